@@ -1,6 +1,6 @@
 """What is stored. docs/architecture.md has the picture."""
 
-from webapp.models import accounts, alerts, queue, sites, topics
+from webapp.models import accounts, alerts, archives, queue, search, sites, topics
 from webapp.models.assets import Asset
 from webapp.models.captures import Capture, Content
 from webapp.models.crawlers import Crawler, Draft, Run, Tag, Version
@@ -23,7 +23,9 @@ __all__ = [
     "Workspace",
     "accounts",
     "alerts",
+    "archives",
     "queue",
+    "search",
     "sites",
     "topics",
 ]

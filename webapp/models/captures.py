@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 
 
 class Content(models.Model):
@@ -12,13 +13,30 @@ class Content(models.Model):
 class Capture(models.Model):
     """What an address gave at one time."""
 
-    # None while only a draft refers to it.
+    # Both are None while only a draft refers to it.
     crawler = models.ForeignKey("Crawler", models.CASCADE, null=True, related_name="captures")
+    archive = models.ForeignKey("ArchiveFile", models.CASCADE, null=True, related_name="captures")
     content = models.ForeignKey(Content, models.PROTECT, related_name="captures")
     # The crawler's own address, as against a later page of its list or a record's page.
     is_source = models.BooleanField(default=True)
     url = models.TextField()
+    # Equal for the spellings of one address.
+    url_key = models.CharField(max_length=32, default="")
+    # Only an imported capture can be other than 200. A redirect has the address that it leads to.
+    status = models.PositiveSmallIntegerField(default=200)
+    location = models.TextField(blank=True)
     content_type = models.TextField(blank=True)
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
     fetched_at = models.DateTimeField()
+    # Of an imported capture: what a search finds it by. Those with one address and content share it.
+    entry = models.ForeignKey("Entry", models.SET_NULL, null=True, related_name="captures", db_index=False)
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["url_key", "fetched_at"]),
+            models.Index(fields=["entry", "fetched_at"], condition=models.Q(entry__isnull=False), name="searchable"),
+        )
+
+    def get_absolute_url(self) -> str:
+        return reverse("capture", args=[self.pk])

@@ -4,6 +4,7 @@ import hashlib
 import zlib
 from collections.abc import Sequence
 
+from crawlers.archive.addresses import archive_key
 from crawlers.fetching import Fetched
 from crawlers.gathering import Sheet
 from webapp.models import Capture, Content, Crawler
@@ -27,6 +28,7 @@ def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool)
             content_id=content.digest,
             is_source=is_source,
             url=page.url,
+            url_key=archive_key(page.url),
             content_type=page.content_type or "",
             etag=page.etag,
             last_modified=page.last_modified,

@@ -1,5 +1,8 @@
 from django.urls import include, path
 
-AREAS = ("home", "accounts", "marking", "crawlers", "review", "imports", "exports", "api", "upkeep", "sites", "topics")
+AREAS = (
+    *("home", "accounts", "marking", "crawlers", "review", "imports", "exports", "api", "upkeep", "sites", "topics"),
+    *("search", "archives", "captures"),
+)
 
 urlpatterns = [path("", include(f"webapp.urls.{area}")) for area in AREAS]
