@@ -1,12 +1,22 @@
 import pytest
 from hypothesis import settings
 
+from tests.support import postgresql
 from tests.support.feeds import AGENDA, Feed
 from tests.support.processes import Installation
 from tests.support.server import SourceServer
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="run on a throw-away PostgreSQL server, not on SQLite")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("sqlite" if postgresql.shared else "postgresql"):
+        pytest.skip("It runs without --postgresql." if postgresql.shared else "It runs with --postgresql.")
 
 
 @pytest.fixture

@@ -3,7 +3,10 @@
 import atexit
 import os
 import shutil
+import sys
 import tempfile
+
+from tests.support import postgresql
 
 for name in [name for name in os.environ if name.startswith("FIELDMARK_")]:
     del os.environ[name]
@@ -11,11 +14,17 @@ os.environ["FIELDMARK_DATA"] = tempfile.mkdtemp(prefix="fieldmark-tests-")
 os.environ["FIELDMARK_PRIVATE_HOSTS"] = "127.0.0.1"
 os.environ["FIELDMARK_HOST_DELAY"] = "0"
 atexit.register(shutil.rmtree, os.environ["FIELDMARK_DATA"], ignore_errors=True)
+# Settings are read before pytest has parsed its options.
+if "--postgresql" in sys.argv:
+    postgresql.shared = postgresql.PostgreSQL().__enter__()
+    atexit.register(postgresql.shared.__exit__)
+    os.environ["FIELDMARK_DATABASE_URL"] = postgresql.shared.database("fieldmark")
 
 from webapp.settings import *  # noqa: E402, F403
 from webapp.settings import DATA_FOLDER, DATABASES  # noqa: E402
 
 SECRET_KEY = "only for tests"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-# A file rather than memory, so that threads share it as they do in use.
-DATABASES["default"]["TEST"] = {"NAME": DATA_FOLDER / "tests.sqlite3"}
+if not postgresql.shared:
+    # A file rather than memory, so that threads share it as they do in use.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_FOLDER / "tests.sqlite3"}

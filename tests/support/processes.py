@@ -1,14 +1,18 @@
 """Fieldmark as its users run it: real processes over a data folder of their own."""
 
+import hashlib
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from tests.support import postgresql
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -40,10 +44,16 @@ class Running:
 
 
 class Installation:
-    def __init__(self, folder, command=(sys.executable, ROOT / "manage.py")):
+    """On the database that the suite runs on, unless it is given a PostgreSQL address, or "" for SQLite."""
+
+    def __init__(self, folder, command=(sys.executable, ROOT / "manage.py"), database_url=None):
+        if database_url is None and postgresql.shared:
+            # As with SQLite, installations in one folder have one database.
+            database_url = postgresql.shared.database(f"of_{hashlib.sha256(bytes(folder)).hexdigest()[:16]}")
+        self.database_url = database_url or ""
         self.folder, self.command = folder, command
         self.data = folder / "data"
-        self.environment = {**os.environ, "FIELDMARK_DATA": str(self.data)}
+        self.environment = {**os.environ, "FIELDMARK_DATA": str(self.data), "FIELDMARK_DATABASE_URL": self.database_url}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
 
     def run(self, *arguments, **environment):
@@ -60,6 +70,13 @@ class Installation:
         done = self.run(*arguments)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def sql(self, statement):
+        """Runs a statement behind Fieldmark's back, and returns its rows."""
+        if self.database_url:
+            return postgresql.query(self.database_url, statement)
+        with closing(sqlite3.connect(self.data / "fieldmark.sqlite3", timeout=60)) as database, database:
+            return database.execute(statement).fetchall()
 
     def define(self, **definition):
         path = self.folder / f"definition-{len(list(self.folder.glob('*.json')))}.json"

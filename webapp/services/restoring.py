@@ -20,7 +20,15 @@ KEPT_TABLES = ("django_session", "django_migrations")
 # When an installation goes back to a backup of its own, whoever has lost access since must not get it back.
 ACCESS_TABLES = ("auth_user", "webapp_invitation", "webapp_apitoken", "webapp_signinattempt")
 # Tables with a secret address, and what tells that a row is the same one.
-SECRET_HOLDERS = {"webapp_crawler": "created_at", "webapp_tag": "name", "webapp_topic": "name"}
+SECRET_HOLDERS = {
+    "webapp_crawler": "created_at",
+    "webapp_tag": "name",
+    "webapp_topic": "name",
+    "webapp_savedsearch": "name",
+}
+# Triggers keep the full-text index, and the tables behind it, in step with the texts that are copied.
+_COPIED_TABLES = """SELECT name FROM main.sqlite_master
+    WHERE type = 'table' AND name NOT LIKE 'sqlite_%' AND name NOT LIKE 'webapp_fulltext%'"""
 
 # Each takes what `_carried_over` gives.
 _ADJUSTMENTS = (
@@ -85,7 +93,7 @@ def _replace(database: Path, staged: Path, replaced: Path, is_own: bool) -> None
         keeps_access = is_own and live.execute("SELECT 1 FROM main.auth_user").fetchone() is not None
         if keeps_access:
             _pass_on_secrets(live)
-        tables = live.execute("SELECT name FROM main.sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'")
+        tables = live.execute(_COPIED_TABLES)
         for table in {name for (name,) in tables}.difference(KEPT_TABLES, ACCESS_TABLES if keeps_access else ()):
             _copy_table(live, table)
         for statement in _ADJUSTMENTS:
