@@ -38,7 +38,10 @@ WEIGHTS = {
 
 def signs_of(tree: HtmlElement, url: str) -> Signs:
     """Small JSON data, from which `is_story` decides. The tree is left as it is."""
-    outline = outline_of(tree, url)
+    return signs_in(outline_of(tree, url), tree)
+
+
+def signs_in(outline: Outline, tree: HtmlElement) -> Signs:
     return {
         "seen": [name for name, is_seen in _signs(outline, tree).items() if is_seen],
         "place": outline.address.place,

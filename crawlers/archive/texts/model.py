@@ -25,3 +25,11 @@ class Unreadable(FieldmarkError):
         super().__init__(message)
         # The cause is one of: unsupported, too_large, too_slow, damaged, locked, empty.
         self.media_type, self.cause = media_type, cause
+
+
+class Refusal(Exception):
+    """What the reader of one kind raises, with a cause of `Unreadable`. `TextReader` adds the type and the words."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause

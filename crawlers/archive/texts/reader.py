@@ -1,0 +1,116 @@
+"""Hands a document to the reader of its kind, and cleans what comes back."""
+
+import logging
+import re
+import time
+from dataclasses import replace
+from datetime import datetime
+from typing import Self
+
+from crawlers.archive.texts.kinds import Format, claims_to_be_readable, file_name, format_of, media_type_of
+from crawlers.archive.texts.limits import MAX_BYTES, MAX_MEMORY, MAX_SECONDS, MAX_TEXT, MAX_TITLE
+from crawlers.archive.texts.model import Reading, Refusal, Unreadable
+from crawlers.archive.texts.pages import read_page
+from crawlers.archive.texts.plain import read_image, read_text, read_xml
+from crawlers.documents.text import plain_line, plain_lines
+from crawlers.helper_process import HelperGone, HelperProcess
+
+_MESSAGES = {
+    "unsupported": "No text is taken from this kind of file.",
+    "too_large": "The document is too large to take its text.",
+    "too_slow": "The document took too long to read.",
+    "damaged": "The document is damaged or cut off, so its text cannot be read.",
+    "locked": "The document is locked with a password.",
+    "empty": "The document holds no text: it is blank, or a scan.",
+}
+_LANGUAGE = re.compile(r"\s*([a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,4}){0,2})(?![a-zA-Z])")
+_LINE_END = re.compile(r"[\r\v\f\x1c-\x1f\x85]")
+
+logger = logging.getLogger(__name__)
+
+
+class TextReader:
+    """For one thread at a time. The helper process starts with the first PDF or office file, and is then reused."""
+
+    def __init__(self, seconds: float = MAX_SECONDS, memory: int = MAX_MEMORY) -> None:
+        self._seconds, self._memory = seconds, memory
+        self._helper: HelperProcess | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._helper:
+            self._helper.close()
+            self._helper = None
+
+    def read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None = None) -> Reading:
+        """Raises only `Unreadable`. `fetched_at` tells a page's own date from the day of the visit in its masthead."""
+        try:
+            return _cleaned(self._read(data, url, content_type, fetched_at), url)
+        except Refusal as refusal:
+            cause = refusal.cause
+        except Exception as error:
+            # One odd document that trips a library must not end an import.
+            logger.warning("A document could not be read: %r", error)
+            cause = "damaged"
+        raise Unreadable(media_type_of(content_type), cause, _MESSAGES[cause])
+
+    def _read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> Reading:
+        format = format_of(data, url, content_type)
+        if format is Format.IMAGE and data:
+            return read_image(url)
+        if not data:
+            raise Refusal("empty")
+        if format is None:
+            raise Refusal("damaged" if claims_to_be_readable(media_type_of(content_type)) else "unsupported")
+        if len(data) > MAX_BYTES:
+            raise Refusal("too_large")
+        if format is Format.PAGE:
+            return read_page(data, url, content_type, fetched_at)
+        if format in (Format.PDF, Format.OFFICE):
+            return self._ask_helper(format, data)
+        return (read_xml if format is Format.XML else read_text)(data, url, content_type)
+
+    def _ask_helper(self, format: Format, data: bytes) -> Reading:
+        is_reused = self._helper is not None
+        self._helper = self._helper or HelperProcess("crawlers.archive.texts.helper")
+        started = time.monotonic()
+        try:
+            self._helper.send((format, data, self._seconds, self._memory))
+            answer: Reading | str = self._helper.receive()
+        except HelperGone:
+            self.close()
+            if time.monotonic() - started >= self._seconds:
+                raise Refusal("too_slow") from None
+            if is_reused:
+                # Someone may have killed it, or earlier files may have filled its memory.
+                return self._ask_helper(format, data)
+            raise Refusal("too_large") from None
+        except BaseException:
+            # Its answer would be taken for that of the next document.
+            self.close()
+            raise
+        if isinstance(answer, str):
+            raise Refusal(answer)
+        return answer
+
+
+def _cleaned(reading: Reading, url: str) -> Reading:
+    # A soft hyphen would split its word in the index.
+    title, text = (each.replace("\u00ad", "") for each in (reading.title, reading.text))
+    if reading.type != "page":
+        text = _LINE_END.sub("\n", text)
+    title, text = plain_line(title[:MAX_TITLE]), plain_lines(text)[:MAX_TEXT]
+    if not text and reading.type != "image" and not (reading.type == "page" and (title or reading.captions)):
+        raise Refusal("empty")
+    language = _LANGUAGE.match(reading.language or "")
+    return replace(
+        reading,
+        title=title or plain_line(file_name(url).name[:MAX_TITLE]),
+        text=text,
+        language=language[1].replace("_", "-") if language else None,
+    )
