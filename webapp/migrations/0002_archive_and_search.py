@@ -15,6 +15,43 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField()),
+                ("size", models.PositiveBigIntegerField(default=0)),
+                ("fingerprint", models.CharField(max_length=64, null=True, unique=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("reading", "Reading"),
+                            ("linking", "Linking"),
+                            ("done", "Done"),
+                            ("removing", "Removing"),
+                        ],
+                        default="reading",
+                        max_length=8,
+                    ),
+                ),
+                ("touched_at", models.DateTimeField(auto_now=True)),
+                ("revision", models.PositiveBigIntegerField(default=0)),
+                ("offset", models.PositiveBigIntegerField(default=0)),
+                ("inner_offset", models.PositiveBigIntegerField(default=0)),
+                ("bytes_read", models.PositiveBigIntegerField(default=0)),
+                ("records", models.PositiveBigIntegerField(default=0)),
+                ("documents", models.PositiveBigIntegerField(default=0)),
+                ("damaged", models.PositiveBigIntegerField(default=0)),
+                ("problems", models.JSONField(default=list)),
+                ("oversized", models.JSONField(default=dict)),
+                ("kept", models.PositiveBigIntegerField(default=0)),
+                ("indexed", models.PositiveBigIntegerField(default=0)),
+                ("unread", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Caption",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("url_key", models.CharField(db_index=True, max_length=32)),
+                ("text", models.TextField()),
+                ("is_applied", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -25,38 +62,14 @@ class Migration(migrations.Migration):
                 ("type", models.CharField(max_length=8)),
                 ("crawled_at", models.DateTimeField(db_index=True)),
                 ("day", models.DateField(db_index=True, null=True)),
-                (
-                    "crawler",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="entries",
-                        to="webapp.crawler",
-                    ),
-                ),
-                (
-                    "record",
-                    models.OneToOneField(
-                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="entry", to="webapp.record"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
             name="IndexedUpTo",
             fields=[
-                (
-                    "crawler",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="indexed",
-                        serialize=False,
-                        to="webapp.crawler",
-                    ),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("change", models.PositiveBigIntegerField(default=0)),
-                ("row", models.PositiveBigIntegerField(null=True)),
+                ("row", models.PositiveBigIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -68,6 +81,22 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Revisit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=32)),
+                ("url", models.TextField()),
+                ("fetched_at", models.DateTimeField()),
+                ("status", models.PositiveSmallIntegerField(null=True)),
+                ("location", models.TextField(blank=True)),
+                ("content_type", models.TextField(blank=True)),
+                ("payload_digest", models.CharField(max_length=32, null=True)),
+                ("original_key", models.CharField(max_length=32)),
+                ("original_from", models.DateTimeField(null=True)),
+                ("original_until", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="SavedSearch",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -76,10 +105,34 @@ class Migration(migrations.Migration):
                 ("secret", models.CharField(default=webapp.models.crawlers.new_secret, max_length=32, unique=True)),
             ],
         ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.TextField()),
+                ("size", models.PositiveBigIntegerField()),
+                ("received", models.PositiveBigIntegerField(default=0)),
+                ("fingerprint", models.CharField(blank=True, max_length=64)),
+                ("touched_at", models.DateTimeField(auto_now=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UploadPiece",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("data", models.BinaryField()),
+            ],
+        ),
         migrations.AddField(
             model_name="capture",
             name="location",
             field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
+            model_name="capture",
+            name="payload_digest",
+            field=models.CharField(max_length=32, null=True),
         ),
         migrations.AddField(
             model_name="capture",
@@ -91,11 +144,25 @@ class Migration(migrations.Migration):
             name="url_key",
             field=models.CharField(default="", max_length=32),
         ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(fields=["change", "row"], name="webapp_reco_change_2bb99f_idx"),
+        ),
         migrations.AddField(
             model_name="capture",
             name="archive",
             field=models.ForeignKey(
                 null=True, on_delete=django.db.models.deletion.CASCADE, related_name="captures", to="webapp.archivefile"
+            ),
+        ),
+        migrations.AddField(
+            model_name="caption",
+            name="archive",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="captions",
+                to="webapp.archivefile",
             ),
         ),
         migrations.CreateModel(
@@ -120,6 +187,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddField(
+            model_name="entry",
+            name="crawler",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="entries", to="webapp.crawler"
+            ),
+        ),
+        migrations.AddField(
+            model_name="entry",
+            name="record",
+            field=models.OneToOneField(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="entry", to="webapp.record"
+            ),
+        ),
+        migrations.AddField(
             model_name="capture",
             name="entry",
             field=models.ForeignKey(
@@ -128,6 +209,12 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="captures",
                 to="webapp.entry",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="capture",
+            index=models.Index(
+                condition=models.Q(("payload_digest__isnull", False)), fields=["payload_digest"], name="payloads"
             ),
         ),
         migrations.AddIndex(
@@ -147,8 +234,41 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="mentions", to="webapp.entry"
             ),
         ),
+        migrations.AddField(
+            model_name="revisit",
+            name="archive",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="revisits", to="webapp.archivefile"
+            ),
+        ),
+        migrations.AddField(
+            model_name="upload",
+            name="archive",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="uploads", to="webapp.archivefile"
+            ),
+        ),
+        migrations.AddField(
+            model_name="uploadpiece",
+            name="upload",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="pieces", to="webapp.upload"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="caption",
+            index=models.Index(condition=models.Q(("is_applied", False)), fields=["url_key"], name="new_captions"),
+        ),
         migrations.AddIndex(
             model_name="mention",
             index=models.Index(fields=["first", "last", "entry"], name="webapp_ment_first_4e75c1_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="revisit",
+            constraint=models.UniqueConstraint(fields=("key", "archive"), name="one_revisit"),
+        ),
+        migrations.AddConstraint(
+            model_name="uploadpiece",
+            constraint=models.UniqueConstraint(fields=("upload", "number"), name="one_piece"),
         ),
     ]

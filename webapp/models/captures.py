@@ -31,9 +31,12 @@ class Capture(models.Model):
     fetched_at = models.DateTimeField()
     # Of an imported capture: what a search finds it by. Those with one address and content share it.
     entry = models.ForeignKey("Entry", models.SET_NULL, null=True, related_name="captures", db_index=False)
+    # Of an imported capture: what a revisit record calls its content.
+    payload_digest = models.CharField(max_length=32, null=True)
 
     class Meta:
         indexes = (
+            models.Index(fields=["payload_digest"], condition=models.Q(payload_digest__isnull=False), name="payloads"),
             models.Index(fields=["url_key", "fetched_at"]),
             models.Index(fields=["entry", "fetched_at"], condition=models.Q(entry__isnull=False), name="searchable"),
         )

@@ -14,13 +14,17 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def packed(data: bytes) -> Content:
+    return Content(digest_of(data), zlib.compress(data), len(data))
+
+
 def keep(fetched: Fetched, crawler: Crawler | None, is_source: bool = True) -> Capture:
     return keep_all([fetched], crawler, is_source)[0]
 
 
 def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool) -> list[Capture]:
     """Call it in a transaction, so that unused content is not swept away in between."""
-    contents = [Content(digest_of(page.data), zlib.compress(page.data), len(page.data)) for page in pages]
+    contents = [packed(page.data) for page in pages]
     Content.objects.bulk_create(contents, ignore_conflicts=True)
     return Capture.objects.bulk_create(
         Capture(
@@ -38,8 +42,22 @@ def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool)
     )
 
 
+def keep_imported(captures: Sequence[Capture], contents: Sequence[Content]) -> None:
+    """Call it in a transaction. The contents come from `packed`, which is too slow to be called in one."""
+    Content.objects.bulk_create(contents, ignore_conflicts=True)
+    Capture.objects.bulk_create(captures)
+
+
+def unpacked(content: Content) -> bytes:
+    return zlib.decompress(content.compressed)
+
+
+def data_of(capture: Capture) -> bytes:
+    return unpacked(capture.content)
+
+
 def sheet_of(capture: Capture) -> Sheet:
-    data, validators = zlib.decompress(capture.content.compressed), (capture.etag, capture.last_modified)
+    data, validators = data_of(capture), (capture.etag, capture.last_modified)
     return Sheet.of(Fetched(capture.url, data, capture.content_type or None, *validators, False, capture.fetched_at))
 
 
