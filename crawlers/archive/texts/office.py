@@ -13,7 +13,9 @@ from crawlers.archive.texts.model import Reading, Refusal
 
 # In the order in which they are read. A document has at least one of the first row.
 _BODIES = (r"word/document\d*", r"ppt/slides/slide\d+", r"xl/sharedStrings", r"xl/worksheets/sheet\d+", r"content")
-_ADDITIONS = (r"word/(?:footnotes|endnotes)", r"word/(?:header|footer)\d*", r"ppt/notesSlides/notesSlide\d+", r"styles")
+_ADDITIONS = (r"word/(?:footnotes|endnotes)", r"word/(?:header|footer)\d*", r"ppt/notesSlides/notesSlide\d+")
+# The headers and footers of an OpenDocument text. Those of sheets and slides hold only placeholders.
+_TEXT_ADDITIONS = (r"styles",)
 _PROPERTIES = (r"docProps/core", r"meta")
 _SEPARATORS = dict.fromkeys(("p", "h", "si", "is", "br", "cr", "line-break", "note"), "\n") | {
     **dict.fromkeys(("tab", "ptab", "s"), " "),
@@ -60,7 +62,8 @@ def read_office(data: bytes) -> Reading:
     with ZipFile(BytesIO(data)) as package:
         if not _parts(package, _BODIES):
             raise Refusal("unsupported")
-        parts = _parts(package, _BODIES + _ADDITIONS)
+        is_open_text = b"opendocument.text" in data[:100]
+        parts = _parts(package, _BODIES + (_TEXT_ADDITIONS if is_open_text else _ADDITIONS))
         _check(package, parts + _parts(package, (*_PROPERTIES, "META-INF/manifest")))
         words = _Words()
         for part in parts:

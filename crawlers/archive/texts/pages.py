@@ -1,5 +1,6 @@
 """A web page: all the text that it shows, the alt text of its images, and its date if it is a story."""
 
+import re
 from datetime import UTC, date, datetime
 from itertools import islice
 
@@ -20,6 +21,9 @@ from crawlers.stories.signs import signs_in
 # The parser keeps the markup inside the last four as text.
 _UNSEEN = (*UNSEEN, "title", "rp", "rt", "desc", "metadata", "iframe", "noframes", "noembed")
 _SEPARATORS = SEPARATORS | dict.fromkeys(("button", "img", "input", "label", "select", "text", "textarea"), " ")
+# Where two elements touch. The parser lets no NUL through.
+_SEAM = "\0"
+_SEAM_BETWEEN_WORDS = re.compile(r"\0(?<=[a-z0-9]\0)(?=[A-Z0-9])")
 _DESCRIPTIONS = ("description", "og:description")
 _IMAGE_SOURCES = ("src", "data-src", "data-original", "data-lazy-src")
 
@@ -82,9 +86,9 @@ def _visible_text(tree: HtmlElement) -> str:
         text = element.text if event == "start" else element.tail
         if separator := _SEPARATORS.get(tag):
             pieces.append(separator)
-        elif tag == "a" and event == "end" and not text and element.getnext() is not None:
-            # Only a style sheet holds the links of many menus apart.
-            pieces.append(" ")
+        elif event == "end" and not text and (following := element.getnext()) is not None:
+            # Often only a style sheet holds two links apart, or a date and the place that follows it.
+            pieces.append(" " if tag == following.tag == "a" else _SEAM)
         if text:
             pieces.append(text.replace("\n", " "))
-    return "".join(pieces)
+    return _SEAM_BETWEEN_WORDS.sub(" ", "".join(pieces)).replace(_SEAM, "")

@@ -63,10 +63,10 @@ class TextReader:
         format = format_of(data, url, content_type)
         if format is Format.IMAGE and data:
             return read_image(url)
-        if not data:
-            raise Refusal("empty")
-        if format is None:
-            raise Refusal("damaged" if claims_to_be_readable(media_type_of(content_type)) else "unsupported")
+        if format is None and not claims_to_be_readable(media_type_of(content_type)):
+            raise Refusal("unsupported")
+        if format is None or not data:
+            raise Refusal("damaged" if data else "empty")
         if len(data) > MAX_BYTES:
             raise Refusal("too_large")
         if format is Format.PAGE:
