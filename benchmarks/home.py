@@ -3,13 +3,10 @@
 python -m benchmarks.home
 """
 
-import os
-import tempfile
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-import django
-
+from benchmarks.scratch import databases
 from benchmarks.timing import side_by_side
 
 SIZES = (200, 2_000)
@@ -17,20 +14,11 @@ RUNS = 300
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("FIELDMARK_DATABASE_URL", None)
-        os.environ.update(FIELDMARK_DATA=folder, DJANGO_SETTINGS_MODULE="webapp.settings")
-        django.setup()
-        measure(folder)
+    with databases() as use:
+        measure(use)
 
 
-def measure(folder: str) -> None:
-    from django.db import connection
-
-    def use(size: int) -> None:
-        connection.close()
-        connection.settings_dict["NAME"] = Path(folder, f"{size}.sqlite3")
-
+def measure(use: Callable[[object], None]) -> None:
     def show(size: int, query: str) -> None:
         use(size)
         show_home(query)
@@ -41,16 +29,13 @@ def measure(folder: str) -> None:
     for query in ("", "?q=venue", "?state=ok&page=2"):
         report(f"home /{query}", side_by_side([partial(show, size, query) for size in SIZES]))
     report("taking in a list", side_by_side([partial(take_in, size) for size in SIZES]))
-    connection.close()
 
 
 def fill(size: int) -> None:
-    from django.core.management import call_command
     from django.utils.timezone import now
 
     from webapp.models import Crawler, Run, Tag
 
-    call_command("migrate", verbosity=0, skip_checks=True)
     times = {"last_run_at": now(), "next_run_at": now()}
     crawlers = Crawler.objects.bulk_create(
         Crawler(name=f"Venue {n}", url=f"https://{n}.example/", every="1h", failures=2 * (n % 50 == 0), **times)

@@ -38,3 +38,12 @@ for (const form of document.querySelectorAll("[data-submits-choices]")) {
   form.addEventListener("pointerdown", () => (isTyping = false));
   form.addEventListener("change", ({ target }) => target.matches("select") && !isTyping && form.requestSubmit());
 }
+
+// Keeps the address of a search short enough to read and to pass on.
+for (const form of document.querySelectorAll("[data-drops-blanks]")) {
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const field of [...form.elements].slice(1)) {
+      if (!field.value || field.selectedIndex === 0) formData.delete(field.name);
+    }
+  });
+}

@@ -8,15 +8,13 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from crawlers.topics.languages import COMMON_WORDS, language_of
+from crawlers.languages import COMMON_WORDS, UNSPACED, language_of, stem
 
 # A story has shown its subject by then.
 MAX_CHARACTERS = 5000
 MAX_WORD_LENGTH = 40
 # Enough for one sample, which is read again after each tick.
 CACHED_TEXTS = 2500
-
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 
 
 @cache
@@ -25,7 +23,7 @@ def _patterns() -> tuple[Any, Any]:
     import regex
 
     letter = r"[\p{L}\p{M}]"
-    return regex.compile(f"(?V1)[{letter}&&{_UNSPACED}]+"), regex.compile(r"\p{L}[\p{L}\p{M}\d]*")
+    return regex.compile(f"(?V1)[{letter}&&{UNSPACED}]+"), regex.compile(r"\p{L}[\p{L}\p{M}\d]*")
 
 
 def folded(text: str) -> str:
@@ -45,12 +43,7 @@ def language_in(text: str) -> str | None:
     return language_of(_split(text[:1000])[0])
 
 
-@lru_cache(maxsize=100_000)
-def _stem(word: str, language: str) -> str:
-    import snowballstemmer
-
-    # A stemmer has state, so threads cannot share one.
-    return str(snowballstemmer.stemmer(language).stemWord(word))
+_stem = lru_cache(maxsize=100_000)(stem)
 
 
 def _counted(text: str, usual_language: str) -> Iterator[tuple[str, str, int]]:

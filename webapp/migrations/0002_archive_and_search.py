@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
                         max_length=8,
                     ),
                 ),
-                ("touched_at", models.DateTimeField(auto_now=True)),
+                ("added_at", models.DateTimeField(auto_now_add=True)),
                 ("revision", models.PositiveBigIntegerField(default=0)),
                 ("offset", models.PositiveBigIntegerField(default=0)),
                 ("inner_offset", models.PositiveBigIntegerField(default=0)),
@@ -106,6 +106,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="SharedKey",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Upload",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -126,6 +133,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="capture",
+            name="assets",
+            field=models.ManyToManyField(related_name="pages", to="webapp.capture"),
+        ),
+        migrations.AddField(
+            model_name="capture",
+            name="is_asset",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
+            model_name="capture",
             name="location",
             field=models.TextField(blank=True),
         ),
@@ -143,6 +160,21 @@ class Migration(migrations.Migration):
             model_name="capture",
             name="url_key",
             field=models.CharField(default="", max_length=32),
+        ),
+        migrations.AddField(
+            model_name="crawler",
+            name="assets_up_to",
+            field=models.PositiveBigIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="crawler",
+            name="keep_assets",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="crawler",
+            name="keep_days",
+            field=models.PositiveIntegerField(null=True),
         ),
         migrations.AddIndex(
             model_name="record",
@@ -220,6 +252,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="capture",
             index=models.Index(fields=["url_key", "fetched_at"], name="webapp_capt_url_key_8fb933_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="capture",
+            index=models.Index(
+                condition=models.Q(("crawler__isnull", False)), fields=["crawler", "fetched_at"], name="crawled"
+            ),
         ),
         migrations.AddIndex(
             model_name="capture",

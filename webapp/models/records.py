@@ -90,7 +90,11 @@ class Record(models.Model):
     withdrawn_by_hand = models.BooleanField(default=False)
 
     class Meta:
-        indexes = (models.Index(fields=["crawler", "row"]), models.Index(fields=["crawler", "change"]))
+        indexes = (
+            models.Index(fields=["crawler", "row"]),
+            models.Index(fields=["crawler", "change"]),
+            models.Index(fields=["change", "row"]),
+        )
 
     @property
     def published(self) -> tuple[dict[str, str], dict[str, str]]:

@@ -46,12 +46,10 @@ class Mention(models.Model):
 
 
 class IndexedUpTo(models.Model):
-    """The last of a crawler's records that has its entry, in the order of `Record.change` and row."""
+    """One row: the last record that has its entry, in the order of `Record.change` and row."""
 
-    crawler = models.OneToOneField("Crawler", models.CASCADE, primary_key=True, related_name="indexed")
     change = models.PositiveBigIntegerField(default=0)
-    # None once all the records of that change are done.
-    row = models.PositiveBigIntegerField(null=True)
+    row = models.PositiveBigIntegerField(default=0)
 
 
 class SavedSearch(models.Model):

@@ -174,6 +174,14 @@ def count_change(crawler: Crawler) -> int:
     return count
 
 
+def following(change: int, row: int, count: int) -> list[tuple[int, int]]:
+    """The change and the row of the records that come next in that order, for whoever keeps up with them all."""
+    keys = Record.objects.order_by("change", "pk").values_list("change", "pk")
+    # Two queries, since one with an OR would walk through all that was done of a large change.
+    rest = list(keys.filter(change=change, pk__gt=row)[:count])
+    return rest + list(keys.filter(change__gt=change)[: count - len(rest)])
+
+
 def mark_all_changed(crawler: Crawler) -> None:
     Record.objects.filter(crawler=crawler).update(change=count_change(crawler))
 

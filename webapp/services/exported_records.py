@@ -1,6 +1,6 @@
 """Reads one crawler's stored records as they are published: corrected, and with its fixed fields."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
@@ -36,6 +36,10 @@ class RecordReader:
         """The records, and the `after` of the next page if there is one."""
         rows = list(self._chosen().filter(pk__gt=after).order_by("pk").values(*COLUMNS)[: limit + 1])
         return [self._exported(row) for row in rows[:limit]], rows[limit - 1]["pk"] if len(rows) > limit else None
+
+    def of_rows(self, rows: Collection[int]) -> dict[int, ExportedRecord]:
+        """Of the crawler's own rows."""
+        return {row["pk"]: self._exported(row) for row in Record.objects.filter(pk__in=rows).values(*COLUMNS)}
 
     def _chosen(self) -> QuerySet[Record]:
         records = Record.objects.filter(crawler=self._crawler)

@@ -17,27 +17,30 @@ from webapp.models import Crawler, Tag
 from webapp.models.crawlers import new_secret
 from webapp.models.topics import Topic
 from webapp.services import definitions, exports
+from webapp.services.archives.exporting import warc_of
+
+WARC = "warc"
 
 
 @require_safe
 def download(request: HttpRequest, crawler_id: int, format: str) -> HttpResponseBase:
-    return _stream(request, get_object_or_404(Crawler, pk=crawler_id), format, as_attachment=True)
+    return _download(request, get_object_or_404(Crawler, pk=crawler_id), format)
 
 
 @require_safe
 def download_tag(request: HttpRequest, tag_id: int, format: str) -> HttpResponseBase:
-    return _stream(request, get_object_or_404(Tag, pk=tag_id), format, as_attachment=True)
+    return _download(request, get_object_or_404(Tag, pk=tag_id), format)
 
 
 @require_safe
 def download_topic(request: HttpRequest, topic_id: int, format: str) -> HttpResponseBase:
-    return _stream(request, get_object_or_404(Topic, pk=topic_id), format, as_attachment=True)
+    return _download(request, get_object_or_404(Topic, pk=topic_id), format)
 
 
 @require_safe
 def download_definition(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
-    headers = _file_headers(crawler.name, "definition.json", as_attachment=True)
+    headers = file_headers(crawler.name, "definition.json", as_attachment=True)
     return HttpResponse(definitions.definition_json(crawler), "application/json", headers=headers)
 
 
@@ -54,6 +57,14 @@ def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBas
         return HttpResponseBadRequest(f"{error}\n", content_type="text/plain; charset=utf-8")
 
 
+def _download(request: HttpRequest, subject: exports.Subject, format: str) -> HttpResponseBase:
+    if format != WARC:
+        return _stream(request, subject, format, as_attachment=True)
+    chunks = () if request.method == "HEAD" else warc_of(subject, is_gzipped=True)
+    headers = _file_headers(subject.name, "warc.gz", as_attachment=True)
+    return StreamingHttpResponse(chunks, "application/gzip", headers=headers)
+
+
 def _stream(request: HttpRequest, subject: exports.Subject, extension: str, as_attachment: bool) -> HttpResponseBase:
     if extension not in FORMATS:
         raise Http404
@@ -65,12 +76,12 @@ def _stream(request: HttpRequest, subject: exports.Subject, extension: str, as_a
         () if request.method == "HEAD" else selection.write(format), format.content_type
     )
     headers = {"ETag": etag, "Fieldmark-Cursor": str(selection.cursor)}
-    for name, value in (headers | _file_headers(subject.name, extension, as_attachment)).items():
+    for name, value in (headers | file_headers(subject.name, extension, as_attachment)).items():
         response[name] = value
     return response
 
 
-def _file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, str]:
+def file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, str]:
     return {
         "Content-Disposition": content_disposition_header(as_attachment, exports.file_name(name, extension)) or "",
         "Cache-Control": "private, no-cache",
@@ -118,4 +129,5 @@ def _offer(request: HttpRequest, subject: exports.Subject, download_view: str) -
         }
         for name, format in FORMATS.items()
     ]
-    return {"formats": formats, "has_secret": bool(secret), "has_dates": exports.has_dates(subject)}
+    warc = reverse(download_view, args=[subject.pk, WARC])
+    return {"formats": formats, "warc": warc, "has_secret": bool(secret), "has_dates": exports.has_dates(subject)}

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from django.db import DatabaseError, connection
 
 from crawlers import FieldmarkError
-from webapp.services import alerts, disk, disk_use, expiry, incidents
+from webapp.services import alerts, disk, disk_use, expiry, incidents, page_assets
+from webapp.services.archives import turns as archive_turns
+from webapp.services.search import records as search_records
 from webapp.services.topics import filing
 
 Job = Callable[[], object]
@@ -17,7 +19,10 @@ Job = Callable[[], object]
 PERIODIC: Sequence[tuple[Job, float]] = (
     (expiry.expire, 3600),
     (disk_use.refresh, 60),
+    (page_assets.take_turn, 5),
     (filing.take_turn, 5),
+    (archive_turns.take_turn, 2),
+    (search_records.take_turn, 3),
 )
 
 logger = logging.getLogger(__name__)
@@ -36,6 +41,8 @@ def around_command(afterwards: Sequence[tuple[Job, float]] = ()) -> Iterator[Non
     if is_full:
         raise FieldmarkError(disk.FULL)
     surviving(filing.catch_up)
+    if afterwards:
+        surviving(archive_turns.catch_up)
 
 
 def surviving(job: Job) -> None:

@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F
 
-from webapp.models import Crawler, Record, Workspace
+from webapp.models import Record, Workspace
 from webapp.models.topics import Filing, Topic
-from webapp.services import disk
+from webapp.services import changes, disk
 from webapp.services.topics import learning, texts
 
 TURN_SECONDS = 3.0
@@ -53,11 +53,7 @@ def _step(topic_id: int) -> bool:
 
 
 def _follow(topic: Topic) -> bool:
-    change, row = topic.followed_change, topic.followed_row
-    # By crawler, which is how changes are indexed.
-    changed = Record.objects.filter(crawler__in=Crawler.objects.filter(change__gte=change), change__gte=change)
-    pending = changed.filter(Q(change__gt=change) | Q(pk__gt=row)).order_by("change", "pk")
-    keys = list(pending.values_list("change", "pk")[: texts.BATCH])
+    keys = changes.following(topic.followed_change, topic.followed_row, texts.BATCH)
     if keys:
         batch = texts.of_rows([row for _, row in keys])
         _file(topic, batch, followed_change=keys[-1][0], followed_row=keys[-1][1])
@@ -82,8 +78,8 @@ def _file(topic: Topic, batch: Sequence[texts.Text], **progress: int) -> None:
             return
         ticks = dict(topic.ticks.filter(row__in=rows).exclude(is_in=None).values_list("row", "is_in"))
         # One that has changed since it was read comes by again.
-        changes = dict(Record.objects.filter(pk__in=rows).values_list("pk", "change"))
-        current = (text for text in batch if changes.get(text.row) == text.change)
+        counts = dict(Record.objects.filter(pk__in=rows).values_list("pk", "change"))
+        current = (text for text in batch if counts.get(text.row) == text.change)
         place(topic, {text: bool(ticks.get(text.row, verdicts[text])) for text in current})
 
 

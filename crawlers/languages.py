@@ -1,9 +1,42 @@
-"""Tells a text's language by its commonest words, as far as stemming needs it."""
+"""Stems words, and tells a text's language by its commonest words as far as stemming needs it."""
 
 from collections import Counter
 from collections.abc import Iterable
 
-# By the name of the Snowball stemmer.
+# The scripts in which spaces do not mark off words, for the `regex` package.
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+
+# The names of the Snowball stemmers.
+STEMMERS = {
+    "ar": "arabic",
+    "ca": "catalan",
+    "cs": "czech",
+    "da": "danish",
+    "de": "german",
+    "el": "greek",
+    "en": "english",
+    "es": "spanish",
+    "et": "estonian",
+    "fa": "persian",
+    "fi": "finnish",
+    "fr": "french",
+    "hi": "hindi",
+    "hu": "hungarian",
+    "id": "indonesian",
+    "it": "italian",
+    "lt": "lithuanian",
+    "nl": "dutch",
+    "no": "norwegian",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sr": "serbian",
+    "sv": "swedish",
+    "tr": "turkish",
+    "uk": "ukrainian",
+}
+
 _COMMONEST = {
     "arabic": "في من على إلى أن عن التي الذي مع هذا هذه بعد",
     "catalan": "el la els les de del i que amb per una és als dels aquest però més ha",
@@ -48,3 +81,10 @@ def language_of(words: Iterable[str]) -> str | None:
         votes.update(_LANGUAGES_OF[word])
     (best, most), (_, next_most), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
     return best if most >= 2 and most > next_most else None
+
+
+def stem(word: str, language: str) -> str:
+    import snowballstemmer
+
+    # A stemmer has state, so threads cannot share one.
+    return str(snowballstemmer.stemmer(language).stemWord(word))

@@ -1,0 +1,12 @@
+"""What a search needs besides a database: terms, queries, snippets and trends. See docs/search.md."""
+
+# The kinds of document, by the names that people see.
+TYPES = {
+    "story": "Story",
+    "record": "Record",
+    "page": "Web page",
+    "pdf": "PDF",
+    "word": "Office document",
+    "text": "Text",
+    "image": "Image",
+}

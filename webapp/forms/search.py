@@ -1,0 +1,156 @@
+"""A search's address, which is also what a saved search and the command go through."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django import forms
+from django.db.models import QuerySet
+from django.db.models.functions import Lower
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString
+
+from crawlers import FieldmarkError
+from crawlers.definition import MAX_NAME_LENGTH
+from crawlers.search import TYPES
+from crawlers.search.periods import Period, parse_period
+from crawlers.search.query import Query, parse_query
+from webapp.models import Crawler, Tag
+from webapp.models.search import SavedSearch
+from webapp.models.topics import Topic
+from webapp.services.search.criteria import ANY_TIME, DATES, ORDERS, Criteria
+
+MOST_TERMS = 5
+UNDATED = "undated"
+
+Parsed = TypeVar("Parsed")
+
+
+class QuickSelect(forms.Select):
+    """Django renders a template for each option, which takes seconds for ten thousand crawlers."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        field = self.choices.field  # type: ignore[attr-defined]
+        choices = [("", field.empty_label), *field.queryset.values_list("pk", "name")]
+        options = ((pk, " selected" * (str(pk) == value), label) for pk, label in choices)
+        inner = format_html_join("", '<option value="{}"{}>{}</option>', options)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), inner)
+
+
+def _one_of(named: QuerySet[Any], what: str) -> forms.Field:
+    return forms.ModelChoiceField(
+        named.only("name").order_by(Lower("name")),
+        empty_label="Any",
+        required=False,
+        widget=QuickSelect,
+        error_messages={"invalid_choice": f"This search names a {what} that is no longer there. Choose another."},
+    )
+
+
+def _text(label: str, example: str) -> forms.Field:
+    return forms.CharField(label=label, required=False, widget=forms.TextInput({"placeholder": example}))
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(required=False)
+    written = forms.CharField(required=False)
+    crawler = _one_of(Crawler.objects.all(), "crawler")
+    tag = _one_of(Tag.objects.all(), "tag")
+    topic = _one_of(Topic.objects.all(), "topic")
+    type = forms.ChoiceField(choices={"": "Any", **TYPES}, required=False)
+    order = forms.ChoiceField(choices=ORDERS, required=False)
+    dates = forms.ChoiceField(label="Dates to go by", choices=DATES, required=False)
+    first = _text("From", "1941-12-07")
+    last = _text("To", "1945")
+    compare = _text("Compare with", "drought, storm")
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data, label_suffix="")
+
+    def add_prefix(self, field_name: str) -> str:
+        # "from" cannot be the name of an attribute.
+        return {"first": "from", "last": "to"}.get(field_name, field_name)
+
+    def clean_q(self) -> Query:
+        return _parsed(parse_query, self.cleaned_data["q"])
+
+    def clean_compare(self) -> dict[str, Query]:
+        terms = list(filter(None, map(str.strip, self.cleaned_data["compare"].split(","))))
+        if len(terms) >= MOST_TERMS:
+            raise forms.ValidationError(f"The chart has room for the search and {MOST_TERMS - 1} more. Leave some out.")
+        return {term: _parsed(parse_query, term) for term in terms}
+
+    def clean_first(self) -> Period:
+        return _parsed(parse_period, typed) if (typed := self.cleaned_data["first"]) else ANY_TIME
+
+    def clean_last(self) -> Period:
+        return _parsed(parse_period, typed) if (typed := self.cleaned_data["last"]) else ANY_TIME
+
+    def clean_written(self) -> Period | str:
+        if (typed := self.cleaned_data["written"]) in ("", UNDATED):
+            return str(typed)
+        first, _, last = typed.partition("..")
+        return _ordered(_parsed(parse_period, first), _parsed(parse_period, last or first))
+
+    def clean(self) -> None:
+        if not self.errors:
+            self.cleaned_data["period"] = _ordered(self.cleaned_data["first"], self.cleaned_data["last"])
+
+    @property
+    def typed(self) -> str:
+        return str(self.data.get("q", "")).strip()
+
+    @property
+    def options(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in ("q", "written")]
+
+    @property
+    def has_options(self) -> bool:
+        return any(field.data not in (None, "", Criteria.dates, Criteria.order) for field in self.options)
+
+    @property
+    def parameters(self) -> str:
+        return urlencode({field.html_name: field.data or "" for field in self if field.data or field.name == "q"})
+
+    @property
+    def problem(self) -> str:
+        return next((str(errors[0]) for errors in self.errors.values()), "")
+
+    def criteria(self) -> Criteria:
+        if self.problem:
+            raise FieldmarkError(self.problem)
+        given = self.cleaned_data
+        return Criteria(
+            given["q"],
+            written=given["written"] if isinstance(given["written"], Period) else None,
+            only_undated=given["written"] == UNDATED,
+            **{
+                name: given[name]
+                for name in ("crawler", "tag", "topic", "type", "dates", "period", "order")
+                if given[name]
+            },
+        )
+
+
+class SavedSearchForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+
+    def clean_name(self) -> str:
+        name = " ".join(self.cleaned_data["name"].split())
+        if SavedSearch.objects.filter(name=name).exists():
+            raise forms.ValidationError(f"There is already a saved search named “{name}”. Choose another name.")
+        return name
+
+
+def _parsed(parse: Callable[[str], Parsed], typed: str) -> Parsed:
+    try:
+        return parse(typed)
+    except FieldmarkError as error:
+        raise forms.ValidationError(str(error)) from None
+
+
+def _ordered(start: Period, end: Period) -> Period:
+    if start.first > end.last:
+        raise forms.ValidationError(f"The dates run backwards, from {start} to {end}. Swap them.")
+    return Period(start.first, end.last)

@@ -1,0 +1,87 @@
+import json as jsonlib
+import time
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.template.defaultfilters import pluralize
+
+from crawlers import FieldmarkError
+from crawlers.exports.model import timestamp
+from crawlers.search import TYPES
+from crawlers.search.snippets import plain
+from webapp.forms.search import SearchForm
+from webapp.management.base import PlainCommand
+from webapp.services import crawlers, exports
+from webapp.services.search import hits, records
+from webapp.services.search.criteria import DATES, ORDERS, Criteria
+from webapp.services.topics import filing, teaching
+
+USUAL_LIMIT = 100
+BATCH = 1000
+
+
+class Command(PlainCommand):
+    help = "Search records, stories and imported archives."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("words", metavar="WORDS", nargs="*", help='words, "a phrase", -unwanted, this OR that')
+        parser.add_argument("--from", metavar="DATE", help="the first day, month or year, such as 2026-03")
+        parser.add_argument("--to", metavar="DATE", help="the last one")
+        parser.add_argument("--dates", choices=DATES, help="which dates those are (default: crawled)")
+        for name in ("crawler", "tag", "topic"):
+            parser.add_argument(f"--{name}", metavar="NAME")
+        parser.add_argument("--type", choices=TYPES)
+        parser.add_argument("--order", choices=ORDERS, help="default: best")
+        parser.add_argument("--limit", type=int, default=USUAL_LIMIT, help="most hits to print (default: %(default)s)")
+        parser.add_argument("--json", action="store_true", help="print the total and the hits as JSON")
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # With a space before it, an exclusion is not taken for an option.
+        is_exclusion = [word[:1] == "-" and word[:2] != "--" and word != "-h" for word in argv]
+        super().run_from_argv([" " * marked + word for marked, word in zip(is_exclusion, argv, strict=True)])
+
+    def handle(self, *, words: list[str], limit: int, json: bool, **options: Any) -> None:
+        if limit < 0:
+            raise FieldmarkError("--limit cannot be below 0.")
+        criteria = SearchForm(options | _named(options) | {"q": " ".join(words)}).criteria()
+        if criteria.topic:
+            filing.catch_up()
+        if not records.catch_up(seconds=2):
+            self.stderr.write(f"Indexing {records.count_waiting():,} records first.")
+            if not records.catch_up():
+                self.stderr.write("The disk is nearly full, so they are left out.")
+        started = time.monotonic()
+        total = criteria.hits(criteria.query).count()
+        found = _described(criteria, min(total, limit))
+        if json:
+            seconds = round(time.monotonic() - started, 3)
+            self.stdout.write(jsonlib.dumps({"total": total, "seconds": seconds, "hits": found}, indent=2))
+            return
+        for hit in found:
+            about = f"{hit['url']} ({hit['date'] or 'undated'}, crawled {hit['crawled']})"
+            self.stdout.write("\n  ".join(filter(None, [hit["title"], about, hit["snippet"]])) + "\n\n")
+        more = f"; --limit prints more than these {len(found):,}" * (total > len(found))
+        self.stdout.write(f"{total:,} hit{pluralize(total)}{more}.")
+
+
+def _named(options: dict[str, Any]) -> dict[str, int]:
+    finders = {"crawler": crawlers.named, "tag": exports.tag_named, "topic": teaching.named}
+    return {kind: find(options[kind]).pk for kind, find in finders.items() if options[kind]}
+
+
+def _described(criteria: Criteria, count: int) -> list[dict[str, Any]]:
+    return [
+        {
+            "url": hit.url,
+            "title": plain(hit.title),
+            "snippet": plain(hit.snippet),
+            "type": hit.type,
+            "date": hit.day and hit.day.isoformat(),
+            "crawled": timestamp(hit.crawled_at),
+            "crawler": hit.crawler,
+            "id": hit.id,
+            "relevance": hit.relevance and round(hit.relevance, 3),
+        }
+        for start in range(0, count, BATCH)
+        for hit in hits.found(criteria, start, min(BATCH, count - start))
+    ]

@@ -1,0 +1,1 @@
+"""Search over records, stories and imported captures."""

@@ -1,0 +1,85 @@
+"""What a search asks for, and the entries that answer to it."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+
+from django.db.models import Q, QuerySet
+
+from crawlers.search.periods import EARLIEST, LATEST, Period
+from crawlers.search.query import Query, in_terms
+from crawlers.search.terms import USUAL_LANGUAGE
+from crawlers.timezones import time_zone
+from webapp.models import Capture, Crawler, Tag, Workspace
+from webapp.models.search import Entry, Mention
+from webapp.models.topics import Topic
+from webapp.services.search import fulltext
+
+# What the range of dates applies to.
+DATES = {"crawled": "Crawl date", "own": "Its own date", "mentioned": "A date that it mentions"}
+ORDERS = {"best": "Best match", "newest": "Newest first", "oldest": "Oldest first"}
+ANY_TIME = Period(EARLIEST, LATEST)
+
+
+@dataclass(frozen=True)
+class Criteria:
+    query: Query = field(default_factory=Query)
+    crawler: Crawler | None = None
+    tag: Tag | None = None
+    topic: Topic | None = None
+    type: str = ""
+    dates: str = "crawled"
+    period: Period = ANY_TIME
+    # What a click in the chart narrows to. It stands beside the range, so that a bar gives as many hits as it shows.
+    written: Period | None = None
+    only_undated: bool = False
+    order: str = "best"
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return fulltext.languages() or [USUAL_LANGUAGE]
+
+    def wanted(self, query: Query) -> list[list[str]]:
+        return [in_terms(group, self.languages) for group in query.groups]
+
+    def hits(self, query: Query) -> QuerySet[Entry]:
+        if not (query.groups or query.excluded):
+            return self.documents()
+        unwanted = in_terms(query.excluded, self.languages)
+        return self.documents().filter(pk__in=fulltext.matching(self.wanted(query), unwanted))
+
+    def documents(self) -> QuerySet[Entry]:
+        """All that pass the filters, whatever their words."""
+        conditions = (
+            self.crawler and Q(crawler=self.crawler),
+            self.tag and Q(crawler__in=self.tag.crawlers.all()),
+            self.topic and Q(record__in=self.topic.filings.filter(is_in=True).values("row")),
+            self.type and Q(type=self.type),
+            self.period != ANY_TIME and self._in_period(),
+            self.written and Q(day__range=self.written),
+            self.only_undated and Q(day=None),
+        )
+        return Entry.objects.filter(*(condition for condition in conditions if isinstance(condition, Q)))
+
+    def captures(self) -> QuerySet[Capture]:
+        """The imported captures that a hit may stand for."""
+        searchable = Capture.objects.filter(entry__isnull=False)
+        return searchable.filter(fetched_at__range=self._moments) if self.dates == "crawled" else searchable
+
+    def _in_period(self) -> Q:
+        if self.dates == "own":
+            return Q(day__range=self.period)
+        if self.dates == "mentioned":
+            return Q(
+                pk__in=Mention.objects.filter(first__range=self.period, last__lte=self.period.last).values("entry")
+            )
+        return Q(crawled_at__range=self._moments) | Q(pk__in=self.captures().values("entry"))
+
+    @cached_property
+    def _moments(self) -> tuple[datetime, datetime]:
+        zone = time_zone(Workspace.get().timezone)
+
+        def start_of(day: date) -> datetime:
+            return datetime.combine(day, time(), zone)
+
+        return start_of(self.period.first), start_of(self.period.last + timedelta(1)) - timedelta(microseconds=1)

@@ -1,0 +1,108 @@
+"""A page of results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from django.db.models import DateTimeField, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+
+from crawlers.search import TYPES
+from crawlers.search.query import in_terms
+from crawlers.search.snippets import Piece, snippet
+from webapp.models.search import Entry
+from webapp.services.search import fulltext
+from webapp.services.search.criteria import Criteria
+
+PAGE_SIZE = 20
+# Scoring is what takes the time, so hits are ranked in rounds of this many, those indexed last coming first.
+RANKED = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    # Never changes.
+    id: str
+    type: str
+    url: str
+    title: list[Piece]
+    snippet: list[Piece]
+    # From 0 to 1, which is the best of its round. None if no word was asked for.
+    relevance: float | None
+    day: date | None
+    crawled_at: datetime
+    capture_id: int | None
+    crawler_id: int | None
+    crawler: str | None
+
+    @property
+    def type_name(self) -> str:
+        return TYPES[self.type]
+
+    @property
+    def address(self) -> str | None:
+        """Where it is shown. A record's capture is a whole list, and a story's may have expired."""
+        if self.crawler_id and (self.type == "record" or not self.capture_id):
+            return reverse("record", args=[self.crawler_id, self.id])
+        return reverse("capture", args=[self.capture_id]) if self.capture_id else None
+
+
+def found(criteria: Criteria, start: int = 0, count: int = PAGE_SIZE) -> list[Hit]:
+    """It stops at the end of a round, so ask in steps that divide RANKED."""
+    wanted, (rounds, start) = criteria.wanted(criteria.query), divmod(start, RANKED)
+    ordered = _ordered(criteria.hits(criteria.query), criteria.order if wanted else _by_date(criteria.order))
+    entries = list(ordered.values_list("pk", flat=True)[rounds * RANKED :][: RANKED if wanted else start + count])
+    scores = fulltext.scores(wanted, entries) if wanted and entries else {}
+    if criteria.order == "best":
+        entries.sort(key=lambda entry: -scores.get(entry, 0))
+    best, shown = max(scores.values(), default=0), entries[start : start + count]
+    return _hits(criteria, shown, {entry: scores.get(entry, 0) / best for entry in shown} if best else {})
+
+
+def latest(criteria: Criteria, count: int) -> list[Hit]:
+    """Those that were indexed last, however old they are, which is what is new to a feed's reader."""
+    return _hits(criteria, list(criteria.hits(criteria.query).order_by("-pk").values_list("pk", flat=True)[:count]), {})
+
+
+def _by_date(order: str) -> str:
+    return "newest" if order == "best" else order
+
+
+def _ordered(entries: QuerySet[Entry], order: str) -> QuerySet[Entry]:
+    if order == "best":
+        return entries.order_by("-pk")
+    when = Coalesce("day", "crawled_at", output_field=DateTimeField())
+    return entries.order_by(when.desc(), "-pk") if order == "newest" else entries.order_by(when.asc(), "pk")
+
+
+def _hits(criteria: Criteria, entries: Sequence[int], relevance: dict[int, float]) -> list[Hit]:
+    first = criteria.captures().filter(entry=OuterRef("pk")).order_by("fetched_at")[:1]
+    described = (
+        Entry.objects.filter(pk__in=entries)
+        .select_related("written")
+        .annotate(
+            name=Coalesce("key", "record__row__key"),
+            source=F("crawler__name"),
+            capture=Coalesce("record__row__capture", Subquery(first.values("pk"))),
+            captured_at=Coalesce(Subquery(first.values("fetched_at")), "crawled_at"),
+        )
+    )
+    hits = {}
+    for entry in described:
+        written = entry.written
+        phrases = in_terms(criteria.query.sought, [written.language])
+        hits[entry.pk] = Hit(
+            id=entry.name,
+            type=entry.type,
+            url=written.url,
+            title=snippet(written.title, written.title_terms, phrases, whole=True) or [Piece(written.url, False)],
+            snippet=snippet(written.text, written.text_terms, phrases),
+            relevance=relevance.get(entry.pk),
+            day=entry.day,
+            crawled_at=entry.captured_at,
+            capture_id=entry.capture,
+            crawler_id=entry.crawler_id,
+            crawler=entry.source,
+        )
+    return [hits[entry] for entry in entries if entry in hits]

@@ -1,0 +1,120 @@
+"""Keeps the entries of records up to date, a batch at a time. Any process may do so at any moment.
+
+It is not part of a run, so that indexing holds up no record.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+
+from django.db import transaction
+from django.db.models import Q
+
+from crawlers.exports import ExportedRecord
+from crawlers.exports.events import DATED_TYPES
+from crawlers.exports.roles import title_of
+from crawlers.fetching import without_credentials
+from webapp.models import Crawler, Record, SourceRow
+from webapp.models.search import Entry, EntryText, IndexedUpTo
+from webapp.services import changes, disk
+from webapp.services.exported_records import RecordReader
+from webapp.services.search import index
+
+BATCH = 200
+TURN_SECONDS = 3.0
+
+
+def catch_up(seconds: float = float("inf")) -> bool:
+    """Returns whether all are indexed. On a nearly full disk, what is indexed can still be searched."""
+    deadline = time.monotonic() + seconds
+    while keys := changes.following(*(reached := _reached()), BATCH):
+        if time.monotonic() > deadline or disk.is_full():
+            return False
+        _index(reached, keys)
+    return True
+
+
+def take_turn() -> None:
+    """Briefly, since the crawler process waits for its jobs when it is stopped."""
+    catch_up(TURN_SECONDS)
+
+
+def count_waiting() -> int:
+    change, row = _reached()
+    return Record.objects.filter(Q(change__gt=change) | Q(pk__gt=row), change__gte=change).count()
+
+
+def _reached() -> tuple[int, int]:
+    return IndexedUpTo.objects.values_list("change", "row").first() or (0, 0)
+
+
+def _index(reached: tuple[int, int], keys: Sequence[tuple[int, int]]) -> None:
+    rows = [row for _, row in keys]
+    documents = dict(_outdated(rows))
+    with transaction.atomic():
+        cursor = IndexedUpTo.objects.select_for_update().get_or_create(pk=1)[0]
+        if (cursor.change, cursor.row) != reached:
+            return
+        cursor.change, cursor.row = keys[-1]
+        cursor.save()
+        # Against their removal. A record that has changed since it was read comes by again.
+        crawlers = {document.entry.crawler_id for document in documents.values()}
+        list(Crawler.objects.select_for_update().filter(pk__in=crawlers).order_by("pk").values_list("pk"))
+        published = set(Record.objects.filter(pk__in=rows, withdrawn=False).values_list("pk", flat=True))
+        Entry.objects.filter(record__in=set(rows) - published).delete()
+        index.write([document for row, document in documents.items() if row in published], "record")
+
+
+def _outdated(rows: Sequence[int]) -> Iterator[tuple[int, index.Prepared]]:
+    """A record also counts as changed when it only leaves its source, which is nothing to its entry."""
+    written = EntryText.objects.filter(entry__record__in=rows)
+    indexed = {row: rest for row, *rest in written.values_list("entry__record", "url", "title", "text", "entry__day")}
+    sources: dict[int, dict[int, tuple[datetime, str | None]]] = defaultdict(dict)
+    stored = SourceRow.objects.filter(pk__in=rows, record__withdrawn=False)
+    for crawler_id, row, fetched_at, data in stored.values_list("crawler", "pk", "fetched_at", "data"):
+        sources[crawler_id][row] = fetched_at, data.get("published")
+    for crawler in Crawler.objects.filter(pk__in=sources).defer("history", "order", "settled"):
+        for row, record in RecordReader(crawler, None).of_rows(sources[crawler.pk]).items():
+            fetched_at, published = sources[crawler.pk][row]
+            url, title = without_credentials(record.link or crawler.url), title_of(record)
+            text, day = _text(record, title), _own_day(record, published)
+            if indexed.get(row) != [url, *index.as_stored(title, text), day]:
+                type = "story" if crawler.is_site else "record"
+                document = index.prepare(url, type, title, text, day, crawler.language, fetched_at, _days(record))
+                document.entry.record_id, document.entry.crawler_id = row, crawler.pk
+                yield row, document
+
+
+def _text(record: ExportedRecord, title: str) -> str:
+    """A story's own date is shown beside it, and is not one that it mentions."""
+    texts = (text for name, _, text, _ in record.fields() if text != title and not _is_stamp(record, name))
+    return " · ".join(texts)
+
+
+def _is_stamp(record: ExportedRecord, name: str) -> bool:
+    return name == "published" or (name == "date" and "text" in record.text)
+
+
+def _own_day(record: ExportedRecord, published: str | None) -> date | None:
+    """When it was published. Where its source does not say, its first date."""
+    stamps = [value for name, value in _dated(record) if _is_stamp(record, name)]
+    days = (_day(value) for value in (*stamps, published or "", *(value for _, value in _dated(record))))
+    return next(filter(None, days), None)
+
+
+def _days(record: ExportedRecord) -> list[date]:
+    """Its date fields are mentions too, as they were read: "tomorrow" names no day by itself."""
+    ends = (end for name, value in _dated(record) if not _is_stamp(record, name) for end in value.split("/"))
+    return list(filter(None, map(_day, ends)))
+
+
+def _dated(record: ExportedRecord) -> list[tuple[str, str]]:
+    return [(name, value) for name, type, _, value in record.fields() if type in DATED_TYPES and value]
+
+
+def _day(value: str) -> date | None:
+    try:
+        return date.fromisoformat(value[:10])
+    except ValueError:
+        return None
