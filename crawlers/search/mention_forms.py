@@ -49,7 +49,8 @@ EAST_ASIAN = _form(
 )
 DAY_MONTH = _form(
     rf"""(?P<day>\d\d?){_ORDINAL}? (?:\.?{_MORE_DAYS})? \.? (?:[-/]|{_GAP}(?P<wrap>\n)?) {_OF}? (?P<month>{_WORD})
-    (?: \.? (?:[-/]|,?\s{{0,3}}+{_OF}?) (?P<year>{_YEAR}){_END} | (?:-|\ ['’])(?P<short>\d\d){_END}(?!\ ?{_WORD}\ \d) )?"""
+    (?: \.? (?:[-/]|,?\s{{0,3}}+{_OF}?) (?P<year>{_YEAR}){_END}
+      | (?:-|\ ['’])(?P<short>\d\d){_END}(?!\ ?{_WORD}\ \d) )?"""
 )
 # These two follow the month's name.
 DAY_YEAR = _form(
@@ -57,7 +58,8 @@ DAY_YEAR = _form(
     (?: (?:\ \d\d:\d\d:\d\d(?:\ [A-Z]{{3,4}})?)? (?:,|,?{_SPACE}) (?:of\ )? (?P<year>{_YEAR}){_END} )?"""
 )
 YEARS = _form(
-    rf"""(?P<year>{_YEAR}) (?:(?:{_UNTIL}|{_AND})(?P<last>{_YEAR}) | [-–/](?P<short>\d\d))? {_END} (?![-/]\d|\ \d{{3}})"""
+    rf"""(?P<year>{_YEAR}) (?:(?:{_UNTIL}|{_AND})(?P<last>{_YEAR}) | [-–/](?P<short>\d\d))?
+    {_END} (?![-/]\d|\ \d{{3}})"""
 )
 # Hungarian, Lithuanian and Latvian.
 YEAR_MONTH = _form(

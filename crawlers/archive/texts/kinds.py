@@ -70,7 +70,8 @@ def format_of(data: bytes, url: str, content_type: str | None) -> Format | None:
     if is_page or _TEXT.fullmatch(media_type) or _XML.fullmatch(media_type) or _PACKED.fullmatch(media_type):
         if kind is Kind.XML_FEED:
             return Format.XML
-        if is_page or kind is Kind.PAGE:
+        # Other XML may open with a <title> or a <section> too.
+        if is_page or (kind is Kind.PAGE and (not _XML.fullmatch(media_type) or "<html" in start)):
             return Format.PAGE
     return Format.XML if _XML.fullmatch(media_type) else Format.TEXT if _TEXT.fullmatch(media_type) else None
 

@@ -18,8 +18,7 @@ from crawlers.stories.dates import date_of
 from crawlers.stories.outline import Outline, outline_of
 from crawlers.stories.signs import signs_in
 
-# The parser keeps the markup inside the last four as text.
-_UNSEEN = (*UNSEEN, "title", "rp", "rt", "desc", "metadata", "iframe", "noframes", "noembed")
+_UNSEEN = frozenset((*UNSEEN, "title", "rp", "rt", "desc", "metadata", "iframe", "noframes", "noembed"))
 _SEPARATORS = SEPARATORS | dict.fromkeys(("button", "img", "input", "label", "select", "text", "textarea"), " ")
 # Where two elements touch. The parser lets no NUL through.
 _SEAM = "\0"
@@ -78,11 +77,13 @@ def _captions(tree: HtmlElement, url: str) -> dict[str, str]:
 
 
 def _visible_text(tree: HtmlElement) -> str:
-    """Empties the unseen elements, so it must be the last use of the tree."""
-    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
     pieces = []
-    for event, element in etree.iterwalk(tree, events=("start", "end")):
+    walk = etree.iterwalk(tree, events=("start", "end"))
+    for event, element in walk:
         tag = element.tag
+        if event == "start" and tag in _UNSEEN:
+            walk.skip_subtree()
+            continue
         text = element.text if event == "start" else element.tail
         if separator := _SEPARATORS.get(tag):
             pieces.append(separator)
