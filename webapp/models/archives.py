@@ -18,7 +18,7 @@ class ArchiveFile(models.Model):
     # Of its bytes, so that a renamed copy is the same file.
     fingerprint = models.CharField(max_length=64, unique=True, null=True)
     state = models.CharField(max_length=8, choices=State, default=State.READING)
-    touched_at = models.DateTimeField(auto_now=True)
+    added_at = models.DateTimeField(auto_now_add=True)
     # Counts the commits. Of two processes that read the same stretch, only the first may write it.
     revision = models.PositiveBigIntegerField(default=0)
     # Where to go on, as a `Place`, and how much of the file lies before that.
@@ -35,7 +35,7 @@ class ArchiveFile(models.Model):
     # By media type.
     oversized = models.JSONField(default=dict)
 
-    # These add up: its captures, the entries made for them, and those with no text, by "CAUSE MEDIA-TYPE".
+    # These add up: its captures, those of them that have an entry, and those with no text, by "CAUSE MEDIA-TYPE".
     kept = models.PositiveBigIntegerField(default=0)
     indexed = models.PositiveBigIntegerField(default=0)
     unread = models.JSONField(default=dict)

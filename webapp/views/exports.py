@@ -61,7 +61,7 @@ def _download(request: HttpRequest, subject: exports.Subject, format: str) -> Ht
     if format != WARC:
         return _stream(request, subject, format, as_attachment=True)
     chunks = () if request.method == "HEAD" else warc_of(subject, is_gzipped=True)
-    headers = _file_headers(subject.name, "warc.gz", as_attachment=True)
+    headers = file_headers(subject.name, "warc.gz", as_attachment=True)
     return StreamingHttpResponse(chunks, "application/gzip", headers=headers)
 
 

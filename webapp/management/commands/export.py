@@ -8,20 +8,21 @@ from crawlers import FieldmarkError
 from crawlers.exports import FORMATS, format_named
 from webapp.management.base import PlainCommand, write_output
 from webapp.services import crawlers, definitions, exports
+from webapp.services.archives.exporting import warc_of
 from webapp.services.topics import filing, teaching
 
-DEFINITION = "definition"
+DEFINITION, WARC = "definition", "warc"
 
 
 class Command(PlainCommand):
-    help = "Write the records of a crawler, a tag or a topic, or a crawler's definition."
+    help = "Write the records or captures of a crawler, a tag or a topic, or a crawler's definition."
 
     def add_arguments(self, parser: CommandParser) -> None:
         subject = parser.add_mutually_exclusive_group(required=True)
         subject.add_argument("name", metavar="NAME", nargs="?", help="a crawler")
         subject.add_argument("--tag", metavar="NAME", help="all the crawlers with this tag")
         subject.add_argument("--topic", metavar="NAME", help="the records that are filed under this topic")
-        formats = ", ".join([*FORMATS, DEFINITION])
+        formats = ", ".join([*FORMATS, WARC, DEFINITION])
         parser.add_argument("--format", default="xml", help=f"one of: {formats} (default: %(default)s)")
         parser.add_argument("--since", metavar="CURSOR", help="only what changed after the export with this cursor")
         parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to this file")
@@ -38,7 +39,9 @@ class Command(PlainCommand):
         **options: Any,
     ) -> None:
         subject = self._subject(name, tag, topic)
-        if format.lower() != DEFINITION:
+        if format.lower() == WARC:
+            self._write_captures(subject, since, output)
+        elif format.lower() != DEFINITION:
             self._write_records(subject, format, exports.parse_cursor(since), output)
         elif tag is None and topic is None and since is None:
             write_output([definitions.definition_json(crawlers.named(name))], output)
@@ -53,8 +56,16 @@ class Command(PlainCommand):
         filing.catch_up()
         return found
 
+    def _write_captures(self, subject: exports.Subject, since: str | None, output: Path | None) -> None:
+        if since is not None:
+            raise FieldmarkError("A WARC file holds all the captures, so leave out --since.")
+        if output is None and sys.stdout.isatty():
+            raise FieldmarkError("A WARC file cannot be shown in a terminal. Add -o FILE.")
+        is_gzipped = output is not None and output.suffix.lower() == ".gz"
+        write_output(warc_of(subject, is_gzipped), output)
+
     def _write_records(self, subject: exports.Subject, format: str, since: int | None, output: Path | None) -> None:
-        writer = format_named(format, DEFINITION)
+        writer = format_named(format, WARC, DEFINITION)
         if writer is FORMATS["xlsx"] and output is None and sys.stdout.isatty():
             raise FieldmarkError("A workbook cannot be shown in a terminal. Add -o FILE.")
         selection = exports.select(subject, since)

@@ -1,0 +1,155 @@
+"""The unpacked bytes of a plain or gzipped file, with places to come back to."""
+
+import copy
+import io
+import re
+import zlib
+from typing import IO, Self
+
+from crawlers.archive.files.model import Place, Spoilt
+
+CHUNK = 1 << 16
+GZIP_START = b"\x1f\x8b\x08"
+CUT_OFF = "the file ends before this record does"
+
+_PLAIN_SIGN = re.compile(rb"WARC/[01]|filedesc:|HTTP/1")
+
+
+class BadMember(Spoilt):
+    def __init__(self, reason: str, offset: int) -> None:
+        super().__init__(reason)
+        self.offset = offset
+
+
+class Stream:
+    """A plain file. It seeks before each read, so copies of it are independent."""
+
+    def __init__(self, file: IO[bytes], start: Place) -> None:
+        self._file, self._chunk, self._used = file, b"", 0
+        self.bytes_read = start.offset
+
+    @property
+    def place(self) -> Place:
+        return Place(self.bytes_read - len(self._chunk) + self._used)
+
+    def copy(self) -> Self:
+        return copy.copy(self)
+
+    def has_more(self) -> bool:
+        if self._used == len(self._chunk):
+            self._chunk, self._used = self._next_chunk(), 0
+        return bool(self._chunk)
+
+    def line(self, within_member: bool = False) -> bytes:
+        """Empty at the end. A very long line comes in parts."""
+        line = b""
+        while len(line) < CHUNK and not line.endswith(b"\n"):
+            if (line and within_member and self._ends_member()) or not self.has_more():
+                break
+            line += self._take((self._chunk.find(b"\n", self._used) + 1 or len(self._chunk)) - self._used)
+        return line
+
+    def read(self, length: int, keep: int) -> bytes:
+        """Passes `length` bytes, and returns the first `keep` of them."""
+        kept = io.BytesIO()
+        while length:
+            if not self.has_more():
+                raise Spoilt(CUT_OFF)
+            piece = self._take(length)
+            kept.write(piece[: keep - kept.tell()])
+            length -= len(piece)
+        return kept.getvalue()
+
+    def pass_bad_member(self) -> None:
+        """Only a gzipped file has members."""
+
+    def _ends_member(self) -> bool:
+        return False
+
+    def _take(self, most: int) -> bytes:
+        piece = self._chunk[self._used : self._used + most]
+        self._used += len(piece)
+        return piece
+
+    def _next_chunk(self) -> bytes:
+        self._file.seek(self.bytes_read)
+        chunk = self._file.read(CHUNK)
+        self.bytes_read += len(chunk)
+        return chunk
+
+
+class GzipStream(Stream):
+    """Any number of members, each with any number of records. A chunk never spans two members."""
+
+    def __init__(self, file: IO[bytes], start: Place) -> None:
+        super().__init__(file, start)
+        self._packed = b""
+        self._begin_member()
+        self._to_skip = start.inner
+
+    @property
+    def place(self) -> Place:
+        if self._ends_member():
+            return Place(self.bytes_read - len(self._packed))
+        return Place(self._member, self._unpacked - len(self._chunk) + self._used + self._to_skip)
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        # Python cannot copy an unpacker that has finished, which no longer changes anyway.
+        twin._unpacker = self._unpacker if self._unpacker.eof else self._unpacker.copy()
+        return twin
+
+    def pass_bad_member(self) -> None:
+        """Goes to the next bytes that look like the start of a member, or to the end."""
+        self.bytes_read = self._member + 1
+        while (found := (window := super()._next_chunk()).find(GZIP_START)) < 0 and len(window) == CHUNK:
+            self.bytes_read -= len(GZIP_START) - 1
+        self._packed, self._chunk, self._used = window[found:] if found >= 0 else b"", b"", 0
+        self._begin_member()
+
+    def _begin_member(self) -> None:
+        self._member = self.bytes_read - len(self._packed)
+        self._unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        self._unpacked = self._to_skip = 0
+
+    def _ends_member(self) -> bool:
+        return self._unpacker.eof and self._used == len(self._chunk)
+
+    def _next_chunk(self) -> bytes:
+        while True:
+            if self._unpacker.eof:
+                self._chunk, self._used = b"", 0
+                self._begin_member()
+            self._packed = self._packed or super()._next_chunk()
+            is_at_end = not self._packed
+            if self.bytes_read - len(self._packed) == self._member:
+                if is_at_end:
+                    return b""
+                if self._packed[0] in b"\0\r\n":
+                    # Padding between members.
+                    self._packed = self._packed.lstrip(b"\0\r\n")
+                    self._begin_member()
+                    continue
+            if chunk := self._unpack(is_at_end):
+                return chunk
+
+    def _unpack(self, is_at_end: bool) -> bytes:
+        try:
+            chunk = self._unpacker.decompress(self._packed, CHUNK)
+        except zlib.error:
+            raise BadMember("its gzip compression is damaged", self._member) from None
+        if is_at_end and not chunk and not self._unpacker.eof:
+            raise BadMember(CUT_OFF, self._member)
+        self._packed = self._unpacker.unused_data if self._unpacker.eof else self._unpacker.unconsumed_tail
+        self._unpacked += len(chunk)
+        skipped = min(self._to_skip, len(chunk))
+        self._to_skip -= skipped
+        return chunk[skipped:]
+
+
+def open_stream(file: IO[bytes], start: Place) -> Stream:
+    file.seek(0)
+    first = file.read(CHUNK)
+    # If its first member is damaged, a later one gives it away.
+    is_gzipped = first.startswith(GZIP_START) or (GZIP_START in first and not _PLAIN_SIGN.search(first))
+    return (GzipStream if is_gzipped else Stream)(file, start)

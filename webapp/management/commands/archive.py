@@ -1,0 +1,104 @@
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from django.core.management.base import CommandParser
+
+from crawlers import FieldmarkError
+from crawlers.archive.files import is_archive
+from crawlers.archive.texts import TextReader
+from crawlers.documents.text import plain_line
+from webapp.management.base import PlainCommand
+from webapp.models.archives import ArchiveFile
+from webapp.services import disk
+from webapp.services.archives import importing, reports
+
+PROGRESS_EVERY = 2.0
+PAUSED = "The disk is nearly full, so the import is paused; free some space and run this command again to go on."
+
+
+class DiskFull(FieldmarkError):
+    """It stops the files that follow too."""
+
+
+class Command(PlainCommand):
+    help = "Import ARC and WARC files, or all those in a folder."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", metavar="FILE_OR_FOLDER", nargs="+", type=Path)
+
+    def handle(self, *, paths: list[Path], **options: Any) -> None:
+        self._has_failed = False
+        with TextReader() as self._reader:
+            for path in paths:
+                if not path.is_dir():
+                    self._try(path, is_named=True)
+                elif not sum(self._try(each, is_named=False) for each in self._files_in(path)):
+                    self._fail(path, "This folder holds no ARC or WARC file.")
+        if self._has_failed:
+            raise SystemExit(1)
+
+    def _files_in(self, folder: Path) -> Iterator[Path]:
+        for parent, folders, names in os.walk(folder, onerror=lambda e: self._fail(e.filename, f"{e.strerror}.")):
+            folders.sort()
+            yield from (Path(parent, name) for name in sorted(names))
+            for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
+                self._tell(f"{link}: Passed over, as it is a link to a folder.")
+
+    def _try(self, path: Path, is_named: bool) -> bool:
+        """False if it was passed over."""
+        try:
+            # A pipe or a device would block, and cannot be read twice.
+            if path.stat() and path.is_file():
+                with path.open("rb") as file:
+                    if is_archive(file, path.name):
+                        self._import(path, file)
+                        return True
+            if is_named:
+                raise FieldmarkError(importing.NO_ARCHIVE if path.is_file() else "Save it as an ordinary file first.")
+        except (DiskFull, BrokenPipeError):
+            raise
+        except OSError as error:
+            self._fail(path, f"{error.strerror}.")
+        except FieldmarkError as error:
+            self._fail(path, str(error))
+        else:
+            self._tell(f"{path}: Passed over, as it is no ARC or WARC file.")
+            return False
+        return True
+
+    def _import(self, path: Path, file: IO[bytes]) -> None:
+        archive = importing.begin(plain_line(path.name), path.stat().st_size, importing.fingerprint_of(file))
+        kept_before, is_resumed = archive.kept, archive.bytes_read and archive.state != ArchiveFile.State.DONE
+        is_repeat = archive.revision and not is_resumed
+        if is_resumed:
+            self._tell(f"{path}: Going on from {archive.percent}%.")
+        archive = self._finish(path, importing.Importer(archive, file))
+        if not archive.records:
+            archive.delete()
+            raise FieldmarkError(reports.NO_RECORD)
+        if is_repeat and archive.kept == kept_before:
+            self.stdout.write(f"{path}: Already imported, so nothing was added.")
+        else:
+            self.stdout.write("\n  ".join([f"{path}: {reports.summary(archive)}", *reports.remarks(archive)]))
+
+    def _finish(self, path: Path, importer: importing.Importer) -> ArchiveFile:
+        told_at = time.monotonic()
+        while not importer.is_done:
+            if disk.is_full():
+                raise DiskFull(PAUSED)
+            for damage in importer.advance(self._reader):
+                self._tell(f"{path}: Damaged record. {damage}")
+            if time.monotonic() - told_at >= PROGRESS_EVERY:
+                told_at, archive = time.monotonic(), importer.archive
+                self._tell(f"{path}: {archive.percent}%, {reports.counted(archive.records, 'record')}")
+        return importer.archive
+
+    def _fail(self, path: Path, sentence: str) -> None:
+        self._has_failed = True
+        self._tell(f"{path}: {sentence}")
+
+    def _tell(self, line: str) -> None:
+        self.stderr.write(line, style_func=str)

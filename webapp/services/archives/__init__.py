@@ -1,0 +1,1 @@
+"""Imports ARC and WARC files, and exports captures as WARC."""

@@ -1,0 +1,54 @@
+"""The captures of a crawler, a tag or a topic, as WARC."""
+
+from collections.abc import Iterator
+
+from django.db.models import Q, QuerySet
+
+from crawlers.archive.files import Archived, write_warc
+from webapp.models import Capture, Crawler
+from webapp.models.topics import Topic
+from webapp.services import captures
+from webapp.services.exports import Subject
+
+PAGE = 1_000
+PAGE_BYTES = 4_000_000
+
+
+def warc_of(subject: Subject, is_gzipped: bool) -> Iterator[bytes]:
+    return write_warc(subject.name, map(_archived, _streamed(subject)), is_gzipped)
+
+
+def _streamed(subject: Subject) -> Iterator[Capture]:
+    """By short queries, since a download may stall for as long as it likes."""
+    for chosen in _parts(subject):
+        last = 0
+        while sizes := list(chosen.filter(pk__gt=last).order_by("pk").values_list("pk", "content__size")[:PAGE]):
+            last = sizes[-1][0]
+            for group in _groups(sizes):
+                yield from Capture.objects.filter(pk__in=group).select_related("content").order_by("pk")
+
+
+def _parts(subject: Subject) -> list[QuerySet[Capture]]:
+    if isinstance(subject, Topic):
+        filed = subject.filings.filter(is_in=True, row__record__withdrawn=False)
+        is_cited = Q(pk__in=filed.values("row__capture")) | Q(pk__in=filed.values("row__detail_capture"))
+        return [Capture.objects.filter(is_cited)]
+    crawlers = [subject.pk] if isinstance(subject, Crawler) else subject.crawlers.values_list("pk", flat=True)
+    return [Capture.objects.filter(crawler=each) for each in sorted(crawlers)]
+
+
+def _groups(sizes: list[tuple[int, int]]) -> Iterator[list[int]]:
+    group: list[int] = []
+    total = 0
+    for pk, size in sizes:
+        if group and total + size > PAGE_BYTES:
+            yield group
+            group, total = [], 0
+        group.append(pk)
+        total += size
+    yield group
+
+
+def _archived(capture: Capture) -> Archived:
+    answer = (capture.content_type, capture.status, capture.location, capture.etag, capture.last_modified)
+    return Archived(capture.url, capture.fetched_at, captures.data_of(capture), *answer)

@@ -1,0 +1,156 @@
+"""Imports a file in small steps, each of which commits together with the place to go on from."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import partial, reduce
+from typing import IO
+
+from django.db.models import F
+
+from crawlers import FieldmarkError
+from crawlers.archive.addresses import archive_key
+from crawlers.archive.files import Archived, Damage, Oversized, Place, Step, read_archive
+from crawlers.archive.texts import TextReader
+from crawlers.identity import digest
+from webapp.models import Capture
+from webapp.models.archives import ArchiveFile, Revisit
+from webapp.services.archives import captions, removal, reports, revisits
+from webapp.services.archives.batches import Batch, tally
+from webapp.services.archives.locking import Overtaken, writing
+
+# Below the 1 MB that nginx lets a request have by default.
+PIECE_BYTES = 1_000_000
+MOST_PROBLEMS = 100
+MOST_RECORDS_A_STEP = 1_000
+NO_ARCHIVE = "This is no ARC or WARC file. If it is a ZIP or WACZ file, unpack it first."
+
+State = ArchiveFile.State
+_PROGRESS = (
+    "state",
+    "offset",
+    "inner_offset",
+    "bytes_read",
+    "records",
+    "documents",
+    "damaged",
+    "problems",
+    "oversized",
+)
+
+
+def fingerprint_with(so_far: str, piece: bytes) -> str:
+    """Chained, so that an upload can work it out as its pieces arrive."""
+    return hashlib.sha256(so_far.encode() + piece).hexdigest()
+
+
+def fingerprint_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return reduce(fingerprint_with, iter(partial(file.read, PIECE_BYTES), b""), "")
+
+
+def begin(name: str, size: int, fingerprint: str) -> ArchiveFile:
+    """The import of these bytes: a new one, one to go on with, or one that is done."""
+    while ArchiveFile.objects.filter(fingerprint=fingerprint, state=State.REMOVING).exists():
+        removal.remove_some()
+    with writing():
+        archive = ArchiveFile.objects.get_or_create(fingerprint=fingerprint, defaults={"name": name, "size": size})[0]
+        if archive.state == State.DONE and reports.skipped(archive):
+            # What it left to another import, or to a crawler, may have been removed since.
+            _save_progress(archive, ArchiveFile())
+            archive.refresh_from_db()
+    return archive
+
+
+def _save_progress(archive: ArchiveFile, progress: ArchiveFile) -> None:
+    unchanged = ArchiveFile.objects.filter(pk=archive.pk, revision=archive.revision)
+    if not unchanged.update(revision=F("revision") + 1, **{name: getattr(progress, name) for name in _PROGRESS}):
+        raise Overtaken
+    archive.revision += 1
+
+
+class Importer:
+    """It needs no lease: a step that another process has already committed is dropped."""
+
+    def __init__(self, archive: ArchiveFile, file: IO[bytes]) -> None:
+        self.archive, self._file = archive, file
+        # Kept from step to step, since a place in a file that is gzipped as a whole is slow to get back to.
+        self._steps: Iterator[Step] | None = None
+        self._last_revisit: int | None = 0
+
+    @property
+    def is_done(self) -> bool:
+        return self.archive.state == State.DONE
+
+    def advance(self, reader: TextReader) -> list[Damage]:
+        """Takes one step, and gives the damage that it met."""
+        damage = []
+        try:
+            if self.archive.state == State.READING:
+                damage = self._read_some(reader)
+            elif self.archive.state == State.LINKING:
+                self._link_some(reader)
+        except Overtaken:
+            self._steps = None
+        stored = ArchiveFile.objects.exclude(state=State.REMOVING).filter(pk=self.archive.pk).first()
+        if stored is None:
+            raise FieldmarkError("Its import was removed while it was being read.")
+        if stored.revision != self.archive.revision:
+            self._steps = None
+        self.archive = stored
+        return damage
+
+    def _read_some(self, reader: TextReader) -> list[Damage]:
+        archive, batch, waiting, damage = self.archive, Batch(reader), list[Revisit](), list[Damage]()
+        self._steps = self._steps or read_archive(self._file, Place(archive.offset, archive.inner_offset))
+        for number, step in enumerate(self._steps, 1):
+            (archive.offset, archive.inner_offset), archive.bytes_read = step.resume_at, step.bytes_read
+            if isinstance(step.found, Damage):
+                damage.append(step.found)
+            else:
+                self._take(step.found, batch, waiting)
+            if batch.is_full or number == MOST_RECORDS_A_STEP:
+                break
+        else:
+            archive.state, archive.bytes_read = State.LINKING, archive.size
+        archive.damaged += len(damage)
+        archive.problems = [*archive.problems, *map(str, damage)][:MOST_PROBLEMS]
+        with writing():
+            _save_progress(archive, archive)
+            Revisit.objects.bulk_create(waiting, ignore_conflicts=True)
+            batch.write()
+        return damage
+
+    def _take(self, found: Archived | Oversized | None, batch: Batch, waiting: list[Revisit]) -> None:
+        self.archive.records += 1
+        if isinstance(found, Oversized):
+            tally(self.archive.oversized, found.media_type)
+        elif found:
+            self.archive.documents += 1
+            if found.original:
+                waiting.append(revisits.waiting(self.archive, found, found.original))
+            else:
+                batch.add(_capture(self.archive, found), found.data)
+
+    def _link_some(self, reader: TextReader) -> None:
+        if self._last_revisit is not None:
+            self._last_revisit = revisits.link_some(reader, self._last_revisit)
+        elif not captions.apply_some():
+            self.archive.state = State.DONE
+            with writing():
+                _save_progress(self.archive, self.archive)
+
+
+def _capture(archive: ArchiveFile, found: Archived) -> Capture:
+    return Capture(
+        archive=archive,
+        is_source=False,
+        url=found.url,
+        url_key=archive_key(found.url),
+        fetched_at=found.fetched_at,
+        status=found.status or 200,
+        location=found.location,
+        content_type=found.content_type,
+        etag=found.etag,
+        last_modified=found.last_modified,
+        payload_digest=found.payload_digest and digest(found.payload_digest),
+    )

@@ -1,0 +1,44 @@
+"""Removes an import with its captures, in steps that keep nobody waiting for the database."""
+
+from django.db.models import F, Min, OuterRef, Subquery
+
+from webapp.models import Capture
+from webapp.models.archives import ArchiveFile, Revisit, Upload
+from webapp.models.search import Entry
+from webapp.services import captures
+from webapp.services.archives import captions
+from webapp.services.archives.locking import writing
+
+BATCH = 500
+
+
+def mark(archive_id: int) -> None:
+    with writing():
+        # The new revision stops whoever is reading it.
+        ArchiveFile.objects.filter(pk=archive_id).update(state=ArchiveFile.State.REMOVING, revision=F("revision") + 1)
+        Revisit.objects.filter(archive=archive_id).delete()
+        Upload.objects.filter(archive=archive_id).delete()
+
+
+def remove_some() -> bool:
+    """False if there was nothing to remove."""
+    archive = ArchiveFile.objects.filter(state=ArchiveFile.State.REMOVING).first()
+    if archive is None:
+        return False
+    if not _remove_captures(archive):
+        archive.captions.update(archive=None, is_applied=False)
+        if not captions.apply_some():
+            captures.sweep()
+            ArchiveFile.objects.filter(pk=archive.pk).delete()
+    return True
+
+
+def _remove_captures(archive: ArchiveFile) -> bool:
+    with writing():
+        batch = dict(archive.captures.values_list("pk", "entry")[:BATCH])
+        Capture.objects.filter(pk__in=batch).delete()
+        entries = Entry.objects.filter(pk__in={entry for entry in batch.values() if entry})
+        entries.filter(captures=None).delete()
+        first = Capture.objects.filter(entry=OuterRef("pk")).values("entry").annotate(first=Min("fetched_at"))
+        entries.update(crawled_at=Subquery(first.values("first")))
+    return bool(batch)

@@ -1,0 +1,55 @@
+"""What an import did, in words, for the command and the page alike."""
+
+from collections import defaultdict
+
+from crawlers.archive.files import MAX_RECORD_BYTES
+from webapp.models.archives import ArchiveFile
+
+NO_RECORD = "No record in it could be read. Check that it is an ARC or WARC file and was copied whole."
+
+_CAUSES = {
+    "unsupported": "of a kind that is not read",
+    "too_large": "too large to read",
+    "too_slow": "too slow to read",
+    "damaged": "damaged",
+    "locked": "locked with a password",
+    "empty": "blank or scanned",
+}
+
+
+def skipped(archive: ArchiveFile) -> int:
+    return max(0, archive.documents - archive.kept - archive.revisits.count())
+
+
+def summary(archive: ArchiveFile) -> str:
+    parts = [f"{counted(archive.kept, 'capture')} kept, {archive.indexed:,} searchable"]
+    if already := skipped(archive):
+        parts.append(f"{already:,} skipped as already kept")
+    if archive.damaged:
+        parts.append(counted(archive.damaged, "damaged record"))
+    return f"{counted(archive.records + archive.damaged, 'record')}; {'; '.join(parts)}."
+
+
+def remarks(archive: ArchiveFile) -> list[str]:
+    """What could not be read, by cause and type."""
+    by_cause: dict[str, dict[str, int]] = defaultdict(dict)
+    for name, count in archive.unread.items():
+        cause, _, media_type = name.partition(" ")
+        by_cause[cause][media_type] = count
+    lines = [
+        f"Kept without text, {_CAUSES.get(cause, cause)}: {_listed(by_cause[cause])}." for cause in sorted(by_cause)
+    ]
+    if archive.oversized:
+        lines.append(f"Not kept, being over {MAX_RECORD_BYTES // 1_000_000} MB: {_listed(archive.oversized)}.")
+    if archive.state == ArchiveFile.State.DONE and (waiting := archive.revisits.count()):
+        lines.append(f"Waiting: {counted(waiting, 'repeat visit')} whose content is in a file not imported yet.")
+    return lines
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _listed(counts: dict[str, int]) -> str:
+    most_first = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return ", ".join(f"{count:,} {media_type}" for media_type, count in most_first)

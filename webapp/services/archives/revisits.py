@@ -1,0 +1,80 @@
+"""Turns revisit records into captures of the content that they refer to."""
+
+from datetime import timedelta
+
+from django.db.models import OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
+
+from crawlers.archive.addresses import archive_key
+from crawlers.archive.files import Archived, Original
+from crawlers.archive.files.heads import YEARS
+from crawlers.archive.texts import TextReader
+from crawlers.identity import digest
+from webapp.models import Capture
+from webapp.models.archives import ArchiveFile, Revisit
+from webapp.services import captures
+from webapp.services.archives.batches import MOST_CAPTURES, Batch
+from webapp.services.archives.locking import Overtaken, writing
+
+
+def waiting(archive: ArchiveFile, found: Archived, original: Original) -> Revisit:
+    revisit = Revisit(
+        archive=archive,
+        key=digest(repr(found)),
+        url=found.url,
+        fetched_at=found.fetched_at,
+        status=found.status,
+        location=found.location,
+        content_type=found.content_type,
+        payload_digest=found.payload_digest and digest(found.payload_digest),
+        original_key=archive_key(original.url),
+    )
+    if original.fetched_at:
+        revisit.original_from = original.fetched_at.replace(microsecond=0)
+        revisit.original_until = revisit.original_from + timedelta(seconds=1)
+    elif not found.payload_digest:
+        # "Not modified" since whenever it was last fetched.
+        revisit.original_from = found.fetched_at.replace(year=YEARS.start, month=1, day=1)
+        revisit.original_until = found.fetched_at
+    return revisit
+
+
+def link_some(reader: TextReader, after: int) -> int | None:
+    """Goes on from the revisit `after`, through those of all imports. Gives the last one tried, or None at the end."""
+    by_digest = Capture.objects.filter(payload_digest=OuterRef("payload_digest"))
+    by_time = Capture.objects.filter(
+        ~Q(status__range=(300, 399)),
+        url_key=OuterRef("original_key"),
+        fetched_at__gte=OuterRef("original_from"),
+        fetched_at__lt=OuterRef("original_until"),
+    ).order_by("-fetched_at")
+    match = Coalesce(Subquery(by_digest.values("pk")[:1]), Subquery(by_time.values("pk")[:1]))
+    ready = Revisit.objects.annotate(original=match).filter(pk__gt=after, original__isnull=False).order_by("pk")
+    batch, linked = Batch(reader), []
+    for revisit in ready[:MOST_CAPTURES]:
+        original = Capture.objects.select_related("content").filter(pk=revisit.original).first()
+        if original is None:
+            raise Overtaken
+        batch.add(_capture(revisit, original), captures.data_of(original))
+        linked.append(revisit.pk)
+        if batch.is_full:
+            break
+    with writing():
+        if Revisit.objects.filter(pk__in=linked).delete()[0] != len(linked):
+            raise Overtaken
+        batch.write()
+    return max(linked, default=None)
+
+
+def _capture(revisit: Revisit, original: Capture) -> Capture:
+    return Capture(
+        archive_id=revisit.archive_id,
+        is_source=False,
+        url=revisit.url,
+        url_key=archive_key(revisit.url),
+        fetched_at=revisit.fetched_at,
+        status=revisit.status or original.status,
+        location=revisit.location,
+        content_type=revisit.content_type or original.content_type,
+        payload_digest=revisit.payload_digest,
+    )
