@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
-from crawlers import site_scope
+from crawlers import keeping, site_scope
 from crawlers.documents.text import plain_line
 from crawlers.errors import FieldmarkError
 from crawlers.fetching import clean_address, without_credentials
@@ -41,6 +41,7 @@ KEYS = (
     "answers",
     "sample",
     *site_scope.KEYS,
+    *keeping.KEYS,
 )
 ANSWERS = {"order": tuple(ORDERS), "decimal": tuple(DECIMAL_MARKS)}
 
@@ -69,6 +70,7 @@ class Definition:
     sample: dict[str, Any] = field(default_factory=dict, repr=False)
     # For a site, as against a list.
     scope: site_scope.Scope | None = None
+    keeps: keeping.Keeping = field(default_factory=keeping.Keeping)
 
     @property
     def source(self) -> str:
@@ -110,6 +112,7 @@ def parse_definition(data: bytes) -> Definition:
         answers=_answers(_get(given, "answers", {})),
         sample=_get(given, "sample", {}),
         scope=scope,
+        keeps=keeping.parse_keeping(given),
     )
 
 

@@ -1,7 +1,7 @@
 """From the addresses in a page to those that the browser is given."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +10,8 @@ from crawlers.documents.links import absolute, is_web_address
 Kind = Literal["style", "media"]
 # Gives Fieldmark's own address for an absolute http(s) one.
 Locate = Callable[[str, Kind], str]
+# Whether an address can be had. It decides where a page offers several files for one image or font.
+Holds = Callable[[str], bool]
 
 _INLINE_IMAGE = re.compile(r"\s*data:image/", re.IGNORECASE)
 
@@ -18,6 +20,15 @@ _INLINE_IMAGE = re.compile(r"\s*data:image/", re.IGNORECASE)
 class Addresses:
     base: str
     locate: Locate
+    holds: Holds | None = None
+
+    def choose(self, candidates: Iterable[str]) -> str | None:
+        """The first that can be had, or else the first."""
+        rest = iter(candidates)
+        first = next(rest, None)
+        if first is None or self.holds is None or self.holds(first):
+            return first
+        return next(filter(self.holds, rest), first)
 
     def web(self, given: str) -> str | None:
         address = absolute(given, self.base)

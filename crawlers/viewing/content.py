@@ -4,7 +4,7 @@ import re
 from email.message import Message
 
 from crawlers.fetching import Fetched
-from crawlers.viewing.addresses import Addresses, Kind, Locate
+from crawlers.viewing.addresses import Addresses, Holds, Kind, Locate
 from crawlers.viewing.css import decode_css, rewrite_css
 
 # Servers often mislabel these, so their first bytes decide.
@@ -23,17 +23,28 @@ _SIGNATURES = {
 }
 
 
-def servable(fetched: Fetched, kind: Kind, locate: Locate) -> tuple[str, bytes] | None:
+def servable(fetched: Fetched, kind: Kind, locate: Locate, holds: Holds | None = None) -> tuple[str, bytes] | None:
     """The content type and the bytes, or None if it is not what the page took it for."""
-    header = Message()
-    header["Content-Type"] = fetched.content_type or ""
-    declared = header.get_content_type()
     if kind == "style":
+        header = _header_of(fetched)
         # A missing type reads as text/plain.
-        if declared not in ("text/css", "text/plain"):
+        if header.get_content_type() not in ("text/css", "text/plain"):
             return None
         css = decode_css(fetched.data, header.get_content_charset())
-        return "text/css; charset=utf-8", rewrite_css(css, Addresses(fetched.url, locate)).encode(errors="replace")
-    known = (name for name, start in _SIGNATURES.items() if re.match(start, fetched.data, re.DOTALL))
-    content_type = next(known, declared if declared == "image/svg+xml" else None)
+        rewritten = rewrite_css(css, Addresses(fetched.url, locate, holds))
+        return "text/css; charset=utf-8", rewritten.encode(errors="replace")
+    content_type = media_type_of(fetched)
     return (content_type, fetched.data) if content_type else None
+
+
+def media_type_of(fetched: Fetched) -> str | None:
+    """None unless it is an image or a font that browsers show."""
+    declared = _header_of(fetched).get_content_type()
+    known = (name for name, start in _SIGNATURES.items() if re.match(start, fetched.data, re.DOTALL))
+    return next(known, declared if declared == "image/svg+xml" else None)
+
+
+def _header_of(fetched: Fetched) -> Message:
+    header = Message()
+    header["Content-Type"] = fetched.content_type or ""
+    return header

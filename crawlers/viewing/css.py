@@ -58,10 +58,12 @@ class _Writer:
 
     def _font_source(self, words: list[Token], depth: int) -> str:
         """Keeps one file of the list. While that is awaited, the browser would ask for all the others."""
-        for source in _split(words, ","):
-            address = self._addresses.web(_address_in(source[0]) or "")
-            if address and not address.partition("#")[0].partition("?")[0].lower().endswith(_OLD_FONT_FORMATS):
-                return f"src:{self._url(address, 'media')};"
+        given = filter(None, (self._addresses.web(_address_in(source[0]) or "") for source in _split(words, ",")))
+        usable = (
+            one for one in given if not one.partition("#")[0].partition("?")[0].lower().endswith(_OLD_FONT_FORMATS)
+        )
+        if address := self._addresses.choose(usable):
+            return f"src:{self._url(address, 'media')};"
         return f"src:{self._tokens(words, depth)}"
 
     def _tokens(self, tokens: list[Token], depth: int, is_selector: bool = False, in_string: bool = False) -> str:

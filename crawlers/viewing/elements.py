@@ -4,7 +4,7 @@ from crawlers.documents.page import Element
 from crawlers.viewing import allowed
 from crawlers.viewing.addresses import Addresses, is_inline_image
 from crawlers.viewing.css import rewrite_css
-from crawlers.viewing.images import image_address
+from crawlers.viewing.images import image_address, image_addresses
 
 
 def safe_tag(tag: str, is_svg: bool) -> str:
@@ -29,7 +29,7 @@ def safe_attributes(element: Element, is_svg: bool, addresses: Addresses) -> dic
 def image_source(image: Element, addresses: Addresses) -> str | None:
     if _repeats_lazy_image(image, addresses.base):
         return None
-    if address := image_address(image, addresses.base):
+    if address := addresses.choose(image_addresses(image, addresses.base)):
         return addresses.ours(address, "media")
     return image.get("src") if is_inline_image(image.get("src")) else None
 

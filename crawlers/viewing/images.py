@@ -23,23 +23,28 @@ _WANTED = {"w": 800, "x": 1}
 
 def image_address(element: Element, base: str) -> str | None:
     """An absolute http(s) address, or None for a placeholder or a pixel that counts readers."""
+    return next(image_addresses(element, base), None)
+
+
+def image_addresses(element: Element, base: str) -> Iterator[str]:
+    """All that it offers, the best first."""
     for given in _candidates(element):
         address = absolute(given, base)
         if address and is_web_address(address) and not _PLACEHOLDER.search(address):
-            return address
-    return None
+            yield address
 
 
 def _candidates(image: Element) -> Iterator[str]:
     # Beside a lazy address, the size may be that of the placeholder.
     yield from (image.get(name) for name in _LAZY)
-    yield from (_best_of(image.get(name)) for name in _LAZY_SETS)
+    yield from (address for name in _LAZY_SETS for address in _ranked(image.get(name)))
     if not _is_pixel(image):
-        yield _best_of(image.get("srcset"))
+        yield from _ranked(image.get("srcset"))
         yield image.get("src")
     if image.parent and image.parent.tag == "picture":
         sources = (child for child in image.parent.children if child.tag == "source")
-        yield from (_best_of(source.get(name)) for source in sources for name in (*_LAZY_SETS, "srcset"))
+        sets = (source.get(name) for source in sources for name in (*_LAZY_SETS, "srcset"))
+        yield from (address for srcset in sets for address in _ranked(srcset))
 
 
 def _is_pixel(image: Element) -> bool:
@@ -47,10 +52,10 @@ def _is_pixel(image: Element) -> bool:
     return bool(sizes & {"0", "1"} or _TINY.search(image.get("style")))
 
 
-def _best_of(srcset: str) -> str:
-    """The smallest candidate that is large enough, or else the largest."""
+def _ranked(srcset: str) -> list[str]:
+    """First the smallest candidate that is large enough, or else the largest."""
     sized = [(_share(size), address.rstrip(",")) for address, size in _CANDIDATE.findall(srcset.rstrip(", \t\r\n"))]
-    return min(sized, key=lambda one: (one[0] < 1, abs(one[0] - 1)), default=(0, ""))[1]
+    return [address for _, address in sorted(sized, key=lambda one: (one[0] < 1, abs(one[0] - 1)))]
 
 
 def _share(descriptor: str) -> float:

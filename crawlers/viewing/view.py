@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawlers.documents.page import Element, Page, Run
-from crawlers.viewing.addresses import Addresses, Locate
+from crawlers.viewing.addresses import Addresses, Holds, Locate
 from crawlers.viewing.allowed import LEFT_OUT
 from crawlers.viewing.css import rewrite_css
 from crawlers.viewing.elements import image_source, safe_attributes, safe_tag
@@ -15,8 +15,8 @@ Node = dict[str, Any]
 _SCRIPTED_MEDIA = re.compile(r"media\s*=\s*['\"]([^'\"]*)")
 
 
-def describe(page: Page, locate: Locate) -> dict[str, Any]:
-    addresses = Addresses(page.base, locate)
+def describe(page: Page, locate: Locate, holds: Holds | None = None) -> dict[str, Any]:
+    addresses = Addresses(page.base, locate, holds)
     return {"sheets": list(_sheets(page, addresses)), "nodes": _nodes(page, addresses)}
 
 

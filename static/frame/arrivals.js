@@ -35,8 +35,6 @@ export function followArrivals(page, folder, onChange) {
     }
     if (missing.size && !isPolling) poll();
   }).observe({ type: "resource" });
-  // A sheet applies only once those that it imports are there too.
-  page.head.addEventListener("load", changed, true);
 }
 
 function askAgain(page, folder, names) {
@@ -66,7 +64,7 @@ function renewRules(holder, renew) {
   });
 }
 
-function oncePerFrame(action) {
+export function oncePerFrame(action) {
   let request;
   return () => {
     cancelAnimationFrame(request);

@@ -1,6 +1,6 @@
 // Shows a stored page in a frame in which nothing can run. `view` comes from `page_view` on the server.
 
-import { followArrivals } from "./arrivals.js";
+import { followArrivals, oncePerFrame } from "./arrivals.js";
 import { build } from "./build.js";
 import { OUR_STYLE } from "./style.js";
 import { uncover } from "./uncover.js";
@@ -13,7 +13,11 @@ export async function showPage(iframe, view) {
     uncover(page);
     iframe.dispatchEvent(new Event("restyled"));
   };
-  followArrivals(page, view.assets, restyled);
+  // A capture has all its files at hand, or never will.
+  if (view.assets) followArrivals(page, view.assets, restyled);
+  // A sheet applies only once those that it imports are there too. One that is missing ends in an error.
+  const settled = oncePerFrame(() => page.defaultView && restyled());
+  for (const type of ["load", "error"]) page.head.addEventListener(type, settled, true);
   page.head.append(...[{ css: OUR_STYLE }, ...view.sheets].map((sheet) => sheetElement(page, sheet)));
   const { texts, links, images } = build(page, view.nodes);
   loadWhenNear(page, images);

@@ -7,7 +7,7 @@ from django.utils.timezone import now
 from crawlers.extractor import Extractor, Held
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, Feed
-from webapp.models import Capture, Crawler, Run
+from webapp.models import Crawler, Run
 from webapp.services import crawlers, leases, runs, sources, storing
 
 pytestmark = pytest.mark.django_db
@@ -20,7 +20,6 @@ def test_a_rerun_adds_nothing(crawler, feed):
     done = run(crawler)
     assert (done.status, done.new, done.changed) == ("ok", 0, 0)
     assert [record["id"] for record in records(crawler)] == ids
-    assert Capture.objects.count() == 1
 
 
 def test_an_edited_row_updates_its_record(crawler, feed):

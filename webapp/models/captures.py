@@ -19,10 +19,13 @@ class Capture(models.Model):
     content = models.ForeignKey(Content, models.PROTECT, related_name="captures")
     # The crawler's own address, as against a later page of its list or a record's page.
     is_source = models.BooleanField(default=True)
+    # An image, style sheet or font that a crawler keeps; and of a page, those that were kept for it.
+    is_asset = models.BooleanField(default=False, db_default=False)
+    assets = models.ManyToManyField("self", symmetrical=False, related_name="pages")
     url = models.TextField()
     # Equal for the spellings of one address.
     url_key = models.CharField(max_length=32, default="")
-    # Only an imported capture can be other than 200. A redirect has the address that it leads to.
+    # Only an imported capture or an asset can be other than 200. A redirect has the address that it leads to.
     status = models.PositiveSmallIntegerField(default=200)
     location = models.TextField(blank=True)
     content_type = models.TextField(blank=True)
@@ -38,6 +41,7 @@ class Capture(models.Model):
         indexes = (
             models.Index(fields=["payload_digest"], condition=models.Q(payload_digest__isnull=False), name="payloads"),
             models.Index(fields=["url_key", "fetched_at"]),
+            models.Index(fields=["crawler", "fetched_at"], condition=models.Q(crawler__isnull=False), name="crawled"),
             models.Index(fields=["entry", "fetched_at"], condition=models.Q(entry__isnull=False), name="searchable"),
         )
 

@@ -10,6 +10,7 @@ from django.utils.timezone import now
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.extractor import Extractor
 from crawlers.fetching import without_credentials
+from crawlers.keeping import Keeping
 from crawlers.lessons import Lesson, lesson_from_data
 from crawlers.schedule import Schedule
 from crawlers.timezones import time_zone
@@ -48,6 +49,10 @@ class Crawler(models.Model):
     # [name, text] of each field that all its records have, unless they have read a field of that name.
     fixed = models.JSONField(default=list)
     announces_records = models.BooleanField(default=False)
+    keep_assets = models.BooleanField(default=False)
+    keep_days = models.PositiveIntegerField(null=True)
+    # The id of the last of its captures whose images and styles have been seen to.
+    assets_up_to = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(default=now)
 
     next_run_at = models.DateTimeField(null=True, db_index=True)
@@ -94,6 +99,10 @@ class Crawler(models.Model):
     @property
     def schedule(self) -> Schedule:
         return Schedule(self.every, self.at, self.on)
+
+    @property
+    def keeping(self) -> Keeping:
+        return Keeping(self.keep_assets, self.keep_days)
 
     @property
     def zone_name(self) -> str:

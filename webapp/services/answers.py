@@ -124,5 +124,6 @@ def _dismissal(stored: SourceRow) -> Teaching:
 
 
 def _copy_of(stored: SourceRow) -> Copy:
-    assert stored.capture
+    if stored.capture is None:
+        raise drafts.Expired
     return Copy.of(captures.sheet_of(stored.capture).document)

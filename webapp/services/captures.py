@@ -2,12 +2,18 @@
 
 import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from http import HTTPStatus
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef
 
 from crawlers.archive.addresses import archive_key
 from crawlers.fetching import Fetched
 from crawlers.gathering import Sheet
 from webapp.models import Capture, Content, Crawler
+
+BATCH = 500
 
 
 def digest_of(data: bytes) -> str:
@@ -25,27 +31,64 @@ def keep(fetched: Fetched, crawler: Crawler | None, is_source: bool = True) -> C
 def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool) -> list[Capture]:
     """Call it in a transaction, so that unused content is not swept away in between."""
     contents = [packed(page.data) for page in pages]
-    Content.objects.bulk_create(contents, ignore_conflicts=True)
+    _store(contents)
     return Capture.objects.bulk_create(
-        Capture(
-            crawler_id=crawler.pk if crawler else None,
-            content_id=content.digest,
-            is_source=is_source,
-            url=page.url,
-            url_key=archive_key(page.url),
-            content_type=page.content_type or "",
-            etag=page.etag,
-            last_modified=page.last_modified,
-            fetched_at=page.fetched_at,
-        )
-        for page, content in zip(pages, contents, strict=True)
+        _capture(page, content, crawler, is_source) for page, content in zip(pages, contents, strict=True)
     )
+
+
+def keep_asset(fetched: Fetched, crawler: Crawler, leads_to: str = "") -> Capture:
+    """An image, style sheet or font, or with `leads_to` a redirect to one. Call it in a transaction."""
+    _store([content := packed(fetched.data)])
+    capture = _capture(fetched, content, crawler, is_source=False)
+    capture.is_asset, capture.location = True, leads_to
+    capture.status = HTTPStatus.FOUND.value if leads_to else HTTPStatus.OK.value
+    capture.save()
+    return capture
+
+
+def _capture(page: Fetched, content: Content, crawler: Crawler | None, is_source: bool) -> Capture:
+    return Capture(
+        crawler_id=crawler.pk if crawler else None,
+        content_id=content.digest,
+        is_source=is_source,
+        url=page.url,
+        url_key=archive_key(page.url),
+        content_type=page.content_type or "",
+        etag=page.etag,
+        last_modified=page.last_modified,
+        fetched_at=page.fetched_at,
+    )
+
+
+def has_changed(page: Fetched, crawler: Crawler, is_source: bool) -> bool:
+    """Whether it differs from the crawler's last capture of its source, or of that further page."""
+    kept = crawler.captures.filter(is_source=is_source)
+    if not is_source:
+        kept = kept.filter(url_key=archive_key(page.url))
+    return kept.order_by("pk").values_list("url", "content").last() != (page.url, digest_of(page.data))
 
 
 def keep_imported(captures: Sequence[Capture], contents: Sequence[Content]) -> None:
     """Call it in a transaction. The contents come from `packed`, which is too slow to be called in one."""
-    Content.objects.bulk_create(contents, ignore_conflicts=True)
+    _store(contents)
     Capture.objects.bulk_create(captures)
+
+
+def _store(contents: Sequence[Content]) -> None:
+    """Until the transaction ends, no sweep can take them."""
+    # In one order, so that two transactions with the same contents cannot wait for each other.
+    unsure = sorted(contents, key=lambda content: content.digest)
+    while unsure:
+        Content.objects.bulk_create(unsure, ignore_conflicts=True)
+        if connection.vendor != "postgresql":
+            return
+        # A row that was there already is not locked by the insert, and may be gone by now. Django has no shared lock.
+        with connection.cursor() as cursor:
+            statement = f"SELECT digest FROM {Content._meta.db_table} WHERE digest = ANY(%s) FOR KEY SHARE"
+            cursor.execute(statement, [[content.digest for content in unsure]])
+            held = {digest for (digest,) in cursor.fetchall()}
+        unsure = [content for content in unsure if content.digest not in held]
 
 
 def unpacked(content: Content) -> bytes:
@@ -56,15 +99,26 @@ def data_of(capture: Capture) -> bytes:
     return unpacked(capture.content)
 
 
-def sheet_of(capture: Capture) -> Sheet:
+def fetched_of(capture: Capture) -> Fetched:
     data, validators = data_of(capture), (capture.etag, capture.last_modified)
-    return Sheet.of(Fetched(capture.url, data, capture.content_type or None, *validators, False, capture.fetched_at))
+    return Fetched(capture.url, data, capture.content_type or None, *validators, False, capture.fetched_at)
+
+
+def sheet_of(capture: Capture) -> Sheet:
+    return Sheet.of(fetched_of(capture))
 
 
 def latest_source(crawler: Crawler) -> Sheet:
     return sheet_of(crawler.captures.filter(is_source=True).latest("pk"))
 
 
-def sweep() -> None:
-    """Removes the content that no capture refers to any more."""
-    Content.objects.filter(captures=None).only("digest").delete()
+def sweep(among: Collection[str] | None = None) -> None:
+    """Removes the content that no capture refers to any more: of all, or of a few digests. Each batch commits alone."""
+    unused, last = Content.objects.filter(~Exists(Capture.objects.filter(content=OuterRef("pk")))), ""
+    candidates = (unused if among is None else unused.filter(pk__in=among)).order_by("pk").values_list("pk", flat=True)
+    while batch := list(candidates.filter(pk__gt=last)[:BATCH]):
+        last = batch[-1]
+        with transaction.atomic():
+            # What is locked is about to be kept again. The second look sees what was kept just before the lock.
+            locked = Content.objects.filter(pk__in=batch).select_for_update(skip_locked=True)
+            unused.filter(pk__in=list(locked.values_list("pk", flat=True))).only("digest").delete()

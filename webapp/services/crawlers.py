@@ -1,7 +1,7 @@
 """Creating, changing and removing crawlers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import count
 from urllib.parse import urlsplit
 
@@ -12,6 +12,7 @@ from crawlers import FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.documents.text import plain_line
 from crawlers.gathering import Sheet
+from crawlers.keeping import Keeping
 from crawlers.lessons import Lesson, extractor_of
 from crawlers.schedule import Schedule
 from webapp.models import Crawler, Run, Tag, Workspace
@@ -30,6 +31,8 @@ class Settings:
     tags: tuple[str, ...] = ()
     fixed: tuple[tuple[str, str], ...] = ()
     announces_records: bool = False
+    # None leaves it as it is.
+    keeping: Keeping | None = None
 
 
 class NameInUse(FieldmarkError):
@@ -93,11 +96,17 @@ def save(crawler: Crawler, settings: Settings) -> None:
     crawler.name, crawler.url, crawler.timezone = settings.name, settings.url, settings.timezone
     crawler.every, crawler.at, crawler.on = settings.schedule.every, settings.schedule.at, settings.schedule.on
     crawler.fixed, crawler.announces_records = [list(pair) for pair in settings.fixed], settings.announces_records
+    if settings.keeping:
+        crawler.keep_assets, crawler.keep_days = settings.keeping.keep_assets, settings.keeping.keep_days
     try:
         crawler.save()
     except IntegrityError:
         raise NameInUse(settings.name) from None
     set_tags(crawler, settings.tags)
+
+
+def set_keeping(crawler: Crawler, keeping: Keeping) -> None:
+    Crawler.objects.filter(pk=crawler.pk).update(**asdict(keeping))
 
 
 def set_tags(crawler: Crawler, names: Iterable[str]) -> None:
@@ -143,8 +152,9 @@ def remove(*crawlers: Crawler) -> None:
     for crawler in crawlers:
         # In this order, and without their large columns, so that Django has little to load and nothing to unlink.
         with transaction.atomic():
+            # Locked first, or a run could add its report after the others were deleted.
+            Crawler.objects.select_for_update().filter(pk=crawler.pk).exists()
             crawler.records.all().delete()
             crawler.rows.only("pk").delete()
             crawler.delete()
-    with transaction.atomic():
-        captures.sweep()
+    captures.sweep()

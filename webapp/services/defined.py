@@ -1,6 +1,6 @@
 """Makes a crawler of either kind from a definition."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crawlers.definition import Definition
 from crawlers.gathering import Sheet
@@ -24,6 +24,7 @@ def add(definition: Definition, with_further_pages: bool = True) -> Added:
     settings = crawlers.Settings(
         definition.name, definition.url, definition.schedule, definition.timezone, definition.tags, definition.fixed
     )
+    settings = replace(settings, keeping=definition.keeps)
     if definition.scope:
         return Added(sites.add_defined(definition, settings), SITE_ADDED)
     first = Sheet.of(sources.fetch(settings.url))

@@ -23,6 +23,7 @@ def definition_json(crawler: Crawler) -> bytes:
         "timezone": crawler.zone_name,
         "tags": sorted(crawler.tags.values_list("name", flat=True)),
         "fixed": dict(crawler.fixed),
+        **asdict(crawler.keeping),
     }
     settings |= asdict(sites.scope_of(crawler)) if crawler.is_site else {}
     answers = (extractor.detail.settled if extractor.detail else {}) | extractor.settled

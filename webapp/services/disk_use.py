@@ -30,6 +30,11 @@ def refresh(seconds: float = 10) -> None:
     _measure_stale(Crawler.objects.all(), seconds)
 
 
+def outdate(crawler: Crawler) -> None:
+    """For a change that leaves the crawler's revision as it is."""
+    DiskUse.objects.filter(crawler=crawler).update(revision=0)
+
+
 def largest_first() -> QuerySet[DiskUse]:
     uses = DiskUse.objects.annotate(name=F("crawler__name"))
     return uses.order_by((F("captures") + F("records") + F("marks")).desc(), "pk")

@@ -22,6 +22,11 @@ ADDED_ROWS = 50
 REREAD_STORIES = 200
 
 
+class Expired(FieldmarkError):
+    def __init__(self) -> None:
+        super().__init__("The page that this row came from has passed its retention period. Mark a newer row instead.")
+
+
 def start(url: str) -> Draft:
     first = Sheet.of(sources.fetch(url))
     document = first.document
@@ -73,7 +78,11 @@ def open_at_stored(draft: Draft, stored: SourceRow) -> str:
     """The address at which a stored row can be marked."""
     if (stored.cause == DETAIL or stored.crawler.is_site) and stored.detail_capture:
         return _open_copy(draft, captures.sheet_of(stored.detail_capture).document, is_detail=True)
-    if stored.row.place and stored.capture:
+    if stored.crawler.is_site:
+        return open_detail(draft, stored.row.link or "")
+    if stored.row.place:
+        if stored.capture is None:
+            raise Expired
         return _open_copy(draft, captures.sheet_of(stored.capture).document, at=stored.row.place[0])
     return _open_row(draft, stored.row)
 
@@ -182,7 +191,7 @@ def save_changes(draft: Draft, crawler: Crawler) -> None:
 def discard(draft: Draft) -> None:
     if draft.capture:
         draft.capture.delete()
-        captures.sweep()
+        captures.sweep([draft.capture.content_id])
     else:
         draft.delete()
 

@@ -1,4 +1,4 @@
-"""Removes old run logs and caches. Captures, marks and records are never touched."""
+"""Removes old run logs, caches, and captures past their retention period. Marks and records are never touched."""
 
 from datetime import timedelta
 
@@ -7,6 +7,7 @@ from django.utils.timezone import now
 
 from webapp.models import Asset, Host, RobotsFile, Run
 from webapp.models.alerts import Alert
+from webapp.services import retention
 
 LOGS_KEPT_FOR = timedelta(days=30)
 LATEST_RUNS_KEPT = 50
@@ -20,6 +21,7 @@ def expire() -> None:
     Asset.objects.filter(expires_at__lte=now()).delete()
     Host.objects.filter(next_turn_at__lt=now() - HOSTS_KEPT_FOR).delete()
     Session.objects.filter(expire_date__lte=now()).delete()
+    retention.enforce()
 
 
 def _expire_runs() -> None:

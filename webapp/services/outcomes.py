@@ -127,7 +127,7 @@ def write(crawler: Crawler, outcome: Outcome, first: Sheet | None) -> None:
     """Call it in a transaction that has locked the crawler."""
     if outcome.repair:
         versions.add(crawler, outcome.repair)
-    storing.write(crawler, outcome.planned, first, now(), keeps_source=outcome.is_suspended or bool(outcome.repair))
+    storing.write(crawler, outcome.planned, first, now())
     crawler.short_runs = crawler.short_runs + 1 if outcome.broke_off else 0
     crawler.alarm = outcome.alarm or outcome.broke_off * (crawler.short_runs >= SHORT_RUNS_TO_ALARM)
     crawler.is_suspended = outcome.is_suspended

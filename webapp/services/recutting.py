@@ -46,6 +46,9 @@ class Recutter:
             stored.detail = row_to_data(detail_row(_document(stored.detail_capture_id), self._extractor))
         elif stored.listed and stored.link_key:
             stored.detail_tries = details.TRIES
+        else:
+            # Cells of an expired page may not fit the new marks. Without any, the record keeps what the page gave.
+            stored.detail = None
 
     def _cut(self, capture_id: int) -> tuple[list[Row], list[Row]]:
         """The rows, and the rows as they would be if none had been dismissed."""

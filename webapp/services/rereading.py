@@ -106,6 +106,9 @@ def _reread(crawler: Crawler, old: Extractor, version: NewVersion, answered: int
     rows, last, recutter = stored_rows(crawler), 0, Recutter(new)
     if version.since:
         rows = rows.filter(Q(fetched_at__gte=version.since) | Q(pk__in=_marked_elders(crawler, version, answered)))
+    if new.layout or crawler.is_site:
+        # Without its page, which has expired, a row cannot be cut out anew. Its record stays as it is.
+        rows = rows.exclude(capture=None)
     if crawler.is_suspended:
         # The next run decides on these, since they may be known records in a new guise.
         rows = rows.exclude(cause=UNTRUSTED, listed=True)

@@ -31,6 +31,8 @@ class Plan:
     # Rows whose text is new, and rows with a new detail page, each with the sheet to keep for it.
     fresh: list[tuple[SourceRow, Sheet]] = field(default_factory=list)
     details: list[tuple[SourceRow, Sheet]] = field(default_factory=list)
+    # All the sheets that the document's rows are from.
+    sheets: list[Sheet] = field(default_factory=list)
     # How many of the document's rows are not published as they stand.
     held: int = 0
 
@@ -52,7 +54,7 @@ def plan(
     renews_details: bool = False,
 ) -> Plan:
     """`result` is what was read from the matching's rows. Without a gatherer, detail pages wait for the next run."""
-    planned = Plan(matching.document, changes=Changes(doubles=matching.doubles))
+    planned = Plan(matching.document, changes=Changes(doubles=matching.doubles), sheets=_sheets_of(matching))
     planned.rows = [_stored(crawler, planned, pair) for pair in matching.pairs]
     trusted = {number for number, pair in enumerate(matching.pairs) if pair.is_trusted}
     if extractor.detail:
@@ -71,6 +73,10 @@ def plan(
     return planned
 
 
+def _sheets_of(matching: Matching) -> list[Sheet]:
+    return list(dict.fromkeys(pair.origin for pair in matching.pairs if pair.origin))
+
+
 def _twins(matching: Matching, result: Result) -> set[SourceRow]:
     """Rows that were kept during an alarm, and that the recovered source states in its usual way."""
     kept = [stored for stored in matching.missing if stored.cause == UNTRUSTED]
@@ -83,7 +89,7 @@ def _twins(matching: Matching, result: Result) -> set[SourceRow]:
 
 def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result) -> Plan:
     """Leaves all that is known as it is. A feed's new rows are kept unpublished, since they may soon be gone."""
-    planned = Plan(matching.document)
+    planned = Plan(matching.document, sheets=_sheets_of(matching))
     for pair in (matching.pairs[number] for number in sorted(result.counted)):
         planned.held += not pair.is_trusted
         if pair.stored is None and pair.row.place is None:
@@ -96,6 +102,9 @@ def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
     if pair.is_rewritten:
         assert pair.origin
         stored.fetched_at = planned.document.fetched_at
+        planned.fresh.append((stored, pair.origin))
+    elif stored.capture_id is None and pair.origin:
+        # It has come back after its capture expired.
         planned.fresh.append((stored, pair.origin))
     else:
         # Its place is the one in its own capture, wherever it has moved since.
@@ -124,7 +133,7 @@ def _unlist(crawler: Crawler, planned: Plan, leaving: list[SourceRow], extractor
     planned.columns["order"] = [row.key for row in planned.rows]
 
 
-def write(crawler: Crawler, planned: Plan, first: Sheet | None, moment: datetime, keeps_source: bool = False) -> None:
+def write(crawler: Crawler, planned: Plan, first: Sheet | None, moment: datetime) -> None:
     """Call it in a transaction that has locked the crawler. `first` is the source itself, if it was fetched."""
     kept: dict[Sheet, Capture] = {}
 
@@ -137,9 +146,9 @@ def write(crawler: Crawler, planned: Plan, first: Sheet | None, moment: datetime
         row.capture = keep(sheet)
     for row, sheet in planned.details:
         row.detail_capture = keep(sheet)
-    # A source that has lost its rows is kept too, so that it can be marked afresh.
-    if first and (keeps_source or (not planned.rows and planned.changes.rows)):
-        keep(first)
+    for sheet in dict.fromkeys(filter(None, [first, *planned.sheets])):
+        if sheet not in kept and captures.has_changed(sheet.fetched, crawler, is_source=sheet is first):
+            keep(sheet)
     changes.write(crawler, planned.changes, moment)
     if planned.columns:
         Crawler.objects.filter(pk=crawler.pk).update(**planned.columns)

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from webapp.forms.crawlers import CrawlerForm
+from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
 from webapp.services import crawlers, outcomes
 from webapp.views.going_back import way_back
@@ -55,7 +56,8 @@ def settings(request: HttpRequest, crawler_id: int) -> HttpResponse:
         crawlers.change(crawler_id, form.settings())
         messages.success(request, "The settings are saved.")
         return redirect(crawler)
-    return render(request, "crawlers/settings.html", {"crawler": crawler, "form": form})
+    context = {"crawler": crawler, "form": form, "keeping_form": KeepingForm(None, crawler)}
+    return render(request, "crawlers/settings.html", context)
 
 
 def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:

@@ -29,8 +29,9 @@ ASSET_HEADERS = {
 def frame(request: HttpRequest) -> HttpResponse:
     host = request.get_host()
     response = render(request, "frame.html", {"mode": request.GET.get("mode")})
+    folder = "archived" if "archived" in request.GET else "assets"
     # A policy has no way to name an IPv6 address.
-    source = "'self'" if host.startswith("[") else f"{host}/assets/"
+    source = "'self'" if host.startswith("[") else f"{host}/{folder}/"
     response["Content-Security-Policy"] = FRAME_POLICY.format(source)
     return response
 
@@ -42,11 +43,18 @@ def asset(request: HttpRequest, page: str, token: str) -> HttpResponse:
     except BadSignature:
         raise Http404 from None
     if found and found.content_type:
-        response = HttpResponse(found.data, found.content_type, headers=ASSET_HEADERS)
-        patch_cache_control(response, private=True, max_age=3600)
-        return response
+        return asset_response(found.content_type, bytes(found.data))
+    return no_asset(HTTPStatus.NO_CONTENT if found else HTTPStatus.ACCEPTED)
+
+
+def asset_response(content_type: str, data: bytes) -> HttpResponse:
+    response = HttpResponse(data, content_type, headers=ASSET_HEADERS)
+    patch_cache_control(response, private=True, max_age=3600)
+    return response
+
+
+def no_asset(status: HTTPStatus) -> HttpResponse:
     # Empty, and typed as CSS, so that the browser reports no error whatever it asked for.
-    status = HTTPStatus.NO_CONTENT if found else HTTPStatus.ACCEPTED
     response = HttpResponse(content_type="text/css", status=status, headers=ASSET_HEADERS)
     add_never_cache_headers(response)
     return response

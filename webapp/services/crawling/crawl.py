@@ -21,6 +21,7 @@ from crawlers.spider.reader import attempt
 from crawlers.spider.reading import Reading, read
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
+from webapp.services import captures
 from webapp.services.crawling import revisits, stories, taking
 from webapp.services.crawling.frontier import Frontier
 from webapp.services.crawling.hosts import CrawlHostBook
@@ -124,6 +125,8 @@ class Crawl:
             page.depth = 0
             revisits.queue(self.frontier, self.site, self.bounds, self._today)
             self.frontier.seed(seeds)
+            if not fetched.unchanged and captures.has_changed(fetched, self._crawler, is_source=True):
+                captures.keep(fetched, self._crawler)
         self._visits.append(self.front)
         self._commit()
 

@@ -1,0 +1,58 @@
+"""What an archived document is shown as."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from urllib.parse import quote
+
+from w3lib.encoding import html_to_unicode
+
+from crawlers.documents import Document, UnreadableDocument, read
+from crawlers.documents.html_text import html_text
+from crawlers.documents.links import is_web_address
+from crawlers.documents.text import drop_controls
+from crawlers.fetching import Fetched
+from crawlers.viewing.content import media_type_of
+
+_CREDENTIALS = re.compile(r"^([a-z][a-z0-9+.-]*+://)[^/?#]*@", re.IGNORECASE)
+_MAY_HAVE_ROWS = re.compile(r"html|xml|json|rss|calendar|octet-stream|unknown|no-type|^$")
+_IS_TEXT = re.compile(r"^text/|[/+](?:xml|json)$|javascript$")
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    """At most one of the first three is set."""
+
+    image_type: str = ""
+    document: Document | None = None
+    text: str = ""
+    # Why a web page is given as text.
+    refusal: str = ""
+
+
+def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:
+    """What a crawler has read is a feed or a page, whatever its server called it."""
+    declared, refusal = (fetched.content_type or "").partition(";")[0].strip().lower(), ""
+    if (media_type := media_type_of(fetched) or "").startswith("image/"):
+        return Replay(image_type=media_type)
+    if is_crawled or _MAY_HAVE_ROWS.search(declared):
+        try:
+            return Replay(document=read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
+        except UnreadableDocument as error:
+            refusal = str(error)
+    if not _IS_TEXT.search(declared):
+        return Replay()
+    _, text = html_to_unicode(fetched.content_type, fetched.data)
+    return Replay(text=html_text(text), refusal=refusal) if "html" in declared else Replay(text=drop_controls(text))
+
+
+def shown_address(url: str) -> str:
+    """Without a user name or password. An imported address may be too odd to take apart."""
+    return _CREDENTIALS.sub(r"\1", url)
+
+
+def wayback_address(url: str, moment: datetime) -> str | None:
+    if not is_web_address(url):
+        return None
+    target = quote(shown_address(url), safe="%/:?&=@!$()*+,;[]")
+    return f"https://web.archive.org/web/{moment.astimezone(UTC):%Y%m%d%H%M%S}/{target}"

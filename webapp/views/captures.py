@@ -1,0 +1,105 @@
+"""A capture, what its page loads, and a crawler's list of them."""
+
+import re
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import unquote
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from crawlers.viewing.addresses import Kind
+from crawlers.viewing.replay import shown_address, wayback_address
+from webapp.forms.keeping import DayForm
+from webapp.models import Capture, Crawler
+from webapp.services import captures, holdings, replaying
+from webapp.views.frames import ASSET_HEADERS, asset_response, no_asset
+from webapp.views.paging import page_of
+
+SHOWN_RECORDS = 20
+SHOWN_CHARACTERS = 500_000
+LONGEST_FILE_NAME = 100
+
+
+@require_safe
+def capture(request: HttpRequest, capture_id: int) -> HttpResponse:
+    found = holdings.archived().select_related("crawler", "archive").filter(pk=capture_id).first()
+    if found is None:
+        return render(request, "captures/gone.html", status=HTTPStatus.NOT_FOUND)
+    records = replaying.records_of(found)
+    context = {
+        "capture": found,
+        "address": shown_address(found.url),
+        "size": replaying.size_of(found),
+        "wayback": wayback_address(found.url, found.fetched_at),
+        "timeline": holdings.timeline_of(found),
+        "records": [(record, _name_of(record.published[0])) for record in records[:SHOWN_RECORDS]],
+        "more_records": max(0, records.count() - SHOWN_RECORDS),
+    }
+    return render(request, "captures/capture.html", context | _content(request, found))
+
+
+def _name_of(text: dict[str, str]) -> str:
+    return text.get("title") or " · ".join(text.values())
+
+
+def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
+    if capture.location and HTTPStatus.MULTIPLE_CHOICES <= capture.status < HTTPStatus.BAD_REQUEST:
+        target = holdings.target_of(capture)
+        onward = replaying.link_to(capture, target) if holdings.Holdings()(target) else ""
+        return {"target": shown_address(target or capture.location), "onward": onward}
+    replay = replaying.replay(capture)
+    if (document := replay.document) and document.page:
+        return {"title": document.title, "view": replaying.page_view(capture, document.page)}
+    if document:
+        return {"title": document.title, "is_feed": True, "page": page_of(request, document.rows)}
+    return {"replay": replay, "text": replay.text[:SHOWN_CHARACTERS], "is_cut": len(replay.text) > SHOWN_CHARACTERS}
+
+
+@require_safe
+def download(request: HttpRequest, capture_id: int) -> HttpResponse:
+    found = _capture(capture_id)
+    last = unquote(re.split("[?#]", shown_address(found.url))[0].rstrip("/").rpartition("/")[2])
+    name = re.sub(r"[^A-Za-z0-9.]+", "-", last)[-LONGEST_FILE_NAME:].strip("-.") or "capture"
+    name += ".html" * ("html" in found.content_type and not name.endswith((".html", ".htm")))
+    headers = ASSET_HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
+    return HttpResponse(captures.data_of(found), "application/octet-stream", headers=headers)
+
+
+@require_safe
+def image(request: HttpRequest, capture_id: int) -> HttpResponse:
+    found = _capture(capture_id)
+    if served := replaying.as_asset(found, "media", found):
+        return asset_response(*served)
+    raise Http404
+
+
+@require_safe
+def asset(request: HttpRequest, capture_id: int, key: str, kind: Kind) -> HttpResponse:
+    served = replaying.asset(_capture(capture_id), key, kind)
+    return asset_response(*served) if served else no_asset(HTTPStatus.NO_CONTENT)
+
+
+@require_safe
+def follow(request: HttpRequest, capture_id: int, key: str) -> HttpResponse:
+    origin = _capture(capture_id)
+    target = holdings.nearest(key, origin.fetched_at)
+    if target is None:
+        messages.warning(request, "That address leads to one that is not in the archive. Try the Wayback Machine.")
+    return redirect(target or origin)
+
+
+def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler, form = get_object_or_404(Crawler, pk=crawler_id), DayForm(request.GET)
+    shows_assets = "assets" in request.GET
+    shown = crawler.captures.filter(is_asset=shows_assets).order_by("-fetched_at", "-pk")
+    if form.is_valid() and (day := form.cleaned_data["until"]):
+        shown = shown.filter(fetched_at__lte=form.end_of(day))
+    context = {"crawler": crawler, "page": page_of(request, shown), "form": form, "shows_assets": shows_assets}
+    return render(request, "captures/list.html", context | {"assets": crawler.captures.filter(is_asset=True).count()})
+
+
+def _capture(capture_id: int) -> Capture:
+    return get_object_or_404(holdings.archived(), pk=capture_id)
