@@ -6,6 +6,7 @@ import sys
 from typing import NoReturn
 
 import django
+from django.conf import settings
 from django.core.management import call_command, execute_from_command_line, get_commands, load_command_class
 from django.db import Error as DatabaseError
 from django.db import connection
@@ -14,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from crawlers.errors import FieldmarkError
 from crawlers.version import __version__
 from webapp import environment
+from webapp.postgresql import opening
 
 HELP = ("help", "--help", "-h")
 WITHOUT_DATA = ("extract", "makemigrations")
@@ -44,10 +46,30 @@ def _dispatch(arguments: list[str]) -> None:
         return
     if arguments[0] in WITHOUT_DATA or any(word in HELP for word in arguments):
         django.setup()
+        _execute(arguments)
+    elif environment.postgresql():
+        _open_postgresql()
+        _execute(arguments)
     else:
-        with environment.prepared_data_folder():
-            django.setup()
-            _migrate()
+        environment.make_data_folder()
+        with environment.sqlite_in_use():
+            with environment.prepared_sqlite():
+                django.setup()
+                _migrate()
+            _execute(arguments)
+
+
+def _open_postgresql() -> None:
+    environment.make_data_folder()
+    django.setup()
+    from webapp.services import shared_key  # Models cannot be imported before Django is set up.
+
+    with opening.alone():
+        _migrate()
+        settings.SECRET_KEY = shared_key.get()
+
+
+def _execute(arguments: list[str]) -> None:
     if arguments[0] in HELP and len(arguments) == 1:
         print(_overview())
     elif arguments[0] not in (*HELP, *get_commands()):

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TextIO
+from urllib.parse import urlsplit
 
 import dj_database_url
 from django.core.files import locks
@@ -50,10 +52,13 @@ def postgresql() -> dj_database_url.DBConfig | None:
         database = dj_database_url.parse(given)
     except ValueError:
         raise refusal from None
-    if database["ENGINE"] != "django.db.backends.postgresql":
+    # After an unencoded / or ? in the password, parts of it would be taken for names, which errors quote.
+    is_misread = "@" in given and "@" not in urlsplit(given).netloc
+    if database["ENGINE"] != "django.db.backends.postgresql" or not database["NAME"] or is_misread:
         raise refusal
     if not find_spec("psycopg"):
         raise FieldmarkError('FIELDMARK_DATABASE_URL needs the PostgreSQL driver: pip install "psycopg[binary]".')
+    database["ENGINE"] = "webapp.postgresql"
     return database
 
 
@@ -82,22 +87,72 @@ def secret_key() -> str:
     return path.read_text().strip() if path.is_file() else ""
 
 
-@contextmanager
-def prepared_data_folder() -> Iterator[None]:
-    """Makes the folder and the key if need be, and keeps other processes from doing the same meanwhile."""
-    folder = data_folder()
+def new_secret_key() -> str:
+    return secrets.token_urlsafe(50)
+
+
+def sqlite_file() -> Path:
+    return data_folder() / "fieldmark.sqlite3"
+
+
+def moved_marker() -> Path:
+    return data_folder() / "moved-to-postgresql"
+
+
+def make_data_folder() -> None:
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = (folder / "setup.lock").open("a")
+        data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise FieldmarkError(
-            f"The data folder {folder} cannot be used ({error.strerror}). Set FIELDMARK_DATA to a folder of your own."
-        ) from None
-    with lock:
+        raise _unusable(error) from None
+
+
+@contextmanager
+def prepared_sqlite() -> Iterator[None]:
+    """Makes the file and the key if need be, and keeps other processes from doing the same meanwhile."""
+    with _lock_file("setup.lock") as lock:
         locks.lock(lock, locks.LOCK_EX)
         # The folder may be one that others can read; SQLite gives its side files the database's permissions.
-        (folder / "fieldmark.sqlite3").touch(mode=0o600)
+        sqlite_file().touch(mode=0o600)
         if not secret_key():
-            (folder / "secret-key").touch(mode=0o600)
-            (folder / "secret-key").write_text(secrets.token_urlsafe(50))
+            (data_folder() / "secret-key").touch(mode=0o600)
+            (data_folder() / "secret-key").write_text(new_secret_key())
         yield
+
+
+@contextmanager
+def sqlite_in_use() -> Iterator[None]:
+    """Around every command on SQLite, so that none writes what a move would leave behind."""
+    with _lock_file("in-use.lock") as lock:
+        if not locks.lock(lock, locks.LOCK_SH | locks.LOCK_NB):
+            raise FieldmarkError("This installation is being moved to PostgreSQL; wait until that is done.")
+        if moved_marker().exists():
+            raise FieldmarkError(
+                "This installation has moved to PostgreSQL, so set FIELDMARK_DATABASE_URL; "
+                f"to go back to SQLite as it was before the move, delete {moved_marker()}."
+            )
+        yield
+
+
+@contextmanager
+def sqlite_alone() -> Iterator[None]:
+    with _lock_file("in-use.lock") as lock:
+        if not locks.lock(lock, locks.LOCK_EX | locks.LOCK_NB):
+            raise FieldmarkError(
+                f"Fieldmark is running on {data_folder()}, and what it stores from now on would be left behind; "
+                "stop it and try again."
+            )
+        yield
+
+
+def _lock_file(name: str) -> TextIO:
+    try:
+        return (data_folder() / name).open("a")
+    except OSError as error:
+        raise _unusable(error) from None
+
+
+def _unusable(error: OSError) -> FieldmarkError:
+    return FieldmarkError(
+        f"The data folder {data_folder()} cannot be used ({error.strerror}). "
+        "Set FIELDMARK_DATA to a folder of your own."
+    )

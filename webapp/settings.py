@@ -12,13 +12,14 @@ PRIVATE_HOSTS = environment.names("FIELDMARK_PRIVATE_HOSTS")
 HOST_DELAY = environment.host_delay()
 
 DEBUG = False
+# On PostgreSQL, `cli` replaces it with the one in the database.
 SECRET_KEY = environment.secret_key()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.allowed_hosts()]
 HTTPS_PROXY = environment.https_proxy()
 
 _SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA_FOLDER / "fieldmark.sqlite3",
+    "NAME": environment.sqlite_file(),
     "OPTIONS": {
         # A transaction that begins as a reader fails at once, instead of waiting, when it comes to write.
         "transaction_mode": "IMMEDIATE",

@@ -206,6 +206,7 @@ def test_the_commands_send_before_they_end(hook, crawler, feed):
     assert hook.titles == ["“agenda” is down", "“agenda” has recovered"]
 
 
+@pytest.mark.sqlite
 def test_a_nearly_full_disk_pauses_crawling_alerts_once_and_resumes(hook, crawler, admin_client):
     make_due(crawler, seconds=1)
     admin_client.post("/settings/storage", {"reserve_mb": disk.space().total // disk.MB * 2})

@@ -17,6 +17,8 @@ from tests.support.processes import ROOT, Installation, wait_until
 from tests.support.server import SourceServer
 from webapp.services.backups import DATABASE, KEY, MANIFEST
 
+pytestmark = pytest.mark.sqlite
+
 LATER_MIGRATION = """
 from django.db import migrations, models
 
@@ -98,6 +100,21 @@ def test_restoring_gives_nobody_back_what_was_revoked(installation, feed):
     installation.output("restore", "saved.zip")
     assert sql(database, "SELECT username FROM auth_user") == [("stays",)]
     assert sql(database, "SELECT name, secret FROM webapp_crawler") == [("agenda", None)]
+
+
+def test_a_search_after_restoring_finds_what_the_backup_holds(installation, feed):
+    def total(words):
+        return json.loads(installation.output("search", words, "--json"))["total"]
+
+    installation.add(**feed.definition())
+    assert total("lanterns") == 1
+    installation.output("backup", "saved.zip")
+    feed.items.append(LATER)
+    installation.output("run", "agenda")
+    assert total("bloom") == 1
+    installation.output("restore", "saved.zip")
+    assert (total("lanterns"), total("bloom")) == (1, 0)
+    installation.sql("INSERT INTO webapp_fulltext (webapp_fulltext, rank) VALUES ('integrity-check', 1)")
 
 
 def test_an_older_backup_is_migrated(backup, tmp_path):

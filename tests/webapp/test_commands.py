@@ -1,10 +1,8 @@
 import json
 import os
 import signal
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,13 +13,8 @@ from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, rss
 from tests.support.processes import ROOT, Installation, wait_until
 
 
-def sql(installation, statement):
-    with closing(sqlite3.connect(installation.data / "fieldmark.sqlite3", timeout=30)) as database, database:
-        return database.execute(statement).fetchall()
-
-
 def has_heartbeat(installation):
-    return bool(sql(installation, "SELECT 1 FROM webapp_workspace WHERE heartbeat_at IS NOT NULL"))
+    return bool(installation.sql("SELECT 1 FROM webapp_workspace WHERE heartbeat_at IS NOT NULL"))
 
 
 def test_add_run_and_export_need_no_set_up(installation, feed):
@@ -95,7 +88,7 @@ def test_a_crawler_process_killed_in_a_run_loses_nothing(installation, feed):
         wait_until(lambda: len(feed.requests) == 2)
         crawler.process.kill()
     feed.answer, feed.items = None, [*AGENDA, LATER]
-    sql(installation, "UPDATE webapp_crawler SET leased_until = '2000-01-01 00:00:00'")
+    installation.sql("UPDATE webapp_crawler SET leased_until = '2000-01-01 00:00:00'")
     installation.output("crawler", "--once")
     assert [record["text"]["title"] for record in installation.records("agenda")] == [*ACTS, "Static Bloom"]
 

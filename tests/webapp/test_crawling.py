@@ -1,7 +1,5 @@
 import gzip
-import sqlite3
 from collections import Counter
-from contextlib import closing
 from datetime import timedelta
 from itertools import pairwise
 
@@ -312,7 +310,7 @@ def test_a_short_pause_is_waited_out_and_a_long_one_ends_the_run(server):
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("event", ["paused", "disk", "removed"])
+@pytest.mark.parametrize("event", ["paused", pytest.param("disk", marks=pytest.mark.sqlite), "removed"])
 def test_a_run_shows_its_progress_and_ends_when_it_must(server, monkeypatch, event):
 
     monkeypatch.setattr(watch, "CHECK_EVERY", 0)
@@ -351,8 +349,7 @@ def test_a_killed_run_resumes(server, installation):
     stored = {record["link"] for record in installation.records("courier")}
     assert 0 < len(stored) < 60
     # Instead of waiting for the dead run's lease to end.
-    with closing(sqlite3.connect(installation.data / "fieldmark.sqlite3")) as database, database:
-        database.execute("UPDATE webapp_crawler SET leased_until = NULL")
+    installation.sql("UPDATE webapp_crawler SET leased_until = NULL")
     server.route(paper.path(10), working)
     server.requests.clear()
     installation.output("run", "courier")

@@ -1,8 +1,6 @@
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import pytest
 
@@ -14,7 +12,6 @@ from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.topics import Tick, Topic
 from webapp.services import corrections, crawlers
-from webapp.services.backups import DATABASE
 from webapp.services.topics import filing, learning, teaching, texts
 
 WORDS = ["water", "flood", "dyke", "river"]
@@ -194,13 +191,13 @@ def test_a_wrong_answer_says_why_it_is_refused(editor, topic):
     assert "withdrawn or removed" in tick(editor, topic, Record(pk=10**30), "in").text
 
 
+@pytest.mark.sqlite
 def test_commands_file_export_and_restore_topics(installation, feed):
     def exported(*options):
         return json.loads(installation.output("export", "--topic", "Floods", "--format", "json", *options))
 
     def filed():
-        with closing(sqlite3.connect(installation.data / DATABASE)) as database:
-            return database.execute("SELECT count(*) FROM webapp_filing WHERE is_in").fetchone()[0]
+        return len(installation.sql("SELECT 1 FROM webapp_filing WHERE is_in"))
 
     installation.add(name="paper", url=feed.url)
     assert "no topic named" in installation.run("export", "--topic", "Floods").stderr
@@ -212,8 +209,7 @@ def test_commands_file_export_and_restore_topics(installation, feed):
     cursor = exported()["cursor"]
     installation.output("restore", "saved.zip")
     assert len(exported("--since", str(cursor))["records"]) == 6
-    with closing(sqlite3.connect(installation.data / DATABASE)) as database, database:
-        database.execute("UPDATE webapp_crawler SET next_run_at = '2000-01-01'")
+    installation.sql("UPDATE webapp_crawler SET next_run_at = '2000-01-01'")
     with installation.start("crawler"):
         wait_until(lambda: filed() == 7)
 

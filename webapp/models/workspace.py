@@ -30,6 +30,12 @@ class Workspace(models.Model):
         return self.heartbeat_at is not None and now() - self.heartbeat_at < 4 * HEARTBEAT_EVERY
 
 
+class SharedKey(models.Model):
+    """The one row with the secret key. On SQLite the key is a file instead."""
+
+    key = models.TextField()
+
+
 class Host(models.Model):
     name = models.CharField(max_length=300, primary_key=True)
     next_turn_at = models.DateTimeField()

@@ -10,7 +10,6 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
-from django.conf import settings
 from django.db import connection
 from django.template.defaultfilters import filesizeformat
 from django.utils.timezone import now
@@ -29,10 +28,7 @@ MOST_SMALL_MEMBER_BYTES = 10_000
 
 def live_database() -> Path:
     if connection.vendor != "sqlite":
-        raise FieldmarkError(
-            "FIELDMARK_DATABASE_URL is set, so use the database's own tools, such as pg_dump and pg_restore, "
-            f"and keep a copy of {settings.DATA_FOLDER / KEY}."
-        )
+        raise FieldmarkError("FIELDMARK_DATABASE_URL is set, so use PostgreSQL's own pg_dump and pg_restore.")
     return Path(connection.settings_dict["NAME"])
 
 

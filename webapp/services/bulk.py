@@ -10,6 +10,7 @@ from webapp.models import Capture, Crawler, Run, Tag
 from webapp.services import crawlers
 
 
+@transaction.atomic
 def pause(chosen: QuerySet[Crawler]) -> int:
     return chosen.filter(paused=False).update(paused=True, next_run_at=None)
 

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from django.db import transaction
 from django.utils.timezone import now
 
 from webapp.models import Host, RobotsFile
+from webapp.postgresql.turns import out_of_turn
 
 
 class StoredHostBook:
@@ -13,7 +13,7 @@ class StoredHostBook:
         # With no delay there is nothing to reserve, and so nothing to write.
         if not delay:
             return _wait(Host.objects.filter(pk=host).first())
-        with transaction.atomic():
+        with out_of_turn():
             wait = _wait(stored := _locked(host))
             if wait <= longest_wait:
                 stored.next_turn_at = now() + timedelta(seconds=wait + delay)
@@ -21,7 +21,7 @@ class StoredHostBook:
         return wait
 
     def postpone(self, host: str, seconds: float) -> None:
-        with transaction.atomic():
+        with out_of_turn():
             stored = _locked(host)
             stored.next_turn_at = max(stored.next_turn_at, now() + timedelta(seconds=seconds))
             stored.save()
@@ -32,7 +32,8 @@ class StoredHostBook:
     def keep_robots(self, origin: str, text: str, seconds: float) -> None:
         # PostgreSQL cannot store a NUL.
         values = {"text": text.replace("\0", ""), "expires_at": now() + timedelta(seconds=seconds)}
-        RobotsFile.objects.update_or_create(origin=origin, defaults=values)
+        with out_of_turn():
+            RobotsFile.objects.update_or_create(origin=origin, defaults=values)
 
 
 def _locked(host: str) -> Host:

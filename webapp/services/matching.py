@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from crawlers import Document, Extractor, Row
 from crawlers.gathering import Sheet
@@ -96,7 +96,11 @@ def match(
         new = {number: document.rows[number] for number, stored in enumerate(found) if stored is None}
         for number, index in recognise_unread(unread, new).items():
             found[number] = missing.pop(index)
-        lately = stored_rows(crawler).filter(listed=False).order_by("-last_seen")[:MOST_LATELY_GONE]
+        lately = (
+            stored_rows(crawler)
+            .filter(listed=False)
+            .order_by(F("last_seen").desc(nulls_last=True), "pk")[:MOST_LATELY_GONE]
+        )
         taken = set(found)
         gone = dict(enumerate(stored for stored in lately if stored not in taken))
         for number, index in _recognised(extractor, document, found, gone).items():

@@ -16,6 +16,7 @@ from crawlers.lessons import extractor_of
 from crawlers.timezones import time_zone
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
+from webapp.postgresql.turns import out_of_turn
 from webapp.services import captures, leases, outcomes, rereading, sources, storing
 from webapp.services.leases import Lease
 from webapp.services.outcomes import Outcome
@@ -54,7 +55,7 @@ def run(lease: Lease) -> Run:
         failure = Failure(
             "internal", f"The run stopped on an unexpected error ({type(error).__name__}). Nothing was lost."
         )
-    with transaction.atomic():
+    with out_of_turn():
         return _record_failure(_leased(lease, lock=True), failure, started)
 
 
@@ -68,7 +69,8 @@ def _run(lease: Lease, started: datetime) -> Run:
     while True:
         crawler = _with_new_fields(crawler, first) if first else crawler
         outcome = outcomes.work_out(crawler, first, gatherer)
-        with transaction.atomic():
+        # Without an outcome, only the crawler's own row and the report are written.
+        with transaction.atomic() if outcome else out_of_turn():
             revision, crawler = crawler.revision, _leased(lease, lock=True)
             if crawler.revision == revision:
                 return _record_success(crawler, fetched, first, outcome, gatherer, started)

@@ -1,0 +1,171 @@
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+from django.db import connection, transaction
+
+from tests.support import postgresql
+from tests.support.feeds import ACTS, AGENDA, LATER, Feed, rss
+from tests.support.postgresql import PostgreSQL
+from tests.support.processes import Installation, wait_until
+from webapp.models import Crawler, Run, Tag
+from webapp.services.hosts import StoredHostBook
+
+only_postgresql = pytest.mark.postgresql
+
+COPY_CRAWLER = """
+from webapp.models import Crawler
+crawler = Crawler.objects.get()
+version = crawler.versions.get()
+for number in range({count}):
+    crawler.pk = version.pk = crawler.secret = None
+    crawler.name, crawler.url, crawler.digest = f"copy {{number}}", {urls}[number % 2], ""
+    crawler.history, crawler.order, crawler.record_count = [], [], 0
+    crawler.save()
+    version.crawler = crawler
+    version.save()
+Crawler.objects.filter(name="agenda").update(paused=True)
+"""
+
+
+@pytest.fixture(scope="module")
+def own_server():
+    """Room for one process and no more."""
+    with PostgreSQL(max_connections=10, superuser_reserved_connections=0) as server:
+        yield server
+
+
+def test_json_comes_back_as_it_was_stored(crawler):
+    awkward = {"zebra": "a\0b", "longest name": "\ud83d", "a": [1.0, 1e300, 10**30]}
+    Crawler.objects.update(settled=awkward)
+    assert repr(Crawler.objects.get().settled) == repr(awkward)
+
+
+def test_long_texts_and_large_numbers_are_stored_whole(crawler):
+    crawler.runs.update(status="s" * 50, links=2**40)
+    assert Run.objects.filter(links=2**40).get().status == "s" * 50
+
+
+@only_postgresql
+def test_characters_that_cannot_be_stored_are_replaced(db):
+    Tag.objects.bulk_create([Tag(name="a\0"), Tag(name="b\ud83d")])
+    Tag.objects.create(name="c\0")
+    assert sorted(Tag.objects.values_list("name", flat=True)) == ["a\ufffd", "b\ufffd", "c\ufffd"]
+
+
+def test_a_nul_or_a_huge_number_in_an_address_finds_nothing(editor, crawler):
+    page = crawler.get_absolute_url()
+    assert editor.get(page.replace(str(crawler.pk), "9" * 30)).status_code == 404
+    assert editor.get("/", {"q": "age\0nda", "tag": "9" * 30, "page": "9" * 30}).status_code == 200
+    assert not Crawler.objects.filter(name=f"{crawler.name}\0").exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_transactions_that_lock_in_opposite_orders_neither_deadlock_nor_lose_a_write():
+    first, second = (Tag.objects.create(name=name, secret=name).pk for name in "ab")
+
+    def lengthen(order):
+        with transaction.atomic():
+            for pk in order:
+                Tag.objects.filter(pk=pk).update(name=Tag.objects.get(pk=pk).name + "+")
+        connection.close()
+
+    with ThreadPoolExecutor(20) as threads:
+        list(threads.map(lengthen, [(first, second), (second, first)] * 20))
+    assert [tag.name.count("+") for tag in Tag.objects.all()] == [40, 40]
+
+
+@only_postgresql
+def test_transactions_of_different_machines_take_turns(installation):
+    script = """
+from django.db import transaction
+from webapp.models import Workspace
+for _ in range(150):
+    with transaction.atomic():
+        Workspace.set(change=Workspace.get().change + 1)
+"""
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda _: installation.output("shell", "-c", script), range(3)))
+    assert installation.sql("SELECT change FROM webapp_workspace") == [(450,)]
+
+
+@only_postgresql
+@pytest.mark.django_db(transaction=True)
+def test_a_turn_at_a_host_does_not_wait_for_a_long_transaction():
+    with ThreadPoolExecutor(1) as thread, transaction.atomic():
+        assert thread.submit(StoredHostBook().take_turn, "venue.example", 1, 0).result(30) == 0
+
+
+@only_postgresql
+def test_machines_that_start_at_once_share_one_set_of_tables_and_one_key(tmp_path):
+    url = postgresql.shared.database()
+    machines = [Installation(tmp_path / name, database_url=url) for name in "abc"]
+
+    def key_of(machine):
+        machine.folder.mkdir()
+        return machine.output("shell", "-v0", "-c", "from django.conf import settings; print(settings.SECRET_KEY)")
+
+    with ThreadPoolExecutor(3) as threads:
+        [key] = set(threads.map(key_of, machines))
+    assert len(key) > 50
+    assert not list(tmp_path.glob("*/data/*"))
+
+
+@only_postgresql
+def test_far_more_runs_than_connections_wait_for_their_sources_at_once(own_server, tmp_path, server, other_server):
+    installation, count = Installation(tmp_path, database_url=own_server.database()), 60
+    installation.add(**Feed(server, AGENDA).definition())
+    everyone = threading.Barrier(count)
+
+    def answer(exchange):
+        everyone.wait(60)
+        exchange.respond(rss(AGENDA))
+
+    for each in (server, other_server):
+        each.route("/slow", answer)
+    urls = [each.url("/slow") for each in (server, other_server)]
+    installation.output("shell", "-c", COPY_CRAWLER.format(count=count, urls=urls))
+    reports = json.loads(installation.output("run", "--all", "--json"))
+    assert [(report["status"], report["new"]) for report in reports] == [("ok", len(ACTS))] * count
+
+
+@only_postgresql
+@pytest.mark.parametrize("mode", ["fast", "immediate"])
+def test_everything_carries_on_after_the_server_restarts(own_server, tmp_path, feed, mode):
+    installation = Installation(tmp_path, database_url=own_server.database())
+    installation.add(**feed.definition(every="1s"))
+    with installation.start("up", "--port", "0") as up:
+        assert requests.get(f"{up.address}/healthz").ok
+        wait_until(lambda: len(feed.requests) > 1)
+        own_server.restart(mode)
+        assert requests.get(f"{up.address}/healthz").ok
+        feed.items.append(LATER)
+        # A run that the restart cut short keeps its lease for half a minute.
+        wait_until(lambda: len(installation.sql("SELECT 1 FROM webapp_record")) > len(ACTS), seconds=90)
+    assert [record["text"]["title"] for record in installation.records("agenda")] == [*ACTS, "Static Bloom"]
+    assert "Traceback" not in up.log.read_text()
+
+
+@only_postgresql
+def test_a_database_that_will_not_do_is_one_sentence_without_the_password(own_server, installation):
+    def refusal(url):
+        done = installation.run("run", "--all", FIELDMARK_DATABASE_URL=url)
+        assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1), done.stderr
+        assert password not in done.stderr
+        return done.stderr
+
+    password, url = own_server.password, own_server.database()
+    latin = own_server.database(options="TEMPLATE template0 ENCODING LATIN1 LOCALE_PROVIDER libc LOCALE 'C'")
+    postgresql.query(url, f"CREATE USER guest PASSWORD '{password}'")
+    assert "with this password" in refusal(url.replace(password, f"{password}x"))
+    assert "no database “absent”" in refusal(own_server.url("absent"))
+    assert "encoding LATIN1" in refusal(latin)
+    assert "may not make tables" in refusal(url.replace("//fieldmark:", "//guest:"))
+    assert "percent-encoded" in refusal(f"postgresql://127.0.0.1:{own_server.port}/{password}@127.0.0.1/name")
+    own_server.stop()
+    try:
+        assert "cannot be reached (Connection refused)" in refusal(url)
+    finally:
+        own_server.start()
