@@ -61,6 +61,7 @@ def test_a_crawlers_disk_use_follows_its_runs(crawler, feed):
     assert (after.captures > before.captures, after.records > before.records) == (True, True)
 
 
+@pytest.mark.sqlite
 def test_crawling_resumes_only_well_above_the_limit(db):
     disk.set_reserve(int(disk.space().room / disk.MB / 1.1))
     assert not disk.is_full()
