@@ -2,7 +2,7 @@ import json
 import threading
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
@@ -12,6 +12,7 @@ from tests.support.feeds import AGENDA, NOTICE
 from tests.support.news import Newspaper
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Content, Crawler, Draft
+from webapp.postgresql.turns import out_of_turn
 from webapp.services import answers, captures, definitions, drafts, expiry, retention
 
 pytestmark = pytest.mark.django_db
@@ -184,7 +185,7 @@ def test_a_sweep_leaves_content_that_is_being_kept_again():
         connection.close()
 
     hold("http://old.example/", "again").delete()
-    with transaction.atomic():
+    with out_of_turn():
         capture = hold("http://old.example/", "again")
         (sweeper := threading.Thread(target=sweep)).start()
         sweeper.join()
