@@ -16,6 +16,7 @@ from tests.support.processes import Installation, wait_until
 from webapp.models import Capture, Content, Tag
 from webapp.models.archives import ArchiveFile, Caption, Upload, UploadPiece
 from webapp.models.search import Entry, EntryText
+from webapp.models.topics import Topic
 from webapp.services import captures, disk
 from webapp.services.archives import batches, importing, reports, turns
 from webapp.services.archives.exporting import warc_of
@@ -208,6 +209,15 @@ def test_a_crawlers_own_captures_are_not_imported_again(crawler, editor, tmp_pat
         (path := tmp_path / "own").write_bytes(b"".join(editor.get(f"{address}/records.warc").streaming_content))
         assert "0 captures kept, 0 searchable; 1 skipped" in imported(path)
     assert editor.get(f"/out/{tag.secret}.warc").status_code == 404
+
+
+def test_a_topics_export_holds_the_captures_of_the_records_filed_under_it(crawler):
+    topic = Topic.objects.create(name="Music")
+    filing = topic.filings.create(row=crawler.records.first().row, crawler=crawler, is_in=True, change=1)
+    assert b"".join(warc_of(topic, is_gzipped=False)).count(b"WARC-Type: response") == 1
+    filing.is_in = False
+    filing.save()
+    assert b"WARC-Type: response" not in b"".join(warc_of(topic, is_gzipped=False))
 
 
 def test_an_export_imports_again_with_the_same_addresses_times_and_bytes(crawler, archive, tmp_path):

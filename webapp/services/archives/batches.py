@@ -23,6 +23,7 @@ MOST_SECONDS = 1.0
 # A file can claim any number of types.
 MOST_TYPES = 200
 
+_SECOND = timedelta(seconds=1)
 _Identity = tuple[str, datetime, str, int]
 
 
@@ -113,12 +114,13 @@ def _identity(capture: Capture) -> _Identity:
 
 def _already_kept(candidates: Sequence[Capture]) -> set[_Identity]:
     """By imports or by crawlers. What only a draft holds goes with the draft."""
-    wanted = Q(pk__in=[])
-    for each in candidates:
-        second = each.fetched_at.replace(microsecond=0)
-        wanted |= Q(url_key=each.url_key, fetched_at__gte=second, fetched_at__lt=second + timedelta(seconds=1))
-    nearby = Capture.objects.filter(wanted).only("url", "fetched_at", "content", "status", "crawler", "archive")
-    return {_identity(each) for each in nearby if each.crawler_id or each.archive_id} & set(map(_identity, candidates))
+    if not candidates:
+        return set()
+    seconds = ((each.url_key, each.fetched_at.replace(microsecond=0)) for each in candidates)
+    wanted = Q(*(Q(url_key=key, fetched_at__range=(at, at + _SECOND)) for key, at in seconds), _connector=Q.OR)
+    nearby = Capture.objects.filter(wanted).values_list("url", "fetched_at", "content", "status", "crawler", "archive")
+    kept = {(url, at.replace(microsecond=0), content, status) for url, at, content, status, *by in nearby if any(by)}
+    return kept & set(map(_identity, candidates))
 
 
 def _count(fresh: Sequence[_Pending]) -> None:
