@@ -188,7 +188,8 @@ def test_the_command_exports_a_tag_since_a_cursor_and_a_definition_and_refuses_i
     assert states(later) == {"Static Bloom": "listed"}
     assert json.loads(installation.output("export", "agenda", "--format", "definition"))["url"] == feed.url
     for arguments, cause in {
-        ("agenda", "--format", "warc", "--since", "0"): "There is no format 'warc'",
+        ("agenda", "--format", "warc", "--since", "0"): "leave out --since",
+        ("agenda", "--format", "pdf"): "There is no format 'pdf'",
         ("--tag", "dance"): "There is no tag",
         ("--tag", "music", "--format", "definition"): "one whole crawler",
         (): "NAME --tag --topic is required",
