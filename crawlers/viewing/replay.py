@@ -28,6 +28,7 @@ class Replay:
     text: str = ""
     # Why a web page is given as text.
     refusal: str = ""
+    title: str = ""
 
 
 def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:

@@ -5,6 +5,7 @@ import pytest
 from crawlers.archive.addresses import archive_key
 from tests.support.captures import DECOR, DECOR_PATHS, PNG, age, serve_decor
 from tests.support.crawlers import add_crawler, run
+from tests.support.processes import wait_until
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Crawler, Host
 from webapp.services import captures, expiry, holdings, leases, page_assets
@@ -92,6 +93,21 @@ def test_it_gives_way_to_a_run_and_goes_on_where_it_was(server):
     leases.release(taken)
     assert site.turn() == DECOR_PATHS[3:]
     assert Capture.objects.get(is_source=True).assets.count() == 4
+
+
+def test_after_a_kill_only_what_was_not_stored_is_fetched(server, installation):
+    serve_decor(server)
+    (venue := Venue(server)).show(SHOWS, around='<ul class="shows">{}</ul>' + DECOR)
+    server.route("/logo.png", lambda exchange: exchange.pause())
+    installation.add(name="venue", url=venue.url, examples=[EXAMPLE], keep_assets=True)
+    with installation.start("crawler") as running:
+        wait_until(lambda: "/logo.png" in server.paths)
+        running.process.kill()
+    serve_decor(server)
+    server.requests.clear()
+    with installation.start("crawler"):
+        wait_until(lambda: "/face.woff2" in server.paths)
+    assert server.paths == DECOR_PATHS[2:]
 
 
 def test_a_host_that_asks_for_a_pause_is_asked_again_after_it(server):

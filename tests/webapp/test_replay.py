@@ -60,6 +60,13 @@ def test_what_is_missing_is_counted_and_not_fetched(server, editor, show):
     assert (editor.get(re.search('"(.*)"', css)[1]).status_code, server.requests) == (204, [])
 
 
+def test_icons_get_a_size_only_while_the_pages_style_sheet_is_missing(show):
+    capture = hold(f"{SITE}/", '<link rel="stylesheet" href="a.css"><svg viewBox="0 0 1 1"></svg>')
+    assert {"css": replaying.STAND_IN_STYLE} in view_in(show(capture))["sheets"]
+    hold(f"{SITE}/a.css", "svg { width: 9em }", "text/css")
+    assert {"css": replaying.STAND_IN_STYLE} not in view_in(show(capture))["sheets"]
+
+
 def test_only_links_to_archived_addresses_lead_anywhere(editor, show):
     _, near = (hold(f"{SITE}/next", "<p>Next", day=day) for day in (-9, 2))
     targets = view_in(show(hold(f"{SITE}/", '<a href="/next">a</a><a href="/never">b</a>')))["targets"]

@@ -24,6 +24,8 @@ from webapp.services.holdings import Holdings
 # A larger capture is not opened, except to download it.
 MAX_BYTES = 20_000_000
 TOO_LARGE = f"It is larger than {MAX_BYTES // 1_000_000} MB."
+# Without its style sheet, each icon of a page would fill the frame. In a layer, so that the page's own rules win.
+STAND_IN_STYLE = "@layer fieldmark { svg:not([width]) { width: 1.5em; height: 1.5em } img { max-width: 100% } }"
 
 
 def size_of(capture: Capture) -> int:
@@ -31,12 +33,12 @@ def size_of(capture: Capture) -> int:
 
 
 def replay(capture: Capture) -> Replay:
-    read = EntryText.objects.filter(entry=capture.entry_id).values_list("entry__type", "text").first()
-    kind, text = read or ("", "")
+    read = EntryText.objects.filter(entry=capture.entry_id).values_list("entry__type", "title", "text").first()
+    kind, title, text = read or ("", "", "")
     if kind in ("pdf", "word"):
-        return Replay(text=text)
+        return Replay(text=text, title=title)
     if size_of(capture) > MAX_BYTES:
-        return Replay(text=text, refusal=TOO_LARGE)
+        return Replay(text=text, refusal=TOO_LARGE, title=title)
     found = replay_of(_fetched(capture), is_crawled=kind == "page" or bool(capture.crawler_id and not capture.is_asset))
     return found if found.document or found.image_type or found.text else replace(found, text=text)
 
@@ -52,9 +54,14 @@ def page_view(capture: Capture, page: Page) -> dict[str, Any]:
     holds.look_up(address for image in page.elements("img") for address in image_addresses(image, page.base))
     view = describe(page, locate, holds)
     links = {node["link"] for node in view["nodes"] if "link" in node}
-    loaded = [node.get("image", "") for node in view["nodes"]] + [sheet.get("address", "") for sheet in view["sheets"]]
-    needed = {located[ours] for one in loaded if (ours := one.partition("#")[0]) in located}
+    images, sheets = (
+        {located[ours] for item in view[items] if (ours := item.get(name, "").partition("#")[0]) in located}
+        for items, name in (("nodes", "image"), ("sheets", "address"))
+    )
+    needed = images | sheets
     holds.look_up(links | needed)
+    if not all(map(holds, sheets)):
+        view["sheets"].insert(0, {"css": STAND_IN_STYLE})
     return view | {
         "frame": f"{reverse('frame')}?mode={mode_of(page.source)}&archived",
         "base": page.base,

@@ -55,7 +55,8 @@ def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
         return {"title": document.title, "view": replaying.page_view(capture, document.page)}
     if document:
         return {"title": document.title, "is_feed": True, "page": page_of(request, document.rows)}
-    return {"replay": replay, "text": replay.text[:SHOWN_CHARACTERS], "is_cut": len(replay.text) > SHOWN_CHARACTERS}
+    text = replay.text[:SHOWN_CHARACTERS]
+    return {"title": replay.title, "replay": replay, "text": text, "is_cut": text != replay.text}
 
 
 @require_safe
