@@ -24,8 +24,8 @@ from webapp.services.holdings import Holdings
 # A larger capture is not opened, except to download it.
 MAX_BYTES = 20_000_000
 TOO_LARGE = f"It is larger than {MAX_BYTES // 1_000_000} MB."
-# Without its style sheet, each icon of a page would fill the frame. In a layer, so that the page's own rules win.
-STAND_IN_STYLE = "@layer fieldmark { svg:not([width]) { width: 1.5em; height: 1.5em } img { max-width: 100% } }"
+# Without its style sheet, each icon of a page would fill the frame.
+STAND_IN_STYLE = "@layer fieldmark { svg { max-width: 3em; max-height: 3em } img { max-width: 100% } }"
 
 
 def size_of(capture: Capture) -> int:
