@@ -53,6 +53,10 @@ def parse_query(typed: str) -> Query:
     return Query(tuple(dict.fromkeys(groups)), tuple(excluded))
 
 
+def all_words(text: str) -> Query:
+    return Query(tuple(((word,),) for word in words_of(composed(text))[:MAX_WORDS]))
+
+
 def in_terms(phrases: Iterable[Phrase], languages: Sequence[str]) -> list[str]:
     """Each phrase as each language's documents have it."""
     return list(dict.fromkeys(terms_of(phrase, language) for phrase in phrases for language in languages))

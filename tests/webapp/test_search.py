@@ -104,6 +104,13 @@ def test_a_range_goes_by_the_crawl_the_documents_own_date_or_a_mentioned_one():
     assert found(to="1941", dates="mentioned") == ["Harbour", "Month"]
 
 
+def test_a_hit_shows_the_mention_that_it_was_found_by(editor):
+    keep("Harbour", "so " * 100 + "it began on 7 December 1941, and ended on 2 September 1945.")
+    shown = editor.get("/search?dates=mentioned&to=1944").text
+    assert "7 December <mark>1941</mark>" in shown
+    assert "Mentions 7 Dec 1941 <" in shown
+
+
 def test_crawl_dates_are_days_of_the_workspace():
     keep("Late", crawled=datetime(2026, 5, 1, 23, 30, tzinfo=UTC))
     assert found(to="2026-05-01") == ["Late"]

@@ -173,7 +173,7 @@ def test_every_format_is_offered_and_the_address_can_be_revoked(editor, topic):
 
 def test_stories_are_found_by_their_words_in_any_case(editor, topic):
     corrections.correct(record("council"), {"title": ("Überschwemmung <b>", None)})
-    page = editor.get(f"/topics/{topic.pk}/teach", {"q": "ÜBERSCHWEMM", "below": "²"}).text
+    page = editor.get(f"/topics/{topic.pk}/teach", {"q": "UBERSCHWEMMUNG", "below": "²"}).text
     assert page.count("<article") == 1
     assert "Überschwemmung &lt;b&gt;" in page
 

@@ -11,15 +11,12 @@ from webapp.models.search import Entry
 from webapp.services.search import hits, records, trends
 from webapp.views.trend_chart import chart_of
 
-# What was crawled a moment ago is found, and a long backlog is left to the crawler application.
-INDEXING_SECONDS = 0.3
-
 
 @require_safe
 def search(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
     context: dict[str, Any] = {"form": form}
-    if not records.catch_up(INDEXING_SECONDS):
+    if not records.catch_up(records.MOMENT):
         context["waiting"] = records.count_waiting()
     if not request.GET:
         context |= {"documents": Entry.objects.count()}

@@ -8,6 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
+from crawlers.search.query import parse_query
 from webapp.models.topics import Topic
 from webapp.services.topics import showing, teaching, texts
 from webapp.views.going_back import way_back
@@ -28,7 +29,11 @@ def teach(request: HttpRequest, topic_id: int) -> HttpResponse:
         return render(request, "topics/teach.html", context | {"cards": showing.cards(topic, [row]), "asks": True})
     below = request.GET.get("below", "")
     start = int(below[:18]) if below.isdecimal() else texts.beyond_last_row()
-    rows, older = texts.search([query], start, FOUND_A_PAGE)
+    try:
+        rows, older = texts.search([parse_query(query)], start, FOUND_A_PAGE)
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+        rows, older = [], None
     return render(request, "topics/teach.html", context | {"cards": showing.cards(topic, rows), "older": older})
 
 

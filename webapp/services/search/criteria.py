@@ -16,7 +16,7 @@ from webapp.models.topics import Topic
 from webapp.services.search import fulltext
 
 # What the range of dates applies to.
-DATES = {"crawled": "Crawl date", "own": "Its own date", "mentioned": "A date that it mentions"}
+DATES = {"crawled": "Crawl date", "own": "Own date", "mentioned": "Mentioned date"}
 ORDERS = {"best": "Best match", "newest": "Newest first", "oldest": "Oldest first"}
 ANY_TIME = Period(EARLIEST, LATEST)
 
@@ -66,13 +66,15 @@ class Criteria:
         searchable = Capture.objects.filter(entry__isnull=False)
         return searchable.filter(fetched_at__range=self._moments) if self.dates == "crawled" else searchable
 
+    def mentions(self) -> QuerySet[Mention]:
+        """Those that lie wholly in the period."""
+        return Mention.objects.filter(first__range=self.period, last__lte=self.period.last)
+
     def _in_period(self) -> Q:
         if self.dates == "own":
             return Q(day__range=self.period)
         if self.dates == "mentioned":
-            return Q(
-                pk__in=Mention.objects.filter(first__range=self.period, last__lte=self.period.last).values("entry")
-            )
+            return Q(pk__in=self.mentions().values("entry"))
         return Q(crawled_at__range=self._moments) | Q(pk__in=self.captures().values("entry"))
 
     @cached_property

@@ -8,11 +8,10 @@ from webapp.services.search import hits, records
 from webapp.services.search.criteria import Criteria
 
 MOST_ITEMS = 200
-INDEXING_SECONDS = 2
 
 
 def feed_of(criteria: Criteria, name: str, address: str) -> bytes:
-    records.catch_up(INDEXING_SECONDS)
+    records.catch_up(records.MOMENT)
     items = map(_item, hits.latest(criteria, MOST_ITEMS))
     return b"".join(FORMATS["rss"].write(Export(name, address, now(), items)))
 

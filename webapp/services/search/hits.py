@@ -1,5 +1,6 @@
 """A page of results."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -9,13 +10,15 @@ from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from crawlers.search import TYPES
+from crawlers.search.periods import Period
 from crawlers.search.query import in_terms
 from crawlers.search.snippets import Piece, snippet
 from webapp.models.search import Entry
 from webapp.services.search import fulltext
-from webapp.services.search.criteria import Criteria
+from webapp.services.search.criteria import ANY_TIME, Criteria
 
 PAGE_SIZE = 20
+MOST_MENTIONS = 3
 # Scoring is what takes the time, so hits are ranked in rounds of this many, those indexed last coming first.
 RANKED = 10_000
 
@@ -32,6 +35,8 @@ class Hit:
     relevance: float | None
     day: date | None
     crawled_at: datetime
+    # Why it was found, in a search by mentioned date.
+    mentions: list[Period]
     capture_id: int | None
     crawler_id: int | None
     crawler: str | None
@@ -88,10 +93,11 @@ def _hits(criteria: Criteria, entries: Sequence[int], relevance: dict[int, float
             captured_at=Coalesce(Subquery(first.values("fetched_at")), "crawled_at"),
         )
     )
-    hits = {}
+    hits, mentions = {}, _mentions(criteria, entries)
     for entry in described:
         written = entry.written
-        phrases = in_terms(criteria.query.sought, [written.language])
+        years = [(str(period.first.year),) for period in mentions[entry.pk]]
+        phrases = in_terms([*criteria.query.sought, *years], [written.language])
         hits[entry.pk] = Hit(
             id=entry.name,
             type=entry.type,
@@ -101,8 +107,18 @@ def _hits(criteria: Criteria, entries: Sequence[int], relevance: dict[int, float
             relevance=relevance.get(entry.pk),
             day=entry.day,
             crawled_at=entry.captured_at,
+            mentions=mentions[entry.pk],
             capture_id=entry.capture,
             crawler_id=entry.crawler_id,
             crawler=entry.source,
         )
     return [hits[entry] for entry in entries if entry in hits]
+
+
+def _mentions(criteria: Criteria, entries: Sequence[int]) -> dict[int, list[Period]]:
+    found: dict[int, list[Period]] = defaultdict(list)
+    if criteria.dates == "mentioned" and criteria.period != ANY_TIME:
+        for mention in criteria.mentions().filter(entry__in=entries).order_by("first", "last"):
+            if len(found[mention.entry_id]) < MOST_MENTIONS:
+                found[mention.entry_id].append(Period(mention.first, mention.last))
+    return found

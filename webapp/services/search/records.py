@@ -23,6 +23,8 @@ from webapp.services.search import index
 
 BATCH = 200
 TURN_SECONDS = 3.0
+# Before a search: what was just crawled is found, and a long backlog is left to the crawler application.
+MOMENT = 0.3
 
 
 def catch_up(seconds: float = float("inf")) -> bool:
@@ -59,7 +61,7 @@ def _index(reached: tuple[int, int], keys: Sequence[tuple[int, int]]) -> None:
         cursor.change, cursor.row = keys[-1]
         cursor.save()
         # Against their removal. A record that has changed since it was read comes by again.
-        crawlers = {document.entry.crawler_id for document in documents.values()}
+        crawlers = {document.entry.crawler_id or 0 for document in documents.values()}
         list(Crawler.objects.select_for_update().filter(pk__in=crawlers).order_by("pk").values_list("pk"))
         published = set(Record.objects.filter(pk__in=rows, withdrawn=False).values_list("pk", flat=True))
         Entry.objects.filter(record__in=set(rows) - published).delete()

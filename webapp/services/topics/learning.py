@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import F, Sum
 
+from crawlers.search.query import all_words
 from crawlers.topics import TopicModel, learn_topics
 from crawlers.topics.learning import MAX_EXAMPLES_A_TOPIC
 from webapp.models import Crawler
@@ -71,5 +72,5 @@ def _sample(topic: Topic) -> list[texts.Text]:
     spread = older.alias(rest=F("pk") % step).filter(rest=0).order_by("-pk").values_list("pk", flat=True)
     rows = set(spread[:OLDER])
     if topic.words and step > 1:
-        rows.update(texts.search(topic.words, sample[-1].row, WITH_WORDS)[0])
+        rows.update(texts.search(list(map(all_words, topic.words)), sample[-1].row, WITH_WORDS)[0])
     return sample + texts.of_rows(sorted(rows))

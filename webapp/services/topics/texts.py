@@ -1,17 +1,18 @@
 """Records as the texts that topics are learned from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import Max, QuerySet
 
-from crawlers.topics.terms import MAX_CHARACTERS, folded
+from crawlers.search.query import Query
+from crawlers.topics.terms import MAX_CHARACTERS
 from webapp.models import Record
 from webapp.models.records import with_corrections
+from webapp.services.search import records as indexing
+from webapp.services.search.criteria import Criteria
 
 BATCH = 500
-# One search reads this many records, and then offers to go on.
-SEARCHED = 10_000
 
 
 class Text(NamedTuple):
@@ -49,20 +50,9 @@ def newest(below: int, count: int) -> list[Text]:
     return read(published().filter(pk__lt=below).order_by("-pk")[:count])
 
 
-def search(phrases: Sequence[str], below: int, count: int) -> tuple[list[int], int | None]:
-    """The newest rows that have all the words of any phrase, and the `below` to go on with if there are older ones."""
-    wanted, last = [folded(phrase).split() for phrase in phrases], below
-    found: list[int] = []
-    for number, text in enumerate(_newest_first(below)):
-        if len(found) == count or number == SEARCHED:
-            return found, last
-        last, prose = text.row, folded(text.text)
-        if any(all(word in prose for word in words) for words in wanted):
-            found.append(text.row)
-    return found, None
-
-
-def _newest_first(below: int) -> Iterator[Text]:
-    while batch := newest(below, BATCH):
-        yield from batch
-        below = batch[-1].row
+def search(queries: Sequence[Query], below: int, count: int) -> tuple[list[int], int | None]:
+    """The newest rows that any of them finds, and the `below` to go on with if there are older ones."""
+    indexing.catch_up(indexing.MOMENT)
+    hits = (Criteria().hits(query).filter(record__lt=below).order_by("-record_id") for query in queries)
+    rows = sorted({row for found in hits for row in found.values_list("record", flat=True)[: count + 1]}, reverse=True)
+    return rows[:count], rows[count - 1] if len(rows) > count else None

@@ -1,0 +1,39 @@
+from datetime import date
+
+from playwright.sync_api import expect
+
+from tests.support.archives import response, write_archive
+from tests.support.browsing import create_account, press
+from tests.support.news import story_page, title_of
+
+SCRIPT = "<script>document.querySelector('h1').textContent = 'The script ran'</script>"
+
+
+def test_a_search_is_narrowed_by_a_bar_and_a_hit_opens_without_its_script(new_page, installation, server):
+    # Every ninth story is about the council. All were crawled on one day.
+    stories = [
+        response(
+            server.url(f"/news/{number}"), story_page(number, day, after=SCRIPT).encode(), date="2026-01-05T10:00:00Z"
+        )
+        for number in range(36)
+        for day in [date(2025, 1 + number // 4, 10) if number != 27 else date(2025, 5, 20)]
+    ]
+    installation.output("archive", write_archive(installation.folder / "town.warc.gz", *stories))
+    with installation.start("web", "--port", "0") as web:
+        page = new_page()
+        create_account(page, web.first_account_link)
+        page.get_by_role("link", name="Search").click()
+        page.get_by_role("searchbox").fill("councils")
+        press(page, "Search")
+        expect(page.get_by_role("status")).to_contain_text("4 hits")
+        assert page.url.endswith("/search?q=councils")
+        expect(page.locator("figcaption")).to_contain_text("councils is first seen on 10 Jan 2025")
+        expect(page.locator(".hits h2 mark")).to_have_text(["Council"] * 4)
+        expect(page.get_by_role("meter")).to_have_count(4)
+
+        page.get_by_role("link", name="19 May – 25 May 2025: 1 of 1 document").click()
+        expect(page.get_by_role("status")).to_contain_text("1 hit ")
+        page.get_by_role("link", name=title_of(27)).click()
+        expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_have_text(title_of(27))
+        page.close()
+    assert server.requests == []
