@@ -98,6 +98,11 @@ def test_a_pdf_and_a_page_that_is_too_large_show_the_text_that_was_read(show, mo
     assert show(hold(f"{SITE}/", "<html>bytes", entry=entry)).xpath("//pre/text()") == ["The minutes"]
 
 
+def test_a_page_can_be_read_as_plain_text(editor):
+    address = hold(f"{SITE}/", "<p hidden>One &lt;b&gt;<p>Two<script>three</script>").get_absolute_url()
+    assert html.fromstring(editor.get(f"{address}?text").text).xpath("//pre/text()") == ["One <b>\nTwo"]
+
+
 def test_a_download_is_the_stored_bytes_and_cannot_run(editor):
     answer = editor.get(hold(f'{SITE}/a%0D%0A"b?c', "<script>1</script>").get_absolute_url() + "download")
     assert (answer.content, answer["Content-Type"]) == (b"<script>1</script>", "application/octet-stream")

@@ -51,12 +51,18 @@ def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
         onward = replaying.link_to(capture, target) if holdings.Holdings()(target) else ""
         return {"target": shown_address(target or capture.location), "onward": onward}
     replay = replaying.replay(capture)
-    if (document := replay.document) and document.page:
+    document = replay.document
+    if document and document.page and "text" in request.GET:
+        return {"title": document.title, "is_page_text": True, **_shortened(document.page.text)}
+    if document and document.page:
         return {"title": document.title, "view": replaying.page_view(capture, document.page)}
     if document:
         return {"title": document.title, "is_feed": True, "page": page_of(request, document.rows)}
-    text = replay.text[:SHOWN_CHARACTERS]
-    return {"title": replay.title, "replay": replay, "text": text, "is_cut": text != replay.text}
+    return {"title": replay.title, "replay": replay, **_shortened(replay.text)}
+
+
+def _shortened(text: str) -> dict[str, Any]:
+    return {"text": text[:SHOWN_CHARACTERS], "is_cut": len(text) > SHOWN_CHARACTERS}
 
 
 @require_safe
