@@ -34,7 +34,7 @@ def main() -> None:
         with TemporaryDirectory() as folder, servers.SourceServer() as server:
             installation = processes.Installation(Path(folder))
             installation.add(**feeds.Feed(server, feeds.AGENDA).definition())
-            secret = _multiply(installation.data / "fieldmark.sqlite3", count)
+            secret = multiply(installation.data / "fieldmark.sqlite3", count)
             for way in (*FORMATS, "web"):
                 result = _served(installation, secret) if way == "web" else _commanded(installation, way)
                 if result["records"] != count:
@@ -43,7 +43,7 @@ def main() -> None:
                 print(json.dumps({"way": way, **result, "peak against few": round(ratio, 2)}), flush=True)
 
 
-def _multiply(path: Path, count: int) -> str:
+def multiply(path: Path, count: int) -> str:
     """Copies the first record until there are `count`, and returns the crawler's secret."""
     changed = {
         "webapp_sourcerow": {"id": "n", "key": "printf('%024x', n)", "data": "'{}'"},

@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import signal
 import sys
 import tempfile
 
@@ -18,6 +19,8 @@ atexit.register(shutil.rmtree, os.environ["FIELDMARK_DATA"], ignore_errors=True)
 if "--postgresql" in sys.argv:
     postgresql.shared = postgresql.PostgreSQL().__enter__()
     atexit.register(postgresql.shared.__exit__)
+    # Otherwise a time limit that ends the tests would leave the server running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ["FIELDMARK_DATABASE_URL"] = postgresql.shared.database("fieldmark")
 
 from webapp.settings import *  # noqa: E402, F403

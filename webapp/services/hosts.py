@@ -31,9 +31,11 @@ class StoredHostBook:
 
     def keep_robots(self, origin: str, text: str, seconds: float) -> None:
         # PostgreSQL cannot store a NUL.
-        values = {"text": text.replace("\0", ""), "expires_at": now() + timedelta(seconds=seconds)}
+        file = RobotsFile(origin, text.replace("\0", ""), now() + timedelta(seconds=seconds))
         with out_of_turn():
-            RobotsFile.objects.update_or_create(origin=origin, defaults=values)
+            RobotsFile.objects.bulk_create(
+                [file], update_conflicts=True, update_fields=["text", "expires_at"], unique_fields=["pk"]
+            )
 
 
 def _locked(host: str) -> Host:
