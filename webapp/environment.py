@@ -70,6 +70,20 @@ def https_proxy() -> str | None:
         raise FieldmarkError(f"FIELDMARK_BEHIND_PROXY is {given!r}, but must be the proxy's IP address.") from None
 
 
+def public_name() -> str:
+    """The name under which a proxy offers Fieldmark: the first allowed one."""
+    return next((name.lstrip(".") for name in allowed_hosts() if name != "*"), "localhost")
+
+
+def metrics_token() -> str:
+    given = os.environ.get("FIELDMARK_METRICS_TOKEN", "").strip()
+    if given and not (len(given) >= 20 and given.isascii()):
+        raise FieldmarkError(
+            "FIELDMARK_METRICS_TOKEN must have at least 20 characters, all ASCII; `openssl rand -hex 24` makes one."
+        )
+    return given
+
+
 def host_delay() -> float:
     given = os.environ.get("FIELDMARK_HOST_DELAY") or "1"
     try:

@@ -16,6 +16,7 @@ DEBUG = False
 SECRET_KEY = environment.secret_key()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.allowed_hosts()]
 HTTPS_PROXY = environment.https_proxy()
+METRICS_TOKEN = environment.metrics_token()
 
 _SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
@@ -87,7 +88,18 @@ AUTH_PASSWORD_VALIDATORS = [
 # Cookies are shared between all ports of a host, so Django's usual names would clash with other local applications.
 SESSION_COOKIE_NAME = "fieldmark_session"
 CSRF_COOKIE_NAME = "fieldmark_csrf"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS_PROXY is not None
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS_PROXY is not None
+# Fieldmark's own port has no https to redirect to.
+SECURE_SSL_HOST = environment.public_name()
+# For probes and scrapers on the machine itself.
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS_PROXY else 0
+SILENCED_SYSTEM_CHECKS = [
+    # HSTS for subdomains: at example.org, it would lock people out of every other site below it that has only http.
+    "security.W005",
+    # HSTS preloading: it needs the above, lets anyone have the domain built into browsers, and takes months to undo.
+    "security.W021",
+]
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 25_000_000
 

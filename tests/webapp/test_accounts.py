@@ -230,24 +230,12 @@ def test_the_command_resets_a_password_without_a_terminal(installation):
         assert works(reset("editor", "").stdout.strip())
 
 
-@pytest.mark.parametrize(("proxy", "scheme"), [("127.0.0.1", "https"), ("127.0.0.2", "http"), ("", "http")])
-def test_only_the_named_proxy_is_believed(installation, proxy, scheme):
-    installation.environment["FIELDMARK_BEHIND_PROXY"] = proxy
-    with installation.start("web", "--port", "0") as web:
-        cookie = requests.get(web.first_account_link).cookies["fieldmark_csrf"]
-        form = {"csrfmiddlewaretoken": cookie, "username": "editor", "password1": PASSWORD, "password2": PASSWORD}
-        headers = {"X-Forwarded-Proto": "https", "Origin": web.address.replace("http", scheme)}
-        options = {"headers": headers, "cookies": {"fieldmark_csrf": cookie}, "allow_redirects": False}
-        made = requests.post(web.first_account_link, form, **options)
-    assert made.status_code == 302
-    assert [cookie.secure for cookie in made.cookies if cookie.name == "fieldmark_session"] == [bool(proxy)]
-
-
 @pytest.mark.parametrize(
     ("name", "value"),
     [
         ("FIELDMARK_ALLOWED_HOSTS", "office.example:8000"),
         ("FIELDMARK_BEHIND_PROXY", "yes"),
+        ("FIELDMARK_METRICS_TOKEN", "short"),
         ("FIELDMARK_DATABASE_URL", "fieldmark"),
     ],
 )

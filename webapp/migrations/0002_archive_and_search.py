@@ -97,6 +97,13 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="RunTotals",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("sums", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
             name="SavedSearch",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -176,9 +183,23 @@ class Migration(migrations.Migration):
             name="keep_days",
             field=models.PositiveIntegerField(null=True),
         ),
+        migrations.AddField(
+            model_name="run",
+            name="awaits_counting",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="delay",
+            field=models.FloatField(null=True),
+        ),
         migrations.AddIndex(
             model_name="record",
             index=models.Index(fields=["change", "row"], name="webapp_reco_change_2bb99f_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(condition=models.Q(("awaits_counting", True)), fields=["id"], name="uncounted_runs"),
         ),
         migrations.AddField(
             model_name="capture",

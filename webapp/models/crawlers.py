@@ -229,3 +229,10 @@ class Run(models.Model):
     drought = models.CharField(max_length=8, blank=True)
     # Counts by kind.
     errors = models.JSONField(default=dict)
+    # Seconds from when it was due until it started. None if it was not due.
+    delay = models.FloatField(null=True)
+    # Until it has been added to `RunTotals`.
+    awaits_counting = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = (models.Index(fields=["id"], condition=models.Q(awaits_counting=True), name="uncounted_runs"),)

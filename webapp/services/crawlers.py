@@ -17,7 +17,7 @@ from crawlers.lessons import Lesson, extractor_of
 from crawlers.schedule import Schedule
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
-from webapp.services import captures, changes, runs, versions
+from webapp.services import captures, changes, run_totals, runs, versions
 
 TITLE_LENGTH = 60
 
@@ -149,6 +149,7 @@ def run_soon(crawler: Crawler) -> None:
 
 def remove(*crawlers: Crawler) -> None:
     """Each in a transaction of its own, so that runs can be stored in between."""
+    run_totals.take_turn()
     for crawler in crawlers:
         # In this order, and without their large columns, so that Django has little to load and nothing to unlink.
         with transaction.atomic():

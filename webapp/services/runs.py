@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.template.defaultfilters import pluralize
 from django.utils.timezone import now
 
@@ -43,7 +43,8 @@ def run(lease: Lease) -> Run:
     try:
         with leases.kept_alive(lease):
             return _run_site(lease, started) if _leased(lease).is_site else _run(lease, started)
-    except LeaseLost:
+    except (LeaseLost, OperationalError, InterfaceError):
+        # A database that restarts or is full is not the source's failure. The crawler stays due, as after a kill.
         raise
     except FetchError as error:
         failure = Failure(error.kind, str(error), error.retry_after)
@@ -184,6 +185,9 @@ def _finish(crawler: Crawler, run: Run, started: datetime, due: datetime | None,
     if crawler.is_site:
         Site.objects.filter(crawler=crawler).update(progress=None)
     run.crawler, run.started_at, run.seconds = crawler, started, (now() - started).total_seconds()
+    if crawler.next_run_at and crawler.next_run_at <= started:
+        run.delay = (started - crawler.next_run_at).total_seconds()
+    run.awaits_counting = True
     run.save()
     return run
 

@@ -42,12 +42,16 @@ def failure(status: int, sentence: str, headers: dict[str, str] | None = None) -
     return JsonResponse({"error": sentence}, status=status, headers=headers)
 
 
-def _without_token(request: HttpRequest) -> HttpResponse | None:
+def bearer_token(request: HttpRequest) -> str | None:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer":
+    return secret.strip() if scheme.lower() == "bearer" else None
+
+
+def _without_token(request: HttpRequest) -> HttpResponse | None:
+    if (secret := bearer_token(request)) is None:
         advice = "Send a token in the header “Authorization: Bearer TOKEN”. Make one under Settings, API."
         return failure(401, advice, {"WWW-Authenticate": "Bearer"})
-    if not tokens.use(secret.strip()):
+    if not tokens.use(secret):
         advice = "This token is unknown or was revoked. Make a new one under Settings, API."
         return failure(401, advice, {"WWW-Authenticate": 'Bearer error="invalid_token"'})
     return None

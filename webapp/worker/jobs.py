@@ -4,10 +4,10 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 from crawlers import FieldmarkError
-from webapp.services import alerts, disk, disk_use, expiry, incidents, page_assets
+from webapp.services import alerts, disk, disk_use, expiry, incidents, page_assets, run_totals
 from webapp.services.archives import turns as archive_turns
 from webapp.services.search import records as search_records
 from webapp.services.topics import filing
@@ -17,6 +17,7 @@ Job = Callable[[], object]
 # Each job with the seconds between its turns. The crawler process runs each in a thread of its own, beginning at
 # its start; `crawler --once` runs each once, after the crawlers.
 PERIODIC: Sequence[tuple[Job, float]] = (
+    (run_totals.take_turn, 5),
     (expiry.expire, 3600),
     (disk_use.refresh, 60),
     (page_assets.take_turn, 5),
@@ -48,6 +49,6 @@ def around_command(afterwards: Sequence[tuple[Job, float]] = ()) -> Iterator[Non
 def surviving(job: Job) -> None:
     try:
         job()
-    except DatabaseError as error:
+    except Error as error:
         logger.warning("The database cannot be used just now: %s", error)
         connection.close()

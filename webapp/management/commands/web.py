@@ -36,6 +36,9 @@ class Command(PlainCommand):
 
         address = f"http://{name}:{listener.getsockname()[1]}"
         self.stdout.write(f"Fieldmark is running at {address}/ (Ctrl-C stops it).")
+        if settings.HTTPS_PROXY:
+            address = f"https://{settings.SECURE_SSL_HOST}"
+            self.stdout.write(f"People reach it through the proxy, at {address}/.")
         if token := accounts.first_account_token():
             self.stdout.write(
                 f"Open this link to create the first account: {address}{reverse('first-account', args=[token])}"

@@ -42,9 +42,9 @@ def take_turn() -> None:
     catch_up(TURN_SECONDS)
 
 
-def count_waiting() -> int:
+def count_waiting(most: int | None = None) -> int:
     change, row = _reached()
-    return Record.objects.filter(Q(change__gt=change) | Q(pk__gt=row), change__gte=change).count()
+    return Record.objects.filter(Q(change__gt=change) | Q(pk__gt=row), change__gte=change)[:most].count()
 
 
 def _reached() -> tuple[int, int]:
