@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from django.db import transaction
 
 # The keys of advisory locks, which are per database.
-WRITING, MIGRATING = 0x464D_0001, 0x464D_0002
+WRITING, MIGRATING, LEADING = 0x464D_0001, 0x464D_0002, 0x464D_0003
 
 skips_turn = ContextVar("skips_turn", default=False)
 

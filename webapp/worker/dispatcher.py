@@ -5,10 +5,12 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 from datetime import datetime
 from urllib.parse import urlsplit
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
+from django.db.models import Q
 
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
@@ -21,6 +23,9 @@ MOST_RUNS_A_HOST = 32
 # Sites have places of their own, because their runs last for hours.
 MOST_SITE_RUNS = 32
 LOOK_AHEAD = 2000
+# For the runs under way to end, when the process is told to stop.
+GRACE_SECONDS = 2.0
+WAITING = f"Another run of it is under way or was killed; waiting for up to {leases.DURATION.seconds} seconds."
 
 logger = logging.getLogger(__name__)
 
@@ -43,10 +48,18 @@ class Dispatcher:
         due = leases.due_crawlers().filter(next_run_at__lte=by).order_by("next_run_at")
         is_any_left = False
         for kind in (Crawler.LIST, Crawler.SITE):
-            crawlers = list(due.filter(kind=kind).values_list("pk", "kind", "url")[:LOOK_AHEAD])
+            # However many wait for a crowded host, they must not hide the crawlers behind them.
+            crowded = self._crowded_hosts(kind)
+            elsewhere = due.filter(*(~Q(url__contains=f"//{host}/") for host in crowded), kind=kind)
+            crawlers = list(elsewhere.values_list("pk", "kind", "url")[:LOOK_AHEAD])
             waiting, _ = self.start(crawlers, only_if_due=True)
-            is_any_left |= bool(waiting) or len(crawlers) == LOOK_AHEAD
+            is_any_left |= bool(waiting or crowded) or len(crawlers) == LOOK_AHEAD
         return is_any_left
+
+    def _crowded_hosts(self, kind: str) -> list[str]:
+        with self._changed:
+            running = Counter(host for its_kind, host in self._hosts.values() if its_kind == kind)
+        return [host for host, count in running.items() if count >= MOST_RUNS_A_HOST]
 
     def start(self, crawlers: Iterable[tuple[int, str, str]], only_if_due: bool) -> tuple[list[int], list[int]]:
         """Takes (id, kind, address). Returns the ids that there was no room for, and those that someone else has."""
@@ -60,23 +73,38 @@ class Dispatcher:
             elif lease := leases.take(crawler_id, only_if_due):
                 running[host] += 1
                 room[kind] -= 1
-                with self._changed:
-                    self._hosts[lease] = host
-                threading.Thread(target=self._run, args=[lease], daemon=True).start()
+                self._launch(lease, host)
             else:
                 taken.append(crawler_id)
         return waiting, taken
 
-    def _run(self, lease: Lease) -> None:
+    def start_if_due(self, crawler_id: int) -> Future[None]:
+        """For a worker, whose queue sees to the room. The future is done when there is no run, or none any more."""
+        ended: Future[None] = Future()
+        # So that nobody can cancel it.
+        ended.set_running_or_notify_cancel()
+        if lease := leases.take(crawler_id, only_if_due=True):
+            self._launch(lease, ("", ""), lambda: ended.set_result(None))
+        else:
+            ended.set_result(None)
+        return ended
+
+    def _launch(self, lease: Lease, host: tuple[str, str], then: Callable[[], None] = lambda: None) -> None:
+        with self._changed:
+            self._hosts[lease] = host
+        threading.Thread(target=self._run, args=[lease, then], daemon=True).start()
+
+    def _run(self, lease: Lease, then: Callable[[], None]) -> None:
         try:
             self._report(runs.run(lease))
-        except (runs.LeaseLost, DatabaseError) as error:
+        except (runs.LeaseLost, Error) as error:
             logger.warning("A run was not stored: %s", error)
         finally:
             connection.close()
             with self._changed:
                 del self._hosts[lease]
                 self._changed.notify_all()
+            then()
 
     def wait_for_room(self, seconds: float) -> None:
         with self._changed:
@@ -100,16 +128,18 @@ def dead_leases_end() -> float:
     return time.monotonic() + leases.DURATION.total_seconds() + 2
 
 
-def run_now(crawlers: Sequence[Crawler]) -> list[Run]:
+def run_now(crawlers: Sequence[Crawler], tell: Callable[[str], None] = logger.info) -> list[Run]:
     """Runs them all, due or not. One that is running already is waited for until a killed run's lease would be over."""
     done: dict[int, Run] = {}
     dispatcher = Dispatcher(lambda run: done.update({run.crawler_id: run}))
     sources = {crawler.pk: (crawler.pk, crawler.kind, crawler.url) for crawler in crawlers}
-    pending, patience = list(sources), dead_leases_end()
+    pending, patience, untold = list(sources), dead_leases_end(), {crawler.pk: crawler.name for crawler in crawlers}
     try:
         while pending and not disk.is_full():
             waiting, taken = dispatcher.start((sources[pk] for pk in pending), only_if_due=False)
             pending = waiting + (taken if time.monotonic() < patience else [])
+            for name in (untold.pop(pk) for pk in taken if pk in untold):
+                tell(f"{name}: {WAITING}")
             if pending:
                 dispatcher.wait_for_room(0.2)
         dispatcher.wait_until_idle()

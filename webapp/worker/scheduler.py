@@ -5,6 +5,7 @@ import time
 from datetime import UTC
 from functools import partial
 
+from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 from django.utils.timezone import now
 
@@ -12,10 +13,11 @@ from webapp.models import Crawler, Workspace
 from webapp.models.workspace import HEARTBEAT_EVERY
 from webapp.services import alerts, disk, intake
 from webapp.worker import jobs
-from webapp.worker.dispatcher import Dispatcher, dead_leases_end
+from webapp.worker.dispatcher import GRACE_SECONDS, Dispatcher, dead_leases_end
+from webapp.worker.handover import Handover
+from webapp.worker.leadership import Leadership
 
 TICK_SECONDS = 1.0
-GRACE_SECONDS = 2.0
 
 
 def run_once() -> None:
@@ -41,36 +43,42 @@ def _run_due() -> None:
 
 
 def run_until(stopped: threading.Event) -> None:
-    dispatcher = Dispatcher()
+    dispatcher, handover, leadership = Dispatcher(), Handover(), Leadership()
 
     def tick() -> None:
-        while dispatcher.start_due(by=now()) and not stopped.is_set():
+        while not handover.pass_on_due() and dispatcher.start_due(by=now()) and not stopped.is_set():
             dispatcher.wait_for_room(TICK_SECONDS)
+
+    def if_leading(job: jobs.Job) -> None:
+        if leadership.is_held:
+            job()
 
     # By default APScheduler drops a job that starts more than a second late.
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
-    own = (
-        (tick, TICK_SECONDS),
-        (_take_in, TICK_SECONDS),
-        (_beat, HEARTBEAT_EVERY.total_seconds()),
-        (alerts.send_due, 2 * TICK_SECONDS),
-    )
-    for job, seconds in (*own, *jobs.PERIODIC):
+    own = ((tick, TICK_SECONDS), (_beat, HEARTBEAT_EVERY.total_seconds()))
+    chores = ((_take_in, TICK_SECONDS), (alerts.send_due, 2 * TICK_SECONDS), *jobs.PERIODIC)
+    timed = (*own, *((partial(if_leading, chore), seconds) for chore, seconds in chores))
+    # A thread for each, so that the tick waits for none of the others.
+    scheduler.add_executor(ThreadPoolExecutor(len(timed)))
+    for job, seconds in timed:
         scheduler.add_job(partial(jobs.surviving, job), "interval", seconds=seconds, next_run_time=now())
+    leadership.check()
     scheduler.start()
     # With a time-out, because on Windows an endless wait is deaf to Ctrl-C.
     while not stopped.wait(0.5):
-        _follow_clock(scheduler)
+        _follow_clock(scheduler, is_all_due=leadership.check())
     scheduler.shutdown()
     dispatcher.wait_until_idle(GRACE_SECONDS)
     dispatcher.abandon()
-    Workspace.set(heartbeat_at=None)
+    if leadership.is_held:
+        Workspace.set(heartbeat_at=None)
+    leadership.give_up()
 
 
-def _follow_clock(scheduler: BackgroundScheduler) -> None:
+def _follow_clock(scheduler: BackgroundScheduler, is_all_due: bool) -> None:
     """APScheduler plans by the wall clock, so setting that back by an hour would stop every run for an hour."""
     for job in scheduler.get_jobs():
-        if job.next_run_time > now() + 2 * job.trigger.interval:
+        if is_all_due or job.next_run_time > now() + 2 * job.trigger.interval:
             job.modify(next_run_time=now())
 
 

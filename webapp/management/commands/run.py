@@ -31,7 +31,7 @@ class Command(PlainCommand):
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with jobs.around_command():
-            done = run_now(chosen)
+            done = run_now(chosen, self.stderr.write)
             self._report(done, json)
         if any(run.status == "failed" for run in done):
             sys.exit(1)

@@ -1,0 +1,42 @@
+import logging
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.db import connection
+
+from crawlers import FieldmarkError
+from webapp import processes
+from webapp.management.base import PlainCommand
+from webapp.models import Workspace
+from webapp.worker.dispatcher import MOST_RUNS
+from webapp.worker.shared_queue import presence
+
+RUNS_LIMIT = 1000
+
+logger = logging.getLogger(__name__)
+
+
+class Command(PlainCommand):
+    help = "Start a worker, which takes runs over from the crawler process. It needs PostgreSQL."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--runs", type=int, default=MOST_RUNS, help="how many lists to run at once (default: %(default)s)"
+        )
+
+    def handle(self, *, runs: int, **options: Any) -> None:
+        if not 1 <= runs <= RUNS_LIMIT:
+            raise FieldmarkError(f"--runs is {runs}, but must be from 1 to {RUNS_LIMIT}.")
+        if connection.vendor != "postgresql":
+            raise FieldmarkError(
+                "Workers need PostgreSQL, so set FIELDMARK_DATABASE_URL; on SQLite, `fieldmark up` runs everything."
+            )
+        if not presence.is_installed():
+            raise FieldmarkError(f"Workers need Procrastinate; {presence.INSTALL}.")
+        from webapp.worker.shared_queue import schema, working
+
+        stopped = processes.stop_signal()
+        schema.bring_up_to_date()
+        advice = "" if Workspace.get().crawler_process_is_alive else " None come until `fieldmark crawler` is running."
+        logger.info("This worker is waiting for runs.%s", advice)
+        working.work_until(stopped, runs)
