@@ -1,5 +1,4 @@
 import json
-import sys
 import threading
 from urllib.parse import urlsplit
 
@@ -7,19 +6,18 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browsing import create_account, drag_in_frame
-from tests.support.processes import ROOT, Installation, wait_until
+from tests.support.processes import Installation, wait_until
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><rect width="40" height="30"/></svg>'
 SVG = "image/svg+xml"
 GREEN = "rgb(0, 128, 0)"
 # In a process of its own, since addresses are signed with the installation's key.
 DESCRIBE = """
-import django, json, sys
-django.setup()
+import json
 from crawlers.documents.page_parsing import parse_page
 from webapp.services.assets import page_view
-page = parse_page(json.loads(sys.argv[1]), sys.argv[2])
-print(json.dumps([page_view(page, sys.argv[2]), page.text]))
+page = parse_page({source!a}, {url!a})
+print(json.dumps([page_view(page, {url!a}), page.text]))
 """
 SHOW = """async (view) => {
   const { showPage } = await import("/static/frame/frame.js");
@@ -37,20 +35,19 @@ def fieldmark(browser, tmp_path_factory):
         with browser.new_context() as context:
             create_account(context.new_page(), web.first_account_link)
             cookies = context.storage_state()
-        python = Installation(installation.folder, (sys.executable, "-c", DESCRIBE))
-        python.environment |= {"DJANGO_SETTINGS_MODULE": "webapp.settings", "PYTHONPATH": str(ROOT)}
-        yield web.address, cookies, python
+        yield web.address, cookies, installation
 
 
 class Window:
-    def __init__(self, page, address, python, url):
-        self.page, self.address, self.python, self.url = page, address, python, url
+    def __init__(self, page, address, installation, url):
+        self.page, self.address, self.installation, self.url = page, address, installation, url
         self.frame = page.frame_locator("iframe")
         self.requested = []
         page.context.on("request", lambda request: self.requested.append(request.url))
 
     def show(self, source):
-        self.view, self.text = json.loads(self.python.output(json.dumps(source), self.url))
+        script = DESCRIBE.format(source=source, url=self.url)
+        self.view, self.text = json.loads(self.installation.output("shell", "-v0", "-c", script))
         self.reload()
 
     def reload(self):
@@ -64,8 +61,8 @@ class Window:
 
 @pytest.fixture
 def window(fieldmark, new_page, server):
-    address, cookies, python = fieldmark
-    return Window(new_page(storage_state=cookies), address, python, server.url("/agenda"))
+    address, cookies, installation = fieldmark
+    return Window(new_page(storage_state=cookies), address, installation, server.url("/agenda"))
 
 
 def test_nothing_in_a_page_acts_and_the_browser_asks_only_fieldmark(window, other_server):
@@ -103,10 +100,10 @@ def test_nothing_in_a_page_acts_and_the_browser_asks_only_fieldmark(window, othe
 
 
 def test_the_frame_itself_stops_what_the_cleaning_might_miss(fieldmark, browser, server):
-    address, cookies, python = fieldmark
+    address, cookies, installation = fieldmark
     # Not `new_page`, as the browser reports what it stops.
     with browser.new_context(storage_state=cookies) as context:
-        window = Window(context.new_page(), address, python, server.url())
+        window = Window(context.new_page(), address, installation, server.url())
         window.show("<p>Text")
         failed = window.page.evaluate(
             """(far) => new Promise((resolve) => {
