@@ -1,6 +1,7 @@
 """Lets Procrastinate use the connections that the process has anyway."""
 
 import asyncio
+import json
 import logging
 from typing import Any, LiteralString
 
@@ -27,6 +28,11 @@ class Connector(DjangoConnector):
             # Procrastinate's own complaint is that the job has gone already, which is no harm.
             if not isinstance(error.__cause__, RaiseException):
                 warn(error)
+
+    async def execute_query_one_async(self, query: LiteralString, **arguments: Any) -> dict[str, Any]:
+        """Django leaves it to its fields to decode JSON, such as a job's arguments."""
+        row = await super().execute_query_one_async(query, **arguments)
+        return row | {"args": json.loads(row["args"])} if row.get("args") else row
 
     async def execute_query_all_async(self, query: LiteralString, **arguments: Any) -> list[dict[str, Any]]:
         """Tidying up and looking for jobs to abort, neither of which Fieldmark depends on."""
