@@ -1,7 +1,6 @@
 """Keeps a crawler from running twice at once. A lease expires, so a killed run frees its crawler by itself."""
 
 import logging
-import os
 import secrets
 import threading
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,7 @@ from django.db import Error, connection
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
-from webapp.models import Crawler, statements
+from webapp.models import Crawler
 
 DURATION = timedelta(seconds=30)
 RENEW_EVERY = 7.0
@@ -41,11 +40,9 @@ def due_crawlers() -> QuerySet[Crawler]:
 
 
 def take(crawler_id: int, only_if_due: bool = False) -> Lease | None:
-    # The process id tells whoever looks into a stuck run where it is.
-    lease = Lease(crawler_id, f"{os.getpid()}-{secrets.token_hex(10)}")
-    claim = "UPDATE webapp_crawler SET lease = %s, leased_until = %s WHERE id = %s AND coalesce(leased_until <= %s, TRUE)"
-    claim, times = (f"{claim} AND next_run_at <= %s", [now(), now()]) if only_if_due else (claim, [now()])
-    return lease if statements.execute(claim, lease.token, now() + DURATION, crawler_id, *times) else None
+    lease = Lease(crawler_id, secrets.token_hex(16))
+    candidates = (due_crawlers() if only_if_due else free_crawlers()).filter(pk=crawler_id)
+    return lease if candidates.update(lease=lease.token, leased_until=now() + DURATION) else None
 
 
 def release(leases: Iterable[Lease]) -> None:
