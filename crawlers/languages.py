@@ -1,7 +1,9 @@
 """Stems words, and tells a text's language by its commonest words as far as stemming needs it."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 # The scripts in which spaces do not mark off words, for the `regex` package.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
@@ -72,6 +74,7 @@ _LANGUAGES_OF = {
     word: [language for language, words in COMMON_WORDS.items() if word in words]
     for word in frozenset[str]().union(*COMMON_WORDS.values())
 }
+_OF_THREAD = threading.local()
 
 
 def language_of(words: Iterable[str]) -> str | None:
@@ -84,7 +87,20 @@ def language_of(words: Iterable[str]) -> str | None:
 
 
 def stem(word: str, language: str) -> str:
-    import snowballstemmer
+    # A stemmer has state, so each thread has its own.
+    stemmers = vars(_OF_THREAD)
+    if language not in stemmers:
+        stemmers[language] = _new_stemmer(language)
+    return str(stemmers[language].stemWord(word))
 
-    # A stemmer has state, so threads cannot share one.
-    return str(snowballstemmer.stemmer(language).stemWord(word))
+
+def _new_stemmer(language: str) -> Any:
+    if language == "ukrainian":
+        # PyStemmer, which is Snowball compiled, does not have it yet.
+        from snowballstemmer.ukrainian_stemmer import UkrainianStemmer
+
+        return UkrainianStemmer()
+    from Stemmer import Stemmer
+
+    # Without its cache, since the callers have theirs.
+    return Stemmer(language, 0)

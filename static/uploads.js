@@ -26,13 +26,13 @@ function lineFor(file) {
 
 async function send(file, line) {
   try {
-    const { id } = await post(form.action, new URLSearchParams({ name: file.name, size: file.size }));
+    const { id } = await post(form.dataset.pieces, new URLSearchParams({ name: file.name, size: file.size }));
     let answer;
     for (let start = 0; start < file.size; start += pieceBytes) {
-      answer = await post(`${form.action}/${id}/${start / pieceBytes}`, file.slice(start, start + pieceBytes));
+      answer = await post(`${form.dataset.pieces}/${id}/${start / pieceBytes}`, file.slice(start, start + pieceBytes));
       line.lastChild.value = start + pieceBytes;
     }
-    const outcome = answer.is_known ? "was here already, so only what is missing of it is added" : "is uploaded";
+    const outcome = answer.is_known ? "was here already" : "is uploaded";
     Object.assign(line, { className: "notice success", textContent: `${file.name} ${outcome}.` });
   } catch (error) {
     Object.assign(line, { className: "notice error", textContent: `${file.name}: ${error.message}` });

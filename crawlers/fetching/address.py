@@ -16,6 +16,7 @@ _ESCAPED_DOT = re.compile("%2[eE]")
 _UNDECODED_BYTES = re.compile("[\udc80-\udcff]+")
 
 _PASTED_PADDING = ' \t\r\n\xa0\u200b\u200e\u200f\ufeff<>"“”'
+_CREDENTIALS = re.compile(r"^([a-z][a-z0-9+.-]*+://)[^/?#]*@", re.IGNORECASE)
 _SUBSCRIPTION_SCHEME = re.compile(r"^(?:feed|webcal):(?://)?(?=https?://)|^(?:feed|webcal):(?=//)", re.IGNORECASE)
 # In "example.org:8080" the colon starts a port.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -87,9 +88,8 @@ def clean_address(text: str) -> str:
 
 
 def without_credentials(url: str) -> str:
-    """A cleaned address as it may be shown or exported."""
-    parts = urlsplit(url)
-    return url.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
+    """An address as it may be shown or exported. An imported one may be too odd to take apart."""
+    return _CREDENTIALS.sub(r"\1", url)
 
 
 def _with_scheme(text: str) -> str:

@@ -1,4 +1,4 @@
-"""What someone typed: words, "phrases", -exclusions and OR."""
+"""What someone typed: words, "phrases", -exclusions, NOT and OR."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -39,17 +39,20 @@ def parse_query(typed: str) -> Query:
     if sum(len(words_of(piece[0])) for piece in pieces) > MAX_WORDS:
         raise FieldmarkError(f"A search can have up to {MAX_WORDS} words. Leave some out.")
     groups: list[tuple[Phrase, ...]] = []
-    excluded, is_alternative = [], False
+    excluded, is_alternative, is_negated = [], False, False
     for number, piece in enumerate(pieces):
         phrase, is_between = tuple(words_of(piece[0])), bool(groups) and number < len(pieces) - 1
         if piece[0] in ("OR", "AND") and is_between:
             is_alternative = piece[0] == "OR"
             continue
-        if piece[1]:
+        if piece[0] == "NOT" and number < len(pieces) - 1:
+            is_negated = True
+            continue
+        if piece[1] or is_negated:
             excluded.append(phrase)
         else:
             groups.append((*groups.pop(), phrase) if is_alternative else (phrase,))
-        is_alternative = False
+        is_alternative = is_negated = False
     return Query(tuple(dict.fromkeys(groups)), tuple(excluded))
 
 

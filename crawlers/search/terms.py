@@ -20,6 +20,16 @@ BYTES_A_TERM = 6
 _CODES = {name: code for code, name in STEMMERS.items()}
 # Letters that people type without their stroke, and that Unicode does not take apart.
 _PLAINER = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ё": "е"})
+# Accents go before stemming, so that it does not matter whether they are typed. The stemmers know these endings only
+# by them, so they are put back, or replaced by what follows ">".
+_ENDINGS = {
+    "cs": "ách ám ové ých ým ými ého ému ích ím ími",
+    "fr": "ée ées èrent",
+    "pl": "ów",
+    "pt": "ão ção ções>ção ões>ão",
+    "ro": "ație ații>ație ația>ație ației>ație ațiile>ație ațiilor>ație",
+}
+SHORTEST_STEM = 3
 
 
 @cache
@@ -51,7 +61,28 @@ def language_for(words: Sequence[str], declared: str | None) -> str:
 
 @lru_cache(maxsize=100_000)
 def term_of(word: str, language: str) -> str:
-    return language + stem(_plain(word)[:MAX_WORD_LENGTH], STEMMERS[language])
+    plain = _plain(word)[:MAX_WORD_LENGTH]
+    spelled = _in_harmony(plain) if language == "tr" else _with_ending(plain, language)
+    return language + _plain(stem(spelled, STEMMERS[language]))
+
+
+def _in_harmony(plain: str) -> str:
+    """The Turkish stemmer takes off only endings whose vowels agree with the word's, in dots too."""
+    is_front = plain.rfind("e") > plain.rfind("a")
+    return plain.replace("o", "ö").replace("u", "ü") if is_front else plain.replace("i", "ı")
+
+
+def _with_ending(plain: str, language: str) -> str:
+    for ending, spelled in _endings(language):
+        if plain.endswith(ending) and len(plain) >= len(ending) + SHORTEST_STEM:
+            return plain.removesuffix(ending) + spelled
+    return plain
+
+
+@cache
+def _endings(language: str) -> list[tuple[str, str]]:
+    pairs = (each.partition(">") for each in _ENDINGS.get(language, "").split())
+    return sorted(((_plain(written), put or written) for written, _, put in pairs), key=lambda pair: -len(pair[0]))
 
 
 def _plain(word: str) -> str:

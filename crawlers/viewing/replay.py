@@ -11,10 +11,9 @@ from crawlers.documents import Document, UnreadableDocument, read
 from crawlers.documents.html_text import html_text
 from crawlers.documents.links import is_web_address
 from crawlers.documents.text import drop_controls
-from crawlers.fetching import Fetched
+from crawlers.fetching import Fetched, without_credentials
 from crawlers.viewing.content import media_type_of
 
-_CREDENTIALS = re.compile(r"^([a-z][a-z0-9+.-]*+://)[^/?#]*@", re.IGNORECASE)
 _MAY_HAVE_ROWS = re.compile(r"html|xml|json|rss|calendar|octet-stream|unknown|no-type|^$")
 _IS_TEXT = re.compile(r"^text/|[/+](?:xml|json)$|javascript$")
 
@@ -47,13 +46,8 @@ def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:
     return Replay(text=html_text(text), refusal=refusal) if "html" in declared else Replay(text=drop_controls(text))
 
 
-def shown_address(url: str) -> str:
-    """Without a user name or password. An imported address may be too odd to take apart."""
-    return _CREDENTIALS.sub(r"\1", url)
-
-
 def wayback_address(url: str, moment: datetime) -> str | None:
     if not is_web_address(url):
         return None
-    target = quote(shown_address(url), safe="%/:?&=@!$()*+,;[]")
+    target = quote(without_credentials(url), safe="%/:?&=@!$()*+,;[]")
     return f"https://web.archive.org/web/{moment.astimezone(UTC):%Y%m%d%H%M%S}/{target}"

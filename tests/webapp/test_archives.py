@@ -1,23 +1,28 @@
 import io
 import json
+import random
 import subprocess
 import sys
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.archive.texts import TextReader
 from tests.support.archives import packed, page, record, resource, response, revisit, write_archive
-from tests.support.feeds import AGENDA, Feed
+from tests.support.captures import PNG, hold
+from tests.support.crawlers import run
+from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import Installation, wait_until
 from webapp.models import Capture, Content, Tag
-from webapp.models.archives import ArchiveFile, Caption, Upload, UploadPiece
+from webapp.models.archives import ArchiveFile, Caption, Claim, Upload, UploadPiece
+from webapp.models.captures import ContentPiece
 from webapp.models.search import Entry, EntryText
 from webapp.models.topics import Topic
-from webapp.services import captures, disk
+from webapp.services import captures, crawler_removal, disk, retention
 from webapp.services.archives import batches, importing, reports, turns
 from webapp.services.archives.exporting import warc_of
 
@@ -60,6 +65,11 @@ def upload(client, data, name="crawl.warc.gz"):
         piece = data[start : start + importing.PIECE_BYTES]
         answer = client.post(f"/archives/uploads/{started['id']}/{number}", piece, "application/octet-stream")
     return answer.json()
+
+
+def remove(editor, archive):
+    editor.post(f"/archives/{archive.pk}/remove")
+    turns.catch_up()
 
 
 def test_only_documents_get_entries_and_what_has_no_text_is_counted_by_type(archive):
@@ -107,21 +117,95 @@ def test_an_image_has_its_alt_text_whichever_comes_first(archive, files):
     assert EntryText.objects.get(entry__type="image").text == "A moored trawler\nred boat"
 
 
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 2, 0), (2, 0, 1)])
+def test_an_alt_text_follows_redirects_to_its_image(archive, order):
+    back = response("http://example.org/p/red-boat.png", b"", status=302, http={"Location": "/old.png"})
+    moved = response("http://example.org/old.png", b"", status=301, http={"Location": "/p/red-boat.png"})
+    files = [IMAGE, back], [moved], [response(URL, page("Harbour", '<img src="old.png" alt="A trawler">'))]
+    for number in order:
+        archive(*files[number])
+    assert EntryText.objects.get(entry__type="image").text == "A trawler\nred boat"
+
+
 def test_removing_an_import_leaves_the_others_as_if_it_had_never_been(archive, editor):
     archive(IMAGE, response(f"{URL}/2", HARBOUR))
     archive(CAPTIONING, response(f"{URL}/2", HARBOUR, date="2001-01-01T00:00:00Z"))
-    editor.post(f"/archives/{ArchiveFile.objects.latest('pk').pk}/remove")
-    turns.catch_up()
+    remove(editor, ArchiveFile.objects.latest("pk"))
     assert [each.objects.count() for each in (ArchiveFile, Capture, Content, Entry, Caption)] == [1, 2, 2, 2, 0]
     assert EntryText.objects.get(entry__type="image").text == "red boat"
     assert Entry.objects.get(type="page").crawled_at.year == 2020
 
 
-def test_what_was_left_to_a_removed_import_comes_back_with_the_next_import(tmp_path, archive, editor):
+def test_a_capture_stays_until_the_last_file_that_holds_it_is_removed(archive, editor):
+    archive(IMAGE, CAPTIONING, *pages(1))
+    archive(IMAGE, CAPTIONING)
+    archive(CAPTIONING, IMAGE)
+    shared = set(Capture.objects.exclude(url=f"{URL}/0").values_list("pk", "entry"))
+    for _ in range(2):
+        remove(editor, ArchiveFile.objects.earliest("pk"))
+        assert set(Capture.objects.values_list("pk", "entry")) == shared
+        assert reports.summary(ArchiveFile.objects.earliest("pk")) == "2 records; 2 captures kept, 2 searchable."
+        assert EntryText.objects.get(entry__type="image").text == "A moored trawler\nred boat"
+    remove(editor, ArchiveFile.objects.get())
+    assert not any(each.objects.exists() for each in (Capture, Content, Entry, Caption, Claim))
+
+
+def test_a_repeat_visit_that_two_files_hold_outlasts_either(archive, editor):
+    again = revisit(URL, HARBOUR, "2021-01-01T00:00:00Z")
+    archive(again)
+    archive(again, IMAGE)
     archive(response(URL, HARBOUR))
-    imported(second := write_archive(tmp_path / "second.warc", response(URL, HARBOUR), IMAGE))
-    editor.post(f"/archives/{ArchiveFile.objects.earliest('pk').pk}/remove")
-    assert "2 records; 2 captures kept, 2 searchable." in imported(second)
+    remove(editor, ArchiveFile.objects.earliest("pk"))
+    assert Capture.objects.filter(url=URL).count() == 2
+
+
+def test_an_alt_text_outlasts_the_file_that_first_brought_its_page(archive, editor):
+    archive(CAPTIONING)
+    archive(IMAGE, CAPTIONING.replace(b"2020-03-01", b"2021-03-01"))
+    remove(editor, ArchiveFile.objects.earliest("pk"))
+    assert "trawler" in EntryText.objects.get(entry__type="image").text
+
+
+def test_an_imported_export_outlasts_its_crawler_and_the_retention_period(crawler, feed, tmp_path):
+    (path := tmp_path / "own.warc").write_bytes(b"".join(warc_of(crawler, is_gzipped=False)))
+    imported(path)
+    exported = Capture.objects.get()
+    feed.items = [LATER]
+    run(crawler)
+    assert not retention.outdated(crawler, 0).exists()
+    crawler_removal.remove(crawler)
+    turns.catch_up()
+    assert Capture.objects.get() == exported
+    assert "Copper Wire" in EntryText.objects.get().text
+    assert "1 capture kept, 1 searchable." in reports.summary(ArchiveFile.objects.get())
+
+
+def test_a_large_record_is_stored_in_pieces_and_comes_back_whole(archive, editor, monkeypatch):
+    monkeypatch.setattr(captures, "PIECE_BYTES", 1000)
+    film = random.randbytes(4500)
+    archive(*(response(f"{URL}/{name}", film, "video/mp4") for name in "ab"))
+    archive(response(f"{URL}/c", film, "video/mp4"))
+    assert ContentPiece.objects.count() == 4
+    assert {captures.data_of(capture) for capture in Capture.objects.all()} == {film}
+    for each in ArchiveFile.objects.all():
+        remove(editor, each)
+    assert not ContentPiece.objects.exists()
+
+
+def test_a_password_in_an_address_is_neither_indexed_nor_exported(archive, crawler):
+    archive(response("http://ann:hunter2@example.org/", HARBOUR))
+    assert EntryText.objects.get().url == "http://example.org/"
+    Capture.objects.update(crawler=crawler, archive=None)
+    assert b"hunter2" not in b"".join(warc_of(crawler, is_gzipped=False))
+
+
+def test_files_can_be_uploaded_without_javascript(editor):
+    film = packed([response(f"{URL}.mp4", bytes(2_100_000), "video/mp4"), IMAGE], "plain")
+    files = [SimpleUploadedFile("a.warc", film), SimpleUploadedFile("b.zip", b"PK\x03\x04")]
+    shown = editor.post("/archives/files", {"files": files}, follow=True).text
+    assert ("a.warc is uploaded" in shown, "b.zip: This is no ARC" in shown) == (True, True)
+    turns.catch_up()
+    assert Capture.objects.count() == 2
 
 
 def test_two_imports_of_one_file_at_once_count_everything_once(monkeypatch):
@@ -214,7 +298,8 @@ def test_a_crawlers_own_captures_are_not_imported_again(crawler, editor, tmp_pat
 def test_a_topics_export_holds_the_captures_of_the_records_filed_under_it(crawler):
     topic = Topic.objects.create(name="Music")
     filing = topic.filings.create(row=crawler.records.first().row, crawler=crawler, is_in=True, change=1)
-    assert b"".join(warc_of(topic, is_gzipped=False)).count(b"WARC-Type: response") == 1
+    filing.row.capture.assets.add(hold("http://example.org/logo.png", PNG, "image/png"))
+    assert b"".join(warc_of(topic, is_gzipped=False)).count(b"WARC-Type: response") == 2
     filing.is_in = False
     filing.save()
     assert b"WARC-Type: response" not in b"".join(warc_of(topic, is_gzipped=False))

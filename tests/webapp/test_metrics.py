@@ -12,7 +12,7 @@ from tests.support.crawlers import add_crawler, fresh, make_due, run
 from tests.support.feeds import AGENDA
 from tests.support.nginx import DEPLOY
 from webapp.models import Crawler, Run, Workspace
-from webapp.services import crawlers, expiry, leases, metrics, run_totals, tokens
+from webapp.services import crawler_removal, expiry, leases, metrics, run_totals, tokens
 from webapp.services.search import records as search_records
 from webapp.worker import jobs
 
@@ -106,7 +106,7 @@ def test_counters_outlast_logs_and_crawlers(scrape, crawler):
     expiry.expire()
     assert (Run.objects.count(), counters(scrape())) == (expiry.LATEST_RUNS_KEPT, before)
     run(crawler)
-    crawlers.remove(fresh(crawler))
+    crawler_removal.remove(fresh(crawler))
     assert scrape()["runs_total unchanged"] == before["runs_total unchanged"] + 1
 
 

@@ -1,6 +1,8 @@
 from itertools import pairwise
 
 import pytest
+from django.core.management import call_command
+from django.utils.timezone import now
 
 from crawlers.archive.addresses import archive_key
 from tests.support.captures import DECOR, DECOR_PATHS, PNG, age, serve_decor
@@ -78,6 +80,18 @@ def test_a_redirect_is_kept_and_a_page_in_place_of_an_image_is_not(server):
     assert captures.data_of(found) == PNG
     site.change('<img src="/moved.png">')
     assert site.turn() == []
+
+
+def test_the_run_command_keeps_them_and_an_export_carries_them_with_their_redirects(server, installation):
+    serve_decor(server)
+    server.serve("/moved.png", "", status=301, headers={"Location": "/logo.png"})
+    (venue := Venue(server)).show(SHOWS, around='<ul class="shows">{}</ul><img src="/moved.png">')
+    installation.add(name="venue", url=venue.url, examples=[EXAMPLE], keep_assets=True)
+    installation.output("run", "venue")
+    installation.output("export", "venue", "--format", "warc", "-o", path := installation.folder / "venue.warc")
+    call_command("archive", path)
+    found = holdings.nearest(archive_key(server.url("/moved.png")), now())
+    assert (found.url, captures.data_of(found)) == (server.url("/logo.png"), PNG)
 
 
 def test_it_gives_way_to_a_run_and_goes_on_where_it_was(server):

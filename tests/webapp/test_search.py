@@ -2,6 +2,7 @@ import html
 import json
 import re
 from datetime import UTC, date, datetime
+from unittest.mock import patch
 
 import feedparser
 import pytest
@@ -12,14 +13,14 @@ from hypothesis import strategies as st
 
 from crawlers.search.snippets import plain
 from tests.support.archives import page, response, write_archive
-from tests.support.crawlers import add_crawler, run
-from tests.support.feeds import AGENDA, LATER, Feed
+from tests.support.crawlers import add_crawler, fresh, run
+from tests.support.feeds import AGENDA, LATER, MARKS, Feed
 from tests.support.news import Newspaper
 from webapp.forms.search import SearchForm
-from webapp.models import Record, Workspace
+from webapp.models import Content, Crawler, Record, Workspace
 from webapp.models.search import Entry, EntryText, SavedSearch
 from webapp.models.topics import Filing, Topic
-from webapp.services import corrections, crawlers
+from webapp.services import corrections, crawler_removal
 from webapp.services.search import hits, index, records
 
 pytestmark = pytest.mark.django_db
@@ -52,7 +53,8 @@ def test_words_are_found_in_any_form_and_phrases_in_their_order():
     assert found("flooding") == ["A", "B"]
     assert found('"town halls"') == ["A"]
     assert found("flood -rain") == found('hall -"the hall"') == ["A"]
-    assert found("-flood") == ["C"]
+    assert found("-flood") == found("NOT flood") == ["C"]
+    assert found("flood NOT rain") == found('flood AND NOT "the hall"') == ["A"]
     assert found("rain OR dry") == ["B", "C"]
     assert found('"town hall" OR dry the') == ["A"]
 
@@ -63,6 +65,25 @@ def test_each_document_is_stemmed_in_its_own_language():
     keep("ja", "東京都で洪水")
     assert (found("overstroming"), found("flood"), found("洪水"), found("京東")) == (["nl"], ["en"], ["ja"], [])
     assert "nl" not in found("flood -overstroming")
+
+
+@pytest.mark.parametrize(
+    ("language", "forms"),
+    [
+        ("fr", "inondé inondée inondées inondees inonder"),
+        ("pt", "eleição eleições eleicoes"),
+        ("pl", "wybory wyborów wyborow"),
+        ("cs", "volby volbách volbach"),
+        ("ro", "inundație inundații inundatiile"),
+        ("tr", "ağaç ağacı agaclar ağaçları"),
+        ("tr", "köy köyler koylerde"),
+        ("uk", "повінь повінню"),
+    ],
+)
+def test_an_ending_is_stemmed_with_or_without_its_accents(language, forms):
+    for form in forms.split():
+        keep(form, language=language)
+    assert all(found(form) == sorted(forms.split()) for form in forms.split())
 
 
 def test_a_phrase_is_found_at_the_end_of_a_book():
@@ -130,7 +151,7 @@ def test_records_are_found_as_they_are_published_now(crawler, feed):
     assert found("attic") == []
     corrections.set_withdrawn(wire, False)
     assert found("attic") == ["Copper Wire"]
-    crawlers.remove(crawler)
+    crawler_removal.remove(crawler)
     assert (found("attic"), Entry.objects.count(), EntryText.objects.count()) == ([], 0, 0)
 
 
@@ -139,6 +160,33 @@ def test_an_event_is_dated_by_its_announcement_and_mentions_its_day(server):
     add_crawler(Feed(server, items))
     assert len(found(from_="2026-12-01", to="2026-12-01", dates="own")) == 4
     assert found(from_="2027-02", dates="mentioned") == ["Harbour Lights Orchestra"]
+
+
+def test_a_lists_fields_are_found_whatever_they_are_named(server):
+    items = [{"title": title, "pubDate": "Tue, 01 Dec 2026 10:00:00 GMT"} for title in AGENDA]
+    marks = {"text" if name == "location" else name: mark for name, mark in MARKS.items()}
+    add_crawler(Feed(server, items), examples=[{"marks": marks}])
+    assert found(from_="2027-02", dates="mentioned") == ["Harbour Lights Orchestra"]
+    assert len(found(from_="2026-12-01", to="2026-12-01", dates="own")) == 4
+
+
+def test_mentions_follow_a_date_that_is_read_anew_from_the_same_text(server):
+    crawler = add_crawler(Feed(server, [{"title": title, "pubDate": "Tue, 01 Dec 2026 10:00 GMT"} for title in AGENDA]))
+    assert found(from_="2031", dates="mentioned") == []
+    wire = Record.objects.get(crawler=crawler, text__title="Copper Wire")
+    corrections.correct(wire, {"date": (wire.text["date"], "2031-01-01")})
+    assert found(from_="2031", dates="mentioned") == ["Copper Wire"]
+
+
+def test_a_crawler_goes_in_steps_and_one_that_is_left_half_way_is_paused(crawler, monkeypatch):
+    assert len(found()) == 4
+    monkeypatch.setattr(crawler_removal, "REMOVED_AT_ONCE", 3)
+    monkeypatch.setattr(crawler_removal, "REMOVING_SECONDS", 0)
+    with patch("time.sleep", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+        crawler_removal.remove(crawler)
+    assert (fresh(crawler).paused, fresh(crawler).record_count, len(found())) == (True, 1, 1)
+    crawler_removal.remove(crawler)
+    assert (found(), Crawler.objects.count(), Content.objects.count()) == ([], 0, 0)
 
 
 def test_a_first_deep_crawl_is_charted_by_the_stories_own_dates(editor, server):
@@ -230,7 +278,7 @@ def test_a_saved_search_is_a_feed_until_its_address_is_replaced(editor, crawler,
 
 def test_the_feed_of_a_removed_crawler_does_not_widen_to_all_others(editor, crawler):
     saved = SavedSearch.objects.create(name="Own", parameters=f"q=&crawler={crawler.pk}")
-    crawlers.remove(crawler)
+    crawler_removal.remove(crawler)
     answer = Client().get(f"/out/search/{saved.secret}.rss")
     assert (answer.status_code, "no longer there" in answer.text) == (400, True)
 

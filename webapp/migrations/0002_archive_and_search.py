@@ -55,6 +55,21 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Claim",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("is_inherited", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ContentPiece",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.PositiveBigIntegerField()),
+                ("compressed", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Entry",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -138,6 +153,10 @@ class Migration(migrations.Migration):
                 ("data", models.BinaryField()),
             ],
         ),
+        migrations.RemoveIndex(
+            model_name="sourcerow",
+            name="webapp_sour_crawler_85557d_idx",
+        ),
         migrations.AddField(
             model_name="capture",
             name="assets",
@@ -201,6 +220,10 @@ class Migration(migrations.Migration):
             model_name="run",
             index=models.Index(condition=models.Q(("awaits_counting", True)), fields=["id"], name="uncounted_runs"),
         ),
+        migrations.AddIndex(
+            model_name="sourcerow",
+            index=models.Index(condition=models.Q(("listed", True)), fields=["crawler", "id"], name="listed_rows"),
+        ),
         migrations.AddField(
             model_name="capture",
             name="archive",
@@ -218,6 +241,27 @@ class Migration(migrations.Migration):
                 to="webapp.archivefile",
             ),
         ),
+        migrations.AddField(
+            model_name="claim",
+            name="archive",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="claims", to="webapp.archivefile"
+            ),
+        ),
+        migrations.AddField(
+            model_name="claim",
+            name="capture",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="claims", to="webapp.capture"
+            ),
+        ),
+        migrations.AddField(
+            model_name="contentpiece",
+            name="content",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="pieces", to="webapp.content"
+            ),
+        ),
         migrations.CreateModel(
             name="EntryText",
             fields=[
@@ -232,6 +276,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("language", models.CharField(db_index=True, max_length=2)),
+                ("made_from", models.CharField(blank=True, max_length=32)),
                 ("url", models.TextField(blank=True)),
                 ("title", models.TextField(blank=True)),
                 ("title_terms", models.TextField(blank=True)),
@@ -317,6 +362,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="caption",
             index=models.Index(condition=models.Q(("is_applied", False)), fields=["url_key"], name="new_captions"),
+        ),
+        migrations.AddIndex(
+            model_name="claim",
+            index=models.Index(condition=models.Q(("is_inherited", True)), fields=["id"], name="inherited"),
+        ),
+        migrations.AddConstraint(
+            model_name="claim",
+            constraint=models.UniqueConstraint(fields=("capture", "archive"), name="one_claim"),
+        ),
+        migrations.AddConstraint(
+            model_name="contentpiece",
+            constraint=models.UniqueConstraint(fields=("content", "start"), name="one_content_piece"),
         ),
         migrations.AddIndex(
             model_name="mention",

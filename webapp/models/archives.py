@@ -26,7 +26,7 @@ class ArchiveFile(models.Model):
     inner_offset = models.PositiveBigIntegerField(default=0)
     bytes_read = models.PositiveBigIntegerField(default=0)
 
-    # These start again when the file is read again: sound records, those of them that could be captures, and the rest.
+    # Sound records, those of them that could be captures, and the rest.
     records = models.PositiveBigIntegerField(default=0)
     documents = models.PositiveBigIntegerField(default=0)
     damaged = models.PositiveBigIntegerField(default=0)
@@ -35,7 +35,7 @@ class ArchiveFile(models.Model):
     # By media type.
     oversized = models.JSONField(default=dict)
 
-    # These add up: its captures, those of them that have an entry, and those with no text, by "CAUSE MEDIA-TYPE".
+    # Its captures, those of them that have an entry, and those with no text, by "CAUSE MEDIA-TYPE".
     kept = models.PositiveBigIntegerField(default=0)
     indexed = models.PositiveBigIntegerField(default=0)
     unread = models.JSONField(default=dict)
@@ -64,6 +64,19 @@ class Revisit(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("key", "archive"), name="one_revisit"),)
+
+
+class Claim(models.Model):
+    """A file's record was skipped, since another import or a crawler has that capture. It inherits it when they go."""
+
+    archive = models.ForeignKey(ArchiveFile, models.CASCADE, related_name="claims")
+    capture = models.ForeignKey("Capture", models.CASCADE, related_name="claims", db_index=False)
+    # The capture is the file's own by now, but is still to be read and counted as such.
+    is_inherited = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("capture", "archive"), name="one_claim"),)
+        indexes = (models.Index(fields=["id"], condition=models.Q(is_inherited=True), name="inherited"),)
 
 
 class Caption(models.Model):

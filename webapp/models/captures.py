@@ -10,6 +10,17 @@ class Content(models.Model):
     size = models.PositiveBigIntegerField()
 
 
+class ContentPiece(models.Model):
+    """Where `compressed` is long, it goes on in these, since a database copies a value several times to store it."""
+
+    content = models.ForeignKey(Content, models.CASCADE, related_name="pieces", db_index=False)
+    start = models.PositiveBigIntegerField()
+    compressed = models.BinaryField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("content", "start"), name="one_content_piece"),)
+
+
 class Capture(models.Model):
     """What an address gave at one time."""
 

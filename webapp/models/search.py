@@ -27,6 +27,8 @@ class EntryText(models.Model):
     entry = models.OneToOneField(Entry, models.CASCADE, primary_key=True, related_name="written")
     # The code of the stemmer that its terms were made with.
     language = models.CharField(max_length=2, db_index=True)
+    # Of a record: a digest of all that its entry was made from.
+    made_from = models.CharField(max_length=32, blank=True)
     url = models.TextField(blank=True)
     title = models.TextField(blank=True)
     title_terms = models.TextField(blank=True)

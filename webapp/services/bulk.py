@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet, Sum
 
 from crawlers.schedule import Schedule
 from webapp.models import Capture, Crawler, Run, Tag
-from webapp.services import crawlers
+from webapp.services import crawler_removal, crawlers
 
 
 @transaction.atomic
@@ -58,5 +58,5 @@ def what_goes_with(chosen: QuerySet[Crawler]) -> dict[str, int]:
 
 def remove(chosen: QuerySet[Crawler]) -> int:
     doomed = list(chosen.only("pk"))
-    crawlers.remove(*doomed)
+    crawler_removal.remove(*doomed)
     return len(doomed)

@@ -1,6 +1,7 @@
 """The one door to fetched bytes."""
 
 import hashlib
+import io
 import zlib
 from collections.abc import Collection, Sequence
 from http import HTTPStatus
@@ -8,12 +9,15 @@ from http import HTTPStatus
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef
 
+from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
 from crawlers.fetching import Fetched
 from crawlers.gathering import Sheet
-from webapp.models import Capture, Content, Crawler
+from webapp.models import Capture, Content, Crawler, statements
+from webapp.models.captures import ContentPiece
 
 BATCH = 500
+PIECE_BYTES = 4_000_000
 
 
 def digest_of(data: bytes) -> str:
@@ -21,7 +25,12 @@ def digest_of(data: bytes) -> str:
 
 
 def packed(data: bytes) -> Content:
-    return Content(digest_of(data), zlib.compress(data), len(data))
+    # In pieces, since zlib.compress holds its result twice.
+    packer, compressed = zlib.compressobj(), io.BytesIO()
+    for start in range(0, len(data), PIECE_BYTES):
+        compressed.write(packer.compress(data[start : start + PIECE_BYTES]))
+    compressed.write(packer.flush())
+    return Content(digest_of(data), compressed.getvalue(), len(data))
 
 
 def keep(fetched: Fetched, crawler: Crawler | None, is_source: bool = True) -> Capture:
@@ -32,9 +41,9 @@ def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool)
     """Call it in a transaction, so that unused content is not swept away in between."""
     contents = [packed(page.data) for page in pages]
     _store(contents)
-    return Capture.objects.bulk_create(
-        _capture(page, content, crawler, is_source) for page, content in zip(pages, contents, strict=True)
-    )
+    kept = [_capture(page, content, crawler, is_source) for page, content in zip(pages, contents, strict=True)]
+    statements.insert(kept)
+    return kept
 
 
 def keep_asset(fetched: Fetched, crawler: Crawler, leads_to: str = "") -> Capture:
@@ -76,11 +85,23 @@ def keep_imported(captures: Sequence[Capture], contents: Sequence[Content]) -> N
 
 
 def _store(contents: Sequence[Content]) -> None:
+    _hold([Content(each.digest, each.compressed[:PIECE_BYTES], each.size) for each in contents])
+    for each in contents:
+        # Another version of zlib may have packed what is stored, so its pieces are not added to.
+        if len(each.compressed) > PIECE_BYTES and not ContentPiece.objects.filter(content=each.pk).exists():
+            for start in range(PIECE_BYTES, len(each.compressed), PIECE_BYTES):
+                piece = ContentPiece(
+                    content_id=each.pk, start=start, compressed=each.compressed[start : start + PIECE_BYTES]
+                )
+                ContentPiece.objects.bulk_create([piece], ignore_conflicts=True)
+
+
+def _hold(contents: Sequence[Content]) -> None:
     """Until the transaction ends, no sweep can take them."""
     # In one order, so that two transactions with the same contents cannot wait for each other.
     unsure = sorted(contents, key=lambda content: content.digest)
     while unsure:
-        Content.objects.bulk_create(unsure, ignore_conflicts=True)
+        statements.insert(unsure)
         if connection.vendor != "postgresql":
             return
         # A row that was there already is not locked by the insert, and may be gone by now. Django has no shared lock.
@@ -92,7 +113,14 @@ def _store(contents: Sequence[Content]) -> None:
 
 
 def unpacked(content: Content) -> bytes:
-    return zlib.decompress(content.compressed)
+    unpacker, data = zlib.decompressobj(), io.BytesIO()
+    data.write(unpacker.decompress(content.compressed))
+    if not unpacker.eof:
+        for piece in content.pieces.order_by("start").values_list("compressed", flat=True):
+            data.write(unpacker.decompress(piece))
+    if not unpacker.eof:
+        raise FieldmarkError("This capture has just been removed, or the database is damaged.")
+    return data.getvalue()
 
 
 def data_of(capture: Capture) -> bytes:

@@ -1,4 +1,4 @@
-"""Creating, changing and removing crawlers."""
+"""Creating and changing crawlers."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -17,7 +17,7 @@ from crawlers.lessons import Lesson, extractor_of
 from crawlers.schedule import Schedule
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
-from webapp.services import captures, changes, run_totals, runs, versions
+from webapp.services import changes, runs, versions
 
 TITLE_LENGTH = 60
 
@@ -145,17 +145,3 @@ def set_workspace_time_zone(name: str) -> None:
 def run_soon(crawler: Crawler) -> None:
     """Asks the crawler application for a run, through the only thing that the two share."""
     Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
-
-
-def remove(*crawlers: Crawler) -> None:
-    """Each in a transaction of its own, so that runs can be stored in between."""
-    run_totals.take_turn()
-    for crawler in crawlers:
-        # In this order, and without their large columns, so that Django has little to load and nothing to unlink.
-        with transaction.atomic():
-            # Locked first, or a run could add its report after the others were deleted.
-            Crawler.objects.select_for_update().filter(pk=crawler.pk).exists()
-            crawler.records.all().delete()
-            crawler.rows.only("pk").delete()
-            crawler.delete()
-    captures.sweep()

@@ -12,6 +12,7 @@ from django.utils.timezone import now
 
 from webapp.models import Capture, Content, Crawler, Record, SourceRow, Version
 from webapp.models.alerts import DiskUse
+from webapp.models.captures import ContentPiece
 
 # About what the small columns and the index entries of a row and of a record take.
 ROW_BYTES = 400
@@ -56,12 +57,13 @@ def _measure_stale(crawlers: QuerySet[Crawler], seconds: float) -> None:
 def _measure(crawler_id: int, revision: int) -> DiskUse:
     started = time.monotonic()
     contents = Content.objects.filter(pk__in=Capture.objects.filter(crawler=crawler_id).values("content"))
+    pieces = ContentPiece.objects.filter(content__in=contents)
     rows = _bytes(SourceRow.objects.filter(crawler=crawler_id), "data", "detail", each=ROW_BYTES)
     records = _bytes(Record.objects.filter(crawler=crawler_id), "text", "values", "link", each=RECORD_BYTES)
     versions = Version.objects.filter(crawler=crawler_id)
     return DiskUse(
         crawler_id=crawler_id,
-        captures=_packed_bytes(contents, "compressed"),
+        captures=_packed_bytes(contents, "compressed") + _packed_bytes(pieces, "compressed"),
         records=rows + records,
         marks=_packed_bytes(versions, "sample") + _bytes(versions, "teaching", "patterns"),
         revision=revision,

@@ -17,7 +17,7 @@ KEYS_AT_ONCE = 500
 NEIGHBOURS = 8
 
 _IS_WHOLE = Q(status__in=(HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION))
-_IS_REDIRECT = Q(status__range=(300, 399)) & ~Q(location="")
+IS_REDIRECT = Q(status__range=(300, 399)) & ~Q(location="")
 
 
 def archived() -> QuerySet[Capture]:
@@ -35,7 +35,7 @@ class Holdings:
         keys = list({archive_key(address) for address in addresses} - self._known.keys())
         for start in range(0, len(keys), KEYS_AT_ONCE):
             asked = keys[start : start + KEYS_AT_ONCE]
-            found = archived().filter(_IS_WHOLE | _IS_REDIRECT, url_key__in=asked).values_list("url_key", flat=True)
+            found = archived().filter(_IS_WHOLE | IS_REDIRECT, url_key__in=asked).values_list("url_key", flat=True)
             self._known |= dict.fromkeys(asked, False) | dict.fromkeys(found.distinct(), True)
 
     def __call__(self, address: str) -> bool:
@@ -49,7 +49,7 @@ def nearest(key: str, moment: datetime) -> Capture | None:
     seen, redirecting = set[str](), list[str]()
     for _ in range(MOST_REDIRECTS + 1):
         # A redirect to "https" or "www." comes back to the same key.
-        found = _nearest(key, moment, _IS_WHOLE if key in seen else _IS_WHOLE | _IS_REDIRECT)
+        found = _nearest(key, moment, _IS_WHOLE if key in seen else _IS_WHOLE | IS_REDIRECT)
         if found and found.status < HTTPStatus.MULTIPLE_CHOICES:
             return found
         if not found:

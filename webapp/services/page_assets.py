@@ -6,6 +6,7 @@ passed it, so after a kill it is taken up again, without fetching what was store
 
 import time
 from collections import deque
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache, partial
@@ -17,11 +18,10 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
-from crawlers.fetching import Fetched, Fetcher, FetchError, Limits
+from crawlers.fetching import Fetched, Fetcher, FetchError, Limits, without_credentials
 from crawlers.spider.addresses import host_of, normalised
 from crawlers.viewing.errands import Errands
 from crawlers.viewing.needs import Need, needs_of_asset, needs_of_page
-from crawlers.viewing.replay import shown_address
 from webapp.models import Asset, Capture, Crawler, Workspace
 from webapp.services import captures, disk, disk_use, holdings
 from webapp.services.hosts import StoredHostBook
@@ -48,16 +48,28 @@ class _Later(Exception):
 
 def take_turn() -> None:
     """Starts the work in the background. Where no crawler application is alive to carry it on, this sees it through."""
-    before = None
-    while (behind := _behind()) and behind != before and not disk.is_full():
-        for crawler_id in (before := behind):
-            _errands.add(_GROUP, str(crawler_id), partial(_errand, crawler_id), is_urgent=False)
-        while _errands.open_in(_GROUP):
-            if Workspace.get().crawler_process_is_alive:
-                return
-            time.sleep(0.05)
-        if Workspace.get().crawler_process_is_alive:
+    if Workspace.get().crawler_process_is_alive:
+        _start(_behind())
+    else:
+        catch_up()
+
+
+def catch_up(crawlers: Collection[Crawler] | None = None) -> None:
+    """Of all, or of some crawlers. It leaves the work to a crawler application, so that nothing is fetched twice."""
+    before, chosen = None, None if crawlers is None else {crawler.pk for crawler in crawlers}
+    while not Workspace.get().crawler_process_is_alive:
+        behind = {pk: up_to for pk, up_to in _behind().items() if chosen is None or pk in chosen}
+        if not behind or behind == before:
             return
+        _start(before := behind)
+        while _errands.open_in(_GROUP) and not Workspace.get().crawler_process_is_alive:
+            time.sleep(0.05)
+
+
+def _start(crawler_ids: Collection[int]) -> None:
+    if crawler_ids and not disk.is_full():
+        for crawler_id in crawler_ids:
+            _errands.add(_GROUP, str(crawler_id), partial(_errand, crawler_id), is_urgent=False)
 
 
 def _behind() -> dict[int, int]:
@@ -155,7 +167,9 @@ class _Keeper:
         self._lock()
         kept = [captures.keep_asset(fetched, self._crawler)]
         if archive_key(address) != kept[0].url_key:
-            asked = replace(fetched, url=shown_address(address), data=b"", content_type=None, etag="", last_modified="")
+            asked = replace(
+                fetched, url=without_credentials(address), data=b"", content_type=None, etag="", last_modified=""
+            )
             kept.insert(0, captures.keep_asset(asked, self._crawler, leads_to=fetched.url))
         disk_use.outdate(self._crawler)
         return kept

@@ -9,12 +9,12 @@ from django.urls import reverse
 
 from crawlers.archive.addresses import archive_key
 from crawlers.documents import Page
-from crawlers.fetching import Fetched
+from crawlers.fetching import Fetched, without_credentials
 from crawlers.viewing.addresses import Kind
 from crawlers.viewing.content import servable
 from crawlers.viewing.images import image_addresses
 from crawlers.viewing.modes import mode_of
-from crawlers.viewing.replay import Replay, replay_of, shown_address
+from crawlers.viewing.replay import Replay, replay_of
 from crawlers.viewing.view import describe
 from webapp.models import Capture, Content, Record, SourceRow
 from webapp.models.search import EntryText
@@ -97,4 +97,4 @@ def _locate(page_id: int, address: str, kind: Kind) -> str:
 
 
 def _fetched(capture: Capture) -> Fetched:
-    return replace(captures.fetched_of(capture), url=shown_address(capture.url))
+    return replace(captures.fetched_of(capture), url=without_credentials(capture.url))

@@ -12,6 +12,7 @@ from django.utils.timesince import timesince, timeuntil
 from django.utils.timezone import localtime, now
 
 from crawlers import Row
+from crawlers.documents import links
 from webapp.models import Record, Workspace
 
 register = template.Library()
@@ -31,7 +32,7 @@ def main_parts(row: Row) -> list[tuple[str, str]]:
 
 @register.filter
 def is_web_address(link: str | None) -> bool:
-    return (link or "").lower().startswith(("http://", "https://"))
+    return links.is_web_address(link or "")
 
 
 @register.filter

@@ -44,6 +44,21 @@ def _described(archive: ArchiveFile) -> dict[str, Any]:
 
 
 @require_POST
+def upload_whole(request: HttpRequest) -> HttpResponse:
+    """For a browser without JavaScript."""
+    if not (files := request.FILES.getlist("files")):
+        messages.error(request, "No file arrived. Choose an ARC or WARC file.")
+    for file in files:
+        try:
+            is_known = uploads.receive_whole(file.name or "", file.size or 0, file)
+        except FieldmarkError as error:
+            messages.error(request, f"{file.name}: {error}")
+        else:
+            messages.success(request, f"{file.name} {'was here already' if is_known else 'is uploaded'}.")
+    return redirect("archives")
+
+
+@require_POST
 def start_upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST)
     try:

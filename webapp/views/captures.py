@@ -10,8 +10,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from crawlers.fetching import without_credentials
 from crawlers.viewing.addresses import Kind
-from crawlers.viewing.replay import shown_address, wayback_address
+from crawlers.viewing.replay import wayback_address
 from webapp.forms.keeping import DayForm
 from webapp.models import Capture, Crawler
 from webapp.services import captures, holdings, replaying
@@ -31,7 +32,7 @@ def capture(request: HttpRequest, capture_id: int) -> HttpResponse:
     records = replaying.records_of(found)
     context = {
         "capture": found,
-        "address": shown_address(found.url),
+        "address": without_credentials(found.url),
         "size": replaying.size_of(found),
         "wayback": wayback_address(found.url, found.fetched_at),
         "timeline": holdings.timeline_of(found),
@@ -49,7 +50,7 @@ def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
     if capture.location and HTTPStatus.MULTIPLE_CHOICES <= capture.status < HTTPStatus.BAD_REQUEST:
         target = holdings.target_of(capture)
         onward = replaying.link_to(capture, target) if holdings.Holdings()(target) else ""
-        return {"target": shown_address(target or capture.location), "onward": onward}
+        return {"target": without_credentials(target or capture.location), "onward": onward}
     replay = replaying.replay(capture)
     document = replay.document
     if document and document.page and "text" in request.GET:
@@ -68,7 +69,7 @@ def _shortened(text: str) -> dict[str, Any]:
 @require_safe
 def download(request: HttpRequest, capture_id: int) -> HttpResponse:
     found = _capture(capture_id)
-    last = unquote(re.split("[?#]", shown_address(found.url))[0].rstrip("/").rpartition("/")[2])
+    last = unquote(re.split("[?#]", without_credentials(found.url))[0].rstrip("/").rpartition("/")[2])
     name = re.sub(r"[^A-Za-z0-9.]+", "-", last)[-LONGEST_FILE_NAME:].strip("-.") or "capture"
     name += ".html" * ("html" in found.content_type and not name.endswith((".html", ".htm")))
     headers = ASSET_HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}

@@ -7,7 +7,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
-from webapp.services import crawlers, outcomes
+from webapp.services import crawler_removal, crawlers, outcomes
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
 
@@ -63,7 +63,7 @@ def settings(request: HttpRequest, crawler_id: int) -> HttpResponse:
 def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     if request.method == "POST":
-        crawlers.remove(crawler)
+        crawler_removal.remove(crawler)
         messages.success(request, f"“{crawler.name}” is removed.")
         return redirect("home")
     return render(request, "crawlers/remove.html", {"crawler": crawler})

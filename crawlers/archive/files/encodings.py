@@ -10,12 +10,13 @@ from contextlib import suppress
 from crawlers.archive.files.model import MAX_RECORD_BYTES, Spoilt
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,12})[ \t]*(?:;[^\r\n]*)?\r?\n")
+_BLANK = re.compile(rb"\s*")
 _ENOUGH = MAX_RECORD_BYTES + 1
 _MOST_LAYERS = 3
 _DAMAGED = "its content is compressed, and cannot be unpacked"
 
 
-def without_chunks(sent: bytes) -> bytes:
+def without_chunks(sent: memoryview) -> bytes:
     joined, position = io.BytesIO(), 0
     while size := _CHUNK_SIZE.match(sent, position):
         if not (length := int(size[1], 16)):
@@ -23,7 +24,7 @@ def without_chunks(sent: bytes) -> bytes:
         position = size.end() + length
         joined.write(sent[size.end() : position])
     # A transfer that broke off still gives what arrived.
-    return joined.getvalue() if position and not sent[position:].strip() else sent
+    return joined.getvalue() if position and _BLANK.fullmatch(sent, position) else bytes(sent)
 
 
 def decoded(data: bytes, content_encoding: str) -> bytes | None:

@@ -41,7 +41,8 @@ def capture_of(head: Fields, block: bytes) -> Archived | Oversized:
             # Its digest, if any, may be that of the empty answer.
             status, http, digest = None, {}, None
     else:
-        joined = encodings.without_chunks(sent) if "chunked" in http.get("transfer-encoding", "").lower() else sent
+        is_chunked = "chunked" in http.get("transfer-encoding", "").lower()
+        joined = encodings.without_chunks(sent) if is_chunked else bytes(sent)
         _check(head, block, sent, joined)
         status, digest = status or 200, digest or f"sha1:{hashlib.sha1(sent).hexdigest()}"
         data = encodings.decoded(joined, http.get("content-encoding", ""))
@@ -51,7 +52,7 @@ def capture_of(head: Fields, block: bytes) -> Archived | Oversized:
     return Archived(url, fetched_at, data, content_type, status, _location(url, http), *validators, digest, original)
 
 
-def _split(head: Fields, block: bytes) -> tuple[int | None, Fields, bytes]:
+def _split(head: Fields, block: bytes) -> tuple[int | None, Fields, memoryview]:
     """The status, the HTTP headers and the payload."""
     status, http, start = None, Fields(), 0
     is_resource = head["warc-type"].lower() == "resource"
@@ -64,7 +65,7 @@ def _split(head: Fields, block: bytes) -> tuple[int | None, Fields, bytes]:
         status, http = int(line[1]), fields_of(block[line.end() : start].splitlines()[1:])
     if status is None and not head.get("content-type", "").startswith("application/http"):
         http["content-type"] = head.get("content-type", "")
-    return status, http, block[start:]
+    return status, http, memoryview(block)[start:]
 
 
 def _location(url: str, http: Fields) -> str:
@@ -74,9 +75,9 @@ def _location(url: str, http: Fields) -> str:
         return ""
 
 
-def _check(head: Fields, block: bytes, sent: bytes, joined: bytes) -> None:
+def _check(head: Fields, block: bytes, sent: memoryview, joined: bytes) -> None:
     """The block's digest covers everything. Crawlers take the payload's with or without its chunk sizes."""
-    digest, candidates = _digest_in(head, "warc-block-digest"), [block]
+    digest, candidates = _digest_in(head, "warc-block-digest"), list[bytes | memoryview]([block])
     if digest is None and "warc-segment-number" not in head and "warc-truncated" not in head:
         digest, candidates = _digest_in(head, "warc-payload-digest"), [sent, joined]
     if digest:

@@ -37,7 +37,8 @@ def read_archive(file: IO[bytes], start: Place) -> Iterator[Step]:
     stream = open_stream(file, start)
     line = _next_line(stream)
     while line.text or line.error:
-        found: Archived | Oversized | Damage | None
+        # The last record is let go before the next is read.
+        found: Archived | Oversized | Damage | None = None
         head: heads.Fields = {}
         place, before = line.place, stream.copy()
         try:

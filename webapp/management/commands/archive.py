@@ -71,15 +71,14 @@ class Command(PlainCommand):
 
     def _import(self, path: Path, file: IO[bytes]) -> None:
         archive = importing.begin(plain_line(path.name), path.stat().st_size, importing.fingerprint_of(file))
-        kept_before, is_resumed = archive.kept, archive.bytes_read and archive.state != ArchiveFile.State.DONE
-        is_repeat = archive.revision and not is_resumed
-        if is_resumed:
+        is_repeat = archive.state == ArchiveFile.State.DONE
+        if archive.bytes_read and not is_repeat:
             self._tell(f"{path}: Going on from {archive.percent}%.")
         archive = self._finish(path, importing.Importer(archive, file))
         if not archive.records:
             archive.delete()
             raise FieldmarkError(reports.NO_RECORD)
-        if is_repeat and archive.kept == kept_before:
+        if is_repeat:
             self.stdout.write(f"{path}: Already imported, so nothing was added.")
         else:
             self.stdout.write("\n  ".join([f"{path}: {reports.summary(archive)}", *reports.remarks(archive)]))

@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 from crawlers import FieldmarkError
 from webapp.management.base import PlainCommand
 from webapp.models import Crawler, Run
-from webapp.services import crawlers, runs
+from webapp.services import crawlers, page_assets, runs
 from webapp.worker import jobs
 from webapp.worker.dispatcher import run_now
 
@@ -33,6 +33,7 @@ class Command(PlainCommand):
         with jobs.around_command():
             done = run_now(chosen, self.stderr.write)
             self._report(done, json)
+            page_assets.catch_up(chosen)
         if any(run.status == "failed" for run in done):
             sys.exit(1)
 

@@ -4,15 +4,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from http import HTTPStatus
+from typing import NamedTuple
 
 from django.db.models import Q
 
 from crawlers.archive.texts import TextReader, Unreadable
+from crawlers.fetching import without_credentials
 from crawlers.identity import digest
 from webapp.models import Capture, Content
-from webapp.models.archives import ArchiveFile
+from webapp.models.archives import ArchiveFile, Claim
 from webapp.models.search import Entry
-from webapp.services import captures
+from webapp.services import captures, holdings
 from webapp.services.archives import captions
 from webapp.services.archives.locking import Overtaken
 from webapp.services.search import index
@@ -25,6 +28,11 @@ MOST_TYPES = 200
 
 _SECOND = timedelta(seconds=1)
 _Identity = tuple[str, datetime, str, int]
+
+
+class _Kept(NamedTuple):
+    capture: int
+    archive: int | None
 
 
 @dataclass(slots=True)
@@ -41,6 +49,10 @@ class Batch:
         self._reader, self._started = reader, time.monotonic()
         self._offered = self._bytes = 0
         self._pending: dict[_Identity, _Pending] = {}
+        self._repeats: list[Capture] = []
+        self._inherited: list[_Pending] = []
+        # The keys of the entries that were met, each with the file.
+        self._documents: set[tuple[str, int | None]] = set()
         self._contents: dict[str, Content] = {}
         self._prepared: dict[str, index.Prepared] = {}
         self._captions: set[captions.Found] = set()
@@ -51,38 +63,55 @@ class Batch:
         return is_late or self._offered >= MOST_CAPTURES or self._bytes >= MOST_BYTES
 
     def add(self, capture: Capture, data: bytes) -> None:
-        """Passes over what is kept already."""
+        """What is kept already is only claimed."""
         self._offered += 1
         capture.content_id = captures.digest_of(data)
         if _identity(capture) in self._pending or _already_kept([capture]):
+            self._repeats.append(capture)
             return
-        self._bytes += len(data)
         if capture.content_id not in self._contents:
             self._contents[capture.content_id] = captures.packed(data)
-        self._pending[_identity(capture)] = self._read(capture, data) if capture.status == 200 else _Pending(capture)
+        self._pending[_identity(capture)] = self._read(capture, data)
+
+    def take_over(self, capture: Capture, data: bytes) -> None:
+        """For a stored capture that has passed to a file."""
+        self._inherited.append(self._read(capture, data))
 
     def _read(self, capture: Capture, data: bytes) -> _Pending:
+        self._bytes += len(data)
+        if capture.status != HTTPStatus.OK:
+            return _Pending(capture)
         key = digest(capture.url_key + capture.content_id)
-        if key not in self._prepared and not Entry.objects.filter(key=key).exists():
+        if (key, capture.archive_id) in self._documents:
+            return _Pending(capture, key)
+        type = Entry.objects.filter(key=key).values_list("type", flat=True).first()
+        # Each file has its own copy of a page's alt texts, which must outlast the removal of another file.
+        if type is None or (type == "page" and (capture.pk or not _has_document(capture.archive_id, key))):
             try:
                 read = self._reader.read(data, capture.url, capture.content_type or None, capture.fetched_at)
             except Unreadable as error:
                 return _Pending(capture, None, error.cause, error.media_type)
-            self._prepared[key] = index.prepare(
-                capture.url, read.type, read.title, read.text, read.day, read.language, capture.fetched_at
-            )
+            if type is None:
+                url = without_credentials(capture.url)
+                self._prepared[key] = index.prepare(
+                    url, read.type, read.title, read.text, read.day, read.language, capture.fetched_at
+                )
             self._captions |= captions.found_on(capture, read)
+        self._documents.add((key, capture.archive_id))
         return _Pending(capture, key)
 
     def write(self) -> None:
         """Call it within `locking.writing`."""
         kept = _already_kept([each.capture for each in self._pending.values()])
         fresh = [each for identity, each in self._pending.items() if identity not in kept]
-        self._give_entries([each for each in fresh if each.key])
+        self._give_entries([each for each in fresh + self._inherited if each.key])
         contents = [self._contents[name] for name in sorted({each.capture.content_id for each in fresh})]
         captures.keep_imported([each.capture for each in fresh], contents)
+        Capture.objects.bulk_update([each.capture for each in self._inherited], ["entry"])
+        _claim(self._repeats + [self._pending[identity].capture for identity in kept])
         captions.keep(self._captions)
-        _count(fresh)
+        captions.expect([each.capture.url_key for each in fresh + self._inherited if each.capture.location])
+        _count(fresh + self._inherited)
 
     def _give_entries(self, documents: Sequence[_Pending]) -> None:
         keys = {each.key for each in documents}
@@ -112,15 +141,30 @@ def _identity(capture: Capture) -> _Identity:
     return capture.url, capture.fetched_at.replace(microsecond=0), capture.content_id, capture.status
 
 
-def _already_kept(candidates: Sequence[Capture]) -> set[_Identity]:
+def _already_kept(candidates: Sequence[Capture]) -> dict[_Identity, _Kept]:
     """By imports or by crawlers. What only a draft holds goes with the draft."""
     if not candidates:
-        return set()
+        return {}
     seconds = ((each.url_key, each.fetched_at.replace(microsecond=0)) for each in candidates)
     wanted = Q(*(Q(url_key=key, fetched_at__range=(at, at + _SECOND)) for key, at in seconds), _connector=Q.OR)
-    nearby = Capture.objects.filter(wanted).values_list("url", "fetched_at", "content", "status", "crawler", "archive")
-    kept = {(url, at.replace(microsecond=0), content, status) for url, at, content, status, *by in nearby if any(by)}
-    return kept & set(map(_identity, candidates))
+    nearby = holdings.archived().filter(wanted).values_list("url", "fetched_at", "content", "status", "pk", "archive")
+    kept = {(url, at.replace(microsecond=0), content, status): _Kept(*by) for url, at, content, status, *by in nearby}
+    return {identity: kept[identity] for identity in map(_identity, candidates) if identity in kept}
+
+
+def _has_document(archive_id: int | None, key: str) -> bool:
+    # Not as a condition on the file, for which SQLite might walk through all its captures.
+    return archive_id in Capture.objects.filter(entry__key=key).values_list("archive", flat=True).distinct()
+
+
+def _claim(repeats: Sequence[Capture]) -> None:
+    kept, claims = _already_kept(repeats), []
+    for repeat in repeats:
+        if (original := kept.get(_identity(repeat))) is None:
+            raise Overtaken
+        if original.archive != repeat.archive_id:
+            claims.append(Claim(archive_id=repeat.archive_id, capture_id=original.capture))
+    Claim.objects.bulk_create(claims, ignore_conflicts=True)
 
 
 def _count(fresh: Sequence[_Pending]) -> None:

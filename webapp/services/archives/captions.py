@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from crawlers.archive.addresses import archive_key
 from crawlers.archive.texts import Reading
 from crawlers.archive.texts.plain import read_image
 from webapp.models import Capture
 from webapp.models.archives import Caption
 from webapp.models.search import Entry, EntryText
+from webapp.services import holdings
 from webapp.services.archives.locking import writing
 from webapp.services.search import index
 
@@ -43,14 +46,17 @@ def keep(found: Collection[Found]) -> None:
 
 
 def expect(url_keys: Collection[str]) -> None:
-    """These images have new entries, which still lack their captions."""
+    """These are new images or redirects, which still lack their captions."""
     Caption.objects.filter(url_key__in=url_keys).update(is_applied=False)
 
 
 def apply_some() -> bool:
     """Brings some images' entries up to date. False if none was waiting."""
+    waiting = Caption.objects.filter(is_applied=False)
+    if not waiting.exists():
+        return False
     with writing():
-        url_keys = set(Caption.objects.filter(is_applied=False).values_list("url_key", flat=True)[:BATCH])
+        url_keys = set(waiting.values_list("url_key", flat=True)[:BATCH])
         concerned = Caption.objects.filter(url_key__in=url_keys)
         concerned.filter(archive=None).delete()
         texts: dict[str, list[str]] = defaultdict(list)
@@ -62,7 +68,18 @@ def apply_some() -> bool:
             {each.entry.key or "": _captioned(each, each.entry, texts[archive_key(each.url)]) for each in images}
         )
         concerned.update(is_applied=True)
-    return bool(url_keys)
+        keep(_redirected(concerned))
+    return True
+
+
+def _redirected(captions: QuerySet[Caption]) -> set[Found]:
+    """An image that a page names by a redirect has the alt text too."""
+    redirects = Capture.objects.filter(holdings.IS_REDIRECT, url_key__in=captions.values("url_key"))
+    targets = defaultdict(set)
+    for url_key, location in redirects.values_list("url_key", "location").distinct():
+        targets[url_key].add(archive_key(location))
+    found = map(Found._make, captions.filter(url_key__in=targets).values_list(*Found._fields))
+    return {each._replace(url_key=target) for each in found for target in targets[each.url_key]}
 
 
 def _captioned(image: EntryText, entry: Entry, texts: list[str]) -> index.Prepared:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Q, QuerySet
 
 from crawlers.archive.files import Archived, write_warc
+from crawlers.fetching import without_credentials
 from webapp.models import Capture, Crawler
 from webapp.models.topics import Topic
 from webapp.services import captures
@@ -32,7 +33,8 @@ def _parts(subject: Subject) -> list[QuerySet[Capture]]:
     if isinstance(subject, Topic):
         filed = subject.filings.filter(is_in=True, row__record__withdrawn=False)
         is_cited = Q(pk__in=filed.values("row__capture")) | Q(pk__in=filed.values("row__detail_capture"))
-        return [Capture.objects.filter(is_cited)]
+        used = Capture.assets.through.objects.filter(from_capture__in=Capture.objects.filter(is_cited))
+        return [Capture.objects.filter(is_cited), Capture.objects.filter(pk__in=used.values("to_capture"))]
     crawlers = [subject.pk] if isinstance(subject, Crawler) else subject.crawlers.values_list("pk", flat=True)
     return [Capture.objects.filter(crawler=each) for each in sorted(crawlers)]
 
@@ -51,4 +53,4 @@ def _groups(sizes: list[tuple[int, int]]) -> Iterator[list[int]]:
 
 def _archived(capture: Capture) -> Archived:
     answer = (capture.content_type, capture.status, capture.location, capture.etag, capture.last_modified)
-    return Archived(capture.url, capture.fetched_at, captures.data_of(capture), *answer)
+    return Archived(without_credentials(capture.url), capture.fetched_at, captures.data_of(capture), *answer)

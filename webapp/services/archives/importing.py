@@ -14,7 +14,7 @@ from crawlers.archive.texts import TextReader
 from crawlers.identity import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
-from webapp.services.archives import captions, removal, reports, revisits
+from webapp.services.archives import captions, claims, removal, revisits
 from webapp.services.archives.batches import Batch, tally
 from webapp.services.archives.locking import Overtaken, writing
 
@@ -53,17 +53,12 @@ def begin(name: str, size: int, fingerprint: str) -> ArchiveFile:
     while ArchiveFile.objects.filter(fingerprint=fingerprint, state=State.REMOVING).exists():
         removal.remove_some()
     with writing():
-        archive = ArchiveFile.objects.get_or_create(fingerprint=fingerprint, defaults={"name": name, "size": size})[0]
-        if archive.state == State.DONE and reports.skipped(archive):
-            # What it left to another import, or to a crawler, may have been removed since.
-            _save_progress(archive, ArchiveFile())
-            archive.refresh_from_db()
-    return archive
+        return ArchiveFile.objects.get_or_create(fingerprint=fingerprint, defaults={"name": name, "size": size})[0]
 
 
-def _save_progress(archive: ArchiveFile, progress: ArchiveFile) -> None:
+def _save_progress(archive: ArchiveFile) -> None:
     unchanged = ArchiveFile.objects.filter(pk=archive.pk, revision=archive.revision)
-    if not unchanged.update(revision=F("revision") + 1, **{name: getattr(progress, name) for name in _PROGRESS}):
+    if not unchanged.update(revision=F("revision") + 1, **{name: getattr(archive, name) for name in _PROGRESS}):
         raise Overtaken
     archive.revision += 1
 
@@ -115,7 +110,7 @@ class Importer:
         archive.damaged += len(damage)
         archive.problems = [*archive.problems, *map(str, damage)][:MOST_PROBLEMS]
         with writing():
-            _save_progress(archive, archive)
+            _save_progress(archive)
             Revisit.objects.bulk_create(waiting, ignore_conflicts=True)
             batch.write()
         return damage
@@ -134,10 +129,10 @@ class Importer:
     def _link_some(self, reader: TextReader) -> None:
         if self._last_revisit is not None:
             self._last_revisit = revisits.link_some(reader, self._last_revisit)
-        elif not captions.apply_some():
+        elif not (claims.settle_some(reader) or captions.apply_some()):
             self.archive.state = State.DONE
             with writing():
-                _save_progress(self.archive, self.archive)
+                _save_progress(self.archive)
 
 
 def _capture(archive: ArchiveFile, found: Archived) -> Capture:

@@ -1,4 +1,4 @@
-"""Imports write one at a time, so that what one finds missing no other adds meanwhile."""
+"""Imports and removals write one at a time, so that no capture comes or goes between a look and a write."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -6,7 +6,7 @@ from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit, Upload
 from webapp.models.search import Entry
 from webapp.services import captures
-from webapp.services.archives import captions
+from webapp.services.archives import captions, claims
 from webapp.services.archives.locking import writing
 
 BATCH = 500
@@ -25,7 +25,7 @@ def remove_some() -> bool:
     archive = ArchiveFile.objects.filter(state=ArchiveFile.State.REMOVING).first()
     if archive is None:
         return False
-    if not _remove_captures(archive):
+    if not (_remove_captures(archive) or _remove_claims(archive)):
         archive.captions.update(archive=None, is_applied=False)
         if not captions.apply_some():
             captures.sweep()
@@ -33,10 +33,14 @@ def remove_some() -> bool:
     return True
 
 
+def _remove_claims(archive: ArchiveFile) -> bool:
+    return bool(archive.claims.filter(pk__in=list(archive.claims.values_list("pk", flat=True)[:BATCH])).delete()[0])
+
+
 def _remove_captures(archive: ArchiveFile) -> bool:
     with writing():
         batch = dict(archive.captures.values_list("pk", "entry")[:BATCH])
-        Capture.objects.filter(pk__in=batch).delete()
+        claims.give_up(list(batch))
         entries = Entry.objects.filter(pk__in={entry for entry in batch.values() if entry})
         entries.filter(captures=None).delete()
         first = Capture.objects.filter(entry=OuterRef("pk")).values("entry").annotate(first=Min("fetched_at"))

@@ -1,4 +1,4 @@
-"""The crawler application's share: it imports what was uploaded, and finishes removals."""
+"""The crawler application's share: it imports uploads, and finishes removals and what they leave to others."""
 
 import logging
 import math
@@ -11,7 +11,7 @@ from crawlers import FieldmarkError
 from crawlers.archive.texts import TextReader
 from webapp.models.archives import Upload
 from webapp.services import disk
-from webapp.services.archives import removal, uploads
+from webapp.services.archives import captions, claims, removal, uploads
 from webapp.services.archives.importing import Importer
 
 # Short, because the process waits for a turn to end before it stops.
@@ -28,12 +28,18 @@ def take_turn(seconds: float = TURN_SECONDS) -> None:
     for abandoned in Upload.objects.filter(archive=None, touched_at__lt=now() - ABANDONED_AFTER):
         abandoned.delete()
     with TextReader() as reader:
-        while (removal.remove_some() or _import_some(reader)) and time.monotonic() < deadline:
+        while _take_step(reader) and time.monotonic() < deadline:
             pass
 
 
 def catch_up() -> None:
     take_turn(math.inf)
+
+
+def _take_step(reader: TextReader) -> bool:
+    if removal.remove_some() or _import_some(reader):
+        return True
+    return not disk.is_full() and (claims.settle_some(reader) or captions.apply_some())
 
 
 def _import_some(reader: TextReader) -> bool:

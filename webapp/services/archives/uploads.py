@@ -1,6 +1,7 @@
 """Takes a file in piece by piece, and parks it in the database until it is imported."""
 
 import io
+from functools import partial
 from typing import IO, Any
 
 from django.db import transaction
@@ -28,6 +29,14 @@ def start(name: str, size: int) -> Upload:
     if (space := disk.space()) and space.room - size < Disk.get().reserve_mb * disk.MB:
         raise FieldmarkError(NO_ROOM)
     return Upload.objects.create(name=plain_line(name)[:MAX_NAME_LENGTH], size=size)
+
+
+def receive_whole(name: str, size: int, file: IO[bytes]) -> bool:
+    """As `receive`, for a browser that sends the file in one request."""
+    upload, is_known = start(name, size), False
+    for number, piece in enumerate(iter(partial(file.read, PIECE_BYTES), b"")):
+        is_known = receive(upload.pk, number, piece)
+    return is_known
 
 
 def receive(upload_id: int, number: int, piece: bytes) -> bool:

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from django.db import transaction
-
 from crawlers.search.mentions import mentioned_periods
 from crawlers.search.periods import EARLIEST, LATEST
 from crawlers.search.terms import composed, language_for, terms_of, words_of
@@ -34,7 +32,7 @@ def prepare(
     named_days: Iterable[date] = (),
 ) -> Prepared:
     """The slow part, for outside transactions."""
-    title, text = as_stored(title, text)
+    title, text = _as_stored(title, text)
     day = day if day and EARLIEST <= day <= LATEST else None
     title_words, text_words = words_of(title), words_of(text)
     code = language_for(title_words + text_words, language)
@@ -48,7 +46,7 @@ def prepare(
     )
 
 
-def as_stored(title: str, text: str) -> tuple[str, str]:
+def _as_stored(title: str, text: str) -> tuple[str, str]:
     if len(title) > MAX_TITLE_LENGTH:
         title, text = f"{title[: MAX_TITLE_LENGTH - 1]}…", f"{title}\n{text}"
     return composed(title), composed(text[:MAX_TEXT_LENGTH])
@@ -83,12 +81,3 @@ def write(documents: Sequence[Prepared], identity: str) -> None:
 def _blank(entries: Iterable[int]) -> None:
     EntryText.objects.filter(entry__in=entries).delete()
     Mention.objects.filter(entry__in=entries).delete()
-
-
-def sweep() -> None:
-    """Removes the imported documents of which no capture is left."""
-    unused, last = Entry.objects.filter(record=None, captures=None), 0
-    while batch := list(unused.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:BATCH]):
-        with transaction.atomic():
-            unused.filter(pk__in=batch).delete()
-        last = batch[-1]

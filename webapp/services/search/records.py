@@ -15,6 +15,7 @@ from crawlers.exports import ExportedRecord
 from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.roles import title_of
 from crawlers.fetching import without_credentials
+from crawlers.identity import digest
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.search import Entry, EntryText, IndexedUpTo
 from webapp.services import changes, disk
@@ -71,7 +72,7 @@ def _index(reached: tuple[int, int], keys: Sequence[tuple[int, int]]) -> None:
 def _outdated(rows: Sequence[int]) -> Iterator[tuple[int, index.Prepared]]:
     """A record also counts as changed when it only leaves its source, which is nothing to its entry."""
     written = EntryText.objects.filter(entry__record__in=rows)
-    indexed = {row: rest for row, *rest in written.values_list("entry__record", "url", "title", "text", "entry__day")}
+    indexed = dict(written.values_list("entry__record", "made_from"))
     sources: dict[int, dict[int, tuple[datetime, str | None]]] = defaultdict(dict)
     stored = SourceRow.objects.filter(pk__in=rows, record__withdrawn=False)
     for crawler_id, row, fetched_at, data in stored.values_list("crawler", "pk", "fetched_at", "data"):
@@ -80,34 +81,33 @@ def _outdated(rows: Sequence[int]) -> Iterator[tuple[int, index.Prepared]]:
         for row, record in RecordReader(crawler, None).of_rows(sources[crawler.pk]).items():
             fetched_at, published = sources[crawler.pk][row]
             url, title = without_credentials(record.link or crawler.url), title_of(record)
-            text, day = _text(record, title), _own_day(record, published)
-            if indexed.get(row) != [url, *index.as_stored(title, text), day]:
+            stamp = "date" if crawler.is_site else "published"
+            text, day, days = _text(record, title, stamp), _own_day(record, published, stamp), _days(record, stamp)
+            made_from = digest(repr((url, title, text, day, days, crawler.language)))
+            if indexed.get(row) != made_from:
                 type = "story" if crawler.is_site else "record"
-                document = index.prepare(url, type, title, text, day, crawler.language, fetched_at, _days(record))
+                document = index.prepare(url, type, title, text, day, crawler.language, fetched_at, days)
                 document.entry.record_id, document.entry.crawler_id = row, crawler.pk
+                document.written.made_from = made_from
                 yield row, document
 
 
-def _text(record: ExportedRecord, title: str) -> str:
-    """A story's own date is shown beside it, and is not one that it mentions."""
-    texts = (text for name, _, text, _ in record.fields() if text != title and not _is_stamp(record, name))
-    return " · ".join(texts)
+def _text(record: ExportedRecord, title: str, stamp: str) -> str:
+    """The field `stamp` says when it was published. That is shown beside it, and is no date that it mentions."""
+    return " · ".join(
+        text for name, type, text, _ in record.fields() if text != title and (name != stamp or type not in DATED_TYPES)
+    )
 
 
-def _is_stamp(record: ExportedRecord, name: str) -> bool:
-    return name == "published" or (name == "date" and "text" in record.text)
-
-
-def _own_day(record: ExportedRecord, published: str | None) -> date | None:
+def _own_day(record: ExportedRecord, published: str | None, stamp: str) -> date | None:
     """When it was published. Where its source does not say, its first date."""
-    stamps = [value for name, value in _dated(record) if _is_stamp(record, name)]
-    days = (_day(value) for value in (*stamps, published or "", *(value for _, value in _dated(record))))
-    return next(filter(None, days), None)
+    dated = dict(_dated(record))
+    return next(filter(None, map(_day, (dated.get(stamp, ""), published or "", *dated.values()))), None)
 
 
-def _days(record: ExportedRecord) -> list[date]:
+def _days(record: ExportedRecord, stamp: str) -> list[date]:
     """Its date fields are mentions too, as they were read: "tomorrow" names no day by itself."""
-    ends = (end for name, value in _dated(record) if not _is_stamp(record, name) for end in value.split("/"))
+    ends = (end for name, value in _dated(record) if name != stamp for end in value.split("/"))
     return list(filter(None, map(_day, ends)))
 
 

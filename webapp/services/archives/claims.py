@@ -1,0 +1,46 @@
+"""A capture that several files hold, or a file and a crawler, is kept once and stays until the last of them goes."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+
+from django.db.models import Min
+
+from crawlers.archive.texts import TextReader
+from webapp.models import Capture
+from webapp.models.archives import ArchiveFile, Claim
+from webapp.services import captures
+from webapp.services.archives.batches import MOST_CAPTURES, Batch
+from webapp.services.archives.locking import Overtaken, writing
+
+
+def give_up(capture_ids: Collection[int]) -> None:
+    """Deletes the captures, except those that pass to a file with a claim. Call it within `locking.writing`."""
+    standing = Claim.objects.filter(capture__in=capture_ids).exclude(archive__state=ArchiveFile.State.REMOVING)
+    heirs = dict(standing.values_list("capture").annotate(heir=Min("archive")))
+    shares = defaultdict(list)
+    for capture_id, heir in heirs.items():
+        shares[heir].append(capture_id)
+    for heir, share in shares.items():
+        Capture.objects.filter(pk__in=share).update(crawler=None, archive=heir, is_source=False, is_asset=False)
+        Claim.objects.filter(capture__in=share, archive=heir).update(is_inherited=True)
+    Capture.objects.filter(pk__in=set(capture_ids) - heirs.keys()).only("pk").delete()
+
+
+def settle_some(reader: TextReader) -> bool:
+    """Reads and counts inherited captures as their file's own. False if none was waiting."""
+    waiting = Claim.objects.filter(is_inherited=True).exclude(archive__state=ArchiveFile.State.REMOVING)
+    batch, settled = Batch(reader), []
+    for claim_id, capture_id in waiting.order_by("pk").values_list("pk", "capture")[:MOST_CAPTURES]:
+        if capture := Capture.objects.select_related("content").filter(pk=capture_id).first():
+            batch.take_over(capture, captures.data_of(capture))
+            settled.append(claim_id)
+        if batch.is_full:
+            break
+    if not settled:
+        return False
+    with suppress(Overtaken), writing():
+        if waiting.filter(pk__in=settled).delete()[0] != len(settled):
+            raise Overtaken
+        batch.write()
+    return True
