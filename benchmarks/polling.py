@@ -19,7 +19,9 @@ from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.polling_sources import ROWS, acts
 
-HOSTS, LATENCY, MARKED_ROWS = 100, 0.2, 3
+HOSTS, MARKED_ROWS = 100, 3
+# The latency, Fieldmark's delay between two requests to one host (the script has none), and whether rows are bare.
+ROUNDS = ((0, "0", False), (0, "0", False), (0.2, "1", False), (0, "0", True), (0, "0", True))
 FIELDS = ("date", "time", "title", "location")
 
 
@@ -50,11 +52,10 @@ def sources(feeds: int) -> Iterator[int]:
         yield int(server.stdout.readline())
 
 
-def serve(port: int, edition: int, latency: float = 0) -> Any:
+def serve(port: int, edition: int, latency: float = 0, is_bare: bool = False) -> Any:
     """Gives the answers since the last call, by status."""
-    with build_opener(ProxyHandler({})).open(
-        f"http://127.0.0.1:{port}/set?edition={edition}&latency={latency}"
-    ) as answer:
+    address = f"http://127.0.0.1:{port}/set?edition={edition}&latency={latency}&bare={is_bare}"
+    with build_opener(ProxyHandler({})).open(address) as answer:
         return json.load(answer)
 
 
@@ -82,13 +83,12 @@ def main(feeds: int = 1000) -> None:
 
         add_crawlers(folder, urls)
         script()
-        # With latency, Fieldmark also leaves its usual second between two requests to one host. The script does not.
-        for edition, (latency, delay) in enumerate(((0, "0"), (0, "0"), (LATENCY, "1")), 1):
-            serve(port, edition, latency)
+        for edition, (latency, delay, is_bare) in enumerate(ROUNDS, 1):
+            serve(port, edition, latency, is_bare)
             ours, theirs = timed("webapp", "run", "--all", "--json", FIELDMARK_HOST_DELAY=delay), script()
             assert [report["new"] for report in json.loads(ours.output)] == [ROWS] * feeds
-            print(f"{1000 * latency:.0f} ms of latency: Fieldmark {ours}, the script {theirs}", end="")
-            print(f": {theirs.seconds / ours.seconds:.2f} times as fast", flush=True)
+            print(f"{'Bare' if is_bare else 'Full'} rows, {1000 * latency:.0f} ms of latency: Fieldmark {ours}", end="")
+            print(f", the script {theirs}: {theirs.seconds / ours.seconds:.2f} times as fast", flush=True)
 
         fields = ", ".join(f"text ->> '{field}'" for field in FIELDS)
         records = stored(folder / "fieldmark.sqlite3", f"SELECT link, {fields} FROM webapp_record")

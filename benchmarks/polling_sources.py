@@ -1,6 +1,7 @@
 """A process that serves many feeds on many loopback addresses, cheaply enough not to be what is measured.
 
-`/feed/N` has the rows of the current edition. `/set?edition=E&latency=S` changes that, and tells the requests so far.
+`/feed/N` has the rows of the current edition. `/set?edition=E&latency=S&bare=False` changes that, and tells the
+answers so far.
 """
 
 import asyncio
@@ -14,6 +15,7 @@ from urllib.parse import parse_qsl
 from benchmarks.venue import HALLS, WORDS
 
 ROWS = 50
+PROSE = "the band returns to town with songs from their new record and a few old favourites for one night".split()  # noqa: SIM905
 
 
 def acts(feed: int, edition: int) -> list[tuple[str, str, str, str]]:
@@ -26,13 +28,29 @@ def acts(feed: int, edition: int) -> list[tuple[str, str, str, str]]:
     return rows
 
 
-def document(feed: int, edition: int) -> bytes:
-    items = (
+def item(act: tuple[str, str, str, str], link: str, published: str, is_bare: bool) -> str:
+    """A full one has about 900 bytes, as the median one of real feeds has. A bare one has 300."""
+    (day, clock, title, hall), chance = act, random.Random(link)
+    about, more = f"{title} play in the {hall}. Doors open an hour before.", ""
+    if not is_bare:
+        sentences = [" ".join(chance.choices(PROSE, k=14)).capitalize() + "." for _ in range(3)]
+        about = (
+            f'<![CDATA[<p><img src="{link}.jpg" alt="{title}" width="640" height="360"></p><p><strong>{about}</strong> '
+            f'{sentences[0]}</p><p>{sentences[1]} {sentences[2]}</p><p><a href="{link}/tickets">Tickets</a></p>]]>'
+        )
+        more = "<author>office@venue.example</author><category>Concerts</category><category>Evenings</category>"
+    return (
         f"<item><title>{day} {clock} - {title} - {hall}</title><link>{link}</link><guid>{link}</guid>"
-        f"<description>{title} play in the {hall}. Doors open an hour before.</description>"
-        f"<pubDate>Fri, 01 Jan 2027 {edition % 24:02}:{number:02}:00 GMT</pubDate></item>"
-        for number, (day, clock, title, hall) in enumerate(acts(feed, edition))
-        for link in [f"https://venue-{feed}.example/{edition}/{number}"]
+        f"<description>{about}</description>{more}<pubDate>{published}</pubDate></item>"
+    )
+
+
+def document(feed: int, edition: int, is_bare: bool) -> bytes:
+    items = (
+        item(
+            act, f"https://venue-{feed}.example/{edition}/{n}", f"Fri, 01 Jan 2027 {edition:02}:{n:02}:00 GMT", is_bare
+        )
+        for n, act in enumerate(acts(feed, edition))
     )
     head = f"<title>Venue {feed}</title><language>en</language>"
     return f'<?xml version="1.0"?><rss version="2.0"><channel>{head}{"".join(items)}</channel></rss>'.encode()
@@ -41,7 +59,7 @@ def document(feed: int, edition: int) -> bytes:
 class Sources:
     def __init__(self, feeds: int) -> None:
         self._feeds, self._edition, self._latency = feeds, 0, 0.0
-        self._documents = [document(feed, 0) for feed in range(feeds)]
+        self._documents = [document(feed, 0, is_bare=False) for feed in range(feeds)]
         self._answers: Counter[int] = Counter()
 
     async def talk(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -52,6 +70,8 @@ class Sources:
                 head = f'HTTP/1.1 {status} -\r\nETag: "{self._edition}"\r\nContent-Type: application/rss+xml\r\n'
                 writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         except (asyncio.IncompleteReadError, ConnectionError):
+            pass
+        finally:
             writer.close()
 
     def _answer(self, path: str, request: str) -> tuple[int, bytes]:
@@ -66,7 +86,7 @@ class Sources:
         self._latency, answers, self._answers = float(given["latency"]), self._answers, Counter()
         if self._edition != int(given["edition"]):
             self._edition = int(given["edition"])
-            self._documents = [document(feed, self._edition) for feed in range(self._feeds)]
+            self._documents = [document(feed, self._edition, given["bare"] == "True") for feed in range(self._feeds)]
         return json.dumps(answers).encode()
 
 

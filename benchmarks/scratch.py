@@ -21,7 +21,7 @@ def databases() -> Iterator[Callable[[object], None]]:
 
             server = stack.enter_context(PostgreSQL())
             os.environ["FIELDMARK_DATABASE_URL"] = server.database()
-        os.environ.update(FIELDMARK_DATA=folder, DJANGO_SETTINGS_MODULE="webapp.settings")
+        os.environ.update(FIELDMARK_DATA=folder, FIELDMARK_PROCESSES="1", DJANGO_SETTINGS_MODULE="webapp.settings")
         Path(folder, "secret-key").write_text("only for benchmarks")
         django.setup()
         from django.core.management import call_command

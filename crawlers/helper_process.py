@@ -1,4 +1,4 @@
-"""A second Python process that answers jobs in turn, and ends with the process that started it."""
+"""A second Python process that answers jobs, and ends with the process that started it."""
 
 import os
 import pickle
@@ -17,17 +17,18 @@ class HelperGone(Exception):
 
 
 class HelperProcess:
-    """Runs a module that calls `serve`. Unlike `multiprocessing`, it neither forks nor imports the main program."""
+    """Runs a module that calls `serve` or `connect`. It neither forks nor imports the main program."""
 
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, is_quiet: bool = True) -> None:
         command = (sys.executable, "-m", module)
         folder, pipe = Path(__file__).parents[1], subprocess.PIPE
-        self._process = subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        errors = subprocess.DEVNULL if is_quiet else None
+        self._process = subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=errors)
 
     def send(self, job: object) -> None:
         assert self._process.stdin
         # If the process is gone, `receive` says so.
-        with suppress(OSError):
+        with suppress(OSError, ValueError):
             pickle.dump(job, self._process.stdin)
             self._process.stdin.flush()
 
@@ -38,20 +39,35 @@ class HelperProcess:
         except (EOFError, pickle.UnpicklingError):
             raise HelperGone from None
 
-    def close(self) -> None:
+    def kill(self) -> None:
+        """From any thread. Whoever waits for an answer then hears that it is gone."""
         self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
         with suppress(OSError):
             self._process.communicate()
 
 
-def serve(answer: Callable[[Any], object]) -> None:
+def serve(work: Callable[[Any], object]) -> None:
+    jobs, answer = connect()
+    while True:
+        answer(work(jobs.get()))
+
+
+def connect() -> tuple[SimpleQueue[Any], Callable[[object], None]]:
+    """The jobs as they come, and a function by which any thread can answer."""
     # Nothing that a library prints may get between the answers.
-    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    output, sys.stdout, lock = sys.stdout.buffer, sys.stderr, threading.Lock()
     jobs: SimpleQueue[object] = SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
-    while True:
-        pickle.dump(answer(jobs.get()), output)
-        output.flush()
+
+    def answer(result: object) -> None:
+        with lock:
+            pickle.dump(result, output)
+            output.flush()
+
+    return jobs, answer
 
 
 def _listen(jobs: SimpleQueue[object]) -> None:

@@ -6,10 +6,11 @@ A wrong match overwrites a record, while a missed one only leaves it as gone, so
 import hashlib
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import urlsplit
 
 from crawlers.documents import Row
@@ -22,10 +23,19 @@ MOST_ROWS_FOR_A_RARE_WORD = 25
 COMPARED_LENGTH = 1500
 STAMPS = ("published", "updated")
 
+# A number counts without its leading zeros.
+_ASCII_WORD = re.compile(r"[a-z]+|[1-9][0-9]*|0(?![0-9])")
+
 
 def content_key(row: Row) -> str:
     """Equal for rows whose text and link are equal."""
-    return digest(json.dumps([sorted(row.parts.items()), row.link]))
+    return _content_key(tuple(row.parts.items()), row.link)
+
+
+# A run asks several times for each row.
+@lru_cache(maxsize=512)
+def _content_key(parts: tuple[tuple[str, str], ...], link: str | None) -> str:
+    return digest(json.dumps([sorted(parts), link]))
 
 
 def digest(text: str) -> str:
@@ -45,6 +55,11 @@ class _Entry:
     @cached_property
     def text(self) -> tuple[tuple[str, str], ...]:
         return tuple(sorted((part, text) for part, text in self.row.parts.items() if part not in STAMPS))
+
+    @property
+    def anchors(self) -> list[Hashable]:
+        """An edit leaves at least one of them as it was."""
+        return [("link", self.row.link), self.text, *([("guid", self.row.guid)] if self.row.guid else [])]
 
     @cached_property
     def heading(self) -> set[str]:
@@ -121,7 +136,9 @@ class _Pairing:
         """Pairs a row that left with one that came, if each is clearly the other's closest."""
         fresh, known = self.unpaired()
         known = [entry for entry in known if entry.number < self.listed]
-        if not fresh or not known:
+        # Most rows that come are plainly others, and their words need not be looked at.
+        anchors = {anchor for old in known for anchor in old.anchors}
+        if not (fresh := [new for new in fresh if not anchors.isdisjoint(new.anchors)]):
             return
         everyone = [*self.fresh, *known]
         counts = Counter(word for entry in everyone for word in entry.words)
@@ -136,8 +153,8 @@ class _Pairing:
         for new in fresh:
             shared = Counter(old for word in sorted(new.words) for old in holders.get(word, ()))
             for old, _ in shared.most_common(5):
-                if self._could_be_edited(new, old):
-                    likeness = _likeness(new.words, old.words, weights)
+                likeness = _likeness(new.words, old.words, weights)
+                if likeness > LEAST_LIKENESS - LEAST_LEAD and self._could_be_edited(new, old):
                     likenesses[new].append((likeness, old))
                     likenesses[old].append((likeness, new))
         for new in fresh:
@@ -189,7 +206,10 @@ def _group(entries: Iterable[_Entry], key: Callable[[_Entry], Hashable]) -> dict
 
 
 def words(text: str, longest: int | None = COMPARED_LENGTH) -> set[str]:
-    return {token.lstrip("0") for token in tokens(text[:longest].casefold()) if token.isalnum() or is_word(token)}
+    text = text[:longest].casefold()
+    if text.isascii():
+        return set(_ASCII_WORD.findall(text))
+    return {token.lstrip("0") or "0" for token in tokens(text) if token.isalnum() or is_word(token)}
 
 
 def dates_differ(one: Row, other: Row, language: str | None) -> bool:

@@ -1,12 +1,17 @@
 """Dataclasses to JSON data and back, going by their annotations."""
 
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
+_PLAIN = frozenset((str, int, float, bool))
+
 
 def to_data(value: Any) -> Any:
+    if value is None or type(value) in _PLAIN:
+        return value
     if is_dataclass(value):
         return {field.name: to_data(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, dict):
@@ -17,23 +22,27 @@ def to_data(value: Any) -> Any:
 
 
 def from_data(kind: Any, data: Any) -> Any:
-    if data is None or kind in (str, int, float, bool):
-        return data
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is UnionType:
-        options = [option for option in arguments if option is not NoneType]
-        # Dataclasses in a union are told apart by the names of their fields.
-        kind = options[0] if len(options) == 1 else next(o for o in options if _hints(o).keys() == data.keys())
-        return from_data(kind, data)
-    if origin is dict:
-        return {key: from_data(arguments[1], item) for key, item in data.items()}
-    if origin is tuple and arguments[-1] is not ...:
-        return tuple(map(from_data, arguments, data))
-    if origin:
-        return origin(from_data(arguments[0], item) for item in data)
-    return kind(**{name: from_data(hint, data[name]) for name, hint in _hints(kind).items() if name in data})
+    return data if data is None or kind in _PLAIN else _reader(kind)(data)
 
 
 @cache
-def _hints(kind: type) -> dict[str, Any]:
-    return get_type_hints(kind)
+def _reader(kind: Any) -> Callable[[Any], Any]:
+    """Annotations are slow to look into, and every run loads its patterns."""
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is UnionType:
+        options = [option for option in arguments if option is not NoneType]
+        if len(options) == 1:
+            return partial(from_data, options[0])
+        # Dataclasses in a union are told apart by the names of their fields.
+        by_names = {frozenset(get_type_hints(option)): option for option in options}
+        return lambda data: from_data(by_names[frozenset(data)], data)
+    if origin is dict:
+        if arguments[1] in _PLAIN:
+            return dict
+        return lambda data: {key: from_data(arguments[1], item) for key, item in data.items()}
+    if origin is tuple and arguments[-1] is not ...:
+        return lambda data: tuple(map(from_data, arguments, data))
+    if origin:
+        return origin if arguments[0] in _PLAIN else lambda data: origin(from_data(arguments[0], item) for item in data)
+    hints = get_type_hints(kind)
+    return lambda data: kind(**{name: from_data(hint, data[name]) for name, hint in hints.items() if name in data})

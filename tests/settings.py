@@ -27,6 +27,8 @@ from webapp.settings import *  # noqa: E402, F403
 from webapp.settings import DATA_FOLDER, DATABASES  # noqa: E402
 
 SECRET_KEY = "only for tests"
+# A further process would not find the tests' database.
+PROCESSES = 1
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if not postgresql.shared:
     # A file rather than memory, so that threads share it as they do in use.

@@ -22,7 +22,8 @@ WITHOUT_DATA = ("extract", "makemigrations")
 
 
 def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+    # Processes that this one starts have another working folder.
+    os.environ.update(DJANGO_SETTINGS_MODULE="webapp.settings", FIELDMARK_DATA=str(environment.data_folder()))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace", line_buffering=True)

@@ -84,6 +84,14 @@ def metrics_token() -> str:
     return given
 
 
+def processes() -> int:
+    # They all write to the database in turn, so more than four would mostly wait.
+    given = os.environ.get("FIELDMARK_PROCESSES") or str(min(os.cpu_count() or 1, 4))
+    if not (given.isascii() and given.isdecimal() and len(given) < 3 and int(given)):
+        raise FieldmarkError(f"FIELDMARK_PROCESSES is {given!r}, but must be a whole number from 1 to 99.")
+    return int(given)
+
+
 def host_delay() -> float:
     given = os.environ.get("FIELDMARK_HOST_DELAY") or "1"
     try:

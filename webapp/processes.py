@@ -1,13 +1,12 @@
 """How Fieldmark's long-running processes start each other and stop."""
 
+import gc
 import os
 import signal
 import subprocess
 import sys
 import threading
 from pathlib import Path
-
-from webapp import environment
 
 # Set for a child of `up`, which holds the other end of its standard input.
 _HAS_PARENT = "FIELDMARK_STARTED_BY_UP"
@@ -31,9 +30,15 @@ def stop_signal() -> threading.Event:
     return stopped
 
 
+def collect_garbage_seldom() -> None:
+    """A run makes thousands of small objects, and nearly all are freed without the collector's help."""
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 10)
+
+
 def start(*arguments: str) -> subprocess.Popen[bytes]:
     # From the folder that holds this package, so that `-m` finds it and no other of the same name.
-    settings = {_HAS_PARENT: "1", "FIELDMARK_DATA": str(environment.data_folder())}
+    settings = {_HAS_PARENT: "1"}
     command = [sys.executable, "-m", "webapp", *arguments]
     return subprocess.Popen(command, stdin=subprocess.PIPE, cwd=Path(__file__).parent.parent, env=os.environ | settings)
 

@@ -10,6 +10,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 DATA_FOLDER = environment.data_folder()
 PRIVATE_HOSTS = environment.names("FIELDMARK_PRIVATE_HOSTS")
 HOST_DELAY = environment.host_delay()
+PROCESSES = environment.processes()
 
 DEBUG = False
 # On PostgreSQL, `cli` replaces it with the one in the database.

@@ -13,6 +13,8 @@ from crawlers.pages.layout import WHOLE
 from crawlers.patterns.shapes import splits_token
 
 _JOINT = re.compile(r"\d[.,:]\d")
+_ASCII_SIGNS = re.compile("[^a-z0-9]+")
+_ASCII_GAP = re.compile("(?<=[0-9])[^a-z0-9]+(?=[0-9])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,15 +53,20 @@ class Haystack:
         self.text = text
 
     @cached_property
-    def _folded(self) -> tuple[str, list[int]]:
-        pieces = list(_fold(self.text))
-        return "".join(piece for _, piece in pieces), [place for place, piece in pieces for _ in piece]
+    def _letters(self) -> str:
+        return _letters_of(self.text)
+
+    @cached_property
+    def _places(self) -> list[int]:
+        return [place for place, piece in _fold(self.text) for _ in piece]
 
     def find(self, value: str) -> Iterator[tuple[int, int]]:
         """Each stretch of whole words that spells the value, with the signs that the value has at its ends."""
-        (folded, places), needle = self._folded, letters(value)
-        opening, closing = _ends(value)
-        at = folded.find(needle) if needle else -1
+        # Where each letter stands is dear to work out, and as a rule the value is not there.
+        if not (needle := letters(value)) or needle not in self._letters:
+            return
+        folded, places, (opening, closing) = self._letters, self._places, _ends(value)
+        at = folded.find(needle)
         while at >= 0:
             start, end = places[at], places[at + len(needle) - 1] + 1
             if not self._is_inside(start) and not self._is_inside(end):
@@ -84,9 +91,13 @@ def whole_text(row: Row) -> Haystack:
     return Haystack(row.parts[WHOLE] if row.place else "\n".join(row.parts.values()))
 
 
-@lru_cache(maxsize=4096)
-def letters(text: str) -> str:
-    return "".join(piece for _, piece in _fold(text)).strip()
+def _letters_of(text: str) -> str:
+    if text.isascii():
+        return " ".join(_ASCII_SIGNS.sub("", piece) for piece in _ASCII_GAP.split(text.lower()))
+    return "".join(piece for _, piece in _fold(text))
+
+
+letters = lru_cache(maxsize=4096)(_letters_of)
 
 
 def _fold(text: str) -> Iterator[tuple[int, str]]:
@@ -110,5 +121,6 @@ def _ends(value: str) -> tuple[str, str]:
     return (value[: inner[0]], value[inner[-1] + 1 :]) if inner else (value, "")
 
 
+@lru_cache(maxsize=4096)
 def _spelling(value: str) -> tuple[str, ...]:
     return letters(value), *("".join(end.split()) for end in _ends(value))

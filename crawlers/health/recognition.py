@@ -50,10 +50,10 @@ def _is_surely_same(old: Stated, new: Stated, language: str | None) -> bool:
 def stating(leaving: Mapping[int, Stated], arriving: Mapping[int, Stated], language: str | None) -> dict[int, int]:
     """For arriving rows, a leaving one whose every field it has."""
     texts = {number: whole_text(new.row) for number, new in arriving.items()}
-    holders = defaultdict(list)
+    holders = defaultdict(set)
     for number, text in texts.items():
         for word in words(text.text, longest=None):
-            holders[word].append(number)
+            holders[word].add(number)
     candidates = []
     for old_number, old in leaving.items():
         for number in _likely(old.facts, holders):
@@ -76,14 +76,18 @@ def recognise_unread(leaving: Mapping[int, Row], arriving: Mapping[int, Row]) ->
     return _one_to_one((n, o) for likeness, n, o in likenesses if -likeness >= LEAST_LIKENESS)
 
 
-def _likely(facts: Facts, holders: Mapping[str, list[int]]) -> list[int]:
-    """The rows that have the record's rarest words. A typed value may be spelt anew, so text counts first."""
+def _likely(facts: Facts, holders: Mapping[str, set[int]]) -> list[int]:
+    """The rows that have the record's words. A typed value may be spelt anew, so text counts first."""
     own = words(" ".join(text for name, text in facts.text.items() if name not in facts.values))
-    rarest = sorted((holders.get(word, []) for word in own or words(" ".join(facts.text.values()))), key=len)
-    if rarest and len(rarest[0]) > MOST_CANDIDATES:
+    sought = own or words(" ".join(facts.text.values()))
+    if not sought or not sought <= holders.keys():
+        return []
+    rarest, *others = sorted(map(holders.__getitem__, sought), key=len)
+    found = rarest.intersection(*others) if own else rarest
+    if len(found) > MOST_CANDIDATES:
         every = (holders[word] for word in words(" ".join(facts.text.values())) if word in holders)
-        return sorted(set(rarest[0]).intersection(*sorted(every, key=len)[:3]))[:MOST_CANDIDATES]
-    return rarest[0] if rarest else []
+        found = found.intersection(*sorted(every, key=len)[:3])
+    return sorted(found)[:MOST_CANDIDATES]
 
 
 def _states(text: Haystack, read: Facts, known: Facts) -> bool:

@@ -29,10 +29,9 @@ def changed_trait(fresh: Sequence[Facts], usual: Sequence[Facts], types: Mapping
 
 
 def _turned(fresh: Sequence[Facts], usual: Sequence[Facts], trait: Trait) -> list[Facts]:
-    if min(len(fresh), len(usual)) < LEAST_RECORDS or sum(map(trait, usual)) > RARE * len(usual):
+    if min(len(fresh), len(usual)) < LEAST_RECORDS or len(having := list(filter(trait, fresh))) < USUAL * len(fresh):
         return []
-    having = list(filter(trait, fresh))
-    return having if len(having) >= USUAL * len(fresh) else []
+    return having if sum(map(trait, usual)) <= RARE * len(usual) else []
 
 
 def _traits(name: str, fresh: list[Facts], usual: list[Facts], types: Mapping[str, str]) -> Iterator[tuple[str, Trait]]:

@@ -50,14 +50,19 @@ def lesson_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> 
     )
 
 
-def row_to_data(row: Row) -> dict[str, Any]:
-    about = {name: to_data(getattr(row, name)) for name in ("link", "published", "guid", "image", "place", "doubt")}
-    about["fetched_at"] = row.fetched_at and row.fetched_at.isoformat()
-    return {"parts": to_data(list(row.parts.items())), **{name: value for name, value in about.items() if value}}
+def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
+    about = {"link": row.link, "published": row.published, "guid": row.guid, "image": row.image, "doubt": row.doubt}
+    more = {
+        "place": row.place and list(row.place),
+        "fetched_at": is_dated and row.fetched_at and row.fetched_at.isoformat(),
+    }
+    parts = list(map(list, row.parts.items()))
+    return {"parts": parts, **{name: value for name, value in (about | more).items() if value}}
 
 
-def row_from_data(data: Mapping[str, Any]) -> Row:
-    fetched_at = datetime.fromisoformat(data["fetched_at"]) if "fetched_at" in data else None
+def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -> Row:
+    """`fetched_at` is for a row that was stored without it."""
+    fetched_at = datetime.fromisoformat(data["fetched_at"]) if "fetched_at" in data else fetched_at
     place = (data["place"][0], data["place"][1]) if "place" in data else None
-    about = {name: data.get(name) for name in ("link", "published", "guid", "image")}
-    return Row(dict(data["parts"]), fetched_at=fetched_at, place=place, doubt=data.get("doubt", ""), **about)
+    about = data.get("link"), data.get("published"), data.get("guid"), data.get("image")
+    return Row(dict(data["parts"]), *about, fetched_at, place, data.get("doubt", ""))

@@ -28,11 +28,15 @@ class Cutter:
     def __init__(self, patterns: Patterns) -> None:
         self._patterns, self._parts, self._slots = patterns, patterns.parts, patterns.strands
         self._matcher = Matcher(patterns.graph, patterns.fields, patterns.language)
+        # A run reads its new rows twice: to tell whether they are new, and then among the others.
+        self._last: dict[int, tuple[Row, Cut | None]] = {}
 
     def cut(self, rows: Sequence[Row]) -> dict[int, Cut]:
         """The cuts by row number, leaving out rows that were marked as not a record."""
         self._matcher.forget()
-        return {number: cut for number, row in enumerate(rows) if (cut := self._cut(row))}
+        last = self._last
+        self._last = cuts = {id(row): last.get(id(row)) or (row, self._cut(row)) for row in rows}
+        return {number: cut for number, row in enumerate(rows) if (cut := cuts[id(row)][1])}
 
     def _cut(self, row: Row) -> Cut | None:
         patterns = self._patterns

@@ -14,6 +14,7 @@ from crawlers.keeping import Keeping
 from crawlers.lessons import Lesson, lesson_from_data
 from crawlers.schedule import Schedule
 from crawlers.timezones import time_zone
+from webapp.models import statements
 from webapp.models.packed import PackedField
 from webapp.models.workspace import Workspace
 
@@ -118,7 +119,11 @@ class Crawler(models.Model):
 
     @cached_property
     def version(self) -> "Version":
-        return self.versions.defer("sample").latest("number")
+        names = tuple(field.name for field in Version._meta.concrete_fields if field.name != "sample")
+        found = statements.select(Version, "WHERE crawler_id = %s ORDER BY number DESC LIMIT 1", self.pk, names=names)
+        if not found:
+            raise Version.DoesNotExist
+        return found[0]
 
     @property
     def is_running(self) -> bool:

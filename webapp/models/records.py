@@ -1,5 +1,4 @@
 import secrets
-from dataclasses import replace
 from typing import Any
 
 from django.db import models
@@ -57,7 +56,7 @@ class SourceRow(models.Model):
 
     class Meta:
         indexes = (
-            models.Index(fields=["crawler", "listed"]),
+            models.Index(fields=["crawler", "id"], condition=models.Q(listed=True), name="listed_rows"),
             models.Index(fields=["crawler", "content_key"]),
             models.Index(fields=["crawler", "guid_key"]),
             models.Index(fields=["crawler", "link_key"]),
@@ -66,7 +65,7 @@ class SourceRow(models.Model):
 
     @property
     def row(self) -> Row:
-        return replace(row_from_data(self.data), fetched_at=self.fetched_at)
+        return row_from_data(self.data, self.fetched_at)
 
 
 class Record(models.Model):

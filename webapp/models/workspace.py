@@ -4,6 +4,8 @@ from typing import Self
 from django.db import models
 from django.utils.timezone import now
 
+from webapp.models import statements
+
 HEARTBEAT_EVERY = timedelta(seconds=5)
 
 
@@ -18,12 +20,19 @@ class Workspace(models.Model):
 
     @classmethod
     def get(cls) -> Self:
-        return cls.objects.get_or_create(pk=1)[0]
+        return (statements.select(cls, "WHERE id = 1") or cls.objects.get_or_create(pk=1))[0]
 
     @classmethod
     def set(cls, **values: object) -> None:
         """Writes only the given columns, since two processes write this row."""
         cls.objects.filter(pk=cls.get().pk).update(**values)
+
+    @classmethod
+    def count_change(cls) -> int:
+        """The number for this transaction's changes. Its lock lasts until the commit, so numbers appear in order."""
+        while not (found := statements.fetch("UPDATE webapp_workspace SET change = change + 1 RETURNING change")):
+            cls.get()
+        return int(found[0][0])
 
     @property
     def crawler_process_is_alive(self) -> bool:

@@ -1,16 +1,14 @@
 """Works out what reading rows does to their records, and writes that."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-
-from django.db.models import F
 
 import crawlers
 from crawlers.health.facts import Facts
 from crawlers.lessons import row_from_data
 from crawlers.patterns.doubts import Doubt
-from webapp.models import Crawler, Record, SourceRow, Workspace
+from webapp.models import Crawler, Record, SourceRow, Workspace, statements
 from webapp.models.records import CANCELLED, DETAIL, MISREAD
 
 BATCH = 500
@@ -36,7 +34,8 @@ class Changes:
     # Rows that are new or whose own columns changed, by their `id()`, since new ones have no primary key yet.
     rows: dict[int, SourceRow] = field(default_factory=dict)
     # Rows that have left the source or come back, which changes the state of their records.
-    moved: list[SourceRow] = field(default_factory=list)
+    left: list[SourceRow] = field(default_factory=list)
+    returned: list[SourceRow] = field(default_factory=list)
     # Rows to forget. None has a record.
     doubles: list[SourceRow] = field(default_factory=list)
     # By primary key: the cause and the reason of each row that no longer waits.
@@ -140,38 +139,42 @@ def _content(record: Record) -> tuple[object, ...]:
 
 def write(crawler: Crawler, changes: Changes, moment: datetime) -> None:
     """Call it in a transaction that has locked the crawler."""
-    SourceRow.objects.filter(pk__in=[row.pk for row in changes.doubles]).delete()
-    old_rows = [row for row in changes.rows.values() if row.pk]
-    SourceRow.objects.bulk_create([row for row in changes.rows.values() if not row.pk], BATCH)
-    overwrite(SourceRow, old_rows, ROW_COLUMNS)
-    count = count_change(crawler) if changes.records or changes.moved else 0
-    moved = [row.pk for row in changes.moved]
-    for start in range(0, len(moved), BATCH):
-        Record.objects.filter(pk__in=moved[start : start + BATCH]).update(change=count)
+    if changes.doubles:
+        SourceRow.objects.filter(pk__in=[row.pk for row in changes.doubles]).delete()
+    statements.update([row for row in changes.rows.values() if row.pk], ROW_COLUMNS)
+    statements.insert([row for row in changes.rows.values() if not row.pk])
+    _set_all("webapp_sourcerow SET listed = FALSE, last_seen = %s WHERE id", crawler.seen_at, changes.left)
+    count = count_change(crawler) if changes.records or changes.left or changes.returned else 0
+    _set_all("webapp_record SET change = %s WHERE row_id", count, [*changes.left, *changes.returned])
     records = []
     for change in changes.records:
         if change.after:
-            change.after.row_id, change.after.version, change.after.updated_at = change.row.pk, crawler.version, moment
+            change.after.row_id, change.after.version_id = change.row.pk, crawler.version.pk
             records.append(change.after)
         elif change.before and change.kind == "withdrawn":
-            change.before.withdrawn, change.before.updated_at = True, moment
+            change.before.withdrawn = True
             records.append(change.before)
     for record in records:
-        record.change = count
-    overwrite(Record, records, RECORD_COLUMNS)
-    Crawler.objects.filter(pk=crawler.pk).update(
-        revision=F("revision") + 1,
-        record_count=F("record_count") + changes.count("new") - changes.count("withdrawn"),
-        held_count=F("held_count") + changes.held - sum(bool(row.cause) for row in changes.doubles),
+        record.change, record.updated_at = count, moment
+    statements.insert(records, overwriting=RECORD_COLUMNS)
+    statements.execute(
+        "UPDATE webapp_crawler SET revision = revision + 1, record_count = record_count + %s, "
+        "held_count = held_count + %s WHERE id = %s",
+        changes.count("new") - changes.count("withdrawn"),
+        changes.held - sum(bool(row.cause) for row in changes.doubles),
+        crawler.pk,
     )
 
 
+def _set_all(assignment: str, value: object, rows: Sequence[SourceRow]) -> None:
+    for start in range(0, len(rows), BATCH):
+        keys = [row.pk for row in rows[start : start + BATCH]]
+        statements.execute(f"UPDATE {assignment} IN {statements.places(keys)}", value, *keys)
+
+
 def count_change(crawler: Crawler) -> int:
-    """The number for this transaction's changes. Its lock lasts until the commit, so numbers appear in order."""
-    Workspace.set(change=F("change") + 1)
-    count = Workspace.get().change
-    Crawler.objects.filter(pk=crawler.pk).update(change=count)
-    return count
+    statements.assign(crawler, change=Workspace.count_change())
+    return crawler.change
 
 
 def following(change: int, row: int, count: int) -> list[tuple[int, int]]:
@@ -184,8 +187,3 @@ def following(change: int, row: int, count: int) -> list[tuple[int, int]]:
 
 def mark_all_changed(crawler: Crawler) -> None:
     Record.objects.filter(crawler=crawler).update(change=count_change(crawler))
-
-
-def overwrite(model: type[SourceRow | Record], objects: Iterable[SourceRow | Record], columns: Sequence[str]) -> None:
-    # An upsert, because bulk_update takes time quadratic in the size of a batch.
-    model.objects.bulk_create(objects, BATCH, update_conflicts=True, update_fields=columns, unique_fields=["pk"])  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from itertools import islice
 
 from crawlers import Document, Extractor, Result
@@ -14,7 +14,7 @@ from crawlers.health.misreading import find_misreading, has_new_rival, share_lef
 from crawlers.health.traits import changed_trait
 from crawlers.pages import next_link
 from crawlers.patterns.doubts import Doubt
-from webapp.models import Crawler, Record, SourceRow
+from webapp.models import Crawler, Record, SourceRow, statements
 from webapp.models.records import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED
 from webapp.services.changes import still_misread
 from webapp.services.matching import Matching, facts_of
@@ -172,8 +172,10 @@ def _changed_trait(crawler: Crawler, extractor: Extractor, matching: Matching, r
             fresh.append(facts)
     if not extractor.patterns.fields or 2 * len(fresh) < len(result.records):
         return ""
-    latest = Record.objects.filter(crawler=crawler, withdrawn=False, row__cause="")
-    if crawler.version.since:
-        latest = latest.filter(row__fetched_at__gte=crawler.version.since)
-    usual = [Facts(*found) for found in latest.order_by("-pk").values_list("text", "values")[:USUAL_RECORDS]]
+    latest = (
+        "JOIN webapp_sourcerow ON id = row_id WHERE webapp_record.crawler_id = %s AND NOT withdrawn AND cause = '' "
+        f"AND fetched_at >= %s ORDER BY row_id DESC LIMIT {USUAL_RECORDS}"
+    )
+    since = crawler.version.since or datetime(1970, 1, 1, tzinfo=UTC)
+    usual = [Facts(*found) for found in statements.values(Record, ("text", "values"), latest, crawler.pk, since)]
     return changed_trait(fresh, usual, extractor.types)

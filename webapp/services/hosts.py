@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils.timezone import now
 
-from webapp.models import Host, RobotsFile
+from webapp.models import Host, RobotsFile, statements
 from webapp.postgresql.turns import out_of_turn
 
 
@@ -12,34 +12,33 @@ class StoredHostBook:
     def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
         # With no delay there is nothing to reserve, and so nothing to write.
         if not delay:
-            return _wait(Host.objects.filter(pk=host).first())
+            return _wait(next(iter(statements.select(Host, "WHERE name = %s", host)), None))
         with out_of_turn():
             wait = _wait(stored := _locked(host))
             if wait <= longest_wait:
-                stored.next_turn_at = now() + timedelta(seconds=wait + delay)
-                stored.save()
+                statements.assign(stored, next_turn_at=now() + timedelta(seconds=wait + delay))
         return wait
 
     def postpone(self, host: str, seconds: float) -> None:
         with out_of_turn():
             stored = _locked(host)
-            stored.next_turn_at = max(stored.next_turn_at, now() + timedelta(seconds=seconds))
-            stored.save()
+            statements.assign(stored, next_turn_at=max(stored.next_turn_at, now() + timedelta(seconds=seconds)))
 
     def robots(self, origin: str) -> str | None:
-        return RobotsFile.objects.filter(pk=origin, expires_at__gt=now()).values_list("text", flat=True).first()
+        found = statements.values(RobotsFile, ("text",), "WHERE origin = %s AND expires_at > %s", origin, now())
+        return found[0][0] if found else None
 
     def keep_robots(self, origin: str, text: str, seconds: float) -> None:
         # PostgreSQL cannot store a NUL.
         file = RobotsFile(origin, text.replace("\0", ""), now() + timedelta(seconds=seconds))
         with out_of_turn():
-            RobotsFile.objects.bulk_create(
-                [file], update_conflicts=True, update_fields=["text", "expires_at"], unique_fields=["pk"]
-            )
+            statements.insert([file], overwriting=("text", "expires_at"))
 
 
 def _locked(host: str) -> Host:
-    return Host.objects.select_for_update().get_or_create(name=host, defaults={"next_turn_at": now()})[0]
+    while not (found := statements.select(Host, f"WHERE name = %s {statements.locking()}", host)):
+        statements.insert([Host(host, now())])
+    return found[0]
 
 
 def _wait(host: Host | None) -> float:

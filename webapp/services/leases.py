@@ -3,7 +3,7 @@
 import logging
 import secrets
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,7 +12,7 @@ from django.db import Error, connection
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
-from webapp.models import Crawler
+from webapp.models import Crawler, statements
 
 DURATION = timedelta(seconds=30)
 RENEW_EVERY = 7.0
@@ -40,9 +40,20 @@ def due_crawlers() -> QuerySet[Crawler]:
 
 
 def take(crawler_id: int, only_if_due: bool = False) -> Lease | None:
-    lease = Lease(crawler_id, secrets.token_hex(16))
-    candidates = (due_crawlers() if only_if_due else free_crawlers()).filter(pk=crawler_id)
-    return lease if candidates.update(lease=lease.token, leased_until=now() + DURATION) else None
+    return take_all([crawler_id], only_if_due).get(crawler_id)
+
+
+def take_all(crawler_ids: Sequence[int], only_if_due: bool) -> dict[int, Lease]:
+    """Of those that are free, by one conditional update."""
+    if not crawler_ids:
+        return {}
+    token, moment = secrets.token_hex(16), now()
+    free = f"id IN {statements.places(crawler_ids)} AND coalesce(leased_until <= %s, TRUE)"
+    condition, times = (f"{free} AND next_run_at <= %s", [moment] * 2) if only_if_due else (free, [moment])
+    # In one order, so that on PostgreSQL two processes cannot wait for each other.
+    chosen = f"SELECT id FROM webapp_crawler WHERE {condition} ORDER BY id {statements.locking()}"
+    claim = f"UPDATE webapp_crawler SET lease = %s, leased_until = %s WHERE id IN ({chosen}) RETURNING id"
+    return {pk: Lease(pk, token) for (pk,) in statements.fetch(claim, token, moment + DURATION, *crawler_ids, *times)}
 
 
 def release(leases: Iterable[Lease]) -> None:

@@ -11,7 +11,7 @@ from crawlers.gathering import Sheet
 from crawlers.health.facts import Facts
 from crawlers.health.recognition import Stated, recognise, recognise_unread
 from crawlers.identity import content_key, digest, match_rows
-from webapp.models import Crawler, SourceRow
+from webapp.models import Crawler, Record, SourceRow, statements
 from webapp.services.changes import BATCH, record_of
 
 MOST_RETURNING_ROWS = 5000
@@ -56,6 +56,19 @@ def stored_rows(crawler: Crawler) -> QuerySet[SourceRow]:
     return SourceRow.objects.filter(crawler=crawler).select_related("record").order_by("pk")
 
 
+def _listed(crawler: Crawler) -> list[SourceRow]:
+    return _with_records("WHERE crawler_id = %s AND listed ORDER BY id", crawler.pk)
+
+
+def _with_records(clause: str, *parameters: object) -> list[SourceRow]:
+    if rows := statements.select(SourceRow, clause, *parameters):
+        of_rows = f"WHERE row_id IN (SELECT id FROM webapp_sourcerow {clause})"
+        records = {record.pk: record for record in statements.select(Record, of_rows, *parameters)}
+        for row in rows:
+            SourceRow.record.related.set_cached_value(row, records.get(row.pk))
+    return rows
+
+
 def facts_of(stored: SourceRow | None) -> Facts | None:
     """What was last read from the row, without a person's corrections."""
     record = record_of(stored) if stored else None
@@ -66,7 +79,7 @@ def facts_of(stored: SourceRow | None) -> Facts | None:
 
 def listed_in_order(crawler: Crawler) -> list[SourceRow]:
     places = {key: place for place, key in enumerate(crawler.order)}
-    return sorted(stored_rows(crawler).filter(listed=True), key=lambda stored: places.get(stored.key, 0))
+    return sorted(_listed(crawler), key=lambda stored: places.get(stored.key, 0))
 
 
 def listed_document(crawler: Crawler) -> Document:
@@ -78,7 +91,7 @@ def listed_document(crawler: Crawler) -> Document:
 def match(
     crawler: Crawler, extractor: Extractor, document: Document, origins: Sequence[Sheet], is_whole: bool = True
 ) -> Matching:
-    listed = list(stored_rows(crawler).filter(listed=True))
+    listed = _listed(crawler)
     known = [*listed, *_returning(crawler, document.rows, listed)]
     known_rows = [stored.row for stored in known]
     matches = match_rows(document.rows, known_rows[: len(listed)], known_rows[len(listed) :], document.language)
@@ -141,15 +154,20 @@ def _returning(crawler: Crawler, rows: list[Row], listed: list[SourceRow]) -> li
             strangers.append((key, row))
     guids, links = Counter(row.guid for row in rows), Counter(row.link for row in rows)
     keys = {
-        "content_key__in": [key for key, _ in strangers],
-        "guid_key__in": [digest(row.guid) for _, row in strangers if row.guid and guids[row.guid] == 1],
-        "link_key__in": [digest(row.link) for _, row in strangers if row.link and links[row.link] == 1],
+        "content_key": [key for key, _ in strangers],
+        "guid_key": [digest(row.guid) for _, row in strangers if row.guid and guids[row.guid] == 1],
+        "link_key": [digest(row.link) for _, row in strangers if row.link and links[row.link] == 1],
     }
-    gone = stored_rows(crawler).filter(listed=False).order_by("-pk") if crawler.seen_at else SourceRow.objects.none()
     found = {
         stored.pk: stored
-        for lookup, values in keys.items()
-        for start in range(0, len(values), BATCH)
-        for stored in gone.filter(**{lookup: values[start : start + BATCH]})[:MOST_RETURNING_ROWS]
+        for column, values in keys.items()
+        for start in range(0, len(values) if crawler.seen_at else 0, BATCH)
+        for stored in _gone(crawler, column, values[start : start + BATCH])
     }
     return list(found.values())
+
+
+def _gone(crawler: Crawler, column: str, keys: list[str]) -> list[SourceRow]:
+    # The sum keeps the database from walking through the whole table for the sake of the order.
+    clause = f"WHERE crawler_id = %s AND {column} IN {statements.places(keys)} AND NOT listed ORDER BY id + 0 DESC"
+    return _with_records(f"{clause} LIMIT {MOST_RETURNING_ROWS}", crawler.pk, *keys)

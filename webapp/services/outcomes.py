@@ -11,7 +11,7 @@ from crawlers.gathering import Gatherer, Sheet
 from crawlers.health.diagnosis import KEPT_RUNS, Vitals, mostly_unread
 from crawlers.lessons import extractor_of
 from crawlers.repair import Repair
-from webapp.models import Crawler, Version
+from webapp.models import Crawler, SourceRow, Version, statements
 from webapp.models.records import DETAIL, UNTRUSTED
 from webapp.services import health, matching, repairs, storing, versions
 from webapp.services.health import Examination
@@ -45,7 +45,7 @@ def of_stored(crawler: Crawler, extractor: Extractor, first: Sheet) -> Outcome:
 
 def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outcome | None:
     """None if there is nothing to do. An unchanged source may still have records whose own pages are due."""
-    if first is None and (crawler.is_suspended or not crawler.rows.filter(listed=True, detail_tries__gt=0).exists()):
+    if first is None and (crawler.is_suspended or not _awaits_details(crawler)):
         return None
     extractor, repair = storing.current_extractor(crawler), None
     examined = _examine(crawler, extractor, first, gatherer)
@@ -60,6 +60,11 @@ def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outco
         examined = _examine(crawler, repair.extractor, first, gatherer)
         outcome = replace(_healthy(crawler, repair.extractor, examined, gatherer, renews_details=True), repair=repair)
     return replace(outcome, broke_off=gatherer.broke_off) if first else replace(outcome, vitals=None)
+
+
+def _awaits_details(crawler: Crawler) -> bool:
+    waiting = "WHERE crawler_id = %s AND listed AND detail_tries > 0 LIMIT 1"
+    return bool(statements.values(SourceRow, ("id",), waiting, crawler.pk))
 
 
 def _examine(crawler: Crawler, extractor: Extractor, first: Sheet | None, gatherer: Gatherer) -> Examination:
@@ -132,7 +137,7 @@ def write(crawler: Crawler, outcome: Outcome, first: Sheet | None) -> None:
     crawler.alarm = outcome.alarm or outcome.broke_off * (crawler.short_runs >= SHORT_RUNS_TO_ALARM)
     crawler.is_suspended = outcome.is_suspended
     crawler.history = [*crawler.history, outcome.vitals][-KEPT_RUNS:] if outcome.vitals else crawler.history
-    crawler.save(update_fields=["alarm", "is_suspended", "short_runs", "history"])
+    statements.update([crawler], ("alarm", "is_suspended", "short_runs", "history"))
 
 
 def take_on_trust(crawler: Crawler) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from webapp.models import Crawler, Record
+from webapp.models import Crawler, Record, statements
 from webapp.services import changes
 
 
@@ -22,7 +22,7 @@ def rename_stored(crawler: Crawler, names: Mapping[str, str]) -> None:
             record.text, record.values, record.corrections = map(
                 renamed, (record.text, record.values, record.corrections)
             )
-        changes.overwrite(Record, batch, ["text", "values", "corrections"])
+        statements.update(batch, ("text", "values", "corrections"))
     # A version's list of fields gives the columns and types of the records that it made.
     for pk, fields in crawler.versions.values_list("pk", "fields"):
         crawler.versions.filter(pk=pk).update(fields=list(renamed(dict(fields)).items()))

@@ -14,10 +14,10 @@ from crawlers.fetching import Fetched, FetchError
 from crawlers.gathering import Gatherer, Sheet
 from crawlers.lessons import extractor_of
 from crawlers.timezones import time_zone
-from webapp.models import Crawler, Run
+from webapp.models import Crawler, Run, statements
 from webapp.models.sites import Site
 from webapp.postgresql.turns import out_of_turn
-from webapp.services import captures, leases, outcomes, rereading, sources, storing
+from webapp.services import captures, leases, outcomes, processor, rereading, sources, storing
 from webapp.services.leases import Lease
 from webapp.services.outcomes import Outcome
 from webapp.services.versions import NewVersion
@@ -42,7 +42,8 @@ def run(lease: Lease) -> Run:
     started = now()
     try:
         with leases.kept_alive(lease):
-            return _run_site(lease, started) if _leased(lease).is_site else _run(lease, started)
+            crawler = _leased(lease)
+            return _run_site(lease, crawler, started) if crawler.is_site else _run(lease, crawler, started)
     except (LeaseLost, OperationalError, InterfaceError):
         # A database that restarts or is full is not the source's failure. The crawler stays due, as after a kill.
         raise
@@ -60,11 +61,16 @@ def run(lease: Lease) -> Run:
         return _record_failure(_leased(lease, lock=True), failure, started)
 
 
-def _run(lease: Lease, started: datetime) -> Run:
-    crawler, gatherer = _leased(lease), Gatherer(sources.fetch)
+def _run(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     # Later pages of a list can change while its first does not.
     validators = (crawler.etag, crawler.last_modified) if not crawler.version.is_paged else ("", "")
     fetched = sources.fetch(crawler.url, *validators)
+    with processor.in_turn():
+        return _take_in(lease, crawler, fetched, started)
+
+
+def _take_in(lease: Lease, crawler: Crawler, fetched: Fetched, started: datetime) -> Run:
+    gatherer = Gatherer(_fetch_more)
     is_unchanged = fetched.unchanged or captures.digest_of(fetched.data) == crawler.digest
     first = Sheet.of(fetched) if not is_unchanged or crawler.version.is_paged else None
     while True:
@@ -77,10 +83,15 @@ def _run(lease: Lease, started: datetime) -> Run:
                 return _record_success(crawler, fetched, first, outcome, gatherer, started)
 
 
-def _run_site(lease: Lease, started: datetime) -> Run:
+def _fetch_more(url: str) -> Fetched:
+    with processor.left_to_others():
+        return sources.fetch(url)
+
+
+def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     from webapp.services.crawling.outcome import crawl  # Its libraries are slow to load.
 
-    outcome = crawl(lease, _leased(lease), LeaseLost)
+    outcome = crawl(lease, crawler, LeaseLost)
     with transaction.atomic():
         crawler, run = _leased(lease, lock=True), outcome.run
         has_failed = run.status == "failed"
@@ -112,10 +123,10 @@ def first_run(crawler: Crawler, first: Sheet) -> Run:
 
 
 def _leased(lease: Lease, lock: bool = False) -> Crawler:
-    crawler = (lease.crawlers.select_for_update() if lock else lease.crawlers).first()
-    if crawler is None:
+    clause = f"WHERE id = %s AND lease = %s {statements.locking() * lock}"
+    if not (found := statements.select(Crawler, clause, lease.crawler_id, lease.token)):
         raise LeaseLost
-    return crawler
+    return found[0]
 
 
 def _record_success(
@@ -174,21 +185,15 @@ def next_run(crawler: Crawler, after: datetime | None = None) -> datetime | None
 def _finish(crawler: Crawler, run: Run, started: datetime, due: datetime | None, **columns: Any) -> Run:
     # Someone pressed "Run now" while this run was under way, and may be waiting for what it came too early for.
     is_asked_again = crawler.next_run_at is not None and started < crawler.next_run_at <= now()
-    Crawler.objects.filter(pk=crawler.pk).update(
-        next_run_at=crawler.next_run_at if is_asked_again else due,
-        last_run_at=started,
-        failures=crawler.failures,
-        lease="",
-        leased_until=None,
-        **columns,
-    )
-    if crawler.is_site:
-        Site.objects.filter(crawler=crawler).update(progress=None)
     run.crawler, run.started_at, run.seconds = crawler, started, (now() - started).total_seconds()
     if crawler.next_run_at and crawler.next_run_at <= started:
         run.delay = (started - crawler.next_run_at).total_seconds()
     run.awaits_counting = True
-    run.save()
+    columns |= {"next_run_at": crawler.next_run_at if is_asked_again else due, "last_run_at": started}
+    statements.assign(crawler, failures=crawler.failures, lease="", leased_until=None, **columns)
+    if crawler.is_site:
+        Site.objects.filter(crawler=crawler).update(progress=None)
+    statements.insert([run])
     return run
 
 

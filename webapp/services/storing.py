@@ -8,8 +8,8 @@ from crawlers.gathering import Gatherer, Sheet
 from crawlers.health.facts import Facts
 from crawlers.health.recognition import Stated, stating
 from crawlers.identity import content_key, digest
-from crawlers.lessons import row_to_data
-from webapp.models import Capture, Crawler, SourceRow
+from crawlers.lessons import row_from_data, row_to_data
+from webapp.models import Capture, Crawler, SourceRow, statements
 from webapp.models.records import UNTRUSTED
 from webapp.services import cancellations, captures, changes, details
 from webapp.services.changes import Changes
@@ -98,7 +98,7 @@ def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result) -> Plan:
 
 
 def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
-    stored, row = pair.stored or SourceRow(crawler=crawler, first_seen=planned.document.fetched_at), pair.row
+    stored, row = pair.stored or SourceRow(crawler_id=crawler.pk, first_seen=planned.document.fetched_at), pair.row
     if pair.is_rewritten:
         assert pair.origin
         stored.fetched_at = planned.document.fetched_at
@@ -108,18 +108,18 @@ def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
         planned.fresh.append((stored, pair.origin))
     else:
         # Its place is the one in its own capture, wherever it has moved since.
-        known = replace(stored.row, fetched_at=None)
+        known = row_from_data(stored.data)
         if (row := replace(row, place=known.place)) == known and stored.listed:
             return stored
     fill(stored, row)
-    planned.changes.moved += [stored] * (not stored.listed)
+    planned.changes.returned += [stored] * (not stored.listed)
     stored.listed, stored.last_seen = True, None
     planned.changes.touch(stored)
     return stored
 
 
 def fill(stored: SourceRow, row: Row) -> None:
-    stored.data, stored.content_key = row_to_data(replace(row, fetched_at=None)), content_key(row)
+    stored.data, stored.content_key = row_to_data(row, is_dated=False), content_key(row)
     stored.guid_key = digest(row.guid) if row.guid else ""
     stored.link_key = digest(row.link) if row.link else ""
 
@@ -127,8 +127,7 @@ def fill(stored: SourceRow, row: Row) -> None:
 def _unlist(crawler: Crawler, planned: Plan, leaving: list[SourceRow], extractor: Extractor) -> None:
     for stored in leaving:
         stored.listed, stored.last_seen = False, crawler.seen_at
-        planned.changes.touch(stored)
-        planned.changes.moved.append(stored)
+    planned.changes.left = leaving
     cancellations.ask(crawler, leaving, extractor, planned.document, planned.changes)
     planned.columns["order"] = [row.key for row in planned.rows]
 
@@ -143,12 +142,12 @@ def write(crawler: Crawler, planned: Plan, first: Sheet | None, moment: datetime
         return kept[sheet]
 
     for row, sheet in planned.fresh:
-        row.capture = keep(sheet)
+        row.capture_id = keep(sheet).pk
     for row, sheet in planned.details:
-        row.detail_capture = keep(sheet)
+        row.detail_capture_id = keep(sheet).pk
     for sheet in dict.fromkeys(filter(None, [first, *planned.sheets])):
         if sheet not in kept and captures.has_changed(sheet.fetched, crawler, is_source=sheet is first):
             keep(sheet)
     changes.write(crawler, planned.changes, moment)
     if planned.columns:
-        Crawler.objects.filter(pk=crawler.pk).update(**planned.columns)
+        statements.assign(crawler, **planned.columns)

@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from datetime import datetime
+from functools import partial
 from urllib.parse import urlsplit
 
-from django.db import Error, connection
 from django.db.models import Q
 
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
-from webapp.services import disk, leases, runs
+from webapp.processes import collect_garbage_seldom
+from webapp.services import disk, leases
 from webapp.services.leases import Lease
+from webapp.worker.crews import Crews
 
 MOST_RUNS = 128
 # Runs on one host wait for each other's turns, and must not use up the places of other hosts meanwhile.
@@ -23,6 +25,8 @@ MOST_RUNS_A_HOST = 32
 # Sites have places of their own, because their runs last for hours.
 MOST_SITE_RUNS = 32
 LOOK_AHEAD = 2000
+# Looking for what is due pays once so many runs have ended.
+REFILL = 16
 # For the runs under way to end, when the process is told to stop.
 GRACE_SECONDS = 2.0
 WAITING = f"Another run of it is under way or was killed; waiting for up to {leases.DURATION.seconds} seconds."
@@ -36,10 +40,12 @@ def _log(run: Run) -> None:
 
 class Dispatcher:
     def __init__(self, report: Callable[[Run], None] = _log) -> None:
+        collect_garbage_seldom()
         self._report = report
         self._changed = threading.Condition()
         # The kind and the host of each run under way.
         self._hosts: dict[Lease, tuple[str, str]] = {}
+        self._crews, self._ended = Crews(), 0
 
     def start_due(self, by: datetime) -> bool:
         """Returns whether any are left waiting for room."""
@@ -67,13 +73,19 @@ class Dispatcher:
             running = Counter(self._hosts.values())
         waiting, taken, room = [], [], Counter({Crawler.LIST: MOST_RUNS, Crawler.SITE: MOST_SITE_RUNS})
         room.subtract(kind for kind, _ in running.elements())
+        claimed = []
         for crawler_id, kind, url in crawlers:
             if room[kind] <= 0 or running[host := (kind, urlsplit(url).netloc)] >= MOST_RUNS_A_HOST:
                 waiting.append(crawler_id)
-            elif lease := leases.take(crawler_id, only_if_due):
+            else:
                 running[host] += 1
                 room[kind] -= 1
-                self._launch(lease, host)
+                claimed.append((crawler_id, host))
+        granted = leases.take_all([crawler_id for crawler_id, _ in claimed], only_if_due)
+        self._crews.adjust(len(waiting))
+        for crawler_id, host in claimed:
+            if crawler_id in granted:
+                self._launch(granted[crawler_id], host)
             else:
                 taken.append(crawler_id)
         return waiting, taken
@@ -92,23 +104,26 @@ class Dispatcher:
     def _launch(self, lease: Lease, host: tuple[str, str], then: Callable[[], None] = lambda: None) -> None:
         with self._changed:
             self._hosts[lease] = host
-        threading.Thread(target=self._run, args=[lease, then], daemon=True).start()
+        # A site's run has a second process of its own where that pays.
+        self._crews.start(lease, partial(self._end, lease, then), is_brief=host[0] == Crawler.LIST)
 
-    def _run(self, lease: Lease, then: Callable[[], None]) -> None:
+    def _end(self, lease: Lease, then: Callable[[], None], run: Run | None) -> None:
         try:
-            self._report(runs.run(lease))
-        except (runs.LeaseLost, Error) as error:
-            logger.warning("A run was not stored: %s", error)
+            if run:
+                self._report(run)
         finally:
-            connection.close()
             with self._changed:
                 del self._hosts[lease]
-                self._changed.notify_all()
+                self._ended += 1
+                if self._ended >= REFILL or not self._hosts:
+                    self._changed.notify_all()
             then()
 
     def wait_for_room(self, seconds: float) -> None:
         with self._changed:
-            self._changed.wait(seconds)
+            if self._ended < REFILL:
+                self._changed.wait(seconds)
+            self._ended = 0
 
     def wait_until_idle(self, seconds: float | None = None) -> None:
         with self._changed:
@@ -118,6 +133,7 @@ class Dispatcher:
         """Frees the crawlers whose runs are under way. They are still due, and only a site keeps what it stored."""
         with self._changed:
             unfinished = list(self._hosts)
+        self._crews.dismiss()
         for lease in unfinished:
             Site.objects.filter(crawler__in=lease.crawlers).update(progress=None)
         leases.release(unfinished)

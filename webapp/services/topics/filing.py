@@ -89,8 +89,7 @@ def place(topic: Topic, verdicts: dict[texts.Text, bool]) -> None:
         topic.filings.filter(row__in=[text.row for text in verdicts], is_in=True).values_list("row", flat=True)
     )
     if moved := {text: is_in for text, is_in in verdicts.items() if is_in != (text.row in inside)}:
-        Workspace.set(change=F("change") + 1)
-        change = Workspace.get().change
+        change = Workspace.count_change()
         filings = [
             Filing(topic=topic, row_id=text.row, crawler_id=text.crawler, is_in=is_in, change=change)
             for text, is_in in moved.items()
