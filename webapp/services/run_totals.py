@@ -47,7 +47,8 @@ def take_turn() -> None:
 def add_batch() -> bool:
     """Returns whether there may be more."""
     waiting = Run.objects.filter(awaits_counting=True).order_by("pk")
-    if not waiting.exists():
+    # Not `exists`, for which PostgreSQL reads the whole table when its statistics are stale.
+    if waiting.values("pk").first() is None:
         return False
     with transaction.atomic():
         totals = RunTotals.objects.select_for_update().get_or_create(pk=1)[0]
