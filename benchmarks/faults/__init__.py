@@ -1,0 +1,1 @@
+"""Real processes under faults, and an audit of what they stored against what the sources served."""

@@ -1,0 +1,119 @@
+"""python -m benchmarks.workers --postgresql
+
+Runs a second with 1, 2 and 4 workers on slow sources, and what the queue costs as it grows.
+"""
+
+import asyncio
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from benchmarks import scratch
+from benchmarks.faults.sources import GrowingFeed
+from tests.support.postgresql import PostgreSQL
+from tests.support.processes import Installation, wait_until
+from tests.support.server import SourceServer
+
+HOSTS, FEEDS_A_HOST, LATENCY = 32, 32, 10.0
+
+
+def throughput() -> None:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        installation = Installation(folder, database_url=stack.enter_context(PostgreSQL()).database())
+        installation.environment |= {"FIELDMARK_PRIVATE_HOSTS": "127.0.0.1", "FIELDMARK_HOST_DELAY": "0"}
+        servers = [stack.enter_context(SourceServer()) for _ in range(HOSTS)]
+        feeds = [GrowingFeed(servers[n // FEEDS_A_HOST], f"feed{n:04}") for n in range(HOSTS * FEEDS_A_HOST)]
+        for start in range(0, len(feeds), 200):
+            installation.output("add", *(installation.define(**feed.definition()) for feed in feeds[start:][:200]))
+        scheduler, rates, started = stack.enter_context(installation.start("crawler")), [], 0
+        print(f"{len(feeds):,} feeds on {HOSTS} hosts, each with a new row, answering after {LATENCY:.0f} s")
+        for workers in (1, 2, 4):
+            for _ in range(started, workers):
+                stack.enter_context(installation.start("worker")).wait_for("(waiting for runs)")
+            started = workers
+            scheduler.wait_for("(Workers run the crawlers)")
+            rates.append(len(feeds) / (seconds := _round(installation, feeds)))
+            print(
+                f"{workers} workers: {seconds:.0f} s, {rates[-1]:.1f} runs a second, {rates[-1] / rates[0]:.2f} times"
+            )
+        assert "new record" not in scheduler.log.read_text(), "The scheduler has run some itself."
+
+
+def _round(installation: Any, feeds: list[GrowingFeed]) -> float:
+    for feed in feeds:
+        feed.latency = LATENCY
+        feed.grow()
+    installation.sql("UPDATE webapp_crawler SET next_run_at = now()")
+    started, behind = time.monotonic(), f"SELECT 1 FROM webapp_crawler WHERE record_count < {feeds[0].count} LIMIT 1"
+
+    def is_done() -> bool:
+        time.sleep(0.2)
+        return not installation.sql(behind)
+
+    wait_until(is_done, 300)
+    return time.monotonic() - started
+
+
+def queue_costs(count: int) -> None:
+    """All are on one host, which is the worst case: a job for another host is found only behind them."""
+    from django.db import connection
+    from django.utils.timezone import now
+    from procrastinate.manager import JobManager
+
+    from webapp.models import Crawler
+    from webapp.worker.shared_queue import feeding, schema
+    from webapp.worker.shared_queue.connector import Connector
+
+    def tick() -> float:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM ANALYZE")
+        return _median_ms(feeding.take_turn)
+
+    schema.bring_up_to_date()
+    later = now() + timedelta(days=1)
+    Crawler.objects.bulk_create(
+        (Crawler(name=str(n), url=f"http://127.0.0.1/{n}", every="1d", next_run_at=later) for n in range(count)), 1000
+    )
+    not_due = tick()
+    Crawler.objects.update(next_run_at=now())
+    queueing, queued = _median_ms(feeding.take_turn, times=1), tick()
+    manager = JobManager(Connector())
+    with asyncio.Runner() as runner:
+        worker = runner.run(manager.register_worker())
+        while runner.run(manager.fetch_job([Crawler.LIST], worker)):
+            pass
+        asking = _median_ms(lambda: runner.run(manager.fetch_job([Crawler.LIST], worker)))
+    print(
+        f"{count:,} crawlers: a tick takes {not_due:.1f} ms with none due, {queueing:.0f} ms to queue all, and "
+        f"{queued:.1f} ms with all queued; a worker looks past them in {asking:.1f} ms"
+    )
+
+
+def _median_ms(job: Callable[[], object], times: int = 15) -> float:
+    taken = []
+    for _ in range(times):
+        started = time.perf_counter()
+        job()
+        taken.append(1000 * (time.perf_counter() - started))
+    return statistics.median(taken)
+
+
+def main() -> None:
+    if "--postgresql" not in sys.argv:
+        sys.exit("Workers need --postgresql.")
+    with scratch.databases() as use:
+        for count in (1000, 10_000):
+            use(count)
+            queue_costs(count)
+    throughput()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,249 @@
+"""Real schedulers and workers on a real PostgreSQL server."""
+
+import signal
+import sys
+import threading
+from contextlib import ExitStack
+from itertools import pairwise
+
+import pytest
+
+from tests.support import postgresql
+from tests.support.feeds import ACTS, AGENDA, LATER, Feed
+from tests.support.news import Newspaper
+from tests.support.processes import ROOT, Installation, wait_until
+
+on_postgresql = pytest.mark.postgresql
+WITHOUT_EXTRA = (
+    sys.executable,
+    "-c",
+    f"import sys; sys.path[:0] = [{str(ROOT)!r}]; sys.modules['procrastinate'] = None; "
+    "from webapp.cli import main; main()",
+)
+
+
+class Team(ExitStack):
+    def __init__(self, installation):
+        super().__init__()
+        self.installation, self.sql = installation, installation.sql
+
+    def add(self, feeds, **given):
+        definitions = (feed.definition(name=feed.path.strip("/"), **given) for feed in feeds)
+        self.installation.output("add", *(self.installation.define(**definition) for definition in definitions))
+
+    def worker(self, *options):
+        worker = self.enter_context(self.installation.start("worker", *options))
+        worker.wait_for("(waiting for runs)")
+        wait_until(lambda: self.sql("SELECT 1 FROM procrastinate_workers"))
+        return worker
+
+    def scheduler(self):
+        scheduler = self.enter_context(self.installation.start("crawler"))
+        scheduler.wait_for("(Workers run the crawlers)")
+        return scheduler
+
+    def make_due(self, names="%"):
+        self.sql(f"UPDATE webapp_crawler SET next_run_at = now() WHERE name LIKE '{names}'")
+
+    def count(self, rows):
+        return self.sql(f"SELECT count(*) FROM {rows}")[0][0]
+
+    def has_run_later(self, feed):
+        feed.answer, feed.items = None, [*AGENDA, LATER]
+        name = feed.path.strip("/")
+        wait_until(lambda: self.count(f"webapp_crawler WHERE name = '{name}' AND record_count = 5"))
+        return [record["text"]["title"] for record in self.installation.records(name)] == [*ACTS, "Static Bloom"]
+
+
+@pytest.fixture
+def team(installation):
+    with Team(installation) as team:
+        yield team
+
+
+def feeds_on(server, count, name="feed"):
+    return [Feed(server, AGENDA, f"/{name}{number}") for number in range(count)]
+
+
+def hanging_in_a_worker(team, feed):
+    team.add([feed])
+    worker = team.worker()
+    team.scheduler()
+    feed.hang()
+    team.make_due()
+    wait_until(lambda: len(feed.requests) == 2)
+    feed.answer, feed.items = None, [*AGENDA, LATER]
+    return worker
+
+
+@pytest.mark.sqlite
+def test_on_sqlite_a_worker_is_refused_and_the_crawler_needs_no_extra(tmp_path, feed):
+    installation = Installation(tmp_path, WITHOUT_EXTRA)
+    refused = installation.run("worker")
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    assert "FIELDMARK_DATABASE_URL" in refused.stderr
+    installation.add(**feed.definition(every="1s"))
+    with installation.start("crawler") as crawler:
+        assert crawler.wait_for("agenda: (.*)") == "The source has not changed."
+
+
+def test_run_says_when_it_waits_for_another_runs_lease(installation, feed):
+    installation.add(**feed.definition())
+    installation.sql("UPDATE webapp_crawler SET lease = 'killed', leased_until = '2999-01-01'")
+    with installation.start("run", "agenda") as run:
+        run.wait_for("agenda: Another run .* (waiting)")
+        installation.sql("UPDATE webapp_crawler SET leased_until = '2000-01-01'")
+        assert run.process.wait(30) == 0
+    assert run.log.read_text().count("waiting") == 1
+
+
+@on_postgresql
+def test_a_machine_without_the_extra_refuses_to_be_a_worker_but_still_crawls(team, feed, tmp_path):
+    team.add([feed], every="1s")
+    team.worker()
+    plain = Installation(tmp_path, WITHOUT_EXTRA)
+    refused = plain.run("worker")
+    assert (refused.returncode, refused.stderr.count("\n"), "`workers` extra" in refused.stderr) == (1, 1, True)
+    with plain.start("crawler") as crawler:
+        assert team.has_run_later(feed)
+        assert "`workers` extra" in crawler.log.read_text()
+
+
+@on_postgresql
+def test_an_installation_moves_to_a_database_that_a_worker_has_opened(team, feed, tmp_path):
+    Installation(tmp_path, database_url="").add(**feed.definition(name="feed.xml", every="1s"))
+    worker = team.worker()
+    team.installation.output("move-to-postgresql")
+    team.scheduler()
+    assert team.has_run_later(feed)
+    assert "1 new record" in worker.log.read_text()
+
+
+@on_postgresql
+def test_two_schedulers_queue_each_run_once_and_no_job_is_left(team, server):
+    team.add(feeds := feeds_on(server, 40))
+    workers = [team.worker(), team.worker()]
+    schedulers = [team.scheduler(), team.scheduler()]
+    team.make_due()
+    wait_until(lambda: team.count("webapp_run") == 80 and not team.count("procrastinate_jobs"))
+    assert team.sql("SELECT last_value FROM procrastinate_jobs_id_seq") == [(40,)]
+    assert ({len(feed.requests) for feed in feeds}, team.count("procrastinate_events")) == ({2}, 0)
+    assert sum(worker.log.read_text().count("has not changed") for worker in workers) == 40
+    assert not any("has not changed" in scheduler.log.read_text() for scheduler in schedulers)
+
+
+@on_postgresql
+def test_one_scheduler_at_a_time_does_the_other_work(team, feed):
+    team.add([feed], every="1s")
+    team.worker()
+    first, second = team.scheduler(), team.scheduler()
+    wait_until(lambda: team.count("webapp_entry") == 4)
+    first.process.send_signal(signal.SIGSTOP)
+    # The first is frozen with the lead, so records are stored but nobody indexes them.
+    assert team.has_run_later(feed)
+    runs = team.count("webapp_run")
+    wait_until(lambda: team.count("webapp_run") > runs + 2)
+    indexed = team.count("webapp_entry")
+    first.process.kill()
+    wait_until(lambda: team.count("webapp_entry") == 5)
+    assert (indexed, second.process.poll()) == (4, None)
+
+
+@on_postgresql
+def test_the_delay_for_a_host_holds_across_workers(team, server):
+    team.add(feeds_on(server, 12))
+    team.installation.environment["FIELDMARK_HOST_DELAY"] = "0.3"
+    workers = [team.worker("--runs", "2") for _ in range(3)]
+    team.scheduler()
+    server.requests.clear()
+    team.make_due()
+    wait_until(lambda: team.count("webapp_run WHERE status = 'unchanged'") == 12)
+    assert sum("has not changed" in worker.log.read_text() for worker in workers) > 1
+    assert min(later.time - earlier.time for earlier, later in pairwise(server.requests)) >= 0.3
+
+
+@on_postgresql
+def test_neither_a_crowded_slow_host_nor_sites_keep_other_lists_waiting(team, server, other_server):
+    crowd, (quick,) = feeds_on(server, 70, "slow"), feeds_on(other_server, 1, "quick")
+    team.add([*crowd, quick])
+    team.worker("--runs", "33")
+    paper = Newspaper(other_server, 3)
+    other_server.route("/", lambda exchange: exchange.pause())
+    team.installation.add(name="paper", kind="site", url=paper.url)
+    for feed in crowd:
+        feed.hang()
+    team.make_due("slow%")
+    team.scheduler()
+    wait_until(lambda: team.count("webapp_crawler WHERE lease <> ''") == 33)
+    team.make_due("quick%")
+    assert team.has_run_later(quick)
+    assert team.count("procrastinate_jobs WHERE status = 'todo'") == 70 - 32
+
+
+@on_postgresql
+def test_a_killed_workers_job_goes_to_another(team, feed):
+    killed = hanging_in_a_worker(team, feed)
+    other = team.worker()
+    killed.process.kill()
+    team.sql("UPDATE webapp_crawler SET leased_until = now()")
+    assert team.has_run_later(feed)
+    assert "1 new record" in other.log.read_text()
+    assert team.sql("SELECT last_value FROM procrastinate_jobs_id_seq") == [(1,)]
+
+
+@on_postgresql
+def test_the_scheduler_runs_everything_once_the_last_worker_is_killed(team, feed):
+    hanging_in_a_worker(team, feed).process.kill()
+    team.sql("UPDATE webapp_crawler SET leased_until = now()")
+    team.sql("UPDATE procrastinate_workers SET last_heartbeat = now() - interval '1 minute'")
+    assert team.has_run_later(feed)
+    assert not team.count("procrastinate_jobs")
+
+
+@on_postgresql
+def test_a_worker_that_is_told_to_stop_frees_its_runs(team, feed):
+    worker = hanging_in_a_worker(team, feed)
+    ((lease,),) = team.sql("SELECT lease FROM webapp_crawler")
+    worker.process.terminate()
+    assert (worker.process.wait(20), "Traceback" in worker.log.read_text()) == (0, False)
+    assert not team.count(f"webapp_crawler WHERE lease = '{lease}'")
+    assert not team.count("procrastinate_workers")
+    assert team.has_run_later(feed)
+
+
+@on_postgresql
+def test_the_job_of_a_paused_or_removed_crawler_does_nothing(team, server):
+    team.add(feeds := feeds_on(server, 3))
+    team.worker("--runs", "1")
+    team.scheduler()
+    may_answer = threading.Event()
+    feeds[0].answer = lambda exchange: may_answer.wait(60) and feeds[0].respond(exchange)
+    team.make_due("feed0")
+    wait_until(lambda: len(feeds[0].requests) == 2)
+    team.make_due("feed1")
+    team.make_due("feed2")
+    wait_until(lambda: team.count("procrastinate_jobs") == 3)
+    script = (
+        "from webapp.models import Crawler; from webapp.services import bulk; "
+        "bulk.pause(Crawler.objects.filter(name='feed1')); Crawler.objects.filter(name='feed2').delete()"
+    )
+    team.installation.output("shell", "-c", script)
+    may_answer.set()
+    wait_until(lambda: not team.count("procrastinate_jobs"))
+    assert [len(feed.requests) for feed in feeds] == [2, 1, 1]
+
+
+@on_postgresql
+def test_an_older_queue_is_upgraded_and_a_newer_one_refused(team):
+    from webapp.worker.shared_queue import schema
+
+    team.installation.output("crawler", "--once")
+    older = schema.migrations()[:-2]
+    for script in (*(path.read_text() for path in older), schema.OUR_PART):
+        postgresql.query(team.installation.database_url, script)
+    team.sql(f"COMMENT ON TABLE procrastinate_jobs IS '{older[-1].name}'")
+    assert not team.count("pg_proc WHERE proname = 'procrastinate_retry_job_v2'")
+    team.worker()
+    assert team.count("pg_proc WHERE proname = 'procrastinate_retry_job_v2'")
+    team.sql("COMMENT ON TABLE procrastinate_jobs IS '99.sql'")
+    assert "newer worker" in team.installation.run("worker").stderr
