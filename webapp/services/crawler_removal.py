@@ -8,7 +8,7 @@ from django.db.models.functions import Greatest
 
 from webapp.models import Capture, Crawler, Record, Run, SourceRow
 from webapp.models.sites import SitePage
-from webapp.services import captures
+from webapp.services import captures, run_totals
 from webapp.services.archives import claims
 from webapp.services.archives.locking import writing
 
@@ -17,6 +17,7 @@ REMOVING_SECONDS = 0.5
 
 
 def remove(*crawlers: Crawler) -> None:
+    run_totals.take_turn()
     for crawler in crawlers:
         while _remove_some(crawler.pk):
             # SQLite has no queue of writers: those that wait look again every tenth of a second.
