@@ -7,15 +7,13 @@ from datetime import datetime, timedelta
 from http import HTTPStatus
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from crawlers.archive.texts import TextReader, Unreadable
 from crawlers.fetching import without_credentials
 from crawlers.identity import digest
-from webapp.models import Capture, Content
+from webapp.models import Capture, Content, statements
 from webapp.models.archives import ArchiveFile, Claim
 from webapp.models.search import Entry
-from webapp.services import captures, holdings
+from webapp.services import captures
 from webapp.services.archives import captions
 from webapp.services.archives.locking import Overtaken
 from webapp.services.search import index
@@ -66,7 +64,7 @@ class Batch:
         """What is kept already is only claimed."""
         self._offered += 1
         capture.content_id = captures.digest_of(data)
-        if _identity(capture) in self._pending or _already_kept([capture]):
+        if _identity(capture) in self._pending or _kept_as(capture):
             self._repeats.append(capture)
             return
         if capture.content_id not in self._contents:
@@ -84,7 +82,7 @@ class Batch:
         key = digest(capture.url_key + capture.content_id)
         if (key, capture.archive_id) in self._documents:
             return _Pending(capture, key)
-        type = Entry.objects.filter(key=key).values_list("type", flat=True).first()
+        type = _type_of_entry(key)
         # Each file has its own copy of a page's alt texts, which must outlast the removal of another file.
         if type is None or (type == "page" and (capture.pk or not _has_document(capture.archive_id, key))):
             try:
@@ -102,7 +100,7 @@ class Batch:
 
     def write(self) -> None:
         """Call it within `locking.writing`."""
-        kept = _already_kept([each.capture for each in self._pending.values()])
+        kept = {identity for identity, each in self._pending.items() if _kept_as(each.capture)}
         fresh = [each for identity, each in self._pending.items() if identity not in kept]
         self._give_entries([each for each in fresh + self._inherited if each.key])
         contents = [self._contents[name] for name in sorted({each.capture.content_id for each in fresh})]
@@ -141,15 +139,20 @@ def _identity(capture: Capture) -> _Identity:
     return capture.url, capture.fetched_at.replace(microsecond=0), capture.content_id, capture.status
 
 
-def _already_kept(candidates: Sequence[Capture]) -> dict[_Identity, _Kept]:
-    """By imports or by crawlers. What only a draft holds goes with the draft."""
-    if not candidates:
-        return {}
-    seconds = ((each.url_key, each.fetched_at.replace(microsecond=0)) for each in candidates)
-    wanted = Q(*(Q(url_key=key, fetched_at__range=(at, at + _SECOND)) for key, at in seconds), _connector=Q.OR)
-    nearby = holdings.archived().filter(wanted).values_list("url", "fetched_at", "content", "status", "pk", "archive")
-    kept = {(url, at.replace(microsecond=0), content, status): _Kept(*by) for url, at, content, status, *by in nearby}
-    return {identity: kept[identity] for identity in map(_identity, candidates) if identity in kept}
+def _kept_as(capture: Capture) -> _Kept | None:
+    """By an import or by a crawler. What only a draft holds goes with the draft."""
+    names, second = ("url", "content", "status", "crawler", "archive", "id"), capture.fetched_at.replace(microsecond=0)
+    clause = "WHERE url_key = %s AND fetched_at >= %s AND fetched_at < %s ORDER BY id"
+    for *answer, crawler, archive, pk in statements.values(
+        Capture, names, clause, capture.url_key, second, second + _SECOND
+    ):
+        if answer == [capture.url, capture.content_id, capture.status] and (crawler or archive):
+            return _Kept(pk, archive)
+    return None
+
+
+def _type_of_entry(key: str) -> str | None:
+    return next((type for (type,) in statements.values(Entry, ("type",), "WHERE key = %s", key)), None)
 
 
 def _has_document(archive_id: int | None, key: str) -> bool:
@@ -158,9 +161,9 @@ def _has_document(archive_id: int | None, key: str) -> bool:
 
 
 def _claim(repeats: Sequence[Capture]) -> None:
-    kept, claims = _already_kept(repeats), []
+    claims = []
     for repeat in repeats:
-        if (original := kept.get(_identity(repeat))) is None:
+        if (original := _kept_as(repeat)) is None:
             raise Overtaken
         if original.archive != repeat.archive_id:
             claims.append(Claim(archive_id=repeat.archive_id, capture_id=original.capture))
