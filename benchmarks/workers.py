@@ -28,7 +28,7 @@ def throughput() -> None:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         installation = Installation(folder, database_url=stack.enter_context(PostgreSQL()).database())
         installation.environment |= {"FIELDMARK_PRIVATE_HOSTS": "127.0.0.1", "FIELDMARK_HOST_DELAY": "0"}
-        servers = [stack.enter_context(SourceServer()) for _ in range(HOSTS)]
+        servers = [stack.enter_context(SourceServer(stops_in=0.3)) for _ in range(HOSTS)]
         feeds = [GrowingFeed(servers[n // FEEDS_A_HOST], f"feed{n:04}") for n in range(HOSTS * FEEDS_A_HOST)]
         for start in range(0, len(feeds), 200):
             installation.output("add", *(installation.define(**feed.definition()) for feed in feeds[start:][:200]))

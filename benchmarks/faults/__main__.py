@@ -91,6 +91,7 @@ def _report(findings: Findings, downtime: float, seconds: float) -> None:
     for name, count in findings.counts.items():
         print(f"{name}: {count:,}")
     print(f"worst lateness of a healthy source: {findings.lateness:.1f} s")
+    print(f"longest pause between two requests to a healthy feed: {findings.silence:.1f} s")
     if findings.takeover:
         print(f"worst time from a kill to the next run: {findings.takeover:.1f} s")
     problems = list(dict.fromkeys(findings.problems))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,8 @@ class Findings:
     # The longest that a healthy crawler was due without a run, and from a kill to the next run of what it cut off.
     lateness: float = 0
     takeover: float = 0
+    # The longest between two requests, as a healthy feed's server saw it. It includes the wait for a dead run's lease.
+    silence: float = 0
 
 
 @dataclass
@@ -80,7 +82,7 @@ class Stage(ExitStack):
         return [*self.feeds, *self.sites]
 
     def server(self) -> Any:
-        return self.enter_context(SourceServer())
+        return self.enter_context(SourceServer(stops_in=0.01 if self.size.hurries else 0.3))
 
     def open(self, *commands: str) -> None:
         """Adds the crawlers and starts the processes. Returns once every crawler has run."""
@@ -88,13 +90,14 @@ class Stage(ExitStack):
         files = [self.installation.define(**source.definition(), every=every) for source in self.sources]
         self.installation.output("add", *files)
         # Otherwise a small disk would pause crawling before a write could fail.
-        self.installation.output("crawler", "--once")
-        self.installation.sql("UPDATE webapp_disk SET reserve_mb = 0, was_full = false")
+        self.installation.output("shell", "-c", "from webapp.services import disk; disk.set_reserve(0)")
         if self.installation.database_url:
             self.installation.sql(_NOTE_HOLDERS)
         self.callback(self._close)
         self.processes = [self.start(command) for command in commands]
         self._wait_for_runs()
+        for feed in self.feeds:
+            del feed.asked_at[:-1]
         for job in (self._grow, self._watch):
             threading.Thread(target=job, daemon=True).start()
 
@@ -142,6 +145,8 @@ class Stage(ExitStack):
             f"A run of {name} failed: {message}" for name, message in self.failures() if name not in self.unhealthy
         )
         problems += (f"{log.name} has a traceback." for log in self._logs if "Traceback" in log.read_text("utf-8"))
+        asked = (feed.asked_at for feed in self.feeds if feed.name not in self.unhealthy)
+        self.findings.silence = max(later - earlier for times in asked for earlier, later in pairwise(times))
         for table in ("record", "run"):
             self.findings.counts[f"{table}s"] = self.installation.sql(f"SELECT count(*) FROM webapp_{table}")[0][0]
         return self.findings

@@ -89,7 +89,9 @@ class _Listener(ThreadingHTTPServer):
 class SourceServer:
     """Serves what a test tells it to, answers 404 otherwise, and records every request."""
 
-    def __init__(self, host: str = "127.0.0.1", tls: ssl.SSLContext | None = None) -> None:
+    def __init__(self, host: str = "127.0.0.1", tls: ssl.SSLContext | None = None, stops_in: float = 0.01) -> None:
+        """It wakes every `stops_in` seconds, which adds up with many servers."""
+        self._stops_in = stops_in
         self.requests: list[SeenRequest] = []
         self.routes: dict[str, Callable[[Exchange], object]] = {}
         self.stopped = threading.Event()
@@ -101,7 +103,7 @@ class SourceServer:
         self.port = self._listener.server_port
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._listener.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
+        threading.Thread(target=self._listener.serve_forever, args=[self._stops_in], daemon=True).start()
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -57,7 +57,7 @@ def run_until(stopped: threading.Event) -> None:
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
     own = ((tick, TICK_SECONDS), (_beat, HEARTBEAT_EVERY.total_seconds()))
     chores = ((_take_in, TICK_SECONDS), (alerts.send_due, 2 * TICK_SECONDS), *jobs.PERIODIC)
-    timed = (*own, *((partial(if_leading, chore), seconds) for chore, seconds in chores))
+    timed: list[tuple[jobs.Job, float]] = [*own, *((partial(if_leading, job), seconds) for job, seconds in chores)]
     # A thread for each, so that the tick waits for none of the others.
     scheduler.add_executor(ThreadPoolExecutor(len(timed)))
     for job, seconds in timed:
@@ -76,7 +76,10 @@ def run_until(stopped: threading.Event) -> None:
 
 
 def _follow_clock(scheduler: BackgroundScheduler, is_all_due: bool) -> None:
-    """APScheduler plans by the wall clock, so setting that back by an hour would stop every run for an hour."""
+    """APScheduler plans by the wall clock, so setting that back by an hour would stop every run for an hour.
+
+    All is due for a process that has just taken the lead.
+    """
     for job in scheduler.get_jobs():
         if is_all_due or job.next_run_time > now() + 2 * job.trigger.interval:
             job.modify(next_run_time=now())

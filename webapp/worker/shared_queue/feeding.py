@@ -1,7 +1,7 @@
 """The scheduler's side: it queues what is due, and offers a dead worker's jobs again."""
 
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from django.db import connection
@@ -19,7 +19,7 @@ from webapp.worker.shared_queue.connector import FAILURES, Connector, warn
 TASK = "run_crawler"
 BATCH = 1000
 # From taking a job to taking its lease.
-TIME_TO_START = timedelta(seconds=5)
+TIME_TO_START = "5 seconds"
 _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 _manager = JobManager(Connector())
@@ -65,7 +65,7 @@ def _retry_stalled() -> None:
         cursor.execute(
             """SELECT job.id FROM procrastinate_jobs job LEFT JOIN webapp_crawler ON job_id = job.id
             WHERE status = 'doing' AND (leased_until IS NULL OR leased_until <= %s)
-            AND (SELECT max(at) FROM procrastinate_events event WHERE event.job_id = job.id) < now() - %s""",
+            AND (SELECT max(at) FROM procrastinate_events WHERE job_id = job.id) < now() - %s::interval""",
             [now(), TIME_TO_START],
         )
         stalled = cursor.fetchall()
