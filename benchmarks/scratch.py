@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import django
+from django.conf import settings
 
 
 @contextmanager
@@ -22,8 +23,8 @@ def databases() -> Iterator[Callable[[object], None]]:
             server = stack.enter_context(PostgreSQL())
             os.environ["FIELDMARK_DATABASE_URL"] = server.database()
         os.environ.update(FIELDMARK_DATA=folder, FIELDMARK_PROCESSES="1", DJANGO_SETTINGS_MODULE="webapp.settings")
-        Path(folder, "secret-key").write_text("only for benchmarks")
         django.setup()
+        settings.SECRET_KEY = "only for benchmarks"
         from django.core.management import call_command
         from django.db import connection
 
@@ -35,9 +36,12 @@ def databases() -> Iterator[Callable[[object], None]]:
 
         def use(name: object) -> None:
             leave()
-            if server:
-                server.database(f"scratch_{name}")
-            connection.settings_dict["NAME"] = f"scratch_{name}" if server else Path(folder, f"{name}.sqlite3")
+            (data := Path(folder, str(name))).mkdir(exist_ok=True)
+            # For the commands that a benchmark starts.
+            os.environ.update(
+                FIELDMARK_DATA=str(data), FIELDMARK_DATABASE_URL=server.database(f"at_{name}") if server else ""
+            )
+            connection.settings_dict["NAME"] = f"at_{name}" if server else data / "fieldmark.sqlite3"
             if name not in made:
                 made.add(name)
                 call_command("migrate", verbosity=0, skip_checks=True)

@@ -5,17 +5,16 @@ python -m benchmarks.search [--postgresql]
 
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from itertools import accumulate, islice
-from statistics import median
 
 from benchmarks.scratch import databases
+from benchmarks.timing import milliseconds
 
 SIZES = (10_000, 100_000)
 WORDS, VOCABULARY, YEARS = 300, 50_000, 10
-ROUNDS = 5
 
 
 def word(rank: int) -> str:
@@ -55,16 +54,6 @@ def main() -> None:
             few, many = pages
             print(f"{name:30}{count_by_date(parameters):8}{few:8.0f}{many:8.0f}{many / few:7.1f}", end="")
             print("".join(f"{each:8.0f}" for each in charts), flush=True)
-
-
-def milliseconds(job: Callable[[], object]) -> float:
-    """By the clock, since PostgreSQL works in another process."""
-    times = []
-    for _ in range(ROUNDS):
-        started = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - started)
-    return 1000 * median(times)
 
 
 def texts() -> Iterator[tuple[str, str, date]]:

@@ -2,6 +2,7 @@ import gc
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
+from statistics import median
 
 from crawlers.values import amounts, fitting, moments
 
@@ -18,6 +19,16 @@ def side_by_side(
             job()
             best[number] = min(best[number], time.process_time() - started)
     return best
+
+
+def milliseconds(job: Callable[[], object], rounds: int = 5) -> float:
+    """The median, by the clock, since PostgreSQL works in another process."""
+    times = []
+    for _ in range(rounds):
+        started = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - started)
+    return 1000 * median(times)
 
 
 def peak_memory(job: Callable[[], object]) -> int:

@@ -217,12 +217,26 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["change", "row"], name="webapp_reco_change_2bb99f_idx"),
         ),
         migrations.AddIndex(
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("withdrawn_by_hand", True)), fields=["crawler", "row"], name="withdrawn"
+            ),
+        ),
+        migrations.AddIndex(
             model_name="run",
             index=models.Index(condition=models.Q(("awaits_counting", True)), fields=["id"], name="uncounted_runs"),
         ),
         migrations.AddIndex(
             model_name="sourcerow",
             index=models.Index(condition=models.Q(("listed", True)), fields=["crawler", "id"], name="listed_rows"),
+        ),
+        migrations.AddIndex(
+            model_name="sourcerow",
+            index=models.Index(fields=["crawler", "-first_seen", "id"], name="webapp_sour_crawler_2598a0_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="sourcerow",
+            index=models.Index(fields=["crawler", "key"], name="webapp_sour_crawler_7fdb24_idx"),
         ),
         migrations.AddField(
             model_name="capture",

@@ -57,6 +57,8 @@ class SourceRow(models.Model):
     class Meta:
         indexes = (
             models.Index(fields=["crawler", "id"], condition=models.Q(listed=True), name="listed_rows"),
+            models.Index(fields=["crawler", "-first_seen", "id"]),
+            models.Index(fields=["crawler", "key"]),
             models.Index(fields=["crawler", "content_key"]),
             models.Index(fields=["crawler", "guid_key"]),
             models.Index(fields=["crawler", "link_key"]),
@@ -93,6 +95,7 @@ class Record(models.Model):
             models.Index(fields=["crawler", "row"]),
             models.Index(fields=["crawler", "change"]),
             models.Index(fields=["change", "row"]),
+            models.Index(fields=["crawler", "row"], condition=models.Q(withdrawn_by_hand=True), name="withdrawn"),
         )
 
     @property

@@ -45,14 +45,15 @@ def crawlers_in_need() -> QuerySet[Crawler]:
     return waiting.defer("history", "order").order_by("-is_suspended", "name")
 
 
-def groups_of(crawler: Crawler) -> list[Group]:
-    """The largest first. During an alarm it is the source that needs a look, and not the rows that came with it."""
+def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], int]:
+    """The largest first, and how many more there are. In an alarm it is the source that needs a look, not its rows."""
     waiting = crawler.rows.exclude(cause="").select_related("record").order_by("-pk")
     rows = list((waiting.exclude(cause=UNTRUSTED) if crawler.is_suspended else waiting)[:NEWEST_ROWS])[::-1]
     looks = advice.looks([stored.row for stored in rows])
     keys = {n: row.pk if row.cause == CANCELLED else (row.cause, looks[n]) for n, row in enumerate(rows)}
-    extractor = storing.current_extractor(crawler)
-    return [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in advice.group_alike(keys)]
+    extractor, found = storing.current_extractor(crawler), advice.group_alike(keys)
+    groups = [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in found[:most]]
+    return groups, len(found) - len(groups)
 
 
 def guess(crawler: Crawler, extractor: Extractor, row: Row) -> tuple[tuple[Mark, ...], dict[str, Question]]:

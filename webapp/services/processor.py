@@ -5,16 +5,16 @@ busy ones a transaction of milliseconds would lock the database for seconds.
 """
 
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# A run that has had the processor for so long, as for a repair, is no longer waited for.
-PATIENCE = 1.0
+# A run that has had its turn for so long, as for a repair, goes on beside the next one's.
+PATIENCE = 0.5
 
-_lock = threading.Lock()
+# Only the first in line watches the clock. The others sleep.
+_line = threading.Lock()
+_free = threading.Condition()
 _holder: int | None = None
-_taken_at = 0.0
 
 
 @contextmanager
@@ -37,15 +37,15 @@ def left_to_others() -> Iterator[None]:
 
 
 def _take() -> None:
-    global _holder, _taken_at
-    while not _lock.acquire(timeout=PATIENCE):
-        if time.monotonic() - _taken_at > PATIENCE:
-            return
-    _holder, _taken_at = threading.get_ident(), time.monotonic()
+    global _holder
+    with _line, _free:
+        _free.wait_for(lambda: _holder is None, PATIENCE)
+        _holder = threading.get_ident()
 
 
 def _leave() -> None:
     global _holder
-    if _holder == threading.get_ident():
-        _holder = None
-        _lock.release()
+    with _free:
+        if _holder == threading.get_ident():
+            _holder = None
+            _free.notify()

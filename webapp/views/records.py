@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,10 +15,10 @@ from webapp.views.paging import page_of
 def records(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler, shows_withdrawn = get_object_or_404(Crawler, pk=crawler_id), "withdrawn" in request.GET
     withdrawn = crawler.records.filter(withdrawn_by_hand=True)
-    shown = withdrawn if shows_withdrawn else crawler.records.filter(withdrawn=False)
-    # A deep crawl finds the oldest stories last.
-    by_date = [KT("values__date").desc(nulls_last=True)] if crawler.is_site else []
-    page = page_of(request, shown.select_related("row").defer("row__data").order_by(*by_date, "-row__first_seen", "pk"))
+    if shows_withdrawn:
+        page = page_of(request, withdrawn.select_related("row").defer("row__data").order_by("-pk"))
+    else:
+        page = page_of(request, _newest_first(crawler), count=crawler.record_count)
     for record in page:
         record.text, record.values = record.published
     # A record that could not be read again can have fields that the crawler no longer has.
@@ -31,8 +32,16 @@ def records(request: HttpRequest, crawler_id: int) -> HttpResponse:
     return render(request, "crawlers/records.html", context | about)
 
 
+def _newest_first(crawler: Crawler) -> QuerySet[Record]:
+    # By the rows' crawler, since it is their index that has this order.
+    published = Record.objects.filter(row__crawler=crawler, withdrawn=False).select_related("row").defer("row__data")
+    # A deep crawl finds the oldest stories last.
+    by_date = [KT("values__date").desc(nulls_last=True)] if crawler.is_site else []
+    return published.order_by(*by_date, "-row__first_seen", "row__id")
+
+
 def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
-    record = get_object_or_404(Record, crawler=crawler_id, row__key=key)
+    record = get_object_or_404(Record, row__crawler=crawler_id, row__key=key)
     form = CorrectionForm(request.POST or None, record)
     if form.is_valid():
         corrections.correct(record, form.corrections)
@@ -43,7 +52,7 @@ def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
-    record = get_object_or_404(Record, crawler=crawler_id, row__key=key)
+    record = get_object_or_404(Record, row__crawler=crawler_id, row__key=key)
     withdrawn = request.POST.get("withdrawn") == "yes"
     corrections.set_withdrawn(record, withdrawn)
     messages.success(request, "The record is withdrawn." if withdrawn else "The record is published again.")

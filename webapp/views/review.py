@@ -20,8 +20,7 @@ GROUPS_A_CRAWLER = 5
 @never_cache
 def review(request: HttpRequest) -> HttpResponse:
     page = page_of(request, inbox.crawlers_in_need(), CRAWLERS_A_PAGE)
-    groups = ((crawler, inbox.groups_of(crawler)) for crawler in page)
-    sections = [(crawler, found[:GROUPS_A_CRAWLER], len(found[GROUPS_A_CRAWLER:])) for crawler, found in groups]
+    sections = [(crawler, *inbox.groups_of(crawler, GROUPS_A_CRAWLER)) for crawler in page]
     context = {"page": page, "sections": sections, "answered": request.session.pop("answered", None)}
     return render(request, "review/inbox.html", context)
 
@@ -31,7 +30,7 @@ def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     context = {
         "crawler": crawler,
-        "groups": inbox.groups_of(crawler),
+        "groups": inbox.groups_of(crawler)[0],
         "answered": request.session.pop("answered", None),
     }
     return render(request, "crawlers/held.html", context)

@@ -1,0 +1,115 @@
+"""What makes polling quick must not make it wrong. The speed itself is in benchmarks/polling.py."""
+
+import json
+import threading
+
+import psutil
+import pytest
+from django.utils.timezone import now
+
+from crawlers.gathering import Sheet
+from tests.support.crawlers import add_crawler, run
+from tests.support.feeds import AGENDA, LATER, Feed
+from tests.support.processes import wait_until
+from webapp.models import Crawler, Host, Record, SourceRow, statements
+from webapp.services import leases, processor
+
+# Lowers the backlog at which a further process starts, so that a few crawlers make one.
+EAGER = "from webapp.worker import crews; crews.LEAST_WAITING = crews.BUSY = 0"
+
+
+@pytest.mark.parametrize("etag", ['"1"', None])
+def test_an_unchanged_source_costs_one_request_and_no_parsing(db, feed, monkeypatch, etag):
+    def answer(exchange):
+        if etag and exchange.headers["If-None-Match"] == etag:
+            return exchange.respond(status=304)
+        return feed.respond(exchange, headers={"ETag": etag})
+
+    feed.answer = answer
+    crawler = add_crawler(feed)
+    feed.server.requests.clear()
+    monkeypatch.delattr(Sheet, "of")
+    assert run(crawler).status == "unchanged"
+    assert [request.headers["If-None-Match"] for request in feed.server.requests] == [etag]
+
+
+def test_plain_statements_read_what_the_orm_reads(crawler, feed):
+    feed.items[:1] = [LATER.replace("Bloom", "Blöm 100% \\ '\"")]
+    run(crawler)
+    for model in (Crawler, SourceRow, Record):
+        names = [field.attname for field in model._meta.concrete_fields]
+        read = statements.select(model, f"ORDER BY {model._meta.pk.column}")
+        assert [tuple(getattr(each, name) for name in names) for each in read] == list(
+            model.objects.order_by("pk").values_list()
+        )
+
+
+def test_rows_beyond_one_batch_learn_their_own_ids(crawler):
+    times = {"fetched_at": now(), "first_seen": now()}
+    rows = [SourceRow(crawler=crawler, data={"n": number}, **times) for number in range(statements.BATCH + 2)]
+    statements.insert(rows)
+    stored = dict(SourceRow.objects.values_list("pk", "data"))
+    assert all(stored[row.pk] == row.data for row in rows)
+
+
+def test_an_insert_overwrites_only_when_it_is_told_to(db):
+    first, second = now().replace(year=2020), now()
+    statements.insert([Host("a", first)])
+    statements.insert([Host("a", second)])
+    assert Host.objects.get().next_turn_at == first
+    statements.insert([Host("a", second)], overwriting=("next_turn_at",))
+    assert Host.objects.get().next_turn_at == second
+
+
+def test_of_many_crawlers_only_the_free_ones_are_leased(crawler, other_server):
+    other = add_crawler(Feed(other_server, AGENDA), name="other")
+    assert leases.take_all([crawler.pk, other.pk], only_if_due=True) == {}
+    leases.take(crawler.pk)
+    assert list(leases.take_all([crawler.pk, other.pk, 999], only_if_due=False)) == [other.pk]
+
+
+def test_a_run_that_keeps_the_processor_holds_up_no_other_for_good(monkeypatch):
+    monkeypatch.setattr(processor, "PATIENCE", 0.01)
+    served = threading.Event()
+
+    def wait_in_line():
+        with processor.in_turn():
+            served.set()
+
+    with processor.in_turn():
+        threading.Thread(target=wait_in_line).start()
+        assert served.wait(30)
+
+
+def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation, server):
+    feeds = [Feed(server, AGENDA, f"/{number}.xml") for number in range(4)]
+    installation.output("add", *(installation.define(**feed.definition(name=feed.path)) for feed in feeds))
+    start = "from webapp import cli; execute = cli._execute\n"
+    start += f"def eager(arguments):\n    {EAGER}; execute(arguments)\ncli._execute = eager; cli.main()"
+    usual, installation.command = installation.command, (installation.command[0], "-c", start)
+    installation.environment |= {"FIELDMARK_PROCESSES": "2", "PYTHONPATH": str(usual[1].parent)}
+    installation.environment["FIELDMARK_DATA"] = installation.data.name
+    with installation.start("crawler") as parent:
+        (child,) = wait_until(psutil.Process(parent.process.pid).children)
+        asked_by_child = threading.Event()
+
+        def answer(exchange, feed):
+            if any(each.laddr and each.laddr.port == exchange.client_address[1] for each in child.net_connections()):
+                asked_by_child.set()
+            feed.respond(exchange)
+
+        for feed in feeds:
+            feed.answer = lambda exchange, feed=feed: answer(exchange, feed)
+            feed.items.append(LATER)
+
+        def make_all_due():
+            installation.sql("UPDATE webapp_crawler SET next_run_at = created_at")
+            return asked_by_child.wait(1)
+
+        wait_until(make_all_due)
+        wait_until(lambda: installation.sql("SELECT count(*) FROM webapp_record")[0][0] == 20)
+        parent.process.kill()
+        wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+    installation.command = usual
+    exported = json.loads(installation.output("export", feeds[0].path, "--format", "json"))["records"]
+    assert len(exported) == 5
