@@ -1,6 +1,7 @@
 """A crawler's definition file. docs/definitions.md has the format."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,12 +9,13 @@ from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from crawlers import keeping, site_scope
+from crawlers.documents.limits import MAX_NODES, has_too_many_values
 from crawlers.documents.text import plain_line
 from crawlers.errors import FieldmarkError
 from crawlers.fetching import clean_address, without_credentials
 from crawlers.learning import check_type
 from crawlers.pages.next_link import MOST_PAGES
-from crawlers.patterns.marks import check_field_name
+from crawlers.patterns.marks import check_example_count, check_field_name
 from crawlers.schedule import Schedule
 from crawlers.timezones import time_zone
 from crawlers.values import is_language
@@ -44,6 +46,8 @@ KEYS = (
     *keeping.KEYS,
 )
 ANSWERS = {"order": tuple(ORDERS), "decimal": tuple(DECIMAL_MARKS)}
+
+_NO_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
 
 Value = TypeVar("Value", str, list[Any], dict[str, Any])
 
@@ -94,6 +98,8 @@ def parse_definition(data: bytes) -> Definition:
     for name, type in types.items():
         check_field_name(name)
         check_type(name, type)
+    for key in ("examples", "detail"):
+        check_example_count(len(_get(given, key, [])))
     return Definition(
         name=clean_name(given["name"]),
         url=clean_address(given["url"]),
@@ -109,7 +115,7 @@ def parse_definition(data: bytes) -> Definition:
         detail=_detail(_get(given, "detail", [])),
         tags=_tags(given.get("tags") or []),
         fixed=_fixed(_get(given, "fixed", {})),
-        answers=_answers(_get(given, "answers", {})),
+        answers=checked_answers(_get(given, "answers", {})),
         sample=_get(given, "sample", {}),
         scope=scope,
         keeps=keeping.parse_keeping(given),
@@ -140,7 +146,7 @@ def _fixed(given: dict[str, Any]) -> tuple[tuple[str, str], ...]:
     return tuple((name, plain_line(text)) for name, text in given.items())
 
 
-def _answers(given: dict[str, Any]) -> dict[str, dict[str, str]]:
+def checked_answers(given: dict[str, Any]) -> dict[str, dict[str, str]]:
     for name, answer in given.items():
         check_field_name(name)
         if not isinstance(answer, dict) or any(choice not in ANSWERS.get(key, ()) for key, choice in answer.items()):
@@ -181,6 +187,8 @@ def clean_name(name: str) -> str:
 def _load(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise FieldmarkError(f"A definition can be at most {MAX_BYTES // 1_000_000} MB.")
+    if has_too_many_values(data.decode("latin-1")):
+        raise FieldmarkError(f"A definition can have at most {MAX_NODES:,} values.")
     try:
         given = json.loads(data, object_pairs_hook=_without_repeats)
     except UnicodeDecodeError:
@@ -194,7 +202,21 @@ def _load(data: bytes) -> dict[str, Any]:
         raise FieldmarkError("The file is nested too deeply, or holds too long a number, to be a definition.") from None
     if not isinstance(given, dict):
         raise FieldmarkError('A definition is one JSON object, such as {"name": "agenda", "url": "https://..."}.')
+    _check_storable(given)
     return given
+
+
+def _check_storable(given: dict[str, Any]) -> None:
+    """Python reads more than JSON allows, and JSON allows more than a database takes."""
+    waiting: list[Any] = [given]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting += [*value, *value.values()] if isinstance(value, dict) else value
+        elif isinstance(value, float) and not math.isfinite(value):
+            raise FieldmarkError(f"The file holds {value} where a number belongs. Write an ordinary number.")
+        elif isinstance(value, str) and (found := _NO_CHARACTER.search(value)):
+            raise FieldmarkError(f"The file holds \\u{ord(found[0]):04x}, which is no whole character. Remove it.")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,2 +1,16 @@
+import re
+
+LONGEST_MESSAGE = 1_000
+# What a terminal would obey, a database would refuse, or the reader could not see.
+_UNSHOWABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+
+
 class FieldmarkError(Exception):
     """A failure whose message can be shown as it is to someone who does not program."""
+
+    def __str__(self) -> str:
+        """A message may quote any input. Its start has the cause and its end the advice."""
+        message, half = super().__str__(), LONGEST_MESSAGE // 2
+        if len(message) > LONGEST_MESSAGE:
+            message = f"{message[: half - 1]}…{message[-half:]}"
+        return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], message)

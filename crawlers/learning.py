@@ -10,7 +10,7 @@ from crawlers.extractor import Extractor
 from crawlers.pages.layout import as_row
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.patterns.learning import learn_patterns
-from crawlers.patterns.marks import Example, Mark, MarkError, check_example
+from crawlers.patterns.marks import Example, Mark, MarkError, check_example, check_example_count
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from crawlers.timezones import time_zone
 from crawlers.values import TYPES
@@ -33,6 +33,7 @@ def learn(
     timezone: str | None = None,
 ) -> Extractor:
     """Learns from examples as a definition gives them."""
+    check_example_count(len(examples))
     options = Options(types or {}, language, timezone)
     if document.page and examples:
         records, dismissed = page_examples(document, examples)

@@ -22,16 +22,20 @@ _DAY = timedelta(days=1)
 
 
 def read_calendar(text: str, url: str, fetched_at: datetime) -> Document:
+    if text.count("\nBEGIN:VEVENT") > limits.MAX_ROWS:
+        raise limits.too_many_events()
+    if max(map(text.count, "\r\n")) > limits.MAX_CALENDAR_LINES:
+        raise limits.calendar_past_limit(f"more than {limits.MAX_CALENDAR_LINES:,} lines")
     calendars = parse_calendars(text)
-    steps = limits.Allowance(limits.MAX_RECURRENCE_STEPS, limits.calendar_past_limit("events that repeat too often"))
-    size = limits.Allowance(limits.MAX_RECORD_TEXT, limits.calendar_past_limit("too much text in its events"))
+    steps = limits.Allowance(limits.MAX_RECURRENCE_STEPS, limits.too_many_steps())
+    size = limits.Allowance(limits.MAX_RECORD_TEXT, limits.too_much_event_text())
     rows: list[Row] = []
     for calendar in calendars:
         for row in _Events(calendar, url, fetched_at.date(), steps).rows():
             size.spend(sum(map(len, [*row.parts.values(), row.guid or ""])))
             rows.append(row)
             if len(rows) > limits.MAX_ROWS:
-                raise limits.calendar_past_limit(f"more than {limits.MAX_ROWS:,} events")
+                raise limits.too_many_events()
     rows.sort(key=lambda row: (row.parts.get("date", ""), row.parts.get("time", "")))
     title = plain_line(calendars[0].value("X-WR-CALNAME") or calendars[0].value("NAME"))
     return Document(rows, url, fetched_at, title, fields=fields_of(rows))

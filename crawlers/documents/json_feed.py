@@ -5,9 +5,17 @@ import re
 from datetime import datetime
 from typing import Any
 
-from crawlers.documents.errors import UnreadableDocument, another_kind, cut_off, damaged
+from crawlers.documents.errors import UnreadableDocument, another_kind, cut_off, damaged, past_limit
 from crawlers.documents.html_text import guessed_text, html_text
-from crawlers.documents.limits import MAX_NESTING, MAX_PARTS, check_row_count, too_deep, too_many_parts
+from crawlers.documents.limits import (
+    MAX_NESTING,
+    MAX_NODES,
+    MAX_PARTS,
+    check_row_count,
+    has_too_many_values,
+    too_deep,
+    too_many_parts,
+)
 from crawlers.documents.links import absolute, first_picture, is_web_address
 from crawlers.documents.model import Document, Row
 from crawlers.documents.parts import OtherTexts, add_other_parts, listed, main_parts, nested_name
@@ -36,6 +44,8 @@ def read_json_feed(text: str, start: int, url: str, fetched_at: datetime) -> Doc
 
 
 def _parse(text: str, start: int) -> Object:
+    if has_too_many_values(text):
+        raise past_limit(f"more than {MAX_NODES:,} values")
     try:
         feed, end = _DECODER.raw_decode(text, start)
     except RecursionError:

@@ -73,7 +73,8 @@ class Graph:
 
 
 def blocks_of(page: Page) -> list[object]:
-    return [_parse(text) for element, text in page.raw.items() if "ld+json" in element.get("type").lower()]
+    texts = [text for element, text in page.raw.items() if "ld+json" in element.get("type").lower()]
+    return [] if limits.has_too_many_values("".join(texts)) else [*map(_parse, texts)]
 
 
 def _parse(text: str) -> object:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 
 from lxml.etree import _Element
 
+from crawlers.documents import limits
 from crawlers.documents.errors import another_kind
-from crawlers.documents.limits import check_row_count
 from crawlers.documents.model import Document
 from crawlers.documents.names import item_child_name, local_name, namespace_of, usual_prefix
 from crawlers.documents.text import plain_line
@@ -21,8 +22,8 @@ _ITEMS = ("item", "entry", "atom:entry")
 def read_xml_feed(root: _Element, url: str, fetched_at: datetime) -> Document:
     channel = next((child for child in root if local_name(child.tag).lower() == "channel"), root)
     home = namespace_of(channel.tag)
-    items = list(_items(root, home, url))
-    check_row_count(len(items))
+    items = list(islice(_items(root, home, url), limits.MAX_ROWS + 1))
+    limits.check_row_count(len(items))
     if not items and channel is root and usual_prefix(home) != "atom":
         raise another_kind()
     details = _details(channel, home)

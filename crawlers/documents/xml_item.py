@@ -3,6 +3,7 @@
 from lxml.etree import _Element
 
 from crawlers.documents.html_text import guessed_text, html_text
+from crawlers.documents.limits import MAX_PARTS, too_many_parts
 from crawlers.documents.links import absolute, is_web_address
 from crawlers.documents.model import Row
 from crawlers.documents.names import item_child_name, namespace_of
@@ -61,6 +62,8 @@ def _children_by_name(item: _Element, home: str) -> Children:
     children: Children = {}
     for child in item:
         children.setdefault(item_child_name(child.tag, child.prefix, home), []).append(child)
+        if len(children) > MAX_PARTS:
+            raise too_many_parts()
     # A media group only wraps what could as well stand in the item itself.
     for group in children.pop("media:group", ()):
         for child in group:

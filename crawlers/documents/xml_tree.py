@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from crawlers.documents.errors import UnreadableDocument, damaged, past_limit
-from crawlers.documents.limits import MAX_NAME_LENGTH, name_too_long, too_deep
+from crawlers.documents.limits import MAX_NAME_LENGTH, MAX_NODES, name_too_long, too_deep
 from crawlers.documents.mend_markup import mend_namespaces, mend_tags, without_trailing_junk
 from crawlers.documents.mend_text import mend_text
 
@@ -23,6 +23,8 @@ _LONG_NAMESPACE = re.compile(
 
 def parse_feed(text: str, root_start: int) -> etree._Element:
     """The parser gets nothing from before the root element, so it never sees a DTD or an entity declaration."""
+    if len(text) > MAX_NODES and text.count("<") + text.count('="') + text.count("='") > MAX_NODES:
+        raise past_limit(f"more than {MAX_NODES:,} tags and attributes")
     prolog = text[:root_start]
     line, complaint = 1, ""
     for attempt in _attempts(text[root_start:], prolog):
@@ -61,6 +63,8 @@ def _parser() -> etree.XMLParser:
 def _limit_in(complaint: str) -> UnreadableDocument | None:
     if "Excessive depth" in complaint:
         return too_deep()
+    if "Name too long" in complaint:
+        return name_too_long()
     if "XML_PARSE_HUGE" in complaint or "too big" in complaint:
         return past_limit("a single text of more than 10 MB")
     return None

@@ -2,7 +2,15 @@
 
 from collections.abc import Sequence
 
-from crawlers.patterns.marks import MAX_FIELDS, Example, MarkError, check_example, quote, texts_by_field
+from crawlers.patterns.marks import (
+    MAX_FIELDS,
+    Example,
+    MarkError,
+    check_example,
+    check_example_count,
+    quote,
+    texts_by_field,
+)
 from crawlers.patterns.model import fingerprint
 
 
@@ -11,6 +19,7 @@ def marked_parts(examples: Sequence[Example]) -> list[str]:
 
 
 def check_examples(examples: Sequence[Example]) -> None:
+    check_example_count(len(examples))
     for example in examples:
         check_example(example)
     if len({mark.field for example in examples for mark in example.marks}) > MAX_FIELDS:

@@ -11,6 +11,7 @@ from crawlers.patterns.nodes import Slot
 
 MAX_FIELDS = 50
 MAX_MARKS = 100
+MAX_EXAMPLES = 1_000
 MAX_NAME_LENGTH = 60
 
 
@@ -75,10 +76,19 @@ def check_field_name(name: str) -> None:
         raise MarkError(f"The field name {quote(name)} starts with “_”, which exports keep for their own columns.")
 
 
+def check_example_count(count: int) -> None:
+    if count > MAX_EXAMPLES:
+        raise MarkError(f"A crawler can have at most {MAX_EXAMPLES:,} marked rows. A handful is usually enough.")
+
+
+def check_mark_count(count: int) -> None:
+    if count > MAX_MARKS:
+        raise MarkError(f"A row can have at most {MAX_MARKS} marks.")
+
+
 def check_example(example: Example) -> None:
     row = example.row
-    if len(example.marks) > MAX_MARKS:
-        raise MarkError(f"A row can have at most {MAX_MARKS} marks.")
+    check_mark_count(len(example.marks))
     for mark in example.marks:
         check_field_name(mark.field)
         if not 0 <= mark.start < mark.end <= len(row.parts.get(mark.part, "")) or not mark.text(row).strip():

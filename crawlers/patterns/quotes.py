@@ -10,7 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 from crawlers.documents import Document, Row
-from crawlers.patterns.marks import Example, Mark, MarkError, quote
+from crawlers.patterns.marks import Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.shapes import splits_token
 
 MOST_TRIED = 30
@@ -54,7 +54,9 @@ def resolve_page_examples(
             quotes = _quotes_of(example)
             if not quotes and "text" not in example:
                 raise MarkError('It has no marks, so it needs "text" from the row that is not a record.')
-            wanted = [replace(found, part=None) for found in quotes or _parse_quotes("text", example["text"])]
+            wanted = [replace(found, part=None) for found in quotes or _quotes_of({"marks": {"text": example["text"]}})]
+            if not wanted:
+                raise MarkError('Its "text" is empty.')
             placement = _place(page, wanted)
             if placement is None:
                 raise MarkError(_why_not_placed([page], wanted, None))
@@ -74,7 +76,10 @@ def _numbered(number: int) -> Iterator[None]:
 def _quotes_of(example: Any) -> list[_Quote]:
     if not isinstance(example, Mapping) or not isinstance(example.get("marks"), Mapping):
         raise MarkError('It needs "marks", such as {"marks": {"title": "The Lanterns"}}.')
-    return [found for field, given in example["marks"].items() for found in _parse_quotes(field, given)]
+    quotes = [found for field, given in example["marks"].items() for found in _parse_quotes(field, given)]
+    # Before they are placed, which takes far longer.
+    check_mark_count(len(quotes))
+    return quotes
 
 
 def _resolve(document: Document, example: Mapping[str, Any], taken: list[Row]) -> Example:
@@ -156,6 +161,8 @@ def _place(row: Row, quotes: list[_Quote]) -> tuple[int, int, tuple[Mark, ...]] 
     for anchor in min(map(_best_ranked, choices), key=len)[:MOST_TRIED]:
         near = [nsmallest(MOST_NEAR, c, key=lambda f: (f.rank, abs(f.position - anchor.position))) for c in choices]
         edges = sorted({found.position for choice in near for found in _best_ranked(choice)})
+        if all(len(choice) == 1 for choice in near):
+            del edges[1:]
         placements += [placement for edge in edges if (placement := _place_from(edge, near))]
     return min(placements, key=lambda placement: placement[:2], default=None)
 

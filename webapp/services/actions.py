@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from crawlers import FieldmarkError
+from crawlers.definition import checked_answers
 from crawlers.lessons import AUTOMATIC, Lesson, add_mark
 from crawlers.patterns.marks import MAX_FIELDS, Example, Mark, check_example, check_field_name
 from crawlers.values import TYPES, is_language
@@ -15,7 +16,7 @@ from webapp.services.page_actions import Request
 def apply(lesson: Lesson, request: Request) -> Lesson:
     try:
         return _ACTIONS[request["action"]](lesson, request)
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         raise FieldmarkError("That change was not understood. Reload the page and try again.") from None
 
 
@@ -82,7 +83,7 @@ def _set_language(lesson: Lesson, request: Request) -> Lesson:
 def _answer(lesson: Lesson, request: Request) -> Lesson:
     """With nothing settled, it takes an answer back."""
     settled = {str(key): str(choice) for key, choice in request["settled"].items()}
-    answers = {**lesson.answers, str(request["field"]): settled}
+    answers = {**lesson.answers, **checked_answers({str(request["field"]): settled})}
     return replace(lesson, answers={name: answer for name, answer in answers.items() if answer})
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import io
+import math
 import re
 import zlib
 from typing import IO, Self
@@ -27,6 +28,8 @@ class Stream:
     def __init__(self, file: IO[bytes], start: Place) -> None:
         self._file, self._chunk, self._used = file, b"", 0
         self.bytes_read = start.offset
+        # The most bytes that can be left, once a read has met the end. Copies share it, so none goes there again.
+        self._left = [math.inf]
 
     @property
     def place(self) -> Place:
@@ -51,9 +54,12 @@ class Stream:
 
     def read(self, length: int, keep: int) -> bytes:
         """Passes `length` bytes, and returns the first `keep` of them."""
-        kept = io.BytesIO()
+        if length > self._left[0]:
+            raise Spoilt(CUT_OFF)
+        kept, wanted = io.BytesIO(), length
         while length:
             if not self.has_more():
+                self._left[0] = wanted - length
                 raise Spoilt(CUT_OFF)
             piece = self._take(length)
             kept.write(piece[: keep - kept.tell()])

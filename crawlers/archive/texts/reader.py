@@ -17,7 +17,7 @@ from crawlers.helper_process import HelperGone, HelperProcess
 
 _MESSAGES = {
     "unsupported": "No text is taken from this kind of file.",
-    "too_large": "The document is too large to take its text.",
+    "too_large": "The document is too large to take its text: the limits are 50 MB, 200 MB unpacked, 10 MB for a page.",
     "too_slow": "The document took too long to read.",
     "damaged": "The document is damaged or cut off, so its text cannot be read.",
     "locked": "The document is locked with a password.",
