@@ -17,7 +17,7 @@ from benchmarks.faults import kills, outages
 from benchmarks.faults.stage import Findings, Size, Stage
 from tests.support.postgresql import PostgreSQL
 
-SIZE = Size(feeds=40, sites=3, every=5)
+SIZE = Size(feeds=60, sites=3, every=10)
 # The longest is more than a process waits for the server, and more than a lease lasts.
 OUTAGES = [("fast", 0), ("immediate", 0)] * 5 + [("immediate", 35)]
 FULL_SECONDS = 30

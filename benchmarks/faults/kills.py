@@ -1,5 +1,6 @@
 """`kill -9` at random moments. The process is frozen first, to see what the kill is about to cut off."""
 
+import re
 import signal
 import sqlite3
 import time
@@ -9,6 +10,7 @@ from contextlib import closing
 from benchmarks.faults.stage import Process, Stage
 
 LONGEST_AIM = 1.5
+AT_WORK = re.compile(r"(feed|site)\d+: |Workers run")
 
 
 def kill(stage: Stage, kills: int) -> None:
@@ -17,8 +19,8 @@ def kill(stage: Stage, kills: int) -> None:
     for number in range(kills):
         place = stage.random.randrange(len(stage.processes))
         victim = stage.processes[place]
-        _wait_until_started(stage, victim)
-        time.sleep(stage.random.uniform(0, 0.6))
+        _wait_until_started(victim)
+        time.sleep(stage.random.uniform(0, 0.4))
         was_writing = _freeze(stage, victim, LONGEST_AIM * (number % 2))
         victim.popen.kill()
         victim.popen.wait()
@@ -32,10 +34,10 @@ def kill(stage: Stage, kills: int) -> None:
     stage.findings.counts |= dict(sorted(counts.items()))
 
 
-def _wait_until_started(stage: Stage, process: Process) -> None:
-    """Otherwise most kills would land in Python's imports."""
+def _wait_until_started(process: Process) -> None:
+    """Otherwise most kills would land in Python's imports, and on a busy machine no run would ever end."""
     deadline = time.monotonic() + 5
-    while not (process.log.stat().st_size or stage.leases(process)) and time.monotonic() < deadline:
+    while not AT_WORK.search(process.log.read_text("utf-8")) and time.monotonic() < deadline:
         time.sleep(0.03)
 
 

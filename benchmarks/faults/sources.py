@@ -12,7 +12,9 @@ from typing import Any
 from tests.support.feeds import rss
 from tests.support.news import Newspaper, title_of
 
-FIRST_ROWS, SHOWN_ROWS, FIRST_STORIES = 20, 200, 30
+FIRST_ROWS, SHOWN_ROWS, FIRST_STORIES = 20, 80, 30
+# A source pauses when it is so far ahead of its crawler, or on a busy machine rows would pass by unseen.
+LEAD = 40
 # Every title has it, so a search for it finds every record.
 WORD = "ward"
 BOMB_MB = 1000
@@ -27,6 +29,7 @@ class GrowingFeed:
     def __init__(self, server: Any, name: str, latency: float = 0) -> None:
         self.name, self.latency, self.count = name, latency, FIRST_ROWS
         self.url: str = server.route(f"/{name}.xml", self._answer)
+        self._confirmed = FIRST_ROWS
         self.fault: Fault | None = None
         self.served: set[str] = set()
         self.asked_at: list[float] = []
@@ -36,7 +39,7 @@ class GrowingFeed:
         return {"name": self.name, "url": self.url, "types": {"date": "date"}, "examples": examples}
 
     def grow(self) -> None:
-        self.count += 1
+        self.count += self.count < self._confirmed + LEAD
 
     def _marks(self, number: int) -> dict[str, str]:
         day = date(2040, 1, 1) + timedelta(days=number)
@@ -44,6 +47,7 @@ class GrowingFeed:
 
     def _answer(self, exchange: Any) -> None:
         self.asked_at.append(time.monotonic())
+        self._confirmed = int(exchange.headers.get("If-None-Match", str(FIRST_ROWS)).strip('"'))
         if self.fault:
             self.fault(exchange, lambda: self.fault is not None)
             return
@@ -66,7 +70,7 @@ class GrowingSite:
         return {"name": self.name, "url": self._paper.url, "kind": "site"}
 
     def grow(self) -> None:
-        self._paper.publish(1)
+        self._paper.publish(self.count < len(self.served) + LEAD)
 
     @property
     def served(self) -> set[str]:

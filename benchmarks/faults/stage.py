@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
@@ -93,6 +93,7 @@ class Stage(ExitStack):
         self.installation.output("shell", "-c", "from webapp.services import disk; disk.set_reserve(0)")
         if self.installation.database_url:
             self.installation.sql(_NOTE_HOLDERS)
+        self._stagger()
         self.callback(self._close)
         self.processes = [self.start(command) for command in commands]
         self._wait_for_runs()
@@ -100,6 +101,13 @@ class Stage(ExitStack):
             del feed.asked_at[:-1]
         for job in (self._grow, self._watch):
             threading.Thread(target=job, daemon=True).start()
+
+    def _stagger(self) -> None:
+        """So that some run is under way at most moments."""
+        for source in self.feeds:
+            due = datetime.now(UTC) + timedelta(seconds=self.random.uniform(0, self.size.every))
+            moment = due if self.installation.database_url else due.replace(tzinfo=None)
+            self.installation.sql(f"UPDATE webapp_crawler SET next_run_at = '{moment}' WHERE name = '{source.name}'")
 
     def start(self, command: str) -> Process:
         name, environment = f"{command}-{len(self._logs)}", dict(self.installation.environment)
@@ -173,9 +181,9 @@ class Stage(ExitStack):
             time.sleep(WATCH_SECONDS)
 
     def _grow(self) -> None:
-        """Each source gains a row a second."""
+        """Each source gains a row between two runs, or more."""
         for turn in count():
-            if self._resting.wait(0.1):
+            if self._resting.wait(self.size.every / 40):
                 return
             for source in self.sources[turn % 10 :: 10]:
                 source.grow()
