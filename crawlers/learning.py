@@ -69,6 +69,11 @@ def learn_from_pages(
         raise FieldmarkError("Mark the fields of at least one record on the page.")
     for example in examples:
         check_example(Example(Row({mark.part: example.page.text for mark in example.marks}), example.marks))
+    # A line break at a mark's end lies outside the element that holds the rest.
+    examples = [
+        PageExample(each.page, tuple(mark.without_outer_space(each.page.text) for mark in each.marks))
+        for each in examples
+    ]
     layout, taught = learn_layout(examples, dismissed, is_single)
     pages = dict.fromkeys([*filter(None, [document.page]), *(example.page for example in examples)])
     rows = [as_row(page, found) for page in pages for found in layout.find(page)]

@@ -61,8 +61,10 @@ def too_large(name: str, max_bytes: int) -> FetchError:
     return FetchError("too_large", message)
 
 
-def too_many_redirects(name: str) -> FetchError:
-    message = f"{name} keeps redirecting; open the address in a browser and use the one that it ends up at."
+def too_many_redirects(name: str, most: int) -> FetchError:
+    message = (
+        f"{name} redirects more than {most} times; open the address in a browser and use the one that it ends up at."
+    )
     return FetchError("redirects", message)
 
 

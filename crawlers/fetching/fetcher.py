@@ -93,7 +93,7 @@ class Fetcher:
             request = first.redirected_to(request.address.follow(answer.location))
             if on_redirect:
                 on_redirect(request.address.url)
-        raise failures.too_many_redirects(first.address.name)
+        raise failures.too_many_redirects(first.address.name, self._limits.max_redirects)
 
     def _ask_if_allowed(self, request: Request, budget: TimeBudget) -> Answer:
         rules = self._robots.rules_for(request.address, partial(self._download_robots, budget=budget))

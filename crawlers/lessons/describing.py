@@ -64,7 +64,7 @@ def _on_page(lesson: Lesson, marks: Marks) -> Quotes:
 
 def _pinned(row: Row, marks: Iterable[Mark], place: Callable[[Quotes], Marks]) -> Quotes:
     """The plainest quotes that are found again exactly where the marks are."""
-    wanted = [_without_outer_space(row, mark) for mark in marks if mark.text(row).strip()]
+    wanted = [mark.without_outer_space(row.parts[mark.part]) for mark in marks if mark.text(row).strip()]
     for context in CONTEXTS:
         quotes = _quotes(row, wanted, context)
         try:
@@ -73,11 +73,6 @@ def _pinned(row: Row, marks: Iterable[Mark], place: Callable[[Quotes], Marks]) -
         except MarkError:
             continue
     return quotes
-
-
-def _without_outer_space(row: Row, mark: Mark) -> Mark:
-    text = mark.text(row)
-    return replace(mark, start=mark.end - len(text.lstrip()), end=mark.start + len(text.rstrip()))
 
 
 def _quotes(row: Row, marks: Sequence[Mark], context: int) -> Quotes:

@@ -72,12 +72,8 @@ def learn_patterns(
 
 def _tidied(example: Example) -> Example:
     """The same marks in reading order, without white space at their ends."""
-    marks = []
-    for _, mark in example.slots():
-        text = mark.text(example.row)
-        start = mark.start + len(text) - len(text.lstrip())
-        marks.append(replace(mark, start=start, end=start + len(text.strip())))
-    return Example(example.row, tuple(marks))
+    row = example.row
+    return Example(row, tuple(mark.without_outer_space(row.parts[mark.part]) for _, mark in example.slots()))
 
 
 def _study(

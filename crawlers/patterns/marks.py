@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from crawlers.documents import Row
@@ -30,6 +30,11 @@ class Mark:
 
     def text(self, row: Row) -> str:
         return row.parts[self.part][self.start : self.end]
+
+    def without_outer_space(self, whole: str) -> "Mark":
+        """`whole` is the text of its part."""
+        text = whole[self.start : self.end]
+        return replace(self, start=self.end - len(text.lstrip()), end=self.start + len(text.rstrip()))
 
     def overlaps(self, other: "Mark") -> bool:
         return self.part == other.part and self.start < other.end and other.start < self.end
