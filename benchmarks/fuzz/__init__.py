@@ -1,0 +1,1 @@
+"""A bounded fuzz run of the readers. docs/limits.md has the method."""

@@ -1,0 +1,17 @@
+from benchmarks.fuzz import files, teaching, texts
+from benchmarks.fuzz.running import Target
+
+TARGETS: dict[str, Target] = {
+    "feeds": files.feeds,
+    "calendars": files.calendars,
+    "pages": files.pages,
+    "stories": files.stories,
+    "marks": teaching.marks,
+    "values": texts.values,
+    "definitions": teaching.definitions,
+    "source-lists": files.source_lists,
+    "queries": texts.queries,
+    "mentions": texts.mentions,
+    "archives": files.archives,
+    "documents": files.documents,
+}

@@ -1,0 +1,166 @@
+"""Targets that teach: the marking screen's requests, and definition files."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC
+from functools import cache
+from random import Random
+from typing import Any
+
+import crawlers
+from benchmarks.fuzz.corpus import FEEDS, NOW, PAGES, SEEDS, URL, Corpus
+from benchmarks.fuzz.invariants import as_stored, check_storable, checked_result, no_refusal
+from benchmarks.fuzz.mutation import mutated_file, mutated_json, mutated_text
+from benchmarks.scratch import databases
+from crawlers import Document, FieldmarkError, lessons
+from crawlers.definition import parse_definition
+from crawlers.fetching import Fetched
+from crawlers.lessons import Lesson
+from crawlers.lessons.describing import describe
+from crawlers.patterns.marks import texts_by_field
+from crawlers.spider import reading
+from crawlers.spider.links import PAGE
+from crawlers.values import TYPES
+from webapp.services import actions
+
+FIELDS = ("title", "date", "time", "price", "a b", "名")
+COMMON = {"name": "club", "url": URL, "every": "1d", "at": "07:00", "timezone": "Europe/Amsterdam", "language": "en"}
+FIRST = {"date": "Sat 16 Jan 2027", "time": "20:30", "title": {"text": "The Lanterns", "before": "-", "part": "title"}}
+DEFINITIONS: dict[str, dict[str, Any]] = {
+    "agenda.rss": {
+        "types": {"date": "date", "time": "time", "price": "price"},
+        "examples": [{"marks": FIRST | {"price": ["€", "12,50"]}}, {"row": 3, "marks": {}}],
+        "answers": {"date": {"order": "dmy"}},
+        "tags": ["jazz"],
+        "fixed": {"city": "Ghent"},
+        "keep_days": 30,
+    },
+    "cards.html": {
+        "types": {"date": "date"},
+        "examples": [{"marks": FIRST}, {"marks": {}, "text": "Gift vouchers"}],
+        "next": "Next",
+        "max_pages": 3,
+        "detail": [{"url": f"{URL}1", "marks": {"built": "1884"}}],
+    },
+    "story.html": {
+        "kind": "site",
+        "max_depth": 3,
+        "section": "/news/",
+        "area": {"tag": "aside", "names": [["<aside>"], []], "heading": "news", "twins": 1, "place": 0},
+        "rule": {"pages": [{"place": "/a", "shape": "/a", "template": ["main"], "seen": ["dated"], "story": True}]},
+    },
+}
+
+
+def marks(chance: Random, corpus: Corpus) -> None:
+    files = corpus.files(*FEEDS, *PAGES)
+    data = chance.choice(files) if chance.random() < 0.7 else mutated_file(chance, files)
+    document = crawlers.read(data, URL, fetched_at=NOW)
+    lesson = Lesson.start(document)
+    for _ in range(chance.randint(1, 7)):
+        request = _request(chance, lesson)
+        with suppress(FieldmarkError):
+            lesson = actions.apply(lesson, mutated_json(chance, request) if chance.random() < 0.2 else request)
+    with no_refusal():
+        _screen()(lesson)
+    extractor = lessons.extractor_of(_stored(lesson), "UTC")
+    result = checked_result(extractor, document)
+    published = {record.row: record.text for record in result.records}
+    for number, marked in lesson.marks.items():
+        texts = texts_by_field(lesson.sample.rows[number], marked)
+        assert _squeezed(published.get(number, {})) == _squeezed(texts), "a marked row did not come out as marked"
+    checked_result(extractor, crawlers.read(mutated_file(chance, [data]), URL, fetched_at=NOW))
+
+
+def _squeezed(texts: dict[str, str]) -> dict[str, list[str]]:
+    return {name: text.split() for name, text in texts.items()}
+
+
+def _request(chance: Random, lesson: Lesson) -> dict[str, Any]:
+    where: dict[str, Any]
+    if lesson.copies:
+        part, text = "0", lesson.copies[0].page.text
+        start = chance.randint(0, len(text))
+        where = {"copy": 0, "place": chance.choice([None, [start, start + 40]]), "to_last": chance.random() < 0.4}
+    else:
+        where = {"row": chance.randrange(min(3, len(lesson.sample.rows)) or 1)}
+        parts = lesson.sample.rows[where["row"]].parts if lesson.sample.rows else {}
+        part, text = chance.choice(list(parts.items())[:2] or [("title", "")])
+        start = chance.randint(0, len(text))
+    if chance.random() < 0.6:
+        start = max(text.rfind(" ", 0, start), text.rfind("\n", 0, start)) + 1
+    end = min(len(text), start + chance.choice([1, 2, 5, 8, 15, 60]))
+    field = chance.choice(FIELDS)
+    mark = {"field": field, "part": part, "start": start, "end": end}
+    others: list[dict[str, Any]] = [
+        {"action": "dismiss"},
+        {"action": "clear"},
+        {"action": "type", "field": field, "type": chance.choice(TYPES)},
+        {"action": "rename", "field": field, "name": chance.choice(FIELDS)},
+        {"action": "drop", "field": field},
+        {"action": "language", "language": chance.choice(["", "nl", "ja"])},
+        {"action": "answer", "field": field, "settled": {chance.choice(["order", "decimal"]): "dmy"}},
+        {"action": "follow", "address": f"{URL}?page=2", "text": "Next"},
+        {"action": "pages", "pages": 3},
+    ]
+    marking = {"action": "mark", "marks": [mark], "piece": chance.random() < 0.2, "guesses": []}
+    return where | (marking if chance.random() < 0.7 else chance.choice(others))
+
+
+@cache
+def _screen() -> Callable[[Lesson], object]:
+    """What the marking screen would be sent. The draft is not saved, so no database is opened."""
+    with databases():
+        from webapp.models import Crawler, Draft
+        from webapp.services import marking
+
+    def show(lesson: Lesson) -> object:
+        sample, teaching = lessons.sample_to_data(lesson), lessons.teaching_to_data(lesson)
+        draft = Draft(crawler=Crawler(timezone="UTC"), sample=sample, teaching=teaching)
+        return as_stored(marking.state(draft, lesson.list_copy))
+
+    return show
+
+
+def _stored(lesson: Lesson) -> Lesson:
+    return lessons.lesson_from_data(*as_stored([lessons.sample_to_data(lesson), lessons.teaching_to_data(lesson)]))
+
+
+def definitions(chance: Random, corpus: Corpus) -> None:
+    source = chance.choice(list(DEFINITIONS))
+    given = _exported(source) if chance.random() < 0.5 else COMMON | DEFINITIONS[source]
+    text = json.dumps(mutated_json(chance, given))
+    text = mutated_text(chance, text, most=1) if chance.random() < 0.1 else text
+    definition = parse_definition(text.encode(errors="replace"))
+    check_storable(definition.name, definition.url, definition.language, definition.timezone, *definition.tags)
+    assert definition.schedule.next_after(NOW, UTC) > NOW
+    if scope := definition.scope:
+        check_storable(scope.section)
+        as_stored([scope.area, scope.rule])
+        reading.read(
+            Fetched(URL, (SEEDS / source).read_bytes(), None, "", "", False, NOW), PAGE, scope.rule, None, scope.area
+        )
+        return
+    lesson = _stored(lessons.lesson_of(definition, _seed(source), lambda _: _seed("story.html")))
+    extractor = lessons.extractor_of(lesson, definition.timezone or "UTC")
+    checked_result(extractor, _seed(source))
+    if extractor.next_link and (page := _seed(source).page):
+        extractor.next_link.find(page, URL, 1)
+    with no_refusal():
+        as_stored(describe(lesson, extractor.all_types))
+
+
+@cache
+def _seed(name: str) -> Document:
+    return crawlers.read((SEEDS / name).read_bytes(), URL, fetched_at=NOW)
+
+
+@cache
+def _exported(source: str) -> dict[str, Any]:
+    given = COMMON | DEFINITIONS[source]
+    definition = parse_definition(json.dumps(given).encode())
+    if definition.scope:
+        return given
+    lesson = lessons.lesson_of(definition, _seed(source), lambda _: _seed("story.html"))
+    return given | describe(lesson, definition.types)
