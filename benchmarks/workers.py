@@ -1,11 +1,11 @@
-"""python -m benchmarks.workers --postgresql
+"""python -m benchmarks.workers --postgresql [--runs N]
 
 Runs a second with 1, 2 and 4 workers on slow sources, and what the queue costs as it grows.
 """
 
+import argparse
 import asyncio
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,23 +20,24 @@ from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Installation, wait_until
 from tests.support.server import SourceServer
 
-HOSTS, FEEDS_A_HOST, LATENCY = 32, 32, 10.0
+FEEDS_A_PLACE, FEEDS_A_HOST, LATENCY = 8, 32, 10.0
 
 
-def throughput() -> None:
+def throughput(places: int) -> None:
+    count = FEEDS_A_PLACE * places
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         installation = Installation(folder, database_url=stack.enter_context(PostgreSQL()).database())
         installation.environment |= {"FIELDMARK_PRIVATE_HOSTS": "127.0.0.1", "FIELDMARK_HOST_DELAY": "0"}
-        servers = [stack.enter_context(SourceServer(stops_in=0.3)) for _ in range(HOSTS)]
-        feeds = [GrowingFeed(servers[n // FEEDS_A_HOST], f"feed{n:04}") for n in range(HOSTS * FEEDS_A_HOST)]
+        servers = [stack.enter_context(SourceServer(stops_in=0.3)) for _ in range(0, count, FEEDS_A_HOST)]
+        feeds = [GrowingFeed(servers[n // FEEDS_A_HOST], f"feed{n:04}") for n in range(count)]
         for start in range(0, len(feeds), 200):
             installation.output("add", *(installation.define(**feed.definition()) for feed in feeds[start:][:200]))
         scheduler, rates, started = stack.enter_context(installation.start("crawler")), [], 0
-        print(f"{len(feeds):,} feeds on {HOSTS} hosts, each with a new row, answering after {LATENCY:.0f} s")
+        print(f"{len(feeds):,} feeds on {len(servers)} hosts, each with a new row, answering after {LATENCY:.0f} s")
         for workers in (1, 2, 4):
             for _ in range(started, workers):
-                stack.enter_context(installation.start("worker")).wait_for("(waiting for runs)")
+                stack.enter_context(installation.start("worker", "--runs", str(places))).wait_for("(waiting for runs)")
             started = workers
             scheduler.wait_for("(Workers run the crawlers)")
             rates.append(len(feeds) / (seconds := _round(installation, feeds)))
@@ -106,13 +107,15 @@ def _median_ms(job: Callable[[], object], times: int = 15) -> float:
 
 
 def main() -> None:
-    if "--postgresql" not in sys.argv:
-        sys.exit("Workers need --postgresql.")
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--postgresql", action="store_true", required=True)
+    parser.add_argument("--runs", type=int, default=128)
+    options = parser.parse_args()
     with scratch.databases() as use:
         for count in (1000, 10_000):
             use(count)
             queue_costs(count)
-    throughput()
+    throughput(options.runs)
 
 
 if __name__ == "__main__":
