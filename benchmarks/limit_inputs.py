@@ -149,6 +149,10 @@ def _page_examples(count: int) -> tuple[bytes, list[Any]]:
     return listing(count), [{"marks": {"date": act[0], "title": act[2]}} for act in acts(count)]
 
 
+def _separators(count: int) -> bytes:
+    return titled(["Sat 16 Jan 2027 20:30" + " - x" * count])
+
+
 def _json_ld(count: int) -> bytes:
     events = numbered('{"@type": "Event", "name": "Quiz #", "startDate": "2027-01-16"}', count, ",")
     return page(f'<script type="application/ld+json">[{events}]</script>')
@@ -213,7 +217,12 @@ LIMITS = {
     "Steps of a calendar's rules": Limit(MB, _steps, read, "1,000,000 steps", 1000),
     "Tags of a page": Limit(MB, lambda n: page("<br>" * (n - 3)), read, "1,000,000 tags"),
     "Nesting in a page": Limit(5_000, lambda n: page("<br>" * 5000 + "<div>" * (n - 2)), read, "5,000 deep", 100),
-    "Attributes in a page": Limit(1_000, lambda n: page(f"<p {numbered('data-#', n, ' ')}>"), read, "1,000 attr", 1000),
+    "Attributes of a page's tag": Limit(
+        1_000, lambda n: page(f"<p {numbered('data-#', n, ' ')}>"), read, "1,000 attr", 1000
+    ),
+    "Attributes of a whole page": Limit(
+        5 * MB, lambda n: page(f"<br{' a' * 100}>" * (n // 100) + f"<p{' a' * (n % 100 + 1)}>"), read, "5,000,000 at", 9
+    ),
     "Bytes of a story": Limit(10 * MB, lambda n: page("a").ljust(n), parse_html, "10 MB"),
     "Tags of a story": Limit(100_000, lambda n: page("<br>" * (n - 3)), parse_html, "100,000 tags"),
     "Nesting in a story": Limit(2_048, lambda n: page("<div>" * (n - 2)), parse_html, "2,048 deep"),
@@ -226,7 +235,7 @@ LIMITS = {
     "Marked rows": Limit(1_000, _examples, teach, "1,000 marked rows", 100),
     "A field's name": Limit(60, lambda n: (_words(1), [{"marks": {"a" * n: "w0x"}}]), teach, "60 characters", 1000),
     "Bytes of a definition": Limit(100 * MB, lambda n: definition().ljust(n), parse_definition, "100 MB", 3),
-    "Values of a definition": Limit(5 * MB, lambda n: b"[" + b"0," * (n - 1) + b"0]", parse_definition, "5,000,000"),
+    "Values of a definition": Limit(5 * MB, lambda n: b"[" + b"0," * (n - 1) + b"0]", parse_definition, "5,000,000", 9),
     "A crawler's name": Limit(100, lambda n: definition(name="a" * n), parse_definition, "100 visible", 1000),
     "A tag": Limit(100, lambda n: definition(tags=["a" * n]), parse_definition, "100 visible", 1000),
     "Days between runs": Limit(366, lambda n: definition(every=f"{n}d"), parse_definition, "a year"),
@@ -277,7 +286,8 @@ SHAPES = {
     ),
     "Marks: length of a mark": Shape(1_000, lambda n: (_words(n), [{"marks": {"x": numbered("w#x", n, " ")}}]), teach),
     "Rows: words in a title": Shape(100, partial(agenda, 20), extract),
-    "Rows: separators in a title": Shape(1_000, lambda n: titled(["Sat 16 Jan 2027 20:30" + " - x" * n]), extract),
+    "Rows: separators in a title": Shape(1_000, _separators, extract),
+    "Rows: separators in a huge title": Shape(25_000, _separators, extract),
     "Values: dates without years": Shape(
         1_000, lambda n: [act[0][4:-5] for act in acts(n)], partial(crawlers.parse_column, type="date", language="en")
     ),

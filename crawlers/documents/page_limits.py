@@ -15,6 +15,7 @@ _FORMATTING = re.compile(
     r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?:\s([^<>]*+))?>", re.IGNORECASE
 )
 _LONG_TAG = re.compile(r"<[a-zA-Z][^<>]{5000,}+")
+_OPENING_TAG = re.compile(r"<[a-zA-Z][^<>]*+")
 _QUOTED = re.compile(r""""[^"]*+"?|'[^']*+'?""")
 _SCRIPT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)", re.DOTALL | re.IGNORECASE)
 
@@ -30,6 +31,15 @@ def check_page(source: str) -> None:
     for tag in _LONG_TAG.findall(_SCRIPT.sub("", source)) if _LONG_TAG.search(source) else ():
         if len(_QUOTED.sub("", tag).split()) > limits.MAX_PARTS:
             raise limits.page_past_limit(f"a tag with more than {limits.MAX_PARTS:,} attributes")
+    # An attribute takes at least two characters.
+    if len(source) > 2 * limits.MAX_NODES:
+        _check_attributes(_SCRIPT.sub("", source))
+
+
+def _check_attributes(source: str) -> None:
+    allowance = limits.Allowance(limits.MAX_NODES, limits.page_past_limit(f"more than {limits.MAX_NODES:,} attributes"))
+    for tag in _OPENING_TAG.finditer(source):
+        allowance.spend(len(_QUOTED.sub("", tag[0]).split()) - 1)
 
 
 def _check_nesting(source: str) -> None:

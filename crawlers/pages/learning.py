@@ -41,13 +41,12 @@ def learn_layout(
     """`dismissed` has a place in each row that is not a record. With `is_single`, each page is one record."""
     lists: list[Siblings | Lines] = []
     marked = {}
+    last_marks = [(example, max(example.marks, key=lambda mark: mark.start)) for example in examples]
     # The fullest records go first, since they say most about how far a record extends.
     for number, example in sorted(enumerate(examples), key=lambda pair: -len(pair[1].marks)):
         marks = sorted(example.marks, key=lambda mark: mark.start)
         page = example.page
-        foreign = [
-            max(other.marks, key=lambda m: m.start) for other in examples if other is not example and other.page is page
-        ]
+        foreign = [last for other, last in last_marks if other is not example and other.page is page]
         row = row_of(page.root, [page.root]) if is_single else _row_for(page, marks, foreign, lists)
         marked[number] = _locate(page, marks, row)
     layout = _with_parts(Layout(tuple(lists), {}), list(marked.values()))

@@ -14,6 +14,7 @@ from crawlers.patterns.nodes import Node, Slot, Strand
 
 LIKENESS_TO_DISMISSED = 0.6
 SWAP_GAIN = 3.0
+OVERLONG = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +91,8 @@ class Cutter:
         if not text:
             return None, None
         reading, doubt = self._try(strand, text, Walk.CAREFUL)
+        if reading and doubt and self._is_overlong(text, reading):
+            return reading, doubt
         if not reading or (doubt and doubt.cause != "ambiguous") or any(map(self._is_unusual, reading.spans)):
             other, other_doubt = self._try(strand, text, Walk.BOLD)
             if not reading or (other and not (doubt and other_doubt)):
@@ -111,6 +114,16 @@ class Cutter:
         if doubt and sum(hop.terms.liberties for hop in best.hops) > 1:
             return None, None
         return best, doubt
+
+    def _is_overlong(self, text: str, reading: Reading) -> bool:
+        """Laid out as marked, but with a very long value that has no separator to cut at. No search mends that."""
+        odd = [text[span.start : span.end] for span in reading.spans if span.oddness > 1]
+        return (
+            bool(odd)
+            and all(len(value) > OVERLONG and "\n" not in value for value in odd)
+            and all(hop.terms.exact and not hop.terms.omits for hop in reading.hops)
+            and not doubts.doubt_merged(text, reading, self._patterns)
+        )
 
     def _is_unusual(self, span: Span) -> bool:
         return span.oddness > doubts.UNUSUAL and self._patterns.fields[span.slot].profile.rigid

@@ -23,6 +23,9 @@ WORSE = 7.0
 STEP_EFFORT = 30
 BASE_EFFORT = 150_000
 EFFORT_PER_CHARACTER = 300
+# Scored values are remembered, so work is memory too. A very long text gets enough for a few passes only.
+MOST_EFFORT = 3_000_000
+PASSES = 10
 
 # A linked list, so that readings share their ends: (slot, start, end, oddness, the hop after it, the rest).
 Spans: TypeAlias = "tuple[Slot, int, int, float, Hop, Spans] | None"
@@ -45,7 +48,7 @@ class Search:
         # So that the edges of the text count as edges of lines. Places in a path are one higher for it.
         self._text = f"\n{text}\n"
         self._admits_odd = admits_odd
-        self._effort = BASE_EFFORT + EFFORT_PER_CHARACTER * len(text)
+        self._effort = BASE_EFFORT + min(EFFORT_PER_CHARACTER * len(text), MOST_EFFORT + PASSES * len(text))
         self._filled: dict[tuple[Stop, int], _Fillings] = {}
         self._found: dict[re.Pattern[str], tuple[int, re.Match[str] | None]] = {}
 

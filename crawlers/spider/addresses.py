@@ -49,7 +49,9 @@ def normalised(url: str) -> str | None:
     pairs = [pair for pair in parts.query.split("&") if pair and not _NOISE.fullmatch(pair)]
     has_id = any(pair.startswith("id=") for pair in pairs)
     query = "&".join(pair for pair in pairs if not (has_id and _LONG_SID.fullmatch(pair)))
-    return f"{parts.scheme}://{host}{_SESSION_IN_PATH.sub('', parts.path) or '/'}{'?' if query else ''}{query}"
+    normal = f"{parts.scheme}://{host}{_SESSION_IN_PATH.sub('', parts.path) or '/'}{'?' if query else ''}{query}"
+    # Escaping can make it many times as long.
+    return normal if len(normal) <= LONGEST else None
 
 
 def _respelled(escape: re.Match[str]) -> str:

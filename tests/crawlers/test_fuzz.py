@@ -12,6 +12,7 @@ from crawlers.archive.files import Damage, Place, read_archive
 from crawlers.definition import parse_definition
 from crawlers.lessons import Lesson, extractor_of
 from crawlers.patterns.marks import Mark
+from crawlers.spider.addresses import normalised
 from tests.crawlers.documents.samples import URL
 from tests.support import archives, faulty_readers
 from webapp.services import actions
@@ -68,6 +69,11 @@ def test_a_message_that_quotes_a_long_input_keeps_its_cause_and_its_advice():
     assert len(message) == 1000
     assert message.startswith('"at" is')
     assert message.endswith("such as 07:00.")
+
+
+def test_a_link_is_left_out_if_escaping_makes_it_too_long():
+    assert normalised("https://example.org/" + "東" * 200) == "https://example.org/" + "%E6%9D%B1" * 200
+    assert normalised("https://example.org/" + "東" * 300) is None
 
 
 def test_a_dismissed_row_of_a_page_needs_some_text():

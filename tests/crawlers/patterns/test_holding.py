@@ -85,3 +85,10 @@ def test_a_second_time_where_the_marked_rows_have_only_a_word_is_held():
     document = crawlers.read(rss(rows).encode(), url="https://example.org/")
     examples = [{"marks": {"title": shows[0][2], "time": shows[0][1]}}]
     assert [held.row for held in crawlers.learn(document, examples, {"time": "time"}).extract(document).held] == [8]
+
+
+def test_a_row_with_a_huge_value_is_held_with_the_right_guess(source, agenda):
+    title = " ".join(["Bloom"] * 50_000)
+    extractor = source(*agenda).learn(0)
+    [held] = extractor.extract(source(f"2 Feb 2027 20:00 - {title} - Cellar").document).held
+    assert (held.cause, held.text["title"]) == ("odd", title)
