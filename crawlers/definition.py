@@ -202,7 +202,8 @@ def _load(data: bytes) -> dict[str, Any]:
         raise FieldmarkError("The file is nested too deeply, or holds too long a number, to be a definition.") from None
     if not isinstance(given, dict):
         raise FieldmarkError('A definition is one JSON object, such as {"name": "agenda", "url": "https://..."}.')
-    _check_storable(given)
+    # The sample has a check of its own.
+    _check_storable(given | {"sample": None})
     return given
 
 

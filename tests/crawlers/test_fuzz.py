@@ -115,3 +115,10 @@ def test_records_that_each_claim_more_than_the_file_holds_do_not_each_read_it_to
     steps = list(read_archive(file := Counting(data), Place()))
     assert [type(step.found) for step in steps] == [Damage] * 200
     assert file.taken < 4 * len(data)
+
+
+def test_a_record_with_a_huge_first_line_is_read_alike_after_resuming():
+    data = archives.resource(URL, b"a") + archives.arc_record(URL + "a" * 80_000, b"b") + archives.resource(URL, b"c")
+    first, *rest = read_archive(BytesIO(data), Place())
+    assert [step.found for step in read_archive(BytesIO(data), first.resume_at)] == [step.found for step in rest]
+    assert rest[-1].found.data == b"c"

@@ -49,7 +49,9 @@ class Stream:
         while len(line) < CHUNK and not line.endswith(b"\n"):
             if (line and within_member and self._ends_member()) or not self.has_more():
                 break
-            line += self._take((self._chunk.find(b"\n", self._used) + 1 or len(self._chunk)) - self._used)
+            end = self._chunk.find(b"\n", self._used) + 1 or len(self._chunk)
+            # Where a long line is parted must not depend on where reading began.
+            line += self._take(min(end - self._used, CHUNK - len(line)))
         return line
 
     def read(self, length: int, keep: int) -> bytes:
