@@ -42,15 +42,12 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Entry:
     number: int
     row: Row
     language: str | None
-
-    @cached_property
-    def content(self) -> str:
-        return content_key(self.row)
+    content: str = ""
 
     @cached_property
     def text(self) -> tuple[tuple[str, str], ...]:
@@ -80,11 +77,18 @@ class _Entry:
 
 
 def match_rows(
-    rows: Sequence[Row], listed: Sequence[Row], gone: Sequence[Row] = (), language: str | None = None
+    rows: Sequence[Row],
+    listed: Sequence[Row],
+    gone: Sequence[Row] = (),
+    language: str | None = None,
+    keys: Sequence[str] = (),
 ) -> list[int | None]:
-    """For each row, its index in `listed` followed by `gone`, or None if it is new."""
-    fresh = [_Entry(number, row, language) for number, row in enumerate(rows)]
-    known = [_Entry(number, row, language) for number, row in enumerate([*listed, *gone])]
+    """For each row, its index in `listed` followed by `gone`, or None if it is new. `keys` are their content keys."""
+    fresh = [_Entry(number, row, language, content_key(row)) for number, row in enumerate(rows)]
+    known = [
+        _Entry(number, row, language, keys[number] if keys else content_key(row))
+        for number, row in enumerate([*listed, *gone])
+    ]
     pairing = _Pairing(fresh, known, len(listed))
     pairing.pair_equal(lambda entry: (entry.content, entry.row.guid))
     if len(pairing.matches) < len(fresh):

@@ -28,6 +28,8 @@ class Facts:
         return cls(record.text, {name: value for name, value in record.values.items() if types[name] != "text"})
 
     def only(self, names: Collection[str]) -> Self:
+        if all(map(names.__contains__, (*self.text, *self.values))):
+            return self
         return type(self)(*({n: v for n, v in side.items() if n in names} for side in (self.text, self.values)))
 
     def agrees(self, other: "Facts", name: str) -> bool:

@@ -91,7 +91,8 @@ class Cutter:
         if not text:
             return None, None
         reading, doubt = self._try(strand, text, Walk.CAREFUL)
-        if reading and doubt and self._is_overlong(text, reading):
+        # The bolder walk has more ways to try, so it would run out of effort too.
+        if doubt is doubts.TANGLED or (reading and doubt and self._is_overlong(text, reading)):
             return reading, doubt
         if not reading or (doubt and doubt.cause != "ambiguous") or any(map(self._is_unusual, reading.spans)):
             other, other_doubt = self._try(strand, text, Walk.BOLD)
@@ -172,6 +173,6 @@ def _clash(row: Row, slot: Slot, mark: Mark, found: dict[Slot, Mark]) -> Doubt |
     for other_slot, other in found.items():
         if other_slot == slot and other.text(row) != mark.text(row):
             return Doubt("ambiguous", f"The {slot.field} could be {quote(other.text(row))} or {quote(mark.text(row))}.")
-        if other != mark and other.overlaps(mark):
+        if other.overlaps(mark) and other != mark:
             return Doubt("ambiguous", f"{quote(mark.text(row))} could be the {other.field} or the {mark.field}.")
     return None

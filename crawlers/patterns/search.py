@@ -35,6 +35,7 @@ Path: TypeAlias = tuple[float, Hop, Spans]
 _Fillings: TypeAlias = list[tuple[float, Spans]]
 
 _COST = itemgetter(0)
+_UNSEARCHED = math.inf, None
 
 
 class OutOfEffort(Exception):
@@ -50,7 +51,7 @@ class Search:
         self._admits_odd = admits_odd
         self._effort = BASE_EFFORT + min(EFFORT_PER_CHARACTER * len(text), MOST_EFFORT + PASSES * len(text))
         self._filled: dict[tuple[Stop, int], _Fillings] = {}
-        self._found: dict[re.Pattern[str], tuple[int, re.Match[str] | None]] = {}
+        self._found: dict[str, tuple[float, re.Match[str] | None]] = {}
 
     def run(self, openings: Exits) -> list[Path]:
         paths = [
@@ -89,11 +90,17 @@ class Search:
             raise OutOfEffort
         return _best_two(found) if len(found) > 1 else found
 
+    def _leads_on(self, hops: list[Hop], position: int) -> bool:
+        for hop in hops:  # noqa: SIM110 (this is the innermost loop, and a generator doubles its cost)
+            if hop.target and self._fill(hop.target, position):
+                return True
+        return False
+
     def _next(self, separator: re.Pattern[str], position: int) -> re.Match[str] | None:
         """The last answer often still holds, and spares another look through a long text."""
-        since, match = self._found.get(separator, (math.inf, None))
+        since, match = self._found.get(separator.pattern, _UNSEARCHED)
         if since > position or (match and match.start() < position):
-            self._found[separator] = position, (match := separator.search(self._text, position))
+            self._found[separator.pattern] = position, (match := separator.search(self._text, position))
         return match
 
     def _gap_cost(self, terms: Terms, start: int, end: int) -> float:
@@ -131,7 +138,7 @@ class Search:
                     raise OutOfEffort
                 value, after = text[first : position - 1].rstrip(), match.end()
                 # Scoring is the dear part, and a field with a form of its own soon shows that it cannot follow.
-                if not value or (is_checkable and not any(self._cross(hop, after) for hop in hops)):
+                if not value or (is_checkable and not self._leads_on(hops, after)):
                     continue
                 cost, oddness = scores[value]
                 if oddness > most_odd:

@@ -47,17 +47,22 @@ def values(model: type[Model], names: Names, clause: str, *parameters: Any) -> l
     fields = _fields(model, names)
     found = fetch(f"SELECT {_listed(fields)} FROM {model._meta.db_table} {clause}", *parameters)
     columns = zip(fields, zip(*found, strict=True), strict=True) if found else ()
-    return list(zip(*(_converted(_READERS.get(type(field)), column) for field, column in columns), strict=True))
+    return list(zip(*(_read(type(field), column) for field, column in columns), strict=True))
 
 
 def select(model: type[Stored], clause: str, *parameters: Any, names: Names = None) -> list[Stored]:
     """Fields that are not named are deferred."""
     attributes, objects = [field.attname for field in _fields(model, names)], []
     for row in values(model, names, clause, *parameters):
-        # As unpickling does, which spares the constructor's work for each field.
-        objects.append(stored := model.__new__(model))
-        stored.__dict__.update(zip(attributes, row, strict=True), _state=_saved_state())
+        objects.append(stored := _instance(model, dict(zip(attributes, row, strict=True))))
+        stored._state.adding, stored._state.db = False, DEFAULT_DB_ALIAS
     return objects
+
+
+def new(model: type[Stored], **given: Any) -> Stored:
+    """As the model's constructor, in a tenth of the time. It takes ids, and not related objects."""
+    constants, makers = _defaults(model)
+    return _instance(model, constants | {name: make() for name, make in makers.items()} | given)
 
 
 def insert(objects: Sequence[Model], overwriting: Names = None) -> None:
@@ -130,16 +135,27 @@ def _adapted(parameters: Sequence[Any]) -> list[Any]:
     return [_moment(value) if type(value) is datetime else value for value in parameters]
 
 
-def _saved_state() -> ModelState:
-    state = ModelState()
-    state.adding, state.db = False, DEFAULT_DB_ALIAS
-    return state
+def _instance(model: type[Stored], attributes: dict[str, Any]) -> Stored:
+    """As unpickling does."""
+    stored = model.__new__(model)
+    stored.__dict__ = attributes
+    stored._state = ModelState()
+    return stored
 
 
-# Both databases keep JSON as text, and give times in UTC.
-_READERS: dict[type, Conversion] = {
-    JSONField: json.loads,
-    BooleanField: bool,
-    DateTimeField: lambda moment: moment.replace(tzinfo=UTC),
-}
+@cache
+def _defaults(model: type[Model]) -> tuple[dict[str, Any], dict[str, Callable[[], Any]]]:
+    fields = _fields(model, None)
+    makers = {field.attname: field.default for field in fields if field.has_default() and callable(field.default)}
+    return {field.attname: field.get_default() for field in fields}, makers
+
+
+def _read(kind: type, column: Sequence[Any]) -> Sequence[Any]:
+    """Both databases keep JSON as text, and give times in UTC."""
+    if kind is JSONField:
+        return list(json.loads(f"[{','.join([text or 'null' for text in column])}]"))
+    return _converted(_READERS.get(kind), column)
+
+
+_READERS: dict[type, Conversion] = {BooleanField: bool, DateTimeField: lambda moment: moment.replace(tzinfo=UTC)}
 _WRITERS: dict[type, Conversion] = {JSONField: json.dumps, DateTimeField: _moment}

@@ -128,8 +128,8 @@ def _record(
     if before:
         unmoved = (name for name in steady if name in before.values and before.text[name] == read.text.get(name))
         values |= {name: before.values[name] for name in unmoved}
-    return Record(
-        crawler_id=row.crawler_id, text=read.text, values=values, link=read.link or "", image=read.image or ""
+    return statements.new(
+        Record, crawler_id=row.crawler_id, text=read.text, values=values, link=read.link or "", image=read.image or ""
     )
 
 

@@ -93,8 +93,8 @@ def match(
 ) -> Matching:
     listed = _listed(crawler)
     known = [*listed, *_returning(crawler, document.rows, listed)]
-    known_rows = [stored.row for stored in known]
-    matches = match_rows(document.rows, known_rows[: len(listed)], known_rows[len(listed) :], document.language)
+    known_rows, keys = [stored.row for stored in known], [stored.content_key for stored in known]
+    matches = match_rows(document.rows, known_rows[: len(listed)], known_rows[len(listed) :], document.language, keys)
     found = [None if index is None else known[index] for index in matches]
     missing = {index: listed[index] for index in sorted(set(range(len(listed))).difference(matches))}
     recognised = _recognised(extractor, document, found, missing)

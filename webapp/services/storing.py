@@ -98,7 +98,8 @@ def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result) -> Plan:
 
 
 def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
-    stored, row = pair.stored or SourceRow(crawler_id=crawler.pk, first_seen=planned.document.fetched_at), pair.row
+    stored = pair.stored or statements.new(SourceRow, crawler_id=crawler.pk, first_seen=planned.document.fetched_at)
+    row = pair.row
     if pair.is_rewritten:
         assert pair.origin
         stored.fetched_at = planned.document.fetched_at
