@@ -1,3 +1,5 @@
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -25,6 +27,24 @@ def account(browser, tmp_path_factory):
             create_account(context.new_page(), web.first_account_link)
             cookies = context.storage_state()
         yield web.address, cookies
+
+
+@pytest.fixture
+def installation(browser, tmp_path):
+    """Before a process stops, it closes the windows opened since its start: their polls would log errors."""
+
+    class Browsed(Installation):
+        @contextmanager
+        def start(self, *arguments):
+            earlier = set(browser.contexts)
+            with super().start(*arguments) as running:
+                try:
+                    yield running
+                finally:
+                    for context in set(browser.contexts) - earlier:
+                        context.close()
+
+    return Browsed(tmp_path)
 
 
 @pytest.fixture

@@ -23,4 +23,3 @@ def test_files_are_uploaded_imported_reported_on_and_removed(new_page, installat
         page.on("dialog", lambda dialog: dialog.accept())
         press(page, "Remove large.warc")
         expect(page.locator(".imports > li")).to_have_count(1)
-        page.close()

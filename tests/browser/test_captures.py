@@ -39,5 +39,4 @@ def test_a_capture_shows_its_archived_image_and_style_while_nothing_runs_or_is_f
         click_in_frame(page, "Open Stage")
         expect(page.locator(".heading")).to_contain_text("/show/openstage")
         expect(page.frame_locator("iframe").get_by_text("All ages")).to_be_visible()
-        page.close()
     assert server.requests == []

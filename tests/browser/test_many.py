@@ -40,4 +40,3 @@ def test_a_refresh_of_the_home_page_keeps_ticks_focus_and_typing(new_page, insta
         expect(search).to_have_value("half a wo")
         press(page, "Pause")
         expect(page.get_by_text("Paused 1 crawler.")).to_be_visible()
-        page.close()

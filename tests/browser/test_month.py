@@ -76,4 +76,3 @@ def test_a_month_of_new_rows_a_redesign_and_an_outage_ends_with_each_record_once
         assert [record["text"]["time"] for record in json.loads(download("json"))["records"]] == [s[1] for s in SHOWS]
         assert [row["title"] for row in csv.DictReader(io.StringIO(download("csv").decode("utf-8-sig")))] == titles
         assert [event["summary"] for event in Calendar.from_ical(download("ics")).events] == titles
-        page.close()

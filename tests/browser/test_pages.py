@@ -69,7 +69,6 @@ def test_a_page_is_marked_followed_and_opened_and_its_records_arrive_as_xml(new_
         with page.expect_download() as download:
             page.get_by_role("link", name="Download XML").click()
         records = etree.parse(download.value.path()).findall("record")
-        page.close()
     found = [
         [record.findtext(f"field[@name='{name}']") for name in ("date", "time", "title", "location", "price")]
         for record in records

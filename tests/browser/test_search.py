@@ -35,5 +35,4 @@ def test_a_search_is_narrowed_by_a_bar_and_a_hit_opens_without_its_script(new_pa
         expect(page.get_by_role("status")).to_contain_text("1 hit ")
         page.get_by_role("link", name=title_of(27)).click()
         expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_have_text(title_of(27))
-        page.close()
     assert server.requests == []

@@ -28,4 +28,3 @@ def test_a_researcher_adds_a_site_and_points_at_the_part_to_follow(new_page, ins
         expect(page.get_by_role("link", name="Stories 16")).to_be_visible()
         for title in newest:
             expect(page.locator("strong", has_text=title)).to_be_visible()
-        page.close()

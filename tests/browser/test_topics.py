@@ -45,4 +45,3 @@ def test_a_topic_is_taught_with_single_keys(new_page, installation, server):
         page.get_by_role("button", name="Not this topic").first.click()
         expect(page.get_by_text("Ticked as out.")).to_be_visible()
         expect(page.get_by_text(title)).to_have_count(0)
-        page.close()
