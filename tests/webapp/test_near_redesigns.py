@@ -122,6 +122,15 @@ def test_a_second_page_that_stays_broken_is_noticed(server, fault):
     assert {record["state"] for record in records(crawler)} == {"listed"}
 
 
+def test_saving_marks_leaves_the_alarm_about_a_broken_second_page(server, editor):
+    _, crawler = on_page(server, 15, 5, next=True)
+    server.route("/agenda/2", lambda exchange: exchange.respond(status=500))
+    assert [run(crawler).status for _ in range(3)][-1] == "attention"
+    alarm = fresh(crawler).alarm
+    editor.post(editor.post(f"/crawlers/{crawler.pk}/edit").url + "/save")
+    assert (fresh(crawler).version.number, fresh(crawler).alarm) == (2, alarm)
+
+
 def test_two_sold_out_shows_do_not_stop_the_crawler(server):
     feed, crawler = priced(server, 12)
     for number in (2, 5):

@@ -16,6 +16,7 @@ from crawlers.pages import next_link
 from crawlers.patterns.doubts import Doubt
 from webapp.models import Crawler, Record, SourceRow, statements
 from webapp.models.records import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED
+from webapp.services import reverts
 from webapp.services.changes import still_misread
 from webapp.services.matching import Matching, facts_of
 
@@ -38,7 +39,7 @@ class Examination:
 def examine(crawler: Crawler, extractor: Extractor, matching: Matching, source: Document | None) -> Examination:
     """`source` is the first page as it was fetched, if it was."""
     result, history = extractor.extract(matching.dated), [Vitals(*run) for run in crawler.history]
-    counts = Counter[str]()
+    result, counts = reverts.released(extractor, matching, result), Counter[str]()
     if history and extractor.patterns.fields:
         stored = [pair.stored for pair in matching.pairs]
         result = result.holding(

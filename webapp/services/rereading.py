@@ -89,7 +89,9 @@ def _afterwards(crawler: Crawler, new: NewVersion) -> Mapping[str, object]:
     columns: dict[str, object] = {"settled": {}, "revision": F("revision") + 1}
     if crawler.is_site:
         return columns
-    if not crawler.is_suspended:
+    # Only a run can tell whether the later pages can be read again.
+    is_cut_short = extractor.next_link and crawler.short_runs >= outcomes.SHORT_RUNS_TO_ALARM
+    if not (crawler.is_suspended or is_cut_short):
         columns["alarm"] = mostly_unread(Vitals(listed.count(), listed.filter(cause__in=["", DETAIL]).count(), 0))
     # Rows that the old marks did not find, later pages and records' own pages all take a run.
     if crawler.is_suspended or new.since or extractor.layout or extractor.next_link or extractor.detail:
