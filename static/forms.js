@@ -4,12 +4,15 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
   const button = event.submitter;
-  if (!event.defaultPrevented && button?.dataset.busy) {
-    const label = button.textContent;
+  if (event.defaultPrevented || !button) return;
+  const idle = { ariaBusy: false };
+  button.ariaBusy = true;
+  if (button.dataset.busy) {
+    Object.assign(idle, { textContent: button.textContent, disabled: false });
     Object.assign(button, { textContent: button.dataset.busy, disabled: true });
-    // The back button can bring this very page back.
-    addEventListener("pageshow", () => Object.assign(button, { textContent: label, disabled: false }), { once: true });
   }
+  // The back button can bring this very page back.
+  addEventListener("pageshow", () => Object.assign(button, idle), { once: true });
 });
 
 document.addEventListener("click", async ({ target }) => {

@@ -2,9 +2,9 @@
 
 import { byId, el, plural, redraw } from "./dom.js";
 import { colourOf, isPage, send, store } from "./store.js";
+import { isWebAddress, openDetail } from "./verdict.js";
 
-const LONG_CELL = 30;import { isWebAddress, openDetail } from "./verdict.js";
-
+const LONG_CELL = 30;
 const LONGEST_CELL = 120;
 
 export function setUpPanel() {

@@ -26,6 +26,7 @@ export function draw(change) {
 }
 
 const isStarted = () => store.state.rows.some((row) => row.state === "marked");
+const wasStarted = isStarted();
 
 function note(key, tag, text) {
   if (!notes.has(key)) notes.set(key, el(tag, { class: tag === "p" && "hint" }));
@@ -35,7 +36,7 @@ function note(key, tag, text) {
 function topSection() {
   const top = onTop.map((number) => views[number].element);
   const how = note("how", "p", `${GESTURE} a piece of text, such as the date, and choose its field. Do that for each field in the row.`);
-  const opening = [note("top", "h2", asked ? "Mark this row" : store.state.can_undo && !top.length ? "Mark this row next" : "Start with this row"), how];
+  const opening = [note("top", "h2", asked ? "Mark this row" : wasStarted || (store.state.can_undo && !top.length) ? "Mark this row next" : "Start with this row"), how];
   if (advised === null) return top.length ? [...opening, ...top] : [];
   if (!top.length) return [...opening, views[advised].element];
   return [...opening, ...top, note("next", "h2", isStarted() ? "When that is done, mark this row: it teaches most" : "Or with this one"), views[advised].element];

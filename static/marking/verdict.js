@@ -4,7 +4,7 @@ import { byId, el } from "./dom.js";
 import { acceptRow, clearRow, dismissRow } from "./marks.js";
 import { store } from "./store.js";
 
-const STATES = { marked: "Marked by you", read: "Read", dismissed: "Not a record", open: "" };
+const STATES = { marked: "Marked", read: "Read", dismissed: "Not a record", open: "" };
 
 export const plainButton = (key, label, onclick) => el("button", { class: "plain", "data-key": key, onclick }, label);
 

@@ -106,7 +106,7 @@ def test_a_record_outlives_its_capture_and_new_marks(expired, editor):
     drafts.save_changes(drafts.reopen(crawler), crawler)
     assert records(crawler) == before
     assert "retention period" in editor.get(f"{crawler.get_absolute_url()}/records/{row.key}").text
-    assert "Expired" in editor.get(crawler.get_absolute_url()).text
+    assert "Capture expired" in editor.get(crawler.get_absolute_url()).text
 
 
 def test_a_row_cannot_be_marked_on_an_expired_page(expired):

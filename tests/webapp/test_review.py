@@ -46,6 +46,43 @@ def test_a_row_that_is_not_a_record_never_comes_up_again(crawler, feed, editor):
     assert (run(crawler).held, cases(editor), titles(crawler)) == (0, [], ACTS)
 
 
+@pytest.fixture
+def season_with_guids(server):
+    feed = Feed(server, [{"title": line, "guid": f"g{number}"} for number, line in enumerate(lines(SHOWS[:10]))])
+    return feed, add_crawler(feed, examples=EXAMPLES, types=TYPES)
+
+
+def test_a_record_comes_back_when_the_source_takes_back_the_edit_that_was_no_record(season_with_guids, editor):
+    feed, crawler = season_with_guids
+    before = [(record["id"], record["values"]) for record in records(crawler)]
+    feed.items[5]["title"] += " - Sold out"
+    run(crawler)
+    answer(editor, cases(editor)[0], "dismiss")
+    assert len(records(crawler)) == 9
+    feed.items[5]["title"] = lines(SHOWS)[5]
+    run(crawler)
+    assert [(record["id"], record["values"]) for record in records(crawler)] == before
+    assert (cases(editor), fresh(crawler).record_count) == ([], 10)
+
+
+def test_a_row_that_was_no_record_as_it_stood_is_not_brought_back_by_an_edit(season_with_guids, editor):
+    feed, crawler = season_with_guids
+    draft = editor.post(f"/crawlers/{crawler.pk}/edit").url
+    editor.post(f"{draft}/state", {"action": "dismiss", "row": 5}, content_type="application/json")
+    editor.post(f"{draft}/save")
+    feed.items[5]["description"] = "Now with a summary."
+    run(crawler)
+    assert (len(records(crawler)), len(cases(editor))) == (9, 1)
+
+
+def test_the_inbox_points_to_a_crawler_that_is_down(crawler, feed, editor):
+    assert "state=needs" not in editor.get("/review").text
+    feed.fail(500)
+    run(crawler)
+    run(crawler)
+    assert "1 crawler has a problem" in editor.get("/review").text
+
+
 def test_an_answer_to_a_page_that_is_out_of_date_does_nothing(doubting, editor):
     sold_out, notice = cases(editor)
     answer(editor, notice, "dismiss")

@@ -66,9 +66,11 @@ class CrawlerForm(forms.Form):
         if crawler and not crawler.at:
             # A definition file can set any interval.
             schedules.setdefault(crawler.every, str(crawler.schedule).capitalize())
+        if crawler and crawler.is_site:
+            self.fields["every"].label = "Check for new stories"
         if crawler is None:
             del self.fields["url"]
-        inherited = ("", f"As the workspace ({Workspace.get().timezone})")
+        inherited = ("", f"As in Settings ({Workspace.get().timezone})")
         for key, choices in (("every", list(schedules.items())), ("timezone", [inherited, *zone_choices()])):
             if isinstance(field := self.fields[key], forms.ChoiceField):
                 field.choices = choices

@@ -11,7 +11,7 @@ from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import CANCELLED, DETAIL, UNTRUSTED
-from webapp.services import storing
+from webapp.services import overview, storing
 from webapp.services.patterns import field_colours
 
 NEWEST_ROWS = 300
@@ -43,6 +43,11 @@ class Group:
 def crawlers_in_need() -> QuerySet[Crawler]:
     waiting = Crawler.objects.filter(Q(held_count__gt=0) | Q(is_suspended=True))
     return waiting.defer("history", "order").order_by("-is_suspended", "name")
+
+
+def count_other_troubles() -> int:
+    """The crawlers that need a person but have nothing to answer here, such as those whose source is down."""
+    return overview.matching(overview.Filter(state="needs")).filter(held_count=0, is_suspended=False).count()
 
 
 def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], int]:

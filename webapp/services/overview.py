@@ -24,7 +24,7 @@ STATES = {
     "needs": ("Needs a person", _FAILED | _ATTENTION | _HELD),
     "failed": ("Failed", _FAILED),
     "attention": ("Needs a look", _ATTENTION),
-    "held": ("Has rows not read", _HELD),
+    "held": ("Has rows to review", _HELD),
     "retrying": ("Retrying", _CALM & ~Q(error="")),
     "ok": ("Working", _CALM & Q(error="")),
     "paused": ("Paused", Q(paused=True)),

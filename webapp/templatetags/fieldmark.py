@@ -17,6 +17,13 @@ from webapp.models import Record, Workspace
 
 register = template.Library()
 
+# By the first step of a path: the part of the main navigation that it belongs to.
+SECTIONS = {
+    **dict.fromkeys(("", "crawlers", "add", "drafts", "queue", "tags", "sites"), "home"),
+    **dict.fromkeys(("settings", "archives", "api"), "settings"),
+    **{name: name for name in ("review", "search", "topics")},
+}
+
 
 @register.filter
 def get(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
@@ -72,13 +79,24 @@ def shown(record: Record | None, name: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.Context, view: str, label: str, count: int = 0) -> str:
-    return link_tab(context, reverse(view, args=[context["crawler"].pk]), label, count)
+def section(context: template.Context, view: str, label: str) -> str:
+    return _link(reverse(view), label, SECTIONS.get(context["request"].path.split("/")[1]) == view)
 
 
 @register.simple_tag(takes_context=True)
-def link_tab(context: template.Context, address: str, label: str, count: int = 0) -> str:
-    current = mark_safe(' aria-current="page"') if context["request"].path == address else ""
+def tab(context: template.Context, view: str, label: str, count: int = 0) -> str:
+    """A page that has no tab of its own names the one that it belongs under as `under`."""
+    current = context.get("under") or context["request"].resolver_match.url_name
+    return _link(reverse(view, args=[context["crawler"].pk]), label, view == current, count)
+
+
+@register.simple_tag(takes_context=True)
+def link_tab(context: template.Context, address: str, label: str) -> str:
+    return _link(address, label, context["request"].path == address)
+
+
+def _link(address: str, label: str, is_current: bool, count: int = 0) -> str:
+    current = mark_safe(' aria-current="page"') if is_current else ""
     badge = format_html(' <span class="badge">{}</span>', count) if count else ""
     return format_html('<a href="{}"{}>{}{}</a>', address, current, label, badge)
 

@@ -63,6 +63,6 @@ def _lead_on(request: HttpRequest, report: Report) -> HttpResponse:
     if report.sites:
         messages.success(request, f"Added {report.sites:,} news site{pluralize(report.sites)}. Crawling starts now.")
     if report.queued:
-        messages.success(request, f"Took in {report.queued:,} source{pluralize(report.queued)}.")
+        messages.success(request, f"Put {report.queued:,} source{pluralize(report.queued)} in the queue.")
         return redirect("queue")
     return redirect(report.added[0].crawler if len(report.added) == 1 else "home")

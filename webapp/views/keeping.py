@@ -16,12 +16,12 @@ def save(request: HttpRequest, crawler_id: int) -> HttpResponse:
     form = KeepingForm(request.POST, crawler)
     if not form.is_valid():
         context = {"crawler": crawler, "form": CrawlerForm(None, crawler.url, crawler), "keeping_form": form}
-        return render(request, "crawlers/settings.html", context)
+        return render(request, "crawlers/settings.html", context | {"under": "crawler-settings"})
     keeping = Keeping(**form.cleaned_data)
     days = keeping.keep_days
     is_shorter = days and (crawler.keep_days is None or days < crawler.keep_days)
     if days and is_shorter and "confirmed" not in request.POST and (count := retention.outdated(crawler, days).count()):
         return render(request, "captures/confirm.html", {"crawler": crawler, "keeping": keeping, "count": count})
     crawlers.set_keeping(crawler, keeping)
-    messages.success(request, "The archive settings are saved.")
+    messages.success(request, "The capture settings are saved.")
     return redirect("crawler-captures", crawler_id)

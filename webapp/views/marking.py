@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from crawlers.values import TYPES, languages
-from webapp.models import Crawler, Draft
+from webapp.models import Crawler, Draft, Version
 from webapp.services import actions, drafts, marking, page_marking, trials, vocabulary
 from webapp.views.going_back import way_back
 
@@ -25,7 +25,15 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     data = {"sample": marking.sample(lesson, copy), "state": marking.state(draft, copy), "types": TYPES}
     feeds = page_marking.feeds_of(lesson.copies[copy]) if copy is not None and not draft.crawler else []
     context = {"draft": draft, "lesson": lesson, "copy": copy, "feeds": feeds, "data": data, "languages": languages()}
-    return render(request, "marking/mark.html", {**context, "known_fields": vocabulary.field_names()})
+    context |= {"known_fields": vocabulary.field_names(), "is_repair": _is_repair(draft)}
+    return render(request, "marking/mark.html", context)
+
+
+def _is_repair(draft: Draft) -> bool:
+    """Whether it began with the marks of a repair, or of a try at one."""
+    if draft.crawler is None or draft.crawler.is_site:
+        return False
+    return draft.crawler.version.kind == Version.REPAIRED or draft.since != draft.crawler.version.since
 
 
 @never_cache

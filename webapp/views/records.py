@@ -47,7 +47,8 @@ def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
         corrections.correct(record, form.corrections)
         messages.success(request, "The record is saved. Later runs leave your corrections as they are.")
         return redirect(record.crawler)
-    return render(request, "crawlers/record.html", {"crawler": record.crawler, "record": record, "form": form})
+    context = {"crawler": record.crawler, "record": record, "form": form, "under": "crawler"}
+    return render(request, "crawlers/record.html", context)
 
 
 @require_POST

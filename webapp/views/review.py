@@ -22,7 +22,7 @@ def review(request: HttpRequest) -> HttpResponse:
     page = page_of(request, inbox.crawlers_in_need(), CRAWLERS_A_PAGE)
     sections = [(crawler, *inbox.groups_of(crawler, GROUPS_A_CRAWLER)) for crawler in page]
     context = {"page": page, "sections": sections, "answered": request.session.pop("answered", None)}
-    return render(request, "review/inbox.html", context)
+    return render(request, "review/inbox.html", context | {"troubled": inbox.count_other_troubles()})
 
 
 @never_cache

@@ -25,4 +25,4 @@ def compare(request: HttpRequest, crawler_id: int, number: int) -> HttpResponse:
     names = list({**dict(crawler.version.fields), **restoring.extractor.all_types})
     context = {"crawler": crawler, "older": older, "difference": comparing.difference(older, crawler.version)}
     shown = {"outlook": rereading.preview(crawler, restoring), "columns": names, "colours": colours(names)}
-    return render(request, "crawlers/version.html", context | shown)
+    return render(request, "crawlers/version.html", context | shown | {"under": "versions"})

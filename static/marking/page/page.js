@@ -42,7 +42,7 @@ function drawAdvice() {
   const row = focusedRow();
   const isStarted = columns.length > 0 && !described;
   const goOn = next !== null && next !== row && isStarted && plainButton("next", "Show the row to mark next", () => goTo(next));
-  const how = isDetail ? "Click or drag over the fields that this page adds to its record." : "Click or drag over a field of one record, such as its title, and choose its name.";
+  const how = isDetail ? "Click or drag over a field to take from this page, and choose its name." : "Click or drag over a field of one record, such as its title, and choose its name.";
   const verdict = isStarted && rows[row] ? verdictOn(row) : [el("span", {}, isStarted ? "Click a guess to correct it, or mark a record that was missed." : how)];
   byId("advice").className = isStarted ? (rows[row]?.state ?? "") : "";
   redraw(byId("advice"), verdict, goOn, isStarted && rows[row] && !isDetail && plainButton("show", "Show it", () => goTo(row)));
