@@ -1,0 +1,164 @@
+"""A walk through every screen. Each stop yields its name while the browser shows it."""
+
+from playwright.sync_api import expect
+
+from tests.support import archives
+from tests.support.browsing import (
+    add_address,
+    create_account,
+    drag,
+    drag_in_frame,
+    mark,
+    part,
+    press,
+    wait_for_frame,
+)
+from tests.support.feeds import AGENDA, MARKS, NOTICE, Feed
+from tests.support.news import Newspaper, story_page
+from tests.support.programme import EXAMPLES, TYPES, lines, season
+from tests.support.venue import Venue
+
+SHOWS = season(14)
+LONG_NAME = "Stadsschouwburgprogrammeringsoverzicht-voor-het-hele-seizoen-2041"
+TABLE_ROW = "<tr><td>{title}</td><td>{hall}</td><td>{date}</td><td>{time}</td></tr>"
+LIST_TABS = ("/review", "/runs", "/patterns", "/versions", "/captures", "/share", "/settings", "/remove")
+SITE_TABS = ("", "/report", "/pages", "/scope")
+SETTINGS = ("", "/fields", "/alerts", "/people", "/password", "/api", "/storage")
+
+
+def tour(page, installation, web, server):
+    def visit(*paths):
+        for path in paths:
+            page.goto(web.address + path)
+            yield path
+
+    yield from _arriving(page, web, visit)
+    _fill(installation, server)
+    yield from visit("/", "/review", "/tags/1", "/sites", "/archives", "/api/docs", "/crawlers/3", "/crawlers/4")
+    yield from visit(*(f"/crawlers/1{tab}" for tab in LIST_TABS), "/crawlers/2/versions/1")
+    yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point")
+    for stops in (_records, _marking, _many, _topics, _searching, _settings):
+        yield from stops(page, server, visit)
+
+
+def _fill(installation, server):
+    """Crawlers 1 to 5: with held rows, repaired, in alarm, down, and a news site."""
+    doubting, emptied, down = (Feed(server, lines(SHOWS[:8]), path) for path in ("/a", "/b", f"/{LONG_NAME}"))
+    venue, paper = Venue(server, SHOWS[:8]), Newspaper(server, 9)
+    sources = {"Tram Shed": doubting, "The Venue": venue, "Emptied": emptied, LONG_NAME: down}
+    lists = [
+        installation.define(name=name, url=source.url, examples=EXAMPLES, types=TYPES, tags=["music"])
+        for name, source in sources.items()
+    ]
+    installation.output("add", *lists, installation.define(name="Courier", url=paper.url, kind="site"))
+    doubting.items += [*lines(SHOWS[8:11], "{date} {time} - {title} - {hall} - Sold out"), NOTICE]
+    venue.show(SHOWS, card=TABLE_ROW, around="<table>{}</table>")
+    emptied.items = []
+    down.fail(500)
+    installation.run("run", "--all")
+    installation.run("run", LONG_NAME)
+    archive = archives.write_archive(
+        installation.folder / "town.warc.gz",
+        archives.response(server.url("/old"), story_page(0, paper.days[0].replace(year=2020, day=1)).encode()),
+        archives.resource(server.url("/minutes.txt"), b"The council met."),
+        archives.response(server.url("/undated"), b"", date="never"),
+    )
+    installation.run("archive", archive)
+    installation.sql("UPDATE webapp_capture SET fetched_at = '2020-01-01 12:00:00' WHERE crawler_id = 5")
+
+
+def _follow(page, name):
+    page.get_by_role("main").get_by_role("link", name=name).first.click()
+
+
+def _arriving(page, web, visit):
+    yield from visit("/sign-in", web.first_account_link.removeprefix(web.address))
+    create_account(page, web.first_account_link)
+    yield "no crawlers"
+    yield from visit("/add", "/search", "/topics", "/nowhere", "/captures/999/", "/join/expired")
+
+
+def _records(page, server, visit):
+    yield from visit("/crawlers/1")
+    _follow(page, "Correct")
+    yield "correcting a record"
+    _follow(page, "the capture of")
+    yield "a feed's capture"
+    page.go_back()
+    press(page, "Test run")
+    yield "a crawler's test run"
+    press(page, "Mark this row")
+    press(page, "The guess is right")
+    press(page, "Save…")
+    yield "what will change"
+
+
+def _marking(page, server, visit):
+    add_address(page, server.url("/missing"))
+    yield "an address that fails"
+    add_address(page, Feed(server, [*AGENDA, NOTICE]).url)
+    mark(part(page, 0), **MARKS)
+    drag(part(page, 1), "Copper")
+    expect(page.locator("#menu")).to_be_visible()
+    yield "marking a feed, with the menu open"
+    page.keyboard.press("Escape")
+    press(page, "Test run")
+    yield "a test run"
+    _follow(page, "Save…")
+    yield "saving"
+    add_address(page, Venue(server, SHOWS).url)
+    wait_for_frame(page)
+    drag_in_frame(page, SHOWS[0][2])
+    expect(page.locator("#menu")).to_be_visible()
+    yield "marking a page, with the menu open"
+
+
+def _many(page, server, visit):
+    yield from visit("/add/many")
+    page.get_by_label("Or paste addresses").fill(f"{server.url('/agenda?all')}\nnot an address")
+    press(page, "Import")
+    yield "an import with a problem"
+    yield from visit("/queue")
+    for action in ("Schedule…", "Tag…", "Remove…"):
+        page.get_by_role("link", name="Crawlers", exact=True).click()
+        page.get_by_label("Tick all").check()
+        press(page, action)
+        yield action
+
+
+def _topics(page, server, visit):
+    page.get_by_role("link", name="Topics").click()
+    page.get_by_label("Name").fill("Council")
+    page.get_by_label("Words to start from").fill("council")
+    press(page, "Make the topic")
+    page.get_by_role("button", name="In").first.click()
+    yield "teaching a topic"
+    yield from visit("/topics", *(f"/topics/1{tab}" for tab in ("", "/ticks", "/share", "/settings", "/remove")))
+
+
+def _searching(page, server, visit):
+    yield from visit("/search?q=council&compare=bridge")
+    _follow(page, "Council approves")
+    yield "a page's capture"
+    page.go_back()
+    _follow(page, "Save as a feed")
+    yield "saving a search"
+    press(page, "Save")
+    yield "saved searches"
+
+
+def _settings(page, server, visit):
+    yield from visit("/crawlers/5/settings")
+    page.get_by_label("Remove captures after").fill("1")
+    press(page, "Save capture settings")
+    yield "a retention period"
+    yield from visit(*(f"/settings{tab}" for tab in SETTINGS))
+    _follow(page, "People")
+    page.get_by_label("Who is it for?").fill("the night desk")
+    press(page, "Make an invitation link")
+    yield "an invitation"
+    link = page.get_by_label("New link").input_value()
+    press(page, "Sign out")
+    yield "signing in"
+    page.goto(link)
+    yield "joining"
