@@ -40,7 +40,7 @@ export class RowView {
   moreButton(hidden) {
     const names = hidden.map(({ surface }) => surface.part);
     const showAll = () => ((this.showsAll = true), this.draw(), hidden[0].surface.focus());
-    return names.length > 0 && plainButton("more", `Show ${names.slice(0, 2).join(", ")}${names.length > 2 ? ` and ${names.length - 2} more` : ""}`, showAll);
+    return names.length > 0 && plainButton("more", `Show its other text: ${names.slice(0, 2).join(", ")}${names.length > 2 ? ` and ${names.length - 2} more` : ""}`, showAll);
   }
 
   // In a long text the first mark may lie below what shows.

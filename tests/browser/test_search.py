@@ -9,6 +9,20 @@ from tests.support.news import story_page, title_of
 SCRIPT = "<script>document.querySelector('h1').textContent = 'The script ran'</script>"
 
 
+def test_a_crawlers_page_searches_its_own_records_only(new_page, installation, feed):
+    installation.output("add", *(installation.define(**feed.definition(name=name)) for name in ("north", "south")))
+    with installation.start("web", "--port", "0") as web:
+        create_account(page := new_page(), web.first_account_link)
+        here = page.get_by_role("navigation", name="Main").locator("[aria-current]")
+        page.get_by_role("link", name="south").click()
+        expect(here).to_have_text("Crawlers")
+        page.get_by_role("searchbox").fill("lanterns")
+        press(page, "Search")
+        expect(page.locator(".hits li")).to_contain_text(["Record of south"])
+        expect(page.get_by_role("status")).to_contain_text("1 hit ")
+        expect(here).to_have_text("Search")
+
+
 def test_a_search_is_narrowed_by_a_bar_and_a_hit_opens_without_its_script(new_page, installation, server):
     # Every ninth story is about the council. All were crawled on one day.
     stories = [

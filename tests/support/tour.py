@@ -137,7 +137,7 @@ def _topics(page, server, visit):
 
 
 def _searching(page, server, visit):
-    yield from visit("/search?q=council&compare=bridge")
+    yield from visit("/search?from=soon", "/search?q=council&compare=bridge")
     _follow(page, "Council approves")
     yield "a page's capture"
     page.go_back()

@@ -75,6 +75,16 @@ def test_a_row_that_was_no_record_as_it_stood_is_not_brought_back_by_an_edit(sea
     assert (len(records(crawler)), len(cases(editor))) == (9, 1)
 
 
+def test_the_marks_of_a_repair_are_said_to_be_fieldmarks_own(server, editor):
+    venue = Venue(server, SHOWS[:10])
+    crawler = add_crawler(venue.url, examples=EXAMPLES, types=TYPES)
+    assert "placed by Fieldmark" not in editor.post(f"/crawlers/{crawler.pk}/edit", follow=True).text
+    venue.show(SHOWS[:10], card="<p>{title} | {hall} | {date} | {time}</p>", around="<div>{}</div>")
+    run(crawler)
+    assert "Fieldmark repaired this crawler" in editor.get(crawler.get_absolute_url()).text
+    assert "placed by Fieldmark" in editor.post(f"/crawlers/{crawler.pk}/edit", follow=True).text
+
+
 def test_the_inbox_points_to_a_crawler_that_is_down(crawler, feed, editor):
     assert "state=needs" not in editor.get("/review").text
     feed.fail(500)

@@ -97,7 +97,7 @@ def link_tab(context: template.Context, address: str, label: str) -> str:
 
 def _link(address: str, label: str, is_current: bool, count: int = 0) -> str:
     current = mark_safe(' aria-current="page"') if is_current else ""
-    badge = format_html(' <span class="badge">{}</span>', count) if count else ""
+    badge = format_html(' <span class="badge">{}</span>', f"{count:,}") if count else ""
     return format_html('<a href="{}"{}>{}{}</a>', address, current, label, badge)
 
 
