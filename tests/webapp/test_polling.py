@@ -5,14 +5,16 @@ import threading
 
 import psutil
 import pytest
+from django.db import connection, transaction
 from django.utils.timezone import now
 
 from crawlers.gathering import Sheet
-from tests.support.crawlers import add_crawler, run
+from tests.support.crawlers import add_crawler, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
+from webapp.batching import BATCH
 from webapp.models import Crawler, Host, Record, SourceRow, statements
-from webapp.services import leases, processor
+from webapp.services import leases, outcomes, processor, sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
 EAGER = "from webapp.worker import crews; crews.LEAST_WAITING = crews.BUSY = 0"
@@ -46,7 +48,7 @@ def test_plain_statements_read_what_the_orm_reads(crawler, feed):
 
 def test_rows_beyond_one_batch_learn_their_own_ids(crawler):
     times = {"fetched_at": now(), "first_seen": now()}
-    rows = [SourceRow(crawler=crawler, data={"n": number}, **times) for number in range(statements.BATCH + 2)]
+    rows = [SourceRow(crawler=crawler, data={"n": number}, **times) for number in range(BATCH + 2)]
     statements.insert(rows)
     stored = dict(SourceRow.objects.values_list("pk", "data"))
     assert all(stored[row.pk] == row.data for row in rows)
@@ -66,6 +68,44 @@ def test_of_many_crawlers_only_the_free_ones_are_leased(crawler, other_server):
     assert leases.take_all([crawler.pk, other.pk], only_if_due=True) == {}
     leases.take(crawler.pk)
     assert list(leases.take_all([crawler.pk, other.pk, 999], only_if_due=False)) == [other.pk]
+
+
+@pytest.mark.postgresql
+@pytest.mark.django_db(transaction=True)
+def test_a_locked_crawler_keeps_no_other_from_being_leased(feed, other_server):
+    def take_due():
+        granted.extend(leases.take_all([locked.pk, free.pk], only_if_due=True))
+        connection.close()
+
+    locked, free, granted = add_crawler(feed), add_crawler(Feed(other_server, AGENDA), name="other"), []
+    Crawler.objects.update(next_run_at=now())
+    with transaction.atomic():
+        Crawler.objects.select_for_update().get(pk=locked.pk)
+        (tick := threading.Thread(target=take_due)).start()
+        tick.join(5)
+    tick.join()
+    assert granted == [free.pk]
+
+
+@pytest.mark.parametrize("has_changed", [False, True])
+def test_saying_that_nothing_is_wrong_during_a_run_is_not_undone_by_it(crawler, feed, monkeypatch, has_changed):
+    def answer(exchange):
+        if exchange.headers["If-None-Match"] == '"1"' and not has_changed:
+            return exchange.respond(status=304)
+        return feed.respond(exchange, headers={"ETag": '"1"'})
+
+    def fetch_while_trusted(*arguments, fetch=sources.fetch):
+        outcomes.take_on_trust(crawler)
+        return fetch(*arguments)
+
+    feed.answer, feed.items = answer, []
+    assert run(crawler).status == "attention"
+    feed.channel["title"] = "Closed" if has_changed else "Agenda"
+    with monkeypatch.context() as during_one_run:
+        during_one_run.setattr(sources, "fetch", fetch_while_trusted)
+        run(crawler)
+    run(crawler)
+    assert {record["state"] for record in records(crawler)} == {"gone"}
 
 
 def test_a_run_that_keeps_the_processor_holds_up_no_other_for_good(monkeypatch):

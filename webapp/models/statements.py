@@ -13,7 +13,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import BooleanField, DateTimeField, JSONField, Model
 from django.db.models.base import ModelState
 
-BATCH = 500
+from webapp.batching import batches
 
 Stored = TypeVar("Stored", bound=Model)
 Names = tuple[str, ...] | None
@@ -38,9 +38,11 @@ def places(values: Collection[object]) -> str:
     return f"({', '.join(['%s'] * len(values))})"
 
 
-def locking() -> str:
+def locking(skip_locked: bool = False) -> str:
     """For the end of a clause. On SQLite a transaction has locked everything."""
-    return "FOR UPDATE" * connections[DEFAULT_DB_ALIAS].features.has_select_for_update
+    if not connections[DEFAULT_DB_ALIAS].features.has_select_for_update:
+        return ""
+    return "FOR UPDATE SKIP LOCKED" if skip_locked else "FOR UPDATE"
 
 
 def values(model: type[Model], names: Names, clause: str, *parameters: Any) -> list[Sequence[Any]]:
@@ -75,8 +77,7 @@ def insert(objects: Sequence[Model], overwriting: Names = None) -> None:
     if overwriting:
         written = (f'"{field.column}" = excluded."{field.column}"' for field in _fields(type(objects[0]), overwriting))
         ending = ending.replace("NOTHING", f"UPDATE SET {', '.join(written)}")
-    for start in range(0, len(objects), BATCH):
-        batch = objects[start : start + BATCH]
+    for batch in batches(objects):
         rows = ", ".join([places(fields)] * len(batch))
         with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             parameters = [value for row in _rows(batch, fields) for value in row]

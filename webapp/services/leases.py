@@ -50,8 +50,9 @@ def take_all(crawler_ids: Sequence[int], only_if_due: bool) -> dict[int, Lease]:
     token, moment = secrets.token_hex(16), now()
     free = f"id IN {statements.places(crawler_ids)} AND coalesce(leased_until <= %s, TRUE)"
     condition, times = (f"{free} AND next_run_at <= %s", [moment] * 2) if only_if_due else (free, [moment])
-    # In one order, so that on PostgreSQL two processes cannot wait for each other.
-    chosen = f"SELECT id FROM webapp_crawler WHERE {condition} ORDER BY id {statements.locking()}"
+    # In one order, so that on PostgreSQL two processes cannot wait for each other. A locked one stays due, and waiting
+    # for it would hold up the rest.
+    chosen = f"SELECT id FROM webapp_crawler WHERE {condition} ORDER BY id {statements.locking(only_if_due)}"
     claim = f"UPDATE webapp_crawler SET lease = %s, leased_until = %s WHERE id IN ({chosen}) RETURNING id"
     return {pk: Lease(pk, token) for (pk,) in statements.fetch(claim, token, moment + DURATION, *crawler_ids, *times)}
 

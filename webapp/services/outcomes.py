@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import Min
+from django.db.models import F, Min
 from django.utils.timezone import now
 
 from crawlers import Extractor
@@ -142,4 +142,5 @@ def write(crawler: Crawler, outcome: Outcome, first: Sheet | None) -> None:
 
 def take_on_trust(crawler: Crawler) -> None:
     """A person has said that nothing is wrong, so the source as it is becomes the usual."""
-    Crawler.objects.filter(pk=crawler.pk).update(history=[], etag="", last_modified="", digest="", next_run_at=now())
+    forgotten = {"history": [], "etag": "", "last_modified": "", "digest": ""}
+    Crawler.objects.filter(pk=crawler.pk).update(**forgotten, next_run_at=now(), revision=F("revision") + 1)

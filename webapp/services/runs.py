@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.template.defaultfilters import pluralize
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
@@ -21,6 +20,7 @@ from webapp.services import captures, leases, outcomes, processor, rereading, so
 from webapp.services.leases import Lease
 from webapp.services.outcomes import Outcome
 from webapp.services.versions import NewVersion
+from webapp.wording import counted
 
 logger = logging.getLogger(__name__)
 
@@ -144,7 +144,7 @@ def _record_success(
         outcomes.write(crawler, outcome, first)
         planned = outcome.planned
         run.new, run.changed, run.held = planned.changes.count("new"), planned.changes.count("changed"), planned.held
-        counts = f"{run.new} new record{pluralize(run.new)}, {run.changed} changed, {run.held} not read."
+        counts = f"{counted(run.new, 'new record')}, {run.changed} changed, {run.held} not read."
         remarks = [outcome.repair.origin if outcome.repair else "", counts, gatherer.broke_off, _unfetched(gatherer)]
         run.status, run.message = "ok", " ".join(filter(None, remarks))
         due = now() if due and planned.has_details_left else due
@@ -154,7 +154,9 @@ def _record_success(
         run.held = crawler.rows.filter(listed=True).exclude(cause="").count()
     if crawler.alarm:
         run.status, run.message = "attention", crawler.alarm
-    columns: dict[str, Any] = {"etag": fetched.etag, "last_modified": fetched.last_modified}
+    # Whoever cleared the digest during the run wants the source read again, which these would prevent.
+    validators = {"etag": fetched.etag, "last_modified": fetched.last_modified}
+    columns: dict[str, Any] = validators if first or crawler.digest else {}
     columns |= {"digest": captures.digest_of(fetched.data)} if first else {}
     columns |= {} if crawler.is_suspended else {"seen_at": fetched.fetched_at}
     return _finish(crawler, run, started, due, error="", **columns)
@@ -162,7 +164,7 @@ def _record_success(
 
 def _unfetched(gatherer: Gatherer) -> str:
     count = max(0, gatherer.errors.total() - bool(gatherer.broke_off))
-    return f"{count} further page{pluralize(count)} could not be fetched." if count else ""
+    return f"{counted(count, 'further page')} could not be fetched." if count else ""
 
 
 def _record_failure(crawler: Crawler, failure: Failure, started: datetime) -> Run:

@@ -1,0 +1,35 @@
+"""Long work in short steps, so that no statement grows with the job and nobody waits long for the database."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+
+BATCH = 500
+# Of a background job. It is short, since the crawler process waits for its jobs when it is stopped.
+TURN_SECONDS = 3.0
+
+Item = TypeVar("Item")
+
+
+def batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def in_key_order(
+    rows: QuerySet[Any, Item], size: int = BATCH, key: Callable[[Item], object] = attrgetter("pk")
+) -> Iterator[list[Item]]:
+    """Each batch is a query of its own, so the rows may be changed or deleted in between."""
+    rest = rows = rows.order_by("pk")
+    while batch := list(rest[:size]):
+        rest = rows.filter(pk__gt=key(batch[-1]))
+        yield batch
+
+
+def work_off(step: Callable[[], object], seconds: float) -> None:
+    """Takes at least one step, and more while the last one says that there may be more and time is left."""
+    deadline = time.monotonic() + seconds
+    while step() and time.monotonic() < deadline:
+        pass
