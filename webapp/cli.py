@@ -14,7 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from crawlers.errors import FieldmarkError
 from crawlers.version import __version__
-from webapp import environment
+from webapp import data_folder, environment
 from webapp.postgresql import opening
 
 HELP = ("help", "--help", "-h")
@@ -52,16 +52,17 @@ def _dispatch(arguments: list[str]) -> None:
         _open_postgresql()
         _execute(arguments)
     else:
-        environment.make_data_folder()
-        with environment.sqlite_in_use():
-            with environment.prepared_sqlite():
+        data_folder.require_fit_sqlite()
+        data_folder.make()
+        with data_folder.sqlite_in_use():
+            with data_folder.prepared_sqlite():
                 django.setup()
                 _migrate()
             _execute(arguments)
 
 
 def _open_postgresql() -> None:
-    environment.make_data_folder()
+    data_folder.make()
     django.setup()
     from webapp.services import shared_key  # Models cannot be imported before Django is set up.
 

@@ -1,18 +1,13 @@
-"""The FIELDMARK_ environment variables and the data folder. docs/settings.md lists them."""
+"""The FIELDMARK_ environment variables. docs/settings.md lists them."""
 
 import ipaddress
 import math
 import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TextIO
 from urllib.parse import urlsplit
 
 import dj_database_url
-from django.core.files import locks
 from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
@@ -101,80 +96,3 @@ def host_delay() -> float:
     if not 0 <= delay <= 3600:
         raise FieldmarkError(f"FIELDMARK_HOST_DELAY is {given!r}, but must be a number of seconds from 0 to 3600.")
     return delay
-
-
-def secret_key() -> str:
-    """Empty until the data folder has been prepared."""
-    path = data_folder() / "secret-key"
-    return path.read_text().strip() if path.is_file() else ""
-
-
-def new_secret_key() -> str:
-    return secrets.token_urlsafe(50)
-
-
-def sqlite_file() -> Path:
-    return data_folder() / "fieldmark.sqlite3"
-
-
-def moved_marker() -> Path:
-    return data_folder() / "moved-to-postgresql"
-
-
-def make_data_folder() -> None:
-    try:
-        data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise _unusable(error) from None
-
-
-@contextmanager
-def prepared_sqlite() -> Iterator[None]:
-    """Makes the file and the key if need be, and keeps other processes from doing the same meanwhile."""
-    with _lock_file("setup.lock") as lock:
-        locks.lock(lock, locks.LOCK_EX)
-        # The folder may be one that others can read; SQLite gives its side files the database's permissions.
-        sqlite_file().touch(mode=0o600)
-        if not secret_key():
-            (data_folder() / "secret-key").touch(mode=0o600)
-            (data_folder() / "secret-key").write_text(new_secret_key())
-        yield
-
-
-@contextmanager
-def sqlite_in_use() -> Iterator[None]:
-    """Around every command on SQLite, so that none writes what a move would leave behind."""
-    with _lock_file("in-use.lock") as lock:
-        if not locks.lock(lock, locks.LOCK_SH | locks.LOCK_NB):
-            raise FieldmarkError("This installation is being moved to PostgreSQL; wait until that is done.")
-        if moved_marker().exists():
-            raise FieldmarkError(
-                "This installation has moved to PostgreSQL, so set FIELDMARK_DATABASE_URL; "
-                f"to go back to SQLite as it was before the move, delete {moved_marker()}."
-            )
-        yield
-
-
-@contextmanager
-def sqlite_alone() -> Iterator[None]:
-    with _lock_file("in-use.lock") as lock:
-        if not locks.lock(lock, locks.LOCK_EX | locks.LOCK_NB):
-            raise FieldmarkError(
-                f"Fieldmark is running on {data_folder()}, and what it stores from now on would be left behind; "
-                "stop it and try again."
-            )
-        yield
-
-
-def _lock_file(name: str) -> TextIO:
-    try:
-        return (data_folder() / name).open("a")
-    except OSError as error:
-        raise _unusable(error) from None
-
-
-def _unusable(error: OSError) -> FieldmarkError:
-    return FieldmarkError(
-        f"The data folder {data_folder()} cannot be used ({error.strerror}). "
-        "Set FIELDMARK_DATA to a folder of your own."
-    )

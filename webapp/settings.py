@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Any
 
-from webapp import environment
+from webapp import data_folder, environment
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
@@ -14,14 +14,14 @@ PROCESSES = environment.processes()
 
 DEBUG = False
 # On PostgreSQL, `cli` replaces it with the one in the database.
-SECRET_KEY = environment.secret_key()
+SECRET_KEY = data_folder.secret_key()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.allowed_hosts()]
 HTTPS_PROXY = environment.https_proxy()
 METRICS_TOKEN = environment.metrics_token()
 
 _SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
-    "NAME": environment.sqlite_file(),
+    "NAME": data_folder.sqlite_file(),
     "OPTIONS": {
         # A transaction that begins as a reader fails at once, instead of waiting, when it comes to write.
         "transaction_mode": "IMMEDIATE",

@@ -2,7 +2,7 @@ import json
 import threading
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
@@ -12,7 +12,6 @@ from tests.support.feeds import AGENDA, NOTICE
 from tests.support.news import Newspaper
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Content, Crawler, Draft
-from webapp.postgresql.turns import out_of_turn
 from webapp.services import answers, captures, definitions, drafts, expiry, retention
 
 pytestmark = pytest.mark.django_db
@@ -177,7 +176,6 @@ def test_a_sweep_takes_all_unused_content_and_no_other(feed, monkeypatch):
     assert Content.objects.get() == Draft.objects.get().capture.content
 
 
-@pytest.mark.postgresql
 @pytest.mark.django_db(transaction=True)
 def test_a_sweep_leaves_content_that_is_being_kept_again():
     def sweep():
@@ -185,8 +183,9 @@ def test_a_sweep_leaves_content_that_is_being_kept_again():
         connection.close()
 
     hold("http://old.example/", "again").delete()
-    with out_of_turn():
+    with transaction.atomic():
         capture = hold("http://old.example/", "again")
         (sweeper := threading.Thread(target=sweep)).start()
-        sweeper.join()
+        sweeper.join(0.3)
+    sweeper.join()
     assert captures.data_of(capture) == b"again"

@@ -81,6 +81,15 @@ def test_ending_up_stops_both_processes(installation, ending):
         assert "Traceback" not in up.log.read_text()
 
 
+def test_an_old_sqlite_is_refused_before_anything_is_made(tmp_path):
+    older = "import sqlite3; sqlite3.sqlite_version_info, sqlite3.sqlite_version = (3, 34, 1), '3.34.1'"
+    program = f"import sys; sys.path.insert(0, {str(ROOT)!r}); {older}; from webapp.cli import main; main()"
+    installation = Installation(tmp_path, (sys.executable, "-c", program), database_url="")
+    done = installation.run("run", "--all")
+    assert (done.returncode, done.stderr.count("\n"), installation.data.exists()) == (1, 1, False)
+    assert done.stderr.startswith("Fieldmark needs SQLite 3.35, but this Python has 3.34.1;")
+
+
 def test_a_crawler_process_killed_in_a_run_loses_nothing(installation, feed):
     installation.add(**feed.definition(every="1s"))
     feed.hang()

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.template.defaultfilters import pluralize
 from django.utils.text import Truncator
 
 from webapp.models import Crawler, Record, Run
 from webapp.models.alerts import Alert
 from webapp.services import disk
+from webapp.wording import counted
 
 # Each kind's Apprise type and its words in the title of a digest, the most urgent first.
 KINDS = {
@@ -62,7 +62,7 @@ def new_records(crawler: Crawler, run: Run) -> Message:
     written = crawler.records.filter(updated_at__range=during, withdrawn=False).order_by("-pk")
     lines = [f"• {_title(record)}" for record in written[: min(run.new, TITLES_SHOWN)]][::-1]
     rest = [f"And {run.new - len(lines)} more."] if run.new > len(lines) else []
-    title = f"{_name(crawler)} has {run.new} new record{pluralize(run.new)}"
+    title = f"{_name(crawler)} has {counted(run.new, 'new record')}"
     return Message("records", title, "\n".join(lines + rest))
 
 

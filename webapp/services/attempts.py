@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.template.defaultfilters import pluralize
 from django.utils.crypto import salted_hmac
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from webapp.models import Workspace
 from webapp.models.accounts import SignInAttempt
+from webapp.wording import counted
 
 WINDOW = timedelta(minutes=15)
 # Below the limit for a name, so that one address cannot use up what the name's owner needs.
@@ -27,9 +27,7 @@ class TooManyAttempts(FieldmarkError):
     def __init__(self, wait: timedelta) -> None:
         self.seconds = math.ceil(wait.total_seconds())
         minutes = math.ceil(self.seconds / 60)
-        super().__init__(
-            f"There have been too many wrong passwords. Try again in {minutes} minute{pluralize(minutes)}."
-        )
+        super().__init__(f"There have been too many wrong passwords. Try again in {counted(minutes, 'minute')}.")
 
 
 def source_of(address: str) -> str:

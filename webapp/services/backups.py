@@ -16,7 +16,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.version import __version__
-from webapp import environment
+from webapp import data_folder
 from webapp.models import Workspace
 
 # The first two are named as in a data folder, so that an unpacked backup is one.
@@ -53,7 +53,7 @@ def write(target: Path) -> None:
             packed.touch(mode=0o600)
             with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.writestr(MANIFEST, json.dumps({"version": __version__, "made_at": now().isoformat()}))
-                archive.writestr(KEY, environment.secret_key())
+                archive.writestr(KEY, data_folder.secret_key())
                 archive.write(snapshot, DATABASE)
             packed.replace(target)
     except OSError as error:

@@ -6,13 +6,14 @@ import zlib
 from collections.abc import Collection, Sequence
 from http import HTTPStatus
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
 from crawlers.fetching import Fetched
 from crawlers.gathering import Sheet
+from webapp.batching import in_key_order
 from webapp.models import Capture, Content, Crawler, statements
 from webapp.models.captures import ContentPiece
 
@@ -85,7 +86,7 @@ def keep_imported(captures: Sequence[Capture], contents: Sequence[Content]) -> N
 
 
 def _store(contents: Sequence[Content]) -> None:
-    _hold([Content(each.digest, each.compressed[:PIECE_BYTES], each.size) for each in contents])
+    statements.insert([Content(each.digest, each.compressed[:PIECE_BYTES], each.size) for each in contents])
     for each in contents:
         # Another version of zlib may have packed what is stored, so its pieces are not added to.
         if len(each.compressed) > PIECE_BYTES and not ContentPiece.objects.filter(content=each.pk).exists():
@@ -94,22 +95,6 @@ def _store(contents: Sequence[Content]) -> None:
                     content_id=each.pk, start=start, compressed=each.compressed[start : start + PIECE_BYTES]
                 )
                 ContentPiece.objects.bulk_create([piece], ignore_conflicts=True)
-
-
-def _hold(contents: Sequence[Content]) -> None:
-    """Until the transaction ends, no sweep can take them."""
-    # In one order, so that two transactions with the same contents cannot wait for each other.
-    unsure = sorted(contents, key=lambda content: content.digest)
-    while unsure:
-        statements.insert(unsure)
-        if connection.vendor != "postgresql":
-            return
-        # A row that was there already is not locked by the insert, and may be gone by now. Django has no shared lock.
-        with connection.cursor() as cursor:
-            statement = f"SELECT digest FROM {Content._meta.db_table} WHERE digest = ANY(%s) FOR KEY SHARE"
-            cursor.execute(statement, [[content.digest for content in unsure]])
-            held = {digest for (digest,) in cursor.fetchall()}
-        unsure = [content for content in unsure if content.digest not in held]
 
 
 def unpacked(content: Content) -> bytes:
@@ -142,11 +127,8 @@ def latest_source(crawler: Crawler) -> Sheet:
 
 def sweep(among: Collection[str] | None = None) -> None:
     """Removes the content that no capture refers to any more: of all, or of a few digests. Each batch commits alone."""
-    unused, last = Content.objects.filter(~Exists(Capture.objects.filter(content=OuterRef("pk")))), ""
-    candidates = (unused if among is None else unused.filter(pk__in=among)).order_by("pk").values_list("pk", flat=True)
-    while batch := list(candidates.filter(pk__gt=last)[:BATCH]):
-        last = batch[-1]
+    unused = Content.objects.filter(~Exists(Capture.objects.filter(content=OuterRef("pk")))).only("digest")
+    for batch in in_key_order(unused if among is None else unused.filter(pk__in=among), BATCH):
+        # Transactions take turns, so this second look sees what has been kept again since the first.
         with transaction.atomic():
-            # What is locked is about to be kept again. The second look sees what was kept just before the lock.
-            locked = Content.objects.filter(pk__in=batch).select_for_update(skip_locked=True)
-            unused.filter(pk__in=list(locked.values_list("pk", flat=True))).only("digest").delete()
+            unused.filter(pk__in=[content.pk for content in batch]).delete()

@@ -8,10 +8,10 @@ import crawlers
 from crawlers.health.facts import Facts
 from crawlers.lessons import row_from_data
 from crawlers.patterns.doubts import Doubt
+from webapp.batching import batches
 from webapp.models import Crawler, Record, SourceRow, Workspace, statements
 from webapp.models.records import CANCELLED, DETAIL, MISREAD
 
-BATCH = 500
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
 ROW_COLUMNS = (
     *("data", "capture", "fetched_at", "content_key", "guid_key", "link_key"),
@@ -167,8 +167,7 @@ def write(crawler: Crawler, changes: Changes, moment: datetime) -> None:
 
 
 def _set_all(assignment: str, value: object, rows: Sequence[SourceRow]) -> None:
-    for start in range(0, len(rows), BATCH):
-        keys = [row.pk for row in rows[start : start + BATCH]]
+    for keys in batches([row.pk for row in rows]):
         statements.execute(f"UPDATE {assignment} IN {statements.places(keys)}", value, *keys)
 
 

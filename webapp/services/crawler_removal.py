@@ -2,7 +2,7 @@
 
 import time
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 
@@ -10,7 +10,6 @@ from webapp.models import Capture, Crawler, Record, Run, SourceRow
 from webapp.models.sites import SitePage
 from webapp.services import captures, run_totals
 from webapp.services.archives import claims
-from webapp.services.archives.locking import writing
 
 REMOVED_AT_ONCE = 500
 REMOVING_SECONDS = 0.5
@@ -25,7 +24,7 @@ def remove(*crawlers: Crawler) -> None:
     captures.sweep()
 
 
-@writing()
+@transaction.atomic
 def _remove_some(crawler_id: int) -> bool:
     """Whether more is left. If that is never asked for, what stays is a paused crawler with fewer records."""
     itself, deadline = Crawler.objects.filter(pk=crawler_id), time.monotonic() + REMOVING_SECONDS

@@ -9,10 +9,10 @@ from django.db.models import Q, QuerySet
 
 from crawlers.archive.addresses import archive_key
 from crawlers.documents.links import absolute
+from webapp.batching import batches
 from webapp.models import Capture
 
 MOST_REDIRECTS = 10
-KEYS_AT_ONCE = 500
 # How many captures a timeline has on either side.
 NEIGHBOURS = 8
 
@@ -33,8 +33,7 @@ class Holdings:
 
     def look_up(self, addresses: Iterable[str]) -> None:
         keys = list({archive_key(address) for address in addresses} - self._known.keys())
-        for start in range(0, len(keys), KEYS_AT_ONCE):
-            asked = keys[start : start + KEYS_AT_ONCE]
+        for asked in batches(keys):
             found = archived().filter(_IS_WHOLE | IS_REDIRECT, url_key__in=asked).values_list("url_key", flat=True)
             self._known |= dict.fromkeys(asked, False) | dict.fromkeys(found.distinct(), True)
 

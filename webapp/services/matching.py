@@ -11,8 +11,9 @@ from crawlers.gathering import Sheet
 from crawlers.health.facts import Facts
 from crawlers.health.recognition import Stated, recognise, recognise_unread
 from crawlers.identity import content_key, digest, match_rows
+from webapp.batching import batches
 from webapp.models import Crawler, Record, SourceRow, statements
-from webapp.services.changes import BATCH, record_of
+from webapp.services.changes import record_of
 
 MOST_RETURNING_ROWS = 5000
 MOST_LATELY_GONE = 100
@@ -146,6 +147,8 @@ def _recognised(
 
 def _returning(crawler: Crawler, rows: list[Row], listed: list[SourceRow]) -> list[SourceRow]:
     """The gone rows that one of the document's may be."""
+    if not crawler.seen_at:
+        return []
     present = Counter(stored.content_key for stored in listed)
     strangers = []
     for row in rows:
@@ -161,13 +164,13 @@ def _returning(crawler: Crawler, rows: list[Row], listed: list[SourceRow]) -> li
     found = {
         stored.pk: stored
         for column, values in keys.items()
-        for start in range(0, len(values) if crawler.seen_at else 0, BATCH)
-        for stored in _gone(crawler, column, values[start : start + BATCH])
+        for batch in batches(values)
+        for stored in _gone(crawler, column, batch)
     }
     return list(found.values())
 
 
-def _gone(crawler: Crawler, column: str, keys: list[str]) -> list[SourceRow]:
+def _gone(crawler: Crawler, column: str, keys: Sequence[str]) -> list[SourceRow]:
     # The sum keeps the database from walking through the whole table for the sake of the order.
     clause = f"WHERE crawler_id = %s AND {column} IN {statements.places(keys)} AND NOT listed ORDER BY id + 0 DESC"
     return _with_records(f"{clause} LIMIT {MOST_RETURNING_ROWS}", crawler.pk, *keys)

@@ -17,7 +17,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 from crawlers import FieldmarkError
-from webapp import environment
+from webapp import data_folder
 from webapp.models import Workspace
 from webapp.models.alerts import Disk
 from webapp.models.workspace import SharedKey
@@ -59,11 +59,11 @@ class Tally:
 
 def move(report: Callable[[str, int], None]) -> int:
     """Reports each table with its number of rows, and returns their sum."""
-    path, marker = environment.sqlite_file(), environment.moved_marker()
+    path, marker = data_folder.sqlite_file(), data_folder.moved_marker()
     if not (path.is_file() and path.stat().st_size):
         raise FieldmarkError(f"There is no {path} to move; set FIELDMARK_DATA to the installation's data folder.")
     models = [model for model in apps.get_models(include_auto_created=True) if _has_own_table(model)]
-    with environment.sqlite_alone(), closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as source:
+    with data_folder.sqlite_alone(), closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as source:
         was_marked = marker.exists()
         try:
             # Nothing is written. It fixes what is read, and keeps other programs from writing meanwhile.
@@ -114,7 +114,7 @@ def _fill(source: sqlite3.Connection, models: list[type[Model]], report: Callabl
             total += (count := _copy(source, cursor, model))
             _continue_ids(source, cursor, model)
             report(model._meta.db_table, count)
-        if key := environment.secret_key():
+        if key := data_folder.secret_key():
             shared_key.replace(key)
         connection.check_constraints()
         cursor.execute(f"ANALYZE {tables}")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from webapp.batching import in_key_order
 from webapp.models import Crawler, Record, statements
 from webapp.services import changes
 
@@ -15,9 +16,7 @@ def rename_stored(crawler: Crawler, names: Mapping[str, str]) -> None:
     def renamed(by_field: dict[str, Any]) -> dict[str, Any]:
         return {names.get(name, name): value for name, value in by_field.items()}
 
-    records, last = Record.objects.filter(crawler=crawler).order_by("pk"), 0
-    while batch := list(records.filter(pk__gt=last)[: changes.BATCH]):
-        last = batch[-1].pk
+    for batch in in_key_order(Record.objects.filter(crawler=crawler)):
         for record in batch:
             record.text, record.values, record.corrections = map(
                 renamed, (record.text, record.values, record.corrections)

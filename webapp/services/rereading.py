@@ -13,10 +13,11 @@ from crawlers import Document, Extractor
 from crawlers.gathering import Sheet
 from crawlers.health.diagnosis import Vitals, mostly_unread
 from crawlers.lessons.editing import renamed_fields
+from webapp.batching import in_key_order
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.records import DETAIL, UNTRUSTED
 from webapp.services import captures, changes, outcomes, renaming, storing, versions
-from webapp.services.changes import BATCH, Change, Changes
+from webapp.services.changes import Change, Changes
 from webapp.services.matching import stored_rows
 from webapp.services.outcomes import Outcome
 from webapp.services.recutting import Recutter
@@ -105,7 +106,7 @@ def _reread(crawler: Crawler, old: Extractor, version: NewVersion, answered: int
     new, types = version.extractor, version.extractor.all_types
     steady = [name for name in types if _how_read(old, name) == _how_read(new, name)]
     retyped = {name for name in types if old.all_types.get(name) != types[name]}
-    rows, last, recutter = stored_rows(crawler), 0, Recutter(new)
+    rows, recutter = stored_rows(crawler), Recutter(new)
     if version.since:
         rows = rows.filter(Q(fetched_at__gte=version.since) | Q(pk__in=_marked_elders(crawler, version, answered)))
     if new.layout or crawler.is_site:
@@ -114,8 +115,8 @@ def _reread(crawler: Crawler, old: Extractor, version: NewVersion, answered: int
     if crawler.is_suspended:
         # The next run decides on these, since they may be known records in a new guise.
         rows = rows.exclude(cause=UNTRUSTED, listed=True)
-    while batch := list(rows.filter(pk__gt=last)[:BATCH]):
-        last, found = batch[-1].pk, Changes()
+    for batch in in_key_order(rows):
+        found = Changes()
         excluded = recutter.recut(batch, found)
         document = Document([stored.row for stored in batch], crawler.source, now(), "", crawler.language or None)
         result = new.extract(document, changes.details_of(batch))

@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.timezone import now
 
 from webapp.models import Capture, Crawler, SourceRow
 from webapp.services import captures
-from webapp.services.archives.locking import writing
 
 BATCH = 200
 
@@ -33,7 +33,7 @@ def enforce() -> None:
             pass
 
 
-@writing()
+@transaction.atomic
 def _remove_batch(crawler_id: int) -> bool:
     # Locked, so that no run lists a row again meanwhile; and read anew, since the period may have been lifted.
     crawler = Crawler.objects.select_for_update().filter(pk=crawler_id).first()

@@ -5,18 +5,17 @@ because on PostgreSQL runs do not commit in the order of their ids.
 """
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db import transaction
 
+from webapp.batching import TURN_SECONDS, work_off
 from webapp.models import Run
 from webapp.models.metrics import RunTotals
 
 BATCH = 500
-TURN_SECONDS = 3.0
 # Of the histograms' buckets, in seconds. They are part of the stored keys.
 BOUNDS = (0.1, 0.5, 1, 2, 5, 15, 30, 60, 300, 900, 3600, 14400, math.inf)
 
@@ -38,10 +37,7 @@ def read() -> Totals:
 
 
 def take_turn() -> None:
-    """Briefly, since the crawler process waits for its jobs when it is stopped."""
-    deadline = time.monotonic() + TURN_SECONDS
-    while add_batch() and time.monotonic() < deadline:
-        pass
+    work_off(add_batch, TURN_SECONDS)
 
 
 def add_batch() -> bool:

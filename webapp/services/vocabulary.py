@@ -56,10 +56,11 @@ def _rename(crawler_id: int, old: str, new: str) -> None:
         raise FieldmarkError(f"“{crawler.name}” takes its fields as the source names them. Mark them to name them.")
     crawler.fixed = [[new if name == old else name, text] for name, text in crawler.fixed]
     crawler.save(update_fields=["fixed"])
-    changes.mark_all_changed(crawler)
     if old in read:
         lesson, origin = lesson.renamed(old, new), f"The field “{old}” was renamed “{new}”."
         version = NewVersion(lesson, extractor_of(lesson, crawler.zone_name), origin, crawler.version.since)
         rereading.teach(crawler_id, version)
         for draft in Draft.objects.filter(crawler=crawler).only("pk"):
             drafts.edit(draft.pk, lambda unsaved: unsaved.renamed(old, new))
+    else:
+        changes.mark_all_changed(crawler)

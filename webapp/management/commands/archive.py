@@ -14,6 +14,7 @@ from webapp.management.base import PlainCommand
 from webapp.models.archives import ArchiveFile
 from webapp.services import disk
 from webapp.services.archives import importing, reports
+from webapp.wording import counted
 
 PROGRESS_EVERY = 2.0
 PAUSED = "The disk is nearly full, so the import is paused; free some space and run this command again to go on."
@@ -92,7 +93,7 @@ class Command(PlainCommand):
                 self._tell(f"{path}: Damaged record. {damage}")
             if time.monotonic() - told_at >= PROGRESS_EVERY:
                 told_at, archive = time.monotonic(), importer.archive
-                self._tell(f"{path}: {archive.percent}%, {reports.counted(archive.records, 'record')}")
+                self._tell(f"{path}: {archive.percent}%, {counted(archive.records, 'record')}")
         return importer.archive
 
     def _fail(self, path: Path, sentence: str) -> None:

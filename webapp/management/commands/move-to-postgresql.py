@@ -3,7 +3,7 @@ from typing import Any
 from django.db import connection
 
 from crawlers import FieldmarkError
-from webapp import environment
+from webapp import data_folder
 from webapp.management.base import PlainCommand
 
 
@@ -21,7 +21,7 @@ class Command(PlainCommand):
         total = moving.move(self._report)
         self.stdout.write(
             f"{total:,} rows are moved and verified. Set the same FIELDMARK_DATABASE_URL for every fieldmark command, "
-            f"on every machine, and start Fieldmark again. {environment.sqlite_file()} is kept as it was."
+            f"on every machine, and start Fieldmark again. {data_folder.sqlite_file()} is kept as it was."
         )
 
     def _report(self, table: str, rows: int) -> None:

@@ -3,7 +3,6 @@ import time
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.template.defaultfilters import pluralize
 
 from crawlers import FieldmarkError
 from crawlers.exports.model import timestamp
@@ -15,6 +14,7 @@ from webapp.services import crawlers, exports
 from webapp.services.search import hits, records
 from webapp.services.search.criteria import DATES, ORDERS, Criteria
 from webapp.services.topics import filing, teaching
+from webapp.wording import counted
 
 USUAL_LIMIT = 100
 BATCH = 1000
@@ -61,7 +61,7 @@ class Command(PlainCommand):
             about = f"{hit['url']} ({hit['date'] or 'undated'}, crawled {hit['crawled']})"
             self.stdout.write("\n  ".join(filter(None, [hit["title"], about, hit["snippet"]])) + "\n\n")
         more = f"; --limit prints more than these {len(found):,}" * (total > len(found))
-        self.stdout.write(f"{total:,} hit{pluralize(total)}{more}.")
+        self.stdout.write(f"{counted(total, 'hit')}{more}.")
 
 
 def _named(options: dict[str, Any]) -> dict[str, int]:

@@ -15,7 +15,6 @@ from webapp.models.archives import ArchiveFile, Claim
 from webapp.models.search import Entry
 from webapp.services import captures
 from webapp.services.archives import captions
-from webapp.services.archives.locking import Overtaken
 from webapp.services.search import index
 
 MOST_CAPTURES = 100
@@ -26,6 +25,10 @@ MOST_TYPES = 200
 
 _SECOND = timedelta(seconds=1)
 _Identity = tuple[str, datetime, str, int]
+
+
+class Overtaken(Exception):
+    """What was prepared outside the transaction no longer fits the database, and has to be prepared again."""
 
 
 class _Kept(NamedTuple):
@@ -99,7 +102,7 @@ class Batch:
         return _Pending(capture, key)
 
     def write(self) -> None:
-        """Call it within `locking.writing`."""
+        """Call it in a transaction."""
         kept = {identity for identity, each in self._pending.items() if _kept_as(each.capture)}
         fresh = [each for identity, each in self._pending.items() if identity not in kept]
         self._give_entries([each for each in fresh + self._inherited if each.key])

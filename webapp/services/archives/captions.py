@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from crawlers.archive.addresses import archive_key
 from crawlers.archive.texts import Reading
 from crawlers.archive.texts.plain import read_image
+from webapp.batching import batches
 from webapp.models import Capture
 from webapp.models.archives import Caption
 from webapp.models.search import Entry, EntryText
 from webapp.services import holdings
-from webapp.services.archives.locking import writing
 from webapp.services.search import index
 
 MOST_FOR_AN_IMAGE = 10
@@ -31,10 +32,8 @@ def found_on(page: Capture, reading: Reading) -> set[Found]:
 
 
 def keep(found: Collection[Found]) -> None:
-    in_order = sorted(found)
-    for start in range(0, len(in_order), BATCH):
-        part, new = in_order[start : start + BATCH], []
-        known = defaultdict(set)
+    for part in batches(sorted(found), BATCH):
+        known, new = defaultdict(set), []
         stored = Caption.objects.filter(url_key__in={each.url_key for each in part})
         for archive, url_key, text in stored.values_list(*Found._fields):
             known[archive, url_key].add(text)
@@ -55,7 +54,7 @@ def apply_some() -> bool:
     waiting = Caption.objects.filter(is_applied=False)
     if not waiting.exists():
         return False
-    with writing():
+    with transaction.atomic():
         url_keys = set(waiting.values_list("url_key", flat=True)[:BATCH])
         concerned = Caption.objects.filter(url_key__in=url_keys)
         concerned.filter(archive=None).delete()

@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 
+from django.db import transaction
 from django.db.models import Min
 
 from crawlers.archive.texts import TextReader
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Claim
 from webapp.services import captures
-from webapp.services.archives.batches import MOST_CAPTURES, Batch
-from webapp.services.archives.locking import Overtaken, writing
+from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken
 
 
 def give_up(capture_ids: Collection[int]) -> None:
-    """Deletes the captures, except those that pass to a file with a claim. Call it within `locking.writing`."""
+    """Deletes the captures, except those that pass to a file with a claim. Call it in a transaction."""
     standing = Claim.objects.filter(capture__in=capture_ids).exclude(archive__state=ArchiveFile.State.REMOVING)
     heirs = dict(standing.values_list("capture").annotate(heir=Min("archive")))
     shares = defaultdict(list)
@@ -39,7 +39,7 @@ def settle_some(reader: TextReader) -> bool:
             break
     if not settled:
         return False
-    with suppress(Overtaken), writing():
+    with suppress(Overtaken), transaction.atomic():
         if waiting.filter(pk__in=settled).delete()[0] != len(settled):
             raise Overtaken
         batch.write()

@@ -1,11 +1,13 @@
 """The captures of a crawler, a tag or a topic, as WARC."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from django.db.models import Q, QuerySet
 
 from crawlers.archive.files import Archived, write_warc
 from crawlers.fetching import without_credentials
+from webapp.batching import in_key_order
 from webapp.models import Capture, Crawler
 from webapp.models.topics import Topic
 from webapp.services import captures
@@ -22,9 +24,7 @@ def warc_of(subject: Subject, is_gzipped: bool) -> Iterator[bytes]:
 def _streamed(subject: Subject) -> Iterator[Capture]:
     """By short queries, since a download may stall for as long as it likes."""
     for chosen in _parts(subject):
-        last = 0
-        while sizes := list(chosen.filter(pk__gt=last).order_by("pk").values_list("pk", "content__size")[:PAGE]):
-            last = sizes[-1][0]
+        for sizes in in_key_order(chosen.values_list("pk", "content__size"), PAGE, itemgetter(0)):
             for group in _groups(sizes):
                 yield from Capture.objects.filter(pk__in=group).select_related("content").order_by("pk")
 

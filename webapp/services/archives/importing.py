@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial, reduce
 from typing import IO
 
+from django.db import transaction
 from django.db.models import F
 
 from crawlers import FieldmarkError
@@ -15,8 +16,7 @@ from crawlers.identity import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
 from webapp.services.archives import captions, claims, removal, revisits
-from webapp.services.archives.batches import Batch, tally
-from webapp.services.archives.locking import Overtaken, writing
+from webapp.services.archives.batches import Batch, Overtaken, tally
 
 # Below the 1 MB that nginx lets a request have by default.
 PIECE_BYTES = 1_000_000
@@ -52,7 +52,7 @@ def begin(name: str, size: int, fingerprint: str) -> ArchiveFile:
     """The import of these bytes: a new one, one to go on with, or one that is done."""
     while ArchiveFile.objects.filter(fingerprint=fingerprint, state=State.REMOVING).exists():
         removal.remove_some()
-    with writing():
+    with transaction.atomic():
         return ArchiveFile.objects.get_or_create(fingerprint=fingerprint, defaults={"name": name, "size": size})[0]
 
 
@@ -109,7 +109,7 @@ class Importer:
             archive.state, archive.bytes_read = State.LINKING, archive.size
         archive.damaged += len(damage)
         archive.problems = [*archive.problems, *map(str, damage)][:MOST_PROBLEMS]
-        with writing():
+        with transaction.atomic():
             _save_progress(archive)
             Revisit.objects.bulk_create(waiting, ignore_conflicts=True)
             batch.write()
@@ -131,7 +131,7 @@ class Importer:
             self._last_revisit = revisits.link_some(reader, self._last_revisit)
         elif not (claims.settle_some(reader) or captions.apply_some()):
             self.archive.state = State.DONE
-            with writing():
+            with transaction.atomic():
                 _save_progress(self.archive)
 
 

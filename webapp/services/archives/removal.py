@@ -1,5 +1,6 @@
 """Removes an import with its captures, in steps that keep nobody waiting for the database."""
 
+from django.db import transaction
 from django.db.models import F, Min, OuterRef, Subquery
 
 from webapp.models import Capture
@@ -7,13 +8,12 @@ from webapp.models.archives import ArchiveFile, Revisit, Upload
 from webapp.models.search import Entry
 from webapp.services import captures
 from webapp.services.archives import captions, claims
-from webapp.services.archives.locking import writing
 
 BATCH = 500
 
 
 def mark(archive_id: int) -> None:
-    with writing():
+    with transaction.atomic():
         # The new revision stops whoever is reading it.
         ArchiveFile.objects.filter(pk=archive_id).update(state=ArchiveFile.State.REMOVING, revision=F("revision") + 1)
         Revisit.objects.filter(archive=archive_id).delete()
@@ -38,7 +38,7 @@ def _remove_claims(archive: ArchiveFile) -> bool:
 
 
 def _remove_captures(archive: ArchiveFile) -> bool:
-    with writing():
+    with transaction.atomic():
         batch = dict(archive.captures.values_list("pk", "entry")[:BATCH])
         claims.give_up(list(batch))
         entries = Entry.objects.filter(pk__in={entry for entry in batch.values() if entry})

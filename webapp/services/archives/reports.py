@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from crawlers.archive.files import MAX_RECORD_BYTES
 from webapp.models.archives import ArchiveFile
+from webapp.wording import counted
 
 NO_RECORD = "No record in it could be read. Check that it is an ARC or WARC file and was copied whole."
 
@@ -44,10 +45,6 @@ def remarks(archive: ArchiveFile) -> list[str]:
     if archive.state == ArchiveFile.State.DONE and (waiting := archive.revisits.count()):
         lines.append(f"Waiting: {counted(waiting, 'repeat visit')} whose content is in a file not imported yet.")
     return lines
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _listed(counts: dict[str, int]) -> str:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
@@ -13,8 +14,7 @@ from crawlers.identity import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
 from webapp.services import captures
-from webapp.services.archives.batches import MOST_CAPTURES, Batch
-from webapp.services.archives.locking import Overtaken, writing
+from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken
 
 
 def waiting(archive: ArchiveFile, found: Archived, original: Original) -> Revisit:
@@ -59,7 +59,7 @@ def link_some(reader: TextReader, after: int) -> int | None:
         linked.append(revisit.pk)
         if batch.is_full:
             break
-    with writing():
+    with transaction.atomic():
         if Revisit.objects.filter(pk__in=linked).delete()[0] != len(linked):
             raise Overtaken
         batch.write()

@@ -2,19 +2,19 @@
 
 import logging
 import math
-import time
 from datetime import timedelta
 
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.archive.texts import TextReader
+from webapp.batching import work_off
 from webapp.models.archives import Upload
 from webapp.services import disk
 from webapp.services.archives import captions, claims, removal, uploads
 from webapp.services.archives.importing import Importer
 
-# Short, because the process waits for a turn to end before it stops.
+# Within the two seconds between its turns.
 TURN_SECONDS = 1.8
 ABANDONED_AFTER = timedelta(hours=24)
 
@@ -24,12 +24,10 @@ _unfinished: dict[int, Importer] = {}
 
 
 def take_turn(seconds: float = TURN_SECONDS) -> None:
-    deadline = time.monotonic() + seconds
     for abandoned in Upload.objects.filter(archive=None, touched_at__lt=now() - ABANDONED_AFTER):
         abandoned.delete()
     with TextReader() as reader:
-        while _take_step(reader) and time.monotonic() < deadline:
-            pass
+        work_off(lambda: _take_step(reader), seconds)
 
 
 def catch_up() -> None:

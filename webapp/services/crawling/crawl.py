@@ -1,19 +1,14 @@
 """The loop: the front page, then the best of the frontier, until it is empty or a limit is reached."""
 
 import time
-from collections.abc import Callable
 from contextlib import closing
 from datetime import timedelta
-from urllib.parse import urlsplit
+from functools import partial
 
-from django.conf import settings
 from django.db import transaction
-from django.template.defaultfilters import pluralize
 from django.utils.timezone import now
 
-from crawlers.fetching import Fetched, Fetcher, FetchError, Limits
-from crawlers.fetching.limits import DAY
-from crawlers.spider import sitemaps
+from crawlers.fetching import Fetched, FetchError
 from crawlers.spider.addresses import host_of, is_media, key_of, normalised, origin_of, target_of
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
@@ -23,13 +18,13 @@ from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services import captures
 from webapp.services.crawling import revisits, stories, taking
+from webapp.services.crawling.downloading import Downloader, ends_the_run
 from webapp.services.crawling.frontier import Frontier
-from webapp.services.crawling.hosts import CrawlHostBook
 from webapp.services.crawling.pipeline import Pipeline
 from webapp.services.crawling.visits import Counts, Visit
 from webapp.services.crawling.watch import Stop, Watch
+from webapp.wording import counted
 
-MOST_PAGE_BYTES = 10_000_000
 # Stories are committed together up to any of these. Other pages are committed at once, as they change the frontier.
 BATCH_PAGES, BATCH_SECONDS, BATCH_BYTES = 100, 0.5, 4_000_000
 # A crawl so quick that its commits count takes several index pages at a time.
@@ -37,8 +32,6 @@ QUICK_BATCH_INDEXES = 5
 MOST_REFRESHES = 5
 MOST_NAMED_SITEMAPS = 50
 USUAL_SITEMAP = "/sitemap.xml"
-# A pause that the site asks for is waited out if it is no longer than this, and so many times for one page.
-LONGEST_PAUSE, MOST_PAUSES = 120, 3
 # So many pages in a row without any answer mean that the site is down, not those pages.
 MOST_SILENCES = 10
 SILENCES = ("connection", "dns", "timeout", "tls")
@@ -57,8 +50,7 @@ class Crawl:
         self.frontier = Frontier(self.site, self._today)
         self._given = normalised(crawler.url) or crawler.source
         self._settle_at(self.site.home or self._given)
-        limits = Limits(longest_wait=2 * DAY)
-        self._fetcher = Fetcher(CrawlHostBook(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, limits, watch.sleep)
+        self._downloader = Downloader(crawler, self._given, watch)
         self._pipeline = Pipeline()
         # The crawler as it was when its rows or marks last changed.
         self._planner = crawler
@@ -71,7 +63,7 @@ class Crawl:
 
     def run(self) -> None:
         """Raises FieldmarkError if the front page cannot be had, and Stop if the frontier is not worked off."""
-        with closing(self._fetcher), closing(self._pipeline):
+        with closing(self._downloader), closing(self._pipeline):
             self._watch.check()
             self._visit_front()
             try:
@@ -135,7 +127,7 @@ class Crawl:
             page = self.frontier.page_at(url)
             # An alarm is lifted only by a fresh look.
             is_known = url == page.url == self.bounds.home and not self._crawler.alarm
-            fetched = self._fetch(url, page if is_known else None)
+            fetched = self._downloader.fetch(url, page if is_known else None, self.bounds)
             self.counts.fetched += 1
             self._requests += 1
             reading = Reading() if fetched.unchanged else read(fetched, PAGE, verdict=False, area=self.site.area)
@@ -148,7 +140,7 @@ class Crawl:
         home = self.bounds.home
         if self.site.area:
             return []
-        named = [url for written in self._fetcher.sitemaps(home) if (url := resolved(written, home))]
+        named = [url for written in self._downloader.sitemaps(home) if (url := resolved(written, home))]
         self._has_robots_sitemaps = bool(named)
         urls = named[:MOST_NAMED_SITEMAPS] or [origin_of(home) + USUAL_SITEMAP]
         seeds = [Link(self.bounds.at_home(url), role=SITEMAP) for url in urls]
@@ -165,7 +157,7 @@ class Crawl:
                 self._skipped.append(page)
                 continue
             if self._requests >= (most := self.site.max_pages):
-                raise Stop(f"It stopped at its limit of {most:,} page{pluralize(most)}.")
+                raise Stop(f"It stopped at its limit of {counted(most, 'page')}.")
             visit = self._visit(page)
             size += len(visit.fetched.data) if visit.fetched else 0
             was_redirected = visit.page is not page
@@ -177,13 +169,16 @@ class Crawl:
 
     def _visit(self, page: SitePage) -> Visit:
         visit = Visit(page, page.signs is None and page.state != SitePage.INDEX)
+        url, known = self.bounds.at_home(page.url), page if page.state == SitePage.INDEX else None
         try:
-            known = page if page.state == SitePage.INDEX else None
-            fetched = self._fetch(self.bounds.at_home(page.url), known, page.role, lambda url: self._vet(page, url))
+            fetched = self._downloader.fetch(url, known, self.bounds, page.role, partial(self._vet, page))
             visit = self._arrived(visit, fetched)
         except _LeadsNowhereNew:
             page.state, page.fetched_at, page.error = SitePage.OTHER, now(), ""
         except FetchError as error:
+            if ends_the_run(error, url, self.bounds, page.role):
+                self.counts.errors[error.kind] += 1
+                raise Stop("It stopped because the site asked for a pause.", error.retry_after) from None
             self._requests += error.kind != "robots" and not self._is_guess(page)
             self._note_failure(visit, error.kind)
             return visit
@@ -211,31 +206,6 @@ class Crawl:
         """It is no error if there is no sitemap in the usual place."""
         is_usual = page.role == SITEMAP and target_of(page.url) == USUAL_SITEMAP
         return is_usual and page.state != SitePage.INDEX and not self._has_robots_sitemaps
-
-    def _fetch(
-        self, url: str, known: SitePage | None, role: str = PAGE, vet: Callable[[str], None] | None = None
-    ) -> Fetched:
-        if origin_of(url) == origin_of(self._given) and (
-            userinfo := urlsplit(self._crawler.url).netloc.rpartition("@")[0]
-        ):
-            url = url.replace("://", f"://{userinfo}@", 1)
-        etag, modified = (known.etag, known.last_modified) if known else ("", "")
-        most, pauses = MOST_PAGE_BYTES if role == PAGE else sitemaps.MOST_BYTES, 0
-        while True:
-            try:
-                return self._fetcher.fetch(url, etag=etag, last_modified=modified, max_bytes=most, on_redirect=vet)
-            except FetchError as error:
-                is_elsewhere = role != PAGE and not self.bounds.is_inside(normalised(url) or url)
-                if error.retry_after is None or is_elsewhere:
-                    raise
-                pauses += 1
-                if pauses <= MOST_PAUSES and error.retry_after <= LONGEST_PAUSE:
-                    self._watch.sleep(error.retry_after)
-                elif self.front and error.retry_after > LONGEST_PAUSE:
-                    self.counts.errors[error.kind] += 1
-                    raise Stop("It stopped because the site asked for a pause.", error.retry_after) from None
-                else:
-                    raise
 
     def _vet(self, page: SitePage, redirect: str) -> None:
         url = normalised(redirect)
@@ -274,18 +244,9 @@ class Crawl:
         if self._is_guess(page):
             page.state = SitePage.OTHER
             return
-        if page.patience != 1 and page.state == SitePage.WAITING:
-            self.counts.lost_stories[kind] += 1
-        if kind == "robots":
-            self.counts.refused += 1
-            page.state = SitePage.REFUSED
-            return
-        self.counts.errors[kind] += 1
-        self._silences = self._silences + 1 if kind in SILENCES else 0
-        # A section is given up only when it is gone, not for a few bad days.
-        if page.state != SitePage.INDEX or kind == "not_found":
-            page.tries += 1
-        page.state = page.state if page.state == SitePage.INDEX else SitePage.FAILED
+        taking.take_failure(page, kind, self.counts)
+        if kind != "robots":
+            self._silences = self._silences + 1 if kind in SILENCES else 0
 
     def _commit(self) -> None:
         fresh = stories.sift(self.site.crawler_id, self._visits)

@@ -9,9 +9,9 @@ from crawlers.documents.obstacles import BOT_WALL
 from crawlers.gathering import Sheet
 from crawlers.spider.addresses import host_of
 from crawlers.spider.links import PAGE
+from webapp.batching import BATCH
 from webapp.models import Crawler
 from webapp.models.sites import SitePage
-from webapp.services.changes import BATCH
 from webapp.services.crawling.crawl import Crawl
 from webapp.services.crawling.visits import Visit
 

@@ -10,9 +10,9 @@ from crawlers.spider import priority, shapes
 from crawlers.spider.addresses import key_of
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link
 from crawlers.spider.traps import PATIENCE_WITH_HEADLINES, Yields
+from webapp.batching import batches
 from webapp.models import statements
 from webapp.models.sites import Site, SitePage
-from webapp.services.changes import BATCH
 from webapp.services.crawling.visits import Visit
 
 # Of the archive pages that a page with news links to, so many are looked at again.
@@ -115,8 +115,8 @@ class Frontier:
         archives: dict[str, int] = {}
         has_news = False
         # In pieces, since a sitemap has up to 50,000.
-        for start in range(0, len(keys), BATCH):
-            has_news |= self._add_piece(visit, keys[start : start + BATCH], archives)
+        for piece in batches(keys):
+            has_news |= self._add_piece(visit, piece, archives)
         again = [archives[key] for key in keys if key in archives]
         if visit.page.role == SITEMAP:
             again = again[:UNDATED_SITEMAPS] + again[-UNDATED_SITEMAPS:] + self._newest_sitemap(visit)
@@ -137,7 +137,7 @@ class Frontier:
         newest = self.pages.filter(key=max(dated)[2]).values_list("pk", flat=True) if dated else ()
         return [pk for pk in newest if pk not in self._visited_archives]
 
-    def _add_piece(self, visit: Visit, keys: list[str], archives: dict[str, int]) -> bool:
+    def _add_piece(self, visit: Visit, keys: Sequence[str], archives: dict[str, int]) -> bool:
         """Returns whether any link is news: to a page that this run has found."""
         source, unknown, adopted, nearer, changed = visit.page, dict.fromkeys(keys), [], [], []
         news = []
@@ -170,9 +170,9 @@ class Frontier:
             self._shown.update(news, unknown)
         return bool(unknown or news)
 
-    def _known(self, keys: list[str]) -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(keys), BATCH):
-            pages = self.pages.filter(key__in=keys[start : start + BATCH])
+    def _known(self, keys: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+        for batch in batches(keys):
+            pages = self.pages.filter(key__in=batch)
             yield from pages.values_list("key", "pk", "state", "via", "depth", "is_archive", "fetched_at")
 
     def _linked(self, link: Link, source: SitePage, via: str = "") -> SitePage:

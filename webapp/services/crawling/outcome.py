@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
-
 from crawlers import FieldmarkError
 from crawlers.fetching import FetchError
 from crawlers.spider.addresses import host_of
@@ -15,6 +13,7 @@ from webapp.services.crawling.droughts import BLOCKED, BROKEN, Drought
 from webapp.services.crawling.visits import Counts
 from webapp.services.crawling.watch import Stop, Watch
 from webapp.services.leases import Lease
+from webapp.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +46,9 @@ def crawl(lease: Lease, crawler: Crawler, lost: Callable[[], Exception]) -> Outc
     is_open = stop is not None and (drought is None or not drought.is_alarm)
     errors = counts.errors.total()
     remarks = [
-        drought.message if drought and not is_open else f"{counts.new:,} new stor{pluralize(counts.new, 'y,ies')}.",
+        drought.message if drought and not is_open else f"{counted(counts.new, 'new story', 'new stories')}.",
         f"The site has moved to {walk.bounds.home}, and Fieldmark has followed it." * has_just_moved,
-        f"{errors:,} page{pluralize(errors)} could not be fetched." * bool(errors),
+        f"{counted(errors, 'page')} could not be fetched." * bool(errors),
         f"{stop} The next run goes on from there." * bool(stop),
     ]
     alarm = drought.message if drought and drought.is_alarm else "" if walk.front else crawler.alarm

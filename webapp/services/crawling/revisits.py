@@ -11,9 +11,9 @@ from crawlers.spider import priority, shapes
 from crawlers.spider.addresses import host_of, normalised
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.links import PAGE
+from webapp.batching import BATCH
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
-from webapp.services.changes import BATCH
 from webapp.services.crawling.frontier import Frontier
 
 MOST_TRIES = 3

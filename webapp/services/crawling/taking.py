@@ -1,4 +1,4 @@
-"""What a reading makes of its page, and which of its links are followed."""
+"""What a reading or a failure makes of its page, and which of its links are followed."""
 
 from crawlers.spider.addresses import key_of
 from crawlers.spider.bounds import Bounds
@@ -28,6 +28,20 @@ def take(visit: Visit, reading: Reading, site: Site, bounds: Bounds, counts: Cou
     has_validators = page.state == SitePage.INDEX and all(link.role == PAGE for link in reading.links)
     page.etag, page.last_modified = (fetched.etag, fetched.last_modified) if has_validators else ("", "")
     _take_links(visit, site, bounds, counts)
+
+
+def take_failure(page: SitePage, kind: str, counts: Counts) -> None:
+    if page.patience != 1 and page.state == SitePage.WAITING:
+        counts.lost_stories[kind] += 1
+    if kind == "robots":
+        counts.refused += 1
+        page.state = SitePage.REFUSED
+        return
+    counts.errors[kind] += 1
+    # A section is given up only when it is gone, not for a few bad days.
+    if page.state != SitePage.INDEX or kind == "not_found":
+        page.tries += 1
+    page.state = page.state if page.state == SitePage.INDEX else SitePage.FAILED
 
 
 def _take_links(visit: Visit, site: Site, bounds: Bounds, counts: Counts) -> None:

@@ -3,13 +3,12 @@
 import time
 from collections.abc import Callable
 
-from django.template.defaultfilters import pluralize
-
 from webapp.models import Crawler
 from webapp.models.sites import Site
 from webapp.services import disk
 from webapp.services.crawling.visits import Counts
 from webapp.services.leases import Lease
+from webapp.wording import counted
 
 CHECK_EVERY = 1.0
 # A list crawler that waits for the same turn at a host wakes first.
@@ -45,7 +44,7 @@ class Watch:
 
     def check(self) -> None:
         if time.monotonic() > self._ends_at:
-            raise Stop(f"It stopped at its limit of {self._minutes} minute{pluralize(self._minutes)}.")
+            raise Stop(f"It stopped at its limit of {counted(self._minutes, 'minute')}.")
         if time.monotonic() - self._checked_at < CHECK_EVERY:
             return
         self._checked_at = time.monotonic()

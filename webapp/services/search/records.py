@@ -16,6 +16,7 @@ from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.roles import title_of
 from crawlers.fetching import without_credentials
 from crawlers.identity import digest
+from webapp.batching import TURN_SECONDS
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.search import Entry, EntryText, IndexedUpTo
 from webapp.services import changes, disk
@@ -23,7 +24,6 @@ from webapp.services.exported_records import RecordReader
 from webapp.services.search import index
 
 BATCH = 200
-TURN_SECONDS = 3.0
 # Before a search: what was just crawled is found, and a long backlog is left to the crawler application.
 MOMENT = 0.3
 
@@ -39,7 +39,6 @@ def catch_up(seconds: float = float("inf")) -> bool:
 
 
 def take_turn() -> None:
-    """Briefly, since the crawler process waits for its jobs when it is stopped."""
     catch_up(TURN_SECONDS)
 
 
@@ -61,9 +60,7 @@ def _index(reached: tuple[int, int], keys: Sequence[tuple[int, int]]) -> None:
             return
         cursor.change, cursor.row = keys[-1]
         cursor.save()
-        # Against their removal. A record that has changed since it was read comes by again.
-        crawlers = {document.entry.crawler_id or 0 for document in documents.values()}
-        list(Crawler.objects.select_for_update().filter(pk__in=crawlers).order_by("pk").values_list("pk"))
+        # A record that has changed since it was read comes by again.
         published = set(Record.objects.filter(pk__in=rows, withdrawn=False).values_list("pk", flat=True))
         Entry.objects.filter(record__in=set(rows) - published).delete()
         index.write([document for row, document in documents.items() if row in published], "record")

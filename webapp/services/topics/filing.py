@@ -1,30 +1,29 @@
 """Files records under topics, a batch at a time. Any process may do so at any moment."""
 
-import time
 from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import F
 
+from webapp.batching import TURN_SECONDS, work_off
 from webapp.models import Record, Workspace
 from webapp.models.topics import Filing, Topic
 from webapp.services import changes, disk
 from webapp.services.topics import learning, texts
 
-TURN_SECONDS = 3.0
-
 
 def catch_up(seconds: float = float("inf")) -> None:
     """Files what is new or changed, and goes on with refiling. Each topic gets at least one batch of both."""
-    deadline = time.monotonic() + seconds
     behind = list(Topic.objects.values_list("pk", flat=True))
-    while behind := [topic_id for topic_id in behind if _step(topic_id)]:
-        if time.monotonic() > deadline:
-            return
+
+    def step_each() -> bool:
+        behind[:] = filter(_step, behind)
+        return bool(behind)
+
+    work_off(step_each, seconds)
 
 
 def take_turn() -> None:
-    """Briefly, since the crawler process waits for its jobs when it is stopped."""
     if not disk.is_full():
         catch_up(TURN_SECONDS)
 

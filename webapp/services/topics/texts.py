@@ -7,6 +7,7 @@ from django.db.models import Max, QuerySet
 
 from crawlers.search.query import Query
 from crawlers.topics.terms import MAX_CHARACTERS
+from webapp.batching import batches
 from webapp.models import Record
 from webapp.models.records import with_corrections
 from webapp.services.search import records as indexing
@@ -42,8 +43,7 @@ def read(records: QuerySet[Record]) -> list[Text]:
 
 
 def of_rows(rows: Sequence[int]) -> list[Text]:
-    batches = (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
-    return [text for batch in batches for text in read(published().filter(pk__in=batch).order_by("pk"))]
+    return [text for batch in batches(rows, BATCH) for text in read(published().filter(pk__in=batch).order_by("pk"))]
 
 
 def newest(below: int, count: int) -> list[Text]:
