@@ -9,10 +9,12 @@ import random
 import subprocess
 import sys
 import time
-from importlib import import_module
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from benchmarks.usage import used_by
+from tests.support import archives
 
 PAGES = 10_000
 BARE_LOOP = """import sys, warcio
@@ -41,8 +43,7 @@ def main() -> None:
 
 def generate(path: Path, count: int) -> int:
     """Pages of 600 words, of a vocabulary in which few are common. Gives the size unpacked."""
-    # The tests' helpers have no types.
-    archives, chance, size = import_module("tests.support.archives"), random.Random(1), 0
+    chance, size = random.Random(1), 0
     words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(3, 10))) for _ in range(20_000)]
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
     menu = "".join(f'<a href="/section/{word}">{word}</a> ' for word in words[:40])
@@ -58,11 +59,7 @@ def generate(path: Path, count: int) -> int:
 def measure(command: list[str]) -> dict[str, float]:
     started = time.monotonic()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed.")
-    seconds = {"wall s": round(time.monotonic() - started, 1), "CPU s": round(usage.ru_utime + usage.ru_stime, 2)}
-    return seconds | {"peak MB": round(usage.ru_maxrss / 1024)}
+        return used_by(process) | {"wall s": round(time.monotonic() - started, 1)}
 
 
 if __name__ == "__main__":

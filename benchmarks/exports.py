@@ -5,17 +5,19 @@ python -m benchmarks.exports [RECORDS]
 
 import json
 import os
-import re
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing
 from http.client import HTTPConnection
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
+
+from benchmarks.usage import resident_peak, used_by
+from tests.support import feeds, processes
+from tests.support.server import SourceServer
 
 FEW = 10_000
 MANY = 1_000_000
@@ -26,12 +28,10 @@ WITNESS = b"listed"
 
 
 def main() -> None:
-    # The tests' helpers have no types.
-    processes, feeds, servers = (import_module(f"tests.support.{name}") for name in ("processes", "feeds", "server"))
     os.environ.update(FIELDMARK_PRIVATE_HOSTS="127.0.0.1", FIELDMARK_HOST_DELAY="0", FIELDMARK_DATABASE_URL="")
     first_peaks: dict[str, float] = {}
     for count in (FEW, int(sys.argv[1]) if sys.argv[1:] else MANY):
-        with TemporaryDirectory() as folder, servers.SourceServer() as server:
+        with TemporaryDirectory() as folder, SourceServer() as server:
             installation = processes.Installation(Path(folder))
             installation.add(**feeds.Feed(server, feeds.AGENDA).definition())
             secret = multiply(installation.data / "fieldmark.sqlite3", count)
@@ -67,8 +67,7 @@ def _commanded(installation: Any, format: str) -> dict[str, float]:
     with subprocess.Popen(command, env=installation.environment, stdout=subprocess.PIPE) as process:
         assert process.stdout
         read = _read(process.stdout)
-        usage = os.wait4(process.pid, 0)[2]
-    return read | {"peak MB": round(usage.ru_maxrss / 1024), "CPU s": round(usage.ru_utime + usage.ru_stime, 1)}
+        return read | used_by(process)
 
 
 def _served(installation: Any, secret: str) -> dict[str, float]:
@@ -79,8 +78,7 @@ def _served(installation: Any, secret: str) -> dict[str, float]:
             response = connection.getresponse()
             time.sleep(STALL_SECONDS)
             read = _read(response)
-        peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{web.process.pid}/status").read_text())[0]
-    return read | {"peak MB": round(int(peak) / 1024)}
+        return read | {"peak MB": round(resident_peak(web.process.pid) / 2**20)}
 
 
 def _read(stream: IO[bytes]) -> dict[str, float]:

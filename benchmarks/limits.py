@@ -3,7 +3,7 @@
 python -m benchmarks.limits [WORD]
 """
 
-import re
+import os
 import sys
 import time
 from contextlib import suppress
@@ -14,6 +14,7 @@ from typing import NamedTuple
 from benchmarks.capped import PROCESSES, Died, run_capped
 from benchmarks.limit_inputs import LIMITS, MB, SHAPES
 from benchmarks.timing import forget_values
+from benchmarks.usage import resident_peak
 from crawlers import FieldmarkError
 
 MEMORY_CAP = 2_000 * MB
@@ -80,16 +81,12 @@ def _cost(name: str, size: int) -> Cost:
     given, refusal = shape.make(size), ""
     forget_values()
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before, started = _peak(), time.process_time()
+    before, started = resident_peak(os.getpid()), time.process_time()
     try:
         shape.read(given)
     except FieldmarkError as error:
         refusal = str(error)
-    return Cost(time.process_time() - started, _peak() - before, refusal)
-
-
-def _peak() -> int:
-    return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+    return Cost(time.process_time() - started, resident_peak(os.getpid()) - before, refusal)
 
 
 if __name__ == "__main__":

@@ -5,21 +5,19 @@ python -m benchmarks.repair FOLDER_OF_CASES [PART_OF_A_NAME]
 
 import os
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any
-
-import django
 
 import crawlers
 from benchmarks import redesigns
 from benchmarks.cases import Case, load_cases
+from benchmarks.scratch import databases
 from crawlers.health.facts import letters
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
+from tests.support.server import SourceServer
 
 MARKED = 5
 # Every so many records is new to the crawler when the redesign comes.
@@ -32,12 +30,9 @@ Values = frozenset[tuple[str, str]]
 def main() -> None:
     cases = [case for case in load_cases(Path(sys.argv[1])) if "".join(sys.argv[2:]) in case.name]
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    with tempfile.TemporaryDirectory() as folder, import_module("tests.support.server").SourceServer() as server:
-        os.environ.pop("FIELDMARK_DATABASE_URL", None)
-        os.environ.update(FIELDMARK_DATA=folder, DJANGO_SETTINGS_MODULE="webapp.settings")
-        os.environ.update(FIELDMARK_PRIVATE_HOSTS="127.0.0.1", FIELDMARK_HOST_DELAY="0")
-        django.setup()
-        import_module("django.core.management").call_command("migrate", verbosity=0)
+    os.environ.update(FIELDMARK_PRIVATE_HOSTS="127.0.0.1", FIELDMARK_HOST_DELAY="0")
+    with databases() as use, SourceServer() as server:
+        use("repair")
         for case in cases:
             if not case.content_type:
                 tallies["no redesign, all rows new"][status_when_moved_on(server, case)] += 1
@@ -64,8 +59,8 @@ def versions_of(case: Case) -> Iterator[tuple[str, str, str]]:
 
 
 def play(server: Any, case: Case, before: str, after: str) -> tuple[Counter[str], str]:
-    # The tests' helpers have no types.
-    helpers = import_module("tests.support.crawlers")
+    from tests.support import crawlers as helpers
+
     media_type = f"{'text/html' if case.content_type else 'application/rss+xml'}; charset=utf-8"
     url = server.serve("/source", before, media_type)
     examples = as_a_person_marks(crawlers.read(before.encode(), url, media_type), case)
@@ -105,7 +100,9 @@ def play(server: Any, case: Case, before: str, after: str) -> tuple[Counter[str]
 
 def status_when_moved_on(server: Any, case: Case) -> str:
     """A feed's first half gives way to its second. Any alarm is a false one, unless most rows cannot be read."""
-    helpers, document, half = import_module("tests.support.crawlers"), case.read(), len(case.records) // 2
+    from tests.support import crawlers as helpers
+
+    document, half = case.read(), len(case.records) // 2
     marked = [(record["row"], ()) for record in case.records]
     before, after = (redesigns.feed(document, dict(rows), None) for rows in (marked[:half], marked[half:]))
     url = server.serve("/source", before, "application/rss+xml; charset=utf-8")
