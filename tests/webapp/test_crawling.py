@@ -407,3 +407,10 @@ def test_a_run_stops_at_its_time_limit(server):
     server.serve("/robots.txt", "User-agent: *\nCrawl-delay: 5000", "text/plain")
     done = run(follow(Newspaper(server, 3).url, max_minutes=0))
     assert (done.status, "limit of 0 minutes" in done.message, "/" in server.paths) == ("ok", True, False)
+
+
+def test_a_sites_password_goes_with_the_requests_for_its_stories(server):
+    paper = Newspaper(server, 2, per_day=1)
+    assert run(follow(paper.url.replace("://", "://desk:secret@"))).new == 2
+    sent = {request.headers["Authorization"] for request in server.requests if request.path == paper.path(1)}
+    assert sent == {"Basic ZGVzazpzZWNyZXQ="}
