@@ -102,7 +102,9 @@ def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -
     rows = extractor.layout.find(copy.page) if extractor.layout else []
     found = next((row for row in rows if (row.element.start, row.element.end) == stored.row.place), None)
     if found is None or not {mark.part for mark in marks} <= found.spots.keys():
-        raise FieldmarkError("This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there.")
+        raise FieldmarkError(
+            "This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there."
+        )
 
     def teaching(lesson: Lesson) -> Lesson:
         lesson, number = lesson.with_copy(copy)
