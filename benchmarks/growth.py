@@ -148,8 +148,8 @@ def measure(records: int, run_with_new_rows: Callable[[], None]) -> dict[str, fl
         "one record": f"/crawlers/1/records/{SourceRow.objects.get(pk=records).key}",
         "review": "/review",
     }
-    jobs = {"tick": lambda: dispatcher.start_due(now()), **{name: partial(show, path) for name, path in pages.items()}}
-    times = {f"{name}, ms": milliseconds(job) for name, job in jobs.items()}
+    times = {"tick, ms": milliseconds(lambda: dispatcher.start_due(now()))}
+    times |= {f"{name}, ms": milliseconds(partial(show, path)) for name, path in pages.items()}
     return times | idle_crawler_process() | {"a run with 50 new rows, ms": milliseconds(run_with_new_rows)}
 
 
