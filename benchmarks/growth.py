@@ -11,12 +11,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from benchmarks.polling_sources import ROWS, acts, document
 from benchmarks.scratch import databases
 from benchmarks.timing import milliseconds
+from benchmarks.usage import resident_peak
 
 CRAWLERS, RECORDS = (1_000, 10_000), (100_000, 1_000_000)
 RUNS_A_CRAWLER = 50
@@ -156,9 +156,9 @@ def measure(records: int, run_with_new_rows: Callable[[], None]) -> dict[str, fl
 def idle_crawler_process() -> dict[str, float]:
     with subprocess.Popen([sys.executable, "-m", "webapp", "crawler"]) as process:
         time.sleep(IDLE_SECONDS)
-        status = dict(line.split(":", 1) for line in Path(f"/proc/{process.pid}/status").read_text().splitlines())
+        peak = resident_peak(process.pid)
         process.terminate()
-    return {"crawler process, peak MB": int(status["VmHWM"].split()[0]) / 1024}
+    return {"crawler process, peak MB": peak / 2**20}
 
 
 if __name__ == "__main__":

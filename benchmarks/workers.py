@@ -5,10 +5,8 @@ Runs a second with 1, 2 and 4 workers on slow sources, and what the queue costs 
 
 import argparse
 import asyncio
-import statistics
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
@@ -16,6 +14,7 @@ from typing import Any
 
 from benchmarks import scratch
 from benchmarks.faults.sources import GrowingFeed
+from benchmarks.timing import milliseconds
 from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Installation, wait_until
 from tests.support.server import SourceServer
@@ -75,7 +74,7 @@ def queue_costs(count: int) -> None:
     def tick() -> float:
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
-        return _median_ms(feeding.take_turn)
+        return milliseconds(feeding.take_turn)
 
     schema.bring_up_to_date()
     later = now() + timedelta(days=1)
@@ -84,26 +83,17 @@ def queue_costs(count: int) -> None:
     )
     not_due = tick()
     Crawler.objects.update(next_run_at=now())
-    queueing, queued = _median_ms(feeding.take_turn, times=1), tick()
+    queueing, queued = milliseconds(feeding.take_turn, rounds=1), tick()
     manager = JobManager(Connector())
     with asyncio.Runner() as runner:
         worker = runner.run(manager.register_worker())
         while runner.run(manager.fetch_job([Crawler.LIST], worker)):
             pass
-        asking = _median_ms(lambda: runner.run(manager.fetch_job([Crawler.LIST], worker)))
+        asking = milliseconds(lambda: runner.run(manager.fetch_job([Crawler.LIST], worker)))
     print(
         f"{count:,} crawlers: a tick takes {not_due:.1f} ms with none due, {queueing:.0f} ms to queue all, and "
         f"{queued:.1f} ms with all queued; a worker looks past them in {asking:.1f} ms"
     )
-
-
-def _median_ms(job: Callable[[], object], times: int = 15) -> float:
-    taken = []
-    for _ in range(times):
-        started = time.perf_counter()
-        job()
-        taken.append(1000 * (time.perf_counter() - started))
-    return statistics.median(taken)
 
 
 def main() -> None:

@@ -81,10 +81,14 @@ def metrics_token() -> str:
 
 def processes() -> int:
     # They all write to the database in turn, so more than four would mostly wait.
-    given = os.environ.get("FIELDMARK_PROCESSES") or str(min(os.cpu_count() or 1, 4))
+    given = os.environ.get("FIELDMARK_PROCESSES") or str(min(_processors(), 4))
     if not (given.isascii() and given.isdecimal() and len(given) < 3 and int(given)):
         raise FieldmarkError(f"FIELDMARK_PROCESSES is {given!r}, but must be a whole number from 1 to 99.")
     return int(given)
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def host_delay() -> float:

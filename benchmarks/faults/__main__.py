@@ -95,9 +95,11 @@ def _report(findings: Findings, downtime: float, seconds: float) -> None:
     if findings.takeover:
         print(f"worst time from a kill to the next run: {findings.takeover:.1f} s")
     problems = list(dict.fromkeys(findings.problems))
+    if not problems:
+        print("Every record is there exactly once.")
     problems += ["A healthy source was late."] * (findings.lateness > downtime + ON_TIME)
     problems += ["A killed run was not free within a minute."] * (findings.takeover > TAKEOVER)
-    print("\n".join(problems) or "Every record is there exactly once.", f"({seconds:.0f} s)")
+    print(*problems, f"({seconds:.0f} s)", sep="\n")
     sys.exit(bool(problems))
 
 

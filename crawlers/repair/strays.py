@@ -12,6 +12,8 @@ from crawlers.pages.layout import WHOLE
 from crawlers.patterns.marks import Mark
 
 MOST_DISMISSED = 12
+# A new show can have the date of one known show and the title of another.
+MOST_GROWTH = 1.2
 
 
 def without_strays(lesson: Lesson, document: Document, before: Document, result: Result) -> Lesson | None:
@@ -41,6 +43,8 @@ def _on_page(lesson: Lesson, document: Document, old_text: str, old_rows: list[R
             if all(map(outside.has, texts)) and not all(map(inside.has, texts))
         )
         if (place := next(strays, None)) is None:
-            return lesson
+            # More rows out of the same text than before means that parts of a row now pass for rows.
+            from_old_rows = sum(all(map(inside.has, texts)) for texts in said.values())
+            return lesson if from_old_rows <= MOST_GROWTH * len(old_rows) + 1 else None
         lesson = replace(lesson, dismissed=(*lesson.dismissed, Mark("", str(lesson.list_copy), *place)))
     return None

@@ -2,11 +2,13 @@ from datetime import datetime
 
 import pytest
 
+from crawlers.repair.strays import without_strays
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import Feed
 from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.venue import CARD, HTML, Venue, page, slug
 from webapp.models import Draft
+from webapp.services import captures
 
 pytestmark = pytest.mark.django_db
 
@@ -27,6 +29,26 @@ def assert_repaired(crawler, ids):
     assert stated(crawler) == [show[:4] for show in SHOWS]
     assert [record["id"] for record in records(crawler)][:12] == ids
     assert fresh(crawler).held_count == 0
+
+
+def test_a_repair_may_not_make_records_of_a_rows_own_lines(server):
+    acts = [(f"{title} {side}", date) for date, _, title, *_ in SHOWS[:8] for side in ("Trio", "Band")]
+    pairs = zip(acts[::2], acts[1::2], strict=True)
+    cards = "".join(
+        f"<div><p>{date}</p><ul><li>{one}</li><li>{other}</li></ul></div>" for (one, date), (other, _) in pairs
+    )
+    url = server.serve("/agenda", page(cards), HTML)
+    by_night, by_act = (
+        add_crawler(
+            url, name=str(step), examples=[{"marks": {"title": t, "date": d}} for t, d in acts[: 3 * step : step]]
+        )
+        for step in (2, 1)
+    )
+    document = captures.latest_source(by_night).document
+    before = by_night.version.extractor.extract(document)
+    assert (len(records(by_night)), len(records(by_act))) == (8, 16)
+    assert without_strays(by_night.version.lesson, document, document, before)
+    assert without_strays(by_act.version.lesson, document, document, before) is None
 
 
 def ids_of(crawler):

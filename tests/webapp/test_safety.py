@@ -44,7 +44,10 @@ def test_every_page_but_a_few_needs_a_sign_in(client, crawler):
             if not answer.get("Location", "").startswith("/sign-in"):
                 public.add(pattern.name)
     by_token = {"api-crawlers", "api-crawler", "api-runs", "api-records", "api-run-now", "api-nothing", "metrics"}
-    assert public == {"health", "sign-in", "first-account", "join", "secret-export", "search-feed", "api-document"} | by_token
+    assert (
+        public
+        == {"health", "sign-in", "first-account", "join", "secret-export", "search-feed", "api-document"} | by_token
+    )
 
 
 def test_a_post_without_its_token_is_refused(crawler, django_user_model):

@@ -12,7 +12,7 @@ from django.db import Error, connection
 
 from crawlers.helper_process import HelperGone, HelperProcess
 from webapp.models import Run
-from webapp.services import runs
+from webapp.services import leases, runs
 from webapp.services.leases import Lease
 
 IDLE_SECONDS = 5
@@ -37,8 +37,11 @@ class Crews:
 
     def start(self, lease: Lease, done: Done, is_brief: bool) -> None:
         ready = [process for process in self._processes if process.is_ready and is_brief]
-        if ready and (idlest := min(ready, key=lambda process: process.load)).load < len(self._own):
-            idlest.start(lease, done)
+        if (
+            ready
+            and (idlest := min(ready, key=lambda process: process.load)).load < len(self._own)
+            and idlest.start(lease, done)
+        ):
             return
 
         def ended(run: Run | None) -> None:
@@ -53,6 +56,7 @@ class Crews:
         if moment - since < MEASURED_OVER:
             return
         self._measured = moment, time.process_time()
+        self._processes = [process for process in self._processes if not process.has_ended]
         if waiting >= LEAST_WAITING and time.process_time() - used > BUSY * (moment - since):
             self._needed_at = moment
             if len(self._processes) + 1 < settings.PROCESSES:
@@ -105,38 +109,42 @@ def _carry_out(lease: Lease, done: Done) -> None:
 
 
 class Process:
-    """Uses a further processor. If it dies, its runs are as any killed ones."""
+    """Uses a further processor. If it dies, its crawlers are freed, and are still due."""
 
     def __init__(self) -> None:
         self._process, self._lock = HelperProcess("webapp.worker.crew_process", is_quiet=False), threading.Lock()
         self._under_way: dict[Lease, Done] = {}
-        self.is_ready = False
+        self.is_ready = self.has_ended = False
         threading.Thread(target=self._listen, daemon=True).start()
 
     @property
     def load(self) -> int:
         return len(self._under_way)
 
-    def start(self, lease: Lease, done: Done) -> None:
+    def start(self, lease: Lease, done: Done) -> bool:
         with self._lock:
-            if is_ready := self.is_ready:
-                self._under_way[lease] = done
-        if is_ready:
-            self._process.send(lease)
-        else:
-            done(None)
+            if not self.is_ready:
+                return False
+            self._under_way[lease] = done
+        self._process.send(lease)
+        return True
 
     def close(self) -> None:
         self._process.kill()
 
     def _listen(self) -> None:
-        with suppress(HelperGone):
-            self.is_ready = self._process.receive()
-            while True:
-                lease, run = self._process.receive()
-                self._under_way.pop(lease)(run)
-        with self._lock:
-            self.is_ready = False
-        self._process.close()
-        while self._under_way:
-            self._under_way.popitem()[1](None)
+        try:
+            with suppress(HelperGone):
+                self.is_ready = self._process.receive()
+                while True:
+                    lease, run = self._process.receive()
+                    self._under_way.pop(lease)(run)
+        finally:
+            with self._lock:
+                self.is_ready, self.has_ended = False, True
+            self._process.close()
+            with suppress(Error):
+                leases.release(self._under_way)
+            connection.close()
+            while self._under_way:
+                self._under_way.popitem()[1](None)

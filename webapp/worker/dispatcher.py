@@ -125,6 +125,10 @@ class Dispatcher:
                 self._changed.wait(seconds)
             self._ended = 0
 
+    def stand_by(self) -> None:
+        """For when others start the runs."""
+        self._crews.adjust(waiting=0)
+
     def wait_until_idle(self, seconds: float | None = None) -> None:
         with self._changed:
             self._changed.wait_for(lambda: not self._hosts, seconds)
@@ -149,13 +153,15 @@ def run_now(crawlers: Sequence[Crawler], tell: Callable[[str], None] = logger.in
     done: dict[int, Run] = {}
     dispatcher = Dispatcher(lambda run: done.update({run.crawler_id: run}))
     sources = {crawler.pk: (crawler.pk, crawler.kind, crawler.url) for crawler in crawlers}
-    pending, patience, untold = list(sources), dead_leases_end(), {crawler.pk: crawler.name for crawler in crawlers}
+    pending, names = list(sources), {crawler.pk: crawler.name for crawler in crawlers}
+    patience: dict[int, float] = {}
     try:
         while pending and not disk.is_full():
             waiting, taken = dispatcher.start((sources[pk] for pk in pending), only_if_due=False)
-            pending = waiting + (taken if time.monotonic() < patience else [])
-            for name in (untold.pop(pk) for pk in taken if pk in untold):
-                tell(f"{name}: {WAITING}")
+            for pk in (pk for pk in taken if pk not in patience):
+                patience[pk] = dead_leases_end()
+                tell(f"{names[pk]}: {WAITING}")
+            pending = waiting + [pk for pk in taken if time.monotonic() < patience[pk]]
             if pending:
                 dispatcher.wait_for_room(0.2)
         dispatcher.wait_until_idle()
