@@ -75,9 +75,10 @@ def copy(model: Any, first: int, last: int, where: str = "TRUE", **changed: str)
     table, quoted = model._meta.db_table, [f'"{column}"' for column in columns]
     with connection.cursor() as cursor:
         cursor.execute(
-            f"WITH RECURSIVE numbers(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM numbers WHERE n < {last}) "
+            f"WITH RECURSIVE numbers(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM numbers WHERE n < {last}), "
+            f"original AS MATERIALIZED (SELECT * FROM {table} WHERE {where}) "
             f"INSERT INTO {table} ({', '.join(quoted)}) SELECT {', '.join(map(changed.get, columns, quoted))} "
-            f"FROM numbers CROSS JOIN (SELECT * FROM {table} WHERE {where}) original"
+            "FROM numbers CROSS JOIN original"
         )
 
 

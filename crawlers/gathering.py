@@ -49,7 +49,7 @@ class Gatherer:
         if first.document.page and not document.rows and (reason := obstacle(first.document)):
             raise UnreadableDocument(reason)
         rows, origins = list(document.rows), [first] * len(document.rows)
-        seen, sheet = set(map(content_key, rows)), first
+        seen, sheet = set(map(content_key, rows if extractor.next_link else ())), first
         for number in range(1, min(most_pages or 10**9, extractor.next_link.most_pages) if extractor.next_link else 1):
             following = self._next(sheet, extractor, number)
             found = extractor.in_rows(following.document).rows if following else []

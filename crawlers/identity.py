@@ -51,7 +51,7 @@ class _Entry:
 
     @cached_property
     def text(self) -> tuple[tuple[str, str], ...]:
-        return tuple(sorted((part, text) for part, text in self.row.parts.items() if part not in STAMPS))
+        return tuple(sorted([item for item in self.row.parts.items() if item[0] not in STAMPS]))
 
     @property
     def anchors(self) -> list[Hashable]:

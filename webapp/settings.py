@@ -26,7 +26,8 @@ _SQLITE = {
         # A transaction that begins as a reader fails at once, instead of waiting, when it comes to write.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        # Runs write the same pages again and again, so a longer log has less to move into the database.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA wal_autocheckpoint=5000",
     },
 }
 DATABASES: dict[str, Any] = {"default": environment.postgresql() or _SQLITE}

@@ -171,7 +171,7 @@ def _is_baseless(reading: Reading) -> bool:
 def _clash(row: Row, slot: Slot, mark: Mark, found: dict[Slot, Mark]) -> Doubt | None:
     """Strands are walked one by one, so two of them can lay claim to one field or one stretch of text."""
     for other_slot, other in found.items():
-        if other_slot == slot and other.text(row) != mark.text(row):
+        if other.field == mark.field and other_slot == slot and other.text(row) != mark.text(row):
             return Doubt("ambiguous", f"The {slot.field} could be {quote(other.text(row))} or {quote(mark.text(row))}.")
         if other.overlaps(mark) and other != mark:
             return Doubt("ambiguous", f"{quote(mark.text(row))} could be the {other.field} or the {mark.field}.")

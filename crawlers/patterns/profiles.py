@@ -74,21 +74,26 @@ class Profile:
         # A date may gain a weekday, or put its month first.
         return self.type.startswith("date") and opening[:1].isalnum() and DIGIT in kinds(opening)
 
-    def oddness(self, text: str, language: str | None) -> float:
-        text_kinds = kinds(text)
-        shape = outline(text_kinds)
+    def oddness(self, text: str, language: str | None, form: tuple[float, float] | None = None) -> float:
+        """`form` is what `oddness_of_form` gives for it, if that is known."""
+        if_fitting, otherwise = form or self.oddness_of_form(kinds(text))
+        return if_fitting if if_fitting != otherwise and fits(text, self.type, language) else otherwise
+
+    def oddness_of_form(self, text_kinds: str) -> tuple[float, float]:
+        """Of any text of these kinds: if it fits the type, and if it does not."""
+        shape, length = outline(text_kinds), len(text_kinds)
         forms, unseen = self.characters.forms, self.characters.unseen
         odd = max(map(forms.get, set(shape), repeat(unseen)))
         odd += self.first.forms.get(text_kinds[0], self.first.unseen)
         odd += self.last.forms.get(shape[-1], self.last.unseen)
         odd += self.outline.forms.get(shape[:OUTLINE_LENGTH], self.outline.unseen)
-        if not self.shortest <= len(text) <= self.longest:
-            odd += 2 * math.log(max(self.shortest / len(text), len(text) / self.longest))
+        if not self.shortest <= length <= self.longest:
+            odd += 2 * math.log(max(self.shortest / length, length / self.longest))
         if DIGIT not in shape:
             odd += self.digitless
-        elif self.codelike and len(text) > 2 and _is_code(text):
+        elif self.codelike and length > 2 and _is_code(text_kinds):
             odd += self.codelike
-        if self.widths and len(text) not in self.widths:
+        if self.widths and length not in self.widths:
             odd += WRONG_WIDTH
         if (odd or not self.rigid) and not is_balanced(shape):
             odd += self.unbalanced
@@ -96,8 +101,8 @@ class Profile:
             # Any word after a number passes for its unit, so fitting says little then.
             trust = 1 if self.type == "number" and LOWER in shape else 4
             may_fit = DIGIT in shape or len(shape) < 4
-            return odd / trust if may_fit and fits(text, self.type, language) else odd + self.misfit
-        return odd
+            return odd / trust if may_fit else odd + self.misfit, odd + self.misfit
+        return odd, odd
 
 
 def evident_type(marked: Sequence[str], read: Sequence[str], declared: str, language: str | None) -> str:
@@ -110,12 +115,11 @@ def evident_type(marked: Sequence[str], read: Sequence[str], declared: str, lang
     return "text"
 
 
-def _is_code(value: str) -> bool:
+def _is_code(value_kinds: str) -> bool:
     """Mostly digits, like "1930ft2" or "80 ha"."""
-    value_kinds = kinds(value)
     digits = value_kinds.count(DIGIT)
     letters = sum(map(value_kinds.count, (LOWER, UPPER, UNSPACED)))
-    return digits > 0 and letters <= digits + 1 and value.count(" ") <= 3
+    return digits > 0 and letters <= digits + 1 and value_kinds.count(" ") <= 3
 
 
 def build_profile(
@@ -123,7 +127,7 @@ def build_profile(
 ) -> Profile:
     """`read` has the values of unmarked rows that were read without doubt."""
     values = list(dict.fromkeys([*marked, *read]))
-    rigid = type != "text" or sum(map(_is_code, values)) >= 0.8 * len(values)
+    rigid = type != "text" or sum(map(_is_code, map(kinds, values))) >= 0.8 * len(values)
     shapes = {value: outline(kinds(value)) for value in values}
 
     def trait(forms: Mapping[str, Collection[str]], novelty: float, never: str = "") -> Trait:
@@ -144,7 +148,7 @@ def build_profile(
         longest=math.ceil(lengths[-1] * slack),
         unbalanced=UNBALANCED if all(map(is_balanced, marked)) else 0.0,
         digitless=DIGITLESS * min(2, len(marked)) if all(DIGIT in shapes[value] for value in marked) else 0.0,
-        codelike=0.0 if rigid or any(map(_is_code, values)) else CODELIKE,
+        codelike=0.0 if rigid or any(map(_is_code, map(kinds, values))) else CODELIKE,
         widths=sorted({len(value) for value in marked}) if glued else [],
         alarms=[text for text in dict.fromkeys(alarms) if not any(text in value for value in marked)],
     )

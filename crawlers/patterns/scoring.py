@@ -5,7 +5,7 @@ from functools import cache
 
 from crawlers.patterns.likelihood import Likelihood
 from crawlers.patterns.profiles import Profile
-from crawlers.patterns.shapes import visible_tokens
+from crawlers.patterns.shapes import kinds, visible_tokens
 
 FREE_ODDNESS_WEIGHT = 0.5
 ODD_COST = 4.0
@@ -39,11 +39,12 @@ class Scores(dict[str, tuple[float, float]]):
         self._likelihood, self._profile, self._language = model.likelihood, model.profile, language
         self._tokens = _TokenCosts(model.likelihood)
         self._of_size = cache(model.likelihood.of_size)
+        self._of_form = cache(model.profile.oddness_of_form)
         self.known = model.likelihood.known
 
     def __missing__(self, value: str) -> tuple[float, float]:
         likelihood, tokens = self._likelihood, visible_tokens(value)
-        oddness = self._profile.oddness(value, self._language)
+        oddness = self._profile.oddness(value, self._language, self._of_form(kinds(value)))
         cost = max(-MOST_TOKEN_GAIN, sum(map(self._tokens.__getitem__, tokens)))
         cost += self._of_size(len(tokens)) - likelihood.known.get(value, -likelihood.unknown)
         cost += likelihood.endings.get(tokens[-1], 0.0)
@@ -63,3 +64,4 @@ class Scores(dict[str, tuple[float, float]]):
     def clear(self) -> None:
         super().clear()
         self._tokens.clear()
+        self._of_form.cache_clear()

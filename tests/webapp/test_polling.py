@@ -153,3 +153,13 @@ def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation
     installation.command = usual
     exported = json.loads(installation.output("export", feeds[0].path, "--format", "json"))["records"]
     assert len(exported) == 5
+
+
+def test_a_lease_is_renewed_for_as_long_as_its_run_lasts(transactional_db, feed, monkeypatch):
+    monkeypatch.setattr(leases, "RENEW_EVERY", 0.01)
+    lease = leases.take(add_crawler(feed).pk)
+    with leases.kept_alive(lease):
+        for _ in range(2):
+            before = lease.crawlers.get().leased_until
+            wait_until(lambda before=before: lease.crawlers.get().leased_until > before)
+    wait_until(lambda: leases._renewer is None)

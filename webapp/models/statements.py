@@ -159,4 +159,7 @@ def _read(kind: type, column: Sequence[Any]) -> Sequence[Any]:
 
 
 _READERS: dict[type, Conversion] = {BooleanField: bool, DateTimeField: lambda moment: moment.replace(tzinfo=UTC)}
-_WRITERS: dict[type, Conversion] = {JSONField: json.dumps, DateTimeField: _moment}
+_WRITERS: dict[type, Conversion] = {
+    JSONField: lambda data: "{}" if data == {} else json.dumps(data),
+    DateTimeField: _moment,
+}

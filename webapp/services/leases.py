@@ -3,6 +3,7 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,6 +30,12 @@ class Lease:
     def crawlers(self) -> QuerySet[Crawler]:
         """The crawler, for as long as nobody else has taken it over."""
         return Crawler.objects.filter(pk=self.crawler_id, lease=self.token)
+
+
+# When each lease of a run under way is to be renewed.
+_alive: dict[Lease, float] = {}
+_lock = threading.Lock()
+_renewer: threading.Thread | None = None
 
 
 def free_crawlers() -> QuerySet[Crawler]:
@@ -64,19 +71,43 @@ def release(leases: Iterable[Lease]) -> None:
 
 @contextmanager
 def kept_alive(lease: Lease) -> Iterator[None]:
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(RENEW_EVERY):
-            try:
-                lease.crawlers.update(leased_until=now() + DURATION)
-            except Error as error:
-                logger.warning("A lease could not be renewed: %s", error)
-            finally:
-                connection.close()
-
-    threading.Thread(target=renew, daemon=True).start()
+    global _renewer
+    with _lock:
+        _alive[lease] = time.monotonic() + RENEW_EVERY
+        if _renewer is None:
+            _renewer = threading.Thread(target=_renew, daemon=True)
+            _renewer.start()
     try:
         yield
     finally:
-        done.set()
+        with _lock:
+            del _alive[lease]
+
+
+def _renew() -> None:
+    """One thread for all of this process's runs, since most end long before their first renewal."""
+    global _renewer
+    while True:
+        time.sleep(min(1, RENEW_EVERY))
+        with _lock:
+            if not _alive:
+                _renewer = None
+                connection.close()
+                return
+            due = [lease for lease, moment in _alive.items() if moment <= time.monotonic()]
+        try:
+            _extend(due)
+        except Error as error:
+            logger.warning("A lease could not be renewed: %s", error)
+            connection.close()
+
+
+def _extend(due: Iterable[Lease]) -> None:
+    """One whose crawler is locked is tried again in a moment, and holds up no other."""
+    held = f"SELECT id FROM webapp_crawler WHERE id = %s AND lease = %s {statements.locking(skip_locked=True)}"
+    extension = f"UPDATE webapp_crawler SET leased_until = %s WHERE id IN ({held})"
+    for lease in due:
+        if statements.execute(extension, now() + DURATION, lease.crawler_id, lease.token):
+            with _lock:
+                if lease in _alive:
+                    _alive[lease] = time.monotonic() + RENEW_EVERY

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from webapp.forms.records import CorrectionForm
-from webapp.models import Crawler, Record
+from webapp.models import Crawler, Record, SourceRow
 from webapp.services import corrections, example
 from webapp.services.patterns import field_colours
 from webapp.views.paging import page_of
@@ -19,6 +19,7 @@ def records(request: HttpRequest, crawler_id: int) -> HttpResponse:
         page = page_of(request, withdrawn.select_related("row").defer("row__data").order_by("-pk"))
     else:
         page = page_of(request, _newest_first(crawler), count=crawler.record_count)
+        page.object_list = [row.record for row in page]
     for record in page:
         record.text, record.values = record.published
     # A record that could not be read again can have fields that the crawler no longer has.
@@ -32,12 +33,12 @@ def records(request: HttpRequest, crawler_id: int) -> HttpResponse:
     return render(request, "crawlers/records.html", context | about)
 
 
-def _newest_first(crawler: Crawler) -> QuerySet[Record]:
-    # By the rows' crawler, since it is their index that has this order.
-    published = Record.objects.filter(row__crawler=crawler, withdrawn=False).select_related("row").defer("row__data")
+def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:
+    """Rows, since it is their index that has this order."""
+    published = crawler.rows.filter(record__withdrawn=False).select_related("record").defer("data")
     # A deep crawl finds the oldest stories last.
-    by_date = [KT("values__date").desc(nulls_last=True)] if crawler.is_site else []
-    return published.order_by(*by_date, "-row__first_seen", "row__id")
+    by_date = [KT("record__values__date").desc(nulls_last=True)] if crawler.is_site else []
+    return published.order_by(*by_date, "-first_seen", "pk")
 
 
 def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:

@@ -33,7 +33,11 @@ class Crews:
         self._threads, self._measured = Threads(), (time.monotonic(), time.process_time())
         self._processes: list[Process] = []
         self._own: set[Lease] = set()
-        self._needed_at = 0.0
+        self._needed_at, self.is_busy = 0.0, True
+
+    @property
+    def count(self) -> int:
+        return 1 + sum(process.is_ready for process in self._processes)
 
     def start(self, lease: Lease, done: Done, is_brief: bool) -> None:
         ready = [process for process in self._processes if process.is_ready and is_brief]
@@ -57,7 +61,8 @@ class Crews:
             return
         self._measured = moment, time.process_time()
         self._processes = [process for process in self._processes if not process.has_ended]
-        if waiting >= LEAST_WAITING and time.process_time() - used > BUSY * (moment - since):
+        self.is_busy = time.process_time() - used > BUSY * (moment - since)
+        if waiting >= LEAST_WAITING and self.is_busy:
             self._needed_at = moment
             if len(self._processes) + 1 < settings.PROCESSES:
                 with suppress(OSError):

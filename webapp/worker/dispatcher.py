@@ -26,7 +26,9 @@ MOST_RUNS_A_HOST = 32
 MOST_SITE_RUNS = 32
 LOOK_AHEAD = 2000
 # Looking for what is due pays once so many runs have ended.
-REFILL = 16
+REFILL = 8
+# While a process is busy, further fetches would only wait in memory. Runs older than a second are waiting for a source.
+YOUNG_RUNS_A_PROCESS, YOUNG_SECONDS = 16, 1.0
 # For the runs under way to end, when the process is told to stop.
 GRACE_SECONDS = 2.0
 WAITING = f"Another run of it is under way or was killed; waiting for up to {leases.DURATION.seconds} seconds."
@@ -45,6 +47,7 @@ class Dispatcher:
         self._changed = threading.Condition()
         # The kind and the host of each run under way.
         self._hosts: dict[Lease, tuple[str, str]] = {}
+        self._started_at: dict[Lease, float] = {}
         self._crews, self._ended = Crews(), 0
 
     def start_due(self, by: datetime) -> bool:
@@ -71,8 +74,11 @@ class Dispatcher:
         """Takes (id, kind, address). Returns the ids that there was no room for, and those that someone else has."""
         with self._changed:
             running = Counter(self._hosts.values())
+            young = sum(time.monotonic() - moment < YOUNG_SECONDS for moment in self._started_at.values())
         waiting, taken, room = [], [], Counter({Crawler.LIST: MOST_RUNS, Crawler.SITE: MOST_SITE_RUNS})
         room.subtract(kind for kind, _ in running.elements())
+        if self._crews.is_busy:
+            room[Crawler.LIST] = min(room[Crawler.LIST], YOUNG_RUNS_A_PROCESS * self._crews.count - young)
         claimed = []
         for crawler_id, kind, url in crawlers:
             if room[kind] <= 0 or running[host := (kind, urlsplit(url).netloc)] >= MOST_RUNS_A_HOST:
@@ -103,7 +109,7 @@ class Dispatcher:
 
     def _launch(self, lease: Lease, host: tuple[str, str], then: Callable[[], None] = lambda: None) -> None:
         with self._changed:
-            self._hosts[lease] = host
+            self._hosts[lease], self._started_at[lease] = host, time.monotonic()
         # A site's run has a second process of its own where that pays.
         self._crews.start(lease, partial(self._end, lease, then), is_brief=host[0] == Crawler.LIST)
 
@@ -113,7 +119,7 @@ class Dispatcher:
                 self._report(run)
         finally:
             with self._changed:
-                del self._hosts[lease]
+                del self._hosts[lease], self._started_at[lease]
                 self._ended += 1
                 if self._ended >= REFILL or not self._hosts:
                     self._changed.notify_all()
