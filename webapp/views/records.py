@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -37,7 +37,7 @@ def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:
     """Rows, since it is their index that has this order."""
     published = crawler.rows.filter(record__withdrawn=False).select_related("record").defer("data")
     # A deep crawl finds the oldest stories last.
-    by_date = [KT("record__values__date").desc(nulls_last=True)] if crawler.is_site else []
+    by_date = [KeyTextTransform("date", "record__values").desc(nulls_last=True)] if crawler.is_site else []
     return published.order_by(*by_date, "-first_seen", "pk")
 
 

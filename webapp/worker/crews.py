@@ -17,7 +17,7 @@ from webapp.services.leases import Lease
 
 IDLE_SECONDS = 5
 # A further process starts when so many runs wait, and this one was so busy over so many seconds.
-LEAST_WAITING, BUSY, MEASURED_OVER = 100, 0.5, 0.3
+LEAST_WAITING, BUSY, MEASURED_OVER = 100, 0.5, 0.2
 LINGERING = 30
 
 # Is told the report, or None if none could be stored.

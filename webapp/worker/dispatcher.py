@@ -28,7 +28,7 @@ LOOK_AHEAD = 2000
 # Looking for what is due pays once so many runs have ended.
 REFILL = 8
 # While a process is busy, further fetches would only wait in memory. Runs older than a second are waiting for a source.
-YOUNG_RUNS_A_PROCESS, YOUNG_SECONDS = 16, 1.0
+YOUNG_RUNS_A_PROCESS, YOUNG_SECONDS = 20, 1.0
 # For the runs under way to end, when the process is told to stop.
 GRACE_SECONDS = 2.0
 WAITING = f"Another run of it is under way or was killed; waiting for up to {leases.DURATION.seconds} seconds."
