@@ -6,7 +6,7 @@ connections. It is fetched in the background, and the browser asks again when it
 
 import time
 from datetime import timedelta
-from functools import cache, partial
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -18,14 +18,14 @@ from django.urls import reverse
 from django.utils.timezone import now
 
 from crawlers.documents import Page
-from crawlers.fetching import Fetcher, FetchError, Limits
+from crawlers.fetching import FetchError, Limits
 from crawlers.viewing.addresses import Kind
 from crawlers.viewing.content import servable
 from crawlers.viewing.errands import Errands
 from crawlers.viewing.modes import mode_of
 from crawlers.viewing.view import describe
 from webapp.models import Asset
-from webapp.services.hosts import StoredHostBook
+from webapp.services import fetchers
 
 # The allowance of one page.
 MAX_COUNT = 300
@@ -85,7 +85,7 @@ def _bring(page: str, token: str, address: str, kind: Kind) -> None:
 def _download(asset: Asset, address: str, kind: Kind) -> Asset:
     started = time.monotonic()
     try:
-        fetched = _fetcher(tuple(settings.PRIVATE_HOSTS), min(DELAY, settings.HOST_DELAY)).fetch(address)
+        fetched = fetchers.shared(min(DELAY, settings.HOST_DELAY), LIMITS).fetch(address)
     except FetchError as error:
         asset.size = LIMITS.max_bytes if error.kind == "too_large" else 0
     else:
@@ -111,8 +111,3 @@ def _signer(page: str) -> Signer:
 
 def _digest(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:32]
-
-
-@cache
-def _fetcher(private_hosts: tuple[str, ...], delay: float) -> Fetcher:
-    return Fetcher(StoredHostBook(), private_hosts, delay, LIMITS)

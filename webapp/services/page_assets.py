@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache, partial
+from functools import partial
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -18,13 +18,12 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
-from crawlers.fetching import Fetched, Fetcher, FetchError, Limits, without_credentials
+from crawlers.fetching import Fetched, FetchError, Limits, without_credentials
 from crawlers.spider.addresses import host_of, normalised
 from crawlers.viewing.errands import Errands
 from crawlers.viewing.needs import Need, needs_of_asset, needs_of_page
 from webapp.models import Asset, Capture, Crawler, Workspace
-from webapp.services import captures, disk, disk_use, holdings
-from webapp.services.hosts import StoredHostBook
+from webapp.services import captures, disk, disk_use, fetchers, holdings
 
 # For one page: the files that it may use, and the bytes that may be fetched for it.
 MAX_COUNT = 200
@@ -142,7 +141,7 @@ class _Keeper:
             return []
         self._give_way(address)
         try:
-            fetched = _fetcher(tuple(settings.PRIVATE_HOSTS), settings.HOST_DELAY).fetch(address)
+            fetched = fetchers.shared(settings.HOST_DELAY, LIMITS).fetch(address)
         except FetchError as error:
             if error.retry_after is not None and now() - page.fetched_at < PATIENCE:
                 raise _Later from None
@@ -202,8 +201,3 @@ def _needs_of(page: Capture) -> list[Need]:
 def _host_part(address: str) -> str:
     """What the address of any crawler at that host contains."""
     return f"{host_of(normal)}/" if (normal := normalised(address)) else address
-
-
-@cache
-def _fetcher(private_hosts: tuple[str, ...], host_delay: float) -> Fetcher:
-    return Fetcher(StoredHostBook(), private_hosts, host_delay, LIMITS)
