@@ -64,7 +64,8 @@ def _expression(wanted: Sequence[Choice]) -> str:
 
 def _select_on_postgresql(wanted: Sequence[Choice]) -> Sql:
     """A tsvector forgets positions after 16,383 words, and after 255 of one word, so phrases are found in the terms."""
-    has_words = "vector @@ to_tsquery('simple', %s)"
+    # If it could see that a word is common, the planner would skip the index and unpack every vector, ten times slower.
+    has_words = "vector @@ (SELECT to_tsquery('simple', %s))"
     conditions, parameters = [has_words], [" & ".join(f"({' | '.join(map(_all_of, choice))})" for choice in wanted)]
     for choice in wanted:
         if any(len(phrase.split()) > 1 for phrase in choice):
