@@ -69,14 +69,15 @@ def texts() -> Iterator[tuple[str, str, date]]:
 def fill(size: int) -> None:
     from django.db import connection, transaction
 
+    from webapp.batching import BATCH
     from webapp.services.search import index
 
     documents = enumerate(texts())
-    for start in range(0, size, index.BATCH):
+    for start in range(0, size, BATCH):
         crawled = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(365 * start / size)
         batch = {
             str(number): index.prepare(f"https://news.example/{number}", "page", title, text, day, "en", crawled)
-            for number, (title, text, day) in islice(documents, index.BATCH)
+            for number, (title, text, day) in islice(documents, BATCH)
         }
         with transaction.atomic():
             index.write_imported(batch)

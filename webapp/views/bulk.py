@@ -5,7 +5,6 @@ from django.db.models import QuerySet
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -13,6 +12,7 @@ from crawlers import FieldmarkError
 from webapp.forms.bulk import FilterForm, RetagForm, ScheduleForm, ids_in
 from webapp.models import Crawler
 from webapp.services import bulk, overview
+from webapp.wording import counted
 
 NAMES_SHOWN = 10
 
@@ -63,7 +63,7 @@ def _ask(request: HttpRequest, action: str, chosen: QuerySet[Crawler], **context
 
 
 def _done(request: HttpRequest, verb: str, count: int) -> HttpResponse:
-    said = f"{verb} {count:,} crawler{pluralize(count)}." if count else "They were like that already."
+    said = f"{verb} {counted(count, 'crawler')}." if count else "They were like that already."
     messages.success(request, said)
     return redirect(_way_back(request))
 

@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
@@ -10,6 +9,7 @@ from webapp.forms.bulk import ids_in
 from webapp.models.queue import QueuedSource
 from webapp.services import queue
 from webapp.views.paging import page_of
+from webapp.wording import counted
 
 PAGE_SIZE = 100
 
@@ -34,7 +34,7 @@ def change(request: HttpRequest) -> HttpResponse:
                 messages.info(request, f"Left {left} waiting, since marking has begun there.")
         case "remove":
             count = queue.remove(chosen)
-            messages.success(request, f"Removed {count:,} source{pluralize(count)} from the queue.")
+            messages.success(request, f"Removed {counted(count, 'source')} from the queue.")
     return redirect("queue")
 
 

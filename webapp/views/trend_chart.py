@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.http import QueryDict
-from django.template.defaultfilters import pluralize
 
 from crawlers.search.trends import Point, Trend, sentence
 from webapp.forms.search import UNDATED
+from webapp.wording import counted
 
 MOST_LABELS = 4
 
@@ -27,7 +27,7 @@ class Bar:
     @property
     def words(self) -> str:
         period, hits, documents = self.point
-        return f"{period}: {hits:,} of {documents:,} document{pluralize(documents)}, {100 * self.point.share:.3g}%"
+        return f"{period}: {hits:,} of {counted(documents, 'document')}, {100 * self.point.share:.3g}%"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from datetime import date, datetime
 from crawlers.search.mentions import mentioned_periods
 from crawlers.search.periods import EARLIEST, LATEST
 from crawlers.search.terms import composed, language_for, terms_of, words_of
+from webapp.batching import BATCH
 from webapp.models.search import Entry, EntryText, Mention
 
-BATCH = 500
 MAX_TITLE_LENGTH = 500
 MAX_TEXT_LENGTH = 1_000_000
 
