@@ -134,8 +134,10 @@ def test_a_damaged_or_newer_file_changes_nothing(backup, installation):
         assert (done.returncode, done.stderr.count("\n")) == (1, 1)
         return done.stderr
 
-    data, damaged = backup.read_bytes(), installation.folder / "damaged.zip"
-    for content in (data[:-500], data[:2000] + bytes(8) + data[2008:]):
+    # Bytes are changed in an uncompressed copy, since other compressed bytes can still unpack to the same.
+    uncompressed = altered(backup, installation.folder).read_bytes()
+    damaged = installation.folder / "damaged.zip"
+    for content in (backup.read_bytes()[:-500], uncompressed.replace(b"Lanterns", b"Lanterne", 1)):
         damaged.write_bytes(content)
         assert "is damaged" in refusal(damaged)
     assert "No such file" in refusal("missing.zip")
