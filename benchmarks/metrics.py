@@ -18,7 +18,7 @@ def main() -> None:
 
 
 def measure(use: Callable[[object], None]) -> None:
-    from webapp.services.metrics import exposition
+    from webapp.services.installation.metrics import exposition
 
     for runs in RUNS_EACH:
         use(runs)

@@ -64,7 +64,7 @@ def _dispatch(arguments: list[str]) -> None:
 def _open_postgresql() -> None:
     data_folder.make()
     django.setup()
-    from webapp.services import shared_key  # Models cannot be imported before Django is set up.
+    from webapp.services.installation import shared_key  # Models cannot be imported before Django is set up.
 
     with opening.alone():
         _migrate()

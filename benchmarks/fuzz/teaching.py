@@ -22,7 +22,7 @@ from crawlers.patterns.marks import texts_by_field
 from crawlers.spider import reading
 from crawlers.spider.links import PAGE
 from crawlers.values import TYPES
-from webapp.services import actions
+from webapp.services.teaching import actions
 
 FIELDS = ("title", "date", "time", "price", "a b", "名")
 COMMON = {"name": "club", "url": URL, "every": "1d", "at": "07:00", "timezone": "Europe/Amsterdam", "language": "en"}
@@ -113,7 +113,7 @@ def _screen() -> Callable[[Lesson], object]:
     """What the marking screen would be sent. The draft is not saved, so no database is opened."""
     with databases():
         from webapp.models import Crawler, Draft
-        from webapp.services import marking
+        from webapp.services.teaching import marking
 
     def show(lesson: Lesson) -> object:
         sample, teaching = lessons.sample_to_data(lesson), lessons.teaching_to_data(lesson)

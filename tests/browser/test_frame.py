@@ -15,7 +15,7 @@ GREEN = "rgb(0, 128, 0)"
 DESCRIBE = """
 import json
 from crawlers.documents.page_parsing import parse_page
-from webapp.services.assets import page_view
+from webapp.services.teaching.assets import page_view
 page = parse_page({source!a}, {url!a})
 print(json.dumps([page_view(page, {url!a}), page.text]))
 """

@@ -15,7 +15,7 @@ from crawlers.patterns.marks import Mark
 from crawlers.spider.addresses import normalised
 from tests.crawlers.documents.samples import URL
 from tests.support import archives, faulty_readers
-from webapp.services import actions
+from webapp.services.teaching import actions
 
 PAGE = b"<!doctype html><p>Quiz</p><p>Jazz</p>"
 

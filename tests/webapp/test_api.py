@@ -13,7 +13,10 @@ from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS, AGENDA, LATER
 from webapp.models import Record
 from webapp.models.accounts import ApiToken
-from webapp.services import changes, crawlers, leases, openapi, runs, tokens
+from webapp.services.access import tokens
+from webapp.services.managing import crawlers
+from webapp.services.publishing import openapi
+from webapp.services.running import changes, leases, runs
 from webapp.urls.api import urlpatterns
 
 pytestmark = pytest.mark.django_db

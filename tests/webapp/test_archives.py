@@ -22,9 +22,10 @@ from webapp.models.archives import ArchiveFile, Caption, Claim, Upload, UploadPi
 from webapp.models.captures import ContentPiece
 from webapp.models.search import Entry, EntryText
 from webapp.models.topics import Topic
-from webapp.services import captures, crawler_removal, disk, retention
 from webapp.services.archives import batches, importing, reports, turns
 from webapp.services.archives.exporting import warc_of
+from webapp.services.keeping import captures, disk, retention
+from webapp.services.managing import crawler_removal
 
 pytestmark = pytest.mark.django_db
 

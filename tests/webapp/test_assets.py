@@ -8,7 +8,7 @@ from django.utils.timezone import now
 from crawlers.documents.page_parsing import parse_page
 from tests.support.processes import wait_until
 from webapp.models import Asset
-from webapp.services import assets
+from webapp.services.teaching import assets
 
 # Assets are fetched by other threads.
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -15,7 +15,7 @@ from crawlers import FieldmarkError
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
 from tests.support.processes import ROOT, Installation, wait_until
 from tests.support.server import SourceServer
-from webapp.services.backups import DATABASE, KEY, MANIFEST
+from webapp.services.installation.backups import DATABASE, KEY, MANIFEST
 
 pytestmark = pytest.mark.sqlite
 

@@ -12,7 +12,10 @@ from tests.support.feeds import AGENDA, NOTICE
 from tests.support.news import Newspaper
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Content, Crawler, Draft
-from webapp.services import answers, captures, definitions, drafts, expiry, retention
+from webapp.services.keeping import captures, expiry, retention
+from webapp.services.publishing import definitions
+from webapp.services.teaching import drafts
+from webapp.services.upkeep import answers
 
 pytestmark = pytest.mark.django_db
 

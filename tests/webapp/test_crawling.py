@@ -16,8 +16,9 @@ from tests.support.news import HTML, Newspaper, page, story_page, title_of
 from tests.support.processes import wait_until
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
-from webapp.services import disk, runs
 from webapp.services.crawling import pipeline, watch
+from webapp.services.keeping import disk
+from webapp.services.running import runs
 from webapp.worker import dispatcher
 
 pytestmark = pytest.mark.django_db

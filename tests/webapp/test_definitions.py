@@ -10,9 +10,9 @@ from tests.support.crawlers import add_crawler, fresh, records, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, NOTICE, Feed
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Crawler
-from webapp.services import rereading
-from webapp.services.definitions import definition_json
-from webapp.services.versions import NewVersion
+from webapp.services.publishing.definitions import definition_json
+from webapp.services.upkeep import rereading
+from webapp.services.upkeep.versions import NewVersion
 
 pytestmark = pytest.mark.django_db
 

@@ -9,8 +9,9 @@ from crawlers.lessons import extractor_of
 from crawlers.patterns.marks import Mark
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.venue import CARD, EXAMPLE, HTML, SHOWS, Venue, page
-from webapp.services import drafts, rereading
-from webapp.services.versions import NewVersion
+from webapp.services.teaching import drafts
+from webapp.services.upkeep import rereading
+from webapp.services.upkeep.versions import NewVersion
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

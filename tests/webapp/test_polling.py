@@ -14,7 +14,7 @@ from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
 from webapp.batching import BATCH
 from webapp.models import Crawler, Host, Record, SourceRow, statements
-from webapp.services import leases, outcomes, processor, sources
+from webapp.services.running import leases, outcomes, processor, sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
 EAGER = "from webapp.worker import crews; crews.LEAST_WAITING = crews.BUSY = 0"

@@ -8,7 +8,8 @@ from crawlers.extractor import Extractor, Held
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, Feed
 from webapp.models import Crawler, Run
-from webapp.services import crawlers, leases, runs, sources, storing
+from webapp.services.managing import crawlers
+from webapp.services.running import leases, runs, sources, storing
 
 pytestmark = pytest.mark.django_db
 

@@ -11,8 +11,9 @@ from tests.support.processes import ROOT, wait_until
 from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.topics import Tick, Topic
-from webapp.services import corrections, crawler_removal
+from webapp.services.managing import crawler_removal
 from webapp.services.topics import filing, learning, teaching, texts
+from webapp.services.upkeep import corrections
 
 WORDS = ["water", "flood", "dyke", "river"]
 

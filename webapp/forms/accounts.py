@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from webapp.forms.fields import zone_choices
 from webapp.models.accounts import MAX_LABEL_LENGTH
-from webapp.services import attempts
+from webapp.services.access import attempts
 
 PASSWORD_ADVICE = "At least 8 characters."
 

@@ -11,8 +11,8 @@ from crawlers.schedule import WEEKDAYS, Schedule
 from webapp.forms.crawlers import SCHEDULES, CrawlerForm
 from webapp.forms.fields import as_invalid
 from webapp.models.queue import QueuedSource
-from webapp.services.overview import STATES, Filter
-from webapp.services.queue import Choices
+from webapp.services.managing.overview import STATES, Filter
+from webapp.services.managing.queue import Choices
 
 
 def ids_in(values: Iterable[str]) -> list[int]:

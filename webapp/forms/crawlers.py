@@ -9,7 +9,7 @@ from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
 from webapp.forms.fields import AddressField, as_invalid, zone_choices
 from webapp.models import Crawler, Workspace
-from webapp.services.crawlers import NameInUse, Settings
+from webapp.services.managing.crawlers import NameInUse, Settings
 
 SCHEDULES = {
     "15m": "Every 15 minutes",

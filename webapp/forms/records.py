@@ -6,7 +6,7 @@ from django.http import QueryDict
 from crawlers.documents.text import plain_lines
 from crawlers.identity import digest
 from webapp.models import Record
-from webapp.services.corrections import normal_form
+from webapp.services.upkeep.corrections import normal_form
 
 EXAMPLES = {"date": "2027-01-16", "time": "20:30", "datetime": "2027-01-16 20:30", "number": "12", "price": "12 EUR"}
 LONGEST_LINE = 100

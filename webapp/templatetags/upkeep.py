@@ -1,6 +1,6 @@
 from django import template
 
-from webapp.services import disk, disk_use
+from webapp.services.keeping import disk, disk_use
 
 register = template.Library()
 register.simple_tag(disk.is_full, name="disk_is_full")

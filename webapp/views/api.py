@@ -1,11 +1,12 @@
-"""The JSON API. services/openapi.py describes it."""
+"""The JSON API. services/publishing/openapi.py describes it."""
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 
 from crawlers.exports.json import record_as_data
 from webapp.forms.api import CrawlersQuery, PageQuery, Query, RecordsQuery
 from webapp.models import Crawler, Workspace
-from webapp.services import api, crawlers, exports, openapi
+from webapp.services.managing import crawlers
+from webapp.services.publishing import api, exports, openapi
 from webapp.views.endpoints import endpoint, failure
 
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.forms.bulk import FilterForm, RetagForm, ScheduleForm, ids_in
 from webapp.models import Crawler
-from webapp.services import bulk, overview
+from webapp.services.managing import bulk, overview
 from webapp.wording import counted
 
 NAMES_SHOWN = 10

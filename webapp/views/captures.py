@@ -15,7 +15,7 @@ from crawlers.viewing.addresses import Kind
 from crawlers.viewing.replay import wayback_address
 from webapp.forms.keeping import DayForm
 from webapp.models import Capture, Crawler
-from webapp.services import captures, holdings, replaying
+from webapp.services.keeping import captures, holdings, replaying
 from webapp.views.frames import ASSET_HEADERS, asset_response, no_asset
 from webapp.views.paging import page_of
 

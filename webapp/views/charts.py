@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
 
-from webapp.services.overview import RECENT_RUNS, RecentRun
+from webapp.services.managing.overview import RECENT_RUNS, RecentRun
 
 STEP, BASELINE, DEPTH, LEAST = 5, 16, 7, 2
 OUTCOMES = {"ok": "read", "unchanged": "unchanged", "attention": "needed a look", "failed": "failed"}

@@ -7,7 +7,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
-from webapp.services import crawler_removal, crawlers, outcomes
+from webapp.services.managing import crawler_removal, crawlers
+from webapp.services.running import outcomes
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
 

@@ -16,8 +16,8 @@ from crawlers.exports import FORMATS
 from webapp.models import Crawler, Tag
 from webapp.models.crawlers import new_secret
 from webapp.models.topics import Topic
-from webapp.services import definitions, exports
 from webapp.services.archives.exporting import warc_of
+from webapp.services.publishing import definitions, exports
 
 WARC = "warc"
 

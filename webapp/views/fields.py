@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
 from crawlers import FieldmarkError
-from webapp.services import vocabulary
+from webapp.services.teaching import vocabulary
 
 SHOWN_REFUSALS = 5
 

@@ -5,7 +5,7 @@ from django.shortcuts import render
 
 from webapp.forms.bulk import FilterForm
 from webapp.models import Draft, Tag
-from webapp.services import overview, queue
+from webapp.services.managing import overview, queue
 from webapp.views.charts import chart_of
 from webapp.views.paging import page_of
 

@@ -11,7 +11,7 @@ from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES, parse_definition
 from crawlers.source_lists import is_definition, read_list
 from webapp.forms.bulk import ImportForm
-from webapp.services import defined, queue
+from webapp.services.managing import defined, queue
 
 # Each definition fetches its source while the person waits.
 MOST_FILES = 20

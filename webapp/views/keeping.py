@@ -7,7 +7,8 @@ from crawlers.keeping import Keeping
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
-from webapp.services import crawlers, retention
+from webapp.services.keeping import retention
+from webapp.services.managing import crawlers
 
 
 @require_POST

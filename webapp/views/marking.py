@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.values import TYPES, languages
 from webapp.models import Crawler, Draft, Version
-from webapp.services import actions, drafts, marking, page_marking, trials, vocabulary
+from webapp.services.teaching import actions, drafts, marking, page_marking, trials, vocabulary
 from webapp.views.going_back import way_back
 
 

@@ -15,6 +15,6 @@ def scrape(request: HttpRequest) -> HttpResponse:
     if not constant_time_compare(bearer_token(request) or "", settings.METRICS_TOKEN):
         advice = "Send the value of FIELDMARK_METRICS_TOKEN in the header “Authorization: Bearer TOKEN”."
         return failure(401, advice, {"WWW-Authenticate": "Bearer"})
-    from webapp.services import metrics  # Most installations never need its library.
+    from webapp.services.installation import metrics  # Most installations never need its library.
 
     return HttpResponse(metrics.exposition(), CONTENT_TYPE)

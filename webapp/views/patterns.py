@@ -3,8 +3,8 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from webapp.models import Crawler
-from webapp.services import exports
-from webapp.services import patterns as service
+from webapp.services.publishing import exports
+from webapp.services.teaching import patterns as service
 
 CONTENT_TYPES = {"svg": "image/svg+xml", "dot": "text/vnd.graphviz; charset=utf-8"}
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from webapp.forms.accounts import InvitationForm
 from webapp.models.accounts import Invitation
-from webapp.services import people
+from webapp.services.access import people
 from webapp.views.access import account_of, administrators_only
 
 THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")

@@ -7,8 +7,9 @@ from django.views.decorators.http import require_POST
 
 from webapp.forms.records import CorrectionForm
 from webapp.models import Crawler, Record, SourceRow
-from webapp.services import corrections, example
-from webapp.services.patterns import field_colours
+from webapp.services.running import example
+from webapp.services.teaching.patterns import field_colours
+from webapp.services.upkeep import corrections
 from webapp.views.paging import page_of
 
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import CANCELLED
-from webapp.services import answers, corrections, inbox
+from webapp.services.upkeep import answers, corrections, inbox
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
 

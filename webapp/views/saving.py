@@ -9,8 +9,10 @@ from webapp.forms.bulk import carry_over
 from webapp.forms.crawlers import CrawlerForm
 from webapp.models import Crawler, Draft
 from webapp.models.queue import QueuedSource
-from webapp.services import crawlers, drafts, queue, rereading
-from webapp.services.fields import colours
+from webapp.services.managing import crawlers, queue
+from webapp.services.teaching import drafts
+from webapp.services.teaching.fields import colours
+from webapp.services.upkeep import rereading
 from webapp.views.queue import go_marking
 
 

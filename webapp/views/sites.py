@@ -14,7 +14,8 @@ from crawlers.site_scope import clean_section
 from webapp.forms.sites import ScopeForm
 from webapp.models import Crawler
 from webapp.models.sites import SitePage
-from webapp.services import drafts, pointing, site_pages, site_report, sites
+from webapp.services.following import pointing, site_pages, site_report, sites
+from webapp.services.teaching import drafts
 from webapp.views.bars import bars_of
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of

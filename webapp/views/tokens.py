@@ -9,7 +9,8 @@ from django.views.decorators.http import require_POST
 
 from webapp.forms.accounts import TokenForm
 from webapp.models.accounts import ApiToken
-from webapp.services import api_reference, openapi, tokens
+from webapp.services.access import tokens
+from webapp.services.publishing import api_reference, openapi
 from webapp.views.access import account_of
 
 

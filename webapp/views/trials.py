@@ -7,9 +7,10 @@ from django.urls import reverse
 
 from crawlers import Extractor, FieldmarkError
 from webapp.models import Crawler, Draft
-from webapp.services import drafts, storing, trials
-from webapp.services.fields import colours
-from webapp.services.patterns import field_colours
+from webapp.services.running import storing
+from webapp.services.teaching import drafts, trials
+from webapp.services.teaching.fields import colours
+from webapp.services.teaching.patterns import field_colours
 
 MOST_SHOWN = 200
 

@@ -3,8 +3,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from webapp.models import Crawler
-from webapp.services import comparing, rereading
-from webapp.services.fields import colours
+from webapp.services.teaching.fields import colours
+from webapp.services.upkeep import comparing, rereading
 from webapp.views.paging import page_of
 
 

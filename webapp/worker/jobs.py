@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from django.db import Error, connection
 
 from crawlers import FieldmarkError
-from webapp.services import alerts, disk, disk_use, expiry, incidents, page_assets, run_totals
+from webapp.services.alerting import alerts, incidents
 from webapp.services.archives import turns as archive_turns
+from webapp.services.keeping import disk, disk_use, expiry, page_assets
+from webapp.services.running import run_totals
 from webapp.services.search import records as search_records
 from webapp.services.topics import filing
 

@@ -10,7 +10,7 @@ from crawlers.source_lists import Source, is_definition, read_list
 from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
 from webapp.models.queue import QueuedSource
-from webapp.services import defined, intake, queue
+from webapp.services.managing import defined, intake, queue
 
 
 class Command(PlainCommand):

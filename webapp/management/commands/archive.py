@@ -12,8 +12,8 @@ from crawlers.archive.texts import TextReader
 from crawlers.documents.text import plain_line
 from webapp.management.base import PlainCommand
 from webapp.models.archives import ArchiveFile
-from webapp.services import disk
 from webapp.services.archives import importing, reports
+from webapp.services.keeping import disk
 from webapp.wording import counted
 
 PROGRESS_EVERY = 2.0

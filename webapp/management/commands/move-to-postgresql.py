@@ -16,7 +16,7 @@ class Command(PlainCommand):
                 "Set FIELDMARK_DATABASE_URL to the empty database to move to, "
                 "such as postgresql://name:password@host/database."
             )
-        from webapp.services import moving  # It needs the driver, which is optional.
+        from webapp.services.installation import moving  # It needs the driver, which is optional.
 
         total = moving.move(self._report)
         self.stdout.write(

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
 from webapp.management.base import PlainCommand
-from webapp.services import accounts
+from webapp.services.access import accounts
 
 
 class Command(PlainCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from webapp.management.base import PlainCommand
-from webapp.services import restoring
+from webapp.services.installation import restoring
 
 
 class Command(PlainCommand):

@@ -13,8 +13,8 @@ from crawlers.identity import digest
 from webapp.models import Capture, Content, statements
 from webapp.models.archives import ArchiveFile, Claim
 from webapp.models.search import Entry
-from webapp.services import captures
 from webapp.services.archives import captions
+from webapp.services.keeping import captures
 from webapp.services.search import index
 
 MOST_CAPTURES = 100

@@ -10,8 +10,8 @@ from django.db.models import Min
 from crawlers.archive.texts import TextReader
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Claim
-from webapp.services import captures
 from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken
+from webapp.services.keeping import captures
 
 
 def give_up(capture_ids: Collection[int]) -> None:

@@ -10,8 +10,8 @@ from crawlers.fetching import without_credentials
 from webapp.batching import in_key_order
 from webapp.models import Capture, Crawler
 from webapp.models.topics import Topic
-from webapp.services import captures
-from webapp.services.exports import Subject
+from webapp.services.keeping import captures
+from webapp.services.publishing.exports import Subject
 
 PAGE = 1_000
 PAGE_BYTES = 4_000_000

@@ -6,8 +6,8 @@ from django.db.models import F, Min, OuterRef, Subquery
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit, Upload
 from webapp.models.search import Entry
-from webapp.services import captures
 from webapp.services.archives import captions, claims
+from webapp.services.keeping import captures
 
 BATCH = 500
 

@@ -13,8 +13,8 @@ from crawlers.archive.texts import TextReader
 from crawlers.identity import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
-from webapp.services import captures
 from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken
+from webapp.services.keeping import captures
 
 
 def waiting(archive: ArchiveFile, found: Archived, original: Original) -> Revisit:

@@ -10,9 +10,9 @@ from crawlers import FieldmarkError
 from crawlers.archive.texts import TextReader
 from webapp.batching import work_off
 from webapp.models.archives import Upload
-from webapp.services import disk
 from webapp.services.archives import captions, claims, removal, uploads
 from webapp.services.archives.importing import Importer
+from webapp.services.keeping import disk
 
 # Within the two seconds between its turns.
 TURN_SECONDS = 1.8

@@ -11,9 +11,9 @@ from crawlers.archive.files import is_archive
 from crawlers.documents.text import plain_line
 from webapp.models.alerts import Disk
 from webapp.models.archives import ArchiveFile, Upload, UploadPiece
-from webapp.services import disk
 from webapp.services.archives import importing
 from webapp.services.archives.importing import PIECE_BYTES
+from webapp.services.keeping import disk
 
 MAX_GB = 10
 MAX_NAME_LENGTH = 255

@@ -16,13 +16,13 @@ from crawlers.spider.reader import attempt
 from crawlers.spider.reading import Reading, read
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
-from webapp.services import captures
 from webapp.services.crawling import revisits, stories, taking
 from webapp.services.crawling.downloading import Downloader, ends_the_run
 from webapp.services.crawling.frontier import Frontier
 from webapp.services.crawling.pipeline import Pipeline
 from webapp.services.crawling.visits import Counts, Visit
 from webapp.services.crawling.watch import Stop, Watch
+from webapp.services.keeping import captures
 from webapp.wording import counted
 
 # Stories are committed together up to any of these. Other pages are committed at once, as they change the frontier.

@@ -2,7 +2,7 @@
 
 import time
 
-from webapp.services.hosts import StoredHostBook
+from webapp.services.running.hosts import StoredHostBook
 
 ROBOTS_SECONDS = 60.0
 CLEAR_SECONDS = 0.25

@@ -12,7 +12,7 @@ from webapp.services.crawling.crawl import Crawl
 from webapp.services.crawling.droughts import BLOCKED, BROKEN, Drought
 from webapp.services.crawling.visits import Counts
 from webapp.services.crawling.watch import Stop, Watch
-from webapp.services.leases import Lease
+from webapp.services.running.leases import Lease
 from webapp.wording import counted
 
 

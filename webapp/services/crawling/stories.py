@@ -16,9 +16,10 @@ from crawlers.spider.addresses import key_of
 from crawlers.spider.identity import Namesake
 from webapp.models import Crawler, SourceRow
 from webapp.models.sites import SitePage
-from webapp.services import captures, changes, storing
-from webapp.services.changes import Changes
 from webapp.services.crawling.visits import Visit
+from webapp.services.keeping import captures
+from webapp.services.running import changes, storing
+from webapp.services.running.changes import Changes
 
 # Stories that share a title are compared by text, up to so many.
 MOST_COMPARED = 20

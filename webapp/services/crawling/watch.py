@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from webapp.models import Crawler
 from webapp.models.sites import Site
-from webapp.services import disk
 from webapp.services.crawling.visits import Counts
-from webapp.services.leases import Lease
+from webapp.services.keeping import disk
+from webapp.services.running.leases import Lease
 from webapp.wording import counted
 
 CHECK_EVERY = 1.0

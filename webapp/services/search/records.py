@@ -19,8 +19,9 @@ from crawlers.identity import digest
 from webapp.batching import TURN_SECONDS
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.search import Entry, EntryText, IndexedUpTo
-from webapp.services import changes, disk
-from webapp.services.exported_records import RecordReader
+from webapp.services.keeping import disk
+from webapp.services.publishing.exported_records import RecordReader
+from webapp.services.running import changes
 from webapp.services.search import index
 
 BATCH = 200

@@ -7,7 +7,7 @@ from django.db.models import Count, Max, Q, QuerySet
 from crawlers.exports import ExportedRecord
 from webapp.models import Crawler, Record
 from webapp.models.topics import Topic
-from webapp.services.exported_records import COLUMNS, RecordReader
+from webapp.services.publishing.exported_records import COLUMNS, RecordReader
 
 
 class TopicReader(RecordReader):

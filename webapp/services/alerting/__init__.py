@@ -1,0 +1,1 @@
+"""Noticing what a person should hear of, and telling them."""

@@ -1,0 +1,1 @@
+"""What a person does with a news site. `crawling` runs it."""

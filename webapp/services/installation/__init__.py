@@ -1,0 +1,1 @@
+"""The installation as a whole: backups, the move to PostgreSQL, and metrics."""

@@ -1,0 +1,1 @@
+"""Captures, and the room that they take."""

@@ -1,0 +1,1 @@
+"""Adding, finding, changing and removing crawlers."""

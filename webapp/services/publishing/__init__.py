@@ -1,0 +1,1 @@
+"""Records and crawlers as others get them: exports, definition files and the API."""

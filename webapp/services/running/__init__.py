@@ -1,0 +1,1 @@
+"""A crawler's run, from its lease to its stored records."""

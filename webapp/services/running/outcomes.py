@@ -1,0 +1,147 @@
+"""What a run makes of its document: it is stored, or learned anew and stored, or it raises the alarm."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from django.db.models import F, Min
+from django.utils.timezone import now
+
+from crawlers import Extractor
+from crawlers.gathering import Gatherer, Sheet
+from crawlers.health.diagnosis import KEPT_RUNS, Vitals, mostly_unread
+from crawlers.lessons import extractor_of
+from crawlers.repair import Repair
+from webapp.models import Crawler, SourceRow, Version, statements
+from webapp.models.records import DETAIL, UNTRUSTED
+from webapp.services.running import health, matching, repairs, storing
+from webapp.services.running.health import Examination
+from webapp.services.upkeep import versions
+from webapp.services.upkeep.versions import NewVersion
+
+SHORT_RUNS_TO_ALARM = 3
+NOT_SURE = "A repair was tried, but it did not read the source as usual."
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Worked out before any transaction."""
+
+    planned: storing.Plan
+    # Of a healthy run that saw the whole list.
+    vitals: Vitals | None = None
+    alarm: str = ""
+    is_suspended: bool = False
+    repair: NewVersion | None = None
+    # Why the list could not be followed to its end.
+    broke_off: str = ""
+
+
+def of_stored(crawler: Crawler, extractor: Extractor, first: Sheet) -> Outcome:
+    """Of a document that is at hand, with nothing fetched."""
+    document = extractor.in_rows(first.document)
+    matched = matching.match(crawler, extractor, document, [first] * len(document.rows), not extractor.next_link)
+    examined = health.examine(crawler, extractor, matched, first.document)
+    return _suspended(crawler, examined, "") if examined.alarm else _healthy(crawler, extractor, examined, None)
+
+
+def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outcome | None:
+    """None if there is nothing to do. An unchanged source may still have records whose own pages are due."""
+    if first is None and (crawler.is_suspended or not _awaits_details(crawler)):
+        return None
+    extractor, repair = storing.current_extractor(crawler), None
+    examined = _examine(crawler, extractor, first, gatherer)
+    if first and examined.alarm:
+        repair, objection = _mend_list(crawler, extractor, first) if examined.is_repairable else (None, "")
+        again = repair and _examine(crawler, repair.extractor, first, gatherer)
+        if not (repair and again) or again.alarm:
+            return _suspended(crawler, examined, objection)
+        extractor, examined = repair.extractor, again
+    outcome = replace(_healthy(crawler, extractor, examined, gatherer), repair=repair)
+    if repair := _mend_details(crawler, extractor, outcome, gatherer):
+        examined = _examine(crawler, repair.extractor, first, gatherer)
+        outcome = replace(_healthy(crawler, repair.extractor, examined, gatherer, renews_details=True), repair=repair)
+    return replace(outcome, broke_off=gatherer.broke_off) if first else replace(outcome, vitals=None)
+
+
+def _awaits_details(crawler: Crawler) -> bool:
+    waiting = "WHERE crawler_id = %s AND listed AND detail_tries > 0 LIMIT 1"
+    return bool(statements.values(SourceRow, ("id",), waiting, crawler.pk))
+
+
+def _examine(crawler: Crawler, extractor: Extractor, first: Sheet | None, gatherer: Gatherer) -> Examination:
+    document, origins = gatherer.rows(first, extractor) if first else (matching.listed_document(crawler), [])
+    matched = matching.match(crawler, extractor, document, origins, is_whole=not gatherer.broke_off)
+    if gatherer.dead_end and health.misses_a_page(crawler, extractor, matched):
+        gatherer.broke_off, matched = gatherer.dead_end, replace(matched, is_whole=False)
+    return health.examine(crawler, extractor, matched, first.document if first else None)
+
+
+def _healthy(
+    crawler: Crawler,
+    extractor: Extractor,
+    examined: Examination,
+    gatherer: Gatherer | None,
+    renews_details: bool = False,
+) -> Outcome:
+    planned = storing.plan(crawler, extractor, examined.matching, examined.result, gatherer, renews_details)
+    is_telling = examined.matching.is_whole or not crawler.history
+    return Outcome(planned, examined.vitals if is_telling else None, mostly_unread(examined.vitals))
+
+
+def _suspended(crawler: Crawler, examined: Examination, objection: str) -> Outcome:
+    alarm = " ".join(filter(None, [examined.alarm, objection, "Nothing was published or removed."]))
+    return Outcome(storing.plan_in_doubt(crawler, examined.matching, examined.result), alarm=alarm, is_suspended=True)
+
+
+def _mend_list(crawler: Crawler, extractor: Extractor, first: Sheet) -> tuple[NewVersion | None, str]:
+    """A version to try, and what to tell the person if there is none or it fails."""
+    if not (extractor.patterns.fields and repairs.is_wanted(crawler)):
+        return None, ""
+    repair = repairs.of_list(crawler, extractor, first.document)
+    if repair.objection:
+        return None, repair.objection
+    return _version(crawler, repair, "the source's layout", redesigned_at(crawler, first.fetched.fetched_at)), NOT_SURE
+
+
+def _mend_details(crawler: Crawler, extractor: Extractor, outcome: Outcome, gatherer: Gatherer) -> NewVersion | None:
+    planned, earlier = outcome.planned, outcome.repair
+    if not any(row.cause == DETAIL for row, _ in planned.details) or not repairs.is_wanted(crawler):
+        return None
+    repair = repairs.of_details(
+        earlier.lesson if earlier else crawler.version.lesson, extractor, planned.rows, gatherer
+    )
+    if repair is None or repair.objection:
+        return None
+    new = _version(crawler, repair, "the records' own pages", crawler.version.since)
+    return replace(new, origin=f"{earlier.origin} {new.origin}", since=earlier.since) if earlier else new
+
+
+def _version(crawler: Crawler, repair: Repair, what: str, since: datetime | None) -> NewVersion:
+    extractor = extractor_of(repair.lesson, crawler.zone_name)
+    origin = f"Repaired after a change to {what}. {repair.proof}"
+    return NewVersion(repair.lesson, extractor, origin, since, Version.REPAIRED)
+
+
+def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:
+    """The rows that were kept during the alarm have the new layout too."""
+    kept = crawler.rows.filter(cause=UNTRUSTED, listed=True)
+    first: datetime = kept.aggregate(first=Min("fetched_at", default=latest))["first"]
+    return first
+
+
+def write(crawler: Crawler, outcome: Outcome, first: Sheet | None) -> None:
+    """Call it in a transaction that has locked the crawler."""
+    if outcome.repair:
+        versions.add(crawler, outcome.repair)
+    storing.write(crawler, outcome.planned, first, now())
+    crawler.short_runs = crawler.short_runs + 1 if outcome.broke_off else 0
+    crawler.alarm = outcome.alarm or outcome.broke_off * (crawler.short_runs >= SHORT_RUNS_TO_ALARM)
+    crawler.is_suspended = outcome.is_suspended
+    crawler.history = [*crawler.history, outcome.vitals][-KEPT_RUNS:] if outcome.vitals else crawler.history
+    statements.update([crawler], ("alarm", "is_suspended", "short_runs", "history"))
+
+
+def take_on_trust(crawler: Crawler) -> None:
+    """A person has said that nothing is wrong, so the source as it is becomes the usual."""
+    forgotten = {"history": [], "etag": "", "last_modified": "", "digest": ""}
+    Crawler.objects.filter(pk=crawler.pk).update(**forgotten, next_run_at=now(), revision=F("revision") + 1)

@@ -1,0 +1,206 @@
+"""Marking in progress. Every change is stored at once, so that a reload or a second tab loses nothing."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from crawlers import Document, Extractor, FieldmarkError, Result, Row, lessons
+from crawlers.documents import obstacle
+from crawlers.gathering import Sheet
+from crawlers.lessons import SAMPLE_ROWS, Copy, Lesson, sample_to_data, teaching_to_data
+from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
+from webapp.models.records import CANCELLED, DETAIL
+from webapp.services.keeping import captures
+from webapp.services.managing import crawlers
+from webapp.services.running import sources, storing
+from webapp.services.upkeep import redesigns, rereading
+from webapp.services.upkeep.versions import NewVersion
+
+UNDO_STEPS = 100
+ADDED_ROWS = 50
+REREAD_STORIES = 200
+
+
+class Expired(FieldmarkError):
+    def __init__(self) -> None:
+        super().__init__("The page that this row came from has passed its retention period. Mark a newer row instead.")
+
+
+def start(url: str) -> Draft:
+    first = Sheet.of(sources.fetch(url))
+    document = first.document
+    if document.page and not document.rows and (reason := obstacle(document)):
+        raise FieldmarkError(reason)
+    if not (document.rows or document.page):
+        raise FieldmarkError(
+            "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
+        )
+    with transaction.atomic():
+        return _create(
+            Lesson.start(document), url=url, title=document.title, capture=captures.keep(first.fetched, None)
+        )
+
+
+def reopen(crawler: Crawler) -> Draft:
+    """A draft with all that the crawler was taught, and with the source as it was last seen."""
+    is_begun = Draft.objects.filter(crawler=crawler).exclude(history=[]).exists()
+    # Outside the transaction, since it tries a repair.
+    if crawler.is_suspended and not is_begun and (redesign := redesigns.to_mark(crawler)):
+        with transaction.atomic():
+            Draft.objects.filter(crawler=crawler).delete()
+            return _create(redesign[0], crawler=crawler, url=crawler.url, title=crawler.name, since=redesign[1])
+    return _reopen(crawler)
+
+
+def current_lesson(crawler: Crawler) -> Lesson:
+    """With what its runs have settled."""
+    return replace(crawler.version.lesson.trimmed(2 * SAMPLE_ROWS), answers=storing.current_extractor(crawler).settled)
+
+
+@transaction.atomic
+def _reopen(crawler: Crawler) -> Draft:
+    crawler = Crawler.objects.select_for_update().get(pk=crawler.pk)
+    draft = Draft.objects.filter(crawler=crawler).first() or _create(
+        current_lesson(crawler), crawler=crawler, url=crawler.url, title=crawler.name, since=crawler.version.since
+    )
+    if crawler.is_site:
+        return draft
+    if draft.lesson.list_copy is None:
+        newest = crawler.rows.order_by("-pk")
+        stored = [*newest.exclude(cause__in=["", CANCELLED])[:ADDED_ROWS], *newest.filter(listed=True)[:ADDED_ROWS]]
+        return _widen(draft, lambda lesson: lesson.with_rows(row.row for row in stored))
+    document = captures.latest_source(crawler).document
+    return _widen(draft, lambda lesson: lesson.with_copy(Copy.of(document))[0]) if document.page else draft
+
+
+def open_at_stored(draft: Draft, stored: SourceRow) -> str:
+    """The address at which a stored row can be marked."""
+    if (stored.cause == DETAIL or stored.crawler.is_site) and stored.detail_capture:
+        return _open_copy(draft, captures.sheet_of(stored.detail_capture).document, is_detail=True)
+    if stored.crawler.is_site:
+        return open_detail(draft, stored.row.link or "")
+    if stored.row.place:
+        if stored.capture is None:
+            raise Expired
+        return _open_copy(draft, captures.sheet_of(stored.capture).document, at=stored.row.place[0])
+    return _open_row(draft, stored.row)
+
+
+def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
+    """The same for a row of a test run. That stored nothing, so a page has to be fetched again."""
+    if row.place is None:
+        return _open_row(draft, row)
+    return _open_copy(draft, sources.read(draft.url if address == draft.source else address), at=row.place[0])
+
+
+def open_detail(draft: Draft, link: str) -> str:
+    return _open_copy(draft, sources.read(link), is_detail=True)
+
+
+def _open_row(draft: Draft, row: Row) -> str:
+    lesson = _widen(draft, lambda lesson: lesson.with_rows([row])).lesson
+    return f"{draft.get_absolute_url()}?row={lesson.find(row)}"
+
+
+def _open_copy(draft: Draft, document: Document, is_detail: bool = False, at: int | None = None) -> str:
+    if document.page is None or (reason := obstacle(document)):
+        raise FieldmarkError(reason if document.page else "It is not a web page.")
+    copy = Copy.of(document, is_detail)
+    _, number = _widen(draft, lambda lesson: lesson.with_copy(copy)[0]).lesson.with_copy(copy)
+    return f"{draft.get_absolute_url()}?copy={number}" + (f"&at={at}" if at is not None else "")
+
+
+def _create(lesson: Lesson, **columns: object) -> Draft:
+    return Draft.objects.create(sample=sample_to_data(lesson), teaching=teaching_to_data(lesson), **columns)
+
+
+@transaction.atomic
+def _widen(draft: Draft, change: Callable[[Lesson], Lesson]) -> Draft:
+    """Rows and copies are only ever added at the end, so that the numbers which an open tab knows stay right."""
+    draft = Draft.objects.select_for_update().get(pk=draft.pk)
+    draft.sample = sample_to_data(change(draft.lesson))
+    draft.save()
+    return draft
+
+
+@transaction.atomic
+def edit(draft_id: UUID, change: Callable[[Lesson], Lesson]) -> Draft:
+    """Applies a change to the draft as it stands now, whichever tab last touched it."""
+    draft = Draft.objects.select_for_update().get(pk=draft_id)
+    teaching = teaching_to_data(change(lesson := draft.lesson))
+    if teaching != teaching_to_data(lesson):
+        draft.history, draft.teaching = [*draft.history, draft.teaching][-UNDO_STEPS:], teaching
+        draft.save(update_fields=["history", "teaching", "updated_at"])
+    return draft
+
+
+def teach(draft: Draft, change: Callable[[Lesson], Lesson]) -> None:
+    """An edit that may bring a row or a copy of its own."""
+    _widen(draft, change)
+    edit(draft.pk, change)
+
+
+@transaction.atomic
+def undo(draft_id: UUID) -> Draft:
+    draft = Draft.objects.select_for_update().get(pk=draft_id)
+    if draft.history:
+        draft.teaching = draft.history.pop()
+        draft.save(update_fields=["history", "teaching", "updated_at"])
+    return draft
+
+
+def zone_name(draft: Draft) -> str:
+    return draft.crawler.zone_name if draft.crawler else Workspace.get().timezone
+
+
+def extractor_of(draft: Draft) -> Extractor:
+    return lessons.extractor_of(draft.lesson, zone_name(draft))
+
+
+def first_result(draft: Draft) -> Result:
+    """What a new crawler would read from its whole document, of which the sample can be only a part."""
+    return extractor_of(draft).extract(captures.sheet_of(Capture.objects.get(drafts=draft)).document)
+
+
+@transaction.atomic
+def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
+    crawler = crawlers.create(settings, draft.lesson, captures.sheet_of(Capture.objects.get(drafts=draft))).crawler
+    discard(draft)
+    return crawler
+
+
+def as_version(draft: Draft, crawler: Crawler) -> NewVersion:
+    if crawler.is_site:
+        # Each story's page is parsed anew, which for a whole archive would hold up every other crawler.
+        newest = crawler.rows.order_by("-pk").values_list("fetched_at", flat=True)
+        since = newest[REREAD_STORIES : REREAD_STORIES + 1].first()
+        return NewVersion(draft.lesson, extractor_of(draft), "A sample story was marked.", since)
+    origin = "The marks were edited." if draft.since == crawler.version.since else "A new layout was marked."
+    return NewVersion(draft.lesson, extractor_of(draft), origin, draft.since)
+
+
+def save_changes(draft: Draft, crawler: Crawler) -> None:
+    version = as_version(draft, crawler)
+    with transaction.atomic():
+        rereading.teach(crawler.pk, version)
+        discard(draft)
+
+
+@transaction.atomic
+def discard(draft: Draft) -> None:
+    if draft.capture:
+        draft.capture.delete()
+        captures.sweep([draft.capture.content_id])
+    else:
+        draft.delete()
+
+
+def discard_if_untouched(draft_id: str) -> None:
+    """For the draft of a page, when the person takes the feed that it offers instead."""
+    with suppress(ValidationError, Draft.DoesNotExist):
+        if not (draft := Draft.objects.get(pk=draft_id, crawler=None)).history:
+            discard(draft)

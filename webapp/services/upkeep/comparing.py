@@ -1,0 +1,43 @@
+"""How an older version differs from the one in use, and going back to it."""
+
+from dataclasses import dataclass
+
+from crawlers.lessons import Lesson
+from crawlers.patterns.marks import texts_by_field
+from webapp.models import Crawler, Version
+from webapp.services.upkeep import rereading
+from webapp.services.upkeep.versions import NewVersion
+
+# The text of each field. With none, it is a row that is not a record, and has its text under a blank name.
+Taught = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    only_there: list[Taught]
+    only_now: list[Taught]
+    shared: int
+
+
+def difference(older: Version, current: Version) -> Difference:
+    there, now = _taught(older.lesson), _taught(current.lesson)
+    only_there = [example for example in there if example not in now]
+    return Difference(only_there, [example for example in now if example not in there], len(there) - len(only_there))
+
+
+def restoring(crawler: Crawler, older: Version) -> NewVersion:
+    origin = f"Version {older.number} was restored."
+    extractor = older.extractor.resumed(crawler.zone_name, {})
+    return NewVersion(older.lesson, extractor, origin, older.since, Version.RESTORED)
+
+
+def restore(crawler: Crawler, older: Version) -> None:
+    rereading.teach(crawler.pk, restoring(crawler, older))
+
+
+def _taught(lesson: Lesson) -> list[Taught]:
+    taught = [
+        tuple(texts_by_field(example.row, example.marks).items()) or (("", next(iter(example.row.parts.values()), "")),)
+        for example in lesson.all_examples
+    ]
+    return taught + [(("", mark.text(lesson.pages)),) for mark in lesson.dismissed]
