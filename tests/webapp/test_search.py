@@ -2,7 +2,6 @@ import html
 import json
 import re
 from datetime import UTC, date, datetime
-from unittest.mock import patch
 
 import feedparser
 import pytest
@@ -13,11 +12,11 @@ from hypothesis import strategies as st
 
 from crawlers.search.snippets import plain
 from tests.support.archives import page, response, write_archive
-from tests.support.crawlers import add_crawler, fresh, run
+from tests.support.crawlers import add_crawler, run
 from tests.support.feeds import AGENDA, LATER, MARKS, Feed
 from tests.support.news import Newspaper
 from webapp.forms.search import SearchForm
-from webapp.models import Content, Crawler, Record, Workspace
+from webapp.models import Record, Workspace
 from webapp.models.search import Entry, EntryText, SavedSearch
 from webapp.models.topics import Filing, Topic
 from webapp.services.managing import crawler_removal
@@ -177,17 +176,6 @@ def test_mentions_follow_a_date_that_is_read_anew_from_the_same_text(server):
     wire = Record.objects.get(crawler=crawler, text__title="Copper Wire")
     corrections.correct(wire, {"date": (wire.text["date"], "2031-01-01")})
     assert found(from_="2031", dates="mentioned") == ["Copper Wire"]
-
-
-def test_a_crawler_goes_in_steps_and_one_that_is_left_half_way_is_paused(crawler, monkeypatch):
-    assert len(found()) == 4
-    monkeypatch.setattr(crawler_removal, "REMOVED_AT_ONCE", 3)
-    monkeypatch.setattr(crawler_removal, "REMOVING_SECONDS", 0)
-    with patch("time.sleep", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
-        crawler_removal.remove(crawler)
-    assert (fresh(crawler).paused, fresh(crawler).record_count, len(found())) == (True, 1, 1)
-    crawler_removal.remove(crawler)
-    assert (found(), Crawler.objects.count(), Content.objects.count()) == ([], 0, 0)
 
 
 def test_a_first_deep_crawl_is_charted_by_the_stories_own_dates(editor, server):

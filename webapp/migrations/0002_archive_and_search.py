@@ -194,6 +194,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="crawler",
+            name="is_removed",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
+            model_name="crawler",
             name="keep_assets",
             field=models.BooleanField(default=False),
         ),
@@ -211,6 +216,10 @@ class Migration(migrations.Migration):
             model_name="run",
             name="delay",
             field=models.FloatField(null=True),
+        ),
+        migrations.AddIndex(
+            model_name="crawler",
+            index=models.Index(condition=models.Q(("is_removed", True)), fields=["id"], name="removed_crawlers"),
         ),
         migrations.AddIndex(
             model_name="record",

@@ -2,6 +2,7 @@ import secrets
 import uuid
 from datetime import date, datetime
 from functools import cached_property
+from typing import TypeVar
 
 from django.db import models
 from django.urls import reverse
@@ -21,6 +22,8 @@ from webapp.models.workspace import Workspace
 # A single failure is no alarm.
 FAILURES_TO_BE_DOWN = 2
 
+Owned = TypeVar("Owned", bound=models.Model)
+
 
 def new_secret() -> str:
     return secrets.token_urlsafe(24)
@@ -30,6 +33,16 @@ class Tag(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     # As a crawler's.
     secret = models.CharField(max_length=32, unique=True, null=True, default=new_secret)
+
+
+class CrawlersInUse(models.Manager["Crawler"]):
+    def get_queryset(self) -> "models.QuerySet[Crawler]":
+        return super().get_queryset().filter(is_removed=False)
+
+
+class RemovedCrawlers(models.Manager["Crawler"]):
+    def get_queryset(self) -> "models.QuerySet[Crawler]":
+        return super().get_queryset().filter(is_removed=True)
 
 
 class Crawler(models.Model):
@@ -44,6 +57,8 @@ class Crawler(models.Model):
     # Blank for the workspace's.
     timezone = models.CharField(max_length=64, blank=True)
     paused = models.BooleanField(default=False)
+    # It is gone for all who ask `objects`, and what it kept is still being deleted.
+    is_removed = models.BooleanField(default=False, db_default=False)
     # The secret in its address for other programs; None once revoked.
     secret = models.CharField(max_length=32, unique=True, null=True, default=new_secret)
     tags = models.ManyToManyField(Tag, related_name="crawlers")
@@ -89,6 +104,12 @@ class Crawler(models.Model):
     change = models.PositiveBigIntegerField(default=0)
     record_count = models.PositiveBigIntegerField(default=0)
     held_count = models.PositiveBigIntegerField(default=0)
+
+    objects = CrawlersInUse()
+    removed = RemovedCrawlers()
+
+    class Meta:
+        indexes = (models.Index(fields=["id"], condition=models.Q(is_removed=True), name="removed_crawlers"),)
 
     def get_absolute_url(self) -> str:
         return reverse("crawler", args=[self.pk])
@@ -144,6 +165,16 @@ class Crawler(models.Model):
     @property
     def is_down(self) -> bool:
         return self.failures >= FAILURES_TO_BE_DOWN
+
+
+def without_removed(owned: models.QuerySet[Owned]) -> models.QuerySet[Owned]:
+    """For what is read across crawlers. It asks first, since the condition keeps a count from using only an index."""
+    return owned.exclude(crawler__in=Crawler.removed.all()) if Crawler.removed.exists() else owned
+
+
+class WithoutRemoved(models.Manager[Owned]):
+    def get_queryset(self) -> models.QuerySet[Owned]:
+        return without_removed(super().get_queryset())
 
 
 class Taught(models.Model):

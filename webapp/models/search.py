@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from crawlers.definition import MAX_NAME_LENGTH
-from webapp.models.crawlers import new_secret
+from webapp.models.crawlers import WithoutRemoved, new_secret
 
 
 class Entry(models.Model):
@@ -19,6 +19,8 @@ class Entry(models.Model):
     # When it was first crawled as it stands, and the date that it gives itself.
     crawled_at = models.DateTimeField(db_index=True)
     day = models.DateField(null=True, db_index=True)
+
+    objects = WithoutRemoved["Entry"]()
 
 
 class EntryText(models.Model):

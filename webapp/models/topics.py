@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from crawlers.definition import MAX_NAME_LENGTH
-from webapp.models.crawlers import new_secret
+from webapp.models.crawlers import WithoutRemoved, new_secret
 from webapp.models.packed import PackedField
 
 
@@ -59,6 +59,8 @@ class Filing(models.Model):
     is_in = models.BooleanField()
     # The workspace's count when it entered or left.
     change = models.PositiveBigIntegerField()
+
+    objects = WithoutRemoved["Filing"]()
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["topic", "row"], name="one_filing"),)

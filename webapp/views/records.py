@@ -42,8 +42,12 @@ def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:
     return published.order_by(*by_date, "-first_seen", "pk")
 
 
+def _record(crawler_id: int, key: str) -> Record:
+    return get_object_or_404(Record, row__crawler=get_object_or_404(Crawler, pk=crawler_id), row__key=key)
+
+
 def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
-    record = get_object_or_404(Record, row__crawler=crawler_id, row__key=key)
+    record = _record(crawler_id, key)
     form = CorrectionForm(request.POST or None, record)
     if form.is_valid():
         corrections.correct(record, form.corrections)
@@ -55,7 +59,7 @@ def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
-    record = get_object_or_404(Record, row__crawler=crawler_id, row__key=key)
+    record = _record(crawler_id, key)
     withdrawn = request.POST.get("withdrawn") == "yes"
     corrections.set_withdrawn(record, withdrawn)
     messages.success(request, "The record is withdrawn." if withdrawn else "The record is published again.")

@@ -38,7 +38,7 @@ def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 @require_POST
 def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> HttpResponse:
-    stored = SourceRow.objects.filter(crawler=crawler_id, key=key).exclude(cause="").first()
+    stored = get_object_or_404(Crawler, pk=crawler_id).rows.filter(key=key).exclude(cause="").first()
     try:
         if stored is None:
             messages.info(request, "That row has been settled already.")

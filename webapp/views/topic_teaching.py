@@ -40,7 +40,8 @@ def teach(request: HttpRequest, topic_id: int) -> HttpResponse:
 @never_cache
 def ticks(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
-    page = page_of(request, topic.ticks.filter(row__record__withdrawn=False).order_by("-pk"), FOUND_A_PAGE)
+    shown = topic.ticks.filter(row__record__withdrawn=False, row__crawler__is_removed=False)
+    page = page_of(request, shown.order_by("-pk"), FOUND_A_PAGE)
     cards = showing.cards(topic, [tick.row_id for tick in page])
     return render(request, "topics/ticks.html", {"page": page, "cards": cards, **_common(request, topic)})
 

@@ -10,6 +10,7 @@ from crawlers import FieldmarkError
 from webapp.services.alerting import alerts, incidents
 from webapp.services.archives import turns as archive_turns
 from webapp.services.keeping import disk, disk_use, expiry, page_assets
+from webapp.services.managing import crawler_removal
 from webapp.services.running import run_totals
 from webapp.services.search import records as search_records
 from webapp.services.topics import filing
@@ -26,6 +27,7 @@ PERIODIC: Sequence[tuple[Job, float]] = (
     (filing.take_turn, 5),
     (archive_turns.take_turn, 2),
     (search_records.take_turn, 3),
+    (crawler_removal.take_turn, 2),
 )
 
 logger = logging.getLogger(__name__)

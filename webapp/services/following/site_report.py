@@ -46,6 +46,7 @@ def _class_labels() -> list[str]:
 
 def by_day() -> list[tuple[date, int]]:
     days = [localdate() - timedelta(days=back) for back in reversed(range(CHARTED_DAYS))]
-    runs = Run.objects.filter(crawler__kind=Crawler.SITE, started_at__gte=now() - timedelta(days=CHARTED_DAYS))
+    sites = Crawler.objects.filter(kind=Crawler.SITE)
+    runs = Run.objects.filter(crawler__in=sites, started_at__gte=now() - timedelta(days=CHARTED_DAYS))
     totals = dict(runs.annotate(day=TruncDate("started_at")).values_list("day").annotate(total=Sum("new")))
     return [(day, totals.get(day, 0)) for day in days]

@@ -1,55 +1,75 @@
-"""Removes a crawler in short transactions, so that runs can be stored in between."""
+"""A removed crawler is hidden at once. What it kept is deleted afterwards, by any process at any moment."""
 
 import time
 
 from django.db import connection, transaction
-from django.db.models import F, QuerySet
-from django.db.models.functions import Greatest
+from django.db.models import CharField, F, Value
+from django.db.models.functions import Cast, Concat
 
-from webapp.models import Capture, Crawler, Record, Run, SourceRow
+from webapp.batching import BATCH, TURN_SECONDS, work_off
+from webapp.models import Capture, Crawler, Draft, Run, SourceRow
+from webapp.models.alerts import DiskUse
 from webapp.models.sites import SitePage
 from webapp.services.archives import claims
 from webapp.services.keeping import captures
 from webapp.services.running import run_totals
 
-REMOVED_AT_ONCE = 500
-REMOVING_SECONDS = 0.5
+# SQLite has no queue of writers: those that wait look again every tenth of a second.
+PAUSE_SECONDS = 0.12
 
 
 def remove(*crawlers: Crawler) -> None:
-    run_totals.take_turn()
-    for crawler in crawlers:
-        while _remove_some(crawler.pk):
-            # SQLite has no queue of writers: those that wait look again every tenth of a second.
-            time.sleep(0.12 if connection.vendor == "sqlite" else 0)
-    captures.sweep()
+    """A small crawler is deleted before this returns. The crawler application finishes a large one."""
+    _hide([crawler.pk for crawler in crawlers])
+    _delete_some()
+
+
+def take_turn() -> None:
+    work_off(_step, TURN_SECONDS)
+
+
+def _step() -> bool:
+    # Looking needs no transaction, and so waits for nobody.
+    is_left = Crawler.removed.exists() and _delete_some()
+    if is_left and connection.vendor == "sqlite":
+        time.sleep(PAUSE_SECONDS)
+    return is_left
 
 
 @transaction.atomic
-def _remove_some(crawler_id: int) -> bool:
-    """Whether more is left. If that is never asked for, what stays is a paused crawler with fewer records."""
-    itself, deadline = Crawler.objects.filter(pk=crawler_id), time.monotonic() + REMOVING_SECONDS
-    # This locks it, and a run under way loses its lease, or it could store what has just been deleted.
-    itself.update(paused=True, next_run_at=None, lease="", leased_until=None, revision=F("revision") + 1)
-    for model in (SitePage, SourceRow, Capture, Run):
-        left = model.objects.filter(crawler=crawler_id).order_by().values_list("pk", flat=True)
-        while batch := list(left[:REMOVED_AT_ONCE]):
-            if model is SourceRow:
-                _discount(itself, batch)
-            if model is Capture:
-                claims.give_up(batch)
-            else:
-                model.objects.filter(pk__in=batch).only("pk").delete()
-            if time.monotonic() > deadline:
-                return True
-    itself.delete()
-    return False
-
-
-def _discount(itself: QuerySet[Crawler], rows: list[int]) -> None:
-    records = Record.objects.filter(pk__in=rows, withdrawn=False).count()
-    held = SourceRow.objects.filter(pk__in=rows).exclude(cause="").count()
-    itself.update(
-        record_count=Greatest(F("record_count") - records, 0),
-        held_count=Greatest(F("held_count") - held, 0),
+def _hide(crawler_ids: list[int]) -> None:
+    Crawler.objects.filter(pk__in=crawler_ids).update(
+        is_removed=True,
+        # This frees its name, and no crawler's name can begin with a space.
+        name=Concat(Value(" "), Cast("pk", CharField())),
+        secret=None,
+        paused=True,
+        next_run_at=None,
+        # A run under way loses its lease, or it could store what has just been deleted.
+        lease="",
+        leased_until=None,
+        revision=F("revision") + 1,
     )
+    for model in (Crawler.tags.through, Draft, DiskUse):
+        model.objects.filter(crawler__in=crawler_ids).delete()
+
+
+@transaction.atomic
+def _delete_some() -> bool:
+    """At most a batch from each table. Returns whether there may be more."""
+    # Runs count in the metrics before they go.
+    if run_totals.add_batch():
+        return True
+    removed = list(Crawler.removed.order_by("pk").values_list("pk", flat=True)[:BATCH])
+    for model in (SitePage, SourceRow, Run):
+        batch = list(model.objects.filter(crawler__in=removed).values_list("pk", flat=True)[:BATCH])
+        model.objects.filter(pk__in=batch).only("pk").delete()
+        if len(batch) == BATCH:
+            return True
+    contents = dict(Capture.objects.filter(crawler__in=removed).values_list("pk", "content")[:BATCH])
+    claims.give_up(contents.keys())
+    captures.sweep(contents.values())
+    if len(contents) == BATCH:
+        return True
+    Crawler.removed.filter(pk__in=removed).only("pk").delete()
+    return len(removed) == BATCH

@@ -25,7 +25,7 @@ class Card:
 
 
 def with_counts() -> QuerySet[Topic]:
-    inside = Q(filings__is_in=True, filings__row__record__withdrawn=False)
+    inside = Q(filings__is_in=True, filings__row__record__withdrawn=False, filings__crawler__is_removed=False)
     return Topic.objects.annotate(count=Count("filings", filter=inside)).order_by(Lower("name"))
 
 

@@ -9,6 +9,7 @@ from crawlers.search.query import Query
 from crawlers.topics.terms import MAX_CHARACTERS
 from webapp.batching import batches
 from webapp.models import Record
+from webapp.models.crawlers import without_removed
 from webapp.models.records import with_corrections
 from webapp.services.search import records as indexing
 from webapp.services.search.criteria import Criteria
@@ -24,7 +25,7 @@ class Text(NamedTuple):
 
 
 def published() -> QuerySet[Record]:
-    return Record.objects.filter(withdrawn=False)
+    return without_removed(Record.objects.filter(withdrawn=False))
 
 
 def beyond_last_row() -> int:
