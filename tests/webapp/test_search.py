@@ -114,6 +114,8 @@ def test_paging_reaches_every_hit_once_across_rounds_of_ranking(monkeypatch):
     assert sorted(title for start in (0, 20, 40) for title in ranked("dyke", start)) == everything
     assert [title for start in (0, 20, 40) for title in ranked("dyke", start, order="newest")] == everything
     assert ranked("dyke", order="oldest")[0] == "49"
+    for words in ("dyke", ""):
+        assert ranked(words, 30, order="newest") == everything[30:]
 
 
 def test_a_range_goes_by_the_crawl_the_documents_own_date_or_a_mentioned_one():

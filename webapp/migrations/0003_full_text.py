@@ -22,6 +22,9 @@ STATEMENTS = {
     "postgresql": (
         """ALTER TABLE webapp_entrytext ADD vector tsvector GENERATED ALWAYS AS
             (setweight(to_tsvector('simple', title_terms), 'A') || to_tsvector('simple', text_terms)) STORED""",
+        # A search visits the row of every hit, so all that is long is kept outside it. It ranks by thousands of
+        # vectors, and unpacking them would double that time.
+        "ALTER TABLE webapp_entrytext SET (toast_tuple_target = 128), ALTER vector SET STORAGE EXTERNAL",
         "CREATE INDEX webapp_fulltext ON webapp_entrytext USING gin (vector)",
     ),
 }

@@ -32,7 +32,7 @@ def _results(request: HttpRequest, form: SearchForm) -> dict[str, Any]:
     return {
         "criteria": criteria,
         "page": page,
-        "hits": hits.found(criteria, page.start_index() - 1) if found[0].total else [],
+        "hits": list(hits.found(criteria, page.start_index() - 1)) if found[0].total else [],
         "chart": chart_of([form.typed, *compared], found, request.GET),
         "ranked": hits.RANKED if criteria.query.groups and criteria.order == "best" else None,
         "milliseconds": max(1, round(1000 * (time.monotonic() - started))),

@@ -18,7 +18,6 @@ from webapp.services.topics import filing, teaching
 from webapp.wording import counted
 
 USUAL_LIMIT = 100
-BATCH = 1000
 
 
 class Command(PlainCommand):
@@ -83,6 +82,5 @@ def _described(criteria: Criteria, count: int) -> list[dict[str, Any]]:
             "id": hit.id,
             "relevance": hit.relevance and round(hit.relevance, 3),
         }
-        for start in range(0, count, BATCH)
-        for hit in hits.found(criteria, start, min(BATCH, count - start))
+        for hit in hits.found(criteria, 0, count)
     ]

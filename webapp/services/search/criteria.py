@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from crawlers.search.periods import EARLIEST, LATEST, Period
 from crawlers.search.query import Query, in_terms
@@ -34,6 +35,7 @@ class Criteria:
     written: Period | None = None
     only_undated: bool = False
     order: str = "best"
+    _matching: dict[Query, RawSQL] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @cached_property
     def languages(self) -> list[str]:
@@ -43,10 +45,11 @@ class Criteria:
         return [in_terms(group, self.languages) for group in query.groups]
 
     def hits(self, query: Query) -> QuerySet[Entry]:
-        if not (query.groups or query.excluded):
+        if query == Query():
             return self.documents()
-        unwanted = in_terms(query.excluded, self.languages)
-        return self.documents().filter(pk__in=fulltext.matching(self.wanted(query), unwanted))
+        if query not in self._matching:
+            self._matching[query] = fulltext.matching(self.wanted(query), in_terms(query.excluded, self.languages))
+        return self.documents().filter(pk__in=self._matching[query])
 
     def documents(self) -> QuerySet[Entry]:
         """All that pass the filters, whatever their words."""

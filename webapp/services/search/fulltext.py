@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.db import connection
 from django.db.models.expressions import RawSQL
 
+from webapp.models import statements
 from webapp.models.search import EntryText
 
 # Phrases in terms, of which a document must have one.
@@ -24,7 +25,7 @@ def languages() -> list[str]:
 
 
 def matching(wanted: Sequence[Choice], unwanted: Choice) -> RawSQL:
-    """The ids of the entries."""
+    """The ids of the entries. Keep it for all the queries of one search, since it may hold work already done."""
     select = _select_on_sqlite if connection.vendor == "sqlite" else _select_on_postgresql
     sql, parameters = select(wanted) if wanted else ("SELECT id FROM webapp_entry", [])
     if unwanted:
@@ -71,7 +72,14 @@ def _select_on_postgresql(wanted: Sequence[Choice]) -> Sql:
         if any(len(phrase.split()) > 1 for phrase in choice):
             conditions.append(" OR ".join(["strpos(title_terms, %s) > 0 OR strpos(text_terms, %s) > 0"] * len(choice)))
             parameters += [phrase for phrase in choice for _ in range(2)]
-    return f"SELECT entry_id FROM webapp_entrytext WHERE ({') AND ('.join(conditions)})", parameters
+    sql = f"SELECT entry_id FROM webapp_entrytext WHERE ({') AND ('.join(conditions)})"
+    return _carried_out(sql, parameters) if len(conditions) > 1 else (sql, parameters)
+
+
+def _carried_out(sql: str, parameters: list[str]) -> Sql:
+    """Reading the terms is slow, so it is done once for both the chart and the hits."""
+    [(ids,)] = statements.fetch(f"SELECT ARRAY({sql})::text", *parameters)
+    return "SELECT unnest(%s::bigint[])", [ids]
 
 
 def _all_of(phrase: str) -> str:

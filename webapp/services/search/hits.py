@@ -1,7 +1,7 @@
 """A page of results."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -13,6 +13,7 @@ from crawlers.search import TYPES
 from crawlers.search.periods import Period
 from crawlers.search.query import in_terms
 from crawlers.search.snippets import Piece, snippet
+from webapp.batching import batches
 from webapp.models.search import Entry
 from webapp.services.search import fulltext
 from webapp.services.search.criteria import ANY_TIME, Criteria
@@ -53,21 +54,29 @@ class Hit:
         return reverse("capture", args=[self.capture_id]) if self.capture_id else None
 
 
-def found(criteria: Criteria, start: int = 0, count: int = PAGE_SIZE) -> list[Hit]:
-    """It stops at the end of a round, so ask in steps that divide RANKED."""
-    wanted, (rounds, start) = criteria.wanted(criteria.query), divmod(start, RANKED)
+def found(criteria: Criteria, start: int = 0, count: int = PAGE_SIZE) -> Iterator[Hit]:
+    for first in range(start - start % RANKED, start + count, RANKED):
+        ranked = _round(criteria, first, start + count - first)
+        for entries in batches(list(ranked)[max(0, start - first) : start + count - first]):
+            yield from _hits(criteria, {entry: ranked[entry] for entry in entries})
+
+
+def _round(criteria: Criteria, first: int, needed: int) -> dict[int, float | None]:
+    """The entries from the `first` hit on, in their order, with their relevance."""
+    wanted = criteria.wanted(criteria.query)
     ordered = _ordered(criteria.hits(criteria.query), criteria.order if wanted else _by_date(criteria.order))
-    entries = list(ordered.values_list("pk", flat=True)[rounds * RANKED :][: RANKED if wanted else start + count])
+    entries = list(ordered.values_list("pk", flat=True)[first:][: RANKED if wanted else min(needed, RANKED)])
     scores = fulltext.scores(wanted, entries) if wanted and entries else {}
     if criteria.order == "best":
         entries.sort(key=lambda entry: -scores.get(entry, 0))
-    best, shown = max(scores.values(), default=0), entries[start : start + count]
-    return _hits(criteria, shown, {entry: scores.get(entry, 0) / best for entry in shown} if best else {})
+    best = max(scores.values(), default=0)
+    return {entry: scores.get(entry, 0) / best if best else None for entry in entries[:needed]}
 
 
 def latest(criteria: Criteria, count: int) -> list[Hit]:
     """Those that were indexed last, however old they are, which is what is new to a feed's reader."""
-    return _hits(criteria, list(criteria.hits(criteria.query).order_by("-pk").values_list("pk", flat=True)[:count]), {})
+    entries = criteria.hits(criteria.query).order_by("-pk").values_list("pk", flat=True)
+    return _hits(criteria, dict.fromkeys(entries[:count]))
 
 
 def _by_date(order: str) -> str:
@@ -81,7 +90,8 @@ def _ordered(entries: QuerySet[Entry], order: str) -> QuerySet[Entry]:
     return entries.order_by(when.desc(), "-pk") if order == "newest" else entries.order_by(when.asc(), "pk")
 
 
-def _hits(criteria: Criteria, entries: Sequence[int], relevance: dict[int, float]) -> list[Hit]:
+def _hits(criteria: Criteria, relevance: Mapping[int, float | None]) -> list[Hit]:
+    entries = list(relevance)
     first = criteria.captures().filter(entry=OuterRef("pk")).order_by("fetched_at")[:1]
     described = (
         Entry.objects.filter(pk__in=entries)
@@ -104,7 +114,7 @@ def _hits(criteria: Criteria, entries: Sequence[int], relevance: dict[int, float
             url=written.url,
             title=snippet(written.title, written.title_terms, phrases, whole=True) or [Piece(written.url, False)],
             snippet=snippet(written.text, written.text_terms, phrases),
-            relevance=relevance.get(entry.pk),
+            relevance=relevance[entry.pk],
             day=entry.day,
             crawled_at=entry.captured_at,
             mentions=mentions[entry.pk],

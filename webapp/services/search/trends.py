@@ -1,6 +1,7 @@
 """Counts hits by their own date."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from django.db.models import Count, QuerySet
 from django.utils.timezone import localdate
@@ -13,8 +14,9 @@ from webapp.services.search.criteria import Criteria
 
 def trends(criteria: Criteria, others: Sequence[Query]) -> list[Trend]:
     """That of the search itself, and those of the terms that it is compared with."""
-    tallies = [_tally(criteria.hits(query)) for query in (criteria.query, *others)]
-    return trends_of(tallies, _tally(criteria.documents()) if any(tallies) else {}, localdate(), criteria.written)
+    tally = cache(lambda query: _tally(criteria.hits(query)))
+    tallies = list(map(tally, (criteria.query, *others)))
+    return trends_of(tallies, tally(Query()) if any(tallies) else {}, localdate(), criteria.written)
 
 
 def _tally(entries: QuerySet[Entry]) -> Tally:
