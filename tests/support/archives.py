@@ -18,9 +18,11 @@ def page(title, body=""):
 
 def record(type, url, block, date=WHEN, headers=None):
     """`headers` add to the usual ones or replace them; None leaves one out."""
+    # Not a random one, or the bytes that a test spoils would differ from run to run.
+    identity = uuid.uuid5(uuid.NAMESPACE_URL, f"{type} {url!a} {date} {sha1(block)}")
     fields = {
         "WARC-Type": type,
-        "WARC-Record-ID": f"<urn:uuid:{uuid.uuid4()}>",
+        "WARC-Record-ID": f"<urn:uuid:{identity}>",
         "WARC-Target-URI": url,
         "WARC-Date": date,
         "WARC-Block-Digest": sha1(block),

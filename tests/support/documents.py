@@ -29,7 +29,9 @@ def pdf(*lines, drawing=b"", password=None, algorithm="AES-256", **metadata):
 def package(parts):
     with zipfile.ZipFile(file := BytesIO(), "w") as packed:
         for name, content in parts.items():
-            packed.writestr(name, content, zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED)
+            # A bare name would be stamped with the time of day.
+            undated = zipfile.ZipInfo(name)
+            packed.writestr(undated, content, zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED)
     return file.getvalue()
 
 

@@ -3,15 +3,15 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from tests.support import ports
 from tests.support.processes import ROOT, wait_until
 
 DEPLOY = ROOT / "docs" / "deploy"
@@ -60,7 +60,7 @@ def nginx_before(address):
         # Started by root, its workers run as nobody.
         (folder := Path(name)).chmod(0o755)
         _make_certificate(folder)
-        http, https = _free_ports()
+        http, https = ports.free(), ports.free()
         (folder / "site.conf").write_text(_site(folder, address, http, https))
         (folder / "nginx.conf").write_text(AROUND)
         process = subprocess.Popen([program, "-p", folder, "-c", folder / "nginx.conf", "-e", "error.log"])
@@ -88,11 +88,6 @@ def _site(folder, address, http, https):
         assert shipped in text
         text = text.replace(shipped, here)
     return text
-
-
-def _free_ports():
-    with ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(2)]
 
 
 def _make_certificate(folder):

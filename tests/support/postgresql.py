@@ -3,12 +3,13 @@
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
 import psycopg
+
+from tests.support import ports
 
 # The one that `pytest --postgresql` runs on. None on SQLite.
 shared = None
@@ -42,8 +43,7 @@ class PostgreSQL:
         # Text sorts by the rules of a language, as on most real servers and unlike on SQLite.
         language = ("--encoding=UTF8", "--locale=C.UTF-8", "--locale-provider=icu", "--icu-locale=en-US")
         self._call("initdb", "--no-sync", "--username=fieldmark", "--pwfile=password", "-A", "scram-sha-256", *language)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = ports.free()
         with (self.data / "postgresql.conf").open("a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in (self.settings | {"port": self.port}).items())
         self.start()

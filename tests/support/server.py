@@ -11,6 +11,8 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
 
+from tests.support import ports
+
 FEED_TYPE = "application/rss+xml"
 
 
@@ -79,6 +81,12 @@ class _Listener(ThreadingHTTPServer):
         super().__init__((host, 0), Exchange)
         self.source = source
         self.connections: set[socket.socket] = set()
+
+    def server_bind(self) -> None:
+        self.socket.close()
+        self.socket = ports.listening(str(self.server_address[0]))
+        self.server_address = self.socket.getsockname()
+        self.server_port = self.server_address[1]
 
     def hang_up(self) -> None:
         for connection in list(self.connections):
