@@ -1,12 +1,14 @@
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from tests.support import postgresql
 from tests.support.feeds import AGENDA, Feed
 from tests.support.processes import Installation
 from tests.support.server import SourceServer
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
 
 

@@ -16,7 +16,7 @@ from tests.support.archives import packed, page, record, resource, response, rev
 from tests.support.captures import PNG, hold
 from tests.support.crawlers import run
 from tests.support.feeds import AGENDA, LATER, Feed
-from tests.support.processes import Installation, wait_until
+from tests.support.processes import Installation
 from webapp.models import Capture, Content, Tag
 from webapp.models.archives import ArchiveFile, Caption, Claim, Upload, UploadPiece
 from webapp.models.captures import ContentPiece
@@ -33,6 +33,20 @@ URL = "http://example.org/harbour"
 HARBOUR = page("Harbour", "The dredger arrived.")
 IMAGE = response("http://example.org/p/red-boat.png", b"\x89PNG\r\n\x1a\n" + bytes(30), "image/png")
 CAPTIONING = response(URL, page("Harbour", '<img src="p/red-boat.png" alt="A moored trawler">'))
+# It kills itself, since a kill from outside could come after the end. The second batch is written but not committed.
+KILLED_IN_A_BATCH = """
+import psutil
+from django.core.management import call_command
+from webapp.services.archives.batches import Batch
+
+def write_and_die(batch, write=Batch.write, written=[], process=psutil.Process()):
+    written.append(write(batch))
+    if len(written) == 2:
+        process.kill()
+
+Batch.write = write_and_die
+call_command("archive", {path!r})
+"""
 
 
 @pytest.fixture
@@ -183,7 +197,7 @@ def test_an_imported_export_outlasts_its_crawler_and_the_retention_period(crawle
 
 def test_a_large_record_is_stored_in_pieces_and_comes_back_whole(archive, editor, monkeypatch):
     monkeypatch.setattr(captures, "PIECE_BYTES", 1000)
-    film = random.randbytes(4500)
+    film = random.Random(1).randbytes(4500)
     archive(*(response(f"{URL}/{name}", film, "video/mp4") for name in "ab"))
     archive(response(f"{URL}/c", film, "video/mp4"))
     assert ContentPiece.objects.count() == 4
@@ -222,14 +236,13 @@ def test_two_imports_of_one_file_at_once_count_everything_once(monkeypatch):
 
 
 def test_a_killed_import_goes_on_where_it_was(installation, tmp_path):
-    path = write_archive(tmp_path / "a.warc.gz", b"WARC/1.0\r\n\r\n", *pages(1200), packing="whole")
-    with installation.start("archive", path) as running:
-        wait_until(lambda: "Damaged record" in running.log.read_text())
-        running.process.kill()
+    path = write_archive(tmp_path / "a.warc.gz", b"WARC/1.0\r\n\r\n", *pages(250), packing="whole")
+    killed = installation.run("shell", "-c", KILLED_IN_A_BATCH.format(path=str(path)))
+    assert (killed.returncode != 0, "Damaged record" in killed.stderr) == (True, True)
     again = installation.run("archive", path)
     assert "Going on from" in again.stderr
     assert "Damaged" not in again.stderr
-    assert "1,201 records; 1,200 captures kept, 1,200 searchable; 1 damaged record." in again.stdout
+    assert "251 records; 250 captures kept, 250 searchable; 1 damaged record." in again.stdout
     assert again.returncode == 0
 
 

@@ -11,7 +11,6 @@ from crawlers.spider.area import area_of
 from crawlers.spider.reader import Reader
 from crawlers.stories import parse_html
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
-from tests.support.feeds import AGENDA, Feed
 from tests.support.news import HTML, Newspaper, page, story_page, title_of
 from tests.support.processes import wait_until
 from webapp.models import Crawler
@@ -19,7 +18,6 @@ from webapp.models.sites import Site, SitePage
 from webapp.services.crawling import pipeline, watch
 from webapp.services.keeping import disk
 from webapp.services.running import runs
-from webapp.worker import dispatcher
 
 pytestmark = pytest.mark.django_db
 
@@ -218,8 +216,10 @@ def test_a_run_that_stops_at_its_limit_leaves_the_rest_and_takes_the_newest_firs
 
 
 @pytest.mark.parametrize("style", ["dated", "id"])
-def test_it_keeps_to_the_last_days_and_goes_further_back_once_that_is_lifted(server, style):
+def test_it_keeps_to_the_last_days_and_goes_further_back_once_that_is_lifted(server, monkeypatch, style):
     paper = Newspaper(server, 20, style, per_day=1)
+    # Midnight may pass meanwhile.
+    monkeypatch.setattr(Crawler, "day_of", lambda crawler, moment: paper.today)
     crawler = follow(paper.url, max_days=5)
     run(crawler)
     assert sorted(titles(crawler)) == sorted(paper.titles[-5:])
@@ -313,7 +313,6 @@ def test_a_short_pause_is_waited_out_and_a_long_one_ends_the_run(server):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("event", ["paused", pytest.param("disk", marks=pytest.mark.sqlite), "removed"])
 def test_a_run_shows_its_progress_and_ends_when_it_must(server, monkeypatch, event):
-
     monkeypatch.setattr(watch, "CHECK_EVERY", 0)
     paper, seen = Newspaper(server, 40, per_day=1), []
     crawler, working = follow(paper.url), server.routes[paper.path(36)]
@@ -339,7 +338,6 @@ def test_a_run_shows_its_progress_and_ends_when_it_must(server, monkeypatch, eve
 
 
 def test_a_killed_run_resumes(server, installation):
-
     paper = Newspaper(server, 60)
     working = server.routes[paper.path(10)]
     server.route(paper.path(10), lambda exchange: exchange.pause())
@@ -356,22 +354,6 @@ def test_a_killed_run_resumes(server, installation):
     installation.output("run", "courier")
     assert sorted(record["text"]["title"] for record in installation.records("courier")) == sorted(paper.titles)
     assert not stored & set(map(server.url, server.paths))
-
-
-@pytest.mark.django_db(transaction=True)
-def test_site_runs_leave_the_places_of_list_crawlers_free(server, other_server, monkeypatch):
-
-    monkeypatch.setattr(dispatcher, "MOST_RUNS", 1)
-    monkeypatch.setattr(dispatcher, "MOST_SITE_RUNS", 1)
-    server.route("/", lambda exchange: exchange.pause())
-    for name in ("one", "two"):
-        add_crawler(server.url(), kind="site", name=name)
-    agenda, starter = add_crawler(Feed(other_server, AGENDA)), dispatcher.Dispatcher()
-    Crawler.objects.filter(pk=agenda.pk).update(next_run_at=now())
-    assert starter.start_due(by=now())
-    wait_until(lambda: agenda.runs.count() == 2)
-    server.stopped.set()
-    starter.wait_until_idle()
 
 
 def test_a_section_can_be_the_front_page_itself(server):

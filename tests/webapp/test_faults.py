@@ -29,9 +29,9 @@ def everything(stage):
 def test_kills_at_random_moments_lose_and_double_nothing(stage):
     stage.open(*everything(stage))
     kills.kill(stage, 6)
-    findings = stage.finish()
-    assert findings.problems == []
-    assert findings.counts["kills inside a run"] > 0
+    # All six may fall between runs. The audit covers every kill, however many it takes to cut a run off.
+    wait_until(lambda: stage.findings.counts["kills inside a run"] or kills.kill(stage, 2), seconds=120)
+    assert stage.finish().problems == []
 
 
 @pytest.mark.postgresql

@@ -62,8 +62,11 @@ def test_a_crawlers_disk_use_follows_its_runs(crawler, feed):
 
 
 @pytest.mark.sqlite
-def test_crawling_resumes_only_well_above_the_limit(db):
-    disk.set_reserve(int(disk.space().room / disk.MB / 1.1))
+def test_crawling_resumes_only_well_above_the_limit(db, monkeypatch):
+    # Other programs fill and free the real disk meanwhile.
+    space = disk.space()
+    monkeypatch.setattr(disk, "space", lambda: space)
+    disk.set_reserve(int(space.room / disk.MB / 1.1))
     assert not disk.is_full()
     Disk.objects.update(was_full=True)
     assert disk.is_full()

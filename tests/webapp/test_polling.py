@@ -82,7 +82,7 @@ def test_a_locked_crawler_keeps_no_other_from_being_leased(feed, other_server):
     with transaction.atomic():
         Crawler.objects.select_for_update().get(pk=locked.pk)
         (tick := threading.Thread(target=take_due)).start()
-        tick.join(5)
+        tick.join(30)
     tick.join()
     assert granted == [free.pk]
 

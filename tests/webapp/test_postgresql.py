@@ -37,6 +37,13 @@ def own_server():
         yield server
 
 
+@pytest.fixture(scope="module")
+def roomy_server():
+    """For two processes, which may leave the other server no connection for the test itself."""
+    with PostgreSQL() as server:
+        yield server
+
+
 def test_json_comes_back_as_it_was_stored(crawler):
     awkward = {"zebra": "a\0b", "longest name": "\ud83d", "a": [1.0, 1e300, 10**30]}
     Crawler.objects.update(settled=awkward)
@@ -133,13 +140,13 @@ def test_far_more_runs_than_connections_wait_for_their_sources_at_once(own_serve
 
 @only_postgresql
 @pytest.mark.parametrize("mode", ["fast", "immediate"])
-def test_everything_carries_on_after_the_server_restarts(own_server, tmp_path, feed, mode):
-    installation = Installation(tmp_path, database_url=own_server.database())
+def test_everything_carries_on_after_the_server_restarts(roomy_server, tmp_path, feed, mode):
+    installation = Installation(tmp_path, database_url=roomy_server.database())
     installation.add(**feed.definition(every="1s"))
     with installation.start("up", "--port", "0") as up:
         assert requests.get(f"{up.address}/healthz").ok
         wait_until(lambda: len(feed.requests) > 1)
-        own_server.restart(mode)
+        roomy_server.restart(mode)
         assert requests.get(f"{up.address}/healthz").ok
         feed.items.append(LATER)
         # A run that the restart cut short keeps its lease for half a minute.

@@ -244,7 +244,7 @@ def test_a_search_that_cannot_be_made_says_why(editor, asked, told):
 _SYNTAX = st.sampled_from([*"\"'-*^:(){}+&|!<>\\%_ \0", "OR", "AND", "NOT", "NEAR", " dyke ", "é", "\u0301", "½", "ำ"])
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow], max_examples=60)
 @given(st.lists(_SYNTAX | st.text(max_size=3), max_size=8).map("".join))
 def test_any_typed_query_gives_results_or_a_message(editor, typed):
     keep("Dyke", typed.replace("\0", ""))

@@ -9,7 +9,7 @@ from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
 from webapp.models import Crawler, Workspace
 from webapp.services.managing import crawlers
-from webapp.worker import scheduler
+from webapp.worker import dispatcher, scheduler
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -53,6 +53,20 @@ def test_a_source_that_hangs_delays_no_other(crawler, feed, other_server, worker
     wait_until(lambda: "Static Bloom" in titles(crawler))
     assert (fresh(slow).state, len(slow_feed.requests)) == ("running", 2)
     answer.set()
+
+
+def test_site_runs_leave_the_places_of_list_crawlers_free(server, other_server, monkeypatch):
+    monkeypatch.setattr(dispatcher, "MOST_RUNS", 1)
+    monkeypatch.setattr(dispatcher, "MOST_SITE_RUNS", 1)
+    server.route("/", lambda exchange: exchange.pause() or exchange.respond(status=500))
+    for name in ("one", "two"):
+        add_crawler(server.url(), kind="site", name=name)
+    agenda, starter = add_crawler(Feed(other_server, AGENDA)), dispatcher.Dispatcher()
+    Crawler.objects.filter(pk=agenda.pk).update(next_run_at=now())
+    assert starter.start_due(by=now())
+    wait_until(lambda: agenda.runs.count() == 2)
+    server.stopped.set()
+    starter.wait_until_idle()
 
 
 def test_a_schedule_edit_applies_without_a_restart(crawler, feed, editor, worker):

@@ -1,11 +1,11 @@
 """Real schedulers and workers on a real PostgreSQL server."""
 
-import signal
 import sys
 import threading
 from contextlib import ExitStack
 from itertools import pairwise
 
+import psutil
 import pytest
 
 from tests.support import postgresql
@@ -41,6 +41,18 @@ class Team(ExitStack):
         scheduler = self.enter_context(self.installation.start("crawler"))
         scheduler.wait_for("(Workers run the crawlers)")
         return scheduler
+
+    def freeze(self, running):
+        """Between its transactions, since others would wait for one that is left open."""
+        process = psutil.Process(running.process.pid)
+        others = "pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+
+        def is_frozen():
+            process.suspend()
+            wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
+            return not self.count(f"{others} AND xact_start IS NOT NULL") or process.resume()
+
+        wait_until(is_frozen)
 
     def make_due(self, names="%"):
         self.sql(f"UPDATE webapp_crawler SET next_run_at = now() WHERE name LIKE '{names}'")
@@ -138,7 +150,7 @@ def test_one_scheduler_at_a_time_does_the_other_work(team, feed):
     team.worker()
     first, second = team.scheduler(), team.scheduler()
     wait_until(lambda: team.count("webapp_entry") == 4)
-    first.process.send_signal(signal.SIGSTOP)
+    team.freeze(first)
     # The first is frozen with the lead, so records are stored but nobody indexes them.
     assert team.has_run_later(feed)
     runs = team.count("webapp_run")

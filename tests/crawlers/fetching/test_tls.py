@@ -72,7 +72,7 @@ def test_the_time_limit_ends_a_handshake_that_never_starts(make_fetcher, failure
     with socket.create_server(("127.0.0.1", 0)) as mute:
         url = f"https://127.0.0.1:{mute.getsockname()[1]}/"
         # A fetch that outlasts its limit meets a reset, which is another kind of failure.
-        reset = threading.Timer(2, mute.close)
+        reset = threading.Timer(8, mute.close)
         reset.start()
         assert failure(url, make_fetcher(total_time=0.2)).kind == "timeout"
         reset.cancel()

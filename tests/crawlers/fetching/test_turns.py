@@ -5,8 +5,6 @@ from itertools import pairwise
 import pytest
 
 DELAY = 0.1
-# The server notes a request a moment after it was sent, and on a busy machine that moment varies.
-JITTER = DELAY / 2
 
 
 def gaps(server):
@@ -27,9 +25,12 @@ def test_the_delay_holds_between_robots_redirects_and_documents(server, make_fet
 def test_crawlers_on_one_host_queue_across_threads_and_fetchers(server, make_fetcher):
     url = server.serve("/feed", "rows")
     fetchers = [make_fetcher(host_delay=DELAY), make_fetcher(host_delay=DELAY)] * 3
+    begun = time.monotonic()
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda fetcher: fetcher.fetch(url).data, fetchers)) == [b"rows"] * 6
-    assert min(gaps(server)) >= DELAY - JITTER
+    # Counted from the start, since a request that a busy machine holds up after its turn arrives close to the next.
+    arrivals = sorted(request.time - begun for request in server.requests)
+    assert all(arrival >= number * DELAY for number, arrival in enumerate(arrivals))
 
 
 @pytest.mark.parametrize(("host_delay", "crawl_delay"), [(0, DELAY), (DELAY, 0.001)])
@@ -49,8 +50,8 @@ def test_a_crawl_delay_too_long_to_wait_for_says_when_to_come_back(server, failu
 
 
 def test_waiting_for_a_turn_does_not_count_against_the_time_limit(server, hosts, make_fetcher):
-    fetcher = make_fetcher(total_time=0.5)
-    hosts.postpone(host_of(server), 0.6)
+    fetcher = make_fetcher(total_time=2)
+    hosts.postpone(host_of(server), 2.1)
     assert fetcher.fetch(server.serve("/feed", "rows")).data == b"rows"
 
 
@@ -103,7 +104,7 @@ def test_a_retry_date_in_the_past_asks_for_no_pause(server, failure):
 
 def test_a_pause_also_stops_those_already_waiting(server, hosts, make_fetcher, failure):
     hosts.keep_robots(server.url(""), "", 60)
-    fetcher = make_fetcher(host_delay=0.4)
+    fetcher = make_fetcher(host_delay=2)
     url = server.serve("/feed", "", status=429)
     with ThreadPoolExecutor(4) as pool:
         assert {error.kind for error in pool.map(lambda _: failure(url, fetcher), range(4))} == {"busy"}
