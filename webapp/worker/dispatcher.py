@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from django.db.models import Q
@@ -41,14 +42,18 @@ def _log(run: Run) -> None:
     logger.info("%s: %s", run.crawler.name, run.message)
 
 
+class _Running(NamedTuple):
+    kind: str
+    host: str
+    started_at: float
+
+
 class Dispatcher:
     def __init__(self, report: Callable[[Run], None] = _log) -> None:
         collect_garbage_seldom()
         self._report = report
         self._changed = threading.Condition()
-        # The kind and the host of each run under way.
-        self._hosts: dict[Lease, tuple[str, str]] = {}
-        self._started_at: dict[Lease, float] = {}
+        self._running: dict[Lease, _Running] = {}
         self._crews, self._ended = Crews(), 0
 
     def start_due(self, by: datetime) -> bool:
@@ -68,31 +73,31 @@ class Dispatcher:
 
     def _crowded_hosts(self, kind: str) -> list[str]:
         with self._changed:
-            running = Counter(host for its_kind, host in self._hosts.values() if its_kind == kind)
+            running = Counter(run.host for run in self._running.values() if run.kind == kind)
         return [host for host, count in running.items() if count >= MOST_RUNS_A_HOST]
 
     def start(self, crawlers: Iterable[tuple[int, str, str]], only_if_due: bool) -> tuple[list[int], list[int]]:
         """Takes (id, kind, address). Returns the ids that there was no room for, and those that someone else has."""
         with self._changed:
-            running = Counter(self._hosts.values())
-            young = sum(time.monotonic() - moment < YOUNG_SECONDS for moment in self._started_at.values())
+            running = Counter((run.kind, run.host) for run in self._running.values())
+            young = sum(time.monotonic() - run.started_at < YOUNG_SECONDS for run in self._running.values())
         waiting, taken, room = [], [], Counter({Crawler.LIST: MOST_RUNS, Crawler.SITE: MOST_SITE_RUNS})
         room.subtract(kind for kind, _ in running.elements())
         if self._crews.is_busy:
             room[Crawler.LIST] = min(room[Crawler.LIST], YOUNG_RUNS_A_PROCESS * self._crews.count - young)
-        claimed = []
+        claimed = {}
         for crawler_id, kind, url in crawlers:
-            if room[kind] <= 0 or running[host := (kind, urlsplit(url).netloc)] >= MOST_RUNS_A_HOST:
+            if room[kind] <= 0 or running[kind, host := urlsplit(url).netloc] >= MOST_RUNS_A_HOST:
                 waiting.append(crawler_id)
             else:
-                running[host] += 1
+                running[kind, host] += 1
                 room[kind] -= 1
-                claimed.append((crawler_id, host))
-        granted = leases.take_all([crawler_id for crawler_id, _ in claimed], only_if_due)
+                claimed[crawler_id] = kind, host
+        granted = leases.take_all(list(claimed), only_if_due)
         self._crews.adjust(len(waiting))
-        for crawler_id, host in claimed:
+        for crawler_id, (kind, host) in claimed.items():
             if crawler_id in granted:
-                self._launch(granted[crawler_id], host)
+                self._launch(granted[crawler_id], kind, host)
             else:
                 taken.append(crawler_id)
         return waiting, taken
@@ -103,16 +108,16 @@ class Dispatcher:
         # So that nobody can cancel it.
         ended.set_running_or_notify_cancel()
         if lease := leases.take(crawler_id, only_if_due=True):
-            self._launch(lease, ("", ""), lambda: ended.set_result(None))
+            self._launch(lease, then=lambda: ended.set_result(None))
         else:
             ended.set_result(None)
         return ended
 
-    def _launch(self, lease: Lease, host: tuple[str, str], then: Callable[[], None] = lambda: None) -> None:
+    def _launch(self, lease: Lease, kind: str = "", host: str = "", then: Callable[[], None] = lambda: None) -> None:
         with self._changed:
-            self._hosts[lease], self._started_at[lease] = host, time.monotonic()
+            self._running[lease] = _Running(kind, host, time.monotonic())
         # A site's run has a second process of its own where that pays.
-        self._crews.start(lease, partial(self._end, lease, then), is_brief=host[0] == Crawler.LIST)
+        self._crews.start(lease, partial(self._end, lease, then), is_brief=kind == Crawler.LIST)
 
     def _end(self, lease: Lease, then: Callable[[], None], run: Run | None) -> None:
         try:
@@ -120,9 +125,9 @@ class Dispatcher:
                 self._report(run)
         finally:
             with self._changed:
-                del self._hosts[lease], self._started_at[lease]
+                del self._running[lease]
                 self._ended += 1
-                if self._ended >= REFILL or not self._hosts:
+                if self._ended >= REFILL or not self._running:
                     self._changed.notify_all()
             then()
 
@@ -138,12 +143,12 @@ class Dispatcher:
 
     def wait_until_idle(self, seconds: float | None = None) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self._hosts, seconds)
+            self._changed.wait_for(lambda: not self._running, seconds)
 
     def abandon(self) -> None:
         """Frees the crawlers whose runs are under way. They are still due, and only a site keeps what it stored."""
         with self._changed:
-            unfinished = list(self._hosts)
+            unfinished = list(self._running)
         self._crews.dismiss()
         for lease in unfinished:
             Site.objects.filter(crawler__in=lease.crawlers).update(progress=None)
