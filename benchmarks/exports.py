@@ -5,7 +5,6 @@ python -m benchmarks.exports [RECORDS]
 
 import json
 import os
-import sqlite3
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from benchmarks.copies import multiply
 from benchmarks.usage import resident_peak, used_by
 from tests.support import feeds, processes
 from tests.support.server import SourceServer
@@ -41,25 +41,6 @@ def main() -> None:
                     sys.exit(f"{way} gave {result['records']} records of {count}.")
                 ratio = result["peak MB"] / first_peaks.setdefault(way, result["peak MB"])
                 print(json.dumps({"way": way, **result, "peak against few": round(ratio, 2)}), flush=True)
-
-
-def multiply(path: Path, count: int) -> str:
-    """Copies the first record until there are `count`, and returns the crawler's secret."""
-    changed = {
-        "webapp_sourcerow": {"id": "n", "key": "printf('%024x', n)", "data": "'{}'"},
-        "webapp_record": {"row_id": "n", "text": "json_set(text, '$.title', 'The Lanterns ' || n)"},
-    }
-    with closing(sqlite3.connect(path)) as database, database:
-        for table, values in changed.items():
-            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-            copied = ", ".join(values.get(column, f'"{column}"') for column in columns)
-            database.execute(
-                f"WITH RECURSIVE numbers(n) AS (SELECT count(*) + 1 FROM {table} "
-                "UNION ALL SELECT n + 1 FROM numbers WHERE n < ?) "
-                f"INSERT INTO {table} SELECT {copied} FROM numbers, (SELECT * FROM {table} LIMIT 1)",
-                [count],
-            )
-        return str(database.execute("SELECT secret FROM webapp_crawler").fetchone()[0])
 
 
 def _commanded(installation: Any, format: str) -> dict[str, float]:

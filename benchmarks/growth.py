@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 from itertools import count
-from typing import Any
 
+from benchmarks.copies import copy
 from benchmarks.polling_sources import ROWS, acts, document
 from benchmarks.scratch import databases
 from benchmarks.timing import milliseconds
@@ -65,21 +65,6 @@ def add_crawler(url: str) -> None:
     examples = [{"marks": dict(zip(("date", "time", "title", "hall"), act, strict=True))} for act in acts(0, 0)[:3]]
     given = {"name": "venue", "url": url, "types": {"date": "date", "time": "time"}, "examples": examples}
     defined.add(parse_definition(json.dumps(given).encode()))
-
-
-def copy(model: Any, first: int, last: int, where: str = "TRUE", **changed: str) -> None:
-    """Copies the rows that meet the condition, once for each `n` from `first` to `last`."""
-    from django.db import connection
-
-    columns = [field.column for field in model._meta.concrete_fields if field.column != "id" or "id" in changed]
-    table, quoted = model._meta.db_table, [f'"{column}"' for column in columns]
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"WITH RECURSIVE numbers(n) AS (SELECT {first} UNION ALL SELECT n + 1 FROM numbers WHERE n < {last}), "
-            f"original AS MATERIALIZED (SELECT * FROM {table} WHERE {where}) "
-            f"INSERT INTO {table} ({', '.join(quoted)}) SELECT {', '.join(map(changed.get, columns, quoted))} "
-            "FROM numbers CROSS JOIN original"
-        )
 
 
 def copy_crawlers(size: int) -> None:

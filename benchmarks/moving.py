@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.exports import multiply
+from benchmarks.copies import multiply
 from benchmarks.usage import used_by
 from tests.support import feeds, postgresql, processes
 from tests.support.server import SourceServer

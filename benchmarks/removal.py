@@ -6,7 +6,8 @@ python -m benchmarks.removal [--postgresql]
 import os
 import time
 
-from benchmarks.growth import NOTICE, add_crawler, copy, copy_records, settle
+from benchmarks.copies import copy
+from benchmarks.growth import NOTICE, add_crawler, copy_records, settle
 from benchmarks.polling_sources import ROWS, document
 from benchmarks.scratch import databases
 
