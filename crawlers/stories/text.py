@@ -1,5 +1,6 @@
 """A story's text, from trafilatura."""
 
+import warnings
 from functools import cache
 from itertools import dropwhile, islice
 from typing import TYPE_CHECKING
@@ -12,6 +13,9 @@ from crawlers.stories.outline import Outline
 
 if TYPE_CHECKING:
     from trafilatura.settings import Extractor
+
+# Importing trafilatura warns about a kind of proxy for its own downloads, which are never used.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 # trafilatura recurses, and its time grows faster than the number of elements.
 _MOST_ELEMENTS = 10_000
