@@ -4,6 +4,7 @@ import { byId, el, plural, redraw } from "./dom.js";
 import { colourOf, isPage, send, store } from "./store.js";
 import { isWebAddress, openDetail } from "./verdict.js";
 
+const SHORT_CELL = 10;
 const LONG_CELL = 30;
 const LONGEST_CELL = 120;
 
@@ -69,5 +70,6 @@ function table({ columns, rows, described }) {
 function cell(row, name) {
   const [text = "", value] = [row.text, row.values].map((found) => (Object.hasOwn(found, name) ? found[name] : undefined));
   const shown = text.length > LONGEST_CELL ? `${[...text].slice(0, LONGEST_CELL).join("")}…` : text;
-  return el("td", { dir: "auto", class: text.length > LONG_CELL && "long" }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));
+  const width = text.length > LONG_CELL ? "long" : text.length <= SHORT_CELL && "when";
+  return el("td", { dir: "auto", class: width }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));
 }

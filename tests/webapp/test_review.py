@@ -22,6 +22,13 @@ def doubting(server):
     return crawler
 
 
+@pytest.mark.parametrize("action", ["", "/withdraw"])
+def test_changing_a_record_leads_back_to_the_page_that_it_was_on(crawler, editor, action):
+    listing = f"/crawlers/{crawler.pk}?page=2"
+    link = html.fromstring(editor.get(listing).text).xpath("//a[.='Correct']/@href")[0]
+    assert editor.post(link.replace("?", f"{action}?"), {"withdrawn": "yes"}).url == listing
+
+
 def test_look_alikes_are_one_case_with_the_best_guess_marked(doubting, editor):
     sold_out, notice = cases(editor)
     guesses = {span.get("data-field"): span.text for span in sold_out.find_class("guess")}

@@ -80,7 +80,7 @@ def test_only_the_printed_link_creates_an_account_and_only_once(django_user_mode
 
 def test_signing_in_takes_the_right_password_and_never_leads_to_another_site(client, django_user_model):
     django_user_model.objects.create_user("editor", password=PASSWORD)
-    assert "correct username and password" in client.post("/sign-in", {"username": "editor", "password": "no"}).text
+    assert "password do not match" in client.post("/sign-in", {"username": "editor", "password": "no"}).text
     assert client.post("/sign-in", {"username": "editor", "password": PASSWORD, "next": "//other.example"}).url == "/"
     client.post("/sign-out")
     assert client.get("/").status_code == 302

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from lxml import html
@@ -35,6 +36,13 @@ def test_a_site_needs_only_an_address(paper, editor):
 
 def test_a_feed_is_not_taken_for_a_site(feed, editor):
     assert "This is a feed" in editor.post("/add", {"url": feed.url, "kind": "site"}).text
+
+
+def test_sites_that_were_added_are_told_beside_a_line_that_was_not(editor, server):
+    given = {"pasted": f"{server.url('/a')}\nnot an address", "every": "1h", "are_sites": "on"}
+    page = editor.post("/add/many", given).text
+    assert "Added 1 news site." in page
+    assert "1 could not be used" in page
 
 
 def test_a_list_of_sites_is_added_without_fetching(editor, server):
@@ -120,7 +128,8 @@ def test_limits_are_checked_and_a_section_may_be_given_by_its_address(site, pape
 
 
 def test_the_newest_story_is_shown_first(site, editor):
-    dates = [small.text.split()[0] for small in html.fromstring(editor.get(site.get_absolute_url()).text).iter("small")]
+    lines = html.fromstring(editor.get(site.get_absolute_url()).text).iter("small")
+    dates = [time.strftime("%Y-%m-%d", time.strptime(line.text.split(" · ")[0], "%d %b %Y")) for line in lines]
     assert dates == sorted((record["values"]["date"] for record in records(site)), reverse=True)
 
 

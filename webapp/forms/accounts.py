@@ -4,7 +4,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import User
 
-from webapp.forms.fields import zone_choices
+from webapp.forms.fields import as_invalid, zone_choices
 from webapp.models.accounts import MAX_LABEL_LENGTH
 from webapp.services.access import attempts
 
@@ -17,7 +17,7 @@ class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
         fields = ("username",)
 
     def __init__(self, data: Any) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self.fields["username"].help_text = self.fields["password2"].help_text = ""
         self.fields["password1"].help_text = PASSWORD_ADVICE
         self.fields["password2"].label = "Password again"
@@ -35,8 +35,14 @@ class SignInForm(AuthenticationForm):
     """Validating it raises TooManyAttempts, without a look at the password, once the limit is reached."""
 
     def __init__(self, data: Any, address: str, known_name: str | None) -> None:
-        super().__init__(data=data, label_suffix="")
+        super().__init__(data=data)
         self.address, self.known_name = address, known_name
+        if data and data.get("username"):
+            self.fields["username"].widget.attrs["autofocus"] = False
+            self.fields["password"].widget.attrs["autofocus"] = True
+
+    def get_invalid_login_error(self) -> forms.ValidationError:
+        return forms.ValidationError("That username and password do not match. Try again, and mind the capitals.")
 
     def clean(self) -> dict[str, Any]:
         if self.errors:
@@ -51,17 +57,15 @@ class SignInForm(AuthenticationForm):
 
 class PasswordForm(PasswordChangeForm):
     def __init__(self, user: User, data: Any) -> None:
-        super().__init__(user, data, label_suffix="")
+        super().__init__(user, data)
         self.fields["new_password1"].help_text = PASSWORD_ADVICE
         self.fields["new_password2"].label, self.fields["new_password2"].help_text = "New password again", ""
 
     def clean_old_password(self) -> str:
         """Limited like signing in, or an unattended browser would allow any number of guesses."""
         name = self.user.get_username()
-        try:
+        with as_invalid():
             attempts.count(name, attempts.KNOWN_BROWSER)
-        except attempts.TooManyAttempts as error:
-            raise forms.ValidationError(str(error)) from None
         password = super().clean_old_password()
         attempts.forgive(name, attempts.KNOWN_BROWSER)
         return password
@@ -80,7 +84,7 @@ class TokenForm(forms.Form):
     label = forms.CharField(label="Which program is it for?", max_length=MAX_LABEL_LENGTH)
 
     def __init__(self, owner: User, data: Any = None) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self.owner = owner
 
     def clean_label(self) -> str:

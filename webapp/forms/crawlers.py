@@ -1,23 +1,15 @@
-from datetime import time
 from typing import Any
 
 from django import forms
 
-from crawlers.definition import MAX_NAME_LENGTH, clean_name, clean_tags
+from crawlers.definition import MAX_NAME_LENGTH, clean_name
 from crawlers.fetching import without_credentials
 from crawlers.patterns.marks import check_field_name
-from crawlers.schedule import WEEKDAYS, Schedule
-from webapp.forms.fields import AddressField, as_invalid, zone_choices
+from webapp.forms.fields import AddressField, TagsField, as_invalid, zone_choices
+from webapp.forms.schedules import ScheduleForm
 from webapp.models import Crawler, Workspace
+from webapp.models.queue import QueuedSource
 from webapp.services.managing.crawlers import NameInUse, Settings
-
-SCHEDULES = {
-    "15m": "Every 15 minutes",
-    "1h": "Hourly",
-    "6h": "Every 6 hours",
-    "daily": "Daily, at a set time",
-    "weekly": "Weekly, on a set day",
-}
 
 
 class AddressForm(forms.Form):
@@ -39,16 +31,13 @@ class AddressForm(forms.Form):
     )
 
 
-class CrawlerForm(forms.Form):
+class CrawlerForm(ScheduleForm):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
     url = AddressField(label="Address")
-    every = forms.ChoiceField(label="Check for new rows", initial="1h")
-    on = forms.ChoiceField(label="On", choices=[(day, day.title()) for day in WEEKDAYS], required=False)
-    at = forms.TimeField(label="At", initial=time(7), required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M"))
     timezone = forms.ChoiceField(
         label="Time zone", required=False, help_text="For the schedule, and for “today” in dates."
     )
-    tags = forms.CharField(
+    tags = TagsField(
         required=False, help_text="With commas between them. The crawlers of a tag can be exported together."
     )
     fixed = forms.CharField(
@@ -58,22 +47,24 @@ class CrawlerForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
     )
     announces_records = forms.BooleanField(label="Send an alert for new records too", required=False)
+    field_order = ("name", "url")
 
     def __init__(self, data: Any, url: str, crawler: Crawler | None = None, name: str = "") -> None:
-        super().__init__(data, initial=_initial(crawler) if crawler else {"name": name}, label_suffix="")
+        super().__init__(data, initial=_initial(crawler) if crawler else {"name": name})
         self._url, self._crawler = url, crawler
-        schedules = dict(SCHEDULES)
-        if crawler and not crawler.at:
-            # A definition file can set any interval.
-            schedules.setdefault(crawler.every, str(crawler.schedule).capitalize())
-        if crawler and crawler.is_site:
-            self.fields["every"].label = "Check for new stories"
         if crawler is None:
             del self.fields["url"]
-        inherited = ("", f"As in Settings ({Workspace.get().timezone})")
-        for key, choices in (("every", list(schedules.items())), ("timezone", [inherited, *zone_choices()])):
-            if isinstance(field := self.fields[key], forms.ChoiceField):
-                field.choices = choices
+        else:
+            self.start_from(crawler.schedule)
+            if crawler.is_site:
+                self.fields["every"].label = "Check for new stories"
+        if isinstance(field := self.fields["timezone"], forms.ChoiceField):
+            field.choices = [("", f"As in Settings ({Workspace.get().timezone})"), *zone_choices()]
+
+    def carry_over(self, entry: QueuedSource) -> None:
+        """Starts a new crawler from what its line in a list said."""
+        self.initial = {**self.initial, "tags": ", ".join(entry.tags)}
+        self.start_from(entry.schedule)
 
     def clean_name(self) -> str:
         with as_invalid():
@@ -81,10 +72,6 @@ class CrawlerForm(forms.Form):
             if Crawler.objects.filter(name=name).exclude(pk=self._crawler.pk if self._crawler else 0).exists():
                 raise NameInUse(name)
         return name
-
-    def clean_tags(self) -> tuple[str, ...]:
-        with as_invalid():
-            return clean_tags(self.cleaned_data["tags"])
 
     def clean_fixed(self) -> tuple[tuple[str, str], ...]:
         fixed = {}
@@ -97,35 +84,20 @@ class CrawlerForm(forms.Form):
             fixed[name] = text
         return tuple(fixed.items())
 
-    def clean_at(self) -> str:
-        at: time | None = self.cleaned_data["at"]
-        if at is None and self.cleaned_data.get("every") in ("daily", "weekly"):
-            raise forms.ValidationError("Choose a time of day.")
-        return f"{at:%H:%M}" if at is not None else ""
-
     def settings(self) -> Settings:
         given = self.cleaned_data
-        timed = {
-            "daily": Schedule("1d", given["at"]),
-            "weekly": Schedule("1w", given["at"], given["on"] or WEEKDAYS[0]),
-        }
         # The form never shows a password, so an address that comes back as it was shown keeps its own.
         url = self._url if given.get("url") in (None, without_credentials(self._url)) else given["url"]
-        schedule = timed.get(given["every"], Schedule(given["every"]))
         extras = given["tags"], given["fixed"], given["announces_records"]
-        return Settings(given["name"], url, schedule, given["timezone"], *extras)
+        return Settings(given["name"], url, self.schedule(), given["timezone"], *extras)
 
 
 def _initial(crawler: Crawler) -> dict[str, Any]:
-    every = "weekly" if crawler.on else "daily" if crawler.at else crawler.every
-    given = {
+    return {
         "name": crawler.name,
         "url": crawler.source,
-        "every": every,
-        "on": crawler.on,
         "timezone": crawler.timezone,
         "tags": ", ".join(sorted(crawler.tags.values_list("name", flat=True))),
         "fixed": "\n".join(f"{name}: {text}" for name, text in crawler.fixed),
         "announces_records": crawler.announces_records,
     }
-    return given | ({"at": crawler.at} if crawler.at else {})

@@ -9,6 +9,7 @@ from zoneinfo import available_timezones
 from django import forms
 
 from crawlers import FieldmarkError
+from crawlers.definition import clean_tags
 from crawlers.fetching import clean_address
 
 
@@ -24,6 +25,12 @@ def as_invalid() -> Iterator[None]:
         yield
     except FieldmarkError as error:
         raise forms.ValidationError(str(error)) from None
+
+
+class TagsField(forms.CharField):
+    def clean(self, value: Any) -> tuple[str, ...]:
+        with as_invalid():
+            return clean_tags(super().clean(value))
 
 
 class AddressField(forms.CharField):

@@ -16,7 +16,7 @@ class CorrectionForm(forms.Form):
     """Only what a person changes becomes a correction, even if a run has changed the record meanwhile."""
 
     def __init__(self, data: QueryDict | None, record: Record) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self.record, self.corrections = record, dict[str, tuple[str, str | None] | None]()
         self._types = dict(record.version.fields) | dict(record.crawler.version.fields)
         self._names = {f"field-{digest(name)[:12]}": name for name in self._types}

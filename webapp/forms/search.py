@@ -16,6 +16,7 @@ from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.search import TYPES
 from crawlers.search.periods import Period, parse_period
 from crawlers.search.query import Query, parse_query
+from webapp.forms.fields import as_invalid
 from webapp.models import Crawler, Tag
 from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
@@ -49,7 +50,7 @@ def _one_of(named: QuerySet[Any], what: str) -> forms.Field:
 
 
 def _text(label: str, example: str) -> forms.Field:
-    return forms.CharField(label=label, required=False, widget=forms.TextInput({"placeholder": example}))
+    return forms.CharField(label=label, required=False, widget=forms.TextInput({"placeholder": f"Such as {example}"}))
 
 
 class SearchForm(forms.Form):
@@ -64,9 +65,6 @@ class SearchForm(forms.Form):
     first = _text("From", "1941-12-07")
     last = _text("To", "1945")
     compare = _text("Compare with", "drought, storm")
-
-    def __init__(self, data: Any) -> None:
-        super().__init__(data, label_suffix="")
 
     def add_prefix(self, field_name: str) -> str:
         # "from" cannot be the name of an attribute.
@@ -144,10 +142,8 @@ class SavedSearchForm(forms.Form):
 
 
 def _parsed(parse: Callable[[str], Parsed], typed: str) -> Parsed:
-    try:
+    with as_invalid():
         return parse(typed)
-    except FieldmarkError as error:
-        raise forms.ValidationError(str(error)) from None
 
 
 def _ordered(start: Period, end: Period) -> Period:

@@ -18,7 +18,7 @@ class TopicForm(forms.Form):
 
     def __init__(self, data: Any, topic: Topic | None = None) -> None:
         initial = {"name": topic.name, "words": _written(topic.words)} if topic else None
-        super().__init__(data, initial=initial, label_suffix="")
+        super().__init__(data, initial=initial)
         self._others = Topic.objects.exclude(pk=topic.pk if topic else 0)
 
     def clean_name(self) -> str:

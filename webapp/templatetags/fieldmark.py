@@ -1,8 +1,9 @@
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django import template
+from django.db.models import Model
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.html import format_html
@@ -13,6 +14,7 @@ from django.utils.timezone import localtime, now
 
 from crawlers import Row
 from crawlers.documents import links
+from webapp import wording
 from webapp.models import Record, Workspace
 
 register = template.Library()
@@ -40,6 +42,21 @@ def main_parts(row: Row) -> list[tuple[str, str]]:
 @register.filter
 def is_web_address(link: str | None) -> bool:
     return links.is_web_address(link or "")
+
+
+@register.filter
+def counted(count: int, nouns: str) -> str:
+    """An irregular plural follows a comma: "story,stories"."""
+    return wording.counted(count, *nouns.split(","))
+
+
+@register.filter
+def day(normal_form: str) -> str:
+    """Anything but a whole date stays as it is."""
+    try:
+        return date_format(date.fromisoformat(normal_form), "j M Y")
+    except ValueError:
+        return normal_form
 
 
 @register.filter
@@ -84,15 +101,10 @@ def section(context: template.Context, view: str, label: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.Context, view: str, label: str, count: int = 0) -> str:
+def tab(context: template.Context, view: str, label: str, of: Model | None = None, count: int = 0) -> str:
     """A page that has no tab of its own names the one that it belongs under as `under`."""
     current = context.get("under") or context["request"].resolver_match.url_name
-    return _link(reverse(view, args=[context["crawler"].pk]), label, view == current, count)
-
-
-@register.simple_tag(takes_context=True)
-def link_tab(context: template.Context, address: str, label: str) -> str:
-    return _link(address, label, context["request"].path == address)
+    return _link(reverse(view, args=[of.pk] if of else []), label, view == current, count)
 
 
 def _link(address: str, label: str, is_current: bool, count: int = 0) -> str:

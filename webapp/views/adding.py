@@ -13,7 +13,7 @@ from webapp.services.teaching import drafts
 
 
 def add(request: HttpRequest) -> HttpResponse:
-    form = AddressForm(request.POST or None, label_suffix="")
+    form = AddressForm(request.POST or None)
     if form.is_valid():
         try:
             if form.cleaned_data["kind"] == Crawler.SITE:

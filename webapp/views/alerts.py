@@ -14,7 +14,7 @@ RECENT = 20
 
 @administrators_only
 def receivers(request: HttpRequest) -> HttpResponse:
-    form = ReceiverForm(request.POST or None, label_suffix="")
+    form = ReceiverForm(request.POST or None)
     if form.is_valid():
         incidents.welcome(form.receiver)
         messages.success(request, f"“{form.receiver.name}” is added. Send a test to see that alerts arrive.")

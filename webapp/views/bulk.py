@@ -9,7 +9,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
-from webapp.forms.bulk import FilterForm, RetagForm, ScheduleForm, ids_in
+from webapp.forms.bulk import FilterForm, RetagForm, ids_in
+from webapp.forms.schedules import ScheduleForm
 from webapp.models import Crawler
 from webapp.services.managing import bulk, overview
 from webapp.wording import counted
@@ -31,7 +32,7 @@ def change(request: HttpRequest) -> HttpResponse:
         case "resume":
             return _done(request, "Resumed", bulk.resume(chosen))
         case "schedule":
-            if (form := ScheduleForm(answers, label_suffix="")).is_valid():
+            if (form := ScheduleForm(answers)).is_valid():
                 return _done(request, "Rescheduled", bulk.set_schedule(chosen, form.schedule()))
             return _ask(request, "schedule", chosen, form=form)
         case "tag":

@@ -7,7 +7,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
-from webapp.services.managing import crawler_removal, crawlers
+from webapp.services.managing import bulk, crawler_removal, crawlers
 from webapp.services.running import outcomes
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
@@ -67,4 +67,5 @@ def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:
         crawler_removal.remove(crawler)
         messages.success(request, f"“{crawler.name}” is removed.")
         return redirect("home")
-    return render(request, "crawlers/remove.html", {"crawler": crawler})
+    goes = bulk.what_goes_with(Crawler.objects.filter(pk=crawler_id))
+    return render(request, "crawlers/remove.html", {"crawler": crawler, "goes": goes})

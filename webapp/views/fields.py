@@ -1,10 +1,10 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 
 from crawlers import FieldmarkError
 from webapp.services.teaching import vocabulary
+from webapp.wording import counted
 
 SHOWN_REFUSALS = 5
 
@@ -19,8 +19,8 @@ def fields(request: HttpRequest) -> HttpResponse:
         messages.error(request, str(error))
         return redirect("fields")
     if renamed:
-        messages.success(request, f"“{old}” is now “{new}” in {renamed} crawler{pluralize(renamed)}.")
+        messages.success(request, f"“{old}” is now “{new}” in {counted(renamed, 'crawler')}.")
     if refusals:
         reasons = " ".join(refusals[:SHOWN_REFUSALS])
-        messages.error(request, f"It keeps its name in {len(refusals)} crawler{pluralize(len(refusals))}. {reasons}")
+        messages.error(request, f"It keeps its name in {counted(len(refusals), 'crawler')}. {reasons}")
     return redirect("fields")

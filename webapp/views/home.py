@@ -6,8 +6,8 @@ from django.shortcuts import render
 from webapp.forms.bulk import FilterForm
 from webapp.models import Draft, Tag
 from webapp.services.managing import overview, queue
-from webapp.views.charts import chart_of
 from webapp.views.paging import page_of
+from webapp.views.run_chart import chart_of
 
 PAGE_SIZE = 100
 

@@ -31,7 +31,7 @@ def change(request: HttpRequest) -> HttpResponse:
             messages.info(request, "Tick one or more sources first.")
         case "save":
             if left := chosen.count() - queue.save_unmarked(chosen):
-                messages.info(request, f"Left {left} waiting, since marking has begun there.")
+                messages.info(request, f"Left {counted(left, 'source')} waiting, since marking has begun there.")
         case "remove":
             count = queue.remove(chosen)
             messages.success(request, f"Removed {counted(count, 'source')} from the queue.")

@@ -3,6 +3,7 @@ from django.db.models import QuerySet
 from django.db.models.fields.json import KeyTextTransform
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from webapp.forms.records import CorrectionForm
@@ -46,13 +47,18 @@ def _record(crawler_id: int, key: str) -> Record:
     return get_object_or_404(Record, row__crawler=get_object_or_404(Crawler, pk=crawler_id), row__key=key)
 
 
+def _back_to_the_list(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    """A record's address carries the query string of the page that it was on."""
+    return redirect(reverse("crawler", args=[crawler_id], query=request.GET))
+
+
 def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
     record = _record(crawler_id, key)
     form = CorrectionForm(request.POST or None, record)
     if form.is_valid():
         corrections.correct(record, form.corrections)
         messages.success(request, "The record is saved. Later runs leave your corrections as they are.")
-        return redirect(record.crawler)
+        return _back_to_the_list(request, crawler_id)
     context = {"crawler": record.crawler, "record": record, "form": form, "under": "crawler"}
     return render(request, "crawlers/record.html", context)
 
@@ -63,4 +69,4 @@ def withdraw(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
     withdrawn = request.POST.get("withdrawn") == "yes"
     corrections.set_withdrawn(record, withdrawn)
     messages.success(request, "The record is withdrawn." if withdrawn else "The record is published again.")
-    return redirect(record.crawler)
+    return _back_to_the_list(request, crawler_id)

@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -12,6 +11,7 @@ from webapp.models.records import CANCELLED
 from webapp.services.upkeep import answers, corrections, inbox
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
+from webapp.wording import counted
 
 CRAWLERS_A_PAGE = 10
 GROUPS_A_CRAWLER = 5
@@ -46,7 +46,7 @@ def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> Htt
             _answer_cancelled(request, stored)
         else:
             answered = _answer(request, stored, version)
-            saying = f"Learned. That settled {answered.settled} row{pluralize(answered.settled)}."
+            saying = f"Learned. That settled {counted(answered.settled, 'row')}."
             request.session["answered"] = {"saying": saying, "crawler": crawler_id, "version": answered.version}
     except FieldmarkError as error:
         messages.error(request, str(error))

@@ -28,7 +28,7 @@ def save(request: HttpRequest) -> HttpResponse:
     search = SearchForm(request.GET)
     search.criteria()
     initial = {"name": search.typed[:MAX_NAME_LENGTH]}
-    form = SavedSearchForm(request.POST if request.method == "POST" else None, initial=initial, label_suffix="")
+    form = SavedSearchForm(request.POST or None, initial=initial)
     if form.is_valid():
         SavedSearch.objects.create(name=form.cleaned_data["name"], parameters=search.parameters)
         messages.success(request, "Saved. Copy its address into a feed reader.")

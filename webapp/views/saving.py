@@ -5,7 +5,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from crawlers import FieldmarkError
-from webapp.forms.bulk import carry_over
 from webapp.forms.crawlers import CrawlerForm
 from webapp.models import Crawler, Draft
 from webapp.models.queue import QueuedSource
@@ -32,7 +31,7 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     name = crawlers.free_name(entry.name) if entry and entry.name else crawlers.name_for(draft.title, draft.url)
     form, following = CrawlerForm(request.POST or None, draft.url, name=name), entry and queue.next_to_mark(entry)
     if entry:
-        carry_over(entry, form)
+        form.carry_over(entry)
     if form.is_valid():
         crawler = queue.save_marked(draft, form.settings())
         if following:

@@ -3,7 +3,6 @@ from dataclasses import asdict
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
@@ -19,10 +18,12 @@ from webapp.services.teaching import drafts
 from webapp.views.bars import bars_of
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
+from webapp.wording import counted
 
 CHARTED_RUNS = 30
 PERIODS = {"1": "the last 24 hours", "7": "the last 7 days", "30": "the last 30 days"}
 VERDICTS = {"story": True, "other": False}
+RESCOPED = "Saved. It holds from the next run on; the stories found so far stay."
 
 
 def _site(crawler_id: int) -> Crawler:
@@ -64,8 +65,8 @@ def tell(request: HttpRequest, crawler_id: int, page_id: int) -> HttpResponse:
     page = get_object_or_404(site_pages.fetched(_site(crawler_id)), pk=page_id)
     effect = site_pages.tell(page, VERDICTS.get(request.POST.get("verdict", "")))
     changes = [
-        f"{effect.others} record{pluralize(effect.others, ' is,s are')} withdrawn." * bool(effect.others),
-        f"{effect.stories} page{pluralize(effect.stories)} will be published as stories." * bool(effect.stories),
+        f"{counted(effect.others, 'record is', 'records are')} withdrawn." * bool(effect.others),
+        f"{counted(effect.stories, 'more story', 'more stories')} will be published." * bool(effect.stories),
     ]
     messages.success(request, " ".join(["Learned.", *changes]).strip())
     return redirect(way_back(request, reverse("site-pages", args=[crawler_id])))
@@ -83,10 +84,10 @@ def mark_story(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 def scope(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
-    form = ScopeForm(request.POST or None, initial=asdict(sites.scope_of(crawler)), label_suffix="")
+    form = ScopeForm(request.POST or None, initial=asdict(sites.scope_of(crawler)))
     if form.is_valid():
         sites.rescope(crawler, **form.cleaned_data)
-        messages.success(request, "Saved. It holds from the next run on; the stories found so far stay.")
+        messages.success(request, RESCOPED)
         return redirect("site-scope", crawler_id)
     return render(request, "sites/scope.html", {"crawler": crawler, "form": form})
 
@@ -100,7 +101,7 @@ def point(request: HttpRequest, crawler_id: int) -> HttpResponse:
             pointing.confine_to_links(crawler, links)
         else:
             sites.rescope(crawler, area=None, section=clean_section(request.POST.get("section", "")))
-        messages.success(request, "Saved. It holds from the next run on; the stories found so far stay.")
+        messages.success(request, RESCOPED)
     except FieldmarkError as error:
         messages.error(request, f"The front page could not be used. {error}")
     return redirect("site-scope", crawler_id)

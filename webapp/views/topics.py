@@ -9,7 +9,7 @@ from webapp.views.paging import page_of
 
 
 def topics(request: HttpRequest) -> HttpResponse:
-    form = TopicForm(request.POST if request.method == "POST" else None)
+    form = TopicForm(request.POST or None)
     if form.is_valid():
         return redirect("teach-topic", teaching.create(**form.cleaned_data).pk)
     return render(request, "topics/list.html", {"topics": showing.with_counts(), "form": form})
@@ -25,7 +25,7 @@ def records(request: HttpRequest, topic_id: int) -> HttpResponse:
 
 def settings(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
-    form = TopicForm(request.POST if request.method == "POST" else None, topic)
+    form = TopicForm(request.POST or None, topic)
     if form.is_valid():
         teaching.edit(topic, **form.cleaned_data)
         messages.success(request, "Saved.")

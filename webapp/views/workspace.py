@@ -8,7 +8,7 @@ from webapp.services.managing import crawlers
 
 
 def settings(request: HttpRequest) -> HttpResponse:
-    form = WorkspaceForm(request.POST or None, initial={"timezone": Workspace.get().timezone}, label_suffix="")
+    form = WorkspaceForm(request.POST or None, initial={"timezone": Workspace.get().timezone})
     if form.is_valid():
         crawlers.set_workspace_time_zone(form.cleaned_data["timezone"])
         messages.success(request, "The settings are saved.")

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
-
 from webapp.services.managing.overview import RECENT_RUNS, RecentRun
+from webapp.wording import counted
 
 STEP, BASELINE, DEPTH, LEAST = 5, 16, 7, 2
 OUTCOMES = {"ok": "read", "unchanged": "unchanged", "attention": "needed a look", "failed": "failed"}
@@ -37,4 +36,4 @@ def _in_words(runs: Sequence[RecentRun]) -> str:
     statuses, records = Counter(run.status for run in runs), sum(run.records for run in runs)
     outcomes = ", ".join(f"{statuses[status]} {words}" for status, words in OUTCOMES.items() if statuses[status])
     period = f"Last {len(runs)} runs" if len(runs) > 1 else "One run"
-    return f"{period}: {outcomes}. {records} new or changed record{pluralize(records)}."
+    return f"{period}: {outcomes}. {counted(records, 'new or changed record')}."
