@@ -10,6 +10,7 @@ import psutil
 from crawlers.archive.texts.kinds import Format
 from crawlers.archive.texts.model import Reading, Refusal
 from crawlers.archive.texts.office import read_office
+from crawlers.archive.texts.old_word import read_old_word
 from crawlers.archive.texts.pdf import read_pdf
 from crawlers.helper_process import serve
 
@@ -24,7 +25,9 @@ def _answer(job: tuple[Format, bytes, float, int]) -> Reading | str:
     faulthandler.dump_traceback_later(seconds, exit=True)
     _is_reading.set()
     try:
-        return read_pdf(data, seconds) if format is Format.PDF else read_office(data)
+        if format is Format.PDF:
+            return read_pdf(data, seconds)
+        return read_office(data) if format is Format.OFFICE else read_old_word(data)
     except Refusal as refusal:
         return refusal.cause
     except MemoryError:

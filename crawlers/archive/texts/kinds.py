@@ -20,6 +20,7 @@ class Format(Enum):
     XML = auto()
     PDF = auto()
     OFFICE = auto()
+    OLD_OFFICE = auto()
     IMAGE = auto()
 
 
@@ -52,6 +53,8 @@ def format_of(data: bytes, url: str, content_type: str | None) -> Format | None:
         return Format.PDF
     if data.startswith(b"PK\x03\x04"):
         return Format.OFFICE
+    if data.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"):
+        return Format.OLD_OFFICE
     if _IMAGE.match(data):
         return Format.IMAGE
     media_type = media_type_of(content_type)
@@ -67,6 +70,9 @@ def format_of(data: bytes, url: str, content_type: str | None) -> Format | None:
     is_page = media_type in ("text/html", "application/xhtml+xml")
     if not is_text:
         return None
+    if kind is Kind.PAGE and media_type == "application/msword":
+        # Word opens HTML, so many sites make their .doc files of it.
+        return Format.PAGE
     if is_page or _TEXT.fullmatch(media_type) or _XML.fullmatch(media_type) or _PACKED.fullmatch(media_type):
         if kind is Kind.XML_FEED:
             return Format.XML

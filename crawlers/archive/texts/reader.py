@@ -71,7 +71,7 @@ class TextReader:
             raise Refusal("too_large")
         if format is Format.PAGE:
             return read_page(data, url, content_type, fetched_at)
-        if format in (Format.PDF, Format.OFFICE):
+        if format in (Format.PDF, Format.OFFICE, Format.OLD_OFFICE):
             return self._ask_helper(format, data)
         return (read_xml if format is Format.XML else read_text)(data, url, content_type)
 

@@ -5,6 +5,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from io import BytesIO
+from pathlib import Path
 
 import psutil
 import pytest
@@ -17,6 +18,8 @@ from tests.support.processes import wait_until
 
 URL = "https://example.org/files/report"
 PROSE = "<p>The council voted to rebuild the harbour wall, after a winter of storms had left it in pieces.</p>" * 5
+# Saved by LibreOffice as Word 97, with a deleted word, a link, a table, a note, a header and a text box.
+OLD_WORD = Path(__file__).with_name("minutes.doc").read_bytes()
 OPEN = 'xmlns:t="urn:oasis:names:tc:opendocument:xmlns:text:1.0"'
 
 
@@ -130,6 +133,28 @@ def test_a_word_file_gives_its_tables_boxes_notes_and_headers_once_each(reader):
     assert reading.text.splitlines() == ["Harbour wall", "left", "right", "a b", "Boxed", "Note", "Head"]
 
 
+@pytest.mark.parametrize("content_type", [None, "application/msword", "text/html"])
+def test_an_old_word_file_gives_what_it_shows_with_its_title_and_date(reader, content_type):
+    reading = reader.read(OLD_WORD, URL, content_type)
+    assert (reading.type, reading.title, reading.day) == ("word", "Minutes of the board", date(2004, 5, 6))
+    assert reading.text.splitlines() == [
+        "The dredger arrived in Łódź, Москва, 東京. See the plan.",
+        "Quay Ferry End",
+        "At noon",
+        "Harbour board",
+        "Boxed",
+    ]
+
+
+def test_an_old_word_file_has_no_garbled_title(reader):
+    accented = OLD_WORD.replace(b"of the board", "of the café".encode())
+    assert reader.read(accented, URL, None).title in ("Minutes of the café", "report")
+
+
+def test_a_page_that_is_served_as_a_word_file_is_read(reader):
+    assert reader.read(b"<html><body><p>Tides</p></body></html>", URL, "application/msword").text == "Tides"
+
+
 def test_open_documents_slides_and_sheets_are_read(reader):
     text = {
         "mimetype": "application/vnd.oasis.opendocument.text",
@@ -154,7 +179,9 @@ def test_an_entity_in_a_word_file_reads_no_local_file(reader, tmp_path):
         (b"p {color: red}", "text/css", "unsupported"),
         (b"", "application/javascript", "unsupported"),
         (b"wOFF\x00\x01\x00\x00", None, "unsupported"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00", "application/msword", "unsupported"),
+        (OLD_WORD.replace("WordDocument".encode("utf-16-le"), bytes(24)), "application/vnd.ms-excel", "unsupported"),
+        (OLD_WORD[:8] + "EncryptedPackage".encode("utf-16-le"), "application/msword", "locked"),
+        (OLD_WORD[:8] + OLD_WORD[600:], "application/msword", "damaged"),
         (package({"photo.txt": "x"}), "application/zip", "unsupported"),
         (b"", "text/html", "empty"),
         (b"<html><script>go()</script>", "text/html", "empty"),
