@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from crawlers.search.mentions import mentioned_periods
 from crawlers.search.periods import EARLIEST, LATEST
 from crawlers.search.terms import composed, language_for, terms_of, words_of
 from webapp.batching import BATCH
@@ -32,6 +31,8 @@ def prepare(
     named_days: Iterable[date] = (),
 ) -> Prepared:
     """The slow part, for outside transactions."""
+    from crawlers.search.mentions import mentioned_periods  # Its patterns are slow to compile.
+
     title, text = _as_stored(title, text)
     day = day if day and EARLIEST <= day <= LATEST else None
     title_words, text_words = words_of(title), words_of(text)
