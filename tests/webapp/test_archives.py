@@ -3,6 +3,7 @@ import json
 import random
 import subprocess
 import sys
+import tracemalloc
 from datetime import timedelta
 
 import pytest
@@ -18,7 +19,7 @@ from tests.support.crawlers import run
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import Installation
 from webapp.models import Capture, Content, Tag
-from webapp.models.archives import ArchiveFile, Caption, Claim, Upload, UploadPiece
+from webapp.models.archives import ArchiveFile, Caption, Claim, Revisit, Upload, UploadPiece
 from webapp.models.captures import ContentPiece
 from webapp.models.search import Entry, EntryText
 from webapp.models.topics import Topic
@@ -125,6 +126,48 @@ def test_not_modified_means_the_last_capture_before_it(archive):
     assert (again.status, captures.data_of(again)) == (200, HARBOUR)
 
 
+def test_not_modified_does_not_repeat_an_error_that_came_in_between(archive):
+    outage = response(URL, page("Down"), date="2020-06-01T00:00:00Z", status=503)
+    archive(response(URL, HARBOUR), outage, record("revisit", URL, b"HTTP/1.1 304 Same\r\n\r\n", "2021-01-01"))
+    again = Capture.objects.get(fetched_at__year=2021)
+    assert (again.status, captures.data_of(again)) == (200, HARBOUR)
+
+
+def test_a_waiting_revisit_is_tried_again_only_when_its_original_may_have_come(archive):
+    unchanged = record("revisit", f"{URL}/0", b"HTTP/1.1 304 Same\r\n\r\n", "2021-01-01")
+    archive(revisit(f"{URL}/copy", HARBOUR, "2021-01-01"), unchanged)
+    with TextReader() as reader:
+        importer_of(packed([IMAGE])).advance(reader)
+    assert list(Revisit.objects.values_list("is_due", flat=True)) == [False, False]
+    archive(response(URL, HARBOUR), *pages(1))
+    assert set(Capture.objects.filter(fetched_at__year=2021).values_list("url", flat=True)) == {
+        f"{URL}/copy",
+        f"{URL}/0",
+    }
+
+
+def test_repeat_visits_do_not_unpack_their_content_again(archive, monkeypatch):
+    opened, unpacked = [], captures.unpacked
+    monkeypatch.setattr(captures, "unpacked", lambda content: opened.append(content) or unpacked(content))
+    monkeypatch.setattr(batches, "MOST_CAPTURES", 2)
+    kinds = [(URL, HARBOUR, "text/html"), (f"{URL}.mp4", bytes(99), "video/mp4")]
+    repeats = [revisit(url, body, f"202{year}-01-01", type) for url, body, type in kinds for year in range(1, 4)]
+    output = archive(*(response(*kind) for kind in kinds), *repeats)
+    assert ("8 captures kept, 4 searchable" in output, "4 video/mp4" in output, opened) == (True, True, [])
+
+
+def test_of_browsertrixs_notes_on_a_page_only_its_text_is_kept(archive):
+    shots = [resource(f"urn:{name}:{URL}", PNG, "image/png") for name in ("view", "thumbnail", "fullPage")]
+    notes = [resource(f"urn:pageinfo:{URL}", b"{}", "application/json"), resource(f"urn:text:{URL}", b"By a script")]
+    archive(response(URL, HARBOUR), *shots, *notes)
+    assert set(Capture.objects.values_list("url", flat=True)) == {URL, f"urn:text:{URL}"}
+
+
+def test_a_file_without_documents_says_why_nothing_was_kept(archive):
+    assert "only notes on a crawl" in archive(record("conversion", URL, b"The dredger arrived."))
+    assert "only notes" not in archive(IMAGE)
+
+
 @pytest.mark.parametrize("files", [[[IMAGE, CAPTIONING]], [[IMAGE], [CAPTIONING]], [[CAPTIONING], [IMAGE]]])
 def test_an_image_has_its_alt_text_whichever_comes_first(archive, files):
     for records in files:
@@ -205,6 +248,30 @@ def test_a_large_record_is_stored_in_pieces_and_comes_back_whole(archive, editor
     for each in ArchiveFile.objects.all():
         remove(editor, each)
     assert not ContentPiece.objects.exists()
+
+
+@pytest.mark.parametrize("size", [0, 999, 1000, 1001, 3000])
+@pytest.mark.parametrize("make", [bytes, lambda size: random.Random(1).randbytes(size)], ids=["sparse", "dense"])
+def test_content_comes_back_whole_wherever_its_last_piece_ends(monkeypatch, make, size):
+    monkeypatch.setattr(captures, "PIECE_BYTES", 1000)
+    assert captures.data_of(hold(URL, make(size))) == make(size)
+
+
+def test_a_large_record_is_in_memory_only_once(monkeypatch):
+    monkeypatch.setattr(captures, "PIECE_BYTES", 200_000)
+    film = random.Random(1).randbytes(10_000_000)
+    importer = importer_of(packed([response(f"{URL}.mp4", film, "video/mp4")], "plain"))
+    tracemalloc.start()
+    importer.advance(TextReader())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert captures.data_of(Capture.objects.get()) == film
+    assert peak < 1.7 * len(film)
+
+
+def test_the_background_jobs_start_without_the_patterns_for_dates(installation):
+    loaded = installation.run("run", "--all", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert ("webapp.worker.jobs" in loaded, "crawlers.search.mentions" in loaded) == (True, False)
 
 
 def test_a_password_in_an_address_is_neither_indexed_nor_exported(archive, crawler):

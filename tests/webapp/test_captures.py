@@ -174,15 +174,15 @@ def test_a_wrong_setting_in_a_definition_is_named(feed, key, value):
 def test_a_sweep_takes_all_unused_content_and_no_other(feed, monkeypatch):
     monkeypatch.setattr(captures, "BATCH", 2)
     drafts.start(feed.url)
-    Content.objects.bulk_create(captures.packed(bytes([number])) for number in range(5))
-    captures.sweep()
+    captures.keep_imported([], [captures.packed(bytes([number])) for number in range(5)])
+    captures.sweep(list(Content.objects.values_list("pk", flat=True)))
     assert Content.objects.get() == Draft.objects.get().capture.content
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_sweep_leaves_content_that_is_being_kept_again():
     def sweep():
-        captures.sweep()
+        captures.sweep([captures.digest_of(b"again")])
         connection.close()
 
     hold("http://old.example/", "again").delete()

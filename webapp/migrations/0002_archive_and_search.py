@@ -105,10 +105,11 @@ class Migration(migrations.Migration):
                 ("status", models.PositiveSmallIntegerField(null=True)),
                 ("location", models.TextField(blank=True)),
                 ("content_type", models.TextField(blank=True)),
-                ("payload_digest", models.CharField(max_length=32, null=True)),
-                ("original_key", models.CharField(max_length=32)),
+                ("payload_digest", models.CharField(db_index=True, max_length=32, null=True)),
+                ("original_key", models.CharField(db_index=True, max_length=32)),
                 ("original_from", models.DateTimeField(null=True)),
                 ("original_until", models.DateTimeField(null=True)),
+                ("is_due", models.BooleanField(default=True)),
             ],
         ),
         migrations.CreateModel(
@@ -401,6 +402,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="mention",
             index=models.Index(fields=["first", "last", "entry"], name="webapp_ment_first_4e75c1_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="revisit",
+            index=models.Index(condition=models.Q(("is_due", True)), fields=["id"], name="due_revisits"),
         ),
         migrations.AddConstraint(
             model_name="revisit",

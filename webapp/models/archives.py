@@ -57,13 +57,16 @@ class Revisit(models.Model):
     location = models.TextField(blank=True)
     content_type = models.TextField(blank=True)
     # The original has this digest, or else is the last capture of this address in this period.
-    payload_digest = models.CharField(max_length=32, null=True)
-    original_key = models.CharField(max_length=32)
+    payload_digest = models.CharField(max_length=32, null=True, db_index=True)
+    original_key = models.CharField(max_length=32, db_index=True)
     original_from = models.DateTimeField(null=True)
     original_until = models.DateTimeField(null=True)
+    # False from when its original was looked for in vain, until a capture comes that may be it.
+    is_due = models.BooleanField(default=True)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("key", "archive"), name="one_revisit"),)
+        indexes = (models.Index(fields=["id"], condition=models.Q(is_due=True), name="due_revisits"),)
 
 
 class Claim(models.Model):

@@ -11,7 +11,7 @@ class Content(models.Model):
 
 
 class ContentPiece(models.Model):
-    """Where `compressed` is long, it goes on in these, since a database copies a value several times to store it."""
+    """Of large content, `compressed` goes on in these, since a database copies a value several times to store it."""
 
     content = models.ForeignKey(Content, models.CASCADE, related_name="pieces", db_index=False)
     start = models.PositiveBigIntegerField()

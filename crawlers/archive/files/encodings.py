@@ -16,15 +16,15 @@ _MOST_LAYERS = 3
 _DAMAGED = "its content is compressed, and cannot be unpacked"
 
 
-def without_chunks(sent: memoryview) -> bytes:
+def without_chunks(sent: bytes) -> bytes:
     joined, position = io.BytesIO(), 0
     while size := _CHUNK_SIZE.match(sent, position):
         if not (length := int(size[1], 16)):
             return joined.getvalue()
         position = size.end() + length
-        joined.write(sent[size.end() : position])
+        joined.write(memoryview(sent)[size.end() : position])
     # A transfer that broke off still gives what arrived.
-    return joined.getvalue() if position and _BLANK.fullmatch(sent, position) else bytes(sent)
+    return joined.getvalue() if position and _BLANK.fullmatch(sent, position) else sent
 
 
 def decoded(data: bytes, content_encoding: str) -> bytes | None:

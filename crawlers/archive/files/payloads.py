@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 import re
 from contextlib import suppress
 from urllib.parse import urljoin
@@ -14,24 +15,31 @@ _STATUS_LINE = re.compile(rb"\s{0,8}HTTP/[\d.]+ +([1-9]\d\d)", re.IGNORECASE)
 _HEAD_END = re.compile(rb"\n\r?\n")
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha512")
 _NOT_MODIFIED = 304
+# Look-ups, and Browsertrix's notes and screenshots, by which each page would be counted several times.
+_NOTES = ("dns:", "urn:pageinfo:", "urn:thumbnail:", "urn:view:", "urn:fullPage")
 
 
 def is_capture(head: Fields) -> bool:
-    is_lookup = address_in(head).startswith("dns:")
-    return head.get("warc-type", "").lower() in ("response", "resource", "revisit") and not is_lookup
+    is_note = address_in(head).startswith(_NOTES)
+    return head.get("warc-type", "").lower() in ("response", "resource", "revisit") and not is_note
 
 
 def oversized(head: Fields, start_of_block: bytes) -> Oversized:
-    return Oversized(_split(head, start_of_block)[1].get("content-type", "").partition(";")[0].strip().lower())
+    return _oversized(_split(head, start_of_block)[1])
 
 
-def capture_of(head: Fields, block: bytes) -> Archived | Oversized:
+def _oversized(http: Fields) -> Oversized:
+    return Oversized(http.get("content-type", "").partition(";")[0].strip().lower())
+
+
+def capture_of(head: Fields, block: io.BytesIO) -> Archived | Oversized:
+    """Uses the block up."""
     url, date = address_in(head), head.get("warc-date", "")
     if not url:
         raise Spoilt("it names no address")
     if not (fetched_at := moment_of(date)):
         raise Spoilt(f"its date, “{date[:40]}”, cannot be read")
-    status, http, sent = _split(head, block)
+    status, http, start = _split(head, block.getvalue())
     digest, original = _digest_in(head, "warc-payload-digest"), None
     data: bytes | None = b""
     if head["warc-type"].lower() == "revisit":
@@ -41,19 +49,23 @@ def capture_of(head: Fields, block: bytes) -> Archived | Oversized:
             # Its digest, if any, may be that of the empty answer.
             status, http, digest = None, {}, None
     else:
+        _check(block_digest := _digest_in(head, "warc-block-digest"), block.getvalue())
+        sent = _rest_of(block, start)
         is_chunked = "chunked" in http.get("transfer-encoding", "").lower()
-        joined = encodings.without_chunks(sent) if is_chunked else bytes(sent)
-        _check(head, block, sent, joined)
+        joined = encodings.without_chunks(sent) if is_chunked else sent
+        if not (block_digest or "warc-segment-number" in head or "warc-truncated" in head):
+            # Crawlers take it with or without the chunk sizes.
+            _check(digest, sent, joined)
         status, digest = status or 200, digest or f"sha1:{hashlib.sha1(sent).hexdigest()}"
         data = encodings.decoded(joined, http.get("content-encoding", ""))
     if data is None:
-        return oversized(head, block)
+        return _oversized(http)
     content_type, validators = http.get("content-type", ""), (http.get("etag", ""), http.get("last-modified", ""))
     return Archived(url, fetched_at, data, content_type, status, _location(url, http), *validators, digest, original)
 
 
-def _split(head: Fields, block: bytes) -> tuple[int | None, Fields, memoryview]:
-    """The status, the HTTP headers and the payload."""
+def _split(head: Fields, block: bytes) -> tuple[int | None, Fields, int]:
+    """The status, the HTTP headers, and where the payload starts."""
     status, http, start = None, Fields(), 0
     is_resource = head["warc-type"].lower() == "resource"
     # "100 Continue" comes before the real answer.
@@ -65,7 +77,16 @@ def _split(head: Fields, block: bytes) -> tuple[int | None, Fields, memoryview]:
         status, http = int(line[1]), fields_of(block[line.end() : start].splitlines()[1:])
     if status is None and not head.get("content-type", "").startswith("application/http"):
         http["content-type"] = head.get("content-type", "")
-    return status, http, memoryview(block)[start:]
+    return status, http, start
+
+
+def _rest_of(block: io.BytesIO, start: int) -> bytes:
+    """Moved in place, since a slice would hold a large record twice."""
+    with block.getbuffer() as view:
+        size = len(view) - start
+        view[:size] = view[start:]
+    block.truncate(size)
+    return block.getvalue()
 
 
 def _location(url: str, http: Fields) -> str:
@@ -75,11 +96,7 @@ def _location(url: str, http: Fields) -> str:
         return ""
 
 
-def _check(head: Fields, block: bytes, sent: memoryview, joined: bytes) -> None:
-    """The block's digest covers everything. Crawlers take the payload's with or without its chunk sizes."""
-    digest, candidates = _digest_in(head, "warc-block-digest"), list[bytes | memoryview]([block])
-    if digest is None and "warc-segment-number" not in head and "warc-truncated" not in head:
-        digest, candidates = _digest_in(head, "warc-payload-digest"), [sent, joined]
+def _check(digest: str | None, *candidates: bytes) -> None:
     if digest:
         algorithm, expected = digest.split(":")
         if not any(hashlib.new(algorithm, each).hexdigest() == expected for each in candidates):

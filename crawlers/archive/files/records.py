@@ -69,7 +69,7 @@ def _read_block(head: heads.Fields, stream: Stream, start: Place) -> tuple[Archi
         raise Spoilt("it is not as long as it states")
     if not is_capture:
         return None, following
-    return payloads.capture_of(head, block) if fits else payloads.oversized(head, block), following
+    return payloads.capture_of(head, block) if fits else payloads.oversized(head, block.getvalue()), following
 
 
 def _next_line(stream: Stream) -> _Line:

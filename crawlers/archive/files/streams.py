@@ -54,8 +54,8 @@ class Stream:
             line += self._take(min(end - self._used, CHUNK - len(line)))
         return line
 
-    def read(self, length: int, keep: int) -> bytes:
-        """Passes `length` bytes, and returns the first `keep` of them."""
+    def read(self, length: int, keep: int) -> io.BytesIO:
+        """Passes `length` bytes, and gives the first `keep` of them."""
         if length > self._left[0]:
             raise Spoilt(CUT_OFF)
         kept, wanted = io.BytesIO(), length
@@ -66,7 +66,7 @@ class Stream:
             piece = self._take(length)
             kept.write(piece[: keep - kept.tell()])
             length -= len(piece)
-        return kept.getvalue()
+        return kept
 
     def pass_bad_member(self) -> None:
         """Only a gzipped file has members."""

@@ -11,7 +11,6 @@ from crawlers.archive.texts import TextReader
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Claim
 from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken
-from webapp.services.keeping import captures
 
 
 def give_up(capture_ids: Collection[int]) -> None:
@@ -30,17 +29,18 @@ def give_up(capture_ids: Collection[int]) -> None:
 def settle_some(reader: TextReader) -> bool:
     """Reads and counts inherited captures as their file's own. False if none was waiting."""
     waiting = Claim.objects.filter(is_inherited=True).exclude(archive__state=ArchiveFile.State.REMOVING)
-    batch, settled = Batch(reader), []
-    for claim_id, capture_id in waiting.order_by("pk").values_list("pk", "capture")[:MOST_CAPTURES]:
-        if capture := Capture.objects.select_related("content").filter(pk=capture_id).first():
-            batch.take_over(capture, captures.data_of(capture))
-            settled.append(claim_id)
-        if batch.is_full:
-            break
-    if not settled:
+    found = list(waiting.order_by("pk").select_related("capture")[:MOST_CAPTURES])
+    if not found:
         return False
-    with suppress(Overtaken), transaction.atomic():
-        if waiting.filter(pk__in=settled).delete()[0] != len(settled):
-            raise Overtaken
-        batch.write()
+    batch, settled = Batch(reader, {}), []
+    with suppress(Overtaken):
+        for claim in found:
+            batch.take_over(claim.capture)
+            settled.append(claim.pk)
+            if batch.is_full:
+                break
+        with transaction.atomic():
+            if waiting.filter(pk__in=settled).delete()[0] != len(settled):
+                raise Overtaken
+            batch.write()
     return True

@@ -16,7 +16,7 @@ from crawlers.identity import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
 from webapp.services.archives import captions, claims, removal, revisits
-from webapp.services.archives.batches import Batch, Overtaken, tally
+from webapp.services.archives.batches import Batch, Overtaken, Unread, tally
 
 # Below the 1 MB that nginx lets a request have by default.
 PIECE_BYTES = 1_000_000
@@ -70,7 +70,7 @@ class Importer:
         self.archive, self._file = archive, file
         # Kept from step to step, since a place in a file that is gzipped as a whole is slow to get back to.
         self._steps: Iterator[Step] | None = None
-        self._last_revisit: int | None = 0
+        self._unread: Unread = {}
 
     @property
     def is_done(self) -> bool:
@@ -95,7 +95,7 @@ class Importer:
         return damage
 
     def _read_some(self, reader: TextReader) -> list[Damage]:
-        archive, batch, waiting, damage = self.archive, Batch(reader), list[Revisit](), list[Damage]()
+        archive, batch, waiting, damage = self.archive, Batch(reader, self._unread), list[Revisit](), list[Damage]()
         self._steps = self._steps or read_archive(self._file, Place(archive.offset, archive.inner_offset))
         for number, step in enumerate(self._steps, 1):
             (archive.offset, archive.inner_offset), archive.bytes_read = step.resume_at, step.bytes_read
@@ -127,9 +127,7 @@ class Importer:
                 batch.add(_capture(self.archive, found), found.data)
 
     def _link_some(self, reader: TextReader) -> None:
-        if self._last_revisit is not None:
-            self._last_revisit = revisits.link_some(reader, self._last_revisit)
-        elif not (claims.settle_some(reader) or captions.apply_some()):
+        if not (revisits.link_some(Batch(reader, self._unread)) or claims.settle_some(reader) or captions.apply_some()):
             self.archive.state = State.DONE
             with transaction.atomic():
                 _save_progress(self.archive)

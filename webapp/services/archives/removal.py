@@ -28,7 +28,6 @@ def remove_some() -> bool:
     if not (_remove_captures(archive) or _remove_claims(archive)):
         archive.captions.update(archive=None, is_applied=False)
         if not captions.apply_some():
-            captures.sweep()
             ArchiveFile.objects.filter(pk=archive.pk).delete()
     return True
 
@@ -39,9 +38,10 @@ def _remove_claims(archive: ArchiveFile) -> bool:
 
 def _remove_captures(archive: ArchiveFile) -> bool:
     with transaction.atomic():
-        batch = dict(archive.captures.values_list("pk", "entry")[:BATCH])
-        claims.give_up(list(batch))
-        entries = Entry.objects.filter(pk__in={entry for entry in batch.values() if entry})
+        batch = list(archive.captures.values_list("pk", "entry", "content", named=True)[:BATCH])
+        claims.give_up([each.pk for each in batch])
+        captures.sweep({each.content for each in batch})
+        entries = Entry.objects.filter(pk__in={each.entry for each in batch if each.entry})
         entries.filter(captures=None).delete()
         first = Capture.objects.filter(entry=OuterRef("pk")).values("entry").annotate(first=Min("fetched_at"))
         entries.update(crawled_at=Subquery(first.values("first")))

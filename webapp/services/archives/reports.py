@@ -7,6 +7,9 @@ from webapp.models.archives import ArchiveFile
 from webapp.wording import counted
 
 NO_RECORD = "No record in it could be read. Check that it is an ARC or WARC file and was copied whole."
+NO_DOCUMENT = (
+    "It holds only notes on a crawl, as WAT and WET files do. Import the crawl's WARC files for its documents."
+)
 
 _CAUSES = {
     "unsupported": "of a kind that is not read",
@@ -42,6 +45,8 @@ def remarks(archive: ArchiveFile) -> list[str]:
     ]
     if archive.oversized:
         lines.append(f"Not kept, being over {MAX_RECORD_BYTES // 1_000_000} MB: {_listed(archive.oversized)}.")
+    if archive.state == ArchiveFile.State.DONE and archive.records and not (archive.documents or archive.oversized):
+        lines.append(NO_DOCUMENT)
     if archive.state == ArchiveFile.State.DONE and (waiting := archive.revisits.count()):
         lines.append(f"Waiting: {counted(waiting, 'repeat visit')} whose content is in a file not imported yet.")
     return lines

@@ -1,20 +1,20 @@
 """Turns revisit records into captures of the content that they refer to."""
 
 from datetime import timedelta
+from http import HTTPStatus
+from typing import Any
 
 from django.db import transaction
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from crawlers.archive.addresses import archive_key
 from crawlers.archive.files import Archived, Original
 from crawlers.archive.files.heads import YEARS
-from crawlers.archive.texts import TextReader
 from crawlers.identity import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
 from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken
-from webapp.services.keeping import captures
 
 
 def waiting(archive: ArchiveFile, found: Archived, original: Original) -> Revisit:
@@ -39,36 +39,43 @@ def waiting(archive: ArchiveFile, found: Archived, original: Original) -> Revisi
     return revisit
 
 
-def link_some(reader: TextReader, after: int) -> int | None:
-    """Goes on from the revisit `after`, through those of all imports. Gives the last one tried, or None at the end."""
+def link_some(batch: Batch) -> bool:
+    """Of any import. False if none was due."""
+    due = list(_with_originals().filter(is_due=True).order_by("pk")[:MOST_CAPTURES])
+    originals = Capture.objects.in_bulk([revisit.original for revisit in due if revisit.original])
+    linked = []
+    for revisit in due:
+        if original := originals.get(revisit.original):
+            batch.add_stored(_capture(revisit, original))
+            linked.append(revisit.pk)
+            if batch.is_full:
+                break
+    with transaction.atomic():
+        if Revisit.objects.filter(pk__in=linked).delete()[0] != len(linked):
+            raise Overtaken
+        batch.write()
+        # Asked again, since another import may just have brought the original.
+        _with_originals().filter(pk__in=[revisit.pk for revisit in due], original=None).update(is_due=False)
+    return bool(due)
+
+
+def _with_originals() -> QuerySet[Any]:
     by_digest = Capture.objects.filter(payload_digest=OuterRef("payload_digest"))
     by_time = Capture.objects.filter(
-        ~Q(status__range=(300, 399)),
+        # "Not modified" speaks of the last document, and not of an error or a redirect since.
+        Q(status__lt=HTTPStatus.MULTIPLE_CHOICES) | Q(status=OuterRef("status")),
         url_key=OuterRef("original_key"),
         fetched_at__gte=OuterRef("original_from"),
         fetched_at__lt=OuterRef("original_until"),
     ).order_by("-fetched_at")
     match = Coalesce(Subquery(by_digest.values("pk")[:1]), Subquery(by_time.values("pk")[:1]))
-    ready = Revisit.objects.annotate(original=match).filter(pk__gt=after, original__isnull=False).order_by("pk")
-    batch, linked = Batch(reader), []
-    for revisit in ready[:MOST_CAPTURES]:
-        original = Capture.objects.select_related("content").filter(pk=revisit.original).first()
-        if original is None:
-            raise Overtaken
-        batch.add(_capture(revisit, original), captures.data_of(original))
-        linked.append(revisit.pk)
-        if batch.is_full:
-            break
-    with transaction.atomic():
-        if Revisit.objects.filter(pk__in=linked).delete()[0] != len(linked):
-            raise Overtaken
-        batch.write()
-    return max(linked, default=None)
+    return Revisit.objects.annotate(original=match)
 
 
 def _capture(revisit: Revisit, original: Capture) -> Capture:
     return Capture(
         archive_id=revisit.archive_id,
+        content_id=original.content_id,
         is_source=False,
         url=revisit.url,
         url_key=archive_key(revisit.url),

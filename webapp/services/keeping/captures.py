@@ -3,8 +3,9 @@
 import hashlib
 import io
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from http import HTTPStatus
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
@@ -18,20 +19,41 @@ from webapp.models import Capture, Content, Crawler, statements
 from webapp.models.captures import ContentPiece
 
 BATCH = 500
-PIECE_BYTES = 4_000_000
+PIECE_BYTES = 2_000_000
+SAMPLE_BYTES = 200_000
+
+
+class Packed(NamedTuple):
+    """Content that is ready to be stored, once."""
+
+    digest: str
+    size: int
+    pieces: Iterator[bytes]
 
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def packed(data: bytes) -> Content:
-    # In pieces, since zlib.compress holds its result twice.
-    packer, compressed = zlib.compressobj(), io.BytesIO()
-    for start in range(0, len(data), PIECE_BYTES):
-        compressed.write(packer.compress(data[start : start + PIECE_BYTES]))
-    compressed.write(packer.flush())
-    return Content(digest_of(data), compressed.getvalue(), len(data))
+def packed(data: bytes) -> Packed:
+    if len(data) > PIECE_BYTES and _is_dense(data):
+        # Only wrapping it is quick enough to be done while it is stored, so it is never held twice.
+        return Packed(digest_of(data), len(data), _pieces(data, zlib.Z_NO_COMPRESSION))
+    return Packed(digest_of(data), len(data), iter(list(_pieces(data, zlib.Z_DEFAULT_COMPRESSION))))
+
+
+def _is_dense(data: bytes) -> bool:
+    """Such as a film, which is compressed already."""
+    sample = memoryview(data)[len(data) // 2 :][:SAMPLE_BYTES]
+    return len(zlib.compress(sample, zlib.Z_BEST_SPEED)) > 0.9 * len(sample)
+
+
+def _pieces(data: bytes, level: int) -> Iterator[bytes]:
+    """One zlib stream, in at least one piece."""
+    packer = zlib.compressobj(level)
+    for start in range(0, len(data) or 1, PIECE_BYTES):
+        end = start + PIECE_BYTES
+        yield packer.compress(data[start:end]) + (packer.flush() if end >= len(data) else b"")
 
 
 def keep(fetched: Fetched, crawler: Crawler | None, is_source: bool = True) -> Capture:
@@ -57,7 +79,7 @@ def keep_asset(fetched: Fetched, crawler: Crawler, leads_to: str = "") -> Captur
     return capture
 
 
-def _capture(page: Fetched, content: Content, crawler: Crawler | None, is_source: bool) -> Capture:
+def _capture(page: Fetched, content: Packed, crawler: Crawler | None, is_source: bool) -> Capture:
     return Capture(
         crawler_id=crawler.pk if crawler else None,
         content_id=content.digest,
@@ -79,32 +101,36 @@ def has_changed(page: Fetched, crawler: Crawler, is_source: bool) -> bool:
     return kept.order_by("pk").values_list("url", "content").last() != (page.url, digest_of(page.data))
 
 
-def keep_imported(captures: Sequence[Capture], contents: Sequence[Content]) -> None:
+def keep_imported(captures: Sequence[Capture], contents: Sequence[Packed]) -> None:
     """Call it in a transaction. The contents come from `packed`, which is too slow to be called in one."""
     _store(contents)
     Capture.objects.bulk_create(captures)
 
 
-def _store(contents: Sequence[Content]) -> None:
-    statements.insert([Content(each.digest, each.compressed[:PIECE_BYTES], each.size) for each in contents])
+def _store(contents: Sequence[Packed]) -> None:
+    statements.insert([_start_of(each) for each in contents if each.size <= PIECE_BYTES])
     for each in contents:
-        # Another version of zlib may have packed what is stored, so its pieces are not added to.
-        if len(each.compressed) > PIECE_BYTES and not ContentPiece.objects.filter(content=each.pk).exists():
-            for start in range(PIECE_BYTES, len(each.compressed), PIECE_BYTES):
-                piece = ContentPiece(
-                    content_id=each.pk, start=start, compressed=each.compressed[start : start + PIECE_BYTES]
-                )
-                ContentPiece.objects.bulk_create([piece], ignore_conflicts=True)
+        # What is stored may have been packed in another way, so it is not added to.
+        if each.size > PIECE_BYTES and not Content.objects.filter(pk=each.digest).exists():
+            statements.insert([_start_of(each)])
+            for number, piece in enumerate(each.pieces, 1):
+                statements.insert([ContentPiece(content_id=each.digest, start=number * PIECE_BYTES, compressed=piece)])
+
+
+def _start_of(content: Packed) -> Content:
+    return Content(content.digest, next(content.pieces), content.size)
 
 
 def unpacked(content: Content) -> bytes:
     unpacker, data = zlib.decompressobj(), io.BytesIO()
     data.write(unpacker.decompress(content.compressed))
-    if not unpacker.eof:
-        for piece in content.pieces.order_by("start").values_list("compressed", flat=True):
-            data.write(unpacker.decompress(piece))
-    if not unpacker.eof:
-        raise FieldmarkError("This capture has just been removed, or the database is damaged.")
+    start = 0
+    while not unpacker.eof:
+        piece = content.pieces.filter(start__gt=start).order_by("start").values_list("start", "compressed").first()
+        if piece is None:
+            raise FieldmarkError("This capture has just been removed, or the database is damaged.")
+        start, compressed = piece
+        data.write(unpacker.decompress(compressed))
     return data.getvalue()
 
 
@@ -125,10 +151,10 @@ def latest_source(crawler: Crawler) -> Sheet:
     return sheet_of(crawler.captures.filter(is_source=True).latest("pk"))
 
 
-def sweep(among: Collection[str] | None = None) -> None:
-    """Removes the content that no capture refers to any more: of all, or of a few digests. Each batch commits alone."""
+def sweep(among: Collection[str]) -> None:
+    """Removes the content of these digests that no capture refers to any more. Each batch commits alone."""
     unused = Content.objects.filter(~Exists(Capture.objects.filter(content=OuterRef("pk")))).only("digest")
-    for batch in in_key_order(unused if among is None else unused.filter(pk__in=among), BATCH):
+    for batch in in_key_order(unused.filter(pk__in=among), BATCH):
         # Transactions take turns, so this second look sees what has been kept again since the first.
         with transaction.atomic():
             unused.filter(pk__in=[content.pk for content in batch]).delete()
