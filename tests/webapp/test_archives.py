@@ -163,6 +163,15 @@ def test_of_browsertrixs_notes_on_a_page_only_its_text_is_kept(archive):
     assert set(Capture.objects.values_list("url", flat=True)) == {URL, f"urn:text:{URL}"}
 
 
+def test_a_whole_document_is_searchable_also_from_a_proxy_or_as_a_range(archive):
+    archive(
+        response(f"{URL}/proxied", b"Tides", "text/plain", status=203),
+        response(f"{URL}/all", b"Tides", "text/plain", status=206, http={"Content-Range": "bytes 0-4/5"}),
+        response(f"{URL}/part", b"Tides", "text/plain", status=206, http={"Content-Range": "bytes 0-4/50"}),
+    )
+    assert set(EntryText.objects.values_list("url", flat=True)) == {f"{URL}/proxied", f"{URL}/all"}
+
+
 def test_a_file_without_documents_says_why_nothing_was_kept(archive):
     assert "only notes on a crawl" in archive(record("conversion", URL, b"The dredger arrived."))
     assert "only notes" not in archive(IMAGE)

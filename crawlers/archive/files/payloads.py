@@ -5,6 +5,7 @@ import hashlib
 import io
 import re
 from contextlib import suppress
+from http import HTTPStatus
 from urllib.parse import urljoin
 
 from crawlers.archive.files import encodings
@@ -14,7 +15,6 @@ from crawlers.archive.files.model import Archived, Original, Oversized, Spoilt
 _STATUS_LINE = re.compile(rb"\s{0,8}HTTP/[\d.]+ +([1-9]\d\d)", re.IGNORECASE)
 _HEAD_END = re.compile(rb"\n\r?\n")
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha512")
-_NOT_MODIFIED = 304
 # Look-ups, and Browsertrix's notes and screenshots, by which each page would be counted several times.
 _NOTES = ("dns:", "urn:pageinfo:", "urn:thumbnail:", "urn:view:", "urn:fullPage")
 
@@ -45,7 +45,7 @@ def capture_of(head: Fields, block: io.BytesIO) -> Archived | Oversized:
     if head["warc-type"].lower() == "revisit":
         referred_to = address_in(head, "warc-refers-to-target-uri")
         original = Original(referred_to or url, moment_of(head.get("warc-refers-to-date", "")))
-        if status == _NOT_MODIFIED or "not-modified" in head.get("warc-profile", ""):
+        if status == HTTPStatus.NOT_MODIFIED or "not-modified" in head.get("warc-profile", ""):
             # Its digest, if any, may be that of the empty answer.
             status, http, digest = None, {}, None
     else:
@@ -56,6 +56,10 @@ def capture_of(head: Fields, block: io.BytesIO) -> Archived | Oversized:
         if not (block_digest or "warc-segment-number" in head or "warc-truncated" in head):
             # Crawlers take it with or without the chunk sizes.
             _check(digest, sent, joined)
+        whole = f"bytes 0-{len(joined) - 1}/{len(joined)}"
+        if status == HTTPStatus.PARTIAL_CONTENT and http.get("content-range") == whole:
+            # A browser asks for a PDF or a film by range, and often gets all of it.
+            status = 200
         status, digest = status or 200, digest or f"sha1:{hashlib.sha1(sent).hexdigest()}"
         data = encodings.decoded(joined, http.get("content-encoding", ""))
     if data is None:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from http import HTTPStatus
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -16,7 +15,7 @@ from webapp.models import Capture, Content, statements
 from webapp.models.archives import ArchiveFile, Claim, Revisit
 from webapp.models.search import Entry
 from webapp.services.archives import captions
-from webapp.services.keeping import captures
+from webapp.services.keeping import captures, holdings
 from webapp.services.search import index
 
 MOST_CAPTURES = 100
@@ -93,7 +92,7 @@ class Batch:
         return True
 
     def _read(self, capture: Capture, data: bytes | None) -> _Pending:
-        if capture.status != HTTPStatus.OK:
+        if capture.status not in holdings.WHOLE:
             return _Pending(capture)
         key = digest(capture.url_key + capture.content_id)
         if (key, capture.archive_id) in self._documents:

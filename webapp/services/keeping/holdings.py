@@ -16,7 +16,8 @@ MOST_REDIRECTS = 10
 # How many captures a timeline has on either side.
 NEIGHBOURS = 8
 
-_IS_WHOLE = Q(status__in=(HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION))
+WHOLE = (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
+_IS_WHOLE = Q(status__in=WHOLE)
 IS_REDIRECT = Q(status__range=(300, 399)) & ~Q(location="")
 
 
