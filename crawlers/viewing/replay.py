@@ -20,7 +20,7 @@ _IS_TEXT = re.compile(r"^text/|[/+](?:xml|json)$|javascript$")
 
 @dataclass(frozen=True, slots=True)
 class Replay:
-    """At most one of the first three is set."""
+    """The first that is set of the first three is shown."""
 
     image_type: str = ""
     document: Document | None = None

@@ -45,6 +45,8 @@ def _element(element: Element, is_svg: bool, addresses: Addresses) -> Node:
     }
     if element.tag == "a" and "href" in element.attributes:
         node["attributes"]["data-fieldmark-link"] = ""
+    if element.tag == "a" and element.get("name"):
+        node["attributes"]["data-fieldmark-name"] = element.get("name")
     return node | {name: value for name, value in extras.items() if value}
 
 

@@ -98,6 +98,34 @@ def test_a_pdf_and_a_page_that_is_too_large_show_the_text_that_was_read(show, mo
     assert show(hold(f"{SITE}/", "<html>bytes", entry=entry)).xpath("//pre/text()") == ["The minutes"]
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<html><frameset><frame src="next"><frame src="never"></frameset></html>',
+        '<meta http-equiv="Refresh" content="0; URL=next">',
+        '<p>Around<iframe src="/next"></iframe><iframe src="javascript:go()"></iframe>',
+    ],
+    ids=["frames", "redirect", "embedded"],
+)
+def test_a_page_links_to_the_captures_that_a_browser_would_show_for_it(editor, show, markup):
+    inner = hold(f"{SITE}/next", "<p>Next")
+    links = show(hold(f"{SITE}/", markup)).xpath("//*[@id='other-pages']/a/@href")
+    assert [editor.get(link).url for link in links] == [inner.get_absolute_url()]
+
+
+@pytest.mark.parametrize(
+    ("markup", "notices"),
+    [
+        ('<iframe src="/never"></iframe>', [f"{SITE}/never is not in the archive"]),
+        ('<div id="app"></div><script src="app.js"></script>', ["no text of its own"]),
+        ('<p>Text<iframe src="/advert"></iframe>', []),
+    ],
+)
+def test_a_blank_page_says_why_it_is(show, markup, notices):
+    shown = [each.text_content() for each in show(hold(f"{SITE}/", markup)).xpath("//section/p[@class='notice info']")]
+    assert all(words in text for words, text in zip(notices, shown, strict=True))
+
+
 def test_a_page_can_be_read_as_plain_text(editor):
     address = hold(f"{SITE}/", "<p hidden>One &lt;b&gt;<p>Two<script>three</script>").get_absolute_url()
     assert html.fromstring(editor.get(f"{address}?text").text).xpath("//pre/text()") == ["One <b>\nTwo"]

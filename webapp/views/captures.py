@@ -56,7 +56,12 @@ def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
     if document and document.page and "text" in request.GET:
         return {"title": document.title, "is_page_text": True, **_shortened(document.page.text)}
     if document and document.page:
-        return {"title": document.title, "view": replaying.page_view(capture, document.page)}
+        return {
+            "title": document.title,
+            "view": replaying.page_view(capture, document.page),
+            "other_pages": replaying.onward_links(capture, document.page),
+            "is_blank": not document.page.text,
+        }
     if document:
         return {"title": document.title, "is_feed": True, "page": page_of(request, document.rows)}
     return {"title": replay.title, "replay": replay, **_shortened(replay.text)}

@@ -14,6 +14,7 @@ from crawlers.viewing.addresses import Kind
 from crawlers.viewing.content import servable
 from crawlers.viewing.images import image_addresses
 from crawlers.viewing.modes import mode_of
+from crawlers.viewing.onward import onward_addresses
 from crawlers.viewing.replay import Replay, replay_of
 from crawlers.viewing.view import describe
 from webapp.models import Capture, Content, Record, SourceRow
@@ -23,6 +24,7 @@ from webapp.services.keeping.holdings import Holdings
 
 # A larger capture is not opened, except to download it.
 MAX_BYTES = 20_000_000
+SHOWN_ONWARD = 5
 TOO_LARGE = f"It is larger than {MAX_BYTES // 1_000_000} MB."
 # Without its style sheet, each icon of a page would fill the frame.
 STAND_IN_STYLE = "@layer fieldmark { svg { max-width: 3em; max-height: 3em } img { max-width: 100% } }"
@@ -40,7 +42,7 @@ def replay(capture: Capture) -> Replay:
     if size_of(capture) > MAX_BYTES:
         return Replay(text=text, refusal=TOO_LARGE, title=title)
     found = replay_of(_fetched(capture), is_crawled=kind == "page" or bool(capture.crawler_id and not capture.is_asset))
-    return found if found.document or found.image_type or found.text else replace(found, text=text)
+    return found if found.document else replace(found, title=title, text=found.text or text)
 
 
 def page_view(capture: Capture, page: Page) -> dict[str, Any]:
@@ -69,6 +71,14 @@ def page_view(capture: Capture, page: Page) -> dict[str, Any]:
         "needed": len(needed),
         "missing": sum(not holds(address) for address in needed),
     }
+
+
+def onward_links(capture: Capture, page: Page) -> list[tuple[str, str]]:
+    """Each address with its link. One that the archive lacks has none, and matters only if the page is blank."""
+    holds, addresses = Holdings(), onward_addresses(page)
+    holds.look_up(addresses)
+    links = [(address, link_to(capture, address) if holds(address) else "") for address in addresses]
+    return [(address, link) for address, link in links if link or not page.text][:SHOWN_ONWARD]
 
 
 def link_to(capture: Capture, address: str) -> str:
