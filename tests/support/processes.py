@@ -17,7 +17,7 @@ from tests.support import postgresql
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=60):
     """The limit only keeps a broken test from hanging; it measures nothing."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):

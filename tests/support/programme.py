@@ -1,7 +1,14 @@
 """A long season, far enough ahead to stay in the future."""
 
-from datetime import date, timedelta
+from calendar import monthcalendar
+from datetime import UTC, date, datetime, timedelta
 
+# 2041 while that is to come, and then the next year with the same calendar.
+YEAR = next(
+    year
+    for year in range(max(2041, datetime.now(UTC).year + 2), 9999)
+    if monthcalendar(year, 2) == monthcalendar(2041, 2)
+)
 FIRST = ("Paper", "Copper", "Static", "Northbound", "Velvet", "Harbour", "Midnight")
 SECOND = ("Lanterns", "Freight", "Bloom", "Choir", "Engines", "Swifts")
 HALLS = ("Main Hall", "Cellar", "Garden Room")
@@ -11,7 +18,7 @@ TYPES = {"date": "date", "time": "time"}
 
 def season(count):
     """Shows as a Venue takes them. The first 42 have different titles."""
-    days = (date(2041, 1, 5) + timedelta(days=3 * number) for number in range(count))
+    days = (date(YEAR, 1, 5) + timedelta(days=3 * number) for number in range(count))
     return [
         (
             f"{day:%a} {day.day} {day:%b %Y}",

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
-from tests.support.programme import EXAMPLES, TYPES, lines, season
+from tests.support.programme import EXAMPLES, TYPES, YEAR, lines, season
 from tests.support.venue import EXAMPLE, Venue, page
 
 pytestmark = pytest.mark.django_db
@@ -105,7 +105,7 @@ def test_an_edited_row_changes_its_record_but_one_that_is_only_read_otherwise_is
 
 
 def test_a_programme_that_has_run_out_is_no_alarm(server):
-    past = [(date.replace("2041", "2021").partition(" ")[2], *rest) for date, *rest in SHOWS[:5]]
+    past = [(date.replace(str(YEAR), "2021").partition(" ")[2], *rest) for date, *rest in SHOWS[:5]]
     venue = Venue(server, past)
     crawler = add_crawler(venue.url, examples=[{"marks": {"date": past[0][0], "title": past[0][2]}}], types=TYPES)
     crawler.rows.update(first_seen="2020-12-01T00:00Z")

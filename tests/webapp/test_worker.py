@@ -7,7 +7,7 @@ from django.utils.timezone import now
 from tests.support.crawlers import add_crawler, fresh, make_due, titles
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
-from webapp.models import Crawler, Workspace
+from webapp.models import Crawler, Run, Workspace
 from webapp.services.managing import crawlers
 from webapp.worker import dispatcher, scheduler
 
@@ -65,6 +65,7 @@ def test_site_runs_leave_the_places_of_list_crawlers_free(server, other_server, 
     Crawler.objects.filter(pk=agenda.pk).update(next_run_at=now())
     assert starter.start_due(by=now())
     wait_until(lambda: agenda.runs.count() == 2)
+    assert not Run.objects.filter(crawler__kind="site").exists(), "a site's run is still under way"
     server.stopped.set()
     starter.wait_until_idle()
 
