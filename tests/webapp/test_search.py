@@ -106,6 +106,12 @@ def test_a_word_in_the_title_or_said_often_ranks_first():
     assert ranked("dyke") == ["Dyke", "Often", "Once"]
 
 
+def test_a_logo_ranks_below_a_page_on_the_subject():
+    keep("Dyke news", "The dyke is mended." + " lorem ipsum" * 100)
+    keep("dyke.png", "Dyke", type="image")
+    assert ranked("dyke") == ["Dyke news", "dyke.png"]
+
+
 def test_paging_reaches_every_hit_once_across_rounds_of_ranking(monkeypatch):
     monkeypatch.setattr(hits, "RANKED", 40)
     for number in range(50):

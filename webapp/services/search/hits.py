@@ -22,6 +22,8 @@ PAGE_SIZE = 20
 MOST_MENTIONS = 3
 # Scoring is what takes the time, so hits are ranked in rounds of this many, those indexed last coming first.
 RANKED = 10_000
+# An image has so few words that any hit in them would beat a page on the subject.
+IMAGE_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +67,10 @@ def _round(criteria: Criteria, first: int, needed: int) -> dict[int, float | Non
     """The entries from the `first` hit on, in their order, with their relevance."""
     wanted = criteria.wanted(criteria.query)
     ordered = _ordered(criteria.hits(criteria.query), criteria.order if wanted else _by_date(criteria.order))
-    entries = list(ordered.values_list("pk", flat=True)[first:][: RANKED if wanted else min(needed, RANKED)])
+    types = dict(ordered.values_list("pk", "type")[first:][: RANKED if wanted else min(needed, RANKED)])
+    entries = list(types)
     scores = fulltext.scores(wanted, entries) if wanted and entries else {}
+    scores |= {entry: IMAGE_WEIGHT * score for entry, score in scores.items() if types[entry] == "image"}
     if criteria.order == "best":
         entries.sort(key=lambda entry: -scores.get(entry, 0))
     best = max(scores.values(), default=0)
