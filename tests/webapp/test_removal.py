@@ -13,6 +13,7 @@ from webapp.services.access import tokens
 from webapp.services.managing import crawler_removal
 from webapp.services.running import leases, runs
 from webapp.services.search import records as indexing
+from webapp.services.teaching import vocabulary
 from webapp.services.topics import teaching
 from webapp.worker import jobs
 
@@ -66,12 +67,19 @@ def test_it_is_gone_at_once_from_all_that_read_across_crawlers(editor, feed, dja
     assert [each.count for each in editor.get("/topics").context["topics"]] == [0]
 
 
+def test_it_is_neither_run_nor_renamed_in_by_what_began_before(editor, crawler):
+    remove(editor, crawler)
+    assert leases.take(crawler.pk) is None
+    assert vocabulary.field_names() == []
+    assert vocabulary.rename_everywhere("title", "act") == (0, [])
+
+
 def test_its_own_addresses_answer_no_more(editor, crawler):
     editor.post(f"/crawlers/{crawler.pk}/edit")
-    draft = crawler.draft
+    draft, capture = crawler.draft, crawler.captures.get().get_absolute_url()
     remove(editor, crawler)
     own, key = f"/crawlers/{crawler.pk}", crawler.rows.first().key
-    for path in (own, f"{own}/records.xml", f"{own}/records/{key}", f"{own}/captures"):
+    for path in (own, f"{own}/records.xml", f"{own}/records/{key}", f"{own}/captures", capture):
         assert editor.get(path).status_code == 404
     assert Client().get(f"/out/{crawler.secret}.xml").status_code == 404
     assert editor.get(draft.get_absolute_url()).url == "/"

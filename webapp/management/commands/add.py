@@ -9,6 +9,7 @@ from crawlers.definition import MAX_BYTES, parse_definition
 from crawlers.source_lists import Source, is_definition, read_list
 from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
+from webapp.models.crawlers import without_removed
 from webapp.models.queue import QueuedSource
 from webapp.services.managing import defined, intake, queue
 
@@ -54,7 +55,7 @@ class Command(PlainCommand):
                 self._fail(f"{path}, line {source.line}: {entry.error} It stays in the queue.")
             else:
                 self.stdout.write(f"Queued {entry.name or entry.source}: it waits to be marked in the browser.")
-        elif run := Run.objects.filter(crawler__url=source.url).order_by("pk").first():
+        elif run := without_removed(Run.objects.filter(crawler__url=source.url)).order_by("pk").first():
             self._report_added(defined.Added(run.crawler, run.message))
         else:
             self._fail(f"{path}, line {source.line}: Someone has removed it from the queue.")

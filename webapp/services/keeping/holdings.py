@@ -11,6 +11,7 @@ from crawlers.archive.addresses import archive_key
 from crawlers.documents.links import absolute
 from webapp.batching import batches
 from webapp.models import Capture
+from webapp.models.crawlers import without_removed
 
 MOST_REDIRECTS = 10
 # How many captures a timeline has on either side.
@@ -22,8 +23,8 @@ IS_REDIRECT = Q(status__range=(300, 399)) & ~Q(location="")
 
 
 def archived() -> QuerySet[Capture]:
-    """Without those that only a draft refers to."""
-    return Capture.objects.exclude(crawler=None, archive=None)
+    """Without those that only a draft refers to, or a removed crawler."""
+    return without_removed(Capture.objects.exclude(crawler=None, archive=None))
 
 
 class Holdings:

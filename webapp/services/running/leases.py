@@ -55,7 +55,7 @@ def take_all(crawler_ids: Sequence[int], only_if_due: bool) -> dict[int, Lease]:
     if not crawler_ids:
         return {}
     token, moment = secrets.token_hex(16), now()
-    free = f"id IN {statements.places(crawler_ids)} AND coalesce(leased_until <= %s, TRUE)"
+    free = f"id IN {statements.places(crawler_ids)} AND NOT is_removed AND coalesce(leased_until <= %s, TRUE)"
     condition, times = (f"{free} AND next_run_at <= %s", [moment] * 2) if only_if_due else (free, [moment])
     # In one order, so that on PostgreSQL two processes cannot wait for each other. A locked one stays due, and waiting
     # for it would hold up the rest.

@@ -9,6 +9,7 @@ from crawlers import FieldmarkError
 from crawlers.lessons import extractor_of
 from crawlers.patterns.marks import check_field_name
 from webapp.models import Crawler, Draft, Version
+from webapp.models.crawlers import without_removed
 from webapp.services.running import changes
 from webapp.services.teaching import drafts
 from webapp.services.upkeep import rereading
@@ -26,9 +27,8 @@ class FieldName:
 def field_names() -> list[FieldName]:
     """The commonest first."""
     uses = defaultdict[str, dict[int, str]](dict)
-    for crawler_id, fields, fixed in Version.objects.filter(~is_replaced()).values_list(
-        "crawler", "fields", "crawler__fixed"
-    ):
+    in_use = without_removed(Version.objects.filter(~is_replaced()))
+    for crawler_id, fields, fixed in in_use.values_list("crawler", "fields", "crawler__fixed"):
         for name, type in [*((name, "text") for name, _ in fixed), *fields]:
             uses[name][crawler_id] = type
     found = (FieldName(name, Counter(types.values()).most_common(1)[0][0], list(types)) for name, types in uses.items())
