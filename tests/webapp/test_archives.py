@@ -175,6 +175,7 @@ def test_a_whole_document_is_searchable_also_from_a_proxy_or_as_a_range(archive)
 def test_a_file_without_documents_says_why_nothing_was_kept(archive):
     assert "only notes on a crawl" in archive(record("conversion", URL, b"The dredger arrived."))
     assert "only notes" not in archive(IMAGE)
+    assert "only notes" not in archive(record("warcinfo", URL, b"software: wget"), IMAGE[:-10])
 
 
 @pytest.mark.parametrize("files", [[[IMAGE, CAPTIONING]], [[IMAGE], [CAPTIONING]], [[CAPTIONING], [IMAGE]]])

@@ -45,7 +45,8 @@ def remarks(archive: ArchiveFile) -> list[str]:
     ]
     if archive.oversized:
         lines.append(f"Not kept, being over {MAX_RECORD_BYTES // 1_000_000} MB: {_listed(archive.oversized)}.")
-    if archive.state == ArchiveFile.State.DONE and archive.records and not (archive.documents or archive.oversized):
+    has_only_notes = archive.records and not (archive.documents or archive.oversized or archive.damaged)
+    if archive.state == ArchiveFile.State.DONE and has_only_notes:
         lines.append(NO_DOCUMENT)
     if archive.state == ArchiveFile.State.DONE and (waiting := archive.revisits.count()):
         lines.append(f"Waiting: {counted(waiting, 'repeat visit')} whose content is in a file not imported yet.")
