@@ -8,7 +8,7 @@ from tests.support.feeds import AGENDA, Feed
 from tests.support.processes import Installation
 
 # Only so that a broken test ends; a busy machine must not reach it.
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -32,7 +32,9 @@ def page(new_page, web, nginx):
     page = new_page(ignore_https_errors=True)
     # The printed link has no port, since a real proxy listens on 443.
     create_account(page, web.first_account_link.replace(f"https://{NAME}", nginx.https))
-    return page
+    yield page
+    # Before nginx stops, or a poll would log an error.
+    page.context.close()
 
 
 @pytest.fixture

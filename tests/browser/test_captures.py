@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.browsing import click_in_frame, create_account, in_frame
+from tests.support.browsing import click_in_frame, click_through, create_account, in_frame
 from tests.support.processes import wait_until
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 
@@ -30,7 +30,7 @@ def test_a_capture_shows_its_archived_image_and_style_while_nothing_runs_or_is_f
     with installation.start("web", "--port", "0") as web:
         create_account(page := new_page(), web.first_account_link)
         page.get_by_role("link", name="venue", exact=True).click()
-        page.get_by_role("link", name="Capture", exact=True).first.click()
+        click_through(page.get_by_role("link", name="Capture", exact=True).first)
         wait_until(lambda: page.evaluate(IS_DRAWN))
         assert in_frame(page, "As written").evaluate("note => note.id") == "note"
         expect(page.get_by_text("The archive lacks some")).to_be_visible()

@@ -5,7 +5,7 @@ import json
 from icalendar import Calendar
 from playwright.sync_api import expect
 
-from tests.support.browsing import add_address, create_account, mark_in_frame, press, save_new, wait_for_frame
+from tests.support.browsing import add_address, create_account, follow, mark_in_frame, press, save_new, wait_for_frame
 from tests.support.crawlers import valid_xml
 from tests.support.processes import wait_until
 from tests.support.programme import EXAMPLES, lines, season
@@ -18,9 +18,9 @@ TABLE_ROW = "<tr><td>{title}</td><td>{hall}</td><td>{date}</td><td>{time}</td></
 
 
 def run_now(page):
-    page.get_by_role("link", name="Crawlers", exact=True).click()
-    page.get_by_role("link", name="The Venue").click()
-    page.locator(".tabs").get_by_role("link", name="Runs").click()
+    follow(page, "Crawlers", exact=True)
+    follow(page, "The Venue")
+    follow(page.locator(".tabs"), "Runs")
     address, runs = page.url, page.locator("tbody tr").count()
     press(page, "Run now")
     page.goto(address)

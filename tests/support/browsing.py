@@ -47,13 +47,24 @@ def create_account(page, link):
     expect(page.get_by_role("link", name="Add a crawler")).to_be_visible()
 
 
+def click_through(element):
+    """Playwright waits only until a new page begins to arrive, when its end and its scripts are still to come."""
+    element.page.wait_for_load_state()
+    element.click()
+    element.page.wait_for_load_state()
+
+
 def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).first.click()
+    click_through(scope.get_by_role("button", name=name, exact=True).first)
+
+
+def follow(scope, name, exact=False):
+    click_through(scope.get_by_role("link", name=name, exact=exact))
 
 
 def add_address(page, url):
-    page.get_by_role("link", name="Crawlers", exact=True).click()
-    page.get_by_role("link", name="Add a crawler").click()
+    follow(page, "Crawlers", exact=True)
+    follow(page, "Add a crawler")
     page.get_by_label("Address").fill(url)
     press(page, "Continue")
 

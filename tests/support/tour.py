@@ -5,9 +5,11 @@ from playwright.sync_api import expect
 from tests.support import archives
 from tests.support.browsing import (
     add_address,
+    click_through,
     create_account,
     drag,
     drag_in_frame,
+    follow,
     mark,
     part,
     press,
@@ -68,7 +70,7 @@ def _fill(installation, server):
 
 
 def _follow(page, name):
-    page.get_by_role("main").get_by_role("link", name=name).first.click()
+    click_through(page.get_by_role("main").get_by_role("link", name=name).first)
 
 
 def _arriving(page, web, visit):
@@ -89,7 +91,9 @@ def _records(page, server, visit):
     yield "a crawler's test run"
     press(page, "Mark this row")
     press(page, "The guess is right")
-    press(page, "Save…")
+    # The form waits for that answer to be stored, so the click itself leads nowhere yet.
+    with page.expect_navigation():
+        press(page, "Save…")
     yield "what will change"
 
 
@@ -120,18 +124,18 @@ def _many(page, server, visit):
     yield "an import with a problem"
     yield from visit("/queue")
     for action in ("Schedule…", "Tag…", "Remove…"):
-        page.get_by_role("link", name="Crawlers", exact=True).click()
+        follow(page, "Crawlers", exact=True)
         page.get_by_label("Tick all").check()
         press(page, action)
         yield action
 
 
 def _topics(page, server, visit):
-    page.get_by_role("link", name="Topics").click()
+    follow(page, "Topics")
     page.get_by_label("Name").fill("Council")
     page.get_by_label("Words to start from").fill("council")
     press(page, "Make the topic")
-    page.get_by_role("button", name="In").first.click()
+    click_through(page.get_by_role("button", name="In").first)
     yield "teaching a topic"
     yield from visit("/topics", *(f"/topics/1{tab}" for tab in ("", "/ticks", "/share", "/settings", "/remove")))
 
