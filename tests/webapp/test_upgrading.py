@@ -6,6 +6,7 @@ from pathlib import Path
 
 import requests
 
+from crawlers.archive.addresses import archive_key
 from tests.support.feeds import AGENDA, LATER, NOTICE
 from tests.support.processes import ROOT, Installation
 
@@ -47,6 +48,8 @@ def test_a_database_of_the_first_migration_keeps_its_records_and_captures_and_go
     assert installation.sql("SELECT name FROM django_migrations WHERE app = 'webapp'") == [("0001_initial",)]
 
     assert installation.records("agenda") == saved["exported"]
+    keys = installation.sql("SELECT url_key FROM webapp_capture")
+    assert keys == [(archive_key(capture["url"]),) for capture in saved["tables"]["Capture"]]
 
     cookies = json.loads(installation.output("shell", "-v0", "-c", SIGN_IN))
     with installation.start("web", "--port", "0") as web:
