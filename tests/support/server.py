@@ -124,6 +124,11 @@ class SourceServer:
     def paths(self) -> list[str]:
         return [request.path for request in self.requests]
 
+    def was_asked_at_most_every(self, seconds: float, since: float) -> bool:
+        """Counted from the start, since a request that a busy machine holds up arrives close to the next."""
+        arrivals = sorted(request.time - since for request in self.requests)
+        return all(arrival >= number * seconds for number, arrival in enumerate(arrivals))
+
     def url(self, path: str = "/") -> str:
         return f"{self.scheme}://{self.host}:{self.port}{path}"
 

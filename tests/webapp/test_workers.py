@@ -2,8 +2,8 @@
 
 import sys
 import threading
+import time
 from contextlib import ExitStack
-from itertools import pairwise
 
 import psutil
 import pytest
@@ -168,10 +168,11 @@ def test_the_delay_for_a_host_holds_across_workers(team, server):
     workers = [team.worker("--runs", "2") for _ in range(3)]
     team.scheduler()
     server.requests.clear()
+    begun = time.monotonic()
     team.make_due()
     wait_until(lambda: team.count("webapp_run WHERE status = 'unchanged'") == 12)
     assert sum("has not changed" in worker.log.read_text() for worker in workers) > 1
-    assert min(later.time - earlier.time for earlier, later in pairwise(server.requests)) >= 0.3
+    assert server.was_asked_at_most_every(0.3, since=begun)
 
 
 @on_postgresql

@@ -28,9 +28,7 @@ def test_crawlers_on_one_host_queue_across_threads_and_fetchers(server, make_fet
     begun = time.monotonic()
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(lambda fetcher: fetcher.fetch(url).data, fetchers)) == [b"rows"] * 6
-    # Counted from the start, since a request that a busy machine holds up after its turn arrives close to the next.
-    arrivals = sorted(request.time - begun for request in server.requests)
-    assert all(arrival >= number * DELAY for number, arrival in enumerate(arrivals))
+    assert server.was_asked_at_most_every(DELAY, since=begun)
 
 
 @pytest.mark.parametrize(("host_delay", "crawl_delay"), [(0, DELAY), (DELAY, 0.001)])
