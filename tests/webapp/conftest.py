@@ -1,6 +1,8 @@
 import pytest
 
+from tests.support.archives import write_archive
 from tests.support.crawlers import add_crawler
+from tests.support.importing import imported
 
 
 @pytest.fixture
@@ -13,3 +15,13 @@ def editor(client, django_user_model):
     """A client that is signed in."""
     client.force_login(django_user_model.objects.create_user("editor"))
     return client
+
+
+@pytest.fixture
+def archive(tmp_path):
+    """Imports a new file of these records, and gives what the command prints."""
+
+    def run(*records):
+        return imported(write_archive(tmp_path / f"{len(list(tmp_path.iterdir()))}.warc.gz", *records))
+
+    return run

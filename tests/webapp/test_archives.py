@@ -1,14 +1,11 @@
 import io
 import json
 import random
-import subprocess
-import sys
 import tracemalloc
 from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
@@ -16,13 +13,12 @@ from crawlers.archive.texts import TextReader
 from tests.support.archives import packed, page, record, resource, response, revisit, write_archive
 from tests.support.captures import PNG, hold
 from tests.support.crawlers import run
-from tests.support.feeds import AGENDA, LATER, Feed
-from tests.support.processes import Installation
-from webapp.models import Capture, Content, Tag
+from tests.support.feeds import LATER
+from tests.support.importing import IMAGE, URL, imported
+from webapp.models import Capture, Content
 from webapp.models.archives import ArchiveFile, Caption, Claim, Revisit, Upload, UploadPiece
 from webapp.models.captures import ContentPiece
 from webapp.models.search import Entry, EntryText
-from webapp.models.topics import Topic
 from webapp.services.archives import batches, importing, reports, turns
 from webapp.services.archives.exporting import warc_of
 from webapp.services.keeping import captures, disk, retention
@@ -30,9 +26,7 @@ from webapp.services.managing import crawler_removal
 
 pytestmark = pytest.mark.django_db
 
-URL = "http://example.org/harbour"
 HARBOUR = page("Harbour", "The dredger arrived.")
-IMAGE = response("http://example.org/p/red-boat.png", b"\x89PNG\r\n\x1a\n" + bytes(30), "image/png")
 CAPTIONING = response(URL, page("Harbour", '<img src="p/red-boat.png" alt="A moored trawler">'))
 # It kills itself, since a kill from outside could come after the end. The second batch is written but not committed.
 KILLED_IN_A_BATCH = """
@@ -48,22 +42,6 @@ def write_and_die(batch, write=Batch.write, written=[], process=psutil.Process()
 Batch.write = write_and_die
 call_command("archive", {path!r})
 """
-
-
-@pytest.fixture
-def archive(tmp_path):
-    """Imports a new file of these records, and gives what the command prints."""
-
-    def run(*records):
-        return imported(write_archive(tmp_path / f"{len(list(tmp_path.iterdir()))}.warc.gz", *records))
-
-    return run
-
-
-def imported(*paths):
-    output = io.StringIO()
-    call_command("archive", *paths, stdout=output, stderr=output)
-    return output.getvalue()
 
 
 def pages(count):
@@ -376,43 +354,3 @@ def test_an_abandoned_upload_is_dropped_after_a_day(editor):
     Upload.objects.filter(name="old").update(touched_at=now() - timedelta(hours=25))
     turns.take_turn()
     assert Upload.objects.get().name == "new"
-
-
-def test_a_crawlers_own_captures_are_not_imported_again(crawler, editor, tmp_path):
-    (tag := Tag.objects.create(name="music", secret="s" * 20)).crawlers.add(crawler)
-    for address in (f"/crawlers/{crawler.pk}", f"/tags/{tag.pk}"):
-        (path := tmp_path / "own").write_bytes(b"".join(editor.get(f"{address}/records.warc").streaming_content))
-        assert "0 captures kept, 0 searchable; 1 skipped" in imported(path)
-    assert editor.get(f"/out/{tag.secret}.warc").status_code == 404
-
-
-def test_a_topics_export_holds_the_captures_of_the_records_filed_under_it(crawler):
-    topic = Topic.objects.create(name="Music")
-    filing = topic.filings.create(row=crawler.records.first().row, crawler=crawler, is_in=True, change=1)
-    filing.row.capture.assets.add(hold("http://example.org/logo.png", PNG, "image/png"))
-    assert b"".join(warc_of(topic, is_gzipped=False)).count(b"WARC-Type: response") == 2
-    filing.is_in = False
-    filing.save()
-    assert b"WARC-Type: response" not in b"".join(warc_of(topic, is_gzipped=False))
-
-
-def test_an_export_imports_again_with_the_same_addresses_times_and_bytes(crawler, archive, tmp_path):
-    odd = response(f"{URL}/café?q=a b", b"HTTP/1.1 200 OK\r\n\r\n\0", "text/plain", "2020-03-01T10:00:00.123456Z")
-    archive(IMAGE, odd, response(URL, b""), response(f"{URL}/old", b"", status=301, http={"Location": URL}))
-    Capture.objects.update(crawler=crawler, archive=None)
-    columns = ("url", "fetched_at", "content", "content_type", "status", "location", "etag")
-    before = set(Capture.objects.values_list(*columns))
-    (path := tmp_path / "out.warc.gz").write_bytes(b"".join(warc_of(crawler, is_gzipped=True)))
-    Capture.objects.all().delete()
-    imported(path)
-    assert (len(before), set(Capture.objects.values_list(*columns))) == (5, before)
-
-
-@pytest.mark.parametrize("name", ["out.warc", "out.warc.gz"])
-def test_warcio_accepts_an_export_and_a_fresh_installation_imports_it(installation, server, tmp_path_factory, name):
-    installation.add(**Feed(server, AGENDA).definition())
-    installation.output("export", "agenda", "--format", "warc", "-o", path := installation.folder / name)
-    command = [sys.executable, "-m", "warcio.cli", "check", "-v", path]
-    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.count("digest pass") == 2
-    assert path.read_bytes().startswith(b"WARC/1.1") == (name == "out.warc")
-    assert "2 records; 1 capture kept" in Installation(tmp_path_factory.mktemp("fresh")).output("archive", path)

@@ -29,7 +29,7 @@ class KeepingForm(forms.Form):
     )
 
     def __init__(self, data: Any, crawler: Crawler) -> None:
-        super().__init__(data, initial=asdict(crawler.keeping), label_suffix="")
+        super().__init__(data, initial=asdict(crawler.keeping))
 
 
 class DayForm(forms.Form):

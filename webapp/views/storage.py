@@ -16,12 +16,12 @@ MEASURING_SECONDS = 0.2
 def storage(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return _set_reserve(request)
-    return _page(request, ReserveForm(initial={"reserve_mb": Disk.get().reserve_mb}, label_suffix=""))
+    return _page(request, ReserveForm(initial={"reserve_mb": Disk.get().reserve_mb}))
 
 
 @administrators_only
 def _set_reserve(request: HttpRequest) -> HttpResponse:
-    form = ReserveForm(request.POST, label_suffix="")
+    form = ReserveForm(request.POST)
     if not form.is_valid():
         return _page(request, form)
     disk.set_reserve(form.cleaned_data["reserve_mb"])

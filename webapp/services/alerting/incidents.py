@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
+from webapp.batching import BATCH
 from webapp.models import Crawler, Run, Version
 from webapp.models.alerts import Alert, Disk, Receiver, Watch
 from webapp.models.crawlers import FAILURES_TO_BE_DOWN
 from webapp.services.alerting import alert_texts
 from webapp.services.alerting.alert_texts import Message
 from webapp.services.keeping import disk
-
-BATCH = 500
 
 
 def notice() -> None:

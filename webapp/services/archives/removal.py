@@ -3,13 +3,12 @@
 from django.db import transaction
 from django.db.models import F, Min, OuterRef, Subquery
 
+from webapp.batching import BATCH
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit, Upload
 from webapp.models.search import Entry
 from webapp.services.archives import captions, claims
 from webapp.services.keeping import captures
-
-BATCH = 500
 
 
 def mark(archive_id: int) -> None:

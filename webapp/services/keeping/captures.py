@@ -14,11 +14,10 @@ from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
 from crawlers.fetching import Fetched
 from crawlers.gathering import Sheet
-from webapp.batching import in_key_order
+from webapp.batching import BATCH, in_key_order
 from webapp.models import Capture, Content, Crawler, statements
 from webapp.models.captures import ContentPiece
 
-BATCH = 500
 PIECE_BYTES = 2_000_000
 SAMPLE_BYTES = 200_000
 

@@ -6,10 +6,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from crawlers.exports import ExportedRecord
+from webapp.batching import BATCH
 from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
 
-BATCH = 500
 COLUMNS = (
     *("pk", "row__key", "link", "image", "withdrawn", "row__listed", "row__first_seen", "row__last_seen"),
     *("updated_at", "text", "values", "corrections", "version_id", "change"),

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from webapp.batching import TURN_SECONDS, work_off
+from webapp.batching import BATCH, TURN_SECONDS, work_off
 from webapp.models import Run
 from webapp.models.metrics import RunTotals
 
-BATCH = 500
 # Of the histograms' buckets, in seconds. They are part of the stored keys.
 BOUNDS = (0.1, 0.5, 1, 2, 5, 15, 30, 60, 300, 900, 3600, 14400, math.inf)
 
