@@ -12,7 +12,7 @@ from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.topics import Tick, Topic
 from webapp.services.managing import crawler_removal
-from webapp.services.topics import filing, learning, teaching, texts
+from webapp.services.topics import filing, learning, teaching
 from webapp.services.upkeep import corrections
 
 WORDS = ["water", "flood", "dyke", "river"]
@@ -126,7 +126,7 @@ def test_a_skipped_record_is_not_asked_about_again_and_stays_as_filed(topic, cli
 
 
 def test_older_records_are_refiled_in_the_background(client, crawler, monkeypatch):
-    monkeypatch.setattr(texts, "BATCH", 4)
+    monkeypatch.setattr(filing, "BATCH", 4)
     monkeypatch.setattr(learning, "NEWEST", 8)
     topic = teaching.create("Council", ["council", "mayor", "budget"])
     assert len(subjects(client, topic)) <= 4

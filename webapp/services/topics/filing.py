@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import F
 
-from webapp.batching import TURN_SECONDS, work_off
+from webapp.batching import BATCH, TURN_SECONDS, work_off
 from webapp.models import Record, Workspace
 from webapp.models.topics import Filing, Topic
 from webapp.services.keeping import disk
@@ -53,7 +53,7 @@ def _step(topic_id: int) -> bool:
 
 
 def _follow(topic: Topic) -> bool:
-    keys = changes.following(topic.followed_change, topic.followed_row, texts.BATCH)
+    keys = changes.following(topic.followed_change, topic.followed_row, BATCH)
     if keys:
         batch = texts.of_rows([row for _, row in keys])
         _file(topic, batch, followed_change=keys[-1][0], followed_row=keys[-1][1])
@@ -63,8 +63,8 @@ def _follow(topic: Topic) -> bool:
 def _refile(topic: Topic) -> bool:
     if not topic.refile_below:
         return False
-    batch = texts.newest(topic.refile_below, texts.BATCH)
-    _file(topic, batch, refile_below=batch[-1].row if len(batch) == texts.BATCH else 0)
+    batch = texts.newest(topic.refile_below, BATCH)
+    _file(topic, batch, refile_below=batch[-1].row if len(batch) == BATCH else 0)
     return True
 
 

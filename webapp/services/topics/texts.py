@@ -14,8 +14,6 @@ from webapp.models.records import with_corrections
 from webapp.services.search import records as indexing
 from webapp.services.search.criteria import Criteria
 
-BATCH = 500
-
 
 class Text(NamedTuple):
     row: int
@@ -44,7 +42,7 @@ def read(records: QuerySet[Record]) -> list[Text]:
 
 
 def of_rows(rows: Sequence[int]) -> list[Text]:
-    return [text for batch in batches(rows, BATCH) for text in read(published().filter(pk__in=batch).order_by("pk"))]
+    return [text for batch in batches(rows) for text in read(published().filter(pk__in=batch).order_by("pk"))]
 
 
 def newest(below: int, count: int) -> list[Text]:
