@@ -18,6 +18,8 @@ class Row:
     # For a row that was cut out of a page: where it stands in the page's text, and why the cut may be wrong.
     place: tuple[int, int] | None = None
     doubt: str = ""
+    # The day, as `2027-01-16`, that the source says this event was on before it was rescheduled.
+    previous_date: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,8 @@ class Document:
     page: Page | None = None
     # For rows that come as finished records: the parts that are their fields when nothing is marked, with their types.
     fields: dict[str, str] = field(default_factory=dict)
+    # From this moment the same bytes would give other rows, as those of a calendar with an endless series do.
+    valid_until: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
