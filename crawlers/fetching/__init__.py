@@ -1,6 +1,6 @@
 """The only door to the network: guard, limits, robots.txt and politeness."""
 
-from crawlers.fetching.address import clean_address, without_credentials
+from crawlers.fetching.address import clean_address, with_credentials_of, without_credentials
 from crawlers.fetching.errors import FetchError
 from crawlers.fetching.fetcher import Fetched, Fetcher
 from crawlers.fetching.hosts import HostBook, MemoryHostBook
@@ -14,5 +14,6 @@ __all__ = [
     "Limits",
     "MemoryHostBook",
     "clean_address",
+    "with_credentials_of",
     "without_credentials",
 ]

@@ -1,7 +1,7 @@
 """Web addresses: tidied, checked and taken apart."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
 
@@ -17,7 +17,8 @@ _UNDECODED_BYTES = re.compile("[\udc80-\udcff]+")
 
 _PASTED_PADDING = ' \t\r\n\xa0\u200b\u200e\u200f\ufeff<>"“”'
 _CREDENTIALS = re.compile(r"^([a-z][a-z0-9+.-]*+://)[^/?#]*@", re.IGNORECASE)
-_SUBSCRIPTION_SCHEME = re.compile(r"^(?:feed|webcal):(?://)?(?=https?://)|^(?:feed|webcal):(?=//)", re.IGNORECASE)
+_SUBSCRIPTION_SCHEME = re.compile(r"^(?:feed|webcals?):(?://)?(?=https?://)|^(?:feed|webcal):(?=//)", re.IGNORECASE)
+_SECURE_SUBSCRIPTION_SCHEME = re.compile(r"^webcals:(?=//)", re.IGNORECASE)
 # In "example.org:8080" the colon starts a port.
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 
@@ -65,8 +66,19 @@ class Address:
         user, _, password = self.userinfo.partition(":")
         return (unquote_to_bytes(user), unquote_to_bytes(password)) if self.userinfo else None
 
+    @property
+    def url_with_credentials(self) -> str:
+        userinfo = f"{self.userinfo}@" if self.userinfo else ""
+        return f"{self.scheme}://{userinfo}{self.host}{self.target}"
+
     def may_share_secrets_with(self, other: "Address") -> bool:
         return other.host == self.host and other.scheme in (self.scheme, "https")
+
+    def with_credentials_of(self, source: "Address") -> "Address":
+        """Add the source's user name and password, if this address has none and is at the same origin."""
+        if self.userinfo or not source.may_share_secrets_with(self):
+            return self
+        return replace(self, userinfo=source.userinfo)
 
     def follow(self, location: str) -> "Address":
         """Where a Location header leads from here."""
@@ -82,9 +94,12 @@ class Address:
 
 def clean_address(text: str) -> str:
     """Turn what a person pasted into an http(s) address. A user name and password in it are kept."""
-    address = Address.parse(_with_scheme(text.strip(_PASTED_PADDING)))
-    userinfo = f"{address.userinfo}@" if address.userinfo else ""
-    return f"{address.scheme}://{userinfo}{address.host}{address.target}"
+    return Address.parse(_with_scheme(text.strip(_PASTED_PADDING))).url_with_credentials
+
+
+def with_credentials_of(url: str, source: str) -> str:
+    """The address to fetch `url` by: with the source's user name and password if it is at the same origin."""
+    return Address.parse(url).with_credentials_of(Address.parse(source)).url_with_credentials
 
 
 def without_credentials(url: str) -> str:
@@ -94,6 +109,7 @@ def without_credentials(url: str) -> str:
 
 def _with_scheme(text: str) -> str:
     text, subscription = _SUBSCRIPTION_SCHEME.subn("", text)
+    text = _SECURE_SUBSCRIPTION_SCHEME.sub("https:", text)
     if _SCHEME.match(text):
         return text
     plain = "http://" + text.removeprefix("//")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
+from itertools import takewhile
 
 from crawlers.fetching import failures
 from crawlers.fetching.address import Address
@@ -32,6 +33,8 @@ class Fetched:
     # The source answered 304, and `data` is empty.
     unchanged: bool
     fetched_at: datetime
+    # Where the address has moved for good, without a user name or password. Blank if it has not.
+    moved_to: str = ""
 
 
 class Fetcher:
@@ -59,17 +62,22 @@ class Fetcher:
         *,
         etag: str = "",
         last_modified: str = "",
+        validators_from: str = "",
         max_bytes: int | None = None,
         on_redirect: Callable[[str], None] | None = None,
     ) -> Fetched:
         """The whole document at `url`, or word that it still matches the validators. Else raises FetchError.
 
+        `validators_from` is the `Fetched.url` that came with the validators, by default `url`. They are sent to that
+        address alone, wherever it stands in a chain of redirects.
+
         `on_redirect` is told each further address before it is asked for, and may raise to give the fetch up.
         """
-        validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
-        request = Request(
-            Address.parse(url), max_bytes or self._limits.max_bytes, {n: v for n, v in validators.items() if v}
-        )
+        address = Address.parse(url)
+        headers = {"If-None-Match": etag, "If-Modified-Since": last_modified}
+        validators = {name: value for name, value in headers.items() if value}
+        giver = Address.parse(validators_from) if validators_from else address
+        request = Request(address, max_bytes or self._limits.max_bytes, {giver.url: validators})
         budget = TimeBudget(self._limits.total_time)
         return _result(self._follow_redirects(request, partial(self._ask_if_allowed, budget=budget), on_redirect))
 
@@ -84,12 +92,15 @@ class Fetcher:
 
     def _follow_redirects(
         self, first: Request, ask: Callable[[Request], Answer], on_redirect: Callable[[str], None] | None = None
-    ) -> Answer:
+    ) -> list[Answer]:
+        """Every answer on the way. The last is no redirect."""
         request = first
+        answers = []
         for _ in range(self._limits.max_redirects + 1):
             answer = ask(request)
+            answers.append(answer)
             if not answer.location:
-                return answer
+                return answers
             request = first.redirected_to(request.address.follow(answer.location))
             if on_redirect:
                 on_redirect(request.address.url)
@@ -103,7 +114,7 @@ class Fetcher:
 
     def _download_robots(self, address: Address, budget: TimeBudget) -> Answer:
         ask = partial(self._ask, delay=self._host_delay, budget=budget)
-        return self._follow_redirects(Request(address, MAX_ROBOTS_BYTES), ask)
+        return self._follow_redirects(Request(address, MAX_ROBOTS_BYTES), ask)[-1]
 
     def _ask(self, request: Request, delay: float, budget: TimeBudget) -> Answer:
         # Each repeat uses up a kept connection, and a new one is never stale, so this ends.
@@ -119,7 +130,8 @@ class Fetcher:
         raise failures.asked_to_wait(answer.request.address.name, pause)
 
 
-def _result(answer: Answer) -> Fetched:
+def _result(answers: Sequence[Answer]) -> Fetched:
+    answer = answers[-1]
     request = answer.request
     unchanged = answer.status == HTTPStatus.NOT_MODIFIED and bool(request.validators)
     if answer.body is None and not unchanged:
@@ -136,4 +148,16 @@ def _result(answer: Answer) -> Fetched:
         last_modified=answer.header("Last-Modified") or still_valid.get("If-Modified-Since", ""),
         unchanged=unchanged,
         fetched_at=datetime.now(UTC),
+        moved_to=_lasting_address(answers),
     )
+
+
+def _lasting_address(answers: Sequence[Answer]) -> str:
+    """Where the lasting redirects at the start of a chain lead. Blank if there are none."""
+    addresses = [answer.request.address for answer in answers]
+    moves = len(list(takewhile(lambda answer: answer.is_lasting_redirect, answers)))
+    start, target = addresses[0], addresses[moves]
+    # A site that sets a cookie and sends the visitor back has not moved, whatever status it uses.
+    comes_back = any(address.url == start.url for address in addresses[moves:])
+    loses_encryption = start.scheme == "https" and target.scheme == "http"
+    return "" if comes_back or loses_encryption else target.url

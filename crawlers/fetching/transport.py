@@ -22,20 +22,24 @@ BOT_NAME = "Fieldmark"
 _USUAL_HEADERS = {"User-Agent": f"{BOT_NAME}/{__version__}", "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
 _WITH_DOCUMENT = {HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION}
 _REDIRECTS = {301, 302, 303, 307, 308}
+_LASTING_REDIRECTS = {HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT}
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     address: Address
     max_bytes: int
-    validators: Mapping[str, str] = field(default_factory=dict)
+    # Conditional headers, under the address that gave their values. Elsewhere they could match by chance.
+    validators_by_url: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # Some sites set a cookie and redirect until it comes back. The jar lasts for one chain of redirects.
     cookies: RequestsCookieJar = field(default_factory=RequestsCookieJar)
 
+    @property
+    def validators(self) -> Mapping[str, str]:
+        return self.validators_by_url.get(self.address.url, {})
+
     def redirected_to(self, address: Address) -> "Request":
-        if self.address.may_share_secrets_with(address):
-            return replace(self, address=replace(address, userinfo=address.userinfo or self.address.userinfo))
-        return replace(self, address=address, validators={})
+        return replace(self, address=address.with_credentials_of(self.address))
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +57,10 @@ class Answer:
     @property
     def location(self) -> str:
         return self.header("Location") if self.status in _REDIRECTS else ""
+
+    @property
+    def is_lasting_redirect(self) -> bool:
+        return self.status in _LASTING_REDIRECTS
 
 
 class Transport:

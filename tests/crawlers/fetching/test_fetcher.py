@@ -136,12 +136,11 @@ def test_the_body_of_a_redirect_is_not_waited_for(server, make_fetcher):
     assert make_fetcher(total_time=5).fetch(server.route("/old", endless_redirect)).data == b"rows"
 
 
-def test_the_password_and_validators_follow_a_redirect_on_the_same_host(server, fetcher):
+def test_the_password_follows_a_redirect_on_the_same_host(server, fetcher):
     final = server.serve("/feed", "rows")
-    fetched = fetcher.fetch(with_password(redirect(server, "/old", final)), etag='"1"')
+    fetched = fetcher.fetch(with_password(redirect(server, "/old", final)))
     headers = server.requests[-1].headers
     assert headers["Authorization"] == "Basic " + base64.b64encode(b"ann:hunter@2").decode()
-    assert headers["If-None-Match"] == '"1"'
     assert fetched.url == final
 
 
