@@ -87,6 +87,18 @@ OTHER_NAMES = {
     "zh": {"晚": (s.PERIOD, s.EVENING), "今日": (s.RELATIVE, 0), "昨日": (s.RELATIVE, -1)},
 }
 
+# What a heading calls a list or its period. Beside one of these, a year is that of the list and not part of a name.
+LIST_STEMS = """
+    agenda archiv archief archiw arkiv arkisto arhiv arquivo arxiu calend kalend program schedule season saison seizoen
+    säsong sæson sesong sezon stagione temporada spielzeit spielplan termine veranstaltung evenement eveniment
+    événement wydarzen tapahtum ohjelma meeting sitzung vergadering réunion reunion séance sesion sessions minutes
+    protokoll notulen decision entscheidung beschlüsse besluit uitspraken urteile judgment opinions sentenc sentenz
+    hearings nieuws nachrichten meldungen mitteilungen actualit noticia notizie nyheter aktualno releases concerts
+    konzerte concerten conciertos concerti koncerty konserter voorstellingen spectacles exhibitions ausstellungen
+    fixtures repertuar semester афиша архив сезон программа календар новости 年度 日程 予定 일정
+"""
+LIST_WORDS = "events eventos eventi news dates shows gigs diary orders term year jahr jaar année año rok 年 년"
+
 ROMAN_MONTHS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 
 ZONES_BY_HOURS = {
