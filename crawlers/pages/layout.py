@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 from crawlers.documents import Element, Page, Row
 from crawlers.identity import digest
@@ -62,6 +63,14 @@ class Layout:
     pinned: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
     # The captions of lists that were dismissed.
     excluded_lists: tuple[str, ...] = ()
+
+    @property
+    def has_exclusions(self) -> bool:
+        return bool(self.excluded or self.excluded_lists)
+
+    def without_exclusions(self) -> Self:
+        """As it would be if no row had been dismissed."""
+        return replace(self, excluded=(), excluded_lists=())
 
     def find(self, page: Page) -> list[Found]:
         rows = self.find_without_headings(page)
