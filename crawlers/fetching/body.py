@@ -1,16 +1,16 @@
 """Reading a body. Decompression is done here because urllib3 accepts a compressed stream that stops halfway."""
 
 import io
+import sys
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 from urllib3 import BaseHTTPResponse
 
 ACCEPT_ENCODING = "gzip, deflate"
 
 _PIECE_BYTES = 64 * 1024
-_READABLE = {"gzip", "x-gzip", "deflate"}
-_UNREADABLE = {"br", "zstd", "compress"}
+_MOST_CODINGS = 3
 _GZIP_FIRST_BYTE = 0x1F
 
 
@@ -29,12 +29,17 @@ def read_body(response: BaseHTTPResponse, max_bytes: int) -> bytes:
 
 
 def _decompressed(response: BaseHTTPResponse) -> Iterator[bytes]:
-    pieces = response.stream(_PIECE_BYTES, decode_content=False)
-    # Servers also put "none" or a character set in this header, meaning no compression.
-    codings = {coding.strip() for coding in response.headers.get("Content-Encoding", "").lower().split(",")}
-    if codings & _UNREADABLE:
+    """Also reads the codings that were not asked for, which caches send on from a browser's visit."""
+    named = [coding.strip() for coding in response.headers.get("Content-Encoding", "").lower().split(",")]
+    # Servers also put "none" or a character set in this header, and a proxy may repeat the header.
+    codings = [coding for coding in dict.fromkeys(named) if coding in _DECOMPRESSORS]
+    if "compress" in named or len(codings) > _MOST_CODINGS:
         raise DamagedBodyError
-    return _inflate(pieces) if codings & _READABLE else pieces
+    pieces: Iterator[bytes] = response.stream(_PIECE_BYTES, decode_content=False)
+    for coding in reversed(codings):
+        # To a decompressor, an empty piece is the end of its input.
+        pieces = _DECOMPRESSORS[coding](filter(None, pieces))
+    return pieces
 
 
 def _inflate(pieces: Iterator[bytes]) -> Iterator[bytes]:
@@ -64,3 +69,57 @@ def _window_bits(start: bytes) -> int:
     """Tell zlib whether a gzip or zlib header comes first: "deflate" is sent both with and without one."""
     has_header = start and (start[0] == _GZIP_FIRST_BYTE or start[0] & 0x0F == zlib.DEFLATED)
     return 32 + zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS
+
+
+def _unpack_brotli(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    import brotli
+
+    decompressor = brotli.Decompressor()
+    while not decompressor.is_finished():
+        data = next(pieces, b"") if decompressor.can_accept_more_data() else b""
+        try:
+            piece = decompressor.process(data, output_buffer_limit=_PIECE_BYTES)
+        except brotli.error as error:
+            raise DamagedBodyError from error
+        if not (data or piece or decompressor.is_finished()):
+            raise DamagedBodyError
+        yield piece
+    if next(pieces, b""):
+        raise DamagedBodyError
+
+
+def _unpack_zstd(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    data = yield from _unpack_zstd_frame(next(pieces, b""), pieces)
+    while data := data or next(pieces, b""):
+        data = yield from _unpack_zstd_frame(data, pieces)
+
+
+def _unpack_zstd_frame(data: bytes, pieces: Iterator[bytes]) -> Generator[bytes, None, bytes]:
+    """Unpack the frame that starts with `data`, and return what was read beyond its end."""
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    decompressor = zstd.ZstdDecompressor()
+    while not decompressor.eof:
+        if decompressor.needs_input:
+            data = data or next(pieces, b"")
+            if not data:
+                raise DamagedBodyError
+        try:
+            piece = decompressor.decompress(data, _PIECE_BYTES)
+        except zstd.ZstdError as error:
+            raise DamagedBodyError from error
+        yield piece
+        data = b""
+    return decompressor.unused_data
+
+
+_DECOMPRESSORS: dict[str, Callable[[Iterator[bytes]], Iterator[bytes]]] = {
+    "gzip": _inflate,
+    "x-gzip": _inflate,
+    "deflate": _inflate,
+    "br": _unpack_brotli,
+    "zstd": _unpack_zstd,
+}

@@ -4,10 +4,13 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 
 from lxml import etree
 
+from crawlers.documents.mend_text import VERBATIM, mend_text
 from crawlers.errors import FieldmarkError
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 
@@ -16,6 +19,10 @@ MOST_BYTES, MOST_ENTRIES = 50 * 1024 * 1024, 50_000
 
 _GZIP = b"\x1f\x8b"
 _ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
+_LONGEST_ROOT_TAG = 2000
+_ENTRY_TAGS = ("{*}url", "{*}sitemap")
+_ENTRY_NAME = r"(?:\w++:)?(?:url|sitemap)"
+_ENTRY_TAG = re.compile(rf"{VERBATIM}|(?P<opening><{_ENTRY_NAME}[\s>])|(?P<closing></{_ENTRY_NAME}\s*+>)", re.DOTALL)
 
 
 def is_sitemap(data: bytes) -> bool:
@@ -27,21 +34,55 @@ def sitemap_links(data: bytes, url: str) -> list[Link]:
     if not (root := _ROOT.search(data, 0, 2000)):
         return _listed_in_lines(data, url)
     # From the root on, so that no entity is ever declared.
-    stream = io.BytesIO(data)
-    stream.seek(root.start())
-    links = []
+    body = data[root.start() :]
     try:
-        for _, entry in etree.iterparse(stream, tag=("{*}url", "{*}sitemap"), resolve_entities=False):
-            if (written := entry.findtext("{*}loc")) and (address := resolved(written, url)):
-                day = _day(entry.findtext("{*}news/{*}publication_date") or entry.findtext("{*}lastmod") or "")
-                role = SITEMAP if entry.tag.endswith("sitemap") else PAGE
-                links.append(Link(address, (entry.findtext("{*}news/{*}title") or "")[:200], role, day))
-            entry.clear()
-            if len(links) == MOST_ENTRIES:
-                break
+        return _links(_entries(body), url)
     except etree.XMLSyntaxError:
-        if not links:
-            raise FieldmarkError("The sitemap is damaged.") from None
+        links = _links(_entries_one_by_one(body), url)
+    if not links:
+        raise FieldmarkError("The sitemap is damaged.")
+    return links
+
+
+def _entries(body: bytes) -> Iterator[etree._Element]:
+    for _, entry in etree.iterparse(io.BytesIO(body), tag=_ENTRY_TAGS, resolve_entities=False):
+        yield entry
+        entry.clear()
+
+
+def _entries_one_by_one(body: bytes) -> Iterator[etree._Element]:
+    """For a sitemap that is not sound XML. Each entry is parsed alone, so that a fault in one costs no other."""
+    text = body.decode(errors="replace")
+    # It declares the namespaces.
+    root_tag = text[:_LONGEST_ROOT_TAG].partition(">")[0] + ">"
+    parser = etree.XMLParser(recover=True, resolve_entities=False)
+    for written in islice(_written_entries(text), MOST_ENTRIES):
+        # Left to itself, a recovering parser would turn "?a=1&b=2" into "?a=1=2".
+        root = etree.fromstring(mend_text(root_tag + written, prolog=""), parser)
+        if root is not None:
+            yield from root.iterchildren(*_ENTRY_TAGS)
+
+
+def _written_entries(text: str) -> Iterator[str]:
+    """Those that have their end tag: the address in an entry that is cut off may be cut off too."""
+    start = None
+    for tag in _ENTRY_TAG.finditer(text):
+        if tag["opening"]:
+            start = tag.start()
+        elif tag["closing"] and start is not None:
+            yield text[start : tag.end()]
+            start = None
+
+
+def _links(entries: Iterator[etree._Element], url: str) -> list[Link]:
+    links = []
+    for entry in entries:
+        if (written := entry.findtext("{*}loc")) and (address := resolved(written, url)):
+            day = _day(entry.findtext("{*}news/{*}publication_date") or entry.findtext("{*}lastmod") or "")
+            role = SITEMAP if entry.tag.endswith("sitemap") else PAGE
+            links.append(Link(address, (entry.findtext("{*}news/{*}title") or "")[:200], role, day))
+        if len(links) == MOST_ENTRIES:
+            break
     return links
 
 
