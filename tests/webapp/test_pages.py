@@ -68,13 +68,13 @@ def test_a_later_page_that_fails_makes_no_row_gone(server):
     assert {record["state"] for record in records(crawler)} == {"listed"}
 
 
-def test_a_records_own_page_is_fetched_only_when_its_row_is_new_or_changed(server):
+def test_a_records_own_page_is_fetched_at_once_when_its_row_is_new_or_changed(server):
     venue = Venue(server, SHOWS[:4])
     crawler = add(venue, detail=PRICE)
     server.requests.clear()
     venue.show([(*SHOWS[0][:3], "Roof", "€19"), *SHOWS[1:5]])
     run(crawler)
-    assert venue.fetched("/show") == ["/show/thepaperlanterns", "/show/openstage"]
+    assert venue.fetched("/show") == ["/show/openstage", "/show/thepaperlanterns"]
     assert field(crawler, "price") == ["€19", "€3", "€14", "€24.50", "€4"]
 
 

@@ -51,6 +51,9 @@ class Crawler(models.Model):
     kind = models.CharField(max_length=4, default=LIST)
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     url = models.TextField()
+    # Where `url` redirects to for good, without a user name or password, and when `url` was last asked about that.
+    moved_to = models.TextField(blank=True, default="")
+    move_checked_at = models.DateTimeField(null=True)
     every = models.CharField(max_length=8)
     at = models.CharField(max_length=5, blank=True)
     on = models.CharField(max_length=9, blank=True)
@@ -80,10 +83,16 @@ class Crawler(models.Model):
     # Of the last document that was stored.
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
+    # The address that gave those two, after redirects.
+    validators_from = models.TextField(blank=True, default="")
     digest = models.CharField(max_length=64, blank=True)
+    # From then on it is read again, even if it has not changed.
+    valid_until = models.DateTimeField(null=True)
     language = models.CharField(max_length=40, blank=True)
     # By field: what runs have settled about how its values are written.
     settled = models.JSONField(default=dict)
+    # The pieces of its rows' links that are made anew at each fetch. See crawlers/identity/links.py.
+    link_tokens = models.JSONField(default=list)
 
     last_run_at = models.DateTimeField(null=True)
     # When the source last answered, which is when each of its listed rows was last seen.
@@ -92,10 +101,18 @@ class Crawler(models.Model):
     # Why the last run failed, and why the patterns no longer fit. Blank if not so.
     error = models.TextField(blank=True)
     alarm = models.TextField(blank=True)
+    # What a person should know of a crawler that works, such as that its list has more pages than are read.
+    notice = models.TextField(blank=True, default="")
     # The last document raised the alarm, so nothing of it was published.
     is_suspended = models.BooleanField(default=False)
     # How many runs in a row could not follow the list to its end.
     short_runs = models.PositiveIntegerField(default=0)
+    # [address, number of rows] of each page of the list, when it was last followed to its end.
+    list_pages = models.JSONField(default=list)
+    # When the first of its records' own pages is due. None if it reads none.
+    details_due_at = models.DateTimeField(null=True)
+    # Counts the times that a person asked for a run, each of which makes all those pages due.
+    refresh_requests = models.PositiveIntegerField(default=0)
     # The vitals of its healthy runs, and the ids of its listed rows in the source's order.
     # With no history, the next document is taken on trust.
     history = models.JSONField(default=list)

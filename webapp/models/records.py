@@ -40,9 +40,10 @@ class SourceRow(models.Model):
     guid_key = models.CharField(max_length=32, blank=True)
     link_key = models.CharField(max_length=32, blank=True)
 
-    # The cells of its own page, and how many more times that page is to be tried.
+    # The cells of its own page, the capture that they are from, and the `PageCheck` of the last request for it.
     detail = models.JSONField(null=True)
     detail_capture = models.ForeignKey("Capture", models.SET_NULL, null=True, related_name="detailed_rows")
+    detail_check = models.JSONField(null=True)
     detail_tries = models.PositiveSmallIntegerField(default=0)
 
     first_seen = models.DateTimeField()
@@ -68,6 +69,11 @@ class SourceRow(models.Model):
     @property
     def row(self) -> Row:
         return row_from_data(self.data, self.fetched_at)
+
+    @property
+    def detail_error(self) -> str:
+        """Why the last request for its own page failed. Blank if it did not."""
+        return str(self.detail_check["error"]) if self.detail_check else ""
 
 
 class Record(models.Model):

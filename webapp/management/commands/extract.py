@@ -31,11 +31,15 @@ class Command(PlainCommand):
             raise FieldmarkError("A site is crawled over time, so use `add` and `run` for it, not `extract`.")
         timezone = defined.timezone or "UTC"
         fetcher = Fetcher(MemoryHostBook(), settings.PRIVATE_HOSTS, settings.HOST_DELAY)
-        first = Sheet.of(fetcher.fetch(clean_address(source))) if "://" in source else _open(Path(source), defined)
+        if "://" in source:
+            address = clean_address(source)
+            first = Sheet.of(fetcher.fetch(address))
+        else:
+            address = defined.url
+            first = _open(Path(source), defined)
+        gatherer = Gatherer(fetcher.fetch, address)
         with about(definition):
-            lesson = lesson_of(defined, first.document, lambda url: Sheet.of(fetcher.fetch(url)).document)
-            extractor = extractor_of(lesson, timezone)
-        gatherer = Gatherer(fetcher.fetch)
+            extractor = extractor_of(lesson_of(defined, first.document, gatherer.read), timezone)
         result = gatherer.extract(first, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]
         notes += [f"Row {row}: {reason}" for row, reason in result.unread_details.items()]

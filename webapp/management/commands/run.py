@@ -10,7 +10,7 @@ from webapp.management.base import PlainCommand
 from webapp.models import Crawler, Run
 from webapp.services.keeping import page_assets
 from webapp.services.managing import crawlers
-from webapp.services.running import runs
+from webapp.services.running import details, runs
 from webapp.worker import jobs
 from webapp.worker.dispatcher import run_now
 
@@ -33,6 +33,7 @@ class Command(PlainCommand):
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with jobs.around_command():
+            details.request_refresh(chosen)
             done = run_now(chosen, self.stderr.write)
             self._report(done, json)
             page_assets.catch_up(chosen)

@@ -15,7 +15,7 @@ from webapp.models.records import CANCELLED, DETAIL, MISREAD
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
 ROW_COLUMNS = (
     *("data", "capture", "fetched_at", "content_key", "guid_key", "link_key"),
-    *("listed", "last_seen", "cause", "reason", "detail", "detail_capture", "detail_tries"),
+    *("listed", "last_seen", "cause", "reason", "detail", "detail_capture", "detail_check"),
 )
 
 

@@ -11,9 +11,9 @@ from crawlers.gathering import Gatherer, Sheet
 from crawlers.health.diagnosis import KEPT_RUNS, Vitals, mostly_unread
 from crawlers.lessons import extractor_of
 from crawlers.repair import Repair
-from webapp.models import Crawler, SourceRow, Version, statements
+from webapp.models import Crawler, Version, statements
 from webapp.models.records import DETAIL, UNTRUSTED
-from webapp.services.running import health, matching, repairs, storing
+from webapp.services.running import details, health, matching, repairs, storing
 from webapp.services.running.health import Examination
 from webapp.services.upkeep import versions
 from webapp.services.upkeep.versions import NewVersion
@@ -34,6 +34,15 @@ class Outcome:
     repair: NewVersion | None = None
     # Why the list could not be followed to its end.
     broke_off: str = ""
+    # What a person should know although the crawler works.
+    notice: str = ""
+
+    @property
+    def has_effect(self) -> bool:
+        """Whether it changes a record or the crawler's marks."""
+        changes = self.planned.changes
+        is_any_record_changed = any(change.kind != "kept" for change in changes.records)
+        return bool(is_any_record_changed or changes.left or changes.returned or self.repair)
 
 
 def of_stored(crawler: Crawler, extractor: Extractor, first: Sheet) -> Outcome:
@@ -64,8 +73,7 @@ def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outco
 
 
 def _awaits_details(crawler: Crawler) -> bool:
-    waiting = "WHERE crawler_id = %s AND listed AND detail_tries > 0 LIMIT 1"
-    return bool(statements.values(SourceRow, ("id",), waiting, crawler.pk))
+    return crawler.details_due_at is not None and crawler.details_due_at <= now()
 
 
 def _examine(crawler: Crawler, extractor: Extractor, first: Sheet | None, gatherer: Gatherer) -> Examination:
@@ -85,7 +93,8 @@ def _healthy(
 ) -> Outcome:
     planned = storing.plan(crawler, extractor, examined.matching, examined.result, gatherer, renews_details)
     is_telling = examined.matching.is_whole or not crawler.history
-    return Outcome(planned, examined.vitals if is_telling else None, mostly_unread(examined.vitals))
+    notice = details.failure_notice(planned.rows) if extractor.detail else ""
+    return Outcome(planned, examined.vitals if is_telling else None, mostly_unread(examined.vitals), notice=notice)
 
 
 def _suspended(crawler: Crawler, examined: Examination, objection: str) -> Outcome:
@@ -137,8 +146,9 @@ def write(crawler: Crawler, outcome: Outcome, first: Sheet | None) -> None:
     crawler.short_runs = crawler.short_runs + 1 if outcome.broke_off else 0
     crawler.alarm = outcome.alarm or outcome.broke_off * (crawler.short_runs >= SHORT_RUNS_TO_ALARM)
     crawler.is_suspended = outcome.is_suspended
+    crawler.notice = outcome.notice
     crawler.history = [*crawler.history, outcome.vitals][-KEPT_RUNS:] if outcome.vitals else crawler.history
-    statements.update([crawler], ("alarm", "is_suspended", "short_runs", "history"))
+    statements.update([crawler], ("alarm", "notice", "is_suspended", "short_runs", "history"))
 
 
 def take_on_trust(crawler: Crawler) -> None:

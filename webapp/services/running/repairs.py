@@ -46,7 +46,7 @@ def of_details(lesson: Lesson, extractor: Extractor, rows: list[SourceRow], gath
         if found := gatherer.detail(row.row.link or "", extractor):
             document = found[0].document
             read = [Facts(record.text) for record in extractor.detail.extract(document).records]
-            has_changed |= bool(details.misreading(known, read[0] if read else Facts({}), document, extractor))
+            has_changed |= bool(details.misreading(row, read[0] if read else Facts({}), document, extractor))
             pages.append((known, document))
         if len(pages) >= PROBED_PAGES and not has_changed:
             break

@@ -9,15 +9,16 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
+from crawlers.documents import UnreadableDocument
 from crawlers.fetching import Fetched, FetchError
-from crawlers.gathering import Gatherer, Sheet
+from crawlers.gathering import Gatherer, Sheet, Validators
 from crawlers.lessons import extractor_of
 from crawlers.timezones import time_zone
 from webapp.models import Crawler, Run, statements
 from webapp.models.sites import Site
 from webapp.postgresql.turns import out_of_turn
 from webapp.services.keeping import captures
-from webapp.services.running import leases, outcomes, processor, sources, storing
+from webapp.services.running import leases, moves, outcomes, processor, sources, storing
 from webapp.services.running.leases import Lease
 from webapp.services.running.outcomes import Outcome
 from webapp.services.upkeep import rereading
@@ -30,6 +31,23 @@ logger = logging.getLogger(__name__)
 class LeaseLost(FieldmarkError):
     def __init__(self) -> None:
         super().__init__("The crawler was removed, changed or taken over during the run, so nothing more was stored.")
+
+
+class NotAsUsual(Exception):
+    """What one of a source's two addresses gave would raise the alarm."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What the source gave at the address that was asked."""
+
+    address: str
+    fetched: Fetched
+    # Even if it has not changed.
+    must_be_read: bool = False
+
+    def has_changed(self, crawler: Crawler) -> bool:
+        return not self.fetched.unchanged and captures.digest_of(self.fetched.data) != crawler.digest
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,30 +82,51 @@ def run(lease: Lease) -> Run:
 
 
 def _run(lease: Lease, crawler: Crawler, started: datetime) -> Run:
+    """Read the source. One that has moved has two addresses, and the first that reads well is taken."""
+    answers: dict[str, Answer | FieldmarkError] = {}
+    for address in moves.addresses_to_try(crawler):
+        try:
+            answers[address] = answer = _ask(crawler, address)
+            return _take_in(lease, crawler, answer, started, may_raise_alarm=False)
+        except (FetchError, UnreadableDocument) as error:
+            answers[address] = error
+        except NotAsUsual:
+            continue
+    # If neither did, the run tells what is wrong where the source was last read.
+    address = moves.current_address(crawler)
+    last = answers.get(address) or _ask(crawler, address)
+    if isinstance(last, FieldmarkError):
+        raise last
+    return _take_in(lease, crawler, last, started)
+
+
+def _ask(crawler: Crawler, address: str) -> Answer:
+    has_expired = crawler.valid_until is not None and crawler.valid_until <= now()
     # Later pages of a list can change while its first does not.
-    validators = (crawler.etag, crawler.last_modified) if not crawler.version.is_paged else ("", "")
-    fetched = sources.fetch(crawler.url, *validators)
+    if has_expired or crawler.version.is_paged:
+        return Answer(address, sources.fetch(address), must_be_read=True)
+    return Answer(address, sources.fetch(address, crawler.etag, crawler.last_modified, crawler.validators_from))
+
+
+def _take_in(lease: Lease, crawler: Crawler, answer: Answer, started: datetime, may_raise_alarm: bool = True) -> Run:
     with processor.in_turn():
-        return _take_in(lease, crawler, fetched, started)
+        gatherer = Gatherer(_fetch_more, crawler.url)
+        first = Sheet.of(answer.fetched) if answer.must_be_read or answer.has_changed(crawler) else None
+        while True:
+            crawler = _with_new_fields(crawler, first) if first else crawler
+            outcome = outcomes.work_out(crawler, first, gatherer)
+            if not may_raise_alarm and (outcome or crawler).is_suspended:
+                raise NotAsUsual
+            # Without an outcome, only the crawler's own row and the report are written.
+            with transaction.atomic() if outcome else out_of_turn():
+                revision, crawler = crawler.revision, _leased(lease, lock=True)
+                if crawler.revision == revision:
+                    return _record_success(crawler, answer, first, outcome, gatherer, started)
 
 
-def _take_in(lease: Lease, crawler: Crawler, fetched: Fetched, started: datetime) -> Run:
-    gatherer = Gatherer(_fetch_more)
-    is_unchanged = fetched.unchanged or captures.digest_of(fetched.data) == crawler.digest
-    first = Sheet.of(fetched) if not is_unchanged or crawler.version.is_paged else None
-    while True:
-        crawler = _with_new_fields(crawler, first) if first else crawler
-        outcome = outcomes.work_out(crawler, first, gatherer)
-        # Without an outcome, only the crawler's own row and the report are written.
-        with transaction.atomic() if outcome else out_of_turn():
-            revision, crawler = crawler.revision, _leased(lease, lock=True)
-            if crawler.revision == revision:
-                return _record_success(crawler, fetched, first, outcome, gatherer, started)
-
-
-def _fetch_more(url: str) -> Fetched:
+def _fetch_more(url: str, **validators: str) -> Fetched:
     with processor.left_to_others():
-        return sources.fetch(url)
+        return sources.fetch(url, **validators)
 
 
 def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
@@ -118,7 +157,7 @@ def _with_new_fields(crawler: Crawler, first: Sheet) -> Crawler:
 def first_run(crawler: Crawler, first: Sheet) -> Run:
     """Publishes a new crawler's records from the document that it was taught on. Call it in a transaction."""
     outcome = outcomes.of_stored(crawler, storing.current_extractor(crawler), first)
-    run = _record_success(crawler, first.fetched, first, outcome, Gatherer(sources.fetch), now())
+    run = _record_success(crawler, Answer(crawler.url, first.fetched), first, outcome, Gatherer(sources.fetch), now())
     if crawler.version.is_paged:
         Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
     return run
@@ -133,40 +172,59 @@ def _leased(lease: Lease, lock: bool = False) -> Crawler:
 
 def _record_success(
     crawler: Crawler,
-    fetched: Fetched,
+    answer: Answer,
     first: Sheet | None,
     outcome: Outcome | None,
     gatherer: Gatherer,
     started: datetime,
 ) -> Run:
-    run = Run(status="unchanged", message="The source has not changed.", fetched=1 + gatherer.fetched)
-    run.errors, crawler.failures = dict(gatherer.errors), 0
+    run = Run(status="unchanged", fetched=1 + gatherer.fetched, errors=dict(gatherer.errors))
+    crawler.failures = 0
     due = next_run(crawler)
+    remarks = ["The source has not changed."]
     if outcome:
         outcomes.write(crawler, outcome, first)
         planned = outcome.planned
         run.new, run.changed, run.held = planned.changes.count("new"), planned.changes.count("changed"), planned.held
-        counts = f"{counted(run.new, 'new record')}, {run.changed} changed, {run.held} not read."
-        remarks = [outcome.repair.origin if outcome.repair else "", counts, gatherer.broke_off, _unfetched(gatherer)]
-        run.status, run.message = "ok", " ".join(filter(None, remarks))
-        due = now() if due and planned.has_details_left else due
+        if outcome.has_effect or answer.has_changed(crawler) or crawler.version.is_paged:
+            run.status, remarks = "ok", _remarks(run, outcome)
+        if planned.details_waiting and gatherer.fetched:
+            remarks.append(f"The own pages of {counted(planned.details_waiting, 'more record')} wait for the next run.")
+        if due and planned.details_waiting:
+            due = now()
     elif crawler.is_suspended:
         run.held = crawler.runs.filter(status="attention").values_list("held", flat=True).order_by("pk").last() or 0
     elif crawler.held_count:
         run.held = crawler.rows.filter(listed=True).exclude(cause="").count()
+
+    columns = _source_columns(crawler, answer, first, outcome)
+    if columns.get("moved_to") not in (None, "", crawler.moved_to):
+        remarks.append("The source has moved for good, and is fetched from its new address from now on.")
+    run.message = " ".join(filter(None, [*remarks, crawler.notice]))
     if crawler.alarm:
         run.status, run.message = "attention", crawler.alarm
-    # Whoever cleared the digest during the run wants the source read again, which these would prevent.
-    validators = {"etag": fetched.etag, "last_modified": fetched.last_modified}
-    columns: dict[str, Any] = validators if first or crawler.digest else {}
-    columns |= {"digest": captures.digest_of(fetched.data)} if first else {}
-    columns |= {} if crawler.is_suspended else {"seen_at": fetched.fetched_at}
     return _finish(crawler, run, started, due, error="", **columns)
 
 
-def _unfetched(gatherer: Gatherer) -> str:
-    count = max(0, gatherer.errors.total() - bool(gatherer.broke_off))
-    return f"{counted(count, 'further page')} could not be fetched." if count else ""
+def _remarks(run: Run, outcome: Outcome) -> list[str]:
+    repaired = outcome.repair.origin if outcome.repair else ""
+    counts = f"{counted(run.new, 'new record')}, {run.changed} changed, {run.held} not read."
+    return [repaired, counts, outcome.broke_off]
+
+
+def _source_columns(crawler: Crawler, answer: Answer, first: Sheet | None, outcome: Outcome | None) -> dict[str, Any]:
+    """What the next run needs to know of this fetch."""
+    fetched = answer.fetched
+    columns: dict[str, Any] = {}
+    # Whoever cleared the digest during the run wants the source read again, which validators would prevent.
+    if first or crawler.digest:
+        columns |= Validators.of(fetched)._asdict()
+    if first:
+        columns |= {"digest": captures.digest_of(fetched.data), "valid_until": first.document.valid_until}
+    if not crawler.is_suspended:
+        columns |= moves.after_good_run(crawler, answer.address, fetched, outcome.planned.rows if outcome else None)
+        columns["seen_at"] = fetched.fetched_at
+    return columns
 
 
 def _record_failure(crawler: Crawler, failure: Failure, started: datetime) -> Run:

@@ -4,15 +4,17 @@ from django.conf import settings
 
 from crawlers import Document
 from crawlers.fetching import Fetched, Limits
-from crawlers.gathering import Sheet
+from crawlers.gathering import Gatherer
 from webapp.services.running import example, fetchers
 
 
-def fetch(url: str, etag: str = "", last_modified: str = "") -> Fetched:
+def fetch(url: str, etag: str = "", last_modified: str = "", validators_from: str = "") -> Fetched:
     if url == example.URL:
         return example.fetch()
-    return fetchers.shared(settings.HOST_DELAY, Limits()).fetch(url, etag=etag, last_modified=last_modified)
+    fetcher = fetchers.shared(settings.HOST_DELAY, Limits())
+    return fetcher.fetch(url, etag=etag, last_modified=last_modified, validators_from=validators_from)
 
 
-def read(url: str) -> Document:
-    return Sheet.of(fetch(url)).document
+def read(url: str, source: str = "") -> Document:
+    """Fetch and read a page, with the user name and password of `source` if it is at the same origin."""
+    return Gatherer(fetch, source).read(url)

@@ -36,10 +36,8 @@ class Plan:
     sheets: list[Sheet] = field(default_factory=list)
     # How many of the document's rows are not published as they stand.
     held: int = 0
-
-    @property
-    def has_details_left(self) -> bool:
-        return any(row.detail_tries == details.TRIES for row in self.rows)
+    # How many records' own pages were due, but are left to the next run.
+    details_waiting: int = 0
 
 
 def current_extractor(crawler: Crawler) -> Extractor:
@@ -58,12 +56,14 @@ def plan(
     planned = Plan(matching.document, changes=Changes(doubles=matching.doubles), sheets=_sheets_of(matching))
     planned.rows = [_stored(crawler, planned, pair) for pair in matching.pairs]
     trusted = {number for number, pair in enumerate(matching.pairs) if pair.is_trusted}
-    if extractor.detail:
-        details.renew(planned.rows if renews_details else [row for row, _ in planned.fresh], planned.changes)
-        fetched = details.fetch(planned.rows, extractor, gatherer, planned.changes) if gatherer else {}
-        planned.details = [(planned.rows[number], sheet) for number, sheet in fetched.items()]
-        result = extractor.with_details(result, matching.dated, changes.details_of(planned.rows))
-        result, trusted = details.doubted(result, planned.rows, fetched, extractor), trusted - fetched.keys()
+    details.make_due([row for row, _ in planned.fresh], planned.changes)
+    if renews_details:
+        details.forget_cells(planned.rows, planned.changes)
+    refresh = details.refresh(crawler, planned.rows, matching.dated, result, extractor, gatherer, planned.changes)
+    result, trusted = refresh.result, trusted - refresh.changed.keys()
+    planned.details = [(planned.rows[number], sheet) for number, sheet in refresh.changed.items()]
+    planned.details_waiting = refresh.waiting
+    planned.columns["details_due_at"] = refresh.due_at
     changes.compare(planned.changes, planned.rows, result, extractor, extractor.all_types, trusted)
     if matching.is_whole:
         twins = _twins(matching, result)

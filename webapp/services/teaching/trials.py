@@ -33,7 +33,7 @@ class Trial:
 
 
 def try_out(url: str, extractor: Extractor) -> Trial:
-    first, gatherer = Sheet.of(sources.fetch(url)), Gatherer(sources.fetch)
+    first, gatherer = Sheet.of(sources.fetch(url)), Gatherer(sources.fetch, url)
     result = gatherer.extract(first, extractor, MOST_PAGES, MOST_DETAILS)
     _, origins = gatherer.rows(first, extractor, MOST_PAGES)
     notes = [

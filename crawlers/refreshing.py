@@ -1,0 +1,74 @@
+"""When a record's own page is fetched again."""
+
+from dataclasses import asdict, dataclass
+from datetime import date, datetime, timedelta
+from typing import Any, Self
+
+from crawlers.gathering import NO_VALIDATORS, Validators
+
+HOUR = timedelta(hours=1)
+DAY = timedelta(days=1)
+WEEK = timedelta(weeks=1)
+
+IMMINENT_DAYS = 2
+NEAR_DAYS = 14
+JUST_PAST_DAYS = 7
+# A page is tried in this many runs in a row before the waits begin.
+QUICK_TRIES = 3
+# A page comes due a little early, so that a run which is a few seconds ahead of it does not pass it by.
+EARLY = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class PageCheck:
+    """What came of the last request for a record's own page."""
+
+    checked_at: datetime
+    # A digest of the layout that its cells were cut by. Other marks need the whole page again.
+    layout: str
+    # The crawler's `refresh_requests` at the time.
+    refresh_requests: int
+    validators: Validators = NO_VALIDATORS
+    # How many requests in a row have failed, and why the last did.
+    failures: int = 0
+    error: str = ""
+
+    def due_at(self, day: date | None, today: date) -> datetime:
+        """When to ask again, for a record that takes place on `day`."""
+        wait = refresh_interval(day, today)
+        if self.failures:
+            wait = min(retry_wait(self.failures), max(wait, DAY))
+        return self.checked_at + EARLY * wait
+
+    def to_data(self) -> dict[str, Any]:
+        return asdict(self) | {"checked_at": self.checked_at.isoformat()}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        parsed = {
+            "checked_at": datetime.fromisoformat(data["checked_at"]),
+            "validators": Validators(*data["validators"]),
+        }
+        return cls(**data | parsed)
+
+
+def refresh_interval(day: date | None, today: date) -> timedelta:
+    """A change matters most, and is likeliest, just before an event."""
+    if day is None:
+        return DAY
+    days_ahead = (day - today).days
+    if days_ahead < -JUST_PAST_DAYS:
+        return WEEK
+    if days_ahead < 0 or days_ahead > NEAR_DAYS:
+        return DAY
+    if days_ahead > IMMINENT_DAYS:
+        return 6 * HOUR
+    return HOUR
+
+
+def retry_wait(failures: int) -> timedelta:
+    """None at first, then an hour, doubling with each further failure."""
+    if failures < QUICK_TRIES:
+        return timedelta(0)
+    doublings = min(failures - QUICK_TRIES, 10)
+    return HOUR * (1 << doublings)
