@@ -252,6 +252,9 @@ class Draft(Taught):
     return_to = models.TextField(blank=True)
     # Earlier values of `teaching`, for undo.
     history = models.JSONField(default=list)
+    # The number of the crawler's version that it builds on, and what became of its marks when a later one came.
+    based_on = models.PositiveIntegerField(null=True)
+    notice = models.TextField(blank=True)
     updated_at = models.DateTimeField(auto_now=True)
 
     def get_absolute_url(self) -> str:
