@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from crawlers.documents import Document, Row
 from crawlers.errors import FieldmarkError
+from crawlers.pages.described import is_dismissed, joined_rows
 from crawlers.pages.layout import Layout, as_rows
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.cutting import Cut, Cutter
@@ -86,6 +87,16 @@ class Extractor:
     next_link: NextLink | None = None
     # Reads the page that a record links to.
     detail: "Extractor | None" = None
+    # The parts of a row that are fields as they stand, beside the marked ones. A mark goes before a part.
+    own_fields: tuple[str, ...] = ()
+    # Whether rows are records whatever the marks find in them, as a calendar's are.
+    has_finished_rows: bool = False
+
+    @property
+    def marked_types(self) -> dict[str, str]:
+        """The fields that depend on the patterns. With nothing marked, all of them."""
+        marked = {slot.field for slot in self.patterns.fields}
+        return {name: type for name, type in self.types.items() if name in marked or name not in self.own_fields}
 
     @property
     def all_types(self) -> dict[str, str]:
@@ -95,6 +106,9 @@ class Extractor:
         """The document with a page cut up into rows. Anything else is in rows already."""
         if self.layout is None or document.page is None:
             return replace(document, page=None)
+        if self.has_finished_rows:
+            rows = joined_rows(document, self.layout, has_title="title" in self.marked_types)
+            return replace(document, rows=rows, page=None, fields={})
         return replace(document, rows=as_rows(document.page, self.layout.find(document.page)), page=None, fields={})
 
     def resumed(self, timezone: str, settled: dict[str, dict[str, str]]) -> Self:
@@ -168,13 +182,27 @@ class Extractor:
 
     def _cut(self, document: Document) -> dict[int, Cut]:
         cuts = self.cutter.cut(document.rows)
+        if self.has_finished_rows:
+            return self._finished(document.rows, cuts)
         if self.patterns.fields:
             return cuts
         return {number: Cut(()) if self._texts(document.rows[number], cut) else cut for number, cut in cuts.items()}
 
+    def _finished(self, rows: list[Row], cuts: dict[int, Cut]) -> dict[int, Cut]:
+        """A finished record in which the marks find nothing is published without their fields."""
+        finished = {}
+        for number, cut in cuts.items():
+            row = rows[number]
+            if is_dismissed(row, self.patterns):
+                continue
+            if not cut.marks and self._texts(row, cut):
+                cut = Cut((), Doubt("missing", row.doubt) if row.doubt else None)
+            finished[number] = cut
+        return finished
+
     def _texts(self, row: Row, cut: Cut) -> dict[str, str]:
         if self.patterns.fields:
-            texts = texts_by_field(row, cut.marks)
+            texts = {name: row.parts.get(name, "") for name in self.own_fields} | texts_by_field(row, cut.marks)
         else:
             texts = {**row.parts, "published": row.published or ""}
         return {name: texts[name] for name in self.types if texts.get(name)}
@@ -200,6 +228,7 @@ class Extractor:
             name: to_data(getattr(self, name))
             for name in ("types", "language", "timezone", "settled", "layout", "next_link")
         }
+        plain |= {"own_fields": list(self.own_fields), "has_finished_rows": self.has_finished_rows}
         return {**plain, **self.patterns.to_data(), "detail": self.detail and self.detail._to_data()}
 
     @classmethod
@@ -210,6 +239,8 @@ class Extractor:
             layout=from_data(Layout, data["layout"]),
             next_link=from_data(NextLink, data["next_link"]),
             detail=data["detail"] and cls._from_data(data["detail"]),
+            own_fields=tuple(data.get("own_fields", ())),
+            has_finished_rows=data.get("has_finished_rows", False),
             **plain,
         )
 
