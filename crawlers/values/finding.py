@@ -24,7 +24,7 @@ _CLOSERS = frozenset("nNYMWRPOHIFUZoy")
 _SIGN = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])(?:{LETTER}|\$))+")
 _SIGN_REACH = 24
 # A value does not begin or end inside a longer code, number or address.
-_GLUED_BEFORE = re.compile(rf"(?:[0-9a-su-z_#=/^]|[0-9][.,:]|{LETTER}-)$")
+_GLUED_BEFORE = re.compile(rf"(?:[0-9a-su-z_#=/^]|[0-9][.,:]|{LETTER}-)\Z")
 _GLUED_AFTER = re.compile(r"[0-9a-su-z_%]|[.,:/][0-9]")
 
 
@@ -71,7 +71,7 @@ def _prices(text: str, folded: str, places: list[int], language: str | None) -> 
 
 def _is_in_a_code(folded: str, start: int, end: int) -> bool:
     return bool(
-        re.search("[0-9a-z]$", folded[max(start - 1, 0) : start]) or re.match("[0-9a-z]", folded[end : end + 1])
+        re.search(r"[0-9a-z]\Z", folded[max(start - 1, 0) : start]) or re.match("[0-9a-z]", folded[end : end + 1])
     )
 
 
