@@ -1,14 +1,17 @@
 """Teaches a few known records where they now stand, and tests the outcome on the others."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from crawlers.documents import Document
-from crawlers.extractor import Extractor
+from crawlers.extractor import Extractor, Result
 from crawlers.health.facts import Facts
 from crawlers.lessons import SAMPLE_ROWS, Copy, Lesson, detail_extractor_of, list_extractor_of
 from crawlers.patterns.marks import texts_by_field
 from crawlers.repair.claims import Sighting
+from crawlers.repair.dropping import FieldEvidence
+from crawlers.repair.respelling import Meanings
 from crawlers.repair.search import Reading, Search, Trial
 from crawlers.repair.sightings import Searcher
 from crawlers.repair.starting import keeping, start_afresh
@@ -36,32 +39,100 @@ def relearn(
 ) -> Repair:
     """`known` has the records that were listed, and `before` is the document that they were last read from."""
     known = [facts.only(extractor.types) for facts in known[:MOST_KNOWN]]
-    searcher = Searcher(document, extractor.types, extractor.language or document.language)
+    meanings = _meanings(known, extractor.types, extractor, document)
+    redesign = _Redesign(old, extractor, meanings.added_to(known), meanings, document, before)
+    search = redesign.search(without=[])
+    repair, evidence = redesign.repair(search), FieldEvidence(search.known, search.sightings)
+    if not repair.objection and not evidence.borrowed:
+        return repair
 
-    def teach(lesson: Lesson, sighting: Sighting) -> Lesson:
+    missing = evidence.missing | evidence.borrowed
+    # Words that many records share are a heading, or else only happen to stand on the page. The test decides.
+    shared = evidence.shared - missing - set(redesign.headings)
+    if shared:
+        reduced = redesign.repair(redesign.search(without=missing | shared))
+        if not reduced.objection:
+            return _lacking(reduced, missing | shared, extractor)
+    if missing:
+        return _lacking(redesign.repair(redesign.search(without=missing)), missing, extractor)
+    return repair
+
+
+def _lacking(repair: Repair, dropped: Collection[str], extractor: Extractor) -> Repair:
+    """Only a person can give up a field, however well the others are read."""
+    names = " and ".join(name for name in extractor.types if name in dropped)
+    return replace(repair, objection=f"The known records still stand in it, but without their {names}.")
+
+
+@dataclass(frozen=True)
+class _Redesign:
+    """A list as it was known, and the document that has taken its place."""
+
+    old: Lesson
+    extractor: Extractor
+    known: list[Facts]
+    meanings: Meanings
+    document: Document
+    before: Document | None
+
+    def search(self, without: Collection[str]) -> Search:
+        """`without` has the fields that are not looked for."""
+        fields = [name for name in self.extractor.types if name not in without]
+        known = [facts.only(fields) for facts in self.known]
+        searcher = Searcher(self.document, self.meanings)
+        sightings = searcher.find_all(known, self.headings)
+        blank = start_afresh(self.old, self.extractor, self.document)
+        answers = dict(blank.answers)
+        for name in self.meanings.types:
+            # The known values say whether 03/04 is in April, whatever was settled about the old way of writing.
+            answers[name] = self.meanings.best_way(
+                name, searcher.spellings(name, known, sightings), answers.get(name, {})
+            )
+        blank = replace(
+            blank,
+            types={name: type for name, type in blank.types.items() if name not in without},
+            answers={name: answer for name, answer in answers.items() if answer and name not in without},
+        )
+        records = self._read_before.records if self._read_before else []
+        earlier = self.meanings.added_to([Facts.of(record, self.extractor.types) for record in records])
+        marked = [Facts(texts_by_field(one.row, one.marks)).only(fields).text for one in self.old.all_examples]
+        return Search(
+            known, sightings, blank, self._teach, self._read, [facts.only(fields) for facts in earlier], marked
+        )
+
+    def repair(self, search: Search) -> Repair:
+        trial = search.best()
+        if trial and self.before and self._read_before:
+            lesson = without_strays(trial.lesson, self.document, self.before, self._read_before)
+            if lesson is None:
+                return Repair(trial.lesson, "Other parts of the page now look just like the list.")
+            if lesson != trial.lesson:
+                trial = search.attempt(lesson, trial.taught)
+        return _verdict(search, trial, [name for name in self.extractor.types if name in search.blank.types])
+
+    @cached_property
+    def _read_before(self) -> Result | None:
+        return self.extractor.extract(self.before) if self.before else None
+
+    @property
+    def headings(self) -> list[str]:
+        """The fields that stood above the rows."""
+        above = self.extractor.layout.headings if self.extractor.layout else {}
+        strands = self.extractor.patterns.strands
+        return [slot.field for strand, slots in strands.items() if strand.part in above for slot in slots]
+
+    def _teach(self, lesson: Lesson, sighting: Sighting) -> Lesson:
         if sighting.row is None:
             return lesson.with_record(sighting.marks)
-        return lesson.with_marked_row(document.rows[sighting.row], sighting.marks)
+        return lesson.with_marked_row(self.document.rows[sighting.row], sighting.marks)
 
-    def read(lesson: Lesson) -> list[Reading]:
-        return _readings(list_extractor_of(lesson, extractor.timezone or "UTC"), document, "0")
+    def _read(self, lesson: Lesson) -> list[Reading]:
+        extractor = list_extractor_of(lesson, self.extractor.timezone or "UTC")
+        return _readings(extractor, self.meanings, self.document, "0")
 
-    blank = start_afresh(old, extractor, document)
-    read_before = extractor.extract(before) if before else None
-    earlier = [Facts.of(record, extractor.types) for record in read_before.records] if read_before else []
-    marked = [texts_by_field(example.row, example.marks) for example in old.all_examples]
-    above = extractor.layout.headings if extractor.layout else {}
-    headings = [
-        slot.field for strand, slots in extractor.patterns.strands.items() if strand.part in above for slot in slots
-    ]
-    search = Search(known, searcher.find_all(known, headings), blank, teach, read, earlier, marked)
-    trial = search.best()
-    if trial and before and read_before:
-        lesson = without_strays(trial.lesson, document, before, read_before)
-        if lesson is None:
-            return Repair(trial.lesson, "Other parts of the page now look just like the list.")
-        trial = trial if lesson == trial.lesson else search.attempt(lesson, trial.taught)
-    return _verdict(search, trial, extractor.types)
+
+def _meanings(known: Sequence[Facts], types: Mapping[str, str], extractor: Extractor, document: Document) -> Meanings:
+    return Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
 
 
 def relearn_details(old: Lesson, extractor: Extractor, pages: Sequence[tuple[Facts, Document]]) -> Repair:
@@ -69,16 +140,18 @@ def relearn_details(old: Lesson, extractor: Extractor, pages: Sequence[tuple[Fac
     assert extractor.detail
     types, blank = extractor.detail.types, keeping(old, is_detail=False)
     known, copies = [facts.only(types) for facts, _ in pages], [Copy.of(page, is_detail=True) for _, page in pages]
+    meanings = _meanings(known, types, extractor, pages[0][1])
+    known = meanings.added_to(known)
     parts = {str(number): copy.document for number, copy in enumerate(copies, len(blank.copies))}
     sightings = [
-        Searcher(document, types, extractor.language or document.language, part).find_all([facts])[0]
+        Searcher(document, meanings, part).find_all([facts])[0]
         for facts, (part, document) in zip(known, parts.items(), strict=True)
     ]
 
     def read(lesson: Lesson) -> list[Reading]:
         learned = detail_extractor_of(lesson, extractor.timezone or "UTC")
         assert learned
-        return [reading for part, document in parts.items() for reading in _readings(learned, document, part)]
+        return [reading for part, document in parts.items() for reading in _readings(learned, meanings, document, part)]
 
     blank = replace(blank, copies=(*blank.copies, *copies))
     search = Search(known, sightings, blank, lambda lesson, sighting: lesson.with_record(sighting.marks), read)
@@ -86,11 +159,12 @@ def relearn_details(old: Lesson, extractor: Extractor, pages: Sequence[tuple[Fac
     return replace(repair, lesson=repair.lesson.trimmed(2 * SAMPLE_ROWS))
 
 
-def _readings(extractor: Extractor, document: Document, part: str) -> list[Reading]:
+def _readings(extractor: Extractor, meanings: Meanings, document: Document, part: str) -> list[Reading]:
     result = extractor.extract(document)
+    read = meanings.added_to([Facts.of(record, extractor.types) for record in result.records])
     return [
-        Reading(part if document.page else record.row, result.rows[record.row].place, Facts.of(record, extractor.types))
-        for record in result.records
+        Reading(part if document.page else record.row, result.rows[record.row].place, facts)
+        for record, facts in zip(result.records, read, strict=True)
     ]
 
 

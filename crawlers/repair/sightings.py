@@ -2,41 +2,42 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, starmap
 
-from crawlers.documents import Document, Page
+from crawlers.documents import Document, Page, Row
 from crawlers.health.facts import Facts, Haystack
-from crawlers.patterns.marks import Mark
+from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.repair.claims import Sighting, without_borrowed
-from crawlers.values import find_values, parse_column
+from crawlers.repair.respelling import Meanings, Stretch, ValueIndex
 
 MOST_ANCHORS = 12
 NEIGHBOURS = 6
 # How far from a record's rarest value a date is looked for that is spelt in a new way, or in pieces.
 REACH = 400
 MOST_PIECES = 4
+# A field is spelt in a new way if this share of its values can be found only by their meaning.
+RESPELT_SHARE = 0.1
 # Between the texts of a feed: a word that no value runs across.
 _BREAK = "\n\u01bb\n"
-
-Stretch = tuple[int, int]
 
 
 @dataclass
 class Searcher:
     document: Document
-    types: Mapping[str, str]
-    language: str | None
+    meanings: Meanings
     # The part for marks on a page.
     copy: str = "0"
     # Pairs of fields of which the first usually comes first.
     _order: set[tuple[str, str]] = field(default_factory=set)
+    _respelt_fields: set[str] = field(default_factory=set)
     _places: dict[str, list[Stretch]] = field(default_factory=dict)
 
     def find_all(self, records: Sequence[Facts], headings: Collection[str] = ()) -> list[list[Sighting]]:
         """For each record its likeliest sighting first. One can stand twice, as in a teaser and in the list."""
+        self._respelt_fields = {name for name in self.meanings.types if self._is_respelt(name, records)}
         # A value between two rows could be either's. The order that most records show decides, in a second pass.
         firsts = [found[0] for known in records if (found := self._sightings(known))]
         votes = Counter((one.field, other.field) for first in firsts for one, other in combinations(first.marks, 2))
@@ -44,8 +45,25 @@ class Searcher:
         sightings = [self._sightings(known) for known in records]
         return without_borrowed(sightings, headings) if self.document.page else sightings
 
+    def _is_respelt(self, name: str, records: Sequence[Facts]) -> bool:
+        having = [known for known in records if name in known.values]
+        respelt = sum(not self._find(known.text[name]) and bool(self._by_meaning(known, name)) for known in having)
+        return respelt > RESPELT_SHARE * len(having)
+
+    def _places_of(self, known: Facts, name: str) -> list[Stretch]:
+        """In a respelt field the old text may be a mere part of the new, as 13 Feb is of Sat 13 Feb."""
+        by_meaning = self._by_meaning(known, name) if name in self._respelt_fields else []
+        return by_meaning or self._find(known.text[name])
+
+    def _by_meaning(self, known: Facts, name: str) -> list[Stretch]:
+        return self._values.find(name, known.values[name]) if name in known.values else []
+
+    @cached_property
+    def _values(self) -> ValueIndex:
+        return ValueIndex(self._haystack.text, self.meanings)
+
     def _sightings(self, known: Facts) -> list[Sighting]:
-        places = {name: self._find(value) for name, value in known.text.items()}
+        places = {name: self._places_of(known, name) for name in known.text}
         present = [name for name in places if places[name]]
         if not present:
             return []
@@ -98,7 +116,8 @@ class Searcher:
             near = self._nearest(known.text[name], self._on_its_side(name, anchor, at, places[name]), at, taken)
             near = near or self._nearest(known.text[name], places[name], at, taken)
             if near is None or abs(near[0] - at[0]) > REACH:
-                near = self._nearest("", sorted([*self._respelt(known, name, at), *filter(None, [near])]), at, taken)
+                respelt = [place for place in self._by_meaning(known, name) if abs(place[0] - at[0]) <= REACH]
+                near = self._nearest("", sorted([*respelt, *filter(None, [near])]), at, taken)
             pieces = [near] if near else self._pieces(known.text[name], at, taken)
             chosen += [(name, piece) for piece in pieces]
         chosen.sort(key=lambda pair: pair[1])
@@ -106,6 +125,17 @@ class Searcher:
         flaws = sum(self._flaws(known.text[name], stretch) for name, stretch in chosen)
         marks, is_whole = tuple(starmap(self._mark, chosen)), dict(chosen).keys() == known.text.keys()
         return (flaws, sum(distances)), Sighting(marks, self._part_at(at[0])[1], is_whole, distances)
+
+    def spellings(self, name: str, records: Sequence[Facts], found: Sequence[list[Sighting]]) -> list[tuple[str, str]]:
+        """How a field is written now, with the value that it is known to have, for each record that was found."""
+        pairs = []
+        for known, sightings in zip(records, found, strict=True):
+            if sightings and name in known.values:
+                number = sightings[0].row
+                row = Row({self.copy: self._haystack.text}) if number is None else self.document.rows[number]
+                if text := texts_by_field(row, sightings[0].marks).get(name):
+                    pairs.append((text, known.values[name]))
+        return pairs
 
     def _mark(self, name: str, stretch: Stretch) -> Mark:
         offset, _, part = self._part_at(stretch[0])
@@ -134,15 +164,6 @@ class Searcher:
         if self.document.page is None:
             return gap + 1e6 * (self._part_at(start) != self._part_at(end - 1))
         return _page_distance(self.document.page, start, end, place[0] > at[0])
-
-    def _respelt(self, known: Facts, name: str, at: Stretch) -> Iterator[Stretch]:
-        if name not in known.values:
-            return
-        start, type = max(0, at[0] - REACH), self.types[name]
-        text, today = self._haystack.text[start : at[1] + REACH], self.document.fetched_at.date()
-        for found in find_values(text, self.language):
-            if parse_column([text[found.start : found.end]], type, self.language, today) == [known.values[name]]:
-                yield start + found.start, start + found.end
 
     def _pieces(self, value: str, at: Stretch, taken: list[Stretch]) -> list[Stretch]:
         """A value that was marked in several pieces has them joined by spaces."""

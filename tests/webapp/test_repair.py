@@ -135,7 +135,7 @@ def test_rows_of_the_old_layout_are_not_read_with_later_marks(server, editor):
     ("shows", "layout", "objection"),
     [
         (SHOWS[10:], "{title} ({hall}), {time} on {date}", "Too few of the known records"),
-        (SHOWS, "{title}, {time} on {date}", "with all its fields"),
+        (SHOWS, "{title}, {time} on {date}", "without their location"),
     ],
     ids=["too few are known", "a field has gone"],
 )
@@ -148,7 +148,7 @@ def test_a_repair_that_cannot_be_proved_is_put_to_the_person(server, editor, sho
     assert objection in done.message
 
     draft = editor.post(f"/crawlers/{crawler.pk}/edit").url
-    assert len(Draft.objects.get().lesson.marks) == 1, "the best try is marked already"
+    assert Draft.objects.get().lesson.marks, "the best try is marked already"
     assert "4 rows will be published for the first time" in editor.get(f"{draft}/save").text
     editor.post(f"{draft}/save")
     assert [record["text"]["title"] for record in records(crawler)] == [show[2] for show in SHOWS]

@@ -1,0 +1,137 @@
+"""Dates, times, prices and numbers are compared by what they mean, since a source may write them in a new way."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import pairwise
+
+from crawlers.health.facts import Facts
+from crawlers.normal_forms import comparable
+from crawlers.values import find_values, fits, guess_type, read_column
+
+# Between a date and its time there is room for ", doors at".
+LONGEST_JOINT = 12
+
+_LINE = re.compile(r"\S(?:.*\S)?")
+_NUMBER = re.compile(r"\d(?:[\d.,']*\d)?")
+
+Stretch = tuple[int, int]
+Settled = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """Reads the fields that hold values."""
+
+    # Only of those fields.
+    types: Mapping[str, str]
+    language: str | None
+    today: date
+
+    @classmethod
+    def of(cls, known: Sequence[Facts], types: Mapping[str, str], language: str | None, today: date) -> "Meanings":
+        """A field that is kept as text counts too, if it is full of dates, times or prices."""
+        typed = {}
+        for name, type in types.items():
+            if type != "text":
+                typed[name] = type
+            elif (guessed := guess_type(_column(known, name).values(), language)) not in ("text", "number"):
+                typed[name] = guessed
+        return cls(typed, language, today)
+
+    def added_to(self, records: Sequence[Facts]) -> list[Facts]:
+        """The records, with a comparable value for each field that holds one."""
+        values = [dict(facts.values) for facts in records]
+        for name in self.types:
+            unread = {number: text for number, text in _column(records, name).items() if name not in values[number]}
+            for number, value in zip(unread, self._read(name, list(unread.values()), {}), strict=True):
+                if value:
+                    values[number][name] = value
+        return [
+            Facts(facts.text, {name: comparable(value) for name, value in found.items()})
+            for facts, found in zip(records, values, strict=True)
+        ]
+
+    def possible(self, name: str, text: str) -> set[str]:
+        """Every value that the text can stand for, such as both 3 April and 4 March."""
+        ways = [{}, *self._ways(name, text)]
+        return {value for way in ways for value in self._read(name, [text], way) if value}
+
+    def best_way(self, name: str, pairs: Sequence[tuple[str, str]], settled: Settled) -> Settled:
+        """The way of reading under which most texts give the value that is paired with them. A tie changes nothing."""
+        texts = [text for text, _ in pairs]
+        ways = [settled, {}]
+        for text in texts:
+            ways += [way for way in self._ways(name, text) if way not in ways]
+
+        def agreement(way: Settled) -> int:
+            return sum(read == known for read, (_, known) in zip(self._read(name, texts, way), pairs, strict=True))
+
+        return max(ways, key=agreement)
+
+    def _ways(self, name: str, text: str) -> list[Settled]:
+        # Without a language, whose habit would hide the choice.
+        question = read_column([text], self.types[name], language=None, todays=[self.today]).question
+        return [settled for _, settled in question.options] if question else []
+
+    def _read(self, name: str, texts: list[str], settled: Settled) -> list[str | None]:
+        todays = [self.today] * len(texts)
+        column = read_column(texts, self.types[name], language=self.language, todays=todays, settled=settled)
+        return [value and comparable(value) for value in column.values]
+
+
+class ValueIndex:
+    """Where each value stands in a text, however it is written. A field is indexed when it is first asked for."""
+
+    def __init__(self, text: str, meanings: Meanings) -> None:
+        self._text, self._meanings = text, meanings
+        self._fields: dict[str, dict[str, list[Stretch]]] = {}
+
+    def find(self, name: str, value: str) -> list[Stretch]:
+        if name not in self._fields:
+            self._fields[name] = self._index(name)
+        return self._fields[name].get(value, [])
+
+    def _index(self, name: str) -> dict[str, list[Stretch]]:
+        by_spelling = defaultdict(list)
+        for start, end in set(self._candidates(self._meanings.types[name])):
+            by_spelling[self._text[start:end]].append((start, end))
+        by_value = defaultdict(list)
+        for spelling, stretches in by_spelling.items():
+            for value in self._meanings.possible(name, spelling):
+                by_value[value] += stretches
+        return {value: sorted(stretches) for value, stretches in by_value.items()}
+
+    def _candidates(self, type: str) -> Iterator[Stretch]:
+        if type in ("number", "price"):
+            priced = {place for start, end in self._found["price"] for place in range(start, end)}
+            numbers = (number.span() for number in _NUMBER.finditer(self._text))
+            yield from (span for span in numbers if type == "number" or span[0] not in priced)
+        if type == "datetime":
+            moments = sorted([*self._found["date"], *self._found["time"]])
+            neighbours = pairwise(moments)
+            yield from ((one[0], other[1]) for one, other in neighbours if 0 <= other[0] - one[1] <= LONGEST_JOINT)
+            yield from self._found["date"]
+        yield from self._found[type]
+        # A cell of its own may hold what would be passed over in running text, such as "9.1.".
+        yield from (line.span() for line in self._lines if fits(line[0], type, self._meanings.language))
+
+    @cached_property
+    def _lines(self) -> list[re.Match[str]]:
+        return [line for line in _LINE.finditer(self._text) if _NUMBER.search(line[0])]
+
+    @cached_property
+    def _found(self) -> defaultdict[str, set[Stretch]]:
+        """By type. Each line is searched alone too, or a value would run on into the next cell's."""
+        found = defaultdict(set)
+        for offset, text in [(0, self._text), *((line.start(), line[0]) for line in self._lines)]:
+            for value in find_values(text, self._meanings.language):
+                found[value.type].add((offset + value.start, offset + value.end))
+        return found
+
+
+def _column(records: Sequence[Facts], name: str) -> dict[int, str]:
+    return {number: facts.text[name] for number, facts in enumerate(records) if name in facts.text}
