@@ -94,11 +94,16 @@ def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
     """The same for a row of a test run. That stored nothing, so a page has to be fetched again."""
     if row.place is None:
         return _open_row(draft, row)
-    return _open_copy(draft, sources.read(draft.url if address == draft.source else address), at=row.place[0])
+    return _open_copy(draft, sources.read(address, _source_address(draft)), at=row.place[0])
 
 
 def open_detail(draft: Draft, link: str) -> str:
-    return _open_copy(draft, sources.read(link), is_detail=True)
+    return _open_copy(draft, sources.read(link, _source_address(draft)), is_detail=True)
+
+
+def _source_address(draft: Draft) -> str:
+    """With the user name and password, if it has them."""
+    return draft.crawler.url if draft.crawler else draft.url
 
 
 def _open_row(draft: Draft, row: Row) -> str:

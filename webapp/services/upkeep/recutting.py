@@ -11,7 +11,7 @@ from crawlers.gathering import detail_row
 from crawlers.lessons import row_to_data
 from webapp.models import Capture, SourceRow
 from webapp.services.keeping import captures
-from webapp.services.running import details, storing
+from webapp.services.running import storing
 from webapp.services.running.changes import Changes
 
 KEPT_PAGES = 16
@@ -27,7 +27,7 @@ class Recutter:
         """Updates the rows' cells. Returns where in the batch the rows are that the layout leaves out on purpose."""
         excluded = set()
         for number, stored in enumerate(batch):
-            before = stored.data, stored.detail, stored.detail_tries
+            before = stored.data, stored.detail, stored.detail_check
             if self._extractor.layout and stored.capture_id and (place := stored.row.place):
                 rows, all_rows = self._rows_of(stored.capture_id)
                 if (row := _overlapping(rows, place)) and (stored.capture_id, row.place) not in self._taken:
@@ -36,17 +36,15 @@ class Recutter:
                 elif row or _overlapping(all_rows, place):
                     excluded.add(number)
             self._recut_detail(stored)
-            if (stored.data, stored.detail, stored.detail_tries) != before:
+            if (stored.data, stored.detail, stored.detail_check) != before:
                 changes.touch(stored)
         return excluded
 
     def _recut_detail(self, stored: SourceRow) -> None:
         if self._extractor.detail is None:
-            stored.detail, stored.detail_tries = None, 0
+            stored.detail, stored.detail_check = None, None
         elif stored.detail_capture_id:
             stored.detail = row_to_data(detail_row(_document(stored.detail_capture_id), self._extractor))
-        elif stored.listed and stored.link_key:
-            stored.detail_tries = details.TRIES
         else:
             # Cells of an expired page may not fit the new marks. Without any, the record keeps what the page gave.
             stored.detail = None
