@@ -112,9 +112,15 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%S"}},
+    "formatters": {
+        "plain": {
+            "class": "webapp.logs.SecretHidingFormatter",
+            "format": "%(asctime)s %(message)s",
+            "datefmt": "%Y-%m-%d %H:%M:%S",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
-    # Django's warnings quote requested paths, which can be secret addresses.
+    # Django would warn of every address that was not found.
     "loggers": {"webapp": {"level": "INFO"}, "django": {"handlers": [], "level": "ERROR"}},
 }
