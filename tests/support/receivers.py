@@ -25,6 +25,7 @@ class _Webhook(BaseHTTPRequestHandler):
     def do_POST(self):
         hook, status = self.server, self.server.status
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        hook.paths.append(self.path)
         hook.asked.set()
         hook.answering.wait(60)
         hook.messages += [message] * (status == 200)
@@ -34,9 +35,9 @@ class _Webhook(BaseHTTPRequestHandler):
 
 
 def webhook():
-    """Has `address`, `messages` and `titles`. Set `status` to make it fail, and clear `answering` to make it slow."""
+    """Has `address`, `paths`, `messages` and `titles`. Set `status` to make it fail; clear `answering` to slow it."""
     hook = ThreadingHTTPServer(("127.0.0.1", 0), _Webhook)
-    hook.status, hook.messages, hook.titles = 200, [], []
+    hook.status, hook.messages, hook.titles, hook.paths = 200, [], [], []
     hook.asked, hook.answering = threading.Event(), threading.Event()
     hook.answering.set()
     hook.address = f"json://127.0.0.1:{hook.server_port}/{SECRET}"
@@ -60,9 +61,11 @@ class _Mailbox(StreamRequestHandler):
         return {b"EHLO": b"250-hello\r\n250 AUTH PLAIN", b"QUIT": b"221 bye"}.get(verb.upper(), b"250 fine")
 
 
-def mailbox(password):
+def mailbox(password, tls=None):
     """Has `mails`, and an `address` in the form of the example on the Alerts page."""
     box = ThreadingTCPServer(("127.0.0.1", 0), _Mailbox)
+    if tls:
+        box.socket = tls.wrap_socket(box.socket, server_side=True)
     box.password, box.mails = password, []
     query = "user=me@example.org&pass=PASSWORD&from=me@example.org&to=desk@example.org"
     box.address = f"mailto://127.0.0.1:{box.server_address[1]}?{query}"

@@ -55,8 +55,7 @@ class ReceiverForm(forms.Form):
         try:
             service = notifier.service_name(address)
         except notifier.NotSent as error:
-            hint = " For a webhook of your own, write jsons:// for https://." if address.startswith("http") else ""
-            raise ValidationError(f"{error}{hint}") from None
+            raise ValidationError(str(error)) from None
         self.receiver = Receiver(name=self.cleaned_data["name"] or service, service=service, address=address)
 
 

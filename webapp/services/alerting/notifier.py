@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from django.utils.text import Truncator
 
 from crawlers import FieldmarkError
+from webapp.services.alerting import addresses
 from webapp.services.alerting.alert_texts import KINDS, Message
 
 if TYPE_CHECKING:
@@ -55,12 +56,7 @@ def send(address: str, message: Message) -> None:
 
 
 def _service(address: str) -> "NotifyBase":
-    from apprise import Apprise, AppriseAsset
-    from apprise.logger import quiet_logs
-
-    asset = AppriseAsset(app_id="Fieldmark", app_desc="Fieldmark", async_mode=False, service_timeout=0)
-    with quiet_logs():
-        service = Apprise.instantiate(address, asset=asset)
+    service = addresses.service_at(address)
     if service is None:
         raise NotSent("Fieldmark cannot send to this address. Compare it with the examples: a part may be missing.")
     return service
