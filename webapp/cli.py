@@ -48,7 +48,10 @@ def _dispatch(arguments: list[str]) -> None:
     if arguments[0] in WITHOUT_DATA or any(word in HELP for word in arguments):
         django.setup()
         _execute(arguments)
-    elif environment.postgresql():
+        return
+    if arguments[0] == "backup":
+        data_folder.require_installation()
+    if environment.postgresql():
         _open_postgresql()
         _execute(arguments)
     else:

@@ -14,6 +14,7 @@ from webapp import environment
 
 # The first with RETURNING.
 OLDEST_SQLITE = (3, 35)
+USE_POSTGRESQL_TOOLS = "FIELDMARK_DATABASE_URL is set, so use PostgreSQL's own pg_dump and pg_restore."
 
 
 def secret_key() -> str:
@@ -39,6 +40,25 @@ def make() -> None:
         environment.data_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise _unusable(error) from None
+
+
+def require_installation() -> None:
+    """For `backup`, to which a folder that is made on first use would give an empty backup of the wrong place."""
+    if environment.postgresql():
+        raise FieldmarkError(USE_POSTGRESQL_TOOLS)
+    try:
+        is_there = sqlite_file().is_file() and sqlite_file().stat().st_size > 0
+    except OSError as error:
+        raise _unusable(error) from None
+    if not is_there:
+        raise nothing_to_back_up()
+
+
+def nothing_to_back_up() -> FieldmarkError:
+    return FieldmarkError(
+        f"There is no Fieldmark data in {environment.data_folder()}, so no backup was made; "
+        "set FIELDMARK_DATA to the installation's data folder, or run this as the user that Fieldmark runs as."
+    )
 
 
 def require_fit_sqlite() -> None:

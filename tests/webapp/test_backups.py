@@ -148,7 +148,8 @@ def test_a_damaged_or_newer_file_changes_nothing(backup, installation):
     assert not list(installation.data.glob("*restore*"))
 
 
-def test_a_backup_overwrites_only_an_earlier_backup(installation):
+def test_a_backup_overwrites_only_an_earlier_backup(installation, feed):
+    installation.add(**feed.definition())
     for _ in range(2):
         installation.output("backup", "nightly.zip")
     assert "left alone" in installation.run("backup", installation.data / DATABASE).stderr
@@ -159,3 +160,30 @@ def test_with_postgresql_the_databases_own_tools_are_named(command, monkeypatch,
     monkeypatch.setattr(connection, "vendor", "postgresql")
     with pytest.raises(FieldmarkError, match="pg_dump"):
         call_command(command, tmp_path / "file.zip")
+
+
+@pytest.mark.parametrize("files", [None, [], ["notes.txt"], [DATABASE]])
+def test_a_backup_of_the_wrong_folder_is_refused_and_creates_nothing(files, installation):
+    if files is not None:
+        installation.data.mkdir()
+        for name in files:
+            (installation.data / name).touch()
+    before = set(installation.folder.rglob("*"))
+    done = installation.run("backup")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert f"no Fieldmark data in {installation.data}" in done.stderr
+    assert set(installation.folder.rglob("*")) == before
+
+
+def test_an_installation_that_holds_nothing_replaces_no_backup(backup, installation):
+    installation.output("run", "--all")
+    nightly = Path(shutil.copy(backup, installation.folder))
+    assert "no Fieldmark data" in installation.run("backup", nightly).stderr
+    assert nightly.read_bytes() == backup.read_bytes()
+
+
+def test_a_backup_says_what_it_saved_from_where(backup, tmp_path):
+    origin = Installation(backup.parent)
+    done = origin.run("backup", tmp_path / "nightly.zip")
+    assert done.stderr == f"Saved 1 crawler and 4 records from {origin.data}.\n"
+    assert done.stdout == f"{tmp_path / 'nightly.zip'}\n"

@@ -2,9 +2,12 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.utils.text import get_text_list
 
+from webapp import data_folder
 from webapp.management.base import PlainCommand
 from webapp.services.installation import backups
+from webapp.wording import counted
 
 
 class Command(PlainCommand):
@@ -16,5 +19,11 @@ class Command(PlainCommand):
 
     def handle(self, *, file: Path, **options: Any) -> None:
         target = file / backups.dated_name() if file.is_dir() else file
+        folder = backups.live_database().parent
+        saved = [counted(count, noun) for noun, count in backups.contents().items() if count]
+        # Any other command that was run on the wrong folder has left an empty installation there.
+        if not saved:
+            raise data_folder.nothing_to_back_up()
         backups.write(target)
+        self.stderr.write(f"Saved {get_text_list(saved, 'and')} from {folder}.", style_func=str)
         self.stdout.write(str(target.resolve()))

@@ -10,14 +10,19 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
+from django.contrib.auth.models import User
 from django.db import connection
+from django.db.models import Sum
 from django.template.defaultfilters import filesizeformat
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.version import __version__
 from webapp import data_folder
-from webapp.models import Workspace
+from webapp.models import Crawler, Draft, Workspace
+from webapp.models.archives import ArchiveFile
+from webapp.models.queue import QueuedSource
+from webapp.models.topics import Topic
 
 # The first two are named as in a data folder, so that an unpacked backup is one.
 DATABASE = "fieldmark.sqlite3"
@@ -28,12 +33,25 @@ MOST_SMALL_MEMBER_BYTES = 10_000
 
 def live_database() -> Path:
     if connection.vendor != "sqlite":
-        raise FieldmarkError("FIELDMARK_DATABASE_URL is set, so use PostgreSQL's own pg_dump and pg_restore.")
+        raise FieldmarkError(data_folder.USE_POSTGRESQL_TOOLS)
     return Path(connection.settings_dict["NAME"])
 
 
 def dated_name(prefix: str = "fieldmark") -> str:
     return f"{prefix}-{now():%Y%m%d-%H%M%S}.zip"
+
+
+def contents() -> dict[str, int]:
+    """How many there are of each thing that people make, by its name in the singular."""
+    return {
+        "crawler": Crawler.objects.count(),
+        "record": Crawler.objects.aggregate(total=Sum("record_count"))["total"] or 0,
+        "unfinished crawler": Draft.objects.filter(crawler=None).count(),
+        "queued source": QueuedSource.objects.count(),
+        "archive file": ArchiveFile.objects.count(),
+        "topic": Topic.objects.count(),
+        "account": User.objects.count(),
+    }
 
 
 def write(target: Path) -> None:
