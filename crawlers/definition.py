@@ -3,9 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any, TypeVar
 
 from crawlers import keeping, site_scope
@@ -15,7 +16,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.fetching import clean_address, without_credentials
 from crawlers.learning import check_type
 from crawlers.pages.next_link import MOST_PAGES
-from crawlers.patterns.marks import check_example_count, check_field_name
+from crawlers.patterns.marks import check_example_count, check_field_name, quote
 from crawlers.schedule import Schedule
 from crawlers.timezones import time_zone
 from crawlers.values import is_language
@@ -45,6 +46,11 @@ KEYS = (
     *site_scope.KEYS,
     *keeping.KEYS,
 )
+EXAMPLE_KEYS = ("marks", "row", "text", "copy")
+DETAIL_KEYS = ("marks", "url", "copy")
+MARK_KEYS = ("text", "before", "after", "part")
+SAMPLE_KEYS = ("url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
+MOST_WARNINGS = 20
 ANSWERS = {"order": tuple(ORDERS), "decimal": tuple(DECIMAL_MARKS)}
 
 _NO_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
@@ -75,6 +81,8 @@ class Definition:
     # For a site, as against a list.
     scope: site_scope.Scope | None = None
     keeps: keeping.Keeping = field(default_factory=keeping.Keeping)
+    # A sentence for each key that means nothing here. Whoever loads the file must show them.
+    warnings: tuple[str, ...] = ()
 
     @property
     def source(self) -> str:
@@ -119,7 +127,45 @@ def parse_definition(data: bytes) -> Definition:
         sample=_get(given, "sample", {}),
         scope=scope,
         keeps=keeping.parse_keeping(given),
+        warnings=_warnings(given),
     )
+
+
+def _warnings(given: dict[str, Any]) -> tuple[str, ...]:
+    places: dict[str, list[str]] = {}
+    for place, found, known in _objects(given):
+        for key in found:
+            if key not in known:
+                places.setdefault(key, []).append(place)
+    warnings = []
+    for key, (place, *others) in islice(places.items(), MOST_WARNINGS):
+        elsewhere = f" and {len(others)} more" if others else ""
+        warnings.append(f"The key {quote(key)} ({place}{elsewhere}) is unknown, so it has no effect.")
+    if len(places) > MOST_WARNINGS:
+        warnings.append(f"{len(places) - MOST_WARNINGS} more keys are unknown.")
+    return tuple(warnings)
+
+
+def _objects(given: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], Sequence[str]]]:
+    """Each object that has fixed keys: where it is, itself, and the keys that it may have."""
+    yield "at the top", given, KEYS
+    yield 'in "sample"', _get(given, "sample", {}), SAMPLE_KEYS
+    for key, noun, known in (("examples", "example", EXAMPLE_KEYS), ("detail", "detail example", DETAIL_KEYS)):
+        for number, example in enumerate(_get(given, key, []), 1):
+            # Anything of the wrong shape is refused when the examples are placed.
+            if isinstance(example, dict):
+                yield f"in {noun} {number}", example, known
+                for name, mark in _marks_with_keys(example.get("marks")):
+                    yield f"in the mark for {quote(name)} of {noun} {number}", mark, MARK_KEYS
+
+
+def _marks_with_keys(marks: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    if not isinstance(marks, dict):
+        return
+    for name, mark in marks.items():
+        for piece in mark if isinstance(mark, list) else [mark]:
+            if isinstance(piece, dict):
+                yield name, piece
 
 
 def _scope(given: dict[str, Any]) -> site_scope.Scope | None:

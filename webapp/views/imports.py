@@ -24,6 +24,8 @@ def add_many(request: HttpRequest) -> HttpResponse:
         if (pasted := form.cleaned_data["pasted"]).strip():
             # With the mark that says it is UTF-8.
             take_in(pasted.encode("utf-8-sig"), "", form.choices(), report)
+        for warning in report.warnings:
+            messages.warning(request, warning)
         if not report.problems:
             return _lead_on(request, report)
     return render(request, "imports/add_many.html", {"form": form, "report": report})

@@ -30,13 +30,19 @@ class Command(PlainCommand):
                 with about(path):
                     data = read_start(path, MAX_BYTES)
                     if is_definition(data, path.name):
-                        self._report_added(defined.add(parse_definition(data)))
+                        self._add_definition(path, data)
                     else:
                         self._add_list(path, data, only_queue)
             except FieldmarkError as error:
                 self._fail(str(error))
         if self.has_failed:
             sys.exit(1)
+
+    def _add_definition(self, path: Path, data: bytes) -> None:
+        definition = parse_definition(data)
+        for warning in definition.warnings:
+            self.stderr.write(f"{path}: {warning}")
+        self._report_added(defined.add(definition))
 
     def _add_list(self, path: Path, data: bytes, only_queue: bool) -> None:
         receipt = queue.enqueue(read_list(data, path.name), queue.Choices(saves_unmarked=not only_queue))

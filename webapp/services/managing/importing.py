@@ -15,16 +15,21 @@ class Report:
     sites: int = 0
     # Where, and why.
     problems: list[tuple[str, str]] = field(default_factory=list)
+    # About definitions that can be used all the same.
+    warnings: list[str] = field(default_factory=list)
 
 
 def take_in(data: bytes, file_name: str, choices: queue.Choices, report: Report) -> None:
+    name = file_name or "The pasted text"
     try:
         if is_definition(data, file_name):
-            report.added.append(defined.add(parse_definition(data), with_further_pages=False))
+            definition = parse_definition(data)
+            report.warnings += [f"{name}: {warning}" for warning in definition.warnings]
+            report.added.append(defined.add(definition, with_further_pages=False))
             return
         receipt = queue.enqueue(read_list(data, file_name), choices)
     except FieldmarkError as error:
-        report.problems.append((file_name or "The pasted text", str(error)))
+        report.problems.append((name, str(error)))
     else:
         report.queued += len(receipt.queued)
         report.sites += len(receipt.sites)
