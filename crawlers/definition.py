@@ -36,6 +36,8 @@ KEYS = (
     "language",
     "types",
     "examples",
+    "own_fields",
+    "removed_fields",
     "next",
     "max_pages",
     "detail",
@@ -46,8 +48,8 @@ KEYS = (
     *site_scope.KEYS,
     *keeping.KEYS,
 )
-EXAMPLE_KEYS = ("marks", "row", "text", "copy")
-DETAIL_KEYS = ("marks", "url", "copy")
+EXAMPLE_KEYS = ("marks", "row", "text", "copy", "unknown")
+DETAIL_KEYS = ("marks", "url", "copy", "unknown")
 MARK_KEYS = ("text", "before", "after", "part")
 SAMPLE_KEYS = ("url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
 MOST_WARNINGS = 20
@@ -78,6 +80,9 @@ class Definition:
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
     # What the examples were marked on. See lessons.samples.
     sample: dict[str, Any] = field(default_factory=dict, repr=False)
+    # Whether the fields that rows bring themselves stay beside the marked ones, and those that do not.
+    own_fields: bool | None = None
+    removed_fields: tuple[str, ...] = ()
     # For a site, as against a list.
     scope: site_scope.Scope | None = None
     keeps: keeping.Keeping = field(default_factory=keeping.Keeping)
@@ -125,6 +130,8 @@ def parse_definition(data: bytes) -> Definition:
         fixed=_fixed(_get(given, "fixed", {})),
         answers=checked_answers(_get(given, "answers", {})),
         sample=_get(given, "sample", {}),
+        own_fields=_own_fields(given.get("own_fields")),
+        removed_fields=_removed_fields(_get(given, "removed_fields", [])),
         scope=scope,
         keeps=keeping.parse_keeping(given),
         warnings=_warnings(given),
@@ -199,6 +206,18 @@ def checked_answers(given: dict[str, Any]) -> dict[str, dict[str, str]]:
             options = " or ".join(f'"{key}" ({" ".join(map(json.dumps, choices))})' for key, choices in ANSWERS.items())
             raise FieldmarkError(f'The answer for "{name}" must be an object that sets {options}.')
     return given
+
+
+def _own_fields(given: Any) -> bool | None:
+    if given is None or isinstance(given, bool):
+        return given
+    raise FieldmarkError('"own_fields" must be true or false, without quotes.')
+
+
+def _removed_fields(names: list[Any]) -> tuple[str, ...]:
+    if not all(isinstance(name, str) for name in names):
+        raise FieldmarkError('"removed_fields" must be a list of names, such as ["description"].')
+    return tuple(names)
 
 
 def _max_pages(given: Any) -> int | None:
