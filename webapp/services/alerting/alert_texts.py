@@ -52,7 +52,8 @@ def recovered(crawler: Crawler) -> Message:
 
 
 def repaired(crawler: Crawler, origin: str) -> Message:
-    advice = "Nothing needs doing. Its earlier marks are kept as a version that can be restored."
+    verdict = f"It still needs a look. {_inert(crawler.alarm, 500)}" if crawler.alarm else "Nothing needs doing."
+    advice = f"{verdict} Its earlier marks are kept as a version that can be restored."
     return Message("repaired", f"{_name(crawler)} has repaired itself", f"{_inert(origin, 500)}\n{advice}")
 
 

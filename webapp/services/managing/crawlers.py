@@ -17,7 +17,7 @@ from crawlers.lessons import Lesson, extractor_of
 from crawlers.schedule import Schedule
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
-from webapp.services.running import changes, runs
+from webapp.services.running import changes, details, runs
 from webapp.services.upkeep import versions
 
 TITLE_LENGTH = 60
@@ -80,7 +80,7 @@ def change(crawler_id: int, settings: Settings) -> None:
     if has_moved:
         Site.objects.filter(crawler=crawler).update(home="")
         # What was learned of the old address says nothing of the new, and a run under way must not be stored.
-        crawler.etag = crawler.last_modified = crawler.digest = crawler.lease = ""
+        crawler.etag = crawler.last_modified = crawler.digest = crawler.moved_to = crawler.lease = ""
         crawler.failures, crawler.leased_until = 0, None
     exported = settings.name, list(map(list, settings.fixed)), settings.timezone
     is_relabelled = exported != (crawler.name, crawler.fixed, crawler.timezone)
@@ -145,4 +145,5 @@ def set_workspace_time_zone(name: str) -> None:
 
 def run_soon(crawler: Crawler) -> None:
     """Asks the crawler application for a run, through the only thing that the two share."""
+    details.request_refresh([crawler])
     Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())

@@ -30,7 +30,8 @@ def add(definition: Definition, with_further_pages: bool = True) -> Added:
     if definition.scope:
         return Added(sites.add_defined(definition, settings), SITE_ADDED)
     first = Sheet.of(sources.fetch(settings.url))
-    run = crawlers.create(settings, lesson_of(definition, first.document, sources.read), first)
+    lesson = lesson_of(definition, first.document, lambda url: sources.read(url, settings.url))
+    run = crawlers.create(settings, lesson, first)
     # Later pages and the records' own pages are not part of a first run.
     has_more = with_further_pages and (definition.next or definition.detail)
     if has_more and (lease := leases.take(run.crawler_id, only_if_due=True)):
