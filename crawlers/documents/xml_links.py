@@ -87,7 +87,7 @@ def picture_within(prose: _Element, base: str) -> str | None:
     if not len(prose):
         return first_picture(prose.text or "", base_of(prose, base))
     for image in prose.iter("{*}img"):
-        attributes = {name: image.get(name, "") for name in ("src", "width", "height")}
+        attributes = {name: image.get(name, "") for name in ("src", "width", "height", "style", "class", "alt")}
         if address := picture(attributes, base_of(prose, base)):
             return address
     return None
