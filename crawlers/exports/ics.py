@@ -8,6 +8,7 @@ from urllib.parse import quote
 from crawlers.exports.events import Span, span_of
 from crawlers.exports.model import Export, ExportedRecord, timestamp
 from crawlers.exports.roles import description_of, place_of, title_of
+from crawlers.exports.status import status_of
 
 LINE_BYTES = 75
 
@@ -37,7 +38,7 @@ def _event(record: ExportedRecord, span: Span) -> Iterator[str]:
     yield _when("DTSTART", span.start)
     if span.end:
         yield _when("DTEND", span.end)
-    yield f"STATUS:{'CANCELLED' if record.state == 'withdrawn' else 'CONFIRMED'}"
+    yield f"STATUS:{status_of(record, span)}"
     texts = {
         "SUMMARY": title_of(record),
         "LOCATION": place_of(record),

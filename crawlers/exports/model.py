@@ -27,6 +27,8 @@ class ExportedRecord:
     change: int = 0
     # Only among the records of several crawlers.
     crawler: str | None = None
+    # For a record that is gone: when a run found that, if it is known.
+    left_at: datetime | None = None
 
     @property
     def web_link(self) -> str | None:

@@ -1,0 +1,74 @@
+"""Whether a record's event goes ahead, in iCalendar's terms.
+
+It depends on the record alone, never on today's date, so that it changes only with the record's SEQUENCE and cursor.
+"""
+
+import re
+from datetime import datetime
+
+from crawlers.exports import status_words as words
+from crawlers.exports.events import Span
+from crawlers.exports.model import ExportedRecord
+from crawlers.exports.roles import TITLES, words_of
+from crawlers.timezones import time_zone
+
+CONFIRMED, TENTATIVE, CANCELLED = "CONFIRMED", "TENTATIVE", "CANCELLED"
+
+# A notice is short, or stands at the start.
+_READ_LENGTH = 200
+_CLAUSE_END = re.compile(r"[.,;:!¡|/()\[\]*\n–—•·。【】]|\s-\s")
+_ANY_STATUS = re.compile(f"{words.CANCELLED}|{words.POSTPONED}|{words.UNCONFIRMED}")
+_CANCELLED = re.compile(words.CANCELLED)
+# Not "to be confirmed", which in another field is about that field.
+_NOTICE = re.compile(
+    rf"\W*(?:{words.SUBJECTS}\W*)*(?:{words.CANCELLED}|{words.POSTPONED})"
+    rf"(?:\W*{words.SUBJECTS})*(?:\W+{words.REASONS}.*)?[^\w?]*"
+)
+_HEDGE = re.compile(rf"{words.HEDGES}|\?")
+_STATUS_FIELD = re.compile(words.STATUS_FIELDS)
+
+
+def status_of(record: ExportedRecord, span: Span) -> str:
+    if record.state == "withdrawn":
+        return CANCELLED
+    stated = {_stated_status(name, text) for name, type, text, _ in record.fields() if type == "text"}
+    if CANCELLED in stated:
+        return CANCELLED
+    # Leaving is no proof of a cancellation: a feed may only have room for its newest items.
+    if TENTATIVE in stated or _has_left_early(record, span):
+        return TENTATIVE
+    return CONFIRMED
+
+
+def _has_left_early(record: ExportedRecord, span: Span) -> bool:
+    if record.state != "gone":
+        return False
+    left_at = record.left_at or record.last_seen
+    if isinstance(span.start, datetime):
+        return left_at < span.start
+    return left_at.astimezone(time_zone(record.timezone)).date() < span.start
+
+
+def _stated_status(name: str, text: str) -> str | None:
+    """A field that is named as a status may say it anywhere. Any other must open with just such a notice."""
+    if name.lower() in TITLES:
+        return None  # A play may be called "Cancelled".
+    text = words.folded(text[:_READ_LENGTH])
+    if not _ANY_STATUS.search(text):
+        return None
+    clauses = [clause for clause in _CLAUSE_END.split(text) if clause.strip()]
+    if any(_STATUS_FIELD.fullmatch(words.folded(word)) for word in words_of(name)):
+        statements = [clause for clause in clauses if _is_statement(clause)]
+    else:
+        statements = [clause for clause in clauses[:1] if _NOTICE.fullmatch(clause)]
+    if not statements:
+        return None
+    return CANCELLED if any(map(_CANCELLED.search, statements)) else TENTATIVE
+
+
+def _is_statement(clause: str) -> bool:
+    """Not "not cancelled", or "refunds if cancelled"."""
+    if _NOTICE.fullmatch(clause):
+        return True
+    rest, found = _ANY_STATUS.subn(" ", clause)
+    return found > 0 and not _HEDGE.search(rest)
