@@ -35,7 +35,10 @@ class CrawlerForm(ScheduleForm):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
     url = AddressField(label="Address")
     timezone = forms.ChoiceField(
-        label="Time zone", required=False, help_text="For the schedule, and for “today” in dates."
+        label="Time zone",
+        required=False,
+        help_text="Sets the times of events in calendar exports, unless the source gives its own zone. "
+        "Choose where the events take place. The schedule and “today” in dates follow it too.",
     )
     tags = TagsField(
         required=False, help_text="With commas between them. The crawlers of a tag can be exported together."
