@@ -1,160 +1,223 @@
 """An iCalendar file to a document, with a row for each event or occurrence."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
-from icalendar.prop import vDuration
+from icalendar import Component
 
 from crawlers.documents import limits
-from crawlers.documents.calendar_lines import Component, damaged_calendar, parse_calendars
-from crawlers.documents.calendar_times import Clock, like, on_clock_of
+from crawlers.documents.calendar_parsing import DATE_PROPERTIES, first_value, parameter, parse_calendars, properties
+from crawlers.documents.calendar_series import DATE_ERRORS, Event, Occurrence, Series, original_start
+from crawlers.documents.calendar_zones import Zones, from_clock_of, on_clock_of
 from crawlers.documents.html_text import guessed_text
 from crawlers.documents.links import absolute
 from crawlers.documents.model import Document, Row
 from crawlers.documents.parts import listed
 from crawlers.documents.records import fields_of, in_field_order, moment_parts
-from crawlers.documents.recurrence import occurrences, parse_rule
 from crawlers.documents.text import plain_line, plain_lines
 
 LOOK_BACK, LOOK_AHEAD = timedelta(days=31), timedelta(days=366)
 _DAY = timedelta(days=1)
+_LONGEST_QUOTE = 300
 
 
 def read_calendar(text: str, url: str, fetched_at: datetime) -> Document:
-    if text.count("\nBEGIN:VEVENT") > limits.MAX_ROWS:
-        raise limits.too_many_events()
-    if max(map(text.count, "\r\n")) > limits.MAX_CALENDAR_LINES:
-        raise limits.calendar_past_limit(f"more than {limits.MAX_CALENDAR_LINES:,} lines")
     calendars = parse_calendars(text)
     steps = limits.Allowance(limits.MAX_RECURRENCE_STEPS, limits.too_many_steps())
     size = limits.Allowance(limits.MAX_RECORD_TEXT, limits.too_much_event_text())
+    reader = _Reader(url, fetched_at.date(), steps)
     rows: list[Row] = []
-    for calendar in calendars:
-        for row in _Events(calendar, url, fetched_at.date(), steps).rows():
+    for events in _events_by_uid(calendars, fetched_at, steps):
+        for row in reader.rows(events):
             size.spend(sum(map(len, [*row.parts.values(), row.guid or ""])))
             rows.append(row)
             if len(rows) > limits.MAX_ROWS:
                 raise limits.too_many_events()
     rows.sort(key=lambda row: (row.parts.get("date", ""), row.parts.get("time", "")))
-    title = plain_line(calendars[0].value("X-WR-CALNAME") or calendars[0].value("NAME"))
-    return Document(rows, url, fetched_at, title, fields=fields_of(rows))
+    title = plain_line(first_value(calendars[0], "X-WR-CALNAME") or first_value(calendars[0], "NAME"))
+    next_midnight = datetime.combine(fetched_at.date() + _DAY, time(), fetched_at.tzinfo)
+    valid_until = next_midnight if reader.has_later_occurrences else None
+    return Document(rows, url, fetched_at, title, fields=fields_of(rows), valid_until=valid_until)
 
 
-class _Events:
-    def __init__(self, calendar: Component, url: str, today: date, steps: limits.Allowance) -> None:
-        self._calendar, self._url, self._steps = calendar, url, steps
-        self._clock = Clock(calendar)
+def _events_by_uid(calendars: list[Component], fetched_at: datetime, steps: limits.Allowance) -> list[list[Event]]:
+    groups: dict[str | Event, list[Event]] = {}
+    for calendar in calendars:
+        zones = Zones(calendar, fetched_at, steps)
+        for component in calendar.walk("VEVENT"):
+            event = Event(component, calendar, zones)
+            groups.setdefault(event.value("UID") or event, []).append(event)
+    return list(groups.values())
+
+
+class _Reader:
+    def __init__(self, url: str, today: date, steps: limits.Allowance) -> None:
+        self._url, self._steps = url, steps
         self._first = datetime.combine(today - LOOK_BACK, time.min)
         self._last = datetime.combine(today + LOOK_AHEAD, time.max)
+        self._details: dict[Event, Row] = {}
+        self.has_later_occurrences = False
 
-    def rows(self) -> Iterator[Row]:
-        by_uid: dict[str | int, list[Component]] = {}
-        for number, event in enumerate(self._calendar.children):
-            if event.name == "VEVENT":
-                by_uid.setdefault(event.value("UID") or number, []).append(event)
-        for events in by_uid.values():
-            try:
-                yield from self._series(events)
-            except (ValueError, OverflowError, LookupError):
-                title = plain_line(events[0].value("SUMMARY"))[:80]
-                raise damaged_calendar(f"the dates of the event “{title}” cannot be read") from None
+    def rows(self, events: list[Event]) -> Iterator[Row]:
+        """Of the events with one UID: as a rule one main event, and those that each change one of its occurrences."""
+        events = sorted(events, key=_revision)
+        main_events = _current([event for event in events if "RECURRENCE-ID" not in event.component])
+        main = main_events[0] if main_events else None
+        self._details = {event: _details(event, self._url) for event in events}
+        changes: dict[datetime | Event, Occurrence | Row] = {}
+        for event in events:
+            if "RECURRENCE-ID" in event.component:
+                self._inherit_details(event, main)
+                original, change = self._change(event, main)
+                changes[original or event] = change
+        lasting = [
+            each for each in changes.values() if isinstance(each, Occurrence) and each.event.changes_later_occurrences
+        ]
+        for event in main_events:
+            yield from self._unchanged_rows(event, changes, lasting)
+        for change in changes.values():
+            yield change if isinstance(change, Row) else self._row(change)
 
-    def _series(self, events: list[Component]) -> Iterator[Row]:
-        """Events with one UID: as a rule one event, and those that each replace one of its occurrences."""
-        masters = [event for event in events if not event.all("RECURRENCE-ID")]
-        start = self._moment(masters[0], "DTSTART") if masters else None
-        changes: dict[datetime, Component] = {}
-        for event in sorted(events, key=lambda event: event.value("SEQUENCE").zfill(10)):
-            if original := self._moment(event, "RECURRENCE-ID"):
-                changes[_slot(start or original, original)] = event
-        for master in masters:
-            yield from self._occurrences(master, changes)
-        inherited = _details(masters[0], self._url) if masters else Row({})
-        for slot, event in changes.items():
-            moved = self._moment(event, "DTSTART") or like(start or slot, slot)
-            own = _details(event, self._url)
-            row = own if "title" in own.parts else replace(inherited, parts=inherited.parts | own.parts, guid=own.guid)
-            yield _dated(row, moved, self._length(event, moved), slot)
+    def _inherit_details(self, change: Event, main: Event | None) -> None:
+        """A change without a title of its own gives only what is different."""
+        own = self._details[change]
+        if main and "title" not in own.parts:
+            inherited = self._details[main]
+            self._details[change] = replace(inherited, parts=inherited.parts | own.parts, doubt=own.doubt)
 
-    def _occurrences(self, event: Component, changes: dict[datetime, Component]) -> Iterator[Row]:
-        row, start = _details(event, self._url), self._moment(event, "DTSTART")
+    def _change(self, event: Event, main: Event | None) -> tuple[datetime | None, Occurrence | Row]:
+        """Which occurrence the event changes, and into what. It is a row in doubt if that cannot be read."""
+        original = None
+        try:
+            named = event.moment("RECURRENCE-ID")
+            if named is None:
+                raise ValueError("no occurrence is named")
+            series_start = (_readable_start(main) if main else None) or named
+            original = original_start(series_start, named)
+            start = event.start or from_clock_of(series_start, original)
+            return original, Occurrence(event, start, event.end_for(start), original)
+        except DATE_ERRORS:
+            return original, self._unread_row(event, "its dates cannot be read", original)
+
+    def _unchanged_rows(
+        self, event: Event, changes: dict[datetime | Event, Occurrence | Row], lasting: list[Occurrence]
+    ) -> Iterator[Row]:
+        try:
+            occurrences = self._occurrences(event, lasting)
+        except limits.ShareSpent:
+            yield self._unread_row(event, "it repeats too often to list")
+        except DATE_ERRORS:
+            yield self._unread_row(event, "its dates or the way it repeats cannot be read")
+        else:
+            for occurrence in occurrences:
+                start = occurrence.start
+                if start is None or (occurrence.original_start or on_clock_of(start, start)) not in changes:
+                    yield self._row(occurrence)
+
+    def _occurrences(self, event: Event, lasting: list[Occurrence]) -> list[Occurrence]:
+        start = event.start
         if start is None:
-            yield row
-            return
-        length = self._length(event, start)
-        repeats = bool(event.all("RRULE") or event.all("RDATE"))
-        for slot in self._slots(event, start) if repeats else [on_clock_of(start, start)]:
-            if slot not in changes:
-                yield _dated(row, like(start, slot), length, slot if repeats else None)
+            return [Occurrence(event, None, None)]
+        if not event.repeats:
+            return [Occurrence(event, start, event.end_for(start))]
+        steps = self._steps.share(limits.MAX_SERIES_STEPS)
+        steps.spend(len(lasting))
+        series = Series(event, start, lasting, steps)
+        occurrences = list(series.between(self._first, self._last))
+        self.has_later_occurrences |= series.reaches_past(self._last)
+        return occurrences
 
-    def _slots(self, event: Component, start: date) -> list[datetime]:
-        origin = on_clock_of(start, start)
-        slots = {origin, *(_slot(start, moment) for moment in self._moments(event, "RDATE"))}
-        for found in event.all("RRULE"):
-            rule = parse_rule(found.value, origin)
-            last = min(self._last, self._until(start, rule.parts.get("UNTIL")))
-            slots.update(occurrences(rule, self._first, last, self._steps))
-        slots -= {_slot(start, moment) for moment in self._moments(event, "EXDATE")}
-        return sorted(slot for slot in slots if self._first <= slot <= self._last)
+    def _row(self, occurrence: Occurrence) -> Row:
+        row = self._details[occurrence.event]
+        parts = in_field_order(row.parts | _date_parts(occurrence.start, occurrence.end))
+        guid = row.guid
+        if guid and occurrence.original_start:
+            guid = f"{guid}/{occurrence.original_start.isoformat()}"
+        return Row(parts, link=row.link, guid=guid, image=row.image, doubt=row.doubt)
 
-    def _until(self, start: date, written: str | None) -> datetime:
-        if not written or written[:4] > str(self._last.year + 1):
-            return self._last
-        until = self._clock.moment(written, start.tzinfo if isinstance(start, datetime) else None)
-        return on_clock_of(start, until) if isinstance(until, datetime) else datetime.combine(until, time.max)
-
-    def _length(self, event: Component, start: date) -> timedelta:
-        """On the event's own clock."""
-        if end := self._moment(event, "DTEND"):
-            return on_clock_of(start, end) - on_clock_of(start, start)
-        length: timedelta = vDuration.from_ical(event.value("DURATION") or "PT0S")  # type: ignore[no-untyped-call]
-        if isinstance(start, datetime) and start.tzinfo and length % _DAY:
-            # Hours are exact, also when the clocks change.
-            return on_clock_of(start, start.astimezone(UTC) + length) - on_clock_of(start, start)
-        return length
-
-    def _moments(self, event: Component, name: str) -> list[date]:
-        return [moment for found in event.all(name) for moment in self._clock.moments(found)]
-
-    def _moment(self, event: Component, name: str) -> date | None:
-        return next(iter(self._moments(event, name)), None)
+    def _unread_row(self, event: Event, cause: str, original: datetime | None = None) -> Row:
+        """It waits for a person, with its start if that can be read, and its dates as the calendar has them."""
+        row = self._row(Occurrence(event, _readable_start(event), None, original))
+        lines = [f"{name}:{found}" for name in DATE_PROPERTIES for found in properties(event.component, name)]
+        quote = plain_line(" ".join(lines)[:_LONGEST_QUOTE])
+        return replace(row, parts=row.parts | {"as written": quote}, doubt=_doubt(cause))
 
 
-def _slot(start: date, moment: date) -> datetime:
-    """The occurrence that a moment names, even if only one of the two has a time."""
-    if isinstance(start, datetime) and isinstance(moment, datetime):
-        return on_clock_of(start, moment)
-    return datetime.combine(moment, on_clock_of(start, start).time())
+def _revision(event: Event) -> tuple[int, str]:
+    sequence = event.value("SEQUENCE")
+    return int(sequence[:18]) if sequence.isdecimal() else 0, event.value("DTSTAMP")
 
 
-def _dated(row: Row, start: date, length: timedelta, slot: datetime | None) -> Row:
+def _current(events: list[Event]) -> list[Event]:
+    """Of events that are sorted by revision, those that no other supersedes.
+
+    Some calendars give one UID to different events, so with the same SEQUENCE only a copy is superseded.
+    """
+    if len(events) < 2:
+        return events
+    highest, _ = _revision(events[-1])
+    latest = [event for event in events if _revision(event)[0] == highest]
+    by_content = {tuple(map(event.value, ("SUMMARY", "DTSTART", "LOCATION", "RRULE"))): event for event in latest}
+    return list(by_content.values())
+
+
+def _readable_start(event: Event) -> date | None:
+    with suppress(*DATE_ERRORS):
+        return event.start
+    return None
+
+
+def _doubt(cause: str) -> str:
+    return f"The calendar has this event, but {cause}. Check it on the site, or tell the site's owner."
+
+
+def _date_parts(start: date | None, end: date | None) -> dict[str, str]:
+    if start is None:
+        return {}
+    if end is None or not _is_later(end, start):
+        return moment_parts(start)
     if not isinstance(start, datetime):
-        length -= _DAY  # An all-day event's end is the day after its last.
-    end = moment_parts(start + length, "end ") if length > timedelta() else {}
-    guid = f"{row.guid}/{slot.isoformat()}" if row.guid and slot else row.guid
-    return replace(row, parts=in_field_order(row.parts | moment_parts(start) | end), guid=guid)
+        end -= _DAY  # An all-day event's end is the day after its last.
+        if end == start:
+            return moment_parts(start)
+    return moment_parts(start) | moment_parts(end, "end ")
 
 
-def _details(event: Component, base: str) -> Row:
+def _is_later(end: date, start: date) -> bool:
+    if not (isinstance(start, datetime) and isinstance(end, datetime)):
+        return end > start
+    # Python compares the times of one zone by the clock, which is wrong in the hour that the clocks repeat.
+    return end - start > (end.utcoffset() or timedelta()) - (start.utcoffset() or timedelta())
+
+
+def _details(event: Event, base: str) -> Row:
+    component = event.component
+    is_cancellation = first_value(event.calendar, "METHOD").upper() == "CANCEL"
+    organizers = [parameter(found, "CN") for found in properties(component, "ORGANIZER")]
+    categories = [name for found in properties(component, "CATEGORIES") for name in found.split(",")]
     parts = {
         "title": guessed_text(event.value("SUMMARY")),
         "location": listed(_lines(event.value("LOCATION")).split("\n")),
-        "organizer": listed([plain_line(found.parameters.get("CN", "")) for found in event.all("ORGANIZER")]),
-        "status": plain_line(event.value("STATUS")).lower(),
-        "categories": listed(
-            [plain_line(name) for found in event.all("CATEGORIES") for name in found.value.split(",")]
-        ),
+        "organizer": listed([plain_line(name) for name in organizers]),
+        "status": "cancelled" if is_cancellation else plain_line(event.value("STATUS")).lower(),
+        "categories": listed([plain_line(name) for name in categories]),
         "description": _lines(event.value("DESCRIPTION")),
     }
-    attached = [found for found in event.all("ATTACH") if found.parameters.get("FMTTYPE", "").startswith("image/")]
-    pictures = (found.value for found in event.all("IMAGE") + attached if "ENCODING" not in found.parameters)
     return Row(
         in_field_order(parts),
         link=absolute(event.value("URL"), base),
         guid=plain_line(event.value("UID")) or None,
-        image=absolute(next(pictures, None), base),
+        image=absolute(_picture(component), base),
+        doubt=_doubt(component.errors[0][1]) if component.errors else "",
     )
+
+
+def _picture(component: Component) -> str | None:
+    attached = [found for found in properties(component, "ATTACH") if parameter(found, "FMTTYPE").startswith("image/")]
+    pictures = [*properties(component, "IMAGE"), *attached]
+    return next((str(found) for found in pictures if "ENCODING" not in found.params), None)
 
 
 def _lines(text: str) -> str:

@@ -15,6 +15,8 @@ MAX_PAGE_NESTING = 5_000
 MAX_CALENDAR_LINES = 2_000_000
 MAX_RECORD_TEXT = 50_000_000
 MAX_RECURRENCE_STEPS = 1_000_000
+# One event that takes more waits for a person, and the rest of its calendar is read.
+MAX_SERIES_STEPS = 50_000
 
 
 def check_row_count(count: int) -> None:
@@ -62,10 +64,28 @@ def too_much_event_text() -> UnreadableDocument:
 class Allowance:
     """Bounds work that the document's size does not, because a short reference or rule can stand for a lot."""
 
-    def __init__(self, amount: int, excess: UnreadableDocument) -> None:
+    def __init__(self, amount: int, excess: Exception) -> None:
         self._left, self._excess = amount, excess
 
     def spend(self, amount: int) -> None:
         self._left -= amount
         if self._left < 0:
             raise self._excess
+
+    def share(self, amount: int) -> "Allowance":
+        """For one part of the work, which raises `ShareSpent` rather than take more than this."""
+        return _Share(amount, self)
+
+
+class ShareSpent(Exception):
+    pass
+
+
+class _Share(Allowance):
+    def __init__(self, amount: int, whole: Allowance) -> None:
+        super().__init__(amount, ShareSpent())
+        self._whole = whole
+
+    def spend(self, amount: int) -> None:
+        super().spend(amount)
+        self._whole.spend(amount)

@@ -33,7 +33,7 @@ class Document:
     page: Page | None = None
     # For rows that come as finished records: the parts that are their fields when nothing is marked, with their types.
     fields: dict[str, str] = field(default_factory=dict)
-    # From this moment the same bytes would give other rows, as those of a calendar with an endless series do.
+    # From this moment the same bytes may give further rows, as those of a calendar with an endless series do.
     valid_until: datetime | None = None
 
 

@@ -1,12 +1,13 @@
 """The parts of a schema.org event, job posting or product."""
 
 import re
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, tzinfo
 from decimal import Decimal
 
 from crawlers.documents.json_ld import Graph, Node
 from crawlers.documents.parts import listed
-from crawlers.documents.records import moment_parts
+from crawlers.documents.records import moment_parts, offset_zone
 
 _ISO_MOMENT = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?[\d.]*+ ?(Z|[+-][\d:]++|UTC)?)?")
 _DECIMAL = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
@@ -28,6 +29,14 @@ def event_parts(graph: Graph, event: Node) -> dict[str, str]:
         "status": _terms(graph, event, "eventStatus").removeprefix("event "),
         "availability": _terms(graph, event, "offers", "availability"),
     }
+
+
+def previous_date(graph: Graph, event: Node) -> str | None:
+    """The day that a rescheduled event was on. Of several, the last that is listed."""
+    for written in reversed(graph.strings(event, "previousStartDate")):
+        with suppress(ValueError):
+            return date.fromisoformat(_when(written.strip())["date"]).isoformat()
+    return None
 
 
 def job_parts(graph: Graph, job: Node) -> dict[str, str]:
@@ -78,12 +87,15 @@ def _when(written: str, prefix: str = "") -> dict[str, str]:
         try:
             moment = date(year, month, day)
             if match[4]:
-                zone = "Z" if match[7] in ("Z", "UTC") else ""
-                moment = datetime.fromisoformat(f"{moment}T{hour:02}:{minute:02}:{second:02}{zone}")
+                moment = datetime.combine(moment, time(hour, minute, second), _zone(match[7] or ""))
         except ValueError:
             return {f"{prefix}date": written}
         return moment_parts(moment, prefix)
     return {f"{prefix}date": written}
+
+
+def _zone(written: str) -> tzinfo | None:
+    return UTC if written in ("Z", "UTC") else offset_zone(written)
 
 
 def _address(graph: Graph, node: Node, key: str) -> str:

@@ -8,7 +8,7 @@ from crawlers.documents.links import absolute
 from crawlers.documents.model import Row
 from crawlers.documents.page import Page
 from crawlers.documents.records import in_field_order
-from crawlers.documents.schema_parts import event_parts, job_parts, product_parts, short_name
+from crawlers.documents.schema_parts import event_parts, job_parts, previous_date, product_parts, short_name
 
 PartReader = Callable[[Graph, Node], dict[str, str]]
 
@@ -86,6 +86,7 @@ def _row(graph: Graph, node: Node, read_parts: PartReader, base: str) -> Row | N
         link=_first_address(graph, node, base, ("url",), ("offers", "url")),
         guid=_guid(graph, node),
         image=_first_address(graph, node, base, ("image",), ("image", "url"), ("image", "contentUrl")),
+        previous_date=previous_date(graph, node),
     )
 
 

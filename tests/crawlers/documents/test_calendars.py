@@ -1,28 +1,10 @@
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from dateutil.rrule import rrulestr
 
 from crawlers.documents import UnreadableDocument, limits, read
-from tests.crawlers.documents.samples import URL
-
-NOW = datetime(2027, 3, 1, tzinfo=UTC)
-WEEKLY = "UID:q SUMMARY:Quiz DTSTART;TZID=Europe/Amsterdam:20270319T200000 RRULE:FREQ=WEEKLY"
-
-
-def calendar(*events: str, head: str = "") -> bytes:
-    """A space ends a line, and a tilde stands for a space."""
-    body = " ".join(f"BEGIN:VEVENT {event} END:VEVENT" for event in events)
-    return "\r\n".join(f"BEGIN:VCALENDAR {head} {body} END:VCALENDAR".split()).replace("~", " ").encode()
-
-
-def rows_in(*events, head="", now=NOW):
-    return read(calendar(*events, head=head), URL, fetched_at=now).rows
-
-
-def moments(*events, head=""):
-    names = ("date", "time", "end date", "end time")
-    return [" ".join(filter(None, map(row.parts.get, names))) for row in rows_in(*events, head=head)]
+from tests.support.calendars import NOW, URL, WEEKLY, calendar, moments, rows_in
 
 
 def test_an_event_gives_a_row_with_typed_fields():
@@ -51,15 +33,19 @@ def test_a_fold_may_split_a_character():
     ("event", "head", "expected"),
     [
         ("DTSTART:20270304T233000Z", "", "2027-03-04 23:30Z"),
-        ("DTSTART:20270304T233000Z", "X-WR-TIMEZONE:Europe/Paris", "2027-03-05 00:30"),
-        ("DTSTART;TZID=Asia/Tokyo:20270304T090000", "X-WR-TIMEZONE:Europe/Paris", "2027-03-04 09:00"),
+        ("DTSTART:20270304T233000Z", "X-WR-TIMEZONE:Europe/Paris", "2027-03-05 00:30 UTC+01:00"),
+        ("DTSTART;TZID=Asia/Tokyo:20270304T090000", "X-WR-TIMEZONE:Europe/Paris", "2027-03-04 09:00 UTC+09:00"),
         ("DTSTART;TZID=../Nowhere:20270304T090000 DURATION:PT1H", "", "2027-03-04 09:00 2027-03-04 10:00"),
         (
             "DTSTART;TZID=Tokyo~Standard~Time:20270304T090000 DTEND:20270304T010000Z",
             "",
-            "2027-03-04 09:00 2027-03-04 10:00",
+            "2027-03-04 09:00 UTC+09:00 2027-03-04 10:00 UTC+09:00",
         ),
-        ("DTSTART;TZID=Europe/Paris:20270327T230000 DURATION:PT5H", "", "2027-03-27 23:00 2027-03-28 05:00"),
+        (
+            "DTSTART;TZID=Europe/Paris:20270327T230000 DURATION:PT5H",
+            "",
+            "2027-03-27 23:00 UTC+01:00 2027-03-28 05:00 UTC+02:00",
+        ),
         ("DTSTART;VALUE=DATE:20270304 DTEND;VALUE=DATE:20270305", "", "2027-03-04"),
         ("DTSTART;VALUE=DATE:20270304 DTEND;VALUE=DATE:20270307", "", "2027-03-04 2027-03-06"),
     ],
@@ -70,14 +56,17 @@ def test_times_are_those_on_the_clock_at_the_event(event, head, expected):
 
 def test_a_series_keeps_its_time_when_the_clocks_change_and_honours_added_and_excluded_dates():
     event = f"{WEEKLY};UNTIL=20270409T180000Z EXDATE:20270402T180000Z RDATE;VALUE=DATE:20270501"
-    assert moments(event) == [f"2027-{day} 20:00" for day in ("03-19", "03-26", "04-09", "05-01")]
+    assert moments(event) == [
+        *("2027-03-19 20:00 UTC+01:00", "2027-03-26 20:00 UTC+01:00"),
+        *("2027-04-09 20:00 UTC+02:00", "2027-05-01 20:00 UTC+02:00"),
+    ]
 
 
 def test_a_moved_occurrence_replaces_the_original_and_keeps_its_guid():
     moved = "UID:q SUMMARY:Final RECURRENCE-ID:20270326T190000Z DTSTART;TZID=Europe/Amsterdam:20270327T210000"
     before, after = rows_in(f"{WEEKLY};COUNT=2"), rows_in(moved, f"{WEEKLY};COUNT=2")
     assert [row.guid for row in after] == [row.guid for row in before]
-    assert after[1].parts == {"title": "Final", "date": "2027-03-27", "time": "21:00"}
+    assert after[1].parts == {"title": "Final", "date": "2027-03-27", "time": "21:00 UTC+01:00"}
 
 
 def test_each_occurrence_has_a_guid_of_its_own_that_outlasts_the_window():
@@ -115,17 +104,16 @@ def test_a_rule_that_never_matches_gives_only_the_start(rule):
     assert moments(f"DTSTART:20270304T090000 RRULE:FREQ={rule}") == ["2027-03-04 09:00"]
 
 
-@pytest.mark.parametrize("rule", ["SECONDLY", "MINUTELY", "HOURLY;COUNT=999999999"])
-def test_a_hostile_rule_is_refused(rule, monkeypatch):
+def test_rules_that_together_take_too_many_steps_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_RECURRENCE_STEPS", 20_000)
     with pytest.raises(UnreadableDocument, match="past a limit"):
-        rows_in(f"DTSTART:19000101T090000 RRULE:FREQ={rule}")
+        rows_in(*["DTSTART:20270101T090000 RRULE:FREQ=HOURLY;BYSETPOS=2"] * 3)
 
 
-@pytest.mark.parametrize("dates", ["DTSTART:soon", "DTSTART:20270230", "DTSTART:20270304 RRULE:FREQ=OFTEN"])
-def test_dates_that_cannot_be_read_are_an_error_that_names_the_event(dates):
-    with pytest.raises(UnreadableDocument, match="Quiz"):
-        rows_in(f"SUMMARY:Quiz {dates}")
+def test_an_old_series_costs_no_more_steps_than_a_new_one(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RECURRENCE_STEPS", 1_000)
+    assert len(rows_in("DTSTART:19000101T090000 RRULE:FREQ=DAILY")) == 31 + 1 + 366
+    assert moments("DTSTART:16040229 RRULE:FREQ=YEARLY") == ["2028-02-29"]
 
 
 def test_a_calendar_that_is_cut_off_anywhere_is_an_error():

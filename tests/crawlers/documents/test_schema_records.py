@@ -41,7 +41,7 @@ def test_an_event_gives_typed_fields_in_order():
         "eventStatus": "https://schema.org/EventMovedOnline",
     }
     assert list(values(concert).items()) == [
-        *{"title": "Brass & Reeds", "date": "2027-03-04", "time": "20:30", "location": "Mill"}.items(),
+        *{"title": "Brass & Reeds", "date": "2027-03-04", "time": "20:30-05:00", "location": "Mill"}.items(),
         *{"end date": "2027-03-05", "end time": "04:00Z", "address": "1 Quay, US", "price": "9.50 USD/20 USD"}.items(),
         *{"performer": "Brass, Reeds", "status": "moved online", "description": "Standing"}.items(),
     ]
@@ -120,3 +120,12 @@ def test_references_that_multiply_a_text_give_a_page_without_records(monkeypatch
     events = [event(str(number), location={"@id": "a"}) for number in range(100)]
     document = document_of({"@id": "a", "name": "x" * 1000}, events)
     assert (document.rows, document.page.text) == ([], "Agenda")
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [("2027-03-04T20:30-05:00", "2027-03-04"), (["2027-01-02", "2027-2-3"], "2027-02-03"), ("spring", None)],
+)
+def test_a_rescheduled_event_tells_its_previous_date(written, expected):
+    (row,) = document_of(event("Quiz", startDate="2027-05-01", previousStartDate=written)).rows
+    assert row.previous_date == expected

@@ -1,0 +1,24 @@
+"""Small calendars, and what is read from them."""
+
+from datetime import UTC, datetime
+
+from crawlers.documents import read
+
+URL = "https://example.org/agenda/feed"
+NOW = datetime(2027, 3, 1, tzinfo=UTC)
+WEEKLY = "UID:q SUMMARY:Quiz DTSTART;TZID=Europe/Amsterdam:20270319T200000 RRULE:FREQ=WEEKLY"
+
+
+def calendar(*events: str, head: str = "") -> bytes:
+    """A space ends a line, and a tilde stands for a space."""
+    body = " ".join(f"BEGIN:VEVENT {event} END:VEVENT" for event in events)
+    return "\r\n".join(f"BEGIN:VCALENDAR {head} {body} END:VCALENDAR".split()).replace("~", " ").encode()
+
+
+def rows_in(*events, head="", now=NOW):
+    return read(calendar(*events, head=head), URL, fetched_at=now).rows
+
+
+def moments(*events, head=""):
+    names = ("date", "time", "end date", "end time")
+    return [" ".join(filter(None, map(row.parts.get, names))) for row in rows_in(*events, head=head)]
