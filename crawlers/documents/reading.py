@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 from w3lib.encoding import html_to_unicode
 
+from crawlers.documents.decoding import decode_feed, decode_markup
 from crawlers.documents.json_feed import read_json_feed
 from crawlers.documents.kinds import Kind, kind_and_start
 from crawlers.documents.model import Document
@@ -19,18 +20,18 @@ def read(data: bytes, url: str, content_type: str | None = None, fetched_at: dat
     `url` is the address after redirects, against which links are resolved. Of `content_type`, only the charset counts.
     """
     fetched_at = fetched_at or datetime.now(UTC)
-    _, text = html_to_unicode(content_type, data)
-    kind, start = kind_and_start(text)
-    match kind:
-        case Kind.XML_FEED:
-            return read_xml_feed(parse_feed(text, start), url, fetched_at)
-        case Kind.JSON_FEED:
-            return read_json_feed(text, start, url, fetched_at)
-        case Kind.CALENDAR:
-            from crawlers.documents.calendar_events import read_calendar  # Its libraries are slow to load.
+    markup = decode_markup(data, content_type)
+    kind, start = kind_and_start(markup)
+    if kind is Kind.PAGE:
+        _, text = html_to_unicode(content_type, data)
+        return read_page(text, url, fetched_at)
+    if kind is Kind.CALENDAR:
+        from crawlers.documents.calendar_events import read_calendar  # Its libraries are slow to load.
 
-            # A fold may split a character, so the lines are joined before they are decoded.
-            _, text = html_to_unicode(content_type, _FOLD.sub(b"", data))
-            return read_calendar(text, url, fetched_at)
-        case Kind.PAGE:
-            return read_page(text, url, fetched_at)
+        # A fold may split a character, so the lines are joined before they are decoded.
+        return read_calendar(decode_feed(_FOLD.sub(b"", data), content_type), url, fetched_at)
+    text = decode_feed(data, content_type, prolog=markup[:start])
+    _, start = kind_and_start(text)
+    if kind is Kind.JSON_FEED:
+        return read_json_feed(text, start, url, fetched_at)
+    return read_xml_feed(parse_feed(text, start), url, fetched_at)
