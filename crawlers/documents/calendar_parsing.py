@@ -34,7 +34,8 @@ def parse_calendars(text: str) -> list[Component]:
         raise limits.too_many_events()
     if max(text.count("\r"), text.count("\n")) > limits.MAX_CALENDAR_LINES:
         raise limits.calendar_past_limit(f"more than {limits.MAX_CALENDAR_LINES:,} lines")
-    lines = [Contentline(line) for line in _USED_LINE.findall(_FOLD.sub("", text))]
+    used_lines = _USED_LINE.findall(_FOLD.sub("", text))
+    lines = [Contentline(line) for line in used_lines]  # type: ignore[no-untyped-call]
     return _Parser(lines).parse()
 
 

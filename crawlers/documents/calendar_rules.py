@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import chain, islice
-from typing import Any
 
 from dateutil.relativedelta import relativedelta  # type: ignore[import-untyped]
 from dateutil.rrule import rrulestr  # type: ignore[import-untyped]
@@ -109,7 +108,7 @@ class _PeriodCounter:
     that never comes, such as 30 February, before the year 9999.
     """
 
-    def __init__(self, positions: Any, periods: int, pay: Callable[[], None]) -> None:
+    def __init__(self, positions: tuple[int, ...] | None, periods: int, pay: Callable[[], None]) -> None:
         self._positions, self._periods_left, self._pay = positions, periods, pay
 
     def __bool__(self) -> bool:
@@ -120,4 +119,4 @@ class _PeriodCounter:
         return bool(self._positions)
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._positions)
+        return iter(self._positions or ())

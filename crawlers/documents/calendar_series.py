@@ -172,7 +172,7 @@ class Series:
 def _after(start: date, duration_text: str) -> date:
     """Days count on the clock. Hours are exact, also when the clocks change."""
     duration_text = duration_text.strip().upper()
-    duration: timedelta = icalendar.vDuration.from_ical(duration_text)
+    duration: timedelta = icalendar.vDuration.from_ical(duration_text)  # type: ignore[no-untyped-call]
     if not isinstance(start, datetime) or zone_of(start) is None:
         return start + duration
     days = timedelta(days=duration.days if "D" in duration_text or "W" in duration_text else 0)
@@ -198,7 +198,9 @@ class _LibraryOccurrence(recurring_ical_events.Occurrence):
     def __init__(self, adapter: _Adapter, start: Any, end: Any) -> None:
         super().__init__(adapter, start, end)
         self.adapter = adapter
-        self.clock_start, self.clock_end = on_clock_of(self.start, self.start), on_clock_of(self.end, self.end)
+        assert isinstance(self.start, datetime)
+        assert isinstance(self.end, datetime)
+        self.clock_start, self.clock_end = self.start, self.end
 
 
 class _LibrarySeries(recurring_ical_events.Series):

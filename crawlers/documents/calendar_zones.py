@@ -77,8 +77,8 @@ class Zones:
         """The clock changes of one STANDARD or DAYLIGHT part."""
         if observance.name not in ("STANDARD", "DAYLIGHT"):
             return []
-        after = vUTCOffset.from_ical(first_value(observance, "TZOFFSETTO"))
-        before = vUTCOffset.from_ical(first_value(observance, "TZOFFSETFROM") or first_value(observance, "TZOFFSETTO"))
+        after = _offset(observance, "TZOFFSETTO")
+        before = _offset(observance, "TZOFFSETFROM") if "TZOFFSETFROM" in observance else after
         written = [first_value(observance, "DTSTART") or "19700101", *properties(observance, "RDATE")]
         onsets = [datetime.fromisoformat(text).replace(tzinfo=None) for each in written for text in each.split(",")]
         start = onsets[0]
@@ -105,6 +105,11 @@ def on_clock_of(start: date, moment: date) -> datetime:
 def from_clock_of(start: date, clock_time: datetime) -> date:
     """The reverse of `on_clock_of`."""
     return clock_time.replace(tzinfo=start.tzinfo) if isinstance(start, datetime) else clock_time.date()
+
+
+def _offset(observance: Component, name: str) -> timedelta:
+    offset: timedelta = vUTCOffset.from_ical(first_value(observance, name))  # type: ignore[no-untyped-call]
+    return offset
 
 
 def _standard_zone(name: str) -> tzinfo | None:
