@@ -20,6 +20,11 @@ class Row:
     doubt: str = ""
     # The day, as `2027-01-16`, that the source says this event was on before it was rescheduled.
     previous_date: str | None = None
+    # The page's headings above the row that state a year, nearest first. They are no part of its identity.
+    headings: tuple[str, ...] = ()
+    # By part: the offset from UTC, as `-05:00`, that the source gives for the time in it. It stands beside the text, so
+    # that it is no part of the row's identity, and holds for whatever is marked there.
+    offsets: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
