@@ -14,6 +14,7 @@ from crawlers.documents.calendar_zones import Zones, from_clock_of, on_clock_of
 from crawlers.documents.html_text import guessed_text
 from crawlers.documents.links import absolute
 from crawlers.documents.model import Document, Row
+from crawlers.documents.offsets import offsets_of
 from crawlers.documents.parts import listed
 from crawlers.documents.records import fields_of, in_field_order, moment_parts
 from crawlers.documents.text import plain_line, plain_lines
@@ -135,7 +136,8 @@ class _Reader:
         guid = row.guid
         if guid and occurrence.original_start:
             guid = f"{guid}/{occurrence.original_start.isoformat()}"
-        return Row(parts, link=row.link, guid=guid, image=row.image, doubt=row.doubt)
+        offsets = offsets_of(occurrence.start, occurrence.end if "end time" in parts else None)
+        return Row(parts, link=row.link, guid=guid, image=row.image, doubt=row.doubt, offsets=offsets)
 
     def _unread_row(self, event: Event, cause: str, original: datetime | None = None) -> Row:
         """It waits for a person, with its start if that can be read, and its dates as the calendar has them."""

@@ -13,7 +13,7 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 from crawlers.documents import limits
 from crawlers.documents.calendar_parsing import first_value, properties
 from crawlers.documents.calendar_rules import Rule
-from crawlers.documents.records import offset_zone
+from crawlers.documents.offsets import offset_zone
 
 # The years, before and after the fetch, in which the rules of a calendar's own zone are followed.
 _ZONE_SPAN = timedelta(days=30 * 365)

@@ -1,13 +1,13 @@
 """The parts of a schema.org event, job posting or product."""
 
 import re
-from contextlib import suppress
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
 
 from crawlers.documents.json_ld import Graph, Node
+from crawlers.documents.offsets import offset_zone, offsets_of
 from crawlers.documents.parts import listed
-from crawlers.documents.records import moment_parts, offset_zone
+from crawlers.documents.records import moment_parts
 
 _ISO_MOMENT = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?[\d.]*+ ?(Z|[+-][\d:]++|UTC)?)?")
 _DECIMAL = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
@@ -31,11 +31,15 @@ def event_parts(graph: Graph, event: Node) -> dict[str, str]:
     }
 
 
+def event_offsets(graph: Graph, event: Node) -> dict[str, str]:
+    return offsets_of(_moment(graph.text(event, "startDate")), _moment(graph.text(event, "endDate")))
+
+
 def previous_date(graph: Graph, event: Node) -> str | None:
     """The day that a rescheduled event was on. Of several, the last that is listed."""
     for written in reversed(graph.strings(event, "previousStartDate")):
-        with suppress(ValueError):
-            return date.fromisoformat(_when(written.strip())["date"]).isoformat()
+        if moment := _moment(written.strip()):
+            return moment_parts(moment)["date"]
     return None
 
 
@@ -82,16 +86,21 @@ def _terms(graph: Graph, node: Node, *path: str) -> str:
 
 def _when(written: str, prefix: str = "") -> dict[str, str]:
     """A date in another form than ISO 8601 stays as written, for the date grammar to read."""
-    if match := _ISO_MOMENT.fullmatch(written):
-        year, month, day, hour, minute, second = (int(number or 0) for number in match.groups()[:6])
-        try:
-            moment = date(year, month, day)
-            if match[4]:
-                moment = datetime.combine(moment, time(hour, minute, second), _zone(match[7] or ""))
-        except ValueError:
-            return {f"{prefix}date": written}
-        return moment_parts(moment, prefix)
-    return {f"{prefix}date": written}
+    moment = _moment(written)
+    return moment_parts(moment, prefix) if moment else {f"{prefix}date": written}
+
+
+def _moment(written: str) -> date | None:
+    match = _ISO_MOMENT.fullmatch(written)
+    if match is None:
+        return None
+    year, month, day, hour, minute, second = (int(number or 0) for number in match.groups()[:6])
+    try:
+        if match[4] is None:
+            return date(year, month, day)
+        return datetime(year, month, day, hour, minute, second, tzinfo=_zone(match[7] or ""))
+    except ValueError:
+        return None
 
 
 def _zone(written: str) -> tzinfo | None:

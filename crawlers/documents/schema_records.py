@@ -8,7 +8,14 @@ from crawlers.documents.links import absolute
 from crawlers.documents.model import Row
 from crawlers.documents.page import Page
 from crawlers.documents.records import in_field_order
-from crawlers.documents.schema_parts import event_parts, job_parts, previous_date, product_parts, short_name
+from crawlers.documents.schema_parts import (
+    event_offsets,
+    event_parts,
+    job_parts,
+    previous_date,
+    product_parts,
+    short_name,
+)
 
 PartReader = Callable[[Graph, Node], dict[str, str]]
 
@@ -87,6 +94,7 @@ def _row(graph: Graph, node: Node, read_parts: PartReader, base: str) -> Row | N
         guid=_guid(graph, node),
         image=_first_address(graph, node, base, ("image",), ("image", "url"), ("image", "contentUrl")),
         previous_date=previous_date(graph, node),
+        offsets=event_offsets(graph, node),
     )
 
 

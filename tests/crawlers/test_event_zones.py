@@ -8,7 +8,7 @@ import pytest
 
 import crawlers
 from crawlers.exports import FORMATS, export_of
-from tests.support.calendars import NOW, URL, calendar, rows_in
+from tests.support.calendars import NOW, URL, calendar, rows_in, when
 from tests.support.exports import events
 
 
@@ -83,17 +83,17 @@ def test_a_defined_zone_agrees_with_the_standard_one_around_its_changes():
     nights = (datetime(2027, 3, 14, 5, tzinfo=UTC), datetime(2027, 11, 7, 4, tzinfo=UTC))
     moments = [night + timedelta(minutes=30 * step) for night in nights for step in range(8)]
     data = [f"DTSTART:{moment:%Y%m%dT%H%M%SZ}" for moment in moments]
-    times = [row.parts["time"].replace(" UTC", "") for row in rows_in(*data, head=f"X-WR-TIMEZONE:Hall {zone('Hall')}")]
+    times = [when(row)[11:] for row in rows_in(*data, head=f"X-WR-TIMEZONE:Hall {zone('Hall')}")]
     local = [moment.astimezone(ZoneInfo("America/New_York")).isoformat(timespec="minutes") for moment in moments]
     assert times == [text[11:] for text in sorted(local)]
 
 
 def test_two_calendars_may_mean_different_zones_by_one_name():
     event = "DTSTART;TZID=Local:20270304T200000"
-    times = [rows_in(event, head=zone("Local", winter))[0].parts["time"] for winter in ("-0500", "+0100")]
-    assert times == ["20:00 UTC-05:00", "20:00 UTC+01:00"]
+    times = [rows_in(event, head=zone("Local", winter))[0].offsets["time"] for winter in ("-0500", "+0100")]
+    assert times == ["-05:00", "+01:00"]
 
 
 def test_a_zone_whose_rules_cannot_be_followed_leaves_the_time_without_an_offset():
     (row,) = rows_in("DTSTART;TZID=Odd:20270304T200000", head=zone("Odd", rule="FREQ=SECONDLY"))
-    assert row.parts["time"] == "20:00"
+    assert when(row) == "2027-03-04 20:00"

@@ -19,6 +19,11 @@ def rows_in(*events, head="", now=NOW):
     return read(calendar(*events, head=head), URL, fetched_at=now).rows
 
 
+def when(row):
+    """Its dates and times, each time with its offset."""
+    names = [name for name in ("date", "time", "end date", "end time") if name in row.parts]
+    return " ".join(row.parts[name].removesuffix("Z") + row.offsets.get(name, "") for name in names)
+
+
 def moments(*events, head=""):
-    names = ("date", "time", "end date", "end time")
-    return [" ".join(filter(None, map(row.parts.get, names))) for row in rows_in(*events, head=head)]
+    return [when(row) for row in rows_in(*events, head=head)]

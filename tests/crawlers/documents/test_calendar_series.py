@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from crawlers.documents import read
-from tests.support.calendars import NOW, URL, WEEKLY, calendar, moments, rows_in
+from tests.support.calendars import NOW, URL, WEEKLY, calendar, moments, rows_in, when
 
 FLOATING = "UID:q SUMMARY:Quiz DTSTART:20270305T200000"
 SOUND = "UID:s SUMMARY:Sound DTSTART:20270401T100000"
@@ -35,10 +35,10 @@ def test_a_change_to_this_and_future_occurrences_moves_and_renames_them_but_keep
     single = "UID:q SUMMARY:Final RECURRENCE-ID:20270416T180000Z DTSTART:20270418T120000Z"
     rows = rows_in(single, change, series)
     assert [row.guid for row in rows] == [row.guid for row in rows_in(series)]
-    assert [" ".join(row.parts.values()) for row in rows] == [
-        "Quiz 2027-03-19 20:00 UTC+01:00",
-        "Big quiz 2027-03-27 21:00 UTC+01:00 2027-03-27 22:00 UTC+01:00",
-        "Big quiz 2027-04-03 21:00 UTC+02:00 2027-04-03 22:00 UTC+02:00",
+    assert [f"{row.parts['title']} {when(row)}" for row in rows] == [
+        "Quiz 2027-03-19 20:00+01:00",
+        "Big quiz 2027-03-27 21:00+01:00 2027-03-27 22:00+01:00",
+        "Big quiz 2027-04-03 21:00+02:00 2027-04-03 22:00+02:00",
         "Final 2027-04-18 12:00Z",
     ]
 
@@ -59,7 +59,7 @@ def test_an_added_date_lasts_for_its_own_period():
 
 def test_an_excluded_time_is_not_mistaken_for_the_same_time_in_utc():
     event = f"{WEEKLY};BYHOUR=20,21,22;COUNT=3 EXDATE;TZID=Europe/Amsterdam:20270319T210000"
-    assert [row.parts["time"][:5] for row in rows_in(event)] == ["20:00", "22:00"]
+    assert [row.parts["time"] for row in rows_in(event)] == ["20:00", "22:00"]
 
 
 @pytest.mark.parametrize(

@@ -33,18 +33,18 @@ def test_a_fold_may_split_a_character():
     ("event", "head", "expected"),
     [
         ("DTSTART:20270304T233000Z", "", "2027-03-04 23:30Z"),
-        ("DTSTART:20270304T233000Z", "X-WR-TIMEZONE:Europe/Paris", "2027-03-05 00:30 UTC+01:00"),
-        ("DTSTART;TZID=Asia/Tokyo:20270304T090000", "X-WR-TIMEZONE:Europe/Paris", "2027-03-04 09:00 UTC+09:00"),
+        ("DTSTART:20270304T233000Z", "X-WR-TIMEZONE:Europe/Paris", "2027-03-05 00:30+01:00"),
+        ("DTSTART;TZID=Asia/Tokyo:20270304T090000", "X-WR-TIMEZONE:Europe/Paris", "2027-03-04 09:00+09:00"),
         ("DTSTART;TZID=../Nowhere:20270304T090000 DURATION:PT1H", "", "2027-03-04 09:00 2027-03-04 10:00"),
         (
             "DTSTART;TZID=Tokyo~Standard~Time:20270304T090000 DTEND:20270304T010000Z",
             "",
-            "2027-03-04 09:00 UTC+09:00 2027-03-04 10:00 UTC+09:00",
+            "2027-03-04 09:00+09:00 2027-03-04 10:00+09:00",
         ),
         (
             "DTSTART;TZID=Europe/Paris:20270327T230000 DURATION:PT5H",
             "",
-            "2027-03-27 23:00 UTC+01:00 2027-03-28 05:00 UTC+02:00",
+            "2027-03-27 23:00+01:00 2027-03-28 05:00+02:00",
         ),
         ("DTSTART;VALUE=DATE:20270304 DTEND;VALUE=DATE:20270305", "", "2027-03-04"),
         ("DTSTART;VALUE=DATE:20270304 DTEND;VALUE=DATE:20270307", "", "2027-03-04 2027-03-06"),
@@ -57,8 +57,8 @@ def test_times_are_those_on_the_clock_at_the_event(event, head, expected):
 def test_a_series_keeps_its_time_when_the_clocks_change_and_honours_added_and_excluded_dates():
     event = f"{WEEKLY};UNTIL=20270409T180000Z EXDATE:20270402T180000Z RDATE;VALUE=DATE:20270501"
     assert moments(event) == [
-        *("2027-03-19 20:00 UTC+01:00", "2027-03-26 20:00 UTC+01:00"),
-        *("2027-04-09 20:00 UTC+02:00", "2027-05-01 20:00 UTC+02:00"),
+        *("2027-03-19 20:00+01:00", "2027-03-26 20:00+01:00"),
+        *("2027-04-09 20:00+02:00", "2027-05-01 20:00+02:00"),
     ]
 
 
@@ -66,7 +66,7 @@ def test_a_moved_occurrence_replaces_the_original_and_keeps_its_guid():
     moved = "UID:q SUMMARY:Final RECURRENCE-ID:20270326T190000Z DTSTART;TZID=Europe/Amsterdam:20270327T210000"
     before, after = rows_in(f"{WEEKLY};COUNT=2"), rows_in(moved, f"{WEEKLY};COUNT=2")
     assert [row.guid for row in after] == [row.guid for row in before]
-    assert after[1].parts == {"title": "Final", "date": "2027-03-27", "time": "21:00 UTC+01:00"}
+    assert after[1].parts == {"title": "Final", "date": "2027-03-27", "time": "21:00"}
 
 
 def test_each_occurrence_has_a_guid_of_its_own_that_outlasts_the_window():

@@ -41,7 +41,7 @@ def test_an_event_gives_typed_fields_in_order():
         "eventStatus": "https://schema.org/EventMovedOnline",
     }
     assert list(values(concert).items()) == [
-        *{"title": "Brass & Reeds", "date": "2027-03-04", "time": "20:30-05:00", "location": "Mill"}.items(),
+        *{"title": "Brass & Reeds", "date": "2027-03-04", "time": "20:30", "location": "Mill"}.items(),
         *{"end date": "2027-03-05", "end time": "04:00Z", "address": "1 Quay, US", "price": "9.50 USD/20 USD"}.items(),
         *{"performer": "Brass, Reeds", "status": "moved online", "description": "Standing"}.items(),
     ]
