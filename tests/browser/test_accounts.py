@@ -29,6 +29,8 @@ def test_a_person_is_invited_makes_a_token_and_loses_both_when_removed(new_page,
 
     admin.get_by_role("link", name="People").click()
     press(admin, "Remove night")
+    expect(admin.get_by_text("The API token")).to_be_visible()
+    press(admin, "Remove")
     expect(admin.get_by_text("night is removed.")).to_be_visible()
     guest.reload()
     expect(guest.get_by_role("heading", name="Sign in")).to_be_visible()

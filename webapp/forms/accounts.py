@@ -1,3 +1,4 @@
+import secrets
 from typing import Any
 
 from django import forms
@@ -6,7 +7,7 @@ from django.contrib.auth.models import User
 
 from webapp.forms.fields import as_invalid, zone_choices
 from webapp.models.accounts import MAX_LABEL_LENGTH
-from webapp.services.access import attempts
+from webapp.services.access import attempts, people
 
 PASSWORD_ADVICE = "At least 8 characters."
 
@@ -71,7 +72,13 @@ class PasswordForm(PasswordChangeForm):
         return password
 
 
-class InvitationForm(forms.Form):
+class OneTimeForm(forms.Form):
+    """Each showing has its own id, by which `views.resubmitting` knows a reload."""
+
+    form_id = forms.CharField(widget=forms.HiddenInput, required=False, max_length=64, initial=secrets.token_urlsafe)
+
+
+class InvitationForm(OneTimeForm):
     label = forms.CharField(
         label="Who is it for?",
         max_length=MAX_LABEL_LENGTH,
@@ -79,8 +86,16 @@ class InvitationForm(forms.Form):
     )
     makes_administrator = forms.BooleanField(label="As an administrator, who manages people and alerts", required=False)
 
+    def clean_label(self) -> str:
+        label: str = self.cleaned_data["label"]
+        if people.is_invited(label):
+            raise forms.ValidationError(
+                "There is an open invitation for them already. If its link is lost, revoke it and make a new one."
+            )
+        return label
 
-class TokenForm(forms.Form):
+
+class TokenForm(OneTimeForm):
     label = forms.CharField(label="Which program is it for?", max_length=MAX_LABEL_LENGTH)
 
     def __init__(self, owner: User, data: Any = None) -> None:
@@ -88,7 +103,6 @@ class TokenForm(forms.Form):
         self.owner = owner
 
     def clean_label(self) -> str:
-        """Also keeps a reload of the page that shows a new token from making another."""
         label: str = self.cleaned_data["label"]
         if self.owner.api_tokens.filter(label=label).exists():
             raise forms.ValidationError("You have a token of this name already. Revoke it, or choose another name.")

@@ -1,6 +1,6 @@
 """What is stored. docs/architecture.md has the picture."""
 
-from webapp.models import accounts, alerts, archives, edits, metrics, queue, search, sites, topics
+from webapp.models import accounts, alerts, archives, edits, metrics, queue, search, sharing, sites, topics
 from webapp.models.assets import Asset
 from webapp.models.captures import Capture, Content
 from webapp.models.crawlers import Crawler, Draft, Run, Tag, Version
@@ -28,6 +28,7 @@ __all__ = [
     "metrics",
     "queue",
     "search",
+    "sharing",
     "sites",
     "topics",
 ]

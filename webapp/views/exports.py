@@ -13,11 +13,13 @@ from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
 from crawlers.exports import FORMATS
+from crawlers.source_keys import SourceKeys
 from webapp.models import Crawler, Tag
-from webapp.models.crawlers import new_secret
 from webapp.models.topics import Topic
+from webapp.services.access import secret_addresses
 from webapp.services.archives.exporting import warc_of
 from webapp.services.publishing import definitions, exports
+from webapp.views.access import account_of
 
 WARC = "warc"
 
@@ -93,7 +95,8 @@ def share(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     if request.method == "POST":
         return _change_secret(request, crawler)
-    context = {"crawler": crawler, "tags": crawler.tags.order_by("name")}
+    context: dict[str, Any] = {"crawler": crawler, "tags": crawler.tags.order_by("name")}
+    context |= {"key_names": SourceKeys(crawler.url).names, "key_warning": definitions.key_warning(crawler)}
     return render(request, "crawlers/share.html", context | _offer(request, crawler, "download"))
 
 
@@ -113,13 +116,17 @@ def share_topic(request: HttpRequest, topic_id: int) -> HttpResponse:
 
 
 def _change_secret(request: HttpRequest, subject: exports.Subject) -> HttpResponse:
-    subject.secret = None if "revoke" in request.POST else new_secret()
-    subject.save(update_fields=["secret"])
+    if "revoke" in request.POST:
+        subject.secret = None
+        subject.save(update_fields=["secret"])
+    else:
+        secret_addresses.replace(subject, account_of(request))
     messages.success(request, "There are new addresses." if subject.secret else "The addresses no longer work.")
     return redirect(request.path)
 
 
 def _offer(request: HttpRequest, subject: exports.Subject, download_view: str) -> dict[str, Any]:
+    secret_addresses.note_holder(account_of(request), [subject])
     secret = subject.secret
     formats = [
         {

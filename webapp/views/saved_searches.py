@@ -9,18 +9,18 @@ from django.views.decorators.http import require_POST, require_safe
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.exports import FORMATS
 from webapp.forms.search import SavedSearchForm, SearchForm
-from webapp.models.crawlers import new_secret
 from webapp.models.search import SavedSearch
+from webapp.services.access import secret_addresses
 from webapp.services.search import feeds
+from webapp.views.access import account_of
 from webapp.views.exports import file_headers
 
 
 @require_safe
 def saved(request: HttpRequest) -> HttpResponse:
-    searches = [
-        (search, request.build_absolute_uri(reverse("search-feed", args=[search.secret])))
-        for search in SavedSearch.objects.order_by(Lower("name"))
-    ]
+    found = list(SavedSearch.objects.order_by(Lower("name")))
+    secret_addresses.note_holder(account_of(request), found)
+    searches = [(search, request.build_absolute_uri(reverse("search-feed", args=[search.secret]))) for search in found]
     return render(request, "search/saved.html", {"searches": searches, "most": feeds.MOST_ITEMS})
 
 
@@ -30,7 +30,8 @@ def save(request: HttpRequest) -> HttpResponse:
     initial = {"name": search.typed[:MAX_NAME_LENGTH]}
     form = SavedSearchForm(request.POST or None, initial=initial)
     if form.is_valid():
-        SavedSearch.objects.create(name=form.cleaned_data["name"], parameters=search.parameters)
+        made = SavedSearch.objects.create(name=form.cleaned_data["name"], parameters=search.parameters)
+        secret_addresses.note_holder(account_of(request), [made])
         messages.success(request, "Saved. Copy its address into a feed reader.")
         return redirect("saved-searches")
     return render(request, "search/save.html", {"form": form, "search": search})
@@ -43,8 +44,7 @@ def change(request: HttpRequest, search_id: int) -> HttpResponse:
         search.delete()
         messages.success(request, f"Removed “{search.name}”.")
     else:
-        search.secret = new_secret()
-        search.save(update_fields=["secret"])
+        secret_addresses.replace(search, account_of(request))
         messages.success(request, f"“{search.name}” has a new address.")
     return redirect("saved-searches")
 

@@ -1,6 +1,9 @@
 """The pages about the API, which need a sign-in like any other."""
 
+from contextlib import nullcontext
+
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,15 +14,23 @@ from webapp.forms.accounts import TokenForm
 from webapp.models.accounts import ApiToken
 from webapp.services.access import tokens
 from webapp.services.publishing import api_reference, openapi
+from webapp.views import resubmitting
 from webapp.views.access import account_of
 
 
 @never_cache
 def overview(request: HttpRequest) -> HttpResponse:
+    if resubmitting.is_repeat(request):
+        messages.info(request, "That token was made already. If it is lost, revoke it and make a new one.")
+        return redirect("api-tokens")
     owner = account_of(request)
     form, secret = TokenForm(owner, request.POST or None), None
-    if form.is_valid():
-        form, secret = TokenForm(owner), tokens.create(owner, form.cleaned_data["label"])
+    # Checked and made in one turn, since a double click sends the form twice at once.
+    with transaction.atomic() if form.is_bound else nullcontext():
+        if form.is_valid():
+            secret = tokens.create(owner, form.cleaned_data["label"])
+            resubmitting.note_used(request, form.cleaned_data["form_id"])
+            form = TokenForm(owner)
     listed = _tokens_in_reach(request).select_related("owner").order_by("-pk")
     return render(request, "settings/api.html", {"form": form, "secret": secret, "tokens": listed})
 

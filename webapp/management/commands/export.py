@@ -45,7 +45,10 @@ class Command(PlainCommand):
         elif format.lower() != DEFINITION:
             self._write_records(subject, format, exports.parse_cursor(since), output)
         elif tag is None and topic is None and since is None:
-            write_output([definitions.definition_json(crawlers.named(name))], output)
+            crawler = crawlers.named(name)
+            write_output([definitions.definition_json(crawler)], output)
+            if warning := definitions.key_warning(crawler):
+                self.stderr.write(warning, style_func=str)
         else:
             raise FieldmarkError("A definition describes one whole crawler, so leave out --tag, --topic and --since.")
 

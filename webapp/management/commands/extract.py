@@ -12,6 +12,7 @@ from crawlers.exports import export_of, format_named
 from crawlers.fetching import Fetched, Fetcher, Limits, MemoryHostBook, clean_address
 from crawlers.gathering import Gatherer, Sheet
 from crawlers.lessons import extractor_of, lesson_of
+from crawlers.source_keys import SourceKeys, public_address
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
 
 
@@ -27,6 +28,8 @@ class Command(PlainCommand):
         writer = format_named(format)
         with about(definition):
             defined = load_definition(definition)
+        for warning in defined.warnings:
+            self.stderr.write(f"{definition}: {warning}")
         if defined.scope:
             raise FieldmarkError("A site is crawled over time, so use `add` and `run` for it, not `extract`.")
         timezone = defined.timezone or "UTC"
@@ -53,6 +56,8 @@ class Command(PlainCommand):
         ]
         types = extractor.all_types | {name: "text" for name in fixed if name not in extractor.all_types}
         export = export_of(defined.name, document, records, types, timezone)
+        keys = SourceKeys(defined.url, address, document.url)
+        export = replace(export, source=public_address(export.source), records=map(keys.strip_record, export.records))
         write_output(writer.write(export), None)
 
 

@@ -1,6 +1,7 @@
 """Inviting and removing people, and who is an administrator."""
 
 import secrets
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -9,6 +10,8 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from webapp.models.accounts import Invitation, digest_of
+from webapp.services.access import secret_addresses
+from webapp.services.access.secret_addresses import SecretAddress
 
 INVITATION_LASTS = timedelta(days=7)
 
@@ -23,6 +26,10 @@ def invite(inviter: User, label: str, makes_administrator: bool) -> str:
         expires_at=now() + INVITATION_LASTS,
     )
     return secret
+
+
+def is_invited(label: str) -> bool:
+    return Invitation.objects.filter(label=label, expires_at__gt=now()).exists()
 
 
 def open_invitation(secret: str) -> Invitation | None:
@@ -40,10 +47,23 @@ def accept(invitation: Invitation, user: User) -> bool:
 
 
 @transaction.atomic
-def remove(person: User) -> None:
-    """Their tokens and invitations go too, and a session without its account is no sign-in."""
+def remove(
+    person: User, keep: Collection[str] = (), stop: Collection[str] = (), keep_older: bool = False
+) -> list[SecretAddress]:
+    """Also stops the secret addresses that they made or may have made, and returns all that were stopped.
+
+    `keep` has the ids of those to leave working, and `stop` of others that they have seen. Their tokens and
+    invitations go with the account, and a session without its account is no sign-in.
+    """
     _keep_an_administrator(person)
+    holdings = secret_addresses.held_by(person)
+    theirs = holdings.made if keep_older else holdings.made + holdings.possibly_made
+    stopped = [address for address in theirs if address.id not in keep]
+    stopped += [address for address in holdings.seen if address.id in stop]
+    for address in stopped:
+        secret_addresses.stop(address)
     person.delete()
+    return stopped
 
 
 @transaction.atomic

@@ -8,9 +8,12 @@ from datetime import timedelta
 
 from django.utils.text import Truncator
 
-from webapp.models import Crawler, Record, Run
+from crawlers.exports import ExportedRecord
+from webapp.models import Crawler, Run
 from webapp.models.alerts import Alert
 from webapp.services.keeping import disk
+from webapp.services.publishing.exported_records import RecordReader
+from webapp.services.publishing.source_keys import keys_of
 from webapp.wording import counted
 
 # Each kind's Apprise type and its words in the title of a digest, the most urgent first.
@@ -44,7 +47,7 @@ TEST = Message("records", "Test from Fieldmark", "Alerts about your crawlers wil
 def broken(crawler: Crawler) -> Message:
     state, cause = ("is down", crawler.error) if crawler.is_down else ("needs attention", crawler.alarm)
     advice = "Its records are kept. You will be told when it works again."
-    return Message("broken", f"{_name(crawler)} {state}", f"{_inert(cause, 500)}\n{advice}")
+    return Message("broken", f"{_name(crawler)} {state}", f"{_quoted(crawler, cause)}\n{advice}")
 
 
 def recovered(crawler: Crawler) -> Message:
@@ -52,16 +55,18 @@ def recovered(crawler: Crawler) -> Message:
 
 
 def repaired(crawler: Crawler, origin: str) -> Message:
-    verdict = f"It still needs a look. {_inert(crawler.alarm, 500)}" if crawler.alarm else "Nothing needs doing."
+    verdict = f"It still needs a look. {_quoted(crawler, crawler.alarm)}" if crawler.alarm else "Nothing needs doing."
     advice = f"{verdict} Its earlier marks are kept as a version that can be restored."
-    return Message("repaired", f"{_name(crawler)} has repaired itself", f"{_inert(origin, 500)}\n{advice}")
+    return Message("repaired", f"{_name(crawler)} has repaired itself", f"{_quoted(crawler, origin)}\n{advice}")
 
 
 def new_records(crawler: Crawler, run: Run) -> Message:
     during = (run.started_at, run.started_at + timedelta(seconds=run.seconds))
     # Of the records that the run wrote, the new ones have the highest ids.
     written = crawler.records.filter(updated_at__range=during, withdrawn=False).order_by("-pk")
-    lines = [f"• {_title(record)}" for record in written[: min(run.new, TITLES_SHOWN)]][::-1]
+    newest = list(written.values_list("pk", flat=True)[: min(run.new, TITLES_SHOWN)])
+    records = RecordReader(crawler, None).of_rows(newest)
+    lines = [f"• {_title(records[row])}" for row in sorted(records)]
     rest = [f"And {run.new - len(lines)} more."] if run.new > len(lines) else []
     title = f"{_name(crawler)} has {counted(run.new, 'new record')}"
     return Message("records", title, "\n".join(lines + rest))
@@ -82,9 +87,13 @@ def _name(crawler: Crawler) -> str:
     return f"“{_inert(crawler.name, 100)}”"
 
 
-def _title(record: Record) -> str:
-    text, _ = record.published
-    return _inert(text.get("title") or " – ".join(text.values()), 120)
+def _title(record: ExportedRecord) -> str:
+    return _inert(record.text.get("title") or " – ".join(record.text.values()), 120)
+
+
+def _quoted(crawler: Crawler, sentence: str) -> str:
+    """A sentence about a crawler, which may quote its source."""
+    return _inert(keys_of(crawler).strip_text(sentence), 500)
 
 
 def _inert(text: str, length: int) -> str:

@@ -29,7 +29,7 @@ def welcome(receiver: Receiver) -> None:
     """Saves a new receiver, which is told what is wrong now and nothing of the past."""
     _notice()
     receiver.save()
-    broken = Crawler.objects.filter(watch__is_broken=True).only("name", "failures", "error", "alarm")
+    broken = Crawler.objects.filter(watch__is_broken=True).defer("history", "order", "settled")
     messages = [alert_texts.broken(crawler) for crawler in broken if crawler.is_down or crawler.alarm]
     _queue([alert_texts.DISK_FULL] * Disk.get().was_full + messages, [receiver])
 
@@ -84,7 +84,7 @@ def _watch(crawler_id: int, is_broken: bool | None, run: int | None, version: in
 
 
 def _incidents(before: Watch, after: Watch) -> Iterator[Message]:
-    crawler = Crawler.objects.only("name", "failures", "error", "alarm", "announces_records").get(pk=after.pk)
+    crawler = Crawler.objects.defer("history", "order", "settled").get(pk=after.pk)
     versions = crawler.versions.filter(number__gt=before.version_number, number__lte=after.version_number)
     repairs = list(versions.filter(kind=Version.REPAIRED).order_by("number").values_list("origin", flat=True))
     yield from (alert_texts.repaired(crawler, origin) for origin in repairs)

@@ -1,24 +1,35 @@
 """The captures of a crawler, a tag or a topic, as WARC."""
 
 from collections.abc import Iterator
+from functools import cache
 from operator import itemgetter
 
 from django.db.models import Q, QuerySet
 
 from crawlers.archive.files import Archived, write_warc
 from crawlers.fetching import without_credentials
+from crawlers.source_keys import SourceKeys
 from webapp.batching import in_key_order
 from webapp.models import Capture, Crawler
 from webapp.models.topics import Topic
 from webapp.services.keeping import captures
 from webapp.services.publishing.exports import Subject
+from webapp.services.publishing.source_keys import keys_of
 
 PAGE = 1_000
 PAGE_BYTES = 4_000_000
 
 
 def warc_of(subject: Subject, is_gzipped: bool) -> Iterator[bytes]:
-    return write_warc(subject.name, map(_archived, _streamed(subject)), is_gzipped)
+    """The addresses lose their crawler's keys. The content stays as it was served, since it is the evidence."""
+    keys_by_crawler = cache(_keys_of_crawler)
+    archived = (_archived(capture, keys_by_crawler(capture.crawler_id)) for capture in _streamed(subject))
+    return write_warc(subject.name, archived, is_gzipped)
+
+
+def _keys_of_crawler(crawler_id: int | None) -> SourceKeys:
+    crawler = Crawler._base_manager.filter(pk=crawler_id or 0).first()
+    return keys_of(crawler) if crawler else SourceKeys()
 
 
 def _streamed(subject: Subject) -> Iterator[Capture]:
@@ -51,6 +62,7 @@ def _groups(sizes: list[tuple[int, int]]) -> Iterator[list[int]]:
     yield group
 
 
-def _archived(capture: Capture) -> Archived:
-    answer = (capture.content_type, capture.status, capture.location, capture.etag, capture.last_modified)
-    return Archived(without_credentials(capture.url), capture.fetched_at, captures.data_of(capture), *answer)
+def _archived(capture: Capture, keys: SourceKeys) -> Archived:
+    url, location = keys.strip_address(without_credentials(capture.url)), keys.strip_address(capture.location)
+    answer = (capture.content_type, capture.status, location, capture.etag, capture.last_modified)
+    return Archived(url, capture.fetched_at, captures.data_of(capture), *answer)

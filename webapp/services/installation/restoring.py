@@ -18,7 +18,7 @@ from webapp.services.installation import backups
 # Whoever is signed in stays so, and a session that has ended since the backup does not come back.
 KEPT_TABLES = ("django_session", "django_migrations")
 # When an installation goes back to a backup of its own, whoever has lost access since must not get it back.
-ACCESS_TABLES = ("auth_user", "webapp_invitation", "webapp_apitoken", "webapp_signinattempt")
+ACCESS_TABLES = ("auth_user", "webapp_invitation", "webapp_apitoken", "webapp_signinattempt", "webapp_addressholder")
 # Tables with a secret address, and what tells that a row is the same one.
 SECRET_HOLDERS = {
     "webapp_crawler": "created_at",

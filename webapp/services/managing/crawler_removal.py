@@ -12,6 +12,7 @@ from webapp.models.alerts import DiskUse
 from webapp.models.sites import SitePage
 from webapp.services.archives import claims
 from webapp.services.keeping import captures
+from webapp.services.managing.crawlers import delete_unused_tags
 from webapp.services.running import run_totals
 
 # SQLite has no queue of writers: those that wait look again every tenth of a second.
@@ -52,6 +53,7 @@ def _hide(crawler_ids: list[int]) -> None:
     )
     for model in (Crawler.tags.through, Draft, DiskUse):
         model.objects.filter(crawler__in=crawler_ids).delete()
+    delete_unused_tags()
 
 
 @transaction.atomic

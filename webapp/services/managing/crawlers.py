@@ -15,6 +15,7 @@ from crawlers.gathering import Sheet
 from crawlers.keeping import Keeping
 from crawlers.lessons import Lesson, extractor_of
 from crawlers.schedule import Schedule
+from crawlers.source_keys import SourceKeys
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
 from webapp.services.running import changes, details, runs
@@ -58,7 +59,7 @@ def free_name(wanted: str) -> str:
 
 def name_for(title: str, url: str) -> str:
     """A free name from a source's own title."""
-    printable = "".join(filter(str.isprintable, plain_line(title)))[:TITLE_LENGTH].strip()
+    printable = "".join(filter(str.isprintable, plain_line(SourceKeys(url).strip_text(title))))[:TITLE_LENGTH].strip()
     return free_name(printable or urlsplit(url).hostname or "source")
 
 
@@ -78,6 +79,7 @@ def change(crawler_id: int, settings: Settings) -> None:
     has_moved = settings.url != crawler.url
     is_retimed = (settings.schedule, settings.timezone) != (crawler.schedule, crawler.timezone)
     if has_moved:
+        crawler.former_addresses.get_or_create(url=crawler.url)
         Site.objects.filter(crawler=crawler).update(home="")
         # What was learned of the old address says nothing of the new, and a run under way must not be stored.
         crawler.etag = crawler.last_modified = crawler.digest = crawler.moved_to = crawler.lease = ""
@@ -114,9 +116,17 @@ def set_tags(crawler: Crawler, names: Iterable[str]) -> None:
     """Call it in a transaction."""
     tags = [Tag.objects.get_or_create(name=name)[0] for name in names]
     # Whoever follows a tag with a cursor has not seen this crawler's records yet.
-    if set(tags) - set(crawler.tags.all()):
+    before = set(crawler.tags.all())
+    if set(tags) - before:
         changes.mark_all_changed(crawler)
     crawler.tags.set(tags)
+    if before - set(tags):
+        delete_unused_tags()
+
+
+def delete_unused_tags() -> None:
+    """A tag ends with its last crawler. Its secret address would otherwise serve whichever gets the name next."""
+    Tag.objects.filter(crawlers=None).delete()
 
 
 def reschedule(crawler: Crawler) -> None:

@@ -4,7 +4,9 @@ from datetime import datetime
 from typing import Any
 
 from crawlers.exports.model import timestamp
+from crawlers.source_keys import SourceKeys, public_address
 from webapp.models import Crawler, Run, Workspace
+from webapp.services.publishing.source_keys import keys_of
 from webapp.services.running import runs
 
 USUAL_LIMIT = 100
@@ -12,7 +14,8 @@ MAX_LIMIT = 1000
 
 
 def page_of_crawlers(name: str | None, tag: str | None, after: int, limit: int) -> tuple[list[Any], int | None]:
-    found = Crawler.objects.filter(pk__gt=after).defer("history", "order").prefetch_related("tags").order_by("pk")
+    found = Crawler.objects.filter(pk__gt=after).defer("history", "order").order_by("pk")
+    found = found.prefetch_related("tags", "former_addresses")
     found = found.filter(name=name) if name else found
     found = found.filter(tags__name=tag) if tag else found
     page, zone = list(found[: limit + 1]), Workspace.get().timezone
@@ -27,7 +30,8 @@ def crawler_as_data(crawler: Crawler) -> dict[str, Any]:
 def page_of_runs(crawler: Crawler, after: int, limit: int) -> tuple[list[Any], int | None]:
     found = crawler.runs.filter(pk__lt=after) if after else crawler.runs.all()
     page = list(found.order_by("-pk")[: limit + 1])
-    return [_run_as_data(run) for run in page[:limit]], page[limit - 1].pk if page[limit:] else None
+    keys = keys_of(crawler)
+    return [_run_as_data(run, keys) for run in page[:limit]], page[limit - 1].pk if page[limit:] else None
 
 
 def _summary(crawler: Crawler, workspace_zone: str) -> dict[str, Any]:
@@ -35,9 +39,9 @@ def _summary(crawler: Crawler, workspace_zone: str) -> dict[str, Any]:
         "id": crawler.pk,
         "name": crawler.name,
         "kind": crawler.kind,
-        "url": crawler.source,
+        "url": public_address(crawler.url),
         "state": crawler.state,
-        "problem": crawler.error or crawler.alarm or None,
+        "problem": keys_of(crawler).strip_text(crawler.error or crawler.alarm) or None,
         "paused": crawler.paused,
         "every": crawler.every,
         "at": crawler.at or None,
@@ -51,8 +55,9 @@ def _summary(crawler: Crawler, workspace_zone: str) -> dict[str, Any]:
     }
 
 
-def _run_as_data(run: Run) -> dict[str, Any]:
-    return {"id": run.pk, "started": timestamp(run.started_at), **runs.report(run)}
+def _run_as_data(run: Run, keys: SourceKeys) -> dict[str, Any]:
+    report = runs.report(run) | {"message": keys.strip_text(run.message)}
+    return {"id": run.pk, "started": timestamp(run.started_at), **report}
 
 
 def _moment(moment: datetime | None) -> str | None:

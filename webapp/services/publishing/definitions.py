@@ -6,9 +6,19 @@ from dataclasses import asdict, replace
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES
 from crawlers.lessons.describing import describe
+from crawlers.source_keys import SourceKeys
 from webapp.models import Crawler
 from webapp.services.following import sites
 from webapp.services.running import storing
+
+
+def key_warning(crawler: Crawler) -> str:
+    """Blank if the address has no key."""
+    if not SourceKeys(crawler.url).names:
+        return ""
+    return (
+        "The definition holds the key in the source’s address, which the crawler needs. Share it as you would the key."
+    )
 
 
 def definition_json(crawler: Crawler) -> bytes:

@@ -1,19 +1,24 @@
-"""Reads one crawler's stored records as they are published: corrected, and with its fixed fields."""
+"""Reads one crawler's stored records as they are published: corrected, with its fixed fields, without keys."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
 
 from crawlers.exports import ExportedRecord
+from crawlers.source_keys import SourceKeys
 from webapp.batching import BATCH
 from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
+from webapp.services.publishing import source_keys
 
 COLUMNS = (
     *("pk", "row__key", "link", "image", "withdrawn", "row__listed", "row__first_seen", "row__last_seen"),
-    *("updated_at", "text", "values", "corrections", "version_id", "change"),
+    *("updated_at", "text", "values", "corrections", "version_id", "change", "row__capture__url"),
 )
+
+_keys_in = lru_cache(maxsize=256)(SourceKeys)
 
 
 class RecordReader:
@@ -24,6 +29,7 @@ class RecordReader:
         self._name = crawler.name if names_crawler else None
         self._zone = crawler.zone_name
         self._types_by_version: dict[int, dict[str, str]] = {}
+        self._addresses = source_keys.addresses_of(crawler)
 
     def __iter__(self) -> Iterator[ExportedRecord]:
         """In batches, so that no query stays open while a slow reader takes its time."""
@@ -60,7 +66,7 @@ class RecordReader:
         if fixed := {name: value for name, value in self._crawler.fixed if name not in text or name not in types}:
             text, types = text | fixed, types | dict.fromkeys(fixed, "text")
         first_seen = row["row__first_seen"]
-        return ExportedRecord(
+        record = ExportedRecord(
             id=row["row__key"],
             link=row["link"] or None,
             image=row["image"] or None,
@@ -75,6 +81,13 @@ class RecordReader:
             change=row["change"],
             crawler=self._name,
         )
+        return self._keys(row["row__capture__url"]).strip_record(record)
+
+    def _keys(self, captured_url: str | None) -> SourceKeys:
+        """A list's links were resolved against the address where redirects ended. A story's capture is its own page."""
+        if captured_url and not self._crawler.is_site:
+            return _keys_in(*self._addresses, captured_url)
+        return _keys_in(*self._addresses)
 
     def _types(self, version_id: int) -> dict[str, str]:
         if version_id not in self._types_by_version:

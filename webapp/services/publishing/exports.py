@@ -12,6 +12,7 @@ from crawlers import FieldmarkError
 from crawlers.exports import Export, ExportedRecord, Format
 from crawlers.exports.events import DATED_TYPES
 from crawlers.identity import digest
+from crawlers.source_keys import public_address
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Tag, Version, Workspace
 from webapp.models.topics import Topic
@@ -46,7 +47,7 @@ class Selection:
 
     def write(self, format: Format) -> Iterator[bytes]:
         records = chain.from_iterable(self._reader(each, format) for each in self.crawlers)
-        source = self.crawlers[0].source if self.crawlers else ""
+        source = public_address(self.crawlers[0].url) if self.crawlers else ""
         group = {Tag: "tag", Topic: "topic"}.get(type(self.subject))
         export = Export(self.subject.name, source, now(), records, self.columns, self.cursor, group)
         return _in_chunks(format.write(export))

@@ -60,7 +60,7 @@ _CRAWLER = {
     "id": _value("integer", "Never changes."),
     "name": _value("string", "Unique, but can be changed."),
     "kind": _value("string", "A list of items, or a news site.", enum=["list", "site"]),
-    "url": _value("string", "The source's address, without any name and password."),
+    "url": _value("string", "The source's address, without a name and password or what may be a key."),
     "state": _value(
         "string", "As on the home page.", enum=["ok", "running", "paused", "retrying", "attention", "failed"]
     ),

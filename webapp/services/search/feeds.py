@@ -4,6 +4,9 @@ from django.utils.timezone import now
 
 from crawlers.exports import FORMATS, Export, ExportedRecord
 from crawlers.search.snippets import plain
+from crawlers.source_keys import SourceKeys
+from webapp.models import Crawler
+from webapp.services.publishing.source_keys import keys_of
 from webapp.services.search import hits, records
 from webapp.services.search.criteria import Criteria
 
@@ -12,7 +15,11 @@ MOST_ITEMS = 200
 
 def feed_of(criteria: Criteria, name: str, address: str) -> bytes:
     records.catch_up(records.MOMENT)
-    items = map(_item, hits.latest(criteria, MOST_ITEMS))
+    found = hits.latest(criteria, MOST_ITEMS)
+    crawlers = Crawler.objects.filter(pk__in={hit.crawler_id for hit in found}).only("url", "moved_to")
+    keys = {crawler.pk: keys_of(crawler) for crawler in crawlers.prefetch_related("former_addresses")}
+    # The index follows behind the records, so an entry may be older than what is known of its source's keys.
+    items = [keys.get(hit.crawler_id or 0, SourceKeys()).strip_record(_item(hit)) for hit in found]
     return b"".join(FORMATS["rss"].write(Export(name, address, now(), items)))
 
 

@@ -16,6 +16,7 @@ from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.roles import title_of
 from crawlers.fetching import without_credentials
 from crawlers.identity import digest
+from crawlers.source_keys import public_address
 from webapp.batching import TURN_SECONDS
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.search import Entry, EntryText, IndexedUpTo
@@ -78,7 +79,7 @@ def _outdated(rows: Sequence[int]) -> Iterator[tuple[int, index.Prepared]]:
     for crawler in Crawler.objects.filter(pk__in=sources).defer("history", "order", "settled"):
         for row, record in RecordReader(crawler, None).of_rows(sources[crawler.pk]).items():
             fetched_at, published = sources[crawler.pk][row]
-            url, title = without_credentials(record.link or crawler.url), title_of(record)
+            url, title = without_credentials(record.link or public_address(crawler.url)), title_of(record)
             stamp = "date" if crawler.is_site else "published"
             text, day, days = _text(record, title, stamp), _own_day(record, published, stamp), _days(record, stamp)
             made_from = digest(repr((url, title, text, day, days, crawler.language)))

@@ -1,0 +1,232 @@
+"""The keys in a source's address, and their removal from what is published.
+
+Nothing marks a parameter as a key, so each is judged by its name and by the look of its value. Fieldmark leaves out all
+but plainly ordinary parameters where it gives the source's address itself. From what the source wrote, it removes only
+the keys.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from urllib.parse import unquote
+
+from crawlers.exports import ExportedRecord
+from crawlers.fetching import without_credentials
+
+REDACTED = "REDACTED"
+
+_KEY_NAME = re.compile(
+    r"(?<!sort)(?<!meta)(?<!category)key$|token|secret|passw|credential|signature|(?:app|api|client)id$"
+    r"|^(?:auth|authorization|pass|pwd?|pin|sig|hmac|jwt|kennwort|schluessel|sleutel|wachtwoord|clave|chiave|senha)$"
+)
+_SAYS_SECRET = re.compile("secret|token|passw", re.IGNORECASE)
+# Words in the names of parameters that choose what a page shows.
+_ORDINARY_WORDS = frozenset(
+    """
+    id ids itemid p page paged pg pageid offset limit count sort order orderby view layout mode format output feed type
+    option task action module section tab show list filter q query search s tag tags cat catid category categories genre
+    topic lang language locale country region city town venue location hall room artist calendar event events status
+    court year month week day date from to start end season tz timezone
+    seite ansicht kategorie rubrik ort saal jahr monat sprache pagina categorie zaal jaar maand taal
+    rubrique lieu salle ville annee mois langue categoria seccion sala idioma lingua
+    """.split()  # noqa: SIM905
+)
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_TOO_SIMPLE_FOR_A_KEY = re.compile(
+    r".{0,4}|\d{5}|20\d{6}|\d{1,6}(?:,\d{1,6})+|\d{1,4}(?:[-./]\d{1,4}){1,2}(?:[T ][\d:.]+(?:Z|[+ -][\d:]+)?)?"
+)
+_PIECE = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W\dA-Z_]{0,24}+(?:[A-Z][^\W\dA-Z_]{2,24}+){0,3}|[A-Z][a-z]|[A-Z]{1,8}|\d{1,2}|(?:19|20)\d\d")
+_UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}", re.IGNORECASE)
+_LETTER_MEETS_DIGIT = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)[A-Za-z]")
+_ADDRESS_IN_TEXT = re.compile(r"""https?://[^\s<>"']+""", re.IGNORECASE)
+_MOST_NESTED_ADDRESSES = 3
+_SHORTEST_CODE = 8
+_SHORTEST_PHRASE = 10
+_SHORTEST_KEY_IN_A_PATH = 16
+
+
+@dataclass(frozen=True, slots=True)
+class _Parameter:
+    name: str
+    value: str
+
+    @classmethod
+    def parse(cls, written: str) -> "_Parameter":
+        name, equals, value = written.partition("=")
+        if not equals:
+            name, value = "", written
+        return cls(unquote(name), unquote(value).replace("+", " "))
+
+    @property
+    def is_key(self) -> bool:
+        if self.value and self.has_key_name:
+            return True
+        if _TOO_SIMPLE_FOR_A_KEY.fullmatch(self.value) or self.is_address:
+            return False
+        if self.value.isdigit():
+            return len(self.value) > _SHORTEST_CODE and not self.has_ordinary_name
+        if self.has_ordinary_name:
+            return len(self.value) >= _SHORTEST_CODE and not _is_made_of_words(self.value)
+        return not _is_made_of_words(self.value) or _SAYS_SECRET.search(self.value) is not None
+
+    @property
+    def is_plainly_ordinary(self) -> bool:
+        if self.is_key or self.is_address:
+            return False
+        return self.has_ordinary_name or _TOO_SIMPLE_FOR_A_KEY.fullmatch(self.value) is not None
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether the value of this key can stand for nothing else, wherever it turns up."""
+        if self.has_ordinary_name and not self.has_key_name:
+            return _looks_random(self.value)
+        return len(self.value) >= (_SHORTEST_PHRASE if self.value.isalpha() else _SHORTEST_CODE)
+
+    @property
+    def is_address(self) -> bool:
+        return self.value.startswith(("http://", "https://"))
+
+    @property
+    def has_key_name(self) -> bool:
+        return _KEY_NAME.search(re.sub("[^a-z]", "", self.name.lower())) is not None
+
+    @property
+    def has_ordinary_name(self) -> bool:
+        return any(word.lower() in _ORDINARY_WORDS for word in _NAME_WORD.findall(self.name))
+
+
+@dataclass(frozen=True, slots=True)
+class _Address:
+    """Split without any check, and put together again letter for letter."""
+
+    start: str
+    pairs: tuple[str, ...]
+    fragment: str
+
+    @classmethod
+    def parse(cls, url: str) -> "_Address":
+        rest, sign, fragment = url.partition("#")
+        start, _, query = rest.partition("?")
+        return cls(start, tuple(query.split("&")) if query else (), sign + fragment)
+
+    @property
+    def page(self) -> tuple[str, frozenset[_Parameter]]:
+        return without_credentials(self.start), frozenset(map(_Parameter.parse, self.pairs))
+
+    def with_pairs(self, pairs: Iterable[str]) -> str:
+        query = "&".join(pairs)
+        return f"{self.start}?{query}{self.fragment}" if query else self.start + self.fragment
+
+    def with_plainly_ordinary_pairs(self) -> str:
+        return self.with_pairs(pair for pair in self.pairs if _Parameter.parse(pair).is_plainly_ordinary)
+
+
+class SourceKeys:
+    """The keys in the addresses that a source is read from, or was."""
+
+    def __init__(self, *urls: str) -> None:
+        self._keys: set[_Parameter] = set()
+        # Addresses in which no key stands out, so that any doubtful parameter may be one.
+        self._doubtful_pages: set[tuple[str, frozenset[_Parameter]]] = set()
+        for url in urls:
+            keys = {parameter for parameter in _parameters_of(url) if parameter.is_key}
+            self._keys |= keys
+            address = _Address.parse(url)
+            if not keys and address.with_plainly_ordinary_pairs() != url:
+                self._doubtful_pages.add(address.page)
+        self._distinctive_values = {key.value for key in self._keys if key.is_distinctive}
+        longest_first = sorted(self._keys, key=lambda key: -len(key.value))
+        self._echo = re.compile("|".join(map(_echo_pattern, longest_first))) if self._keys else None
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({key.name or "?" for key in self._keys})
+
+    def strip_record(self, record: ExportedRecord) -> ExportedRecord:
+        if not self._keys and not self._doubtful_pages:
+            return record
+        return replace(
+            record,
+            link=record.link and self.strip_link(record.link),
+            image=record.image and self.strip_link(record.image),
+            text={name: self.strip_text(text) for name, text in record.text.items()},
+            values={name: self.strip_text(value) for name, value in record.values.items()},
+        )
+
+    def strip_text(self, text: str) -> str:
+        return self._redact(_ADDRESS_IN_TEXT.sub(lambda found: self.strip_link(found[0]), text))
+
+    def strip_link(self, url: str) -> str:
+        """A link such as "#top" has been given the source's whole query, which the source itself never published."""
+        address = _Address.parse(url)
+        if self._doubtful_pages and address.page in self._doubtful_pages:
+            return address.with_plainly_ordinary_pairs()
+        return self.strip_address(url)
+
+    def strip_address(self, url: str) -> str:
+        address = _Address.parse(url)
+        kept = [pair for pair in address.pairs if not self._is_key(_Parameter.parse(pair))]
+        return self._redact(url if len(kept) == len(address.pairs) else address.with_pairs(kept))
+
+    def _is_key(self, parameter: _Parameter) -> bool:
+        return parameter in self._keys or parameter.value in self._distinctive_values
+
+    def _redact(self, text: str) -> str:
+        return self._echo.sub(REDACTED, text) if self._echo else text
+
+
+def public_address(url: str) -> str:
+    """A source's address as it may be published. Its path ends before any part that looks like a key."""
+    address = _Address.parse(without_credentials(url))
+    scheme_and_host, path = address.start.split("/")[:3], address.start.split("/")[3:]
+    kept = list(takewhile(lambda part: not _is_key_in_a_path(part), path))
+    if kept != path:
+        return "/".join([*scheme_and_host, *kept, ""])
+    return address.with_plainly_ordinary_pairs()
+
+
+def _parameters_of(url: str, depth: int = 0) -> Iterator[_Parameter]:
+    """With those of an address that is itself a parameter, as it is for a service that converts feeds."""
+    pairs = _Address.parse(url).pairs
+    # Some servers part parameters by semicolons.
+    pieces = [piece for pair in pairs for piece in pair.split(";")]
+    for parameter in map(_Parameter.parse, {*pairs, *pieces}):
+        yield parameter
+        if parameter.is_address and depth < _MOST_NESTED_ADDRESSES:
+            yield from _parameters_of(parameter.value, depth + 1)
+
+
+def _is_made_of_words(value: str) -> bool:
+    return all(_WORD.fullmatch(piece) for piece in _PIECE.findall(value)) and not _UNPRONOUNCEABLE.search(value)
+
+
+def _looks_random(text: str) -> bool:
+    changes_of_case = len(re.findall("[a-z][A-Z]", text))
+    return len(_LETTER_MEETS_DIGIT.findall(text)) + changes_of_case >= 4
+
+
+def _is_key_in_a_path(part: str) -> bool:
+    return len(part) >= _SHORTEST_KEY_IN_A_PATH and _looks_random(part) and not _is_made_of_words(unquote(part))
+
+
+def _echo_pattern(key: _Parameter) -> str:
+    """Matches the key however it is escaped. A value that could be an ordinary word counts only after its name."""
+    if key.is_distinctive:
+        return _in_any_escaping(key.value)
+    return _in_any_escaping(f"{key.name}={key.value}") + r"(?![\w-])"
+
+
+def _in_any_escaping(text: str) -> str:
+    return "".join(map(_spellings, text))
+
+
+def _spellings(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    # In a query, a plus sign and a space are written for each other.
+    alike = " +" if character == " " else character
+    spellings = [re.escape(each) for each in alike]
+    spellings += ["".join(f"%(?:25)*(?i:{byte:02x})" for byte in each.encode(errors="replace")) for each in alike]
+    return f"(?:{'|'.join(spellings)})"
