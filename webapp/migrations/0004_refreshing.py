@@ -25,5 +25,6 @@ class Migration(migrations.Migration):
         migrations.AddField("crawler", "valid_until", models.DateTimeField(null=True)),
         migrations.AddField("crawler", "validators_from", models.TextField(blank=True, default="")),
         migrations.AddField("sourcerow", "detail_check", models.JSONField(null=True)),
+        migrations.RemoveField("sourcerow", "detail_tries"),
         migrations.RunPython(expire_sources, migrations.RunPython.noop),
     )

@@ -44,7 +44,6 @@ class SourceRow(models.Model):
     detail = models.JSONField(null=True)
     detail_capture = models.ForeignKey("Capture", models.SET_NULL, null=True, related_name="detailed_rows")
     detail_check = models.JSONField(null=True)
-    detail_tries = models.PositiveSmallIntegerField(default=0)
 
     first_seen = models.DateTimeField()
     listed = models.BooleanField(default=True)

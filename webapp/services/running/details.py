@@ -25,7 +25,6 @@ from webapp.services.running.changes import Changes, details_of
 from webapp.services.running.matching import facts_of
 from webapp.wording import counted
 
-TRIES = 3
 MOST_A_RUN = 100
 # The due time of a page that has not been read for its row as it now stands. It sorts before all others.
 AT_ONCE = datetime(1970, 1, 1, tzinfo=UTC)
