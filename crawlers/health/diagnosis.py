@@ -11,6 +11,8 @@ COLLAPSE = 0.1
 LEAST_ROWS_TO_BE_MISSED = 3
 # Room for a line such as "Nothing is planned at the moment".
 NOTICE_LENGTH = 300
+# So few records may all leave at once without anything being wrong.
+SHORT_LIST = 3
 
 
 class Vitals(NamedTuple):
@@ -72,7 +74,8 @@ def _lost_rows(found: Findings, history: Sequence[Vitals]) -> str:
     has_run_out = found.expired == found.known
     if not rows and found.is_page:
         is_bare = found.vitals.surroundings <= 1.1 * history[-1].surroundings + NOTICE_LENGTH
-        return "" if has_run_out and is_bare else "No rows were found on the page."
+        is_empty = is_bare and (has_run_out or _has_lost_its_last(found, history))
+        return "" if is_empty else "No rows were found on the page."
     if not rows:
         is_missed = fewest >= LEAST_ROWS_TO_BE_MISSED and not (has_run_out and found.known)
         return f"The source has no rows, where it has always had at least {fewest}." if is_missed else ""
@@ -81,9 +84,17 @@ def _lost_rows(found: Findings, history: Sequence[Vitals]) -> str:
     return ""
 
 
+def _has_lost_its_last(found: Findings, history: Sequence[Vitals]) -> bool:
+    """A short list, as of vacancies, empties now and then. The rest of its page stays, unlike on an error page."""
+    is_same_page = found.vitals.surroundings >= 0.8 * history[-1].surroundings
+    is_elsewhere = found.displaced or found.displaced_to_come
+    return found.known - found.expired <= SHORT_LIST and is_same_page and not is_elsewhere
+
+
 def _unread(found: Findings, history: Sequence[Vitals]) -> str:
     usual, vitals = median([run.read / run.rows for run in history[-5:] if run.rows] or [0]), found.vitals
-    is_closing_notice = vitals.rows == 1 and found.expired == found.known
+    has_emptied = not found.present and _has_lost_its_last(found, history)
+    is_closing_notice = vitals.rows == 1 and (found.expired == found.known or has_emptied)
     return _unread_in_words(vitals) if vitals.read < usual * vitals.rows / 2 and not is_closing_notice else ""
 
 

@@ -9,6 +9,7 @@ from typing import Self
 
 from crawlers.documents import Row
 from crawlers.extractor import Record
+from crawlers.normal_forms import comparable
 from crawlers.pages.layout import WHOLE
 from crawlers.patterns.shapes import splits_token
 
@@ -36,13 +37,14 @@ class Facts:
         if name not in self.text or name not in other.text:
             return False
         return _spelling(self.text[name]) == _spelling(other.text[name]) or (
-            name in self.values and self.values[name] == other.values.get(name)
+            name in self.values and comparable(self.values[name]) == comparable(other.values.get(name, ""))
         )
 
     def signatures(self) -> tuple[Hashable, Hashable]:
         """By spelling, and by normal form. Records that say the same share one of the two."""
         spelt = {name: _spelling(text) for name, text in self.text.items()}
-        return frozenset(spelt.items()), (frozenset((spelt | self.values).items()),)
+        values = {name: comparable(value) for name, value in self.values.items()}
+        return frozenset(spelt.items()), (frozenset((spelt | values).items()),)
 
     def is_same(self, other: "Facts") -> bool:
         return self.text.keys() == other.text.keys() and all(self.agrees(other, name) for name in self.text)

@@ -7,7 +7,8 @@ from itertools import islice
 
 from crawlers.documents import Row
 from crawlers.health.facts import Facts, Haystack, whole_text
-from crawlers.identity import dates_differ, words
+from crawlers.identity import COMPARED_LENGTH, words
+from crawlers.identity.items import STAMPS
 from crawlers.values import find_values
 
 MOST_CANDIDATES = 50
@@ -59,7 +60,7 @@ def stating(leaving: Mapping[int, Stated], arriving: Mapping[int, Stated], langu
         for number in _likely(old.facts, holders):
             new = arriving[number]
             if _states(texts[number], new.facts, old.facts) and (
-                old.has_date(language) or not dates_differ(new.row, old.row, language)
+                old.has_date(language) or not _dates_differ(new.row, old.row, language)
             ):
                 # "Big Quiz" gets its row before "Quiz" can take it.
                 size = sum(map(len, old.facts.text.values()))
@@ -92,6 +93,21 @@ def _likely(facts: Facts, holders: Mapping[str, set[int]]) -> list[int]:
 
 def _states(text: Haystack, read: Facts, known: Facts) -> bool:
     return all(known.agrees(read, name) or text.has(value) for name, value in known.text.items())
+
+
+def _dates_differ(one: Row, other: Row, language: str | None) -> bool:
+    first, second = _dates_in(one, language), _dates_in(other, language)
+    return bool(first and second) and not any(a <= b or b <= a for a in first for b in second)
+
+
+def _dates_in(row: Row, language: str | None) -> list[set[str]]:
+    """The words of each date in the first part that mentions any."""
+    for part, text in row.parts.items():
+        if part not in STAMPS:
+            found = find_values(text[:COMPARED_LENGTH], language)
+            if dates := [words(text[date.start : date.end]) for date in found if date.type == "date"]:
+                return dates
+    return []
 
 
 def _one_to_one(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from crawlers.documents import Document, Row
 from crawlers.extractor import Result
 from crawlers.health.facts import Haystack
-from crawlers.identity import match_rows
+from crawlers.identity.pairing import pair_rows
 from crawlers.lessons import Lesson, list_extractor_of
 from crawlers.pages.layout import WHOLE
 from crawlers.patterns.marks import Mark
@@ -22,7 +22,7 @@ def without_strays(lesson: Lesson, document: Document, before: Document, result:
     kept = [row for number, row in enumerate(result.rows) if number in counted]
     if before.page and document.page:
         return _on_page(lesson, document, before.page.text, kept)
-    matches = match_rows(document.rows, result.rows, language=document.language)
+    matches = pair_rows(document.rows, result.rows, document.fetched_at, document.language)
     for row, match in zip(document.rows, matches, strict=True):
         if match is not None and match not in counted:
             lesson = lesson.with_marked_row(row, ())

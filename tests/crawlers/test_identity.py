@@ -1,55 +1,193 @@
+from datetime import UTC, date, datetime
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlers import Row
-from crawlers.identity import match_rows
+from crawlers.identity.items import Item, KnownItem
+from crawlers.identity.links import count_the_rows, find_tokens, is_same_address
+from crawlers.identity.pairing import pair_items, pair_rows
 
 LINK = "https://example.org/quiz"
+NOW = datetime(2027, 1, 10, 12, tzinfo=UTC)
+EARLIER = date(2026, 12, 20)
 
 
-def row(title, **about):
-    return Row({"title": title}, **about)
+def row(title, summary="", **about):
+    stamp = {"published": about["published"]} if "published" in about else {}
+    return Row({"title": title, **({"summary": summary} if summary else {}), **stamp}, **about)
+
+
+def paired(rows, earlier):
+    return pair_rows(rows, earlier, NOW, "en")
+
+
+def verdict(new, old, history=(), **about):
+    """What becomes of a row that arrives as another leaves."""
+    fresh = Item(new, NOW.date(), "en")
+    known = [KnownItem(each, EARLIER, "en", first_seen=EARLIER, last_seen=EARLIER, is_listed=False) for each in history]
+    known.append(KnownItem(old, EARLIER, "en", **{"first_seen": EARLIER, "last_seen": date(2027, 1, 9)} | about))
+    pairing = pair_items([fresh], known, NOW)
+    return "same" if pairing.same else "ask" if pairing.unsure else "new"
 
 
 def test_a_unique_guid_follows_a_show_to_another_date():
-    assert match_rows([row("23 Jan 2027 Quiz Night", guid="7")], [row("16 Jan 2027 Quiz Night", guid="7")]) == [0]
+    assert paired([row("23 Jan 2027 Quiz Night", guid="7")], [row("16 Jan 2027 Quiz Night", guid="7")]) == [0]
 
 
 def test_a_guid_reused_for_another_act_overwrites_nothing():
-    assert match_rows([row("23 Jan 2027 Copper Wire", guid="7")], [row("16 Jan 2027 Quiz Night", guid="7")]) == [None]
+    assert paired([row("23 Jan 2027 Copper Wire", guid="7")], [row("16 Jan 2027 Quiz Night", guid="7")]) == [None]
 
 
-def test_a_weekly_show_that_keeps_its_link_is_a_new_record_each_week():
-    assert match_rows([row("23 Jan 2027 Quiz", link=LINK)], [row("16 Jan 2027 Quiz", link=LINK)]) == [None]
+@pytest.mark.parametrize("guid", [None, LINK])
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("16 Jan 2027", "23 Jan 2027", "same"),
+        ("16 Jan 2027", "14 Jan 2027", "same"),
+        ("11 Jan 2027", "2 Mar 2027", "same"),
+        ("9 Jan 2027", "16 Jan 2027", "new"),
+        ("9 Jan 2027", "12 Feb 2027", "new"),
+        ("5 Jan 2027", "12 Jan 2027", "new"),
+        ("10 Jan 2027", "17 Jan 2027", "ask"),
+        ("10 Jan 2027 20:00", "3 Mar 2027 20:00", "ask"),
+        ("10 Jan 2027 10:00", "17 Jan 2027 10:00", "new"),
+        ("2 Jan 2027 - 30 Mar 2027", "10 Jan 2027 - 30 Mar 2027", "same"),
+    ],
+)
+def test_one_link_on_another_date(before, after, expected, guid):
+    new, old = (row(f"{day} Quiz", link=LINK, guid=guid) for day in (after, before))
+    assert verdict(new, old) == expected
+
+
+def test_a_show_that_was_not_seen_on_its_day_may_have_been_postponed():
+    new, old = row("12 Feb 2027 Quiz", link=LINK), row("9 Jan 2027 Quiz", link=LINK)
+    assert verdict(new, old, last_seen=date(2027, 1, 4)) == "ask"
+    assert verdict(new, old, is_listed=False, left_on=date(2027, 1, 4)) == "ask"
+
+
+@pytest.mark.parametrize(("before", "after", "expected"), [(10, 17, "new"), (16, 23, "ask"), (16, 17, "same")])
+def test_a_show_that_is_known_to_repeat(before, after, expected):
+    new, old, earlier = (row(f"{day} Jan 2027 Quiz", link=LINK) for day in (after, before, 2))
+    assert verdict(new, old, [earlier]) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("/2027/01/16/quiz", "/2027/02/03/quiz", "same"),
+        ("/quiz?day=16-1-2027", "/quiz?day=3-2-2027", "same"),
+        ("/quiz?utm_medium=1", "/quiz?utm_medium=2", "same"),
+        ("/e/41", "/e/97", "new"),
+        (None, None, "ask"),
+    ],
+)
+def test_a_coming_show_on_another_date_goes_by_its_link(before, after, expected):
+    old, new = (path and f"https://example.org{path}" for path in (before, after))
+    assert verdict(row("3 Feb 2027 Quiz", link=new), row("16 Jan 2027 Quiz", link=old)) == expected
+
+
+def test_a_row_that_names_its_previous_date_needs_no_link():
+    assert verdict(row("12 Feb 2027 Quiz", previous_date="2027-01-08"), row("8 Jan 2027 Quiz")) == "same"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "day", "expected"),
+    [
+        (["Bridge closed", "Until Friday."], ["Bridge closed", "Until Friday."], 5, "same"),
+        (
+            ["Three hurt in harbour fire", "First reports."],
+            ["Five hurt in harbour fire", "Police speak."],
+            4,
+            "same",
+        ),
+        (["Harbour podcast", "On boats."], ["Harbour podcast", "With a baker."], 10, "new"),
+        (["Harbour podcast", "Every week."], ["Harbour podcast", "Every week."], 10, "ask"),
+        (["Episode 12", "On boats."], ["Episode 13", "With a baker."], 4, "new"),
+        (["Bridge closed", "Until Friday."], ["Mayor resigns", "After a vote."], 4, "new"),
+    ],
+)
+def test_one_link_with_a_later_date_of_publication(before, after, day, expected):
+    old = row(*before, link=LINK, published="2027-01-03T09:00:00Z")
+    assert verdict(row(*after, link=LINK, published=f"2027-01-{day:02}T11:00:00Z"), old) == expected
 
 
 def test_a_unique_link_follows_a_new_title():
-    assert match_rows([row("Cancelled", link=LINK)], [row("Quiz Night", link=LINK)]) == [0]
+    assert paired([row("Cancelled", link=LINK)], [row("Quiz Night", link=LINK)]) == [0]
 
 
-def test_guids_that_are_only_positions_are_not_trusted():
-    known = [row("Quiz Night", guid="1"), row("Jazz Night", guid="2")]
-    assert match_rows([row("Jazz Night", guid="1"), row("Folk Night", guid="2")], known) == [1, None]
+@pytest.mark.parametrize("identifier", ["guid", "link"])
+def test_identifiers_that_are_only_positions_are_not_trusted(identifier):
+    def listed(*titles):
+        return [row(title, **{identifier: f"{LINK}?row={n}"}) for n, title in enumerate(titles, 1)]
+
+    assert paired(listed("Jazz Night", "Folk Night"), listed("Quiz Night", "Jazz Night")) == [1, None]
+    assert paired(listed("Folk Night", "Jazz Night"), listed("Quiz Night", "Jazz Night")) == [None, 1]
 
 
 def test_a_row_equally_like_two_others_overwrites_neither():
     known = [row("16 Jan 2027 Quiz Night 19:00"), row("16 Jan 2027 Quiz Night 21:00")]
-    assert match_rows([row("16 Jan 2027 Quiz Night 20:00")], known) == [None]
+    assert paired([row("16 Jan 2027 Quiz Night 20:00")], known) == [None]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (["Save the park: 12 signatures"], ["Save the park: 97 signatures"], [0]),
+        (["Oak 12 left", "Ash 4 left"], ["Oak 11 left", "Ash 3 left"], [0, 1]),
+        (["Lot 12"], ["Lot 57"], [None]),
+        (["Hearing in case 12", "Hearing in case 13"], ["Hearing in case 13", "Hearing in case 14"], [1, None]),
+    ],
+)
+def test_a_changing_number_is_a_counter_unless_it_names_the_row(before, after, expected):
+    assert paired(list(map(row, after)), list(map(row, before))) == expected
+
+
+@pytest.mark.parametrize(
+    ("link", "then", "now", "is_token"),
+    [
+        ("/e?id={n}&t={}", "17003", "17009", True),
+        ("/e?nonce={}{n}&id={n}", "a8f", "c31", True),
+        ("/s/{}/e/{n}", "a8f3c1d2e4b5", "0b9e77c1aa32", True),
+        ("/e?id={n}&season={}", "2027", "2028", False),
+        ("/e?id={n}&lang={}", "en", "nl", False),
+        ("/{}/{n}", "events", "agenda", False),
+        ("/show.php?row={}{n}", "1", "2", False),
+    ],
+)
+def test_tokens_are_what_changes_in_every_link_and_tells_none_apart(link, then, now, is_token):
+    pairs = [tuple("https://example.org" + link.format(value, n=n) for value in (then, now)) for n in range(3)]
+    tokens = find_tokens(pairs)
+    assert is_same_address(*pairs[0], tokens) == is_token
+    assert not is_same_address(pairs[0][0], pairs[1][1], tokens)
+
+
+def test_only_numbers_that_start_at_the_top_count_rows():
+    assert count_the_rows(["p0", "p1", "p2"])
+    assert count_the_rows(["p3", "p2", "p1"])
+    assert not count_the_rows(["p41", "p42", "p43"])
+    assert not count_the_rows(["p1", None])
 
 
 rows = st.lists(
     st.builds(
         row,
-        st.sampled_from(["", "-", "Quiz", "Quiz Night", "16 Jan 2027 Quiz", "23 Jan 2027 Quiz", "0"]),
+        st.sampled_from(["", "-", "Quiz", "Quiz Night", "2 Jan 2027 Quiz", "16 Jan 2027 Quiz", "23 Jan Quiz", "0"]),
         guid=st.sampled_from([None, "1", "2"]),
-        link=st.sampled_from([None, LINK]),
+        link=st.sampled_from([None, LINK, f"{LINK}?row=1"]),
     ),
     max_size=5,
 )
 
 
 @given(rows, rows, rows)
-def test_no_two_rows_get_the_same_record(fresh, listed, gone):
-    matched = [match for match in match_rows(fresh, listed, gone) if match is not None]
-    assert len(matched) == len(set(matched))
-    assert match_rows(listed, listed, gone) == list(range(len(listed)))
+def test_no_two_rows_get_the_same_record(arriving, listed, gone):
+    fresh = [Item(each, NOW.date()) for each in arriving]
+    known = [KnownItem(each, EARLIER, first_seen=EARLIER, last_seen=EARLIER) for each in [*gone, *listed]]
+    for old in known[: len(gone)]:
+        old.is_listed = False
+    pairing = pair_items(fresh, known, NOW)
+    taken = [*pairing.same.values(), *pairing.unsure.values()]
+    assert len(taken) == len(set(taken))
+    assert paired(listed, listed) == list(range(len(listed)))

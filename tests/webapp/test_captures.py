@@ -65,6 +65,7 @@ def test_old_captures_go_but_the_latest_and_those_of_listed_rows_stay(feed, monk
     crawler = add_crawler(feed, keep_days=30)
     for number in range(5):
         feed.channel["title"] = f"Agenda {number}"
+        feed.items.reverse()
         run(crawler)
     first, *_, latest = Capture.objects.order_by("pk")
     before, imported = records(crawler), hold("http://old.example/", "imported")

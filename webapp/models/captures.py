@@ -30,6 +30,10 @@ class Capture(models.Model):
     content = models.ForeignKey(Content, models.PROTECT, related_name="captures")
     # The crawler's own address, as against a later page of its list or a record's page.
     is_source = models.BooleanField(default=True)
+    # Of a list's page: a digest of the words that it shows. If only those around its rows had changed, the capture is
+    # kept just until the next one, for new marks to be made on.
+    wording = models.CharField(max_length=32, blank=True, default="", db_default="")
+    is_temporary = models.BooleanField(default=False, db_default=False)
     # An image, style sheet or font that a crawler keeps; and of a page, those that were kept for it.
     is_asset = models.BooleanField(default=False, db_default=False)
     assets = models.ManyToManyField("self", symmetrical=False, related_name="pages")

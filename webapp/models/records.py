@@ -9,6 +9,8 @@ from crawlers.lessons import row_from_data
 # Why a row can wait for a person, beside the doubts of the patterns: it is read otherwise than before, it came during
 # an alarm, it waited before a redesign, it has vanished before its day, or its own page was not read.
 MISREAD, UNTRUSTED, CARRIED, CANCELLED, DETAIL = "misread", "untrusted", "carried", "cancelled", "detail"
+# It may be a known record on another date.
+MOVED = "moved"
 
 
 def new_key() -> str:
@@ -39,6 +41,8 @@ class SourceRow(models.Model):
     content_key = models.CharField(max_length=32)
     guid_key = models.CharField(max_length=32, blank=True)
     link_key = models.CharField(max_length=32, blank=True)
+    # Of its title. It is set when the row leaves.
+    name_key = models.CharField(max_length=32, blank=True, default="")
 
     # The cells of its own page, the capture that they are from, and the `PageCheck` of the last request for it.
     detail = models.JSONField(null=True)
@@ -49,10 +53,15 @@ class SourceRow(models.Model):
     listed = models.BooleanField(default=True)
     # Set when it leaves the source. Until then it is the crawler's `seen_at`, so that a run need not write every row.
     last_seen = models.DateTimeField(null=True)
+    # When a run last found that it had left. None if it never has, or did before this was recorded.
+    left_at = models.DateTimeField(null=True)
 
     # Why it waits for a person. Blank if it does not.
     cause = models.CharField(max_length=12, blank=True)
     reason = models.TextField(blank=True)
+    # While it waits as MOVED: the key of the row that it may be, and any day from which it is taken for another.
+    moved_from = models.CharField(max_length=24, blank=True, default="")
+    waits_until = models.DateField(null=True)
 
     class Meta:
         indexes = (
@@ -62,6 +71,7 @@ class SourceRow(models.Model):
             models.Index(fields=["crawler", "content_key"]),
             models.Index(fields=["crawler", "guid_key"]),
             models.Index(fields=["crawler", "link_key"]),
+            models.Index(fields=["crawler", "name_key"], condition=models.Q(listed=False), name="gone_rows"),
             models.Index(fields=["crawler", "id"], condition=~models.Q(cause=""), name="held_rows"),
         )
 
@@ -94,6 +104,8 @@ class Record(models.Model):
     # A person's layer, which no run touches. By field: [text, normal form or None]; a blank text removes the field.
     corrections = models.JSONField(default=dict)
     withdrawn_by_hand = models.BooleanField(default=False)
+    # The withdrawal was the answer to "Cancelled?", and ends if the source lists the row again.
+    withdrawn_while_gone = models.BooleanField(default=False)
 
     class Meta:
         indexes = (

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from http import HTTPStatus
@@ -14,12 +15,15 @@ from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
 from crawlers.fetching import Fetched
 from crawlers.gathering import Sheet
+from crawlers.identity import digest
 from webapp.batching import BATCH, in_key_order
 from webapp.models import Capture, Content, Crawler, statements
 from webapp.models.captures import ContentPiece
 
 PIECE_BYTES = 2_000_000
 SAMPLE_BYTES = 200_000
+
+_DIGIT = re.compile(r"\d")
 
 
 class Packed(NamedTuple):
@@ -57,6 +61,37 @@ def _pieces(data: bytes, level: int) -> Iterator[bytes]:
 
 def keep(fetched: Fetched, crawler: Crawler | None, is_source: bool = True) -> Capture:
     return keep_all([fetched], crawler, is_source)[0]
+
+
+def keep_source(sheet: Sheet, crawler: Crawler, is_temporary: bool = False) -> Capture:
+    """Keep a list's own document, in place of one that was kept only until now. Call it in a transaction."""
+    _store([content := packed(sheet.fetched.data)])
+    capture = _capture(sheet.fetched, content, crawler, is_source=True)
+    if sheet.document.page:
+        capture.wording, capture.is_temporary = _wording(sheet), is_temporary
+    replaced = _last_source(crawler) if sheet.document.page else None
+    statements.insert([capture])
+    if replaced and replaced.is_temporary:
+        unneeded = Capture.objects.filter(pk=replaced.pk, rows=None, drafts=None, claims=None)
+        unneeded.delete()
+        sweep([replaced.content_id])
+    return capture
+
+
+def shows_other_words(sheet: Sheet, crawler: Crawler) -> bool:
+    """Whether a page has other words than the crawler's last capture of its source."""
+    last = _last_source(crawler)
+    return last is None or last.wording != _wording(sheet)
+
+
+def _last_source(crawler: Crawler) -> Capture | None:
+    return crawler.captures.filter(is_source=True).order_by("pk").last()
+
+
+def _wording(sheet: Sheet) -> str:
+    """Words with a digit are left out, since clocks, counters and tokens change at every fetch."""
+    assert sheet.document.page
+    return digest(" ".join(word for word in sheet.document.page.text.split() if not _DIGIT.search(word)))
 
 
 def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool) -> list[Capture]:

@@ -6,16 +6,18 @@ from datetime import datetime
 
 import crawlers
 from crawlers.health.facts import Facts
+from crawlers.identity.links import is_same_address
 from crawlers.lessons import row_from_data
 from crawlers.patterns.doubts import Doubt
 from webapp.batching import batches
 from webapp.models import Crawler, Record, SourceRow, Workspace, statements
-from webapp.models.records import CANCELLED, DETAIL, MISREAD
+from webapp.models.records import CANCELLED, DETAIL, MISREAD, MOVED
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
 ROW_COLUMNS = (
     *("data", "capture", "fetched_at", "content_key", "guid_key", "link_key"),
     *("listed", "last_seen", "cause", "reason", "detail", "detail_capture", "detail_check"),
+    *("moved_from", "waits_until"),
 )
 
 
@@ -89,17 +91,22 @@ def compare(
     steady: Collection[str],
     trusted: Collection[int] = (),
     retyped: Collection[str] = (),
+    link_tokens: Collection[str] = (),
 ) -> None:
     """`result` is what was read from `rows`.
 
     A field in `steady` keeps its normal form while its text stays the same, so that a date cannot drift.
     The rows at the places in `trusted` have a record already that new doubts do not concern.
     A record changes with the type of a field in `retyped`, even if its text and values do not.
+    It does not change with the tokens in its link or image.
     """
     read, held = {record.row: record for record in result.records}, {found.row: found for found in result.held}
     for number, row in enumerate(rows):
         before = record_of(row)
-        if number in held and number in trusted:
+        is_back = before is not None and before.withdrawn_while_gone and row.listed
+        if number in held and number in trusted and not is_back:
+            continue
+        if row.cause == MOVED and (number in read or number in held):
             continue
         cause, reason = (held[number].cause, held[number].reason) if number in held else ("", "")
         if number in result.unread_details:
@@ -112,10 +119,10 @@ def compare(
                 # What its page gave earlier is not blanked.
                 earlier = Facts(before.text, before.values).only(extractor.detail.types)
                 after.text, after.values = after.text | earlier.text, after.values | earlier.values
-            after.withdrawn = bool(before and before.withdrawn_by_hand)
-            if before is None or before.withdrawn > after.withdrawn:
+            after.withdrawn = bool(before and before.withdrawn_by_hand and not is_back)
+            if before is None or (before.withdrawn and not after.withdrawn):
                 changes.records.append(Change("new", row, before, after))
-            elif _content(before) != _content(after) or any(name in after.text for name in retyped):
+            elif _differ(before, after, link_tokens) or any(name in after.text for name in retyped):
                 changes.records.append(Change("changed", row, before, after))
         elif before and not before.withdrawn:
             changes.records.append(Change("kept" if number in held else "withdrawn", row, before, None))
@@ -133,8 +140,12 @@ def _record(
     )
 
 
-def _content(record: Record) -> tuple[object, ...]:
-    return record.text, record.values, record.link, record.image
+def _differ(before: Record, after: Record, link_tokens: Collection[str]) -> bool:
+    return not (
+        (before.text, before.values) == (after.text, after.values)
+        and is_same_address(before.link, after.link, link_tokens)
+        and is_same_address(before.image, after.image, link_tokens)
+    )
 
 
 def write(crawler: Crawler, changes: Changes, moment: datetime) -> None:
@@ -143,7 +154,10 @@ def write(crawler: Crawler, changes: Changes, moment: datetime) -> None:
         SourceRow.objects.filter(pk__in=[row.pk for row in changes.doubles]).delete()
     statements.update([row for row in changes.rows.values() if row.pk], ROW_COLUMNS)
     statements.insert([row for row in changes.rows.values() if not row.pk])
-    _set_all("webapp_sourcerow SET listed = FALSE, last_seen = %s WHERE id", crawler.seen_at, changes.left)
+    statements.update(changes.left, ("listed", "last_seen", "left_at", "name_key"))
+    for keys in batches([row.pk for row in changes.returned]):
+        called_off = Record.objects.filter(pk__in=keys, withdrawn_while_gone=True)
+        called_off.update(withdrawn_by_hand=False, withdrawn_while_gone=False)
     count = count_change(crawler) if changes.records or changes.left or changes.returned else 0
     _set_all("webapp_record SET change = %s WHERE row_id", count, [*changes.left, *changes.returned])
     records = []

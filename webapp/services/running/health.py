@@ -38,7 +38,7 @@ class Examination:
 
 def examine(crawler: Crawler, extractor: Extractor, matching: Matching, source: Document | None) -> Examination:
     """`source` is the first page as it was fetched, if it was."""
-    result, history = extractor.extract(matching.dated), [Vitals(*run) for run in crawler.history]
+    result, history = matching.result, [Vitals(*run) for run in crawler.history]
     result, counts = reverts.released(extractor, matching, result), Counter[str]()
     if history and extractor.patterns.fields:
         stored = [pair.stored for pair in matching.pairs]

@@ -1,22 +1,18 @@
 """Works out what a document does to the stored rows and their records, and writes that."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from crawlers import Document, Extractor, Result, Row
 from crawlers.gathering import Gatherer, Sheet
-from crawlers.health.facts import Facts
-from crawlers.health.recognition import Stated, stating
 from crawlers.identity import content_key, digest
 from crawlers.lessons import row_from_data, row_to_data
 from webapp.models import Capture, Crawler, SourceRow, statements
 from webapp.models.records import UNTRUSTED
 from webapp.services.keeping import captures
-from webapp.services.running import cancellations, changes, details
+from webapp.services.running import alarm_rows, changes, details, questions
 from webapp.services.running.changes import Changes
 from webapp.services.running.matching import Matching, Pair
-
-UNTRUSTED_REASON = "It came while the source was not as usual, so its reading is not trusted."
 
 
 @dataclass(slots=True)
@@ -32,12 +28,15 @@ class Plan:
     # Rows whose text is new, and rows with a new detail page, each with the sheet to keep for it.
     fresh: list[tuple[SourceRow, Sheet]] = field(default_factory=list)
     details: list[tuple[SourceRow, Sheet]] = field(default_factory=list)
-    # All the sheets that the document's rows are from.
+    # All the sheets that the document's rows are from, and whether those that differ from their last capture are kept.
     sheets: list[Sheet] = field(default_factory=list)
+    is_worth_keeping: bool = True
     # How many of the document's rows are not published as they stand.
     held: int = 0
     # How many records' own pages were due, but are left to the next run.
     details_waiting: int = 0
+    # From this day the same document would publish more.
+    releases_on: date | None = None
 
 
 def current_extractor(crawler: Crawler) -> Extractor:
@@ -64,37 +63,46 @@ def plan(
     planned.details = [(planned.rows[number], sheet) for number, sheet in refresh.changed.items()]
     planned.details_waiting = refresh.waiting
     planned.columns["details_due_at"] = refresh.due_at
-    changes.compare(planned.changes, planned.rows, result, extractor, extractor.all_types, trusted)
+    today, tokens = matching.items.moment.date(), matching.link_tokens
+    questions.ask_if_moved(matching.pairs, planned.rows, today, planned.changes)
+    changes.compare(planned.changes, planned.rows, result, extractor, extractor.all_types, trusted, link_tokens=tokens)
     if matching.is_whole:
-        twins = _twins(matching, result)
-        planned.changes.doubles = [*matching.doubles, *twins]
-        _unlist(crawler, planned, [stored for stored in matching.missing if stored not in twins], extractor)
+        _see_off(crawler, planned, matching, today)
     planned.held = sum(bool(row.cause) for row in planned.rows)
-    planned.columns |= {"language": (planned.document.language or "")[:40], "settled": result.settled}
+    planned.releases_on = questions.first_release(planned.rows)
+    language = (planned.document.language or "")[:40]
+    planned.columns |= {"language": language, "settled": result.settled, "link_tokens": tokens}
+    # A page with a new token or advertisement says nothing new. After new marks, any of it may have been read.
+    has_other_rows = bool(planned.fresh) or planned.columns.get("order", crawler.order) != crawler.order
+    planned.is_worth_keeping = has_other_rows or crawler.is_suspended or not crawler.digest
     return planned
+
+
+def _see_off(crawler: Crawler, planned: Plan, matching: Matching, today: date) -> None:
+    """Deal with the listed rows that the whole list lacks."""
+    order = [row.key for row in planned.rows]
+    doubles = {*alarm_rows.twins(crawler, matching), *questions.moved_back(matching.missing, set(order))}
+    leaving = [stored for stored in matching.missing if stored not in doubles]
+    planned.changes.doubles = [*matching.doubles, *doubles]
+    _unlist(planned, matching, leaving, crawler.seen_at)
+    questions.ask_if_cancelled(crawler, leaving, matching.items.extractor, today, planned.changes)
+    planned.columns["order"] = order
 
 
 def _sheets_of(matching: Matching) -> list[Sheet]:
     return list(dict.fromkeys(pair.origin for pair in matching.pairs if pair.origin))
 
 
-def _twins(matching: Matching, result: Result) -> set[SourceRow]:
-    """Rows that were kept during an alarm, and that the recovered source states in its usual way."""
-    kept = [stored for stored in matching.missing if stored.cause == UNTRUSTED]
-    if not kept:
-        return set()
-    read = {record.row: Stated(result.rows[record.row], Facts(record.text)) for record in result.records}
-    unread = {number: Stated(stored.row, Facts({})) for number, stored in enumerate(kept)}
-    return {kept[number] for number in stating(read, unread, matching.document.language)}
-
-
-def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result) -> Plan:
-    """Leaves all that is known as it is. A feed's new rows are kept unpublished, since they may soon be gone."""
+def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: Sheet | None = None) -> Plan:
+    """Leaves all that is known as it is. New rows are kept unpublished, since they may soon be gone."""
     planned = Plan(matching.document, sheets=_sheets_of(matching))
-    for pair in (matching.pairs[number] for number in sorted(result.counted)):
-        planned.held += not pair.is_trusted
-        if pair.stored is None and pair.row.place is None:
-            planned.changes.hold(_stored(crawler, planned, pair), UNTRUSTED, UNTRUSTED_REASON)
+    planned.held = sum(not matching.pairs[number].is_trusted for number in result.counted)
+    traffic = alarm_rows.traffic(matching, first)
+    for pair in traffic.came:
+        planned.changes.hold(_stored(crawler, planned, pair), UNTRUSTED, alarm_rows.REASON)
+    _unlist(planned, matching, traffic.left, crawler.last_run_at)
+    if first and first.document.page and crawler.is_suspended:
+        planned.is_worth_keeping = captures.shows_other_words(first, crawler)
     return planned
 
 
@@ -103,7 +111,8 @@ def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
     row = pair.row
     if pair.is_rewritten:
         assert pair.origin
-        stored.fetched_at = planned.document.fetched_at
+        if not stored.pk or stored.row.parts != row.parts:
+            stored.fetched_at = planned.document.fetched_at
         planned.fresh.append((stored, pair.origin))
     elif stored.capture_id is None and pair.origin:
         # It has come back after its capture expired.
@@ -114,7 +123,8 @@ def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
         if (row := replace(row, place=known.place)) == known and stored.listed:
             return stored
     fill(stored, row)
-    planned.changes.returned += [stored] * (not stored.listed)
+    if not stored.listed:
+        planned.changes.returned.append(stored)
     stored.listed, stored.last_seen = True, None
     planned.changes.touch(stored)
     return stored
@@ -126,12 +136,11 @@ def fill(stored: SourceRow, row: Row) -> None:
     stored.link_key = digest(row.link) if row.link else ""
 
 
-def _unlist(crawler: Crawler, planned: Plan, leaving: list[SourceRow], extractor: Extractor) -> None:
+def _unlist(planned: Plan, matching: Matching, leaving: list[SourceRow], last_seen: datetime | None) -> None:
     for stored in leaving:
-        stored.listed, stored.last_seen = False, crawler.seen_at
+        stored.listed, stored.last_seen, stored.left_at = False, last_seen, planned.document.fetched_at
+        stored.name_key = matching.items.name_key(stored)
     planned.changes.left = leaving
-    cancellations.ask(crawler, leaving, extractor, planned.document, planned.changes)
-    planned.columns["order"] = [row.key for row in planned.rows]
 
 
 def write(crawler: Crawler, planned: Plan, first: Sheet | None, moment: datetime) -> None:
@@ -139,17 +148,22 @@ def write(crawler: Crawler, planned: Plan, first: Sheet | None, moment: datetime
     kept: dict[Sheet, Capture] = {}
 
     def keep(sheet: Sheet) -> Capture:
-        if sheet not in kept:
-            kept[sheet] = captures.keep(sheet.fetched, crawler, is_source=sheet is first)
+        if sheet is first and sheet not in kept:
+            kept[sheet] = captures.keep_source(sheet, crawler)
+        elif sheet not in kept:
+            kept[sheet] = captures.keep(sheet.fetched, crawler, is_source=False)
         return kept[sheet]
 
     for row, sheet in planned.fresh:
         row.capture_id = keep(sheet).pk
     for row, sheet in planned.details:
         row.detail_capture_id = keep(sheet).pk
-    for sheet in dict.fromkeys(filter(None, [first, *planned.sheets])):
+    sheets = filter(None, [first, *planned.sheets]) if planned.is_worth_keeping else ()
+    for sheet in dict.fromkeys(sheets):
         if sheet not in kept and captures.has_changed(sheet.fetched, crawler, is_source=sheet is first):
             keep(sheet)
+    if first and first not in kept and first.document.page and captures.shows_other_words(first, crawler):
+        captures.keep_source(first, crawler, is_temporary=True)
     changes.write(crawler, planned.changes, moment)
     if planned.columns:
         statements.assign(crawler, **planned.columns)

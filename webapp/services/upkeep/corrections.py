@@ -31,8 +31,10 @@ def correct(record: Record, corrections: Mapping[str, tuple[str, str | None] | N
 
 
 @transaction.atomic
-def set_withdrawn(record: Record, withdrawn: bool) -> None:
+def set_withdrawn(record: Record, withdrawn: bool, while_gone: bool = False) -> None:
+    """With `while_gone`, the record is published again if its row returns to the source."""
     record = _locked(record)
+    Record.objects.filter(pk=record.pk).update(withdrawn_while_gone=withdrawn and while_gone)
     if record.withdrawn != withdrawn:
         _change(record, withdrawn=withdrawn, withdrawn_by_hand=withdrawn)
         Crawler.objects.filter(pk=record.crawler_id).update(record_count=F("record_count") + (-1 if withdrawn else 1))

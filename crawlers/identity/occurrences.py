@@ -1,0 +1,142 @@
+"""Tells an item that has moved from the next occurrence of one that repeats."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from enum import Enum
+
+from crawlers.identity.items import Item, KnownItem, without_numbers
+
+# A title of this many words names one story, where a shorter one may name a column or a show.
+HEADLINE_WORDS = 4
+NEXT_YEAR = timedelta(days=300)
+# A source may be a day ahead of the crawler's clock, or turn to next week's show on the eve.
+EVE = timedelta(days=1)
+LEAST_SHARED_BODY = 0.5
+
+
+class Verdict(Enum):
+    SAME = "the same item"
+    ANOTHER = "another item"
+    UNSURE = "a person must say"
+
+
+@dataclass(frozen=True, slots=True)
+class Fetch:
+    # On the clock of the crawler's time zone.
+    moment: datetime
+    # The source dates every row anew at each fetch, so those dates say nothing.
+    is_restamped: bool = False
+
+    @property
+    def today(self) -> date:
+        return self.moment.date()
+
+
+def is_same_date(new: Item, old: KnownItem, fetch: Fetch) -> bool:
+    """Also if neither has a date."""
+    if new.when.first and new.when.first == old.when.first:
+        return True
+    if new.when.text != old.when.text:
+        return False
+    if not old.when.last or old.when.last >= fetch.today:
+        return True
+    # The same words can mean a later day by now, as "Tomorrow" and "11 Sep" do, but only in a row that is posted anew.
+    if new.row.published and not fetch.is_restamped:
+        return new.row.published == old.row.published
+    return old.is_listed
+
+
+def judge(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
+    """For two items of one name and one address. `repeats` says that there have been others like them before."""
+    if new.when.text and old.when.text:
+        if is_same_date(new, old, fetch):
+            return Verdict.SAME
+        return _judge_dates(new, old, fetch, repeats)
+    if new.when.text or old.when.text:
+        # As when its date gives way to "postponed", or is announced at last.
+        return Verdict.ANOTHER if _has_passed(old, fetch) and not old.is_listed else Verdict.SAME
+    return _judge_stamps(new, old, fetch, repeats)
+
+
+def is_next_occurrence(new: Item, old: KnownItem, fetch: Fetch) -> bool:
+    """The one case in which a source's own guid is not believed: the old record tells of something that took place."""
+    if not (new.when.text and _has_passed(old, fetch)) or is_same_date(new, old, fetch) or old.is_called_off:
+        return False
+    step = _step(new, old)
+    if step is None:
+        return not old.is_listed
+    return step > timedelta() and (not old.is_listed or _is_weekly(step) or step >= NEXT_YEAR)
+
+
+def doubt_ends_on(new: Item, old: KnownItem, fetch: Fetch) -> date | None:
+    """If the doubt is only whether a weekly show has turned to next week early: the day after that show."""
+    step = _step(new, old)
+    if step and _is_weekly(step) and old.when.last and fetch.today <= old.when.last <= fetch.today + EVE:
+        return old.when.last + timedelta(days=1)
+    return None
+
+
+def _judge_dates(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
+    if new.when.text == old.when.text:
+        return Verdict.ANOTHER
+    step = _step(new, old)
+    if not (old.when.first and old.when.last and step):
+        return Verdict.ANOTHER if _has_passed(old, fetch) else Verdict.SAME
+    if step < timedelta():
+        return Verdict.SAME if old.is_listed or not _has_passed(old, fetch) else Verdict.ANOTHER
+    if old.when.last > fetch.today + EVE:
+        return Verdict.UNSURE if repeats and _is_weekly(step) else Verdict.SAME
+    if repeats:
+        return Verdict.ANOTHER
+    if not _has_passed(old, fetch):
+        is_doubtful = _is_weekly(step) or old.when.last == fetch.today
+        return Verdict.UNSURE if is_doubtful else Verdict.SAME
+    if step >= NEXT_YEAR or (_is_weekly(step) and not old.is_called_off):
+        return Verdict.ANOTHER
+    was_announced = old.first_seen < old.when.first or (new.when.first or fetch.today) > fetch.today
+    if not was_announced:
+        # The date is one of publication, as on a page of news.
+        return Verdict.SAME if _is_one_story(new, old) and _has_same_body(new, old) else Verdict.UNSURE
+    if old.is_called_off or (old.is_listed and old.last_seen < old.when.last):
+        return Verdict.UNSURE
+    return Verdict.ANOTHER
+
+
+def _judge_stamps(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
+    before, after = old.stamped_on, new.stamped_on
+    if fetch.is_restamped or not (before and after) or after <= before or before > fetch.today + EVE:
+        return Verdict.SAME
+    has_same_body = _has_same_body(new, old)
+    if _is_weekly(after - before):
+        return Verdict.UNSURE if has_same_body and not repeats else Verdict.ANOTHER
+    if has_same_body and (new.name == old.name or _is_one_story(new, old)):
+        return Verdict.ANOTHER if repeats and not _is_one_story(new, old) else Verdict.SAME
+    if repeats:
+        return Verdict.ANOTHER
+    if _is_one_story(new, old):
+        return Verdict.SAME
+    return Verdict.UNSURE if new.name == old.name else Verdict.ANOTHER
+
+
+def _has_passed(old: KnownItem, fetch: Fetch) -> bool:
+    if old.when.last == fetch.today:
+        return "" < old.time < f"{fetch.moment:%H:%M}"
+    return old.when.last is not None and old.when.last < fetch.today
+
+
+def _step(new: Item, old: Item) -> timedelta | None:
+    return new.when.first - old.when.first if new.when.first and old.when.first else None
+
+
+def _is_weekly(step: timedelta) -> bool:
+    return step.days % 7 == 0
+
+
+def _is_one_story(new: Item, old: Item) -> bool:
+    return len(without_numbers(new.name & old.name)) >= HEADLINE_WORDS
+
+
+def _has_same_body(new: Item, old: Item) -> bool:
+    """Whether what they say besides their titles and dates is much the same."""
+    one, other = (item.words - item.name - set(item.when.text.split()) for item in (new, old))
+    return len(one & other) >= LEAST_SHARED_BODY * min(len(one), len(other))

@@ -1,0 +1,366 @@
+"""Pairs the items of a fetch with those that were seen before.
+
+A wrong pair overwrites a record, and a missed one publishes it twice. So where neither is certain, a person is asked.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+from crawlers.documents import Row
+from crawlers.identity import links
+from crawlers.identity.items import Item, KnownItem, are_related, without_numbers
+from crawlers.identity.likeness import closest_pairs
+from crawlers.identity.occurrences import Fetch, Verdict, is_next_occurrence, is_same_date, judge
+
+# With fewer words beside it, a number is what names an item, as in "Lot 12".
+WORDS_BESIDE_A_COUNTER = 3
+
+Grouped = TypeVar("Grouped", bound=Item)
+# Items with equal keys are candidates. None is equal to nothing.
+Key = Callable[[Item], Hashable | None]
+Agreement = Callable[[Item, KnownItem], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    # For each item that is not new, the known item that it is.
+    same: dict[Item, KnownItem]
+    # For a new item, the known one that it may be on another date.
+    unsure: dict[Item, KnownItem]
+    # All that is now known of which pieces of the source's links are tokens.
+    link_tokens: frozenset[str]
+    fetch: Fetch
+
+
+def pair_rows(rows: Sequence[Row], earlier: Sequence[Row], moment: datetime, language: str | None) -> list[int | None]:
+    """For each row, which of the earlier ones it is, going by their text alone."""
+    day = moment.date()
+    fresh = [Item(row, day, language) for row in rows]
+    known = [KnownItem(row, day, language, first_seen=day, last_seen=day) for row in earlier]
+    numbers = {old: number for number, old in enumerate(known)}
+    same = pair_items(fresh, known, moment).same
+    return [numbers[same[new]] if new in same else None for new in fresh]
+
+
+def pair_items(
+    fresh: Sequence[Item], known: Sequence[KnownItem], moment: datetime, link_tokens: Collection[str] = ()
+) -> Pairing:
+    """`fresh` is in the source's order, and `known` oldest first. `moment` is the fetch's, in the crawler's zone."""
+    pairer = _Pairer(fresh, known, Fetch(moment), frozenset(link_tokens))
+    pairer.pair_unchanged()
+    if pairer.arriving and pairer.unpaired:
+        pairer.learn_habits()
+        pairer.pair_changed()
+        pairer.pair_moved()
+    return Pairing(pairer.same, pairer.unsure, pairer.link_tokens, pairer.fetch)
+
+
+class _Pairer:
+    def __init__(
+        self, fresh: Sequence[Item], known: Sequence[KnownItem], fetch: Fetch, link_tokens: frozenset[str]
+    ) -> None:
+        self.fresh, self.known, self.fetch, self.link_tokens = fresh, known, fetch, link_tokens
+        self.listed = [old for old in known if old.is_listed]
+        self.same: dict[Item, KnownItem] = {}
+        self.unsure: dict[Item, KnownItem] = {}
+        # What is left to pair, as ordered sets.
+        self.arriving = dict.fromkeys(fresh)
+        self.unpaired = dict.fromkeys(known)
+        # The links and guids that can be believed, without their tokens.
+        self.links: dict[Item, str | None] = {}
+        self.guids: dict[Item, str | None] = {}
+        self.may_count_rows = False
+
+    @property
+    def leaving(self) -> list[KnownItem]:
+        return [old for old in self.unpaired if old.is_listed]
+
+    def pair_unchanged(self) -> None:
+        waiting = _group(reversed(self.listed), _everything)
+        for new in self.fresh:
+            if equals := waiting.get(_everything(new)):
+                self._pair(new, equals.pop())
+
+    def learn_habits(self) -> None:
+        """Sees what has become of the links, guids and stamps of items that are plainly the same."""
+        plain = dict(self._unique_pairs(lambda item: item.content, self.leaving))
+        for new, old in self._unique_pairs(self._by_name(_slot), self.leaving):
+            plain.setdefault(new, old)
+        staying = [*self.same.items(), *plain.items()]
+        same_text = [(new, old) for new, old in staying if new.content == old.content]
+        restamped = sum(new.row.published != old.row.published for new, old in same_text)
+        self.fetch = replace(self.fetch, is_restamped=restamped >= max(2, len(same_text) / 2))
+        if any(new.row.link != old.row.link for new, old in plain.items()):
+            both = [(old.row.link, new.row.link) for new, old in staying if old.row.link and new.row.link]
+            self.link_tokens |= links.find_tokens(both)
+
+        everyone = [*self.fresh, *self.known]
+        self.links = {item: links.without_tokens(item.row.link, self.link_tokens) for item in everyone}
+        self.guids = {item: self._own_guid(item) for item in everyone}
+        for identifiers in (self.links, self.guids):
+            if self._are_unreliable(identifiers, staying):
+                identifiers.clear()
+            elif links.count_the_rows([identifiers[new] for new in self.fresh]):
+                self.may_count_rows = True
+
+    def pair_changed(self) -> None:
+        """Items that keep their date, by the surest sign first. A guid is believed about a new date too."""
+        self._pair_by(self.guids.get, self._agree_by_guid)
+        self._pair_returned()
+        self._pair_by(self.links.get, self._agree_by_link)
+        for date_of in (_day, _written_day):
+            self._pair_by(self._by_name(date_of, lambda item: (item.time, item.details)), self._agree_by_name)
+            self._pair_by(self._by_name(date_of, lambda item: item.time), self._agree_by_name)
+            self._pair_by(self._by_name(date_of), self._agree_by_name, with_gone=False)
+        self._pair_by(lambda item: item.content, self._agree_by_stamp, with_gone=False)
+        self._pair_counters()
+        self._pair_edited()
+
+    def pair_moved(self) -> None:
+        """Items of one name on two dates."""
+        self._pair_rescheduled()
+        for new, old in self._unique_pairs(self._undated_link(), list(self.unpaired)):
+            if _are_namesakes(new, old):
+                self._follow(new, old, judge(new, old, self.fetch, self._repeats(old)))
+        for new, old in self._unique_pairs(self._by_name(self._address), self.leaving, among_all=False):
+            has_other_guid = self.guids.get(new) != self.guids.get(old)
+            if new.when.text and old.when.text and not has_other_guid:
+                verdict = judge(new, old, self.fetch, self._repeats(old))
+                if verdict is not Verdict.ANOTHER and not is_same_date(new, old, self.fetch):
+                    self._follow(new, old, Verdict.UNSURE)
+
+    def _pair(self, new: Item, old: KnownItem) -> None:
+        self.same[new] = old
+        del self.arriving[new], self.unpaired[old]
+
+    def _follow(self, new: Item, old: KnownItem, verdict: Verdict) -> None:
+        if verdict is Verdict.SAME:
+            self._pair(new, old)
+        elif verdict is Verdict.UNSURE:
+            self.unsure[new] = old
+            del self.arriving[new], self.unpaired[old]
+
+    def _pair_by(self, key: Key, agree: Agreement, with_gone: bool = True) -> None:
+        for new, old in self._unique_pairs(key, list(self.unpaired) if with_gone else self.leaving):
+            if agree(new, old):
+                self._pair(new, old)
+
+    def _unique_pairs(
+        self, key: Key, candidates: Sequence[KnownItem], among_all: bool = True
+    ) -> list[tuple[Item, KnownItem]]:
+        """Each arriving item with the one listed candidate that has its key, or else with the latest that is gone.
+
+        With `among_all`, no item that is paired already may have that key either.
+        """
+        if not (candidates and self.arriving):
+            return []
+        arriving, known = _group(self.arriving, key), _group(candidates, key)
+        shared = [value for value in arriving if value in known and len(arriving[value]) == 1]
+        taken = _group([*self.same, *self.same.values()], key) if shared and among_all else {}
+        pairs = []
+        for value in shared:
+            listed = [old for old in known[value] if old.is_listed]
+            if value not in taken and len(listed) <= 1:
+                pairs.append((arriving[value][0], (listed or known[value])[-1]))
+        return pairs
+
+    def _by_name(self, *keys: Key) -> Key:
+        names = self._shared_names()
+
+        def key(item: Item) -> Hashable | None:
+            if not item.name or item.name not in names:
+                return None
+            values = [each(item) for each in keys]
+            return None if None in values else (item.name, *values)
+
+        return key
+
+    def _shared_names(self) -> set[frozenset[str]]:
+        """Dates are dear to find, so they are looked for only where names agree."""
+        return {new.name for new in self.arriving} & {old.name for old in self.unpaired}
+
+    def _own_guid(self, item: Item) -> str | None:
+        """A guid that repeats the link says no more than the link does."""
+        guid = links.without_tokens(item.row.guid, self.link_tokens)
+        return None if guid == self.links[item] else guid
+
+    def _are_unreliable(self, identifiers: dict[Item, str | None], staying: list[tuple[Item, KnownItem]]) -> bool:
+        """Whether they pass from one item to another, as row numbers do, or are made anew at each fetch."""
+        changed = [(new, old) for new, old in staying if identifiers[new] != identifiers[old]]
+        if not changed:
+            return False
+        now, before = _group(self.fresh, identifiers.get), _group(self.listed, identifiers.get)
+        for new, old in changed:
+            for identifier in (identifiers[new], identifiers[old]):
+                if len(now.get(identifier, ())) == len(before.get(identifier, ())) == 1:
+                    return True
+        return len(changed) >= max(2, len(staying) / 2)
+
+    def _agree_by_guid(self, new: Item, old: KnownItem) -> bool:
+        if is_next_occurrence(new, old, self.fetch):
+            return False
+        if _are_namesakes(new, old) or (not self.may_count_rows and are_related(new.name, old.name)):
+            return True
+        return self.links.get(new) == self.links.get(old) and self._is_retitled(new, old)
+
+    def _agree_by_link(self, new: Item, old: KnownItem) -> bool:
+        if new.when.text and old.when.text and not is_same_date(new, old, self.fetch):
+            return False
+        if _are_namesakes(new, old):
+            # Whether it is still the same if its stamp has moved, or its date has come or gone, is for `judge`.
+            return bool(new.when.text and old.when.text)
+        return not links.is_front_page(new.row.link or "") and self._is_retitled(new, old)
+
+    def _is_retitled(self, new: Item, old: KnownItem) -> bool:
+        """For items with one identifier and two names, of which the other may have taken over a row number."""
+        if new.when.text and old.when.text:
+            has_same_slot = new.time == old.time and old.is_listed
+            return is_same_date(new, old, self.fetch) and (has_same_slot or not self.may_count_rows)
+        if new.row.published and old.row.published and not self.fetch.is_restamped:
+            return new.stamped_on == old.stamped_on and (new.row.published == old.row.published or old.is_listed)
+        return old.is_listed and not self.may_count_rows
+
+    def _agree_by_name(self, new: Item, old: KnownItem) -> bool:
+        if not is_same_date(new, old, self.fetch):
+            return False
+        if not self._are_told_apart(new, old):
+            return True
+        # The source has entered it anew, unless some field says that these are two.
+        return new.text == old.text and new.time == old.time
+
+    def _are_told_apart(self, new: Item, old: KnownItem) -> bool:
+        """Whether the source gives them different links or guids."""
+        for identifiers in (self.guids, self.links):
+            if identifiers.get(new) and identifiers.get(old):
+                return identifiers[new] != identifiers[old]
+        return False
+
+    def _agree_by_stamp(self, new: Item, old: KnownItem) -> bool:
+        if new.when.text:
+            return is_same_date(new, old, self.fetch)
+        return self.fetch.is_restamped or new.row.published == old.row.published
+
+    def _pair_returned(self) -> None:
+        """Items with the same text and identifiers. There may be several of a kind."""
+
+        def key(item: Item) -> Hashable:
+            return item.content, self.links.get(item), self.guids.get(item)
+
+        waiting = _group(sorted(self.unpaired, key=lambda old: old.is_listed), key)
+        for new in list(self.arriving):
+            equals = waiting.get(key(new), [])
+            for old in reversed(equals):
+                if self._agree_by_stamp(new, old):
+                    self._pair(new, old)
+                    equals.remove(old)
+                    break
+
+    def _pair_counters(self) -> None:
+        """Items that differ only in a number, such as that of the seats that are left."""
+        candidates = self._with_same_address(list(self.unpaired))
+        pairs = [
+            (new, old)
+            for new, old in self._unique_pairs(lambda item: item.wording or None, candidates)
+            if not self._are_told_apart(new, old) and self._agree_by_stamp(new, old) and new.time == old.time
+        ]
+        for new, old in pairs:
+            is_long = len(without_numbers(new.name)) >= WORDS_BESIDE_A_COUNTER
+            if new.name == old.name or (old.is_listed and (is_long or len(pairs) > 1)):
+                self._pair(new, old)
+        self._pair_by(self._by_name(_undated, lambda item: item.details), self._could_be_edited, with_gone=False)
+
+    def _pair_edited(self) -> None:
+        if not (leaving := self._with_same_address(self.leaving)):
+            return
+        for new, old in self._unique_pairs(_slot, leaving, among_all=False):
+            if new.time and _are_namesakes(new, old) and self._could_be_edited(new, old):
+                self._pair(new, old)
+        leaving = [old for old in leaving if old in self.unpaired]
+        if leaving and self.arriving:
+            everyone = [*self.fresh, *leaving]
+            for new, old in list(closest_pairs(list(self.arriving), leaving, everyone, self._could_be_edited)):
+                self._pair(new, old)
+
+    def _with_same_address(self, candidates: Sequence[KnownItem]) -> list[KnownItem]:
+        """Most items that arrive are plainly others, and then no words need to be looked at."""
+        addresses = {self.links.get(new) for new in self.arriving}
+        return [old for old in candidates if self.links.get(old) in addresses]
+
+    def _could_be_edited(self, new: Item, old: KnownItem) -> bool:
+        if self._are_told_apart(new, old) or bool(new.when.text) != bool(old.when.text):
+            return False
+        is_renumbered = new.name != old.name and without_numbers(new.name) == without_numbers(old.name)
+        return not is_renumbered and self._agree_by_stamp(new, old)
+
+    def _pair_rescheduled(self) -> None:
+        """Items that name the date which they had before."""
+        moved = [new for new in self.arriving if new.row.previous_date]
+        by_day = _group(self.unpaired if moved else (), lambda old: str(old.when.first))
+        for new in moved:
+            earlier = [old for old in by_day.get(new.row.previous_date, []) if old in self.unpaired]
+            namesakes = [old for old in earlier if _are_namesakes(new, old)]
+            if len(namesakes) == 1:
+                self._pair(new, namesakes[0])
+
+    def _undated_link(self) -> Key:
+        names = self._shared_names()
+
+        def key(item: Item) -> str | None:
+            if self.links.get(item) and item.name in names:
+                return self._address(item)
+            return self.links.get(item)
+
+        return key
+
+    def _repeats(self, item: KnownItem) -> bool:
+        """Whether another known item has had its name and its address, on another day."""
+        address, day = self._address(item), item.when.first or item.stamped_on
+        return any(
+            self._address(other) == address and (other.when.first or other.stamped_on) != day
+            for other in self._known_by_name[item.name]
+        )
+
+    @cached_property
+    def _known_by_name(self) -> dict[Hashable, list[KnownItem]]:
+        return _group(self.known, lambda old: old.name)
+
+    def _address(self, item: Item) -> str:
+        link = self.links.get(item) or ""
+        return links.without_day(link, item.when.first) if item.when.first else link
+
+
+def _group(items: Iterable[Grouped], key: Callable[[Grouped], Hashable | None]) -> dict[Hashable, list[Grouped]]:
+    groups = defaultdict(list)
+    for item in items:
+        if (value := key(item)) is not None:
+            groups[value].append(item)
+    return groups
+
+
+def _are_namesakes(one: Item, other: Item) -> bool:
+    """One title holds the other, or they share more than half: "Jazz Night" is not "Folk Night"."""
+    return 2 * len(one.name & other.name) > min(len(one.name), len(other.name))
+
+
+def _everything(item: Item) -> Hashable:
+    return tuple(item.row.parts.items()), item.row.link, item.row.guid
+
+
+def _day(item: Item) -> Hashable | None:
+    return item.when.first
+
+
+def _written_day(item: Item) -> Hashable | None:
+    return item.when.text or None
+
+
+def _undated(item: Item) -> Hashable | None:
+    return None if item.when.text else ()
+
+
+def _slot(item: Item) -> Hashable:
+    return item.when.text, item.time

@@ -1,0 +1,72 @@
+from datetime import timedelta
+from typing import Any
+
+from django.db import migrations, models
+from django.utils.timezone import now
+
+from crawlers.identity.items import Item
+from crawlers.lessons import row_from_data
+from webapp.batching import in_key_order
+
+
+def name_gone_rows(apps: Any, schema_editor: Any) -> None:
+    """A row that left within the last year is then known by its title when it returns."""
+    rows = apps.get_model("webapp", "SourceRow").objects
+    gone = rows.filter(listed=False, last_seen__gt=now() - timedelta(days=366)).exclude(record=None)
+    versions = apps.get_model("webapp", "Version").objects
+    types = {pk: dict(fields) for pk, fields in versions.values_list("pk", "fields")}
+    for batch in in_key_order(gone.select_related("record")):
+        for stored in batch:
+            record, day = stored.record, stored.fetched_at.date()
+            item = Item(row_from_data(stored.data), day, None, record.text, record.values, types[record.version_id])
+            stored.name_key = item.name_key
+        rows.bulk_update(batch, ["name_key"])
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("webapp", "0005_drafts_and_edits"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="capture",
+            name="is_temporary",
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
+            model_name="capture",
+            name="wording",
+            field=models.CharField(blank=True, db_default="", default="", max_length=32),
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="withdrawn_while_gone",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="sourcerow",
+            name="left_at",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="sourcerow",
+            name="moved_from",
+            field=models.CharField(blank=True, default="", max_length=24),
+        ),
+        migrations.AddField(
+            model_name="sourcerow",
+            name="name_key",
+            field=models.CharField(blank=True, default="", max_length=32),
+        ),
+        migrations.AddField(
+            model_name="sourcerow",
+            name="waits_until",
+            field=models.DateField(null=True),
+        ),
+        migrations.AddIndex(
+            model_name="sourcerow",
+            index=models.Index(condition=models.Q(("listed", False)), fields=["crawler", "name_key"], name="gone_rows"),
+        ),
+        migrations.RunPython(name_gone_rows, migrations.RunPython.noop),
+    ]
