@@ -25,7 +25,7 @@ def name_gone_rows(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("webapp", "0005_drafts_and_edits"),
+        ("webapp", "0006_sharing"),
     ]
 
     operations = [
