@@ -42,6 +42,7 @@ _UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}", re.IGNORECASE)
 _LETTER_MEETS_DIGIT = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)[A-Za-z]")
 _ADDRESS_IN_TEXT = re.compile(r"""https?://[^\s<>"']+""", re.IGNORECASE)
 _MOST_NESTED_ADDRESSES = 3
+_SHORTEST_NAMED_CODE = 5
 _SHORTEST_CODE = 8
 _SHORTEST_PHRASE = 10
 _SHORTEST_KEY_IN_A_PATH = 16
@@ -82,6 +83,8 @@ class _Parameter:
         """Whether the value of this key can stand for nothing else, wherever it turns up."""
         if self.has_ordinary_name and not self.has_key_name:
             return _looks_random(self.value)
+        if self.has_key_name and _LETTER_MEETS_DIGIT.search(self.value):
+            return len(self.value) >= _SHORTEST_NAMED_CODE
         return len(self.value) >= (_SHORTEST_PHRASE if self.value.isalpha() else _SHORTEST_CODE)
 
     @property

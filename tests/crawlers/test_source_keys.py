@@ -58,6 +58,10 @@ def test_text_that_only_resembles_a_key_stays(query, text):
     assert SourceKeys(f"{PAGE}?{query}").strip_text(text) == text
 
 
+def test_a_short_code_under_a_keys_name_is_found_without_that_name():
+    assert SourceKeys(f"{PAGE}?api_key=abc123").strip_link(f"{PAGE}/abc123/7?k=abc123") == f"{PAGE}/REDACTED/7"
+
+
 def test_a_doubtful_parameter_is_published_only_where_the_source_wrote_it():
     source = f"{PAGE}?id=7&zugang=sesam"
     assert public_address(source) == f"{PAGE}?id=7"

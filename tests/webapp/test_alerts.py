@@ -266,7 +266,7 @@ def test_the_test_button_gives_up_on_a_receiver_that_never_answers(hook, admin_c
     hook.answering.set()
 
 
-@pytest.mark.parametrize("start", ["", "nosuch://", "http://127.0.0.1/", "json://[", "json://127.0.0.1/a json://"])
+@pytest.mark.parametrize("start", ["", "nosuch://", "gopher://127.0.0.1/", "json://[", "json://127.0.0.1/a json://"])
 def test_an_unusable_address_is_refused_and_not_shown_back(admin_client, log, start):
     page = admin_client.post("/settings/alerts", {"address": start + receivers.SECRET}).text
     assert 'role="alert"' in page
