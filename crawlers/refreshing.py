@@ -1,10 +1,11 @@
-"""When a record's own page is fetched again."""
+"""When a record's own page is fetched again, and whether a value on it has been edited."""
 
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from crawlers.gathering import NO_VALIDATORS, Validators
+from crawlers.health.facts import Haystack
 
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
@@ -17,6 +18,9 @@ JUST_PAST_DAYS = 7
 QUICK_TRIES = 3
 # A page comes due a little early, so that a run which is a few seconds ahead of it does not pass it by.
 EARLY = 0.95
+# How much of the text before a value tells its place, and how many lines from there it may only have slipped to.
+CONTEXT_LENGTH = 20
+NEARBY_LINES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,3 +76,20 @@ def retry_wait(failures: int) -> timedelta:
         return timedelta(0)
     doublings = min(failures - QUICK_TRIES, 10)
     return HOUR * (1 << doublings)
+
+
+def was_replaced(value: str, new_value: str, old_text: str, new_text: str) -> bool:
+    """Whether a page's value has given way to a new one, although it still stands somewhere on the page.
+
+    Times and prices recur, as in a list of other events beside the text.
+    """
+    old_places = list(Haystack(old_text).find(value))
+    if Haystack(new_text).count(value) < len(old_places):
+        return True
+    for start, _ in old_places:
+        context = old_text[max(0, start - CONTEXT_LENGTH) : start]
+        _, found, rest = new_text.partition(context + new_value)
+        nearby = "\n".join(rest.split("\n", NEARBY_LINES)[:NEARBY_LINES])
+        if found and context + value not in new_text and not Haystack(nearby).has(value):
+            return True
+    return False

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from crawlers import Extractor, FieldmarkError
 from webapp.models import Crawler, Draft
-from webapp.services.running import storing
+from webapp.services.running import moves, storing
 from webapp.services.teaching import drafts, trials
 from webapp.services.teaching.fields import colours
 from webapp.services.teaching.patterns import field_colours
@@ -22,9 +22,8 @@ def test_draft(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     extractor = drafts.extractor_of(draft)
     context = {"draft": draft, "mark_url": reverse("mark-row", args=[draft_id])}
     context |= {"colours": colours([*draft.lesson.types, *extractor.all_types])}
-    return render(
-        request, "marking/test_run.html", context | _trial(draft.crawler.url if draft.crawler else draft.url, extractor)
-    )
+    address = moves.current_address(draft.crawler) if draft.crawler else draft.url
+    return render(request, "marking/test_run.html", context | _trial(address, extractor))
 
 
 def test_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
@@ -36,7 +35,8 @@ def test_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "mark_url": reverse("edit", args=[crawler_id]),
         "colours": field_colours(crawler.version),
     }
-    return render(request, "marking/test_run.html", context | _trial(crawler.url, storing.current_extractor(crawler)))
+    context |= _trial(moves.current_address(crawler), storing.current_extractor(crawler))
+    return render(request, "marking/test_run.html", context)
 
 
 def _trial(url: str, extractor: Extractor) -> dict[str, Any]:

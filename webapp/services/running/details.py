@@ -15,7 +15,7 @@ from crawlers.health.facts import Facts, Haystack
 from crawlers.identity import digest
 from crawlers.lessons import row_from_data, row_to_data
 from crawlers.patterns.marks import quote
-from crawlers.refreshing import PageCheck
+from crawlers.refreshing import PageCheck, was_replaced
 from crawlers.stored import to_data
 from webapp.batching import batches
 from webapp.models import Capture, Crawler, SourceRow
@@ -219,16 +219,16 @@ def misreading(stored: SourceRow, read: Facts, document: Document, extractor: Ex
         new_value = read.text.get(name, "")
         if known.agrees(read, name) or Haystack(new_value).has(value) or not page.has(value):
             continue
-        # A page can state a time or a price twice. If it now does so less often, the field itself was edited.
-        if new_value and page.count(value) < _times_stated(stored, value):
+        is_other_field = new_value in known.text.values()
+        if new_value and not is_other_field and was_replaced(value, new_value, _captured_text(stored), page.text):
             continue
         outcome = f"be read as {quote(new_value)}" if new_value else "be left out"
         return f"The {name} {quote(value)} still stands on it, but would now {outcome}."
     return ""
 
 
-def _times_stated(stored: SourceRow, value: str) -> int:
-    """How often the value stands on the last capture of the row's own page."""
+def _captured_text(stored: SourceRow) -> str:
+    """The text of the last capture of the row's own page."""
     capture = Capture.objects.filter(pk=stored.detail_capture_id or 0).first()
     page = captures.sheet_of(capture).document.page if capture else None
-    return Haystack(page.text).count(value) if page else 0
+    return page.text if page else ""
