@@ -1,6 +1,7 @@
 """Fetches all that one run needs: the source, the pages that continue its list, and its records' own pages."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 from urllib.parse import urldefrag, urlsplit
@@ -11,6 +12,12 @@ from crawlers.extractor import Extractor, Result
 from crawlers.fetching import Fetched, FetchError, with_credentials_of, without_credentials
 from crawlers.identity import content_key
 from crawlers.pages.layout import WHOLE
+from crawlers.pages.next_link import MOST_PAGES, Link, NextLink
+
+# A list goes on past pages without new rows, such as empty months. But some sites have a next page for ever.
+MOST_IDLE_PAGES = 7
+# After so many, the last page that may be read is taken for the list's end.
+IDLE_PAGES_AT_AN_END = 3
 
 
 class Fetch(Protocol):
@@ -46,6 +53,86 @@ class Sheet:
         return cls(fetched, read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
 
 
+class ListPage(NamedTuple):
+    address: str
+    sheet: Sheet
+    rows: list[Row]
+
+
+@dataclass(slots=True)
+class Listing:
+    """A list as far as its pages were followed."""
+
+    # The rows of all its pages as one document.
+    document: Document
+    # The link to the next page, as the first page has it now.
+    next_link: NextLink | None
+    pages: list[ListPage] = field(default_factory=list)
+    # The sheet that each of the document's rows is from.
+    origins: list[Sheet] = field(default_factory=list)
+    visited: set[str] = field(default_factory=set)
+    # How many of the last pages brought no new row.
+    idle_pages: int = 0
+    # It goes on beyond the number of pages that may be read.
+    is_capped: bool = False
+    # Why it could not be followed to its end. The rows beyond that point have not left it.
+    broke_off: str = ""
+    # Why it ended at a link that led to no rows. On some sites the last page always has one.
+    dead_end: str = ""
+    _keys: set[str] = field(default_factory=set)
+
+    @property
+    def cap_notice(self) -> str:
+        if not self.is_capped:
+            return ""
+        return f"The list goes on after page {len(self.pages)}, which is the last that is read."
+
+    def add(self, address: str, sheet: Sheet, rows: list[Row]) -> None:
+        if not self.pages:
+            self.document = replace(self.document, rows=[])
+        new = self.unseen(rows) if self.pages else rows
+        if self.next_link:
+            self._keys.update(map(content_key, new))
+        self.document.rows.extend(new)
+        self.origins += [sheet] * len(new)
+        self.idle_pages = 0 if new else self.idle_pages + 1
+        self.pages.append(ListPage(address, sheet, rows))
+        self.visited |= {address, sheet.document.url}
+
+    def unseen(self, rows: list[Row]) -> list[Row]:
+        return [row for row in rows if content_key(row) not in self._keys]
+
+    def repeats(self, sheet: Sheet, rows: list[Row]) -> bool:
+        """Whether it is a page that was read already. Two months can have the same rows, but not the same text."""
+        if not rows or self.unseen(rows):
+            return False
+        return any(_text_of(page.sheet) == _text_of(sheet) for page in self.pages)
+
+    def find_link(self, taught: NextLink) -> Link | None:
+        """The link from the last page to the one after it: by its looks, now or as taught, or else by its address."""
+        last, number = self.pages[-1], len(self.pages)
+        page, url = last.sheet.document.page, last.sheet.document.url
+        if page is None or self.next_link is None:
+            return None
+        own_links = {row.link for row in last.rows}
+        link = self.next_link.find(page, url, number, own_links)
+        if link is None and self.next_link != taught:
+            link = taught.find(page, url, number, own_links)
+        return link or self.next_link.find_by_address(page, url, number, own_links)
+
+    def adopt(self, link: Link) -> None:
+        """Take on the looks of the first page's link, if it is not the one that was taught."""
+        first = self.pages[0]
+        page, url = first.sheet.document.page, first.sheet.document.url
+        assert page
+        assert self.next_link
+        if self.next_link.find(page, url, 1, {row.link for row in first.rows}) != link:
+            self.next_link = NextLink.like(page, link.anchor, self.next_link.most_pages)
+
+
+Detour = Callable[[Listing], Link | None]
+
+
 @dataclass(slots=True)
 class Gatherer:
     """Remembers what it has fetched, so that working a run out again costs no request."""
@@ -54,10 +141,6 @@ class Gatherer:
     # The source's address. Its user name and password go to further pages at the same origin, and to no others.
     source: str = ""
     errors: Counter[str] = field(default_factory=Counter)
-    # Why the list could not be followed to its end. The rows beyond that point have not left it.
-    broke_off: str = ""
-    # Why the list ended at a "next" link that led to no rows. On some sites the last page always has one.
-    dead_end: str = ""
     _sheets: dict[str, Sheet | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
     _unchanged: set[tuple[str, Validators]] = field(default_factory=set)
@@ -66,24 +149,64 @@ class Gatherer:
     def fetched(self) -> int:
         return len(self._unchanged) + sum(isinstance(sheet, Sheet) for sheet in self._sheets.values())
 
-    def rows(self, first: Sheet, extractor: Extractor, most_pages: int | None = None) -> tuple[Document, list[Sheet]]:
-        """The whole list as one document, and the sheet that each of its rows is from."""
-        document, self.broke_off, self.dead_end = extractor.in_rows(first.document), "", ""
-        if first.document.page and not document.rows and (reason := obstacle(first.document)):
+    def follow_list(self, first: Sheet, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
+        """Read a list from its first page to its end."""
+        listing = Listing(extractor.in_rows(first.document), extractor.next_link)
+        if first.document.page and not listing.document.rows and (reason := obstacle(first.document)):
             raise UnreadableDocument(reason)
-        rows, origins = list(document.rows), [first] * len(document.rows)
-        seen, sheet = set(map(content_key, rows if extractor.next_link else ())), first
-        for number in range(1, min(most_pages or 10**9, extractor.next_link.most_pages) if extractor.next_link else 1):
-            following = self._next(sheet, extractor, number)
-            found = extractor.in_rows(following.document).rows if following else []
-            if following and not found:
-                self.dead_end = f"No rows were found on page {number + 1} of the list."
-            # A page that adds nothing is the end of the list, or the start of a loop.
-            if following is None or not (more := [row for row in found if content_key(row) not in seen]):
+        listing.add(first.document.url, first, listing.document.rows)
+        if extractor.next_link and first.document.page:
+            self.go_on(listing, extractor, most_pages)
+        return listing
+
+    def go_on(
+        self, listing: Listing, extractor: Extractor, most_pages: int = MOST_PAGES, detour: Detour | None = None
+    ) -> None:
+        """Add the pages that follow the listing's last. `detour` is asked for a way on where the link gives none."""
+        assert extractor.next_link
+        most_pages = min(most_pages, extractor.next_link.most_pages)
+        while not listing.broke_off and listing.idle_pages < MOST_IDLE_PAGES:
+            link = listing.find_link(extractor.next_link)
+            if len(listing.pages) >= most_pages:
+                listing.is_capped = link is not None and listing.idle_pages < IDLE_PAGES_AT_AN_END
                 break
-            seen.update(map(content_key, more))
-            rows, origins, sheet = rows + more, origins + [following] * len(more), following
-        return replace(document, rows=rows), origins
+            if link and self._turn_page(listing, link, extractor):
+                continue
+            link = detour(listing) if detour and not listing.broke_off else None
+            if link is None or not self._turn_page(listing, link, extractor):
+                break
+
+    def _turn_page(self, listing: Listing, link: Link, extractor: Extractor) -> bool:
+        """Add the page that the link leads to. Return whether the list may go on from there."""
+        assert extractor.next_link
+        address, number = urldefrag(link.address).url, len(listing.pages) + 1
+        if urlsplit(address).hostname != urlsplit(listing.pages[-1].sheet.document.url).hostname:
+            listing.dead_end = f"The link to page {number} of the list leads to another site."
+            return False
+        if address in listing.visited:
+            return False
+        listing.visited.add(address)
+        try:
+            sheet = self.sheet(address)
+        except FieldmarkError as error:
+            reason = f"Page {number} of the list could not be read. {error}"
+            if is_not_found(error):
+                listing.dead_end = reason
+            else:
+                listing.broke_off = reason
+            return False
+        rows = extractor.in_rows(sheet.document).rows
+        if listing.repeats(sheet, rows):
+            # Many sites answer with the first or the last page for one that they do not have.
+            listing.dead_end = f"Page {number} of the list only repeats an earlier one."
+            return False
+        if number == 2:
+            listing.adopt(link)
+        listing.add(address, sheet, rows)
+        listing.dead_end = ""
+        if not rows and listing.find_link(extractor.next_link) is None:
+            listing.dead_end = f"No rows were found on page {number} of the list."
+        return True
 
     def read(self, link: str) -> Document:
         """Fetch and read one further page, or raise FieldmarkError."""
@@ -94,6 +217,14 @@ class Gatherer:
         sheet = self._sheet_if_changed(link, NO_VALIDATORS)
         assert sheet
         return sheet
+
+    def probe(self, link: str) -> Sheet:
+        """Like `sheet`, for a page that may well not exist. Its failure is not counted among the errors."""
+        errors = self.errors.copy()
+        try:
+            return self.sheet(link)
+        finally:
+            self.errors = errors
 
     def own_page(self, link: str, validators: Validators = NO_VALIDATORS) -> Sheet | None:
         """Fetch a record's own page, or raise FieldmarkError. None if it still matches the validators."""
@@ -111,31 +242,16 @@ class Gatherer:
         assert sheet
         return sheet, detail_row(sheet.document, extractor)
 
-    def extract(
-        self, first: Sheet, extractor: Extractor, most_pages: int | None = None, most_details: int | None = None
-    ) -> Result:
-        """A whole run of which nothing is stored."""
-        document, _ = self.rows(first, extractor, most_pages)
-        linked = [(number, row.link) for number, row in enumerate(document.rows) if row.link and extractor.detail]
-        details = {
-            number: found[1] for number, link in linked[:most_details] if (found := self.detail(link, extractor))
-        }
-        return extractor.extract(document, details)
-
-    def _next(self, sheet: Sheet, extractor: Extractor, number: int) -> Sheet | None:
-        page, url = sheet.document.page, sheet.document.url
-        found = extractor.next_link.find(page, url, number) if page and extractor.next_link else None
-        if found is None or urlsplit(found[1]).hostname != urlsplit(url).hostname:
-            return None
-        try:
-            return self.sheet(found[1])
-        except FieldmarkError as error:
-            reason = f"Page {number + 1} of the list could not be read. {error}"
-            if isinstance(error, FetchError) and error.kind == "not_found":
-                self.dead_end = reason
-            else:
-                self.broke_off = reason
-            return None
+    def extract(self, listing: Listing, extractor: Extractor, most_details: int | None = None) -> Result:
+        """Read the list's records, with their own pages. Nothing is stored."""
+        details = {}
+        if extractor.detail:
+            linked = [(number, row.link) for number, row in enumerate(listing.document.rows) if row.link]
+            for number, link in linked[:most_details]:
+                found = self.detail(link, extractor)
+                if found:
+                    details[number] = found[1]
+        return extractor.extract(listing.document, details)
 
     def _sheet_if_changed(self, link: str, validators: Validators) -> Sheet | None:
         address = urldefrag(link).url
@@ -161,6 +277,14 @@ class Gatherer:
         if self.source == without_credentials(self.source):
             return address
         return with_credentials_of(address, self.source)
+
+
+def is_not_found(error: FieldmarkError) -> bool:
+    return isinstance(error, FetchError) and error.kind == "not_found"
+
+
+def _text_of(sheet: Sheet) -> str | bytes:
+    return sheet.document.page.text if sheet.document.page else sheet.fetched.data
 
 
 def detail_row(document: Document, extractor: Extractor) -> Row:

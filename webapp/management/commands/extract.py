@@ -43,10 +43,11 @@ class Command(PlainCommand):
         gatherer = Gatherer(fetcher.fetch, address)
         with about(definition):
             extractor = extractor_of(lesson_of(defined, first.document, gatherer.read), timezone)
-        result = gatherer.extract(first, extractor)
+        listing = gatherer.follow_list(first, extractor)
+        result = gatherer.extract(listing, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]
         notes += [f"Row {row}: {reason}" for row, reason in result.unread_details.items()]
-        for note in filter(None, [*notes, gatherer.broke_off]):
+        for note in filter(None, [*notes, listing.broke_off, listing.cap_notice]):
             self.stderr.write(note)
         document = replace(first.document, rows=result.rows)
         fixed = dict(defined.fixed)

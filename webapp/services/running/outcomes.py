@@ -10,11 +10,14 @@ from crawlers import Extractor
 from crawlers.gathering import Gatherer, Sheet
 from crawlers.health.diagnosis import KEPT_RUNS, Vitals, mostly_unread
 from crawlers.lessons import extractor_of
+from crawlers.pages.next_link import NextLink
+from crawlers.patterns.marks import quote
 from crawlers.repair import Repair
 from webapp.models import Crawler, Version, statements
 from webapp.models.records import DETAIL, UNTRUSTED
-from webapp.services.running import details, health, matching, repairs, storing
+from webapp.services.running import details, health, matching, paging, repairs, storing
 from webapp.services.running.health import Examination
+from webapp.services.running.paging import Followed
 from webapp.services.upkeep import versions
 from webapp.services.upkeep.versions import NewVersion
 
@@ -34,6 +37,8 @@ class Outcome:
     repair: NewVersion | None = None
     # Why the list could not be followed to its end.
     broke_off: str = ""
+    # That is no passing fault, so it raises the alarm at once.
+    has_lost_pages: bool = False
     # What a person should know although the crawler works.
     notice: str = ""
 
@@ -58,30 +63,67 @@ def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outco
     if first is None and (crawler.is_suspended or not _awaits_details(crawler)):
         return None
     extractor, repair = storing.current_extractor(crawler), None
-    examined = _examine(crawler, extractor, first, gatherer)
+    examined, followed = _examine(crawler, extractor, first, gatherer)
     if first and examined.alarm:
         repair, objection = _mend_list(crawler, extractor, first) if examined.is_repairable else (None, "")
-        again = repair and _examine(crawler, repair.extractor, first, gatherer)
-        if not (repair and again) or again.alarm:
+        if repair is None:
+            return _suspended(crawler, examined, objection)
+        again, followed = _examine(crawler, repair.extractor, first, gatherer)
+        if again.alarm:
             return _suspended(crawler, examined, objection)
         extractor, examined = repair.extractor, again
     outcome = replace(_healthy(crawler, extractor, examined, gatherer), repair=repair)
     if repair := _mend_details(crawler, extractor, outcome, gatherer):
-        examined = _examine(crawler, repair.extractor, first, gatherer)
+        examined, followed = _examine(crawler, repair.extractor, first, gatherer)
         outcome = replace(_healthy(crawler, repair.extractor, examined, gatherer, renews_details=True), repair=repair)
-    return replace(outcome, broke_off=gatherer.broke_off) if first else replace(outcome, vitals=None)
+    return _with_paging(crawler, outcome, followed) if first else replace(outcome, vitals=None)
 
 
 def _awaits_details(crawler: Crawler) -> bool:
     return crawler.details_due_at is not None and crawler.details_due_at <= now()
 
 
-def _examine(crawler: Crawler, extractor: Extractor, first: Sheet | None, gatherer: Gatherer) -> Examination:
-    document, origins = gatherer.rows(first, extractor) if first else (matching.listed_document(crawler), [])
-    matched = matching.match(crawler, extractor, document, origins, is_whole=not gatherer.broke_off)
-    if gatherer.dead_end and health.misses_a_page(crawler, extractor, matched):
-        gatherer.broke_off, matched = gatherer.dead_end, replace(matched, is_whole=False)
-    return health.examine(crawler, extractor, matched, first.document if first else None)
+def _examine(
+    crawler: Crawler, extractor: Extractor, first: Sheet | None, gatherer: Gatherer
+) -> tuple[Examination, Followed]:
+    if first is None:
+        followed = Followed(matching.match(crawler, extractor, matching.listed_document(crawler), []))
+    else:
+        followed = paging.follow(crawler, extractor, first, gatherer)
+    return health.examine(crawler, extractor, followed.matching, first.document if first else None), followed
+
+
+def _with_paging(crawler: Crawler, outcome: Outcome, followed: Followed) -> Outcome:
+    """Add what came of following the list over its pages."""
+    columns = outcome.planned.columns
+    if not followed.broke_off and followed.pages != crawler.list_pages:
+        columns["list_pages"] = followed.pages
+    if followed.beyond_cap and "order" in columns:
+        columns["order"] = [row.key for row in (*outcome.planned.rows, *followed.beyond_cap)]
+    return replace(
+        outcome,
+        repair=_mend_link(crawler, followed.new_link, outcome.repair),
+        broke_off=followed.broke_off,
+        # After a redesign, waiting will not bring the later pages back.
+        has_lost_pages=followed.has_lost_link or bool(followed.broke_off and outcome.repair),
+        notice=" ".join(filter(None, [followed.notice, outcome.notice])),
+    )
+
+
+def _mend_link(crawler: Crawler, link: NextLink | None, earlier: NewVersion | None) -> NewVersion | None:
+    """The version to store, with the link to the next page as it looks now."""
+    if link is None or not repairs.is_wanted(crawler):
+        return earlier
+    looks = quote(link.text) if link.text else "an icon"
+    origin = f"The link to the list's next page has changed, and is now {looks}."
+    version = crawler.version
+    base = earlier or NewVersion(version.lesson, version.extractor, "", version.since, Version.REPAIRED)
+    return replace(
+        base,
+        lesson=replace(base.lesson, next_link=link),
+        extractor=replace(base.extractor, next_link=link),
+        origin=f"{base.origin} {origin}".strip(),
+    )
 
 
 def _healthy(
@@ -144,6 +186,8 @@ def write(crawler: Crawler, outcome: Outcome, first: Sheet | None) -> None:
         versions.add(crawler, outcome.repair)
     storing.write(crawler, outcome.planned, first, now())
     crawler.short_runs = crawler.short_runs + 1 if outcome.broke_off else 0
+    if outcome.has_lost_pages:
+        crawler.short_runs = max(crawler.short_runs, SHORT_RUNS_TO_ALARM)
     crawler.alarm = outcome.alarm or outcome.broke_off * (crawler.short_runs >= SHORT_RUNS_TO_ALARM)
     crawler.is_suspended = outcome.is_suspended
     crawler.notice = outcome.notice

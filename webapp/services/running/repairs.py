@@ -7,13 +7,10 @@ from crawlers import Document, Extractor
 from crawlers.gathering import Gatherer
 from crawlers.health.facts import Facts
 from crawlers.lessons import Lesson
-from crawlers.pages import next_link
-from crawlers.pages.next_link import NextLink
 from crawlers.repair import Repair, relearn, relearn_details
 from webapp.models import Capture, Crawler, SourceRow, Version
 from webapp.services.keeping import captures
 from webapp.services.running import details
-from webapp.services.running.health import has_lost_its_next_link
 from webapp.services.running.matching import facts_of, listed_in_order
 
 PROBED_PAGES = 2
@@ -28,11 +25,6 @@ def of_list(crawler: Crawler, extractor: Extractor, document: Document) -> Repai
     if bool(document.page) != bool(extractor.layout):
         kind = "web page instead of a feed" if document.page else "feed instead of a web page"
         return replace(repair, objection=f"The address now gives a {kind}.")
-    if extractor.next_link and document.page and has_lost_its_next_link(extractor, document):
-        anchor = next_link.propose(document.page, document.url)
-        assert anchor
-        link = replace(NextLink.like(document.page, anchor), most_pages=extractor.next_link.most_pages)
-        return replace(repair, lesson=replace(repair.lesson, next_link=link))
     return repair
 
 
@@ -40,17 +32,20 @@ def of_details(lesson: Lesson, extractor: Extractor, rows: list[SourceRow], gath
     """None if the pages of known records still read as they did, and so only a new one is odd."""
     assert extractor.detail
     pages: list[tuple[Facts, Document]] = []
-    has_changed = False
+    misread = 0
     records = ((row, known) for row in rows if (known := facts_of(row)) and known.only(extractor.detail.types).text)
     for row, known in islice(records, TAUGHT_PAGES):
         if found := gatherer.detail(row.row.link or "", extractor):
             document = found[0].document
             read = [Facts(record.text) for record in extractor.detail.extract(document).records]
-            has_changed |= bool(details.misreading(row, read[0] if read else Facts({}), document, extractor))
+            misread += bool(details.misreading(row, read[0] if read else Facts({}), document, extractor))
             pages.append((known, document))
-        if len(pages) >= PROBED_PAGES and not has_changed:
+        if len(pages) >= PROBED_PAGES and not misread:
             break
-    return relearn_details(lesson, extractor, pages) if has_changed else None
+    # One page among several has been edited, and a repair would bring back what it no longer means.
+    if misread == 0 or (misread == 1 and len(pages) > 1):
+        return None
+    return relearn_details(lesson, extractor, pages)
 
 
 def is_wanted(crawler: Crawler) -> bool:

@@ -47,12 +47,13 @@ def follow(lesson: Lesson, request: Request) -> Lesson:
     if not request["address"]:
         return replace(lesson, next_link=None)
     copy = lesson.copies[request["copy"]]
-    anchors = [anchor for anchor, address in next_link.links(copy.page, copy.url) if address == request["address"]]
-    if not anchors:
+    leading = [link for link in next_link.links(copy.page, copy.url) if link.address == request["address"]]
+    if not leading:
         raise FieldmarkError("That link does not lead to another page. Choose the one that says “next”.")
-    anchor = max(anchors, key=lambda found: copy.page.text_of(found).split() == request["text"].split())
+    clicked = [link for link in leading if copy.page.text_of(link.anchor).split() == request["text"].split()]
+    anchor = next_link.best_named(copy.page, clicked or leading).anchor
     most_pages = lesson.next_link.most_pages if lesson.next_link else next_link.DEFAULT_PAGES
-    return replace(lesson, next_link=replace(NextLink.like(copy.page, anchor), most_pages=most_pages))
+    return replace(lesson, next_link=NextLink.like(copy.page, anchor, most_pages))
 
 
 def limit_pages(lesson: Lesson, request: Request) -> Lesson:

@@ -34,15 +34,16 @@ class Trial:
 
 def try_out(url: str, extractor: Extractor) -> Trial:
     first, gatherer = Sheet.of(sources.fetch(url)), Gatherer(sources.fetch, url)
-    result = gatherer.extract(first, extractor, MOST_PAGES, MOST_DETAILS)
-    _, origins = gatherer.rows(first, extractor, MOST_PAGES)
+    listing = gatherer.follow_list(first, extractor, MOST_PAGES)
+    result = gatherer.extract(listing, extractor, MOST_DETAILS)
     notes = [
         f"A test run reads at most {MOST_PAGES} pages of the list." if extractor.next_link else "",
         f"A test run opens the pages of only the first {MOST_DETAILS} records." if extractor.detail else "",
-        gatherer.broke_off,
+        listing.broke_off,
+        listing.cap_notice if len(listing.pages) < MOST_PAGES else "",
         *dict.fromkeys(result.unread_details.values()),
     ]
-    addresses = [url if sheet is first else sheet.fetched.url for sheet in origins]
+    addresses = [url if sheet is first else sheet.fetched.url for sheet in listing.origins]
     return Trial(
         result, first.fetched.fetched_at, [without_credentials(a) for a in addresses], list(filter(None, notes))
     )

@@ -1,0 +1,227 @@
+"""Finds the way to a list's later pages when the link that was taught no longer leads there.
+
+A link's words can change to anything. The evidence is its address, and the known records on the page that it leads to.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple
+from urllib.parse import urldefrag, urlsplit
+
+from crawlers.documents import Document, Element, Page, Row
+from crawlers.errors import FieldmarkError
+from crawlers.extractor import Extractor
+from crawlers.gathering import Gatherer, Listing, ListPage, Sheet, is_not_found
+from crawlers.health.facts import Haystack, whole_text
+from crawlers.pages import next_link
+from crawlers.pages.next_link import Link
+
+# Of the links on one page, and of the records that are looked for at a time.
+MOST_TRIED_LINKS = 6
+MOST_SOUGHT = 200
+# How many characters from the list's rows a link or a button still belongs to it.
+NEAR = 200
+
+
+class Sought(NamedTuple):
+    """A known record that was not on the pages that were read."""
+
+    link: str | None
+    # The values that it is recognised by.
+    texts: tuple[str, ...]
+
+
+@dataclass
+class PageSearch:
+    """The search of one run. Give `find_way` to `Gatherer.follow_list` as its detour."""
+
+    gatherer: Gatherer
+    extractor: Extractor
+    # In the list's order.
+    sought: list[Sought]
+    # The addresses of the list's later pages when it was last followed.
+    known_addresses: Sequence[str]
+    # The pages that the list was marked on. What they had already is not the link in a new guise.
+    marked: Sequence[Document]
+    # Why a link that may have been the way on could not be followed.
+    failure: str = ""
+    # A linked page has the sought records, but no rows are found on it.
+    has_unread_page: bool = False
+    _pages_seen: int = field(default=0, init=False)
+
+    def find_way(self, listing: Listing) -> Link | None:
+        """The link that leads to the rest of the list."""
+        if self._pages_seen:
+            for page in listing.pages[self._pages_seen :]:
+                found = set(self._found_on(page.sheet, page.rows))
+                self.sought = [record for place, record in enumerate(self.sought) if place not in found]
+        self._pages_seen = len(listing.pages)
+        ways: list[tuple[int, Link]] = []
+        candidates = self._candidates(listing, listing.pages[-1])
+        filled = [page for page in listing.pages if page.rows]
+        if filled and not listing.pages[-1].rows:
+            # The link that was taught may have led astray.
+            candidates = chain(self._candidates(listing, filled[-1]), candidates)
+        for link in islice(candidates, MOST_TRIED_LINKS):
+            place = self._try(link, listing)
+            if place == 0:
+                return link
+            if place is not None:
+                ways.append((place, link))
+        # Page 3 has known records too, but page 2 has earlier ones.
+        return min(ways, key=lambda way: way[0])[1] if ways else None
+
+    def is_still_served(self, listing: Listing) -> bool:
+        """Whether the page that used to come next still has sought records, although nothing leads to it."""
+        address = next((address for address in self.known_addresses if address not in listing.visited), None)
+        if address is None:
+            return False
+        try:
+            sheet = self.gatherer.probe(address)
+        except FieldmarkError:
+            return False
+        rows = self.extractor.in_rows(sheet.document).rows
+        return sheet.document.url not in listing.visited and self._continues(listing, sheet, rows) is not None
+
+    def has_new_button(self, listing: Listing) -> bool:
+        """Whether something to press, which is no link that can be followed, has come to stand below the list."""
+        last = listing.pages[-1]
+        page, extent = last.sheet.document.page, _extent(last)
+        if page is None or extent is None:
+            return False
+        usual = {
+            _button_name(document.page, element)
+            for document in self.marked
+            if document.page
+            for element in document.page.root.descendants()
+            if element.tag in ("a", "button", "input") or element.get("role") == "button"
+        }
+        return any(
+            _is_button(element) and _button_name(page, element) not in usual
+            for element in page.root.descendants()
+            if extent[1] < element.start <= extent[1] + NEAR
+        )
+
+    def _candidates(self, listing: Listing, last: ListPage) -> Iterator[Link]:
+        """The links on a page that may be the way on, the likeliest first."""
+        page, url = last.sheet.document.page, last.sheet.document.url
+        if page is None:
+            return
+        excluded = listing.visited | {row.link for row in last.rows} | {record.link for record in self.sought}
+        by_address: dict[str, list[Link]] = {}
+        for link in next_link.links(page, url):
+            address = urldefrag(link.address).url
+            if not {address, link.address} & excluded and urlsplit(address).hostname == urlsplit(url).hostname:
+                by_address.setdefault(address, []).append(link)
+
+        ranked = []
+        extent = _extent(last)
+        for address, same_way in by_address.items():
+            is_known = address in self.known_addresses
+            is_second = next_link.is_second_page(url, address)
+            likelihood = max(next_link.likelihood(page, url, link) for link in same_way)
+            distance = min(_distance(link.anchor, extent) for link in same_way)
+            is_new = address not in self._marked_addresses
+            is_beside = urlsplit(address).path.startswith(urlsplit(url).path.rstrip("/"))
+            if not self.sought:
+                # With no records to go by, both the words and the address must speak for it.
+                is_candidate = is_second and likelihood > 0
+            else:
+                is_candidate = is_known or is_second or likelihood > 0 or (is_new and (is_beside or distance <= NEAR))
+            if is_candidate:
+                rank = (not is_known, not is_second, -likelihood, not is_beside, distance)
+                ranked.append((rank, next_link.best_named(page, same_way)))
+        for _, link in sorted(ranked, key=lambda entry: entry[0]):
+            yield link
+
+    @cached_property
+    def _marked_addresses(self) -> set[str]:
+        return {
+            urldefrag(link.address).url
+            for document in self.marked
+            if document.page
+            for link in next_link.links(document.page, document.url)
+        }
+
+    def _try(self, link: Link, listing: Listing) -> int | None:
+        """The place of the first sought record behind a link. None if the list does not go on there."""
+        is_known = urldefrag(link.address).url in self.known_addresses
+        try:
+            sheet = self.gatherer.probe(link.address)
+        except FieldmarkError as error:
+            if not is_not_found(error):
+                self.failure = f"A link that may lead to the rest of the list could not be followed. {error}"
+            return None
+        rows = self.extractor.in_rows(sheet.document).rows
+        if listing.repeats(sheet, rows):
+            return None
+        place = self._continues(listing, sheet, rows)
+        if place is not None and not rows:
+            self.has_unread_page = True
+            return None
+        # A month that was a page of the list stays one while it is empty.
+        if place is None and (is_known or (not self.sought and listing.unseen(rows))):
+            return 0
+        return place
+
+    def _continues(self, listing: Listing, sheet: Sheet, rows: list[Row]) -> int | None:
+        """The place of the first sought record on a page, if that page is the list's continuation."""
+        unseen = listing.unseen(rows)
+        # "Show more" may repeat all that came before. A page that repeats only some is a selection, such as a genre.
+        repeated = len(rows) - len(unseen)
+        if (rows and not unseen) or len(unseen) < repeated < len(listing.document.rows):
+            return None
+        found = self._found_on(sheet, unseen)
+        if not found or 2 * len(found) < min(len(unseen) or 4, len(self.sought)):
+            return None
+        return found[0]
+
+    def _found_on(self, sheet: Sheet, rows: list[Row]) -> list[int]:
+        return places_on(sheet, rows, self.sought[:MOST_SOUGHT])
+
+
+def places_on(sheet: Sheet, rows: list[Row], records: Sequence[Sought]) -> list[int]:
+    """The places of the records that stand in these rows of a page, or anywhere on it if it has no rows."""
+    if rows:
+        text = Haystack("\n".join(whole_text(row).text for row in rows))
+    else:
+        text = Haystack(sheet.document.page.text if sheet.document.page else "")
+    return [place for place, record in enumerate(records) if record.texts and all(map(text.has, record.texts))]
+
+
+def _extent(page: ListPage) -> tuple[int, int] | None:
+    """Where the first and the last of a page's rows begin and end in its text."""
+    places = [row.place for row in page.rows if row.place]
+    return (places[0][0], places[-1][1] - 1) if places else None
+
+
+def _distance(anchor: Element, extent: tuple[int, int] | None) -> int:
+    if extent is None:
+        return 0
+    start, end = extent
+    if anchor.start >= end:
+        return anchor.start - end
+    if anchor.end <= start:
+        # More often than not, the way on is below the list.
+        return NEAR // 2 + start - anchor.end
+    return NEAR + 1
+
+
+def _is_button(element: Element) -> bool:
+    for outer in islice(element.ancestors(), 2):
+        is_disabled = "disabled" in outer.attributes or outer.get("aria-disabled") == "true"
+        if is_disabled or any("disabled" in name for name in outer.classes):
+            return False
+    if any(outer.tag == "footer" for outer in element.ancestors()):
+        return False
+    if element.tag == "a":
+        target = element.get("href").strip()
+        return target == "#" or target.startswith("javascript:") or (not target and "onclick" in element.attributes)
+    is_submit = element.tag == "input" and element.get("type") in ("submit", "button")
+    return is_submit or element.tag == "button" or element.get("role") == "button"
+
+
+def _button_name(page: Page, element: Element) -> tuple[str, str]:
+    return element.tag, page.text_of(element) or element.get("value") or next_link.label_of(page, element)
