@@ -1,6 +1,7 @@
 """One RRULE, followed by dateutil with a bound on the work. Times are on the event's own clock, without a zone."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -13,6 +14,8 @@ from icalendar import vRecur
 from crawlers.documents.limits import Allowance
 
 _LONGEST_RULE = 2000
+# dateutil would take a colon or a line break for the start of another property.
+_RULE_TEXT = re.compile(r"[A-Z0-9=;,+-]+")
 # By frequency: the unit that it counts in, and that unit at its shortest and its longest.
 _PERIODS = {
     "YEARLY": ("years", timedelta(days=365), timedelta(days=366)),
@@ -47,6 +50,8 @@ class Rule:
         # COUNT and UNTIL are applied here, since dateutil refuses many of the ways in which calendars write them.
         kept = [f"{name}={parts[name]}" for name in ("FREQ", "WKST", *_FILTERS) if name in parts]
         self._text = ";".join([*kept, f"INTERVAL={self._interval}"])
+        if not _RULE_TEXT.fullmatch(self._text):
+            raise ValueError("the rule has stray characters")
         self._parts: vRecur = vRecur.from_ical(self._text)
         # No occurrence is later than this. A COUNT lowers it once it has been counted out.
         self.end = read_until(parts["UNTIL"]) if "UNTIL" in parts else datetime.max  # noqa: DTZ901
