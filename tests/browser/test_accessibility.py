@@ -15,7 +15,7 @@ FAILING = ("moderate", "serious", "critical")
 # The routes that draw no page of their own.
 ACTIONS = """
     announce answer cancel-upload change-queue change-saved-search discard-draft edit mark-queued mark-row mark-story
-    open-detail pause remove-archive remove-person remove-receiver revoke-invitation revoke-token run-now set-role
+    open-detail pause remove-archive remove-receiver revoke-invitation revoke-token run-now set-role
     sign-out tell-page test-receiver tick trust try-example undo-answer undo-tick upload-archives withdraw
 """
 FILES = """

@@ -227,6 +227,11 @@ class Crawl:
             self._visits.append(visit)
             page = self.frontier.page_at(url, depth=page.depth, via=page.via, is_archive=page.is_archive)
             visit = Visit(page, page.fetched_at is None)
+        if page.role != PAGE:
+            # A feed or sitemap that redirects only for now may lead elsewhere next time.
+            url = normalised(fetched.moved_to) or self.bounds.at_home(page.url)
+        if url != page.url:
+            page.etag = page.last_modified = ""
         page.url, page.fetched_at, page.tries, page.error = url, fetched.fetched_at, 0, ""
         visit.fetched = None if fetched.unchanged else fetched
         return visit

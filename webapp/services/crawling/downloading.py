@@ -38,11 +38,13 @@ class Downloader:
     ) -> Fetched:
         if self._userinfo and origin_of(url) == origin_of(self._given):
             url = url.replace("://", f"://{self._userinfo}@", 1)
-        etag, modified = (known.etag, known.last_modified) if known else ("", "")
+        etag, modified, giver = (known.etag, known.last_modified, known.url) if known else ("", "", "")
         most, pauses = MOST_PAGE_BYTES if role == PAGE else sitemaps.MOST_BYTES, 0
         while True:
             try:
-                return self._fetcher.fetch(url, etag=etag, last_modified=modified, max_bytes=most, on_redirect=vet)
+                return self._fetcher.fetch(
+                    url, etag=etag, last_modified=modified, validators_from=giver, max_bytes=most, on_redirect=vet
+                )
             except FetchError as error:
                 pause, pauses = _pause_asked(error, url, bounds, role), pauses + 1
                 if pause is None or pause > LONGEST_PAUSE or pauses > MOST_PAUSES:

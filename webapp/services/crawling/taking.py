@@ -1,6 +1,6 @@
 """What a reading or a failure makes of its page, and which of its links are followed."""
 
-from crawlers.spider.addresses import key_of
+from crawlers.spider.addresses import key_of, normalised
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.links import FEED, PAGE, Link
 from crawlers.spider.priority import is_headline
@@ -26,6 +26,8 @@ def take(visit: Visit, reading: Reading, site: Site, bounds: Bounds, counts: Cou
         )
     # A sitemap of sitemaps can stay the same while they change.
     has_validators = page.state == SitePage.INDEX and all(link.role == PAGE for link in reading.links)
+    # They are sent to the page's own address, so they must be from there.
+    has_validators = has_validators and normalised(fetched.url) == page.url
     page.etag, page.last_modified = (fetched.etag, fetched.last_modified) if has_validators else ("", "")
     _take_links(visit, site, bounds, counts)
 
