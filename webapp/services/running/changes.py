@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 import crawlers
+from crawlers.documents.offsets import without_offset
 from crawlers.health.facts import Facts
 from crawlers.identity.links import is_same_address
 from crawlers.lessons import row_from_data
@@ -134,7 +135,10 @@ def _record(
     values = {name: value for name, value in read.values.items() if types[name] != "text"}
     if before:
         unmoved = (name for name in steady if name in before.values and before.text[name] == read.text.get(name))
-        values |= {name: before.values[name] for name in unmoved}
+        for name in unmoved:
+            # The zone is not part of the text, so a new one must come through.
+            if without_offset(before.values[name]) != without_offset(values.get(name, "")):
+                values[name] = before.values[name]
     return statements.new(
         Record, crawler_id=row.crawler_id, text=read.text, values=values, link=read.link or "", image=read.image or ""
     )
