@@ -63,8 +63,12 @@ def learn_from_pages(
     dismissed: Sequence[tuple[Page, int]],
     options: Options,
     is_single: bool = False,
+    dismissed_rows: Sequence[Row] = (),
 ) -> Extractor:
-    """The examples may be on other copies of the page than the document's. See `learn_layout` for the rest."""
+    """The examples may be on other copies of the page than the document's. See `learn_layout` for the rest.
+
+    `dismissed_rows` has schema.org records that are not records.
+    """
     if not examples:
         raise FieldmarkError("Mark the fields of at least one record on the page.")
     for example in examples:
@@ -75,8 +79,9 @@ def learn_from_pages(
         for each in examples
     ]
     layout, taught = learn_layout(examples, dismissed, is_single)
+    taught += [Example(row, ()) for row in dismissed_rows]
     pages = dict.fromkeys([*filter(None, [document.page]), *(example.page for example in examples)])
-    rows = [as_row(page, found) for page in pages for found in layout.find(page)]
+    rows = [as_row(page, found) for page in pages for found in layout.find(page) if not found.is_stray]
     return replace(learn_from_rows(replace(document, rows=rows), taught, options), layout=layout)
 
 

@@ -67,6 +67,11 @@ class Lesson:
     # By field: a person's answer to a question such as "3 April or 4 March?".
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
 
+    # Whether the fields that rows bring themselves stay beside the marked ones. None leaves that to the marks.
+    keeps_own_fields: bool | None = None
+    # Those of them that a person has removed.
+    removed_fields: tuple[str, ...] = ()
+
     @classmethod
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
         sample = replace(document, rows=document.rows[:SAMPLE_ROWS], page=None)

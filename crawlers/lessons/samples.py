@@ -11,6 +11,8 @@ from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import check_field_name
 from crawlers.values import TYPES
 
+FORMAT = 2
+
 _UNTAUGHT: dict[str, Any] = {
     "marks": [],
     "page_marks": [],
@@ -29,17 +31,21 @@ class Sample:
     next_link: NextLink | None
     # The fields whose types were taken from their values.
     guessed: tuple[str, ...]
+    # Exported before rows kept their own fields, so from a crawler that had the marked ones only.
+    predates_own_fields: bool
 
 
 def write_sample(lesson: Lesson) -> dict[str, Any]:
     guessed = sorted(name for name in lesson.marked_fields if lesson.types.get(name, AUTOMATIC) == AUTOMATIC)
-    return {"guessed": guessed, "next_link": teaching_to_data(lesson)["next_link"], **sample_to_data(lesson)}
+    next_link = teaching_to_data(lesson)["next_link"]
+    return {"format": FORMAT, "guessed": guessed, "next_link": next_link, **sample_to_data(lesson)}
 
 
 def read_sample(data: Mapping[str, Any]) -> Sample:
     try:
         lesson = lesson_from_data(data, _UNTAUGHT | {"next_link": data.get("next_link")})
-        sample = Sample(replace(lesson, next_link=None), lesson.next_link, tuple(data.get("guessed", ())))
+        guessed = tuple(data.get("guessed", ()))
+        sample = Sample(replace(lesson, next_link=None), lesson.next_link, guessed, "format" not in data)
         _check(sample)
     except (LookupError, TypeError, ValueError, AttributeError):
         raise FieldmarkError(

@@ -1,6 +1,7 @@
 """Lessons and rows as JSON data. Ordered things are lists, because a database need not keep an object's order."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -13,9 +14,8 @@ from crawlers.stored import from_data, to_data
 def teaching_to_data(lesson: Lesson) -> dict[str, Any]:
     """What changes while marking."""
     ordered = {name: to_data(list(getattr(lesson, name).items())) for name in ("marks", "page_marks", "types")}
-    return ordered | {
-        name: to_data(getattr(lesson, name)) for name in ("dismissed", "next_link", "language", "answers")
-    }
+    plain = ("dismissed", "next_link", "language", "answers", "keeps_own_fields", "removed_fields")
+    return ordered | {name: to_data(getattr(lesson, name)) for name in plain}
 
 
 def sample_to_data(lesson: Lesson) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def sample_to_data(lesson: Lesson) -> dict[str, Any]:
 
 def lesson_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> Lesson:
     rows, fetched_at = [row_from_data(row) for row in sample["rows"]], datetime.fromisoformat(sample["fetched_at"])
-    return Lesson(
+    lesson = Lesson(
         sample=Document(
             rows, sample["url"], fetched_at, sample["title"], sample["language"], None, dict(sample["fields"])
         ),
@@ -47,7 +47,13 @@ def lesson_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> 
         types=dict(teaching["types"]),
         language=teaching["language"],
         answers=teaching["answers"],
+        keeps_own_fields=teaching.get("keeps_own_fields"),
+        removed_fields=tuple(teaching.get("removed_fields", ())),
     )
+    if "keeps_own_fields" not in teaching and lesson.has_list_marks:
+        # Marks that were stored without this choice gave the marked fields only, and their records must not change.
+        return replace(lesson, keeps_own_fields=False)
+    return lesson
 
 
 def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:

@@ -37,12 +37,19 @@ def holds(row: Element, mark: Mark) -> bool:
     return any(element.start <= mark.start and mark.end <= element.end for element in [row, *cells])
 
 
-def choose_extent(page: Page, marks: Sequence[Mark], foreign: Sequence[Mark]) -> tuple[Element, Siblings | Lines]:
-    """`foreign` has a mark of each other record. Goes outwards for as long as that splits up no list."""
+def choose_extent(
+    page: Page, marks: Sequence[Mark], foreign: Sequence[Mark], stray: Element | None = None
+) -> tuple[Element, Siblings | Lines]:
+    """Goes outwards for as long as that splits up no list.
+
+    `foreign` has a mark of each other record. `stray` is the stray row that the marks are in, if they are in one.
+    """
     chosen: Extent | None = None
     for row, items in sorted(_candidates(page, marks), key=lambda pair: pair[0].end - pair[0].start):
         if chosen and any(row.start <= mark.start < row.end for mark in foreign):
             break
+        if stray and (row.start < stray.start or row.end > stray.end):
+            continue
         wider = _try(page, row, items, marks)
         if wider is None:
             continue
@@ -50,7 +57,7 @@ def choose_extent(page: Page, marks: Sequence[Mark], foreign: Sequence[Mark]) ->
             chosen = wider
         elif len(wider.rows) > 1:
             break
-        elif len(wider.marks) > len(chosen.marks) and not _is_list(chosen, marks):
+        elif (stray or len(wider.marks) > len(chosen.marks)) and not _is_list(chosen, marks):
             # The page has a single record for now.
             chosen = wider
     if chosen is None:

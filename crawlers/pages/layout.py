@@ -13,6 +13,8 @@ from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.own_links import own_images, own_links
 from crawlers.pages.runs import Lines, Siblings, row_of
 from crawlers.pages.steps import Look, Step, path_to
+from crawlers.pages.strays import Neighbours, find_strays
+from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Mark
 
 # The part that has a row's whole text. The cells' parts begin with CELL.
@@ -20,6 +22,8 @@ WHOLE = "text"
 CELL = "@"
 SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
 SHIFTED = "A field seems to be missing, and other text may have taken its place."
+# The share of their words that two stray rows have in common if one is the other, slightly edited.
+SAME_STRAY = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,8 @@ class Found:
     element: Element
     spots: dict[str, Spot] = field(default_factory=dict)
     is_sparse: bool = False
+    # It stands in the list, in a layout that nobody has marked. It has no cells, so it waits for a person.
+    is_stray: bool = False
 
     def on_page(self, marks: Iterable[Mark], part: str) -> list[Mark]:
         """Marks in its cells, as places in the page's text."""
@@ -63,35 +69,50 @@ class Layout:
     pinned: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
     # The captions of lists that were dismissed.
     excluded_lists: tuple[str, ...] = ()
+    # The words of each stray row that was dismissed.
+    excluded_strays: tuple[frozenset[str], ...] = ()
 
     @property
     def has_exclusions(self) -> bool:
-        return bool(self.excluded or self.excluded_lists)
+        return bool(self.excluded or self.excluded_lists or self.excluded_strays)
 
     def without_exclusions(self) -> Self:
         """As it would be if no row had been dismissed."""
-        return replace(self, excluded=(), excluded_lists=())
+        return replace(self, excluded=(), excluded_lists=(), excluded_strays=())
 
     def find(self, page: Page) -> list[Found]:
+        """All that stands in the page's lists and may be a record, in the page's order."""
         rows = self.find_without_headings(page)
+        for items in self.lists:
+            if isinstance(items, Siblings) and items.length > 1:
+                rows = self._without_swallowed(page, items, rows)
         for part in self.cells:
             _doubt_badges(page, rows, part)
+        heading_starts = []
         for part, headings in self.headings.items():
             for heading in headings:
-                _govern(page, rows, part, heading)
+                governing = sorted(heading_spots(page, rows, heading), key=lambda pair: pair[1].start)
+                _govern(rows, part, governing)
+                heading_starts += [spot.start for _, spot in governing]
+        if strays := self._strays(page, rows, heading_starts):
+            return sorted([*rows, *strays], key=lambda found: found.element.start)
         return rows
 
     def find_without_headings(self, page: Page) -> list[Found]:
         if not self.lists:
             return [self.read(page, row_of(page.root, [page.root]))]
         rows = []
+        openers: set[Element] = set()
         for items in self.lists:
             for element in items.rows(page):
                 found = self.read(page, element)
                 if self._is_record(found, items.is_familiar(element)) and not self._is_excluded(element):
                     found.is_sparse = 2 * sum(part in found.spots for part in self.required) <= len(self.required) > 1
                     rows.append(found)
-        rows = list(_without_overlaps(rows)) if len(self.lists) > 1 else rows
+                    if len(self.lists) > 1 and items.is_familiar(element):
+                        openers.add(element.children[0] if element.children else element)
+        if len(self.lists) > 1:
+            rows = list(_without_overlaps([self._up_to_next(page, found, openers) for found in rows]))
         if not self.excluded_lists:
             return rows
         captions = _captions(page, rows)
@@ -119,6 +140,62 @@ class Layout:
             if not any(spot.start < other.end and other.start < spot.end for other in found.spots.values()):
                 found.spots[part] = spot
         return found
+
+    def _up_to_next(self, page: Page, found: Found, openers: set[Element]) -> Found:
+        """A run of siblings ends where a row in another marked layout begins."""
+        starts = (index for index, child in enumerate(found.element.children) if index and child in openers)
+        return self._shortened(page, found, starts)
+
+    def _without_swallowed(self, page: Page, items: Siblings, rows: list[Found]) -> list[Found]:
+        """A run of siblings also ends where a stray row begins, unless a field was marked in such an element."""
+        neighbours = Neighbours(page, items, [found.element for found in rows])
+        marked = {
+            (c.turns[0].step.tag, c.turns[0].step.classes) for cells in self.cells.values() for c in cells if c.turns
+        }
+        shortened = []
+        for found in rows:
+            children = found.element.children
+            starts = (
+                n for n in neighbours.swallowed(found.element) if (children[n].tag, children[n].classes) not in marked
+            )
+            shortened.append(self._shortened(page, found, starts))
+        return shortened
+
+    def _shortened(self, page: Page, found: Found, ends: Iterable[int]) -> Found:
+        """The row up to the first of these children at which it has all the required cells that it has as a whole."""
+        row = found.element
+        assert row.parent
+        for end in ends:
+            head = self.read(page, row_of(row.parent, row.children[:end]))
+            if head.spots and all(part in head.spots for part in self.required if part in found.spots):
+                head.is_sparse = found.is_sparse
+                return head
+        return found
+
+    def _strays(self, page: Page, rows: list[Found], heading_starts: list[int]) -> list[Found]:
+        taken = [found.element for found in rows]
+        dismissed_lists: set[Element | None] = set()
+        if self.excluded or self.excluded_lists:
+            starts = {row.start for row in taken}
+            every = (found.element for found in self.without_exclusions().find_without_headings(page))
+            dismissed = [row for row in every if row.start not in starts]
+            dismissed_lists = {row.parent for row in dismissed} - {row.parent for row in taken}
+            taken = sorted([*taken, *dismissed], key=lambda row: row.start)
+        strays: list[Element] = []
+        for items in self.lists:
+            more = list(find_strays(page, items, taken, heading_starts))
+            strays += more
+            taken = sorted([*taken, *more], key=lambda row: row.start)
+        return [
+            Found(row, is_stray=True)
+            for row in strays
+            if row.parent not in dismissed_lists and not self._is_excluded(row) and not self._is_dismissed(page, row)
+        ]
+
+    def _is_dismissed(self, page: Page, stray: Element) -> bool:
+        """By its words, so that a new figure in it does not bring it back."""
+        own = words([page.text_of(stray)])
+        return any(len(own & other) > SAME_STRAY * len(own | other) for other in self.excluded_strays)
 
     @cached_property
     def _ways(self) -> dict[str, list[list[Cell]]]:
@@ -199,8 +276,7 @@ def heading_spots(page: Page, rows: list[Found], heading: Heading) -> Iterator[t
             yield item.parent, spot
 
 
-def _govern(page: Page, rows: list[Found], part: str, heading: Heading) -> None:
-    headings = sorted(heading_spots(page, rows, heading), key=lambda pair: pair[1].start)
+def _govern(rows: list[Found], part: str, headings: list[tuple[Element, Spot]]) -> None:
     starts = [spot.start for _, spot in headings]
     for found in rows:
         index = bisect_right(starts, found.element.start - 1) - 1
@@ -213,6 +289,15 @@ def _govern(page: Page, rows: list[Found], part: str, heading: Heading) -> None:
 
 
 def as_rows(page: Page, found: list[Found]) -> list[Row]:
+    rows = _with_links(page, found)
+    if any(row.is_stray for row in found):
+        # A row's link is chosen by comparing the rows, and must not change when a stray comes or goes.
+        others = iter(_with_links(page, [row for row in found if not row.is_stray]))
+        return [row if one.is_stray else next(others) for one, row in zip(found, rows, strict=True)]
+    return rows
+
+
+def _with_links(page: Page, found: list[Found]) -> list[Row]:
     links, images = (
         own_links(page, [(row.element, row.spots.values()) for row in found]),
         own_images(page, [row.element for row in found]),

@@ -12,6 +12,7 @@ from crawlers.pages.extent import choose_extent, holds
 from crawlers.pages.layout import CELL, Found, Heading, Layout, as_row, heading_spots, way_to
 from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.steps import Look
+from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Example, Mark
 
 LABEL_SHARE = 0.4
@@ -39,20 +40,11 @@ def learn_layout(
     examples: Sequence[PageExample], dismissed: Sequence[tuple[Page, int]] = (), is_single: bool = False
 ) -> tuple[Layout, list[Example]]:
     """`dismissed` has a place in each row that is not a record. With `is_single`, each page is one record."""
-    lists: list[Siblings | Lines] = []
-    marked = {}
-    last_marks = [(example, max(example.marks, key=lambda mark: mark.start)) for example in examples]
-    # The fullest records go first, since they say most about how far a record extends.
-    for number, example in sorted(enumerate(examples), key=lambda pair: -len(pair[1].marks)):
-        marks = sorted(example.marks, key=lambda mark: mark.start)
-        page = example.page
-        foreign = [last for other, last in last_marks if other is not example and other.page is page]
-        row = row_of(page.root, [page.root]) if is_single else _row_for(page, marks, foreign, lists)
-        marked[number] = _locate(page, marks, row)
-    layout = _with_parts(Layout(tuple(lists), {}), list(marked.values()))
-    layout = _with_recurring_labels(layout, list(dict.fromkeys(example.page for example in examples)))
-    layout = _with_counterexamples(layout, list(marked.values()))
-    layout = replace(layout, pinned=dict(filter(None, map(_pin, marked.values()))))
+    lists, marked = _find_marked(examples, is_single)
+    layout = _layout_of(lists, list(marked.values()))
+    if shorter := _shortened_rows(layout, marked):
+        marked = {n: _locate(row.page, row.marks, shorter.get(n, row.found.element)) for n, row in marked.items()}
+        layout = _layout_of(lists, list(marked.values()))
     false_rows = [
         (page, found)
         for page, place in dismissed
@@ -64,15 +56,88 @@ def learn_layout(
     return layout, [*taught, *(Example(as_row(page, found), ()) for page, found in false_rows)]
 
 
-def _row_for(page: Page, marks: list[Mark], foreign: list[Mark], lists: list[Siblings | Lines]) -> Element:
-    for items in lists:
-        for row in items.rows(page):
-            is_its_own = holds(row, marks[-1]) and not any(row.start <= mark.start < row.end for mark in foreign)
-            if is_its_own and items.is_familiar(row):
-                return row
-    row, items = choose_extent(page, marks, foreign)
-    lists += [items] * (items not in lists)
+def _find_marked(examples: Sequence[PageExample], is_single: bool) -> tuple[list[Siblings | Lines], dict[int, _Marked]]:
+    """The lists that the marked records are in, and the row of each by its number."""
+    lists: list[Siblings | Lines] = []
+    marked: dict[int, _Marked] = {}
+    pages = list(dict.fromkeys(example.page for example in examples))
+    last_marks = [(example, max(example.marks, key=lambda mark: mark.start)) for example in examples]
+    # The page that was marked first has the usual layout. Its fullest records say most about how far one extends.
+    in_order = sorted(enumerate(examples), key=lambda pair: (pages.index(pair[1].page), -len(pair[1].marks)))
+    for number, example in in_order:
+        marks = sorted(example.marks, key=lambda mark: mark.start)
+        page = example.page
+        foreign = [last for other, last in last_marks if other is not example and other.page is page]
+        row = row_of(page.root, [page.root]) if is_single else _row_for(page, marks, foreign, lists, marked)
+        marked[number] = _locate(page, marks, row)
+    return lists, marked
+
+
+def _layout_of(lists: list[Siblings | Lines], marked: list[_Marked]) -> Layout:
+    layout = _with_parts(Layout(tuple(lists), {}), marked)
+    layout = _with_recurring_labels(layout, list(dict.fromkeys(row.page for row in marked)))
+    layout = _with_counterexamples(layout, marked)
+    return replace(layout, pinned=dict(filter(None, map(_pin, marked))))
+
+
+def _shortened_rows(layout: Layout, marked: dict[int, _Marked]) -> dict[int, Element]:
+    """The marked runs of siblings that had taken in a row in another layout, each without it."""
+    if not any(isinstance(items, Siblings) and items.length > 1 for items in layout.lists):
+        return {}
+    unpinned = replace(layout, pinned={})
+    pages = {row.page for row in marked.values()}
+    rows = {(page, found.element.start): found.element for page in pages for found in unpinned.find(page)}
+    shorter = {}
+    for number, row in marked.items():
+        element = rows.get((row.page, row.found.element.start))
+        if element and element.end < row.found.element.end and holds(element, row.marks[-1]):
+            shorter[number] = element
+    return shorter
+
+
+def _row_for(
+    page: Page, marks: list[Mark], foreign: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
+) -> Element:
+    """The row that holds the marks. If no known list has it, its own is added to `lists`."""
+    known = _known_row(page, marks, foreign, lists)
+    if known and (len(known.children) < 2 or any(holds(known.children[0], mark) for mark in marks)):
+        return known
+    # Marks that are only in the rest of a run may be on a stray row that it has taken in.
+    stray = _stray_around(page, marks, lists, earlier)
+    if known and (stray is None or stray.start == known.start):
+        return known
+    row, items = choose_extent(page, marks, foreign, stray)
+    if items not in lists:
+        lists.append(items)
     return row
+
+
+def _known_row(page: Page, marks: list[Mark], foreign: list[Mark], lists: list[Siblings | Lines]) -> Element | None:
+    """Of several, the one that opens with a mark: a run of one list may have taken in the row of another."""
+    holding = [
+        row
+        for items in lists
+        for row in items.rows(page)
+        if holds(row, marks[-1])
+        and not any(row.start <= mark.start < row.end for mark in foreign)
+        and items.is_familiar(row)
+    ]
+    opening = (row for row in holding if row.children and any(holds(row.children[0], mark) for mark in marks))
+    return next(opening, holding[0] if holding else None)
+
+
+def _stray_around(
+    page: Page, marks: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
+) -> Element | None:
+    """The stray row that holds the marks, going by what the earlier records have taught."""
+    if not earlier:
+        return None
+    again = [_locate(row.page, row.marks, row.found.element) for row in earlier.values()]
+    layout = _with_parts(Layout(tuple(lists), {}), again)
+    in_headings = {mark.field for row in again for mark in row.marks if not holds(row.found.element, mark)}
+    own = [mark for mark in marks if mark.field not in in_headings] or marks
+    strays = (found.element for found in layout.find(page) if found.is_stray)
+    return next((row for row in strays if all(holds(row, mark) for mark in own)), None)
 
 
 def _locate(page: Page, marks: list[Mark], row: Element) -> _Marked:
@@ -200,9 +265,15 @@ def _pin(row: _Marked) -> tuple[str, dict[str, tuple[int, int]]] | None:
 
 
 def _without(layout: Layout, false_rows: list[tuple[Page, Found]], marked: list[_Marked]) -> Layout:
-    """Leaves out rows marked up like a dismissed one, and lists in which several were dismissed and none marked."""
-    ways = {way_to(found.element): None for _, found in false_rows}
-    captions = Counter(layout.caption(page, found.element) for page, found in false_rows)
+    """Leaves out rows marked up like a dismissed one, and lists in which several were dismissed and none marked.
+
+    The box of one dismissed stray row may hold a record next week, so its markup takes two dismissals.
+    """
+    strays = [(page, found.element) for page, found in false_rows if found.is_stray]
+    others = [(page, found.element) for page, found in false_rows if not found.is_stray]
+    stray_ways = Counter(way for way, _ in {(way_to(row), page.text_of(row)): None for page, row in strays})
+    ways = {way_to(row): None for _, row in others} | {way: None for way, count in stray_ways.items() if count > 1}
+    captions = Counter(layout.caption(page, row) for page, row in others)
     for row in marked:
         ways.pop(way_to(row.found.element), None)
         del captions[layout.caption(row.page, row.found.element)]
@@ -210,6 +281,7 @@ def _without(layout: Layout, false_rows: list[tuple[Page, Found]], marked: list[
         layout,
         excluded=tuple(ways),
         excluded_lists=tuple(text for text, count in captions.items() if text and count > 1),
+        excluded_strays=tuple(frozenset(words([page.text_of(row)])) for page, row in strays),
     )
 
 
