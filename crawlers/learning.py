@@ -37,7 +37,7 @@ def learn(
     options = Options(types or {}, language, timezone)
     if document.page and examples:
         records, dismissed = page_examples(document, examples)
-        marked = [PageExample(document.page, marks) for marks in records]
+        marked = [PageExample(document.page, record.marks, record.unknown) for record in records]
         extractor = learn_from_pages(document, marked, [(document.page, mark.start) for mark in dismissed], options)
     else:
         check_unmarked(document)
@@ -75,8 +75,7 @@ def learn_from_pages(
         check_example(Example(Row({mark.part: example.page.text for mark in example.marks}), example.marks))
     # A line break at a mark's end lies outside the element that holds the rest.
     examples = [
-        PageExample(each.page, tuple(mark.without_outer_space(each.page.text) for mark in each.marks))
-        for each in examples
+        replace(each, marks=tuple(mark.without_outer_space(each.page.text) for mark in each.marks)) for each in examples
     ]
     layout, taught = learn_layout(examples, dismissed, is_single)
     taught += [Example(row, ()) for row in dismissed_rows]
@@ -85,9 +84,7 @@ def learn_from_pages(
     return replace(learn_from_rows(replace(document, rows=rows), taught, options), layout=layout)
 
 
-def page_examples(
-    document: Document, examples: Sequence[Mapping[str, Any]]
-) -> tuple[list[tuple[Mark, ...]], list[Mark]]:
+def page_examples(document: Document, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
     assert document.page
     try:
         return resolve_page_examples(document.page.text, examples)

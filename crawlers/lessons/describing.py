@@ -20,31 +20,40 @@ def describe(lesson: Lesson, types: Mapping[str, str]) -> dict[str, Any]:
     """`types` has what each field turned out to be, since the lesson may leave that to the values."""
     examples = [_row_example(lesson, number, marks) for number, marks in lesson.marks.items()]
     detail: list[dict[str, Any]] = []
-    for marks in lesson.page_marks.values():
+    for number, marks in lesson.page_marks.items():
         is_detail = lesson.copy_of(marks[0]).is_detail
-        (detail if is_detail else examples).append(_whereabouts(lesson, marks[0]) | {"marks": _on_page(lesson, marks)})
+        example = _whereabouts(lesson, marks[0]) | {"marks": _on_page(lesson, marks)}
+        (detail if is_detail else examples).append(example | _unknown(lesson, lesson.page_unknown.get(number)))
     for mark in lesson.dismissed:
         for text in _on_page(lesson, (mark,)).values():
             examples.append(_whereabouts(lesson, mark) | {"marks": {}, "text": text})
-    link, marked = lesson.next_link, lesson.marked_fields
+    link, marked = lesson.next_link, lesson.marked_fields | lesson.types.keys()
     keys = {
         "language": lesson.language,
         "types": {name: type for name, type in types.items() if name in marked},
         "answers": {name: answer for name, answer in lesson.answers.items() if answer},
+        "removed_fields": list(lesson.removed_fields),
         "examples": examples,
         "next": link and (link.text or True),
         "max_pages": link and link.most_pages,
         "detail": detail,
         "sample": write_sample(lesson) if examples or detail or link else None,
     }
-    return {key: value for key, value in keys.items() if value}
+    choice = {} if lesson.keeps_own_fields is None else {"own_fields": lesson.keeps_own_fields}
+    return choice | {key: value for key, value in keys.items() if value}
 
 
 def _row_example(lesson: Lesson, number: int, marks: Marks) -> dict[str, Any]:
     def place(quotes: Quotes) -> Marks:
         return resolve_examples(lesson.sample, [{"row": number, "marks": quotes}])[0].marks
 
-    return {"row": number, "marks": _pinned(lesson.sample.rows[number], marks, place)}
+    example = {"row": number, "marks": _pinned(lesson.sample.rows[number], marks, place)}
+    return example | _unknown(lesson, lesson.unknown.get(number))
+
+
+def _unknown(lesson: Lesson, fields: frozenset[str] | None) -> dict[str, list[str]]:
+    names = sorted(lesson.marked_fields.intersection(fields or ()))
+    return {"unknown": names} if names else {}
 
 
 def _whereabouts(lesson: Lesson, mark: Mark) -> dict[str, Any]:
@@ -57,7 +66,7 @@ def _on_page(lesson: Lesson, marks: Marks) -> Quotes:
     text = lesson.copy_of(marks[0]).page.text
 
     def place(quotes: Quotes) -> Marks:
-        return resolve_page_examples(text, [{"marks": quotes}])[0][0]
+        return resolve_page_examples(text, [{"marks": quotes}])[0][0].marks
 
     return _pinned(Row({PAGE: text}), [replace(mark, part=PAGE) for mark in marks], place)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from crawlers.documents import Row
-from crawlers.lessons.lesson import Lesson
+from crawlers.lessons.lesson import Lesson, Marks, Unknown
 from crawlers.patterns.marks import Mark
 
 SEPARATORS = " \n-–—|,;:@·•/"
@@ -30,6 +30,27 @@ def _trimmed(row: Row, mark: Mark) -> Mark:
     text = mark.text(row)
     start = mark.start + len(text) - len(text.lstrip(SEPARATORS + ")]"))
     return replace(mark, start=start, end=mark.start + len(text.rstrip(SEPARATORS + "([")))
+
+
+def with_new_fields_unknown(old: Lesson, new: Lesson) -> Lesson:
+    """After an edit that adds a field: the records that were marked before it say nothing about that field."""
+    for is_detail in (False, True):
+        before, after = _page_records(old, is_detail), _page_records(new, is_detail)
+        new = replace(new, page_unknown=new.page_unknown | _newly_unknown(before, after, new.page_unknown))
+    return replace(new, unknown=new.unknown | _newly_unknown(old.marks, new.marks, new.unknown))
+
+
+def _page_records(lesson: Lesson, is_detail: bool) -> dict[int, Marks]:
+    return {n: marks for n, marks in lesson.page_marks.items() if lesson.copy_of(marks[0]).is_detail == is_detail}
+
+
+def _newly_unknown(before: dict[int, Marks], after: dict[int, Marks], unknown: Unknown) -> Unknown:
+    added = {mark.field for marks in after.values() for mark in marks}
+    added -= {mark.field for marks in before.values() for mark in marks}
+    if not added:
+        return {}
+    untouched = [number for number, marks in after.items() if marks and marks == before.get(number)]
+    return {number: unknown.get(number, frozenset()) | added for number in untouched}
 
 
 def renamed_fields(old: Lesson, new: Lesson) -> dict[str, str]:

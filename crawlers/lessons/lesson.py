@@ -14,6 +14,7 @@ SAMPLE_ROWS = 200
 AUTOMATIC = "automatic"
 
 Marks = tuple[Mark, ...]
+Unknown = dict[int, frozenset[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,9 @@ class Lesson:
     copies: tuple[Copy, ...] = ()
     # The records that are marked on those copies. A mark's part is the number of its copy.
     page_marks: dict[int, Marks] = field(default_factory=dict)
+    # By the keys of `marks` and of `page_marks`: the fields that were added after that record was marked.
+    unknown: Unknown = field(default_factory=dict)
+    page_unknown: Unknown = field(default_factory=dict)
     # A stretch of each row on them that is not a record.
     dismissed: Marks = ()
     next_link: NextLink | None = None
@@ -76,13 +80,23 @@ class Lesson:
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
         sample = replace(document, rows=document.rows[:SAMPLE_ROWS], page=None)
         lesson = cls(sample, copies=(Copy.of(document),) if document.page else (), **settings)
-        lesson = lesson.with_rows(example.row for example in examples)
+        return lesson.with_examples(examples)
+
+    def with_examples(self, examples: Sequence[Example]) -> Self:
+        """With these in place of the marked rows that it had."""
         check_examples(examples)
-        return replace(lesson, marks={lesson.find(example.row): example.marks for example in examples})
+        lesson = self.with_rows(example.row for example in examples)
+        numbered = {lesson.find(example.row): example for example in examples}
+        return replace(
+            lesson,
+            marks={number: example.marks for number, example in numbered.items()},
+            unknown={number: example.unknown for number, example in numbered.items() if example.unknown},
+        )
 
     @property
     def examples(self) -> list[Example]:
-        return [Example(self.sample.rows[number], marks) for number, marks in self.marks.items()]
+        rows = self.sample.rows
+        return [Example(rows[n], marks, self.unknown.get(n, frozenset())) for n, marks in self.marks.items()]
 
     @property
     def all_examples(self) -> list[Example]:
@@ -139,8 +153,10 @@ class Lesson:
         row = self.sample.rows[number]
         others = {n: found for n, found in self.marks.items() if self.sample.rows[n].parts != row.parts or n == number}
         if marks is None:
-            return replace(self, marks={n: found for n, found in others.items() if n != number})
-        return replace(self, marks={**others, number: tuple(in_reading_order(row, marks))})
+            records = {n: found for n, found in others.items() if n != number}
+        else:
+            records = {**others, number: tuple(in_reading_order(row, marks))}
+        return replace(self, marks=records, unknown=_still_unknown(self.unknown, records))
 
     def with_marked_row(self, row: Row, marks: Iterable[Mark]) -> Self:
         """For a row that the sample may lack."""
@@ -149,7 +165,9 @@ class Lesson:
 
     def with_page_marks(self, number: int, marks: Iterable[Mark]) -> Self:
         records = {**self.page_marks, number: tuple(sorted(marks, key=lambda mark: mark.start))}
-        return replace(self, page_marks={n: found for n, found in records.items() if found})
+        records = {n: found for n, found in records.items() if found}
+        unknown = _still_unknown(_still_unknown(self.page_unknown, self.page_marks), records)
+        return replace(self, page_marks=records, page_unknown=unknown)
 
     def with_record(self, marks: Iterable[Mark]) -> Self:
         return self.with_page_marks(max(self.page_marks, default=-1) + 1, marks)
@@ -161,14 +179,25 @@ class Lesson:
             left = {number: tuple(filter(None, map(change, marks))) for number, marks in records.items()}
             return {number: marks for number, marks in left.items() if marks or not records[number]}
 
-        return replace(self, marks=changed(self.marks), page_marks=changed(self.page_marks))
+        marks, page_marks = changed(self.marks), changed(self.page_marks)
+        return replace(
+            self,
+            marks=marks,
+            page_marks=page_marks,
+            unknown=_still_unknown(self.unknown, marks),
+            page_unknown=_still_unknown(self.page_unknown, page_marks),
+        )
 
     def renamed(self, old: str, new: str) -> Self:
         def name(field: str) -> str:
             return new if field == old else field
 
+        def names(unknown: Unknown) -> Unknown:
+            return {number: frozenset(map(name, fields)) for number, fields in unknown.items()}
+
+        lesson = replace(self, unknown=names(self.unknown), page_unknown=names(self.page_unknown))
         return replace(
-            self.with_each_mark(lambda mark: replace(mark, field=name(mark.field))),
+            lesson.with_each_mark(lambda mark: replace(mark, field=name(mark.field))),
             types={name(field): type for field, type in self.types.items() if field != new or old == new},
             answers={name(field): answer for field, answer in self.answers.items()},
         )
@@ -187,10 +216,17 @@ class Lesson:
             self,
             sample=replace(self.sample, rows=[self.sample.rows[number] for number in rows]),
             marks={rows.index(number): marks for number, marks in self.marks.items()},
+            unknown={rows.index(number): fields for number, fields in self.unknown.items()},
             copies=tuple(self.copies[number] for number in copies),
             page_marks={number: moved(marks) for number, marks in self.page_marks.items()},
             dismissed=moved(self.dismissed),
         )
+
+
+def _still_unknown(unknown: Unknown, records: dict[int, Marks]) -> Unknown:
+    """Without the records that have gone, and the fields that a record now has."""
+    left = {n: fields - {mark.field for mark in records[n]} for n, fields in unknown.items() if records.get(n)}
+    return {number: fields for number, fields in left.items() if fields}
 
 
 def _is_same(one: Row, other: Row) -> bool:

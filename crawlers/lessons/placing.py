@@ -8,7 +8,6 @@ from typing import Any
 from crawlers.documents import Document
 from crawlers.learning import page_examples
 from crawlers.lessons.lesson import Copy, Lesson
-from crawlers.patterns.contradictions import check_examples
 from crawlers.patterns.marks import Example, MarkError
 from crawlers.patterns.quotes import resolve_examples
 
@@ -35,9 +34,7 @@ def with_list_examples(carried: Lesson, examples: Sequence[Any], source: Documen
     if not is_sample_used and not source.page:
         # The file was a template for another source, of which the sample says nothing.
         return Lesson.start(source, resolve_examples(source, examples))
-    check_examples(on_rows)
-    lesson = lesson.with_rows(example.row for example in on_rows)
-    return replace(lesson, marks={lesson.find(example.row): example.marks for example in on_rows})
+    return lesson.with_examples(on_rows)
 
 
 def _on_a_row(lesson: Lesson, example: Any) -> Example | None:
@@ -61,6 +58,9 @@ def on_a_copy(lesson: Lesson, example: Any, is_detail: bool) -> Lesson | None:
 
 def with_marked_copy(lesson: Lesson, number: int, examples: Sequence[Any]) -> Lesson:
     records, dismissed = page_examples(lesson.copies[number].document, examples)
-    for marks in records:
-        lesson = lesson.with_page_marks(len(lesson.page_marks), (replace(mark, part=str(number)) for mark in marks))
+    for record in records:
+        key = len(lesson.page_marks)
+        lesson = lesson.with_page_marks(key, (replace(mark, part=str(number)) for mark in record.marks))
+        if record.unknown:
+            lesson = replace(lesson, page_unknown=lesson.page_unknown | {key: record.unknown})
     return replace(lesson, dismissed=(*lesson.dismissed, *(replace(mark, part=str(number)) for mark in dismissed)))

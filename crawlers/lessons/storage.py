@@ -13,7 +13,8 @@ from crawlers.stored import from_data, to_data
 
 def teaching_to_data(lesson: Lesson) -> dict[str, Any]:
     """What changes while marking."""
-    ordered = {name: to_data(list(getattr(lesson, name).items())) for name in ("marks", "page_marks", "types")}
+    keyed = ("marks", "page_marks", "unknown", "page_unknown", "types")
+    ordered = {name: to_data(list(getattr(lesson, name).items())) for name in keyed}
     plain = ("dismissed", "next_link", "language", "answers", "keeps_own_fields", "removed_fields")
     return ordered | {name: to_data(getattr(lesson, name)) for name in plain}
 
@@ -42,6 +43,8 @@ def lesson_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> 
             Copy(**copy | {"fetched_at": datetime.fromisoformat(copy["fetched_at"])}) for copy in sample["copies"]
         ),
         page_marks=dict(from_data(list[tuple[int, Marks]], teaching["page_marks"])),
+        unknown={number: frozenset(fields) for number, fields in teaching.get("unknown", ())},
+        page_unknown={number: frozenset(fields) for number, fields in teaching.get("page_unknown", ())},
         dismissed=from_data(Marks, teaching["dismissed"]),
         next_link=from_data(NextLink, teaching["next_link"]),
         types=dict(teaching["types"]),

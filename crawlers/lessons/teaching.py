@@ -10,6 +10,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows
 from crawlers.lessons.lesson import AUTOMATIC, Copy, Lesson
+from crawlers.lessons.own_fields import with_own_fields
 from crawlers.lessons.placing import on_a_copy, with_list_examples, with_marked_copy
 from crawlers.lessons.samples import read_sample
 from crawlers.pages import next_link
@@ -28,8 +29,13 @@ def lesson_of(definition: Definition, document: Document, fetch: Callable[[str],
         lesson = with_marked_copy(Lesson.start(document), 0, definition.examples)
     else:
         lesson = Lesson.start(document, resolve_examples(document, definition.examples))
+    keeps_own_fields = definition.own_fields
+    if keeps_own_fields is None and sample and sample.predates_own_fields and lesson.has_list_marks:
+        keeps_own_fields = False
     lesson = replace(
         lesson,
+        keeps_own_fields=keeps_own_fields,
+        removed_fields=definition.removed_fields,
         language=definition.language,
         answers=definition.answers,
         next_link=_next_link(definition, sample.next_link if sample else None, [document, lesson.document]),
@@ -90,10 +96,13 @@ def extractor_of(lesson: Lesson, timezone: str) -> Extractor:
 def list_extractor_of(lesson: Lesson, timezone: str) -> Extractor:
     if examples := _page_examples(lesson, is_detail=False):
         dismissed = [(lesson.copy_of(mark).page, mark.start) for mark in lesson.dismissed]
-        extractor = learn_from_pages(lesson.document, examples, dismissed, _options(lesson, timezone))
+        rows = [example.row for example in lesson.examples if not example.marks]
+        options = _options(lesson, timezone)
+        extractor = learn_from_pages(lesson.document, examples, dismissed, options, dismissed_rows=rows)
     else:
         check_unmarked(lesson.document)
         extractor = learn_from_rows(lesson.sample, lesson.examples, _options(lesson, timezone))
+    extractor = with_own_fields(extractor, lesson)
     return replace(_finished(extractor, lesson, [lesson.document]), next_link=lesson.next_link)
 
 
@@ -112,13 +121,17 @@ def _options(lesson: Lesson, timezone: str) -> Options:
 
 
 def _page_examples(lesson: Lesson, is_detail: bool) -> list[PageExample]:
-    copies = ((lesson.copy_of(marks[0]), marks) for marks in lesson.page_marks.values())
-    return [PageExample(copy.page, marks) for copy, marks in copies if copy.is_detail == is_detail]
+    return [
+        PageExample(lesson.copy_of(marks[0]).page, marks, lesson.page_unknown.get(number, frozenset()))
+        for number, marks in lesson.page_marks.items()
+        if lesson.copy_of(marks[0]).is_detail == is_detail
+    ]
 
 
 def _finished(extractor: Extractor, lesson: Lesson, documents: list[Document]) -> Extractor:
     """With the types that come from the values, and with a person's answers."""
-    untyped = [name for name in extractor.types if lesson.types.get(name, AUTOMATIC) == AUTOMATIC]
+    added = [name for name in extractor.types if name not in extractor.own_fields]
+    untyped = [name for name in added if lesson.types.get(name, AUTOMATIC) == AUTOMATIC]
     types = dict(extractor.types)
     if untyped and extractor.patterns.fields:
         texts = [record.text for document in documents for record in extractor.extract(document).records]

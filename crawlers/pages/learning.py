@@ -24,6 +24,8 @@ class PageExample:
 
     page: Page
     marks: tuple[Mark, ...]
+    # As in `Example`.
+    unknown: frozenset[str] = frozenset()
 
 
 @dataclass(slots=True)
@@ -31,9 +33,12 @@ class _Marked:
     page: Page
     marks: list[Mark]
     found: Found
+    unknown: frozenset[str]
     # Its own cells and those of its headings, before they have a part.
     own: list[tuple[Cell, Spot]] = field(default_factory=list)
     above: list[tuple[Heading, Spot]] = field(default_factory=list)
+    # Its own cells that hold a field which is unknown in it.
+    newer: list[Spot] = field(default_factory=list)
 
 
 def learn_layout(
@@ -43,7 +48,9 @@ def learn_layout(
     lists, marked = _find_marked(examples, is_single)
     layout = _layout_of(lists, list(marked.values()))
     if shorter := _shortened_rows(layout, marked):
-        marked = {n: _locate(row.page, row.marks, shorter.get(n, row.found.element)) for n, row in marked.items()}
+        marked = {
+            n: _locate(row.page, row.marks, row.unknown, shorter.get(n, row.found.element)) for n, row in marked.items()
+        }
         layout = _layout_of(lists, list(marked.values()))
     false_rows = [
         (page, found)
@@ -69,14 +76,16 @@ def _find_marked(examples: Sequence[PageExample], is_single: bool) -> tuple[list
         page = example.page
         foreign = [last for other, last in last_marks if other is not example and other.page is page]
         row = row_of(page.root, [page.root]) if is_single else _row_for(page, marks, foreign, lists, marked)
-        marked[number] = _locate(page, marks, row)
+        marked[number] = _locate(page, marks, example.unknown, row)
     return lists, marked
 
 
 def _layout_of(lists: list[Siblings | Lines], marked: list[_Marked]) -> Layout:
     layout = _with_parts(Layout(tuple(lists), {}), marked)
     layout = _with_recurring_labels(layout, list(dict.fromkeys(row.page for row in marked)))
+    layout = _with_cells_by_position(layout, marked)
     layout = _with_counterexamples(layout, marked)
+    _add_newer_cells(layout, marked)
     return replace(layout, pinned=dict(filter(None, map(_pin, marked))))
 
 
@@ -132,7 +141,7 @@ def _stray_around(
     """The stray row that holds the marks, going by what the earlier records have taught."""
     if not earlier:
         return None
-    again = [_locate(row.page, row.marks, row.found.element) for row in earlier.values()]
+    again = [_locate(row.page, row.marks, row.unknown, row.found.element) for row in earlier.values()]
     layout = _with_parts(Layout(tuple(lists), {}), again)
     in_headings = {mark.field for row in again for mark in row.marks if not holds(row.found.element, mark)}
     own = [mark for mark in marks if mark.field not in in_headings] or marks
@@ -140,8 +149,8 @@ def _stray_around(
     return next((row for row in strays if all(holds(row, mark) for mark in own)), None)
 
 
-def _locate(page: Page, marks: list[Mark], row: Element) -> _Marked:
-    marked = _Marked(page, marks, Found(row))
+def _locate(page: Page, marks: list[Mark], unknown: frozenset[str], row: Element) -> _Marked:
+    marked = _Marked(page, marks, Found(row), unknown)
     for mark in marks:
         if any(spot.start <= mark.start and mark.end <= spot.end for _, spot in [*marked.own, *marked.above]):
             continue
@@ -238,7 +247,10 @@ def _with_counterexamples(layout: Layout, marked: list[_Marked]) -> Layout:
     for row in marked:
         page, element = row.page, row.found.element
         for part, spot in layout.read(page, element).spots.items():
-            if (right := row.found.spots.get(part)) is None or right[:2] != spot[:2]:
+            right = row.found.spots.get(part)
+            if right is None and _may_have(row, part, spot, marked):
+                continue
+            if right is None or right[:2] != spot[:2]:
                 cells[part] = tuple(cell.avoiding(page, element, right) for cell in cells[part])
         rows = layout.find_without_headings(page) if row.above else []
         for heading, spot in row.above:
@@ -255,9 +267,47 @@ def _with_counterexamples(layout: Layout, marked: list[_Marked]) -> Layout:
     return replace(layout, cells=cells, headings=headings)
 
 
+def _may_have(row: _Marked, part: str, spot: Spot, marked: list[_Marked]) -> bool:
+    """Whether the part is for a field that is newer than the row's marks, and the stretch is none of theirs."""
+    if not row.unknown or any(spot.start < other.end and other.start < spot.end for other in row.found.spots.values()):
+        return False
+    marks = (
+        mark for other in marked if part in other.found.spots for mark in _fields_in(other, other.found.spots[part])
+    )
+    return any(mark.field in row.unknown for mark in marks)
+
+
+def _with_cells_by_position(layout: Layout, marked: list[_Marked]) -> Layout:
+    """Finds a newer field among look-alikes by its position, where one example is too few to go by its looks."""
+    cells = dict(layout.cells)
+    for row in marked:
+        page, element = row.page, row.found.element
+        for part, ways in layout.cells.items() if row.unknown else ():
+            spot = next(filter(None, (cell.in_same_position(page, element) for cell in ways)), None)
+            if spot and part not in row.found.spots and _may_have(row, part, spot, marked):
+                cell, _ = Cell.around(page, element, Mark("", part, spot.start, spot.end), row.marks)
+                cells[part] = tuple(dict.fromkeys([*cells[part], cell.without_label()]))
+                row.found.spots[part] = spot
+                row.newer.append(spot)
+    return replace(layout, cells=cells)
+
+
+def _add_newer_cells(layout: Layout, marked: list[_Marked]) -> None:
+    """Gives rows the cells of the fields that were added after they were marked."""
+    pages = {row.page for row in marked if row.unknown}
+    found = {(page, row.element.start): row for page in pages for row in layout.find(page)}
+    for row in marked:
+        again = found.get((row.page, row.found.element.start))
+        for part, spot in again.spots.items() if again else ():
+            if part not in row.found.spots and not spot.doubtful and _may_have(row, part, spot, marked):
+                row.found.spots[part] = spot
+                if holds(row.found.element, Mark("", part, spot.start, spot.end)):
+                    row.newer.append(spot)
+
+
 def _pin(row: _Marked) -> tuple[str, dict[str, tuple[int, int]]] | None:
     """So that a marked row comes out as marked. Not for a table row with cells from above, which its text lacks."""
-    element, own = row.found.element, [spot for _, spot in row.own]
+    element, own = row.found.element, [*(spot for _, spot in row.own), *row.newer]
     if any(spot.start < element.start for spot in own):
         return None
     places = {part: (s.start - element.start, s.end - element.start) for part, s in row.found.spots.items() if s in own}
@@ -291,4 +341,4 @@ def _as_example(row: _Marked) -> Example:
         for part, spot in row.found.spots.items()
         for mark in _fields_in(row, spot)
     ]
-    return Example(as_row(row.page, row.found), tuple(marks))
+    return Example(as_row(row.page, row.found), tuple(marks), row.unknown)

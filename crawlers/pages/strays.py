@@ -6,7 +6,7 @@ The two are told apart by comparison with the rows beside them, so nothing has t
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
@@ -25,6 +25,10 @@ USUAL_SHARE = 2 / 3
 COMPARED_LENGTH = 400
 # Beside its date, a record has at least this many letters.
 LEAST_LETTERS = 3
+# A heading has no more letters than this beside its date, as in "Week of 16 January".
+LONGEST_DATE_LABEL = 6
+# Text in longer pieces is prose about the list, or about the row before it.
+LONGEST_PIECE = 300
 # A lone line with fewer words is a label, such as the name of a month.
 LEAST_WORDS = 3
 # The longest text of a link such as "Next page" or "February".
@@ -34,6 +38,7 @@ _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "th", "caption", "leg
 _OPENERS = _HEADINGS | {"dt"}
 _FURNITURE = frozenset(("nav", "thead", "tfoot", "caption", "select", "button"))
 _PAGER = re.compile(r"pagina|pager|paging|page-?(nav|numbers|links)|(load|show)-?more", re.IGNORECASE)
+_HEADING_CLASS = re.compile(r"(?:^|[-_])(?:head|header|heading|day|week|month|divider|separator)(?:$|[-_])")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -53,12 +58,17 @@ class Neighbours:
         if _is_heading(row) and pieces < 3 and not has_own_link:
             return False
         dates = self._dates(row)
-        if dates and _count_letters(text) - sum(map(_count_letters, dates)) < LEAST_LETTERS and pieces < 3:
+        letters = _count_letters(text) - sum(map(_count_letters, dates))
+        if dates and letters < LEAST_LETTERS and pieces < 3:
             return False
         if has_own_link or self._has_list_class(row):
             return True
+        if len(text) > LONGEST_PIECE * pieces:
+            return False
+        if dates and (pieces > 2 or (pieces == 2 and _is_card(row))):
+            return True
         if dates:
-            return pieces > 1 or self._are_dated
+            return letters > LONGEST_DATE_LABEL and (pieces > 1 or self._are_dated)
         if not self._rows:
             return False
         if pieces == 1:
@@ -87,6 +97,18 @@ class Neighbours:
             signs = [has_new_link, has_heading, is_dated or not self._are_dated, pieces > 2 or _is_whole(child)]
             if sum(signs) > 1 and (is_dated or has_heading or has_new_link) and self.may_be_record(tail):
                 yield index
+
+    def extras(self, following: Sequence[Element]) -> set[Element]:
+        """Of the things that follow a row, those that follow most rows and say less, like a line of details."""
+        by_kind: dict[object, list[Element]] = defaultdict(list)
+        for row in following:
+            first = row.children[0]
+            by_kind[first.tag, first.classes, len(first.children)].append(row)
+        usual = [rows for rows in by_kind.values() if len(rows) > max(2, len(self._all_rows) / 2)]
+        if not usual or not self._rows:
+            return set()
+        rows = (row for alike in usual for row in alike)
+        return {row for row in rows if _count_pieces(self._page, row) < self._fewest_pieces and not _is_card(row)}
 
     def _is_usual(self, child: Element) -> bool:
         count = self._kinds[child.tag, child.classes]
@@ -161,11 +183,13 @@ def find_strays(
     neighbours = Neighbours(page, items, [row for row in rows if row.parent in with_rows])
     families = {container.parent for container in with_rows if container}
     taken = _Taken(rows, headings)
+    gaps: list[list[Element]] = []
     for container in containers:
         is_named_alike = bool(container.classes or container.get("id")) and _is_exactly(container, items)
         if container in with_rows or is_named_alike or (container.parent in families and _is_exactly(container, items)):
-            for gap in _gaps(container, taken):
-                yield from filter(neighbours.may_be_record, split_into_rows(container, gap, items))
+            gaps += [list(split_into_rows(container, gap, items)) for gap in _gaps(container, taken)]
+    extras = neighbours.extras([gap[0] for gap in gaps])
+    return (row for gap in gaps for row in gap if row not in extras and neighbours.may_be_record(row))
 
 
 def split_into_rows(container: Element, elements: Sequence[Element], items: Siblings | Lines) -> Iterator[Element]:
@@ -240,7 +264,8 @@ def _is_whole(element: Element) -> bool:
 
 
 def _is_heading(row: Element) -> bool:
-    return any(e.tag in _HEADINGS and (e.start, e.end) == (row.start, row.end) for e in row.descendants())
+    whole = (element for element in row.descendants() if (element.start, element.end) == (row.start, row.end))
+    return any(element.tag in _HEADINGS or any(map(_HEADING_CLASS.search, element.classes)) for element in whole)
 
 
 def _is_card(row: Element) -> bool:

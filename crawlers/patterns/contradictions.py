@@ -32,7 +32,8 @@ def check_examples(examples: Sequence[Example]) -> None:
         keys += [(False, fingerprint(example.row, parts))] if example.marks else []
         for key in keys:
             other = seen.setdefault(key, example)
-            if _texts(other) != _texts(example):
+            unknown = other.unknown | example.unknown
+            if _texts(other, unknown) != _texts(example, unknown):
                 text = " ".join(example.row.parts.get(part, "") for part in parts)
                 raise MarkError(
                     f"The text {quote(text, 120)} is marked in two ways: once as {_describe(other)}, "
@@ -40,8 +41,8 @@ def check_examples(examples: Sequence[Example]) -> None:
                 )
 
 
-def _texts(example: Example) -> dict[str, str]:
-    return texts_by_field(example.row, (mark for _, mark in example.slots()))
+def _texts(example: Example, without: frozenset[str] = frozenset()) -> dict[str, str]:
+    return texts_by_field(example.row, (mark for _, mark in example.slots() if mark.field not in without))
 
 
 def _describe(example: Example) -> str:

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from crawlers.documents import Row
+from crawlers.patterns.completion import learn_with_newer_fields
 from crawlers.patterns.contradictions import check_examples, marked_parts
 from crawlers.patterns.corpus import Corpus
 from crawlers.patterns.doubts import UNUSUAL, doubt_merged, words
@@ -45,6 +47,15 @@ def learn_patterns(
 ) -> Patterns:
     check_examples(examples)
     examples = [_tidied(example) for example in examples]
+    learn = partial(_learn, rows, types=types, language=language)
+    if any(example.unknown for example in examples):
+        return learn_with_newer_fields(rows, examples, learn)
+    return learn(examples)
+
+
+def _learn(
+    rows: Sequence[Row], examples: Sequence[Example], types: Mapping[str, str], language: str | None
+) -> Patterns:
     records = [example for example in examples if example.marks]
     parts = marked_parts(records)
     step = len(rows) // MOST_EVIDENCE_ROWS + 1
@@ -73,7 +84,8 @@ def learn_patterns(
 def _tidied(example: Example) -> Example:
     """The same marks in reading order, without white space at their ends."""
     row = example.row
-    return Example(row, tuple(mark.without_outer_space(row.parts[mark.part]) for _, mark in example.slots()))
+    marks = tuple(mark.without_outer_space(row.parts[mark.part]) for _, mark in example.slots())
+    return Example(row, marks, example.unknown - {mark.field for mark in marks} if marks else frozenset())
 
 
 def _study(

@@ -46,6 +46,8 @@ class Example:
 
     row: Row
     marks: tuple[Mark, ...]
+    # The fields that were added after it was marked. It does not say whether it has them.
+    unknown: frozenset[str] = frozenset()
 
     def slots(self) -> list[tuple[Slot, Mark]]:
         """The marks in reading order, each with the slot that it fills."""

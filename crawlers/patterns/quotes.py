@@ -44,11 +44,9 @@ def resolve_examples(document: Document, examples: Sequence[Mapping[str, Any]]) 
     return resolved
 
 
-def resolve_page_examples(
-    text: str, examples: Sequence[Mapping[str, Any]]
-) -> tuple[list[tuple[Mark, ...]], list[Mark]]:
-    """The marks of each record on a page with this text, and a mark in each row that is not a record."""
-    page, records, dismissed = Row({PAGE: text}), list[tuple[Mark, ...]](), list[Mark]()
+def resolve_page_examples(text: str, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
+    """Each record on a page with this text, and a mark in each row that is not a record."""
+    page, records, dismissed = Row({PAGE: text}), list[Example](), list[Mark]()
     for number, example in enumerate(examples, 1):
         with _numbered(number):
             quotes = _quotes_of(example)
@@ -60,8 +58,10 @@ def resolve_page_examples(
             placement = _place(page, wanted)
             if placement is None:
                 raise MarkError(_why_not_placed([page], wanted, None))
-            records += [placement[2]] if quotes else []
-            dismissed += [] if quotes else placement[2]
+            if quotes:
+                records.append(Example(page, placement[2], unknown_fields(example)))
+            else:
+                dismissed += placement[2]
     return records, dismissed
 
 
@@ -93,7 +93,15 @@ def _resolve(document: Document, example: Mapping[str, Any], taken: list[Row]) -
     if not placed:
         raise MarkError(_why_not_placed(rows, quotes, example.get("row")))
     (_, _, marks), row = min(placed, key=lambda pair: (pair[0][0], pair[1] in taken, pair[0][1]))
-    return Example(row, marks)
+    return Example(row, marks, unknown_fields(example))
+
+
+def unknown_fields(example: Mapping[str, Any]) -> frozenset[str]:
+    """The fields that an example says nothing about. Any other that it leaves out is absent from its row."""
+    names = example.get("unknown", [])
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise MarkError('"unknown" must be a list of field names, such as ["city"].')
+    return frozenset(names)
 
 
 def _rows_meant(document: Document, number: Any) -> list[Row]:
