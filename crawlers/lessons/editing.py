@@ -1,6 +1,6 @@
 """How one mark more changes the marks of a record, and what an edit has done to the fields."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from crawlers.documents import Row
@@ -38,6 +38,14 @@ def with_new_fields_unknown(old: Lesson, new: Lesson) -> Lesson:
         before, after = _page_records(old, is_detail), _page_records(new, is_detail)
         new = replace(new, page_unknown=new.page_unknown | _newly_unknown(before, after, new.page_unknown))
     return replace(new, unknown=new.unknown | _newly_unknown(old.marks, new.marks, new.unknown))
+
+
+def with_fields_known(lesson: Lesson, number: int, fields: Collection[str], is_on_page: bool) -> Lesson:
+    """From now on, the record lacks those of these fields that it has no mark for."""
+    unknown = dict(lesson.page_unknown if is_on_page else lesson.unknown)
+    if left := unknown.pop(number, frozenset()).difference(fields):
+        unknown[number] = left
+    return replace(lesson, page_unknown=unknown) if is_on_page else replace(lesson, unknown=unknown)
 
 
 def _page_records(lesson: Lesson, is_detail: bool) -> dict[int, Marks]:

@@ -70,7 +70,8 @@ def with_own_field(lesson: Lesson, name: str) -> Lesson:
 
 def with_own_fields_as_in(lesson: Lesson, old: Lesson) -> Lesson:
     """For the lesson of a redesigned source, whose records must keep the fields that they had."""
-    return replace(lesson, keeps_own_fields=bool(kept_own_fields(old)), removed_fields=old.removed_fields)
+    keeps = bool(kept_own_fields(old)) if lesson.has_list_marks or old.sample.fields else old.keeps_own_fields
+    return replace(lesson, keeps_own_fields=keeps, removed_fields=old.removed_fields)
 
 
 def with_new_own_fields(lesson: Lesson, document: Document) -> Lesson | None:

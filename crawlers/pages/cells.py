@@ -140,13 +140,6 @@ class Cell:
         distance, spot, trace = min(ranked, key=lambda entry: entry[0])
         return spot._replace(cost=spot.cost + distance / 2, doubtful=self._may_have_shifted(trace))
 
-    def in_same_position(self, page: Page, row: Element) -> Spot | None:
-        """In a row with just as many look-alikes, the one that stands where the marked one did. A label knows better."""
-        spots = self.spots(page, row)
-        if self.label or not self.rivals or len(spots) != self.trace.before + 1 + self.trace.after:
-            return None
-        return spots[self.trace.before]
-
     def without_label(self) -> Self:
         return replace(self, label="")
 

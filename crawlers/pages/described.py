@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from crawlers.documents import Document, Element, Page, Row
+from crawlers.identity import content_key
 from crawlers.pages.layout import CELL, SPARSE, WHOLE, Found, Layout, as_rows
 from crawlers.pages.own_links import MOST_ANCHORS, link_of
 from crawlers.pages.runs import row_of_text
@@ -22,6 +23,11 @@ MOST_DATED_TWINS = 400
 def described_parts(row: Row) -> dict[str, str]:
     """The parts of a joined row that come from the page's schema.org data."""
     return {part: text for part, text in row.parts.items() if part != WHOLE and not part.startswith(CELL)}
+
+
+def described_key(row: Row) -> str:
+    """Equal for a described record and for the joined row that is made of it."""
+    return content_key(replace(row, parts=described_parts(row)))
 
 
 def is_dismissed(row: Row, patterns: Patterns) -> bool:
@@ -62,6 +68,8 @@ def joined_rows(document: Document, layout: Layout, has_title: bool) -> list[Row
     if has_title:
         paired = set(pairs.values())
         rows += [row for number, row in enumerate(shown) if number not in paired and row.place in wanted]
+        # In the page's order, since the list is then the page's own.
+        rows.sort(key=lambda row: row.place or (len(page.text), 0))
     return rows
 
 

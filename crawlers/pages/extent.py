@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from crawlers.documents import Element, Page
@@ -53,6 +53,11 @@ def choose_extent(
         wider = _try(page, row, items, marks)
         if wider is None:
             continue
+        if stray:
+            # Look-alikes of one field within a stray row are its other fields, and no list under a heading.
+            if len(wider.marks) == 1 and sum(holds(stray, mark) for mark in marks) > 1:
+                continue
+            wider = replace(wider, rows=[one for one in wider.rows if stray.start <= one.element.start < stray.end])
         if chosen is None or (len(wider.rows) > 1 and not _is_list_within(page, chosen, wider, marks)):
             chosen = wider
         elif len(wider.rows) > 1:

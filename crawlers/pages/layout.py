@@ -83,9 +83,6 @@ class Layout:
     def find(self, page: Page) -> list[Found]:
         """All that stands in the page's lists and may be a record, in the page's order."""
         rows = self.find_without_headings(page)
-        for items in self.lists:
-            if isinstance(items, Siblings) and items.length > 1:
-                rows = self._without_swallowed(page, items, rows)
         for part in self.cells:
             _doubt_badges(page, rows, part)
         heading_starts = []
@@ -102,7 +99,7 @@ class Layout:
         if not self.lists:
             return [self.read(page, row_of(page.root, [page.root]))]
         rows = []
-        openers: set[Element] = set()
+        starts = set()
         for items in self.lists:
             for element in items.rows(page):
                 found = self.read(page, element)
@@ -110,9 +107,12 @@ class Layout:
                     found.is_sparse = 2 * sum(part in found.spots for part in self.required) <= len(self.required) > 1
                     rows.append(found)
                     if len(self.lists) > 1 and items.is_familiar(element):
-                        openers.add(element.children[0] if element.children else element)
+                        starts.add(element.start)
         if len(self.lists) > 1:
-            rows = list(_without_overlaps([self._up_to_next(page, found, openers) for found in rows]))
+            rows = list(_without_overlaps([self._up_to_next(page, found, starts) for found in rows]))
+        for items in self.lists:
+            if isinstance(items, Siblings) and items.length > 1:
+                rows = self._without_swallowed(page, items, rows)
         if not self.excluded_lists:
             return rows
         captions = _captions(page, rows)
@@ -141,10 +141,11 @@ class Layout:
                 found.spots[part] = spot
         return found
 
-    def _up_to_next(self, page: Page, found: Found, openers: set[Element]) -> Found:
+    def _up_to_next(self, page: Page, found: Found, starts: set[int]) -> Found:
         """A run of siblings ends where a row in another marked layout begins."""
-        starts = (index for index, child in enumerate(found.element.children) if index and child in openers)
-        return self._shortened(page, found, starts)
+        row = found.element
+        ends = (n for n, child in enumerate(row.children) if child.start > row.start and child.start in starts)
+        return self._shortened(page, found, ends) if row.children and row.children[0].parent is row.parent else found
 
     def _without_swallowed(self, page: Page, items: Siblings, rows: list[Found]) -> list[Found]:
         """A run of siblings also ends where a stray row begins, unless a field was marked in such an element."""
@@ -270,10 +271,18 @@ def heading_spots(page: Page, rows: list[Found], heading: Heading) -> Iterator[t
             continue
         index = bisect_right(starts, spot.start) - 1
         look = Look.of(page.text[spot.start : spot.end])
-        is_in_record = index >= 0 and spot.start < rows[index].element.end
+        is_in_record = index >= 0 and spot.start < _own_end(rows[index], item)
         is_like = all(look.distance(heading.cell.trace.look) <= look.distance(other) for other in heading.passed)
         if is_like and (heading.is_carried or not is_in_record):
             yield item.parent, spot
+
+
+def _own_end(found: Found, heading: Element) -> int:
+    """A run of siblings takes in the heading of the next rows, which stands after all its cells."""
+    row = found.element
+    if heading.parent is row.parent and len(row.children) > 1 and found.spots:
+        return max(spot.end for spot in found.spots.values())
+    return row.end
 
 
 def _govern(rows: list[Found], part: str, headings: list[tuple[Element, Spot]]) -> None:

@@ -83,7 +83,6 @@ def _find_marked(examples: Sequence[PageExample], is_single: bool) -> tuple[list
 def _layout_of(lists: list[Siblings | Lines], marked: list[_Marked]) -> Layout:
     layout = _with_parts(Layout(tuple(lists), {}), marked)
     layout = _with_recurring_labels(layout, list(dict.fromkeys(row.page for row in marked)))
-    layout = _with_cells_by_position(layout, marked)
     layout = _with_counterexamples(layout, marked)
     _add_newer_cells(layout, marked)
     return replace(layout, pinned=dict(filter(None, map(_pin, marked))))
@@ -275,21 +274,6 @@ def _may_have(row: _Marked, part: str, spot: Spot, marked: list[_Marked]) -> boo
         mark for other in marked if part in other.found.spots for mark in _fields_in(other, other.found.spots[part])
     )
     return any(mark.field in row.unknown for mark in marks)
-
-
-def _with_cells_by_position(layout: Layout, marked: list[_Marked]) -> Layout:
-    """Finds a newer field among look-alikes by its position, where one example is too few to go by its looks."""
-    cells = dict(layout.cells)
-    for row in marked:
-        page, element = row.page, row.found.element
-        for part, ways in layout.cells.items() if row.unknown else ():
-            spot = next(filter(None, (cell.in_same_position(page, element) for cell in ways)), None)
-            if spot and part not in row.found.spots and _may_have(row, part, spot, marked):
-                cell, _ = Cell.around(page, element, Mark("", part, spot.start, spot.end), row.marks)
-                cells[part] = tuple(dict.fromkeys([*cells[part], cell.without_label()]))
-                row.found.spots[part] = spot
-                row.newer.append(spot)
-    return replace(layout, cells=cells)
 
 
 def _add_newer_cells(layout: Layout, marked: list[_Marked]) -> None:

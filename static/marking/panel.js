@@ -22,14 +22,15 @@ export function drawPanel() {
   byId("problem").hidden = !(failure || state.problem);
   redraw(byId("count"), count(state));
   redraw(byId("questions"), state.questions.map(question));
-  redraw(byId("fields"), used.map(fieldItem));
+  redraw(byId("fields"), used.map(fieldItem), state.left_out.map(leftOutItem));
   const link = !store.sample.is_detail && state.rows.find((row) => row.text && isWebAddress(row.link))?.link;
   redraw(byId("detail"), link && el("button", { "data-key": "detail", onclick: () => openDetail(link) }, "Mark more fields on a record's own page"));
   redraw(byId("result"), state.columns.length ? table(state) : el("p", { class: "hint" }, "The records appear here as you mark."));
 }
 
-function count({ rows, read, columns, described, outline }) {
-  if (described) return [el("strong", {}, `${plural(described.length, "record")} found without marking`), " · save them as they are, or mark the page yourself"];
+function count({ rows: placed, unplaced, read, columns, described, outline }) {
+  const rows = [...placed, ...unplaced];
+  if (described) return [el("strong", {}, `${plural(described.length, "record")} found without marking`), " · save them as they are, or mark more fields on the page"];
   if (isPage && !columns.length) return outline.length ? `The outlined list has ${plural(outline.length, "row")}, none marked yet` : "Nothing marked yet";
   if (!columns.length) return `${plural(rows.length, "row")}, none marked yet`;
   const dismissed = rows.filter((row) => row.state === "dismissed").length;
@@ -43,8 +44,9 @@ function question({ field, text, example, options }) {
   return el("div", { class: "notice warning actions" }, el("span", {}, `Is the ${field} “${example}” `, el("strong", {}, text)), options.map(answer));
 }
 
-function fieldItem({ name, type, answered }) {
+function fieldItem({ name, type, answered, is_own: isOwn }) {
   const control = (key, label) => ({ "data-key": `${key} ${name}`, "aria-label": label, title: label });
+  const chip = { class: `chip ${colourOf(name)}`, dir: "auto" };
   const rename = () => {
     const given = prompt(`A new name for the field “${name}”`, name);
     if (given) send({ action: "rename", field: name, name: given });
@@ -54,16 +56,31 @@ function fieldItem({ name, type, answered }) {
   return el(
     "li",
     {},
-    el("button", { ...control("name", `Rename ${name}`), class: `chip ${colourOf(name)}`, dir: "auto", onclick: rename }, name),
+    isOwn ? el("span", chip, name) : el("button", { ...control("name", `Rename ${name}`), ...chip, onclick: rename }, name),
+    isOwn && el("small", { class: "quiet" }, "from the source"),
     el("select", { ...control("type", `Type of ${name}`), onchange: retype }, store.types.map((option) => el("option", { selected: option === type }, option))),
+    fullness(name),
     answered && el("button", { ...control("ask", `Work out again how ${name} is written`), class: "plain", onclick: askAgain }, "↺"),
     el("button", { ...control("drop", `Remove the field ${name}`), class: "plain", onclick: () => send({ action: "drop", field: name }) }, "✕"),
   );
 }
 
-function table({ columns, rows, described }) {
+function fullness(name) {
+  const { filled, read, described } = store.state;
+  const records = described?.length ?? read;
+  if (!Object.hasOwn(filled, name) || !records) return null;
+  const title = `${filled[name]} of the ${plural(records, "record")} ${filled[name] === 1 ? "has" : "have"} this field`;
+  return el("small", { class: filled[name] < records ? "fullness" : "fullness quiet", title }, `${filled[name]} of ${records}`);
+}
+
+function leftOutItem(name) {
+  const restore = () => send({ action: "restore", field: name });
+  return el("li", {}, el("button", { class: "plain", "data-key": `restore ${name}`, onclick: restore }, "Keep the source's ", el("bdi", {}, name)));
+}
+
+function table({ columns, rows, unplaced, described }) {
   const head = columns.map((name) => el("th", { scope: "col" }, el("span", { class: `chip ${colourOf(name)}`, dir: "auto" }, name)));
-  const body = (described ?? rows).filter((row) => row.text).map((row) => el("tr", {}, columns.map((name) => cell(row, name))));
+  const body = (described ?? [...rows, ...unplaced]).filter((row) => row.text).map((row) => el("tr", {}, columns.map((name) => cell(row, name))));
   return el("table", { class: "listing" }, el("thead", {}, el("tr", {}, head)), el("tbody", {}, body));
 }
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.values import TYPES, languages
 from webapp.models import Crawler, Draft, Version
-from webapp.services.teaching import actions, drafts, marking, page_marking, trials, vocabulary
+from webapp.services.teaching import drafts, marking, page_marking, trials, vocabulary
 from webapp.views.going_back import way_back
 
 
@@ -47,7 +47,7 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             if asked == {"action": "undo"}:
                 draft = drafts.undo(draft_id)
             else:
-                draft = drafts.edit(draft_id, lambda lesson: actions.apply(lesson, asked))
+                draft = marking.edit(draft, asked)
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse(marking.state(draft, marking.copy_asked(draft.lesson, request.GET.get("copy"))))

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from webapp.forms.records import CorrectionForm
 from webapp.models import Crawler, Record, SourceRow
 from webapp.services.running import example
+from webapp.services.teaching.fullness import fullness_of
 from webapp.services.teaching.patterns import field_colours
 from webapp.services.upkeep import corrections
 from webapp.views.paging import page_of
@@ -31,6 +32,7 @@ def records(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "is_example": crawler.url == example.URL,
         "shows_withdrawn": shows_withdrawn,
         "withdrawn": withdrawn.count(),
+        "fullness": None if crawler.is_site or shows_withdrawn else fullness_of(crawler),
     }
     return render(request, "crawlers/records.html", context | about)
 

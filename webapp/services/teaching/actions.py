@@ -6,6 +6,8 @@ from dataclasses import replace
 from crawlers import FieldmarkError
 from crawlers.definition import checked_answers
 from crawlers.lessons import AUTOMATIC, Lesson, add_mark
+from crawlers.lessons.editing import with_fields_known, with_new_fields_unknown
+from crawlers.lessons.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
 from crawlers.patterns.marks import MAX_FIELDS, Example, Mark, check_example, check_field_name
 from crawlers.values import TYPES, is_language
 from webapp.services.teaching import page_actions
@@ -21,13 +23,18 @@ def apply(lesson: Lesson, request: Request) -> Lesson:
 
 
 def _mark(lesson: Lesson, request: Request) -> Lesson:
-    """Adds marks to a record. On one without any, the guesses that were on screen become marks too."""
+    """Adds marks to a record. The guesses that were on screen in it become marks too."""
     new, guesses = _marks(request["marks"]), _marks(request.get("guesses", []))
-    if "copy" in request:
+    is_on_page = "copy" in request
+    if is_on_page:
         row, (number, marks) = lesson.pages, page_actions.record_for(lesson, request, new, guesses)
+        unknown = lesson.page_unknown.get(number, frozenset())
     else:
         number = _row_number(lesson, request)
         row, marks = lesson.sample.rows[number], list(lesson.marks.get(number) or guesses)
+        unknown = lesson.unknown.get(number, frozenset())
+    newer = _newer_guesses(request, marks, [guess for guess in guesses if guess.field in unknown])
+    marks += newer
     if "replaces" in request:
         marks = [mark for mark in marks if mark not in _marks([request["replaces"]])]
     for mark in new:
@@ -37,7 +44,18 @@ def _mark(lesson: Lesson, request: Request) -> Lesson:
     for mark in marks:
         if mark.field not in lesson.types:
             lesson = _with_type(lesson, mark.field, request.get("type") or OFFERED.get(mark.field, AUTOMATIC))
-    return lesson.with_page_marks(number, marks) if "copy" in request else lesson.with_marks(number, marks or None)
+    edited = lesson.with_page_marks(number, marks) if is_on_page else lesson.with_marks(number, marks or None)
+    known = unknown if request.get("is_complete") else {guess.field for guess in newer}
+    return with_fields_known(with_new_fields_unknown(lesson, edited), number, known, is_on_page)
+
+
+def _newer_guesses(request: Request, marks: list[Mark], guesses: list[Mark]) -> list[Mark]:
+    """Those that a marked record can take. On a page, the guesses may be of another row than the record's."""
+    if request.get("place") and marks:
+        start, end = map(int, request["place"])
+        if not start <= marks[-1].start < end:
+            return []
+    return [guess for guess in guesses if not any(guess.overlaps(mark) for mark in marks)]
 
 
 def _dismiss(lesson: Lesson, request: Request) -> Lesson:
@@ -63,6 +81,8 @@ def _set_type(lesson: Lesson, request: Request) -> Lesson:
 def _rename(lesson: Lesson, request: Request) -> Lesson:
     old, new = request["field"], request["name"].strip()
     check_field_name(new)
+    if old not in lesson.marked_fields and old in kept_own_fields(lesson):
+        raise FieldmarkError(f"The source itself names the field “{old}”. To name it yourself, mark it.")
     if new != old and new in lesson.marked_fields:
         raise FieldmarkError(f"There is a field named “{new}” already.")
     return lesson.renamed(old, new)
@@ -70,8 +90,18 @@ def _rename(lesson: Lesson, request: Request) -> Lesson:
 
 def _drop(lesson: Lesson, request: Request) -> Lesson:
     name = request["field"]
+    if name not in lesson.marked_fields and name in kept_own_fields(lesson):
+        lesson = without_own_field(lesson, name)
+        if not (lesson.has_list_marks or kept_own_fields(lesson)):
+            raise FieldmarkError("A record needs at least one field. Mark another before you remove this one.")
     lesson = lesson.with_each_mark(lambda mark: None if mark.field == name else mark)
     return replace(lesson, types={key: type for key, type in lesson.types.items() if key != name})
+
+
+def _restore(lesson: Lesson, request: Request) -> Lesson:
+    if request["field"] not in available_own_fields(lesson):
+        raise ValueError
+    return with_own_field(lesson, request["field"])
 
 
 def _set_language(lesson: Lesson, request: Request) -> Lesson:
@@ -111,6 +141,7 @@ _ACTIONS: dict[str, Callable[[Lesson, Request], Lesson]] = {
     "type": _set_type,
     "rename": _rename,
     "drop": _drop,
+    "restore": _restore,
     "language": _set_language,
     "answer": _answer,
     "follow": page_actions.follow,

@@ -1,15 +1,18 @@
 """What the marking screen shows, as data for its script. `copy` is a stored page's number, or None for a feed."""
 
+from dataclasses import replace
 from typing import Any
 
 from crawlers import Extractor, FieldmarkError, lessons
 from crawlers.lessons import AUTOMATIC, SAMPLE_ROWS, Lesson
+from crawlers.lessons.own_fields import available_own_fields, kept_own_fields
 from crawlers.patterns import advice, proposals
 from crawlers.stored import to_data
 from webapp.models import Draft
-from webapp.services.teaching import drafts, page_marking
+from webapp.services.teaching import actions, drafts, page_marking
 from webapp.services.teaching.fields import OFFERED, colours
-from webapp.services.teaching.shown_rows import ShownRow, add_offers, show_result
+from webapp.services.teaching.page_actions import Request
+from webapp.services.teaching.shown_rows import ShownRow, add_offers, show_marks, show_result
 
 PROPOSED_ROWS = 30
 
@@ -36,6 +39,19 @@ def sample(lesson: Lesson, copy: int | None) -> dict[str, Any]:
     }
 
 
+def edit(draft: Draft, request: Request) -> Draft:
+    """Applies what the screen asks for."""
+    is_saved_unmarked = draft.crawler is not None and not draft.crawler.version.lesson.has_list_marks
+
+    def change(lesson: Lesson) -> Lesson:
+        if is_saved_unmarked and lesson.sample.fields and lesson.keeps_own_fields is None:
+            # They are published already, so not even a marked title starts them afresh.
+            lesson = replace(lesson, keeps_own_fields=True)
+        return actions.apply(lesson, request)
+
+    return drafts.edit(draft.pk, change)
+
+
 def state(draft: Draft, copy: int | None) -> dict[str, Any]:
     lesson, extractor, problem = draft.lesson, None, ""
     is_detail = copy is not None and lesson.copies[copy].is_detail
@@ -47,8 +63,16 @@ def state(draft: Draft, copy: int | None) -> dict[str, Any]:
     except FieldmarkError as error:
         problem = str(error)
     shown = _feed_state(lesson, extractor) if copy is None else page_marking.state(lesson, copy, extractor)
-    general = {"fields": _fields(lesson, extractor), "language": lesson.language, "can_undo": bool(draft.history)}
-    data: dict[str, Any] = to_data({"columns": [], "questions": [], "read": 0, "problem": problem} | shown | general)
+    own = {} if is_detail else kept_own_fields(lesson)
+    available = {} if is_detail else available_own_fields(lesson)
+    general = {
+        "fields": _fields(lesson, extractor, own),
+        "left_out": [name for name in available if name not in own and name not in lesson.marked_fields],
+        "language": lesson.language,
+        "can_undo": bool(draft.history),
+    }
+    blank = {"columns": [], "questions": [], "read": 0, "filled": {}, "unplaced": [], "problem": problem}
+    data: dict[str, Any] = to_data(blank | shown | general)
     return data
 
 
@@ -58,11 +82,10 @@ def _feed_state(lesson: Lesson, extractor: Extractor | None) -> dict[str, Any]:
     shown = show_result(rows, extractor.extract(sample), extractor) if extractor else {}
     held = {number: row.cause for number, row in enumerate(rows) if row.state == "held" and row.cause != "value"}
     for number, marks in lesson.marks.items():
-        rows[number].state, rows[number].marks, rows[number].guesses = (
-            "marked" if marks else "dismissed",
-            list(marks),
-            [],
-        )
+        if marks:
+            show_marks(rows[number], marks, lesson.marked_fields.intersection(lesson.unknown.get(number, ())))
+        else:
+            rows[number].state, rows[number].guesses = "dismissed", []
     following = advice.row_to_mark(sample.rows, advice.looks(sample.rows), lesson.marks, held)
     labels = proposals.recurring_labels(sample.rows)
     for number, (shown_row, row) in enumerate(zip(rows, sample.rows, strict=True)):
@@ -74,12 +97,18 @@ def _feed_state(lesson: Lesson, extractor: Extractor | None) -> dict[str, Any]:
     return shown | {"rows": rows, "next": following}
 
 
-def _fields(lesson: Lesson, extractor: Extractor | None) -> list[dict[str, Any]]:
-    learned, used, fields = extractor.types if extractor else {}, lesson.marked_fields, []
-    for name, colour in colours(lesson.types).items():
-        chosen = lesson.types.get(name) or OFFERED[name]
-        type = learned.get(name, "text") if chosen == AUTOMATIC else chosen
+def _fields(lesson: Lesson, extractor: Extractor | None, own: dict[str, str]) -> list[dict[str, Any]]:
+    learned, marked, fields = extractor.types if extractor else {}, lesson.marked_fields, []
+    for name, colour in colours([*lesson.types, *own]).items():
+        chosen = lesson.types.get(name) or own.get(name) or OFFERED[name]
         fields.append(
-            {"name": name, "colour": colour, "type": type, "used": name in used, "answered": name in lesson.answers}
+            {
+                "name": name,
+                "colour": colour,
+                "type": learned.get(name, "text") if chosen == AUTOMATIC else chosen,
+                "used": name in marked or name in own,
+                "is_own": name in own and name not in marked,
+                "answered": name in lesson.answers,
+            }
         )
     return fields

@@ -1,20 +1,20 @@
 """What the marking screen shows of a stored page. Every place is one in the page's text."""
 
-from dataclasses import replace
 from typing import Any
 
 from crawlers import Extractor, Row
 from crawlers.documents import Document, advertised_feeds
 from crawlers.lessons import Copy, Lesson
 from crawlers.pages import next_link
-from crawlers.pages.layout import WHOLE, Found, as_rows
+from crawlers.pages.layout import WHOLE
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import advice, proposals
 from crawlers.patterns.marks import Mark
 from webapp.services.teaching import assets
-from webapp.services.teaching.shown_rows import ShownRow, add_offers, show_result
+from webapp.services.teaching.shown_rows import ShownRow, add_offers, count_filled, show_marks, show_result
 
 MOST_OUTLINED = 500
+NOT_DESCRIBED = "A row that you marked is none of the records that the page describes. Mark its title too."
 
 
 def sample(lesson: Lesson, number: int) -> dict[str, Any]:
@@ -33,14 +33,15 @@ def state(lesson: Lesson, number: int, extractor: Extractor | None) -> dict[str,
     shown: dict[str, Any] = {}
     rows: list[ShownRow] = []
     if extractor and extractor.layout:
-        found = extractor.layout.find(copy.page)
-        rows, shown = _found_rows(copy.document, found, extractor, part)
+        rows, shown = _found_rows(copy.document, extractor, part)
     elif extractor and copy.document.rows:
         shown = _described_rows(copy.document, extractor)
-    for marks in lesson.page_marks.values():
+    for key, marks in lesson.page_marks.items():
         if marks[0].part == part:
             row = _row_at(rows, marks[-1])
-            row.state, row.marks, row.guesses = "marked", list(marks), []
+            if row.state == "open" and extractor and extractor.has_finished_rows:
+                shown["problem"] = NOT_DESCRIBED
+            show_marks(row, marks, lesson.marked_fields.intersection(lesson.page_unknown.get(key, ())))
     for mark in lesson.dismissed:
         if mark.part == part:
             row = _row_at(rows, mark)
@@ -64,22 +65,28 @@ def feeds_of(copy: Copy) -> list[Any]:
     return [] if copy.is_detail else advertised_feeds(copy.page)
 
 
-def _found_rows(
-    document: Document, found: list[Found], extractor: Extractor, part: str
-) -> tuple[list[ShownRow], dict[str, Any]]:
-    assert document.page
-    result = extractor.extract(replace(document, rows=as_rows(document.page, found), page=None))
+def _found_rows(document: Document, extractor: Extractor, part: str) -> tuple[list[ShownRow], dict[str, Any]]:
+    assert document.page and extractor.layout
+    result = extractor.extract(document)
     rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
     shown = show_result(rows, result, extractor)
-    for row, cut in zip(rows, found, strict=True):
-        row.guesses = cut.on_page(row.guesses, part)
-    return rows, shown
+    found = {(one.element.start, one.element.end): one for one in extractor.layout.find(document.page)}
+    for row in rows:
+        if row.place:
+            row.guesses = found[row.place].on_page(row.guesses, part)
+    # A record that the page describes need not be among the rows that it shows.
+    shown["unplaced"] = [row for row in rows if row.place is None]
+    return [row for row in rows if row.place], shown
 
 
 def _described_rows(document: Document, extractor: Extractor) -> dict[str, Any]:
     """The records that the page describes in schema.org terms, which need no marks."""
-    records = extractor.extract(document).records
-    return {"columns": list(extractor.types), "described": [{"text": r.text, "values": r.values} for r in records]}
+    result = extractor.extract(document)
+    return {
+        "columns": list(extractor.types),
+        "described": [{"text": record.text, "values": record.values} for record in result.records],
+        "filled": count_filled(result, extractor),
+    }
 
 
 def _row_at(rows: list[ShownRow], mark: Mark) -> ShownRow:
