@@ -62,8 +62,10 @@ def _check(sample: Sample) -> None:
     texts += [text for copy in copies for text in (copy.url, copy.source)]
     moments = [document.fetched_at, *(copy.fetched_at for copy in copies)]
     for row in document.rows:
-        texts += [*row.parts, *row.parts.values(), row.doubt]
-        texts += [text for text in (row.link, row.published, row.guid, row.image) if text is not None]
+        texts += [*row.parts, *row.parts.values(), row.doubt, *row.headings, *row.offsets, *row.offsets.values()]
+        texts += [
+            text for text in (row.link, row.published, row.guid, row.image, row.previous_date) if text is not None
+        ]
         moments += [row.fetched_at] if row.fetched_at else []
     for name in document.fields:
         check_field_name(name)

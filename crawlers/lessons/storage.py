@@ -63,6 +63,9 @@ def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
     about = {"link": row.link, "published": row.published, "guid": row.guid, "image": row.image, "doubt": row.doubt}
     more = {
         "place": row.place and list(row.place),
+        "headings": list(row.headings),
+        "offsets": row.offsets,
+        "previous_date": row.previous_date,
         "fetched_at": is_dated and row.fetched_at and row.fetched_at.isoformat(),
     }
     parts = list(map(list, row.parts.items()))
@@ -74,4 +77,13 @@ def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -
     fetched_at = datetime.fromisoformat(data["fetched_at"]) if "fetched_at" in data else fetched_at
     place = (data["place"][0], data["place"][1]) if "place" in data else None
     about = data.get("link"), data.get("published"), data.get("guid"), data.get("image")
-    return Row(dict(data["parts"]), *about, fetched_at, place, data.get("doubt", ""))
+    return Row(
+        dict(data["parts"]),
+        *about,
+        fetched_at,
+        place,
+        data.get("doubt", ""),
+        previous_date=data.get("previous_date"),
+        headings=tuple(data.get("headings", ())),
+        offsets=dict(data.get("offsets", {})),
+    )

@@ -64,7 +64,10 @@ def joined_rows(document: Document, layout: Layout, has_title: bool) -> list[Row
         if row.place in wanted:
             # However few its cells, a row that the page describes is a record.
             doubt = "" if row.doubt == SPARSE else row.doubt
-            rows.append(replace(described, parts=described.parts | row.parts, place=row.place, doubt=doubt))
+            parts = described.parts | row.parts
+            rows.append(
+                replace(described, parts=parts, place=row.place, doubt=described.doubt or doubt, headings=row.headings)
+            )
     if has_title:
         paired = set(pairs.values())
         rows += [row for number, row in enumerate(shown) if number not in paired and row.place in wanted]

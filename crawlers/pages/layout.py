@@ -14,6 +14,7 @@ from crawlers.pages.own_links import own_images, own_links
 from crawlers.pages.runs import Lines, Siblings, row_of
 from crawlers.pages.steps import Look, Step, path_to
 from crawlers.pages.strays import Neighbours, find_strays
+from crawlers.pages.year_headings import year_headings
 from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Mark
 
@@ -302,8 +303,9 @@ def as_rows(page: Page, found: list[Found]) -> list[Row]:
     if any(row.is_stray for row in found):
         # A row's link is chosen by comparing the rows, and must not change when a stray comes or goes.
         others = iter(_with_links(page, [row for row in found if not row.is_stray]))
-        return [row if one.is_stray else next(others) for one, row in zip(found, rows, strict=True)]
-    return rows
+        rows = [row if one.is_stray else next(others) for one, row in zip(found, rows, strict=True)]
+    headings = year_headings(page, [row.element for row in found])
+    return [replace(row, headings=above) if above else row for row, above in zip(rows, headings, strict=True)]
 
 
 def _with_links(page: Page, found: list[Found]) -> list[Row]:

@@ -54,8 +54,11 @@ def test_a_marked_row_beyond_the_sample_joins_it():
 def test_a_field_takes_its_type_from_its_values_unless_one_was_chosen():
     source = document(ROW.parts["title"], "Bloom - Roof (€7.50)")
     lesson = Lesson.start(source, [Example(ROW, (mark("cost", "€12"),))], types={"cost": AUTOMATIC})
-    assert extractor_of(lesson, "UTC").types == {"cost": "price"}
-    assert extractor_of(Lesson.start(source, lesson.examples, types={"cost": "text"}), "UTC").types == {"cost": "text"}
+    assert extractor_of(lesson, "UTC").types == {"title": "text", "cost": "price"}
+    assert extractor_of(Lesson.start(source, lesson.examples, types={"cost": "text"}), "UTC").types == {
+        "title": "text",
+        "cost": "text",
+    }
 
 
 def test_a_lesson_survives_being_stored():

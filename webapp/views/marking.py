@@ -43,11 +43,7 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         return JsonResponse({"error": "These marks have been saved or discarded in another tab."}, status=404)
     if request.method == "POST":
         try:
-            asked = json.loads(request.body)
-            if asked == {"action": "undo"}:
-                draft = drafts.undo(draft_id)
-            else:
-                draft = marking.edit(draft, asked)
+            draft = marking.edit(draft, json.loads(request.body))
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse(marking.state(draft, marking.copy_asked(draft.lesson, request.GET.get("copy"))))

@@ -41,6 +41,8 @@ def sample(lesson: Lesson, copy: int | None) -> dict[str, Any]:
 
 def edit(draft: Draft, request: Request) -> Draft:
     """Applies what the screen asks for."""
+    if request == {"action": "undo"}:
+        return drafts.undo(draft.pk)
     is_saved_unmarked = draft.crawler is not None and not draft.crawler.version.lesson.has_list_marks
 
     def change(lesson: Lesson) -> Lesson:

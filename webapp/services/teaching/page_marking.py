@@ -66,7 +66,8 @@ def feeds_of(copy: Copy) -> list[Any]:
 
 
 def _found_rows(document: Document, extractor: Extractor, part: str) -> tuple[list[ShownRow], dict[str, Any]]:
-    assert document.page and extractor.layout
+    assert document.page
+    assert extractor.layout
     result = extractor.extract(document)
     rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
     shown = show_result(rows, result, extractor)
