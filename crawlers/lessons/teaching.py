@@ -74,12 +74,11 @@ def _next_link(definition: Definition, carried: NextLink | None, documents: Sequ
     if carried and wanted == (carried.text or True):
         return replace(carried, most_pages=most_pages)
     for page, url in pages:
-        named = (found for found, _ in next_link.links(page, url) if page.text_of(found) == wanted)
-        anchor = next_link.propose(page, url) if wanted is True else next(named, None)
+        anchor = next_link.propose(page, url) if wanted is True else next_link.named(page, url, wanted)
         if anchor is not None:
-            return replace(NextLink.like(page, anchor), most_pages=most_pages)
+            return NextLink.like(page, anchor, most_pages)
     with_text = "" if wanted is True else f" with the text “{wanted}”"
-    raise FieldmarkError(f'The page has no "next" link{with_text}.')
+    raise FieldmarkError(f'The page has no "next" link{with_text}. Give its text, its label or its address.')
 
 
 def _first_link(lesson: Lesson) -> str:
