@@ -87,6 +87,7 @@ def test_a_key_that_was_replaced_stays_out_of_old_records(crawler, feed, server)
     crawlers.change(crawler.pk, crawlers.Settings("agenda", f"{feed.url}?zz=7Hq2Lp90Xc", Schedule("1h"), ""))
     SourceRow.objects.update(capture=None)
     assert links(fresh(crawler), server) == before
+    assert KEY not in json.dumps(records(crawler))
 
 
 def test_a_key_that_a_redirect_brings_stays_out(db, feed, server):

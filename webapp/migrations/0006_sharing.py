@@ -1,10 +1,12 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def note_existing_addresses(apps, schema_editor):
+def note_existing_addresses(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Nobody knows who made them. A tag without crawlers goes, and its address with it."""
     apps.get_model("webapp", "Tag").objects.filter(crawlers=None).delete()
     holder = apps.get_model("webapp", "AddressHolder")
@@ -13,7 +15,7 @@ def note_existing_addresses(apps, schema_editor):
         holder.objects.bulk_create([holder(secret=secret, is_maker=True) for secret in secrets], batch_size=200)
 
 
-def index_again(apps, schema_editor):
+def index_again(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Entries may hold a source's key. Only those that differ without it are written anew."""
     if apps.get_model("webapp", "Crawler").objects.filter(url__contains="?").exists():
         apps.get_model("webapp", "IndexedUpTo").objects.update(change=0, row=0)

@@ -86,6 +86,7 @@ def stop(address: SecretAddress) -> None:
 
 def _working_addresses() -> Iterator[SecretAddress]:
     for kind, model in _KINDS.items():
-        owners = model.objects.exclude(secret=None).order_by(Lower("name"))
+        owners = model.objects.order_by(Lower("name"))
         for owner_id, name, secret in owners.values_list("pk", "name", "secret"):
-            yield SecretAddress(kind, owner_id, name, secret)
+            if secret:
+                yield SecretAddress(kind, owner_id, name, secret)

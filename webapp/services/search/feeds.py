@@ -16,7 +16,8 @@ MOST_ITEMS = 200
 def feed_of(criteria: Criteria, name: str, address: str) -> bytes:
     records.catch_up(records.MOMENT)
     found = hits.latest(criteria, MOST_ITEMS)
-    crawlers = Crawler.objects.filter(pk__in={hit.crawler_id for hit in found}).only("url", "moved_to")
+    crawler_ids = {hit.crawler_id for hit in found if hit.crawler_id}
+    crawlers = Crawler.objects.filter(pk__in=crawler_ids).only("url", "moved_to")
     keys = {crawler.pk: keys_of(crawler) for crawler in crawlers.prefetch_related("former_addresses")}
     # The index follows behind the records, so an entry may be older than what is known of its source's keys.
     items = [keys.get(hit.crawler_id or 0, SourceKeys()).strip_record(_item(hit)) for hit in found]
