@@ -59,7 +59,7 @@ def matching(wanted: Filter) -> QuerySet[Crawler]:
 def by_need(crawlers: QuerySet[Crawler]) -> QuerySet[Crawler]:
     need = Case(When(_FAILED, then=0), When(_ATTENTION, then=1), When(_HELD, then=2), default=3)
     shown = ("name", "url", "paused", "leased_until", "last_run_at", "next_run_at", "failures", "error", "alarm")
-    return crawlers.order_by(need, Lower("name"), "pk").only(*shown, "record_count", "held_count")
+    return crawlers.order_by(need, Lower("name"), "pk").only(*shown, "notice", "record_count", "held_count")
 
 
 def counts() -> dict[str, int]:

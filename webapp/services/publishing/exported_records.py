@@ -15,7 +15,7 @@ from webapp.services.publishing import source_keys
 
 COLUMNS = (
     *("pk", "row__key", "link", "image", "withdrawn", "row__listed", "row__first_seen", "row__last_seen"),
-    *("updated_at", "text", "values", "corrections", "version_id", "change", "row__capture__url"),
+    *("updated_at", "text", "values", "corrections", "version_id", "change", "row__left_at", "row__capture__url"),
 )
 
 _keys_in = lru_cache(maxsize=256)(SourceKeys)
@@ -80,6 +80,7 @@ class RecordReader:
             timezone=self._zone,
             change=row["change"],
             crawler=self._name,
+            left_at=row["row__left_at"],
         )
         return self._keys(row["row__capture__url"]).strip_record(record)
 
