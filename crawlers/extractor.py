@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from crawlers.documents import Document, Row
+from crawlers.documents.offsets import with_offset
 from crawlers.errors import FieldmarkError
 from crawlers.pages.described import is_dismissed, joined_rows
 from crawlers.pages.layout import Layout, as_rows
@@ -158,7 +159,8 @@ class Extractor:
             )
             for index, (number, value) in enumerate(zip(numbers, column.values, strict=True)):
                 if value is not None:
-                    values[number][name] = value
+                    parts = [mark.part for mark in cuts[number].marks if mark.field == name] or [name]
+                    values[number][name] = with_offset(value, document.rows[number], parts)
                 elif index in column.doubts and not self.is_marked(document.rows[number]):
                     doubts.setdefault(number, Doubt("value", column.doubts[index]))
             settled[name] = column.settled
@@ -182,11 +184,9 @@ class Extractor:
 
     def _cut(self, document: Document) -> dict[int, Cut]:
         cuts = self.cutter.cut(document.rows)
-        if self.has_finished_rows:
+        if self.has_finished_rows or not self.patterns.fields:
             return self._finished(document.rows, cuts)
-        if self.patterns.fields:
-            return cuts
-        return {number: Cut(()) if self._texts(document.rows[number], cut) else cut for number, cut in cuts.items()}
+        return cuts
 
     def _finished(self, rows: list[Row], cuts: dict[int, Cut]) -> dict[int, Cut]:
         """A finished record in which the marks find nothing is published without their fields."""
