@@ -8,6 +8,7 @@ from crawlers.documents import Document
 from crawlers.extractor import Extractor, Result
 from crawlers.health.facts import Facts
 from crawlers.lessons import SAMPLE_ROWS, Copy, Lesson, detail_extractor_of, list_extractor_of
+from crawlers.lessons.own_fields import with_own_fields_as_in
 from crawlers.patterns.marks import texts_by_field
 from crawlers.repair.claims import Sighting
 from crawlers.repair.dropping import FieldEvidence
@@ -38,6 +39,15 @@ def relearn(
     old: Lesson, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
 ) -> Repair:
     """`known` has the records that were listed, and `before` is the document that they were last read from."""
+    # The fields that rows bring themselves stand nowhere in particular, so only the marked ones are looked for.
+    marks_only = replace(extractor, types=extractor.marked_types, own_fields=(), has_finished_rows=False)
+    repair = _relearn_marks(old, marks_only, known, document, before)
+    return replace(repair, lesson=with_own_fields_as_in(repair.lesson, old))
+
+
+def _relearn_marks(
+    old: Lesson, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
+) -> Repair:
     known = [facts.only(extractor.types) for facts in known[:MOST_KNOWN]]
     meanings = _meanings(known, extractor.types, extractor, document)
     redesign = _Redesign(old, extractor, meanings.added_to(known), meanings, document, before)

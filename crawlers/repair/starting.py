@@ -12,7 +12,9 @@ from crawlers.patterns.marks import Mark
 def start_afresh(old: Lesson, extractor: Extractor, document: Document) -> Lesson:
     """The new document, unmarked, with all that the old lesson says about fields, paging and records' own pages."""
     types, details = old.types | extractor.all_types, keeping(old, is_detail=True)
-    lesson = Lesson.start(document, types=types, language=old.language, answers=extractor.settled)
+    lesson = Lesson.start(
+        document, types=types, language=old.language, answers=extractor.settled, keeps_own_fields=False
+    )
     for marks in details.page_marks.values():
         lesson, number = lesson.with_copy(details.copy_of(marks[0]))
         lesson = lesson.with_record([replace(mark, part=str(number)) for mark in marks])

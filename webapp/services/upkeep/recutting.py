@@ -9,6 +9,7 @@ from itertools import takewhile
 from crawlers import Document, Extractor, Row
 from crawlers.gathering import detail_row
 from crawlers.lessons import row_to_data
+from crawlers.pages.described import described_key, described_parts
 from webapp.models import Capture, SourceRow
 from webapp.services.keeping import captures
 from webapp.services.running import storing
@@ -21,6 +22,7 @@ class Recutter:
     def __init__(self, extractor: Extractor) -> None:
         self._extractor = extractor
         self._rows_of = lru_cache(KEPT_PAGES)(self._cut)
+        self._described_of = lru_cache(KEPT_PAGES)(self._described)
         self._taken: set[tuple[int, tuple[int, int] | None]] = set()
 
     def recut(self, batch: Sequence[SourceRow], changes: Changes) -> set[int]:
@@ -28,7 +30,15 @@ class Recutter:
         excluded = set()
         for number, stored in enumerate(batch):
             before = stored.data, stored.detail, stored.detail_check
-            if self._extractor.layout and stored.capture_id and (place := stored.row.place):
+            if (
+                self._extractor.layout
+                and self._extractor.has_finished_rows
+                and stored.capture_id
+                and described_parts(stored.row)
+            ):
+                if not self._rejoin(stored, stored.capture_id):
+                    excluded.add(number)
+            elif self._extractor.layout and stored.capture_id and (place := stored.row.place):
                 rows, all_rows = self._rows_of(stored.capture_id)
                 if (row := _overlapping(rows, place)) and (stored.capture_id, row.place) not in self._taken:
                     self._taken.add((stored.capture_id, row.place))
@@ -39,6 +49,18 @@ class Recutter:
             if (stored.data, stored.detail, stored.detail_check) != before:
                 changes.touch(stored)
         return excluded
+
+    def _rejoin(self, stored: SourceRow, capture_id: int) -> bool:
+        """Gives a schema.org record the cells of the row that shows it. False if that row is left out on purpose."""
+        rows, all_rows = self._described_of(capture_id)
+        key = described_key(stored.row)
+        if key in rows:
+            storing.fill(stored, rows[key])
+        return key in rows or key not in all_rows
+
+    def _described(self, capture_id: int) -> tuple[dict[str, Row], set[str]]:
+        rows, all_rows = self._rows_of(capture_id)
+        return {described_key(row): row for row in rows}, set(map(described_key, all_rows))
 
     def _recut_detail(self, stored: SourceRow) -> None:
         if self._extractor.detail is None:
@@ -53,9 +75,9 @@ class Recutter:
         """The rows, and the rows as they would be if none had been dismissed."""
         document, layout = _document(capture_id), self._extractor.layout
         rows = self._extractor.in_rows(document).rows
-        if not layout or not (layout.excluded or layout.excluded_lists):
+        if not layout or not layout.has_exclusions:
             return rows, rows
-        lenient = replace(self._extractor, layout=replace(layout, excluded=(), excluded_lists=()))
+        lenient = replace(self._extractor, layout=layout.without_exclusions())
         return rows, lenient.in_rows(document).rows
 
 
