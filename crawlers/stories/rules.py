@@ -12,7 +12,10 @@ _TELLING = frozenset(("dated", "declared article", "mostly teasers", "standing p
 
 
 def learn_rule(corrections: Iterable[tuple[Signs, bool]]) -> Rule | None:
-    """JSON data for `is_story`, from pages of one site. Of two verdicts on one page the later holds."""
+    """JSON data for `is_story`, from pages of one site. Of two verdicts on one page the later holds.
+
+    A page whose signs have "alone" passes its verdict to no other.
+    """
     pages = {signs["place"]: {**signs, "story": bool(verdict)} for signs, verdict in corrections}
     return {"pages": list(pages.values())} if pages else None
 
@@ -29,7 +32,7 @@ def _distance(signs: Signs, page: Signs) -> float:
     """Below 1 for like pages."""
     if signs["place"] == page["place"]:
         return -1
-    if signs["shape"] != page["shape"]:
+    if page.get("alone") or signs["shape"] != page["shape"]:
         return 1
     ours, theirs = set(signs["template"]), set(page["template"])
     unshared = len(ours ^ theirs) / (len(ours | theirs) or 1)

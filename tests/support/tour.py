@@ -37,7 +37,7 @@ def tour(page, installation, web, server):
     yield from _arriving(page, web, visit)
     _fill(installation, server)
     yield from visit("/", "/review", "/tags/1", "/sites", "/archives", "/api/docs", "/crawlers/3", "/crawlers/4")
-    yield from visit(*(f"/crawlers/1{tab}" for tab in LIST_TABS), "/crawlers/2/versions/1")
+    yield from visit(*(f"/crawlers/1{tab}" for tab in LIST_TABS), "/crawlers/2/versions/1", "/crawlers/3/trust")
     yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point")
     for stops in (_records, _marking, _many, _topics, _searching, _settings):
         yield from stops(page, server, visit)

@@ -106,7 +106,7 @@ def expired(server):
 def test_a_record_outlives_its_capture_and_new_marks(expired, editor):
     _, crawler, row = expired
     before = records(crawler)
-    drafts.save_changes(drafts.reopen(crawler), crawler)
+    drafts.save_changes(drafts.reopen(crawler))
     assert records(crawler) == before
     assert "retention period" in editor.get(f"{crawler.get_absolute_url()}/records/{row.key}").text
     assert "Capture expired" in editor.get(crawler.get_absolute_url()).text

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.views import crawlers, fields, patterns, records, versions, workspace
+from webapp.views import asking, crawlers, fields, patterns, records, undoing, versions, workspace
 
 urlpatterns = [
     path("settings", workspace.settings, name="settings"),
@@ -11,7 +11,8 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/runs", crawlers.runs, name="runs"),
     path("crawlers/<int:crawler_id>/status", crawlers.status, name="crawler-status"),
     path("crawlers/<int:crawler_id>/run", crawlers.run_now, name="run-now"),
-    path("crawlers/<int:crawler_id>/trust", crawlers.trust, name="trust"),
+    path("crawlers/<int:crawler_id>/trust", asking.trust, name="trust"),
+    path("crawlers/<int:crawler_id>/undo/<int:edit_id>", undoing.undo, name="undo-edit"),
     path("crawlers/<int:crawler_id>/pause", crawlers.pause, name="pause"),
     path("crawlers/<int:crawler_id>/settings", crawlers.settings, name="crawler-settings"),
     path("crawlers/<int:crawler_id>/remove", crawlers.remove, name="remove"),

@@ -8,8 +8,6 @@ from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
 from webapp.services.managing import bulk, crawler_removal, crawlers
-from webapp.services.running import outcomes
-from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
 
 
@@ -33,14 +31,6 @@ def run_now(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     crawlers.run_soon(crawler)
     return redirect(crawler)
-
-
-@require_POST
-def trust(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler = get_object_or_404(Crawler, pk=crawler_id)
-    outcomes.take_on_trust(crawler)
-    messages.success(request, f"“{crawler.name}” will run now, and take the source as it is.")
-    return redirect(way_back(request, crawler.get_absolute_url()))
 
 
 @require_POST

@@ -6,12 +6,13 @@ from django.shortcuts import redirect, render
 
 from crawlers import FieldmarkError
 from webapp.forms.crawlers import CrawlerForm
-from webapp.models import Crawler, Draft
+from webapp.models import Draft
 from webapp.models.queue import QueuedSource
 from webapp.services.managing import crawlers, queue
 from webapp.services.teaching import drafts
-from webapp.services.teaching.fields import colours
-from webapp.services.upkeep import rereading
+from webapp.services.upkeep import edits
+from webapp.views import undoing
+from webapp.views.asking import outlook_context
 from webapp.views.queue import go_marking
 
 
@@ -20,7 +21,7 @@ def save(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     if draft is None:
         return redirect("mark", draft_id)
     try:
-        return _save_changes(request, draft, draft.crawler) if draft.crawler else _save_as_new(request, draft)
+        return _save_changes(request, draft) if draft.crawler else _save_as_new(request, draft)
     except FieldmarkError as error:
         messages.error(request, str(error))
         return redirect(draft)
@@ -32,24 +33,31 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     form, following = CrawlerForm(request.POST or None, draft.url, name=name), entry and queue.next_to_mark(entry)
     if entry:
         form.carry_over(entry)
-    if form.is_valid():
+    has_other_marks = request.POST.get("seen") not in (None, drafts.fingerprint(draft))
+    if form.is_valid() and not has_other_marks:
         crawler = queue.save_marked(draft, form.settings())
         if following:
             messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.source}.")
             return go_marking(request, following)
         messages.success(request, f"Saved. From now on it checks the source {crawler.schedule}.")
         return redirect(crawler)
-    context = {"draft": draft, "form": form, "result": drafts.first_result(draft), "following": following}
+    context = outlook_context(request, drafts.preview_as_new(draft))
+    context |= {"draft": draft, "form": form, "following": following, "is_shown_again": has_other_marks}
     context["has_marks"] = draft.lesson.has_list_marks or bool(draft.lesson.sample.fields)
     return render(request, "imports/save_queued.html" if following else "marking/save_new.html", context)
 
 
-def _save_changes(request: HttpRequest, draft: Draft, crawler: Crawler) -> HttpResponse:
-    if request.method == "POST":
-        drafts.save_changes(draft, crawler)
-        messages.success(request, "The marks are saved, and the stored rows have been read again.")
-        return redirect(draft.return_to or crawler)
-    version = drafts.as_version(draft, crawler)
-    names = list({**version.extractor.all_types, **dict(crawler.version.fields)})
-    context = {"draft": draft, "outlook": rereading.preview(crawler, version), "columns": names}
-    return render(request, "marking/save_changes.html", {**context, "colours": colours([*draft.lesson.types, *names])})
+def _save_changes(request: HttpRequest, draft: Draft) -> HttpResponse:
+    latest = drafts.catch_up(draft)
+    is_as_it_was = (latest.teaching, latest.since) == (draft.teaching, draft.since)
+    if request.method == "POST" and is_as_it_was:
+        try:
+            made = drafts.save_changes(latest, request.POST.get("seen", ""))
+        except edits.NeedsLook as unseen:
+            outlook = unseen.outlook
+        else:
+            page = draft.return_to or made.edit.crawler.get_absolute_url()
+            return undoing.offer_for_edit(request, page, "The marks are saved.", made)
+    else:
+        outlook = edits.preview(drafts.as_proposal(latest))
+    return render(request, "marking/save_changes.html", {"draft": latest} | outlook_context(request, outlook))

@@ -15,6 +15,7 @@ from webapp.models import Crawler
 from webapp.models.sites import SitePage
 from webapp.services.following import pointing, site_pages, site_report, sites
 from webapp.services.teaching import drafts
+from webapp.views import undoing
 from webapp.views.bars import bars_of
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
@@ -23,6 +24,8 @@ from webapp.wording import counted
 CHARTED_RUNS = 30
 PERIODS = {"1": "the last 24 hours", "7": "the last 7 days", "30": "the last 30 days"}
 VERDICTS = {"story": True, "other": False}
+VERDICT_NAMES: dict[bool | None, str] = {verdict: name for name, verdict in VERDICTS.items()}
+SHOWN_PAGES = 20
 RESCOPED = "Saved. It holds from the next run on; the stories found so far stay."
 
 
@@ -63,13 +66,32 @@ def pages(request: HttpRequest, crawler_id: int) -> HttpResponse:
 @require_POST
 def tell(request: HttpRequest, crawler_id: int, page_id: int) -> HttpResponse:
     page = get_object_or_404(site_pages.fetched(_site(crawler_id)), pk=page_id)
-    effect = site_pages.tell(page, VERDICTS.get(request.POST.get("verdict", "")))
-    changes = [
-        f"{counted(effect.others, 'record is', 'records are')} withdrawn." * bool(effect.others),
-        f"{counted(effect.stories, 'more story', 'more stories')} will be published." * bool(effect.stories),
-    ]
-    messages.success(request, " ".join(["Learned.", *changes]).strip())
-    return redirect(way_back(request, reverse("site-pages", args=[crawler_id])))
+    verdict, back = request.POST.get("verdict", ""), way_back(request, reverse("site-pages", args=[crawler_id]))
+    reach = request.POST["reach"] if request.POST.get("reach") in (site_pages.ALONE, site_pages.ALIKE) else ""
+    count = request.POST.get("count", "")
+    earlier = {
+        "verdict": VERDICT_NAMES.get(page.is_story_by_hand, ""),
+        "reach": site_pages.reach_of(page),
+        "undo": "yes",
+    }
+    try:
+        effect = site_pages.tell(page, VERDICTS.get(verdict), reach, int(count[:9]) if count.isdecimal() else None)
+    except site_pages.NeedsAsking as asking:
+        shown = [*asking.effect.others, *asking.effect.stories][:SHOWN_PAGES]
+        context = {"crawler": page.crawler, "told": page, "effect": asking.effect, "shown": shown, "back": back}
+        context |= {"verdict": verdict if verdict in VERDICTS else "", "under": "site-pages"}
+        return render(request, "sites/ask.html", context)
+
+    said = ["That is undone." if "undo" in request.POST else "Learned."]
+    if effect.others:
+        said.append(f"{counted(len(effect.others), 'record is', 'records are')} withdrawn.")
+    if effect.stories:
+        said.append(f"{counted(len(effect.stories), 'more story', 'more stories')} will be published.")
+    if "undo" in request.POST:
+        undoing.end_offer(request)
+        messages.success(request, " ".join(said))
+        return redirect(back)
+    return undoing.offer(request, back, " ".join(said), request.path, earlier)
 
 
 @require_POST

@@ -1,10 +1,11 @@
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 
 from webapp.models import Crawler
-from webapp.services.teaching.fields import colours
-from webapp.services.upkeep import comparing, rereading
+from webapp.services.upkeep import comparing, edits
+from webapp.views import undoing
+from webapp.views.asking import outlook_context
 from webapp.views.paging import page_of
 
 
@@ -17,12 +18,16 @@ def versions(request: HttpRequest, crawler_id: int) -> HttpResponse:
 def compare(request: HttpRequest, crawler_id: int, number: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     older = get_object_or_404(crawler.versions, number=number)
-    if request.method == "POST":
-        comparing.restore(crawler, older)
-        messages.success(request, f"Version {number} is in use again, and the stored rows have been read with it.")
-        return redirect("versions", crawler_id)
-    restoring = comparing.restoring(crawler, older)
-    names = list({**dict(crawler.version.fields), **restoring.extractor.all_types})
+    proposal = comparing.restoring(crawler, older)
+    if request.method != "POST":
+        outlook = edits.preview(proposal)
+    else:
+        try:
+            made = edits.make(proposal, request.POST.get("seen", ""))
+        except edits.NeedsLook as unseen:
+            outlook = unseen.outlook
+        else:
+            said = f"Version {number} is in use again, and the stored rows have been read with it."
+            return undoing.offer_for_edit(request, reverse("versions", args=[crawler_id]), said, made)
     context = {"crawler": crawler, "older": older, "difference": comparing.difference(older, crawler.version)}
-    shown = {"outlook": rereading.preview(crawler, restoring), "columns": names, "colours": colours(names)}
-    return render(request, "crawlers/version.html", context | shown | {"under": "versions"})
+    return render(request, "crawlers/version.html", context | outlook_context(request, outlook) | {"under": "versions"})

@@ -1,23 +1,29 @@
 """Marking in progress. Every change is stored at once, so that a reload or a second tab loses nothing."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.timezone import now
 
-from crawlers import Document, Extractor, FieldmarkError, Result, Row, lessons
+from crawlers import Document, Extractor, FieldmarkError, Row, lessons
 from crawlers.documents import obstacle
 from crawlers.gathering import Sheet
+from crawlers.identity import digest
 from crawlers.lessons import SAMPLE_ROWS, Copy, Lesson, sample_to_data, teaching_to_data
+from crawlers.schedule import Schedule
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.models.records import CANCELLED, DETAIL
 from webapp.services.keeping import captures
 from webapp.services.managing import crawlers
 from webapp.services.running import sources, storing
-from webapp.services.upkeep import redesigns, rereading
+from webapp.services.upkeep import edits, rebasing, redesigns
+from webapp.services.upkeep.outlook import Outlook
 from webapp.services.upkeep.versions import NewVersion
 
 UNDO_STEPS = 100
@@ -47,12 +53,14 @@ def start(url: str) -> Draft:
 
 def reopen(crawler: Crawler) -> Draft:
     """A draft with all that the crawler was taught, and with the source as it was last seen."""
+    if left := Draft.objects.filter(crawler=crawler).first():
+        catch_up(left)
     is_begun = Draft.objects.filter(crawler=crawler).exclude(history=[]).exists()
     # Outside the transaction, since it tries a repair.
     if crawler.is_suspended and not is_begun and (redesign := redesigns.to_mark(crawler)):
         with transaction.atomic():
             Draft.objects.filter(crawler=crawler).delete()
-            return _create(redesign[0], crawler=crawler, url=crawler.url, title=crawler.name, since=redesign[1])
+            return _create_for(crawler, *redesign)
     return _reopen(crawler)
 
 
@@ -61,12 +69,46 @@ def current_lesson(crawler: Crawler) -> Lesson:
     return replace(crawler.version.lesson.trimmed(2 * SAMPLE_ROWS), answers=storing.current_extractor(crawler).settled)
 
 
+def catch_up(draft: Draft) -> Draft:
+    """The draft on top of the crawler's latest version, so that saving it takes nothing back that came meanwhile."""
+    if draft.crawler_id is None:
+        return draft
+    crawler = Crawler.objects.get(pk=draft.crawler_id)
+    if not _is_behind(draft, crawler):
+        return draft
+    # Outside any transaction, since it may learn a new layout.
+    rebased = rebasing.rebased(draft, crawler, current_lesson(crawler))
+    teaching, history = teaching_to_data(rebased.lesson), draft.history
+    if history and (teaching, rebased.since) != (draft.teaching, draft.since):
+        # The earlier steps lack what came meanwhile. One is left, as a sign that there is work in the draft.
+        history = [teaching]
+    is_stored = Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at).update(
+        sample=sample_to_data(rebased.lesson),
+        teaching=teaching,
+        history=history,
+        since=rebased.since,
+        based_on=crawler.version.number,
+        notice=f"{draft.notice} {rebased.notice}".strip(),
+        updated_at=now(),
+    )
+    latest = Draft.objects.filter(pk=draft.pk).first()
+    if latest is None:
+        raise edits.Outdated
+    return latest if is_stored else catch_up(latest)
+
+
+def _is_behind(draft: Draft, crawler: Crawler) -> bool:
+    # A draft for a new layout is also behind once the source has gone back to its old one.
+    has_recovered = draft.since != crawler.version.since and not crawler.is_suspended
+    return draft.based_on != crawler.version.number or has_recovered
+
+
 @transaction.atomic
 def _reopen(crawler: Crawler) -> Draft:
     crawler = Crawler.objects.select_for_update().get(pk=crawler.pk)
-    draft = Draft.objects.filter(crawler=crawler).first() or _create(
-        current_lesson(crawler), crawler=crawler, url=crawler.url, title=crawler.name, since=crawler.version.since
-    )
+    draft = Draft.objects.filter(crawler=crawler).first()
+    if draft is None:
+        draft = _create_for(crawler, current_lesson(crawler), crawler.version.since)
     if crawler.is_site:
         return draft
     if draft.lesson.list_copy is None:
@@ -123,6 +165,11 @@ def _create(lesson: Lesson, **columns: object) -> Draft:
     return Draft.objects.create(sample=sample_to_data(lesson), teaching=teaching_to_data(lesson), **columns)
 
 
+def _create_for(crawler: Crawler, lesson: Lesson, since: datetime | None) -> Draft:
+    based_on = crawler.version.number
+    return _create(lesson, crawler=crawler, url=crawler.url, title=crawler.name, since=since, based_on=based_on)
+
+
 @transaction.atomic
 def _widen(draft: Draft, change: Callable[[Lesson], Lesson]) -> Draft:
     """Rows and copies are only ever added at the end, so that the numbers which an open tab knows stay right."""
@@ -143,12 +190,6 @@ def edit(draft_id: UUID, change: Callable[[Lesson], Lesson]) -> Draft:
     return draft
 
 
-def teach(draft: Draft, change: Callable[[Lesson], Lesson]) -> None:
-    """An edit that may bring a row or a copy of its own."""
-    _widen(draft, change)
-    edit(draft.pk, change)
-
-
 @transaction.atomic
 def undo(draft_id: UUID) -> Draft:
     draft = Draft.objects.select_for_update().get(pk=draft_id)
@@ -166,9 +207,17 @@ def extractor_of(draft: Draft) -> Extractor:
     return lessons.extractor_of(draft.lesson, zone_name(draft))
 
 
-def first_result(draft: Draft) -> Result:
-    """What a new crawler would read from its whole document, of which the sample can be only a part."""
-    return extractor_of(draft).extract(captures.sheet_of(Capture.objects.get(drafts=draft)).document)
+def preview_as_new(draft: Draft) -> Outlook:
+    """What a new crawler would publish from its whole document, of which the sample can be only a part."""
+    settings = crawlers.Settings(crawlers.free_name("preview"), draft.url, Schedule("1h"), "")
+    first = captures.sheet_of(Capture.objects.get(drafts=draft))
+    outlook = edits.preview_first_save(lambda: crawlers.create(settings, draft.lesson, first).crawler)
+    return replace(outlook, fingerprint=fingerprint(draft))
+
+
+def fingerprint(draft: Draft) -> str:
+    """A new crawler's document is fixed, so its first records depend on the marks alone."""
+    return digest(json.dumps(draft.teaching, sort_keys=True))
 
 
 @transaction.atomic
@@ -178,7 +227,7 @@ def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
     return crawler
 
 
-def as_version(draft: Draft, crawler: Crawler) -> NewVersion:
+def _as_version(draft: Draft, crawler: Crawler) -> NewVersion:
     if crawler.is_site:
         # Each story's page is parsed anew, which for a whole archive would hold up every other crawler.
         newest = crawler.rows.order_by("-pk").values_list("fetched_at", flat=True)
@@ -188,11 +237,22 @@ def as_version(draft: Draft, crawler: Crawler) -> NewVersion:
     return NewVersion(draft.lesson, extractor_of(draft), origin, draft.since)
 
 
-def save_changes(draft: Draft, crawler: Crawler) -> None:
-    version = as_version(draft, crawler)
+def as_proposal(draft: Draft) -> edits.Proposal:
+    """For the draft of a saved crawler."""
+    crawler = Crawler.objects.get(draft=draft)
+    if _is_behind(draft, crawler):
+        raise edits.Outdated
+    return edits.Proposal(crawler, _as_version(draft, crawler))
+
+
+def save_changes(draft: Draft, seen: str = "") -> edits.Made:
+    """`seen` is the fingerprint of the preview that the person has agreed to."""
+    proposal = as_proposal(draft)
     with transaction.atomic():
-        rereading.teach(crawler.pk, version)
-        discard(draft)
+        # Another tab may have changed or saved it while it was being learned.
+        if not Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at).delete()[0]:
+            raise edits.Outdated
+        return edits.make(proposal, seen)
 
 
 @transaction.atomic

@@ -2,29 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
-
-from django.db import transaction
-from django.utils.timezone import now
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.lessons import Copy, Lesson, extractor_of
 from crawlers.patterns.marks import Mark, quote
-from webapp.models import Crawler, Draft, Record, SourceRow, Version
+from webapp.models import Crawler, Draft, SourceRow, Version
 from webapp.services.keeping import captures
-from webapp.services.running import changes, storing
-from webapp.services.running.changes import Change, Changes
-from webapp.services.running.matching import stored_rows
+from webapp.services.running import storing
 from webapp.services.teaching import drafts
-from webapp.services.upkeep import inbox, rereading
+from webapp.services.upkeep import edits, guesses
 from webapp.services.upkeep.versions import NewVersion
 
 Teaching = Callable[[Lesson], Lesson]
-
-
-class Outdated(FieldmarkError):
-    def __init__(self) -> None:
-        super().__init__("That crawler's marks have changed since the page was shown, so nothing was done. Look again.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,68 +23,61 @@ class Answered:
     settled: int
 
 
-def accept(stored: SourceRow, seen_version: int) -> Answered:
-    crawler = stored.crawler
-    extractor = storing.current_extractor(crawler)
-    marks, _ = inbox.guess(crawler, extractor, stored.row)
-    if not marks:
+def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
+    """`seen` is the fingerprint of a preview, which an answer needs if it changes many records."""
+    extractor = storing.current_extractor(stored.crawler)
+    guess = guesses.best_guess(stored.crawler, extractor, stored)
+    if not guess.marks:
         raise FieldmarkError("There is no guess for this row. Choose “Mark it”.")
-    return _teach(stored, seen_version, _marking(stored, extractor, marks), "was accepted")
+    if guess.objection:
+        raise FieldmarkError(f"{guess.objection} So the row was not accepted. Choose “Correct the marks”.")
+    return _teach(stored, seen_version, seen, _marking(stored, extractor, guess.marks), "was accepted")
 
 
-def dismiss(stored: SourceRow, seen_version: int) -> Answered:
-    return _teach(stored, seen_version, _dismissal(stored), "was marked as not a record")
+def dismiss(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
+    return _teach(stored, seen_version, seen, _dismissal(stored), "was marked as not a record")
 
 
-def choose(stored: SourceRow, seen_version: int, field: str, option: int) -> Answered:
+def choose(stored: SourceRow, seen_version: int, field: str, option: int, seen: str = "") -> Answered:
     """Answers a question such as "3 April or 4 March?"."""
-    _, questions = inbox.guess(stored.crawler, storing.current_extractor(stored.crawler), stored.row)
+    questions = guesses.best_guess(stored.crawler, storing.current_extractor(stored.crawler), stored).questions
     if field not in questions or option not in range(len(questions[field].options)):
-        raise Outdated
+        raise edits.Outdated
     label, settled = questions[field].options[option]
 
     def teaching(lesson: Lesson) -> Lesson:
         return replace(lesson, answers=lesson.answers | {field: settled})
 
-    return _teach(stored, seen_version, teaching, f"was said to mean {label}")
+    return _teach(stored, seen_version, seen, teaching, f"was said to mean {label}")
 
 
-@transaction.atomic
 def undo(crawler_id: int, number: int) -> None:
-    crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
-    if (crawler.version.number, crawler.version.kind) != (number, Version.REVIEWED):
-        raise Outdated
-    earlier = crawler.versions.get(number=number - 1)
-    version = NewVersion(earlier.lesson, earlier.extractor, "The last answer was taken back.", earlier.since)
-    rereading.teach(crawler_id, version)
-    _hold_again(Crawler.objects.get(pk=crawler_id), crawler.version.released)
+    """Take back the answer that made this version."""
+    edits.undo(crawler_id, from_version=number - 1)
 
 
-def _hold_again(crawler: Crawler, released: list[list[Any]]) -> None:
-    """Each row waits as it did, with the record that it had then, if any."""
-    found = Changes()
-    rows = stored_rows(crawler).in_bulk([pk for pk, *_ in released])
-    for pk, cause, reason, text, values in released:
-        if (row := rows.get(pk)) and not (record := row.record).withdrawn:
-            found.hold(row, cause, reason)
-            earlier = text and Record(crawler=crawler, text=text, values=values, link=record.link, image=record.image)
-            found.records.append(Change("changed" if earlier else "withdrawn", row, record, earlier or None))
-    changes.write(crawler, found, now())
-
-
-@transaction.atomic
-def _teach(stored: SourceRow, seen_version: int, teaching: Teaching, what: str) -> Answered:
-    crawler = Crawler.objects.select_for_update().get(pk=stored.crawler_id)
+def _teach(stored: SourceRow, seen_version: int, seen: str, teaching: Teaching, what: str) -> Answered:
+    crawler = Crawler.objects.get(pk=stored.crawler_id)
     if crawler.version.number != seen_version:
-        raise Outdated
-    lesson, since = teaching(drafts.current_lesson(crawler)), crawler.version.since
+        raise edits.Outdated
+    lesson, extractor = _learned(crawler, teaching(drafts.current_lesson(crawler)))
     origin = f"In review, {quote(next(iter(stored.row.parts.values()), ''))} {what}."
-    version = NewVersion(lesson, extractor_of(lesson, crawler.zone_name), origin, since, Version.REVIEWED)
-    rereading.teach(crawler.pk, version, answered=stored.pk)
-    # Or saving marks that are being edited meanwhile would forget the answer.
-    for draft in Draft.objects.filter(crawler=crawler, since=since):
-        drafts.teach(draft, teaching)
-    return Answered(seen_version + 1, crawler.held_count - Crawler.objects.get(pk=crawler.pk).held_count)
+    version = NewVersion(lesson, extractor, origin, crawler.version.since, Version.REVIEWED)
+    made = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
+    # So that marks which are being edited meanwhile show the answer.
+    for draft in Draft.objects.filter(crawler=crawler, based_on=seen_version, since=version.since):
+        drafts.catch_up(draft)
+    return Answered(made.edit.to_version, made.outlook.settled)
+
+
+def _learned(crawler: Crawler, lesson: Lesson) -> tuple[Lesson, Extractor]:
+    """An answer changes no field's type. One that was taken from the values could turn to text, and let anything in."""
+    extractor, types = extractor_of(lesson, crawler.zone_name), dict(crawler.version.fields)
+    turned = {name: types[name] for name, type in extractor.all_types.items() if types.get(name, type) != type}
+    if not turned:
+        return lesson, extractor
+    lesson = replace(lesson, types=lesson.types | turned)
+    return lesson, extractor_of(lesson, crawler.zone_name)
 
 
 def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> Teaching:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from crawlers.lessons import Lesson
 from crawlers.patterns.marks import texts_by_field
 from webapp.models import Crawler, Version
-from webapp.services.upkeep import rereading
+from webapp.services.upkeep.edits import Proposal
 from webapp.services.upkeep.versions import NewVersion
 
 # The text of each field. With none, it is a row that is not a record, and has its text under a blank name.
@@ -25,14 +25,10 @@ def difference(older: Version, current: Version) -> Difference:
     return Difference(only_there, [example for example in now if example not in there], len(there) - len(only_there))
 
 
-def restoring(crawler: Crawler, older: Version) -> NewVersion:
+def restoring(crawler: Crawler, older: Version) -> Proposal:
     origin = f"Version {older.number} was restored."
     extractor = older.extractor.resumed(crawler.zone_name, {})
-    return NewVersion(older.lesson, extractor, origin, older.since, Version.RESTORED)
-
-
-def restore(crawler: Crawler, older: Version) -> None:
-    rereading.teach(crawler.pk, restoring(crawler, older))
+    return Proposal(crawler, NewVersion(older.lesson, extractor, origin, older.since, Version.RESTORED))
 
 
 def _taught(lesson: Lesson) -> list[Taught]:

@@ -1,53 +1,24 @@
 """Reads a crawler's stored rows again under new marks."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor
-from crawlers.gathering import Sheet
 from crawlers.health.diagnosis import Vitals, mostly_unread
 from crawlers.lessons.editing import renamed_fields
 from webapp.batching import in_key_order
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.records import DETAIL, UNTRUSTED
-from webapp.services.keeping import captures
 from webapp.services.running import changes, outcomes, storing
-from webapp.services.running.changes import Change, Changes
+from webapp.services.running.changes import Changes
 from webapp.services.running.matching import stored_rows
-from webapp.services.running.outcomes import Outcome
 from webapp.services.upkeep import renaming, versions
 from webapp.services.upkeep.recutting import Recutter
 from webapp.services.upkeep.versions import NewVersion
-
-SHOWN_OF_A_KIND = 20
-
-
-@dataclass(slots=True)
-class Outlook:
-    """What saving would do."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    shown: list[Change] = field(default_factory=list)
-
-    @property
-    def is_abridged(self) -> bool:
-        return len(self.shown) < self.counts.total()
-
-
-def preview(crawler: Crawler, new: NewVersion) -> Outlook:
-    outlook, resumed = Outlook(), _resumption(crawler, new) if crawler.is_suspended else None
-    for batch in [resumed[0].planned.changes] if resumed else _reread(crawler, storing.current_extractor(crawler), new):
-        for change in batch.records:
-            outlook.counts[change.kind] += 1
-            if outlook.counts[change.kind] <= SHOWN_OF_A_KIND:
-                outlook.shown.append(change)
-    return outlook
 
 
 @transaction.atomic
@@ -58,32 +29,16 @@ def teach(crawler_id: int, new: NewVersion, answered: int | None = None) -> None
     renaming.rename_stored(crawler, renamed_fields(before.lesson, new.lesson))
     versions.add(crawler, new)
     for batch in _reread(crawler, old, new, answered):
-        crawler.version.released += _released(batch) if answered else []
         changes.write(crawler, batch, moment)
-    crawler.version.save(update_fields=["released"])
     Crawler.objects.filter(pk=crawler_id).update(**_afterwards(crawler, new))
-    if crawler.is_suspended and (resumed := _resumption(crawler, new, before)):
-        outcomes.write(crawler, *resumed)
 
 
-def _resumption(crawler: Crawler, new: NewVersion, before: Version | None = None) -> tuple[Outcome, Sheet] | None:
-    """The document that raised the alarm, under the new marks. None if it still does."""
-    first, trial = captures.latest_source(crawler), copy(crawler)
-    if new.kind == Version.MARKED and new.since != (before or crawler.version).since:
-        # A person has marked the new layout, so it is not for the old records to judge it.
-        trial.history = []
-    outcome = outcomes.of_stored(trial, new.extractor, first)
-    return None if outcome.is_suspended else (outcome, first)
-
-
-def _released(batch: Changes) -> list[list[object]]:
-    published = {change.row.pk: change.before for change in batch.records if change.kind == "changed" and change.before}
-    new = {change.row.pk for change in batch.records if change.kind == "new"}
-    return [
-        [pk, *held, *((published[pk].text, published[pk].values) if pk in published else (None, None))]
-        for pk, held in batch.released.items()
-        if pk in published or pk in new
-    ]
+def run_anew(crawler: Crawler, is_due: bool = True) -> dict[str, object]:
+    """The columns that make the next run read the source, whether or not it has changed."""
+    columns: dict[str, object] = {"etag": "", "last_modified": "", "digest": ""}
+    if is_due and not crawler.paused:
+        columns["next_run_at"] = now()
+    return columns
 
 
 def _afterwards(crawler: Crawler, new: NewVersion) -> Mapping[str, object]:
@@ -96,11 +51,9 @@ def _afterwards(crawler: Crawler, new: NewVersion) -> Mapping[str, object]:
     is_cut_short = extractor.next_link and crawler.short_runs >= outcomes.SHORT_RUNS_TO_ALARM
     if not (crawler.is_suspended or is_cut_short):
         columns["alarm"] = mostly_unread(Vitals(listed.count(), listed.filter(cause__in=["", DETAIL]).count(), 0))
-    # Rows that the old marks did not find, later pages and records' own pages all take a run.
+    # Later pages and records' own pages take a run, and a page's last copy may lack rows that no marks found then.
     if crawler.is_suspended or new.since or extractor.layout or extractor.next_link or extractor.detail:
-        columns |= {"etag": "", "last_modified": "", "digest": ""}
-        if not crawler.paused and (new.kind != Version.REVIEWED or crawler.is_suspended):
-            columns["next_run_at"] = now()
+        columns |= run_anew(crawler, is_due=new.kind != Version.REVIEWED or crawler.is_suspended)
     return columns
 
 
