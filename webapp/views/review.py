@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import CANCELLED
-from webapp.services.upkeep import answers, corrections, inbox
+from webapp.services.upkeep import answers, corrections, edits, inbox
+from webapp.views import asking
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
 from webapp.wording import counted
@@ -48,16 +49,19 @@ def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> Htt
             answered = _answer(request, stored, version)
             saying = f"Learned. That settled {counted(answered.settled, 'row')}."
             request.session["answered"] = {"saying": saying, "crawler": crawler_id, "version": answered.version}
+    except edits.NeedsLook as unseen:
+        assert stored
+        return asking.about_answer(request, stored, unseen.outlook)
     except FieldmarkError as error:
         messages.error(request, str(error))
     return redirect(way_back(request, reverse("review")))
 
 
 def _answer(request: HttpRequest, stored: SourceRow, version: int) -> answers.Answered:
-    given = request.POST.get("answer", "")
+    given, seen = request.POST.get("answer", ""), request.POST.get("seen", "")
     if given in ("accept", "dismiss"):
-        return (answers.accept if given == "accept" else answers.dismiss)(stored, version)
-    return answers.choose(stored, version, request.POST.get("field", ""), "0123456789".find(given or "-"))
+        return (answers.accept if given == "accept" else answers.dismiss)(stored, version, seen)
+    return answers.choose(stored, version, request.POST.get("field", ""), "0123456789".find(given or "-"), seen)
 
 
 def _answer_cancelled(request: HttpRequest, stored: SourceRow) -> None:

@@ -27,7 +27,7 @@ from webapp.wording import counted
 # Later the source has moved on, and restoring a version is the way back.
 TIME_TO_UNDO = timedelta(hours=1)
 # What an edit can change in the crawler itself.
-STATE = ("alarm", "notice", "is_suspended", "short_runs", "history", "order", "settled", "list_pages")
+STATE = ("alarm", "notice", "is_suspended", "short_runs", "history", "order", "settled", "list_pages", "link_tokens")
 
 
 class Outdated(FieldmarkError):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
-from crawlers import Document, Extractor, Held, Record, Row
+from crawlers import Extractor, Row
 from crawlers.pages.layout import WHOLE
 from crawlers.patterns import advice
 from crawlers.patterns.marks import Mark
@@ -14,6 +14,7 @@ from webapp.models.records import CANCELLED, DETAIL, UNTRUSTED
 from webapp.services.managing import overview
 from webapp.services.running import storing
 from webapp.services.teaching.patterns import field_colours
+from webapp.services.upkeep.guesses import Guess, best_guess
 
 NEWEST_ROWS = 300
 SHOWN_ALIKE = 5
@@ -35,6 +36,7 @@ class Group:
     has_guess: bool
     colours: dict[str, int]
     question: tuple[str, Question] | None
+    guess: Guess
 
     @property
     def some_alike(self) -> list[SourceRow]:
@@ -62,22 +64,15 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], i
     return groups, len(found) - len(groups)
 
 
-def guess(crawler: Crawler, extractor: Extractor, row: Row) -> tuple[tuple[Mark, ...], dict[str, Question]]:
-    result = extractor.extract(
-        Document([row], crawler.source, row.fetched_at or crawler.created_at, "", crawler.language or None)
-    )
-    readings: list[Record | Held] = [*result.records, *result.held]
-    return readings[0].marks if readings else (), result.questions
-
-
 def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Group:
     # A row that is still listed can be checked against the source.
     stored = next((row for row in rows if row.listed), rows[0])
-    marks, questions = guess(crawler, extractor, stored.row)
-    question = next(iter(questions.items()), None) if stored.cause == "value" else None
+    guess = best_guess(crawler, extractor, stored)
+    question = next(iter(guess.questions.items()), None) if stored.cause == "value" else None
     alike = [row for row in rows if row is not stored]
-    has_guess = bool(marks) and stored.cause != DETAIL
-    return Group(crawler, stored, alike, _lines(stored.row, marks), has_guess, field_colours(crawler.version), question)
+    has_guess = bool(guess.marks) and stored.cause != DETAIL
+    lines = _lines(stored.row, guess.marks)
+    return Group(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess)
 
 
 def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:

@@ -51,7 +51,7 @@ def _afterwards(crawler: Crawler, new: NewVersion) -> Mapping[str, object]:
     is_cut_short = extractor.next_link and crawler.short_runs >= outcomes.SHORT_RUNS_TO_ALARM
     if not (crawler.is_suspended or is_cut_short):
         columns["alarm"] = mostly_unread(Vitals(listed.count(), listed.filter(cause__in=["", DETAIL]).count(), 0))
-    # Later pages and records' own pages take a run, and a page's last copy may lack rows that no marks found then.
+    # Later pages and records' own pages take a run, and a page's last copy may have older numbers than it has now.
     if crawler.is_suspended or new.since or extractor.layout or extractor.next_link or extractor.detail:
         columns |= run_anew(crawler, is_due=new.kind != Version.REVIEWED or crawler.is_suspended)
     return columns
@@ -79,7 +79,8 @@ def _reread(crawler: Crawler, old: Extractor, version: NewVersion, answered: int
         result = result.holding(changes.still_misread(batch, result, new))
         records = [record for record in result.records if record.row not in excluded]
         held = [one for one in result.held if one.row not in excluded]
-        changes.compare(found, batch, replace(result, records=records, held=held), new, steady, retyped=retyped)
+        result = replace(result, records=records, held=held)
+        changes.compare(found, batch, result, new, steady, retyped=retyped, link_tokens=crawler.link_tokens)
         yield found
 
 
