@@ -116,6 +116,8 @@ class PageSearch:
             if not {address, link.address} & excluded and urlsplit(address).hostname == urlsplit(url).hostname:
                 by_address.setdefault(address, []).append(link)
 
+        # What the first page links to as well is part of the site's frame, such as an archive of past events.
+        on_first_page = set() if last is listing.pages[0] else _addresses_on(listing.pages[0].sheet.document)
         ranked = []
         extent = _extent(last)
         for address, same_way in by_address.items():
@@ -123,13 +125,13 @@ class PageSearch:
             is_second = next_link.is_second_page(url, address)
             likelihood = max(next_link.likelihood(page, url, link) for link in same_way)
             distance = min(_distance(link.anchor, extent) for link in same_way)
-            is_new = address not in self._marked_addresses
+            is_new = address not in self._marked_addresses and address not in on_first_page
             is_beside = urlsplit(address).path.startswith(urlsplit(url).path.rstrip("/"))
             if not self.sought:
                 # With no records to go by, both the words and the address must speak for it.
                 is_candidate = is_second and likelihood > 0
             else:
-                is_candidate = is_known or is_second or likelihood > 0 or (is_new and (is_beside or distance <= NEAR))
+                is_candidate = is_known or is_second or (is_new and (likelihood > 0 or is_beside or distance <= NEAR))
             if is_candidate:
                 rank = (not is_known, not is_second, -likelihood, not is_beside, distance)
                 ranked.append((rank, next_link.best_named(page, same_way)))
@@ -138,12 +140,7 @@ class PageSearch:
 
     @cached_property
     def _marked_addresses(self) -> set[str]:
-        return {
-            urldefrag(link.address).url
-            for document in self.marked
-            if document.page
-            for link in next_link.links(document.page, document.url)
-        }
+        return {address for document in self.marked for address in _addresses_on(document)}
 
     def _try(self, link: Link, listing: Listing) -> int | None:
         """The place of the first sought record behind a link. None if the list does not go on there."""
@@ -189,6 +186,12 @@ def places_on(sheet: Sheet, rows: list[Row], records: Sequence[Sought]) -> list[
     else:
         text = Haystack(sheet.document.page.text if sheet.document.page else "")
     return [place for place, record in enumerate(records) if record.texts and all(map(text.has, record.texts))]
+
+
+def _addresses_on(document: Document) -> set[str]:
+    if document.page is None:
+        return set()
+    return {urldefrag(link.address).url for link in next_link.links(document.page, document.url)}
 
 
 def _extent(page: ListPage) -> tuple[int, int] | None:

@@ -49,7 +49,7 @@ class PageCheck:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
-        parsed = {
+        parsed: dict[str, Any] = {
             "checked_at": datetime.fromisoformat(data["checked_at"]),
             "validators": Validators(*data["validators"]),
         }
@@ -84,12 +84,11 @@ def was_replaced(value: str, new_value: str, old_text: str, new_text: str) -> bo
     Times and prices recur, as in a list of other events beside the text.
     """
     old_places = list(Haystack(old_text).find(value))
-    if Haystack(new_text).count(value) < len(old_places):
-        return True
+    is_rarer = Haystack(new_text).count(value) < len(old_places)
     for start, _ in old_places:
         context = old_text[max(0, start - CONTEXT_LENGTH) : start]
         _, found, rest = new_text.partition(context + new_value)
         nearby = "\n".join(rest.split("\n", NEARBY_LINES)[:NEARBY_LINES])
-        if found and context + value not in new_text and not Haystack(nearby).has(value):
+        if found and context + value not in new_text and (is_rarer or not Haystack(nearby).has(value)):
             return True
     return False

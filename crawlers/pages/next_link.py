@@ -187,15 +187,25 @@ def is_second_page(url: str, address: str) -> bool:
     stem = re.sub(r"(/index)?\.\w+$|/$", "", first.path)
     if not _shape(second.path).startswith(_shape(stem)):
         return False
-    changed = _differences(_numbers(f"{first.path}?{first.query}"), _numbers(f"{second.path}?{second.query}"))
-    return changed in ([(0, 2)], [(1, 2)])
+    before = _numbers(f"{first.path}?{first.query}")
+    after = _numbers(f"{second.path}?{second.query}")
+    if len(after) == len(before):
+        return _differences(before, after) == [(1, 2)]
+    return any(after == [*before[:place], 2, *before[place:]] for place in range(len(before) + 1))
 
 
 def links(page: Page, url: str) -> Iterator[Link]:
     """The links that lead away from the page."""
     for anchor in page.elements("a"):
         address = link_of(anchor, page)
-        if address and urldefrag(address).url != urldefrag(url).url:
+        if address is None:
+            continue
+        try:
+            urlsplit(address)
+        except ValueError:
+            # Such as a template that was never filled in: "https://[site:url]/".
+            continue
+        if urldefrag(address).url != urldefrag(url).url:
             yield Link(anchor, address)
 
 
@@ -249,8 +259,7 @@ def _numbers(text: str) -> list[int]:
 
 
 def _differences(before: list[int], after: list[int]) -> list[tuple[int, int]]:
-    """The numbers that differ. One that only `after` has counts as having been 0."""
-    return [(old, new) for old, new in zip([*before, 0], after, strict=False) if old != new]
+    return [(old, new) for old, new in zip(before, after, strict=True) if old != new]
 
 
 def _counts_on(before: list[int], after: list[int], second_page: list[int]) -> bool:

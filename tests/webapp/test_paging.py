@@ -92,6 +92,11 @@ def test_a_reworded_link_is_repaired(server, paged, link, address, card):
     assert "link to the list's next page has changed" in version.origin
 
 
+def test_a_link_that_is_no_address_is_passed_over(server):
+    publish(server, in_pages(SHOWS[:8]), always='<a href="https://[site:url]/">Next</a> ')
+    assert len(records(add(server))) == 8
+
+
 def test_a_repaired_link_reaches_pages_that_are_new(server, paged):
     publish(server, in_pages(SHOWS[:20]), '<a href="{next}">Verder kijken</a>', by_cursor)
     assert run(paged).new == 8
@@ -169,6 +174,22 @@ def test_the_page_cap_is_told_and_rows_pushed_beyond_it_have_not_left(server, ed
     publish(server, in_pages(SHOWS[2:7]))
     assert "goes on" not in run(crawler).message
     assert listed(crawler) == titles_of(SHOWS[2:7])
+
+
+def test_a_redesign_is_repaired_at_the_page_cap(server):
+    publish(server, in_pages(SHOWS[:12]))
+    crawler = add(server, max_pages=2)
+    publish(server, in_pages(SHOWS[:12]), card=REDESIGN)
+    done = run(crawler)
+    assert (done.status, done.new, fresh(crawler).version.kind) == ("ok", 0, Version.REPAIRED)
+    assert listed(crawler) == titles_of(SHOWS[:8])
+
+
+def test_a_removed_row_does_not_draw_the_list_into_a_page_of_past_events(server, paged):
+    publish(server, in_pages(SHOWS[:11]), always='<a href="/agenda/archive">Older</a> ')
+    cards = (CARD.format(date=d, time=t, title=n, hall=h, slug=p) for d, t, n, h, p in [SHOWS[11], *SHOWS[30:36]])
+    server.serve("/agenda/archive", page(f'<ul class="shows">{"".join(cards)}</ul>'), HTML)
+    assert (run(paged).new, listed(paged)) == (0, titles_of(SHOWS[:11]))
 
 
 def test_paging_goes_on_past_empty_months(server):

@@ -1,6 +1,7 @@
 """Follows a list over its pages, and decides whether the known rows that were not met have left it."""
 
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from crawlers import Document, Extractor
 from crawlers.gathering import Gatherer, Listing, Sheet
@@ -61,7 +62,8 @@ def follow(crawler: Crawler, extractor: Extractor, first: Sheet, gatherer: Gathe
     reason = listing.broke_off or _unread_page(crawler, extractor, listing, matched, search)
     if reason:
         return _cut_short(followed, reason)
-    if listing.is_capped:
+    # With no rows at all, the missing ones are needed to tell a redesign.
+    if listing.is_capped and listing.document.rows:
         staying = set(unmet)
         matched = replace(matched, missing=[stored for stored in matched.missing if stored not in staying])
         return replace(followed, matching=matched, beyond_cap=unmet, notice=f"{listing.cap_notice} {CAP_ADVICE}")
@@ -95,14 +97,14 @@ def _unmet(crawler: Crawler, extractor: Extractor, matched: Matching) -> list[So
 def _missed(crawler: Crawler, extractor: Extractor, matched: Matching) -> list[SourceRow]:
     """The missing rows, without the events that are over."""
     today = crawler.day_of(matched.document.fetched_at)
-    missed = []
-    for stored in matched.missing:
-        facts = facts_of(stored)
-        day = last_day(facts, extractor.all_types) if facts else None
-        # A story is dated the day that it came, and is never over as an event is.
-        if day is None or not stored.first_seen.date() < day < today:
-            missed.append(stored)
-    return missed
+    return [stored for stored in matched.missing if not is_over(stored, extractor, today)]
+
+
+def is_over(stored: SourceRow, extractor: Extractor, today: date) -> bool:
+    """Whether the row is an event whose day has passed. A story, which is dated the day that it came, never is."""
+    facts = facts_of(stored)
+    day = last_day(facts, extractor.all_types) if facts else None
+    return day is not None and stored.first_seen.date() < day < today
 
 
 def _misses_a_page(crawler: Crawler, extractor: Extractor, listing: Listing, matched: Matching) -> bool:
