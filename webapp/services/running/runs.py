@@ -1,7 +1,7 @@
 """One run of a crawler: fetch, read, store and plan the next. A list's run commits whole or not at all."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from crawlers.documents import UnreadableDocument
 from crawlers.fetching import Fetched, FetchError
 from crawlers.gathering import Gatherer, Sheet, Validators
 from crawlers.lessons import extractor_of
+from crawlers.lessons.own_fields import with_new_own_fields
 from crawlers.timezones import time_zone
 from webapp.models import Crawler, Run, statements
 from webapp.models.sites import Site
@@ -142,11 +143,12 @@ def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
 
 
 def _with_new_fields(crawler: Crawler, first: Sheet) -> Crawler:
-    """A calendar that is read without marks gains a field as soon as one of its events has it."""
-    fields = first.document.fields
-    if fields.keys() <= dict(crawler.version.fields).keys() or (lesson := crawler.version.lesson).has_list_marks:
+    """A calendar that keeps its own fields gains a field as soon as one of its events has it."""
+    if first.document.fields.keys() <= dict(crawler.version.fields).keys():
         return crawler
-    lesson = replace(lesson, sample=replace(lesson.sample, fields=lesson.sample.fields | fields))
+    lesson = with_new_own_fields(crawler.version.lesson, first.document)
+    if lesson is None:
+        return crawler
     origin = "The source brought a new field."
     rereading.teach(
         crawler.pk, NewVersion(lesson, extractor_of(lesson, crawler.zone_name), origin, crawler.version.since)
