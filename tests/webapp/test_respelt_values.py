@@ -104,3 +104,20 @@ def test_the_known_dates_say_whether_the_day_or_the_month_comes_first(server, fo
     feed.items = ["{title} | {date}".format(**show) for show in listed(form)]
     assert (run(crawler).status, fresh(crawler).held_count) == ("ok", 0)
     assert [(record["id"], record["values"]) for record in records(crawler)] == earlier
+
+
+@pytest.mark.parametrize("serve", [as_feed, as_table])
+@pytest.mark.parametrize(
+    ("types", "after"),
+    [
+        (TYPES, {"date": "{day:%Y-%m-%d}", "time": "{afternoon}:{minute:02} pm", "price": "{price}.00 €"}),
+        ({}, {"date": "{day:%d %B %Y}"}),
+    ],
+    ids=["zeros", "a date kept as text"],
+)
+def test_respelt_rows_are_not_published_again(server, serve, types, after):
+    known = list(shows(12, {}))
+    crawler = add_crawler(serve(server, known), examples=[{"marks": show} for show in known[:4]], types=types)
+    ids = [record["id"] for record in records(crawler)]
+    serve(server, shows(12, after))
+    assert (run(crawler).status, [record["id"] for record in records(crawler)]) == ("ok", ids)

@@ -11,6 +11,8 @@ from crawlers.lessons import row_from_data
 MISREAD, UNTRUSTED, CARRIED, CANCELLED, DETAIL = "misread", "untrusted", "carried", "cancelled", "detail"
 # It may be a known record on another date.
 MOVED = "moved"
+# These ask what has happened to one event, and not how rows are to be read.
+ABOUT_AN_EVENT = (CANCELLED, MOVED)
 
 
 def new_key() -> str:

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from webapp.models import Crawler, SourceRow
-from webapp.models.records import CANCELLED
-from webapp.services.upkeep import answers, corrections, edits, inbox
-from webapp.views import asking
+from webapp.models.records import ABOUT_AN_EVENT
+from webapp.services.upkeep import answers, edits, inbox
+from webapp.views import asking, events
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of
 from webapp.wording import counted
@@ -43,12 +43,13 @@ def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> Htt
     try:
         if stored is None:
             messages.info(request, "That row has been settled already.")
-        elif stored.cause == CANCELLED:
-            _answer_cancelled(request, stored)
+        elif stored.cause in ABOUT_AN_EVENT:
+            events.answer(request, stored)
         else:
             answered = _answer(request, stored, version)
             saying = f"Learned. That settled {counted(answered.settled, 'row')}."
-            request.session["answered"] = {"saying": saying, "crawler": crawler_id, "version": answered.version}
+            undo_address = reverse("undo-answer", args=[crawler_id, answered.version])
+            request.session["answered"] = {"saying": saying, "undo": undo_address}
     except edits.NeedsLook as unseen:
         assert stored
         return asking.about_answer(request, stored, unseen.outlook)
@@ -62,15 +63,6 @@ def _answer(request: HttpRequest, stored: SourceRow, version: int) -> answers.An
     if given in ("accept", "dismiss"):
         return (answers.accept if given == "accept" else answers.dismiss)(stored, version, seen)
     return answers.choose(stored, version, request.POST.get("field", ""), "0123456789".find(given or "-"), seen)
-
-
-def _answer_cancelled(request: HttpRequest, stored: SourceRow) -> None:
-    if request.POST.get("answer") == "cancelled":
-        corrections.set_withdrawn(stored.record, True)
-        messages.success(request, "The record is withdrawn. Calendars that follow it will show it as cancelled.")
-    else:
-        corrections.stop_asking(stored)
-        messages.success(request, "The record stays published.")
 
 
 @require_POST

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from itertools import islice
 
 from crawlers import Document, Extractor, Result
@@ -12,13 +12,13 @@ from crawlers.health.diagnosis import Findings, Vitals, diagnose, has_only_moved
 from crawlers.health.facts import Facts, Haystack
 from crawlers.health.misreading import find_misreading, has_new_rival, share_left
 from crawlers.health.traits import changed_trait
-from crawlers.pages import next_link
 from crawlers.patterns.doubts import Doubt
 from webapp.models import Crawler, Record, SourceRow, statements
 from webapp.models.records import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED
 from webapp.services.running import reverts
 from webapp.services.running.changes import still_misread
 from webapp.services.running.matching import Matching, facts_of
+from webapp.services.running.paging import is_over
 
 USUAL_RECORDS = 200
 SAMPLED_ROWS = 20
@@ -130,39 +130,15 @@ def _settled(stored: SourceRow) -> Facts | None:
 def _whereabouts(crawler: Crawler, extractor: Extractor, matching: Matching, source: Document) -> Iterator[str]:
     yield from ("present" for pair in matching.pairs if pair.stored and pair.stored.listed and _settled(pair.stored))
     page, now = Haystack(source.page.text if source.page else ""), crawler.day_of(source.fetched_at)
-    is_cut_short = has_lost_its_next_link(extractor, source)
     for stored in matching.missing:
         if not (known := _settled(stored)):
             continue
         yield "missing"
         day = last_day(known, extractor.all_types)
-        if not matching.is_whole or _has_run_out(stored, day, now):
+        if not matching.is_whole or is_over(stored, extractor, now):
             yield "expired"
-        elif is_cut_short:
-            yield "upset"
         elif extractor.layout and all(map(page.has, known.only(extractor.types).text.values())):
             yield "displaced_to_come" if day and day > now else "displaced"
-
-
-def _has_run_out(stored: SourceRow, day: date | None, now: date) -> bool:
-    # A story is dated the day that it came, and does not run out as an event does.
-    return day is not None and stored.first_seen.date() < day < now
-
-
-def misses_a_page(crawler: Crawler, extractor: Extractor, matching: Matching) -> bool:
-    """Whether too much is missing for a dead "next" link to be just the end of the list."""
-    now, known = (
-        crawler.day_of(matching.document.fetched_at),
-        ((stored, facts_of(stored)) for stored in matching.missing),
-    )
-    missed = sum(not _has_run_out(row, last_day(facts, extractor.all_types), now) for row, facts in known if facts)
-    return bool(crawler.history) and missed >= max(2, len(matching.pairs) / 10)
-
-
-def has_lost_its_next_link(extractor: Extractor, source: Document) -> bool:
-    """The page has a link that says "next", but not the one that was followed."""
-    page, link = source.page, extractor.next_link
-    return bool(page and link and not link.find(page, source.url, 1) and next_link.propose(page, source.url))
 
 
 def _changed_trait(crawler: Crawler, extractor: Extractor, matching: Matching, result: Result) -> str:

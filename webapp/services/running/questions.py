@@ -12,7 +12,7 @@ from webapp.services.running.changes import Changes, record_of
 from webapp.services.running.matching import Pair
 
 CANCELLED_REASON = "It is still to come, but has vanished from the middle of the source."
-MOVED_REASON = "It came as the other one left. It may be the same one on a new date, or one more of its kind."
+MOVED_REASON = "One left the source as the other came. Until you answer, the new one is not published."
 
 
 def ask_if_cancelled(

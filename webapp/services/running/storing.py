@@ -1,7 +1,7 @@
 """Works out what a document does to the stored rows and their records, and writes that."""
 
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date, datetime, time
 
 from crawlers import Document, Extractor, Result, Row
 from crawlers.gathering import Gatherer, Sheet
@@ -35,8 +35,6 @@ class Plan:
     held: int = 0
     # How many records' own pages were due, but are left to the next run.
     details_waiting: int = 0
-    # From this day the same document would publish more.
-    releases_on: date | None = None
 
 
 def current_extractor(crawler: Crawler) -> Extractor:
@@ -69,7 +67,10 @@ def plan(
     if matching.is_whole:
         _see_off(crawler, planned, matching, today)
     planned.held = sum(bool(row.cause) for row in planned.rows)
-    planned.releases_on = questions.first_release(planned.rows)
+    if day := questions.first_release(planned.rows):
+        # The same document will then publish more.
+        ends = [datetime.combine(day, time(), matching.items.moment.tzinfo), planned.document.valid_until]
+        planned.document = replace(planned.document, valid_until=min(filter(None, ends)))
     language = (planned.document.language or "")[:40]
     planned.columns |= {"language": language, "settled": result.settled, "link_tokens": tokens}
     # A page with a new token or advertisement says nothing new. After new marks, any of it may have been read.

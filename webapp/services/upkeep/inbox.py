@@ -10,10 +10,11 @@ from crawlers.patterns import advice
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from webapp.models import Crawler, SourceRow
-from webapp.models.records import CANCELLED, DETAIL, UNTRUSTED
+from webapp.models.records import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
 from webapp.services.managing import overview
 from webapp.services.running import storing
 from webapp.services.teaching.patterns import field_colours
+from webapp.services.upkeep import events
 from webapp.services.upkeep.guesses import Guess, best_guess
 
 NEWEST_ROWS = 300
@@ -37,6 +38,8 @@ class Group:
     colours: dict[str, int]
     question: tuple[str, Question] | None
     guess: Guess
+    # The row whose record this one may be, on another date.
+    earlier: SourceRow | None
 
     @property
     def some_alike(self) -> list[SourceRow]:
@@ -54,11 +57,13 @@ def count_other_troubles() -> int:
 
 
 def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], int]:
-    """The largest first, and how many more there are. In an alarm it is the source that needs a look, not its rows."""
+    """The largest first, and how many more there are. Rows that are listed during an alarm wait for its end."""
     waiting = crawler.rows.exclude(cause="").select_related("record").order_by("-pk")
-    rows = list((waiting.exclude(cause=UNTRUSTED) if crawler.is_suspended else waiting)[:NEWEST_ROWS])[::-1]
+    if crawler.is_suspended:
+        waiting = waiting.exclude(cause=UNTRUSTED, listed=True)
+    rows = list(waiting[:NEWEST_ROWS])[::-1]
     looks = advice.looks([stored.row for stored in rows])
-    keys = {n: row.pk if row.cause == CANCELLED else (row.cause, looks[n]) for n, row in enumerate(rows)}
+    keys = {n: row.pk if row.cause in ABOUT_AN_EVENT else (row.cause, looks[n]) for n, row in enumerate(rows)}
     extractor, found = storing.current_extractor(crawler), advice.group_alike(keys)
     groups = [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in found[:most]]
     return groups, len(found) - len(groups)
@@ -72,7 +77,8 @@ def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Gro
     alike = [row for row in rows if row is not stored]
     has_guess = bool(guess.marks) and stored.cause != DETAIL
     lines = _lines(stored.row, guess.marks)
-    return Group(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess)
+    earlier = events.earlier_row(stored) if stored.cause == MOVED else None
+    return Group(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess, earlier)
 
 
 def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
