@@ -48,7 +48,7 @@ def main() -> None:
 def versions_of(case: Case) -> Iterator[tuple[str, str, str]]:
     document = case.read()
     if page := document.page:
-        on_page = [record.marks for record in resolve_page_examples(page.text, case.records)[0]]
+        on_page = [record.marks for record in resolve_page_examples(page, case.records)[0]]
         for name, rebuild in redesigns.PAGE_REDESIGNS.items():
             yield name, page.source, f"<!doctype html>{rebuild(page, on_page).html()}"
         return

@@ -87,7 +87,7 @@ def learn_from_pages(
 def page_examples(document: Document, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
     assert document.page
     try:
-        return resolve_page_examples(document.page.text, examples)
+        return resolve_page_examples(document.page, examples)
     except MarkError as error:
         raise MarkError(obstacle(document) or str(error)) from None
 

@@ -63,12 +63,12 @@ def _whereabouts(lesson: Lesson, mark: Mark) -> dict[str, Any]:
 
 
 def _on_page(lesson: Lesson, marks: Marks) -> Quotes:
-    text = lesson.copy_of(marks[0]).page.text
+    page = lesson.copy_of(marks[0]).page
 
     def place(quotes: Quotes) -> Marks:
-        return resolve_page_examples(text, [{"marks": quotes}])[0][0].marks
+        return resolve_page_examples(page, [{"marks": quotes}])[0][0].marks
 
-    return _pinned(Row({PAGE: text}), [replace(mark, part=PAGE) for mark in marks], place)
+    return _pinned(Row({PAGE: page.text}), [replace(mark, part=PAGE) for mark in marks], place)
 
 
 def _pinned(row: Row, marks: Iterable[Mark], place: Callable[[Quotes], Marks]) -> Quotes:

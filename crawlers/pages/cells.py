@@ -98,7 +98,9 @@ class Cell:
             for s, trace in zip(spots, _traces(page, spots), strict=True)
         ]
         trace = traces.pop(spots.index(spot))
-        label = _label(page.text[max(row.start, start - LONGEST_LABEL) : start])
+        # Another field's value is no label, however many rows share it.
+        values_end = max((other.end for other in others if other.end <= start), default=0)
+        label = _label(page.text[max(row.start, values_end, start - LONGEST_LABEL) : start])
         return replace(
             cell, trace=trace, rivals=tuple(traces[:MOST_RIVALS]), label=label, lead=start - spot.start
         ), spot

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from heapq import nsmallest
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
-from crawlers.documents import Document, Row
+from crawlers.documents import Document, Page, Row
 from crawlers.patterns.marks import Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.shapes import splits_token
 
@@ -17,6 +17,9 @@ MOST_TRIED = 30
 MOST_NEAR = 12
 PAGE = "page"
 PART_DISTANCE = 10**9
+
+# A way to lay an example's quotes on a row, as (rank, width, marks).
+_Placement = tuple[int, int, tuple[Mark, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +47,9 @@ def resolve_examples(document: Document, examples: Sequence[Mapping[str, Any]]) 
     return resolved
 
 
-def resolve_page_examples(text: str, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
-    """Each record on a page with this text, and a mark in each row that is not a record."""
-    page, records, dismissed = Row({PAGE: text}), list[Example](), list[Mark]()
+def resolve_page_examples(page: Page, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
+    """Each record on the page, and a mark in each row that is not a record."""
+    row, records, dismissed = Row({PAGE: page.text}), list[Example](), list[Mark]()
     for number, example in enumerate(examples, 1):
         with _numbered(number):
             quotes = _quotes_of(example)
@@ -55,14 +58,24 @@ def resolve_page_examples(text: str, examples: Sequence[Mapping[str, Any]]) -> t
             wanted = [replace(found, part=None) for found in quotes or _quotes_of({"marks": {"text": example["text"]}})]
             if not wanted:
                 raise MarkError('Its "text" is empty.')
-            placement = _place(page, wanted)
-            if placement is None:
-                raise MarkError(_why_not_placed([page], wanted, None))
+            placements = _placements(row, wanted)
+            if not placements:
+                raise MarkError(_why_not_placed([row], wanted, None))
+            _, _, marks = min(placements, key=lambda placement: _closeness_on(page, placement))
             if quotes:
-                records.append(Example(page, placement[2], unknown_fields(example)))
+                records.append(Example(row, marks, unknown_fields(example)))
             else:
-                dismissed += placement[2]
+                dismissed += marks
     return records, dismissed
+
+
+def _closeness_on(page: Page, placement: _Placement) -> tuple[int, int, int, bool]:
+    """Marks in one element are closer than marks in two: the end of the row above may well be nearer in the text."""
+    rank, width, marks = placement
+    around = page.around(min(mark.start for mark in marks), max(mark.end for mark in marks))
+    is_out_of_order = any(first.start > second.start for first, second in pairwise(marks))
+    size = around.end - around.start if len(marks) > 1 else 0
+    return rank, size, width, is_out_of_order
 
 
 @contextmanager
@@ -157,13 +170,17 @@ def _agreement(hint: str, text: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, hint, text)))
 
 
-def _place(row: Row, quotes: list[_Quote]) -> tuple[int, int, tuple[Mark, ...]] | None:
-    """The best way to lay all the quotes on the row, as (rank, width, marks)."""
+def _place(row: Row, quotes: list[_Quote]) -> _Placement | None:
+    """The best way to lay all the quotes on the row."""
+    return min(_placements(row, quotes), key=lambda placement: placement[:2], default=None)
+
+
+def _placements(row: Row, quotes: list[_Quote]) -> list[_Placement]:
     choices = []
     for wanted in quotes:
         choices.append(_occurrences(row, wanted))
         if not choices[-1]:
-            return None
+            return []
     placements = []
     # Around each place of the rarest quote, only the nearest places of the others matter.
     for anchor in min(map(_best_ranked, choices), key=len)[:MOST_TRIED]:
@@ -172,14 +189,14 @@ def _place(row: Row, quotes: list[_Quote]) -> tuple[int, int, tuple[Mark, ...]] 
         if all(len(choice) == 1 for choice in near):
             del edges[1:]
         placements += [placement for edge in edges if (placement := _place_from(edge, near))]
-    return min(placements, key=lambda placement: placement[:2], default=None)
+    return placements
 
 
 def _best_ranked(choice: list[_Occurrence]) -> list[_Occurrence]:
     return [found for found in choice if found.rank == choice[0].rank]
 
 
-def _place_from(edge: int, choices: list[list[_Occurrence]]) -> tuple[int, int, tuple[Mark, ...]] | None:
+def _place_from(edge: int, choices: list[list[_Occurrence]]) -> _Placement | None:
     """Gives each quote its best free occurrence, the nearest after `edge` among equals."""
     chosen: dict[int, _Occurrence] = {}
     for index in sorted(range(len(choices)), key=lambda index: len(choices[index])):
