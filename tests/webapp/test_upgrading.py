@@ -1,4 +1,7 @@
-"""first_migration.json holds what Fieldmark stored and exported while 0001 was its only migration. Leave it so."""
+"""What earlier versions stored and exported. Leave both files as they are.
+
+first_migration.json is from when 0001 was the only migration, and released_data.json from commit 42c21e3.
+"""
 
 import json
 import sys
@@ -7,10 +10,12 @@ from pathlib import Path
 import requests
 
 from crawlers.archive.addresses import archive_key
+from tests.support import released_sources
 from tests.support.feeds import AGENDA, LATER, NOTICE
 from tests.support.processes import ROOT, Installation
 
 SAVED = Path(__file__).with_name("first_migration.json")
+RELEASED = Path(__file__).with_name("released_data.json")
 # Not through the command, which would migrate all the way first.
 FILL = """
 import json, sys, zlib
@@ -20,7 +25,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 django.setup()
-apps = MigrationExecutor(connection).migrate([("webapp", "0001_initial")]).apps
+apps = MigrationExecutor(connection).migrate([("webapp", sys.argv[2])]).apps
 with open(sys.argv[1], encoding="utf-8") as file, transaction.atomic():
     for name, rows in json.load(file)["tables"].items():
         model = apps.get_model("webapp", name)
@@ -38,13 +43,46 @@ from django.test import Client
 print(json.dumps({name: cookie.value for name, cookie in client.cookies.items()}))
 """
 
+ON_THE_THIRD_DAY = """
+import time_machine
+from webapp.cli import main
+with time_machine.travel("2030-03-03T12:00Z"):
+    main()
+"""
+
+
+def running(program, installation):
+    other = Installation(installation.folder, (sys.executable, "-c", program))
+    other.environment |= {"DJANGO_SETTINGS_MODULE": "webapp.settings", "PYTHONPATH": str(ROOT)}
+    return other
+
+
+def fill(installation, saved, migration):
+    installation.data.mkdir()
+    running(FILL, installation).output(saved, migration)
+
+
+def test_released_data_opens_whole_and_its_next_run_changes_no_id(installation, server):
+    exported = json.loads(RELEASED.read_text("utf-8"))["exported"]
+    fill(installation, RELEASED, "0003_full_text")
+    later = running(ON_THE_THIRD_DAY, installation)
+    assert {name: later.records(name) for name in exported} == exported
+
+    # The quiz, which had left, is back, and all links have a new token.
+    for number, (name, document) in enumerate(released_sources.documents(3).items()):
+        installation.sql(
+            f"UPDATE webapp_crawler SET url = '{server.serve(f'/{number}', *document)}' WHERE name = '{name}'"
+        )
+    reports = json.loads(later.output("run", "--all", "--json"))
+    assert {(report["status"], report["new"], report["held"]) for report in reports} == {("ok", 0, 0)}
+    for name, before in exported.items():
+        after = [(record["id"], record["text"], record["state"]) for record in later.records(name)]
+        assert after == [(record["id"], record["text"], "listed") for record in before]
+
 
 def test_a_database_of_the_first_migration_keeps_its_records_and_captures_and_goes_on(installation, feed):
     saved = json.loads(SAVED.read_text("utf-8"))
-    installation.data.mkdir()
-    earlier = Installation(installation.folder, (sys.executable, "-c", FILL))
-    earlier.environment |= {"DJANGO_SETTINGS_MODULE": "webapp.settings", "PYTHONPATH": str(ROOT)}
-    earlier.output(SAVED)
+    fill(installation, SAVED, "0001_initial")
     assert installation.sql("SELECT name FROM django_migrations WHERE app = 'webapp'") == [("0001_initial",)]
 
     assert installation.records("agenda") == saved["exported"]
