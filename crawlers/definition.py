@@ -20,8 +20,7 @@ from crawlers.patterns.marks import check_example_count, check_field_name, quote
 from crawlers.schedule import Schedule
 from crawlers.timezones import time_zone
 from crawlers.values import is_language
-from crawlers.values.amounts import DECIMAL_MARKS
-from crawlers.values.order import ORDERS
+from crawlers.values.answers import ANSWERS, is_answer
 
 MAX_NAME_LENGTH = 100
 MAX_BYTES = 100_000_000
@@ -53,7 +52,6 @@ DETAIL_KEYS = ("marks", "url", "copy", "unknown")
 MARK_KEYS = ("text", "before", "after", "part")
 SAMPLE_KEYS = ("url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
 MOST_WARNINGS = 20
-ANSWERS = {"order": tuple(ORDERS), "decimal": tuple(DECIMAL_MARKS)}
 
 _NO_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -202,7 +200,7 @@ def _fixed(given: dict[str, Any]) -> tuple[tuple[str, str], ...]:
 def checked_answers(given: dict[str, Any]) -> dict[str, dict[str, str]]:
     for name, answer in given.items():
         check_field_name(name)
-        if not isinstance(answer, dict) or any(choice not in ANSWERS.get(key, ()) for key, choice in answer.items()):
+        if not isinstance(answer, dict) or not all(is_answer(key, choice) for key, choice in answer.items()):
             options = " or ".join(f'"{key}" ({" ".join(map(json.dumps, choices))})' for key, choices in ANSWERS.items())
             raise FieldmarkError(f'The answer for "{name}" must be an object that sets {options}.')
     return given
