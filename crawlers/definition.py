@@ -50,7 +50,7 @@ KEYS = (
 EXAMPLE_KEYS = ("marks", "row", "text", "copy", "unknown")
 DETAIL_KEYS = ("marks", "url", "copy", "unknown")
 MARK_KEYS = ("text", "before", "after", "part")
-SAMPLE_KEYS = ("url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
+SAMPLE_KEYS = ("format", "url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
 MOST_WARNINGS = 20
 
 _NO_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
