@@ -55,7 +55,9 @@ def of_stored(crawler: Crawler, extractor: Extractor, first: Sheet) -> Outcome:
     document = extractor.in_rows(first.document)
     matched = matching.match(crawler, extractor, document, [first] * len(document.rows), not extractor.next_link)
     examined = health.examine(crawler, extractor, matched, first.document)
-    return _suspended(crawler, examined, "") if examined.alarm else _healthy(crawler, extractor, examined, None)
+    if examined.alarm:
+        return _suspended(crawler, examined, first, "")
+    return _healthy(crawler, extractor, examined, None)
 
 
 def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outcome | None:
@@ -67,10 +69,10 @@ def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outco
     if first and examined.alarm:
         repair, objection = _mend_list(crawler, extractor, first) if examined.is_repairable else (None, "")
         if repair is None:
-            return _suspended(crawler, examined, objection)
+            return _suspended(crawler, examined, first, objection)
         again, followed = _examine(crawler, repair.extractor, first, gatherer)
         if again.alarm:
-            return _suspended(crawler, examined, objection)
+            return _suspended(crawler, examined, first, objection)
         extractor, examined = repair.extractor, again
     outcome = replace(_healthy(crawler, extractor, examined, gatherer), repair=repair)
     if repair := _mend_details(crawler, extractor, outcome, gatherer):
@@ -139,9 +141,10 @@ def _healthy(
     return Outcome(planned, examined.vitals if is_telling else None, mostly_unread(examined.vitals), notice=notice)
 
 
-def _suspended(crawler: Crawler, examined: Examination, objection: str) -> Outcome:
+def _suspended(crawler: Crawler, examined: Examination, first: Sheet, objection: str) -> Outcome:
     alarm = " ".join(filter(None, [examined.alarm, objection, "Nothing was published or removed."]))
-    return Outcome(storing.plan_in_doubt(crawler, examined.matching, examined.result), alarm=alarm, is_suspended=True)
+    planned = storing.plan_in_doubt(crawler, examined.matching, examined.result, first)
+    return Outcome(planned, alarm=alarm, is_suspended=True)
 
 
 def _mend_list(crawler: Crawler, extractor: Extractor, first: Sheet) -> tuple[NewVersion | None, str]:

@@ -221,8 +221,8 @@ def _source_columns(crawler: Crawler, answer: Answer, first: Sheet | None, outco
     # Whoever cleared the digest during the run wants the source read again, which validators would prevent.
     if first or crawler.digest:
         columns |= Validators.of(fetched)._asdict()
-    if first:
-        columns |= {"digest": captures.digest_of(fetched.data), "valid_until": first.document.valid_until}
+    if first and outcome:
+        columns |= {"digest": captures.digest_of(fetched.data), "valid_until": outcome.planned.document.valid_until}
     if not crawler.is_suspended:
         columns |= moves.after_good_run(crawler, answer.address, fetched, outcome.planned.rows if outcome else None)
         columns["seen_at"] = fetched.fetched_at
