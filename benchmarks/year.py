@@ -17,7 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=50)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--longest-gap", type=int, default=5, help="the most days between two runs")
+    parser.add_argument("--longest-gap", type=int, default=7, help="the most days between two runs")
     parser.add_argument("--form", default="")
     parser.add_argument("--postgresql", action="store_true")
     options = parser.parse_args()
