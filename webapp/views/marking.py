@@ -20,6 +20,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     if draft is None:
         messages.info(request, "Those marks have been saved or discarded already.")
         return redirect("home")
+    draft = drafts.catch_up(draft)
     lesson = draft.lesson
     copy = marking.copy_asked(lesson, request.GET.get("copy"))
     data = {"sample": marking.sample(lesson, copy), "state": marking.state(draft, copy), "types": TYPES}

@@ -1,6 +1,7 @@
 """The names of fields over all crawlers."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -35,10 +36,11 @@ def field_names() -> list[FieldName]:
     return sorted(found, key=lambda field: (-len(field.crawler_ids), field.name))
 
 
-def rename_everywhere(old: str, new: str) -> tuple[int, list[str]]:
+def rename_everywhere(old: str, new: str, among: Collection[int] | None = None) -> tuple[int, list[str]]:
     """Gives the number of crawlers in which it was renamed, and a sentence for each in which it was not."""
     check_field_name(new)
     crawler_ids = next((field.crawler_ids for field in field_names() if field.name == old and old != new), [])
+    crawler_ids = [pk for pk in crawler_ids if among is None or pk in among]
     refusals = []
     for crawler_id in crawler_ids:
         try:
