@@ -99,7 +99,7 @@ class ValueIndex:
         by_spelling = defaultdict(list)
         for start, end in set(self._candidates(self._meanings.types[name])):
             by_spelling[self._text[start:end]].append((start, end))
-        by_value = defaultdict(list)
+        by_value: dict[str, list[Stretch]] = defaultdict(list)
         for spelling, stretches in by_spelling.items():
             for value in self._meanings.possible(name, spelling):
                 by_value[value] += stretches

@@ -1,6 +1,9 @@
 """Marks that were begun before a later version are saved on top of it."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import NOTICE, Feed
@@ -8,6 +11,8 @@ from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.review import answer, cases
 from tests.support.saving import Marking, exported, press
 from tests.support.venue import HTML, Venue, page, slug
+from webapp.models import Draft
+from webapp.services.upkeep import corrections
 
 pytestmark = pytest.mark.django_db
 
@@ -40,6 +45,7 @@ def test_a_new_field_and_a_new_name_are_carried_over_a_repair(server, editor, se
         marking.mark(show[2], room=show[3])
     marking.act("rename", field="time", name="doors")
     shown = marking.preview()
+    corrections.correct(crawler.records.earliest("pk"), {"time": ("18:15", "18:15")})
     layout = "{hall} | {title} | {time} | {date}"
     serve(server, SHOWS[:14], layout)
     assert (run(crawler).status, fresh(crawler).version.kind) == ("ok", "repaired")
@@ -54,7 +60,9 @@ def test_a_new_field_and_a_new_name_are_carried_over_a_repair(server, editor, se
     press(editor, shown, "Save")
     serve(server, SHOWS, layout)
     assert (run(crawler).status, fresh(crawler).version.kind) == ("ok", "marked")
-    assert stated(crawler, "date", "doors", "title", "room") == [show[:4] for show in SHOWS]
+    assert stated(crawler, "date", "doors", "title", "room") == [
+        (show[0], show[1] if number else "18:15", *show[2:4]) for number, show in enumerate(SHOWS)
+    ]
     assert list(exported(crawler))[:14] == list(repaired)
 
 
@@ -135,3 +143,28 @@ def test_marks_for_a_layout_that_the_source_has_given_up_again_are_not_saved(ser
     press(editor, shown, "Save")
     serve_feed(server, SHOWS)
     assert (run(crawler).status, stated(crawler, "title", "location")) == ("ok", [show[2:4] for show in SHOWS])
+
+
+@pytest.mark.parametrize("serve", [serve_feed, serve_page])
+def test_a_draft_does_not_keep_the_person_from_the_marks_placed_after_a_redesign(server, editor, serve):
+    crawler = add_crawler(serve(server, SHOWS[:12]), examples=EXAMPLES, types=TYPES)
+    Marking(editor, crawler).act("rename", field="time", name="doors")
+    ids = list(exported(crawler))
+    serve(server, SHOWS[:14], "{title} | {time} | {date}")
+    assert run(crawler).status == "attention"
+    press(editor, Marking(editor, crawler).preview(), "Save")
+    assert stated(crawler, "date", "doors", "title", "location") == [(*show[:3], None) for show in SHOWS[:14]]
+    assert (list(exported(crawler))[:12], fresh(crawler).is_suspended) == (ids, False)
+
+
+def test_an_upgrade_finds_the_version_that_a_draft_builds_on(server, editor):
+    crawler = add_crawler(serve_feed(server, SHOWS[:12]), examples=EXAMPLES, types=TYPES)
+    press(editor, Marking(editor, crawler).preview(), "Save")
+    marking = Marking(editor, crawler)
+    marking.act("rename", field="time", name="doors")
+    serve_feed(server, SHOWS[:14], "{hall} | {title} | {time} | {date}")
+    run(crawler)
+    marking.act("rename", field="location", name="room")
+    Draft.objects.update(based_on=None)
+    import_module("webapp.migrations.0005_drafts_and_edits").find_bases(apps, None)
+    assert (Draft.objects.get().based_on, fresh(crawler).version.number) == (2, 3)

@@ -12,7 +12,7 @@ from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import Feed
 from tests.support.programme import EXAMPLES, TYPES, YEAR, lines, season
 from tests.support.saving import Marking, difference, exported, press, promised
-from tests.support.venue import CARD, HTML, Venue, page
+from tests.support.venue import CARD, HTML, Venue, page, slug
 from webapp.models import Crawler, Draft
 from webapp.services.managing import crawlers
 
@@ -39,14 +39,19 @@ def serve_page(server, shows, layout=None, extras=EXTRAS):
     return venue.url
 
 
+def serve_linked_feed(server, shows, layout="{date} {time} - {title} - {hall}"):
+    titled = zip([*lines(shows, layout), *lines(EXTRAS, EXTRA_LINE)], [*shows, *EXTRAS], strict=True)
+    return Feed(server, [{"title": line, "link": server.url(f"/show/{slug(show[2])}")} for line, show in titled]).url
+
+
 def edit_at_random(chance, marking, shows):
     """Gives the new names of fields."""
-    show = chance.choice(shows)
+    show = chance.choice(shows[3:])
     edits = {
         "drop": lambda: marking.act("drop", field=chance.choice(["time", "location"])),
         "retype": lambda: marking.act("type", field=chance.choice(["date", "time"]), type="text"),
         "mistype": lambda: marking.act("type", field="location", type="number"),
-        "dismiss": lambda: marking.dismiss(chance.choice(shows[3:])[2]),
+        "dismiss": lambda: marking.dismiss(show[2]),
         "split": lambda: marking.mark(show[2], title=show[2].split()[0], kind=show[2].split()[1]),
         "widen": lambda: marking.mark(EXTRAS[0][2], **fields_of(EXTRAS[0])),
         "language": lambda: marking.act("language", language="de"),
@@ -71,11 +76,13 @@ def assert_kept_its_word(editor, crawler, preview, before, label="Save", renamed
     return saved
 
 
-@pytest.mark.parametrize("serve", [serve_feed, serve_page])
-@pytest.mark.parametrize("seed", range(12))
-def test_the_counts_are_the_difference_between_exports_and_undo_takes_it_back(server, editor, serve, seed):
-    chance = random.Random(seed)
-    crawler = add_crawler(serve(server, SHOWS[:9]), examples=EXAMPLES, types=TYPES)
+@pytest.mark.parametrize("seed", range(24))
+def test_the_counts_are_the_difference_between_exports_and_undo_takes_it_back(server, editor, seed):
+    chance, serve = random.Random(seed), (serve_feed, serve_page, serve_linked_feed)[seed % 3]
+    has_own_pages = serve is serve_page and chance.random() < 0.4
+    detail = {"detail": [{"marks": {"price": SHOWS[0][4]}}]} if has_own_pages else {}
+    crawler = add_crawler(serve(server, SHOWS[:9]), examples=EXAMPLES, types=TYPES, **detail)
+    run(crawler)
     shows = SHOWS[chance.randint(0, 2) : 12]
     serve(server, shows)
     run(crawler)

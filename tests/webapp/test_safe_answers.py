@@ -1,6 +1,9 @@
 """An answer in Review publishes nothing that is in doubt, and asks before it changes many records."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils.timezone import localdate
 
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import Feed
@@ -86,3 +89,15 @@ def test_not_a_record_asks_before_it_takes_others_along(server, editor):
     assert promised(asked)["withdrawn"] == 8
     press(editor, done, "Undo")
     assert (exported(crawler), len(cases(editor))) == (before, 1)
+
+
+def test_a_date_without_a_year_can_be_accepted(server, editor):
+    days = (localdate() + timedelta(days=5 + 4 * n) for n in range(9))
+    shows = [(f"{day.day} {day:%B}", *show[1:]) for day, show in zip(days, SHOWS, strict=False)]
+    feed = Feed(server, lines(shows[:8]))
+    examples = [{"marks": dict(zip(("date", "time", "title", "location"), show, strict=False))} for show in shows[:3]]
+    crawler = add_crawler(feed, examples=examples, types=TYPES)
+    feed.items += lines(shows[8:], "{date} {time} - {title} - {hall} - Sold out")
+    assert run(crawler).held == 1
+    answer(editor, cases(editor)[0], "accept")
+    assert records(crawler)[8]["values"]["date"] == str(localdate() + timedelta(days=37))

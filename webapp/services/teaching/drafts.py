@@ -53,14 +53,19 @@ def start(url: str) -> Draft:
 
 def reopen(crawler: Crawler) -> Draft:
     """A draft with all that the crawler was taught, and with the source as it was last seen."""
-    if left := Draft.objects.filter(crawler=crawler).first():
-        catch_up(left)
-    is_begun = Draft.objects.filter(crawler=crawler).exclude(history=[]).exists()
+    left = Draft.objects.filter(crawler=crawler).exclude(history=[]).first()
+    if left:
+        left = catch_up(left)
+    is_for_new_layout = left is not None and left.since != crawler.version.since
     # Outside the transaction, since it tries a repair.
-    if crawler.is_suspended and not is_begun and (redesign := redesigns.to_mark(crawler)):
+    if crawler.is_suspended and not is_for_new_layout and (redesign := redesigns.to_mark(crawler)):
+        if left:
+            return _store(left, crawler, rebasing.onto_redesign(left, crawler, *redesign))
         with transaction.atomic():
             Draft.objects.filter(crawler=crawler).delete()
             return _create_for(crawler, *redesign)
+    if untouched := Draft.objects.filter(crawler=crawler, history=[]).first():
+        catch_up(untouched)
     return _reopen(crawler)
 
 
@@ -77,7 +82,11 @@ def catch_up(draft: Draft) -> Draft:
     if not _is_behind(draft, crawler):
         return draft
     # Outside any transaction, since it may learn a new layout.
-    rebased = rebasing.rebased(draft, crawler, current_lesson(crawler))
+    return _store(draft, crawler, rebasing.rebased(draft, crawler, current_lesson(crawler)))
+
+
+def _store(draft: Draft, crawler: Crawler, rebased: rebasing.Rebased) -> Draft:
+    """Unless another tab has changed the draft meanwhile."""
     teaching, history = teaching_to_data(rebased.lesson), draft.history
     if history and (teaching, rebased.since) != (draft.teaching, draft.since):
         # The earlier steps lack what came meanwhile. One is left, as a sign that there is work in the draft.

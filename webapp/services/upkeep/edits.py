@@ -14,11 +14,10 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.lessons import teaching_to_data
-from crawlers.lessons.editing import renamed_fields
 from webapp.models import Crawler, Version
 from webapp.models.edits import Edit
 from webapp.services.running import outcomes
-from webapp.services.upkeep import last_source, outlook, rereading, snapshots
+from webapp.services.upkeep import last_source, outlook, renaming, rereading, snapshots
 from webapp.services.upkeep.outlook import Outlook
 from webapp.services.upkeep.snapshots import Snapshot
 from webapp.services.upkeep.versions import NewVersion
@@ -136,7 +135,7 @@ def _carry_out(proposal: Proposal) -> tuple[Outlook, Edit]:
 
     edited = Crawler.objects.get(pk=crawler.pk)
     after = snapshots.take(edited, chosen)
-    renamed = renamed_fields(crawler.version.lesson, version.lesson) if version else {}
+    renamed = renaming.new_names(crawler.version.lesson, version.lesson) if version else {}
     marks = teaching_to_data(version.lesson) if version else None
     found = outlook.between(before, after, renamed, [crawler.version.number, marks])
     found = _with_state(replace(found, total=crawler.record_count), edited)

@@ -42,9 +42,19 @@ def rebased(draft: Draft, crawler: Crawler, current: Lesson) -> Rebased:
     first = crawler.versions.filter(number__gt=base.number, since=version.since).earliest("number")
     merged = merging.carry_over(base.lesson, mine, first.lesson, current, crawler.zone_name)
     said = f"The crawler has taken on another layout since you began these marks. {first.origin}"
+    return _carried_over(merged, version.since, said)
+
+
+def onto_redesign(draft: Draft, crawler: Crawler, lesson: Lesson, since: datetime) -> Rebased:
+    """`lesson` is the best try at a repair that the crawler could not make by itself."""
+    merged = merging.carry_over(crawler.version.lesson, draft.lesson, lesson, lesson, crawler.zone_name)
+    return _carried_over(merged, since, "You began these marks before the source changed its layout.")
+
+
+def _carried_over(merged: merging.Merged, since: datetime | None, said: str) -> Rebased:
     if not merged.lost:
-        said += " Your changes have been carried over to that layout. Check them before you save."
-    return Rebased(merged.lesson, version.since, _with_losses(said, merged.lost))
+        said += " Your changes have been carried over to the new layout. Check them before you save."
+    return Rebased(merged.lesson, since, _with_losses(said, merged.lost))
 
 
 def _with_losses(said: str, lost: list[merging.Marked]) -> str:

@@ -3,9 +3,31 @@
 from collections.abc import Mapping
 from typing import Any
 
+from crawlers.lessons import Lesson
+from crawlers.lessons.editing import renamed_fields
 from webapp.batching import in_key_order
 from webapp.models import Crawler, Record, statements
 from webapp.services.running import changes
+
+
+def new_names(old: Lesson, new: Lesson) -> dict[str, str]:
+    """By old name. On another layout the marks stand elsewhere, so there a field is known by its marked texts."""
+    names = renamed_fields(old, new)
+    before, after = _marked_texts(old), _marked_texts(new)
+    for gone in sorted(before.keys() - after.keys() - names.keys()):
+        come = after.keys() - before.keys() - set(names.values())
+        alike = [name for name in come if after[name] & before[gone]]
+        if len(alike) == 1:
+            names[gone] = alike[0]
+    return names
+
+
+def _marked_texts(lesson: Lesson) -> dict[str, set[str]]:
+    texts: dict[str, set[str]] = {}
+    for example in lesson.all_examples:
+        for mark in example.marks:
+            texts.setdefault(mark.field, set()).add(mark.text(example.row))
+    return texts
 
 
 def rename_stored(crawler: Crawler, names: Mapping[str, str]) -> None:

@@ -9,7 +9,6 @@ from django.utils.timezone import now
 
 from crawlers import Document, Extractor
 from crawlers.health.diagnosis import Vitals, mostly_unread
-from crawlers.lessons.editing import renamed_fields
 from webapp.batching import in_key_order
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.records import DETAIL, UNTRUSTED
@@ -26,7 +25,7 @@ def teach(crawler_id: int, new: NewVersion, answered: int | None = None) -> None
     """Makes it the crawler's next version, and brings its records in line. The row `answered` is read at any age."""
     crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
     old, before, moment = storing.current_extractor(crawler), crawler.version, now()
-    renaming.rename_stored(crawler, renamed_fields(before.lesson, new.lesson))
+    renaming.rename_stored(crawler, renaming.new_names(before.lesson, new.lesson))
     versions.add(crawler, new)
     for batch in _reread(crawler, old, new, answered):
         changes.write(crawler, batch, moment)
