@@ -112,7 +112,7 @@ class Neighbours:
 
     def _is_usual(self, child: Element) -> bool:
         count = self._kinds[child.tag, child.classes]
-        return count > 1 and count > USUAL_SHARE * len(self._all_rows)
+        return count > 2 and count > USUAL_SHARE * len(self._all_rows)
 
     @cached_property
     def _kinds(self) -> Counter[tuple[str, frozenset[str]]]:
