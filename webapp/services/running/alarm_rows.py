@@ -26,11 +26,11 @@ class Traffic:
     left: list[SourceRow]
 
 
-def traffic(matching: Matching, first: Sheet | None) -> Traffic:
+def traffic(matching: Matching, first: Sheet) -> Traffic:
     records = _ListedRecords(matching)
     counted = [matching.pairs[number] for number in sorted(matching.result.counted)]
     strangers = [pair for pair in counted if pair.stored is None]
-    if first and len(counted) < len(matching.missing) / 2:
+    if len(counted) < len(matching.missing) / 2:
         strangers += [Pair(row, None, first, True) for row in _rows_of_new_layout(matching, first, records)]
     strangers = [pair for pair in strangers if not records.mentioned_in(pair.row)]
     kept = [stored for stored in matching.missing if stored.cause == UNTRUSTED]

@@ -94,7 +94,7 @@ def _sheets_of(matching: Matching) -> list[Sheet]:
     return list(dict.fromkeys(pair.origin for pair in matching.pairs if pair.origin))
 
 
-def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: Sheet | None = None) -> Plan:
+def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: Sheet) -> Plan:
     """Leaves all that is known as it is. New rows are kept unpublished, since they may soon be gone."""
     planned = Plan(matching.document, sheets=_sheets_of(matching))
     planned.held = sum(not matching.pairs[number].is_trusted for number in result.counted)
@@ -102,7 +102,7 @@ def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: S
     for pair in traffic.came:
         planned.changes.hold(_stored(crawler, planned, pair), UNTRUSTED, alarm_rows.REASON)
     _unlist(planned, matching, traffic.left, crawler.last_run_at)
-    if first and first.document.page and crawler.is_suspended:
+    if first.document.page and crawler.is_suspended:
         planned.is_worth_keeping = captures.shows_other_words(first, crawler)
     return planned
 
