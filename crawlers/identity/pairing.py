@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
 
@@ -18,6 +19,8 @@ from crawlers.identity.occurrences import Fetch, Verdict, is_next_occurrence, is
 
 # With fewer words beside it, a number is what names an item, as in "Lot 12".
 WORDS_BESIDE_A_COUNTER = 3
+# The share of their letters that a word and its misspelling have in common.
+TYPO_LIKENESS = 0.8
 
 Grouped = TypeVar("Grouped", bound=Item)
 # Items with equal keys are candidates. None is equal to nothing.
@@ -277,7 +280,7 @@ class _Pairer:
         if not (leaving := self._with_same_address(self.leaving)):
             return
         for new, old in self._unique_pairs(_slot, leaving, among_all=False):
-            if new.time and _are_namesakes(new, old) and self._could_be_edited(new, old):
+            if new.time and self._could_be_edited(new, old):
                 self._pair(new, old)
         leaving = [old for old in leaving if old in self.unpaired]
         if leaving and self.arriving:
@@ -294,7 +297,7 @@ class _Pairer:
         if self._are_told_apart(new, old) or bool(new.when.text) != bool(old.when.text):
             return False
         is_renumbered = new.name != old.name and without_numbers(new.name) == without_numbers(old.name)
-        return not is_renumbered and self._agree_by_stamp(new, old)
+        return not is_renumbered and _are_namesakes(new, old) and self._agree_by_stamp(new, old)
 
     def _pair_rescheduled(self) -> None:
         """Items that name the date which they had before."""
@@ -342,8 +345,12 @@ def _group(items: Iterable[Grouped], key: Callable[[Grouped], Hashable | None]) 
 
 
 def _are_namesakes(one: Item, other: Item) -> bool:
-    """One title holds the other, or they share more than half: "Jazz Night" is not "Folk Night"."""
-    return 2 * len(one.name & other.name) > min(len(one.name), len(other.name))
+    """They share more than half of the shorter title, so "Jazz Night" is not "Folk Night", or differ by a typo."""
+    if 2 * len(one.name & other.name) > min(len(one.name), len(other.name)):
+        return True
+    first, second = (" ".join(sorted(words)) for words in (one.name - other.name, other.name - one.name))
+    is_in_letters = first.isalpha() and second.isalpha()
+    return is_in_letters and SequenceMatcher(None, first, second).ratio() >= TYPO_LIKENESS
 
 
 def _everything(item: Item) -> Hashable:

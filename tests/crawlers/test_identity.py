@@ -126,6 +126,21 @@ def test_identifiers_that_are_only_positions_are_not_trusted(identifier):
     assert paired(listed("Folk Night", "Jazz Night"), listed("Quiz Night", "Jazz Night")) == [None, 1]
 
 
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [("Copper Wire", 0), ("Coper Wire + support", 0), ("Static Bloom", None), ("Live Wire", None)],
+)
+def test_a_row_without_a_link_in_the_slot_of_another_is_an_edit_only_if_its_title_is(title, expected):
+    def item(kind, title, **about):
+        text = {"date": "16 Jan 2027", "title": title, "location": "Cellar"}
+        types = {"date": "date", "title": "text", "location": "text"}
+        return kind(row(f"16 Jan 2027 21:00 - {title} - Cellar"), EARLIER, "en", text, {}, types, **about)
+
+    known = [item(KnownItem, "Coper Wire", first_seen=EARLIER, last_seen=EARLIER)]
+    new = item(Item, title)
+    assert pair_items([new], known, NOW).same.get(new) is (None if expected is None else known[expected])
+
+
 def test_a_row_equally_like_two_others_overwrites_neither():
     known = [row("16 Jan 2027 Quiz Night 19:00"), row("16 Jan 2027 Quiz Night 21:00")]
     assert paired([row("16 Jan 2027 Quiz Night 20:00")], known) == [None]

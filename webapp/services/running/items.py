@@ -38,9 +38,6 @@ class Items:
             guesses = {waiting[number].pk: facts for number, facts in self._readings(result).items()}
         return [self._known(stored, guesses.get(stored.pk)) for stored in rows]
 
-    def name_key(self, stored: SourceRow) -> str:
-        return self._known(stored, None).name_key
-
     def _known(self, stored: SourceRow, guess: Facts | None) -> KnownItem:
         record = record_of(stored)
         if record and (guess is None or guess.text.items() <= record.text.items()):

@@ -138,9 +138,9 @@ def fill(stored: SourceRow, row: Row) -> None:
 
 
 def _unlist(planned: Plan, matching: Matching, leaving: list[SourceRow], last_seen: datetime | None) -> None:
-    for stored in leaving:
+    for stored, item in zip(leaving, matching.items.of_stored(leaving), strict=True):
         stored.listed, stored.last_seen, stored.left_at = False, last_seen, planned.document.fetched_at
-        stored.name_key = matching.items.name_key(stored)
+        stored.name_key = item.name_key
     planned.changes.left = leaving
 
 
