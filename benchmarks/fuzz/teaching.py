@@ -69,7 +69,9 @@ def marks(chance: Random, corpus: Corpus) -> None:
     published = {record.row: record.text for record in result.records}
     for number, marked in lesson.marks.items():
         texts = texts_by_field(lesson.sample.rows[number], marked)
-        assert _squeezed(published.get(number, {})) == _squeezed(texts), "a marked row did not come out as marked"
+        may_gain = {*extractor.own_fields, *lesson.unknown.get(number, ())} - texts.keys() if marked else set()
+        read = {name: text for name, text in published.get(number, {}).items() if name not in may_gain}
+        assert _squeezed(read) == _squeezed(texts), "a marked row did not come out as marked"
     checked_result(extractor, crawlers.read(mutated_file(chance, [data]), URL, fetched_at=NOW))
 
 
@@ -99,6 +101,8 @@ def _request(chance: Random, lesson: Lesson) -> dict[str, Any]:
         {"action": "type", "field": field, "type": chance.choice(TYPES)},
         {"action": "rename", "field": field, "name": chance.choice(FIELDS)},
         {"action": "drop", "field": field},
+        {"action": "restore", "field": field},
+        {"action": "mark", "marks": [], "is_complete": True},
         {"action": "language", "language": chance.choice(["", "nl", "ja"])},
         {"action": "answer", "field": field, "settled": {chance.choice(["order", "decimal"]): "dmy"}},
         {"action": "follow", "address": f"{URL}?page=2", "text": "Next"},
