@@ -6,7 +6,7 @@ python -m benchmarks.repair FOLDER_OF_CASES [PART_OF_A_NAME]
 import os
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -65,7 +65,9 @@ def play(server: Any, case: Case, before: str, after: str) -> tuple[Counter[str]
     url = server.serve("/source", before, media_type)
     examples = as_a_person_marks(crawlers.read(before.encode(), url, media_type), case)
     crawler = helpers.add_crawler(url, name="source", examples=examples)
-    undisturbed = {record["id"]: values_of(record["text"]) for record in helpers.records(crawler)}
+    # A feed's own title has no label, and a redesign rewrites it.
+    fields = crawler.version.extractor.marked_types
+    undisturbed = {record["id"]: values_of(record["text"], fields) for record in helpers.records(crawler)}
     marked = set(map(labelled, examples))
     known = {key: v for number, (key, v) in enumerate(undisturbed.items(), 1) if number % NEW_EVERY or v in marked}
     crawler.rows.filter(key__in=undisturbed.keys() - known.keys()).delete()
@@ -74,7 +76,7 @@ def play(server: Any, case: Case, before: str, after: str) -> tuple[Counter[str]
     run, records = helpers.run(crawler), helpers.records(crawler)
     is_repaired = helpers.fresh(crawler).version.number > 1
     crawler.delete()
-    now = {record["id"]: values_of(record["text"]) for record in records}
+    now = {record["id"]: values_of(record["text"], fields) for record in records}
     listed = {record["id"] for record in records if record["state"] == "listed"}
     labels = Counter(labelled(record) for record in case.records)
     right = {key for key, values in known.items() if values in labels}
@@ -138,7 +140,8 @@ def labelled(record: dict[str, Any]) -> Values:
     return values_of({name: mark["text"] for name, mark in record["marks"].items()})
 
 
-def values_of(text: dict[str, str]) -> Values:
+def values_of(text: dict[str, str], fields: Collection[str] | None = None) -> Values:
+    text = {name: value for name, value in text.items() if fields is None or name in fields}
     return frozenset((name, "".join(value.split())) for name, value in text.items())
 
 
