@@ -3,12 +3,14 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Any, Self
 
 from crawlers.documents import Document, Row
 from crawlers.documents.offsets import with_offset
 from crawlers.errors import FieldmarkError
+from crawlers.field_context import DATE_TYPES, FieldText, context_of, day_of
 from crawlers.pages.described import is_dismissed, joined_rows
 from crawlers.pages.layout import Layout, as_rows
 from crawlers.pages.next_link import NextLink
@@ -18,9 +20,13 @@ from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.stored import from_data, to_data
 from crawlers.timezones import time_zone
-from crawlers.values import Question, read_column
+from crawlers.values import Column, Question, read_column
+from crawlers.values.answers import ANSWERS
 
 FORMAT = 1
+
+# By row number and text: the normal form that was published for it.
+Earlier = Mapping[int, Mapping[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +61,8 @@ class Result:
     rows: list[Row]
     # By row: why a record is published without the fields of its own page.
     unread_details: dict[int, str] = field(default_factory=dict)
+    # The held rows that fit the marks, and wait only for the answer to a question.
+    unanswered: frozenset[int] = frozenset()
 
     @property
     def counted(self) -> set[int]:
@@ -117,52 +125,105 @@ class Extractor:
         detail = self.detail and self.detail.resumed(timezone, settled)
         return replace(self, timezone=timezone, settled={**self.settled, **settled}, detail=detail)
 
-    def extract(self, document: Document, details: Mapping[int, Row] | None = None) -> Result:
-        """`details` has the cells of the rows' own pages, by row number."""
-        return self.with_details(self._extract(self.in_rows(document)), document, details or {})
+    def keeps_years_of(self, old: "Extractor", name: str) -> bool:
+        """Whether the years that `old` gave a field still stand. They do unless a person has changed their answer."""
+        answers = {extractor.settled.get(name, {}).get("years") for extractor in (old, self)}
+        return len(answers.intersection(ANSWERS["years"])) < 2
 
-    def with_details(self, result: Result, document: Document, details: Mapping[int, Row]) -> Result:
+    def extract(
+        self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
+    ) -> Result:
+        """`details` has the cells of the rows' own pages, by row number. A date keeps its year from `earlier`."""
+        result = self._extract(self.in_rows(document), earlier or {}, {})
+        return self.with_details(result, document, details or {}, earlier)
+
+    def with_details(
+        self, result: Result, document: Document, details: Mapping[int, Row], earlier: Earlier | None = None
+    ) -> Result:
         if not (self.detail and details):
             return result
         numbers = [record.row for record in result.records if record.row in details]
-        extra = self.detail.extract(replace(document, rows=[details[number] for number in numbers], page=None))
+        listed = {record.row: day_of(record.values, self.types, "") for record in result.records}
+        extra = self.detail._extract(
+            replace(document, rows=[details[number] for number in numbers], page=None),
+            {place: earlier[number] for place, number in enumerate(numbers) if earlier and number in earlier},
+            {place: day for place, number in enumerate(numbers) if (day := listed[number])},
+        )
         joined = {numbers[record.row]: record for record in extra.records}
+        records = [_joined(record, joined.get(record.row)) for record in result.records]
+        if not DATE_TYPES.isdisjoint(self.detail.types.values()) and "time" not in self.detail.types.values():
+            records = [self._with_offsets_of_day(record, result, document) for record in records]
         return replace(
             result,
-            records=[_joined(record, joined.get(record.row)) for record in result.records],
+            records=records,
             settled=result.settled | extra.settled,
+            questions=result.questions | extra.questions,
             unread_details={
                 numbers[held.row]: f"The record's own page was not read. {held.reason}" for held in extra.held
             },
         )
 
-    def _extract(self, document: Document) -> Result:
+    def _with_offsets_of_day(self, record: Record, result: Result, document: Document) -> Record:
+        """A time such as "8 pm ET" is read again once the record's own page has given its date."""
+        values = dict(record.values)
+        for name in self.types.keys() & record.values.keys():
+            if self.types[name] != "time" or day_of(record.values, self.types, name):
+                continue
+            marks = [mark for mark in record.marks if mark.field == name]
+            day = day_of(record.values, self.all_types, name)
+            cell = FieldText(result.rows[record.row], record.text[name], marks, day, None)
+            resumed = replace(self, settled=result.settled)
+            values[name] = resumed._read_column(name, [cell], document).values[0] or values[name]
+        return replace(record, values=values)
+
+    def _read_column(self, name: str, cells: list[FieldText], document: Document) -> Column:
+        type, zone = self.types[name], time_zone(self.timezone or "UTC")
+        return read_column(
+            [cell.text for cell in cells],
+            type,
+            language=self.language or document.language,
+            todays=[(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells],
+            settled=self.settled.get(name, {}),
+            contexts=[context_of(cell, type, zone) for cell in cells],
+            zone=zone,
+            title=document.title,
+        )
+
+    def _extract(self, document: Document, earlier: Earlier, days: Mapping[int, date]) -> Result:
+        """`days` has the dates of rows that state none themselves."""
         cuts = self._cut(document)
         texts = {number: self._texts(document.rows[number], cut) for number, cut in cuts.items()}
         doubts = {number: cut.doubt for number, cut in cuts.items() if cut.doubt}
         # A guess is no evidence for how a column is written.
         values: dict[int, dict[str, str]] = {number: {} for number in cuts if number not in doubts}
-        settled, questions = dict(self.settled), {}
-        for name, type in self.types.items():
+        settled, questions, unanswered = dict(self.settled), {}, set[int]()
+        # Times come last, since the offset of "8 pm ET" depends on the row's date.
+        for name, type in sorted(self.types.items(), key=lambda item: item[1] == "time"):
             numbers = [number for number in values if name in texts[number]]
             if type == "text":
                 for number in numbers:
                     values[number][name] = texts[number][name]
                 continue
-            zone = time_zone(self.timezone or "UTC")
-            column = read_column(
-                [texts[number][name] for number in numbers],
-                type,
-                language=self.language or document.language,
-                todays=[(document.rows[n].fetched_at or document.fetched_at).astimezone(zone).date() for n in numbers],
-                settled=self.settled.get(name, {}),
-            )
+            cells = [
+                FieldText(
+                    document.rows[number],
+                    texts[number][name],
+                    [mark for mark in cuts[number].marks if mark.field == name],
+                    (day_of(values[number], self.types, name) or days.get(number)) if type == "time" else None,
+                    earlier.get(number, {}).get(texts[number][name]),
+                )
+                for number in numbers
+            ]
+            column = self._read_column(name, cells, document)
             for index, (number, value) in enumerate(zip(numbers, column.values, strict=True)):
                 if value is not None:
-                    parts = [mark.part for mark in cuts[number].marks if mark.field == name] or [name]
+                    parts = [mark.part for mark in cells[index].marks] or [name]
                     values[number][name] = with_offset(value, document.rows[number], parts)
-                elif index in column.doubts and not self.is_marked(document.rows[number]):
+                elif index in column.unanswered or (
+                    index in column.doubts and not self.is_marked(document.rows[number])
+                ):
                     doubts.setdefault(number, Doubt("value", column.doubts[index]))
+            unanswered.update(numbers[index] for index in column.unanswered)
             settled[name] = column.settled
             if column.question:
                 questions[name] = column.question
@@ -174,9 +235,8 @@ class Extractor:
                 held.append(Held(number, doubt.reason, doubt.cause, texts[number], cut.marks))
             else:
                 records.append(Record(number, texts[number], values[number], row.link, row.image, cut.marks))
-        return Result(
-            records, held, {name: known for name, known in settled.items() if known}, questions, document.rows
-        )
+        settled = {name: known for name, known in settled.items() if known}
+        return Result(records, held, settled, questions, document.rows, unanswered=frozenset(unanswered))
 
     @cached_property
     def cutter(self) -> Cutter:

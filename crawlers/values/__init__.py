@@ -1,10 +1,10 @@
 """Dates, times, numbers and prices, read from text a whole column at a time. See docs/values.md.
 
 A date goes text -> tokens (`folding`) -> words (`vocabulary`) -> layouts (`grammar`) -> every reading (`moments`).
-The column then chooses one reading (`order`) and supplies missing years (`years`).
+The column then chooses one reading (`order`) and supplies what is missing (`years`, `hours`, `zones`).
 """
 
-from crawlers.values.column import Column, Question
+from crawlers.values.column import Column, Context, Question
 from crawlers.values.detection import detect_language
 from crawlers.values.finding import Found, find_values
 from crawlers.values.fitting import fits, guess_type
@@ -14,6 +14,7 @@ from crawlers.values.reading import TYPES, parse_column, read_column
 __all__ = [
     "TYPES",
     "Column",
+    "Context",
     "Found",
     "Question",
     "detect_language",

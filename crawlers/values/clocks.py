@@ -11,13 +11,13 @@ class Clock(NamedTuple):
     minute: int
     second: int | None = None
     offset: str = ""
-    # How the hour is known: "period" (8 pm), "digits" (20:00, 08:00), "name" (noon), or "" (8:00 may be either).
+    # How the hour is known: "period" (8 pm), "digits" (20:00, 08:00), "name" (noon), "form" (10:30:00 or 10:30+02:00,
+    # as software writes it), or "" (8:00 may be either).
     known_by: str = "digits"
-    offset_is_named: bool = False
 
-    def written(self, *, with_offset: bool = True) -> str:
+    def written(self) -> str:
         seconds = "" if self.second is None else f":{self.second:02}"
-        return f"{self.hour % 24:02}:{self.minute:02}{seconds}{self.offset if with_offset else ''}"
+        return f"{self.hour % 24:02}:{self.minute:02}{seconds}{self.offset}"
 
     @property
     def is_real(self) -> bool:
@@ -67,17 +67,21 @@ def _clock(slots: ClockSlots, values: list[int], symbols: str) -> Clock | None:
         hour, known_by = in_period, "period"
     elif written_as == s.NAMED_HOUR:
         known_by = "name"
+    elif slots.second >= 0 or (written_as == s.TWO_DIGITS and (slots.sign >= 0 or s.UTC in slots.symbols)):
+        known_by = "form"
+    elif written_as != s.FOUR_DIGITS and (10 <= hour <= 12 or (hour and written_as == s.ONE_DIGIT)):
+        known_by = ""
     else:
-        known_by = "" if 10 <= hour <= 12 or (hour and written_as == s.ONE_DIGIT) else "digits"
+        known_by = "digits"
     offset = _offset(slots, values, symbols)
     if offset is None:
         return None
     second = values[slots.second] if slots.second >= 0 else None
-    clock = Clock(hour, minute, second, offset, known_by, slots.sign < 0 and offset not in ("", "Z"))
+    clock = Clock(hour, minute, second, offset, known_by)
     return clock if clock.is_real else None
 
 
-def _closest(clock: Clock, other: Clock, direction: int) -> Clock:
+def closest(clock: Clock, other: Clock, direction: int) -> Clock:
     """Of a clock's two readings, the one that makes the shorter range with `other`."""
 
     def length(hour: int) -> int:
@@ -89,11 +93,13 @@ def _closest(clock: Clock, other: Clock, direction: int) -> Clock:
 def _shared(first: Clock, last: Clock) -> tuple[Clock, Clock]:
     """What one end of a range says holds for the other too: "11-1 pm EST"."""
     if not first.known_by and last.known_by in ("period", "name") and last.hour != 24:
-        first = _closest(first, last, -1)
+        first = closest(first, last, -1)
     elif not last.known_by and first.known_by in ("period", "name"):
-        last = _closest(last, first, 1)
+        last = closest(last, first, 1)
     if last.offset and not first.offset:
-        first = first._replace(offset=last.offset, offset_is_named=last.offset_is_named)
+        first = first._replace(offset=last.offset)
+    elif first.offset and not last.offset:
+        last = last._replace(offset=first.offset)
     return first, last
 
 

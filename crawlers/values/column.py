@@ -1,8 +1,25 @@
 """What reading a column gives, and the rule by which a column settles a choice."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
+
+
+class Context(NamedTuple):
+    """What a row says of a date or a time, besides its text."""
+
+    # The text that comes straight after it.
+    following: str = ""
+    # The headings above the row that state a year, nearest first.
+    headings: tuple[str, ...] = ()
+    published: date | None = None
+    # The date that was published for this same text before.
+    earlier: date | None = None
+    # For a time, the day that it is on.
+    day: date | None = None
+    # Whether software wrote it, so that 10:30 is on the 24-hour clock.
+    is_exact: bool = False
 
 
 @dataclass(frozen=True)
@@ -20,10 +37,14 @@ class Column:
     doubts: dict[int, str]
     settled: dict[str, str]
     question: Question | None = None
+    # The doubted rows that wait only for the answer to a question about their year, hour or zone.
+    unanswered: frozenset[int] = frozenset()
 
 
 class Doubt(NamedTuple):
     reason: str
+    # Makes the question that settles it, from what is settled so far.
+    ask: Callable[[dict[str, str]], Question] | None = None
 
 
 class Verdict(NamedTuple):
@@ -64,4 +85,7 @@ def two_ways(text: str, labels: Iterable[str], remark: str = "") -> Doubt:
 def gather(results: list[str | Doubt | None], settled: dict[str, str], question: Question | None) -> Column:
     values = [result if isinstance(result, str) else None for result in results]
     doubts = {row: result.reason for row, result in enumerate(results) if isinstance(result, Doubt)}
-    return Column(values, doubts, settled, question)
+    asking = {row: result.ask for row, result in enumerate(results) if isinstance(result, Doubt) and result.ask}
+    if asking and not question:
+        question = asking[min(asking)](settled)
+    return Column(values, doubts, settled, question, frozenset(asking))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crawlers.values import symbols as s
 from crawlers.values.grammar import DateSlots, Layout
+from crawlers.values.locales import cldr
 
 _MONTH_LENGTHS = (0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _BUDDHIST_LEAD = 543
@@ -96,6 +97,10 @@ def end_of_range(start: date, last: Day, today: date) -> date | None:
     else:
         end = last.in_year(start.year + ((last.month, last.day) < (start.month, start.day)))
     return end if end and end >= start else None
+
+
+def in_words(day: date) -> str:
+    return f"{day.day} {cldr('en')['months']['format']['wide'][day.month]} {day.year}"
 
 
 def shifted(day: date, days: int) -> date | None:

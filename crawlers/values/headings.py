@@ -16,7 +16,6 @@ YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<![\d/.-])\d\d ?[/–-] ?\d\d(?
 
 _SEASON = re.compile(r"(?<![\d/.-])(?P<first>(?:20)?\d\d) ?[/–-] ?(?P<last>(?:20)?\d\d)(?![\d/.-])")
 _FULL_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_WORD = re.compile(f"{LETTER}+")
 _NOT_ABOUT_THE_LIST = re.compile(
     r"©|\(c\)|\b(?:copyright|rights|since|est|established|founded|updated|seit|stand|sinds|depuis|desde)\b",
     re.IGNORECASE,
@@ -53,18 +52,17 @@ def _season(folded: str) -> Period | None:
     if not match:
         return None
     first, last = (2000 + int(digits) % 100 for digits in match.groups())
-    words = _WORD.findall(folded)
-    if last != first + 1 or (len(match["first"]) == 2 and not _names_a_list(words)):
+    names_a_list = _names_a_list(folded)
+    if last != first + 1 or (len(match["first"]) == 2 and not names_a_list):
         return None
-    return Period(date(first, *_SEASON_START), date(last, *_SEASON_END), not words or _names_a_list(words))
+    return Period(date(first, *_SEASON_START), date(last, *_SEASON_END), names_a_list or folded == match[0])
 
 
 def _year_or_month(folded: str, language: str | None) -> Period | None:
     years = sorted({int(digits) for digits in _FULL_YEAR.findall(folded)})
     if not years or years[-1] - years[0] > 1:
         return None
-    words = _WORD.findall(folded)
-    names_a_list = _names_a_list(words)
+    names_a_list = _names_a_list(folded)
     if len(years) == 2:  # "September 2027 to June 2028"
         return Period(date(years[0], *_SEASON_START), date(years[1], *_SEASON_END), names_a_list)
     year = years[0]
@@ -74,22 +72,23 @@ def _year_or_month(folded: str, language: str | None) -> Period | None:
 
 def _month(folded: str, language: str | None) -> int:
     """The month of a heading that is just a month and its year, else 0. With a day added, that is a date."""
-    if folded[:4].isdigit():
-        with_day = f"{folded} 15"
-    else:
-        with_day = f"15 {folded}"
+    with_day = f"{folded} 15" if folded[:4].isdigit() else f"15 {folded}"
     moments = read_moments(with_day, text_vocabulary(with_day, declared_vocabulary(language)), False)
     months = {day.month for moment in moments for day in moment.days if day.day == 15 and day.year}
     return months.pop() if len(months) == 1 else 0
 
 
-def _names_a_list(words: list[str]) -> bool:
-    return any(_list_words().search(word) for word in words)
+def _names_a_list(folded: str) -> bool:
+    return any(has_word(folded, words) for words in (spellings.AHEAD_WORDS, spellings.PAST_WORDS, spellings.LIST_WORDS))
+
+
+def has_word(text: str, words: str) -> bool:
+    """See `spellings` for the form of `words`."""
+    return bool(_pattern_of(words).search(fold(text)))
 
 
 @cache
-def _list_words() -> re.Pattern[str]:
-    """Stems count anywhere in a word, for the sake of compounds such as "Ratssitzungen"."""
-    stems = fold(spellings.LIST_STEMS).split()
-    whole_words = [f"^{word}$" for word in fold(spellings.LIST_WORDS).split()]
-    return re.compile("|".join([*stems, *whole_words]))
+def _pattern_of(words: str) -> re.Pattern[str]:
+    stems = [fold(word.removesuffix("*")) for word in words.split() if word.endswith("*")]
+    whole = [fold(word).replace("+", " ") for word in words.split() if not word.endswith("*")]
+    return re.compile(rf"{'|'.join(stems)}|(?<!{LETTER})(?:{'|'.join(whole)})(?!{LETTER})")

@@ -113,5 +113,11 @@ def usual_order(locale: str, separator: str) -> str | None:
 
 
 @cache
+def counts_24_hours(locale: str) -> bool:
+    """Whether a plain 7:30 is the morning. In English it may be the evening, whatever a region's official form."""
+    return language_of(locale) != "en" and "H" in cldr(locale)["time_formats"]["short"].pattern
+
+
+@cache
 def usual_decimal_mark(locale: str) -> str:
     return str(cldr(locale)["number_symbols"]["latn"]["decimal"])

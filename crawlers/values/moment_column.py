@@ -1,51 +1,88 @@
 """Reads a column of dates, times, or dates with times."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, tzinfo
+from typing import NamedTuple
 
-from crawlers.values import order, years
+from crawlers.values import order, years, zones
 from crawlers.values.clocks import Clock
-from crawlers.values.column import Column, Doubt, Question, ask, gather, two_ways
-from crawlers.values.days import Day, end_of_range, full_year, shifted
+from crawlers.values.column import Column, Context, Doubt, Question, ask, gather, two_ways
+from crawlers.values.days import Day, end_of_range, full_year, in_words, shifted
 from crawlers.values.detection import column_vocabulary, text_vocabulary
-from crawlers.values.locales import cldr
-from crawlers.values.moments import Moment, read_moments
+from crawlers.values.locales import cldr, language_of
+from crawlers.values.moments import LONGEST_TEXT, Moment, read_moments
+from crawlers.values.times import Timed, Times
 from crawlers.values.vocabulary import Vocabulary
+from crawlers.values.year_readings import Entry
 
 Readings = dict[str, tuple[Moment, ...]]
 Chosen = dict[str, Moment | Doubt | None]
 
 
-def read_time_column(texts: Sequence[str], language: str | None, settled: dict[str, str]) -> Column:
+class Cell(NamedTuple):
+    text: str
+    # The day on which its row was first fetched.
+    today: date
+    context: Context
+
+
+def read_time_column(
+    cells: Sequence[Cell], language: str | None, zone: tzinfo | None, settled: dict[str, str]
+) -> Column:
+    texts = [_without_zone(cell.text) for cell in cells]
     vocabulary = column_vocabulary(texts, language, is_time=True)
     chosen: Chosen = {}
     for text in dict.fromkeys(texts):
         moments = {Moment((), moment.clocks): None for moment in _read(text, vocabulary, is_time=True)}
         chosen[text] = _only(text, tuple(moments))
-    _doubt_vague_hours(chosen)
-    written = {text: _written_times(each) if isinstance(each, Moment) else each for text, each in chosen.items()}
-    return gather([written[text] for text in texts], settled, None)
+    rows = [chosen[text] for text in texts]
+    timed = _timed_rows(cells, rows, vocabulary)
+    times = Times(timed.values(), vocabulary, zone, settled)
+    results: list[str | Doubt | None] = []
+    for number, (cell, row) in enumerate(zip(cells, rows, strict=True)):
+        if not isinstance(row, Moment):
+            results.append(row)
+            continue
+        day = cell.context.day or cell.today
+        clocks = times.complete(cell.text, timed[number], day, day)
+        results.append(clocks if isinstance(clocks, Doubt) else "/".join([clock.written() for clock in clocks]))
+    return gather(results, times.settled, None)
 
 
 def read_date_column(
-    texts: Sequence[str], with_time: bool, language: str | None, todays: Sequence[date], settled: dict[str, str]
+    cells: Sequence[Cell],
+    with_time: bool,
+    language: str | None,
+    zone: tzinfo | None,
+    title: str,
+    settled: dict[str, str],
 ) -> Column:
+    texts = [_without_zone(cell.text) for cell in cells]
     vocabulary = column_vocabulary(texts, language)
-    today_of = dict(zip(texts, todays, strict=True))
+    today_of = {text: cell.today for text, cell in zip(texts, cells, strict=True)}
     readings = {text: _read(text, vocabulary, is_time=False) for text in today_of}
     if not with_time:
         readings = {text: _dates_only(moments) if len(moments) > 1 else moments for text, moments in readings.items()}
     chosen: Chosen = {text: _only(text, moments) for text, moments in readings.items()}
     question = _choose_by_order(readings, chosen, today_of, vocabulary.locales, settled)
-    if with_time:
-        _doubt_vague_hours(chosen)
     rows = [chosen[text] for text in texts]
-    starts = _starts([row.days[0] if isinstance(row, Moment) else None for row in rows], todays)
-    results = [
-        _written(text, row, start, today, with_time) if isinstance(row, Moment) else row
-        for text, row, start, today in zip(texts, rows, starts, todays, strict=True)
-    ]
-    return gather(results, settled, question)
+    days = [row.days[0] if isinstance(row, Moment) else None for row in rows]
+    starts, settled = _starts(cells, days, language, title, settled)
+    timed = _timed_rows(cells, rows, vocabulary) if with_time else {}
+    times = Times(timed.values(), vocabulary, zone, settled)
+    results: list[str | Doubt | None] = []
+    for number, (cell, row, start) in enumerate(zip(cells, rows, starts, strict=True)):
+        if not isinstance(row, Moment):
+            results.append(row)
+        elif isinstance(start, date):
+            results.append(_written(cell, row.days, start, timed.get(number), times))
+        else:
+            results.append(start)
+    return gather(results, times.settled, question)
+
+
+def _without_zone(text: str) -> str:
+    return text if len(text) > LONGEST_TEXT else zones.without_name(text)[0]
 
 
 def _read(text: str, vocabulary: Vocabulary, is_time: bool) -> tuple[Moment, ...]:
@@ -111,35 +148,66 @@ def _labels(options: order.Options, today: date) -> dict[str, str]:
     return {name: " to ".join(map(label, moment.days)) for name, moment in options.items()}
 
 
-def _doubt_vague_hours(chosen: Chosen) -> None:
-    """A plain 7:30 is the morning, unless the column or the range shows that a 12-hour clock is in use."""
-    timed = {text: each.clocks for text, each in chosen.items() if isinstance(each, Moment) and each.clocks}
-    evidence = {clock.known_by for clocks in timed.values() for clock in clocks}
-    if "digits" in evidence:
-        return
-    for text, clocks in timed.items():
-        first, last = clocks[0], clocks[-1]
-        if not first.known_by and not last.known_by and ("period" in evidence or last.hour < first.hour):
-            chosen[text] = Doubt(f"“{text}” does not say whether it is before or after noon.")
+def _timed_rows(
+    cells: Sequence[Cell], rows: Sequence[Moment | Doubt | None], vocabulary: Vocabulary
+) -> dict[int, Timed]:
+    return {
+        number: _timed(cell, row.clocks, vocabulary)
+        for number, (cell, row) in enumerate(zip(cells, rows, strict=True))
+        if isinstance(row, Moment) and row.clocks
+    }
 
 
-def _written_times(moment: Moment) -> str:
-    # Without a date, "EST" may as well mean summer time.
-    return "/".join([clock.written(with_offset=not clock.offset_is_named) for clock in moment.clocks])
+def _timed(cell: Cell, clocks: tuple[Clock, ...], vocabulary: Vocabulary) -> Timed:
+    """A mark may stop short of the "pm" or the zone that belongs to its time."""
+    name = zones.without_name(cell.text)[1]
+    if cell.context.is_exact:
+        return tuple([clock._replace(known_by="form") for clock in clocks]), name
+    if name or clocks[-1].offset or not cell.context.following:
+        return clocks, name
+    reads_period = not any(language_of(locale) == "de" for locale in vocabulary.locales)
+    if rest := zones.continuation(cell.text, cell.context.following, reads_period):
+        longer, longer_name = zones.without_name(cell.text + rest)
+        moments = _read(longer, vocabulary, is_time=True)
+        readings = {moment.clocks[: len(clocks)] for moment in moments}
+        if len(readings) == 1:
+            return readings.pop(), longer_name
+    return clocks, ""
 
 
-def _starts(days: list[Day | None], todays: Sequence[date]) -> list[date | None]:
-    """The date on which each row begins."""
-    starts = [day and _known_start(day, today) for day, today in zip(days, todays, strict=True)]
-    unplaced = {row: day for row, day in enumerate(days) if day and day.year is None and day.from_today is None}
-    if yearless := {row: (day, todays[row]) for row, day in unplaced.items() if day.month}:
-        for row, found in zip(yearless, years.place(list(yearless.values())), strict=True):
-            starts[row] = found
-    if bare_weekdays := unplaced.keys() - yearless.keys():
-        sides = {start > today for start, today in zip(starts, todays, strict=True) if start and start != today}
-        for row in bare_weekdays if len(sides) == 1 else ():
-            starts[row] = _within_a_week(unplaced[row], todays[row], 1 if True in sides else -1)
-    return starts
+def _starts(
+    cells: Sequence[Cell], days: list[Day | None], language: str | None, title: str, settled: dict[str, str]
+) -> tuple[list[date | Doubt | None], dict[str, str]]:
+    """The date on which each row begins, and what is settled after that."""
+    starts: list[date | Doubt | None] = []
+    entries, bare_weekdays = {}, {}
+    for row, (cell, day) in enumerate(zip(cells, days, strict=True)):
+        starts.append(day and _known_start(day, cell.today))
+        if day and day.year is None and day.month:
+            entries[row] = years.entry_of(day, cell.today, cell.context, language)
+        elif day and not day.month and day.from_today is None:
+            bare_weekdays[row] = day
+    if entries:
+        for row, start in enumerate(starts):
+            if isinstance(start, date):
+                entries[row] = Entry(Day(start.year, start.month, start.day), cells[row].today, start)
+        rows = sorted(entries)
+        choices, settled = years.place([entries[row] for row in rows], title, settled)
+        for row, dates in zip(rows, choices, strict=True):
+            starts[row] = _one_date(cells[row].text, entries[row], dates)
+    if bare_weekdays:
+        dated = [(start, cell.today) for start, cell in zip(starts, cells, strict=True) if isinstance(start, date)]
+        sides = {start > today for start, today in dated if start != today}
+        for row, day in bare_weekdays.items() if len(sides) == 1 else ():
+            starts[row] = _within_a_week(day, cells[row].today, 1 if True in sides else -1)
+    return starts, settled
+
+
+def _one_date(text: str, entry: Entry, dates: list[date]) -> date | Doubt | None:
+    if len(dates) < 2:
+        return dates[0] if dates else None
+    reason = f"“{text}” has no year, and could be in {' or '.join(str(each.year) for each in dates)}."
+    return Doubt(reason, lambda settled: years.question(text, entry, settled))
 
 
 def _known_start(day: Day, today: date) -> date | None:
@@ -154,18 +222,20 @@ def _within_a_week(day: Day, today: date, direction: int) -> date | None:
     return dates[0] if len(dates) == 1 and not day.allows(today) else None
 
 
-def _written(text: str, moment: Moment, start: date | None, today: date, with_time: bool) -> str | Doubt | None:
-    days, clocks = moment.days, moment.clocks
-    end = start and (start if len(days) == 1 else end_of_range(start, days[1], today))
-    if start is None or end is None:
+def _written(cell: Cell, days: tuple[Day, ...], start: date, timed: Timed | None, times: Times) -> str | Doubt | None:
+    end = start if len(days) == 1 else end_of_range(start, days[1], cell.today)
+    if end is None:
         return None
     for day, found in ((days[0], start), (days[-1], end)):
         if day.weekdays and not day.allows(found):
-            return _wrong_weekday(text, found)
-    if not with_time or len(clocks) < len(days):
+            return _wrong_weekday(cell.text, found)
+    if timed is None or len(timed[0]) < len(days):
         return start.isoformat() if start == end else f"{start}/{end}"
+    clocks = times.complete(cell.text, timed, start, end)
+    if isinstance(clocks, Doubt):
+        return clocks
     if clocks[0].hour == 24 and clocks[0].known_by == "name":
-        return Doubt(f"“{text}” could be the start of that day or its end.")
+        return Doubt(f"“{cell.text}” could be the start of that day or its end.")
     if len(clocks) == 1:
         return _at(start, clocks[0])
     if start == end and clocks[1][:2] < clocks[0][:2]:
@@ -178,7 +248,5 @@ def _at(day: date, clock: Clock) -> str:
 
 
 def _wrong_weekday(text: str, found: date) -> Doubt:
-    english = cldr("en")
-    month = english["months"]["format"]["wide"][found.month]
-    weekday = english["days"]["format"]["wide"][found.weekday()]
-    return Doubt(f"The weekday in “{text}” does not match the date: {found.day} {month} {found.year} is a {weekday}.")
+    weekday = cldr("en")["days"]["format"]["wide"][found.weekday()]
+    return Doubt(f"The weekday in “{text}” does not match the date: {in_words(found)} is a {weekday}.")

@@ -56,7 +56,7 @@ def _iso_moment(text: str) -> Moment | None:
     offset: str | None = "Z" if utc else ""
     if plus or minus:
         offset = written_offset(1 if plus else -1, int(offset_hour), int(offset_minute or 0))
-    clock = Clock(int(hour), int(minute), int(second) if second else None, offset or "")
+    clock = Clock(int(hour), int(minute), int(second) if second else None, offset or "", "form" if second else "digits")
     return Moment((day,), (clock,)) if clock.is_real and offset is not None else None
 
 

@@ -1,13 +1,13 @@
 """Reads a column of texts as one type."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from types import MappingProxyType
 
 from crawlers.errors import FieldmarkError
 from crawlers.values.amount_column import read_amount_column
-from crawlers.values.column import Column
-from crawlers.values.moment_column import read_date_column, read_time_column
+from crawlers.values.column import Column, Context
+from crawlers.values.moment_column import Cell, read_date_column, read_time_column
 
 TYPES = ("text", "date", "time", "datetime", "number", "price")
 
@@ -24,11 +24,14 @@ def read_column(
     language: str | None,
     todays: Sequence[date],
     settled: Mapping[str, str] = MappingProxyType({}),
+    contexts: Sequence[Context] | None = None,
+    zone: tzinfo | None = None,
+    title: str = "",
 ) -> Column:
     """Reads the texts together, in the source's order, since one value often settles the others.
 
     `todays` holds the day on which each row was first fetched. `settled` is an earlier `Column.settled`, or
-    the chosen option of a `Question`.
+    the chosen option of a `Question`. `zone` is the one in which the source is taken to be, and `title` its name.
     """
     check_type(type)
     if len(todays) != len(texts):
@@ -37,9 +40,10 @@ def read_column(
         return Column(list(texts), {}, dict(settled))
     if type in ("number", "price"):
         return read_amount_column(texts, type, language, dict(settled))
+    cells = [Cell(*cell) for cell in zip(texts, todays, contexts or [Context()] * len(texts), strict=True)]
     if type == "time":
-        return read_time_column(texts, language, dict(settled))
-    return read_date_column(texts, type == "datetime", language, todays, dict(settled))
+        return read_time_column(cells, language, zone, dict(settled))
+    return read_date_column(cells, type == "datetime", language, zone, title, dict(settled))
 
 
 def parse_column(

@@ -87,17 +87,25 @@ OTHER_NAMES = {
     "zh": {"晚": (s.PERIOD, s.EVENING), "今日": (s.RELATIVE, 0), "昨日": (s.RELATIVE, -1)},
 }
 
-# What a heading calls a list or its period. Beside one of these, a year is that of the list and not part of a name.
-LIST_STEMS = """
-    agenda archiv archief archiw arkiv arkisto arhiv arquivo arxiu calend kalend program schedule season saison seizoen
-    säsong sæson sesong sezon stagione temporada spielzeit spielplan termine veranstaltung evenement eveniment
-    événement wydarzen tapahtum ohjelma meeting sitzung vergadering réunion reunion séance sesion sessions minutes
-    protokoll notulen decision entscheidung beschlüsse besluit uitspraken urteile judgment opinions sentenc sentenz
-    hearings nieuws nachrichten meldungen mitteilungen actualit noticia notizie nyheter aktualno releases concerts
-    konzerte concerten conciertos concerti koncerty konserter voorstellingen spectacles exhibitions ausstellungen
-    fixtures repertuar semester афиша архив сезон программа календар новости 年度 日程 予定 일정
+# What a title or a heading calls a list. Beside one of these, a year is that of the list and not part of a name.
+# A word with "*" counts anywhere in a longer one, for the sake of endings and of compounds such as "Ratssitzungen".
+AHEAD_WORDS = """
+    agenda upcoming forthcoming what's+on coming+up calend* kalend* program* spielplan* speellijst termine vorschau
+    veranstaltung* events evenement* eventos eventi événement* wydarzen* tapahtum* ohjelma* concerts konzerte
+    concerten conciertos concerti koncerty konserter voorstellingen spectacles shows gigs fixtures repertuar афиша
+    программа календар* 予定* 日程* 일정*
 """
-LIST_WORDS = "events eventos eventi news dates shows gigs diary orders term year jahr jaar année año rok 年 년"
+PAST_WORDS = """
+    archiv* archief* archiw* arkiv* arkisto* arhiv* arquivo* arxiu past previous earlier history vergangen* rückblick*
+    afgelopen passés pasados minutes protokoll* notulen decisions entscheidungen* beschlüsse* besluiten* uitspraken
+    urteile judgments opinions orders sentencias sentenze news nieuws* nachrichten* meldungen* mitteilungen*
+    actualités noticias notizie nyheter aktualności releases архив* новости
+"""
+LIST_WORDS = """
+    schedule* season* saison* seizoen* säsong* sæson* sesong* sezon* stagione temporada spielzeit* meeting* sitzung*
+    vergadering* réunions séances sesiones sessions hearings exhibitions ausstellungen dates diary semester* term
+    year jahr jaar année año rok сезон* 年度* 年 년
+"""
 
 ROMAN_MONTHS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 

@@ -1,104 +1,214 @@
-"""Finds the years of dates that give none, from weekdays, the order of the list and the day of the fetch."""
+"""Finds the years of dates that give none. A date gets one only if all likely readings of its list agree."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from datetime import date
-from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from crawlers.values.days import Day, nearby
+from crawlers.values import spellings
+from crawlers.values.column import Context, Question
+from crawlers.values.days import Day, in_words, nearby
+from crawlers.values.headings import Period, has_word, period_of
+from crawlers.values.year_readings import (
+    AHEAD,
+    AROUND,
+    FURTHEST_AHEAD,
+    PAST,
+    RECENT_PAST,
+    YEAR,
+    DateList,
+    Entry,
+    Expected,
+    Reach,
+    Reading,
+)
 
-_DAYS_BEFORE_MONTH = (0, 0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335)
-_YEAR = 366
-_REACH = 550  # A weekday chooses between the nearest year and the one on either side.
-_SLIP = 14  # A list still counts as ordered if it steps back by this many days.
-_LONGEST_STEP = 300
-_FORWARDS, _BACKWARDS = 1, -1
-# What a day on the wrong side of today costs. Agendas often keep past events; news is hardly ever ahead.
-_WRONG_SIDE = {_FORWARDS: 3, _BACKWARDS: 8}
+HEADING = "heading"
+ANSWERS = (AHEAD, PAST, AROUND, HEADING)
+# Remembered after a doubt, so that the row raises its question again when it is read alone.
+UNSURE = "unsure"
+REACH = re.compile(r"(-?\d{1,6})/(-?\d{1,6})")
 
-_COINCIDENCE = 100  # What it costs, for each step of an ordered list, to call its order chance.
-
-Row = tuple[Day, date]  # a date without a year, and its row's today
-
-
-def place(rows: Sequence[Row]) -> list[date | None]:
-    """A date for each row. Where no year suits a row's weekday, its date does not have that weekday."""
-    return [found for run in _runs(rows) for found in _in_order(run) or _each_alone(run)]
-
-
-def _runs(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
-    """Neighbours that were fetched over half a year apart say nothing about each other."""
-    cuts = [
-        cut for cut, (a, b) in enumerate(pairwise(rows), 1) if a[1] != b[1] and abs((a[1] - b[1]).days) > _YEAR // 2
-    ]
-    return (rows[start:end] for start, end in pairwise([0, *cuts, len(rows)]))
-
-
-def _each_alone(rows: Sequence[Row]) -> list[date | None]:
-    dates = {row: _alone(*row) for row in set(rows)}
-    return [dates[row] for row in rows]
-
-
-def _alone(day: Day, today: date) -> date | None:
-    dates = nearby(day, today, _REACH)
-    return next((each for each in dates if day.allows(each)), dates[0] if dates else None)
-
-
-def _day_of_year(day: Day | date) -> int:
-    return _DAYS_BEFORE_MONTH[day.month] + day.day - 1
+# A reading is likely if it costs at most this much more than the best.
+_MARGIN = 4
+# Or one of many later runs would tip the balance by chance.
+_MARGIN_AFTER_DOUBT = 9
+# The dates fill the year unless they leave a gap of this many of their mean steps, and this many days.
+_CLEAR_GAP = (9, 80)
+_CLEAR_GAP_AFTER_GROUPS = (4.5, 21)
+# A year further from today than this, in a heading that does not name a list, is part of a name.
+_YEARS_IN_NAMES = 3
+_MEANINGS = {
+    AHEAD: "the dates are still to come",
+    PAST: "the dates have passed",
+    HEADING: "as the heading says",
+}
 
 
-def _unrolled(rows: Sequence[Row], direction: int) -> list[int] | None:
-    """Each row's day, counted from the start of the first row's year, if the list runs in this direction."""
-    days = [_day_of_year(day) for day, _ in rows]
-    steps = [(direction * (after - before) + _SLIP) % _YEAR - _SLIP for before, after in pairwise(days)]
-    if sum(steps) <= 0 or max(steps) > _LONGEST_STEP:
-        return None
-    # Shuffled dates can always be unrolled, but only by leaps that add up to years.
-    if sum(steps) > _YEAR and sum(step > _YEAR // 2 for step in steps) * 10 > len(steps):
-        return None
-    return list(accumulate((direction * step for step in steps), initial=days[0]))
+class Placed(NamedTuple):
+    # For each entry, the dates that it may be. Where no year suits its weekday, its one date lacks that weekday.
+    choices: list[list[date]]
+    settled: dict[str, str]
 
 
-def _cost(ahead: list[int], direction: int, is_one_year: bool) -> float:
-    """How odd it is for a list to lie this many days ahead of today."""
-    span = max(ahead) - min(ahead)
-    if direction == _FORWARDS and is_one_year and min(ahead) <= 0 <= max(ahead):
-        return span / 4  # This year's programme, partly over.
-    expected = [direction * days for days in ahead]
-    wrong_side = -sum(days for days in expected if days < 0) / len(ahead)
-    return span / 4 + max(min(expected), 0) + _WRONG_SIDE[direction] * wrong_side
+def entry_of(day: Day, today: date, context: Context, language: str | None) -> Entry:
+    """For a date without a year."""
+    period = period_of(context.headings, language)
+    seen = min(context.published or today, today)
+    return Entry(day, seen, _known_date(day, period, context), period)
 
 
-def _placements(rows: Sequence[Row], direction: int) -> Iterator[tuple[float, list[int]]]:
-    """Each way to lay an ordered list on the calendar near today: its cost, and the year of each row."""
-    unrolled = _unrolled(rows, direction)
-    if not unrolled:
-        return
-    later = [days // _YEAR for days in unrolled]
-    ahead = [days - _day_of_year(today) - today.year * _YEAR for days, (_, today) in zip(unrolled, rows, strict=True)]
-    this_year = rows[0][1].year
-    for year in range(this_year - 1 - max(later), this_year + 2 - min(later)):
-        moved = [days + year * _YEAR for days in ahead]
-        if min(map(abs, moved)) <= _REACH:
-            yield _cost(moved, direction, not any(later)), [year + each for each in later]
-
-
-def _cost_of_chance(rows: Sequence[Row]) -> float:
-    """Two or three dates are in some order anyway, so it takes more to move them far from today."""
-    ahead = {(_day_of_year(day) - _day_of_year(today) + _YEAR // 2) % _YEAR - _YEAR // 2 for day, today in rows}
-    return (max(ahead) - min(ahead)) / 4 + min(map(abs, ahead)) + _COINCIDENCE * (len(ahead) - 1)
-
-
-def _in_order(rows: Sequence[Row]) -> list[date | None] | None:
-    """The dates of a list that runs forwards like an agenda or backwards like news; None for any other."""
-    placements = sorted([*_placements(rows, _FORWARDS), *_placements(rows, _BACKWARDS)])
-    named = sum(bool(day.weekdays) for day, _ in rows)
-    if not placements or (not named and placements[0][0] > _cost_of_chance(rows)):
-        return None
-    for _, years in placements:
-        dates = [day.in_year(year) for (day, _), year in zip(rows, years, strict=True)]
-        misses = named and sum(not (found and day.allows(found)) for (day, _), found in zip(rows, dates, strict=True))
-        # A few wrong weekdays are the source's slips; more mean that these are the wrong years.
-        if misses * 3 <= named:
-            return dates
+def _known_date(day: Day, period: Period | None, context: Context) -> date | None:
+    if period and period.month and (in_month := nearby(day, date(period.first.year, period.month, 15), 31)):
+        return in_month[0]
+    if context.published and (same_day := nearby(day, context.published, 1)) and day.allows(same_day[0]):
+        return same_day[0]
+    earlier = context.earlier
+    if earlier and (earlier.month, earlier.day) == (day.month, day.day):
+        is_overruled = period and period.is_certain and abs(earlier.year - period.first.year) > 1
+        return None if is_overruled else earlier
     return None
+
+
+def place(entries: Sequence[Entry], title: str, settled: dict[str, str]) -> Placed:
+    """`entries` are all the column's dates in its order, also those whose year is known."""
+    if all(entry.known for entry in entries):
+        return Placed([[entry.known] for entry in entries if entry.known], settled)
+    # Neighbours on one day are one piece of evidence.
+    distinct, places = list[Entry](), []
+    for entry in entries:
+        if not distinct or entry != distinct[-1]:
+            distinct.append(entry)
+        places.append(len(distinct) - 1)
+    if settled.get("years") in ANSWERS:
+        placed = _as_answered(distinct, settled)
+    else:
+        placed = _by_evidence(distinct, title, settled)
+    return Placed([placed.choices[place] for place in places], placed.settled)
+
+
+def _as_answered(entries: list[Entry], settled: dict[str, str]) -> Placed:
+    answer, usual = settled["years"], _stored_reach(settled)
+    if answer == HEADING:
+        entries = [entry._replace(period=entry.period and entry.period._replace(is_certain=True)) for entry in entries]
+    best = DateList(entries, Expected(usual, answer=AROUND if answer == HEADING else answer)).readings(0)[0]
+    choices = [_dates(entry, {count // YEAR}) for entry, count in zip(entries, best.days, strict=True)]
+    return Placed(choices, settled | _widened(usual, best, entries))
+
+
+def _by_evidence(entries: list[Entry], title: str, settled: dict[str, str]) -> Placed:
+    usual, was_unsure = _stored_reach(settled), settled.get("years") == UNSURE
+    dates = DateList(entries, Expected(usual, by_title=_side_named(title)))
+    readings = dates.readings(_MARGIN_AFTER_DOUBT if was_unsure else _MARGIN)
+    best = readings[0]
+    may_overlap = _may_overlap(best, dates, usual, was_unsure)
+    # Nothing is known of the source yet, or this is the row that waits in Review.
+    awaits_answer = was_unsure and (usual is None or len(entries) == 1)
+    choices = []
+    for row, entry in enumerate(entries):
+        if entry.known:
+            choices.append([entry.known])
+            continue
+        counts = {best.days[row]}
+        # Only the order of the whole list can show that a weekday is a slip.
+        counts |= {each.days[row] for each in readings if each.is_one_run or dates.fits(row, each.days[row])}
+        is_headed = entry.period is not None and entry.period.is_certain
+        if may_overlap and not is_headed:
+            counts |= _a_year_off(best.days[row], row, dates)
+        years = {count // YEAR for count in counts}
+        if not entry.day.weekdays:
+            years |= _years_of_uncertain_heading(entry, years)
+            if awaits_answer and (len(entries) == 1 or not is_headed):
+                years |= {each.year for each in nearby(entry.day, entry.seen, 2 * YEAR)[:2]}
+        choices.append(_dates(entry, years))
+    if any(len(each) > 1 for each in choices):
+        return Placed(choices, settled | {"years": UNSURE})
+    if awaits_answer:
+        return Placed(choices, settled)
+    return Placed(choices, settled | _widened(usual, best, entries))
+
+
+def _side_named(title: str) -> str | None:
+    """Whether the source calls itself an agenda or an archive."""
+    is_ahead, is_past = has_word(title, spellings.AHEAD_WORDS), has_word(title, spellings.PAST_WORDS)
+    if is_ahead == is_past:
+        return None
+    return AHEAD if is_ahead else PAST
+
+
+def _dates(entry: Entry, years: set[int]) -> list[date]:
+    if entry.known:
+        return [entry.known]
+    dates = [found for year in sorted(years) if (found := entry.day.in_year(year))]
+    if not dates:  # 29 February
+        return nearby(entry.day, entry.seen, FURTHEST_AHEAD)[:1]
+    # If a reading with the wrong weekday is likely, the weekday may be the source's slip.
+    return [each for each in dates if not entry.day.allows(each)][:1] or dates
+
+
+def _may_overlap(best: Reading, dates: DateList, usual: Reach | None, was_unsure: bool) -> bool:
+    """Whether the list may cover over twelve months, with no single order to tell its ends apart."""
+    is_within_year = usual is not None and usual.most - usual.least < YEAR - 30
+    if was_unsure and not is_within_year:
+        # Rows that are read again in the order in which they came can look like one run.
+        return True
+    if best.is_one_run or len(set(best.days)) < 4:
+        return False
+    if usual and is_within_year and best.reach.most <= usual.most + 14:
+        return False
+    offsets = {count - seen for count, seen in zip(best.days, dates.seen, strict=True)}
+    if not was_unsure and _leaves_clear_gap(offsets, best):
+        return False
+    return not _leaves_clear_gap(set(best.days), best)
+
+
+def _leaves_clear_gap(days: set[int], best: Reading) -> bool:
+    steps, least = _CLEAR_GAP_AFTER_GROUPS if best.has_only_long_groups else _CLEAR_GAP
+    span = max(days) - min(days)
+    return span < YEAR / 2 or YEAR - span > max(steps * span / len(days), least)
+
+
+def _a_year_off(count: int, row: int, dates: DateList) -> set[int]:
+    """The row's date in the year before and the year after, where an agenda could list it then."""
+    earliest, latest = dates.seen[row] - RECENT_PAST, dates.seen[row] + FURTHEST_AHEAD
+    return {other for other in (count - YEAR, count + YEAR) if earliest <= other <= latest and dates.fits(row, other)}
+
+
+def _years_of_uncertain_heading(entry: Entry, years: set[int]) -> set[int]:
+    """ "Harbour Days 2028" may state the year or name an act. It gives no year, but can put one in doubt."""
+    period = entry.period
+    if not period or period.is_certain or abs(period.first.year - entry.seen.year) > _YEARS_IN_NAMES:
+        return set()
+    stated = {each.year for each in _within(entry.day, period)}
+    return set() if stated & years else stated
+
+
+def _within(day: Day, period: Period) -> list[date]:
+    dates = [day.in_year(period.first.year), day.in_year(period.last.year)]
+    return [each for each in dates if each and period.first <= each <= period.last]
+
+
+def _stored_reach(settled: dict[str, str]) -> Reach | None:
+    match = REACH.fullmatch(settled.get("reach", ""))
+    return Reach(int(match[1]), int(match[2])) if match else None
+
+
+def _widened(usual: Reach | None, best: Reading, entries: list[Entry]) -> dict[str, str]:
+    """What is now known of the source's reach. One or two dates are too few to found it on."""
+    if usual is None and len(entries) < 3:
+        return {}
+    usual = usual or best.reach
+    return {"reach": f"{min(usual.least, best.reach.least, 0)}/{max(usual.most, best.reach.most, 0)}"}
+
+
+def question(text: str, entry: Entry, settled: dict[str, str]) -> Question:
+    """Its answer says how the whole list lies, and so holds for the rows to come."""
+    answers = [AHEAD, PAST, HEADING] if entry.period and not entry.period.is_certain else [AHEAD, PAST]
+    options, dates = [], []
+    for answer in answers:
+        alone = entry._replace(period=entry.period if answer == HEADING else None)
+        for found in _as_answered([alone], {"years": answer}).choices[0]:
+            dates.append(in_words(found))
+            options.append((f"{dates[-1]} ({_MEANINGS[answer]})", settled | {"years": answer}))
+    options.append(("Whichever fits (the list has both past and coming dates)", settled | {"years": AROUND}))
+    return Question(" or ".join(dict.fromkeys(dates)) + "?", text, options)

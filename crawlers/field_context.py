@@ -1,0 +1,85 @@
+"""What the rest of a row says about one of its dates or times."""
+
+from collections.abc import Mapping
+from datetime import date, datetime, tzinfo
+from typing import NamedTuple
+
+from crawlers.documents import Row
+from crawlers.pages.layout import WHOLE
+from crawlers.patterns.marks import Mark
+from crawlers.values import Context
+
+DATE_TYPES = frozenset(("date", "datetime"))
+# Enough for the end of a range and a zone's full name.
+_FOLLOWING = 60
+# A calendar's and a schema.org record's times, which their readers write on the 24-hour clock.
+_EXACT_PARTS = ("time", "end time")
+_NO_CONTEXT = Context()
+
+
+class FieldText(NamedTuple):
+    row: Row
+    text: str
+    # Empty for a field that is one of the row's parts as it stands.
+    marks: list[Mark]
+    # For a time, the day that it is on.
+    day: date | None
+    # The normal form that was published for this text.
+    earlier: str | None
+
+
+def context_of(field: FieldText, type: str, zone: tzinfo) -> Context:
+    row = field.row
+    if type == "time":
+        is_exact = all(mark.part in _EXACT_PARTS for mark in field.marks)
+        return Context(following=_following(field), day=field.day, is_exact=is_exact)
+    if type not in DATE_TYPES or not field.marks:
+        return _NO_CONTEXT
+    return Context(
+        following=_following(field) if type == "datetime" else "",
+        headings=row.headings,
+        published=datetime.fromisoformat(row.published).astimezone(zone).date() if row.published else None,
+        earlier=_first_day(field.earlier or ""),
+    )
+
+
+def day_of(values: Mapping[str, str], types: Mapping[str, str], time_field: str) -> date | None:
+    """The date that goes with a time: that of the last date field before it, or else of the first."""
+    found = None
+    is_passed = time_field not in types
+    for name, type in types.items():
+        is_passed = is_passed or name == time_field
+        if type in DATE_TYPES and name in values and not (found and is_passed):
+            found = _first_day(values[name])
+    return found
+
+
+def _first_day(value: str) -> date | None:
+    try:
+        return date.fromisoformat(value[:10])
+    except ValueError:
+        # It was published as another type.
+        return None
+
+
+def _following(field: FieldText) -> str:
+    """The text after the field's last mark. On a page that may lie beyond the mark's own cell."""
+    if not field.marks:
+        return ""
+    row, mark = field.row, field.marks[-1]
+    text, end = row.parts[mark.part], mark.end
+    if row.place and WHOLE in row.parts and (start := _start_of_cell(row, mark.part)) is not None:
+        text, end = row.parts[WHOLE], start + mark.end
+    return text[end : end + _FOLLOWING]
+
+
+def _start_of_cell(row: Row, wanted: str) -> int | None:
+    """A row has its cells in the page's order, but not their places."""
+    position = 0
+    for part, text in row.parts.items():
+        start = -1 if part == WHOLE else row.parts[WHOLE].find(text, position)
+        if part == wanted:
+            return start if start >= 0 else None
+        if start >= 0:
+            position = start + len(text)
+    return None
