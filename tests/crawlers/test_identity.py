@@ -52,7 +52,7 @@ def test_a_guid_reused_for_another_act_overwrites_nothing():
         ("5 Jan 2027", "12 Jan 2027", "new"),
         ("10 Jan 2027", "17 Jan 2027", "ask"),
         ("10 Jan 2027 20:00", "3 Mar 2027 20:00", "ask"),
-        ("10 Jan 2027 10:00", "17 Jan 2027 10:00", "new"),
+        ("10 Jan 2027 09:00", "17 Jan 2027 09:00", "new"),
         ("2 Jan 2027 - 30 Mar 2027", "10 Jan 2027 - 30 Mar 2027", "same"),
     ],
 )

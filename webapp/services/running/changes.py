@@ -39,10 +39,10 @@ class Changes:
     # Rows that have left the source or come back, which changes the state of their records.
     left: list[SourceRow] = field(default_factory=list)
     returned: list[SourceRow] = field(default_factory=list)
+    # The primary keys of rows that now stand under another year's heading, so that their dates may move.
+    under_new_heading: set[int] = field(default_factory=set)
     # Rows to forget. None has a record.
     doubles: list[SourceRow] = field(default_factory=list)
-    # By primary key: the cause and the reason of each row that no longer waits.
-    released: dict[int, tuple[str, str]] = field(default_factory=dict)
     # What they add to the number of rows that wait for a person.
     held: int = 0
 
@@ -52,8 +52,6 @@ class Changes:
     def hold(self, row: SourceRow, cause: str, reason: str) -> None:
         """A blank cause releases it."""
         if (cause, reason) != (row.cause, row.reason):
-            if not cause:
-                self.released[row.pk] = row.cause, row.reason
             self.held += bool(cause) - bool(row.cause)
             row.cause, row.reason = cause, reason
             self.touch(row)
@@ -115,7 +113,8 @@ def compare(
         if row.cause != CANCELLED or row.listed or not (number in read or number in held):
             changes.hold(row, cause, reason)
         if number in read:
-            after = _record(row, read[number], before, extractor.all_types, steady)
+            unmoved = () if row.pk in changes.under_new_heading else steady
+            after = _record(row, read[number], before, extractor.all_types, unmoved)
             if before and extractor.detail and (cause == DETAIL or row.detail is None):
                 # What its page gave earlier is not blanked.
                 earlier = Facts(before.text, before.values).only(extractor.detail.types)

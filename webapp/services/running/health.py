@@ -87,7 +87,7 @@ def _has_rivals(matching: Matching) -> bool:
 def _vitals(matching: Matching, result: Result, source: Document | None) -> Vitals:
     text = source.page.text if source and source.page else ""
     in_rows = sum(row.place[1] - row.place[0] for row in result.rows if row.place)
-    unread = sum(not matching.pairs[held.row].is_trusted for held in result.held)
+    unread = sum(not matching.pairs[held.row].is_trusted for held in result.held if held.row not in result.unanswered)
     return Vitals(len(result.counted), len(result.counted) - unread, max(0, len(text) - in_rows))
 
 
@@ -98,7 +98,9 @@ def _misread(extractor: Extractor, matching: Matching, result: Result, counts: C
     for number, pair in enumerate(matching.pairs):
         if not (pair.stored and pair.is_rewritten and pair.stored.listed) or not (known := _settled(pair.stored)):
             continue
-        known = known.only(extractor.types)
+        if number in result.unanswered:
+            continue
+        known = known.only(extractor.marked_types)
         if number not in read:
             share = share_left(known, pair.row)
             counts["upset" if share == 1 else "damaged"] += share > 0.5
@@ -155,4 +157,4 @@ def _changed_trait(crawler: Crawler, extractor: Extractor, matching: Matching, r
     )
     since = crawler.version.since or datetime(1970, 1, 1, tzinfo=UTC)
     usual = [Facts(*found) for found in statements.values(Record, ("text", "values"), latest, crawler.pk, since)]
-    return changed_trait(fresh, usual, extractor.types)
+    return changed_trait(fresh, usual, extractor.marked_types)

@@ -199,7 +199,7 @@ class _Matcher:
         leaving = {
             index: Stated(stored.row, facts)
             for index, stored in enumerate(candidates)
-            if (known := facts_of(stored)) and (facts := known.only(self._extractor.types)).text
+            if (known := facts_of(stored)) and (facts := known.only(self._extractor.marked_types)).text
         }
         if not (leaving and self._extractor.patterns.fields):
             return

@@ -110,6 +110,8 @@ def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: S
 def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
     stored = pair.stored or statements.new(SourceRow, crawler_id=crawler.pk, first_seen=planned.document.fetched_at)
     row = pair.row
+    if stored.pk and row.headings and row.headings != stored.row.headings:
+        planned.changes.under_new_heading.add(stored.pk)
     if pair.is_rewritten:
         assert pair.origin
         if not stored.pk or stored.row.parts != row.parts:
