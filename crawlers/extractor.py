@@ -151,7 +151,7 @@ class Extractor:
         )
         joined = {numbers[record.row]: record for record in extra.records}
         records = [_joined(record, joined.get(record.row)) for record in result.records]
-        if not DATE_TYPES.isdisjoint(self.detail.types.values()) and "time" not in self.detail.types.values():
+        if not DATE_TYPES.isdisjoint(self.detail.types.values()):
             records = [self._with_offsets_of_day(record, result, document) for record in records]
         return replace(
             result,
@@ -167,7 +167,8 @@ class Extractor:
         """A time such as "8 pm ET" is read again once the record's own page has given its date."""
         values = dict(record.values)
         for name in self.types.keys() & record.values.keys():
-            if self.types[name] != "time" or day_of(record.values, self.types, name):
+            is_from_list = self.detail is None or name not in self.detail.types
+            if self.types[name] != "time" or not is_from_list or day_of(record.values, self.types, name):
                 continue
             marks = [mark for mark in record.marks if mark.field == name]
             day = day_of(record.values, self.all_types, name)
@@ -204,24 +205,20 @@ class Extractor:
                 for number in numbers:
                     values[number][name] = texts[number][name]
                 continue
-            cells = [
-                FieldText(
-                    document.rows[number],
-                    texts[number][name],
-                    [mark for mark in cuts[number].marks if mark.field == name],
-                    (day_of(values[number], self.types, name) or days.get(number)) if type == "time" else None,
-                    earlier.get(number, {}).get(texts[number][name]),
-                )
-                for number in numbers
-            ]
+            cells = []
+            for number in numbers:
+                text = texts[number][name]
+                marks = [mark for mark in cuts[number].marks if mark.field == name]
+                day = (day_of(values[number], self.types, name) or days.get(number)) if type == "time" else None
+                before = earlier[number].get(text) if number in earlier else None
+                cells.append(FieldText(document.rows[number], text, marks, day, before))
             column = self._read_column(name, cells, document)
-            for index, (number, value) in enumerate(zip(numbers, column.values, strict=True)):
+            for index, (number, cell, value) in enumerate(zip(numbers, cells, column.values, strict=True)):
                 if value is not None:
-                    parts = [mark.part for mark in cells[index].marks] or [name]
-                    values[number][name] = with_offset(value, document.rows[number], parts)
-                elif index in column.unanswered or (
-                    index in column.doubts and not self.is_marked(document.rows[number])
-                ):
+                    if cell.row.offsets:
+                        value = with_offset(value, cell.row, [mark.part for mark in cell.marks] or [name])
+                    values[number][name] = value
+                elif index in column.unanswered or (index in column.doubts and not self.is_marked(cell.row)):
                     doubts.setdefault(number, Doubt("value", column.doubts[index]))
             unanswered.update(numbers[index] for index in column.unanswered)
             settled[name] = column.settled

@@ -1,5 +1,6 @@
 """What the rest of a row says about one of its dates or times."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from crawlers.documents import Row
 from crawlers.pages.layout import WHOLE
 from crawlers.patterns.marks import Mark
 from crawlers.values import Context
+from crawlers.values.zones import continuation
 
 DATE_TYPES = frozenset(("date", "datetime"))
 # Enough for the end of a range and a zone's full name.
@@ -15,6 +17,7 @@ _FOLLOWING = 60
 # A calendar's and a schema.org record's times, which their readers write on the 24-hour clock.
 _EXACT_PARTS = ("time", "end time")
 _NO_CONTEXT = Context()
+_ENDS_IN_TIME = re.compile(r"(?:\d[:.h]\d\d|\d ?[ap]\.?m|\d ?h|noon)[^\d]{0,5}$", re.IGNORECASE)
 
 
 class FieldText(NamedTuple):
@@ -31,15 +34,17 @@ class FieldText(NamedTuple):
 def context_of(field: FieldText, type: str, zone: tzinfo) -> Context:
     row = field.row
     if type == "time":
-        is_exact = all(mark.part in _EXACT_PARTS for mark in field.marks)
+        is_exact = field.text[:2].isdigit() and all(mark.part in _EXACT_PARTS for mark in field.marks)
         return Context(following=_following(field), day=field.day, is_exact=is_exact)
     if type not in DATE_TYPES or not field.marks:
+        return _NO_CONTEXT
+    if type == "date" and not (row.headings or row.published or field.earlier):
         return _NO_CONTEXT
     return Context(
         following=_following(field) if type == "datetime" else "",
         headings=row.headings,
         published=datetime.fromisoformat(row.published).astimezone(zone).date() if row.published else None,
-        earlier=_first_day(field.earlier or ""),
+        earlier=_first_day(field.earlier) if field.earlier else None,
     )
 
 
@@ -60,6 +65,17 @@ def _first_day(value: str) -> date | None:
     except ValueError:
         # It was published as another type.
         return None
+
+
+def what_follows_times(row: Row) -> str:
+    """Of a page's text, just the cells that "pm" or a zone follows, for a row that keeps no more of its page."""
+    lines = []
+    for part, text in row.parts.items():
+        if part != WHOLE and (start := _start_of_cell(row, part)) is not None and _ENDS_IN_TIME.search(text[-20:]):
+            end = start + len(text)
+            if rest := continuation(text, row.parts[WHOLE][end : end + _FOLLOWING], reads_period=True):
+                lines.append(f"{text} {' '.join(rest.split())}")
+    return "\n".join(lines)
 
 
 def _following(field: FieldText) -> str:

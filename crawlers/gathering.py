@@ -10,6 +10,7 @@ from crawlers.documents import Document, Row, UnreadableDocument, obstacle, read
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Result
 from crawlers.fetching import Fetched, FetchError, with_credentials_of, without_credentials
+from crawlers.field_context import what_follows_times
 from crawlers.identity import content_key
 from crawlers.pages.layout import WHOLE
 from crawlers.pages.next_link import MOST_PAGES, Link, NextLink
@@ -292,4 +293,6 @@ def detail_row(document: Document, extractor: Extractor) -> Row:
     assert extractor.detail
     [row] = extractor.detail.in_rows(document).rows
     parts = {part: text for part, text in row.parts.items() if part != WHOLE}
+    if beside_times := what_follows_times(row):
+        parts[WHOLE] = beside_times
     return Row(parts, fetched_at=document.fetched_at, place=row.place, doubt=row.doubt)

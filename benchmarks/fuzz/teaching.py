@@ -67,6 +67,7 @@ def marks(chance: Random, corpus: Corpus) -> None:
     extractor = lessons.extractor_of(_stored(lesson), "UTC")
     result = checked_result(extractor, document)
     published = {record.row: record.text for record in result.records}
+    published |= {held.row: held.text for held in result.held if held.row in result.unanswered}
     for number, marked in lesson.marks.items():
         texts = texts_by_field(lesson.sample.rows[number], marked)
         may_gain = {*extractor.own_fields, *lesson.unknown.get(number, ())} - texts.keys() if marked else set()

@@ -16,9 +16,9 @@ ANSWERS = (AS_WRITTEN, AFTER_NOON, DAYTIME)
 ELEVEN = ("am", "pm")
 _FIRST_DAYTIME_HOUR = 7
 _MEANINGS = {
-    AFTER_NOON: "the times are after noon",
-    AS_WRITTEN: "they are on the 24-hour clock",
-    DAYTIME: "they are daytime hours, from 7 to 6",
+    AFTER_NOON: "after noon",
+    AS_WRITTEN: "24-hour clock",
+    DAYTIME: "office hours",
 }
 
 

@@ -61,6 +61,7 @@ def read_date_column(
     vocabulary = column_vocabulary(texts, language)
     today_of = {text: cell.today for text, cell in zip(texts, cells, strict=True)}
     readings = {text: _read(text, vocabulary, is_time=False) for text in today_of}
+    readings |= dict.fromkeys(order.months_with_years(readings, today_of, vocabulary.locales), ())
     if not with_time:
         readings = {text: _dates_only(moments) if len(moments) > 1 else moments for text, moments in readings.items()}
     chosen: Chosen = {text: _only(text, moments) for text, moments in readings.items()}

@@ -12,6 +12,8 @@ from crawlers.values.moments import Moment
 ORDERS = ("dmy", "mdy", "ymd")
 # Many sources declare American English only because their software does.
 _DEFAULT_LOCALE = "en_US"
+_MONTH_THEN_NUMBER = re.compile(r"[^\W\d]+\.?[/-]\d\d")
+_NEAR_YEARS = 2
 
 Options = dict[str, Moment]  # a text's reading in each order that gives a real date
 
@@ -42,6 +44,18 @@ def looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mapping
             if moment.order:
                 gaps[moment.order].add(full_year(moment.days[0].year or 0, todays[text]) - todays[text].year)
     return len(gaps["dmy"]) not in (1, 2) and all(abs(gap) <= 1 for gap in gaps["ymd"])
+
+
+def months_with_years(
+    readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date], locales: tuple[str, ...]
+) -> list[str]:
+    """The texts in which what looks like a day is a year, as in "Oct/26", "Nov/26" and "Jan/27"."""
+    texts = [text for text, moments in readings.items() if moments and _MONTH_THEN_NUMBER.fullmatch(text)]
+    if not all(abs(int(text[-2:]) - todays[text].year % 100) <= _NEAR_YEARS for text in texts):
+        return []
+    is_day_first = bool(locales) and all(usual_order(locale, "/") == "dmy" for locale in locales)
+    months = {readings[text][0].days[0].month for text in texts}
+    return texts if is_day_first or len(months) > 2 else []
 
 
 def _suits_weekday(day: Day, today: date) -> bool:

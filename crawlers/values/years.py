@@ -39,9 +39,9 @@ _CLEAR_GAP_AFTER_GROUPS = (4.5, 21)
 # A year further from today than this, in a heading that does not name a list, is part of a name.
 _YEARS_IN_NAMES = 3
 _MEANINGS = {
-    AHEAD: "the dates are still to come",
-    PAST: "the dates have passed",
-    HEADING: "as the heading says",
+    AHEAD: "to come",
+    PAST: "past",
+    HEADING: "heading",
 }
 
 
@@ -210,5 +210,5 @@ def question(text: str, entry: Entry, settled: dict[str, str]) -> Question:
         for found in _as_answered([alone], {"years": answer}).choices[0]:
             dates.append(in_words(found))
             options.append((f"{dates[-1]} ({_MEANINGS[answer]})", settled | {"years": answer}))
-    options.append(("Whichever fits (the list has both past and coming dates)", settled | {"years": AROUND}))
+    options.append(("Some past, some to come", settled | {"years": AROUND}))
     return Question(" or ".join(dict.fromkeys(dates)) + "?", text, options)

@@ -53,7 +53,7 @@ _SEASONAL = {
 }
 AMBIGUOUS = {
     "cst": (
-        Meaning("Central Standard Time in North America", "-06:00", "CA MX"),
+        Meaning("US Central Standard Time", "-06:00", "CA MX"),
         Meaning("China Standard Time", "+08:00", "CN TW"),
         Meaning("Cuba Standard Time", "-05:00", "CU"),
     ),
@@ -115,9 +115,8 @@ _WORD_FOLLOWS = re.compile(r"[ '’.-]?[^\W\d]")
 
 def continuation(text: str, following: str, reads_period: bool) -> str:
     """What of the text after a marked time still belongs to it: "pm", the end of its range, its zone."""
-    following = re.sub(r"[^\S\n]+", " ", following)
-    match = _AFTER_MARK.match(following)
-    if not match:
+    match = _AFTER_MARK.match(following.replace("\xa0", " ").replace("\u202f", " "))
+    if not match or not match[0].strip():
         return ""
     has_period = bool(match["period"] or match["end_period"])
     if has_period and not reads_period:

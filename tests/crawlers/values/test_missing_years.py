@@ -126,3 +126,9 @@ def test_dates_that_have_a_year_place_their_neighbours():
 
 def test_a_leap_day_gets_a_leap_year():
     assert column(["29 Feb"], today=date(2031, 12, 1)).values == ["2032-02-29"]
+
+
+def test_a_year_after_a_month_is_not_taken_for_its_day():
+    today = date(2027, 3, 12)
+    assert column(["Nov-26", "Dec-26", "Feb-27"], today=today).values == [None] * 3
+    assert column(["Mar-27", "Apr-09"], today=today).values == ["2027-03-27", "2027-04-09"]
