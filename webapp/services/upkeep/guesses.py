@@ -6,6 +6,7 @@ from crawlers import Document, Extractor, Held, Record
 from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.values import Question, fits, read_column
 from webapp.models import Crawler, SourceRow
+from webapp.services.running.changes import details_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +21,18 @@ class Guess:
 
 def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Guess:
     row = stored.row
-    result = extractor.extract(Document([row], crawler.source, stored.fetched_at, "", crawler.language or None))
+    document = Document([row], crawler.source, stored.fetched_at, "", crawler.language or None)
+    result = extractor.extract(document, details_of([stored]))
     readings: list[Record | Held] = [*result.records, *result.held]
     guess = Guess(readings[0].marks if readings else (), result.questions)
     texts = texts_by_field(row, guess.marks)
-    unread = [name for name, text in texts.items() if not _is_value(crawler, extractor, stored, name, text)]
+    # What stands around a value, such as a heading's year, may settle what its text alone leaves open.
+    read = result.records[0].values if result.records else {}
+    unread = [
+        name
+        for name, text in texts.items()
+        if name not in read and not _is_value(crawler, extractor, stored, name, text)
+    ]
     if not unread:
         # Some doubts about a value arise only beside the other rows, such as that about its year.
         return replace(guess, objection=stored.reason) if stored.cause == "value" else guess

@@ -73,7 +73,7 @@ def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Gro
     # A row that is still listed can be checked against the source.
     stored = next((row for row in rows if row.listed), rows[0])
     guess = best_guess(crawler, extractor, stored)
-    question = next(iter(guess.questions.items()), None) if stored.cause == "value" else None
+    question = next(iter(guess.questions.items()), None) if stored.cause in ("value", DETAIL) else None
     alike = [row for row in rows if row is not stored]
     has_guess = bool(guess.marks) and stored.cause != DETAIL
     lines = _lines(stored.row, guess.marks)
