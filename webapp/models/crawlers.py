@@ -221,8 +221,6 @@ class Version(Taught):
     # How it came about, as one of the words above and in a sentence.
     kind = models.CharField(max_length=8, default=MARKED)
     origin = models.TextField()
-    # For undoing an answer: [row, cause, reason, text, values] of each row that it released, as they were before.
-    released = models.JSONField(default=list)
     # [name, type] of each field, in order.
     fields = models.JSONField()
     created_at = models.DateTimeField(default=now)
