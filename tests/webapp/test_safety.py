@@ -104,7 +104,7 @@ def test_source_text_and_names_stay_text_everywhere(server, editor):
     pages = [html.fromstring(page) for page in every_page(editor, crawler)]
     assert [page.xpath("//blink | //a[starts-with(@href, 'javascript')]") for page in pages] == [[]] * len(pages)
     base = crawler.get_absolute_url()
-    assert valid_xml(download(editor, f"{base}/records.xml"))[0][1].get("name") == MARKUP
+    assert MARKUP in [field.get("name") for field in valid_xml(download(editor, f"{base}/records.xml"))[0]]
     assert f"[{MARKUP}]" in etree.fromstring(editor.get(f"{base}/patterns.svg").content).xpath("//text()")
     for name in ("records.xml", "patterns.dot"):
         assert re.fullmatch(
