@@ -18,6 +18,7 @@ from crawlers.identity.occurrences import doubt_ends_on, is_same_date
 from crawlers.identity.pairing import Pairing, pair_items
 from webapp.batching import batches
 from webapp.models import Crawler, Record, SourceRow, statements
+from webapp.models.records import UNTRUSTED
 from webapp.services.running.changes import record_of
 from webapp.services.running.items import Items
 
@@ -108,7 +109,8 @@ def match(
 
     items = Items(crawler, extractor, document)
     matcher = _Matcher(crawler, items, result, listed, found)
-    if None in found and crawler.seen_at:
+    # A row that was kept during an alarm may yet turn out to be a known record.
+    if crawler.seen_at and any(stored is None or stored.cause == UNTRUSTED for stored in found):
         matcher.pair_the_others()
     pairs = [
         matcher.pair(number, row, origins[number] if origins else None) for number, row in enumerate(document.rows)

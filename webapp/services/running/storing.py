@@ -82,9 +82,10 @@ def plan(
 def _see_off(crawler: Crawler, planned: Plan, matching: Matching, today: date) -> None:
     """Deal with the listed rows that the whole list lacks."""
     order = [row.key for row in planned.rows]
-    doubles = {*alarm_rows.twins(crawler, matching), *questions.moved_back(matching.missing, set(order))}
+    moved_back = questions.moved_back(matching.missing, set(order))
+    doubles = {*matching.doubles, *alarm_rows.twins(crawler, matching), *moved_back}
     leaving = [stored for stored in matching.missing if stored not in doubles]
-    planned.changes.doubles = [*matching.doubles, *doubles]
+    planned.changes.doubles = list(doubles)
     _unlist(planned, matching, leaving, crawler.seen_at)
     questions.ask_if_cancelled(crawler, leaving, matching.items.extractor, today, planned.changes)
     planned.columns["order"] = order
