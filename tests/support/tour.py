@@ -158,7 +158,7 @@ def _settings(page, server, visit):
     yield "a retention period"
     yield from visit(*(f"/settings{tab}" for tab in SETTINGS))
     yield from visit("/settings/people/1/remove")
-    _follow(page, "People")
+    yield from visit("/settings/people")
     page.get_by_label("Who is it for?").fill("the night desk")
     press(page, "Make an invitation link")
     yield "an invitation"
