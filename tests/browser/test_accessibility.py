@@ -16,7 +16,8 @@ FAILING = ("moderate", "serious", "critical")
 ACTIONS = """
     announce answer cancel-upload change-queue change-saved-search discard-draft edit mark-queued mark-row mark-story
     open-detail pause remove-archive remove-receiver revoke-invitation revoke-token run-now set-role
-    sign-out tell-page test-receiver tick try-example undo-answer undo-edit undo-event undo-tick upload-archives withdraw
+    sign-out tell-page test-receiver tick try-example undo-answer undo-edit undo-event undo-tick upload-archives
+    withdraw
 """
 FILES = """
     capture-download download download-definition download-tag download-topic drawing search-feed secret-export
