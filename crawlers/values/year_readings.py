@@ -36,10 +36,11 @@ _WRONG_WEEKDAY = 7
 _PARTLY_OUTSIDE_HEADING = 6
 _OUTSIDE_HEADING = 14
 _BEYOND_REACH = 8
+_FURTHER_AHEAD = 1.5
 _AGAINST_TITLE = 3
 _LONG_OVER = 2
 _FURTHEST_FIRST = 1.5
-_OLDEST_FIRST = 3.5
+_OLDEST_FIRST = 2.5
 _PAST_WITHOUT_ORDER = 2.5
 
 FORWARDS, BACKWARDS, UNORDERED = 1, -1, 0
@@ -241,7 +242,9 @@ class DateList:
         kind, costs = self._usual_costs(days, reach)
         weight, extra = 1.0, self._cost_against_title(reach)
         if self._reach:
-            weight, extra = 0.25, self._cost_of_change(days, reach, self._reach)
+            extra = self._cost_of_change(days, reach, self._reach)
+            # What the source has done before is hardly odd.
+            weight = 0.25 if extra < _FURTHER_AHEAD else 1
         if self._answer in _REACH_OF_ANSWER:
             excess = _excess(reach, _REACH_OF_ANSWER[self._answer])
             weight, extra = 0.1, extra / 4 + (min(4 + excess / 5, 12) if excess else 0)
@@ -276,7 +279,7 @@ class DateList:
             return AHEAD, {FORWARDS: cost, BACKWARDS: cost + _FURTHEST_FIRST, UNORDERED: cost}
         cost = 1 + min(-reach.least, 240) / 120 + max(0, -reach.least - 270) / 25 + too_far
         is_years_programme = earliest // YEAR == latest // YEAR and earliest % YEAR < 60
-        forwards = min(cost, 2) if is_years_programme else cost
+        forwards = min(cost, 1) if is_years_programme else cost
         return AROUND, {FORWARDS: forwards, BACKWARDS: cost + _FURTHEST_FIRST, UNORDERED: cost}
 
     def _cost_against_title(self, reach: Reach) -> float:
@@ -284,8 +287,11 @@ class DateList:
         return _AGAINST_TITLE if self._by_title == (PAST if looks_ahead else AHEAD) else 0
 
     def _cost_of_change(self, days: Days, reach: Reach, usual: Reach) -> float:
-        excess = _excess(reach, Reach(usual.least, usual.most + _SLIP))
-        cost = min(excess / 5, _BEYOND_REACH + excess / 50)
+        earlier, later = max(0, usual.least - reach.least), max(0, reach.most - usual.most - _SLIP)
+        cost = min(earlier / 5, _BEYOND_REACH + earlier / 50)
+        # An agenda may announce a whole season at once, but an archive does not turn into an agenda.
+        is_archive = usual.most <= _SAME_DAY
+        cost += min(later / 5, _BEYOND_REACH if is_archive else _FURTHER_AHEAD)
         # A long list hardly ends a year short of where it used to.
         has_fallen_short = max(days) - self._latest <= max(_SAME_DAY, usual.most - 300)
         if has_fallen_short and usual.most > RECENT_PAST and max(days) - min(days) > RECENT_PAST:

@@ -25,14 +25,13 @@ from crawlers.values.year_readings import (
 
 HEADING = "heading"
 ANSWERS = (AHEAD, PAST, AROUND, HEADING)
-# Remembered after a doubt, so that the row raises its question again when it is read alone.
+# After a doubt, dates wait for the answer. Otherwise one of many later runs would tip the balance by chance, and a row
+# that is read alone in Review would not raise its question.
 UNSURE = "unsure"
 REACH = re.compile(r"(-?\d{1,6})/(-?\d{1,6})")
 
 # A reading is likely if it costs at most this much more than the best.
 _MARGIN = 4
-# Or one of many later runs would tip the balance by chance.
-_MARGIN_AFTER_DOUBT = 9
 # The dates fill the year unless they leave a gap of this many of their mean steps, and this many days.
 _CLEAR_GAP = (9, 80)
 _CLEAR_GAP_AFTER_GROUPS = (4.5, 21)
@@ -99,11 +98,9 @@ def _as_answered(entries: list[Entry], settled: dict[str, str]) -> Placed:
 def _by_evidence(entries: list[Entry], title: str, settled: dict[str, str]) -> Placed:
     usual, was_unsure = _stored_reach(settled), settled.get("years") == UNSURE
     dates = DateList(entries, Expected(usual, by_title=_side_named(title)))
-    readings = dates.readings(_MARGIN_AFTER_DOUBT if was_unsure else _MARGIN)
+    readings = dates.readings(_MARGIN)
     best = readings[0]
-    may_overlap = _may_overlap(best, dates, usual, was_unsure)
-    # Nothing is known of the source yet, or this is the row that waits in Review.
-    awaits_answer = was_unsure and (usual is None or len(entries) == 1)
+    may_overlap = _may_overlap(best, dates, usual)
     choices = []
     for row, entry in enumerate(entries):
         if entry.known:
@@ -112,19 +109,17 @@ def _by_evidence(entries: list[Entry], title: str, settled: dict[str, str]) -> P
         counts = {best.days[row]}
         # Only the order of the whole list can show that a weekday is a slip.
         counts |= {each.days[row] for each in readings if each.is_one_run or dates.fits(row, each.days[row])}
-        is_headed = entry.period is not None and entry.period.is_certain
-        if may_overlap and not is_headed:
+        if may_overlap and not (entry.period and entry.period.is_certain):
             counts |= _a_year_off(best.days[row], row, dates)
         years = {count // YEAR for count in counts}
         if not entry.day.weekdays:
             years |= _years_of_uncertain_heading(entry, years)
-            if awaits_answer and (len(entries) == 1 or not is_headed):
+            if was_unsure:
                 years |= {each.year for each in nearby(entry.day, entry.seen, 2 * YEAR)[:2]}
         choices.append(_dates(entry, years))
-    if any(len(each) > 1 for each in choices):
-        return Placed(choices, settled | {"years": UNSURE})
-    if awaits_answer:
-        return Placed(choices, settled)
+    if was_unsure or any(len(each) > 1 for each in choices):
+        # What was seen of the source has not held, so it must not weigh against the answer.
+        return Placed(choices, {key: value for key, value in settled.items() if key != "reach"} | {"years": UNSURE})
     return Placed(choices, settled | _widened(usual, best, entries))
 
 
@@ -146,20 +141,14 @@ def _dates(entry: Entry, years: set[int]) -> list[date]:
     return [each for each in dates if not entry.day.allows(each)][:1] or dates
 
 
-def _may_overlap(best: Reading, dates: DateList, usual: Reach | None, was_unsure: bool) -> bool:
+def _may_overlap(best: Reading, dates: DateList, usual: Reach | None) -> bool:
     """Whether the list may cover over twelve months, with no single order to tell its ends apart."""
-    is_within_year = usual is not None and usual.most - usual.least < YEAR - 30
-    if was_unsure and not is_within_year:
-        # Rows that are read again in the order in which they came can look like one run.
-        return True
     if best.is_one_run or len(set(best.days)) < 4:
         return False
-    if usual and is_within_year and best.reach.most <= usual.most + 14:
+    if usual and usual.most - usual.least < YEAR - 30 and best.reach.most <= usual.most + 14:
         return False
     offsets = {count - seen for count, seen in zip(best.days, dates.seen, strict=True)}
-    if not was_unsure and _leaves_clear_gap(offsets, best):
-        return False
-    return not _leaves_clear_gap(set(best.days), best)
+    return not (_leaves_clear_gap(offsets, best) or _leaves_clear_gap(set(best.days), best))
 
 
 def _leaves_clear_gap(days: set[int], best: Reading) -> bool:

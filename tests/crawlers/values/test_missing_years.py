@@ -132,3 +132,10 @@ def test_a_year_after_a_month_is_not_taken_for_its_day():
     today = date(2027, 3, 12)
     assert column(["Nov-26", "Dec-26", "Feb-27"], today=today).values == [None] * 3
     assert column(["Mar-27", "Apr-09"], today=today).values == ["2027-03-27", "2027-04-09"]
+
+
+def test_a_short_agenda_may_announce_a_whole_season_at_once():
+    settled = column(written(spread(-25, 60))).settled
+    days = spread(90, 380)
+    found = column(written(days), settled).values
+    assert all(value in (None, right) for value, right in zip(found, normal(days), strict=True))
