@@ -290,13 +290,18 @@ class DateList:
         earlier, later = max(0, usual.least - reach.least), max(0, reach.most - usual.most - _SLIP)
         cost = min(earlier / 5, _BEYOND_REACH + earlier / 50)
         # An agenda may announce a whole season at once, but an archive does not turn into an agenda.
-        is_archive = usual.most <= _SAME_DAY
-        cost += min(later / 5, _BEYOND_REACH if is_archive else _FURTHER_AHEAD)
+        may_reach_further = usual.most > _SAME_DAY and later > 0 and not self._moves_older_rows(days, usual)
+        cost += min(later / 5, _FURTHER_AHEAD if may_reach_further else _BEYOND_REACH)
         # A long list hardly ends a year short of where it used to.
         has_fallen_short = max(days) - self._latest <= max(_SAME_DAY, usual.most - 300)
         if has_fallen_short and usual.most > RECENT_PAST and max(days) - min(days) > RECENT_PAST:
             cost += _BEYOND_REACH
         return cost
+
+    def _moves_older_rows(self, days: Days, usual: Reach) -> bool:
+        """An earlier run has seen them, and so they lie within the reach that it found."""
+        older = (row for row in self._open if self.seen[row] < self._latest)
+        return any(days[row] - self.seen[row] > usual.most + _SLIP for row in older)
 
     def _cost_of_stale_heading(self, reach: Reach) -> float:
         """A source that always looked ahead has sooner left last year's heading up than turned into an archive."""
@@ -309,10 +314,11 @@ class DateList:
             sections = [self._cost_in_order(days, section[::direction]) for section in self._sections]
             cost = sum(cost for cost, _ in sections)
             yield Reading(costs[direction] + cost, days, direction, all(groups == 1 for _, groups in sections), reach)
-        offsets = sorted({count - seen for count, seen in zip(days, self.seen, strict=True)})
+        offsets = {count - seen for count, seen in zip(days, self.seen, strict=True)}
         # Two or three dates are in some order anyway.
         cost = 2 + min(0.6 * lgamma(self._different + 1), _NO_ORDER)
-        cost += sum(self._hole(after - before) for before, after in pairwise(offsets))
+        # An agenda's dates lie close together, and a feed's lie close to their publication.
+        cost += min(self._holes(set(days)), self._holes(offsets))
         yield Reading(costs[UNORDERED] + cost, days, UNORDERED, False, reach)
 
     def _cost_in_order(self, days: Days, rows: range) -> tuple[float, int]:
@@ -335,6 +341,9 @@ class DateList:
             else:
                 cost += _surprise(step, usual) + max(0, step - YEAR / 2) / 25
         return cost, groups
+
+    def _holes(self, days: set[int]) -> float:
+        return sum(self._hole(after - before) for before, after in pairwise(sorted(days)))
 
     def _hole(self, days: int) -> float:
         return min(_surprise(days, self._step), _LARGEST_HOLE)
