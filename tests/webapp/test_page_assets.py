@@ -19,14 +19,16 @@ pytestmark = pytest.mark.django_db(transaction=True)
 class Decorated:
     def __init__(self, server, decor=DECOR, **keys):
         serve_decor(server)
-        self.server, self.venue = server, Venue(server)
+        self.server, self.venue, self.shows = server, Venue(server), SHOWS
         self.decorate(decor)
         self.crawler = add_crawler(self.venue.url, **{"examples": [EXAMPLE], "keep_assets": True} | keys)
 
     def decorate(self, decor):
-        self.venue.show(SHOWS, around='<ul class="shows">{}</ul>' + decor)
+        self.venue.show(self.shows, around='<ul class="shows">{}</ul>' + decor)
 
     def change(self, decor):
+        """With its rows in another order, since new decor alone is no reason for a capture."""
+        self.shows = self.shows[::-1]
         self.decorate(decor)
         run(self.crawler)
 

@@ -8,11 +8,13 @@ from tests.support.year.trial import Untrue, follow_for_a_year
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-@pytest.mark.parametrize(("seed", "form"), enumerate(FORMS))
+@pytest.mark.parametrize(("seed", "form"), list(enumerate(FORMS)))
 def test_every_show_is_published_once_and_right_or_waits_in_review(server, form, seed):
     counts = follow_for_a_year(server, form, seed, longest_gap=13)
     assert counts["shows"] > 100
-    assert counts["waiting"] < 0.15 * counts["checked"]
+    # Without a link or a guid of its own, a show that moves waits for an answer.
+    most_waiting = 0.01 if FORMS[form][1] in ("guid", "link") else 0.3
+    assert counts["waiting"] < most_waiting * counts["checked"]
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ NEWEST_ROWS = 300
 SHOWN_ALIKE = 5
 # Of a long text, this much is shown on either side of a mark.
 CONTEXT = 160
+# The second is of a calendar's event that could not be read.
+ALWAYS_SHOWN = ("summary", "as written")
 
 # A stretch of text, and its field if it has one.
 Piece = tuple[str, str]
@@ -85,7 +87,7 @@ def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
     if row.place:
         return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks))]
     marked = {mark.part for mark in marks}
-    shown = [part for number, part in enumerate(row.parts) if part in marked or not number or part == "summary"]
+    shown = [part for number, part in enumerate(row.parts) if part in marked or not number or part in ALWAYS_SHOWN]
     return [_pieces(row.parts[part], [mark for mark in marks if mark.part == part]) for part in shown]
 
 
