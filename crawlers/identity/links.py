@@ -17,6 +17,7 @@ _PIECE_ENDS = re.compile(r"(?=[/?&;#])")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:-?\d\d){0,2}")
 _RANDOM_VALUE = re.compile(r".*\d.*|.{12,}")
 _RANDOM_FOLDER = re.compile(r"(?=.*\d)[\w=-]{10,}")
+_DATE = re.compile(r"(?<!\d)(?:((?:19|20)\d\d)[-/_.]?(\d\d?)[-/_.]?(\d\d?)|(\d\d?)[-/_.](\d\d?)[-/_.](\d{4}))(?!\d)")
 _NUMBER = re.compile(r"(\d{1,9})")
 
 
@@ -60,9 +61,14 @@ def find_tokens(links: Sequence[tuple[str, str]]) -> set[str]:
 
 def without_day(link: str, day: date) -> str:
     """For addresses such as /2027/01/16/quiz, which change when their event moves."""
-    year, month, number = day.year, f"0?{day.month}", f"0?{day.day}"
-    spellings = "|".join("[-/_.]?".join(map(str, order)) for order in ((year, month, number), (number, month, year)))
-    return re.sub(rf"(?<!\d)(?:{spellings})(?!\d)", "", link)
+    if str(day.year) not in link:
+        return link
+
+    def unless_that_day(found: re.Match[str]) -> str:
+        numbers = sorted(int(number) for number in found.groups() if number)
+        return "" if numbers == sorted([day.year, day.month, day.day]) else found[0]
+
+    return _DATE.sub(unless_that_day, link)
 
 
 def is_front_page(link: str) -> bool:
