@@ -2,13 +2,14 @@
 
 Nothing marks a parameter as a key, so each is judged by its name and by the look of its value. Fieldmark leaves out all
 but plainly ordinary parameters where it gives the source's address itself. From what the source wrote, it removes only
-the keys.
+the keys, and it alters text and paths only for a key that can be nothing else.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from string import digits
 from urllib.parse import unquote
 
 from crawlers.exports import ExportedRecord
@@ -17,9 +18,14 @@ from crawlers.fetching import without_credentials
 REDACTED = "REDACTED"
 
 _KEY_NAME = re.compile(
-    r"(?<!sort)(?<!meta)(?<!category)key$|token|secret|passw|credential|signature|(?:app|api|client)id$"
-    r"|^(?:auth|authorization|pass|pwd?|pin|sig|hmac|jwt|kennwort|schluessel|sleutel|wachtwoord|clave|chiave|senha)$"
+    r"(?<!sort)(?<!meta)(?<!category)(?<!hoc)key$|token|secret(?!ar)|passw|credential|signature|(?:app|api|client)id$"
+    r"|(?:access|auth|api|pass|pin|invite|invitation|security|unlock|zugangs|toegangs)code$|passphrase"
+    r"|^(?:auth|authorization|pass|pwd?|pin|sig|hmac|jwt|kennwort|schluessel|sleutel|wachtwoord|clave|chiave|senha"
+    r"|motdepasse|contrasena|codedacces)$"
 )
+# Names that are often a key's, and the values with which they are not.
+_LIKELY_KEY_NAME = re.compile(r"access|acces|acceso|accesso|zugang|toegang|code|codigo|codice|invite|psk|cred")
+_KIND_OF_ACCESS = re.compile(r"public|private|members?|online|restricted|everyone|guests?|wheelchair", re.IGNORECASE)
 _SAYS_SECRET = re.compile("secret|token|passw", re.IGNORECASE)
 # Words in the names of parameters that choose what a page shows.
 _ORDINARY_WORDS = frozenset(
@@ -27,6 +33,7 @@ _ORDINARY_WORDS = frozenset(
     id ids itemid p page paged pg pageid offset limit count sort order orderby view layout mode format output feed type
     option task action module section tab show list filter q query search s tag tags cat catid category categories genre
     topic lang language locale country region city town venue location hall room artist calendar event events status
+    film band isbn ean gtin since until
     court year month week day date from to start end season tz timezone
     seite ansicht kategorie rubrik ort saal jahr monat sprache pagina categorie zaal jaar maand taal
     rubrique lieu salle ville annee mois langue categoria seccion sala idioma lingua
@@ -37,15 +44,21 @@ _TOO_SIMPLE_FOR_A_KEY = re.compile(
     r".{0,4}|\d{5}|20\d{6}|\d{1,6}(?:,\d{1,6})+|\d{1,4}(?:[-./]\d{1,4}){1,2}(?:[T ][\d:.]+(?:Z|[+ -][\d:]+)?)?"
 )
 _PIECE = re.compile(r"[^\W_]+")
-_WORD = re.compile(r"[^\W\dA-Z_]{0,24}+(?:[A-Z][^\W\dA-Z_]{2,24}+){0,3}|[A-Z][a-z]|[A-Z]{1,8}|\d{1,2}|(?:19|20)\d\d")
-_UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\dA-Z_]{0,24}+(?:[A-Z][^\W\dA-Z_]{2,24}+)*+|[A-Z][a-z]|[A-Z]{1,8}|\d{1,2}|(?:19|20)\d\d")
+_ONE_SOUND = re.compile(r"sch|[cpst]h|ck|ng|pf|st|ts|[crst]z")
+_UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}")
+_ENCODED_BYTES = re.compile(r"(?=.*[a-f])(?:[\da-f]-?){16,}|[\w /-]{6,}==?", re.IGNORECASE)
+_LONG_NUMBER = re.compile(r"[1-9]\d{11,}")
 _LETTER_MEETS_DIGIT = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)[A-Za-z]")
 _ADDRESS_IN_TEXT = re.compile(r"""https?://[^\s<>"']+""", re.IGNORECASE)
 _MOST_NESTED_ADDRESSES = 3
 _SHORTEST_NAMED_CODE = 5
+_SHORTEST_LIKELY_KEY = 6
 _SHORTEST_CODE = 8
 _SHORTEST_PHRASE = 10
+_SHORTEST_RANDOM_LETTERS = 12
 _SHORTEST_KEY_IN_A_PATH = 16
+_LONGEST_NAME = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,11 +79,15 @@ class _Parameter:
             return True
         if _TOO_SIMPLE_FOR_A_KEY.fullmatch(self.value) or self.is_address:
             return False
-        if self.value.isdigit():
-            return len(self.value) > _SHORTEST_CODE and not self.has_ordinary_name
-        if self.has_ordinary_name:
-            return len(self.value) >= _SHORTEST_CODE and not _is_made_of_words(self.value)
-        return not _is_made_of_words(self.value) or _SAYS_SECRET.search(self.value) is not None
+        return _is_random(self.value) or (not self.has_ordinary_name and self._is_likely_key)
+
+    @property
+    def _is_likely_key(self) -> bool:
+        if _LIKELY_KEY_NAME.fullmatch(self._letters_of_name):
+            return len(self.value) >= _SHORTEST_LIKELY_KEY and not _KIND_OF_ACCESS.fullmatch(self.value)
+        if _LONG_NUMBER.fullmatch(self.value) or _SAYS_SECRET.search(self.value):
+            return True
+        return any(len(piece) >= _SHORTEST_CODE and _changes(piece) >= 3 for piece in _PIECE.findall(self.value))
 
     @property
     def is_plainly_ordinary(self) -> bool:
@@ -81,9 +98,10 @@ class _Parameter:
     @property
     def is_distinctive(self) -> bool:
         """Whether the value of this key can stand for nothing else, wherever it turns up."""
-        if self.has_ordinary_name and not self.has_key_name:
-            return _looks_random(self.value)
-        if self.has_key_name and _LETTER_MEETS_DIGIT.search(self.value):
+        if not self.has_key_name:
+            says_secret = _SAYS_SECRET.search(self.value) is not None and not _is_made_of_words(self.value)
+            return says_secret or _is_random(self.value)
+        if _LETTER_MEETS_DIGIT.search(self.value):
             return len(self.value) >= _SHORTEST_NAMED_CODE
         return len(self.value) >= (_SHORTEST_PHRASE if self.value.isalpha() else _SHORTEST_CODE)
 
@@ -93,7 +111,11 @@ class _Parameter:
 
     @property
     def has_key_name(self) -> bool:
-        return _KEY_NAME.search(re.sub("[^a-z]", "", self.name.lower())) is not None
+        return _KEY_NAME.search(self._letters_of_name) is not None
+
+    @property
+    def _letters_of_name(self) -> str:
+        return re.sub("[^a-z]", "", self.name.lower())
 
     @property
     def has_ordinary_name(self) -> bool:
@@ -202,16 +224,33 @@ def _parameters_of(url: str, depth: int = 0) -> Iterator[_Parameter]:
 
 
 def _is_made_of_words(value: str) -> bool:
-    return all(_WORD.fullmatch(piece) for piece in _PIECE.findall(value)) and not _UNPRONOUNCEABLE.search(value)
+    return all(_WORD.fullmatch(piece) for piece in _PIECE.findall(value))
 
 
-def _looks_random(text: str) -> bool:
-    changes_of_case = len(re.findall("[a-z][A-Z]", text))
-    return len(_LETTER_MEETS_DIGIT.findall(text)) + changes_of_case >= 4
+def _is_random(value: str) -> bool:
+    """Whether no person would have chosen it as a name, as they do "bbcradio4" and "Hirschstetten"."""
+    pieces = _PIECE.findall(value)
+    return bool(_ENCODED_BYTES.fullmatch(value)) or any(map(_is_random_piece, pieces)) or sum(map(_changes, pieces)) > 6
+
+
+def _is_random_piece(piece: str) -> bool:
+    if len(piece) < _SHORTEST_CODE or piece.isdigit() or not piece.isascii():
+        return False
+    if len(piece) >= _SHORTEST_RANDOM_LETTERS and _UNPRONOUNCEABLE.search(_ONE_SOUND.sub("s", piece.lower())):
+        return True
+    return _changes(piece) >= (2 if len(piece) > _LONGEST_NAME else 4)
+
+
+def _changes(piece: str) -> int:
+    """How often it turns between letters, digits and cases, other than as words with a number or a year do."""
+    if _WORD.fullmatch(piece.rstrip(digits)):
+        return 0
+    piece = re.sub(r"20\d\d$", "", piece)
+    return len(_LETTER_MEETS_DIGIT.findall(piece)) + len(re.findall("[a-z][A-Z]|[A-Z]{2}[a-z]", piece))
 
 
 def _is_key_in_a_path(part: str) -> bool:
-    return len(part) >= _SHORTEST_KEY_IN_A_PATH and _looks_random(part) and not _is_made_of_words(unquote(part))
+    return len(part) >= _SHORTEST_KEY_IN_A_PATH and _is_random(unquote(part))
 
 
 def _echo_pattern(key: _Parameter) -> str:

@@ -9,6 +9,8 @@ KEYS = [
     *("api_key=abc", "accessToken=sesame", "pin=4711", "client_id=open-sesame", "k=9fX2bq71Lm", "x=SECRET123"),
     *("id=8f3a9c0e1b2d4f5a", "z=550e8400-e29b-41d4-a716-446655440000", "c=ab%2Bc1%2Fd9%3D%3D", "n=840257361945"),
     *("9fX2bq71Lm", "w=qwxzjkvbnmplrt", "zugang=my-secret-word", "a=1;key=9fX2bq71Lm"),
+    *("access=48151623", "code=sesamopen", "accesscode=sesamopen", "invite_code=tulip", "Zugangscode=4711"),
+    *("k=abc123def456", "k=x7Q-p2Lm_9aB-k4Z"),
 ]
 ORDINARY = [
     *("id=7", "option=com_events&Itemid=101", "category=jazz&lang=en-GB", "from=2027-01-01T00:00:00Z", "q=Jazz+Night"),
@@ -56,6 +58,28 @@ def test_an_echo_is_found_in_any_place_and_escaping(escapes):
 )
 def test_text_that_only_resembles_a_key_stays(query, text):
     assert SourceKeys(f"{PAGE}?{query}").strip_text(text) == text
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("stadt=Hirschstetten", "kategorie=Geschichtsschreibung", "miasto=Szczebrzeszyn", "org=bbcradio4"),
+        *("CIK=0000320193", "post_type=ai1ec_event", "club=club1234", "site=o2arena", "fair=b2b-expo-2027-h2o"),
+        *("at=TheRoyalAlbertHallLondon2027", "postcode=SW1A1AA", "isbn=9783161484100", "access=public", "code=LHR"),
+        "station=bbc1xtra2027",
+    ],
+)
+def test_a_name_or_number_in_the_address_alters_no_record(query):
+    keys, value = SourceKeys(f"{PAGE}?{query}"), query.partition("=")[2]
+    text = f"Market in {value}: https://{value}.test/{value}/1?{query}&id=3"
+    assert keys.strip_text(text) == text
+    assert keys.names == []
+
+
+@pytest.mark.parametrize("query", ["code=midsummernight", "access=48151623", "n=840257361945", "play=secret-garden"])
+def test_a_likely_key_is_removed_only_under_its_name(query):
+    keys, value = SourceKeys(f"{PAGE}?{query}"), query.partition("=")[2]
+    assert keys.strip_text(f"{value}: {PAGE}/{value}?{query}&q={value}") == f"{value}: {PAGE}/{value}?q={value}"
 
 
 def test_a_short_code_under_a_keys_name_is_found_without_that_name():
