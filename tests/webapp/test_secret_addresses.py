@@ -67,6 +67,12 @@ def test_the_addresses_that_a_person_made_are_listed_and_stop(admin_client, ann,
     assert works(copy_address(admin_client, "/search/saved"))
 
 
+def test_someone_who_only_opened_the_export_tab_is_not_said_to_have_made_its_address(admin_client, ann, crawler):
+    copy_address(ann, f"/crawlers/{crawler.pk}/share")
+    headings = html.fromstring(admin_client.get(ann.removal).text).xpath("//form//h2/text()")
+    assert headings == ["Secret addresses that they were the first to see"]
+
+
 def test_whoever_replaces_an_address_is_its_maker(admin_client, ann, crawler):
     page = f"/crawlers/{crawler.pk}/share"
     copy_address(admin_client, page)
