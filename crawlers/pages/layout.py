@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Self
 
 from crawlers.documents import Element, Page, Row
 from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
+from crawlers.pages.groups import Member, Splitter
 from crawlers.pages.own_links import own_images, own_links
 from crawlers.pages.runs import Lines, Siblings, row_of
 from crawlers.pages.steps import Look, Step, path_to
@@ -23,6 +25,7 @@ WHOLE = "text"
 CELL = "@"
 SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
 SHIFTED = "A field seems to be missing, and other text may have taken its place."
+UNSURE_MEMBER = "It shares its heading with another row, and the two may be one record."
 # The share of their words that two stray rows have in common if one is the other, slightly edited.
 SAME_STRAY = 0.75
 
@@ -48,6 +51,11 @@ class Found:
     is_sparse: bool = False
     # It stands in the list, in a layout that nobody has marked. It has no cells, so it waits for a person.
     is_stray: bool = False
+    # A cell has more places in it than in any marked row.
+    has_repeats: bool = False
+    # It is one of several records in what was learned as one row.
+    is_member: bool = False
+    doubt: str = ""
 
     def on_page(self, marks: Iterable[Mark], part: str) -> list[Mark]:
         """Marks in its cells, as places in the page's text."""
@@ -83,7 +91,11 @@ class Layout:
 
     def find(self, page: Page) -> list[Found]:
         """All that stands in the page's lists and may be a record, in the page's order."""
-        rows = self.find_without_headings(page)
+        rows = [
+            record
+            for found, members in self.groups(page)
+            for record in [self._as_found(member) for member in members] or [found]
+        ]
         for part in self.cells:
             _doubt_badges(page, rows, part)
         heading_starts = []
@@ -105,7 +117,7 @@ class Layout:
             for element in items.rows(page):
                 found = self.read(page, element)
                 if self._is_record(found, items.is_familiar(element)) and not self._is_excluded(element):
-                    found.is_sparse = 2 * sum(part in found.spots for part in self.required) <= len(self.required) > 1
+                    found.is_sparse = self._is_sparse(found.spots)
                     rows.append(found)
                     if len(self.lists) > 1 and items.is_familiar(element):
                         starts.add(element.start)
@@ -126,21 +138,41 @@ class Layout:
         if self.pinned and (pinned := self.pinned.get(digest(page.text_of(row)))):
             return Found(row, {part: Spot(row.start + start, row.start + end) for part, (start, end) in pinned.items()})
         claims = []
+        found = Found(row)
         for part, ways in self._ways.items():
-            spots = (
-                cell.choose(page, row, places)
-                for alike in ways
-                if (places := alike[0].spots(page, row))
-                for cell in alike
-            )
+            options = [(cell, places) for alike in ways if (places := alike[0].spots(page, row)) for cell in alike]
+            if options and all(len(places) > 1 + len(cell.rivals) for cell, places in options):
+                found.has_repeats = True
+            spots = (cell.choose(page, row, places) for cell, places in options)
             if best := min(filter(None, spots), key=lambda spot: (spot.cost, spot.end - spot.start), default=None):
                 claims.append((part, best))
-        found = Found(row)
         # A stretch goes to the part that it suits best, so that a missing field cannot take its neighbour's.
         for part, spot in sorted(claims, key=lambda claim: claim[1].cost):
             if not any(spot.start < other.end and other.start < spot.end for other in found.spots.values()):
                 found.spots[part] = spot
         return found
+
+    def groups(self, page: Page) -> Iterator[tuple[Found, list[Member]]]:
+        """Each row, with the records in it if it has several. A marked row is one record."""
+        rows = self.find_without_headings(page)
+        splitter = Splitter(page, self.cells, self.required, lambda row: self._unpinned.read(page, row).spots)
+        limits = [*(found.element.start for found in rows[1:]), len(page.text)]
+        for found, limit in zip(rows, limits, strict=False):
+            row = _with_rest_of_run(found.element, limit) if found.has_repeats else found.element
+            members = splitter.split(row, found.spots, found.has_repeats) if self.lists else []
+            is_marked = members and digest(page.text_of(found.element)) in self.pinned
+            yield found, [] if is_marked else members
+
+    def _as_found(self, member: Member) -> Found:
+        doubt = "" if member.is_sure else UNSURE_MEMBER
+        return Found(member.element, member.spots, self._is_sparse(member.spots), is_member=True, doubt=doubt)
+
+    @cached_property
+    def _unpinned(self) -> Self:
+        return replace(self, pinned={})
+
+    def _is_sparse(self, spots: dict[str, Spot]) -> bool:
+        return 2 * sum(part in spots for part in self.required) <= len(self.required) > 1
 
     def _up_to_next(self, page: Page, found: Found, starts: set[int]) -> Found:
         """A run of siblings ends where a row in another marked layout begins."""
@@ -225,6 +257,15 @@ class Layout:
 def way_to(row: Element) -> tuple[Step, ...]:
     assert row.parent
     return (*path_to(row.parent), *(Step(first.tag, first.classes) for first in row.children[:1]))
+
+
+def _with_rest_of_run(row: Element, limit: int) -> Element:
+    """A run of siblings is cut off after a few, but a heading can have any number of records."""
+    assert row.parent
+    kinds = {(child.tag, child.classes) for child in row.children[1:] if child.parent is row.parent}
+    following = (child for child in row.parent.children_between(row.end, limit) if child.start < child.end)
+    rest = list(takewhile(lambda child: (child.tag, child.classes) in kinds and row.end <= child.start, following))
+    return row_of(row.parent, [*row.children, *rest]) if rest else row
 
 
 def _doubt_badges(page: Page, rows: list[Found], part: str) -> None:
@@ -321,5 +362,5 @@ def as_row(page: Page, found: Found, link: str | None = None, image: str | None 
     above = [page.text[spot.start : spot.end] for _, spot in spots if spot.end <= element.start]
     parts = {WHOLE: "\n".join([*above, page.text_of(element)])}
     parts |= {part: page.text[spot.start : spot.end] for part, spot in spots}
-    doubt = SHIFTED if any(spot.doubtful for _, spot in spots) else SPARSE if found.is_sparse else ""
+    doubt = SHIFTED if any(spot.doubtful for _, spot in spots) else SPARSE if found.is_sparse else found.doubt
     return Row(parts, link, image=image, place=(element.start, element.end), doubt=doubt)

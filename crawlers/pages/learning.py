@@ -9,6 +9,7 @@ from crawlers.documents.page_parsing import BLOCKS
 from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.extent import choose_extent, holds
+from crawlers.pages.groups import ALONE
 from crawlers.pages.layout import CELL, Found, Heading, Layout, as_row, heading_spots, way_to
 from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.steps import Look
@@ -107,6 +108,8 @@ def _row_for(
     page: Page, marks: list[Mark], foreign: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
 ) -> Element:
     """The row that holds the marks. If no known list has it, its own is added to `lists`."""
+    if member := _member_around(page, marks, lists, earlier):
+        return member
     known = _known_row(page, marks, foreign, lists)
     if known and (len(known.children) < 2 or any(holds(known.children[0], mark) for mark in marks)):
         return known
@@ -134,15 +137,32 @@ def _known_row(page: Page, marks: list[Mark], foreign: list[Mark], lists: list[S
     return next(opening, holding[0] if holding else None)
 
 
+def _member_around(
+    page: Page, marks: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
+) -> Element | None:
+    """If the marks are on one of several records in a known row: that row as it would be with this record alone."""
+    if not earlier:
+        return None
+    for _, members in _layout_so_far(lists, earlier).groups(page):
+        holding = [member for member in members if any(holds(member.own, mark) for mark in marks)]
+        if len(holding) == 1 and holds(holding[0].own, marks[-1]):
+            return holding[0].alone
+    return None
+
+
+def _layout_so_far(lists: list[Siblings | Lines], earlier: dict[int, _Marked]) -> Layout:
+    again = [_locate(row.page, row.marks, row.unknown, row.found.element) for row in earlier.values()]
+    return _with_parts(Layout(tuple(lists), {}), again)
+
+
 def _stray_around(
     page: Page, marks: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
 ) -> Element | None:
     """The stray row that holds the marks, going by what the earlier records have taught."""
     if not earlier:
         return None
-    again = [_locate(row.page, row.marks, row.unknown, row.found.element) for row in earlier.values()]
-    layout = _with_parts(Layout(tuple(lists), {}), again)
-    in_headings = {mark.field for row in again for mark in row.marks if not holds(row.found.element, mark)}
+    layout = _layout_so_far(lists, earlier)
+    in_headings = {mark.field for row in earlier.values() for mark in row.marks if not holds(row.found.element, mark)}
     own = [mark for mark in marks if mark.field not in in_headings] or marks
     strays = (found.element for found in layout.find(page) if found.is_stray)
     return next((row for row in strays if all(holds(row, mark) for mark in own)), None)
@@ -280,8 +300,10 @@ def _add_newer_cells(layout: Layout, marked: list[_Marked]) -> None:
     """Gives rows the cells of the fields that were added after they were marked."""
     pages = {row.page for row in marked if row.unknown}
     found = {(page, row.element.start): row for page in pages for row in layout.find(page)}
+    members = {(page, row.element.end): row for (page, _), row in found.items() if row.is_member}
     for row in marked:
-        again = found.get((row.page, row.found.element.start))
+        element = row.found.element
+        again = members.get((row.page, element.end)) if element.tag == ALONE else found.get((row.page, element.start))
         for part, spot in again.spots.items() if again else ():
             if part not in row.found.spots and not spot.doubtful and _may_have(row, part, spot, marked):
                 row.found.spots[part] = spot
@@ -290,9 +312,12 @@ def _add_newer_cells(layout: Layout, marked: list[_Marked]) -> None:
 
 
 def _pin(row: _Marked) -> tuple[str, dict[str, tuple[int, int]]] | None:
-    """So that a marked row comes out as marked. Not for a table row with cells from above, which its text lacks."""
+    """So that a marked row comes out as marked.
+
+    Not for a table row with cells from above, which its text lacks, nor for one whose text spans other records.
+    """
     element, own = row.found.element, [*(spot for _, spot in row.own), *row.newer]
-    if any(spot.start < element.start for spot in own):
+    if element.tag == ALONE or any(spot.start < element.start for spot in own):
         return None
     places = {part: (s.start - element.start, s.end - element.start) for part, s in row.found.spots.items() if s in own}
     return digest(row.page.text_of(element)), places
@@ -304,7 +329,7 @@ def _without(layout: Layout, false_rows: list[tuple[Page, Found]], marked: list[
     The box of one dismissed stray row may hold a record next week, so its markup takes two dismissals.
     """
     strays = [(page, found.element) for page, found in false_rows if found.is_stray]
-    others = [(page, found.element) for page, found in false_rows if not found.is_stray]
+    others = [(page, found.element) for page, found in false_rows if not (found.is_stray or found.is_member)]
     stray_ways = Counter(way for way, _ in {(way_to(row), page.text_of(row)): None for page, row in strays})
     ways = {way_to(row): None for _, row in others} | {way: None for way, count in stray_ways.items() if count > 1}
     captions = Counter(layout.caption(page, row) for page, row in others)
