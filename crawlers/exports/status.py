@@ -9,7 +9,7 @@ from datetime import datetime
 from crawlers.exports import status_words as words
 from crawlers.exports.events import Span
 from crawlers.exports.model import ExportedRecord
-from crawlers.exports.roles import TITLES, words_of
+from crawlers.exports.roles import PLACES, TITLES, words_of
 from crawlers.timezones import time_zone
 
 CONFIRMED, TENTATIVE, CANCELLED = "CONFIRMED", "TENTATIVE", "CANCELLED"
@@ -17,6 +17,9 @@ CONFIRMED, TENTATIVE, CANCELLED = "CONFIRMED", "TENTATIVE", "CANCELLED"
 # A notice is short, or stands at the start.
 _READ_LENGTH = 200
 _CLAUSE_END = re.compile(r"[.,;:!¡|/()\[\]*\n–—•·。【】]|\s-\s")
+# In a title a comma or a full stop sets nothing apart: "Signed, Sealed, Cancelled".
+_SET_APART = re.compile(r"[:!¡|/()\[\]*+\n–—•·【】]|\s-|-\s")
+_LONGEST_LABEL = 80
 _ANY_STATUS = re.compile(f"{words.CANCELLED}|{words.POSTPONED}|{words.UNCONFIRMED}")
 _CANCELLED = re.compile(words.CANCELLED)
 # Not "to be confirmed", which in another field is about that field.
@@ -50,20 +53,33 @@ def _has_left_early(record: ExportedRecord, span: Span) -> bool:
 
 
 def _stated_status(name: str, text: str) -> str | None:
-    """A field that is named as a status may say it anywhere. Any other must open with just such a notice."""
-    if name.lower() in TITLES:
-        return None  # A play may be called "Cancelled".
+    """A field that is named as a status may say it anywhere. In any other, a clause must be just such a notice."""
     text = words.folded(text[:_READ_LENGTH])
     if not _ANY_STATUS.search(text):
         return None
-    clauses = [clause for clause in _CLAUSE_END.split(text) if clause.strip()]
     if any(_STATUS_FIELD.fullmatch(words.folded(word)) for word in words_of(name)):
-        statements = [clause for clause in clauses if _is_statement(clause)]
+        statements = [clause for clause in _split(text, _CLAUSE_END) if _is_statement(clause)]
     else:
-        statements = [clause for clause in clauses[:1] if _NOTICE.fullmatch(clause)]
+        statements = [clause for clause in _possible_notices(name, text) if _NOTICE.fullmatch(clause)]
     if not statements:
         return None
     return CANCELLED if any(map(_CANCELLED.search, statements)) else TENTATIVE
+
+
+def _possible_notices(name: str, text: str) -> list[str]:
+    clauses, pieces = _split(text, _CLAUSE_END), _split(text, _SET_APART)
+    if name.lower() in TITLES:
+        # A play may be called "Cancelled".
+        return pieces if len(pieces) > 1 else []
+    if name.lower() in PLACES:
+        return [*clauses, *pieces]
+    # Further on in running text, or after a colon, it may be about something else: "Support act: cancelled".
+    is_label = len(text) <= _LONGEST_LABEL and ":" not in text and not _HEDGE.search(text)
+    return [*clauses[:1], *pieces] if is_label else clauses[:1]
+
+
+def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+    return [piece for piece in separator.split(text) if piece.strip()]
 
 
 def _is_statement(clause: str) -> bool:

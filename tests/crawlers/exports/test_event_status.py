@@ -35,6 +35,27 @@ def test_a_field_that_says_cancelled_cancels_the_event(name, text):
     assert status({name: text}) == "CANCELLED"
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"title": "ABGESAGT: Die Zauberflöte"},
+        {"title": "Hamlet (cancelled)"},
+        {"title": "No Man's Land – CANCELLED due to illness"},
+        {"title": "+++ Fällt aus +++ Woyzeck"},
+        {"titre": "[Annulé] Phèdre"},
+        {"location": "Großes Haus - abgesagt"},
+        {"location": "Studio, cancelled"},
+        {"genre": "Opera | Cancelled"},
+    ],
+)
+def test_a_notice_that_is_set_apart_from_other_text_cancels_the_event(fields):
+    assert status(fields) == "CANCELLED"
+
+
+def test_a_title_may_say_that_the_event_is_postponed():
+    assert status({"title": "Hamlet (postponed)"}) == "TENTATIVE"
+
+
 def test_a_status_field_may_say_it_anywhere():
     assert status({"status": "Sold out; Friday's matinee cancelled by the band"}) == "CANCELLED"
 
@@ -53,6 +74,15 @@ def test_a_postponed_or_unconfirmed_event_is_tentative(text):
         {"status": "Findet statt, nicht abgesagt"},
         {"note": "Refunds if cancelled. Free cancellation"},
         {"title": "Cancelled"},
+        {"title": "Cancelled!"},
+        {"title": "Cancelled Culture"},
+        {"title": "Cancelled Culture: A Debate"},
+        {"title": "Signed, Sealed, Cancelled"},
+        {"title": "Hamlet (not cancelled)"},
+        {"title": "Debate: Cancelled?"},
+        {"lineup": "Support act: cancelled"},
+        {"description": "If it rains - cancelled"},
+        {"description": "In bad weather, the event is cancelled."},
         {"support": "Cancelled Plans"},
         {"support": "To be confirmed"},
         {"description": "Last year's edition was cancelled."},
