@@ -185,7 +185,7 @@ def _starts(
     for row, (cell, day) in enumerate(zip(cells, days, strict=True)):
         starts.append(day and _known_start(day, cell.today))
         if day and day.year is None and day.month:
-            entries[row] = years.entry_of(day, cell.today, cell.context, language)
+            entries[row] = years.entry_of(day, cell.today, cell.context, language, settled.get("years"))
         elif day and not day.month and day.from_today is None:
             bare_weekdays[row] = day
     if entries:

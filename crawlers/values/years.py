@@ -50,9 +50,12 @@ class Placed(NamedTuple):
     settled: dict[str, str]
 
 
-def entry_of(day: Day, today: date, context: Context, language: str | None) -> Entry:
+def entry_of(day: Day, today: date, context: Context, language: str | None, answer: str | None) -> Entry:
     """For a date without a year."""
     period = period_of(context.headings, language)
+    if answer == HEADING and period and context.earlier and not period.first <= context.earlier <= period.last:
+        # It was published under an earlier heading, and the person has chosen this one.
+        context = context._replace(earlier=None)
     seen = min(context.published or today, today)
     return Entry(day, seen, _known_date(day, period, context), period)
 

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 import time_machine
+from django.contrib.auth.models import User
 
 from crawlers.exports import FORMATS
 from tests.support.crawlers import add_crawler, fresh, records, run
@@ -148,3 +149,27 @@ def test_a_zone_after_the_mark_is_kept_on_a_record_s_own_page(server):
     types = {"date": "date", "time": "time"}
     crawler = add_crawler(show(server, rows), examples=[example], types=types, detail=[{"marks": {"time": "8 pm"}}])
     assert published(crawler, "time") == {"Fair": "20:00-04:00", "Quiz": "20:00-05:00"}
+
+
+def test_a_new_year_in_an_unclear_heading_is_asked_about_once_and_then_followed(server, editor, clock):
+    rows = agenda(START, "ordered", reach=60)
+    crawler = add(show(server, rows, "Festival 2030"), rows[0])
+    clock.move_to(datetime(2030, 10, 20, tzinfo=UTC))
+    show(server, rows, "Festival 2031")
+    assert run(crawler).held == len(rows)
+    editor.force_login(User.objects.get())
+    choose(editor, "2031 (heading)")
+    assert published(crawler) == {act: f"2031-{DAYS[act]:%m-%d}" for _, act in rows}
+    clock.move_to(datetime(2031, 10, 20, tzinfo=UTC))
+    show(server, rows, "Festival 2032")
+    assert run(crawler).held == 0
+    assert published(crawler) == {act: f"2032-{DAYS[act]:%m-%d}" for _, act in rows}
+
+
+def test_other_words_around_the_year_of_a_heading_raise_no_doubt(server, clock):
+    rows = agenda(START, "ordered", reach=60)
+    crawler = add(show(server, rows, "Festival 2030"), rows[0])
+    clock.move_to(datetime(2030, 10, 20, tzinfo=UTC))
+    show(server, rows, "Thank you for Festival 2030")
+    run(crawler)
+    assert_all_right(crawler, len(rows))

@@ -103,7 +103,8 @@ def compare(
     for number, row in enumerate(rows):
         before = record_of(row)
         is_back = before is not None and before.withdrawn_while_gone and row.listed
-        if number in held and number in trusted and not is_back:
+        has_new_heading = row.pk in changes.under_new_heading
+        if number in held and number in trusted and not (is_back or has_new_heading):
             continue
         if row.cause == MOVED and (number in read or number in held):
             continue
@@ -113,7 +114,7 @@ def compare(
         if row.cause != CANCELLED or row.listed or not (number in read or number in held):
             changes.hold(row, cause, reason)
         if number in read:
-            unmoved = () if row.pk in changes.under_new_heading else steady
+            unmoved = () if has_new_heading else steady
             after = _record(row, read[number], before, extractor.all_types, unmoved)
             if before and extractor.detail and (cause == DETAIL or row.detail is None):
                 # What its page gave earlier is not blanked.

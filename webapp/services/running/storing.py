@@ -7,6 +7,7 @@ from crawlers import Document, Extractor, Result, Row
 from crawlers.gathering import Gatherer, Sheet
 from crawlers.identity import content_key, digest
 from crawlers.lessons import row_from_data, row_to_data
+from crawlers.values.headings import period_of
 from webapp.models import Capture, Crawler, SourceRow, statements
 from webapp.models.records import UNTRUSTED
 from webapp.services.keeping import captures
@@ -111,15 +112,16 @@ def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: S
 def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
     stored = pair.stored or statements.new(SourceRow, crawler_id=crawler.pk, first_seen=planned.document.fetched_at)
     row = pair.row
-    if stored.pk and row.headings and row.headings != stored.row.headings:
+    has_new_heading = _has_new_heading(row, stored, planned.document.language)
+    if has_new_heading:
         planned.changes.under_new_heading.add(stored.pk)
     if pair.is_rewritten:
         assert pair.origin
         if not stored.pk or stored.row.parts != row.parts:
             stored.fetched_at = planned.document.fetched_at
         planned.fresh.append((stored, pair.origin))
-    elif stored.capture_id is None and pair.origin:
-        # It has come back after its capture expired.
+    elif (stored.capture_id is None or has_new_heading) and pair.origin:
+        # Its capture has expired, or would give it the old heading when it is cut out again.
         planned.fresh.append((stored, pair.origin))
     else:
         # Its place is the one in its own capture, wherever it has moved since.
@@ -132,6 +134,13 @@ def _stored(crawler: Crawler, planned: Plan, pair: Pair) -> SourceRow:
     stored.listed, stored.last_seen = True, None
     planned.changes.touch(stored)
     return stored
+
+
+def _has_new_heading(row: Row, stored: SourceRow, language: str | None) -> bool:
+    """Other words for the same period do not count."""
+    if not (stored.pk and row.headings):
+        return False
+    return period_of(row.headings, language) != period_of(stored.row.headings, language)
 
 
 def fill(stored: SourceRow, row: Row) -> None:
