@@ -11,7 +11,7 @@ from crawlers.documents import Document, Row
 from crawlers.documents.offsets import with_offset
 from crawlers.errors import FieldmarkError
 from crawlers.field_context import DATE_TYPES, FieldText, context_of, day_of
-from crawlers.pages.described import is_dismissed, joined_rows
+from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
 from crawlers.pages.layout import Layout, as_rows
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.cutting import Cut, Cutter
@@ -100,6 +100,8 @@ class Extractor:
     own_fields: tuple[str, ...] = ()
     # Whether rows are records whatever the marks find in them, as a calendar's are.
     has_finished_rows: bool = False
+    # Whether a page's rows, though the marks alone find them, take a status and offsets from its schema.org records.
+    takes_status_and_offsets: bool = False
 
     @property
     def marked_types(self) -> dict[str, str]:
@@ -117,8 +119,11 @@ class Extractor:
             return replace(document, page=None)
         if self.has_finished_rows:
             rows = joined_rows(document, self.layout, has_title="title" in self.marked_types)
-            return replace(document, rows=rows, page=None, fields={})
-        return replace(document, rows=as_rows(document.page, self.layout.find(document.page)), page=None, fields={})
+        elif self.takes_status_and_offsets:
+            rows = rows_with_status_and_offsets(document, self.layout)
+        else:
+            rows = as_rows(document.page, self.layout.find(document.page))
+        return replace(document, rows=rows, page=None, fields={})
 
     def resumed(self, timezone: str, settled: dict[str, dict[str, str]]) -> Self:
         """With what later runs have settled."""
@@ -286,6 +291,7 @@ class Extractor:
             for name in ("types", "language", "timezone", "settled", "layout", "next_link")
         }
         plain |= {"own_fields": list(self.own_fields), "has_finished_rows": self.has_finished_rows}
+        plain["takes_status_and_offsets"] = self.takes_status_and_offsets
         return {**plain, **self.patterns.to_data(), "detail": self.detail and self.detail._to_data()}
 
     @classmethod
@@ -298,6 +304,7 @@ class Extractor:
             detail=data["detail"] and cls._from_data(data["detail"]),
             own_fields=tuple(data.get("own_fields", ())),
             has_finished_rows=data.get("has_finished_rows", False),
+            takes_status_and_offsets=data.get("takes_status_and_offsets", False),
             **plain,
         )
 

@@ -32,11 +32,29 @@ def offsets_of(start: date | None, end: date | None) -> dict[str, str]:
 
 def with_offset(value: str, row: Row, parts: Sequence[str]) -> str:
     """The normal form of a time or a datetime that was read from these parts, with the offset that they have."""
-    offsets = [row.offsets[part] for part in parts if part in row.offsets]
+    offsets = [row.offsets[part] for part in parts if part in row.offsets] or _offsets_of_same_times(value, row)
     if not offsets:
         return value
     ends = zip(without_offset(value).split("/"), (offsets[0], offsets[-1]), strict=False)
     return "/".join(end + offset if ":" in end else end for end, offset in ends)
+
+
+def _offsets_of_same_times(value: str, row: Row) -> list[str]:
+    """For a time that was marked elsewhere in the row. Any other time than the source's own may be in another zone."""
+    if value != without_offset(value):
+        return []
+    start, *end = value.split("/")
+    offset = _offset_at(start, row, "") or _offset_at(start, row, "end ")
+    if offset is None:
+        return []
+    return [offset, _offset_at(end[0], row, "end ") or offset] if end else [offset]
+
+
+def _offset_at(moment: str, row: Row, prefix: str) -> str | None:
+    day, _, clock = moment.rpartition("T")
+    is_same_clock = clock[:5] == row.parts.get(f"{prefix}time", "")[:5]
+    is_same_day = day in ("", row.parts.get(f"{prefix}date", row.parts.get("date")))
+    return row.offsets.get(f"{prefix}time") if is_same_clock and is_same_day else None
 
 
 def without_offset(value: str) -> str:

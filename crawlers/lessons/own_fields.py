@@ -9,6 +9,7 @@ from crawlers.documents import Document
 from crawlers.exports.roles import TITLES
 from crawlers.extractor import Extractor
 from crawlers.lessons.lesson import AUTOMATIC, Lesson
+from crawlers.pages.described import STATUS
 
 
 def available_own_fields(lesson: Lesson) -> dict[str, str]:
@@ -22,10 +23,18 @@ def available_own_fields(lesson: Lesson) -> dict[str, str]:
 
 
 def kept_own_fields(lesson: Lesson) -> dict[str, str]:
-    if not _keeps_own_fields(lesson):
-        return {}
     available = available_own_fields(lesson)
+    if _keeps_only_status(lesson):
+        available = {name: type for name, type in available.items() if name == STATUS}
+    elif not _keeps_own_fields(lesson):
+        return {}
     return {name: type for name, type in available.items() if name not in lesson.removed_fields}
+
+
+def _keeps_only_status(lesson: Lesson) -> bool:
+    """Marks that describe a page's records from the start must not hide that its data calls one cancelled."""
+    is_described_page = lesson.list_copy is not None and bool(lesson.sample.fields)
+    return is_described_page and lesson.keeps_own_fields is None and not _keeps_own_fields(lesson)
 
 
 def _keeps_own_fields(lesson: Lesson) -> bool:
@@ -46,6 +55,9 @@ def _keeps_own_fields(lesson: Lesson) -> bool:
 def with_own_fields(extractor: Extractor, lesson: Lesson) -> Extractor:
     """`extractor` was learned from the lesson's marks alone."""
     own = kept_own_fields(lesson)
+    if _keeps_only_status(lesson):
+        added = {name: type for name, type in own.items() if name not in extractor.types}
+        return replace(extractor, types=extractor.types | added, own_fields=tuple(own), takes_status_and_offsets=True)
     if not own:
         return extractor
     for name in own:
@@ -63,6 +75,8 @@ def without_own_field(lesson: Lesson, name: str) -> Lesson:
 
 def with_own_field(lesson: Lesson, name: str) -> Lesson:
     """Brings back that one, and leaves the others as they are."""
+    if name == STATUS and _keeps_only_status(lesson):
+        return replace(lesson, removed_fields=tuple(other for other in lesson.removed_fields if other != name))
     kept = {*kept_own_fields(lesson), name}
     removed = tuple(other for other in available_own_fields(lesson) if other not in kept)
     return replace(lesson, keeps_own_fields=True, removed_fields=removed)
@@ -70,13 +84,19 @@ def with_own_field(lesson: Lesson, name: str) -> Lesson:
 
 def with_own_fields_as_in(lesson: Lesson, old: Lesson) -> Lesson:
     """For the lesson of a redesigned source, whose records must keep the fields that they had."""
+    if _keeps_only_status(old):
+        undecided = replace(lesson, keeps_own_fields=None, removed_fields=old.removed_fields)
+        return undecided if _keeps_only_status(undecided) else replace(undecided, keeps_own_fields=False)
     keeps = bool(kept_own_fields(old)) if lesson.has_list_marks or old.sample.fields else old.keeps_own_fields
     return replace(lesson, keeps_own_fields=keeps, removed_fields=old.removed_fields)
 
 
 def with_new_own_fields(lesson: Lesson, document: Document) -> Lesson | None:
     """With the fields that the document's records are the first to have. None if that changes no record."""
-    if lesson.has_list_marks and not (lesson.sample.fields and _keeps_own_fields(lesson)):
+    if _keeps_only_status(lesson):
+        if STATUS in lesson.sample.fields or STATUS not in document.fields:
+            return None
+    elif lesson.has_list_marks and not (lesson.sample.fields and _keeps_own_fields(lesson)):
         return None
     if document.fields.keys() <= lesson.sample.fields.keys():
         return None

@@ -18,6 +18,9 @@ LIST_IS_GONE = "The page still describes this record, but no longer has the list
 # How far before a row, in characters, its title is looked for.
 REACH = 600
 MOST_DATED_TWINS = 400
+STATUS = "status"
+_USUAL_STATUS = "scheduled"
+_TIMING_PARTS = ("date", "time", "end date", "end time")
 
 
 def described_parts(row: Row) -> dict[str, str]:
@@ -74,6 +77,29 @@ def joined_rows(document: Document, layout: Layout, has_title: bool) -> list[Row
         # In the page's order, since the list is then the page's own.
         rows.sort(key=lambda row: row.place or (len(page.text), 0))
     return rows
+
+
+def rows_with_status_and_offsets(document: Document, layout: Layout) -> list[Row]:
+    """The rows that the marks find, with what the page's data adds and its text seldom shows."""
+    page = document.page
+    assert page
+    found = layout.find(page)
+    rows = as_rows(page, found)
+    if any(row.offsets or _unusual_status(row) for row in document.rows):
+        for described, shown in _pair(document, found).items():
+            rows[shown] = _with_status_and_offsets(rows[shown], document.rows[described])
+    return rows
+
+
+def _with_status_and_offsets(row: Row, described: Row) -> Row:
+    # An offset holds only for the time that it came with.
+    timing = {part: text for part, text in described.parts.items() if part in _TIMING_PARTS and described.offsets}
+    return replace(row, parts=row.parts | timing | _unusual_status(described), offsets=described.offsets)
+
+
+def _unusual_status(described: Row) -> dict[str, str]:
+    status = described.parts.get(STATUS, _USUAL_STATUS)
+    return {} if status == _USUAL_STATUS else {STATUS: status}
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,7 +185,7 @@ def _pair_twins(
 ) -> dict[int, int]:
     """Records with one title are told apart by their day and time, and failing that by their order."""
     assert document.page
-    if len(candidates) == 1:
+    if len(candidates) == len(claimants) == 1:
         return {candidates[0]: claimants[0][0]}
     pairs: dict[int, int] = {}
     for number, stretch in claimants if len(candidates) <= MOST_DATED_TWINS else ():
@@ -169,8 +195,8 @@ def _pair_twins(
     paired = set(pairs.values())
     records_left = [candidate for candidate in candidates if candidate not in pairs]
     rows_left = [number for number, _ in claimants if number not in paired]
-    if len(records_left) == len(rows_left):
-        pairs.update(zip(records_left, rows_left, strict=True))
+    if len(records_left) == len(rows_left) or len(candidates) == 1:
+        pairs.update(zip(records_left, rows_left, strict=False))
     return pairs
 
 
