@@ -1,10 +1,21 @@
 """Bytes to text for feeds and calendars. HTML's rules do not suit them: a feed may quote a `<meta charset>`."""
 
+import codecs
 import re
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom, to_unicode
 
 _XML_DECLARATION = re.compile(r"<\?xml\s[^<>]*+>")
+
+_AS_WINDOWS_1252 = "fieldmark.windows-1252"
+
+
+def _stray_bytes(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(_AS_WINDOWS_1252, _stray_bytes)
 
 
 def decode_markup(data: bytes, content_type: str | None) -> str:
@@ -21,8 +32,10 @@ def decode_feed(data: bytes, content_type: str | None, prolog: str = "") -> str:
     marked, mark = read_bom(data)
     own = marked or _declared_encoding(prolog)
     served = http_content_type_encoding(content_type)
-    if own or served in (None, "utf-8"):
+    if own or served == "utf-8":
         return to_unicode(data.removeprefix(mark or b""), own or "utf-8")
+    if served in (None, "cp1252"):
+        return data.decode("utf-8", _AS_WINDOWS_1252)
     from bs4.dammit import UnicodeDammit  # Slow to load, and seldom needed.
 
     return UnicodeDammit(data, known_definite_encodings=["utf-8", served]).unicode_markup or ""

@@ -1,5 +1,6 @@
 """Decides from one run's findings and the crawler's history whether its source has broken."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -13,6 +14,13 @@ LEAST_ROWS_TO_BE_MISSED = 3
 NOTICE_LENGTH = 300
 # So few records may all leave at once without anything being wrong.
 SHORT_LIST = 3
+LONGEST_NOTICE_LINE = 120
+
+_NONE = re.compile(
+    r"\b(?:no|none|nothing|keine?n?|geen|aucune?|pas d[e'’]|ning[uú]na?|nessun[ao]?|nenhuma?|inga|ingen|brak|žádné|нет)"
+    r"\b(?! (?:connection|database|response|access|javascript))",
+    re.IGNORECASE,
+)
 
 
 class Vitals(NamedTuple):
@@ -42,6 +50,8 @@ class Findings:
     displaced_to_come: int
     # See `traits`.
     changed_trait: str
+    # The page has a line such as "No vacancies", and none of its records was still to come.
+    says_it_is_empty: bool = False
 
 
 def diagnose(found: Findings, history: Sequence[Vitals]) -> str:
@@ -49,6 +59,11 @@ def diagnose(found: Findings, history: Sequence[Vitals]) -> str:
     if not history:
         return ""
     return _lost_records(found) or _lost_rows(found, history) or _unread(found, history) or found.changed_trait
+
+
+def has_notice_of_none(text: str) -> bool:
+    """Whether a page has a short line that says there are none."""
+    return any(_NONE.search(line) for line in text.splitlines() if len(line) <= LONGEST_NOTICE_LINE)
 
 
 def has_only_moved(found: Findings) -> bool:
@@ -77,9 +92,10 @@ def _lost_rows(found: Findings, history: Sequence[Vitals]) -> str:
         is_empty = is_bare and (has_run_out or _has_lost_its_last(found, history))
         return "" if is_empty else "No rows were found on the page."
     if not rows:
-        is_missed = fewest >= LEAST_ROWS_TO_BE_MISSED and not (has_run_out and found.known)
+        was_short = 0 < found.known <= SHORT_LIST or (found.known > 0 and has_run_out)
+        is_missed = fewest >= LEAST_ROWS_TO_BE_MISSED and not was_short
         return f"The source has no rows, where it has always had at least {fewest}." if is_missed else ""
-    if rows + found.expired < COLLAPSE * fewest:
+    if rows + found.expired < COLLAPSE * fewest and not (rows == 1 and found.says_it_is_empty):
         return f"The source has only {rows} of its usual {fewest} or more rows."
     return ""
 
@@ -88,7 +104,9 @@ def _has_lost_its_last(found: Findings, history: Sequence[Vitals]) -> bool:
     """A short list, as of vacancies, empties now and then. The rest of its page stays, unlike on an error page."""
     is_same_page = found.vitals.surroundings >= 0.8 * history[-1].surroundings
     is_elsewhere = found.displaced or found.displaced_to_come
-    return found.known - found.expired <= SHORT_LIST and is_same_page and not is_elsewhere
+    has_new_words = found.vitals.rows > 0 or found.vitals.surroundings > history[-1].surroundings
+    is_expected = found.known - found.expired <= SHORT_LIST or (found.says_it_is_empty and has_new_words)
+    return is_expected and is_same_page and not is_elsewhere
 
 
 def _unread(found: Findings, history: Sequence[Vitals]) -> str:

@@ -31,14 +31,16 @@ class Stated:
         return any(found.type == "date" for text in texts for found in find_values(text, language))
 
 
-def recognise(leaving: Mapping[int, Stated], arriving: Mapping[int, Stated], language: str | None) -> dict[int, int]:
+def recognise(
+    leaving: Mapping[int, Stated], arriving: Mapping[int, Stated], language: str | None, is_redesign: bool = False
+) -> dict[int, int]:
     """For arriving rows, the leaving row that each is.
 
     One row that mentions what another said proves little. So unless most of them pair up at once, as in a redesign,
     only records do that are read exactly alike, and are dated or have the same words.
     """
     pairs = stating(leaving, arriving, language)
-    if len(pairs) >= max(2, min(len(leaving), len(arriving)) / 2):
+    if is_redesign or len(pairs) >= max(2, min(len(leaving), len(arriving)) / 2):
         return pairs
     return {new: old for new, old in pairs.items() if _is_surely_same(leaving[old], arriving[new], language)}
 

@@ -10,12 +10,17 @@ from typing import NamedTuple
 from crawlers.documents import Row
 from crawlers.exports.roles import PLACES, TITLES
 from crawlers.identity.keys import COMPARED_LENGTH, digest, words
-from crawlers.values import find_values, parse_column
+from crawlers.values import find_values, fits, parse_column
 
 # Parts that say when a row was written, and not what it is about.
 STAMPS = ("published", "updated")
+LONGEST_DATE = 40
 
 _DIGIT = re.compile(r"\d")
+_LETTERS_OR_DIGITS = re.compile(r"\d+|[^\W\d_]+")
+_WORD_AND_NUMBER = re.compile(r"(?:(\w)\w*\.? |#)(\d+)")
+# As a calendar's reader writes it: the UID, and the occurrence's original start.
+_OCCURRENCE = re.compile(r"(.+)/\d{4}-\d\d-\d\dT[\d:]{8}")
 
 
 class When(NamedTuple):
@@ -24,6 +29,8 @@ class When(NamedTuple):
     text: str = ""
     first: date | None = None
     last: date | None = None
+    # It is only mentioned in the row's text, below the title.
+    is_mention: bool = False
 
 
 @dataclass(eq=False)
@@ -76,20 +83,20 @@ class Item:
     def when(self) -> When:
         """From its date field, or else from the first date that its text mentions."""
         if name := self._date_field:
-            return _when(self.text[name], self.values.get(name) or self._parse(self.text[name], self.types[name]))
-        for _, text in self._parts_in_order:
+            return _when(self.text[name], self.values.get(name) or self._parse(self.text[name], "datetime"))
+        for number, (_, text) in enumerate(self._parts_in_order):
             for found in find_values(text[:COMPARED_LENGTH], self.language):
                 if found.type == "date":
                     written = text[found.start : found.end]
-                    return _when(written, self._parse(written, "date"))
+                    return _when(written, self._parse(written, "date"))._replace(is_mention=number > 0)
         return When()
 
     @cached_property
     def time(self) -> str:
         """The time of day at which it starts, as "20:30". Blank if it has none."""
         for name, type in self.types.items():
-            if type == "time" and name in self.text:
-                return (self.values.get(name) or self._parse(self.text[name], type))[:5]
+            if (type == "time" or name == "time") and name in self.text:
+                return (self.values.get(name) or self._parse(self.text[name], "time"))[:5]
         if self._date_field:
             return self.values.get(self._date_field, "").partition("/")[0].partition("T")[2][:5]
         for _, text in self._parts_in_order:
@@ -97,6 +104,23 @@ class Item:
                 if found.type == "time":
                     return self._parse(text[found.start : found.end], "time")[:5]
         return ""
+
+    def day_as_of(self, today: date) -> date | None:
+        """What a date such as "tomorrow" means if it is said today. None for any other kind of date."""
+        if not self._date_field or _DIGIT.search(written := self.text[self._date_field]):
+            return None
+        return _when(written, parse_column([written], "date", self.language, today)[0] or "").first
+
+    @property
+    def labels(self) -> set[str]:
+        """The numbers in its title that name something, as in "Train 815" and "#12"."""
+        return {number for initial, number in _WORD_AND_NUMBER.findall(self._title) if not initial.islower()}
+
+    @property
+    def series(self) -> str | None:
+        """The UID of the calendar's series of which it is an occurrence."""
+        found = _OCCURRENCE.fullmatch(self.row.guid or "")
+        return found[1] if found else None
 
     @property
     def stamped_on(self) -> date | None:
@@ -110,6 +134,11 @@ class Item:
         for name, type in self.types.items():
             if type in ("date", "datetime") and name in self.text and not self._is_stamp(name):
                 return name
+        # A definition need not give types.
+        for name, text in self.text.items():
+            is_short = len(text) <= LONGEST_DATE and self.types.get(name) == "text"
+            if is_short and (name == "date" or (_DIGIT.search(text) and fits(text, "date", self.language))):
+                return None if self._is_stamp(name) else name
         return None
 
     def _is_stamp(self, name: str) -> bool:
@@ -125,7 +154,7 @@ class Item:
             if name in texts:
                 return texts[name]
         for name, text in texts.items():
-            if name not in PLACES and not text.isdecimal():
+            if name not in (*PLACES, self._date_field, "time") and not text.isdecimal():
                 return text
         return self.row.parts.get("title") or next(iter(self.row.parts.values()), "")
 
@@ -164,7 +193,7 @@ def are_related(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def _when(text: str, value: str) -> When:
-    spelling = " ".join(sorted(words(text)))
+    spelling = " ".join(word.lstrip("0") for word in _LETTERS_OR_DIGITS.findall(text.casefold()))
     if not value:
         return When(spelling)
     first, _, last = value.partition("/")

@@ -18,6 +18,7 @@ _PERIOD = re.compile(r"(?:19|20)\d\d(?:-?\d\d){0,2}")
 _RANDOM_VALUE = re.compile(r".*\d.*|.{12,}")
 _RANDOM_FOLDER = re.compile(r"(?=.*\d)[\w=-]{10,}")
 _DATE = re.compile(r"(?<!\d)(?:((?:19|20)\d\d)[-/_.]?(\d\d?)[-/_.]?(\d\d?)|(\d\d?)[-/_.](\d\d?)[-/_.](\d{4}))(?!\d)")
+_POSITION = re.compile(r"[?&/#](?:row|pos|position|index|idx|offset)[=/-]?\d", re.IGNORECASE)
 _NUMBER = re.compile(r"(\d{1,9})")
 
 
@@ -69,6 +70,15 @@ def without_day(link: str, day: date) -> str:
         return "" if numbers == sorted([day.year, day.month, day.day]) else found[0]
 
     return _DATE.sub(unless_that_day, link)
+
+
+def numbers_in(link: str | None) -> tuple[str, ...] | None:
+    """They stay when the words of an address follow a new title."""
+    return tuple(_NUMBER.findall((link or "").partition("//")[2].partition("/")[2])) or None
+
+
+def names_a_position(link: str | None) -> bool:
+    return bool(_POSITION.search(link or ""))
 
 
 def is_front_page(link: str) -> bool:

@@ -12,6 +12,8 @@ NEXT_YEAR = timedelta(days=300)
 # A source may be a day ahead of the crawler's clock, or turn to next week's show on the eve.
 EVE = timedelta(days=1)
 LEAST_SHARED_BODY = 0.5
+LEAST_BODY_WORDS = 5
+SAME_STORY_SHARE = 0.6
 
 
 class Verdict(Enum):
@@ -26,6 +28,8 @@ class Fetch:
     moment: datetime
     # The source dates every row anew at each fetch, so those dates say nothing.
     is_restamped: bool = False
+    # A calendar's UID binds, where a feed's guid is often given to the next item too.
+    is_calendar: bool = False
 
     @property
     def today(self) -> date:
@@ -48,19 +52,21 @@ def is_same_date(new: Item, old: KnownItem, fetch: Fetch) -> bool:
 
 def judge(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
     """For two items of one name and one address. `repeats` says that there have been others like them before."""
+    if _repeats_its_stamp(new) and _repeats_its_stamp(old):
+        return _judge_stamps(new, old, fetch, repeats)
     if new.when.text and old.when.text:
         if is_same_date(new, old, fetch):
             return Verdict.SAME
         return _judge_dates(new, old, fetch, repeats)
     if new.when.text or old.when.text:
         # As when its date gives way to "postponed", or is announced at last.
-        return Verdict.ANOTHER if _has_passed(old, fetch) and not old.is_listed else Verdict.SAME
+        return Verdict.ANOTHER if has_passed(old, fetch) and not old.is_listed else Verdict.SAME
     return _judge_stamps(new, old, fetch, repeats)
 
 
 def is_next_occurrence(new: Item, old: KnownItem, fetch: Fetch) -> bool:
     """The one case in which a source's own guid is not believed: the old record tells of something that took place."""
-    if not (new.when.text and _has_passed(old, fetch)) or is_same_date(new, old, fetch) or old.is_called_off:
+    if not (new.when.text and has_passed(old, fetch)) or is_same_date(new, old, fetch) or old.is_called_off:
         return False
     step = _step(new, old)
     if step is None:
@@ -81,14 +87,14 @@ def _judge_dates(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verd
         return Verdict.ANOTHER
     step = _step(new, old)
     if not (old.when.first and old.when.last and step):
-        return Verdict.ANOTHER if _has_passed(old, fetch) else Verdict.SAME
+        return Verdict.ANOTHER if has_passed(old, fetch) else Verdict.SAME
     if step < timedelta():
-        return Verdict.SAME if old.is_listed or not _has_passed(old, fetch) else Verdict.ANOTHER
+        return Verdict.SAME if old.is_listed or not has_passed(old, fetch) else Verdict.ANOTHER
     if old.when.last > fetch.today + EVE:
         return Verdict.UNSURE if repeats and _is_weekly(step) else Verdict.SAME
     if repeats:
         return Verdict.ANOTHER
-    if not _has_passed(old, fetch):
+    if not has_passed(old, fetch):
         is_doubtful = _is_weekly(step) or old.when.last == fetch.today
         return Verdict.UNSURE if is_doubtful else Verdict.SAME
     if step >= NEXT_YEAR or (_is_weekly(step) and not old.is_called_off):
@@ -118,7 +124,12 @@ def _judge_stamps(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Ver
     return Verdict.UNSURE if new.name == old.name else Verdict.ANOTHER
 
 
-def _has_passed(old: KnownItem, fetch: Fetch) -> bool:
+def _repeats_its_stamp(item: Item) -> bool:
+    """As a story does that begins "Updated 8 January"."""
+    return item.when.is_mention and item.when.first is not None and item.when.first == item.stamped_on
+
+
+def has_passed(old: KnownItem, fetch: Fetch) -> bool:
     if old.when.last == fetch.today:
         return "" < old.time < f"{fetch.moment:%H:%M}"
     return old.when.last is not None and old.when.last < fetch.today
@@ -136,7 +147,17 @@ def _is_one_story(new: Item, old: Item) -> bool:
     return len(without_numbers(new.name & old.name)) >= HEADLINE_WORDS
 
 
+def has_same_long_body(new: Item, old: Item) -> bool:
+    """Whether they say so much of the same, besides their titles, that they are one story."""
+    one, other = _body(new), _body(old)
+    return len(one & other) >= max(LEAST_BODY_WORDS, SAME_STORY_SHARE * max(len(one), len(other)))
+
+
 def _has_same_body(new: Item, old: Item) -> bool:
-    """Whether what they say besides their titles and dates is much the same."""
-    one, other = (item.words - item.name - set(item.when.text.split()) for item in (new, old))
+    one, other = _body(new), _body(old)
     return len(one & other) >= LEAST_SHARED_BODY * min(len(one), len(other))
+
+
+def _body(item: Item) -> frozenset[str]:
+    """The words besides its title and its date."""
+    return item.words - item.name - set(item.when.text.split())

@@ -3,10 +3,10 @@
 A wrong pair overwrites a record, and a missed one publishes it twice. So where neither is certain, a person is asked.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
@@ -15,12 +15,21 @@ from crawlers.documents import Row
 from crawlers.identity import links
 from crawlers.identity.items import Item, KnownItem, are_related, without_numbers
 from crawlers.identity.likeness import closest_pairs
-from crawlers.identity.occurrences import Fetch, Verdict, is_next_occurrence, is_same_date, judge
+from crawlers.identity.occurrences import (
+    Fetch,
+    Verdict,
+    has_passed,
+    has_same_long_body,
+    is_next_occurrence,
+    is_same_date,
+    judge,
+)
 
 # With fewer words beside it, a number is what names an item, as in "Lot 12".
 WORDS_BESIDE_A_COUNTER = 3
 # The share of their letters that a word and its misspelling have in common.
 TYPO_LIKENESS = 0.8
+WEEK = timedelta(weeks=1)
 
 Grouped = TypeVar("Grouped", bound=Item)
 # Items with equal keys are candidates. None is equal to nothing.
@@ -50,11 +59,16 @@ def pair_rows(rows: Sequence[Row], earlier: Sequence[Row], moment: datetime, lan
 
 
 def pair_items(
-    fresh: Sequence[Item], known: Sequence[KnownItem], moment: datetime, link_tokens: Collection[str] = ()
+    fresh: Sequence[Item],
+    known: Sequence[KnownItem],
+    moment: datetime,
+    link_tokens: Collection[str] = (),
+    is_calendar: bool = False,
 ) -> Pairing:
     """`fresh` is in the source's order, and `known` oldest first. `moment` is the fetch's, in the crawler's zone."""
-    pairer = _Pairer(fresh, known, Fetch(moment), frozenset(link_tokens))
+    pairer = _Pairer(fresh, known, Fetch(moment, is_calendar=is_calendar), frozenset(link_tokens))
     pairer.pair_unchanged()
+    pairer.follow_relative_days()
     if pairer.arriving and pairer.unpaired:
         pairer.learn_habits()
         pairer.pair_changed()
@@ -87,6 +101,22 @@ class _Pairer:
         for new in self.fresh:
             if equals := waiting.get(_everything(new)):
                 self._pair(new, equals.pop())
+
+    def follow_relative_days(self) -> None:
+        """A daily show's unchanged "Tomorrow" is another day by now, if the row that had that day's date has left."""
+        today = self.fetch.today
+        by_name = _group(self.same if self.leaving else (), lambda new: new.name)
+        waiting = [old for old in self.leaving if old.name in by_name]
+        while waiting:
+            old = waiting.pop()
+            for new in by_name[old.name] if old.when.first else ():
+                former = self.same[new]
+                if former.when.first != old.when.first == new.day_as_of(today) and new.time == old.time:
+                    self.same[new] = old
+                    del self.unpaired[old]
+                    self.unpaired[former] = None
+                    waiting.append(former)
+                    break
 
     def learn_habits(self) -> None:
         """Sees what has become of the links, guids and stamps of items that are plainly the same."""
@@ -122,13 +152,16 @@ class _Pairer:
         self._pair_by(lambda item: item.content, self._agree_by_stamp, with_gone=False)
         self._pair_counters()
         self._pair_edited()
+        self._pair_relinked()
 
     def pair_moved(self) -> None:
         """Items of one name on two dates."""
         self._pair_rescheduled()
-        for new, old in self._unique_pairs(self._undated_link(), list(self.unpaired)):
-            if _are_namesakes(new, old):
-                self._follow(new, old, judge(new, old, self.fetch, self._repeats(old)))
+        self._pair_shifted_series()
+        for link_of in (self.links.get, self._undated_link()):
+            for new, old in self._unique_pairs(link_of, list(self.unpaired)):
+                if _are_namesakes(new, old) and not new.series:
+                    self._follow(new, old, judge(new, old, self.fetch, self._repeats(old)))
         for new, old in self._unique_pairs(self._by_name(self._address), self.leaving, among_all=False):
             has_other_guid = self.guids.get(new) != self.guids.get(old)
             if new.when.text and old.when.text and not has_other_guid:
@@ -204,6 +237,8 @@ class _Pairer:
         return len(changed) >= max(2, len(staying) / 2)
 
     def _agree_by_guid(self, new: Item, old: KnownItem) -> bool:
+        if self.fetch.is_calendar and not self.may_count_rows:
+            return not has_passed(old, self.fetch) or are_related(new.name, old.name)
         if is_next_occurrence(new, old, self.fetch):
             return False
         if _are_namesakes(new, old) or (not self.may_count_rows and are_related(new.name, old.name)):
@@ -220,9 +255,13 @@ class _Pairer:
 
     def _is_retitled(self, new: Item, old: KnownItem) -> bool:
         """For items with one identifier and two names, of which the other may have taken over a row number."""
+        if self.may_count_rows and links.names_a_position(new.row.link):
+            return False
         if new.when.text and old.when.text:
-            has_same_slot = new.time == old.time and old.is_listed
+            has_same_slot = new.time == old.time and old.is_listed and _differ_in_title_only(new, old)
             return is_same_date(new, old, self.fetch) and (has_same_slot or not self.may_count_rows)
+        if has_same_long_body(new, old) and not self._repeats(old):
+            return True
         if new.row.published and old.row.published and not self.fetch.is_restamped:
             return new.stamped_on == old.stamped_on and (new.row.published == old.row.published or old.is_listed)
         return old.is_listed and not self.may_count_rows
@@ -237,6 +276,8 @@ class _Pairer:
 
     def _are_told_apart(self, new: Item, old: KnownItem) -> bool:
         """Whether the source gives them different links or guids."""
+        if new.series and new.series == old.series:
+            return False
         for identifiers in (self.guids, self.links):
             if identifiers.get(new) and identifiers.get(old):
                 return identifiers[new] != identifiers[old]
@@ -271,8 +312,8 @@ class _Pairer:
             if not self._are_told_apart(new, old) and self._agree_by_stamp(new, old) and new.time == old.time
         ]
         for new, old in pairs:
-            is_long = len(without_numbers(new.name)) >= WORDS_BESIDE_A_COUNTER
-            if new.name == old.name or (old.is_listed and (is_long or len(pairs) > 1)):
+            is_counter = len(without_numbers(new.name)) >= WORDS_BESIDE_A_COUNTER and new.labels == old.labels
+            if new.name == old.name or (old.is_listed and (is_counter or len(pairs) > 1)):
                 self._pair(new, old)
         self._pair_by(self._by_name(_undated, lambda item: item.details), self._could_be_edited, with_gone=False)
 
@@ -287,6 +328,28 @@ class _Pairer:
             everyone = [*self.fresh, *leaving]
             for new, old in list(closest_pairs(list(self.arriving), leaving, everyone, self._could_be_edited)):
                 self._pair(new, old)
+
+    def _pair_relinked(self) -> None:
+        """Items whose title has gained or lost words, and whose link has followed it."""
+        coming = [old for old in self.leaving if old.values and old.time and not has_passed(old, self.fetch)]
+        by_number = self._unique_pairs(lambda item: links.numbers_in(self.links.get(item)), self.leaving)
+        for new, old in [*by_number, *self._unique_pairs(_slot, coming, among_all=False)]:
+            is_extended = bool(new.name and old.name) and (new.name < old.name or old.name < new.name)
+            if not (is_extended and new in self.arriving and old in self.unpaired):
+                continue
+            if self.guids.get(new) == self.guids.get(old) and self._agree_by_stamp(new, old):
+                self._pair(new, old)
+
+    def _pair_shifted_series(self) -> None:
+        """The occurrences of a calendar's series that now falls on another day of the week."""
+        arriving = _group(self.arriving, lambda new: new.series)
+        for series, leaving in _group(self.leaving, lambda old: old.series).items():
+            news = deque(sorted(arriving.get(series, ()), key=_first_day))
+            for old in sorted(leaving, key=_first_day):
+                while news and _first_day(news[0]) <= _first_day(old) - WEEK:
+                    news.popleft()
+                if news and _first_day(news[0]) < _first_day(old) + WEEK and not has_passed(old, self.fetch):
+                    self._pair(news.popleft(), old)
 
     def _with_same_address(self, candidates: Sequence[KnownItem]) -> list[KnownItem]:
         """Most items that arrive are plainly others, and then no words need to be looked at."""
@@ -351,6 +414,14 @@ def _are_namesakes(one: Item, other: Item) -> bool:
     first, second = (" ".join(sorted(words)) for words in (one.name - other.name, other.name - one.name))
     is_in_letters = first.isalpha() and second.isalpha()
     return is_in_letters and SequenceMatcher(None, first, second).ratio() >= TYPO_LIKENESS
+
+
+def _differ_in_title_only(one: Item, other: Item) -> bool:
+    return len({name for name, _ in one.details ^ other.details}) <= 1
+
+
+def _first_day(item: Item) -> date:
+    return item.when.first or item.read_on
 
 
 def _everything(item: Item) -> Hashable:

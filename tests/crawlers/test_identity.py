@@ -79,6 +79,7 @@ def test_a_show_that_is_known_to_repeat(before, after, expected):
         ("/2027/01/16/quiz", "/2027/02/03/quiz", "same"),
         ("/quiz?day=16-1-2027", "/quiz?day=3-2-2027", "same"),
         ("/quiz?utm_medium=1", "/quiz?utm_medium=2", "same"),
+        ("/quiz/2027-01-16", "/quiz/2027-01-16", "same"),
         ("/e/41", "/e/97", "new"),
         (None, None, "ask"),
     ],
@@ -104,6 +105,8 @@ def test_a_row_that_names_its_previous_date_needs_no_link():
         ),
         (["Harbour podcast", "On boats."], ["Harbour podcast", "With a baker."], 10, "new"),
         (["Harbour podcast", "Every week."], ["Harbour podcast", "Every week."], 10, "ask"),
+        (["Bridge closed", "A lorry hit it at dawn."], ["Crossing shut", "A lorry hit it at dawn."], 4, "same"),
+        (["Bridge closed", "Updated 3 January 2027"], ["Bridge closed", "Updated 5 January 2027"], 5, "same"),
         (["Episode 12", "On boats."], ["Episode 13", "With a baker."], 4, "new"),
         (["Bridge closed", "Until Friday."], ["Mayor resigns", "After a vote."], 4, "new"),
     ],
@@ -141,6 +144,14 @@ def test_a_row_without_a_link_in_the_slot_of_another_is_an_edit_only_if_its_titl
     assert pair_items([new], known, NOW).same.get(new) is (None if expected is None else known[expected])
 
 
+def test_another_act_in_the_slot_of_a_row_number_is_another_item():
+    def listed(last):
+        titles = ["16 Jan 2027 20:00 Quiz", f"23 Jan 2027 20:00 {last}"]
+        return [row(title, link=f"{LINK}?row={n}") for n, title in enumerate(titles)]
+
+    assert paired(listed("Copper Wire"), listed("Static Bloom")) == [0, None]
+
+
 def test_a_row_equally_like_two_others_overwrites_neither():
     known = [row("16 Jan 2027 Quiz Night 19:00"), row("16 Jan 2027 Quiz Night 21:00")]
     assert paired([row("16 Jan 2027 Quiz Night 20:00")], known) == [None]
@@ -151,6 +162,7 @@ def test_a_row_equally_like_two_others_overwrites_neither():
     [
         (["Save the park: 12 signatures"], ["Save the park: 97 signatures"], [0]),
         (["Oak 12 left", "Ash 4 left"], ["Oak 11 left", "Ash 3 left"], [0, 1]),
+        (["Train 4711 to the coast is late"], ["Train 815 to the coast is late"], [None]),
         (["Lot 12"], ["Lot 57"], [None]),
         (["Hearing in case 12", "Hearing in case 13"], ["Hearing in case 13", "Hearing in case 14"], [1, None]),
     ],
@@ -206,3 +218,7 @@ def test_no_two_rows_get_the_same_record(arriving, listed, gone):
     taken = [*pairing.same.values(), *pairing.unsure.values()]
     assert len(taken) == len(set(taken))
     assert paired(listed, listed) == list(range(len(listed)))
+
+
+def test_a_day_and_a_month_the_other_way_round_are_another_date():
+    assert paired([row("Mi 07.08. Session", link=f"{LINK}/2")], [row("Mi 08.07. Session", link=f"{LINK}/1")]) == [None]

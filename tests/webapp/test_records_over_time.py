@@ -298,3 +298,51 @@ def test_an_answer_is_not_undone_over_a_later_run(vanished, editor):
     run(crawler)
     assert "can no longer be undone" in undo(editor, answered).text
     assert dates(crawler, "Copper Wire") == [("2030-01-23", "listed")]
+
+
+def calendar(server, *events):
+    body = "".join(f"BEGIN:VEVENT\n{event}\nEND:VEVENT\n" for event in events)
+    return server.serve("/agenda.ics", f"BEGIN:VCALENDAR\n{body}END:VCALENDAR\n", "text/calendar")
+
+
+@pytest.mark.parametrize("start", ["20300110T193000", "20300111T190000", "20300107T190000"])
+def test_a_series_that_changes_its_hour_or_weekday_keeps_its_records(server, clock, start):
+    series = "UID:choir\nSUMMARY:Choir\nRRULE:FREQ=WEEKLY;COUNT=4\nDTSTART:"
+    crawler = add_crawler(calendar(server, f"{series}20300110T190000"))
+    calendar(server, series + start)
+    done = run(crawler)
+    assert (done.new, done.changed, fresh(crawler).held_count) == (0, 4, 0)
+
+
+@pytest.mark.parametrize(
+    ("day", "event"),
+    [("2030-01-02", "SUMMARY:Lecture\nDTSTART:20300106"), ("2030-01-08", "SUMMARY:TBA\nDTSTART:20300119")],
+)
+def test_a_calendars_uid_is_believed(server, clock, day, event):
+    crawler = add_crawler(calendar(server, "UID:one\nSUMMARY:TBA\nDTSTART:20300105"))
+    go_to(clock, day)
+    calendar(server, f"UID:one\n{event}")
+    assert (run(crawler).changed, len(records(crawler))) == (1, 1)
+
+
+def test_today_and_tomorrow_move_on_for_a_daily_show(server, clock):
+    days = ["Today", "Tomorrow", "3 Jan 2030", "4 Jan 2030"]
+    feed = Feed(server, [LINES[0], *(f"{day} 20:00 - Metropolis - Cellar" for day in days)])
+    today = {"date": "Today", "time": "20:00", "title": "Metropolis", "location": "Cellar"}
+    crawler = add_crawler(feed, examples=[{"marks": MARKS}, {"marks": today}])
+    for day in ("2030-01-02", "2030-01-03"):
+        go_to(clock, day)
+        del feed.items[3]
+        assert run(crawler).new == 0
+    states = ["gone", "gone", "listed", "listed"]
+    assert dates(crawler, "Metropolis") == [(f"2030-01-0{n}", state) for n, state in enumerate(states, 1)]
+    assert fresh(crawler).held_count == 0
+
+
+@pytest.mark.parametrize("path", ["/e/4174-copper-wire", "/e/copper-wire"])
+def test_a_link_that_follows_a_longer_title_keeps_the_record(server, clock, path):
+    item = {"title": LINES[1], "link": server.url(path)}
+    _, crawler = agenda(server, [LINES[0], item, LINES[2]])
+    item |= {"title": LINES[1].replace("Wire", "Wire and Friends"), "link": server.url(f"{path}-and-friends")}
+    done = run(crawler)
+    assert (done.new, done.changed, fresh(crawler).held_count) == (0, 1, 0)

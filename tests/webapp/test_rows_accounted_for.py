@@ -1,9 +1,12 @@
 """Rows during an alarm, lists that empty, and pages that change without saying anything new."""
 
+import json
+
 import pytest
 
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
-from tests.support.programme import EXAMPLES, TYPES, season
+from tests.support.feeds import Feed
+from tests.support.programme import EXAMPLES, TYPES, YEAR, season
 from tests.support.review import cases
 from tests.support.venue import HTML, Venue, page
 from webapp.models import Content
@@ -70,6 +73,33 @@ def test_an_undated_list_may_run_empty_and_fill_again(server, jobs, empty):
     assert [record["state"] for record in records(jobs)] == ["gone"] * 5
     serve_jobs(server, ["Pastry Cook"])
     assert (run(jobs).status, titles(jobs)[-1]) == ("ok", "Pastry Cook")
+
+
+@pytest.mark.parametrize(("notice", "status"), [("No vacancies", "ok"), ("Loading…", "attention"), ("", "attention")])
+def test_a_longer_list_may_empty_at_once_only_if_its_page_says_so(server, jobs, notice, status):
+    serve_jobs(server, [], around=f"<p>{notice}</p>")
+    assert run(jobs).status == status
+
+
+def test_a_short_feed_may_empty(server):
+    feed = Feed(server, JOBS[:3])
+    crawler = add_crawler(feed.url)
+    feed.items = []
+    assert (run(crawler).status, {record["state"] for record in records(crawler)}) == ("ok", {"gone"})
+
+
+def test_a_page_that_stops_describing_its_records_raises_the_alarm_and_is_not_repaired(server):
+    def serve(described):
+        events = [{"@type": "Event", "name": job, "startDate": f"{YEAR}-03-01"} for job in described]
+        script = f'<script type="application/ld+json">{json.dumps(events)}</script>'
+        cards = "".join(f"<li><h3>{job}</h3><p class=room>Room {n}</p></li>" for n, job in enumerate(JOBS))
+        return server.serve("/", page(f"{script}<ul>{cards}</ul>"), HTML)
+
+    crawler = add_crawler(serve(JOBS), examples=[{"marks": {"room": "Room 1"}}])
+    serve([])
+    assert run(crawler).status == "attention"
+    serve(JOBS)
+    assert (run(crawler).status, titles(crawler), fresh(crawler).version.number) == ("ok", JOBS, 1)
 
 
 def test_an_error_page_is_not_an_empty_list(server, jobs):

@@ -52,3 +52,12 @@ def test_a_file_that_is_in_the_servers_charset_is_read_in_it(text):
 
 def test_a_page_is_still_decoded_by_its_meta_tag():
     assert read("<meta charset=koi8-r><title>Концерт</title>".encode("koi8-r"), URL).title == "Концерт"
+
+
+@pytest.mark.parametrize("content_type", [None, "text/xml", "text/xml; charset=ISO-8859-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_feed_that_names_no_encoding_is_read_whole_even_with_a_cut_character(content_type, encoding):
+    first = "<rss><channel><item><title>Café Müller – live</title></item>".encode(encoding)
+    data = first + b"<item><title>Cut \xc3</title></item></channel></rss>"
+    document = read(data, url="https://example.org/", content_type=content_type)
+    assert document.rows[0].parts["title"] == "Café Müller – live"

@@ -8,7 +8,7 @@ from itertools import islice
 
 from crawlers import Document, Extractor, Result
 from crawlers.health.days import last_day
-from crawlers.health.diagnosis import Findings, Vitals, diagnose, has_only_moved
+from crawlers.health.diagnosis import Findings, Vitals, diagnose, has_notice_of_none, has_only_moved
 from crawlers.health.facts import Facts, Haystack
 from crawlers.health.misreading import find_misreading, has_new_rival, share_left
 from crawlers.health.traits import changed_trait
@@ -22,6 +22,7 @@ from webapp.services.running.paging import is_over
 
 USUAL_RECORDS = 200
 SAMPLED_ROWS = 20
+NO_DESCRIBED_RECORDS = "The page no longer describes its records for search engines, from which their fields were read."
 CARRIED_DOUBT = Doubt(CARRIED, "It was in doubt before the source was rewritten, and has had no answer since.")
 
 
@@ -55,6 +56,7 @@ def examine(crawler: Crawler, extractor: Extractor, matching: Matching, source: 
         is_page=source.page is not None,
         known=counts["present"] + counts["missing"],
         changed_trait=_changed_trait(crawler, extractor, matching, result),
+        says_it_is_empty=_says_it_is_empty(source, vitals, counts),
         **{
             name: counts[name]
             for name in (
@@ -69,8 +71,17 @@ def examine(crawler: Crawler, extractor: Extractor, matching: Matching, source: 
         },
     )
     alarm = diagnose(findings, history)
+    if extractor.has_finished_rows and source.page and not source.rows and (alarm or vitals.rows):
+        # A repair could bring back only the marked fields.
+        return Examination(matching, result, vitals, NO_DESCRIBED_RECORDS)
     may_repair = bool(alarm) and not has_only_moved(findings) and not _has_rivals(matching)
     return Examination(matching, result, vitals, alarm, may_repair)
+
+
+def _says_it_is_empty(source: Document, vitals: Vitals, counts: Counter[str]) -> bool:
+    if source.page is None or vitals.read or counts["to_come"]:
+        return False
+    return has_notice_of_none(source.page.text)
 
 
 def _has_rivals(matching: Matching) -> bool:
@@ -137,6 +148,8 @@ def _whereabouts(crawler: Crawler, extractor: Extractor, matching: Matching, sou
             continue
         yield "missing"
         day = last_day(known, extractor.all_types)
+        if day and day >= now:
+            yield "to_come"
         if not matching.is_whole or is_over(stored, extractor, now):
             yield "expired"
         elif extractor.layout and all(map(page.has, known.only(extractor.types).text.values())):

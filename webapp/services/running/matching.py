@@ -1,5 +1,6 @@
 """Which of a document's rows are stored already, and which stored rows have left it. Nothing is changed here."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from crawlers.gathering import Sheet
 from crawlers.health.facts import Facts
 from crawlers.health.recognition import Stated, recognise, recognise_unread
 from crawlers.identity import content_key, digest
-from crawlers.identity.items import Item
+from crawlers.identity.items import Item, content_of
 from crawlers.identity.links import is_same_address
 from crawlers.identity.occurrences import doubt_ends_on, is_same_date
 from crawlers.identity.pairing import Pairing, pair_items
@@ -26,6 +27,8 @@ MOST_RETURNING_ROWS = 5000
 # Enough to know a show that repeats, without loading every evening that it has had.
 GONE_ROWS_A_KEY = 20
 MOST_LATELY_GONE = 100
+
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,8 +113,10 @@ def match(
     items = Items(crawler, extractor, document)
     matcher = _Matcher(crawler, items, result, listed, found)
     # A row that was kept during an alarm may yet turn out to be a known record.
-    if crawler.seen_at and any(stored is None or stored.cause == UNTRUSTED for stored in found):
-        matcher.pair_the_others()
+    has_strangers = any(stored is None or stored.cause == UNTRUSTED for stored in found)
+    if crawler.seen_at and (has_strangers or len(found) < len(listed)):
+        source = origins[0].document if origins else document
+        matcher.pair_the_others(is_calendar=bool(source.fields) and source.page is None)
     pairs = [
         matcher.pair(number, row, origins[number] if origins else None) for number, row in enumerate(document.rows)
     ]
@@ -156,7 +161,7 @@ class _Matcher:
             return Pair(row, None, origin, True, self._possible_moves.get(number))
         return Pair(row, stored, origin, self._is_rewritten(row, stored))
 
-    def pair_the_others(self) -> None:
+    def pair_the_others(self, is_calendar: bool) -> None:
         items = self._items
         fresh = items.of_result(self._result)
         gone = _returning(self._crawler, fresh, self._found)
@@ -164,7 +169,7 @@ class _Matcher:
             return
         candidates = sorted([*self._listed, *gone], key=lambda stored: stored.pk)
         stored_of = dict(zip(items.of_stored(candidates), candidates, strict=True))
-        pairing = pair_items(fresh, list(stored_of), items.moment, self.link_tokens)
+        pairing = pair_items(fresh, list(stored_of), items.moment, self.link_tokens, is_calendar)
         self.link_tokens = sorted(pairing.link_tokens)
         for number, new in enumerate(fresh):
             old = pairing.same.get(new)
@@ -196,6 +201,13 @@ class _Matcher:
         rewritten = sum(self._is_rewritten(row, stored) for row, stored in known if stored)
         return 2 * rewritten >= max(len(self._listed), 3)
 
+    def _is_reworded(self) -> bool:
+        """Whether most known rows have changed in more than their numbers, so that the others may have too."""
+        known = zip(self._document.rows, self._found, strict=True)
+        changed = [(row, stored.row) for row, stored in known if stored and stored.content_key != content_key(row)]
+        reworded = sum(_without_digits(row) != _without_digits(before) for row, before in changed)
+        return 2 * reworded >= max(len(self._listed), 4)
+
     def _recognise(self, candidates: list[SourceRow], fresh: list[Item], pairing: Pairing) -> None:
         """Pair rows that have no record with the records that they state, however they are now written."""
         leaving = {
@@ -211,7 +223,7 @@ class _Matcher:
             for number, (new, stored) in enumerate(zip(fresh, self._found, strict=True))
             if number in counted and not (stored and record_of(stored))
         }
-        recognised = recognise(leaving, arriving, self._document.language)
+        recognised = recognise(leaving, arriving, self._document.language, self._is_reworded())
         olds = self._items.of_stored([candidates[index] for index in recognised.values()])
         for (number, index), old in zip(recognised.items(), olds, strict=True):
             new = fresh[number]
@@ -239,6 +251,10 @@ def _unchanged(rows: Iterable[Row], listed: Sequence[SourceRow]) -> list[SourceR
         waiting.setdefault((stored.content_key, stored.data.get("guid")), []).append(stored)
     equals = (waiting.get((content_key(row), row.guid or None)) for row in rows)
     return [found.pop() if found else None for found in equals]
+
+
+def _without_digits(row: Row) -> list[str]:
+    return [_DIGITS.sub("", text) for _, text in content_of(row)]
 
 
 def _text_of(stored: SourceRow) -> tuple[tuple[str, ...], ...]:
