@@ -8,16 +8,17 @@ from itertools import islice
 from crawlers.documents import Document, Element, Page, Row
 from crawlers.identity import content_key
 from crawlers.pages.layout import CELL, SPARSE, WHOLE, Found, Layout, as_rows
+from crawlers.pages.nights import pair_nights
 from crawlers.pages.own_links import MOST_ANCHORS, link_of
 from crawlers.pages.runs import row_of_text
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.patterns.shapes import is_word, tokens
-from crawlers.values import find_values
 
 LIST_IS_GONE = "The page still describes this record, but no longer has the list in which its other fields were marked."
 # How far before a row, in characters, its title is looked for.
 REACH = 600
-MOST_DATED_TWINS = 400
+# How much of a row's text, in characters, is searched for its day.
+MOST_SEARCHED = 2000
 STATUS = "status"
 _USUAL_STATUS = "scheduled"
 _TIMING_PARTS = ("date", "time", "end date", "end time")
@@ -152,17 +153,13 @@ def _pair(document: Document, found: Sequence[Found]) -> dict[int, int]:
     if len(document.rows) == len(found) == 1:
         return {0: 0}
     names = _Names(document.rows)
-    claims: dict[tuple[int, ...], list[tuple[int, Element]]] = defaultdict(list)
+    claims: dict[tuple[int, ...], dict[int, str]] = defaultdict(dict)
     for number, row in enumerate(found):
         for stretch in _stretches_around(found, number):
             if candidates := names.candidates(page, stretch, is_own_row=stretch is row.element):
-                claims[candidates].append((number, stretch))
+                claims[candidates][number] = page.text_of(stretch)[:MOST_SEARCHED]
                 break
-    pairs: dict[int, int] = {}
-    for candidates, claimants in claims.items():
-        for described, number in _pair_twins(document, candidates, claimants).items():
-            pairs.setdefault(described, number)
-    return pairs
+    return pair_nights(document, claims)
 
 
 def _stretches_around(found: Sequence[Found], number: int) -> Iterator[Element]:
@@ -178,34 +175,6 @@ def _stretches_around(found: Sequence[Found], number: int) -> Iterator[Element]:
             return
         yield row_of_text(element, element.start, row.end)
         yield element
-
-
-def _pair_twins(
-    document: Document, candidates: Sequence[int], claimants: Sequence[tuple[int, Element]]
-) -> dict[int, int]:
-    """Records with one title are told apart by their day and time, and failing that by their order."""
-    assert document.page
-    if len(candidates) == len(claimants) == 1:
-        return {candidates[0]: claimants[0][0]}
-    pairs: dict[int, int] = {}
-    for number, stretch in claimants if len(candidates) <= MOST_DATED_TWINS else ():
-        best = _on_the_same_day(document, candidates, document.page.text_of(stretch)[:REACH])
-        if len(best) == 1:
-            pairs.setdefault(best[0], number)
-    paired = set(pairs.values())
-    records_left = [candidate for candidate in candidates if candidate not in pairs]
-    rows_left = [number for number, _ in claimants if number not in paired]
-    if len(records_left) == len(rows_left) or len(candidates) == 1:
-        pairs.update(zip(records_left, rows_left, strict=False))
-    return pairs
-
-
-def _on_the_same_day(document: Document, candidates: Sequence[int], text: str) -> list[int]:
-    dates = [text[value.start : value.end] for value in find_values(text, document.language) if value.type == "date"]
-    numbers = {token.lstrip("0") for date in dates for token in tokens(date)}
-    on_day = [n for n in candidates if document.rows[n].parts.get("date", "")[8:10].lstrip("0") in numbers]
-    at_time = [n for n in on_day if document.rows[n].parts.get("time", "\0")[:5] in text]
-    return at_time or on_day
 
 
 def _links(page: Page, stretch: Element) -> list[str]:
