@@ -42,6 +42,13 @@ class Copy:
         assert self.document.page
         return self.document.page
 
+    def says_the_same_as(self, other: "Copy") -> bool:
+        """The descriptions of pictures count, since a row can consist of one."""
+        if (self.is_detail, self.url, self.page.text) != (other.is_detail, other.url, other.page.text):
+            return False
+        own, others = ([(img.start, img.get("alt")) for img in copy.page.elements("img")] for copy in (self, other))
+        return own == others
+
 
 @lru_cache(maxsize=16)
 def _parsed(copy: Copy) -> Document:
@@ -144,7 +151,7 @@ class Lesson:
     def with_copy(self, copy: Copy) -> tuple[Self, int]:
         """Adds a copy unless one with the same text is there, and gives its number."""
         for number, other in enumerate(self.copies):
-            if (other.is_detail, other.url, other.page.text) == (copy.is_detail, copy.url, copy.page.text):
+            if other.says_the_same_as(copy):
                 return self, number
         return replace(self, copies=(*self.copies, copy)), len(self.copies)
 

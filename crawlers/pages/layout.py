@@ -15,7 +15,7 @@ from crawlers.pages.groups import Member, Splitter
 from crawlers.pages.own_links import own_images, own_links
 from crawlers.pages.runs import Lines, Siblings, row_of
 from crawlers.pages.steps import Look, Step, path_to
-from crawlers.pages.strays import Neighbours, find_strays
+from crawlers.pages.strays import Neighbours, find_strays, text_of_row
 from crawlers.pages.year_headings import year_headings
 from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Mark
@@ -228,7 +228,7 @@ class Layout:
 
     def _is_dismissed(self, page: Page, stray: Element) -> bool:
         """By its words, so that a new figure in it does not bring it back."""
-        own = words([page.text_of(stray)])
+        own = words([text_of_row(page, stray)])
         return any(len(own & other) > SAME_STRAY * len(own | other) for other in self.excluded_strays)
 
     @cached_property
@@ -360,7 +360,7 @@ def _with_links(page: Page, found: list[Found]) -> list[Row]:
 def as_row(page: Page, found: Found, link: str | None = None, image: str | None = None) -> Row:
     element, spots = found.element, sorted(found.spots.items(), key=lambda item: item[1].start)
     above = [page.text[spot.start : spot.end] for _, spot in spots if spot.end <= element.start]
-    parts = {WHOLE: "\n".join([*above, page.text_of(element)])}
+    parts = {WHOLE: "\n".join([*above, text_of_row(page, element)])}
     parts |= {part: page.text[spot.start : spot.end] for part, spot in spots}
     doubt = SHIFTED if any(spot.doubtful for _, spot in spots) else SPARSE if found.is_sparse else found.doubt
     return Row(parts, link, image=image, place=(element.start, element.end), doubt=doubt)

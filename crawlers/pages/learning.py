@@ -13,6 +13,7 @@ from crawlers.pages.groups import ALONE
 from crawlers.pages.layout import CELL, Found, Heading, Layout, as_row, heading_spots, way_to
 from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.steps import Look
+from crawlers.pages.strays import text_of_row
 from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Example, Mark
 
@@ -330,7 +331,7 @@ def _without(layout: Layout, false_rows: list[tuple[Page, Found]], marked: list[
     """
     strays = [(page, found.element) for page, found in false_rows if found.is_stray]
     others = [(page, found.element) for page, found in false_rows if not (found.is_stray or found.is_member)]
-    stray_ways = Counter(way for way, _ in {(way_to(row), page.text_of(row)): None for page, row in strays})
+    stray_ways = Counter(way for way, _ in {(way_to(row), text_of_row(page, row)): None for page, row in strays})
     ways = {way_to(row): None for _, row in others} | {way: None for way, count in stray_ways.items() if count > 1}
     captions = Counter(layout.caption(page, row) for page, row in others)
     for row in marked:
@@ -340,7 +341,7 @@ def _without(layout: Layout, false_rows: list[tuple[Page, Found]], marked: list[
         layout,
         excluded=tuple(ways),
         excluded_lists=tuple(text for text, count in captions.items() if text and count > 1),
-        excluded_strays=tuple(frozenset(words([page.text_of(row)])) for page, row in strays),
+        excluded_strays=tuple(frozenset(words([text_of_row(page, row)])) for page, row in strays),
     )
 
 

@@ -78,6 +78,21 @@ class Neighbours:
             return pieces >= max(3, self._fewest_pieces) or (pieces >= self._fewest_pieces and _is_card(row))
         return pieces >= self._fewest_pieces or pieces > 2 or _is_card(row)
 
+    def may_be_pictured_record(self, card: Element) -> bool:
+        """Whether an element without text has a described picture, and a link that no row has."""
+        description = _description(card)
+        if _count_letters(description) < LEAST_LETTERS or any(map(_is_pager, card.descendants())):
+            return False
+        links = set(_links(self._page, card))
+        if len(links) != 1 or links <= self._all_links:
+            return False
+        values = find_values(description[:COMPARED_LENGTH], self._page.root.get("lang") or None)
+        return self._has_own_link(card) or any(value.type == "date" for value in values)
+
+    @cached_property
+    def _all_links(self) -> set[str]:
+        return {link for row in self._all_rows for link in _links(self._page, row)}
+
     def swallowed(self, row: Element) -> Iterator[int]:
         """The children of a run of siblings at which a record in another layout may begin.
 
@@ -189,7 +204,22 @@ def find_strays(
         if container in with_rows or is_named_alike or (container.parent in families and _is_exactly(container, items)):
             gaps += [list(split_into_rows(container, gap, items)) for gap in _gaps(container, taken)]
     extras = neighbours.extras([gap[0] for gap in gaps])
-    return (row for gap in gaps for row in gap if row not in extras and neighbours.may_be_record(row))
+    yield from (row for gap in gaps for row in gap if row not in extras and neighbours.may_be_record(row))
+    pictured = [
+        row
+        for container in containers
+        if container in with_rows
+        for row in _pictured(page, container, neighbours, taken)
+    ]
+    # Where most rows have one, they are the rows' own pictures.
+    if len(pictured) <= len(rows) / 2:
+        yield from pictured
+
+
+def text_of_row(page: Page, row: Element) -> str:
+    """A row that has only pictures says what their descriptions do."""
+    text = page.text_of(row)
+    return _description(row) if text.isspace() else text
 
 
 def split_into_rows(container: Element, elements: Sequence[Element], items: Siblings | Lines) -> Iterator[Element]:
@@ -224,6 +254,23 @@ class _Taken:
             return True
         heading = bisect_right(self._headings, element.start - 1)
         return heading < len(self._headings) and self._headings[heading] < element.end
+
+
+def _pictured(page: Page, container: Element, neighbours: Neighbours, taken: _Taken) -> Iterator[Element]:
+    """The cards that are only a linked picture. Having no text, each takes the line break at which it stands."""
+    cards: dict[int, list[Element]] = defaultdict(list)
+    for child in container.children:
+        if child.parent is container and not _length(child) and neighbours.may_be_pictured_record(child):
+            breaks = (at for at in (child.start, child.start - 1) if page.text[at : at + 1] == "\n")
+            if (at := next(breaks, None)) is not None:
+                cards[at].append(child)
+    rows = (Element("#row", {}, container, start=at, end=at + 1, children=found) for at, found in cards.items())
+    return (row for row in rows if not taken.overlaps(row))
+
+
+def _description(element: Element) -> str:
+    pictures = (inner for inner in element.descendants() if inner.tag == "img")
+    return "\n".join(filter(None, (" ".join(picture.get("alt").split()) for picture in pictures)))
 
 
 def _gaps(container: Element, taken: _Taken) -> Iterator[list[Element]]:

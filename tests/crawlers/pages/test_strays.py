@@ -59,11 +59,11 @@ FURNITURE = [
 ]
 
 
-def page(kind, extra="", at=2):
+def page(kind, extra="", at=2, after=""):
     frame, row = LISTS[kind]
     rows = [row.format(*show, n=number) for number, show in enumerate(SHOWS)]
     rows.insert(at, extra)
-    source = f'<!doctype html><html lang="en"><body><h1>Agenda</h1>{frame.format("".join(rows))}'
+    source = f'<!doctype html><html lang="en"><body><h1>Agenda</h1>{frame.format("".join(rows))}{after}'
     return crawlers.read(source.encode(), url="https://example.org/agenda")
 
 
