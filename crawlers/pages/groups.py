@@ -112,7 +112,7 @@ class Splitter:
 def _repetitions(parent: Element, spots: Spots, has_repeats: bool) -> Iterator[list[list[Element]]]:
     """The ways to cut the children into runs that each begin with the same kind of element."""
     children = parent.children
-    if len(children) < 2:
+    if len(children) < 2 or not (has_repeats or _has_variants(children)):
         return
     first = min(spots.values())
     later = [n for n, child in enumerate(children) if first.end <= child.start < child.end]
@@ -123,6 +123,11 @@ def _repetitions(parent: Element, spots: Spots, has_repeats: bool) -> Iterator[l
         has_variant = len({children[n].classes for n in starts}) > 1 and not set(starts) <= set(with_cell)
         if len(starts) > 1 and (has_repeats or has_variant):
             yield [children[start:end] for start, end in pairwise([*starts, len(children)])]
+
+
+def _has_variants(elements: list[Element]) -> bool:
+    kinds = {(element.tag, element.column, element.classes) for element in elements if element.classes}
+    return len({kind[:2] for kind in kinds}) < len(kinds)
 
 
 def _may_share_ending(records: list[tuple[list[Element], Spots]], wanted: set[str]) -> bool:
