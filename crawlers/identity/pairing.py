@@ -162,7 +162,9 @@ class _Pairer:
             for new, old in self._unique_pairs(link_of, list(self.unpaired)):
                 if _are_namesakes(new, old) and not new.series:
                     self._follow(new, old, judge(new, old, self.fetch, self._repeats(old)))
-        for new, old in self._unique_pairs(self._by_name(self._address), self.leaving, among_all=False):
+        # A show that moves down a list gets another row number, even if no other row does.
+        namesake = self._by_name() if self.may_count_rows else self._by_name(self._address)
+        for new, old in self._unique_pairs(namesake, self.leaving, among_all=False):
             has_other_guid = self.guids.get(new) != self.guids.get(old)
             if new.when.text and old.when.text and not has_other_guid:
                 verdict = judge(new, old, self.fetch, self._repeats(old))

@@ -152,6 +152,17 @@ def test_another_act_in_the_slot_of_a_row_number_is_another_item():
     assert paired(listed("Copper Wire"), listed("Static Bloom")) == [0, None]
 
 
+def test_a_show_that_moves_to_another_row_number_is_asked_about():
+    def listed(*titles):
+        return [row(title, link=f"{LINK}?row={n}") for n, title in enumerate(titles)]
+
+    before = listed("16 Jan 2027 Quiz", "23 Jan 2027 Copper Wire")
+    after = listed("16 Jan 2027 Quiz", "2 Feb 2027 Static Bloom", "5 Mar 2027 Copper Wire")
+    fresh = [Item(each, NOW.date(), "en") for each in after]
+    known = [KnownItem(each, EARLIER, "en", first_seen=EARLIER, last_seen=EARLIER) for each in before]
+    assert pair_items(fresh, known, NOW).unsure == {fresh[2]: known[1]}
+
+
 def test_a_row_equally_like_two_others_overwrites_neither():
     known = [row("16 Jan 2027 Quiz Night 19:00"), row("16 Jan 2027 Quiz Night 21:00")]
     assert paired([row("16 Jan 2027 Quiz Night 20:00")], known) == [None]
