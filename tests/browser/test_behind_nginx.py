@@ -53,7 +53,7 @@ def test_an_editor_signs_in_marks_a_page_and_shares_its_records(page, nginx, vis
     wait_for_frame(page)
     mark_in_frame(page, title="The Paper Lanterns", location="Main Hall")
     save_new(page, "venue")
-    page.goto(f"{nginx.https}/crawlers/1/share")
+    page.goto(f"{page.url}/share")
     address = page.get_by_label("Secret address of the JSON").input_value()
 
     assert address.startswith(f"{nginx.https}/out/")
