@@ -163,7 +163,8 @@ class _Pairer:
                 if _are_namesakes(new, old) and not new.series:
                     self._follow(new, old, judge(new, old, self.fetch, self._repeats(old)))
         # A show that moves down a list gets another row number, even if no other row does.
-        namesake = self._by_name() if self.may_count_rows else self._by_name(self._address)
+        are_positions = self.may_count_rows and links.names_a_position(self.fresh[0].row.link)
+        namesake = self._by_name() if are_positions else self._by_name(self._address)
         for new, old in self._unique_pairs(namesake, self.leaving, among_all=False):
             has_other_guid = self.guids.get(new) != self.guids.get(old)
             if new.when.text and old.when.text and not has_other_guid:

@@ -163,6 +163,13 @@ def test_a_show_that_moves_to_another_row_number_is_asked_about():
     assert pair_items(fresh, known, NOW).unsure == {fresh[2]: known[1]}
 
 
+def test_a_namesake_among_links_that_are_merely_numbered_in_order_is_new():
+    fresh = [Item(row(f"{n + 1} Mar 2027 Act {'AB'[n]}", link=f"{LINK}/march/{n}"), NOW.date()) for n in range(2)]
+    old = KnownItem(row("16 Jan 2027 Act A", link=f"{LINK}/january/0"), EARLIER, first_seen=EARLIER, last_seen=EARLIER)
+    pairing = pair_items(fresh, [old], NOW)
+    assert (pairing.same, pairing.unsure) == ({}, {})
+
+
 def test_a_row_equally_like_two_others_overwrites_neither():
     known = [row("16 Jan 2027 Quiz Night 19:00"), row("16 Jan 2027 Quiz Night 21:00")]
     assert paired([row("16 Jan 2027 Quiz Night 20:00")], known) == [None]
