@@ -104,14 +104,18 @@ class _Pairer:
 
     def follow_relative_days(self) -> None:
         """A daily show's unchanged "Tomorrow" is another day by now, if the row that had that day's date has left."""
-        today = self.fetch.today
-        by_name = _group(self.same if self.leaving else (), lambda new: new.name)
-        waiting = [old for old in self.leaving if old.name in by_name]
+        if not (leaving := self.leaving):
+            return
+        by_name = _group(self.same, lambda new: new.name)
+        waiting = [old for old in leaving if old.name in by_name]
         while waiting:
             old = waiting.pop()
-            for new in by_name[old.name] if old.when.first else ():
+            day = old.when.first
+            if day is None:
+                continue
+            for new in by_name[old.name]:
                 former = self.same[new]
-                if former.when.first != old.when.first == new.day_as_of(today) and new.time == old.time:
+                if former.when.first != day and new.day_as_of(self.fetch.today) == day and new.time == old.time:
                     self.same[new] = old
                     del self.unpaired[old]
                     self.unpaired[former] = None

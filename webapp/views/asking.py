@@ -22,6 +22,16 @@ def outlook_context(request: HttpRequest, outlook: Outlook) -> dict[str, object]
     return {"outlook": outlook, "columns": columns, "colours": colours(columns), "is_shown_again": is_shown_again}
 
 
+def make_or_preview(request: HttpRequest, proposal: edits.Proposal) -> edits.Made | Outlook:
+    """Make the edit if the person has agreed to what it does. Otherwise give what they have yet to see."""
+    if request.method != "POST":
+        return edits.preview(proposal)
+    try:
+        return edits.make(proposal, request.POST.get("seen", ""))
+    except edits.NeedsLook as unseen:
+        return unseen.outlook
+
+
 def about_answer(request: HttpRequest, stored: SourceRow, outlook: Outlook) -> HttpResponse:
     """The page's form gives the same answer again."""
     given = [(name, request.POST[name]) for name in ("answer", "field") if name in request.POST]
@@ -39,15 +49,8 @@ def trust(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     if crawler.is_site:
         raise Http404
-    proposal = edits.Proposal(crawler, version=None)
-    if request.method != "POST":
-        outlook = edits.preview(proposal)
-    else:
-        try:
-            made = edits.make(proposal, request.POST.get("seen", ""))
-        except edits.NeedsLook as unseen:
-            outlook = unseen.outlook
-        else:
-            said = f"“{crawler.name}” takes the source as it is."
-            return undoing.offer_for_edit(request, way_back(request, crawler.get_absolute_url()), said, made)
-    return render(request, "asking/trust.html", {"crawler": crawler} | outlook_context(request, outlook))
+    result = make_or_preview(request, edits.Proposal(crawler, version=None))
+    if isinstance(result, edits.Made):
+        said = f"“{crawler.name}” takes the source as it is."
+        return undoing.offer_for_edit(request, way_back(request, crawler.get_absolute_url()), said, result)
+    return render(request, "asking/trust.html", {"crawler": crawler} | outlook_context(request, result))

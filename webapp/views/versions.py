@@ -5,7 +5,7 @@ from django.urls import reverse
 from webapp.models import Crawler
 from webapp.services.upkeep import comparing, edits
 from webapp.views import undoing
-from webapp.views.asking import outlook_context
+from webapp.views.asking import make_or_preview, outlook_context
 from webapp.views.paging import page_of
 
 
@@ -18,16 +18,9 @@ def versions(request: HttpRequest, crawler_id: int) -> HttpResponse:
 def compare(request: HttpRequest, crawler_id: int, number: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     older = get_object_or_404(crawler.versions, number=number)
-    proposal = comparing.restoring(crawler, older)
-    if request.method != "POST":
-        outlook = edits.preview(proposal)
-    else:
-        try:
-            made = edits.make(proposal, request.POST.get("seen", ""))
-        except edits.NeedsLook as unseen:
-            outlook = unseen.outlook
-        else:
-            said = f"Version {number} is in use again, and the stored rows have been read with it."
-            return undoing.offer_for_edit(request, reverse("versions", args=[crawler_id]), said, made)
+    result = make_or_preview(request, comparing.restoring(crawler, older))
+    if isinstance(result, edits.Made):
+        said = f"Version {number} is in use again, and the stored rows have been read with it."
+        return undoing.offer_for_edit(request, reverse("versions", args=[crawler_id]), said, result)
     context = {"crawler": crawler, "older": older, "difference": comparing.difference(older, crawler.version)}
-    return render(request, "crawlers/version.html", context | outlook_context(request, outlook) | {"under": "versions"})
+    return render(request, "crawlers/version.html", context | outlook_context(request, result) | {"under": "versions"})

@@ -163,7 +163,10 @@ def write(crawler: Crawler, changes: Changes, moment: datetime) -> None:
         called_off = Record.objects.filter(pk__in=keys, withdrawn_while_gone=True)
         called_off.update(withdrawn_by_hand=False, withdrawn_while_gone=False)
     count = count_change(crawler) if changes.records or changes.left or changes.returned else 0
-    _set_all("webapp_record SET change = %s WHERE row_id", count, [*changes.left, *changes.returned])
+    for keys in batches([row.pk for row in (*changes.left, *changes.returned)]):
+        statements.execute(
+            f"UPDATE webapp_record SET change = %s WHERE row_id IN {statements.places(keys)}", count, *keys
+        )
     records = []
     for change in changes.records:
         if change.after:
@@ -182,11 +185,6 @@ def write(crawler: Crawler, changes: Changes, moment: datetime) -> None:
         changes.held - sum(bool(row.cause) for row in changes.doubles),
         crawler.pk,
     )
-
-
-def _set_all(assignment: str, value: object, rows: Sequence[SourceRow]) -> None:
-    for keys in batches([row.pk for row in rows]):
-        statements.execute(f"UPDATE {assignment} IN {statements.places(keys)}", value, *keys)
 
 
 def count_change(crawler: Crawler) -> int:
