@@ -39,7 +39,7 @@ def main() -> None:
         )
 
         def run_with_new_rows() -> None:
-            from webapp.services.running import leases, runs
+            from webapp.services.runs import leases, runs
 
             edition[0] = next(_editions)
             assert (lease := leases.take(1))
@@ -60,7 +60,7 @@ def main() -> None:
 
 def add_crawler(url: str) -> None:
     from crawlers.definition import parse_definition
-    from webapp.services.managing import defined
+    from webapp.services.crawlers import defined
 
     examples = [{"marks": dict(zip(("date", "time", "title", "hall"), act, strict=True))} for act in acts(0, 0)[:3]]
     given = {"name": "venue", "url": url, "types": {"date": "date", "time": "time"}, "examples": examples}

@@ -16,14 +16,14 @@ from benchmarks.venue import acts
 from crawlers.archive.files import Place, read_archive
 from crawlers.archive.texts import TextReader
 from crawlers.definition import parse_definition
-from crawlers.fetching import Fetcher, MemoryHostBook
-from crawlers.lessons import extractor_of, lesson_of
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.search.mentions import mentioned_periods
 from crawlers.search.query import parse_query
 from crawlers.source_lists import read_list
+from crawlers.sources import Fetcher, MemoryHostBook
 from crawlers.spider.sitemaps import sitemap_links
 from crawlers.stories import parse_html
+from crawlers.training import extractor_of, lesson_of
 from crawlers.values import find_values
 from tests.support import archives, documents
 from tests.support.server import SourceServer

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from crawlers import Document, Row
-from crawlers.documents import Element, Page
+from crawlers.formats import Element, Page
 from crawlers.health.facts import Haystack
 from crawlers.patterns.marks import Mark
 

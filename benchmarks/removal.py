@@ -43,7 +43,7 @@ def measure() -> None:
     from django.test import Client
 
     from webapp.models import Crawler
-    from webapp.services.managing import crawler_removal
+    from webapp.services.crawlers import crawler_removal
 
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.create_user("editor"))

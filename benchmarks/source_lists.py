@@ -27,7 +27,7 @@ def take_in(size: int) -> None:
     from django.db import transaction
 
     from crawlers.source_lists import read_list
-    from webapp.services.managing import queue
+    from webapp.services.marking import queue
 
     text = "".join(f"https://new-{n}.example/feed,Café {n},list,1h,jazz\n" for n in range(size))
     with transaction.atomic():

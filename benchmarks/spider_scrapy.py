@@ -20,14 +20,14 @@ django.setup()
 from django.db import transaction  # noqa: E402
 from django.utils.timezone import now  # noqa: E402
 
-from crawlers.fetching import Fetched  # noqa: E402
+from crawlers.sources import Fetched  # noqa: E402
 from crawlers.spider.addresses import key_of, origin_of  # noqa: E402
 from crawlers.spider.reading import read  # noqa: E402
 from webapp.models import Crawler  # noqa: E402
 from webapp.models.sites import SitePage  # noqa: E402
-from webapp.services.crawling import stories  # noqa: E402
-from webapp.services.crawling.crawl import BATCH_PAGES  # noqa: E402
-from webapp.services.crawling.visits import Visit  # noqa: E402
+from webapp.services.runs.crawling import stories  # noqa: E402
+from webapp.services.runs.crawling.crawl import BATCH_PAGES  # noqa: E402
+from webapp.services.runs.crawling.visits import Visit  # noqa: E402
 
 TUNED = {
     "CONCURRENT_REQUESTS": 16,

@@ -1,8 +1,8 @@
 """The Fieldmark engine: plain Python that needs no Django, database or network. See docs/python.md."""
 
-from crawlers.documents import Document, Row, read
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Held, Record, Result
+from crawlers.formats import Document, Row, read
 from crawlers.learning import learn
 from crawlers.patterns.dafsa import Dafsa
 from crawlers.stories import read_story

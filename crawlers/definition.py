@@ -10,14 +10,14 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from crawlers import keeping, site_scope
-from crawlers.documents.limits import MAX_NODES, has_too_many_values
-from crawlers.documents.text import plain_line
 from crawlers.errors import FieldmarkError
-from crawlers.fetching import clean_address, without_credentials
+from crawlers.formats.limits import MAX_NODES, has_too_many_values
+from crawlers.formats.text import plain_line
 from crawlers.learning import check_type
 from crawlers.pages.next_link import MOST_PAGES
 from crawlers.patterns.marks import check_example_count, check_field_name, quote
 from crawlers.schedule import Schedule
+from crawlers.sources import clean_address, without_credentials
 from crawlers.timezones import time_zone
 from crawlers.values import is_language
 from crawlers.values.answers import ANSWERS, is_answer

@@ -7,10 +7,10 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Self
 
-from crawlers.documents import Document, Row
-from crawlers.documents.offsets import with_offset
 from crawlers.errors import FieldmarkError
 from crawlers.field_context import DATE_TYPES, FieldText, context_of, day_of
+from crawlers.formats import Document, Row
+from crawlers.formats.offsets import with_offset
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
 from crawlers.pages.layout import Layout, as_rows
 from crawlers.pages.next_link import NextLink

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.pages.layout import WHOLE
 from crawlers.patterns.marks import Mark
 from crawlers.values import Context

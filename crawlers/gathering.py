@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 from urllib.parse import urldefrag, urlsplit
 
-from crawlers.documents import Document, Row, UnreadableDocument, obstacle, read
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Result
-from crawlers.fetching import Fetched, FetchError, with_credentials_of, without_credentials
 from crawlers.field_context import what_follows_times
+from crawlers.formats import Document, Row, UnreadableDocument, obstacle, read
 from crawlers.identity import content_key
 from crawlers.pages.layout import WHOLE
 from crawlers.pages.next_link import MOST_PAGES, Link, NextLink
+from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
 
 # A list goes on past pages without new rows, such as empty months. But some sites have a next page for ever.
 MOST_IDLE_PAGES = 7

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawlers.documents import Document, Page, Row, advertised_feeds, obstacle
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
+from crawlers.formats import Document, Page, Row, advertised_feeds, obstacle
 from crawlers.pages.layout import as_row
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.patterns.learning import learn_patterns

@@ -10,9 +10,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import urldefrag, urlsplit
 
-from crawlers.documents import Document, Element, Page, Row
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
+from crawlers.formats import Document, Element, Page, Row
 from crawlers.gathering import Gatherer, Listing, ListPage, Sheet, is_not_found
 from crawlers.health.facts import Haystack, whole_text
 from crawlers.pages import next_link

@@ -13,7 +13,7 @@ from string import digits
 from urllib.parse import unquote
 
 from crawlers.exports import ExportedRecord
-from crawlers.fetching import without_credentials
+from crawlers.sources import without_credentials
 
 REDACTED = "REDACTED"
 

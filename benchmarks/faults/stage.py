@@ -90,7 +90,7 @@ class Stage(ExitStack):
         files = [self.installation.define(**source.definition(), every=every) for source in self.sources]
         self.installation.output("add", *files)
         # Otherwise a small disk would pause crawling before a write could fail.
-        self.installation.output("shell", "-c", "from webapp.services.keeping import disk; disk.set_reserve(0)")
+        self.installation.output("shell", "-c", "from webapp.services.captures import disk; disk.set_reserve(0)")
         if self.installation.database_url:
             self.installation.sql(_NOTE_HOLDERS)
         self._stagger()

@@ -14,11 +14,11 @@ from benchmarks.fuzz.invariants import as_stored, check_document, check_plain, c
 from benchmarks.fuzz.mutation import mutated_bytes, mutated_file
 from crawlers.archive.files import Archived, Place, read_archive
 from crawlers.archive.texts import TextReader
-from crawlers.documents import advertised_feeds, obstacle
-from crawlers.fetching import Fetched, clean_address
+from crawlers.formats import advertised_feeds, obstacle
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.source_lists import Source, read_list
+from crawlers.sources import Fetched, clean_address
 from crawlers.spider import reading
 from crawlers.spider.addresses import normalised
 from crawlers.spider.links import FEED, PAGE, SITEMAP

@@ -10,9 +10,9 @@ from itertools import combinations
 from typing import Any
 
 from crawlers import Document, Extractor, FieldmarkError, Result
-from crawlers.documents import Page
-from crawlers.documents.limits import MAX_ADDRESS_LENGTH
-from crawlers.lessons import row_from_data, row_to_data
+from crawlers.formats import Page
+from crawlers.formats.limits import MAX_ADDRESS_LENGTH
+from crawlers.training import row_from_data, row_to_data
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _ADDRESS = re.compile(r"(?!javascript:|data:)[a-z][\w+.-]*:", re.IGNORECASE)

@@ -13,16 +13,16 @@ from benchmarks.fuzz.corpus import FEEDS, NOW, PAGES, SEEDS, URL, Corpus
 from benchmarks.fuzz.invariants import as_stored, check_storable, checked_result, no_refusal
 from benchmarks.fuzz.mutation import mutated_file, mutated_json, mutated_text
 from benchmarks.scratch import databases
-from crawlers import Document, FieldmarkError, lessons
+from crawlers import Document, FieldmarkError, training
 from crawlers.definition import parse_definition
-from crawlers.fetching import Fetched
-from crawlers.lessons import Lesson
-from crawlers.lessons.describing import describe
 from crawlers.patterns.marks import texts_by_field
+from crawlers.sources import Fetched
 from crawlers.spider import reading
 from crawlers.spider.links import PAGE
+from crawlers.training import Lesson
+from crawlers.training.describing import describe
 from crawlers.values import TYPES
-from webapp.services.teaching import actions
+from webapp.services.marking import actions
 
 FIELDS = ("title", "date", "time", "price", "a b", "名")
 COMMON = {"name": "club", "url": URL, "every": "1d", "at": "07:00", "timezone": "Europe/Amsterdam", "language": "en"}
@@ -64,7 +64,7 @@ def marks(chance: Random, corpus: Corpus) -> None:
             lesson = actions.apply(lesson, mutated_json(chance, request) if chance.random() < 0.2 else request)
     with no_refusal():
         _screen()(lesson)
-    extractor = lessons.extractor_of(_stored(lesson), "UTC")
+    extractor = training.extractor_of(_stored(lesson), "UTC")
     result = checked_result(extractor, document)
     published = {record.row: record.text for record in result.records}
     published |= {held.row: held.text for held in result.held if held.row in result.unanswered}
@@ -118,10 +118,10 @@ def _screen() -> Callable[[Lesson], object]:
     """What the marking screen would be sent. The draft is not saved, so no database is opened."""
     with databases():
         from webapp.models import Crawler, Draft
-        from webapp.services.teaching import marking
+        from webapp.services.marking import marking
 
     def show(lesson: Lesson) -> object:
-        sample, teaching = lessons.sample_to_data(lesson), lessons.teaching_to_data(lesson)
+        sample, teaching = training.sample_to_data(lesson), training.teaching_to_data(lesson)
         draft = Draft(crawler=Crawler(timezone="UTC"), sample=sample, teaching=teaching)
         return as_stored(marking.state(draft, lesson.list_copy))
 
@@ -129,7 +129,7 @@ def _screen() -> Callable[[Lesson], object]:
 
 
 def _stored(lesson: Lesson) -> Lesson:
-    return lessons.lesson_from_data(*as_stored([lessons.sample_to_data(lesson), lessons.teaching_to_data(lesson)]))
+    return training.lesson_from_data(*as_stored([training.sample_to_data(lesson), training.teaching_to_data(lesson)]))
 
 
 def definitions(chance: Random, corpus: Corpus) -> None:
@@ -147,8 +147,8 @@ def definitions(chance: Random, corpus: Corpus) -> None:
             Fetched(URL, (SEEDS / source).read_bytes(), None, "", "", False, NOW), PAGE, scope.rule, None, scope.area
         )
         return
-    lesson = _stored(lessons.lesson_of(definition, _seed(source), lambda _: _seed("story.html")))
-    extractor = lessons.extractor_of(lesson, definition.timezone or "UTC")
+    lesson = _stored(training.lesson_of(definition, _seed(source), lambda _: _seed("story.html")))
+    extractor = training.extractor_of(lesson, definition.timezone or "UTC")
     checked_result(extractor, _seed(source))
     if extractor.next_link and (page := _seed(source).page):
         extractor.next_link.find(page, URL, 1)
@@ -167,5 +167,5 @@ def _exported(source: str) -> dict[str, Any]:
     definition = parse_definition(json.dumps(given).encode())
     if definition.scope:
         return given
-    lesson = lessons.lesson_of(definition, _seed(source), lambda _: _seed("story.html"))
+    lesson = training.lesson_of(definition, _seed(source), lambda _: _seed("story.html"))
     return given | describe(lesson, definition.types)

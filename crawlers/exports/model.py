@@ -3,8 +3,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from crawlers.documents import Document
 from crawlers.extractor import Record
+from crawlers.formats import Document
 from crawlers.identity import content_key, digest
 
 

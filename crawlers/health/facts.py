@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Self
 
-from crawlers.documents import Row
 from crawlers.extractor import Record
+from crawlers.formats import Row
 from crawlers.normal_forms import comparable
 from crawlers.pages.layout import WHOLE
 from crawlers.patterns.shapes import splits_token

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.health.facts import Facts, whole_text
 from crawlers.identity import COMPARED_LENGTH, words
 from crawlers.patterns.marks import quote

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.health.facts import Facts, Haystack, whole_text
 from crawlers.identity import COMPARED_LENGTH, words
 from crawlers.identity.items import STAMPS

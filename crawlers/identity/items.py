@@ -7,8 +7,8 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from crawlers.documents import Row
 from crawlers.exports.roles import PLACES, TITLES
+from crawlers.formats import Row
 from crawlers.identity.keys import COMPARED_LENGTH, digest, words
 from crawlers.values import find_values, fits, parse_column
 

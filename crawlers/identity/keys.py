@@ -5,7 +5,7 @@ import json
 import re
 from functools import lru_cache
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.patterns.shapes import is_word, tokens
 
 COMPARED_LENGTH = 1500

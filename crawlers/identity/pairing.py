@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.identity import links
 from crawlers.identity.items import Item, KnownItem, are_related, without_numbers
 from crawlers.identity.likeness import closest_pairs

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from crawlers.documents import Element, Page
-from crawlers.documents.page_parsing import BLOCKS
+from crawlers.formats import Element, Page
+from crawlers.formats.page_parsing import BLOCKS
 from crawlers.pages.steps import Look, Step, are_akin, likeness
 from crawlers.patterns.corpus import generalise
 from crawlers.patterns.marks import Mark

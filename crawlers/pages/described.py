@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from crawlers.documents import Document, Element, Page, Row
+from crawlers.formats import Document, Element, Page, Row
 from crawlers.identity import content_key
 from crawlers.pages.layout import CELL, SPARSE, WHOLE, Found, Layout, as_rows
 from crawlers.pages.nights import pair_nights

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from crawlers.documents import Element, Page
-from crawlers.documents.page_parsing import BLOCKS
+from crawlers.formats import Element, Page
+from crawlers.formats.page_parsing import BLOCKS
 from crawlers.pages.cells import Cell
 from crawlers.pages.layout import Found, Layout
 from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text

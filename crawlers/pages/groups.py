@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from crawlers.documents import Element, Page
+from crawlers.formats import Element, Page
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.own_links import link_of
 from crawlers.pages.runs import row_of

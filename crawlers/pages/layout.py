@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Self
 
-from crawlers.documents import Element, Page, Row
+from crawlers.formats import Element, Page, Row
 from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.groups import Member, Splitter

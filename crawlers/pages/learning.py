@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from crawlers.documents import Element, Page
-from crawlers.documents.page_parsing import BLOCKS
+from crawlers.formats import Element, Page
+from crawlers.formats.page_parsing import BLOCKS
 from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.extent import choose_extent, holds

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from statistics import median
 
-from crawlers.documents import Element, Page
+from crawlers.formats import Element, Page
 
 LEAST_ROWS = 3
 SHORTEST_ROW = 12

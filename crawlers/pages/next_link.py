@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 from urllib.parse import urldefrag, urlsplit
 
-from crawlers.documents import Element, Page
-from crawlers.documents.links import absolute
+from crawlers.formats import Element, Page
+from crawlers.formats.links import absolute
 from crawlers.pages.own_links import link_of
 
 DEFAULT_PAGES = 10

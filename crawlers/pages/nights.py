@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from crawlers.documents import Document, Row
+from crawlers.formats import Document, Row
 from crawlers.pages.stated_days import Agreement, StatedDays, first_day
 
 MOST_DATED_TWINS = 400

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
-from crawlers.documents import Element, Page
-from crawlers.documents.links import absolute, is_web_address
+from crawlers.formats import Element, Page
+from crawlers.formats.links import absolute, is_web_address
 from crawlers.pages.cells import Spot
 from crawlers.viewing.images import image_address
 

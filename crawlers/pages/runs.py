@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from crawlers.documents import Element, Page
+from crawlers.formats import Element, Page
 from crawlers.pages.steps import Look, Step, are_akin, follow, likeness, path_to
 from crawlers.patterns.shapes import DIGIT, kinds, outline
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from enum import IntEnum
 from functools import lru_cache
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.values import find_values, parse_column
 
 MonthAndDay = tuple[int, int]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
-from crawlers.documents import Element
+from crawlers.formats import Element
 from crawlers.patterns.shapes import DIGIT, kinds, outline
 
 SHARED_STEM = 4

@@ -12,8 +12,8 @@ from functools import cached_property
 from itertools import islice, pairwise
 from urllib.parse import urlsplit
 
-from crawlers.documents import Element, Page
-from crawlers.documents.page_parsing import BLOCKS
+from crawlers.formats import Element, Page
+from crawlers.formats.page_parsing import BLOCKS
 from crawlers.pages.own_links import MOST_ANCHORS, link_of
 from crawlers.pages.runs import Lines, Siblings, row_of
 from crawlers.pages.steps import are_akin, follow

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from crawlers.documents import Element, Page
+from crawlers.formats import Element, Page
 from crawlers.values.headings import LONGEST_HEADING, YEAR, read_heading
 
 _RANKS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 
 LOOKED_AT = 1000
 MOST_SEPARATORS = 8

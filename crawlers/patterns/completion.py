@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.patterns.corpus import generalise
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.marks import Example, Mark, in_reading_order

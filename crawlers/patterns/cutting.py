@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.patterns import doubts
 from crawlers.patterns.doubts import Doubt
 from crawlers.patterns.hops import Walk

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.patterns.completion import learn_with_newer_fields
 from crawlers.patterns.contradictions import check_examples, marked_parts
 from crawlers.patterns.corpus import Corpus

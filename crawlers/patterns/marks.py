@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from crawlers.documents import Row
 from crawlers.errors import FieldmarkError
+from crawlers.formats import Row
 from crawlers.patterns.nodes import Slot
 
 MAX_FIELDS = 50

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.patterns.dafsa import Dafsa
 from crawlers.patterns.graph import Graph
 from crawlers.patterns.joints import Terms

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from crawlers.documents import Row
+from crawlers.formats import Row
 from crawlers.patterns.marks import Mark
 from crawlers.values import find_values
 

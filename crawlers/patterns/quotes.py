@@ -9,7 +9,7 @@ from heapq import nsmallest
 from itertools import pairwise, takewhile
 from typing import Any
 
-from crawlers.documents import Document, Page, Row
+from crawlers.formats import Document, Page, Row
 from crawlers.patterns.marks import Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.shapes import splits_token
 

@@ -7,14 +7,14 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from crawlers.documents import Document, Row
 from crawlers.errors import FieldmarkError
+from crawlers.formats import Document, Row
 from crawlers.health.facts import Facts
-from crawlers.lessons import Copy, Lesson, list_extractor_of
-from crawlers.lessons.editing import renamed_fields
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.repair.relearning import relearn
+from crawlers.training import Copy, Lesson, list_extractor_of
+from crawlers.training.editing import renamed_fields
 
 Value = TypeVar("Value")
 # A field and the text that is marked for it. The field is blank for a row that is not a record.

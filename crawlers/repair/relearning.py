@@ -4,11 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from crawlers.documents import Document
 from crawlers.extractor import Extractor, Result
+from crawlers.formats import Document
 from crawlers.health.facts import Facts
-from crawlers.lessons import SAMPLE_ROWS, Copy, Lesson, detail_extractor_of, list_extractor_of
-from crawlers.lessons.own_fields import with_own_fields_as_in
 from crawlers.patterns.marks import texts_by_field
 from crawlers.repair.claims import Sighting
 from crawlers.repair.dropping import FieldEvidence
@@ -17,6 +15,8 @@ from crawlers.repair.search import Reading, Search, Trial
 from crawlers.repair.sightings import Searcher
 from crawlers.repair.starting import keeping, start_afresh
 from crawlers.repair.strays import without_strays
+from crawlers.training import SAMPLE_ROWS, Copy, Lesson, detail_extractor_of, list_extractor_of
+from crawlers.training.own_fields import with_own_fields_as_in
 
 MOST_KNOWN = 300
 LEAST_TESTED = 2

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from crawlers.errors import FieldmarkError
 from crawlers.health.facts import Facts
-from crawlers.lessons import Lesson
 from crawlers.patterns.shapes import kinds, outline
 from crawlers.repair.claims import Sighting
+from crawlers.training import Lesson
 
 ENOUGH_EXAMPLES = 7
 MOST_EXAMPLES = 12

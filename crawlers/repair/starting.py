@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from crawlers.documents import Document
 from crawlers.extractor import Extractor
-from crawlers.lessons import Lesson
+from crawlers.formats import Document
 from crawlers.patterns.marks import Mark
+from crawlers.training import Lesson
 
 
 def start_afresh(old: Lesson, extractor: Extractor, document: Document) -> Lesson:

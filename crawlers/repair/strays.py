@@ -3,13 +3,13 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from crawlers.documents import Document, Row
 from crawlers.extractor import Result
+from crawlers.formats import Document, Row
 from crawlers.health.facts import Haystack
 from crawlers.identity.pairing import pair_rows
-from crawlers.lessons import Lesson, list_extractor_of
 from crawlers.pages.layout import WHOLE
 from crawlers.patterns.marks import Mark
+from crawlers.training import Lesson, list_extractor_of
 
 MOST_DISMISSED = 12
 # A new show can have the date of one known show and the title of another.

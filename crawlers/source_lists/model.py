@@ -2,9 +2,9 @@ import re
 from dataclasses import dataclass
 
 from crawlers.errors import FieldmarkError
-from crawlers.fetching import clean_address
 from crawlers.patterns.marks import quote
 from crawlers.schedule import Schedule
+from crawlers.sources import clean_address
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,10 @@ from typing import cast
 from lxml import etree
 
 from crawlers.definition import MAX_NAME_LENGTH, clean_name, clean_tags
-from crawlers.documents import UnreadableDocument
-from crawlers.documents.text import plain_line
-from crawlers.documents.xml_tree import parse_feed
 from crawlers.errors import FieldmarkError
+from crawlers.formats import UnreadableDocument
+from crawlers.formats.text import plain_line
+from crawlers.formats.xml_tree import parse_feed
 from crawlers.source_lists.model import Line, Source, Unusable, address_in, check_decoded, shown
 
 

@@ -4,8 +4,8 @@ from datetime import date
 
 from lxml.html import HtmlElement
 
-from crawlers.documents import read
-from crawlers.fetching import Fetched
+from crawlers.formats import read
+from crawlers.sources import Fetched
 from crawlers.spider.addresses import normalised
 from crawlers.spider.links import FEED, Link, resolved
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from crawlers.errors import FieldmarkError
-from crawlers.fetching import Fetched
 from crawlers.helper_process import HelperGone, HelperProcess, serve
+from crawlers.sources import Fetched
 from crawlers.spider.area import Area
 from crawlers.spider.reading import Reading, read
 

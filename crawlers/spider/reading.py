@@ -6,7 +6,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from crawlers.errors import FieldmarkError
-from crawlers.fetching import Fetched
+from crawlers.sources import Fetched
 from crawlers.spider import feeds, sitemaps
 from crawlers.spider.addresses import normalised
 from crawlers.spider.area import Area, find_area

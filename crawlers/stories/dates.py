@@ -7,8 +7,8 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from crawlers.documents.page_parsing import BLOCKS
-from crawlers.documents.timestamps import utc_timestamp
+from crawlers.formats.page_parsing import BLOCKS
+from crawlers.formats.timestamps import utc_timestamp
 from crawlers.stories.datelines import datelines, is_dateline
 from crawlers.stories.lines import is_furniture
 from crawlers.stories.outline import Outline

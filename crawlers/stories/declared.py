@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from crawlers.documents.text import decode_references, plain_line
+from crawlers.formats.text import decode_references, plain_line
 
 _ARTICLE_TYPE = re.compile(r"Article\b|BlogPosting\b")
 _PAGE_TYPE = re.compile(r"WebPage|ItemPage")

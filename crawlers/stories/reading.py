@@ -3,8 +3,8 @@ from datetime import datetime
 
 from lxml.html import HtmlElement
 
-from crawlers.documents.text import plain_line, plain_lines
 from crawlers.errors import FieldmarkError
+from crawlers.formats.text import plain_line, plain_lines
 from crawlers.stories.dates import date_of
 from crawlers.stories.headline import title_without_site
 from crawlers.stories.outline import outline_of

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lxml import html
 
-from crawlers.documents.text import drop_controls
+from crawlers.formats.text import drop_controls
 from crawlers.stories.datelines import datelines
 from crawlers.stories.outline import Outline
 

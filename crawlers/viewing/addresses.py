@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from crawlers.documents.links import absolute, is_web_address
+from crawlers.formats.links import absolute, is_web_address
 
 Kind = Literal["style", "media"]
 # Gives Fieldmark's own address for an absolute http(s) one.

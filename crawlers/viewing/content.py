@@ -3,7 +3,7 @@
 import re
 from email.message import Message
 
-from crawlers.fetching import Fetched
+from crawlers.sources import Fetched
 from crawlers.viewing.addresses import Addresses, Holds, Kind, Locate
 from crawlers.viewing.css import decode_css, rewrite_css
 

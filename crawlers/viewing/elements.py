@@ -1,6 +1,6 @@
 """One element as the browser may have it."""
 
-from crawlers.documents.page import Element
+from crawlers.formats.page import Element
 from crawlers.viewing import allowed
 from crawlers.viewing.addresses import Addresses, is_inline_image
 from crawlers.viewing.css import rewrite_css

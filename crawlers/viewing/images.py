@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from crawlers.documents.links import absolute, is_web_address
-from crawlers.documents.page import Element
+from crawlers.formats.links import absolute, is_web_address
+from crawlers.formats.page import Element
 
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-url")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")

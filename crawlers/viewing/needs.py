@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from crawlers.documents.page import Page
-from crawlers.fetching import Fetched
+from crawlers.formats.page import Page
+from crawlers.sources import Fetched
 from crawlers.viewing.addresses import Kind, Locate
 from crawlers.viewing.content import servable
 from crawlers.viewing.view import describe

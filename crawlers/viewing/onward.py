@@ -2,9 +2,9 @@
 
 import re
 
-from crawlers.documents.links import absolute
-from crawlers.documents.page import Page
 from crawlers.errors import FieldmarkError
+from crawlers.formats.links import absolute
+from crawlers.formats.page import Page
 from crawlers.spider.addresses import normalised
 from crawlers.spider.refresh import refresh_target
 from crawlers.stories import parse_html

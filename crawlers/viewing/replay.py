@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
 
-from crawlers.documents import Document, UnreadableDocument, read
-from crawlers.documents.html_text import html_text
-from crawlers.documents.links import is_web_address
-from crawlers.documents.text import drop_controls
-from crawlers.fetching import Fetched, without_credentials
+from crawlers.formats import Document, UnreadableDocument, read
+from crawlers.formats.html_text import html_text
+from crawlers.formats.links import is_web_address
+from crawlers.formats.text import drop_controls
+from crawlers.sources import Fetched, without_credentials
 from crawlers.viewing.content import media_type_of
 
 _MAY_HAVE_ROWS = re.compile(r"html|xml|json|rss|calendar|octet-stream|unknown|no-type|^$")

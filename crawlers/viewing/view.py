@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from crawlers.documents.page import Element, Page, Run
+from crawlers.formats.page import Element, Page, Run
 from crawlers.viewing.addresses import Addresses, Holds, Locate
 from crawlers.viewing.allowed import LEFT_OUT
 from crawlers.viewing.css import rewrite_css

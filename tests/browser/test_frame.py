@@ -14,8 +14,8 @@ GREEN = "rgb(0, 128, 0)"
 # In a process of its own, since addresses are signed with the installation's key.
 DESCRIBE = """
 import json
-from crawlers.documents.page_parsing import parse_page
-from webapp.services.teaching.assets import page_view
+from crawlers.formats.page_parsing import parse_page
+from webapp.services.marking.assets import page_view
 page = parse_page({source!a}, {url!a})
 print(json.dumps([page_view(page, {url!a}), page.text]))
 """

@@ -10,12 +10,12 @@ from benchmarks.fuzz.targets import TARGETS
 from crawlers import FieldmarkError, learn, read
 from crawlers.archive.files import Damage, Place, read_archive
 from crawlers.definition import parse_definition
-from crawlers.lessons import Lesson, extractor_of
 from crawlers.patterns.marks import Mark
 from crawlers.spider.addresses import normalised
-from tests.crawlers.documents.samples import URL
+from crawlers.training import Lesson, extractor_of
+from tests.crawlers.formats.samples import URL
 from tests.support import archives, faulty_readers
-from webapp.services.teaching import actions
+from webapp.services.marking import actions
 
 PAGE = b"<!doctype html><p>Quiz</p><p>Jazz</p>"
 

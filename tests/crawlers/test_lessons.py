@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from crawlers import Document, Row
-from crawlers.lessons import (
+from crawlers.patterns.marks import Example, Mark
+from crawlers.training import (
     AUTOMATIC,
     SAMPLE_ROWS,
     Lesson,
@@ -14,7 +15,6 @@ from crawlers.lessons import (
     sample_to_data,
     teaching_to_data,
 )
-from crawlers.patterns.marks import Example, Mark
 
 ROW = Row({"title": "Copper - Cellar (€12)"})
 

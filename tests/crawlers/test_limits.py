@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.limit_inputs import LIMITS, page, read
 from crawlers import FieldmarkError
-from crawlers.documents.limits import MAX_NODES
+from crawlers.formats.limits import MAX_NODES
 
 # Those that take no time to reach.
 SMALL = [name for name, limit in LIMITS.items() if limit.size <= 500 and name != "Nesting in JSON"]

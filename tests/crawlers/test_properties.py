@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from crawlers import FieldmarkError, learn, read
 from crawlers.definition import parse_definition
-from crawlers.lessons import Lesson, lesson_of
-from crawlers.lessons.describing import describe
 from crawlers.patterns.marks import Example, Mark
 from crawlers.search.query import Query, parse_query
 from crawlers.source_lists import read_list
-from tests.crawlers.documents.samples import URL, atom, json_feed, page_of, rows_of, rss
+from crawlers.training import Lesson, lesson_of
+from crawlers.training.describing import describe
+from tests.crawlers.formats.samples import URL, atom, json_feed, page_of, rows_of, rss
 
 words = st.sampled_from(["Quiz", "R&B", "café", "“late”", "€12", "a", "20:30", "-", "&", "東京", "😀", "it's", "3 > 2"])
 lines = st.lists(words, min_size=1, max_size=5).map(" ".join)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 import crawlers
-from crawlers.lessons import row_from_data, row_to_data
+from crawlers.training import row_from_data, row_to_data
 
 NOW = datetime(2027, 1, 10, 12, tzinfo=UTC)
 ACTS = ("Copper Wire", "Quiz Night", "Static Bloom", "Open Stage", "Tide Maps", "Low Brass")

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from crawlers.documents import read
+from crawlers.formats import read
 
 URL = "https://example.org/agenda/feed"
 NOW = datetime(2027, 3, 1, tzinfo=UTC)

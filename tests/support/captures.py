@@ -9,7 +9,7 @@ from crawlers.archive.addresses import archive_key
 from tests.support.venue import HTML
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile
-from webapp.services.keeping import captures
+from webapp.services.captures import captures
 
 START = datetime(2020, 3, 1, 10, tzinfo=UTC)
 PNG = b"\x89PNG\r\n\x1a\n"

@@ -10,9 +10,9 @@ from crawlers.definition import parse_definition
 from crawlers.exports import FORMATS
 from tests.support.processes import ROOT
 from webapp.models import Crawler
-from webapp.services.managing import defined
-from webapp.services.publishing import exports
-from webapp.services.running import leases, runs
+from webapp.services.crawlers import defined
+from webapp.services.exports import exports
+from webapp.services.runs import leases, runs
 
 
 def add_crawler(feed, **definition):

@@ -13,7 +13,7 @@ from lxml import html
 
 from tests.support.browsing import PASSWORD
 from webapp.models.accounts import Invitation, SignInAttempt
-from webapp.services.access import accounts, people, tokens
+from webapp.services.accounts import accounts, people, tokens
 
 pytestmark = pytest.mark.django_db
 

@@ -10,7 +10,7 @@ from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS, AGENDA, Feed
 from tests.support.marking import Screen
 from webapp.models import Version
-from webapp.services.publishing.definitions import definition_json
+from webapp.services.crawlers.definitions import definition_json
 
 pytestmark = pytest.mark.django_db
 

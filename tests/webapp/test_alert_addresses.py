@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import receivers
 from webapp.models.alerts import Receiver
-from webapp.services.alerting import addresses, alert_texts, notifier
+from webapp.services.alerts import addresses, alert_texts, notifier
 
 
 @pytest.fixture

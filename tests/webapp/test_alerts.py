@@ -16,9 +16,9 @@ from tests.support.feeds import LATER
 from tests.support.processes import wait_until
 from webapp.models import Crawler, Version
 from webapp.models.alerts import Alert, Receiver
-from webapp.services.alerting import alerts, incidents, notifier
-from webapp.services.keeping import disk
-from webapp.services.managing import crawlers
+from webapp.services.alerts import alerts, incidents, notifier
+from webapp.services.captures import disk
+from webapp.services.crawlers import crawlers
 from webapp.worker import scheduler
 
 pytestmark = pytest.mark.django_db(transaction=True)

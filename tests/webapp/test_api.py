@@ -13,10 +13,10 @@ from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS, AGENDA, LATER
 from webapp.models import Record
 from webapp.models.accounts import ApiToken
-from webapp.services.access import tokens
-from webapp.services.managing import crawlers
-from webapp.services.publishing import openapi
-from webapp.services.running import changes, leases, runs
+from webapp.services.accounts import tokens
+from webapp.services.crawlers import crawlers
+from webapp.services.exports import openapi
+from webapp.services.runs import changes, leases, runs
 from webapp.urls.api import urlpatterns
 
 pytestmark = pytest.mark.django_db

@@ -21,8 +21,8 @@ from webapp.models.captures import ContentPiece
 from webapp.models.search import Entry, EntryText
 from webapp.services.archives import batches, importing, reports, turns
 from webapp.services.archives.exporting import warc_of
-from webapp.services.keeping import captures, disk, retention
-from webapp.services.managing import crawler_removal
+from webapp.services.captures import captures, disk, retention
+from webapp.services.crawlers import crawler_removal
 
 pytestmark = pytest.mark.django_db
 

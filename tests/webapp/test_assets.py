@@ -5,10 +5,10 @@ import pytest
 from django.test import Client
 from django.utils.timezone import now
 
-from crawlers.documents.page_parsing import parse_page
+from crawlers.formats.page_parsing import parse_page
 from tests.support.processes import wait_until
 from webapp.models import Asset
-from webapp.services.teaching import assets
+from webapp.services.marking import assets
 
 # Assets are fetched by other threads.
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -12,10 +12,10 @@ from tests.support.feeds import AGENDA, NOTICE
 from tests.support.news import Newspaper
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Content, Crawler, Draft
-from webapp.services.keeping import captures, expiry, retention
-from webapp.services.publishing import definitions
-from webapp.services.teaching import drafts
-from webapp.services.upkeep import answers
+from webapp.services.captures import captures, expiry, retention
+from webapp.services.crawlers import definitions
+from webapp.services.marking import drafts
+from webapp.services.review import answers
 
 pytestmark = pytest.mark.django_db
 

@@ -15,9 +15,9 @@ from tests.support.news import HTML, Newspaper, page, story_page, title_of
 from tests.support.processes import wait_until
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
-from webapp.services.crawling import pipeline, watch
-from webapp.services.keeping import disk
-from webapp.services.running import runs
+from webapp.services.captures import disk
+from webapp.services.runs import runs
+from webapp.services.runs.crawling import pipeline, watch
 
 pytestmark = pytest.mark.django_db
 

@@ -5,14 +5,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from crawlers import FieldmarkError
-from crawlers.lessons import AUTOMATIC, extractor_of
+from crawlers.training import AUTOMATIC, extractor_of
 from tests.support.crawlers import add_crawler, fresh, records, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, NOTICE, Feed
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Crawler
-from webapp.services.publishing.definitions import definition_json
-from webapp.services.upkeep import rereading
-from webapp.services.upkeep.versions import NewVersion
+from webapp.services.crawlers.definitions import definition_json
+from webapp.services.runs import rereading
+from webapp.services.versions import NewVersion
 
 pytestmark = pytest.mark.django_db
 

@@ -4,7 +4,7 @@ from lxml import html
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, NOTICE, Feed
 from webapp.models import Capture, Content, Crawler, Draft, Record, SourceRow
-from webapp.services.running import example
+from webapp.services.sources import example
 
 pytestmark = pytest.mark.django_db
 

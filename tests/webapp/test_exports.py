@@ -11,9 +11,9 @@ from tests.support.crawlers import add_crawler, fresh, records, run, valid_xml
 from tests.support.exports import csv_rows, events, workbook
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
 from webapp.models import Record, Tag
-from webapp.services.managing import crawlers
-from webapp.services.publishing import exported_records, exports
-from webapp.services.running import changes
+from webapp.services.crawlers import crawlers
+from webapp.services.exports import exported_records, exports
+from webapp.services.runs import changes
 
 
 def ask(subject, format, headers=None, **query):

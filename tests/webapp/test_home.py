@@ -5,7 +5,7 @@ from django.utils.timezone import now
 
 from tests.support.crawlers import add_crawler, fresh
 from webapp.models import Content, Crawler, Record, Run, Tag
-from webapp.services.managing import crawlers
+from webapp.services.crawlers import crawlers
 
 pytestmark = pytest.mark.django_db
 

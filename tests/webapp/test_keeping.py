@@ -9,7 +9,7 @@ from tests.support.crawlers import add_crawler, fresh, make_due, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from webapp.models import Capture, Crawler, Host, RobotsFile, Run
 from webapp.models.alerts import Disk, DiskUse
-from webapp.services.keeping import disk, disk_use, expiry
+from webapp.services.captures import disk, disk_use, expiry
 from webapp.worker import scheduler
 
 

@@ -16,9 +16,9 @@ from webapp.models import Record, SourceRow, Tag, Workspace
 from webapp.models.alerts import Alert, Receiver
 from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
-from webapp.services.access import tokens
-from webapp.services.alerting import incidents
-from webapp.services.managing import crawlers
+from webapp.services.accounts import tokens
+from webapp.services.alerts import incidents
+from webapp.services.crawlers import crawlers
 
 KEY = "9fX2bq71LmZ4"
 

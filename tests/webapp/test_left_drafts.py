@@ -12,7 +12,7 @@ from tests.support.review import answer, cases
 from tests.support.saving import Marking, exported, press
 from tests.support.venue import HTML, Venue, page, slug
 from webapp.models import Draft
-from webapp.services.upkeep import corrections
+from webapp.services.crawlers import corrections
 
 pytestmark = pytest.mark.django_db
 

@@ -12,11 +12,11 @@ from tests.support.crawlers import add_crawler, fresh, make_due, run
 from tests.support.feeds import AGENDA
 from tests.support.nginx import DEPLOY
 from webapp.models import Crawler, Run, Workspace
-from webapp.services.access import tokens
+from webapp.services.accounts import tokens
+from webapp.services.captures import expiry
+from webapp.services.crawlers import crawler_removal
 from webapp.services.installation import metrics
-from webapp.services.keeping import expiry
-from webapp.services.managing import crawler_removal
-from webapp.services.running import leases, run_totals
+from webapp.services.runs import leases, run_totals
 from webapp.services.search import records as search_records
 from webapp.worker import jobs
 

@@ -15,8 +15,8 @@ FURNISH = r"""
 import random
 from django.contrib.auth.models import User
 from webapp.models import Content, Crawler, Tag
-from webapp.services.teaching import drafts
-from webapp.services.access import tokens
+from webapp.services.marking import drafts
+from webapp.services.accounts import tokens
 from webapp.services.topics import teaching
 tokens.create(User.objects.create_superuser("editor", password="a long password"), "tab\tline\nback\\slash \\N é 🎺")
 crawler = Crawler.objects.get()

@@ -12,8 +12,9 @@ from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import Feed
 from tests.support.review import answer, cases
 from tests.support.venue import HTML, page
-from webapp.services.publishing import definitions, exports
-from webapp.services.upkeep import answers
+from webapp.services.crawlers import definitions
+from webapp.services.exports import exports
+from webapp.services.review import answers
 
 pytestmark = pytest.mark.django_db
 

@@ -10,8 +10,8 @@ from tests.support.crawlers import add_crawler, run
 from tests.support.processes import wait_until
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Crawler, Host
-from webapp.services.keeping import captures, expiry, holdings, page_assets
-from webapp.services.running import leases
+from webapp.services.captures import captures, expiry, holdings, page_assets
+from webapp.services.runs import leases
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 
 from crawlers import FieldmarkError
-from crawlers.lessons import extractor_of
 from crawlers.patterns.marks import Mark
+from crawlers.training import extractor_of
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.venue import CARD, EXAMPLE, HTML, SHOWS, Venue, page
-from webapp.services.teaching import drafts
-from webapp.services.upkeep import rereading
-from webapp.services.upkeep.versions import NewVersion
+from webapp.services.marking import drafts
+from webapp.services.runs import rereading
+from webapp.services.versions import NewVersion
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

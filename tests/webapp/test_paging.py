@@ -6,7 +6,7 @@ from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.programme import EXAMPLES, TYPES, season
 from tests.support.venue import CARD, HTML, page, slug
 from webapp.models import Crawler, Version
-from webapp.services.alerting import alert_texts
+from webapp.services.alerts import alert_texts
 
 pytestmark = pytest.mark.django_db
 

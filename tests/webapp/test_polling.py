@@ -14,7 +14,8 @@ from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
 from webapp.batching import BATCH
 from webapp.models import Crawler, Host, Record, SourceRow, statements
-from webapp.services.running import leases, outcomes, processor, sources
+from webapp.services.runs import leases, outcomes, processor
+from webapp.services.sources import sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
 EAGER = "from webapp.worker import crews; crews.LEAST_WAITING = crews.BUSY = 0"

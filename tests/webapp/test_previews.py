@@ -14,7 +14,7 @@ from tests.support.programme import EXAMPLES, TYPES, YEAR, lines, season
 from tests.support.saving import Marking, difference, exported, press, promised
 from tests.support.venue import CARD, HTML, Venue, page, slug
 from webapp.models import Crawler, Draft
-from webapp.services.managing import crawlers
+from webapp.services.crawlers import crawlers
 
 pytestmark = pytest.mark.django_db
 

@@ -9,7 +9,7 @@ from tests.support.feeds import AGENDA, Feed
 from tests.support.venue import Venue
 from webapp.models import Crawler, Draft
 from webapp.models.queue import QueuedSource
-from webapp.services.managing import intake
+from webapp.services.crawlers import intake
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

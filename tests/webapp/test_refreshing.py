@@ -10,7 +10,7 @@ import time_machine
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.venue import EXAMPLE, HTML, SHOWS, Venue, page, slug
 from webapp.models import Crawler, SourceRow
-from webapp.services.running import details
+from webapp.services.runs import details
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

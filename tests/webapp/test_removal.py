@@ -9,11 +9,10 @@ from tests.support.crawlers import add_crawler
 from tests.support.feeds import Feed
 from webapp.models import Capture, Content, Crawler, Record, Run, SourceRow, Tag
 from webapp.models.search import EntryText, SavedSearch
-from webapp.services.access import tokens
-from webapp.services.managing import crawler_removal
-from webapp.services.running import leases, runs
+from webapp.services.accounts import tokens
+from webapp.services.crawlers import crawler_removal, vocabulary
+from webapp.services.runs import leases, runs
 from webapp.services.search import records as indexing
-from webapp.services.teaching import vocabulary
 from webapp.services.topics import teaching
 from webapp.worker import jobs
 

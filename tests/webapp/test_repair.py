@@ -8,7 +8,7 @@ from tests.support.feeds import Feed
 from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.venue import CARD, HTML, Venue, page, slug
 from webapp.models import Draft
-from webapp.services.keeping import captures
+from webapp.services.captures import captures
 
 pytestmark = pytest.mark.django_db
 

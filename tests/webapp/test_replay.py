@@ -7,7 +7,7 @@ from lxml import html
 from tests.support.captures import PNG, START, hold
 from tests.support.feeds import rss
 from webapp.models.search import Entry, EntryText
-from webapp.services.keeping import replaying
+from webapp.services.captures import replaying
 
 pytestmark = pytest.mark.django_db
 

@@ -10,7 +10,7 @@ from tests.support.programme import EXAMPLES, TYPES, YEAR, season
 from tests.support.review import cases
 from tests.support.venue import HTML, Venue, page
 from webapp.models import Content
-from webapp.services.keeping import captures
+from webapp.services.captures import captures
 
 pytestmark = pytest.mark.django_db
 

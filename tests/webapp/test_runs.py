@@ -8,8 +8,9 @@ from crawlers.extractor import Extractor, Held
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, Feed
 from webapp.models import Crawler, Run
-from webapp.services.managing import crawlers
-from webapp.services.running import leases, runs, sources, storing
+from webapp.services.crawlers import crawlers
+from webapp.services.runs import leases, runs, storing
+from webapp.services.sources import sources
 
 pytestmark = pytest.mark.django_db
 

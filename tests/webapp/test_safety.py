@@ -10,7 +10,7 @@ from tests.support.browsing import PASSWORD
 from tests.support.crawlers import add_crawler, fresh, run, valid_xml
 from tests.support.feeds import AGENDA, MARKS, Feed
 from webapp.models import Crawler, Workspace
-from webapp.services.access import accounts
+from webapp.services.accounts import accounts
 from webapp.urls import urlpatterns
 
 pytestmark = pytest.mark.django_db

@@ -19,9 +19,8 @@ from webapp.forms.search import SearchForm
 from webapp.models import Record, Workspace
 from webapp.models.search import Entry, EntryText, SavedSearch
 from webapp.models.topics import Filing, Topic
-from webapp.services.managing import crawler_removal
+from webapp.services.crawlers import corrections, crawler_removal
 from webapp.services.search import hits, index, records
-from webapp.services.upkeep import corrections
 
 pytestmark = pytest.mark.django_db
 CRAWLED = datetime(2026, 5, 1, 12, tzinfo=UTC)

@@ -14,7 +14,7 @@ from webapp.models.accounts import ApiToken, Invitation
 from webapp.models.search import SavedSearch
 from webapp.models.sharing import AddressHolder
 from webapp.models.topics import Topic
-from webapp.services.managing import bulk
+from webapp.services.crawlers import bulk
 
 pytestmark = pytest.mark.django_db
 

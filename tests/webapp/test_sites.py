@@ -9,8 +9,7 @@ from crawlers.definition import parse_definition
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.news import HTML, Newspaper, story_page
 from webapp.models import Crawler
-from webapp.services.managing import defined
-from webapp.services.publishing import definitions
+from webapp.services.crawlers import defined, definitions
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

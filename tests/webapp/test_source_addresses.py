@@ -10,8 +10,8 @@ import time_machine
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.venue import CARD, EXAMPLE, HTML, SHOWS, Venue, page
-from webapp.services.running import storing
-from webapp.services.teaching import drafts, trials
+from webapp.services.marking import drafts, trials
+from webapp.services.runs import storing
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -11,9 +11,8 @@ from tests.support.processes import ROOT, wait_until
 from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.topics import Tick, Topic
-from webapp.services.managing import crawler_removal
+from webapp.services.crawlers import corrections, crawler_removal
 from webapp.services.topics import filing, learning, teaching
-from webapp.services.upkeep import corrections
 
 WORDS = ["water", "flood", "dyke", "river"]
 

@@ -3,7 +3,7 @@ import json
 from crawlers.definition import parse_definition
 from tests.support.crawlers import add_crawler
 from webapp.models import Crawler
-from webapp.services.publishing.definitions import definition_json
+from webapp.services.crawlers.definitions import definition_json
 
 
 def warnings(**keys):

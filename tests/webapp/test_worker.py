@@ -8,7 +8,7 @@ from tests.support.crawlers import add_crawler, fresh, make_due, titles
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
 from webapp.models import Crawler, Run, Workspace
-from webapp.services.managing import crawlers
+from webapp.services.crawlers import crawlers
 from webapp.worker import dispatcher, scheduler
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -237,7 +237,7 @@ def test_the_job_of_a_paused_or_removed_crawler_does_nothing(team, server):
     team.make_due("feed2")
     wait_until(lambda: team.count("procrastinate_jobs") == 3)
     script = (
-        "from webapp.models import Crawler; from webapp.services.managing import bulk; "
+        "from webapp.models import Crawler; from webapp.services.crawlers import bulk; "
         "bulk.pause(Crawler.objects.filter(name='feed1')); Crawler.objects.filter(name='feed2').delete()"
     )
     team.installation.output("shell", "-c", script)

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 
 from webapp.forms.fields import as_invalid, zone_choices
 from webapp.models.accounts import MAX_LABEL_LENGTH
-from webapp.services.access import attempts, people
+from webapp.services.accounts import attempts, people
 
 PASSWORD_ADVICE = "At least 8 characters."
 

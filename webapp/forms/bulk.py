@@ -7,8 +7,8 @@ from django import forms
 
 from webapp.forms.fields import TagsField
 from webapp.forms.schedules import ScheduleForm
-from webapp.services.managing.overview import STATES, Filter
-from webapp.services.managing.queue import Choices
+from webapp.services.crawlers.overview import STATES, Filter
+from webapp.services.marking.queue import Choices
 
 
 def ids_in(values: Iterable[str]) -> list[int]:

@@ -3,13 +3,13 @@ from typing import Any
 from django import forms
 
 from crawlers.definition import MAX_NAME_LENGTH, clean_name
-from crawlers.fetching import without_credentials
 from crawlers.patterns.marks import check_field_name
+from crawlers.sources import without_credentials
 from webapp.forms.fields import AddressField, TagsField, as_invalid, zone_choices
 from webapp.forms.schedules import ScheduleForm
 from webapp.models import Crawler, Workspace
 from webapp.models.queue import QueuedSource
-from webapp.services.managing.crawlers import NameInUse, Settings
+from webapp.services.crawlers.crawlers import NameInUse, Settings
 
 
 class AddressForm(forms.Form):

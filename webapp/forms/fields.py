@@ -10,7 +10,7 @@ from django import forms
 
 from crawlers import FieldmarkError
 from crawlers.definition import clean_tags
-from crawlers.fetching import clean_address
+from crawlers.sources import clean_address
 
 
 @cache

@@ -3,10 +3,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from crawlers.documents.text import plain_lines
+from crawlers.formats.text import plain_lines
 from crawlers.identity import digest
 from webapp.models import Record
-from webapp.services.upkeep.corrections import normal_form
+from webapp.services.crawlers.corrections import normal_form
 
 EXAMPLES = {"date": "2027-01-16", "time": "20:30", "datetime": "2027-01-16 20:30", "number": "12", "price": "12 EUR"}
 LONGEST_LINE = 100

@@ -5,7 +5,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from webapp.models.alerts import Receiver
-from webapp.services.alerting import notifier
+from webapp.services.alerts import notifier
 
 MOST_RECEIVERS = 20
 PLACEHOLDER = "PASSWORD"

@@ -5,7 +5,7 @@ from django.db import migrations, models
 from django.utils.timezone import now
 
 from crawlers.identity.items import Item
-from crawlers.lessons import row_from_data
+from crawlers.training import row_from_data
 from webapp.batching import in_key_order
 
 

@@ -22,7 +22,7 @@ class Alert(models.Model):
     """One incident, for one receiver."""
 
     receiver = models.ForeignKey(Receiver, models.CASCADE, related_name="alerts")
-    # A key of services.alerting.alert_texts.KINDS.
+    # A key of services.alerts.alert_texts.KINDS.
     kind = models.CharField(max_length=12)
     title = models.TextField()
     body = models.TextField()

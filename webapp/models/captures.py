@@ -3,7 +3,7 @@ from django.urls import reverse
 
 
 class Content(models.Model):
-    """Fetched bytes, compressed and kept once. Only services.keeping.captures reads or writes them."""
+    """Fetched bytes, compressed and kept once. Only services.captures.captures reads or writes them."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     compressed = models.BinaryField()

@@ -10,11 +10,11 @@ from django.utils.timezone import now
 
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.extractor import Extractor
-from crawlers.fetching import without_credentials
 from crawlers.keeping import Keeping
-from crawlers.lessons import Lesson, lesson_from_data
 from crawlers.schedule import Schedule
+from crawlers.sources import without_credentials
 from crawlers.timezones import time_zone
+from crawlers.training import Lesson, lesson_from_data
 from webapp.models import statements
 from webapp.models.packed import PackedField
 from webapp.models.workspace import Workspace

@@ -3,8 +3,8 @@
 from django.db import models
 
 from crawlers.definition import MAX_NAME_LENGTH
-from crawlers.fetching import without_credentials
 from crawlers.schedule import Schedule
+from crawlers.sources import without_credentials
 
 
 class QueuedSource(models.Model):

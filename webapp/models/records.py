@@ -3,8 +3,8 @@ from typing import Any
 
 from django.db import models
 
-from crawlers.documents import Row
-from crawlers.lessons import row_from_data
+from crawlers.formats import Row
+from crawlers.training import row_from_data
 
 # Why a row can wait for a person, beside the doubts of the patterns: it is read otherwise than before, it came during
 # an alarm, it waited before a redesign, it has vanished before its day, or its own page was not read.

@@ -13,7 +13,7 @@ from django.utils.timesince import timesince, timeuntil
 from django.utils.timezone import localtime, now
 
 from crawlers import Row
-from crawlers.documents import links
+from crawlers.formats import links
 from webapp import wording
 from webapp.models import Record, Workspace
 

@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 from django.utils.timezone import now
 
-from webapp.services.keeping import disk, disk_use
+from webapp.services.captures import disk, disk_use
 
 register = template.Library()
 register.simple_tag(disk.is_full, name="disk_is_full")

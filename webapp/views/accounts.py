@@ -13,7 +13,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from webapp.forms.accounts import FirstAccountForm, NewAccountForm, PasswordForm, SignInForm
-from webapp.services.access import accounts, attempts, people
+from webapp.services.accounts import accounts, attempts, people
 from webapp.views.access import account_of
 
 # Says which account this browser has been signed in to. It grants nothing but attempts of its own.

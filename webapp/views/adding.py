@@ -6,10 +6,10 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.forms.crawlers import AddressForm
 from webapp.models import Crawler
-from webapp.services.following import sites
-from webapp.services.managing import crawlers, queue
-from webapp.services.running import example
-from webapp.services.teaching import drafts
+from webapp.services.crawlers import crawlers
+from webapp.services.marking import drafts, queue
+from webapp.services.sites import sites
+from webapp.services.sources import example
 
 
 def add(request: HttpRequest) -> HttpResponse:

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from webapp.forms.upkeep import ReceiverForm
 from webapp.models.alerts import Alert, Receiver
-from webapp.services.alerting import alerts, incidents, notifier
+from webapp.services.alerts import alerts, incidents, notifier
 from webapp.views.access import administrators_only
 
 RECENT = 20

@@ -5,8 +5,8 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from crawlers.exports.json import record_as_data
 from webapp.forms.api import CrawlersQuery, PageQuery, Query, RecordsQuery
 from webapp.models import Crawler, Workspace
-from webapp.services.managing import crawlers
-from webapp.services.publishing import api, exports, openapi
+from webapp.services.crawlers import crawlers
+from webapp.services.exports import api, exports, openapi
 from webapp.views.endpoints import endpoint, failure
 
 

@@ -6,9 +6,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from webapp.models import Crawler, SourceRow
-from webapp.services.teaching.fields import colours
-from webapp.services.upkeep import edits
-from webapp.services.upkeep.outlook import Outlook
+from webapp.services.crawlers import edits
+from webapp.services.crawlers.outlook import Outlook
+from webapp.services.marking.fields import colours
 from webapp.views import undoing
 from webapp.views.going_back import way_back
 

@@ -12,7 +12,7 @@ from crawlers import FieldmarkError
 from webapp.forms.bulk import FilterForm, RetagForm, ids_in
 from webapp.forms.schedules import ScheduleForm
 from webapp.models import Crawler
-from webapp.services.managing import bulk, overview
+from webapp.services.crawlers import bulk, overview
 from webapp.wording import counted
 
 NAMES_SHOWN = 10

@@ -10,12 +10,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from crawlers.fetching import without_credentials
+from crawlers.sources import without_credentials
 from crawlers.viewing.addresses import Kind
 from crawlers.viewing.replay import wayback_address
 from webapp.forms.keeping import DayForm
 from webapp.models import Capture, Crawler
-from webapp.services.keeping import captures, holdings, replaying
+from webapp.services.captures import captures, holdings, replaying
 from webapp.views.frames import ASSET_HEADERS, asset_response, no_asset
 from webapp.views.paging import page_of
 

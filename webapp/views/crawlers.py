@@ -7,7 +7,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
-from webapp.services.managing import bulk, crawler_removal, crawlers
+from webapp.services.crawlers import bulk, crawler_removal, crawlers
 from webapp.views.paging import page_of
 
 

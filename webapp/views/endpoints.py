@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 
 from crawlers import FieldmarkError
-from webapp.services.access import tokens
+from webapp.services.accounts import tokens
 from webapp.views.access import View
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.models import SourceRow
 from webapp.models.records import CANCELLED, MOVED
-from webapp.services.upkeep import events
+from webapp.services.review import events
 from webapp.views.going_back import way_back
 
 # By question and answer: what it does, and what is said afterwards.

@@ -16,9 +16,10 @@ from crawlers.exports import FORMATS
 from crawlers.source_keys import SourceKeys
 from webapp.models import Crawler, Tag
 from webapp.models.topics import Topic
-from webapp.services.access import secret_addresses
+from webapp.services.accounts import secret_addresses
 from webapp.services.archives.exporting import warc_of
-from webapp.services.publishing import definitions, exports
+from webapp.services.crawlers import definitions
+from webapp.services.exports import exports
 from webapp.views.access import account_of
 
 WARC = "warc"

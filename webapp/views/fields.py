@@ -8,8 +8,8 @@ from crawlers import FieldmarkError
 from crawlers.patterns.marks import check_field_name
 from webapp.forms.bulk import ids_in
 from webapp.models import Crawler
-from webapp.services.teaching import vocabulary
-from webapp.services.upkeep.outlook import FEW_RECORDS
+from webapp.services.crawlers import vocabulary
+from webapp.services.crawlers.outlook import FEW_RECORDS
 from webapp.views import undoing
 from webapp.wording import counted
 

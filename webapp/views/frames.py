@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 from django.views.decorators.http import require_safe
 
-from webapp.services.teaching import assets
+from webapp.services.marking import assets
 
 FRAME_POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src {0} 'unsafe-inline'; img-src {0} data:; font-src {0}; "

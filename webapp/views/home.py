@@ -5,7 +5,8 @@ from django.shortcuts import render
 
 from webapp.forms.bulk import FilterForm
 from webapp.models import Draft, Tag
-from webapp.services.managing import overview, queue
+from webapp.services.crawlers import overview
+from webapp.services.marking import queue
 from webapp.views.paging import page_of
 from webapp.views.run_chart import chart_of
 

@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 
 from crawlers.definition import MAX_BYTES
 from webapp.forms.bulk import ImportForm
-from webapp.services.managing.importing import Report, take_in
+from webapp.services.crawlers.importing import Report, take_in
 from webapp.wording import counted
 
 # Each definition fetches its source while the person waits.

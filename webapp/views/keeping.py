@@ -7,8 +7,8 @@ from crawlers.keeping import Keeping
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.keeping import KeepingForm
 from webapp.models import Crawler
-from webapp.services.keeping import retention
-from webapp.services.managing import crawlers
+from webapp.services.captures import retention
+from webapp.services.crawlers import crawlers
 
 
 @require_POST

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.values import TYPES, languages
 from webapp.models import Crawler, Draft, Version
-from webapp.services.teaching import drafts, marking, page_marking, trials, vocabulary
+from webapp.services.crawlers import vocabulary
+from webapp.services.marking import drafts, marking, page_marking, trials
 from webapp.views.going_back import way_back
 
 

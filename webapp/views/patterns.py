@@ -2,7 +2,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from webapp.models import Crawler
-from webapp.services.teaching import patterns as service
+from webapp.services.marking import patterns as service
 from webapp.views.exports import file_headers
 
 CONTENT_TYPES = {"svg": "image/svg+xml", "dot": "text/vnd.graphviz; charset=utf-8"}

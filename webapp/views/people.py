@@ -15,8 +15,8 @@ from django.views.decorators.http import require_POST
 from webapp.forms.accounts import InvitationForm
 from webapp.models.accounts import Invitation
 from webapp.models.alerts import Receiver
-from webapp.services.access import people, secret_addresses
-from webapp.services.access.secret_addresses import SecretAddress
+from webapp.services.accounts import people, secret_addresses
+from webapp.services.accounts.secret_addresses import SecretAddress
 from webapp.views import resubmitting
 from webapp.views.access import account_of, administrators_only
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.forms.bulk import ids_in
 from webapp.models.queue import QueuedSource
-from webapp.services.managing import queue
+from webapp.services.marking import queue
 from webapp.views.paging import page_of
 from webapp.wording import counted
 

@@ -8,10 +8,10 @@ from django.views.decorators.http import require_POST
 
 from webapp.forms.records import CorrectionForm
 from webapp.models import Crawler, Record, SourceRow
-from webapp.services.running import example
-from webapp.services.teaching.fullness import fullness_of
-from webapp.services.teaching.patterns import field_colours
-from webapp.services.upkeep import corrections
+from webapp.services.crawlers import corrections
+from webapp.services.marking.fullness import fullness_of
+from webapp.services.marking.patterns import field_colours
+from webapp.services.sources import example
 from webapp.views.paging import page_of
 
 

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import ABOUT_AN_EVENT
-from webapp.services.upkeep import answers, edits, inbox
+from webapp.services.crawlers import edits
+from webapp.services.review import answers, inbox
 from webapp.views import asking, events
 from webapp.views.going_back import way_back
 from webapp.views.paging import page_of

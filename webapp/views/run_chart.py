@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from webapp.services.managing.overview import RECENT_RUNS, RecentRun
+from webapp.services.crawlers.overview import RECENT_RUNS, RecentRun
 from webapp.wording import counted
 
 STEP, BASELINE, DEPTH, LEAST = 5, 16, 7, 2

@@ -10,7 +10,7 @@ from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.exports import FORMATS
 from webapp.forms.search import SavedSearchForm, SearchForm
 from webapp.models.search import SavedSearch
-from webapp.services.access import secret_addresses
+from webapp.services.accounts import secret_addresses
 from webapp.services.search import feeds
 from webapp.views.access import account_of
 from webapp.views.exports import file_headers

@@ -8,9 +8,8 @@ from crawlers import FieldmarkError
 from webapp.forms.crawlers import CrawlerForm
 from webapp.models import Draft
 from webapp.models.queue import QueuedSource
-from webapp.services.managing import crawlers, queue
-from webapp.services.teaching import drafts
-from webapp.services.upkeep import edits
+from webapp.services.crawlers import crawlers, edits
+from webapp.services.marking import drafts, queue
 from webapp.views import undoing
 from webapp.views.asking import outlook_context
 from webapp.views.queue import go_marking

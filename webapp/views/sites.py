@@ -13,8 +13,8 @@ from crawlers.site_scope import clean_section
 from webapp.forms.sites import ScopeForm
 from webapp.models import Crawler
 from webapp.models.sites import SitePage
-from webapp.services.following import pointing, site_pages, site_report, sites
-from webapp.services.teaching import drafts
+from webapp.services.marking import drafts
+from webapp.services.sites import pointing, site_pages, site_report, sites
 from webapp.views import undoing
 from webapp.views.bars import bars_of
 from webapp.views.going_back import way_back

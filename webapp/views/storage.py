@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from webapp.forms.upkeep import ReserveForm
 from webapp.models import Crawler
 from webapp.models.alerts import Disk
-from webapp.services.keeping import disk, disk_use, expiry
+from webapp.services.captures import disk, disk_use, expiry
 from webapp.views.access import administrators_only
 from webapp.views.paging import page_of
 

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 
 from webapp.forms.accounts import TokenForm
 from webapp.models.accounts import ApiToken
-from webapp.services.access import tokens
-from webapp.services.publishing import api_reference, openapi
+from webapp.services.accounts import tokens
+from webapp.services.exports import api_reference, openapi
 from webapp.views import resubmitting
 from webapp.views.access import account_of
 

@@ -7,10 +7,10 @@ from django.urls import reverse
 
 from crawlers import Extractor, FieldmarkError
 from webapp.models import Crawler, Draft
-from webapp.services.running import moves, storing
-from webapp.services.teaching import drafts, trials
-from webapp.services.teaching.fields import colours
-from webapp.services.teaching.patterns import field_colours
+from webapp.services.marking import drafts, trials
+from webapp.services.marking.fields import colours
+from webapp.services.marking.patterns import field_colours
+from webapp.services.runs import moves, storing
 
 MOST_SHOWN = 200
 

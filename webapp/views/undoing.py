@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from webapp.models import Crawler
-from webapp.services.upkeep import edits
+from webapp.services.crawlers import edits
 from webapp.views.going_back import way_back
 
 

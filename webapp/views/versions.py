@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from webapp.models import Crawler
-from webapp.services.upkeep import comparing, edits
+from webapp.services.crawlers import comparing, edits
 from webapp.views import undoing
 from webapp.views.asking import make_or_preview, outlook_context
 from webapp.views.paging import page_of

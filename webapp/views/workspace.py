@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 
 from webapp.forms.workspace import WorkspaceForm
 from webapp.models import Workspace
-from webapp.services.managing import crawlers
+from webapp.services.crawlers import crawlers
 
 
 def settings(request: HttpRequest) -> HttpResponse:

@@ -12,8 +12,8 @@ from django.db import Error, connection
 
 from crawlers.helper_process import HelperGone, HelperProcess
 from webapp.models import Run
-from webapp.services.running import leases, runs
-from webapp.services.running.leases import Lease
+from webapp.services.runs import leases, runs
+from webapp.services.runs.leases import Lease
 
 IDLE_SECONDS = 5
 # A further process starts when so many runs wait, and this one was so busy over so many seconds.

@@ -16,9 +16,9 @@ from django.db.models import Q
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.processes import collect_garbage_seldom
-from webapp.services.keeping import disk
-from webapp.services.running import leases
-from webapp.services.running.leases import Lease
+from webapp.services.captures import disk
+from webapp.services.runs import leases
+from webapp.services.runs.leases import Lease
 from webapp.worker.crews import Crews
 
 MOST_RUNS = 128

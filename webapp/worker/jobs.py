@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from django.db import Error, connection
 
 from crawlers import FieldmarkError
-from webapp.services.alerting import alerts, incidents
+from webapp.services.alerts import alerts, incidents
 from webapp.services.archives import turns as archive_turns
-from webapp.services.keeping import disk, disk_use, expiry, page_assets
-from webapp.services.managing import crawler_removal
-from webapp.services.running import run_totals
+from webapp.services.captures import disk, disk_use, expiry, page_assets
+from webapp.services.crawlers import crawler_removal
+from webapp.services.runs import run_totals
 from webapp.services.search import records as search_records
 from webapp.services.topics import filing
 

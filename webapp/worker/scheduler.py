@@ -11,9 +11,9 @@ from django.utils.timezone import now
 
 from webapp.models import Crawler, Workspace
 from webapp.models.workspace import HEARTBEAT_EVERY
-from webapp.services.alerting import alerts
-from webapp.services.keeping import disk
-from webapp.services.managing import intake
+from webapp.services.alerts import alerts
+from webapp.services.captures import disk
+from webapp.services.crawlers import intake
 from webapp.worker import jobs
 from webapp.worker.dispatcher import GRACE_SECONDS, Dispatcher, dead_leases_end
 from webapp.worker.handover import Handover

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from w3lib.encoding import html_to_unicode
 
-from crawlers.documents.errors import UnreadableDocument
-from crawlers.documents.kinds import Kind, kind_and_start
+from crawlers.formats.errors import UnreadableDocument
+from crawlers.formats.kinds import Kind, kind_and_start
 
 UNKNOWN = "application/octet-stream"
 

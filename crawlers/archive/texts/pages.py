@@ -9,10 +9,10 @@ from lxml.html import HtmlElement
 
 from crawlers.archive.texts.limits import MAX_CAPTIONS, MAX_TITLE
 from crawlers.archive.texts.model import Reading, Refusal
-from crawlers.documents.html_tags import SEPARATORS, UNSEEN
-from crawlers.documents.links import absolute
-from crawlers.documents.text import plain_line
 from crawlers.errors import FieldmarkError
+from crawlers.formats.html_tags import SEPARATORS, UNSEEN
+from crawlers.formats.links import absolute
+from crawlers.formats.text import plain_line
 from crawlers.stories import is_story, parse_html
 from crawlers.stories.dates import date_of
 from crawlers.stories.outline import Outline, outline_of

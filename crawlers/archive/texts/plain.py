@@ -7,9 +7,9 @@ from w3lib.encoding import html_to_unicode
 from crawlers.archive.texts.kinds import file_name
 from crawlers.archive.texts.limits import MAX_TEXT
 from crawlers.archive.texts.model import Reading
-from crawlers.documents.html_tags import TAG
-from crawlers.documents.html_text import guessed_text
-from crawlers.documents.text import decode_references
+from crawlers.formats.html_tags import TAG
+from crawlers.formats.html_text import guessed_text
+from crawlers.formats.text import decode_references
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _TITLE = re.compile(r"<title(?:\s[^<>]*+)?>([^<]*+)")

@@ -12,7 +12,7 @@ from crawlers.archive.texts.limits import MAX_BYTES, MAX_MEMORY, MAX_SECONDS, MA
 from crawlers.archive.texts.model import Reading, Refusal, Unreadable
 from crawlers.archive.texts.pages import read_page
 from crawlers.archive.texts.plain import read_image, read_text, read_xml
-from crawlers.documents.text import plain_line, plain_lines
+from crawlers.formats.text import plain_line, plain_lines
 from crawlers.helper_process import HelperGone, HelperProcess
 
 _MESSAGES = {

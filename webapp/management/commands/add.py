@@ -11,7 +11,8 @@ from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
 from webapp.models.crawlers import without_removed
 from webapp.models.queue import QueuedSource
-from webapp.services.managing import defined, intake, queue
+from webapp.services.crawlers import defined, intake
+from webapp.services.marking import queue
 
 
 class Command(PlainCommand):

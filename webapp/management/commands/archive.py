@@ -9,11 +9,11 @@ from django.core.management.base import CommandParser
 from crawlers import FieldmarkError
 from crawlers.archive.files import is_archive
 from crawlers.archive.texts import TextReader
-from crawlers.documents.text import plain_line
+from crawlers.formats.text import plain_line
 from webapp.management.base import PlainCommand
 from webapp.models.archives import ArchiveFile
 from webapp.services.archives import importing, reports
-from webapp.services.keeping import disk
+from webapp.services.captures import disk
 from webapp.wording import counted
 
 PROGRESS_EVERY = 2.0

@@ -8,8 +8,8 @@ from crawlers import FieldmarkError
 from crawlers.exports import FORMATS, format_named
 from webapp.management.base import PlainCommand, write_output
 from webapp.services.archives.exporting import warc_of
-from webapp.services.managing import crawlers
-from webapp.services.publishing import definitions, exports
+from webapp.services.crawlers import crawlers, definitions
+from webapp.services.exports import exports
 from webapp.services.topics import filing, teaching
 
 DEFINITION, WARC = "definition", "warc"

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
 from webapp.management.base import PlainCommand
-from webapp.services.access import accounts
+from webapp.services.accounts import accounts
 
 
 class Command(PlainCommand):

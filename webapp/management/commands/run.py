@@ -8,9 +8,9 @@ from django.core.management.base import CommandParser
 from crawlers import FieldmarkError
 from webapp.management.base import PlainCommand
 from webapp.models import Crawler, Run
-from webapp.services.keeping import page_assets
-from webapp.services.managing import crawlers
-from webapp.services.running import details, runs
+from webapp.services.captures import page_assets
+from webapp.services.crawlers import crawlers
+from webapp.services.runs import details, runs
 from webapp.worker import jobs
 from webapp.worker.dispatcher import run_now
 

@@ -10,8 +10,8 @@ from crawlers.search import TYPES
 from crawlers.search.snippets import plain
 from webapp.forms.search import SearchForm
 from webapp.management.base import PlainCommand
-from webapp.services.managing import crawlers
-from webapp.services.publishing import exports
+from webapp.services.crawlers import crawlers
+from webapp.services.exports import exports
 from webapp.services.search import hits, records
 from webapp.services.search.criteria import DATES, ORDERS, Criteria
 from webapp.services.topics import filing, teaching

@@ -12,7 +12,7 @@ from waitress.server import create_server
 from crawlers import FieldmarkError
 from webapp import processes
 from webapp.management.base import PlainCommand, add_address_arguments
-from webapp.services.access import accounts
+from webapp.services.accounts import accounts
 
 EVERYWHERE = ("0.0.0.0", "::")
 THREADS = 16

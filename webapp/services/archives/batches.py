@@ -9,13 +9,13 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from crawlers.archive.texts import TextReader, Unreadable
-from crawlers.fetching import without_credentials
 from crawlers.identity import digest
+from crawlers.sources import without_credentials
 from webapp.models import Capture, Content, statements
 from webapp.models.archives import ArchiveFile, Claim, Revisit
 from webapp.models.search import Entry
 from webapp.services.archives import captions
-from webapp.services.keeping import captures, holdings
+from webapp.services.captures import captures, holdings
 from webapp.services.search import index
 
 MOST_CAPTURES = 100

@@ -14,7 +14,7 @@ from webapp.batching import batches
 from webapp.models import Capture
 from webapp.models.archives import Caption
 from webapp.models.search import Entry, EntryText
-from webapp.services.keeping import holdings
+from webapp.services.captures import holdings
 from webapp.services.search import index
 
 MOST_FOR_AN_IMAGE = 10

@@ -7,14 +7,14 @@ from operator import itemgetter
 from django.db.models import Q, QuerySet
 
 from crawlers.archive.files import Archived, write_warc
-from crawlers.fetching import without_credentials
 from crawlers.source_keys import SourceKeys
+from crawlers.sources import without_credentials
 from webapp.batching import in_key_order
 from webapp.models import Capture, Crawler
 from webapp.models.topics import Topic
-from webapp.services.keeping import captures
-from webapp.services.publishing.exports import Subject
-from webapp.services.publishing.source_keys import keys_of
+from webapp.services.captures import captures
+from webapp.services.exports.exports import Subject
+from webapp.services.exports.source_keys import keys_of
 
 PAGE = 1_000
 PAGE_BYTES = 4_000_000

@@ -8,7 +8,7 @@ from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit, Upload
 from webapp.models.search import Entry
 from webapp.services.archives import captions, claims
-from webapp.services.keeping import captures
+from webapp.services.captures import captures
 
 
 def mark(archive_id: int) -> None:

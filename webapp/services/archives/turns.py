@@ -12,7 +12,7 @@ from webapp.batching import work_off
 from webapp.models.archives import Upload
 from webapp.services.archives import captions, claims, removal, uploads
 from webapp.services.archives.importing import Importer
-from webapp.services.keeping import disk
+from webapp.services.captures import disk
 
 # Within the two seconds between its turns.
 TURN_SECONDS = 1.8

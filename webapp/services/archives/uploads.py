@@ -8,12 +8,12 @@ from django.db import transaction
 
 from crawlers import FieldmarkError
 from crawlers.archive.files import is_archive
-from crawlers.documents.text import plain_line
+from crawlers.formats.text import plain_line
 from webapp.models.alerts import Disk
 from webapp.models.archives import ArchiveFile, Upload, UploadPiece
 from webapp.services.archives import importing
 from webapp.services.archives.importing import PIECE_BYTES
-from webapp.services.keeping import disk
+from webapp.services.captures import disk
 
 MAX_GB = 10
 MAX_NAME_LENGTH = 255

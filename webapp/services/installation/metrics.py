@@ -9,12 +9,12 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
-from crawlers.fetching.errors import Kind
+from crawlers.sources.errors import Kind
 from webapp.models import Crawler, Workspace
-from webapp.services.keeping import disk
-from webapp.services.managing import overview
-from webapp.services.running import leases, run_totals
-from webapp.services.running.run_totals import BOUNDS, Totals
+from webapp.services.captures import disk
+from webapp.services.crawlers import overview
+from webapp.services.runs import leases, run_totals
+from webapp.services.runs.run_totals import BOUNDS, Totals
 from webapp.services.search import records as search_records
 
 # These are listed from the start, since Prometheus sees no increase in a series' first sample.

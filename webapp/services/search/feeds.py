@@ -6,7 +6,7 @@ from crawlers.exports import FORMATS, Export, ExportedRecord
 from crawlers.search.snippets import plain
 from crawlers.source_keys import SourceKeys
 from webapp.models import Crawler
-from webapp.services.publishing.source_keys import keys_of
+from webapp.services.exports.source_keys import keys_of
 from webapp.services.search import hits, records
 from webapp.services.search.criteria import Criteria
 

@@ -14,15 +14,15 @@ from django.db.models import Q
 from crawlers.exports import ExportedRecord
 from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.roles import title_of
-from crawlers.fetching import without_credentials
 from crawlers.identity import digest
 from crawlers.source_keys import public_address
+from crawlers.sources import without_credentials
 from webapp.batching import TURN_SECONDS
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.search import Entry, EntryText, IndexedUpTo
-from webapp.services.keeping import disk
-from webapp.services.publishing.exported_records import RecordReader
-from webapp.services.running import changes
+from webapp.services.captures import disk
+from webapp.services.exports.exported_records import RecordReader
+from webapp.services.runs import changes
 from webapp.services.search import index
 
 BATCH = 200

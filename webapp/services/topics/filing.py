@@ -8,8 +8,8 @@ from django.db.models import F
 from webapp.batching import BATCH, TURN_SECONDS, work_off
 from webapp.models import Record, Workspace
 from webapp.models.topics import Filing, Topic
-from webapp.services.keeping import disk
-from webapp.services.running import changes
+from webapp.services.captures import disk
+from webapp.services.runs import changes
 from webapp.services.topics import learning, texts
 
 

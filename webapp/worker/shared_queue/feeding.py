@@ -12,7 +12,7 @@ from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
 
 from webapp.postgresql.turns import out_of_turn
-from webapp.services.running import leases
+from webapp.services.runs import leases
 from webapp.worker.dispatcher import MOST_RUNS_A_HOST
 from webapp.worker.shared_queue.connector import FAILURES, Connector, warn
 

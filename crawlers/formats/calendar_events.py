@@ -1,0 +1,227 @@
+"""An iCalendar file to a document, with a row for each event or occurrence."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+
+from icalendar import Component
+
+from crawlers.formats import limits
+from crawlers.formats.calendar_parsing import DATE_PROPERTIES, first_value, parameter, parse_calendars, properties
+from crawlers.formats.calendar_series import DATE_ERRORS, Event, Occurrence, Series, original_start
+from crawlers.formats.calendar_zones import Zones, from_clock_of, on_clock_of
+from crawlers.formats.html_text import guessed_text
+from crawlers.formats.links import absolute
+from crawlers.formats.model import Document, Row
+from crawlers.formats.offsets import offsets_of
+from crawlers.formats.parts import listed
+from crawlers.formats.records import fields_of, in_field_order, moment_parts
+from crawlers.formats.text import plain_line, plain_lines
+
+LOOK_BACK, LOOK_AHEAD = timedelta(days=31), timedelta(days=366)
+_DAY = timedelta(days=1)
+_LONGEST_QUOTE = 300
+
+
+def read_calendar(text: str, url: str, fetched_at: datetime) -> Document:
+    calendars = parse_calendars(text)
+    steps = limits.Allowance(limits.MAX_RECURRENCE_STEPS, limits.too_many_steps())
+    size = limits.Allowance(limits.MAX_RECORD_TEXT, limits.too_much_event_text())
+    reader = _Reader(url, fetched_at.date(), steps)
+    rows: list[Row] = []
+    for events in _events_by_uid(calendars, fetched_at, steps):
+        for row in reader.rows(events):
+            size.spend(sum(map(len, [*row.parts.values(), row.guid or ""])))
+            rows.append(row)
+            if len(rows) > limits.MAX_ROWS:
+                raise limits.too_many_events()
+    rows.sort(key=lambda row: (row.parts.get("date", ""), row.parts.get("time", "")))
+    title = plain_line(first_value(calendars[0], "X-WR-CALNAME") or first_value(calendars[0], "NAME"))
+    next_midnight = datetime.combine(fetched_at.date() + _DAY, time(), fetched_at.tzinfo)
+    valid_until = next_midnight if reader.has_later_occurrences else None
+    return Document(rows, url, fetched_at, title, fields=fields_of(rows), valid_until=valid_until)
+
+
+def _events_by_uid(calendars: list[Component], fetched_at: datetime, steps: limits.Allowance) -> list[list[Event]]:
+    groups: dict[str | Event, list[Event]] = {}
+    for calendar in calendars:
+        zones = Zones(calendar, fetched_at, steps)
+        for component in calendar.walk("VEVENT"):
+            event = Event(component, calendar, zones)
+            groups.setdefault(event.value("UID") or event, []).append(event)
+    return list(groups.values())
+
+
+class _Reader:
+    def __init__(self, url: str, today: date, steps: limits.Allowance) -> None:
+        self._url, self._steps = url, steps
+        self._first = datetime.combine(today - LOOK_BACK, time.min)
+        self._last = datetime.combine(today + LOOK_AHEAD, time.max)
+        self._details: dict[Event, Row] = {}
+        self.has_later_occurrences = False
+
+    def rows(self, events: list[Event]) -> Iterator[Row]:
+        """Of the events with one UID: as a rule one main event, and those that each change one of its occurrences."""
+        events = sorted(events, key=_revision)
+        main_events = _current([event for event in events if "RECURRENCE-ID" not in event.component])
+        main = main_events[0] if main_events else None
+        self._details = {event: _details(event, self._url) for event in events}
+        changes: dict[datetime | Event, Occurrence | Row] = {}
+        for event in events:
+            if "RECURRENCE-ID" in event.component:
+                self._inherit_details(event, main)
+                original, change = self._change(event, main)
+                changes[original or event] = change
+        lasting = [
+            each for each in changes.values() if isinstance(each, Occurrence) and each.event.changes_later_occurrences
+        ]
+        for event in main_events:
+            yield from self._unchanged_rows(event, changes, lasting)
+        for change in changes.values():
+            yield change if isinstance(change, Row) else self._row(change)
+
+    def _inherit_details(self, change: Event, main: Event | None) -> None:
+        """A change without a title of its own gives only what is different."""
+        own = self._details[change]
+        if main and "title" not in own.parts:
+            inherited = self._details[main]
+            self._details[change] = replace(inherited, parts=inherited.parts | own.parts, doubt=own.doubt)
+
+    def _change(self, event: Event, main: Event | None) -> tuple[datetime | None, Occurrence | Row]:
+        """Which occurrence the event changes, and into what. It is a row in doubt if that cannot be read."""
+        original = None
+        try:
+            named = event.moment("RECURRENCE-ID")
+            if named is None:
+                raise ValueError("no occurrence is named")
+            series_start = (_readable_start(main) if main else None) or named
+            original = original_start(series_start, named)
+            start = event.start or from_clock_of(series_start, original)
+            return original, Occurrence(event, start, event.end_for(start), original)
+        except DATE_ERRORS:
+            return original, self._unread_row(event, "its dates cannot be read", original)
+
+    def _unchanged_rows(
+        self, event: Event, changes: dict[datetime | Event, Occurrence | Row], lasting: list[Occurrence]
+    ) -> Iterator[Row]:
+        try:
+            occurrences = self._occurrences(event, lasting)
+        except limits.ShareSpent:
+            yield self._unread_row(event, "it repeats too often to list")
+        except DATE_ERRORS:
+            yield self._unread_row(event, "its dates or the way it repeats cannot be read")
+        else:
+            for occurrence in occurrences:
+                start = occurrence.start
+                if start is None or (occurrence.original_start or on_clock_of(start, start)) not in changes:
+                    yield self._row(occurrence)
+
+    def _occurrences(self, event: Event, lasting: list[Occurrence]) -> list[Occurrence]:
+        start = event.start
+        if start is None:
+            return [Occurrence(event, None, None)]
+        if not event.repeats:
+            return [Occurrence(event, start, event.end_for(start))]
+        steps = self._steps.share(limits.MAX_SERIES_STEPS)
+        steps.spend(len(lasting))
+        series = Series(event, start, lasting, steps)
+        occurrences = list(series.between(self._first, self._last))
+        self.has_later_occurrences |= series.reaches_past(self._last)
+        return occurrences
+
+    def _row(self, occurrence: Occurrence) -> Row:
+        row = self._details[occurrence.event]
+        parts = in_field_order(row.parts | _date_parts(occurrence.start, occurrence.end))
+        guid = row.guid
+        if guid and occurrence.original_start:
+            guid = f"{guid}/{occurrence.original_start.isoformat()}"
+        offsets = offsets_of(occurrence.start, occurrence.end if "end time" in parts else None)
+        return Row(parts, link=row.link, guid=guid, image=row.image, doubt=row.doubt, offsets=offsets)
+
+    def _unread_row(self, event: Event, cause: str, original: datetime | None = None) -> Row:
+        """It waits for a person, with its start if that can be read, and its dates as the calendar has them."""
+        row = self._row(Occurrence(event, _readable_start(event), None, original))
+        lines = [f"{name}:{found}" for name in DATE_PROPERTIES for found in properties(event.component, name)]
+        quote = plain_line(" ".join(lines)[:_LONGEST_QUOTE])
+        return replace(row, parts=row.parts | {"as written": quote}, doubt=_doubt(cause))
+
+
+def _revision(event: Event) -> tuple[int, str]:
+    sequence = event.value("SEQUENCE")
+    return int(sequence[:18]) if sequence.isdecimal() else 0, event.value("DTSTAMP")
+
+
+def _current(events: list[Event]) -> list[Event]:
+    """Of events that are sorted by revision, those that no other supersedes.
+
+    Some calendars give one UID to different events, so with the same SEQUENCE only a copy is superseded.
+    """
+    if len(events) < 2:
+        return events
+    highest, _ = _revision(events[-1])
+    latest = [event for event in events if _revision(event)[0] == highest]
+    by_content = {tuple(map(event.value, ("SUMMARY", "DTSTART", "LOCATION", "RRULE"))): event for event in latest}
+    return list(by_content.values())
+
+
+def _readable_start(event: Event) -> date | None:
+    with suppress(*DATE_ERRORS):
+        return event.start
+    return None
+
+
+def _doubt(cause: str) -> str:
+    return f"The calendar has this event, but {cause}. Check it on the site, or tell the site's owner."
+
+
+def _date_parts(start: date | None, end: date | None) -> dict[str, str]:
+    if start is None:
+        return {}
+    if end is None or not _is_later(end, start):
+        return moment_parts(start)
+    if not isinstance(start, datetime):
+        end -= _DAY  # An all-day event's end is the day after its last.
+        if end == start:
+            return moment_parts(start)
+    return moment_parts(start) | moment_parts(end, "end ")
+
+
+def _is_later(end: date, start: date) -> bool:
+    if not (isinstance(start, datetime) and isinstance(end, datetime)):
+        return end > start
+    # Python compares the times of one zone by the clock, which is wrong in the hour that the clocks repeat.
+    return end - start > (end.utcoffset() or timedelta()) - (start.utcoffset() or timedelta())
+
+
+def _details(event: Event, base: str) -> Row:
+    component = event.component
+    is_cancellation = first_value(event.calendar, "METHOD").upper() == "CANCEL"
+    organizers = [parameter(found, "CN") for found in properties(component, "ORGANIZER")]
+    categories = [name for found in properties(component, "CATEGORIES") for name in found.split(",")]
+    parts = {
+        "title": guessed_text(event.value("SUMMARY")),
+        "location": listed(_lines(event.value("LOCATION")).split("\n")),
+        "organizer": listed([plain_line(name) for name in organizers]),
+        "status": "cancelled" if is_cancellation else plain_line(event.value("STATUS")).lower(),
+        "categories": listed([plain_line(name) for name in categories]),
+        "description": _lines(event.value("DESCRIPTION")),
+    }
+    return Row(
+        in_field_order(parts),
+        link=absolute(event.value("URL"), base),
+        guid=plain_line(event.value("UID")) or None,
+        image=absolute(_picture(component), base),
+        doubt=_doubt(component.errors[0][1]) if component.errors else "",
+    )
+
+
+def _picture(component: Component) -> str | None:
+    attached = [found for found in properties(component, "ATTACH") if parameter(found, "FMTTYPE").startswith("image/")]
+    pictures = [*properties(component, "IMAGE"), *attached]
+    return next((str(found) for found in pictures if "ENCODING" not in found.params), None)
+
+
+def _lines(text: str) -> str:
+    """Plain text by the standard, but HTML from some calendars."""
+    return guessed_text(text.replace("\n", "<br>")) if "<" in text or "&" in text else plain_lines(text)

@@ -1,0 +1,126 @@
+"""JSON Feed 1 and 1.1 to a document."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+from crawlers.formats.errors import UnreadableDocument, another_kind, cut_off, damaged, past_limit
+from crawlers.formats.html_text import guessed_text, html_text
+from crawlers.formats.limits import (
+    MAX_NESTING,
+    MAX_NODES,
+    MAX_PARTS,
+    check_row_count,
+    has_too_many_values,
+    too_deep,
+    too_many_parts,
+)
+from crawlers.formats.links import absolute, first_picture, is_web_address
+from crawlers.formats.model import Document, Row
+from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts, nested_name
+from crawlers.formats.text import drop_controls, plain_line, plain_lines
+from crawlers.formats.timestamps import utc_timestamp
+
+Object = dict[str, Any]
+
+# Numbers stay as written, and a raw line break inside a string is let through.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_UNFINISHED_VALUE = re.compile(r"\\?[\w.+-]*+\s*+")
+
+
+def read_json_feed(text: str, start: int, url: str, fetched_at: datetime) -> Document:
+    feed = _parse(text, start)
+    items = feed.get("items")
+    if not isinstance(items, list) or not _is_feed(feed, items):
+        raise another_kind()
+    check_row_count(len(items))
+    if not all(isinstance(item, dict) for item in items):
+        raise UnreadableDocument("The feed is damaged, as its list of items holds other things: tell the site's owner.")
+    rows = [_read_item(item, url) for item in items]
+    return Document(
+        rows, url, fetched_at, guessed_text(_take(feed, "title")), plain_line(_take(feed, "language")) or None
+    )
+
+
+def _parse(text: str, start: int) -> Object:
+    if has_too_many_values(text):
+        raise past_limit(f"more than {MAX_NODES:,} values")
+    try:
+        feed, end = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise too_deep() from None
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated") or _UNFINISHED_VALUE.fullmatch(text, error.pos):
+            raise cut_off() from None
+        raise (damaged(error.lineno) if "jsonfeed.org" in text else another_kind()) from None
+    if text.find('"id"', end) >= 0 and "items" in feed:
+        raise damaged(text.count("\n", 0, end) + 1)  # What follows the end is more rows, not junk.
+    return dict(feed)
+
+
+def _is_feed(feed: Object, items: list[Any]) -> bool:
+    return "jsonfeed.org" in _take(feed, "version") or any(
+        isinstance(item, dict) and ("content_html" in item or "content_text" in item) for item in items
+    )
+
+
+def _read_item(item: Object, base: str) -> Row:
+    """Takes the known keys out of `item`. What is left makes the other parts."""
+    markup, text = _take(item, "content_html"), _take(item, "content_text")
+    parts = main_parts(
+        guessed_text(_take(item, "title")),
+        guessed_text(_take(item, "summary")),
+        html_text(markup) or plain_lines(text),
+        _names(item.pop("tags", None)),
+        _names([item.pop("authors", None), item.pop("author", None)]),
+        plain_line(_take(item, "date_published") or _take(item, "date_modified")),
+    )
+    guid = drop_controls(_take(item, "id")).strip()
+    link = absolute(_take(item, "url"), base) or absolute(_take(item, "external_url"), base)
+    image = absolute(_take(item, "image"), base) or absolute(_take(item, "banner_image"), base)
+    others: OtherTexts = {}
+    _collect_texts(item, "", 1, others)
+    add_other_parts(parts, others)
+    return Row(
+        parts,
+        link=link or (absolute(guid, base) if is_web_address(guid) else None),
+        published=utc_timestamp(parts.get("published", "")),
+        guid=guid or None,
+        image=image or first_picture(markup, base),
+    )
+
+
+def _take(source: Object, key: str) -> str:
+    """Takes out a text. A value of another type stays, to become a part of its own."""
+    text: str = source.pop(key) if isinstance(source.get(key), str) else ""
+    return text
+
+
+def _names(value: object) -> str:
+    """Tags or authors, which come singly or in lists, as texts or as objects with a name."""
+    names, waiting = [], [value]
+    while waiting:
+        entry = waiting.pop()
+        if isinstance(entry, list):
+            waiting += reversed(entry)
+        elif isinstance(entry, dict):
+            waiting.append(entry.get("name") or entry.get("url"))
+        elif isinstance(entry, str):
+            names.append(guessed_text(entry))
+    return listed(names)
+
+
+def _collect_texts(value: object, name: str, depth: int, others: OtherTexts) -> None:
+    if depth > MAX_NESTING:
+        raise too_deep()
+    if len(others) > MAX_PARTS:
+        raise too_many_parts()
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            _collect_texts(inner, nested_name(name, plain_line(key) or "_"), depth + 1, others)
+    elif isinstance(value, list):
+        for inner in value:
+            _collect_texts(inner, name, depth + 1, others)
+    elif value is not None:
+        others.setdefault(name, []).append(guessed_text(value) if isinstance(value, str) else json.dumps(value))

@@ -1,0 +1,110 @@
+"""A page's JSON-LD blocks, mended and joined into one graph."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from crawlers.formats import limits
+from crawlers.formats.html_text import guessed_text
+from crawlers.formats.page import Page
+from crawlers.formats.parts import listed
+from crawlers.formats.text import decode_references
+
+Node = dict[str, Any]
+
+# Numbers stay as written, and a raw line break inside a string is let through.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_COMMENT = r"/\*.*?(?:\*/|\Z) | //[^\n]*+"
+_STRING_OR_JUNK = re.compile(
+    rf"""(?P<string>"(?:[^"\\]|\\.)*+"?) | {_COMMENT} | <!-- | --> | <!\[CDATA\[ | \]\]> | ;""", re.DOTALL | re.VERBOSE
+)
+_STRING_OR_LAST_COMMA = re.compile(r"""(?P<string>"(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]},])""", re.DOTALL)
+_ESCAPE = re.compile(r"""(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\(')?""")
+# Keeps a long list of empty values from being free to read.
+_LEAST_COST = 20
+
+
+class Graph:
+    """Reads values as publishers write them: singly or in lists, in place or as a reference to an `@id`."""
+
+    def __init__(self, blocks: list[object]) -> None:
+        self.top: Node = {"@graph": blocks}
+        self._allowance = limits.Allowance(limits.MAX_RECORD_TEXT, limits.page_past_limit("too much in its records"))
+        self._by_id: dict[str, Node] = {}
+        for node in _all_nodes(blocks):
+            if isinstance(node.get("@id"), str) and len(node) > len(self._by_id.get(node["@id"], ())):
+                self._by_id[node["@id"]] = node
+
+    def values(self, node: Node, *path: str) -> list[Node | str]:
+        found: list[Node | str] = [node]
+        for key in path:
+            found = [value for outer in found if isinstance(outer, dict) for value in self._listed(outer.get(key))]
+        return found
+
+    def nodes(self, node: Node, *path: str) -> list[Node]:
+        return [value for value in self.values(node, *path) if isinstance(value, dict)]
+
+    def strings(self, node: Node, *path: str) -> list[str]:
+        return [value.strip() for value in self.values(node, *path) if isinstance(value, str) and value.strip()]
+
+    def text(self, node: Node, *path: str) -> str:
+        return next(map(_plain, self.strings(node, *path)), "")
+
+    def names(self, node: Node, *path: str) -> str:
+        values = self.values(node, *path)
+        return listed([_plain(value) if isinstance(value, str) else self.text(value, "name") for value in values])
+
+    def _listed(self, given: object) -> Iterator[Node | str]:
+        waiting = [] if given is None else [given]
+        while waiting:
+            value = waiting.pop()
+            self._allowance.spend(_LEAST_COST + (len(value) if isinstance(value, str) else 0))
+            if isinstance(value, list):
+                waiting += reversed(value)
+            elif isinstance(value, str):
+                yield value
+            elif isinstance(value, dict) and "@value" in value:
+                waiting.append(value["@value"])
+            elif isinstance(value, dict):
+                is_reference = isinstance(value.get("@id"), str) and value.keys() <= {"@id", "@type"}
+                yield self._by_id.get(value["@id"], value) if is_reference else value
+
+
+def blocks_of(page: Page) -> list[object]:
+    texts = [text for element, text in page.raw.items() if "ld+json" in element.get("type").lower()]
+    return [] if limits.has_too_many_values("".join(texts)) else [*map(_parse, texts)]
+
+
+def _parse(text: str) -> object:
+    """None for a block that cannot be mended."""
+    with suppress(ValueError, RecursionError):
+        return _DECODER.decode(text)
+    with suppress(ValueError, RecursionError):
+        return _DECODER.decode(f"[{_mended(text)}]")
+    return None
+
+
+def _mended(text: str) -> str:
+    if '"' not in text:
+        text = decode_references(text)  # A template escaped the whole block.
+    for junk in (_STRING_OR_JUNK, _STRING_OR_LAST_COMMA):
+        text = junk.sub(lambda match: match["string"] or "", text)
+    return _ESCAPE.sub(lambda match: match[1] or match[2] or "\\\\", text)
+
+
+def _all_nodes(blocks: list[object]) -> Iterator[Node]:
+    waiting = list(blocks)
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, list):
+            waiting += value
+        elif isinstance(value, dict):
+            yield value
+            waiting += value.values()
+
+
+def _plain(text: str) -> str:
+    # Publishing systems often escape a text's HTML once more for the block.
+    return guessed_text(decode_references(text) if "&lt;" in text else text)

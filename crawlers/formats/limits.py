@@ -1,0 +1,91 @@
+"""Bounds that keep time and memory in proportion to the document. docs/feeds.md states them."""
+
+from crawlers.formats.errors import UnreadableDocument, past_limit
+
+MAX_ROWS = 100_000
+MAX_PARTS = 1_000
+# Tags and attributes of XML, or values of JSON. Each takes a hundred bytes or more, however short it is written.
+MAX_NODES = 5_000_000
+MAX_NESTING = 256  # libxml2's own limit, which JSON shares so that there is one number.
+MAX_NAME_LENGTH = 1_000
+MAX_ADDRESS_LENGTH = 8_000
+MAX_ENTITY_TEXT = 1_000_000
+MAX_PAGE_TAGS = 1_000_000
+MAX_PAGE_NESTING = 5_000
+MAX_CALENDAR_LINES = 2_000_000
+MAX_RECORD_TEXT = 50_000_000
+MAX_RECURRENCE_STEPS = 1_000_000
+# One event that takes more waits for a person, and the rest of its calendar is read.
+MAX_SERIES_STEPS = 50_000
+
+
+def check_row_count(count: int) -> None:
+    if count > MAX_ROWS:
+        raise past_limit(f"more than {MAX_ROWS:,} rows")
+
+
+def has_too_many_values(json: str) -> bool:
+    """Told before parsing, so commas and brackets inside texts count too."""
+    return len(json) > MAX_NODES and sum(map(json.count, ",[{")) > MAX_NODES
+
+
+def too_many_parts() -> UnreadableDocument:
+    return past_limit(f"a row with more than {MAX_PARTS:,} parts")
+
+
+def too_deep() -> UnreadableDocument:
+    return past_limit(f"parts nested more than {MAX_NESTING} levels deep")
+
+
+def name_too_long() -> UnreadableDocument:
+    return past_limit(f"a name of more than {MAX_NAME_LENGTH:,} characters")
+
+
+def page_past_limit(excess: str) -> UnreadableDocument:
+    return UnreadableDocument(f"The page is past a limit, as it has {excess}: look for a plainer one, or a feed.")
+
+
+def calendar_past_limit(excess: str) -> UnreadableDocument:
+    return UnreadableDocument(f"The calendar is past a limit, as it has {excess}: ask its owner for a plainer one.")
+
+
+def too_many_events() -> UnreadableDocument:
+    return calendar_past_limit(f"more than {MAX_ROWS:,} events")
+
+
+def too_many_steps() -> UnreadableDocument:
+    return calendar_past_limit(f"events that repeat too often to follow in {MAX_RECURRENCE_STEPS:,} steps")
+
+
+def too_much_event_text() -> UnreadableDocument:
+    return calendar_past_limit(f"too much text in its events, more than {MAX_RECORD_TEXT:,} characters")
+
+
+class Allowance:
+    """Bounds work that the document's size does not, because a short reference or rule can stand for a lot."""
+
+    def __init__(self, amount: int, excess: Exception) -> None:
+        self._left, self._excess = amount, excess
+
+    def spend(self, amount: int) -> None:
+        self._left -= amount
+        if self._left < 0:
+            raise self._excess
+
+    def share(self, amount: int) -> "Allowance":
+        """For one part of the work, which raises `ShareSpent` rather than take more than this."""
+        return _Share(amount, self)
+
+
+class ShareSpent(Exception):
+    pass
+
+
+class _Share(Allowance):
+    def __init__(self, amount: int, whole: Allowance) -> None:
+        super().__init__(amount, ShareSpent())
+        self._whole = whole
+
+    def spend(self, amount: int) -> None:
+        super().spend(amount)
+        self._whole.spend(amount)

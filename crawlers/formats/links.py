@@ -1,0 +1,76 @@
+"""Addresses: made absolute, and found in HTML."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from urllib.parse import urljoin
+
+from crawlers.formats.html_tags import TAG, attributes_of
+from crawlers.formats.limits import MAX_ADDRESS_LENGTH
+from crawlers.formats.text import drop_controls
+
+_WEB = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
+# The schemes left out hold a program or the content itself, and so lead nowhere.
+_SCHEME = re.compile(r"(?!(?:javascript|vbscript|data):)[a-z][a-z0-9+.-]*+:", re.IGNORECASE)
+_LINE_WRAP = re.compile(r"[\t\r\n]\s*+")
+_IMAGE_TAG = re.compile(r"<(?i:img)\s")
+_LARGEST_ICON = 32
+_PIXELS_IN_AN_EM = 16
+_SIZE = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,6})?)(?:px|(r?em))?", re.IGNORECASE)
+_STYLED_SIZE = re.compile(r"(?<![\w-])(?:max-)?(?:width|height)\s*+:([^;!]*+)", re.IGNORECASE)
+_EMOJI_NAME = re.compile(r"emoji|emoticon|smiley|smilie", re.IGNORECASE)
+_EMOJI_FOLDER = re.compile(r"/(?:(?:tw)?emojis?|emoticons?|smileys?|smilies)/", re.IGNORECASE)
+
+
+def is_web_address(address: str) -> bool:
+    return _WEB.match(address) is not None
+
+
+def absolute(address: str | None, base: str) -> str | None:
+    if not address or len(address) > MAX_ADDRESS_LENGTH:
+        return None
+    if not address.isprintable():
+        address = _LINE_WRAP.sub("", drop_controls(address))
+    # An address that was escaped twice still holds "&amp;".
+    address = address.strip().replace("&amp;", "&")
+    if _WEB.match(address):
+        return address
+    try:
+        joined = urljoin(base, address) if address else ""
+    except ValueError:
+        return None
+    return joined if _SCHEME.match(joined) and len(joined) <= MAX_ADDRESS_LENGTH else None
+
+
+def first_picture(markup: str, base: str) -> str | None:
+    if not _IMAGE_TAG.search(markup):
+        return None
+    for tag in TAG.finditer(markup):
+        if (tag[1] or "").lower() == "img" and (address := picture(attributes_of(tag), base)):
+            return address
+    return None
+
+
+def picture(attributes: Mapping[str, str], base: str) -> str | None:
+    """The address of an `<img>`, unless it is an emoji, an icon or a pixel that counts readers."""
+    if _is_small(attributes) or _is_emoji(attributes):
+        return None
+    return absolute(attributes.get("src"), base)
+
+
+def _is_small(attributes: Mapping[str, str]) -> bool:
+    sizes = [attributes.get("width", ""), attributes.get("height", "")]
+    sizes += _STYLED_SIZE.findall(attributes.get("style", ""))
+    for size in sizes:
+        match = _SIZE.fullmatch(size.strip())
+        if match and float(match[1]) * (_PIXELS_IN_AN_EM if match[2] else 1) <= _LARGEST_ICON:
+            return True
+    return False
+
+
+def _is_emoji(attributes: Mapping[str, str]) -> bool:
+    if _EMOJI_NAME.search(attributes.get("class", "")) or _EMOJI_FOLDER.search(attributes.get("src", "")):
+        return True
+    # A photograph's caption may be an emoji too, but then it has a size of its own.
+    kinds = {unicodedata.category(character) for character in attributes.get("alt", "").strip()[:20]}
+    return "So" in kinds and kinds <= {"So", "Sk", "Mn", "Cf"} and not attributes.get("width")

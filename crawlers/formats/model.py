@@ -1,0 +1,48 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from crawlers.formats.page import Page
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One item of a source, as plain text."""
+
+    parts: dict[str, str]
+    link: str | None = None
+    published: str | None = None
+    guid: str | None = None
+    image: str | None = None
+    # Set on a row kept from an earlier fetch, so that its "tomorrow" stays the same day.
+    fetched_at: datetime | None = None
+    # For a row that was cut out of a page: where it stands in the page's text, and why the cut may be wrong.
+    place: tuple[int, int] | None = None
+    doubt: str = ""
+    # The day, as `2027-01-16`, that the source says this event was on before it was rescheduled.
+    previous_date: str | None = None
+    # The page's headings above the row that state a year, nearest first. They are no part of its identity.
+    headings: tuple[str, ...] = ()
+    # By part: the offset from UTC, as `-05:00`, that the source gives for the time in it. It stands beside the text, so
+    # that it is no part of the row's identity, and holds for whatever is marked there.
+    offsets: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    rows: list[Row]
+    url: str
+    fetched_at: datetime
+    title: str = ""
+    language: str | None = None
+    # A web page. Its `rows` are those that it describes in schema.org terms, if any; marks find the others.
+    page: Page | None = None
+    # For rows that come as finished records: the parts that are their fields when nothing is marked, with their types.
+    fields: dict[str, str] = field(default_factory=dict)
+    # From this moment the same bytes may give further rows, as those of a calendar with an endless series do.
+    valid_until: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AdvertisedFeed:
+    url: str
+    title: str

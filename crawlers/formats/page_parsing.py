@@ -1,0 +1,169 @@
+"""HTML to a Page. The parser builds the tree that the HTML standard prescribes, however broken the markup."""
+
+from functools import partial
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawlers.formats import limits
+from crawlers.formats.links import absolute, is_web_address
+from crawlers.formats.page import Element, Page, Run, class_names
+from crawlers.formats.page_limits import check_page
+from crawlers.formats.text import drop_controls
+
+BLOCKS = frozenset({
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "dir", "div",
+    "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header",
+    "hgroup", "hr", "legend", "li", "main", "menu", "nav", "ol", "option", "p", "pre", "section", "select", "summary",
+    "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+})  # fmt: skip
+_RAW = frozenset(("script", "style", "title"))
+_UNREAD = frozenset(("template", "iframe", "noembed", "noframes", "textarea", "desc", "metadata", "rp"))
+_MOST_COLUMNS = 1000
+# A named tuple's own constructor takes three times as long.
+_run = partial(tuple.__new__, Run)
+
+
+def parse_page(source: str, url: str) -> Page:
+    check_page(source)
+    builder = _Builder()
+    root = builder.build(LexborHTMLParser(source).root)
+    given = absolute(builder.base, url)
+    base = given if given and is_web_address(given) else url
+    return Page(source, base, "".join(builder.pieces), root, frozenset(builder.paragraphs), builder.raw)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.paragraphs = {0}
+        self.raw: dict[Element, str] = {}
+        self.base: str | None = None
+        self._length = 0
+        # What must come before the next text: a space, or a line break if `_breaks` is above 0.
+        self._space, self._breaks = False, 0
+        # The open elements that have no text yet, and so no start.
+        self._waiting: list[Element] = []
+        self._preformatted = 0
+
+    def build(self, top: LexborNode | None) -> Element:
+        root = element = Element("html", top.attributes if top else {}, None)
+        # For each open element: the node to go on with afterwards, and whether it was given an Element.
+        stack: list[tuple[LexborNode | None, str, bool]] = []
+        node = top.first_child if top else None
+        while node is not None or stack:
+            if node is None:
+                node, tag, is_kept = stack.pop()
+                element = self._close(element, tag, is_kept)
+                continue
+            tag = node.tag or "-"
+            if tag == "-text":
+                text = node.text_content or ""
+                if self._preformatted:
+                    self._add_preformatted(element, text)
+                elif text.strip(" \n\t\r"):
+                    self._add_words(element, text)
+                elif text:
+                    # Most text nodes are only indentation.
+                    self._space = True
+                    element.content.append(_run((self._length, " ")))
+            elif tag[0] not in "-!" and tag not in _UNREAD:
+                # Like browsers, it keeps the text of what is nested too deeply, but not its structure.
+                is_kept = len(stack) < limits.MAX_NESTING
+                element = self._open(element, node, tag, is_kept)
+                stack.append((node.next, tag, is_kept))
+                node = None if tag in _RAW else node.first_child
+                continue
+            node = node.next
+        root.end = self._length
+        return root
+
+    def _open(self, parent: Element, node: LexborNode, tag: str, is_kept: bool) -> Element:
+        if tag in BLOCKS:
+            self._breaks = 2
+            self._preformatted += tag == "pre"
+        elif tag == "br":
+            self._breaks += 1
+        if not is_kept:
+            return parent
+        attributes = node.attributes
+        element = Element(tag, attributes, parent, class_names(attributes.get("class") or ""))
+        parent.content.append(element)
+        parent.children.append(element)
+        self._waiting.append(element)
+        if tag in _RAW:
+            self.raw[element] = node.text()
+        elif tag == "base" and self.base is None:
+            self.base = attributes.get("href")
+        return element
+
+    def _close(self, element: Element, tag: str, is_kept: bool) -> Element:
+        if tag in BLOCKS:
+            self._breaks = 2
+            self._preformatted -= tag == "pre"
+        if not is_kept:
+            return element
+        element.end = self._length
+        if self._waiting:
+            self._waiting.pop().start = self._length
+        if tag in ("tbody", "thead", "tfoot"):
+            _lay_out_grid(element)
+        return element.parent or element
+
+    def _add_preformatted(self, element: Element, text: str) -> None:
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self._breaks += 1
+                element.content.append(Run(self._length, "\n"))
+            self._add_words(element, line)
+
+    def _add_words(self, element: Element, text: str) -> None:
+        words = " ".join(text.split())
+        if not words.isprintable():
+            text = drop_controls(text.replace("\f", " "))
+            words = " ".join(text.split())
+        before, after = text[:1].isspace(), text[-1:].isspace()
+        if not words:
+            self._space |= before
+            element.content += [Run(self._length, " ")] * before
+            return
+        if self._length and (self._breaks or self._space or before):
+            self.pieces.append("\n" if self._breaks else " ")
+            self._length += 1
+            if self._breaks > 1:
+                self.paragraphs.add(self._length)
+        for opened in self._waiting:
+            opened.start = self._length
+        self._waiting.clear()
+        element.content.append(_run((self._length - before, " " * before + words + " " * after)))
+        self.pieces.append(words)
+        self._length += len(words)
+        self._space, self._breaks = after, 0
+
+
+def _lay_out_grid(section: Element) -> None:
+    """Numbers the columns, and lends each cell that spans rows to the rows below."""
+    spanning: list[tuple[Element, int]] = []
+    for row in section.children:
+        lent = {cell.column or 0: cell for cell, _ in spanning}
+        spanning = [(cell, left - 1) for cell, left in spanning if left > 1]
+        column, cells = 0, []
+        for cell in row.children:
+            if cell.tag not in ("td", "th"):
+                continue
+            while column in lent:
+                cells.append(lent.pop(column))
+                column += _span(cells[-1], "colspan")
+            cell.column = column
+            cells.append(cell)
+            column += _span(cell, "colspan")
+            if (rows := _span(cell, "rowspan")) > 1 and len(spanning) < _MOST_COLUMNS // 10:
+                spanning.append((cell, rows - 1))
+        row.children = [*cells, *(lent[column] for column in sorted(lent))] if row.tag == "tr" else row.children
+
+
+def _span(cell: Element, name: str) -> int:
+    given = cell.get(name).strip()
+    if not (given.isascii() and given.isdigit() and len(given) < 7):
+        return 1
+    # A rowspan of 0 reaches to the end of the section.
+    return min(int(given), _MOST_COLUMNS) or 1 if name == "colspan" else int(given) or limits.MAX_PAGE_TAGS

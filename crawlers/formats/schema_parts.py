@@ -1,0 +1,140 @@
+"""The parts of a schema.org event, job posting or product."""
+
+import re
+from datetime import UTC, date, datetime, tzinfo
+from decimal import Decimal
+
+from crawlers.formats.json_ld import Graph, Node
+from crawlers.formats.offsets import offset_zone, offsets_of
+from crawlers.formats.parts import listed
+from crawlers.formats.records import moment_parts
+
+_ISO_MOMENT = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?[\d.]*+ ?(Z|[+-][\d:]++|UTC)?)?")
+_DECIMAL = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?")
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_ADDRESS_KEYS = ("streetAddress", "postalCode", "addressLocality", "addressRegion", "addressCountry")
+
+
+def event_parts(graph: Graph, event: Node) -> dict[str, str]:
+    start, end = graph.text(event, "startDate"), graph.text(event, "endDate")
+    address = _address(graph, event, "location")
+    return {
+        **_when(start),
+        **(_when(end, "end ") if end != start else {}),
+        "location": graph.names(event, "location") or address,
+        "address": address,
+        "price": _price(graph, event),
+        "performer": graph.names(event, "performer") or graph.names(event, "performers"),
+        "organizer": graph.names(event, "organizer"),
+        "status": _terms(graph, event, "eventStatus").removeprefix("event "),
+        "availability": _terms(graph, event, "offers", "availability"),
+    }
+
+
+def event_offsets(graph: Graph, event: Node) -> dict[str, str]:
+    return offsets_of(_moment(graph.text(event, "startDate")), _moment(graph.text(event, "endDate")))
+
+
+def previous_date(graph: Graph, event: Node) -> str | None:
+    """The day that a rescheduled event was on. Of several, the last that is listed."""
+    for written in reversed(graph.strings(event, "previousStartDate")):
+        if moment := _moment(written.strip()):
+            return moment_parts(moment)["date"]
+    return None
+
+
+def job_parts(graph: Graph, job: Node) -> dict[str, str]:
+    salary = next(iter(graph.nodes(job, "baseSalary")), {"value": job.get("baseSalary")})
+    figures = [salary, *graph.nodes(salary, "value")]
+    keys = ("value", "minValue", "maxValue")
+    amounts = [text for node in figures for key in keys if (text := graph.text(node, key))]
+    towns = graph.names(job, "jobLocation", "address", "addressLocality")
+    address = _address(graph, job, "jobLocation")
+    return {
+        "date": _when(graph.text(job, "datePosted")).get("date", ""),
+        "end date": _when(graph.text(job, "validThrough")).get("date", ""),
+        "location": towns or graph.names(job, "jobLocation") or address or _terms(graph, job, "jobLocationType"),
+        "address": address,
+        "company": graph.names(job, "hiringOrganization"),
+        "salary": _amounts(amounts, graph.text(salary, "currency") or graph.text(job, "salaryCurrency")),
+        "salary period": _terms(graph, salary, "value", "unitText") or _terms(graph, salary, "unitText"),
+        "employment type": _terms(graph, job, "employmentType"),
+    }
+
+
+def product_parts(graph: Graph, product: Node) -> dict[str, str]:
+    return {
+        "brand": graph.names(product, "brand"),
+        "price": _price(graph, product),
+        "availability": _terms(graph, product, "offers", "availability"),
+        "product code": graph.text(product, "sku"),
+        "rating": _amounts([graph.text(product, "aggregateRating", "ratingValue")], ""),
+        "categories": graph.names(product, "category"),
+    }
+
+
+def short_name(term: str) -> str:
+    """`Event`, from `schema:Event` or `https://schema.org/Event`."""
+    return term.rpartition("/")[2].rpartition(":")[2]
+
+
+def _terms(graph: Graph, node: Node, *path: str) -> str:
+    """`sold out`, from `https://schema.org/SoldOut`."""
+    terms = graph.names(node, *path) or graph.names(node, *path, "@id")
+    return listed([_WORD_START.sub(" ", short_name(term)).lower() for term in terms.split(", ")])
+
+
+def _when(written: str, prefix: str = "") -> dict[str, str]:
+    """A date in another form than ISO 8601 stays as written, for the date grammar to read."""
+    moment = _moment(written)
+    return moment_parts(moment, prefix) if moment else {f"{prefix}date": written}
+
+
+def _moment(written: str) -> date | None:
+    match = _ISO_MOMENT.fullmatch(written)
+    if match is None:
+        return None
+    year, month, day, hour, minute, second = (int(number or 0) for number in match.groups()[:6])
+    try:
+        if match[4] is None:
+            return date(year, month, day)
+        return datetime(year, month, day, hour, minute, second, tzinfo=_zone(match[7] or ""))
+    except ValueError:
+        return None
+
+
+def _zone(written: str) -> tzinfo | None:
+    return UTC if written in ("Z", "UTC") else offset_zone(written)
+
+
+def _address(graph: Graph, node: Node, key: str) -> str:
+    places = graph.nodes(node, key)
+    # Some publishers give the address in place of the place.
+    addresses = graph.nodes(node, key, "address") or [place for place in places if "address" not in place]
+    lines = [listed([graph.names(address, name) for name in _ADDRESS_KEYS]) for address in addresses]
+    return "; ".join(filter(None, dict.fromkeys(lines))) or graph.names(node, key, "address")
+
+
+def _price(graph: Graph, node: Node) -> str:
+    """From the lowest to the highest offer, in the first currency that is named."""
+    offers = graph.nodes(node, "offers") + graph.nodes(node, "offers", "offers")
+    offers += [] if graph.strings(node, "offers", "price") else graph.nodes(node, "offers", "priceSpecification")
+    currency = next(filter(None, (graph.text(offer, "priceCurrency") for offer in offers)), "")
+    alike = [offer for offer in offers if graph.text(offer, "priceCurrency") in (currency, "")]
+    keys = ("price", "lowPrice", "highPrice", "minPrice", "maxPrice")
+    return _amounts([text for offer in alike for key in keys if (text := graph.text(offer, key))], currency)
+
+
+def _amounts(written: list[str], currency: str) -> str:
+    if numbers := [Decimal(text) for text in written if _DECIMAL.fullmatch(text)]:
+        ends = dict.fromkeys((min(numbers), max(numbers)))
+        return " - ".join(f"{_unambiguous(number)} {currency.upper()}".strip() for number in ends)
+    text = written[0] if written else ""
+    return f"{text} {currency.upper()}".strip() if text.replace(",", "").replace(".", "").isdigit() else text
+
+
+def _unambiguous(number: Decimal) -> str:
+    """Never with three decimals, which could be taken for thousands."""
+    whole, _, decimals = f"{number:f}".partition(".")
+    decimals = decimals[:2] + decimals[2:].rstrip("0")
+    return f"{whole}.{decimals}{'0' * (len(decimals) == 3)}" if decimals else whole

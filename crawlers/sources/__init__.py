@@ -1,0 +1,19 @@
+"""The only door to the network: guard, limits, robots.txt and politeness."""
+
+from crawlers.sources.address import clean_address, with_credentials_of, without_credentials
+from crawlers.sources.errors import FetchError
+from crawlers.sources.fetcher import Fetched, Fetcher
+from crawlers.sources.hosts import HostBook, MemoryHostBook
+from crawlers.sources.limits import Limits
+
+__all__ = [
+    "FetchError",
+    "Fetched",
+    "Fetcher",
+    "HostBook",
+    "Limits",
+    "MemoryHostBook",
+    "clean_address",
+    "with_credentials_of",
+    "without_credentials",
+]

@@ -1,0 +1,101 @@
+"""What alerts say."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.utils.text import Truncator
+
+from crawlers.exports import ExportedRecord
+from webapp.models import Crawler, Run
+from webapp.models.alerts import Alert
+from webapp.services.captures import disk
+from webapp.services.exports.exported_records import RecordReader
+from webapp.services.exports.source_keys import keys_of
+from webapp.wording import counted
+
+# Each kind's Apprise type and its words in the title of a digest, the most urgent first.
+KINDS = {
+    "full": ("failure", "the disk is nearly full"),
+    "broken": ("failure", "{count} broke"),
+    "repaired": ("success", "{count} repaired"),
+    "recovered": ("success", "{count} recovered"),
+    "room": ("success", "crawling has resumed"),
+    "records": ("info", "{count} with new records"),
+}
+TITLES_SHOWN = 5
+DIGEST_LINES = 20
+
+# What chat services act on even in plain text: mentions, and links that hide their address.
+_ACTIVE = re.compile(r"@(?=everyone|here)|(?<!\w)@(?=\S)|\](?=\()")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    kind: str
+    title: str
+    body: str
+
+
+DISK_FULL = Message("full", "The disk is nearly full", disk.FULL)
+DISK_HAS_ROOM = Message("room", "Crawling has resumed", "The disk has room again.")
+TEST = Message("records", "Test from Fieldmark", "Alerts about your crawlers will arrive here.")
+
+
+def broken(crawler: Crawler) -> Message:
+    state, cause = ("is down", crawler.error) if crawler.is_down else ("needs attention", crawler.alarm)
+    advice = "Its records are kept. You will be told when it works again."
+    return Message("broken", f"{_name(crawler)} {state}", f"{_quoted(crawler, cause)}\n{advice}")
+
+
+def recovered(crawler: Crawler) -> Message:
+    return Message("recovered", f"{_name(crawler)} has recovered", "Its source is being read again.")
+
+
+def repaired(crawler: Crawler, origin: str) -> Message:
+    verdict = f"It still needs a look. {_quoted(crawler, crawler.alarm)}" if crawler.alarm else "Nothing needs doing."
+    advice = f"{verdict} Its earlier marks are kept as a version that can be restored."
+    return Message("repaired", f"{_name(crawler)} has repaired itself", f"{_quoted(crawler, origin)}\n{advice}")
+
+
+def new_records(crawler: Crawler, run: Run) -> Message:
+    during = (run.started_at, run.started_at + timedelta(seconds=run.seconds))
+    # Of the records that the run wrote, the new ones have the highest ids.
+    written = crawler.records.filter(updated_at__range=during, withdrawn=False).order_by("-pk")
+    newest = list(written.values_list("pk", flat=True)[: min(run.new, TITLES_SHOWN)])
+    records = RecordReader(crawler, None).of_rows(newest)
+    lines = [f"• {_title(records[row])}" for row in sorted(records)]
+    rest = [f"And {run.new - len(lines)} more."] if run.new > len(lines) else []
+    title = f"{_name(crawler)} has {counted(run.new, 'new record')}"
+    return Message("records", title, "\n".join(lines + rest))
+
+
+def digest(alerts: Sequence[Alert]) -> Message:
+    counts = Counter(alert.kind for alert in alerts)
+    kinds = [kind for kind in KINDS if kind in counts]
+    summary = ", ".join(KINDS[kind][1].format(count=counts[kind]) for kind in kinds)
+    # Otherwise in order of time, so that the last line about a crawler is the one that holds.
+    shown = sorted(alerts, key=lambda alert: alert.kind == "records")[:DIGEST_LINES]
+    lines = [f"{alert.title}: {Truncator(alert.body.splitlines()[0]).chars(150)}" for alert in shown]
+    rest = [f"And {len(alerts) - len(shown)} more; Fieldmark’s home page has them all."] * (len(alerts) > len(shown))
+    return Message(kinds[0], f"{len(alerts)} alerts from Fieldmark: {summary}", "\n".join(lines + rest))
+
+
+def _name(crawler: Crawler) -> str:
+    return f"“{_inert(crawler.name, 100)}”"
+
+
+def _title(record: ExportedRecord) -> str:
+    return _inert(record.text.get("title") or " – ".join(record.text.values()), 120)
+
+
+def _quoted(crawler: Crawler, sentence: str) -> str:
+    """A sentence about a crawler, which may quote its source."""
+    return _inert(keys_of(crawler).strip_text(sentence), 500)
+
+
+def _inert(text: str, length: int) -> str:
+    """One short line, with a zero-width space wherever a chat service would otherwise take it as an order."""
+    return _ACTIVE.sub("\\g<0>\u200b", Truncator(" ".join(text.split())).chars(length))

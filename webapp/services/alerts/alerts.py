@@ -1,0 +1,100 @@
+"""Sends the alerts that wait: one message each, or one digest when there are many."""
+
+import logging
+from datetime import timedelta
+
+from django.db.models import Max, Min, Q, QuerySet
+from django.utils.formats import date_format
+from django.utils.timezone import now
+
+from crawlers.timezones import time_zone
+from webapp.models import Crawler, Workspace
+from webapp.models.alerts import Alert, Receiver
+from webapp.services.alerts import alert_texts, incidents, notifier
+from webapp.services.alerts.alert_texts import Message
+
+MOST_SINGLE_MESSAGES = 3
+# Incidents that come this close together belong to one wave, which is waited out.
+LULL = timedelta(seconds=3)
+LONGEST_WAIT = timedelta(minutes=10)
+# Beyond this, a receiver gets one digest every LONGEST_WAIT.
+BUSY_MESSAGES_AN_HOUR = 20
+FIRST_RETRY = timedelta(seconds=15)
+LONGEST_RETRY = timedelta(hours=1)
+TRIED_FOR = timedelta(days=3)
+CLAIM = timedelta(seconds=MOST_SINGLE_MESSAGES * notifier.MOST_SECONDS + 30)
+
+logger = logging.getLogger(__name__)
+
+
+def send_due() -> None:
+    """For the crawler process, which comes by again and so can wait for a better moment."""
+    incidents.notice()
+    for receiver in _with_waiting_alerts().exclude(retry_at__range=(now(), now() + LONGEST_RETRY)):
+        if not _is_wave_under_way(receiver):
+            _deliver(receiver)
+
+
+def send_all() -> None:
+    """For a command that is about to end."""
+    incidents.notice()
+    for receiver in _with_waiting_alerts():
+        _deliver(receiver)
+
+
+def send_test(receiver: Receiver) -> None:
+    """Raises NotSent with the cause."""
+    notifier.send(receiver.address, alert_texts.TEST)
+    _note_success(receiver)
+
+
+def _with_waiting_alerts() -> QuerySet[Receiver]:
+    # A receiver that is down may be slow to fail, and goes last.
+    return Receiver.objects.filter(pk__in=Alert.objects.filter(state="waiting").values("receiver")).order_by("failures")
+
+
+def _is_wave_under_way(receiver: Receiver) -> bool:
+    times = receiver.alerts.filter(state="waiting").aggregate(first=Min("created_at"), last=Max("created_at"))
+    if times["first"] is None or now() - times["first"] >= LONGEST_WAIT:
+        return False
+    return abs(now() - times["last"]) < LULL or Crawler.objects.filter(failures__gt=0, leased_until__gt=now()).exists()
+
+
+def _deliver(receiver: Receiver) -> None:
+    this, until = Receiver.objects.filter(pk=receiver.pk), now() + CLAIM
+    if not this.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=until):
+        return
+    try:
+        _send_waiting(receiver)
+    except notifier.NotSent as error:
+        logger.warning("An alert to “%s” was not sent, and will be tried again. %s", receiver.name, error)
+        wait = min(FIRST_RETRY * 2 ** min(receiver.failures, 10), LONGEST_RETRY)
+        this.update(failures=receiver.failures + 1, problem=str(error), retry_at=now() + wait)
+    finally:
+        this.filter(claimed_until=until).update(claimed_until=None)
+
+
+def _send_waiting(receiver: Receiver) -> None:
+    waiting = receiver.alerts.filter(state="waiting")
+    waiting.filter(created_at__lt=now() - TRIED_FOR).update(state="dropped")
+    alerts = list(waiting.order_by("pk"))
+    recent = receiver.alerts.filter(state="sent", sent_at__gt=now() - timedelta(hours=1))
+    is_busy = recent.values("sent_at").distinct().count() >= BUSY_MESSAGES_AN_HOUR
+    if not alerts or (is_busy and recent.filter(sent_at__gt=now() - LONGEST_WAIT).exists()):
+        return
+    for group in [alerts] if is_busy or len(alerts) > MOST_SINGLE_MESSAGES else [[alert] for alert in alerts]:
+        notifier.send(receiver.address, alert_texts.digest(group) if group[1:] else _message(group[0]))
+        waiting.filter(pk__range=(group[0].pk, group[-1].pk)).update(state="sent", sent_at=now())
+        _note_success(receiver)
+
+
+def _message(alert: Alert) -> Message:
+    body = alert.body
+    if now() - alert.created_at > LONGEST_WAIT:
+        moment = alert.created_at.astimezone(time_zone(Workspace.get().timezone))
+        body += f"\nThis alert is late: it dates from {date_format(moment, 'j M Y, H:i')}."
+    return Message(alert.kind, alert.title, body)
+
+
+def _note_success(receiver: Receiver) -> None:
+    Receiver.objects.filter(pk=receiver.pk).update(failures=0, problem="", retry_at=None)

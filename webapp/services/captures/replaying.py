@@ -1,0 +1,110 @@
+"""Shows a capture with only what the archive holds."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+
+from crawlers.archive.addresses import archive_key
+from crawlers.formats import Page
+from crawlers.sources import Fetched, without_credentials
+from crawlers.viewing.addresses import Kind
+from crawlers.viewing.content import servable
+from crawlers.viewing.images import image_addresses
+from crawlers.viewing.modes import mode_of
+from crawlers.viewing.onward import onward_addresses
+from crawlers.viewing.replay import Replay, replay_of
+from crawlers.viewing.view import describe
+from webapp.models import Capture, Content, Record, SourceRow
+from webapp.models.search import EntryText
+from webapp.services.captures import captures, holdings
+from webapp.services.captures.holdings import Holdings
+
+# A larger capture is not opened, except to download it.
+MAX_BYTES = 20_000_000
+SHOWN_ONWARD = 5
+TOO_LARGE = f"It is larger than {MAX_BYTES // 1_000_000} MB."
+# Without its style sheet, each icon of a page would fill the frame.
+STAND_IN_STYLE = "@layer fieldmark { svg { max-width: 3em; max-height: 3em } img { max-width: 100% } }"
+
+
+def size_of(capture: Capture) -> int:
+    return Content.objects.values_list("size", flat=True).get(pk=capture.content_id)
+
+
+def replay(capture: Capture) -> Replay:
+    read = EntryText.objects.filter(entry=capture.entry_id).values_list("entry__type", "title", "text").first()
+    kind, title, text = read or ("", "", "")
+    if kind in ("pdf", "word"):
+        return Replay(text=text, title=title)
+    if size_of(capture) > MAX_BYTES:
+        return Replay(text=text, refusal=TOO_LARGE, title=title)
+    found = replay_of(_fetched(capture), is_crawled=kind == "page" or bool(capture.crawler_id and not capture.is_asset))
+    return found if found.document else replace(found, title=title, text=found.text or text)
+
+
+def page_view(capture: Capture, page: Page) -> dict[str, Any]:
+    """What static/capture.js takes."""
+    holds, located = Holdings(), dict[str, str]()
+
+    def locate(address: str, kind: Kind) -> str:
+        located[ours := _locate(capture.pk, address, kind)] = address
+        return ours
+
+    holds.look_up(address for image in page.elements("img") for address in image_addresses(image, page.base))
+    view = describe(page, locate, holds)
+    links = {node["link"] for node in view["nodes"] if "link" in node}
+    images, sheets = (
+        {located[ours] for item in view[items] if (ours := item.get(name, "").partition("#")[0]) in located}
+        for items, name in (("nodes", "image"), ("sheets", "address"))
+    )
+    needed = images | sheets
+    holds.look_up(links | needed)
+    if not all(map(holds, sheets)):
+        view["sheets"].insert(0, {"css": STAND_IN_STYLE})
+    return view | {
+        "frame": f"{reverse('frame')}?mode={mode_of(page.source)}&archived",
+        "base": page.base,
+        "targets": {link: link_to(capture, link) for link in links if holds(link)},
+        "needed": len(needed),
+        "missing": sum(not holds(address) for address in needed),
+    }
+
+
+def onward_links(capture: Capture, page: Page) -> list[tuple[str, str]]:
+    """Each address with its link. One that the archive lacks has none, and matters only if the page is blank."""
+    holds, addresses = Holdings(), onward_addresses(page)
+    holds.look_up(addresses)
+    links = [(address, link_to(capture, address) if holds(address) else "") for address in addresses]
+    return [(address, link) for address, link in links if link or not page.text][:SHOWN_ONWARD]
+
+
+def link_to(capture: Capture, address: str) -> str:
+    return reverse("archived-link", args=[capture.pk, archive_key(address)])
+
+
+def asset(page: Capture, key: str, kind: Kind) -> tuple[str, bytes] | None:
+    """The content type and the bytes of what a page loads, as it was nearest to the page's time."""
+    found = holdings.nearest(key, page.fetched_at)
+    return as_asset(found, kind, page) if found else None
+
+
+def as_asset(capture: Capture, kind: Kind, page: Capture) -> tuple[str, bytes] | None:
+    if size_of(capture) > MAX_BYTES:
+        return None
+    return servable(_fetched(capture), kind, partial(_locate, page.pk), Holdings())
+
+
+def records_of(capture: Capture) -> QuerySet[Record]:
+    rows = SourceRow.objects.filter(Q(capture=capture) | Q(detail_capture=capture))
+    return Record.objects.filter(row__in=rows).select_related("row").defer("row__data").order_by("pk")
+
+
+def _locate(page_id: int, address: str, kind: Kind) -> str:
+    return reverse(f"archived-{kind}", args=[page_id, archive_key(address)])
+
+
+def _fetched(capture: Capture) -> Fetched:
+    return replace(captures.fetched_of(capture), url=without_credentials(capture.url))

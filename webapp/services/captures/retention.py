@@ -1,0 +1,48 @@
+"""Removes the captures that are older than their crawler's retention period."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils.timezone import now
+
+from webapp.models import Capture, Crawler, SourceRow
+from webapp.services.captures import captures
+
+BATCH = 200
+
+
+def outdated(crawler: Crawler, days: int) -> QuerySet[Capture]:
+    """An image or a style is among them only once no page uses it any more."""
+    # A story never leaves its site's list, and nothing reads its page again unless it waits for a person.
+    needed = SourceRow.objects.filter(~Q(cause="") if crawler.is_site else ~Q(cause="") | Q(listed=True))
+    latest = crawler.captures.filter(is_source=True).order_by("-pk").values_list("pk", flat=True).first()
+    return crawler.captures.filter(
+        ~Exists(needed.filter(capture=OuterRef("pk"))),
+        ~Exists(needed.filter(detail_capture=OuterRef("pk"))),
+        ~Exists(Capture.assets.through.objects.filter(to_capture=OuterRef("pk"))),
+        fetched_at__lt=now() - timedelta(days=days),
+        drafts=None,
+        claims=None,
+    ).exclude(pk=latest or 0)
+
+
+def enforce() -> None:
+    for crawler_id in list(Crawler.objects.exclude(keep_days=None).values_list("pk", flat=True)):
+        while _remove_batch(crawler_id):
+            pass
+
+
+@transaction.atomic
+def _remove_batch(crawler_id: int) -> bool:
+    # Locked, so that no run lists a row again meanwhile; and read anew, since the period may have been lifted.
+    crawler = Crawler.objects.select_for_update().filter(pk=crawler_id).first()
+    if crawler is None or crawler.keep_days is None:
+        return False
+    contents = dict(outdated(crawler, crawler.keep_days).values_list("pk", "content")[:BATCH])
+    if contents:
+        Capture.objects.filter(pk__in=contents).delete()
+        captures.sweep(set(contents.values()))
+        # A run that has read its rows already would otherwise write the removed captures back into them.
+        Crawler.objects.filter(pk=crawler_id).update(revision=F("revision") + 1)
+    return bool(contents)

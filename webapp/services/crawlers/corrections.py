@@ -1,0 +1,58 @@
+"""A person's own changes to a record, which no run overwrites."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import F
+from django.utils.timezone import now
+
+from crawlers.values import read_column
+from webapp.models import Crawler, Record, SourceRow
+from webapp.models.records import CANCELLED
+from webapp.services.runs import changes, storing
+
+
+def normal_form(record: Record, name: str, text: str, type: str) -> str | None:
+    """As the crawler would read the text, had the source written it."""
+    crawler = record.crawler
+    extractor, day = storing.current_extractor(crawler), crawler.day_of(record.row.fetched_at)
+    language, settled = extractor.language or crawler.language or None, extractor.settled.get(name, {})
+    return read_column([text], type, language=language, todays=[day], settled=settled).values[0]
+
+
+@transaction.atomic
+def correct(record: Record, corrections: Mapping[str, tuple[str, str | None] | None]) -> None:
+    """Each is a text with its normal form, or None to go back to what the source says."""
+    record = _locked(record)
+    merged = {**record.corrections, **{name: given and list(given) for name, given in corrections.items()}}
+    kept = {name: given for name, given in merged.items() if given}
+    if kept != record.corrections:
+        _change(record, corrections=kept)
+
+
+@transaction.atomic
+def set_withdrawn(record: Record, withdrawn: bool, while_gone: bool = False) -> None:
+    """With `while_gone`, the record is published again if its row returns to the source."""
+    record = _locked(record)
+    Record.objects.filter(pk=record.pk).update(withdrawn_while_gone=withdrawn and while_gone)
+    if record.withdrawn != withdrawn:
+        _change(record, withdrawn=withdrawn, withdrawn_by_hand=withdrawn)
+        Crawler.objects.filter(pk=record.crawler_id).update(record_count=F("record_count") + (-1 if withdrawn else 1))
+    stop_asking(record.row)
+
+
+@transaction.atomic
+def stop_asking(row: SourceRow) -> None:
+    """Whether it is cancelled."""
+    if SourceRow.objects.filter(pk=row.pk, cause=CANCELLED).update(cause="", reason=""):
+        Crawler.objects.filter(pk=row.crawler_id).update(held_count=F("held_count") - 1, revision=F("revision") + 1)
+
+
+def _locked(record: Record) -> Record:
+    Crawler.objects.select_for_update().filter(pk=record.crawler_id).exists()
+    return Record.objects.select_related("row", "crawler").get(pk=record.pk)
+
+
+def _change(record: Record, **columns: object) -> None:
+    Record.objects.filter(pk=record.pk).update(change=changes.count_change(record.crawler), updated_at=now(), **columns)
+    Crawler.objects.filter(pk=record.crawler_id).update(revision=F("revision") + 1)

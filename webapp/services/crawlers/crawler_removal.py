@@ -1,0 +1,77 @@
+"""A removed crawler is hidden at once. What it kept is deleted afterwards, by any process at any moment."""
+
+import time
+
+from django.db import connection, transaction
+from django.db.models import CharField, F, Value
+from django.db.models.functions import Cast, Concat
+
+from webapp.batching import BATCH, TURN_SECONDS, work_off
+from webapp.models import Capture, Crawler, Draft, Run, SourceRow
+from webapp.models.alerts import DiskUse
+from webapp.models.sites import SitePage
+from webapp.services.archives import claims
+from webapp.services.captures import captures
+from webapp.services.crawlers.crawlers import delete_unused_tags
+from webapp.services.runs import run_totals
+
+# SQLite has no queue of writers: those that wait look again every tenth of a second.
+PAUSE_SECONDS = 0.12
+
+
+def remove(*crawlers: Crawler) -> None:
+    """A small crawler is deleted before this returns. The crawler application finishes a large one."""
+    _hide([crawler.pk for crawler in crawlers])
+    _delete_some()
+
+
+def take_turn() -> None:
+    work_off(_step, TURN_SECONDS)
+
+
+def _step() -> bool:
+    # Looking needs no transaction, and so waits for nobody.
+    is_left = Crawler.removed.exists() and _delete_some()
+    if is_left and connection.vendor == "sqlite":
+        time.sleep(PAUSE_SECONDS)
+    return is_left
+
+
+@transaction.atomic
+def _hide(crawler_ids: list[int]) -> None:
+    Crawler.objects.filter(pk__in=crawler_ids).update(
+        is_removed=True,
+        # This frees its name, and no crawler's name can begin with a space.
+        name=Concat(Value(" "), Cast("pk", CharField())),
+        secret=None,
+        paused=True,
+        next_run_at=None,
+        # A run under way loses its lease, or it could store what has just been deleted.
+        lease="",
+        leased_until=None,
+        revision=F("revision") + 1,
+    )
+    for model in (Crawler.tags.through, Draft, DiskUse):
+        model.objects.filter(crawler__in=crawler_ids).delete()
+    delete_unused_tags()
+
+
+@transaction.atomic
+def _delete_some() -> bool:
+    """At most a batch from each table. Returns whether there may be more."""
+    # Runs count in the metrics before they go.
+    if run_totals.add_batch():
+        return True
+    removed = list(Crawler.removed.order_by("pk").values_list("pk", flat=True)[:BATCH])
+    for model in (SitePage, SourceRow, Run):
+        batch = list(model.objects.filter(crawler__in=removed).values_list("pk", flat=True)[:BATCH])
+        model.objects.filter(pk__in=batch).only("pk").delete()
+        if len(batch) == BATCH:
+            return True
+    contents = dict(Capture.objects.filter(crawler__in=removed).values_list("pk", "content")[:BATCH])
+    claims.give_up(contents.keys())
+    captures.sweep(contents.values())
+    if len(contents) == BATCH:
+        return True
+    Crawler.removed.filter(pk__in=removed).only("pk").delete()
+    return len(removed) == BATCH

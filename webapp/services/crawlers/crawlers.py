@@ -1,0 +1,159 @@
+"""Creating and changing crawlers."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from itertools import count
+from urllib.parse import urlsplit
+
+from django.db import IntegrityError, transaction
+from django.utils.timezone import now
+
+from crawlers import FieldmarkError
+from crawlers.definition import MAX_NAME_LENGTH
+from crawlers.formats.text import plain_line
+from crawlers.gathering import Sheet
+from crawlers.keeping import Keeping
+from crawlers.schedule import Schedule
+from crawlers.source_keys import SourceKeys
+from crawlers.training import Lesson, extractor_of
+from webapp.models import Crawler, Run, Tag, Workspace
+from webapp.models.sites import Site
+from webapp.services import versions
+from webapp.services.runs import changes, details, runs
+
+TITLE_LENGTH = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    name: str
+    url: str
+    schedule: Schedule
+    timezone: str
+    tags: tuple[str, ...] = ()
+    fixed: tuple[tuple[str, str], ...] = ()
+    announces_records: bool = False
+    # None leaves it as it is.
+    keeping: Keeping | None = None
+
+
+class NameInUse(FieldmarkError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"There is a crawler named “{name}” already. Choose another name.")
+
+
+def named(name: str) -> Crawler:
+    crawler = Crawler.objects.filter(name=name).first()
+    if crawler is None:
+        raise FieldmarkError(f"There is no crawler named “{name}”.")
+    return crawler
+
+
+def free_name(wanted: str) -> str:
+    """With a number after it if it is in use."""
+    stem = wanted[: MAX_NAME_LENGTH - 6].rstrip()
+    taken = set(Crawler.objects.filter(name__startswith=stem).values_list("name", flat=True))
+    names = (wanted[:MAX_NAME_LENGTH] if number == 1 else f"{stem} {number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def name_for(title: str, url: str) -> str:
+    """A free name from a source's own title."""
+    printable = "".join(filter(str.isprintable, plain_line(SourceKeys(url).strip_text(title))))[:TITLE_LENGTH].strip()
+    return free_name(printable or urlsplit(url).hostname or "source")
+
+
+def create(settings: Settings, lesson: Lesson, first: Sheet) -> Run:
+    """Saves a crawler together with its first run."""
+    extractor = extractor_of(lesson, settings.timezone or Workspace.get().timezone)
+    with transaction.atomic():
+        crawler = Crawler()
+        save(crawler, settings)
+        versions.add(crawler, versions.NewVersion(lesson, extractor, "The first marks."))
+        return runs.first_run(crawler, first)
+
+
+@transaction.atomic
+def change(crawler_id: int, settings: Settings) -> None:
+    crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
+    has_moved = settings.url != crawler.url
+    is_retimed = (settings.schedule, settings.timezone) != (crawler.schedule, crawler.timezone)
+    if has_moved:
+        crawler.former_addresses.get_or_create(url=crawler.url)
+        Site.objects.filter(crawler=crawler).update(home="")
+        # What was learned of the old address says nothing of the new, and a run under way must not be stored.
+        crawler.etag = crawler.last_modified = crawler.digest = crawler.moved_to = crawler.lease = ""
+        crawler.failures, crawler.leased_until = 0, None
+    exported = settings.name, list(map(list, settings.fixed)), settings.timezone
+    is_relabelled = exported != (crawler.name, crawler.fixed, crawler.timezone)
+    save(crawler, settings)
+    if is_relabelled:
+        changes.mark_all_changed(crawler)
+    if has_moved and not crawler.paused:
+        run_soon(crawler)
+    elif is_retimed:
+        reschedule(crawler)
+
+
+def save(crawler: Crawler, settings: Settings) -> None:
+    crawler.name, crawler.url, crawler.timezone = settings.name, settings.url, settings.timezone
+    crawler.every, crawler.at, crawler.on = settings.schedule.every, settings.schedule.at, settings.schedule.on
+    crawler.fixed, crawler.announces_records = [list(pair) for pair in settings.fixed], settings.announces_records
+    if settings.keeping:
+        crawler.keep_assets, crawler.keep_days = settings.keeping.keep_assets, settings.keeping.keep_days
+    try:
+        crawler.save()
+    except IntegrityError:
+        raise NameInUse(settings.name) from None
+    set_tags(crawler, settings.tags)
+
+
+def set_keeping(crawler: Crawler, keeping: Keeping) -> None:
+    Crawler.objects.filter(pk=crawler.pk).update(**asdict(keeping))
+
+
+def set_tags(crawler: Crawler, names: Iterable[str]) -> None:
+    """Call it in a transaction."""
+    tags = [Tag.objects.get_or_create(name=name)[0] for name in names]
+    # Whoever follows a tag with a cursor has not seen this crawler's records yet.
+    before = set(crawler.tags.all())
+    if set(tags) - before:
+        changes.mark_all_changed(crawler)
+    crawler.tags.set(tags)
+    if before - set(tags):
+        delete_unused_tags()
+
+
+def delete_unused_tags() -> None:
+    """A tag ends with its last crawler. Its secret address would otherwise serve whichever gets the name next."""
+    Tag.objects.filter(crawlers=None).delete()
+
+
+def reschedule(crawler: Crawler) -> None:
+    # An interval counts from the last run; a time of day is the next one to come.
+    due = runs.next_run(crawler, None if crawler.at else crawler.last_run_at)
+    Crawler.objects.filter(pk=crawler.pk).update(next_run_at=due)
+
+
+@transaction.atomic
+def set_paused(crawler: Crawler, paused: bool) -> None:
+    crawler.paused = paused
+    crawler.save(update_fields=["paused"])
+    reschedule(crawler)
+
+
+@transaction.atomic
+def set_workspace_time_zone(name: str) -> None:
+    if name != Workspace.get().timezone:
+        # Their events now fall at other moments.
+        for crawler in Crawler.objects.filter(timezone="").only("pk"):
+            changes.mark_all_changed(crawler)
+    Workspace.set(timezone=name)
+    for crawler in Crawler.objects.filter(timezone="", next_run_at__gt=now()).exclude(at=""):
+        reschedule(crawler)
+
+
+def run_soon(crawler: Crawler) -> None:
+    """Asks the crawler application for a run, through the only thing that the two share."""
+    details.request_refresh([crawler])
+    Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())

@@ -1,0 +1,37 @@
+"""Does to the source as it was last fetched what the next run would do, so that an edit takes effect at once."""
+
+from dataclasses import replace
+
+from django.utils.timezone import now
+
+from crawlers.gathering import Sheet
+from webapp.models import Crawler
+from webapp.services.captures import captures
+from webapp.services.runs import outcomes, storing
+
+
+def sheet(crawler: Crawler) -> Sheet:
+    """Dated when the source last gave it, since what a calendar holds depends on the day."""
+    fetched = captures.fetched_of(crawler.captures.filter(is_source=True).latest("pk"))
+    return Sheet.of(replace(fetched, fetched_at=max(fetched.fetched_at, crawler.seen_at or fetched.fetched_at)))
+
+
+def take_in(crawler_id: int, overrules_alarm: bool) -> None:
+    """Publish the rows that the marks now find, and unlist those that they do not. Call it in a transaction."""
+    crawler = Crawler.objects.get(pk=crawler_id)
+    first, extractor = sheet(crawler), storing.current_extractor(crawler)
+    outcome = outcomes.of_stored(crawler, extractor, first)
+    if outcome.is_suspended and overrules_alarm:
+        # Without a history, the source as it is becomes the usual.
+        crawler.history = []
+        outcomes.write(crawler, outcomes.of_stored(crawler, extractor, first), first)
+    elif outcome.is_suspended != crawler.is_suspended:
+        outcomes.write(crawler, outcome, first)
+    elif crawler.is_suspended:
+        return
+    elif extractor.next_link:
+        # Its health is a matter of all its pages.
+        storing.write(crawler, outcome.planned, first, now())
+    else:
+        # No run has taken place, so the history gains nothing.
+        outcomes.write(crawler, replace(outcome, vitals=None), first)

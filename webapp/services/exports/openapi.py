@@ -1,0 +1,198 @@
+"""The API's OpenAPI document. The tests hold real answers against it."""
+
+from typing import Any
+
+from webapp.services.exports.api import MAX_LIMIT, USUAL_LIMIT
+
+Data = dict[str, Any]
+
+
+def _value(type: str, description: str, or_null: bool = False, **more: Any) -> Data:
+    return {"type": [type, "null"] if or_null else type, "description": description, **more}
+
+
+def _moment(description: str, or_null: bool = False) -> Data:
+    return _value("string", description, or_null, format="date-time")
+
+
+def _map(type: str, description: str) -> Data:
+    return _value("object", description, additionalProperties={"type": type})
+
+
+def _object(**properties: Data) -> Data:
+    return {"type": "object", "required": list(properties), "properties": properties}
+
+
+def _reference(name: str) -> Data:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _list(name: str, description: str) -> Data:
+    return _value("array", description, items=_reference(name))
+
+
+def _parameter(name: str, type: str, description: str, **schema: Any) -> Data:
+    return {"name": name, "in": "query", "description": description, "schema": {"type": type, **schema}}
+
+
+def _answer(description: str, schema: str) -> Data:
+    return {"description": description, "content": {"application/json": {"schema": _reference(schema)}}}
+
+
+def _operation(id: str, summary: str, description: str, parameters: list[Data], answers: Data) -> Data:
+    failures = {"400": "A parameter is unknown or cannot be used.", "401": "The token is missing, unknown or revoked."}
+    failures |= {"404": "There is no such crawler."} if _ID in parameters else {}
+    responses = answers | {status: _answer(cause, "Error") for status, cause in failures.items()}
+    about = {"operationId": id, "summary": summary, "description": description}
+    return {**about, "parameters": parameters, "responses": responses}
+
+
+_ID = _parameter("id", "integer", "The crawler's id.") | {"in": "path", "required": True}
+_PAGING = [
+    _parameter(
+        "limit", "integer", f"The most on a page, up to {MAX_LIMIT}.", minimum=1, maximum=MAX_LIMIT, default=USUAL_LIMIT
+    ),
+    _parameter("after", "integer", "Where the page starts. The address in “next” sets it.", minimum=0),
+]
+_NEXT = _value("string", "The address of the next page, or null on the last.", or_null=True)
+
+_CRAWLER = {
+    "id": _value("integer", "Never changes."),
+    "name": _value("string", "Unique, but can be changed."),
+    "kind": _value("string", "A list of items, or a news site.", enum=["list", "site"]),
+    "url": _value("string", "The source's address, without a name and password or what may be a key."),
+    "state": _value(
+        "string", "As on the home page.", enum=["ok", "running", "paused", "retrying", "attention", "failed"]
+    ),
+    "problem": _value("string", "Why the last run failed, or why the crawler needs a person.", or_null=True),
+    "paused": _value("boolean", "Whether scheduled runs are off."),
+    "every": _value("string", "The time between runs, such as 15m, 1h, 1d or 1w."),
+    "at": _value("string", "The time of a daily or weekly run, such as 07:00.", or_null=True),
+    "on": _value("string", "The day of a weekly run, such as monday.", or_null=True),
+    "timezone": _value("string", "Its own time zone, or else the workspace's."),
+    "tags": _value("array", "In alphabetical order.", items={"type": "string"}),
+    "record_count": _value("integer", "Published records."),
+    "held_count": _value("integer", "Rows that wait for a person."),
+    "last_run": _moment("When the last run started.", or_null=True),
+    "next_run": _moment("When the next run is due.", or_null=True),
+}
+
+_SCHEMAS = {
+    "CrawlerPage": _object(crawlers=_list("CrawlerSummary", "Oldest first."), next=_NEXT),
+    "CrawlerSummary": _object(**_CRAWLER),
+    "Crawler": _object(
+        **_CRAWLER,
+        fields=_list("Field", "What it reads, in order."),
+        fixed=_map("string", "The fields that all its records have, by name."),
+    ),
+    "Field": _object(
+        name=_value("string", "Its key in a record's text and values."),
+        type=_value("string", "How it is read.", enum=["text", "date", "time", "datetime", "number", "price"]),
+    ),
+    "RunPage": _object(runs=_list("Run", "Newest first."), next=_NEXT),
+    "Run": _object(
+        id=_value("integer", "Higher for a later run."),
+        started=_moment("When it started."),
+        crawler=_value("string", "The crawler's name."),
+        status=_value("string", "How it ended.", enum=["ok", "unchanged", "attention", "failed"]),
+        message=_value("string", "What happened, for a person."),
+        new=_value("integer", "Records added."),
+        changed=_value("integer", "Records changed."),
+        held=_value("integer", "Rows that wait for a person."),
+        fetched=_value("integer", "Documents fetched."),
+        links=_value("integer", "Links found. 0 for a feed or a listing page."),
+        distinct_urls=_value("integer", "Different addresses among those links."),
+        outside_links=_value("integer", "Links to other sites among them."),
+        errors=_map("integer", "The number of failures of each kind."),
+        seconds=_value("number", "How long it took."),
+    ),
+    "RecordPage": _object(
+        records=_list("Record", "In the order in which they were first seen."),
+        cursor=_value("integer", "Give it as “since” next time, once you have read the last page."),
+        next=_NEXT,
+    ),
+    "Record": _object(
+        id=_value("string", "Never changes."),
+        link=_value("string", "The row's own link.", or_null=True),
+        image=_value("string", "The row's own image.", or_null=True),
+        state=_value(
+            "string",
+            "Gone: no longer on the source. Withdrawn: by a person, and given only with “since”.",
+            enum=["listed", "gone", "withdrawn"],
+        ),
+        first_seen=_moment("When the source first showed it."),
+        last_seen=_moment("When the source last showed it."),
+        updated=_moment("When its fields last changed."),
+        text=_map("string", "Each field as it was written."),
+        values=_map("string", "Each field's normal form, such as 2027-01-16, 20:30 or 12.50 EUR."),
+    ),
+    "RunRequest": _object(
+        message=_value("string", "What happens next, for a person."),
+        crawler_process_alive=_value("boolean", "If false, the run waits until the crawler process is started."),
+    ),
+    "Error": _object(error=_value("string", "What happened and what to try.")),
+}
+
+_LIST_CRAWLERS = _operation(
+    "listCrawlers",
+    "List crawlers",
+    "All crawlers of the workspace, a page at a time.",
+    [
+        _parameter("name", "string", "Only the crawler with exactly this name."),
+        _parameter("tag", "string", "Only crawlers with this tag."),
+        *_PAGING,
+    ],
+    {"200": _answer("A page of crawlers.", "CrawlerPage")},
+)
+_GET_CRAWLER = _operation(
+    "getCrawler", "Get a crawler", "One crawler, with its fields.", [_ID], {"200": _answer("The crawler.", "Crawler")}
+)
+_LIST_RECORDS = _operation(
+    "listRecords",
+    "List a crawler's records",
+    "To keep a copy up to date, follow “next” to the last page, keep “cursor”, and give it as “since” next time. "
+    "No change is missed, but one can arrive twice: store records by their id.",
+    [
+        _ID,
+        _parameter("since", "integer", "Only what is new, changed, gone or withdrawn since this cursor.", minimum=0),
+        *_PAGING,
+        _parameter("cursor", "integer", "The first page's cursor. The address in “next” sets it.", minimum=0),
+    ],
+    {"200": _answer("A page of records.", "RecordPage")},
+)
+_LIST_RUNS = _operation(
+    "listRuns",
+    "List a crawler's runs",
+    "The reports of finished runs, for as long as run logs are kept.",
+    [_ID, *_PAGING],
+    {"200": _answer("A page of run reports.", "RunPage")},
+)
+_RUN_NOW = _operation(
+    "runNow",
+    "Run a crawler now",
+    "Makes it due at once, even if it is paused. Its report appears among its runs when it has finished.",
+    [_ID],
+    {"202": _answer("The run has been asked for.", "RunRequest")},
+)
+
+DOCUMENT: Data = {
+    "openapi": "3.1.0",
+    "info": {
+        "title": "Fieldmark API",
+        "version": "1",
+        "description": "Read crawlers, runs and records as JSON, and start runs. Times are in UTC. "
+        "Later releases may add keys to the answers.",
+    },
+    "security": [{"token": []}],
+    "paths": {
+        "/api/crawlers": {"get": _LIST_CRAWLERS},
+        "/api/crawlers/{id}": {"get": _GET_CRAWLER},
+        "/api/crawlers/{id}/records": {"get": _LIST_RECORDS},
+        "/api/crawlers/{id}/runs": {"get": _LIST_RUNS},
+        "/api/crawlers/{id}/run": {"post": _RUN_NOW},
+    },
+    "components": {
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer", "description": "From Settings, API."}},
+        "schemas": _SCHEMAS,
+    },
+}

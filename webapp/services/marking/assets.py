@@ -1,0 +1,113 @@
+"""The style sheets, images and fonts of a page that is shown.
+
+Asking for one never waits for its site, or a slow site would take up the server's threads and the browser's
+connections. It is fetched in the background, and the browser asks again when it is no longer awaited.
+"""
+
+import time
+from datetime import timedelta
+from functools import partial
+from hashlib import sha256
+from typing import Any
+
+from django.conf import settings
+from django.core.signing import Signer
+from django.db import connection
+from django.db.models import Count, QuerySet, Sum
+from django.urls import reverse
+from django.utils.timezone import now
+
+from crawlers.formats import Page
+from crawlers.sources import FetchError, Limits
+from crawlers.viewing.addresses import Kind
+from crawlers.viewing.content import servable
+from crawlers.viewing.errands import Errands
+from crawlers.viewing.modes import mode_of
+from crawlers.viewing.view import describe
+from webapp.models import Asset
+from webapp.services.sources import fetchers
+
+# The allowance of one page.
+MAX_COUNT = 300
+MAX_BYTES = 40_000_000
+MAX_SECONDS = 180
+
+LIMITS = Limits(max_bytes=4_000_000, max_redirects=5, total_time=15, connect_time=5, longest_wait=10, longest_pause=2)
+DELAY = 0.05
+THREADS = 4
+KEPT_FOR = timedelta(hours=24)
+FAILURE_KEPT_FOR = timedelta(minutes=10)
+
+_errands = Errands(THREADS)
+
+
+def page_view(page: Page, url: str) -> dict[str, Any]:
+    """What `showPage` in static/frame/frame.js takes. Copies of one `url` share an allowance and a cache."""
+    key = _digest(url)
+    return {
+        "frame": f"{reverse('frame')}?mode={mode_of(page.source)}",
+        "assets": reverse("awaited-assets", args=[key]),
+        **describe(page, partial(_locate, key)),
+    }
+
+
+def ask_for(page: str, token: str) -> Asset | None:
+    """None while it is awaited, and an empty one if it cannot be had. Raises BadSignature."""
+    address, kind = _signer(page).unsign_object(token)
+    if found := _kept(page).filter(key=_digest(token)).first():
+        return found
+    if _is_spent(page):
+        return Asset()
+    _errands.add(page, token, partial(_bring, page, token, address, kind), is_urgent=kind == "style")
+    return None
+
+
+def awaited(page: str) -> list[str]:
+    """The last part of the address of each asset that is still to come."""
+    return _errands.open_in(page)
+
+
+def _locate(page: str, address: str, kind: Kind) -> str:
+    return reverse("asset", args=[page, _signer(page).sign_object([address, kind], compress=True)])
+
+
+def _bring(page: str, token: str, address: str, kind: Kind) -> None:
+    try:
+        # Both may have changed while it stood in the queue.
+        if not (_kept(page).filter(key=_digest(token)).exists() or _is_spent(page)):
+            asset = _download(Asset(page=page, key=_digest(token)), address, kind)
+            Asset.objects.filter(expires_at__lte=now()).delete()
+            Asset.objects.bulk_create([asset], ignore_conflicts=True)
+    finally:
+        connection.close()
+
+
+def _download(asset: Asset, address: str, kind: Kind) -> Asset:
+    started = time.monotonic()
+    try:
+        fetched = fetchers.shared(min(DELAY, settings.HOST_DELAY), LIMITS).fetch(address)
+    except FetchError as error:
+        asset.size = LIMITS.max_bytes if error.kind == "too_large" else 0
+    else:
+        asset.content_type, asset.data = servable(fetched, kind, partial(_locate, asset.page)) or ("", b"")
+        asset.size = max(len(fetched.data), len(asset.data))
+    asset.seconds = time.monotonic() - started
+    asset.expires_at = now() + (KEPT_FOR if asset.content_type else FAILURE_KEPT_FOR)
+    return asset
+
+
+def _is_spent(page: str) -> bool:
+    used = _kept(page).aggregate(count=Count("pk"), bytes=Sum("size", default=0), time=Sum("seconds", default=0))
+    return bool(used["count"] >= MAX_COUNT or used["bytes"] >= MAX_BYTES or used["time"] >= MAX_SECONDS)
+
+
+def _kept(page: str) -> QuerySet[Asset]:
+    return Asset.objects.filter(page=page, expires_at__gt=now())
+
+
+def _signer(page: str) -> Signer:
+    return Signer(salt=f"assets of {page}")
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:32]

@@ -1,0 +1,58 @@
+"""Test runs: fetch now and show what would be read, storing nothing."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from django.core import signing
+
+from crawlers import Extractor, FieldmarkError, Result, Row
+from crawlers.gathering import Gatherer, Sheet
+from crawlers.sources import without_credentials
+from crawlers.training import row_from_data, row_to_data
+from webapp.services.sources import sources
+
+# Someone is waiting, and each further page takes its turn at the host.
+MOST_PAGES = 3
+MOST_DETAILS = 3
+
+_SALT = "row from a test run"
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    result: Result
+    fetched_at: datetime
+    # Where each row is from.
+    addresses: list[str]
+    notes: list[str]
+
+    def ticket(self, number: int) -> str:
+        """The row itself, for the page to send back if someone wants to mark it. Signed, so it is the source's."""
+        row = row_to_data(replace(self.result.rows[number], fetched_at=self.fetched_at))
+        return signing.dumps([row, self.addresses[number]], salt=_SALT, compress=True)
+
+
+def try_out(url: str, extractor: Extractor) -> Trial:
+    first, gatherer = Sheet.of(sources.fetch(url)), Gatherer(sources.fetch, url)
+    listing = gatherer.follow_list(first, extractor, MOST_PAGES)
+    result = gatherer.extract(listing, extractor, MOST_DETAILS)
+    notes = [
+        f"A test run reads at most {MOST_PAGES} pages of the list." if extractor.next_link else "",
+        f"A test run opens the pages of only the first {MOST_DETAILS} records." if extractor.detail else "",
+        listing.broke_off,
+        listing.cap_notice if len(listing.pages) < MOST_PAGES else "",
+        *dict.fromkeys(result.unread_details.values()),
+    ]
+    addresses = [url if sheet is first else sheet.fetched.url for sheet in listing.origins]
+    return Trial(
+        result, first.fetched.fetched_at, [without_credentials(a) for a in addresses], list(filter(None, notes))
+    )
+
+
+def row_of(ticket: str) -> tuple[Row, str]:
+    """The row, and the address that it came from."""
+    try:
+        row, address = signing.loads(ticket, salt=_SALT)
+    except signing.BadSignature:
+        raise FieldmarkError("That row is not from a test run. Run the test again.") from None
+    return row_from_data(row), address

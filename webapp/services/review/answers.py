@@ -1,0 +1,117 @@
+"""An answer in the inbox teaches the crawler, and so releases the rows that it settles."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from crawlers import Extractor, FieldmarkError
+from crawlers.patterns.marks import Mark, quote
+from crawlers.training import Copy, Lesson, extractor_of
+from webapp.models import Crawler, Draft, SourceRow, Version
+from webapp.services.captures import captures
+from webapp.services.crawlers import edits
+from webapp.services.marking import drafts
+from webapp.services.review import guesses
+from webapp.services.runs import storing
+from webapp.services.versions import NewVersion
+
+Teaching = Callable[[Lesson], Lesson]
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    version: int
+    # How many rows no longer wait.
+    settled: int
+
+
+def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
+    """`seen` is the fingerprint of a preview, which an answer needs if it changes many records."""
+    extractor = storing.current_extractor(stored.crawler)
+    guess = guesses.best_guess(stored.crawler, extractor, stored)
+    if not guess.marks:
+        raise FieldmarkError("There is no guess for this row. Choose “Mark it”.")
+    if guess.objection:
+        raise FieldmarkError(f"{guess.objection} So the row was not accepted. Choose “Correct the marks”.")
+    return _teach(stored, seen_version, seen, _marking(stored, extractor, guess.marks), "was accepted")
+
+
+def dismiss(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
+    return _teach(stored, seen_version, seen, _dismissal(stored), "was marked as not a record")
+
+
+def choose(stored: SourceRow, seen_version: int, field: str, option: int, seen: str = "") -> Answered:
+    """Answers a question such as "3 April or 4 March?"."""
+    questions = guesses.best_guess(stored.crawler, storing.current_extractor(stored.crawler), stored).questions
+    if field not in questions or option not in range(len(questions[field].options)):
+        raise edits.Outdated
+    label, settled = questions[field].options[option]
+
+    def teaching(lesson: Lesson) -> Lesson:
+        return replace(lesson, answers=lesson.answers | {field: settled})
+
+    return _teach(stored, seen_version, seen, teaching, f"was said to mean {label}")
+
+
+def undo(crawler_id: int, number: int) -> None:
+    """Take back the answer that made this version."""
+    edits.undo(crawler_id, from_version=number - 1)
+
+
+def _teach(stored: SourceRow, seen_version: int, seen: str, teaching: Teaching, what: str) -> Answered:
+    crawler = Crawler.objects.get(pk=stored.crawler_id)
+    if crawler.version.number != seen_version:
+        raise edits.Outdated
+    lesson, extractor = _learned(crawler, teaching(drafts.current_lesson(crawler)))
+    origin = f"In review, {quote(next(iter(stored.row.parts.values()), ''))} {what}."
+    version = NewVersion(lesson, extractor, origin, crawler.version.since, Version.REVIEWED)
+    made = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
+    # So that marks which are being edited meanwhile show the answer.
+    for draft in Draft.objects.filter(crawler=crawler, based_on=seen_version, since=version.since):
+        drafts.catch_up(draft)
+    return Answered(made.edit.to_version, made.outlook.settled)
+
+
+def _learned(crawler: Crawler, lesson: Lesson) -> tuple[Lesson, Extractor]:
+    """An answer changes no field's type. One that was taken from the values could turn to text, and let anything in."""
+    extractor, types = extractor_of(lesson, crawler.zone_name), dict(crawler.version.fields)
+    turned = {name: types[name] for name, type in extractor.all_types.items() if types.get(name, type) != type}
+    if not turned:
+        return lesson, extractor
+    lesson = replace(lesson, types=lesson.types | turned)
+    return lesson, extractor_of(lesson, crawler.zone_name)
+
+
+def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> Teaching:
+    if stored.row.place is None:
+        return lambda lesson: lesson.with_marked_row(stored.row, marks)
+    copy = _copy_of(stored)
+    rows = extractor.layout.find(copy.page) if extractor.layout else []
+    found = next((row for row in rows if (row.element.start, row.element.end) == stored.row.place), None)
+    if found is None or not {mark.part for mark in marks} <= found.spots.keys():
+        raise FieldmarkError(
+            "This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there."
+        )
+
+    def teaching(lesson: Lesson) -> Lesson:
+        lesson, number = lesson.with_copy(copy)
+        return lesson.with_record(found.on_page(marks, str(number)))
+
+    return teaching
+
+
+def _dismissal(stored: SourceRow) -> Teaching:
+    if (place := stored.row.place) is None:
+        return lambda lesson: lesson.with_marked_row(stored.row, ())
+    copy = _copy_of(stored)
+
+    def teaching(lesson: Lesson) -> Lesson:
+        lesson, number = lesson.with_copy(copy)
+        return replace(lesson, dismissed=(*lesson.dismissed, Mark("", str(number), *place)))
+
+    return teaching
+
+
+def _copy_of(stored: SourceRow) -> Copy:
+    if stored.capture is None:
+        raise drafts.Expired
+    return Copy.of(captures.sheet_of(stored.capture).document)

@@ -1,0 +1,112 @@
+"""The rows that wait for a person, in groups that one answer is likely to settle."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from crawlers import Extractor, Row
+from crawlers.pages.layout import WHOLE
+from crawlers.patterns import advice
+from crawlers.patterns.marks import Mark
+from crawlers.values import Question
+from webapp.models import Crawler, SourceRow
+from webapp.models.records import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
+from webapp.services.crawlers import overview
+from webapp.services.marking.patterns import field_colours
+from webapp.services.review import events
+from webapp.services.review.guesses import Guess, best_guess
+from webapp.services.runs import storing
+
+NEWEST_ROWS = 300
+SHOWN_ALIKE = 5
+# Of a long text, this much is shown on either side of a mark.
+CONTEXT = 160
+# The second is of a calendar's event that could not be read.
+ALWAYS_SHOWN = ("summary", "as written")
+
+# A stretch of text, and its field if it has one.
+Piece = tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    crawler: Crawler
+    # The one to answer.
+    stored: SourceRow
+    alike: list[SourceRow]
+    # The row's texts with the best guess marked in them.
+    lines: list[list[Piece]]
+    has_guess: bool
+    colours: dict[str, int]
+    question: tuple[str, Question] | None
+    guess: Guess
+    # The row whose record this one may be, on another date.
+    earlier: SourceRow | None
+
+    @property
+    def some_alike(self) -> list[SourceRow]:
+        return self.alike[:SHOWN_ALIKE]
+
+
+def crawlers_in_need() -> QuerySet[Crawler]:
+    waiting = Crawler.objects.filter(Q(held_count__gt=0) | Q(is_suspended=True))
+    return waiting.defer("history", "order").order_by("-is_suspended", "name")
+
+
+def count_other_troubles() -> int:
+    """The crawlers that need a person but have nothing to answer here, such as those whose source is down."""
+    return overview.matching(overview.Filter(state="needs")).filter(held_count=0, is_suspended=False).count()
+
+
+def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], int]:
+    """The largest first, and how many more there are. Rows that are listed during an alarm wait for its end."""
+    waiting = crawler.rows.exclude(cause="").select_related("record").order_by("-pk")
+    if crawler.is_suspended:
+        waiting = waiting.exclude(cause=UNTRUSTED, listed=True)
+    rows = list(waiting[:NEWEST_ROWS])[::-1]
+    looks = advice.looks([stored.row for stored in rows])
+    keys = {n: row.pk if row.cause in ABOUT_AN_EVENT else (row.cause, looks[n]) for n, row in enumerate(rows)}
+    extractor, found = storing.current_extractor(crawler), advice.group_alike(keys)
+    groups = [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in found[:most]]
+    return groups, len(found) - len(groups)
+
+
+def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Group:
+    # A row that is still listed can be checked against the source.
+    stored = next((row for row in rows if row.listed), rows[0])
+    guess = best_guess(crawler, extractor, stored)
+    question = next(iter(guess.questions.items()), None) if stored.cause in ("value", DETAIL) else None
+    alike = [row for row in rows if row is not stored]
+    has_guess = bool(guess.marks) and stored.cause != DETAIL
+    lines = _lines(stored.row, guess.marks)
+    earlier = events.earlier_row(stored) if stored.cause == MOVED else None
+    return Group(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess, earlier)
+
+
+def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
+    if row.place:
+        return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks))]
+    marked = {mark.part for mark in marks}
+    shown = [part for number, part in enumerate(row.parts) if part in marked or not number or part in ALWAYS_SHOWN]
+    return [_pieces(row.parts[part], [mark for mark in marks if mark.part == part]) for part in shown]
+
+
+def _in_whole_text(row: Row, marks: tuple[Mark, ...]) -> list[Mark]:
+    """A stored row has its cells in the page's order, but not their places."""
+    whole, starts, position = row.parts[WHOLE], {}, 0
+    for part, text in row.parts.items():
+        if part != WHOLE and (start := whole.find(text, position)) >= 0:
+            starts[part], position = start, start + len(text)
+    return [Mark(m.field, WHOLE, starts[m.part] + m.start, starts[m.part] + m.end) for m in marks if m.part in starts]
+
+
+def _pieces(text: str, marks: list[Mark]) -> list[Piece]:
+    pieces, position = [], 0
+    for mark in sorted(marks, key=lambda mark: mark.start):
+        pieces += [(_abridged(text[position : mark.start]), ""), (_abridged(text[mark.start : mark.end]), mark.field)]
+        position = mark.end
+    return [*pieces, (_abridged(text[position:]), "")]
+
+
+def _abridged(text: str) -> str:
+    return text if len(text) <= 3 * CONTEXT else f"{text[:CONTEXT]} … {text[-CONTEXT:]}"

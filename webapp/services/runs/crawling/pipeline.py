@@ -1,0 +1,54 @@
+"""Lets the reading of likely stories lag a batch behind their fetching, where that is quicker."""
+
+import os
+import threading
+
+from crawlers.spider.reader import Job, Reader
+from crawlers.spider.reading import Reading
+from webapp.services.runs.crawling.visits import Visit
+
+# A second process pays only for a long crawl that does not wait for the site.
+LEAST_PAGES, LEAST_PAGES_A_SECOND = 100, 20
+
+# However many sites are crawled at once, there is one further process at most.
+_only_reader = threading.Lock()
+
+
+class Pipeline:
+    def __init__(self) -> None:
+        self._reader: Reader | None = None
+        self._gathered: list[tuple[Visit, Job]] = []
+        self._handed_over: list[Visit] = []
+
+    @property
+    def is_open(self) -> bool:
+        return self._reader is not None
+
+    @property
+    def visits(self) -> list[Visit]:
+        """Those that are fetched and not yet read."""
+        return self._handed_over + [visit for visit, _ in self._gathered]
+
+    def open_if_worthwhile(self, pages: int, seconds: float) -> None:
+        is_quick = pages >= max(LEAST_PAGES, LEAST_PAGES_A_SECOND * seconds) and (os.cpu_count() or 1) > 1
+        if is_quick and not self._reader and _only_reader.acquire(blocking=False):
+            try:
+                self._reader = Reader()
+            except OSError:
+                _only_reader.release()
+
+    def add(self, visit: Visit, job: Job) -> None:
+        self._gathered.append((visit, job))
+
+    def advance(self) -> list[tuple[Visit, Reading | None]]:
+        """Hands over what was added, and gives what was handed over before."""
+        if not self._reader:
+            return []
+        done = list(zip(self._handed_over, self._reader.swap([job for _, job in self._gathered]), strict=True))
+        self._handed_over, self._gathered = [visit for visit, _ in self._gathered], []
+        return done
+
+    def close(self) -> None:
+        if self._reader:
+            self._reader.close()
+            _only_reader.release()
