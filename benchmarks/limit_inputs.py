@@ -23,7 +23,7 @@ from crawlers.source_lists import read_list
 from crawlers.sources import Fetcher, MemoryHostBook
 from crawlers.spider.sitemaps import sitemap_links
 from crawlers.stories import parse_html
-from crawlers.training import extractor_of, lesson_of
+from crawlers.training import extractor_of, training_set_of
 from crawlers.values import find_values
 from tests.support import archives, documents
 from tests.support.server import SourceServer
@@ -99,7 +99,7 @@ def read(data: bytes) -> crawlers.Document:
 
 def teach(given: tuple[bytes, list[Any]]) -> object:
     document = read(given[0])
-    return extractor_of(lesson_of(parse_definition(definition(examples=given[1])), document, _no_page), "UTC")
+    return extractor_of(training_set_of(parse_definition(definition(examples=given[1])), document, _no_page), "UTC")
 
 
 def _no_page(url: str) -> crawlers.Document:

@@ -19,7 +19,7 @@ from crawlers.patterns.marks import texts_by_field
 from crawlers.sources import Fetched
 from crawlers.spider import reading
 from crawlers.spider.links import PAGE
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 from crawlers.training.describing import describe
 from crawlers.values import TYPES
 from webapp.services.marking import actions
@@ -57,20 +57,22 @@ def marks(chance: Random, corpus: Corpus) -> None:
     files = corpus.files(*FEEDS, *PAGES)
     data = chance.choice(files) if chance.random() < 0.7 else mutated_file(chance, files)
     document = crawlers.read(data, URL, fetched_at=NOW)
-    lesson = Lesson.start(document)
+    training_set = TrainingSet.start(document)
     for _ in range(chance.randint(1, 7)):
-        request = _request(chance, lesson)
+        request = _request(chance, training_set)
         with suppress(FieldmarkError):
-            lesson = actions.apply(lesson, mutated_json(chance, request) if chance.random() < 0.2 else request)
+            training_set = actions.apply(
+                training_set, mutated_json(chance, request) if chance.random() < 0.2 else request
+            )
     with no_refusal():
-        _screen()(lesson)
-    extractor = training.extractor_of(_stored(lesson), "UTC")
+        _screen()(training_set)
+    extractor = training.extractor_of(_stored(training_set), "UTC")
     result = checked_result(extractor, document)
     published = {record.row: record.text for record in result.records}
     published |= {held.row: held.text for held in result.held if held.row in result.unanswered}
-    for number, marked in lesson.marks.items():
-        texts = texts_by_field(lesson.sample.rows[number], marked)
-        may_gain = {*extractor.own_fields, *lesson.unknown.get(number, ())} - texts.keys() if marked else set()
+    for number, marked in training_set.marks.items():
+        texts = texts_by_field(training_set.sample.rows[number], marked)
+        may_gain = {*extractor.own_fields, *training_set.unknown.get(number, ())} - texts.keys() if marked else set()
         read = {name: text for name, text in published.get(number, {}).items() if name not in may_gain}
         assert _squeezed(read) == _squeezed(texts), "a marked row did not come out as marked"
     checked_result(extractor, crawlers.read(mutated_file(chance, [data]), URL, fetched_at=NOW))
@@ -80,15 +82,15 @@ def _squeezed(texts: dict[str, str]) -> dict[str, list[str]]:
     return {name: text.split() for name, text in texts.items()}
 
 
-def _request(chance: Random, lesson: Lesson) -> dict[str, Any]:
+def _request(chance: Random, training_set: TrainingSet) -> dict[str, Any]:
     where: dict[str, Any]
-    if lesson.copies:
-        part, text = "0", lesson.copies[0].page.text
+    if training_set.snapshots:
+        part, text = "0", training_set.snapshots[0].page.text
         start = chance.randint(0, len(text))
         where = {"copy": 0, "place": chance.choice([None, [start, start + 40]]), "to_last": chance.random() < 0.4}
     else:
-        where = {"row": chance.randrange(min(3, len(lesson.sample.rows)) or 1)}
-        parts = lesson.sample.rows[where["row"]].parts if lesson.sample.rows else {}
+        where = {"row": chance.randrange(min(3, len(training_set.sample.rows)) or 1)}
+        parts = training_set.sample.rows[where["row"]].parts if training_set.sample.rows else {}
         part, text = chance.choice(list(parts.items())[:2] or [("title", "")])
         start = chance.randint(0, len(text))
     if chance.random() < 0.6:
@@ -114,22 +116,24 @@ def _request(chance: Random, lesson: Lesson) -> dict[str, Any]:
 
 
 @cache
-def _screen() -> Callable[[Lesson], object]:
+def _screen() -> Callable[[TrainingSet], object]:
     """What the marking screen would be sent. The draft is not saved, so no database is opened."""
     with databases():
         from webapp.models import Crawler, Draft
         from webapp.services.marking import marking
 
-    def show(lesson: Lesson) -> object:
-        sample, teaching = training.sample_to_data(lesson), training.teaching_to_data(lesson)
+    def show(training_set: TrainingSet) -> object:
+        sample, teaching = training.sample_to_data(training_set), training.teaching_to_data(training_set)
         draft = Draft(crawler=Crawler(timezone="UTC"), sample=sample, teaching=teaching)
-        return as_stored(marking.state(draft, lesson.list_copy))
+        return as_stored(marking.state(draft, training_set.list_copy))
 
     return show
 
 
-def _stored(lesson: Lesson) -> Lesson:
-    return training.lesson_from_data(*as_stored([training.sample_to_data(lesson), training.teaching_to_data(lesson)]))
+def _stored(training_set: TrainingSet) -> TrainingSet:
+    return training.training_set_from_data(
+        *as_stored([training.sample_to_data(training_set), training.teaching_to_data(training_set)])
+    )
 
 
 def definitions(chance: Random, corpus: Corpus) -> None:
@@ -147,13 +151,13 @@ def definitions(chance: Random, corpus: Corpus) -> None:
             Fetched(URL, (SEEDS / source).read_bytes(), None, "", "", False, NOW), PAGE, scope.rule, None, scope.area
         )
         return
-    lesson = _stored(training.lesson_of(definition, _seed(source), lambda _: _seed("story.html")))
-    extractor = training.extractor_of(lesson, definition.timezone or "UTC")
+    training_set = _stored(training.training_set_of(definition, _seed(source), lambda _: _seed("story.html")))
+    extractor = training.extractor_of(training_set, definition.timezone or "UTC")
     checked_result(extractor, _seed(source))
     if extractor.next_link and (page := _seed(source).page):
         extractor.next_link.find(page, URL, 1)
     with no_refusal():
-        as_stored(describe(lesson, extractor.all_types))
+        as_stored(describe(training_set, extractor.all_types))
 
 
 @cache
@@ -167,5 +171,5 @@ def _exported(source: str) -> dict[str, Any]:
     definition = parse_definition(json.dumps(given).encode())
     if definition.scope:
         return given
-    lesson = training.lesson_of(definition, _seed(source), lambda _: _seed("story.html"))
-    return given | describe(lesson, definition.types)
+    training_set = training.training_set_of(definition, _seed(source), lambda _: _seed("story.html"))
+    return given | describe(training_set, definition.types)

@@ -15,7 +15,7 @@ from crawlers.repair.search import Reading, Search, Trial
 from crawlers.repair.sightings import Searcher
 from crawlers.repair.starting import keeping, start_afresh
 from crawlers.repair.strays import without_strays
-from crawlers.training import SAMPLE_ROWS, Copy, Lesson, detail_extractor_of, list_extractor_of
+from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, detail_extractor_of, list_extractor_of
 from crawlers.training.own_fields import with_own_fields_as_in
 
 MOST_KNOWN = 300
@@ -28,7 +28,7 @@ MOST_MISREAD = 0.01
 @dataclass(frozen=True, slots=True)
 class Repair:
     # The best that was found, even if it is not good enough.
-    lesson: Lesson
+    training_set: TrainingSet
     # Why a person has to see it. Blank if it can be adopted.
     objection: str
     # What it was tested on, as a sentence.
@@ -36,17 +36,17 @@ class Repair:
 
 
 def relearn(
-    old: Lesson, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
+    old: TrainingSet, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
 ) -> Repair:
     """`known` has the records that were listed, and `before` is the document that they were last read from."""
     # The fields that rows bring themselves stand nowhere in particular, so only the marked ones are looked for.
     marks_only = replace(extractor, types=extractor.marked_types, own_fields=(), has_finished_rows=False)
     repair = _relearn_marks(old, marks_only, known, document, before)
-    return replace(repair, lesson=with_own_fields_as_in(repair.lesson, old))
+    return replace(repair, training_set=with_own_fields_as_in(repair.training_set, old))
 
 
 def _relearn_marks(
-    old: Lesson, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
+    old: TrainingSet, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
 ) -> Repair:
     known = [facts.only(extractor.types) for facts in known[:MOST_KNOWN]]
     meanings = _meanings(known, extractor.types, extractor, document)
@@ -78,7 +78,7 @@ def _lacking(repair: Repair, dropped: Collection[str], extractor: Extractor) -> 
 class _Redesign:
     """A list as it was known, and the document that has taken its place."""
 
-    old: Lesson
+    old: TrainingSet
     extractor: Extractor
     known: list[Facts]
     meanings: Meanings
@@ -113,11 +113,11 @@ class _Redesign:
     def repair(self, search: Search) -> Repair:
         trial = search.best()
         if trial and self.before and self._read_before:
-            lesson = without_strays(trial.lesson, self.document, self.before, self._read_before)
-            if lesson is None:
-                return Repair(trial.lesson, "Other parts of the page now look just like the list.")
-            if lesson != trial.lesson:
-                trial = search.attempt(lesson, trial.taught)
+            training_set = without_strays(trial.training_set, self.document, self.before, self._read_before)
+            if training_set is None:
+                return Repair(trial.training_set, "Other parts of the page now look just like the list.")
+            if training_set != trial.training_set:
+                trial = search.attempt(training_set, trial.taught)
         return _verdict(search, trial, [name for name in self.extractor.types if name in search.blank.types])
 
     @cached_property
@@ -131,13 +131,13 @@ class _Redesign:
         strands = self.extractor.patterns.strands
         return [slot.field for strand, slots in strands.items() if strand.part in above for slot in slots]
 
-    def _teach(self, lesson: Lesson, sighting: Sighting) -> Lesson:
+    def _teach(self, training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
         if sighting.row is None:
-            return lesson.with_record(sighting.marks)
-        return lesson.with_marked_row(self.document.rows[sighting.row], sighting.marks)
+            return training_set.with_record(sighting.marks)
+        return training_set.with_marked_row(self.document.rows[sighting.row], sighting.marks)
 
-    def _read(self, lesson: Lesson) -> list[Reading]:
-        extractor = list_extractor_of(lesson, self.extractor.timezone or "UTC")
+    def _read(self, training_set: TrainingSet) -> list[Reading]:
+        extractor = list_extractor_of(training_set, self.extractor.timezone or "UTC")
         return _readings(extractor, self.meanings, self.document, "0")
 
 
@@ -145,28 +145,30 @@ def _meanings(known: Sequence[Facts], types: Mapping[str, str], extractor: Extra
     return Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
 
 
-def relearn_details(old: Lesson, extractor: Extractor, pages: Sequence[tuple[Facts, Document]]) -> Repair:
+def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tuple[Facts, Document]]) -> Repair:
     """`pages` has known records, each with its own page as it is now."""
     assert extractor.detail
     types, blank = extractor.detail.types, keeping(old, is_detail=False)
-    known, copies = [facts.only(types) for facts, _ in pages], [Copy.of(page, is_detail=True) for _, page in pages]
+    known, copies = [facts.only(types) for facts, _ in pages], [Snapshot.of(page, is_detail=True) for _, page in pages]
     meanings = _meanings(known, types, extractor, pages[0][1])
     known = meanings.added_to(known)
-    parts = {str(number): copy.document for number, copy in enumerate(copies, len(blank.copies))}
+    parts = {str(number): copy.document for number, copy in enumerate(copies, len(blank.snapshots))}
     sightings = [
         Searcher(document, meanings, part).find_all([facts])[0]
         for facts, (part, document) in zip(known, parts.items(), strict=True)
     ]
 
-    def read(lesson: Lesson) -> list[Reading]:
-        learned = detail_extractor_of(lesson, extractor.timezone or "UTC")
+    def read(training_set: TrainingSet) -> list[Reading]:
+        learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
         assert learned
         return [reading for part, document in parts.items() for reading in _readings(learned, meanings, document, part)]
 
-    blank = replace(blank, copies=(*blank.copies, *copies))
-    search = Search(known, sightings, blank, lambda lesson, sighting: lesson.with_record(sighting.marks), read)
+    blank = replace(blank, snapshots=(*blank.snapshots, *copies))
+    search = Search(
+        known, sightings, blank, lambda training_set, sighting: training_set.with_record(sighting.marks), read
+    )
     repair = _verdict(search, search.best(), types)
-    return replace(repair, lesson=repair.lesson.trimmed(2 * SAMPLE_ROWS))
+    return replace(repair, training_set=repair.training_set.trimmed(2 * SAMPLE_ROWS))
 
 
 def _readings(extractor: Extractor, meanings: Meanings, document: Document, part: str) -> list[Reading]:
@@ -183,7 +185,7 @@ def _verdict(search: Search, trial: Trial | None, fields: Collection[str]) -> Re
         return Repair(_with_what_is_left(search), "None of the known records stands in it with all its fields.")
     tested, reproduced = len(search.whole) - len(trial.taught), len(trial.reproduced - trial.taught)
     proof = f"Taught {len(trial.taught)} of the known records, it read {reproduced} of {tested} others as before."
-    if lacking := [name for name in fields if name not in trial.lesson.marked_fields]:
+    if lacking := [name for name in fields if name not in trial.training_set.marked_fields]:
         objection = f"No known record shows where the {lacking[0]} stands now."
     elif tested < LEAST_TESTED:
         objection = "Too few of the known records stand in it to test a repair on."
@@ -193,10 +195,10 @@ def _verdict(search: Search, trial: Trial | None, fields: Collection[str]) -> Re
         objection = f"A repair was tried, but is not sure enough. {proof}"
     else:
         objection = ""
-    return Repair(trial.lesson, objection, proof)
+    return Repair(trial.training_set, objection, proof)
 
 
-def _with_what_is_left(search: Search) -> Lesson:
+def _with_what_is_left(search: Search) -> TrainingSet:
     """A start for the person: the record of which most fields are still there."""
     sightings = (places[0] for places in search.sightings if places)
     best = max(sightings, key=lambda sighting: len(sighting.marks), default=None)

@@ -12,7 +12,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.health.facts import Facts
 from crawlers.patterns.shapes import kinds, outline
 from crawlers.repair.claims import Sighting
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 
 ENOUGH_EXAMPLES = 7
 MOST_EXAMPLES = 12
@@ -30,9 +30,9 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """A lesson, and the known records by what it makes of them."""
+    """A training set, and the known records by what it makes of them."""
 
-    lesson: Lesson
+    training_set: TrainingSet
     taught: frozenset[int]
     reproduced: frozenset[int]
     misread: frozenset[int]
@@ -49,9 +49,9 @@ class Search:
     known: Sequence[Facts]
     # For each known record.
     sightings: Sequence[list[Sighting]]
-    blank: Lesson
-    teach: Callable[[Lesson, Sighting], Lesson]
-    read: Callable[[Lesson], list[Reading]]
+    blank: TrainingSet
+    teach: Callable[[TrainingSet, Sighting], TrainingSet]
+    read: Callable[[TrainingSet], list[Reading]]
     # All that the source stated before, some of it perhaps twice.
     earlier: Sequence[Facts] = ()
     # The records that a person marked, who will have had a reason to.
@@ -77,9 +77,9 @@ class Search:
                 break
         return best
 
-    def attempt(self, lesson: Lesson, taught: frozenset[int]) -> Trial | None:
+    def attempt(self, training_set: TrainingSet, taught: frozenset[int]) -> Trial | None:
         try:
-            readings = self.read(lesson)
+            readings = self.read(training_set)
         except FieldmarkError:
             return None
         counts = Counter(key for reading in readings for key in reading.facts.signatures())
@@ -89,7 +89,7 @@ class Search:
         misread = frozenset(n for n in self.whole if n not in reproduced and is_read(self.sightings[n][0]))
         doubles = sum(count > self._twins[self.known[number].signatures()[0]] for number, count in times.items())
         # A feed has no teasers, so what stands in it twice is meant to.
-        return Trial(lesson, taught, reproduced, misread, doubles if lesson.copies else 0)
+        return Trial(training_set, taught, reproduced, misread, doubles if training_set.snapshots else 0)
 
     @cached_property
     def _twins(self) -> Counter[object]:
@@ -123,7 +123,7 @@ class Search:
                 break
             tried.add(left[0])
             for sighting in self._places(left[0]):
-                grown = self.attempt(self.teach(trial.lesson, sighting), trial.taught | {left[0]})
+                grown = self.attempt(self.teach(trial.training_set, sighting), trial.taught | {left[0]})
                 if grown and grown.merit >= trial.merit:
                     trial = grown
                     break

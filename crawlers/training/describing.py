@@ -1,4 +1,4 @@
-"""From a lesson to the keys of a definition file that teach it again."""
+"""From a training set to the keys of a definition file that teach it again."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -7,8 +7,8 @@ from typing import Any
 from crawlers.formats import Row
 from crawlers.patterns.marks import Mark, MarkError
 from crawlers.patterns.quotes import PAGE, resolve_examples, resolve_page_examples
-from crawlers.training.lesson import Lesson, Marks
 from crawlers.training.samples import write_sample
+from crawlers.training.training_set import Marks, TrainingSet
 
 # How many characters go before and after a mark's text. The fewest that pin it down are taken.
 CONTEXTS = (0, 20, 80, 400, 4_000, 40_000)
@@ -16,54 +16,56 @@ CONTEXTS = (0, 20, 80, 400, 4_000, 40_000)
 Quotes = dict[str, Any]
 
 
-def describe(lesson: Lesson, types: Mapping[str, str]) -> dict[str, Any]:
-    """`types` has what each field turned out to be, since the lesson may leave that to the values."""
-    examples = [_row_example(lesson, number, marks) for number, marks in lesson.marks.items()]
+def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, Any]:
+    """`types` has what each field turned out to be, since the training set may leave that to the values."""
+    examples = [_row_example(training_set, number, marks) for number, marks in training_set.marks.items()]
     detail: list[dict[str, Any]] = []
-    for number, marks in lesson.page_marks.items():
-        is_detail = lesson.copy_of(marks[0]).is_detail
-        example = _whereabouts(lesson, marks[0]) | {"marks": _on_page(lesson, marks)}
-        (detail if is_detail else examples).append(example | _unknown(lesson, lesson.page_unknown.get(number)))
-    for mark in lesson.dismissed:
-        for text in _on_page(lesson, (mark,)).values():
-            examples.append(_whereabouts(lesson, mark) | {"marks": {}, "text": text})
-    link, marked = lesson.next_link, lesson.marked_fields | lesson.types.keys()
+    for number, marks in training_set.page_marks.items():
+        is_detail = training_set.copy_of(marks[0]).is_detail
+        example = _whereabouts(training_set, marks[0]) | {"marks": _on_page(training_set, marks)}
+        (detail if is_detail else examples).append(
+            example | _unknown(training_set, training_set.page_unknown.get(number))
+        )
+    for mark in training_set.dismissed:
+        for text in _on_page(training_set, (mark,)).values():
+            examples.append(_whereabouts(training_set, mark) | {"marks": {}, "text": text})
+    link, marked = training_set.next_link, training_set.marked_fields | training_set.types.keys()
     keys = {
-        "language": lesson.language,
+        "language": training_set.language,
         "types": {name: type for name, type in types.items() if name in marked},
-        "answers": {name: answer for name, answer in lesson.answers.items() if answer},
-        "removed_fields": list(lesson.removed_fields),
+        "answers": {name: answer for name, answer in training_set.answers.items() if answer},
+        "removed_fields": list(training_set.removed_fields),
         "examples": examples,
         "next": link and (link.text or True),
         "max_pages": link and link.most_pages,
         "detail": detail,
-        "sample": write_sample(lesson) if examples or detail or link else None,
+        "sample": write_sample(training_set) if examples or detail or link else None,
     }
-    choice = {} if lesson.keeps_own_fields is None else {"own_fields": lesson.keeps_own_fields}
+    choice = {} if training_set.keeps_own_fields is None else {"own_fields": training_set.keeps_own_fields}
     return choice | {key: value for key, value in keys.items() if value}
 
 
-def _row_example(lesson: Lesson, number: int, marks: Marks) -> dict[str, Any]:
+def _row_example(training_set: TrainingSet, number: int, marks: Marks) -> dict[str, Any]:
     def place(quotes: Quotes) -> Marks:
-        return resolve_examples(lesson.sample, [{"row": number, "marks": quotes}])[0].marks
+        return resolve_examples(training_set.sample, [{"row": number, "marks": quotes}])[0].marks
 
-    example = {"row": number, "marks": _pinned(lesson.sample.rows[number], marks, place)}
-    return example | _unknown(lesson, lesson.unknown.get(number))
+    example = {"row": number, "marks": _pinned(training_set.sample.rows[number], marks, place)}
+    return example | _unknown(training_set, training_set.unknown.get(number))
 
 
-def _unknown(lesson: Lesson, fields: frozenset[str] | None) -> dict[str, list[str]]:
-    names = sorted(lesson.marked_fields.intersection(fields or ()))
+def _unknown(training_set: TrainingSet, fields: frozenset[str] | None) -> dict[str, list[str]]:
+    names = sorted(training_set.marked_fields.intersection(fields or ()))
     return {"unknown": names} if names else {}
 
 
-def _whereabouts(lesson: Lesson, mark: Mark) -> dict[str, Any]:
-    copy = lesson.copy_of(mark)
-    alike = [other for other in lesson.copies if other.is_detail == copy.is_detail]
+def _whereabouts(training_set: TrainingSet, mark: Mark) -> dict[str, Any]:
+    copy = training_set.copy_of(mark)
+    alike = [other for other in training_set.snapshots if other.is_detail == copy.is_detail]
     return ({"url": copy.url} if copy.is_detail else {}) | ({"copy": int(mark.part)} if len(alike) > 1 else {})
 
 
-def _on_page(lesson: Lesson, marks: Marks) -> Quotes:
-    page = lesson.copy_of(marks[0]).page
+def _on_page(training_set: TrainingSet, marks: Marks) -> Quotes:
+    page = training_set.copy_of(marks[0]).page
 
     def place(quotes: Quotes) -> Marks:
         return resolve_page_examples(page, [{"marks": quotes}])[0][0].marks

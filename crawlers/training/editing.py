@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crawlers.formats import Row
 from crawlers.patterns.marks import Mark
-from crawlers.training.lesson import Lesson, Marks, Unknown
+from crawlers.training.training_set import Marks, TrainingSet, Unknown
 
 SEPARATORS = " \n-–—|,;:@·•/"
 
@@ -32,7 +32,7 @@ def _trimmed(row: Row, mark: Mark) -> Mark:
     return replace(mark, start=start, end=mark.start + len(text.rstrip(SEPARATORS + "([")))
 
 
-def with_new_fields_unknown(old: Lesson, new: Lesson) -> Lesson:
+def with_new_fields_unknown(old: TrainingSet, new: TrainingSet) -> TrainingSet:
     """After an edit that adds a field: the records that were marked before it say nothing about that field."""
     for is_detail in (False, True):
         before, after = _page_records(old, is_detail), _page_records(new, is_detail)
@@ -40,16 +40,20 @@ def with_new_fields_unknown(old: Lesson, new: Lesson) -> Lesson:
     return replace(new, unknown=new.unknown | _newly_unknown(old.marks, new.marks, new.unknown))
 
 
-def with_fields_known(lesson: Lesson, number: int, fields: Collection[str], is_on_page: bool) -> Lesson:
+def with_fields_known(training_set: TrainingSet, number: int, fields: Collection[str], is_on_page: bool) -> TrainingSet:
     """From now on, the record lacks those of these fields that it has no mark for."""
-    unknown = dict(lesson.page_unknown if is_on_page else lesson.unknown)
+    unknown = dict(training_set.page_unknown if is_on_page else training_set.unknown)
     if left := unknown.pop(number, frozenset()).difference(fields):
         unknown[number] = left
-    return replace(lesson, page_unknown=unknown) if is_on_page else replace(lesson, unknown=unknown)
+    return replace(training_set, page_unknown=unknown) if is_on_page else replace(training_set, unknown=unknown)
 
 
-def _page_records(lesson: Lesson, is_detail: bool) -> dict[int, Marks]:
-    return {n: marks for n, marks in lesson.page_marks.items() if lesson.copy_of(marks[0]).is_detail == is_detail}
+def _page_records(training_set: TrainingSet, is_detail: bool) -> dict[int, Marks]:
+    return {
+        n: marks
+        for n, marks in training_set.page_marks.items()
+        if training_set.copy_of(marks[0]).is_detail == is_detail
+    }
 
 
 def _newly_unknown(before: dict[int, Marks], after: dict[int, Marks], unknown: Unknown) -> Unknown:
@@ -61,8 +65,8 @@ def _newly_unknown(before: dict[int, Marks], after: dict[int, Marks], unknown: U
     return {number: unknown.get(number, frozenset()) | added for number in untouched}
 
 
-def renamed_fields(old: Lesson, new: Lesson) -> dict[str, str]:
-    """The fields that have gone from a lesson while one of their marks lives on under a new name."""
+def renamed_fields(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
+    """The fields that have gone from a training set while one of their marks lives on under a new name."""
     gone, come = old.marked_fields - new.marked_fields, new.marked_fields - old.marked_fields
     if not (gone and come):
         return {}
@@ -71,5 +75,5 @@ def renamed_fields(old: Lesson, new: Lesson) -> dict[str, str]:
     return {name: new_name for new_name, name in pairs.items()}
 
 
-def _fields_by_stretch(lesson: Lesson) -> dict[tuple[int, str], str]:
-    return {(mark.start, mark.text(one.row)): mark.field for one in lesson.all_examples for mark in one.marks}
+def _fields_by_stretch(training_set: TrainingSet) -> dict[tuple[int, str], str]:
+    return {(mark.start, mark.text(one.row)): mark.field for one in training_set.all_examples for mark in one.marks}

@@ -7,8 +7,8 @@ from typing import Any
 from crawlers.errors import FieldmarkError
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import check_field_name
-from crawlers.training.lesson import AUTOMATIC, Lesson
-from crawlers.training.storage import lesson_from_data, sample_to_data, teaching_to_data
+from crawlers.training.storage import sample_to_data, teaching_to_data, training_set_from_data
+from crawlers.training.training_set import AUTOMATIC, TrainingSet
 from crawlers.values import TYPES
 
 FORMAT = 2
@@ -27,7 +27,7 @@ _UNTAUGHT: dict[str, Any] = {
 @dataclass(frozen=True, slots=True)
 class Sample:
     # Without marks: those come from the examples, which a person may have edited.
-    lesson: Lesson
+    training_set: TrainingSet
     next_link: NextLink | None
     # The fields whose types were taken from their values.
     guessed: tuple[str, ...]
@@ -35,17 +35,19 @@ class Sample:
     predates_own_fields: bool
 
 
-def write_sample(lesson: Lesson) -> dict[str, Any]:
-    guessed = sorted(name for name in lesson.marked_fields if lesson.types.get(name, AUTOMATIC) == AUTOMATIC)
-    next_link = teaching_to_data(lesson)["next_link"]
-    return {"format": FORMAT, "guessed": guessed, "next_link": next_link, **sample_to_data(lesson)}
+def write_sample(training_set: TrainingSet) -> dict[str, Any]:
+    guessed = sorted(
+        name for name in training_set.marked_fields if training_set.types.get(name, AUTOMATIC) == AUTOMATIC
+    )
+    next_link = teaching_to_data(training_set)["next_link"]
+    return {"format": FORMAT, "guessed": guessed, "next_link": next_link, **sample_to_data(training_set)}
 
 
 def read_sample(data: Mapping[str, Any]) -> Sample:
     try:
-        lesson = lesson_from_data(data, _UNTAUGHT | {"next_link": data.get("next_link")})
+        training_set = training_set_from_data(data, _UNTAUGHT | {"next_link": data.get("next_link")})
         guessed = tuple(data.get("guessed", ()))
-        sample = Sample(replace(lesson, next_link=None), lesson.next_link, guessed, "format" not in data)
+        sample = Sample(replace(training_set, next_link=None), training_set.next_link, guessed, "format" not in data)
         _check(sample)
     except (LookupError, TypeError, ValueError, AttributeError):
         raise FieldmarkError(
@@ -56,7 +58,7 @@ def read_sample(data: Mapping[str, Any]) -> Sample:
 
 def _check(sample: Sample) -> None:
     """The file may be from anywhere, and what passes here is stored."""
-    document, copies = sample.lesson.sample, sample.lesson.copies
+    document, copies = sample.training_set.sample, sample.training_set.snapshots
     texts = [document.url, document.title, document.language or "", *sample.guessed]
     texts += [sample.next_link.text, sample.next_link.name] if sample.next_link else []
     texts += [text for copy in copies for text in (copy.url, copy.source)]

@@ -8,19 +8,19 @@ from typing import Any
 from crawlers.formats import Document, Row
 from crawlers.pages.next_link import NextLink
 from crawlers.stored import from_data, to_data
-from crawlers.training.lesson import Copy, Lesson, Marks
+from crawlers.training.training_set import Marks, Snapshot, TrainingSet
 
 
-def teaching_to_data(lesson: Lesson) -> dict[str, Any]:
+def teaching_to_data(training_set: TrainingSet) -> dict[str, Any]:
     """What changes while marking."""
     keyed = ("marks", "page_marks", "unknown", "page_unknown", "types")
-    ordered = {name: to_data(list(getattr(lesson, name).items())) for name in keyed}
+    ordered = {name: to_data(list(getattr(training_set, name).items())) for name in keyed}
     plain = ("dismissed", "next_link", "language", "answers", "keeps_own_fields", "removed_fields")
-    return ordered | {name: to_data(getattr(lesson, name)) for name in plain}
+    return ordered | {name: to_data(getattr(training_set, name)) for name in plain}
 
 
-def sample_to_data(lesson: Lesson) -> dict[str, Any]:
-    sample = lesson.sample
+def sample_to_data(training_set: TrainingSet) -> dict[str, Any]:
+    sample = training_set.sample
     return {
         "url": sample.url,
         "title": sample.title,
@@ -28,19 +28,19 @@ def sample_to_data(lesson: Lesson) -> dict[str, Any]:
         "fetched_at": sample.fetched_at.isoformat(),
         "fields": to_data(list(sample.fields.items())),
         "rows": [row_to_data(row) for row in sample.rows],
-        "copies": [to_data(copy) | {"fetched_at": copy.fetched_at.isoformat()} for copy in lesson.copies],
+        "copies": [to_data(copy) | {"fetched_at": copy.fetched_at.isoformat()} for copy in training_set.snapshots],
     }
 
 
-def lesson_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> Lesson:
+def training_set_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> TrainingSet:
     rows, fetched_at = [row_from_data(row) for row in sample["rows"]], datetime.fromisoformat(sample["fetched_at"])
-    lesson = Lesson(
+    training_set = TrainingSet(
         sample=Document(
             rows, sample["url"], fetched_at, sample["title"], sample["language"], None, dict(sample["fields"])
         ),
         marks=dict(from_data(list[tuple[int, Marks]], teaching["marks"])),
-        copies=tuple(
-            Copy(**copy | {"fetched_at": datetime.fromisoformat(copy["fetched_at"])}) for copy in sample["copies"]
+        snapshots=tuple(
+            Snapshot(**copy | {"fetched_at": datetime.fromisoformat(copy["fetched_at"])}) for copy in sample["copies"]
         ),
         page_marks=dict(from_data(list[tuple[int, Marks]], teaching["page_marks"])),
         unknown={number: frozenset(fields) for number, fields in teaching.get("unknown", ())},
@@ -53,10 +53,10 @@ def lesson_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> 
         keeps_own_fields=teaching.get("keeps_own_fields"),
         removed_fields=tuple(teaching.get("removed_fields", ())),
     )
-    if "keeps_own_fields" not in teaching and lesson.has_list_marks:
+    if "keeps_own_fields" not in teaching and training_set.has_list_marks:
         # Marks that were stored without this choice gave the marked fields only, and their records must not change.
-        return replace(lesson, keeps_own_fields=False)
-    return lesson
+        return replace(training_set, keeps_own_fields=False)
+    return training_set
 
 
 def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from crawlers.archive.files import Damage, Place, read_archive
 from crawlers.definition import parse_definition
 from crawlers.patterns.marks import Mark
 from crawlers.spider.addresses import normalised
-from crawlers.training import Lesson, extractor_of
+from crawlers.training import TrainingSet, extractor_of
 from tests.crawlers.formats.samples import URL
 from tests.support import archives, faulty_readers
 from webapp.services.marking import actions
@@ -84,7 +84,7 @@ def test_a_dismissed_row_of_a_page_needs_some_text():
 def test_a_heading_may_be_marked_with_the_line_break_after_it():
     document = read(b"<h2>May</h2><p>Quiz</p><p>Jazz</p><h2>June</h2><p>Folk</p>", URL)
     marks = (Mark("month", "0", 0, len("May\n")), Mark("title", "0", 4, 8))
-    records = extractor_of(Lesson.start(document).with_record(marks), "UTC").extract(document).records
+    records = extractor_of(TrainingSet.start(document).with_record(marks), "UTC").extract(document).records
     as_trimmed = learn(document, [{"marks": {"month": "May", "title": "Quiz"}}]).extract(document).records
     assert records[0].text == {"month": "May", "title": "Quiz"}
     assert [record.text for record in records] == [record.text for record in as_trimmed]
@@ -100,7 +100,7 @@ def test_a_heading_may_be_marked_with_the_line_break_after_it():
 )
 def test_the_marking_screen_refuses_a_request_that_makes_no_sense(asked, words):
     with pytest.raises(FieldmarkError, match=words):
-        actions.apply(Lesson.start(read(PAGE, URL)), asked)
+        actions.apply(TrainingSet.start(read(PAGE, URL)), asked)
 
 
 def test_records_that_each_claim_more_than_the_file_holds_do_not_each_read_it_to_its_end():

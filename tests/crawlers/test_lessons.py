@@ -8,12 +8,12 @@ from crawlers.patterns.marks import Example, Mark
 from crawlers.training import (
     AUTOMATIC,
     SAMPLE_ROWS,
-    Lesson,
+    TrainingSet,
     add_mark,
     extractor_of,
-    lesson_from_data,
     sample_to_data,
     teaching_to_data,
+    training_set_from_data,
 )
 
 ROW = Row({"title": "Copper - Cellar (€12)"})
@@ -46,21 +46,26 @@ def test_a_new_mark_takes_its_text_from_the_old_ones(new, expected):
 def test_a_marked_row_beyond_the_sample_joins_it():
     source = document(*(f"Act {number}" for number in range(SAMPLE_ROWS + 50)))
     example = Example(source.rows[-1], (mark("title", "Act", source.rows[-1]),))
-    lesson = Lesson.start(source, [example])
-    assert (len(lesson.sample.rows), lesson.examples) == (SAMPLE_ROWS + 1, [example])
-    assert lesson.trimmed(3).examples == [example]
+    training_set = TrainingSet.start(source, [example])
+    assert (len(training_set.sample.rows), training_set.examples) == (SAMPLE_ROWS + 1, [example])
+    assert training_set.trimmed(3).examples == [example]
 
 
 def test_a_field_takes_its_type_from_its_values_unless_one_was_chosen():
     source = document(ROW.parts["title"], "Bloom - Roof (€7.50)")
-    lesson = Lesson.start(source, [Example(ROW, (mark("cost", "€12"),))], types={"cost": AUTOMATIC})
-    assert extractor_of(lesson, "UTC").types == {"title": "text", "cost": "price"}
-    assert extractor_of(Lesson.start(source, lesson.examples, types={"cost": "text"}), "UTC").types == {
+    training_set = TrainingSet.start(source, [Example(ROW, (mark("cost", "€12"),))], types={"cost": AUTOMATIC})
+    assert extractor_of(training_set, "UTC").types == {"title": "text", "cost": "price"}
+    assert extractor_of(TrainingSet.start(source, training_set.examples, types={"cost": "text"}), "UTC").types == {
         "title": "text",
         "cost": "text",
     }
 
 
 def test_a_lesson_survives_being_stored():
-    lesson = Lesson.start(document(ROW.parts["title"]), [Example(ROW, (mark("cost", "€12"),))], language="nl")
-    assert lesson_from_data(*json.loads(json.dumps([sample_to_data(lesson), teaching_to_data(lesson)]))) == lesson
+    training_set = TrainingSet.start(
+        document(ROW.parts["title"]), [Example(ROW, (mark("cost", "€12"),))], language="nl"
+    )
+    assert (
+        training_set_from_data(*json.loads(json.dumps([sample_to_data(training_set), teaching_to_data(training_set)])))
+        == training_set
+    )

@@ -15,7 +15,7 @@ from crawlers.definition import parse_definition
 from crawlers.patterns.marks import Example, Mark
 from crawlers.search.query import Query, parse_query
 from crawlers.source_lists import read_list
-from crawlers.training import Lesson, lesson_of
+from crawlers.training import TrainingSet, training_set_of
 from crawlers.training.describing import describe
 from tests.crawlers.formats.samples import URL, atom, json_feed, page_of, rows_of, rss
 
@@ -108,9 +108,9 @@ def test_marks_come_back_from_an_exported_definition_in_their_exact_places(title
     edges = sorted(data.draw(st.sets(st.integers(0, len(title)), min_size=2, max_size=6)))
     stretches = zip("xyz", edges[::2], edges[1::2], strict=False)
     marks = tuple(Mark(name, "title", a, b) for name, a, b in stretches if title[a:b] == title[a:b].strip())
-    lesson = Lesson.start(document, [Example(document.rows[0], marks)])
-    file = json.dumps({"name": "club", "url": URL} | describe(lesson, {}), ensure_ascii=False).encode(encoding)
-    assert lesson_of(parse_definition(file), document, fetch=None).marks == lesson.marks
+    training_set = TrainingSet.start(document, [Example(document.rows[0], marks)])
+    file = json.dumps({"name": "club", "url": URL} | describe(training_set, {}), ensure_ascii=False).encode(encoding)
+    assert training_set_of(parse_definition(file), document, fetch=None).marks == training_set.marks
 
 
 @given(st.lists(lines | st.just('a, "b"; c'), min_size=1), st.sampled_from(",;\t|"), line_ends, encodings)

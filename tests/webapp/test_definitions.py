@@ -71,7 +71,7 @@ def test_a_mark_on_text_that_occurs_twice_comes_back_in_the_same_place(server):
     feed = Feed(server, ["Blue - Blue - Hall", "Red - Green - Café"])
     marks = {"support": {"text": "Blue", "before": "Blue - "}}
     copy = imported(exported(add_crawler(feed, types={}, examples=[{"marks": marks}])))
-    assert [mark.start for mark in copy.version.lesson.marks[0]] == [7]
+    assert [mark.start for mark in copy.version.training_set.marks[0]] == [7]
 
 
 def test_examples_edited_by_hand_count_whether_they_are_in_the_sample_or_only_in_the_source(crawler, feed):
@@ -100,8 +100,8 @@ def test_an_answer_about_the_order_of_dates_goes_along(server):
 
 
 def test_types_that_were_guessed_are_named_and_give_the_same_patterns(crawler):
-    lesson = replace(crawler.version.lesson, types=dict.fromkeys(MARKS, AUTOMATIC))
-    rereading.teach(crawler.pk, NewVersion(lesson, extractor_of(lesson, "UTC"), "Marked."))
+    training_set = replace(crawler.version.training_set, types=dict.fromkeys(MARKS, AUTOMATIC))
+    rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     definition = exported(crawler)
     assert definition["types"]["date"] == "date"
     assert imported(definition).version.patterns == fresh(crawler).version.patterns

@@ -53,7 +53,7 @@ def test_the_other_fields_are_marked_and_the_records_keep_their_ids(server, edit
     assert run(crawler).status == "attention"
 
     draft = editor.post(f"/crawlers/{crawler.pk}/edit").url
-    assert set(Draft.objects.get().lesson.types) == set(left)
+    assert set(Draft.objects.get().training_set.types) == set(left)
     editor.post(f"{draft}/save")
     assert run(crawler).status in ("ok", "unchanged")
     assert [record["text"] for record in records(crawler)] == [

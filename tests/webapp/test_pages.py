@@ -94,20 +94,22 @@ def test_new_marks_read_gone_rows_again_from_their_stored_pages(server):
     before = ids(crawler)
     venue.show(SHOWS[3:])
     run(crawler)
-    lesson = fresh(crawler).version.lesson
-    start = lesson.copies[0].page.text.index("Main Hall")
-    lesson = lesson.with_page_marks(0, [*lesson.page_marks[0], Mark("location", "0", start, start + 9)])
-    rereading.teach(crawler.pk, NewVersion(lesson, extractor_of(lesson, "UTC"), "Marked."))
+    training_set = fresh(crawler).version.training_set
+    start = training_set.snapshots[0].page.text.index("Main Hall")
+    training_set = training_set.with_page_marks(
+        0, [*training_set.page_marks[0], Mark("location", "0", start, start + 9)]
+    )
+    rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     assert run(crawler).new == 0
     assert (ids(crawler), field(crawler, "location")) == (before, [show[3] for show in SHOWS])
 
 
 def test_dismissing_a_row_withdraws_its_record(server):
     crawler = add(Venue(server))
-    lesson = crawler.version.lesson
-    start = lesson.copies[0].page.text.index("Open Stage")
-    lesson = replace(lesson, dismissed=(Mark("", "0", start, start + 4),))
-    rereading.teach(crawler.pk, NewVersion(lesson, extractor_of(lesson, "UTC"), "Marked."))
+    training_set = crawler.version.training_set
+    start = training_set.snapshots[0].page.text.index("Open Stage")
+    training_set = replace(training_set, dismissed=(Mark("", "0", start, start + 4),))
+    rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     assert list(ids(crawler)) == [show[2] for show in SHOWS if show[2] != "Open Stage"]
 
 
@@ -116,7 +118,7 @@ def test_editing_shows_the_page_as_it_is_now_beside_the_marked_copy(server):
     crawler = add(venue)
     venue.show(SHOWS[2:])
     run(crawler)
-    marked, newest = (copy.page.text for copy in drafts.reopen(crawler).lesson.copies)
+    marked, newest = (copy.page.text for copy in drafts.reopen(crawler).training_set.snapshots)
     assert ("Paper Lanterns" in marked, "Paper Lanterns" in newest, "Static Bloom" in newest) == (True, False, True)
 
 

@@ -47,8 +47,8 @@ def test_a_repair_may_not_make_records_of_a_rows_own_lines(server):
     document = captures.latest_source(by_night).document
     before = by_night.version.extractor.extract(document)
     assert (len(records(by_night)), len(records(by_act))) == (8, 16)
-    assert without_strays(by_night.version.lesson, document, document, before)
-    assert without_strays(by_act.version.lesson, document, document, before) is None
+    assert without_strays(by_night.version.training_set, document, document, before)
+    assert without_strays(by_act.version.training_set, document, document, before) is None
 
 
 def ids_of(crawler):
@@ -148,7 +148,7 @@ def test_a_repair_that_cannot_be_proved_is_put_to_the_person(server, editor, sho
     assert objection in done.message
 
     draft = editor.post(f"/crawlers/{crawler.pk}/edit").url
-    assert Draft.objects.get().lesson.marks, "the best try is marked already"
+    assert Draft.objects.get().training_set.marks, "the best try is marked already"
     assert "4 rows will be published for the first time" in editor.get(f"{draft}/save").text
     editor.post(f"{draft}/save")
     assert [record["text"]["title"] for record in records(crawler)] == [show[2] for show in SHOWS]

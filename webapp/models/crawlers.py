@@ -14,7 +14,7 @@ from crawlers.keeping import Keeping
 from crawlers.schedule import Schedule
 from crawlers.sources import without_credentials
 from crawlers.timezones import time_zone
-from crawlers.training import Lesson, lesson_from_data
+from crawlers.training import TrainingSet, training_set_from_data
 from webapp.models import statements
 from webapp.models.packed import PackedField
 from webapp.models.workspace import Workspace
@@ -195,7 +195,7 @@ class WithoutRemoved(models.Manager[Owned]):
 
 
 class Taught(models.Model):
-    """The two halves of a lesson."""
+    """The two halves of a training set."""
 
     sample = PackedField()
     teaching = models.JSONField()
@@ -206,8 +206,8 @@ class Taught(models.Model):
         abstract = True
 
     @property
-    def lesson(self) -> Lesson:
-        return lesson_from_data(self.sample, self.teaching)
+    def training_set(self) -> TrainingSet:
+        return training_set_from_data(self.sample, self.teaching)
 
 
 class Version(Taught):

@@ -6,13 +6,13 @@ from datetime import datetime
 from django.db.models import Exists, Max, OuterRef
 
 from crawlers import Extractor
-from crawlers.training import Lesson, sample_to_data, teaching_to_data
+from crawlers.training import TrainingSet, sample_to_data, teaching_to_data
 from webapp.models import Crawler, Draft, Version
 
 
 @dataclass(frozen=True, slots=True)
 class NewVersion:
-    lesson: Lesson
+    training_set: TrainingSet
     extractor: Extractor
     origin: str
     since: datetime | None = None
@@ -35,8 +35,8 @@ def add(crawler: Crawler, new: NewVersion) -> None:
         kind=new.kind,
         origin=new.origin,
         since=new.since,
-        sample=sample_to_data(new.lesson),
-        teaching=teaching_to_data(new.lesson),
+        sample=sample_to_data(new.training_set),
+        teaching=teaching_to_data(new.training_set),
         patterns=new.extractor.to_json(),
         fields=list(types.items()),
     )

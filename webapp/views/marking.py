@@ -22,11 +22,18 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         messages.info(request, "Those marks have been saved or discarded already.")
         return redirect("home")
     draft = drafts.catch_up(draft)
-    lesson = draft.lesson
-    copy = marking.copy_asked(lesson, request.GET.get("copy"))
-    data = {"sample": marking.sample(lesson, copy), "state": marking.state(draft, copy), "types": TYPES}
-    feeds = page_marking.feeds_of(lesson.copies[copy]) if copy is not None and not draft.crawler else []
-    context = {"draft": draft, "lesson": lesson, "copy": copy, "feeds": feeds, "data": data, "languages": languages()}
+    training_set = draft.training_set
+    copy = marking.copy_asked(training_set, request.GET.get("copy"))
+    data = {"sample": marking.sample(training_set, copy), "state": marking.state(draft, copy), "types": TYPES}
+    feeds = page_marking.feeds_of(training_set.snapshots[copy]) if copy is not None and not draft.crawler else []
+    context = {
+        "draft": draft,
+        "training_set": training_set,
+        "copy": copy,
+        "feeds": feeds,
+        "data": data,
+        "languages": languages(),
+    }
     context |= {"known_fields": vocabulary.field_names(), "is_repair": _is_repair(draft)}
     return render(request, "marking/mark.html", context)
 
@@ -48,7 +55,7 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             draft = marking.edit(draft, json.loads(request.body))
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
-    return JsonResponse(marking.state(draft, marking.copy_asked(draft.lesson, request.GET.get("copy"))))
+    return JsonResponse(marking.state(draft, marking.copy_asked(draft.training_set, request.GET.get("copy"))))
 
 
 @require_POST

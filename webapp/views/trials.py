@@ -21,7 +21,7 @@ def test_draft(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         return redirect(draft)
     extractor = drafts.extractor_of(draft)
     context = {"draft": draft, "mark_url": reverse("mark-row", args=[draft_id])}
-    context |= {"colours": colours([*draft.lesson.types, *extractor.all_types])}
+    context |= {"colours": colours([*draft.training_set.types, *extractor.all_types])}
     address = moves.current_address(draft.crawler) if draft.crawler else draft.url
     return render(request, "marking/test_run.html", context | _trial(address, extractor))
 

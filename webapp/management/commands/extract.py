@@ -12,7 +12,7 @@ from crawlers.exports import export_of, format_named
 from crawlers.gathering import Gatherer, Sheet
 from crawlers.source_keys import SourceKeys, public_address
 from crawlers.sources import Fetched, Fetcher, Limits, MemoryHostBook, clean_address
-from crawlers.training import extractor_of, lesson_of
+from crawlers.training import extractor_of, training_set_of
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
 
 
@@ -42,7 +42,7 @@ class Command(PlainCommand):
             first = _open(Path(source), defined)
         gatherer = Gatherer(fetcher.fetch, address)
         with about(definition):
-            extractor = extractor_of(lesson_of(defined, first.document, gatherer.read), timezone)
+            extractor = extractor_of(training_set_of(defined, first.document, gatherer.read), timezone)
         listing = gatherer.follow_list(first, extractor)
         result = gatherer.extract(listing, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]

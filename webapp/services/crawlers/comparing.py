@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crawlers.patterns.marks import texts_by_field
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 from webapp.models import Crawler, Version
 from webapp.services.crawlers.edits import Proposal
 from webapp.services.versions import NewVersion
@@ -20,7 +20,7 @@ class Difference:
 
 
 def difference(older: Version, current: Version) -> Difference:
-    there, now = _taught(older.lesson), _taught(current.lesson)
+    there, now = _taught(older.training_set), _taught(current.training_set)
     only_there = [example for example in there if example not in now]
     return Difference(only_there, [example for example in now if example not in there], len(there) - len(only_there))
 
@@ -28,12 +28,12 @@ def difference(older: Version, current: Version) -> Difference:
 def restoring(crawler: Crawler, older: Version) -> Proposal:
     origin = f"Version {older.number} was restored."
     extractor = older.extractor.resumed(crawler.zone_name, {})
-    return Proposal(crawler, NewVersion(older.lesson, extractor, origin, older.since, Version.RESTORED))
+    return Proposal(crawler, NewVersion(older.training_set, extractor, origin, older.since, Version.RESTORED))
 
 
-def _taught(lesson: Lesson) -> list[Taught]:
+def _taught(training_set: TrainingSet) -> list[Taught]:
     taught = [
         tuple(texts_by_field(example.row, example.marks).items()) or (("", next(iter(example.row.parts.values()), "")),)
-        for example in lesson.all_examples
+        for example in training_set.all_examples
     ]
-    return taught + [(("", mark.text(lesson.pages)),) for mark in lesson.dismissed]
+    return taught + [(("", mark.text(training_set.pages)),) for mark in training_set.dismissed]

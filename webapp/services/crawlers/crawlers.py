@@ -15,7 +15,7 @@ from crawlers.gathering import Sheet
 from crawlers.keeping import Keeping
 from crawlers.schedule import Schedule
 from crawlers.source_keys import SourceKeys
-from crawlers.training import Lesson, extractor_of
+from crawlers.training import TrainingSet, extractor_of
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
@@ -63,13 +63,13 @@ def name_for(title: str, url: str) -> str:
     return free_name(printable or urlsplit(url).hostname or "source")
 
 
-def create(settings: Settings, lesson: Lesson, first: Sheet) -> Run:
+def create(settings: Settings, training_set: TrainingSet, first: Sheet) -> Run:
     """Saves a crawler together with its first run."""
-    extractor = extractor_of(lesson, settings.timezone or Workspace.get().timezone)
+    extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
     with transaction.atomic():
         crawler = Crawler()
         save(crawler, settings)
-        versions.add(crawler, versions.NewVersion(lesson, extractor, "The first marks."))
+        versions.add(crawler, versions.NewVersion(training_set, extractor, "The first marks."))
         return runs.first_run(crawler, first)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from crawlers.definition import Definition
 from crawlers.gathering import Sheet
-from crawlers.training import lesson_of
+from crawlers.training import training_set_of
 from webapp.models import Crawler
 from webapp.services.crawlers import crawlers
 from webapp.services.runs import leases, runs
@@ -31,8 +31,8 @@ def add(definition: Definition, with_further_pages: bool = True) -> Added:
     if definition.scope:
         return Added(sites.add_defined(definition, settings), SITE_ADDED)
     first = Sheet.of(sources.fetch(settings.url))
-    lesson = lesson_of(definition, first.document, lambda url: sources.read(url, settings.url))
-    run = crawlers.create(settings, lesson, first)
+    training_set = training_set_of(definition, first.document, lambda url: sources.read(url, settings.url))
+    run = crawlers.create(settings, training_set, first)
     # Later pages and the records' own pages are not part of a first run.
     has_more = with_further_pages and (definition.next or definition.detail)
     if has_more and (lease := leases.take(run.crawler_id, only_if_due=True)):

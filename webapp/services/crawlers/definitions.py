@@ -38,7 +38,7 @@ def definition_json(crawler: Crawler) -> bytes:
     }
     settings |= asdict(sites.scope_of(crawler)) if crawler.is_site else {}
     answers = (extractor.detail.settled if extractor.detail else {}) | extractor.settled
-    taught = describe(replace(crawler.version.lesson, answers=answers), extractor.all_types)
+    taught = describe(replace(crawler.version.training_set, answers=answers), extractor.all_types)
     keys = {key: value for key, value in settings.items() if value} | taught
     data = f"{json.dumps(keys, ensure_ascii=False, indent=2)}\n".encode()
     if len(data) > MAX_BYTES:

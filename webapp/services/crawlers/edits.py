@@ -97,7 +97,7 @@ def undo(crawler_id: int, **which: int) -> None:
         earlier = crawler.versions.get(number=edit.from_version)
         what = "answer" if crawler.version.kind == Version.REVIEWED else "change to the marks"
         origin = f"The last {what} was taken back."
-        rereading.teach(crawler_id, NewVersion(earlier.lesson, earlier.extractor, origin, earlier.since))
+        rereading.teach(crawler_id, NewVersion(earlier.training_set, earlier.extractor, origin, earlier.since))
     added = [] if crawler.is_site else crawler.rows.filter(listed=True, pk__gt=edit.before["last_row"])
     snapshots.put_back(crawler, edit.before["rows"], [row.pk for row in added])
     columns = edit.before["state"] | {"revision": F("revision") + 1}
@@ -135,8 +135,8 @@ def _carry_out(proposal: Proposal) -> tuple[Outlook, Edit]:
 
     edited = Crawler.objects.get(pk=crawler.pk)
     after = snapshots.take(edited, chosen)
-    renamed = renaming.new_names(crawler.version.lesson, version.lesson) if version else {}
-    marks = teaching_to_data(version.lesson) if version else None
+    renamed = renaming.new_names(crawler.version.training_set, version.training_set) if version else {}
+    marks = teaching_to_data(version.training_set) if version else None
     found = outlook.between(before, after, renamed, [crawler.version.number, marks])
     found = _with_state(replace(found, total=crawler.record_count), edited)
     # The listed rows too, since the run that follows an edit may change them because of it.

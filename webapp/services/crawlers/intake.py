@@ -12,7 +12,7 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.formats import obstacle
 from crawlers.gathering import Sheet
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 from webapp.models import Crawler
 from webapp.models.queue import QueuedSource
 from webapp.services.crawlers import crawlers
@@ -104,4 +104,4 @@ def _save_if_unmarked(entry: QueuedSource) -> None:
                 raise FieldmarkError(f"The crawler “{other.name}” follows this address already.")
             name = crawlers.free_name(entry.name) if entry.name else crawlers.name_for(document.title, entry.url)
             settings = crawlers.Settings(name, entry.url, entry.schedule, "", tuple(entry.tags))
-            crawlers.create(settings, Lesson.start(document), first)
+            crawlers.create(settings, TrainingSet.start(document), first)

@@ -52,16 +52,16 @@ def rename_everywhere(old: str, new: str, among: Collection[int] | None = None) 
 @transaction.atomic
 def _rename(crawler_id: int, old: str, new: str) -> None:
     crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
-    read, lesson = dict(crawler.version.fields), drafts.current_lesson(crawler)
+    read, training_set = dict(crawler.version.fields), drafts.current_training_set(crawler)
     if new in read or new in dict(crawler.fixed):
         raise FieldmarkError(f"“{crawler.name}” has a field named “{new}” already.")
-    if old in read and old not in lesson.marked_fields:
+    if old in read and old not in training_set.marked_fields:
         raise FieldmarkError(f"“{crawler.name}” takes its fields as the source names them. Mark them to name them.")
     crawler.fixed = [[new if name == old else name, text] for name, text in crawler.fixed]
     crawler.save(update_fields=["fixed"])
     if old in read:
-        lesson, origin = lesson.renamed(old, new), f"The field “{old}” was renamed “{new}”."
-        version = NewVersion(lesson, extractor_of(lesson, crawler.zone_name), origin, crawler.version.since)
+        training_set, origin = training_set.renamed(old, new), f"The field “{old}” was renamed “{new}”."
+        version = NewVersion(training_set, extractor_of(training_set, crawler.zone_name), origin, crawler.version.since)
         rereading.teach(crawler_id, version)
         for draft in Draft.objects.filter(crawler=crawler).only("pk"):
             drafts.edit(draft.pk, lambda unsaved: unsaved.renamed(old, new))

@@ -16,7 +16,7 @@ from crawlers.formats import obstacle
 from crawlers.gathering import Sheet
 from crawlers.identity import digest
 from crawlers.schedule import Schedule
-from crawlers.training import SAMPLE_ROWS, Copy, Lesson, sample_to_data, teaching_to_data
+from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, sample_to_data, teaching_to_data
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.models.records import CANCELLED, DETAIL
 from webapp.services.captures import captures
@@ -48,7 +48,7 @@ def start(url: str) -> Draft:
         )
     with transaction.atomic():
         return _create(
-            Lesson.start(document), url=url, title=document.title, capture=captures.keep(first.fetched, None)
+            TrainingSet.start(document), url=url, title=document.title, capture=captures.keep(first.fetched, None)
         )
 
 
@@ -70,9 +70,11 @@ def reopen(crawler: Crawler) -> Draft:
     return _reopen(crawler)
 
 
-def current_lesson(crawler: Crawler) -> Lesson:
+def current_training_set(crawler: Crawler) -> TrainingSet:
     """With what its runs have settled."""
-    return replace(crawler.version.lesson.trimmed(2 * SAMPLE_ROWS), answers=storing.current_extractor(crawler).settled)
+    return replace(
+        crawler.version.training_set.trimmed(2 * SAMPLE_ROWS), answers=storing.current_extractor(crawler).settled
+    )
 
 
 def catch_up(draft: Draft) -> Draft:
@@ -83,17 +85,17 @@ def catch_up(draft: Draft) -> Draft:
     if not _is_behind(draft, crawler):
         return draft
     # Outside any transaction, since it may learn a new layout.
-    return _store(draft, crawler, rebasing.rebased(draft, crawler, current_lesson(crawler)))
+    return _store(draft, crawler, rebasing.rebased(draft, crawler, current_training_set(crawler)))
 
 
 def _store(draft: Draft, crawler: Crawler, rebased: rebasing.Rebased) -> Draft:
     """Unless another tab has changed the draft meanwhile."""
-    teaching, history = teaching_to_data(rebased.lesson), draft.history
+    teaching, history = teaching_to_data(rebased.training_set), draft.history
     if history and (teaching, rebased.since) != (draft.teaching, draft.since):
         # The earlier steps lack what came meanwhile. One is left, as a sign that there is work in the draft.
         history = [teaching]
     is_stored = Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at).update(
-        sample=sample_to_data(rebased.lesson),
+        sample=sample_to_data(rebased.training_set),
         teaching=teaching,
         history=history,
         since=rebased.since,
@@ -118,15 +120,17 @@ def _reopen(crawler: Crawler) -> Draft:
     crawler = Crawler.objects.select_for_update().get(pk=crawler.pk)
     draft = Draft.objects.filter(crawler=crawler).first()
     if draft is None:
-        draft = _create_for(crawler, current_lesson(crawler), crawler.version.since)
+        draft = _create_for(crawler, current_training_set(crawler), crawler.version.since)
     if crawler.is_site:
         return draft
-    if draft.lesson.list_copy is None:
+    if draft.training_set.list_copy is None:
         newest = crawler.rows.order_by("-pk")
         stored = [*newest.exclude(cause__in=["", CANCELLED])[:ADDED_ROWS], *newest.filter(listed=True)[:ADDED_ROWS]]
-        return _widen(draft, lambda lesson: lesson.with_rows(row.row for row in stored))
+        return _widen(draft, lambda training_set: training_set.with_rows(row.row for row in stored))
     document = captures.latest_source(crawler).document
-    return _widen(draft, lambda lesson: lesson.with_copy(Copy.of(document))[0]) if document.page else draft
+    return (
+        _widen(draft, lambda training_set: training_set.with_copy(Snapshot.of(document))[0]) if document.page else draft
+    )
 
 
 def open_at_stored(draft: Draft, stored: SourceRow) -> str:
@@ -159,42 +163,42 @@ def _source_address(draft: Draft) -> str:
 
 
 def _open_row(draft: Draft, row: Row) -> str:
-    lesson = _widen(draft, lambda lesson: lesson.with_rows([row])).lesson
-    return f"{draft.get_absolute_url()}?row={lesson.find(row)}"
+    training_set = _widen(draft, lambda training_set: training_set.with_rows([row])).training_set
+    return f"{draft.get_absolute_url()}?row={training_set.find(row)}"
 
 
 def _open_copy(draft: Draft, document: Document, is_detail: bool = False, at: int | None = None) -> str:
     if document.page is None or (reason := obstacle(document)):
         raise FieldmarkError(reason if document.page else "It is not a web page.")
-    copy = Copy.of(document, is_detail)
-    _, number = _widen(draft, lambda lesson: lesson.with_copy(copy)[0]).lesson.with_copy(copy)
+    copy = Snapshot.of(document, is_detail)
+    _, number = _widen(draft, lambda training_set: training_set.with_copy(copy)[0]).training_set.with_copy(copy)
     return f"{draft.get_absolute_url()}?copy={number}" + (f"&at={at}" if at is not None else "")
 
 
-def _create(lesson: Lesson, **columns: object) -> Draft:
-    return Draft.objects.create(sample=sample_to_data(lesson), teaching=teaching_to_data(lesson), **columns)
+def _create(training_set: TrainingSet, **columns: object) -> Draft:
+    return Draft.objects.create(sample=sample_to_data(training_set), teaching=teaching_to_data(training_set), **columns)
 
 
-def _create_for(crawler: Crawler, lesson: Lesson, since: datetime | None) -> Draft:
+def _create_for(crawler: Crawler, training_set: TrainingSet, since: datetime | None) -> Draft:
     based_on = crawler.version.number
-    return _create(lesson, crawler=crawler, url=crawler.url, title=crawler.name, since=since, based_on=based_on)
+    return _create(training_set, crawler=crawler, url=crawler.url, title=crawler.name, since=since, based_on=based_on)
 
 
 @transaction.atomic
-def _widen(draft: Draft, change: Callable[[Lesson], Lesson]) -> Draft:
+def _widen(draft: Draft, change: Callable[[TrainingSet], TrainingSet]) -> Draft:
     """Rows and copies are only ever added at the end, so that the numbers which an open tab knows stay right."""
     draft = Draft.objects.select_for_update().get(pk=draft.pk)
-    draft.sample = sample_to_data(change(draft.lesson))
+    draft.sample = sample_to_data(change(draft.training_set))
     draft.save()
     return draft
 
 
 @transaction.atomic
-def edit(draft_id: UUID, change: Callable[[Lesson], Lesson]) -> Draft:
+def edit(draft_id: UUID, change: Callable[[TrainingSet], TrainingSet]) -> Draft:
     """Applies a change to the draft as it stands now, whichever tab last touched it."""
     draft = Draft.objects.select_for_update().get(pk=draft_id)
-    teaching = teaching_to_data(change(lesson := draft.lesson))
-    if teaching != teaching_to_data(lesson):
+    teaching = teaching_to_data(change(training_set := draft.training_set))
+    if teaching != teaching_to_data(training_set):
         draft.history, draft.teaching = [*draft.history, draft.teaching][-UNDO_STEPS:], teaching
         draft.save(update_fields=["history", "teaching", "updated_at"])
     return draft
@@ -214,14 +218,14 @@ def zone_name(draft: Draft) -> str:
 
 
 def extractor_of(draft: Draft) -> Extractor:
-    return training.extractor_of(draft.lesson, zone_name(draft))
+    return training.extractor_of(draft.training_set, zone_name(draft))
 
 
 def preview_as_new(draft: Draft) -> Outlook:
     """What a new crawler would publish from its whole document, of which the sample can be only a part."""
     settings = crawlers.Settings(crawlers.free_name("preview"), draft.url, Schedule("1h"), "")
     first = captures.sheet_of(Capture.objects.get(drafts=draft))
-    outlook = edits.preview_first_save(lambda: crawlers.create(settings, draft.lesson, first).crawler)
+    outlook = edits.preview_first_save(lambda: crawlers.create(settings, draft.training_set, first).crawler)
     return replace(outlook, fingerprint=fingerprint(draft))
 
 
@@ -232,7 +236,9 @@ def fingerprint(draft: Draft) -> str:
 
 @transaction.atomic
 def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
-    crawler = crawlers.create(settings, draft.lesson, captures.sheet_of(Capture.objects.get(drafts=draft))).crawler
+    crawler = crawlers.create(
+        settings, draft.training_set, captures.sheet_of(Capture.objects.get(drafts=draft))
+    ).crawler
     discard(draft)
     return crawler
 
@@ -242,9 +248,9 @@ def _as_version(draft: Draft, crawler: Crawler) -> NewVersion:
         # Each story's page is parsed anew, which for a whole archive would hold up every other crawler.
         newest = crawler.rows.order_by("-pk").values_list("fetched_at", flat=True)
         since = newest[REREAD_STORIES : REREAD_STORIES + 1].first()
-        return NewVersion(draft.lesson, extractor_of(draft), "A sample story was marked.", since)
+        return NewVersion(draft.training_set, extractor_of(draft), "A sample story was marked.", since)
     origin = "The marks were edited." if draft.since == crawler.version.since else "A new layout was marked."
-    return NewVersion(draft.lesson, extractor_of(draft), origin, draft.since)
+    return NewVersion(draft.training_set, extractor_of(draft), origin, draft.since)
 
 
 def as_proposal(draft: Draft) -> edits.Proposal:

@@ -9,7 +9,7 @@ from crawlers.pages.layout import WHOLE
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import advice, proposals
 from crawlers.patterns.marks import Mark
-from crawlers.training import Copy, Lesson
+from crawlers.training import Snapshot, TrainingSet
 from webapp.services.marking import assets
 from webapp.services.marking.shown_rows import ShownRow, add_offers, count_filled, show_marks, show_result
 
@@ -17,8 +17,8 @@ MOST_OUTLINED = 500
 NOT_DESCRIBED = "A row that you marked is none of the records that the page describes. Mark its title too."
 
 
-def sample(lesson: Lesson, number: int) -> dict[str, Any]:
-    copy = lesson.copies[number]
+def sample(training_set: TrainingSet, number: int) -> dict[str, Any]:
+    copy = training_set.snapshots[number]
     return {
         "copy": number,
         "is_detail": copy.is_detail,
@@ -27,22 +27,22 @@ def sample(lesson: Lesson, number: int) -> dict[str, Any]:
     }
 
 
-def state(lesson: Lesson, number: int, extractor: Extractor | None) -> dict[str, Any]:
+def state(training_set: TrainingSet, number: int, extractor: Extractor | None) -> dict[str, Any]:
     """`extractor` is the one for this kind of page, if there is one yet."""
-    copy, part = lesson.copies[number], str(number)
+    copy, part = training_set.snapshots[number], str(number)
     shown: dict[str, Any] = {}
     rows: list[ShownRow] = []
     if extractor and extractor.layout:
         rows, shown = _found_rows(copy.document, extractor, part)
     elif extractor and copy.document.rows:
         shown = _described_rows(copy.document, extractor)
-    for key, marks in lesson.page_marks.items():
+    for key, marks in training_set.page_marks.items():
         if marks[0].part == part:
             row = _row_at(rows, marks[-1])
             if row.state == "open" and extractor and extractor.has_finished_rows:
                 shown["problem"] = NOT_DESCRIBED
-            show_marks(row, marks, lesson.marked_fields.intersection(lesson.page_unknown.get(key, ())))
-    for mark in lesson.dismissed:
+            show_marks(row, marks, training_set.marked_fields.intersection(training_set.page_unknown.get(key, ())))
+    for mark in training_set.dismissed:
         if mark.part == part:
             row = _row_at(rows, mark)
             row.state, row.guesses = "dismissed", []
@@ -51,17 +51,20 @@ def state(lesson: Lesson, number: int, extractor: Extractor | None) -> dict[str,
         rows = [ShownRow(place=outline[0] if outline else (0, len(copy.page.text)))]
     following = _row_to_mark(copy, rows) if not outline else 0
     _add_offers(
-        lesson, copy, part, [row for n, row in enumerate(rows) if row.state in ("marked", "open") or n == following]
+        training_set,
+        copy,
+        part,
+        [row for n, row in enumerate(rows) if row.state in ("marked", "open") or n == following],
     )
     return shown | {
         "rows": rows,
         "next": following,
         "outline": outline[:MOST_OUTLINED],
-        "paging": _paging(lesson, copy),
+        "paging": _paging(training_set, copy),
     }
 
 
-def feeds_of(copy: Copy) -> list[Any]:
+def feeds_of(copy: Snapshot) -> list[Any]:
     return [] if copy.is_detail else advertised_feeds(copy.page)
 
 
@@ -97,7 +100,7 @@ def _row_at(rows: list[ShownRow], mark: Mark) -> ShownRow:
     return row
 
 
-def _row_to_mark(copy: Copy, rows: list[ShownRow]) -> int | None:
+def _row_to_mark(copy: Snapshot, rows: list[ShownRow]) -> int | None:
     """A row that was not read, else one whose neighbours have a field or a line that no marked row has."""
     texts = [Row({WHOLE: copy.page.text[slice(*row.place or (0, 0))]}) for row in rows]
     looks = [
@@ -109,19 +112,21 @@ def _row_to_mark(copy: Copy, rows: list[ShownRow]) -> int | None:
     return advice.row_to_mark(texts, looks, answered, held) if answered or held else None
 
 
-def _add_offers(lesson: Lesson, copy: Copy, part: str, rows: list[ShownRow]) -> None:
+def _add_offers(training_set: TrainingSet, copy: Snapshot, part: str, rows: list[ShownRow]) -> None:
     for row in rows:
         start, end = row.place or (0, 0)
         text = Row({"summary": copy.page.text[start:end]})
-        marks = proposals.propose(text, proposals.recurring_labels([text]), lesson.language or copy.document.language)
+        marks = proposals.propose(
+            text, proposals.recurring_labels([text]), training_set.language or copy.document.language
+        )
         add_offers(row, [Mark(mark.field, part, start + mark.start, start + mark.end) for mark in marks])
 
 
-def _paging(lesson: Lesson, copy: Copy) -> dict[str, Any] | None:
+def _paging(training_set: TrainingSet, copy: Snapshot) -> dict[str, Any] | None:
     if copy.is_detail:
         return None
-    if lesson.next_link:
-        return {"is_on": True, "text": lesson.next_link.text, "pages": lesson.next_link.most_pages}
+    if training_set.next_link:
+        return {"is_on": True, "text": training_set.next_link.text, "pages": training_set.next_link.most_pages}
     anchor = next_link.propose(copy.page, copy.url)
     address = next((address for found, address in next_link.links(copy.page, copy.url) if found is anchor), None)
     return {"is_on": False, "text": copy.page.text_of(anchor) if anchor else "", "address": address}

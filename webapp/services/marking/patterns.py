@@ -20,11 +20,11 @@ class Overview:
 
 
 def overview(version: Version) -> Overview:
-    lesson, extractor = version.lesson, version.extractor
-    result = extractor.extract(lesson.document)
+    training_set, extractor = version.training_set, version.extractor
+    result = extractor.extract(training_set.document)
     paths = Counter(path for record in result.records for path in extractor.cutter.node_lists(result.rows[record.row]))
     on_page = (Example(result.rows[r.row], r.marks) for r in result.records if extractor.is_marked(result.rows[r.row]))
-    examples = list(on_page) if extractor.layout else lesson.examples
+    examples = list(on_page) if extractor.layout else training_set.examples
     return Overview(
         marked=[drawing.chips(nodes) for example in examples for nodes in drawing.literal_node_lists(example)],
         in_use=[(drawing.chips(path), count) for path, count in paths.most_common()],

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from crawlers.patterns.marks import quote
 from crawlers.repair import merging
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 from webapp.models import Crawler, Draft
 
 NAMED_MARKS = 20
@@ -13,24 +13,24 @@ NAMED_MARKS = 20
 
 @dataclass(frozen=True, slots=True)
 class Rebased:
-    lesson: Lesson
+    training_set: TrainingSet
     since: datetime | None
     notice: str = ""
 
 
-def rebased(draft: Draft, crawler: Crawler, current: Lesson) -> Rebased:
-    """`current` is the lesson of the version in use."""
-    version, mine = crawler.version, draft.lesson
+def rebased(draft: Draft, crawler: Crawler, current: TrainingSet) -> Rebased:
+    """`current` is the training set of the version in use."""
+    version, mine = crawler.version, draft.training_set
     if not draft.history:
         return Rebased(current, version.since)
     base = crawler.versions.get(number=draft.based_on or 1)
 
     if crawler.is_site or draft.since == version.since:
-        merged = merging.merge(base.lesson, mine, current)
-        if merged.lesson == mine:
+        merged = merging.merge(base.training_set, mine, current)
+        if merged.training_set == mine:
             return Rebased(mine, version.since)
         said = "The crawler has learned more since you began these marks. That has been added to yours."
-        return Rebased(merged.lesson, version.since, _with_losses(said, merged.lost))
+        return Rebased(merged.training_set, version.since, _with_losses(said, merged.lost))
 
     if base.since == version.since:
         if crawler.is_suspended:
@@ -40,21 +40,23 @@ def rebased(draft: Draft, crawler: Crawler, current: Lesson) -> Rebased:
         return Rebased(current, version.since, _with_losses(said, merging.unsaved(current, mine, is_detail=False)))
 
     first = crawler.versions.filter(number__gt=base.number, since=version.since).earliest("number")
-    merged = merging.carry_over(base.lesson, mine, first.lesson, current, crawler.zone_name)
+    merged = merging.carry_over(base.training_set, mine, first.training_set, current, crawler.zone_name)
     said = f"The crawler has taken on another layout since you began these marks. {first.origin}"
     return _carried_over(merged, version.since, said)
 
 
-def onto_redesign(draft: Draft, crawler: Crawler, lesson: Lesson, since: datetime) -> Rebased:
-    """`lesson` is the best try at a repair that the crawler could not make by itself."""
-    merged = merging.carry_over(crawler.version.lesson, draft.lesson, lesson, lesson, crawler.zone_name)
+def onto_redesign(draft: Draft, crawler: Crawler, training_set: TrainingSet, since: datetime) -> Rebased:
+    """`training_set` is the best try at a repair that the crawler could not make by itself."""
+    merged = merging.carry_over(
+        crawler.version.training_set, draft.training_set, training_set, training_set, crawler.zone_name
+    )
     return _carried_over(merged, since, "You began these marks before the source changed its layout.")
 
 
 def _carried_over(merged: merging.Merged, since: datetime | None, said: str) -> Rebased:
     if not merged.lost:
         said += " Your changes have been carried over to the new layout. Check them before you save."
-    return Rebased(merged.lesson, since, _with_losses(said, merged.lost))
+    return Rebased(merged.training_set, since, _with_losses(said, merged.lost))
 
 
 def _with_losses(said: str, lost: list[merging.Marked]) -> str:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from crawlers.identity import content_key
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 from webapp.models import Crawler
 from webapp.services.captures import captures
 from webapp.services.runs import outcomes, repairs, storing
@@ -12,8 +12,8 @@ from webapp.services.runs import outcomes, repairs, storing
 UNCHANGED_SHARE = 0.25
 
 
-def to_mark(crawler: Crawler) -> tuple[Lesson, datetime] | None:
-    """A fresh lesson with the best try at a repair, and since when it holds. None if the old marks are still of use."""
+def to_mark(crawler: Crawler) -> tuple[TrainingSet, datetime] | None:
+    """The best try at a repair, and since when it holds. None if the old marks are still of use."""
     document = captures.latest_source(crawler).document
     extractor = storing.current_extractor(crawler)
     if not (document.rows or document.page):
@@ -22,4 +22,6 @@ def to_mark(crawler: Crawler) -> tuple[Lesson, datetime] | None:
     rows = extractor.in_rows(document).rows
     if sum(content_key(row) in known for row in rows) > UNCHANGED_SHARE * max(len(rows), len(known)):
         return None
-    return repairs.of_list(crawler, extractor, document).lesson, outcomes.redesigned_at(crawler, document.fetched_at)
+    return repairs.of_list(crawler, extractor, document).training_set, outcomes.redesigned_at(
+        crawler, document.fetched_at
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.patterns.marks import Mark, quote
-from crawlers.training import Copy, Lesson, extractor_of
+from crawlers.training import Snapshot, TrainingSet, extractor_of
 from webapp.models import Crawler, Draft, SourceRow, Version
 from webapp.services.captures import captures
 from webapp.services.crawlers import edits
@@ -14,7 +14,7 @@ from webapp.services.review import guesses
 from webapp.services.runs import storing
 from webapp.services.versions import NewVersion
 
-Teaching = Callable[[Lesson], Lesson]
+Teaching = Callable[[TrainingSet], TrainingSet]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +46,8 @@ def choose(stored: SourceRow, seen_version: int, field: str, option: int, seen: 
         raise edits.Outdated
     label, settled = questions[field].options[option]
 
-    def teaching(lesson: Lesson) -> Lesson:
-        return replace(lesson, answers=lesson.answers | {field: settled})
+    def teaching(training_set: TrainingSet) -> TrainingSet:
+        return replace(training_set, answers=training_set.answers | {field: settled})
 
     return _teach(stored, seen_version, seen, teaching, f"was said to mean {label}")
 
@@ -61,9 +61,9 @@ def _teach(stored: SourceRow, seen_version: int, seen: str, teaching: Teaching, 
     crawler = Crawler.objects.get(pk=stored.crawler_id)
     if crawler.version.number != seen_version:
         raise edits.Outdated
-    lesson, extractor = _learned(crawler, teaching(drafts.current_lesson(crawler)))
+    training_set, extractor = _learned(crawler, teaching(drafts.current_training_set(crawler)))
     origin = f"In review, {quote(next(iter(stored.row.parts.values()), ''))} {what}."
-    version = NewVersion(lesson, extractor, origin, crawler.version.since, Version.REVIEWED)
+    version = NewVersion(training_set, extractor, origin, crawler.version.since, Version.REVIEWED)
     made = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
     # So that marks which are being edited meanwhile show the answer.
     for draft in Draft.objects.filter(crawler=crawler, based_on=seen_version, since=version.since):
@@ -71,19 +71,19 @@ def _teach(stored: SourceRow, seen_version: int, seen: str, teaching: Teaching, 
     return Answered(made.edit.to_version, made.outlook.settled)
 
 
-def _learned(crawler: Crawler, lesson: Lesson) -> tuple[Lesson, Extractor]:
+def _learned(crawler: Crawler, training_set: TrainingSet) -> tuple[TrainingSet, Extractor]:
     """An answer changes no field's type. One that was taken from the values could turn to text, and let anything in."""
-    extractor, types = extractor_of(lesson, crawler.zone_name), dict(crawler.version.fields)
+    extractor, types = extractor_of(training_set, crawler.zone_name), dict(crawler.version.fields)
     turned = {name: types[name] for name, type in extractor.all_types.items() if types.get(name, type) != type}
     if not turned:
-        return lesson, extractor
-    lesson = replace(lesson, types=lesson.types | turned)
-    return lesson, extractor_of(lesson, crawler.zone_name)
+        return training_set, extractor
+    training_set = replace(training_set, types=training_set.types | turned)
+    return training_set, extractor_of(training_set, crawler.zone_name)
 
 
 def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> Teaching:
     if stored.row.place is None:
-        return lambda lesson: lesson.with_marked_row(stored.row, marks)
+        return lambda training_set: training_set.with_marked_row(stored.row, marks)
     copy = _copy_of(stored)
     rows = extractor.layout.find(copy.page) if extractor.layout else []
     found = next((row for row in rows if (row.element.start, row.element.end) == stored.row.place), None)
@@ -92,26 +92,26 @@ def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -
             "This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there."
         )
 
-    def teaching(lesson: Lesson) -> Lesson:
-        lesson, number = lesson.with_copy(copy)
-        return lesson.with_record(found.on_page(marks, str(number)))
+    def teaching(training_set: TrainingSet) -> TrainingSet:
+        training_set, number = training_set.with_copy(copy)
+        return training_set.with_record(found.on_page(marks, str(number)))
 
     return teaching
 
 
 def _dismissal(stored: SourceRow) -> Teaching:
     if (place := stored.row.place) is None:
-        return lambda lesson: lesson.with_marked_row(stored.row, ())
+        return lambda training_set: training_set.with_marked_row(stored.row, ())
     copy = _copy_of(stored)
 
-    def teaching(lesson: Lesson) -> Lesson:
-        lesson, number = lesson.with_copy(copy)
-        return replace(lesson, dismissed=(*lesson.dismissed, Mark("", str(number), *place)))
+    def teaching(training_set: TrainingSet) -> TrainingSet:
+        training_set, number = training_set.with_copy(copy)
+        return replace(training_set, dismissed=(*training_set.dismissed, Mark("", str(number), *place)))
 
     return teaching
 
 
-def _copy_of(stored: SourceRow) -> Copy:
+def _copy_of(stored: SourceRow) -> Snapshot:
     if stored.capture is None:
         raise drafts.Expired
-    return Copy.of(captures.sheet_of(stored.capture).document)
+    return Snapshot.of(captures.sheet_of(stored.capture).document)

@@ -119,10 +119,10 @@ def _mend_link(crawler: Crawler, link: NextLink | None, earlier: NewVersion | No
     looks = quote(link.text) if link.text else "an icon"
     origin = f"The link to the list's next page has changed, and is now {looks}."
     version = crawler.version
-    base = earlier or NewVersion(version.lesson, version.extractor, "", version.since, Version.REPAIRED)
+    base = earlier or NewVersion(version.training_set, version.extractor, "", version.since, Version.REPAIRED)
     return replace(
         base,
-        lesson=replace(base.lesson, next_link=link),
+        training_set=replace(base.training_set, next_link=link),
         extractor=replace(base.extractor, next_link=link),
         origin=f"{base.origin} {origin}".strip(),
     )
@@ -162,7 +162,7 @@ def _mend_details(crawler: Crawler, extractor: Extractor, outcome: Outcome, gath
     if not any(row.cause == DETAIL for row, _ in planned.details) or not repairs.is_wanted(crawler):
         return None
     repair = repairs.of_details(
-        earlier.lesson if earlier else crawler.version.lesson, extractor, planned.rows, gatherer
+        earlier.training_set if earlier else crawler.version.training_set, extractor, planned.rows, gatherer
     )
     if repair is None or repair.objection:
         return None
@@ -171,9 +171,9 @@ def _mend_details(crawler: Crawler, extractor: Extractor, outcome: Outcome, gath
 
 
 def _version(crawler: Crawler, repair: Repair, what: str, since: datetime | None) -> NewVersion:
-    extractor = extractor_of(repair.lesson, crawler.zone_name)
+    extractor = extractor_of(repair.training_set, crawler.zone_name)
     origin = f"Repaired after a change to {what}. {repair.proof}"
-    return NewVersion(repair.lesson, extractor, origin, since, Version.REPAIRED)
+    return NewVersion(repair.training_set, extractor, origin, since, Version.REPAIRED)
 
 
 def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:

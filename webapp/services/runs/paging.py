@@ -164,7 +164,7 @@ def _search(crawler: Crawler, extractor: Extractor, gatherer: Gatherer, unmet: l
     marked: list[Document] = []
     addresses = [address for address, _ in crawler.list_pages[1:]]
     if sought:
-        marked = [copy.document for copy in crawler.version.lesson.copies if not copy.is_detail]
+        marked = [copy.document for copy in crawler.version.training_set.snapshots if not copy.is_detail]
     if not crawler.list_pages:
         # It has not been followed yet, so only the marked page tells where it went on.
         links = (extractor.next_link.find(document.page, document.url, 1) for document in marked if document.page)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
 from webapp.batching import in_key_order
 from webapp.models import Crawler, Record, statements
 from webapp.services.runs import changes
 
 
-def new_names(old: Lesson, new: Lesson) -> dict[str, str]:
+def new_names(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
     """By old name. On another layout the marks stand elsewhere, so there a field is known by its marked texts."""
     names = renamed_fields(old, new)
     before, after = _marked_texts(old), _marked_texts(new)
@@ -22,9 +22,9 @@ def new_names(old: Lesson, new: Lesson) -> dict[str, str]:
     return names
 
 
-def _marked_texts(lesson: Lesson) -> dict[str, set[str]]:
+def _marked_texts(training_set: TrainingSet) -> dict[str, set[str]]:
     texts: dict[str, set[str]] = {}
-    for example in lesson.all_examples:
+    for example in training_set.all_examples:
         for mark in example.marks:
             texts.setdefault(mark.field, set()).add(mark.text(example.row))
     return texts

@@ -7,7 +7,7 @@ from crawlers import Document, Extractor
 from crawlers.gathering import Gatherer
 from crawlers.health.facts import Facts
 from crawlers.repair import Repair, relearn, relearn_details
-from crawlers.training import Lesson
+from crawlers.training import TrainingSet
 from webapp.models import Capture, Crawler, SourceRow, Version
 from webapp.services.captures import captures
 from webapp.services.runs import details
@@ -21,14 +21,18 @@ def of_list(crawler: Crawler, extractor: Extractor, document: Document) -> Repai
     listed = [stored for stored in listed_in_order(crawler) if not stored.cause]
     last_good = Capture.objects.filter(rows__in=[max(listed, key=lambda row: row.fetched_at)] if listed else []).first()
     before = captures.sheet_of(last_good).document if last_good else None
-    repair = relearn(crawler.version.lesson, extractor, list(filter(None, map(facts_of, listed))), document, before)
+    repair = relearn(
+        crawler.version.training_set, extractor, list(filter(None, map(facts_of, listed))), document, before
+    )
     if bool(document.page) != bool(extractor.layout):
         kind = "web page instead of a feed" if document.page else "feed instead of a web page"
         return replace(repair, objection=f"The address now gives a {kind}.")
     return repair
 
 
-def of_details(lesson: Lesson, extractor: Extractor, rows: list[SourceRow], gatherer: Gatherer) -> Repair | None:
+def of_details(
+    training_set: TrainingSet, extractor: Extractor, rows: list[SourceRow], gatherer: Gatherer
+) -> Repair | None:
     """None if the pages of known records still read as they did, and so only a new one is odd."""
     assert extractor.detail
     pages: list[tuple[Facts, Document]] = []
@@ -45,7 +49,7 @@ def of_details(lesson: Lesson, extractor: Extractor, rows: list[SourceRow], gath
     # One page among several has been edited, and a repair would bring back what it no longer means.
     if misread == 0 or (misread == 1 and len(pages) > 1):
         return None
-    return relearn_details(lesson, extractor, pages)
+    return relearn_details(training_set, extractor, pages)
 
 
 def is_wanted(crawler: Crawler) -> bool:

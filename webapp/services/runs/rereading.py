@@ -29,9 +29,9 @@ def teach(crawler_id: int, new: NewVersion, answered: int | None = None) -> None
     """Makes it the crawler's next version, and brings its records in line. The row `answered` is read at any age."""
     crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
     old, before, moment = storing.current_extractor(crawler), crawler.version, now()
-    renaming.rename_stored(crawler, renaming.new_names(before.lesson, new.lesson))
+    renaming.rename_stored(crawler, renaming.new_names(before.training_set, new.training_set))
     versions.add(crawler, new)
-    # The lesson holds what was settled so far. Review also needs what was found of the fields that raise a question.
+    # The training set holds what is settled. Review also needs what was found of the fields that raise a question.
     settled: Settled = {}
     for batch, in_question in _reread(crawler, old, new, answered):
         changes.write(crawler, batch, moment)
@@ -110,7 +110,7 @@ def _marked_elders(crawler: Crawler, version: NewVersion, answered: int | None) 
     """Rows of an earlier layout that have waited for a person, and now have an answer of their own."""
     waiting = list(SourceRow.objects.filter(crawler=crawler, fetched_at__lt=version.since).exclude(cause=""))
     if version.extractor.layout:
-        marked = {copy.fetched_at for copy in version.lesson.copies}
+        marked = {copy.fetched_at for copy in version.training_set.snapshots}
         waiting = [stored for stored in waiting if stored.fetched_at in marked]
         Recutter(version.extractor).recut(waiting, Changes())
     return [stored.pk for stored in waiting if version.extractor.is_marked(stored.row)] + [answered or 0]

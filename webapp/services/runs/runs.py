@@ -146,12 +146,13 @@ def _with_new_fields(crawler: Crawler, first: Sheet) -> Crawler:
     """A calendar that keeps its own fields gains a field as soon as one of its events has it."""
     if first.document.fields.keys() <= dict(crawler.version.fields).keys():
         return crawler
-    lesson = with_new_own_fields(crawler.version.lesson, first.document)
-    if lesson is None:
+    training_set = with_new_own_fields(crawler.version.training_set, first.document)
+    if training_set is None:
         return crawler
     origin = "The source brought a new field."
     rereading.teach(
-        crawler.pk, NewVersion(lesson, extractor_of(lesson, crawler.zone_name), origin, crawler.version.since)
+        crawler.pk,
+        NewVersion(training_set, extractor_of(training_set, crawler.zone_name), origin, crawler.version.since),
     )
     return Crawler.objects.get(pk=crawler.pk)
 

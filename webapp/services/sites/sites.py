@@ -9,7 +9,7 @@ from crawlers import Document, FieldmarkError
 from crawlers.definition import Definition
 from crawlers.schedule import Schedule
 from crawlers.site_scope import KEYS, STORY_FIELDS, Scope
-from crawlers.training import Lesson, extractor_of, lesson_of
+from crawlers.training import TrainingSet, extractor_of, training_set_of
 from webapp.models import Crawler, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
@@ -31,18 +31,18 @@ def add_address(url: str) -> Crawler:
 
 def add_defined(definition: Definition, settings: crawlers.Settings) -> Crawler:
     assert definition.scope
-    return create(settings, definition.scope, lesson_of(definition, _no_rows(definition.source), sources.read))
+    return create(settings, definition.scope, training_set_of(definition, _no_rows(definition.source), sources.read))
 
 
-def create(settings: crawlers.Settings, scope: Scope, lesson: Lesson | None = None) -> Crawler:
-    """It is due at once. `lesson` has the marks on a sample story, if any."""
+def create(settings: crawlers.Settings, scope: Scope, training_set: TrainingSet | None = None) -> Crawler:
+    """It is due at once. `training_set` has the marks on a sample story, if any."""
     crawler = Crawler(kind=Crawler.SITE, url=settings.url, next_run_at=now())
-    lesson = lesson or Lesson(_no_rows(crawler.source))
-    extractor = extractor_of(lesson, settings.timezone or Workspace.get().timezone)
+    training_set = training_set or TrainingSet(_no_rows(crawler.source))
+    extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
     with transaction.atomic():
         crawlers.save(crawler, settings)
         Site.objects.create(crawler=crawler, **asdict(scope))
-        versions.add(crawler, versions.NewVersion(lesson, extractor, "The site was added."))
+        versions.add(crawler, versions.NewVersion(training_set, extractor, "The site was added."))
     return crawler
 
 

@@ -18,7 +18,7 @@ Unknown = dict[int, frozenset[str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class Snapshot:
     """A web page as it was when it was marked."""
 
     url: str
@@ -42,7 +42,7 @@ class Copy:
         assert self.document.page
         return self.document.page
 
-    def says_the_same_as(self, other: "Copy") -> bool:
+    def says_the_same_as(self, other: "Snapshot") -> bool:
         """The descriptions of pictures count, since a row can consist of one."""
         if (self.is_detail, self.url, self.page.text) != (other.is_detail, other.url, other.page.text):
             return False
@@ -51,18 +51,18 @@ class Copy:
 
 
 @lru_cache(maxsize=16)
-def _parsed(copy: Copy) -> Document:
+def _parsed(copy: Snapshot) -> Document:
     return read_page(copy.source, copy.url, copy.fetched_at)
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class TrainingSet:
     # The rows that were on screen, marked or not.
     sample: Document
     # By row of the sample. No marks means "not a record".
     marks: dict[int, Marks] = field(default_factory=dict)
 
-    copies: tuple[Copy, ...] = ()
+    snapshots: tuple[Snapshot, ...] = ()
     # The records that are marked on those copies. A mark's part is the number of its copy.
     page_marks: dict[int, Marks] = field(default_factory=dict)
     # By the keys of `marks` and of `page_marks`: the fields that were added after that record was marked.
@@ -86,16 +86,16 @@ class Lesson:
     @classmethod
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
         sample = replace(document, rows=document.rows[:SAMPLE_ROWS], page=None)
-        lesson = cls(sample, copies=(Copy.of(document),) if document.page else (), **settings)
-        return lesson.with_examples(examples)
+        training_set = cls(sample, snapshots=(Snapshot.of(document),) if document.page else (), **settings)
+        return training_set.with_examples(examples)
 
     def with_examples(self, examples: Sequence[Example]) -> Self:
         """With these in place of the marked rows that it had."""
         check_examples(examples)
-        lesson = self.with_rows(example.row for example in examples)
-        numbered = {lesson.find(example.row): example for example in examples}
+        training_set = self.with_rows(example.row for example in examples)
+        numbered = {training_set.find(example.row): example for example in examples}
         return replace(
-            lesson,
+            training_set,
             marks={number: example.marks for number, example in numbered.items()},
             unknown={number: example.unknown for number, example in numbered.items() if example.unknown},
         )
@@ -113,16 +113,16 @@ class Lesson:
     @property
     def list_copy(self) -> int | None:
         """The number of the newest copy of the list, if the source is a page."""
-        return max((number for number, copy in enumerate(self.copies) if not copy.is_detail), default=None)
+        return max((number for number, copy in enumerate(self.snapshots) if not copy.is_detail), default=None)
 
     @property
     def document(self) -> Document:
-        return self.sample if self.list_copy is None else self.copies[self.list_copy].document
+        return self.sample if self.list_copy is None else self.snapshots[self.list_copy].document
 
     @property
     def pages(self) -> Row:
         """The copies as the parts of one row, which is what the marks on them refer to."""
-        return Row({str(number): copy.page.text for number, copy in enumerate(self.copies)})
+        return Row({str(number): copy.page.text for number, copy in enumerate(self.snapshots)})
 
     @property
     def marked_fields(self) -> set[str]:
@@ -134,8 +134,8 @@ class Lesson:
             not self.copy_of(marks[0]).is_detail for marks in self.page_marks.values()
         )
 
-    def copy_of(self, mark: Mark) -> Copy:
-        return self.copies[int(mark.part)]
+    def copy_of(self, mark: Mark) -> Snapshot:
+        return self.snapshots[int(mark.part)]
 
     def find(self, row: Row) -> int:
         return next(number for number, other in enumerate(self.sample.rows) if _is_same(row, other))
@@ -148,12 +148,12 @@ class Lesson:
                 sample.append(row)
         return replace(self, sample=replace(self.sample, rows=sample))
 
-    def with_copy(self, copy: Copy) -> tuple[Self, int]:
+    def with_copy(self, copy: Snapshot) -> tuple[Self, int]:
         """Adds a copy unless one with the same text is there, and gives its number."""
-        for number, other in enumerate(self.copies):
+        for number, other in enumerate(self.snapshots):
             if other.says_the_same_as(copy):
                 return self, number
-        return replace(self, copies=(*self.copies, copy)), len(self.copies)
+        return replace(self, snapshots=(*self.snapshots, copy)), len(self.snapshots)
 
     def with_marks(self, number: int, marks: Iterable[Mark] | None) -> Self:
         """Sets all marks of a row; None makes it an unmarked row again. Rows with the same text go along."""
@@ -167,8 +167,8 @@ class Lesson:
 
     def with_marked_row(self, row: Row, marks: Iterable[Mark]) -> Self:
         """For a row that the sample may lack."""
-        lesson = self.with_rows([row])
-        return lesson.with_marks(lesson.find(row), marks)
+        training_set = self.with_rows([row])
+        return training_set.with_marks(training_set.find(row), marks)
 
     def with_page_marks(self, number: int, marks: Iterable[Mark]) -> Self:
         records = {**self.page_marks, number: tuple(sorted(marks, key=lambda mark: mark.start))}
@@ -202,9 +202,9 @@ class Lesson:
         def names(unknown: Unknown) -> Unknown:
             return {number: frozenset(map(name, fields)) for number, fields in unknown.items()}
 
-        lesson = replace(self, unknown=names(self.unknown), page_unknown=names(self.page_unknown))
+        training_set = replace(self, unknown=names(self.unknown), page_unknown=names(self.page_unknown))
         return replace(
-            lesson.with_each_mark(lambda mark: replace(mark, field=name(mark.field))),
+            training_set.with_each_mark(lambda mark: replace(mark, field=name(mark.field))),
             types={name(field): type for field, type in self.types.items() if field != new or old == new},
             answers={name(field): answer for field, answer in self.answers.items()},
         )
@@ -214,7 +214,7 @@ class Lesson:
         unmarked = [number for number in range(len(self.sample.rows)) if number not in self.marks]
         rows = sorted({*self.marks, *unmarked[-most_unmarked:]})
         on_pages = [*self.dismissed, *(mark for marks in self.page_marks.values() for mark in marks)]
-        copies = sorted({int(mark.part) for mark in on_pages} | {self.list_copy or 0} if self.copies else ())
+        copies = sorted({int(mark.part) for mark in on_pages} | {self.list_copy or 0} if self.snapshots else ())
 
         def moved(marks: Marks) -> Marks:
             return tuple(replace(mark, part=str(copies.index(int(mark.part)))) for mark in marks)
@@ -224,7 +224,7 @@ class Lesson:
             sample=replace(self.sample, rows=[self.sample.rows[number] for number in rows]),
             marks={rows.index(number): marks for number, marks in self.marks.items()},
             unknown={rows.index(number): fields for number, fields in self.unknown.items()},
-            copies=tuple(self.copies[number] for number in copies),
+            snapshots=tuple(self.snapshots[number] for number in copies),
             page_marks={number: moved(marks) for number, marks in self.page_marks.items()},
             dismissed=moved(self.dismissed),
         )
