@@ -40,5 +40,7 @@ def feed(server):
 
 
 @pytest.fixture
-def installation(tmp_path):
-    return Installation(tmp_path)
+def installation(request, tmp_path):
+    if request.node.get_closest_marker("first_use"):
+        return Installation(tmp_path)
+    return Installation(tmp_path).with_tables()

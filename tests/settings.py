@@ -15,8 +15,12 @@ os.environ["FIELDMARK_DATA"] = tempfile.mkdtemp(prefix="fieldmark-tests-")
 os.environ["FIELDMARK_PRIVATE_HOSTS"] = "127.0.0.1"
 os.environ["FIELDMARK_HOST_DELAY"] = "0"
 atexit.register(shutil.rmtree, os.environ["FIELDMARK_DATA"], ignore_errors=True)
-# Settings are read before pytest has parsed its options.
+# The tests start hundreds of commands, each of which would compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Settings are read before pytest has parsed its options, and its workers inherit only the environment.
 if "--postgresql" in sys.argv:
+    os.environ["TESTS_ON_POSTGRESQL"] = "yes"
+if "TESTS_ON_POSTGRESQL" in os.environ:
     postgresql.shared = postgresql.PostgreSQL().__enter__()
     atexit.register(postgresql.shared.__exit__)
     # Otherwise a time limit that ends the tests would leave the server running.

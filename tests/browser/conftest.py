@@ -22,7 +22,7 @@ def browser():
 @pytest.fixture(scope="module")
 def account(browser, tmp_path_factory):
     """The address of a running Fieldmark, and the cookies of someone who is signed in to it."""
-    with Installation(tmp_path_factory.mktemp("web")).start("web", "--port", "0") as web:
+    with Installation(tmp_path_factory.mktemp("web")).with_tables().start("web", "--port", "0") as web:
         with browser.new_context() as context:
             create_account(context.new_page(), web.first_account_link)
             cookies = context.storage_state()
@@ -44,7 +44,7 @@ def installation(browser, tmp_path):
                     for context in set(browser.contexts) - earlier:
                         context.close()
 
-    return Browsed(tmp_path)
+    return Browsed(tmp_path).with_tables()
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ SHOW = """async (view) => {
 
 @pytest.fixture(scope="module")
 def fieldmark(browser, tmp_path_factory):
-    installation = Installation(tmp_path_factory.mktemp("frame"))
+    installation = Installation(tmp_path_factory.mktemp("frame")).with_tables()
     with installation.start("web", "--port", "0") as web:
         with browser.new_context() as context:
             create_account(context.new_page(), web.first_account_link)

@@ -1,15 +1,19 @@
 """Fieldmark as its users run it: real processes over a data folder of their own."""
 
+import atexit
 import hashlib
 import json
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from tests.support import postgresql
@@ -56,6 +60,17 @@ class Installation:
         self.environment = {**os.environ, "FIELDMARK_DATA": str(self.data), "FIELDMARK_DATABASE_URL": self.database_url}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
 
+    def with_tables(self):
+        """Copy a migrated database in, which spares the first command its migrations."""
+        if self.database_url:
+            name = self.database_url.rpartition("/")[2]
+            postgresql.query(postgresql.shared.url(), f"DROP DATABASE {name}")
+            postgresql.shared.database(name, f"TEMPLATE {_template().database_url.rpartition('/')[2]}")
+        else:
+            self.data.mkdir(mode=0o700)
+            shutil.copy(_template().data / "fieldmark.sqlite3", self.data)
+        return self
+
     def run(self, *arguments, **environment):
         return subprocess.run(
             [*self.command, *arguments],
@@ -100,3 +115,12 @@ class Installation:
         finally:
             process.terminate()
             process.wait(30)
+
+
+@cache
+def _template():
+    folder = Path(tempfile.mkdtemp(prefix="fieldmark-template-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    installation = Installation(folder)
+    installation.output("shell", "-c", "pass")
+    return installation

@@ -30,7 +30,7 @@ class Migration(migrations.Migration):
 
 @pytest.fixture(scope="module")
 def backup(tmp_path_factory):
-    origin = Installation(tmp_path_factory.mktemp("origin"))
+    origin = Installation(tmp_path_factory.mktemp("origin")).with_tables()
     with SourceServer() as server:
         origin.add(**Feed(server, AGENDA).definition())
     return Path(origin.output("backup").strip())
@@ -163,6 +163,7 @@ def test_with_postgresql_the_databases_own_tools_are_named(command, monkeypatch,
 
 
 @pytest.mark.parametrize("files", [None, [], ["notes.txt"], [DATABASE]])
+@pytest.mark.first_use
 def test_a_backup_of_the_wrong_folder_is_refused_and_creates_nothing(files, installation):
     if files is not None:
         installation.data.mkdir()

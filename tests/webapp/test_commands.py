@@ -17,6 +17,7 @@ def has_heartbeat(installation):
     return bool(installation.sql("SELECT 1 FROM webapp_workspace WHERE heartbeat_at IS NOT NULL"))
 
 
+@pytest.mark.first_use
 def test_add_run_and_export_need_no_set_up(installation, feed):
     assert "4 new records" in installation.add(**feed.definition())
     assert len(feed.requests) == 1
@@ -33,6 +34,7 @@ def test_add_run_and_export_need_no_set_up(installation, feed):
 
 
 @pytest.mark.parametrize("from_file", [True, False])
+@pytest.mark.first_use
 def test_extract_stores_nothing_and_names_the_rows_that_it_left_out(installation, feed, from_file):
     feed.items.append(NOTICE)
     (installation.folder / "feed.xml").write_text(rss([*AGENDA, NOTICE]))

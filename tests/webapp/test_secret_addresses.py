@@ -103,6 +103,7 @@ def test_an_address_of_unknown_origin_stops_with_anyone_who_may_have_made_it(
     assert works(address) == is_kept
 
 
+@pytest.mark.first_use
 def test_upgrading_notes_the_addresses_that_exist_and_ends_unused_tags(installation):
     installation.data.mkdir()
     earlier = Installation(installation.folder, (sys.executable, "-c", BEFORE_HOLDERS))

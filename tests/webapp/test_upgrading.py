@@ -7,6 +7,7 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
 import requests
 
 from crawlers.archive.addresses import archive_key
@@ -62,6 +63,7 @@ def fill(installation, saved, migration):
     running(FILL, installation).output(saved, migration)
 
 
+@pytest.mark.first_use
 def test_released_data_opens_whole_and_its_next_run_changes_no_id(installation, server):
     exported = json.loads(RELEASED.read_text("utf-8"))["exported"]
     fill(installation, RELEASED, "0003_full_text")
@@ -80,6 +82,7 @@ def test_released_data_opens_whole_and_its_next_run_changes_no_id(installation, 
         assert after == [(record["id"], record["text"], "listed") for record in before]
 
 
+@pytest.mark.first_use
 def test_a_database_of_the_first_migration_keeps_its_records_and_captures_and_goes_on(installation, feed):
     saved = json.loads(SAVED.read_text("utf-8"))
     fill(installation, SAVED, "0001_initial")

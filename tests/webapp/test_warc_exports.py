@@ -52,4 +52,6 @@ def test_warcio_accepts_an_export_and_a_fresh_installation_imports_it(installati
     command = [sys.executable, "-m", "warcio.cli", "check", "-v", path]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.count("digest pass") == 2
     assert path.read_bytes().startswith(b"WARC/1.1") == (name == "out.warc")
-    assert "2 records; 1 capture kept" in Installation(tmp_path_factory.mktemp("fresh")).output("archive", path)
+    assert "2 records; 1 capture kept" in Installation(tmp_path_factory.mktemp("fresh")).with_tables().output(
+        "archive", path
+    )
