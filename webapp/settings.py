@@ -44,8 +44,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "webapp.middleware.content_security_policy",
-    "webapp.middleware.known_hosts_only",
+    "webapp.views.middleware.content_security_policy",
+    "webapp.views.middleware.known_hosts_only",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -55,8 +55,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "webapp.middleware.workspace_time_zone",
-    "webapp.middleware.PlainErrors",
+    "webapp.views.middleware.workspace_time_zone",
+    "webapp.views.middleware.PlainErrors",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [

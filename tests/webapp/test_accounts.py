@@ -13,7 +13,7 @@ from lxml import html
 
 from tests.support.browsing import PASSWORD
 from webapp.models.accounts import Invitation, SignInAttempt
-from webapp.services.accounts import accounts, people, tokens
+from webapp.services.accounts import accounts, credentials
 
 pytestmark = pytest.mark.django_db
 
@@ -72,9 +72,12 @@ def test_an_invitation_makes_one_account_and_signs_it_in(admin, client):
 
 
 def test_an_invitation_opened_twice_at_once_still_makes_one_account(admin):
-    secret = people.invite(admin.account, "twice", False)
-    opened = [people.open_invitation(secret), people.open_invitation(secret)]
-    assert [people.accept(found, User(username=f"n{n}")) for n, found in enumerate(opened)] == [True, False]
+    secret = accounts.invite(admin.account, "twice", False)
+    opened = [accounts.find_invitation(secret), accounts.find_invitation(secret)]
+    assert [accounts.accept_invitation(found, User(username=f"n{n}")) for n, found in enumerate(opened)] == [
+        True,
+        False,
+    ]
     assert names() == ["admin", "n0"]
 
 
@@ -112,7 +115,7 @@ def test_only_administrators_manage_people(admin):
 
 def test_removal_stops_a_persons_sessions_tokens_and_invitations_at_once(admin):
     other = signed_in("other", is_superuser=True)
-    link, headers = invite(other), {"Authorization": f"Bearer {tokens.create(other.account, 'site')}"}
+    link, headers = invite(other), {"Authorization": f"Bearer {credentials.create_token(other.account, 'site')}"}
     assert Client().get("/api/crawlers", headers=headers).status_code == 200
     admin.post(f"/settings/people/{other.account.pk}/remove")
     assert join(link, "again").status_code == 404

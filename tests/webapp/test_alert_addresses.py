@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import receivers
 from webapp.models.alerts import Receiver
-from webapp.services.alerts import addresses, alert_texts, notifier
+from webapp.services.alerts import alert_texts, notifier
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_a_known_services_address_still_goes_to_that_service():
     ],
 )
 def test_port_465_means_tls_from_the_start(address, mode):
-    assert addresses.service_at(address).secure_mode == mode
+    assert notifier.service_at(address).secure_mode == mode
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
@@ -71,6 +71,6 @@ def test_mail_reaches_a_server_that_speaks_tls_from_the_start(admin_client, tmp_
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate.pem"))
     with receivers.mailbox("word", tls=context) as box:
         # Only root may listen on the real one.
-        monkeypatch.setattr(addresses, "IMPLICIT_TLS_PORT", box.server_address[1])
+        monkeypatch.setattr(notifier, "IMPLICIT_TLS_PORT", box.server_address[1])
         assert "sent and accepted" in add_and_test(admin_client, box.address.replace("mailto", "mailtos"), "word")
     assert [mail["Subject"] for mail in box.mails] == [alert_texts.TEST.title]

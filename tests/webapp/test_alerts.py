@@ -152,7 +152,7 @@ def test_a_receiver_that_was_down_gets_it_later_and_holds_up_no_other(hook, craw
 
 def test_an_alert_is_given_up_after_three_days(hook, crawler, admin_client):
     break_down()
-    incidents.notice()
+    incidents.queue_new_alerts()
     Alert.objects.update(created_at=now() - timedelta(days=4))
     alerts.send_all()
     assert hook.titles == []

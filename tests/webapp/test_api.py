@@ -13,11 +13,11 @@ from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS, AGENDA, LATER
 from webapp.models import Record
 from webapp.models.accounts import ApiToken
-from webapp.services.accounts import tokens
+from webapp.services.accounts import credentials
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import openapi
 from webapp.services.runs import changes, leases, runs
-from webapp.urls.api import urlpatterns
+from webapp.urls import urlpatterns
 
 pytestmark = pytest.mark.django_db
 
@@ -58,7 +58,7 @@ def make_token(client, label="web site"):
 
 @pytest.fixture
 def program():
-    return with_token(tokens.create(User.objects.create_user("developer"), "site"))
+    return with_token(credentials.create_token(User.objects.create_user("developer"), "site"))
 
 
 def test_the_document_is_valid_and_names_every_address(client):

@@ -16,7 +16,7 @@ from webapp.models import Record, SourceRow, Tag, Workspace
 from webapp.models.alerts import Alert, Receiver
 from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
-from webapp.services.accounts import tokens
+from webapp.services.accounts import credentials
 from webapp.services.alerts import incidents
 from webapp.services.crawlers import crawlers
 
@@ -65,7 +65,7 @@ def test_no_download_or_secret_address_has_the_key(format, crawler, editor):
 
 
 def test_neither_has_the_api_nor_a_saved_search(crawler, client):
-    headers = {"Authorization": f"Bearer {tokens.create(User.objects.create_user('ann'), 'site')}"}
+    headers = {"Authorization": f"Bearer {credentials.create_token(User.objects.create_user('ann'), 'site')}"}
     feed = f"/out/search/{SavedSearch.objects.create(name='All', parameters='q=hall').secret}.rss"
     assert "Harbour Lights" in text_of(client.get(feed))
     for path in (feed, "/api/crawlers", *(f"/api/crawlers/{crawler.pk}{end}" for end in ("", "/records", "/runs"))):
@@ -75,10 +75,10 @@ def test_neither_has_the_api_nor_a_saved_search(crawler, client):
 def test_neither_has_an_alert(crawler, feed):
     crawler.announces_records = True
     crawler.save()
-    incidents.welcome(Receiver(name="desk", address="json://receiver.test/"))
+    incidents.add_receiver(Receiver(name="desk", address="json://receiver.test/"))
     feed.items.append(LATER.replace("Static Bloom", f"Bloom {KEY}"))
     run(crawler)
-    incidents.notice()
+    incidents.queue_new_alerts()
     assert Alert.objects.get().body == "• Bloom REDACTED"
 
 

@@ -12,7 +12,7 @@ from tests.support.crawlers import add_crawler, fresh, make_due, run
 from tests.support.feeds import AGENDA
 from tests.support.nginx import DEPLOY
 from webapp.models import Crawler, Run, Workspace
-from webapp.services.accounts import tokens
+from webapp.services.accounts import credentials
 from webapp.services.captures import expiry
 from webapp.services.crawlers import crawler_removal
 from webapp.services.installation import metrics
@@ -54,7 +54,7 @@ def test_there_are_no_metrics_until_a_token_is_set(editor, header):
 
 
 def test_only_the_metrics_token_opens_the_metrics_and_it_opens_nothing_else(scrape, editor, django_user_model):
-    api_token = tokens.create(django_user_model.objects.get(), "script")
+    api_token = credentials.create_token(django_user_model.objects.get(), "script")
     for header in ("", "Bearer ", "Bearer é", f"Bearer {TOKEN}x", f"Basic {TOKEN}", f"Bearer {api_token}"):
         answer = editor.get("/metrics", headers={"Authorization": header})
         assert (answer.status_code, "fieldmark_" in answer.text) == (401, False)

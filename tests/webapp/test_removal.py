@@ -9,7 +9,7 @@ from tests.support.crawlers import add_crawler
 from tests.support.feeds import Feed
 from webapp.models import Capture, Content, Crawler, Record, Run, SourceRow, Tag
 from webapp.models.search import EntryText, SavedSearch
-from webapp.services.accounts import tokens
+from webapp.services.accounts import credentials
 from webapp.services.crawlers import crawler_removal, vocabulary
 from webapp.services.runs import leases, runs
 from webapp.services.search import records as indexing
@@ -47,7 +47,7 @@ def test_it_is_gone_at_once_from_all_that_read_across_crawlers(editor, feed, dja
     for record in crawler.records.all():
         teaching.answer(topic, record.pk, "in")
     tag, saved = Tag.objects.get(), SavedSearch.objects.create(name="All", parameters="q=")
-    token = {"Authorization": f"Bearer {tokens.create(django_user_model.objects.get(), 'script')}"}
+    token = {"Authorization": f"Bearer {credentials.create_token(django_user_model.objects.get(), 'script')}"}
     assert indexing.catch_up()
     paths = [
         *("/", "/search?q=", "/settings/storage", "/api/crawlers", f"/tags/{tag.pk}"),

@@ -38,7 +38,7 @@ def download(client, path):
 def test_every_page_but_a_few_needs_a_sign_in(client, crawler):
     values = {"int": crawler.pk, "uuid": uuid.uuid4(), "slug": "xml", "str": "x", "path": "x"}
     public = set()
-    for pattern in (pattern for area in urlpatterns for pattern in area.url_patterns):
+    for pattern in urlpatterns:
         path = "/" + re.sub(r"<(\w+):\w+>", lambda found: str(values[found[1]]), str(pattern.pattern))
         for answer in (client.get(path), client.post(path)):
             if not answer.get("Location", "").startswith("/sign-in"):

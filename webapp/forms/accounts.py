@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 
 from webapp.forms.fields import as_invalid, zone_choices
 from webapp.models.accounts import MAX_LABEL_LENGTH
-from webapp.services.accounts import attempts, people
+from webapp.services.accounts import accounts, credentials
 
 PASSWORD_ADVICE = "At least 8 characters."
 
@@ -49,10 +49,10 @@ class SignInForm(AuthenticationForm):
         if self.errors:
             return self.cleaned_data
         name = self.cleaned_data["username"]
-        source = attempts.KNOWN_BROWSER if name == self.known_name else attempts.source_of(self.address)
-        attempts.count(name, source)
+        source = credentials.KNOWN_BROWSER if name == self.known_name else credentials.source_of(self.address)
+        credentials.count_attempt(name, source)
         cleaned = super().clean()
-        attempts.forgive(name, source)
+        credentials.forget_attempts(name, source)
         return cleaned
 
 
@@ -66,9 +66,9 @@ class PasswordForm(PasswordChangeForm):
         """Limited like signing in, or an unattended browser would allow any number of guesses."""
         name = self.user.get_username()
         with as_invalid():
-            attempts.count(name, attempts.KNOWN_BROWSER)
+            credentials.count_attempt(name, credentials.KNOWN_BROWSER)
         password = super().clean_old_password()
-        attempts.forgive(name, attempts.KNOWN_BROWSER)
+        credentials.forget_attempts(name, credentials.KNOWN_BROWSER)
         return password
 
 
@@ -88,7 +88,7 @@ class InvitationForm(OneTimeForm):
 
     def clean_label(self) -> str:
         label: str = self.cleaned_data["label"]
-        if people.is_invited(label):
+        if accounts.is_invited(label):
             raise forms.ValidationError(
                 "There is an open invitation for them already. If its link is lost, revoke it and make a new one."
             )

@@ -1,15 +1,58 @@
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import time
 from typing import Any
 
 from django import forms
 
 from crawlers.definition import MAX_NAME_LENGTH, clean_name
+from crawlers.keeping import MOST_DAYS
 from crawlers.patterns.marks import check_field_name
+from crawlers.schedule import WEEKDAYS, Schedule
 from crawlers.sources import without_credentials
 from webapp.forms.fields import AddressField, TagsField, as_invalid, zone_choices
-from webapp.forms.schedules import ScheduleForm
 from webapp.models import Crawler, Workspace
 from webapp.models.queue import QueuedSource
 from webapp.services.crawlers.crawlers import NameInUse, Settings
+from webapp.services.crawlers.overview import STATES, Filter
+from webapp.services.marking.queue import Choices
+
+SCHEDULES = {
+    "15m": "Every 15 minutes",
+    "1h": "Hourly",
+    "6h": "Every 6 hours",
+    "daily": "Daily, at a set time",
+    "weekly": "Weekly, on a set day",
+}
+
+
+class ScheduleForm(forms.Form):
+    every = forms.ChoiceField(label="Check for new rows", initial="1h", choices=SCHEDULES)
+    on = forms.ChoiceField(label="On", choices=[(day, day.title()) for day in WEEKDAYS], required=False)
+    at = forms.TimeField(label="At", initial=time(7), required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M"))
+
+    def start_from(self, schedule: Schedule) -> None:
+        every = "weekly" if schedule.on else "daily" if schedule.at else schedule.every
+        self.initial = {**self.initial, "every": every, "on": schedule.on}
+        if schedule.at:
+            self.initial["at"] = schedule.at
+        # A file can set any interval.
+        if every not in SCHEDULES and isinstance(field := self.fields["every"], forms.ChoiceField):
+            field.choices = [*SCHEDULES.items(), (every, str(schedule).capitalize())]
+
+    def clean_at(self) -> str:
+        at = self.cleaned_data["at"]
+        if self.cleaned_data.get("every") not in ("daily", "weekly"):
+            return ""
+        if at is None:
+            raise forms.ValidationError("Choose a time of day.")
+        return f"{at:%H:%M}"
+
+    def schedule(self) -> Schedule:
+        every, at = self.cleaned_data["every"], self.cleaned_data["at"]
+        if every == "weekly":
+            return Schedule("1w", at, self.cleaned_data["on"] or WEEKDAYS[0])
+        return Schedule("1d" if at else every, at)
 
 
 class AddressForm(forms.Form):
@@ -104,3 +147,95 @@ def _initial(crawler: Crawler) -> dict[str, Any]:
         "fixed": "\n".join(f"{name}: {text}" for name, text in crawler.fixed),
         "announces_records": crawler.announces_records,
     }
+
+
+class KeepingForm(forms.Form):
+    keep_assets = forms.BooleanField(
+        label="Keep the images and styles of its pages too",
+        required=False,
+        help_text="Then a captured page looks as it did. They are fetched between runs, and take much more disk space.",
+    )
+    keep_days = forms.IntegerField(
+        label="Remove captures after so many days",
+        required=False,
+        min_value=1,
+        max_value=MOST_DAYS,
+        help_text=(
+            "Leave it empty to keep them for ever. Older copies of the source and of stories are removed for good, "
+            "with their images and styles. Records and marks stay, and so do the latest copy of the source and those "
+            "that a row on the list or in review came from."
+        ),
+    )
+
+    def __init__(self, data: Any, crawler: Crawler) -> None:
+        super().__init__(data, initial=asdict(crawler.keeping))
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(required=False, max_length=200)
+    state = forms.ChoiceField(required=False, choices=[(name, name) for name in STATES])
+    tag = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+
+    def wanted(self) -> Filter:
+        """What is not valid is left out."""
+        self.is_valid()
+        given = self.cleaned_data
+        return Filter(given.get("q", ""), given.get("state", ""), given.get("tag"))
+
+
+class RetagForm(forms.Form):
+    added = TagsField(label="Add tags", required=False, help_text="With commas between them.")
+    removed = forms.MultipleChoiceField(label="Take tags away", required=False, widget=forms.CheckboxSelectMultiple)
+
+    def __init__(self, data: Any, present: Sequence[str]) -> None:
+        super().__init__(data)
+        if present and isinstance(field := self.fields["removed"], forms.ChoiceField):
+            field.choices = [(name, name) for name in present]
+        else:
+            del self.fields["removed"]
+
+
+class ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ImportForm(ScheduleForm):
+    uploads = forms.Field(
+        label="Files",
+        required=False,
+        widget=ManyFiles,
+        help_text="OPML from a feed reader, exported definitions, or a CSV with the columns address, name, kind, "
+        "schedule and tags. Only the address is needed.",
+    )
+    pasted = forms.CharField(
+        label="Or paste addresses",
+        required=False,
+        strip=False,
+        help_text="One on each line, or cells copied from a spreadsheet.",
+        widget=forms.Textarea({"rows": 6, "spellcheck": "false"}),
+    )
+    tags = TagsField(label="Tags for all in the list", required=False, help_text="With commas between them.")
+    marks_feeds = forms.BooleanField(
+        label="Let me mark the feeds too",
+        required=False,
+        help_text="Otherwise feeds and calendars are saved as they come, and only pages wait to be marked. "
+        "You can add marks at any time.",
+    )
+    are_sites = forms.BooleanField(
+        label="These are news sites",
+        required=False,
+        help_text="Each is searched for stories, with no marking, and daily instead of hourly.",
+    )
+    field_order = ("uploads", "pasted", "are_sites", "every", "on", "at", "tags", "marks_feeds")
+
+    def clean(self) -> None:
+        if not self.errors and not (self.cleaned_data["uploads"] or self.cleaned_data["pasted"].strip()):
+            raise forms.ValidationError("Choose a file or paste some addresses.")
+
+    def choices(self) -> Choices:
+        return Choices(
+            not self.cleaned_data["marks_feeds"],
+            self.schedule(),
+            self.cleaned_data["tags"],
+            self.cleaned_data["are_sites"],
+        )

@@ -1,6 +1,6 @@
 """What several forms share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -37,3 +37,8 @@ class AddressField(forms.CharField):
     def clean(self, value: Any) -> str:
         with as_invalid():
             return clean_address(super().clean(value))
+
+
+def parse_ids(values: Iterable[str]) -> list[int]:
+    """A value can hold many, since Django takes at most 1,000 fields."""
+    return [int(word) for value in values for word in value.split() if word.isdecimal() and len(word) < 19]

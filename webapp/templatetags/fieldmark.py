@@ -16,6 +16,7 @@ from crawlers import Row
 from crawlers.formats import links
 from webapp import wording
 from webapp.models import Record, Workspace
+from webapp.services.captures import disk, disk_use
 
 register = template.Library()
 
@@ -116,3 +117,17 @@ def _link(address: str, label: str, is_current: bool, count: int = 0) -> str:
 @register.simple_tag
 def crawler_process_is_alive() -> bool:
     return Workspace.get().crawler_process_is_alive
+
+
+register.simple_tag(disk.is_full, name="disk_is_full")
+register.simple_tag(disk_use.of, name="disk_use_of")
+
+
+@register.simple_tag(takes_context=True)
+def undo_offer(context: template.Context) -> dict[str, object] | None:
+    """What `views/undoing.py` has left for this page."""
+    request: Any = context.get("request")
+    if not hasattr(request, "session") or request.method != "GET":
+        return None
+    offer: dict[str, Any] | None = request.session.get("undo")
+    return offer if offer and offer["path"] == request.path and now().timestamp() < offer["until"] else None

@@ -1,20 +1,31 @@
 """Getting an account, signing in to it and changing its password."""
 
+from contextlib import nullcontext
 from datetime import timedelta
 
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import redirect, render
+from django.http.request import split_domain_port
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.text import get_text_list
+from django.utils.timezone import now
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
-from webapp.forms.accounts import FirstAccountForm, NewAccountForm, PasswordForm, SignInForm
-from webapp.services.accounts import accounts, attempts, people
-from webapp.views.access import account_of
+from webapp.forms.accounts import FirstAccountForm, InvitationForm, NewAccountForm, PasswordForm, SignInForm, TokenForm
+from webapp.models.accounts import ApiToken, Invitation
+from webapp.models.alerts import Receiver
+from webapp.services.accounts import accounts, credentials, secret_addresses
+from webapp.services.accounts.secret_addresses import SecretAddress
+from webapp.views import resubmitting
+from webapp.views.common import account_of, administrators_only
 
 # Says which account this browser has been signed in to. It grants nothing but attempts of its own.
 KNOWN_COOKIE = "fieldmark_known"
@@ -33,7 +44,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     try:
         if form.is_valid():
             return _enter(request, form.get_user(), destination)
-    except attempts.TooManyAttempts as error:
+    except credentials.TooManyAttempts as error:
         form.add_error(None, str(error))
         refusal = render(request, "accounts/sign_in.html", context, status=429)
         refusal["Retry-After"] = error.seconds
@@ -57,11 +68,11 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
 @login_not_required
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    if invitation := people.open_invitation(secret):
+    if invitation := accounts.find_invitation(secret):
         form = NewAccountForm(request.POST or None)
         if not form.is_valid():
             return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
-        if people.accept(invitation, user := form.save(commit=False)):
+        if accounts.accept_invitation(invitation, user := form.save(commit=False)):
             return _enter(request, user, reverse("home"))
     return render(request, "accounts/no_invitation.html", status=404)
 
@@ -87,3 +98,112 @@ def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
 def _known_name(request: HttpRequest) -> str | None:
     known = request.get_signed_cookie(KNOWN_COOKIE, None, max_age=KNOWN_FOR)
     return User.objects.filter(pk=known).values_list("username", flat=True).first() if known else None
+
+
+THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
+MOST_NAMED = 20
+
+
+@administrators_only
+@never_cache
+def list_people(request: HttpRequest) -> HttpResponse:
+    if resubmitting.is_repeat(request):
+        messages.info(request, "That invitation was made already. If its link is lost, revoke it and make a new one.")
+        return redirect("people")
+    form, link = InvitationForm(request.POST or None), None
+    # Checked and made in one turn, since a double click sends the form twice at once.
+    with transaction.atomic() if form.is_bound else nullcontext():
+        if form.is_valid():
+            answers = form.cleaned_data
+            secret = accounts.invite(account_of(request), answers["label"], answers["makes_administrator"])
+            resubmitting.note_used(request, answers["form_id"])
+            form, link = InvitationForm(), request.build_absolute_uri(reverse("join", args=[secret]))
+    context = {
+        "form": form,
+        "link": link,
+        "days": accounts.INVITATION_LASTS.days,
+        "link_is_local": split_domain_port(request.get_host())[0] in THIS_MACHINE,
+        "people": User.objects.order_by("username"),
+        "administrator_count": User.objects.filter(is_superuser=True).count(),
+        "invitations": Invitation.objects.select_related("invited_by").order_by("-pk"),
+    }
+    return render(request, "settings/people.html", context)
+
+
+@administrators_only
+@require_POST
+def revoke_invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
+    deleted, _ = Invitation.objects.filter(pk=invitation_id).delete()
+    if deleted:
+        messages.success(request, "The invitation is revoked.")
+    else:
+        messages.warning(request, "That invitation was already used or revoked. Check the list of people.")
+    return redirect("people")
+
+
+@administrators_only
+def remove_person(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = get_object_or_404(User, pk=person_id)
+    if request.method == "POST":
+        answers = request.POST
+        stopped = accounts.remove_person(
+            person, answers.getlist("keep"), answers.getlist("stop"), "keep_older" in answers
+        )
+        messages.success(request, f"{person.username} is removed.{_about_stopped(stopped)}")
+        return redirect("people")
+    context = {
+        "person": person,
+        "holdings": secret_addresses.held_by(person),
+        "tokens": person.api_tokens.order_by("label"),
+        "invitations": person.invitations.filter(expires_at__gt=now()).order_by("label"),
+        "receivers": Receiver.objects.order_by("name").values_list("name", flat=True),
+    }
+    return render(request, "settings/remove_person.html", context)
+
+
+def _about_stopped(addresses: list[SecretAddress]) -> str:
+    if not addresses:
+        return ""
+    names = [f"the {address.kind} “{address.name}”" for address in addresses[:MOST_NAMED]]
+    if len(addresses) > MOST_NAMED:
+        names.append(f"{len(addresses) - MOST_NAMED} more")
+    return f" The secret addresses of {get_text_list(list(names), 'and')} have stopped."
+
+
+@administrators_only
+@require_POST
+def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
+    person, is_administrator = get_object_or_404(User, pk=person_id), request.POST.get("administrator") == "yes"
+    accounts.set_administrator(person, is_administrator)
+    messages.success(request, f"{person.username} is {'now' if is_administrator else 'no longer'} an administrator.")
+    return redirect("settings" if person == request.user else "people")
+
+
+@never_cache
+def list_tokens(request: HttpRequest) -> HttpResponse:
+    if resubmitting.is_repeat(request):
+        messages.info(request, "That token was made already. If it is lost, revoke it and make a new one.")
+        return redirect("api-tokens")
+    owner = account_of(request)
+    form, secret = TokenForm(owner, request.POST or None), None
+    # Checked and made in one turn, since a double click sends the form twice at once.
+    with transaction.atomic() if form.is_bound else nullcontext():
+        if form.is_valid():
+            secret = credentials.create_token(owner, form.cleaned_data["label"])
+            resubmitting.note_used(request, form.cleaned_data["form_id"])
+            form = TokenForm(owner)
+    listed = _tokens_in_reach(request).select_related("owner").order_by("-pk")
+    return render(request, "settings/api.html", {"form": form, "secret": secret, "tokens": listed})
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(_tokens_in_reach(request), pk=token_id)
+    token.delete()
+    messages.success(request, f"The token “{token.label}” is revoked.")
+    return redirect("api-tokens")
+
+
+def _tokens_in_reach(request: HttpRequest) -> QuerySet[ApiToken]:
+    account = account_of(request)
+    return ApiToken.objects.all() if account.is_superuser else account.api_tokens.all()

@@ -1,15 +1,22 @@
 from django.contrib import messages
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
-from webapp.forms.crawlers import AddressForm
+from crawlers.definition import MAX_BYTES
+from webapp.forms.crawlers import AddressForm, ImportForm
+from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
+from webapp.models.queue import QueuedSource
 from webapp.services.crawlers import crawlers
+from webapp.services.crawlers.importing import Report, take_in
 from webapp.services.marking import drafts, queue
 from webapp.services.sites import sites
 from webapp.services.sources import example
+from webapp.views.common import page_of
+from webapp.wording import counted
 
 
 def add(request: HttpRequest) -> HttpResponse:
@@ -43,3 +50,80 @@ def announce(request: HttpRequest, crawler_id: int) -> HttpResponse:
         request, "The venue has announced two more shows. The next run is brought forward: watch them arrive."
     )
     return redirect(crawler)
+
+
+# Each definition fetches its source while the person waits.
+MOST_FILES = 20
+
+
+def add_many(request: HttpRequest) -> HttpResponse:
+    form = ImportForm(request.POST or None, request.FILES or None)
+    files, report = request.FILES.getlist("uploads"), Report()
+    if len(files) > MOST_FILES:
+        form.add_error("uploads", f"Choose at most {MOST_FILES} files at a time.")
+    if form.is_valid():
+        for file in files:
+            take_in(file.read(MAX_BYTES + 1), file.name or "", form.choices(), report)
+        if (pasted := form.cleaned_data["pasted"]).strip():
+            # With the mark that says it is UTF-8.
+            take_in(pasted.encode("utf-8-sig"), "", form.choices(), report)
+        for warning in report.warnings:
+            messages.warning(request, warning)
+        if not report.problems:
+            return _lead_on(request, report)
+    return render(request, "imports/add_many.html", {"form": form, "report": report})
+
+
+def _lead_on(request: HttpRequest, report: Report) -> HttpResponse:
+    for added in report.added:
+        messages.success(request, f"Added {added.crawler.name}: {added.message}")
+    if report.sites:
+        messages.success(request, f"Added {counted(report.sites, 'news site')}. Crawling starts now.")
+    if report.queued:
+        messages.success(request, f"Put {counted(report.queued, 'source')} in the queue.")
+        return redirect("queue")
+    return redirect(report.added[0].crawler if len(report.added) == 1 else "home")
+
+
+PAGE_SIZE = 100
+
+
+def list_queue(request: HttpRequest) -> HttpResponse:
+    entries = QueuedSource.objects.order_by("is_saving", Case(When(error="", then=0), default=1), "pk")
+    page = page_of(request, entries, PAGE_SIZE)
+    return render(request, "imports/queue.html", {"page": page, "queue": queue.counts()})
+
+
+@require_POST
+def change_queue(request: HttpRequest) -> HttpResponse:
+    entries = QueuedSource.objects.all()
+    chosen = entries if "all" in request.POST else entries.filter(pk__in=parse_ids(request.POST.getlist("ids")))
+    match request.POST.get("action"):
+        case "retry":
+            queue.save_unmarked(entries.exclude(error=""))
+        case _ if not chosen.exists():
+            messages.info(request, "Tick one or more sources first.")
+        case "save":
+            if left := chosen.count() - queue.save_unmarked(chosen):
+                messages.info(request, f"Left {counted(left, 'source')} waiting, since marking has begun there.")
+        case "remove":
+            count = queue.remove(chosen)
+            messages.success(request, f"Removed {counted(count, 'source')} from the queue.")
+    return redirect("queue")
+
+
+@require_POST
+def mark_queued(request: HttpRequest, entry_id: int) -> HttpResponse:
+    entry = QueuedSource.objects.filter(pk=entry_id).first()
+    if entry is None:
+        messages.info(request, "That source has been saved or removed already.")
+        return redirect("queue")
+    return open_queued(request, entry)
+
+
+def open_queued(request: HttpRequest, entry: QueuedSource) -> HttpResponse:
+    try:
+        return redirect(queue.open_for_marking(entry))
+    except FieldmarkError as error:
+        messages.error(request, f"{entry.name or entry.source} could not be opened. {error}")
+        return redirect("queue")

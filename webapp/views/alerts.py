@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from webapp.forms.upkeep import ReceiverForm
+from webapp.forms.alerts import ReceiverForm
 from webapp.models.alerts import Alert, Receiver
 from webapp.services.alerts import alerts, incidents, notifier
-from webapp.views.access import administrators_only
+from webapp.views.common import administrators_only
 
 RECENT = 20
 
@@ -16,7 +16,7 @@ RECENT = 20
 def receivers(request: HttpRequest) -> HttpResponse:
     form = ReceiverForm(request.POST or None)
     if form.is_valid():
-        incidents.welcome(form.receiver)
+        incidents.add_receiver(form.receiver)
         messages.success(request, f"“{form.receiver.name}” is added. Send a test to see that alerts arrive.")
         return redirect("alerts")
     listed = Receiver.objects.defer("address").annotate(waiting=Count("alerts", filter=Q(alerts__state="waiting")))

@@ -14,7 +14,7 @@ from webapp.forms.archives import UploadForm
 from webapp.models.archives import ArchiveFile, Upload
 from webapp.services.archives import removal, reports, uploads
 from webapp.services.archives.importing import PIECE_BYTES
-from webapp.views.paging import page_of
+from webapp.views.common import page_of
 
 PAGE_SIZE = 25
 # The crawler application removes the rest.

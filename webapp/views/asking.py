@@ -10,7 +10,7 @@ from webapp.services.crawlers import edits
 from webapp.services.crawlers.outlook import Outlook
 from webapp.services.marking.fields import colours
 from webapp.views import undoing
-from webapp.views.going_back import way_back
+from webapp.views.common import way_back
 
 
 def outlook_context(request: HttpRequest, outlook: Outlook) -> dict[str, object]:

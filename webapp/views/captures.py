@@ -13,11 +13,11 @@ from django.views.decorators.http import require_safe
 from crawlers.sources import without_credentials
 from crawlers.viewing.addresses import Kind
 from crawlers.viewing.replay import wayback_address
-from webapp.forms.keeping import DayForm
+from webapp.forms.archives import DayForm
 from webapp.models import Capture, Crawler
 from webapp.services.captures import captures, holdings, replaying
+from webapp.views.common import page_of
 from webapp.views.frames import ASSET_HEADERS, asset_response, no_asset
-from webapp.views.paging import page_of
 
 SHOWN_RECORDS = 20
 SHOWN_CHARACTERS = 500_000

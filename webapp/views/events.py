@@ -10,7 +10,7 @@ from crawlers import FieldmarkError
 from webapp.models import SourceRow
 from webapp.models.records import CANCELLED, MOVED
 from webapp.services.review import events
-from webapp.views.going_back import way_back
+from webapp.views.common import way_back
 
 # By question and answer: what it does, and what is said afterwards.
 ANSWERS = {

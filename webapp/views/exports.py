@@ -20,7 +20,7 @@ from webapp.services.accounts import secret_addresses
 from webapp.services.archives.exporting import warc_of
 from webapp.services.crawlers import definitions
 from webapp.services.exports import exports
-from webapp.views.access import account_of
+from webapp.views.common import account_of
 
 WARC = "warc"
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from crawlers import FieldmarkError
 from crawlers.patterns.marks import check_field_name
-from webapp.forms.bulk import ids_in
+from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
 from webapp.services.crawlers import vocabulary
 from webapp.services.crawlers.outlook import FEW_RECORDS
@@ -23,7 +23,7 @@ def fields(request: HttpRequest) -> HttpResponse:
     having = _crawlers_with(old)
     is_undoing = "only" in request.POST
     if is_undoing:
-        having &= set(ids_in(request.POST["only"].split()))
+        having &= set(parse_ids(request.POST["only"].split()))
     records = Crawler.objects.filter(pk__in=having).aggregate(count=Sum("record_count", default=0))["count"]
     try:
         check_field_name(new)

@@ -12,7 +12,7 @@ from crawlers.values import TYPES, languages
 from webapp.models import Crawler, Draft, Version
 from webapp.services.crawlers import vocabulary
 from webapp.services.marking import drafts, marking, page_marking, trials
-from webapp.views.going_back import way_back
+from webapp.views.common import way_back
 
 
 @never_cache

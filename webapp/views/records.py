@@ -12,7 +12,7 @@ from webapp.services.crawlers import corrections
 from webapp.services.marking.fullness import fullness_of
 from webapp.services.marking.patterns import field_colours
 from webapp.services.sources import example
-from webapp.views.paging import page_of
+from webapp.views.common import page_of
 
 
 def records(request: HttpRequest, crawler_id: int) -> HttpResponse:

@@ -11,8 +11,7 @@ from webapp.models.records import ABOUT_AN_EVENT
 from webapp.services.crawlers import edits
 from webapp.services.review import answers, inbox
 from webapp.views import asking, events
-from webapp.views.going_back import way_back
-from webapp.views.paging import page_of
+from webapp.views.common import page_of, way_back
 from webapp.wording import counted
 
 CRAWLERS_A_PAGE = 10

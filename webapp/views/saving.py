@@ -11,8 +11,8 @@ from webapp.models.queue import QueuedSource
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.marking import drafts, queue
 from webapp.views import undoing
+from webapp.views.adding import open_queued
 from webapp.views.asking import outlook_context
-from webapp.views.queue import go_marking
 
 
 def save(request: HttpRequest, draft_id: UUID) -> HttpResponse:
@@ -37,7 +37,7 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
         crawler = queue.save_marked(draft, form.settings())
         if following:
             messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.source}.")
-            return go_marking(request, following)
+            return open_queued(request, following)
         messages.success(request, f"Saved. From now on it checks the source {crawler.schedule}.")
         return redirect(crawler)
     context = outlook_context(request, drafts.preview_as_new(draft))

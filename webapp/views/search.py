@@ -1,15 +1,24 @@
 import time
 from typing import Any
 
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.db.models.functions import Lower
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
 
-from webapp.forms.search import SearchForm
-from webapp.models.search import Entry
-from webapp.services.search import hits, records, trends
-from webapp.views.trend_chart import chart_of
+from crawlers.definition import MAX_NAME_LENGTH
+from crawlers.exports import FORMATS
+from webapp.forms.search import SavedSearchForm, SearchForm
+from webapp.models.search import Entry, SavedSearch
+from webapp.services.accounts import secret_addresses
+from webapp.services.search import feeds, hits, records, trends
+from webapp.views.charts import draw_trend_chart
+from webapp.views.common import account_of
+from webapp.views.exports import file_headers
 
 
 @require_safe
@@ -33,7 +42,53 @@ def _results(request: HttpRequest, form: SearchForm) -> dict[str, Any]:
         "criteria": criteria,
         "page": page,
         "hits": list(hits.found(criteria, page.start_index() - 1)) if found[0].total else [],
-        "chart": chart_of([form.typed, *compared], found, request.GET),
+        "chart": draw_trend_chart([form.typed, *compared], found, request.GET),
         "ranked": hits.RANKED if criteria.query.groups and criteria.order == "best" else None,
         "milliseconds": max(1, round(1000 * (time.monotonic() - started))),
     }
+
+
+@require_safe
+def list_saved(request: HttpRequest) -> HttpResponse:
+    found = list(SavedSearch.objects.order_by(Lower("name")))
+    secret_addresses.note_holder(account_of(request), found)
+    searches = [(search, request.build_absolute_uri(reverse("search-feed", args=[search.secret]))) for search in found]
+    return render(request, "search/saved.html", {"searches": searches, "most": feeds.MOST_ITEMS})
+
+
+def save(request: HttpRequest) -> HttpResponse:
+    search = SearchForm(request.GET)
+    search.criteria()
+    initial = {"name": search.typed[:MAX_NAME_LENGTH]}
+    form = SavedSearchForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        made = SavedSearch.objects.create(name=form.cleaned_data["name"], parameters=search.parameters)
+        secret_addresses.note_holder(account_of(request), [made])
+        messages.success(request, "Saved. Copy its address into a feed reader.")
+        return redirect("saved-searches")
+    return render(request, "search/save.html", {"form": form, "search": search})
+
+
+@require_POST
+def change_saved(request: HttpRequest, search_id: int) -> HttpResponse:
+    search = get_object_or_404(SavedSearch, pk=search_id)
+    if "remove" in request.POST:
+        search.delete()
+        messages.success(request, f"Removed “{search.name}”.")
+    else:
+        secret_addresses.replace(search, account_of(request))
+        messages.success(request, f"“{search.name}” has a new address.")
+    return redirect("saved-searches")
+
+
+@login_not_required
+@require_safe
+def feed(request: HttpRequest, secret: str) -> HttpResponse:
+    search = get_object_or_404(SavedSearch, secret=secret)
+    form = SearchForm(QueryDict(search.parameters))
+    if form.problem:
+        return HttpResponseBadRequest(f"{form.problem}\n", content_type="text/plain; charset=utf-8")
+    body = feeds.feed_of(form.criteria(), search.name, request.build_absolute_uri(search.get_absolute_url()))
+    return HttpResponse(
+        body, FORMATS["rss"].content_type, headers=file_headers(search.name, "rss", as_attachment=False)
+    )

@@ -16,9 +16,8 @@ from webapp.models.sites import SitePage
 from webapp.services.marking import drafts
 from webapp.services.sites import pointing, site_pages, site_report, sites
 from webapp.views import undoing
-from webapp.views.bars import bars_of
-from webapp.views.going_back import way_back
-from webapp.views.paging import page_of
+from webapp.views.charts import draw_bars
+from webapp.views.common import page_of, way_back
 from webapp.wording import counted
 
 CHARTED_RUNS = 30
@@ -38,7 +37,7 @@ def all_sites(request: HttpRequest) -> HttpResponse:
     harvest, by_day = site_report.harvest(int(days)), [(date_format(d, "j M"), n) for d, n in site_report.by_day()]
     context = {"harvest": harvest, "page": page_of(request, harvest.barren), "days": days, "periods": PERIODS}
     return render(
-        request, "sites/all.html", context | {"histogram": bars_of(harvest.histogram), "by_day": bars_of(by_day)}
+        request, "sites/all.html", context | {"histogram": draw_bars(harvest.histogram), "by_day": draw_bars(by_day)}
     )
 
 
@@ -47,7 +46,7 @@ def report(request: HttpRequest, crawler_id: int) -> HttpResponse:
     runs = crawler.runs.order_by("-pk")
     gains = [(date_format(localtime(run.started_at), "j M H:i"), run.new) for run in runs[:CHARTED_RUNS]][::-1]
     return render(
-        request, "sites/report.html", {"crawler": crawler, "page": page_of(request, runs, 20), "bars": bars_of(gains)}
+        request, "sites/report.html", {"crawler": crawler, "page": page_of(request, runs, 20), "bars": draw_bars(gains)}
     )
 
 

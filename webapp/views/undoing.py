@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from webapp.models import Crawler
 from webapp.services.crawlers import edits
-from webapp.views.going_back import way_back
+from webapp.views.common import way_back
 
 
 def offer(request: HttpRequest, page: str, said: str, action: str, fields: Mapping[str, str]) -> HttpResponse:

@@ -6,7 +6,7 @@ from webapp.models import Crawler
 from webapp.services.crawlers import comparing, edits
 from webapp.views import undoing
 from webapp.views.asking import make_or_preview, outlook_context
-from webapp.views.paging import page_of
+from webapp.views.common import page_of
 
 
 def versions(request: HttpRequest, crawler_id: int) -> HttpResponse:

@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 def around_command(afterwards: Sequence[tuple[Job, float]] = ()) -> Iterator[None]:
     """For commands that run crawlers and end. Refuses on a nearly full disk, and sends alerts in either case."""
     # A killed process may have left an incident that these runs are about to overwrite.
-    surviving(incidents.notice)
+    surviving(incidents.queue_new_alerts)
     if not (is_full := disk.is_full()):
         yield
     for job, _ in afterwards:

@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 def send_due() -> None:
     """For the crawler process, which comes by again and so can wait for a better moment."""
-    incidents.notice()
+    incidents.queue_new_alerts()
     for receiver in _with_waiting_alerts().exclude(retry_at__range=(now(), now() + LONGEST_RETRY)):
         if not _is_wave_under_way(receiver):
             _deliver(receiver)
@@ -37,7 +37,7 @@ def send_due() -> None:
 
 def send_all() -> None:
     """For a command that is about to end."""
-    incidents.notice()
+    incidents.queue_new_alerts()
     for receiver in _with_waiting_alerts():
         _deliver(receiver)
 

@@ -17,7 +17,7 @@ from webapp.services.alerts.alert_texts import Message
 from webapp.services.captures import disk
 
 
-def notice() -> None:
+def queue_new_alerts() -> None:
     # Nearly always nothing has happened, and then no lock is taken.
     if disk.is_full() != Disk.get().was_full or any(_changed_watches()):
         with transaction.atomic():
@@ -25,7 +25,7 @@ def notice() -> None:
 
 
 @transaction.atomic
-def welcome(receiver: Receiver) -> None:
+def add_receiver(receiver: Receiver) -> None:
     """Saves a new receiver, which is told what is wrong now and nothing of the past."""
     _notice()
     receiver.save()

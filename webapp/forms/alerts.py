@@ -57,9 +57,3 @@ class ReceiverForm(forms.Form):
         except notifier.NotSent as error:
             raise ValidationError(str(error)) from None
         self.receiver = Receiver(name=self.cleaned_data["name"] or service, service=service, address=address)
-
-
-class ReserveForm(forms.Form):
-    reserve_mb = forms.IntegerField(
-        label="Pause crawling when fewer megabytes than this are free", min_value=50, max_value=1_000_000_000
-    )

@@ -2,8 +2,10 @@
 
 import ipaddress
 import math
+import secrets
 from datetime import datetime, timedelta
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
@@ -11,7 +13,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from webapp.models import Workspace
-from webapp.models.accounts import SignInAttempt
+from webapp.models.accounts import ApiToken, SignInAttempt, digest_of
 from webapp.wording import counted
 
 WINDOW = timedelta(minutes=15)
@@ -43,7 +45,7 @@ def source_of(address: str) -> str:
 
 
 @transaction.atomic
-def count(name: str, source: str) -> None:
+def count_attempt(name: str, source: str) -> None:
     """Call it before the password is checked, so that guesses sent all at once are limited too.
 
     A refused attempt is not counted, so trying on does not lengthen the wait.
@@ -60,11 +62,11 @@ def count(name: str, source: str) -> None:
     SignInAttempt.objects.create(name_key=_key(name), source=source, made_at=moment)
 
 
-def forgive(name: str, source: str) -> None:
+def forget_attempts(name: str, source: str) -> None:
     _for_name(name).filter(source=source).delete()
 
 
-def forgive_all(name: str) -> None:
+def forget_all_attempts(name: str) -> None:
     _for_name(name).delete()
 
 
@@ -79,3 +81,22 @@ def _for_name(name: str) -> QuerySet[SignInAttempt]:
 
 def _key(name: str) -> str:
     return salted_hmac("sign-in attempt", name, algorithm="sha256").hexdigest()
+
+
+# Noting every use would make each reading request wait for its turn to write.
+USE_NOTED_EVERY = timedelta(minutes=1)
+
+
+def create_token(owner: User, label: str) -> str:
+    """The token itself, which cannot be had again."""
+    secret = f"fm_{secrets.token_urlsafe(32)}"
+    owner.api_tokens.create(digest=digest_of(secret), label=label)
+    return secret
+
+
+def use_token(secret: str) -> bool:
+    """False if it is no token, or no longer one."""
+    token = ApiToken.objects.filter(digest=digest_of(secret)).first()
+    if token and (token.used_at is None or now() - token.used_at >= USE_NOTED_EVERY):
+        ApiToken.objects.filter(pk=token.pk).update(used_at=now())
+    return token is not None
