@@ -18,9 +18,9 @@ from crawlers.pages.next_link import MOST_PAGES
 from crawlers.patterns.marks import check_example_count, check_field_name, quote
 from crawlers.schedule import Schedule
 from crawlers.sources import clean_address, without_credentials
-from crawlers.timezones import time_zone
 from crawlers.values import is_language
-from crawlers.values.answers import ANSWERS, is_answer
+from crawlers.values.locales import load_time_zone
+from crawlers.values.parsing import ANSWERS, is_answer
 
 MAX_NAME_LENGTH = 100
 MAX_BYTES = 100_000_000
@@ -102,7 +102,7 @@ def parse_definition(data: bytes) -> Definition:
             raise FieldmarkError(f'The definition needs a "{key}".')
     scope = _scope(given)
     timezone, language = _get(given, "timezone", ""), _get(given, "language", "")
-    time_zone(timezone or "UTC")
+    load_time_zone(timezone or "UTC")
     if language and not is_language(language):
         raise FieldmarkError(f'"language" is {language!r}, but must be a language code such as nl or en-GB.')
     types = {name: str(type).strip().lower() for name, type in _get(given, "types", {}).items()}

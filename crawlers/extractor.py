@@ -8,9 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from crawlers.errors import FieldmarkError
-from crawlers.field_context import DATE_TYPES, FieldText, context_of, day_of
 from crawlers.formats import Document, Row
-from crawlers.formats.offsets import with_offset
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
 from crawlers.pages.layout import Layout, as_rows
 from crawlers.pages.next_link import NextLink
@@ -18,10 +16,11 @@ from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.doubts import Doubt
 from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.stored import from_data, to_data
-from crawlers.timezones import time_zone
+from crawlers.serialization import from_data, to_data
 from crawlers.values import Column, Question, read_column
-from crawlers.values.answers import ANSWERS
+from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, find_day
+from crawlers.values.locales import load_time_zone
+from crawlers.values.parsing import ANSWERS
 
 FORMAT = 1
 
@@ -148,7 +147,7 @@ class Extractor:
         if not (self.detail and details):
             return result
         numbers = [record.row for record in result.records if record.row in details]
-        listed = {record.row: day_of(record.values, self.types, "") for record in result.records}
+        listed = {record.row: find_day(record.values, self.types, "") for record in result.records}
         extra = self.detail._extract(
             replace(document, rows=[details[number] for number in numbers], page=None),
             {place: earlier[number] for place, number in enumerate(numbers) if earlier and number in earlier},
@@ -173,24 +172,24 @@ class Extractor:
         values = dict(record.values)
         for name in self.types.keys() & record.values.keys():
             is_from_list = self.detail is None or name not in self.detail.types
-            if self.types[name] != "time" or not is_from_list or day_of(record.values, self.types, name):
+            if self.types[name] != "time" or not is_from_list or find_day(record.values, self.types, name):
                 continue
             marks = [mark for mark in record.marks if mark.field == name]
-            day = day_of(record.values, self.all_types, name)
+            day = find_day(record.values, self.all_types, name)
             cell = FieldText(result.rows[record.row], record.text[name], marks, day, None)
             resumed = replace(self, settled=result.settled)
             values[name] = resumed._read_column(name, [cell], document).values[0] or values[name]
         return replace(record, values=values)
 
     def _read_column(self, name: str, cells: list[FieldText], document: Document) -> Column:
-        type, zone = self.types[name], time_zone(self.timezone or "UTC")
+        type, zone = self.types[name], load_time_zone(self.timezone or "UTC")
         return read_column(
             [cell.text for cell in cells],
             type,
             language=self.language or document.language,
             todays=[(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells],
             settled=self.settled.get(name, {}),
-            contexts=[context_of(cell, type, zone) for cell in cells],
+            contexts=[build_context(cell, type, zone) for cell in cells],
             zone=zone,
             title=document.title,
         )
@@ -214,14 +213,14 @@ class Extractor:
             for number in numbers:
                 text = texts[number][name]
                 marks = [mark for mark in cuts[number].marks if mark.field == name]
-                day = (day_of(values[number], self.types, name) or days.get(number)) if type == "time" else None
+                day = (find_day(values[number], self.types, name) or days.get(number)) if type == "time" else None
                 before = earlier[number].get(text) if number in earlier else None
                 cells.append(FieldText(document.rows[number], text, marks, day, before))
             column = self._read_column(name, cells, document)
             for index, (number, cell, value) in enumerate(zip(numbers, cells, column.values, strict=True)):
                 if value is not None:
                     if cell.row.offsets:
-                        value = with_offset(value, cell.row, [mark.part for mark in cell.marks] or [name])
+                        value = add_offset(value, cell.row, [mark.part for mark in cell.marks] or [name])
                     values[number][name] = value
                 elif index in column.unanswered or (index in column.doubts and not self.is_marked(cell.row)):
                     doubts.setdefault(number, Doubt("value", column.doubts[index]))

@@ -8,12 +8,12 @@ from urllib.parse import urldefrag, urlsplit
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Result
-from crawlers.field_context import what_follows_times
-from crawlers.formats import Document, Row, UnreadableDocument, obstacle, read
+from crawlers.formats import Document, Row, UnreadableDocument, find_obstacle, read
+from crawlers.formats.document import WHOLE
 from crawlers.identity import content_key
-from crawlers.pages.layout import WHOLE
 from crawlers.pages.next_link import MOST_PAGES, Link, NextLink
 from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
+from crawlers.values.context import collect_time_suffixes
 
 # A list goes on past pages without new rows, such as empty months. But some sites have a next page for ever.
 MOST_IDLE_PAGES = 7
@@ -153,7 +153,7 @@ class Gatherer:
     def follow_list(self, first: Sheet, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""
         listing = Listing(extractor.in_rows(first.document), extractor.next_link)
-        if first.document.page and not listing.document.rows and (reason := obstacle(first.document)):
+        if first.document.page and not listing.document.rows and (reason := find_obstacle(first.document)):
             raise UnreadableDocument(reason)
         listing.add(first.document.url, first, listing.document.rows)
         if extractor.next_link and first.document.page:
@@ -293,6 +293,6 @@ def detail_row(document: Document, extractor: Extractor) -> Row:
     assert extractor.detail
     [row] = extractor.detail.in_rows(document).rows
     parts = {part: text for part, text in row.parts.items() if part != WHOLE}
-    if beside_times := what_follows_times(row):
+    if beside_times := collect_time_suffixes(row):
         parts[WHOLE] = beside_times
     return Row(parts, fetched_at=document.fetched_at, place=row.place, doubt=row.doubt)

@@ -6,14 +6,14 @@ from typing import Any
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
-from crawlers.formats import Document, Page, Row, advertised_feeds, obstacle
+from crawlers.formats import Document, Page, Row, find_advertised_feeds, find_obstacle
 from crawlers.pages.layout import as_row
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.patterns.learning import learn_patterns
 from crawlers.patterns.marks import Example, Mark, MarkError, check_example, check_example_count
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
-from crawlers.timezones import time_zone
 from crawlers.values import TYPES
+from crawlers.values.locales import load_time_zone
 
 UNMARKED_FIELDS = {"title": "text", "summary": "text", "published": "datetime"}
 
@@ -49,7 +49,7 @@ def learn(
 
 def learn_from_rows(document: Document, examples: Sequence[Example], options: Options) -> Extractor:
     """The marked rows need not be in the document."""
-    time_zone(options.timezone or "UTC")
+    load_time_zone(options.timezone or "UTC")
     for name, type in options.types.items():
         check_type(name, type)
     patterns = learn_patterns(document.rows, examples, options.types, options.language or document.language)
@@ -89,16 +89,16 @@ def page_examples(document: Document, examples: Sequence[Mapping[str, Any]]) -> 
     try:
         return resolve_page_examples(document.page, examples)
     except MarkError as error:
-        raise MarkError(obstacle(document) or str(error)) from None
+        raise MarkError(find_obstacle(document) or str(error)) from None
 
 
 def check_unmarked(document: Document) -> None:
     """Refuses a page that gives no records unless it is marked."""
     if document.page and not document.rows:
-        feeds = advertised_feeds(document.page)
+        feeds = find_advertised_feeds(document.page)
         other_way = f", or use the feed that it offers, {feeds[0].url}" if feeds else ""
         advice = f"This is a web page, not a feed: mark the fields of at least one record on it{other_way}."
-        raise FieldmarkError(obstacle(document) or advice)
+        raise FieldmarkError(find_obstacle(document) or advice)
 
 
 def check_type(field: str, type: object) -> None:

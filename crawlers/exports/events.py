@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from crawlers.exports.model import ExportedRecord
 from crawlers.exports.roles import words_of
-from crawlers.timezones import time_zone
+from crawlers.values.locales import load_time_zone
 
 DAY = timedelta(days=1)
 DATED_TYPES = ("date", "datetime")
@@ -58,7 +58,7 @@ def span_of(record: ExportedRecord) -> Span | None:
     last_day = end.day or start.day
     if start.clock is None:
         return Span(start.day, max(start.day, last_day) + DAY)
-    zone = start.clock.tzinfo or (end.clock and end.clock.tzinfo) or time_zone(record.timezone)
+    zone = start.clock.tzinfo or (end.clock and end.clock.tzinfo) or load_time_zone(record.timezone)
     begins = _moment(start.day + start.shift, start.clock, zone)
     if end.clock is None:
         return Span(begins, _moment(last_day + DAY, time(), zone) if last_day > start.day else None)

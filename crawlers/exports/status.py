@@ -10,7 +10,7 @@ from crawlers.exports import status_words as words
 from crawlers.exports.events import Span
 from crawlers.exports.model import ExportedRecord
 from crawlers.exports.roles import PLACES, TITLES, words_of
-from crawlers.timezones import time_zone
+from crawlers.values.locales import load_time_zone
 
 CONFIRMED, TENTATIVE, CANCELLED = "CONFIRMED", "TENTATIVE", "CANCELLED"
 
@@ -49,7 +49,7 @@ def _has_left_early(record: ExportedRecord, span: Span) -> bool:
     left_at = record.left_at or record.last_seen
     if isinstance(span.start, datetime):
         return left_at < span.start
-    return left_at.astimezone(time_zone(record.timezone)).date() < span.start
+    return left_at.astimezone(load_time_zone(record.timezone)).date() < span.start
 
 
 def _stated_status(name: str, text: str) -> str | None:

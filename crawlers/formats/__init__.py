@@ -1,11 +1,11 @@
 """Bytes in, rows of plain text out."""
 
+from crawlers.formats.document import AdvertisedFeed, Document, Row
 from crawlers.formats.errors import UnreadableDocument
-from crawlers.formats.model import AdvertisedFeed, Document, Row
-from crawlers.formats.obstacles import is_bot_wall, obstacle
+from crawlers.formats.html.obstacles import find_obstacle, is_bot_wall
+from crawlers.formats.html.reader import find_advertised_feeds
 from crawlers.formats.page import Element, Page
-from crawlers.formats.reading import read
-from crawlers.formats.web_page import advertised_feeds
+from crawlers.formats.readers import read
 
 __all__ = [
     "AdvertisedFeed",
@@ -14,8 +14,8 @@ __all__ = [
     "Page",
     "Row",
     "UnreadableDocument",
-    "advertised_feeds",
+    "find_advertised_feeds",
+    "find_obstacle",
     "is_bot_wall",
-    "obstacle",
     "read",
 ]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from crawlers.formats import limits
-from crawlers.formats.html_text import guessed_text
+from crawlers.formats.markup import to_plain_text
 from crawlers.formats.page import Page
 from crawlers.formats.parts import listed
 from crawlers.formats.text import decode_references
@@ -107,4 +107,4 @@ def _all_nodes(blocks: list[object]) -> Iterator[Node]:
 
 def _plain(text: str) -> str:
     # Publishing systems often escape a text's HTML once more for the block.
-    return guessed_text(decode_references(text) if "&lt;" in text else text)
+    return to_plain_text(decode_references(text) if "&lt;" in text else text)

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from urllib.parse import urljoin
 
-from crawlers.formats.html_tags import TAG, attributes_of
 from crawlers.formats.limits import MAX_ADDRESS_LENGTH
+from crawlers.formats.markup import TAG, attributes_of
 from crawlers.formats.text import drop_controls
 
 _WEB = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
@@ -26,7 +26,7 @@ def is_web_address(address: str) -> bool:
     return _WEB.match(address) is not None
 
 
-def absolute(address: str | None, base: str) -> str | None:
+def resolve_url(address: str | None, base: str) -> str | None:
     if not address or len(address) > MAX_ADDRESS_LENGTH:
         return None
     if not address.isprintable():
@@ -55,7 +55,7 @@ def picture(attributes: Mapping[str, str], base: str) -> str | None:
     """The address of an `<img>`, unless it is an emoji, an icon or a pixel that counts readers."""
     if _is_small(attributes) or _is_emoji(attributes):
         return None
-    return absolute(attributes.get("src"), base)
+    return resolve_url(attributes.get("src"), base)
 
 
 def _is_small(attributes: Mapping[str, str]) -> bool:

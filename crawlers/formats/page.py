@@ -15,7 +15,7 @@ from typing import NamedTuple
 _NUMBER = re.compile(r"\d+")
 
 
-class Run(NamedTuple):
+class TextNode(NamedTuple):
     """A text node. `text[i]` is the page's `text[start + i]`, but for a space at either end, which it may lack."""
 
     start: int
@@ -32,7 +32,7 @@ class Element:
     # Its text is the page's `text[start:end]`.
     start: int = 0
     end: int = 0
-    content: "list[Element | Run]" = field(default_factory=list)
+    content: "list[Element | TextNode]" = field(default_factory=list)
     # A table row's children include the cells that reach down into it from above.
     children: "list[Element]" = field(default_factory=list)
     # A table cell's place in the grid.

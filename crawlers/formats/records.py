@@ -2,7 +2,7 @@
 
 from datetime import UTC, date, datetime
 
-from crawlers.formats.model import Row
+from crawlers.formats.document import Row
 
 FIELD_TYPES = {
     "title": "text",

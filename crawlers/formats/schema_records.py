@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
+from crawlers.formats.document import Row
 from crawlers.formats.errors import UnreadableDocument
 from crawlers.formats.json_ld import Graph, Node, blocks_of
-from crawlers.formats.links import absolute
-from crawlers.formats.model import Row
+from crawlers.formats.links import resolve_url
 from crawlers.formats.page import Page
 from crawlers.formats.records import in_field_order
 from crawlers.formats.schema_parts import (
@@ -105,4 +105,4 @@ def _guid(graph: Graph, node: Node) -> str | None:
 
 
 def _first_address(graph: Graph, node: Node, base: str, *paths: tuple[str, ...]) -> str | None:
-    return next(filter(None, (absolute(text, base) for path in paths for text in graph.strings(node, *path))), None)
+    return next(filter(None, (resolve_url(text, base) for path in paths for text in graph.strings(node, *path))), None)

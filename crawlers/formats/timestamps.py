@@ -55,7 +55,7 @@ _MONTHS = {form: number for number, name in enumerate(_ENGLISH.split(), 1) for f
 _OTHER_LANGUAGES = ("da", "de", "es", "fr", "it", "nb", "nl", "pl", "pt", "ru", "sv", "tr")
 
 
-def utc_timestamp(written: str) -> str | None:
+def parse_timestamp(written: str) -> str | None:
     """`2027-01-01T12:00:00Z`, or None where the day or the zone would be a guess. No zone at all means UTC."""
     if len(written) > _LONGEST_TIMESTAMP:
         return None

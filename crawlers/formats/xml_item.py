@@ -2,14 +2,14 @@
 
 from lxml.etree import _Element
 
-from crawlers.formats.html_text import guessed_text, html_text
+from crawlers.formats.document import Row
+from crawlers.formats.feed.xml_names import item_child_name, namespace_of
 from crawlers.formats.limits import MAX_PARTS, too_many_parts
-from crawlers.formats.links import absolute, is_web_address
-from crawlers.formats.model import Row
-from crawlers.formats.names import item_child_name, namespace_of
+from crawlers.formats.links import is_web_address, resolve_url
+from crawlers.formats.markup import html_to_text, to_plain_text
 from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts
 from crawlers.formats.text import drop_controls
-from crawlers.formats.timestamps import utc_timestamp
+from crawlers.formats.timestamps import parse_timestamp
 from crawlers.formats.xml_links import (
     RDF_ABOUT,
     Children,
@@ -40,7 +40,7 @@ def read_item(item: _Element, outer_base: str) -> Row:
     children = _children_by_name(item, home)
     prose: list[_Element] = []
     # RSS descriptions are HTML by custom. Atom's are text unless they say otherwise, which many forget.
-    untyped = guessed_text if tag.endswith("entry") else html_text
+    untyped = to_plain_text if tag.endswith("entry") else html_to_text
     parts = main_parts(
         _take_text(children, _TITLES),
         _take_prose(children, _SUMMARIES, untyped, prose),
@@ -52,7 +52,7 @@ def read_item(item: _Element, outer_base: str) -> Row:
     link = take_link(children, base)
     guid, link = _take_guid(item, children, link, base)
     image = attached_picture(children, base) or _picture_in_prose(prose, base)
-    published = utc_timestamp(parts["published"]) if "published" in parts else None
+    published = parse_timestamp(parts["published"]) if "published" in parts else None
     if children:
         add_other_parts(parts, _other_texts(children, home, parts))
     return Row(parts, link, published, guid, image)
@@ -104,8 +104,8 @@ def _take_categories(children: Children) -> str:
 
 def _category(element: _Element) -> str:
     if len(element):
-        return listed([guessed_text(str(text)) for text in element.itertext()])
-    return text_of(element) or guessed_text(element.get("label") or element.get("term") or "")
+        return listed([to_plain_text(str(text)) for text in element.itertext()])
+    return text_of(element) or to_plain_text(element.get("label") or element.get("term") or "")
 
 
 def _take_authors(children: Children) -> str:
@@ -132,7 +132,7 @@ def _take_guid(item: _Element, children: Children, link: str | None, base: str) 
             if guid := _as_written(element.text):
                 return guid, link or permalink(element, base)
     about = _as_written(item.get(RDF_ABOUT))
-    return about or None, link or (absolute(about, base) if is_web_address(about) else None)
+    return about or None, link or (resolve_url(about, base) if is_web_address(about) else None)
 
 
 def _as_written(text: str | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lxml.etree import _Element
 
-from crawlers.formats.links import absolute, first_picture, is_web_address, picture
+from crawlers.formats.links import first_picture, is_web_address, picture, resolve_url
 
 # An item's child elements by name.
 Children = dict[str, list[_Element]]
@@ -21,7 +21,7 @@ _PICTURE_ENDINGS = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 
 def base_of(element: _Element, outer_base: str) -> str:
     own = element.get(_XML_BASE)
-    return (absolute(own, outer_base) or outer_base) if own else outer_base
+    return (resolve_url(own, outer_base) or outer_base) if own else outer_base
 
 
 def take_link(children: Children, base: str) -> str | None:
@@ -29,13 +29,13 @@ def take_link(children: Children, base: str) -> str | None:
     best = other_format = None
     for link in children.pop("link", []) + children.pop("atom:link", []):
         if not link.keys():
-            best = best or absolute(link.text, base)
+            best = best or resolve_url(link.text, base)
             continue
         relation = link.get("rel", "").rpartition("/")[2].strip().lower()
         if relation in ("enclosure", "related", "via"):
             children.setdefault(relation, []).append(link)
         elif relation in ("", "alternate"):
-            address = absolute(link.get("href") or link.text, base_of(link, base))
+            address = resolve_url(link.get("href") or link.text, base_of(link, base))
             if "html" in link.get("type", "html").lower():
                 best = best or address
             else:
@@ -48,14 +48,14 @@ def permalink(guid: _Element, base: str) -> str | None:
     address = (guid.text or "").strip()
     claim = next((guid.get(key, "").lower() for key in guid.keys() if key.lower() == "ispermalink"), None)  # noqa: SIM118
     if claim != "false" and (is_web_address(address) or (claim == "true" and address.startswith("/"))):
-        return absolute(address, base_of(guid, base))
+        return resolve_url(address, base_of(guid, base))
     return None
 
 
 def attached_picture(children: Children, base: str) -> str | None:
     if _PICTURE_HOLDERS.isdisjoint(children):
         return None
-    addresses = (absolute(_address(element), base_of(element, base)) for element in _pictures(children))
+    addresses = (resolve_url(_address(element), base_of(element, base)) for element in _pictures(children))
     return next(filter(None, addresses), None)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from lxml.etree import _Element
 
-from crawlers.formats.html_text import guessed_text, html_text, tree_text
+from crawlers.formats.feed.xml_names import element_name, local_name
 from crawlers.formats.limits import MAX_PARTS, too_many_parts
-from crawlers.formats.names import element_name, local_name
+from crawlers.formats.markup import html_to_text, to_plain_text, tree_text
 from crawlers.formats.parts import OtherTexts, nested_name
 from crawlers.formats.text import plain_line
 
@@ -24,7 +24,7 @@ _TECHNICAL_ATTRIBUTES = frozenset(
 _HTML_ONLY = frozenset("a b br div em font h1 h2 h3 h4 i img ol p span strong table ul".split())  # noqa: SIM905
 
 
-def text_of(element: _Element, untyped: Reader = guessed_text) -> str:
+def text_of(element: _Element, untyped: Reader = to_plain_text) -> str:
     """`untyped` reads the text of an element that does not state a type."""
     if len(element):
         return tree_text(element)
@@ -39,7 +39,7 @@ def text_of(element: _Element, untyped: Reader = guessed_text) -> str:
         text = _from_base64(text)
     if kind in _PLAIN_TYPES:
         return plain_line(text)
-    return html_text(text) if "html" in kind else untyped(text)
+    return html_to_text(text) if "html" in kind else untyped(text)
 
 
 def prose_of(element: _Element, untyped: Reader) -> str:

@@ -9,8 +9,8 @@ from typing import Self
 
 from crawlers.extractor import Record
 from crawlers.formats import Row
+from crawlers.formats.document import WHOLE
 from crawlers.normal_forms import comparable
-from crawlers.pages.layout import WHOLE
 from crawlers.patterns.shapes import splits_token
 
 _JOINT = re.compile(r"\d[.,:]\d")

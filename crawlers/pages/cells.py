@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from crawlers.formats import Element, Page
-from crawlers.formats.page_parsing import BLOCKS
+from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.steps import Look, Step, are_akin, likeness
 from crawlers.patterns.corpus import generalise
 from crawlers.patterns.marks import Mark

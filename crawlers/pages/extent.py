@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from crawlers.formats import Element, Page
-from crawlers.formats.page_parsing import BLOCKS
+from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.cells import Cell
 from crawlers.pages.layout import Found, Layout
 from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text

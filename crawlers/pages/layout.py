@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Self
 
 from crawlers.formats import Element, Page, Row
+from crawlers.formats.document import WHOLE
 from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.groups import Member, Splitter
@@ -20,8 +21,6 @@ from crawlers.pages.year_headings import year_headings
 from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Mark
 
-# The part that has a row's whole text. The cells' parts begin with CELL.
-WHOLE = "text"
 CELL = "@"
 SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
 SHIFTED = "A field seems to be missing, and other text may have taken its place."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from crawlers.formats import Element, Page
-from crawlers.formats.page_parsing import BLOCKS
+from crawlers.formats.html.parsing import BLOCKS
 from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.extent import choose_extent, holds

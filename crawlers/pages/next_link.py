@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from urllib.parse import urldefrag, urlsplit
 
 from crawlers.formats import Element, Page
-from crawlers.formats.links import absolute
+from crawlers.formats.links import resolve_url
 from crawlers.pages.own_links import link_of
 
 DEFAULT_PAGES = 10
@@ -145,7 +145,7 @@ def named(page: Page, url: str, wanted: str) -> Element | None:
     for link in every:
         if label_of(page, link.anchor) == wanted:
             return link.anchor
-    leading = [link for link in every if link.address == absolute(wanted, page.base)]
+    leading = [link for link in every if link.address == resolve_url(wanted, page.base)]
     return best_named(page, leading).anchor if leading else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from crawlers.formats import Element, Page
-from crawlers.formats.links import absolute, is_web_address
+from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.pages.cells import Spot
 from crawlers.viewing.images import image_address
 
@@ -14,7 +14,7 @@ MOST_ANCHORS = 40
 
 def link_of(anchor: Element, page: Page) -> str | None:
     href = anchor.get("href").strip()
-    address = None if href.startswith("#") else absolute(href, page.base)
+    address = None if href.startswith("#") else resolve_url(href, page.base)
     return address if address and is_web_address(address) else None
 
 

@@ -13,7 +13,7 @@ from itertools import islice, pairwise
 from urllib.parse import urlsplit
 
 from crawlers.formats import Element, Page
-from crawlers.formats.page_parsing import BLOCKS
+from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.own_links import MOST_ANCHORS, link_of
 from crawlers.pages.runs import Lines, Siblings, row_of
 from crawlers.pages.steps import are_akin, follow

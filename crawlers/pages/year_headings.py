@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
-from crawlers.values.headings import LONGEST_HEADING, YEAR, read_heading
+from crawlers.values.years import LONGEST_HEADING, STATED_YEAR, read_heading
 
 _RANKS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
 # A line such as "March 2028" heads rows whatever its tag is.
@@ -80,7 +80,7 @@ def _lines_with_a_year(page: Page, rows: _Rows) -> Iterator[tuple[int, int]]:
     for gap_start, gap_end in zip([0, *rows.ends], rows.starts, strict=False):
         start = gap_start
         for line in page.text[gap_start:gap_end].split("\n"):
-            if len(line) <= LONGEST_HEADING and YEAR.search(line):
+            if len(line) <= LONGEST_HEADING and STATED_YEAR.search(line):
                 yield start, start + len(line)
             start += len(line) + 1
 
@@ -92,7 +92,7 @@ def _tagged_headings(page: Page, rows: _Rows) -> Iterator[_Heading]:
         rank, text = _RANKS[element.tag], " ".join(page.text_of(element).split())
         container = _container(page.around(element.start, element.end), rank, rows)
         if text and container:
-            states_year = len(text) <= LONGEST_HEADING and YEAR.search(text)
+            states_year = len(text) <= LONGEST_HEADING and STATED_YEAR.search(text)
             yield _Heading(element.start, container.end, rank, text if states_year else "")
 
 

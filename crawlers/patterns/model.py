@@ -12,7 +12,7 @@ from crawlers.patterns.joints import Terms
 from crawlers.patterns.marks import Mark
 from crawlers.patterns.nodes import Slot, Strand, node_from_json, node_to_json
 from crawlers.patterns.scoring import FieldModel
-from crawlers.stored import from_data
+from crawlers.serialization import from_data
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from crawlers.extractor import Result
 from crawlers.formats import Document, Row
+from crawlers.formats.document import WHOLE
 from crawlers.health.facts import Haystack
 from crawlers.identity.pairing import pair_rows
-from crawlers.pages.layout import WHOLE
 from crawlers.patterns.marks import Mark
 from crawlers.training import TrainingSet, list_extractor_of
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from crawlers.languages import STEMMERS, UNSPACED, language_of, stem
+from crawlers.search.stemming import STEMMERS, UNSPACED, guess_language, stem
 
 USUAL_LANGUAGE = "en"
 MAX_WORD_LENGTH = 40
@@ -53,7 +53,7 @@ def words_of(text: str) -> list[str]:
 
 def language_for(words: Sequence[str], declared: str | None) -> str:
     """The words count for more than the declaration, which many sites leave at their template's."""
-    told = _CODES.get(language_of(word.lower() for word in words[:400]) or "")
+    told = _CODES.get(guess_language(word.lower() for word in words[:400]) or "")
     code = (declared or "").lower().replace("_", "-").partition("-")[0]
     code = "no" if code in ("nb", "nn") else code
     return told or (code if code in STEMMERS else USUAL_LANGUAGE)

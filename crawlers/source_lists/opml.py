@@ -10,7 +10,7 @@ from crawlers.definition import MAX_NAME_LENGTH, clean_name, clean_tags
 from crawlers.errors import FieldmarkError
 from crawlers.formats import UnreadableDocument
 from crawlers.formats.text import plain_line
-from crawlers.formats.xml_tree import parse_feed
+from crawlers.formats.xml_tree import parse_xml
 from crawlers.source_lists.model import Line, Source, Unusable, address_in, check_decoded, shown
 
 
@@ -19,7 +19,7 @@ def opml_lines(text: str) -> Iterator[Line]:
     if start is None:
         raise FieldmarkError("This is XML or HTML, but not OPML. To follow one feed or page, add its address instead.")
     try:
-        root = parse_feed(text, start.start())
+        root = parse_xml(text, start.start())
     except UnreadableDocument:
         raise FieldmarkError("The OPML file is damaged or cut off. Export it again.") from None
     lines_before = text.count("\n", 0, start.start())

@@ -11,7 +11,7 @@ from itertools import islice
 from lxml import etree
 
 from crawlers.errors import FieldmarkError
-from crawlers.formats.mend_text import VERBATIM, mend_text
+from crawlers.formats.xml_tree import VERBATIM, mend_text
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 
 # The protocol's own limits.

@@ -7,8 +7,8 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from crawlers.formats.page_parsing import BLOCKS
-from crawlers.formats.timestamps import utc_timestamp
+from crawlers.formats.html.parsing import BLOCKS
+from crawlers.formats.timestamps import parse_timestamp
 from crawlers.stories.datelines import datelines, is_dateline
 from crawlers.stories.lines import is_furniture
 from crawlers.stories.outline import Outline
@@ -98,7 +98,7 @@ def _readings(text: str, language: str | None, today: date) -> Iterator[str | No
         yield iso[0]
     elif text:
         if text.isdigit():
-            yield (utc_timestamp(text) or "")[:10]
+            yield (parse_timestamp(text) or "")[:10]
         found = [text[start:end] for start, end, kind in find_values(text, language) if kind == "date"]
         for written in (*found[:1], *_NAMED_MONTH.findall(text)[:1]):
             if _HAS_YEAR.search(written):

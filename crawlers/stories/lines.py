@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from crawlers.formats.page_parsing import BLOCKS
+from crawlers.formats.html.parsing import BLOCKS
 
 MAX_LINES = 3_000
 

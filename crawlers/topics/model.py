@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from crawlers.errors import FieldmarkError
-from crawlers.stored import from_data, to_data
+from crawlers.serialization import from_data, to_data
 from crawlers.topics.terms import spellings_of, terms_of, unit_vector
 
 FORMAT = 1

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from crawlers.languages import COMMON_WORDS, UNSPACED, language_of, stem
+from crawlers.search.stemming import COMMON_WORDS, UNSPACED, guess_language, stem
 
 # A story has shown its subject by then.
 MAX_CHARACTERS = 5000
@@ -40,7 +40,7 @@ def _split(text: str) -> tuple[list[str], list[str]]:
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def language_in(text: str) -> str | None:
-    return language_of(_split(text[:1000])[0])
+    return guess_language(_split(text[:1000])[0])
 
 
 _stem = lru_cache(maxsize=100_000)(stem)

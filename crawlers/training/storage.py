@@ -7,7 +7,7 @@ from typing import Any
 
 from crawlers.formats import Document, Row
 from crawlers.pages.next_link import NextLink
-from crawlers.stored import from_data, to_data
+from crawlers.serialization import from_data, to_data
 from crawlers.training.training_set import Marks, Snapshot, TrainingSet
 
 

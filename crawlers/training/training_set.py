@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 from crawlers.formats import Document, Page, Row
-from crawlers.formats.web_page import read_page
+from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.contradictions import check_examples
 from crawlers.patterns.marks import Example, Mark, in_reading_order

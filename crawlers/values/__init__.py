@@ -6,16 +6,16 @@ The column then chooses one reading (`order`) and supplies what is missing (`yea
 
 from crawlers.values.column import Column, Context, Question
 from crawlers.values.detection import detect_language
-from crawlers.values.finding import Found, find_values
+from crawlers.values.finding import FoundValue, find_values
 from crawlers.values.fitting import fits, guess_type
 from crawlers.values.locales import is_language, languages
-from crawlers.values.reading import TYPES, parse_column, read_column
+from crawlers.values.parsing import TYPES, parse_column, read_column
 
 __all__ = [
     "TYPES",
     "Column",
     "Context",
-    "Found",
+    "FoundValue",
     "Question",
     "detect_language",
     "find_values",

@@ -28,13 +28,13 @@ _GLUED_BEFORE = re.compile(rf"(?:[0-9a-su-z_#=/^]|[0-9][.,:]|{LETTER}-)\Z")
 _GLUED_AFTER = re.compile(r"[0-9a-su-z_%]|[.,:/][0-9]")
 
 
-class Found(NamedTuple):
+class FoundValue(NamedTuple):
     start: int
     end: int
     type: str
 
 
-def find_values(text: str, language: str | None = None) -> list[Found]:
+def find_values(text: str, language: str | None = None) -> list[FoundValue]:
     """The longest values that do not overlap, in the text's order. A date and its time are two values."""
     folded, places = fold_in_place(text)
 
@@ -44,12 +44,12 @@ def find_values(text: str, language: str | None = None) -> list[Found]:
             stop += 1
         return places[start], stop
 
-    prices = [Found(start, end, "price") for start, end in _prices(text, folded, places, language)]
+    prices = [FoundValue(start, end, "price") for start, end in _prices(text, folded, places, language)]
     masked = list(folded)
     for price in prices:
         masked[price.start : price.end] = "\n" * (price.end - price.start)
     moments = _moments("".join(masked), declared_vocabulary(language))
-    return [Found(*in_text(start, end), kind) for start, end, kind in sorted([*prices, *moments])]
+    return [FoundValue(*in_text(start, end), kind) for start, end, kind in sorted([*prices, *moments])]
 
 
 def _prices(text: str, folded: str, places: list[int], language: str | None) -> Iterator[tuple[int, int]]:
@@ -104,7 +104,7 @@ def _is_sure_time(layout: Layout) -> bool:
     return ONLY["time"](layout) and bool(re.search("[nN]:N|[nN].*[HP]|K.*[nN]", layout.symbols))
 
 
-def _moments(folded: str, vocabulary: Vocabulary) -> Iterator[Found]:
+def _moments(folded: str, vocabulary: Vocabulary) -> Iterator[FoundValue]:
     matches = split_in_place(folded)
     words = vocabulary.words([match[1] for match in matches])
     firsts = list(accumulate((word.tokens for word in words), initial=0))
@@ -115,7 +115,7 @@ def _moments(folded: str, vocabulary: Vocabulary) -> Iterator[Found]:
             for stop in _possible_ends(words, place):
                 end = _end(folded, start, matches[firsts[stop] - 1])
                 if kind := _kind(words[place:stop], folded[start:end], folded[end : end + 2], vocabulary):
-                    yield Found(start, end + (folded[end : end + 1] == ")" and "(" in folded[start:end]), kind)
+                    yield FoundValue(start, end + (folded[end : end + 1] == ")" and "(" in folded[start:end]), kind)
                     size = stop - place
                     break
         place += size

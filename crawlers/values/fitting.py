@@ -9,7 +9,7 @@ from crawlers.values.detection import column_vocabulary, declared_vocabulary, te
 from crawlers.values.folding import fold, split
 from crawlers.values.grammar import Layout
 from crawlers.values.moments import LONGEST_TEXT, MOST_WORDS, Filter, read_iso, read_words
-from crawlers.values.reading import check_type
+from crawlers.values.parsing import check_type
 from crawlers.values.vocabulary import UNKNOWN, Vocabulary
 
 _PARTS = {"date": (True, False), "time": (False, True), "datetime": (True, True)}

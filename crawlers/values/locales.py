@@ -3,6 +3,9 @@
 import re
 from functools import cache, lru_cache
 from typing import Any
+from zoneinfo import ZoneInfo
+
+from crawlers.errors import FieldmarkError
 
 _MAIN_VARIANTS = (
     "de_AT de_CH en_AU en_CA en_GB en_IE en_IN en_NZ en_SG en_US en_ZA es_AR es_CL es_CO es_ES es_MX es_US "
@@ -121,3 +124,10 @@ def counts_24_hours(locale: str) -> bool:
 @cache
 def usual_decimal_mark(locale: str) -> str:
     return str(cldr(locale)["number_symbols"]["latn"]["decimal"])
+
+
+def load_time_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ValueError, LookupError, OSError, TypeError, RecursionError):
+        raise FieldmarkError(f"{name!r} is not a time zone. Use a name such as Europe/Amsterdam or UTC.") from None

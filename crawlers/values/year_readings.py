@@ -12,7 +12,6 @@ from statistics import median
 from typing import NamedTuple
 
 from crawlers.values.days import Day, nearby
-from crawlers.values.headings import Period
 
 # Days are counted as if each year were a leap year, so that a date moves by whole years with one addition.
 YEAR = 366
@@ -50,6 +49,15 @@ AHEAD, PAST, AROUND = "ahead", "past", "around"
 Days = tuple[int, ...]
 
 
+class StatedPeriod(NamedTuple):
+    first: date
+    last: date
+    # False if the year may be part of a name, as in "Class of 2026".
+    is_certain: bool = True
+    # Set if the heading names one month.
+    month: int = 0
+
+
 class Entry(NamedTuple):
     """A row's date, with what is known of its year."""
 
@@ -58,7 +66,7 @@ class Entry(NamedTuple):
     seen: date
     # The whole date, if the row leaves no choice.
     known: date | None = None
-    period: Period | None = None
+    period: StatedPeriod | None = None
 
 
 class Reach(NamedTuple):
@@ -117,7 +125,7 @@ class DateList:
         self._known = {row: count_of(entry.known) for row, entry in enumerate(entries) if entry.known}
         self._open = [row for row in range(len(entries)) if row not in self._known]
         self._checked = [row for row in self._open if _depends_on_year(entries[row].day)]
-        self._headed: dict[Period, list[int]] = {}
+        self._headed: dict[StatedPeriod, list[int]] = {}
         for row in self._open:
             if (period := entries[row].period) and period.is_certain:
                 self._headed.setdefault(period, []).append(row)

@@ -1,14 +1,17 @@
 """Finds the years of dates that give none. A date gets one only if all likely readings of its list agree."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from crawlers.values import spellings
 from crawlers.values.column import Context, Question
 from crawlers.values.days import Day, in_words, nearby
-from crawlers.values.headings import Period, has_word, period_of
+from crawlers.values.detection import declared_vocabulary, text_vocabulary
+from crawlers.values.folding import LETTER, fold
+from crawlers.values.moments import read_moments
 from crawlers.values.year_readings import (
     AHEAD,
     AROUND,
@@ -21,6 +24,7 @@ from crawlers.values.year_readings import (
     Expected,
     Reach,
     Reading,
+    StatedPeriod,
 )
 
 HEADING = "heading"
@@ -52,7 +56,7 @@ class Placed(NamedTuple):
 
 def entry_of(day: Day, today: date, context: Context, language: str | None, answer: str | None) -> Entry:
     """For a date without a year."""
-    period = period_of(context.headings, language)
+    period = find_period(context.headings, language)
     if answer == HEADING and period and context.earlier and not period.first <= context.earlier <= period.last:
         # It was published under an earlier heading, and the person has chosen this one.
         context = context._replace(earlier=None)
@@ -60,7 +64,7 @@ def entry_of(day: Day, today: date, context: Context, language: str | None, answ
     return Entry(day, seen, _known_date(day, period, context), period)
 
 
-def _known_date(day: Day, period: Period | None, context: Context) -> date | None:
+def _known_date(day: Day, period: StatedPeriod | None, context: Context) -> date | None:
     if period and period.month and (in_month := nearby(day, date(period.first.year, period.month, 15), 31)):
         return in_month[0]
     if context.published and (same_day := nearby(day, context.published, 1)) and day.allows(same_day[0]):
@@ -175,7 +179,7 @@ def _years_of_uncertain_heading(entry: Entry, years: set[int]) -> set[int]:
     return set() if stated & years else stated
 
 
-def _within(day: Day, period: Period) -> list[date]:
+def _within(day: Day, period: StatedPeriod) -> list[date]:
     dates = [day.in_year(period.first.year), day.in_year(period.last.year)]
     return [each for each in dates if each and period.first <= each <= period.last]
 
@@ -204,3 +208,77 @@ def question(text: str, entry: Entry, settled: dict[str, str]) -> Question:
             options.append((f"{dates[-1]} ({_MEANINGS[answer]})", settled | {"years": answer}))
     options.append(("Some past, some to come", settled | {"years": AROUND}))
     return Question(" or ".join(dict.fromkeys(dates)) + "?", text, options)
+
+
+LONGEST_HEADING = 100
+STATED_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<![\d/.-])\d\d ?[/–-] ?\d\d(?![\d/.-])")
+
+_SEASON = re.compile(r"(?<![\d/.-])(?P<first>(?:20)?\d\d) ?[/–-] ?(?P<last>(?:20)?\d\d)(?![\d/.-])")
+_FULL_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NOT_ABOUT_THE_LIST = re.compile(
+    r"©|\(c\)|\b(?:copyright|rights|since|est|established|founded|updated|seit|stand|sinds|depuis|desde)\b",
+    re.IGNORECASE,
+)
+# A season begins or ends in these months, so they may belong to either of its years.
+_SEASON_START, _SEASON_END = (7, 1), (8, 31)
+
+
+def find_period(headings: Iterable[str], language: str | None) -> StatedPeriod | None:
+    """What the headings above a row say of its date. Of several, given nearest first, a certain one counts."""
+    periods = [period for heading in headings if (period := read_heading(heading, language))]
+    return max(periods, key=lambda period: period.is_certain, default=None)
+
+
+@lru_cache(maxsize=1024)
+def read_heading(text: str, language: str | None) -> StatedPeriod | None:
+    if len(text) > LONGEST_HEADING or _NOT_ABOUT_THE_LIST.search(text):
+        return None
+    folded = fold(text)
+    return _season(folded) or _year_or_month(folded, language)
+
+
+def _season(folded: str) -> StatedPeriod | None:
+    match = _SEASON.search(folded)
+    if not match:
+        return None
+    first, last = (2000 + int(digits) % 100 for digits in match.groups())
+    names_a_list = _names_a_list(folded)
+    if last != first + 1 or (len(match["first"]) == 2 and not names_a_list):
+        return None
+    return StatedPeriod(date(first, *_SEASON_START), date(last, *_SEASON_END), names_a_list or folded == match[0])
+
+
+def _year_or_month(folded: str, language: str | None) -> StatedPeriod | None:
+    years = sorted({int(digits) for digits in _FULL_YEAR.findall(folded)})
+    if not years or years[-1] - years[0] > 1:
+        return None
+    names_a_list = _names_a_list(folded)
+    if len(years) == 2:  # "September 2027 to June 2028"
+        return StatedPeriod(date(years[0], *_SEASON_START), date(years[1], *_SEASON_END), names_a_list)
+    year = years[0]
+    month = 0 if names_a_list else _month(folded, language)
+    return StatedPeriod(date(year, 1, 1), date(year, 12, 31), names_a_list or bool(month) or folded == str(year), month)
+
+
+def _month(folded: str, language: str | None) -> int:
+    """The month of a heading that is just a month and its year, else 0. With a day added, that is a date."""
+    with_day = f"{folded} 15" if folded[:4].isdigit() else f"15 {folded}"
+    moments = read_moments(with_day, text_vocabulary(with_day, declared_vocabulary(language)), False)
+    months = {day.month for moment in moments for day in moment.days if day.day == 15 and day.year}
+    return months.pop() if len(months) == 1 else 0
+
+
+def _names_a_list(folded: str) -> bool:
+    return any(has_word(folded, words) for words in (spellings.AHEAD_WORDS, spellings.PAST_WORDS, spellings.LIST_WORDS))
+
+
+def has_word(text: str, words: str) -> bool:
+    """See `spellings` for the form of `words`."""
+    return bool(_pattern_of(words).search(fold(text)))
+
+
+@cache
+def _pattern_of(words: str) -> re.Pattern[str]:
+    stems = [fold(word.removesuffix("*")) for word in words.split() if word.endswith("*")]
+    whole = [fold(word).replace("+", " ") for word in words.split() if not word.endswith("*")]
+    return re.compile(rf"{'|'.join(stems)}|(?<!{LETTER})(?:{'|'.join(whole)})(?!{LETTER})")

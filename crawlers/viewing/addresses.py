@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from crawlers.formats.links import absolute, is_web_address
+from crawlers.formats.links import is_web_address, resolve_url
 
 Kind = Literal["style", "media"]
 # Gives Fieldmark's own address for an absolute http(s) one.
@@ -31,7 +31,7 @@ class Addresses:
         return next(filter(self.holds, rest), first)
 
     def web(self, given: str) -> str | None:
-        address = absolute(given, self.base)
+        address = resolve_url(given, self.base)
         return address if address and is_web_address(address) else None
 
     def ours(self, given: str, kind: Kind) -> str | None:

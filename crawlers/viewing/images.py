@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crawlers.formats.links import absolute, is_web_address
+from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.formats.page import Element
 
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-url")
@@ -29,7 +29,7 @@ def image_address(element: Element, base: str) -> str | None:
 def image_addresses(element: Element, base: str) -> Iterator[str]:
     """All that it offers, the best first."""
     for given in _candidates(element):
-        address = absolute(given, base)
+        address = resolve_url(given, base)
         if address and is_web_address(address) and not _PLACEHOLDER.search(address):
             yield address
 

@@ -3,7 +3,7 @@
 import re
 
 from crawlers.errors import FieldmarkError
-from crawlers.formats.links import absolute
+from crawlers.formats.links import resolve_url
 from crawlers.formats.page import Page
 from crawlers.spider.addresses import normalised
 from crawlers.spider.refresh import refresh_target
@@ -23,5 +23,5 @@ def onward_addresses(page: Page) -> list[str]:
         tree = parse_html(page.source.encode(errors="replace"), "text/html; charset=utf-8")
     except FieldmarkError:
         return []
-    frames = (normalised(absolute(frame.get("src"), base) or "") for frame in tree.iter("frame", "iframe"))
+    frames = (normalised(resolve_url(frame.get("src"), base) or "") for frame in tree.iter("frame", "iframe"))
     return list(dict.fromkeys(filter(None, (refresh_target(tree, base), *frames))))[:MOST]

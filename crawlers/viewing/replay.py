@@ -8,8 +8,8 @@ from urllib.parse import quote
 from w3lib.encoding import html_to_unicode
 
 from crawlers.formats import Document, UnreadableDocument, read
-from crawlers.formats.html_text import html_text
 from crawlers.formats.links import is_web_address
+from crawlers.formats.markup import html_to_text
 from crawlers.formats.text import drop_controls
 from crawlers.sources import Fetched, without_credentials
 from crawlers.viewing.content import media_type_of
@@ -43,7 +43,7 @@ def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:
     if not _IS_TEXT.search(declared):
         return Replay()
     _, text = html_to_unicode(fetched.content_type, fetched.data)
-    return Replay(text=html_text(text), refusal=refusal) if "html" in declared else Replay(text=drop_controls(text))
+    return Replay(text=html_to_text(text), refusal=refusal) if "html" in declared else Replay(text=drop_controls(text))
 
 
 def wayback_address(url: str, moment: datetime) -> str | None:

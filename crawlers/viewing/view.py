@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from crawlers.formats.page import Element, Page, Run
+from crawlers.formats.page import Element, Page, TextNode
 from crawlers.viewing.addresses import Addresses, Holds, Locate
 from crawlers.viewing.allowed import LEFT_OUT
 from crawlers.viewing.css import rewrite_css
@@ -23,10 +23,10 @@ def describe(page: Page, locate: Locate, holds: Holds | None = None) -> dict[str
 def _nodes(page: Page, addresses: Addresses) -> list[Node]:
     """In the page's order, each with the place of its parent in the list. The first is <html>."""
     nodes: list[Node] = []
-    stack: list[tuple[Element | Run, int | None, bool]] = [(page.root, None, False)]
+    stack: list[tuple[Element | TextNode, int | None, bool]] = [(page.root, None, False)]
     while stack:
         item, parent, in_svg = stack.pop()
-        if isinstance(item, Run):
+        if isinstance(item, TextNode):
             nodes.append({"parent": parent, "start": item.start, "text": item.text})
         elif item.tag not in LEFT_OUT or item.start < item.end:
             is_svg = in_svg or item.tag == "svg"

@@ -14,7 +14,7 @@ GREEN = "rgb(0, 128, 0)"
 # In a process of its own, since addresses are signed with the installation's key.
 DESCRIBE = """
 import json
-from crawlers.formats.page_parsing import parse_page
+from crawlers.formats.html.parsing import parse_page
 from webapp.services.marking.assets import page_view
 page = parse_page({source!a}, {url!a})
 print(json.dumps([page_view(page, {url!a}), page.text]))

@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 from django.utils.timezone import now
 
-from crawlers.formats.page_parsing import parse_page
+from crawlers.formats.html.parsing import parse_page
 from tests.support.processes import wait_until
 from webapp.models import Asset
 from webapp.services.marking import assets

@@ -13,8 +13,8 @@ from crawlers.extractor import Extractor
 from crawlers.keeping import Keeping
 from crawlers.schedule import Schedule
 from crawlers.sources import without_credentials
-from crawlers.timezones import time_zone
 from crawlers.training import TrainingSet, training_set_from_data
+from crawlers.values.locales import load_time_zone
 from webapp.models import statements
 from webapp.models.packed import PackedField
 from webapp.models.workspace import Workspace
@@ -148,7 +148,7 @@ class Crawler(models.Model):
         return self.timezone or Workspace.get().timezone
 
     def day_of(self, moment: datetime) -> date:
-        return moment.astimezone(time_zone(self.zone_name)).date()
+        return moment.astimezone(load_time_zone(self.zone_name)).date()
 
     @property
     def source(self) -> str:

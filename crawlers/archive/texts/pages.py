@@ -10,8 +10,8 @@ from lxml.html import HtmlElement
 from crawlers.archive.texts.limits import MAX_CAPTIONS, MAX_TITLE
 from crawlers.archive.texts.model import Reading, Refusal
 from crawlers.errors import FieldmarkError
-from crawlers.formats.html_tags import SEPARATORS, UNSEEN
-from crawlers.formats.links import absolute
+from crawlers.formats.links import resolve_url
+from crawlers.formats.markup import SEPARATORS, UNSEEN
 from crawlers.formats.text import plain_line
 from crawlers.stories import is_story, parse_html
 from crawlers.stories.dates import date_of
@@ -66,12 +66,12 @@ def _description(tree: HtmlElement) -> str:
 
 
 def _captions(tree: HtmlElement, url: str) -> dict[str, str]:
-    base = absolute(next((each.get("href") for each in tree.iter("base") if each.get("href")), None), url) or url
+    base = resolve_url(next((each.get("href") for each in tree.iter("base") if each.get("href")), None), url) or url
     captions: dict[str, str] = {}
     for image in islice((each for each in tree.iter("img") if each.get("alt")), MAX_CAPTIONS):
         caption = plain_line(image.get("alt", "")[:MAX_TITLE])
         for source in _IMAGE_SOURCES if caption else ():
-            if address := absolute(image.get(source), base):
+            if address := resolve_url(image.get(source), base):
                 captions.setdefault(address, caption)
     return captions
 

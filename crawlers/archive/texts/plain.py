@@ -7,8 +7,7 @@ from w3lib.encoding import html_to_unicode
 from crawlers.archive.texts.kinds import file_name
 from crawlers.archive.texts.limits import MAX_TEXT
 from crawlers.archive.texts.model import Reading
-from crawlers.formats.html_tags import TAG
-from crawlers.formats.html_text import guessed_text
+from crawlers.formats.markup import TAG, to_plain_text
 from crawlers.formats.text import decode_references
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
@@ -45,4 +44,4 @@ def _decoded(data: bytes, content_type: str | None) -> str:
 
 
 def _unescaped(text: str) -> str:
-    return guessed_text(decode_references(text))
+    return to_plain_text(decode_references(text))

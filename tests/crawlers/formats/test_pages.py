@@ -3,7 +3,7 @@ import random
 import pytest
 
 from crawlers.formats import UnreadableDocument, limits
-from crawlers.formats.page import Element, Run
+from crawlers.formats.page import Element, TextNode
 from tests.crawlers.formats.samples import URL, page_of
 
 
@@ -44,8 +44,8 @@ PIECES = [*(f"<{name}>" for name in NAMES), *(f"</{name}>" for name in NAMES)]
 PIECES += ["quiz", " é ", "a  b", " ", "\n", "&nbsp;", "\x01", "<!-- -->", "😀"] * 3
 
 
-def runs_in(element: Element) -> list[Run]:
-    return [run for item in element.content for run in ([item] if isinstance(item, Run) else runs_in(item))]
+def runs_in(element: Element) -> list[TextNode]:
+    return [run for item in element.content for run in ([item] if isinstance(item, TextNode) else runs_in(item))]
 
 
 def test_runs_and_elements_agree_with_the_text_of_any_page():

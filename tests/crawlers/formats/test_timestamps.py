@@ -1,6 +1,6 @@
 import pytest
 
-from crawlers.formats.timestamps import utc_timestamp
+from crawlers.formats.timestamps import parse_timestamp
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ from crawlers.formats.timestamps import utc_timestamp
     ],
 )
 def test_the_usual_spellings_give_one_moment(written):
-    assert utc_timestamp(written) == "2027-01-16T19:30:00Z"
+    assert parse_timestamp(written) == "2027-01-16T19:30:00Z"
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_the_usual_spellings_give_one_moment(written):
     ],
 )
 def test_midnight_and_short_years_follow_the_standards(written, moment):
-    assert utc_timestamp(written) == moment
+    assert parse_timestamp(written) == moment
 
 
 @pytest.mark.parametrize(
@@ -56,4 +56,4 @@ def test_midnight_and_short_years_follow_the_standards(written, moment):
     ],
 )
 def test_nothing_is_invented(written):
-    assert utc_timestamp(written) is None
+    assert parse_timestamp(written) is None

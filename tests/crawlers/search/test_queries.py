@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlers import FieldmarkError
-from crawlers.languages import COMMON_WORDS, STEMMERS
 from crawlers.search.query import in_terms, parse_query
 from crawlers.search.snippets import plain, snippet
+from crawlers.search.stemming import COMMON_WORDS, STEMMERS
 from crawlers.search.terms import MAX_VOCABULARY_BYTES, language_for, terms_of, words_of
 
 

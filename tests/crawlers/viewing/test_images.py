@@ -1,6 +1,6 @@
 import pytest
 
-from crawlers.formats.page_parsing import parse_page
+from crawlers.formats.html.parsing import parse_page
 from crawlers.viewing.images import image_address
 
 

@@ -7,7 +7,7 @@ from django.db.models import Max, Min, Q, QuerySet
 from django.utils.formats import date_format
 from django.utils.timezone import now
 
-from crawlers.timezones import time_zone
+from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, Workspace
 from webapp.models.alerts import Alert, Receiver
 from webapp.services.alerts import alert_texts, incidents, notifier
@@ -91,7 +91,7 @@ def _send_waiting(receiver: Receiver) -> None:
 def _message(alert: Alert) -> Message:
     body = alert.body
     if now() - alert.created_at > LONGEST_WAIT:
-        moment = alert.created_at.astimezone(time_zone(Workspace.get().timezone))
+        moment = alert.created_at.astimezone(load_time_zone(Workspace.get().timezone))
         body += f"\nThis alert is late: it dates from {date_format(moment, 'j M Y, H:i')}."
     return Message(alert.kind, alert.title, body)
 

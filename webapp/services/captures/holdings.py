@@ -8,7 +8,7 @@ from http import HTTPStatus
 from django.db.models import Q, QuerySet
 
 from crawlers.archive.addresses import archive_key
-from crawlers.formats.links import absolute
+from crawlers.formats.links import resolve_url
 from webapp.batching import batches
 from webapp.models import Capture
 from webapp.models.crawlers import without_removed
@@ -63,7 +63,7 @@ def nearest(key: str, moment: datetime) -> Capture | None:
 
 
 def target_of(redirect: Capture) -> str:
-    return absolute(redirect.location, redirect.url) or ""
+    return resolve_url(redirect.location, redirect.url) or ""
 
 
 def _nearest(key: str, moment: datetime, condition: Q) -> Capture | None:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
-from crawlers.formats import obstacle
+from crawlers.formats import find_obstacle
 from crawlers.gathering import Sheet
 from crawlers.training import TrainingSet
 from webapp.models import Crawler
@@ -93,7 +93,7 @@ def _settle(entry: QueuedSource) -> None:
 def _save_if_unmarked(entry: QueuedSource) -> None:
     first = Sheet.of(sources.fetch(entry.url))
     document = first.document
-    if reason := obstacle(document):
+    if reason := find_obstacle(document):
         raise FieldmarkError(reason)
     if document.page and not document.rows:
         return

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row, training
-from crawlers.formats import obstacle
+from crawlers.formats import find_obstacle
 from crawlers.gathering import Sheet
 from crawlers.identity import digest
 from crawlers.schedule import Schedule
@@ -40,7 +40,7 @@ class Expired(FieldmarkError):
 def start(url: str) -> Draft:
     first = Sheet.of(sources.fetch(url))
     document = first.document
-    if document.page and not document.rows and (reason := obstacle(document)):
+    if document.page and not document.rows and (reason := find_obstacle(document)):
         raise FieldmarkError(reason)
     if not (document.rows or document.page):
         raise FieldmarkError(
@@ -168,7 +168,7 @@ def _open_row(draft: Draft, row: Row) -> str:
 
 
 def _open_copy(draft: Draft, document: Document, is_detail: bool = False, at: int | None = None) -> str:
-    if document.page is None or (reason := obstacle(document)):
+    if document.page is None or (reason := find_obstacle(document)):
         raise FieldmarkError(reason if document.page else "It is not a web page.")
     copy = Snapshot.of(document, is_detail)
     _, number = _widen(draft, lambda training_set: training_set.with_copy(copy)[0]).training_set.with_copy(copy)

@@ -5,7 +5,7 @@ from typing import Any
 
 from crawlers import Extractor, FieldmarkError, training
 from crawlers.patterns import advice, proposals
-from crawlers.stored import to_data
+from crawlers.serialization import to_data
 from crawlers.training import AUTOMATIC, SAMPLE_ROWS, TrainingSet
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft

@@ -3,9 +3,9 @@
 from typing import Any
 
 from crawlers import Extractor, Row
-from crawlers.formats import Document, advertised_feeds
+from crawlers.formats import Document, find_advertised_feeds
+from crawlers.formats.document import WHOLE
 from crawlers.pages import next_link
-from crawlers.pages.layout import WHOLE
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import advice, proposals
 from crawlers.patterns.marks import Mark
@@ -65,7 +65,7 @@ def state(training_set: TrainingSet, number: int, extractor: Extractor | None) -
 
 
 def feeds_of(copy: Snapshot) -> list[Any]:
-    return [] if copy.is_detail else advertised_feeds(copy.page)
+    return [] if copy.is_detail else find_advertised_feeds(copy.page)
 
 
 def _found_rows(document: Document, extractor: Extractor, part: str) -> tuple[list[ShownRow], dict[str, Any]]:

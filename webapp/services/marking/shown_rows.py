@@ -6,7 +6,7 @@ from typing import Any
 
 from crawlers import Extractor, Result
 from crawlers.patterns.marks import Mark
-from crawlers.stored import to_data
+from crawlers.serialization import to_data
 
 
 @dataclass(slots=True)

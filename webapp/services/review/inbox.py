@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from crawlers import Extractor, Row
-from crawlers.pages.layout import WHOLE
+from crawlers.formats.document import WHOLE
 from crawlers.patterns import advice
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question

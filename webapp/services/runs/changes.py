@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 import crawlers
-from crawlers.formats.offsets import without_offset
 from crawlers.health.facts import Facts
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.doubts import Doubt
 from crawlers.training import row_from_data
+from crawlers.values.context import strip_offset
 from webapp.batching import batches
 from webapp.models import Crawler, Record, SourceRow, Workspace, statements
 from webapp.models.records import CANCELLED, DETAIL, MISREAD, MOVED
@@ -137,7 +137,7 @@ def _record(
         unmoved = (name for name in steady if name in before.values and before.text[name] == read.text.get(name))
         for name in unmoved:
             # The zone is not part of the text, so a new one must come through.
-            if without_offset(before.values[name]) != without_offset(values.get(name, "")):
+            if strip_offset(before.values[name]) != strip_offset(values.get(name, "")):
                 values[name] = before.values[name]
     return statements.new(
         Record, crawler_id=row.crawler_id, text=read.text, values=values, link=read.link or "", image=read.image or ""

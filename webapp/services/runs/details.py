@@ -15,7 +15,7 @@ from crawlers.health.facts import Facts, Haystack
 from crawlers.identity import digest
 from crawlers.patterns.marks import quote
 from crawlers.refreshing import PageCheck, was_replaced
-from crawlers.stored import to_data
+from crawlers.serialization import to_data
 from crawlers.training import row_from_data, row_to_data
 from webapp.batching import batches
 from webapp.models import Capture, Crawler, SourceRow

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from crawlers import Document, Extractor, Result, Row
 from crawlers.health.facts import Facts
 from crawlers.identity.items import Item, KnownItem
-from crawlers.timezones import time_zone
+from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, SourceRow
 from webapp.services.runs.changes import record_of
 
@@ -16,7 +16,7 @@ class Items:
     def __init__(self, crawler: Crawler, extractor: Extractor, document: Document) -> None:
         self._crawler, self.extractor, self.document = crawler, extractor, document
         self._language = extractor.language or document.language
-        self._zone = time_zone(extractor.timezone or crawler.zone_name)
+        self._zone = load_time_zone(extractor.timezone or crawler.zone_name)
         self.moment = document.fetched_at.astimezone(self._zone)
 
     def of_result(self, result: Result) -> list[Item]:

@@ -12,9 +12,9 @@ from crawlers import FieldmarkError
 from crawlers.formats import UnreadableDocument
 from crawlers.gathering import Gatherer, Sheet, Validators
 from crawlers.sources import Fetched, FetchError
-from crawlers.timezones import time_zone
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
+from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, Run, statements
 from webapp.models.sites import Site
 from webapp.postgresql.turns import out_of_turn
@@ -244,7 +244,7 @@ def _due(crawler: Crawler, retry_after: float | None) -> datetime | None:
 def next_run(crawler: Crawler, after: datetime | None = None) -> datetime | None:
     if crawler.paused:
         return None
-    return crawler.schedule.next_after(after or now(), time_zone(crawler.zone_name), crawler.failures)
+    return crawler.schedule.next_after(after or now(), load_time_zone(crawler.zone_name), crawler.failures)
 
 
 def _finish(crawler: Crawler, run: Run, started: datetime, due: datetime | None, **columns: Any) -> Run:

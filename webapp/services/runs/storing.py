@@ -7,7 +7,7 @@ from crawlers import Document, Extractor, Result, Row
 from crawlers.gathering import Gatherer, Sheet
 from crawlers.identity import content_key, digest
 from crawlers.training import row_from_data, row_to_data
-from crawlers.values.headings import period_of
+from crawlers.values.years import find_period
 from webapp.models import Capture, Crawler, SourceRow, statements
 from webapp.models.records import UNTRUSTED
 from webapp.services.captures import captures
@@ -140,7 +140,7 @@ def _has_new_heading(row: Row, stored: SourceRow, language: str | None) -> bool:
     """Other words for the same period do not count."""
     if not (stored.pk and row.headings):
         return False
-    return period_of(row.headings, language) != period_of(stored.row.headings, language)
+    return find_period(row.headings, language) != find_period(stored.row.headings, language)
 
 
 def fill(stored: SourceRow, row: Row) -> None:

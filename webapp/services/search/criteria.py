@@ -10,7 +10,7 @@ from django.db.models.expressions import RawSQL
 from crawlers.search.periods import EARLIEST, LATEST, Period
 from crawlers.search.query import Query, in_terms
 from crawlers.search.terms import USUAL_LANGUAGE
-from crawlers.timezones import time_zone
+from crawlers.values.locales import load_time_zone
 from webapp.models import Capture, Crawler, Tag, Workspace
 from webapp.models.search import Entry, Mention
 from webapp.models.topics import Topic
@@ -82,7 +82,7 @@ class Criteria:
 
     @cached_property
     def _moments(self) -> tuple[datetime, datetime]:
-        zone = time_zone(Workspace.get().timezone)
+        zone = load_time_zone(Workspace.get().timezone)
 
         def start_of(day: date) -> datetime:
             return datetime.combine(day, time(), zone)

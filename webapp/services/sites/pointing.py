@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from crawlers import FieldmarkError
-from crawlers.formats import obstacle
+from crawlers.formats import find_obstacle
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
 from webapp.models import Crawler
@@ -15,7 +15,7 @@ from webapp.services.sources import sources
 
 def front_page_view(crawler: Crawler) -> dict[str, Any]:
     document = sources.read(crawler.site.home or crawler.url)
-    if document.page is None or (reason := obstacle(document)):
+    if document.page is None or (reason := find_obstacle(document)):
         raise FieldmarkError(reason if document.page else "Its address does not give a web page.")
     return assets.page_view(document.page, document.url)
 

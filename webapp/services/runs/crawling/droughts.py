@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from crawlers import FieldmarkError
-from crawlers.formats import obstacle
-from crawlers.formats.obstacles import BOT_WALL
+from crawlers.formats import find_obstacle
+from crawlers.formats.html.obstacles import BOT_WALL
 from crawlers.gathering import Sheet
 from crawlers.spider.addresses import host_of
 from crawlers.spider.links import PAGE
@@ -52,7 +52,7 @@ def _dead_end(crawl: Crawl, front: Visit) -> Drought | None:
     if not front.fetched or any(crawl.bounds.is_inside(link.url) and link.url != front.page.url for link in links):
         return None
     try:
-        reason = obstacle(Sheet.of(front.fetched).document)
+        reason = find_obstacle(Sheet.of(front.fetched).document)
     except FieldmarkError as error:
         reason = str(error)
     if reason:

@@ -8,12 +8,12 @@ from datetime import date, datetime, time, timedelta
 from icalendar import Component
 
 from crawlers.formats import limits
-from crawlers.formats.calendar_parsing import DATE_PROPERTIES, first_value, parameter, parse_calendars, properties
-from crawlers.formats.calendar_series import DATE_ERRORS, Event, Occurrence, Series, original_start
-from crawlers.formats.calendar_zones import Zones, from_clock_of, on_clock_of
-from crawlers.formats.html_text import guessed_text
-from crawlers.formats.links import absolute
-from crawlers.formats.model import Document, Row
+from crawlers.formats.calendar.parsing import DATE_PROPERTIES, first_value, parameter, parse_calendars, properties
+from crawlers.formats.calendar.series import DATE_ERRORS, Event, Occurrence, Series, original_start
+from crawlers.formats.calendar.zones import Zones, from_clock_of, on_clock_of
+from crawlers.formats.document import Document, Row
+from crawlers.formats.links import resolve_url
+from crawlers.formats.markup import to_plain_text
 from crawlers.formats.offsets import offsets_of
 from crawlers.formats.parts import listed
 from crawlers.formats.records import fields_of, in_field_order, moment_parts
@@ -200,7 +200,7 @@ def _details(event: Event, base: str) -> Row:
     organizers = [parameter(found, "CN") for found in properties(component, "ORGANIZER")]
     categories = [name for found in properties(component, "CATEGORIES") for name in found.split(",")]
     parts = {
-        "title": guessed_text(event.value("SUMMARY")),
+        "title": to_plain_text(event.value("SUMMARY")),
         "location": listed(_lines(event.value("LOCATION")).split("\n")),
         "organizer": listed([plain_line(name) for name in organizers]),
         "status": "cancelled" if is_cancellation else plain_line(event.value("STATUS")).lower(),
@@ -209,9 +209,9 @@ def _details(event: Event, base: str) -> Row:
     }
     return Row(
         in_field_order(parts),
-        link=absolute(event.value("URL"), base),
+        link=resolve_url(event.value("URL"), base),
         guid=plain_line(event.value("UID")) or None,
-        image=absolute(_picture(component), base),
+        image=resolve_url(_picture(component), base),
         doubt=_doubt(component.errors[0][1]) if component.errors else "",
     )
 
@@ -224,4 +224,4 @@ def _picture(component: Component) -> str | None:
 
 def _lines(text: str) -> str:
     """Plain text by the standard, but HTML from some calendars."""
-    return guessed_text(text.replace("\n", "<br>")) if "<" in text or "&" in text else plain_lines(text)
+    return to_plain_text(text.replace("\n", "<br>")) if "<" in text or "&" in text else plain_lines(text)

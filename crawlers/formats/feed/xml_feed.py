@@ -7,9 +7,9 @@ from itertools import islice
 from lxml.etree import _Element
 
 from crawlers.formats import limits
+from crawlers.formats.document import Document
 from crawlers.formats.errors import another_kind
-from crawlers.formats.model import Document
-from crawlers.formats.names import item_child_name, local_name, namespace_of, usual_prefix
+from crawlers.formats.feed.xml_names import item_child_name, local_name, namespace_of, usual_prefix
 from crawlers.formats.text import plain_line
 from crawlers.formats.xml_item import read_item
 from crawlers.formats.xml_links import base_of

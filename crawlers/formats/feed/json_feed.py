@@ -5,8 +5,8 @@ import re
 from datetime import datetime
 from typing import Any
 
+from crawlers.formats.document import Document, Row
 from crawlers.formats.errors import UnreadableDocument, another_kind, cut_off, damaged, past_limit
-from crawlers.formats.html_text import guessed_text, html_text
 from crawlers.formats.limits import (
     MAX_NESTING,
     MAX_NODES,
@@ -16,11 +16,11 @@ from crawlers.formats.limits import (
     too_deep,
     too_many_parts,
 )
-from crawlers.formats.links import absolute, first_picture, is_web_address
-from crawlers.formats.model import Document, Row
+from crawlers.formats.links import first_picture, is_web_address, resolve_url
+from crawlers.formats.markup import html_to_text, to_plain_text
 from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts, nested_name
 from crawlers.formats.text import drop_controls, plain_line, plain_lines
-from crawlers.formats.timestamps import utc_timestamp
+from crawlers.formats.timestamps import parse_timestamp
 
 Object = dict[str, Any]
 
@@ -39,7 +39,7 @@ def read_json_feed(text: str, start: int, url: str, fetched_at: datetime) -> Doc
         raise UnreadableDocument("The feed is damaged, as its list of items holds other things: tell the site's owner.")
     rows = [_read_item(item, url) for item in items]
     return Document(
-        rows, url, fetched_at, guessed_text(_take(feed, "title")), plain_line(_take(feed, "language")) or None
+        rows, url, fetched_at, to_plain_text(_take(feed, "title")), plain_line(_take(feed, "language")) or None
     )
 
 
@@ -69,23 +69,23 @@ def _read_item(item: Object, base: str) -> Row:
     """Takes the known keys out of `item`. What is left makes the other parts."""
     markup, text = _take(item, "content_html"), _take(item, "content_text")
     parts = main_parts(
-        guessed_text(_take(item, "title")),
-        guessed_text(_take(item, "summary")),
-        html_text(markup) or plain_lines(text),
+        to_plain_text(_take(item, "title")),
+        to_plain_text(_take(item, "summary")),
+        html_to_text(markup) or plain_lines(text),
         _names(item.pop("tags", None)),
         _names([item.pop("authors", None), item.pop("author", None)]),
         plain_line(_take(item, "date_published") or _take(item, "date_modified")),
     )
     guid = drop_controls(_take(item, "id")).strip()
-    link = absolute(_take(item, "url"), base) or absolute(_take(item, "external_url"), base)
-    image = absolute(_take(item, "image"), base) or absolute(_take(item, "banner_image"), base)
+    link = resolve_url(_take(item, "url"), base) or resolve_url(_take(item, "external_url"), base)
+    image = resolve_url(_take(item, "image"), base) or resolve_url(_take(item, "banner_image"), base)
     others: OtherTexts = {}
     _collect_texts(item, "", 1, others)
     add_other_parts(parts, others)
     return Row(
         parts,
-        link=link or (absolute(guid, base) if is_web_address(guid) else None),
-        published=utc_timestamp(parts.get("published", "")),
+        link=link or (resolve_url(guid, base) if is_web_address(guid) else None),
+        published=parse_timestamp(parts.get("published", "")),
         guid=guid or None,
         image=image or first_picture(markup, base),
     )
@@ -107,7 +107,7 @@ def _names(value: object) -> str:
         elif isinstance(entry, dict):
             waiting.append(entry.get("name") or entry.get("url"))
         elif isinstance(entry, str):
-            names.append(guessed_text(entry))
+            names.append(to_plain_text(entry))
     return listed(names)
 
 
@@ -123,4 +123,4 @@ def _collect_texts(value: object, name: str, depth: int, others: OtherTexts) -> 
         for inner in value:
             _collect_texts(inner, name, depth + 1, others)
     elif value is not None:
-        others.setdefault(name, []).append(guessed_text(value) if isinstance(value, str) else json.dumps(value))
+        others.setdefault(name, []).append(to_plain_text(value) if isinstance(value, str) else json.dumps(value))

@@ -1,14 +1,12 @@
 """What the rest of a row says about one of its dates or times."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, tzinfo
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from crawlers.formats import Row
-from crawlers.pages.layout import WHOLE
-from crawlers.patterns.marks import Mark
-from crawlers.values import Context
+from crawlers.formats.document import WHOLE, Row
+from crawlers.values.column import Context
 from crawlers.values.zones import continuation
 
 DATE_TYPES = frozenset(("date", "datetime"))
@@ -24,14 +22,14 @@ class FieldText(NamedTuple):
     row: Row
     text: str
     # Empty for a field that is one of the row's parts as it stands.
-    marks: list[Mark]
+    marks: "Sequence[MarkedSpan]"
     # For a time, the day that it is on.
     day: date | None
     # The normal form that was published for this text.
     earlier: str | None
 
 
-def context_of(field: FieldText, type: str, zone: tzinfo) -> Context:
+def build_context(field: FieldText, type: str, zone: tzinfo) -> Context:
     row = field.row
     if type == "time":
         is_exact = field.text[:2].isdigit() and all(mark.part in _EXACT_PARTS for mark in field.marks)
@@ -48,7 +46,7 @@ def context_of(field: FieldText, type: str, zone: tzinfo) -> Context:
     )
 
 
-def day_of(values: Mapping[str, str], types: Mapping[str, str], time_field: str) -> date | None:
+def find_day(values: Mapping[str, str], types: Mapping[str, str], time_field: str) -> date | None:
     """The date that goes with a time: that of the last date field before it, or else of the first."""
     found = None
     is_passed = time_field not in types
@@ -67,7 +65,7 @@ def _first_day(value: str) -> date | None:
         return None
 
 
-def what_follows_times(row: Row) -> str:
+def collect_time_suffixes(row: Row) -> str:
     """Of a page's text, just the cells that "pm" or a zone follows, for a row that keeps no more of its page."""
     lines = []
     for part, text in row.parts.items():
@@ -99,3 +97,45 @@ def _start_of_cell(row: Row, wanted: str) -> int | None:
         if start >= 0:
             position = start + len(text)
     return None
+
+
+def add_offset(value: str, row: Row, parts: Sequence[str]) -> str:
+    """The normal form of a time or a datetime that was read from these parts, with the offset that they have."""
+    offsets = [row.offsets[part] for part in parts if part in row.offsets] or _offsets_of_same_times(value, row)
+    if not offsets:
+        return value
+    ends = zip(strip_offset(value).split("/"), (offsets[0], offsets[-1]), strict=False)
+    return "/".join(end + offset if ":" in end else end for end, offset in ends)
+
+
+def strip_offset(value: str) -> str:
+    return _NORMAL_OFFSET.sub("", value)
+
+
+def _offsets_of_same_times(value: str, row: Row) -> list[str]:
+    """For a time that was marked elsewhere in the row. Any other time than the source's own may be in another zone."""
+    if value != strip_offset(value):
+        return []
+    start, *end = value.split("/")
+    offset = _offset_at(start, row, "") or _offset_at(start, row, "end ")
+    if offset is None:
+        return []
+    return [offset, _offset_at(end[0], row, "end ") or offset] if end else [offset]
+
+
+def _offset_at(moment: str, row: Row, prefix: str) -> str | None:
+    day, _, clock = moment.rpartition("T")
+    is_same_clock = clock[:5] == row.parts.get(f"{prefix}time", "")[:5]
+    is_same_day = day in ("", row.parts.get(f"{prefix}date", row.parts.get("date")))
+    return row.offsets.get(f"{prefix}time") if is_same_clock and is_same_day else None
+
+
+_NORMAL_OFFSET = re.compile(r"(?<=:\d\d)(?:Z|[+-]\d\d:\d\d)")
+
+
+class MarkedSpan(Protocol):
+    @property
+    def part(self) -> str: ...
+
+    @property
+    def end(self) -> int: ...

@@ -5,8 +5,8 @@ from functools import partial
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawlers.formats import limits
-from crawlers.formats.links import absolute, is_web_address
-from crawlers.formats.page import Element, Page, Run, class_names
+from crawlers.formats.links import is_web_address, resolve_url
+from crawlers.formats.page import Element, Page, TextNode, class_names
 from crawlers.formats.page_limits import check_page
 from crawlers.formats.text import drop_controls
 
@@ -20,14 +20,14 @@ _RAW = frozenset(("script", "style", "title"))
 _UNREAD = frozenset(("template", "iframe", "noembed", "noframes", "textarea", "desc", "metadata", "rp"))
 _MOST_COLUMNS = 1000
 # A named tuple's own constructor takes three times as long.
-_run = partial(tuple.__new__, Run)
+_run = partial(tuple.__new__, TextNode)
 
 
 def parse_page(source: str, url: str) -> Page:
     check_page(source)
     builder = _Builder()
     root = builder.build(LexborHTMLParser(source).root)
-    given = absolute(builder.base, url)
+    given = resolve_url(builder.base, url)
     base = given if given and is_web_address(given) else url
     return Page(source, base, "".join(builder.pieces), root, frozenset(builder.paragraphs), builder.raw)
 
@@ -113,7 +113,7 @@ class _Builder:
         for number, line in enumerate(text.split("\n")):
             if number:
                 self._breaks += 1
-                element.content.append(Run(self._length, "\n"))
+                element.content.append(TextNode(self._length, "\n"))
             self._add_words(element, line)
 
     def _add_words(self, element: Element, text: str) -> None:
@@ -124,7 +124,7 @@ class _Builder:
         before, after = text[:1].isspace(), text[-1:].isspace()
         if not words:
             self._space |= before
-            element.content += [Run(self._length, " ")] * before
+            element.content += [TextNode(self._length, " ")] * before
             return
         if self._length and (self._breaks or self._space or before):
             self.pieces.append("\n" if self._breaks else " ")

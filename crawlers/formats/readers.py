@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 from w3lib.encoding import html_to_unicode
 
 from crawlers.formats.decoding import decode_feed, decode_markup
-from crawlers.formats.json_feed import read_json_feed
+from crawlers.formats.document import Document
+from crawlers.formats.feed.json_feed import read_json_feed
+from crawlers.formats.feed.xml_feed import read_xml_feed
+from crawlers.formats.html.reader import read_page
 from crawlers.formats.kinds import Kind, kind_and_start
-from crawlers.formats.model import Document
-from crawlers.formats.web_page import read_page
-from crawlers.formats.xml_feed import read_xml_feed
-from crawlers.formats.xml_tree import parse_feed
+from crawlers.formats.xml_tree import parse_xml
 
 _FOLD = re.compile(rb"(?:\r\r?\n|\r|\n)[ \t]")
 
@@ -26,7 +26,7 @@ def read(data: bytes, url: str, content_type: str | None = None, fetched_at: dat
         _, text = html_to_unicode(content_type, data)
         return read_page(text, url, fetched_at)
     if kind is Kind.CALENDAR:
-        from crawlers.formats.calendar_events import read_calendar  # Its libraries are slow to load.
+        from crawlers.formats.calendar.reader import read_calendar  # Its libraries are slow to load.
 
         # A fold may split a character, so the lines are joined before they are decoded.
         return read_calendar(decode_feed(_FOLD.sub(b"", data), content_type), url, fetched_at)
@@ -34,4 +34,4 @@ def read(data: bytes, url: str, content_type: str | None = None, fetched_at: dat
     _, start = kind_and_start(text)
     if kind is Kind.JSON_FEED:
         return read_json_feed(text, start, url, fetched_at)
-    return read_xml_feed(parse_feed(text, start), url, fetched_at)
+    return read_xml_feed(parse_xml(text, start), url, fetched_at)

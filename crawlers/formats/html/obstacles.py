@@ -2,10 +2,10 @@
 
 import re
 
+from crawlers.formats.document import Document
 from crawlers.formats.errors import UnreadableDocument
-from crawlers.formats.model import Document
+from crawlers.formats.html.parsing import parse_page
 from crawlers.formats.page import Element, Page
-from crawlers.formats.page_parsing import parse_page
 
 BOT_WALL = "The site shows a check against robots instead of the page: look for a feed, or ask its owner for access."
 NEEDS_JAVASCRIPT = "The page is empty until JavaScript fills it, which Fieldmark does not run: look for a feed instead."
@@ -36,7 +36,7 @@ _APP_ROOTS = frozenset(("app", "root", "app-root", "__next", "__nuxt", "___gatsb
 _FURNITURE = frozenset(("header", "footer", "nav", "noscript"))
 
 
-def obstacle(document: Document) -> str | None:
+def find_obstacle(document: Document) -> str | None:
     """A sentence for the user if the document is not the page that a browser would end up showing."""
     page = document.page
     if page is None or document.rows or len(page.text) > _MOST_WALL_TEXT:

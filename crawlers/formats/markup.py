@@ -1,18 +1,54 @@
-"""HTML to plain text, whether it came escaped, as elements, or without saying what it is."""
+"""Finds HTML tags in linear time. A tree builder is several times slower, and quadratic in depth."""
 
 import re
 
 from lxml.etree import _Element
 
-from crawlers.formats.html_tags import SEPARATORS, TAG, UNSEEN
 from crawlers.formats.text import decode_references, plain_line, plain_lines
+
+_BLOCKS = """address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu nav ol optgroup
+    option p pre section summary table tbody tfoot thead title tr ul"""
+_INLINE = """a abbr acronym area audio b base bdi bdo big blink button canvas cite code col colgroup data del dfn em
+    embed font i iframe img input ins kbd label link map mark marquee math meta meter nobr noscript object output
+    param picture progress q rp rt ruby s samp select small source span strike strong sub sup svg textarea time
+    track tt u var video wbr"""
+
+# What each element of HTML leaves in plain text, where it opens and where it closes.
+SEPARATORS = dict.fromkeys(_BLOCKS.split(), "\n") | dict.fromkeys(_INLINE.split(), "") | {"td": " ", "th": " "}
+UNSEEN = ("script", "style", "template")
+
+_UNSEEN = "|".join(rf"(?i:{name}(?=[\s/>])[^<>]*+(?:(?<=/)>|>.*?(?:</{name}\s*+>|\Z)))" for name in UNSEEN)
+# A quote always opens or closes a value here, so at most three failing attempts can pass any one character.
+_ATTRIBUTES = r"""[^<>"']*+(?:(?<=[=\s])(?:"[^"]*+"|'[^']*+')[^<>"']*+)*+>"""
+# A summary that was shortened by counting characters may end inside a tag.
+_CUT_SHORT = r"\s[\w\s-]*+=[^<>]*+\Z"
+
+# The one group is the element's name. Comments, declarations and unseen elements have none.
+TAG = re.compile(
+    rf"""<(?:
+        (?=[sStT])(?:{_UNSEEN})
+      | /?([a-zA-Z][a-zA-Z0-9:_-]*+)(?:>|(?=[\s/])(?:{_ATTRIBUTES}|[^<>]*+>|{_CUT_SHORT}))
+      | !--(?:-?>|.*?(?:-->|\Z))
+      | (?:!(?i:doctype|\[if|\[endif)|\?[a-zA-Z])[^<>]*+>
+    )""",
+    re.DOTALL | re.VERBOSE,
+)
+_ATTRIBUTE = re.compile(r"""([^\s"'<>/=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""")
+
+
+def attributes_of(tag: re.Match[str]) -> dict[str, str]:
+    """The attributes of a match of `TAG`. Of two with one name the first counts, as in a browser."""
+    found = _ATTRIBUTE.findall(tag.string, tag.end(1), tag.end())
+    return {name.lower(): decode_references(double or single or bare) for name, double, single, bare in reversed(found)}
+
 
 _SEPARATORS_BY_GROUP: dict[str | None, str] = {None: ""}
 _SEPARATORS_BY_GROUP.update((spelling, SEPARATORS[name]) for name in SEPARATORS for spelling in (name, name.upper()))
 _CDATA_MARKS = re.compile(r"<!\[CDATA\[|\]\]>")
 
 
-def html_text(markup: str) -> str:
+def html_to_text(markup: str) -> str:
     if "<" not in markup:
         return plain_line(decode_references(markup))
     if "<![CDATA[" in markup:
@@ -39,14 +75,14 @@ def _separator_or_text(tag: re.Match[str], paired: set[str]) -> str:
     return tag[0]
 
 
-def guessed_text(text: str) -> str:
+def to_plain_text(text: str) -> str:
     """For text that may or may not be HTML: "<b>Sold out</b>" is, "the <table> element" is not."""
     if "<" not in text:
         return plain_line(decode_references(text))
     paired = _paired_names(text)
     if not any(_is_clearly_markup(tag, paired) for tag in TAG.finditer(text)):
         return plain_line(decode_references(text))
-    return html_text(TAG.sub(lambda tag: _escaped_unless_markup(tag, paired), text))
+    return html_to_text(TAG.sub(lambda tag: _escaped_unless_markup(tag, paired), text))
 
 
 def _escaped_unless_markup(tag: re.Match[str], paired: set[str]) -> str:

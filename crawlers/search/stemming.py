@@ -77,7 +77,7 @@ _LANGUAGES_OF = {
 _OF_THREAD = threading.local()
 
 
-def language_of(words: Iterable[str]) -> str | None:
+def guess_language(words: Iterable[str]) -> str | None:
     """None where the words do not tell, as in many a headline."""
     votes: Counter[str] = Counter()
     for word in _LANGUAGES_OF.keys() & words:

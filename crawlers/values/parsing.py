@@ -5,9 +5,12 @@ from datetime import date, datetime, tzinfo
 from types import MappingProxyType
 
 from crawlers.errors import FieldmarkError
+from crawlers.values import hours, years, zones
 from crawlers.values.amount_column import read_amount_column
+from crawlers.values.amounts import DECIMAL_MARKS
 from crawlers.values.column import Column, Context
 from crawlers.values.moment_column import Cell, read_date_column, read_time_column
+from crawlers.values.order import ORDERS
 
 TYPES = ("text", "date", "time", "datetime", "number", "price")
 
@@ -54,3 +57,21 @@ def parse_column(
     today = today or datetime.now().astimezone()
     day = today.date() if isinstance(today, datetime) else today
     return read_column(texts, type, language=language, todays=[day] * len(texts)).values
+
+
+ANSWERS = {
+    "order": ORDERS,
+    "decimal": tuple(DECIMAL_MARKS),
+    "years": years.ANSWERS,
+    "clock": hours.ANSWERS,
+    "eleven": hours.ELEVEN,
+    **{name: tuple(meaning.offset for meaning in meanings) for name, meanings in zones.AMBIGUOUS.items()},
+}
+_PROVEN = {"years": (years.UNSURE,), "clock": (hours.TWENTY_FOUR, hours.TWELVE)}
+
+
+def is_answer(key: str, choice: object) -> bool:
+    """Whether a column's `settled` may hold this."""
+    if key == "reach":
+        return isinstance(choice, str) and bool(years.REACH.fullmatch(choice))
+    return choice in ANSWERS.get(key, ()) or choice in _PROVEN.get(key, ())

@@ -11,8 +11,8 @@ from icalendar import Component, vUTCOffset
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from crawlers.formats import limits
-from crawlers.formats.calendar_parsing import first_value, properties
-from crawlers.formats.calendar_rules import Rule
+from crawlers.formats.calendar.parsing import first_value, properties
+from crawlers.formats.calendar.rules import Rule
 from crawlers.formats.offsets import offset_zone
 
 # The years, before and after the fetch, in which the rules of a calendar's own zone are followed.

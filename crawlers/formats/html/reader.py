@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from crawlers.formats.links import absolute, is_web_address
-from crawlers.formats.model import AdvertisedFeed, Document
+from crawlers.formats.document import AdvertisedFeed, Document
+from crawlers.formats.html.parsing import parse_page
+from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.formats.page import Element, Page
-from crawlers.formats.page_parsing import parse_page
 from crawlers.formats.records import fields_of
 from crawlers.formats.schema_records import schema_rows
 from crawlers.formats.text import plain_line
@@ -22,10 +22,10 @@ def read_page(source: str, url: str, fetched_at: datetime) -> Document:
     return Document(rows, url, fetched_at, plain_line(title), language, page=page, fields=fields_of(rows))
 
 
-def advertised_feeds(page: Page) -> list[AdvertisedFeed]:
+def find_advertised_feeds(page: Page) -> list[AdvertisedFeed]:
     feeds: dict[str, AdvertisedFeed] = {}
     for link in filter(_offers_feed, page.elements("link")):
-        address = absolute(link.get("href"), page.base)
+        address = resolve_url(link.get("href"), page.base)
         if address and is_web_address(address):
             feeds.setdefault(address, AdvertisedFeed(address, plain_line(link.get("title"))))
     return list(feeds.values())

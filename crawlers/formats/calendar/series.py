@@ -14,9 +14,9 @@ import icalendar
 import recurring_ical_events
 
 from crawlers.formats import limits
-from crawlers.formats.calendar_parsing import first_value, parameter, properties
-from crawlers.formats.calendar_rules import Rule
-from crawlers.formats.calendar_zones import Zones, from_clock_of, on_clock_of, zone_of
+from crawlers.formats.calendar.parsing import first_value, parameter, properties
+from crawlers.formats.calendar.rules import Rule
+from crawlers.formats.calendar.zones import Zones, from_clock_of, on_clock_of, zone_of
 
 # What reading a date or following a rule can raise.
 DATE_ERRORS = (ValueError, OverflowError, LookupError)

@@ -46,3 +46,7 @@ class Document:
 class AdvertisedFeed:
     url: str
     title: str
+
+
+# The part that has a row's whole text. The cells' parts begin with CELL.
+WHOLE = "text"

@@ -1,0 +1,1 @@
+"""Web pages: their flattened text, what they say about themselves, and what may stand in their way."""
