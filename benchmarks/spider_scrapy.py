@@ -20,8 +20,9 @@ django.setup()
 from django.db import transaction  # noqa: E402
 from django.utils.timezone import now  # noqa: E402
 
+from crawlers.addresses import origin_of  # noqa: E402
 from crawlers.sources import Fetched  # noqa: E402
-from crawlers.spider.addresses import key_of, origin_of  # noqa: E402
+from crawlers.spider.duplicates import key_of  # noqa: E402
 from crawlers.spider.reading import read  # noqa: E402
 from webapp.models import Crawler  # noqa: E402
 from webapp.models.sites import SitePage  # noqa: E402

@@ -6,14 +6,17 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from crawlers.errors import FieldmarkError
-from crawlers.spider import limits
 
+DEFAULT_PAGES, MOST_PAGES = 2_000, 1_000_000
+DEFAULT_DEPTH, MOST_DEPTH = 10, 1_000
+DEFAULT_MINUTES, MOST_MINUTES = 60, 24 * 60
+MOST_DAYS = 36_500
 STORY_FIELDS = {"title": "text", "date": "date", "text": "text"}
 MOST = {
-    "max_pages": limits.MOST_PAGES,
-    "max_depth": limits.MOST_DEPTH,
-    "max_minutes": limits.MOST_MINUTES,
-    "max_days": limits.MOST_DAYS,
+    "max_pages": MOST_PAGES,
+    "max_depth": MOST_DEPTH,
+    "max_minutes": MOST_MINUTES,
+    "max_days": MOST_DAYS,
 }
 
 
@@ -21,9 +24,9 @@ MOST = {
 class Scope:
     """Named as in a definition file, and as they are stored."""
 
-    max_pages: int = limits.DEFAULT_PAGES
-    max_depth: int = limits.DEFAULT_DEPTH
-    max_minutes: int = limits.DEFAULT_MINUTES
+    max_pages: int = DEFAULT_PAGES
+    max_depth: int = DEFAULT_DEPTH
+    max_minutes: int = DEFAULT_MINUTES
     max_days: int | None = None
     section: str = ""
     # What pointing at a part of the front page gave, and what corrections have taught.

@@ -12,6 +12,7 @@ import crawlers
 from benchmarks.fuzz.corpus import FEEDS, NOW, PAGES, URL, Corpus
 from benchmarks.fuzz.invariants import as_stored, check_document, check_plain, check_storable, check_value, no_refusal
 from benchmarks.fuzz.mutation import mutated_bytes, mutated_file
+from crawlers.addresses import normalised
 from crawlers.archive.files import Archived, Place, read_archive
 from crawlers.archive.texts import TextReader
 from crawlers.formats import find_advertised_feeds, find_obstacle
@@ -20,7 +21,6 @@ from crawlers.pages.likeliest import likeliest_list
 from crawlers.source_lists import Source, read_list
 from crawlers.sources import Fetched, clean_address
 from crawlers.spider import reading
-from crawlers.spider.addresses import normalised
 from crawlers.spider.links import FEED, PAGE, SITEMAP
 from crawlers.viewing.view import describe
 from tests.support import archives as warc

@@ -1,7 +1,7 @@
 """Under which key an address is archived."""
 
+from crawlers.addresses import host_of, normalised, target_of
 from crawlers.identity import digest
-from crawlers.spider.addresses import host_of, normalised, target_of
 
 
 def archive_key(url: str) -> str:

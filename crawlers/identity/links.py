@@ -7,7 +7,7 @@ from datetime import date
 from itertools import pairwise
 from urllib.parse import urldefrag, urlsplit
 
-from crawlers.spider.addresses import normalised
+from crawlers.addresses import normalised
 
 # Of the links that have a piece, this share must have changed it at once for it to be a token.
 TOKEN_SHARE = 0.8

@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from crawlers.addresses import normalised
 from crawlers.errors import FieldmarkError
-from crawlers.spider.addresses import normalised
 from crawlers.spider.links import anchors, base_of
 
 Area = dict[str, Any]

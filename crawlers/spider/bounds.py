@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from urllib.parse import unquote
 
-from crawlers.spider.addresses import host_of, is_media, origin_of, target_of
+from crawlers.addresses import host_of, is_media, origin_of, target_of
 from crawlers.spider.links import PAGE, Link
 from crawlers.spider.shapes import days_in
 

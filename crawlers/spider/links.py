@@ -1,5 +1,6 @@
 """The links of a page."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -8,7 +9,8 @@ from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
-from crawlers.spider.addresses import normalised, origin_of
+from crawlers.addresses import normalised, origin_of
+from crawlers.spider.duplicates import key_of
 
 PAGE, FEED, SITEMAP = "page", "feed", "sitemap"
 MOST_A_PAGE = 10_000
@@ -63,3 +65,37 @@ def links_in(part: HtmlElement, base: str) -> list[Link]:
 def canonical_of(tree: HtmlElement, base: str) -> str | None:
     stated = (link.get("href") for link in tree.iter("link") if link.get("rel", "").lower() == "canonical")
     return resolved(href, base) if (href := next(stated, None)) else None
+
+
+# A longer wait is a page that reloads itself, or one that ends a session.
+_LONGEST_REFRESH_WAIT = 30
+
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+
+
+def refresh_target(tree: HtmlElement, url: str) -> str | None:
+    for meta in tree.iter("meta"):
+        found = meta.get("http-equiv", "").lower() == "refresh" and _REFRESH.match(meta.get("content", ""))
+        # One inside <noscript> leads to a request to turn scripts on.
+        if found and int(found[1]) <= _LONGEST_REFRESH_WAIT and next(meta.iterancestors("noscript"), None) is None:
+            target = resolved(found[2], base_of(tree, url))
+            if target and (origin_of(target) != origin_of(url) or _differs(target, url)):
+                return target
+    return None
+
+
+def _differs(target: str, url: str) -> bool:
+    """A stub at "/" may well send on to "/index.php", though the two count as one page."""
+    return target != url and (key_of(target) != key_of(url) or len(target) > len(url))
+
+
+def advertised_feeds(tree: HtmlElement, base: str) -> list[Link]:
+    hrefs = (link.get("href", "") for link in tree.iter("link") if link.get("type", "").lower().startswith(_FEED_TYPES))
+    urls = (resolved(href, base) for href in hrefs if href and "comments" not in href)
+    return [Link(url, role=FEED) for url in urls if url][:MOST_FEEDS]
+
+
+MOST_FEEDS = 10
+
+
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json", "application/rdf+xml")

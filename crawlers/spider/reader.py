@@ -8,7 +8,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.helper_process import HelperGone, HelperProcess, serve
 from crawlers.sources import Fetched
 from crawlers.spider.area import Area
-from crawlers.spider.reading import Reading, read
+from crawlers.spider.reading import PageContents, read
 
 # The arguments of `read`.
 Job = tuple[Fetched, str, Any, bool | None, Area | None]
@@ -16,7 +16,7 @@ Job = tuple[Fetched, str, Any, bool | None, Area | None]
 logger = logging.getLogger(__name__)
 
 
-def attempt(job: Job) -> Reading | None:
+def attempt(job: Job) -> PageContents | None:
     try:
         return read(*job)
     except FieldmarkError:
@@ -34,11 +34,11 @@ class Reader(HelperProcess):
         super().__init__(__name__)
         self._jobs: Sequence[Job] = ()
 
-    def swap(self, jobs: Sequence[Job]) -> list[Reading | None]:
+    def swap(self, jobs: Sequence[Job]) -> list[PageContents | None]:
         """Hands over a batch, and gives the readings of the one before. If the process has died, they are made here."""
         earlier, self._jobs = self._jobs, jobs
         try:
-            readings: list[Reading | None] = self.receive() if earlier else []
+            readings: list[PageContents | None] = self.receive() if earlier else []
         except HelperGone:
             readings = list(map(attempt, earlier))
         if jobs:

@@ -4,7 +4,7 @@ import re
 from calendar import monthrange
 from datetime import date
 
-from crawlers.spider.addresses import path_of, target_of
+from crawlers.addresses import path_of, target_of
 
 MOST_SEGMENTS = 4
 LONGEST = 200

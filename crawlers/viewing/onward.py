@@ -2,11 +2,11 @@
 
 import re
 
+from crawlers.addresses import normalised
 from crawlers.errors import FieldmarkError
 from crawlers.formats.links import resolve_url
 from crawlers.formats.page import Page
-from crawlers.spider.addresses import normalised
-from crawlers.spider.refresh import refresh_target
+from crawlers.spider.links import refresh_target
 from crawlers.stories import parse_html
 
 MOST = 100

@@ -8,10 +8,10 @@ import pytest
 from benchmarks.fuzz.running import Plan, fuzz
 from benchmarks.fuzz.targets import TARGETS
 from crawlers import FieldmarkError, learn, read
+from crawlers.addresses import normalised
 from crawlers.archive.files import Damage, Place, read_archive
 from crawlers.definition import parse_definition
 from crawlers.patterns.marks import Mark
-from crawlers.spider.addresses import normalised
 from crawlers.training import TrainingSet, extractor_of
 from tests.crawlers.formats.samples import URL
 from tests.support import archives, faulty_readers

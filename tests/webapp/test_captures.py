@@ -12,7 +12,7 @@ from tests.support.feeds import AGENDA, NOTICE
 from tests.support.news import Newspaper
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Content, Crawler, Draft
-from webapp.services.captures import captures, expiry, retention
+from webapp.services.captures import captures, retention
 from webapp.services.crawlers import definitions
 from webapp.services.marking import drafts
 from webapp.services.review import answers
@@ -70,10 +70,10 @@ def test_old_captures_go_but_the_latest_and_those_of_listed_rows_stay(feed, monk
     first, *_, latest = Capture.objects.order_by("pk")
     before, imported = records(crawler), hold("http://old.example/", "imported")
     age(29)
-    expiry.expire()
+    retention.remove_expired()
     assert Capture.objects.count() == 7
     age(2)
-    expiry.expire()
+    retention.remove_expired()
     assert set(Capture.objects.all()) == {first, latest, imported}
     assert (Content.objects.count(), records(crawler)) == (3, before)
 
@@ -84,7 +84,7 @@ def test_a_row_in_review_keeps_its_capture_after_it_has_left_the_source(feed):
         feed.items = list(items)
         run(crawler)
     age(5)
-    expiry.expire()
+    retention.remove_expired()
     assert crawler.rows.exclude(cause="").get(listed=False).capture is not None
 
 
@@ -97,7 +97,7 @@ def expired(server):
         venue.show(shows)
         run(crawler)
     age(5)
-    expiry.expire()
+    retention.remove_expired()
     row = crawler.rows.get(listed=False)
     assert (row.capture, row.detail_capture) == (None, None)
     return venue, fresh(crawler), row
@@ -141,7 +141,7 @@ def test_stories_expire_and_can_still_be_marked_while_the_latest_front_page_stay
     assert editor.get(crawler.get_absolute_url()).text.count(">Capture<") == 4
     before = records(crawler)
     age(8)
-    expiry.expire()
+    retention.remove_expired()
     assert (captures.data_of(Capture.objects.get()).decode(), records(crawler)) == (paper.front(), before)
     assert "?copy=0" in drafts.open_at_stored(drafts.reopen(crawler), crawler.rows.first())
 

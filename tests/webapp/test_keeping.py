@@ -9,7 +9,7 @@ from tests.support.crawlers import add_crawler, fresh, make_due, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from webapp.models import Capture, Crawler, Host, RobotsFile, Run
 from webapp.models.alerts import Disk, DiskUse
-from webapp.services.captures import disk, disk_use, expiry
+from webapp.services.captures import disk, retention
 from webapp.worker import scheduler
 
 
@@ -25,7 +25,7 @@ def test_old_run_logs_expire_but_each_crawler_keeps_its_latest(feed, crawler):
     log_runs(crawler, 10, days_ago=31)
     log_runs(crawler, 60, days_ago=29)
     latest = list(dormant.runs.order_by("pk"))[-50:]
-    expiry.expire()
+    retention.remove_expired()
     assert (crawler.runs.count(), list(dormant.runs.order_by("pk"))) == (60, latest)
 
 
@@ -38,7 +38,7 @@ def test_caches_expire_and_captures_marks_and_records_do_not(crawler):
         Session.objects.create(session_key=name, expire_date=moment)
     Capture.objects.update(fetched_at=past)
     before = records(crawler)
-    expiry.expire()
+    retention.remove_expired()
     assert [model.objects.get().pk for model in (Host, RobotsFile, Session)] == ["current"] * 3
     assert (records(crawler), crawler.captures.count(), crawler.versions.count()) == (before, 1, 1)
 
@@ -46,13 +46,13 @@ def test_caches_expire_and_captures_marks_and_records_do_not(crawler):
 def test_the_storage_page_lists_the_largest_crawler_first(crawler, server, editor):
     items = [*AGENDA, *(f"{day} Mar 2027 20:00 - Act {day} - Cellar" for day in range(1, 29))]
     add_crawler(Feed(server, items, path="/long.xml"), name="<long>")
-    disk_use.refresh()
+    disk.measure_outdated_use()
     page = editor.get("/settings/storage").text
     assert page.index("&lt;long&gt;") < page.index("agenda")
 
 
 def test_a_crawlers_disk_use_follows_its_runs(crawler, feed):
-    before = disk_use.of(crawler)
+    before = disk.use_of(crawler)
     feed.items.append(LATER)
     run(crawler)
     DiskUse.objects.update(good_until=now())

@@ -13,7 +13,7 @@ from tests.support.feeds import AGENDA
 from tests.support.nginx import DEPLOY
 from webapp.models import Crawler, Run, Workspace
 from webapp.services.accounts import credentials
-from webapp.services.captures import expiry
+from webapp.services.captures import retention
 from webapp.services.crawlers import crawler_removal
 from webapp.services.installation import metrics
 from webapp.services.runs import leases, run_totals
@@ -104,11 +104,11 @@ def test_only_a_run_that_was_due_can_be_late(scrape, crawler):
 
 
 def test_counters_outlast_logs_and_crawlers(scrape, crawler):
-    log_runs(crawler, 2 * expiry.LATEST_RUNS_KEPT)
-    Run.objects.update(started_at=now() - 2 * expiry.LOGS_KEPT_FOR)
+    log_runs(crawler, 2 * retention.LATEST_RUNS_KEPT)
+    Run.objects.update(started_at=now() - 2 * retention.LOGS_KEPT_FOR)
     before = counters(scrape())
-    expiry.expire()
-    assert (Run.objects.count(), counters(scrape())) == (expiry.LATEST_RUNS_KEPT, before)
+    retention.remove_expired()
+    assert (Run.objects.count(), counters(scrape())) == (retention.LATEST_RUNS_KEPT, before)
     run(crawler)
     crawler_removal.remove(fresh(crawler))
     assert scrape()["runs_total unchanged"] == before["runs_total unchanged"] + 1

@@ -10,7 +10,7 @@ from tests.support.crawlers import add_crawler, run
 from tests.support.processes import wait_until
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Crawler, Host
-from webapp.services.captures import captures, expiry, holdings, page_assets
+from webapp.services.captures import captures, holdings, page_assets, retention
 from webapp.services.runs import leases
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -35,7 +35,7 @@ class Decorated:
     def turn(self):
         """The paths that it asks for."""
         self.server.requests.clear()
-        page_assets.take_turn()
+        page_assets.keep_new_assets()
         return self.server.paths
 
     @property
@@ -152,5 +152,5 @@ def test_images_and_styles_expire_with_the_last_page_that_uses_them(server):
     assert "/poster.png" in site.kept
     age(10)
     Crawler.objects.update(keep_days=5)
-    expiry.expire()
+    retention.remove_expired()
     assert site.kept == sorted(DECOR_PATHS)

@@ -14,7 +14,7 @@ from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
 from webapp.batching import BATCH
 from webapp.models import Crawler, Host, Record, SourceRow, statements
-from webapp.services.runs import leases, outcomes, processor
+from webapp.services.runs import leases, outcomes, readers
 from webapp.services.sources import sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
@@ -109,15 +109,14 @@ def test_saying_that_nothing_is_wrong_during_a_run_is_not_undone_by_it(crawler, 
     assert {record["state"] for record in records(crawler)} == {"gone"}
 
 
-def test_a_run_that_keeps_the_processor_holds_up_no_other_for_good(monkeypatch):
-    monkeypatch.setattr(processor, "PATIENCE", 0.01)
+def test_a_run_that_reads_for_long_holds_up_no_other():
     served = threading.Event()
 
     def wait_in_line():
-        with processor.in_turn():
+        with readers.occupied():
             served.set()
 
-    with processor.in_turn():
+    with readers.occupied():
         threading.Thread(target=wait_in_line).start()
         assert served.wait(30)
 

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from crawlers.spider.limits import DEFAULT_DEPTH, DEFAULT_MINUTES, DEFAULT_PAGES
+from crawlers.site_scope import DEFAULT_DEPTH, DEFAULT_MINUTES, DEFAULT_PAGES
 
 
 class Site(models.Model):
@@ -23,7 +23,7 @@ class Site(models.Model):
     home = models.TextField(blank=True)
     # The counts of the run under way, under the names that Run has for them. None between runs.
     progress = models.JSONField(null=True)
-    # What each shape of address has given, as `crawlers.spider.traps` counts it.
+    # What each shape of address has given, as `crawlers.spider.priority` counts it.
     yields = models.JSONField(default=dict)
     # The address and the confines under which its pages were found.
     walked_as = models.JSONField(default=dict)

@@ -16,7 +16,7 @@ from crawlers import Row
 from crawlers.formats import links
 from webapp import wording
 from webapp.models import Record, Workspace
-from webapp.services.captures import disk, disk_use
+from webapp.services.captures import disk
 
 register = template.Library()
 
@@ -120,7 +120,7 @@ def crawler_process_is_alive() -> bool:
 
 
 register.simple_tag(disk.is_full, name="disk_is_full")
-register.simple_tag(disk_use.of, name="disk_use_of")
+register.simple_tag(disk.use_of, name="disk_use_of")
 
 
 @register.simple_tag(takes_context=True)

@@ -8,7 +8,7 @@ from django.utils.crypto import constant_time_compare
 from webapp.forms.installation import ReserveForm, WorkspaceForm
 from webapp.models import Crawler, Workspace
 from webapp.models.alerts import Disk
-from webapp.services.captures import disk, disk_use, expiry
+from webapp.services.captures import disk, retention
 from webapp.services.crawlers import crawlers
 from webapp.views.api import bearer_token, endpoint, failure
 from webapp.views.common import administrators_only, page_of
@@ -65,13 +65,13 @@ def _set_reserve(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, form: ReserveForm) -> HttpResponse:
-    disk_use.refresh(MEASURING_SECONDS)
+    disk.measure_outdated_use(MEASURING_SECONDS)
     context = {
         "form": form,
         "space": disk.space(),
-        "page": page_of(request, disk_use.largest_first(), PAGE_SIZE),
+        "page": page_of(request, disk.largest_first(), PAGE_SIZE),
         "unmeasured": Crawler.objects.filter(disk_use=None).count(),
-        "days": expiry.LOGS_KEPT_FOR.days,
-        "latest_runs": expiry.LATEST_RUNS_KEPT,
+        "days": retention.LOGS_KEPT_FOR.days,
+        "latest_runs": retention.LATEST_RUNS_KEPT,
     }
     return render(request, "settings/storage.html", context)

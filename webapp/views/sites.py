@@ -14,7 +14,7 @@ from webapp.forms.sites import ScopeForm
 from webapp.models import Crawler
 from webapp.models.sites import SitePage
 from webapp.services.marking import drafts
-from webapp.services.sites import pointing, site_pages, site_report, sites
+from webapp.services.sites import site_pages, site_report, sites
 from webapp.views import undoing
 from webapp.views.charts import draw_bars
 from webapp.views.common import page_of, way_back
@@ -117,9 +117,9 @@ def point(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
     try:
         if request.method != "POST":
-            return render(request, "sites/point.html", {"crawler": crawler, "view": pointing.front_page_view(crawler)})
+            return render(request, "sites/point.html", {"crawler": crawler, "view": sites.front_page_view(crawler)})
         if links := request.POST.get("links", "").split():
-            pointing.confine_to_links(crawler, links)
+            sites.confine_to_links(crawler, links)
         else:
             sites.rescope(crawler, area=None, section=clean_section(request.POST.get("section", "")))
         messages.success(request, RESCOPED)

@@ -9,7 +9,7 @@ from django.db import Error, connection
 from crawlers import FieldmarkError
 from webapp.services.alerts import alerts, incidents
 from webapp.services.archives import turns as archive_turns
-from webapp.services.captures import disk, disk_use, expiry, page_assets
+from webapp.services.captures import disk, page_assets, retention
 from webapp.services.crawlers import crawler_removal
 from webapp.services.runs import run_totals
 from webapp.services.search import records as search_records
@@ -21,9 +21,9 @@ Job = Callable[[], object]
 # its start; `crawler --once` runs each once, after the crawlers.
 PERIODIC: Sequence[tuple[Job, float]] = (
     (run_totals.take_turn, 5),
-    (expiry.expire, 3600),
-    (disk_use.refresh, 60),
-    (page_assets.take_turn, 5),
+    (retention.remove_expired, 3600),
+    (disk.measure_outdated_use, 60),
+    (page_assets.keep_new_assets, 5),
     (filing.take_turn, 5),
     (archive_turns.take_turn, 2),
     (search_records.take_turn, 3),

@@ -4,13 +4,13 @@ from datetime import date
 import pytest
 
 from crawlers import FieldmarkError
+from crawlers.addresses import normalised
 from crawlers.spider import shapes, sitemaps
-from crawlers.spider.addresses import key_of, normalised
 from crawlers.spider.area import area_of, find_area
-from crawlers.spider.distinct import Distinct
-from crawlers.spider.links import Link, links_in
+from crawlers.spider.counts import Distinct
+from crawlers.spider.duplicates import key_of
+from crawlers.spider.links import Link, links_in, refresh_target
 from crawlers.spider.priority import score
-from crawlers.spider.refresh import refresh_target
 from crawlers.stories import parse_html
 
 SITE = "https://paper.example"

@@ -1,12 +1,21 @@
 """Whether there is room to crawl."""
 
 import shutil
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
+from django.db.models import F, Q, QuerySet, Sum, TextField
+from django.db.models.functions import Cast, Length
+from django.utils.timezone import now
 
-from webapp.models.alerts import Disk
+from webapp.models import Capture, Content, Crawler, Record, SourceRow, Version
+from webapp.models.alerts import Disk, DiskUse
+from webapp.models.captures import ContentPiece
 
 MB = 1024 * 1024
 # Crawling resumes only well above the reserve, so that a disk at the edge does not alert again and again.
@@ -46,3 +55,69 @@ def is_full() -> bool:
 
 def set_reserve(megabytes: int) -> None:
     Disk.objects.filter(pk=Disk.get().pk).update(reserve_mb=megabytes)
+
+
+# About what the small columns and the index entries of a row and of a record take.
+ROW_BYTES = 400
+RECORD_BYTES = 100
+# A figure stands for this many times as long as it took to add up, so large crawlers are added up seldom.
+REST = 200
+
+
+def use_of(crawler: Crawler) -> DiskUse | None:
+    _measure_stale(Crawler.objects.filter(pk=crawler.pk), seconds=0)
+    return DiskUse.objects.filter(crawler=crawler).first()
+
+
+def measure_outdated_use(seconds: float = 10) -> None:
+    """Starts on no further crawler once the time is up."""
+    _measure_stale(Crawler.objects.all(), seconds)
+
+
+def outdate_use(crawler: Crawler) -> None:
+    """For a change that leaves the crawler's revision as it is."""
+    DiskUse.objects.filter(crawler=crawler).update(revision=0)
+
+
+def largest_first() -> QuerySet[DiskUse]:
+    uses = DiskUse.objects.annotate(name=F("crawler__name"))
+    return uses.order_by((F("captures") + F("records") + F("marks")).desc(), "pk")
+
+
+def _measure_stale(crawlers: QuerySet[Crawler], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    is_outdated = Q(disk_use__good_until__lte=now()) & ~Q(disk_use__revision=F("revision"))
+    stale = crawlers.filter(Q(disk_use=None) | is_outdated).order_by(F("disk_use__good_until").asc(nulls_first=True))
+    for crawler_id, revision in stale.values_list("pk", "revision"):
+        use = _measure(crawler_id, revision)
+        # The crawler may just have been removed; and the storage page must open when the disk is full.
+        with suppress(DatabaseError):
+            use.save()
+        if time.monotonic() >= deadline:
+            return
+
+
+def _measure(crawler_id: int, revision: int) -> DiskUse:
+    started = time.monotonic()
+    contents = Content.objects.filter(pk__in=Capture.objects.filter(crawler=crawler_id).values("content"))
+    pieces = ContentPiece.objects.filter(content__in=contents)
+    rows = _bytes(SourceRow.objects.filter(crawler=crawler_id), "data", "detail", each=ROW_BYTES)
+    records = _bytes(Record.objects.filter(crawler=crawler_id), "text", "values", "link", each=RECORD_BYTES)
+    versions = Version.objects.filter(crawler=crawler_id)
+    return DiskUse(
+        crawler_id=crawler_id,
+        captures=_packed_bytes(contents, "compressed") + _packed_bytes(pieces, "compressed"),
+        records=rows + records,
+        marks=_packed_bytes(versions, "sample") + _bytes(versions, "teaching", "patterns"),
+        revision=revision,
+        good_until=now() + timedelta(seconds=REST * (time.monotonic() - started)),
+    )
+
+
+def _packed_bytes(objects: QuerySet[Any], column: str) -> int:
+    return int(objects.aggregate(size=Sum(Length(column), default=0))["size"])
+
+
+def _bytes(objects: QuerySet[Any], *columns: str, each: int = 0) -> int:
+    sums = {f"{column}_size": Sum(Length(Cast(column, TextField())), default=0) for column in columns}
+    return int(sum(objects.aggregate(**sums).values())) + each * objects.count()

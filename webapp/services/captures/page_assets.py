@@ -17,13 +17,13 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
+from crawlers.addresses import host_of, normalised
 from crawlers.archive.addresses import archive_key
 from crawlers.sources import Fetched, FetchError, Limits, without_credentials
-from crawlers.spider.addresses import host_of, normalised
 from crawlers.viewing.errands import Errands
 from crawlers.viewing.needs import Need, needs_of_asset, needs_of_page
 from webapp.models import Asset, Capture, Crawler, Workspace
-from webapp.services.captures import captures, disk, disk_use, holdings
+from webapp.services.captures import captures, disk, holdings
 from webapp.services.sources import fetchers
 
 # For one page: the files that it may use, and the bytes that may be fetched for it.
@@ -46,7 +46,7 @@ class _Later(Exception):
     """The page cannot be finished now."""
 
 
-def take_turn() -> None:
+def keep_new_assets() -> None:
     """Starts the work in the background. Where no crawler application is alive to carry it on, this sees it through."""
     if Workspace.get().crawler_process_is_alive:
         _start(_behind())
@@ -171,7 +171,7 @@ class _Keeper:
                 fetched, url=without_credentials(address), data=b"", content_type=None, etag="", last_modified=""
             )
             kept.insert(0, captures.keep_asset(asked, self._crawler, leads_to=fetched.url))
-        disk_use.outdate(self._crawler)
+        disk.outdate_use(self._crawler)
         return kept
 
     @transaction.atomic

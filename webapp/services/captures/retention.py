@@ -2,14 +2,16 @@
 
 from datetime import timedelta
 
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.timezone import now
 
-from webapp.models import Capture, Crawler, SourceRow
-from webapp.services.captures import captures
+from webapp.models import Asset, Capture, Crawler, Host, RobotsFile, Run, SourceRow
+from webapp.models.alerts import Alert
+from webapp.services.captures import captures, retention
 
-BATCH = 200
+_CAPTURES_A_BATCH = 200
 
 
 def outdated(crawler: Crawler, days: int) -> QuerySet[Capture]:
@@ -27,7 +29,7 @@ def outdated(crawler: Crawler, days: int) -> QuerySet[Capture]:
     ).exclude(pk=latest or 0)
 
 
-def enforce() -> None:
+def remove_outdated_captures() -> None:
     for crawler_id in list(Crawler.objects.exclude(keep_days=None).values_list("pk", flat=True)):
         while _remove_batch(crawler_id):
             pass
@@ -39,10 +41,34 @@ def _remove_batch(crawler_id: int) -> bool:
     crawler = Crawler.objects.select_for_update().filter(pk=crawler_id).first()
     if crawler is None or crawler.keep_days is None:
         return False
-    contents = dict(outdated(crawler, crawler.keep_days).values_list("pk", "content")[:BATCH])
+    contents = dict(outdated(crawler, crawler.keep_days).values_list("pk", "content")[:_CAPTURES_A_BATCH])
     if contents:
         Capture.objects.filter(pk__in=contents).delete()
         captures.sweep(set(contents.values()))
         # A run that has read its rows already would otherwise write the removed captures back into them.
         Crawler.objects.filter(pk=crawler_id).update(revision=F("revision") + 1)
     return bool(contents)
+
+
+LOGS_KEPT_FOR = timedelta(days=30)
+LATEST_RUNS_KEPT = 50
+HOSTS_KEPT_FOR = timedelta(days=1)
+
+
+def remove_expired() -> None:
+    _expire_runs()
+    Alert.objects.filter(created_at__lt=now() - LOGS_KEPT_FOR).delete()
+    RobotsFile.objects.filter(expires_at__lte=now()).delete()
+    Asset.objects.filter(expires_at__lte=now()).delete()
+    Host.objects.filter(next_turn_at__lt=now() - HOSTS_KEPT_FOR).delete()
+    Session.objects.filter(expire_date__lte=now()).delete()
+    retention.remove_outdated_captures()
+
+
+def _expire_runs() -> None:
+    """Crawler by crawler, so that no run waits long for the database."""
+    old = Run.objects.filter(started_at__lt=now() - LOGS_KEPT_FOR)
+    for crawler_id in set(old.values_list("crawler", flat=True).iterator()):
+        newest_first = Run.objects.filter(crawler=crawler_id).order_by("-pk").values_list("pk", flat=True)
+        if newest_to_go := newest_first[LATEST_RUNS_KEPT:].first():
+            old.filter(crawler=crawler_id, pk__lte=newest_to_go).delete()

@@ -19,7 +19,7 @@ from webapp.models import Crawler, Run, statements
 from webapp.models.sites import Site
 from webapp.postgresql.turns import out_of_turn
 from webapp.services.captures import captures
-from webapp.services.runs import leases, moves, outcomes, processor, rereading, storing
+from webapp.services.runs import leases, moves, outcomes, readers, rereading, storing
 from webapp.services.runs.leases import Lease
 from webapp.services.runs.outcomes import Outcome
 from webapp.services.sources import sources
@@ -110,7 +110,7 @@ def _ask(crawler: Crawler, address: str) -> Answer:
 
 
 def _take_in(lease: Lease, crawler: Crawler, answer: Answer, started: datetime, may_raise_alarm: bool = True) -> Run:
-    with processor.in_turn():
+    with readers.occupied():
         gatherer = Gatherer(_fetch_more, crawler.url)
         first = Sheet.of(answer.fetched) if answer.must_be_read or answer.has_changed(crawler) else None
         while True:
@@ -126,7 +126,7 @@ def _take_in(lease: Lease, crawler: Crawler, answer: Answer, started: datetime, 
 
 
 def _fetch_more(url: str, **validators: str) -> Fetched:
-    with processor.left_to_others():
+    with readers.vacated():
         return sources.fetch(url, **validators)
 
 

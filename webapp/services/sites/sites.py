@@ -1,19 +1,26 @@
 """Creating crawlers that follow a whole site, and setting how far they go."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from django.db import transaction
 from django.utils.timezone import now
 
 from crawlers import Document, FieldmarkError
 from crawlers.definition import Definition
+from crawlers.formats import find_obstacle
 from crawlers.schedule import Schedule
 from crawlers.site_scope import KEYS, STORY_FIELDS, Scope
+from crawlers.spider.area import area_of
+from crawlers.stories import parse_html
 from crawlers.training import TrainingSet, extractor_of, training_set_of
 from webapp.models import Crawler, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
 from webapp.services.crawlers import crawlers
+from webapp.services.marking import assets
+from webapp.services.sites import sites
 from webapp.services.sources import sources
 
 DAILY = Schedule("1d")
@@ -56,3 +63,16 @@ def scope_of(crawler: Crawler) -> Scope:
 
 def rescope(crawler: Crawler, **scope: object) -> None:
     Site.objects.filter(crawler=crawler).update(**scope)
+
+
+def front_page_view(crawler: Crawler) -> dict[str, Any]:
+    document = sources.read(crawler.site.home or crawler.url)
+    if document.page is None or (reason := find_obstacle(document)):
+        raise FieldmarkError(reason if document.page else "Its address does not give a web page.")
+    return assets.page_view(document.page, document.url)
+
+
+def confine_to_links(crawler: Crawler, links: Sequence[str]) -> None:
+    fetched = sources.fetch(crawler.site.home or crawler.url)
+    area = area_of(parse_html(fetched.data, fetched.content_type), links, fetched.url)
+    sites.rescope(crawler, area=area)

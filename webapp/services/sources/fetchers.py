@@ -1,12 +1,15 @@
 """The fetchers that a process's threads share, with their queues and open connections."""
 
 import threading
+from datetime import timedelta
 from functools import cache
 
 from django.conf import settings
+from django.utils.timezone import now
 
 from crawlers.sources import Fetcher, Limits
-from webapp.services.sources.hosts import StoredHostBook
+from webapp.models import Host, RobotsFile, statements
+from webapp.postgresql.turns import out_of_turn
 
 # Without it, threads that start together would each make their own, and each ask for robots.txt.
 _lock = threading.Lock()
@@ -20,3 +23,40 @@ def shared(delay: float, limits: Limits) -> Fetcher:
 @cache
 def _made(private_hosts: tuple[str, ...], delay: float, limits: Limits) -> Fetcher:
     return Fetcher(StoredHostBook(), private_hosts, delay, limits)
+
+
+class StoredHostBook:
+    def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
+        # With no delay there is nothing to reserve, and so nothing to write.
+        if not delay:
+            return _wait(next(iter(statements.select(Host, "WHERE name = %s", host)), None))
+        with out_of_turn():
+            wait = _wait(stored := _locked(host))
+            if wait <= longest_wait:
+                statements.assign(stored, next_turn_at=now() + timedelta(seconds=wait + delay))
+        return wait
+
+    def postpone(self, host: str, seconds: float) -> None:
+        with out_of_turn():
+            stored = _locked(host)
+            statements.assign(stored, next_turn_at=max(stored.next_turn_at, now() + timedelta(seconds=seconds)))
+
+    def robots(self, origin: str) -> str | None:
+        found = statements.values(RobotsFile, ("text",), "WHERE origin = %s AND expires_at > %s", origin, now())
+        return found[0][0] if found else None
+
+    def keep_robots(self, origin: str, text: str, seconds: float) -> None:
+        # PostgreSQL cannot store a NUL.
+        file = RobotsFile(origin, text.replace("\0", ""), now() + timedelta(seconds=seconds))
+        with out_of_turn():
+            statements.insert([file], overwriting=("text", "expires_at"))
+
+
+def _locked(host: str) -> Host:
+    while not (found := statements.select(Host, f"WHERE name = %s {statements.locking()}", host)):
+        statements.insert([Host(host, now())])
+    return found[0]
+
+
+def _wait(host: Host | None) -> float:
+    return max(0.0, (host.next_turn_at - now()).total_seconds()) if host else 0.0

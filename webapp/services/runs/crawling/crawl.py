@@ -8,12 +8,14 @@ from functools import partial
 from django.db import transaction
 from django.utils.timezone import now
 
+from crawlers.addresses import host_of, is_media, normalised, origin_of, target_of
 from crawlers.sources import Fetched, FetchError
-from crawlers.spider.addresses import host_of, is_media, key_of, normalised, origin_of, target_of
 from crawlers.spider.bounds import Bounds
+from crawlers.spider.counts import CrawlCounts
+from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
 from crawlers.spider.reader import attempt
-from crawlers.spider.reading import Reading, read
+from crawlers.spider.reading import PageContents, read
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures
@@ -21,7 +23,7 @@ from webapp.services.runs.crawling import revisits, stories, taking
 from webapp.services.runs.crawling.downloading import Downloader, ends_the_run
 from webapp.services.runs.crawling.frontier import Frontier
 from webapp.services.runs.crawling.pipeline import Pipeline
-from webapp.services.runs.crawling.visits import Counts, Visit
+from webapp.services.runs.crawling.visits import Visit
 from webapp.services.runs.crawling.watch import Stop, Watch
 from webapp.wording import counted
 
@@ -42,7 +44,7 @@ class _LeadsNowhereNew(Exception):
 
 
 class Crawl:
-    def __init__(self, crawler: Crawler, counts: Counts, watch: Watch) -> None:
+    def __init__(self, crawler: Crawler, counts: CrawlCounts, watch: Watch) -> None:
         self.site, self.counts, self._watch, self._crawler = crawler.site, counts, watch, crawler
         self._started, self._today = now(), crawler.day_of(now())
         with transaction.atomic():
@@ -122,7 +124,7 @@ class Crawl:
         self._visits.append(self.front)
         self._commit()
 
-    def _read_front(self, url: str) -> tuple[Fetched, Reading]:
+    def _read_front(self, url: str) -> tuple[Fetched, PageContents]:
         for _ in range(MOST_REFRESHES):
             page = self.frontier.page_at(url)
             # An alarm is lifted only by a fresh look.
@@ -130,7 +132,7 @@ class Crawl:
             fetched = self._downloader.fetch(url, page if is_known else None, self.bounds)
             self.counts.fetched += 1
             self._requests += 1
-            reading = Reading() if fetched.unchanged else read(fetched, PAGE, verdict=False, area=self.site.area)
+            reading = PageContents() if fetched.unchanged else read(fetched, PAGE, verdict=False, area=self.site.area)
             if not reading.sends_on_to:
                 return fetched, reading
             url = reading.sends_on_to
@@ -236,7 +238,7 @@ class Crawl:
         visit.fetched = None if fetched.unchanged else fetched
         return visit
 
-    def _take(self, visit: Visit, reading: Reading | None) -> None:
+    def _take(self, visit: Visit, reading: PageContents | None) -> None:
         if reading is None:
             visit.fetched = None
             self._note_failure(visit, "unreadable")

@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from crawlers.addresses import normalised, origin_of
 from crawlers.sources import Fetched, Fetcher, FetchError, Limits
 from crawlers.sources.limits import DAY
 from crawlers.spider import sitemaps
-from crawlers.spider.addresses import normalised, origin_of
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.links import PAGE
 from webapp.models import Crawler

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from crawlers import FieldmarkError
+from crawlers.addresses import host_of
 from crawlers.formats import find_obstacle
 from crawlers.formats.html.obstacles import BOT_WALL
 from crawlers.gathering import Sheet
-from crawlers.spider.addresses import host_of
 from crawlers.spider.links import PAGE
 from webapp.batching import BATCH
 from webapp.models import Crawler

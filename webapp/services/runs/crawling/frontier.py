@@ -7,9 +7,9 @@ from typing import Any
 from django.db.models import F, Max
 
 from crawlers.spider import priority, shapes
-from crawlers.spider.addresses import key_of
+from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link
-from crawlers.spider.traps import PATIENCE_WITH_HEADLINES, Yields
+from crawlers.spider.priority import PATIENCE_WITH_HEADLINES, Yields
 from webapp.batching import batches
 from webapp.models import statements
 from webapp.models.sites import Site, SitePage

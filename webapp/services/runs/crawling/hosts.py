@@ -2,7 +2,7 @@
 
 import time
 
-from webapp.services.sources.hosts import StoredHostBook
+from webapp.services.sources.fetchers import StoredHostBook
 
 ROBOTS_SECONDS = 60.0
 CLEAR_SECONDS = 0.25

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from crawlers import FieldmarkError
+from crawlers.addresses import host_of
 from crawlers.sources import FetchError
-from crawlers.spider.addresses import host_of
+from crawlers.spider.counts import CrawlCounts
 from webapp.models import Crawler, Run
 from webapp.services.runs.crawling import droughts
 from webapp.services.runs.crawling.crawl import Crawl
 from webapp.services.runs.crawling.droughts import BLOCKED, BROKEN, Drought
-from webapp.services.runs.crawling.visits import Counts
 from webapp.services.runs.crawling.watch import Stop, Watch
 from webapp.services.runs.leases import Lease
 from webapp.wording import counted
@@ -26,7 +26,7 @@ class Outcome:
 
 def crawl(lease: Lease, crawler: Crawler, lost: Callable[[], Exception]) -> Outcome:
     """`lost` makes the error to raise once the lease is gone."""
-    counts = Counts()
+    counts = CrawlCounts()
     watch = Watch(lease, crawler, counts, lost)
     walk, stop = Crawl(crawler, counts, watch), None
     earlier_hosts = walk.bounds.hosts
@@ -60,7 +60,7 @@ def crawl(lease: Lease, crawler: Crawler, lost: Callable[[], Exception]) -> Outc
     return Outcome(run, alarm, stop.retry_after if stop else None)
 
 
-def _without_front_page(crawler: Crawler, counts: Counts, error: FieldmarkError) -> Outcome:
+def _without_front_page(crawler: Crawler, counts: CrawlCounts, error: FieldmarkError) -> Outcome:
     kind = error.kind if isinstance(error, FetchError) else "unreadable"
     if kind == "robots":
         counts.refused += 1

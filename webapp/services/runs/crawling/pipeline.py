@@ -4,7 +4,7 @@ import os
 import threading
 
 from crawlers.spider.reader import Job, Reader
-from crawlers.spider.reading import Reading
+from crawlers.spider.reading import PageContents
 from webapp.services.runs.crawling.visits import Visit
 
 # A second process pays only for a long crawl that does not wait for the site.
@@ -40,7 +40,7 @@ class Pipeline:
     def add(self, visit: Visit, job: Job) -> None:
         self._gathered.append((visit, job))
 
-    def advance(self) -> list[tuple[Visit, Reading | None]]:
+    def advance(self) -> list[tuple[Visit, PageContents | None]]:
         """Hands over what was added, and gives what was handed over before."""
         if not self._reader:
             return []

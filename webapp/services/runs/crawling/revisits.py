@@ -7,8 +7,8 @@ from django.db.models import CharField, F, Max, Q, QuerySet
 from django.db.models.functions import Cast
 from django.utils.timezone import now
 
+from crawlers.addresses import host_of, normalised
 from crawlers.spider import priority, shapes
-from crawlers.spider.addresses import host_of, normalised
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.links import PAGE
 from webapp.batching import BATCH

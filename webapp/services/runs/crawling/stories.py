@@ -10,9 +10,8 @@ from django.utils.timezone import now
 from crawlers import Document, Extractor, FieldmarkError, Row
 from crawlers.gathering import Sheet, detail_row
 from crawlers.sources import Fetched
-from crawlers.spider import identity
-from crawlers.spider.addresses import key_of
-from crawlers.spider.identity import Namesake
+from crawlers.spider import duplicates
+from crawlers.spider.duplicates import Namesake, key_of
 from crawlers.training import row_to_data
 from webapp.models import Crawler, SourceRow
 from webapp.models.sites import SitePage
@@ -40,9 +39,9 @@ def sift(crawler_id: int, visits: Sequence[Visit]) -> list[Visit]:
     found = [(visit, story) for visit, story in found if visit.page.state == SitePage.STORY]
     for visit, story in found:
         page = visit.page
-        page.text_key = identity.text_key(story.title, story.text, story.date or "")
-        page.claim_key = identity.claim_key(key_of(visit.reading.canonical or page.url), story.title)
-        page.title_key = identity.title_key(story.title)
+        page.text_key = duplicates.text_key(story.title, story.text, story.date or "")
+        page.claim_key = duplicates.claim_key(key_of(visit.reading.canonical or page.url), story.title)
+        page.title_key = duplicates.title_key(story.title)
     pages = SitePage.objects.filter(crawler_id=crawler_id)
     texts = set(
         pages.filter(text_key__in=[visit.page.text_key for visit, _ in found]).values_list("text_key", flat=True)
@@ -55,7 +54,7 @@ def sift(crawler_id: int, visits: Sequence[Visit]) -> list[Visit]:
     for visit, story in found:
         page = visit.page
         own = Namesake(page.url, page.claim_key or "", story.date or "", story.text)
-        if page.text_key in texts or any(identity.is_same_story(own, other) for other in namesakes[page.title_key]):
+        if page.text_key in texts or any(duplicates.is_same_story(own, other) for other in namesakes[page.title_key]):
             page.text_key = page.claim_key = page.title_key = None
             if page.is_story_by_hand is None:
                 page.state, page.signs = SitePage.OTHER, None

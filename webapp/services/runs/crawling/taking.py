@@ -1,15 +1,17 @@
 """What a reading or a failure makes of its page, and which of its links are followed."""
 
-from crawlers.spider.addresses import key_of, normalised
+from crawlers.addresses import normalised
 from crawlers.spider.bounds import Bounds
+from crawlers.spider.counts import CrawlCounts
+from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import FEED, PAGE, Link
 from crawlers.spider.priority import is_headline
-from crawlers.spider.reading import Reading
+from crawlers.spider.reading import PageContents
 from webapp.models.sites import Site, SitePage
-from webapp.services.runs.crawling.visits import Counts, Visit
+from webapp.services.runs.crawling.visits import Visit
 
 
-def take(visit: Visit, reading: Reading, site: Site, bounds: Bounds, counts: Counts) -> None:
+def take(visit: Visit, reading: PageContents, site: Site, bounds: Bounds, counts: CrawlCounts) -> None:
     page, story, earliest = visit.page, reading.story, bounds.earliest
     fetched, visit.reading = visit.fetched, reading
     assert fetched
@@ -32,7 +34,7 @@ def take(visit: Visit, reading: Reading, site: Site, bounds: Bounds, counts: Cou
     _take_links(visit, site, bounds, counts)
 
 
-def take_failure(page: SitePage, kind: str, counts: Counts) -> None:
+def take_failure(page: SitePage, kind: str, counts: CrawlCounts) -> None:
     if page.patience != 1 and page.state == SitePage.WAITING:
         counts.lost_stories[kind] += 1
     if kind == "robots":
@@ -46,7 +48,7 @@ def take_failure(page: SitePage, kind: str, counts: Counts) -> None:
     page.state = page.state if page.state == SitePage.INDEX else SitePage.FAILED
 
 
-def _take_links(visit: Visit, site: Site, bounds: Bounds, counts: Counts) -> None:
+def _take_links(visit: Visit, site: Site, bounds: Bounds, counts: CrawlCounts) -> None:
     page, reading = visit.page, visit.reading
     counts.links += len(reading.links)
     for link in reading.links:

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 
+from crawlers.spider.counts import CrawlCounts
 from webapp.models import Crawler
 from webapp.models.sites import Site
 from webapp.services.captures import disk
-from webapp.services.runs.crawling.visits import Counts
 from webapp.services.runs.leases import Lease
 from webapp.wording import counted
 
@@ -24,7 +24,7 @@ class Stop(Exception):
 
 
 class Watch:
-    def __init__(self, lease: Lease, crawler: Crawler, counts: Counts, lost: Callable[[], Exception]) -> None:
+    def __init__(self, lease: Lease, crawler: Crawler, counts: CrawlCounts, lost: Callable[[], Exception]) -> None:
         self._lease, self._counts, self._lost = lease, counts, lost
         self._site = crawler.site
         # A paused crawler can still be run by name.

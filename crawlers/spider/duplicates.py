@@ -1,10 +1,11 @@
 """Whether two addresses hold one story. A wrong merge loses a story, so every rule errs towards "two"."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
+from crawlers.addresses import path_of, target_of
 from crawlers.identity import digest
-from crawlers.spider.addresses import path_of, target_of
 from crawlers.spider.shapes import is_slug
 
 LEAST_OVERLAP = 0.7
@@ -57,3 +58,13 @@ def is_alike(one: str, other: str) -> bool:
 def _phrases(text: str) -> set[tuple[str, ...]]:
     words = text.casefold().split()
     return set(zip(words, words[1:], words[2:], strict=False))
+
+
+@lru_cache(maxsize=4096)
+def key_of(url: str) -> str:
+    """Equal for addresses of one page. It leaves the host out, so that a site's stories stay known when it moves."""
+    path, _, query = target_of(url).partition("?")
+    return digest(f"{_DEFAULT_FILE.sub('', path).rstrip('/')}?{'&'.join(sorted(query.split('&')))}")
+
+
+_DEFAULT_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$")

@@ -6,8 +6,6 @@ from urllib.parse import urlsplit
 
 from w3lib.url import safe_url_string
 
-from crawlers.identity import digest
-
 LONGEST = 2000
 
 _NOISE = re.compile(
@@ -26,7 +24,6 @@ _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile("[A-Za-z0-9_~-]")
 _PLAIN = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[\w/.~=&?;,+-]*", re.ASCII)
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-_DEFAULT_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$")
 _MEDIA = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|heic|mp[34g]|m4[av]|mov|avi|wmv|webm|mkv|flv|og[gv]|wav|flac|aac"
     r"|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|csv|ics|vcf|zip|gz|tar|rar|7z|exe|dmg|apk|css|js|woff2?|ttf|swf)$",
@@ -75,13 +72,6 @@ def path_of(url: str) -> str:
 def host_of(url: str) -> str:
     """With or without "www.", it is the same site."""
     return origin_of(url).partition("://")[2].removeprefix("www.")
-
-
-@lru_cache(maxsize=4096)
-def key_of(url: str) -> str:
-    """Equal for addresses of one page. It leaves the host out, so that a site's stories stay known when it moves."""
-    path, _, query = target_of(url).partition("?")
-    return digest(f"{_DEFAULT_FILE.sub('', path).rstrip('/')}?{'&'.join(sorted(query.split('&')))}")
 
 
 def is_media(url: str) -> bool:

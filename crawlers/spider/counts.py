@@ -1,0 +1,45 @@
+"""Counts different addresses in a fixed amount of memory."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+from zlib import crc32
+
+EXACT_UP_TO = 50_000
+
+
+class Distinct:
+    """Past its size it keeps only every second, fourth, ... address by checksum, and multiplies."""
+
+    def __init__(self, size: int = EXACT_UP_TO) -> None:
+        self._size, self._step = size, 1
+        self._kept: set[int] = set()
+
+    def add(self, url: str) -> None:
+        if self._step == 1 or crc32(url.encode()) % self._step == 0:
+            self._kept.add(hash(url) << 32 | crc32(url.encode()))
+            if len(self._kept) > self._size:
+                self._step *= 2
+                self._kept = {kept for kept in self._kept if kept % self._step == 0}
+
+    def __len__(self) -> int:
+        return len(self._kept) * self._step
+
+
+@dataclass(slots=True)
+class CrawlCounts:
+    fetched: int = 0
+    new: int = 0
+    held: int = 0
+    links: int = 0
+    outside_links: int = 0
+    refused: int = 0
+    distinct: Distinct = field(default_factory=Distinct)
+    errors: Counter[str] = field(default_factory=Counter)
+    # By kind of error: links that looked like stories, and failed when first tried.
+    lost_stories: Counter[str] = field(default_factory=Counter)
+
+    def to_data(self) -> dict[str, Any]:
+        """Under the names that Run has for them."""
+        counts = {name: getattr(self, name) for name in ("fetched", "new", "held", "links", "outside_links", "refused")}
+        return counts | {"distinct_urls": len(self.distinct), "errors": dict(self.errors)}
