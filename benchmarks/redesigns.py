@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from html import escape
 
 from crawlers import Document, Row
+from crawlers.facts import Haystack
 from crawlers.formats import Element, Page
-from crawlers.health.facts import Haystack
 from crawlers.patterns.marks import Mark
 
 Record = Sequence[Mark]

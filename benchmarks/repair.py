@@ -15,7 +15,7 @@ import crawlers
 from benchmarks import redesigns
 from benchmarks.cases import Case, load_cases
 from benchmarks.scratch import databases
-from crawlers.health.facts import letters
+from crawlers.facts import letters
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from tests.support.server import SourceServer
 

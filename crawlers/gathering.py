@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 from urllib.parse import urldefrag, urlsplit
 
+from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Result
 from crawlers.formats import Document, Row, UnreadableDocument, find_obstacle, read
 from crawlers.formats.document import WHOLE
-from crawlers.identity import content_key
 from crawlers.pages.next_link import MOST_PAGES, Link, NextLink
 from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
 from crawlers.values.context import collect_time_suffixes
@@ -43,20 +43,20 @@ NO_VALIDATORS = Validators()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Sheet:
+class FetchedDocument:
     """One fetched document."""
 
     fetched: Fetched
     document: Document
 
     @classmethod
-    def of(cls, fetched: Fetched) -> "Sheet":
+    def of(cls, fetched: Fetched) -> "FetchedDocument":
         return cls(fetched, read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
 
 
 class ListPage(NamedTuple):
     address: str
-    sheet: Sheet
+    sheet: FetchedDocument
     rows: list[Row]
 
 
@@ -70,7 +70,7 @@ class Listing:
     next_link: NextLink | None
     pages: list[ListPage] = field(default_factory=list)
     # The sheet that each of the document's rows is from.
-    origins: list[Sheet] = field(default_factory=list)
+    origins: list[FetchedDocument] = field(default_factory=list)
     visited: set[str] = field(default_factory=set)
     # How many of the last pages brought no new row.
     idle_pages: int = 0
@@ -88,7 +88,7 @@ class Listing:
             return ""
         return f"The list goes on after page {len(self.pages)}, which is the last that is read."
 
-    def add(self, address: str, sheet: Sheet, rows: list[Row]) -> None:
+    def add(self, address: str, sheet: FetchedDocument, rows: list[Row]) -> None:
         if not self.pages:
             self.document = replace(self.document, rows=[])
         new = self.unseen(rows) if self.pages else rows
@@ -103,7 +103,7 @@ class Listing:
     def unseen(self, rows: list[Row]) -> list[Row]:
         return [row for row in rows if content_key(row) not in self._keys]
 
-    def repeats(self, sheet: Sheet, rows: list[Row]) -> bool:
+    def repeats(self, sheet: FetchedDocument, rows: list[Row]) -> bool:
         """Whether it is a page that was read already. Two months can have the same rows, but not the same text."""
         if not rows or self.unseen(rows):
             return False
@@ -142,15 +142,15 @@ class Gatherer:
     # The source's address. Its user name and password go to further pages at the same origin, and to no others.
     source: str = ""
     errors: Counter[str] = field(default_factory=Counter)
-    _sheets: dict[str, Sheet | FieldmarkError] = field(default_factory=dict)
+    _sheets: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
     _unchanged: set[tuple[str, Validators]] = field(default_factory=set)
 
     @property
     def fetched(self) -> int:
-        return len(self._unchanged) + sum(isinstance(sheet, Sheet) for sheet in self._sheets.values())
+        return len(self._unchanged) + sum(isinstance(sheet, FetchedDocument) for sheet in self._sheets.values())
 
-    def follow_list(self, first: Sheet, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
+    def follow_list(self, first: FetchedDocument, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""
         listing = Listing(extractor.in_rows(first.document), extractor.next_link)
         if first.document.page and not listing.document.rows and (reason := find_obstacle(first.document)):
@@ -213,13 +213,13 @@ class Gatherer:
         """Fetch and read one further page, or raise FieldmarkError."""
         return self.sheet(link).document
 
-    def sheet(self, link: str) -> Sheet:
+    def sheet(self, link: str) -> FetchedDocument:
         """Fetch one further page, or raise FieldmarkError."""
         sheet = self._sheet_if_changed(link, NO_VALIDATORS)
         assert sheet
         return sheet
 
-    def probe(self, link: str) -> Sheet:
+    def probe(self, link: str) -> FetchedDocument:
         """Like `sheet`, for a page that may well not exist. Its failure is not counted among the errors."""
         errors = self.errors.copy()
         try:
@@ -227,14 +227,14 @@ class Gatherer:
         finally:
             self.errors = errors
 
-    def own_page(self, link: str, validators: Validators = NO_VALIDATORS) -> Sheet | None:
+    def own_page(self, link: str, validators: Validators = NO_VALIDATORS) -> FetchedDocument | None:
         """Fetch a record's own page, or raise FieldmarkError. None if it still matches the validators."""
         sheet = self._sheet_if_changed(link, validators)
         if sheet and sheet.document.page is None:
             raise UnreadableDocument("The link does not lead to a web page.")
         return sheet
 
-    def detail(self, link: str, extractor: Extractor) -> tuple[Sheet, Row] | None:
+    def detail(self, link: str, extractor: Extractor) -> tuple[FetchedDocument, Row] | None:
         """A record's own page with its cells. None if it cannot be had."""
         try:
             sheet = self.own_page(link)
@@ -254,7 +254,7 @@ class Gatherer:
                     details[number] = found[1]
         return extractor.extract(listing.document, details)
 
-    def _sheet_if_changed(self, link: str, validators: Validators) -> Sheet | None:
+    def _sheet_if_changed(self, link: str, validators: Validators) -> FetchedDocument | None:
         address = urldefrag(link).url
         if address not in self._sheets and (address, validators) not in self._unchanged:
             self._request(address, validators)
@@ -269,7 +269,7 @@ class Gatherer:
             if fetched.unchanged:
                 self._unchanged.add((address, validators))
             else:
-                self._sheets[address] = Sheet.of(fetched)
+                self._sheets[address] = FetchedDocument.of(fetched)
         except FieldmarkError as error:
             self._sheets[address] = error
             self.errors[error.kind if isinstance(error, FetchError) else "unreadable"] += 1
@@ -284,7 +284,7 @@ def is_not_found(error: FieldmarkError) -> bool:
     return isinstance(error, FetchError) and error.kind == "not_found"
 
 
-def _text_of(sheet: Sheet) -> str | bytes:
+def _text_of(sheet: FetchedDocument) -> str | bytes:
     return sheet.document.page.text if sheet.document.page else sheet.fetched.data
 
 

@@ -12,9 +12,9 @@ from urllib.parse import urldefrag, urlsplit
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
+from crawlers.facts import Haystack, whole_text
 from crawlers.formats import Document, Element, Page, Row
-from crawlers.gathering import Gatherer, Listing, ListPage, Sheet, is_not_found
-from crawlers.health.facts import Haystack, whole_text
+from crawlers.gathering import FetchedDocument, Gatherer, Listing, ListPage, is_not_found
 from crawlers.pages import next_link
 from crawlers.pages.next_link import Link
 
@@ -163,7 +163,7 @@ class PageSearch:
             return 0
         return place
 
-    def _continues(self, listing: Listing, sheet: Sheet, rows: list[Row]) -> int | None:
+    def _continues(self, listing: Listing, sheet: FetchedDocument, rows: list[Row]) -> int | None:
         """The place of the first sought record on a page, if that page is the list's continuation."""
         unseen = listing.unseen(rows)
         # "Show more" may repeat all that came before. A page that repeats only some is a selection, such as a genre.
@@ -175,11 +175,11 @@ class PageSearch:
             return None
         return found[0]
 
-    def _found_on(self, sheet: Sheet, rows: list[Row]) -> list[int]:
+    def _found_on(self, sheet: FetchedDocument, rows: list[Row]) -> list[int]:
         return places_on(sheet, rows, self.sought[:MOST_SOUGHT])
 
 
-def places_on(sheet: Sheet, rows: list[Row], records: Sequence[Sought]) -> list[int]:
+def places_on(sheet: FetchedDocument, rows: list[Row], records: Sequence[Sought]) -> list[int]:
     """The places of the records that stand in these rows of a page, or anywhere on it if it has no rows."""
     if rows:
         text = Haystack("\n".join(whole_text(row).text for row in rows))

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from datetime import date, datetime, timedelta
 from typing import Any, Self
 
+from crawlers.facts import Haystack
 from crawlers.gathering import NO_VALIDATORS, Validators
-from crawlers.health.facts import Haystack
 
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)

@@ -1,7 +1,7 @@
 """Under which key an address is archived."""
 
 from crawlers.addresses import host_of, normalised, target_of
-from crawlers.identity import digest
+from crawlers.digests import digest
 
 
 def archive_key(url: str) -> str:

@@ -3,9 +3,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from crawlers.digests import content_key, digest
 from crawlers.extractor import Record
 from crawlers.formats import Document
-from crawlers.identity import content_key, digest
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from crawlers.facts import COMPARED_LENGTH, Facts, whole_text, words
 from crawlers.formats import Row
-from crawlers.health.facts import Facts, whole_text
-from crawlers.identity import COMPARED_LENGTH, words
 from crawlers.patterns.marks import quote
 from crawlers.values import find_values
 

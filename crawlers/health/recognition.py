@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
+from crawlers.facts import COMPARED_LENGTH, Facts, Haystack, whole_text, words
 from crawlers.formats import Row
-from crawlers.health.facts import Facts, Haystack, whole_text
-from crawlers.identity import COMPARED_LENGTH, words
 from crawlers.identity.items import STAMPS
 from crawlers.values import find_values
 

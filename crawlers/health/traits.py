@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import median
 
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts
 from crawlers.patterns.marks import quote
 
 LEAST_RECORDS = 4

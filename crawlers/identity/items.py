@@ -7,9 +7,10 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
+from crawlers.digests import digest
 from crawlers.exports.roles import PLACES, TITLES
+from crawlers.facts import COMPARED_LENGTH, words
 from crawlers.formats import Row
-from crawlers.identity.keys import COMPARED_LENGTH, digest, words
 from crawlers.values import find_values, fits, parse_column
 
 # Parts that say when a row was written, and not what it is about.

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from crawlers.digests import content_key
 from crawlers.formats import Document, Element, Page, Row
 from crawlers.formats.document import WHOLE
-from crawlers.identity import content_key
 from crawlers.pages.layout import CELL, SPARSE, Found, Layout, as_rows
 from crawlers.pages.nights import pair_nights
 from crawlers.pages.own_links import MOST_ANCHORS, link_of

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Self
 
+from crawlers.digests import digest
 from crawlers.formats import Element, Page, Row
 from crawlers.formats.document import WHOLE
-from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.groups import Member, Splitter
 from crawlers.pages.own_links import own_images, own_links

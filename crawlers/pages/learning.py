@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.identity import digest
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.extent import choose_extent, holds
 from crawlers.pages.groups import ALONE

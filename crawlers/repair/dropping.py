@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts
 from crawlers.patterns.marks import Mark
 from crawlers.repair.claims import Sighting
 

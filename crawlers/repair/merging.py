@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from crawlers.errors import FieldmarkError
+from crawlers.facts import Facts
 from crawlers.formats import Document, Row
-from crawlers.health.facts import Facts
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.repair.relearning import relearn

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from crawlers.extractor import Extractor, Result
+from crawlers.facts import Facts
 from crawlers.formats import Document
-from crawlers.health.facts import Facts
 from crawlers.patterns.marks import texts_by_field
 from crawlers.repair.claims import Sighting
 from crawlers.repair.dropping import FieldEvidence

@@ -8,8 +8,7 @@ from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
-from crawlers.health.facts import Facts
-from crawlers.normal_forms import comparable
+from crawlers.facts import Facts, comparable
 from crawlers.values import find_values, fits, guess_type, read_column
 
 # Between a date and its time there is room for ", doors at".

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from crawlers.errors import FieldmarkError
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts
 from crawlers.patterns.shapes import kinds, outline
 from crawlers.repair.claims import Sighting
 from crawlers.training import TrainingSet

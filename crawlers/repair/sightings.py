@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, starmap
 
+from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document, Page, Row
-from crawlers.health.facts import Facts, Haystack
 from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.repair.claims import Sighting, without_borrowed
 from crawlers.repair.respelling import Meanings, Stretch, ValueIndex

@@ -4,9 +4,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from crawlers.extractor import Result
+from crawlers.facts import Haystack
 from crawlers.formats import Document, Row
 from crawlers.formats.document import WHOLE
-from crawlers.health.facts import Haystack
 from crawlers.identity.pairing import pair_rows
 from crawlers.patterns.marks import Mark
 from crawlers.training import TrainingSet, list_extractor_of

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawlers.addresses import path_of, target_of
-from crawlers.identity import digest
+from crawlers.digests import digest
 from crawlers.spider.shapes import is_slug
 
 LEAST_OVERLAP = 0.7

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection, transaction
 from django.utils.timezone import now
 
-from crawlers.gathering import Sheet
+from crawlers.gathering import FetchedDocument
 from tests.support.crawlers import add_crawler, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
@@ -31,7 +31,7 @@ def test_an_unchanged_source_costs_one_request_and_no_parsing(db, feed, monkeypa
     feed.answer = answer
     crawler = add_crawler(feed)
     feed.server.requests.clear()
-    monkeypatch.delattr(Sheet, "of")
+    monkeypatch.delattr(FetchedDocument, "of")
     assert run(crawler).status == "unchanged"
     assert [request.headers["If-None-Match"] for request in feed.server.requests] == [etag]
 

@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from crawlers.digests import digest
 from crawlers.formats.text import plain_lines
-from crawlers.identity import digest
 from webapp.models import Record
 from webapp.services.crawlers.corrections import normal_form
 

@@ -15,7 +15,6 @@ from crawlers.schedule import Schedule
 from crawlers.sources import without_credentials
 from crawlers.training import TrainingSet, training_set_from_data
 from crawlers.values.locales import load_time_zone
-from webapp.models import statements
 from webapp.models.packed import PackedField
 from webapp.models.workspace import Workspace
 
@@ -157,11 +156,7 @@ class Crawler(models.Model):
 
     @cached_property
     def version(self) -> "Version":
-        names = tuple(field.name for field in Version._meta.concrete_fields if field.name != "sample")
-        found = statements.select(Version, "WHERE crawler_id = %s ORDER BY number DESC LIMIT 1", self.pk, names=names)
-        if not found:
-            raise Version.DoesNotExist
-        return found[0]
+        return self.versions.defer("sample").latest("number")
 
     @property
     def is_running(self) -> bool:

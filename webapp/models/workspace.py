@@ -4,8 +4,6 @@ from typing import Self
 from django.db import models
 from django.utils.timezone import now
 
-from webapp.models import statements
-
 HEARTBEAT_EVERY = timedelta(seconds=5)
 
 
@@ -20,7 +18,7 @@ class Workspace(models.Model):
 
     @classmethod
     def get(cls) -> Self:
-        return (statements.select(cls, "WHERE id = 1") or cls.objects.get_or_create(pk=1))[0]
+        return cls.objects.get_or_create(pk=1)[0]
 
     @classmethod
     def set(cls, **values: object) -> None:
@@ -30,9 +28,9 @@ class Workspace(models.Model):
     @classmethod
     def count_change(cls) -> int:
         """The number for this transaction's changes. Its lock lasts until the commit, so numbers appear in order."""
-        while not (found := statements.fetch("UPDATE webapp_workspace SET change = change + 1 RETURNING change")):
+        while not cls.objects.update(change=models.F("change") + 1):
             cls.get()
-        return int(found[0][0])
+        return cls.get().change
 
     @property
     def crawler_process_is_alive(self) -> bool:

@@ -9,7 +9,7 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.definition import Definition
 from crawlers.exports import export_of, format_named
-from crawlers.gathering import Gatherer, Sheet
+from crawlers.gathering import FetchedDocument, Gatherer
 from crawlers.source_keys import SourceKeys, public_address
 from crawlers.sources import Fetched, Fetcher, Limits, MemoryHostBook, clean_address
 from crawlers.training import extractor_of, training_set_of
@@ -36,7 +36,7 @@ class Command(PlainCommand):
         fetcher = Fetcher(MemoryHostBook(), settings.PRIVATE_HOSTS, settings.HOST_DELAY)
         if "://" in source:
             address = clean_address(source)
-            first = Sheet.of(fetcher.fetch(address))
+            first = FetchedDocument.of(fetcher.fetch(address))
         else:
             address = defined.url
             first = _open(Path(source), defined)
@@ -62,11 +62,11 @@ class Command(PlainCommand):
         write_output(writer.write(export), None)
 
 
-def _open(path: Path, definition: Definition) -> Sheet:
+def _open(path: Path, definition: Definition) -> FetchedDocument:
     """A file stands for the definition's source, so its links are resolved against that address."""
     most_bytes = Limits().max_bytes
     with about(path):
         data = read_start(path, most_bytes)
         if len(data) > most_bytes:
             raise FieldmarkError(f"The file is larger than {most_bytes // 1_000_000} MB.")
-        return Sheet.of(Fetched(definition.source, data, None, "", "", False, now()))
+        return FetchedDocument.of(Fetched(definition.source, data, None, "", "", False, now()))

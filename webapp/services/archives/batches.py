@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from crawlers.archive.texts import TextReader, Unreadable
-from crawlers.identity import digest
+from crawlers.digests import digest
 from crawlers.sources import without_credentials
 from webapp.models import Capture, Content, statements
 from webapp.models.archives import ArchiveFile, Claim, Revisit

@@ -12,7 +12,7 @@ from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
 from crawlers.archive.files import Archived, Damage, Oversized, Place, Step, read_archive
 from crawlers.archive.texts import TextReader
-from crawlers.identity import digest
+from crawlers.digests import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
 from webapp.services.archives import captions, claims, removal, revisits

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from crawlers.archive.addresses import archive_key
 from crawlers.archive.files import Archived, Original
 from crawlers.archive.files.heads import YEARS
-from crawlers.identity import digest
+from crawlers.digests import digest
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
 from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken

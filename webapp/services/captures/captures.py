@@ -13,8 +13,8 @@ from django.db.models import Exists, OuterRef
 
 from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
-from crawlers.gathering import Sheet
-from crawlers.identity import digest
+from crawlers.digests import digest
+from crawlers.gathering import FetchedDocument
 from crawlers.sources import Fetched
 from webapp.batching import BATCH, in_key_order
 from webapp.models import Capture, Content, Crawler, statements
@@ -63,7 +63,7 @@ def keep(fetched: Fetched, crawler: Crawler | None, is_source: bool = True) -> C
     return keep_all([fetched], crawler, is_source)[0]
 
 
-def keep_source(sheet: Sheet, crawler: Crawler, is_temporary: bool = False) -> Capture:
+def keep_source(sheet: FetchedDocument, crawler: Crawler, is_temporary: bool = False) -> Capture:
     """Keep a list's own document, in place of one that was kept only until now. Call it in a transaction."""
     _store([content := packed(sheet.fetched.data)])
     capture = _capture(sheet.fetched, content, crawler, is_source=True)
@@ -78,7 +78,7 @@ def keep_source(sheet: Sheet, crawler: Crawler, is_temporary: bool = False) -> C
     return capture
 
 
-def shows_other_words(sheet: Sheet, crawler: Crawler) -> bool:
+def shows_other_words(sheet: FetchedDocument, crawler: Crawler) -> bool:
     """Whether a page has other words than the crawler's last capture of its source."""
     last = _last_source(crawler)
     return last is None or last.wording != _wording(sheet)
@@ -88,7 +88,7 @@ def _last_source(crawler: Crawler) -> Capture | None:
     return crawler.captures.filter(is_source=True).order_by("pk").last()
 
 
-def _wording(sheet: Sheet) -> str:
+def _wording(sheet: FetchedDocument) -> str:
     """Words with a digit are left out, since clocks, counters and tokens change at every fetch."""
     assert sheet.document.page
     return digest(" ".join(word for word in sheet.document.page.text.split() if not _DIGIT.search(word)))
@@ -177,11 +177,11 @@ def fetched_of(capture: Capture) -> Fetched:
     return Fetched(capture.url, data, capture.content_type or None, *validators, False, capture.fetched_at)
 
 
-def sheet_of(capture: Capture) -> Sheet:
-    return Sheet.of(fetched_of(capture))
+def sheet_of(capture: Capture) -> FetchedDocument:
+    return FetchedDocument.of(fetched_of(capture))
 
 
-def latest_source(crawler: Crawler) -> Sheet:
+def latest_source(crawler: Crawler) -> FetchedDocument:
     return sheet_of(crawler.captures.filter(is_source=True).latest("pk"))
 
 

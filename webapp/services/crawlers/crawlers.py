@@ -11,7 +11,7 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.formats.text import plain_line
-from crawlers.gathering import Sheet
+from crawlers.gathering import FetchedDocument
 from crawlers.keeping import Keeping
 from crawlers.schedule import Schedule
 from crawlers.source_keys import SourceKeys
@@ -63,7 +63,7 @@ def name_for(title: str, url: str) -> str:
     return free_name(printable or urlsplit(url).hostname or "source")
 
 
-def create(settings: Settings, training_set: TrainingSet, first: Sheet) -> Run:
+def create(settings: Settings, training_set: TrainingSet, first: FetchedDocument) -> Run:
     """Saves a crawler together with its first run."""
     extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
     with transaction.atomic():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from crawlers.definition import Definition
-from crawlers.gathering import Sheet
+from crawlers.gathering import FetchedDocument
 from crawlers.training import training_set_of
 from webapp.models import Crawler
 from webapp.services.crawlers import crawlers
@@ -30,7 +30,7 @@ def add(definition: Definition, with_further_pages: bool = True) -> Added:
     settings = replace(settings, keeping=definition.keeps)
     if definition.scope:
         return Added(sites.add_defined(definition, settings), SITE_ADDED)
-    first = Sheet.of(sources.fetch(settings.url))
+    first = FetchedDocument.of(sources.fetch(settings.url))
     training_set = training_set_of(definition, first.document, lambda url: sources.read(url, settings.url))
     run = crawlers.create(settings, training_set, first)
     # Later pages and the records' own pages are not part of a first run.

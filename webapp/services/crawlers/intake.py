@@ -11,7 +11,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.formats import find_obstacle
-from crawlers.gathering import Sheet
+from crawlers.gathering import FetchedDocument
 from crawlers.training import TrainingSet
 from webapp.models import Crawler
 from webapp.models.queue import QueuedSource
@@ -91,7 +91,7 @@ def _settle(entry: QueuedSource) -> None:
 
 
 def _save_if_unmarked(entry: QueuedSource) -> None:
-    first = Sheet.of(sources.fetch(entry.url))
+    first = FetchedDocument.of(sources.fetch(entry.url))
     document = first.document
     if reason := find_obstacle(document):
         raise FieldmarkError(reason)

@@ -4,16 +4,18 @@ from dataclasses import replace
 
 from django.utils.timezone import now
 
-from crawlers.gathering import Sheet
+from crawlers.gathering import FetchedDocument
 from webapp.models import Crawler
 from webapp.services.captures import captures
 from webapp.services.runs import outcomes, storing
 
 
-def sheet(crawler: Crawler) -> Sheet:
+def sheet(crawler: Crawler) -> FetchedDocument:
     """Dated when the source last gave it, since what a calendar holds depends on the day."""
     fetched = captures.fetched_of(crawler.captures.filter(is_source=True).latest("pk"))
-    return Sheet.of(replace(fetched, fetched_at=max(fetched.fetched_at, crawler.seen_at or fetched.fetched_at)))
+    return FetchedDocument.of(
+        replace(fetched, fetched_at=max(fetched.fetched_at, crawler.seen_at or fetched.fetched_at))
+    )
 
 
 def take_in(crawler_id: int, overrules_alarm: bool) -> None:

@@ -9,9 +9,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
+from crawlers.digests import digest
 from crawlers.exports import Export, ExportedRecord, Format
 from crawlers.exports.events import DATED_TYPES
-from crawlers.identity import digest
 from crawlers.source_keys import public_address
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Tag, Version, Workspace

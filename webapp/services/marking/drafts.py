@@ -12,9 +12,9 @@ from django.db import transaction
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row, training
+from crawlers.digests import digest
 from crawlers.formats import find_obstacle
-from crawlers.gathering import Sheet
-from crawlers.identity import digest
+from crawlers.gathering import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, sample_to_data, teaching_to_data
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
@@ -38,7 +38,7 @@ class Expired(FieldmarkError):
 
 
 def start(url: str) -> Draft:
-    first = Sheet.of(sources.fetch(url))
+    first = FetchedDocument.of(sources.fetch(url))
     document = first.document
     if document.page and not document.rows and (reason := find_obstacle(document)):
         raise FieldmarkError(reason)

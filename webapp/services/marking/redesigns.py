@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from crawlers.identity import content_key
+from crawlers.digests import content_key
 from crawlers.training import TrainingSet
 from webapp.models import Crawler
 from webapp.services.captures import captures

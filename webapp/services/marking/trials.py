@@ -6,7 +6,7 @@ from datetime import datetime
 from django.core import signing
 
 from crawlers import Extractor, FieldmarkError, Result, Row
-from crawlers.gathering import Gatherer, Sheet
+from crawlers.gathering import FetchedDocument, Gatherer
 from crawlers.sources import without_credentials
 from crawlers.training import row_from_data, row_to_data
 from webapp.services.sources import sources
@@ -33,7 +33,7 @@ class Trial:
 
 
 def try_out(url: str, extractor: Extractor) -> Trial:
-    first, gatherer = Sheet.of(sources.fetch(url)), Gatherer(sources.fetch, url)
+    first, gatherer = FetchedDocument.of(sources.fetch(url)), Gatherer(sources.fetch, url)
     listing = gatherer.follow_list(first, extractor, MOST_PAGES)
     result = gatherer.extract(listing, extractor, MOST_DETAILS)
     notes = [

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from crawlers import Row
-from crawlers.gathering import Sheet
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts
+from crawlers.gathering import FetchedDocument
 from crawlers.health.recognition import Stated, stating
 from crawlers.identity.items import Item, KnownItem
 from crawlers.identity.pairing import pair_rows
@@ -26,7 +26,7 @@ class Traffic:
     left: list[SourceRow]
 
 
-def traffic(matching: Matching, first: Sheet) -> Traffic:
+def traffic(matching: Matching, first: FetchedDocument) -> Traffic:
     records = _ListedRecords(matching)
     counted = [matching.pairs[number] for number in sorted(matching.result.counted)]
     strangers = [pair for pair in counted if pair.stored is None]
@@ -73,7 +73,7 @@ class _ListedRecords:
         return any(_may_share_a_day(new, old) for old in namesakes)
 
 
-def _rows_of_new_layout(matching: Matching, first: Sheet, records: _ListedRecords) -> list[Row]:
+def _rows_of_new_layout(matching: Matching, first: FetchedDocument, records: _ListedRecords) -> list[Row]:
     """The likeliest list on a page where the marks find little, if it looks like the source's list."""
     page, items = first.document.page, matching.items
     if page is None or items.extractor.layout is None:

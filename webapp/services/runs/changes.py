@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 import crawlers
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.doubts import Doubt
 from crawlers.training import row_from_data

@@ -9,10 +9,9 @@ from django.db.models import F
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Result, Row
-from crawlers.gathering import NO_VALIDATORS, Gatherer, Sheet, Validators, detail_row
-from crawlers.health.days import last_day
-from crawlers.health.facts import Facts, Haystack
-from crawlers.identity import digest
+from crawlers.digests import digest
+from crawlers.facts import Facts, Haystack, last_day
+from crawlers.gathering import NO_VALIDATORS, FetchedDocument, Gatherer, Validators, detail_row
 from crawlers.patterns.marks import quote
 from crawlers.refreshing import PageCheck, was_replaced
 from crawlers.serialization import to_data
@@ -37,7 +36,7 @@ class Refresh:
     # With the fields of the rows' own pages.
     result: Result
     # By the row's place: the pages that say something else than before, and so are kept as captures.
-    changed: dict[int, Sheet] = field(default_factory=dict)
+    changed: dict[int, FetchedDocument] = field(default_factory=dict)
     # When the first page is due again.
     due_at: datetime | None = None
     # How many were due, but had to be left to the next run.
@@ -67,7 +66,7 @@ def refresh(
     due_times = {number: _due_at(crawler, rows[number], layout, days[number], today) for number in linked}
     due = sorted((number for number in linked if due_times[number] <= moment), key=due_times.__getitem__)
 
-    changed: dict[int, Sheet] = {}
+    changed: dict[int, FetchedDocument] = {}
     asked = due[:MOST_A_RUN] if gatherer else []
     for number in asked:
         assert gatherer
@@ -140,7 +139,7 @@ def _due_at(crawler: Crawler, stored: SourceRow, layout: str, day: date | None, 
     return check.due_at(day, today)
 
 
-def _fetch(crawler: Crawler, stored: SourceRow, layout: str, gatherer: Gatherer) -> Sheet | None:
+def _fetch(crawler: Crawler, stored: SourceRow, layout: str, gatherer: Gatherer) -> FetchedDocument | None:
     """Ask for the row's page, and note how that went. None if it failed or has not changed."""
     before = PageCheck.from_data(stored.detail_check) if stored.detail_check else None
     has_cells = stored.detail is not None and stored.detail_capture_id is not None
@@ -158,7 +157,7 @@ def _fetch(crawler: Crawler, stored: SourceRow, layout: str, gatherer: Gatherer)
     return sheet
 
 
-def _take_cells(stored: SourceRow, sheet: Sheet, extractor: Extractor) -> bool:
+def _take_cells(stored: SourceRow, sheet: FetchedDocument, extractor: Extractor) -> bool:
     """Give the row the page's cells, unless the same would be read from them. Return whether it did."""
     assert extractor.detail
     cells = detail_row(sheet.document, extractor)
@@ -178,7 +177,9 @@ def _reading(cells: Row, document: Document, detail: Extractor) -> list[tuple[di
     return [(record.text, "") for record in result.records] + [(held.text, held.cause) for held in result.held]
 
 
-def _doubted(result: Result, rows: Sequence[SourceRow], changed: dict[int, Sheet], extractor: Extractor) -> Result:
+def _doubted(
+    result: Result, rows: Sequence[SourceRow], changed: dict[int, FetchedDocument], extractor: Extractor
+) -> Result:
     """Leave out the fields of pages that still say what they said, but are now read otherwise."""
     records = []
     unread = dict(result.unread_details)
@@ -194,7 +195,7 @@ def _doubted(result: Result, rows: Sequence[SourceRow], changed: dict[int, Sheet
     return replace(result, records=records, unread_details=unread)
 
 
-def _doubt(stored: SourceRow, read: Facts, sheet: Sheet | None, extractor: Extractor) -> str:
+def _doubt(stored: SourceRow, read: Facts, sheet: FetchedDocument | None, extractor: Extractor) -> str:
     """Why the fields that were read from a row's own page are not trusted. `sheet` is the page, if it has changed."""
     assert extractor.detail
     known = facts_of(stored)

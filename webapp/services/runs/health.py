@@ -7,9 +7,8 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from crawlers import Document, Extractor, Result
-from crawlers.health.days import last_day
+from crawlers.facts import Facts, Haystack, last_day
 from crawlers.health.diagnosis import Findings, Vitals, diagnose, has_notice_of_none, has_only_moved
-from crawlers.health.facts import Facts, Haystack
 from crawlers.health.misreading import find_misreading, has_new_rival, share_left
 from crawlers.health.traits import changed_trait
 from crawlers.patterns.doubts import Doubt

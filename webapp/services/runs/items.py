@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from crawlers import Document, Extractor, Result, Row
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts
 from crawlers.identity.items import Item, KnownItem
 from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, SourceRow

@@ -9,10 +9,10 @@ from datetime import date, datetime
 from django.db.models import F, QuerySet
 
 from crawlers import Document, Extractor, Result, Row
-from crawlers.gathering import Sheet
-from crawlers.health.facts import Facts
+from crawlers.digests import content_key, digest
+from crawlers.facts import Facts
+from crawlers.gathering import FetchedDocument
 from crawlers.health.recognition import Stated, recognise, recognise_unread
-from crawlers.identity import content_key, digest
 from crawlers.identity.items import Item, content_of
 from crawlers.identity.links import is_same_address
 from crawlers.identity.occurrences import doubt_ends_on, is_same_date
@@ -45,7 +45,7 @@ class Pair:
     row: Row
     stored: SourceRow | None
     # The sheet that the row is from. None if the source was not fetched again.
-    origin: Sheet | None
+    origin: FetchedDocument | None
     # It is new, or its text or its link has changed. A new token in the link is no change.
     is_rewritten: bool
     possible_move: PossibleMove | None = None
@@ -97,7 +97,11 @@ def listed_document(crawler: Crawler) -> Document:
 
 
 def match(
-    crawler: Crawler, extractor: Extractor, document: Document, origins: Sequence[Sheet], is_whole: bool = True
+    crawler: Crawler,
+    extractor: Extractor,
+    document: Document,
+    origins: Sequence[FetchedDocument],
+    is_whole: bool = True,
 ) -> Matching:
     listed = _listed(crawler)
     found = _unchanged(document.rows, listed)
@@ -155,7 +159,7 @@ class _Matcher:
         taken = {stored.pk for stored in self._found if stored}
         return [stored for stored in self._listed if stored.pk not in taken]
 
-    def pair(self, number: int, row: Row, origin: Sheet | None) -> Pair:
+    def pair(self, number: int, row: Row, origin: FetchedDocument | None) -> Pair:
         stored = self._found[number]
         if stored is None:
             return Pair(row, None, origin, True, self._possible_moves.get(number))

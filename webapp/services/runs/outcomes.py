@@ -7,7 +7,7 @@ from django.db.models import F, Min
 from django.utils.timezone import now
 
 from crawlers import Extractor
-from crawlers.gathering import Gatherer, Sheet
+from crawlers.gathering import FetchedDocument, Gatherer
 from crawlers.health.diagnosis import KEPT_RUNS, Vitals, mostly_unread
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import quote
@@ -50,7 +50,7 @@ class Outcome:
         return bool(is_any_record_changed or changes.left or changes.returned or self.repair)
 
 
-def of_stored(crawler: Crawler, extractor: Extractor, first: Sheet) -> Outcome:
+def of_stored(crawler: Crawler, extractor: Extractor, first: FetchedDocument) -> Outcome:
     """Of a document that is at hand, with nothing fetched."""
     document = extractor.in_rows(first.document)
     matched = matching.match(crawler, extractor, document, [first] * len(document.rows), not extractor.next_link)
@@ -60,7 +60,7 @@ def of_stored(crawler: Crawler, extractor: Extractor, first: Sheet) -> Outcome:
     return _healthy(crawler, extractor, examined, None)
 
 
-def work_out(crawler: Crawler, first: Sheet | None, gatherer: Gatherer) -> Outcome | None:
+def work_out(crawler: Crawler, first: FetchedDocument | None, gatherer: Gatherer) -> Outcome | None:
     """None if there is nothing to do. An unchanged source may still have records whose own pages are due."""
     if first is None and (crawler.is_suspended or not _awaits_details(crawler)):
         return None
@@ -86,7 +86,7 @@ def _awaits_details(crawler: Crawler) -> bool:
 
 
 def _examine(
-    crawler: Crawler, extractor: Extractor, first: Sheet | None, gatherer: Gatherer
+    crawler: Crawler, extractor: Extractor, first: FetchedDocument | None, gatherer: Gatherer
 ) -> tuple[Examination, Followed]:
     if first is None:
         followed = Followed(matching.match(crawler, extractor, matching.listed_document(crawler), []))
@@ -141,13 +141,13 @@ def _healthy(
     return Outcome(planned, examined.vitals if is_telling else None, mostly_unread(examined.vitals), notice=notice)
 
 
-def _suspended(crawler: Crawler, examined: Examination, first: Sheet, objection: str) -> Outcome:
+def _suspended(crawler: Crawler, examined: Examination, first: FetchedDocument, objection: str) -> Outcome:
     alarm = " ".join(filter(None, [examined.alarm, objection, "Nothing was published or removed."]))
     planned = storing.plan_in_doubt(crawler, examined.matching, examined.result, first)
     return Outcome(planned, alarm=alarm, is_suspended=True)
 
 
-def _mend_list(crawler: Crawler, extractor: Extractor, first: Sheet) -> tuple[NewVersion | None, str]:
+def _mend_list(crawler: Crawler, extractor: Extractor, first: FetchedDocument) -> tuple[NewVersion | None, str]:
     """A version to try, and what to tell the person if there is none or it fails."""
     if not (extractor.patterns.fields and repairs.is_wanted(crawler)):
         return None, ""
@@ -183,7 +183,7 @@ def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:
     return first
 
 
-def write(crawler: Crawler, outcome: Outcome, first: Sheet | None) -> None:
+def write(crawler: Crawler, outcome: Outcome, first: FetchedDocument | None) -> None:
     """Call it in a transaction that has locked the crawler."""
     if outcome.repair:
         versions.add(crawler, outcome.repair)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from crawlers import Document, Extractor
-from crawlers.gathering import Gatherer, Listing, Sheet
-from crawlers.health.days import last_day
+from crawlers.facts import last_day
+from crawlers.gathering import FetchedDocument, Gatherer, Listing
 from crawlers.lost_pages import PageSearch, Sought, places_on
 from crawlers.pages.next_link import NextLink
 from webapp.models import Crawler, SourceRow
@@ -37,7 +37,7 @@ class Followed:
     has_lost_link: bool = False
 
 
-def follow(crawler: Crawler, extractor: Extractor, first: Sheet, gatherer: Gatherer) -> Followed:
+def follow(crawler: Crawler, extractor: Extractor, first: FetchedDocument, gatherer: Gatherer) -> Followed:
     listing = gatherer.follow_list(first, extractor)
     matched = _match(crawler, extractor, listing)
     if extractor.next_link is None or first.document.page is None:

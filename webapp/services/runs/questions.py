@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from crawlers import Extractor
-from crawlers.health.days import last_day
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts, last_day
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import CANCELLED, MOVED
 from webapp.services.runs.changes import Changes, record_of

@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import islice
 
 from crawlers import Document, Extractor
+from crawlers.facts import Facts
 from crawlers.gathering import Gatherer
-from crawlers.health.facts import Facts
 from crawlers.repair import Repair, relearn, relearn_details
 from crawlers.training import TrainingSet
 from webapp.models import Capture, Crawler, SourceRow, Version

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from crawlers import Extractor, Held, Record, Result
-from crawlers.health.facts import Facts
+from crawlers.facts import Facts
 from crawlers.patterns.doubts import LIKE_DISMISSED
 from crawlers.patterns.marks import texts_by_field
 from webapp.services.runs.changes import record_of

@@ -10,7 +10,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.formats import UnreadableDocument
-from crawlers.gathering import Gatherer, Sheet, Validators
+from crawlers.gathering import FetchedDocument, Gatherer, Validators
 from crawlers.sources import Fetched, FetchError
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
@@ -112,7 +112,7 @@ def _ask(crawler: Crawler, address: str) -> Answer:
 def _take_in(lease: Lease, crawler: Crawler, answer: Answer, started: datetime, may_raise_alarm: bool = True) -> Run:
     with readers.occupied():
         gatherer = Gatherer(_fetch_more, crawler.url)
-        first = Sheet.of(answer.fetched) if answer.must_be_read or answer.has_changed(crawler) else None
+        first = FetchedDocument.of(answer.fetched) if answer.must_be_read or answer.has_changed(crawler) else None
         while True:
             crawler = _with_new_fields(crawler, first) if first else crawler
             outcome = outcomes.work_out(crawler, first, gatherer)
@@ -142,7 +142,7 @@ def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
         return _finish(crawler, run, started, _due(crawler, outcome.retry_after), alarm=outcome.alarm, **columns)
 
 
-def _with_new_fields(crawler: Crawler, first: Sheet) -> Crawler:
+def _with_new_fields(crawler: Crawler, first: FetchedDocument) -> Crawler:
     """A calendar that keeps its own fields gains a field as soon as one of its events has it."""
     if first.document.fields.keys() <= dict(crawler.version.fields).keys():
         return crawler
@@ -157,7 +157,7 @@ def _with_new_fields(crawler: Crawler, first: Sheet) -> Crawler:
     return Crawler.objects.get(pk=crawler.pk)
 
 
-def first_run(crawler: Crawler, first: Sheet) -> Run:
+def first_run(crawler: Crawler, first: FetchedDocument) -> Run:
     """Publishes a new crawler's records from the document that it was taught on. Call it in a transaction."""
     outcome = outcomes.of_stored(crawler, storing.current_extractor(crawler), first)
     run = _record_success(crawler, Answer(crawler.url, first.fetched), first, outcome, Gatherer(sources.fetch), now())
@@ -176,7 +176,7 @@ def _leased(lease: Lease, lock: bool = False) -> Crawler:
 def _record_success(
     crawler: Crawler,
     answer: Answer,
-    first: Sheet | None,
+    first: FetchedDocument | None,
     outcome: Outcome | None,
     gatherer: Gatherer,
     started: datetime,
@@ -215,7 +215,9 @@ def _remarks(run: Run, outcome: Outcome) -> list[str]:
     return [repaired, counts, outcome.broke_off]
 
 
-def _source_columns(crawler: Crawler, answer: Answer, first: Sheet | None, outcome: Outcome | None) -> dict[str, Any]:
+def _source_columns(
+    crawler: Crawler, answer: Answer, first: FetchedDocument | None, outcome: Outcome | None
+) -> dict[str, Any]:
     """What the next run needs to know of this fetch."""
     fetched = answer.fetched
     columns: dict[str, Any] = {}

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 
 from crawlers import Document, Extractor, Result, Row
-from crawlers.gathering import Gatherer, Sheet
-from crawlers.identity import content_key, digest
+from crawlers.digests import content_key, digest
+from crawlers.gathering import FetchedDocument, Gatherer
 from crawlers.training import row_from_data, row_to_data
 from crawlers.values.years import find_period
 from webapp.models import Capture, Crawler, SourceRow, statements
@@ -27,10 +27,10 @@ class Plan:
     # The crawler's own columns that change with them.
     columns: dict[str, object] = field(default_factory=dict)
     # Rows whose text is new, and rows with a new detail page, each with the sheet to keep for it.
-    fresh: list[tuple[SourceRow, Sheet]] = field(default_factory=list)
-    details: list[tuple[SourceRow, Sheet]] = field(default_factory=list)
+    fresh: list[tuple[SourceRow, FetchedDocument]] = field(default_factory=list)
+    details: list[tuple[SourceRow, FetchedDocument]] = field(default_factory=list)
     # All the sheets that the document's rows are from, and whether those that differ from their last capture are kept.
-    sheets: list[Sheet] = field(default_factory=list)
+    sheets: list[FetchedDocument] = field(default_factory=list)
     is_worth_keeping: bool = True
     # How many of the document's rows are not published as they stand.
     held: int = 0
@@ -92,11 +92,11 @@ def _see_off(crawler: Crawler, planned: Plan, matching: Matching, today: date) -
     planned.columns["order"] = order
 
 
-def _sheets_of(matching: Matching) -> list[Sheet]:
+def _sheets_of(matching: Matching) -> list[FetchedDocument]:
     return list(dict.fromkeys(pair.origin for pair in matching.pairs if pair.origin))
 
 
-def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: Sheet) -> Plan:
+def plan_in_doubt(crawler: Crawler, matching: Matching, result: Result, first: FetchedDocument) -> Plan:
     """Leaves all that is known as it is. New rows are kept unpublished, since they may soon be gone."""
     planned = Plan(matching.document, sheets=_sheets_of(matching))
     planned.held = sum(not matching.pairs[number].is_trusted for number in result.counted)
@@ -156,11 +156,11 @@ def _unlist(planned: Plan, matching: Matching, leaving: list[SourceRow], last_se
     planned.changes.left = leaving
 
 
-def write(crawler: Crawler, planned: Plan, first: Sheet | None, moment: datetime) -> None:
+def write(crawler: Crawler, planned: Plan, first: FetchedDocument | None, moment: datetime) -> None:
     """Call it in a transaction that has locked the crawler. `first` is the source itself, if it was fetched."""
-    kept: dict[Sheet, Capture] = {}
+    kept: dict[FetchedDocument, Capture] = {}
 
-    def keep(sheet: Sheet) -> Capture:
+    def keep(sheet: FetchedDocument) -> Capture:
         if sheet is first and sheet not in kept:
             kept[sheet] = captures.keep_source(sheet, crawler)
         elif sheet not in kept:

@@ -11,10 +11,10 @@ from datetime import date, datetime
 from django.db import transaction
 from django.db.models import Q
 
+from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
 from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.roles import title_of
-from crawlers.identity import digest
 from crawlers.source_keys import public_address
 from crawlers.sources import without_credentials
 from webapp.batching import TURN_SECONDS

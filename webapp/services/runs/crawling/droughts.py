@@ -7,7 +7,7 @@ from crawlers import FieldmarkError
 from crawlers.addresses import host_of
 from crawlers.formats import find_obstacle
 from crawlers.formats.html.obstacles import BOT_WALL
-from crawlers.gathering import Sheet
+from crawlers.gathering import FetchedDocument
 from crawlers.spider.links import PAGE
 from webapp.batching import BATCH
 from webapp.models import Crawler
@@ -52,7 +52,7 @@ def _dead_end(crawl: Crawl, front: Visit) -> Drought | None:
     if not front.fetched or any(crawl.bounds.is_inside(link.url) and link.url != front.page.url for link in links):
         return None
     try:
-        reason = find_obstacle(Sheet.of(front.fetched).document)
+        reason = find_obstacle(FetchedDocument.of(front.fetched).document)
     except FieldmarkError as error:
         reason = str(error)
     if reason:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row
-from crawlers.gathering import Sheet, detail_row
+from crawlers.gathering import FetchedDocument, detail_row
 from crawlers.sources import Fetched
 from crawlers.spider import duplicates
 from crawlers.spider.duplicates import Namesake, key_of
@@ -101,7 +101,7 @@ def plan(crawler: Crawler, visits: Sequence[Visit]) -> Plan:
 def _add_detail(row: SourceRow, fetched: Fetched, extractor: Extractor) -> str | None:
     """Returns the page's language. A page that the marks cannot be tried on keeps the usual title and date."""
     try:
-        document = Sheet.of(fetched).document
+        document = FetchedDocument.of(fetched).document
     except FieldmarkError:
         return None
     if document.page:

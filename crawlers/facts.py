@@ -4,14 +4,14 @@ import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property, lru_cache
 from typing import Self
 
 from crawlers.extractor import Record
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
-from crawlers.normal_forms import comparable
-from crawlers.patterns.shapes import splits_token
+from crawlers.patterns.shapes import is_word, splits_token, tokens
 
 _JOINT = re.compile(r"\d[.,:]\d")
 _ASCII_SIGNS = re.compile("[^a-z0-9]+")
@@ -128,3 +128,33 @@ def _ends(value: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def _spelling(value: str) -> tuple[str, ...]:
     return letters(value), *("".join(end.split()) for end in _ends(value))
+
+
+def last_day(facts: Facts, types: Mapping[str, str]) -> date | None:
+    """By its first date. When it was published says nothing about that."""
+    for name, type in types.items():
+        if type in ("date", "datetime") and name != "published" and name in facts.values:
+            return date.fromisoformat(facts.values[name].rpartition("/")[2][:10])
+    return None
+
+
+_ZERO_DECIMALS = re.compile(r"(?<=\d)\.0+(?!\d)|(?<=\.\d)0+(?!\d)")
+_ZERO_SECONDS = re.compile(r"(?<=\d\d:\d\d):00")
+
+
+def comparable(value: str) -> str:
+    """A normal form without the zeros that add nothing, so that 9.00 EUR is 9 EUR."""
+    return _ZERO_SECONDS.sub("", _ZERO_DECIMALS.sub("", value))
+
+
+COMPARED_LENGTH = 1500
+
+# A number counts without its leading zeros.
+_ASCII_WORD = re.compile(r"[a-z]+|[1-9][0-9]*|0(?![0-9])")
+
+
+def words(text: str, longest: int | None = COMPARED_LENGTH) -> set[str]:
+    text = text[:longest].casefold()
+    if text.isascii():
+        return set(_ASCII_WORD.findall(text))
+    return {token.lstrip("0") or "0" for token in tokens(text) if token.isalnum() or is_word(token)}
