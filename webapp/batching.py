@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 BATCH = 500
 # Of a background job. It is short, since the crawler process waits for its jobs when it is stopped.
@@ -26,6 +26,19 @@ def in_key_order(
     while batch := list(rest[:size]):
         rest = rows.filter(pk__gt=key(batch[-1]))
         yield batch
+
+
+def update_all(objects: Sequence[Model], fields: Sequence[str]) -> None:
+    """Write these fields of objects that are stored already. Hold the lock that keeps them from being deleted.
+
+    It is an upsert, since `bulk_update` builds an expression for every single value.
+    """
+    if objects:
+        model = type(objects[0])
+        distinct = {stored.pk: stored for stored in objects}.values()
+        model._base_manager.bulk_create(
+            distinct, BATCH, update_conflicts=True, unique_fields=["pk"], update_fields=fields
+        )
 
 
 def work_off(step: Callable[[], object], seconds: float) -> None:

@@ -11,7 +11,7 @@ from django.db.models import Q
 from crawlers.archive.texts import TextReader, Unreadable
 from crawlers.digests import digest
 from crawlers.sources import without_credentials
-from webapp.models import Capture, Content, statements
+from webapp.models import Capture, Content
 from webapp.models.archives import ArchiveFile, Claim, Revisit
 from webapp.models.search import Entry
 from webapp.services.archives import captions
@@ -179,10 +179,10 @@ def _identity(capture: Capture) -> _Identity:
 
 def _kept_as(capture: Capture) -> _Kept | None:
     """By an import or by a crawler. What only a draft holds goes with the draft."""
-    names, second = ("url", "content", "status", "crawler", "archive", "id"), capture.fetched_at.replace(microsecond=0)
-    clause = "WHERE url_key = %s AND fetched_at >= %s AND fetched_at < %s ORDER BY id"
-    for *answer, crawler, archive, pk in statements.values(
-        Capture, names, clause, capture.url_key, second, second + _SECOND
+    second = capture.fetched_at.replace(microsecond=0)
+    alike = Capture.objects.filter(url_key=capture.url_key, fetched_at__gte=second, fetched_at__lt=second + _SECOND)
+    for *answer, crawler, archive, pk in alike.order_by("pk").values_list(
+        "url", "content", "status", "crawler", "archive", "id"
     ):
         if answer == [capture.url, capture.content_id, capture.status] and (crawler or archive):
             return _Kept(pk, archive)
@@ -190,7 +190,7 @@ def _kept_as(capture: Capture) -> _Kept | None:
 
 
 def _type_of_entry(key: str) -> str | None:
-    return next((type for (type,) in statements.values(Entry, ("type",), "WHERE key = %s", key)), None)
+    return Entry._base_manager.filter(key=key).values_list("type", flat=True).first()
 
 
 def _has_document(archive_id: int | None, key: str) -> bool:

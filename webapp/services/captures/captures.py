@@ -17,7 +17,7 @@ from crawlers.digests import digest
 from crawlers.gathering import FetchedDocument
 from crawlers.sources import Fetched
 from webapp.batching import BATCH, in_key_order
-from webapp.models import Capture, Content, Crawler, statements
+from webapp.models import Capture, Content, Crawler
 from webapp.models.captures import ContentPiece
 
 PIECE_BYTES = 2_000_000
@@ -70,7 +70,7 @@ def keep_source(sheet: FetchedDocument, crawler: Crawler, is_temporary: bool = F
     if sheet.document.page:
         capture.wording, capture.is_temporary = _wording(sheet), is_temporary
     replaced = _last_source(crawler) if sheet.document.page else None
-    statements.insert([capture])
+    capture.save()
     if replaced and replaced.is_temporary:
         unneeded = Capture.objects.filter(pk=replaced.pk, rows=None, drafts=None, claims=None)
         unneeded.delete()
@@ -99,8 +99,7 @@ def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool)
     contents = [packed(page.data) for page in pages]
     _store(contents)
     kept = [_capture(page, content, crawler, is_source) for page, content in zip(pages, contents, strict=True)]
-    statements.insert(kept)
-    return kept
+    return Capture.objects.bulk_create(kept)
 
 
 def keep_asset(fetched: Fetched, crawler: Crawler, leads_to: str = "") -> Capture:
@@ -142,13 +141,14 @@ def keep_imported(captures: Sequence[Capture], contents: Sequence[Packed]) -> No
 
 
 def _store(contents: Sequence[Packed]) -> None:
-    statements.insert([_start_of(each) for each in contents if each.size <= PIECE_BYTES])
+    small = [_start_of(each) for each in contents if each.size <= PIECE_BYTES]
+    Content.objects.bulk_create(small, ignore_conflicts=True)
     for each in contents:
         # What is stored may have been packed in another way, so it is not added to.
         if each.size > PIECE_BYTES and not Content.objects.filter(pk=each.digest).exists():
-            statements.insert([_start_of(each)])
+            Content.objects.bulk_create([_start_of(each)], ignore_conflicts=True)
             for number, piece in enumerate(each.pieces, 1):
-                statements.insert([ContentPiece(content_id=each.digest, start=number * PIECE_BYTES, compressed=piece)])
+                ContentPiece.objects.create(content_id=each.digest, start=number * PIECE_BYTES, compressed=piece)
 
 
 def _start_of(content: Packed) -> Content:

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from django.db.models import Model, Q
 from django.utils.timezone import now
 
-from webapp.batching import batches, in_key_order
-from webapp.models import Capture, Crawler, Record, SourceRow, statements
+from webapp.batching import batches, in_key_order, update_all
+from webapp.models import Capture, Crawler, Record, SourceRow
 from webapp.services.runs import changes
 
 Stored = TypeVar("Stored", bound=Model)
@@ -62,8 +62,7 @@ def put_back(crawler: Crawler, rows: Iterable[str], added: Collection[int]) -> N
     for keys in batches(list(added)):
         crawler.rows.filter(pk__in=keys).update(listed=False, last_seen=crawler.seen_at, cause="", reason="")
         _restore_records(dict.fromkeys(keys), change)
-    statements.assign(
-        crawler,
+    Crawler.objects.filter(pk=crawler.pk).update(
         record_count=crawler.records.filter(withdrawn=False).count(),
         held_count=crawler.rows.exclude(cause="").count(),
     )
@@ -79,7 +78,7 @@ def _restore_rows(rows: list[Columns], present: Collection[int]) -> None:
         if row.detail_capture_id not in unexpired:
             row.detail_capture_id = None
     names = tuple(field.name for field in SourceRow._meta.concrete_fields if not field.primary_key)
-    statements.update([row for row in restored if row.pk in present], names)
+    update_all([row for row in restored if row.pk in present], names)
     SourceRow.objects.bulk_create(row for row in restored if row.pk not in present)
 
 
@@ -99,7 +98,7 @@ def _restore_records(earlier: Mapping[int, Columns | None], change: int) -> None
                 setattr(record, name, value)
             record.change, record.updated_at = change, now()
             altered.append(record)
-    statements.update(altered, (*changes.RECORD_COLUMNS, "withdrawn_by_hand", "withdrawn_while_gone"))
+    update_all(altered, (*changes.RECORD_COLUMNS, "withdrawn_by_hand", "withdrawn_while_gone"))
 
 
 def _instance(model: type[Stored], columns: Columns) -> Stored:

@@ -5,8 +5,8 @@ from typing import Any
 
 from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
-from webapp.batching import in_key_order
-from webapp.models import Crawler, Record, statements
+from webapp.batching import in_key_order, update_all
+from webapp.models import Crawler, Record
 from webapp.services.runs import changes
 
 
@@ -43,7 +43,7 @@ def rename_stored(crawler: Crawler, names: Mapping[str, str]) -> None:
             record.text, record.values, record.corrections = map(
                 renamed, (record.text, record.values, record.corrections)
             )
-        statements.update(batch, ("text", "values", "corrections"))
+        update_all(batch, ("text", "values", "corrections"))
     # A version's list of fields gives the columns and types of the records that it made.
     for pk, fields in crawler.versions.values_list("pk", "fields"):
         crawler.versions.filter(pk=pk).update(fields=list(renamed(dict(fields)).items()))

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from django.db import connection
 from django.db.models.expressions import RawSQL
 
-from webapp.models import statements
 from webapp.models.search import EntryText
 
 # Phrases in terms, of which a document must have one.
@@ -78,7 +77,9 @@ def _select_on_postgresql(wanted: Sequence[Choice]) -> Sql:
 
 def _carried_out(sql: str, parameters: list[str]) -> Sql:
     """Reading the terms is slow, so it is done once for both the chart and the hits."""
-    [(ids,)] = statements.fetch(f"SELECT ARRAY({sql})::text", *parameters)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT ARRAY({sql})::text", parameters)
+        [ids] = cursor.fetchone()
     return "SELECT unnest(%s::bigint[])", [ids]
 
 

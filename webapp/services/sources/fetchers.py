@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.timezone import now
 
 from crawlers.sources import Fetcher, Limits
-from webapp.models import Host, RobotsFile, statements
+from webapp.models import Host, RobotsFile
 from webapp.postgresql.turns import out_of_turn
 
 # Without it, threads that start together would each make their own, and each ask for robots.txt.
@@ -29,33 +29,34 @@ class StoredHostBook:
     def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
         # With no delay there is nothing to reserve, and so nothing to write.
         if not delay:
-            return _wait(next(iter(statements.select(Host, "WHERE name = %s", host)), None))
+            return _wait(Host.objects.filter(name=host).first())
         with out_of_turn():
             wait = _wait(stored := _locked(host))
             if wait <= longest_wait:
-                statements.assign(stored, next_turn_at=now() + timedelta(seconds=wait + delay))
+                stored.next_turn_at = now() + timedelta(seconds=wait + delay)
+                stored.save()
         return wait
 
     def postpone(self, host: str, seconds: float) -> None:
         with out_of_turn():
             stored = _locked(host)
-            statements.assign(stored, next_turn_at=max(stored.next_turn_at, now() + timedelta(seconds=seconds)))
+            stored.next_turn_at = max(stored.next_turn_at, now() + timedelta(seconds=seconds))
+            stored.save()
 
     def robots(self, origin: str) -> str | None:
-        found = statements.values(RobotsFile, ("text",), "WHERE origin = %s AND expires_at > %s", origin, now())
-        return found[0][0] if found else None
+        return RobotsFile.objects.filter(origin=origin, expires_at__gt=now()).values_list("text", flat=True).first()
 
     def keep_robots(self, origin: str, text: str, seconds: float) -> None:
         # PostgreSQL cannot store a NUL.
         file = RobotsFile(origin, text.replace("\0", ""), now() + timedelta(seconds=seconds))
         with out_of_turn():
-            statements.insert([file], overwriting=("text", "expires_at"))
+            RobotsFile.objects.bulk_create(
+                [file], update_conflicts=True, unique_fields=["origin"], update_fields=["text", "expires_at"]
+            )
 
 
 def _locked(host: str) -> Host:
-    while not (found := statements.select(Host, f"WHERE name = %s {statements.locking()}", host)):
-        statements.insert([Host(host, now())])
-    return found[0]
+    return Host.objects.select_for_update().get_or_create(name=host, defaults={"next_turn_at": now})[0]
 
 
 def _wait(host: Host | None) -> float:

@@ -10,8 +10,7 @@ from crawlers.spider import priority, shapes
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link
 from crawlers.spider.priority import PATIENCE_WITH_HEADLINES, Yields
-from webapp.batching import batches
-from webapp.models import statements
+from webapp.batching import batches, update_all
 from webapp.models.sites import Site, SitePage
 from webapp.services.runs.crawling.visits import Visit
 
@@ -69,7 +68,7 @@ class Frontier:
         for page in pages:
             page.priority = None
         SitePage.objects.bulk_create({page.key: page for page in pages if not page.pk}.values())
-        statements.update([page for page in pages if page.pk], _VISIT_COLUMNS)
+        update_all([page for page in pages if page.pk], _VISIT_COLUMNS)
         if skipped:
             SitePage.objects.filter(pk__in=[page.pk for page in skipped]).update(state=SitePage.SKIPPED, priority=None)
         self._visited_archives.update(page.pk for page in pages if page.is_archive and page.state == SitePage.INDEX)
@@ -107,7 +106,7 @@ class Frontier:
                 found.setdefault(key, (visit.links[key], visit.page))
         known = {key for key, *_ in self._known(sorted(found))}
         pages = [self._linked(link, source) for key, (link, source) in sorted(found.items()) if key not in known]
-        statements.insert(pages)
+        SitePage.objects.bulk_create(pages)
         self._stored.update(found)
 
     def _add_from_index(self, visit: Visit) -> None:
@@ -165,7 +164,7 @@ class Frontier:
         _update(nearer, depth=source.depth + 1)
         _update(changed, priority=priority.FIRST)
         via = source.shape if source.role == PAGE else ""
-        statements.insert([self._linked(visit.links[key], source, via) for key in unknown])
+        SitePage.objects.bulk_create([self._linked(visit.links[key], source, via) for key in unknown])
         if source.is_archive and source.role == PAGE:
             self._shown.update(news, unknown)
         return bool(unknown or news)
