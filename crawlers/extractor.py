@@ -12,8 +12,8 @@ from crawlers.formats import Document, Row
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
 from crawlers.pages.layout import Layout, as_rows
 from crawlers.pages.next_link import NextLink
+from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
-from crawlers.patterns.doubts import Doubt
 from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.serialization import from_data, to_data

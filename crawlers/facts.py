@@ -11,7 +11,7 @@ from typing import Self
 from crawlers.extractor import Record
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
-from crawlers.patterns.shapes import is_word, splits_token, tokens
+from crawlers.patterns.tokens import is_word, splits_token, tokenise
 
 _JOINT = re.compile(r"\d[.,:]\d")
 _ASCII_SIGNS = re.compile("[^a-z0-9]+")
@@ -157,4 +157,4 @@ def words(text: str, longest: int | None = COMPARED_LENGTH) -> set[str]:
     text = text[:longest].casefold()
     if text.isascii():
         return set(_ASCII_WORD.findall(text))
-    return {token.lstrip("0") or "0" for token in tokens(text) if token.isalnum() or is_word(token)}
+    return {token.lstrip("0") or "0" for token in tokenise(text) if token.isalnum() or is_word(token)}

@@ -9,7 +9,7 @@ from crawlers.extractor import Extractor
 from crawlers.formats import Document, Page, Row, find_advertised_feeds, find_obstacle
 from crawlers.pages.layout import as_row
 from crawlers.pages.learning import PageExample, learn_layout
-from crawlers.patterns.learning import learn_patterns
+from crawlers.patterns.learn import learn_patterns
 from crawlers.patterns.marks import Example, Mark, MarkError, check_example, check_example_count
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from crawlers.values import TYPES

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.steps import Look, Step, are_akin, likeness
-from crawlers.patterns.corpus import generalise
+from crawlers.patterns.corpus import mask_numbers
 from crawlers.patterns.marks import Mark
 
 LONGEST_LABEL = 30
@@ -156,7 +156,7 @@ class Cell:
 
     def has_label(self, page: Page, row: Element, spot: Spot) -> bool:
         start = spot.start - (LONGEST_LABEL if not self.lead else max(0, len(self.label) + 1 - self.lead))
-        text = generalise(page.text[max(row.start, start) : spot.end if self.lead else spot.start])
+        text = mask_numbers(page.text[max(row.start, start) : spot.end if self.lead else spot.start])
         return self.label in text if self.lead else text.rstrip().endswith(self.label)
 
     def _may_have_shifted(self, trace: Trace) -> bool:
@@ -202,7 +202,7 @@ def _kind(element: Element) -> Kind:
 
 
 def _label(before: str) -> str:
-    words = generalise(before).rstrip().rpartition("\n")[2].split(" ")
+    words = mask_numbers(before).rstrip().rpartition("\n")[2].split(" ")
     label = " ".join(words[-2:] if len(words) <= 2 else words[-1:])
     return label if any(map(str.isalpha, label)) else ""
 

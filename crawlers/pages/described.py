@@ -13,7 +13,7 @@ from crawlers.pages.nights import pair_nights
 from crawlers.pages.own_links import MOST_ANCHORS, link_of
 from crawlers.pages.runs import row_of_text
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.patterns.shapes import is_word, tokens
+from crawlers.patterns.tokens import is_word, tokenise
 
 LIST_IS_GONE = "The page still describes this record, but no longer has the list in which its other fields were marked."
 # How far before a row, in characters, its title is looked for.
@@ -186,5 +186,5 @@ def _links(page: Page, stretch: Element) -> list[str]:
 
 def _folded(text: str) -> str:
     """Its words in lower case, each between spaces, so that only whole words are found in another such text."""
-    words = [token for token in tokens(text.casefold()) if token.isalnum() or is_word(token)]
+    words = [token for token in tokenise(text.casefold()) if token.isalnum() or is_word(token)]
     return f" {' '.join(words)} "

@@ -18,8 +18,8 @@ from crawlers.pages.runs import Lines, Siblings, row_of
 from crawlers.pages.steps import Look, Step, path_to
 from crawlers.pages.strays import Neighbours, find_strays, text_of_row
 from crawlers.pages.year_headings import year_headings
-from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Mark
+from crawlers.patterns.tokens import distinct_words
 
 CELL = "@"
 SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
@@ -227,7 +227,7 @@ class Layout:
 
     def _is_dismissed(self, page: Page, stray: Element) -> bool:
         """By its words, so that a new figure in it does not bring it back."""
-        own = words([text_of_row(page, stray)])
+        own = distinct_words([text_of_row(page, stray)])
         return any(len(own & other) > SAME_STRAY * len(own | other) for other in self.excluded_strays)
 
     @cached_property

@@ -14,8 +14,8 @@ from crawlers.pages.layout import CELL, Found, Heading, Layout, as_row, heading_
 from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.steps import Look
 from crawlers.pages.strays import text_of_row
-from crawlers.patterns.doubts import words
 from crawlers.patterns.marks import Example, Mark
+from crawlers.patterns.tokens import distinct_words
 
 LABEL_SHARE = 0.4
 
@@ -341,7 +341,7 @@ def _without(layout: Layout, false_rows: list[tuple[Page, Found]], marked: list[
         layout,
         excluded=tuple(ways),
         excluded_lists=tuple(text for text, count in captions.items() if text and count > 1),
-        excluded_strays=tuple(frozenset(words([text_of_row(page, row)])) for page, row in strays),
+        excluded_strays=tuple(frozenset(distinct_words([text_of_row(page, row)])) for page, row in strays),
     )
 
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from crawlers.formats import Element, Page
 from crawlers.pages.steps import Look, Step, are_akin, follow, likeness, path_to
-from crawlers.patterns.shapes import DIGIT, kinds, outline
+from crawlers.patterns.tokens import DIGIT, kinds, outline
 
 SPARE_SIBLINGS = 6
 LONGEST_OPENING = 8

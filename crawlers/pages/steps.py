@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Self
 
 from crawlers.formats import Element
-from crawlers.patterns.shapes import DIGIT, kinds, outline
+from crawlers.patterns.tokens import DIGIT, kinds, outline
 
 SHARED_STEM = 4
 OUTLINE_LENGTH = 4

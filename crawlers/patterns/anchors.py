@@ -3,7 +3,7 @@
 from crawlers.patterns.corpus import Corpus
 from crawlers.patterns.joints import Neighbour
 from crawlers.patterns.nodes import DIGITS, GAP
-from crawlers.patterns.shapes import tokens
+from crawlers.patterns.tokens import tokenise
 
 MOST_TOKENS = 12
 LOOKED_AT = 120
@@ -20,7 +20,7 @@ def anchors(between: str, separator: str, field: Neighbour | None, corpus: Corpu
         return {"": 0.0}
     if forwards and "\n" in separator and not any("\n" in value for value in field.values):
         return dict.fromkeys([separator, separator.removeprefix(".")], 0.0)
-    near = tokens(between[:LOOKED_AT]) if forwards else tokens(between[-LOOKED_AT:])[::-1]
+    near = tokenise(between[:LOOKED_AT]) if forwards else tokenise(between[-LOOKED_AT:])[::-1]
     stretches = ["".join(near[:count][:: 1 if forwards else -1]) for count in range(1, MOST_TOKENS + 1)]
     recurring = [text for text in stretches if len(text) > len(separator) and GAP not in text and corpus.recurs(text)]
     if not recurring:

@@ -10,7 +10,7 @@ from crawlers.patterns.nodes import DIGITS, GAP, SKIP
 from crawlers.patterns.omissions import clinging_before
 from crawlers.patterns.respellings import COST as RESPELLING_COST
 from crawlers.patterns.respellings import respellings
-from crawlers.patterns.shapes import CLOSING, visible_tokens
+from crawlers.patterns.tokens import CLOSING, visible_tokens
 
 LONGEST_ONE_OFF = 30
 LONGEST_LITERAL = 120

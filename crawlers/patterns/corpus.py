@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from crawlers.patterns.nodes import DIGITS, GAP, SKIP, WILDCARDS
-from crawlers.patterns.shapes import token_class, tokens, visible_tokens
+from crawlers.patterns.tokens import token_class, tokenise, visible_tokens
 
 COUNTED_LENGTH = 1000
 MOST_TOKEN_WORTH = 4.0
@@ -23,7 +23,7 @@ _UNWILD = dict.fromkeys(map(ord, WILDCARDS), GAP)
 _LOOK_ALIKES = ("-–—", ",،、", '"“”„', "'’", "[【", "]】")
 
 
-def generalise(text: str) -> str:
+def mask_numbers(text: str) -> str:
     """Lets each number stand for any number."""
     return _NUMBER.sub(DIGITS, text.translate(_UNWILD))
 
@@ -33,7 +33,7 @@ class Corpus:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._written = list(dict.fromkeys(texts))
-        self.texts = [f"\n{generalise(text)}\n" for text in self._written]
+        self.texts = [f"\n{mask_numbers(text)}\n" for text in self._written]
         self.has_lines = any("\n" in text for text in self._written)
         self._counts: dict[str, int] = {}
         self._spellings: dict[str, list[str]] = {}
@@ -91,7 +91,7 @@ class Corpus:
         if piece not in self._spellings:
             flags = re.IGNORECASE if ":" in piece else re.NOFLAG
             pattern = re.compile(
-                " ?".join(["", *(_any_spelling(token) for token in tokens(piece) if token != " "), ""]), flags
+                " ?".join(["", *(_any_spelling(token) for token in tokenise(piece) if token != " "), ""]), flags
             )
             found = Counter(match for text in self.texts for match in pattern.findall(text)) if piece.strip() else {}
             self._spellings[piece] = [text for text in sorted(found, key=lambda text: -found[text]) if text != piece]

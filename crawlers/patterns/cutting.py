@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crawlers.formats import Row
-from crawlers.patterns import doubts
-from crawlers.patterns.doubts import Doubt
+from crawlers.patterns import checks, tokens
+from crawlers.patterns.checks import Doubt
 from crawlers.patterns.hops import Walk
 from crawlers.patterns.marks import Mark, quote
 from crawlers.patterns.matcher import Matcher, Reading, Span
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.patterns.nodes import Node, Slot, Strand
+from crawlers.patterns.nodes import Branch, Node, Slot
 
 LIKENESS_TO_DISMISSED = 0.6
 SWAP_GAIN = 3.0
@@ -49,7 +49,7 @@ class Cutter:
         if not cut.doubt and row.doubt:
             return Cut(cut.marks, Doubt("ambiguous", row.doubt))
         if not cut.doubt and patterns.dismissed and self._is_like_dismissed(row):
-            return Cut(cut.marks, doubts.LIKE_DISMISSED)
+            return Cut(cut.marks, checks.LIKE_DISMISSED)
         return cut
 
     def guess(self, row: Row) -> Cut:
@@ -69,7 +69,7 @@ class Cutter:
                 strand_doubt = strand_doubt or clash
             doubt = doubt or strand_doubt
         if not found:
-            return Cut((), doubt or doubts.UNREAD)
+            return Cut((), doubt or checks.UNREAD)
         for strand, slots in absent:
             doubt = doubt or self._doubt_absence(row, strand, slots, found)
         marks = tuple(mark for _, mark in sorted(found.items(), key=lambda item: item[0].piece))
@@ -86,13 +86,13 @@ class Cutter:
                 paths.append(tuple(nodes))
         return paths
 
-    def _walk(self, strand: Strand, text: str) -> tuple[Reading | None, Doubt | None]:
+    def _walk(self, strand: Branch, text: str) -> tuple[Reading | None, Doubt | None]:
         """Tries the connectors that marked rows had, and the more adventurous ones only if those do not convince."""
         if not text:
             return None, None
         reading, doubt = self._try(strand, text, Walk.CAREFUL)
         # The bolder walk has more ways to try, so it would run out of effort too.
-        if doubt is doubts.TANGLED or (reading and doubt and self._is_overlong(text, reading)):
+        if doubt is checks.TANGLED or (reading and doubt and self._is_overlong(text, reading)):
             return reading, doubt
         if not reading or (doubt and doubt.cause != "ambiguous") or any(map(self._is_unusual, reading.spans)):
             other, other_doubt = self._try(strand, text, Walk.BOLD)
@@ -100,17 +100,17 @@ class Cutter:
                 return other, other_doubt
         return reading, doubt
 
-    def _try(self, strand: Strand, text: str, walk: Walk) -> tuple[Reading | None, Doubt | None]:
+    def _try(self, strand: Branch, text: str, walk: Walk) -> tuple[Reading | None, Doubt | None]:
         best, rival, complete = self._matcher.match(strand, text, walk)
         if best is None or (not strand.label and _is_baseless(best)):
-            return None, None if complete else doubts.TANGLED
+            return None, None if complete else checks.TANGLED
         rival = rival if rival and self._matcher.is_near(text, best, rival) else None
-        doubt = doubts.doubt_reading(text, best, rival, self._patterns)
+        doubt = checks.doubt_reading(text, best, rival, self._patterns)
         if not doubt and (swap := self._matcher.find_swap(text, best, SWAP_GAIN)):
-            doubt = doubts.swapped(*swap, text)
+            doubt = checks.swapped(*swap, text)
         if not doubt and len(best.spans) < len(self._slots[strand]):
             missing = [slot for slot in self._slots[strand] if all(slot != span.slot for span in best.spans)]
-            doubt = doubts.doubt_unread(text, best, missing, self._patterns)
+            doubt = checks.doubt_unread(text, best, missing, self._patterns)
         # A doubtful reading that also departs far from the marked rows is not even a useful guess.
         if doubt and sum(hop.terms.liberties for hop in best.hops) > 1:
             return None, None
@@ -123,13 +123,13 @@ class Cutter:
             bool(odd)
             and all(len(value) > OVERLONG and "\n" not in value for value in odd)
             and all(hop.terms.exact and not hop.terms.omits for hop in reading.hops)
-            and not doubts.doubt_merged(text, reading, self._patterns)
+            and not checks.doubt_merged(text, reading, self._patterns)
         )
 
     def _is_unusual(self, span: Span) -> bool:
-        return span.oddness > doubts.UNUSUAL and self._patterns.fields[span.slot].profile.rigid
+        return span.oddness > checks.UNUSUAL and self._patterns.fields[span.slot].profile.rigid
 
-    def _doubt_absence(self, row: Row, strand: Strand, slots: list[Slot], found: dict[Slot, Mark]) -> Doubt | None:
+    def _doubt_absence(self, row: Row, strand: Branch, slots: list[Slot], found: dict[Slot, Mark]) -> Doubt | None:
         text = row.parts.get(strand.part, "")
         read = {slot.field for slot in found}
         missing = [slot for slot in slots if slot.field not in read]
@@ -138,12 +138,12 @@ class Cutter:
         # A cell of a page is there for its fields, whereas a feed's summary need not have a labelled line.
         is_idle_cell = row.place is not None and all(mark.part != strand.part for mark in found.values())
         if strand.label and not is_idle_cell:
-            return doubts.not_read(missing[0].field) if doubts.has_label(text, strand) else None
+            return checks.not_read(missing[0].field) if checks.has_label(text, strand) else None
         if strand not in self._patterns.optional:
-            return doubts.not_read(missing[0].field)
+            return checks.not_read(missing[0].field)
         for slot in missing:
-            if doubts.seems_present(text, slot, self._patterns):
-                return doubts.not_read(slot.field)
+            if checks.seems_present(text, slot, self._patterns):
+                return checks.not_read(slot.field)
         return None
 
     def _doubt_pieces(self, found: dict[Slot, Mark]) -> Doubt | None:
@@ -155,7 +155,7 @@ class Cutter:
         return None
 
     def _is_like_dismissed(self, row: Row) -> bool:
-        present = doubts.words(row.parts.get(part, "") for part in self._parts)
+        present = tokens.distinct_words(row.parts.get(part, "") for part in self._parts)
         return any(
             telling and len(present.intersection(telling)) >= LIKENESS_TO_DISMISSED * len(telling)
             for telling in self._patterns.dismissed.values()

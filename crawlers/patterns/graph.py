@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 
+from crawlers.patterns.branches import Chain
 from crawlers.patterns.connectors import behind_label, connectors, to_end_of_line
 from crawlers.patterns.corpus import Corpus
 from crawlers.patterns.dafsa import Dafsa
 from crawlers.patterns.joints import Joint, Layout, Neighbour, Terms
-from crawlers.patterns.nodes import GAP, WILDCARDS, Node, Slot, Strand
+from crawlers.patterns.nodes import GAP, WILDCARDS, Branch, Node, Slot
 from crawlers.patterns.omissions import omissions
-from crawlers.patterns.strands import Chain
 
 OMISSION_COST = 3.0
 LONGEST_LANDMARK = 20
 
-Link = tuple[Strand, Slot | None, str, Slot | None]
+Link = tuple[Branch, Slot | None, str, Slot | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Graph:
 
 
 def build_graph(
-    strands: Mapping[Strand, Sequence[Chain]], fields: Mapping[Slot, Neighbour], corpora: Mapping[str, Corpus]
+    strands: Mapping[Branch, Sequence[Chain]], fields: Mapping[Slot, Neighbour], corpora: Mapping[str, Corpus]
 ) -> Graph:
     terms: dict[Link, Terms] = {}
     steps: list[tuple[Hashable, list[Node], Hashable]] = []

@@ -7,10 +7,10 @@ from enum import Enum, auto
 
 from crawlers.patterns.graph import Graph
 from crawlers.patterns.joints import Terms
-from crawlers.patterns.nodes import DIGITS, GAP, SKIP, Slot, Strand
+from crawlers.patterns.nodes import DIGITS, GAP, SKIP, Branch, Slot
 from crawlers.patterns.profiles import Profile
 from crawlers.patterns.scoring import FieldModel, Scores
-from crawlers.patterns.shapes import UNSPACED_SCRIPTS
+from crawlers.patterns.tokens import UNSPACED_SCRIPTS
 
 LONGEST_SKIP = 300
 
@@ -56,7 +56,7 @@ class Stop:
 
 
 def fold(
-    graph: Graph, strand: Strand, models: Mapping[Slot, FieldModel], scores: Mapping[Slot, Scores], walk: Walk
+    graph: Graph, strand: Branch, models: Mapping[Slot, FieldModel], scores: Mapping[Slot, Scores], walk: Walk
 ) -> Exits:
     """The hops that open a strand. The text that they search has a line break added at each end."""
     stops: dict[tuple[Slot, int], Stop] = {}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from crawlers.patterns.nodes import DIGITS, GAP, Slot
-from crawlers.patterns.shapes import is_word, tokens
+from crawlers.patterns.tokens import is_word, tokenise
 
 LONGEST_SEPARATOR = 12
 
@@ -63,13 +63,13 @@ class Terms:
 
 def is_bare(between: str) -> bool:
     """Whether it is only punctuation and space."""
-    return not any(map(_may_vary, tokens(between)))
+    return not any(map(_may_vary, tokenise(between)))
 
 
 def separator_after(between: str) -> str:
     """The punctuation and space that directly follow a mark."""
     separator = ""
-    for token in tokens(between[:LONGEST_SEPARATOR]):
+    for token in tokenise(between[:LONGEST_SEPARATOR]):
         if _may_vary(token):
             break
         separator += token

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from crawlers.patterns.corpus import Corpus
-from crawlers.patterns.shapes import token_class, visible_tokens
+from crawlers.patterns.tokens import token_class, visible_tokens
 
 MARKED_WEIGHT = 2.0
 SMOOTHING = 1.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from crawlers.patterns.graph import Graph
 from crawlers.patterns.hops import Exits, Hop, Walk, fold
-from crawlers.patterns.nodes import Slot, Strand
+from crawlers.patterns.nodes import Branch, Slot
 from crawlers.patterns.scoring import FieldModel, Scores
 from crawlers.patterns.search import OutOfEffort, Path, Search
 
@@ -43,9 +43,9 @@ class Matcher:
     def __init__(self, graph: Graph, models: Mapping[Slot, FieldModel], language: str | None) -> None:
         self._graph, self._models = graph, models
         self._scores = {slot: Scores(model, language) for slot, model in models.items()}
-        self._openings: dict[tuple[Strand, Walk], Exits] = {}
+        self._openings: dict[tuple[Branch, Walk], Exits] = {}
 
-    def match(self, strand: Strand, text: str, walk: Walk) -> Outcome:
+    def match(self, strand: Branch, text: str, walk: Walk) -> Outcome:
         if (strand, walk) not in self._openings:
             self._openings[strand, walk] = fold(self._graph, strand, self._models, self._scores, walk)
         try:

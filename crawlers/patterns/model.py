@@ -10,7 +10,7 @@ from crawlers.patterns.dafsa import Dafsa
 from crawlers.patterns.graph import Graph
 from crawlers.patterns.joints import Terms
 from crawlers.patterns.marks import Mark
-from crawlers.patterns.nodes import Slot, Strand, node_from_json, node_to_json
+from crawlers.patterns.nodes import Branch, Slot, node_from_json, node_to_json
 from crawlers.patterns.scoring import FieldModel
 from crawlers.serialization import from_data
 
@@ -22,7 +22,7 @@ class Patterns:
     # The language in which values were seen to fit their types.
     language: str | None
     # Strands that some marked record did without.
-    optional: frozenset[Strand]
+    optional: frozenset[Branch]
     # The marks of each marked record, by a fingerprint of the parts that the patterns read.
     pinned: dict[str, tuple[Mark, ...]]
     # For each row that is not a record, by a fingerprint of all its parts: the words that set it apart.
@@ -30,11 +30,11 @@ class Patterns:
 
     @property
     def parts(self) -> list[str]:
-        return list(dict.fromkeys(node.part for node in self.graph.dafsa.edges[0] if isinstance(node, Strand)))
+        return list(dict.fromkeys(node.part for node in self.graph.dafsa.edges[0] if isinstance(node, Branch)))
 
     @property
-    def strands(self) -> dict[Strand, list[Slot]]:
-        slots: dict[Strand, dict[Slot, None]] = {}
+    def strands(self) -> dict[Branch, list[Slot]]:
+        slots: dict[Branch, dict[Slot, None]] = {}
         for strand, _, _, slot in self.graph.terms:
             if slot:
                 slots.setdefault(strand, {})[slot] = None

@@ -22,7 +22,7 @@ class Slot:
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Strand:
+class Branch:
     """Opens the node-lists that are tried together on one part.
 
     Fields behind a label of their own have a strand to themselves, so that they can come in any order.
@@ -37,18 +37,18 @@ class Strand:
         return self.label.partition(SKIP)[0].strip()
 
 
-Node: TypeAlias = str | Slot | Strand
+Node: TypeAlias = str | Slot | Branch
 
 
 def node_to_json(node: Node | None) -> Any:
     if isinstance(node, Slot):
         return {"field": node.field, "piece": node.piece}
-    if isinstance(node, Strand):
+    if isinstance(node, Branch):
         return {"part": node.part, "label": node.label}
     return node
 
 
 def node_from_json(data: Any) -> Any:
     if isinstance(data, dict):
-        return Slot(**data) if "field" in data else Strand(**data)
+        return Slot(**data) if "field" in data else Branch(**data)
     return data

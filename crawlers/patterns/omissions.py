@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from crawlers.patterns.joints import Joint, Layout, Neighbour
 from crawlers.patterns.nodes import DIGITS, Slot
-from crawlers.patterns.shapes import CLOSING, OPENING
+from crawlers.patterns.tokens import CLOSING, OPENING
 
 MOST_OMITTED = 2
 

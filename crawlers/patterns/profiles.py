@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
-from crawlers.patterns.shapes import DIGIT, LOWER, UNSPACED, UPPER, is_balanced, kinds, outline
+from crawlers.patterns.tokens import DIGIT, LOWER, UNSPACED, UPPER, is_balanced, kinds, outline
 from crawlers.values import fits, guess_type
 
 # A trait that this share of a field's values has is no surprise.

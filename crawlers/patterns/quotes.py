@@ -11,7 +11,7 @@ from typing import Any
 
 from crawlers.formats import Document, Page, Row
 from crawlers.patterns.marks import Example, Mark, MarkError, check_mark_count, quote
-from crawlers.patterns.shapes import splits_token
+from crawlers.patterns.tokens import splits_token
 
 MOST_TRIED = 30
 MOST_NEAR = 12

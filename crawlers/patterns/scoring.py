@@ -5,7 +5,7 @@ from functools import cache
 
 from crawlers.patterns.likelihood import Likelihood
 from crawlers.patterns.profiles import Profile
-from crawlers.patterns.shapes import kinds, visible_tokens
+from crawlers.patterns.tokens import kinds, visible_tokens
 
 FREE_ODDNESS_WEIGHT = 0.5
 ODD_COST = 4.0

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from crawlers.patterns.branches import Chain
 from crawlers.patterns.corpus import Corpus
 from crawlers.patterns.joints import separator_after
-from crawlers.patterns.nodes import WILDCARDS, Slot, Strand
-from crawlers.patterns.strands import Chain
+from crawlers.patterns.nodes import WILDCARDS, Branch, Slot
 
 LONGEST_SEPARATOR = 30
 
@@ -16,7 +16,7 @@ _SPACED = re.compile(r" [^\w\s]{1,3} |.?[|｜].?")
 
 
 def separators_of(
-    slot: Slot, strands: Mapping[Strand, list[Chain]], marked: Mapping[Slot, list[str]], corpus: Corpus
+    slot: Slot, strands: Mapping[Branch, list[Chain]], marked: Mapping[Slot, list[str]], corpus: Corpus
 ) -> tuple[dict[str, bool], list[str]]:
     """Each separator with whether it directly follows the field, and those that suggest two fields read as one."""
     separators: dict[str, bool] = {}

@@ -1,20 +1,20 @@
 """Teaches a few known records where they now stand, and tests the outcome on the others."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from crawlers.extractor import Extractor, Result
-from crawlers.facts import Facts
-from crawlers.formats import Document
-from crawlers.patterns.marks import texts_by_field
-from crawlers.repair.claims import Sighting
-from crawlers.repair.dropping import FieldEvidence
-from crawlers.repair.respelling import Meanings
-from crawlers.repair.search import Reading, Search, Trial
-from crawlers.repair.sightings import Searcher
-from crawlers.repair.starting import keeping, start_afresh
-from crawlers.repair.strays import without_strays
+from crawlers.facts import Facts, Haystack
+from crawlers.formats import Document, Row
+from crawlers.formats.document import WHOLE
+from crawlers.identity.pairing import pair_rows
+from crawlers.patterns.marks import Mark, texts_by_field
+from crawlers.repair.evidence import FieldEvidence, Sighting
+from crawlers.repair.meanings import Meanings
+from crawlers.repair.search import ExampleSearch, ReadRecord, RepairAttempt
+from crawlers.repair.sightings import RecordFinder
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, detail_extractor_of, list_extractor_of
 from crawlers.training.own_fields import with_own_fields_as_in
 
@@ -85,11 +85,11 @@ class _Redesign:
     document: Document
     before: Document | None
 
-    def search(self, without: Collection[str]) -> Search:
+    def search(self, without: Collection[str]) -> ExampleSearch:
         """`without` has the fields that are not looked for."""
         fields = [name for name in self.extractor.types if name not in without]
         known = [facts.only(fields) for facts in self.known]
-        searcher = Searcher(self.document, self.meanings)
+        searcher = RecordFinder(self.document, self.meanings)
         sightings = searcher.find_all(known, self.headings)
         blank = start_afresh(self.old, self.extractor, self.document)
         answers = dict(blank.answers)
@@ -106,11 +106,11 @@ class _Redesign:
         records = self._read_before.records if self._read_before else []
         earlier = self.meanings.added_to([Facts.of(record, self.extractor.types) for record in records])
         marked = [Facts(texts_by_field(one.row, one.marks)).only(fields).text for one in self.old.all_examples]
-        return Search(
+        return ExampleSearch(
             known, sightings, blank, self._teach, self._read, [facts.only(fields) for facts in earlier], marked
         )
 
-    def repair(self, search: Search) -> Repair:
+    def repair(self, search: ExampleSearch) -> Repair:
         trial = search.best()
         if trial and self.before and self._read_before:
             training_set = without_strays(trial.training_set, self.document, self.before, self._read_before)
@@ -136,7 +136,7 @@ class _Redesign:
             return training_set.with_record(sighting.marks)
         return training_set.with_marked_row(self.document.rows[sighting.row], sighting.marks)
 
-    def _read(self, training_set: TrainingSet) -> list[Reading]:
+    def _read(self, training_set: TrainingSet) -> list[ReadRecord]:
         extractor = list_extractor_of(training_set, self.extractor.timezone or "UTC")
         return _readings(extractor, self.meanings, self.document, "0")
 
@@ -154,33 +154,33 @@ def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tupl
     known = meanings.added_to(known)
     parts = {str(number): copy.document for number, copy in enumerate(copies, len(blank.snapshots))}
     sightings = [
-        Searcher(document, meanings, part).find_all([facts])[0]
+        RecordFinder(document, meanings, part).find_all([facts])[0]
         for facts, (part, document) in zip(known, parts.items(), strict=True)
     ]
 
-    def read(training_set: TrainingSet) -> list[Reading]:
+    def read(training_set: TrainingSet) -> list[ReadRecord]:
         learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
         assert learned
         return [reading for part, document in parts.items() for reading in _readings(learned, meanings, document, part)]
 
     blank = replace(blank, snapshots=(*blank.snapshots, *copies))
-    search = Search(
+    search = ExampleSearch(
         known, sightings, blank, lambda training_set, sighting: training_set.with_record(sighting.marks), read
     )
     repair = _verdict(search, search.best(), types)
     return replace(repair, training_set=repair.training_set.trimmed(2 * SAMPLE_ROWS))
 
 
-def _readings(extractor: Extractor, meanings: Meanings, document: Document, part: str) -> list[Reading]:
+def _readings(extractor: Extractor, meanings: Meanings, document: Document, part: str) -> list[ReadRecord]:
     result = extractor.extract(document)
     read = meanings.added_to([Facts.of(record, extractor.types) for record in result.records])
     return [
-        Reading(part if document.page else record.row, result.rows[record.row].place, facts)
+        ReadRecord(part if document.page else record.row, result.rows[record.row].place, facts)
         for record, facts in zip(result.records, read, strict=True)
     ]
 
 
-def _verdict(search: Search, trial: Trial | None, fields: Collection[str]) -> Repair:
+def _verdict(search: ExampleSearch, trial: RepairAttempt | None, fields: Collection[str]) -> Repair:
     if trial is None:
         return Repair(_with_what_is_left(search), "None of the known records stands in it with all its fields.")
     tested, reproduced = len(search.whole) - len(trial.taught), len(trial.reproduced - trial.taught)
@@ -198,8 +198,76 @@ def _verdict(search: Search, trial: Trial | None, fields: Collection[str]) -> Re
     return Repair(trial.training_set, objection, proof)
 
 
-def _with_what_is_left(search: Search) -> TrainingSet:
+def _with_what_is_left(search: ExampleSearch) -> TrainingSet:
     """A start for the person: the record of which most fields are still there."""
     sightings = (places[0] for places in search.sightings if places)
     best = max(sightings, key=lambda sighting: len(sighting.marks), default=None)
     return search.teach(search.blank, best) if best and len(best.marks) > 1 else search.blank
+
+
+def start_afresh(old: TrainingSet, extractor: Extractor, document: Document) -> TrainingSet:
+    """The new document, unmarked, with what the old set says about fields, paging and records' own pages."""
+    types, details = old.types | extractor.all_types, keeping(old, is_detail=True)
+    training_set = TrainingSet.start(
+        document, types=types, language=old.language, answers=extractor.settled, keeps_own_fields=False
+    )
+    for marks in details.page_marks.values():
+        training_set, number = training_set.with_copy(details.copy_of(marks[0]))
+        training_set = training_set.with_record([replace(mark, part=str(number)) for mark in marks])
+    return replace(training_set, next_link=old.next_link if document.page else None)
+
+
+def keeping(training_set: TrainingSet, is_detail: bool) -> TrainingSet:
+    """With only the copies of one kind of page, and the marks on them."""
+    kept = [number for number, copy in enumerate(training_set.snapshots) if copy.is_detail == is_detail]
+    numbers = {str(old): str(new) for new, old in enumerate(kept)}
+
+    def moved(marks: Iterable[Mark]) -> tuple[Mark, ...]:
+        return tuple(replace(mark, part=numbers[mark.part]) for mark in marks if mark.part in numbers)
+
+    records = {number: moved(marks) for number, marks in training_set.page_marks.items() if moved(marks)}
+    copies = tuple(training_set.snapshots[number] for number in kept)
+    return replace(training_set, snapshots=copies, page_marks=records, dismissed=moved(training_set.dismissed))
+
+
+MOST_DISMISSED = 12
+# A new show can have the date of one known show and the title of another.
+MOST_GROWTH = 1.2
+
+
+def without_strays(
+    training_set: TrainingSet, document: Document, before: Document, result: Result
+) -> TrainingSet | None:
+    """`result` is what was read from `before`. None if there are too many of them to dismiss."""
+    counted = result.counted
+    kept = [row for number, row in enumerate(result.rows) if number in counted]
+    if before.page and document.page:
+        return _on_page(training_set, document, before.page.text, kept)
+    matches = pair_rows(document.rows, result.rows, document.fetched_at, document.language)
+    for row, match in zip(document.rows, matches, strict=True):
+        if match is not None and match not in counted:
+            training_set = training_set.with_marked_row(row, ())
+    return training_set
+
+
+def _on_page(training_set: TrainingSet, document: Document, old_text: str, old_rows: list[Row]) -> TrainingSet | None:
+    places = [(0, 0), *(row.place for row in old_rows if row.place), (len(old_text), 0)]
+    outside = Haystack("\n".join(old_text[end:start] for (_, end), (start, _) in pairwise(places)))
+    inside = Haystack("\n".join(text for row in old_rows for text in row.parts.values()))
+    for _ in range(MOST_DISMISSED):
+        result = list_extractor_of(training_set, "UTC").extract(document)
+        said = {record.row: list(record.text.values()) for record in result.records}
+        said |= {held.row: result.rows[held.row].parts[WHOLE].split("\n") for held in result.held}
+        strays = (
+            result.rows[row].place
+            for row, texts in said.items()
+            if all(map(outside.has, texts)) and not all(map(inside.has, texts))
+        )
+        if (place := next(strays, None)) is None:
+            # More rows out of the same text than before means that parts of a row now pass for rows.
+            from_old_rows = sum(all(map(inside.has, texts)) for texts in said.values())
+            return training_set if from_old_rows <= MOST_GROWTH * len(old_rows) + 1 else None
+        training_set = replace(
+            training_set, dismissed=(*training_set.dismissed, Mark("", str(training_set.list_copy), *place))
+        )
+    return None

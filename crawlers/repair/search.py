@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from crawlers.errors import FieldmarkError
 from crawlers.facts import Facts
-from crawlers.patterns.shapes import kinds, outline
-from crawlers.repair.claims import Sighting
+from crawlers.patterns.tokens import kinds, outline
+from crawlers.repair.evidence import Sighting
 from crawlers.training import TrainingSet
 
 ENOUGH_EXAMPLES = 7
@@ -21,7 +21,7 @@ FRESH_STARTS = 4
 PLACES_TRIED = 2
 
 
-class Reading(NamedTuple):
+class ReadRecord(NamedTuple):
     # A feed's row, or a page's copy and the stretch of its text.
     where: int | str
     place: tuple[int, int] | None
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class RepairAttempt:
     """A training set, and the known records by what it makes of them."""
 
     training_set: TrainingSet
@@ -45,13 +45,13 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Search:
+class ExampleSearch:
     known: Sequence[Facts]
     # For each known record.
     sightings: Sequence[list[Sighting]]
     blank: TrainingSet
     teach: Callable[[TrainingSet, Sighting], TrainingSet]
-    read: Callable[[TrainingSet], list[Reading]]
+    read: Callable[[TrainingSet], list[ReadRecord]]
     # All that the source stated before, some of it perhaps twice.
     earlier: Sequence[Facts] = ()
     # The records that a person marked, who will have had a reason to.
@@ -66,7 +66,7 @@ class Search:
     def _rivals(self, number: int) -> int:
         return sum(sighting.is_whole for sighting in self.sightings[number])
 
-    def best(self) -> Trial | None:
+    def best(self) -> RepairAttempt | None:
         best = None
         for number, sighting in islice(self._starts(), FRESH_STARTS):
             first = self.attempt(self.teach(self.blank, sighting), frozenset([number]))
@@ -77,7 +77,7 @@ class Search:
                 break
         return best
 
-    def attempt(self, training_set: TrainingSet, taught: frozenset[int]) -> Trial | None:
+    def attempt(self, training_set: TrainingSet, taught: frozenset[int]) -> RepairAttempt | None:
         try:
             readings = self.read(training_set)
         except FieldmarkError:
@@ -89,7 +89,7 @@ class Search:
         misread = frozenset(n for n in self.whole if n not in reproduced and is_read(self.sightings[n][0]))
         doubles = sum(count > self._twins[self.known[number].signatures()[0]] for number, count in times.items())
         # A feed has no teasers, so what stands in it twice is meant to.
-        return Trial(training_set, taught, reproduced, misread, doubles if training_set.snapshots else 0)
+        return RepairAttempt(training_set, taught, reproduced, misread, doubles if training_set.snapshots else 0)
 
     @cached_property
     def _twins(self) -> Counter[object]:
@@ -113,7 +113,7 @@ class Search:
     def _places(self, number: int) -> list[Sighting]:
         return [sighting for sighting in self.sightings[number] if sighting.is_whole][:PLACES_TRIED]
 
-    def _grown(self, trial: Trial) -> Trial:
+    def _grown(self, trial: RepairAttempt) -> RepairAttempt:
         # At least half stay untaught, to test on.
         room, tried = min(MOST_EXAMPLES, len(self.whole) // 2), set(trial.taught)
         for _ in range(MOST_STEPS):
@@ -139,7 +139,7 @@ def _spread(numbers: list[int]) -> list[int]:
     return [numbers[index] for index in sorted(range(len(numbers)), key=lambda index: f"{index:016b}"[::-1])]
 
 
-def _coverage(readings: list[Reading]) -> Callable[[Sighting], bool]:
+def _coverage(readings: list[ReadRecord]) -> Callable[[Sighting], bool]:
     places = defaultdict(list)
     for reading in readings:
         places[reading.where].append(reading.place or (0, 0))

@@ -10,8 +10,8 @@ from itertools import combinations, starmap
 from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document, Page, Row
 from crawlers.patterns.marks import Mark, texts_by_field
-from crawlers.repair.claims import Sighting, without_borrowed
-from crawlers.repair.respelling import Meanings, Stretch, ValueIndex
+from crawlers.repair.evidence import Sighting, without_borrowed
+from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
 
 MOST_ANCHORS = 12
 NEIGHBOURS = 6
@@ -25,7 +25,7 @@ _BREAK = "\n\u01bb\n"
 
 
 @dataclass
-class Searcher:
+class RecordFinder:
     document: Document
     meanings: Meanings
     # The part for marks on a page.

@@ -7,7 +7,7 @@ from typing import Any, Self
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
-from crawlers.patterns.contradictions import check_examples
+from crawlers.patterns.learn import check_examples
 from crawlers.patterns.marks import Example, Mark, in_reading_order
 
 SAMPLE_ROWS = 200

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from crawlers.repair.strays import without_strays
+from crawlers.repair.relearning import without_strays
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import Feed
 from tests.support.programme import EXAMPLES, TYPES, lines, season

@@ -1,20 +1,20 @@
 from lxml import etree
 
 from crawlers import Dafsa, Row
-from crawlers.patterns import drawing
+from crawlers.patterns import draw
 from crawlers.patterns.marks import Example, Mark
-from crawlers.patterns.nodes import Slot, Strand
+from crawlers.patterns.nodes import Branch, Slot
 
 
 def test_a_marked_row_becomes_a_node_for_each_character_and_each_mark():
     example = Example(Row({"title": "20:30 - Blue"}), (Mark("time", "title", 0, 5), Mark("title", "title", 8, 12)))
-    [nodes] = drawing.literal_node_lists(example)
-    assert nodes == [Strand("title"), Slot("time"), " ", "-", " ", Slot("title")]
-    assert [chip.text for chip in drawing.chips(nodes)] == ["title", "time", " - ", "title"]
+    [nodes] = draw.literal_node_lists(example)
+    assert nodes == [Branch("title"), Slot("time"), " ", "-", " ", Slot("title")]
+    assert [chip.text for chip in draw.chips(nodes)] == ["title", "time", " - ", "title"]
 
 
 def test_runs_of_characters_are_folded_up_to_branches_and_final_states():
-    assert sorted(label for _, label, _ in drawing.folded_edges(Dafsa(["abcd", "abxyz", "abxyzzy"]))) == [
+    assert sorted(label for _, label, _ in draw.folded_edges(Dafsa(["abcd", "abxyz", "abxyzzy"]))) == [
         "ab",
         "cd",
         "xyz",
@@ -25,6 +25,6 @@ def test_runs_of_characters_are_folded_up_to_branches_and_final_states():
 def test_final_states_are_double_circles_and_text_stays_text():
     name, text = '<b>&amp;"];\\N', '"\\l<i>&lt;'
     dafsa = Dafsa([[Slot(name), *text]])
-    assert drawing.to_dot(dafsa, {}).count("doublecircle") == 1
-    labels = etree.fromstring(drawing.to_svg(dafsa, {})).xpath("//*[@class='edge']/*[local-name()='text']/text()")
+    assert draw.to_dot(dafsa, {}).count("doublecircle") == 1
+    labels = etree.fromstring(draw.to_svg(dafsa, {})).xpath("//*[@class='edge']/*[local-name()='text']/text()")
     assert labels == [f"[{name}]", text]

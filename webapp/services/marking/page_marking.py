@@ -7,7 +7,7 @@ from crawlers.formats import Document, find_advertised_feeds
 from crawlers.formats.document import WHOLE
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
-from crawlers.patterns import advice, proposals
+from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.training import Snapshot, TrainingSet
 from webapp.services.marking import assets
@@ -109,16 +109,14 @@ def _row_to_mark(copy: Snapshot, rows: list[ShownRow]) -> int | None:
     ]
     held = {number: row.cause for number, row in enumerate(rows) if row.state == "held" and row.cause != "value"}
     answered = [number for number, row in enumerate(rows) if row.state in ("marked", "dismissed")]
-    return advice.row_to_mark(texts, looks, answered, held) if answered or held else None
+    return suggest.row_to_mark(texts, looks, answered, held) if answered or held else None
 
 
 def _add_offers(training_set: TrainingSet, copy: Snapshot, part: str, rows: list[ShownRow]) -> None:
     for row in rows:
         start, end = row.place or (0, 0)
         text = Row({"summary": copy.page.text[start:end]})
-        marks = proposals.propose(
-            text, proposals.recurring_labels([text]), training_set.language or copy.document.language
-        )
+        marks = suggest.propose(text, suggest.recurring_labels([text]), training_set.language or copy.document.language)
         add_offers(row, [Mark(mark.field, part, start + mark.start, start + mark.end) for mark in marks])
 
 

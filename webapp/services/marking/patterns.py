@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from crawlers.patterns import drawing
-from crawlers.patterns.drawing import Chip
+from crawlers.patterns import draw as drawing
+from crawlers.patterns.draw import Chip
 from crawlers.patterns.marks import Example
 from webapp.models import Version
 from webapp.services.marking.fields import INKS, colours

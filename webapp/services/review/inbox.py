@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from crawlers import Extractor, Row
 from crawlers.formats.document import WHOLE
-from crawlers.patterns import advice
+from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from webapp.models import Crawler, SourceRow
@@ -64,9 +64,9 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], i
     if crawler.is_suspended:
         waiting = waiting.exclude(cause=UNTRUSTED, listed=True)
     rows = list(waiting[:NEWEST_ROWS])[::-1]
-    looks = advice.looks([stored.row for stored in rows])
+    looks = suggest.looks([stored.row for stored in rows])
     keys = {n: row.pk if row.cause in ABOUT_AN_EVENT else (row.cause, looks[n]) for n, row in enumerate(rows)}
-    extractor, found = storing.current_extractor(crawler), advice.group_alike(keys)
+    extractor, found = storing.current_extractor(crawler), suggest.group_alike(keys)
     groups = [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in found[:most]]
     return groups, len(found) - len(groups)
 

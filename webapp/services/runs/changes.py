@@ -7,7 +7,7 @@ from datetime import datetime
 import crawlers
 from crawlers.facts import Facts
 from crawlers.identity.links import is_same_address
-from crawlers.patterns.doubts import Doubt
+from crawlers.patterns.checks import Doubt
 from crawlers.training import row_from_data
 from crawlers.values.context import strip_offset
 from webapp.batching import batches

@@ -11,7 +11,7 @@ from crawlers.facts import Facts, Haystack, last_day
 from crawlers.health.diagnosis import Findings, Vitals, diagnose, has_notice_of_none, has_only_moved
 from crawlers.health.misreading import find_misreading, has_new_rival, share_left
 from crawlers.health.traits import changed_trait
-from crawlers.patterns.doubts import Doubt
+from crawlers.patterns.checks import Doubt
 from webapp.models import Crawler, Record, SourceRow, statements
 from webapp.models.records import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED
 from webapp.services.runs import reverts

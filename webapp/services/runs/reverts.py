@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from crawlers import Extractor, Held, Record, Result
 from crawlers.facts import Facts
-from crawlers.patterns.doubts import LIKE_DISMISSED
+from crawlers.patterns.checks import LIKE_DISMISSED
 from crawlers.patterns.marks import texts_by_field
 from webapp.services.runs.changes import record_of
 from webapp.services.runs.matching import Matching, Pair

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from crawlers.formats import Row
-from crawlers.patterns.corpus import generalise
+from crawlers.patterns.corpus import mask_numbers
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.marks import Example, Mark, in_reading_order
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.patterns.shapes import visible_tokens
+from crawlers.patterns.tokens import visible_tokens
 
 COMPARED_ROWS = 60
 # Each costs a learning.
@@ -61,8 +61,8 @@ def _sides(row: Row, marks: Sequence[Mark], mark: Mark) -> list[tuple[str, ...]]
     start = max((other.end for other in others if other.end <= mark.start), default=0)
     end = min((other.start for other in others if other.start >= mark.end), default=None)
     text = row.parts[mark.part]
-    before = visible_tokens(generalise(text[start : mark.start]))[-1:]
-    after = visible_tokens(generalise(text[mark.end : end]))[:1]
+    before = visible_tokens(mask_numbers(text[start : mark.start]))[-1:]
+    after = visible_tokens(mask_numbers(text[mark.end : end]))[:1]
     return [(mark.field, "before", *before), (mark.field, "after", *after)]
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crawlers.patterns.corpus import Corpus, generalise
+from crawlers.patterns.corpus import Corpus, mask_numbers
 from crawlers.patterns.joints import separator_before
 from crawlers.patterns.marks import Mark
-from crawlers.patterns.nodes import GAP, SKIP, Slot, Strand
+from crawlers.patterns.nodes import GAP, SKIP, Branch, Slot
 
 LONGEST_LABEL = 50
 MOST_LABEL_WORDS = 5
@@ -30,11 +30,11 @@ class Chain:
     betweens: tuple[str, ...]
 
 
-def sort_into_strands(part: str, marked: Sequence[tuple[str, Marks]], corpus: Corpus) -> dict[Strand, list[Chain]]:
+def sort_into_strands(part: str, marked: Sequence[tuple[str, Marks]], corpus: Corpus) -> dict[Branch, list[Chain]]:
     """A label opens a strand, which runs until the next label. `marked` has each row's text and its marks in order."""
     rows = [(text, marks, _strand_labels(text, marks, corpus)) for text, marks in marked if text]
     return {
-        Strand(part, label): [_chain(text, marks, [own == label for own in labels]) for text, marks, labels in rows]
+        Branch(part, label): [_chain(text, marks, [own == label for own in labels]) for text, marks, labels in rows]
         for label in dict.fromkeys(label for _, _, labels in rows for label in labels)
     }
 
@@ -42,7 +42,7 @@ def sort_into_strands(part: str, marked: Sequence[tuple[str, Marks]], corpus: Co
 def _strand_labels(text: str, marks: Marks, corpus: Corpus) -> list[str]:
     """For each mark, the label of its strand: "" until the first label."""
     padded, ends = f"\n{text}", [0, *(mark.end + 1 for _, mark in marks)]
-    befores = [generalise(padded[end : mark.start + 1]) for end, (_, mark) in zip(ends, marks, strict=False)]
+    befores = [mask_numbers(padded[end : mark.start + 1]) for end, (_, mark) in zip(ends, marks, strict=False)]
     is_form = len(corpus.texts) < 3 or sum(bool(_label(before, corpus, True)) for before in befores) > 1
     found = [_label(before, corpus, is_form) for before in befores]
     # The first words of a one-line text are part of its layout, unless more labels follow.
@@ -83,14 +83,14 @@ def _adjacent_label(before: str, corpus: Corpus, is_form: bool) -> str:
 def _chain(text: str, marks: Marks, belongs: list[bool]) -> Chain:
     slots, betweens, position = [], [""], 0
     for (slot, mark), is_own in zip(marks, belongs, strict=True):
-        betweens[-1] += generalise(text[position : mark.start])
+        betweens[-1] += mask_numbers(text[position : mark.start])
         position = mark.end
         if is_own:
             slots.append(slot)
             betweens.append("")
         else:
             betweens[-1] += GAP
-    betweens[-1] += generalise(text[position:])
+    betweens[-1] += mask_numbers(text[position:])
     return Chain(tuple(slots), tuple(betweens))
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from crawlers.formats import Row
+from crawlers.patterns.marks import Mark
+from crawlers.values import find_values
 
 LOOKED_AT = 1000
 MOST_SEPARATORS = 8
@@ -54,3 +56,39 @@ def row_to_mark(
         return None
     by_length = sorted(groups[0], key=lambda number: len(next(iter(rows[number].parts.values()), "")))
     return by_length[(len(by_length) - 1) // 2]
+
+
+PARTS = ("title", "summary")
+SEARCHED_LENGTH = 2000
+
+_PAIR = re.compile(
+    r"(?:^|(?<= [|·•] ))([^\W\d_](?:[^\W_]| (?=\w)){0,29}) ?[:：] ?(?!//)((?:(?! [|·•] ).){1,200}?)(?= [|·•] |$)",
+    re.MULTILINE,
+)
+
+
+def recurring_labels(rows: Sequence[Row]) -> set[str]:
+    """A word before a colon is a label only if other rows have it too."""
+    counts = Counter(label for row in rows for label in {match[1] for _, match in _pairs(row)})
+    return {label for label, count in counts.items() if count >= min(len(rows), max(2, len(rows) / 5))}
+
+
+def propose(row: Row, labels: set[str], language: str | None) -> list[Mark]:
+    """At most one mark for each field. A labelled value wins over a bare one in the same place."""
+    marks = [Mark(match[1].lower(), part, *match.span(2)) for part, match in _pairs(row) if match[1] in labels]
+    for part in PARTS:
+        found = find_values(row.parts.get(part, "")[:SEARCHED_LENGTH], language)
+        marks += [Mark(value.type, part, value.start, value.end) for value in found]
+    chosen: list[Mark] = []
+    for mark in marks:
+        if mark.text(row).strip() and not any(mark.field == other.field or mark.overlaps(other) for other in chosen):
+            chosen.append(mark)
+    return chosen
+
+
+def _pairs(row: Row) -> Iterator[tuple[str, re.Match[str]]]:
+    for part in PARTS:
+        text = row.parts.get(part, "")
+        # Cut at the end of a line, so that no value is cut short.
+        text = text if len(text) <= SEARCHED_LENGTH else text[:SEARCHED_LENGTH].rpartition("\n")[0]
+        yield from ((part, match) for match in _PAIR.finditer(text))

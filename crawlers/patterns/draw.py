@@ -11,7 +11,7 @@ import graphviz
 from crawlers.errors import FieldmarkError
 from crawlers.patterns.dafsa import Dafsa
 from crawlers.patterns.marks import Example
-from crawlers.patterns.nodes import DIGITS, GAP, SKIP, WILDCARDS, Node, Slot, Strand
+from crawlers.patterns.nodes import DIGITS, GAP, SKIP, WILDCARDS, Branch, Node, Slot
 
 MOST_DRAWN_EDGES = 600
 LONGEST_CHIP = 60
@@ -34,7 +34,7 @@ def literal_node_lists(example: Example) -> list[list[Node]]:
     node_lists = []
     for part, slots in groupby(example.slots(), key=lambda pair: pair[1].part):
         text, position = example.row.parts[part], 0
-        nodes: list[Node] = [Strand(part)]
+        nodes: list[Node] = [Branch(part)]
         for slot, mark in slots:
             nodes += [*text[position : mark.start], slot]
             position = mark.end
@@ -55,14 +55,14 @@ def chips(nodes: Iterable[Node]) -> list[Chip]:
 
 
 def _chip(node: Node) -> Chip:
-    if isinstance(node, Strand):
+    if isinstance(node, Branch):
         return Chip("part", _part_name(node))
     if isinstance(node, Slot):
         return Chip("field", f"{node.field} ({node.piece})" if node.piece else node.field, node.field)
     return Chip("wildcard", WILDCARDS[node])
 
 
-def _part_name(strand: Strand) -> str:
+def _part_name(strand: Branch) -> str:
     """The parts of a page's rows are cells, named after a field with an "@"."""
     return f"the {strand.part.strip('@')} cell" if strand.part.startswith("@") else strand.part
 
@@ -108,7 +108,7 @@ def to_dot(dafsa: Dafsa[Node], colours: Mapping[str, str]) -> str:
 def _label(node: Node) -> str:
     if isinstance(node, str):
         return "".join(_SIGNS.get(character, character) for character in node)
-    return f"in {_part_name(node)}" if isinstance(node, Strand) else f"[{_chip(node).text}]"
+    return f"in {_part_name(node)}" if isinstance(node, Branch) else f"[{_chip(node).text}]"
 
 
 def to_svg(dafsa: Dafsa[Node], colours: Mapping[str, str]) -> bytes:

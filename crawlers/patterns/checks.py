@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from crawlers.patterns.marks import quote
 from crawlers.patterns.matcher import Reading, Span
 from crawlers.patterns.model import Patterns
-from crawlers.patterns.nodes import GAP, Slot, Strand
-from crawlers.patterns.shapes import is_balanced, splits_token
+from crawlers.patterns.nodes import GAP, Branch, Slot
+from crawlers.patterns.tokens import distinct_words, is_balanced, splits_token
 from crawlers.values import find_values
 
 # The oddness from which a value is worth a second look.
@@ -148,7 +148,7 @@ def _may_be_swallowed(text: str, slot: Slot, reading: Reading, index: int, patte
     if profile.distinctive or hop.terms.long_gap:
         return any(seems_present(stretch, slot, patterns) for stretch in [gap, *stretches])
     # Free text cannot be told from other text, nor a plain number from other digits.
-    return any(map(_DIGIT.search, [gap, *stretches])) if profile.rigid else len(words([gap])) > 1
+    return any(map(_DIGIT.search, [gap, *stretches])) if profile.rigid else len(distinct_words([gap])) > 1
 
 
 def seems_present(text: str, slot: Slot, patterns: Patterns) -> bool:
@@ -162,12 +162,8 @@ def seems_present(text: str, slot: Slot, patterns: Patterns) -> bool:
     return False
 
 
-def has_label(text: str, strand: Strand) -> bool:
+def has_label(text: str, strand: Branch) -> bool:
     """Whether the strand's label stands in the text, however it is capitalised, with something after it."""
     label = r"\s*".join(map(re.escape, re.findall(r"\w+|\S", strand.name)))
     start = r"(?<!\w)" if ":" in label or "=" in label else r"(?<![^\n])"
     return re.search(rf"{start}{label}(?![^\S\n]*(?:\Z|\n[^\n:]{{1,40}}:))", text, re.IGNORECASE) is not None
-
-
-def words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in re.findall(r"[^\W\d_]{2,}", text.casefold())}

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 UPPER, LOWER, UNSPACED, DIGIT = "A", "a", "z", "9"
 # Thai, Lao, Myanmar, Khmer, kana and Han: scripts in which a value can end at any character.
@@ -48,13 +49,13 @@ def outline(text_kinds: str) -> str:
     return shape
 
 
-def tokens(text: str) -> list[str]:
+def tokenise(text: str) -> list[str]:
     """Words, numbers and single other characters, which together make up the text."""
     return [text[match.start() : match.end()] for match in _TOKEN.finditer(kinds(text))]
 
 
 def visible_tokens(text: str) -> list[str]:
-    return _ASCII_TOKEN.findall(text) if text.isascii() else [token for token in tokens(text) if token != " "]
+    return _ASCII_TOKEN.findall(text) if text.isascii() else [token for token in tokenise(text) if token != " "]
 
 
 def token_class(token: str) -> str:
@@ -80,3 +81,7 @@ def is_balanced(text: str) -> bool:
     return text.count('"') % 2 == 0 and all(
         text.count(opening) == text.count(closing) for opening, closing in zip(OPENING, CLOSING, strict=True)
     )
+
+
+def distinct_words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in re.findall(r"[^\W\d_]{2,}", text.casefold())}

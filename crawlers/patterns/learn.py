@@ -6,23 +6,31 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from crawlers.formats import Row
-from crawlers.patterns.completion import learn_with_newer_fields
-from crawlers.patterns.contradictions import check_examples, marked_parts
+from crawlers.patterns.branches import Chain, alternatives, sort_into_strands
+from crawlers.patterns.checks import UNUSUAL, doubt_merged
 from crawlers.patterns.corpus import Corpus
-from crawlers.patterns.doubts import UNUSUAL, doubt_merged, words
 from crawlers.patterns.graph import build_graph
 from crawlers.patterns.hops import Walk
 from crawlers.patterns.joints import Neighbour
 from crawlers.patterns.likelihood import build_likelihood
-from crawlers.patterns.marks import Example, Mark
+from crawlers.patterns.marks import (
+    MAX_FIELDS,
+    Example,
+    Mark,
+    MarkError,
+    check_example,
+    check_example_count,
+    quote,
+    texts_by_field,
+)
 from crawlers.patterns.matcher import Matcher
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.patterns.nodes import Slot, Strand
+from crawlers.patterns.newer_fields import learn_with_newer_fields
+from crawlers.patterns.nodes import Branch, Slot
 from crawlers.patterns.profiles import build_profile, evident_type
 from crawlers.patterns.scoring import FieldModel
 from crawlers.patterns.separators import separators_of
-from crawlers.patterns.shapes import splits_token
-from crawlers.patterns.strands import Chain, alternatives, sort_into_strands
+from crawlers.patterns.tokens import distinct_words, splits_token
 from crawlers.values import fits
 
 # More unmarked rows than this teach little more, so the time to learn does not grow with the source.
@@ -34,7 +42,7 @@ SWAP_GAIN = 1.5
 class _Taught:
     """What the marked rows say, before any unmarked row has been read."""
 
-    strands: dict[Strand, list[Chain]]
+    strands: dict[Branch, list[Chain]]
     corpora: dict[str, Corpus]
     marked: dict[Slot, list[str]]
     glued: set[Slot]
@@ -92,7 +100,7 @@ def _study(
     records: Sequence[Example], evidence: list[Row], parts: list[str], types: Mapping[str, str], language: str | None
 ) -> _Taught:
     corpora = {part: Corpus(row.parts[part] for row in evidence if part in row.parts) for part in parts}
-    strands: dict[Strand, list[Chain]] = {}
+    strands: dict[Branch, list[Chain]] = {}
     for part in parts:
         rows = [(example.row.parts.get(part, ""), _slots_in(example, part)) for example in records]
         strands |= sort_into_strands(part, rows, corpora[part])
@@ -159,8 +167,43 @@ def _telling_words(row: Row, records: Sequence[Example], evidence: Sequence[Row]
     """The words of a row that is not a record, less those that records have too."""
 
     def words_of(row: Row) -> set[str]:
-        return words(row.parts.get(part, "") for part in parts)
+        return distinct_words(row.parts.get(part, "") for part in parts)
 
     counts = Counter(word for other in evidence for word in words_of(other))
     telling = words_of(row).difference(*(words_of(example.row) for example in records))
     return sorted(word for word in telling if counts[word] <= len(evidence) / 2)
+
+
+def marked_parts(examples: Sequence[Example]) -> list[str]:
+    return list(dict.fromkeys(mark.part for example in examples for _, mark in example.slots()))
+
+
+def check_examples(examples: Sequence[Example]) -> None:
+    check_example_count(len(examples))
+    for example in examples:
+        check_example(example)
+    if len({mark.field for example in examples for mark in example.marks}) > MAX_FIELDS:
+        raise MarkError(f"A crawler can have at most {MAX_FIELDS} fields.")
+    parts = marked_parts(examples)
+    seen: dict[tuple[bool, str], Example] = {}
+    for example in examples:
+        # Two records must differ in the parts that are read; a row that is not a record may differ in any.
+        keys = [(True, fingerprint(example.row, example.row.parts))]
+        keys += [(False, fingerprint(example.row, parts))] if example.marks else []
+        for key in keys:
+            other = seen.setdefault(key, example)
+            unknown = other.unknown | example.unknown
+            if _texts(other, unknown) != _texts(example, unknown):
+                text = " ".join(example.row.parts.get(part, "") for part in parts)
+                raise MarkError(
+                    f"The text {quote(text, 120)} is marked in two ways: once as {_describe(other)}, "
+                    f"and once as {_describe(example)}. Change or remove one of them."
+                )
+
+
+def _texts(example: Example, without: frozenset[str] = frozenset()) -> dict[str, str]:
+    return texts_by_field(example.row, (mark for _, mark in example.slots() if mark.field not in without))
+
+
+def _describe(example: Example) -> str:
+    return ", ".join(f"{field} {quote(text)}" for field, text in _texts(example).items()) or "not a record"
