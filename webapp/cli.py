@@ -1,114 +1,12 @@
-"""The `fieldmark` command, which is also `manage.py`."""
+"""The entry point of the `fieldmark` command, which is also `manage.py`."""
 
-import io
-import os
+import gc
 import sys
-from typing import NoReturn
-
-import django
-from django.conf import settings
-from django.core.management import call_command, execute_from_command_line, get_commands, load_command_class
-from django.db import Error as DatabaseError
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
-
-from crawlers.errors import FieldmarkError
-from crawlers.version import __version__
-from webapp import data_folder, environment
-from webapp.postgresql import opening
-
-HELP = ("help", "--help", "-h")
-WITHOUT_DATA = ("extract", "makemigrations")
 
 
 def main() -> None:
-    # Processes that this one starts have another working folder.
-    os.environ.update(DJANGO_SETTINGS_MODULE="webapp.settings", FIELDMARK_DATA=str(environment.data_folder()))
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace", line_buffering=True)
-    try:
-        _dispatch(sys.argv[1:] or ["help"])
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain again while flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except Exception as error:
-        if "--traceback" in sys.argv:
-            raise
-        _fail(_sentence(error))
+    # Importing Django and the engine makes many objects and no garbage. Searching them takes a tenth of a start.
+    gc.disable()
+    from webapp.management import launcher
 
-
-def _dispatch(arguments: list[str]) -> None:
-    if arguments[0] in ("version", "--version"):
-        print(__version__)
-        return
-    if arguments[0] in WITHOUT_DATA or any(word in HELP for word in arguments):
-        django.setup()
-        _execute(arguments)
-        return
-    if arguments[0] == "backup":
-        data_folder.require_installation()
-    if environment.postgresql():
-        _open_postgresql()
-        _execute(arguments)
-    else:
-        data_folder.require_fit_sqlite()
-        data_folder.make()
-        with data_folder.sqlite_in_use():
-            with data_folder.prepared_sqlite():
-                django.setup()
-                _migrate()
-            _execute(arguments)
-
-
-def _open_postgresql() -> None:
-    data_folder.make()
-    django.setup()
-    from webapp.services.installation import shared_key  # Models cannot be imported before Django is set up.
-
-    with opening.alone():
-        _migrate()
-        settings.SECRET_KEY = shared_key.get()
-
-
-def _execute(arguments: list[str]) -> None:
-    if arguments[0] in HELP and len(arguments) == 1:
-        print(_overview())
-    elif arguments[0] not in (*HELP, *get_commands()):
-        _fail(f"There is no command {arguments[0]!r}. Run `fieldmark help` for a list.")
-    else:
-        execute_from_command_line(["fieldmark", *arguments])
-
-
-def _migrate() -> None:
-    executor = MigrationExecutor(connection)
-    if any(key not in executor.loader.disk_migrations for key in executor.loader.applied_migrations):
-        raise FieldmarkError("This database was last used by a newer Fieldmark. Upgrade to open it.")
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0)
-
-
-def _overview() -> str:
-    names = sorted(name for name, app in get_commands().items() if app == "webapp")
-    width = max(map(len, names)) + 2
-    lines = [f"  {name:<{width}}{load_command_class('webapp', name).help}" for name in names]
-    return "\n".join(["Usage: fieldmark COMMAND [--help]", "", *lines])
-
-
-def _sentence(error: Exception) -> str:
-    if isinstance(error, FieldmarkError):
-        return str(error)
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}."
-    cause = " ".join(str(error).split()) or type(error).__name__
-    if isinstance(error, DatabaseError):
-        return f"The database cannot be used: {cause}."
-    return f"Fieldmark stopped on an unexpected error ({cause}); add --traceback for details."
-
-
-def _fail(sentence: str) -> NoReturn:
-    print(sentence, file=sys.stderr)
-    sys.exit(1)
+    launcher.launch(sys.argv[1:])

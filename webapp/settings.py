@@ -13,7 +13,7 @@ HOST_DELAY = environment.host_delay()
 PROCESSES = environment.processes()
 
 DEBUG = False
-# On PostgreSQL, `cli` replaces it with the one in the database.
+# On PostgreSQL, the launcher replaces it with the one in the database.
 SECRET_KEY = data_folder.secret_key()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.allowed_hosts()]
 HTTPS_PROXY = environment.https_proxy()

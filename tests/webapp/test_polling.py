@@ -124,8 +124,8 @@ def test_a_run_that_reads_for_long_holds_up_no_other():
 def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation, server):
     feeds = [Feed(server, AGENDA, f"/{number}.xml") for number in range(4)]
     installation.output("add", *(installation.define(**feed.definition(name=feed.path)) for feed in feeds))
-    start = "from webapp import cli; execute = cli._execute\n"
-    start += f"def eager(arguments):\n    {EAGER}; execute(arguments)\ncli._execute = eager; cli.main()"
+    start = "from webapp import cli; from webapp.management import launcher; execute = launcher._execute\n"
+    start += f"def eager(arguments):\n    {EAGER}; execute(arguments)\nlauncher._execute = eager; cli.main()"
     usual, installation.command = installation.command, (installation.command[0], "-c", start)
     installation.environment |= {"FIELDMARK_PROCESSES": "2", "PYTHONPATH": str(usual[1].parent)}
     installation.environment["FIELDMARK_DATA"] = installation.data.name
