@@ -22,7 +22,8 @@ from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_con
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS
 
-FORMAT = 1
+# Format 1 kept the weights of the graph in a table beside it.
+FORMAT = 2
 
 # By row number and text: the normal form that was published for it.
 Earlier = Mapping[int, Mapping[str, str]]
@@ -280,7 +281,7 @@ class Extractor:
             data = json.loads(text)
             if data["format"] > FORMAT:
                 raise FieldmarkError("These patterns were made by a newer Fieldmark. Upgrade to use them.")
-            return cls._from_data(data)
+            return cls._from_data(data, data["format"])
         except (ValueError, LookupError, TypeError):
             raise FieldmarkError("This is not a stored Fieldmark extractor.") from None
 
@@ -294,13 +295,13 @@ class Extractor:
         return {**plain, **self.patterns.to_data(), "detail": self.detail and self.detail._to_data()}
 
     @classmethod
-    def _from_data(cls, data: dict[str, Any]) -> Self:
+    def _from_data(cls, data: dict[str, Any], format: int) -> Self:
         plain = {name: data[name] for name in ("types", "language", "timezone", "settled")}
         return cls(
-            Patterns.from_data(data),
+            Patterns.from_data(data, format),
             layout=from_data(Layout, data["layout"]),
             next_link=from_data(NextLink, data["next_link"]),
-            detail=data["detail"] and cls._from_data(data["detail"]),
+            detail=data["detail"] and cls._from_data(data["detail"], format),
             own_fields=tuple(data.get("own_fields", ())),
             has_finished_rows=data.get("has_finished_rows", False),
             takes_status_and_offsets=data.get("takes_status_and_offsets", False),

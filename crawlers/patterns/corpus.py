@@ -1,4 +1,4 @@
-"""The unmarked rows, asked how common a piece of text is. What most rows hold is template; the rest varies."""
+"""Counts how common a piece of text is among a source's rows. What most rows hold is template; the rest varies."""
 
 import math
 import re
@@ -10,26 +10,37 @@ from functools import cached_property
 from crawlers.patterns.nodes import DIGITS, GAP, SKIP, WILDCARDS
 from crawlers.patterns.tokens import token_class, tokenise, visible_tokens
 
+# Text that this share of the rows hold is the source's template, and a row without it is an exception.
+TEMPLATE_SHARE = 0.9
+# Text that this share of the rows hold is no accident of the marked row.
+COMMON_SHARE = 0.5
+# Only the start of a text is counted, so that one long row does not outweigh the others.
 COUNTED_LENGTH = 1000
-MOST_TOKEN_WORTH = 4.0
+# Fixed text that matches is evidence for a parse. It counts for less than in full, as its words are not independent.
+EVIDENCE_WEIGHT = 0.7
+# No one word is proof, however rare.
+MOST_TOKEN_EVIDENCE = 4.0
+# Nor may a long connector outweigh the values beside it.
+MOST_EVIDENCE = 12.0
+# Each label is stored with each labelled field, and looked for in each of its values.
 MOST_LABELS = 20
-MOST_WORTH = 12.0
-WORTH_WEIGHT = 0.7
+# Characters that editors type for one another.
+LOOK_ALIKES = ("-–—", ",،、", '"“”„', "'’", "[【", "]】")
 
 _NUMBER = re.compile(r"\d+")
 _LABEL = re.compile(r" [^\W\d_]\w{1,30}(?:=|: )")
-_PAIR = re.compile(r"\b([^\W\d_]+) (?=([^\W\d_]+))")
-_UNWILD = dict.fromkeys(map(ord, WILDCARDS), GAP)
-_LOOK_ALIKES = ("-–—", ",،、", '"“”„', "'’", "[【", "]】")
+_WORD_PAIR = re.compile(r"\b([^\W\d_]+) (?=([^\W\d_]+))")
+_WILDCARDS_TO_GAPS = dict.fromkeys(map(ord, WILDCARDS), GAP)
+_FULL_WIDTH_OFFSET = 0xFEE0
 
 
 def mask_numbers(text: str) -> str:
-    """Lets each number stand for any number."""
-    return _NUMBER.sub(DIGITS, text.translate(_UNWILD))
+    """Let each number stand for any number."""
+    return _NUMBER.sub(DIGITS, text.translate(_WILDCARDS_TO_GAPS))
 
 
-class Corpus:
-    """The distinct texts of one part. Pieces are asked for in generalised form."""
+class PartCorpus:
+    """The distinct texts that one part has in the rows. Pieces are asked for with their numbers masked."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._written = list(dict.fromkeys(texts))
@@ -39,6 +50,7 @@ class Corpus:
         self._spellings: dict[str, list[str]] = {}
 
     def count(self, piece: str) -> int:
+        """Count the rows that hold the piece."""
         if piece not in self._counts:
             self._counts[piece] = sum(piece in text for text in self.texts)
         return self._counts[piece]
@@ -48,7 +60,13 @@ class Corpus:
         return max(0, self.count(piece) - 1) / max(1, len(self.texts) - 1)
 
     def recurs(self, piece: str) -> bool:
-        return self.count(piece) >= 2
+        return self.count(piece) > 1
+
+    def is_common(self, piece: str) -> bool:
+        return self.share(piece) >= COMMON_SHARE
+
+    def is_template(self, piece: str) -> bool:
+        return self.share(piece) >= TEMPLATE_SHARE
 
     @cached_property
     def tokens(self) -> Counter[str]:
@@ -68,42 +86,63 @@ class Corpus:
     @cached_property
     def labels(self) -> list[str]:
         """The last words of the labels that recur in the middle of lines, such as " size="."""
-        counts = Counter(label for text in self.texts for label in dict.fromkeys(_LABEL.findall(text)))
+        counts: Counter[str] = Counter()
+        for text in self.texts:
+            counts.update(list(dict.fromkeys(_LABEL.findall(text))))
         return [label for label, count in counts.most_common(MOST_LABELS) if count > 2]
 
     @cached_property
     def bound_words(self) -> set[str]:
         """Words that recur, and only as the first of one pair, like "Los" of "Los Angeles"."""
-        pairs = Counter(pair for text in self._written for pair in _PAIR.findall(text[:COUNTED_LENGTH]))
+        pairs = Counter(pair for text in self._written for pair in _WORD_PAIR.findall(text[:COUNTED_LENGTH]))
         return {one for (one, other), count in pairs.items() if 1 < count == self.tokens[one] == self.tokens[other]}
 
-    def worth(self, connector: str) -> float:
-        """How much of a coincidence it would be for a connector's fixed text to match by chance, in nats."""
-        worth = 0.0
+    def evidence(self, connector: str) -> float:
+        """Work out how much of a coincidence it would be for a connector's fixed text to match, in nats."""
+        total = 0.0
         for token in visible_tokens(connector.replace(GAP, " ").replace(SKIP, " ")):
-            worth += (
-                1.0 if token == DIGITS else min(MOST_TOKEN_WORTH, math.log((self.size + 20) / (self.tokens[token] + 1)))
-            )
-        return WORTH_WEIGHT * min(worth, MOST_WORTH)
+            if token == DIGITS:
+                total += 1.0
+            else:
+                # Smoothed, since a few short rows say little about how rare a token is.
+                rarity = math.log((self.size + 20) / (self.tokens[token] + 1))
+                total += min(MOST_TOKEN_EVIDENCE, rarity)
+        return EVIDENCE_WEIGHT * min(total, MOST_EVIDENCE)
 
     def spellings(self, piece: str) -> list[str]:
-        """How other rows type the same piece: with other spacing, endings, dashes or widths of characters."""
+        """Find how other rows type the piece, commonest first: with other spacing, endings, dashes or widths."""
+        if not piece.strip():
+            return []
         if piece not in self._spellings:
-            flags = re.IGNORECASE if ":" in piece else re.NOFLAG
-            pattern = re.compile(
-                " ?".join(["", *(_any_spelling(token) for token in tokenise(piece) if token != " "), ""]), flags
-            )
-            found = Counter(match for text in self.texts for match in pattern.findall(text)) if piece.strip() else {}
-            self._spellings[piece] = [text for text in sorted(found, key=lambda text: -found[text]) if text != piece]
+            tokens = [_any_spelling(token) for token in tokenise(piece) if token != " "]
+            expression = " ?".join(["", *tokens, ""])
+            if ":" in piece:
+                expression = f"(?i){expression}"
+            pattern = re.compile(expression)
+            found = Counter(match for text in self.texts for match in pattern.findall(text))
+            self._spellings[piece] = [text for text, _ in found.most_common() if text != piece]
         return self._spellings[piece]
 
 
 def _any_spelling(token: str) -> str:
-    if len(token) > 1:
-        # Singular and plural seldom differ in more than their ending.
-        return rf"{re.escape(token[:-1])}[^\W\d_]{{0,2}}" if len(token) > 4 else re.escape(token)
-    character = token
+    if len(token) == 1:
+        return _any_form_of_character(token)
+    return _any_ending(token)
+
+
+def _any_ending(word: str) -> str:
+    """Singular and plural seldom differ in more than their ending. Short words would turn into other words."""
+    if len(word) <= 4:
+        return re.escape(word)
+    return rf"{re.escape(word[:-1])}[^\W\d_]{{0,2}}"
+
+
+def _any_form_of_character(character: str) -> str:
     narrow = unicodedata.normalize("NFKC", character)[0]
-    wide = chr(ord(narrow) + 0xFEE0) if "!" <= narrow <= "~" and not narrow.isalnum() else ""
-    alike = next((group for group in _LOOK_ALIKES if narrow in group), "")
-    return f"[{re.escape(''.join(sorted(set(character + narrow + wide + alike))))}]"
+    forms = {character, narrow}
+    if "!" <= narrow <= "~" and not narrow.isalnum():
+        forms.add(chr(ord(narrow) + _FULL_WIDTH_OFFSET))
+    for group in LOOK_ALIKES:
+        if narrow in group:
+            forms.update(group)
+    return f"[{re.escape(''.join(sorted(forms)))}]"

@@ -1,25 +1,30 @@
-"""Cuts one row into fields, or says why it cannot."""
+"""Cuts a row into fields, or says why it cannot: matches each branch of the graph, and checks what results."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crawlers.formats import Row
-from crawlers.patterns import checks, tokens
+from crawlers.patterns import checks
 from crawlers.patterns.checks import Doubt
-from crawlers.patterns.hops import Walk
 from crawlers.patterns.marks import Mark, quote
-from crawlers.patterns.matcher import Matcher, Reading, Span
+from crawlers.patterns.match import Breadth, Matcher, Parse
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.patterns.nodes import Branch, Node, Slot
+from crawlers.patterns.tokens import distinct_words
 
-LIKENESS_TO_DISMISSED = 0.6
+# A row with this share of the words that set a dismissed row apart is probably no record either.
+DISMISSED_LIKENESS = 0.6
+# Two values that would cost this much less in each other's place may have been swapped by the source.
 SWAP_GAIN = 3.0
-OVERLONG = 1_000
+# A doubtful parse that departs from the marked rows in more ways than this is not even a useful guess.
+MOST_DEPARTURES = 1
+# A value that is odd for being longer than this is not mended by a wider search, which would take long.
+OVERLONG_VALUE = 1_000
 
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    """The best reading of a row. With a doubt it is only a guess."""
+    """Where a row's fields stand. With a doubt it is only a guess."""
 
     marks: tuple[Mark, ...]
     doubt: Doubt | None = None
@@ -27,152 +32,203 @@ class Cut:
 
 class Cutter:
     def __init__(self, patterns: Patterns) -> None:
-        self._patterns, self._parts, self._slots = patterns, patterns.parts, patterns.strands
+        self._patterns = patterns
         self._matcher = Matcher(patterns.graph, patterns.fields, patterns.language)
         # A run reads its new rows twice: to tell whether they are new, and then among the others.
-        self._last: dict[int, tuple[Row, Cut | None]] = {}
+        # Each row is kept with its cut, so that no other can get its id.
+        self._last_cuts: dict[int, tuple[Row, Cut | None]] = {}
 
     def cut(self, rows: Sequence[Row]) -> dict[int, Cut]:
-        """The cuts by row number, leaving out rows that were marked as not a record."""
-        self._matcher.forget()
-        last = self._last
-        self._last = cuts = {id(row): last.get(id(row)) or (row, self._cut(row)) for row in rows}
-        return {number: cut for number, row in enumerate(rows) if (cut := cuts[id(row)][1])}
+        """Give the cuts by row number, leaving out the rows that were marked as not a record."""
+        self._matcher.forget_scores()
+        earlier = self._last_cuts
+        remembered = {}
+        cuts = {}
+        for number, row in enumerate(rows):
+            _, cut = remembered[id(row)] = earlier.get(id(row)) or (row, self._cut_row(row))
+            if cut:
+                cuts[number] = cut
+        self._last_cuts = remembered
+        return cuts
 
-    def _cut(self, row: Row) -> Cut | None:
+    def guess(self, row: Row) -> Cut:
+        """Cut a row by the graph alone, whether or not a person marked it."""
+        found: dict[Slot, Mark] = {}
+        unmatched = []
+        doubt = None
+        for branch in self._patterns.branches:
+            parse, branch_doubt = self._parse(branch, row)
+            doubt = doubt or branch_doubt
+            if parse is None:
+                unmatched.append(branch)
+                continue
+            for span in parse.spans:
+                mark = Mark(span.slot.field, branch.part, span.start, span.end)
+                clash = _check_clash(row, span.slot, mark, found)
+                if clash is None:
+                    found.setdefault(span.slot, mark)
+                doubt = doubt or clash
+        if not found:
+            return Cut((), doubt or checks.UNREAD)
+        for branch in unmatched:
+            doubt = doubt or self._check_unmatched(row, branch, found)
+        marks = tuple(found[slot] for slot in sorted(found, key=lambda slot: slot.piece))
+        return Cut(marks, doubt or _check_pieces(found))
+
+    def node_lists(self, row: Row) -> list[tuple[Node, ...]]:
+        """Give the words of the graph that read a row, one for each branch that matches."""
+        words = []
+        for branch in self._patterns.branches:
+            parse, _ = self._parse(branch, row)
+            if parse is None:
+                continue
+            nodes: list[Node] = [branch]
+            for transition in parse.transitions:
+                nodes += [*transition.connector, transition.weight]
+                if transition.target:
+                    nodes.append(transition.target.slot)
+            words.append(tuple(nodes))
+        return words
+
+    def _cut_row(self, row: Row) -> Cut | None:
         patterns = self._patterns
         if patterns.dismissed and fingerprint(row, row.parts) in patterns.dismissed:
             return None
-        if marks := patterns.pinned.get(fingerprint(row, self._parts)):
+        marks = patterns.pinned.get(fingerprint(row, patterns.parts))
+        if marks:
             return Cut(marks)
         cut = self.guess(row)
-        if not cut.doubt and row.doubt:
+        if cut.doubt:
+            return cut
+        if row.doubt:
             return Cut(cut.marks, Doubt("ambiguous", row.doubt))
-        if not cut.doubt and patterns.dismissed and self._is_like_dismissed(row):
+        if patterns.dismissed and self._is_like_dismissed(row):
             return Cut(cut.marks, checks.LIKE_DISMISSED)
         return cut
 
-    def guess(self, row: Row) -> Cut:
-        """What the graph alone makes of a row, whether or not a person marked it."""
-        found: dict[Slot, Mark] = {}
-        absent = []
-        doubt = None
-        for strand, slots in self._slots.items():
-            reading, strand_doubt = self._walk(strand, row.parts.get(strand.part, ""))
-            if reading is None:
-                absent.append((strand, slots))
-            for span in reading.spans if reading else ():
-                mark = Mark(span.slot.field, strand.part, span.start, span.end)
-                clash = _clash(row, span.slot, mark, found)
-                if clash is None:
-                    found.setdefault(span.slot, mark)
-                strand_doubt = strand_doubt or clash
-            doubt = doubt or strand_doubt
-        if not found:
-            return Cut((), doubt or checks.UNREAD)
-        for strand, slots in absent:
-            doubt = doubt or self._doubt_absence(row, strand, slots, found)
-        marks = tuple(mark for _, mark in sorted(found.items(), key=lambda item: item[0].piece))
-        return Cut(marks, doubt or self._doubt_pieces(found))
-
-    def node_lists(self, row: Row) -> list[tuple[Node, ...]]:
-        """The paths through the graph that read a row."""
-        paths = []
-        for strand in self._slots:
-            if reading := self._walk(strand, row.parts.get(strand.part, ""))[0]:
-                nodes: list[Node] = [strand, *reading.hops[0].connector]
-                for span, hop in zip(reading.spans, reading.hops[1:], strict=True):
-                    nodes += [span.slot, *hop.connector]
-                paths.append(tuple(nodes))
-        return paths
-
-    def _walk(self, strand: Branch, text: str) -> tuple[Reading | None, Doubt | None]:
-        """Tries the connectors that marked rows had, and the more adventurous ones only if those do not convince."""
+    def _parse(self, branch: Branch, row: Row) -> tuple[Parse | None, Doubt | None]:
+        """Try the connectors that marked rows had, and the whole graph only if those do not convince."""
+        text = row.parts.get(branch.part)
         if not text:
             return None, None
-        reading, doubt = self._try(strand, text, Walk.CAREFUL)
-        # The bolder walk has more ways to try, so it would run out of effort too.
-        if doubt is checks.TANGLED or (reading and doubt and self._is_overlong(text, reading)):
-            return reading, doubt
-        if not reading or (doubt and doubt.cause != "ambiguous") or any(map(self._is_unusual, reading.spans)):
-            other, other_doubt = self._try(strand, text, Walk.BOLD)
-            if not reading or (other and not (doubt and other_doubt)):
+        parse, doubt = self._match_and_check(branch, text, Breadth.USUAL)
+        # The whole graph has more ways to try, so it would run out of effort too.
+        if doubt is checks.TOO_MANY_PARSES:
+            return None, doubt
+        if parse is None:
+            return self._match_and_check(branch, text, Breadth.FULL)
+        if self._deserves_wider_search(text, parse, doubt):
+            other, other_doubt = self._match_and_check(branch, text, Breadth.FULL)
+            if other and not (doubt and other_doubt):
                 return other, other_doubt
-        return reading, doubt
+        return parse, doubt
 
-    def _try(self, strand: Branch, text: str, walk: Walk) -> tuple[Reading | None, Doubt | None]:
-        best, rival, complete = self._matcher.match(strand, text, walk)
-        if best is None or (not strand.label and _is_baseless(best)):
-            return None, None if complete else checks.TANGLED
-        rival = rival if rival and self._matcher.is_near(text, best, rival) else None
-        doubt = checks.doubt_reading(text, best, rival, self._patterns)
-        if not doubt and (swap := self._matcher.find_swap(text, best, SWAP_GAIN)):
-            doubt = checks.swapped(*swap, text)
-        if not doubt and len(best.spans) < len(self._slots[strand]):
-            missing = [slot for slot in self._slots[strand] if all(slot != span.slot for span in best.spans)]
-            doubt = checks.doubt_unread(text, best, missing, self._patterns)
-        # A doubtful reading that also departs far from the marked rows is not even a useful guess.
-        if doubt and sum(hop.terms.liberties for hop in best.hops) > 1:
+    def _deserves_wider_search(self, text: str, parse: Parse, doubt: Doubt | None) -> bool:
+        if doubt and self._is_overlong(text, parse):
+            return False
+        # More connectors do not make two close parses one.
+        if doubt and doubt.cause != "ambiguous":
+            return True
+        return any(checks.is_unusual(span, self._patterns) for span in parse.spans)
+
+    def _is_overlong(self, text: str, parse: Parse) -> bool:
+        """Whether the row is laid out as marked, but has a very long value with no separator to cut at."""
+        odd_values = [span.value(text) for span in parse.spans if span.oddness > 1]
+        return (
+            bool(odd_values)
+            and all(len(value) > OVERLONG_VALUE and "\n" not in value for value in odd_values)
+            and all(transition.weight.is_as_marked for transition in parse.transitions)
+            and not checks.check_merged(text, parse, self._patterns)
+        )
+
+    def _match_and_check(self, branch: Branch, text: str, breadth: Breadth) -> tuple[Parse | None, Doubt | None]:
+        best, rival, ran_out_of_effort = self._matcher.match(branch, text, breadth)
+        if ran_out_of_effort:
+            return None, checks.TOO_MANY_PARSES
+        if best is None or (not branch.label and _is_baseless(best)):
+            return None, None
+        if rival and not self._matcher.is_too_close(text, best, rival):
+            rival = None
+        doubt = (
+            checks.check_parse(text, best, rival, self._patterns)
+            or self._check_swap(text, best)
+            or self._check_skipped_fields(branch, text, best)
+        )
+        if doubt and sum(transition.weight.departures for transition in best.transitions) > MOST_DEPARTURES:
             return None, None
         return best, doubt
 
-    def _is_overlong(self, text: str, reading: Reading) -> bool:
-        """Laid out as marked, but with a very long value that has no separator to cut at. No search mends that."""
-        odd = [text[span.start : span.end] for span in reading.spans if span.oddness > 1]
-        return (
-            bool(odd)
-            and all(len(value) > OVERLONG and "\n" not in value for value in odd)
-            and all(hop.terms.exact and not hop.terms.omits for hop in reading.hops)
-            and not checks.doubt_merged(text, reading, self._patterns)
-        )
-
-    def _is_unusual(self, span: Span) -> bool:
-        return span.oddness > checks.UNUSUAL and self._patterns.fields[span.slot].profile.rigid
-
-    def _doubt_absence(self, row: Row, strand: Branch, slots: list[Slot], found: dict[Slot, Mark]) -> Doubt | None:
-        text = row.parts.get(strand.part, "")
-        read = {slot.field for slot in found}
-        missing = [slot for slot in slots if slot.field not in read]
-        if not missing or (not text and (strand.label or strand.part != "title")):
+    def _check_swap(self, text: str, parse: Parse) -> Doubt | None:
+        swap = self._matcher.find_swap(text, parse, SWAP_GAIN)
+        if swap is None:
             return None
-        # A cell of a page is there for its fields, whereas a feed's summary need not have a labelled line.
-        is_idle_cell = row.place is not None and all(mark.part != strand.part for mark in found.values())
-        if strand.label and not is_idle_cell:
-            return checks.not_read(missing[0].field) if checks.has_label(text, strand) else None
-        if strand not in self._patterns.optional:
-            return checks.not_read(missing[0].field)
-        for slot in missing:
-            if checks.seems_present(text, slot, self._patterns):
-                return checks.not_read(slot.field)
-        return None
+        return checks.swapped_fields(text, *swap)
 
-    def _doubt_pieces(self, found: dict[Slot, Mark]) -> Doubt | None:
-        for slot in found:
-            if slot.piece and any(Slot(slot.field, piece) not in found for piece in {1, 2, slot.piece - 1} - {0}):
-                return Doubt("missing", f"Only a piece of the {slot.field} was read.")
-            if slot.piece and Slot(slot.field) in found:
-                return Doubt("ambiguous", f"The {slot.field} was read in two places.")
+    def _check_skipped_fields(self, branch: Branch, text: str, parse: Parse) -> Doubt | None:
+        slots = self._patterns.branches[branch]
+        if len(parse.spans) == len(slots):
+            return None
+        filled = {span.slot for span in parse.spans}
+        missing = [slot for slot in slots if slot not in filled]
+        return checks.check_unread_values(text, parse, missing, self._patterns)
+
+    def _check_unmatched(self, row: Row, branch: Branch, found: dict[Slot, Mark]) -> Doubt | None:
+        """Check that the row really lacks the fields of a branch that did not match."""
+        text = row.parts.get(branch.part, "")
+        read = {slot.field for slot in found}
+        missing = [slot for slot in self._patterns.branches[branch] if slot.field not in read]
+        if not missing:
+            return None
+        # Any part may be empty, except a title that has fields of its own.
+        if not text and (branch.label or branch.part != "title"):
+            return None
+        if branch.label and not _is_unread_cell(row, branch.part, found):
+            if checks.has_label(text, branch):
+                return checks.missing_field(missing[0].field)
+            return None
+        for slot in missing:
+            if branch not in self._patterns.optional or checks.seems_present(text, slot, self._patterns):
+                return checks.missing_field(slot.field)
         return None
 
     def _is_like_dismissed(self, row: Row) -> bool:
-        present = tokens.distinct_words(row.parts.get(part, "") for part in self._parts)
+        present = distinct_words(row.parts.get(part, "") for part in self._patterns.parts)
         return any(
-            telling and len(present.intersection(telling)) >= LIKENESS_TO_DISMISSED * len(telling)
+            telling and len(present.intersection(telling)) >= DISMISSED_LIKENESS * len(telling)
             for telling in self._patterns.dismissed.values()
         )
 
 
-def _is_baseless(reading: Reading) -> bool:
-    return all(span.oddness > 1 for span in reading.spans) and not all(
-        hop.terms.exact and not hop.terms.omits for hop in reading.hops
-    )
+def _is_baseless(parse: Parse) -> bool:
+    """A parse that has only odd values, found by loosened connectors, shows that the fields are not there."""
+    if not all(span.oddness > 1 for span in parse.spans):
+        return False
+    return not all(transition.weight.is_as_marked for transition in parse.transitions)
 
 
-def _clash(row: Row, slot: Slot, mark: Mark, found: dict[Slot, Mark]) -> Doubt | None:
-    """Strands are walked one by one, so two of them can lay claim to one field or one stretch of text."""
+def _is_unread_cell(row: Row, part: str, found: dict[Slot, Mark]) -> bool:
+    """A cell of a page is there for its fields, whereas a feed's summary need not have a labelled line."""
+    return row.place is not None and all(mark.part != part for mark in found.values())
+
+
+def _check_clash(row: Row, slot: Slot, mark: Mark, found: dict[Slot, Mark]) -> Doubt | None:
+    """Branches are matched one by one, so two of them can claim one field, or one stretch of text."""
     for other_slot, other in found.items():
-        if other.field == mark.field and other_slot == slot and other.text(row) != mark.text(row):
+        if other_slot == slot and other.text(row) != mark.text(row):
             return Doubt("ambiguous", f"The {slot.field} could be {quote(other.text(row))} or {quote(mark.text(row))}.")
         if other.overlaps(mark) and other != mark:
             return Doubt("ambiguous", f"{quote(mark.text(row))} could be the {other.field} or the {mark.field}.")
+    return None
+
+
+def _check_pieces(found: dict[Slot, Mark]) -> Doubt | None:
+    """A field that was marked in pieces needs at least two, none left out in between, and no whole value besides."""
+    for field, piece in found:
+        if not piece:
+            continue
+        needed = {1, 2, max(1, piece - 1)}
+        if any(Slot(field, number) not in found for number in needed):
+            return Doubt("missing", f"Only a piece of the {field} was read.")
+        if Slot(field) in found:
+            return Doubt("ambiguous", f"The {field} was read in two places.")
     return None

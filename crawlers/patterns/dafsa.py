@@ -29,22 +29,22 @@ class Dafsa(Generic[Symbol]):
         self._minimise(0, trie.__getitem__, ends.__contains__)
 
     @classmethod
-    def of_paths(
+    def from_paths(
         cls, steps: Iterable[tuple[Hashable, Sequence[Symbol], Hashable]], start: Hashable, end: Hashable
     ) -> Self:
-        """Accepts what is spelled on the way from `start` to `end`, without listing every such word.
+        """Build the automaton of all that is spelled on the way from `start` to `end`, without listing the words.
 
-        A step is (from, symbols, to). The steps must form no cycle, and only one to `end` may have no symbols.
+        A step is (from, symbols, to). Each needs at least one symbol, and together they must form no cycle.
         """
         leaving: dict[Hashable, list[tuple[Symbol, Hashable]]] = {}
-        ends = {end}
         for source, symbols, target in steps:
-            if not symbols:
-                ends.add(source)
-            for offset, symbol in enumerate(symbols, 1):
-                following = target if offset == len(symbols) else object()
-                leaving.setdefault(source, []).append((symbol, following))
-                source = following
+            *inner_symbols, last_symbol = symbols
+            for symbol in inner_symbols:
+                inner_place = object()
+                leaving.setdefault(source, []).append((symbol, inner_place))
+                source = inner_place
+            leaving.setdefault(source, []).append((last_symbol, target))
+        order = {place: number for number, place in enumerate(leaving)}
 
         def advance(places: frozenset[Hashable]) -> dict[Symbol, frozenset[Hashable]]:
             reached: dict[Symbol, set[Hashable]] = {}
@@ -54,22 +54,22 @@ class Dafsa(Generic[Symbol]):
                     reached.setdefault(symbol, set()).add(target)
             return {symbol: frozenset(targets) for symbol, targets in reached.items()}
 
-        order = {place: number for number, place in enumerate(leaving)}
         dafsa = cls()
-        dafsa._minimise(frozenset([start]), advance, lambda places: not ends.isdisjoint(places))
+        dafsa._minimise(frozenset([start]), advance, lambda places: end in places)
         return dafsa
 
     @classmethod
-    def of_states(cls, edges: list[dict[Symbol, int]], finals: Iterable[int]) -> Self:
-        """Restores an automaton from its `edges` and `finals`."""
+    def from_states(cls, edges: list[dict[Symbol, int]], finals: Iterable[int]) -> Self:
+        """Restore an automaton from its `edges` and `finals`."""
         dafsa = cls()
-        dafsa.edges, dafsa.finals = edges, frozenset(finals)
+        dafsa.edges = edges
+        dafsa.finals = frozenset(finals)
         return dafsa
 
     def _minimise(
         self, start: Place, advance: Callable[[Place], Mapping[Symbol, Place]], is_final: Callable[[Place], bool]
     ) -> None:
-        """Merges places with the same future, leaves first. Linear in the number of edges."""
+        """Merge places with the same future, leaves first. Linear in the number of edges."""
         register: dict[tuple[bool, frozenset[tuple[Symbol, int]]], int] = {}
         merged: dict[Place, int] = {}
         states: list[tuple[bool, dict[Symbol, int]]] = []
@@ -83,10 +83,12 @@ class Dafsa(Generic[Symbol]):
                 stack.append((place, leaving))
                 stack.extend((target, None) for target in leaving.values())
                 continue
-            final, edges = is_final(place), {symbol: merged[target] for symbol, target in leaving.items()}
+            final = is_final(place)
+            edges = {symbol: merged[target] for symbol, target in leaving.items()}
             merged[place] = register.setdefault((final, frozenset(edges.items())), len(states))
             if merged[place] == len(states):
                 states.append((final, edges))
+        # The start was registered last, so the numbers are reversed.
         last = len(states) - 1
         self.edges = [{symbol: last - target for symbol, target in edges.items()} for _, edges in reversed(states)]
         self.finals = frozenset(last - number for number, (final, _) in enumerate(states) if final)
@@ -94,6 +96,16 @@ class Dafsa(Generic[Symbol]):
     @property
     def state_count(self) -> int:
         return len(self.edges)
+
+    def symbols_from(self, start: int) -> set[Symbol]:
+        """Collect the symbols on all paths that leave a state."""
+        symbols: set[Symbol] = set()
+        reached = {start}
+        for state in range(start, self.state_count):
+            if state in reached:
+                symbols.update(self.edges[state])
+                reached.update(self.edges[state].values())
+        return symbols
 
     def __contains__(self, word: Iterable[Symbol]) -> bool:
         state = 0

@@ -1,11 +1,15 @@
 """The alphabet of the pattern graph.
 
-A node is a character that matches itself, a wildcard, a field's slot, or the strand that opens a node-list.
-Wildcards are control characters, which a row's text never holds, so what stands between two slots is one string.
+Every word of the graph is a branch, then connectors with slots between them:
+
+    Branch  connector Weight  Slot  connector Weight  ...  Slot  connector Weight
+
+A connector is a string of characters, which match themselves, and wildcards. Wildcards are control characters, which a
+row's text never holds. The weight that closes a connector is a node too, so the graph alone says what can be matched
+and at what cost, and minimising merges only states that agree on both.
 """
 
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 DIGITS = "\x01"  # any run of digits
 GAP = "\x02"  # any text, or none
@@ -13,19 +17,17 @@ SKIP = "\x03"  # text within a line, up to the first place where the next charac
 WILDCARDS = {DIGITS: "digits", GAP: "anything", SKIP: "skip"}
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Slot:
-    """A category node: takes a stretch of text for a field. A field marked in pieces has slots 1, 2, ..."""
+class Slot(NamedTuple):
+    """Takes a stretch of text for a field. A field that is marked in pieces has slots 1, 2, ..."""
 
     field: str
     piece: int = 0
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Branch:
-    """Opens the node-lists that are tried together on one part.
+class Branch(NamedTuple):
+    """Opens the node-lists that are tried together on one part of a row.
 
-    Fields behind a label of their own have a strand to themselves, so that they can come in any order.
+    Fields behind a label have a branch to themselves, so that labelled lines can come in any order.
     """
 
     part: str
@@ -37,18 +39,54 @@ class Branch:
         return self.label.partition(SKIP)[0].strip()
 
 
-Node: TypeAlias = str | Slot | Branch
+class Weight(NamedTuple):
+    """Closes a connector. It matches nothing, and says what taking that connector costs and implies."""
+
+    cost: float = 0.0
+    # The connector is just what a marked row had.
+    is_exact: bool = False
+    # Nearly all rows have a more specific connector here, so this one is tried only if those fail.
+    is_fallback: bool = False
+    has_long_gap: bool = False
+    # Text that the gap held in no marked row.
+    unexpected: tuple[str, ...] = ()
+    # Fields that are passed over, although no marked row lacked them here.
+    omits: tuple[Slot, ...] = ()
+    # One of those fields could lie unnoticed inside a neighbour.
+    may_hide_field: bool = False
+    # It allows text where no marked row had any.
+    allows_extra_text: bool = False
+    # It does without the words that usually introduce the next field.
+    lacks_label: bool = False
+
+    @property
+    def departures(self) -> int:
+        """In how many ways the connector departs from the marked rows."""
+        return len(self.omits) + sum([self.allows_extra_text, self.lacks_label])
+
+    @property
+    def is_as_marked(self) -> bool:
+        return self.is_exact and not self.omits
 
 
-def node_to_json(node: Node | None) -> Any:
-    if isinstance(node, Slot):
-        return {"field": node.field, "piece": node.piece}
-    if isinstance(node, Branch):
-        return {"part": node.part, "label": node.label}
-    return node
+Node: TypeAlias = str | Slot | Branch | Weight
 
 
-def node_from_json(data: Any) -> Any:
-    if isinstance(data, dict):
-        return Slot(**data) if "field" in data else Branch(**data)
-    return data
+def node_to_data(node: Node) -> Any:
+    if isinstance(node, str):
+        return node
+    if isinstance(node, Weight):
+        return {name: value for name, value in node._asdict().items() if value or name == "cost"}
+    return node._asdict()
+
+
+def node_from_data(data: Any) -> Node:
+    if isinstance(data, str):
+        return data
+    if "field" in data:
+        return Slot(**data)
+    if "part" in data:
+        return Branch(**data)
+    unexpected = tuple(data.get("unexpected", ()))
+    omits = tuple(Slot(*slot) for slot in data.get("omits", ()))
+    return Weight(**{**data, "unexpected": unexpected, "omits": omits})

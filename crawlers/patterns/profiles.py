@@ -1,30 +1,52 @@
-"""What a field's values are like, and how odd a candidate is. Oddness is in nats; 0 is ordinary."""
+"""Describes the form of a field's values, and tells how odd a candidate is. Oddness is in nats; 0 is ordinary."""
 
 import math
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
 from crawlers.patterns.tokens import DIGIT, LOWER, UNSPACED, UPPER, is_balanced, kinds, outline
 from crawlers.values import fits, guess_type
 
-# A trait that this share of a field's values has is no surprise.
-ORDINARY = 0.35
-PRIOR_WEIGHT = 2.0
-OUTLINE_LENGTH = 40
-# Just under the tolerance: a value of the usual form, like 31 February, is published, without a normal form.
-MISFIT = 5.0
-UNBALANCED = 4.0
-DIGITLESS = 2.0
-CODELIKE = 10.5
-DANGLING = 4.0
-WRONG_WIDTH = 6.0
-ODD_IF_RIGID = 5.5
-ODD_IF_FREE = 10.5
+# A value that is odder than this holds its row. Dates, prices and codes keep to their form.
+RIGID_TOLERANCE = 5.5
+# Free text varies, so it takes several surprises at once.
+FREE_TOLERANCE = 10.5
+# A field of which this share of the values are mostly digits has a form of its own, even without a type.
+CODE_SHARE = 0.8
 
-_SEPARATING = ",;:|-–—，、&"
+# A trait that this share of a field's values have is no surprise.
+ORDINARY_SHARE = 0.35
+# The chances below count as this many values, so that one marked row does not rule out all that it lacks.
+PRIOR_WEIGHT = 2.0
+# The chance that a value has a form not seen before, by trait. Rigid fields seldom do, and free text often.
+RIGID_NOVELTY = {"outline": 0.1, "first": 0.05, "last": 0.1, "characters": 0.05}
+FREE_NOVELTY = {"outline": 1.0, "first": 0.3, "last": 0.3, "characters": 0.5}
+# Beyond this, outlines are all different, and would only swell the stored extractor.
+OUTLINE_LENGTH = 40
+
+# Not fitting the type. Just under the tolerance, so that 31 February is published, without a normal form.
+MISFIT_ODDNESS = 5.0
+# Fitting the type excuses most of an unusual form: "3 May" among "03/05/2027".
+FITTING_DISCOUNT = 4
+# Half a pair of brackets shows a cut in the wrong place.
+UNBALANCED_ODDNESS = 4.0
+# So does a separator at the edge of a value.
+DANGLING_ODDNESS = 4.0
+# Having no digit where the marked values have one, for each of the first two of those.
+DIGITLESS_ODDNESS = 2.0
+# A price or a code where there have only been words is another field. That alone reaches the tolerance.
+CODE_ODDNESS = 10.5
+# Only its width tells where a field ends that was cut out of a longer number or word.
+WRONG_WIDTH_ODDNESS = 6.0
+# Being far longer or shorter than all known values, for each nat of the ratio.
+LENGTH_ODDNESS = 2.0
+# The fewer values are known, the further a length may lie outside theirs.
+LENGTH_SLACK = 3.0
+
+_SEPARATORS = ",;:|-–—，、&"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,22 +58,23 @@ class Trait:
 
 
 @dataclass(frozen=True, slots=True)
-class Profile:
+class ValueProfile:
     # The type that the values have been seen to fit, whatever the field's declared type.
     type: str
+    # Its values have a form of their own, so it needs no separator to end it.
     rigid: bool
+    # That form is so particular, like a date's, that it needs no label either.
     distinctive: bool
-    misfit: float
     outline: Trait
     first: Trait
     last: Trait
     characters: Trait
     shortest: int
     longest: int
+    # How odd a value is that does not fit the type, has half a pair of brackets, has no digit, or is mostly digits.
+    misfit: float
     unbalanced: float
-    # How odd a value without any digit is.
     digitless: float
-    # How odd a value that is mostly digits is.
     codelike: float
     # The lengths of a field that was cut out of the middle of a word or number.
     widths: list[int]
@@ -60,109 +83,145 @@ class Profile:
 
     @property
     def tolerance(self) -> float:
-        return ODD_IF_RIGID if self.rigid else ODD_IF_FREE
+        return RIGID_TOLERANCE if self.rigid else FREE_TOLERANCE
 
     @property
     def reach(self) -> int:
         """The longest stretch that is worth trying as a value."""
-        return 2 * self.longest + 12 if self.rigid else sys.maxsize // 2
+        if self.rigid:
+            return 2 * self.longest + 12
+        return sys.maxsize // 2
 
     def may_start(self, opening: str) -> bool:
-        """A quick test of whether a value can begin where this text does."""
+        """Test quickly whether a value can begin where this text does."""
         if not self.rigid or self.first.unseen < 1 or kinds(opening[:1]) in self.first.forms:
             return True
         # A date may gain a weekday, or put its month first.
         return self.type.startswith("date") and opening[:1].isalnum() and DIGIT in kinds(opening)
 
-    def oddness(self, text: str, language: str | None, form: tuple[float, float] | None = None) -> float:
-        """`form` is what `oddness_of_form` gives for it, if that is known."""
-        if_fitting, otherwise = form or self.oddness_of_form(kinds(text))
-        return if_fitting if if_fitting != otherwise and fits(text, self.type, language) else otherwise
-
     def oddness_of_form(self, text_kinds: str) -> tuple[float, float]:
-        """Of any text of these kinds: if it fits the type, and if it does not."""
-        shape, length = outline(text_kinds), len(text_kinds)
-        forms, unseen = self.characters.forms, self.characters.unseen
-        odd = max(map(forms.get, set(shape), repeat(unseen)))
-        odd += self.first.forms.get(text_kinds[0], self.first.unseen)
-        odd += self.last.forms.get(shape[-1], self.last.unseen)
-        odd += self.outline.forms.get(shape[:OUTLINE_LENGTH], self.outline.unseen)
+        """Give the oddness of any text with these kinds of character: if it fits the type, and if it does not."""
+        shape = outline(text_kinds)
+        length = len(text_kinds)
+        oddness = max(map(self.characters.forms.get, set(shape), repeat(self.characters.unseen)))
+        oddness += self.first.forms.get(text_kinds[0], self.first.unseen)
+        oddness += self.last.forms.get(shape[-1], self.last.unseen)
+        oddness += self.outline.forms.get(shape[:OUTLINE_LENGTH], self.outline.unseen)
         if not self.shortest <= length <= self.longest:
-            odd += 2 * math.log(max(self.shortest / length, length / self.longest))
+            oddness += LENGTH_ODDNESS * math.log(max(self.shortest / length, length / self.longest))
         if DIGIT not in shape:
-            odd += self.digitless
+            oddness += self.digitless
         elif self.codelike and length > 2 and _is_code(text_kinds):
-            odd += self.codelike
+            oddness += self.codelike
         if self.widths and length not in self.widths:
-            odd += WRONG_WIDTH
-        if (odd or not self.rigid) and not is_balanced(shape):
-            odd += self.unbalanced
-        if self.type != "text" and (odd or LOWER in shape):
-            # Any word after a number passes for its unit, so fitting says little then.
-            trust = 1 if self.type == "number" and LOWER in shape else 4
-            may_fit = DIGIT in shape or len(shape) < 4
-            return odd / trust if may_fit else odd + self.misfit, odd + self.misfit
-        return odd, odd
+            oddness += WRONG_WIDTH_ODDNESS
+        if (oddness or not self.rigid) and not is_balanced(shape):
+            oddness += self.unbalanced
+        if self.type == "text" or not (oddness or LOWER in shape):
+            return oddness, oddness
+
+        if_misfit = oddness + self.misfit
+        if _is_phrase(shape):
+            return if_misfit, if_misfit
+        if _is_number_with_word(self.type, shape):
+            return oddness, if_misfit
+        return oddness / FITTING_DISCOUNT, if_misfit
 
 
 def evident_type(marked: Sequence[str], read: Sequence[str], declared: str, language: str | None) -> str:
-    """The type that tells this field's values from other text, or "text" if none does."""
+    """Find the type that most of a field's values fit, and so tells them from other text. Failing that, "text"."""
     values = list(dict.fromkeys([*marked, *read]))
-    guessed = guess_type(marked, language)
-    for candidate in dict.fromkeys([declared, guessed]):
+    for candidate in dict.fromkeys([declared, guess_type(marked, language)]):
         if candidate != "text" and sum(fits(value, candidate, language) for value in values) >= len(values) / 2:
             return candidate
     return "text"
 
 
+def build_profile(
+    marked: Sequence[str],
+    read: Sequence[str],
+    type: str,
+    language: str | None,
+    alarms: Iterable[str],
+    splits_tokens: bool,
+) -> ValueProfile:
+    """Describe a field's values. `read` has those of the unmarked rows that were read without doubt."""
+    values = list(dict.fromkeys([*marked, *read]))
+    shapes = {value: outline(kinds(value)) for value in values}
+    code_count = sum(_is_code(kinds(value)) for value in values)
+    rigid = type != "text" or code_count >= CODE_SHARE * len(values)
+    novelty = RIGID_NOVELTY if rigid else FREE_NOVELTY
+
+    def trait(name: str, forms_of: Callable[[str], Collection[str]], dangling: str = "") -> Trait:
+        marked_forms = {form for value in marked for form in forms_of(value)}
+        return _build_trait([forms_of(value) for value in values], marked_forms, novelty[name], dangling)
+
+    misfit = MISFIT_ODDNESS
+    if _has_marked_misfit(marked, type, language):
+        misfit /= 2
+    unbalanced = digitless = codelike = 0.0
+    if all(map(is_balanced, marked)):
+        unbalanced = UNBALANCED_ODDNESS
+    if all(DIGIT in shapes[value] for value in marked):
+        digitless = DIGITLESS_ODDNESS * min(2, len(marked))
+    if not rigid and not code_count:
+        codelike = CODE_ODDNESS
+    widths = []
+    if splits_tokens:
+        widths = sorted({len(value) for value in marked})
+    slack = 1 + LENGTH_SLACK / math.sqrt(len(values))
+    return ValueProfile(
+        type=type,
+        rigid=rigid,
+        distinctive=type not in ("text", "number") or (rigid and all(len(shapes[value]) > 2 for value in marked)),
+        outline=trait("outline", lambda value: [shapes[value][:OUTLINE_LENGTH]]),
+        # A number may begin with a minus sign.
+        first=trait("first", lambda value: kinds(value[0]), dangling="" if rigid else _SEPARATORS),
+        last=trait("last", lambda value: shapes[value][-1], dangling=_SEPARATORS),
+        characters=trait("characters", lambda value: set(shapes[value])),
+        shortest=int(min(map(len, values)) / slack),
+        longest=math.ceil(max(map(len, values)) * slack),
+        misfit=misfit,
+        unbalanced=unbalanced,
+        digitless=digitless,
+        codelike=codelike,
+        widths=widths,
+        alarms=[text for text in dict.fromkeys(alarms) if not any(text in value for value in marked)],
+    )
+
+
+def _build_trait(samples: Sequence[Collection[str]], marked: set[str], novelty: float, dangling: str) -> Trait:
+    """A form seen once counts as unseen, so that a misread row cannot vouch for itself (Good-Turing)."""
+    counts = Counter(form for sample in samples for form in sample)
+    novel_count = sum(any(counts[form] == 1 for form in sample) for sample in samples)
+    unseen = _surprise((max(0, novel_count - 1) + PRIOR_WEIGHT * novelty) / (len(samples) + PRIOR_WEIGHT))
+    forms = {form: min(unseen, _surprise(count / len(samples))) for form, count in sorted(counts.items()) if count > 1}
+    forms |= dict.fromkeys(dangling, unseen + DANGLING_ODDNESS)
+    forms |= dict.fromkeys(sorted(marked), 0.0)
+    return Trait({form: oddness for form, oddness in forms.items() if oddness != unseen}, unseen)
+
+
+def _surprise(share: float) -> float:
+    return round(max(0.0, math.log(ORDINARY_SHARE / share)), 2)
+
+
+def _has_marked_misfit(marked: Sequence[str], type: str, language: str | None) -> bool:
+    """A person who marks "free" as a price shows that not fitting the type is less odd here."""
+    return not all(fits(value, type, language) for value in marked)
+
+
 def _is_code(value_kinds: str) -> bool:
-    """Mostly digits, like "1930ft2" or "80 ha"."""
+    """Whether a value is mostly digits, like "1930ft2" or "80 ha"."""
     digits = value_kinds.count(DIGIT)
     letters = sum(map(value_kinds.count, (LOWER, UPPER, UNSPACED)))
     return digits > 0 and letters <= digits + 1 and value_kinds.count(" ") <= 3
 
 
-def build_profile(
-    marked: Sequence[str], read: Sequence[str], type: str, language: str | None, alarms: Iterable[str], glued: bool
-) -> Profile:
-    """`read` has the values of unmarked rows that were read without doubt."""
-    values = list(dict.fromkeys([*marked, *read]))
-    rigid = type != "text" or sum(map(_is_code, map(kinds, values))) >= 0.8 * len(values)
-    shapes = {value: outline(kinds(value)) for value in values}
-
-    def trait(forms: Mapping[str, Collection[str]], novelty: float, never: str = "") -> Trait:
-        return _trait(list(forms.values()), {form for value in marked for form in forms[value]}, novelty, never)
-
-    lengths = sorted(map(len, values))
-    slack = 1 + 3 / math.sqrt(len(values))
-    return Profile(
-        type=type,
-        rigid=rigid,
-        distinctive=type not in ("text", "number") or (rigid and min(len(shapes[value]) for value in marked) > 2),
-        misfit=MISFIT if type == "text" or all(fits(value, type, language) for value in marked) else MISFIT / 2,
-        outline=trait({value: [shapes[value][:OUTLINE_LENGTH]] for value in values}, 0.1 if rigid else 1.0),
-        first=trait({value: kinds(value[0]) for value in values}, 0.05 if rigid else 0.3, "" if rigid else _SEPARATING),
-        last=trait({value: shapes[value][-1] for value in values}, 0.1 if rigid else 0.3, _SEPARATING),
-        characters=trait({value: set(shapes[value]) for value in values}, 0.05 if rigid else 0.5),
-        shortest=int(lengths[0] / slack),
-        longest=math.ceil(lengths[-1] * slack),
-        unbalanced=UNBALANCED if all(map(is_balanced, marked)) else 0.0,
-        digitless=DIGITLESS * min(2, len(marked)) if all(DIGIT in shapes[value] for value in marked) else 0.0,
-        codelike=0.0 if rigid or any(map(_is_code, map(kinds, values))) else CODELIKE,
-        widths=sorted({len(value) for value in marked}) if glued else [],
-        alarms=[text for text in dict.fromkeys(alarms) if not any(text in value for value in marked)],
-    )
+def _is_phrase(shape: str) -> bool:
+    """Three words without a digit are not taken for a typed value, which spares trying to read them as one."""
+    return DIGIT not in shape and len(shape) >= 4
 
 
-def _trait(samples: Sequence[Collection[str]], marked: set[str], prior_novelty: float, never: str) -> Trait:
-    """A form seen once counts as unseen, so that a misread row cannot vouch for itself (Good-Turing)."""
-    counts = Counter(form for sample in samples for form in sample)
-    novel = sum(any(counts[form] == 1 for form in sample) for sample in samples)
-    unseen = _surprise((max(0, novel - 1) + PRIOR_WEIGHT * prior_novelty) / (len(samples) + PRIOR_WEIGHT))
-    forms = {form: min(unseen, _surprise(count / len(samples))) for form, count in sorted(counts.items()) if count > 1}
-    forms |= dict.fromkeys(never, unseen + DANGLING) | dict.fromkeys(sorted(marked), 0.0)
-    return Trait({form: odd for form, odd in forms.items() if odd != unseen}, unseen)
-
-
-def _surprise(share: float) -> float:
-    return round(max(0.0, math.log(ORDINARY / share)), 2)
+def _is_number_with_word(type: str, shape: str) -> bool:
+    """Any word after a number passes for its unit, so fitting the type excuses nothing then."""
+    return type == "number" and LOWER in shape

@@ -128,8 +128,8 @@ class _Redesign:
     def headings(self) -> list[str]:
         """The fields that stood above the rows."""
         above = self.extractor.layout.headings if self.extractor.layout else {}
-        strands = self.extractor.patterns.strands
-        return [slot.field for strand, slots in strands.items() if strand.part in above for slot in slots]
+        branches = self.extractor.patterns.branches
+        return [slot.field for branch, slots in branches.items() if branch.part in above for slot in slots]
 
     def _teach(self, training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
         if sighting.row is None:

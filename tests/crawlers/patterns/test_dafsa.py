@@ -31,7 +31,7 @@ def test_it_is_minimal(words):
 def test_built_from_paths_it_equals_the_one_built_from_all_their_words(stages):
     steps = [(number, piece, number + 1) for number, pieces in enumerate(stages) for piece in pieces]
     words = {"".join(pieces) for pieces in product(*stages)}
-    dafsa = Dafsa.of_paths(steps, 0, len(stages))
+    dafsa = Dafsa.from_paths(steps, 0, len(stages))
     assert set(map("".join, dafsa)) == words
     assert dafsa.state_count == distinct_futures(words)
 
@@ -49,4 +49,4 @@ def test_a_very_long_word_needs_no_deep_recursion():
 
 def test_paths_too_many_to_list_make_a_small_automaton():
     steps = [(number, piece, number + 1) for number in range(60) for piece in ("a", "b")]
-    assert Dafsa.of_paths(steps, 0, 60).state_count == 61
+    assert Dafsa.from_paths(steps, 0, 60).state_count == 61

@@ -14,7 +14,7 @@ def test_a_marked_row_becomes_a_node_for_each_character_and_each_mark():
 
 
 def test_runs_of_characters_are_folded_up_to_branches_and_final_states():
-    assert sorted(label for _, label, _ in draw.folded_edges(Dafsa(["abcd", "abxyz", "abxyzzy"]))) == [
+    assert sorted("".join(edge.nodes) for edge in draw.folded_edges(Dafsa(["abcd", "abxyz", "abxyzzy"]))) == [
         "ab",
         "cd",
         "xyz",

@@ -28,7 +28,7 @@ def overview(version: Version) -> Overview:
     return Overview(
         marked=[drawing.chips(nodes) for example in examples for nodes in drawing.literal_node_lists(example)],
         in_use=[(drawing.chips(path), count) for path, count in paths.most_common()],
-        states=extractor.patterns.graph.dafsa.state_count,
+        states=extractor.patterns.graph.state_count,
         colours=field_colours(version),
     )
 
@@ -38,6 +38,6 @@ def field_colours(version: Version) -> dict[str, int]:
 
 
 def draw(version: Version, format: str) -> bytes:
-    dafsa = version.extractor.patterns.graph.dafsa
+    dafsa = version.extractor.patterns.graph
     inks = {name: INKS[colour] for name, colour in field_colours(version).items()}
     return drawing.to_svg(dafsa, inks) if format == "svg" else drawing.to_dot(dafsa, inks).encode()

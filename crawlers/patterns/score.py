@@ -1,0 +1,305 @@
+"""Scores how well a stretch of text suits a field, against being ordinary text of the source. Costs are in nats."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from statistics import fmean
+
+from crawlers.patterns.branches import NodeList
+from crawlers.patterns.corpus import PartCorpus
+from crawlers.patterns.nodes import WILDCARDS, Branch, Slot
+from crawlers.patterns.profiles import ValueProfile
+from crawlers.patterns.tokens import kinds, leading_separator, token_class, visible_tokens
+from crawlers.values import fits
+
+# The form of free text says less about it than that of a rigid value, whose oddness counts in full.
+FREE_ODDNESS_WEIGHT = 0.5
+# A parse that can be published is preferred to one with a value that would hold the row.
+TOO_ODD_COST = 4.0
+# A rigid value of the right form is no coincidence, and the less so for each token that it has.
+FORM_GAIN = 0.8
+# Still less if the form is a distinctive one.
+DISTINCTIVE_GAIN = 2.0
+# A value must not gain without end by taking in more tokens.
+MOST_FORM_GAIN = 7.0
+# A form that is odder than this is not the right one, and gains nothing.
+RIGHT_FORM_ODDNESS = 2.0
+
+# A marked value is certain, whereas one that was read may be wrong.
+MARKED_WEIGHT = 2.0
+# The tokens of a value are not independent, so each counts for less than in full.
+TOKEN_WEIGHT = 0.6
+# No one token settles a parse.
+MOST_TOKEN_COST = 3.0
+# Nor may free text gain without end by taking in more words of the usual kind.
+MOST_TOKEN_GAIN = 6.0
+# A word that tells less than this is noise.
+LEAST_TOKEN_COST = 0.15
+# The commonest words and values tell most, and the stored extractor stays small.
+MOST_WORDS = 300
+MOST_KNOWN_VALUES = 100
+# Halls and towns come back. A marked value gains this, and one that recurs in other rows half of it.
+KNOWN_GAIN = 3.0
+# The more a field's values repeat, the more a new one costs, up to this.
+MOST_UNKNOWN_COST = 3.0
+# A value seldom ends in the middle of a name, such as after the "Los" of "Los Angeles".
+BOUND_WORD_COST = 4.0
+# A few values say little about how much the number of tokens varies, so its logarithm is taken to vary by this.
+PRIOR_SPREAD = 1.0
+# A value seldom holds a separator of its row, but long ones do, so it may cost no more than this.
+MOST_SEPARATOR_COST = 2.0
+# It holds least of all the separator that ends it.
+ENDING_SEPARATOR_COST = 2.0
+
+# Free text has a given separator about once in this many characters.
+_CHARACTERS_PER_SEPARATOR = 150
+# Of a longer text between two fields, only the punctuation at its start is a separator.
+_LONGEST_SEPARATOR = 30
+_COLON = re.compile("[:：]")
+_BRACKET = re.compile(r"[()\[\]]")
+_SPACED_SIGN = re.compile(r" [^\w\s]{1,3} |.?[|｜].?")
+
+
+@dataclass(frozen=True, slots=True)
+class Likelihood:
+    """What each class of token, word, whole value, last word and separator adds to the cost of a value."""
+
+    classes: dict[str, float]
+    words: dict[str, float]
+    # Gains for whole values that were marked or that recur, and the cost of any other.
+    known: dict[str, float]
+    unknown: float
+    endings: dict[str, float]
+    separators: dict[str, float]
+    # The mean and spread of the logarithm of a value's number of tokens.
+    size: float
+    spread: float
+
+    def token_cost(self, token: str) -> float:
+        return self.classes.get(token_class(token), 0.0) + self.words.get(token, 0.0)
+
+    def size_cost(self, count: int) -> float:
+        """Use a heavy-tailed density, so that an unusual length counts against a parse without ruling it out."""
+        distance = (math.log(count) - self.size) / self.spread
+        return math.log(1 + count * self.spread) + 2 * math.log(1 + distance * distance / 3)
+
+
+@dataclass(frozen=True, slots=True)
+class FieldModel:
+    """The likelihood chooses between parses; the profile says whether the chosen value can be trusted."""
+
+    likelihood: Likelihood
+    profile: ValueProfile
+
+
+class ValueScores(dict[str, tuple[float, float]]):
+    """Maps a value to its cost and oddness, working them out on first use. An oddness of 1 is the field's tolerance."""
+
+    def __init__(self, model: FieldModel, language: str | None) -> None:
+        self._likelihood = model.likelihood
+        self._profile = model.profile
+        self._language = language
+        self._token_cost = cache(model.likelihood.token_cost)
+        self._size_cost = cache(model.likelihood.size_cost)
+        self._oddness_of_form = cache(model.profile.oddness_of_form)
+
+    def __missing__(self, value: str) -> tuple[float, float]:
+        likelihood = self._likelihood
+        profile = self._profile
+        tokens = visible_tokens(value)
+        oddness_if_fitting, oddness = self._oddness_of_form(kinds(value))
+        if oddness_if_fitting != oddness and fits(value, profile.type, self._language):
+            oddness = oddness_if_fitting
+
+        cost = max(-MOST_TOKEN_GAIN, sum(map(self._token_cost, tokens)))
+        cost += self._size_cost(len(tokens)) - likelihood.known.get(value, -likelihood.unknown)
+        cost += likelihood.endings.get(tokens[-1], 0.0)
+        if not profile.rigid:
+            cost += FREE_ODDNESS_WEIGHT * oddness
+        elif oddness < RIGHT_FORM_ODDNESS:
+            cost += oddness - self._form_gain(len(tokens))
+        else:
+            cost += oddness
+        tolerance = profile.tolerance
+        if oddness > tolerance:
+            cost += TOO_ODD_COST
+        for separator, separator_cost in likelihood.separators.items():
+            if separator in value:
+                cost += separator_cost
+        score = self[value] = cost, oddness / tolerance
+        return score
+
+    def _form_gain(self, token_count: int) -> float:
+        gain = FORM_GAIN * token_count
+        if self._profile.distinctive:
+            gain += DISTINCTIVE_GAIN
+        return min(MOST_FORM_GAIN, gain)
+
+    def cost(self, value: str) -> float:
+        cost, _ = self[value]
+        return cost
+
+    def clear(self) -> None:
+        super().clear()
+        self._token_cost.cache_clear()
+        self._oddness_of_form.cache_clear()
+
+
+# Learning the costs
+
+
+def build_likelihood(
+    marked: Sequence[str], read: Sequence[str], corpus: PartCorpus, separators: Mapping[str, bool]
+) -> Likelihood:
+    """Learn a field's costs from its marked values and those read without doubt. See `Separators` for the last."""
+    marked_tokens = Counter(token for value in marked for token in visible_tokens(value))
+    read_tokens = Counter(token for value in read for token in visible_tokens(value))
+    classes: dict[str, float] = {}
+    for token in marked_tokens | read_tokens:
+        name = token_class(token)
+        classes[name] = classes.get(name, 0.0) + MARKED_WEIGHT * marked_tokens[token] + read_tokens[token]
+    share_of_text = sum(classes.values()) / max(1, corpus.size)
+
+    values = list(dict.fromkeys([*marked, *read]))
+    repetition = math.log((len(marked) + len(read) + 2) / (len(values) + 2))
+    last_tokens = {visible_tokens(value)[-1] for value in marked}
+    sizes = [math.log(len(visible_tokens(value))) for value in values]
+    mean_size = fmean(sizes)
+    squares = sum((size - mean_size) ** 2 for size in sizes) + 2 * PRIOR_SPREAD**2
+    return Likelihood(
+        classes={name: _cost(classes.get(name, 0.0), count * share_of_text) for name, count in corpus.classes.items()},
+        words=_word_costs(marked_tokens, read_tokens, classes, corpus),
+        known=_known_values(marked, read),
+        unknown=round(min(MOST_UNKNOWN_COST, repetition), 2),
+        endings=dict.fromkeys(sorted(corpus.bound_words - last_tokens), BOUND_WORD_COST),
+        separators={text: _separator_cost(text, ends, marked, values) for text, ends in separators.items()},
+        size=round(mean_size, 2),
+        spread=round(math.sqrt(squares / (len(sizes) + 1)), 2),
+    )
+
+
+def _word_costs(
+    marked: Counter[str], read: Counter[str], classes: Mapping[str, float], corpus: PartCorpus
+) -> dict[str, float]:
+    """Work out what each word adds to the cost of its class."""
+    costs = {}
+    common = [token for token, count in corpus.tokens.most_common(MOST_WORDS) if count > 1]
+    for token in dict.fromkeys([*common, *marked]):
+        name = token_class(token)
+        if name == token:
+            continue
+        # One occurrence is left out, so that a misread row cannot vouch for itself.
+        count = MARKED_WEIGHT * marked[token] + max(0, read[token] - 1)
+        expected = max(1, corpus.tokens[token] - 1) * classes.get(name, 0.0) / max(1, corpus.classes[name])
+        cost = _cost(count, expected)
+        if abs(cost) >= LEAST_TOKEN_COST:
+            costs[token] = cost
+    return costs
+
+
+def _cost(count: float, expected: float) -> float:
+    """Compare how often a token is in the field with how often it would be if it fell anywhere alike."""
+    cost = TOKEN_WEIGHT * math.log((expected + 1) / (count + 1))
+    return round(max(-MOST_TOKEN_COST, min(MOST_TOKEN_COST, cost)), 2)
+
+
+def _known_values(marked: Sequence[str], read: Sequence[str]) -> dict[str, float]:
+    recurring = [value for value, count in Counter(read).most_common(MOST_KNOWN_VALUES) if count > 1]
+    return dict.fromkeys(recurring, KNOWN_GAIN / 2) | dict.fromkeys(marked, KNOWN_GAIN)
+
+
+def _separator_cost(separator: str, ends_field: bool, marked: Sequence[str], values: Sequence[str]) -> float:
+    """Estimate how seldom a value holds the separator. Longer values hold more of everything."""
+    extra = ENDING_SEPARATOR_COST if ends_field else 0.0
+    prior = min(0.5, fmean(map(len, values)) / _CHARACTERS_PER_SEPARATOR) * math.exp(-extra)
+    share_of_marked = (sum(separator in value for value in marked) + 2 * prior) / (len(marked) + 2)
+    share_of_all = (sum(separator in value for value in values) - 1) / len(values)
+    return round(min(MOST_SEPARATOR_COST + extra, -math.log(max(share_of_marked, share_of_all))), 2)
+
+
+# Finding a field's separators
+
+
+@dataclass(slots=True)
+class Separators:
+    """The texts that part the fields of a row, which a value of one field is not expected to hold."""
+
+    # For each, whether it directly follows that field.
+    ends_field: dict[str, bool] = field(default_factory=dict)
+    # Those that suggest, inside a value, that two fields were read as one.
+    alarms: list[str] = field(default_factory=list)
+
+
+def find_separators(
+    slot: Slot, branches: Mapping[Branch, list[NodeList]], marked: Mapping[Slot, list[str]], corpus: PartCorpus
+) -> Separators:
+    found = Separators()
+    for branch, node_lists in branches.items():
+        if not any(slot in node_list.slots for node_list in node_lists):
+            continue
+        labels = _labels_beside(branch, list(branches), corpus)
+        found.ends_field |= dict.fromkeys(labels, False)
+        found.alarms += labels
+        for node_list in node_lists:
+            _add_separators(found, slot, node_list, marked)
+    return found
+
+
+def _labels_beside(branch: Branch, branches: list[Branch], corpus: PartCorpus) -> list[str]:
+    """A label inside a value shows that the value ran on into the next one."""
+    labels = [other.name for other in branches if other.part == branch.part and _COLON.search(other.label)]
+    if branch.label:
+        labels += corpus.labels
+    return labels
+
+
+def _add_separators(found: Separators, slot: Slot, node_list: NodeList, marked: Mapping[Slot, list[str]]) -> None:
+    slots = node_list.slots
+    for left, text, right in zip(slots, node_list.texts[1:], [*slots[1:], None], strict=False):
+        if right is None and left != slot:
+            continue
+        if left == slot and right and text in ("", " "):
+            sign = _common_sign(marked[right])
+            if sign:
+                found.ends_field[text + sign] = True
+        separator = _separator_in(text, is_last=right is None)
+        if not separator:
+            continue
+        ends_field = left == slot and separator != " "
+        found.ends_field[separator] = found.ends_field.get(separator, False) or ends_field
+        if "\n" in separator or _SPACED_SIGN.fullmatch(separator):
+            found.alarms.append(separator)
+        elif right and slot in (left, right):
+            found.alarms += _alarms_for_neighbour(separator, is_outer=slot in (slots[0], slots[-1]))
+
+
+def _common_sign(values: list[str]) -> str:
+    """Find the symbol, such as a currency's, that all values begin with. It ends the field before them."""
+    sign = values[0][0]
+    if sign.isalnum() or not all(value.startswith(sign) for value in values):
+        return ""
+    return sign
+
+
+def _separator_in(text: str, is_last: bool) -> str:
+    separator = text
+    if is_last or len(text) > _LONGEST_SEPARATOR or not WILDCARDS.keys().isdisjoint(text):
+        separator = leading_separator(text)
+    is_letters = separator.isalnum() and separator.isascii()
+    ends_row = is_last and separator == text
+    if is_letters or ends_row:
+        return ""
+    return separator
+
+
+def _alarms_for_neighbour(separator: str, is_outer: bool) -> list[str]:
+    """Even a plain separator is a warning in the two fields that it parts, unless any text might have it."""
+    if not separator.strip() or (len(separator) == 1 and separator.isascii()) or _BRACKET.search(separator):
+        return []
+    # A row's first and last fields are often prose, which is full of commas and colons, but not with a space before.
+    if is_outer and len(separator) < 3 and not separator.startswith(" "):
+        return [f" {separator}"]
+    return [separator]
