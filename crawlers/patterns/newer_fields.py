@@ -10,151 +10,174 @@ from crawlers.patterns.marks import Example, Mark, in_reading_order
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.patterns.tokens import visible_tokens
 
-COMPARED_ROWS = 60
-# Each costs a learning.
-MOST_SET_ASIDE = 8
+# Patterns are compared on a sample of the rows, so that the time does not grow with the source.
+MOST_COMPARED_ROWS = 60
+# Trying whether an example that was set aside can come back costs a learning.
+MOST_RETRIED_EXAMPLES = 8
 
 Learn = Callable[[Sequence[Example]], Patterns]
 
 
 def learn_with_newer_fields(rows: Sequence[Row], examples: Sequence[Example], learn: Learn) -> Patterns:
-    """Learns from examples of which some say nothing about some fields."""
+    """Learn from examples of which some say nothing about some fields."""
     fields = dict.fromkeys(mark.field for example in examples for mark in example.marks)
     examples = [replace(example, unknown=example.unknown.intersection(fields)) for example in examples]
-    # Fields that were added together are unknown in the same rows, and are looked for together.
+    # Fields that were added together are unknown in the same examples, and are looked for together.
     groups: dict[frozenset[int], set[str]] = {}
     for field in fields:
-        if unaware := frozenset(n for n, example in enumerate(examples) if field in example.unknown):
-            groups.setdefault(unaware, set()).add(field)
-    for unaware in sorted(groups, key=len):
-        examples = _completed(examples, groups[unaware], learn)
-    return _without_harmful(rows[:: len(rows) // COMPARED_ROWS + 1], examples, learn)
+        older = frozenset(number for number, example in enumerate(examples) if field in example.unknown)
+        if older:
+            groups.setdefault(older, set()).add(field)
+    for older in sorted(groups, key=len):
+        examples = _complete_examples(examples, groups[older], learn)
+    step = len(rows) // MOST_COMPARED_ROWS + 1
+    return _learn_without_harmful(rows[::step], examples, learn)
 
 
-def _completed(examples: list[Example], fields: set[str], learn: Learn) -> list[Example]:
-    """Each example that gains the fields can show where they stand in another."""
-    while True:
-        aware = [example for example in examples if example.marks and not fields <= example.unknown]
-        is_shown = any(mark.field in fields for example in aware for mark in example.marks)
-        if not is_shown or not any(fields <= example.unknown for example in examples):
-            return examples
-        finder = _Finder(aware, fields, learn)
+def _complete_examples(examples: list[Example], fields: set[str], learn: Learn) -> list[Example]:
+    """Add the fields to the older examples, in rounds: each that gains them can show where they stand in another."""
+    while any(fields <= example.unknown for example in examples):
+        newer = [example for example in examples if example.marks and not fields <= example.unknown]
+        if fields.isdisjoint(_marked_fields(newer)):
+            break
+        finder = _FieldFinder(newer, fields, learn)
         completed = [finder.complete(example) for example in examples]
         if completed == examples:
-            return examples
+            break
         examples = completed
+    return examples
 
 
-class _Surroundings:
-    """What stands right beside each field where it was marked. A value with other neighbours may be any number."""
-
-    def __init__(self, examples: Sequence[Example]) -> None:
-        self._seen = {side for one in examples for mark in one.marks for side in _sides(one.row, one.marks, mark)}
-
-    def are_usual(self, row: Row, marks: Sequence[Mark], mark: Mark) -> bool:
-        return not self._seen.isdisjoint(_sides(row, marks, mark))
-
-
-def _sides(row: Row, marks: Sequence[Mark], mark: Mark) -> list[tuple[str, ...]]:
-    """The word or sign on either side of a mark. There is none at the end of the text, or next to another mark."""
-    others = [other for other in marks if other.part == mark.part]
-    start = max((other.end for other in others if other.end <= mark.start), default=0)
-    end = min((other.start for other in others if other.start >= mark.end), default=None)
-    text = row.parts[mark.part]
-    before = visible_tokens(mask_numbers(text[start : mark.start]))[-1:]
-    after = visible_tokens(mask_numbers(text[mark.end : end]))[:1]
-    return [(mark.field, "before", *before), (mark.field, "after", *after)]
-
-
-class _Finder:
+class _FieldFinder:
     """Looks for some fields with the help of the examples that know them."""
 
-    def __init__(self, aware: Sequence[Example], fields: set[str], learn: Learn) -> None:
-        self._aware, self._fields = aware, fields
-        self._whole = Cutter(learn(aware))
-        self._surroundings = _Surroundings(aware)
-        only = [replace(one, marks=tuple(m for m in one.marks if m.field in fields)) for one in aware]
-        self._alone = Cutter(learn([example for example in only if example.marks]))
+    def __init__(self, newer: Sequence[Example], fields: set[str], learn: Learn) -> None:
+        self._newer = newer
+        self._fields = fields
+        self._surroundings = _Surroundings(newer)
+        self._all_fields_cutter = Cutter(learn(newer))
+        narrowed = [replace(example, marks=self._wanted(example.marks)) for example in newer]
+        self._new_fields_cutter = Cutter(learn([example for example in narrowed if example.marks]))
 
     def complete(self, example: Example) -> Example:
+        """Add the fields if they are read without doubt, beside the example's marks, and between usual neighbours."""
         if not self._fields <= example.unknown:
             return example
-        for cut in self._readings(example):
-            new = [mark for mark in cut.marks if mark.field in self._fields]
-            is_free = not any(mark.overlaps(old) for mark in new for old in example.marks)
-            if not new or not is_free or cut.doubt:
+        for cut in self._candidate_cuts(example):
+            new = self._wanted(cut.marks)
+            if not new or cut.doubt or any(mark.overlaps(old) for mark in new for old in example.marks):
                 continue
             marks = tuple(in_reading_order(example.row, [*example.marks, *new]))
             if all(self._surroundings.are_usual(example.row, marks, mark) for mark in new):
                 return Example(example.row, marks, example.unknown - {mark.field for mark in new})
         return example
 
-    def _readings(self, example: Example) -> Iterator[Cut]:
-        yield from self._whole.cut([example.row]).values()
+    def _wanted(self, marks: Sequence[Mark]) -> tuple[Mark, ...]:
+        return tuple(mark for mark in marks if mark.field in self._fields)
+
+    def _candidate_cuts(self, example: Example) -> Iterator[Cut]:
+        yield from self._all_fields_cutter.cut([example.row]).values()
         # A row is often marked because one of its values is unusual. With a usual one in its place, the rest reads.
-        for other in self._aware[:COMPARED_ROWS]:
-            if not self._fields.isdisjoint(mark.field for mark in other.marks):
-                yield _read_with_values_of(other, example, self._whole)
-        yield self._alone.guess(example.row)
+        for other in self._newer[:MOST_COMPARED_ROWS]:
+            if self._wanted(other.marks):
+                yield _cut_with_values_of(other, example, self._all_fields_cutter)
+        yield self._new_fields_cutter.guess(example.row)
 
 
-def _read_with_values_of(other: Example, example: Example, cutter: Cutter) -> Cut:
-    """Reads the row with the other's values in place of its marked ones. Gives the marks that lie between those."""
+def _cut_with_values_of(other: Example, example: Example, cutter: Cutter) -> Cut:
+    """Cut a row with another's values in place of its marked ones, and give the marks that lie between those."""
     values = {slot: mark.text(other.row) for slot, mark in other.slots()}
     parts = dict(example.row.parts)
-    stand_ins: list[tuple[Mark, int]] = []
+    # Where each value now stands, and how much longer it is than the one that it replaced.
+    growths: dict[Mark, int] = {}
     for slot, mark in example.slots():
-        shift = sum(growth for earlier, growth in stand_ins if earlier.part == mark.part)
-        value, text = values.get(slot, mark.text(example.row)), parts[mark.part]
+        value = values.get(slot, mark.text(example.row))
+        shift = sum(growth for earlier, growth in growths.items() if earlier.part == mark.part)
         start = mark.start + shift
+        text = parts[mark.part]
         parts[mark.part] = text[:start] + value + text[mark.end + shift :]
-        stand_ins.append((replace(mark, start=start, end=start + len(value)), len(value) - (mark.end - mark.start)))
+        growths[replace(mark, start=start, end=start + len(value))] = len(value) - (mark.end - mark.start)
 
     cut = cutter.guess(replace(example.row, parts=parts))
     between = []
     for mark in cut.marks:
-        if not any(mark.overlaps(stand_in) for stand_in, _ in stand_ins):
-            shift = sum(growth for one, growth in stand_ins if one.part == mark.part and one.end <= mark.start)
+        if not any(map(mark.overlaps, growths)):
+            shift = sum(growth for one, growth in growths.items() if one.part == mark.part and one.end <= mark.start)
             between.append(replace(mark, start=mark.start - shift, end=mark.end - shift))
     return Cut(tuple(between), cut.doubt)
 
 
-def _without_harmful(rows: Sequence[Row], examples: list[Example], learn: Learn) -> Patterns:
-    """An example that still lacks a newer field teaches a way past it, which other rows may take.
+def _learn_without_harmful(rows: Sequence[Row], examples: list[Example], learn: Learn) -> Patterns:
+    """Learn from the examples, less those that would cost other rows a newer field.
 
-    Where they do, the example is kept out of the graph. It still comes out as it was marked.
+    An example that still lacks such a field adds a path past it, which other rows may take. One that is kept out of
+    the graph for that still comes out as it was marked.
     """
     patterns = learn(examples)
-    unaware = [example for example in examples if example.unknown]
-    newer = {field for example in unaware for field in example.unknown}
-    if not newer:
-        return patterns
-    aware_fields = {mark.field for example in examples if not example.unknown for mark in example.marks}
-    # A field that only it shows would be lost with it.
-    spare = [example for example in unaware if {mark.field for mark in example.marks} <= aware_fields]
+    covered_fields = _marked_fields([example for example in examples if not example.unknown])
+    # An example cannot be spared if a field that only it shows would be lost with it.
+    spare = [example for example in examples if example.unknown and _marked_fields([example]) <= covered_fields]
     if not spare:
         return patterns
+    newer_fields = {field for example in examples for field in example.unknown}
     surroundings = _Surroundings(examples)
-
-    def filled(tried: Patterns) -> set[tuple[int, str]]:
-        """The newer fields that are surely read, each with the number of its row."""
-        return {
-            (number, mark.field)
-            for number, cut in Cutter(tried).cut(rows).items()
-            for mark in cut.marks
-            if not cut.doubt and mark.field in newer and surroundings.are_usual(rows[number], cut.marks, mark)
-        }
-
-    taught = [example for example in examples if example not in spare]
-    best = learn(taught)
     pinned = {fingerprint(example.row, patterns.parts): example.marks for example in spare}
+
+    def learn_and_pin(chosen: list[Example]) -> Patterns:
+        learned = learn(chosen)
+        return replace(learned, pinned=pinned | learned.pinned)
+
+    def sure_values(tried: Patterns) -> set[tuple[int, str]]:
+        """Find the newer fields that are surely read, each with the number of its row."""
+        found = set()
+        for number, cut in Cutter(tried).cut(rows).items():
+            for mark in cut.marks:
+                if (
+                    not cut.doubt
+                    and mark.field in newer_fields
+                    and surroundings.are_usual(rows[number], cut.marks, mark)
+                ):
+                    found.add((number, mark.field))
+        return found
+
+    kept = [example for example in examples if example not in spare]
+    best = learn_and_pin(kept)
     if set(best.parts) != set(patterns.parts):
         return patterns
-    possible = filled(replace(best, pinned=pinned | best.pinned))
-    if possible <= filled(patterns):
+    possible = sure_values(best)
+    if possible <= sure_values(patterns):
         return patterns
-    for example in spare[:MOST_SET_ASIDE]:
-        tried = learn([*taught, example])
-        if possible <= filled(replace(tried, pinned=pinned | tried.pinned)):
-            taught, best = [*taught, example], tried
-    return replace(best, pinned=pinned | best.pinned)
+    for example in spare[:MOST_RETRIED_EXAMPLES]:
+        tried = learn_and_pin([*kept, example])
+        if possible <= sure_values(tried):
+            kept.append(example)
+            best = tried
+    return best
+
+
+def _marked_fields(examples: Sequence[Example]) -> set[str]:
+    return {mark.field for example in examples for mark in example.marks}
+
+
+class _Surroundings:
+    """What stands right beside each field where it was marked. A value with other neighbours may be any number."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._seen: set[tuple[str, ...]] = set()
+        for example in examples:
+            for mark in example.marks:
+                self._seen.update(_neighbours(example.row, example.marks, mark))
+
+    def are_usual(self, row: Row, marks: Sequence[Mark], mark: Mark) -> bool:
+        return not self._seen.isdisjoint(_neighbours(row, marks, mark))
+
+
+def _neighbours(row: Row, marks: Sequence[Mark], mark: Mark) -> list[tuple[str, ...]]:
+    """Give the word or sign on either side of a mark. There is none at the end of the text, or next to another mark."""
+    text = row.parts[mark.part]
+    others = [other for other in marks if other.part == mark.part]
+    start = max((other.end for other in others if other.end <= mark.start), default=0)
+    end = min((other.start for other in others if other.start >= mark.end), default=len(text))
+    before = visible_tokens(mask_numbers(text[start : mark.start]))
+    after = visible_tokens(mask_numbers(text[mark.end : end]))
+    return [(mark.field, "before", *before[-1:]), (mark.field, "after", *after[:1])]

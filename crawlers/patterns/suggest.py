@@ -1,4 +1,4 @@
-"""Groups rows that look alike, and picks the row whose marking would teach most."""
+"""Suggests what to mark: the row from which most would be learned, and marks that need no learning."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,75 +8,76 @@ from crawlers.formats import Row
 from crawlers.patterns.marks import Mark
 from crawlers.values import find_values
 
-LOOKED_AT = 1000
-MOST_SEPARATORS = 8
-COMMON = 0.15
+# A separator that fewer rows than this have is part of some value, and does not make another layout.
+LAYOUT_SHARE = 0.15
+# Rows that agree in this many pieces look alike, whatever follows.
+MOST_PIECES = 8
+# A word before a colon is a label only if this share of the rows have it.
+LABEL_SHARE = 0.2
+# Only the start of a text is searched, since suggestions are made while a person waits.
+SEARCHED_LENGTH = 2000
 
+_PARTS = ("title", "summary")
 _SEPARATOR = re.compile(r"( [^\w\s&+]{1,2} |[:,;] |[(\[【（，、｜|])")
-_LABEL = re.compile(r"^([^\W\d_][^\n:]{0,30}):", re.MULTILINE)
-_DIGIT = re.compile(r"\d")
+_LINE_LABEL = re.compile(r"^([^\W\d_][^\n:]{0,30}):", re.MULTILINE)
+_EARLY_DIGIT = re.compile(r"\D{0,11}\d")
+_LABELLED_VALUE = re.compile(
+    r"(?:^|(?<= [|·•] ))(?P<label>[^\W\d_](?:[^\W_]| (?=\w)){0,29})"
+    r" ?[:：] ?(?!//)(?P<value>(?:(?! [|·•] ).){1,200}?)(?= [|·•] |$)",
+    re.MULTILINE,
+)
+
+# A row's separators, where its numbers stand, and its labels. Rows with the same one look alike.
+Signature = tuple[str, ...]
 
 
-def looks(rows: Sequence[Row]) -> list[tuple[str, ...]]:
-    """For each row, its separators, where its numbers stand, and its labels. Needs no marks, so it never changes."""
-    headings = [_SEPARATOR.split(next(iter(row.parts.values()), "")[:LOOKED_AT]) for row in rows]
-    labels = [set(_LABEL.findall(row.parts.get("summary", "")[:LOOKED_AT])) for row in rows]
-    counts = Counter(sign for pieces, own in zip(headings, labels, strict=True) for sign in {*pieces[1::2], *own})
-    common = {sign for sign, count in counts.items() if count >= max(2, COMMON * len(rows))}
-    return [(*_layout(pieces, common), *sorted(own & common)) for pieces, own in zip(headings, labels, strict=True)]
+def row_to_mark(
+    rows: Sequence[Row], signatures: Sequence[Signature], answered: Collection[int], held: Mapping[int, str]
+) -> int | None:
+    """Pick a typical row of the largest kind that is not yet read. `held` has the cause for each held row."""
+    if answered:
+        kinds = {number: (cause, signatures[number]) for number, cause in held.items() if number not in answered}
+        groups = group_alike(kinds)
+    else:
+        groups = group_alike(dict(enumerate(signatures)))
+        # More is learned from a row with every field than from one that lacks some.
+        groups.sort(key=lambda group: len(group) * len(signatures[group[0]]) ** 2, reverse=True)
+    if not groups:
+        return None
+    by_length = sorted(groups[0], key=lambda number: len(_first_part(rows[number])))
+    return by_length[(len(by_length) - 1) // 2]
 
 
-def _layout(pieces: list[str], common: set[str]) -> list[str]:
-    layout = ["9" if _DIGIT.search(pieces[0][:12]) else "a"]
-    for separator, text in zip(pieces[1::2], pieces[2::2], strict=True):
-        if separator in common:
-            layout.append(separator + ("9" if _DIGIT.search(text[:12]) else "a"))
-    return layout[:MOST_SEPARATORS]
+def row_signatures(rows: Sequence[Row]) -> list[Signature]:
+    """Give each row's signature. It needs no marks, so it does not change while a person is marking."""
+    pieces = [_SEPARATOR.split(_first_part(row)[:SEARCHED_LENGTH]) for row in rows]
+    labels = [set(_LINE_LABEL.findall(row.parts.get("summary", "")[:SEARCHED_LENGTH])) for row in rows]
+    counts: Counter[str] = Counter()
+    for row_pieces, row_labels in zip(pieces, labels, strict=True):
+        separators = row_pieces[1::2]
+        counts.update(row_labels.union(separators))
+    common = {sign for sign, count in counts.items() if count >= max(2, LAYOUT_SHARE * len(rows))}
+    return [
+        (*_outline_pieces(row_pieces, common), *sorted(row_labels & common))
+        for row_pieces, row_labels in zip(pieces, labels, strict=True)
+    ]
 
 
 def group_alike(keys: Mapping[int, Hashable]) -> list[list[int]]:
-    """Row numbers by their key, the largest group first."""
+    """Group row numbers by their key, the largest group first."""
     groups = defaultdict(list)
     for number, key in keys.items():
         groups[key].append(number)
     return sorted(groups.values(), key=len, reverse=True)
 
 
-def row_to_mark(
-    rows: Sequence[Row], row_looks: Sequence[tuple[str, ...]], answered: Collection[int], held: Mapping[int, str]
-) -> int | None:
-    """A typical row of the largest kind that is not yet read. `held` has the cause for each held row."""
-    if not answered:
-        groups = group_alike(dict(enumerate(row_looks)))
-        # A row with every field teaches more than one that lacks some.
-        groups.sort(key=lambda group: -len(group) * len(row_looks[group[0]]) ** 2)
-    else:
-        groups = group_alike({n: (cause, row_looks[n]) for n, cause in held.items() if n not in answered})
-    if not groups:
-        return None
-    by_length = sorted(groups[0], key=lambda number: len(next(iter(rows[number].parts.values()), "")))
-    return by_length[(len(by_length) - 1) // 2]
-
-
-PARTS = ("title", "summary")
-SEARCHED_LENGTH = 2000
-
-_PAIR = re.compile(
-    r"(?:^|(?<= [|·•] ))([^\W\d_](?:[^\W_]| (?=\w)){0,29}) ?[:：] ?(?!//)((?:(?! [|·•] ).){1,200}?)(?= [|·•] |$)",
-    re.MULTILINE,
-)
-
-
-def recurring_labels(rows: Sequence[Row]) -> set[str]:
-    """A word before a colon is a label only if other rows have it too."""
-    counts = Counter(label for row in rows for label in {match[1] for _, match in _pairs(row)})
-    return {label for label, count in counts.items() if count >= min(len(rows), max(2, len(rows) / 5))}
-
-
-def propose(row: Row, labels: set[str], language: str | None) -> list[Mark]:
-    """At most one mark for each field. A labelled value wins over a bare one in the same place."""
-    marks = [Mark(match[1].lower(), part, *match.span(2)) for part, match in _pairs(row) if match[1] in labels]
-    for part in PARTS:
+def propose_marks(row: Row, labels: set[str], language: str | None) -> list[Mark]:
+    """Propose labelled values, dates, times and prices, one for each field. A labelled value goes before a bare one."""
+    marks = []
+    for part, match in _labelled_values(row):
+        if match["label"] in labels:
+            marks.append(Mark(match["label"].lower(), part, *match.span("value")))
+    for part in _PARTS:
         found = find_values(row.parts.get(part, "")[:SEARCHED_LENGTH], language)
         marks += [Mark(value.type, part, value.start, value.end) for value in found]
     chosen: list[Mark] = []
@@ -86,9 +87,34 @@ def propose(row: Row, labels: set[str], language: str | None) -> list[Mark]:
     return chosen
 
 
-def _pairs(row: Row) -> Iterator[tuple[str, re.Match[str]]]:
-    for part in PARTS:
+def recurring_labels(rows: Sequence[Row]) -> set[str]:
+    """Find the words before a colon that enough rows have for them to be labels."""
+    counts: Counter[str] = Counter()
+    for row in rows:
+        counts.update({match["label"] for _, match in _labelled_values(row)})
+    least = min(len(rows), max(2, LABEL_SHARE * len(rows)))
+    return {label for label, count in counts.items() if count >= least}
+
+
+def _first_part(row: Row) -> str:
+    return next(iter(row.parts.values()), "")
+
+
+def _outline_pieces(pieces: list[str], common: set[str]) -> list[str]:
+    """Outline a text that was split at its separators: each common one, and whether a number or words follow it."""
+    outline = []
+    for separator, text in zip(["", *pieces[1::2]], pieces[::2], strict=True):
+        if not separator or separator in common:
+            kind = "9" if _EARLY_DIGIT.match(text) else "a"
+            outline.append(separator + kind)
+    return outline[:MOST_PIECES]
+
+
+def _labelled_values(row: Row) -> Iterator[tuple[str, re.Match[str]]]:
+    for part in _PARTS:
         text = row.parts.get(part, "")
-        # Cut at the end of a line, so that no value is cut short.
-        text = text if len(text) <= SEARCHED_LENGTH else text[:SEARCHED_LENGTH].rpartition("\n")[0]
-        yield from ((part, match) for match in _PAIR.finditer(text))
+        if len(text) > SEARCHED_LENGTH:
+            # At the end of a line, so that no value is cut short.
+            text = text[:SEARCHED_LENGTH].rpartition("\n")[0]
+        for match in _LABELLED_VALUE.finditer(text):
+            yield part, match

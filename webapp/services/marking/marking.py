@@ -34,7 +34,7 @@ def sample(training_set: TrainingSet, copy: int | None) -> dict[str, Any]:
     if copy is not None:
         return page_marking.sample(training_set, copy)
     rows = training_set.sample.rows
-    groups = suggest.group_alike(dict(enumerate(suggest.looks(rows))))
+    groups = suggest.group_alike(dict(enumerate(suggest.row_signatures(rows))))
     return {
         "rows": [list(row.parts.items()) for row in rows],
         "groups": [group for group in groups if len(group) > 1],
@@ -94,14 +94,14 @@ def _feed_state(training_set: TrainingSet, extractor: Extractor | None) -> dict[
             )
         else:
             rows[number].state, rows[number].guesses = "dismissed", []
-    following = suggest.row_to_mark(sample.rows, suggest.looks(sample.rows), training_set.marks, held)
+    following = suggest.row_to_mark(sample.rows, suggest.row_signatures(sample.rows), training_set.marks, held)
     labels = suggest.recurring_labels(sample.rows)
     for number, (shown_row, row) in enumerate(zip(rows, sample.rows, strict=True)):
         if shown_row.marks and extractor and not (learned := extractor.cutter.guess(row)).doubt:
             # A field that was taught on a later row may be in this one too.
             add_offers(shown_row, learned.marks)
         if shown_row.marks or number == following or (shown_row.state == "open" and number < PROPOSED_ROWS):
-            add_offers(shown_row, suggest.propose(row, labels, training_set.language or sample.language))
+            add_offers(shown_row, suggest.propose_marks(row, labels, training_set.language or sample.language))
     return shown | {"rows": rows, "next": following}
 
 

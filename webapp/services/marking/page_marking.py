@@ -116,7 +116,9 @@ def _add_offers(training_set: TrainingSet, copy: Snapshot, part: str, rows: list
     for row in rows:
         start, end = row.place or (0, 0)
         text = Row({"summary": copy.page.text[start:end]})
-        marks = suggest.propose(text, suggest.recurring_labels([text]), training_set.language or copy.document.language)
+        marks = suggest.propose_marks(
+            text, suggest.recurring_labels([text]), training_set.language or copy.document.language
+        )
         add_offers(row, [Mark(mark.field, part, start + mark.start, start + mark.end) for mark in marks])
 
 

@@ -64,7 +64,7 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], i
     if crawler.is_suspended:
         waiting = waiting.exclude(cause=UNTRUSTED, listed=True)
     rows = list(waiting[:NEWEST_ROWS])[::-1]
-    looks = suggest.looks([stored.row for stored in rows])
+    looks = suggest.row_signatures([stored.row for stored in rows])
     keys = {n: row.pk if row.cause in ABOUT_AN_EVENT else (row.cause, looks[n]) for n, row in enumerate(rows)}
     extractor, found = storing.current_extractor(crawler), suggest.group_alike(keys)
     groups = [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in found[:most]]
