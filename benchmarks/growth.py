@@ -60,11 +60,11 @@ def main() -> None:
 
 def add_crawler(url: str) -> None:
     from crawlers.definition import parse_definition
-    from webapp.services.crawlers import defined
+    from webapp.services.crawlers import definitions
 
     examples = [{"marks": dict(zip(("date", "time", "title", "hall"), act, strict=True))} for act in acts(0, 0)[:3]]
     given = {"name": "venue", "url": url, "types": {"date": "date", "time": "time"}, "examples": examples}
-    defined.add(parse_definition(json.dumps(given).encode()))
+    definitions.add_crawler(parse_definition(json.dumps(given).encode()))
 
 
 def copy_crawlers(size: int) -> None:

@@ -43,7 +43,7 @@ def measure() -> None:
     from django.test import Client
 
     from webapp.models import Crawler
-    from webapp.services.crawlers import crawler_removal
+    from webapp.services.crawlers import removal
 
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.create_user("editor"))
@@ -52,7 +52,7 @@ def measure() -> None:
     assert client.post("/crawlers/1/remove").status_code == 302
     answered = time.monotonic()
     while Crawler.removed.exists():
-        crawler_removal.take_turn()
+        removal.purge_removed_crawlers()
     print(f"The request took {answered - started:.2f} s, and the rest {time.monotonic() - answered:.0f} s.")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from benchmarks.scratch import databases
 from benchmarks.timing import side_by_side
+from webapp.services.crawlers import importing
 
 FEW, MANY = 200, 2_000
 
@@ -27,11 +28,10 @@ def take_in(size: int) -> None:
     from django.db import transaction
 
     from crawlers.source_lists import read_list
-    from webapp.services.marking import queue
 
     text = "".join(f"https://new-{n}.example/feed,Café {n},list,1h,jazz\n" for n in range(size))
     with transaction.atomic():
-        queue.enqueue(read_list(text.encode()), queue.Choices())
+        importing.enqueue(read_list(text.encode()), importing.ImportChoices())
         transaction.set_rollback(True)
 
 

@@ -10,7 +10,7 @@ from crawlers.definition import parse_definition
 from crawlers.exports import FORMATS
 from tests.support.processes import ROOT
 from webapp.models import Crawler
-from webapp.services.crawlers import defined
+from webapp.services.crawlers import definitions
 from webapp.services.exports import exports
 from webapp.services.runs import leases, runs
 
@@ -20,7 +20,7 @@ def add_crawler(feed, **definition):
     definition = (
         {"name": "agenda", "url": feed, **definition} if isinstance(feed, str) else feed.definition(**definition)
     )
-    return fresh(defined.add(parse_definition(json.dumps(definition).encode())).crawler)
+    return fresh(definitions.add_crawler(parse_definition(json.dumps(definition).encode())).crawler)
 
 
 def fresh(crawler):

@@ -22,7 +22,7 @@ from webapp.models.search import Entry, EntryText
 from webapp.services.archives import batches, importing, reports, turns
 from webapp.services.archives.exporting import warc_of
 from webapp.services.captures import captures, disk, retention
-from webapp.services.crawlers import crawler_removal
+from webapp.services.crawlers import removal
 
 pytestmark = pytest.mark.django_db
 
@@ -219,7 +219,7 @@ def test_an_imported_export_outlasts_its_crawler_and_the_retention_period(crawle
     feed.items = [LATER]
     run(crawler)
     assert not retention.outdated(crawler, 0).exists()
-    crawler_removal.remove(crawler)
+    removal.remove(crawler)
     turns.catch_up()
     assert Capture.objects.get() == exported
     assert "Copper Wire" in EntryText.objects.get().text

@@ -14,7 +14,7 @@ from tests.support.nginx import DEPLOY
 from webapp.models import Crawler, Run, Workspace
 from webapp.services.accounts import credentials
 from webapp.services.captures import retention
-from webapp.services.crawlers import crawler_removal
+from webapp.services.crawlers import removal
 from webapp.services.installation import metrics
 from webapp.services.runs import leases, run_totals
 from webapp.services.search import records as search_records
@@ -110,7 +110,7 @@ def test_counters_outlast_logs_and_crawlers(scrape, crawler):
     retention.remove_expired()
     assert (Run.objects.count(), counters(scrape())) == (retention.LATEST_RUNS_KEPT, before)
     run(crawler)
-    crawler_removal.remove(fresh(crawler))
+    removal.remove(fresh(crawler))
     assert scrape()["runs_total unchanged"] == before["runs_total unchanged"] + 1
 
 

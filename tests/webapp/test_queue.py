@@ -9,7 +9,7 @@ from tests.support.feeds import AGENDA, Feed
 from tests.support.venue import Venue
 from webapp.models import Crawler, Draft
 from webapp.models.queue import QueuedSource
-from webapp.services.crawlers import intake
+from webapp.services.crawlers import importing
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -22,7 +22,7 @@ def test_feeds_become_crawlers_by_themselves_while_pages_and_failures_wait(edito
     twin, page, gone = Feed(server, AGENDA, "/twin").url, Venue(server).url, server.url("/gone")
     paste(editor, feed.url, twin, page, gone, tags="Jazz", every="daily", at="08:00")
     assert server.requests == []
-    intake.finish()
+    importing.finish()
     saved = Crawler.objects.order_by("name")
     assert [(c.name, str(c.schedule), c.tags.get().name, titles(c)) for c in saved] == [
         (name, "daily at 08:00", "jazz", list(AGENDA)) for name in ("Agenda", "Agenda 2")
@@ -34,7 +34,7 @@ def test_feeds_become_crawlers_by_themselves_while_pages_and_failures_wait(edito
     ]
     Feed(server, AGENDA, "/gone")
     editor.post("/queue/change", {"action": "retry"})
-    intake.finish()
+    importing.finish()
     assert (Crawler.objects.count(), QueuedSource.objects.get().url) == (3, page)
 
 
@@ -82,7 +82,7 @@ def test_saving_all_without_marks_spares_one_whose_marking_has_begun(editor, ser
     begun = Draft.objects.filter(url=feed.url)
     begun.update(history=[begun.get().teaching])
     editor.post("/queue/change", {"action": "save", "all": "on"})
-    intake.finish()
+    importing.finish()
     assert (Crawler.objects.count(), QueuedSource.objects.get().draft) == (1, Draft.objects.get())
 
 
@@ -93,17 +93,17 @@ def test_a_source_that_is_removed_while_it_is_fetched_is_not_saved(editor, feed)
 
     feed.answer, later = answer, Feed(feed.server, AGENDA, "/later")
     paste(editor, feed.url)
-    intake.finish()
+    importing.finish()
     # One host's sources are taken in turn, so this one is saved only after the first is done with.
     paste(editor, later.url)
-    intake.finish()
+    importing.finish()
     assert Crawler.objects.get().url == later.url
 
 
 def test_a_source_that_a_killed_process_held_is_taken_up_again(editor, feed):
     paste(editor, feed.url)
     QueuedSource.objects.update(leased_until=now() - timedelta(seconds=1))
-    intake.finish()
+    importing.finish()
     assert Crawler.objects.get().url == feed.url
 
 

@@ -10,7 +10,8 @@ from tests.support.feeds import Feed
 from webapp.models import Capture, Content, Crawler, Record, Run, SourceRow, Tag
 from webapp.models.search import EntryText, SavedSearch
 from webapp.services.accounts import credentials
-from webapp.services.crawlers import crawler_removal, vocabulary
+from webapp.services.crawlers import removal
+from webapp.services.marking import field_names
 from webapp.services.runs import leases, runs
 from webapp.services.search import records as indexing
 from webapp.services.topics import teaching
@@ -22,8 +23,8 @@ ACTS = ("Copper", "Harbour")
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(crawler_removal, "BATCH", 1)
-    monkeypatch.setattr(crawler_removal, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(removal, "BATCH", 1)
+    monkeypatch.setattr(removal, "PAUSE_SECONDS", 0)
 
 
 def remove(editor, crawler):
@@ -32,9 +33,9 @@ def remove(editor, crawler):
 
 
 def finish():
-    assert crawler_removal.take_turn in dict(jobs.PERIODIC)
+    assert removal.purge_removed_crawlers in dict(jobs.PERIODIC)
     while Crawler.removed.exists():
-        crawler_removal.take_turn()
+        removal.purge_removed_crawlers()
 
 
 def text_of(answer):
@@ -69,8 +70,8 @@ def test_it_is_gone_at_once_from_all_that_read_across_crawlers(editor, feed, dja
 def test_it_is_neither_run_nor_renamed_in_by_what_began_before(editor, crawler):
     remove(editor, crawler)
     assert leases.take(crawler.pk) is None
-    assert vocabulary.field_names() == []
-    assert vocabulary.rename_everywhere("title", "act") == (0, [])
+    assert field_names.list_field_names() == []
+    assert field_names.rename_everywhere("title", "act") == (0, [])
 
 
 def test_its_own_addresses_answer_no_more(editor, crawler):

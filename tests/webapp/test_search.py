@@ -19,7 +19,7 @@ from webapp.forms.search import SearchForm
 from webapp.models import Record, Workspace
 from webapp.models.search import Entry, EntryText, SavedSearch
 from webapp.models.topics import Filing, Topic
-from webapp.services.crawlers import corrections, crawler_removal
+from webapp.services.crawlers import corrections, removal
 from webapp.services.search import hits, index, records
 
 pytestmark = pytest.mark.django_db
@@ -158,7 +158,7 @@ def test_records_are_found_as_they_are_published_now(crawler, feed):
     assert found("attic") == []
     corrections.set_withdrawn(wire, False)
     assert found("attic") == ["Copper Wire"]
-    crawler_removal.remove(crawler)
+    removal.remove(crawler)
     assert (found("attic"), Entry.objects.count(), EntryText.objects.count()) == ([], 0, 0)
 
 
@@ -274,7 +274,7 @@ def test_a_saved_search_is_a_feed_until_its_address_is_replaced(editor, crawler,
 
 def test_the_feed_of_a_removed_crawler_does_not_widen_to_all_others(editor, crawler):
     saved = SavedSearch.objects.create(name="Own", parameters=f"q=&crawler={crawler.pk}")
-    crawler_removal.remove(crawler)
+    removal.remove(crawler)
     answer = Client().get(f"/out/search/{saved.secret}.rss")
     assert (answer.status_code, "no longer there" in answer.text) == (400, True)
 

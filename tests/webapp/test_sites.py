@@ -9,7 +9,7 @@ from crawlers.definition import parse_definition
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.news import HTML, Newspaper, story_page
 from webapp.models import Crawler
-from webapp.services.crawlers import defined, definitions
+from webapp.services.crawlers import definitions
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -114,7 +114,7 @@ def test_a_marked_sample_story_overrides_the_title_and_goes_into_the_definition(
     assert sorted(titles(crawler)) == wanted
 
     exported = json.loads(definitions.definition_json(fresh(crawler))) | {"name": "copy"}
-    copy = defined.add(parse_definition(json.dumps(exported).encode())).crawler
+    copy = definitions.add_crawler(parse_definition(json.dumps(exported).encode())).crawler
     run(copy)
     assert (sorted(titles(copy)), copy.site.max_days) == (wanted, 400)
 

@@ -11,7 +11,7 @@ from tests.support.processes import ROOT, wait_until
 from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.topics import Tick, Topic
-from webapp.services.crawlers import corrections, crawler_removal
+from webapp.services.crawlers import corrections, removal
 from webapp.services.topics import filing, learning, teaching
 
 WORDS = ["water", "flood", "dyke", "river"]
@@ -145,7 +145,7 @@ def test_ticks_go_on_teaching_when_their_crawler_is_removed(client, crawler, fee
     topic = teaching.create("Floods", [])
     for number in range(4):
         teaching.answer(topic, record("water", number).pk, "in")
-    crawler_removal.remove(fresh(crawler))
+    removal.remove(fresh(crawler))
     add_crawler(feed.url)
     filing.relearn(topic.pk)
     assert set(subjects(client, topic)) == {("water", "listed")}

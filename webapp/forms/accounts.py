@@ -73,7 +73,7 @@ class PasswordForm(PasswordChangeForm):
 
 
 class OneTimeForm(forms.Form):
-    """Each showing has its own id, by which `views.resubmitting` knows a reload."""
+    """Each showing has its own id, by which the view knows a reload."""
 
     form_id = forms.CharField(widget=forms.HiddenInput, required=False, max_length=64, initial=secrets.token_urlsafe)
 

@@ -14,8 +14,8 @@ from webapp.forms.fields import AddressField, TagsField, as_invalid, zone_choice
 from webapp.models import Crawler, Workspace
 from webapp.models.queue import QueuedSource
 from webapp.services.crawlers.crawlers import NameInUse, Settings
+from webapp.services.crawlers.importing import ImportChoices
 from webapp.services.crawlers.overview import STATES, Filter
-from webapp.services.marking.queue import Choices
 
 SCHEDULES = {
     "15m": "Every 15 minutes",
@@ -232,8 +232,8 @@ class ImportForm(ScheduleForm):
         if not self.errors and not (self.cleaned_data["uploads"] or self.cleaned_data["pasted"].strip()):
             raise forms.ValidationError("Choose a file or paste some addresses.")
 
-    def choices(self) -> Choices:
-        return Choices(
+    def choices(self) -> ImportChoices:
+        return ImportChoices(
             not self.cleaned_data["marks_feeds"],
             self.schedule(),
             self.cleaned_data["tags"],

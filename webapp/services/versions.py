@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, Max, OuterRef
 
 from crawlers import Extractor
+from crawlers.patterns.marks import texts_by_field
 from crawlers.training import TrainingSet, sample_to_data, teaching_to_data
 from webapp.models import Crawler, Draft, Version
 
@@ -42,3 +43,30 @@ def add(crawler: Crawler, new: NewVersion) -> None:
     )
     # Marks that were only looked at would be the old ones when they are next opened.
     Draft.objects.filter(crawler=crawler, history=[]).delete()
+
+
+# The text of each field. With none, it is a row that is not a record, and has its text under a blank name.
+Taught = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class VersionDifference:
+    only_there: list[Taught]
+    only_now: list[Taught]
+    shared: int
+
+
+def compare(older: Version, current: Version) -> VersionDifference:
+    there, now = _taught(older.training_set), _taught(current.training_set)
+    only_there = [example for example in there if example not in now]
+    return VersionDifference(
+        only_there, [example for example in now if example not in there], len(there) - len(only_there)
+    )
+
+
+def _taught(training_set: TrainingSet) -> list[Taught]:
+    taught = [
+        tuple(texts_by_field(example.row, example.marks).items()) or (("", next(iter(example.row.parts.values()), "")),)
+        for example in training_set.all_examples
+    ]
+    return taught + [(("", mark.text(training_set.pages)),) for mark in training_set.dismissed]

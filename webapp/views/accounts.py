@@ -24,9 +24,10 @@ from webapp.models.accounts import ApiToken, Invitation
 from webapp.models.alerts import Receiver
 from webapp.services.accounts import accounts, credentials, secret_addresses
 from webapp.services.accounts.secret_addresses import SecretAddress
-from webapp.views import resubmitting
 from webapp.views.common import account_of, administrators_only
 
+USED_FORMS_KEY = "used_form_ids"
+MOST_USED_FORMS = 50
 # Says which account this browser has been signed in to. It grants nothing but attempts of its own.
 KNOWN_COOKIE = "fieldmark_known"
 KNOWN_FOR = timedelta(days=365)
@@ -107,7 +108,7 @@ MOST_NAMED = 20
 @administrators_only
 @never_cache
 def list_people(request: HttpRequest) -> HttpResponse:
-    if resubmitting.is_repeat(request):
+    if _is_resubmitted(request):
         messages.info(request, "That invitation was made already. If its link is lost, revoke it and make a new one.")
         return redirect("people")
     form, link = InvitationForm(request.POST or None), None
@@ -116,7 +117,7 @@ def list_people(request: HttpRequest) -> HttpResponse:
         if form.is_valid():
             answers = form.cleaned_data
             secret = accounts.invite(account_of(request), answers["label"], answers["makes_administrator"])
-            resubmitting.note_used(request, answers["form_id"])
+            _note_used_form(request, answers["form_id"])
             form, link = InvitationForm(), request.build_absolute_uri(reverse("join", args=[secret]))
     context = {
         "form": form,
@@ -181,7 +182,7 @@ def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
 
 @never_cache
 def list_tokens(request: HttpRequest) -> HttpResponse:
-    if resubmitting.is_repeat(request):
+    if _is_resubmitted(request):
         messages.info(request, "That token was made already. If it is lost, revoke it and make a new one.")
         return redirect("api-tokens")
     owner = account_of(request)
@@ -190,7 +191,7 @@ def list_tokens(request: HttpRequest) -> HttpResponse:
     with transaction.atomic() if form.is_bound else nullcontext():
         if form.is_valid():
             secret = credentials.create_token(owner, form.cleaned_data["label"])
-            resubmitting.note_used(request, form.cleaned_data["form_id"])
+            _note_used_form(request, form.cleaned_data["form_id"])
             form = TokenForm(owner)
     listed = _tokens_in_reach(request).select_related("owner").order_by("-pk")
     return render(request, "settings/api.html", {"form": form, "secret": secret, "tokens": listed})
@@ -207,3 +208,14 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
 def _tokens_in_reach(request: HttpRequest) -> QuerySet[ApiToken]:
     account = account_of(request)
     return ApiToken.objects.all() if account.is_superuser else account.api_tokens.all()
+
+
+def _is_resubmitted(request: HttpRequest) -> bool:
+    """A form that answers with a secret cannot redirect without storing it, so a reload sends it again."""
+    return request.POST.get("form_id") in request.session.get(USED_FORMS_KEY, [])
+
+
+def _note_used_form(request: HttpRequest, form_id: str) -> None:
+    if form_id:
+        used = [*request.session.get(USED_FORMS_KEY, []), form_id]
+        request.session[USED_FORMS_KEY] = used[-MOST_USED_FORMS:]

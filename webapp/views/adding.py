@@ -11,7 +11,7 @@ from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
 from webapp.models.queue import QueuedSource
 from webapp.services.crawlers import crawlers
-from webapp.services.crawlers.importing import Report, take_in
+from webapp.services.crawlers.importing import ImportReport, import_file
 from webapp.services.marking import drafts, queue
 from webapp.services.sites import sites
 from webapp.services.sources import example
@@ -58,15 +58,15 @@ MOST_FILES = 20
 
 def add_many(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
-    files, report = request.FILES.getlist("uploads"), Report()
+    files, report = request.FILES.getlist("uploads"), ImportReport()
     if len(files) > MOST_FILES:
         form.add_error("uploads", f"Choose at most {MOST_FILES} files at a time.")
     if form.is_valid():
         for file in files:
-            take_in(file.read(MAX_BYTES + 1), file.name or "", form.choices(), report)
+            import_file(file.read(MAX_BYTES + 1), file.name or "", form.choices(), report)
         if (pasted := form.cleaned_data["pasted"]).strip():
             # With the mark that says it is UTF-8.
-            take_in(pasted.encode("utf-8-sig"), "", form.choices(), report)
+            import_file(pasted.encode("utf-8-sig"), "", form.choices(), report)
         for warning in report.warnings:
             messages.warning(request, warning)
         if not report.problems:
@@ -74,7 +74,7 @@ def add_many(request: HttpRequest) -> HttpResponse:
     return render(request, "imports/add_many.html", {"form": form, "report": report})
 
 
-def _lead_on(request: HttpRequest, report: Report) -> HttpResponse:
+def _lead_on(request: HttpRequest, report: ImportReport) -> HttpResponse:
     for added in report.added:
         messages.success(request, f"Added {added.crawler.name}: {added.message}")
     if report.sites:

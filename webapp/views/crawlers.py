@@ -13,7 +13,7 @@ from webapp.forms.crawlers import CrawlerForm, FilterForm, KeepingForm, RetagFor
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler, Draft, Tag
 from webapp.services.captures import retention
-from webapp.services.crawlers import bulk, crawler_removal, crawlers, overview
+from webapp.services.crawlers import bulk, crawlers, overview, removal
 from webapp.services.marking import queue
 from webapp.views.charts import draw_run_chart
 from webapp.views.common import page_of
@@ -63,7 +63,7 @@ def settings(request: HttpRequest, crawler_id: int) -> HttpResponse:
 def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     if request.method == "POST":
-        crawler_removal.remove(crawler)
+        removal.remove(crawler)
         messages.success(request, f"“{crawler.name}” is removed.")
         return redirect("home")
     goes = bulk.what_goes_with(Crawler.objects.filter(pk=crawler_id))

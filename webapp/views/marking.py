@@ -10,8 +10,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.values import TYPES, languages
 from webapp.models import Crawler, Draft, Version
-from webapp.services.crawlers import vocabulary
-from webapp.services.marking import drafts, marking, page_marking, trials
+from webapp.services.marking import drafts, field_names, marking, page_marking, trials
 from webapp.views.common import way_back
 
 
@@ -34,7 +33,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "data": data,
         "languages": languages(),
     }
-    context |= {"known_fields": vocabulary.field_names(), "is_repair": _is_repair(draft)}
+    context |= {"known_fields": field_names.list_field_names(), "is_repair": _is_repair(draft)}
     return render(request, "marking/mark.html", context)
 
 

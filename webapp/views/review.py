@@ -7,10 +7,10 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from webapp.models import Crawler, SourceRow
-from webapp.models.records import ABOUT_AN_EVENT
+from webapp.models.records import ABOUT_AN_EVENT, CANCELLED, MOVED
 from webapp.services.crawlers import edits
-from webapp.services.review import answers, inbox
-from webapp.views import asking, events
+from webapp.services.review import answers, events, inbox
+from webapp.views import editing
 from webapp.views.common import page_of, way_back
 from webapp.wording import counted
 
@@ -44,7 +44,7 @@ def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> Htt
         if stored is None:
             messages.info(request, "That row has been settled already.")
         elif stored.cause in ABOUT_AN_EVENT:
-            events.answer(request, stored)
+            _answer_about_event(request, stored)
         else:
             answered = _answer(request, stored, version)
             saying = f"Learned. That settled {counted(answered.settled, 'row')}."
@@ -52,7 +52,7 @@ def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> Htt
             request.session["answered"] = {"saying": saying, "undo": undo_address}
     except edits.NeedsLook as unseen:
         assert stored
-        return asking.about_answer(request, stored, unseen.outlook)
+        return editing.about_answer(request, stored, unseen.outlook)
     except FieldmarkError as error:
         messages.error(request, str(error))
     return redirect(way_back(request, reverse("review")))
@@ -69,6 +69,40 @@ def _answer(request: HttpRequest, stored: SourceRow, version: int) -> answers.An
 def undo(request: HttpRequest, crawler_id: int, version: int) -> HttpResponse:
     try:
         answers.undo(get_object_or_404(Crawler, pk=crawler_id).pk, version)
+        messages.success(request, "The answer is taken back.")
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+    return redirect(way_back(request, reverse("review")))
+
+
+# By question and answer: what it does, and what is said afterwards.
+ANSWERS = {
+    (CANCELLED, "cancelled"): (
+        events.withdraw_as_cancelled,
+        "The record is withdrawn, and calendars show it as cancelled. It comes back if the source lists it again.",
+    ),
+    (CANCELLED, "keep"): (events.keep, "The record stays published."),
+    (MOVED, "moved"): (events.take_as_moved, "The record has its new date."),
+    (MOVED, "another"): (events.take_as_another, "It has a record of its own."),
+}
+
+
+def _answer_about_event(request: HttpRequest, stored: SourceRow) -> None:
+    given = stored.cause, request.POST.get("answer", "")
+    if given not in ANSWERS:
+        raise FieldmarkError("That row has another question now, so nothing was done. Look again.")
+    carry_out, saying = ANSWERS[given]
+    request.session["event_answer"] = carry_out(stored)
+    request.session["answered"] = {"saying": saying, "undo": reverse("undo-event", args=[stored.crawler_id])}
+
+
+@require_POST
+def undo_event(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    answered = request.session.pop("event_answer", None)
+    try:
+        if answered is None or answered["crawler"] != crawler_id:
+            raise FieldmarkError("Only your last answer can be taken back.")
+        undo(answered)
         messages.success(request, "The answer is taken back.")
     except FieldmarkError as error:
         messages.error(request, str(error))

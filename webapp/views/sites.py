@@ -13,9 +13,10 @@ from crawlers.site_scope import clean_section
 from webapp.forms.sites import ScopeForm
 from webapp.models import Crawler
 from webapp.models.sites import SitePage
+from webapp.services.crawlers import crawlers
 from webapp.services.marking import drafts
 from webapp.services.sites import site_pages, site_report, sites
-from webapp.views import undoing
+from webapp.views import editing
 from webapp.views.charts import draw_bars
 from webapp.views.common import page_of, way_back
 from webapp.wording import counted
@@ -87,10 +88,10 @@ def tell(request: HttpRequest, crawler_id: int, page_id: int) -> HttpResponse:
     if effect.stories:
         said.append(f"{counted(len(effect.stories), 'more story', 'more stories')} will be published.")
     if "undo" in request.POST:
-        undoing.end_offer(request)
+        editing.end_undo_offer(request)
         messages.success(request, " ".join(said))
         return redirect(back)
-    return undoing.offer(request, back, " ".join(said), request.path, earlier)
+    return editing.offer_undo(request, back, " ".join(said), request.path, earlier)
 
 
 @require_POST
@@ -105,7 +106,7 @@ def mark_story(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 def scope(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
-    form = ScopeForm(request.POST or None, initial=asdict(sites.scope_of(crawler)))
+    form = ScopeForm(request.POST or None, initial=asdict(crawlers.scope_of(crawler)))
     if form.is_valid():
         sites.rescope(crawler, **form.cleaned_data)
         messages.success(request, RESCOPED)

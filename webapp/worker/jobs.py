@@ -10,7 +10,7 @@ from crawlers import FieldmarkError
 from webapp.services.alerts import alerts, incidents
 from webapp.services.archives import turns as archive_turns
 from webapp.services.captures import disk, page_assets, retention
-from webapp.services.crawlers import crawler_removal
+from webapp.services.crawlers import removal
 from webapp.services.runs import run_totals
 from webapp.services.search import records as search_records
 from webapp.services.topics import filing
@@ -27,7 +27,7 @@ PERIODIC: Sequence[tuple[Job, float]] = (
     (filing.take_turn, 5),
     (archive_turns.take_turn, 2),
     (search_records.take_turn, 3),
-    (crawler_removal.take_turn, 2),
+    (removal.purge_removed_crawlers, 2),
 )
 
 logger = logging.getLogger(__name__)

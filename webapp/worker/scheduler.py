@@ -13,7 +13,7 @@ from webapp.models import Crawler, Workspace
 from webapp.models.workspace import HEARTBEAT_EVERY
 from webapp.services.alerts import alerts
 from webapp.services.captures import disk
-from webapp.services.crawlers import intake
+from webapp.services.crawlers import importing
 from webapp.worker import jobs
 from webapp.worker.dispatcher import GRACE_SECONDS, Dispatcher, dead_leases_end
 from webapp.worker.handover import Handover
@@ -24,7 +24,7 @@ TICK_SECONDS = 1.0
 
 def run_once() -> None:
     with jobs.around_command(jobs.PERIODIC):
-        intake.finish()
+        importing.finish()
         _run_due()
 
 
@@ -90,7 +90,7 @@ def _follow_clock(scheduler: BackgroundScheduler, is_all_due: bool) -> None:
 
 def _take_in() -> None:
     if not disk.is_full():
-        intake.start_waiting()
+        importing.start_waiting()
 
 
 def _beat() -> None:

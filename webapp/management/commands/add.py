@@ -11,8 +11,7 @@ from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
 from webapp.models.crawlers import without_removed
 from webapp.models.queue import QueuedSource
-from webapp.services.crawlers import defined, intake
-from webapp.services.marking import queue
+from webapp.services.crawlers import definitions, importing
 
 
 class Command(PlainCommand):
@@ -43,17 +42,17 @@ class Command(PlainCommand):
         definition = parse_definition(data)
         for warning in definition.warnings:
             self.stderr.write(f"{path}: {warning}")
-        self._report_added(defined.add(definition))
+        self._report_added(definitions.add_crawler(definition))
 
     def _add_list(self, path: Path, data: bytes, only_queue: bool) -> None:
-        receipt = queue.enqueue(read_list(data, path.name), queue.Choices(saves_unmarked=not only_queue))
+        receipt = importing.enqueue(read_list(data, path.name), importing.ImportChoices(saves_unmarked=not only_queue))
         for unusable in receipt.unusable:
             self._fail(f"{path}, line {unusable.line}: {unusable.reason}")
         for crawler in receipt.sites:
-            self._report_added(defined.Added(crawler, defined.SITE_ADDED))
+            self._report_added(definitions.Added(crawler, definitions.SITE_ADDED))
         # In the order of the list. The crawler application may be taking some of them too.
         for source in receipt.queued:
-            intake.finish(receipt.batch, source.url)
+            importing.finish(receipt.batch, source.url)
             self._report_outcome(path, source)
 
     def _report_outcome(self, path: Path, source: Source) -> None:
@@ -63,11 +62,11 @@ class Command(PlainCommand):
             else:
                 self.stdout.write(f"Queued {entry.name or entry.source}: it waits to be marked in the browser.")
         elif run := without_removed(Run.objects.filter(crawler__url=source.url)).order_by("pk").first():
-            self._report_added(defined.Added(run.crawler, run.message))
+            self._report_added(definitions.Added(run.crawler, run.message))
         else:
             self._fail(f"{path}, line {source.line}: Someone has removed it from the queue.")
 
-    def _report_added(self, added: defined.Added) -> None:
+    def _report_added(self, added: definitions.Added) -> None:
         self.stdout.write(f"Added {added.crawler.name}: {added.message}")
 
     def _fail(self, sentence: str) -> None:

@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet, Sum
 
 from crawlers.schedule import Schedule
 from webapp.models import Capture, Crawler, Run, Tag
-from webapp.services.crawlers import crawler_removal, crawlers
+from webapp.services.crawlers import crawlers, removal
 
 
 @transaction.atomic
@@ -58,5 +58,5 @@ def what_goes_with(chosen: QuerySet[Crawler]) -> dict[str, int]:
 
 def remove(chosen: QuerySet[Crawler]) -> int:
     doomed = list(chosen.only("pk"))
-    crawler_removal.remove(*doomed)
+    removal.remove(*doomed)
     return len(doomed)

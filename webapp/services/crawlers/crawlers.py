@@ -8,12 +8,13 @@ from urllib.parse import urlsplit
 from django.db import IntegrityError, transaction
 from django.utils.timezone import now
 
-from crawlers import FieldmarkError
+from crawlers import Document, FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.formats.text import plain_line
 from crawlers.gathering import FetchedDocument
 from crawlers.keeping import Keeping
 from crawlers.schedule import Schedule
+from crawlers.site_scope import KEYS, STORY_FIELDS, Scope
 from crawlers.source_keys import SourceKeys
 from crawlers.training import TrainingSet, extractor_of
 from webapp.models import Crawler, Run, Tag, Workspace
@@ -157,3 +158,26 @@ def run_soon(crawler: Crawler) -> None:
     """Asks the crawler application for a run, through the only thing that the two share."""
     details.request_refresh([crawler])
     Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
+
+
+def create_site(settings: Settings, scope: Scope, training_set: TrainingSet | None = None) -> Crawler:
+    """It is due at once. `training_set` has the marks on a sample story, if any."""
+    crawler = Crawler(kind=Crawler.SITE, url=settings.url, next_run_at=now())
+    training_set = training_set or TrainingSet(document_of_site(crawler.source))
+    extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
+    with transaction.atomic():
+        save(crawler, settings)
+        Site.objects.create(crawler=crawler, **asdict(scope))
+        versions.add(crawler, versions.NewVersion(training_set, extractor, "The site was added."))
+    return crawler
+
+
+DAILY = Schedule("1d")
+
+
+def scope_of(crawler: Crawler) -> Scope:
+    return Scope(**{key: getattr(crawler.site, key) for key in KEYS})
+
+
+def document_of_site(url: str) -> Document:
+    return Document([], url, now(), fields=dict(STORY_FIELDS))

@@ -1,15 +1,18 @@
 """A crawler as a definition file."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 from crawlers import FieldmarkError
-from crawlers.definition import MAX_BYTES
+from crawlers.definition import MAX_BYTES, Definition
+from crawlers.gathering import FetchedDocument
 from crawlers.source_keys import SourceKeys
+from crawlers.training import training_set_of
 from crawlers.training.describing import describe
 from webapp.models import Crawler
-from webapp.services.runs import storing
-from webapp.services.sites import sites
+from webapp.services.crawlers import crawlers
+from webapp.services.runs import leases, runs, storing
+from webapp.services.sources import sources
 
 
 def key_warning(crawler: Crawler) -> str:
@@ -36,7 +39,7 @@ def definition_json(crawler: Crawler) -> bytes:
         "fixed": dict(crawler.fixed),
         **asdict(crawler.keeping),
     }
-    settings |= asdict(sites.scope_of(crawler)) if crawler.is_site else {}
+    settings |= asdict(crawlers.scope_of(crawler)) if crawler.is_site else {}
     answers = (extractor.detail.settled if extractor.detail else {}) | extractor.settled
     taught = describe(replace(crawler.version.training_set, answers=answers), extractor.all_types)
     keys = {key: value for key, value in settings.items() if value} | taught
@@ -47,3 +50,41 @@ def definition_json(crawler: Crawler) -> bytes:
             "Remove the marks from some of them."
         )
     return data
+
+
+SITE_ADDED = "Its first crawl is due now."
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    crawler: Crawler
+    message: str
+
+
+def add_crawler(definition: Definition, with_further_pages: bool = True) -> Added:
+    """Further pages that are not fetched here are left to the crawler application."""
+    if Crawler.objects.filter(name=definition.name).exists():
+        raise crawlers.NameInUse(definition.name)
+    settings = crawlers.Settings(
+        definition.name, definition.url, definition.schedule, definition.timezone, definition.tags, definition.fixed
+    )
+    settings = replace(settings, keeping=definition.keeps)
+    if definition.scope:
+        return Added(_add_site(definition, settings), SITE_ADDED)
+    first = FetchedDocument.of(sources.fetch(settings.url))
+    training_set = training_set_of(definition, first.document, lambda url: sources.read(url, settings.url))
+    run = crawlers.create(settings, training_set, first)
+    # Later pages and the records' own pages are not part of a first run.
+    has_more = with_further_pages and (definition.next or definition.detail)
+    if has_more and (lease := leases.take(run.crawler_id, only_if_due=True)):
+        return Added(run.crawler, f"{run.message} Then, with its further pages: {runs.run(lease).message}")
+    return Added(run.crawler, run.message)
+
+
+def _add_site(definition: Definition, settings: crawlers.Settings) -> Crawler:
+    assert definition.scope
+    return crawlers.create_site(
+        settings,
+        definition.scope,
+        training_set_of(definition, crawlers.document_of_site(definition.source), sources.read),
+    )

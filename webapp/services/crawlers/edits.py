@@ -186,3 +186,9 @@ def _unknowns(crawler: Crawler) -> list[str]:
                 "so the fields marked on them are not counted here."
             )
     return unknowns
+
+
+def propose_restoring(crawler: Crawler, older: Version) -> Proposal:
+    origin = f"Version {older.number} was restored."
+    extractor = older.extractor.resumed(crawler.zone_name, {})
+    return Proposal(crawler, NewVersion(older.training_set, extractor, origin, older.since, Version.RESTORED))

@@ -24,7 +24,7 @@ class FieldName:
     crawler_ids: list[int]
 
 
-def field_names() -> list[FieldName]:
+def list_field_names() -> list[FieldName]:
     """The commonest first."""
     uses = defaultdict[str, dict[int, str]](dict)
     in_use = without_removed(Version.objects.filter(~is_replaced()))
@@ -38,7 +38,7 @@ def field_names() -> list[FieldName]:
 def rename_everywhere(old: str, new: str, among: Collection[int] | None = None) -> tuple[int, list[str]]:
     """Gives the number of crawlers in which it was renamed, and a sentence for each in which it was not."""
     check_field_name(new)
-    crawler_ids = next((field.crawler_ids for field in field_names() if field.name == old and old != new), [])
+    crawler_ids = next((field.crawler_ids for field in list_field_names() if field.name == old and old != new), [])
     crawler_ids = [pk for pk in crawler_ids if among is None or pk in among]
     refusals = []
     for crawler_id in crawler_ids:

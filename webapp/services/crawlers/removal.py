@@ -25,7 +25,7 @@ def remove(*crawlers: Crawler) -> None:
     _delete_some()
 
 
-def take_turn() -> None:
+def purge_removed_crawlers() -> None:
     work_off(_step, TURN_SECONDS)
 
 
