@@ -102,7 +102,7 @@ def undo_event(request: HttpRequest, crawler_id: int) -> HttpResponse:
     try:
         if answered is None or answered["crawler"] != crawler_id:
             raise FieldmarkError("Only your last answer can be taken back.")
-        undo(answered)
+        events.undo(answered)
         messages.success(request, "The answer is taken back.")
     except FieldmarkError as error:
         messages.error(request, str(error))

@@ -18,7 +18,7 @@ from webapp.models import Crawler, Version
 from webapp.models.edits import Edit
 from webapp.services.crawlers import last_source, outlook, snapshots
 from webapp.services.crawlers.outlook import Outlook
-from webapp.services.crawlers.snapshots import Snapshot
+from webapp.services.crawlers.snapshots import StoredState
 from webapp.services.runs import outcomes, renaming, rereading
 from webapp.services.versions import NewVersion
 from webapp.wording import counted
@@ -66,7 +66,7 @@ def preview(proposal: Proposal) -> Outlook:
 def preview_first_save(create: Callable[[], Crawler]) -> Outlook:
     with _rolled_back():
         crawler = Crawler.objects.get(pk=create().pk)
-        found = outlook.between(Snapshot({}, {}), snapshots.take(crawler, Q()), {}, None)
+        found = outlook.between(StoredState({}, {}), snapshots.take(crawler, Q()), {}, None)
         return _with_state(found, crawler)
 
 

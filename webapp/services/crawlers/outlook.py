@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 
 from webapp.models.records import CANCELLED, DETAIL, with_corrections
-from webapp.services.crawlers.snapshots import Columns, Snapshot
+from webapp.services.crawlers.snapshots import Columns, StoredState
 
 SHOWN_OF_A_KIND = 20
 # One click may change this many records without asking first.
@@ -77,7 +77,7 @@ def are_many(count: int, total: int) -> bool:
     return count > FEW_RECORDS or (count > 1 and 2 * count >= total)
 
 
-def between(before: Snapshot, after: Snapshot, renamed: Mapping[str, str], marks: object) -> Outlook:
+def between(before: StoredState, after: StoredState, renamed: Mapping[str, str], marks: object) -> Outlook:
     """`renamed` has the new name of each renamed field. `marks` is JSON data, for the fingerprint."""
     outlook, shown = Outlook(), Counter[str]()
     fingerprint = hashlib.sha256(json.dumps(marks, sort_keys=True).encode())
@@ -106,7 +106,7 @@ def between(before: Snapshot, after: Snapshot, renamed: Mapping[str, str], marks
     return outlook
 
 
-def _published(record: Columns | None, snapshot: Snapshot) -> Published | None:
+def _published(record: Columns | None, snapshot: StoredState) -> Published | None:
     if record is None or record["withdrawn"]:
         return None
     text, values = with_corrections(record["text"], record["values"], record["corrections"])

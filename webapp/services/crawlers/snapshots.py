@@ -21,7 +21,7 @@ READ_COLUMNS = ("version_id", "text", "values", "link", "image")
 
 
 @dataclass(frozen=True, slots=True)
-class Snapshot:
+class StoredState:
     # By row: its columns and its record's, as JSON text, which is small and quick to compare.
     rows: dict[int, str]
     # By version: the type of each field.
@@ -32,18 +32,18 @@ class Snapshot:
         row, record = json.loads(self.rows.get(pk, "[null, null]"))
         return row, record
 
-    def differing(self, other: "Snapshot") -> list[int]:
+    def differing(self, other: "StoredState") -> list[int]:
         return sorted(pk for pk in self.rows.keys() | other.rows.keys() if self.rows.get(pk) != other.rows.get(pk))
 
 
-def take(crawler: Crawler, chosen: Q) -> Snapshot:
+def take(crawler: Crawler, chosen: Q) -> StoredState:
     found = {}
     for rows in in_key_order(crawler.rows.filter(chosen).values(), key=itemgetter("id")):
         records = Record.objects.filter(pk__in=[row["id"] for row in rows]).values()
         by_row = {record["row_id"]: record for record in records}
         for row in rows:
             found[row["id"]] = json.dumps([row, by_row.get(row["id"])], default=methodcaller("isoformat"))
-    return Snapshot(found, {pk: dict(fields) for pk, fields in crawler.versions.values_list("pk", "fields")})
+    return StoredState(found, {pk: dict(fields) for pk, fields in crawler.versions.values_list("pk", "fields")})
 
 
 def put_back(crawler: Crawler, rows: Iterable[str], added: Collection[int]) -> None:
