@@ -7,7 +7,6 @@ from webapp.views import (
     accounts,
     adding,
     alerts,
-    api,
     archives,
     captures,
     crawlers,
@@ -24,6 +23,7 @@ from webapp.views import (
     topics,
     trials,
 )
+from webapp.views.api import endpoints as api
 
 urlpatterns = [
     # Crawlers

@@ -15,9 +15,9 @@ from webapp.models import Record
 from webapp.models.accounts import ApiToken
 from webapp.services.accounts import credentials
 from webapp.services.crawlers import crawlers
-from webapp.services.exports import openapi
 from webapp.services.runs import changes, leases, runs
 from webapp.urls import urlpatterns
+from webapp.views.api import openapi
 
 pytestmark = pytest.mark.django_db
 

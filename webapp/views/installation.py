@@ -10,7 +10,7 @@ from webapp.models import Crawler, Workspace
 from webapp.models.alerts import Disk
 from webapp.services.captures import disk, retention
 from webapp.services.crawlers import crawlers
-from webapp.views.api import bearer_token, endpoint, failure
+from webapp.views.api.endpoints import bearer_token, endpoint, failure
 from webapp.views.common import administrators_only, page_of
 
 

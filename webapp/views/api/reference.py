@@ -1,6 +1,6 @@
 """Flattens the OpenAPI document into what its readable page shows."""
 
-from webapp.services.exports.openapi import Data
+from webapp.views.api.openapi import Data
 
 
 def outline(document: Data) -> Data:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from webapp.services.exports.api import MAX_LIMIT, USUAL_LIMIT
+from webapp.views.api.answers import MAX_LIMIT, USUAL_LIMIT
 
 Data = dict[str, Any]
 

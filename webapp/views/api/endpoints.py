@@ -1,4 +1,4 @@
-"""The JSON API. services/publishing/openapi.py describes it."""
+"""The JSON API. `openapi` describes it."""
 
 import logging
 from collections.abc import Callable
@@ -13,11 +13,13 @@ from django.views.decorators.csrf import csrf_exempt
 
 from crawlers import FieldmarkError
 from crawlers.exports.json import record_as_data
-from webapp.forms.api import CrawlersQuery, PageQuery, Query, RecordsQuery
 from webapp.models import Crawler, Workspace
 from webapp.services.accounts import credentials
 from webapp.services.crawlers import crawlers
-from webapp.services.exports import api, api_reference, exports, openapi
+from webapp.services.exports import exports
+from webapp.views.api import answers, openapi
+from webapp.views.api.queries import CrawlersQuery, PageQuery, Query, RecordsQuery
+from webapp.views.api.reference import outline
 from webapp.views.common import View
 
 logger = logging.getLogger(__name__)
@@ -71,19 +73,19 @@ def _wrong_method(request: HttpRequest, methods: tuple[str, ...]) -> HttpRespons
 
 @endpoint("GET", "HEAD")
 def list_crawlers(request: HttpRequest) -> HttpResponse:
-    page, after = api.page_of_crawlers(**CrawlersQuery(request.GET).read())
+    page, after = answers.page_of_crawlers(**CrawlersQuery(request.GET).read())
     return JsonResponse({"crawlers": page, "next": _next_page(request, after)})
 
 
 @endpoint("GET", "HEAD")
 def get_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
     Query(request.GET).read()
-    return JsonResponse(api.crawler_as_data(_crawler(crawler_id)))
+    return JsonResponse(answers.crawler_as_data(_crawler(crawler_id)))
 
 
 @endpoint("GET", "HEAD")
 def list_runs(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    page, after = api.page_of_runs(_crawler(crawler_id), **PageQuery(request.GET).read())
+    page, after = answers.page_of_runs(_crawler(crawler_id), **PageQuery(request.GET).read())
     return JsonResponse({"runs": page, "next": _next_page(request, after)})
 
 
@@ -132,4 +134,4 @@ def _next_page(request: HttpRequest, after: int | None, **carried: int) -> str |
 
 
 def reference(request: HttpRequest) -> HttpResponse:
-    return render(request, "settings/api_reference.html", api_reference.outline(openapi.DOCUMENT))
+    return render(request, "settings/api_reference.html", outline(openapi.DOCUMENT))

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from crawlers import FieldmarkError
-from webapp.services.exports.api import MAX_LIMIT, USUAL_LIMIT
+from webapp.views.api.answers import MAX_LIMIT, USUAL_LIMIT
 
 LARGEST_NUMBER = 2**63 - 1
 
