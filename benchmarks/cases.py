@@ -1,4 +1,4 @@
-"""Labelled sources that are kept outside the project: a folder for each, with `source.*` and `case.json`."""
+"""Labelled sources that are kept outside the project. docs/reference/figures.md describes their folders."""
 
 import json
 from dataclasses import dataclass
@@ -15,8 +15,12 @@ class Case:
     name: str
     data: bytes
     content_type: str | None
-    # Every record, as an example of a definition.
-    records: list[dict[str, Any]]
+    # Every labelled row, as an example of a definition. One without marks is not a record.
+    rows: list[dict[str, Any]]
+
+    @property
+    def records(self) -> list[dict[str, Any]]:
+        return [row for row in self.rows if row["marks"]]
 
     def read(self) -> crawlers.Document:
         return crawlers.read(self.data, url=URL, content_type=self.content_type)
@@ -28,5 +32,5 @@ def load_cases(folder: Path) -> list[Case]:
         labels = json.loads(path.read_text("utf-8"))
         content_type = f"text/html; charset={labels['encoding']}" if "encoding" in labels else None
         data = next(path.parent.glob("source.*")).read_bytes()
-        cases.append(Case(path.parent.name, data, content_type, [row for row in labels["rows"] if row["marks"]]))
+        cases.append(Case(path.parent.name, data, content_type, labels["rows"]))
     return cases

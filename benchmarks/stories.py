@@ -1,6 +1,6 @@
-"""Times the steps of reading a story beside trafilatura: `python -m benchmarks.stories [FOLDER]`.
+"""How well stories are told from other pages and dated, and the time of each step beside trafilatura's.
 
-FOLDER holds `pages.json`, with a `file` (gzipped HTML), `url` and `label` for each page.
+python -m benchmarks.stories [FOLDER]
 """
 
 import gzip
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import trafilatura
 
+import crawlers
 from benchmarks.timing import side_by_side
 from crawlers.stories import parse_html, signs_of, story_of
 
@@ -31,6 +32,19 @@ def stories_in(folder: Path) -> list[tuple[bytes, str]]:
     return [(gzip.decompress((folder / p["file"]).read_bytes()), p["url"]) for p in pages if p["label"] == "story"]
 
 
+def report_accuracy(folder: Path) -> None:
+    pages = json.loads((folder / "pages.json").read_text("utf-8"))
+    told_right = 0
+    dates = []
+    for page in pages:
+        story = crawlers.read_story(gzip.decompress((folder / page["file"]).read_bytes()), url=page["url"])
+        is_story = page["label"] == "story"
+        told_right += is_story == (story is not None)
+        if story and is_story and page["publish_date"]:
+            dates.append(story.date == page["publish_date"][:10])
+    print(f"{told_right} of {len(pages)} pages told right; {sum(dates)} of {len(dates)} stories dated right")
+
+
 def report(name: str, pages: list[tuple[bytes, str]]) -> None:
     trees = [(parse_html(data), url) for data, url in pages]
     jobs = {
@@ -49,4 +63,5 @@ def report(name: str, pages: list[tuple[bytes, str]]) -> None:
 if __name__ == "__main__":
     report("plain stories", plain_pages())
     for argument in sys.argv[1:]:
+        report_accuracy(Path(argument))
         report("real stories", stories_in(Path(argument)))
