@@ -39,11 +39,11 @@ def main() -> None:
         )
 
         def run_with_new_rows() -> None:
-            from webapp.services.runs import leases, runs
+            from webapp.services.runs import leases, run
 
             edition[0] = next(_editions)
             assert (lease := leases.take(1))
-            assert runs.run(lease).new == ROWS
+            assert run.run_crawler(lease).new == ROWS
 
         for what, sizes, fill in (("crawlers", CRAWLERS, copy_crawlers), ("records", RECORDS, copy_records)):
             results = []

@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 KEPT_RUNS = 30
+SHORT_RUNS_TO_ALARM = 3
 UPSET_SHARE = 0.1
 COLLAPSE = 0.1
 LEAST_ROWS_TO_BE_MISSED = 3
@@ -30,6 +31,41 @@ class Vitals(NamedTuple):
     read: int
     # How much of a page's text lies outside its rows.
     surroundings: int
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """How a run leaves its crawler."""
+
+    # Of a healthy run that saw the whole list.
+    vitals: Vitals | None = None
+    alarm: str = ""
+    # Nothing of the document is published.
+    is_suspended: bool = False
+    # Why the list could not be followed to its end.
+    broke_off: str = ""
+    # That is no passing fault, so it raises the alarm at once.
+    has_lost_pages: bool = False
+    # What a person should know although the crawler works.
+    notice: str = ""
+
+    def count_short_runs(self, before: int) -> int:
+        """Return how many runs in a row, with this one, could not follow the list to its end."""
+        if self.has_lost_pages:
+            return max(before + 1, SHORT_RUNS_TO_ALARM)
+        if self.broke_off:
+            return before + 1
+        return 0
+
+    def alarm_after(self, short_runs: int) -> str:
+        if short_runs >= SHORT_RUNS_TO_ALARM:
+            return self.alarm or self.broke_off
+        return self.alarm
+
+    def add_to(self, history: list[Vitals]) -> list[Vitals]:
+        if self.vitals is None:
+            return history
+        return [*history, self.vitals][-KEPT_RUNS:]
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,8 @@ from tests.support.processes import ROOT
 from webapp.models import Crawler
 from webapp.services.crawlers import definitions
 from webapp.services.exports import exports
-from webapp.services.runs import leases, runs
+from webapp.services.runs import leases
+from webapp.services.runs.run import run_crawler
 
 
 def add_crawler(feed, **definition):
@@ -28,7 +29,7 @@ def fresh(crawler):
 
 
 def run(crawler):
-    return runs.run(leases.take(crawler.pk))
+    return run_crawler(leases.take(crawler.pk))
 
 
 def make_due(crawler, **ago):

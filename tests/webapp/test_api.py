@@ -15,7 +15,7 @@ from webapp.models import Record
 from webapp.models.accounts import ApiToken
 from webapp.services.accounts import credentials
 from webapp.services.crawlers import crawlers
-from webapp.services.runs import changes, leases, runs
+from webapp.services.runs import changes, leases, reports
 from webapp.urls import urlpatterns
 from webapp.views.api import openapi
 
@@ -142,7 +142,7 @@ def test_runs_are_run_reports_newest_first(program, crawler, feed):
     failed = run(crawler)
     found = [page["runs"][0] for page in pages(program, f"/api/crawlers/{crawler.pk}/runs?limit=1")]
     assert [report["status"] for report in found] == ["failed", "ok"]
-    assert runs.report(failed).items() <= found[0].items()
+    assert reports.report(failed).items() <= found[0].items()
 
 
 def test_the_pages_of_records_add_up_to_the_export(program, crawler):

@@ -16,7 +16,7 @@ from tests.support.processes import wait_until
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import disk
-from webapp.services.runs import runs
+from webapp.services.runs import store
 from webapp.services.runs.crawling import pipeline, watch
 
 pytestmark = pytest.mark.django_db
@@ -329,7 +329,7 @@ def test_a_run_shows_its_progress_and_ends_when_it_must(server, monkeypatch, eve
 
     server.route(paper.path(36), interrupt)
     if event == "removed":
-        with pytest.raises(runs.LeaseLost):
+        with pytest.raises(store.LeaseLost):
             run(crawler)
     else:
         done = run(crawler)

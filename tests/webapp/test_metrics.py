@@ -16,7 +16,7 @@ from webapp.services.accounts import credentials
 from webapp.services.captures import retention
 from webapp.services.crawlers import removal
 from webapp.services.installation import metrics
-from webapp.services.runs import leases, run_totals
+from webapp.services.runs import leases, reports
 from webapp.services.search import records as search_records
 from webapp.worker import jobs
 
@@ -129,7 +129,7 @@ def test_states_held_rows_the_heartbeat_and_the_backlog_are_told(scrape, crawler
 
 def test_a_scrape_counts_one_batch_and_the_crawler_process_the_rest(scrape, crawler, monkeypatch):
     scrape()
-    monkeypatch.setattr(run_totals, "BATCH", 4)
+    monkeypatch.setattr(reports, "BATCH", 4)
     log_runs(crawler, 10)
     assert scrape()["runs_total unchanged"] == 4
     for job, _ in jobs.PERIODIC:
@@ -142,15 +142,15 @@ def test_a_scrape_counts_one_batch_and_the_crawler_process_the_rest(scrape, craw
 @pytest.mark.django_db(transaction=True)
 def test_processes_that_count_at_once_count_each_run_once(crawler, monkeypatch):
     def count(_):
-        while run_totals.add_batch():
+        while reports.count_batch():
             pass
         connection.close()
 
-    monkeypatch.setattr(run_totals, "BATCH", 3)
+    monkeypatch.setattr(reports, "BATCH", 3)
     log_runs(crawler, 60)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(count, range(4)))
-    assert run_totals.read().of("status", "unchanged") == 60
+    assert reports.read_totals().of("status", "unchanged") == 60
 
 
 def test_the_shipped_alert_rules_name_metrics_that_exist(scrape):

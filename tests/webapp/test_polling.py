@@ -13,8 +13,10 @@ from tests.support.crawlers import add_crawler, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import wait_until
 from webapp.batching import BATCH
-from webapp.models import Crawler, Host, Record, SourceRow, statements
-from webapp.services.runs import leases, outcomes, readers
+from webapp.models import Crawler, Record, SourceRow
+from webapp.services.runs import leases, store
+from webapp.services.runs.changes import Changes
+from webapp.services.runs.run import _readers
 from webapp.services.sources import sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
@@ -36,32 +38,23 @@ def test_an_unchanged_source_costs_one_request_and_no_parsing(db, feed, monkeypa
     assert [request.headers["If-None-Match"] for request in feed.server.requests] == [etag]
 
 
-def test_plain_statements_read_what_the_orm_reads(crawler, feed):
-    feed.items[:1] = [LATER.replace("Bloom", "Blöm 100% \\ '\"")]
-    run(crawler)
-    for model in (Crawler, SourceRow, Record):
-        names = [field.attname for field in model._meta.concrete_fields]
-        read = statements.select(model, f"ORDER BY {model._meta.pk.column}")
-        assert [tuple(getattr(each, name) for name in names) for each in read] == list(
-            model.objects.order_by("pk").values_list()
-        )
+def test_what_the_store_writes_is_what_the_orm_reads(crawler, feed):
+    title = "Blöm 100% \\ '\""
+    feed.items[:1] = [LATER.replace("Bloom", title)]
+    finished = run(crawler)
+    assert title in Record.objects.latest("pk").text["title"]
+    assert title in SourceRow.objects.latest("pk").row.parts["title"]
+    assert Crawler.objects.get().last_run_at == crawler.runs.latest("pk").started_at == finished.started_at
 
 
 def test_rows_beyond_one_batch_learn_their_own_ids(crawler):
-    times = {"fetched_at": now(), "first_seen": now()}
-    rows = [SourceRow(crawler=crawler, data={"n": number}, **times) for number in range(BATCH + 2)]
-    statements.insert(rows)
+    rows = [SourceRow(data={"n": number}, fetched_at=now(), first_seen=now()) for number in range(BATCH + 2)]
+    changes = Changes()
+    for row in rows:
+        changes.touch(row)
+    store.write_changes(crawler, changes)
     stored = dict(SourceRow.objects.values_list("pk", "data"))
     assert all(stored[row.pk] == row.data for row in rows)
-
-
-def test_an_insert_overwrites_only_when_it_is_told_to(db):
-    first, second = now().replace(year=2020), now()
-    statements.insert([Host("a", first)])
-    statements.insert([Host("a", second)])
-    assert Host.objects.get().next_turn_at == first
-    statements.insert([Host("a", second)], overwriting=("next_turn_at",))
-    assert Host.objects.get().next_turn_at == second
 
 
 def test_of_many_crawlers_only_the_free_ones_are_leased(crawler, other_server):
@@ -96,7 +89,7 @@ def test_saying_that_nothing_is_wrong_during_a_run_is_not_undone_by_it(crawler, 
         return feed.respond(exchange, headers={"ETag": '"1"'})
 
     def fetch_while_trusted(*arguments, fetch=sources.fetch):
-        outcomes.take_on_trust(crawler)
+        store.take_on_trust(crawler)
         return fetch(*arguments)
 
     feed.answer, feed.items = answer, []
@@ -113,10 +106,10 @@ def test_a_run_that_reads_for_long_holds_up_no_other():
     served = threading.Event()
 
     def wait_in_line():
-        with readers.occupied():
+        with _readers:
             served.set()
 
-    with readers.occupied():
+    with _readers:
         threading.Thread(target=wait_in_line).start()
         assert served.wait(30)
 

@@ -12,7 +12,7 @@ from webapp.models.search import EntryText, SavedSearch
 from webapp.services.accounts import credentials
 from webapp.services.crawlers import removal
 from webapp.services.marking import field_names
-from webapp.services.runs import leases, runs
+from webapp.services.runs import leases, run, store
 from webapp.services.search import records as indexing
 from webapp.services.topics import teaching
 from webapp.worker import jobs
@@ -97,8 +97,8 @@ def test_its_name_is_free_and_its_successor_loses_nothing(editor, crawler, feed)
 def test_a_run_under_way_stores_nothing_and_none_is_due(editor, crawler):
     lease = leases.take(crawler.pk)
     remove(editor, crawler)
-    with pytest.raises(runs.LeaseLost):
-        runs.run(lease)
+    with pytest.raises(store.LeaseLost):
+        run.run_crawler(lease)
     assert leases.take(crawler.pk, only_if_due=True) is None
 
 

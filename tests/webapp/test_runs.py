@@ -9,7 +9,8 @@ from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, Feed
 from webapp.models import Crawler, Run
 from webapp.services.crawlers import crawlers
-from webapp.services.runs import leases, runs, storing
+from webapp.services.runs import leases, store
+from webapp.services.runs.run import run_crawler
 from webapp.services.sources import sources
 
 pytestmark = pytest.mark.django_db
@@ -78,14 +79,14 @@ def test_a_new_layout_asks_for_attention_until_the_source_is_readable_again(craw
 
 
 def test_a_run_that_breaks_while_storing_leaves_nothing_behind(crawler, feed, monkeypatch):
-    def write_and_break(*arguments, write=storing.write):
+    def write_and_break(*arguments, write=store.write_plan):
         write(*arguments)
         raise RuntimeError
 
     feed.items.append(LATER)
     feed.answer = lambda exchange: feed.respond(exchange, headers={"ETag": '"new"'})
     with monkeypatch.context() as patch:
-        patch.setattr(storing, "write", write_and_break)
+        patch.setattr(store, "write_plan", write_and_break)
         assert run(crawler).status == "failed"
     assert (titles(crawler), fresh(crawler).etag, fresh(crawler).record_count) == (ACTS, "", 4)
     assert run(crawler).new == 1
@@ -103,9 +104,9 @@ def test_a_lease_keeps_others_out_until_it_expires_and_then_stores_nothing(crawl
     Crawler.objects.update(leased_until=now())
     second = leases.take(crawler.pk)
     feed.items.append(LATER)
-    with pytest.raises(runs.LeaseLost):
-        runs.run(first)
-    assert runs.run(second).new == 1
+    with pytest.raises(store.LeaseLost):
+        run_crawler(first)
+    assert run_crawler(second).new == 1
 
 
 def test_failures_stretch_the_wait_and_a_success_ends_that(crawler, feed):

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db import models
 
+from crawlers.facts import Facts
 from crawlers.formats import Row
 from crawlers.training import row_from_data
 
@@ -124,3 +125,18 @@ class Record(models.Model):
     @property
     def state(self) -> str:
         return "withdrawn" if self.withdrawn else "listed" if self.row.listed else "gone"
+
+
+def record_of(row: SourceRow) -> Record | None:
+    """Return the row's record, if it has ever been read."""
+    if not row.pk:
+        return None
+    return getattr(row, "record", None)
+
+
+def facts_of(row: SourceRow | None) -> Facts | None:
+    """Return what was last read from the row, without a person's corrections."""
+    record = row and record_of(row)
+    if record is None or (record.withdrawn and not record.withdrawn_by_hand):
+        return None
+    return Facts(record.text, record.values)

@@ -10,7 +10,7 @@ from webapp.models import Crawler, Draft
 from webapp.services.marking import drafts, trials
 from webapp.services.marking.fields import colours
 from webapp.services.marking.patterns import field_colours
-from webapp.services.runs import moves, storing
+from webapp.services.runs import moves, store
 
 MOST_SHOWN = 200
 
@@ -35,7 +35,7 @@ def test_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "mark_url": reverse("edit", args=[crawler_id]),
         "colours": field_colours(crawler.version),
     }
-    context |= _trial(moves.current_address(crawler), storing.current_extractor(crawler))
+    context |= _trial(moves.current_address(crawler), store.current_extractor(crawler))
     return render(request, "marking/test_run.html", context)
 
 

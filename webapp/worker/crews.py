@@ -12,8 +12,9 @@ from django.db import Error, connection
 
 from crawlers.helper_process import HelperGone, HelperProcess
 from webapp.models import Run
-from webapp.services.runs import leases, runs
+from webapp.services.runs import leases, store
 from webapp.services.runs.leases import Lease
+from webapp.services.runs.run import run_crawler
 
 IDLE_SECONDS = 5
 # A further process starts when so many runs wait, and this one was so busy over so many seconds.
@@ -105,8 +106,8 @@ class Threads:
 def _carry_out(lease: Lease, done: Done) -> None:
     run = None
     try:
-        run = runs.run(lease)
-    except (runs.LeaseLost, Error) as error:
+        run = run_crawler(lease)
+    except (store.LeaseLost, Error) as error:
         logger.warning("A run was not stored: %s", error)
         connection.close()
     finally:

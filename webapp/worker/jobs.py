@@ -11,7 +11,7 @@ from webapp.services.alerts import alerts, incidents
 from webapp.services.archives import turns as archive_turns
 from webapp.services.captures import disk, page_assets, retention
 from webapp.services.crawlers import removal
-from webapp.services.runs import run_totals
+from webapp.services.runs import reports
 from webapp.services.search import records as search_records
 from webapp.services.topics import filing
 
@@ -20,7 +20,7 @@ Job = Callable[[], object]
 # Each job with the seconds between its turns. The crawler process runs each in a thread of its own, beginning at
 # its start; `crawler --once` runs each once, after the crawlers.
 PERIODIC: Sequence[tuple[Job, float]] = (
-    (run_totals.take_turn, 5),
+    (reports.count_finished_runs, 5),
     (retention.remove_expired, 3600),
     (disk.measure_outdated_use, 60),
     (page_assets.keep_new_assets, 5),

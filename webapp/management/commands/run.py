@@ -10,7 +10,7 @@ from webapp.management.base import PlainCommand
 from webapp.models import Crawler, Run
 from webapp.services.captures import page_assets
 from webapp.services.crawlers import crawlers
-from webapp.services.runs import details, runs
+from webapp.services.runs import details, reports
 from webapp.worker import jobs
 from webapp.worker.dispatcher import run_now
 
@@ -42,7 +42,7 @@ class Command(PlainCommand):
 
     def _report(self, done: list[Run], json: bool) -> None:
         if json:
-            self.stdout.write(jsonlib.dumps([runs.report(run) for run in done], indent=2))
+            self.stdout.write(jsonlib.dumps([reports.report(run) for run in done], indent=2))
         for run in done:
             if run.status == "failed":
                 self.stderr.write(f"{run.crawler.name}: {run.message}")

@@ -9,13 +9,13 @@ from django.utils.timezone import now
 from crawlers.values import read_column
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.records import CANCELLED
-from webapp.services.runs import changes, storing
+from webapp.services.runs import changes, store
 
 
 def normal_form(record: Record, name: str, text: str, type: str) -> str | None:
     """As the crawler would read the text, had the source written it."""
     crawler = record.crawler
-    extractor, day = storing.current_extractor(crawler), crawler.day_of(record.row.fetched_at)
+    extractor, day = store.current_extractor(crawler), crawler.day_of(record.row.fetched_at)
     language, settled = extractor.language or crawler.language or None, extractor.settled.get(name, {})
     return read_column([text], type, language=language, todays=[day], settled=settled).values[0]
 

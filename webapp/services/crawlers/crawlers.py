@@ -20,7 +20,7 @@ from crawlers.training import TrainingSet, extractor_of
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
-from webapp.services.runs import changes, details, runs
+from webapp.services.runs import changes, details, plans, run
 
 TITLE_LENGTH = 60
 
@@ -71,7 +71,7 @@ def create(settings: Settings, training_set: TrainingSet, first: FetchedDocument
         crawler = Crawler()
         save(crawler, settings)
         versions.add(crawler, versions.NewVersion(training_set, extractor, "The first marks."))
-        return runs.first_run(crawler, first)
+        return run.write_first_run(crawler, plans.plan_first_run(crawler, extractor, first))
 
 
 @transaction.atomic
@@ -132,7 +132,7 @@ def delete_unused_tags() -> None:
 
 def reschedule(crawler: Crawler) -> None:
     # An interval counts from the last run; a time of day is the next one to come.
-    due = runs.next_run(crawler, None if crawler.at else crawler.last_run_at)
+    due = run.next_run(crawler, None if crawler.at else crawler.last_run_at)
     Crawler.objects.filter(pk=crawler.pk).update(next_run_at=due)
 
 

@@ -11,7 +11,8 @@ from crawlers.training import training_set_of
 from crawlers.training.describing import describe
 from webapp.models import Crawler
 from webapp.services.crawlers import crawlers
-from webapp.services.runs import leases, runs, storing
+from webapp.services.runs import leases, store
+from webapp.services.runs.run import run_crawler
 from webapp.services.sources import sources
 
 
@@ -26,7 +27,7 @@ def key_warning(crawler: Crawler) -> str:
 
 def definition_json(crawler: Crawler) -> bytes:
     """With the time zone that is in force and all that runs have settled, so that it reads the same elsewhere."""
-    extractor = storing.current_extractor(crawler)
+    extractor = store.current_extractor(crawler)
     settings: dict[str, object] = {
         "name": crawler.name,
         "kind": crawler.kind,
@@ -77,7 +78,7 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
     # Later pages and the records' own pages are not part of a first run.
     has_more = with_further_pages and (definition.next or definition.detail)
     if has_more and (lease := leases.take(run.crawler_id, only_if_due=True)):
-        return Added(run.crawler, f"{run.message} Then, with its further pages: {runs.run(lease).message}")
+        return Added(run.crawler, f"{run.message} Then, with its further pages: {run_crawler(lease).message}")
     return Added(run.crawler, run.message)
 
 

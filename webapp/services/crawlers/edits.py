@@ -19,7 +19,7 @@ from webapp.models.edits import Edit
 from webapp.services.crawlers import last_source, outlook, snapshots
 from webapp.services.crawlers.outlook import Outlook
 from webapp.services.crawlers.snapshots import StoredState
-from webapp.services.runs import outcomes, renaming, rereading
+from webapp.services.runs import renaming, rereading, store
 from webapp.services.versions import NewVersion
 from webapp.wording import counted
 
@@ -127,7 +127,7 @@ def _carry_out(proposal: Proposal) -> tuple[Outlook, Edit]:
 
     if version is None:
         last_source.take_in(crawler.pk, overrules_alarm=True)
-        outcomes.take_on_trust(crawler)
+        store.take_on_trust(crawler)
     else:
         rereading.teach(crawler.pk, version, proposal.answered)
         if not crawler.is_site:

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from django.utils.timezone import now
-
 from crawlers.gathering import FetchedDocument
 from webapp.models import Crawler
 from webapp.services.captures import captures
-from webapp.services.runs import outcomes, storing
+from webapp.services.runs import plans, store
 
 
 def sheet(crawler: Crawler) -> FetchedDocument:
@@ -21,19 +19,20 @@ def sheet(crawler: Crawler) -> FetchedDocument:
 def take_in(crawler_id: int, overrules_alarm: bool) -> None:
     """Publish the rows that the marks now find, and unlist those that they do not. Call it in a transaction."""
     crawler = Crawler.objects.get(pk=crawler_id)
-    first, extractor = sheet(crawler), storing.current_extractor(crawler)
-    outcome = outcomes.of_stored(crawler, extractor, first)
-    if outcome.is_suspended and overrules_alarm:
+    first, extractor = sheet(crawler), store.current_extractor(crawler)
+    plan = plans.plan_stored_source(crawler, extractor, first)
+    assert plan.health
+    if plan.health.is_suspended and overrules_alarm:
         # Without a history, the source as it is becomes the usual.
         crawler.history = []
-        outcomes.write(crawler, outcomes.of_stored(crawler, extractor, first), first)
-    elif outcome.is_suspended != crawler.is_suspended:
-        outcomes.write(crawler, outcome, first)
+        store.write_plan(crawler, plans.plan_stored_source(crawler, extractor, first))
+    elif plan.health.is_suspended != crawler.is_suspended:
+        store.write_plan(crawler, plan)
     elif crawler.is_suspended:
         return
     elif extractor.next_link:
         # Its health is a matter of all its pages.
-        storing.write(crawler, outcome.planned, first, now())
+        store.write_plan(crawler, replace(plan, health=None))
     else:
         # No run has taken place, so the history gains nothing.
-        outcomes.write(crawler, replace(outcome, vitals=None), first)
+        store.write_plan(crawler, replace(plan, health=replace(plan.health, vitals=None)))

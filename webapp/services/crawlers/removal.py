@@ -13,7 +13,7 @@ from webapp.models.sites import SitePage
 from webapp.services.archives import claims
 from webapp.services.captures import captures
 from webapp.services.crawlers.crawlers import delete_unused_tags
-from webapp.services.runs import run_totals
+from webapp.services.runs import reports
 
 # SQLite has no queue of writers: those that wait look again every tenth of a second.
 PAUSE_SECONDS = 0.12
@@ -60,7 +60,7 @@ def _hide(crawler_ids: list[int]) -> None:
 def _delete_some() -> bool:
     """At most a batch from each table. Returns whether there may be more."""
     # Runs count in the metrics before they go.
-    if run_totals.add_batch():
+    if reports.count_batch():
         return True
     removed = list(Crawler.removed.order_by("pk").values_list("pk", flat=True)[:BATCH])
     for model in (SitePage, SourceRow, Run):

@@ -13,8 +13,8 @@ from crawlers.sources.errors import Kind
 from webapp.models import Crawler, Workspace
 from webapp.services.captures import disk
 from webapp.services.crawlers import overview
-from webapp.services.runs import leases, run_totals
-from webapp.services.runs.run_totals import BOUNDS, Totals
+from webapp.services.runs import leases, reports
+from webapp.services.runs.reports import BOUNDS, Totals
 from webapp.services.search import records as search_records
 
 # These are listed from the start, since Prometheus sees no increase in a series' first sample.
@@ -28,7 +28,7 @@ MOST_BACKLOG_COUNTED = 100_000
 class _Collector:
     def collect(self) -> Iterator[Metric]:
         yield from _of_queue()
-        yield from _of_runs(run_totals.read())
+        yield from _of_runs(reports.read_totals())
         yield from _of_crawlers()
         yield from _of_background_work()
 
@@ -36,7 +36,7 @@ class _Collector:
 def exposition() -> bytes:
     # Runs from the command line are counted too where no crawler process does it.
     if not disk.is_full():
-        run_totals.add_batch()
+        reports.count_batch()
     return generate_latest(_Collector())
 
 

@@ -23,7 +23,7 @@ from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import Outlook
 from webapp.services.marking import rebasing, redesigns
-from webapp.services.runs import storing
+from webapp.services.runs import store
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
 
@@ -73,7 +73,7 @@ def reopen(crawler: Crawler) -> Draft:
 def current_training_set(crawler: Crawler) -> TrainingSet:
     """With what its runs have settled."""
     return replace(
-        crawler.version.training_set.trimmed(2 * SAMPLE_ROWS), answers=storing.current_extractor(crawler).settled
+        crawler.version.training_set.trimmed(2 * SAMPLE_ROWS), answers=store.current_extractor(crawler).settled
     )
 
 

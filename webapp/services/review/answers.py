@@ -11,7 +11,7 @@ from webapp.services.captures import captures
 from webapp.services.crawlers import edits
 from webapp.services.marking import drafts
 from webapp.services.review import guesses
-from webapp.services.runs import storing
+from webapp.services.runs import store
 from webapp.services.versions import NewVersion
 
 Teaching = Callable[[TrainingSet], TrainingSet]
@@ -26,7 +26,7 @@ class Answered:
 
 def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
     """`seen` is the fingerprint of a preview, which an answer needs if it changes many records."""
-    extractor = storing.current_extractor(stored.crawler)
+    extractor = store.current_extractor(stored.crawler)
     guess = guesses.best_guess(stored.crawler, extractor, stored)
     if not guess.marks:
         raise FieldmarkError("There is no guess for this row. Choose “Mark it”.")
@@ -41,7 +41,7 @@ def dismiss(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
 
 def choose(stored: SourceRow, seen_version: int, field: str, option: int, seen: str = "") -> Answered:
     """Answers a question such as "3 April or 4 March?"."""
-    questions = guesses.best_guess(stored.crawler, storing.current_extractor(stored.crawler), stored).questions
+    questions = guesses.best_guess(stored.crawler, store.current_extractor(stored.crawler), stored).questions
     if field not in questions or option not in range(len(questions[field].options)):
         raise edits.Outdated
     label, settled = questions[field].options[option]

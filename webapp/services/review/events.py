@@ -12,7 +12,7 @@ from crawlers import Document, FieldmarkError, Result
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.records import CANCELLED, MOVED
 from webapp.services.crawlers import corrections, snapshots
-from webapp.services.runs import changes, storing
+from webapp.services.runs import changes, store
 from webapp.services.runs.changes import Changes
 from webapp.services.runs.matching import listed_in_order, stored_rows
 
@@ -114,11 +114,11 @@ def _read_into(crawler: Crawler, source: SourceRow, target: SourceRow, found: Ch
     rows = listed_in_order(crawler)
     if source not in rows:
         rows.append(source)
-    extractor = storing.current_extractor(crawler)
+    extractor = store.current_extractor(crawler)
     document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
     result = _only(extractor.extract(document, changes.details_of(rows)), rows.index(source))
     changes.compare(found, [target], result, extractor, extractor.all_types, link_tokens=crawler.link_tokens)
-    changes.write(crawler, found, now())
+    store.write_changes(crawler, found)
 
 
 def _only(result: Result, number: int) -> Result:

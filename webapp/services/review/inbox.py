@@ -15,7 +15,7 @@ from webapp.services.crawlers import overview
 from webapp.services.marking.patterns import field_colours
 from webapp.services.review import events
 from webapp.services.review.guesses import Guess, best_guess
-from webapp.services.runs import storing
+from webapp.services.runs import store
 
 NEWEST_ROWS = 300
 SHOWN_ALIKE = 5
@@ -66,7 +66,7 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], i
     rows = list(waiting[:NEWEST_ROWS])[::-1]
     looks = suggest.row_signatures([stored.row for stored in rows])
     keys = {n: row.pk if row.cause in ABOUT_AN_EVENT else (row.cause, looks[n]) for n, row in enumerate(rows)}
-    extractor, found = storing.current_extractor(crawler), suggest.group_alike(keys)
+    extractor, found = store.current_extractor(crawler), suggest.group_alike(keys)
     groups = [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in found[:most]]
     return groups, len(found) - len(groups)
 

@@ -2,24 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 
 import crawlers
+from crawlers import Row
+from crawlers.digests import content_key, key_or_blank
 from crawlers.facts import Facts
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
-from crawlers.training import row_from_data
+from crawlers.training import row_from_data, row_to_data
 from crawlers.values.context import strip_offset
-from webapp.batching import batches
-from webapp.models import Crawler, Record, SourceRow, Workspace, statements
-from webapp.models.records import CANCELLED, DETAIL, MISREAD, MOVED
+from webapp.models import Crawler, Record, SourceRow, Workspace
+from webapp.models.records import CANCELLED, DETAIL, MISREAD, MOVED, record_of
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
-ROW_COLUMNS = (
-    *("data", "capture", "fetched_at", "content_key", "guid_key", "link_key"),
-    *("listed", "last_seen", "cause", "reason", "detail", "detail_capture", "detail_check"),
-    *("moved_from", "waits_until"),
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +44,9 @@ class Changes:
     def touch(self, row: SourceRow) -> None:
         self.rows[id(row)] = row
 
+    def has_touched(self, row: SourceRow) -> bool:
+        return id(row) in self.rows
+
     def hold(self, row: SourceRow, cause: str, reason: str) -> None:
         """A blank cause releases it."""
         if (cause, reason) != (row.cause, row.reason):
@@ -60,8 +58,12 @@ class Changes:
         return sum(change.kind == kind for change in self.records)
 
 
-def record_of(row: SourceRow) -> Record | None:
-    return getattr(row, "record", None) if row.pk else None
+def fill(stored: SourceRow, row: Row) -> None:
+    """Give a stored row this text, and the digests by which it is found again."""
+    stored.data = row_to_data(row, is_dated=False)
+    stored.content_key = content_key(row)
+    stored.guid_key = key_or_blank(row.guid)
+    stored.link_key = key_or_blank(row.link)
 
 
 def details_of(rows: Sequence[SourceRow]) -> dict[int, crawlers.Row]:
@@ -139,9 +141,7 @@ def _record(
             # The zone is not part of the text, so a new one must come through.
             if strip_offset(before.values[name]) != strip_offset(values.get(name, "")):
                 values[name] = before.values[name]
-    return statements.new(
-        Record, crawler_id=row.crawler_id, text=read.text, values=values, link=read.link or "", image=read.image or ""
-    )
+    return Record(text=read.text, values=values, link=read.link or "", image=read.image or "")
 
 
 def _differ(before: Record, after: Record, link_tokens: Collection[str]) -> bool:
@@ -152,43 +152,9 @@ def _differ(before: Record, after: Record, link_tokens: Collection[str]) -> bool
     )
 
 
-def write(crawler: Crawler, changes: Changes, moment: datetime) -> None:
-    """Call it in a transaction that has locked the crawler."""
-    if changes.doubles:
-        SourceRow.objects.filter(pk__in=[row.pk for row in changes.doubles]).delete()
-    statements.update([row for row in changes.rows.values() if row.pk], ROW_COLUMNS)
-    statements.insert([row for row in changes.rows.values() if not row.pk])
-    statements.update(changes.left, ("listed", "last_seen", "left_at", "name_key"))
-    for keys in batches([row.pk for row in changes.returned]):
-        called_off = Record.objects.filter(pk__in=keys, withdrawn_while_gone=True)
-        called_off.update(withdrawn_by_hand=False, withdrawn_while_gone=False)
-    count = count_change(crawler) if changes.records or changes.left or changes.returned else 0
-    for keys in batches([row.pk for row in (*changes.left, *changes.returned)]):
-        statements.execute(
-            f"UPDATE webapp_record SET change = %s WHERE row_id IN {statements.places(keys)}", count, *keys
-        )
-    records = []
-    for change in changes.records:
-        if change.after:
-            change.after.row_id, change.after.version_id = change.row.pk, crawler.version.pk
-            records.append(change.after)
-        elif change.before and change.kind == "withdrawn":
-            change.before.withdrawn = True
-            records.append(change.before)
-    for record in records:
-        record.change, record.updated_at = count, moment
-    statements.insert(records, overwriting=RECORD_COLUMNS)
-    statements.execute(
-        "UPDATE webapp_crawler SET revision = revision + 1, record_count = record_count + %s, "
-        "held_count = held_count + %s WHERE id = %s",
-        changes.count("new") - changes.count("withdrawn"),
-        changes.held - sum(bool(row.cause) for row in changes.doubles),
-        crawler.pk,
-    )
-
-
 def count_change(crawler: Crawler) -> int:
-    statements.assign(crawler, change=Workspace.count_change())
+    crawler.change = Workspace.count_change()
+    Crawler.objects.filter(pk=crawler.pk).update(change=crawler.change)
     return crawler.change
 
 

@@ -12,7 +12,7 @@ from crawlers.health.diagnosis import Findings, Vitals, diagnose, has_notice_of_
 from crawlers.health.misreading import find_misreading, has_new_rival, share_left
 from crawlers.health.traits import changed_trait
 from crawlers.patterns.checks import Doubt
-from webapp.models import Crawler, Record, SourceRow, statements
+from webapp.models import Crawler, Record, SourceRow
 from webapp.models.records import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED
 from webapp.services.runs import reverts
 from webapp.services.runs.changes import still_misread
@@ -163,10 +163,7 @@ def _changed_trait(crawler: Crawler, extractor: Extractor, matching: Matching, r
             fresh.append(facts)
     if not extractor.patterns.fields or 2 * len(fresh) < len(result.records):
         return ""
-    latest = (
-        "JOIN webapp_sourcerow ON id = row_id WHERE webapp_record.crawler_id = %s AND NOT withdrawn AND cause = '' "
-        f"AND fetched_at >= %s ORDER BY row_id DESC LIMIT {USUAL_RECORDS}"
-    )
     since = crawler.version.since or datetime(1970, 1, 1, tzinfo=UTC)
-    usual = [Facts(*found) for found in statements.values(Record, ("text", "values"), latest, crawler.pk, since)]
+    latest = Record.objects.filter(crawler=crawler, withdrawn=False, row__cause="", row__fetched_at__gte=since)
+    usual = [Facts(*found) for found in latest.order_by("-pk").values_list("text", "values")[:USUAL_RECORDS]]
     return changed_trait(fresh, usual, extractor.marked_types)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Window
+from django.db.models.functions import RowNumber
 
 from crawlers import Document, Extractor, Result, Row
 from crawlers.digests import content_key, digest
@@ -18,10 +19,10 @@ from crawlers.identity.links import is_same_address
 from crawlers.identity.occurrences import doubt_ends_on, is_same_date
 from crawlers.identity.pairing import Pairing, pair_items
 from webapp.batching import batches
-from webapp.models import Crawler, Record, SourceRow, statements
-from webapp.models.records import UNTRUSTED
-from webapp.services.runs.changes import record_of
+from webapp.models import Crawler, SourceRow
+from webapp.models.records import UNTRUSTED, facts_of, record_of
 from webapp.services.runs.items import Items
+from webapp.services.runs.store import listed_in_order, stored_rows
 
 MOST_RETURNING_ROWS = 5000
 # Enough to know a show that repeats, without loading every evening that it has had.
@@ -71,23 +72,6 @@ class Matching:
     doubles: list[SourceRow]
     link_tokens: list[str]
     items: Items
-
-
-def stored_rows(crawler: Crawler) -> QuerySet[SourceRow]:
-    return SourceRow.objects.filter(crawler=crawler).select_related("record").order_by("pk")
-
-
-def facts_of(stored: SourceRow | None) -> Facts | None:
-    """What was last read from the row, without a person's corrections."""
-    record = record_of(stored) if stored else None
-    if record is None or (record.withdrawn and not record.withdrawn_by_hand):
-        return None
-    return Facts(record.text, record.values)
-
-
-def listed_in_order(crawler: Crawler) -> list[SourceRow]:
-    places = {key: place for place, key in enumerate(crawler.order)}
-    return sorted(_listed(crawler), key=lambda stored: places.get(stored.key, 0))
 
 
 def listed_document(crawler: Crawler) -> Document:
@@ -271,16 +255,7 @@ def _dated(document: Document, moments: Sequence[datetime | None]) -> Document:
 
 
 def _listed(crawler: Crawler) -> list[SourceRow]:
-    return _with_records("WHERE crawler_id = %s AND listed ORDER BY id", crawler.pk)
-
-
-def _with_records(clause: str, *parameters: object) -> list[SourceRow]:
-    if rows := statements.select(SourceRow, clause, *parameters):
-        of_rows = f"WHERE row_id IN (SELECT id FROM webapp_sourcerow {clause})"
-        records = {record.pk: record for record in statements.select(Record, of_rows, *parameters)}
-        for row in rows:
-            SourceRow.record.related.set_cached_value(row, records.get(row.pk))
-    return rows
+    return list(stored_rows(crawler).filter(listed=True)) if crawler.pk else []
 
 
 def _returning(crawler: Crawler, fresh: Sequence[Item], found: Sequence[SourceRow | None]) -> list[SourceRow]:
@@ -306,8 +281,6 @@ def _returning(crawler: Crawler, fresh: Sequence[Item], found: Sequence[SourceRo
 def _gone(crawler: Crawler, column: str, keys: Sequence[str]) -> list[SourceRow]:
     # Rows with equal text are told apart by nothing else, so any number of them may be needed.
     most = MOST_RETURNING_ROWS if column == "content_key" else GONE_ROWS_A_KEY
-    ranked = (
-        f"SELECT id, ROW_NUMBER() OVER (PARTITION BY {column} ORDER BY id DESC) AS recency FROM webapp_sourcerow "
-        f"WHERE crawler_id = %s AND {column} IN {statements.places(keys)} AND NOT listed"
-    )
-    return _with_records(f"WHERE id IN (SELECT id FROM ({ranked}) ranked WHERE recency <= {most})", crawler.pk, *keys)
+    recency = Window(RowNumber(), partition_by=column, order_by="-pk")
+    gone = stored_rows(crawler).filter(listed=False, **{f"{column}__in": keys})
+    return list(gone.annotate(recency=recency).filter(recency__lte=most))

@@ -12,8 +12,7 @@ from crawlers.pages.described import described_key, described_parts
 from crawlers.training import row_to_data
 from webapp.models import Capture, SourceRow
 from webapp.services.captures import captures
-from webapp.services.runs import storing
-from webapp.services.runs.changes import Changes
+from webapp.services.runs.changes import Changes, fill
 
 KEPT_PAGES = 16
 
@@ -42,7 +41,7 @@ class Recutter:
                 rows, all_rows = self._rows_of(stored.capture_id)
                 if (row := _overlapping(rows, place)) and (stored.capture_id, row.place) not in self._taken:
                     self._taken.add((stored.capture_id, row.place))
-                    storing.fill(stored, row)
+                    fill(stored, row)
                 elif row or _overlapping(all_rows, place):
                     excluded.add(number)
             self._recut_detail(stored)
@@ -55,7 +54,7 @@ class Recutter:
         rows, all_rows = self._described_of(capture_id)
         key = described_key(stored.row)
         if key in rows:
-            storing.fill(stored, rows[key])
+            fill(stored, rows[key])
         return key in rows or key not in all_rows
 
     def _described(self, capture_id: int) -> tuple[dict[str, Row], set[str]]:

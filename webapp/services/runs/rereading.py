@@ -10,12 +10,13 @@ from django.utils.timezone import now
 
 from crawlers import Document, Extractor
 from crawlers.extractor import Earlier
+from crawlers.health import diagnosis
 from crawlers.health.diagnosis import Vitals, mostly_unread
 from webapp.batching import in_key_order
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.records import DETAIL, UNTRUSTED
 from webapp.services import versions
-from webapp.services.runs import changes, outcomes, renaming, storing
+from webapp.services.runs import changes, renaming, store
 from webapp.services.runs.changes import Changes
 from webapp.services.runs.matching import facts_of, stored_rows
 from webapp.services.runs.recutting import Recutter
@@ -28,13 +29,13 @@ Settled = dict[str, dict[str, str]]
 def teach(crawler_id: int, new: NewVersion, answered: int | None = None) -> None:
     """Makes it the crawler's next version, and brings its records in line. The row `answered` is read at any age."""
     crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
-    old, before, moment = storing.current_extractor(crawler), crawler.version, now()
+    old, before = store.current_extractor(crawler), crawler.version
     renaming.rename_stored(crawler, renaming.new_names(before.training_set, new.training_set))
     versions.add(crawler, new)
     # The training set holds what is settled. Review also needs what was found of the fields that raise a question.
     settled: Settled = {}
     for batch, in_question in _reread(crawler, old, new, answered):
-        changes.write(crawler, batch, moment)
+        store.write_changes(crawler, batch)
         settled |= in_question
     Crawler.objects.filter(pk=crawler_id).update(settled=settled, **_afterwards(crawler, new))
 
@@ -53,7 +54,7 @@ def _afterwards(crawler: Crawler, new: NewVersion) -> Mapping[str, object]:
     if crawler.is_site:
         return columns
     # Only a run can tell whether the later pages can be read again.
-    is_cut_short = extractor.next_link and crawler.short_runs >= outcomes.SHORT_RUNS_TO_ALARM
+    is_cut_short = extractor.next_link and crawler.short_runs >= diagnosis.SHORT_RUNS_TO_ALARM
     if not (crawler.is_suspended or is_cut_short):
         columns["alarm"] = mostly_unread(
             Vitals(listed.count(), listed.filter(cause__in=["", DETAIL, "value"]).count(), 0)

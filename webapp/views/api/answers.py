@@ -7,7 +7,7 @@ from crawlers.exports.model import timestamp
 from crawlers.source_keys import SourceKeys, public_address
 from webapp.models import Crawler, Run, Workspace
 from webapp.services.exports.source_keys import keys_of
-from webapp.services.runs import runs
+from webapp.services.runs import reports
 
 USUAL_LIMIT = 100
 MAX_LIMIT = 1000
@@ -56,7 +56,7 @@ def _summary(crawler: Crawler, workspace_zone: str) -> dict[str, Any]:
 
 
 def _run_as_data(run: Run, keys: SourceKeys) -> dict[str, Any]:
-    report = runs.report(run) | {"message": keys.strip_text(run.message)}
+    report = reports.report(run) | {"message": keys.strip_text(run.message)}
     return {"id": run.pk, "started": timestamp(run.started_at), **report}
 
 

@@ -261,7 +261,7 @@ class Crawl:
             planned = stories.plan(self._planner, fresh)
             with transaction.atomic():
                 if self._watch.locked_revision() == self._planner.revision:
-                    stories.write(self._planner, planned)
+                    stories.write(self._planner, fresh, planned)
                     self.frontier.write(self._visits, self._skipped)
                     Site.objects.filter(pk=self.site.pk).update(yields=self.frontier.yields.to_data())
                     break

@@ -1,0 +1,246 @@
+"""One run of a crawler, from top to bottom: claim, fetch, read, compare, check, store.
+
+A list's run commits whole or not at all. A site's differs in how its rows are found, and stores them batch by batch.
+"""
+
+import logging
+import threading
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.utils.timezone import now
+
+from crawlers import FieldmarkError
+from crawlers.formats import UnreadableDocument
+from crawlers.gathering import FetchedDocument, Gatherer, Validators
+from crawlers.sources import Fetched, FetchError
+from crawlers.training import extractor_of
+from crawlers.training.own_fields import with_new_own_fields
+from crawlers.values.locales import load_time_zone
+from webapp.models import Crawler, Run
+from webapp.models.sites import Site
+from webapp.services.captures import captures
+from webapp.services.runs import leases, mending, moves, reports, rereading, store
+from webapp.services.runs.leases import Lease
+from webapp.services.runs.store import LeaseLost, Plan
+from webapp.services.sources import sources
+from webapp.services.versions import NewVersion
+
+logger = logging.getLogger(__name__)
+
+# Any number of runs may be fetching, but only so many read and store at once. A thread gives up the interpreter lock at
+# every row, so among a hundred busy ones a transaction of milliseconds would lock the database for seconds.
+_readers = threading.BoundedSemaphore(4)
+
+
+class NotAsUsual(Exception):
+    """What one of a source's two addresses gave would raise the alarm."""
+
+
+@dataclass(frozen=True, slots=True)
+class SourceResponse:
+    """What the source gave at the address that was asked."""
+
+    address: str
+    fetched: Fetched
+    # Even if it has not changed.
+    must_be_read: bool = False
+
+    def has_changed(self, crawler: Crawler) -> bool:
+        return not self.fetched.unchanged and captures.digest_of(self.fetched.data) != crawler.digest
+
+
+def run_crawler(lease: Lease) -> Run:
+    """Run the crawler that the lease is for, and give the lease up."""
+    started = now()
+    retry_after = None
+    try:
+        # 1. Claim: the lease keeps every other process from running this crawler.
+        with leases.kept_alive(lease):
+            crawler = store.get_leased(lease)
+            if crawler.is_site:
+                return _run_site(lease, crawler, started)
+            return _run_list(lease, crawler, started)
+    except (LeaseLost, OperationalError, InterfaceError):
+        # A database that restarts or is full is not the source's failure. The crawler stays due, as after a kill.
+        raise
+    except FetchError as error:
+        run = reports.failed_run(error.kind, str(error))
+        retry_after = error.retry_after
+    except FieldmarkError as error:
+        run = reports.failed_run("unreadable", str(error))
+    except Exception as error:
+        # Anything else must still end the run in good order, or the crawler would be tried again at once, for ever.
+        logger.error("A run stopped on an unexpected error: %r", error)
+        message = f"The run stopped on an unexpected error ({type(error).__name__}). Nothing was lost."
+        run = reports.failed_run("internal", message)
+    with transaction.atomic():
+        return _finish(store.lock_leased(lease), run, started, {}, retry_after)
+
+
+def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
+    """Crawl the site, which takes each batch of stories through `plans.plan_new_rows` and `store.write_plan`."""
+    from webapp.services.runs.crawling.outcome import crawl  # Its libraries are slow to load.
+
+    outcome = crawl(lease, crawler, LeaseLost)
+    columns: dict[str, Any] = {"alarm": outcome.alarm}
+    if outcome.run.status != "failed":
+        columns["seen_at"] = now()
+    with transaction.atomic():
+        return _finish(store.lock_leased(lease), outcome.run, started, columns, outcome.retry_after)
+
+
+def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
+    """Run a feed or a page. One that has moved has two addresses, and the first that reads well is taken."""
+    responses: dict[str, SourceResponse] = {}
+    errors: dict[str, FieldmarkError] = {}
+    for address in moves.addresses_to_try(crawler):
+        try:
+            responses[address] = _fetch(crawler, address)
+            return _read_and_store(lease, crawler, responses[address], started, may_raise_alarm=False)
+        except (FetchError, UnreadableDocument) as error:
+            errors[address] = error
+        except NotAsUsual:
+            continue
+    # If neither did, the run tells what is wrong where the source was last read.
+    address = moves.current_address(crawler)
+    if address in errors:
+        raise errors[address]
+    return _read_and_store(lease, crawler, responses.get(address) or _fetch(crawler, address), started)
+
+
+def _fetch(crawler: Crawler, address: str) -> SourceResponse:
+    # 2. Fetch: with validators, unless the same bytes may mean something else by now, or later pages may have changed.
+    has_expired = crawler.valid_until is not None and crawler.valid_until <= now()
+    if has_expired or crawler.version.is_paged:
+        return SourceResponse(address, sources.fetch(address), must_be_read=True)
+    return SourceResponse(address, sources.fetch(address, crawler.etag, crawler.last_modified, crawler.validators_from))
+
+
+def _read_and_store(
+    lease: Lease, crawler: Crawler, response: SourceResponse, started: datetime, may_raise_alarm: bool = True
+) -> Run:
+    """Plan the run and store it. If the crawler was changed in between, plan it again from the same pages."""
+    with _readers:
+        gatherer = Gatherer(_fetch_further_page, crawler.url)
+        source = None
+        if response.must_be_read or response.has_changed(crawler):
+            source = FetchedDocument.of(response.fetched)
+        while True:
+            if source:
+                crawler = _add_new_fields(crawler, source)
+            plan = mending.plan_run(crawler, source, gatherer)
+            if not may_raise_alarm and _ends_suspended(crawler, plan):
+                raise NotAsUsual
+            # 6. Store.
+            planned_revision = crawler.revision
+            with transaction.atomic():
+                crawler = store.lock_leased(lease)
+                if crawler.revision == planned_revision:
+                    return _store(crawler, plan, response, gatherer, started)
+
+
+def write_first_run(crawler: Crawler, plan: Plan) -> Run:
+    """Store a plan from `plans.plan_first_run`. Call it in the transaction that saves the crawler and its version."""
+    assert plan.source
+    run = _store(crawler, plan, SourceResponse(crawler.url, plan.source.fetched), Gatherer(sources.fetch), now())
+    if crawler.version.is_paged:
+        Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
+    return run
+
+
+def _store(crawler: Crawler, plan: Plan | None, response: SourceResponse, gatherer: Gatherer, started: datetime) -> Run:
+    """Write the plan, what the next run needs to know of this fetch, and the run's report."""
+    fetched = response.fetched
+    columns: dict[str, Any] = {}
+    # Whoever cleared the digest during the run wants the source read again, which validators would prevent.
+    if crawler.digest or (plan and plan.source):
+        columns |= Validators.of(fetched)._asdict()
+    if plan:
+        store.write_plan(crawler, plan)
+    if plan and plan.source:
+        columns |= {"digest": captures.digest_of(fetched.data), "valid_until": plan.valid_until}
+    if not crawler.is_suspended:
+        columns |= moves.after_good_run(crawler, response.address, fetched, plan and plan.rows)
+        columns["seen_at"] = fetched.fetched_at
+
+    is_source_new = plan is not None and (response.has_changed(crawler) or crawler.version.is_paged)
+    has_moved = columns.get("moved_to") not in (None, "", crawler.moved_to)
+    run = reports.list_run(crawler, plan, gatherer, is_source_new, has_moved)
+    return _finish(crawler, run, started, columns, has_more_to_do=bool(plan and plan.own_pages_waiting))
+
+
+def _finish(
+    crawler: Crawler,
+    run: Run,
+    started: datetime,
+    columns: dict[str, Any],
+    retry_after: float | None = None,
+    has_more_to_do: bool = False,
+) -> Run:
+    """End any run: save its report, set the time of the next, and give up the lease. The crawler must be locked."""
+    run.crawler = crawler
+    run.started_at = started
+    run.seconds = (now() - started).total_seconds()
+    run.awaits_counting = True
+    if crawler.next_run_at and crawler.next_run_at <= started:
+        run.delay = (started - crawler.next_run_at).total_seconds()
+
+    if run.status == "failed":
+        crawler.failures += 1
+        crawler.error = run.message
+    else:
+        crawler.failures = 0
+        crawler.error = ""
+    due = next_run(crawler)
+    if crawler.next_run_at and started < crawler.next_run_at <= now():
+        # Someone pressed "Run now" while this run was under way, and may be waiting for what it came too early for.
+        due = crawler.next_run_at
+    elif due and has_more_to_do:
+        due = now()
+    elif due and retry_after is not None:
+        due = max(due, now() + timedelta(seconds=retry_after))
+
+    columns |= {"failures": crawler.failures, "error": crawler.error, "last_run_at": started, "next_run_at": due}
+    store.update_crawler(crawler, columns | {"lease": "", "leased_until": None})
+    if crawler.is_site:
+        Site.objects.filter(crawler=crawler).update(progress=None)
+    store.write_run(run)
+    return run
+
+
+def next_run(crawler: Crawler, after: datetime | None = None) -> datetime | None:
+    """Return when the crawler is next due by its schedule and its failures, or None if it is paused."""
+    if crawler.paused:
+        return None
+    return crawler.schedule.next_after(after or now(), load_time_zone(crawler.zone_name), crawler.failures)
+
+
+def _ends_suspended(crawler: Crawler, plan: Plan | None) -> bool:
+    if plan and plan.health:
+        return plan.health.is_suspended
+    return crawler.is_suspended
+
+
+def _add_new_fields(crawler: Crawler, source: FetchedDocument) -> Crawler:
+    """Give a calendar that keeps its own fields a new one, as soon as one of its events has it."""
+    if source.document.fields.keys() <= dict(crawler.version.fields).keys():
+        return crawler
+    training_set = with_new_own_fields(crawler.version.training_set, source.document)
+    if training_set is None:
+        return crawler
+    extractor = extractor_of(training_set, crawler.zone_name)
+    version = NewVersion(training_set, extractor, "The source brought a new field.", crawler.version.since)
+    rereading.teach(crawler.pk, version)
+    return Crawler.objects.get(pk=crawler.pk)
+
+
+def _fetch_further_page(url: str, **validators: str) -> Fetched:
+    """Fetch a page in the middle of reading, and let another run read meanwhile."""
+    _readers.release()
+    try:
+        return sources.fetch(url, **validators)
+    finally:
+        _readers.acquire()

@@ -1,0 +1,305 @@
+"""Loads and writes a crawler's rows and records. Nothing else writes a run's rows, or uses plain SQL for them.
+
+Changes are worked out first, outside any transaction (`changes.py`, `plans.py`). The writer then opens one, locks the
+crawler's row, and writes them if the crawler's revision is still the one that they were worked out on.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import DateTimeField, F, JSONField, Min, Model, QuerySet
+from django.utils.timezone import now
+
+from crawlers import Extractor, FieldmarkError
+from crawlers.gathering import FetchedDocument
+from crawlers.health.diagnosis import Health
+from crawlers.sources import Fetched
+from webapp.batching import batches
+from webapp.models import Crawler, Record, Run, SourceRow
+from webapp.models.records import UNTRUSTED
+from webapp.services import versions
+from webapp.services.captures import captures
+from webapp.services.runs.changes import RECORD_COLUMNS, Changes, count_change
+from webapp.services.runs.leases import Lease
+from webapp.services.versions import NewVersion
+
+LEAVING_COLUMNS = ("listed", "last_seen", "left_at", "name_key")
+ROW_COLUMNS = (
+    *("data", "capture", "fetched_at", "content_key", "guid_key", "link_key"),
+    *("cause", "reason", "moved_from", "waits_until"),
+    *("detail", "detail_capture", "detail_check"),
+    *LEAVING_COLUMNS,
+)
+
+
+class LeaseLost(FieldmarkError):
+    def __init__(self) -> None:
+        super().__init__("The crawler was removed, changed or taken over during the run, so nothing more was stored.")
+
+
+@dataclass(slots=True)
+class Plan:
+    """All that a list's run, or one batch of a site's, will write. It holds while the crawler's revision stays."""
+
+    # The rows that were found, as they will be stored.
+    rows: list[SourceRow] = field(default_factory=list)
+    changes: Changes = field(default_factory=Changes)
+    # The crawler's own columns that change with them.
+    columns: dict[str, Any] = field(default_factory=dict)
+    # None leaves the crawler's alarm and history as they are.
+    health: Health | None = None
+    repair: NewVersion | None = None
+
+    # A list's first page, if it was fetched.
+    source: FetchedDocument | None = None
+    # Rows whose text is new, and rows whose own page is, each with the page to keep as its capture.
+    row_pages: list[tuple[SourceRow, Fetched]] = field(default_factory=list)
+    own_pages: list[tuple[SourceRow, Fetched]] = field(default_factory=list)
+    # Pages of the list that are kept if they differ from their last capture.
+    list_pages: list[Fetched] = field(default_factory=list)
+
+    # From then on the same document would publish something else.
+    valid_until: datetime | None = None
+    # How many of the rows are not published as they stand.
+    held: int = 0
+    # How many records' own pages were due, but are left to the next run.
+    own_pages_waiting: int = 0
+
+    @property
+    def has_effect(self) -> bool:
+        """Whether it changes a record or the crawler's marks."""
+        changes_a_record = any(change.kind != "kept" for change in self.changes.records)
+        return bool(changes_a_record or self.changes.left or self.changes.returned or self.repair)
+
+
+def write_plan(crawler: Crawler, plan: Plan) -> None:
+    """Write a plan. Call it in a transaction that has locked the crawler, which is kept in step with the database."""
+    if plan.repair:
+        versions.add(crawler, plan.repair)
+    _keep_captures(crawler, plan)
+    write_changes(crawler, plan.changes)
+    columns = dict(plan.columns)
+    if plan.health:
+        short_runs = plan.health.count_short_runs(crawler.short_runs)
+        columns |= {
+            "alarm": plan.health.alarm_after(short_runs),
+            "notice": plan.health.notice,
+            "is_suspended": plan.health.is_suspended,
+            "short_runs": short_runs,
+            "history": plan.health.add_to(crawler.history),
+        }
+    update_crawler(crawler, columns)
+
+
+def write_changes(crawler: Crawler, changes: Changes) -> None:
+    """Write rows and their records, and raise the revision. Call it in a transaction that has locked the crawler."""
+    _write_rows(crawler, changes)
+    if changes.records or changes.left or changes.returned:
+        _write_records(crawler, changes)
+    new_records = changes.count("new") - changes.count("withdrawn")
+    newly_held = changes.held - sum(bool(row.cause) for row in changes.doubles)
+    _execute(
+        "UPDATE webapp_crawler SET revision = revision + 1, record_count = record_count + %s, "
+        "held_count = held_count + %s WHERE id = %s",
+        [new_records, newly_held, crawler.pk],
+    )
+    crawler.revision += 1
+
+
+def _write_rows(crawler: Crawler, changes: Changes) -> None:
+    if changes.doubles:
+        SourceRow.objects.filter(pk__in=[row.pk for row in changes.doubles]).delete()
+    _update([row for row in changes.rows.values() if row.pk], ROW_COLUMNS)
+    _update([row for row in changes.left if not changes.has_touched(row)], LEAVING_COLUMNS)
+    new_rows = [row for row in changes.rows.values() if not row.pk]
+    for row in new_rows:
+        row.crawler_id = crawler.pk
+    _insert_new(new_rows)
+
+
+def _write_records(crawler: Crawler, changes: Changes) -> None:
+    for keys in batches([row.pk for row in changes.returned]):
+        called_off = Record.objects.filter(pk__in=keys, withdrawn_while_gone=True)
+        called_off.update(withdrawn_by_hand=False, withdrawn_while_gone=False)
+    number = count_change(crawler)
+    # Whether its row is listed is part of what a record exports.
+    for keys in batches([row.pk for row in (*changes.left, *changes.returned)]):
+        _execute(f"UPDATE webapp_record SET change = %s WHERE row_id IN {_placeholders(keys)}", [number, *keys])
+
+    records = []
+    for change in changes.records:
+        if change.after:
+            change.after.row_id = change.row.pk
+            change.after.crawler_id = crawler.pk
+            change.after.version_id = crawler.version.pk
+            records.append(change.after)
+        elif change.before and change.kind == "withdrawn":
+            change.before.withdrawn = True
+            records.append(change.before)
+    moment = now()
+    for record in records:
+        record.change = number
+        record.updated_at = moment
+    # Only these columns are overwritten, so a person's corrections stay.
+    overwritten = ", ".join(f'"{each.column}" = excluded."{each.column}"' for each in _fields(Record, RECORD_COLUMNS))
+    for batch in batches(records):
+        _insert(batch, Record._meta.concrete_fields, f"ON CONFLICT (row_id) DO UPDATE SET {overwritten}")
+
+
+def _keep_captures(crawler: Crawler, plan: Plan) -> None:
+    """Keep each of the plan's pages once, and point its rows at them."""
+    source = plan.source
+    first_page = source and source.fetched
+    pages = {id(page): page for _, page in (*plan.row_pages, *plan.own_pages)}
+    for page in plan.list_pages:
+        if id(page) not in pages and captures.has_changed(page, crawler, is_source=page is first_page):
+            pages[id(page)] = page
+
+    capture_ids = {}
+    if source and pages.pop(id(first_page), None):
+        capture_ids[id(first_page)] = captures.keep_source(source, crawler).pk
+    elif source and source.document.page and captures.shows_other_words(source, crawler):
+        captures.keep_source(source, crawler, is_temporary=True)
+    if pages:
+        kept = captures.keep_all(list(pages.values()), crawler, is_source=False)
+        capture_ids |= {key: capture.pk for key, capture in zip(pages, kept, strict=True)}
+
+    for row, page in plan.row_pages:
+        row.capture_id = capture_ids[id(page)]
+    for row, page in plan.own_pages:
+        row.detail_capture_id = capture_ids[id(page)]
+
+
+def update_crawler(crawler: Crawler, columns: dict[str, Any]) -> None:
+    """Set these columns on the crawler, and write only them."""
+    for name, value in columns.items():
+        setattr(crawler, name, value)
+    if columns:
+        _update([crawler], tuple(columns))
+
+
+def write_run(run: Run) -> None:
+    _insert_new([run])
+
+
+def take_on_trust(crawler: Crawler) -> None:
+    """Make the source as it is the usual one, because a person has said that nothing is wrong."""
+    Crawler.objects.filter(pk=crawler.pk).update(
+        history=[], etag="", last_modified="", digest="", next_run_at=now(), revision=F("revision") + 1
+    )
+
+
+# Loading
+
+
+def get_leased(lease: Lease) -> Crawler:
+    """Load the lease's crawler, or raise LeaseLost."""
+    return _select_leased(lease, "")
+
+
+def lock_leased(lease: Lease) -> Crawler:
+    """Load the lease's crawler and lock it until the transaction ends, or raise LeaseLost."""
+    if connection.features.has_select_for_update:
+        return _select_leased(lease, connection.ops.for_update_sql())
+    return _select_leased(lease, "")
+
+
+def _select_leased(lease: Lease, ending: str) -> Crawler:
+    sql = f"SELECT * FROM webapp_crawler WHERE id = %s AND lease = %s {ending}"
+    for crawler in Crawler.objects.raw(sql, [lease.crawler_id, lease.token]):
+        return crawler
+    raise LeaseLost
+
+
+def current_extractor(crawler: Crawler) -> Extractor:
+    """Return the extractor of the crawler's version, with what its runs have settled since."""
+    return crawler.version.extractor.resumed(crawler.zone_name, crawler.settled)
+
+
+def stored_rows(crawler: Crawler) -> QuerySet[SourceRow]:
+    """Return the crawler's rows with their records, oldest first."""
+    return SourceRow.objects.filter(crawler=crawler).select_related("record").order_by("pk")
+
+
+def listed_in_order(crawler: Crawler) -> list[SourceRow]:
+    """Return the listed rows in the source's order."""
+    places = {key: place for place, key in enumerate(crawler.order)}
+    return sorted(stored_rows(crawler).filter(listed=True), key=lambda stored: places.get(stored.key, 0))
+
+
+def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:
+    """Return when the source's new layout was first seen: the rows that were kept during the alarm have it too."""
+    kept = crawler.rows.filter(cause=UNTRUSTED, listed=True)
+    first: datetime = kept.aggregate(first=Min("fetched_at", default=latest))["first"]
+    return first
+
+
+# Plain SQL, since the ORM takes ten times as long to build these statements as the database takes to run them
+
+
+def _execute(sql: str, parameters: Sequence[Any]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+
+
+def _insert_new(objects: Sequence[Model]) -> None:
+    """Insert objects that have no primary key yet, and give them theirs."""
+    for batch in batches(objects):
+        fields = [each for each in batch[0]._meta.concrete_fields if not each.primary_key]
+        # Keys are given out in the order of the rows, whatever order they come back in.
+        keys = sorted(_insert(batch, fields, "RETURNING id"))
+        for stored, (key,) in zip(batch, keys, strict=True):
+            stored.pk = key
+            stored._state.adding = False
+            stored._state.db = DEFAULT_DB_ALIAS
+
+
+def _insert(objects: Sequence[Model], fields: Sequence[Any], ending: str) -> list[tuple[Any, ...]]:
+    columns = ", ".join(f'"{each.column}"' for each in fields)
+    rows = ", ".join([_placeholders(fields)] * len(objects))
+    parameters = [value for row in _parameters(objects, fields) for value in row]
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {objects[0]._meta.db_table} ({columns}) VALUES {rows} {ending}", parameters)
+        if cursor.description is None:
+            return []
+        return list(cursor.fetchall())
+
+
+def _update(objects: Sequence[Model], names: tuple[str, ...]) -> None:
+    if not objects:
+        return
+    meta = objects[0]._meta
+    fields = _fields(type(objects[0]), names)
+    assignments = ", ".join(f'"{each.column}" = %s' for each in fields)
+    with connection.cursor() as cursor:
+        sql = f"UPDATE {meta.db_table} SET {assignments} WHERE id = %s"
+        cursor.executemany(sql, _parameters(objects, [*fields, meta.pk]))
+
+
+def _parameters(objects: Sequence[Model], fields: Sequence[Any]) -> list[tuple[Any, ...]]:
+    """Return the values of these fields for each object, as the database takes them."""
+    database = connections[DEFAULT_DB_ALIAS]
+    columns = []
+    for each in fields:
+        values = [getattr(stored, each.attname) for stored in objects]
+        if isinstance(each, DateTimeField):
+            # The rows of a run share their times.
+            prepared = {value: each.get_db_prep_save(value, database) for value in set(values)}
+            values = [prepared[value] for value in values]
+        elif isinstance(each, JSONField):
+            values = [each.get_db_prep_save(value, database) for value in values]
+        columns.append(values)
+    return list(zip(*columns, strict=True))
+
+
+@cache
+def _fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
+    return [model._meta.get_field(name) for name in names]
+
+
+def _placeholders(values: Sequence[object]) -> str:
+    return f"({', '.join(['%s'] * len(values))})"
