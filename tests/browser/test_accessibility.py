@@ -16,7 +16,7 @@ FAILING = ("moderate", "serious", "critical")
 ACTIONS = """
     announce answer cancel-upload change-queue change-saved-search discard-draft edit mark-queued mark-row mark-story
     open-detail pause remove-archive remove-receiver revoke-invitation revoke-token run-now set-role
-    sign-out tell-page test-receiver tick try-example undo-answer undo-edit undo-event undo-tick upload-archives
+    sign-out correct-page test-receiver tick try-example undo-answer undo-edit undo-event undo-tick upload-archives
     withdraw
 """
 FILES = """

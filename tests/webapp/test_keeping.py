@@ -56,7 +56,7 @@ def test_a_crawlers_disk_use_follows_its_runs(crawler, feed):
     feed.items.append(LATER)
     run(crawler)
     DiskUse.objects.update(good_until=now())
-    assert "This crawler keeps about" in render_to_string("settings/disk_use.html", {"crawler": crawler})
+    assert "This crawler keeps about" in render_to_string("crawlers/disk_use.html", {"crawler": crawler})
     after = DiskUse.objects.get()
     assert (after.captures > before.captures, after.records > before.records) == (True, True)
 

@@ -97,7 +97,7 @@ def _execute(arguments: list[str]) -> None:
 def _migrate() -> None:
     """Bring the tables up to date. Comparing names spares loading every migration at every start."""
     applied = set(MigrationRecorder(connection).applied_migrations())
-    shipped = set()
+    shipped: set[tuple[str, str]] = set()
     for app in apps.get_app_configs():
         modules = pkgutil.iter_modules([str(Path(app.path, "migrations"))])
         shipped.update((app.label, module.name) for module in modules)

@@ -84,7 +84,7 @@ def password(request: HttpRequest) -> HttpResponse:
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is changed, and your other browsers are signed out.")
         return redirect("password")
-    return render(request, "settings/password.html", {"form": form})
+    return render(request, "accounts/password.html", {"form": form})
 
 
 def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
@@ -128,7 +128,7 @@ def list_people(request: HttpRequest) -> HttpResponse:
         "administrator_count": User.objects.filter(is_superuser=True).count(),
         "invitations": Invitation.objects.select_related("invited_by").order_by("-pk"),
     }
-    return render(request, "settings/people.html", context)
+    return render(request, "accounts/people.html", context)
 
 
 @administrators_only
@@ -159,7 +159,7 @@ def remove_person(request: HttpRequest, person_id: int) -> HttpResponse:
         "invitations": person.invitations.filter(expires_at__gt=now()).order_by("label"),
         "receivers": Receiver.objects.order_by("name").values_list("name", flat=True),
     }
-    return render(request, "settings/remove_person.html", context)
+    return render(request, "accounts/remove_person.html", context)
 
 
 def _about_stopped(addresses: list[SecretAddress]) -> str:
@@ -194,7 +194,7 @@ def list_tokens(request: HttpRequest) -> HttpResponse:
             _note_used_form(request, form.cleaned_data["form_id"])
             form = TokenForm(owner)
     listed = _tokens_in_reach(request).select_related("owner").order_by("-pk")
-    return render(request, "settings/api.html", {"form": form, "secret": secret, "tokens": listed})
+    return render(request, "accounts/tokens.html", {"form": form, "secret": secret, "tokens": listed})
 
 
 @require_POST

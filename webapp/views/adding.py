@@ -33,7 +33,7 @@ def add(request: HttpRequest) -> HttpResponse:
                 queue.hand_over(page_draft_id, draft)
                 drafts.discard_if_untouched(page_draft_id)
             return redirect(draft)
-    return render(request, "add.html", {"form": form})
+    return render(request, "adding/add.html", {"form": form})
 
 
 @require_POST
@@ -71,7 +71,7 @@ def add_many(request: HttpRequest) -> HttpResponse:
             messages.warning(request, warning)
         if not report.problems:
             return _lead_on(request, report)
-    return render(request, "imports/add_many.html", {"form": form, "report": report})
+    return render(request, "adding/add_many.html", {"form": form, "report": report})
 
 
 def _lead_on(request: HttpRequest, report: ImportReport) -> HttpResponse:
@@ -91,7 +91,7 @@ PAGE_SIZE = 100
 def list_queue(request: HttpRequest) -> HttpResponse:
     entries = QueuedSource.objects.order_by("is_saving", Case(When(error="", then=0), default=1), "pk")
     page = page_of(request, entries, PAGE_SIZE)
-    return render(request, "imports/queue.html", {"page": page, "queue": queue.counts()})
+    return render(request, "adding/queue.html", {"page": page, "queue": queue.counts()})
 
 
 @require_POST

@@ -21,7 +21,9 @@ def receivers(request: HttpRequest) -> HttpResponse:
         return redirect("alerts")
     listed = Receiver.objects.defer("address").annotate(waiting=Count("alerts", filter=Q(alerts__state="waiting")))
     recent = Alert.objects.order_by("-pk").values("title", "state", "created_at", "receiver__name")[:RECENT]
-    return render(request, "settings/alerts.html", {"form": form, "receivers": listed.order_by("pk"), "recent": recent})
+    return render(
+        request, "installation/alerts.html", {"form": form, "receivers": listed.order_by("pk"), "recent": recent}
+    )
 
 
 @require_POST

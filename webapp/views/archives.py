@@ -34,7 +34,7 @@ def archives(request: HttpRequest) -> HttpResponse:
         "piece_bytes": PIECE_BYTES,
         "max_gb": uploads.MAX_GB,
     }
-    return render(request, "settings/archives.html", context)
+    return render(request, "archives/list.html", context)
 
 
 def _described(archive: ArchiveFile) -> dict[str, Any]:

@@ -89,7 +89,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "queue": queue.counts(),
         "drafts": drafts.order_by("-updated_at"),
     }
-    return render(request, "home.html", context)
+    return render(request, "crawlers/home.html", context)
 
 
 NAMES_SHOWN = 10
@@ -137,7 +137,7 @@ def _ask(request: HttpRequest, action: str, chosen: QuerySet[Crawler], **context
     """The page lists the ids, so that what is confirmed is what was shown."""
     ids, names = zip(*chosen.order_by(Lower("name")).values_list("pk", "name"), strict=True)
     context |= {"action": action, "ids": ids, "names": names[:NAMES_SHOWN], "others": len(names[NAMES_SHOWN:])}
-    return render(request, f"bulk/{action}.html", context | {"back": _way_back(request)})
+    return render(request, f"crawlers/bulk/{action}.html", context | {"back": _way_back(request)})
 
 
 def _done(request: HttpRequest, verb: str, count: int) -> HttpResponse:
@@ -161,7 +161,9 @@ def save_keeping(request: HttpRequest, crawler_id: int) -> HttpResponse:
     days = keeping.keep_days
     is_shorter = days and (crawler.keep_days is None or days < crawler.keep_days)
     if days and is_shorter and "confirmed" not in request.POST and (count := retention.outdated(crawler, days).count()):
-        return render(request, "captures/confirm.html", {"crawler": crawler, "keeping": keeping, "count": count})
+        return render(
+            request, "crawlers/confirm_retention.html", {"crawler": crawler, "keeping": keeping, "count": count}
+        )
     crawlers.set_keeping(crawler, keeping)
     messages.success(request, "The capture settings are saved.")
     return redirect("crawler-captures", crawler_id)

@@ -157,7 +157,7 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     context = outlook_context(request, drafts.preview_as_new(draft))
     context |= {"draft": draft, "form": form, "following": following, "is_shown_again": has_other_marks}
     context["has_marks"] = draft.training_set.has_list_marks or bool(draft.training_set.sample.fields)
-    return render(request, "imports/save_queued.html" if following else "marking/save_new.html", context)
+    return render(request, "adding/save_queued.html" if following else "marking/save_new.html", context)
 
 
 def _save_changes(request: HttpRequest, draft: Draft) -> HttpResponse:

@@ -98,7 +98,7 @@ def share(request: HttpRequest, crawler_id: int) -> HttpResponse:
         return _change_secret(request, crawler)
     context: dict[str, Any] = {"crawler": crawler, "tags": crawler.tags.order_by("name")}
     context |= {"key_names": SourceKeys(crawler.url).names, "key_warning": definitions.key_warning(crawler)}
-    return render(request, "crawlers/share.html", context | _offer(request, crawler, "download"))
+    return render(request, "exports/crawler.html", context | _offer(request, crawler, "download"))
 
 
 def tag(request: HttpRequest, tag_id: int) -> HttpResponse:
@@ -106,14 +106,14 @@ def tag(request: HttpRequest, tag_id: int) -> HttpResponse:
     if request.method == "POST":
         return _change_secret(request, tag)
     context = {"tag": tag, "crawlers": tag.crawlers.defer("history", "order", "settled").order_by(Lower("name"))}
-    return render(request, "tags/tag.html", context | _offer(request, tag, "download-tag"))
+    return render(request, "exports/tag.html", context | _offer(request, tag, "download-tag"))
 
 
 def share_topic(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     if request.method == "POST":
         return _change_secret(request, topic)
-    return render(request, "topics/share.html", {"topic": topic} | _offer(request, topic, "download-topic"))
+    return render(request, "exports/topic.html", {"topic": topic} | _offer(request, topic, "download-topic"))
 
 
 def _change_secret(request: HttpRequest, subject: exports.Subject) -> HttpResponse:

@@ -28,7 +28,7 @@ ASSET_HEADERS = {
 @xframe_options_sameorigin
 def frame(request: HttpRequest) -> HttpResponse:
     host = request.get_host()
-    response = render(request, "frame.html", {"mode": request.GET.get("mode")})
+    response = render(request, "frames/frame.html", {"mode": request.GET.get("mode")})
     folder = "archived" if "archived" in request.GET else "assets"
     # A policy has no way to name an IPv6 address.
     source = "'self'" if host.startswith("[") else f"{host}/{folder}/"

@@ -20,7 +20,7 @@ def workspace_settings(request: HttpRequest) -> HttpResponse:
         crawlers.set_workspace_time_zone(form.cleaned_data["timezone"])
         messages.success(request, "The settings are saved.")
         return redirect("settings")
-    return render(request, "settings/general.html", {"form": form})
+    return render(request, "installation/general.html", {"form": form})
 
 
 @login_not_required
@@ -74,4 +74,4 @@ def _page(request: HttpRequest, form: ReserveForm) -> HttpResponse:
         "days": retention.LOGS_KEPT_FOR.days,
         "latest_runs": retention.LATEST_RUNS_KEPT,
     }
-    return render(request, "settings/storage.html", context)
+    return render(request, "installation/storage.html", context)

@@ -34,7 +34,7 @@ def records(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "withdrawn": withdrawn.count(),
         "fullness": None if crawler.is_site or shows_withdrawn else fullness_of(crawler),
     }
-    return render(request, "crawlers/records.html", context | about)
+    return render(request, "records/list.html", context | about)
 
 
 def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:
@@ -62,7 +62,7 @@ def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
         messages.success(request, "The record is saved. Later runs leave your corrections as they are.")
         return _back_to_the_list(request, crawler_id)
     context = {"crawler": record.crawler, "record": record, "form": form, "under": "crawler"}
-    return render(request, "crawlers/record.html", context)
+    return render(request, "records/correct.html", context)
 
 
 @require_POST

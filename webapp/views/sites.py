@@ -80,7 +80,7 @@ def tell(request: HttpRequest, crawler_id: int, page_id: int) -> HttpResponse:
         shown = [*asking.effect.others, *asking.effect.stories][:SHOWN_PAGES]
         context = {"crawler": page.crawler, "told": page, "effect": asking.effect, "shown": shown, "back": back}
         context |= {"verdict": verdict if verdict in VERDICTS else "", "under": "site-pages"}
-        return render(request, "sites/ask.html", context)
+        return render(request, "sites/confirm_correction.html", context)
 
     said = ["That is undone." if "undo" in request.POST else "Learned."]
     if effect.others:

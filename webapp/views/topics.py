@@ -18,7 +18,7 @@ from webapp.views.common import page_of, way_back
 def topics(request: HttpRequest) -> HttpResponse:
     form = TopicForm(request.POST or None)
     if form.is_valid():
-        return redirect("teach-topic", teaching.create(**form.cleaned_data).pk)
+        return redirect("train-topic", teaching.create(**form.cleaned_data).pk)
     return render(request, "topics/list.html", {"topics": showing.with_counts(), "form": form})
 
 
@@ -61,7 +61,7 @@ def teach(request: HttpRequest, topic_id: int) -> HttpResponse:
     query = request.GET.get("q", "").strip()[:MAX_QUERY_LENGTH]
     context = {"query": query, **_common(request, topic)}
     if not query and (row := request.session.pop(f"topic-again-{topic.pk}", None) or teaching.question(topic)):
-        return render(request, "topics/teach.html", context | {"cards": showing.cards(topic, [row]), "asks": True})
+        return render(request, "topics/train.html", context | {"cards": showing.cards(topic, [row]), "asks": True})
     below = request.GET.get("below", "")
     start = int(below[:18]) if below.isdecimal() else texts.beyond_last_row()
     try:
@@ -69,7 +69,7 @@ def teach(request: HttpRequest, topic_id: int) -> HttpResponse:
     except FieldmarkError as error:
         messages.error(request, str(error))
         rows, older = [], None
-    return render(request, "topics/teach.html", context | {"cards": showing.cards(topic, rows), "older": older})
+    return render(request, "topics/train.html", context | {"cards": showing.cards(topic, rows), "older": older})
 
 
 @never_cache
@@ -123,4 +123,4 @@ def _undo_key(topic: Topic) -> str:
 
 
 def _back(request: HttpRequest, topic: Topic) -> HttpResponse:
-    return redirect(way_back(request, reverse("teach-topic", args=[topic.pk])))
+    return redirect(way_back(request, reverse("train-topic", args=[topic.pk])))

@@ -134,4 +134,4 @@ def _next_page(request: HttpRequest, after: int | None, **carried: int) -> str |
 
 
 def reference(request: HttpRequest) -> HttpResponse:
-    return render(request, "settings/api_reference.html", outline(openapi.DOCUMENT))
+    return render(request, "openapi/reference.html", outline(openapi.DOCUMENT))
