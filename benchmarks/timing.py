@@ -4,7 +4,7 @@ import tracemalloc
 from collections.abc import Callable, Sequence
 from statistics import median
 
-from crawlers.values import amounts, fitting, moments
+from crawlers.values import amounts, finding, moments
 
 
 def side_by_side(
@@ -43,6 +43,6 @@ def peak_memory(job: Callable[[], object]) -> int:
 
 def forget_values() -> None:
     """Empties the caches of parsed texts, so that a repeat is no quicker than a source that was never seen."""
-    for cached in (fitting._fits, amounts.read_amount, moments.read_moments):
+    for cached in (finding._fits, amounts.read_amount, moments.read_moments):
         cached.cache_clear()
     gc.collect()

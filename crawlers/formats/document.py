@@ -1,7 +1,13 @@
+"""What every reader gives: a document with rows of plain text, or a refusal that names the cause."""
+
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from crawlers.errors import FieldmarkError
 from crawlers.formats.page import Page
+
+# The part that has a row's whole text. The cells' parts begin with CELL.
+WHOLE = "text"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,5 +54,17 @@ class AdvertisedFeed:
     title: str
 
 
-# The part that has a row's whole text. The cells' parts begin with CELL.
-WHOLE = "text"
+class UnreadableDocument(FieldmarkError):
+    """The bytes give no rows that can be trusted. The message names the cause."""
+
+
+def cut_off() -> UnreadableDocument:
+    return UnreadableDocument("The feed is cut off before its end: try again later, or tell the site's owner.")
+
+
+def damaged(line: int) -> UnreadableDocument:
+    return UnreadableDocument(f"The feed is damaged near line {line} and cannot be mended: tell the site's owner.")
+
+
+def past_limit(excess: str) -> UnreadableDocument:
+    return UnreadableDocument(f"The feed is past a limit, as it has {excess}: ask the site's owner for a plainer one.")

@@ -1,6 +1,6 @@
 """Bounds that keep time and memory in proportion to the document. docs/feeds.md states them."""
 
-from crawlers.formats.errors import UnreadableDocument, past_limit
+from crawlers.formats.document import UnreadableDocument, past_limit
 
 MAX_ROWS = 100_000
 MAX_PARTS = 1_000

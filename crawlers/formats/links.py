@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from urllib.parse import urljoin
 
 from crawlers.formats.limits import MAX_ADDRESS_LENGTH
-from crawlers.formats.markup import TAG, attributes_of
-from crawlers.formats.text import drop_controls
+from crawlers.formats.text import TAG, attributes_of, drop_controls
 
 _WEB = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
 # The schemes left out hold a program or the content itself, and so lead nowhere.

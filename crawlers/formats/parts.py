@@ -1,11 +1,38 @@
-"""The names and order of a row's parts, which every format shares."""
+"""The names and order of a row's parts: those of a feed's items, and the fields of finished records."""
 
+from datetime import UTC, date, datetime
+
+from crawlers.formats.document import Row
 from crawlers.formats.limits import MAX_NAME_LENGTH, MAX_PARTS, name_too_long, too_many_parts
 
 MAIN_PARTS = ("title", "summary", "content", "categories", "author", "published")
 
 # The texts found under each name, in the order of the source.
 OtherTexts = dict[str, list[str]]
+
+FIELD_TYPES = {
+    "title": "text",
+    "date": "date",
+    "time": "time",
+    "location": "text",
+    "end date": "date",
+    "end time": "time",
+    "address": "text",
+    "company": "text",
+    "brand": "text",
+    "price": "price",
+    "salary": "price",
+    "salary period": "text",
+    "employment type": "text",
+    "performer": "text",
+    "organizer": "text",
+    "status": "text",
+    "availability": "text",
+    "product code": "text",
+    "rating": "number",
+    "categories": "text",
+    "description": "text",
+}
 
 
 def main_parts(title: str, summary: str, content: str, categories: str, author: str, published: str) -> dict[str, str]:
@@ -31,3 +58,20 @@ def add_other_parts(parts: dict[str, str], others: OtherTexts) -> None:
             parts[f"other:{name}" if name in MAIN_PARTS else name] = text
     if len(parts) > MAX_PARTS:
         raise too_many_parts()
+
+
+def in_field_order(parts: dict[str, str]) -> dict[str, str]:
+    return {name: parts[name] for name in FIELD_TYPES if parts.get(name)}
+
+
+def fields_of(rows: list[Row]) -> dict[str, str]:
+    used = {name for row in rows for name in row.parts}
+    return {name: kind for name, kind in FIELD_TYPES.items() if name in used}
+
+
+def moment_parts(moment: date, prefix: str = "") -> dict[str, str]:
+    """The time is the one on the clock. Its offset goes in `Row.offsets`."""
+    if not isinstance(moment, datetime):
+        return {f"{prefix}date": moment.isoformat()}
+    clock = moment.time().isoformat("seconds" if moment.second else "minutes")
+    return {f"{prefix}date": moment.date().isoformat(), f"{prefix}time": clock + "Z" * (moment.tzinfo is UTC)}

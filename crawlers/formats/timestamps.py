@@ -1,7 +1,7 @@
-"""A row's publication time, from RFC 822, ISO 8601 and what publishers make of them."""
+"""Times as software writes them: a row's publication time, and the offsets from UTC in `Row.offsets`."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 
 _TIME = r"""(?P<hour>\d\d?)[:.]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d)(?:[.,]\d+)?)?
@@ -53,6 +53,8 @@ _ENGLISH = "january february march april may june july august september october 
 _MONTHS = {form: number for number, name in enumerate(_ENGLISH.split(), 1) for form in (name, name[:3], name[:4])}
 # Servers that format RFC 822 dates in their own locale. No name has two meanings among these.
 _OTHER_LANGUAGES = ("da", "de", "es", "fr", "it", "nb", "nl", "pl", "pt", "ru", "sv", "tr")
+
+_WRITTEN_OFFSET = re.compile(r"(?:GMT|UTC)? ?([+-])(0?[0-9]|1[0-4]):?([0-5][0-9])?(?::00)?")
 
 
 def parse_timestamp(written: str) -> str | None:
@@ -111,3 +113,29 @@ def _other_months() -> dict[str, int]:
         for names in (get_month_names("abbreviated", locale=language), get_month_names("wide", locale=language))
         for number, name in names.items()
     }
+
+
+def offset_zone(written: str) -> tzinfo | None:
+    """From "+02:00", "-5" or "GMT+0200". None for anything else."""
+    match = _WRITTEN_OFFSET.fullmatch(written)
+    if match is None:
+        return None
+    offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
+    return timezone(-offset if match[1] == "-" else offset)
+
+
+def offsets_of(start: date | None, end: date | None) -> dict[str, str]:
+    """For a row with this start and end."""
+    offsets = {}
+    for part, moment in (("time", start), ("end time", end)):
+        offset = moment.utcoffset() if isinstance(moment, datetime) else None
+        if offset is not None:
+            assert isinstance(moment, datetime)
+            offsets[part] = "Z" if moment.tzinfo is UTC else _normal_form(offset)
+    return offsets
+
+
+def _normal_form(offset: timedelta) -> str:
+    hours, minutes = divmod(abs(offset) // timedelta(minutes=1), 60)
+    sign = "-" if offset < timedelta() else "+"
+    return f"{sign}{hours:02}:{minutes:02}"

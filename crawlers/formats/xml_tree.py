@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from crawlers.formats.errors import UnreadableDocument, cut_off, damaged, past_limit
+from crawlers.formats.document import UnreadableDocument, cut_off, damaged, past_limit
 from crawlers.formats.limits import MAX_ENTITY_TEXT, MAX_NAME_LENGTH, MAX_NODES, name_too_long, too_deep
 from crawlers.formats.text import decode_reference, decode_references, drop_controls
 

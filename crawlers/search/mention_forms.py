@@ -2,8 +2,8 @@
 
 import re
 
-from crawlers.values import spellings, symbols
-from crawlers.values.folding import UNSPACED
+from crawlers.values import grammar, spellings
+from crawlers.values.locales import UNSPACED
 
 _LANGUAGES = ("en", "ca", "cs", "da", "de", "es", "fr", "it", "nl", "pl", "pt", "ru", "sv", "uk")
 
@@ -25,8 +25,8 @@ _WORD = rf"(?:[^\W\d_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963]){{2,14}}+"
 # Not the start of a longer number, a time or a word.
 _END = rf"(?![^\W{UNSPACED}]|[.,:]\d)"
 _YEAR = r"(?:(?:1\d|2[01])\d\d|[^\D0-9]{4})"
-_ORDINAL = rf"(?:-?{_any_of(symbols.DAY_SUFFIX, 'º ° ª')}(?!\w)|\.º)"
-_UNTIL = rf"(?:{_GAP}[-–—~]{_GAP}|{_SPACE}{_any_of(symbols.UNTIL, '')}{_SPACE})"
+_ORDINAL = rf"(?:-?{_any_of(grammar.DAY_SUFFIX, 'º ° ª')}(?!\w)|\.º)"
+_UNTIL = rf"(?:{_GAP}[-–—~]{_GAP}|{_SPACE}{_any_of(grammar.UNTIL, '')}{_SPACE})"
 _AND = rf"(?:,?{_SPACE}(?:and|or|&|und|en|et|y|e|i|och|og|и){_SPACE}|/)"
 _MORE_DAYS = rf"(?:(?:(?P<until>{_UNTIL})|{_AND})(?P<last>\d\d?){_ORDINAL}?)"
 _OF = r"(?:(?:of|de|del|di)\s|d['’])"

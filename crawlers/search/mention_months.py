@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from crawlers.values import cldr_words, spellings, symbols
-from crawlers.values.folding import fold
-from crawlers.values.locales import cldr, language_of
+from crawlers.values import grammar, spellings
+from crawlers.values.locales import cldr, fold, language_of
+from crawlers.values.vocabulary import cldr_names
 
 _WIDESPREAD = "ar bg ca cs da de el es et fi fr he hi hr hu id it lt lv nl no pl pt ro ru sk sl sv tr uk"
 # "In December" takes a case there that CLDR does not list.
@@ -38,7 +38,7 @@ def inflected_month(word: str, locale: str | None) -> int | None:
 @cache
 def _names(locale: str) -> dict[str, int]:
     others = [(name, *meaning) for name, meaning in spellings.OTHER_NAMES.get(language_of(locale), {}).items()]
-    names = [(name, month) for name, kind, month in (*cldr_words.names(cldr(locale)), *others) if kind == symbols.MONTH]
+    names = [(name, month) for name, kind, month in (*cldr_names(cldr(locale)), *others) if kind == grammar.MONTH]
     names += [(name.replace("ä", "ae"), month) for name, month in names] + [("sept", 9)]
     # Catalan lists "de desembre" and "d’abril".
     return _undisputed((fold(name).rstrip(".").removeprefix("de ").removeprefix("d'"), month) for name, month in names)

@@ -1,14 +1,13 @@
 """Dates, times, numbers and prices, read from text a whole column at a time. See docs/values.md.
 
-A date goes text -> tokens (`folding`) -> words (`vocabulary`) -> layouts (`grammar`) -> every reading (`moments`).
-The column then chooses one reading (`order`) and supplies what is missing (`years`, `hours`, `zones`).
+A date goes text -> tokens (`locales`) -> words (`vocabulary`) -> layouts (`grammar`) -> every reading (`moments`).
+The column then chooses one reading (`dates`) and supplies what is missing (`years`, `times`).
 """
 
 from crawlers.values.column import Column, Context, Question
-from crawlers.values.detection import detect_language
-from crawlers.values.finding import FoundValue, find_values
-from crawlers.values.fitting import fits, guess_type
+from crawlers.values.finding import FoundValue, find_values, fits, guess_type
 from crawlers.values.locales import is_language, languages
+from crawlers.values.moments import detect_language
 from crawlers.values.parsing import TYPES, parse_column, read_column
 
 __all__ = [

@@ -1,18 +1,27 @@
-"""Every way to read one text as a number or a price, before its column is consulted."""
+"""Reads numbers and prices: every way to read one text, with its currency and unit, and the one that is meant."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from crawlers.values import spellings
-from crawlers.values import symbols as s
-from crawlers.values.currencies import currency_codes, sign_key, signs_of
-from crawlers.values.folding import LETTER, UNSPACED, fold
-from crawlers.values.locales import language_of, locale_of
-from crawlers.values.units import powers_of, units_of
+from crawlers.values import grammar, spellings
+from crawlers.values.column import Column, ColumnVerdict, ValueDoubt, ask, gather, settle, two_ways
+from crawlers.values.locales import (
+    LETTER,
+    UNSPACED,
+    cldr,
+    cldr_table,
+    fold,
+    language_of,
+    likely_region,
+    locale_of,
+    stated_region,
+    usual_decimal_mark,
+)
 
-LONGEST_TEXT = 80
+_LONGEST_AMOUNT = 80
 DECIMAL_MARKS = (".", ",")
 
 # A digit that ends a unit, as in ft2 and m^3, is no number.
@@ -35,12 +44,116 @@ _LONGEST_SIGN = 5
 _ROUGHLY = re.compile(r"(?:~|#|ca\.?|approx\.?|about|n[or]\.?)? ?")
 _FROM = re.compile(r"(?:from|von|van|de|da|od|от|fra|fran)? ?")
 
+# Babel has each of these only in the locales that use it, yet each means one currency anywhere.
+_OWN_SIGNS = {
+    "EUR": "euro euros eur евро ευρώ",
+    "GBP": "gbp",
+    "USD": "usd $us u$s",
+    "CHF": "chf sfr",
+    "AUD": "au$",
+    "SGD": "s$",
+    "PLN": "zł",
+    "CZK": "kč",
+    "RUB": "₽",
+    "UAH": "₴ грн",
+    "TRY": "₺",
+    "THB": "฿ บาท",
+    "KZT": "₸",
+    "NGN": "₦",
+    "GEL": "₾",
+    "AZN": "₼",
+    "BDT": "৳",
+    "JPY": "円",
+    "KRW": "원",
+    "CNY": "rmb",
+    "IDR": "rp",
+}
+_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP CUP BRL JMD TTD BBD BSD BZD FJD NAD XCD BND"
+# These mean the local one of several currencies.
+_SHARED_SIGNS = {
+    "$ dollar dollars": _DOLLARS,
+    "peso pesos": "MXN ARS CLP COP UYU DOP CUP PHP",
+    "kr kroner kronor": "SEK NOK DKK ISK",
+    "¥": "JPY CNY",
+    "元": "CNY TWD HKD",
+    "rs rupees": "INR PKR LKR NPR MUR",
+    "fr franken francs": "CHF",
+    "pound pounds": "GBP",
+    "lei": "RON MDL",
+    "руб": "RUB BYN",
+}
+# These count only at home: elsewhere they are feet, teaspoons and the like.
+_HOME_SIGNS = {"TRY": "tl", "RUB": "р", "VND": "đ", "BGN": "лв", "RSD": "din дин", "KRW": "won", "JPY": "yen"}
+_CODES_THAT_ARE_WORDS = {"ALL", "TOP", "CUP", "BOB", "MOP", "SOS", "GEL", "AMD", "PHP", "PEN", "MAD", "TRY"}
+
+_POWERS_EVERYWHERE = {
+    3: "k 千 천",
+    4: "万 萬 만",
+    5: "lakh lakhs",
+    6: "m mn mln mio million millions",
+    7: "crore crores",
+    8: "亿 億 억",
+    9: "bn mld mrd",
+}
+
 
 class Amount(NamedTuple):
     by_mark: dict[str, tuple[str, ...]]  # for each decimal mark that the text allows, the number or the range's ends
     currency: str | None = None  # "" for a sign that the language does not settle
     unit: str = ""
     is_tight: bool = True  # nothing stands beside the value
+
+
+def read_amount_column(texts: Sequence[str], kind: str, language: str | None, settled: dict[str, str]) -> Column:
+    is_price = kind == "price"
+    amounts = {text: amount for text in dict.fromkeys(texts) if (amount := read_amount(text, language, is_price))}
+    given = settled.get("decimal") if settled.get("decimal") in DECIMAL_MARKS else None
+    verdict = settle(set(DECIMAL_MARKS).intersection(*(amount.by_mark for amount in amounts.values())), given, None)
+    if verdict.is_proven and verdict.choice:
+        settled["decimal"] = verdict.choice
+    results: dict[str, str | ValueDoubt] = {}
+    question = None
+    for text, amount in amounts.items():
+        currency = f" {amount.currency}" if is_price and amount.currency else ""
+        if ends := _choose(amount, verdict, language):
+            results[text] = f"{currency}/".join(ends) + currency
+            continue
+        labels = {mark: " to ".join(map(_label, ends)) for mark, ends in amount.by_mark.items()}
+        results[text] = two_ways(text, labels.values(), verdict.remark)
+        if verdict.can_ask and not question:
+            question = ask("decimal", labels, text, settled)
+    return gather([results.get(text) for text in texts], settled, question)
+
+
+def _choose(amount: Amount, verdict: ColumnVerdict, language: str | None) -> tuple[str, ...] | None:
+    readings = set(amount.by_mark.values())
+    if len(readings) == 1:
+        return readings.pop()
+    mark = verdict.choice or (None if verdict.remark else _likely_mark(amount, language))
+    return amount.by_mark[mark] if mark else None
+
+
+def _likely_mark(amount: Amount, language: str | None) -> str | None:
+    """The mark for a 1.234 about which the column says nothing."""
+    locale = locale_of(language)
+    habit = usual_decimal_mark(locale) if locale else None
+    whole = [mark for mark, ends in amount.by_mark.items() if not any("." in end for end in ends)]
+    if amount.currency is None or len(whole) != 1 or decimals_of(amount.currency) > 2:
+        return habit
+    # Money seldom has three decimals. Fuel does, but in the local currency.
+    if habit in (None, whole[0]):
+        return whole[0]
+    return (
+        habit
+        if amount.currency and amount.currency == home_currency(language) and decimals_of(amount.currency)
+        else None
+    )
+
+
+def _label(number: str) -> str:
+    """Says which mark is meant, since the person who is asked may read 1.234 either way too."""
+    whole, _, fraction = number.partition(".")
+    return f"{whole} point {fraction}" if fraction else whole
 
 
 def _plain(number: str, mark: str) -> str | None:
@@ -93,8 +206,13 @@ def _take(text: str, table: dict[str, str] | dict[str, int], *, from_end: bool =
 
 
 def _until_words(language: str | None) -> set[str]:
-    own = spellings.small_words(language_of(locale_of(language) or "en"))[s.UNTIL]
-    return {"-", "–", "~", *(fold(word).replace("+", " ") for word in f"{spellings.EVERYWHERE[s.UNTIL]} {own}".split())}
+    own = spellings.small_words(language_of(locale_of(language) or "en"))[grammar.UNTIL]
+    return {
+        "-",
+        "–",
+        "~",
+        *(fold(word).replace("+", " ") for word in f"{spellings.EVERYWHERE[grammar.UNTIL]} {own}".split()),
+    }
 
 
 def _before(text: str, signs: dict[str, str]) -> tuple[str, str, str]:
@@ -174,7 +292,7 @@ def _can_skip(label: str, unit: str, currency: str | None, is_price: bool) -> bo
 
 @lru_cache(maxsize=8192)
 def read_amount(text: str, language: str | None, is_price: bool) -> Amount | None:
-    if len(text) > LONGEST_TEXT:
+    if len(text) > _LONGEST_AMOUNT:
         return None
     folded = fold(text)
     parts = NUMBER.split(_NO_CENTS.sub("", folded) if "-" in folded or "–" in folded else folded)
@@ -188,3 +306,98 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
     affixes = _affixes(tuple(parts[::2]), tuple(re.findall("[A-Z]+", text)), language, is_price)
     by_mark = affixes and _by_mark(numbers, affixes.powers, affixes.signs)
     return Amount(by_mark, affixes.currency, affixes.unit, affixes.is_tight) if affixes and by_mark else None
+
+
+def _currencies_of(region: str) -> list[str]:
+    return [
+        code for code, _, end, is_tender in cldr_table("territory_currencies").get(region, ()) if is_tender and not end
+    ]
+
+
+@cache
+def currency_codes() -> frozenset[str]:
+    """The ISO 4217 codes of money that is in use or was within the last years."""
+    spells = (spell for region in cldr_table("territory_currencies").values() for spell in region)
+    return frozenset(code for code, _, end, is_tender in spells if is_tender and (not end or end[0] > 2020))
+
+
+def is_also_a_word(code: str) -> bool:
+    return code in _CODES_THAT_ARE_WORDS
+
+
+def decimals_of(code: str) -> int:
+    return int(cldr_table("currency_fractions").get(code, (2,))[0])
+
+
+@lru_cache(maxsize=512)
+def home_currency(language: str | None) -> str:
+    """The currency of the stated region, or of the language's main one; "" for a language of many countries."""
+    locale = locale_of(language)
+    if locale is None:
+        return ""
+    region = stated_region(language) or ("" if locale in ("en", "es", "pt", "ar") else likely_region(locale))
+    return next(iter(_currencies_of(region)), "")
+
+
+def _is_spoken_in_a_dollar_country(language: str) -> bool:
+    return any(
+        spoken.get(language, {}).get("official_status") and set(_currencies_of(region)) & set(_DOLLARS.split())
+        for region, spoken in cldr_table("territory_languages").items()
+    )
+
+
+def _names(locale: str, code: str) -> set[str]:
+    data = cldr(locale)
+    return {data["currency_names"].get(code, ""), *data["currency_names_plural"].get(code, {}).values()} - {""}
+
+
+def sign_key(sign: str) -> str:
+    return fold(sign).replace(".", "").replace(" ", "")
+
+
+@lru_cache(maxsize=128)
+def signs_of(language: str | None) -> dict[str, str]:
+    """For each sign or name (see `sign_key`), its currency code, or "" if the language does not settle that."""
+    locale, home = locale_of(language) or "en", home_currency(language)
+    signs: dict[str, str] = {}
+    for source in dict.fromkeys(("root", "en", locale)):
+        signs |= {
+            sign: code
+            for code, sign in cldr(source)["currency_symbols"].items()
+            if code in currency_codes() and sign != code
+        }
+        signs |= {name: code for code in ("USD", "EUR", "GBP", "CHF", home) for name in _names(source, code)}
+    if home:
+        # People say "złotych" for "złotych polskich".
+        signs |= {word: home for name in _names(locale, home) for word in name.split() if len(word) > 3}
+        signs |= dict.fromkeys([home, *_HOME_SIGNS.get(home, "").split()], home)
+    signs |= {sign: code for code, row in _OWN_SIGNS.items() for sign in row.split()}
+    for row, codes in _SHARED_SIGNS.items():
+        signs |= dict.fromkeys(row.split(), home if home in codes.split() else "")
+    if cldr(locale)["currency_symbols"].get("USD") == "$" and not _is_spoken_in_a_dollar_country(language_of(locale)):
+        signs["$"] = "USD"
+    return {sign_key(sign): code for sign, code in signs.items() if sign_key(sign)}
+
+
+@lru_cache(maxsize=128)
+def powers_of(locale: str) -> dict[str, int]:
+    """For each multiplier, its power of ten. The locale's own win: a German Billion is 10¹²."""
+    powers = {word: power for power, row in _POWERS_EVERYWHERE.items() for word in row.split()}
+    for source in dict.fromkeys(("en", locale)):
+        for by_plural in cldr(source)["compact_decimal_formats"].values():
+            for by_size in by_plural.values():
+                for size, form in by_size.items():
+                    word = sign_key(form.pattern.partition(";")[0].replace("0", "").replace("'", ""))
+                    if word and form.pattern.startswith("0"):
+                        powers[word] = len(size) - form.pattern.partition(";")[0].count("0")
+    return powers
+
+
+@lru_cache(maxsize=128)
+def units_of(locale: str) -> frozenset[str]:
+    units = {"%", "x", "sqft", "sqm"}
+    for source in dict.fromkeys(("en", locale)):
+        for by_width in cldr(source)["unit_patterns"].values():
+            patterns = {pattern for by_plural in by_width.values() for pattern in by_plural.values()}
+            units |= {pattern[3:] for pattern in patterns if isinstance(pattern, str) and pattern.startswith("{0}")}
+    return frozenset(sign_key(unit).replace("^", "") for unit in units)

@@ -41,36 +41,36 @@ class Column:
     unanswered: frozenset[int] = frozenset()
 
 
-class Doubt(NamedTuple):
+class ValueDoubt(NamedTuple):
     reason: str
     # Makes the question that settles it, from what is settled so far.
     ask: Callable[[dict[str, str]], Question] | None = None
 
 
-class Verdict(NamedTuple):
+class ColumnVerdict(NamedTuple):
     choice: str | None
     is_proven: bool = False
     remark: str = ""  # why there is no choice, if the reason is more than a lack of evidence
     can_ask: bool = True
 
 
-def settle(possible: set[str], given: str | None, habit: str | None) -> Verdict:
+def settle(possible: set[str], given: str | None, habit: str | None) -> ColumnVerdict:
     """Chooses among the ways of writing that every value of a column allows.
 
     The column's evidence beats the language's habit. It does not overturn what was settled before: then the
     source has changed or the answer was wrong, and a person should look.
     """
     if not possible:
-        return Verdict(None, remark=" The source writes them both ways.", can_ask=False)
+        return ColumnVerdict(None, remark=" The source writes them both ways.", can_ask=False)
     if given:
         return (
-            Verdict(given)
+            ColumnVerdict(given)
             if given in possible
-            else Verdict(None, remark=" The source now contradicts what was settled.")
+            else ColumnVerdict(None, remark=" The source now contradicts what was settled.")
         )
     if len(possible) == 1:
-        return Verdict(next(iter(possible)), is_proven=True)
-    return Verdict(habit if habit in possible else None)
+        return ColumnVerdict(next(iter(possible)), is_proven=True)
+    return ColumnVerdict(habit if habit in possible else None)
 
 
 def ask(key: str, labels: dict[str, str], example: str, settled: dict[str, str]) -> Question:
@@ -78,14 +78,14 @@ def ask(key: str, labels: dict[str, str], example: str, settled: dict[str, str])
     return Question(" or ".join(dict.fromkeys(labels.values())) + "?", example, options)
 
 
-def two_ways(text: str, labels: Iterable[str], remark: str = "") -> Doubt:
-    return Doubt(f"“{text}” could be {' or '.join(dict.fromkeys(labels))}.{remark}")
+def two_ways(text: str, labels: Iterable[str], remark: str = "") -> ValueDoubt:
+    return ValueDoubt(f"“{text}” could be {' or '.join(dict.fromkeys(labels))}.{remark}")
 
 
-def gather(results: list[str | Doubt | None], settled: dict[str, str], question: Question | None) -> Column:
+def gather(results: list[str | ValueDoubt | None], settled: dict[str, str], question: Question | None) -> Column:
     values = [result if isinstance(result, str) else None for result in results]
-    doubts = {row: result.reason for row, result in enumerate(results) if isinstance(result, Doubt)}
-    asking = {row: result.ask for row, result in enumerate(results) if isinstance(result, Doubt) and result.ask}
+    doubts = {row: result.reason for row, result in enumerate(results) if isinstance(result, ValueDoubt)}
+    asking = {row: result.ask for row, result in enumerate(results) if isinstance(result, ValueDoubt) and result.ask}
     if asking and not question:
         question = asking[min(asking)](settled)
     return Column(values, doubts, settled, question, frozenset(asking))

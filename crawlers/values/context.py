@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from crawlers.formats.document import WHOLE, Row
 from crawlers.values.column import Context
-from crawlers.values.zones import continuation
+from crawlers.values.times import continuation
 
 DATE_TYPES = frozenset(("date", "datetime"))
 # Enough for the end of a range and a zone's full name.
@@ -16,6 +16,8 @@ _FOLLOWING = 60
 _EXACT_PARTS = ("time", "end time")
 _NO_CONTEXT = Context()
 _ENDS_IN_TIME = re.compile(r"(?:\d[:.h]\d\d|\d ?[ap]\.?m|\d ?h|noon)[^\d]{0,5}$", re.IGNORECASE)
+
+_NORMAL_OFFSET = re.compile(r"(?<=:\d\d)(?:Z|[+-]\d\d:\d\d)")
 
 
 class FieldText(NamedTuple):
@@ -128,9 +130,6 @@ def _offset_at(moment: str, row: Row, prefix: str) -> str | None:
     is_same_clock = clock[:5] == row.parts.get(f"{prefix}time", "")[:5]
     is_same_day = day in ("", row.parts.get(f"{prefix}date", row.parts.get("date")))
     return row.offsets.get(f"{prefix}time") if is_same_clock and is_same_day else None
-
-
-_NORMAL_OFFSET = re.compile(r"(?<=:\d\d)(?:Z|[+-]\d\d:\d\d)")
 
 
 class MarkedSpan(Protocol):

@@ -1,7 +1,8 @@
-"""The ways to read a string of symbols (see `symbols`) as dates and times.
+"""The ways to read a string of symbols as dates and times.
 
-The grammar sees no values, only shapes such as "WNMYN:N". A column has few shapes, so each is worked out once.
-A slot is the place of a symbol in the string, or -1 where the text has no such part.
+Each word of a text becomes a symbol, with a whole number as its value. The grammar sees no values, only shapes such as
+"WNMYN:N". A column has few shapes, so each is worked out once. A slot is the place of a symbol in the string, or -1
+where the text has no such part.
 """
 
 import re
@@ -11,7 +12,46 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from crawlers.values import symbols as s
+ONE_DIGIT = "n"
+TWO_DIGITS = "N"
+FOUR_DIGITS = "Y"
+OTHER_DIGITS = "X"
+DIGITS = "nNYX"
+
+MONTH = "M"  # 1 to 12
+ROMAN_MONTH = "V"
+WEEKDAY = "W"  # a bit for each day that the word can name; Monday is the lowest
+RELATIVE = "R"  # days from today
+TONIGHT = "E"  # today, with its times in the EVENING
+DAY_SUFFIX = "o"  # th, er, 日
+YEAR_SUFFIX = "y"  # г., 年
+
+PERIOD = "P"  # pm, abends: a bit for each hour that it covers
+AM, PM, EVENING = 0xFFF, 0xFFF << 12, 0x7F << 17
+NAMED_HOUR = "O"  # noon, midnight
+CLOCK_PREFIX = "K"  # kl., godz.
+HOUR_SUFFIX = "H"  # h, Uhr, 時
+MINUTE_SUFFIX = "I"  # min, 分, 秒
+HALF_PAST = "F"  # 半
+UTC = "U"
+ZONE = "Z"  # minutes east of UTC, or NO_OFFSET
+NO_OFFSET = 9999
+
+FILLER = "_"  # de, at, the
+UNTIL = "~"  # to, bis, t/m
+UNKNOWN = "?"
+UNSUPPORTED = "!"  # changes the value in a way that is not read, so it cannot be skipped as a label
+
+# "-" is a hyphen between two tokens and "=" any other dash; ";" is a dot before a space.
+PUNCTUATION = {
+    **{mark: mark for mark in "./:-+'*~,"},
+    **dict.fromkeys(("–", " –", "– ", " – ", " -", "- ", " - "), "="),
+    **dict.fromkeys((": ", ".,", ";", "(", ")", "[", "]", "@"), ","),
+    ". ": ";",
+    "|": "*",
+}
+SEPARATORS = ",*;./=-"
+
 
 _MOST_CHOICES = 256
 # Of the layouts that give a real date, the cheapest win.
@@ -45,7 +85,7 @@ class ClockSlots(NamedTuple):
         return self.symbols.rstrip(";") in ("n", "N", "Y")
 
 
-class Layout(NamedTuple):
+class MomentLayout(NamedTuple):
     cost: int
     dates: tuple[DateSlots, ...]  # none, one, or the ends of a range
     clocks: tuple[ClockSlots, ...]
@@ -129,13 +169,13 @@ def _slot(match: re.Match[str], start: int, *names: str) -> int:
 
 
 def _single_dates(symbols: str, start: int) -> Iterator[DateSlots]:
-    if symbols.count(s.WEEKDAY) > 1 or symbols.count(s.RELATIVE) > 1 or symbols[:1] in "-=" or symbols[-1] in "-=.":
+    if symbols.count(WEEKDAY) > 1 or symbols.count(RELATIVE) > 1 or symbols[:1] in "-=" or symbols[-1] in "-=.":
         return
     weekday, relative = (start + symbols.find(symbol) if symbol in symbols else -1 for symbol in "WR")
     # A weekday may stand anywhere, and "today" beside a date adds nothing.
-    blanked = symbols.replace(s.WEEKDAY, ",").replace(s.RELATIVE, ",")
-    core = blanked.strip(s.SEPARATORS)
-    start += len(blanked) - len(blanked.lstrip(s.SEPARATORS))
+    blanked = symbols.replace(WEEKDAY, ",").replace(RELATIVE, ",")
+    core = blanked.strip(SEPARATORS)
+    start += len(blanked) - len(blanked.lstrip(SEPARATORS))
     if not core and max(weekday, relative) >= 0:
         yield DateSlots(weekday=weekday, relative=relative, cost=0 if relative >= 0 else _UNUSUAL)
     for form, orders, cost in _DATE_FORMS:
@@ -145,7 +185,7 @@ def _single_dates(symbols: str, start: int) -> Iterator[DateSlots]:
                 slots |= {part: _slot(match, start, name) for part, name in (("m", "month"), ("d", "day"))}
                 if order:
                     slots |= {part: _slot(match, start, name, "year") for part, name in zip(order, "abc", strict=True)}
-                if not (order and match.groupdict().get("c") and core[slots["y"] - start] == s.ONE_DIGIT):
+                if not (order and match.groupdict().get("c") and core[slots["y"] - start] == ONE_DIGIT):
                     yield DateSlots(slots["y"], slots["m"], slots["d"], weekday, -1, order, cost)
 
 
@@ -205,17 +245,19 @@ def _clocks(symbols: str, start: int) -> list[tuple[ClockSlots, ...]]:
         if last.is_bare and symbols[cut - 1] != "-" and not re.search("[KP]", left):
             continue  # The 5 of "20:30 - 5 bands" is no hour.
         # "1900-2100 hrs" is a range of times; "2027 - 20:30" is not.
-        if ("Y" in (first.symbols, last.symbols)) <= (s.FOUR_DIGITS in left and s.FOUR_DIGITS in right):
+        if ("Y" in (first.symbols, last.symbols)) <= (FOUR_DIGITS in left and FOUR_DIGITS in right):
             found.append((first, last))
     return found
 
 
-def _layout(dates: tuple[DateSlots, ...], clocks: tuple[ClockSlots, ...], cost: int = 0) -> Layout:
-    return Layout(cost + sum(date.cost for date in dates) + _RANGE * (max(len(dates), len(clocks)) - 1), dates, clocks)
+def _layout(dates: tuple[DateSlots, ...], clocks: tuple[ClockSlots, ...], cost: int = 0) -> MomentLayout:
+    return MomentLayout(
+        cost + sum(date.cost for date in dates) + _RANGE * (max(len(dates), len(clocks)) - 1), dates, clocks
+    )
 
 
 @lru_cache(maxsize=4096)
-def _dates_with_clocks(symbols: str, start: int) -> list[Layout]:
+def _dates_with_clocks(symbols: str, start: int) -> list[MomentLayout]:
     found = []
     for cut in re.finditer("(?<=[^,*=/.:-])[,*=/-]{0,3}(?=[^,*=/.:;-])", symbols):
         left, right, after = symbols[: cut.start()], symbols[cut.end() :], start + cut.end()
@@ -228,7 +270,7 @@ def _dates_with_clocks(symbols: str, start: int) -> list[Layout]:
     return found
 
 
-def _layouts_of(symbols: str) -> Iterator[Layout]:
+def _layouts_of(symbols: str) -> Iterator[MomentLayout]:
     yield from (_layout(dates, ()) for dates in _dates(symbols, 0))
     yield from (_layout((), clocks) for clocks in _clocks(symbols, 0))
     yield from _dates_with_clocks(symbols, 0)
@@ -236,18 +278,19 @@ def _layouts_of(symbols: str) -> Iterator[Layout]:
         for first, last in product(_dates_with_clocks(left, 0), _dates_with_clocks(right, cut)):
             dates, clocks = first.dates + last.dates, first.clocks + last.clocks
             if len(dates) == len(clocks) == 2 and _can_pair(*dates):
-                yield Layout(first.cost + last.cost + _RANGE, dates, clocks)
-    if re.fullmatch("W?,?M[nN]N:N(?::N)?[UZ]?(?:[+=]Y)?Y", symbols):  # The year comes last in C's and Unix's form.
+                yield MomentLayout(first.cost + last.cost + _RANGE, dates, clocks)
+    # The year comes last in C's and Unix's form.
+    if re.fullmatch("W?,?M[nN]N:N(?::N)?[UZ]?(?:[+=]Y)?Y", symbols):
         for layout in _dates_with_clocks(symbols[:-1], 0):
             yield layout._replace(dates=(layout.dates[0]._replace(year=len(symbols) - 1),))
 
 
 def _trimmed(choice: tuple[str, ...]) -> tuple[list[tuple[int, str]], int]:
     """Drops fillers, and punctuation at the edges. Also gives the cost of what was dropped at the edges."""
-    picks = [(place, symbol) for place, symbol in enumerate(choice) if symbol != s.FILLER]
-    while picks and picks[0][1] in s.SEPARATORS + s.UNTIL:
+    picks = [(place, symbol) for place, symbol in enumerate(choice) if symbol != FILLER]
+    while picks and picks[0][1] in SEPARATORS + UNTIL:
         del picks[0]
-    while picks and picks[-1][1] in s.SEPARATORS:
+    while picks and picks[-1][1] in SEPARATORS:
         del picks[-1]
     # A final dot may belong to the date ("16.1."), and so may a bracket ("16日(土)"); `fits` looks at which.
     is_ragged = not picks or picks[0][0] > 0 or "".join(choice[picks[-1][0] + 1 :]) not in ("", ";", ",")
@@ -255,7 +298,7 @@ def _trimmed(choice: tuple[str, ...]) -> tuple[list[tuple[int, str]], int]:
 
 
 @lru_cache(maxsize=4096)
-def layouts(shape: tuple[str, ...]) -> list[Layout]:
+def layouts(shape: tuple[str, ...]) -> list[MomentLayout]:
     """Every layout of these words, cheapest first. Each item of `shape` holds the symbols that a word can be."""
     if prod(map(len, shape)) > _MOST_CHOICES:
         return []
@@ -264,7 +307,7 @@ def layouts(shape: tuple[str, ...]) -> list[Layout]:
         picks, cost = _trimmed(choice)
         if symbols := "".join(symbol for _, symbol in picks):
             found += [
-                Layout(each.cost + cost, each.dates, each.clocks, symbols, tuple(picks))
-                for each in _layouts_of(symbols.replace(s.TONIGHT, s.RELATIVE))
+                MomentLayout(each.cost + cost, each.dates, each.clocks, symbols, tuple(picks))
+                for each in _layouts_of(symbols.replace(TONIGHT, RELATIVE))
             ]
     return sorted(found, key=lambda layout: layout.cost)

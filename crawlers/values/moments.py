@@ -1,16 +1,21 @@
-"""Every way to read one text as a date, a time or both, before its column is consulted."""
+"""Every way to read one text as a date, a time or both, and the language in which a column reads best."""
 
+import pickle
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from datetime import date
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-from crawlers.values import symbols as s
-from crawlers.values.clocks import Clock, read_clocks, written_offset
-from crawlers.values.days import Day, read_days
-from crawlers.values.folding import fold, split
-from crawlers.values.grammar import Layout, layouts
-from crawlers.values.vocabulary import UNKNOWN, Vocabulary, Word, vocabulary_of
+from crawlers.values import grammar
+from crawlers.values.grammar import DateSlots, MomentLayout, layouts
+from crawlers.values.locales import cldr, fold, is_national, locale_names, locale_of, split
+from crawlers.values.times import Clock, read_clocks, shifted, written_offset
+from crawlers.values.vocabulary import UNKNOWN, Vocabulary, Word, cldr_names, vocabulary_of
+
+_MONTH_LENGTHS = (0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+_BUDDHIST_LEAD = 543
 
 LONGEST_TEXT = 160
 MOST_WORDS = 40
@@ -25,6 +30,105 @@ _ISO = re.compile(
 _RFC_822 = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun), \d\d? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) \d")
 _ARTICLE = re.compile(r"^\D*\d+ a [a-ln-z]")  # "5 a side" is not 5 a.m.
 
+Filter = Callable[[MomentLayout], bool]
+
+_SAMPLE = 24
+_MOST_NAMES = 4
+_NAME = grammar.MONTH + grammar.WEEKDAY + grammar.RELATIVE + grammar.FILLER
+_REST_OF_NAME = grammar.WEEKDAY + grammar.FILLER
+
+
+class Day(NamedTuple):
+    """A date as the text gives it. With no month, it is a relative word or a bare weekday."""
+
+    year: int | None  # below 100 if written with two digits
+    month: int
+    day: int
+    weekdays: int = 0  # a bit for each weekday that the text allows; 0 if it names none
+    from_today: int | None = None
+
+    def allows(self, day: date) -> bool:
+        return not self.weekdays or bool(self.weekdays >> day.weekday() & 1)
+
+    def in_year(self, year: int) -> date | None:
+        try:
+            return date(year, self.month, self.day)
+        except ValueError:
+            return None
+
+
+def _day(slots: DateSlots, values: list[int], symbols: str, buddhist: bool) -> Day | None:
+    weekdays = values[slots.weekday] if slots.weekday >= 0 else 0
+    if slots.day < 0:
+        return Day(None, 0, 0, weekdays, values[slots.relative] if slots.relative >= 0 else None)
+    month, day = values[slots.month], values[slots.day]
+    if not (1 <= month <= 12 and 1 <= day <= _MONTH_LENGTHS[month]):
+        return None
+    if slots.year < 0:
+        return Day(None, month, day, weekdays)
+    year = values[slots.year]
+    if symbols[slots.year] == grammar.FOUR_DIGITS:
+        if buddhist and year > 2400:
+            year -= _BUDDHIST_LEAD
+        # In digits, a year around 1400 belongs to the Persian or the Islamic calendar.
+        if not (1000 if symbols[slots.month] == grammar.MONTH else 1600) <= year < 2200:
+            return None
+    elif buddhist and 50 <= year < 90:
+        year += 2500 - _BUDDHIST_LEAD
+    found = Day(year, month, day, weekdays)
+    return found if day < 29 or found.in_year(year if year > 99 else 2000 + year) else None
+
+
+def read_days(layout: MomentLayout, values: list[int], buddhist: bool) -> tuple[Day, ...] | None:
+    """The layout's dates, or None if one does not exist or a range runs backwards."""
+    if len(layout.dates) == 1:
+        only = _day(layout.dates[0], values, layout.symbols, buddhist)
+        return only and (only,)
+    start, end = layout.dates
+    shares_month = start.day >= 0 and min(start.month, end.month) < 0
+    if shares_month:
+        month = max(start.month, end.month)
+        start, end = start._replace(month=month), end._replace(month=month)
+    first, last = _day(start, values, layout.symbols, buddhist), _day(end, values, layout.symbols, buddhist)
+    if first is None or last is None:
+        return None
+    if first.month and last.month:
+        wraps = (first.month, first.day) > (last.month, last.day)
+        if wraps and first.month == last.month and None in (first.year, last.year):
+            return None
+        if first.year is None and last.year is not None:
+            first = first._replace(year=last.year - wraps if last.year else 99 * wraps)
+        elif first.year and last.year and first.year > 99 and last.year > 99 and first[:3] > last[:3]:
+            return None
+    return first, last
+
+
+def full_year(year: int, today: date) -> int:
+    """Two digits name a year from 79 years ago to 20 years ahead."""
+    latest = today.year + 20
+    return year if year > 99 else latest - (latest - year) % 100
+
+
+def nearby(day: Day, today: date, reach: int) -> list[date]:
+    """The dates within `reach` days of today that a day and month can be, nearest first."""
+    dates = (day.in_year(year) for year in range(today.year + 2, today.year - 3, -1))
+    close = [each for each in dates if each and abs((each - today).days) <= reach]
+    return sorted(close, key=lambda each: abs((each - today).days))
+
+
+def end_of_range(start: date, last: Day, today: date) -> date | None:
+    if last.from_today is not None:
+        end = shifted(today, last.from_today)
+    elif last.year is not None:
+        end = last.in_year(full_year(last.year, today))
+    else:
+        end = last.in_year(start.year + ((last.month, last.day) < (start.month, start.day)))
+    return end if end and end >= start else None
+
+
+def in_words(day: date) -> str:
+    return f"{day.day} {cldr('en')['months']['format']['wide'][day.month]} {day.year}"
+
 
 class Moment(NamedTuple):
     days: tuple[Day, ...]  # none, one, or the ends of a range
@@ -32,14 +136,11 @@ class Moment(NamedTuple):
     order: str = ""  # the order of day, month and year that this reading takes for granted
 
 
-Filter = Callable[[Layout], bool]
-
-
-def _has_date(layout: Layout) -> bool:
+def _has_date(layout: MomentLayout) -> bool:
     return bool(layout.dates)
 
 
-def _has_clock(layout: Layout) -> bool:
+def _has_clock(layout: MomentLayout) -> bool:
     return bool(layout.clocks)
 
 
@@ -103,16 +204,16 @@ def _merged(moments: list[Moment]) -> tuple[Moment, ...]:
 
 def _without_labels(words: list[Word], folded: str, vocabulary: Vocabulary, wanted: Filter) -> tuple[Moment, ...]:
     """Reads "Doors: 19:30" or "16 May 2027, sold out", where the unknown words cannot change the value."""
-    numbered = [place for place, word in enumerate(words) if word.symbols in s.DIGITS or word.tokens > 1]
-    if not numbered or _ARTICLE.search(folded) or any(word.symbols == s.UNSUPPORTED for word in words):
+    numbered = [place for place, word in enumerate(words) if word.symbols in grammar.DIGITS or word.tokens > 1]
+    if not numbered or _ARTICLE.search(folded) or any(word.symbols == grammar.UNSUPPORTED for word in words):
         return ()
     unknown = [place for place, word in enumerate(words) if word is UNKNOWN]
     start = max((place + 1 for place in unknown if place < numbered[0]), default=0)
     end = min((place for place in unknown if place > numbered[0]), default=len(words))
-    if end <= numbered[-1] or any(s.MONTH in word.symbols for word in (*words[:start], *words[end:])):
+    if end <= numbered[-1] or any(grammar.MONTH in word.symbols for word in (*words[:start], *words[end:])):
         return ()
     is_followed = end < len(words)
-    end -= is_followed and s.UNTIL in words[end - 1].symbols  # "7pm till late"
+    end -= is_followed and grammar.UNTIL in words[end - 1].symbols  # "7pm till late"
     moments = read_words(words[start:end], vocabulary, lambda each: wanted(each) and _is_complete(each, is_followed))
     # An unknown word may say "in the evening": after the hour, or before it in many scripts other than Latin.
     may_name_period = is_followed or not (folded.isascii() or words[start].symbols == ",")
@@ -121,14 +222,14 @@ def _without_labels(words: list[Word], folded: str, vocabulary: Vocabulary, want
     return moments
 
 
-def _is_complete(layout: Layout, is_followed: bool) -> bool:
+def _is_complete(layout: MomentLayout, is_followed: bool) -> bool:
     if not layout.dates:
         # "Room 2.10" is no time, and "20 h" may go on with its minutes in words.
-        may_go_on = is_followed and layout.symbols.endswith(s.HOUR_SUFFIX) and layout.clocks[-1].minute < 0
+        may_go_on = is_followed and layout.symbols.endswith(grammar.HOUR_SUFFIX) and layout.clocks[-1].minute < 0
         return any(mark in layout.symbols for mark in ":HKP") and not may_go_on
     date = layout.dates[-1]
     if date.year >= 0:
-        return layout.symbols[date.year] == s.FOUR_DIGITS or bool(date.order)
+        return layout.symbols[date.year] == grammar.FOUR_DIGITS or bool(date.order)
     return date.relative >= 0 or (not date.order and (not is_followed or bool(layout.clocks)))
 
 
@@ -147,3 +248,101 @@ def read_moments(text: str, vocabulary: Vocabulary, is_time: bool, skip_labels: 
     if UNKNOWN not in words:
         return read_words(words, vocabulary, wanted)
     return _without_labels(words, folded, vocabulary, wanted) if skip_labels else ()
+
+
+@lru_cache(maxsize=512)
+def declared_vocabulary(language: str | None) -> Vocabulary:
+    locale = locale_of(language)
+    return vocabulary_of((locale,) if locale else ())
+
+
+@cache
+def _locales_by_word() -> dict[str, list[str]]:
+    """Which locales have each word in the name of a month or a day. Built once, and only when needed."""
+    from babel import localedata
+
+    index: dict[str, list[str]] = {}
+    for locale in sorted(locale_names()):
+        # Babel's own loader would keep all of every locale in memory for good.
+        data = pickle.loads(Path(localedata.resolve_locale_filename(locale)).read_bytes())
+        for word in set(_words(" ".join({name for name, _, _ in cldr_names(data)}))):
+            index.setdefault(word, []).append(locale)
+    return index
+
+
+def _words(text: str) -> list[str]:
+    return [token for token in split(fold(text)) if not token.isdigit() and token not in grammar.PUNCTUATION]
+
+
+def _could_be_foreign_date(text: str, vocabulary: Vocabulary, *, needs_year: bool) -> bool:
+    """Whether the text would be a date if its unknown words were a month, a weekday or fillers."""
+    if len(text) > LONGEST_TEXT:
+        return False
+    shape: list[str] = []
+    for word in vocabulary.words(split(fold(text))):
+        if word.symbols not in (grammar.UNKNOWN, grammar.UNSUPPORTED):  # English "ago" is Italian for August.
+            shape.append(word.symbols)
+        elif shape[-1:] != [_REST_OF_NAME]:  # A name may take any number of tokens.
+            shape.append(_REST_OF_NAME if shape[-1:] == [_NAME] else _NAME)
+    if not 0 < shape.count(_NAME) <= _MOST_NAMES:
+        return False
+    dates = (date for layout in layouts(tuple(shape)) for date in layout.dates)
+    return any(not needs_year or (date.year >= 0 and grammar.FOUR_DIGITS in shape) for date in dates)
+
+
+@lru_cache(maxsize=1024)
+def _best_vocabulary(sample: tuple[str, ...], declared: Vocabulary, is_time: bool = False) -> Vocabulary:
+    """The words of all the locales that read most of the sample, unless the declared one reads as much."""
+
+    def score(vocabulary: Vocabulary) -> int:
+        return sum(bool(read_moments(text, vocabulary, is_time)) for text in sample)
+
+    unknown = {word for text in sample if not read_moments(text, declared, is_time) for word in _words(text)}
+    unknown = {word for word in unknown if grammar.MONTH not in declared.words([word])[0].symbols}
+    candidates = sorted({locale for word in unknown for locale in _locales_by_word().get(word, ())})
+    scores = {locale: score(vocabulary_of((locale,))) for locale in candidates}
+    best = max(scores.values(), default=0)
+    if best <= score(declared):
+        return declared
+    winners = [locale for locale in candidates if scores[locale] == best]
+    # Otherwise Taroko, whose "Mai" is August, would overrule French and German.
+    return vocabulary_of(tuple([locale for locale in winners if is_national(locale)] or winners))
+
+
+def column_vocabulary(texts: Iterable[str], language: str | None, is_time: bool = False) -> Vocabulary:
+    """The declared language's vocabulary, or a better one if it leaves dates unread."""
+    declared = declared_vocabulary(language)
+    distinct = list(dict.fromkeys(texts))
+    unread = [text for text in distinct if not read_moments(text, declared, is_time)]
+    if declared.locales or len(unread) < len(distinct):
+        # A lone word is "today" in some language far too easily.
+        unread = [text for text in unread if re.search(r"\d", text)]
+    if not unread:
+        return declared
+    # One stray "Room 4" is no reason to look for a language in which "room" is a month.
+    needs_year = len(unread) * 4 < len(distinct)
+    if not any(_could_be_foreign_date(text, declared, needs_year=needs_year) for text in unread[:_SAMPLE]):
+        return declared
+    by_words = {frozenset(_words(text)): text for text in (*unread, *distinct) if len(text) <= LONGEST_TEXT}
+    return _best_vocabulary(tuple(by_words.values())[:_SAMPLE], declared, is_time)
+
+
+def text_vocabulary(text: str, vocabulary: Vocabulary) -> Vocabulary:
+    """The vocabulary for one text on its own: `vocabulary`, unless the text is clearly a date in another language.
+
+    Among all languages nearly any short word is a weekday, so it takes a day, an unknown month and a year.
+    """
+    if len(text) > LONGEST_TEXT or not re.search(r"\d{4}", text):
+        return vocabulary
+    has_month = re.search(r"\d[./-]\d+[./-]\d", text) or any(
+        grammar.MONTH in word.symbols for word in vocabulary.words(split(fold(text)))
+    )
+    if (has_month and vocabulary.locales) or not _could_be_foreign_date(text, vocabulary, needs_year=True):
+        return vocabulary
+    return _best_vocabulary((text,), vocabulary)
+
+
+def detect_language(texts: Iterable[str], language: str | None = None) -> str | None:
+    """A language in which these dates can be read: `language` itself unless another reads more of them."""
+    vocabulary = column_vocabulary(texts, language)
+    return language if vocabulary is declared_vocabulary(language) else vocabulary.locales[0].replace("_", "-")

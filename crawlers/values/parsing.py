@@ -5,14 +5,22 @@ from datetime import date, datetime, tzinfo
 from types import MappingProxyType
 
 from crawlers.errors import FieldmarkError
-from crawlers.values import hours, years, zones
-from crawlers.values.amount_column import read_amount_column
-from crawlers.values.amounts import DECIMAL_MARKS
+from crawlers.values import times, years
+from crawlers.values.amounts import DECIMAL_MARKS, read_amount_column
 from crawlers.values.column import Column, Context
-from crawlers.values.moment_column import Cell, read_date_column, read_time_column
-from crawlers.values.order import ORDERS
+from crawlers.values.dates import ORDERS, MomentCell, read_date_column, read_time_column
 
 TYPES = ("text", "date", "time", "datetime", "number", "price")
+
+ANSWERS = {
+    "order": ORDERS,
+    "decimal": tuple(DECIMAL_MARKS),
+    "years": years.ANSWERS,
+    "clock": times.CLOCK_ANSWERS,
+    "eleven": times.ELEVEN_ANSWERS,
+    **{name: tuple(meaning.offset for meaning in meanings) for name, meanings in times.AMBIGUOUS_ZONES.items()},
+}
+_PROVEN = {"years": (years.UNSURE,), "clock": (times.TWENTY_FOUR, times.TWELVE)}
 
 
 def check_type(type: str) -> None:
@@ -43,7 +51,7 @@ def read_column(
         return Column(list(texts), {}, dict(settled))
     if type in ("number", "price"):
         return read_amount_column(texts, type, language, dict(settled))
-    cells = [Cell(*cell) for cell in zip(texts, todays, contexts or [Context()] * len(texts), strict=True)]
+    cells = [MomentCell(*cell) for cell in zip(texts, todays, contexts or [Context()] * len(texts), strict=True)]
     if type == "time":
         return read_time_column(cells, language, zone, dict(settled))
     return read_date_column(cells, type == "datetime", language, zone, title, dict(settled))
@@ -57,17 +65,6 @@ def parse_column(
     today = today or datetime.now().astimezone()
     day = today.date() if isinstance(today, datetime) else today
     return read_column(texts, type, language=language, todays=[day] * len(texts)).values
-
-
-ANSWERS = {
-    "order": ORDERS,
-    "decimal": tuple(DECIMAL_MARKS),
-    "years": years.ANSWERS,
-    "clock": hours.ANSWERS,
-    "eleven": hours.ELEVEN,
-    **{name: tuple(meaning.offset for meaning in meanings) for name, meanings in zones.AMBIGUOUS.items()},
-}
-_PROVEN = {"years": (years.UNSURE,), "clock": (hours.TWENTY_FOUR, hours.TWELVE)}
 
 
 def is_answer(key: str, choice: object) -> bool:

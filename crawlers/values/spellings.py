@@ -1,23 +1,43 @@
 """What people write around dates and times that CLDR does not list. A "+" joins the words of a phrase."""
 
-from crawlers.values import symbols as s
+from crawlers.values.grammar import (
+    AM,
+    CLOCK_PREFIX,
+    DAY_SUFFIX,
+    EVENING,
+    FILLER,
+    HALF_PAST,
+    HOUR_SUFFIX,
+    MINUTE_SUFFIX,
+    MONTH,
+    NAMED_HOUR,
+    PERIOD,
+    PM,
+    RELATIVE,
+    TONIGHT,
+    UNSUPPORTED,
+    UNTIL,
+    UTC,
+    WEEKDAY,
+    YEAR_SUFFIX,
+)
 
 EVERYWHERE = {
-    s.DAY_SUFFIX: "st nd rd th o 日 号 號 일",
-    s.YEAR_SUFFIX: "年 년",
-    s.CLOCK_PREFIX: "h",
-    s.HOUR_SUFFIX: "h hr hrs hs o'clock 時 时 点 點 시",
-    s.MINUTE_SUFFIX: "min 分 秒 분 초",
-    s.HALF_PAST: "半 반",
-    s.TONIGHT: "tonight vanavond heute+abend ce+soir esta+noche stasera ikväll 今晚 今夜",
-    s.FILLER: "the of on at from t",
-    s.UNTIL: "to until till til through thru 至 到",
-    s.UTC: "z ut utc gmt",
-    s.UNSUPPORTED: "half quarter halb halv viertel kwart quart demi last next ago bc bce",
+    DAY_SUFFIX: "st nd rd th o 日 号 號 일",
+    YEAR_SUFFIX: "年 년",
+    CLOCK_PREFIX: "h",
+    HOUR_SUFFIX: "h hr hrs hs o'clock 時 时 点 點 시",
+    MINUTE_SUFFIX: "min 分 秒 분 초",
+    HALF_PAST: "半 반",
+    TONIGHT: "tonight vanavond heute+abend ce+soir esta+noche stasera ikväll 今晚 今夜",
+    FILLER: "the of on at from t",
+    UNTIL: "to until till til through thru 至 到",
+    UTC: "z ut utc gmt",
+    UNSUPPORTED: "half quarter halb halv viertel kwart quart demi last next ago bc bce",
 }
 
 # The columns: until, filler, day suffix, clock prefix, hour suffix.
-_COLUMNS = (s.UNTIL, s.FILLER, s.DAY_SUFFIX, s.CLOCK_PREFIX, s.HOUR_SUFFIX)
+_COLUMNS = (UNTIL, FILLER, DAY_SUFFIX, CLOCK_PREFIX, HOUR_SUFFIX)
 _NORWEGIAN = "til | den fra | | kl klokken klokka |"
 _ROWS = {
     "af": "tot | van op om | ste de | | uur",
@@ -71,20 +91,29 @@ _YEAR_SUFFIXES = {
 
 # Names in daily use beside CLDR's.
 OTHER_NAMES = {
-    "ar": {"منذ # أيام": (s.RELATIVE, -1), "منذ # يوم": (s.RELATIVE, -1), "منذ يومين": (s.RELATIVE, -2)},
-    "de": {"mrz": (s.MONTH, 3), "jänner": (s.MONTH, 1), "jän": (s.MONTH, 1), "sonnabend": (s.WEEKDAY, 1 << 5)},
-    "en": {
-        "a.m.": (s.PERIOD, s.AM),
-        "p.m.": (s.PERIOD, s.PM),
-        "weds": (s.WEEKDAY, 1 << 2),
-        "midday": (s.NAMED_HOUR, 12),
-        "a day ago": (s.RELATIVE, -1),
-        "a week ago": (s.RELATIVE, -7),
+    "ar": {
+        "منذ # أيام": (RELATIVE, -1),
+        "منذ # يوم": (RELATIVE, -1),
+        "منذ يومين": (RELATIVE, -2),
     },
-    "es": {"setiembre": (s.MONTH, 9)},
-    "pl": {"dziś": (s.RELATIVE, 0)},
-    "vi": {f"thứ {day + 2}": (s.WEEKDAY, 1 << day) for day in range(6)},
-    "zh": {"晚": (s.PERIOD, s.EVENING), "今日": (s.RELATIVE, 0), "昨日": (s.RELATIVE, -1)},
+    "de": {
+        "mrz": (MONTH, 3),
+        "jänner": (MONTH, 1),
+        "jän": (MONTH, 1),
+        "sonnabend": (WEEKDAY, 1 << 5),
+    },
+    "en": {
+        "a.m.": (PERIOD, AM),
+        "p.m.": (PERIOD, PM),
+        "weds": (WEEKDAY, 1 << 2),
+        "midday": (NAMED_HOUR, 12),
+        "a day ago": (RELATIVE, -1),
+        "a week ago": (RELATIVE, -7),
+    },
+    "es": {"setiembre": (MONTH, 9)},
+    "pl": {"dziś": (RELATIVE, 0)},
+    "vi": {f"thứ {day + 2}": (WEEKDAY, 1 << day) for day in range(6)},
+    "zh": {"晚": (PERIOD, EVENING), "今日": (RELATIVE, 0), "昨日": (RELATIVE, -1)},
 }
 
 # What a title or a heading calls a list. Beside one of these, a year is that of the list and not part of a name.
@@ -135,4 +164,4 @@ ZONES_WITHOUT_OFFSET = ("cst", "ist", "bst", "ast", "gst", "et", "ct", "mt", "pt
 def small_words(language: str) -> dict[str, str]:
     """For each symbol, the language's words, separated by spaces."""
     words = dict(zip(_COLUMNS, _ROWS.get(language, "||||").split("|"), strict=True))
-    return {**words, s.YEAR_SUFFIX: _YEAR_SUFFIXES.get(language, "")}
+    return {**words, YEAR_SUFFIX: _YEAR_SUFFIXES.get(language, "")}

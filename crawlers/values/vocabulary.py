@@ -1,17 +1,24 @@
-"""A language's words for dates and times, and the step from tokens to words."""
+"""A language's words for dates and times, mostly from its CLDR data, and the step from tokens to words."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from crawlers.values import cldr_words, spellings
-from crawlers.values import symbols as s
-from crawlers.values.cldr_words import COUNT, Entry, key_of
-from crawlers.values.locales import cldr, language_of
+from crawlers.values import grammar, spellings
+from crawlers.values.locales import LETTER, cldr, fold, language_of, split
 
 # For each word or phrase, the value that it has as each symbol.
 Meanings = dict[str, dict[str, int]]
 _DISPUTED = -9999
+
+# (spelling, symbol, value)
+WordEntry = tuple[str, str, int]
+
+COUNT = "#"  # stands for the number in "# days ago"
+_SKELETONS = ("MMMd", "MMMMd", "yMMMd", "yMMMMd", "yMMMEd", "yMMMMEd", "H", "Hm", "h", "hm", "Bh", "Bhm")
+_FIELD = re.compile(r"%\((\w)\w*\)s")
+_GLUED_MONTH = re.compile(r"(?:(?<= )([^\s%]+))?%\(M{3,4}\)s([^\s%.,/-]*)")
 
 
 class Word(NamedTuple):
@@ -22,18 +29,20 @@ class Word(NamedTuple):
     tokens: int = 1
 
 
-UNKNOWN = Word(s.UNKNOWN, {s.UNKNOWN: 0})
+UNKNOWN = Word(grammar.UNKNOWN, {grammar.UNKNOWN: 0})
 
 
 def _number(digits: str) -> Word:
-    symbol = {1: s.ONE_DIGIT, 2: s.TWO_DIGITS, 4: s.FOUR_DIGITS}.get(len(digits), s.OTHER_DIGITS)
+    symbol = {1: grammar.ONE_DIGIT, 2: grammar.TWO_DIGITS, 4: grammar.FOUR_DIGITS}.get(
+        len(digits), grammar.OTHER_DIGITS
+    )
     return Word(symbol, {symbol: int(digits[:4])})
 
 
 @cache
 def _wordless() -> dict[str, Word]:
     numbers = [*(str(n) for n in (*range(10), *range(1990, 2060))), *(f"{n:02}" for n in range(100))]
-    marks = {mark: Word(symbol, {symbol: 1 if symbol == "+" else -1}) for mark, symbol in s.PUNCTUATION.items()}
+    marks = {mark: Word(symbol, {symbol: 1 if symbol == "+" else -1}) for mark, symbol in grammar.PUNCTUATION.items()}
     return {digits: _number(digits) for digits in numbers} | marks
 
 
@@ -77,8 +86,10 @@ class Vocabulary:
                 word = self._words.get(key)
                 if word and COUNT not in key:
                     found = word
-                elif word and count is not None and s.RELATIVE in word.values:
-                    found = word._replace(values={**word.values, s.RELATIVE: word.values[s.RELATIVE] * count})
+                elif word and count is not None and grammar.RELATIVE in word.values:
+                    found = word._replace(
+                        values={**word.values, grammar.RELATIVE: word.values[grammar.RELATIVE] * count}
+                    )
             beginnings = [key for key in keys if key in self._beginnings]
             if not beginnings:
                 break
@@ -89,19 +100,19 @@ def _class_of(token: str) -> str:
     return COUNT if token.isdigit() else token.strip()
 
 
-def _collect(entries: Iterable[Entry]) -> Meanings:
+def _collect(entries: Iterable[WordEntry]) -> Meanings:
     """Gathers entries of equal standing. A word that they give two months, say, keeps neither."""
     meanings: Meanings = {}
     for key, symbol, value in entries:
         values = meanings.setdefault(key, {})
-        if symbol in (s.WEEKDAY, s.PERIOD):
+        if symbol in (grammar.WEEKDAY, grammar.PERIOD):
             values[symbol] = values.get(symbol, 0) | value
         elif values.setdefault(symbol, value) != value:
             values[symbol] = _DISPUTED
     return meanings
 
 
-def _keyed(entries: Iterable[Entry]) -> Iterator[Entry]:
+def _keyed(entries: Iterable[WordEntry]) -> Iterator[WordEntry]:
     for spelling, symbol, value in dict.fromkeys(entries):
         spelled_out = spelling.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
         for key in {key_of(spelling), key_of(spelled_out)} if spelled_out != spelling else (key_of(spelling),):
@@ -109,34 +120,40 @@ def _keyed(entries: Iterable[Entry]) -> Iterator[Entry]:
                 yield key, symbol, value
 
 
-def _listed(words: dict[str, str]) -> Iterator[Entry]:
+def _listed(words: dict[str, str]) -> Iterator[WordEntry]:
     return ((word.replace("+", " "), symbol, 0) for symbol, row in words.items() for word in row.split())
 
 
-def _shortened(entries: list[Entry]) -> Iterator[Entry]:
+def _shortened(entries: list[WordEntry]) -> Iterator[WordEntry]:
     """People abbreviate more freely than CLDR: "Sept", "Thurs", "segunda" for "segunda-feira"."""
     for key, symbol, value in entries:
-        if symbol in (s.MONTH, s.WEEKDAY) and (" " not in key or " - " in key):
+        if symbol in (grammar.MONTH, grammar.WEEKDAY) and (" " not in key or " - " in key):
             first = key.partition(" ")[0]
             yield from ((short, symbol, value) for short in (first[:3], first[:4], first[:5], first) if len(short) > 2)
 
 
 @lru_cache(maxsize=256)
-def _entries(locale: str) -> list[Entry]:
+def _entries(locale: str) -> list[WordEntry]:
     language = language_of(locale)
     other_names = [(name, *meaning) for name, meaning in spellings.OTHER_NAMES.get(language, {}).items()]
-    return list(_keyed([*cldr_words.all_words(cldr(locale)), *other_names, *_listed(spellings.small_words(language))]))
+    return list(_keyed([*_cldr_words(cldr(locale)), *other_names, *_listed(spellings.small_words(language))]))
 
 
 @cache
-def _entries_everywhere() -> list[Entry]:
+def _entries_everywhere() -> list[WordEntry]:
     entries = list(_listed(spellings.EVERYWHERE))
     for month, numeral in enumerate(spellings.ROMAN_MONTHS, 1):
-        entries += [(numeral, s.ROMAN_MONTH, month), (f"{month}月", s.MONTH, month), (f"{month}월", s.MONTH, month)]
-    entries += [(zone, s.ZONE, hours * 60) for hours, row in spellings.ZONES_BY_HOURS.items() for zone in row.split()]
-    entries += [(zone, s.ZONE, s.NO_OFFSET) for zone in spellings.ZONES_WITHOUT_OFFSET]
+        entries += [
+            (numeral, grammar.ROMAN_MONTH, month),
+            (f"{month}月", grammar.MONTH, month),
+            (f"{month}월", grammar.MONTH, month),
+        ]
+    entries += [
+        (zone, grammar.ZONE, hours * 60) for hours, row in spellings.ZONES_BY_HOURS.items() for zone in row.split()
+    ]
+    entries += [(zone, grammar.ZONE, grammar.NO_OFFSET) for zone in spellings.ZONES_WITHOUT_OFFSET]
     # Two-letter English weekdays are too often something else in another language.
-    english = [entry for entry in _entries("en") if entry[1] != s.WEEKDAY or len(entry[0]) > 2]
+    english = [entry for entry in _entries("en") if entry[1] != grammar.WEEKDAY or len(entry[0]) > 2]
     return [*_keyed(entries), *english]
 
 
@@ -150,7 +167,139 @@ def vocabulary_of(locales: tuple[str, ...]) -> Vocabulary:
     for entries in (own, _entries("en")):
         meanings = _collect(_shortened(entries)) | meanings
     for values in meanings.values():
-        if s.RELATIVE in values:
-            values.pop(s.PERIOD, None)  # "morgen" and "mañana" alone mean tomorrow.
+        if grammar.RELATIVE in values:
+            values.pop(grammar.PERIOD, None)  # "morgen" and "mañana" alone mean tomorrow.
     agreed = {key: {symbol: v for symbol, v in values.items() if v != _DISPUTED} for key, values in meanings.items()}
-    return Vocabulary(locales, {key: values or {s.UNSUPPORTED: 0} for key, values in agreed.items()})
+    return Vocabulary(locales, {key: values or {grammar.UNSUPPORTED: 0} for key, values in agreed.items()})
+
+
+def _cldr_words(data: Any) -> Iterator[WordEntry]:
+    yield from cldr_names(data)
+    yield from _counted_days(data)
+    yield from _periods(data)
+    yield from _pattern_words(data)
+    yield from _joining_words(data)
+    yield from _utc_names(data)
+
+
+def _at(data: Any, *path: str) -> Any:
+    """Tolerates gaps and unresolved aliases, since `cldr_names` also reads a locale's own file, without its parents."""
+    for key in path:
+        data = data.get(key) if hasattr(data, "get") else None
+    return data if hasattr(data, "items") else {}
+
+
+def cldr_names(data: Any) -> Iterator[WordEntry]:
+    """Months, weekdays, and words such as "yesterday"."""
+    yield from _plain_names(data)
+    yield from _affixed_names(data)
+
+
+def _plain_names(data: Any) -> Iterator[WordEntry]:
+    for context in ("format", "stand-alone"):
+        for width in ("wide", "abbreviated", "short"):
+            for month, name in _at(data, "months", context, width).items():
+                yield name, grammar.MONTH, month
+            for day, name in _at(data, "days", context, width).items():
+                yield name, grammar.WEEKDAY, 1 << day
+    for days, name in _at(data, "date_fields", "day", "relative").items():
+        yield name, grammar.RELATIVE, days
+        yield name.replace(" ", ""), grammar.RELATIVE, days  # "i dag" and "idag"
+    for day, name in _at(data, "days", "format", "narrow").items():
+        if name >= "\u3400":  # One Han character or Hangul syllable names a day; one letter does not.
+            yield name, grammar.WEEKDAY, 1 << day
+
+
+def _patterns(data: Any) -> set[str]:
+    patterns = [*_at(data, "date_formats").values(), *_at(data, "time_formats").values()]
+    patterns += [_at(data, "datetime_skeletons").get(name) for name in _SKELETONS]
+    return {pattern.format for pattern in patterns if hasattr(pattern, "pattern")}
+
+
+def _affixed_names(data: Any) -> Iterator[WordEntry]:
+    """Months with the letters that a pattern glues to them, as in Hebrew and Basque."""
+    for before, after in {pair for pattern in _patterns(data) for pair in _GLUED_MONTH.findall(pattern) if any(pair)}:
+        for name, symbol, value in _plain_names(data):
+            if symbol == grammar.MONTH:
+                yield before + name + after, symbol, value
+
+
+def _counted_days(data: Any) -> Iterator[WordEntry]:
+    for unit, days in (("day", 1), ("week", 7)):
+        for width in ("", "-short", "-narrow"):
+            for tense, sign in (("past", -1), ("future", 1)):
+                for plural, pattern in _at(data, "date_fields", unit + width, tense).items():
+                    if pattern[0] in "+-−":
+                        continue  # "-3 d" is CLDR's stand-in for a missing translation.
+                    if "{0}" in pattern:
+                        yield pattern.replace("{0}", f" {COUNT} "), grammar.RELATIVE, sign * days
+                    elif plural in ("one", "two"):
+                        yield pattern, grammar.RELATIVE, sign * days * (1 if plural == "one" else 2)
+
+
+def _periods(data: Any) -> Iterator[WordEntry]:
+    hours = {"am": grammar.AM, "pm": grammar.PM, "noon": 1 << 12, "midnight": 1}
+    for period, rules in _at(data, "day_period_rules").get(None, {}).items():
+        for rule in rules:
+            if "from" in rule:
+                first, last = rule["from"] // 3600, rule["before"] // 3600
+                hours[period] = sum(1 << (first + hour) % 24 for hour in range((last - first) % 24))
+    for context in ("format", "stand-alone"):
+        for width in ("wide", "abbreviated", "narrow"):
+            for period, name in _at(data, "day_periods", context, width).items():
+                if period in hours and (width != "narrow" or period in ("am", "pm")):
+                    yield name, grammar.PERIOD, hours[period]
+                    if period in ("noon", "midnight"):
+                        yield name, grammar.NAMED_HOUR, 12 if period == "noon" else 24
+                    elif period in ("am", "pm"):
+                        yield name.replace(".", "").replace(" ", ""), grammar.PERIOD, hours[period]
+
+
+def _words_of(literal: str) -> list[str]:
+    return re.findall(rf"{LETTER}+(?:\.{LETTER}+)*", fold(literal))
+
+
+def _pattern_words(data: Any) -> Iterator[WordEntry]:
+    """The literal words of the date and time patterns. The field before a word tells its part."""
+    for pattern in _patterns(data):
+        opening, *rest = _FIELD.split(pattern)
+        fields, literals = rest[::2], rest[1::2]
+        is_time = "m" in fields or bool({"H", "h"} & set(fields))
+        yield from ((word, grammar.CLOCK_PREFIX if is_time else grammar.FILLER, 0) for word in _words_of(opening))
+        has_colon = bool(re.search(r"\)s[:.]%\(m", pattern))
+        for place, (field, literal) in enumerate(zip(fields, literals, strict=True)):
+            is_suffix = place == len(fields) - 1 or not literal.startswith(" ")
+            symbol = grammar.FILLER
+            if field in "Hhms":
+                symbol = grammar.HOUR_SUFFIX if field in "Hh" or has_colon else grammar.MINUTE_SUFFIX
+            elif field in "dy" and is_suffix:
+                symbol = grammar.DAY_SUFFIX if field == "d" else grammar.YEAR_SUFFIX
+            yield from ((word, symbol, 0) for word in _words_of(literal))
+    for width in ("abbreviated", "narrow"):
+        if era := _at(data, "eras", width).get(1):
+            # Arabic has one letter for both "AD" and "pm", so it may only follow a year.
+            yield era, grammar.YEAR_SUFFIX if len(era) == 1 else grammar.FILLER, 0
+
+
+def _joining_words(data: Any) -> Iterator[WordEntry]:
+    """What stands between a date and its time, and between the ends of a range."""
+    for pattern in (*data["datetime_formats"].values(), *data["datetime_formats_relative"].values()):
+        yield from ((word, grammar.FILLER, 0) for word in _words_of(re.sub(r"\{\d\}|'", " ", pattern)))
+    between = re.search(r"\{0\}(.*)\{1\}", data["interval_formats"][None])
+    if between and _words_of(between[1]):
+        yield between[1], grammar.UNTIL, 0
+
+
+def _utc_names(data: Any) -> Iterator[WordEntry]:
+    for width in ("long", "short"):
+        yield from ((name, grammar.UTC, 0) for name in _at(data, "time_zones", "Etc/UTC", width).values())
+        yield from ((name, grammar.UTC, 0) for name in _at(data, "meta_zones", "GMT", width).values())
+    yield from (
+        (form.replace("%s", ""), grammar.UTC, 0) for kind, form in data["zone_formats"].items() if "gmt" in kind
+    )
+
+
+def key_of(spelling: str) -> str:
+    """A word or phrase as it is looked up: folded tokens with one space between them."""
+    tokens = [token.strip() for token in split(fold(spelling))]
+    return " ".join(token.lstrip("0") if token.isdigit() else token for token in tokens).strip(" ,.*")

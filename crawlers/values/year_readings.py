@@ -11,7 +11,7 @@ from math import lgamma, log1p
 from statistics import median
 from typing import NamedTuple
 
-from crawlers.values.days import Day, nearby
+from crawlers.values.moments import Day, nearby
 
 # Days are counted as if each year were a leap year, so that a date moves by whole years with one addition.
 YEAR = 366
@@ -48,6 +48,8 @@ AHEAD, PAST, AROUND = "ahead", "past", "around"
 # Each row's date, as a count of days.
 Days = tuple[int, ...]
 
+_AGAINST_AROUND = {AHEAD: 4, PAST: 7}
+
 
 class StatedPeriod(NamedTuple):
     first: date
@@ -58,7 +60,7 @@ class StatedPeriod(NamedTuple):
     month: int = 0
 
 
-class Entry(NamedTuple):
+class ListedDate(NamedTuple):
     """A row's date, with what is known of its year."""
 
     day: Day
@@ -86,7 +88,7 @@ class Expected(NamedTuple):
     by_title: str | None = None
 
 
-class Reading(NamedTuple):
+class YearReading(NamedTuple):
     cost: float
     days: Days
     direction: int
@@ -103,7 +105,6 @@ class Reading(NamedTuple):
         return min([*ends, days[-1]]) > (min(days) + max(days)) / 2
 
 
-_AGAINST_AROUND = {AHEAD: 4, PAST: 7}
 _REACH_OF_ANSWER = {AHEAD: Reach(-1, FURTHEST_AHEAD), PAST: Reach(-100 * YEAR, 1)}
 
 
@@ -116,7 +117,7 @@ def _day_of_year(day: Day | date) -> int:
 
 
 class DateList:
-    def __init__(self, entries: Sequence[Entry], expected: Expected) -> None:
+    def __init__(self, entries: Sequence[ListedDate], expected: Expected) -> None:
         self.entries = entries
         self._reach, self._answer, self._by_title = expected
         self.seen = [count_of(entry.seen) for entry in entries]
@@ -139,7 +140,7 @@ class DateList:
         self._new_group = 2 * _NEW_GROUP if is_one_run else _NEW_GROUP
         self._different = len(set(self._in_year))
 
-    def readings(self, margin: float) -> list[Reading]:
+    def readings(self, margin: float) -> list[YearReading]:
         """The likeliest reading, followed by those that cost at most `margin` more."""
         priced = []
         for days in dict.fromkeys(map(self._with_known, self._candidates())):
@@ -147,7 +148,7 @@ class DateList:
             evidence = self._heading_cost(days) + _WRONG_WEEKDAY * self._count_misfits(days)
             costs = {way: evidence + cost for way, cost in self._place_costs(days, reach).items()}
             priced.append((min(costs.values()), days, reach, costs))
-        found: list[Reading] = []
+        found: list[YearReading] = []
         limit = float("inf")
         for least, days, reach, costs in sorted(priced, key=lambda each: each[0]):
             if least > limit:
@@ -317,17 +318,19 @@ class DateList:
             return _OUTSIDE_HEADING
         return 0
 
-    def _arranged(self, days: Days, reach: Reach, costs: dict[int, float]) -> Iterator[Reading]:
+    def _arranged(self, days: Days, reach: Reach, costs: dict[int, float]) -> Iterator[YearReading]:
         for direction in (FORWARDS, BACKWARDS):
             sections = [self._cost_in_order(days, section[::direction]) for section in self._sections]
             cost = sum(cost for cost, _ in sections)
-            yield Reading(costs[direction] + cost, days, direction, all(groups == 1 for _, groups in sections), reach)
+            yield YearReading(
+                costs[direction] + cost, days, direction, all(groups == 1 for _, groups in sections), reach
+            )
         offsets = {count - seen for count, seen in zip(days, self.seen, strict=True)}
         # Two or three dates are in some order anyway.
         cost = 2 + min(0.6 * lgamma(self._different + 1), _NO_ORDER)
         # An agenda's dates lie close together, and a feed's lie close to their publication.
         cost += min(self._holes(set(days)), self._holes(offsets))
-        yield Reading(costs[UNORDERED] + cost, days, UNORDERED, False, reach)
+        yield YearReading(costs[UNORDERED] + cost, days, UNORDERED, False, reach)
 
     def _cost_in_order(self, days: Days, rows: range) -> tuple[float, int]:
         """The cost of these rows as groups that each run forwards from the list's beginning, and their number."""
@@ -370,7 +373,7 @@ def _depends_on_year(day: Day) -> bool:
     return bool(day.weekdays) or (day.month, day.day) == (2, 29)
 
 
-def _sections(entries: Sequence[Entry]) -> list[range]:
+def _sections(entries: Sequence[ListedDate]) -> list[range]:
     """The order may begin anew under each heading."""
     years = [entry.period and entry.period.first for entry in entries]
     starts = [row for row in range(1, len(years)) if years[row] != years[row - 1]]

@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from crawlers.values import spellings
 from crawlers.values.column import Context, Question
-from crawlers.values.days import Day, in_words, nearby
-from crawlers.values.detection import declared_vocabulary, text_vocabulary
-from crawlers.values.folding import LETTER, fold
-from crawlers.values.moments import read_moments
+from crawlers.values.locales import LETTER, fold
+from crawlers.values.moments import Day, declared_vocabulary, in_words, nearby, read_moments, text_vocabulary
 from crawlers.values.year_readings import (
     AHEAD,
     AROUND,
@@ -20,11 +18,11 @@ from crawlers.values.year_readings import (
     RECENT_PAST,
     YEAR,
     DateList,
-    Entry,
     Expected,
+    ListedDate,
     Reach,
-    Reading,
     StatedPeriod,
+    YearReading,
 )
 
 HEADING = "heading"
@@ -47,6 +45,18 @@ _MEANINGS = {
     HEADING: "heading",
 }
 
+LONGEST_HEADING = 100
+STATED_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<![\d/.-])\d\d ?[/–-] ?\d\d(?![\d/.-])")
+
+_SEASON = re.compile(r"(?<![\d/.-])(?P<first>(?:20)?\d\d) ?[/–-] ?(?P<last>(?:20)?\d\d)(?![\d/.-])")
+_FULL_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NOT_ABOUT_THE_LIST = re.compile(
+    r"©|\(c\)|\b(?:copyright|rights|since|est|established|founded|updated|seit|stand|sinds|depuis|desde)\b",
+    re.IGNORECASE,
+)
+# A season begins or ends in these months, so they may belong to either of its years.
+_SEASON_START, _SEASON_END = (7, 1), (8, 31)
+
 
 class Placed(NamedTuple):
     # For each entry, the dates that it may be. Where no year suits its weekday, its one date lacks that weekday.
@@ -54,14 +64,14 @@ class Placed(NamedTuple):
     settled: dict[str, str]
 
 
-def entry_of(day: Day, today: date, context: Context, language: str | None, answer: str | None) -> Entry:
+def entry_of(day: Day, today: date, context: Context, language: str | None, answer: str | None) -> ListedDate:
     """For a date without a year."""
     period = find_period(context.headings, language)
     if answer == HEADING and period and context.earlier and not period.first <= context.earlier <= period.last:
         # It was published under an earlier heading, and the person has chosen this one.
         context = context._replace(earlier=None)
     seen = min(context.published or today, today)
-    return Entry(day, seen, _known_date(day, period, context), period)
+    return ListedDate(day, seen, _known_date(day, period, context), period)
 
 
 def _known_date(day: Day, period: StatedPeriod | None, context: Context) -> date | None:
@@ -76,12 +86,12 @@ def _known_date(day: Day, period: StatedPeriod | None, context: Context) -> date
     return None
 
 
-def place(entries: Sequence[Entry], title: str, settled: dict[str, str]) -> Placed:
+def place(entries: Sequence[ListedDate], title: str, settled: dict[str, str]) -> Placed:
     """`entries` are all the column's dates in its order, also those whose year is known."""
     if all(entry.known for entry in entries):
         return Placed([[entry.known] for entry in entries if entry.known], settled)
     # Neighbours on one day are one piece of evidence.
-    distinct, places = list[Entry](), []
+    distinct, places = list[ListedDate](), []
     for entry in entries:
         if not distinct or entry != distinct[-1]:
             distinct.append(entry)
@@ -93,7 +103,7 @@ def place(entries: Sequence[Entry], title: str, settled: dict[str, str]) -> Plac
     return Placed([placed.choices[place] for place in places], placed.settled)
 
 
-def _as_answered(entries: list[Entry], settled: dict[str, str]) -> Placed:
+def _as_answered(entries: list[ListedDate], settled: dict[str, str]) -> Placed:
     answer, usual = settled["years"], _stored_reach(settled)
     if answer == HEADING:
         entries = [entry._replace(period=entry.period and entry.period._replace(is_certain=True)) for entry in entries]
@@ -102,7 +112,7 @@ def _as_answered(entries: list[Entry], settled: dict[str, str]) -> Placed:
     return Placed(choices, settled | _widened(usual, best, entries))
 
 
-def _by_evidence(entries: list[Entry], title: str, settled: dict[str, str]) -> Placed:
+def _by_evidence(entries: list[ListedDate], title: str, settled: dict[str, str]) -> Placed:
     usual, was_unsure = _stored_reach(settled), settled.get("years") == UNSURE
     dates = DateList(entries, Expected(usual, by_title=_side_named(title)))
     readings = dates.readings(_MARGIN)
@@ -138,7 +148,7 @@ def _side_named(title: str) -> str | None:
     return AHEAD if is_ahead else PAST
 
 
-def _dates(entry: Entry, years: set[int]) -> list[date]:
+def _dates(entry: ListedDate, years: set[int]) -> list[date]:
     if entry.known:
         return [entry.known]
     dates = [found for year in sorted(years) if (found := entry.day.in_year(year))]
@@ -148,7 +158,7 @@ def _dates(entry: Entry, years: set[int]) -> list[date]:
     return [each for each in dates if not entry.day.allows(each)][:1] or dates
 
 
-def _may_overlap(best: Reading, dates: DateList, usual: Reach | None) -> bool:
+def _may_overlap(best: YearReading, dates: DateList, usual: Reach | None) -> bool:
     """Whether the list may cover over twelve months, with no single order to tell its ends apart."""
     if best.is_one_run or len(set(best.days)) < 4:
         return False
@@ -158,7 +168,7 @@ def _may_overlap(best: Reading, dates: DateList, usual: Reach | None) -> bool:
     return not (_leaves_clear_gap(offsets, best) or _leaves_clear_gap(set(best.days), best))
 
 
-def _leaves_clear_gap(days: set[int], best: Reading) -> bool:
+def _leaves_clear_gap(days: set[int], best: YearReading) -> bool:
     steps, least = _CLEAR_GAP_AFTER_GROUPS if best.has_only_long_groups else _CLEAR_GAP
     span = max(days) - min(days)
     return span < YEAR / 2 or YEAR - span > max(steps * span / len(days), least)
@@ -170,7 +180,7 @@ def _a_year_off(count: int, row: int, dates: DateList) -> set[int]:
     return {other for other in (count - YEAR, count + YEAR) if earliest <= other <= latest and dates.fits(row, other)}
 
 
-def _years_of_uncertain_heading(entry: Entry, years: set[int]) -> set[int]:
+def _years_of_uncertain_heading(entry: ListedDate, years: set[int]) -> set[int]:
     """ "Harbour Days 2028" may state the year or name an act. It gives no year, but can put one in doubt."""
     period = entry.period
     if not period or period.is_certain or abs(period.first.year - entry.seen.year) > _YEARS_IN_NAMES:
@@ -189,7 +199,7 @@ def _stored_reach(settled: dict[str, str]) -> Reach | None:
     return Reach(int(match[1]), int(match[2])) if match else None
 
 
-def _widened(usual: Reach | None, best: Reading, entries: list[Entry]) -> dict[str, str]:
+def _widened(usual: Reach | None, best: YearReading, entries: list[ListedDate]) -> dict[str, str]:
     """What is now known of the source's reach. One or two dates are too few to found it on."""
     if usual is None and len(entries) < 3:
         return {}
@@ -197,7 +207,7 @@ def _widened(usual: Reach | None, best: Reading, entries: list[Entry]) -> dict[s
     return {"reach": f"{min(usual.least, best.reach.least, 0)}/{max(usual.most, best.reach.most, 0)}"}
 
 
-def question(text: str, entry: Entry, settled: dict[str, str]) -> Question:
+def question(text: str, entry: ListedDate, settled: dict[str, str]) -> Question:
     """Its answer says how the whole list lies, and so holds for the rows to come."""
     answers = [AHEAD, PAST, HEADING] if entry.period and not entry.period.is_certain else [AHEAD, PAST]
     options, dates = [], []
@@ -208,19 +218,6 @@ def question(text: str, entry: Entry, settled: dict[str, str]) -> Question:
             options.append((f"{dates[-1]} ({_MEANINGS[answer]})", settled | {"years": answer}))
     options.append(("Some past, some to come", settled | {"years": AROUND}))
     return Question(" or ".join(dict.fromkeys(dates)) + "?", text, options)
-
-
-LONGEST_HEADING = 100
-STATED_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<![\d/.-])\d\d ?[/–-] ?\d\d(?![\d/.-])")
-
-_SEASON = re.compile(r"(?<![\d/.-])(?P<first>(?:20)?\d\d) ?[/–-] ?(?P<last>(?:20)?\d\d)(?![\d/.-])")
-_FULL_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_NOT_ABOUT_THE_LIST = re.compile(
-    r"©|\(c\)|\b(?:copyright|rights|since|est|established|founded|updated|seit|stand|sinds|depuis|desde)\b",
-    re.IGNORECASE,
-)
-# A season begins or ends in these months, so they may belong to either of its years.
-_SEASON_START, _SEASON_END = (7, 1), (8, 31)
 
 
 def find_period(headings: Iterable[str], language: str | None) -> StatedPeriod | None:

@@ -9,12 +9,11 @@ from w3lib.encoding import html_to_unicode
 
 from crawlers.formats import Document, UnreadableDocument, read
 from crawlers.formats.links import is_web_address
-from crawlers.formats.markup import html_to_text
-from crawlers.formats.text import drop_controls
+from crawlers.formats.readers import may_have_rows
+from crawlers.formats.text import drop_controls, html_to_text
 from crawlers.sources import Fetched, without_credentials
 from crawlers.viewing.content import media_type_of
 
-_MAY_HAVE_ROWS = re.compile(r"html|xml|json|rss|calendar|octet-stream|unknown|no-type|^$")
 _IS_TEXT = re.compile(r"^text/|[/+](?:xml|json)$|javascript$")
 
 
@@ -35,7 +34,7 @@ def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:
     declared, refusal = (fetched.content_type or "").partition(";")[0].strip().lower(), ""
     if (media_type := media_type_of(fetched) or "").startswith("image/"):
         return Replay(image_type=media_type)
-    if is_crawled or _MAY_HAVE_ROWS.search(declared):
+    if is_crawled or may_have_rows(declared):
         try:
             return Replay(document=read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
         except UnreadableDocument as error:

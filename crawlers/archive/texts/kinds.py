@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 from w3lib.encoding import html_to_unicode
 
-from crawlers.formats.errors import UnreadableDocument
-from crawlers.formats.kinds import Kind, kind_and_start
+from crawlers.formats.raw import Signature, find_signature
 
 UNKNOWN = "application/octet-stream"
 
@@ -60,24 +59,24 @@ def format_of(data: bytes, url: str, content_type: str | None) -> Format | None:
     media_type = media_type_of(content_type)
     start = html_to_unicode(content_type, data[:4000])[1]
     is_text = len(_CONTROLS.findall(start)) <= 0.03 * len(start)
-    kind = _markup_kind(start) if is_text else None
+    signature = _markup_signature(start) if is_text else None
     if _SAYS_NOTHING.fullmatch(media_type):
         ending = file_name(url).suffix.lower()
-        media_type = _BY_ENDING.get(ending, "text/plain") if kind is None else "text/plain"
+        media_type = _BY_ENDING.get(ending, "text/plain") if signature is None else "text/plain"
     if media_type.startswith("image/"):
         # A page under an image's name is a server's way to say "not found".
-        return Format.PAGE if kind is Kind.PAGE else Format.IMAGE
+        return Format.PAGE if signature is Signature.PAGE else Format.IMAGE
     is_page = media_type in ("text/html", "application/xhtml+xml")
     if not is_text:
         return None
-    if kind is Kind.PAGE and media_type == "application/msword":
+    if signature is Signature.PAGE and media_type == "application/msword":
         # Word opens HTML, so many sites make their .doc files of it.
         return Format.PAGE
     if is_page or _TEXT.fullmatch(media_type) or _XML.fullmatch(media_type) or _PACKED.fullmatch(media_type):
-        if kind is Kind.XML_FEED:
+        if signature is Signature.XML_FEED:
             return Format.XML
         # Other XML may open with a <title> or a <section> too.
-        if is_page or (kind is Kind.PAGE and (not _XML.fullmatch(media_type) or "<html" in start)):
+        if is_page or (signature is Signature.PAGE and (not _XML.fullmatch(media_type) or "<html" in start)):
             return Format.PAGE
     return Format.XML if _XML.fullmatch(media_type) else Format.TEXT if _TEXT.fullmatch(media_type) else None
 
@@ -87,9 +86,9 @@ def claims_to_be_readable(media_type: str) -> bool:
     return media_type == "text/html" or bool(_PACKED.fullmatch(media_type))
 
 
-def _markup_kind(start: str) -> Kind | None:
+def _markup_signature(start: str) -> Signature | None:
     """Text that only quotes some HTML further down is no page."""
-    try:
-        return kind_and_start(start)[0] if start.lstrip().startswith("<") else None
-    except UnreadableDocument:
+    if not start.lstrip().startswith("<"):
         return None
+    signature, _ = find_signature(start)
+    return signature

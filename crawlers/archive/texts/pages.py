@@ -11,8 +11,7 @@ from crawlers.archive.texts.limits import MAX_CAPTIONS, MAX_TITLE
 from crawlers.archive.texts.model import Reading, Refusal
 from crawlers.errors import FieldmarkError
 from crawlers.formats.links import resolve_url
-from crawlers.formats.markup import SEPARATORS, UNSEEN
-from crawlers.formats.text import plain_line
+from crawlers.formats.text import SEPARATORS, UNSEEN, plain_line
 from crawlers.stories import is_story, parse_html
 from crawlers.stories.dates import date_of
 from crawlers.stories.outline import Outline, outline_of

@@ -7,8 +7,7 @@ from w3lib.encoding import html_to_unicode
 from crawlers.archive.texts.kinds import file_name
 from crawlers.archive.texts.limits import MAX_TEXT
 from crawlers.archive.texts.model import Reading
-from crawlers.formats.markup import TAG, to_plain_text
-from crawlers.formats.text import decode_references
+from crawlers.formats.text import TAG, decode_references, to_plain_text
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _TITLE = re.compile(r"<title(?:\s[^<>]*+)?>([^<]*+)")

@@ -11,7 +11,7 @@ from icalendar.parser import Contentline
 from icalendar.parser.ical import ComponentIcalParser
 
 from crawlers.formats import limits
-from crawlers.formats.errors import UnreadableDocument
+from crawlers.formats.document import UnreadableDocument
 
 DATE_PROPERTIES = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXRULE", "EXDATE", "RECURRENCE-ID")
 _EVENT_PROPERTIES = (

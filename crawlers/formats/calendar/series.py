@@ -100,7 +100,7 @@ def original_start(series_start: date, moment: date) -> datetime:
     return datetime.combine(moment, on_clock_of(series_start, series_start).time())
 
 
-class Series:
+class EventSeries:
     """A repeating event. `changes` are those of its changed occurrences that apply to later ones too."""
 
     def __init__(self, event: Event, start: date, changes: Sequence[Occurrence], steps: limits.Allowance) -> None:

@@ -13,7 +13,7 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 from crawlers.formats import limits
 from crawlers.formats.calendar.parsing import first_value, properties
 from crawlers.formats.calendar.rules import Rule
-from crawlers.formats.offsets import offset_zone
+from crawlers.formats.timestamps import offset_zone
 
 # The years, before and after the fetch, in which the rules of a calendar's own zone are followed.
 _ZONE_SPAN = timedelta(days=30 * 365)

@@ -1,12 +1,10 @@
-"""JSON Feed 1 and 1.1 to a document."""
+"""The reader of JSON Feed 1 and 1.1."""
 
 import json
 import re
-from datetime import datetime
 from typing import Any
 
-from crawlers.formats.document import Document, Row
-from crawlers.formats.errors import UnreadableDocument, another_kind, cut_off, damaged, past_limit
+from crawlers.formats.document import Document, Row, UnreadableDocument, cut_off, damaged, past_limit
 from crawlers.formats.limits import (
     MAX_NESTING,
     MAX_NODES,
@@ -17,33 +15,42 @@ from crawlers.formats.limits import (
     too_many_parts,
 )
 from crawlers.formats.links import first_picture, is_web_address, resolve_url
-from crawlers.formats.markup import html_to_text, to_plain_text
 from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts, nested_name
-from crawlers.formats.text import drop_controls, plain_line, plain_lines
+from crawlers.formats.raw import RawDocument, Signature, find_signature
+from crawlers.formats.text import drop_controls, html_to_text, plain_line, plain_lines, to_plain_text
 from crawlers.formats.timestamps import parse_timestamp
 
-Object = dict[str, Any]
+JsonObject = dict[str, Any]
 
 # Numbers stay as written, and a raw line break inside a string is let through.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _UNFINISHED_VALUE = re.compile(r"\\?[\w.+-]*+\s*+")
 
 
-def read_json_feed(text: str, start: int, url: str, fetched_at: datetime) -> Document:
-    feed = _parse(text, start)
+def read_json_feed(raw: RawDocument) -> Document | None:
+    if raw.signature is not Signature.JSON:
+        return None
+    feed = _parse(raw.text)
     items = feed.get("items")
     if not isinstance(items, list) or not _is_feed(feed, items):
-        raise another_kind()
+        return None
     check_row_count(len(items))
     if not all(isinstance(item, dict) for item in items):
         raise UnreadableDocument("The feed is damaged, as its list of items holds other things: tell the site's owner.")
-    rows = [_read_item(item, url) for item in items]
     return Document(
-        rows, url, fetched_at, to_plain_text(_take(feed, "title")), plain_line(_take(feed, "language")) or None
+        rows=[_read_item(item, raw.url) for item in items],
+        url=raw.url,
+        fetched_at=raw.fetched_at,
+        title=to_plain_text(_take(feed, "title")),
+        language=plain_line(_take(feed, "language")) or None,
     )
 
 
-def _parse(text: str, start: int) -> Object:
+def _parse(text: str) -> JsonObject:
+    """Parse the object at the text's start. It is empty for a text that is neither JSON nor meant as a feed."""
+    signature, start = find_signature(text)
+    if signature is not Signature.JSON:
+        return {}
     if has_too_many_values(text):
         raise past_limit(f"more than {MAX_NODES:,} values")
     try:
@@ -53,19 +60,21 @@ def _parse(text: str, start: int) -> Object:
     except json.JSONDecodeError as error:
         if error.msg.startswith("Unterminated") or _UNFINISHED_VALUE.fullmatch(text, error.pos):
             raise cut_off() from None
-        raise (damaged(error.lineno) if "jsonfeed.org" in text else another_kind()) from None
+        if "jsonfeed.org" in text:
+            raise damaged(error.lineno) from None
+        return {}
     if text.find('"id"', end) >= 0 and "items" in feed:
         raise damaged(text.count("\n", 0, end) + 1)  # What follows the end is more rows, not junk.
     return dict(feed)
 
 
-def _is_feed(feed: Object, items: list[Any]) -> bool:
+def _is_feed(feed: JsonObject, items: list[Any]) -> bool:
     return "jsonfeed.org" in _take(feed, "version") or any(
         isinstance(item, dict) and ("content_html" in item or "content_text" in item) for item in items
     )
 
 
-def _read_item(item: Object, base: str) -> Row:
+def _read_item(item: JsonObject, base: str) -> Row:
     """Takes the known keys out of `item`. What is left makes the other parts."""
     markup, text = _take(item, "content_html"), _take(item, "content_text")
     parts = main_parts(
@@ -91,7 +100,7 @@ def _read_item(item: Object, base: str) -> Row:
     )
 
 
-def _take(source: Object, key: str) -> str:
+def _take(source: JsonObject, key: str) -> str:
     """Takes out a text. A value of another type stays, to become a part of its own."""
     text: str = source.pop(key) if isinstance(source.get(key), str) else ""
     return text

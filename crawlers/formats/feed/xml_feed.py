@@ -1,5 +1,6 @@
-"""An RSS or Atom tree to a document."""
+"""The reader of RSS and Atom. Feeds mix the dialects, so one reader serves them all."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
@@ -7,25 +8,71 @@ from itertools import islice
 from lxml.etree import _Element
 
 from crawlers.formats import limits
-from crawlers.formats.document import Document
-from crawlers.formats.errors import another_kind
-from crawlers.formats.feed.xml_names import item_child_name, local_name, namespace_of, usual_prefix
-from crawlers.formats.text import plain_line
-from crawlers.formats.xml_item import read_item
-from crawlers.formats.xml_links import base_of
-from crawlers.formats.xml_text import text_of
+from crawlers.formats.document import Document, Row, cut_off
+from crawlers.formats.feed.xml_elements import (
+    TextReader,
+    collect_texts,
+    item_child_name,
+    local_name,
+    namespace_of,
+    prose_of,
+    text_of,
+    usual_prefix,
+)
+from crawlers.formats.limits import MAX_PARTS, too_many_parts
+from crawlers.formats.links import first_picture, is_web_address, picture, resolve_url
+from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts
+from crawlers.formats.raw import RawDocument, Signature, find_signature
+from crawlers.formats.text import drop_controls, html_to_text, plain_line, to_plain_text
+from crawlers.formats.timestamps import parse_timestamp
+from crawlers.formats.xml_tree import parse_xml
 
+_ONLY_A_PROLOG = re.compile(r"<\?xml[^<>]*+(?:>\s*+(?:<[?!][^<>]*+>\s*+)*+(?:<[^<>]*+)?)?")
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _ITEMS = ("item", "entry", "atom:entry")
 
+# The elements that can fill each main part, best first. One that is not used becomes a part of its own.
+_TITLES = ("title", "dc:title", "atom:title", "dcterms:title", "media:title", "itunes:title")
+_SUMMARIES = ("summary", "dc:description", "atom:summary", "dcterms:abstract", "itunes:summary", "media:description")
+_CONTENTS = ("content:encoded", "content", "atom:content", "xhtml:body", "body", "fullitem", "summary")
+_CATEGORIES = ("category", "dc:subject", "atom:category")
+_AUTHORS = ("author", "dc:creator", "atom:author", "dc:author", "itunes:author")
+_PUBLISHED = ("pubDate", "published", "atom:published", "issued", "dcterms:issued", "dc:date")
+_DATES = (*_PUBLISHED, "created", "dcterms:created", "updated", "atom:updated", "modified", "dcterms:modified")
+_GUIDS = ("guid", "id", "atom:id")
+_STAND_INS = frozenset(_TITLES + _SUMMARIES + _CONTENTS + _AUTHORS + _DATES)
 
-def read_xml_feed(root: _Element, url: str, fetched_at: datetime) -> Document:
+# An item's child elements by name.
+Children = dict[str, list[_Element]]
+
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+RDF_ABOUT = _RDF + "about"
+_ADDRESS_ATTRIBUTES = ("url", "href", "src", "resource", _RDF + "resource")
+_PICTURES = ("image", "itunes:image", "media:thumbnail")
+_FILES = ("enclosure", "enc:enclosure", "media:content")
+_PICTURE_HOLDERS = frozenset(_PICTURES + _FILES)
+_PICTURE_ENDINGS = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
+
+
+def read_xml_feed(raw: RawDocument) -> Document | None:
+    if raw.signature not in (Signature.XML_FEED, None):
+        return None
+    signature, start = find_signature(raw.text)
+    if _ONLY_A_PROLOG.fullmatch(raw.text, start):
+        raise cut_off()
+    if signature is not Signature.XML_FEED:
+        return None
+    return _read_tree(parse_xml(raw.text, start), raw.url, raw.fetched_at)
+
+
+def _read_tree(root: _Element, url: str, fetched_at: datetime) -> Document | None:
     channel = next((child for child in root if local_name(child.tag).lower() == "channel"), root)
     home = namespace_of(channel.tag)
     items = list(islice(_items(root, home, url), limits.MAX_ROWS + 1))
     limits.check_row_count(len(items))
     if not items and channel is root and usual_prefix(home) != "atom":
-        raise another_kind()
+        return None  # Other XML has a root called "feed" or "RDF" too.
     details = _details(channel, home)
     language = details.get("language") or details.get("dc:language") or channel.get(_XML_LANG) or root.get(_XML_LANG)
     return Document(
@@ -54,3 +101,201 @@ def _details(channel: _Element, home: str) -> dict[str, str]:
     for child in channel.iterchildren("{*}title", "{*}language"):
         details.setdefault(item_child_name(child.tag, child.prefix, home), text_of(child))
     return details
+
+
+def read_item(item: _Element, outer_base: str) -> Row:
+    tag = item.tag
+    home = namespace_of(tag)
+    base = base_of(item, outer_base)
+    children = _children_by_name(item, home)
+    prose: list[_Element] = []
+    # RSS descriptions are HTML by custom. Atom's are text unless they say otherwise, which many forget.
+    untyped = to_plain_text if tag.endswith("entry") else html_to_text
+    parts = main_parts(
+        _take_text(children, _TITLES),
+        _take_prose(children, _SUMMARIES, untyped, prose),
+        _take_prose(children, _CONTENTS, untyped, prose),
+        _take_categories(children),
+        _take_authors(children),
+        _take_text(children, _DATES),
+    )
+    link = take_link(children, base)
+    guid, link = _take_guid(item, children, link, base)
+    image = attached_picture(children, base) or _picture_in_prose(prose, base)
+    published = parse_timestamp(parts["published"]) if "published" in parts else None
+    if children:
+        add_other_parts(parts, _other_texts(children, home, parts))
+    return Row(parts, link, published, guid, image)
+
+
+def _children_by_name(item: _Element, home: str) -> Children:
+    children: Children = {}
+    for child in item:
+        children.setdefault(item_child_name(child.tag, child.prefix, home), []).append(child)
+        if len(children) > MAX_PARTS:
+            raise too_many_parts()
+    # A media group only wraps what could as well stand in the item itself.
+    for group in children.pop("media:group", ()):
+        for child in group:
+            children.setdefault(item_child_name(child.tag, child.prefix, home), []).append(child)
+    return children
+
+
+def _take_first(children: Children, name: str) -> _Element:
+    elements = children[name]
+    if len(elements) == 1:
+        del children[name]
+    return elements.pop(0)
+
+
+def _take_text(children: Children, names: tuple[str, ...]) -> str:
+    for name in names:
+        if name in children and (text := text_of(_take_first(children, name))):
+            return text
+    return ""
+
+
+def _take_prose(children: Children, names: tuple[str, ...], untyped: TextReader, taken: list[_Element]) -> str:
+    for name in names:
+        if name in children:
+            taken.append(_take_first(children, name))
+            if text := prose_of(taken[-1], untyped):
+                return text
+    return ""
+
+
+def _take_categories(children: Children) -> str:
+    texts = []
+    for name in _CATEGORIES:
+        if name in children:
+            texts += [_category(element) for element in children.pop(name)]
+    return listed(texts) if texts else ""
+
+
+def _category(element: _Element) -> str:
+    if len(element):
+        return listed([to_plain_text(str(text)) for text in element.itertext()])
+    return text_of(element) or to_plain_text(element.get("label") or element.get("term") or "")
+
+
+def _take_authors(children: Children) -> str:
+    for name in _AUTHORS:
+        if name in children and (authors := listed([_person(element) for element in children.pop(name)])):
+            return authors
+    return ""
+
+
+def _person(element: _Element) -> str:
+    if len(element):
+        for tag in ("{*}name", "{*}email"):
+            for detail in element.iter(tag):
+                if text := text_of(detail):
+                    return text
+    return text_of(element)
+
+
+def _take_guid(item: _Element, children: Children, link: str | None, base: str) -> tuple[str | None, str | None]:
+    """The guid and the link, which the guid supplies if the item has no other."""
+    for name in _GUIDS:
+        if name in children:
+            element = _take_first(children, name)
+            if guid := _as_written(element.text):
+                return guid, link or permalink(element, base)
+    about = _as_written(item.get(RDF_ABOUT))
+    return about or None, link or (resolve_url(about, base) if is_web_address(about) else None)
+
+
+def _as_written(text: str | None) -> str:
+    text = (text or "").strip()
+    return text if text.isprintable() else drop_controls(text).strip()
+
+
+def _picture_in_prose(prose: list[_Element], base: str) -> str | None:
+    for element in prose:
+        if address := picture_within(element, base):
+            return address
+    return None
+
+
+def _other_texts(children: Children, home: str, parts: dict[str, str]) -> OtherTexts:
+    others: OtherTexts = {}
+    for name, elements in children.items():
+        for element in elements:
+            collect_texts(element, name, home, others)
+        if name in _STAND_INS and name in others:
+            others[name] = [text for text in others[name] if text not in parts.values()]
+    return others
+
+
+def base_of(element: _Element, outer_base: str) -> str:
+    own = element.get(_XML_BASE)
+    return (resolve_url(own, outer_base) or outer_base) if own else outer_base
+
+
+def take_link(children: Children, base: str) -> str | None:
+    """Takes the links out of `children`, but leaves Atom's enclosures there under RSS's name for them."""
+    best = other_format = None
+    for link in children.pop("link", []) + children.pop("atom:link", []):
+        if not link.keys():
+            best = best or resolve_url(link.text, base)
+            continue
+        relation = link.get("rel", "").rpartition("/")[2].strip().lower()
+        if relation in ("enclosure", "related", "via"):
+            children.setdefault(relation, []).append(link)
+        elif relation in ("", "alternate"):
+            address = resolve_url(link.get("href") or link.text, base_of(link, base))
+            if "html" in link.get("type", "html").lower():
+                best = best or address
+            else:
+                other_format = other_format or address
+    return best or other_format
+
+
+def permalink(guid: _Element, base: str) -> str | None:
+    """RSS makes a guid the item's link unless it says otherwise, but many that do not say are mere numbers."""
+    address = (guid.text or "").strip()
+    claim = next((guid.get(key, "").lower() for key in guid.keys() if key.lower() == "ispermalink"), None)  # noqa: SIM118
+    if claim != "false" and (is_web_address(address) or (claim == "true" and address.startswith("/"))):
+        return resolve_url(address, base_of(guid, base))
+    return None
+
+
+def attached_picture(children: Children, base: str) -> str | None:
+    if _PICTURE_HOLDERS.isdisjoint(children):
+        return None
+    addresses = (resolve_url(_address(element), base_of(element, base)) for element in _pictures(children))
+    return next(filter(None, addresses), None)
+
+
+def _pictures(children: Children) -> Iterator[_Element]:
+    """Full-size files first, then thumbnails."""
+    files = [element for name in _FILES for element in children.get(name, ())]
+    yield from filter(_is_picture, files)
+    for name in _PICTURES:
+        yield from children.get(name, ())
+    for file in files:
+        yield from file.iterchildren("{*}thumbnail")
+
+
+def _is_picture(file: _Element) -> bool:
+    if kind := file.get("medium") or file.get("type"):
+        return kind.lower().startswith("image")
+    return _address(file).partition("?")[0].lower().endswith(_PICTURE_ENDINGS)
+
+
+def _address(element: _Element) -> str:
+    for attribute in _ADDRESS_ATTRIBUTES:
+        if address := element.get(attribute):
+            return address
+    text = (element.findtext("{*}url") or element.text or "").strip()
+    return "" if " " in text else text  # Words are a caption, not a relative address.
+
+
+def picture_within(prose: _Element, base: str) -> str | None:
+    if not len(prose):
+        return first_picture(prose.text or "", base_of(prose, base))
+    for image in prose.iter("{*}img"):
+        attributes = {name: image.get(name, "") for name in ("src", "width", "height", "style", "class", "alt")}
+        if address := picture(attributes, base_of(prose, base)):
+            return address
+    return None

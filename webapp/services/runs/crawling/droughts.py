@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from crawlers import FieldmarkError
 from crawlers.addresses import host_of
 from crawlers.formats import find_obstacle
-from crawlers.formats.html.obstacles import BOT_WALL
+from crawlers.formats.html.reader import BOT_WALL
 from crawlers.gathering import FetchedDocument
 from crawlers.spider.links import PAGE
 from webapp.batching import BATCH

@@ -1,25 +1,44 @@
-"""Reads a column of dates, times, or dates with times."""
+"""Reads a column of dates, times or both, and decides whether its dates in digits put the day or the month first."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import date, tzinfo
 from typing import NamedTuple
 
-from crawlers.values import order, years, zones
-from crawlers.values.clocks import Clock
-from crawlers.values.column import Column, Context, Doubt, Question, ask, gather, two_ways
-from crawlers.values.days import Day, end_of_range, full_year, in_words, shifted
-from crawlers.values.detection import column_vocabulary, text_vocabulary
-from crawlers.values.locales import cldr, language_of
-from crawlers.values.moments import LONGEST_TEXT, Moment, read_moments
-from crawlers.values.times import Timed, Times
+from crawlers.values import years
+from crawlers.values.column import Column, ColumnVerdict, Context, Question, ValueDoubt, ask, gather, settle, two_ways
+from crawlers.values.locales import cldr, language_of, usual_order
+from crawlers.values.moments import (
+    LONGEST_TEXT,
+    Day,
+    Moment,
+    column_vocabulary,
+    end_of_range,
+    full_year,
+    in_words,
+    nearby,
+    read_moments,
+    shifted,
+    text_vocabulary,
+)
+from crawlers.values.times import Clock, TimeColumn, Timed, continuation, split_zone_name
 from crawlers.values.vocabulary import Vocabulary
-from crawlers.values.year_readings import Entry
+from crawlers.values.year_readings import ListedDate
 
 Readings = dict[str, tuple[Moment, ...]]
-Chosen = dict[str, Moment | Doubt | None]
+Chosen = dict[str, Moment | ValueDoubt | None]
+
+ORDERS = ("dmy", "mdy", "ymd")
+# Many sources declare American English only because their software does.
+_DEFAULT_LOCALE = "en_US"
+_MONTH_THEN_NUMBER = re.compile(r"[^\W\d]+\.?[/-]\d\d")
+_NEAR_YEARS = 2
+
+# A text's reading in each order that gives a real date.
+Options = dict[str, Moment]
 
 
-class Cell(NamedTuple):
+class MomentCell(NamedTuple):
     text: str
     # The day on which its row was first fetched.
     today: date
@@ -27,7 +46,7 @@ class Cell(NamedTuple):
 
 
 def read_time_column(
-    cells: Sequence[Cell], language: str | None, zone: tzinfo | None, settled: dict[str, str]
+    cells: Sequence[MomentCell], language: str | None, zone: tzinfo | None, settled: dict[str, str]
 ) -> Column:
     texts = [_without_zone(cell.text) for cell in cells]
     vocabulary = column_vocabulary(texts, language, is_time=True)
@@ -37,20 +56,20 @@ def read_time_column(
         chosen[text] = _only(text, tuple(moments))
     rows = [chosen[text] for text in texts]
     timed = _timed_rows(cells, rows, vocabulary)
-    times = Times(timed.values(), vocabulary, zone, settled)
-    results: list[str | Doubt | None] = []
+    times = TimeColumn(timed.values(), vocabulary, zone, settled)
+    results: list[str | ValueDoubt | None] = []
     for number, (cell, row) in enumerate(zip(cells, rows, strict=True)):
         if not isinstance(row, Moment):
             results.append(row)
             continue
         day = cell.context.day or cell.today
         clocks = times.complete(cell.text, timed[number], day, day)
-        results.append(clocks if isinstance(clocks, Doubt) else "/".join([clock.written() for clock in clocks]))
+        results.append(clocks if isinstance(clocks, ValueDoubt) else "/".join([clock.written() for clock in clocks]))
     return gather(results, times.settled, None)
 
 
 def read_date_column(
-    cells: Sequence[Cell],
+    cells: Sequence[MomentCell],
     with_time: bool,
     language: str | None,
     zone: tzinfo | None,
@@ -61,7 +80,7 @@ def read_date_column(
     vocabulary = column_vocabulary(texts, language)
     today_of = {text: cell.today for text, cell in zip(texts, cells, strict=True)}
     readings = {text: _read(text, vocabulary, is_time=False) for text in today_of}
-    readings |= dict.fromkeys(order.months_with_years(readings, today_of, vocabulary.locales), ())
+    readings |= dict.fromkeys(months_with_years(readings, today_of, vocabulary.locales), ())
     if not with_time:
         readings = {text: _dates_only(moments) if len(moments) > 1 else moments for text, moments in readings.items()}
     chosen: Chosen = {text: _only(text, moments) for text, moments in readings.items()}
@@ -70,8 +89,8 @@ def read_date_column(
     days = [row.days[0] if isinstance(row, Moment) else None for row in rows]
     starts, settled = _starts(cells, days, language, title, settled)
     timed = _timed_rows(cells, rows, vocabulary) if with_time else {}
-    times = Times(timed.values(), vocabulary, zone, settled)
-    results: list[str | Doubt | None] = []
+    times = TimeColumn(timed.values(), vocabulary, zone, settled)
+    results: list[str | ValueDoubt | None] = []
     for number, (cell, row, start) in enumerate(zip(cells, rows, starts, strict=True)):
         if not isinstance(row, Moment):
             results.append(row)
@@ -83,7 +102,7 @@ def read_date_column(
 
 
 def _without_zone(text: str) -> str:
-    return text if len(text) > LONGEST_TEXT else zones.without_name(text)[0]
+    return text if len(text) > LONGEST_TEXT else split_zone_name(text)[0]
 
 
 def _read(text: str, vocabulary: Vocabulary, is_time: bool) -> tuple[Moment, ...]:
@@ -100,11 +119,11 @@ def _dates_only(moments: tuple[Moment, ...]) -> tuple[Moment, ...]:
     return tuple(dict.fromkeys(moment._replace(clocks=()) for moment in moments))
 
 
-def _only(text: str, moments: tuple[Moment, ...]) -> Moment | Doubt | None:
+def _only(text: str, moments: tuple[Moment, ...]) -> Moment | ValueDoubt | None:
     """Dates in digits are chosen later, by the column's order."""
     if not moments or moments[0].order:
         return None
-    return moments[0] if len(moments) == 1 else Doubt(f"“{text}” can be read in more than one way.")
+    return moments[0] if len(moments) == 1 else ValueDoubt(f"“{text}” can be read in more than one way.")
 
 
 def _choose_by_order(
@@ -114,11 +133,11 @@ def _choose_by_order(
     in_digits = {text: moments for text, moments in readings.items() if moments and moments[0].order}
     if not in_digits:
         return None
-    given = settled.get("order") if settled.get("order") in order.ORDERS else None
-    habit = order.habit_of(locales, next(iter(in_digits)))
-    year_first = "ymd" in (given, habit) or (not (given or habit) and order.looks_year_first(in_digits, todays))
-    options = {text: each for text, moments in in_digits.items() if (each := order.options_of(moments, year_first))}
-    verdict = order.decide_order(options, todays, given, habit, locales)
+    given = settled.get("order") if settled.get("order") in ORDERS else None
+    habit = habit_of(locales, next(iter(in_digits)))
+    year_first = "ymd" in (given, habit) or (not (given or habit) and looks_year_first(in_digits, todays))
+    options = {text: each for text, moments in in_digits.items() if (each := options_of(moments, year_first))}
+    verdict = decide_order(options, todays, given, habit, locales)
     if verdict.is_proven and verdict.choice:
         settled["order"] = verdict.choice
     question = None
@@ -126,7 +145,7 @@ def _choose_by_order(
         if verdict.choice in each:
             chosen[text] = each[verdict.choice]
             continue
-        each = order.suiting_weekday(each, todays[text]) or each
+        each = suiting_weekday(each, todays[text]) or each
         if len({moment.days for moment in each.values()}) == 1:
             chosen[text] = next(iter(each.values()))
             continue
@@ -137,7 +156,7 @@ def _choose_by_order(
     return question
 
 
-def _labels(options: order.Options, today: date) -> dict[str, str]:
+def _labels(options: Options, today: date) -> dict[str, str]:
     """Each order's reading in words, with the year only if that differs too."""
     months = cldr("en")["months"]["format"]["wide"]
     with_year = len({moment.days[0].year for moment in options.values()}) > 1
@@ -150,7 +169,7 @@ def _labels(options: order.Options, today: date) -> dict[str, str]:
 
 
 def _timed_rows(
-    cells: Sequence[Cell], rows: Sequence[Moment | Doubt | None], vocabulary: Vocabulary
+    cells: Sequence[MomentCell], rows: Sequence[Moment | ValueDoubt | None], vocabulary: Vocabulary
 ) -> dict[int, Timed]:
     return {
         number: _timed(cell, row.clocks, vocabulary)
@@ -159,16 +178,16 @@ def _timed_rows(
     }
 
 
-def _timed(cell: Cell, clocks: tuple[Clock, ...], vocabulary: Vocabulary) -> Timed:
+def _timed(cell: MomentCell, clocks: tuple[Clock, ...], vocabulary: Vocabulary) -> Timed:
     """A mark may stop short of the "pm" or the zone that belongs to its time."""
-    name = zones.without_name(cell.text)[1]
+    name = split_zone_name(cell.text)[1]
     if cell.context.is_exact:
         return tuple([clock._replace(known_by="form") for clock in clocks]), name
     if name or clocks[-1].offset or not cell.context.following:
         return clocks, name
     reads_period = not any(language_of(locale) == "de" for locale in vocabulary.locales)
-    if rest := zones.continuation(cell.text, cell.context.following, reads_period):
-        longer, longer_name = zones.without_name(cell.text + rest)
+    if rest := continuation(cell.text, cell.context.following, reads_period):
+        longer, longer_name = split_zone_name(cell.text + rest)
         moments = _read(longer, vocabulary, is_time=True)
         readings = {moment.clocks[: len(clocks)] for moment in moments}
         if len(readings) == 1:
@@ -177,10 +196,10 @@ def _timed(cell: Cell, clocks: tuple[Clock, ...], vocabulary: Vocabulary) -> Tim
 
 
 def _starts(
-    cells: Sequence[Cell], days: list[Day | None], language: str | None, title: str, settled: dict[str, str]
-) -> tuple[list[date | Doubt | None], dict[str, str]]:
+    cells: Sequence[MomentCell], days: list[Day | None], language: str | None, title: str, settled: dict[str, str]
+) -> tuple[list[date | ValueDoubt | None], dict[str, str]]:
     """The date on which each row begins, and what is settled after that."""
-    starts: list[date | Doubt | None] = []
+    starts: list[date | ValueDoubt | None] = []
     entries, bare_weekdays = {}, {}
     for row, (cell, day) in enumerate(zip(cells, days, strict=True)):
         starts.append(day and _known_start(day, cell.today))
@@ -191,7 +210,7 @@ def _starts(
     if entries:
         for row, start in enumerate(starts):
             if isinstance(start, date):
-                entries[row] = Entry(Day(start.year, start.month, start.day), cells[row].today, start)
+                entries[row] = ListedDate(Day(start.year, start.month, start.day), cells[row].today, start)
         rows = sorted(entries)
         choices, settled = years.place([entries[row] for row in rows], title, settled)
         for row, dates in zip(rows, choices, strict=True):
@@ -204,11 +223,11 @@ def _starts(
     return starts, settled
 
 
-def _one_date(text: str, entry: Entry, dates: list[date]) -> date | Doubt | None:
+def _one_date(text: str, entry: ListedDate, dates: list[date]) -> date | ValueDoubt | None:
     if len(dates) < 2:
         return dates[0] if dates else None
     reason = f"“{text}” has no year, and could be in {' or '.join(str(each.year) for each in dates)}."
-    return Doubt(reason, lambda settled: years.question(text, entry, settled))
+    return ValueDoubt(reason, lambda settled: years.question(text, entry, settled))
 
 
 def _known_start(day: Day, today: date) -> date | None:
@@ -223,7 +242,9 @@ def _within_a_week(day: Day, today: date, direction: int) -> date | None:
     return dates[0] if len(dates) == 1 and not day.allows(today) else None
 
 
-def _written(cell: Cell, days: tuple[Day, ...], start: date, timed: Timed | None, times: Times) -> str | Doubt | None:
+def _written(
+    cell: MomentCell, days: tuple[Day, ...], start: date, timed: Timed | None, times: TimeColumn
+) -> str | ValueDoubt | None:
     end = start if len(days) == 1 else end_of_range(start, days[1], cell.today)
     if end is None:
         return None
@@ -233,10 +254,10 @@ def _written(cell: Cell, days: tuple[Day, ...], start: date, timed: Timed | None
     if timed is None or len(timed[0]) < len(days):
         return start.isoformat() if start == end else f"{start}/{end}"
     clocks = times.complete(cell.text, timed, start, end)
-    if isinstance(clocks, Doubt):
+    if isinstance(clocks, ValueDoubt):
         return clocks
     if clocks[0].hour == 24 and clocks[0].known_by == "name":
-        return Doubt(f"“{cell.text}” could be the start of that day or its end.")
+        return ValueDoubt(f"“{cell.text}” could be the start of that day or its end.")
     if len(clocks) == 1:
         return _at(start, clocks[0])
     if start == end and clocks[1][:2] < clocks[0][:2]:
@@ -248,6 +269,83 @@ def _at(day: date, clock: Clock) -> str:
     return f"{shifted(day, 1) or day if clock.hour == 24 else day}T{clock.written()}"
 
 
-def _wrong_weekday(text: str, found: date) -> Doubt:
+def _wrong_weekday(text: str, found: date) -> ValueDoubt:
     weekday = cldr("en")["days"]["format"]["wide"][found.weekday()]
-    return Doubt(f"The weekday in “{text}” does not match the date: {in_words(found)} is a {weekday}.")
+    return ValueDoubt(f"The weekday in “{text}” does not match the date: {in_words(found)} is a {weekday}.")
+
+
+def options_of(moments: tuple[Moment, ...], year_first: bool) -> Options:
+    """Nearly any 25/04/27 could be year-first, so that is weighed only where there is a reason to."""
+    options = {moment.order: moment for moment in moments}
+    if year_first and "mdy" in options and options["mdy"].days[0].year is None:
+        options["ymd"] = options["mdy"]
+    if not year_first:
+        options.pop("ymd", None)
+    return options
+
+
+def habit_of(locales: tuple[str, ...], example: str) -> str | None:
+    separator = re.search(r"(?<=\d)[./-]", example)
+    habits = {usual_order(locale, separator[0] if separator else " ") for locale in locales}
+    return habits.pop() if len(habits) == 1 else None
+
+
+def looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date]) -> bool:
+    """Whether year-first puts every date near today, while day-first fails or scatters them over the years."""
+    gaps: dict[str, set[int]] = {order: set() for order in ORDERS}
+    for text, moments in readings.items():
+        if not any(moment.order == "ymd" for moment in moments):
+            return False
+        for moment in moments:
+            if moment.order:
+                gaps[moment.order].add(full_year(moment.days[0].year or 0, todays[text]) - todays[text].year)
+    return len(gaps["dmy"]) not in (1, 2) and all(abs(gap) <= 1 for gap in gaps["ymd"])
+
+
+def months_with_years(
+    readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date], locales: tuple[str, ...]
+) -> list[str]:
+    """The texts in which what looks like a day is a year, as in "Oct/26", "Nov/26" and "Jan/27"."""
+    texts = [text for text, moments in readings.items() if moments and _MONTH_THEN_NUMBER.fullmatch(text)]
+    if not all(abs(int(text[-2:]) - todays[text].year % 100) <= _NEAR_YEARS for text in texts):
+        return []
+    is_day_first = bool(locales) and all(usual_order(locale, "/") == "dmy" for locale in locales)
+    months = {readings[text][0].days[0].month for text in texts}
+    return texts if is_day_first or len(months) > 2 else []
+
+
+def _suits_weekday(day: Day, today: date) -> bool:
+    if not day.weekdays:
+        return True
+    dates = nearby(day, today, 366) if day.year is None else [day.in_year(full_year(day.year, today))]
+    return any(each and day.allows(each) for each in dates)
+
+
+def suiting_weekday(options: Options, today: date) -> Options:
+    return {order: each for order, each in options.items() if all(_suits_weekday(day, today) for day in each.days)}
+
+
+def decide_order(
+    options: Mapping[str, Options],
+    todays: Mapping[str, date],
+    given: str | None,
+    habit: str | None,
+    locales: tuple[str, ...],
+) -> ColumnVerdict:
+    possible = set(ORDERS).intersection(*options.values())
+    if len(possible) < 2:
+        return settle(possible, given, habit)
+    # Without a year, a weekday suits the wrong order too often to overrule a habit or to be remembered.
+    may_guess = not given and (habit is None or locales == (_DEFAULT_LOCALE,))
+    with_year, all_rows = set(possible), set(possible)
+    for text, each in options.items():
+        day = next(iter(each.values())).days[0]
+        if day.weekdays and (suiting := suiting_weekday(each, todays[text])):
+            all_rows &= suiting.keys()
+            if day.year is not None:
+                with_year &= suiting.keys()
+    if len(with_year) == 1:
+        return settle(with_year, given, habit)
+    if may_guess and len(all_rows) == 1:
+        return ColumnVerdict(all_rows.pop())
+    return settle(possible, given, habit)

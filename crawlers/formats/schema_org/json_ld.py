@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from crawlers.formats import limits
-from crawlers.formats.markup import to_plain_text
 from crawlers.formats.page import Page
 from crawlers.formats.parts import listed
-from crawlers.formats.text import decode_references
+from crawlers.formats.text import decode_references, to_plain_text
 
 Node = dict[str, Any]
 

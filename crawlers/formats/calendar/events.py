@@ -1,4 +1,4 @@
-"""An iCalendar file to a document, with a row for each event or occurrence."""
+"""Turns a calendar's events into rows, one for each event or occurrence."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,22 +9,20 @@ from icalendar import Component
 
 from crawlers.formats import limits
 from crawlers.formats.calendar.parsing import DATE_PROPERTIES, first_value, parameter, parse_calendars, properties
-from crawlers.formats.calendar.series import DATE_ERRORS, Event, Occurrence, Series, original_start
+from crawlers.formats.calendar.series import DATE_ERRORS, Event, EventSeries, Occurrence, original_start
 from crawlers.formats.calendar.zones import Zones, from_clock_of, on_clock_of
 from crawlers.formats.document import Document, Row
 from crawlers.formats.links import resolve_url
-from crawlers.formats.markup import to_plain_text
-from crawlers.formats.offsets import offsets_of
-from crawlers.formats.parts import listed
-from crawlers.formats.records import fields_of, in_field_order, moment_parts
-from crawlers.formats.text import plain_line, plain_lines
+from crawlers.formats.parts import fields_of, in_field_order, listed, moment_parts
+from crawlers.formats.text import plain_line, plain_lines, to_plain_text
+from crawlers.formats.timestamps import offsets_of
 
 LOOK_BACK, LOOK_AHEAD = timedelta(days=31), timedelta(days=366)
 _DAY = timedelta(days=1)
 _LONGEST_QUOTE = 300
 
 
-def read_calendar(text: str, url: str, fetched_at: datetime) -> Document:
+def read_events(text: str, url: str, fetched_at: datetime) -> Document:
     calendars = parse_calendars(text)
     steps = limits.Allowance(limits.MAX_RECURRENCE_STEPS, limits.too_many_steps())
     size = limits.Allowance(limits.MAX_RECORD_TEXT, limits.too_much_event_text())
@@ -125,7 +123,7 @@ class _Reader:
             return [Occurrence(event, start, event.end_for(start))]
         steps = self._steps.share(limits.MAX_SERIES_STEPS)
         steps.spend(len(lasting))
-        series = Series(event, start, lasting, steps)
+        series = EventSeries(event, start, lasting, steps)
         occurrences = list(series.between(self._first, self._last))
         self.has_later_occurrences |= series.reaches_past(self._last)
         return occurrences

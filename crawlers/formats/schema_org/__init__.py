@@ -1,0 +1,1 @@
+"""The schema.org records in a web page. The reader of pages gives them as its rows."""
