@@ -1,5 +1,7 @@
 """What one fetched document holds for a crawl."""
 
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -79,3 +81,24 @@ def feed_links(fetched: Fetched) -> list[Link]:
         for row in formats.read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at).rows
         if row.link and (url := normalised(row.link))
     ]
+
+
+# The arguments of `read`.
+Job = tuple[Fetched, str, Any, bool | None, Area | None]
+
+logger = logging.getLogger(__name__)
+
+
+def attempt(job: Job) -> PageContents | None:
+    try:
+        return read(*job)
+    except FieldmarkError:
+        return None
+    except Exception as error:
+        # One odd page that trips a library would otherwise head the frontier, and end every run.
+        logger.warning("A page could not be read: %r", error)
+        return None
+
+
+def attempt_all(jobs: Sequence[Job]) -> list[PageContents | None]:
+    return [attempt(job) for job in jobs]

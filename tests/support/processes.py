@@ -11,10 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+import psutil
 
 from tests.support import postgresql
 
@@ -27,6 +29,16 @@ def wait_until(condition, seconds=60):
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+    return found
+
+
+def pool_processes(parent=None):
+    """Return the processes of the pools of a process, by default of this one."""
+    found = set()
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.Error):
+            if "spawn_main" in " ".join(child.cmdline()):
+                found.add(child)
     return found
 
 

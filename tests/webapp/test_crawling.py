@@ -3,12 +3,13 @@ from collections import Counter
 from datetime import timedelta
 from itertools import pairwise
 
+import psutil
 import pytest
 from django.db import connection
 from django.utils.timezone import now
 
+from crawlers.process_pool import SingleProcessPool
 from crawlers.spider.area import area_of
-from crawlers.spider.reader import Reader
 from crawlers.stories import parse_html
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.news import HTML, Newspaper, page, story_page, title_of
@@ -368,14 +369,15 @@ def test_a_section_can_be_the_front_page_itself(server):
 def test_a_second_process_reads_the_stories_of_a_quick_site_and_may_die(server, monkeypatch, dies):
     batches = []
 
-    class Watched(Reader):
-        def swap(self, jobs):
-            batches.append(len(jobs))
-            if dies and len(batches) == 3:
-                self._process.kill()
-            return super().swap(jobs)
+    class Watched(SingleProcessPool):
+        def submit(self, task, *arguments):
+            batches.extend(map(len, arguments))
+            future = super().submit(task, *arguments)
+            if dies and len(batches) == 2:
+                psutil.Process(self.started.result()).kill()
+            return future
 
-    monkeypatch.setattr(pipeline, "Reader", Watched)
+    monkeypatch.setattr(pipeline, "SingleProcessPool", Watched)
     monkeypatch.setattr(pipeline, "LEAST_PAGES", 5)
     monkeypatch.setattr(pipeline, "LEAST_PAGES_A_SECOND", 0)
     monkeypatch.setattr(pipeline.os, "cpu_count", lambda: 2)

@@ -11,7 +11,7 @@ from django.utils.timezone import now
 from crawlers.gathering import FetchedDocument
 from tests.support.crawlers import add_crawler, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
-from tests.support.processes import wait_until
+from tests.support.processes import pool_processes, wait_until
 from webapp.batching import BATCH
 from webapp.models import Crawler, Record, SourceRow
 from webapp.services.runs import leases, store
@@ -20,7 +20,7 @@ from webapp.services.runs.run import _readers
 from webapp.services.sources import sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
-EAGER = "from webapp.worker import crews; crews.LEAST_WAITING = crews.BUSY = 0"
+EAGER = "from webapp.worker import pool; pool.LEAST_BACKLOG = pool.BUSY_SHARE = 0"
 
 
 @pytest.mark.parametrize("etag", ['"1"', None])
@@ -123,7 +123,7 @@ def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation
     installation.environment |= {"FIELDMARK_PROCESSES": "2", "PYTHONPATH": str(usual[1].parent)}
     installation.environment["FIELDMARK_DATA"] = installation.data.name
     with installation.start("crawler") as parent:
-        (child,) = wait_until(psutil.Process(parent.process.pid).children)
+        (child,) = wait_until(lambda: pool_processes(parent.process.pid))
         asked_by_child = threading.Event()
 
         def answer(exchange, feed):

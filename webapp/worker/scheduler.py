@@ -50,7 +50,7 @@ def run_until(stopped: threading.Event) -> None:
     def tick() -> None:
         while not handover.pass_on_due() and dispatcher.start_due(by=now()) and not stopped.is_set():
             dispatcher.wait_for_room(TICK_SECONDS)
-        dispatcher.stand_by()
+        dispatcher.end_idle_processes()
 
     def if_leading(job: jobs.Job) -> None:
         if leadership.is_held:

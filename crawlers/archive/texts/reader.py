@@ -1,19 +1,28 @@
 """Hands a document to the reader of its kind, and cleans what comes back."""
 
+import faulthandler
 import logging
+import os
 import re
+import threading
 import time
+from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from datetime import datetime
 from typing import Self
 
+import psutil
+
 from crawlers.archive.texts.kinds import Format, claims_to_be_readable, file_name, format_of, media_type_of
 from crawlers.archive.texts.limits import MAX_BYTES, MAX_MEMORY, MAX_SECONDS, MAX_TEXT, MAX_TITLE
 from crawlers.archive.texts.model import Reading, Refusal, Unreadable
+from crawlers.archive.texts.office import read_office
+from crawlers.archive.texts.old_word import read_old_word
 from crawlers.archive.texts.pages import read_page
+from crawlers.archive.texts.pdf import read_pdf
 from crawlers.archive.texts.plain import read_image, read_text, read_xml
 from crawlers.formats.text import plain_line, plain_lines
-from crawlers.helper_process import HelperGone, HelperProcess
+from crawlers.process_pool import SingleProcessPool
 
 _MESSAGES = {
     "unsupported": "No text is taken from this kind of file.",
@@ -30,11 +39,11 @@ logger = logging.getLogger(__name__)
 
 
 class TextReader:
-    """For one thread at a time. The helper process starts with the first PDF or office file, and is then reused."""
+    """For one thread at a time. Its second process starts with the first PDF or office file, and is then reused."""
 
     def __init__(self, seconds: float = MAX_SECONDS, memory: int = MAX_MEMORY) -> None:
         self._seconds, self._memory = seconds, memory
-        self._helper: HelperProcess | None = None
+        self._pool: SingleProcessPool | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -43,9 +52,9 @@ class TextReader:
         self.close()
 
     def close(self) -> None:
-        if self._helper:
-            self._helper.close()
-            self._helper = None
+        if self._pool:
+            self._pool.kill()
+            self._pool = None
 
     def read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None = None) -> Reading:
         """Raises only `Unreadable`. `fetched_at` tells a page's own date from the day of the visit in its masthead."""
@@ -72,26 +81,26 @@ class TextReader:
         if format is Format.PAGE:
             return read_page(data, url, content_type, fetched_at)
         if format in (Format.PDF, Format.OFFICE, Format.OLD_OFFICE):
-            return self._ask_helper(format, data)
+            return self._read_in_process(format, data)
         return (read_xml if format is Format.XML else read_text)(data, url, content_type)
 
-    def _ask_helper(self, format: Format, data: bytes) -> Reading:
-        is_reused = self._helper is not None
-        self._helper = self._helper or HelperProcess("crawlers.archive.texts.helper")
+    def _read_in_process(self, format: Format, data: bytes) -> Reading:
+        """Read a PDF or office file, whose cost cannot be told from its size, where it can be stopped."""
+        is_reused = self._pool is not None
+        self._pool = self._pool or SingleProcessPool()
         started = time.monotonic()
         try:
-            self._helper.send((format, data, self._seconds, self._memory))
-            answer: Reading | str = self._helper.receive()
-        except HelperGone:
+            answer = self._pool.submit(_read_within_limits, format, data, self._seconds, self._memory).result()
+        except BrokenExecutor:
             self.close()
             if time.monotonic() - started >= self._seconds:
                 raise Refusal("too_slow") from None
             if is_reused:
                 # Someone may have killed it, or earlier files may have filled its memory.
-                return self._ask_helper(format, data)
+                return self._read_in_process(format, data)
             raise Refusal("too_large") from None
         except BaseException:
-            # Its answer would be taken for that of the next document.
+            # The next document must not wait for this one.
             self.close()
             raise
         if isinstance(answer, str):
@@ -114,3 +123,32 @@ def _cleaned(reading: Reading, url: str) -> Reading:
         text=text,
         language=language[1].replace("_", "-") if language else None,
     )
+
+
+def _read_within_limits(format: Format, data: bytes, seconds: float, memory: int) -> Reading | str:
+    """Return a reading, or the cause for which there is none. Passing a limit ends the process."""
+    # This timer needs no interpreter lock, so it also ends a call that is stuck in C.
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    finished = threading.Event()
+    threading.Thread(target=_watch_memory, args=[memory, finished], daemon=True).start()
+    try:
+        if format is Format.PDF:
+            return read_pdf(data, seconds)
+        return read_office(data) if format is Format.OFFICE else read_old_word(data)
+    except Refusal as refusal:
+        return refusal.cause
+    except MemoryError:
+        return "too_large"
+    except Exception:
+        return "damaged"
+    finally:
+        finished.set()
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _watch_memory(limit: int, finished: threading.Event) -> None:
+    """Poll the memory in use, because Windows has no `setrlimit` and macOS does not enforce it."""
+    process = psutil.Process()
+    while not finished.wait(0.02):
+        if process.memory_info().rss > limit:
+            os._exit(1)

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from crawlers.archive.texts import MAX_BYTES, TextReader, Unreadable, office
 from tests.support.documents import WORD, docx, package, paragraph, pdf
-from tests.support.processes import wait_until
+from tests.support.processes import pool_processes, wait_until
 
 URL = "https://example.org/files/report"
 PROSE = "<p>The council voted to rebuild the harbour wall, after a winter of storms had left it in pieces.</p>" * 5
@@ -37,10 +37,6 @@ def cause(reader, data, content_type=None, url=URL):
 
 def endless_pdf():
     return pdf("late", drawing=b"1 1 m 2 2 l S\n" * 3_000_000)
-
-
-def helpers():
-    return {each for each in psutil.Process().children() if "texts.helper" in " ".join(each.cmdline())}
 
 
 def test_a_page_gives_all_that_it_shows_and_nothing_else(reader):
@@ -215,14 +211,14 @@ def test_a_costly_pdf_is_stopped_and_the_next_is_read(limit, expected):
 
 
 def test_one_helper_serves_any_thread_is_replaced_if_killed_and_ends_with_the_reader():
-    others = helpers()
+    others = pool_processes()
     with TextReader() as reader, ThreadPoolExecutor(1) as thread:
         assert thread.submit(reader.read, pdf("one"), URL, None).result().text == "one"
-        (helper,) = helpers() - others
-        assert (reader.read(pdf("two"), URL, None).text, helpers() - others) == ("two", {helper})
+        (helper,) = pool_processes() - others
+        assert (reader.read(pdf("two"), URL, None).text, pool_processes() - others) == ("two", {helper})
         helper.kill()
         assert reader.read(pdf("three"), URL, None).text == "three"
-    assert not helpers() - others
+    assert not pool_processes() - others
 
 
 @pytest.mark.skipif(os.name == "nt", reason="A launcher stands between the processes there.")
@@ -231,9 +227,9 @@ def test_a_busy_helper_ends_when_its_parent_is_killed(tmp_path):
     script = "import sys, crawlers.archive.texts as t; t.TextReader(600).read(open(sys.argv[1], 'rb').read(), '', None)"
     with psutil.Popen([sys.executable, "-c", script, path], stderr=subprocess.DEVNULL) as parent:
         wait_until(lambda: any(child.memory_info().rss > 110_000_000 for child in parent.children()))
-        (helper,) = parent.children()
+        children = parent.children()
         parent.kill()
-    wait_until(lambda: has_ended(helper))
+    wait_until(lambda: all(map(has_ended, children)))
 
 
 def has_ended(process):

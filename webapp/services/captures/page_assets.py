@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -20,8 +19,8 @@ from crawlers import FieldmarkError
 from crawlers.addresses import host_of, normalised
 from crawlers.archive.addresses import archive_key
 from crawlers.sources import Fetched, FetchError, Limits, without_credentials
-from crawlers.viewing.errands import Errands
 from crawlers.viewing.needs import Need, needs_of_asset, needs_of_page
+from webapp.background import BackgroundTasks
 from webapp.models import Asset, Capture, Crawler, Workspace
 from webapp.services.captures import captures, disk, holdings
 from webapp.services.sources import fetchers
@@ -38,8 +37,7 @@ PATIENCE = timedelta(hours=1)
 THREADS = 4
 PAGES_A_TURN = 20
 
-_GROUP = "crawlers"
-_errands = Errands(THREADS)
+_tasks = BackgroundTasks[int](THREADS)
 
 
 class _Later(Exception):
@@ -62,14 +60,14 @@ def catch_up(crawlers: Collection[Crawler] | None = None) -> None:
         if not behind or behind == before:
             return
         _start(before := behind)
-        while _errands.open_in(_GROUP) and not Workspace.get().crawler_process_is_alive:
+        while _tasks.unfinished() and not Workspace.get().crawler_process_is_alive:
             time.sleep(0.05)
 
 
 def _start(crawler_ids: Collection[int]) -> None:
     if crawler_ids and not disk.is_full():
         for crawler_id in crawler_ids:
-            _errands.add(_GROUP, str(crawler_id), partial(_errand, crawler_id), is_urgent=False)
+            _tasks.start(crawler_id, _capture_assets, crawler_id)
 
 
 def _behind() -> dict[int, int]:
@@ -77,7 +75,7 @@ def _behind() -> dict[int, int]:
     return dict(Crawler.objects.filter(Exists(waiting), keep_assets=True).values_list("pk", "assets_up_to"))
 
 
-def _errand(crawler_id: int) -> None:
+def _capture_assets(crawler_id: int) -> None:
     try:
         if crawler := Crawler.objects.filter(pk=crawler_id).first():
             _Keeper(crawler).work()

@@ -23,6 +23,7 @@ from crawlers.schedule import Schedule
 from crawlers.site_scope import Scope
 from crawlers.source_lists import Line, Source, Unusable, is_definition, read_list
 from crawlers.training import TrainingSet
+from webapp.background import BackgroundTasks
 from webapp.models import Crawler
 from webapp.models.queue import QueuedSource
 from webapp.services.crawlers import crawlers, definitions
@@ -64,6 +65,7 @@ LEASE = timedelta(minutes=5)
 
 logger = logging.getLogger(__name__)
 
+_tasks = BackgroundTasks[object](2 * MOST_FETCHES)
 _lock = threading.Lock()
 # One source of a host at a time: more would only wait for their turns there, and keep other hosts waiting.
 _busy_hosts: set[str] = set()
@@ -72,7 +74,7 @@ _busy_hosts: set[str] = set()
 def start_waiting(batch: str | None = None) -> None:
     """Starts as many as there is room for, and returns at once. Each thread goes on until none is left for it."""
     while entry := _take(batch):
-        threading.Thread(target=_work, args=[entry, batch], daemon=True).start()
+        _tasks.start(object(), _work, entry, batch)
 
 
 def finish(batch: str | None = None, url: str | None = None) -> None:

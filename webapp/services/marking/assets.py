@@ -21,9 +21,9 @@ from crawlers.formats import Page
 from crawlers.sources import FetchError, Limits
 from crawlers.viewing.addresses import Kind
 from crawlers.viewing.content import servable
-from crawlers.viewing.errands import Errands
 from crawlers.viewing.modes import mode_of
 from crawlers.viewing.view import describe
+from webapp.background import BackgroundTasks
 from webapp.models import Asset
 from webapp.services.sources import fetchers
 
@@ -38,7 +38,9 @@ THREADS = 4
 KEPT_FOR = timedelta(hours=24)
 FAILURE_KEPT_FOR = timedelta(minutes=10)
 
-_errands = Errands(THREADS)
+# Style sheets have threads of their own, so that they wait for no image. A task's key is its page and its token.
+_style_downloads = BackgroundTasks[tuple[str, str]](THREADS)
+_other_downloads = BackgroundTasks[tuple[str, str]](THREADS)
 
 
 def page_view(page: Page, url: str) -> dict[str, Any]:
@@ -58,13 +60,15 @@ def ask_for(page: str, token: str) -> Asset | None:
         return found
     if _is_spent(page):
         return Asset()
-    _errands.add(page, token, partial(_bring, page, token, address, kind), is_urgent=kind == "style")
+    downloads = _style_downloads if kind == "style" else _other_downloads
+    downloads.start((page, token), _bring, page, token, address, kind)
     return None
 
 
 def awaited(page: str) -> list[str]:
     """The last part of the address of each asset that is still to come."""
-    return _errands.open_in(page)
+    unfinished = _style_downloads.unfinished() + _other_downloads.unfinished()
+    return [token for its_page, token in unfinished if its_page == page]
 
 
 def _locate(page: str, address: str, kind: Kind) -> str:

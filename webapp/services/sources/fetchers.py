@@ -56,7 +56,7 @@ class StoredHostBook:
 
 
 def _locked(host: str) -> Host:
-    return Host.objects.select_for_update().get_or_create(name=host, defaults={"next_turn_at": now})[0]
+    return Host.objects.select_for_update().get_or_create(name=host, defaults={"next_turn_at": now()})[0]
 
 
 def _wait(host: Host | None) -> float:

@@ -25,7 +25,9 @@ def work_until(stopped: threading.Event, most_runs: int) -> None:
     @app.task(name=TASK)
     async def run_crawler(crawler_id: int) -> None:
         try:
-            await asyncio.wrap_future(await asyncio.to_thread(dispatcher.start_if_due, crawler_id))
+            run = await asyncio.to_thread(dispatcher.start_if_due, crawler_id)
+            if run:
+                await asyncio.shield(asyncio.wrap_future(run))
         except Error as error:
             # The crawler is still due, and is queued again.
             warn(error)

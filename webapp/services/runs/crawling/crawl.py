@@ -14,8 +14,7 @@ from crawlers.spider.bounds import Bounds
 from crawlers.spider.counts import CrawlCounts
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
-from crawlers.spider.reader import attempt
-from crawlers.spider.reading import PageContents, read
+from crawlers.spider.reading import PageContents, attempt, read
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures

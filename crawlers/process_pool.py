@@ -1,0 +1,54 @@
+"""A process pool for work that may crash, hang or use too much memory."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+
+_STDOUT, _STDERR = 1, 2
+
+
+class SingleProcessPool(ProcessPoolExecutor):
+    """A pool of one process, which can be killed and never outlives its parent.
+
+    If the process dies, its futures raise `BrokenProcessPool`, and no other pool is affected. The process is spawned,
+    so a script that uses this needs the usual `if __name__ == "__main__"`.
+    """
+
+    def __init__(self, set_up: Callable[[], object] | None = None, is_quiet: bool = True) -> None:
+        """Start the process, and call `set_up` in it. A quiet one writes nothing to standard error."""
+        context = multiprocessing.get_context("spawn")
+        super().__init__(1, context, initializer=_initialise, initargs=(set_up, is_quiet))
+        # The first task is what starts the process.
+        self.started = self.submit(os.getpid)
+        self._children = list(self._processes.values())
+        # While this process holds the writing end too, a death halfway through a result would be awaited for ever.
+        self._result_queue._writer.close()  # type: ignore[attr-defined]
+
+    def kill(self) -> None:
+        """End the process, even in the middle of a task, and shut the pool down."""
+        for child in self._children:
+            child.kill()
+        self.shutdown()
+
+
+def _initialise(set_up: Callable[[], object] | None, is_quiet: bool) -> None:
+    # Ctrl-C reaches the whole process group, and the parent decides what follows.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # Nothing that a library prints may get into the parent's results.
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, _STDOUT)
+    if is_quiet:
+        os.dup2(nowhere, _STDERR)
+    if set_up:
+        set_up()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(0)
