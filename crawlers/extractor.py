@@ -1,4 +1,4 @@
-"""The learned extractor, and what it makes of a document."""
+"""The learned extractor: it cuts the rows of a document into fields, gives those their normal forms, and is stored."""
 
 import json
 from collections.abc import Mapping
@@ -70,15 +70,14 @@ class Result:
         return {record.row for record in self.records} | {held.row for held in self.held}
 
     def holding(self, doubts: Mapping[int, Doubt]) -> Self:
-        """With these rows held, whatever was read from them."""
+        """Hold these rows, whatever was read from them."""
         read: list[Record | Held] = [*self.records, *self.held]
-        held = [
-            Held(r.row, doubts[r.row].reason, doubts[r.row].cause, r.text, r.marks) for r in read if r.row in doubts
-        ]
+        held = [_hold(found.row, doubts[found.row], found.text, found.marks) for found in read if found.row in doubts]
+        held += [found for found in self.held if found.row not in doubts]
         return replace(
             self,
             records=[record for record in self.records if record.row not in doubts],
-            held=[*held, *(found for found in self.held if found.row not in doubts)],
+            held=held,
             unread_details={row: reason for row, reason in self.unread_details.items() if row not in doubts},
         )
 
@@ -103,18 +102,18 @@ class Extractor:
     # Whether a page's rows, though the marks alone find them, take a status and offsets from its schema.org records.
     takes_status_and_offsets: bool = False
 
-    @property
-    def marked_types(self) -> dict[str, str]:
-        """The fields that depend on the patterns. With nothing marked, all of them."""
-        marked = {slot.field for slot in self.patterns.fields}
-        return {name: type for name, type in self.types.items() if name in marked or name not in self.own_fields}
+    def extract(
+        self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
+    ) -> Result:
+        """Read a document's records.
 
-    @property
-    def all_types(self) -> dict[str, str]:
-        return {**self.types, **(self.detail.types if self.detail else {})}
+        `details` has the cells of the rows' own pages, by row number. A date keeps its year from `earlier`.
+        """
+        result = self._read_rows(self.in_rows(document), earlier or {}, days={})
+        return self.with_details(result, document, details or {}, earlier)
 
     def in_rows(self, document: Document) -> Document:
-        """The document with a page cut up into rows. Anything else is in rows already."""
+        """Cut a page up into rows. Any other document is in rows already."""
         if self.layout is None or document.page is None:
             return replace(document, page=None)
         if self.has_finished_rows:
@@ -125,65 +124,148 @@ class Extractor:
             rows = as_rows(document.page, self.layout.find(document.page))
         return replace(document, rows=rows, page=None, fields={})
 
+    def with_details(
+        self, result: Result, document: Document, details: Mapping[int, Row], earlier: Earlier | None = None
+    ) -> Result:
+        """Add to each record the fields of its own page, whose cells `details` has by row number."""
+        if not (self.detail and details):
+            return result
+        # The pages are read together as the rows of one document, in which they have other numbers.
+        linked = [record for record in result.records if record.row in details]
+        earlier_values = {}
+        days = {}
+        for index, record in enumerate(linked):
+            if earlier and record.row in earlier:
+                earlier_values[index] = earlier[record.row]
+            day = find_day(record.values, self.types, "")
+            if day:
+                days[index] = day
+        pages = replace(document, rows=[details[record.row] for record in linked], page=None)
+        read = self.detail._read_rows(pages, earlier_values, days)
+
+        by_row = {linked[detail.row].row: detail for detail in read.records}
+        records = [_join(record, by_row.get(record.row)) for record in result.records]
+        if not DATE_TYPES.isdisjoint(self.detail.types.values()):
+            records = [self._reread_times(record, result, document) for record in records]
+        unread = {linked[held.row].row: f"The record's own page was not read. {held.reason}" for held in read.held}
+        return replace(
+            result,
+            records=records,
+            settled=result.settled | read.settled,
+            questions=result.questions | read.questions,
+            unread_details=unread,
+        )
+
+    @cached_property
+    def cutter(self) -> Cutter:
+        return Cutter(self.patterns)
+
+    @property
+    def marked_types(self) -> dict[str, str]:
+        """The fields that depend on the patterns. With nothing marked, all of them."""
+        marked = {slot.field for slot in self.patterns.fields}
+        return {name: type for name, type in self.types.items() if name in marked or name not in self.own_fields}
+
+    @property
+    def all_types(self) -> dict[str, str]:
+        """The fields of the list, and those of the records' own pages."""
+        if self.detail is None:
+            return dict(self.types)
+        return self.types | self.detail.types
+
+    def is_marked(self, row: Row) -> bool:
+        return fingerprint(row, self.patterns.parts) in self.patterns.pinned
+
     def resumed(self, timezone: str, settled: dict[str, dict[str, str]]) -> Self:
-        """With what later runs have settled."""
+        """Give the extractor with a crawler's time zone, and with what its runs have settled since it was learned."""
         detail = self.detail and self.detail.resumed(timezone, settled)
-        return replace(self, timezone=timezone, settled={**self.settled, **settled}, detail=detail)
+        return replace(self, timezone=timezone, settled=self.settled | settled, detail=detail)
 
     def keeps_years_of(self, old: "Extractor", name: str) -> bool:
         """Whether the years that `old` gave a field still stand. They do unless a person has changed their answer."""
         answers = {extractor.settled.get(name, {}).get("years") for extractor in (old, self)}
         return len(answers.intersection(ANSWERS["years"])) < 2
 
-    def extract(
-        self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
-    ) -> Result:
-        """`details` has the cells of the rows' own pages, by row number. A date keeps its year from `earlier`."""
-        result = self._extract(self.in_rows(document), earlier or {}, {})
-        return self.with_details(result, document, details or {}, earlier)
+    # Reading rows
 
-    def with_details(
-        self, result: Result, document: Document, details: Mapping[int, Row], earlier: Earlier | None = None
-    ) -> Result:
-        if not (self.detail and details):
-            return result
-        numbers = [record.row for record in result.records if record.row in details]
-        listed = {record.row: find_day(record.values, self.types, "") for record in result.records}
-        extra = self.detail._extract(
-            replace(document, rows=[details[number] for number in numbers], page=None),
-            {place: earlier[number] for place, number in enumerate(numbers) if earlier and number in earlier},
-            {place: day for place, number in enumerate(numbers) if (day := listed[number])},
-        )
-        joined = {numbers[record.row]: record for record in extra.records}
-        records = [_joined(record, joined.get(record.row)) for record in result.records]
-        if not DATE_TYPES.isdisjoint(self.detail.types.values()):
-            records = [self._with_offsets_of_day(record, result, document) for record in records]
-        return replace(
-            result,
-            records=records,
-            settled=result.settled | extra.settled,
-            questions=result.questions | extra.questions,
-            unread_details={
-                numbers[held.row]: f"The record's own page was not read. {held.reason}" for held in extra.held
-            },
-        )
+    def _read_rows(self, document: Document, earlier: Earlier, days: Mapping[int, date]) -> Result:
+        """Cut each row, and then read each field down all rows. `days` has the dates of rows that state none."""
+        rows = document.rows
+        cuts = self._cut_rows(rows)
+        texts = {number: self._field_texts(rows[number], cut) for number, cut in cuts.items()}
+        doubts = {number: cut.doubt for number, cut in cuts.items() if cut.doubt}
+        # A guess is no evidence for how a column is written.
+        values: dict[int, dict[str, str]] = {number: {} for number in cuts if number not in doubts}
+        settled = dict(self.settled)
+        questions = {}
+        unanswered: set[int] = set()
 
-    def _with_offsets_of_day(self, record: Record, result: Result, document: Document) -> Record:
-        """A time such as "8 pm ET" is read again once the record's own page has given its date."""
-        values = dict(record.values)
-        for name in self.types.keys() & record.values.keys():
-            is_from_list = self.detail is None or name not in self.detail.types
-            if self.types[name] != "time" or not is_from_list or find_day(record.values, self.types, name):
+        def field_text(number: int, name: str) -> FieldText:
+            text = texts[number][name]
+            marks = [mark for mark in cuts[number].marks if mark.field == name]
+            day = None
+            if self.types[name] == "time":
+                day = find_day(values[number], self.types, name) or days.get(number)
+            return FieldText(rows[number], text, marks, day, earlier.get(number, {}).get(text))
+
+        # Times come last, since the offset of "8 pm ET" depends on the row's date.
+        for name in sorted(self.types, key=lambda name: self.types[name] == "time"):
+            numbers = [number for number in values if name in texts[number]]
+            if self.types[name] == "text":
+                for number in numbers:
+                    values[number][name] = texts[number][name]
                 continue
-            marks = [mark for mark in record.marks if mark.field == name]
-            day = find_day(record.values, self.all_types, name)
-            cell = FieldText(result.rows[record.row], record.text[name], marks, day, None)
-            resumed = replace(self, settled=result.settled)
-            values[name] = resumed._read_column(name, [cell], document).values[0] or values[name]
-        return replace(record, values=values)
+            cells = [field_text(number, name) for number in numbers]
+            column = self._read_column(name, cells, document)
+            for index, (number, cell, value) in enumerate(zip(numbers, cells, column.values, strict=True)):
+                if value is not None:
+                    values[number][name] = _with_stated_offset(value, cell, name)
+                elif index in column.unanswered or (index in column.doubts and not self.is_marked(cell.row)):
+                    doubts.setdefault(number, Doubt("value", column.doubts[index]))
+            unanswered.update(numbers[index] for index in column.unanswered)
+            settled[name] = column.settled
+            if column.question:
+                questions[name] = column.question
+
+        records = []
+        held = []
+        for number, cut in cuts.items():
+            row = rows[number]
+            if number in doubts:
+                held.append(_hold(number, doubts[number], texts[number], cut.marks))
+            else:
+                records.append(Record(number, texts[number], values[number], row.link, row.image, cut.marks))
+        settled = {name: known for name, known in settled.items() if known}
+        return Result(records, held, settled, questions, rows, unanswered=frozenset(unanswered))
+
+    def _cut_rows(self, rows: list[Row]) -> dict[int, Cut]:
+        """A row that is a record by itself, and in which the marks find nothing, is published without their fields."""
+        cuts = self.cutter.cut(rows)
+        if self.patterns.fields and not self.has_finished_rows:
+            return cuts
+        finished = {}
+        for number, cut in cuts.items():
+            row = rows[number]
+            if is_dismissed(row, self.patterns):
+                continue
+            if cut.marks or not self._field_texts(row, cut):
+                finished[number] = cut
+            elif row.doubt:
+                finished[number] = Cut((), Doubt("missing", row.doubt))
+            else:
+                finished[number] = Cut(())
+        return finished
+
+    def _field_texts(self, row: Row, cut: Cut) -> dict[str, str]:
+        if self.patterns.fields:
+            texts = {name: row.parts.get(name, "") for name in self.own_fields} | texts_by_field(row, cut.marks)
+        else:
+            texts = {**row.parts, "published": row.published or ""}
+        return {name: texts[name] for name in self.types if texts.get(name)}
 
     def _read_column(self, name: str, cells: list[FieldText], document: Document) -> Column:
-        type, zone = self.types[name], load_time_zone(self.timezone or "UTC")
+        type = self.types[name]
+        zone = load_time_zone(self.timezone or "UTC")
         return read_column(
             [cell.text for cell in cells],
             type,
@@ -195,88 +277,28 @@ class Extractor:
             title=document.title,
         )
 
-    def _extract(self, document: Document, earlier: Earlier, days: Mapping[int, date]) -> Result:
-        """`days` has the dates of rows that state none themselves."""
-        cuts = self._cut(document)
-        texts = {number: self._texts(document.rows[number], cut) for number, cut in cuts.items()}
-        doubts = {number: cut.doubt for number, cut in cuts.items() if cut.doubt}
-        # A guess is no evidence for how a column is written.
-        values: dict[int, dict[str, str]] = {number: {} for number in cuts if number not in doubts}
-        settled, questions, unanswered = dict(self.settled), {}, set[int]()
-        # Times come last, since the offset of "8 pm ET" depends on the row's date.
-        for name, type in sorted(self.types.items(), key=lambda item: item[1] == "time"):
-            numbers = [number for number in values if name in texts[number]]
-            if type == "text":
-                for number in numbers:
-                    values[number][name] = texts[number][name]
+    def _reread_times(self, record: Record, result: Result, document: Document) -> Record:
+        """Read a list's time such as "8 pm ET" again, now that the record's own page has given its date."""
+        values = dict(record.values)
+        for name in self.types.keys() & record.values.keys():
+            is_from_list = self.detail is None or name not in self.detail.types
+            if self.types[name] != "time" or not is_from_list or find_day(record.values, self.types, name):
                 continue
-            cells = []
-            for number in numbers:
-                text = texts[number][name]
-                marks = [mark for mark in cuts[number].marks if mark.field == name]
-                day = (find_day(values[number], self.types, name) or days.get(number)) if type == "time" else None
-                before = earlier[number].get(text) if number in earlier else None
-                cells.append(FieldText(document.rows[number], text, marks, day, before))
-            column = self._read_column(name, cells, document)
-            for index, (number, cell, value) in enumerate(zip(numbers, cells, column.values, strict=True)):
-                if value is not None:
-                    if cell.row.offsets:
-                        value = add_offset(value, cell.row, [mark.part for mark in cell.marks] or [name])
-                    values[number][name] = value
-                elif index in column.unanswered or (index in column.doubts and not self.is_marked(cell.row)):
-                    doubts.setdefault(number, Doubt("value", column.doubts[index]))
-            unanswered.update(numbers[index] for index in column.unanswered)
-            settled[name] = column.settled
-            if column.question:
-                questions[name] = column.question
+            marks = [mark for mark in record.marks if mark.field == name]
+            day = find_day(record.values, self.all_types, name)
+            cell = FieldText(result.rows[record.row], record.text[name], marks, day, None)
+            [value] = replace(self, settled=result.settled)._read_column(name, [cell], document).values
+            values[name] = value or values[name]
+        return replace(record, values=values)
 
-        records, held = [], []
-        for number, cut in cuts.items():
-            row = document.rows[number]
-            if doubt := doubts.get(number):
-                held.append(Held(number, doubt.reason, doubt.cause, texts[number], cut.marks))
-            else:
-                records.append(Record(number, texts[number], values[number], row.link, row.image, cut.marks))
-        settled = {name: known for name, known in settled.items() if known}
-        return Result(records, held, settled, questions, document.rows, unanswered=frozenset(unanswered))
-
-    @cached_property
-    def cutter(self) -> Cutter:
-        return Cutter(self.patterns)
-
-    def _cut(self, document: Document) -> dict[int, Cut]:
-        cuts = self.cutter.cut(document.rows)
-        if self.has_finished_rows or not self.patterns.fields:
-            return self._finished(document.rows, cuts)
-        return cuts
-
-    def _finished(self, rows: list[Row], cuts: dict[int, Cut]) -> dict[int, Cut]:
-        """A finished record in which the marks find nothing is published without their fields."""
-        finished = {}
-        for number, cut in cuts.items():
-            row = rows[number]
-            if is_dismissed(row, self.patterns):
-                continue
-            if not cut.marks and self._texts(row, cut):
-                cut = Cut((), Doubt("missing", row.doubt) if row.doubt else None)
-            finished[number] = cut
-        return finished
-
-    def _texts(self, row: Row, cut: Cut) -> dict[str, str]:
-        if self.patterns.fields:
-            texts = {name: row.parts.get(name, "") for name in self.own_fields} | texts_by_field(row, cut.marks)
-        else:
-            texts = {**row.parts, "published": row.published or ""}
-        return {name: texts[name] for name in self.types if texts.get(name)}
-
-    def is_marked(self, row: Row) -> bool:
-        return fingerprint(row, self.patterns.parts) in self.patterns.pinned
+    # The stored form
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **self._to_data()})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
+        """Load an extractor that this or any earlier release stored."""
         try:
             data = json.loads(text)
             if data["format"] > FORMAT:
@@ -286,30 +308,51 @@ class Extractor:
             raise FieldmarkError("This is not a stored Fieldmark extractor.") from None
 
     def _to_data(self) -> dict[str, Any]:
-        plain = {
-            name: to_data(getattr(self, name))
-            for name in ("types", "language", "timezone", "settled", "layout", "next_link")
+        return {
+            "types": self.types,
+            "language": self.language,
+            "timezone": self.timezone,
+            "settled": self.settled,
+            "layout": to_data(self.layout),
+            "next_link": to_data(self.next_link),
+            "own_fields": self.own_fields,
+            "has_finished_rows": self.has_finished_rows,
+            "takes_status_and_offsets": self.takes_status_and_offsets,
+            **self.patterns.to_data(),
+            "detail": self.detail and self.detail._to_data(),
         }
-        plain |= {"own_fields": list(self.own_fields), "has_finished_rows": self.has_finished_rows}
-        plain["takes_status_and_offsets"] = self.takes_status_and_offsets
-        return {**plain, **self.patterns.to_data(), "detail": self.detail and self.detail._to_data()}
 
     @classmethod
     def _from_data(cls, data: dict[str, Any], format: int) -> Self:
-        plain = {name: data[name] for name in ("types", "language", "timezone", "settled")}
         return cls(
-            Patterns.from_data(data, format),
+            patterns=Patterns.from_data(data, format),
+            types=data["types"],
+            language=data["language"],
+            timezone=data["timezone"],
+            settled=data["settled"],
             layout=from_data(Layout, data["layout"]),
             next_link=from_data(NextLink, data["next_link"]),
             detail=data["detail"] and cls._from_data(data["detail"], format),
             own_fields=tuple(data.get("own_fields", ())),
             has_finished_rows=data.get("has_finished_rows", False),
             takes_status_and_offsets=data.get("takes_status_and_offsets", False),
-            **plain,
         )
 
 
-def _joined(record: Record, detail: Record | None) -> Record:
+def _hold(row: int, doubt: Doubt, text: dict[str, str], marks: tuple[Mark, ...]) -> Held:
+    return Held(row, doubt.reason, doubt.cause, text, marks)
+
+
+def _with_stated_offset(value: str, cell: FieldText, name: str) -> str:
+    """Add the offset from UTC that the source states for the parts that the value was read from."""
+    if not cell.row.offsets:
+        return value
+    parts = [mark.part for mark in cell.marks] or [name]
+    return add_offset(value, cell.row, parts)
+
+
+def _join(record: Record, detail: Record | None) -> Record:
+    """A field of the record's own page replaces the list's field of that name, and its normal form too."""
     if detail is None:
         return record
     values = {name: value for name, value in record.values.items() if name not in detail.text}

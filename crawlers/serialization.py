@@ -1,4 +1,4 @@
-"""Dataclasses to JSON data and back, going by their annotations."""
+"""Turns dataclasses into JSON data and back, going by their annotations."""
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
@@ -7,6 +7,8 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 _PLAIN = frozenset((str, int, float, bool))
+
+_Loader = Callable[[Any], Any]
 
 
 def to_data(value: Any) -> Any:
@@ -17,32 +19,48 @@ def to_data(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, frozenset):
-        return sorted(map(to_data, value))
-    return [*map(to_data, value)] if isinstance(value, list | tuple) else value
+        return sorted(to_data(item) for item in value)
+    if isinstance(value, list | tuple):
+        return [to_data(item) for item in value]
+    return value
 
 
 def from_data(kind: Any, data: Any) -> Any:
-    return data if data is None or kind in _PLAIN else _reader(kind)(data)
+    """Restore a value of the annotated kind. A field of a dataclass that the data lacks takes its default."""
+    if data is None or kind in _PLAIN:
+        return data
+    return _make_loader(kind)(data)
 
 
 @cache
-def _reader(kind: Any) -> Callable[[Any], Any]:
-    """Annotations are slow to look into, and every run loads its patterns."""
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is UnionType:
-        options = [option for option in arguments if option is not NoneType]
-        if len(options) == 1:
-            return partial(from_data, options[0])
-        # Dataclasses in a union are told apart by the names of their fields.
-        by_names = {frozenset(get_type_hints(option)): option for option in options}
-        return lambda data: from_data(by_names[frozenset(data)], data)
-    if origin is dict:
-        if arguments[1] in _PLAIN:
+def _make_loader(kind: Any) -> _Loader:
+    """Look into an annotation once, since that is slow and every run loads its patterns."""
+    container = get_origin(kind)
+    arguments = get_args(kind)
+    if container is None:
+        return partial(_load_dataclass, kind, get_type_hints(kind))
+    if container is UnionType:
+        return _make_union_loader([option for option in arguments if option is not NoneType])
+    if container is dict:
+        _, value_kind = arguments
+        if value_kind in _PLAIN:
             return dict
-        return lambda data: {key: from_data(arguments[1], item) for key, item in data.items()}
-    if origin is tuple and arguments[-1] is not ...:
+        return lambda data: {key: from_data(value_kind, item) for key, item in data.items()}
+    if container is tuple and ... not in arguments:
         return lambda data: tuple(map(from_data, arguments, data))
-    if origin:
-        return origin if arguments[0] in _PLAIN else lambda data: origin(from_data(arguments[0], item) for item in data)
-    hints = get_type_hints(kind)
-    return lambda data: kind(**{name: from_data(hint, data[name]) for name, hint in hints.items() if name in data})
+    item_kind = arguments[0]
+    if item_kind in _PLAIN:
+        return partial(container)
+    return lambda data: container(from_data(item_kind, item) for item in data)
+
+
+def _make_union_loader(options: list[Any]) -> _Loader:
+    """Tell the dataclasses of a union apart by the names of their fields."""
+    if len(options) == 1:
+        return partial(from_data, options[0])
+    by_names = {frozenset(get_type_hints(option)): option for option in options}
+    return lambda data: from_data(by_names[frozenset(data)], data)
+
+
+def _load_dataclass(kind: Any, hints: dict[str, Any], data: dict[str, Any]) -> Any:
+    return kind(**{name: from_data(hint, data[name]) for name, hint in hints.items() if name in data})

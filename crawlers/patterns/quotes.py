@@ -6,20 +6,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from heapq import nsmallest
-from itertools import pairwise, takewhile
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from crawlers.formats import Document, Page, Row
 from crawlers.patterns.marks import Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.tokens import splits_token
 
-MOST_TRIED = 30
-MOST_NEAR = 12
+# The one part of the row that stands for a whole page.
 PAGE = "page"
-PART_DISTANCE = 10**9
 
-# A way to lay an example's quotes on a row, as (rank, width, marks).
-_Placement = tuple[int, int, tuple[Mark, ...]]
+# A short quote can stand thousands of times on a page. These two bound the combinations that are tried.
+_MOST_ANCHORS = 30
+_MOST_NEIGHBOURS = 12
+# One character that agrees with a hint outweighs both ends of a quote lying inside a word.
+_HINT_WEIGHT = 3
+# Marks in two parts of a row are further apart than any two in one part.
+_PART_DISTANCE = 10**9
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,88 +39,158 @@ class _Occurrence:
     mark: Mark
     # Lower is better: agreement with the hints, then standing as whole words.
     rank: int
+    # Counted through all parts of the row.
     position: int
 
 
+class _QuotePlacement(NamedTuple):
+    """One way to lay all of an example's quotes on a row."""
+
+    rank: int
+    width: int
+    marks: tuple[Mark, ...]
+
+
 def resolve_examples(document: Document, examples: Sequence[Mapping[str, Any]]) -> list[Example]:
+    """Find the row that each example means, and its marks in that row."""
     resolved: list[Example] = []
     for number, example in enumerate(examples, 1):
-        with _numbered(number):
-            resolved.append(_resolve(document, example, taken=[done.row for done in resolved]))
+        with _naming_example(number):
+            resolved.append(_resolve_in_rows(document, example, taken=[earlier.row for earlier in resolved]))
     return resolved
 
 
 def resolve_page_examples(page: Page, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
-    """Each record on the page, and a mark in each row that is not a record."""
-    row, records, dismissed = Row({PAGE: page.text}), list[Example](), list[Mark]()
+    """Find the marks of each record on the page, and a mark in each row that is not a record."""
+    row = Row({PAGE: page.text})
+    records = []
+    dismissed: list[Mark] = []
     for number, example in enumerate(examples, 1):
-        with _numbered(number):
-            quotes = _quotes_of(example)
-            if not quotes and "text" not in example:
-                raise MarkError('It has no marks, so it needs "text" from the row that is not a record.')
-            wanted = [replace(found, part=None) for found in quotes or _quotes_of({"marks": {"text": example["text"]}})]
-            if not wanted:
-                raise MarkError('Its "text" is empty.')
-            placements = _placements(row, wanted)
-            if not placements:
-                raise MarkError(_why_not_placed([row], wanted, None))
-            _, _, marks = min(placements, key=lambda placement: _closeness_on(page, placement))
+        with _naming_example(number):
+            quotes = _parse_marks(example)
             if quotes:
-                records.append(Example(row, marks, unknown_fields(example)))
+                records.append(Example(row, _place_on_page(page, row, quotes), unknown_fields(example)))
             else:
-                dismissed += marks
+                dismissed += _place_on_page(page, row, _parse_dismissed_text(example))
     return records, dismissed
 
 
-def _closeness_on(page: Page, placement: _Placement) -> tuple[int, int, int, bool]:
-    """Marks in one element are closer than marks in two: the end of the row above may well be nearer in the text."""
-    rank, width, marks = placement
-    around = page.around(min(mark.start for mark in marks), max(mark.end for mark in marks))
-    is_out_of_order = any(first.start > second.start for first, second in pairwise(marks))
-    size = around.end - around.start if len(marks) > 1 else 0
-    return rank, size, width, is_out_of_order
-
-
-@contextmanager
-def _numbered(number: int) -> Iterator[None]:
-    try:
-        yield
-    except MarkError as error:
-        raise MarkError(f"Example {number}: {error}") from None
-
-
-def _quotes_of(example: Any) -> list[_Quote]:
-    if not isinstance(example, Mapping) or not isinstance(example.get("marks"), Mapping):
-        raise MarkError('It needs "marks", such as {"marks": {"title": "The Lanterns"}}.')
-    quotes = [found for field, given in example["marks"].items() for found in _parse_quotes(field, given)]
-    # Before they are placed, which takes far longer.
-    check_mark_count(len(quotes))
-    return quotes
-
-
-def _resolve(document: Document, example: Mapping[str, Any], taken: list[Row]) -> Example:
-    quotes = _quotes_of(example)
-    rows = _rows_meant(document, example.get("row"))
-    if not quotes:
-        if example.get("row") is None:
-            raise MarkError('It has no marks, so it needs "row" to say which row is not a record.')
-        return Example(rows[0], ())
-    placed = [(placement, row) for row in rows if (placement := _place(row, quotes))]
-    if not placed:
-        raise MarkError(_why_not_placed(rows, quotes, example.get("row")))
-    (_, _, marks), row = min(placed, key=lambda pair: (pair[0][0], pair[1] in taken, pair[0][1]))
-    return Example(row, marks, unknown_fields(example))
-
-
 def unknown_fields(example: Mapping[str, Any]) -> frozenset[str]:
-    """The fields that an example says nothing about. Any other that it leaves out is absent from its row."""
+    """Give the fields that an example says nothing about. Any other that it leaves out is absent from its row."""
     names = example.get("unknown", [])
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise MarkError('"unknown" must be a list of field names, such as ["city"].')
     return frozenset(names)
 
 
-def _rows_meant(document: Document, number: Any) -> list[Row]:
+@contextmanager
+def _naming_example(number: int) -> Iterator[None]:
+    try:
+        yield
+    except MarkError as error:
+        raise MarkError(f"Example {number}: {error}") from None
+
+
+def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list[Row]) -> Example:
+    """Among rows that fit equally well, one that no earlier example took goes first."""
+    quotes = _parse_marks(example)
+    number = example.get("row")
+    rows = _candidate_rows(document, number)
+    if not quotes:
+        if number is None:
+            raise MarkError('It has no marks, so it needs "row" to say which row is not a record.')
+        return Example(rows[0], ())
+
+    def preference(candidate: tuple[Row, _QuotePlacement]) -> tuple[int, bool, int]:
+        row, placement = candidate
+        return placement.rank, row in taken, placement.width
+
+    candidates = []
+    for row in rows:
+        placements = _find_placements(row, quotes)
+        if placements:
+            candidates.append((row, min(placements, key=lambda placement: (placement.rank, placement.width))))
+    if not candidates:
+        raise MarkError(_explain_failure(rows, quotes, number))
+    row, placement = min(candidates, key=preference)
+    return Example(row, placement.marks, unknown_fields(example))
+
+
+def _place_on_page(page: Page, row: Row, quotes: list[_Quote]) -> tuple[Mark, ...]:
+    """Marks in one element are closer than marks in two: the end of the row above may well be nearer in the text."""
+
+    def preference(placement: _QuotePlacement) -> tuple[int, int, int, bool]:
+        marks = placement.marks
+        element_size = 0
+        if len(marks) > 1:
+            element = page.around(min(mark.start for mark in marks), max(mark.end for mark in marks))
+            element_size = element.end - element.start
+        is_out_of_order = any(first.start > second.start for first, second in pairwise(marks))
+        return placement.rank, element_size, placement.width, is_out_of_order
+
+    quotes = [replace(wanted, part=None) for wanted in quotes]
+    placements = _find_placements(row, quotes)
+    if not placements:
+        raise MarkError(_explain_failure([row], quotes, None))
+    return min(placements, key=preference).marks
+
+
+def _explain_failure(rows: list[Row], quotes: list[_Quote], number: int | None) -> str:
+    for wanted in quotes:
+        if any(_find_occurrences(row, wanted) for row in rows):
+            continue
+        place = "the source" if number is None else f"row {number}"
+        if wanted.part:
+            place = f"the {wanted.part} of {place}"
+        return f"The text {quote(wanted.text, 200)}, marked as {wanted.field}, is not in {place}."
+    texts = ", ".join(quote(wanted.text) for wanted in quotes)
+    for row in rows:
+        if all(_find_occurrences(row, wanted) for wanted in quotes):
+            return f"The marks {texts} overlap. Each stretch of text can belong to one field only."
+    return f"No single row holds all of {texts}. An example is one record."
+
+
+# Reading an example
+
+
+def _parse_marks(example: Any) -> list[_Quote]:
+    if not isinstance(example, Mapping) or not isinstance(example.get("marks"), Mapping):
+        raise MarkError('It needs "marks", such as {"marks": {"title": "The Lanterns"}}.')
+    quotes = []
+    for field, given in example["marks"].items():
+        quotes += _parse_pieces(field, given)
+    # Before they are placed, which takes far longer.
+    check_mark_count(len(quotes))
+    return quotes
+
+
+def _parse_dismissed_text(example: Mapping[str, Any]) -> list[_Quote]:
+    if "text" not in example:
+        raise MarkError('It has no marks, so it needs "text" from the row that is not a record.')
+    quotes = _parse_marks({"marks": {"text": example["text"]}})
+    if not quotes:
+        raise MarkError('Its "text" is empty.')
+    return quotes
+
+
+def _parse_pieces(field: str, given: Any) -> list[_Quote]:
+    if isinstance(given, list):
+        return [_parse_quote(field, piece) for piece in given]
+    return [_parse_quote(field, given)]
+
+
+def _parse_quote(field: str, given: Any) -> _Quote:
+    if isinstance(given, str):
+        given = {"text": given}
+    if not isinstance(given, Mapping) or not isinstance(given.get("text"), str) or not given["text"].strip():
+        raise MarkError(f"The mark for {quote(field)} must be the marked text, in quotes.")
+    hints = {key: given[key] for key in ("before", "after", "part") if given.get(key) is not None}
+    if not all(isinstance(hint, str) for hint in hints.values()):
+        raise MarkError(f'"before", "after" and "part" of the mark for {quote(field)} must be text.')
+    return _Quote(field, given["text"], **hints)
+
+
+def _candidate_rows(document: Document, number: Any) -> list[Row]:
     if number is None:
         return document.rows
     if type(number) is not int:
@@ -127,95 +200,94 @@ def _rows_meant(document: Document, number: Any) -> list[Row]:
     return [document.rows[number]]
 
 
-def _parse_quotes(field: str, given: Any) -> Iterator[_Quote]:
-    for piece in given if isinstance(given, list) else [given]:
-        keys = {"text": piece} if isinstance(piece, str) else piece
-        if not isinstance(keys, Mapping) or not isinstance(keys.get("text"), str) or not keys["text"].strip():
-            raise MarkError(f"The mark for {quote(field)} must be the marked text, in quotes.")
-        hints = {key: keys[key] for key in ("before", "after", "part") if keys.get(key) is not None}
-        if not all(isinstance(hint, str) for hint in hints.values()):
-            raise MarkError(f'"before", "after" and "part" of the mark for {quote(field)} must be text.')
-        yield _Quote(field, keys["text"], **hints)
+# Placing its quotes
+
+
+def _find_placements(row: Row, quotes: list[_Quote]) -> list[_QuotePlacement]:
+    """Around each place of the rarest quote, try the nearest places of the others."""
+    choices = []
+    for wanted in quotes:
+        occurrences = _find_occurrences(row, wanted)
+        if not occurrences:
+            return []
+        choices.append(occurrences)
+    placements = []
+    rarest = min(map(_best_ranked, choices), key=len)
+    for anchor in rarest[:_MOST_ANCHORS]:
+        near = [_nearest(occurrences, anchor) for occurrences in choices]
+        edges = sorted({found.position for occurrences in near for found in _best_ranked(occurrences)})
+        if all(len(occurrences) == 1 for occurrences in near):
+            del edges[1:]
+        for edge in edges:
+            placement = _place_from(edge, near)
+            if placement:
+                placements.append(placement)
+    return placements
+
+
+def _best_ranked(occurrences: list[_Occurrence]) -> list[_Occurrence]:
+    return [found for found in occurrences if found.rank == occurrences[0].rank]
+
+
+def _nearest(occurrences: list[_Occurrence], anchor: _Occurrence) -> list[_Occurrence]:
+    return nsmallest(_MOST_NEIGHBOURS, occurrences, key=lambda one: (one.rank, abs(one.position - anchor.position)))
+
+
+def _place_from(edge: int, choices: list[list[_Occurrence]]) -> _QuotePlacement | None:
+    """Give each quote its best free occurrence, the nearest after `edge` among equals. The rarest chooses first."""
+    chosen: dict[int, _Occurrence] = {}
+    for index in sorted(range(len(choices)), key=lambda index: len(choices[index])):
+        taken = [found.mark for found in chosen.values()]
+        free = [found for found in choices[index] if not any(map(found.mark.overlaps, taken))]
+        if not free:
+            return None
+        chosen[index] = min(free, key=lambda found: (found.rank, found.position < edge, abs(found.position - edge)))
+    placed = [chosen[index] for index in range(len(choices))]
+    start = min(found.position for found in placed)
+    end = max(found.position + found.mark.end - found.mark.start for found in placed)
+    return _QuotePlacement(sum(found.rank for found in placed), end - start, tuple(found.mark for found in placed))
+
+
+def _find_occurrences(row: Row, wanted: _Quote) -> list[_Occurrence]:
+    """Find each place of a quote in a row, the best ranked first."""
+    needle = _squeeze(wanted.text)
+    before = _squeeze(wanted.before)
+    after = _squeeze(wanted.after)
+    found = []
+    for number, (part, text) in enumerate(row.parts.items()):
+        if wanted.part not in (None, part):
+            continue
+        squeezed = _squeeze(text)
+        index = squeezed.find(needle)
+        while index >= 0:
+            past = index + len(needle)
+            preceding = squeezed[max(0, index - len(before)) : index]
+            following = squeezed[past : past + len(after)]
+            agreement = _count_agreeing(before[::-1], preceding[::-1]) + _count_agreeing(after, following)
+            start = _offsets(text)[index]
+            end = _offsets(text)[past - 1] + 1
+            rank = splits_token(text, start) + splits_token(text, end) - _HINT_WEIGHT * agreement
+            found.append(_Occurrence(Mark(wanted.field, part, start, end), rank, number * _PART_DISTANCE + start))
+            index = squeezed.find(needle, index + 1)
+    return sorted(found, key=lambda occurrence: occurrence.rank)
+
+
+def _count_agreeing(hint: str, text: str) -> int:
+    """Count the characters that two texts begin with alike."""
+    count = 0
+    for wanted, found in zip(hint, text, strict=False):
+        if wanted != found:
+            break
+        count += 1
+    return count
 
 
 def _squeeze(text: str) -> str:
-    """Text without white space, and with accents in one form whichever way an editor saved them."""
+    """Drop all white space, and put accents in one form whichever way an editor saved them."""
     return unicodedata.normalize("NFD", "".join(text.split()))
 
 
 @lru_cache(maxsize=8)
 def _offsets(text: str) -> list[int]:
-    """Where in the text each character of its squeezed form comes from."""
+    """List where in the text each character of its squeezed form comes from."""
     return [offset for offset, character in enumerate(text) for _ in _squeeze(character)]
-
-
-def _occurrences(row: Row, wanted: _Quote) -> list[_Occurrence]:
-    needle, before, after = _squeeze(wanted.text), _squeeze(wanted.before)[::-1], _squeeze(wanted.after)
-    found = []
-    for number, (part, text) in enumerate(row.parts.items()):
-        squeezed = _squeeze(text) if wanted.part in (None, part) else ""
-        at = squeezed.find(needle)
-        while at >= 0:
-            past = at + len(needle)
-            start, end = _offsets(text)[at], _offsets(text)[past - 1] + 1
-            agreement = _agreement(before, squeezed[max(0, at - len(before)) : at][::-1])
-            agreement += _agreement(after, squeezed[past : past + len(after)])
-            rank = splits_token(text, start) + splits_token(text, end) - 3 * agreement
-            found.append(_Occurrence(Mark(wanted.field, part, start, end), rank, number * PART_DISTANCE + start))
-            at = squeezed.find(needle, at + 1)
-    return sorted(found, key=lambda occurrence: occurrence.rank)
-
-
-def _agreement(hint: str, text: str) -> int:
-    return sum(takewhile(bool, map(str.__eq__, hint, text)))
-
-
-def _place(row: Row, quotes: list[_Quote]) -> _Placement | None:
-    """The best way to lay all the quotes on the row."""
-    return min(_placements(row, quotes), key=lambda placement: placement[:2], default=None)
-
-
-def _placements(row: Row, quotes: list[_Quote]) -> list[_Placement]:
-    choices = []
-    for wanted in quotes:
-        choices.append(_occurrences(row, wanted))
-        if not choices[-1]:
-            return []
-    placements = []
-    # Around each place of the rarest quote, only the nearest places of the others matter.
-    for anchor in min(map(_best_ranked, choices), key=len)[:MOST_TRIED]:
-        near = [nsmallest(MOST_NEAR, c, key=lambda f: (f.rank, abs(f.position - anchor.position))) for c in choices]
-        edges = sorted({found.position for choice in near for found in _best_ranked(choice)})
-        if all(len(choice) == 1 for choice in near):
-            del edges[1:]
-        placements += [placement for edge in edges if (placement := _place_from(edge, near))]
-    return placements
-
-
-def _best_ranked(choice: list[_Occurrence]) -> list[_Occurrence]:
-    return [found for found in choice if found.rank == choice[0].rank]
-
-
-def _place_from(edge: int, choices: list[list[_Occurrence]]) -> _Placement | None:
-    """Gives each quote its best free occurrence, the nearest after `edge` among equals."""
-    chosen: dict[int, _Occurrence] = {}
-    for index in sorted(range(len(choices)), key=lambda index: len(choices[index])):
-        free = [found for found in choices[index] if not any(found.mark.overlaps(c.mark) for c in chosen.values())]
-        if not free:
-            return None
-        chosen[index] = min(free, key=lambda found: (found.rank, found.position < edge, abs(found.position - edge)))
-    placed = [chosen[index] for index in range(len(choices))]
-    width = max(f.position + f.mark.end - f.mark.start for f in placed) - min(f.position for f in placed)
-    return sum(found.rank for found in placed), width, tuple(found.mark for found in placed)
-
-
-def _why_not_placed(rows: list[Row], quotes: list[_Quote], number: int | None) -> str:
-    for wanted in quotes:
-        if not any(_occurrences(row, wanted) for row in rows):
-            place = "the source" if number is None else f"row {number}"
-            place = f"the {wanted.part} of {place}" if wanted.part else place
-            return f"The text {quote(wanted.text, 200)}, marked as {wanted.field}, is not in {place}."
-    texts = ", ".join(quote(wanted.text) for wanted in quotes)
-    if any(all(_occurrences(row, wanted) for wanted in quotes) for row in rows):
-        return f"The marks {texts} overlap. Each stretch of text can belong to one field only."
-    return f"No single row holds all of {texts}. An example is one record."
