@@ -11,6 +11,8 @@ from contextlib import suppress
 from typing import Any, Generic, TypeVar
 from weakref import WeakSet
 
+from webapp.database import releasing_connection
+
 Key = TypeVar("Key", bound=Hashable)
 
 logger = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ class BackgroundTasks(Generic[Key]):
         with self._lock:
             return list(self._unfinished)
 
+    @releasing_connection()
     def _run(self, key: Key, task: Callable[..., object], *arguments: object) -> object:
         try:
             return task(*arguments)

@@ -51,9 +51,11 @@ def postgresql() -> dj_database_url.DBConfig | None:
     is_misread = "@" in given and "@" not in urlsplit(given).netloc
     if database["ENGINE"] != "django.db.backends.postgresql" or not database["NAME"] or is_misread:
         raise refusal
-    if not find_spec("psycopg"):
-        raise FieldmarkError('FIELDMARK_DATABASE_URL needs the PostgreSQL driver: pip install "psycopg[binary]".')
-    database["ENGINE"] = "webapp.postgresql"
+    if not (find_spec("psycopg") and find_spec("psycopg_pool")):
+        raise FieldmarkError('FIELDMARK_DATABASE_URL needs the PostgreSQL driver: pip install "psycopg[binary,pool]".')
+    from webapp.postgresql import connection_options
+
+    database["OPTIONS"] = connection_options() | database.get("OPTIONS", {})
     return database
 
 

@@ -166,6 +166,29 @@ def test_drafts_are_saved_and_the_source_is_followed_as_if_nothing_had_happened(
         assert record["id"] in [filed["id"] for filed in editor.exported("Floods")["records"]]
 
 
+def schema_of(installation):
+    installation.output("search", "anything")
+    dump = [postgresql.programs() / "pg_dump", "--schema-only", "--no-owner", installation.database_url]
+    lines = subprocess.run(dump, check=True, capture_output=True, text=True).stdout.splitlines()
+    # A dump begins and ends with a random key.
+    return [line for line in lines if not line.startswith("\\")]
+
+
+@pytest.mark.postgresql
+def test_the_schema_becomes_that_of_a_new_database(installation, tmp_path):
+    assert schema_of(installation) == schema_of(Installation(tmp_path))
+
+
+@pytest.mark.postgresql
+def test_values_that_only_the_old_columns_allowed_are_not_lost(tmp_path):
+    installation = upgraded(tmp_path)
+    awkward = r'{"zebra": "a\u0000b", "half a character": "\ud83d", "a": 1e+300}'
+    installation.sql(f"UPDATE webapp_run SET errors = '{awkward}', status = repeat('s', 50), fetched = 2 ^ 40")
+    installation.output("search", "anything")
+    stored = installation.sql("SELECT DISTINCT errors::text, status, fetched FROM webapp_run")
+    assert stored == [(awkward, "s" * 50, 2**40)]
+
+
 @pytest.mark.sqlite
 def test_the_backup_is_restored(tmp_path):
     installation = installation_in(tmp_path).with_tables()

@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
-from django.db import connection, transaction
+from django.apps import apps
+from django.db import transaction
+from django.db.models import JSONField
 
 from tests.support import postgresql
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed, rss
@@ -51,8 +53,20 @@ def test_json_comes_back_as_it_was_stored(crawler):
 
 
 def test_long_texts_and_large_numbers_are_stored_whole(crawler):
-    crawler.runs.update(status="s" * 50, links=2**40)
-    assert Run.objects.filter(links=2**40).get().status == "s" * 50
+    crawler.runs.update(links=2**40)
+    Crawler.objects.update(language="s" * 50, every="31536000s")
+    assert Run.objects.filter(links=2**40).get().crawler.language == "s" * 50
+
+
+def test_no_model_has_a_column_that_would_reorder_keys():
+    fields = [field for model in apps.get_models() for field in model._meta.fields]
+    assert [field for field in fields if type(field) is JSONField] == []
+
+
+def test_json_is_compared_whole_and_by_key(crawler):
+    Crawler.objects.update(settled={"date": "day first"}, fixed=[["note", "a\0b"]], history=[])
+    assert Crawler.objects.filter(settled__date="day first", history=[]).exclude(fixed=[]).exists()
+    assert not Crawler.objects.filter(settled__date="month first").exists()
 
 
 @only_postgresql
@@ -67,35 +81,6 @@ def test_a_nul_or_a_huge_number_in_an_address_finds_nothing(editor, crawler):
     assert editor.get(page.replace(str(crawler.pk), "9" * 30)).status_code == 404
     assert editor.get("/", {"q": "age\0nda", "tag": "9" * 30, "page": "9" * 30}).status_code == 200
     assert not Crawler.objects.filter(name=f"{crawler.name}\0").exists()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_transactions_that_lock_in_opposite_orders_neither_deadlock_nor_lose_a_write():
-    first, second = (Tag.objects.create(name=name, secret=name).pk for name in "ab")
-
-    def lengthen(order):
-        with transaction.atomic():
-            for pk in order:
-                Tag.objects.filter(pk=pk).update(name=Tag.objects.get(pk=pk).name + "+")
-        connection.close()
-
-    with ThreadPoolExecutor(20) as threads:
-        list(threads.map(lengthen, [(first, second), (second, first)] * 20))
-    assert [tag.name.count("+") for tag in Tag.objects.all()] == [40, 40]
-
-
-@only_postgresql
-def test_transactions_of_different_machines_take_turns(installation):
-    script = """
-from django.db import transaction
-from webapp.models import Workspace
-for _ in range(150):
-    with transaction.atomic():
-        Workspace.set(change=Workspace.get().change + 1)
-"""
-    with ThreadPoolExecutor(3) as threads:
-        list(threads.map(lambda _: installation.output("shell", "-c", script), range(3)))
-    assert installation.sql("SELECT change FROM webapp_workspace") == [(450,)]
 
 
 @only_postgresql

@@ -1,5 +1,6 @@
 """Prepares the data folder and the database, runs the command asked for, and turns any failure into a sentence."""
 
+import atexit
 import gc
 import io
 import os
@@ -19,7 +20,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from crawlers.errors import FieldmarkError
 from crawlers.version import __version__
 from webapp import data_folder, environment
-from webapp.postgresql import opening
+from webapp.database import releasing_connection
 
 HELP = ("help", "--help", "-h")
 WITHOUT_DATA = ("extract", "makemigrations")
@@ -78,9 +79,12 @@ def _set_up_django() -> None:
 def _open_postgresql() -> None:
     data_folder.make()
     _set_up_django()
-    from webapp.services.installation import shared_key  # Models cannot be imported before Django is set up.
+    # The driver is optional, and models cannot be imported before Django is set up.
+    from webapp.postgresql import migration_lock
+    from webapp.services.installation import shared_key
 
-    with opening.alone():
+    atexit.register(connection.close_pool)  # type: ignore[attr-defined]
+    with migration_lock(), releasing_connection():
         _migrate()
         settings.SECRET_KEY = shared_key.get()
 

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import webapp.models.crawlers
-import webapp.models.packed
+import webapp.models.fields
 import webapp.models.records
 
 
@@ -281,7 +281,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Draft",
             fields=[
-                ("sample", webapp.models.packed.PackedField()),
+                ("sample", webapp.models.fields.PackedField()),
                 ("teaching", models.JSONField()),
                 ("since", models.DateTimeField(null=True)),
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -344,7 +344,7 @@ class Migration(migrations.Migration):
                         to="webapp.topic",
                     ),
                 ),
-                ("model", webapp.models.packed.PackedField()),
+                ("model", webapp.models.fields.PackedField()),
             ],
         ),
         migrations.CreateModel(
@@ -558,7 +558,7 @@ class Migration(migrations.Migration):
             name="Version",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("sample", webapp.models.packed.PackedField()),
+                ("sample", webapp.models.fields.PackedField()),
                 ("teaching", models.JSONField()),
                 ("since", models.DateTimeField(null=True)),
                 ("number", models.PositiveIntegerField()),

@@ -4,7 +4,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import webapp.models.packed
+import webapp.models.fields
 
 
 def find_bases(apps: Any, schema_editor: Any) -> None:
@@ -38,7 +38,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("from_version", models.PositiveIntegerField()),
                 ("to_version", models.PositiveIntegerField()),
-                ("before", webapp.models.packed.PackedField()),
+                ("before", webapp.models.fields.PackedField()),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "crawler",

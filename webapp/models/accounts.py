@@ -33,7 +33,7 @@ class SignInAttempt(models.Model):
 
     # A keyed digest, since people type their password into the name box by mistake.
     name_key = models.CharField(max_length=64, db_index=True)
-    source = models.CharField(max_length=64, db_index=True)
+    source = models.CharField(db_index=True)
     made_at = models.DateTimeField(db_index=True)
 
 

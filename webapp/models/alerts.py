@@ -8,7 +8,7 @@ from django.utils.timezone import now
 
 class Receiver(models.Model):
     name = models.CharField(max_length=100)
-    service = models.CharField(max_length=100)
+    service = models.CharField()
     # An Apprise address. Any part of it can be a secret, so none is ever shown or logged.
     address = models.TextField()
     # While one process sends to it, no other does.

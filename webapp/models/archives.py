@@ -2,6 +2,8 @@
 
 from django.db import models
 
+from webapp.models.fields import OrderedJSONField
+
 
 class ArchiveFile(models.Model):
     """One file's import: how far it has come, and its report."""
@@ -31,14 +33,14 @@ class ArchiveFile(models.Model):
     documents = models.PositiveBigIntegerField(default=0)
     damaged = models.PositiveBigIntegerField(default=0)
     # The first few damaged records, as sentences.
-    problems = models.JSONField(default=list)
+    problems = OrderedJSONField(default=list)
     # By media type.
-    oversized = models.JSONField(default=dict)
+    oversized = OrderedJSONField(default=dict)
 
     # Its captures, those of them that have an entry, and those with no text, by "CAUSE MEDIA-TYPE".
     kept = models.PositiveBigIntegerField(default=0)
     indexed = models.PositiveBigIntegerField(default=0)
-    unread = models.JSONField(default=dict)
+    unread = OrderedJSONField(default=dict)
 
     @property
     def percent(self) -> int:

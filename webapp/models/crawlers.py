@@ -15,7 +15,7 @@ from crawlers.schedule import Schedule
 from crawlers.sources import without_credentials
 from crawlers.training import TrainingSet, training_set_from_data
 from crawlers.values.locales import load_time_zone
-from webapp.models.packed import PackedField
+from webapp.models.fields import OrderedJSONField, PackedField
 from webapp.models.workspace import Workspace
 
 # A single failure is no alarm.
@@ -53,7 +53,7 @@ class Crawler(models.Model):
     # Where `url` redirects to for good, without a user name or password, and when `url` was last asked about that.
     moved_to = models.TextField(blank=True, default="")
     move_checked_at = models.DateTimeField(null=True)
-    every = models.CharField(max_length=8)
+    every = models.CharField()
     at = models.CharField(max_length=5, blank=True)
     on = models.CharField(max_length=9, blank=True)
     # Blank for the workspace's.
@@ -65,7 +65,7 @@ class Crawler(models.Model):
     secret = models.CharField(max_length=32, unique=True, null=True, default=new_secret)
     tags = models.ManyToManyField(Tag, related_name="crawlers")
     # [name, text] of each field that all its records have, unless they have read a field of that name.
-    fixed = models.JSONField(default=list)
+    fixed = OrderedJSONField(default=list)
     announces_records = models.BooleanField(default=False)
     keep_assets = models.BooleanField(default=False)
     keep_days = models.PositiveIntegerField(null=True)
@@ -87,11 +87,11 @@ class Crawler(models.Model):
     digest = models.CharField(max_length=64, blank=True)
     # From then on it is read again, even if it has not changed.
     valid_until = models.DateTimeField(null=True)
-    language = models.CharField(max_length=40, blank=True)
+    language = models.CharField(blank=True)
     # By field: what runs have settled about how its values are written.
-    settled = models.JSONField(default=dict)
+    settled = OrderedJSONField(default=dict)
     # The pieces of its rows' links that are made anew at each fetch. See crawlers/identity/links.py.
-    link_tokens = models.JSONField(default=list)
+    link_tokens = OrderedJSONField(default=list)
 
     last_run_at = models.DateTimeField(null=True)
     # When the source last answered, which is when each of its listed rows was last seen.
@@ -107,15 +107,15 @@ class Crawler(models.Model):
     # How many runs in a row could not follow the list to its end.
     short_runs = models.PositiveIntegerField(default=0)
     # [address, number of rows] of each page of the list, when it was last followed to its end.
-    list_pages = models.JSONField(default=list)
+    list_pages = OrderedJSONField(default=list)
     # When the first of its records' own pages is due. None if it reads none.
     details_due_at = models.DateTimeField(null=True)
     # Counts the times that a person asked for a run, each of which makes all those pages due.
     refresh_requests = models.PositiveIntegerField(default=0)
     # The vitals of its healthy runs, and the ids of its listed rows in the source's order.
     # With no history, the next document is taken on trust.
-    history = models.JSONField(default=list)
-    order = models.JSONField(default=list)
+    history = OrderedJSONField(default=list)
+    order = OrderedJSONField(default=list)
     # The workspace's count at the last change to its records.
     change = models.PositiveBigIntegerField(default=0)
     record_count = models.PositiveBigIntegerField(default=0)
@@ -193,7 +193,7 @@ class Taught(models.Model):
     """The two halves of a training set."""
 
     sample = PackedField()
-    teaching = models.JSONField()
+    teaching = OrderedJSONField()
     # When the source took on the layout that is marked here. Older rows are not read again.
     since = models.DateTimeField(null=True)
 
@@ -217,7 +217,7 @@ class Version(Taught):
     kind = models.CharField(max_length=8, default=MARKED)
     origin = models.TextField()
     # [name, type] of each field, in order.
-    fields = models.JSONField()
+    fields = OrderedJSONField()
     created_at = models.DateTimeField(default=now)
 
     class Meta:
@@ -244,7 +244,7 @@ class Draft(Taught):
     # The page to go back to afterwards, if not the crawler's.
     return_to = models.TextField(blank=True)
     # Earlier values of `teaching`, for undo.
-    history = models.JSONField(default=list)
+    history = OrderedJSONField(default=list)
     # The number of the crawler's version that it builds on, and what became of its marks when a later one came.
     based_on = models.PositiveIntegerField(null=True)
     notice = models.TextField(blank=True)
@@ -270,14 +270,14 @@ class Run(models.Model):
     held = models.PositiveIntegerField(default=0)
     fetched = models.PositiveIntegerField(default=0)
     # Of a site: links extracted, how many differed, how many led to other sites, and refusals by robots.txt.
-    links = models.PositiveIntegerField(default=0)
+    links = models.PositiveBigIntegerField(default=0)
     distinct_urls = models.PositiveIntegerField(default=0)
-    outside_links = models.PositiveIntegerField(default=0)
+    outside_links = models.PositiveBigIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
     # Why a site gave no story. One of: moved, blocked, broken, quiet. Blank if it gave some.
     drought = models.CharField(max_length=8, blank=True)
     # Counts by kind.
-    errors = models.JSONField(default=dict)
+    errors = OrderedJSONField(default=dict)
     # Seconds from when it was due until it started. None if it was not due.
     delay = models.FloatField(null=True)
     # Until it has been added to `RunTotals`.

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.timezone import now
 
-from webapp.models.packed import PackedField
+from webapp.models.fields import PackedField
 
 
 class Edit(models.Model):

@@ -5,6 +5,7 @@ from django.db import models
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.schedule import Schedule
 from crawlers.sources import without_credentials
+from webapp.models.fields import OrderedJSONField
 
 
 class QueuedSource(models.Model):
@@ -12,10 +13,10 @@ class QueuedSource(models.Model):
     host = models.TextField()
     # Blank to take the source's own title.
     name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
-    every = models.CharField(max_length=8)
+    every = models.CharField()
     at = models.CharField(max_length=5, blank=True)
     on = models.CharField(max_length=9, blank=True)
-    tags = models.JSONField(default=list)
+    tags = OrderedJSONField(default=list)
     # Shared by the sources of one list.
     batch = models.CharField(max_length=32)
 

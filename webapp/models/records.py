@@ -6,6 +6,7 @@ from django.db import models
 from crawlers.facts import Facts
 from crawlers.formats import Row
 from crawlers.training import row_from_data
+from webapp.models.fields import OrderedJSONField
 
 # Why a row can wait for a person, beside the doubts of the patterns: it is read otherwise than before, it came during
 # an alarm, it waited before a redesign, it has vanished before its day, or its own page was not read.
@@ -37,7 +38,7 @@ class SourceRow(models.Model):
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="rows", db_index=False)
     key = models.CharField(max_length=24, default=new_key)
     # The row as it last stood, and where and when that text was first fetched.
-    data = models.JSONField()
+    data = OrderedJSONField()
     capture = models.ForeignKey("Capture", models.SET_NULL, null=True, related_name="rows")
     fetched_at = models.DateTimeField()
     # Digests, by which a row that comes back is found.
@@ -48,9 +49,9 @@ class SourceRow(models.Model):
     name_key = models.CharField(max_length=32, blank=True, default="")
 
     # The cells of its own page, the capture that they are from, and the `PageCheck` of the last request for it.
-    detail = models.JSONField(null=True)
+    detail = OrderedJSONField(null=True)
     detail_capture = models.ForeignKey("Capture", models.SET_NULL, null=True, related_name="detailed_rows")
-    detail_check = models.JSONField(null=True)
+    detail_check = OrderedJSONField(null=True)
 
     first_seen = models.DateTimeField()
     listed = models.BooleanField(default=True)
@@ -94,9 +95,9 @@ class Record(models.Model):
     row = models.OneToOneField(SourceRow, models.CASCADE, primary_key=True, related_name="record")
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="records", db_index=False)
     version = models.ForeignKey("Version", models.CASCADE, related_name="records")
-    text = models.JSONField()
+    text = OrderedJSONField()
     # The normal forms of typed fields.
-    values = models.JSONField()
+    values = OrderedJSONField()
     link = models.TextField(blank=True)
     image = models.TextField(blank=True)
     withdrawn = models.BooleanField(default=False)
@@ -105,7 +106,7 @@ class Record(models.Model):
     change = models.PositiveBigIntegerField()
 
     # A person's layer, which no run touches. By field: [text, normal form or None]; a blank text removes the field.
-    corrections = models.JSONField(default=dict)
+    corrections = OrderedJSONField(default=dict)
     withdrawn_by_hand = models.BooleanField(default=False)
     # The withdrawal was the answer to "Cancelled?", and ends if the source lists the row again.
     withdrawn_while_gone = models.BooleanField(default=False)

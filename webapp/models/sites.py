@@ -3,6 +3,7 @@
 from django.db import models
 
 from crawlers.site_scope import DEFAULT_DEPTH, DEFAULT_MINUTES, DEFAULT_PAGES
+from webapp.models.fields import OrderedJSONField
 
 
 class Site(models.Model):
@@ -15,18 +16,18 @@ class Site(models.Model):
     # Only stories whose path begins so, or that a page whose path does links to. Blank for all.
     section = models.TextField(blank=True)
     # The way down to the part of the front page whose links count, as `crawlers.spider.area` gives it.
-    area = models.JSONField(null=True)
+    area = OrderedJSONField(null=True)
     # What a person's corrections have taught about telling its stories from its other pages.
-    rule = models.JSONField(null=True)
+    rule = OrderedJSONField(null=True)
 
     # Where the front page has moved to. Blank if it has not.
     home = models.TextField(blank=True)
     # The counts of the run under way, under the names that Run has for them. None between runs.
-    progress = models.JSONField(null=True)
+    progress = OrderedJSONField(null=True)
     # What each shape of address has given, as `crawlers.spider.priority` counts it.
-    yields = models.JSONField(default=dict)
+    yields = OrderedJSONField(default=dict)
     # The address and the confines under which its pages were found.
-    walked_as = models.JSONField(default=dict)
+    walked_as = OrderedJSONField(default=dict)
 
 
 class SitePage(models.Model):
@@ -46,7 +47,7 @@ class SitePage(models.Model):
     row = models.ForeignKey("SourceRow", models.SET_NULL, null=True, related_name="pages")
     # What a person has said, and the signs that the page showed then.
     is_story_by_hand = models.BooleanField(null=True)
-    signs = models.JSONField(null=True)
+    signs = OrderedJSONField(null=True)
 
     # One of: page, feed, sitemap.
     role = models.CharField(max_length=7, default="page")

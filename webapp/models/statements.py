@@ -10,10 +10,11 @@ from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BooleanField, DateTimeField, JSONField, Model
+from django.db.models import BooleanField, DateTimeField, Model
 from django.db.models.base import ModelState
 
 from webapp.batching import batches
+from webapp.models.fields import OrderedJSONField
 
 Stored = TypeVar("Stored", bound=Model)
 Names = tuple[str, ...] | None
@@ -152,14 +153,14 @@ def _defaults(model: type[Model]) -> tuple[dict[str, Any], dict[str, Callable[[]
 
 
 def _read(kind: type, column: Sequence[Any]) -> Sequence[Any]:
-    """Both databases keep JSON as text, and give times in UTC."""
-    if kind is JSONField:
+    """Both databases give JSON as text, and times in UTC."""
+    if kind is OrderedJSONField:
         return list(json.loads(f"[{','.join([text or 'null' for text in column])}]"))
     return _converted(_READERS.get(kind), column)
 
 
 _READERS: dict[type, Conversion] = {BooleanField: bool, DateTimeField: lambda moment: moment.replace(tzinfo=UTC)}
 _WRITERS: dict[type, Conversion] = {
-    JSONField: lambda data: "{}" if data == {} else json.dumps(data),
+    OrderedJSONField: lambda data: "{}" if data == {} else json.dumps(data),
     DateTimeField: _moment,
 }

@@ -5,12 +5,12 @@ from django.urls import reverse
 
 from crawlers.definition import MAX_NAME_LENGTH
 from webapp.models.crawlers import WithoutRemoved, new_secret
-from webapp.models.packed import PackedField
+from webapp.models.fields import OrderedJSONField, PackedField
 
 
 class Topic(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
-    words = models.JSONField(default=list)
+    words = OrderedJSONField(default=list)
     # As a crawler's.
     secret = models.CharField(max_length=32, unique=True, null=True, default=new_secret)
     # Counts changes to its words and ticks, and which of them the model was learned from.
@@ -18,7 +18,7 @@ class Topic(models.Model):
     learned_revision = models.PositiveBigIntegerField(default=0)
     # How many records there were then, and the rows that the model is least sure of.
     learned_among = models.PositiveBigIntegerField(default=0)
-    questions = models.JSONField(default=list)
+    questions = OrderedJSONField(default=list)
 
     # The last record that was filed, in the order of `Record.change` and row.
     followed_change = models.PositiveBigIntegerField(default=0)

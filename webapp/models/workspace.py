@@ -44,11 +44,11 @@ class SharedKey(models.Model):
 
 
 class Host(models.Model):
-    name = models.CharField(max_length=300, primary_key=True)
+    name = models.CharField(primary_key=True)
     next_turn_at = models.DateTimeField()
 
 
 class RobotsFile(models.Model):
-    origin = models.CharField(max_length=310, primary_key=True)
+    origin = models.CharField(primary_key=True)
     text = models.TextField()
     expires_at = models.DateTimeField()

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from django.db.models import Q
 
+from webapp.database import releasing_connection
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.processes import collect_garbage_seldom
@@ -99,6 +100,7 @@ class Dispatcher:
                 self._launch(granted[crawler.pk], crawler.kind, crawler.host)
         return waiting, [crawler for crawler in chosen if crawler.pk not in granted]
 
+    @releasing_connection()
     def start_if_due(self, crawler_id: int) -> FutureRun | None:
         """Start one crawler for a worker, whose queue sees to the limits."""
         lease = leases.take(crawler_id, only_if_due=True)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from django.db import Error, connection
 
 from crawlers import FieldmarkError
+from webapp.database import releasing_connection
 from webapp.services.alerts import alerts, incidents
 from webapp.services.archives import turns as archive_turns
 from webapp.services.captures import disk, page_assets, retention
@@ -50,6 +51,7 @@ def around_command(afterwards: Sequence[tuple[Job, float]] = ()) -> Iterator[Non
         surviving(archive_turns.catch_up)
 
 
+@releasing_connection()
 def surviving(job: Job) -> None:
     try:
         job()

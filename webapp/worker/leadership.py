@@ -1,9 +1,10 @@
 """Of several crawler processes on PostgreSQL, one at a time does the work besides running crawlers."""
 
-from django.db import Error, connection
-from django.db.backends.utils import CursorWrapper
+from typing import Any
 
-from webapp.postgresql import turns
+from django.db import connection
+
+from webapp.database import AdvisoryLock
 
 
 class Leadership:
@@ -11,22 +12,25 @@ class Leadership:
 
     def __init__(self) -> None:
         self.is_held = connection.vendor != "postgresql"
-        # The open cursor keeps the connection, and with it the lock.
-        self._cursor: CursorWrapper | None = None
+        self._session: Any = None
 
     def check(self) -> bool:
         """Takes the lead if it is free. Returns whether it has just been gained."""
         if connection.vendor != "postgresql":
             return False
+        from webapp.postgresql import connect_outside_pool  # The driver is optional.
+
         was_held = self.is_held
         try:
-            self._cursor = self._cursor or connection.cursor()
-            self._cursor.execute("SELECT true" if was_held else f"SELECT pg_try_advisory_lock({turns.LEADING})")
-            self.is_held = self._cursor.fetchone()[0]
-        except Error:
+            self._session = self._session or connect_outside_pool()
+            query = "SELECT true" if was_held else f"SELECT pg_try_advisory_lock({AdvisoryLock.LEADING})"
+            [(self.is_held,)] = self._session.execute(query)
+        except connection.Database.Error:  # type: ignore[attr-defined]
             self.give_up()
         return self.is_held and not was_held
 
     def give_up(self) -> None:
-        self.is_held, self._cursor = False, None
-        connection.close()
+        self.is_held = False
+        if self._session:
+            self._session.close()
+            self._session = None

@@ -92,10 +92,6 @@ def _run(lease: Lease) -> Run | None:
         logger.warning("A run was not stored: %s", error)
         connection.close()
         return None
-    finally:
-        # Opening SQLite takes as long as a quick run, so there the thread keeps its connection for the next.
-        if connection.vendor != "sqlite":
-            connection.close()
 
 
 class RunProcess:

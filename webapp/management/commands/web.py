@@ -11,6 +11,7 @@ from waitress.server import create_server
 
 from crawlers import FieldmarkError
 from webapp import processes
+from webapp.database import release_connection
 from webapp.management.base import PlainCommand, add_address_arguments
 from webapp.services.accounts import accounts
 
@@ -43,6 +44,7 @@ class Command(PlainCommand):
             self.stdout.write(
                 f"Open this link to create the first account: {address}{reverse('first-account', args=[token])}"
             )
+        release_connection()
         while not stopped.wait(0.5):
             pass
 

@@ -10,6 +10,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from django.utils.text import Truncator
 
 from crawlers import FieldmarkError
+from webapp.database import release_connection
 from webapp.services.alerts.alert_texts import KINDS, Message
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def service_name(address: str) -> str:
 def send(address: str, message: Message) -> None:
     """Raises NotSent with the cause."""
     service = _service(address)
+    release_connection()
     problems: queue.SimpleQueue[str] = queue.SimpleQueue()
     # Apprise's own deadline leaves a thread behind that keeps the process from ending.
     threading.Thread(target=lambda: problems.put(_notify(service, message)), daemon=True).start()

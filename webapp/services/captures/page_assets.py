@@ -21,6 +21,7 @@ from crawlers.archive.addresses import archive_key
 from crawlers.sources import Fetched, FetchError, Limits, without_credentials
 from crawlers.viewing.needs import Need, needs_of_asset, needs_of_page
 from webapp.background import BackgroundTasks
+from webapp.database import release_connection
 from webapp.models import Asset, Capture, Crawler, Workspace
 from webapp.services.captures import captures, disk, holdings
 from webapp.services.sources import fetchers
@@ -139,6 +140,7 @@ class _Keeper:
         if Asset.objects.filter(page=owner, key=key, expires_at__gt=now()).exists():
             return []
         self._give_way(address)
+        release_connection()
         try:
             fetched = fetchers.shared(settings.HOST_DELAY, LIMITS).fetch(address)
         except FetchError as error:

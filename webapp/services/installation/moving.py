@@ -21,7 +21,6 @@ from webapp import data_folder
 from webapp.models import Workspace
 from webapp.models.alerts import Disk
 from webapp.models.workspace import SharedKey
-from webapp.postgresql.values import storable
 from webapp.services.installation import shared_key
 
 # Merely starting Fieldmark fills these.
@@ -35,8 +34,6 @@ _READERS: dict[str | None, Callable[[Any], object]] = {
     "date": date.fromisoformat,
     "boolean": bool,
     "uuid": UUID,
-    "text": storable,
-    "varchar": storable,
 }
 
 Row = tuple[object, ...]
@@ -139,7 +136,10 @@ def _copy(source: sqlite3.Connection, cursor: Any, model: type[Model]) -> int:
 
 
 def _converted(rows: Iterable[Row], types: list[str | None]) -> Iterator[Row]:
-    readers = [_READERS.get(type) for type in types]
+    from webapp.postgresql import storable  # The driver is optional.
+
+    by_type = _READERS | {"text": storable, "varchar": storable}
+    readers = [by_type.get(str(type).partition("(")[0]) for type in types]
     for row in rows:
         yield tuple(
             read(value) if read and value is not None else value for read, value in zip(readers, row, strict=True)

@@ -24,6 +24,7 @@ from crawlers.viewing.content import servable
 from crawlers.viewing.modes import mode_of
 from crawlers.viewing.view import describe
 from webapp.background import BackgroundTasks
+from webapp.database import release_connection
 from webapp.models import Asset
 from webapp.services.sources import fetchers
 
@@ -87,6 +88,7 @@ def _bring(page: str, token: str, address: str, kind: Kind) -> None:
 
 
 def _download(asset: Asset, address: str, kind: Kind) -> Asset:
+    release_connection()
     started = time.monotonic()
     try:
         fetched = fetchers.shared(min(DELAY, settings.HOST_DELAY), LIMITS).fetch(address)

@@ -13,6 +13,7 @@ from django.db import Error, connection
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
+from webapp.database import releasing_connection
 from webapp.models import Crawler, statements
 
 DURATION = timedelta(seconds=30)
@@ -102,6 +103,7 @@ def _renew() -> None:
             connection.close()
 
 
+@releasing_connection()
 def _extend(due: Iterable[Lease]) -> None:
     """One whose crawler is locked is tried again in a moment, and holds up no other."""
     held = f"SELECT id FROM webapp_crawler WHERE id = %s AND lease = %s {statements.locking(skip_locked=True)}"

@@ -19,6 +19,7 @@ from crawlers.sources import Fetched, FetchError
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
+from webapp.database import release_connection
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
@@ -123,6 +124,7 @@ def _read_and_store(
     lease: Lease, crawler: Crawler, response: SourceResponse, started: datetime, may_raise_alarm: bool = True
 ) -> Run:
     """Plan the run and store it. If the crawler was changed in between, plan it again from the same pages."""
+    release_connection()
     with _readers:
         gatherer = Gatherer(_fetch_further_page, crawler.url)
         source = None
@@ -243,4 +245,5 @@ def _fetch_further_page(url: str, **validators: str) -> Fetched:
     try:
         return sources.fetch(url, **validators)
     finally:
+        release_connection()
         _readers.acquire()

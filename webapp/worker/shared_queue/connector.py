@@ -10,12 +10,26 @@ from procrastinate.contrib.django.django_connector import DjangoConnector
 from procrastinate.exceptions import ConnectorException
 from psycopg.errors import RaiseException
 
+from webapp.database import releasing_connection
+
 FAILURES = (ConnectorException, Error)
 
 logger = logging.getLogger(__name__)
 
 
 class Connector(DjangoConnector):
+    @releasing_connection()
+    def execute_query(self, query: LiteralString, **arguments: Any) -> None:
+        super().execute_query(query, **arguments)
+
+    @releasing_connection()
+    def execute_query_one(self, query: LiteralString, **arguments: Any) -> dict[str, Any]:
+        return super().execute_query_one(query, **arguments)
+
+    @releasing_connection()
+    def execute_query_all(self, query: LiteralString, **arguments: Any) -> list[dict[str, Any]]:
+        return super().execute_query_all(query, **arguments)
+
     async def execute_query_async(self, query: LiteralString, **arguments: Any) -> None:
         """Heartbeats and ends of jobs. After one failed heartbeat, Procrastinate would work on and never send another.
 

@@ -4,14 +4,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import BooleanField
 from django.db.models.expressions import RawSQL
 from django.utils.timezone import now
 from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
 
-from webapp.postgresql.turns import out_of_turn
 from webapp.services.runs import leases
 from webapp.worker.dispatcher import MOST_RUNS_A_HOST
 from webapp.worker.shared_queue.connector import FAILURES, Connector, warn
@@ -36,8 +35,8 @@ def take_turn() -> None:
 
 def _enqueue_batch() -> int:
     due = leases.due_crawlers().filter(RawSQL("job_id IS NULL", [], BooleanField())).order_by("next_run_at")
-    # It waits for no row, and so needs no turn. What another scheduler has locked, that one is queueing.
-    with out_of_turn():
+    # What another scheduler has locked, that one is queueing.
+    with transaction.atomic():
         crawlers = list(due.select_for_update(skip_locked=True, no_key=True).values_list("pk", "kind", "url")[:BATCH])
         if crawlers:
             jobs = _manager.batch_defer_jobs([_job(*crawler) for crawler in crawlers])

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from procrastinate.schema import SchemaManager
 
 from crawlers import FieldmarkError
-from webapp.postgresql import opening
+from webapp.postgresql import migration_lock
 from webapp.worker.shared_queue import presence
 
 # The database itself clears a crawler's `job_id` with the job, so no kill can leave a crawler waiting for none.
@@ -30,7 +30,7 @@ def migrations() -> list[Path]:
 def bring_up_to_date() -> None:
     """The comment on the table of jobs names the last of Procrastinate's migrations that it has had."""
     latest = migrations()[-1].name
-    with opening.alone(), transaction.atomic(), connection.cursor() as cursor:
+    with migration_lock(), transaction.atomic(), connection.cursor() as cursor:
         if presence.has_schema():
             cursor.execute("SELECT obj_description('procrastinate_jobs'::regclass, 'pg_class')")
             scripts = _after(cursor.fetchone()[0])

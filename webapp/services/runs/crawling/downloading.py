@@ -11,6 +11,7 @@ from crawlers.sources.limits import DAY
 from crawlers.spider import sitemaps
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.links import PAGE
+from webapp.database import release_connection
 from webapp.models import Crawler
 from webapp.models.sites import SitePage
 from webapp.services.runs.crawling.hosts import CrawlHostBook
@@ -40,6 +41,7 @@ class Downloader:
             url = url.replace("://", f"://{self._userinfo}@", 1)
         etag, modified, giver = (known.etag, known.last_modified, known.url) if known else ("", "", "")
         most, pauses = MOST_PAGE_BYTES if role == PAGE else sitemaps.MOST_BYTES, 0
+        release_connection()
         while True:
             try:
                 return self._fetcher.fetch(

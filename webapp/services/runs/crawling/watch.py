@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from crawlers.spider.counts import CrawlCounts
+from webapp.database import release_connection
 from webapp.models import Crawler
 from webapp.models.sites import Site
 from webapp.services.captures import disk
@@ -60,5 +61,7 @@ class Watch:
     def sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds + COURTESY
         while (left := until - time.monotonic()) > 0:
+            release_connection()
             time.sleep(min(left, CHECK_EVERY))
             self.check()
+        release_connection()
