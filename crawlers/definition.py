@@ -9,7 +9,6 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Any, TypeVar
 
-from crawlers import keeping, site_scope
 from crawlers.errors import FieldmarkError
 from crawlers.formats.limits import MAX_NODES, has_too_many_values
 from crawlers.formats.text import plain_line
@@ -17,6 +16,7 @@ from crawlers.learning import check_type
 from crawlers.pages.next_link import MOST_PAGES
 from crawlers.patterns.marks import check_example_count, check_field_name, quote
 from crawlers.schedule import Schedule
+from crawlers.scope import RETENTION_KEYS, SCOPE_KEYS, Retention, Scope, parse_retention, parse_scope
 from crawlers.sources import clean_address, without_credentials
 from crawlers.values import is_language
 from crawlers.values.locales import load_time_zone
@@ -44,8 +44,8 @@ KEYS = (
     "fixed",
     "answers",
     "sample",
-    *site_scope.KEYS,
-    *keeping.KEYS,
+    *SCOPE_KEYS,
+    *RETENTION_KEYS,
 )
 EXAMPLE_KEYS = ("marks", "row", "text", "copy", "unknown")
 DETAIL_KEYS = ("marks", "url", "copy", "unknown")
@@ -82,8 +82,8 @@ class Definition:
     own_fields: bool | None = None
     removed_fields: tuple[str, ...] = ()
     # For a site, as against a list.
-    scope: site_scope.Scope | None = None
-    keeps: keeping.Keeping = field(default_factory=keeping.Keeping)
+    scope: Scope | None = None
+    keeps: Retention = field(default_factory=Retention)
     # A sentence for each key that means nothing here. Whoever loads the file must show them.
     warnings: tuple[str, ...] = ()
 
@@ -131,7 +131,7 @@ def parse_definition(data: bytes) -> Definition:
         own_fields=_own_fields(given.get("own_fields")),
         removed_fields=_removed_fields(_get(given, "removed_fields", [])),
         scope=scope,
-        keeps=keeping.parse_keeping(given),
+        keeps=parse_retention(given),
         warnings=_warnings(given),
     )
 
@@ -173,13 +173,13 @@ def _marks_with_keys(marks: Any) -> Iterator[tuple[str, dict[str, Any]]]:
                 yield name, piece
 
 
-def _scope(given: dict[str, Any]) -> site_scope.Scope | None:
+def _scope(given: dict[str, Any]) -> Scope | None:
     if (kind := _get(given, "kind", "list")) not in ("list", "site"):
         raise FieldmarkError(f'"kind" is {kind!r}, but must be "list" or "site".')
-    foreign = ("examples", "next") if kind == "site" else set(site_scope.KEYS) - {"max_pages"}
+    foreign = ("examples", "next") if kind == "site" else set(SCOPE_KEYS) - {"max_pages"}
     if key := next((key for key in given if key in foreign and given[key]), None):
         raise FieldmarkError(f'"{key}" does not go with "kind": "{kind}".')
-    return site_scope.parse_scope(given) if kind == "site" else None
+    return parse_scope(given) if kind == "site" else None
 
 
 def _tags(given: Any) -> tuple[str, ...]:

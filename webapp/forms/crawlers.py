@@ -6,9 +6,9 @@ from typing import Any
 from django import forms
 
 from crawlers.definition import MAX_NAME_LENGTH, clean_name
-from crawlers.keeping import MOST_DAYS
 from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
+from crawlers.scope import MOST_DAYS
 from crawlers.sources import without_credentials
 from webapp.forms.fields import AddressField, TagsField, as_invalid, zone_choices
 from webapp.models import Crawler, Workspace

@@ -1,6 +1,6 @@
 from django import forms
 
-from crawlers.site_scope import MOST, clean_section
+from crawlers.scope import MOST, clean_section
 from webapp.forms.fields import as_invalid
 
 

@@ -10,8 +10,8 @@ from django.utils.timezone import now
 
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.extractor import Extractor
-from crawlers.keeping import Keeping
 from crawlers.schedule import Schedule
+from crawlers.scope import Retention
 from crawlers.sources import without_credentials
 from crawlers.training import TrainingSet, training_set_from_data
 from crawlers.values.locales import load_time_zone
@@ -139,8 +139,8 @@ class Crawler(models.Model):
         return Schedule(self.every, self.at, self.on)
 
     @property
-    def keeping(self) -> Keeping:
-        return Keeping(self.keep_assets, self.keep_days)
+    def keeping(self) -> Retention:
+        return Retention(self.keep_assets, self.keep_days)
 
     @property
     def zone_name(self) -> str:

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from crawlers.site_scope import DEFAULT_DEPTH, DEFAULT_MINUTES, DEFAULT_PAGES
+from crawlers.scope import DEFAULT_DEPTH, DEFAULT_MINUTES, DEFAULT_PAGES
 from webapp.models.fields import OrderedJSONField
 
 

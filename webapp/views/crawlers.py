@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from crawlers import FieldmarkError
-from crawlers.keeping import Keeping
+from crawlers.scope import Retention
 from webapp.forms.crawlers import CrawlerForm, FilterForm, KeepingForm, RetagForm, ScheduleForm
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler, Draft, Tag
@@ -157,7 +157,7 @@ def save_keeping(request: HttpRequest, crawler_id: int) -> HttpResponse:
     if not form.is_valid():
         context = {"crawler": crawler, "form": CrawlerForm(None, crawler.url, crawler), "keeping_form": form}
         return render(request, "crawlers/settings.html", context | {"under": "crawler-settings"})
-    keeping = Keeping(**form.cleaned_data)
+    keeping = Retention(**form.cleaned_data)
     days = keeping.keep_days
     is_shorter = days and (crawler.keep_days is None or days < crawler.keep_days)
     if days and is_shorter and "confirmed" not in request.POST and (count := retention.outdated(crawler, days).count()):

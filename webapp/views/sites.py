@@ -9,7 +9,7 @@ from django.utils.timezone import localtime
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
-from crawlers.site_scope import clean_section
+from crawlers.scope import clean_section
 from webapp.forms.sites import ScopeForm
 from webapp.models import Crawler
 from webapp.models.sites import SitePage

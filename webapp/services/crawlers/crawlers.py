@@ -12,9 +12,8 @@ from crawlers import Document, FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.formats.text import plain_line
 from crawlers.gathering import FetchedDocument
-from crawlers.keeping import Keeping
 from crawlers.schedule import Schedule
-from crawlers.site_scope import KEYS, STORY_FIELDS, Scope
+from crawlers.scope import SCOPE_KEYS, STORY_FIELDS, Retention, Scope
 from crawlers.source_keys import SourceKeys
 from crawlers.training import TrainingSet, extractor_of
 from webapp.models import Crawler, Run, Tag, Workspace
@@ -35,7 +34,7 @@ class Settings:
     fixed: tuple[tuple[str, str], ...] = ()
     announces_records: bool = False
     # None leaves it as it is.
-    keeping: Keeping | None = None
+    keeping: Retention | None = None
 
 
 class NameInUse(FieldmarkError):
@@ -109,7 +108,7 @@ def save(crawler: Crawler, settings: Settings) -> None:
     set_tags(crawler, settings.tags)
 
 
-def set_keeping(crawler: Crawler, keeping: Keeping) -> None:
+def set_keeping(crawler: Crawler, keeping: Retention) -> None:
     Crawler.objects.filter(pk=crawler.pk).update(**asdict(keeping))
 
 
@@ -176,7 +175,7 @@ DAILY = Schedule("1d")
 
 
 def scope_of(crawler: Crawler) -> Scope:
-    return Scope(**{key: getattr(crawler.site, key) for key in KEYS})
+    return Scope(**{key: getattr(crawler.site, key) for key in SCOPE_KEYS})
 
 
 def document_of_site(url: str) -> Document:

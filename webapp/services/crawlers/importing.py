@@ -20,7 +20,7 @@ from crawlers.definition import parse_definition
 from crawlers.formats import find_obstacle
 from crawlers.gathering import FetchedDocument
 from crawlers.schedule import Schedule
-from crawlers.site_scope import Scope
+from crawlers.scope import Scope
 from crawlers.source_lists import Line, Source, Unusable, is_definition, read_list
 from crawlers.training import TrainingSet
 from webapp.background import BackgroundTasks

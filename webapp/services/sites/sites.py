@@ -5,7 +5,7 @@ from typing import Any
 
 from crawlers import FieldmarkError
 from crawlers.formats import find_obstacle
-from crawlers.site_scope import Scope
+from crawlers.scope import Scope
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
 from webapp.models import Crawler

@@ -1,4 +1,4 @@
-"""How far the crawl of a site goes."""
+"""How far the crawl of a site goes, and what a crawler keeps of all that it fetches."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -19,38 +19,43 @@ MOST = {
     "max_days": MOST_DAYS,
 }
 
+RETENTION_KEYS = ("keep_assets", "keep_days")
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Named as in a definition file, and as they are stored."""
+    """The bounds of a site's crawl, named as in a definition file and as they are stored."""
 
     max_pages: int = DEFAULT_PAGES
     max_depth: int = DEFAULT_DEPTH
     max_minutes: int = DEFAULT_MINUTES
     max_days: int | None = None
     section: str = ""
-    # What pointing at a part of the front page gave, and what corrections have taught.
+    # What pointing at a part of the front page gave, and what was learned from corrections.
     area: Any = None
     rule: Any = None
 
 
-KEYS = tuple(field.name for field in fields(Scope))
+SCOPE_KEYS = tuple(field.name for field in fields(Scope))
 
 
 def parse_scope(given: Mapping[str, Any]) -> Scope:
-    keys = {key: given[key] for key in KEYS if given.get(key) is not None}
+    keys = {key: given[key] for key in SCOPE_KEYS if given.get(key) is not None}
     for key, most in MOST.items():
         if key in keys and not (type(keys[key]) is int and 1 <= keys[key] <= most):
             raise FieldmarkError(f'"{key}" is {keys[key]!r}, but must be a whole number from 1 to {most:,}.')
-    if not isinstance(section := keys.pop("section", ""), str):
+    section = keys.pop("section", "")
+    if not isinstance(section, str):
         raise FieldmarkError('"section" must be text in quotes, such as "/sport/".')
     scope = Scope(section=clean_section(section), **keys)
     if scope.area is not None or scope.rule is not None:
-        _try_out(scope)
+        _check_area_and_rule(scope)
     return scope
 
 
-def _try_out(scope: Scope) -> None:
+def _check_area_and_rule(scope: Scope) -> None:
+    """Try both on a small page, since a definition may be from anywhere."""
+    # Slow to load, and every command imports this module.
     from crawlers.spider.area import find_area
     from crawlers.stories import is_story, parse_html, signs_of
 
@@ -64,10 +69,34 @@ def _try_out(scope: Scope) -> None:
 
 
 def clean_section(text: str) -> str:
-    """From a section's whole address, or from the part of it after the site's name."""
+    """Give a section's path and query, from its whole address or from the part after the site's name."""
     try:
         address = urlsplit(text.strip())
     except ValueError:
         raise FieldmarkError("A section is given by its address, or by the end of it, such as /sport/.") from None
-    section = f"/{address.path.lstrip('/')}" + f"?{address.query}" * bool(address.query)
-    return "" if section == "/" else section
+    path = address.path.lstrip("/")
+    if address.query:
+        return f"/{path}?{address.query}"
+    return f"/{path}" if path else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Retention:
+    """What a crawler keeps beside its records, and for how long."""
+
+    # The images, style sheets and fonts of its pages.
+    keep_assets: bool = False
+    # The retention period of its captures. None for ever.
+    keep_days: int | None = None
+
+
+def parse_retention(given: dict[str, Any]) -> Retention:
+    assets = given.get("keep_assets")
+    days = given.get("keep_days")
+    if assets is not None and not isinstance(assets, bool):
+        raise FieldmarkError('"keep_assets" must be true or false, without quotes.')
+    if days is not None and not (type(days) is int and 1 <= days <= MOST_DAYS):
+        raise FieldmarkError(
+            f'"keep_days" is {days!r}, but must be a whole number from 1 to {MOST_DAYS}, or left out to keep for ever.'
+        )
+    return Retention(bool(assets), days)
