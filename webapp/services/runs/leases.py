@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
 from webapp.database import releasing_connection
-from webapp.models import Crawler, statements
+from webapp.models import Crawler
 
 DURATION = timedelta(seconds=30)
 RENEW_EVERY = 7.0
@@ -52,17 +52,20 @@ def take(crawler_id: int, only_if_due: bool = False) -> Lease | None:
 
 
 def take_all(crawler_ids: Sequence[int], only_if_due: bool) -> dict[int, Lease]:
-    """Of those that are free, by one conditional update."""
+    """Lease those of these crawlers that are free, and return their leases by id."""
     if not crawler_ids:
         return {}
-    token, moment = secrets.token_hex(16), now()
-    free = f"id IN {statements.places(crawler_ids)} AND NOT is_removed AND coalesce(leased_until <= %s, TRUE)"
-    condition, times = (f"{free} AND next_run_at <= %s", [moment] * 2) if only_if_due else (free, [moment])
-    # In one order, so that on PostgreSQL two processes cannot wait for each other. A locked one stays due, and waiting
-    # for it would hold up the rest.
-    chosen = f"SELECT id FROM webapp_crawler WHERE {condition} ORDER BY id {statements.locking(only_if_due)}"
-    claim = f"UPDATE webapp_crawler SET lease = %s, leased_until = %s WHERE id IN ({chosen}) RETURNING id"
-    return {pk: Lease(pk, token) for (pk,) in statements.fetch(claim, token, moment + DURATION, *crawler_ids, *times)}
+    token = secrets.token_hex(16)
+    candidates = due_crawlers() if only_if_due else free_crawlers()
+    # In one order, so that two processes cannot wait for each other. A due crawler that is locked stays due, and
+    # waiting for it would hold up the rest.
+    locked = (
+        candidates.filter(pk__in=crawler_ids).order_by("pk").select_for_update(skip_locked=only_if_due, no_key=True)
+    )
+    with transaction.atomic():
+        granted = list(locked.values_list("pk", flat=True))
+        Crawler.objects.filter(pk__in=granted).update(lease=token, leased_until=now() + DURATION)
+    return {pk: Lease(pk, token) for pk in granted}
 
 
 def release(leases: Iterable[Lease]) -> None:
@@ -72,6 +75,7 @@ def release(leases: Iterable[Lease]) -> None:
 
 @contextmanager
 def kept_alive(lease: Lease) -> Iterator[None]:
+    """Renew the lease for as long as the block lasts."""
     global _renewer
     with _lock:
         _alive[lease] = time.monotonic() + RENEW_EVERY
@@ -86,7 +90,7 @@ def kept_alive(lease: Lease) -> Iterator[None]:
 
 
 def _renew() -> None:
-    """One thread for all of this process's runs, since most end long before their first renewal."""
+    """Renew the leases of all this process's runs, until there are none. Most end before their first renewal."""
     global _renewer
     while True:
         time.sleep(min(1, RENEW_EVERY))
@@ -105,11 +109,12 @@ def _renew() -> None:
 
 @releasing_connection()
 def _extend(due: Iterable[Lease]) -> None:
-    """One whose crawler is locked is tried again in a moment, and holds up no other."""
-    held = f"SELECT id FROM webapp_crawler WHERE id = %s AND lease = %s {statements.locking(skip_locked=True)}"
-    extension = f"UPDATE webapp_crawler SET leased_until = %s WHERE id IN ({held})"
+    """Renew these leases. One whose crawler is locked is tried again in a moment, and holds up no other."""
     for lease in due:
-        if statements.execute(extension, now() + DURATION, lease.crawler_id, lease.token):
-            with _lock:
-                if lease in _alive:
-                    _alive[lease] = time.monotonic() + RENEW_EVERY
+        with transaction.atomic():
+            if not lease.crawlers.select_for_update(skip_locked=True, no_key=True).values_list("pk"):
+                continue
+            lease.crawlers.update(leased_until=now() + DURATION)
+        with _lock:
+            if lease in _alive:
+                _alive[lease] = time.monotonic() + RENEW_EVERY
