@@ -13,13 +13,21 @@ from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
 from crawlers.patterns.tokens import is_word, splits_token, tokenise
 
+COMPARED_LENGTH = 1500
+
 _JOINT = re.compile(r"\d[.,:]\d")
 _ASCII_SIGNS = re.compile("[^a-z0-9]+")
 _ASCII_GAP = re.compile("(?<=[0-9])[^a-z0-9]+(?=[0-9])")
+# A number counts without its leading zeros.
+_ASCII_WORD = re.compile(r"[a-z]+|[1-9][0-9]*|0(?![0-9])")
+_ZERO_DECIMALS = re.compile(r"(?<=\d)\.0+(?!\d)|(?<=\.\d)0+(?!\d)")
+_ZERO_SECONDS = re.compile(r"(?<=\d\d:\d\d):00")
 
 
 @dataclass(frozen=True, slots=True)
 class Facts:
+    """What a record says."""
+
     text: dict[str, str]
     # The normal forms of typed fields.
     values: dict[str, str] = field(default_factory=dict)
@@ -31,17 +39,19 @@ class Facts:
     def only(self, names: Collection[str]) -> Self:
         if all(map(names.__contains__, (*self.text, *self.values))):
             return self
-        return type(self)(*({n: v for n, v in side.items() if n in names} for side in (self.text, self.values)))
+        text = {name: written for name, written in self.text.items() if name in names}
+        return type(self)(text, {name: value for name, value in self.values.items() if name in names})
 
     def agrees(self, other: "Facts", name: str) -> bool:
+        """Whether both have this field, with the same spelling or the same normal form."""
         if name not in self.text or name not in other.text:
             return False
-        return _spelling(self.text[name]) == _spelling(other.text[name]) or (
-            name in self.values and comparable(self.values[name]) == comparable(other.values.get(name, ""))
-        )
+        if _spelling(self.text[name]) == _spelling(other.text[name]):
+            return True
+        return name in self.values and comparable(self.values[name]) == comparable(other.values.get(name, ""))
 
     def signatures(self) -> tuple[Hashable, Hashable]:
-        """By spelling, and by normal form. Records that say the same share one of the two."""
+        """Return a key by spelling and one by normal form. Records that say the same share one of the two."""
         spelt = {name: _spelling(text) for name, text in self.text.items()}
         values = {name: comparable(value) for name, value in self.values.items()}
         return frozenset(spelt.items()), (frozenset((spelt | values).items()),)
@@ -65,21 +75,26 @@ class Haystack:
         return [place for place, piece in _fold(self.text) for _ in piece]
 
     def find(self, value: str) -> Iterator[tuple[int, int]]:
-        """Each stretch of whole words that spells the value, with the signs that the value has at its ends."""
+        """Yield each stretch of whole words that spells the value, with the signs that the value has at its ends."""
+        needle = letters(value)
         # Where each letter stands is dear to work out, and as a rule the value is not there.
-        if not (needle := letters(value)) or needle not in self._letters:
+        if not needle or needle not in self._letters:
             return
-        folded, places, (opening, closing) = self._letters, self._places, _ends(value)
-        at = folded.find(needle)
+        opening, closing = _ends(value)
+        at = self._letters.find(needle)
         while at >= 0:
-            start, end = places[at], places[at + len(needle) - 1] + 1
+            start = self._places[at]
+            end = self._places[at + len(needle) - 1] + 1
             if not self._is_inside(start) and not self._is_inside(end):
-                start -= len(opening) * self.text.endswith(opening, 0, start)
-                yield start, end + len(closing) * self.text.startswith(closing, end)
-            at = folded.find(needle, at + 1)
+                if self.text.endswith(opening, 0, start):
+                    start -= len(opening)
+                if self.text.startswith(closing, end):
+                    end += len(closing)
+                yield start, end
+            at = self._letters.find(needle, at + 1)
 
     def _is_inside(self, place: int) -> bool:
-        """Of a word or a number, so that 9 is not found in 9.50."""
+        """Whether the place is inside a word or a number, so that 9 is not found in 9.50."""
         joints = (_JOINT.match(self.text, start) for start in (place - 2, place - 1) if start >= 0)
         return splits_token(self.text, place) or any(joints)
 
@@ -91,8 +106,10 @@ class Haystack:
 
 
 def whole_text(row: Row) -> Haystack:
-    """The cells of a page's row only repeat its text."""
-    return Haystack(row.parts[WHOLE] if row.place else "\n".join(row.parts.values()))
+    """Return all that a row says. The cells of a page's row only repeat its text."""
+    if row.place:
+        return Haystack(row.parts[WHOLE])
+    return Haystack("\n".join(row.parts.values()))
 
 
 def _letters_of(text: str) -> str:
@@ -110,9 +127,12 @@ def _fold(text: str) -> Iterator[tuple[int, str]]:
         if not _is_letter(character):
             continue
         # 1.12 is not 11.2.
-        if character.isdecimal() and last_digit is not None and last_digit < place - 1:
-            yield place, " "
-        last_digit = place if character.isdecimal() else None
+        if character.isdecimal():
+            if last_digit is not None and last_digit < place - 1:
+                yield place, " "
+            last_digit = place
+        else:
+            last_digit = None
         yield place, character.casefold()
 
 
@@ -121,8 +141,11 @@ def _is_letter(character: str) -> bool:
 
 
 def _ends(value: str) -> tuple[str, str]:
+    """Return the signs before a value's first letter and after its last."""
     inner = [place for place, character in enumerate(value) if _is_letter(character)]
-    return (value[: inner[0]], value[inner[-1] + 1 :]) if inner else (value, "")
+    if not inner:
+        return value, ""
+    return value[: inner[0]], value[inner[-1] + 1 :]
 
 
 @lru_cache(maxsize=4096)
@@ -130,30 +153,23 @@ def _spelling(value: str) -> tuple[str, ...]:
     return letters(value), *("".join(end.split()) for end in _ends(value))
 
 
-def last_day(facts: Facts, types: Mapping[str, str]) -> date | None:
-    """By its first date. When it was published says nothing about that."""
+def last_day(facts: Facts | None, types: Mapping[str, str]) -> date | None:
+    """Return the day on which a record ends, going by its first date. When it was published does not count."""
+    if facts is None:
+        return None
     for name, type in types.items():
         if type in ("date", "datetime") and name != "published" and name in facts.values:
             return date.fromisoformat(facts.values[name].rpartition("/")[2][:10])
     return None
 
 
-_ZERO_DECIMALS = re.compile(r"(?<=\d)\.0+(?!\d)|(?<=\.\d)0+(?!\d)")
-_ZERO_SECONDS = re.compile(r"(?<=\d\d:\d\d):00")
-
-
 def comparable(value: str) -> str:
-    """A normal form without the zeros that add nothing, so that 9.00 EUR is 9 EUR."""
+    """Return a normal form without the zeros that add nothing, so that 9.00 EUR is 9 EUR."""
     return _ZERO_SECONDS.sub("", _ZERO_DECIMALS.sub("", value))
 
 
-COMPARED_LENGTH = 1500
-
-# A number counts without its leading zeros.
-_ASCII_WORD = re.compile(r"[a-z]+|[1-9][0-9]*|0(?![0-9])")
-
-
 def words(text: str, longest: int | None = COMPARED_LENGTH) -> set[str]:
+    """Return the words and numbers at the start of a text, in lower case."""
     text = text[:longest].casefold()
     if text.isascii():
         return set(_ASCII_WORD.findall(text))

@@ -1,1 +1,1 @@
-"""Tells a source that has broken from one that has only moved on. See docs/upkeep.md."""
+"""Tells a source that has broken from one that has only moved on."""

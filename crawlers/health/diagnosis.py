@@ -4,12 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import NamedTuple
+
+from crawlers.identity.known import Vitals
 
 KEPT_RUNS = 30
 SHORT_RUNS_TO_ALARM = 3
+# The usual share of rows that are read is that of so many runs.
+RECENT_RUNS = 5
+# The alarm is raised when this share of the known records is misread, or this share of those present has gained words.
 UPSET_SHARE = 0.1
-COLLAPSE = 0.1
+STRETCHED_SHARE = 0.75
+# A source has collapsed when it has less than this share of its fewest rows.
+COLLAPSED_SHARE = 0.1
+# An emptied page is still the same page while the text around its list stays between these shares of what it was.
+LEAST_SURROUNDINGS = 0.8
+MOST_SURROUNDINGS = 1.1
 LEAST_ROWS_TO_BE_MISSED = 3
 # Room for a line such as "Nothing is planned at the moment".
 NOTICE_LENGTH = 300
@@ -22,15 +31,6 @@ _NONE = re.compile(
     r"\b(?! (?:connection|database|response|access|javascript))",
     re.IGNORECASE,
 )
-
-
-class Vitals(NamedTuple):
-    """What is remembered of a healthy run."""
-
-    rows: int
-    read: int
-    # How much of a page's text lies outside its rows.
-    surroundings: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,33 +68,43 @@ class Health:
         return [*history, self.vitals][-KEPT_RUNS:]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Findings:
-    vitals: Vitals
-    is_page: bool
-    # The records that were listed before this run, and how many of them are among its rows.
-    known: int
-    present: int
-    # Of those present: the ones that say what they said but are misread or unread, and those that gained words.
-    upset: int
-    stretched: int
-    # Also of those present: the unread ones that have lost a value.
-    damaged: int
-    # Of the others: those whose day has passed, and those that are still on the page, but outside any row.
-    expired: int
-    displaced: int
-    displaced_to_come: int
-    # See `traits`.
-    changed_trait: str
+    """What has become of the records that were listed before a run."""
+
+    is_page: bool = False
+    # How many are among its rows.
+    present: int = 0
+    # Of those: the ones that say what they said but are misread or unread, and those that gained words.
+    upset: int = 0
+    stretched: int = 0
+    # Also of those: the unread ones that have lost a value.
+    damaged: int = 0
+    # How many are not among its rows, and how many of those are today or later.
+    missing: int = 0
+    missing_to_come: int = 0
+    # Of the missing: those whose day has passed, and those that are still on the page, but outside any row.
+    expired: int = 0
+    displaced: int = 0
+    displaced_to_come: int = 0
+    # A sweeping difference between the new records and the usual ones, as a sentence.
+    changed_trait: str = ""
     # The page has a line such as "No vacancies", and none of its records was still to come.
     says_it_is_empty: bool = False
 
+    @property
+    def known(self) -> int:
+        return self.present + self.missing
 
-def diagnose(found: Findings, history: Sequence[Vitals]) -> str:
-    """Why nothing of this run can be trusted. Blank if it can, as it is when there is no history to go by."""
-    if not history:
-        return ""
-    return _lost_records(found) or _lost_rows(found, history) or _unread(found, history) or found.changed_trait
+
+def diagnose(vitals: Vitals, found: Findings, history: Sequence[Vitals]) -> str:
+    """Say why nothing of a run can be trusted. Blank if it can. The history must not be empty."""
+    return (
+        _lost_records(found)
+        or _lost_rows(vitals, found, history)
+        or _unread_rows(vitals, found, history)
+        or found.changed_trait
+    )
 
 
 def has_notice_of_none(text: str) -> bool:
@@ -103,62 +113,72 @@ def has_notice_of_none(text: str) -> bool:
 
 
 def has_only_moved(found: Findings) -> bool:
-    """The list still reads, and some records have left it for another place on the page. That needs no repair."""
+    """Whether the list still reads, and some records have left it for another place on the page."""
     return not (found.upset or found.damaged or found.stretched) and 2 * found.present > found.known
 
 
+def mostly_unread(vitals: Vitals) -> str:
+    """Say so if most rows were not read. Blank if they were."""
+    if vitals.rows - vitals.read > max(1, vitals.rows / 2):
+        return _describe_unread(vitals)
+    return ""
+
+
 def _lost_records(found: Findings) -> str:
+    lost = found.upset
     # A few rows are edited past reading, or moved to a box of cancellations, without any redesign.
-    lost = found.upset + found.damaged * (2 * found.damaged >= found.present)
-    lost += found.displaced_to_come * (found.displaced_to_come >= max(min(3, found.known), found.known / 3))
+    if 2 * found.damaged >= found.present:
+        lost += found.damaged
+    if found.displaced_to_come >= max(min(SHORT_LIST, found.known), found.known / 3):
+        lost += found.displaced_to_come
     if lost >= max(min(2, found.known), UPSET_SHARE * found.known, 1):
         return f"{lost} of the {found.known} known records are still on the source, but no longer read as before."
     if found.displaced >= max(2, found.known / 2):
         return f"{found.displaced} of the {found.known} known records are still on the page, but no longer found."
-    if found.upset + found.stretched >= max(3, 0.75 * found.present):
+    if found.upset + found.stretched >= max(SHORT_LIST, STRETCHED_SHARE * found.present):
         return f"{found.upset + found.stretched} known records would take in text that stands beside their fields."
     return ""
 
 
-def _lost_rows(found: Findings, history: Sequence[Vitals]) -> str:
-    rows, fewest = found.vitals.rows, min(run.rows for run in history)
+def _lost_rows(vitals: Vitals, found: Findings, history: Sequence[Vitals]) -> str:
+    fewest = min(run.rows for run in history)
     has_run_out = found.expired == found.known
-    if not rows and found.is_page:
-        is_bare = found.vitals.surroundings <= 1.1 * history[-1].surroundings + NOTICE_LENGTH
-        is_empty = is_bare and (has_run_out or _has_lost_its_last(found, history))
-        return "" if is_empty else "No rows were found on the page."
-    if not rows:
-        was_short = 0 < found.known <= SHORT_LIST or (found.known > 0 and has_run_out)
-        is_missed = fewest >= LEAST_ROWS_TO_BE_MISSED and not was_short
-        return f"The source has no rows, where it has always had at least {fewest}." if is_missed else ""
-    if rows + found.expired < COLLAPSE * fewest and not (rows == 1 and found.says_it_is_empty):
-        return f"The source has only {rows} of its usual {fewest} or more rows."
+    if vitals.rows:
+        is_closing_notice = vitals.rows == 1 and found.says_it_is_empty
+        if vitals.rows + found.expired < COLLAPSED_SHARE * fewest and not is_closing_notice:
+            return f"The source has only {vitals.rows} of its usual {fewest} or more rows."
+    elif found.is_page:
+        is_bare = vitals.surroundings <= MOST_SURROUNDINGS * history[-1].surroundings + NOTICE_LENGTH
+        is_empty = is_bare and (has_run_out or _has_lost_its_last(vitals, found, history))
+        if not is_empty:
+            return "No rows were found on the page."
+    else:
+        was_short = found.known > 0 and (found.known <= SHORT_LIST or has_run_out)
+        if fewest >= LEAST_ROWS_TO_BE_MISSED and not was_short:
+            return f"The source has no rows, where it has always had at least {fewest}."
     return ""
 
 
-def _has_lost_its_last(found: Findings, history: Sequence[Vitals]) -> bool:
-    """A short list, as of vacancies, empties now and then. The rest of its page stays, unlike on an error page."""
-    is_same_page = found.vitals.surroundings >= 0.8 * history[-1].surroundings
+def _has_lost_its_last(vitals: Vitals, found: Findings, history: Sequence[Vitals]) -> bool:
+    """Whether a short list, as of vacancies, has emptied. The rest of its page stays, unlike on an error page."""
+    is_same_page = vitals.surroundings >= LEAST_SURROUNDINGS * history[-1].surroundings
     is_elsewhere = found.displaced or found.displaced_to_come
-    has_new_words = found.vitals.rows > 0 or found.vitals.surroundings > history[-1].surroundings
+    has_new_words = vitals.rows > 0 or vitals.surroundings > history[-1].surroundings
     is_expected = found.known - found.expired <= SHORT_LIST or (found.says_it_is_empty and has_new_words)
     return is_expected and is_same_page and not is_elsewhere
 
 
-def _unread(found: Findings, history: Sequence[Vitals]) -> str:
-    usual, vitals = median([run.read / run.rows for run in history[-5:] if run.rows] or [0]), found.vitals
-    has_emptied = not found.present and _has_lost_its_last(found, history)
+def _unread_rows(vitals: Vitals, found: Findings, history: Sequence[Vitals]) -> str:
+    usual_share = median([run.read / run.rows for run in history[-RECENT_RUNS:] if run.rows] or [0])
+    has_emptied = not found.present and _has_lost_its_last(vitals, found, history)
     is_closing_notice = vitals.rows == 1 and (found.expired == found.known or has_emptied)
-    return _unread_in_words(vitals) if vitals.read < usual * vitals.rows / 2 and not is_closing_notice else ""
+    if vitals.read < usual_share * vitals.rows / 2 and not is_closing_notice:
+        return _describe_unread(vitals)
+    return ""
 
 
-def mostly_unread(vitals: Vitals) -> str:
-    return _unread_in_words(vitals) if vitals.rows - vitals.read > max(1, vitals.rows / 2) else ""
-
-
-def _unread_in_words(vitals: Vitals) -> str:
+def _describe_unread(vitals: Vitals) -> str:
     if vitals.rows == 1:
         return "The source's only row fits none of the marks well enough to be read."
-    return (
-        f"{vitals.rows - vitals.read} of the source's {vitals.rows} rows fit none of the marks well enough to be read."
-    )
+    unread = vitals.rows - vitals.read
+    return f"{unread} of the source's {vitals.rows} rows fit none of the marks well enough to be read."

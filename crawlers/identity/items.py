@@ -1,17 +1,20 @@
 """A row as pairing sees it: what it is called, when it takes place, and what else it says."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from crawlers.digests import digest
+from crawlers.digests import key_or_blank
 from crawlers.exports.roles import PLACES, TITLES
-from crawlers.facts import COMPARED_LENGTH, words
-from crawlers.formats import Row
+from crawlers.extractor import Extractor, Result
+from crawlers.facts import COMPARED_LENGTH, Facts, words
+from crawlers.formats import Document, Row
+from crawlers.identity.known import KnownRow
 from crawlers.values import find_values, fits, parse_column
+from crawlers.values.locales import load_time_zone
 
 # Parts that say when a row was written, and not what it is about.
 STAMPS = ("published", "updated")
@@ -36,7 +39,7 @@ class When(NamedTuple):
 
 @dataclass(eq=False)
 class Item:
-    """All is worked out on first use, since most rows are paired by their digest alone."""
+    """A row with what was read from it. The rest is worked out on first use, since most rows have not changed."""
 
     row: Row
     # The day on which the row's text was first fetched.
@@ -62,9 +65,8 @@ class Item:
 
     @property
     def name_key(self) -> str:
-        """Finds the item again when it returns. It leaves out numbers, since they may be counters."""
-        kept = without_numbers(self.name)
-        return digest(" ".join(sorted(kept))) if kept else ""
+        """The digest that finds the item when it returns. It leaves out numbers, since they may be counters."""
+        return key_or_blank(" ".join(sorted(without_numbers(self.name))))
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -82,8 +84,9 @@ class Item:
 
     @cached_property
     def when(self) -> When:
-        """From its date field, or else from the first date that its text mentions."""
-        if name := self._date_field:
+        """The date in its date field, or else the first that its text mentions."""
+        name = self._date_field
+        if name:
             return _when(self.text[name], self.values.get(name) or self._parse(self.text[name], "datetime"))
         for number, (_, text) in enumerate(self._parts_in_order):
             for found in find_values(text[:COMPARED_LENGTH], self.language):
@@ -99,7 +102,9 @@ class Item:
             if (type == "time" or name == "time") and name in self.text:
                 return (self.values.get(name) or self._parse(self.text[name], "time"))[:5]
         if self._date_field:
-            return self.values.get(self._date_field, "").partition("/")[0].partition("T")[2][:5]
+            start, _, _ = self.values.get(self._date_field, "").partition("/")
+            _, _, time = start.partition("T")
+            return time[:5]
         for _, text in self._parts_in_order:
             for found in find_values(text[:COMPARED_LENGTH], self.language):
                 if found.type == "time":
@@ -107,8 +112,9 @@ class Item:
         return ""
 
     def day_as_of(self, today: date) -> date | None:
-        """What a date such as "tomorrow" means if it is said today. None for any other kind of date."""
-        if not self._date_field or _DIGIT.search(written := self.text[self._date_field]):
+        """Return what a date such as "tomorrow" means if it is said today, or None for any other kind of date."""
+        written = self.text.get(self._date_field or "")
+        if not written or _DIGIT.search(written):
             return None
         return _when(written, parse_column([written], "date", self.language, today)[0] or "").first
 
@@ -121,11 +127,13 @@ class Item:
     def series(self) -> str | None:
         """The UID of the calendar's series of which it is an occurrence."""
         found = _OCCURRENCE.fullmatch(self.row.guid or "")
-        return found[1] if found else None
+        return found and found[1]
 
     @property
     def stamped_on(self) -> date | None:
-        return date.fromisoformat(self.row.published[:10]) if self.row.published else None
+        if not self.row.published:
+            return None
+        return date.fromisoformat(self.row.published[:10])
 
     def _parse(self, text: str, type: str) -> str:
         return parse_column([text], type, self.language, self.read_on)[0] or ""
@@ -139,7 +147,9 @@ class Item:
         for name, text in self.text.items():
             is_short = len(text) <= LONGEST_DATE and self.types.get(name) == "text"
             if is_short and (name == "date" or (_DIGIT.search(text) and fits(text, "date", self.language))):
-                return None if self._is_stamp(name) else name
+                if self._is_stamp(name):
+                    return None
+                return name
         return None
 
     def _is_stamp(self, name: str) -> bool:
@@ -176,11 +186,75 @@ class KnownItem(Item):
 
     @property
     def is_called_off(self) -> bool:
-        """It vanished before its day, and so may not have taken place."""
-        return bool(not self.is_listed and self.left_on and self.when.first and self.left_on < self.when.first)
+        """Whether it vanished before its day, and so may not have taken place."""
+        if self.is_listed or self.left_on is None or self.when.first is None:
+            return False
+        return self.left_on < self.when.first
+
+
+class ItemReader:
+    """Presents the rows of one run, fetched or known, as items."""
+
+    def __init__(self, extractor: Extractor, document: Document, seen_at: datetime | None) -> None:
+        self.extractor = extractor
+        self.document = document
+        self._seen_at = seen_at
+        self._language = extractor.language or document.language
+        self._zone = load_time_zone(extractor.timezone or "UTC")
+        self._known: dict[KnownRow, KnownItem] = {}
+        # The time of the fetch, on the crawler's clock.
+        self.moment = document.fetched_at.astimezone(self._zone)
+
+    def of_result(self, result: Result) -> list[Item]:
+        read = self._facts_by_row(result)
+        return [self.of_row(row, read.get(number)) for number, row in enumerate(result.rows)]
+
+    def of_row(self, row: Row, read: Facts | None = None) -> Item:
+        day = self._day(row.fetched_at or self.moment)
+        if read is None:
+            return Item(row, day, self._language)
+        return Item(row, day, self._language, read.text, read.values, self.extractor.types)
+
+    def of_known(self, rows: Sequence[KnownRow]) -> list[KnownItem]:
+        """Return the item of each row. One that waits for a person has no record or an old one, so it is read anew."""
+        unseen = [known for known in rows if known not in self._known]
+        waiting = [known for known in unseen if known.cause or not known.record]
+        guesses = {}
+        if waiting:
+            result = self.extractor.extract(replace(self.document, rows=[known.row for known in waiting]))
+            guesses = {waiting[number]: facts for number, facts in self._facts_by_row(result).items()}
+        for known in unseen:
+            self._known[known] = self._known_item(known, guesses.get(known))
+        return [self._known[known] for known in rows]
+
+    def _known_item(self, known: KnownRow, guess: Facts | None) -> KnownItem:
+        if known.record and (guess is None or guess.text.items() <= known.record.text.items()):
+            read = known.record.only(self.extractor.types)
+        else:
+            read = guess or Facts({})
+        return KnownItem(
+            known.row,
+            self._day(known.fetched_at),
+            self._language,
+            read.text,
+            read.values,
+            self.extractor.types,
+            first_seen=self._day(known.first_seen),
+            last_seen=self._day(known.last_seen or self._seen_at or known.first_seen),
+            is_listed=known.is_listed,
+            left_on=known.left_at and self._day(known.left_at),
+        )
+
+    def _facts_by_row(self, result: Result) -> dict[int, Facts]:
+        guessed = {held.row: Facts(held.text) for held in result.held}
+        return guessed | {record.row: Facts.of(record, self.extractor.types) for record in result.records}
+
+    def _day(self, moment: datetime) -> date:
+        return moment.astimezone(self._zone).date()
 
 
 def content_of(row: Row) -> tuple[tuple[str, str], ...]:
+    """Return a row's parts, without those that say when it was written."""
     return tuple(sorted([item for item in row.parts.items() if item[0] not in STAMPS]))
 
 

@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"(\d{1,9})")
 
 
 def without_tokens(link: str | None, tokens: Collection[str] = ()) -> str | None:
-    """Without the well-known tracking and session parameters, and without the pieces that `find_tokens` has named."""
+    """Strip the well-known tracking and session parameters, and the pieces that `find_tokens` has named."""
     if not link:
         return None
     if tokens:
@@ -32,7 +32,9 @@ def without_tokens(link: str | None, tokens: Collection[str] = ()) -> str | None
         return link
     address, fragment = urldefrag(link)
     address = normalised(address) or address
-    return f"{address}#{fragment}" if fragment else address
+    if fragment:
+        return f"{address}#{fragment}"
+    return address
 
 
 def is_same_address(one: str | None, other: str | None, tokens: Collection[str] = ()) -> bool:
@@ -40,41 +42,47 @@ def is_same_address(one: str | None, other: str | None, tokens: Collection[str] 
 
 
 def find_tokens(links: Sequence[tuple[str, str]]) -> set[str]:
-    """The pieces that changed in nearly all links at once and tell no two apart. Each pair is one item's, then and now.
+    """Name the pieces that changed in nearly all links at once, and tell no two apart.
 
-    A parameter is named "?name", and a folder "/" and its number.
+    Each pair is one item's link, then and now. A parameter is named "?name", and a folder "/" and its number.
     """
-    having, changed = Counter[str](), Counter[str]()
+    having = Counter[str]()
+    changed = Counter[str]()
     for old, new in links:
-        before, after = dict(_pieces(old)), dict(_pieces(new))
+        before = dict(_pieces(old))
+        after = dict(_pieces(new))
         for name in before.keys() & after.keys():
             having[name] += 1
             if before[name] != after[name] and _looks_random(name, before[name]) and _looks_random(name, after[name]):
                 changed[name] += 1
     current = {new for _, new in links}
-    return {
-        name
-        for name, count in changed.items()
-        if count >= max(2, TOKEN_SHARE * having[name])
-        and len({_without(link, [name]) for link in current}) == len(current)
-    }
+    tokens = set()
+    for name, count in changed.items():
+        has_changed_everywhere = count >= max(2, TOKEN_SHARE * having[name])
+        if has_changed_everywhere and len({_without(link, [name]) for link in current}) == len(current):
+            tokens.add(name)
+    return tokens
 
 
 def without_day(link: str, day: date) -> str:
-    """For addresses such as /2027/01/16/quiz, which change when their event moves."""
+    """Strip the day from an address such as /2027/01/16/quiz, which changes when its event moves."""
     if str(day.year) not in link:
         return link
 
     def unless_that_day(found: re.Match[str]) -> str:
         numbers = sorted(int(number) for number in found.groups() if number)
-        return "" if numbers == sorted([day.year, day.month, day.day]) else found[0]
+        if numbers == sorted([day.year, day.month, day.day]):
+            return ""
+        return found[0]
 
     return _DATE.sub(unless_that_day, link)
 
 
 def numbers_in(link: str | None) -> tuple[str, ...] | None:
-    """They stay when the words of an address follow a new title."""
-    return tuple(_NUMBER.findall((link or "").partition("//")[2].partition("/")[2])) or None
+    """Return the numbers after a link's host. They stay when the words of an address follow a new title."""
+    _, _, from_host = (link or "").partition("//")
+    _, _, after_host = from_host.partition("/")
+    return tuple(_NUMBER.findall(after_host)) or None
 
 
 def names_a_position(link: str | None) -> bool:
@@ -86,7 +94,7 @@ def is_front_page(link: str) -> bool:
     return not (address.path.strip("/") or address.query or address.fragment)
 
 
-def count_the_rows(identifiers: Sequence[str | None]) -> bool:
+def are_row_numbers(identifiers: Sequence[str | None]) -> bool:
     """Whether these links or guids, in the list's order, differ only in a number that goes 1, 2, 3 or 3, 2, 1."""
     split = [_NUMBER.split(identifier or "") for identifier in identifiers]
     if len(split) < 2 or len({len(pieces) for pieces in split}) > 1:
@@ -99,7 +107,7 @@ def count_the_rows(identifiers: Sequence[str | None]) -> bool:
 
 
 def _pieces(link: str) -> list[tuple[str, str]]:
-    """Each piece's name, and its text with the sign before it."""
+    """Return each piece's name, and its text with the sign before it."""
     pieces = []
     for number, text in enumerate(_PIECE_ENDS.split(link)):
         if text.startswith(("?", "&", ";")):

@@ -23,7 +23,9 @@ class Verdict(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Fetch:
+class FetchContext:
+    """What is known of the fetch in which the items came."""
+
     # On the clock of the crawler's time zone.
     moment: datetime
     # The source dates every row anew at each fetch, so those dates say nothing.
@@ -36,8 +38,8 @@ class Fetch:
         return self.moment.date()
 
 
-def is_same_date(new: Item, old: KnownItem, fetch: Fetch) -> bool:
-    """Also if neither has a date."""
+def is_same_date(new: Item, old: KnownItem, fetch: FetchContext) -> bool:
+    """Whether two items fall on the same day, or neither has a date."""
     if new.when.first and new.when.first == old.when.first:
         return True
     if new.when.text != old.when.text:
@@ -50,8 +52,8 @@ def is_same_date(new: Item, old: KnownItem, fetch: Fetch) -> bool:
     return old.is_listed
 
 
-def judge(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
-    """For two items of one name and one address. `repeats` says that there have been others like them before."""
+def judge(new: Item, old: KnownItem, fetch: FetchContext, repeats: bool) -> Verdict:
+    """Judge two items of one name and one address. `repeats` says that there have been others like them before."""
     if _repeats_its_stamp(new) and _repeats_its_stamp(old):
         return _judge_stamps(new, old, fetch, repeats)
     if new.when.text and old.when.text:
@@ -60,12 +62,14 @@ def judge(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
         return _judge_dates(new, old, fetch, repeats)
     if new.when.text or old.when.text:
         # As when its date gives way to "postponed", or is announced at last.
-        return Verdict.ANOTHER if has_passed(old, fetch) and not old.is_listed else Verdict.SAME
+        if has_passed(old, fetch) and not old.is_listed:
+            return Verdict.ANOTHER
+        return Verdict.SAME
     return _judge_stamps(new, old, fetch, repeats)
 
 
-def is_next_occurrence(new: Item, old: KnownItem, fetch: Fetch) -> bool:
-    """The one case in which a source's own guid is not believed: the old record tells of something that took place."""
+def is_next_occurrence(new: Item, old: KnownItem, fetch: FetchContext) -> bool:
+    """Whether the old item has taken place and the new one is a later edition. Then not even a guid is believed."""
     if not (new.when.text and has_passed(old, fetch)) or is_same_date(new, old, fetch) or old.is_called_off:
         return False
     step = _step(new, old)
@@ -74,69 +78,90 @@ def is_next_occurrence(new: Item, old: KnownItem, fetch: Fetch) -> bool:
     return step > timedelta() and (not old.is_listed or _is_weekly(step) or step >= NEXT_YEAR)
 
 
-def doubt_ends_on(new: Item, old: KnownItem, fetch: Fetch) -> date | None:
-    """If the doubt is only whether a weekly show has turned to next week early: the day after that show."""
+def doubt_ends_on(new: Item, old: KnownItem, fetch: FetchContext) -> date | None:
+    """Return the day after a weekly show, if the doubt is only whether it has turned to next week early."""
     step = _step(new, old)
     if step and _is_weekly(step) and old.when.last and fetch.today <= old.when.last <= fetch.today + EVE:
         return old.when.last + timedelta(days=1)
     return None
 
 
-def _judge_dates(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
+def _judge_dates(new: Item, old: KnownItem, fetch: FetchContext, repeats: bool) -> Verdict:
+    """Judge two items whose dates differ."""
     if new.when.text == old.when.text:
         return Verdict.ANOTHER
     step = _step(new, old)
-    if not (old.when.first and old.when.last and step):
-        return Verdict.ANOTHER if has_passed(old, fetch) else Verdict.SAME
+    is_past = has_passed(old, fetch)
+    if not (old.when.last and step):
+        return Verdict.ANOTHER if is_past else Verdict.SAME
     if step < timedelta():
-        return Verdict.SAME if old.is_listed or not has_passed(old, fetch) else Verdict.ANOTHER
+        return Verdict.ANOTHER if is_past and not old.is_listed else Verdict.SAME
     if old.when.last > fetch.today + EVE:
-        return Verdict.UNSURE if repeats and _is_weekly(step) else Verdict.SAME
+        if repeats and _is_weekly(step):
+            return Verdict.UNSURE
+        return Verdict.SAME
     if repeats:
         return Verdict.ANOTHER
-    if not has_passed(old, fetch):
-        is_doubtful = _is_weekly(step) or old.when.last == fetch.today
-        return Verdict.UNSURE if is_doubtful else Verdict.SAME
+    if is_past:
+        return _judge_after_its_day(new, old, fetch, step)
+    if _is_weekly(step) or old.when.last == fetch.today:
+        return Verdict.UNSURE
+    return Verdict.SAME
+
+
+def _judge_after_its_day(new: Item, old: KnownItem, fetch: FetchContext, step: timedelta) -> Verdict:
+    """Judge an item that comes with a later date when the old one has passed. It may have been postponed."""
+    assert new.when.first
+    assert old.when.first
+    assert old.when.last
     if step >= NEXT_YEAR or (_is_weekly(step) and not old.is_called_off):
         return Verdict.ANOTHER
-    was_announced = old.first_seen < old.when.first or (new.when.first or fetch.today) > fetch.today
+    was_announced = old.first_seen < old.when.first or new.when.first > fetch.today
     if not was_announced:
         # The date is one of publication, as on a page of news.
-        return Verdict.SAME if _is_one_story(new, old) and _has_same_body(new, old) else Verdict.UNSURE
+        if _is_one_story(new, old) and _has_same_body(new, old):
+            return Verdict.SAME
+        return Verdict.UNSURE
     if old.is_called_off or (old.is_listed and old.last_seen < old.when.last):
         return Verdict.UNSURE
     return Verdict.ANOTHER
 
 
-def _judge_stamps(new: Item, old: KnownItem, fetch: Fetch, repeats: bool) -> Verdict:
-    before, after = old.stamped_on, new.stamped_on
+def _judge_stamps(new: Item, old: KnownItem, fetch: FetchContext, repeats: bool) -> Verdict:
+    """Judge two items that have no date but that of their publication."""
+    before = old.stamped_on
+    after = new.stamped_on
     if fetch.is_restamped or not (before and after) or after <= before or before > fetch.today + EVE:
         return Verdict.SAME
     has_same_body = _has_same_body(new, old)
     if _is_weekly(after - before):
-        return Verdict.UNSURE if has_same_body and not repeats else Verdict.ANOTHER
-    if has_same_body and (new.name == old.name or _is_one_story(new, old)):
-        return Verdict.ANOTHER if repeats and not _is_one_story(new, old) else Verdict.SAME
-    if repeats:
+        if has_same_body and not repeats:
+            return Verdict.UNSURE
         return Verdict.ANOTHER
-    if _is_one_story(new, old):
+    if _is_one_story(new, old) and (has_same_body or not repeats):
         return Verdict.SAME
-    return Verdict.UNSURE if new.name == old.name else Verdict.ANOTHER
+    if repeats or new.name != old.name:
+        return Verdict.ANOTHER
+    if has_same_body:
+        return Verdict.SAME
+    return Verdict.UNSURE
 
 
 def _repeats_its_stamp(item: Item) -> bool:
-    """As a story does that begins "Updated 8 January"."""
+    """Whether its only date is that of its stamp, as in a story that begins "Updated 8 January"."""
     return item.when.is_mention and item.when.first is not None and item.when.first == item.stamped_on
 
 
-def has_passed(old: KnownItem, fetch: Fetch) -> bool:
+def has_passed(old: KnownItem, fetch: FetchContext) -> bool:
     if old.when.last == fetch.today:
         return "" < old.time < f"{fetch.moment:%H:%M}"
     return old.when.last is not None and old.when.last < fetch.today
 
 
 def _step(new: Item, old: Item) -> timedelta | None:
-    return new.when.first - old.when.first if new.when.first and old.when.first else None
+    if new.when.first and old.when.first:
+        return new.when.first - old.when.first
+    return None
 
 
 def _is_weekly(step: timedelta) -> bool:
@@ -149,15 +174,17 @@ def _is_one_story(new: Item, old: Item) -> bool:
 
 def has_same_long_body(new: Item, old: Item) -> bool:
     """Whether they say so much of the same, besides their titles, that they are one story."""
-    one, other = _body(new), _body(old)
+    one = _body(new)
+    other = _body(old)
     return len(one & other) >= max(LEAST_BODY_WORDS, SAME_STORY_SHARE * max(len(one), len(other)))
 
 
 def _has_same_body(new: Item, old: Item) -> bool:
-    one, other = _body(new), _body(old)
+    one = _body(new)
+    other = _body(old)
     return len(one & other) >= LEAST_SHARED_BODY * min(len(one), len(other))
 
 
 def _body(item: Item) -> frozenset[str]:
-    """The words besides its title and its date."""
+    """Return the words besides its title and its date."""
     return item.words - item.name - set(item.when.text.split())

@@ -14,9 +14,9 @@ from typing import TypeVar
 from crawlers.formats import Row
 from crawlers.identity import links
 from crawlers.identity.items import Item, KnownItem, are_related, without_numbers
-from crawlers.identity.likeness import closest_pairs
+from crawlers.identity.known import KnownRow
 from crawlers.identity.occurrences import (
-    Fetch,
+    FetchContext,
     Verdict,
     has_passed,
     has_same_long_body,
@@ -24,6 +24,7 @@ from crawlers.identity.occurrences import (
     is_same_date,
     judge,
 )
+from crawlers.identity.recognition import find_edited
 
 # With fewer words beside it, a number is what names an item, as in "Lot 12".
 WORDS_BESIDE_A_COUNTER = 3
@@ -32,6 +33,7 @@ TYPO_LIKENESS = 0.8
 WEEK = timedelta(weeks=1)
 
 Grouped = TypeVar("Grouped", bound=Item)
+Known = TypeVar("Known", KnownRow, KnownItem)
 # Items with equal keys are candidates. None is equal to nothing.
 Key = Callable[[Item], Hashable | None]
 Agreement = Callable[[Item, KnownItem], bool]
@@ -45,17 +47,17 @@ class Pairing:
     unsure: dict[Item, KnownItem]
     # All that is now known of which pieces of the source's links are tokens.
     link_tokens: frozenset[str]
-    fetch: Fetch
+    fetch: FetchContext
 
 
 def pair_rows(rows: Sequence[Row], earlier: Sequence[Row], moment: datetime, language: str | None) -> list[int | None]:
-    """For each row, which of the earlier ones it is, going by their text alone."""
+    """Say for each row which of the earlier ones it is, going by their text alone."""
     day = moment.date()
     fresh = [Item(row, day, language) for row in rows]
     known = [KnownItem(row, day, language, first_seen=day, last_seen=day) for row in earlier]
-    numbers = {old: number for number, old in enumerate(known)}
+    numbers: dict[KnownItem | None, int] = {old: number for number, old in enumerate(known)}
     same = pair_items(fresh, known, moment).same
-    return [numbers[same[new]] if new in same else None for new in fresh]
+    return [numbers.get(same.get(new)) for new in fresh]
 
 
 def pair_items(
@@ -65,9 +67,14 @@ def pair_items(
     link_tokens: Collection[str] = (),
     is_calendar: bool = False,
 ) -> Pairing:
-    """`fresh` is in the source's order, and `known` oldest first. `moment` is the fetch's, in the crawler's zone."""
-    pairer = _Pairer(fresh, known, Fetch(moment, is_calendar=is_calendar), frozenset(link_tokens))
-    pairer.pair_unchanged()
+    """Pair items by the surest sign first: equal text, then identifiers, then names and dates, then words.
+
+    `fresh` is in the source's order, and `known` oldest first. `moment` is the fetch's, in the crawler's zone.
+    """
+    pairer = _Pairer(fresh, known, FetchContext(moment, is_calendar=is_calendar), frozenset(link_tokens))
+    for new, old in zip(fresh, find_unchanged([new.row for new in fresh], pairer.listed), strict=True):
+        if old:
+            pairer.pair(new, old)
     pairer.follow_relative_days()
     if pairer.arriving and pairer.unpaired:
         pairer.learn_habits()
@@ -76,11 +83,32 @@ def pair_items(
     return Pairing(pairer.same, pairer.unsure, pairer.link_tokens, pairer.fetch)
 
 
+def find_unchanged(rows: Sequence[Row], listed: Sequence[Known]) -> list[Known | None]:
+    """Return for each row a listed one with the same text, link and guid. Equal rows are paired in their order."""
+
+    def key(row: Row) -> Hashable:
+        return frozenset(row.parts.items()), row.link or None, row.guid or None
+
+    waiting: dict[Hashable, list[Known]] = defaultdict(list)
+    for old in reversed(listed):
+        waiting[key(old.row)].append(old)
+    found: list[Known | None] = []
+    for row in rows:
+        equals = waiting[key(row)]
+        found.append(equals.pop() if equals else None)
+    return found
+
+
 class _Pairer:
+    """The items of one fetch, as far as they are paired. Each `pair_` method takes some from those that are left."""
+
     def __init__(
-        self, fresh: Sequence[Item], known: Sequence[KnownItem], fetch: Fetch, link_tokens: frozenset[str]
+        self, fresh: Sequence[Item], known: Sequence[KnownItem], fetch: FetchContext, link_tokens: frozenset[str]
     ) -> None:
-        self.fresh, self.known, self.fetch, self.link_tokens = fresh, known, fetch, link_tokens
+        self.fresh = fresh
+        self.known = known
+        self.fetch = fetch
+        self.link_tokens = link_tokens
         self.listed = [old for old in known if old.is_listed]
         self.same: dict[Item, KnownItem] = {}
         self.unsure: dict[Item, KnownItem] = {}
@@ -90,21 +118,17 @@ class _Pairer:
         # The links and guids that can be believed, without their tokens.
         self.links: dict[Item, str | None] = {}
         self.guids: dict[Item, str | None] = {}
+        # They go 1, 2, 3 down the list, and so may belong to a place in it.
         self.may_count_rows = False
 
     @property
     def leaving(self) -> list[KnownItem]:
         return [old for old in self.unpaired if old.is_listed]
 
-    def pair_unchanged(self) -> None:
-        waiting = _group(reversed(self.listed), _everything)
-        for new in self.fresh:
-            if equals := waiting.get(_everything(new)):
-                self._pair(new, equals.pop())
-
     def follow_relative_days(self) -> None:
-        """A daily show's unchanged "Tomorrow" is another day by now, if the row that had that day's date has left."""
-        if not (leaving := self.leaving):
+        """Pair a daily show's unchanged "Tomorrow" anew, if the row that had what is now tomorrow's date has left."""
+        leaving = self.leaving
+        if not leaving:
             return
         by_name = _group(self.same, lambda new: new.name)
         waiting = [old for old in leaving if old.name in by_name]
@@ -123,7 +147,7 @@ class _Pairer:
                     break
 
     def learn_habits(self) -> None:
-        """Sees what has become of the links, guids and stamps of items that are plainly the same."""
+        """See what has become of the links, guids and stamps of items that are plainly the same."""
         plain = dict(self._unique_pairs(lambda item: item.content, self.leaving))
         for new, old in self._unique_pairs(self._by_name(_slot), self.leaving):
             plain.setdefault(new, old)
@@ -141,11 +165,11 @@ class _Pairer:
         for identifiers in (self.links, self.guids):
             if self._are_unreliable(identifiers, staying):
                 identifiers.clear()
-            elif links.count_the_rows([identifiers[new] for new in self.fresh]):
+            elif links.are_row_numbers([identifiers[new] for new in self.fresh]):
                 self.may_count_rows = True
 
     def pair_changed(self) -> None:
-        """Items that keep their date, by the surest sign first. A guid is believed about a new date too."""
+        """Pair items that keep their date. A guid is believed about a new date too."""
         self._pair_by(self.guids.get, self._agree_by_guid)
         self._pair_returned()
         self._pair_by(self.links.get, self._agree_by_link)
@@ -159,7 +183,7 @@ class _Pairer:
         self._pair_relinked()
 
     def pair_moved(self) -> None:
-        """Items of one name on two dates."""
+        """Pair items of one name on two dates, or leave them to a person."""
         self._pair_rescheduled()
         self._pair_shifted_series()
         for link_of in (self.links.get, self._undated_link()):
@@ -167,8 +191,10 @@ class _Pairer:
                 if _are_namesakes(new, old) and not new.series:
                     self._follow(new, old, judge(new, old, self.fetch, self._repeats(old)))
         # A show that moves down a list gets another row number, even if no other row does.
-        are_positions = self.may_count_rows and links.names_a_position(self.fresh[0].row.link)
-        namesake = self._by_name() if are_positions else self._by_name(self._address)
+        if self.may_count_rows and links.names_a_position(self.fresh[0].row.link):
+            namesake = self._by_name()
+        else:
+            namesake = self._by_name(self._address)
         for new, old in self._unique_pairs(namesake, self.leaving, among_all=False):
             has_other_guid = self.guids.get(new) != self.guids.get(old)
             if new.when.text and old.when.text and not has_other_guid:
@@ -176,67 +202,77 @@ class _Pairer:
                 if verdict is not Verdict.ANOTHER and not is_same_date(new, old, self.fetch):
                     self._follow(new, old, Verdict.UNSURE)
 
-    def _pair(self, new: Item, old: KnownItem) -> None:
+    def pair(self, new: Item, old: KnownItem) -> None:
         self.same[new] = old
         del self.arriving[new], self.unpaired[old]
 
     def _follow(self, new: Item, old: KnownItem, verdict: Verdict) -> None:
         if verdict is Verdict.SAME:
-            self._pair(new, old)
+            self.pair(new, old)
         elif verdict is Verdict.UNSURE:
             self.unsure[new] = old
             del self.arriving[new], self.unpaired[old]
 
     def _pair_by(self, key: Key, agree: Agreement, with_gone: bool = True) -> None:
-        for new, old in self._unique_pairs(key, list(self.unpaired) if with_gone else self.leaving):
+        candidates = [old for old in self.unpaired if with_gone or old.is_listed]
+        for new, old in self._unique_pairs(key, candidates):
             if agree(new, old):
-                self._pair(new, old)
+                self.pair(new, old)
 
     def _unique_pairs(
         self, key: Key, candidates: Sequence[KnownItem], among_all: bool = True
     ) -> list[tuple[Item, KnownItem]]:
-        """Each arriving item with the one listed candidate that has its key, or else with the latest that is gone.
+        """Return each arriving item with the one listed candidate that has its key, or else the latest that is gone.
 
         With `among_all`, no item that is paired already may have that key either.
         """
         if not (candidates and self.arriving):
             return []
-        arriving, known = _group(self.arriving, key), _group(candidates, key)
+        arriving = _group(self.arriving, key)
+        known = _group(candidates, key)
         shared = [value for value in arriving if value in known and len(arriving[value]) == 1]
-        taken = _group([*self.same, *self.same.values()], key) if shared and among_all else {}
+        if shared and among_all:
+            taken = _group([*self.same, *self.same.values()], key)
+            shared = [value for value in shared if value not in taken]
         pairs = []
         for value in shared:
             listed = [old for old in known[value] if old.is_listed]
-            if value not in taken and len(listed) <= 1:
+            if len(listed) <= 1:
                 pairs.append((arriving[value][0], (listed or known[value])[-1]))
         return pairs
 
     def _by_name(self, *keys: Key) -> Key:
+        """Make a key of an item's name and these further keys."""
         names = self._shared_names()
 
         def key(item: Item) -> Hashable | None:
             if not item.name or item.name not in names:
                 return None
             values = [each(item) for each in keys]
-            return None if None in values else (item.name, *values)
+            if None in values:
+                return None
+            return item.name, *values
 
         return key
 
     def _shared_names(self) -> set[frozenset[str]]:
-        """Dates are dear to find, so they are looked for only where names agree."""
+        """Return the names that both sides have. Dates are dear to find, so they are looked for only there."""
         return {new.name for new in self.arriving} & {old.name for old in self.unpaired}
 
     def _own_guid(self, item: Item) -> str | None:
-        """A guid that repeats the link says no more than the link does."""
+        """Return its guid, unless that repeats the link and so says no more."""
         guid = links.without_tokens(item.row.guid, self.link_tokens)
-        return None if guid == self.links[item] else guid
+        if guid == self.links[item]:
+            return None
+        return guid
 
     def _are_unreliable(self, identifiers: dict[Item, str | None], staying: list[tuple[Item, KnownItem]]) -> bool:
         """Whether they pass from one item to another, as row numbers do, or are made anew at each fetch."""
         changed = [(new, old) for new, old in staying if identifiers[new] != identifiers[old]]
         if not changed:
             return False
-        now, before = _group(self.fresh, identifiers.get), _group(self.listed, identifiers.get)
+        now = _group(self.fresh, identifiers.get)
+        before = _group(self.listed, identifiers.get)
         for new, old in changed:
             for identifier in (identifiers[new], identifiers[old]):
                 if len(now.get(identifier, ())) == len(before.get(identifier, ())) == 1:
@@ -261,7 +297,7 @@ class _Pairer:
         return not links.is_front_page(new.row.link or "") and self._is_retitled(new, old)
 
     def _is_retitled(self, new: Item, old: KnownItem) -> bool:
-        """For items with one identifier and two names, of which the other may have taken over a row number."""
+        """Whether items with one identifier and two names are one. The new one may have taken over a row number."""
         if self.may_count_rows and links.names_a_position(new.row.link):
             return False
         if new.when.text and old.when.text:
@@ -296,7 +332,7 @@ class _Pairer:
         return self.fetch.is_restamped or new.row.published == old.row.published
 
     def _pair_returned(self) -> None:
-        """Items with the same text and identifiers. There may be several of a kind."""
+        """Pair items with the same text and identifiers. There may be several of a kind."""
 
         def key(item: Item) -> Hashable:
             return item.content, self.links.get(item), self.guids.get(item)
@@ -306,12 +342,12 @@ class _Pairer:
             equals = waiting.get(key(new), [])
             for old in reversed(equals):
                 if self._agree_by_stamp(new, old):
-                    self._pair(new, old)
+                    self.pair(new, old)
                     equals.remove(old)
                     break
 
     def _pair_counters(self) -> None:
-        """Items that differ only in a number, such as that of the seats that are left."""
+        """Pair items that differ only in a number, such as that of the seats that are left."""
         candidates = self._with_same_address(list(self.unpaired))
         pairs = [
             (new, old)
@@ -321,23 +357,23 @@ class _Pairer:
         for new, old in pairs:
             is_counter = len(without_numbers(new.name)) >= WORDS_BESIDE_A_COUNTER and new.labels == old.labels
             if new.name == old.name or (old.is_listed and (is_counter or len(pairs) > 1)):
-                self._pair(new, old)
+                self.pair(new, old)
         self._pair_by(self._by_name(_undated, lambda item: item.details), self._could_be_edited, with_gone=False)
 
     def _pair_edited(self) -> None:
-        if not (leaving := self._with_same_address(self.leaving)):
-            return
+        """Pair items whose words have been edited: by their date and time, or else by their likeness."""
+        leaving = self._with_same_address(self.leaving)
         for new, old in self._unique_pairs(_slot, leaving, among_all=False):
             if new.time and self._could_be_edited(new, old):
-                self._pair(new, old)
+                self.pair(new, old)
         leaving = [old for old in leaving if old in self.unpaired]
         if leaving and self.arriving:
             everyone = [*self.fresh, *leaving]
-            for new, old in list(closest_pairs(list(self.arriving), leaving, everyone, self._could_be_edited)):
-                self._pair(new, old)
+            for new, old in list(find_edited(list(self.arriving), leaving, everyone, self._could_be_edited)):
+                self.pair(new, old)
 
     def _pair_relinked(self) -> None:
-        """Items whose title has gained or lost words, and whose link has followed it."""
+        """Pair items whose title has gained or lost words, and whose link has followed it."""
         coming = [old for old in self.leaving if old.values and old.time and not has_passed(old, self.fetch)]
         by_number = self._unique_pairs(lambda item: links.numbers_in(self.links.get(item)), self.leaving)
         for new, old in [*by_number, *self._unique_pairs(_slot, coming, among_all=False)]:
@@ -345,10 +381,10 @@ class _Pairer:
             if not (is_extended and new in self.arriving and old in self.unpaired):
                 continue
             if self.guids.get(new) == self.guids.get(old) and self._agree_by_stamp(new, old):
-                self._pair(new, old)
+                self.pair(new, old)
 
     def _pair_shifted_series(self) -> None:
-        """The occurrences of a calendar's series that now falls on another day of the week."""
+        """Pair the occurrences of a calendar's series that now falls on another day of the week."""
         arriving = _group(self.arriving, lambda new: new.series)
         for series, leaving in _group(self.leaving, lambda old: old.series).items():
             news = deque(sorted(arriving.get(series, ()), key=_first_day))
@@ -356,10 +392,10 @@ class _Pairer:
                 while news and _first_day(news[0]) <= _first_day(old) - WEEK:
                     news.popleft()
                 if news and _first_day(news[0]) < _first_day(old) + WEEK and not has_passed(old, self.fetch):
-                    self._pair(news.popleft(), old)
+                    self.pair(news.popleft(), old)
 
     def _with_same_address(self, candidates: Sequence[KnownItem]) -> list[KnownItem]:
-        """Most items that arrive are plainly others, and then no words need to be looked at."""
+        """Return those with an arriving item's link. As a rule there are none, and no words need to be looked at."""
         addresses = {self.links.get(new) for new in self.arriving}
         return [old for old in candidates if self.links.get(old) in addresses]
 
@@ -370,14 +406,16 @@ class _Pairer:
         return not is_renumbered and _are_namesakes(new, old) and self._agree_by_stamp(new, old)
 
     def _pair_rescheduled(self) -> None:
-        """Items that name the date which they had before."""
+        """Pair items that name the date which they had before."""
         moved = [new for new in self.arriving if new.row.previous_date]
-        by_day = _group(self.unpaired if moved else (), lambda old: str(old.when.first))
+        if not moved:
+            return
+        by_day = _group(self.unpaired, lambda old: str(old.when.first))
         for new in moved:
             earlier = [old for old in by_day.get(new.row.previous_date, []) if old in self.unpaired]
             namesakes = [old for old in earlier if _are_namesakes(new, old)]
             if len(namesakes) == 1:
-                self._pair(new, namesakes[0])
+                self.pair(new, namesakes[0])
 
     def _undated_link(self) -> Key:
         names = self._shared_names()
@@ -391,7 +429,8 @@ class _Pairer:
 
     def _repeats(self, item: KnownItem) -> bool:
         """Whether another known item has had its name and its address, on another day."""
-        address, day = self._address(item), item.when.first or item.stamped_on
+        address = self._address(item)
+        day = item.when.first or item.stamped_on
         return any(
             self._address(other) == address and (other.when.first or other.stamped_on) != day
             for other in self._known_by_name[item.name]
@@ -403,22 +442,26 @@ class _Pairer:
 
     def _address(self, item: Item) -> str:
         link = self.links.get(item) or ""
-        return links.without_day(link, item.when.first) if item.when.first else link
+        if item.when.first:
+            return links.without_day(link, item.when.first)
+        return link
 
 
 def _group(items: Iterable[Grouped], key: Callable[[Grouped], Hashable | None]) -> dict[Hashable, list[Grouped]]:
     groups = defaultdict(list)
     for item in items:
-        if (value := key(item)) is not None:
+        value = key(item)
+        if value is not None:
             groups[value].append(item)
     return groups
 
 
 def _are_namesakes(one: Item, other: Item) -> bool:
-    """They share more than half of the shorter title, so "Jazz Night" is not "Folk Night", or differ by a typo."""
+    """Whether they differ by a typo, or share over half of the shorter title: "Jazz Night" is not "Folk Night"."""
     if 2 * len(one.name & other.name) > min(len(one.name), len(other.name)):
         return True
-    first, second = (" ".join(sorted(words)) for words in (one.name - other.name, other.name - one.name))
+    first = " ".join(sorted(one.name - other.name))
+    second = " ".join(sorted(other.name - one.name))
     is_in_letters = first.isalpha() and second.isalpha()
     return is_in_letters and SequenceMatcher(None, first, second).ratio() >= TYPO_LIKENESS
 
@@ -431,10 +474,6 @@ def _first_day(item: Item) -> date:
     return item.when.first or item.read_on
 
 
-def _everything(item: Item) -> Hashable:
-    return tuple(item.row.parts.items()), item.row.link, item.row.guid
-
-
 def _day(item: Item) -> Hashable | None:
     return item.when.first
 
@@ -444,7 +483,9 @@ def _written_day(item: Item) -> Hashable | None:
 
 
 def _undated(item: Item) -> Hashable | None:
-    return None if item.when.text else ()
+    if item.when.text:
+        return None
+    return ()
 
 
 def _slot(item: Item) -> Hashable:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from crawlers import Row
 from crawlers.identity.items import Item, KnownItem
-from crawlers.identity.links import count_the_rows, find_tokens, is_same_address
+from crawlers.identity.links import are_row_numbers, find_tokens, is_same_address
 from crawlers.identity.pairing import pair_items, pair_rows
 
 LINK = "https://example.org/quiz"
@@ -209,10 +209,10 @@ def test_tokens_are_what_changes_in_every_link_and_tells_none_apart(link, then, 
 
 
 def test_only_numbers_that_start_at_the_top_count_rows():
-    assert count_the_rows(["p0", "p1", "p2"])
-    assert count_the_rows(["p3", "p2", "p1"])
-    assert not count_the_rows(["p41", "p42", "p43"])
-    assert not count_the_rows(["p1", None])
+    assert are_row_numbers(["p0", "p1", "p2"])
+    assert are_row_numbers(["p3", "p2", "p1"])
+    assert not are_row_numbers(["p41", "p42", "p43"])
+    assert not are_row_numbers(["p1", None])
 
 
 rows = st.lists(

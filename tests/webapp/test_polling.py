@@ -8,7 +8,7 @@ import pytest
 from django.db import connection, transaction
 from django.utils.timezone import now
 
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
 from tests.support.crawlers import add_crawler, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import pool_processes, wait_until

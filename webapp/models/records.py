@@ -1,3 +1,5 @@
+"""The rows that sources have shown, and the records that were read from them."""
+
 import secrets
 from typing import Any
 
@@ -5,37 +7,33 @@ from django.db import models
 
 from crawlers.facts import Facts
 from crawlers.formats import Row
+from crawlers.identity.known import KnownRow
 from crawlers.training import row_from_data
 from webapp.models.fields import OrderedJSONField
 
-# Why a row can wait for a person, beside the doubts of the patterns: it is read otherwise than before, it came during
-# an alarm, it waited before a redesign, it has vanished before its day, or its own page was not read.
-MISREAD, UNTRUSTED, CARRIED, CANCELLED, DETAIL = "misread", "untrusted", "carried", "cancelled", "detail"
-# It may be a known record on another date.
-MOVED = "moved"
-# These ask what has happened to one event, and not how rows are to be read.
-ABOUT_AN_EVENT = (CANCELLED, MOVED)
-
 
 def new_key() -> str:
+    """Make the id of a record. Its row gets it when it is first seen, and it never changes."""
     return secrets.token_hex(12)
 
 
 def with_corrections(
     text: dict[str, str], values: dict[str, str], corrections: dict[str, list[Any]]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """The text and the normal forms as they are published."""
+    """Return the text and the normal forms as they are published."""
     if not corrections:
         return text, values
     text = text | {name: written for name, (written, _) in corrections.items()}
     values = values | {name: value for name, (_, value) in corrections.items()}
-    return {name: written for name, written in text.items() if written}, {name: v for name, v in values.items() if v}
+    text = {name: written for name, written in text.items() if written}
+    return text, {name: value for name, value in values.items() if value}
 
 
 class SourceRow(models.Model):
     """A row that a source has shown, whether or not it could be read. It carries its record's identity."""
 
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="rows", db_index=False)
+    # The id of its record, in exports and in the API.
     key = models.CharField(max_length=24, default=new_key)
     # The row as it last stood, and where and when that text was first fetched.
     data = OrderedJSONField()
@@ -86,7 +84,9 @@ class SourceRow(models.Model):
     @property
     def detail_error(self) -> str:
         """Why the last request for its own page failed. Blank if it did not."""
-        return str(self.detail_check["error"]) if self.detail_check else ""
+        if not self.detail_check:
+            return ""
+        return str(self.detail_check["error"])
 
 
 class Record(models.Model):
@@ -125,7 +125,11 @@ class Record(models.Model):
 
     @property
     def state(self) -> str:
-        return "withdrawn" if self.withdrawn else "listed" if self.row.listed else "gone"
+        if self.withdrawn:
+            return "withdrawn"
+        if self.row.listed:
+            return "listed"
+        return "gone"
 
 
 def record_of(row: SourceRow) -> Record | None:
@@ -135,9 +139,32 @@ def record_of(row: SourceRow) -> Record | None:
     return getattr(row, "record", None)
 
 
-def facts_of(row: SourceRow | None) -> Facts | None:
+def facts_of(row: SourceRow) -> Facts | None:
     """Return what was last read from the row, without a person's corrections."""
-    record = row and record_of(row)
+    record = record_of(row)
     if record is None or (record.withdrawn and not record.withdrawn_by_hand):
         return None
     return Facts(record.text, record.values)
+
+
+def as_known(stored: SourceRow) -> KnownRow:
+    """Describe a stored row to the engine."""
+    known = KnownRow(
+        number=stored.pk,
+        key=stored.key,
+        row=stored.row,
+        fetched_at=stored.fetched_at,
+        first_seen=stored.first_seen,
+        last_seen=stored.last_seen,
+        left_at=stored.left_at,
+        is_listed=stored.listed,
+        cause=stored.cause,
+        reason=stored.reason,
+    )
+    record = record_of(stored)
+    if record:
+        known.record = Facts(record.text, record.values)
+        known.is_withdrawn = record.withdrawn
+        if record.withdrawn_by_hand or not record.withdrawn:
+            known.facts = known.record
+    return known

@@ -6,8 +6,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
+from crawlers.identity.known import ABOUT_AN_EVENT, CANCELLED, MOVED
 from webapp.models import Crawler, SourceRow
-from webapp.models.records import ABOUT_AN_EVENT, CANCELLED, MOVED
 from webapp.services.crawlers import edits
 from webapp.services.review import answers, events, inbox
 from webapp.views import editing

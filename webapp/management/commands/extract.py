@@ -9,7 +9,7 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.definition import Definition
 from crawlers.exports import export_of, format_named
-from crawlers.gathering import FetchedDocument, Gatherer
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.source_keys import SourceKeys, public_address
 from crawlers.sources import Fetched, Fetcher, Limits, MemoryHostBook, clean_address
 from crawlers.training import extractor_of, training_set_of

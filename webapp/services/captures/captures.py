@@ -14,7 +14,7 @@ from django.db.models import Exists, OuterRef
 from crawlers import FieldmarkError
 from crawlers.archive.addresses import archive_key
 from crawlers.digests import digest
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import Fetched
 from webapp.batching import BATCH, in_key_order
 from webapp.models import Capture, Content, Crawler

@@ -6,9 +6,9 @@ from django.db import transaction
 from django.db.models import F
 from django.utils.timezone import now
 
+from crawlers.identity.known import CANCELLED
 from crawlers.values import read_column
 from webapp.models import Crawler, Record, SourceRow
-from webapp.models.records import CANCELLED
 from webapp.services.runs import changes, store
 
 

@@ -11,7 +11,7 @@ from django.utils.timezone import now
 from crawlers import Document, FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.formats.text import plain_line
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import SCOPE_KEYS, STORY_FIELDS, Retention, Scope
 from crawlers.source_keys import SourceKeys

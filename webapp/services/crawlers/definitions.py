@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES, Definition
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.source_keys import SourceKeys
 from crawlers.training import training_set_of
 from crawlers.training.describing import describe

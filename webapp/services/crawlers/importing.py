@@ -18,7 +18,7 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
 from crawlers.formats import find_obstacle
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
 from crawlers.source_lists import Line, Source, Unusable, is_definition, read_list

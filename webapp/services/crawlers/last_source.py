@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
 from webapp.models import Crawler
 from webapp.services.captures import captures
 from webapp.services.runs import plans, store

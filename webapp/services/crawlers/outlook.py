@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 
-from webapp.models.records import CANCELLED, DETAIL, with_corrections
+from crawlers.identity.known import CANCELLED, DETAIL
+from webapp.models.records import with_corrections
 from webapp.services.crawlers.snapshots import Columns, StoredState
 
 SHOWN_OF_A_KIND = 20

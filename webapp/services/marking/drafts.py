@@ -14,11 +14,11 @@ from django.utils.timezone import now
 from crawlers import Document, Extractor, FieldmarkError, Row, training
 from crawlers.digests import digest
 from crawlers.formats import find_obstacle
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, sample_to_data, teaching_to_data
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
-from webapp.models.records import CANCELLED, DETAIL
 from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import Outlook

@@ -22,4 +22,6 @@ def to_mark(crawler: Crawler) -> tuple[TrainingSet, datetime] | None:
     rows = extractor.in_rows(document).rows
     if sum(content_key(row) in known for row in rows) > UNCHANGED_SHARE * max(len(rows), len(known)):
         return None
-    return repairs.of_list(crawler, extractor, document).training_set, store.redesigned_at(crawler, document.fetched_at)
+    return repairs.relearn_list(crawler, extractor, document).training_set, store.redesigned_at(
+        crawler, document.fetched_at
+    )

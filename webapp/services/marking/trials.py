@@ -6,7 +6,7 @@ from datetime import datetime
 from django.core import signing
 
 from crawlers import Extractor, FieldmarkError, Result, Row
-from crawlers.gathering import FetchedDocument, Gatherer
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.sources import without_credentials
 from crawlers.training import row_from_data, row_to_data
 from webapp.services.sources import sources

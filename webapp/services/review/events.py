@@ -9,12 +9,12 @@ from django.db.models import F, Q
 from django.utils.timezone import now
 
 from crawlers import Document, FieldmarkError, Result
+from crawlers.identity.known import CANCELLED, MOVED
 from webapp.models import Crawler, Record, SourceRow
-from webapp.models.records import CANCELLED, MOVED
 from webapp.services.crawlers import corrections, snapshots
 from webapp.services.runs import changes, store
 from webapp.services.runs.changes import Changes
-from webapp.services.runs.matching import listed_in_order, stored_rows
+from webapp.services.runs.store import listed_in_order, stored_rows
 
 # All that a row knows of the source. Its key and its first sight stay with its record.
 SOURCE_COLUMNS = (

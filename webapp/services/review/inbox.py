@@ -6,11 +6,11 @@ from django.db.models import Q, QuerySet
 
 from crawlers import Extractor, Row
 from crawlers.formats.document import WHOLE
+from crawlers.identity.known import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
 from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from webapp.models import Crawler, SourceRow
-from webapp.models.records import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
 from webapp.services.crawlers import overview
 from webapp.services.marking.patterns import field_colours
 from webapp.services.review import events

@@ -1,20 +1,23 @@
-"""Works out what reading rows does to their records, and writes that."""
+"""Works out what reading rows does to their records, and numbers those changes. `store.py` writes them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-import crawlers
-from crawlers import Row
+from crawlers import Extractor, Result, Row
+from crawlers import Record as ReadRecord
 from crawlers.digests import content_key, key_or_blank
 from crawlers.facts import Facts
+from crawlers.health.misreading import find_still_misread
+from crawlers.identity.known import CANCELLED, DETAIL, MISREAD, MOVED
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
 from crawlers.training import row_from_data, row_to_data
 from crawlers.values.context import strip_offset
 from webapp.models import Crawler, Record, SourceRow, Workspace
-from webapp.models.records import CANCELLED, DETAIL, MISREAD, MOVED, record_of
+from webapp.models.records import as_known, record_of
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
+NO_DOUBT = Doubt("", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,8 @@ class Change:
 
 @dataclass(slots=True)
 class Changes:
+    """The changes to some rows and their records. The rows themselves are changed in memory."""
+
     records: list[Change] = field(default_factory=list)
     # Rows that are new or whose own columns changed, by their `id()`, since new ones have no primary key yet.
     rows: dict[int, SourceRow] = field(default_factory=dict)
@@ -48,10 +53,11 @@ class Changes:
         return id(row) in self.rows
 
     def hold(self, row: SourceRow, cause: str, reason: str) -> None:
-        """A blank cause releases it."""
+        """Make the row wait for a person. A blank cause releases it."""
         if (cause, reason) != (row.cause, row.reason):
             self.held += bool(cause) - bool(row.cause)
-            row.cause, row.reason = cause, reason
+            row.cause = cause
+            row.reason = reason
             self.touch(row)
 
     def count(self, kind: str) -> int:
@@ -66,82 +72,91 @@ def fill(stored: SourceRow, row: Row) -> None:
     stored.link_key = key_or_blank(row.link)
 
 
-def details_of(rows: Sequence[SourceRow]) -> dict[int, crawlers.Row]:
+def details_of(rows: Sequence[SourceRow]) -> dict[int, Row]:
+    """Return the cells of the rows' own pages, by the rows' places."""
     return {number: row_from_data(row.detail) for number, row in enumerate(rows) if row.detail}
 
 
-def still_misread(
-    rows: Sequence[SourceRow | None], result: crawlers.Result, extractor: crawlers.Extractor
-) -> dict[int, Doubt]:
-    """A row that was read otherwise than before stays held until it is marked, or is read as before again."""
-    doubts = {}
-    for read in result.records:
-        row = rows[read.row]
-        if row and row.cause == MISREAD and not extractor.is_marked(result.rows[read.row]):
-            known = Facts(row.record.text).only(extractor.types)
-            if not all(known.agrees(Facts(read.text), name) for name in known.text):
-                doubts[read.row] = Doubt(row.cause, row.reason)
-    return doubts
+def still_misread(rows: Sequence[SourceRow], result: Result, extractor: Extractor) -> dict[int, Doubt]:
+    """Return the doubts about rows that were misread, and are neither marked nor read as before."""
+    if not any(row.cause == MISREAD for row in rows):
+        return {}
+    return find_still_misread([as_known(row) for row in rows], result, extractor)
 
 
 def compare(
     changes: Changes,
     rows: Sequence[SourceRow],
-    result: crawlers.Result,
-    extractor: crawlers.Extractor,
+    result: Result,
+    extractor: Extractor,
     steady: Collection[str],
     trusted: Collection[int] = (),
     retyped: Collection[str] = (),
     link_tokens: Collection[str] = (),
 ) -> None:
-    """`result` is what was read from `rows`.
+    """Compare `result`, which was read from `rows`, with their records, and add the differences to `changes`.
 
     A field in `steady` keeps its normal form while its text stays the same, so that a date cannot drift.
     The rows at the places in `trusted` have a record already that new doubts do not concern.
     A record changes with the type of a field in `retyped`, even if its text and values do not.
     It does not change with the tokens in its link or image.
     """
-    read, held = {record.row: record for record in result.records}, {found.row: found for found in result.held}
+    types = extractor.all_types
+    read = {record.row: record for record in result.records}
+    doubts = {held.row: Doubt(held.cause, held.reason) for held in result.held}
+    doubts |= {number: Doubt(DETAIL, reason) for number, reason in result.unread_details.items()}
     for number, row in enumerate(rows):
         before = record_of(row)
+        is_record = number in read or number in doubts
+        is_held = is_record and number not in read
         is_back = before is not None and before.withdrawn_while_gone and row.listed
         has_new_heading = row.pk in changes.under_new_heading
-        if number in held and number in trusted and not (is_back or has_new_heading):
+        if is_held and number in trusted and not (is_back or has_new_heading):
             continue
-        if row.cause == MOVED and (number in read or number in held):
+        if is_record and row.cause == MOVED:
             continue
-        cause, reason = (held[number].cause, held[number].reason) if number in held else ("", "")
-        if number in result.unread_details:
-            cause, reason = DETAIL, result.unread_details[number]
-        if row.cause != CANCELLED or row.listed or not (number in read or number in held):
-            changes.hold(row, cause, reason)
-        if number in read:
-            unmoved = () if has_new_heading else steady
-            after = _record(row, read[number], before, extractor.all_types, unmoved)
-            if before and extractor.detail and (cause == DETAIL or row.detail is None):
-                # What its page gave earlier is not blanked.
-                earlier = Facts(before.text, before.values).only(extractor.detail.types)
-                after.text, after.values = after.text | earlier.text, after.values | earlier.values
-            after.withdrawn = bool(before and before.withdrawn_by_hand and not is_back)
-            if before is None or (before.withdrawn and not after.withdrawn):
-                changes.records.append(Change("new", row, before, after))
-            elif _differ(before, after, link_tokens) or any(name in after.text for name in retyped):
-                changes.records.append(Change("changed", row, before, after))
-        elif before and not before.withdrawn:
-            changes.records.append(Change("kept" if number in held else "withdrawn", row, before, None))
+        doubt = doubts.get(number, NO_DOUBT)
+        is_still_cancelled = is_record and row.cause == CANCELLED and not row.listed
+        if not is_still_cancelled:
+            changes.hold(row, doubt.cause, doubt.reason)
+
+        if number not in read:
+            if before and not before.withdrawn:
+                changes.records.append(Change("kept" if is_held else "withdrawn", row, before, None))
+            continue
+        after = _as_record(read[number], types)
+        if before is None:
+            changes.records.append(Change("new", row, None, after))
+            continue
+        if not has_new_heading:
+            _keep_normal_forms(before, after, steady)
+        if extractor.detail and (doubt.cause == DETAIL or row.detail is None):
+            _keep_fields(before, after, extractor.detail.types)
+        after.withdrawn = before.withdrawn_by_hand and not is_back
+        if before.withdrawn and not after.withdrawn:
+            changes.records.append(Change("new", row, before, after))
+        elif _differ(before, after, link_tokens) or any(name in after.text for name in retyped):
+            changes.records.append(Change("changed", row, before, after))
 
 
-def _record(
-    row: SourceRow, read: crawlers.Record, before: Record | None, types: Mapping[str, str], steady: Collection[str]
-) -> Record:
-    values = {name: value for name, value in read.values.items() if types[name] != "text"}
-    if before:
-        unmoved = (name for name in steady if name in before.values and before.text[name] == read.text.get(name))
-        for name in unmoved:
-            # The zone is not part of the text, so a new one must come through.
-            if strip_offset(before.values[name]) != strip_offset(values.get(name, "")):
-                values[name] = before.values[name]
+def _as_record(read: ReadRecord, types: Mapping[str, str]) -> Record:
+    values = Facts.of(read, types).values
     return Record(text=read.text, values=values, link=read.link or "", image=read.image or "")
+
+
+def _keep_normal_forms(before: Record, after: Record, names: Collection[str]) -> None:
+    for name in names:
+        is_same_text = name in before.values and before.text[name] == after.text.get(name)
+        # The zone is not part of the text, so a new one must come through.
+        if is_same_text and strip_offset(before.values[name]) != strip_offset(after.values.get(name, "")):
+            after.values[name] = before.values[name]
+
+
+def _keep_fields(before: Record, after: Record, names: Collection[str]) -> None:
+    """Keep what a record's own page gave earlier, now that it has not been read."""
+    earlier = Facts(before.text, before.values).only(names)
+    after.text = after.text | earlier.text
+    after.values = after.values | earlier.values
 
 
 def _differ(before: Record, after: Record, link_tokens: Collection[str]) -> bool:

@@ -14,17 +14,17 @@ RECHECK_AFTER = timedelta(weeks=1)
 
 
 def current_address(crawler: Crawler) -> str:
-    """Where the source is now, with the user name and password only if that is at the same origin."""
+    """Return where the source is now, with the user name and password only if that is at the same origin."""
     if not crawler.moved_to:
         return crawler.url
     return with_credentials_of(crawler.moved_to, crawler.url)
 
 
 def addresses_to_try(crawler: Crawler) -> list[str]:
-    """Both addresses of a source that has moved, in the order to try them. None for any other source."""
+    """Return both addresses of a source that has moved, in the order to try them, and none for any other."""
     if not crawler.moved_to:
         return []
-    if crawler.move_checked_at is None or crawler.move_checked_at + RECHECK_AFTER <= now():
+    if _is_recheck_due(crawler):
         return [crawler.url, current_address(crawler)]
     return [current_address(crawler), crawler.url]
 
@@ -32,17 +32,28 @@ def addresses_to_try(crawler: Crawler) -> list[str]:
 def after_good_run(
     crawler: Crawler, address: str, fetched: Fetched, rows: Sequence[SourceRow] | None
 ) -> dict[str, object]:
-    """The crawler's columns to write after `address` has read well. `rows` is None if the source was unchanged."""
+    """Return the columns to write after `address` has read well. `rows` is None if the source was unchanged."""
     if not (crawler.moved_to or fetched.moved_to):
         return {}
-    moved_to = "" if address == crawler.url else crawler.moved_to
+    columns: dict[str, object] = {"moved_to": _new_address(crawler, address, fetched, rows)}
+    if address == crawler.url or _is_recheck_due(crawler):
+        columns["move_checked_at"] = now()
+    return columns
+
+
+def _new_address(crawler: Crawler, address: str, fetched: Fetched, rows: Sequence[SourceRow] | None) -> str:
+    """Return where the source has moved to. Blank if it is at the person's own address."""
     if fetched.moved_to == crawler.source:
-        moved_to = ""
-    elif fetched.moved_to and (fetched.moved_to == crawler.moved_to or _is_same_source(crawler, fetched, rows)):
-        moved_to = fetched.moved_to
-    if crawler.url not in (address, *addresses_to_try(crawler)[:1]):
-        return {"moved_to": moved_to}
-    return {"moved_to": moved_to, "move_checked_at": now()}
+        return ""
+    if fetched.moved_to and (fetched.moved_to == crawler.moved_to or _is_same_source(crawler, fetched, rows)):
+        return fetched.moved_to
+    if address == crawler.url:
+        return ""
+    return crawler.moved_to
+
+
+def _is_recheck_due(crawler: Crawler) -> bool:
+    return crawler.move_checked_at is None or crawler.move_checked_at + RECHECK_AFTER <= now()
 
 
 def _is_same_source(crawler: Crawler, fetched: Fetched, rows: Sequence[SourceRow] | None) -> bool:

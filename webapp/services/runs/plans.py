@@ -1,4 +1,7 @@
-"""Works out what a document does to the stored rows and their records, and writes that."""
+"""Turns what a run has decided into a plan: the rows to write, their records, and the questions for a person.
+
+Nothing here writes, and nothing needs a transaction. `store.write_plan` carries a plan out.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,34 +10,110 @@ from datetime import date, datetime, time
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row
-from crawlers.gathering import FetchedDocument, Gatherer, detail_row
-from crawlers.health.diagnosis import Health, mostly_unread
+from crawlers.facts import Facts, last_day
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer, detail_row
+from crawlers.health import alarm_rows
+from crawlers.health.diagnosis import Health
+from crawlers.health.examination import Examination, examine
+from crawlers.identity.known import CANCELLED, MOVED, UNTRUSTED, KnownRow
+from crawlers.identity.matching import Matching, Pair, match_rows
 from crawlers.sources import Fetched
-from crawlers.training import row_from_data, row_to_data
+from crawlers.training import row_to_data
 from crawlers.values.years import find_period
 from webapp.models import Crawler, SourceRow
-from webapp.models.records import UNTRUSTED
+from webapp.models.records import record_of
 from webapp.services.captures import captures
-from webapp.services.runs import alarm_rows, changes, details, questions
-from webapp.services.runs.changes import Changes, fill
-from webapp.services.runs.health import Examination, examine
-from webapp.services.runs.matching import Matching, Pair, match
-from webapp.services.runs.store import Plan, current_extractor
+from webapp.services.runs import details
+from webapp.services.runs.changes import compare, details_of, fill
+from webapp.services.runs.store import Plan, StoredRows, current_extractor
+from webapp.services.versions import NewVersion
+
+LONGEST_LANGUAGE = 40
+
+CANCELLED_REASON = "It is still to come, but has vanished from the middle of the source."
+MOVED_REASON = "One left the source as the other came. Until you answer, the new one is not published."
+UNTRUSTED_REASON = "It came while the source was not as usual, so its reading is not trusted."
+
+
+def plan_publication(
+    stored: StoredRows,
+    examined: Examination,
+    gatherer: Gatherer | None = None,
+    repair: NewVersion | None = None,
+    cuts_own_pages_anew: bool = False,
+) -> Plan:
+    """Plan a run that raised no alarm. Without a gatherer, the records' own pages wait for the next run."""
+    crawler = stored.crawler
+    matching = examined.matching
+    extractor = matching.extractor
+    plan = Plan(source=examined.source, repair=repair, valid_until=matching.document.valid_until)
+    plan.rows = [_plan_row(plan, stored, pair, matching.document) for pair in matching.pairs]
+    plan.changes.doubles = [stored.model_of(known) for known in matching.doubles]
+
+    if cuts_own_pages_anew:
+        details.forget_cells(plan)
+    refresh = details.refresh(crawler, plan, examined, gatherer)
+    trusted = {number for number, pair in enumerate(matching.pairs) if pair.is_trusted} - refresh.changed
+    _ask_if_moved(plan, matching)
+    types = extractor.all_types
+    compare(plan.changes, plan.rows, refresh.result, extractor, types, trusted, link_tokens=matching.link_tokens)
+    if matching.is_whole:
+        _plan_missing_rows(plan, stored, examined)
+
+    plan.held = sum(bool(row.cause) for row in plan.rows)
+    plan.health = examined.health(repair is not None, refresh.notice)
+    plan.columns |= {
+        "language": (matching.document.language or "")[:LONGEST_LANGUAGE],
+        "settled": refresh.result.settled,
+        "link_tokens": matching.link_tokens,
+    }
+    if examined.paging and not examined.paging.broke_off:
+        plan.columns["list_pages"] = [list(page) for page in examined.paging.pages]
+    # A page with a new token or advertisement says nothing new. After new marks, any of it may have been read.
+    has_other_rows = bool(plan.row_pages) or plan.columns.get("order", crawler.order) != crawler.order
+    if has_other_rows or crawler.is_suspended or not crawler.digest:
+        plan.list_pages = _pages_of(examined)
+    return plan
+
+
+def plan_suspension(stored: StoredRows, examined: Examination, objection: str = "") -> Plan:
+    """Plan a run that raised the alarm. All that is known stays, and new rows are kept unpublished."""
+    crawler = stored.crawler
+    matching = examined.matching
+    source = examined.source
+    assert source
+    alarm = " ".join(filter(None, [examined.alarm, objection, "Nothing was published or removed."]))
+    plan = Plan(source=source, health=Health(alarm=alarm, is_suspended=True), valid_until=matching.document.valid_until)
+    plan.held = sum(not matching.pairs[number].is_trusted for number in examined.result.counted)
+    come, gone = alarm_rows.find_come_and_gone(matching, source)
+    for pair in come:
+        plan.changes.hold(_plan_row(plan, stored, pair, matching.document), UNTRUSTED, UNTRUSTED_REASON)
+    _unlist(plan, stored, matching, gone, crawler.last_run_at)
+    if not (source.document.page and crawler.is_suspended) or captures.shows_other_words(source, crawler):
+        plan.list_pages = _pages_of(examined)
+    return plan
+
+
+def plan_stored_source(
+    crawler: Crawler, extractor: Extractor, source: FetchedDocument, listed: Sequence[SourceRow] | None = None
+) -> Plan:
+    """Plan a run from a document that is already fetched. No further page is asked for.
+
+    `listed` stands in for the crawler's listed rows, and is changed as the plan would change them.
+    """
+    stored = StoredRows(crawler, listed)
+    document = extractor.in_rows(source.document)
+    origins = [source] * len(document.rows)
+    matching = match_rows(stored.state, extractor, document, origins, is_whole=not extractor.next_link)
+    examined = examine(stored.state, matching, source)
+    if examined.alarm:
+        return plan_suspension(stored, examined)
+    return plan_publication(stored, examined)
 
 
 def plan_first_run(crawler: Crawler, extractor: Extractor, source: FetchedDocument) -> Plan:
     """Plan a new crawler's first run from the document that it was marked on. The crawler need not be saved yet."""
-    return plan_stored_source(crawler, extractor.resumed(crawler.zone_name, {}), source)
-
-
-def plan_stored_source(crawler: Crawler, extractor: Extractor, source: FetchedDocument) -> Plan:
-    """Plan a run from a document that is already fetched. No further page is asked for."""
-    document = extractor.in_rows(source.document)
-    matched = match(crawler, extractor, document, [source] * len(document.rows), not extractor.next_link)
-    examined = examine(crawler, extractor, matched, source.document)
-    if examined.alarm:
-        return plan_suspension(crawler, examined, source)
-    return plan_publication(crawler, extractor, examined, source, None)
+    return plan_stored_source(crawler, extractor.resumed(crawler.zone_name, {}), source, listed=[])
 
 
 def plan_new_rows(crawler: Crawler, found: Sequence[tuple[Row, Fetched]]) -> Plan:
@@ -45,144 +124,149 @@ def plan_new_rows(crawler: Crawler, found: Sequence[tuple[Row, Fetched]]) -> Pla
     extractor = current_extractor(crawler)
     language = None
     for row, page in found:
-        stored = SourceRow(first_seen=page.fetched_at, fetched_at=page.fetched_at)
-        fill(stored, row)
+        planned = SourceRow(first_seen=page.fetched_at, fetched_at=page.fetched_at)
+        fill(planned, row)
         if extractor.detail:
-            language = _cut_marked_cells(stored, page, extractor) or language
-        plan.rows.append(stored)
-        plan.changes.touch(stored)
-        plan.row_pages.append((stored, page))
-        plan.own_pages.append((stored, page))
-    document = Document([stored.row for stored in plan.rows], crawler.source, now(), language=language)
-    result = extractor.extract(document, changes.details_of(plan.rows))
-    changes.compare(plan.changes, plan.rows, result, extractor, extractor.all_types)
+            language = _cut_marked_cells(planned, page, extractor) or language
+        plan.rows.append(planned)
+        plan.changes.touch(planned)
+        plan.row_pages.append((planned, page))
+        plan.own_pages.append((planned, page))
+    document = Document([planned.row for planned in plan.rows], crawler.source, now(), language=language)
+    result = extractor.extract(document, details_of(plan.rows))
+    compare(plan.changes, plan.rows, result, extractor, extractor.all_types)
     if result.settled != crawler.settled:
         plan.columns["settled"] = result.settled
     return plan
 
 
-def _cut_marked_cells(stored: SourceRow, page: Fetched, extractor: Extractor) -> str | None:
+def _cut_marked_cells(planned: SourceRow, page: Fetched, extractor: Extractor) -> str | None:
     """Give the row its page's cells, and return the page's language. One that cannot be read is left without."""
     try:
         document = FetchedDocument.of(page).document
     except FieldmarkError:
         return None
     if document.page:
-        stored.detail = row_to_data(detail_row(document, extractor))
+        planned.detail = row_to_data(detail_row(document, extractor))
     return document.language
 
 
-def plan_publication(
-    crawler: Crawler,
-    extractor: Extractor,
-    examined: Examination,
-    source: FetchedDocument | None,
-    gatherer: Gatherer | None,
-    renews_details: bool = False,
-) -> Plan:
-    matching, result = examined.matching, examined.result
-    planned = Plan(changes=Changes(doubles=matching.doubles), source=source, valid_until=matching.document.valid_until)
-    planned.rows = [_stored(matching.document, planned, pair) for pair in matching.pairs]
-    trusted = {number for number, pair in enumerate(matching.pairs) if pair.is_trusted}
-    details.make_due([row for row, _ in planned.row_pages], planned.changes)
-    if renews_details:
-        details.forget_cells(planned.rows, planned.changes)
-    refresh = details.refresh(crawler, planned.rows, matching.dated, result, extractor, gatherer, planned.changes)
-    result, trusted = refresh.result, trusted - refresh.changed.keys()
-    planned.own_pages = [(planned.rows[number], sheet.fetched) for number, sheet in refresh.changed.items()]
-    planned.own_pages_waiting = refresh.waiting
-    planned.columns["details_due_at"] = refresh.due_at
-    today, tokens = matching.items.moment.date(), matching.link_tokens
-    questions.ask_if_moved(matching.pairs, planned.rows, today, planned.changes)
-    changes.compare(planned.changes, planned.rows, result, extractor, extractor.all_types, trusted, link_tokens=tokens)
-    if matching.is_whole:
-        _see_off(crawler, planned, matching, today)
-    planned.held = sum(bool(row.cause) for row in planned.rows)
-    if day := questions.first_release(planned.rows):
-        # The same document will then publish more.
-        ends = [datetime.combine(day, time(), matching.items.moment.tzinfo), planned.valid_until]
-        planned.valid_until = min(filter(None, ends))
-    language = (matching.document.language or "")[:40]
-    planned.columns |= {"language": language, "settled": result.settled, "link_tokens": tokens}
-    # A page with a new token or advertisement says nothing new. After new marks, any of it may have been read.
-    has_other_rows = bool(planned.row_pages) or planned.columns.get("order", crawler.order) != crawler.order
-    if has_other_rows or crawler.is_suspended or not crawler.digest:
-        planned.list_pages = _pages_of(matching, source)
-    is_telling = matching.is_whole or not crawler.history
-    notice = details.failure_notice(planned.rows) if extractor.detail else ""
-    planned.health = Health(examined.vitals if is_telling else None, mostly_unread(examined.vitals), notice=notice)
+def _plan_row(plan: Plan, stored: StoredRows, pair: Pair, document: Document) -> SourceRow:
+    """Return the row to store for one of the document's."""
+    if pair.known:
+        return _plan_known_row(plan, stored.model_of(pair.known), pair, document)
+    # A new record's id is made here, as the default of `SourceRow.key`.
+    planned = SourceRow(first_seen=document.fetched_at, fetched_at=document.fetched_at)
+    fill(planned, pair.row)
+    assert pair.origin
+    plan.row_pages.append((planned, pair.origin.fetched))
+    plan.changes.touch(planned)
     return planned
 
 
-def _see_off(crawler: Crawler, planned: Plan, matching: Matching, today: date) -> None:
-    """Deal with the listed rows that the whole list lacks."""
-    order = [row.key for row in planned.rows]
-    moved_back = questions.moved_back(matching.missing, set(order))
-    doubles = {*matching.doubles, *alarm_rows.twins(crawler, matching), *moved_back}
-    leaving = [stored for stored in matching.missing if stored not in doubles]
-    planned.changes.doubles = list(doubles)
-    _unlist(planned, matching, leaving, crawler.seen_at)
-    questions.ask_if_cancelled(crawler, leaving, matching.items.extractor, today, planned.changes)
-    planned.columns["order"] = order
-
-
-def _pages_of(matching: Matching, source: FetchedDocument | None) -> list[Fetched]:
-    documents = dict.fromkeys([source, *(pair.origin for pair in matching.pairs)])
-    return [document.fetched for document in documents if document]
-
-
-def plan_suspension(crawler: Crawler, examined: Examination, first: FetchedDocument, objection: str = "") -> Plan:
-    matching, result = examined.matching, examined.result
-    alarm = " ".join(filter(None, [examined.alarm, objection, "Nothing was published or removed."]))
-    planned = Plan(
-        source=first, valid_until=matching.document.valid_until, health=Health(alarm=alarm, is_suspended=True)
-    )
-    planned.held = sum(not matching.pairs[number].is_trusted for number in result.counted)
-    traffic = alarm_rows.traffic(matching, first)
-    for pair in traffic.came:
-        planned.changes.hold(_stored(matching.document, planned, pair), UNTRUSTED, alarm_rows.REASON)
-    _unlist(planned, matching, traffic.left, crawler.last_run_at)
-    if not (first.document.page and crawler.is_suspended) or captures.shows_other_words(first, crawler):
-        planned.list_pages = _pages_of(matching, first)
-    return planned
-
-
-def _stored(document: Document, planned: Plan, pair: Pair) -> SourceRow:
-    stored = pair.stored or SourceRow(first_seen=document.fetched_at)
+def _plan_known_row(plan: Plan, planned: SourceRow, pair: Pair, document: Document) -> SourceRow:
+    assert pair.known
     row = pair.row
-    has_new_heading = _has_new_heading(row, stored, document.language)
+    before = pair.known.row
+    has_new_heading = _has_new_heading(row, before, document.language)
     if has_new_heading:
-        planned.changes.under_new_heading.add(stored.pk)
-    if pair.is_rewritten:
-        assert pair.origin
-        if not stored.pk or stored.row.parts != row.parts:
-            stored.fetched_at = document.fetched_at
-        planned.row_pages.append((stored, pair.origin.fetched))
-    elif (stored.capture_id is None or has_new_heading) and pair.origin:
-        # Its capture has expired, or would give it the old heading when it is cut out again.
-        planned.row_pages.append((stored, pair.origin.fetched))
+        plan.changes.under_new_heading.add(planned.pk)
+    # Its capture may also have expired, or would give it the old heading when it is cut out again.
+    if pair.origin and (pair.is_rewritten or planned.capture_id is None or has_new_heading):
+        plan.row_pages.append((planned, pair.origin.fetched))
     else:
         # Its place is the one in its own capture, wherever it has moved since.
-        known = row_from_data(stored.data)
-        if (row := replace(row, place=known.place)) == known and stored.listed:
-            return stored
-    fill(stored, row)
-    if not stored.listed:
-        planned.changes.returned.append(stored)
-    stored.listed, stored.last_seen = True, None
-    planned.changes.touch(stored)
-    return stored
+        row = replace(row, place=before.place, fetched_at=before.fetched_at)
+        if row == before and planned.listed:
+            return planned
+    if row.parts != before.parts:
+        planned.fetched_at = document.fetched_at
+    fill(planned, row)
+    if not planned.listed:
+        plan.changes.returned.append(planned)
+    planned.listed = True
+    planned.last_seen = None
+    plan.changes.touch(planned)
+    return planned
 
 
-def _has_new_heading(row: Row, stored: SourceRow, language: str | None) -> bool:
-    """Other words for the same period do not count."""
-    if not (stored.pk and row.headings):
-        return False
-    return find_period(row.headings, language) != find_period(stored.row.headings, language)
+def _has_new_heading(row: Row, before: Row, language: str | None) -> bool:
+    """Whether the row now stands under another period. Other words for the same period do not count."""
+    return bool(row.headings) and find_period(row.headings, language) != find_period(before.headings, language)
 
 
-def _unlist(planned: Plan, matching: Matching, leaving: list[SourceRow], last_seen: datetime | None) -> None:
-    for stored, item in zip(leaving, matching.items.of_stored(leaving), strict=True):
-        stored.listed, stored.last_seen, stored.left_at = False, last_seen, matching.document.fetched_at
-        stored.name_key = item.name_key
-    planned.changes.left = leaving
+def _plan_missing_rows(plan: Plan, stored: StoredRows, examined: Examination) -> None:
+    """Unlist the rows that the whole list lacks, and forget those that were only doubles of others."""
+    matching = examined.matching
+    order = [row.key for row in plan.rows]
+    listed_keys = set(order)
+    doubles = {*matching.doubles, *alarm_rows.find_restated(stored.state, matching)}
+    for known in matching.missing:
+        # It waited as a record's new date, and left as the record returned.
+        if known.cause == MOVED and stored.model_of(known).moved_from in listed_keys:
+            doubles.add(known)
+    plan.changes.doubles = [stored.model_of(known) for known in doubles]
+    leaving = [known for known in matching.missing if known not in doubles]
+    _unlist(plan, stored, matching, leaving, stored.state.seen_at)
+    _ask_if_cancelled(plan, stored.state.order, matching)
+    if examined.paging:
+        order += [known.key for known in examined.paging.beyond_cap]
+    plan.columns["order"] = order
+
+
+def _unlist(
+    plan: Plan, stored: StoredRows, matching: Matching, leaving: list[KnownRow], last_seen: datetime | None
+) -> None:
+    for known, item in zip(leaving, matching.items.of_known(leaving), strict=True):
+        row = stored.model_of(known)
+        row.listed = False
+        row.last_seen = last_seen
+        row.left_at = matching.document.fetched_at
+        row.name_key = item.name_key
+        plan.changes.left.append(row)
+
+
+def _ask_if_moved(plan: Plan, matching: Matching) -> None:
+    """Hold the new rows that may be known records, and release those that have turned out to be others."""
+    listed_keys = {row.key for row in plan.rows}
+    for pair, row in zip(matching.pairs, plan.rows, strict=True):
+        move = pair.possible_move
+        if move:
+            plan.changes.hold(row, MOVED, MOVED_REASON)
+            row.moved_from = move.earlier.key
+            # What a person has withdrawn must not come back by default.
+            if not move.earlier.is_withdrawn:
+                row.waits_until = move.ends_on
+        elif row.cause == MOVED:
+            has_waited = row.waits_until is not None and row.waits_until <= matching.today
+            if has_waited or row.moved_from in listed_keys:
+                plan.changes.hold(row, "", "")
+        if row.cause == MOVED and row.waits_until:
+            _read_again_on(plan, row.waits_until, matching)
+
+
+def _read_again_on(plan: Plan, day: date, matching: Matching) -> None:
+    """Have the same document read again on the day on which it will publish more."""
+    midnight = datetime.combine(day, time(), matching.items.moment.tzinfo)
+    plan.valid_until = min(midnight, plan.valid_until or midnight)
+
+
+def _ask_if_cancelled(plan: Plan, order: list[str], matching: Matching) -> None:
+    """Ask about coming events that left the middle of the list. Rows at either end drop off in the ordinary way."""
+    leaving_keys = {row.key for row in plan.changes.left}
+    staying = [place for place, key in enumerate(order) if key not in leaving_keys]
+    if not staying:
+        return
+    perhaps_moved = {row.moved_from for row in plan.changes.rows.values() if row.cause == MOVED}
+    in_the_middle = set(order[staying[0] : staying[-1]]) - perhaps_moved
+    for row in plan.changes.left:
+        record = record_of(row)
+        if record and not record.withdrawn and row.key in in_the_middle:
+            day = last_day(Facts(*record.published), matching.extractor.all_types)
+            if day and day > matching.today:
+                plan.changes.hold(row, CANCELLED, CANCELLED_REASON)
+
+
+def _pages_of(examined: Examination) -> list[Fetched]:
+    documents = dict.fromkeys([examined.source, *(pair.origin for pair in examined.matching.pairs)])
+    return [document.fetched for document in documents if document]

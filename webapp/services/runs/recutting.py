@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from crawlers import Document, Extractor, Row
-from crawlers.gathering import detail_row
+from crawlers.gathering.gatherer import detail_row
 from crawlers.pages.described import described_key, described_parts
 from crawlers.training import row_to_data
 from webapp.models import Capture, SourceRow

@@ -12,7 +12,7 @@ from typing import Any
 
 from django.db import transaction
 
-from crawlers.gathering import Gatherer
+from crawlers.gathering.gatherer import Gatherer
 from webapp.batching import BATCH, TURN_SECONDS, work_off
 from webapp.models import Crawler, Run
 from webapp.models.metrics import RunTotals

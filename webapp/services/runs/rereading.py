@@ -11,15 +11,16 @@ from django.utils.timezone import now
 from crawlers import Document, Extractor
 from crawlers.extractor import Earlier
 from crawlers.health import diagnosis
-from crawlers.health.diagnosis import Vitals, mostly_unread
+from crawlers.health.diagnosis import mostly_unread
+from crawlers.identity.known import DETAIL, UNTRUSTED, Vitals
 from webapp.batching import in_key_order
 from webapp.models import Crawler, SourceRow, Version
-from webapp.models.records import DETAIL, UNTRUSTED
+from webapp.models.records import facts_of
 from webapp.services import versions
 from webapp.services.runs import changes, renaming, store
 from webapp.services.runs.changes import Changes
-from webapp.services.runs.matching import facts_of, stored_rows
 from webapp.services.runs.recutting import Recutter
+from webapp.services.runs.store import stored_rows
 from webapp.services.versions import NewVersion
 
 Settled = dict[str, dict[str, str]]

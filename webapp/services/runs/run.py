@@ -12,9 +12,12 @@ from typing import Any
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils.timezone import now
 
-from crawlers import FieldmarkError
+from crawlers import Extractor, FieldmarkError
 from crawlers.formats import UnreadableDocument
-from crawlers.gathering import FetchedDocument, Gatherer, Validators
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators
+from crawlers.health.examination import Examination, examine
+from crawlers.health.paging import account_for_later_pages
+from crawlers.identity.matching import match_rows
 from crawlers.sources import Fetched, FetchError
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
@@ -23,9 +26,9 @@ from webapp.database import release_connection
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
-from webapp.services.runs import leases, mending, moves, reports, rereading, store
+from webapp.services.runs import details, leases, moves, plans, repairs, reports, rereading, store
 from webapp.services.runs.leases import Lease
-from webapp.services.runs.store import LeaseLost, Plan
+from webapp.services.runs.store import LeaseLost, Plan, StoredRows
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
 
@@ -133,10 +136,9 @@ def _read_and_store(
         while True:
             if source:
                 crawler = _add_new_fields(crawler, source)
-            plan = mending.plan_run(crawler, source, gatherer)
+            plan = _plan(crawler, source, gatherer)
             if not may_raise_alarm and _ends_suspended(crawler, plan):
                 raise NotAsUsual
-            # 6. Store.
             planned_revision = crawler.revision
             with transaction.atomic():
                 crawler = store.lock_leased(lease)
@@ -144,17 +146,59 @@ def _read_and_store(
                     return _store(crawler, plan, response, gatherer, started)
 
 
-def write_first_run(crawler: Crawler, plan: Plan) -> Run:
-    """Store a plan from `plans.plan_first_run`. Call it in the transaction that saves the crawler and its version."""
-    assert plan.source
-    run = _store(crawler, plan, SourceResponse(crawler.url, plan.source.fetched), Gatherer(sources.fetch), now())
-    if crawler.version.is_paged:
-        Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
-    return run
+def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) -> Plan | None:
+    """Work out what the run will write, repairing the crawler if need be. None if there is nothing to do.
+
+    An unchanged source, which is not given, may still have records whose own pages are due.
+    """
+    if source is None and (crawler.is_suspended or not details.are_due(crawler)):
+        return None
+    stored = StoredRows(crawler)
+    examined = _examine(stored, store.current_extractor(crawler), source, gatherer)
+
+    repair = None
+    if source and examined.alarm:
+        if not examined.is_repairable:
+            return plans.plan_suspension(stored, examined)
+        repair, objection = repairs.repair_list(crawler, examined.matching.extractor, source)
+        if repair is None:
+            return plans.plan_suspension(stored, examined, objection)
+        repaired = _examine(stored, repair.extractor, source, gatherer)
+        if repaired.alarm:
+            return plans.plan_suspension(stored, examined, objection)
+        examined = repaired
+    plan = plans.plan_publication(stored, examined, gatherer, repair)
+
+    repair = repairs.repair_own_pages(crawler, examined.matching.extractor, plan, gatherer)
+    if repair:
+        # The first plan has changed the rows in memory, and their cells were cut by a layout that is gone.
+        stored = StoredRows(crawler)
+        examined = _examine(stored, repair.extractor, source, gatherer)
+        plan = plans.plan_publication(stored, examined, gatherer, repair, cuts_own_pages_anew=True)
+    if examined.paging and examined.paging.new_link:
+        plan.repair = repairs.repair_next_link(crawler, examined.paging.new_link, plan.repair)
+    return plan
+
+
+def _examine(
+    stored: StoredRows, extractor: Extractor, source: FetchedDocument | None, gatherer: Gatherer
+) -> Examination:
+    """Take the run's decisions, all of which are the engine's."""
+    state = stored.state
+    if source is None:
+        return examine(state, match_rows(state, extractor, stored.listed_document()), None)
+    # 3. Read: find the rows, on all of the list's pages.
+    listing = gatherer.follow_list(source, extractor)
+    # 4. Compare: which rows are known, and so keep their record's id, and which known rows have left.
+    matching = match_rows(state, extractor, listing.document, listing.origins)
+    matching, paging = account_for_later_pages(state, listing, matching, gatherer)
+    # 5. Check: whether it reads as it did.
+    return examine(state, matching, source, paging)
 
 
 def _store(crawler: Crawler, plan: Plan | None, response: SourceResponse, gatherer: Gatherer, started: datetime) -> Run:
     """Write the plan, what the next run needs to know of this fetch, and the run's report."""
+    # 6. Store.
     fetched = response.fetched
     columns: dict[str, Any] = {}
     # Whoever cleared the digest during the run wants the source read again, which validators would prevent.
@@ -165,7 +209,7 @@ def _store(crawler: Crawler, plan: Plan | None, response: SourceResponse, gather
     if plan and plan.source:
         columns |= {"digest": captures.digest_of(fetched.data), "valid_until": plan.valid_until}
     if not crawler.is_suspended:
-        columns |= moves.after_good_run(crawler, response.address, fetched, plan and plan.rows)
+        columns |= moves.after_good_run(crawler, response.address, fetched, plan.rows if plan else None)
         columns["seen_at"] = fetched.fetched_at
 
     is_source_new = plan is not None and (response.has_changed(crawler) or crawler.version.is_paged)
@@ -210,6 +254,15 @@ def _finish(
     if crawler.is_site:
         Site.objects.filter(crawler=crawler).update(progress=None)
     store.write_run(run)
+    return run
+
+
+def write_first_run(crawler: Crawler, plan: Plan) -> Run:
+    """Store a plan from `plans.plan_first_run`. Call it in the transaction that saves the crawler and its version."""
+    assert plan.source
+    run = _store(crawler, plan, SourceResponse(crawler.url, plan.source.fetched), Gatherer(sources.fetch), now())
+    if crawler.version.is_paged:
+        Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
     return run
 
 

@@ -4,8 +4,8 @@ Changes are worked out first, outside any transaction (`changes.py`, `plans.py`)
 crawler's row, and writes them if the crawler's revision is still the one that they were worked out on.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -14,18 +14,26 @@ from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import DateTimeField, F, JSONField, Min, Model, QuerySet
 from django.utils.timezone import now
 
-from crawlers import Extractor, FieldmarkError
-from crawlers.gathering import FetchedDocument
+from crawlers import Document, Extractor, FieldmarkError
+from crawlers.facts import Facts
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.diagnosis import Health
+from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys, Vitals
 from crawlers.sources import Fetched
 from webapp.batching import batches
 from webapp.models import Crawler, Record, Run, SourceRow
-from webapp.models.records import UNTRUSTED
+from webapp.models.records import as_known
 from webapp.services import versions
 from webapp.services.captures import captures
 from webapp.services.runs.changes import RECORD_COLUMNS, Changes, count_change
 from webapp.services.runs.leases import Lease
 from webapp.services.versions import NewVersion
+
+# Rows with equal text are told apart by nothing else, so any number of them may be needed. Of the others, enough are
+# loaded to know a show that repeats, but not every evening that it has had.
+MOST_GONE_ROWS_BY_KEY = {"content_key": 5000, "guid_key": 20, "link_key": 20, "name_key": 20}
+MOST_LATELY_GONE = 100
+USUAL_RECORDS = 200
 
 LEAVING_COLUMNS = ("listed", "last_seen", "left_at", "name_key")
 ROW_COLUMNS = (
@@ -196,6 +204,70 @@ def take_on_trust(crawler: Crawler) -> None:
 # Loading
 
 
+class StoredRows:
+    """A crawler's rows for one plan. The engine decides on `state`, and the plan then changes their models."""
+
+    def __init__(self, crawler: Crawler, listed: Sequence[SourceRow] | None = None) -> None:
+        self.crawler = crawler
+        self._known: dict[int, KnownRow] = {}
+        self._models: dict[KnownRow, SourceRow] = {}
+        if listed is None:
+            listed = list(stored_rows(crawler).filter(listed=True))
+        self.state = CrawlerState(
+            listed=self._as_known(sorted(listed, key=lambda row: row.pk)),
+            order=crawler.order,
+            seen_at=crawler.seen_at,
+            link_tokens=crawler.link_tokens,
+            history=[Vitals(*run) for run in crawler.history],
+            is_suspended=crawler.is_suspended,
+            short_runs=crawler.short_runs,
+            list_pages=[(address, rows) for address, rows in crawler.list_pages],
+            past=self,
+        )
+
+    def model_of(self, known: KnownRow) -> SourceRow:
+        return self._models[known]
+
+    def listed_document(self) -> Document:
+        """Return the source as it was last stored."""
+        crawler = self.crawler
+        rows = [replace(known.row, fetched_at=None) for known in self.state.listed_in_order()]
+        return Document(rows, crawler.source, crawler.seen_at or crawler.created_at, language=crawler.language or None)
+
+    def find_gone(self, keys: Sequence[RowKeys]) -> list[KnownRow]:
+        numbers = {number for batch in batches(keys) for number in _select_gone(self.crawler, batch)}
+        gone = []
+        for batch in batches(sorted(numbers)):
+            gone += self._as_known(stored_rows(self.crawler).filter(pk__in=batch))
+        return gone
+
+    def lately_gone(self) -> list[KnownRow]:
+        gone = stored_rows(self.crawler).filter(listed=False).order_by(F("last_seen").desc(nulls_last=True), "pk")
+        return self._as_known(gone[:MOST_LATELY_GONE])
+
+    def gone_during_alarm(self) -> list[KnownRow]:
+        return self._as_known(stored_rows(self.crawler).filter(cause=UNTRUSTED, listed=False))
+
+    def usual_records(self) -> list[Facts]:
+        records = Record.objects.filter(crawler=self.crawler, withdrawn=False, row__cause="")
+        if self.crawler.version.since:
+            records = records.filter(row__fetched_at__gte=self.crawler.version.since)
+        return [Facts(*found) for found in records.order_by("-pk").values_list("text", "values")[:USUAL_RECORDS]]
+
+    def marked_pages(self) -> list[Document]:
+        snapshots = self.crawler.version.training_set.snapshots
+        return [snapshot.document for snapshot in snapshots if not snapshot.is_detail]
+
+    def _as_known(self, rows: Iterable[SourceRow]) -> list[KnownRow]:
+        found = []
+        for row in rows:
+            if row.pk not in self._known:
+                self._known[row.pk] = as_known(row)
+                self._models[self._known[row.pk]] = row
+            found.append(self._known[row.pk])
+        return found
+
+
 def get_leased(lease: Lease) -> Crawler:
     """Load the lease's crawler, or raise LeaseLost."""
     return _select_leased(lease, "")
@@ -239,6 +311,24 @@ def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:
 
 
 # Plain SQL, since the ORM takes ten times as long to build these statements as the database takes to run them
+
+
+def _select_gone(crawler: Crawler, keys: Sequence[RowKeys]) -> list[int]:
+    """Return the primary keys of the latest gone rows with each digest, by one statement that uses four indexes."""
+    selects = []
+    parameters = []
+    for column, most in MOST_GONE_ROWS_BY_KEY.items():
+        digests = sorted({getattr(each, column) for each in keys} - {""})
+        if digests:
+            selects.append(
+                f"SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY {column} ORDER BY id DESC) AS recency "
+                f"FROM webapp_sourcerow WHERE crawler_id = %s AND {column} IN {_placeholders(digests)} AND NOT listed"
+                f") ranked WHERE recency <= {most}"
+            )
+            parameters += [crawler.pk, *digests]
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ".join(selects), parameters)
+        return [number for (number,) in cursor.fetchall()]
 
 
 def _execute(sql: str, parameters: Sequence[Any]) -> None:

@@ -3,7 +3,7 @@
 from django.conf import settings
 
 from crawlers import Document
-from crawlers.gathering import Gatherer
+from crawlers.gathering.gatherer import Gatherer
 from crawlers.sources import Fetched, Limits
 from webapp.database import release_connection
 from webapp.services.sources import example, fetchers

@@ -7,7 +7,7 @@ from crawlers import FieldmarkError
 from crawlers.addresses import host_of
 from crawlers.formats import find_obstacle
 from crawlers.formats.html.reader import BOT_WALL
-from crawlers.gathering import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.spider.links import PAGE
 from webapp.batching import BATCH
 from webapp.models import Crawler

@@ -21,7 +21,7 @@ MOST_IDLE_PAGES = 7
 IDLE_PAGES_AT_AN_END = 3
 
 
-class Fetch(Protocol):
+class FetchFunction(Protocol):
     def __call__(self, url: str, *, etag: str, last_modified: str, validators_from: str) -> Fetched: ...
 
 
@@ -44,7 +44,7 @@ NO_VALIDATORS = Validators()
 
 @dataclass(frozen=True, slots=True, eq=False)
 class FetchedDocument:
-    """One fetched document."""
+    """A response, and the document that was read from it."""
 
     fetched: Fetched
     document: Document
@@ -53,10 +53,17 @@ class FetchedDocument:
     def of(cls, fetched: Fetched) -> "FetchedDocument":
         return cls(fetched, read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
 
+    @property
+    def page_text(self) -> str:
+        """The text of a web page. Blank for any other document."""
+        if self.document.page is None:
+            return ""
+        return self.document.page.text
+
 
 class ListPage(NamedTuple):
     address: str
-    sheet: FetchedDocument
+    source: FetchedDocument
     rows: list[Row]
 
 
@@ -69,7 +76,7 @@ class Listing:
     # The link to the next page, as the first page has it now.
     next_link: NextLink | None
     pages: list[ListPage] = field(default_factory=list)
-    # The sheet that each of the document's rows is from.
+    # The page that each of the document's rows is from.
     origins: list[FetchedDocument] = field(default_factory=list)
     visited: set[str] = field(default_factory=set)
     # How many of the last pages brought no new row.
@@ -88,46 +95,53 @@ class Listing:
             return ""
         return f"The list goes on after page {len(self.pages)}, which is the last that is read."
 
-    def add(self, address: str, sheet: FetchedDocument, rows: list[Row]) -> None:
-        if not self.pages:
+    def add(self, address: str, source: FetchedDocument, rows: list[Row]) -> None:
+        new = rows
+        if self.pages:
+            new = self.unseen(rows)
+        else:
             self.document = replace(self.document, rows=[])
-        new = self.unseen(rows) if self.pages else rows
         if self.next_link:
             self._keys.update(map(content_key, new))
         self.document.rows.extend(new)
-        self.origins += [sheet] * len(new)
-        self.idle_pages = 0 if new else self.idle_pages + 1
-        self.pages.append(ListPage(address, sheet, rows))
-        self.visited |= {address, sheet.document.url}
+        self.origins += [source] * len(new)
+        if new:
+            self.idle_pages = 0
+        else:
+            self.idle_pages += 1
+        self.pages.append(ListPage(address, source, rows))
+        self.visited |= {address, source.document.url}
 
     def unseen(self, rows: list[Row]) -> list[Row]:
         return [row for row in rows if content_key(row) not in self._keys]
 
-    def repeats(self, sheet: FetchedDocument, rows: list[Row]) -> bool:
+    def repeats(self, source: FetchedDocument, rows: list[Row]) -> bool:
         """Whether it is a page that was read already. Two months can have the same rows, but not the same text."""
         if not rows or self.unseen(rows):
             return False
-        return any(_text_of(page.sheet) == _text_of(sheet) for page in self.pages)
+        return any(_text_of(page.source) == _text_of(source) for page in self.pages)
 
-    def find_link(self, taught: NextLink) -> Link | None:
-        """The link from the last page to the one after it: by its looks, now or as taught, or else by its address."""
-        last, number = self.pages[-1], len(self.pages)
-        page, url = last.sheet.document.page, last.sheet.document.url
+    def find_link(self, marked: NextLink) -> Link | None:
+        """Find the link from the last page to the next: by its looks, now or as marked, or else by its address."""
+        last = self.pages[-1]
+        number = len(self.pages)
+        page = last.source.document.page
+        url = last.source.document.url
         if page is None or self.next_link is None:
             return None
         own_links = {row.link for row in last.rows}
         link = self.next_link.find(page, url, number, own_links)
-        if link is None and self.next_link != taught:
-            link = taught.find(page, url, number, own_links)
+        if link is None and self.next_link != marked:
+            link = marked.find(page, url, number, own_links)
         return link or self.next_link.find_by_address(page, url, number, own_links)
 
     def adopt(self, link: Link) -> None:
-        """Take on the looks of the first page's link, if it is not the one that was taught."""
+        """Take on the looks of the first page's link, if it is not the one that was marked."""
         first = self.pages[0]
-        page, url = first.sheet.document.page, first.sheet.document.url
+        page = first.source.document.page
         assert page
         assert self.next_link
-        if self.next_link.find(page, url, 1, {row.link for row in first.rows}) != link:
+        if self.next_link.find(page, first.source.document.url, 1, {row.link for row in first.rows}) != link:
             self.next_link = NextLink.like(page, link.anchor, self.next_link.most_pages)
 
 
@@ -138,23 +152,25 @@ Detour = Callable[[Listing], Link | None]
 class Gatherer:
     """Remembers what it has fetched, so that working a run out again costs no request."""
 
-    fetch: Fetch
+    fetch: FetchFunction
     # The source's address. Its user name and password go to further pages at the same origin, and to no others.
-    source: str = ""
+    source_url: str = ""
     errors: Counter[str] = field(default_factory=Counter)
-    _sheets: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
+    _responses: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
     _unchanged: set[tuple[str, Validators]] = field(default_factory=set)
 
     @property
     def fetched(self) -> int:
-        return len(self._unchanged) + sum(isinstance(sheet, FetchedDocument) for sheet in self._sheets.values())
+        return len(self._unchanged) + sum(isinstance(each, FetchedDocument) for each in self._responses.values())
 
     def follow_list(self, first: FetchedDocument, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""
         listing = Listing(extractor.in_rows(first.document), extractor.next_link)
-        if first.document.page and not listing.document.rows and (reason := find_obstacle(first.document)):
-            raise UnreadableDocument(reason)
+        if first.document.page and not listing.document.rows:
+            reason = find_obstacle(first.document)
+            if reason:
+                raise UnreadableDocument(reason)
         listing.add(first.document.url, first, listing.document.rows)
         if extractor.next_link and first.document.page:
             self.go_on(listing, extractor, most_pages)
@@ -171,24 +187,27 @@ class Gatherer:
             if len(listing.pages) >= most_pages:
                 listing.is_capped = link is not None and listing.idle_pages < IDLE_PAGES_AT_AN_END
                 break
-            if link and self._turn_page(listing, link, extractor):
+            if link and self._follow_link(listing, link, extractor):
                 continue
-            link = detour(listing) if detour and not listing.broke_off else None
-            if link is None or not self._turn_page(listing, link, extractor):
+            if detour is None or listing.broke_off:
+                break
+            link = detour(listing)
+            if link is None or not self._follow_link(listing, link, extractor):
                 break
 
-    def _turn_page(self, listing: Listing, link: Link, extractor: Extractor) -> bool:
+    def _follow_link(self, listing: Listing, link: Link, extractor: Extractor) -> bool:
         """Add the page that the link leads to. Return whether the list may go on from there."""
         assert extractor.next_link
-        address, number = urldefrag(link.address).url, len(listing.pages) + 1
-        if urlsplit(address).hostname != urlsplit(listing.pages[-1].sheet.document.url).hostname:
+        address = urldefrag(link.address).url
+        number = len(listing.pages) + 1
+        if urlsplit(address).hostname != urlsplit(listing.pages[-1].source.document.url).hostname:
             listing.dead_end = f"The link to page {number} of the list leads to another site."
             return False
         if address in listing.visited:
             return False
         listing.visited.add(address)
         try:
-            sheet = self.sheet(address)
+            source = self.get(address)
         except FieldmarkError as error:
             reason = f"Page {number} of the list could not be read. {error}"
             if is_not_found(error):
@@ -196,14 +215,14 @@ class Gatherer:
             else:
                 listing.broke_off = reason
             return False
-        rows = extractor.in_rows(sheet.document).rows
-        if listing.repeats(sheet, rows):
+        rows = extractor.in_rows(source.document).rows
+        if listing.repeats(source, rows):
             # Many sites answer with the first or the last page for one that they do not have.
             listing.dead_end = f"Page {number} of the list only repeats an earlier one."
             return False
         if number == 2:
             listing.adopt(link)
-        listing.add(address, sheet, rows)
+        listing.add(address, source, rows)
         listing.dead_end = ""
         if not rows and listing.find_link(extractor.next_link) is None:
             listing.dead_end = f"No rows were found on page {number} of the list."
@@ -211,37 +230,37 @@ class Gatherer:
 
     def read(self, link: str) -> Document:
         """Fetch and read one further page, or raise FieldmarkError."""
-        return self.sheet(link).document
+        return self.get(link).document
 
-    def sheet(self, link: str) -> FetchedDocument:
+    def get(self, link: str) -> FetchedDocument:
         """Fetch one further page, or raise FieldmarkError."""
-        sheet = self._sheet_if_changed(link, NO_VALIDATORS)
-        assert sheet
-        return sheet
+        source = self._get_if_changed(link, NO_VALIDATORS)
+        assert source
+        return source
 
     def probe(self, link: str) -> FetchedDocument:
-        """Like `sheet`, for a page that may well not exist. Its failure is not counted among the errors."""
+        """Fetch a page that may well not exist. Its failure is not counted among the errors."""
         errors = self.errors.copy()
         try:
-            return self.sheet(link)
+            return self.get(link)
         finally:
             self.errors = errors
 
     def own_page(self, link: str, validators: Validators = NO_VALIDATORS) -> FetchedDocument | None:
         """Fetch a record's own page, or raise FieldmarkError. None if it still matches the validators."""
-        sheet = self._sheet_if_changed(link, validators)
-        if sheet and sheet.document.page is None:
+        source = self._get_if_changed(link, validators)
+        if source and source.document.page is None:
             raise UnreadableDocument("The link does not lead to a web page.")
-        return sheet
+        return source
 
     def detail(self, link: str, extractor: Extractor) -> tuple[FetchedDocument, Row] | None:
-        """A record's own page with its cells. None if it cannot be had."""
+        """Fetch a record's own page, and cut out its cells. None if it cannot be had."""
         try:
-            sheet = self.own_page(link)
+            source = self.own_page(link)
         except FieldmarkError:
             return None
-        assert sheet
-        return sheet, detail_row(sheet.document, extractor)
+        assert source
+        return source, detail_row(source.document, extractor)
 
     def extract(self, listing: Listing, extractor: Extractor, most_details: int | None = None) -> Result:
         """Read the list's records, with their own pages. Nothing is stored."""
@@ -254,11 +273,11 @@ class Gatherer:
                     details[number] = found[1]
         return extractor.extract(listing.document, details)
 
-    def _sheet_if_changed(self, link: str, validators: Validators) -> FetchedDocument | None:
+    def _get_if_changed(self, link: str, validators: Validators) -> FetchedDocument | None:
         address = urldefrag(link).url
-        if address not in self._sheets and (address, validators) not in self._unchanged:
+        if address not in self._responses and (address, validators) not in self._unchanged:
             self._request(address, validators)
-        answer = self._sheets.get(address)
+        answer = self._responses.get(address)
         if isinstance(answer, FieldmarkError):
             raise answer
         return answer
@@ -269,30 +288,33 @@ class Gatherer:
             if fetched.unchanged:
                 self._unchanged.add((address, validators))
             else:
-                self._sheets[address] = FetchedDocument.of(fetched)
+                self._responses[address] = FetchedDocument.of(fetched)
         except FieldmarkError as error:
-            self._sheets[address] = error
+            self._responses[address] = error
             self.errors[error.kind if isinstance(error, FetchError) else "unreadable"] += 1
 
     def _with_credentials(self, address: str) -> str:
-        if self.source == without_credentials(self.source):
+        if self.source_url == without_credentials(self.source_url):
             return address
-        return with_credentials_of(address, self.source)
+        return with_credentials_of(address, self.source_url)
 
 
 def is_not_found(error: FieldmarkError) -> bool:
     return isinstance(error, FetchError) and error.kind == "not_found"
 
 
-def _text_of(sheet: FetchedDocument) -> str | bytes:
-    return sheet.document.page.text if sheet.document.page else sheet.fetched.data
+def _text_of(source: FetchedDocument) -> str | bytes:
+    if source.document.page:
+        return source.document.page.text
+    return source.fetched.data
 
 
 def detail_row(document: Document, extractor: Extractor) -> Row:
-    """The cells of a record's own page, without the rest of its text."""
+    """Return the cells of a record's own page, without the rest of its text."""
     assert extractor.detail
     [row] = extractor.detail.in_rows(document).rows
     parts = {part: text for part, text in row.parts.items() if part != WHOLE}
-    if beside_times := collect_time_suffixes(row):
+    beside_times = collect_time_suffixes(row)
+    if beside_times:
         parts[WHOLE] = beside_times
     return Row(parts, fetched_at=document.fetched_at, place=row.place, doubt=row.doubt)

@@ -1,4 +1,4 @@
-"""Finds the way to a list's later pages when the link that was taught no longer leads there.
+"""Finds the way to a list's later pages when the link that was marked no longer leads there.
 
 A link's words can change to anything. The evidence is its address, and the known records on the page that it leads to.
 """
@@ -14,7 +14,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.facts import Haystack, whole_text
 from crawlers.formats import Document, Element, Page, Row
-from crawlers.gathering import FetchedDocument, Gatherer, Listing, ListPage, is_not_found
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, ListPage, is_not_found
 from crawlers.pages import next_link
 from crawlers.pages.next_link import Link
 
@@ -23,6 +23,8 @@ MOST_TRIED_LINKS = 6
 MOST_SOUGHT = 200
 # How many characters from the list's rows a link or a button still belongs to it.
 NEAR = 200
+# A page on which no rows are found is taken to have this many.
+ROWS_OF_AN_UNREAD_PAGE = 4
 
 
 class Sought(NamedTuple):
@@ -35,7 +37,7 @@ class Sought(NamedTuple):
 
 @dataclass
 class PageSearch:
-    """The search of one run. Give `find_way` to `Gatherer.follow_list` as its detour."""
+    """The search of one run. Give `find_way` to `Gatherer.go_on` as its detour."""
 
     gatherer: Gatherer
     extractor: Extractor
@@ -52,17 +54,17 @@ class PageSearch:
     _pages_seen: int = field(default=0, init=False)
 
     def find_way(self, listing: Listing) -> Link | None:
-        """The link that leads to the rest of the list."""
+        """Find the link that leads to the rest of the list."""
         if self._pages_seen:
             for page in listing.pages[self._pages_seen :]:
-                found = set(self._found_on(page.sheet, page.rows))
+                found = set(self._found_on(page.source, page.rows))
                 self.sought = [record for place, record in enumerate(self.sought) if place not in found]
         self._pages_seen = len(listing.pages)
         ways: list[tuple[int, Link]] = []
         candidates = self._candidates(listing, listing.pages[-1])
         filled = [page for page in listing.pages if page.rows]
         if filled and not listing.pages[-1].rows:
-            # The link that was taught may have led astray.
+            # The link that was marked may have led astray.
             candidates = chain(self._candidates(listing, filled[-1]), candidates)
         for link in islice(candidates, MOST_TRIED_LINKS):
             place = self._try(link, listing)
@@ -71,7 +73,8 @@ class PageSearch:
             if place is not None:
                 ways.append((place, link))
         # Page 3 has known records too, but page 2 has earlier ones.
-        return min(ways, key=lambda way: way[0])[1] if ways else None
+        _, earliest = min(ways, key=lambda way: way[0], default=(0, None))
+        return earliest
 
     def is_still_served(self, listing: Listing) -> bool:
         """Whether the page that used to come next still has sought records, although nothing leads to it."""
@@ -79,34 +82,28 @@ class PageSearch:
         if address is None:
             return False
         try:
-            sheet = self.gatherer.probe(address)
+            source = self.gatherer.probe(address)
         except FieldmarkError:
             return False
-        rows = self.extractor.in_rows(sheet.document).rows
-        return sheet.document.url not in listing.visited and self._continues(listing, sheet, rows) is not None
+        rows = self.extractor.in_rows(source.document).rows
+        return source.document.url not in listing.visited and self._continues(listing, source, rows) is not None
 
     def has_new_button(self, listing: Listing) -> bool:
         """Whether something to press, which is no link that can be followed, has come to stand below the list."""
         last = listing.pages[-1]
-        page, extent = last.sheet.document.page, _extent(last)
+        page = last.source.document.page
+        extent = _extent(last)
         if page is None or extent is None:
             return False
-        usual = {
-            _button_name(document.page, element)
-            for document in self.marked
-            if document.page
-            for element in document.page.root.descendants()
-            if element.tag in ("a", "button", "input") or element.get("role") == "button"
-        }
-        return any(
-            _is_button(element) and _button_name(page, element) not in usual
-            for element in page.root.descendants()
-            if extent[1] < element.start <= extent[1] + NEAR
-        )
+        _, end = extent
+        usual = {name for document in self.marked for name in _button_names(document)}
+        below = [element for element in page.root.descendants() if end < element.start <= end + NEAR]
+        return any(_is_button(element) and _button_name(page, element) not in usual for element in below)
 
     def _candidates(self, listing: Listing, last: ListPage) -> Iterator[Link]:
-        """The links on a page that may be the way on, the likeliest first."""
-        page, url = last.sheet.document.page, last.sheet.document.url
+        """Yield the links on a page that may be the way on, the likeliest first."""
+        page = last.source.document.page
+        url = last.source.document.url
         if page is None:
             return
         excluded = listing.visited | {row.link for row in last.rows} | {record.link for record in self.sought}
@@ -117,7 +114,9 @@ class PageSearch:
                 by_address.setdefault(address, []).append(link)
 
         # What the first page links to as well is part of the site's frame, such as an archive of past events.
-        on_first_page = set() if last is listing.pages[0] else _addresses_on(listing.pages[0].sheet.document)
+        on_first_page: set[str] = set()
+        if last is not listing.pages[0]:
+            on_first_page = _addresses_on(listing.pages[0].source.document)
         ranked = []
         extent = _extent(last)
         for address, same_way in by_address.items():
@@ -143,18 +142,18 @@ class PageSearch:
         return {address for document in self.marked for address in _addresses_on(document)}
 
     def _try(self, link: Link, listing: Listing) -> int | None:
-        """The place of the first sought record behind a link. None if the list does not go on there."""
+        """Return the place of the first sought record behind a link, or None if the list does not go on there."""
         is_known = urldefrag(link.address).url in self.known_addresses
         try:
-            sheet = self.gatherer.probe(link.address)
+            source = self.gatherer.probe(link.address)
         except FieldmarkError as error:
             if not is_not_found(error):
                 self.failure = f"A link that may lead to the rest of the list could not be followed. {error}"
             return None
-        rows = self.extractor.in_rows(sheet.document).rows
-        if listing.repeats(sheet, rows):
+        rows = self.extractor.in_rows(source.document).rows
+        if listing.repeats(source, rows):
             return None
-        place = self._continues(listing, sheet, rows)
+        place = self._continues(listing, source, rows)
         if place is not None and not rows:
             self.has_unread_page = True
             return None
@@ -163,28 +162,27 @@ class PageSearch:
             return 0
         return place
 
-    def _continues(self, listing: Listing, sheet: FetchedDocument, rows: list[Row]) -> int | None:
-        """The place of the first sought record on a page, if that page is the list's continuation."""
+    def _continues(self, listing: Listing, source: FetchedDocument, rows: list[Row]) -> int | None:
+        """Return the place of the first sought record on a page, if that page is the list's continuation."""
         unseen = listing.unseen(rows)
         # "Show more" may repeat all that came before. A page that repeats only some is a selection, such as a genre.
         repeated = len(rows) - len(unseen)
         if (rows and not unseen) or len(unseen) < repeated < len(listing.document.rows):
             return None
-        found = self._found_on(sheet, unseen)
-        if not found or 2 * len(found) < min(len(unseen) or 4, len(self.sought)):
+        found = self._found_on(source, unseen)
+        if not found or 2 * len(found) < min(len(unseen) or ROWS_OF_AN_UNREAD_PAGE, len(self.sought)):
             return None
         return found[0]
 
-    def _found_on(self, sheet: FetchedDocument, rows: list[Row]) -> list[int]:
-        return places_on(sheet, rows, self.sought[:MOST_SOUGHT])
+    def _found_on(self, source: FetchedDocument, rows: list[Row]) -> list[int]:
+        return places_on(source, rows, self.sought[:MOST_SOUGHT])
 
 
-def places_on(sheet: FetchedDocument, rows: list[Row], records: Sequence[Sought]) -> list[int]:
-    """The places of the records that stand in these rows of a page, or anywhere on it if it has no rows."""
+def places_on(source: FetchedDocument, rows: list[Row], records: Sequence[Sought]) -> list[int]:
+    """Return the places of the records that stand in these rows of a page, or anywhere on it if it has no rows."""
+    text = Haystack(source.page_text)
     if rows:
         text = Haystack("\n".join(whole_text(row).text for row in rows))
-    else:
-        text = Haystack(sheet.document.page.text if sheet.document.page else "")
     return [place for place, record in enumerate(records) if record.texts and all(map(text.has, record.texts))]
 
 
@@ -195,9 +193,13 @@ def _addresses_on(document: Document) -> set[str]:
 
 
 def _extent(page: ListPage) -> tuple[int, int] | None:
-    """Where the first and the last of a page's rows begin and end in its text."""
+    """Return where the first and the last of a page's rows begin and end in its text."""
     places = [row.place for row in page.rows if row.place]
-    return (places[0][0], places[-1][1] - 1) if places else None
+    if not places:
+        return None
+    start, _ = places[0]
+    _, end = places[-1]
+    return start, end - 1
 
 
 def _distance(anchor: Element, extent: tuple[int, int] | None) -> int:
@@ -224,6 +226,14 @@ def _is_button(element: Element) -> bool:
         return target == "#" or target.startswith("javascript:") or (not target and "onclick" in element.attributes)
     is_submit = element.tag == "input" and element.get("type") in ("submit", "button")
     return is_submit or element.tag == "button" or element.get("role") == "button"
+
+
+def _button_names(document: Document) -> Iterator[tuple[str, str]]:
+    if document.page is None:
+        return
+    for element in document.page.root.descendants():
+        if element.tag in ("a", "button", "input") or element.get("role") == "button":
+            yield _button_name(document.page, element)
 
 
 def _button_name(page: Page, element: Element) -> tuple[str, str]:

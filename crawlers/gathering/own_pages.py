@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from crawlers.facts import Haystack
-from crawlers.gathering import NO_VALIDATORS, Validators
+from crawlers.gathering.gatherer import NO_VALIDATORS, Validators
 
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
@@ -16,6 +16,7 @@ NEAR_DAYS = 14
 JUST_PAST_DAYS = 7
 # A page is tried in this many runs in a row before the waits begin.
 QUICK_TRIES = 3
+MOST_DOUBLINGS = 10
 # A page comes due a little early, so that a run which is a few seconds ahead of it does not pass it by.
 EARLY = 0.95
 # How much of the text before a value tells its place, and how many lines from there it may only have slipped to.
@@ -38,7 +39,7 @@ class PageCheck:
     error: str = ""
 
     def due_at(self, day: date | None, today: date) -> datetime:
-        """When to ask again, for a record that takes place on `day`."""
+        """Return when to ask again, for a record that takes place on `day`."""
         wait = refresh_interval(day, today)
         if self.failures:
             wait = min(retry_wait(self.failures), max(wait, DAY))
@@ -57,7 +58,7 @@ class PageCheck:
 
 
 def refresh_interval(day: date | None, today: date) -> timedelta:
-    """A change matters most, and is likeliest, just before an event."""
+    """Return how often to ask. A change matters most, and is likeliest, just before an event."""
     if day is None:
         return DAY
     days_ahead = (day - today).days
@@ -71,10 +72,10 @@ def refresh_interval(day: date | None, today: date) -> timedelta:
 
 
 def retry_wait(failures: int) -> timedelta:
-    """None at first, then an hour, doubling with each further failure."""
+    """Return no wait at first, and then an hour, doubling with each further failure."""
     if failures < QUICK_TRIES:
         return timedelta(0)
-    doublings = min(failures - QUICK_TRIES, 10)
+    doublings = min(failures - QUICK_TRIES, MOST_DOUBLINGS)
     return HOUR * (1 << doublings)
 
 

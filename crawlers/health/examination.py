@@ -1,0 +1,215 @@
+"""Holds what a run has read against what the crawler knows, and says whether the run can be trusted.
+
+This module counts what has become of the known records. `diagnosis.py` judges the counts.
+"""
+
+from dataclasses import dataclass, replace
+
+from crawlers.extractor import Extractor, Held, Record, Result
+from crawlers.facts import Facts, Haystack, last_day
+from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.health.diagnosis import Findings, Health, diagnose, has_notice_of_none, has_only_moved, mostly_unread
+from crawlers.health.misreading import changed_trait, find_misreading, find_still_misread, has_new_rival, share_left
+from crawlers.health.paging import Paging
+from crawlers.identity.known import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED, CrawlerState, Vitals
+from crawlers.identity.matching import Matching, Pair
+from crawlers.patterns.checks import LIKE_DISMISSED, Doubt
+from crawlers.patterns.marks import texts_by_field
+
+SAMPLED_ROWS = 20
+FEWEST_ROWS_FOR_A_REWRITE = 3
+NO_DESCRIBED_RECORDS = "The page no longer describes its records for search engines, from which their fields were read."
+CARRIED_DOUBT = Doubt(CARRIED, "It was in doubt before the source was rewritten, and has had no answer since.")
+# These doubts are decided anew by every run.
+NOT_CARRIED = ("", UNTRUSTED, CANCELLED, DETAIL, MISREAD)
+
+
+@dataclass(frozen=True, slots=True)
+class Examination:
+    matching: Matching
+    # The first page, if it was fetched, and what came of following its list, if that was done.
+    source: FetchedDocument | None
+    paging: Paging | None
+    # With the rows held that are read otherwise than before.
+    result: Result
+    vitals: Vitals
+    # Whether the vitals are those of the whole source, and so are worth remembering.
+    is_telling: bool
+    # Why nothing of it can be trusted. Blank if it can.
+    alarm: str = ""
+    is_repairable: bool = False
+
+    def health(self, is_repaired: bool, own_pages_notice: str) -> Health:
+        """Return how the run leaves its crawler, if it raised no alarm."""
+        paging = self.paging or Paging()
+        return Health(
+            vitals=self.vitals if self.is_telling else None,
+            alarm=mostly_unread(self.vitals),
+            broke_off=paging.broke_off,
+            # After a redesign, waiting will not bring the later pages back.
+            has_lost_pages=paging.has_lost_link or (is_repaired and bool(paging.broke_off)),
+            notice=f"{paging.notice} {own_pages_notice}".strip(),
+        )
+
+
+def examine(
+    state: CrawlerState, matching: Matching, source: FetchedDocument | None, paging: Paging | None = None
+) -> Examination:
+    """Hold back the rows that are misread, and raise the alarm if the source as a whole is not as usual."""
+    extractor = matching.extractor
+    found = Findings()
+    result = _release_reverted(matching)
+    if state.history and extractor.patterns.fields:
+        doubts = find_still_misread([pair.known for pair in matching.pairs], result, extractor)
+        result = result.holding(doubts | _find_misread(matching, result, found))
+        result = result.holding(_find_carried(matching, result))
+
+    page_text = source.page_text if source else ""
+    vitals = _vitals(matching, result, page_text)
+    is_telling = source is not None and (matching.is_whole or not state.history)
+    examined = Examination(matching, source, paging, result, vitals, is_telling)
+    if source is None or not state.history:
+        return examined
+
+    found.is_page = source.document.page is not None
+    found.changed_trait = _changed_trait(state, matching, result)
+    _count_whereabouts(matching, Haystack(page_text), found)
+    found.says_it_is_empty = not (vitals.read or found.missing_to_come) and has_notice_of_none(page_text)
+    alarm = diagnose(vitals, found, state.history)
+    if extractor.has_finished_rows and found.is_page and not source.document.rows and (alarm or vitals.rows):
+        # A repair could bring back only the marked fields.
+        return replace(examined, alarm=NO_DESCRIBED_RECORDS)
+    is_repairable = bool(alarm) and not has_only_moved(found) and not _has_rivals(matching)
+    return replace(examined, alarm=alarm, is_repairable=is_repairable)
+
+
+def _release_reverted(matching: Matching) -> Result:
+    """Give a row its record back if the source has taken back the edit that made it "not a record".
+
+    Such a row is much like the one that was dismissed, and would be held for that alone.
+    """
+    result = matching.result
+    records = list(result.records)
+    still_held = []
+    for held in result.held:
+        record = _reverted_record(matching.extractor, matching.pairs[held.row], held)
+        if record:
+            records.append(record)
+        else:
+            still_held.append(held)
+    if len(still_held) == len(result.held):
+        return result
+    return replace(result, records=sorted(records, key=lambda record: record.row), held=still_held)
+
+
+def _reverted_record(extractor: Extractor, pair: Pair, held: Held) -> Record | None:
+    known = pair.known
+    if held.cause != LIKE_DISMISSED.cause or not (known and known.record and known.is_withdrawn):
+        return None
+    before = known.record.only(extractor.types)
+    if held.text != before.text:
+        return None
+    # If the dismissed text gave this record too, it was the record that the person refused, and not an edit.
+    if texts_by_field(known.row, extractor.cutter.guess(known.row).marks) == before.text:
+        return None
+    return Record(held.row, held.text, held.text | before.values, pair.row.link, pair.row.image, held.marks)
+
+
+def _find_misread(matching: Matching, result: Result, found: Findings) -> dict[int, Doubt]:
+    """Look at the known records whose rows were rewritten, count what has become of them, and doubt the misread."""
+    extractor = matching.extractor
+    read = {record.row: record for record in result.records}
+    doubts = {}
+    for number, pair in enumerate(matching.pairs):
+        known = pair.known
+        if not (known and pair.is_rewritten and known.is_listed and known.settled_facts):
+            continue
+        if number in result.unanswered:
+            continue
+        before = known.settled_facts.only(extractor.marked_types)
+        if number not in read:
+            share = share_left(before, pair.row)
+            if share == 1:
+                found.upset += 1
+            elif share > 0.5:
+                found.damaged += 1
+        elif not extractor.is_marked(pair.row):
+            misreading = find_misreading(known.row, before, pair.row, Facts.of(read[number], extractor.types))
+            if misreading and misreading.may_be_edit:
+                found.stretched += 1
+            elif misreading:
+                found.upset += 1
+                doubts[number] = Doubt(MISREAD, misreading.reason)
+    return doubts
+
+
+def _find_carried(matching: Matching, result: Result) -> dict[int, Doubt]:
+    """Keep doubts alive through a rewrite of the whole source, which is no answer to what was asked about one row."""
+    known_pairs = [pair for pair in matching.pairs if pair.known]
+    rewritten = sum(pair.is_rewritten for pair in known_pairs)
+    is_rewrite = rewritten >= max(FEWEST_ROWS_FOR_A_REWRITE, len(known_pairs) / 2)
+    doubts = {}
+    for record in result.records:
+        known = matching.pairs[record.row].known
+        if known and (known.cause == CARRIED or (is_rewrite and known.cause not in NOT_CARRIED)):
+            doubts[record.row] = CARRIED_DOUBT
+    return doubts
+
+
+def _vitals(matching: Matching, result: Result, page_text: str) -> Vitals:
+    rows = len(result.counted)
+    unread = sum(not matching.pairs[held.row].is_trusted for held in result.held if held.row not in result.unanswered)
+    text_in_rows = sum(row.place[1] - row.place[0] for row in result.rows if row.place)
+    return Vitals(rows, rows - unread, max(0, len(page_text) - text_in_rows))
+
+
+def _count_whereabouts(matching: Matching, page: Haystack, found: Findings) -> None:
+    """Count where the records that were listed are now."""
+    extractor = matching.extractor
+    types = extractor.all_types
+    today = matching.today
+    for pair in matching.pairs:
+        if pair.known and pair.known.is_listed and pair.known.settled_facts:
+            found.present += 1
+    for known in matching.missing:
+        facts = known.settled_facts
+        if facts is None:
+            continue
+        found.missing += 1
+        day = last_day(facts, types)
+        if day and day >= today:
+            found.missing_to_come += 1
+        if not matching.is_whole or known.is_over(types, today):
+            found.expired += 1
+        elif extractor.layout and all(map(page.has, facts.only(extractor.types).text.values())):
+            if day and day > today:
+                found.displaced_to_come += 1
+            else:
+                found.displaced += 1
+
+
+def _changed_trait(state: CrawlerState, matching: Matching, result: Result) -> str:
+    """Compare the new and changed records with the usual ones, if they are most of the source's."""
+    extractor = matching.extractor
+    if not extractor.patterns.fields:
+        return ""
+    fresh = []
+    for record in result.records:
+        before = matching.pairs[record.row].known_facts
+        if before is None or before.only(extractor.types).text != record.text:
+            fresh.append(Facts.of(record, extractor.types))
+    if not fresh or 2 * len(fresh) < len(result.records):
+        return ""
+    return changed_trait(fresh, state.past.usual_records(), extractor.marked_types)
+
+
+def _has_rivals(matching: Matching) -> bool:
+    """Whether most known rows have gained a second value of a kind.
+
+    A repair would faithfully bring back the known values, even where the source now calls them the old ones.
+    """
+    verdicts: list[bool] = []
+    for pair in matching.pairs:
+        if pair.known and pair.known.facts and len(verdicts) < SAMPLED_ROWS:
+            verdicts.append(has_new_rival(pair.known.row, pair.known.facts, pair.row, matching.document.language))
+    return 2 * sum(verdicts) > len(verdicts)
