@@ -276,7 +276,7 @@ def get_leased(lease: Lease) -> Crawler:
 def lock_leased(lease: Lease) -> Crawler:
     """Load the lease's crawler and lock it until the transaction ends, or raise LeaseLost."""
     if connection.features.has_select_for_update:
-        return _select_leased(lease, connection.ops.for_update_sql())
+        return _select_leased(lease, connection.ops.for_update_sql(no_key=True))
     return _select_leased(lease, "")
 
 
