@@ -1,4 +1,7 @@
-"""From examples to an extractor."""
+"""Learns an extractor from examples.
+
+On a page, the rows are found first. From there on a page is learned as a feed is.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,12 +9,12 @@ from typing import Any
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
-from crawlers.formats import Document, Page, Row, find_advertised_feeds, find_obstacle
+from crawlers.formats import Document, Row, find_advertised_feeds, find_obstacle
 from crawlers.pages.layout import as_row
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.patterns.learn import learn_patterns
-from crawlers.patterns.marks import Example, Mark, MarkError, check_example, check_example_count
-from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
+from crawlers.patterns.marks import Example, MarkError, check_example, check_example_count
+from crawlers.patterns.quotes import PAGE, resolve_examples, resolve_page_examples
 from crawlers.values import TYPES
 from crawlers.values.locales import load_time_zone
 
@@ -32,13 +35,11 @@ def learn(
     language: str | None = None,
     timezone: str | None = None,
 ) -> Extractor:
-    """Learns from examples as a definition gives them."""
+    """Learn from examples as a definition gives them."""
     check_example_count(len(examples))
     options = Options(types or {}, language, timezone)
     if document.page and examples:
-        records, dismissed = page_examples(document, examples)
-        marked = [PageExample(document.page, record.marks, record.unknown) for record in records]
-        extractor = learn_from_pages(document, marked, [(document.page, mark.start) for mark in dismissed], options)
+        extractor = learn_from_pages(document, place_on_page(document, examples), options)
     else:
         check_unmarked(document)
         extractor = learn_from_rows(document, resolve_examples(document, examples), options)
@@ -48,7 +49,7 @@ def learn(
 
 
 def learn_from_rows(document: Document, examples: Sequence[Example], options: Options) -> Extractor:
-    """The marked rows need not be in the document."""
+    """Learn how to cut the fields out of rows. The marked rows need not be in the document."""
     load_time_zone(options.timezone or "UTC")
     for name, type in options.types.items():
         check_type(name, type)
@@ -60,40 +61,50 @@ def learn_from_rows(document: Document, examples: Sequence[Example], options: Op
 def learn_from_pages(
     document: Document,
     examples: Sequence[PageExample],
-    dismissed: Sequence[tuple[Page, int]],
     options: Options,
     is_single: bool = False,
     dismissed_rows: Sequence[Row] = (),
 ) -> Extractor:
-    """The examples may be on other copies of the page than the document's. See `learn_layout` for the rest.
+    """Learn how to find a page's rows, and then how to cut them. The examples may be on other pages than this one.
 
-    `dismissed_rows` has schema.org records that are not records.
+    With `is_single`, each page is one record. `dismissed_rows` has schema.org records that are not records.
     """
-    if not examples:
+    records = [_checked(example) for example in examples if example.marks]
+    if not records:
         raise FieldmarkError("Mark the fields of at least one record on the page.")
-    for example in examples:
-        check_example(Example(Row({mark.part: example.page.text for mark in example.marks}), example.marks))
-    # A line break at a mark's end lies outside the element that holds the rest.
-    examples = [
-        replace(each, marks=tuple(mark.without_outer_space(each.page.text) for mark in each.marks)) for each in examples
-    ]
-    layout, taught = learn_layout(examples, dismissed, is_single)
-    taught += [Example(row, ()) for row in dismissed_rows]
-    pages = dict.fromkeys([*filter(None, [document.page]), *(example.page for example in examples)])
-    rows = [as_row(page, found) for page in pages for found in layout.find(page) if not found.is_stray]
-    return replace(learn_from_rows(replace(document, rows=rows), taught, options), layout=layout)
+    dismissed = [(example.page, example.place[0]) for example in examples if example.place]
+    layout, marked_rows = learn_layout(records, dismissed, is_single)
+    marked_rows += [Example(row, ()) for row in dismissed_rows]
 
-
-def page_examples(document: Document, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
     assert document.page
+    rows = []
+    for page in dict.fromkeys([document.page, *(record.page for record in records)]):
+        rows += [as_row(page, found) for found in layout.find(page) if not found.is_stray]
+    extractor = learn_from_rows(replace(document, rows=rows), marked_rows, options)
+    return replace(extractor, layout=layout)
+
+
+def _checked(example: PageExample) -> PageExample:
+    text = example.page.text
+    check_example(Example(Row({PAGE: text}), example.marks))
+    # A line break at a mark's end lies outside the element that holds the rest.
+    return replace(example, marks=tuple(mark.without_outer_space(text) for mark in example.marks))
+
+
+def place_on_page(document: Document, examples: Sequence[Mapping[str, Any]]) -> list[PageExample]:
+    """Find the quoted texts of a definition's examples on a page."""
+    page = document.page
+    assert page
     try:
-        return resolve_page_examples(document.page, examples)
+        records, dismissed = resolve_page_examples(page, examples)
     except MarkError as error:
         raise MarkError(find_obstacle(document) or str(error)) from None
+    placed = [PageExample(page, record.marks, record.unknown) for record in records]
+    return placed + [PageExample(page, (), place=(mark.start, mark.end)) for mark in dismissed]
 
 
 def check_unmarked(document: Document) -> None:
-    """Refuses a page that gives no records unless it is marked."""
+    """Refuse a page that gives no records unless it is marked."""
     if document.page and not document.rows:
         feeds = find_advertised_feeds(document.page)
         other_way = f", or use the feed that it offers, {feeds[0].url}" if feeds else ""

@@ -1,4 +1,4 @@
-from benchmarks.fuzz import files, teaching, texts
+from benchmarks.fuzz import files, marking, texts
 from benchmarks.fuzz.running import Target
 
 TARGETS: dict[str, Target] = {
@@ -6,9 +6,9 @@ TARGETS: dict[str, Target] = {
     "calendars": files.calendars,
     "pages": files.pages,
     "stories": files.stories,
-    "marks": teaching.marks,
+    "marks": marking.marks,
     "values": texts.values,
-    "definitions": teaching.definitions,
+    "definitions": marking.definitions,
     "source-lists": files.source_lists,
     "queries": texts.queries,
     "mentions": texts.mentions,

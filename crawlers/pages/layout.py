@@ -19,6 +19,7 @@ from crawlers.pages.steps import Look, Step, path_to
 from crawlers.pages.strays import Neighbours, find_strays, text_of_row
 from crawlers.pages.year_headings import year_headings
 from crawlers.patterns.marks import Mark
+from crawlers.patterns.quotes import PAGE
 from crawlers.patterns.tokens import distinct_words
 
 CELL = "@"
@@ -56,10 +57,10 @@ class Found:
     is_member: bool = False
     doubt: str = ""
 
-    def on_page(self, marks: Iterable[Mark], part: str) -> list[Mark]:
+    def on_page(self, marks: Iterable[Mark]) -> list[Mark]:
         """Marks in its cells, as places in the page's text."""
         placed = ((mark, self.spots[mark.part].start) for mark in marks)
-        return [Mark(mark.field, part, start + mark.start, start + mark.end) for mark, start in placed]
+        return [Mark(mark.field, PAGE, start + mark.start, start + mark.end) for mark, start in placed]
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ class PageExample:
     marks: tuple[Mark, ...]
     # As in `Example`.
     unknown: frozenset[str] = frozenset()
+    # Without marks: a stretch of a row that is not a record.
+    place: tuple[int, int] | None = None
 
 
 @dataclass(slots=True)

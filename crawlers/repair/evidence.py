@@ -16,11 +16,13 @@ FAR, SLACK = 5, 200
 @dataclass(frozen=True, slots=True)
 class Sighting:
     marks: tuple[Mark, ...]
-    # The row of a feed. On a page, the marks' part is the number of its copy.
+    # The row of a feed, or None on a page.
     row: int | None
     is_whole: bool
     # How far each mark is from the record's rarest value.
     distances: tuple[float, ...] = field(compare=False)
+    # Which of the searched pages it is on.
+    page: int = 0
 
 
 def without_borrowed(found: Sequence[list[Sighting]], headings: Collection[str]) -> list[list[Sighting]]:

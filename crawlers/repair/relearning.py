@@ -1,6 +1,6 @@
 """Teaches a few known records where they now stand, and tests the outcome on the others."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -10,12 +10,18 @@ from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document, Row
 from crawlers.formats.document import WHOLE
 from crawlers.identity.pairing import pair_rows
-from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.repair.evidence import FieldEvidence, Sighting
 from crawlers.repair.meanings import Meanings
 from crawlers.repair.search import ExampleSearch, ReadRecord, RepairAttempt
 from crawlers.repair.sightings import RecordFinder
-from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, detail_extractor_of, list_extractor_of
+from crawlers.training import (
+    SAMPLE_ROWS,
+    Snapshot,
+    TrainingExample,
+    TrainingSet,
+    detail_extractor_of,
+    list_extractor_of,
+)
 from crawlers.training.own_fields import with_own_fields_as_in
 
 MOST_KNOWN = 300
@@ -105,7 +111,7 @@ class _Redesign:
         )
         records = self._read_before.records if self._read_before else []
         earlier = self.meanings.added_to([Facts.of(record, self.extractor.types) for record in records])
-        marked = [Facts(texts_by_field(one.row, one.marks)).only(fields).text for one in self.old.all_examples]
+        marked = [Facts(example.texts).only(fields).text for example in self.old.examples]
         return ExampleSearch(
             known, sightings, blank, self._teach, self._read, [facts.only(fields) for facts in earlier], marked
         )
@@ -133,12 +139,12 @@ class _Redesign:
 
     def _teach(self, training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
         if sighting.row is None:
-            return training_set.with_record(sighting.marks)
-        return training_set.with_marked_row(self.document.rows[sighting.row], sighting.marks)
+            return training_set.with_example(TrainingExample(training_set.snapshots[sighting.page], sighting.marks))
+        return training_set.with_example(TrainingExample(self.document.rows[sighting.row], sighting.marks))
 
     def _read(self, training_set: TrainingSet) -> list[ReadRecord]:
         extractor = list_extractor_of(training_set, self.extractor.timezone or "UTC")
-        return _readings(extractor, self.meanings, self.document, "0")
+        return _readings(extractor, self.meanings, self.document)
 
 
 def _meanings(known: Sequence[Facts], types: Mapping[str, str], extractor: Extractor, document: Document) -> Meanings:
@@ -148,34 +154,39 @@ def _meanings(known: Sequence[Facts], types: Mapping[str, str], extractor: Extra
 def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tuple[Facts, Document]]) -> Repair:
     """`pages` has known records, each with its own page as it is now."""
     assert extractor.detail
-    types, blank = extractor.detail.types, keeping(old, is_detail=False)
-    known, copies = [facts.only(types) for facts, _ in pages], [Snapshot.of(page, is_detail=True) for _, page in pages]
+    types = extractor.detail.types
+    known = [facts.only(types) for facts, _ in pages]
+    snapshots = [Snapshot.of(page, is_detail=True) for _, page in pages]
     meanings = _meanings(known, types, extractor, pages[0][1])
     known = meanings.added_to(known)
-    parts = {str(number): copy.document for number, copy in enumerate(copies, len(blank.snapshots))}
     sightings = [
-        RecordFinder(document, meanings, part).find_all([facts])[0]
-        for facts, (part, document) in zip(known, parts.items(), strict=True)
+        RecordFinder(snapshot.document, meanings, number).find_all([known[number]])[0]
+        for number, snapshot in enumerate(snapshots)
     ]
+
+    def mark(training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
+        return training_set.with_example(TrainingExample(snapshots[sighting.page], sighting.marks))
 
     def read(training_set: TrainingSet) -> list[ReadRecord]:
         learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
         assert learned
-        return [reading for part, document in parts.items() for reading in _readings(learned, meanings, document, part)]
+        readings = []
+        for number, snapshot in enumerate(snapshots):
+            readings += _readings(learned, meanings, snapshot.document, number)
+        return readings
 
-    blank = replace(blank, snapshots=(*blank.snapshots, *copies))
-    search = ExampleSearch(
-        known, sightings, blank, lambda training_set, sighting: training_set.with_record(sighting.marks), read
-    )
+    of_list = [snapshot for snapshot in old.snapshots if not snapshot.is_detail]
+    blank = replace(old, snapshots=(*of_list, *snapshots), examples=tuple(old.examples_of(is_detail=False)))
+    search = ExampleSearch(known, sightings, blank, mark, read)
     repair = _verdict(search, search.best(), types)
     return replace(repair, training_set=repair.training_set.trimmed(2 * SAMPLE_ROWS))
 
 
-def _readings(extractor: Extractor, meanings: Meanings, document: Document, part: str) -> list[ReadRecord]:
+def _readings(extractor: Extractor, meanings: Meanings, document: Document, page: int = 0) -> list[ReadRecord]:
     result = extractor.extract(document)
     read = meanings.added_to([Facts.of(record, extractor.types) for record in result.records])
     return [
-        ReadRecord(part if document.page else record.row, result.rows[record.row].place, facts)
+        ReadRecord(page if document.page else record.row, result.rows[record.row].place, facts)
         for record, facts in zip(result.records, read, strict=True)
     ]
 
@@ -207,27 +218,13 @@ def _with_what_is_left(search: ExampleSearch) -> TrainingSet:
 
 def start_afresh(old: TrainingSet, extractor: Extractor, document: Document) -> TrainingSet:
     """The new document, unmarked, with what the old set says about fields, paging and records' own pages."""
-    types, details = old.types | extractor.all_types, keeping(old, is_detail=True)
+    types = old.types | extractor.all_types
     training_set = TrainingSet.start(
         document, types=types, language=old.language, answers=extractor.settled, keeps_own_fields=False
     )
-    for marks in details.page_marks.values():
-        training_set, number = training_set.with_copy(details.copy_of(marks[0]))
-        training_set = training_set.with_record([replace(mark, part=str(number)) for mark in marks])
+    for example in old.examples_of(is_detail=True):
+        training_set = training_set.with_example(example)
     return replace(training_set, next_link=old.next_link if document.page else None)
-
-
-def keeping(training_set: TrainingSet, is_detail: bool) -> TrainingSet:
-    """With only the copies of one kind of page, and the marks on them."""
-    kept = [number for number, copy in enumerate(training_set.snapshots) if copy.is_detail == is_detail]
-    numbers = {str(old): str(new) for new, old in enumerate(kept)}
-
-    def moved(marks: Iterable[Mark]) -> tuple[Mark, ...]:
-        return tuple(replace(mark, part=numbers[mark.part]) for mark in marks if mark.part in numbers)
-
-    records = {number: moved(marks) for number, marks in training_set.page_marks.items() if moved(marks)}
-    copies = tuple(training_set.snapshots[number] for number in kept)
-    return replace(training_set, snapshots=copies, page_marks=records, dismissed=moved(training_set.dismissed))
 
 
 MOST_DISMISSED = 12
@@ -246,7 +243,7 @@ def without_strays(
     matches = pair_rows(document.rows, result.rows, document.fetched_at, document.language)
     for row, match in zip(document.rows, matches, strict=True):
         if match is not None and match not in counted:
-            training_set = training_set.with_marked_row(row, ())
+            training_set = training_set.with_example(TrainingExample(row))
     return training_set
 
 
@@ -267,7 +264,5 @@ def _on_page(training_set: TrainingSet, document: Document, old_text: str, old_r
             # More rows out of the same text than before means that parts of a row now pass for rows.
             from_old_rows = sum(all(map(inside.has, texts)) for texts in said.values())
             return training_set if from_old_rows <= MOST_GROWTH * len(old_rows) + 1 else None
-        training_set = replace(
-            training_set, dismissed=(*training_set.dismissed, Mark("", str(training_set.list_copy), *place))
-        )
+        training_set = training_set.with_example(TrainingExample(Snapshot.of(document), place=place))
     return None

@@ -22,8 +22,8 @@ PLACES_TRIED = 2
 
 
 class ReadRecord(NamedTuple):
-    # A feed's row, or a page's copy and the stretch of its text.
-    where: int | str
+    # The number of a feed's row, or that of a page and the stretch of its text.
+    where: int
     place: tuple[int, int] | None
     facts: Facts
 
@@ -148,7 +148,7 @@ def _coverage(readings: list[ReadRecord]) -> Callable[[Sighting], bool]:
         if sighting.row is not None:
             return sighting.row in places
         last = sighting.marks[-1]
-        index = bisect_right(places[last.part], last.start, key=lambda place: place[0]) - 1
-        return index >= 0 and last.start < places[last.part][index][1]
+        index = bisect_right(places[sighting.page], last.start, key=lambda place: place[0]) - 1
+        return index >= 0 and last.start < places[sighting.page][index][1]
 
     return is_read

@@ -10,6 +10,7 @@ from itertools import combinations, starmap
 from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document, Page, Row
 from crawlers.patterns.marks import Mark, texts_by_field
+from crawlers.patterns.quotes import PAGE
 from crawlers.repair.evidence import Sighting, without_borrowed
 from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
 
@@ -28,8 +29,8 @@ _BREAK = "\n\u01bb\n"
 class RecordFinder:
     document: Document
     meanings: Meanings
-    # The part for marks on a page.
-    copy: str = "0"
+    # Which of the searched pages the document is.
+    page: int = 0
     # Pairs of fields of which the first usually comes first.
     _order: set[tuple[str, str]] = field(default_factory=set)
     _respelt_fields: set[str] = field(default_factory=set)
@@ -85,7 +86,7 @@ class RecordFinder:
     def _parts(self) -> list[tuple[int, int | None, str]]:
         """Where each text begins in the haystack, with its row and part."""
         if self.document.page:
-            return [(0, None, self.copy)]
+            return [(0, None, PAGE)]
         parts: list[tuple[int, int | None, str]] = []
         start = 0
         for number, row in enumerate(self.document.rows):
@@ -124,7 +125,7 @@ class RecordFinder:
         distances = tuple(self._distance(stretch, at) if stretch != at else 0.0 for _, stretch in chosen)
         flaws = sum(self._flaws(known.text[name], stretch) for name, stretch in chosen)
         marks, is_whole = tuple(starmap(self._mark, chosen)), dict(chosen).keys() == known.text.keys()
-        return (flaws, sum(distances)), Sighting(marks, self._part_at(at[0])[1], is_whole, distances)
+        return (flaws, sum(distances)), Sighting(marks, self._part_at(at[0])[1], is_whole, distances, self.page)
 
     def spellings(self, name: str, records: Sequence[Facts], found: Sequence[list[Sighting]]) -> list[tuple[str, str]]:
         """How a field is written now, with the value that it is known to have, for each record that was found."""
@@ -132,7 +133,7 @@ class RecordFinder:
         for known, sightings in zip(records, found, strict=True):
             if sightings and name in known.values:
                 number = sightings[0].row
-                row = Row({self.copy: self._haystack.text}) if number is None else self.document.rows[number]
+                row = Row({PAGE: self._haystack.text}) if number is None else self.document.rows[number]
                 if text := texts_by_field(row, sightings[0].marks).get(name):
                     pairs.append((text, known.values[name]))
         return pairs

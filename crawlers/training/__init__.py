@@ -1,29 +1,26 @@
-"""What a person has taught a crawler. It is the truth from which its extractor can always be rebuilt."""
+"""The examples that a person has marked, and the sample that they were marked on.
 
-from crawlers.training.editing import add_mark
-from crawlers.training.storage import (
-    row_from_data,
-    row_to_data,
-    sample_to_data,
-    teaching_to_data,
-    training_set_from_data,
-)
-from crawlers.training.teaching import detail_extractor_of, extractor_of, list_extractor_of, training_set_of
-from crawlers.training.training_set import AUTOMATIC, SAMPLE_ROWS, Snapshot, TrainingSet
+They are the truth from which a crawler's extractor can always be rebuilt.
+"""
+
+from crawlers.training.extractors import detail_extractor_of, extractor_of, list_extractor_of
+from crawlers.training.from_definition import training_set_of
+from crawlers.training.storage import marks_to_data, row_from_data, row_to_data, sample_to_data, training_set_from_data
+from crawlers.training.training_set import AUTOMATIC, SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet
 
 __all__ = [
     "AUTOMATIC",
     "SAMPLE_ROWS",
     "Snapshot",
+    "TrainingExample",
     "TrainingSet",
-    "add_mark",
     "detail_extractor_of",
     "extractor_of",
     "list_extractor_of",
+    "marks_to_data",
     "row_from_data",
     "row_to_data",
     "sample_to_data",
-    "teaching_to_data",
     "training_set_from_data",
     "training_set_of",
 ]

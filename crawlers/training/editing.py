@@ -1,17 +1,17 @@
-"""How one mark more changes the marks of a record, and what an edit has done to the fields."""
+"""How one mark more changes a record, how a marked record changes the others, and what an edit did to the fields."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from crawlers.formats import Row
 from crawlers.patterns.marks import Mark
-from crawlers.training.training_set import Marks, TrainingSet, Unknown
+from crawlers.training.training_set import TrainingExample, TrainingSet
 
 SEPARATORS = " \n-–—|,;:@·•/"
 
 
 def add_mark(row: Row, marks: Iterable[Mark], new: Mark, as_piece: bool = False) -> list[Mark]:
-    """The new mark replaces its field's old one, unless it is a further piece. Marks that it overlaps give way."""
+    """Add a mark in place of its field's old one, unless it is a further piece. Marks that it overlaps give way."""
     kept = [new]
     for mark in marks:
         if mark.field == new.field and (mark.overlaps(new) or not as_piece):
@@ -19,61 +19,53 @@ def add_mark(row: Row, marks: Iterable[Mark], new: Mark, as_piece: bool = False)
         if not mark.overlaps(new):
             kept.append(mark)
             continue
-        rests = [replace(mark, end=new.start), replace(mark, start=new.end)]
-        rest = max((_trimmed(row, rest) for rest in rests), key=lambda rest: rest.end - rest.start)
-        if any(map(str.isalnum, rest.text(row))):
-            kept.append(rest)
+        before = _without_separators(row, replace(mark, end=new.start))
+        after = _without_separators(row, replace(mark, start=new.end))
+        longest = max(before, after, key=lambda rest: rest.end - rest.start)
+        if any(map(str.isalnum, longest.text(row))):
+            kept.append(longest)
     return kept
 
 
-def _trimmed(row: Row, mark: Mark) -> Mark:
+def _without_separators(row: Row, mark: Mark) -> Mark:
     text = mark.text(row)
     start = mark.start + len(text) - len(text.lstrip(SEPARATORS + ")]"))
-    return replace(mark, start=start, end=mark.start + len(text.rstrip(SEPARATORS + "([")))
+    end = mark.start + len(text.rstrip(SEPARATORS + "(["))
+    return replace(mark, start=start, end=end)
 
 
-def with_new_fields_unknown(old: TrainingSet, new: TrainingSet) -> TrainingSet:
-    """After an edit that adds a field: the records that were marked before it say nothing about that field."""
-    for is_detail in (False, True):
-        before, after = _page_records(old, is_detail), _page_records(new, is_detail)
-        new = replace(new, page_unknown=new.page_unknown | _newly_unknown(before, after, new.page_unknown))
-    return replace(new, unknown=new.unknown | _newly_unknown(old.marks, new.marks, new.unknown))
+def with_edited_example(
+    training_set: TrainingSet, edited: TrainingExample, replacing: TrainingExample | None
+) -> TrainingSet:
+    """Store a record that a person has marked. The others say nothing about a field that it is the first to have."""
+    known = {name for example in training_set.examples_of(edited.is_detail) for name in example.fields}
+    added = edited.fields - known
 
+    def widen(example: TrainingExample) -> TrainingExample:
+        if example.is_detail != edited.is_detail:
+            return example
+        return replace(example, unknown=example.unknown | added)
 
-def with_fields_known(training_set: TrainingSet, number: int, fields: Collection[str], is_on_page: bool) -> TrainingSet:
-    """From now on, the record lacks those of these fields that it has no mark for."""
-    unknown = dict(training_set.page_unknown if is_on_page else training_set.unknown)
-    if left := unknown.pop(number, frozenset()).difference(fields):
-        unknown[number] = left
-    return replace(training_set, page_unknown=unknown) if is_on_page else replace(training_set, unknown=unknown)
-
-
-def _page_records(training_set: TrainingSet, is_detail: bool) -> dict[int, Marks]:
-    return {
-        n: marks
-        for n, marks in training_set.page_marks.items()
-        if training_set.copy_of(marks[0]).is_detail == is_detail
-    }
-
-
-def _newly_unknown(before: dict[int, Marks], after: dict[int, Marks], unknown: Unknown) -> Unknown:
-    added = {mark.field for marks in after.values() for mark in marks}
-    added -= {mark.field for marks in before.values() for mark in marks}
-    if not added:
-        return {}
-    untouched = [number for number, marks in after.items() if marks and marks == before.get(number)]
-    return {number: unknown.get(number, frozenset()) | added for number in untouched}
+    return training_set.with_example(edited, replacing).with_each_example(widen)
 
 
 def renamed_fields(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
-    """The fields that have gone from a training set while one of their marks lives on under a new name."""
-    gone, come = old.marked_fields - new.marked_fields, new.marked_fields - old.marked_fields
-    if not (gone and come):
+    """Find the fields that have gone from a training set while one of their marks lives on under a new name."""
+    gone = old.marked_fields - new.marked_fields
+    added = new.marked_fields - old.marked_fields
+    if not (gone and added):
         return {}
-    before, after = _fields_by_stretch(old), _fields_by_stretch(new)
-    pairs = {after[stretch]: name for stretch, name in before.items() if name in gone and after.get(stretch) in come}
-    return {name: new_name for new_name, name in pairs.items()}
+    after = _fields_by_stretch(new)
+    old_names = {}
+    for stretch, name in _fields_by_stretch(old).items():
+        if name in gone and after.get(stretch) in added:
+            old_names[after[stretch]] = name
+    return {name: new_name for new_name, name in old_names.items()}
 
 
 def _fields_by_stretch(training_set: TrainingSet) -> dict[tuple[int, str], str]:
-    return {(mark.start, mark.text(one.row)): mark.field for one in training_set.all_examples for mark in one.marks}
+    fields = {}
+    for example in training_set.examples:
+        for mark in example.marks:
+            fields[mark.start, mark.text(example.row)] = mark.field
+    return fields

@@ -1,4 +1,8 @@
-"""Lessons and rows as JSON data. Ordered things are lists, because a database need not keep an object's order."""
+"""Training sets and rows as JSON data.
+
+A training set is stored in two halves: the sample, which is large and seldom changes, and the marks, which change with
+every click. Ordered things are lists, because a database need not keep an object's order.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,19 +11,63 @@ from typing import Any
 
 from crawlers.formats import Document, Row
 from crawlers.pages.next_link import NextLink
+from crawlers.patterns.marks import Mark
 from crawlers.serialization import from_data, to_data
-from crawlers.training.training_set import Marks, Snapshot, TrainingSet
+from crawlers.training.training_set import Place, Snapshot, TrainingExample, TrainingSet
 
 
-def teaching_to_data(training_set: TrainingSet) -> dict[str, Any]:
-    """What changes while marking."""
-    keyed = ("marks", "page_marks", "unknown", "page_unknown", "types")
-    ordered = {name: to_data(list(getattr(training_set, name).items())) for name in keyed}
-    plain = ("dismissed", "next_link", "language", "answers", "keeps_own_fields", "removed_fields")
-    return ordered | {name: to_data(getattr(training_set, name)) for name in plain}
+def training_set_from_data(sample: Mapping[str, Any], marks: Mapping[str, Any]) -> TrainingSet:
+    unmarked = sample_from_data(sample)
+    training_set = replace(
+        unmarked,
+        examples=tuple(_example_from_data(example, unmarked) for example in marks["examples"]),
+        next_link=from_data(NextLink, marks["next_link"]),
+        types=dict(marks["types"]),
+        language=marks["language"],
+        answers=marks["answers"],
+        keeps_own_fields=marks.get("keeps_own_fields"),
+        removed_fields=tuple(marks.get("removed_fields", ())),
+    )
+    if "keeps_own_fields" not in marks and training_set.has_list_marks:
+        # Marks that were stored without this choice gave the marked fields only, and their records must not change.
+        return replace(training_set, keeps_own_fields=False)
+    return training_set
+
+
+def marks_to_data(training_set: TrainingSet) -> dict[str, Any]:
+    """Give the half that changes while marking."""
+    return {
+        "examples": [_example_to_data(example, training_set) for example in training_set.examples],
+        "next_link": to_data(training_set.next_link),
+        "types": to_data(list(training_set.types.items())),
+        "language": training_set.language,
+        "answers": to_data(training_set.answers),
+        "keeps_own_fields": training_set.keeps_own_fields,
+        "removed_fields": list(training_set.removed_fields),
+    }
+
+
+def _example_to_data(example: TrainingExample, training_set: TrainingSet) -> dict[str, Any]:
+    marked_on = "copy" if isinstance(example.marked_on, Snapshot) else "row"
+    return {
+        marked_on: training_set.number_of(example.marked_on),
+        "marks": to_data(example.marks),
+        "unknown": sorted(example.unknown),
+        "place": to_data(example.place),
+    }
+
+
+def _example_from_data(data: Mapping[str, Any], unmarked: TrainingSet) -> TrainingExample:
+    return TrainingExample(
+        marked_on=unmarked.snapshots[data["copy"]] if "copy" in data else unmarked.sample.rows[data["row"]],
+        marks=from_data(tuple[Mark, ...], data["marks"]),
+        unknown=frozenset(data["unknown"]),
+        place=from_data(Place, data["place"]),
+    )
 
 
 def sample_to_data(training_set: TrainingSet) -> dict[str, Any]:
+    """Give the rows and snapshots, in the form that definition files have too."""
     sample = training_set.sample
     return {
         "url": sample.url,
@@ -28,61 +76,60 @@ def sample_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "fetched_at": sample.fetched_at.isoformat(),
         "fields": to_data(list(sample.fields.items())),
         "rows": [row_to_data(row) for row in sample.rows],
-        "copies": [to_data(copy) | {"fetched_at": copy.fetched_at.isoformat()} for copy in training_set.snapshots],
+        "copies": [to_data(one) | {"fetched_at": one.fetched_at.isoformat()} for one in training_set.snapshots],
     }
 
 
-def training_set_from_data(sample: Mapping[str, Any], teaching: Mapping[str, Any]) -> TrainingSet:
-    rows, fetched_at = [row_from_data(row) for row in sample["rows"]], datetime.fromisoformat(sample["fetched_at"])
-    training_set = TrainingSet(
-        sample=Document(
-            rows, sample["url"], fetched_at, sample["title"], sample["language"], None, dict(sample["fields"])
-        ),
-        marks=dict(from_data(list[tuple[int, Marks]], teaching["marks"])),
-        snapshots=tuple(
-            Snapshot(**copy | {"fetched_at": datetime.fromisoformat(copy["fetched_at"])}) for copy in sample["copies"]
-        ),
-        page_marks=dict(from_data(list[tuple[int, Marks]], teaching["page_marks"])),
-        unknown={number: frozenset(fields) for number, fields in teaching.get("unknown", ())},
-        page_unknown={number: frozenset(fields) for number, fields in teaching.get("page_unknown", ())},
-        dismissed=from_data(Marks, teaching["dismissed"]),
-        next_link=from_data(NextLink, teaching["next_link"]),
-        types=dict(teaching["types"]),
-        language=teaching["language"],
-        answers=teaching["answers"],
-        keeps_own_fields=teaching.get("keeps_own_fields"),
-        removed_fields=tuple(teaching.get("removed_fields", ())),
+def sample_from_data(data: Mapping[str, Any]) -> TrainingSet:
+    """Give a training set that has only its rows and snapshots."""
+    sample = Document(
+        rows=[row_from_data(row) for row in data["rows"]],
+        url=data["url"],
+        fetched_at=datetime.fromisoformat(data["fetched_at"]),
+        title=data["title"],
+        language=data["language"],
+        fields=dict(data["fields"]),
     )
-    if "keeps_own_fields" not in teaching and training_set.has_list_marks:
-        # Marks that were stored without this choice gave the marked fields only, and their records must not change.
-        return replace(training_set, keeps_own_fields=False)
-    return training_set
+    snapshots = [Snapshot(**one | {"fetched_at": datetime.fromisoformat(one["fetched_at"])}) for one in data["copies"]]
+    return TrainingSet(sample, tuple(snapshots))
 
 
 def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
-    about = {"link": row.link, "published": row.published, "guid": row.guid, "image": row.image, "doubt": row.doubt}
-    more = {
-        "place": row.place and list(row.place),
+    """Give the row's parts, and whatever else it has. Without `is_dated`, the time of its fetch is left out."""
+    optional = {
+        "link": row.link,
+        "published": row.published,
+        "guid": row.guid,
+        "image": row.image,
+        "doubt": row.doubt,
+        "place": list(row.place or ()),
         "headings": list(row.headings),
         "offsets": row.offsets,
         "previous_date": row.previous_date,
-        "fetched_at": is_dated and row.fetched_at and row.fetched_at.isoformat(),
     }
-    parts = list(map(list, row.parts.items()))
-    return {"parts": parts, **{name: value for name, value in (about | more).items() if value}}
+    if is_dated and row.fetched_at:
+        optional["fetched_at"] = row.fetched_at.isoformat()
+    parts = [[name, text] for name, text in row.parts.items()]
+    return {"parts": parts} | {name: value for name, value in optional.items() if value}
 
 
 def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -> Row:
-    """`fetched_at` is for a row that was stored without it."""
-    fetched_at = datetime.fromisoformat(data["fetched_at"]) if "fetched_at" in data else fetched_at
-    place = (data["place"][0], data["place"][1]) if "place" in data else None
-    about = data.get("link"), data.get("published"), data.get("guid"), data.get("image")
+    """Read a stored row. `fetched_at` is for one that was stored without it."""
+    if "fetched_at" in data:
+        fetched_at = datetime.fromisoformat(data["fetched_at"])
+    place = None
+    if "place" in data:
+        start, end = data["place"]
+        place = (start, end)
     return Row(
-        dict(data["parts"]),
-        *about,
-        fetched_at,
-        place,
-        data.get("doubt", ""),
+        parts=dict(data["parts"]),
+        link=data.get("link"),
+        published=data.get("published"),
+        guid=data.get("guid"),
+        image=data.get("image"),
+        fetched_at=fetched_at,
+        place=place,
+        doubt=data.get("doubt", ""),
         previous_date=data.get("previous_date"),
         headings=tuple(data.get("headings", ())),
         offsets=dict(data.get("offsets", {})),

@@ -1,30 +1,38 @@
-from collections.abc import Callable, Iterable, Sequence
+"""A crawler's training set: a sample of rows and pages, the examples marked on it, and the choices about fields.
+
+An example is the same thing for every kind of source. It is marked on a row where the source comes in rows, and on a
+snapshot where it is a web page: the list itself, a record's own page, or a site's sample story.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.learn import check_examples
-from crawlers.patterns.marks import Example, Mark, in_reading_order
+from crawlers.patterns.marks import Example, Mark, in_reading_order, texts_by_field
+from crawlers.patterns.quotes import PAGE
 
 SAMPLE_ROWS = 200
+# The type of a field that takes it from its values.
 AUTOMATIC = "automatic"
 
-Marks = tuple[Mark, ...]
-Unknown = dict[int, frozenset[str]]
+# The start and end of a stretch of a page's text.
+Place = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """A web page as it was when it was marked."""
+    """A web page as it was when it was marked. Marks on it are offsets into its text, and have the part PAGE."""
 
     url: str
     fetched_at: datetime
     source: str = field(repr=False)
-    # The page that one record links to, as against the list.
+    # The page of one record or story, as against the list.
     is_detail: bool = False
 
     @classmethod
@@ -35,44 +43,103 @@ class Snapshot:
 
     @property
     def document(self) -> Document:
-        return _parsed(self)
+        return _parse(self)
 
     @property
     def page(self) -> Page:
         assert self.document.page
         return self.document.page
 
+    @property
+    def parts(self) -> dict[str, str]:
+        """The text that can be marked, in the form in which a row has it."""
+        return {PAGE: self.page.text}
+
     def says_the_same_as(self, other: "Snapshot") -> bool:
-        """The descriptions of pictures count, since a row can consist of one."""
-        if (self.is_detail, self.url, self.page.text) != (other.is_detail, other.url, other.page.text):
+        """Tell whether the two read alike. The descriptions of pictures count, since a row can consist of one."""
+        if self.is_detail != other.is_detail or self.url != other.url:
             return False
-        own, others = ([(img.start, img.get("alt")) for img in copy.page.elements("img")] for copy in (self, other))
-        return own == others
+        return self.page.text == other.page.text and self._pictures() == other._pictures()
+
+    def _pictures(self) -> list[tuple[int, str | None]]:
+        return [(image.start, image.get("alt")) for image in self.page.elements("img")]
 
 
 @lru_cache(maxsize=16)
-def _parsed(copy: Snapshot) -> Document:
-    return read_page(copy.source, copy.url, copy.fetched_at)
+def _parse(snapshot: Snapshot) -> Document:
+    return read_page(snapshot.source, snapshot.url, snapshot.fetched_at)
 
 
 @dataclass(frozen=True, slots=True)
-class TrainingSet:
-    # The rows that were on screen, marked or not.
-    sample: Document
-    # By row of the sample. No marks means "not a record".
-    marks: dict[int, Marks] = field(default_factory=dict)
+class TrainingExample:
+    """One record as a person marked it. Without marks it says that a row is not a record."""
 
+    marked_on: Row | Snapshot
+    # In reading order, once it is in a training set.
+    marks: tuple[Mark, ...] = ()
+    # The fields that were added after it was marked. It does not say whether it has them.
+    unknown: frozenset[str] = frozenset()
+    # For a page's row that is not a record: a stretch of that row.
+    place: Place | None = None
+
+    @property
+    def row(self) -> Row:
+        """The row that the marks count in. A page is one row with one part."""
+        if isinstance(self.marked_on, Snapshot):
+            return Row(self.marked_on.parts)
+        return self.marked_on
+
+    @property
+    def is_detail(self) -> bool:
+        return isinstance(self.marked_on, Snapshot) and self.marked_on.is_detail
+
+    @property
+    def fields(self) -> set[str]:
+        return {mark.field for mark in self.marks}
+
+    @property
+    def stretches(self) -> tuple[Mark, ...]:
+        """The marks, or else the text that is not a record, as a mark without a field."""
+        if self.marks:
+            return self.marks
+        if self.place:
+            return (Mark("", PAGE, *self.place),)
+        part, text = next(iter(self.marked_on.parts.items()), ("", ""))
+        return (Mark("", part, 0, len(text)),)
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The text of each field. A row that is not a record has its text under a blank name."""
+        if not self.marked_on.parts:
+            return {"": ""}
+        return texts_by_field(self.row, self.stretches)
+
+    @property
+    def key(self) -> Hashable:
+        """What it says and where, in a form that is the same in every training set that has it."""
+        if isinstance(self.marked_on, Snapshot):
+            return self.marked_on, self.marks, self.place
+        return row_key(self.marked_on), self.marks
+
+    def overlaps(self, other: "TrainingExample") -> bool:
+        """Tell whether the two are about the same text, so that one must give way to the other."""
+        if self.marked_on.parts != other.marked_on.parts:
+            return False
+        if isinstance(self.marked_on, Row):
+            return True
+        return any(own.overlaps(stretch) for own in self.stretches for stretch in other.stretches)
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    # The rows that were on screen, marked or not. While a draft is open, rows and snapshots are only added at the end.
+    sample: Document
     snapshots: tuple[Snapshot, ...] = ()
-    # The records that are marked on those copies. A mark's part is the number of its copy.
-    page_marks: dict[int, Marks] = field(default_factory=dict)
-    # By the keys of `marks` and of `page_marks`: the fields that were added after that record was marked.
-    unknown: Unknown = field(default_factory=dict)
-    page_unknown: Unknown = field(default_factory=dict)
-    # A stretch of each row on them that is not a record.
-    dismissed: Marks = ()
+    # In the order in which they were made. Each is marked on one of the sample's rows or on one of the snapshots.
+    examples: tuple[TrainingExample, ...] = ()
     next_link: NextLink | None = None
 
-    # The fields in the order in which they were made. One with the type AUTOMATIC takes it from its values.
+    # The fields in the order in which they were made.
     types: dict[str, str] = field(default_factory=dict)
     language: str = ""
     # By field: a person's answer to a question such as "3 April or 4 March?".
@@ -85,156 +152,173 @@ class TrainingSet:
 
     @classmethod
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
+        """Begin a training set with the document as its sample."""
         sample = replace(document, rows=document.rows[:SAMPLE_ROWS], page=None)
-        training_set = cls(sample, snapshots=(Snapshot.of(document),) if document.page else (), **settings)
-        return training_set.with_examples(examples)
-
-    def with_examples(self, examples: Sequence[Example]) -> Self:
-        """With these in place of the marked rows that it had."""
-        check_examples(examples)
-        training_set = self.with_rows(example.row for example in examples)
-        numbered = {training_set.find(example.row): example for example in examples}
-        return replace(
-            training_set,
-            marks={number: example.marks for number, example in numbered.items()},
-            unknown={number: example.unknown for number, example in numbered.items() if example.unknown},
-        )
+        training_set = cls(sample, **settings)
+        if document.page:
+            training_set = training_set.with_snapshot(Snapshot.of(document))
+        return training_set.with_checked_rows(examples)
 
     @property
-    def examples(self) -> list[Example]:
-        rows = self.sample.rows
-        return [Example(rows[n], marks, self.unknown.get(n, frozenset())) for n, marks in self.marks.items()]
-
-    @property
-    def all_examples(self) -> list[Example]:
-        pages = self.pages
-        return [*self.examples, *(Example(pages, marks) for marks in self.page_marks.values())]
-
-    @property
-    def list_copy(self) -> int | None:
-        """The number of the newest copy of the list, if the source is a page."""
-        return max((number for number, copy in enumerate(self.snapshots) if not copy.is_detail), default=None)
+    def list_snapshot(self) -> Snapshot | None:
+        """The newest snapshot of the list, if the source is a page."""
+        return next((snapshot for snapshot in reversed(self.snapshots) if not snapshot.is_detail), None)
 
     @property
     def document(self) -> Document:
-        return self.sample if self.list_copy is None else self.snapshots[self.list_copy].document
-
-    @property
-    def pages(self) -> Row:
-        """The copies as the parts of one row, which is what the marks on them refer to."""
-        return Row({str(number): copy.page.text for number, copy in enumerate(self.snapshots)})
+        """The list, as it was last seen."""
+        if self.list_snapshot:
+            return self.list_snapshot.document
+        return self.sample
 
     @property
     def marked_fields(self) -> set[str]:
-        return {mark.field for marks in [*self.marks.values(), *self.page_marks.values()] for mark in marks}
+        return {mark.field for example in self.examples for mark in example.marks}
 
     @property
     def has_list_marks(self) -> bool:
-        return any(self.marks.values()) or any(
-            not self.copy_of(marks[0]).is_detail for marks in self.page_marks.values()
-        )
+        return any(example.marks for example in self.examples_of(is_detail=False))
 
-    def copy_of(self, mark: Mark) -> Snapshot:
-        return self.snapshots[int(mark.part)]
+    def examples_of(self, is_detail: bool) -> list[TrainingExample]:
+        """Give the examples on records' own pages, or those on the list."""
+        return [example for example in self.examples if example.is_detail == is_detail]
 
-    def find(self, row: Row) -> int:
-        return next(number for number, other in enumerate(self.sample.rows) if _is_same(row, other))
+    def number_of(self, marked_on: Row | Snapshot) -> int:
+        """Give the position of a row in the sample, or of a page among the snapshots. Raises LookupError."""
+        if isinstance(marked_on, Row):
+            return self._row_numbers[row_key(marked_on)]
+        if marked_on in self.snapshots:
+            return self.snapshots.index(marked_on)
+        for number, snapshot in enumerate(self.snapshots):
+            if snapshot.says_the_same_as(marked_on):
+                return number
+        raise LookupError(marked_on.url)
+
+    @cached_property
+    def _row_numbers(self) -> dict[Hashable, int]:
+        numbers: dict[Hashable, int] = {}
+        for number, row in enumerate(self.sample.rows):
+            numbers.setdefault(row_key(row), number)
+        return numbers
 
     def with_rows(self, rows: Iterable[Row]) -> Self:
-        """Adds the rows that the sample lacks. One from a later fetch must carry its own `fetched_at`."""
-        sample = list(self.sample.rows)
+        """Add the rows that the sample lacks. One from a later fetch must carry its own `fetched_at`."""
+        added: dict[Hashable, Row] = {}
         for row in rows:
-            if not any(_is_same(row, other) for other in sample):
-                sample.append(row)
-        return replace(self, sample=replace(self.sample, rows=sample))
+            if row_key(row) not in self._row_numbers:
+                added.setdefault(row_key(row), row)
+        if not added:
+            return self
+        return replace(self, sample=replace(self.sample, rows=[*self.sample.rows, *added.values()]))
 
-    def with_copy(self, copy: Snapshot) -> tuple[Self, int]:
-        """Adds a copy unless one with the same text is there, and gives its number."""
-        for number, other in enumerate(self.snapshots):
-            if other.says_the_same_as(copy):
-                return self, number
-        return replace(self, snapshots=(*self.snapshots, copy)), len(self.snapshots)
+    def with_snapshot(self, snapshot: Snapshot) -> Self:
+        """Add a snapshot, unless one that reads alike is there."""
+        try:
+            self.number_of(snapshot)
+        except LookupError:
+            return replace(self, snapshots=(*self.snapshots, snapshot))
+        return self
 
-    def with_marks(self, number: int, marks: Iterable[Mark] | None) -> Self:
-        """Sets all marks of a row; None makes it an unmarked row again. Rows with the same text go along."""
-        row = self.sample.rows[number]
-        others = {n: found for n, found in self.marks.items() if self.sample.rows[n].parts != row.parts or n == number}
-        if marks is None:
-            records = {n: found for n, found in others.items() if n != number}
+    def with_sample_fields(self, fields: dict[str, str]) -> Self:
+        """Add to the fields that the sample's rows bring themselves."""
+        return replace(self, sample=replace(self.sample, fields=self.sample.fields | fields))
+
+    def with_example(self, example: TrainingExample, replacing: TrainingExample | None = None) -> Self:
+        """Add an example, and to the sample what it is marked on. It takes the position of the one that it replaces.
+
+        A row is one record, so the example of a row also replaces that of any row with the same text.
+        """
+        marked_on = example.marked_on
+        if isinstance(marked_on, Snapshot):
+            widened = self.with_snapshot(marked_on)
+            marked_on = widened.snapshots[widened.number_of(marked_on)]
+            replaced = [other for other in self.examples if other == replacing]
         else:
-            records = {**others, number: tuple(in_reading_order(row, marks))}
-        return replace(self, marks=records, unknown=_still_unknown(self.unknown, records))
+            widened = self.with_rows([marked_on])
+            marked_on = widened.sample.rows[widened.number_of(marked_on)]
+            replaced = self._examples_with_text_of(marked_on)
+        examples = [other for other in self.examples if other not in replaced]
+        position = self.examples.index(replaced[0]) if replaced else len(examples)
+        examples.insert(position, _tidied(replace(example, marked_on=marked_on)))
+        return replace(widened, examples=tuple(examples))
 
-    def with_marked_row(self, row: Row, marks: Iterable[Mark]) -> Self:
-        """For a row that the sample may lack."""
-        training_set = self.with_rows([row])
-        return training_set.with_marks(training_set.find(row), marks)
+    def _examples_with_text_of(self, row: Row) -> list[TrainingExample]:
+        return [one for one in self.examples if isinstance(one.marked_on, Row) and one.marked_on.parts == row.parts]
 
-    def with_page_marks(self, number: int, marks: Iterable[Mark]) -> Self:
-        records = {**self.page_marks, number: tuple(sorted(marks, key=lambda mark: mark.start))}
-        records = {n: found for n, found in records.items() if found}
-        unknown = _still_unknown(_still_unknown(self.page_unknown, self.page_marks), records)
-        return replace(self, page_marks=records, page_unknown=unknown)
+    def with_checked_rows(self, examples: Sequence[Example]) -> Self:
+        """Add many marked rows at once, unless they contradict each other."""
+        check_examples(examples)
+        widened = self.with_rows(example.row for example in examples)
+        by_number = {widened.number_of(example.row): example for example in examples}
+        added = [
+            _tidied(TrainingExample(widened.sample.rows[number], example.marks, example.unknown))
+            for number, example in by_number.items()
+        ]
+        return replace(widened, examples=(*added, *self.examples))
 
-    def with_record(self, marks: Iterable[Mark]) -> Self:
-        return self.with_page_marks(max(self.page_marks, default=-1) + 1, marks)
+    def without_examples(self, examples: Iterable[TrainingExample]) -> Self:
+        gone = {example.key for example in examples}
+        return replace(self, examples=tuple(example for example in self.examples if example.key not in gone))
 
-    def with_each_mark(self, change: Callable[[Mark], Mark | None]) -> Self:
-        """A row that loses its last mark is unmarked again; it has not become "not a record"."""
+    def with_each_example(self, change: Callable[[TrainingExample], TrainingExample]) -> Self:
+        """Change every marked record. One that loses its last mark is dropped: it has not become "not a record"."""
+        examples = []
+        for example in self.examples:
+            if not example.marks:
+                examples.append(example)
+                continue
+            changed = change(example)
+            if changed.marks:
+                examples.append(replace(changed, unknown=changed.unknown - changed.fields))
+        return replace(self, examples=tuple(examples))
 
-        def changed(records: dict[int, Marks]) -> dict[int, Marks]:
-            left = {number: tuple(filter(None, map(change, marks))) for number, marks in records.items()}
-            return {number: marks for number, marks in left.items() if marks or not records[number]}
+    def without_fields(self, names: set[str]) -> Self:
+        def remove(example: TrainingExample) -> TrainingExample:
+            return replace(example, marks=tuple(mark for mark in example.marks if mark.field not in names))
 
-        marks, page_marks = changed(self.marks), changed(self.page_marks)
-        return replace(
-            self,
-            marks=marks,
-            page_marks=page_marks,
-            unknown=_still_unknown(self.unknown, marks),
-            page_unknown=_still_unknown(self.page_unknown, page_marks),
-        )
+        types = {name: type for name, type in self.types.items() if name not in names}
+        return replace(self.with_each_example(remove), types=types)
 
     def renamed(self, old: str, new: str) -> Self:
-        def name(field: str) -> str:
-            return new if field == old else field
+        """Give a field another name. A type that was left under the new name is dropped."""
+        if old == new:
+            return self
 
-        def names(unknown: Unknown) -> Unknown:
-            return {number: frozenset(map(name, fields)) for number, fields in unknown.items()}
+        def new_name(name: str) -> str:
+            return new if name == old else name
 
-        training_set = replace(self, unknown=names(self.unknown), page_unknown=names(self.page_unknown))
+        def rename(example: TrainingExample) -> TrainingExample:
+            marks = tuple(replace(mark, field=new_name(mark.field)) for mark in example.marks)
+            return replace(example, marks=marks, unknown=frozenset(map(new_name, example.unknown)))
+
         return replace(
-            training_set.with_each_mark(lambda mark: replace(mark, field=name(mark.field))),
-            types={name(field): type for field, type in self.types.items() if field != new or old == new},
-            answers={name(field): answer for field, answer in self.answers.items()},
+            self.with_each_example(rename),
+            types={new_name(name): type for name, type in self.types.items() if name != new},
+            answers={new_name(name): answer for name, answer in self.answers.items()},
         )
 
     def trimmed(self, most_unmarked: int) -> Self:
-        """Without the oldest unmarked rows and copies, so that the sample does not grow with every edit."""
-        unmarked = [number for number in range(len(self.sample.rows)) if number not in self.marks]
-        rows = sorted({*self.marks, *unmarked[-most_unmarked:]})
-        on_pages = [*self.dismissed, *(mark for marks in self.page_marks.values() for mark in marks)]
-        copies = sorted({int(mark.part) for mark in on_pages} | {self.list_copy or 0} if self.snapshots else ())
+        """Drop the oldest unmarked rows and the unmarked snapshots, so that the sample does not grow with each edit.
 
-        def moved(marks: Marks) -> Marks:
-            return tuple(replace(mark, part=str(copies.index(int(mark.part)))) for mark in marks)
-
-        return replace(
-            self,
-            sample=replace(self.sample, rows=[self.sample.rows[number] for number in rows]),
-            marks={rows.index(number): marks for number, marks in self.marks.items()},
-            unknown={rows.index(number): fields for number, fields in self.unknown.items()},
-            snapshots=tuple(self.snapshots[number] for number in copies),
-            page_marks={number: moved(marks) for number, marks in self.page_marks.items()},
-            dismissed=moved(self.dismissed),
-        )
+        The newest snapshot of the list stays, and so does a site's first sample story.
+        """
+        marked_on = [example.marked_on for example in self.examples]
+        marked = {self.number_of(row) for row in marked_on if isinstance(row, Row)}
+        unmarked = [number for number in range(len(self.sample.rows)) if number not in marked]
+        rows = [self.sample.rows[number] for number in sorted([*marked, *unmarked[-most_unmarked:]])]
+        shown = self.list_snapshot or next(iter(self.snapshots), None)
+        snapshots = tuple(snapshot for snapshot in self.snapshots if snapshot == shown or snapshot in marked_on)
+        return replace(self, sample=replace(self.sample, rows=rows), snapshots=snapshots)
 
 
-def _still_unknown(unknown: Unknown, records: dict[int, Marks]) -> Unknown:
-    """Without the records that have gone, and the fields that a record now has."""
-    left = {n: fields - {mark.field for mark in records[n]} for n, fields in unknown.items() if records.get(n)}
-    return {number: fields for number, fields in left.items() if fields}
+def row_key(row: Row) -> Hashable:
+    """Give what makes two rows the same row of a sample."""
+    return frozenset(row.parts.items()), row.link
 
 
-def _is_same(one: Row, other: Row) -> bool:
-    return one.parts == other.parts and one.link == other.link
+def _tidied(example: TrainingExample) -> TrainingExample:
+    """Put the marks in reading order, and keep as unknown only the fields that a marked record lacks."""
+    if not example.marks:
+        return replace(example, unknown=frozenset())
+    marks = tuple(in_reading_order(example.row, example.marks))
+    return replace(example, marks=marks, unknown=example.unknown - example.fields)

@@ -39,7 +39,7 @@ function topSection() {
   const opening = [note("top", "h2", asked ? "Mark this row" : wasStarted || (store.state.can_undo && !top.length) ? "Mark this row next" : "Start with this row"), how];
   if (advised === null) return top.length ? [...opening, ...top] : [];
   if (!top.length) return [...opening, views[advised].element];
-  return [...opening, ...top, note("next", "h2", isStarted() ? "When that is done, mark this row: it teaches most" : "Or with this one"), views[advised].element];
+  return [...opening, ...top, note("next", "h2", isStarted() ? "When that is done, mark this row: it helps most" : "Or with this one"), views[advised].element];
 }
 
 function groupSections() {

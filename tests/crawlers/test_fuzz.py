@@ -12,7 +12,7 @@ from crawlers.addresses import normalised
 from crawlers.archive.files import Damage, Place, read_archive
 from crawlers.definition import parse_definition
 from crawlers.patterns.marks import Mark
-from crawlers.training import TrainingSet, extractor_of
+from crawlers.training import Snapshot, TrainingExample, TrainingSet, extractor_of
 from tests.crawlers.formats.samples import URL
 from tests.support import archives, faulty_readers
 from webapp.services.marking import actions
@@ -83,8 +83,9 @@ def test_a_dismissed_row_of_a_page_needs_some_text():
 
 def test_a_heading_may_be_marked_with_the_line_break_after_it():
     document = read(b"<h2>May</h2><p>Quiz</p><p>Jazz</p><h2>June</h2><p>Folk</p>", URL)
-    marks = (Mark("month", "0", 0, len("May\n")), Mark("title", "0", 4, 8))
-    records = extractor_of(TrainingSet.start(document).with_record(marks), "UTC").extract(document).records
+    marks = (Mark("month", "page", 0, len("May\n")), Mark("title", "page", 4, 8))
+    training_set = TrainingSet.start(document).with_example(TrainingExample(Snapshot.of(document), marks))
+    records = extractor_of(training_set, "UTC").extract(document).records
     as_trimmed = learn(document, [{"marks": {"month": "May", "title": "Quiz"}}]).extract(document).records
     assert records[0].text == {"month": "May", "title": "Quiz"}
     assert [record.text for record in records] == [record.text for record in as_trimmed]

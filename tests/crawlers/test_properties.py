@@ -16,7 +16,7 @@ from crawlers.patterns.marks import Example, Mark
 from crawlers.search.query import Query, parse_query
 from crawlers.source_lists import read_list
 from crawlers.training import TrainingSet, training_set_of
-from crawlers.training.describing import describe
+from crawlers.training.to_definition import describe
 from tests.crawlers.formats.samples import URL, atom, json_feed, page_of, rows_of, rss
 
 words = st.sampled_from(["Quiz", "R&B", "café", "“late”", "€12", "a", "20:30", "-", "&", "東京", "😀", "it's", "3 > 2"])
@@ -110,7 +110,7 @@ def test_marks_come_back_from_an_exported_definition_in_their_exact_places(title
     marks = tuple(Mark(name, "title", a, b) for name, a, b in stretches if title[a:b] == title[a:b].strip())
     training_set = TrainingSet.start(document, [Example(document.rows[0], marks)])
     file = json.dumps({"name": "club", "url": URL} | describe(training_set, {}), ensure_ascii=False).encode(encoding)
-    assert training_set_of(parse_definition(file), document, fetch=None).marks == training_set.marks
+    assert training_set_of(parse_definition(file), document, fetch=None).examples == training_set.examples
 
 
 @given(st.lists(lines | st.just('a, "b"; c'), min_size=1), st.sampled_from(",;\t|"), line_ends, encodings)

@@ -35,7 +35,7 @@ class Screen:
         for field, text in texts.items():
             start = whole.index(text, whole.index(after))
             row = next((row for row in self.state["rows"] if row["place"][0] <= start < row["place"][1]), {})
-            mark = {"field": field, "part": str(copy), "start": start, "end": start + len(text)}
+            mark = {"field": field, "part": self.sample["part"], "start": start, "end": start + len(text)}
             state = self.send(
                 action="mark", copy=copy, place=row.get("place"), marks=[mark], guesses=row.get("guesses", [])
             )

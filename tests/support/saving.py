@@ -38,7 +38,7 @@ class Marking:
             guesses = state["rows"][row]["guesses"]
             return self.act("mark", row=row, marks=_marks("title", whole, near, texts), guesses=guesses)
         row, copy = self._page_row(sample, state, near), sample["copy"]
-        marks = _marks(str(copy), sample["text"], near, texts)
+        marks = _marks(sample["part"], sample["text"], near, texts)
         return self.act("mark", copy=copy, marks=marks, place=row.get("place"), guesses=row.get("guesses", []))
 
     def dismiss(self, near):

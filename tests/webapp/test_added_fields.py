@@ -152,10 +152,10 @@ def test_the_title_is_shown_and_can_be_removed_and_brought_back(notices, editor)
 
 def test_marks_that_were_stored_without_the_title_go_on_without_it(notices, editor):
     crawler = add_crawler(notices.url, examples=DATE_AND_PLACE, own_fields=False)
-    teaching = crawler.version.teaching
-    for key in ("keeps_own_fields", "removed_fields", "unknown", "page_unknown"):
-        del teaching[key]
-    Version.objects.update(teaching=teaching)
+    marks = crawler.version.marks
+    for key in ("keeps_own_fields", "removed_fields"):
+        del marks[key]
+    Version.objects.update(marks=marks)
     state = Screen.of(editor, crawler).state
     assert (state["columns"], state["left_out"]) == (["date", "location"], ["title"])
 

@@ -71,7 +71,7 @@ def test_a_mark_on_text_that_occurs_twice_comes_back_in_the_same_place(server):
     feed = Feed(server, ["Blue - Blue - Hall", "Red - Green - Café"])
     marks = {"support": {"text": "Blue", "before": "Blue - "}}
     copy = imported(exported(add_crawler(feed, types={}, examples=[{"marks": marks}])))
-    assert [mark.start for mark in copy.version.training_set.marks[0]] == [7]
+    assert [mark.start for mark in copy.version.training_set.examples[0].marks] == [7]
 
 
 def test_examples_edited_by_hand_count_whether_they_are_in_the_sample_or_only_in_the_source(crawler, feed):

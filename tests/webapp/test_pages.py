@@ -6,7 +6,7 @@ import pytest
 
 from crawlers import FieldmarkError
 from crawlers.patterns.marks import Mark
-from crawlers.training import extractor_of
+from crawlers.training import TrainingExample, extractor_of
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.venue import CARD, EXAMPLE, HTML, SHOWS, Venue, page
 from webapp.services.marking import drafts
@@ -96,9 +96,9 @@ def test_new_marks_read_gone_rows_again_from_their_stored_pages(server):
     run(crawler)
     training_set = fresh(crawler).version.training_set
     start = training_set.snapshots[0].page.text.index("Main Hall")
-    training_set = training_set.with_page_marks(
-        0, [*training_set.page_marks[0], Mark("location", "0", start, start + 9)]
-    )
+    [example] = training_set.examples
+    edited = replace(example, marks=(*example.marks, Mark("location", "page", start, start + 9)))
+    training_set = training_set.with_example(edited, replacing=example)
     rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     assert run(crawler).new == 0
     assert (ids(crawler), field(crawler, "location")) == (before, [show[3] for show in SHOWS])
@@ -108,7 +108,7 @@ def test_dismissing_a_row_withdraws_its_record(server):
     crawler = add(Venue(server))
     training_set = crawler.version.training_set
     start = training_set.snapshots[0].page.text.index("Open Stage")
-    training_set = replace(training_set, dismissed=(Mark("", "0", start, start + 4),))
+    training_set = training_set.with_example(TrainingExample(training_set.snapshots[0], place=(start, start + 4)))
     rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     assert list(ids(crawler)) == [show[2] for show in SHOWS if show[2] != "Open Stage"]
 

@@ -104,7 +104,7 @@ def test_a_repaired_link_reaches_pages_that_are_new(server, paged):
 
 def test_a_link_that_was_stored_without_its_address_is_repaired(server, paged):
     version = fresh(paged).version
-    stored = version.teaching["next_link"]
+    stored = version.marks["next_link"]
     version.patterns = version.patterns.replace(f'"address": "{stored.pop("address")}", ', "")
     version.save()
     Crawler.objects.update(list_pages=[])

@@ -80,7 +80,7 @@ def test_saving_all_without_marks_spares_one_whose_marking_has_begun(editor, ser
     for entry in QueuedSource.objects.all():
         editor.post(f"/queue/{entry.pk}/mark")
     begun = Draft.objects.filter(url=feed.url)
-    begun.update(history=[begun.get().teaching])
+    begun.update(history=[begun.get().marks])
     editor.post("/queue/change", {"action": "save", "all": "on"})
     importing.finish()
     assert (Crawler.objects.count(), QueuedSource.objects.get().draft) == (1, Draft.objects.get())

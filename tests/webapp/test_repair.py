@@ -148,7 +148,7 @@ def test_a_repair_that_cannot_be_proved_is_put_to_the_person(server, editor, sho
     assert objection in done.message
 
     draft = editor.post(f"/crawlers/{crawler.pk}/edit").url
-    assert Draft.objects.get().training_set.marks, "the best try is marked already"
+    assert Draft.objects.get().training_set.has_list_marks, "the best try is marked already"
     assert "4 rows will be published for the first time" in editor.get(f"{draft}/save").text
     editor.post(f"{draft}/save")
     assert [record["text"]["title"] for record in records(crawler)] == [show[2] for show in SHOWS]

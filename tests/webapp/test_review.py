@@ -111,7 +111,7 @@ def test_marks_that_are_being_edited_learn_the_answer_too(doubting, editor):
     draft = editor.post(f"/crawlers/{doubting.pk}/edit").url
     editor.post(f"{draft}/state", {"action": "language", "language": "en"}, content_type="application/json")
     answer(editor, cases(editor)[1], "dismiss")
-    assert () in Draft.objects.get().training_set.marks.values()
+    assert () in [example.marks for example in Draft.objects.get().training_set.examples]
 
 
 def test_a_row_of_a_page_is_accepted_where_it_stood(server, editor):

@@ -105,7 +105,7 @@ def test_a_marked_sample_story_overrides_the_title_and_goes_into_the_definition(
     run(crawler)
     draft = editor.post(f"/crawlers/{crawler.pk}/sample").url.partition("?")[0]
     text = json.loads(html.fromstring(editor.get(draft).text).get_element_by_id("marking-data").text)["sample"]["text"]
-    mark = {"field": "title", "part": "0", "start": text.index("Print"), "end": text.index("Print") + 16}
+    mark = {"field": "title", "part": "page", "start": text.index("Print"), "end": text.index("Print") + 16}
     editor.post(f"{draft}/state", {"action": "mark", "copy": 0, "marks": [mark]}, content_type="application/json")
     editor.post(f"{draft}/save")
     paper.publish(1)

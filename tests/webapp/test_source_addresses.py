@@ -48,7 +48,7 @@ def test_the_password_goes_to_later_pages_and_own_pages_and_into_no_record(prote
     crawler = add_crawler(protected, **DEFINITION)
     assert [record["text"].get("price") for record in records(crawler)] == PRICES
     stored = [records(crawler), list(crawler.rows.values()), list(crawler.captures.values()), crawler.list_pages]
-    assert "sesame" not in str([*stored, crawler.version.patterns, crawler.version.teaching])
+    assert "sesame" not in str([*stored, crawler.version.patterns, crawler.version.marks])
 
 
 def test_the_password_goes_with_test_runs_and_marking(server, protected):

@@ -189,11 +189,11 @@ class WithoutRemoved(models.Manager[Owned]):
         return without_removed(super().get_queryset())
 
 
-class Taught(models.Model):
+class StoredTrainingSet(models.Model):
     """The two halves of a training set."""
 
     sample = PackedField()
-    teaching = OrderedJSONField()
+    marks = OrderedJSONField()
     # When the source took on the layout that is marked here. Older rows are not read again.
     since = models.DateTimeField(null=True)
 
@@ -202,10 +202,10 @@ class Taught(models.Model):
 
     @property
     def training_set(self) -> TrainingSet:
-        return training_set_from_data(self.sample, self.teaching)
+        return training_set_from_data(self.sample, self.marks)
 
 
-class Version(Taught):
+class Version(StoredTrainingSet):
     """A crawler's marks at one time, and the patterns learned from them. The highest number is in use."""
 
     MARKED, REVIEWED, REPAIRED, RESTORED = "marked", "reviewed", "repaired", "restored"
@@ -225,14 +225,14 @@ class Version(Taught):
 
     @property
     def is_paged(self) -> bool:
-        return self.teaching["next_link"] is not None
+        return self.marks["next_link"] is not None
 
     @property
     def extractor(self) -> Extractor:
         return Extractor.from_json(self.patterns)
 
 
-class Draft(Taught):
+class Draft(StoredTrainingSet):
     """Marking in progress, for a new crawler or an existing one."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -243,7 +243,7 @@ class Draft(Taught):
     capture = models.ForeignKey("Capture", models.CASCADE, null=True, related_name="drafts")
     # The page to go back to afterwards, if not the crawler's.
     return_to = models.TextField(blank=True)
-    # Earlier values of `teaching`, for undo.
+    # Earlier values of `marks`, for undo.
     history = OrderedJSONField(default=list)
     # The number of the crawler's version that it builds on, and what became of its marks when a later one came.
     based_on = models.PositiveIntegerField(null=True)

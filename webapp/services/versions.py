@@ -6,8 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, Max, OuterRef
 
 from crawlers import Extractor
-from crawlers.patterns.marks import texts_by_field
-from crawlers.training import TrainingSet, sample_to_data, teaching_to_data
+from crawlers.training import TrainingSet, marks_to_data, sample_to_data
 from webapp.models import Crawler, Draft, Version
 
 
@@ -37,7 +36,7 @@ def add(crawler: Crawler, new: NewVersion) -> None:
         origin=new.origin,
         since=new.since,
         sample=sample_to_data(new.training_set),
-        teaching=teaching_to_data(new.training_set),
+        marks=marks_to_data(new.training_set),
         patterns=new.extractor.to_json(),
         fields=list(types.items()),
     )
@@ -65,8 +64,4 @@ def compare(older: Version, current: Version) -> VersionDifference:
 
 
 def _taught(training_set: TrainingSet) -> list[Taught]:
-    taught = [
-        tuple(texts_by_field(example.row, example.marks).items()) or (("", next(iter(example.row.parts.values()), "")),)
-        for example in training_set.all_examples
-    ]
-    return taught + [(("", mark.text(training_set.pages)),) for mark in training_set.dismissed]
+    return [tuple(example.texts.items()) for example in training_set.examples]

@@ -162,7 +162,7 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
 
 def _save_changes(request: HttpRequest, draft: Draft) -> HttpResponse:
     latest = drafts.catch_up(draft)
-    is_as_it_was = (latest.teaching, latest.since) == (draft.teaching, draft.since)
+    is_as_it_was = (latest.marks, latest.since) == (draft.marks, draft.since)
     if request.method == "POST" and is_as_it_was:
         try:
             made = drafts.save_changes(latest, request.POST.get("seen", ""))

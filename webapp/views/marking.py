@@ -1,3 +1,5 @@
+"""The marking screen: the page, the state that its script asks for, and the ways into and out of it."""
+
 import json
 from uuid import UUID
 
@@ -7,10 +9,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from crawlers import FieldmarkError
+from crawlers import Document, FieldmarkError
+from crawlers.formats import AdvertisedFeed, find_advertised_feeds
 from crawlers.values import TYPES, languages
 from webapp.models import Crawler, Draft, Version
-from webapp.services.marking import drafts, field_names, marking, page_marking, trials
+from webapp.services.marking import drafts, field_names, screen, trials
+from webapp.services.marking.rows import rows_to_show
 from webapp.views.common import way_back
 
 
@@ -21,24 +25,30 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         messages.info(request, "Those marks have been saved or discarded already.")
         return redirect("home")
     draft = drafts.catch_up(draft)
-    training_set = draft.training_set
-    copy = marking.copy_asked(training_set, request.GET.get("copy"))
-    data = {"sample": marking.sample(training_set, copy), "state": marking.state(draft, copy), "types": TYPES}
-    feeds = page_marking.feeds_of(training_set.snapshots[copy]) if copy is not None and not draft.crawler else []
+    shown = rows_to_show(draft.training_set, request.GET.get("copy"))
+    sample = shown.sample()
     context = {
         "draft": draft,
-        "training_set": training_set,
-        "copy": copy,
-        "feeds": feeds,
-        "data": data,
+        "training_set": shown.training_set,
+        "copy": sample.get("copy"),
+        "feeds": _feeds_to_offer(draft, shown.document, shown.is_detail),
+        "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
         "languages": languages(),
+        "known_fields": field_names.list_field_names(),
+        "is_repair": _is_repair(draft),
     }
-    context |= {"known_fields": field_names.list_field_names(), "is_repair": _is_repair(draft)}
     return render(request, "marking/mark.html", context)
 
 
+def _feeds_to_offer(draft: Draft, document: Document, is_detail: bool) -> list[AdvertisedFeed]:
+    """A new crawler may do better with a feed that its page advertises."""
+    if draft.crawler or is_detail or document.page is None:
+        return []
+    return find_advertised_feeds(document.page)
+
+
 def _is_repair(draft: Draft) -> bool:
-    """Whether it began with the marks of a repair, or of a try at one."""
+    """Tell whether the draft began with the marks of a repair, or of a try at one."""
     if draft.crawler is None or draft.crawler.is_site:
         return False
     return draft.crawler.version.kind == Version.REPAIRED or draft.since != draft.crawler.version.since
@@ -46,20 +56,21 @@ def _is_repair(draft: Draft) -> bool:
 
 @never_cache
 def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    """Answer the screen's script with the state, after the change that it has posted, if any."""
     draft = Draft.objects.filter(pk=draft_id).first()
     if draft is None:
-        return JsonResponse({"error": "These marks have been saved or discarded in another tab."}, status=404)
+        return JsonResponse({"error": str(drafts.DraftGone())}, status=404)
     if request.method == "POST":
         try:
-            draft = marking.edit(draft, json.loads(request.body))
+            draft = screen.edit(draft, json.loads(request.body))
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
-    return JsonResponse(marking.state(draft, marking.copy_asked(draft.training_set, request.GET.get("copy"))))
+    return JsonResponse(screen.state(draft, rows_to_show(draft.training_set, request.GET.get("copy"))))
 
 
 @require_POST
 def edit(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    """Reopens a crawler's marks, at a stored row or a test run's row if one is given."""
+    """Reopen a crawler's marks, at a stored row or a test run's row if one is given."""
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     draft = drafts.reopen(crawler)
     Draft.objects.filter(pk=draft.pk).update(return_to=way_back(request, ""))

@@ -15,11 +15,11 @@ import { FrameSurface } from "./frame_surface.js";
 import { drawOverlay } from "./overlay.js";
 import { drawPaging, takeLink } from "./paging.js";
 
-const { copy, text, view, is_detail: isDetail } = store.sample;
+const { part, text, view, is_detail: isDetail } = store.sample;
 const frame = byId("page").querySelector("iframe");
 const { document: page, texts, links } = await showPage(frame, view);
-const framed = new FrameSurface(frame, texts, text, String(copy));
-const plain = new Surface(byId("plain-page").firstElementChild, text, null, String(copy));
+const framed = new FrameSurface(frame, texts, text, part);
+const plain = new Surface(byId("plain-page").firstElementChild, text, null, part);
 const asked = new URLSearchParams(location.search).get("at");
 
 // The row that the bar is about is the one at this place. Rows are found afresh after each change; places stay.

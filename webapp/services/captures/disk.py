@@ -108,7 +108,7 @@ def _measure(crawler_id: int, revision: int) -> DiskUse:
         crawler_id=crawler_id,
         captures=_packed_bytes(contents, "compressed") + _packed_bytes(pieces, "compressed"),
         records=rows + records,
-        marks=_packed_bytes(versions, "sample") + _bytes(versions, "teaching", "patterns"),
+        marks=_packed_bytes(versions, "sample") + _bytes(versions, "marks", "patterns"),
         revision=revision,
         good_until=now() + timedelta(seconds=REST * (time.monotonic() - started)),
     )

@@ -8,7 +8,7 @@ from crawlers.definition import MAX_BYTES, Definition
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.source_keys import SourceKeys
 from crawlers.training import training_set_of
-from crawlers.training.describing import describe
+from crawlers.training.to_definition import describe
 from webapp.models import Crawler
 from webapp.services.crawlers import crawlers
 from webapp.services.runs import leases, store

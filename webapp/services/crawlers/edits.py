@@ -13,7 +13,7 @@ from django.db.models import F, Max, Q
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
-from crawlers.training import teaching_to_data
+from crawlers.training import marks_to_data
 from webapp.models import Crawler, Version
 from webapp.models.edits import Edit
 from webapp.services.crawlers import last_source, outlook, snapshots
@@ -136,7 +136,7 @@ def _carry_out(proposal: Proposal) -> tuple[Outlook, Edit]:
     edited = Crawler.objects.get(pk=crawler.pk)
     after = snapshots.take(edited, chosen)
     renamed = renaming.new_names(crawler.version.training_set, version.training_set) if version else {}
-    marks = teaching_to_data(version.training_set) if version else None
+    marks = marks_to_data(version.training_set) if version else None
     found = outlook.between(before, after, renamed, [crawler.version.number, marks])
     found = _with_state(replace(found, total=crawler.record_count), edited)
     # The listed rows too, since the run that follows an edit may change them because of it.

@@ -1,18 +1,26 @@
-"""What the marking screen can ask for, each as a change to a training set."""
+"""What the marking screen can ask for, each as a change to a training set.
 
-from collections.abc import Callable
-from dataclasses import replace
+A request about a row names it by its `row` in the sample, or by the `copy` of a page and its `place` there.
+"""
 
-from crawlers import FieldmarkError
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from crawlers import FieldmarkError, Row
 from crawlers.definition import checked_answers
+from crawlers.pages import next_link
+from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.patterns.marks import MAX_FIELDS, Example, Mark, check_example, check_field_name
-from crawlers.training import AUTOMATIC, TrainingSet, add_mark
-from crawlers.training.editing import with_fields_known, with_new_fields_unknown
+from crawlers.patterns.quotes import PAGE
+from crawlers.training import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
+from crawlers.training.editing import add_mark, with_edited_example
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
+from crawlers.training.training_set import Place
 from crawlers.values import TYPES, is_language
-from webapp.services.marking import page_actions
 from webapp.services.marking.fields import OFFERED
-from webapp.services.marking.page_actions import Request
+
+Request = Mapping[str, Any]
 
 
 def apply(training_set: TrainingSet, request: Request) -> TrainingSet:
@@ -22,70 +30,161 @@ def apply(training_set: TrainingSet, request: Request) -> TrainingSet:
         raise FieldmarkError("That change was not understood. Reload the page and try again.") from None
 
 
-def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
-    """Adds marks to a record. The guesses that were on screen in it become marks too."""
-    new, guesses = _marks(request["marks"]), _marks(request.get("guesses", []))
-    is_on_page = "copy" in request
-    if is_on_page:
-        row, (number, marks) = training_set.pages, page_actions.record_for(training_set, request, new, guesses)
-        unknown = training_set.page_unknown.get(number, frozenset())
+@dataclass(frozen=True, slots=True)
+class _Target:
+    """The row that a request is about, and what has been said about that row so far."""
+
+    marked_on: Row | Snapshot
+    # On a page. None for text that lies in no row.
+    place: Place | None
+    record: TrainingExample | None
+    dismissals: list[TrainingExample]
+
+    @property
+    def examples(self) -> list[TrainingExample]:
+        return [*self.dismissals, self.record] if self.record else self.dismissals
+
+
+def _find_target(training_set: TrainingSet, request: Request) -> _Target:
+    marked_on: Row | Snapshot
+    place = None
+    if "copy" in request:
+        marked_on = _snapshot(training_set, request)
+        place = _place_on(marked_on, request)
+        # By the last mark, since the earlier ones may be headings that a record shares.
+        there = [one for one in _examples_on(training_set, marked_on) if _is_within(one.stretches[-1], place)]
     else:
-        number = _row_number(training_set, request)
-        row, marks = training_set.sample.rows[number], list(training_set.marks.get(number) or guesses)
-        unknown = training_set.unknown.get(number, frozenset())
-    newer = _newer_guesses(request, marks, [guess for guess in guesses if guess.field in unknown])
-    marks += newer
+        rows = training_set.sample.rows
+        marked_on = rows[range(len(rows)).index(request["row"])]
+        there = list(filter(TrainingExample(marked_on).overlaps, training_set.examples_of(is_detail=False)))
+    record = next((example for example in there if example.marks), None)
+    return _Target(marked_on, place, record, [example for example in there if not example.marks])
+
+
+def _snapshot(training_set: TrainingSet, request: Request) -> Snapshot:
+    return training_set.snapshots[range(len(training_set.snapshots)).index(request["copy"])]
+
+
+def _place_on(snapshot: Snapshot, request: Request) -> Place | None:
+    if not request.get("place"):
+        return None
+    start, end = map(int, request["place"])
+    if not 0 <= start < end <= len(snapshot.page.text):
+        raise ValueError
+    return start, end
+
+
+def _examples_on(training_set: TrainingSet, snapshot: Snapshot) -> list[TrainingExample]:
+    return [example for example in training_set.examples if example.marked_on == snapshot]
+
+
+def _is_within(mark: Mark, place: Place | None) -> bool:
+    return place is not None and mark.overlaps(Mark("", PAGE, *place))
+
+
+def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
+    """Add marks to a record, or take one away. The guesses that were on screen in its row become marks too."""
+    target = _find_target(training_set, request)
+    new = _read_marks(request["marks"])
+    guesses = _read_marks(request.get("guesses", []))
+    record = _continued_record(training_set, target, request) or target.record
+    if record is None:
+        training_set = training_set.without_examples(target.dismissals)
+        edited = TrainingExample(target.marked_on, tuple(guesses))
+    else:
+        edited = _with_newer_guesses(record, guesses, target)
+
+    row = edited.row
+    marks = list(edited.marks)
     if "replaces" in request:
-        marks = [mark for mark in marks if mark not in _marks([request["replaces"]])]
+        [replaced] = _read_marks([request["replaces"]])
+        marks = [mark for mark in marks if mark != replaced]
     for mark in new:
         check_example(Example(row, (mark,)))
         marks = add_mark(row, marks, mark, as_piece=bool(request.get("piece")))
     check_example(Example(row, tuple(marks)))
+    if not marks:
+        return training_set.without_examples([record] if record else [])
+
     for mark in marks:
         if mark.field not in training_set.types:
-            training_set = _with_type(
-                training_set, mark.field, request.get("type") or OFFERED.get(mark.field, AUTOMATIC)
-            )
-    edited = (
-        training_set.with_page_marks(number, marks) if is_on_page else training_set.with_marks(number, marks or None)
-    )
-    known = unknown if request.get("is_complete") else {guess.field for guess in newer}
-    return with_fields_known(with_new_fields_unknown(training_set, edited), number, known, is_on_page)
+            type = request.get("type") or OFFERED.get(mark.field, AUTOMATIC)
+            training_set = _with_type(training_set, mark.field, type)
+    edited = replace(edited, marks=tuple(marks))
+    if request.get("is_complete"):
+        edited = replace(edited, unknown=frozenset())
+    return with_edited_example(training_set, edited, replacing=record)
 
 
-def _newer_guesses(request: Request, marks: list[Mark], guesses: list[Mark]) -> list[Mark]:
-    """Those that a marked record can take. On a page, the guesses may be of another row than the record's."""
-    if request.get("place") and marks:
-        start, end = map(int, request["place"])
-        if not start <= marks[-1].start < end:
-            return []
-    return [guess for guess in guesses if not any(guess.overlaps(mark) for mark in marks)]
+def _continued_record(training_set: TrainingSet, target: _Target, request: Request) -> TrainingExample | None:
+    """Give the record that was marked last on a page, if the new marks belong to it. A page's rows are only a guess."""
+    if not isinstance(target.marked_on, Snapshot):
+        return None
+    records = [example for example in _examples_on(training_set, target.marked_on) if example.marks]
+    if not records:
+        return None
+    last = records[-1]
+    if request.get("to_last") or last.is_detail:
+        return last
+    new = _read_marks(request["marks"])
+    if target.record or not new or any(mark.field in last.fields for mark in new):
+        return None
+    # Text outside the rows found so far, like a heading or a neighbouring line, widens the record being marked.
+    if target.place is None:
+        return last
+    # So does a new field that leaves nothing of what was guessed in its row.
+    marked_fields = training_set.marked_fields
+    for guess in _read_marks(request.get("guesses", [])):
+        if not all(guess.overlaps(mark) and mark.field not in marked_fields for mark in new):
+            return None
+    return last
 
 
-def _dismiss(training_set: TrainingSet, request: Request) -> TrainingSet:
-    return (
-        page_actions.dismiss(training_set, request)
-        if "copy" in request
-        else training_set.with_marks(_row_number(training_set, request), ())
-    )
+def _with_newer_guesses(record: TrainingExample, guesses: list[Mark], target: _Target) -> TrainingExample:
+    """Add the guesses for fields that came after the record was marked, unless they are of another row."""
+    if target.place and not _is_within(record.marks[-1], target.place):
+        return record
+    newer = [guess for guess in guesses if guess.field in record.unknown and not any(map(guess.overlaps, record.marks))]
+    unknown = record.unknown - {guess.field for guess in newer}
+    return replace(record, marks=(*record.marks, *newer), unknown=unknown)
+
+
+def _read_marks(given: list[Request]) -> list[Mark]:
+    return [Mark(mark["field"].strip(), str(mark["part"]), int(mark["start"]), int(mark["end"])) for mark in given]
 
 
 def _clear(training_set: TrainingSet, request: Request) -> TrainingSet:
-    return (
-        page_actions.clear(training_set, request)
-        if "copy" in request
-        else training_set.with_marks(_row_number(training_set, request), None)
-    )
+    return training_set.without_examples(_find_target(training_set, request).examples)
+
+
+def _dismiss(training_set: TrainingSet, request: Request) -> TrainingSet:
+    target = _find_target(training_set, request)
+    dismissal = TrainingExample(target.marked_on, place=target.place)
+    if dismissal.is_detail:
+        raise FieldmarkError("This page belongs to one record. To leave a record out, say so in the list.")
+    if "copy" in request and target.place is None:
+        raise ValueError
+    return training_set.without_examples(target.examples).with_example(dismissal)
 
 
 def _set_type(training_set: TrainingSet, request: Request) -> TrainingSet:
     return _with_type(training_set, request["field"], request["type"])
 
 
+def _with_type(training_set: TrainingSet, name: str, type: str) -> TrainingSet:
+    check_field_name(name)
+    if type not in (*TYPES, AUTOMATIC):
+        raise ValueError
+    if name not in training_set.types and len(training_set.types) >= MAX_FIELDS:
+        raise FieldmarkError(f"A crawler can have at most {MAX_FIELDS} fields.")
+    return replace(training_set, types={**training_set.types, name: type})
+
+
 def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:
-    old, new = request["field"], request["name"].strip()
+    old = request["field"]
+    new = request["name"].strip()
     check_field_name(new)
-    if old not in training_set.marked_fields and old in kept_own_fields(training_set):
+    if _is_own_field(training_set, old):
         raise FieldmarkError(f"The source itself names the field “{old}”. To name it yourself, mark it.")
     if new != old and new in training_set.marked_fields:
         raise FieldmarkError(f"There is a field named “{new}” already.")
@@ -94,12 +193,15 @@ def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:
 
 def _drop(training_set: TrainingSet, request: Request) -> TrainingSet:
     name = request["field"]
-    if name not in training_set.marked_fields and name in kept_own_fields(training_set):
+    if _is_own_field(training_set, name):
         training_set = without_own_field(training_set, name)
         if not (training_set.has_list_marks or kept_own_fields(training_set)):
             raise FieldmarkError("A record needs at least one field. Mark another before you remove this one.")
-    training_set = training_set.with_each_mark(lambda mark: None if mark.field == name else mark)
-    return replace(training_set, types={key: type for key, type in training_set.types.items() if key != name})
+    return training_set.without_fields({name})
+
+
+def _is_own_field(training_set: TrainingSet, name: str) -> bool:
+    return name not in training_set.marked_fields and name in kept_own_fields(training_set)
 
 
 def _restore(training_set: TrainingSet, request: Request) -> TrainingSet:
@@ -115,27 +217,31 @@ def _set_language(training_set: TrainingSet, request: Request) -> TrainingSet:
 
 
 def _answer(training_set: TrainingSet, request: Request) -> TrainingSet:
-    """With nothing settled, it takes an answer back."""
+    """Answer a question about how a field is written. With nothing settled, it takes an answer back."""
     settled = {str(key): str(choice) for key, choice in request["settled"].items()}
-    answers = {**training_set.answers, **checked_answers({str(request["field"]): settled})}
+    answers = training_set.answers | checked_answers({str(request["field"]): settled})
     return replace(training_set, answers={name: answer for name, answer in answers.items() if answer})
 
 
-def _row_number(training_set: TrainingSet, request: Request) -> int:
-    return range(len(training_set.sample.rows)).index(request["row"])
+def _follow_link(training_set: TrainingSet, request: Request) -> TrainingSet:
+    """Follow the link with the given address and text. Without an address, only the first page is read."""
+    if not request["address"]:
+        return replace(training_set, next_link=None)
+    snapshot = _snapshot(training_set, request)
+    page = snapshot.page
+    leading = [link for link in next_link.links(page, snapshot.url) if link.address == request["address"]]
+    if not leading:
+        raise FieldmarkError("That link does not lead to another page. Choose the one that says “next”.")
+    clicked = [link for link in leading if page.text_of(link.anchor).split() == request["text"].split()]
+    anchor = next_link.best_named(page, clicked or leading).anchor
+    most_pages = training_set.next_link.most_pages if training_set.next_link else next_link.DEFAULT_PAGES
+    return replace(training_set, next_link=NextLink.like(page, anchor, most_pages))
 
 
-def _marks(given: list[Request]) -> list[Mark]:
-    return [Mark(mark["field"].strip(), str(mark["part"]), int(mark["start"]), int(mark["end"])) for mark in given]
-
-
-def _with_type(training_set: TrainingSet, name: str, type: str) -> TrainingSet:
-    check_field_name(name)
-    if type not in (*TYPES, AUTOMATIC):
-        raise ValueError
-    if name not in training_set.types and len(training_set.types) >= MAX_FIELDS:
-        raise FieldmarkError(f"A crawler can have at most {MAX_FIELDS} fields.")
-    return replace(training_set, types={**training_set.types, name: type})
+def _limit_pages(training_set: TrainingSet, request: Request) -> TrainingSet:
+    if training_set.next_link is None or not 1 <= int(request["pages"]) <= MOST_PAGES:
+        raise FieldmarkError(f"A list can be followed for 1 to {MOST_PAGES} pages.")
+    return replace(training_set, next_link=replace(training_set.next_link, most_pages=int(request["pages"])))
 
 
 _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
@@ -148,6 +254,6 @@ _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
     "restore": _restore,
     "language": _set_language,
     "answer": _answer,
-    "follow": page_actions.follow,
-    "pages": page_actions.limit_pages,
+    "follow": _follow_link,
+    "pages": _limit_pages,
 }

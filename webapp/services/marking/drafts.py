@@ -1,10 +1,17 @@
-"""Marking in progress. Every change is stored at once, so that a reload or a second tab loses nothing."""
+"""Drafts: marking in progress. Every change is stored at once, so that a reload or a second tab loses nothing.
+
+A change is worked out outside any transaction, since it may parse a page or learn, and is stored only if the draft is
+still as it was read. If another tab came first, it is worked out again.
+"""
 
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -17,12 +24,12 @@ from crawlers.formats import find_obstacle
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
-from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, sample_to_data, teaching_to_data
+from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, marks_to_data, sample_to_data
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import Outlook
-from webapp.services.marking import rebasing, redesigns
+from webapp.services.marking import rebasing
 from webapp.services.runs import store
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
@@ -31,82 +38,101 @@ UNDO_STEPS = 100
 ADDED_ROWS = 50
 REREAD_STORIES = 200
 
+Change = Callable[[TrainingSet], TrainingSet]
+
 
 class Expired(FieldmarkError):
     def __init__(self) -> None:
         super().__init__("The page that this row came from has passed its retention period. Mark a newer row instead.")
 
 
+class DraftGone(FieldmarkError):
+    def __init__(self) -> None:
+        super().__init__("These marks have been saved or discarded in another tab.")
+
+
 def start(url: str) -> Draft:
+    """Fetch a source, and begin the draft of a new crawler on it."""
     first = FetchedDocument.of(sources.fetch(url))
     document = first.document
-    if document.page and not document.rows and (reason := find_obstacle(document)):
-        raise FieldmarkError(reason)
-    if not (document.rows or document.page):
-        raise FieldmarkError(
-            "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
-        )
+    if not document.rows:
+        if document.page is None:
+            raise FieldmarkError(
+                "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
+            )
+        _refuse_obstacle(document)
+    columns = _columns_of(TrainingSet.start(document))
     with transaction.atomic():
-        return _create(
-            TrainingSet.start(document), url=url, title=document.title, capture=captures.keep(first.fetched, None)
-        )
+        capture = captures.keep(first.fetched, None)
+        return Draft.objects.create(url=url, title=document.title, capture=capture, **columns)
 
 
 def reopen(crawler: Crawler) -> Draft:
-    """A draft with all that the crawler was taught, and with the source as it was last seen."""
-    left = Draft.objects.filter(crawler=crawler).exclude(history=[]).first()
-    if left:
-        left = catch_up(left)
-    is_for_new_layout = left is not None and left.since != crawler.version.since
-    # Outside the transaction, since it tries a repair.
-    if crawler.is_suspended and not is_for_new_layout and (redesign := redesigns.to_mark(crawler)):
-        if left:
-            return _store(left, crawler, rebasing.onto_redesign(left, crawler, *redesign))
-        with transaction.atomic():
-            Draft.objects.filter(crawler=crawler).delete()
-            return _create_for(crawler, *redesign)
-    if untouched := Draft.objects.filter(crawler=crawler, history=[]).first():
-        catch_up(untouched)
-    return _reopen(crawler)
+    """Give a draft with all of a crawler's marks, and with the source as it was last seen."""
+    draft = Draft.objects.filter(crawler=crawler).first()
+    if draft:
+        with suppress(DraftGone):
+            return _reopen(crawler, catch_up(draft))
+    return _reopen(crawler, None)
+
+
+def _reopen(crawler: Crawler, draft: Draft | None) -> Draft:
+    crawler = Crawler.objects.get(pk=crawler.pk)
+    since = crawler.version.since
+    unsaved = draft if draft and draft.history else None
+    is_for_new_layout = unsaved is not None and unsaved.since != since
+    if crawler.is_suspended and not is_for_new_layout:
+        redesign = rebasing.try_repair(crawler)
+        if redesign and unsaved:
+            return _store_rebased(unsaved, crawler, rebasing.onto_redesign(unsaved, crawler, redesign))
+        if redesign:
+            Draft.objects.filter(crawler=crawler, history=[]).delete()
+            return _create_for(crawler, redesign.training_set, redesign.since)
+    if draft:
+        return _widen(draft, partial(_with_latest_source, crawler))
+    return _create_for(crawler, _with_latest_source(crawler, current_training_set(crawler)), since)
+
+
+def _create_for(crawler: Crawler, training_set: TrainingSet, since: datetime | None) -> Draft:
+    """Create the crawler's draft, unless someone else has just done so."""
+    columns = {"url": crawler.url, "title": crawler.name, "since": since, "based_on": crawler.version.number}
+    draft, _ = Draft.objects.get_or_create(crawler=crawler, defaults=columns | _columns_of(training_set))
+    return draft
+
+
+def _columns_of(training_set: TrainingSet) -> dict[str, Any]:
+    return {"sample": sample_to_data(training_set), "marks": marks_to_data(training_set)}
+
+
+def _with_latest_source(crawler: Crawler, training_set: TrainingSet) -> TrainingSet:
+    """Add what the source shows now: a feed's newest held and listed rows, or the page."""
+    if crawler.is_site:
+        return training_set
+    if training_set.list_snapshot is None:
+        newest = crawler.rows.order_by("-pk")
+        held = newest.exclude(cause__in=["", CANCELLED])[:ADDED_ROWS]
+        listed = newest.filter(listed=True)[:ADDED_ROWS]
+        return training_set.with_rows(stored.row for stored in [*held, *listed])
+    document = captures.latest_source(crawler).document
+    if document.page is None:
+        return training_set
+    return training_set.with_snapshot(Snapshot.of(document))
 
 
 def current_training_set(crawler: Crawler) -> TrainingSet:
-    """With what its runs have settled."""
-    return replace(
-        crawler.version.training_set.trimmed(2 * SAMPLE_ROWS), answers=store.current_extractor(crawler).settled
-    )
+    """Give the training set that is in use, with what the crawler's runs have settled."""
+    training_set = crawler.version.training_set.trimmed(2 * SAMPLE_ROWS)
+    return replace(training_set, answers=store.current_extractor(crawler).settled)
 
 
 def catch_up(draft: Draft) -> Draft:
-    """The draft on top of the crawler's latest version, so that saving it takes nothing back that came meanwhile."""
+    """Put a draft on top of the crawler's latest version, so that saving it takes nothing back that came meanwhile."""
     if draft.crawler_id is None:
         return draft
     crawler = Crawler.objects.get(pk=draft.crawler_id)
     if not _is_behind(draft, crawler):
         return draft
-    # Outside any transaction, since it may learn a new layout.
-    return _store(draft, crawler, rebasing.rebased(draft, crawler, current_training_set(crawler)))
-
-
-def _store(draft: Draft, crawler: Crawler, rebased: rebasing.Rebased) -> Draft:
-    """Unless another tab has changed the draft meanwhile."""
-    teaching, history = teaching_to_data(rebased.training_set), draft.history
-    if history and (teaching, rebased.since) != (draft.teaching, draft.since):
-        # The earlier steps lack what came meanwhile. One is left, as a sign that there is work in the draft.
-        history = [teaching]
-    is_stored = Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at).update(
-        sample=sample_to_data(rebased.training_set),
-        teaching=teaching,
-        history=history,
-        since=rebased.since,
-        based_on=crawler.version.number,
-        notice=f"{draft.notice} {rebased.notice}".strip(),
-        updated_at=now(),
-    )
-    latest = Draft.objects.filter(pk=draft.pk).first()
-    if latest is None:
-        raise edits.Outdated
-    return latest if is_stored else catch_up(latest)
+    return _store_rebased(draft, crawler, rebasing.rebased(draft, crawler, current_training_set(crawler)))
 
 
 def _is_behind(draft: Draft, crawler: Crawler) -> bool:
@@ -115,102 +141,123 @@ def _is_behind(draft: Draft, crawler: Crawler) -> bool:
     return draft.based_on != crawler.version.number or has_recovered
 
 
-@transaction.atomic
-def _reopen(crawler: Crawler) -> Draft:
-    crawler = Crawler.objects.select_for_update().get(pk=crawler.pk)
-    draft = Draft.objects.filter(crawler=crawler).first()
-    if draft is None:
-        draft = _create_for(crawler, current_training_set(crawler), crawler.version.since)
-    if crawler.is_site:
-        return draft
-    if draft.training_set.list_copy is None:
-        newest = crawler.rows.order_by("-pk")
-        stored = [*newest.exclude(cause__in=["", CANCELLED])[:ADDED_ROWS], *newest.filter(listed=True)[:ADDED_ROWS]]
-        return _widen(draft, lambda training_set: training_set.with_rows(row.row for row in stored))
-    document = captures.latest_source(crawler).document
-    return (
-        _widen(draft, lambda training_set: training_set.with_copy(Snapshot.of(document))[0]) if document.page else draft
-    )
+def _store_rebased(draft: Draft, crawler: Crawler, rebased: rebasing.Rebased) -> Draft:
+    columns = _columns_of(rebased.training_set)
+    is_changed = columns["marks"] != marks_to_data(draft.training_set) or rebased.since != draft.since
+    if draft.history and is_changed:
+        # The earlier steps lack what came meanwhile. One is left, as a sign that there is work in the draft.
+        columns["history"] = [columns["marks"]]
+    columns["since"] = rebased.since
+    columns["based_on"] = crawler.version.number
+    columns["notice"] = f"{draft.notice} {rebased.notice}".strip()
+    return _store_if_unchanged(draft, columns) or catch_up(_get(draft.pk))
+
+
+def edit(draft_id: UUID, change: Change) -> Draft:
+    """Change the marks of the draft as it stands now, whichever tab last touched it."""
+
+    def columns(draft: Draft) -> dict[str, Any]:
+        training_set = draft.training_set
+        marks = marks_to_data(change(training_set))
+        if marks == marks_to_data(training_set):
+            return {}
+        return {"marks": marks, "history": [*draft.history, draft.marks][-UNDO_STEPS:]}
+
+    return _update(draft_id, columns)
+
+
+def undo(draft_id: UUID) -> Draft:
+    def columns(draft: Draft) -> dict[str, Any]:
+        if not draft.history:
+            return {}
+        return {"marks": draft.history[-1], "history": draft.history[:-1]}
+
+    return _update(draft_id, columns)
+
+
+def _widen(draft: Draft, change: Change) -> Draft:
+    """Add to the sample. Rows and snapshots only go at the end, so the numbers that an open tab knows stay right."""
+    return _update(draft.pk, lambda latest: {"sample": sample_to_data(change(latest.training_set))})
+
+
+def _update(draft_id: UUID, columns_for: Callable[[Draft], dict[str, Any]]) -> Draft:
+    while True:
+        draft = _get(draft_id)
+        columns = columns_for(draft)
+        if not columns:
+            return draft
+        changed = _store_if_unchanged(draft, columns)
+        if changed:
+            return changed
+
+
+def _get(draft_id: UUID) -> Draft:
+    try:
+        return Draft.objects.get(pk=draft_id)
+    except Draft.DoesNotExist:
+        raise DraftGone from None
+
+
+def _store_if_unchanged(draft: Draft, columns: dict[str, Any]) -> Draft | None:
+    """Store the columns and give the draft as it then is, unless someone has changed it since it was read."""
+    # The time is also the draft's revision, so it must move on even if the clock does not.
+    columns = columns | {"updated_at": max(now(), draft.updated_at + timedelta(microseconds=1))}
+    if not Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at).update(**columns):
+        return None
+    changed = copy(draft)
+    for name, value in columns.items():
+        setattr(changed, name, value)
+    return changed
 
 
 def open_at_stored(draft: Draft, stored: SourceRow) -> str:
-    """The address at which a stored row can be marked."""
+    """Give the address at which a stored row can be marked."""
     if (stored.cause == DETAIL or stored.crawler.is_site) and stored.detail_capture:
-        return _open_copy(draft, captures.sheet_of(stored.detail_capture).document, is_detail=True)
+        return _open_page(draft, captures.sheet_of(stored.detail_capture).document, is_detail=True)
     if stored.crawler.is_site:
         return open_detail(draft, stored.row.link or "")
     if stored.row.place:
         if stored.capture is None:
             raise Expired
-        return _open_copy(draft, captures.sheet_of(stored.capture).document, at=stored.row.place[0])
+        return _open_page(draft, captures.sheet_of(stored.capture).document, at=stored.row.place[0])
     return _open_row(draft, stored.row)
 
 
 def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
-    """The same for a row of a test run. That stored nothing, so a page has to be fetched again."""
+    """Give the address at which a test run's row can be marked. A page has to be fetched again for that."""
     if row.place is None:
         return _open_row(draft, row)
-    return _open_copy(draft, sources.read(address, _source_address(draft)), at=row.place[0])
+    return _open_page(draft, sources.read(address, _source_address(draft)), at=row.place[0])
 
 
 def open_detail(draft: Draft, link: str) -> str:
-    return _open_copy(draft, sources.read(link, _source_address(draft)), is_detail=True)
+    return _open_page(draft, sources.read(link, _source_address(draft)), is_detail=True)
 
 
 def _source_address(draft: Draft) -> str:
-    """With the user name and password, if it has them."""
+    """Give the address with the user name and password, if it has them."""
     return draft.crawler.url if draft.crawler else draft.url
 
 
 def _open_row(draft: Draft, row: Row) -> str:
-    training_set = _widen(draft, lambda training_set: training_set.with_rows([row])).training_set
-    return f"{draft.get_absolute_url()}?row={training_set.find(row)}"
+    widened = _widen(draft, lambda training_set: training_set.with_rows([row]))
+    return f"{draft.get_absolute_url()}?row={widened.training_set.number_of(row)}"
 
 
-def _open_copy(draft: Draft, document: Document, is_detail: bool = False, at: int | None = None) -> str:
-    if document.page is None or (reason := find_obstacle(document)):
-        raise FieldmarkError(reason if document.page else "It is not a web page.")
-    copy = Snapshot.of(document, is_detail)
-    _, number = _widen(draft, lambda training_set: training_set.with_copy(copy)[0]).training_set.with_copy(copy)
-    return f"{draft.get_absolute_url()}?copy={number}" + (f"&at={at}" if at is not None else "")
+def _open_page(draft: Draft, document: Document, is_detail: bool = False, at: int | None = None) -> str:
+    if document.page is None:
+        raise FieldmarkError("It is not a web page.")
+    _refuse_obstacle(document)
+    snapshot = Snapshot.of(document, is_detail)
+    widened = _widen(draft, lambda training_set: training_set.with_snapshot(snapshot))
+    address = f"{draft.get_absolute_url()}?copy={widened.training_set.number_of(snapshot)}"
+    return address if at is None else f"{address}&at={at}"
 
 
-def _create(training_set: TrainingSet, **columns: object) -> Draft:
-    return Draft.objects.create(sample=sample_to_data(training_set), teaching=teaching_to_data(training_set), **columns)
-
-
-def _create_for(crawler: Crawler, training_set: TrainingSet, since: datetime | None) -> Draft:
-    based_on = crawler.version.number
-    return _create(training_set, crawler=crawler, url=crawler.url, title=crawler.name, since=since, based_on=based_on)
-
-
-@transaction.atomic
-def _widen(draft: Draft, change: Callable[[TrainingSet], TrainingSet]) -> Draft:
-    """Rows and copies are only ever added at the end, so that the numbers which an open tab knows stay right."""
-    draft = Draft.objects.select_for_update().get(pk=draft.pk)
-    draft.sample = sample_to_data(change(draft.training_set))
-    draft.save()
-    return draft
-
-
-@transaction.atomic
-def edit(draft_id: UUID, change: Callable[[TrainingSet], TrainingSet]) -> Draft:
-    """Applies a change to the draft as it stands now, whichever tab last touched it."""
-    draft = Draft.objects.select_for_update().get(pk=draft_id)
-    teaching = teaching_to_data(change(training_set := draft.training_set))
-    if teaching != teaching_to_data(training_set):
-        draft.history, draft.teaching = [*draft.history, draft.teaching][-UNDO_STEPS:], teaching
-        draft.save(update_fields=["history", "teaching", "updated_at"])
-    return draft
-
-
-@transaction.atomic
-def undo(draft_id: UUID) -> Draft:
-    draft = Draft.objects.select_for_update().get(pk=draft_id)
-    if draft.history:
-        draft.teaching = draft.history.pop()
-        draft.save(update_fields=["history", "teaching", "updated_at"])
-    return draft
+def _refuse_obstacle(document: Document) -> None:
+    reason = find_obstacle(document)
+    if reason:
+        raise FieldmarkError(reason)
 
 
 def zone_name(draft: Draft) -> str:
@@ -231,7 +278,7 @@ def preview_as_new(draft: Draft) -> Outlook:
 
 def fingerprint(draft: Draft) -> str:
     """A new crawler's document is fixed, so its first records depend on the marks alone."""
-    return digest(json.dumps(draft.teaching, sort_keys=True))
+    return digest(json.dumps(draft.marks, sort_keys=True))
 
 
 @transaction.atomic

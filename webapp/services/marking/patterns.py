@@ -1,11 +1,14 @@
-"""A version's patterns, made ready to show."""
+"""A version's patterns, made ready to show: as chips on a page, and as a drawing of the graph."""
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
+from crawlers import Extractor, Result
 from crawlers.patterns import draw as drawing
 from crawlers.patterns.draw import Chip
 from crawlers.patterns.marks import Example
+from crawlers.training import TrainingSet
 from webapp.models import Version
 from webapp.services.marking.fields import INKS, colours
 
@@ -20,21 +23,31 @@ class Overview:
 
 
 def overview(version: Version) -> Overview:
-    training_set, extractor = version.training_set, version.extractor
+    training_set = version.training_set
+    extractor = version.extractor
     result = extractor.extract(training_set.document)
-    paths = Counter(path for record in result.records for path in extractor.cutter.node_lists(result.rows[record.row]))
-    on_page = (Example(result.rows[r.row], r.marks) for r in result.records if extractor.is_marked(result.rows[r.row]))
-    examples = list(on_page) if extractor.layout else training_set.examples
+    paths: Counter[Any] = Counter()
+    for record in result.records:
+        paths.update(extractor.cutter.node_lists(result.rows[record.row]))
+    marked = _marked_rows(training_set, extractor, result)
     return Overview(
-        marked=[drawing.chips(nodes) for example in examples for nodes in drawing.literal_node_lists(example)],
+        marked=[drawing.chips(nodes) for example in marked for nodes in drawing.literal_node_lists(example)],
         in_use=[(drawing.chips(path), count) for path, count in paths.most_common()],
         states=extractor.patterns.graph.state_count,
         colours=field_colours(version),
     )
 
 
+def _marked_rows(training_set: TrainingSet, extractor: Extractor, result: Result) -> list[Example]:
+    """Give the examples as the patterns saw them, which on a page is after they were cut into cells."""
+    if extractor.layout is None:
+        return [Example(example.row, example.marks) for example in training_set.examples_of(is_detail=False)]
+    read = [Example(result.rows[record.row], record.marks) for record in result.records]
+    return [example for example in read if extractor.is_marked(example.row)]
+
+
 def field_colours(version: Version) -> dict[str, int]:
-    return colours(dict([*version.teaching["types"], *version.fields]))
+    return colours(dict([*version.marks["types"], *version.fields]))
 
 
 def draw(version: Version, format: str) -> bytes:

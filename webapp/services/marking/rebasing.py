@@ -1,14 +1,19 @@
-"""Puts a draft on top of the versions that came after it was begun, and tells the person what became of their marks."""
+"""Puts a draft on top of later versions or of a redesigned source, and tells the person what became of their marks."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
+from crawlers.digests import content_key
 from crawlers.patterns.marks import quote
 from crawlers.repair import merging
 from crawlers.training import TrainingSet
 from webapp.models import Crawler, Draft
+from webapp.services.captures import captures
+from webapp.services.runs import repairs, store
 
 NAMED_MARKS = 20
+# With more of its rows unchanged than this, the source has gained a layout and not changed it.
+UNCHANGED_SHARE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +24,9 @@ class Rebased:
 
 
 def rebased(draft: Draft, crawler: Crawler, current: TrainingSet) -> Rebased:
-    """`current` is the training set of the version in use."""
-    version, mine = crawler.version, draft.training_set
+    """Put a draft on top of `current`, the training set of the version in use."""
+    version = crawler.version
+    mine = draft.training_set
     if not draft.history:
         return Rebased(current, version.since)
     base = crawler.versions.get(number=draft.based_on or 1)
@@ -45,12 +51,26 @@ def rebased(draft: Draft, crawler: Crawler, current: TrainingSet) -> Rebased:
     return _carried_over(merged, version.since, said)
 
 
-def onto_redesign(draft: Draft, crawler: Crawler, training_set: TrainingSet, since: datetime) -> Rebased:
-    """`training_set` is the best try at a repair that the crawler could not make by itself."""
-    merged = merging.carry_over(
-        crawler.version.training_set, draft.training_set, training_set, training_set, crawler.zone_name
-    )
-    return _carried_over(merged, since, "You began these marks before the source changed its layout.")
+def try_repair(crawler: Crawler) -> Rebased | None:
+    """Give the best try at a repair that the crawler could not make by itself. None if its marks are still of use."""
+    document = captures.latest_source(crawler).document
+    if not (document.rows or document.page):
+        return None
+    extractor = store.current_extractor(crawler)
+    known = set(crawler.rows.filter(listed=True, cause="").values_list("content_key", flat=True))
+    rows = extractor.in_rows(document).rows
+    unchanged = sum(content_key(row) in known for row in rows)
+    if unchanged > UNCHANGED_SHARE * max(len(rows), len(known)):
+        return None
+    repair = repairs.relearn_list(crawler, extractor, document)
+    return Rebased(repair.training_set, store.redesigned_at(crawler, document.fetched_at))
+
+
+def onto_redesign(draft: Draft, crawler: Crawler, redesign: Rebased) -> Rebased:
+    """Carry a draft's changes over to what `try_repair` gave."""
+    repaired = redesign.training_set
+    merged = merging.carry_over(crawler.version.training_set, draft.training_set, repaired, repaired, crawler.zone_name)
+    return _carried_over(merged, redesign.since, "You began these marks before the source changed its layout.")
 
 
 def _carried_over(merged: merging.Merged, since: datetime | None, said: str) -> Rebased:

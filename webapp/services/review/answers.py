@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.patterns.marks import Mark, quote
-from crawlers.training import Snapshot, TrainingSet, extractor_of
+from crawlers.training import Snapshot, TrainingExample, TrainingSet, extractor_of
 from webapp.models import Crawler, Draft, SourceRow, Version
 from webapp.services.captures import captures
 from webapp.services.crawlers import edits
@@ -83,7 +83,7 @@ def _learned(crawler: Crawler, training_set: TrainingSet) -> tuple[TrainingSet, 
 
 def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> Teaching:
     if stored.row.place is None:
-        return lambda training_set: training_set.with_marked_row(stored.row, marks)
+        return lambda training_set: training_set.with_example(TrainingExample(stored.row, marks))
     copy = _copy_of(stored)
     rows = extractor.layout.find(copy.page) if extractor.layout else []
     found = next((row for row in rows if (row.element.start, row.element.end) == stored.row.place), None)
@@ -93,20 +93,18 @@ def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -
         )
 
     def teaching(training_set: TrainingSet) -> TrainingSet:
-        training_set, number = training_set.with_copy(copy)
-        return training_set.with_record(found.on_page(marks, str(number)))
+        return training_set.with_example(TrainingExample(copy, tuple(found.on_page(marks))))
 
     return teaching
 
 
 def _dismissal(stored: SourceRow) -> Teaching:
     if (place := stored.row.place) is None:
-        return lambda training_set: training_set.with_marked_row(stored.row, ())
+        return lambda training_set: training_set.with_example(TrainingExample(stored.row))
     copy = _copy_of(stored)
 
     def teaching(training_set: TrainingSet) -> TrainingSet:
-        training_set, number = training_set.with_copy(copy)
-        return replace(training_set, dismissed=(*training_set.dismissed, Mark("", str(number), *place)))
+        return training_set.with_example(TrainingExample(copy, place=place))
 
     return teaching
 

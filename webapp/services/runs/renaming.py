@@ -24,7 +24,7 @@ def new_names(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
 
 def _marked_texts(training_set: TrainingSet) -> dict[str, set[str]]:
     texts: dict[str, set[str]] = {}
-    for example in training_set.all_examples:
+    for example in training_set.examples:
         for mark in example.marks:
             texts.setdefault(mark.field, set()).add(mark.text(example.row))
     return texts

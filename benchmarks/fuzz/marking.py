@@ -1,4 +1,4 @@
-"""Targets that teach: the marking screen's requests, and definition files."""
+"""Targets that mark: the marking screen's requests, and definition files."""
 
 import json
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from crawlers.sources import Fetched
 from crawlers.spider import reading
 from crawlers.spider.links import PAGE
 from crawlers.training import TrainingSet
-from crawlers.training.describing import describe
+from crawlers.training.to_definition import describe
 from crawlers.values import TYPES
 from webapp.services.marking import actions
 
@@ -70,9 +70,10 @@ def marks(chance: Random, corpus: Corpus) -> None:
     result = checked_result(extractor, document)
     published = {record.row: record.text for record in result.records}
     published |= {held.row: held.text for held in result.held if held.row in result.unanswered}
-    for number, marked in training_set.marks.items():
-        texts = texts_by_field(training_set.sample.rows[number], marked)
-        may_gain = {*extractor.own_fields, *training_set.unknown.get(number, ())} - texts.keys() if marked else set()
+    for example in training_set.examples if document.page is None else ():
+        number = training_set.number_of(example.marked_on)
+        texts = texts_by_field(example.row, example.marks)
+        may_gain = {*extractor.own_fields, *example.unknown} - texts.keys() if texts else set()
         read = {name: text for name, text in published.get(number, {}).items() if name not in may_gain}
         assert _squeezed(read) == _squeezed(texts), "a marked row did not come out as marked"
     checked_result(extractor, crawlers.read(mutated_file(chance, [data]), URL, fetched_at=NOW))
@@ -85,7 +86,7 @@ def _squeezed(texts: dict[str, str]) -> dict[str, list[str]]:
 def _request(chance: Random, training_set: TrainingSet) -> dict[str, Any]:
     where: dict[str, Any]
     if training_set.snapshots:
-        part, text = "0", training_set.snapshots[0].page.text
+        [(part, text)] = training_set.snapshots[0].parts.items()
         start = chance.randint(0, len(text))
         where = {"copy": 0, "place": chance.choice([None, [start, start + 40]]), "to_last": chance.random() < 0.4}
     else:
@@ -120,19 +121,19 @@ def _screen() -> Callable[[TrainingSet], object]:
     """What the marking screen would be sent. The draft is not saved, so no database is opened."""
     with databases():
         from webapp.models import Crawler, Draft
-        from webapp.services.marking import marking
+        from webapp.services.marking import rows, screen
 
     def show(training_set: TrainingSet) -> object:
-        sample, teaching = training.sample_to_data(training_set), training.teaching_to_data(training_set)
-        draft = Draft(crawler=Crawler(timezone="UTC"), sample=sample, teaching=teaching)
-        return as_stored(marking.state(draft, training_set.list_copy))
+        sample, marks = training.sample_to_data(training_set), training.marks_to_data(training_set)
+        draft = Draft(crawler=Crawler(timezone="UTC"), sample=sample, marks=marks)
+        return as_stored(screen.state(draft, rows.rows_to_show(draft.training_set, None)))
 
     return show
 
 
 def _stored(training_set: TrainingSet) -> TrainingSet:
     return training.training_set_from_data(
-        *as_stored([training.sample_to_data(training_set), training.teaching_to_data(training_set)])
+        *as_stored([training.sample_to_data(training_set), training.marks_to_data(training_set)])
     )
 
 

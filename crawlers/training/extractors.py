@@ -1,0 +1,72 @@
+"""Learns a training set's extractors: one for the list, and one for the pages that its records link to."""
+
+from dataclasses import replace
+
+from crawlers.extractor import Extractor
+from crawlers.formats import Document
+from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows
+from crawlers.pages.learning import PageExample
+from crawlers.patterns.marks import Example
+from crawlers.training.own_fields import with_own_fields
+from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingSet
+from crawlers.values import guess_type
+
+
+def extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
+    return replace(list_extractor_of(training_set, timezone), detail=detail_extractor_of(training_set, timezone))
+
+
+def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
+    document = training_set.document
+    options = _options(training_set, timezone)
+    on_rows, on_pages = _learnable_examples(training_set, is_detail=False)
+    if any(example.marks for example in on_pages):
+        dismissed_rows = [example.row for example in on_rows if not example.marks]
+        extractor = learn_from_pages(document, on_pages, options, dismissed_rows=dismissed_rows)
+    else:
+        check_unmarked(document)
+        extractor = learn_from_rows(training_set.sample, on_rows, options)
+    extractor = with_own_fields(extractor, training_set)
+    extractor = _with_types_and_answers(extractor, training_set, [document])
+    return replace(extractor, next_link=training_set.next_link)
+
+
+def detail_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor | None:
+    _, on_pages = _learnable_examples(training_set, is_detail=True)
+    records = [example for example in on_pages if example.marks]
+    if not records:
+        return None
+    documents = [snapshot.document for snapshot in training_set.snapshots if snapshot.is_detail]
+    extractor = learn_from_pages(documents[-1], records, _options(training_set, timezone), is_single=True)
+    return _with_types_and_answers(extractor, training_set, documents)
+
+
+def _learnable_examples(training_set: TrainingSet, is_detail: bool) -> tuple[list[Example], list[PageExample]]:
+    """Part the examples into those that are rows already, and those whose rows must first be found on a page."""
+    on_rows = []
+    on_pages = []
+    for example in training_set.examples_of(is_detail):
+        if isinstance(example.marked_on, Snapshot):
+            on_pages.append(PageExample(example.marked_on.page, example.marks, example.unknown, example.place))
+        else:
+            on_rows.append(Example(example.marked_on, example.marks, example.unknown))
+    return on_rows, on_pages
+
+
+def _options(training_set: TrainingSet, timezone: str) -> Options:
+    chosen_types = {name: type for name, type in training_set.types.items() if type != AUTOMATIC}
+    return Options(chosen_types, training_set.language or None, timezone)
+
+
+def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, documents: list[Document]) -> Extractor:
+    """Add the types that come from the values in these documents, and a person's answers."""
+    marked = [name for name in extractor.types if name not in extractor.own_fields]
+    untyped = [name for name in marked if training_set.types.get(name, AUTOMATIC) == AUTOMATIC]
+    types = dict(extractor.types)
+    if untyped and extractor.patterns.fields:
+        records = [record for document in documents for record in extractor.extract(document).records]
+        language = training_set.language or documents[0].language
+        for name in untyped:
+            types[name] = guess_type([record.text[name] for record in records if name in record.text], language)
+    answers = {name: answer for name, answer in training_set.answers.items() if name in types}
+    return replace(extractor, types=types, settled=answers)

@@ -1,0 +1,126 @@
+"""Writes a training set as the keys of a definition file, with marks as quotes that are found again exactly."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from crawlers.formats import Row
+from crawlers.patterns.marks import Mark, MarkError
+from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
+from crawlers.serialization import to_data
+from crawlers.training.storage import sample_to_data
+from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
+
+SAMPLE_FORMAT = 2
+# How many characters go before and after a mark's text. The fewest that pin it down are taken.
+CONTEXT_LENGTHS = (0, 20, 80, 400, 4_000, 40_000)
+
+# By field: a text, a text with hints, or a list of those.
+Quotes = dict[str, Any]
+
+
+def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, Any]:
+    """Give the keys from which the training set can be made again.
+
+    `types` has what each field turned out to be, since the training set may leave that to the values.
+    """
+    # A stretch of white space cannot be quoted.
+    on_list = [one for one in training_set.examples_of(is_detail=False) if not one.place or one.texts[""].strip()]
+    on_details = [example for example in training_set.examples_of(is_detail=True) if example.marks]
+    own_names = training_set.marked_fields | training_set.types.keys()
+    link = training_set.next_link
+    optional = {
+        "language": training_set.language,
+        "types": {name: type for name, type in types.items() if name in own_names},
+        "answers": {name: answer for name, answer in training_set.answers.items() if answer},
+        "removed_fields": list(training_set.removed_fields),
+        "examples": [_describe_example(training_set, example) for example in on_list],
+        "next": link and (link.text or True),
+        "max_pages": link and link.most_pages,
+        "detail": [_describe_example(training_set, example) for example in on_details],
+    }
+    keys: dict[str, Any] = {}
+    if training_set.keeps_own_fields is not None:
+        keys["own_fields"] = training_set.keeps_own_fields
+    keys |= {key: value for key, value in optional.items() if value}
+    if on_list or on_details or link:
+        keys["sample"] = _describe_sample(training_set)
+    return keys
+
+
+def _describe_sample(training_set: TrainingSet) -> dict[str, Any]:
+    guessed = [name for name in training_set.marked_fields if training_set.types.get(name, AUTOMATIC) == AUTOMATIC]
+    return {
+        "format": SAMPLE_FORMAT,
+        "guessed": sorted(guessed),
+        "next_link": to_data(training_set.next_link),
+        **sample_to_data(training_set),
+    }
+
+
+def _describe_example(training_set: TrainingSet, example: TrainingExample) -> dict[str, Any]:
+    keys = _whereabouts(training_set, example.marked_on)
+    keys["marks"] = _exact_quotes(training_set, example, example.marks)
+    if example.place:
+        keys["text"] = _exact_quotes(training_set, example, example.stretches)[""]
+    unknown = example.unknown & training_set.marked_fields
+    if unknown:
+        keys["unknown"] = sorted(unknown)
+    return keys
+
+
+def _whereabouts(training_set: TrainingSet, marked_on: Row | Snapshot) -> dict[str, Any]:
+    """Give the keys that say which row or snapshot an example is on."""
+    number = training_set.number_of(marked_on)
+    if isinstance(marked_on, Row):
+        return {"row": number}
+    keys: dict[str, Any] = {}
+    if marked_on.is_detail:
+        keys["url"] = marked_on.url
+    alike = [other for other in training_set.snapshots if other.is_detail == marked_on.is_detail]
+    if len(alike) > 1:
+        keys["copy"] = number
+    return keys
+
+
+def _exact_quotes(training_set: TrainingSet, example: TrainingExample, marks: Sequence[Mark]) -> Quotes:
+    """Give the plainest quotes that are found again exactly where the marks are."""
+    row = example.row
+    wanted = [mark.without_outer_space(row.parts[mark.part]) for mark in marks if mark.text(row).strip()]
+    if not wanted:
+        return {}
+    for context_length in CONTEXT_LENGTHS:
+        quotes = _quotes(row, wanted, context_length)
+        with suppress(MarkError):
+            if set(_find_quotes(training_set, example.marked_on, quotes)) == set(wanted):
+                break
+    return quotes
+
+
+def _find_quotes(training_set: TrainingSet, marked_on: Row | Snapshot, quotes: Quotes) -> tuple[Mark, ...]:
+    if isinstance(marked_on, Snapshot):
+        found, _ = resolve_page_examples(marked_on.page, [{"marks": quotes}])
+    else:
+        found = resolve_examples(training_set.sample, [{"row": training_set.number_of(marked_on), "marks": quotes}])
+    return found[0].marks
+
+
+def _quotes(row: Row, marks: Sequence[Mark], context_length: int) -> Quotes:
+    pieces: dict[str, list[Any]] = {}
+    for mark in marks:
+        pieces.setdefault(mark.field, []).append(_quote(row, mark, context_length))
+    return {field: found if len(found) > 1 else found[0] for field, found in pieces.items()}
+
+
+def _quote(row: Row, mark: Mark, context_length: int) -> str | dict[str, str]:
+    if not context_length:
+        return mark.text(row)
+    text = row.parts[mark.part]
+    keys = {
+        "text": mark.text(row),
+        "before": text[max(0, mark.start - context_length) : mark.start],
+        "after": text[mark.end : mark.end + context_length],
+    }
+    if len(row.parts) > 1:
+        keys["part"] = mark.part
+    return {key: value for key, value in keys.items() if value}

@@ -1,0 +1,222 @@
+"""The rows on the marking screen, and how they are found: a feed has them already, and on a page they are learned.
+
+This is the only place where the screen tells the two apart. `screen.py` does the rest for both.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from crawlers import Extractor, Result, Row
+from crawlers.formats.document import WHOLE
+from crawlers.pages import next_link
+from crawlers.pages.likeliest import likeliest_list
+from crawlers.patterns import suggest
+from crawlers.patterns.marks import Mark
+from crawlers.patterns.quotes import PAGE
+from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet
+from crawlers.training.training_set import Place, row_key
+from webapp.services.marking import assets
+
+MOST_OUTLINED = 500
+
+
+@dataclass(slots=True)
+class ShownRow:
+    # One of: open (nothing is learned yet), marked, dismissed, read, held.
+    state: str = "open"
+    marks: list[Mark] = field(default_factory=list)
+    guesses: list[Mark] = field(default_factory=list)
+    # Marks that one click would add.
+    offers: list[Mark] = field(default_factory=list)
+    # The fields that were added after it was marked, and that were not found in it.
+    unknown: list[str] = field(default_factory=list)
+    text: dict[str, str] | None = None
+    values: dict[str, str] | None = None
+    cause: str = ""
+    reason: str = ""
+    link: str | None = None
+    place: Place | None = None
+
+
+class FeedRows:
+    """The rows of the sample, which are the same whatever is marked."""
+
+    is_detail = False
+
+    def __init__(self, training_set: TrainingSet) -> None:
+        self.training_set = training_set
+        self.document = training_set.sample
+        self.rows = [ShownRow(link=row.link) for row in self.document.rows]
+        self._extractor: Extractor | None = None
+
+    def sample(self) -> dict[str, Any]:
+        """Give what never changes while marking."""
+        groups = suggest.group_alike(dict(enumerate(self.signatures())))
+        return {
+            "rows": [list(row.parts.items()) for row in self.document.rows],
+            "groups": [group for group in groups if len(group) > 1],
+            "others": sorted(group[0] for group in groups if len(group) == 1),
+            "is_full": len(self.document.rows) >= SAMPLE_ROWS,
+        }
+
+    def read(self, extractor: Extractor) -> Result:
+        self._extractor = extractor
+        result = extractor.extract(self.document)
+        _show_result(self.rows, result)
+        return result
+
+    def rows_of(self, example: TrainingExample) -> list[ShownRow]:
+        """Give the rows that an example is about: its own, and any that repeats it."""
+        if isinstance(example.marked_on, Snapshot):
+            return []
+        return self._rows_by_key[row_key(example.marked_on)]
+
+    @cached_property
+    def _rows_by_key(self) -> dict[object, list[ShownRow]]:
+        by_key: dict[object, list[ShownRow]] = {}
+        for row, shown in zip(self.document.rows, self.rows, strict=True):
+            by_key.setdefault(row_key(row), []).append(shown)
+        return by_key
+
+    def finish(self) -> dict[str, Any]:
+        """Give what the state has besides the rows."""
+        return {}
+
+    def texts(self) -> list[Row]:
+        return self.document.rows
+
+    def signatures(self) -> list[suggest.Signature]:
+        return suggest.row_signatures(self.document.rows)
+
+    def propose_marks(self, number: int, language: str | None) -> list[Mark]:
+        row = self.document.rows[number]
+        proposed = suggest.propose_marks(row, self._labels, language)
+        if self.rows[number].marks and self._extractor:
+            # A field that was marked on a later row may be in this one too.
+            learned = self._extractor.cutter.guess(row)
+            if not learned.doubt:
+                return [*learned.marks, *proposed]
+        return proposed
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return suggest.recurring_labels(self.document.rows)
+
+
+class PageRows:
+    """The rows that the marks find on a snapshot. Every place is one in the page's text."""
+
+    def __init__(self, training_set: TrainingSet, number: int) -> None:
+        self.training_set = training_set
+        self.number = number
+        self.snapshot = training_set.snapshots[number]
+        self.is_detail = self.snapshot.is_detail
+        self.document = self.snapshot.document
+        self.page = self.snapshot.page
+        self.rows: list[ShownRow] = []
+        # The records that the page describes in schema.org terms: those that no row shows, or all if none is marked.
+        self._unplaced: list[ShownRow] = []
+        self._described: list[dict[str, Any]] | None = None
+
+    def sample(self) -> dict[str, Any]:
+        """Give what never changes while marking."""
+        view = assets.page_view(self.page, self.snapshot.url)
+        return {"copy": self.number, "is_detail": self.is_detail, "part": PAGE, "text": self.page.text, "view": view}
+
+    def read(self, extractor: Extractor) -> Result | None:
+        if extractor.layout is None and not self.document.rows:
+            return None
+        result = extractor.extract(self.document)
+        if extractor.layout is None:
+            self._described = [{"text": record.text, "values": record.values} for record in result.records]
+            return result
+        rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
+        _show_result(rows, result)
+        found = {(one.element.start, one.element.end): one for one in extractor.layout.find(self.page)}
+        for row in rows:
+            if row.place:
+                row.guesses = found[row.place].on_page(row.guesses)
+                self.rows.append(row)
+            else:
+                self._unplaced.append(row)
+        return result
+
+    def rows_of(self, example: TrainingExample) -> list[ShownRow]:
+        """Give the row that an example is about. If none was found there, one is added."""
+        if example.marked_on != self.snapshot:
+            return []
+        last = example.stretches[-1]
+        for row in self.rows:
+            if row.place and last.overlaps(Mark("", PAGE, *row.place)):
+                return [row]
+        self.rows.append(ShownRow(place=(last.start, last.end)))
+        return self.rows[-1:]
+
+    def finish(self) -> dict[str, Any]:
+        """Add a row to begin with if there is none, and give what the state has besides the rows."""
+        outline = []
+        if not self.rows and self.is_detail:
+            self.rows = [ShownRow(place=(0, len(self.page.text)))]
+        elif not self.rows:
+            outline = [(row.start, row.end) for row in likeliest_list(self.page)[:MOST_OUTLINED]]
+            self.rows = [ShownRow(place=place) for place in outline[:1]]
+        return {"outline": outline, "paging": self._paging(), "unplaced": self._unplaced, "described": self._described}
+
+    def _paging(self) -> dict[str, Any] | None:
+        if self.is_detail:
+            return None
+        followed = self.training_set.next_link
+        if followed:
+            return {"is_on": True, "text": followed.text, "pages": followed.most_pages}
+        proposed = next_link.propose(self.page, self.snapshot.url)
+        for anchor, address in next_link.links(self.page, self.snapshot.url):
+            if anchor is proposed:
+                return {"is_on": False, "text": self.page.text_of(anchor), "address": address}
+        return {"is_on": False, "text": "", "address": None}
+
+    def texts(self) -> list[Row]:
+        return [Row({WHOLE: self._text_of(row)}) for row in self.rows]
+
+    def signatures(self) -> list[suggest.Signature]:
+        """Rows look alike if they have as many lines, and the same fields were guessed in them."""
+        return [
+            (str(self._text_of(row).count("\n")), *sorted(guess.field for guess in row.guesses)) for row in self.rows
+        ]
+
+    def propose_marks(self, number: int, language: str | None) -> list[Mark]:
+        start, _ = self.rows[number].place or (0, 0)
+        row = Row({"summary": self._text_of(self.rows[number])})
+        marks = suggest.propose_marks(row, suggest.recurring_labels([row]), language)
+        return [Mark(mark.field, PAGE, start + mark.start, start + mark.end) for mark in marks]
+
+    def _text_of(self, row: ShownRow) -> str:
+        start, end = row.place or (0, 0)
+        return self.page.text[start:end]
+
+
+def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | PageRows:
+    """Choose the snapshot whose number is asked for, or else the list. A site has no list, only sample stories."""
+    snapshots = training_set.snapshots
+    if asked in map(str, range(len(snapshots))):
+        return PageRows(training_set, int(asked or 0))
+    if training_set.list_snapshot:
+        return PageRows(training_set, training_set.number_of(training_set.list_snapshot))
+    if snapshots and not training_set.sample.rows:
+        return PageRows(training_set, len(snapshots) - 1)
+    return FeedRows(training_set)
+
+
+def _show_result(rows: list[ShownRow], result: Result) -> None:
+    for record in result.records:
+        row = rows[record.row]
+        row.state = "read"
+        row.guesses = list(record.marks)
+        row.text = record.text
+        row.values = record.values
+    for held in result.held:
+        row = rows[held.row]
+        row.state = "held"
+        row.guesses = list(held.marks)
+        row.cause = held.cause
+        row.reason = held.reason

@@ -1,0 +1,154 @@
+"""The state of the marking screen, as data for its script, and the edit that each click makes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from crawlers import Extractor, FieldmarkError, Result
+from crawlers.patterns import suggest
+from crawlers.patterns.marks import Mark
+from crawlers.serialization import to_data
+from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_extractor_of, list_extractor_of
+from crawlers.training.own_fields import available_own_fields, kept_own_fields
+from webapp.models import Draft
+from webapp.services.marking import actions, drafts
+from webapp.services.marking.fields import OFFERED, colours
+from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
+
+# Before anything is learned, marks are proposed in this many rows.
+PROPOSED_ROWS = 30
+NOT_DESCRIBED = "A row that you marked is none of the records that the page describes. Mark its title too."
+
+
+def edit(draft: Draft, request: actions.Request) -> Draft:
+    """Apply what the screen asks for."""
+    if request == {"action": "undo"}:
+        return drafts.undo(draft.pk)
+
+    def change(training_set: TrainingSet) -> TrainingSet:
+        is_undecided = training_set.sample.fields and training_set.keeps_own_fields is None
+        if is_undecided and draft.crawler and not draft.crawler.version.training_set.has_list_marks:
+            # Its own fields are published already, so not even a marked title starts them afresh.
+            training_set = replace(training_set, keeps_own_fields=True)
+        return actions.apply(training_set, request)
+
+    return drafts.edit(draft.pk, change)
+
+
+def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
+    """Learn from the draft's marks, and tell what becomes of each row that is shown."""
+    training_set = shown.training_set
+    extractor = None
+    problem = ""
+    try:
+        extractor = _learn(training_set, shown.is_detail, drafts.zone_name(draft))
+    except FieldmarkError as error:
+        problem = str(error)
+    result = shown.read(extractor) if extractor else None
+
+    marked_fields = training_set.marked_fields
+    for example in training_set.examples:
+        for row in shown.rows_of(example):
+            is_unread = row.state == "open" and row.place is not None
+            if example.marks and is_unread and extractor and extractor.has_finished_rows:
+                problem = NOT_DESCRIBED
+            _show_example(row, example, marked_fields)
+    besides_rows = shown.finish()
+    following = _row_to_mark(shown)
+    _add_offers(shown, following)
+
+    data: dict[str, Any] = to_data(
+        {
+            "rows": shown.rows,
+            "next": following,
+            "unplaced": [],
+            **besides_rows,
+            **_summarise(result, extractor),
+            **_describe_fields(training_set, extractor, shown.is_detail),
+            "problem": problem,
+            "language": training_set.language,
+            "can_undo": bool(draft.history),
+        }
+    )
+    return data
+
+
+def _learn(training_set: TrainingSet, is_detail: bool, timezone: str) -> Extractor | None:
+    if is_detail:
+        return detail_extractor_of(training_set, timezone)
+    if training_set.has_list_marks or training_set.sample.fields:
+        return list_extractor_of(training_set, timezone)
+    return None
+
+
+def _show_example(row: ShownRow, example: TrainingExample, marked_fields: set[str]) -> None:
+    """Show what a person has said about a row. What was read for a field that is newer than its marks stays a guess."""
+    newer = example.unknown & marked_fields
+    row.state = "marked" if example.marks else "dismissed"
+    row.marks = list(example.marks)
+    row.guesses = [guess for guess in row.guesses if guess.field in newer and not any(map(guess.overlaps, row.marks))]
+    row.unknown = sorted(newer - {guess.field for guess in row.guesses})
+
+
+def _row_to_mark(shown: FeedRows | PageRows) -> int | None:
+    """Advise a row: a typical one to begin with, and then one of the largest kind that is not read."""
+    rows = shown.rows
+    answered = {number for number, row in enumerate(rows) if row.state in ("marked", "dismissed")}
+    # A value that is not understood is no reason to mark a row.
+    held = {number: row.cause for number, row in enumerate(rows) if row.state == "held" and row.cause != "value"}
+    is_all_read = not held and all(row.state != "open" for row in rows)
+    if is_all_read and shown.training_set.examples_of(shown.is_detail):
+        return None
+    return suggest.row_to_mark(shown.texts(), shown.signatures(), answered, held)
+
+
+def _add_offers(shown: FeedRows | PageRows, following: int | None) -> None:
+    language = shown.training_set.language or shown.document.language
+    for number, row in enumerate(shown.rows):
+        is_early_and_open = row.state == "open" and number < PROPOSED_ROWS
+        if row.marks or number == following or is_early_and_open:
+            _offer(row, shown.propose_marks(number, language))
+
+
+def _offer(row: ShownRow, marks: Iterable[Mark]) -> None:
+    for mark in marks:
+        taken = [*row.marks, *row.guesses, *row.offers]
+        if not any(mark.field == other.field or mark.overlaps(other) for other in taken):
+            row.offers.append(mark)
+
+
+def _summarise(result: Result | None, extractor: Extractor | None) -> dict[str, Any]:
+    if result is None or extractor is None:
+        return {"columns": [], "questions": [], "read": 0, "filled": {}}
+    return {
+        "columns": list(extractor.types),
+        "questions": [{"field": name, **to_data(question)} for name, question in result.questions.items()],
+        "read": len(result.records),
+        "filled": {name: sum(name in record.text for record in result.records) for name in extractor.types},
+    }
+
+
+def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_detail: bool) -> dict[str, Any]:
+    marked = training_set.marked_fields
+    learned = extractor.types if extractor else {}
+    own = {}
+    left_out = []
+    if not is_detail:
+        own = kept_own_fields(training_set)
+        left_out = [name for name in available_own_fields(training_set) if name not in own and name not in marked]
+    fields = []
+    for name, colour in colours([*training_set.types, *own]).items():
+        type = training_set.types.get(name) or own.get(name) or OFFERED[name]
+        if type == AUTOMATIC:
+            type = learned.get(name, "text")
+        fields.append(
+            {
+                "name": name,
+                "colour": colour,
+                "type": type,
+                "used": name in marked or name in own,
+                "is_own": name in own and name not in marked,
+                "answered": name in training_set.answers,
+            }
+        )
+    return {"fields": fields, "left_out": left_out}
