@@ -26,9 +26,9 @@ from crawlers.spider.duplicates import key_of  # noqa: E402
 from crawlers.spider.reading import read  # noqa: E402
 from webapp.models import Crawler  # noqa: E402
 from webapp.models.sites import SitePage  # noqa: E402
-from webapp.services.runs.crawling import stories  # noqa: E402
+from webapp.services.runs import plans, store  # noqa: E402
 from webapp.services.runs.crawling.crawl import BATCH_PAGES  # noqa: E402
-from webapp.services.runs.crawling.visits import Visit  # noqa: E402
+from webapp.services.runs.crawling.visits import Visit, find_new_stories, story_row  # noqa: E402
 
 TUNED = {
     "CONCURRENT_REQUESTS": 16,
@@ -64,7 +64,7 @@ class News(scrapy.Spider):
         page = SitePage(crawler=self._source, url=response.url, key=key_of(response.url), fetched_at=fetched.fetched_at)
         page.title, page.signs = reading.title, reading.signs
         page.state = SitePage.STORY if reading.story else SitePage.INDEX
-        self._visits.append(Visit(page, True, fetched=fetched, reading=reading))
+        self._visits.append(Visit(page, True, fetched=fetched, contents=reading))
         if len(self._visits) == BATCH_PAGES:
             self._store()
         for link in reading.links:
@@ -76,9 +76,12 @@ class News(scrapy.Spider):
         self._store()
 
     def _store(self) -> None:
-        planned = stories.plan(self._source, stories.sift(self._source.pk, self._visits))
+        stories = find_new_stories(self._source.pk, self._visits)
+        plan = plans.plan_new_rows(self._source, [story_row(visit) for visit in stories])
         with transaction.atomic():
-            stories.write(self._source, planned)
+            store.write_plan(self._source, plan)
+            for visit, row in zip(stories, plan.rows, strict=True):
+                visit.page.row_id = row.pk
             SitePage.objects.bulk_create(visit.page for visit in self._visits)
         self._visits = []
 

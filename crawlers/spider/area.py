@@ -19,7 +19,7 @@ _LEVELS = 4
 
 
 def area_of(tree: HtmlElement, link_urls: Iterable[str], base: str) -> Area:
-    """Describes the smallest part that holds these links. `base` is the page's address."""
+    """Describe the smallest part that holds these links. `base` is the page's address."""
     found = list(anchors(tree, base_of(tree, normalised(base) or base)))
     # A busy front page may have dropped a story since it was shown.
     wanted = {normalised(url) for url in link_urls} & {url for _, url in found}
@@ -39,19 +39,27 @@ def area_of(tree: HtmlElement, link_urls: Iterable[str], base: str) -> Area:
 
 
 def find_area(tree: HtmlElement, area: Area) -> HtmlElement | None:
-    """None rather than a guess, since another part would bring other stories."""
+    """Find the part again. It returns None rather than a guess, since another part would bring other stories."""
     parts = [part for part in tree.iter(area["tag"]) if part.find(".//a") is not None]
     twins = [part for part in tree.iter(area["tag"]) if _names_around(part) == area["names"]]
-    if area["heading"] and (headed := [part for part in parts if _heading(part) == area["heading"]]):
-        best = max(headed, key=lambda part: _likeness(part, area))
-        is_in_place = len(twins) == area["twins"] and twins[area["place"]] in headed
-        return twins[area["place"]] if is_in_place else best
-    if len(twins) == area["twins"] and (len(twins) == 1 or not area["heading"]):
+    has_same_twins = len(twins) == area["twins"]
+    headed = [part for part in parts if area["heading"] and _heading(part) == area["heading"]]
+    if headed:
+        if has_same_twins and twins[area["place"]] in headed:
+            return twins[area["place"]]
+        return max(headed, key=lambda part: _likeness(part, area))
+    if has_same_twins and (len(twins) == 1 or not area["heading"]):
         return twins[area["place"]]
     # Its nearest name, if that told it from all others, survives new wrappers and further classes.
-    own = next((set(names) for names in area["names"] if names), set())
-    named = [part for part in parts if own and own <= next((set(n) for n in _names_around(part) if n), set())]
-    return named[0] if len(named) == area["twins"] == 1 else None
+    own = _nearest_names(area["names"])
+    named = [part for part in parts if own and own <= _nearest_names(_names_around(part))]
+    if len(named) == area["twins"] == 1:
+        return named[0]
+    return None
+
+
+def _nearest_names(levels: list[list[str]]) -> set[str]:
+    return set(next(filter(None, levels), []))
 
 
 def _described(part: HtmlElement) -> Area:
@@ -59,7 +67,7 @@ def _described(part: HtmlElement) -> Area:
 
 
 def _names_around(part: HtmlElement) -> list[list[str]]:
-    """Its own id and classes, then those of the elements around it."""
+    """Return its own id and classes, then those of the elements around it."""
     return [_names(element) for element in [part, *part.iterancestors()][:_LEVELS]]
 
 
@@ -67,12 +75,13 @@ def _names(element: HtmlElement) -> list[str]:
     if element.tag in ("body", "html"):
         return []
     names = [f"#{name}" for name in element.get("id", "").split()] + element.get("class", "").split()
-    landmark = [f"<{element.tag}>"] if element.tag in ("nav", "aside", "header", "footer") else []
-    return sorted(name for name in names + landmark if not _PASSING.search(name))
+    if element.tag in ("nav", "aside", "header", "footer"):
+        names.append(f"<{element.tag}>")
+    return sorted(name for name in names if not _PASSING.search(name))
 
 
 def _heading(part: HtmlElement) -> str:
-    """The heading that it starts with or follows. One that holds a long link is a story's."""
+    """Return the heading that it starts with or follows. One that holds a long link is a story's."""
     for element in (next(part.iterchildren("*"), None), next(part.itersiblings("*", preceding=True), None)):
         if element is not None and element.tag in _HEADINGS:
             words = element.text_content().casefold().split()

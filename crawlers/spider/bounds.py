@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from crawlers.addresses import host_of, is_media, origin_of, target_of
 from crawlers.spider.links import PAGE, Link
-from crawlers.spider.shapes import days_in
+from crawlers.spider.shapes import period_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,17 +21,27 @@ class Bounds:
         return host_of(url) in self.hosts
 
     def at_home(self, url: str) -> str:
-        """Links to the site's other names would only be redirected."""
-        return origin_of(self.home) + target_of(url) if self.is_inside(url) else url
+        """Return the address under the site's present name. A link to another of its names would be redirected."""
+        if self.is_inside(url):
+            return origin_of(self.home) + target_of(url)
+        return url
 
     def is_in_section(self, url: str) -> bool:
         return not self.section or f"{unquote(target_of(url))}/".startswith(unquote(self.section))
 
     def admits(self, link: Link, is_from_section: bool) -> bool:
-        if self.earliest:
-            days = days_in(link.url)
-            if (last := link.day or (days and days[1])) and (self.earliest - last).days > 1:
-                return False
+        if self._is_too_old(link):
+            return False
         if link.role != PAGE:
             return True
         return self.is_inside(link.url) and not is_media(link.url) and (is_from_section or self.is_in_section(link.url))
+
+    def _is_too_old(self, link: Link) -> bool:
+        if not self.earliest:
+            return False
+        day = link.day
+        if not day:
+            period = period_in(link.url)
+            day = period.last if period else None
+        # A day's grace for time zones.
+        return day is not None and (self.earliest - day).days > 1

@@ -1,18 +1,26 @@
-"""Counts different addresses in a fixed amount of memory."""
+"""What a crawl counts for its report, in a fixed amount of memory."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from zlib import crc32
+
+from crawlers.spider.bounds import Bounds
+from crawlers.spider.links import Link
 
 EXACT_UP_TO = 50_000
 
 
 class Distinct:
-    """Past its size it keeps only every second, fourth, ... address by checksum, and multiplies."""
+    """Counts different addresses.
+
+    Past its size it keeps only every second, fourth, ... address by checksum, and multiplies.
+    """
 
     def __init__(self, size: int = EXACT_UP_TO) -> None:
-        self._size, self._step = size, 1
+        self._size = size
+        self._step = 1
         self._kept: set[int] = set()
 
     def add(self, url: str) -> None:
@@ -39,7 +47,14 @@ class CrawlCounts:
     # By kind of error: links that looked like stories, and failed when first tried.
     lost_stories: Counter[str] = field(default_factory=Counter)
 
+    def add_links(self, links: Sequence[Link], bounds: Bounds) -> None:
+        self.links += len(links)
+        for link in links:
+            self.distinct.add(link.url)
+            if not bounds.is_inside(link.url):
+                self.outside_links += 1
+
     def to_data(self) -> dict[str, Any]:
-        """Under the names that Run has for them."""
+        """Return the counts under the names that a run's report has for them."""
         counts = {name: getattr(self, name) for name in ("fetched", "new", "held", "links", "outside_links", "refused")}
         return counts | {"distinct_urls": len(self.distinct), "errors": dict(self.errors)}

@@ -10,6 +10,8 @@ from crawlers.spider.shapes import is_slug
 
 LEAST_OVERLAP = 0.7
 
+_DEFAULT_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$")
+
 
 class Namesake(NamedTuple):
     """One of several stories with the same title."""
@@ -20,8 +22,17 @@ class Namesake(NamedTuple):
     text: str
 
 
+@lru_cache(maxsize=4096)
+def key_of(url: str) -> str:
+    """Digest an address, alike for all that name one page. It has no host, so stories stay known when a site moves."""
+    path, _, query = target_of(url).partition("?")
+    path = _DEFAULT_FILE.sub("", path).rstrip("/")
+    query = "&".join(sorted(query.split("&")))
+    return digest(f"{path}?{query}")
+
+
 def text_key(title: str, text: str, date: str) -> str:
-    """The title counts, because behind a paywall every story has the same text; the date, because notices recur."""
+    """Digest a story. The title counts, since behind a paywall all have one text; the date, since notices recur."""
     return digest(" ".join(f"{title} {text} {date}".casefold().split()))
 
 
@@ -30,7 +41,7 @@ def title_key(title: str) -> str:
 
 
 def claim_key(canonical_key: str, title: str) -> str:
-    """The title counts, because some sites give every page the same canonical address."""
+    """Digest a canonical address. The title counts, because some sites give every page the same one."""
     return digest(f"{canonical_key} {title.casefold()}")
 
 
@@ -43,14 +54,24 @@ def is_same_story(one: Namesake, other: Namesake) -> bool:
 
 
 def _are_variants(one: str, other: str) -> bool:
-    """As a print version's address is, which has the story's number or words and perhaps more."""
-    fewer, more = sorted((set(re.findall(r"\d+", target_of(url))) for url in (one, other)), key=len)
-    ends = [re.sub(r"\.\w+$", "", path_of(url).rstrip("/")).split("/")[-2:] for url in (one, other)]
-    return fewer <= more and (bool(fewer) or any(map(is_slug, {*ends[0]} & {*ends[1]})))
+    """Return whether one address has the other's number or words, and perhaps more, as a print version's does."""
+    fewer, more = sorted((_numbers(one), _numbers(other)), key=len)
+    if fewer:
+        return fewer <= more
+    return any(map(is_slug, _last_segments(one) & _last_segments(other)))
+
+
+def _numbers(url: str) -> set[str]:
+    return set(re.findall(r"\d+", target_of(url)))
+
+
+def _last_segments(url: str) -> set[str]:
+    without_extension = re.sub(r"\.\w+$", "", path_of(url).rstrip("/"))
+    return set(without_extension.split("/")[-2:])
 
 
 def is_alike(one: str, other: str) -> bool:
-    """Most runs of three words in the shorter text are in the longer."""
+    """Return whether most runs of three words in the shorter text are in the longer."""
     fewer, more = sorted((_phrases(one), _phrases(other)), key=len)
     return bool(fewer) and len(fewer & more) >= LEAST_OVERLAP * len(fewer)
 
@@ -60,11 +81,3 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
     return set(zip(words, words[1:], words[2:], strict=False))
 
 
-@lru_cache(maxsize=4096)
-def key_of(url: str) -> str:
-    """Equal for addresses of one page. It leaves the host out, so that a site's stories stay known when it moves."""
-    path, _, query = target_of(url).partition("?")
-    return digest(f"{_DEFAULT_FILE.sub('', path).rstrip('/')}?{'&'.join(sorted(query.split('&')))}")
-
-
-_DEFAULT_FILE = re.compile(r"/(?:index|default)\.(?:html?|php|aspx?)$")

@@ -1,10 +1,10 @@
 """What one fetched document holds for a crawl."""
 
 import logging
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -17,7 +17,10 @@ from crawlers.spider.area import Area, find_area
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link, base_of, canonical_of, links_in, refresh_target
 from crawlers.stories import Story, is_story, parse_html, signs_of, story_of
 
+LONGEST_TITLE = 300
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -35,63 +38,20 @@ class PageContents:
     sends_on_to: str | None = None
 
 
-def read(
-    fetched: Fetched, role: str, rule: Any = None, verdict: bool | None = None, area: Area | None = None
-) -> PageContents:
-    """`verdict` says whether a page is a story, if that is settled already."""
-    url = normalised(fetched.url) or fetched.url
-    kind = (fetched.content_type or "").partition(";")[0].strip().lower()
-    if role == SITEMAP or (kind not in _PAGE_TYPES and sitemaps.is_sitemap(fetched.data)):
-        return PageContents(SITEMAP, sitemaps.sitemap_links(fetched.data, url))
-    if role == FEED:
-        return PageContents(FEED, feed_links(fetched))
-    if kind in _PAGE_TYPES:
-        return _read_page(parse_html(fetched.data, fetched.content_type), url, fetched, rule, verdict, area)
+class PageToRead(NamedTuple):
+    """The arguments of `read`."""
+
+    fetched: Fetched
+    role: str
+    rule: Any
+    verdict: bool | None
+    area: Area | None
+
+
+def try_to_read(page: PageToRead) -> PageContents | None:
+    """Read a document, or return None if it cannot be read."""
     try:
-        return PageContents(FEED, feed_links(fetched)) if kind.endswith(("xml", "feed+json")) else PageContents()
-    except FieldmarkError:
-        return PageContents()
-
-
-def _read_page(
-    tree: HtmlElement, url: str, fetched: Fetched, rule: Any, verdict: bool | None, area: Area | None
-) -> PageContents:
-    if target := refresh_target(tree, url):
-        return PageContents(sends_on_to=target)
-    base, signs = base_of(tree, url), signs_of(tree, url)
-    reading = PageContents(PAGE, links_in(tree, base), signs=signs)
-    if is_story(signs, rule) if verdict is None else verdict:
-        reading.canonical = canonical_of(tree, base)
-        # Last, because it may alter the tree.
-        reading.story = story_of(tree, url, fetched.fetched_at)
-        reading.title = reading.story.title
-        return reading
-    reading.title = " ".join((tree.findtext(".//title") or "").split())[:300]
-    reading.feeds = links.advertised_feeds(tree, base)
-    if area and (part := find_area(tree, area)) is not None:
-        reading.area_links = links_in(part, base)
-    return reading
-
-
-def feed_links(fetched: Fetched) -> list[Link]:
-    return [
-        Link(
-            url, row.parts.get("title", "")[:200], day=date.fromisoformat(row.published[:10]) if row.published else None
-        )
-        for row in formats.read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at).rows
-        if row.link and (url := normalised(row.link))
-    ]
-
-
-# The arguments of `read`.
-Job = tuple[Fetched, str, Any, bool | None, Area | None]
-
-logger = logging.getLogger(__name__)
-
-
-def attempt(job: Job) -> PageContents | None:
-    try:
-        return read(*job)
+        return read(*page)
     except FieldmarkError:
         return None
     except Exception as error:
@@ -100,5 +60,56 @@ def attempt(job: Job) -> PageContents | None:
         return None
 
 
-def attempt_all(jobs: Sequence[Job]) -> list[PageContents | None]:
-    return [attempt(job) for job in jobs]
+def read(
+    fetched: Fetched, role: str, rule: Any = None, verdict: bool | None = None, area: Area | None = None
+) -> PageContents:
+    """Read a page, a feed or a sitemap. `verdict` says whether a page is a story, if that is settled already."""
+    url = normalised(fetched.url) or fetched.url
+    kind = (fetched.content_type or "").partition(";")[0].strip().lower()
+    if role == SITEMAP or (kind not in _PAGE_TYPES and sitemaps.is_sitemap(fetched.data)):
+        return PageContents(SITEMAP, sitemaps.sitemap_links(fetched.data, url))
+    if role == FEED:
+        return PageContents(FEED, feed_links(fetched))
+    if kind in _PAGE_TYPES:
+        return _read_page(parse_html(fetched.data, fetched.content_type), url, fetched, rule, verdict, area)
+    if kind.endswith(("xml", "feed+json")):
+        with suppress(FieldmarkError):
+            return PageContents(FEED, feed_links(fetched))
+    return PageContents()
+
+
+def _read_page(
+    tree: HtmlElement, url: str, fetched: Fetched, rule: Any, verdict: bool | None, area: Area | None
+) -> PageContents:
+    target = refresh_target(tree, url)
+    if target:
+        return PageContents(sends_on_to=target)
+    base = base_of(tree, url)
+    signs = signs_of(tree, url)
+    contents = PageContents(PAGE, links_in(tree, base), signs=signs)
+    if verdict is None:
+        verdict = is_story(signs, rule)
+    if verdict:
+        contents.canonical = canonical_of(tree, base)
+        # Last, because it may alter the tree.
+        contents.story = story_of(tree, url, fetched.fetched_at)
+        contents.title = contents.story.title
+        return contents
+    contents.title = " ".join((tree.findtext(".//title") or "").split())[:LONGEST_TITLE]
+    contents.feeds = links.advertised_feeds(tree, base)
+    part = find_area(tree, area) if area else None
+    if part is not None:
+        contents.area_links = links_in(part, base)
+    return contents
+
+
+def feed_links(fetched: Fetched) -> list[Link]:
+    found = []
+    for row in formats.read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at).rows:
+        url = row.link and normalised(row.link)
+        if url:
+            link = Link(url, row.parts.get("title", "")[: links.LONGEST_TEXT])
+            if row.published:
+                link.day = date.fromisoformat(row.published[:10])
+            found.append(link)
+    return found

@@ -3,6 +3,7 @@
 import re
 from calendar import monthrange
 from datetime import date
+from typing import NamedTuple
 
 from crawlers.addresses import path_of, target_of
 
@@ -24,46 +25,60 @@ _PAGING_TEXT = re.compile(
 )
 
 
+class AddressPeriod(NamedTuple):
+    first: date
+    last: date
+
+
 def shape_of(url: str) -> str:
-    """Such as "/news/9/a-a" or "/show.php?id": the first word stays, and the rest is told by its kind."""
+    """Return a shape such as "/news/9/a-a" or "/show.php?id": the first word stays, the rest is told by its kind."""
     path, _, query = target_of(url).partition("?")
     segments = [segment for segment in path.split("/") if segment]
     kinds = [_kind(segment) for segment in segments[:MOST_SEGMENTS]]
     if kinds and kinds[0] == "a" and (query or len(kinds) > 1) and _WORD.fullmatch(segments[0]):
         kinds[0] = segments[0]
     names = sorted({_NUMBER.sub("9", pair.partition("=")[0]) for pair in query.split("&") if pair})
-    return f"/{'/'.join(kinds)}{'?' if names else ''}{'&'.join(names)}"[:LONGEST]
+    shape = "/" + "/".join(kinds)
+    if names:
+        shape += "?" + "&".join(names)
+    return shape[:LONGEST]
 
 
 def _kind(segment: str) -> str:
     words = _WORD_BREAK.split(segment.partition(".")[0])
     if sum(not word.isdigit() for word in words) >= 3:
         return "a-a"
-    return "9" if all(word.isdigit() for word in words) else "a9" if _NUMBER.search(segment) else "a"
+    if all(word.isdigit() for word in words):
+        return "9"
+    if _NUMBER.search(segment):
+        return "a9"
+    return "a"
 
 
 def family_of(shape: str) -> str:
-    """All the shapes that begin alike."""
+    """Return a name for all the shapes that begin alike."""
     return "/" + re.split("[/?]", shape)[1] + "*"
 
 
-def days_in(url: str) -> tuple[date, date] | None:
-    """The first and last day of the day, month or year that the address names."""
+def period_in(url: str) -> AddressPeriod | None:
+    """Return the day or the month that the address names."""
     target = target_of(url)
     try:
         if found := _DAY.search(target):
             year, _, month, day = (group for group in found.groups() if group is not None)
-            return (date(int(year), int(month), int(day)),) * 2
+            named = date(int(year), int(month), int(day))
+            return AddressPeriod(named, named)
         if found := _MONTH.search(target):
             first = date(int(found[1]), int(found[2]), 1)
-            return first, first.replace(day=monthrange(first.year, first.month)[1])
+            _, length = monthrange(first.year, first.month)
+            return AddressPeriod(first, first.replace(day=length))
     except ValueError:
         return None
     return None
 
 
 def number_in(url: str) -> int:
-    """Its highest number, which on many sites counts the stories."""
+    """Return the highest number in the address, which on many sites counts the stories."""
     return max(map(int, _NUMBER.findall(target_of(url))), default=0)
 
 
@@ -80,14 +95,15 @@ def is_paging(url: str, text: str) -> bool:
 
 
 def names_section(url: str, text: str) -> bool:
-    """For a link on the front page: a word or three, with no number and no date."""
+    """Return whether a link on the front page has a word or three, with no number and no date."""
     is_name = 0 < len(text.split()) < 4 and any(map(str.isalpha, text)) and not _NUMBER.search(text)
-    return is_name and not _PAGING_TEXT.fullmatch(text) and days_in(url) is None
+    return is_name and not _PAGING_TEXT.fullmatch(text) and period_in(url) is None
 
 
 def is_archive(url: str, text: str, today: date) -> bool:
-    """If it is an index page at all, it is a later page of a list, or one for another time than now."""
-    if days := days_in(url):
-        return days[0] > today or (today - days[1]).days > 2 or is_paging(url, "")
+    """Return whether an index page at this address is a later page of a list, or one for another time than now."""
+    period = period_in(url)
+    if period:
+        return period.first > today or (today - period.last).days > 2 or is_paging(url, "")
     year = _YEAR.search(target_of(url))
     return is_paging(url, text) or bool(year and int(year[1]) != today.year)

@@ -12,13 +12,15 @@ from lxml import etree
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats.xml_tree import VERBATIM, mend_text
-from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
+from crawlers.spider.links import LONGEST_TEXT, PAGE, SITEMAP, Link, resolved
 
 # The protocol's own limits.
-MOST_BYTES, MOST_ENTRIES = 50 * 1024 * 1024, 50_000
+MOST_BYTES = 50 * 1024 * 1024
+MOST_ENTRIES = 50_000
 
 _GZIP = b"\x1f\x8b"
 _ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
+_LONGEST_PROLOG = 2000
 _LONGEST_ROOT_TAG = 2000
 _ENTRY_TAGS = ("{*}url", "{*}sitemap")
 _ENTRY_NAME = r"(?:\w++:)?(?:url|sitemap)"
@@ -26,12 +28,14 @@ _ENTRY_TAG = re.compile(rf"{VERBATIM}|(?P<opening><{_ENTRY_NAME}[\s>])|(?P<closi
 
 
 def is_sitemap(data: bytes) -> bool:
-    return data.startswith(_GZIP) or _ROOT.search(data, 0, 2000) is not None
+    return data.startswith(_GZIP) or _ROOT.search(data, 0, _LONGEST_PROLOG) is not None
 
 
 def sitemap_links(data: bytes, url: str) -> list[Link]:
-    data = _unpacked(data) if data.startswith(_GZIP) else data
-    if not (root := _ROOT.search(data, 0, 2000)):
+    if data.startswith(_GZIP):
+        data = _unpacked(data)
+    root = _ROOT.search(data, 0, _LONGEST_PROLOG)
+    if not root:
         return _listed_in_lines(data, url)
     # From the root on, so that no entity is ever declared.
     body = data[root.start() :]
@@ -51,7 +55,7 @@ def _entries(body: bytes) -> Iterator[etree._Element]:
 
 
 def _entries_one_by_one(body: bytes) -> Iterator[etree._Element]:
-    """For a sitemap that is not sound XML. Each entry is parsed alone, so that a fault in one costs no other."""
+    """Parse each entry of a sitemap that is not sound XML alone, so that a fault in one costs no other."""
     text = body.decode(errors="replace")
     # It declares the namespaces.
     root_tag = text[:_LONGEST_ROOT_TAG].partition(">")[0] + ">"
@@ -64,7 +68,7 @@ def _entries_one_by_one(body: bytes) -> Iterator[etree._Element]:
 
 
 def _written_entries(text: str) -> Iterator[str]:
-    """Those that have their end tag: the address in an entry that is cut off may be cut off too."""
+    """Yield the entries that have their end tag: the address in an entry that is cut off may be cut off too."""
     start = None
     for tag in _ENTRY_TAG.finditer(text):
         if tag["opening"]:
@@ -77,10 +81,12 @@ def _written_entries(text: str) -> Iterator[str]:
 def _links(entries: Iterator[etree._Element], url: str) -> list[Link]:
     links = []
     for entry in entries:
-        if (written := entry.findtext("{*}loc")) and (address := resolved(written, url)):
+        written = entry.findtext("{*}loc")
+        address = written and resolved(written, url)
+        if address:
             day = _day(entry.findtext("{*}news/{*}publication_date") or entry.findtext("{*}lastmod") or "")
             role = SITEMAP if entry.tag.endswith("sitemap") else PAGE
-            links.append(Link(address, (entry.findtext("{*}news/{*}title") or "")[:200], role, day))
+            links.append(Link(address, (entry.findtext("{*}news/{*}title") or "")[:LONGEST_TEXT], role, day))
         if len(links) == MOST_ENTRIES:
             break
     return links
@@ -98,7 +104,8 @@ def _unpacked(data: bytes) -> bytes:
 
 def _listed_in_lines(data: bytes, url: str) -> list[Link]:
     lines = data.decode("utf-8-sig", errors="replace").split("\n", MOST_ENTRIES)[:MOST_ENTRIES]
-    return [Link(address) for line in lines if line.startswith("http") and (address := resolved(line, url))]
+    addresses = (resolved(line, url) for line in lines if line.startswith("http"))
+    return [Link(address) for address in addresses if address]
 
 
 def _day(text: str) -> date | None:

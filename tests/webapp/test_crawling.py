@@ -18,7 +18,8 @@ from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import disk
 from webapp.services.runs import store
-from webapp.services.runs.crawling import pipeline, watch
+from crawlers.spider import pipeline
+from webapp.services.runs.crawling import fetching
 
 pytestmark = pytest.mark.django_db
 
@@ -314,7 +315,7 @@ def test_a_short_pause_is_waited_out_and_a_long_one_ends_the_run(server):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("event", ["paused", pytest.param("disk", marks=pytest.mark.sqlite), "removed"])
 def test_a_run_shows_its_progress_and_ends_when_it_must(server, monkeypatch, event):
-    monkeypatch.setattr(watch, "CHECK_EVERY", 0)
+    monkeypatch.setattr(fetching, "CHECK_EVERY", 0)
     paper, seen = Newspaper(server, 40, per_day=1), []
     crawler, working = follow(paper.url), server.routes[paper.path(36)]
 

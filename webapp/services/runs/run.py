@@ -3,34 +3,51 @@
 A list's run commits whole or not at all. A site's differs in how its rows are found, and stores them batch by batch.
 """
 
-import logging
-import threading
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import Any
-
-from django.db import InterfaceError, OperationalError, transaction
-from django.utils.timezone import now
-
-from crawlers import Extractor, FieldmarkError
+from contextlib import closing
+from crawlers import Extractor
+from crawlers import FieldmarkError
 from crawlers.formats import UnreadableDocument
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators
-from crawlers.health.examination import Examination, examine
+from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.gathering.gatherer import Gatherer
+from crawlers.gathering.gatherer import Validators
+from crawlers.health.examination import Examination
+from crawlers.health.examination import examine
 from crawlers.health.paging import account_for_later_pages
 from crawlers.identity.matching import match_rows
-from crawlers.sources import Fetched, FetchError
+from crawlers.sources import FetchError
+from crawlers.sources import Fetched
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
+from dataclasses import dataclass
+from datetime import datetime
+from datetime import timedelta
+from django.db import InterfaceError
+from django.db import OperationalError
+from django.db import transaction
+from django.utils.timezone import now
+from typing import Any
 from webapp.database import release_connection
-from webapp.models import Crawler, Run
+from webapp.models import Crawler
+from webapp.models import Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
-from webapp.services.runs import details, leases, moves, plans, repairs, reports, rereading, store
+from webapp.services.runs import details
+from webapp.services.runs import leases
+from webapp.services.runs import moves
+from webapp.services.runs import plans
+from webapp.services.runs import repairs
+from webapp.services.runs import reports
+from webapp.services.runs import rereading
+from webapp.services.runs import store
 from webapp.services.runs.leases import Lease
-from webapp.services.runs.store import LeaseLost, Plan, StoredRows
+from webapp.services.runs.store import LeaseLost
+from webapp.services.runs.store import Plan
+from webapp.services.runs.store import StoredRows
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
+import logging
+import threading
 
 logger = logging.getLogger(__name__)
 
@@ -85,15 +102,31 @@ def run_crawler(lease: Lease) -> Run:
 
 
 def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
-    """Crawl the site, which takes each batch of stories through `plans.plan_new_rows` and `store.write_plan`."""
-    from webapp.services.runs.crawling.outcome import crawl  # Its libraries are slow to load.
+    """Run a site. Its rows are the new stories that a crawl finds, and they are stored batch by batch."""
+    # Their libraries are slow to load.
+    from webapp.services.runs.crawling.crawl import Crawl
+    from webapp.services.runs.crawling.diagnosis import report_crawl
 
-    outcome = crawl(lease, crawler, LeaseLost)
-    columns: dict[str, Any] = {"alarm": outcome.alarm}
-    if outcome.run.status != "failed":
+    crawl = Crawl(lease, crawler)
+    with closing(crawl.batches()) as batches:
+        for batch in batches:
+            while True:
+                plan = plans.plan_new_rows(crawler, batch.rows)
+                with transaction.atomic():
+                    current = store.lock_leased(lease)
+                    if current.revision == crawler.revision:
+                        if plan.rows:
+                            store.write_plan(crawler, plan)
+                        crawl.write(batch, plan)
+                        break
+                crawler = current
+
+    report = report_crawl(crawl, store.get_leased(lease))
+    columns: dict[str, Any] = {"alarm": report.alarm}
+    if report.run.status != "failed":
         columns["seen_at"] = now()
     with transaction.atomic():
-        return _finish(store.lock_leased(lease), outcome.run, started, columns, outcome.retry_after)
+        return _finish(store.lock_leased(lease), report.run, started, columns, report.retry_after)
 
 
 def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:

@@ -1,127 +1,182 @@
 """The loop: the front page, then the best of the frontier, until it is empty or a limit is reached."""
 
 import time
+from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
 from django.utils.timezone import now
 
+from crawlers import FieldmarkError, Row
 from crawlers.addresses import host_of, is_media, normalised, origin_of, target_of
 from crawlers.sources import Fetched, FetchError
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.counts import CrawlCounts
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import PAGE, SITEMAP, Link, resolved
-from crawlers.spider.reading import PageContents, attempt, read
+from crawlers.spider.pipeline import ReadingPipeline
+from crawlers.spider.reading import PageContents, PageToRead, read, try_to_read
 from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import captures
-from webapp.services.runs.crawling import revisits, stories, taking
-from webapp.services.runs.crawling.downloading import Downloader, ends_the_run
+from webapp.services.runs import store
+from webapp.services.runs.crawling import revisits, visits
+from webapp.services.runs.crawling.fetching import CrawlMonitor, CrawlStopped, Downloader, asks_for_long_pause
 from webapp.services.runs.crawling.frontier import Frontier
-from webapp.services.runs.crawling.pipeline import Pipeline
 from webapp.services.runs.crawling.visits import Visit
-from webapp.services.runs.crawling.watch import Stop, Watch
+from webapp.services.runs.leases import Lease
 from webapp.wording import counted
 
-# Stories are committed together up to any of these. Other pages are committed at once, as they change the frontier.
-BATCH_PAGES, BATCH_SECONDS, BATCH_BYTES = 100, 0.5, 4_000_000
+# A batch of stories ends at any of these. Any other page ends it at once, as it changes the frontier.
+BATCH_PAGES = 100
+BATCH_SECONDS = 0.5
+BATCH_BYTES = 4_000_000
 # A crawl so quick that its commits count takes several index pages at a time.
 QUICK_BATCH_INDEXES = 5
 MOST_REFRESHES = 5
 MOST_NAMED_SITEMAPS = 50
 USUAL_SITEMAP = "/sitemap.xml"
 # So many pages in a row without any answer mean that the site is down, not those pages.
-MOST_SILENCES = 10
-SILENCES = ("connection", "dns", "timeout", "tls")
+MOST_UNANSWERED = 10
+NO_ANSWER = ("connection", "dns", "timeout", "tls")
 
 
 class _LeadsNowhereNew(Exception):
     """A redirect to another site, or to a page that needs no fetching."""
 
 
+@dataclass(slots=True)
+class CrawlBatch:
+    """The pages that are stored in one transaction."""
+
+    visits: list[Visit] = field(default_factory=list)
+    skipped: list[SitePage] = field(default_factory=list)
+    new_stories: list[Visit] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[tuple[Row, Fetched]]:
+        return [visits.story_row(visit) for visit in self.new_stories]
+
+
 class Crawl:
-    def __init__(self, crawler: Crawler, counts: CrawlCounts, watch: Watch) -> None:
-        self.site, self.counts, self._watch, self._crawler = crawler.site, counts, watch, crawler
-        self._started, self._today = now(), crawler.day_of(now())
-        with transaction.atomic():
-            revisits.start_afresh_if_changed(watch.crawler(lock=True), self.site)
-        self.frontier = Frontier(self.site, self._today)
-        self._given = normalised(crawler.url) or crawler.source
-        self._settle_at(self.site.home or self._given)
-        self._downloader = Downloader(crawler, self._given, watch)
-        self._pipeline = Pipeline()
-        # The crawler as it was when its rows or marks last changed.
-        self._planner = crawler
-        self._visits: list[Visit] = []
-        self._skipped: list[SitePage] = []
-        self._requests = self._silences = 0
-        self._has_robots_sitemaps = False
-        # The front page's visit, once it has answered.
+    """One run's walk over a site."""
+
+    def __init__(self, lease: Lease, crawler: Crawler) -> None:
+        self.site = crawler.site
+        self.counts = CrawlCounts()
+        # The front page's visit once it has answered, or why it could not be had.
         self.front: Visit | None = None
+        self.front_error: FieldmarkError | None = None
+        # Why the frontier was not worked off.
+        self.stop: CrawlStopped | None = None
 
-    def run(self) -> None:
-        """Raises FieldmarkError if the front page cannot be had, and Stop if the frontier is not worked off."""
+        self._lease = lease
+        self._crawler = crawler
+        self._started = now()
+        self._today = crawler.day_of(now())
+        self._address = normalised(crawler.url) or crawler.source
+        with transaction.atomic():
+            revisits.start_afresh_if_changed(store.lock_leased(lease), self.site)
+        self.frontier = Frontier(self.site, self._today)
+        self.bounds = self._bounds_at(self.site.home or self._address)
+        self._earlier_hosts = self.bounds.hosts
+
+        self._monitor = CrawlMonitor(lease, crawler, self.counts)
+        self._downloader = Downloader(crawler, self._address, self._monitor)
+        self._pipeline = ReadingPipeline[Visit]()
+        self._batch = CrawlBatch()
+        self._requests = 0
+        self._unanswered = 0
+        self._has_named_sitemaps = False
+
+    @property
+    def has_just_moved(self) -> bool:
+        return host_of(self.bounds.home) not in self._earlier_hosts
+
+    def batches(self) -> Generator[CrawlBatch, None, None]:
+        """Crawl the site. Each batch must be stored, with `write`, before the next is asked for."""
         with closing(self._downloader), closing(self._pipeline):
-            self._watch.check()
-            self._visit_front()
             try:
-                while (pages := self._next_pages()) or self._pipeline.visits:
-                    self._work_on(pages)
-                    self._advance()
-            except Stop:
-                self._advance()
-                self._advance()
-                raise
+                yield from self._walk()
+            except CrawlStopped as stop:
+                self.stop = stop
+                # What has been fetched is still read and stored.
+                while self._batch.visits or self._batch.skipped or self._pipeline.waiting:
+                    yield self._end_batch()
 
-    def _next_pages(self) -> list[SitePage]:
-        return self.frontier.best(BATCH_PAGES, [visit.page.pk for visit in self._pipeline.visits])
+    def write(self, batch: CrawlBatch, plan: store.Plan) -> None:
+        """Write a batch's pages. Call it in the transaction that has written the plan for its rows."""
+        for visit, row in zip(batch.new_stories, plan.rows, strict=True):
+            visit.page.row_id = row.pk
+        self.frontier.write(batch.visits, batch.skipped)
+        self.counts.new += plan.changes.count("new")
+        self.counts.held += plan.changes.held
 
-    def _advance(self) -> None:
-        for visit, reading in self._pipeline.advance():
-            self._take(visit, reading)
-            self._visits.append(visit)
-        self._commit()
-        self._pipeline.open_if_worthwhile(self.counts.fetched, (now() - self._started).total_seconds())
+    def _walk(self) -> Iterator[CrawlBatch]:
+        self._monitor.check()
+        try:
+            self._visit_front()
+        except store.LeaseLost:
+            raise
+        except FieldmarkError as error:
+            self.front_error = error
+            return
+        yield self._end_batch()
+        while True:
+            pages = self.frontier.best(BATCH_PAGES, under_way=[visit.page.pk for visit in self._pipeline.waiting])
+            if not pages and not self._pipeline.waiting:
+                return
+            self._fill_batch(pages)
+            yield self._end_batch()
+            self._pipeline.open_if_worthwhile(self.counts.fetched, (now() - self._started).total_seconds())
 
-    def _settle_at(self, home: str) -> None:
-        earliest = self._today - timedelta(days=self.site.max_days) if self.site.max_days else None
-        hosts = frozenset(map(host_of, (self._given, self.site.home or home, home)))
-        self.bounds = Bounds(home, hosts, self.site.section, earliest)
+    def _end_batch(self) -> CrawlBatch:
+        batch = self._batch
+        self._batch = CrawlBatch()
+        for visit, contents in self._pipeline.advance():
+            self._note_contents(visit, contents)
+            batch.visits.append(visit)
+        batch.new_stories = visits.find_new_stories(self.site.crawler_id, batch.visits)
+        return batch
+
+    # The front page
 
     def _visit_front(self) -> None:
         try:
-            fetched, reading = self._read_front(self._given)
+            fetched, contents = self._read_front(self._address)
         except FetchError as error:
             # The old address of a site that has moved is given up in the end.
             if not self.site.home or error.kind == "busy":
                 raise
-            fetched, reading = self._read_front(self.site.home)
-        home = normalised(fetched.url) or self._given
-        self._settle_at(home)
-        self.site.home = "" if home == self._given else home
+            fetched, contents = self._read_front(self.site.home)
+        home = normalised(fetched.url) or self._address
+        self.bounds = self._bounds_at(home)
+        self.site.home = "" if home == self._address else home
+
         page = self.frontier.page_at(home)
-        self.front = Visit(page, page.fetched_at is None, is_front=True)
-        page.url, page.fetched_at = home, fetched.fetched_at
+        self.front = Visit(page, is_first=page.fetched_at is None, is_front=True)
+        page.url = home
+        page.fetched_at = fetched.fetched_at
         if not fetched.unchanged:
             self.front.fetched = fetched
-            self._take(self.front, reading)
+            self._note_contents(self.front, contents)
             # It is never a story, so there is nothing to correct about it.
             page.signs = None
-        seeds = self._seeds()
+        page.depth = 0
+
+        seeds = self._find_seeds()
         with transaction.atomic():
-            self._watch.crawler(lock=True)
+            store.lock_leased(self._lease)
             Site.objects.filter(pk=self.site.pk).update(home=self.site.home)
             self.frontier.pages.filter(key=page.key).update(depth=0)
-            page.depth = 0
-            revisits.queue(self.frontier, self.site, self.bounds, self._today)
+            revisits.queue_revisits(self.frontier, self.site, self.bounds, self._today)
             self.frontier.seed(seeds)
             if not fetched.unchanged and captures.has_changed(fetched, self._crawler, is_source=True):
                 captures.keep(fetched, self._crawler)
-        self._visits.append(self.front)
-        self._commit()
+        self._batch.visits.append(self.front)
 
     def _read_front(self, url: str) -> tuple[Fetched, PageContents]:
         for _ in range(MOST_REFRESHES):
@@ -131,140 +186,160 @@ class Crawl:
             fetched = self._downloader.fetch(url, page if is_known else None, self.bounds)
             self.counts.fetched += 1
             self._requests += 1
-            reading = PageContents() if fetched.unchanged else read(fetched, PAGE, verdict=False, area=self.site.area)
-            if not reading.sends_on_to:
-                return fetched, reading
-            url = reading.sends_on_to
+            if fetched.unchanged:
+                return fetched, PageContents()
+            contents = read(fetched, PAGE, verdict=False, area=self.site.area)
+            if not contents.sends_on_to:
+                return fetched, contents
+            url = contents.sends_on_to
         raise FetchError("redirects", "The front page keeps sending on; use the address that a browser ends up at.")
 
-    def _seeds(self) -> list[Link]:
-        home = self.bounds.home
+    def _bounds_at(self, home: str) -> Bounds:
+        earliest = None
+        if self.site.max_days:
+            earliest = self._today - timedelta(days=self.site.max_days)
+        hosts = frozenset(map(host_of, (self._address, self.site.home or home, home)))
+        return Bounds(home, hosts, self.site.section, earliest)
+
+    def _find_seeds(self) -> list[Link]:
+        """Return where else to begin: at the sitemaps, and at the section that the crawl keeps to."""
         if self.site.area:
             return []
-        named = [url for written in self._downloader.sitemaps(home) if (url := resolved(written, home))]
-        self._has_robots_sitemaps = bool(named)
-        urls = named[:MOST_NAMED_SITEMAPS] or [origin_of(home) + USUAL_SITEMAP]
-        seeds = [Link(self.bounds.at_home(url), role=SITEMAP) for url in urls]
-        if self.site.section and (section := resolved(self.site.section, home)) and key_of(section) != key_of(home):
+        home = self.bounds.home
+        named = list(filter(None, (resolved(written, home) for written in self._downloader.sitemaps(home))))
+        self._has_named_sitemaps = bool(named)
+        sitemaps = named[:MOST_NAMED_SITEMAPS] or [origin_of(home) + USUAL_SITEMAP]
+        seeds = [Link(self.bounds.at_home(url), role=SITEMAP) for url in sitemaps]
+        section = self.site.section and resolved(self.site.section, home)
+        if section and key_of(section) != key_of(home):
             seeds.append(Link(section))
         return seeds
 
-    def _work_on(self, pages: list[SitePage]) -> None:
-        until, size = time.monotonic() + BATCH_SECONDS, 0
+    # The other pages
+
+    def _fill_batch(self, pages: list[SitePage]) -> None:
+        """Visit these pages in order, until the batch is full or the frontier is likely to have changed."""
+        deadline = time.monotonic() + BATCH_SECONDS
+        size = 0
         indexes_left = QUICK_BATCH_INDEXES if self._pipeline.is_open else 1
         for page in pages:
-            self._watch.check()
+            self._monitor.check()
             if self.frontier.skips(page):
-                self._skipped.append(page)
+                self._batch.skipped.append(page)
                 continue
-            if self._requests >= (most := self.site.max_pages):
-                raise Stop(f"It stopped at its limit of {counted(most, 'page')}.")
-            visit = self._visit(page)
-            size += len(visit.fetched.data) if visit.fetched else 0
+            if self._requests >= self.site.max_pages:
+                raise CrawlStopped(f"It stopped at its limit of {counted(self.site.max_pages, 'page')}.")
+            visit = self._fetch(page)
             was_redirected = visit.page is not page
-            indexes_left -= self._read(visit, may_lag=not was_redirected)
-            if self._silences >= MOST_SILENCES:
-                raise Stop("It stopped because the site no longer answered.")
-            if was_redirected or not indexes_left or size > BATCH_BYTES or time.monotonic() > until:
+            if visit.fetched:
+                size += len(visit.fetched.data)
+            if visit.fetched and self._pipeline.is_open and not was_redirected and self.frontier.expects_story(page):
+                self._pipeline.add(visit, self._to_read(visit))
+            else:
+                self._read_now(visit)
+                if visit.fetched and visit.page.state != SitePage.STORY:
+                    indexes_left -= 1
+            if self._unanswered >= MOST_UNANSWERED:
+                raise CrawlStopped("It stopped because the site no longer answered.")
+            if was_redirected or not indexes_left or size > BATCH_BYTES or time.monotonic() > deadline:
                 return
 
-    def _visit(self, page: SitePage) -> Visit:
-        visit = Visit(page, page.signs is None and page.state != SitePage.INDEX)
-        url, known = self.bounds.at_home(page.url), page if page.state == SitePage.INDEX else None
+    def _fetch(self, page: SitePage) -> Visit:
+        visit = Visit(page, is_first=page.signs is None and page.state != SitePage.INDEX)
+        url = self.bounds.at_home(page.url)
+        known = page if page.state == SitePage.INDEX else None
         try:
-            fetched = self._downloader.fetch(url, known, self.bounds, page.role, partial(self._vet, page))
-            visit = self._arrived(visit, fetched)
+            fetched = self._downloader.fetch(url, known, self.bounds, page.role, partial(self._check_redirect, page))
+            visit = self._note_arrival(visit, fetched)
         except _LeadsNowhereNew:
-            page.state, page.fetched_at, page.error = SitePage.OTHER, now(), ""
+            page.state = SitePage.OTHER
+            page.fetched_at = now()
+            page.error = ""
         except FetchError as error:
-            if ends_the_run(error, url, self.bounds, page.role):
+            if asks_for_long_pause(error, url, self.bounds, page.role):
                 self.counts.errors[error.kind] += 1
-                raise Stop("It stopped because the site asked for a pause.", error.retry_after) from None
-            self._requests += error.kind != "robots" and not self._is_guess(page)
-            self._note_failure(visit, error.kind)
+                raise CrawlStopped("It stopped because the site asked for a pause.", error.retry_after) from None
+            if error.kind != "robots" and not self._is_guessed_sitemap(page):
+                self._requests += 1
+            self._note_failure(page, error.kind)
             return visit
-        self._silences = 0
+        self._unanswered = 0
         self.counts.fetched += 1
         self._requests += 1
         return visit
 
-    def _read(self, visit: Visit, may_lag: bool) -> bool:
-        """Returns whether it was a page other than a story, and so is likely to change the frontier."""
-        page = visit.page
-        if visit.fetched:
-            # A page of the menu stays an index on a day when it opens with a long piece.
-            is_section = page.state == SitePage.INDEX and page.depth <= 1 and page.patience == 1
-            verdict = False if is_section and page.is_story_by_hand is None else page.is_story_by_hand
-            job = (visit.fetched, page.role, self.site.rule, verdict, self.site.area)
-            if may_lag and self._pipeline.is_open and self.frontier.expects_story(page):
-                self._pipeline.add(visit, job)
-                return False
-            self._take(visit, attempt(job))
-        self._visits.append(visit)
-        return visit.fetched is not None and page.state != SitePage.STORY
-
-    def _is_guess(self, page: SitePage) -> bool:
-        """It is no error if there is no sitemap in the usual place."""
-        is_usual = page.role == SITEMAP and target_of(page.url) == USUAL_SITEMAP
-        return is_usual and page.state != SitePage.INDEX and not self._has_robots_sitemaps
-
-    def _vet(self, page: SitePage, redirect: str) -> None:
+    def _check_redirect(self, page: SitePage, redirect: str) -> None:
+        """Raise an error if the redirect is not worth following."""
         url = normalised(redirect)
         if url is None or (page.role == PAGE and (is_media(url) or not self.bounds.is_inside(url))):
             raise _LeadsNowhereNew
-        if page.patience != 1 and page.role == PAGE and key_of(url) == key_of(self.bounds.home) != page.key:
+        key = key_of(url)
+        if key == page.key:
+            return
+        if page.role == PAGE and visits.looks_like_story(page) and key == key_of(self.bounds.home):
             raise FetchError("not_found", "A story's address led back to the front page.")
-        if key_of(url) != page.key:
-            pending = (visit.page for visit in self._visits + self._pipeline.visits if visit.page.key == key_of(url))
-            other = next(pending, None) or self.frontier.page_at(url)
-            if other.state == SitePage.STORY or (other.fetched_at and other.fetched_at >= self._started):
-                raise _LeadsNowhereNew
+        unstored = (visit.page for visit in self._batch.visits + self._pipeline.waiting if visit.page.key == key)
+        target = next(unstored, None) or self.frontier.page_at(url)
+        if target.state == SitePage.STORY or (target.fetched_at and target.fetched_at >= self._started):
+            raise _LeadsNowhereNew
 
-    def _arrived(self, visit: Visit, fetched: Fetched) -> Visit:
-        """After a redirect, the visit is that of the page where it ended."""
-        page, url = visit.page, normalised(fetched.url) or visit.page.url
+    def _note_arrival(self, visit: Visit, fetched: Fetched) -> Visit:
+        """Note a good answer. After a redirect, the visit that is returned is that of the page where it ended."""
+        page = visit.page
+        url = normalised(fetched.url) or page.url
         if key_of(url) != page.key and page.role == PAGE and not page.row_id and not fetched.unchanged:
-            page.state, page.fetched_at = SitePage.OTHER, fetched.fetched_at
-            self._visits.append(visit)
+            page.state = SitePage.OTHER
+            page.fetched_at = fetched.fetched_at
+            self._batch.visits.append(visit)
             page = self.frontier.page_at(url, depth=page.depth, via=page.via, is_archive=page.is_archive)
-            visit = Visit(page, page.fetched_at is None)
+            visit = Visit(page, is_first=page.fetched_at is None)
         if page.role != PAGE:
             # A feed or sitemap that redirects only for now may lead elsewhere next time.
             url = normalised(fetched.moved_to) or self.bounds.at_home(page.url)
         if url != page.url:
             page.etag = page.last_modified = ""
-        page.url, page.fetched_at, page.tries, page.error = url, fetched.fetched_at, 0, ""
-        visit.fetched = None if fetched.unchanged else fetched
+        page.url = url
+        page.fetched_at = fetched.fetched_at
+        page.tries = 0
+        page.error = ""
+        if not fetched.unchanged:
+            visit.fetched = fetched
         return visit
 
-    def _take(self, visit: Visit, reading: PageContents | None) -> None:
-        if reading is None:
-            visit.fetched = None
-            self._note_failure(visit, "unreadable")
-        else:
-            taking.take(visit, reading, self.site, self.bounds, self.counts)
+    def _read_now(self, visit: Visit) -> None:
+        if visit.fetched:
+            self._note_contents(visit, try_to_read(self._to_read(visit)))
+        self._batch.visits.append(visit)
 
-    def _note_failure(self, visit: Visit, kind: str) -> None:
+    def _to_read(self, visit: Visit) -> PageToRead:
+        assert visit.fetched
         page = visit.page
-        page.fetched_at, page.error = now(), kind
-        if self._is_guess(page):
+        verdict = page.is_story_by_hand
+        # A page of the menu stays an index on a day when it opens with a long piece.
+        if verdict is None and page.state == SitePage.INDEX and page.depth <= 1 and not visits.looks_like_story(page):
+            verdict = False
+        return PageToRead(visit.fetched, page.role, self.site.rule, verdict, self.site.area)
+
+    def _note_contents(self, visit: Visit, contents: PageContents | None) -> None:
+        if contents is None:
+            visit.fetched = None
+            self._note_failure(visit.page, "unreadable")
+        else:
+            visits.note_contents(visit, contents, self.site, self.bounds, self.counts)
+
+    def _note_failure(self, page: SitePage, kind: str) -> None:
+        page.fetched_at = now()
+        page.error = kind
+        if self._is_guessed_sitemap(page):
             page.state = SitePage.OTHER
             return
-        taking.take_failure(page, kind, self.counts)
-        if kind != "robots":
-            self._silences = self._silences + 1 if kind in SILENCES else 0
+        visits.note_failure(page, kind, self.counts)
+        if kind in NO_ANSWER:
+            self._unanswered += 1
+        elif kind != "robots":
+            self._unanswered = 0
 
-    def _commit(self) -> None:
-        fresh = stories.sift(self.site.crawler_id, self._visits)
-        while True:
-            planned = stories.plan(self._planner, fresh)
-            with transaction.atomic():
-                if self._watch.locked_revision() == self._planner.revision:
-                    stories.write(self._planner, fresh, planned)
-                    self.frontier.write(self._visits, self._skipped)
-                    Site.objects.filter(pk=self.site.pk).update(yields=self.frontier.yields.to_data())
-                    break
-            self._planner = self._watch.crawler()
-        self.counts.new += planned.changes.count("new")
-        self.counts.held += planned.changes.held
-        self._visits, self._skipped = [], []
+    def _is_guessed_sitemap(self, page: SitePage) -> bool:
+        """Return whether it is only the usual place for a sitemap, where it is no error to find none."""
+        is_usual = page.role == SITEMAP and target_of(page.url) == USUAL_SITEMAP
+        return is_usual and page.state != SitePage.INDEX and not self._has_named_sitemaps

@@ -1,15 +1,15 @@
 """The stored addresses of one site: which to fetch next, and where new links go."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
-from typing import Any
+from datetime import date, datetime
+from typing import Any, NamedTuple
 
 from django.db.models import F, Max
 
 from crawlers.spider import priority, shapes
 from crawlers.spider.duplicates import key_of
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link
-from crawlers.spider.priority import PATIENCE_WITH_HEADLINES, Yields
+from crawlers.spider.priority import Yields
 from webapp.batching import batches, update_all
 from webapp.models.sites import Site, SitePage
 from webapp.services.runs.crawling.visits import Visit
@@ -19,15 +19,31 @@ ARCHIVES_A_PAGE = 3
 # Of the sitemaps that an index lists without a date, so many at each end are looked at again.
 UNDATED_SITEMAPS = 5
 MOST_REMEMBERED = 20_000
+# A shape with this bonus has given stories so often that its next page is expected to be one.
+STORY_BONUS = 2
 _VISIT_COLUMNS = (
     *("url", "state", "role", "title", "fetched_at", "row", "signs", "priority"),
     *("tries", "error", "etag", "last_modified", "text_key", "claim_key", "title_key"),
 )
 
 
+class _KnownPage(NamedTuple):
+    key: str
+    pk: int
+    state: str
+    via: str
+    depth: int
+    is_archive: bool
+    fetched_at: datetime | None
+
+
 class Frontier:
+    """A site's pages during one run. Those that have a priority are waiting to be fetched."""
+
     def __init__(self, site: Site, today: date) -> None:
-        self.yields, self._today, self._crawler_id = Yields(site.yields), today, site.crawler_id
+        self._today = today
+        self._crawler_id = site.crawler_id
+        self.yields = Yields(site.yields)
         self.pages = SitePage.objects.filter(crawler_id=site.crawler_id)
         self.queued = self.pages.filter(priority__isnull=False)
         # Keys that are certainly stored, which saves asking about the links that every page has.
@@ -41,10 +57,10 @@ class Frontier:
         return list(self.queued.exclude(pk__in=under_way).order_by("-priority", "pk")[:count])
 
     def expects_story(self, page: SitePage) -> bool:
-        return page.role == PAGE and page.state == SitePage.WAITING and self.yields.bonus(page.shape) >= 2
+        return page.role == PAGE and page.state == SitePage.WAITING and self.yields.bonus(page.shape) >= STORY_BONUS
 
     def page_at(self, url: str, **columns: Any) -> SitePage:
-        """The stored page, or an unsaved one."""
+        """Return the stored page at this address, or an unsaved one with these columns."""
         found = self.pages.filter(key=key_of(url)).first()
         return found or SitePage(
             crawler_id=self._crawler_id, url=url, key=key_of(url), shape=shapes.shape_of(url), **columns
@@ -55,15 +71,17 @@ class Frontier:
         return is_untried and self.yields.skips(page.shape, page.patience)
 
     def seed(self, links: Sequence[Link]) -> None:
-        known = {key for key, *_ in self._known([key_of(link.url) for link in links])}
+        """Put these links at the head of the frontier."""
+        known = {page.key for page in self._known([key_of(link.url) for link in links])}
         pages = [self._new(link, 0) for link in links if key_of(link.url) not in known]
         for page in pages:
-            page.priority, page.patience = priority.FIRST, 0
+            page.priority = priority.FIRST
+            page.patience = priority.ENDLESS_PATIENCE
         SitePage.objects.bulk_create(pages, ignore_conflicts=True)
         self.pages.filter(key__in=known, role=PAGE, state=SitePage.INDEX).update(priority=priority.FIRST, depth=0)
 
     def write(self, visits: Sequence[Visit], skipped: Sequence[SitePage]) -> None:
-        """Call it in a transaction."""
+        """Store these pages, and add their links. Call it in a transaction that has locked the crawler."""
         pages = [visit.page for visit in visits]
         for page in pages:
             page.priority = None
@@ -72,26 +90,30 @@ class Frontier:
         if skipped:
             SitePage.objects.filter(pk__in=[page.pk for page in skipped]).update(state=SitePage.SKIPPED, priority=None)
         self._visited_archives.update(page.pk for page in pages if page.is_archive and page.state == SitePage.INDEX)
-        self._learn(visits)
+        self._count_yields(visits)
         if len(self._stored) > MOST_REMEMBERED:
             self._stored.clear()
             self._shown.clear()
-        self._add_from_stories([visit for visit in visits if visit.reading.story])
+        self._add_from_stories([visit for visit in visits if visit.contents.story])
         for visit in visits:
-            if visit.links and not visit.reading.story:
+            if visit.links and not visit.contents.story:
                 self._add_from_index(visit)
+        Site.objects.filter(crawler=self._crawler_id).update(yields=self.yields.to_data())
 
-    def _learn(self, visits: Sequence[Visit]) -> None:
+    def _count_yields(self, visits: Sequence[Visit]) -> None:
+        """Count what each shape of address has given, and move its waiting pages up or down."""
         tried = [visit for visit in visits if visit.fetched and (visit.page.role == PAGE or visit.page.depth > 1)]
         before = {visit.page.shape: self.yields.bonus(visit.page.shape) for visit in tried}
         for visit in tried:
             page = visit.page
-            if visit.is_first or visit.is_new_story:
-                self.yields.count(page.shape, shapes.number_in(page.url) if visit.is_new_story else None)
             if visit.is_new_story:
+                self.yields.count(page.shape, shapes.number_in(page.url))
                 self._credit(page.shape, page.via)
+            elif visit.is_first:
+                self.yields.count(page.shape, None)
         for shape, bonus in before.items():
-            if change := self.yields.bonus(shape) - bonus:
+            change = self.yields.bonus(shape) - bonus
+            if change:
                 self.queued.filter(shape=shape, fetched_at=None, role=PAGE).update(priority=F("priority") + change)
 
     def _credit(self, *fruitful: str) -> None:
@@ -104,93 +126,116 @@ class Frontier:
         for visit in visits:
             for key in visit.links.keys() - self._stored:
                 found.setdefault(key, (visit.links[key], visit.page))
-        known = {key for key, *_ in self._known(sorted(found))}
+        known = {page.key for page in self._known(sorted(found))}
         pages = [self._linked(link, source) for key, (link, source) in sorted(found.items()) if key not in known]
         SitePage.objects.bulk_create(pages)
         self._stored.update(found)
 
     def _add_from_index(self, visit: Visit) -> None:
         keys = list(visit.links)
-        archives: dict[str, int] = {}
         has_news = False
+        archives: dict[str, int] = {}
         # In pieces, since a sitemap has up to 50,000.
         for piece in batches(keys):
-            has_news |= self._add_piece(visit, piece, archives)
-        again = [archives[key] for key in keys if key in archives]
-        if visit.page.role == SITEMAP:
-            again = again[:UNDATED_SITEMAPS] + again[-UNDATED_SITEMAPS:] + self._newest_sitemap(visit)
-        else:
-            again = again[: ARCHIVES_A_PAGE * has_news]
-        if again:
-            SitePage.objects.filter(pk__in=again, priority=None).update(priority=priority.REVISIT)
+            known = list(self._known(piece))
+            has_news |= self._add_unknown(visit, piece, known)
+            self._update_known(visit, known)
+            archives |= {page.key: page.pk for page in known if self._is_unvisited_archive(page, visit.links[page.key])}
+        self._queue_archives(visit, [archives[key] for key in keys if key in archives], has_news)
         if len(keys) < MOST_REMEMBERED:
             self._stored.update(keys)
 
-    def _newest_sitemap(self, visit: Visit) -> list[int]:
-        """Some indexes never update the dates that they give."""
-        dated = [
-            (link.day, place, key)
-            for place, (key, link) in enumerate(visit.links.items())
-            if link.role == SITEMAP and link.day
-        ]
-        newest = self.pages.filter(key=max(dated)[2]).values_list("pk", flat=True) if dated else ()
-        return [pk for pk in newest if pk not in self._visited_archives]
-
-    def _add_piece(self, visit: Visit, keys: Sequence[str], archives: dict[str, int]) -> bool:
-        """Returns whether any link is news: to a page that this run has found."""
-        source, unknown, adopted, nearer, changed = visit.page, dict.fromkeys(keys), [], [], []
-        news = []
-        for key, pk, state, via, depth, is_archive, fetched_at in self._known(keys):
-            del unknown[key]
-            link = visit.links[key]
-            if pk > self._last_old_id and key not in self._shown:
-                news.append(key)
-            if link.role == SITEMAP and link.day and fetched_at:
-                # A day's grace for time zones.
-                if (fetched_at.date() - link.day).days <= 1 and pk not in self._visited_archives:
-                    changed.append(pk)
-            elif is_archive and state == SitePage.INDEX and pk not in self._visited_archives:
-                archives[key] = pk
-            if source.role == PAGE and not via and depth and state in (SitePage.WAITING, SitePage.STORY):
-                adopted.append(pk)
-                # A sitemap or another story gave it first, but the list is worth following to its end all the same.
-                if state == SitePage.STORY:
-                    self._credit(source.shape)
-            if source.role == FEED and link.day and state == SitePage.WAITING:
-                _update([pk], day=link.day)
-            if source.role == PAGE and depth > source.depth + 1:
-                nearer.append(pk)
-        _update(adopted, via=source.shape)
-        _update(nearer, depth=source.depth + 1)
-        _update(changed, priority=priority.FIRST)
+    def _add_unknown(self, visit: Visit, keys: Sequence[str], known: Sequence[_KnownPage]) -> bool:
+        """Store the links that are new, and return whether any link is news: to a page that this run has found."""
+        source = visit.page
+        known_keys = {page.key for page in known}
+        unknown = [key for key in keys if key not in known_keys]
+        news = unknown + [page.key for page in known if page.pk > self._last_old_id and page.key not in self._shown]
         via = source.shape if source.role == PAGE else ""
         SitePage.objects.bulk_create([self._linked(visit.links[key], source, via) for key in unknown])
         if source.is_archive and source.role == PAGE:
-            self._shown.update(news, unknown)
-        return bool(unknown or news)
+            self._shown.update(news)
+        return bool(news)
 
-    def _known(self, keys: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+    def _update_known(self, visit: Visit, known: Sequence[_KnownPage]) -> None:
+        """Note what an index, a feed or a sitemap says about pages that are stored already."""
+        source = visit.page
+        changed = [page.pk for page in known if self._is_changed_sitemap(page, visit.links[page.key])]
+        _update(changed, priority=priority.FIRST)
+        if source.role == FEED:
+            for page in known:
+                day = visit.links[page.key].day
+                if day and page.state == SitePage.WAITING:
+                    _update([page.pk], day=day)
+        elif source.role == PAGE:
+            without_index = [page for page in known if page.depth and not page.via]
+            adopted = [page for page in without_index if page.state in (SitePage.WAITING, SitePage.STORY)]
+            # A sitemap or another story gave it first, but the list is worth following to its end all the same.
+            if any(page.state == SitePage.STORY for page in adopted):
+                self._credit(source.shape)
+            _update([page.pk for page in adopted], via=source.shape)
+            _update([page.pk for page in known if page.depth > source.depth + 1], depth=source.depth + 1)
+
+    def _is_changed_sitemap(self, page: _KnownPage, link: Link) -> bool:
+        if link.role != SITEMAP or not link.day or not page.fetched_at or page.pk in self._visited_archives:
+            return False
+        # A day's grace for time zones.
+        return (page.fetched_at.date() - link.day).days <= 1
+
+    def _is_unvisited_archive(self, page: _KnownPage, link: Link) -> bool:
+        # A sitemap that has a date is fetched again by that.
+        if link.role == SITEMAP and link.day and page.fetched_at:
+            return False
+        return page.is_archive and page.state == SitePage.INDEX and page.pk not in self._visited_archives
+
+    def _queue_archives(self, visit: Visit, archives: list[int], has_news: bool) -> None:
+        if visit.page.role == SITEMAP:
+            chosen = archives[:UNDATED_SITEMAPS] + archives[-UNDATED_SITEMAPS:] + self._newest_sitemap(visit)
+        elif has_news:
+            chosen = archives[:ARCHIVES_A_PAGE]
+        else:
+            return
+        if chosen:
+            SitePage.objects.filter(pk__in=chosen, priority=None).update(priority=priority.REVISIT)
+
+    def _newest_sitemap(self, visit: Visit) -> list[int]:
+        """Return the sitemap with the latest date, if any, since some indexes never update the dates that they give."""
+        dated = {key: link.day for key, link in visit.links.items() if link.role == SITEMAP and link.day}
+        if not dated:
+            return []
+        # Of those with the same date, the last.
+        newest = max(reversed(dated), key=dated.__getitem__)
+        ids = self.pages.filter(key=newest).values_list("pk", flat=True)
+        return [pk for pk in ids if pk not in self._visited_archives]
+
+    def _known(self, keys: Sequence[str]) -> Iterator[_KnownPage]:
         for batch in batches(keys):
-            pages = self.pages.filter(key__in=batch)
-            yield from pages.values_list("key", "pk", "state", "via", "depth", "is_archive", "fetched_at")
+            yield from map(_KnownPage._make, self.pages.filter(key__in=batch).values_list(*_KnownPage._fields))
 
     def _linked(self, link: Link, source: SitePage, via: str = "") -> SitePage:
-        is_listed = source.role != PAGE
-        # The next page of a list is no deeper than the list, or a long archive would never be read to its end.
-        is_level = source.state == SitePage.OTHER or (bool(via) and shapes.is_paging(link.url, link.text))
-        page = self._new(link, 1 if is_listed else max(1, source.depth + (not is_level)))
-        page.via, page.day = via, link.day if source.role == FEED else None
-        if source.depth == 0 and not is_listed and link.role == PAGE and shapes.names_section(link.url, link.text):
-            page.is_section, page.is_archive = True, False
-        if is_listed or (
-            priority.is_headline(link.text) and (page.shape != source.shape or self.yields.of(page.shape).stories)
-        ):
-            page.patience = 0 if source.depth == 0 and source.role != SITEMAP else PATIENCE_WITH_HEADLINES
+        """Make the page for a link that was found on `source`."""
+        page = self._new(link, _depth_of(link, source, via))
+        page.via = via
+        if source.role == FEED:
+            page.day = link.day
+        if source.depth == 0 and source.role == link.role == PAGE and shapes.names_section(link.url, link.text):
+            page.is_section = True
+            page.is_archive = False
+        may_be_story = page.shape != source.shape or self.yields.of(page.shape).stories
+        if source.role != PAGE or (may_be_story and priority.is_headline(link.text)):
+            page.patience = priority.PATIENCE_WITH_HEADLINES
+            if source.depth == 0 and source.role != SITEMAP:
+                page.patience = priority.ENDLESS_PATIENCE
         return page
 
     def _new(self, link: Link, depth: int) -> SitePage:
         shape = shapes.shape_of(link.url)
         score = priority.score(link, depth, self._today, self.yields.of(shape).highest_number)
+        is_archive = depth > 0
+        bonus = 0
+        if link.role == PAGE:
+            is_archive = shapes.is_archive(link.url, link.text, self._today)
+            bonus = self.yields.bonus(shape)
         return SitePage(
             crawler_id=self._crawler_id,
             url=link.url,
@@ -198,10 +243,19 @@ class Frontier:
             role=link.role,
             depth=depth,
             shape=shape,
-            is_archive=shapes.is_archive(link.url, link.text, self._today) if link.role == PAGE else depth > 0,
+            is_archive=is_archive,
             score=score,
-            priority=score + (self.yields.bonus(shape) if link.role == PAGE else 0),
+            priority=score + bonus,
         )
+
+
+def _depth_of(link: Link, source: SitePage, via: str) -> int:
+    if source.role != PAGE:
+        return 1
+    # The next page of a list is no deeper than the list, or a long archive would never be read to its end.
+    if source.state == SitePage.OTHER or (via and shapes.is_paging(link.url, link.text)):
+        return max(1, source.depth)
+    return source.depth + 1
 
 
 def _update(ids: list[int], **columns: Any) -> None:

@@ -1,21 +1,195 @@
-"""What a crawl carries from a fetch to its commit, and what it counts."""
+"""What a fetch makes of its page: its state, the links that are followed, and a row if it is a new story."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from django.db.models import QuerySet
+
+from crawlers import Row
+from crawlers.addresses import normalised
 from crawlers.sources import Fetched
-from crawlers.spider.links import Link
+from crawlers.spider import duplicates
+from crawlers.spider.bounds import Bounds
+from crawlers.spider.counts import CrawlCounts
+from crawlers.spider.duplicates import Namesake, key_of
+from crawlers.spider.links import FEED, PAGE, Link
+from crawlers.spider.priority import USUAL_PATIENCE, is_headline
 from crawlers.spider.reading import PageContents
-from webapp.models.sites import SitePage
+from crawlers.stories import Story
+from webapp.models.sites import Site, SitePage
+
+# Stories that share a title are compared by text, up to so many.
+MOST_COMPARED = 20
 
 
 @dataclass(slots=True)
 class Visit:
+    """One page, from its fetch until it is stored."""
+
     page: SitePage
     is_first: bool
     is_front: bool = False
     # None unless a document came.
     fetched: Fetched | None = None
-    reading: PageContents = field(default_factory=PageContents)
+    contents: PageContents = field(default_factory=PageContents)
     # Those that the crawl follows, by key.
     links: dict[str, Link] = field(default_factory=dict)
     is_new_story: bool = False
+
+
+def note_contents(visit: Visit, contents: PageContents, site: Site, bounds: Bounds, counts: CrawlCounts) -> None:
+    """Update the visit and its page with what was read there."""
+    assert visit.fetched
+    visit.contents = contents
+    page = visit.page
+    page.title = contents.title
+    page.role = contents.role or page.role
+    page.state = _state_after(page, contents, bounds)
+    page.signs = None if page.state == SitePage.OLD else contents.signs
+
+    # A sitemap of sitemaps can stay the same while they change.
+    lists_only_pages = page.state == SitePage.INDEX and all(link.role == PAGE for link in contents.links)
+    # Validators are sent to the page's own address, so they must be from there.
+    if lists_only_pages and normalised(visit.fetched.url) == page.url:
+        page.etag = visit.fetched.etag
+        page.last_modified = visit.fetched.last_modified
+    else:
+        page.etag = page.last_modified = ""
+
+    counts.add_links(contents.links, bounds)
+    is_from_section = page.role == PAGE and bounds.is_in_section(page.url)
+    for link in _links_to_follow(visit, site, bounds):
+        if bounds.admits(link, is_from_section):
+            first = visit.links.setdefault(key_of(link.url), link)
+            first.url = bounds.at_home(first.url)
+            # A teaser's picture often comes before its headline.
+            first.text = max(first.text, link.text, key=len)
+
+
+def note_failure(page: SitePage, kind: str, counts: CrawlCounts) -> None:
+    """Update a page that could not be fetched or read."""
+    if looks_like_story(page) and page.state == SitePage.WAITING:
+        counts.lost_stories[kind] += 1
+    if kind == "robots":
+        counts.refused += 1
+        page.state = SitePage.REFUSED
+        return
+    counts.errors[kind] += 1
+    if page.state != SitePage.INDEX:
+        page.state = SitePage.FAILED
+        page.tries += 1
+    elif kind == "not_found":
+        # A section is given up only when it is gone, not for a few bad days.
+        page.tries += 1
+
+
+def looks_like_story(page: SitePage) -> bool:
+    """Return whether a headline, a feed or a sitemap led to the page."""
+    return page.patience != USUAL_PATIENCE
+
+
+def _state_after(page: SitePage, contents: PageContents, bounds: Bounds) -> str:
+    story = contents.story
+    if story:
+        is_too_old = bounds.earliest and story.date and story.date < bounds.earliest.isoformat()
+        if is_too_old and not page.row_id:
+            return SitePage.OLD
+        return SitePage.STORY
+    if contents.role in (PAGE, FEED) or contents.links or page.state == SitePage.INDEX:
+        return SitePage.INDEX
+    return SitePage.OTHER
+
+
+def _links_to_follow(visit: Visit, site: Site, bounds: Bounds) -> list[Link]:
+    page = visit.page
+    contents = visit.contents
+    if contents.sends_on_to:
+        return [Link(contents.sends_on_to)]
+    if page.role != PAGE:
+        if site.area and not visit.is_front:
+            return []
+        return contents.links
+    leads_no_further = page.depth >= site.max_depth or page.state == SitePage.OLD or not bounds.is_in_section(page.url)
+    if leads_no_further and not visit.is_front:
+        return []
+    if site.area:
+        return _links_in_area(visit)
+    # The front page and a section name the site's own feeds. Other pages name those of tags and authors.
+    if visit.is_front or page.depth == 0:
+        return contents.links + contents.feeds
+    return contents.links
+
+
+def _links_in_area(visit: Visit) -> list[Link]:
+    contents = visit.contents
+    if contents.area_links is not None:
+        return contents.area_links
+    if visit.is_front or contents.story or visit.page.depth != 1:
+        return []
+    # A list that the area links to gives its headlines, but its menus would lead out into the whole site.
+    return [link for link in contents.links if is_headline(link.text)]
+
+
+def find_new_stories(crawler_id: int, visits: Sequence[Visit]) -> list[Visit]:
+    """Mark and return the visits whose story has no record yet, under this address or another."""
+    candidates = []
+    for visit in visits:
+        story = visit.contents.story
+        if story and visit.page.state == SitePage.STORY and not visit.page.row_id:
+            _set_story_keys(visit, story)
+            candidates.append((visit, story))
+    if not candidates:
+        return []
+
+    stored = SitePage.objects.filter(crawler_id=crawler_id)
+    same_text = stored.filter(text_key__in=[visit.page.text_key for visit, _ in candidates])
+    known_texts = set(same_text.values_list("text_key", flat=True))
+    same_title = stored.filter(title_key__in=[visit.page.title_key for visit, _ in candidates], row__isnull=False)
+    namesakes: dict[str | None, list[Namesake]] = defaultdict(list)
+    for title_key in set(same_title.values_list("title_key", flat=True)):
+        namesakes[title_key] = _load_namesakes(same_title.filter(title_key=title_key))
+
+    for visit, story in candidates:
+        page = visit.page
+        own = Namesake(page.url, page.claim_key or "", story.date or "", story.text)
+        others = namesakes[page.title_key]
+        if page.text_key in known_texts or any(duplicates.is_same_story(own, other) for other in others):
+            _mark_as_duplicate(page)
+        else:
+            known_texts.add(page.text_key)
+            others.append(own)
+            visit.is_new_story = True
+    return [visit for visit, _ in candidates if visit.is_new_story]
+
+
+def story_row(visit: Visit) -> tuple[Row, Fetched]:
+    """Return the row of a story, with the page that it was read from."""
+    story = visit.contents.story
+    assert story
+    assert visit.fetched
+    parts = {"title": story.title, "date": story.date or str(visit.page.day or ""), "text": story.text}
+    return Row({name: text for name, text in parts.items() if text}, visit.page.url), visit.fetched
+
+
+def _set_story_keys(visit: Visit, story: Story) -> None:
+    page = visit.page
+    page.text_key = duplicates.text_key(story.title, story.text, story.date or "")
+    page.claim_key = duplicates.claim_key(key_of(visit.contents.canonical or page.url), story.title)
+    page.title_key = duplicates.title_key(story.title)
+
+
+def _mark_as_duplicate(page: SitePage) -> None:
+    page.text_key = page.claim_key = page.title_key = None
+    if page.is_story_by_hand is None:
+        page.state = SitePage.OTHER
+        page.signs = None
+
+
+def _load_namesakes(pages: QuerySet[SitePage]) -> list[Namesake]:
+    namesakes = []
+    for page in pages.select_related("row").order_by("-pk")[:MOST_COMPARED]:
+        assert page.row
+        parts = page.row.row.parts
+        namesakes.append(Namesake(page.url, page.claim_key or "", parts.get("date", ""), parts.get("text", "")))
+    return namesakes

@@ -1,0 +1,202 @@
+"""Says how a crawl went, and why a site gave no story."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from crawlers import FieldmarkError
+from crawlers.addresses import host_of
+from crawlers.formats import find_obstacle
+from crawlers.formats.html.obstacles import BOT_WALL
+from crawlers.gathering import FetchedDocument
+from crawlers.sources import FetchError
+from crawlers.spider.links import PAGE
+from crawlers.spider.priority import USUAL_PATIENCE
+from webapp.batching import BATCH
+from webapp.models import Crawler, Run
+from webapp.models.sites import SitePage
+from webapp.services.runs.crawling.crawl import Crawl
+from webapp.services.runs.crawling.visits import Visit
+from webapp.wording import counted
+
+MOVED = "moved"
+BLOCKED = "blocked"
+BROKEN = "broken"
+QUIET = "quiet"
+
+# Fewer new stories than this that cannot be fetched are dead links, which every site has.
+LEAST_LOST_STORIES = 3
+LEAST_LOST_SECTIONS = 2
+AREA_LOST = "The part of the front page that was pointed at is no longer there. Point at it again in the settings."
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlReport:
+    # Not saved yet.
+    run: Run
+    alarm: str
+    retry_after: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class EmptyReason:
+    """Why a run found no story."""
+
+    kind: str
+    message: str
+    is_alarm: bool = True
+
+
+def report_crawl(crawl: Crawl, crawler: Crawler) -> CrawlReport:
+    """Report on a crawl that has ended."""
+    if crawl.front_error:
+        return _report_without_front_page(crawl, crawler, crawl.front_error)
+    counts = crawl.counts
+    stop = crawl.stop
+    reason = _find_lost_area(crawl)
+    if not (reason or counts.new or counts.held):
+        reason = _explain_empty_run(crawl, crawler)
+    if stop and reason and not reason.is_alarm:
+        # A run that was cut short has not shown that the site is quiet.
+        reason = None
+
+    alarm = ""
+    if reason and reason.is_alarm:
+        alarm = reason.message
+    elif not crawl.front:
+        alarm = crawler.alarm
+
+    run = Run(status="unchanged", message=_describe(crawl, reason), **counts.to_data())
+    if alarm:
+        run.status = "attention"
+    elif counts.new or stop:
+        run.status = "ok"
+    retry_after = stop.retry_after if stop else None
+    if retry_after and not counts.new:
+        run.drought = BLOCKED
+    elif reason and not counts.new:
+        run.drought = reason.kind
+    return CrawlReport(run, alarm, retry_after)
+
+
+def _describe(crawl: Crawl, reason: EmptyReason | None) -> str:
+    counts = crawl.counts
+    remarks = [reason.message if reason else f"{counted(counts.new, 'new story', 'new stories')}."]
+    if crawl.has_just_moved:
+        remarks.append(f"The site has moved to {crawl.bounds.home}, and Fieldmark has followed it.")
+    if counts.errors.total():
+        remarks.append(f"{counted(counts.errors.total(), 'page')} could not be fetched.")
+    if crawl.stop:
+        remarks.append(f"{crawl.stop} The next run goes on from there.")
+    return " ".join(remarks)
+
+
+def _report_without_front_page(crawl: Crawl, crawler: Crawler, error: FieldmarkError) -> CrawlReport:
+    kind = "unreadable"
+    retry_after = None
+    if isinstance(error, FetchError):
+        kind = error.kind
+        retry_after = error.retry_after
+    if kind == "robots":
+        crawl.counts.refused += 1
+    else:
+        crawl.counts.errors[kind] += 1
+
+    if kind in ("robots", "forbidden"):
+        reason = EmptyReason(BLOCKED, f"Fieldmark is blocked. {error}")
+    elif kind == "unreadable":
+        reason = EmptyReason(BROKEN, f"The site seems broken: its front page cannot be read. {error}")
+    elif kind == "busy":
+        reason = EmptyReason(BLOCKED, str(error), is_alarm=False)
+    else:
+        reason = EmptyReason(BROKEN, str(error), is_alarm=False)
+
+    run = Run(status="failed", message=reason.message, drought=reason.kind, **crawl.counts.to_data())
+    if not reason.is_alarm:
+        return CrawlReport(run, crawler.alarm, retry_after)
+    run.status = "attention"
+    return CrawlReport(run, reason.message, retry_after)
+
+
+def _find_lost_area(crawl: Crawl) -> EmptyReason | None:
+    front = crawl.front
+    if crawl.site.area and front and front.fetched and front.contents.area_links is None:
+        return EmptyReason(BROKEN, AREA_LOST)
+    return None
+
+
+def _explain_empty_run(crawl: Crawl, crawler: Crawler) -> EmptyReason:
+    front = crawl.front
+    if front:
+        fault = _find_dead_end(crawl, front) or _find_lost_stories(crawl, front, crawler) or _find_lost_sections(crawl)
+        if fault:
+            return fault
+    if crawl.has_just_moved:
+        return EmptyReason(MOVED, "No new stories were found at the site's new address.", is_alarm=False)
+    if crawler.record_count:
+        return EmptyReason(QUIET, "The site is quiet: it has no new stories.", is_alarm=False)
+    advice = "If the site has some, say which of its pages are stories, or widen the limits."
+    return EmptyReason(QUIET, f"No stories were found. {advice}", is_alarm=False)
+
+
+def _find_dead_end(crawl: Crawl, front: Visit) -> EmptyReason | None:
+    """Explain a front page that links to no other page of its site."""
+    links = front.contents.links
+    if not front.fetched or any(crawl.bounds.is_inside(link.url) and link.url != front.page.url for link in links):
+        return None
+    try:
+        obstacle = find_obstacle(FetchedDocument.of(front.fetched).document)
+    except FieldmarkError as error:
+        obstacle = str(error)
+    if obstacle == BOT_WALL:
+        return EmptyReason(BLOCKED, BOT_WALL)
+    if obstacle:
+        return EmptyReason(BROKEN, obstacle)
+    other_hosts = Counter(host_of(link.url) for link in links if not crawl.bounds.is_inside(link.url))
+    if other_hosts:
+        [(host, _)] = other_hosts.most_common(1)
+        message = f"The site seems to have moved: it links only to others, such as {host}. If so, change its address."
+        return EmptyReason(MOVED, message)
+    return EmptyReason(BROKEN, "The site seems broken: its front page has no links. Check the address in a browser.")
+
+
+def _find_lost_stories(crawl: Crawl, front: Visit, crawler: Crawler) -> EmptyReason | None:
+    lost = crawl.counts.lost_stories
+    if lost.total() < LEAST_LOST_STORIES:
+        lost = _count_failing_links(crawl, front, crawler)
+    if not lost:
+        return None
+    [(kind, _)] = lost.most_common(1)
+    if kind == "robots":
+        cause = "the site's robots.txt keeps it from the stories. Ask the site to allow Fieldmark."
+        return EmptyReason(BLOCKED, f"Fieldmark is blocked: {cause}")
+    if kind in ("forbidden", "busy"):
+        cause = "the site refuses to give its stories. Ask its owner for access."
+        return EmptyReason(BLOCKED, f"Fieldmark is blocked: {cause}")
+    return EmptyReason(BROKEN, "The site seems broken: its stories cannot be fetched. Check some of them in a browser.")
+
+
+def _count_failing_links(crawl: Crawl, front: Visit, crawler: Crawler) -> Counter[str]:
+    """Count the front page's links that have failed, by kind of error, if they are enough for an alarm.
+
+    Earlier runs' failures count too, so that the alarm lasts while the trouble does.
+    """
+    linked = crawl.frontier.pages.filter(key__in=list(front.links)[:BATCH], role=PAGE, depth__gt=0)
+    failed = linked.exclude(error="")
+    least = linked.filter(state=SitePage.STORY).count() + 1
+    if crawler.record_count:
+        # Only links that look like stories count, since a working site may well keep crawlers from its other pages.
+        failed = failed.exclude(patience=USUAL_PATIENCE)
+        least = 1 if crawler.alarm else max(least, LEAST_LOST_STORIES)
+    errors = Counter(failed.values_list("error", flat=True))
+    if errors.total() < least:
+        return Counter()
+    return errors
+
+
+def _find_lost_sections(crawl: Crawl) -> EmptyReason | None:
+    sections = crawl.frontier.pages.filter(state=SitePage.INDEX, role=PAGE, depth=1, is_archive=False)
+    failing = sections.exclude(error__in=("", "not_found", "robots")).count()
+    if failing < LEAST_LOST_SECTIONS or failing <= sections.count() / 2:
+        return None
+    message = "The site seems broken: most of its sections cannot be fetched. Check them in a browser."
+    return EmptyReason(BROKEN, message)
