@@ -79,5 +79,3 @@ def is_alike(one: str, other: str) -> bool:
 def _phrases(text: str) -> set[tuple[str, ...]]:
     words = text.casefold().split()
     return set(zip(words, words[1:], words[2:], strict=False))
-
-

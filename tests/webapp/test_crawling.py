@@ -9,6 +9,7 @@ from django.db import connection
 from django.utils.timezone import now
 
 from crawlers.process_pool import SingleProcessPool
+from crawlers.spider import pipeline
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
@@ -18,7 +19,6 @@ from webapp.models import Crawler
 from webapp.models.sites import Site, SitePage
 from webapp.services.captures import disk
 from webapp.services.runs import store
-from crawlers.spider import pipeline
 from webapp.services.runs.crawling import fetching
 
 pytestmark = pytest.mark.django_db

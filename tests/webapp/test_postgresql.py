@@ -13,7 +13,7 @@ from tests.support.feeds import ACTS, AGENDA, LATER, Feed, rss
 from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Installation, wait_until
 from webapp.models import Crawler, Run, Tag
-from webapp.services.sources.fetchers import StoredHostBook
+from webapp.services.sources.sources import StoredHostBook
 
 only_postgresql = pytest.mark.postgresql
 

@@ -24,7 +24,7 @@ from webapp.background import BackgroundTasks
 from webapp.database import release_connection
 from webapp.models import Asset, Capture, Crawler, Workspace
 from webapp.services.captures import captures, disk, holdings
-from webapp.services.sources import fetchers
+from webapp.services.sources.sources import shared_fetcher
 
 # For one page: the files that it may use, and the bytes that may be fetched for it.
 MAX_COUNT = 200
@@ -142,7 +142,7 @@ class _Keeper:
         self._give_way(address)
         release_connection()
         try:
-            fetched = fetchers.shared(settings.HOST_DELAY, LIMITS).fetch(address)
+            fetched = shared_fetcher(settings.HOST_DELAY, LIMITS).fetch(address)
         except FetchError as error:
             if error.retry_after is not None and now() - page.fetched_at < PATIENCE:
                 raise _Later from None

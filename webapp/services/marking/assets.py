@@ -26,7 +26,7 @@ from crawlers.viewing.view import describe
 from webapp.background import BackgroundTasks
 from webapp.database import release_connection
 from webapp.models import Asset
-from webapp.services.sources import fetchers
+from webapp.services.sources.sources import shared_fetcher
 
 # The allowance of one page.
 MAX_COUNT = 300
@@ -91,7 +91,7 @@ def _download(asset: Asset, address: str, kind: Kind) -> Asset:
     release_connection()
     started = time.monotonic()
     try:
-        fetched = fetchers.shared(min(DELAY, settings.HOST_DELAY), LIMITS).fetch(address)
+        fetched = shared_fetcher(min(DELAY, settings.HOST_DELAY), LIMITS).fetch(address)
     except FetchError as error:
         asset.size = LIMITS.max_bytes if error.kind == "too_large" else 0
     else:

@@ -3,51 +3,35 @@
 A list's run commits whole or not at all. A site's differs in how its rows are found, and stores them batch by batch.
 """
 
+import logging
+import threading
 from contextlib import closing
-from crawlers import Extractor
-from crawlers import FieldmarkError
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.utils.timezone import now
+
+from crawlers import Extractor, FieldmarkError
 from crawlers.formats import UnreadableDocument
-from crawlers.gathering.gatherer import FetchedDocument
-from crawlers.gathering.gatherer import Gatherer
-from crawlers.gathering.gatherer import Validators
-from crawlers.health.examination import Examination
-from crawlers.health.examination import examine
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators
+from crawlers.health.examination import Examination, examine
 from crawlers.health.paging import account_for_later_pages
 from crawlers.identity.matching import match_rows
-from crawlers.sources import FetchError
-from crawlers.sources import Fetched
+from crawlers.sources import Fetched, FetchError
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
-from dataclasses import dataclass
-from datetime import datetime
-from datetime import timedelta
-from django.db import InterfaceError
-from django.db import OperationalError
-from django.db import transaction
-from django.utils.timezone import now
-from typing import Any
 from webapp.database import release_connection
-from webapp.models import Crawler
-from webapp.models import Run
+from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
-from webapp.services.runs import details
-from webapp.services.runs import leases
-from webapp.services.runs import moves
-from webapp.services.runs import plans
-from webapp.services.runs import repairs
-from webapp.services.runs import reports
-from webapp.services.runs import rereading
-from webapp.services.runs import store
+from webapp.services.runs import details, leases, moves, plans, repairs, reports, rereading, store
 from webapp.services.runs.leases import Lease
-from webapp.services.runs.store import LeaseLost
-from webapp.services.runs.store import Plan
-from webapp.services.runs.store import StoredRows
+from webapp.services.runs.store import LeaseLost, Plan, StoredRows
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
-import logging
-import threading
 
 logger = logging.getLogger(__name__)
 

@@ -1,22 +1,90 @@
-"""Fetches a source, be it on the network or the bundled example."""
+"""Fetches a source, be it on the network or the bundled example, and remembers what each host has asked for."""
+
+import threading
+from datetime import timedelta
+from functools import cache
 
 from django.conf import settings
+from django.db import transaction
+from django.utils.timezone import now
 
 from crawlers import Document
 from crawlers.gathering.gatherer import Gatherer
-from crawlers.sources import Fetched, Limits
-from webapp.database import release_connection
-from webapp.services.sources import example, fetchers
+from crawlers.sources import Fetched, Fetcher, Limits
+from webapp.database import release_connection, releasing_connection
+from webapp.models import Host, RobotsFile
+from webapp.services.sources import example
+
+# Without it, threads that start together would each make their own fetcher, and each ask for robots.txt.
+_lock = threading.Lock()
 
 
 def fetch(url: str, etag: str = "", last_modified: str = "", validators_from: str = "") -> Fetched:
     if url == example.URL:
         return example.fetch()
     release_connection()
-    fetcher = fetchers.shared(settings.HOST_DELAY, Limits())
+    fetcher = shared_fetcher(settings.HOST_DELAY, Limits())
     return fetcher.fetch(url, etag=etag, last_modified=last_modified, validators_from=validators_from)
 
 
 def read(url: str, source: str = "") -> Document:
     """Fetch and read a page, with the user name and password of `source` if it is at the same origin."""
     return Gatherer(fetch, source).read(url)
+
+
+def shared_fetcher(delay: float, limits: Limits) -> Fetcher:
+    """Return the fetcher that this process's threads share, with its queues and open connections."""
+    with _lock:
+        return _make_fetcher(tuple(settings.PRIVATE_HOSTS), delay, limits)
+
+
+@cache
+def _make_fetcher(private_hosts: tuple[str, ...], delay: float, limits: Limits) -> Fetcher:
+    return Fetcher(StoredHostBook(), private_hosts, delay, limits)
+
+
+class StoredHostBook:
+    """What all processes know of hosts. Each method gives its connection back, since a wait for the host follows."""
+
+    @releasing_connection()
+    def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
+        # With no delay there is nothing to reserve, and so nothing to write.
+        if not delay:
+            return _seconds_to_wait(Host.objects.filter(name=host).first())
+        with transaction.atomic():
+            stored = _lock_host(host)
+            wait = _seconds_to_wait(stored)
+            if wait <= longest_wait:
+                stored.next_turn_at = now() + timedelta(seconds=wait + delay)
+                stored.save()
+        return wait
+
+    @releasing_connection()
+    def postpone(self, host: str, seconds: float) -> None:
+        with transaction.atomic():
+            stored = _lock_host(host)
+            stored.next_turn_at = max(stored.next_turn_at, now() + timedelta(seconds=seconds))
+            stored.save()
+
+    @releasing_connection()
+    def robots(self, origin: str) -> str | None:
+        return RobotsFile.objects.filter(origin=origin, expires_at__gt=now()).values_list("text", flat=True).first()
+
+    @releasing_connection()
+    def keep_robots(self, origin: str, text: str, seconds: float) -> None:
+        # PostgreSQL cannot store a NUL.
+        file = RobotsFile(origin, text.replace("\0", ""), now() + timedelta(seconds=seconds))
+        RobotsFile.objects.bulk_create(
+            [file], update_conflicts=True, unique_fields=["origin"], update_fields=["text", "expires_at"]
+        )
+
+
+def _lock_host(name: str) -> Host:
+    host, _ = Host.objects.select_for_update().get_or_create(name=name, defaults={"next_turn_at": now()})
+    return host
+
+
+def _seconds_to_wait(host: Host | None) -> float:
+    if host is None:
+        return 0.0
+    return max(0.0, (host.next_turn_at - now()).total_seconds())

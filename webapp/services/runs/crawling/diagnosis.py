@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from crawlers import FieldmarkError
 from crawlers.addresses import host_of
 from crawlers.formats import find_obstacle
-from crawlers.formats.html.obstacles import BOT_WALL
-from crawlers.gathering import FetchedDocument
+from crawlers.formats.html.reader import BOT_WALL
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import FetchError
 from crawlers.spider.links import PAGE
 from crawlers.spider.priority import USUAL_PATIENCE
