@@ -6,7 +6,7 @@ from django.urls import path
 from webapp.views import (
     accounts,
     adding,
-    alerts,
+    api,
     archives,
     captures,
     crawlers,
@@ -15,6 +15,7 @@ from webapp.views import (
     frames,
     installation,
     marking,
+    openapi,
     patterns,
     records,
     review,
@@ -23,7 +24,6 @@ from webapp.views import (
     topics,
     trials,
 )
-from webapp.views.api import endpoints as api
 
 urlpatterns = [
     # Crawlers
@@ -59,7 +59,7 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/patterns", patterns.patterns, name="patterns"),
     path("crawlers/<int:crawler_id>/patterns.<slug:format>", patterns.drawing, name="drawing"),
     # Records, and changes to them
-    path("crawlers/<int:crawler_id>", records.records, name="crawler"),
+    path("crawlers/<int:crawler_id>", records.list_records, name="crawler"),
     path("crawlers/<int:crawler_id>/records/<slug:key>", records.correct, name="record"),
     path("crawlers/<int:crawler_id>/records/<slug:key>/withdraw", records.withdraw, name="withdraw"),
     path("crawlers/<int:crawler_id>/trust", editing.trust, name="trust"),
@@ -74,17 +74,17 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/review/<int:version>/undo", review.undo, name="undo-answer"),
     path("crawlers/<int:crawler_id>/review/<int:version>/rows/<slug:key>", review.answer, name="answer"),
     # News sites
-    path("sites", sites.all_sites, name="sites"),
+    path("sites", sites.overview, name="sites"),
     path("crawlers/<int:crawler_id>/report", sites.report, name="site-report"),
     path("crawlers/<int:crawler_id>/pages", sites.pages, name="site-pages"),
-    path("crawlers/<int:crawler_id>/pages/<int:page_id>", sites.tell, name="correct-page"),
+    path("crawlers/<int:crawler_id>/pages/<int:page_id>", sites.correct_page, name="correct-page"),
     path("crawlers/<int:crawler_id>/sample", sites.mark_story, name="mark-story"),
     path("crawlers/<int:crawler_id>/scope", sites.scope, name="site-scope"),
-    path("crawlers/<int:crawler_id>/point", sites.point, name="point"),
+    path("crawlers/<int:crawler_id>/point", sites.choose_area, name="point"),
     # Topics
-    path("topics", topics.topics, name="topics"),
+    path("topics", topics.list_topics, name="topics"),
     path("topics/<int:topic_id>", topics.records, name="topic"),
-    path("topics/<int:topic_id>/teach", topics.teach, name="train-topic"),
+    path("topics/<int:topic_id>/teach", topics.train, name="train-topic"),
     path("topics/<int:topic_id>/ticks", topics.ticks, name="topic-ticks"),
     path("topics/<int:topic_id>/ticks/<int:row>", topics.answer, name="tick"),
     path("topics/<int:topic_id>/undo", topics.undo, name="undo-tick"),
@@ -107,16 +107,15 @@ urlpatterns = [
     path("out/<slug:secret>.<slug:format>", exports.by_secret, name="secret-export"),
     # Captures. The frame of one may load only from its own folder under archived/.
     path("crawlers/<int:crawler_id>/captures", captures.of_crawler, name="crawler-captures"),
-    path("crawlers/<int:crawler_id>/keeping", crawlers.save_keeping, name="capture-settings"),
+    path("crawlers/<int:crawler_id>/keeping", crawlers.save_capture_settings, name="capture-settings"),
     path("captures/<int:capture_id>/", captures.capture, name="capture"),
     path("captures/<int:capture_id>/download", captures.download, name="capture-download"),
     path("captures/<int:capture_id>/image", captures.image, name="capture-image"),
     path("captures/<int:capture_id>/links/<slug:key>", captures.follow, name="archived-link"),
     path("archived/<int:capture_id>/style/<slug:key>", captures.asset, {"kind": "style"}, name="archived-style"),
     path("archived/<int:capture_id>/media/<slug:key>", captures.asset, {"kind": "media"}, name="archived-media"),
-    path("settings/storage", installation.storage, name="storage"),
     # Imported archives
-    path("archives", archives.archives, name="archives"),
+    path("archives", archives.list_archives, name="archives"),
     path("archives/<int:archive_id>/remove", archives.remove, name="remove-archive"),
     path("archives/files", archives.upload_whole, name="upload-archives"),
     path("archives/uploads", archives.start_upload, name="start-upload"),
@@ -134,22 +133,22 @@ urlpatterns = [
     path("settings/invitations/<int:invitation_id>/revoke", accounts.revoke_invitation, name="revoke-invitation"),
     path("settings/api", accounts.list_tokens, name="api-tokens"),
     path("settings/api/<int:token_id>/revoke", accounts.revoke_token, name="revoke-token"),
-    # Alerts
-    path("settings/alerts", alerts.receivers, name="alerts"),
-    path("settings/alerts/<int:receiver_id>/test", alerts.send_test, name="test-receiver"),
-    path("settings/alerts/<int:receiver_id>/remove", alerts.remove, name="remove-receiver"),
     # The installation
     path("settings", installation.workspace_settings, name="settings"),
+    path("settings/storage", installation.storage, name="storage"),
+    path("settings/alerts", installation.list_receivers, name="alerts"),
+    path("settings/alerts/<int:receiver_id>/test", installation.send_test_alert, name="test-receiver"),
+    path("settings/alerts/<int:receiver_id>/remove", installation.remove_receiver, name="remove-receiver"),
     path("healthz", installation.health, name="health"),
     path("metrics", installation.metrics_page, name="metrics"),
     # The JSON API
-    path("api/docs", api.reference, name="api-reference"),
-    path("api/openapi.json", api.document, name="api-document"),
+    path("api/docs", openapi.reference, name="api-reference"),
+    path("api/openapi.json", openapi.document, name="api-document"),
     path("api/crawlers", api.list_crawlers, name="api-crawlers"),
     path("api/crawlers/<int:crawler_id>", api.get_crawler, name="api-crawler"),
     path("api/crawlers/<int:crawler_id>/runs", api.list_runs, name="api-runs"),
     path("api/crawlers/<int:crawler_id>/records", api.list_records, name="api-records"),
     path("api/crawlers/<int:crawler_id>/run", api.run_now, name="api-run-now"),
-    path("api/", api.nothing, name="api-nothing"),
-    path("api/<path:rest>", api.nothing, name="api-nothing"),
+    path("api/", api.unknown_address, name="api-nothing"),
+    path("api/<path:rest>", api.unknown_address, name="api-nothing"),
 ]

@@ -17,7 +17,7 @@ from webapp.services.accounts import credentials
 from webapp.services.crawlers import crawlers
 from webapp.services.runs import changes, leases, reports
 from webapp.urls import urlpatterns
-from webapp.views.api import openapi
+from webapp.views import openapi
 
 pytestmark = pytest.mark.django_db
 

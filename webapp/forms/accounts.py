@@ -1,3 +1,5 @@
+"""Accounts, signing in, invitations and API tokens."""
+
 import secrets
 from typing import Any
 
@@ -29,7 +31,9 @@ class FirstAccountForm(NewAccountForm):
 
     def clean_timezone(self) -> str:
         name: str = self.cleaned_data["timezone"]
-        return name if name in dict(zone_choices()) else "UTC"
+        if name not in dict(zone_choices()):
+            return "UTC"
+        return name
 
 
 class SignInForm(AuthenticationForm):
@@ -37,7 +41,8 @@ class SignInForm(AuthenticationForm):
 
     def __init__(self, data: Any, address: str, known_name: str | None) -> None:
         super().__init__(data=data)
-        self.address, self.known_name = address, known_name
+        self.address = address
+        self.known_name = known_name
         if data and data.get("username"):
             self.fields["username"].widget.attrs["autofocus"] = False
             self.fields["password"].widget.attrs["autofocus"] = True
@@ -49,7 +54,9 @@ class SignInForm(AuthenticationForm):
         if self.errors:
             return self.cleaned_data
         name = self.cleaned_data["username"]
-        source = credentials.KNOWN_BROWSER if name == self.known_name else credentials.source_of(self.address)
+        source = credentials.source_of(self.address)
+        if name == self.known_name:
+            source = credentials.KNOWN_BROWSER
         credentials.count_attempt(name, source)
         cleaned = super().clean()
         credentials.forget_attempts(name, source)
@@ -60,10 +67,11 @@ class PasswordForm(PasswordChangeForm):
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(user, data)
         self.fields["new_password1"].help_text = PASSWORD_ADVICE
-        self.fields["new_password2"].label, self.fields["new_password2"].help_text = "New password again", ""
+        self.fields["new_password2"].label = "New password again"
+        self.fields["new_password2"].help_text = ""
 
     def clean_old_password(self) -> str:
-        """Limited like signing in, or an unattended browser would allow any number of guesses."""
+        """Limit attempts as signing in does, or an unattended browser would allow any number of guesses."""
         name = self.user.get_username()
         with as_invalid():
             credentials.count_attempt(name, credentials.KNOWN_BROWSER)

@@ -1,22 +1,27 @@
+"""Adding crawlers, their settings, and changing many at once."""
+
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import time
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 
 from crawlers.definition import MAX_NAME_LENGTH, clean_name
 from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
-from crawlers.scope import MOST_DAYS
+from crawlers.scope import MOST, clean_section
 from crawlers.sources import without_credentials
-from webapp.forms.fields import AddressField, TagsField, as_invalid, zone_choices
+from webapp import kinds
+from webapp.forms.fields import AddressField, ManyFilesInput, TagsField, as_invalid, set_choices, zone_choices
 from webapp.models import Crawler, Workspace
 from webapp.models.queue import QueuedSource
 from webapp.services.crawlers.crawlers import NameInUse, Settings
 from webapp.services.crawlers.importing import ImportChoices
 from webapp.services.crawlers.overview import STATES, Filter
 
+# Each definition fetches its source while the person waits.
+MOST_FILES = 20
 SCHEDULES = {
     "15m": "Every 15 minutes",
     "1h": "Hourly",
@@ -32,13 +37,17 @@ class ScheduleForm(forms.Form):
     at = forms.TimeField(label="At", initial=time(7), required=False, widget=forms.TimeInput({"type": "time"}, "%H:%M"))
 
     def start_from(self, schedule: Schedule) -> None:
-        every = "weekly" if schedule.on else "daily" if schedule.at else schedule.every
+        every = schedule.every
+        if schedule.on:
+            every = "weekly"
+        elif schedule.at:
+            every = "daily"
         self.initial = {**self.initial, "every": every, "on": schedule.on}
         if schedule.at:
             self.initial["at"] = schedule.at
         # A file can set any interval.
-        if every not in SCHEDULES and isinstance(field := self.fields["every"], forms.ChoiceField):
-            field.choices = [*SCHEDULES.items(), (every, str(schedule).capitalize())]
+        if every not in SCHEDULES:
+            set_choices(self.fields["every"], [*SCHEDULES.items(), (every, str(schedule).capitalize())])
 
     def clean_at(self) -> str:
         at = self.cleaned_data["at"]
@@ -49,10 +58,12 @@ class ScheduleForm(forms.Form):
         return f"{at:%H:%M}"
 
     def schedule(self) -> Schedule:
-        every, at = self.cleaned_data["every"], self.cleaned_data["at"]
-        if every == "weekly":
-            return Schedule("1w", at, self.cleaned_data["on"] or WEEKDAYS[0])
-        return Schedule("1d" if at else every, at)
+        given = self.cleaned_data
+        if given["every"] == "weekly":
+            return Schedule("1w", given["at"], given["on"] or WEEKDAYS[0])
+        if given["every"] == "daily":
+            return Schedule("1d", given["at"])
+        return Schedule(given["every"], "")
 
 
 class AddressForm(forms.Form):
@@ -96,26 +107,27 @@ class CrawlerForm(ScheduleForm):
     field_order = ("name", "url")
 
     def __init__(self, data: Any, url: str, crawler: Crawler | None = None, name: str = "") -> None:
-        super().__init__(data, initial=_initial(crawler) if crawler else {"name": name})
-        self._url, self._crawler = url, crawler
+        super().__init__(data, initial={"name": name})
+        self._url = url
+        self._other_crawlers = Crawler.objects.all()
+        set_choices(self.fields["timezone"], [("", f"As in Settings ({Workspace.get().timezone})"), *zone_choices()])
         if crawler is None:
             del self.fields["url"]
-        else:
-            self.start_from(crawler.schedule)
-            if crawler.is_site:
-                self.fields["every"].label = "Check for new stories"
-        if isinstance(field := self.fields["timezone"], forms.ChoiceField):
-            field.choices = [("", f"As in Settings ({Workspace.get().timezone})"), *zone_choices()]
+            return
+        self._other_crawlers = Crawler.objects.exclude(pk=crawler.pk)
+        self.initial = _initial(crawler)
+        self.start_from(crawler.schedule)
+        self.fields["every"].label = f"Check for new {kinds.presentation_of(crawler).finds}"
 
     def carry_over(self, entry: QueuedSource) -> None:
-        """Starts a new crawler from what its line in a list said."""
+        """Start a new crawler from what its line in a list said."""
         self.initial = {**self.initial, "tags": ", ".join(entry.tags)}
         self.start_from(entry.schedule)
 
     def clean_name(self) -> str:
         with as_invalid():
             name = clean_name(self.cleaned_data["name"])
-            if Crawler.objects.filter(name=name).exclude(pk=self._crawler.pk if self._crawler else 0).exists():
+            if self._other_crawlers.filter(name=name).exists():
                 raise NameInUse(name)
         return name
 
@@ -133,9 +145,18 @@ class CrawlerForm(ScheduleForm):
     def settings(self) -> Settings:
         given = self.cleaned_data
         # The form never shows a password, so an address that comes back as it was shown keeps its own.
-        url = self._url if given.get("url") in (None, without_credentials(self._url)) else given["url"]
-        extras = given["tags"], given["fixed"], given["announces_records"]
-        return Settings(given["name"], url, self.schedule(), given["timezone"], *extras)
+        url = given.get("url")
+        if url is None or url == without_credentials(self._url):
+            url = self._url
+        return Settings(
+            given["name"],
+            url,
+            self.schedule(),
+            given["timezone"],
+            given["tags"],
+            given["fixed"],
+            given["announces_records"],
+        )
 
 
 def _initial(crawler: Crawler) -> dict[str, Any]:
@@ -149,26 +170,25 @@ def _initial(crawler: Crawler) -> dict[str, Any]:
     }
 
 
-class KeepingForm(forms.Form):
-    keep_assets = forms.BooleanField(
-        label="Keep the images and styles of its pages too",
-        required=False,
-        help_text="Then a captured page looks as it did. They are fetched between runs, and take much more disk space.",
-    )
-    keep_days = forms.IntegerField(
-        label="Remove captures after so many days",
-        required=False,
-        min_value=1,
-        max_value=MOST_DAYS,
-        help_text=(
-            "Leave it empty to keep them for ever. Older copies of the source and of stories are removed for good, "
-            "with their images and styles. Records and marks stay, and so do the latest copy of the source and those "
-            "that a row on the list or in review came from."
-        ),
-    )
+def _limit(name: str, label: str, help_text: str = "", required: bool = True) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=1, max_value=MOST[name], help_text=help_text, required=required)
 
-    def __init__(self, data: Any, crawler: Crawler) -> None:
-        super().__init__(data, initial=asdict(crawler.keeping))
+
+class ScopeForm(forms.Form):
+    section = forms.CharField(
+        label="Only this section",
+        required=False,
+        max_length=2000,
+        help_text="Its address, or the end of it, such as /sport/. Leave it empty for the whole site.",
+    )
+    max_days = _limit("max_days", "Only stories of the last so many days", "Leave it empty for all.", required=False)
+    max_pages = _limit("max_pages", "Most pages in one run", "What is left over waits for the next run.")
+    max_depth = _limit("max_depth", "Most clicks from the front page")
+    max_minutes = _limit("max_minutes", "Most minutes for one run")
+
+    def clean_section(self) -> str:
+        with as_invalid():
+            return clean_section(self.cleaned_data["section"])
 
 
 class FilterForm(forms.Form):
@@ -177,7 +197,7 @@ class FilterForm(forms.Form):
     tag = forms.IntegerField(required=False, min_value=0, max_value=2**62)
 
     def wanted(self) -> Filter:
-        """What is not valid is left out."""
+        """Return the filter, leaving out what is not valid."""
         self.is_valid()
         given = self.cleaned_data
         return Filter(given.get("q", ""), given.get("state", ""), given.get("tag"))
@@ -189,21 +209,17 @@ class RetagForm(forms.Form):
 
     def __init__(self, data: Any, present: Sequence[str]) -> None:
         super().__init__(data)
-        if present and isinstance(field := self.fields["removed"], forms.ChoiceField):
-            field.choices = [(name, name) for name in present]
+        if present:
+            set_choices(self.fields["removed"], [(name, name) for name in present])
         else:
             del self.fields["removed"]
-
-
-class ManyFiles(forms.FileInput):
-    allow_multiple_selected = True
 
 
 class ImportForm(ScheduleForm):
     uploads = forms.Field(
         label="Files",
         required=False,
-        widget=ManyFiles,
+        widget=ManyFilesInput,
         help_text="OPML from a feed reader, exported definitions, or a CSV with the columns address, name, kind, "
         "schedule and tags. Only the address is needed.",
     )
@@ -229,8 +245,13 @@ class ImportForm(ScheduleForm):
     field_order = ("uploads", "pasted", "are_sites", "every", "on", "at", "tags", "marks_feeds")
 
     def clean(self) -> None:
+        if len(self.chosen_files()) > MOST_FILES:
+            self.add_error("uploads", f"Choose at most {MOST_FILES} files at a time.")
         if not self.errors and not (self.cleaned_data["uploads"] or self.cleaned_data["pasted"].strip()):
             raise forms.ValidationError("Choose a file or paste some addresses.")
+
+    def chosen_files(self) -> "list[UploadedFile[bytes]]":
+        return self.cleaned_data.get("uploads") or []
 
     def choices(self) -> ImportChoices:
         return ImportChoices(

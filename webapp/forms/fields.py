@@ -1,4 +1,4 @@
-"""What several forms share."""
+"""The fields and widgets that several forms share."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,10 +7,16 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from crawlers import FieldmarkError
 from crawlers.definition import clean_tags
 from crawlers.sources import clean_address
+
+# Any number this long fits the databases' integers.
+MOST_ID_DIGITS = 18
 
 
 @cache
@@ -20,7 +26,7 @@ def zone_choices() -> list[tuple[str, str]]:
 
 @contextmanager
 def as_invalid() -> Iterator[None]:
-    """Shows the engine's own sentence beside the form's field."""
+    """Show the engine's own sentence beside the form's field."""
     try:
         yield
     except FieldmarkError as error:
@@ -40,5 +46,33 @@ class AddressField(forms.CharField):
 
 
 def parse_ids(values: Iterable[str]) -> list[int]:
-    """A value can hold many, since Django takes at most 1,000 fields."""
-    return [int(word) for value in values for word in value.split() if word.isdecimal() and len(word) < 19]
+    """Read the ids of ticked items. A value can hold many, since Django takes at most 1,000 fields."""
+    words = " ".join(values).split()
+    return [int(word) for word in words if word.isdecimal() and len(word) <= MOST_ID_DIGITS]
+
+
+def set_choices(field: forms.Field, choices: list[tuple[str, str]]) -> None:
+    assert isinstance(field, forms.ChoiceField)
+    field.choices = choices
+
+
+class ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class WriteOnlyInput(forms.TextInput):
+    """Its text can be read while it is typed, but never comes back from the server."""
+
+    def format_value(self, value: Any) -> None:
+        return None
+
+
+class QuickSelect(forms.Select):
+    """Django renders a template for each option, which takes seconds for ten thousand crawlers."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        field = self.choices.field  # type: ignore[attr-defined]
+        choices = [("", field.empty_label), *field.queryset.values_list("pk", "name")]
+        options = ((pk, " selected" if str(pk) == value else "", label) for pk, label in choices)
+        inner = format_html_join("", '<option value="{}"{}>{}</option>', options)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), inner)

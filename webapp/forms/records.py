@@ -1,3 +1,5 @@
+"""Correcting one record by hand."""
+
 from typing import Any
 
 from django import forms
@@ -17,30 +19,43 @@ class CorrectionForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, record: Record) -> None:
         super().__init__(data)
-        self.record, self.corrections = record, dict[str, tuple[str, str | None] | None]()
+        self.record = record
+        # By field: a text with its normal form, or None to go back to what the source says.
+        self.corrections: dict[str, tuple[str, str | None] | None] = {}
         self._types = dict(record.version.fields) | dict(record.crawler.version.fields)
         self._names = {f"field-{digest(name)[:12]}": name for name in self._types}
         for key, name in self._names.items():
-            text, source = record.published[0].get(name, ""), record.text.get(name)
-            is_long = len(text) > LONGEST_LINE or "\n" in text
-            self.fields[key] = forms.CharField(
-                label=name,
-                initial=text,
-                required=False,
-                show_hidden_initial=True,
-                widget=(forms.Textarea if is_long else forms.TextInput)(attrs={"dir": "auto"}),
-                help_text=f"The source says: {source or 'nothing'}" if name in record.corrections else "",
-            )
+            self.fields[key] = _text_field(record, name)
 
     def clean(self) -> dict[str, Any]:
-        for key in [key for key in self.changed_data if key in self.cleaned_data]:
-            name, text = self._names[key], plain_lines(self.cleaned_data[key])
-            type = self._types[name]
-            value = normal_form(self.record, name, text, type) if text and type != "text" else None
-            if text == self.record.text.get(name, ""):
-                self.corrections[name] = None
-            elif text and type != "text" and value is None:
-                self.add_error(key, f"This cannot be read as one sure {type}. Write it like {EXAMPLES[type]}.")
-            else:
-                self.corrections[name] = text, value
+        for key in self.changed_data:
+            if key in self.cleaned_data:
+                self._note_correction(key)
         return self.cleaned_data
+
+    def _note_correction(self, key: str) -> None:
+        name = self._names[key]
+        type = self._types[name]
+        text = plain_lines(self.cleaned_data[key])
+        if text == self.record.text.get(name, ""):
+            self.corrections[name] = None
+            return
+        value = None
+        if text and type != "text":
+            value = normal_form(self.record, name, text, type)
+            if value is None:
+                self.add_error(key, f"This cannot be read as one sure {type}. Write it like {EXAMPLES[type]}.")
+                return
+        self.corrections[name] = (text, value)
+
+
+def _text_field(record: Record, name: str) -> forms.CharField:
+    texts, _ = record.published
+    text = texts.get(name, "")
+    widget: forms.Widget = forms.TextInput({"dir": "auto"})
+    if len(text) > LONGEST_LINE or "\n" in text:
+        widget = forms.Textarea({"dir": "auto"})
+    field = forms.CharField(label=name, initial=text, required=False, show_hidden_initial=True, widget=widget)
+    if name in record.corrections:
+        field.help_text = f"The source says: {record.text.get(name) or 'nothing'}"
+    return field

@@ -1,4 +1,4 @@
-"""A search's address, which is also what a saved search and the command go through."""
+"""Searches, saved searches and topics. A search's address is also what a saved search and the command go through."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -6,17 +6,15 @@ from typing import Any, TypeVar
 from django import forms
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
-from django.forms.utils import flatatt
-from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
-from django.utils.safestring import SafeString
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.search import TYPES
 from crawlers.search.periods import Period, parse_period
 from crawlers.search.query import Query, parse_query
-from webapp.forms.fields import as_invalid
+from crawlers.topics.seeds import split_words
+from webapp.forms.fields import QuickSelect, as_invalid
 from webapp.models import Crawler, Tag
 from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
@@ -26,17 +24,6 @@ MOST_TERMS = 5
 UNDATED = "undated"
 
 Parsed = TypeVar("Parsed")
-
-
-class QuickSelect(forms.Select):
-    """Django renders a template for each option, which takes seconds for ten thousand crawlers."""
-
-    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
-        field = self.choices.field  # type: ignore[attr-defined]
-        choices = [("", field.empty_label), *field.queryset.values_list("pk", "name")]
-        options = ((pk, " selected" * (str(pk) == value), label) for pk, label in choices)
-        inner = format_html_join("", '<option value="{}"{}>{}</option>', options)
-        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), inner)
 
 
 def _one_of(named: QuerySet[Any], what: str) -> forms.Field:
@@ -80,14 +67,15 @@ class SearchForm(forms.Form):
         return {term: _parsed(parse_query, term) for term in terms}
 
     def clean_first(self) -> Period:
-        return _parsed(parse_period, typed) if (typed := self.cleaned_data["first"]) else ANY_TIME
+        return _period_or_any_time(self.cleaned_data["first"])
 
     def clean_last(self) -> Period:
-        return _parsed(parse_period, typed) if (typed := self.cleaned_data["last"]) else ANY_TIME
+        return _period_or_any_time(self.cleaned_data["last"])
 
     def clean_written(self) -> Period | str:
-        if (typed := self.cleaned_data["written"]) in ("", UNDATED):
-            return str(typed)
+        typed: str = self.cleaned_data["written"]
+        if typed in ("", UNDATED):
+            return typed
         first, _, last = typed.partition("..")
         return _ordered(_parsed(parse_period, first), _parsed(parse_period, last or first))
 
@@ -119,26 +107,61 @@ class SearchForm(forms.Form):
         if self.problem:
             raise FieldmarkError(self.problem)
         given = self.cleaned_data
-        return Criteria(
-            given["q"],
-            written=given["written"] if isinstance(given["written"], Period) else None,
-            only_undated=given["written"] == UNDATED,
-            **{
-                name: given[name]
-                for name in ("crawler", "tag", "topic", "type", "dates", "period", "order")
-                if given[name]
-            },
-        )
+        names = ("crawler", "tag", "topic", "type", "dates", "period", "order")
+        chosen = {name: given[name] for name in names if given[name]}
+        if isinstance(given["written"], Period):
+            chosen["written"] = given["written"]
+        return Criteria(given["q"], only_undated=given["written"] == UNDATED, **chosen)
 
 
 class SavedSearchForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
 
     def clean_name(self) -> str:
-        name = " ".join(self.cleaned_data["name"].split())
-        if SavedSearch.objects.filter(name=name).exists():
-            raise forms.ValidationError(f"There is already a saved search named “{name}”. Choose another name.")
-        return name
+        return _unused_name(self.cleaned_data["name"], SavedSearch.objects.all(), "saved search")
+
+
+class TopicForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+    words = forms.CharField(
+        label="Words to start from",
+        required=False,
+        max_length=1000,
+        help_text="Optional. A few words that such stories use, in their language: flood, dyke, water level",
+    )
+
+    def __init__(self, data: Any, topic: Topic | None = None) -> None:
+        super().__init__(data)
+        self._other_topics = Topic.objects.all()
+        if topic:
+            self._other_topics = Topic.objects.exclude(pk=topic.pk)
+            self.initial = {"name": topic.name, "words": _join_words(topic.words)}
+
+    def clean_name(self) -> str:
+        return _unused_name(self.cleaned_data["name"], self._other_topics, "topic")
+
+    def clean_words(self) -> list[str]:
+        return split_words(self.cleaned_data["words"])
+
+
+def _join_words(words: list[str]) -> str:
+    # Without a comma, a lone phrase would be read back as separate words.
+    if len(words) == 1 and " " in words[0]:
+        return f"{words[0]},"
+    return ", ".join(words)
+
+
+def _unused_name(typed: str, others: QuerySet[Any], noun: str) -> str:
+    name = " ".join(typed.split())
+    if others.filter(name=name).exists():
+        raise forms.ValidationError(f"There is already a {noun} named “{name}”. Choose another name.")
+    return name
+
+
+def _period_or_any_time(typed: str) -> Period:
+    if not typed:
+        return ANY_TIME
+    return _parsed(parse_period, typed)
 
 
 def _parsed(parse: Callable[[str], Parsed], typed: str) -> Parsed:

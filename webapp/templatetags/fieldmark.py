@@ -1,3 +1,5 @@
+"""The filters and tags that every template has."""
+
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
@@ -14,7 +16,7 @@ from django.utils.timezone import localtime, now
 
 from crawlers import Row
 from crawlers.formats import links
-from webapp import wording
+from webapp import kinds, wording
 from webapp.models import Record, Workspace
 from webapp.services.captures import disk
 
@@ -24,20 +26,30 @@ register = template.Library()
 SECTIONS = {
     **dict.fromkeys(("", "crawlers", "add", "drafts", "queue", "tags", "sites"), "home"),
     **dict.fromkeys(("settings", "archives", "api"), "settings"),
-    **{name: name for name in ("review", "search", "topics")},
+    "review": "review",
+    "search": "search",
+    "topics": "topics",
 }
+
+register.filter("template", kinds.templates_for)
+register.simple_tag(disk.is_full, name="disk_is_full")
+register.simple_tag(disk.use_of, name="disk_use_of")
 
 
 @register.filter
 def get(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
-    """Looks a key up as data. A template's own dot would take a field named "items" for the dictionary's method."""
+    """Look a key up as data. A template's own dot would take a field named "items" for the dictionary's method."""
     return (mapping or {}).get(key, "")
 
 
 @register.filter
 def main_parts(row: Row) -> list[tuple[str, str]]:
-    """Enough to recognise a row by. A page's cells only repeat its text."""
-    return list(row.parts.items())[: 1 if row.place else 2]
+    """Return enough parts to recognise a row by."""
+    parts = list(row.parts.items())
+    if row.place:
+        # A page's cells only repeat its text.
+        return parts[:1]
+    return parts[:2]
 
 
 @register.filter
@@ -47,13 +59,13 @@ def is_web_address(link: str | None) -> bool:
 
 @register.filter
 def counted(count: int, nouns: str) -> str:
-    """An irregular plural follows a comma: "story,stories"."""
+    """Write a count with its noun. An irregular plural follows a comma: "story,stories"."""
     return wording.counted(count, *nouns.split(","))
 
 
 @register.filter
 def day(normal_form: str) -> str:
-    """Anything but a whole date stays as it is."""
+    """Write a date for people. Anything but a whole date stays as it is."""
     try:
         return date_format(date.fromisoformat(normal_form), "j M Y")
     except ValueError:
@@ -67,7 +79,9 @@ def exact(moment: datetime) -> str:
 
 @register.filter
 def duration(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds < 100 else f"{seconds / 60:.0f} minutes"
+    if seconds < 100:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} minutes"
 
 
 @register.filter
@@ -80,10 +94,14 @@ def relative(moment: datetime | None) -> str:
     if moment is None:
         return "–"
     seconds = (moment - now()).total_seconds()
-    if abs(seconds) < 60:
-        words = "just now" if seconds <= 0 else "within a minute"
+    if seconds <= -60:
+        words = f"{timesince(moment, depth=1)} ago"
+    elif seconds <= 0:
+        words = "just now"
+    elif seconds < 60:
+        words = "within a minute"
     else:
-        words = f"{timesince(moment, depth=1)} ago" if seconds < 0 else f"in {timeuntil(moment, depth=1)}"
+        words = f"in {timeuntil(moment, depth=1)}"
     return format_html(
         '<time datetime="{}" title="{}">{}</time>', moment.isoformat(timespec="seconds"), exact(moment), words
     )
@@ -91,9 +109,13 @@ def relative(moment: datetime | None) -> str:
 
 @register.filter
 def shown(record: Record | None, name: str) -> str:
-    """A field's text, with its normal form where that adds something."""
-    text, value = (get(getattr(record, side, None), name) for side in ("text", "values"))
-    return Truncator(text).chars(200) + (f" ({value})" if value and value != text else "")
+    """Write a field's text, with its normal form where that adds something."""
+    text = get(getattr(record, "text", None), name)
+    value = get(getattr(record, "values", None), name)
+    shortened = Truncator(text).chars(200)
+    if value and value != text:
+        return f"{shortened} ({value})"
+    return shortened
 
 
 @register.simple_tag(takes_context=True)
@@ -103,15 +125,16 @@ def section(context: template.Context, view: str, label: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, view: str, label: str, of: Model | None = None, count: int = 0) -> str:
-    """A page that has no tab of its own names the one that it belongs under as `under`."""
+    """Draw a tab. A page that has no tab of its own names the one that it belongs to as `under`."""
     current = context.get("under") or context["request"].resolver_match.url_name
     return _link(reverse(view, args=[of.pk] if of else []), label, view == current, count)
 
 
 def _link(address: str, label: str, is_current: bool, count: int = 0) -> str:
     current = mark_safe(' aria-current="page"') if is_current else ""
-    badge = format_html(' <span class="badge">{}</span>', f"{count:,}") if count else ""
-    return format_html('<a href="{}"{}>{}{}</a>', address, current, label, badge)
+    if not count:
+        return format_html('<a href="{}"{}>{}</a>', address, current, label)
+    return format_html('<a href="{}"{}>{} <span class="badge">{}</span></a>', address, current, label, f"{count:,}")
 
 
 @register.simple_tag
@@ -119,15 +142,13 @@ def crawler_process_is_alive() -> bool:
     return Workspace.get().crawler_process_is_alive
 
 
-register.simple_tag(disk.is_full, name="disk_is_full")
-register.simple_tag(disk.use_of, name="disk_use_of")
-
-
 @register.simple_tag(takes_context=True)
 def undo_offer(context: template.Context) -> dict[str, object] | None:
-    """What `views/undoing.py` has left for this page."""
+    """Return the offer to undo that a view has left for this page, while it lasts."""
     request: Any = context.get("request")
     if not hasattr(request, "session") or request.method != "GET":
         return None
     offer: dict[str, Any] | None = request.session.get("undo")
-    return offer if offer and offer["path"] == request.path and now().timestamp() < offer["until"] else None
+    if offer and offer["path"] == request.path and now().timestamp() < offer["until"]:
+        return offer
+    return None

@@ -1,6 +1,6 @@
-"""Getting an account, signing in to it and changing its password."""
+"""Getting an account and signing in to it, and managing people, invitations and API tokens."""
 
-from contextlib import nullcontext
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.contrib import messages
@@ -19,18 +19,28 @@ from django.utils.timezone import now
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from webapp.forms.accounts import FirstAccountForm, InvitationForm, NewAccountForm, PasswordForm, SignInForm, TokenForm
+from webapp.forms.accounts import (
+    FirstAccountForm,
+    InvitationForm,
+    NewAccountForm,
+    OneTimeForm,
+    PasswordForm,
+    SignInForm,
+    TokenForm,
+)
 from webapp.models.accounts import ApiToken, Invitation
 from webapp.models.alerts import Receiver
 from webapp.services.accounts import accounts, credentials, secret_addresses
 from webapp.services.accounts.secret_addresses import SecretAddress
-from webapp.views.common import account_of, administrators_only
+from webapp.views.access import account_of, administrators_only
 
 USED_FORMS_KEY = "used_form_ids"
 MOST_USED_FORMS = 50
 # Says which account this browser has been signed in to. It grants nothing but attempts of its own.
 KNOWN_COOKIE = "fieldmark_known"
 KNOWN_FOR = timedelta(days=365)
+THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
+MOST_NAMED_ADDRESSES = 20
 
 
 @login_not_required
@@ -38,13 +48,14 @@ KNOWN_FOR = timedelta(days=365)
 def sign_in(request: HttpRequest) -> HttpResponse:
     if accounts.first_account_token():
         return render(request, "accounts/no_account.html")
-    wanted = request.POST.get("next") or request.GET.get("next", "")
-    destination = wanted if url_has_allowed_host_and_scheme(wanted, request.get_host()) else reverse("home")
+    destination = request.POST.get("next") or request.GET.get("next", "")
+    if not url_has_allowed_host_and_scheme(destination, request.get_host()):
+        destination = reverse("home")
     form = SignInForm(request.POST or None, request.META["REMOTE_ADDR"], _known_name(request))
     context = {"form": form, "next": destination}
     try:
         if form.is_valid():
-            return _enter(request, form.get_user(), destination)
+            return _sign_in_and_redirect(request, form.get_user(), destination)
     except credentials.TooManyAttempts as error:
         form.add_error(None, str(error))
         refusal = render(request, "accounts/sign_in.html", context, status=429)
@@ -61,7 +72,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         user = form.save(commit=False)
         if accounts.create_first_account(user, form.cleaned_data["timezone"]):
-            return _enter(request, user, reverse("home"))
+            return _sign_in_and_redirect(request, user, reverse("home"))
         return redirect("home")
     return render(request, "accounts/first_account.html", {"form": form})
 
@@ -69,12 +80,14 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
 @login_not_required
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    if invitation := accounts.find_invitation(secret):
+    invitation = accounts.find_invitation(secret)
+    if invitation:
         form = NewAccountForm(request.POST or None)
         if not form.is_valid():
             return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
-        if accounts.accept_invitation(invitation, user := form.save(commit=False)):
-            return _enter(request, user, reverse("home"))
+        user = form.save(commit=False)
+        if accounts.accept_invitation(invitation, user):
+            return _sign_in_and_redirect(request, user, reverse("home"))
     return render(request, "accounts/no_invitation.html", status=404)
 
 
@@ -87,7 +100,7 @@ def password(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/password.html", {"form": form})
 
 
-def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
+def _sign_in_and_redirect(request: HttpRequest, user: User, destination: str) -> HttpResponse:
     login(request, user)
     response = HttpResponseRedirect(destination)
     response.set_signed_cookie(
@@ -98,11 +111,9 @@ def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
 
 def _known_name(request: HttpRequest) -> str | None:
     known = request.get_signed_cookie(KNOWN_COOKIE, None, max_age=KNOWN_FOR)
-    return User.objects.filter(pk=known).values_list("username", flat=True).first() if known else None
-
-
-THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]")
-MOST_NAMED = 20
+    if not known:
+        return None
+    return User.objects.filter(pk=known).values_list("username", flat=True).first()
 
 
 @administrators_only
@@ -111,14 +122,18 @@ def list_people(request: HttpRequest) -> HttpResponse:
     if _is_resubmitted(request):
         messages.info(request, "That invitation was made already. If its link is lost, revoke it and make a new one.")
         return redirect("people")
-    form, link = InvitationForm(request.POST or None), None
-    # Checked and made in one turn, since a double click sends the form twice at once.
-    with transaction.atomic() if form.is_bound else nullcontext():
-        if form.is_valid():
-            answers = form.cleaned_data
-            secret = accounts.invite(account_of(request), answers["label"], answers["makes_administrator"])
-            _note_used_form(request, answers["form_id"])
-            form, link = InvitationForm(), request.build_absolute_uri(reverse("join", args=[secret]))
+    form = InvitationForm(request.POST or None)
+    link = None
+    secret = _create_once(
+        request,
+        form,
+        lambda: accounts.invite(
+            account_of(request), form.cleaned_data["label"], form.cleaned_data["makes_administrator"]
+        ),
+    )
+    if secret:
+        form = InvitationForm()
+        link = request.build_absolute_uri(reverse("join", args=[secret]))
     context = {
         "form": form,
         "link": link,
@@ -165,19 +180,25 @@ def remove_person(request: HttpRequest, person_id: int) -> HttpResponse:
 def _about_stopped(addresses: list[SecretAddress]) -> str:
     if not addresses:
         return ""
-    names = [f"the {address.kind} “{address.name}”" for address in addresses[:MOST_NAMED]]
-    if len(addresses) > MOST_NAMED:
-        names.append(f"{len(addresses) - MOST_NAMED} more")
+    names = [f"the {address.kind} “{address.name}”" for address in addresses[:MOST_NAMED_ADDRESSES]]
+    if len(addresses) > MOST_NAMED_ADDRESSES:
+        names.append(f"{len(addresses) - MOST_NAMED_ADDRESSES} more")
     return f" The secret addresses of {get_text_list(list(names), 'and')} have stopped."
 
 
 @administrators_only
 @require_POST
 def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
-    person, is_administrator = get_object_or_404(User, pk=person_id), request.POST.get("administrator") == "yes"
+    person = get_object_or_404(User, pk=person_id)
+    is_administrator = request.POST.get("administrator") == "yes"
     accounts.set_administrator(person, is_administrator)
-    messages.success(request, f"{person.username} is {'now' if is_administrator else 'no longer'} an administrator.")
-    return redirect("settings" if person == request.user else "people")
+    if is_administrator:
+        messages.success(request, f"{person.username} is now an administrator.")
+    else:
+        messages.success(request, f"{person.username} is no longer an administrator.")
+    if person == request.user:
+        return redirect("settings")
+    return redirect("people")
 
 
 @never_cache
@@ -186,36 +207,44 @@ def list_tokens(request: HttpRequest) -> HttpResponse:
         messages.info(request, "That token was made already. If it is lost, revoke it and make a new one.")
         return redirect("api-tokens")
     owner = account_of(request)
-    form, secret = TokenForm(owner, request.POST or None), None
-    # Checked and made in one turn, since a double click sends the form twice at once.
-    with transaction.atomic() if form.is_bound else nullcontext():
-        if form.is_valid():
-            secret = credentials.create_token(owner, form.cleaned_data["label"])
-            _note_used_form(request, form.cleaned_data["form_id"])
-            form = TokenForm(owner)
-    listed = _tokens_in_reach(request).select_related("owner").order_by("-pk")
+    form = TokenForm(owner, request.POST or None)
+    secret = _create_once(request, form, lambda: credentials.create_token(owner, form.cleaned_data["label"]))
+    if secret:
+        form = TokenForm(owner)
+    listed = _revocable_tokens(request).select_related("owner").order_by("-pk")
     return render(request, "accounts/tokens.html", {"form": form, "secret": secret, "tokens": listed})
 
 
 @require_POST
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
-    token = get_object_or_404(_tokens_in_reach(request), pk=token_id)
+    token = get_object_or_404(_revocable_tokens(request), pk=token_id)
     token.delete()
     messages.success(request, f"The token “{token.label}” is revoked.")
     return redirect("api-tokens")
 
 
-def _tokens_in_reach(request: HttpRequest) -> QuerySet[ApiToken]:
+def _revocable_tokens(request: HttpRequest) -> QuerySet[ApiToken]:
     account = account_of(request)
-    return ApiToken.objects.all() if account.is_superuser else account.api_tokens.all()
+    if account.is_superuser:
+        return ApiToken.objects.all()
+    return account.api_tokens.all()
 
 
 def _is_resubmitted(request: HttpRequest) -> bool:
-    """A form that answers with a secret cannot redirect without storing it, so a reload sends it again."""
+    """Recognise a reload. A form that answers with a secret cannot redirect without storing the secret."""
     return request.POST.get("form_id") in request.session.get(USED_FORMS_KEY, [])
 
 
-def _note_used_form(request: HttpRequest, form_id: str) -> None:
-    if form_id:
-        used = [*request.session.get(USED_FORMS_KEY, []), form_id]
+def _create_once(request: HttpRequest, form: OneTimeForm, create: Callable[[], str]) -> str | None:
+    """Create a secret if the form is valid, and note the form as used."""
+    if not form.is_bound:
+        return None
+    # Checked and made in one transaction, since a double click sends the form twice at once.
+    with transaction.atomic():
+        if not form.is_valid():
+            return None
+        secret = create()
+    if form.cleaned_data["form_id"]:
+        used = [*request.session.get(USED_FORMS_KEY, []), form.cleaned_data["form_id"]]
         request.session[USED_FORMS_KEY] = used[-MOST_USED_FORMS:]
+    return secret

@@ -1,3 +1,5 @@
+"""Adding one source or many, the example venue, and the queue of sources that wait to be marked."""
+
 from django.contrib import messages
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
@@ -18,6 +20,8 @@ from webapp.services.sources import example
 from webapp.views.common import page_of
 from webapp.wording import counted
 
+PAGE_SIZE = 100
+
 
 def add(request: HttpRequest) -> HttpResponse:
     form = AddressForm(request.POST or None)
@@ -29,7 +33,8 @@ def add(request: HttpRequest) -> HttpResponse:
         except FieldmarkError as error:
             form.add_error("url", str(error))
         else:
-            if page_draft_id := request.POST.get("instead_of"):
+            page_draft_id = request.POST.get("instead_of")
+            if page_draft_id:
                 queue.hand_over(page_draft_id, draft)
                 drafts.discard_if_untouched(page_draft_id)
             return redirect(draft)
@@ -52,29 +57,24 @@ def announce(request: HttpRequest, crawler_id: int) -> HttpResponse:
     return redirect(crawler)
 
 
-# Each definition fetches its source while the person waits.
-MOST_FILES = 20
-
-
 def add_many(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
-    files, report = request.FILES.getlist("uploads"), ImportReport()
-    if len(files) > MOST_FILES:
-        form.add_error("uploads", f"Choose at most {MOST_FILES} files at a time.")
+    report = ImportReport()
     if form.is_valid():
-        for file in files:
+        for file in form.chosen_files():
             import_file(file.read(MAX_BYTES + 1), file.name or "", form.choices(), report)
-        if (pasted := form.cleaned_data["pasted"]).strip():
+        pasted = form.cleaned_data["pasted"]
+        if pasted.strip():
             # With the mark that says it is UTF-8.
             import_file(pasted.encode("utf-8-sig"), "", form.choices(), report)
         for warning in report.warnings:
             messages.warning(request, warning)
         if not report.problems:
-            return _lead_on(request, report)
+            return _report_import(request, report)
     return render(request, "adding/add_many.html", {"form": form, "report": report})
 
 
-def _lead_on(request: HttpRequest, report: ImportReport) -> HttpResponse:
+def _report_import(request: HttpRequest, report: ImportReport) -> HttpResponse:
     for added in report.added:
         messages.success(request, f"Added {added.crawler.name}: {added.message}")
     if report.sites:
@@ -82,10 +82,9 @@ def _lead_on(request: HttpRequest, report: ImportReport) -> HttpResponse:
     if report.queued:
         messages.success(request, f"Put {counted(report.queued, 'source')} in the queue.")
         return redirect("queue")
-    return redirect(report.added[0].crawler if len(report.added) == 1 else "home")
-
-
-PAGE_SIZE = 100
+    if len(report.added) == 1:
+        return redirect(report.added[0].crawler)
+    return redirect("home")
 
 
 def list_queue(request: HttpRequest) -> HttpResponse:
@@ -97,14 +96,17 @@ def list_queue(request: HttpRequest) -> HttpResponse:
 @require_POST
 def change_queue(request: HttpRequest) -> HttpResponse:
     entries = QueuedSource.objects.all()
-    chosen = entries if "all" in request.POST else entries.filter(pk__in=parse_ids(request.POST.getlist("ids")))
+    chosen = entries
+    if "all" not in request.POST:
+        chosen = entries.filter(pk__in=parse_ids(request.POST.getlist("ids")))
     match request.POST.get("action"):
         case "retry":
             queue.save_unmarked(entries.exclude(error=""))
         case _ if not chosen.exists():
             messages.info(request, "Tick one or more sources first.")
         case "save":
-            if left := chosen.count() - queue.save_unmarked(chosen):
+            left = chosen.count() - queue.save_unmarked(chosen)
+            if left:
                 messages.info(request, f"Left {counted(left, 'source')} waiting, since marking has begun there.")
         case "remove":
             count = queue.remove(chosen)

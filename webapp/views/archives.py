@@ -1,6 +1,5 @@
 """Uploading ARC and WARC files, and what became of them."""
 
-import time
 from typing import Any
 
 from django.contrib import messages
@@ -10,10 +9,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from crawlers import FieldmarkError
-from webapp.forms.archives import UploadForm
+from webapp.batching import work_off
+from webapp.forms.captures import UploadForm
 from webapp.models.archives import ArchiveFile, Upload
 from webapp.services.archives import removal, reports, uploads
 from webapp.services.archives.importing import PIECE_BYTES
+from webapp.views.access import failure
 from webapp.views.common import page_of
 
 PAGE_SIZE = 25
@@ -22,7 +23,7 @@ REMOVING_SECONDS = 1.0
 
 
 @require_safe
-def archives(request: HttpRequest) -> HttpResponse:
+def list_archives(request: HttpRequest) -> HttpResponse:
     newest_first = ArchiveFile.objects.annotate(is_uploaded=Exists(Upload.objects.filter(archive=OuterRef("pk"))))
     page = page_of(request, newest_first.order_by("-pk"), PAGE_SIZE)
     context = {
@@ -39,34 +40,40 @@ def archives(request: HttpRequest) -> HttpResponse:
 
 def _described(archive: ArchiveFile) -> dict[str, Any]:
     has_failed = archive.state == ArchiveFile.State.DONE and not archive.records
-    summary = reports.NO_RECORD if has_failed else reports.summary(archive)
+    summary = reports.summary(archive)
+    if has_failed:
+        summary = reports.NO_RECORD
     return {"archive": archive, "has_failed": has_failed, "summary": summary, "remarks": reports.remarks(archive)}
 
 
 @require_POST
 def upload_whole(request: HttpRequest) -> HttpResponse:
-    """For a browser without JavaScript."""
-    if not (files := request.FILES.getlist("files")):
+    """Take the files of a browser without JavaScript."""
+    files = request.FILES.getlist("files")
+    if not files:
         messages.error(request, "No file arrived. Choose an ARC or WARC file.")
     for file in files:
         try:
             is_known = uploads.receive_whole(file.name or "", file.size or 0, file)
         except FieldmarkError as error:
             messages.error(request, f"{file.name}: {error}")
+            continue
+        if is_known:
+            messages.success(request, f"{file.name} was here already.")
         else:
-            messages.success(request, f"{file.name} {'was here already' if is_known else 'is uploaded'}.")
+            messages.success(request, f"{file.name} is uploaded.")
     return redirect("archives")
 
 
 @require_POST
 def start_upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST)
+    if not form.is_valid():
+        return failure(400, "The file's name or size did not arrive. Choose it again.")
     try:
-        if not form.is_valid():
-            raise FieldmarkError("The file's name or size did not arrive. Choose it again.")
         return JsonResponse({"id": uploads.start(**form.cleaned_data).pk})
     except FieldmarkError as error:
-        return JsonResponse({"error": str(error)}, status=400)
+        return failure(400, str(error))
 
 
 @require_POST
@@ -74,7 +81,7 @@ def receive_piece(request: HttpRequest, upload_id: int, number: int) -> HttpResp
     try:
         is_known = uploads.receive(upload_id, number, request.read(PIECE_BYTES + 1))
     except FieldmarkError as error:
-        return JsonResponse({"error": str(error)}, status=400)
+        return failure(400, str(error))
     return JsonResponse({"is_known": is_known})
 
 
@@ -86,9 +93,11 @@ def cancel_upload(request: HttpRequest, upload_id: int) -> HttpResponse:
 
 @require_POST
 def remove(request: HttpRequest, archive_id: int) -> HttpResponse:
-    archive, deadline = get_object_or_404(ArchiveFile, pk=archive_id), time.monotonic() + REMOVING_SECONDS
+    archive = get_object_or_404(ArchiveFile, pk=archive_id)
     removal.mark(archive.pk)
-    while (is_left := removal.remove_some()) and time.monotonic() < deadline:
-        pass
-    messages.success(request, f"{archive.name} is {'being ' if is_left else ''}removed.")
+    work_off(removal.remove_some, REMOVING_SECONDS)
+    if ArchiveFile.objects.filter(pk=archive_id).exists():
+        messages.success(request, f"{archive.name} is being removed.")
+    else:
+        messages.success(request, f"{archive.name} is removed.")
     return redirect("archives")

@@ -13,8 +13,9 @@ from django.views.decorators.http import require_safe
 from crawlers.sources import without_credentials
 from crawlers.viewing.addresses import Kind
 from crawlers.viewing.replay import wayback_address
-from webapp.forms.archives import DayForm
-from webapp.models import Capture, Crawler
+from webapp import kinds
+from webapp.forms.captures import DayForm
+from webapp.models import Capture, Crawler, Record
 from webapp.services.captures import captures, holdings, replaying
 from webapp.views.common import page_of
 from webapp.views.frames import ASSET_HEADERS, asset_response, no_asset
@@ -36,20 +37,23 @@ def capture(request: HttpRequest, capture_id: int) -> HttpResponse:
         "size": replaying.size_of(found),
         "wayback": wayback_address(found.url, found.fetched_at),
         "timeline": holdings.timeline_of(found),
-        "records": [(record, _name_of(record.published[0])) for record in records[:SHOWN_RECORDS]],
+        "records": [(record, _name_of(record)) for record in records[:SHOWN_RECORDS]],
         "more_records": max(0, records.count() - SHOWN_RECORDS),
     }
     return render(request, "captures/capture.html", context | _content(request, found))
 
 
-def _name_of(text: dict[str, str]) -> str:
-    return text.get("title") or " · ".join(text.values())
+def _name_of(record: Record) -> str:
+    texts, _ = record.published
+    return texts.get("title") or " · ".join(texts.values())
 
 
 def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
     if capture.location and HTTPStatus.MULTIPLE_CHOICES <= capture.status < HTTPStatus.BAD_REQUEST:
         target = holdings.target_of(capture)
-        onward = replaying.link_to(capture, target) if holdings.Holdings()(target) else ""
+        onward = ""
+        if holdings.Holdings()(target):
+            onward = replaying.link_to(capture, target)
         return {"target": without_credentials(target or capture.location), "onward": onward}
     replay = replaying.replay(capture)
     document = replay.document
@@ -74,25 +78,34 @@ def _shortened(text: str) -> dict[str, Any]:
 @require_safe
 def download(request: HttpRequest, capture_id: int) -> HttpResponse:
     found = _capture(capture_id)
-    last = unquote(re.split("[?#]", without_credentials(found.url))[0].rstrip("/").rpartition("/")[2])
-    name = re.sub(r"[^A-Za-z0-9.]+", "-", last)[-LONGEST_FILE_NAME:].strip("-.") or "capture"
-    name += ".html" * ("html" in found.content_type and not name.endswith((".html", ".htm")))
-    headers = ASSET_HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
+    headers = ASSET_HEADERS | {"Content-Disposition": f'attachment; filename="{_file_name(found)}"'}
     return HttpResponse(captures.data_of(found), "application/octet-stream", headers=headers)
+
+
+def _file_name(capture: Capture) -> str:
+    without_query = re.split("[?#]", without_credentials(capture.url))[0]
+    last_step = unquote(without_query.rstrip("/").rpartition("/")[2])
+    name = re.sub(r"[^A-Za-z0-9.]+", "-", last_step)[-LONGEST_FILE_NAME:].strip("-.") or "capture"
+    if "html" in capture.content_type and not name.endswith((".html", ".htm")):
+        return f"{name}.html"
+    return name
 
 
 @require_safe
 def image(request: HttpRequest, capture_id: int) -> HttpResponse:
     found = _capture(capture_id)
-    if served := replaying.as_asset(found, "media", found):
-        return asset_response(*served)
-    raise Http404
+    served = replaying.as_asset(found, "media", found)
+    if not served:
+        raise Http404
+    return asset_response(*served)
 
 
 @require_safe
 def asset(request: HttpRequest, capture_id: int, key: str, kind: Kind) -> HttpResponse:
     served = replaying.asset(_capture(capture_id), key, kind)
-    return asset_response(*served) if served else no_asset(HTTPStatus.NO_CONTENT)
+    if not served:
+        return no_asset(HTTPStatus.NO_CONTENT)
+    return asset_response(*served)
 
 
 @require_safe
@@ -105,13 +118,20 @@ def follow(request: HttpRequest, capture_id: int, key: str) -> HttpResponse:
 
 
 def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler, form = get_object_or_404(Crawler, pk=crawler_id), DayForm(request.GET)
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    form = DayForm(request.GET)
     shows_assets = "assets" in request.GET
     shown = crawler.captures.filter(is_asset=shows_assets).order_by("-fetched_at", "-pk")
-    if form.is_valid() and (day := form.cleaned_data["until"]):
-        shown = shown.filter(fetched_at__lte=form.end_of(day))
-    context = {"crawler": crawler, "page": page_of(request, shown), "form": form, "shows_assets": shows_assets}
-    return render(request, "captures/list.html", context | {"assets": crawler.captures.filter(is_asset=True).count()})
+    if form.is_valid() and form.cleaned_data["until"]:
+        shown = shown.filter(fetched_at__lte=form.end_of(form.cleaned_data["until"]))
+    context = {
+        "crawler": crawler,
+        "page": page_of(request, shown),
+        "form": form,
+        "shows_assets": shows_assets,
+        "assets": crawler.captures.filter(is_asset=True).count(),
+    }
+    return render(request, kinds.templates_for(crawler, "captures/list.html"), context)
 
 
 def _capture(capture_id: int) -> Capture:

@@ -1,45 +1,41 @@
-"""Who is asking, on pages that need a sign-in."""
+"""What several views share: paging, leading back, and the headers of a file."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, cast
+from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
-View = Callable[..., HttpResponse]
-
-
-def account_of(request: HttpRequest) -> User:
-    return cast(User, request.user)
-
-
-def administrators_only(view: View) -> View:
-    @wraps(view)
-    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        if not account_of(request).is_superuser:
-            sentence = "This page is for administrators. Ask one of them to make the change."
-            return render(request, "error.html", {"sentence": sentence}, status=403)
-        return view(request, **arguments)
-
-    return guarded
+from webapp.services.exports import exports
 
 
 def way_back(request: HttpRequest, otherwise: str) -> str:
-    """The page of this site that a form says it was on."""
+    """Return the page of this site that a form says it was on."""
     address = request.POST.get("back", "")
-    return address if address.startswith("/") and url_has_allowed_host_and_scheme(address, None) else otherwise
+    if address.startswith("/") and url_has_allowed_host_and_scheme(address, None):
+        return address
+    return otherwise
 
 
 def page_of(
     request: HttpRequest, items: QuerySet[Any] | list[Any], size: int = 50, count: int | None = None
 ) -> "Page[Any]":
-    """`count` spares counting the items where their number is known."""
+    """Return the page that the request asks for. `count` spares counting the items where their number is known."""
     paginator = Paginator(items, size)
     if count is not None:
         paginator.count = count
     return paginator.get_page(request.GET.get("page"))
+
+
+def file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, str]:
+    return {
+        "Content-Disposition": content_disposition_header(as_attachment, exports.file_name(name, extension)) or "",
+        "Cache-Control": "private, no-cache",
+        "X-Robots-Tag": "noindex",
+    }
+
+
+def plain_refusal(sentence: str) -> HttpResponse:
+    """Answer a program, which has no use for a page."""
+    return HttpResponseBadRequest(f"{sentence}\n", content_type="text/plain; charset=utf-8")

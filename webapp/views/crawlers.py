@@ -1,3 +1,5 @@
+"""The list of crawlers and changes to many at once, and one crawler's runs and settings."""
+
 from django.contrib import messages
 from django.db.models import Prefetch, QuerySet
 from django.db.models.functions import Lower
@@ -9,7 +11,8 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from crawlers import FieldmarkError
 from crawlers.scope import Retention
-from webapp.forms.crawlers import CrawlerForm, FilterForm, KeepingForm, RetagForm, ScheduleForm
+from webapp.forms.captures import CaptureSettingsForm
+from webapp.forms.crawlers import CrawlerForm, FilterForm, RetagForm, ScheduleForm
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler, Draft, Tag
 from webapp.services.captures import retention
@@ -18,6 +21,90 @@ from webapp.services.marking import queue
 from webapp.views.charts import draw_run_chart
 from webapp.views.common import page_of
 from webapp.wording import counted
+
+PAGE_SIZE = 100
+NAMES_SHOWN = 10
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    wanted = FilterForm(request.GET).wanted()
+    found = overview.by_need(overview.matching(wanted)).prefetch_related(Prefetch("tags", Tag.objects.order_by("name")))
+    page = page_of(request, found, PAGE_SIZE)
+    runs = overview.recent_runs([crawler.pk for crawler in page])
+    drafts = Draft.objects.filter(crawler=None, queued=None).only("url", "title", "updated_at")
+    context = {
+        "page": page,
+        "rows": [(crawler, draw_run_chart(runs.get(crawler.pk, []))) for crawler in page],
+        "wanted": wanted,
+        "counts": overview.counts(),
+        "states": [(name, label) for name, (label, _) in overview.STATES.items()],
+        "tags": list(overview.tags_in_use()),
+        "queue": queue.counts(),
+        "drafts": drafts.order_by("-updated_at"),
+    }
+    return render(request, "crawlers/home.html", context)
+
+
+@require_POST
+def change_many(request: HttpRequest) -> HttpResponse:
+    """Change the ticked crawlers. The query string is the home page's: it says what "all" means, and leads back."""
+    chosen = _chosen(request)
+    if not chosen.exists():
+        messages.info(request, "Tick one or more crawlers first.")
+        return redirect(_home_address(request))
+    answers = None
+    if "confirmed" in request.POST:
+        answers = request.POST
+    match request.POST.get("action"):
+        case "pause":
+            return _done(request, "Paused", bulk.pause(chosen))
+        case "resume":
+            return _done(request, "Resumed", bulk.resume(chosen))
+        case "schedule":
+            form = ScheduleForm(answers)
+            if form.is_valid():
+                return _done(request, "Rescheduled", bulk.set_schedule(chosen, form.schedule()))
+            return _ask(request, "schedule", chosen, form=form)
+        case "tag":
+            tags = RetagForm(answers, bulk.tags_of(chosen))
+            if tags.is_valid():
+                count = bulk.retag(chosen, tags.cleaned_data["added"], tags.cleaned_data.get("removed", ()))
+                return _done(request, "Changed the tags of", count)
+            return _ask(request, "tag", chosen, form=tags)
+        case "remove":
+            if answers:
+                return _done(request, "Removed", bulk.remove(chosen))
+            return _ask(request, "remove", chosen, goes=bulk.what_goes_with(chosen))
+    raise FieldmarkError("That is nothing that can be done to crawlers. Go back and press one of the buttons.")
+
+
+def _chosen(request: HttpRequest) -> QuerySet[Crawler]:
+    if "all" not in request.POST:
+        return Crawler.objects.filter(pk__in=parse_ids(request.POST.getlist("ids")))
+    form = FilterForm(request.GET)
+    if not form.is_valid():
+        raise FieldmarkError("The search could not be understood, so nothing was changed. Search again.")
+    # By id, since the change itself may alter what matches.
+    return Crawler.objects.filter(pk__in=list(overview.matching(form.wanted()).values_list("pk", flat=True)))
+
+
+def _ask(request: HttpRequest, action: str, chosen: QuerySet[Crawler], **context: object) -> HttpResponse:
+    """Ask to confirm. The page lists the ids, so that what is confirmed is what was shown."""
+    ids, names = zip(*chosen.order_by(Lower("name")).values_list("pk", "name"), strict=True)
+    context |= {"action": action, "ids": ids, "names": names[:NAMES_SHOWN], "others": len(names[NAMES_SHOWN:])}
+    return render(request, f"crawlers/bulk/{action}.html", context | {"back": _home_address(request)})
+
+
+def _done(request: HttpRequest, verb: str, count: int) -> HttpResponse:
+    if count:
+        messages.success(request, f"{verb} {counted(count, 'crawler')}.")
+    else:
+        messages.success(request, "They were like that already.")
+    return redirect(_home_address(request))
+
+
+def _home_address(request: HttpRequest) -> str:
+    return reverse("home", query=request.GET)
 
 
 def runs(request: HttpRequest, crawler_id: int) -> HttpResponse:
@@ -28,7 +115,7 @@ def runs(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 
 def status(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    """Polled by a crawler's pages, which reload once there has been a run since they were drawn."""
+    """Answer the poll of a crawler's pages, which reload once there has been a run since they were drawn."""
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     if "after" in request.GET and crawler.last_run_at and request.GET["after"] != crawler.last_run_at.isoformat():
         return HttpResponseClientRefresh()
@@ -56,8 +143,28 @@ def settings(request: HttpRequest, crawler_id: int) -> HttpResponse:
         crawlers.change(crawler_id, form.settings())
         messages.success(request, "The settings are saved.")
         return redirect(crawler)
-    context = {"crawler": crawler, "form": form, "keeping_form": KeepingForm(None, crawler)}
+    context = {"crawler": crawler, "form": form, "capture_form": CaptureSettingsForm(None, crawler)}
     return render(request, "crawlers/settings.html", context)
+
+
+@require_POST
+def save_capture_settings(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    form = CaptureSettingsForm(request.POST, crawler)
+    if not form.is_valid():
+        context = {"crawler": crawler, "form": CrawlerForm(None, crawler.url, crawler), "capture_form": form}
+        return render(request, "crawlers/settings.html", context | {"under": "crawler-settings"})
+    keeping = Retention(**form.cleaned_data)
+    days = keeping.keep_days
+    if days and "confirmed" not in request.POST:
+        is_shorter = crawler.keep_days is None or days < crawler.keep_days
+        count = is_shorter and retention.outdated(crawler, days).count()
+        if count:
+            context = {"crawler": crawler, "keeping": keeping, "count": count}
+            return render(request, "crawlers/confirm_retention.html", context)
+    crawlers.set_keeping(crawler, keeping)
+    messages.success(request, "The capture settings are saved.")
+    return redirect("crawler-captures", crawler_id)
 
 
 def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:
@@ -68,102 +175,3 @@ def remove(request: HttpRequest, crawler_id: int) -> HttpResponse:
         return redirect("home")
     goes = bulk.what_goes_with(Crawler.objects.filter(pk=crawler_id))
     return render(request, "crawlers/remove.html", {"crawler": crawler, "goes": goes})
-
-
-PAGE_SIZE = 100
-
-
-def home(request: HttpRequest) -> HttpResponse:
-    wanted, counts, tags = FilterForm(request.GET).wanted(), overview.counts(), list(overview.tags_in_use())
-    found = overview.by_need(overview.matching(wanted)).prefetch_related(Prefetch("tags", Tag.objects.order_by("name")))
-    page = page_of(request, found, PAGE_SIZE)
-    runs = overview.recent_runs([crawler.pk for crawler in page])
-    drafts = Draft.objects.filter(crawler=None, queued=None).only("url", "title", "updated_at")
-    context = {
-        "page": page,
-        "rows": [(crawler, draw_run_chart(runs.get(crawler.pk, []))) for crawler in page],
-        "wanted": wanted,
-        "counts": counts,
-        "states": [(name, label) for name, (label, _) in overview.STATES.items()],
-        "tags": tags,
-        "queue": queue.counts(),
-        "drafts": drafts.order_by("-updated_at"),
-    }
-    return render(request, "crawlers/home.html", context)
-
-
-NAMES_SHOWN = 10
-
-
-@require_POST
-def change_many(request: HttpRequest) -> HttpResponse:
-    """The query string is the home page's, both to say what "all that match" means and to lead back to it."""
-    chosen = _chosen(request)
-    if not chosen.exists():
-        messages.info(request, "Tick one or more crawlers first.")
-        return redirect(_way_back(request))
-    answers = request.POST if "confirmed" in request.POST else None
-    match request.POST.get("action"):
-        case "pause":
-            return _done(request, "Paused", bulk.pause(chosen))
-        case "resume":
-            return _done(request, "Resumed", bulk.resume(chosen))
-        case "schedule":
-            if (form := ScheduleForm(answers)).is_valid():
-                return _done(request, "Rescheduled", bulk.set_schedule(chosen, form.schedule()))
-            return _ask(request, "schedule", chosen, form=form)
-        case "tag":
-            if (tags := RetagForm(answers, bulk.tags_of(chosen))).is_valid():
-                count = bulk.retag(chosen, tags.cleaned_data["added"], tags.cleaned_data.get("removed", ()))
-                return _done(request, "Changed the tags of", count)
-            return _ask(request, "tag", chosen, form=tags)
-        case "remove":
-            if answers:
-                return _done(request, "Removed", bulk.remove(chosen))
-            return _ask(request, "remove", chosen, goes=bulk.what_goes_with(chosen))
-    raise FieldmarkError("That is nothing that can be done to crawlers. Go back and press one of the buttons.")
-
-
-def _chosen(request: HttpRequest) -> QuerySet[Crawler]:
-    if "all" not in request.POST:
-        return Crawler.objects.filter(pk__in=parse_ids(request.POST.getlist("ids")))
-    if not (form := FilterForm(request.GET)).is_valid():
-        raise FieldmarkError("The search could not be understood, so nothing was changed. Search again.")
-    # By id, since the change itself may alter what matches.
-    return Crawler.objects.filter(pk__in=list(overview.matching(form.wanted()).values_list("pk", flat=True)))
-
-
-def _ask(request: HttpRequest, action: str, chosen: QuerySet[Crawler], **context: object) -> HttpResponse:
-    """The page lists the ids, so that what is confirmed is what was shown."""
-    ids, names = zip(*chosen.order_by(Lower("name")).values_list("pk", "name"), strict=True)
-    context |= {"action": action, "ids": ids, "names": names[:NAMES_SHOWN], "others": len(names[NAMES_SHOWN:])}
-    return render(request, f"crawlers/bulk/{action}.html", context | {"back": _way_back(request)})
-
-
-def _done(request: HttpRequest, verb: str, count: int) -> HttpResponse:
-    said = f"{verb} {counted(count, 'crawler')}." if count else "They were like that already."
-    messages.success(request, said)
-    return redirect(_way_back(request))
-
-
-def _way_back(request: HttpRequest) -> str:
-    return reverse("home", query=request.GET)
-
-
-@require_POST
-def save_keeping(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler = get_object_or_404(Crawler, pk=crawler_id)
-    form = KeepingForm(request.POST, crawler)
-    if not form.is_valid():
-        context = {"crawler": crawler, "form": CrawlerForm(None, crawler.url, crawler), "keeping_form": form}
-        return render(request, "crawlers/settings.html", context | {"under": "crawler-settings"})
-    keeping = Retention(**form.cleaned_data)
-    days = keeping.keep_days
-    is_shorter = days and (crawler.keep_days is None or days < crawler.keep_days)
-    if days and is_shorter and "confirmed" not in request.POST and (count := retention.outdated(crawler, days).count()):
-        return render(
-            request, "crawlers/confirm_retention.html", {"crawler": crawler, "keeping": keeping, "count": count}
-        )
-    crawlers.set_keeping(crawler, keeping)
-    messages.success(request, "The capture settings are saved.")
-    return redirect("crawler-captures", crawler_id)

@@ -1,14 +1,16 @@
+"""Downloading the records of a crawler, a tag or a topic, and sharing them by secret addresses."""
+
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.db.models.functions import Lower
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.cache import get_conditional_response
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from crawlers import FieldmarkError
@@ -20,7 +22,8 @@ from webapp.services.accounts import secret_addresses
 from webapp.services.archives.exporting import warc_of
 from webapp.services.crawlers import definitions
 from webapp.services.exports import exports
-from webapp.views.common import account_of
+from webapp.views.access import account_of
+from webapp.views.common import file_headers, plain_refusal
 
 WARC = "warc"
 
@@ -56,14 +59,15 @@ def by_secret(request: HttpRequest, secret: str, format: str) -> HttpResponseBas
     try:
         return _stream(request, subject, format, as_attachment=False)
     except FieldmarkError as error:
-        # A program is asking, and has no use for a page.
-        return HttpResponseBadRequest(f"{error}\n", content_type="text/plain; charset=utf-8")
+        return plain_refusal(str(error))
 
 
 def _download(request: HttpRequest, subject: exports.Subject, format: str) -> HttpResponseBase:
     if format != WARC:
         return _stream(request, subject, format, as_attachment=True)
-    chunks = () if request.method == "HEAD" else warc_of(subject, is_gzipped=True)
+    chunks: Iterable[bytes] = ()
+    if request.method != "HEAD":
+        chunks = warc_of(subject, is_gzipped=True)
     headers = file_headers(subject.name, "warc.gz", as_attachment=True)
     return StreamingHttpResponse(chunks, "application/gzip", headers=headers)
 
@@ -75,30 +79,30 @@ def _stream(request: HttpRequest, subject: exports.Subject, extension: str, as_a
     selection = exports.select(subject, exports.parse_cursor(request.GET.get("since")))
     # Weak, because two exports of the same records differ in when they were made.
     etag = f'W/"{selection.fingerprint(format)}"'
-    response = get_conditional_response(request, etag) or StreamingHttpResponse(
-        () if request.method == "HEAD" else selection.write(format), format.content_type
-    )
-    headers = {"ETag": etag, "Fieldmark-Cursor": str(selection.cursor)}
-    for name, value in (headers | file_headers(subject.name, extension, as_attachment)).items():
+    response: HttpResponseBase | None = get_conditional_response(request, etag)
+    if response is None:
+        chunks: Iterable[bytes] = ()
+        if request.method != "HEAD":
+            chunks = selection.write(format)
+        response = StreamingHttpResponse(chunks, format.content_type)
+    response["ETag"] = etag
+    response["Fieldmark-Cursor"] = str(selection.cursor)
+    for name, value in file_headers(subject.name, extension, as_attachment).items():
         response[name] = value
     return response
-
-
-def file_headers(name: str, extension: str, as_attachment: bool) -> dict[str, str]:
-    return {
-        "Content-Disposition": content_disposition_header(as_attachment, exports.file_name(name, extension)) or "",
-        "Cache-Control": "private, no-cache",
-        "X-Robots-Tag": "noindex",
-    }
 
 
 def share(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     if request.method == "POST":
         return _change_secret(request, crawler)
-    context: dict[str, Any] = {"crawler": crawler, "tags": crawler.tags.order_by("name")}
-    context |= {"key_names": SourceKeys(crawler.url).names, "key_warning": definitions.key_warning(crawler)}
-    return render(request, "exports/crawler.html", context | _offer(request, crawler, "download"))
+    context = {
+        "crawler": crawler,
+        "tags": crawler.tags.order_by("name"),
+        "key_names": SourceKeys(crawler.url).names,
+        "key_warning": definitions.key_warning(crawler),
+    }
+    return render(request, "exports/crawler.html", context | _formats_context(request, crawler, "download"))
 
 
 def tag(request: HttpRequest, tag_id: int) -> HttpResponse:
@@ -106,27 +110,28 @@ def tag(request: HttpRequest, tag_id: int) -> HttpResponse:
     if request.method == "POST":
         return _change_secret(request, tag)
     context = {"tag": tag, "crawlers": tag.crawlers.defer("history", "order", "settled").order_by(Lower("name"))}
-    return render(request, "exports/tag.html", context | _offer(request, tag, "download-tag"))
+    return render(request, "exports/tag.html", context | _formats_context(request, tag, "download-tag"))
 
 
 def share_topic(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     if request.method == "POST":
         return _change_secret(request, topic)
-    return render(request, "exports/topic.html", {"topic": topic} | _offer(request, topic, "download-topic"))
+    return render(request, "exports/topic.html", {"topic": topic} | _formats_context(request, topic, "download-topic"))
 
 
 def _change_secret(request: HttpRequest, subject: exports.Subject) -> HttpResponse:
     if "revoke" in request.POST:
         subject.secret = None
         subject.save(update_fields=["secret"])
+        messages.success(request, "The addresses no longer work.")
     else:
         secret_addresses.replace(subject, account_of(request))
-    messages.success(request, "There are new addresses." if subject.secret else "The addresses no longer work.")
+        messages.success(request, "There are new addresses.")
     return redirect(request.path)
 
 
-def _offer(request: HttpRequest, subject: exports.Subject, download_view: str) -> dict[str, Any]:
+def _formats_context(request: HttpRequest, subject: exports.Subject, download_view: str) -> dict[str, Any]:
     secret_addresses.note_holder(account_of(request), [subject])
     secret = subject.secret
     formats = [

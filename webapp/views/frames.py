@@ -30,8 +30,10 @@ def frame(request: HttpRequest) -> HttpResponse:
     host = request.get_host()
     response = render(request, "frames/frame.html", {"mode": request.GET.get("mode")})
     folder = "archived" if "archived" in request.GET else "assets"
-    # A policy has no way to name an IPv6 address.
-    source = "'self'" if host.startswith("[") else f"{host}/{folder}/"
+    source = f"{host}/{folder}/"
+    if host.startswith("["):
+        # A policy has no way to name an IPv6 address.
+        source = "'self'"
     response["Content-Security-Policy"] = FRAME_POLICY.format(source)
     return response
 
@@ -42,9 +44,11 @@ def asset(request: HttpRequest, page: str, token: str) -> HttpResponse:
         found = assets.ask_for(page, token)
     except BadSignature:
         raise Http404 from None
-    if found and found.content_type:
-        return asset_response(found.content_type, bytes(found.data))
-    return no_asset(HTTPStatus.NO_CONTENT if found else HTTPStatus.ACCEPTED)
+    if not found:
+        return no_asset(HTTPStatus.ACCEPTED)
+    if not found.content_type:
+        return no_asset(HTTPStatus.NO_CONTENT)
+    return asset_response(found.content_type, bytes(found.data))
 
 
 def asset_response(content_type: str, data: bytes) -> HttpResponse:

@@ -1,3 +1,5 @@
+"""What holds for every request: the content security policy, known hosts, plain errors and the time zone."""
+
 from collections.abc import Callable
 
 from django.core.exceptions import DisallowedHost
@@ -27,7 +29,7 @@ def content_security_policy(respond: Handler) -> Handler:
 
 
 def known_hosts_only(respond: Handler) -> Handler:
-    """Django would refuse too, but with a blank page and a traceback in the log."""
+    """Refuse an unknown host name. Django would too, but with a blank page and a traceback in the log."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         try:
@@ -43,7 +45,7 @@ def known_hosts_only(respond: Handler) -> Handler:
 
 
 class PlainErrors(MiddlewareMixin):
-    """Shows a failure that has a sentence of its own, wherever a view has no better place for it."""
+    """Show a failure that has a sentence of its own, wherever a view has no better place for it."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, FieldmarkError):

@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, render
 
 from webapp.models import Crawler
 from webapp.services.marking import patterns as service
-from webapp.views.exports import file_headers
+from webapp.views.common import file_headers
 
 CONTENT_TYPES = {"svg": "image/svg+xml", "dot": "text/vnd.graphviz; charset=utf-8"}
 

@@ -1,11 +1,14 @@
+"""A crawler's records, and correcting or withdrawing one."""
+
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.db.models.fields.json import KeyTextTransform
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_POST
 
+from webapp import kinds
 from webapp.forms.records import CorrectionForm
 from webapp.models import Crawler, Record, SourceRow
 from webapp.services.crawlers import corrections
@@ -15,34 +18,38 @@ from webapp.services.sources import example
 from webapp.views.common import page_of
 
 
-def records(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler, shows_withdrawn = get_object_or_404(Crawler, pk=crawler_id), "withdrawn" in request.GET
+def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    shows_withdrawn = "withdrawn" in request.GET
     withdrawn = crawler.records.filter(withdrawn_by_hand=True)
     if shows_withdrawn:
         page = page_of(request, withdrawn.select_related("row").defer("row__data").order_by("-pk"))
     else:
         page = page_of(request, _newest_first(crawler), count=crawler.record_count)
         page.object_list = [row.record for row in page]
+    columns = dict(crawler.version.fields)
     for record in page:
         record.text, record.values = record.published
-    # A record that could not be read again can have fields that the crawler no longer has.
-    columns = list({**dict(crawler.version.fields), **{name: "" for record in page for name in record.text}})
-    context = {"crawler": crawler, "page": page, "columns": columns, "colours": field_colours(crawler.version)}
-    about = {
+        # A record that could not be read again can have fields that the crawler no longer has.
+        columns.update(record.text)
+    context = {
+        "crawler": crawler,
+        "page": page,
+        "columns": list(columns),
+        "colours": field_colours(crawler.version),
         "is_example": crawler.url == example.URL,
         "shows_withdrawn": shows_withdrawn,
         "withdrawn": withdrawn.count(),
-        "fullness": None if crawler.is_site or shows_withdrawn else fullness_of(crawler),
+        # Counted only if the page shows it.
+        "fullness": SimpleLazyObject(lambda: fullness_of(crawler)),
     }
-    return render(request, "records/list.html", context | about)
+    return render(request, kinds.templates_for(crawler, "records/list.html"), context)
 
 
 def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:
-    """Rows, since it is their index that has this order."""
+    """Return the rows of the published records, since it is the rows' index that has this order."""
     published = crawler.rows.filter(record__withdrawn=False).select_related("record").defer("data")
-    # A deep crawl finds the oldest stories last.
-    by_date = [KeyTextTransform("date", "record__values").desc(nulls_last=True)] if crawler.is_site else []
-    return published.order_by(*by_date, "-first_seen", "pk")
+    return published.order_by(*kinds.presentation_of(crawler).row_order)
 
 
 def _record(crawler_id: int, key: str) -> Record:
@@ -50,7 +57,7 @@ def _record(crawler_id: int, key: str) -> Record:
 
 
 def _back_to_the_list(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    """A record's address carries the query string of the page that it was on."""
+    """Lead to the page that the record was on, whose query string the record's address carries."""
     return redirect(reverse("crawler", args=[crawler_id], query=request.GET))
 
 
@@ -62,7 +69,7 @@ def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
         messages.success(request, "The record is saved. Later runs leave your corrections as they are.")
         return _back_to_the_list(request, crawler_id)
     context = {"crawler": record.crawler, "record": record, "form": form, "under": "crawler"}
-    return render(request, "records/correct.html", context)
+    return render(request, kinds.templates_for(record.crawler, "records/correct.html"), context)
 
 
 @require_POST

@@ -1,3 +1,5 @@
+"""Searching, and saved searches with their feeds."""
+
 import time
 from typing import Any
 
@@ -5,20 +7,21 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
 from django.db.models.functions import Lower
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from crawlers import FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.exports import FORMATS
 from webapp.forms.search import SavedSearchForm, SearchForm
 from webapp.models.search import Entry, SavedSearch
 from webapp.services.accounts import secret_addresses
 from webapp.services.search import feeds, hits, records, trends
+from webapp.views.access import account_of
 from webapp.views.charts import draw_trend_chart
-from webapp.views.common import account_of
-from webapp.views.exports import file_headers
+from webapp.views.common import file_headers, plain_refusal
 
 
 @require_safe
@@ -28,24 +31,32 @@ def search(request: HttpRequest) -> HttpResponse:
     if not records.catch_up(records.MOMENT):
         context["waiting"] = records.count_waiting()
     if not request.GET:
-        context |= {"documents": Entry.objects.count()}
+        context["documents"] = Entry.objects.count()
     elif not form.problem:
         context |= _results(request, form)
     return render(request, "search/search.html", context)
 
 
 def _results(request: HttpRequest, form: SearchForm) -> dict[str, Any]:
-    started, criteria, compared = time.monotonic(), form.criteria(), form.cleaned_data["compare"]
+    started = time.monotonic()
+    criteria = form.criteria()
+    compared = form.cleaned_data["compare"]
     found = trends.trends(criteria, list(compared.values()))
-    page = Paginator(range(found[0].total), hits.PAGE_SIZE).get_page(request.GET.get("page"))
-    return {
+    total = found[0].total
+    page = Paginator(range(total), hits.PAGE_SIZE).get_page(request.GET.get("page"))
+    context: dict[str, Any] = {
         "criteria": criteria,
         "page": page,
-        "hits": list(hits.found(criteria, page.start_index() - 1)) if found[0].total else [],
+        "hits": [],
         "chart": draw_trend_chart([form.typed, *compared], found, request.GET),
-        "ranked": hits.RANKED if criteria.query.groups and criteria.order == "best" else None,
-        "milliseconds": max(1, round(1000 * (time.monotonic() - started))),
+        "ranked": None,
     }
+    if total:
+        context["hits"] = list(hits.found(criteria, page.start_index() - 1))
+    if criteria.query.groups and criteria.order == "best":
+        context["ranked"] = hits.RANKED
+    context["milliseconds"] = max(1, round(1000 * (time.monotonic() - started)))
+    return context
 
 
 @require_safe
@@ -58,7 +69,8 @@ def list_saved(request: HttpRequest) -> HttpResponse:
 
 def save(request: HttpRequest) -> HttpResponse:
     search = SearchForm(request.GET)
-    search.criteria()
+    if search.problem:
+        raise FieldmarkError(search.problem)
     initial = {"name": search.typed[:MAX_NAME_LENGTH]}
     form = SavedSearchForm(request.POST or None, initial=initial)
     if form.is_valid():
@@ -87,7 +99,7 @@ def feed(request: HttpRequest, secret: str) -> HttpResponse:
     search = get_object_or_404(SavedSearch, secret=secret)
     form = SearchForm(QueryDict(search.parameters))
     if form.problem:
-        return HttpResponseBadRequest(f"{form.problem}\n", content_type="text/plain; charset=utf-8")
+        return plain_refusal(form.problem)
     body = feeds.feed_of(form.criteria(), search.name, request.build_absolute_uri(search.get_absolute_url()))
     return HttpResponse(
         body, FORMATS["rss"].content_type, headers=file_headers(search.name, "rss", as_attachment=False)

@@ -1,3 +1,5 @@
+"""News sites: what they have given, correcting which pages are stories, and what to crawl."""
+
 from dataclasses import asdict
 
 from django.contrib import messages
@@ -10,12 +12,13 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from crawlers.scope import clean_section
-from webapp.forms.sites import ScopeForm
+from webapp.forms.crawlers import ScopeForm
 from webapp.models import Crawler
 from webapp.models.sites import SitePage
 from webapp.services.crawlers import crawlers
 from webapp.services.marking import drafts
-from webapp.services.sites import site_pages, site_report, sites
+from webapp.services.sites import page_corrections, sites
+from webapp.services.sites.page_corrections import ALIKE, ALONE, CorrectionEffect, NeedsConfirming
 from webapp.views import editing
 from webapp.views.charts import draw_bars
 from webapp.views.common import page_of, way_back
@@ -26,34 +29,44 @@ PERIODS = {"1": "the last 24 hours", "7": "the last 7 days", "30": "the last 30 
 VERDICTS = {"story": True, "other": False}
 VERDICT_NAMES: dict[bool | None, str] = {verdict: name for name, verdict in VERDICTS.items()}
 SHOWN_PAGES = 20
-RESCOPED = "Saved. It holds from the next run on; the stories found so far stay."
+SHOWN_RUNS = 20
+MOST_COUNT_DIGITS = 9
+SCOPE_SAVED = "Saved. It holds from the next run on; the stories found so far stay."
 
 
 def _site(crawler_id: int) -> Crawler:
-    return get_object_or_404(Crawler, pk=crawler_id, kind=Crawler.SITE)
+    return get_object_or_404(sites.all_sites(), pk=crawler_id)
 
 
-def all_sites(request: HttpRequest) -> HttpResponse:
-    days = request.GET["days"] if request.GET.get("days") in PERIODS else "1"
-    harvest, by_day = site_report.harvest(int(days)), [(date_format(d, "j M"), n) for d, n in site_report.by_day()]
-    context = {"harvest": harvest, "page": page_of(request, harvest.barren), "days": days, "periods": PERIODS}
-    return render(
-        request, "sites/all.html", context | {"histogram": draw_bars(harvest.histogram), "by_day": draw_bars(by_day)}
-    )
+def overview(request: HttpRequest) -> HttpResponse:
+    days = request.GET.get("days", "")
+    if days not in PERIODS:
+        days = "1"
+    totals = sites.totals(int(days))
+    context = {
+        "totals": totals,
+        "page": page_of(request, totals.without_stories),
+        "days": days,
+        "periods": PERIODS,
+        "histogram": draw_bars(totals.histogram),
+        "by_day": draw_bars([(date_format(day, "j M"), count) for day, count in sites.new_stories_by_day()]),
+    }
+    return render(request, "sites/all.html", context)
 
 
 def report(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
     runs = crawler.runs.order_by("-pk")
-    gains = [(date_format(localtime(run.started_at), "j M H:i"), run.new) for run in runs[:CHARTED_RUNS]][::-1]
-    return render(
-        request, "sites/report.html", {"crawler": crawler, "page": page_of(request, runs, 20), "bars": draw_bars(gains)}
-    )
+    charted = reversed(runs[:CHARTED_RUNS])
+    bars = draw_bars([(date_format(localtime(run.started_at), "j M H:i"), run.new) for run in charted])
+    context = {"crawler": crawler, "page": page_of(request, runs, SHOWN_RUNS), "bars": bars}
+    return render(request, "sites/report.html", context)
 
 
 def pages(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler, shown = _site(crawler_id), request.GET.get("show", "")
-    found = site_pages.fetched(crawler).defer("signs")
+    crawler = _site(crawler_id)
+    shown = request.GET.get("show", "")
+    found = page_corrections.fetched(crawler).defer("signs")
     chosen = {
         "stories": found.filter(state=SitePage.STORY),
         "others": found.exclude(state=SitePage.STORY),
@@ -64,41 +77,65 @@ def pages(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 
 @require_POST
-def tell(request: HttpRequest, crawler_id: int, page_id: int) -> HttpResponse:
-    page = get_object_or_404(site_pages.fetched(_site(crawler_id)), pk=page_id)
-    verdict, back = request.POST.get("verdict", ""), way_back(request, reverse("site-pages", args=[crawler_id]))
-    reach = request.POST["reach"] if request.POST.get("reach") in (site_pages.ALONE, site_pages.ALIKE) else ""
-    count = request.POST.get("count", "")
-    earlier = {
+def correct_page(request: HttpRequest, crawler_id: int, page_id: int) -> HttpResponse:
+    page = get_object_or_404(page_corrections.fetched(_site(crawler_id)), pk=page_id)
+    back = way_back(request, reverse("site-pages", args=[crawler_id]))
+    verdict = VERDICTS.get(request.POST.get("verdict", ""))
+    undo_fields = {
         "verdict": VERDICT_NAMES.get(page.is_story_by_hand, ""),
-        "reach": site_pages.reach_of(page),
+        "reach": page_corrections.reach_of(page),
         "undo": "yes",
     }
     try:
-        effect = site_pages.tell(page, VERDICTS.get(verdict), reach, int(count[:9]) if count.isdecimal() else None)
-    except site_pages.NeedsAsking as asking:
-        shown = [*asking.effect.others, *asking.effect.stories][:SHOWN_PAGES]
-        context = {"crawler": page.crawler, "told": page, "effect": asking.effect, "shown": shown, "back": back}
-        context |= {"verdict": verdict if verdict in VERDICTS else "", "under": "site-pages"}
+        effect = page_corrections.correct(page, verdict, _reach(request), _agreed_count(request))
+    except NeedsConfirming as question:
+        context = {
+            "crawler": page.crawler,
+            "corrected": page,
+            "verdict": VERDICT_NAMES.get(verdict, ""),
+            "effect": question.effect,
+            "shown": [*question.effect.others, *question.effect.stories][:SHOWN_PAGES],
+            "back": back,
+            "under": "site-pages",
+        }
         return render(request, "sites/confirm_correction.html", context)
+    if "undo" not in request.POST:
+        return editing.offer_undo(request, back, _with_effect("Learned.", effect), request.path, undo_fields)
+    editing.end_undo_offer(request)
+    messages.success(request, _with_effect("That is undone.", effect))
+    return redirect(back)
 
-    said = ["That is undone." if "undo" in request.POST else "Learned."]
+
+def _reach(request: HttpRequest) -> str:
+    reach = request.POST.get("reach", "")
+    if reach not in (ALONE, ALIKE):
+        return ""
+    return reach
+
+
+def _agreed_count(request: HttpRequest) -> int | None:
+    count = request.POST.get("count", "")
+    if not count.isdecimal():
+        return None
+    return int(count[:MOST_COUNT_DIGITS])
+
+
+def _with_effect(sentence: str, effect: CorrectionEffect) -> str:
     if effect.others:
-        said.append(f"{counted(len(effect.others), 'record is', 'records are')} withdrawn.")
+        sentence += f" {counted(len(effect.others), 'record is', 'records are')} withdrawn."
     if effect.stories:
-        said.append(f"{counted(len(effect.stories), 'more story', 'more stories')} will be published.")
-    if "undo" in request.POST:
-        editing.end_undo_offer(request)
-        messages.success(request, " ".join(said))
-        return redirect(back)
-    return editing.offer_undo(request, back, " ".join(said), request.path, earlier)
+        sentence += f" {counted(len(effect.stories), 'more story', 'more stories')} will be published."
+    return sentence
 
 
 @require_POST
 def mark_story(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
-    rows = crawler.rows.filter(key=request.POST["row"]) if "row" in request.POST else crawler.rows.all()
-    if (stored := rows.filter(record__withdrawn=False).order_by("pk").last()) is None:
+    rows = crawler.rows.filter(record__withdrawn=False)
+    if "row" in request.POST:
+        rows = rows.filter(key=request.POST["row"])
+    stored = rows.order_by("pk").last()
+    if stored is None:
         messages.error(request, "There is no story to mark yet. Try again when a crawl has found one.")
         return redirect(crawler)
     return redirect(drafts.open_at_stored(drafts.reopen(crawler), stored))
@@ -108,22 +145,23 @@ def scope(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
     form = ScopeForm(request.POST or None, initial=asdict(crawlers.scope_of(crawler)))
     if form.is_valid():
-        sites.rescope(crawler, **form.cleaned_data)
-        messages.success(request, RESCOPED)
+        sites.set_scope(crawler, **form.cleaned_data)
+        messages.success(request, SCOPE_SAVED)
         return redirect("site-scope", crawler_id)
     return render(request, "sites/scope.html", {"crawler": crawler, "form": form})
 
 
-def point(request: HttpRequest, crawler_id: int) -> HttpResponse:
+def choose_area(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
     try:
         if request.method != "POST":
             return render(request, "sites/point.html", {"crawler": crawler, "view": sites.front_page_view(crawler)})
-        if links := request.POST.get("links", "").split():
+        links = request.POST.get("links", "").split()
+        if links:
             sites.confine_to_links(crawler, links)
         else:
-            sites.rescope(crawler, area=None, section=clean_section(request.POST.get("section", "")))
-        messages.success(request, RESCOPED)
+            sites.set_scope(crawler, area=None, section=clean_section(request.POST.get("section", "")))
+        messages.success(request, SCOPE_SAVED)
     except FieldmarkError as error:
         messages.error(request, f"The front page could not be used. {error}")
     return redirect("site-scope", crawler_id)

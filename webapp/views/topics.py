@@ -1,3 +1,5 @@
+"""Topics: their records and settings, and training one by ticking records as in or out."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -9,13 +11,26 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from crawlers.search.query import parse_query
-from webapp.forms.topics import TopicForm
+from webapp.forms.fields import MOST_ID_DIGITS
+from webapp.forms.search import TopicForm
 from webapp.models.topics import Topic
 from webapp.services.topics import showing, teaching, texts
 from webapp.views.common import page_of, way_back
 
+PAGE_SIZE = 20
+MAX_QUERY_LENGTH = 200
+UNDO_STEPS = 20
+CONFIRMATIONS = {
+    "in": "Ticked as in.",
+    "out": "Ticked as out.",
+    "skip": "Skipped.",
+    "forget": "The tick is taken away.",
+}
+# What the last answer did, to be shown once.
+SAID_KEY = "topic-said"
 
-def topics(request: HttpRequest) -> HttpResponse:
+
+def list_topics(request: HttpRequest) -> HttpResponse:
     form = TopicForm(request.POST or None)
     if form.is_valid():
         return redirect("train-topic", teaching.create(**form.cleaned_data).pk)
@@ -26,7 +41,7 @@ def records(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     page = page_of(request, showing.filed(topic))
     cards = showing.cards(topic, [filing.row_id for filing in page])
-    context = {"topic": topic, "page": page, "cards": cards, "said": request.session.pop("topic-said", None)}
+    context = {"topic": topic, "page": page, "cards": cards, "said": request.session.pop(SAID_KEY, None)}
     return render(request, "topics/records.html", context)
 
 
@@ -49,42 +64,45 @@ def remove(request: HttpRequest, topic_id: int) -> HttpResponse:
     return render(request, "topics/remove.html", {"topic": topic, "ticks": topic.ticks.exclude(is_in=None).count()})
 
 
-FOUND_A_PAGE = 20
-MAX_QUERY_LENGTH = 200
-UNDO_STEPS = 20
-SAYINGS = {"in": "Ticked as in.", "out": "Ticked as out.", "skip": "Skipped.", "forget": "The tick is taken away."}
-
-
 @never_cache
-def teach(request: HttpRequest, topic_id: int) -> HttpResponse:
+def train(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     query = request.GET.get("q", "").strip()[:MAX_QUERY_LENGTH]
-    context = {"query": query, **_common(request, topic)}
-    if not query and (row := request.session.pop(f"topic-again-{topic.pk}", None) or teaching.question(topic)):
-        return render(request, "topics/train.html", context | {"cards": showing.cards(topic, [row]), "asks": True})
+    context = {"query": query, **_training_context(request, topic)}
+    row = None
+    if not query:
+        row = request.session.pop(_ask_again_key(topic), None) or teaching.question(topic)
+    if row:
+        context |= {"cards": showing.cards(topic, [row]), "asks": True}
+    else:
+        context |= _find_records(request, topic, query)
+    return render(request, "topics/train.html", context)
+
+
+def _find_records(request: HttpRequest, topic: Topic, query: str) -> dict[str, Any]:
     below = request.GET.get("below", "")
-    start = int(below[:18]) if below.isdecimal() else texts.beyond_last_row()
+    start = int(below[:MOST_ID_DIGITS]) if below.isdecimal() else texts.beyond_last_row()
     try:
-        rows, older = texts.search([parse_query(query)], start, FOUND_A_PAGE)
+        rows, older = texts.search([parse_query(query)], start, PAGE_SIZE)
     except FieldmarkError as error:
         messages.error(request, str(error))
-        rows, older = [], None
-    return render(request, "topics/train.html", context | {"cards": showing.cards(topic, rows), "older": older})
+        return {"cards": [], "older": None}
+    return {"cards": showing.cards(topic, rows), "older": older}
 
 
 @never_cache
 def ticks(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     shown = topic.ticks.filter(row__record__withdrawn=False, row__crawler__is_removed=False)
-    page = page_of(request, shown.order_by("-pk"), FOUND_A_PAGE)
+    page = page_of(request, shown.order_by("-pk"), PAGE_SIZE)
     cards = showing.cards(topic, [tick.row_id for tick in page])
-    return render(request, "topics/ticks.html", {"page": page, "cards": cards, **_common(request, topic)})
+    return render(request, "topics/ticks.html", {"page": page, "cards": cards, **_training_context(request, topic)})
 
 
-def _common(request: HttpRequest, topic: Topic) -> dict[str, Any]:
+def _training_context(request: HttpRequest, topic: Topic) -> dict[str, Any]:
     return {
         "topic": topic,
-        "said": request.session.pop("topic-said", None),
+        "said": request.session.pop(SAID_KEY, None),
         "can_undo": bool(request.session.get(_undo_key(topic))),
         "count": showing.filed(topic).count(),
         "ticked_in": topic.ticks.filter(is_in=True).count(),
@@ -94,28 +112,39 @@ def _common(request: HttpRequest, topic: Topic) -> dict[str, Any]:
 
 @require_POST
 def answer(request: HttpRequest, topic_id: int, row: int) -> HttpResponse:
-    topic, given = get_object_or_404(Topic, pk=topic_id), request.POST.get("answer", "")
+    topic = get_object_or_404(Topic, pk=topic_id)
+    given = request.POST.get("answer", "")
     try:
-        step = [row, teaching.answer(topic, row, given), "asked" in request.POST]
-        request.session[_undo_key(topic)] = [*request.session.get(_undo_key(topic), []), step][-UNDO_STEPS:]
-        request.session["topic-said"] = SAYINGS[given]
+        earlier = teaching.answer(topic, row, given)
     except FieldmarkError as error:
         messages.error(request, str(error))
+    else:
+        steps = [*request.session.get(_undo_key(topic), []), [row, earlier, "asked" in request.POST]]
+        request.session[_undo_key(topic)] = steps[-UNDO_STEPS:]
+        request.session[SAID_KEY] = CONFIRMATIONS[given]
     return _back(request, topic)
 
 
 @require_POST
 def undo(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
-    if steps := request.session.get(_undo_key(topic)):
-        *request.session[_undo_key(topic)], (row, earlier, was_asked) = steps
-        try:
-            teaching.answer(topic, row, earlier)
-            messages.success(request, "The answer is taken back.")
-            request.session[f"topic-again-{topic.pk}"] = row if was_asked else None
-        except FieldmarkError as error:
-            messages.error(request, str(error))
+    steps = request.session.get(_undo_key(topic))
+    if not steps:
+        return _back(request, topic)
+    row, earlier, was_asked = steps[-1]
+    request.session[_undo_key(topic)] = steps[:-1]
+    try:
+        teaching.answer(topic, row, earlier)
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, "The answer is taken back.")
+        request.session[_ask_again_key(topic)] = row if was_asked else None
     return _back(request, topic)
+
+
+def _ask_again_key(topic: Topic) -> str:
+    return f"topic-again-{topic.pk}"
 
 
 def _undo_key(topic: Topic) -> str:

@@ -1,4 +1,4 @@
-"""What whoever started Fieldmark can do without signing in: create the first account, and reset a password."""
+"""Accounts: creating the first one, inviting and removing people, their roles, and resetting a password."""
 
 import secrets
 from collections.abc import Collection
@@ -17,10 +17,14 @@ from webapp.models.accounts import Invitation, digest_of
 from webapp.services.accounts import credentials, secret_addresses
 from webapp.services.accounts.secret_addresses import SecretAddress
 
+INVITATION_LASTS = timedelta(days=7)
+
 
 def first_account_token() -> str | None:
-    """None once there is an account, which is what makes the link work only once."""
-    return None if User.objects.exists() else salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]
+    """Return the token of the first link, or None once there is an account, so that the link works only once."""
+    if User.objects.exists():
+        return None
+    return salted_hmac("first account", "", algorithm="sha256").hexdigest()[:32]
 
 
 def is_first_account_token(token: str) -> bool:
@@ -40,15 +44,18 @@ def create_first_account(user: User, timezone: str) -> bool:
 
 
 def named(name: str) -> User:
-    if user := User.objects.filter(username=User.normalize_username(name)).first():
+    user = User.objects.filter(username=User.normalize_username(name)).first()
+    if user:
         return user
     names = ", ".join(User.objects.order_by("username").values_list("username", flat=True))
-    advice = f"the accounts are: {names}" if names else "`fieldmark up` prints a link that creates the first one"
+    advice = "`fieldmark up` prints a link that creates the first one"
+    if names:
+        advice = f"the accounts are: {names}"
     raise FieldmarkError(f"There is no account named “{name}”; {advice}.")
 
 
 def reset_password(user: User, password: str) -> None:
-    """It ends the account's sessions, which are tied to the password."""
+    """Set a new password. That ends the account's sessions, which are tied to the password."""
     try:
         validate_password(password, user)
     except ValidationError as error:
@@ -58,11 +65,8 @@ def reset_password(user: User, password: str) -> None:
     credentials.forget_all_attempts(user.username)
 
 
-INVITATION_LASTS = timedelta(days=7)
-
-
 def invite(inviter: User, label: str, makes_administrator: bool) -> str:
-    """The secret for the link, which cannot be had again."""
+    """Make an invitation and return the secret for the link, which cannot be had again."""
     secret = secrets.token_urlsafe(24)
     inviter.invitations.create(
         digest=digest_of(secret),
@@ -83,7 +87,7 @@ def find_invitation(secret: str) -> Invitation | None:
 
 @transaction.atomic
 def accept_invitation(invitation: Invitation, user: User) -> bool:
-    """False if someone else was quicker."""
+    """Create the invited account. Return False if someone else was quicker."""
     deleted, _ = Invitation.objects.filter(pk=invitation.pk).delete()
     if deleted:
         user.is_superuser = invitation.makes_administrator
@@ -95,16 +99,18 @@ def accept_invitation(invitation: Invitation, user: User) -> bool:
 def remove_person(
     person: User, keep: Collection[str] = (), stop: Collection[str] = (), keep_older: bool = False
 ) -> list[SecretAddress]:
-    """Also stops the secret addresses that they made or may have made, and returns all that were stopped.
+    """Remove a person, stop the secret addresses that they made or may have made, and return all that were stopped.
 
     `keep` has the ids of those to leave working, and `stop` of others that they have seen. Their tokens and
     invitations go with the account, and a session without its account is no sign-in.
     """
     _keep_an_administrator(person)
-    holdings = secret_addresses.held_by(person)
-    theirs = holdings.made if keep_older else holdings.made + holdings.possibly_made
+    held = secret_addresses.held_by(person)
+    theirs = list(held.made)
+    if not keep_older:
+        theirs += held.possibly_made
     stopped = [address for address in theirs if address.id not in keep]
-    stopped += [address for address in holdings.seen if address.id in stop]
+    stopped += [address for address in held.seen if address.id in stop]
     for address in stopped:
         secret_addresses.stop(address)
     person.delete()

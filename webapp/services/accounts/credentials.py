@@ -1,4 +1,4 @@
-"""Limits the guessing of passwords. A name that has no account is counted like any other."""
+"""Limits on guessing passwords, and API tokens. A name that has no account is counted like any other."""
 
 import ipaddress
 import math
@@ -23,6 +23,8 @@ MOST_FOR_NAME = 20
 MOST_FROM_SOURCE = 20
 # The source of a browser that has been signed in to the account. Strangers' attempts do not count against it.
 KNOWN_BROWSER = "known browser"
+# Noting every use of a token would make each reading request wait to write.
+USE_NOTED_EVERY = timedelta(minutes=1)
 
 
 class TooManyAttempts(FieldmarkError):
@@ -46,8 +48,9 @@ def source_of(address: str) -> str:
 
 @transaction.atomic
 def count_attempt(name: str, source: str) -> None:
-    """Call it before the password is checked, so that guesses sent all at once are limited too.
+    """Count an attempt, or raise TooManyAttempts.
 
+    Call it before the password is checked, so that guesses sent all at once are limited too.
     A refused attempt is not counted, so trying on does not lengthen the wait.
     """
     Workspace.objects.select_for_update().get(pk=Workspace.get().pk)
@@ -57,7 +60,8 @@ def count_attempt(name: str, source: str) -> None:
     limits = [(for_name.filter(source=source), MOST_FOR_NAME_FROM_SOURCE)]
     if source != KNOWN_BROWSER:
         limits += [(for_name, MOST_FOR_NAME), (SignInAttempt.objects.filter(source=source), MOST_FROM_SOURCE)]
-    if ends := [end for made, most in limits if (end := _refused_until(made, most))]:
+    ends = list(filter(None, (_refused_until(made, most) for made, most in limits)))
+    if ends:
         raise TooManyAttempts(max(ends) - moment)
     SignInAttempt.objects.create(name_key=_key(name), source=source, made_at=moment)
 
@@ -72,7 +76,9 @@ def forget_all_attempts(name: str) -> None:
 
 def _refused_until(made: QuerySet[SignInAttempt], most: int) -> datetime | None:
     latest = list(made.order_by("-made_at")[:most])
-    return latest[-1].made_at + WINDOW if len(latest) == most else None
+    if len(latest) < most:
+        return None
+    return latest[-1].made_at + WINDOW
 
 
 def _for_name(name: str) -> QuerySet[SignInAttempt]:
@@ -83,19 +89,15 @@ def _key(name: str) -> str:
     return salted_hmac("sign-in attempt", name, algorithm="sha256").hexdigest()
 
 
-# Noting every use would make each reading request wait for its turn to write.
-USE_NOTED_EVERY = timedelta(minutes=1)
-
-
 def create_token(owner: User, label: str) -> str:
-    """The token itself, which cannot be had again."""
+    """Make an API token and return its secret, which cannot be had again."""
     secret = f"fm_{secrets.token_urlsafe(32)}"
     owner.api_tokens.create(digest=digest_of(secret), label=label)
     return secret
 
 
 def use_token(secret: str) -> bool:
-    """False if it is no token, or no longer one."""
+    """Note the use of a token. Return False if it is no token, or no longer one."""
     token = ApiToken.objects.filter(digest=digest_of(secret)).first()
     if token and (token.used_at is None or now() - token.used_at >= USE_NOTED_EVERY):
         ApiToken.objects.filter(pk=token.pk).update(used_at=now())

@@ -32,7 +32,7 @@ class SecretAddress:
 
 
 @dataclass(slots=True)
-class Holdings:
+class HeldAddresses:
     """The working addresses that one person may have a copy of."""
 
     made: list[SecretAddress] = field(default_factory=list)
@@ -42,16 +42,16 @@ class Holdings:
 
 
 def note_holder(person: User, owners: Iterable[Owner]) -> None:
-    """Call it before showing addresses. Each is of no use until it is shown, so its first holder is its maker."""
+    """Note that addresses are about to be shown. None is of use before that, so its first holder is its maker."""
     for secrets in batches([owner.secret for owner in owners if owner.secret]):
         holders = AddressHolder.objects.filter(secret__in=secrets)
         unnoted = set(secrets) - set(holders.filter(person=person).values_list("secret", flat=True))
         if not unnoted:
             continue
         with transaction.atomic():
-            held = set(holders.values_list("secret", flat=True))
+            noted = set(holders.values_list("secret", flat=True))
             AddressHolder.objects.bulk_create(
-                [AddressHolder(secret=secret, person=person, is_maker=secret not in held) for secret in unnoted],
+                [AddressHolder(secret=secret, person=person, is_maker=secret not in noted) for secret in unnoted],
                 ignore_conflicts=True,
             )
 
@@ -63,25 +63,28 @@ def replace(owner: Owner, maker: User) -> None:
         note_holder(maker, [owner])
 
 
-def held_by(person: User) -> Holdings:
+def held_by(person: User) -> HeldAddresses:
     is_maker = dict(person.held_addresses.values_list("secret", "is_maker"))
     of_unknown_makers = AddressHolder.objects.filter(person=None, noted_at__gte=person.date_joined)
     possibly_made = set(of_unknown_makers.values_list("secret", flat=True))
-    holdings = Holdings()
+    held = HeldAddresses()
     for address in _working_addresses():
         if is_maker.get(address.secret):
-            holdings.made.append(address)
+            held.made.append(address)
         elif address.secret in possibly_made:
-            holdings.possibly_made.append(address)
+            held.possibly_made.append(address)
         elif address.secret in is_maker:
-            holdings.seen.append(address)
-    return holdings
+            held.seen.append(address)
+    return held
 
 
 def stop(address: SecretAddress) -> None:
     model = _KINDS[address.kind]
-    # A saved search is nothing but its address, so it gets one that nobody has seen.
-    model.objects.filter(secret=address.secret).update(secret=new_secret() if model is SavedSearch else None)
+    replacement = None
+    if model is SavedSearch:
+        # A saved search is nothing but its address, so it gets one that nobody has seen.
+        replacement = new_secret()
+    model.objects.filter(secret=address.secret).update(secret=replacement)
 
 
 def _working_addresses() -> Iterator[SecretAddress]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils.timezone import now
 
 from crawlers.identity.known import CANCELLED
@@ -39,6 +39,17 @@ def set_withdrawn(record: Record, withdrawn: bool, while_gone: bool = False) -> 
         _change(record, withdrawn=withdrawn, withdrawn_by_hand=withdrawn)
         Crawler.objects.filter(pk=record.crawler_id).update(record_count=F("record_count") + (-1 if withdrawn else 1))
     stop_asking(record.row)
+
+
+def set_stories_withdrawn(crawler: Crawler, records: QuerySet[Record], withdrawn: bool) -> None:
+    """Withdraw or publish many of a site's records at once. Call it in a transaction that has locked the crawler."""
+    changing = records.exclude(withdrawn=withdrawn)
+    if not changing.exists():
+        return
+    change = changes.count_change(crawler)
+    count = changing.update(withdrawn=withdrawn, withdrawn_by_hand=withdrawn, change=change, updated_at=now())
+    added = -count if withdrawn else count
+    Crawler.objects.filter(pk=crawler.pk).update(record_count=F("record_count") + added, revision=F("revision") + 1)
 
 
 @transaction.atomic

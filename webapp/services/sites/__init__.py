@@ -1,1 +1,1 @@
-"""What a person does with a news site. `crawling` runs it."""
+"""What a person does with a news site. `runs` crawls it."""

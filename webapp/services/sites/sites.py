@@ -1,24 +1,51 @@
-"""Creating crawlers that follow a whole site, and setting how far they go."""
+"""Adding a news site, setting how far it is crawled, and what all sites together have given lately."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import TruncDate
+from django.utils.timezone import localdate, now
 
 from crawlers import FieldmarkError
 from crawlers.formats import find_obstacle
 from crawlers.scope import Scope
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
-from webapp.models import Crawler
+from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.crawlers import crawlers
 from webapp.services.marking import assets
-from webapp.services.sites import sites
 from webapp.services.sources import sources
+
+# The most new stories in each class of the histogram, but for the last.
+CLASS_ENDS = (0, 2, 5, 10, 20, 50, 100, 500)
+CHARTED_DAYS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class SiteTotals:
+    sites: int
+    stories: int
+    # How many sites gave each number of new stories.
+    histogram: list[tuple[str, int]]
+    # Those that gave none, each with `why` and `drought` from its last run.
+    without_stories: QuerySet[Crawler]
+
+
+def all_sites() -> QuerySet[Crawler]:
+    return Crawler.objects.filter(kind=Crawler.SITE)
 
 
 def add_address(url: str) -> Crawler:
-    """Looks at the front page first, so that a mistyped address is noticed while the person is there."""
-    if other := Crawler.objects.filter(url=url, kind=Crawler.SITE).only("name").first():
+    """Add a site. It looks at the front page first, so that a mistyped address is noticed at once."""
+    other = all_sites().filter(url=url).only("name").first()
+    if other:
         raise FieldmarkError(f"The crawler “{other.name}” follows this site already.")
     document = sources.read(url)
     if document.page is None:
@@ -27,18 +54,47 @@ def add_address(url: str) -> Crawler:
     return crawlers.create_site(settings, Scope())
 
 
-def rescope(crawler: Crawler, **scope: object) -> None:
+def set_scope(crawler: Crawler, **scope: object) -> None:
     Site.objects.filter(crawler=crawler).update(**scope)
 
 
 def front_page_view(crawler: Crawler) -> dict[str, Any]:
     document = sources.read(crawler.site.home or crawler.url)
-    if document.page is None or (reason := find_obstacle(document)):
-        raise FieldmarkError(reason if document.page else "Its address does not give a web page.")
+    if document.page is None:
+        raise FieldmarkError("Its address does not give a web page.")
+    obstacle = find_obstacle(document)
+    if obstacle:
+        raise FieldmarkError(obstacle)
     return assets.page_view(document.page, document.url)
 
 
 def confine_to_links(crawler: Crawler, links: Sequence[str]) -> None:
     fetched = sources.fetch(crawler.site.home or crawler.url)
     area = area_of(parse_html(fetched.data, fetched.content_type), links, fetched.url)
-    sites.rescope(crawler, area=area)
+    set_scope(crawler, area=area)
+
+
+def totals(days: int) -> SiteTotals:
+    recent = Q(runs__started_at__gte=now() - timedelta(days=days))
+    sites = all_sites().annotate(gained=Sum("runs__new", filter=recent, default=0))
+    gains = list(sites.values_list("gained", flat=True))
+    classes = Counter(bisect_left(CLASS_ENDS, gain) for gain in gains)
+    last = Run.objects.filter(crawler=OuterRef("pk")).order_by("-pk")
+    without_stories = sites.filter(gained=0).only("name", "url", "last_run_at")
+    without_stories = without_stories.annotate(
+        why=Subquery(last.values("message")[:1]), drought=Subquery(last.values("drought")[:1])
+    )
+    histogram = [(label, classes[number]) for number, label in enumerate(_class_labels())]
+    return SiteTotals(len(gains), sum(gains), histogram, without_stories.order_by("drought", "name"))
+
+
+def _class_labels() -> list[str]:
+    ranges = (f"{start + 1}–{end}" for start, end in pairwise(CLASS_ENDS))
+    return ["0", *ranges, f">{CLASS_ENDS[-1]}"]
+
+
+def new_stories_by_day() -> list[tuple[date, int]]:
+    days = [localdate() - timedelta(days=back) for back in reversed(range(CHARTED_DAYS))]
+    runs = Run.objects.filter(crawler__in=all_sites(), started_at__gte=now() - timedelta(days=CHARTED_DAYS))
+    by_day = dict(runs.annotate(day=TruncDate("started_at")).values_list("day").annotate(total=Sum("new")))
+    return [(day, by_day.get(day, 0)) for day in days]

@@ -1,14 +1,21 @@
-"""The API's OpenAPI document. The tests hold real answers against it."""
+"""The API's OpenAPI document, and its readable page. The tests hold real answers against the document."""
 
 from typing import Any
 
-from webapp.views.api.answers import MAX_LIMIT, USUAL_LIMIT
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from webapp.views.access import endpoint
+from webapp.views.api import MAX_LIMIT, USUAL_LIMIT
 
 Data = dict[str, Any]
 
 
 def _value(type: str, description: str, or_null: bool = False, **more: Any) -> Data:
-    return {"type": [type, "null"] if or_null else type, "description": description, **more}
+    schema = {"type": type, "description": description, **more}
+    if or_null:
+        schema["type"] = [type, "null"]
+    return schema
 
 
 def _moment(description: str, or_null: bool = False) -> Data:
@@ -41,7 +48,8 @@ def _answer(description: str, schema: str) -> Data:
 
 def _operation(id: str, summary: str, description: str, parameters: list[Data], answers: Data) -> Data:
     failures = {"400": "A parameter is unknown or cannot be used.", "401": "The token is missing, unknown or revoked."}
-    failures |= {"404": "There is no such crawler."} if _ID in parameters else {}
+    if _ID in parameters:
+        failures["404"] = "There is no such crawler."
     responses = answers | {status: _answer(cause, "Error") for status, cause in failures.items()}
     about = {"operationId": id, "summary": summary, "description": description}
     return {**about, "parameters": parameters, "responses": responses}
@@ -196,3 +204,51 @@ DOCUMENT: Data = {
         "schemas": _SCHEMAS,
     },
 }
+
+
+@endpoint("GET", "HEAD", needs_token=False)
+def document(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(DOCUMENT, json_dumps_params={"indent": 2})
+
+
+def reference(request: HttpRequest) -> HttpResponse:
+    operations = []
+    for path, methods in DOCUMENT["paths"].items():
+        for method, operation in methods.items():
+            operations.append(operation | {"path": path, "method": method.upper()} | _tables_of(operation))
+    shapes = {}
+    for name, schema in _SCHEMAS.items():
+        shapes[name] = [_table_row(key, value, value["description"]) for key, value in schema["properties"].items()]
+    context = {"info": DOCUMENT["info"], "operations": operations, "shapes": shapes.items()}
+    return render(request, "openapi/reference.html", context)
+
+
+def _tables_of(operation: Data) -> Data:
+    parameters = [_table_row(given["name"], given["schema"], given["description"]) for given in operation["parameters"]]
+    answers = [
+        _table_row(status, answer["content"]["application/json"]["schema"], answer["description"])
+        for status, answer in operation["responses"].items()
+    ]
+    return {"parameters": parameters, "answers": answers}
+
+
+def _table_row(name: str, schema: Data, description: str) -> Data:
+    shape = schema.get("items", schema).get("$ref", "").rpartition("/")[2]
+    return {"name": name, "type": _type_in_words(schema), "shape": shape, "description": description}
+
+
+def _type_in_words(schema: Data) -> str:
+    match schema:
+        case {"$ref": str(address)}:
+            return address.rpartition("/")[2]
+        case {"items": item}:
+            return f"list of {_type_in_words(item)}"
+        case {"additionalProperties": value}:
+            return f"{_type_in_words(value)} by name"
+        case {"enum": choices}:
+            return ", ".join(choices)
+        case {"type": [type, "null"]}:
+            return f"{schema.get('format', type)} or null"
+        case {"type": type, "default": default}:
+            return f"{type} (default {default})"
+    return str(schema.get("format", schema["type"]))

@@ -1,0 +1,42 @@
+"""How the screens differ between a list and a news site. No view, form or template asks which of the two it shows.
+
+A site's pages are the templates under `sites/` that have the same path as the usual ones. Most of them extend the
+usual template and replace a block or two.
+"""
+
+from dataclasses import dataclass
+
+from django.db.models import OrderBy
+from django.db.models.fields.json import KeyTextTransform
+
+from webapp.models import Crawler
+
+
+@dataclass(frozen=True, slots=True)
+class Presentation:
+    # What a run looks for.
+    finds: str
+    # Where templates are looked for, in this order.
+    template_prefixes: tuple[str, ...]
+    # The order of its rows on the page of records.
+    row_order: tuple[OrderBy | str, ...]
+
+
+# A deep crawl finds the oldest stories last, so the time when one was first seen says little.
+_NEWEST_STORY = KeyTextTransform("date", "record__values").desc(nulls_last=True)
+
+PRESENTATIONS = {
+    Crawler.LIST: Presentation(finds="rows", template_prefixes=("",), row_order=("-first_seen", "pk")),
+    Crawler.SITE: Presentation(
+        finds="stories", template_prefixes=("sites/", ""), row_order=(_NEWEST_STORY, "-first_seen", "pk")
+    ),
+}
+
+
+def presentation_of(crawler: Crawler) -> Presentation:
+    return PRESENTATIONS[crawler.kind]
+
+
+def templates_for(crawler: Crawler, name: str) -> list[str]:
+    """Return the names to try for a template, for `render` or `{% include %}`."""
+    return [prefix + name for prefix in presentation_of(crawler).template_prefixes]
