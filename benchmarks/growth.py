@@ -98,10 +98,11 @@ def settle() -> None:
     from django.core.management.color import no_style
     from django.db import connection
 
-    from webapp.models import Crawler, Run, SourceRow, Version, Workspace
+    from webapp.models import Crawler, Run, SourceRow, Version
+    from webapp.models.changes import current_cursor
     from webapp.models.search import IndexedUpTo
 
-    IndexedUpTo(1, Workspace.get().change + 1).save()
+    IndexedUpTo(1, current_cursor() + 1).save()
     Run.objects.update(awaits_counting=False)
     if connection.vendor == "postgresql":
         for statement in (

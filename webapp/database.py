@@ -1,10 +1,12 @@
 """What code that runs on both databases needs to know about connections and locks."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from typing import Any
 
 from django.db import connection
+from django.db.models import Model
 
 
 class AdvisoryLock(IntEnum):
@@ -12,6 +14,8 @@ class AdvisoryLock(IntEnum):
 
     MIGRATING = 0x464D_0002
     LEADING = 0x464D_0003
+    # Imports compare each capture with those of all other imports, so their writes exclude each other.
+    IMPORTING = 0x464D_0004
 
 
 def release_connection() -> None:
@@ -33,3 +37,24 @@ def releasing_connection() -> Iterator[None]:
         yield
     finally:
         release_connection()
+
+
+def lock_for_transaction(lock: AdvisoryLock) -> None:
+    """Wait for an advisory lock, and hold it until the transaction ends. SQLite has one writer at a time anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [lock.value])
+
+
+def keep_from_deletion(model: type[Model], keys: Collection[Any]) -> set[Any]:
+    """Return those of these primary keys that exist, and keep their rows until the transaction ends.
+
+    Others can still update the rows, or lock them with `no_key=True`. A plain `select_for_update()` waits.
+    """
+    found = model._base_manager.filter(pk__in=keys).order_by("pk").values_list("pk", flat=True)
+    if connection.vendor != "postgresql" or not keys:
+        return set(found)
+    query, parameters = found.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"{query} FOR KEY SHARE", parameters)
+        return {key for (key,) in cursor.fetchall()}

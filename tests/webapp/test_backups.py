@@ -62,7 +62,7 @@ def test_a_backup_is_restored_while_everything_runs(installation, feed):
         before = installation.records("agenda")
         feed.items.append(LATER)
         installation.output("run", "agenda")
-        [(cursor,)] = sql(database, "SELECT change FROM webapp_workspace")
+        [(cursor,)] = sql(database, "SELECT seq FROM sqlite_sequence WHERE name = 'webapp_changenumber'")
         feed.hang()
         sql(database, "UPDATE webapp_crawler SET next_run_at = created_at")
         wait_until(lambda: len(feed.requests) == 3)
@@ -71,7 +71,7 @@ def test_a_backup_is_restored_while_everything_runs(installation, feed):
 
         assert installation.records("agenda") == before
         assert sql(database, "SELECT DISTINCT change FROM webapp_record") == [(cursor + 1,)]
-        assert sql(database, "SELECT change FROM webapp_workspace") == [(cursor + 1,)]
+        assert sql(database, "SELECT seq FROM sqlite_sequence WHERE name = 'webapp_changenumber'") == [(cursor + 1,)]
         feed.answer, feed.items[-1] = None, LATER.replace("Static Bloom", "Paper Moon")
         sql(database, "UPDATE webapp_crawler SET next_run_at = created_at")
         wait_until(lambda: installation.records("agenda")[-1]["text"]["title"] == "Paper Moon")

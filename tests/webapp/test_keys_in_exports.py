@@ -12,8 +12,9 @@ from crawlers.exports import FORMATS
 from crawlers.schedule import Schedule
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
-from webapp.models import Record, SourceRow, Tag, Workspace
+from webapp.models import Record, SourceRow, Tag
 from webapp.models.alerts import Alert, Receiver
+from webapp.models.changes import current_cursor
 from webapp.models.search import SavedSearch
 from webapp.models.topics import Topic
 from webapp.services.accounts import credentials
@@ -56,7 +57,7 @@ def test_links_lose_the_key_and_nothing_else(crawler, server):
 def test_no_download_or_secret_address_has_the_key(format, crawler, editor):
     topic = Topic.objects.create(name="Music")
     for record in Record.objects.all():
-        topic.filings.create(row=record.row, crawler=crawler, is_in=True, change=Workspace.get().change)
+        topic.filings.create(row=record.row, crawler=crawler, is_in=True, change=current_cursor())
     paths = [f"/out/{subject.secret}.{format}" for subject in (crawler, Tag.objects.get(), topic)]
     for path in [*paths, f"/crawlers/{crawler.pk}/records.{format}"]:
         text = text_of(editor.get(path))

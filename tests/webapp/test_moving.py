@@ -16,9 +16,10 @@ import random
 from django.contrib.auth.models import User
 from webapp.models import Content, Crawler, Tag
 from webapp.services.marking import drafts
-from webapp.services.accounts import tokens
+from webapp.services.accounts import credentials
 from webapp.services.topics import teaching
-tokens.create(User.objects.create_superuser("editor", password="a long password"), "tab\tline\nback\\slash \\N é 🎺")
+editor = User.objects.create_superuser("editor", password="a long password")
+credentials.create_token(editor, "tab\tline\nback\\slash \\N é 🎺")
 crawler = Crawler.objects.get()
 crawler.tags.add(Tag.objects.create(name="music"))
 Tag.objects.create(pk=500, name="removed").delete()

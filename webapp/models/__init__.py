@@ -1,6 +1,6 @@
 """What is stored. docs/architecture.md has the picture."""
 
-from webapp.models import accounts, alerts, archives, edits, metrics, queue, search, sharing, sites, topics
+from webapp.models import accounts, alerts, archives, changes, edits, metrics, queue, search, sharing, sites, topics
 from webapp.models.assets import Asset
 from webapp.models.captures import Capture, Content
 from webapp.models.crawlers import Crawler, Draft, Run, Tag, Version
@@ -24,6 +24,7 @@ __all__ = [
     "accounts",
     "alerts",
     "archives",
+    "changes",
     "edits",
     "metrics",
     "queue",

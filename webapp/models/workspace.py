@@ -12,8 +12,6 @@ class Workspace(models.Model):
 
     timezone = models.CharField(max_length=64, default="UTC")
     heartbeat_at = models.DateTimeField(null=True)
-    # Counts up with every transaction that changes records. It is the cursor of exports.
-    change = models.PositiveBigIntegerField(default=0)
     example_additions = models.PositiveIntegerField(default=0)
 
     @classmethod
@@ -24,13 +22,6 @@ class Workspace(models.Model):
     def set(cls, **values: object) -> None:
         """Writes only the given columns, since two processes write this row."""
         cls.objects.filter(pk=cls.get().pk).update(**values)
-
-    @classmethod
-    def count_change(cls) -> int:
-        """The number for this transaction's changes. Its lock lasts until the commit, so numbers appear in order."""
-        while not cls.objects.update(change=models.F("change") + 1):
-            cls.get()
-        return cls.get().change
 
     @property
     def crawler_process_is_alive(self) -> bool:

@@ -15,6 +15,7 @@ from crawlers.exports.events import DATED_TYPES
 from crawlers.source_keys import public_address
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Tag, Version, Workspace
+from webapp.models.changes import current_cursor, last_change_number
 from webapp.models.topics import Topic
 from webapp.services.exports import topic_records
 from webapp.services.exports.exported_records import RecordReader
@@ -62,8 +63,8 @@ class Selection:
 
 def select(subject: Subject, since: int | None = None) -> Selection:
     # The cursor comes first, and the crawlers are read anew: what changes from here on is in the next export.
-    cursor = Workspace.get().change
-    if since is not None and since > cursor:
+    cursor = current_cursor()
+    if since is not None and since > cursor and since > last_change_number():
         raise FieldmarkError(
             f"The cursor {since} is ahead of this Fieldmark, which is at {cursor}, as happens when a backup is "
             "restored. Export once without it, and go on from that export's cursor."

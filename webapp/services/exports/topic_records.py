@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from crawlers.exports import ExportedRecord
 from webapp.models import Crawler, Record
@@ -39,6 +39,7 @@ def crawlers_of(topic: Topic) -> QuerySet[Crawler]:
 
 def last_changes(topic: Topic) -> object:
     """Differs whenever the topic's records do, and not for the other records of their crawlers."""
+    # A sum, since one crawler may commit a lower number after another has committed a higher one.
     return topic.filings.aggregate(
-        count=Count("pk"), moved=Max("change"), changed=Max("row__record__change", filter=Q(is_in=True))
+        count=Count("pk"), moved=Max("change"), changed=Sum("row__record__change", filter=Q(is_in=True))
     )

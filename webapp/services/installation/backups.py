@@ -19,7 +19,7 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.version import __version__
 from webapp import data_folder
-from webapp.models import Crawler, Draft, Workspace
+from webapp.models import Crawler, Draft
 from webapp.models.archives import ArchiveFile
 from webapp.models.queue import QueuedSource
 from webapp.models.topics import Topic
@@ -59,8 +59,6 @@ def write(target: Path) -> None:
     database, target = live_database(), target.resolve()
     if target.exists() and not (target.is_file() and (not target.stat().st_size or _is_backup(target))):
         raise FieldmarkError(f"{target} exists and is not a Fieldmark backup, so it is left alone; give another name.")
-    # Made if need be, since restoring carries the export cursor over in this row.
-    Workspace.get()
     try:
         require_room(target.parent, 2 * database.stat().st_size)
         with tempfile.TemporaryDirectory(prefix=".fieldmark-backup-", dir=target.parent) as folder:

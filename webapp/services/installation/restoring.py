@@ -12,7 +12,6 @@ from pathlib import Path
 from django.conf import settings
 
 from crawlers import FieldmarkError
-from webapp.models import Workspace
 from webapp.services.installation import backups
 
 # Whoever is signed in stays so, and a session that has ended since the backup does not come back.
@@ -33,9 +32,11 @@ _COPIED_TABLES = """SELECT name FROM main.sqlite_master
 # Each takes what `_carried_over` gives.
 _ADJUSTMENTS = (
     # To whoever polls with a cursor, every restored record may differ from what they have.
-    "UPDATE webapp_workspace SET change = :change, heartbeat_at = :heartbeat",
+    "INSERT INTO webapp_changenumber VALUES (:change)",
+    "DELETE FROM webapp_changenumber",
     "UPDATE webapp_record SET change = :change",
     "UPDATE webapp_filing SET change = :change",
+    "UPDATE webapp_workspace SET heartbeat_at = :heartbeat",
     # Verdicts reached on the replaced rows find their revision stale, and each topic is learned again.
     "UPDATE webapp_topic SET revision = revision + :topic_revision",
     # Runs under way lose their leases, and work planned on the replaced rows finds its revision stale.
@@ -54,8 +55,6 @@ def restore(file: Path) -> Path:
         staged = Path(name)
         backups.unpack(file, staged)
         _migrate(staged, file)
-        # On a new installation this writes, which it could not do once the database is locked.
-        Workspace.get()
         try:
             is_own = (staged / backups.KEY).read_bytes() == (settings.DATA_FOLDER / backups.KEY).read_bytes()
             _replace(database, staged / backups.DATABASE, replaced, is_own)
@@ -118,8 +117,9 @@ def _copy_table(live: sqlite3.Connection, table: str) -> None:
 def _carried_over(live: sqlite3.Connection) -> dict[str, object]:
     change, revision, topic_revision, heartbeat = live.execute(
         """SELECT
-            (SELECT max(change) + 1 FROM
-                (SELECT change FROM main.webapp_workspace UNION SELECT change FROM backup.webapp_workspace)),
+            (SELECT coalesce(max(seq), 0) + 1
+                FROM (SELECT * FROM main.sqlite_sequence UNION SELECT * FROM backup.sqlite_sequence)
+                WHERE name = 'webapp_changenumber'),
             (SELECT coalesce(max(revision), 0) + 1 FROM main.webapp_crawler),
             (SELECT coalesce(max(revision), 0) + 1 FROM main.webapp_topic),
             (SELECT heartbeat_at FROM main.webapp_workspace)"""

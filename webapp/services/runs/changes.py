@@ -13,7 +13,8 @@ from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
 from crawlers.training import row_from_data, row_to_data
 from crawlers.values.context import strip_offset
-from webapp.models import Crawler, Record, SourceRow, Workspace
+from webapp.models import Crawler, Record, SourceRow
+from webapp.models.changes import next_change_number
 from webapp.models.records import as_known, record_of
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
@@ -168,17 +169,9 @@ def _differ(before: Record, after: Record, link_tokens: Collection[str]) -> bool
 
 
 def count_change(crawler: Crawler) -> int:
-    crawler.change = Workspace.count_change()
+    crawler.change = next_change_number()
     Crawler.objects.filter(pk=crawler.pk).update(change=crawler.change)
     return crawler.change
-
-
-def following(change: int, row: int, count: int) -> list[tuple[int, int]]:
-    """The change and the row of the records that come next in that order, for whoever keeps up with them all."""
-    keys = Record.objects.order_by("change", "pk").values_list("change", "pk")
-    # Two queries, since one with an OR would walk through all that was done of a large change.
-    rest = list(keys.filter(change=change, pk__gt=row)[:count])
-    return rest + list(keys.filter(change__gt=change)[: count - len(rest)])
 
 
 def mark_all_changed(crawler: Crawler) -> None:

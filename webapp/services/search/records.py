@@ -19,10 +19,10 @@ from crawlers.source_keys import public_address
 from crawlers.sources import without_credentials
 from webapp.batching import TURN_SECONDS
 from webapp.models import Crawler, Record, SourceRow
+from webapp.models.changes import ChangePosition, changes_after
 from webapp.models.search import Entry, EntryText, IndexedUpTo
 from webapp.services.captures import disk
 from webapp.services.exports.exported_records import RecordReader
-from webapp.services.runs import changes
 from webapp.services.search import index
 
 BATCH = 200
@@ -33,7 +33,7 @@ MOMENT = 0.3
 def catch_up(seconds: float = float("inf")) -> bool:
     """Returns whether all are indexed. On a nearly full disk, what is indexed can still be searched."""
     deadline = time.monotonic() + seconds
-    while keys := changes.following(*(reached := _reached()), BATCH):
+    while keys := changes_after(ChangePosition(*(reached := _reached())), BATCH):
         if time.monotonic() > deadline or disk.is_full():
             return False
         _index(reached, keys)

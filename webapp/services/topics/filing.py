@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import F
 
 from webapp.batching import BATCH, TURN_SECONDS, work_off
-from webapp.models import Record, Workspace
+from webapp.models import Record
+from webapp.models.changes import ChangePosition, changes_after, next_change_number
 from webapp.models.topics import Filing, Topic
 from webapp.services.captures import disk
-from webapp.services.runs import changes
 from webapp.services.topics import learning, texts
 
 
@@ -53,7 +53,7 @@ def _step(topic_id: int) -> bool:
 
 
 def _follow(topic: Topic) -> bool:
-    keys = changes.following(topic.followed_change, topic.followed_row, BATCH)
+    keys = changes_after(ChangePosition(topic.followed_change, topic.followed_row), BATCH)
     if keys:
         batch = texts.of_rows([row for _, row in keys])
         _file(topic, batch, followed_change=keys[-1][0], followed_row=keys[-1][1])
@@ -89,7 +89,7 @@ def place(topic: Topic, verdicts: dict[texts.Text, bool]) -> None:
         topic.filings.filter(row__in=[text.row for text in verdicts], is_in=True).values_list("row", flat=True)
     )
     if moved := {text: is_in for text, is_in in verdicts.items() if is_in != (text.row in inside)}:
-        change = Workspace.count_change()
+        change = next_change_number()
         filings = [
             Filing(topic=topic, row_id=text.row, crawler_id=text.crawler, is_in=is_in, change=change)
             for text, is_in in moved.items()

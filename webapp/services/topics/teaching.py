@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from crawlers import FieldmarkError
-from webapp.models import Workspace
+from webapp.models.changes import current_cursor
 from webapp.models.topics import Tick, Topic
 from webapp.services.topics import filing, learning, texts
 
@@ -14,7 +14,7 @@ FORGET = "forget"
 
 def create(name: str, words: list[str]) -> Topic:
     # The records that there are now are filed by its first model, so following starts after them.
-    topic = Topic.objects.create(name=name, words=words, followed_change=Workspace.get().change + 1)
+    topic = Topic.objects.create(name=name, words=words, followed_change=current_cursor() + 1)
     filing.relearn(topic.pk)
     return topic
 
