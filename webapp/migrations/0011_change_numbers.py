@@ -17,7 +17,7 @@ def continue_from_counter(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("webapp", "0009_column_types")]
+    dependencies = [("webapp", "0010_one_kind_of_example")]
 
     operations = [
         migrations.CreateModel(
