@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 
 BATCH = 500
-# Of a background job. It is short, since the crawler process waits for its jobs when it is stopped.
+# How long a background job works at a time. It is short, since a stopping process waits for its jobs.
 TURN_SECONDS = 3.0
 
 Item = TypeVar("Item")
@@ -21,8 +21,9 @@ def batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]
 def in_key_order(
     rows: QuerySet[Any, Item], size: int = BATCH, key: Callable[[Item], object] = attrgetter("pk")
 ) -> Iterator[list[Item]]:
-    """Each batch is a query of its own, so the rows may be changed or deleted in between."""
-    rest = rows = rows.order_by("pk")
+    """Yield the rows in batches. Each is a query of its own, so the rows may be changed or deleted in between."""
+    rows = rows.order_by("pk")
+    rest = rows
     while batch := list(rest[:size]):
         rest = rows.filter(pk__gt=key(batch[-1]))
         yield batch
@@ -42,7 +43,7 @@ def update_all(objects: Sequence[Model], fields: Sequence[str]) -> None:
 
 
 def work_off(step: Callable[[], object], seconds: float) -> None:
-    """Takes at least one step, and more while the last one says that there may be more and time is left."""
+    """Take at least one step, and more while the last one says that there may be more and time is left."""
     deadline = time.monotonic() + seconds
     while step() and time.monotonic() < deadline:
         pass

@@ -18,9 +18,11 @@ USE_POSTGRESQL_TOOLS = "FIELDMARK_DATABASE_URL is set, so use PostgreSQL's own p
 
 
 def secret_key() -> str:
-    """Empty until the data folder has been prepared."""
+    """Read the key, which is empty until the data folder has been prepared."""
     path = environment.data_folder() / "secret-key"
-    return path.read_text().strip() if path.is_file() else ""
+    if not path.is_file():
+        return ""
+    return path.read_text().strip()
 
 
 def new_secret_key() -> str:
@@ -43,7 +45,7 @@ def make() -> None:
 
 
 def require_installation() -> None:
-    """For `backup`, to which a folder that is made on first use would give an empty backup of the wrong place."""
+    """Refuse a folder without data, which `backup` would otherwise make and then back up empty."""
     if environment.postgresql():
         raise FieldmarkError(USE_POSTGRESQL_TOOLS)
     try:
@@ -61,7 +63,7 @@ def nothing_to_back_up() -> FieldmarkError:
     )
 
 
-def require_fit_sqlite() -> None:
+def check_sqlite_features() -> None:
     advice = "install a newer Python, or set FIELDMARK_DATABASE_URL to use PostgreSQL."
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         oldest = ".".join(map(str, OLDEST_SQLITE))
@@ -75,7 +77,7 @@ def require_fit_sqlite() -> None:
 
 @contextmanager
 def prepared_sqlite() -> Iterator[None]:
-    """Makes the file and the key if need be, and keeps other processes from doing the same meanwhile."""
+    """Make the file and the key if need be, and keep other processes from doing the same meanwhile."""
     with _lock_file("setup.lock") as lock:
         locks.lock(lock, locks.LOCK_EX)
         # The folder may be one that others can read; SQLite gives its side files the database's permissions.
@@ -88,7 +90,7 @@ def prepared_sqlite() -> Iterator[None]:
 
 @contextmanager
 def sqlite_in_use() -> Iterator[None]:
-    """Around every command on SQLite, so that none writes what a move would leave behind."""
+    """Hold a shared lock around a command on SQLite, so that none writes what a move would leave behind."""
     with _lock_file("in-use.lock") as lock:
         if not locks.lock(lock, locks.LOCK_SH | locks.LOCK_NB):
             raise FieldmarkError("This installation is being moved to PostgreSQL; wait until that is done.")

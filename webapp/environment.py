@@ -1,4 +1,4 @@
-"""The FIELDMARK_ environment variables. docs/settings.md lists them."""
+"""Reads and checks the FIELDMARK_ environment variables."""
 
 import ipaddress
 import math
@@ -16,7 +16,9 @@ from crawlers.errors import FieldmarkError
 
 def data_folder() -> Path:
     given = os.environ.get("FIELDMARK_DATA")
-    return Path(given).expanduser().resolve() if given else user_data_path("fieldmark", appauthor=False)
+    if given:
+        return Path(given).expanduser().resolve()
+    return user_data_path("fieldmark", appauthor=False)
 
 
 def names(variable: str) -> list[str]:
@@ -61,14 +63,16 @@ def postgresql() -> dj_database_url.DBConfig | None:
 
 def https_proxy() -> str | None:
     given = os.environ.get("FIELDMARK_BEHIND_PROXY")
+    if not given:
+        return None
     try:
-        return str(ipaddress.ip_address(given)) if given else None
+        return str(ipaddress.ip_address(given))
     except ValueError:
         raise FieldmarkError(f"FIELDMARK_BEHIND_PROXY is {given!r}, but must be the proxy's IP address.") from None
 
 
 def public_name() -> str:
-    """The name under which a proxy offers Fieldmark: the first allowed one."""
+    """Return the name under which a proxy offers Fieldmark: the first allowed one."""
     return next((name.lstrip(".") for name in allowed_hosts() if name != "*"), "localhost")
 
 
@@ -90,7 +94,9 @@ def processes() -> int:
 
 
 def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def host_delay() -> float:

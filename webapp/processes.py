@@ -1,7 +1,9 @@
-"""How Fieldmark's long-running processes start each other and stop."""
+"""How Fieldmark's long-running processes start each other, stop, and keep secrets out of their logs."""
 
 import gc
+import logging
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,9 +14,17 @@ from pathlib import Path
 _HAS_PARENT = "FIELDMARK_STARTED_BY_UP"
 STOP_SECONDS = 10
 
+HIDDEN = "[hidden]"
+
+# The paths that work without a sign-in, also as they stand escaped in another address's query.
+_SECRET_PATH = re.compile(r"((?:/|%2F)(?:out(?:(?:/|%2F)search)?|join|welcome)(?:/|%2F))([\w-]+)", re.IGNORECASE)
+_SHORTEST_SECRET = 16
+_PASSWORD = re.compile(r"(?<=://)[^\s/?#]*@")
+_QUERY = re.compile(r"""(https?://[^\s?'"]{0,2000}+\?)[^\s'"]+""", re.IGNORECASE)
+
 
 def stop_signal() -> threading.Event:
-    """Set on Ctrl-C, on SIGTERM, and when the `up` that started this process is gone, even if it was killed."""
+    """Return an event that is set on Ctrl-C, on SIGTERM, and when the `up` that started this process is gone."""
     stopped = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopped.set())
@@ -52,3 +62,17 @@ def stop(*children: subprocess.Popen[bytes]) -> None:
             child.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
             child.kill()
+
+
+class SecretHidingFormatter(logging.Formatter):
+    """Hides secrets in the finished text, since Django, waitress and any exception may quote an address."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = super().format(record)
+        secrets = [secret for _, secret in _SECRET_PATH.findall(text) if len(secret) >= _SHORTEST_SECRET]
+        text = _SECRET_PATH.sub(rf"\1{HIDDEN}", text)
+        # A traceback may quote one without its path.
+        for secret in secrets:
+            text = text.replace(secret, HIDDEN)
+        text = _PASSWORD.sub(f"{HIDDEN}@", text)
+        return _QUERY.sub(rf"\1{HIDDEN}", text)

@@ -114,7 +114,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "webapp.logs.SecretHidingFormatter",
+            "class": "webapp.processes.SecretHidingFormatter",
             "format": "%(asctime)s %(message)s",
             "datefmt": "%Y-%m-%d %H:%M:%S",
         }

@@ -3,7 +3,7 @@ import logging
 import pytest
 import requests
 
-from webapp.logs import SecretHidingFormatter
+from webapp.processes import SecretHidingFormatter
 
 SECRET = "Zq7-Lm2_x9PbT4vKc8RwYh3Nd6Fs1GaJ"
 

@@ -19,6 +19,7 @@ class PlainCommand(BaseCommand):
     suppressed_base_arguments = frozenset(  # type: ignore[assignment]
         ("--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color")
     )
+    _has_failed = False
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         def refuse(message: str) -> NoReturn:
@@ -29,19 +30,34 @@ class PlainCommand(BaseCommand):
         parser.error = refuse  # type: ignore[method-assign]
         return parser
 
+    def execute(self, *args: Any, **options: Any) -> None:
+        super().execute(*args, **options)
+        if self._has_failed:
+            sys.exit(1)
+
+    def tell(self, line: str) -> None:
+        """Write progress or a remark to standard error, without the colour of a failure."""
+        self.stderr.write(line, style_func=str)
+
+    def fail(self, sentence: str) -> None:
+        """Report a failure after which the command goes on. It then ends with a non-zero exit."""
+        self.stderr.write(sentence)
+        self._has_failed = True
+
 
 def add_address_arguments(parser: CommandParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
     parser.add_argument("--port", type=int, default=8000, help="the port to listen on (default: %(default)s)")
 
 
-def add_format_argument(parser: CommandParser) -> None:
-    parser.add_argument("--format", default="xml", help=f"one of: {', '.join(FORMATS)} (default: %(default)s)")
+def add_format_argument(parser: CommandParser, *other_formats: str) -> None:
+    formats = ", ".join([*FORMATS, *other_formats])
+    parser.add_argument("--format", default="xml", help=f"one of: {formats} (default: %(default)s)")
 
 
 @contextmanager
 def about(path: Path) -> Iterator[None]:
-    """Names the file in any failure."""
+    """Name the file in any failure."""
     try:
         yield
     except FieldmarkError as error:
@@ -49,7 +65,7 @@ def about(path: Path) -> Iterator[None]:
 
 
 def read_start(path: Path, most_bytes: int) -> bytes:
-    """At most one byte past the limit, which is enough to refuse the file."""
+    """Read at most one byte past the limit, which is enough to refuse the file."""
     try:
         with path.open("rb") as file:
             return file.read(most_bytes + 1)

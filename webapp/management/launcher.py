@@ -60,7 +60,7 @@ def _dispatch(arguments: list[str]) -> None:
         _open_postgresql()
         _execute(arguments)
     else:
-        data_folder.require_fit_sqlite()
+        data_folder.check_sqlite_features()
         data_folder.make()
         with data_folder.sqlite_in_use():
             with data_folder.prepared_sqlite():

@@ -239,8 +239,9 @@ def _create_once(request: HttpRequest, form: OneTimeForm, create: Callable[[], s
     """Create a secret if the form is valid, and note the form as used."""
     if not form.is_bound:
         return None
-    # Checked and made in one transaction, since a double click sends the form twice at once.
     with transaction.atomic():
+        # A double click sends the form twice at once. The second must wait, and then find what the first has made.
+        User.objects.select_for_update(no_key=True).get(pk=account_of(request).pk)
         if not form.is_valid():
             return None
         secret = create()

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,6 @@ class Command(PlainCommand):
         )
 
     def handle(self, *, files: list[Path], only_queue: bool, **options: Any) -> None:
-        self.has_failed = False
         for path in files:
             try:
                 with about(path):
@@ -34,9 +32,7 @@ class Command(PlainCommand):
                     else:
                         self._add_list(path, data, only_queue)
             except FieldmarkError as error:
-                self._fail(str(error))
-        if self.has_failed:
-            sys.exit(1)
+                self.fail(str(error))
 
     def _add_definition(self, path: Path, data: bytes) -> None:
         definition = parse_definition(data)
@@ -47,7 +43,7 @@ class Command(PlainCommand):
     def _add_list(self, path: Path, data: bytes, only_queue: bool) -> None:
         receipt = importing.enqueue(read_list(data, path.name), importing.ImportChoices(saves_unmarked=not only_queue))
         for unusable in receipt.unusable:
-            self._fail(f"{path}, line {unusable.line}: {unusable.reason}")
+            self.fail(f"{path}, line {unusable.line}: {unusable.reason}")
         for crawler in receipt.sites:
             self._report_added(definitions.Added(crawler, definitions.SITE_ADDED))
         # In the order of the list. The crawler application may be taking some of them too.
@@ -56,19 +52,18 @@ class Command(PlainCommand):
             self._report_outcome(path, source)
 
     def _report_outcome(self, path: Path, source: Source) -> None:
-        if entry := QueuedSource.objects.filter(url=source.url).first():
-            if entry.error:
-                self._fail(f"{path}, line {source.line}: {entry.error} It stays in the queue.")
-            else:
-                self.stdout.write(f"Queued {entry.name or entry.source}: it waits to be marked in the browser.")
-        elif run := without_removed(Run.objects.filter(crawler__url=source.url)).order_by("pk").first():
-            self._report_added(definitions.Added(run.crawler, run.message))
+        entry = QueuedSource.objects.filter(url=source.url).first()
+        if entry and entry.error:
+            self.fail(f"{path}, line {source.line}: {entry.error} It stays in the queue.")
+            return
+        if entry:
+            self.stdout.write(f"Queued {entry.name or entry.source}: it waits to be marked in the browser.")
+            return
+        first_run = without_removed(Run.objects.filter(crawler__url=source.url)).order_by("pk").first()
+        if first_run:
+            self._report_added(definitions.Added(first_run.crawler, first_run.message))
         else:
-            self._fail(f"{path}, line {source.line}: Someone has removed it from the queue.")
+            self.fail(f"{path}, line {source.line}: Someone has removed it from the queue.")
 
     def _report_added(self, added: definitions.Added) -> None:
         self.stdout.write(f"Added {added.crawler.name}: {added.message}")
-
-    def _fail(self, sentence: str) -> None:
-        self.stderr.write(sentence)
-        self.has_failed = True

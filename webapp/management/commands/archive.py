@@ -31,25 +31,27 @@ class Command(PlainCommand):
         parser.add_argument("paths", metavar="FILE_OR_FOLDER", nargs="+", type=Path)
 
     def handle(self, *, paths: list[Path], **options: Any) -> None:
-        self._has_failed = False
         with TextReader() as self._reader:
             for path in paths:
-                if not path.is_dir():
-                    self._try(path, is_named=True)
-                elif not sum(self._try(each, is_named=False) for each in self._files_in(path)):
-                    self._fail(path, "This folder holds no ARC or WARC file.")
-        if self._has_failed:
-            raise SystemExit(1)
+                if path.is_dir():
+                    self._import_folder(path)
+                else:
+                    self._try_file(path, is_named=True)
+
+    def _import_folder(self, folder: Path) -> None:
+        tried = [self._try_file(path, is_named=False) for path in self._files_in(folder)]
+        if not any(tried):
+            self._fail_on(folder, "This folder holds no ARC or WARC file.")
 
     def _files_in(self, folder: Path) -> Iterator[Path]:
-        for parent, folders, names in os.walk(folder, onerror=lambda e: self._fail(e.filename, f"{e.strerror}.")):
+        for parent, folders, names in os.walk(folder, onerror=lambda e: self._fail_on(e.filename, f"{e.strerror}.")):
             folders.sort()
             yield from (Path(parent, name) for name in sorted(names))
             for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
-                self._tell(f"{link}: Passed over, as it is a link to a folder.")
+                self.tell(f"{link}: Passed over, as it is a link to a folder.")
 
-    def _try(self, path: Path, is_named: bool) -> bool:
-        """False if it was passed over."""
+    def _try_file(self, path: Path, is_named: bool) -> bool:
+        """Import a file or report why it failed. Return False if it was passed over as no archive."""
         try:
             # A pipe or a device would block, and cannot be read twice.
             if path.stat() and path.is_file():
@@ -57,16 +59,18 @@ class Command(PlainCommand):
                     if is_archive(file, path.name):
                         self._import(path, file)
                         return True
+            if is_named and path.is_file():
+                raise FieldmarkError(importing.NO_ARCHIVE)
             if is_named:
-                raise FieldmarkError(importing.NO_ARCHIVE if path.is_file() else "Save it as an ordinary file first.")
+                raise FieldmarkError("Save it as an ordinary file first.")
         except (DiskFull, BrokenPipeError):
             raise
         except OSError as error:
-            self._fail(path, f"{error.strerror}.")
+            self._fail_on(path, f"{error.strerror}.")
         except FieldmarkError as error:
-            self._fail(path, str(error))
+            self._fail_on(path, str(error))
         else:
-            self._tell(f"{path}: Passed over, as it is no ARC or WARC file.")
+            self.tell(f"{path}: Passed over, as it is no ARC or WARC file.")
             return False
         return True
 
@@ -74,7 +78,7 @@ class Command(PlainCommand):
         archive = importing.begin(plain_line(path.name), path.stat().st_size, importing.fingerprint_of(file))
         is_repeat = archive.state == ArchiveFile.State.DONE
         if archive.bytes_read and not is_repeat:
-            self._tell(f"{path}: Going on from {archive.percent}%.")
+            self.tell(f"{path}: Going on from {archive.percent}%.")
         archive = self._finish(path, importing.Importer(archive, file))
         if not archive.records:
             archive.delete()
@@ -90,15 +94,12 @@ class Command(PlainCommand):
             if disk.is_full():
                 raise DiskFull(PAUSED)
             for damage in importer.advance(self._reader):
-                self._tell(f"{path}: Damaged record. {damage}")
+                self.tell(f"{path}: Damaged record. {damage}")
             if time.monotonic() - told_at >= PROGRESS_EVERY:
-                told_at, archive = time.monotonic(), importer.archive
-                self._tell(f"{path}: {archive.percent}%, {counted(archive.records, 'record')}")
+                told_at = time.monotonic()
+                archive = importer.archive
+                self.tell(f"{path}: {archive.percent}%, {counted(archive.records, 'record')}")
         return importer.archive
 
-    def _fail(self, path: Path, sentence: str) -> None:
-        self._has_failed = True
-        self._tell(f"{path}: {sentence}")
-
-    def _tell(self, line: str) -> None:
-        self.stderr.write(line, style_func=str)
+    def _fail_on(self, path: Path, sentence: str) -> None:
+        self.fail(f"{path}: {sentence}")

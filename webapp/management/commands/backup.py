@@ -18,12 +18,14 @@ class Command(PlainCommand):
         parser.add_argument("file", metavar="FILE", nargs="?", type=Path, default=Path(), help=explanation)
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        target = file / backups.dated_name() if file.is_dir() else file
+        target = file
+        if file.is_dir():
+            target = file / backups.dated_name()
         folder = backups.live_database().parent
         saved = [counted(count, noun) for noun, count in backups.contents().items() if count]
         # Any other command that was run on the wrong folder has left an empty installation there.
         if not saved:
             raise data_folder.nothing_to_back_up()
         backups.write(target)
-        self.stderr.write(f"Saved {get_text_list(saved, 'and')} from {folder}.", style_func=str)
+        self.tell(f"Saved {get_text_list(saved, 'and')} from {folder}.")
         self.stdout.write(str(target.resolve()))

@@ -6,13 +6,14 @@ from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
 from crawlers.exports import FORMATS, format_named
-from webapp.management.base import PlainCommand, write_output
+from webapp.management.base import PlainCommand, add_format_argument, write_output
 from webapp.services.archives.exporting import warc_of
 from webapp.services.crawlers import crawlers, definitions
 from webapp.services.exports import exports
 from webapp.services.topics import filing, teaching
 
-DEFINITION, WARC = "definition", "warc"
+DEFINITION = "definition"
+WARC = "warc"
 
 
 class Command(PlainCommand):
@@ -23,8 +24,7 @@ class Command(PlainCommand):
         subject.add_argument("name", metavar="NAME", nargs="?", help="a crawler")
         subject.add_argument("--tag", metavar="NAME", help="all the crawlers with this tag")
         subject.add_argument("--topic", metavar="NAME", help="the records that are filed under this topic")
-        formats = ", ".join([*FORMATS, WARC, DEFINITION])
-        parser.add_argument("--format", default="xml", help=f"one of: {formats} (default: %(default)s)")
+        add_format_argument(parser, WARC, DEFINITION)
         parser.add_argument("--since", metavar="CURSOR", help="only what changed after the export with this cursor")
         parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to this file")
 
@@ -47,14 +47,17 @@ class Command(PlainCommand):
         elif tag is None and topic is None and since is None:
             crawler = crawlers.named(name)
             write_output([definitions.definition_json(crawler)], output)
-            if warning := definitions.key_warning(crawler):
-                self.stderr.write(warning, style_func=str)
+            warning = definitions.key_warning(crawler)
+            if warning:
+                self.tell(warning)
         else:
             raise FieldmarkError("A definition describes one whole crawler, so leave out --tag, --topic and --since.")
 
     def _subject(self, name: str, tag: str | None, topic: str | None) -> exports.Subject:
+        if tag is not None:
+            return exports.tag_named(tag)
         if topic is None:
-            return crawlers.named(name) if tag is None else exports.tag_named(tag)
+            return crawlers.named(name)
         found = teaching.named(topic)
         # There may be no crawler process to have done it.
         filing.catch_up()
@@ -75,4 +78,4 @@ class Command(PlainCommand):
         selection = exports.select(subject, since)
         write_output(selection.write(writer), output)
         if writer.is_table:
-            self.stderr.write(f"Cursor: {selection.cursor}", style_func=str)
+            self.tell(f"Cursor: {selection.cursor}")

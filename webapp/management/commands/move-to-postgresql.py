@@ -26,4 +26,4 @@ class Command(PlainCommand):
 
     def _report(self, table: str, rows: int) -> None:
         if rows:
-            self.stderr.write(f"{table}: {rows:,}", style_func=str)
+            self.tell(f"{table}: {rows:,}")

@@ -23,16 +23,19 @@ class Command(PlainCommand):
     def handle(self, *, name: str, **options: Any) -> None:
         user = accounts.named(name)
         given = _ask() if sys.stdin.isatty() else _read()
-        password = secrets.token_urlsafe(12) if given is None else given
-        accounts.reset_password(user, password)
         if given is None:
-            self.stdout.write(password)
-        print(f"{user.username} has a new password, and is signed out everywhere.", file=sys.stderr)
+            made_up = secrets.token_urlsafe(12)
+            accounts.reset_password(user, made_up)
+            self.stdout.write(made_up)
+        else:
+            accounts.reset_password(user, given)
+        self.tell(f"{user.username} has a new password, and is signed out everywhere.")
 
 
 def _ask() -> str:
     try:
-        password, again = getpass("New password: "), getpass("New password again: ")
+        password = getpass("New password: ")
+        again = getpass("New password again: ")
     except EOFError:
         raise FieldmarkError("No password was typed, so nothing was changed.") from None
     if password != again:
@@ -42,4 +45,6 @@ def _ask() -> str:
 
 def _read() -> str | None:
     line = sys.stdin.readline()
-    return line.rstrip("\r\n") if line else None
+    if not line:
+        return None
+    return line.rstrip("\r\n")

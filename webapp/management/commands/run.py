@@ -1,6 +1,5 @@
 import json as jsonlib
 import signal
-import sys
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -26,25 +25,22 @@ class Command(PlainCommand):
     def handle(self, *, names: list[str], all: bool, json: bool, **options: Any) -> None:
         if bool(names) == all:
             raise FieldmarkError("Name the crawlers to run, or give --all.")
-        chosen = (
-            list(Crawler.objects.filter(paused=False).order_by("name"))
-            if all
-            else list(map(crawlers.named, dict.fromkeys(names)))
-        )
+        if all:
+            chosen = list(Crawler.objects.filter(paused=False).order_by("name"))
+        else:
+            chosen = [crawlers.named(name) for name in dict.fromkeys(names)]
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with jobs.around_command():
             details.request_refresh(chosen)
             done = run_now(chosen, self.stderr.write)
             self._report(done, json)
             page_assets.catch_up(chosen)
-        if any(run.status == "failed" for run in done):
-            sys.exit(1)
 
     def _report(self, done: list[Run], json: bool) -> None:
         if json:
             self.stdout.write(jsonlib.dumps([reports.report(run) for run in done], indent=2))
         for run in done:
             if run.status == "failed":
-                self.stderr.write(f"{run.crawler.name}: {run.message}")
+                self.fail(f"{run.crawler.name}: {run.message}")
             elif not json:
                 self.stdout.write(f"{run.crawler.name}: {run.message}")

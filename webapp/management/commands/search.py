@@ -36,9 +36,7 @@ class Command(PlainCommand):
         parser.add_argument("--json", action="store_true", help="print the total and the hits as JSON")
 
     def run_from_argv(self, argv: list[str]) -> None:
-        # With a space before it, an exclusion is not taken for an option.
-        is_exclusion = [word[:1] == "-" and word[:2] != "--" and word != "-h" for word in argv]
-        super().run_from_argv([" " * marked + word for marked, word in zip(is_exclusion, argv, strict=True)])
+        super().run_from_argv([_shield_exclusion(word) for word in argv])
 
     def handle(self, *, words: list[str], limit: int, json: bool, **options: Any) -> None:
         if limit < 0:
@@ -60,8 +58,17 @@ class Command(PlainCommand):
         for hit in found:
             about = f"{hit['url']} ({hit['date'] or 'undated'}, crawled {hit['crawled']})"
             self.stdout.write("\n  ".join(filter(None, [hit["title"], about, hit["snippet"]])) + "\n\n")
-        more = f"; --limit prints more than these {len(found):,}" * (total > len(found))
-        self.stdout.write(f"{counted(total, 'hit')}{more}.")
+        if total > len(found):
+            self.stdout.write(f"{counted(total, 'hit')}; --limit prints more than these {len(found):,}.")
+        else:
+            self.stdout.write(f"{counted(total, 'hit')}.")
+
+
+def _shield_exclusion(word: str) -> str:
+    """Put a space before a word such as -unwanted, so that it is not taken for an option."""
+    if word.startswith("-") and not word.startswith("--") and word != "-h":
+        return f" {word}"
+    return word
 
 
 def _named(options: dict[str, Any]) -> dict[str, int]:

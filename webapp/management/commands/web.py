@@ -28,8 +28,10 @@ class Command(PlainCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         stopped = processes.stop_signal()
         listener = _listen(host, port)
-        name = "127.0.0.1" if host in EVERYWHERE else f"[{host}]" if ":" in host else host
-        settings.ALLOWED_HOSTS += [name, *(_own_names() if host in EVERYWHERE else [])]
+        name = _name_in_address(host)
+        settings.ALLOWED_HOSTS += [name]
+        if host in EVERYWHERE:
+            settings.ALLOWED_HOSTS += _own_names()
         server = create_server(
             get_wsgi_application(), sockets=[listener], threads=THREADS, ident="Fieldmark", **_proxy_options()
         )
@@ -40,13 +42,22 @@ class Command(PlainCommand):
         if settings.HTTPS_PROXY:
             address = f"https://{settings.SECURE_SSL_HOST}"
             self.stdout.write(f"People reach it through the proxy, at {address}/.")
-        if token := accounts.first_account_token():
+        token = accounts.first_account_token()
+        if token:
             self.stdout.write(
                 f"Open this link to create the first account: {address}{reverse('first-account', args=[token])}"
             )
         release_connection()
         while not stopped.wait(0.5):
             pass
+
+
+def _name_in_address(host: str) -> str:
+    if host in EVERYWHERE:
+        return "127.0.0.1"
+    if ":" in host:
+        return f"[{host}]"
+    return host
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -58,13 +69,14 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _proxy_options() -> dict[str, Any]:
-    """Without these, waitress drops what a request says of its sender, as it should."""
-    headers = {"x-forwarded-for", "x-forwarded-proto"}
-    return {"trusted_proxy": settings.HTTPS_PROXY, "trusted_proxy_headers": headers} if settings.HTTPS_PROXY else {}
+    """Name the proxy to waitress, which otherwise drops what a request says of its sender."""
+    if not settings.HTTPS_PROXY:
+        return {}
+    return {"trusted_proxy": settings.HTTPS_PROXY, "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"}}
 
 
 def _own_names() -> list[str]:
-    """The names under which other machines are likely to ask for this one."""
+    """Return the names under which other machines are likely to ask for this one."""
     name = socket.gethostname()
     with suppress(OSError):
         return [name, f"{name}.local", *socket.gethostbyname_ex(name)[2]]

@@ -34,7 +34,7 @@ def is_first_account_token(token: str) -> bool:
 
 @transaction.atomic
 def create_first_account(user: User, timezone: str) -> bool:
-    Workspace.objects.select_for_update().get(pk=Workspace.get().pk)
+    Workspace.objects.select_for_update(no_key=True).get(pk=Workspace.get().pk)
     if User.objects.exists():
         return False
     user.is_superuser = True
@@ -127,5 +127,5 @@ def set_administrator(person: User, is_administrator: bool) -> None:
 
 def _keep_an_administrator(leaving: User) -> None:
     # Locked, so that two administrators cannot remove each other at the same moment.
-    if list(User.objects.select_for_update().filter(is_superuser=True).order_by("pk")) == [leaving]:
+    if list(User.objects.select_for_update(no_key=True).filter(is_superuser=True).order_by("pk")) == [leaving]:
         raise FieldmarkError(f"{leaving.username} is the only administrator. Make someone else one first.")

@@ -53,7 +53,7 @@ def count_attempt(name: str, source: str) -> None:
     Call it before the password is checked, so that guesses sent all at once are limited too.
     A refused attempt is not counted, so trying on does not lengthen the wait.
     """
-    Workspace.objects.select_for_update().get(pk=Workspace.get().pk)
+    Workspace.objects.select_for_update(no_key=True).get(pk=Workspace.get().pk)
     moment = now()
     SignInAttempt.objects.filter(made_at__lte=moment - WINDOW).delete()
     for_name = _for_name(name)

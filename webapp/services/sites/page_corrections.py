@@ -129,7 +129,7 @@ def _corrected_pages(rule: Rule | None) -> list[Signs]:
 @transaction.atomic
 def _store(page: SitePage, verdict: bool | None, effect: CorrectionEffect) -> bool:
     """Write a correction, unless someone else has made one since it was worked out."""
-    crawler = Crawler.objects.select_for_update().get(pk=page.crawler_id)
+    crawler = Crawler.objects.select_for_update(no_key=True).get(pk=page.crawler_id)
     if crawler.site.rule != page.crawler.site.rule:
         return False
     SitePage.objects.filter(pk=page.pk).update(is_story_by_hand=verdict)
