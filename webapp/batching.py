@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 
 BATCH = 500
 # How long a background job works at a time. It is short, since a stopping process waits for its jobs.
-TURN_SECONDS = 3.0
+JOB_SECONDS = 3.0
 
 Item = TypeVar("Item")
 

@@ -6,7 +6,7 @@ from django.db import connection, transaction
 from django.db.models import CharField, F, Value
 from django.db.models.functions import Cast, Concat
 
-from webapp.batching import BATCH, TURN_SECONDS, work_off
+from webapp.batching import BATCH, JOB_SECONDS, work_off
 from webapp.models import Capture, Crawler, Draft, Run, SourceRow
 from webapp.models.alerts import DiskUse
 from webapp.models.sites import SitePage
@@ -26,7 +26,7 @@ def remove(*crawlers: Crawler) -> None:
 
 
 def purge_removed_crawlers() -> None:
-    work_off(_step, TURN_SECONDS)
+    work_off(_step, JOB_SECONDS)
 
 
 def _step() -> bool:

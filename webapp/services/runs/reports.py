@@ -13,7 +13,7 @@ from typing import Any
 from django.db import transaction
 
 from crawlers.gathering.gatherer import Gatherer
-from webapp.batching import BATCH, TURN_SECONDS, work_off
+from webapp.batching import BATCH, JOB_SECONDS, work_off
 from webapp.models import Crawler, Run
 from webapp.models.metrics import RunTotals
 from webapp.services.runs.store import Plan
@@ -104,7 +104,7 @@ def read_totals() -> Totals:
 
 
 def count_finished_runs() -> None:
-    work_off(count_batch, TURN_SECONDS)
+    work_off(count_batch, JOB_SECONDS)
 
 
 def count_batch() -> bool:

@@ -17,7 +17,7 @@ from crawlers.exports.events import DATED_TYPES
 from crawlers.exports.roles import title_of
 from crawlers.source_keys import public_address
 from crawlers.sources import without_credentials
-from webapp.batching import TURN_SECONDS
+from webapp.batching import JOB_SECONDS
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.changes import ChangePosition, changes_after
 from webapp.models.search import Entry, EntryText, IndexedUpTo
@@ -41,7 +41,7 @@ def catch_up(seconds: float = float("inf")) -> bool:
 
 
 def take_turn() -> None:
-    catch_up(TURN_SECONDS)
+    catch_up(JOB_SECONDS)
 
 
 def count_waiting(most: int | None = None) -> int:

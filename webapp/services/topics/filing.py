@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import F
 
-from webapp.batching import BATCH, TURN_SECONDS, work_off
+from webapp.batching import BATCH, JOB_SECONDS, work_off
 from webapp.models import Record
 from webapp.models.changes import ChangePosition, changes_after, next_change_number
 from webapp.models.topics import Filing, Topic
@@ -26,7 +26,7 @@ def catch_up(seconds: float = float("inf")) -> None:
 
 def take_turn() -> None:
     if not disk.is_full():
-        catch_up(TURN_SECONDS)
+        catch_up(JOB_SECONDS)
 
 
 def relearn(topic_id: int) -> None:
