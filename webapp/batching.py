@@ -1,17 +1,57 @@
 """Long work in short steps, so that no statement grows with the job and nobody waits long for the database."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
+from collections.abc import Iterator
+from collections.abc import Sequence
+from contextlib import contextmanager
+from django.db import connection
+from django.db import transaction
+from django.db.models import Model
+from django.db.models import QuerySet
 from operator import attrgetter
-from typing import Any, TypeVar
-
-from django.db.models import Model, QuerySet
+from typing import Any
+from typing import TypeVar
+import threading
+import time
 
 BATCH = 500
 # How long a background job works at a time. It is short, since a stopping process waits for its jobs.
 JOB_SECONDS = 3.0
+# The processor time that a request spends on long work, before it leaves the rest to the background.
+REQUEST_SECONDS = 1.0
+
+# SQLite has no queue of writers. One that waits looks again after about as long as it has waited, and at most this.
+LONGEST_RETRY_SECONDS = 0.11
 
 Item = TypeVar("Item")
+
+_this_thread = threading.local()
+
+
+class Budget:
+    """Seconds of this thread's processor time. Unlike the clock, it allows the same work on a busy machine."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.thread_time() + seconds
+
+    @property
+    def is_spent(self) -> bool:
+        return time.thread_time() >= self._end
+
+
+@contextmanager
+def short_transaction() -> Iterator[None]:
+    """Open one of a series of transactions. On SQLite it first lets in any writer that waited for the one before."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+        return
+    time.sleep(max(0, getattr(_this_thread, "may_write_at", 0) - time.monotonic()))
+    with transaction.atomic():
+        started = time.monotonic()
+        yield
+    ended = time.monotonic()
+    _this_thread.may_write_at = ended + min(ended - started, LONGEST_RETRY_SECONDS)
 
 
 def batches(items: Sequence[Item], size: int = BATCH) -> Iterator[Sequence[Item]]:

@@ -64,14 +64,13 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/records/<slug:key>/withdraw", records.withdraw, name="withdraw"),
     path("crawlers/<int:crawler_id>/trust", editing.trust, name="trust"),
     path("crawlers/<int:crawler_id>/undo/<int:edit_id>", editing.undo, name="undo-edit"),
+    path("progress", editing.progress, name="edit-progress"),
     path("crawlers/<int:crawler_id>/versions", editing.versions, name="versions"),
     path("crawlers/<int:crawler_id>/versions/<int:number>", editing.compare, name="version"),
     path("settings/fields", editing.fields, name="fields"),
     # Review
     path("review", review.review, name="review"),
     path("crawlers/<int:crawler_id>/review", review.of_crawler, name="held-rows"),
-    path("crawlers/<int:crawler_id>/review/undo", review.undo_event, name="undo-event"),
-    path("crawlers/<int:crawler_id>/review/<int:version>/undo", review.undo, name="undo-answer"),
     path("crawlers/<int:crawler_id>/review/<int:version>/rows/<slug:key>", review.answer, name="answer"),
     # News sites
     path("sites", sites.overview, name="sites"),

@@ -16,7 +16,7 @@ FAILING = ("moderate", "serious", "critical")
 ACTIONS = """
     announce answer cancel-upload change-queue change-saved-search discard-draft edit mark-queued mark-row mark-story
     open-detail pause remove-archive remove-receiver revoke-invitation revoke-token run-now set-role
-    sign-out correct-page test-receiver tick try-example undo-answer undo-edit undo-event undo-tick upload-archives
+    sign-out correct-page test-receiver tick try-example undo-edit undo-tick upload-archives
     withdraw
 """
 FILES = """
@@ -24,7 +24,7 @@ FILES = """
 """
 PARTS_OF_PAGES = """
     archived-link archived-media archived-style asset awaited-assets capture-image crawler-status frame marking-state
-    start-upload upload-piece
+    edit-progress start-upload upload-piece
 """
 FOR_PROGRAMS = """
     api-crawler api-crawlers api-document api-nothing api-records api-run-now api-runs health metrics

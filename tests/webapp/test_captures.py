@@ -13,7 +13,7 @@ from tests.support.news import Newspaper
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Content, Crawler, Draft
 from webapp.services.captures import captures, retention
-from webapp.services.crawlers import definitions
+from webapp.services.crawlers import definitions, edits
 from webapp.services.marking import drafts
 from webapp.services.review import answers
 
@@ -106,7 +106,7 @@ def expired(server):
 def test_a_record_outlives_its_capture_and_new_marks(expired, editor):
     _, crawler, row = expired
     before = records(crawler)
-    drafts.save_changes(drafts.reopen(crawler))
+    edits.make(drafts.as_proposal(drafts.reopen(crawler)))
     assert records(crawler) == before
     assert "retention period" in editor.get(f"{crawler.get_absolute_url()}/records/{row.key}").text
     assert "Capture expired" in editor.get(crawler.get_absolute_url()).text

@@ -11,7 +11,7 @@ from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, NOTICE, Feed
 from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Crawler
 from webapp.services.crawlers.definitions import definition_json
-from webapp.services.runs import rereading
+from webapp.services.runs import editing
 from webapp.services.versions import NewVersion
 
 pytestmark = pytest.mark.django_db
@@ -101,7 +101,7 @@ def test_an_answer_about_the_order_of_dates_goes_along(server):
 
 def test_types_that_were_guessed_are_named_and_give_the_same_patterns(crawler):
     training_set = replace(crawler.version.training_set, types=dict.fromkeys(MARKS, AUTOMATIC))
-    rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
+    editing.adopt(fresh(crawler), NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     definition = exported(crawler)
     assert definition["types"]["date"] == "date"
     assert imported(definition).version.patterns == fresh(crawler).version.patterns

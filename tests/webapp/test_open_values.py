@@ -12,7 +12,7 @@ from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import Feed
 from tests.support.review import answer, cases
 from tests.support.venue import HTML, page
-from webapp.services.crawlers import definitions
+from webapp.services.crawlers import definitions, edits
 from webapp.services.exports import exports
 from webapp.services.review import answers
 
@@ -96,7 +96,7 @@ def test_an_answer_can_be_taken_back_and_given_anew(server, editor):
     crawler = add(show(server, rows), rows[0])
     choose(editor, "(past)")
     assert published(crawler)[ACTS[0]] == "2029-03-15"
-    answers.undo(crawler.pk, 2)
+    edits.undo(crawler.pk, crawler.edits.get().pk)
     choose(editor, "(to come)")
     assert_all_right(crawler, 36)
 

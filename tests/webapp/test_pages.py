@@ -1,17 +1,24 @@
 """Crawlers on web pages: their runs, later pages, records' own pages, and new marks."""
 
-from dataclasses import replace
-
-import pytest
-
 from crawlers import FieldmarkError
 from crawlers.patterns.marks import Mark
-from crawlers.training import TrainingExample, extractor_of
-from tests.support.crawlers import add_crawler, fresh, records, run
-from tests.support.venue import CARD, EXAMPLE, HTML, SHOWS, Venue, page
+from crawlers.training import TrainingExample
+from crawlers.training import extractor_of
+from dataclasses import replace
+from tests.support.crawlers import add_crawler
+from tests.support.crawlers import fresh
+from tests.support.crawlers import records
+from tests.support.crawlers import run
+from tests.support.venue import CARD
+from tests.support.venue import EXAMPLE
+from tests.support.venue import HTML
+from tests.support.venue import SHOWS
+from tests.support.venue import Venue
+from tests.support.venue import page
 from webapp.services.marking import drafts
-from webapp.services.runs import rereading
+from webapp.services.runs import editing
 from webapp.services.versions import NewVersion
+import pytest
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -99,7 +106,7 @@ def test_new_marks_read_gone_rows_again_from_their_stored_pages(server):
     [example] = training_set.examples
     edited = replace(example, marks=(*example.marks, Mark("location", "page", start, start + 9)))
     training_set = training_set.with_example(edited, replacing=example)
-    rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
+    editing.adopt(fresh(crawler), NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     assert run(crawler).new == 0
     assert (ids(crawler), field(crawler, "location")) == (before, [show[3] for show in SHOWS])
 
@@ -109,7 +116,7 @@ def test_dismissing_a_row_withdraws_its_record(server):
     training_set = crawler.version.training_set
     start = training_set.snapshots[0].page.text.index("Open Stage")
     training_set = training_set.with_example(TrainingExample(training_set.snapshots[0], place=(start, start + 4)))
-    rereading.teach(crawler.pk, NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
+    editing.adopt(fresh(crawler), NewVersion(training_set, extractor_of(training_set, "UTC"), "Marked."))
     assert list(ids(crawler)) == [show[2] for show in SHOWS if show[2] != "Open Stage"]
 
 

@@ -1,9 +1,10 @@
 """Every change to a crawler's patterns is a version. The highest number is in use."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, OuterRef
 
 from crawlers import Extractor
 from crawlers.training import TrainingSet, marks_to_data, sample_to_data
@@ -24,22 +25,30 @@ def is_replaced() -> Exists:
     return Exists(Version.objects.filter(crawler=OuterRef("crawler"), number__gt=OuterRef("number")))
 
 
-def add(crawler: Crawler, new: NewVersion) -> None:
-    """Call it in a transaction that has locked the crawler."""
+def unsaved(new: NewVersion, last_fields: Iterable[str] = ()) -> Version:
+    """Make a version that belongs to no crawler yet. `last_fields` are those of the version before it."""
     # Columns stay where they are in exports, however the source has reordered its fields.
-    last = crawler.versions.order_by("number").values_list("fields", flat=True).last() or []
-    types = {name: type for name, type in last if name in new.extractor.all_types} | new.extractor.all_types
-    crawler.version = Version.objects.create(
-        crawler=crawler,
-        number=crawler.versions.aggregate(last=Max("number", default=0))["last"] + 1,
+    types = new.extractor.all_types
+    kept_in_place = {name: types[name] for name in last_fields if name in types}
+    return Version(
         kind=new.kind,
         origin=new.origin,
         since=new.since,
         sample=sample_to_data(new.training_set),
         marks=marks_to_data(new.training_set),
         patterns=new.extractor.to_json(),
-        fields=list(types.items()),
+        fields=list((kept_in_place | types).items()),
     )
+
+
+def add(crawler: Crawler, new: NewVersion) -> None:
+    """Store the crawler's next version. Call it in a transaction that has locked the crawler."""
+    last_number, last_fields = crawler.versions.order_by("number").values_list("number", "fields").last() or (0, [])
+    version = unsaved(new, dict(last_fields))
+    version.crawler = crawler
+    version.number = last_number + 1
+    version.save()
+    crawler.version = version
     # Marks that were only looked at would be the old ones when they are next opened.
     Draft.objects.filter(crawler=crawler, history=[]).delete()
 

@@ -1,9 +1,10 @@
 """The filters and tags that every template has."""
 
 from collections.abc import Mapping
-from datetime import date, datetime
-from typing import Any
-
+from crawlers import Row
+from crawlers.formats import links
+from datetime import date
+from datetime import datetime
 from django import template
 from django.db.models import Model
 from django.urls import reverse
@@ -11,14 +12,19 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
-from django.utils.timesince import timesince, timeuntil
-from django.utils.timezone import localtime, now
-
-from crawlers import Row
-from crawlers.formats import links
-from webapp import kinds, wording
-from webapp.models import Record, Workspace
+from django.utils.timesince import timesince
+from django.utils.timesince import timeuntil
+from django.utils.timezone import localtime
+from django.utils.timezone import now
+from typing import Any
+from urllib.parse import urlencode
+from webapp import kinds
+from webapp import wording
+from webapp.models import Crawler
+from webapp.models import Record
+from webapp.models import Workspace
 from webapp.services.captures import disk
+from webapp.services.crawlers import edits
 
 register = template.Library()
 
@@ -152,3 +158,16 @@ def undo_offer(context: template.Context) -> dict[str, object] | None:
     if offer and offer["path"] == request.path and now().timestamp() < offer["until"]:
         return offer
     return None
+
+
+@register.inclusion_tag("editing/progress.html", takes_context=True)
+def edit_progress(context: template.Context, crawler: Crawler | None = None) -> dict[str, object]:
+    """Show the edits that are being written, of one crawler or of all."""
+    query = {}
+    if crawler:
+        query["crawler"] = crawler.pk
+    # Other pages may have a form that is half filled in.
+    if context["request"].resolver_match.url_name in ("crawler", "held-rows", "review"):
+        query["reload"] = 1
+    progresses = edits.list_progress(query.get("crawler"))
+    return {"progresses": progresses, "query": urlencode(query), "names_crawler": crawler is None}

@@ -1,46 +1,95 @@
-"""Asks before an answer in Review, or "Nothing is wrong", changes many records."""
+"""Saving marks, restoring versions and renaming fields: each with its preview, its progress and its Undo."""
 
 from collections.abc import Mapping
-from uuid import UUID
-
+from crawlers import FieldmarkError
+from crawlers.patterns.marks import check_field_name
 from django.contrib import messages
 from django.db.models import Sum
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404
+from django.http import HttpRequest
+from django.http import HttpResponse
+from django.http import HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.shortcuts import redirect
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.timezone import now
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
-
-from crawlers import FieldmarkError
-from crawlers.patterns.marks import check_field_name
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRefresh
+from functools import wraps
+from typing import Any
+from uuid import UUID
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.fields import parse_ids
-from webapp.models import Crawler, Draft, SourceRow
+from webapp.models import Crawler
+from webapp.models import Draft
+from webapp.models.edits import Edit
+from webapp.models.edits import TIME_TO_UNDO
 from webapp.models.queue import QueuedSource
 from webapp.services import versions as comparing
-from webapp.services.crawlers import crawlers, edits
-from webapp.services.crawlers.outlook import FEW_RECORDS, Outlook
-from webapp.services.marking import drafts, field_names, queue
+from webapp.services.crawlers import crawlers
+from webapp.services.crawlers import edits
+from webapp.services.crawlers.outlook import FEW_RECORDS
+from webapp.services.crawlers.outlook import Outlook
+from webapp.services.marking import drafts
+from webapp.services.marking import field_names
+from webapp.services.marking import queue
 from webapp.services.marking.fields import colours
-from webapp.views import editing
 from webapp.views.adding import open_queued
-from webapp.views.common import page_of, way_back
+from webapp.views.common import View
+from webapp.views.common import page_of
+from webapp.views.common import way_back
 from webapp.wording import counted
+
+SHOWN_REFUSALS = 5
+
+
+def shows_progress(view: View) -> View:
+    """Answer a request that could not finish its work with a page that shows how far it is, and sends it again."""
+
+    @wraps(view)
+    def repeating(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            response = view(request, **arguments)
+        except edits.NotYet as not_yet:
+            method = "post" if request.method == "POST" else "get"
+            context = {"progress": not_yet.progress, "method": method, "given": request.POST.items()}
+            return render(request, "editing/not_yet.html", context)
+        if "HX-Request" in request.headers and isinstance(response, HttpResponseRedirect):
+            return HttpResponseClientRedirect(response.url)
+        return response
+
+    return repeating
+
+
+@never_cache
+def progress(request: HttpRequest) -> HttpResponse:
+    """Show how far the edits of one crawler, or of all, have been written. A page that lists records asks to reload."""
+    crawler_id = next(iter(parse_ids(request.GET.getlist("crawler"))), None)
+    progresses = edits.list_progress(crawler_id)
+    if not progresses and "reload" in request.GET:
+        return HttpResponseClientRefresh()
+    context = {"progresses": progresses, "query": request.GET.urlencode(), "names_crawler": crawler_id is None}
+    return render(request, "editing/progress.html", context | {"has_ended": True})
 
 
 def outlook_context(request: HttpRequest, outlook: Outlook) -> dict[str, object]:
-    """For the templates that show an outlook. It is shown again if what the person agreed to is no longer so."""
-    records = [record for shown in outlook.shown for record in (shown.after, shown.before) if record]
-    columns = list(dict.fromkeys(name for record in records for name in record.text))
-    columns = [name for name in outlook.fields if name in columns] + [n for n in columns if n not in outlook.fields]
+    """Give what the templates need to show an outlook. It is shown again if what was agreed to is no longer so."""
+    names: dict[str, str] = {}
+    for difference in outlook.shown:
+        for record in filter(None, (difference.after, difference.before)):
+            names |= record.text
+    columns = [name for name in outlook.fields if name in names]
+    columns += [name for name in names if name not in outlook.fields]
     is_shown_again = bool(request.POST.get("seen"))
     return {"outlook": outlook, "columns": columns, "colours": colours(columns), "is_shown_again": is_shown_again}
 
 
-def make_or_preview(request: HttpRequest, proposal: edits.Proposal) -> edits.Made | Outlook:
+def _make_or_preview(request: HttpRequest, proposal: edits.Proposal, may_make: bool = True) -> Edit | Outlook:
     """Make the edit if the person has agreed to what it does. Otherwise give what they have yet to see."""
-    if request.method != "POST":
+    if request.method != "POST" or not may_make:
         return edits.preview(proposal)
     try:
         return edits.make(proposal, request.POST.get("seen", ""))
@@ -48,52 +97,27 @@ def make_or_preview(request: HttpRequest, proposal: edits.Proposal) -> edits.Mad
         return unseen.outlook
 
 
-def about_answer(request: HttpRequest, stored: SourceRow, outlook: Outlook) -> HttpResponse:
-    """The page's form gives the same answer again."""
-    given = [(name, request.POST[name]) for name in ("answer", "field") if name in request.POST]
-    context = {
-        "crawler": stored.crawler,
-        "stored": stored,
-        "given": given,
-        "back": way_back(request, reverse("review")),
-    }
-    return render(request, "asking/answer.html", context | outlook_context(request, outlook))
-
-
-@never_cache
-def trust(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler = get_object_or_404(Crawler, pk=crawler_id)
-    if crawler.is_site:
-        raise Http404
-    result = make_or_preview(request, edits.Proposal(crawler, version=None))
-    if isinstance(result, edits.Made):
-        said = f"“{crawler.name}” takes the source as it is."
-        return offer_for_edit(request, way_back(request, crawler.get_absolute_url()), said, result)
-    return render(request, "asking/trust.html", {"crawler": crawler} | outlook_context(request, result))
-
-
-# MERGED: Offers to undo what a click has done to many records.
-
-
-def offer_undo(request: HttpRequest, page: str, said: str, action: str, fields: Mapping[str, str]) -> HttpResponse:
+def offer_undo(
+    request: HttpRequest, page: str, said: str, action: str, fields: Mapping[str, str], is_answer: bool = False
+) -> HttpResponse:
     """Lead to the page, and show there what was done, with a button that posts the fields to `action`.
 
     Unlike a message it outlives a reload, which a crawler's pages do by themselves after each run.
     """
-    until = (now() + edits.TIME_TO_UNDO).timestamp()
-    path = page.partition("?")[0]
     request.session["undo"] = {
-        "path": path,
+        "path": page.partition("?")[0],
         "said": said,
         "action": action,
-        "fields": [*fields.items()],
-        "until": until,
+        "fields": list(fields.items()),
+        "is_answer": is_answer,
+        "until": (now() + TIME_TO_UNDO).timestamp(),
     }
     return redirect(page)
 
 
-def offer_for_edit(request: HttpRequest, page: str, said: str, made: edits.Made) -> HttpResponse:
-    return offer_undo(request, page, said, reverse("undo-edit", args=[made.edit.crawler_id, made.edit.pk]), {})
+def offer_for_edit(request: HttpRequest, page: str, said: str, edit: Edit, is_answer: bool = False) -> HttpResponse:
+    action = reverse("undo-edit", args=[edit.crawler_id, edit.pk])
+    return offer_undo(request, page, said, action, {}, is_answer)
 
 
 def end_undo_offer(request: HttpRequest) -> None:
@@ -103,38 +127,63 @@ def end_undo_offer(request: HttpRequest) -> None:
 @require_POST
 def undo(request: HttpRequest, crawler_id: int, edit_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
-    end_undo_offer(request)
+    is_answer = request.session.pop("undo", {}).get("is_answer")
     try:
-        edits.undo(crawler.pk, pk=edit_id)
-        messages.success(request, "That is undone, and the records are as they were.")
+        edit = edits.undo(crawler.pk, edit_id)
     except FieldmarkError as error:
         messages.error(request, str(error))
+    else:
+        if is_answer:
+            messages.success(request, "The answer is taken back.")
+        elif edit.is_finished:
+            messages.success(request, "That is undone, and the records are as they were.")
+        else:
+            messages.success(request, "That is undone, and the records are being put back.")
     return redirect(way_back(request, crawler.get_absolute_url()))
+
+
+@never_cache
+@shows_progress
+def trust(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    if crawler.is_site:
+        raise Http404
+    result = _make_or_preview(request, edits.Proposal(crawler, version=None))
+    if isinstance(result, Edit):
+        said = f"“{crawler.name}” takes the source as it is."
+        return offer_for_edit(request, way_back(request, crawler.get_absolute_url()), said, result)
+    return render(request, "editing/trust.html", {"crawler": crawler} | outlook_context(request, result))
 
 
 def versions(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     page = page_of(request, crawler.versions.only("crawler", "number", "origin", "created_at").order_by("-number"))
-    return render(request, "crawlers/versions.html", {"crawler": crawler, "page": page})
+    return render(request, "editing/versions.html", {"crawler": crawler, "page": page})
 
 
+@shows_progress
 def compare(request: HttpRequest, crawler_id: int, number: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     older = get_object_or_404(crawler.versions, number=number)
-    result = make_or_preview(request, edits.propose_restoring(crawler, older))
-    if isinstance(result, edits.Made):
-        said = f"Version {number} is in use again, and the stored rows have been read with it."
-        return editing.offer_for_edit(request, reverse("versions", args=[crawler_id]), said, result)
+    result = _make_or_preview(request, edits.propose_restoring(crawler, older))
+    if isinstance(result, Edit):
+        said = f"Version {number} is in use again."
+        if result.is_finished:
+            said = f"Version {number} is in use again, and the stored rows have been read with it."
+        return offer_for_edit(request, reverse("versions", args=[crawler_id]), said, result)
     context = {"crawler": crawler, "older": older, "difference": comparing.compare(older, crawler.version)}
-    return render(request, "crawlers/version.html", context | outlook_context(request, result) | {"under": "versions"})
+    return render(request, "editing/version.html", context | outlook_context(request, result) | {"under": "versions"})
 
 
+@shows_progress
 def save(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft = Draft.objects.filter(pk=draft_id).first()
     if draft is None:
         return redirect("mark", draft_id)
     try:
-        return _save_changes(request, draft) if draft.crawler else _save_as_new(request, draft)
+        if draft.crawler:
+            return _save_changes(request, draft)
+        return _save_as_new(request, draft)
     except FieldmarkError as error:
         messages.error(request, str(error))
         return redirect(draft)
@@ -143,12 +192,13 @@ def save(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     entry = QueuedSource.objects.filter(draft=draft).first()
     name = crawlers.free_name(entry.name) if entry and entry.name else crawlers.name_for(draft.title, draft.url)
-    form, following = CrawlerForm(request.POST or None, draft.url, name=name), entry and queue.next_to_mark(entry)
+    form = CrawlerForm(request.POST or None, draft.url, name=name)
+    following = entry and queue.next_to_mark(entry)
     if entry:
         form.carry_over(entry)
     has_other_marks = request.POST.get("seen") not in (None, drafts.fingerprint(draft))
     if form.is_valid() and not has_other_marks:
-        crawler = queue.save_marked(draft, form.settings())
+        crawler = drafts.save_as_new(draft, form.settings())
         if following:
             messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.source}.")
             return open_queued(request, following)
@@ -157,32 +207,25 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     context = outlook_context(request, drafts.preview_as_new(draft))
     context |= {"draft": draft, "form": form, "following": following, "is_shown_again": has_other_marks}
     context["has_marks"] = draft.training_set.has_list_marks or bool(draft.training_set.sample.fields)
-    return render(request, "adding/save_queued.html" if following else "marking/save_new.html", context)
+    return render(request, "adding/save_queued.html" if following else "editing/save_new.html", context)
 
 
 def _save_changes(request: HttpRequest, draft: Draft) -> HttpResponse:
     latest = drafts.catch_up(draft)
-    is_as_it_was = (latest.marks, latest.since) == (draft.marks, draft.since)
-    if request.method == "POST" and is_as_it_was:
-        try:
-            made = drafts.save_changes(latest, request.POST.get("seen", ""))
-        except edits.NeedsLook as unseen:
-            outlook = unseen.outlook
-        else:
-            page = draft.return_to or made.edit.crawler.get_absolute_url()
-            return editing.offer_for_edit(request, page, "The marks are saved.", made)
-    else:
-        outlook = edits.preview(drafts.as_proposal(latest))
-    return render(request, "marking/save_changes.html", {"draft": latest} | outlook_context(request, outlook))
-
-
-SHOWN_REFUSALS = 5
+    is_as_it_was = latest.marks == draft.marks and latest.since == draft.since
+    proposal = drafts.as_proposal(latest)
+    result = _make_or_preview(request, proposal, may_make=is_as_it_was)
+    if isinstance(result, Edit):
+        page = draft.return_to or proposal.crawler.get_absolute_url()
+        return offer_for_edit(request, page, "The marks are saved.", result)
+    return render(request, "editing/save_changes.html", {"draft": latest} | outlook_context(request, result))
 
 
 def fields(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "settings/fields.html", {"fields": field_names.list_field_names()})
-    old, new = request.POST.get("old", ""), request.POST.get("new", "").strip()
+        return render(request, "editing/fields.html", {"fields": field_names.list_field_names()})
+    old = request.POST.get("old", "")
+    new = request.POST.get("new", "").strip()
     having = _crawlers_with(old)
     is_undoing = "only" in request.POST
     if is_undoing:
@@ -192,7 +235,7 @@ def fields(request: HttpRequest) -> HttpResponse:
         check_field_name(new)
         if records > FEW_RECORDS and "asks_first" in request.POST:
             context = {"old": old, "new": new, "records": records, "crawlers": len(having)}
-            return render(request, "asking/rename.html", context)
+            return render(request, "editing/rename.html", context)
         renamed, refusals = field_names.rename_everywhere(old, new, among=having)
     except FieldmarkError as error:
         messages.error(request, str(error))
@@ -202,11 +245,11 @@ def fields(request: HttpRequest) -> HttpResponse:
         messages.error(request, f"It keeps its name in {counted(len(refusals), 'crawler')}. {reasons}")
     said = f"“{old}” is now “{new}” in {counted(renamed, 'crawler')}."
     if renamed and is_undoing:
-        editing.end_undo_offer(request)
+        end_undo_offer(request)
         messages.success(request, said)
     elif renamed:
         back = {"old": new, "new": old, "only": " ".join(map(str, having - _crawlers_with(old)))}
-        return editing.offer_undo(request, reverse("fields"), said, reverse("fields"), back)
+        return offer_undo(request, reverse("fields"), said, reverse("fields"), back)
     return redirect("fields")
 
 

@@ -1,3 +1,5 @@
+"""Review: the rows that wait for a person, and the answers to them."""
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,6 +10,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.identity.known import ABOUT_AN_EVENT, CANCELLED, MOVED
 from webapp.models import Crawler, SourceRow
+from webapp.models.edits import Edit
 from webapp.services.crawlers import edits
 from webapp.services.review import answers, events, inbox
 from webapp.views import editing
@@ -17,66 +20,8 @@ from webapp.wording import counted
 CRAWLERS_A_PAGE = 10
 GROUPS_A_CRAWLER = 5
 
-
-@never_cache
-def review(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, inbox.crawlers_in_need(), CRAWLERS_A_PAGE)
-    sections = [(crawler, *inbox.groups_of(crawler, GROUPS_A_CRAWLER)) for crawler in page]
-    context = {"page": page, "sections": sections, "answered": request.session.pop("answered", None)}
-    return render(request, "review/inbox.html", context | {"troubled": inbox.count_other_troubles()})
-
-
-@never_cache
-def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler = get_object_or_404(Crawler, pk=crawler_id)
-    context = {
-        "crawler": crawler,
-        "groups": inbox.groups_of(crawler)[0],
-        "answered": request.session.pop("answered", None),
-    }
-    return render(request, "crawlers/held.html", context)
-
-
-@require_POST
-def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> HttpResponse:
-    stored = get_object_or_404(Crawler, pk=crawler_id).rows.filter(key=key).exclude(cause="").first()
-    try:
-        if stored is None:
-            messages.info(request, "That row has been settled already.")
-        elif stored.cause in ABOUT_AN_EVENT:
-            _answer_about_event(request, stored)
-        else:
-            answered = _answer(request, stored, version)
-            saying = f"Learned. That settled {counted(answered.settled, 'row')}."
-            undo_address = reverse("undo-answer", args=[crawler_id, answered.version])
-            request.session["answered"] = {"saying": saying, "undo": undo_address}
-    except edits.NeedsLook as unseen:
-        assert stored
-        return editing.about_answer(request, stored, unseen.outlook)
-    except FieldmarkError as error:
-        messages.error(request, str(error))
-    return redirect(way_back(request, reverse("review")))
-
-
-def _answer(request: HttpRequest, stored: SourceRow, version: int) -> answers.Answered:
-    given, seen = request.POST.get("answer", ""), request.POST.get("seen", "")
-    if given in ("accept", "dismiss"):
-        return (answers.accept if given == "accept" else answers.dismiss)(stored, version, seen)
-    return answers.choose(stored, version, request.POST.get("field", ""), "0123456789".find(given or "-"), seen)
-
-
-@require_POST
-def undo(request: HttpRequest, crawler_id: int, version: int) -> HttpResponse:
-    try:
-        answers.undo(get_object_or_404(Crawler, pk=crawler_id).pk, version)
-        messages.success(request, "The answer is taken back.")
-    except FieldmarkError as error:
-        messages.error(request, str(error))
-    return redirect(way_back(request, reverse("review")))
-
-
 # By question and answer: what it does, and what is said afterwards.
-ANSWERS = {
+ANSWERS_ABOUT_EVENTS = {
     (CANCELLED, "cancelled"): (
         events.withdraw_as_cancelled,
         "The record is withdrawn, and calendars show it as cancelled. It comes back if the source lists it again.",
@@ -87,23 +32,64 @@ ANSWERS = {
 }
 
 
-def _answer_about_event(request: HttpRequest, stored: SourceRow) -> None:
-    given = stored.cause, request.POST.get("answer", "")
-    if given not in ANSWERS:
-        raise FieldmarkError("That row has another question now, so nothing was done. Look again.")
-    carry_out, saying = ANSWERS[given]
-    request.session["event_answer"] = carry_out(stored)
-    request.session["answered"] = {"saying": saying, "undo": reverse("undo-event", args=[stored.crawler_id])}
+@never_cache
+def review(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, inbox.crawlers_in_need(), CRAWLERS_A_PAGE)
+    sections = [(crawler, *inbox.groups_of(crawler, GROUPS_A_CRAWLER)) for crawler in page]
+    context = {"page": page, "sections": sections, "troubled": inbox.count_other_troubles()}
+    return render(request, "review/inbox.html", context)
+
+
+@never_cache
+def of_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    groups, _ = inbox.groups_of(crawler)
+    return render(request, "crawlers/held.html", {"crawler": crawler, "groups": groups})
 
 
 @require_POST
-def undo_event(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    answered = request.session.pop("event_answer", None)
+@editing.shows_progress
+def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> HttpResponse:
+    back = way_back(request, reverse("review"))
+    # An earlier answer may be about to settle this row too.
+    edits.await_earlier_edit(crawler_id)
+    stored = get_object_or_404(Crawler, pk=crawler_id).rows.filter(key=key).exclude(cause="").first()
+    if stored is None:
+        messages.info(request, "That row has been settled already.")
+        return redirect(back)
     try:
-        if answered is None or answered["crawler"] != crawler_id:
-            raise FieldmarkError("Only your last answer can be taken back.")
-        events.undo(answered)
-        messages.success(request, "The answer is taken back.")
+        if stored.cause in ABOUT_AN_EVENT:
+            edit, said = _answer_about_event(request, stored)
+        else:
+            edit, said = _answer_about_reading(request, stored, version)
+    except edits.NeedsLook as unseen:
+        given = [(name, request.POST[name]) for name in ("answer", "field") if name in request.POST]
+        context = {"crawler": stored.crawler, "stored": stored, "given": given, "back": back}
+        return render(request, "editing/answer.html", context | editing.outlook_context(request, unseen.outlook))
     except FieldmarkError as error:
         messages.error(request, str(error))
-    return redirect(way_back(request, reverse("review")))
+        return redirect(back)
+    return editing.offer_for_edit(request, back, said, edit, is_answer=True)
+
+
+def _answer_about_reading(request: HttpRequest, stored: SourceRow, version: int) -> tuple[Edit, str]:
+    given = request.POST.get("answer", "")
+    seen = request.POST.get("seen", "")
+    if given == "accept":
+        edit = answers.accept(stored, version, seen)
+    elif given == "dismiss":
+        edit = answers.dismiss(stored, version, seen)
+    else:
+        edit = answers.choose(stored, version, request.POST.get("field", ""), given, seen)
+    settled = counted(edits.count_released(edit), "row")
+    if edit.is_finished:
+        return edit, f"Learned. That settled {settled}."
+    return edit, f"Learned. That settled {settled} at once, and the others are read after them."
+
+
+def _answer_about_event(request: HttpRequest, stored: SourceRow) -> tuple[Edit, str]:
+    given = stored.cause, request.POST.get("answer", "")
+    if given not in ANSWERS_ABOUT_EVENTS:
+        raise FieldmarkError("That row has another question now, so nothing was done. Look again.")
+    carry_out, said = ANSWERS_ABOUT_EVENTS[given]
+    return carry_out(stored), said

@@ -11,7 +11,7 @@ from webapp.database import releasing_connection
 from webapp.services.alerts import alerts, incidents
 from webapp.services.archives import turns as archive_turns
 from webapp.services.captures import disk, page_assets, retention
-from webapp.services.crawlers import removal
+from webapp.services.crawlers import edits, removal
 from webapp.services.runs import reports
 from webapp.services.search import records as search_records
 from webapp.services.topics import filing
@@ -28,6 +28,7 @@ PERIODIC: Sequence[tuple[Job, float]] = (
     (filing.take_turn, 5),
     (archive_turns.take_turn, 2),
     (search_records.take_turn, 3),
+    (edits.carry_on_unfinished, 2),
     (removal.purge_removed_crawlers, 2),
 )
 

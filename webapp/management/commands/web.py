@@ -1,22 +1,31 @@
 import socket
+import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
 from django.core.wsgi import get_wsgi_application
+from django.db import InterfaceError, OperationalError
 from django.urls import reverse
 from waitress.server import create_server
 
 from crawlers import FieldmarkError
 from webapp import processes
+from webapp.background import BackgroundTasks
 from webapp.database import release_connection
 from webapp.management.base import PlainCommand, add_address_arguments
 from webapp.services.accounts import accounts
+from webapp.services.crawlers import edits, importing, removal
 
 EVERYWHERE = ("0.0.0.0", "::")
 THREADS = 16
+# What requests have left to the background. It goes on here too, so that it needs no crawler application.
+UNFINISHED_WORK = (edits.carry_on_unfinished, removal.purge_removed_crawlers, importing.start_waiting)
+# A request gives up the interpreter lock at every row that it loads. Beside a busy thread it would wait 5 ms each time.
+SWITCH_INTERVAL = 0.0002
 
 
 class Command(PlainCommand):
@@ -26,6 +35,7 @@ class Command(PlainCommand):
         add_address_arguments(parser)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
+        sys.setswitchinterval(SWITCH_INTERVAL)
         stopped = processes.stop_signal()
         listener = _listen(host, port)
         name = _name_in_address(host)
@@ -48,8 +58,16 @@ class Command(PlainCommand):
                 f"Open this link to create the first account: {address}{reverse('first-account', args=[token])}"
             )
         release_connection()
+        tasks = BackgroundTasks[object](len(UNFINISHED_WORK))
         while not stopped.wait(0.5):
-            pass
+            for job in UNFINISHED_WORK:
+                tasks.start(job, _carry_on, job)
+
+
+def _carry_on(job: Callable[[], object]) -> None:
+    # Requests report it if the database is away, and the job is tried again.
+    with suppress(OperationalError, InterfaceError):
+        job()
 
 
 def _name_in_address(host: str) -> str:

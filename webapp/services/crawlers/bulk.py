@@ -1,47 +1,58 @@
 """One change to many crawlers. Each function tells how many it changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from django.db import transaction
 from django.db.models import Count, QuerySet, Sum
 
 from crawlers.schedule import Schedule
+from webapp.batching import REQUEST_SECONDS, Budget, batches, short_transaction
 from webapp.models import Capture, Crawler, Run, Tag
 from webapp.services.crawlers import crawlers, removal
+from webapp.services.runs import resending, store
+
+CRAWLERS_A_TRANSACTION = 20
 
 
-@transaction.atomic
 def pause(chosen: QuerySet[Crawler]) -> int:
-    return chosen.filter(paused=False).update(paused=True, next_run_at=None)
+    return _change_each(chosen.filter(paused=False), lambda crawler: crawlers.set_paused(crawler, True))
 
 
-@transaction.atomic
 def resume(chosen: QuerySet[Crawler]) -> int:
-    paused = list(chosen.filter(paused=True).select_for_update())
-    for crawler in paused:
-        crawlers.set_paused(crawler, False)
-    return len(paused)
+    return _change_each(chosen.filter(paused=True), lambda crawler: crawlers.set_paused(crawler, False))
 
 
-@transaction.atomic
 def set_schedule(chosen: QuerySet[Crawler], schedule: Schedule) -> int:
     columns = {"every": schedule.every, "at": schedule.at, "on": schedule.on}
-    retimed = list(chosen.exclude(**columns).select_for_update())
-    chosen.update(**columns)
-    for crawler in retimed:
-        crawler.every, crawler.at, crawler.on = schedule.every, schedule.at, schedule.on
+
+    def retime(crawler: Crawler) -> None:
+        store.update_crawler(crawler, columns)
         crawlers.reschedule(crawler)
-    return len(retimed)
+
+    return _change_each(chosen.exclude(**columns), retime)
 
 
-@transaction.atomic
 def retag(chosen: QuerySet[Crawler], added: Sequence[str], removed: Sequence[str]) -> int:
+    def names_of(crawler: Crawler) -> set[str]:
+        return {tag.name for tag in crawler.tags.all()}
+
+    def wanted(crawler: Crawler) -> set[str]:
+        return (names_of(crawler) | set(added)) - set(removed)
+
+    tagged = chosen.only("pk").prefetch_related("tags")
+    differing = chosen.filter(pk__in=[crawler.pk for crawler in tagged if wanted(crawler) != names_of(crawler)])
+    count = _change_each(differing, lambda crawler: crawlers.set_tags(crawler, wanted(crawler)))
+    resending.carry_on(Budget(REQUEST_SECONDS))
+    return count
+
+
+def _change_each(chosen: QuerySet[Crawler], change: Callable[[Crawler], None]) -> int:
+    """Change the crawlers a few at a time, each locked, and return how many there were."""
     count = 0
-    for crawler in chosen.prefetch_related("tags"):
-        names = {tag.name for tag in crawler.tags.all()}
-        if (wanted := (names | set(added)) - set(removed)) != names:
-            crawlers.set_tags(crawler, wanted)
-            count += 1
+    for keys in batches(list(chosen.order_by("pk").values_list("pk", flat=True)), CRAWLERS_A_TRANSACTION):
+        with short_transaction():
+            for crawler in Crawler.objects.filter(pk__in=keys).order_by("pk").select_for_update():
+                change(crawler)
+                count += 1
     return count
 
 

@@ -9,6 +9,7 @@ from django.utils.timezone import now
 from crawlers.identity.known import CANCELLED
 from crawlers.values import read_column
 from webapp.models import Crawler, Record, SourceRow
+from webapp.services.crawlers import edits
 from webapp.services.runs import changes, store
 
 
@@ -24,6 +25,7 @@ def normal_form(record: Record, name: str, text: str, type: str) -> str | None:
 def correct(record: Record, corrections: Mapping[str, tuple[str, str | None] | None]) -> None:
     """Each is a text with its normal form, or None to go back to what the source says."""
     record = _locked(record)
+    edits.check_not_being_renamed(record.crawler_id, record.pk)
     merged = {**record.corrections, **{name: given and list(given) for name, given in corrections.items()}}
     kept = {name: given for name, given in merged.items() if given}
     if kept != record.corrections:

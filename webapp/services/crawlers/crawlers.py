@@ -1,6 +1,6 @@
 """Creating and changing crawlers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from itertools import count
 from urllib.parse import urlsplit
@@ -16,10 +16,12 @@ from crawlers.schedule import Schedule
 from crawlers.scope import SCOPE_KEYS, STORY_FIELDS, Retention, Scope
 from crawlers.source_keys import SourceKeys
 from crawlers.training import TrainingSet, extractor_of
+from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
-from webapp.services.runs import changes, details, plans, run
+from webapp.services.runs import details, plans, resending, run
+from webapp.services.runs.store import Plan
 
 TITLE_LENGTH = 60
 
@@ -63,32 +65,53 @@ def name_for(title: str, url: str) -> str:
     return free_name(printable or urlsplit(url).hostname or "source")
 
 
-def create(settings: Settings, training_set: TrainingSet, first: FetchedDocument) -> Run:
-    """Saves a crawler together with its first run."""
-    extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
-    with transaction.atomic():
-        crawler = Crawler()
+def create(
+    settings: Settings,
+    training_set: TrainingSet,
+    first: FetchedDocument,
+    alongside: Callable[[], object] | None = None,
+) -> Run:
+    """Save a crawler together with its first run. `alongside` joins that transaction, and may refuse it."""
+    crawler, version, plan = plan_first_run(settings, training_set, first)
+    with short_transaction():
+        if alongside:
+            alongside()
         save(crawler, settings)
-        versions.add(crawler, versions.NewVersion(training_set, extractor, "The first marks."))
-        return run.write_first_run(crawler, plans.plan_first_run(crawler, extractor, first))
+        versions.add(crawler, version)
+        return run.write_first_run(crawler, plan)
 
 
-@transaction.atomic
+def plan_first_run(
+    settings: Settings, training_set: TrainingSet, first: FetchedDocument
+) -> tuple[Crawler, versions.NewVersion, Plan]:
+    """Learn from the marks and read the first document, for a crawler that is not saved."""
+    crawler = Crawler(url=settings.url, timezone=settings.timezone)
+    version = versions.NewVersion(training_set, extractor_of(training_set, crawler.zone_name), "The first marks.")
+    crawler.version = versions.unsaved(version)
+    return crawler, version, plans.plan_first_run(crawler, version.extractor, first)
+
+
 def change(crawler_id: int, settings: Settings) -> None:
-    crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
+    with transaction.atomic():
+        _change(Crawler.objects.select_for_update().get(pk=crawler_id), settings)
+    resending.carry_on(Budget(REQUEST_SECONDS), crawler_id)
+
+
+def _change(crawler: Crawler, settings: Settings) -> None:
     has_moved = settings.url != crawler.url
-    is_retimed = (settings.schedule, settings.timezone) != (crawler.schedule, crawler.timezone)
+    is_retimed = settings.schedule != crawler.schedule or settings.timezone != crawler.timezone
+    has_other_fixed = [list(pair) for pair in settings.fixed] != crawler.fixed
+    # These are exported with every record.
+    if settings.name != crawler.name or settings.timezone != crawler.timezone or has_other_fixed:
+        resending.request([crawler.pk])
     if has_moved:
         crawler.former_addresses.get_or_create(url=crawler.url)
         Site.objects.filter(crawler=crawler).update(home="")
         # What was learned of the old address says nothing of the new, and a run under way must not be stored.
         crawler.etag = crawler.last_modified = crawler.digest = crawler.moved_to = crawler.lease = ""
-        crawler.failures, crawler.leased_until = 0, None
-    exported = settings.name, list(map(list, settings.fixed)), settings.timezone
-    is_relabelled = exported != (crawler.name, crawler.fixed, crawler.timezone)
+        crawler.failures = 0
+        crawler.leased_until = None
     save(crawler, settings)
-    if is_relabelled:
-        changes.mark_all_changed(crawler)
     if has_moved and not crawler.paused:
         run_soon(crawler)
     elif is_retimed:
@@ -96,11 +119,17 @@ def change(crawler_id: int, settings: Settings) -> None:
 
 
 def save(crawler: Crawler, settings: Settings) -> None:
-    crawler.name, crawler.url, crawler.timezone = settings.name, settings.url, settings.timezone
-    crawler.every, crawler.at, crawler.on = settings.schedule.every, settings.schedule.at, settings.schedule.on
-    crawler.fixed, crawler.announces_records = [list(pair) for pair in settings.fixed], settings.announces_records
+    crawler.name = settings.name
+    crawler.url = settings.url
+    crawler.timezone = settings.timezone
+    crawler.every = settings.schedule.every
+    crawler.at = settings.schedule.at
+    crawler.on = settings.schedule.on
+    crawler.fixed = [list(pair) for pair in settings.fixed]
+    crawler.announces_records = settings.announces_records
     if settings.keeping:
-        crawler.keep_assets, crawler.keep_days = settings.keeping.keep_assets, settings.keeping.keep_days
+        crawler.keep_assets = settings.keeping.keep_assets
+        crawler.keep_days = settings.keeping.keep_days
     try:
         crawler.save()
     except IntegrityError:
@@ -113,12 +142,12 @@ def set_keeping(crawler: Crawler, keeping: Retention) -> None:
 
 
 def set_tags(crawler: Crawler, names: Iterable[str]) -> None:
-    """Call it in a transaction."""
+    """Give the crawler these tags. Call it in a transaction, and `resending.carry_on` after that."""
     tags = [Tag.objects.get_or_create(name=name)[0] for name in names]
     # Whoever follows a tag with a cursor has not seen this crawler's records yet.
     before = set(crawler.tags.all())
-    if set(tags) - before:
-        changes.mark_all_changed(crawler)
+    if set(tags) - before and crawler.records.exists():
+        resending.request([crawler.pk])
     crawler.tags.set(tags)
     if before - set(tags):
         delete_unused_tags()
@@ -142,15 +171,17 @@ def set_paused(crawler: Crawler, paused: bool) -> None:
     reschedule(crawler)
 
 
-@transaction.atomic
 def set_workspace_time_zone(name: str) -> None:
-    if name != Workspace.get().timezone:
-        # Their events now fall at other moments.
-        for crawler in Crawler.objects.filter(timezone="").only("pk"):
-            changes.mark_all_changed(crawler)
-    Workspace.set(timezone=name)
-    for crawler in Crawler.objects.filter(timezone="", next_run_at__gt=now()).exclude(at=""):
-        reschedule(crawler)
+    following = Crawler.objects.filter(timezone="")
+    with transaction.atomic():
+        if name != Workspace.get().timezone:
+            # Their events now fall at other moments.
+            resending.request(following.values_list("pk", flat=True))
+        Workspace.set(timezone=name)
+    for crawler in following.filter(next_run_at__gt=now()).exclude(at=""):
+        with short_transaction():
+            reschedule(crawler)
+    resending.carry_on(Budget(REQUEST_SECONDS))
 
 
 def run_soon(crawler: Crawler) -> None:
@@ -164,7 +195,7 @@ def create_site(settings: Settings, scope: Scope, training_set: TrainingSet | No
     crawler = Crawler(kind=Crawler.SITE, url=settings.url, next_run_at=now())
     training_set = training_set or TrainingSet(document_of_site(crawler.source))
     extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
-    with transaction.atomic():
+    with short_transaction():
         save(crawler, settings)
         Site.objects.create(crawler=crawler, **asdict(scope))
         versions.add(crawler, versions.NewVersion(training_set, extractor, "The site was added."))

@@ -1,32 +1,55 @@
-"""Previews, makes and undoes what a person does to many records at once.
+"""Previews, makes and undoes what a person does to many records at once, and tells how far such work has come.
 
-A preview is the edit itself, in a transaction that is rolled back. So the two cannot differ.
+A request works for a moment only. What it has not counted by then is counted when the browser asks again, and what it
+has not written is written in the background.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import timedelta
-
-from django.db import transaction
-from django.db.models import F, Max, Q
-from django.utils.timezone import now
-
+from collections.abc import Callable
+from contextlib import suppress
 from crawlers import FieldmarkError
+from crawlers.digests import digest
 from crawlers.training import marks_to_data
-from webapp.models import Crawler, Version
+from dataclasses import dataclass
+from dataclasses import replace
+from webapp.batching import Budget
+from webapp.batching import REQUEST_SECONDS
+from webapp.batching import JOB_SECONDS
+from webapp.batching import short_transaction
+from webapp.models import Crawler
+from webapp.models import Version
 from webapp.models.edits import Edit
-from webapp.services.crawlers import last_source, outlook, snapshots
+from webapp.services.crawlers import outlook
+from webapp.services.crawlers.outlook import Counting
 from webapp.services.crawlers.outlook import Outlook
-from webapp.services.crawlers.snapshots import StoredState
-from webapp.services.runs import renaming, rereading, store
+from webapp.services.runs import editing
+from webapp.services.runs import resending
+from webapp.services.runs import scopes
+from webapp.services.runs import undoing
+from webapp.services.runs.editing import Stale
+from webapp.services.runs.rereading import GONE
+from webapp.services.runs.rereading import LISTED
+from webapp.services.runs.rereading import RENAME
+from webapp.services.runs.rereading import Rereader
+from webapp.services.runs.rereading import Step
+from webapp.services.runs.rereading import Work
 from webapp.services.versions import NewVersion
 from webapp.wording import counted
+import json
+import threading
+import time
 
-# Later the source has moved on, and restoring a version is the way back.
-TIME_TO_UNDO = timedelta(hours=1)
-# What an edit can change in the crawler itself.
-STATE = ("alarm", "notice", "is_suspended", "short_runs", "history", "order", "settled", "list_pages", "link_tokens")
+# The processor time that an answer's request spends on the rows in Review beyond its sample.
+ANSWER_SECONDS = 0.03
+# Counts that a request has left unfinished are kept in this process, by what they count. The oldest give way.
+MOST_PAUSED_COUNTS = 4
+CANNOT_UNDO = "That can no longer be undone here. Restore an earlier version under “Versions” instead."
+CANNOT_UNDO_EVENT = (
+    "The crawler has run or been changed since, so that answer can no longer be undone. "
+    "Choose “Correct” beside the record to change, withdraw or publish it."
+)
+
+_paused_counts: dict[str, tuple[Counting, int]] = {}
+_paused_counts_lock = threading.Lock()
 
 
 class Outdated(FieldmarkError):
@@ -43,6 +66,28 @@ class NeedsLook(FieldmarkError):
 
 
 @dataclass(frozen=True, slots=True)
+class Progress:
+    """How far long work on one crawler has come, in rows."""
+
+    crawler_name: str
+    activity: str
+    done: int
+    total: int
+
+    @property
+    def percent(self) -> int:
+        return min(99, 100 * self.done // max(1, self.total))
+
+
+class NotYet(Exception):
+    """The request has done its share, and nothing was saved. The same request again gets further."""
+
+    def __init__(self, progress: Progress) -> None:
+        super().__init__(progress.activity)
+        self.progress = progress
+
+
+@dataclass(frozen=True, slots=True)
 class Proposal:
     # As it was when the proposal was worked out.
     crawler: Crawler
@@ -50,145 +95,225 @@ class Proposal:
     version: NewVersion | None
     # The row in Review that it is an answer to.
     answered: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Made:
-    edit: Edit
-    outlook: Outlook
+    # It joins the transaction that stores the version, and may refuse by raising an error.
+    alongside: Callable[[], object] | None = None
 
 
 def preview(proposal: Proposal) -> Outlook:
-    with _rolled_back():
-        return _carry_out(proposal)[0]
+    """Count what the edit would do. It writes nothing, and may raise NotYet."""
+    return _count(_current(proposal), proposal, Budget(REQUEST_SECONDS))
 
 
-def preview_first_save(create: Callable[[], Crawler]) -> Outlook:
-    with _rolled_back():
-        crawler = Crawler.objects.get(pk=create().pk)
-        found = outlook.between(StoredState({}, {}), snapshots.take(crawler, Q()), {}, None)
-        return _with_state(found, crawler)
-
-
-@transaction.atomic
-def make(proposal: Proposal, seen: str = "") -> Made:
-    """`seen` is the fingerprint of the preview that the person has agreed to.
+def make(proposal: Proposal, seen: str = "") -> Edit:
+    """Make the edit, if `seen` is the fingerprint of what it does now. It may raise NeedsLook or NotYet.
 
     An answer in Review comes without a preview, and needs one only if it turns out to change many records.
     """
-    found, edit = _carry_out(proposal)
-    if seen and seen != found.fingerprint:
-        raise NeedsLook(found)
-    if not seen and proposal.answered and found.is_sweeping:
-        raise NeedsLook(found)
-    Edit.objects.filter(crawler=edit.crawler).delete()
-    edit.save()
-    return Made(edit, found)
+    budget = Budget(REQUEST_SECONDS)
+    while True:
+        crawler = _current(proposal)
+        with suppress(Stale):
+            if proposal.answered and not seen:
+                edit = _begin_narrowly(crawler, proposal)
+                if edit:
+                    return _carry_on(edit, ANSWER_SECONDS)
+            _check_agreement(crawler, proposal, seen, budget)
+            edit = editing.begin(crawler, proposal.version, _work(crawler, proposal), alongside=proposal.alongside)
+            return _carry_on(edit, REQUEST_SECONDS)
 
 
-@transaction.atomic
-def undo(crawler_id: int, **which: int) -> None:
+def rename(proposal: Proposal) -> None:
+    """Store a version that differs only in a field's name. Renaming it back is the way to undo that."""
+    assert proposal.version
+    while True:
+        crawler = _current(proposal)
+        work = scopes.narrow_work(crawler, proposal.version) or scopes.whole_work(crawler, proposal.version)
+        with suppress(Stale):
+            edit = editing.begin(crawler, proposal.version, work, Edit.AUTOMATIC, alongside=proposal.alongside)
+            _carry_on(edit, REQUEST_SECONDS)
+            return
+
+
+def undo(crawler_id: int, edit_id: int) -> Edit:
     """Put the marks, rows and records back as they were before the crawler's last edit, if it is the one meant."""
-    crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
-    edit = Edit.objects.filter(crawler=crawler, to_version=crawler.version.number, **which).first()
-    if edit is None or edit.made_at + TIME_TO_UNDO < now():
-        raise FieldmarkError("That can no longer be undone here. Restore an earlier version under “Versions” instead.")
-    if edit.from_version != edit.to_version:
-        earlier = crawler.versions.get(number=edit.from_version)
-        what = "answer" if crawler.version.kind == Version.REVIEWED else "change to the marks"
-        origin = f"The last {what} was taken back."
-        rereading.teach(crawler_id, NewVersion(earlier.training_set, earlier.extractor, origin, earlier.since))
-    added = [] if crawler.is_site else crawler.rows.filter(listed=True, pk__gt=edit.before["last_row"])
-    snapshots.put_back(crawler, edit.before["rows"], [row.pk for row in added])
-    columns = edit.before["state"] | {"revision": F("revision") + 1}
-    if not crawler.is_site and crawler.last_run_at and crawler.last_run_at > edit.made_at:
-        # What that run brought has been put back too, and is to be read again.
-        columns |= rereading.run_anew(crawler)
-    Crawler.objects.filter(pk=crawler_id).update(**columns)
-    edit.delete()
+    while True:
+        edit = Edit.objects.filter(crawler=crawler_id, crawler__is_removed=False, pk=edit_id).first()
+        if edit is None or not edit.can_be_undone:
+            raise FieldmarkError(CANNOT_UNDO)
+        if edit.kind == Edit.ABOUT_EVENT:
+            _undo_answer_about_event(edit)
+            return edit
+        if edit.to_version != edit.crawler.version.number:
+            raise FieldmarkError(CANNOT_UNDO)
+        with suppress(Stale):
+            return _carry_on(editing.undo(edit), REQUEST_SECONDS)
 
 
-@contextmanager
-def _rolled_back() -> Iterator[None]:
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-
-
-def _carry_out(proposal: Proposal) -> tuple[Outlook, Edit]:
-    """Call it in a transaction. The edit that it gives has not been saved."""
-    crawler, version = Crawler.objects.select_for_update().get(pk=proposal.crawler.pk), proposal.version
-    if crawler.version.number != proposal.crawler.version.number:
-        raise Outdated
-    chosen = _rows_at_stake(proposal)
-    before = snapshots.take(crawler, chosen)
-    listed = [] if crawler.is_site else list(crawler.rows.filter(listed=True).values_list("pk", flat=True))
-    last_row = crawler.rows.aggregate(last=Max("pk", default=0))["last"]
-
-    if version is None:
-        last_source.take_in(crawler.pk, overrules_alarm=True)
-        store.take_on_trust(crawler)
-    else:
-        rereading.teach(crawler.pk, version, proposal.answered)
-        if not crawler.is_site:
-            last_source.take_in(crawler.pk, _overrules_alarm(crawler, version))
-
-    edited = Crawler.objects.get(pk=crawler.pk)
-    after = snapshots.take(edited, chosen)
-    renamed = renaming.new_names(crawler.version.training_set, version.training_set) if version else {}
-    marks = marks_to_data(version.training_set) if version else None
-    found = outlook.between(before, after, renamed, [crawler.version.number, marks])
-    found = _with_state(replace(found, total=crawler.record_count), edited)
-    # The listed rows too, since the run that follows an edit may change them because of it.
-    kept = [before.rows[pk] for pk in sorted({*before.differing(after), *listed}) if pk in before.rows]
-    state = {name: getattr(crawler, name) for name in STATE}
-    edit = Edit(crawler=edited, from_version=crawler.version.number, to_version=edited.version.number)
-    edit.before = {"state": state, "rows": kept, "last_row": last_row}
-    return found, edit
-
-
-def _rows_at_stake(proposal: Proposal) -> Q:
-    """A site's older stories are many, and are not read again."""
-    if proposal.crawler.is_site and proposal.version and proposal.version.since:
-        waiting = proposal.crawler.rows.exclude(cause="").values_list("pk", flat=True)
-        return Q(fetched_at__gte=proposal.version.since) | Q(pk__in=list(waiting))
-    return Q()
-
-
-def _overrules_alarm(crawler: Crawler, version: NewVersion) -> bool:
-    """Whether the person has marked the source as it is now, so that the old records are not to judge the marks."""
-    if version.kind == Version.RESTORED:
-        return version.since == crawler.version.since and not crawler.is_suspended
-    return version.since != crawler.version.since or not crawler.is_suspended
-
-
-def _with_state(found: Outlook, edited: Crawler) -> Outlook:
-    alarm = "" if edited.is_site else edited.alarm
-    return replace(found, fields=list(dict(edited.version.fields)), unknowns=_unknowns(edited), alarm=alarm)
-
-
-def _unknowns(crawler: Crawler) -> list[str]:
-    if crawler.is_site:
-        return []
-    if crawler.is_suspended:
-        return ["The source cannot be read as usual with these marks, so runs publish nothing until that is mended."]
-    extractor, unknowns = crawler.version.extractor, []
-    if extractor.next_link:
-        unknowns.append(
-            "The list's later pages are fetched at the next run. Only then is it known which records they add, "
-            "and which records are no longer found and so count as gone."
-        )
-    if extractor.detail:
-        unfetched = crawler.rows.filter(listed=True, record__withdrawn=False, detail__isnull=True).exclude(link_key="")
-        if count := unfetched.count():
-            unknowns.append(
-                f"The own pages of {counted(count, 'record')} are fetched at the next run, "
-                "so the fields marked on them are not counted here."
-            )
-    return unknowns
+def count_released(edit: Edit) -> int:
+    """Count the rows that no longer wait for a person because of an edit, so far."""
+    return Work(**edit.work).released
 
 
 def propose_restoring(crawler: Crawler, older: Version) -> Proposal:
     origin = f"Version {older.number} was restored."
     extractor = older.extractor.resumed(crawler.zone_name, {})
     return Proposal(crawler, NewVersion(older.training_set, extractor, origin, older.since, Version.RESTORED))
+
+
+def await_earlier_edit(crawler_id: int) -> None:
+    """Raise NotYet while the crawler has an edit that is being written, and help that along if nobody else does."""
+    edit = editing.unfinished().filter(crawler=crawler_id).first()
+    if edit and not editing.carry_on(edit.pk, Budget(REQUEST_SECONDS), ends_its_batch=True):
+        time.sleep(editing.WAIT_SECONDS)
+        raise NotYet(replace(_progress_of(edit), activity="Finishing an earlier change first"))
+
+
+def check_not_being_renamed(crawler_id: int, row_id: int) -> None:
+    """Refuse to name a record's fields while it has yet to get their new names. Hold the crawler's lock."""
+    for edit in editing.unfinished().filter(crawler=crawler_id):
+        work = Work(**edit.work)
+        if work.stage == RENAME and work.after < row_id <= work.last_to_rename:
+            raise FieldmarkError(
+                "A field of this record is being renamed, so nothing was saved. Try again in a moment."
+            )
+
+
+def carry_on_unfinished() -> bool:
+    """Give each unfinished edit a few seconds, and tell whether any work is left."""
+    for edit_id in list(editing.unfinished().values_list("pk", flat=True)):
+        editing.carry_on(edit_id, Budget(JOB_SECONDS), ends_its_batch=True)
+    resending.carry_on(Budget(JOB_SECONDS))
+    return editing.unfinished().exists() or resending.unfinished().exists()
+
+
+def list_progress(crawler_id: int | None = None) -> list[Progress]:
+    """List the work that is being written, for one crawler or for all."""
+    edits = editing.unfinished()
+    resends = resending.unfinished()
+    if crawler_id:
+        edits = edits.filter(crawler=crawler_id)
+        resends = resends.filter(crawler=crawler_id)
+    found = [_progress_of(edit) for edit in edits]
+    for name, done, total in resends.values_list("crawler__name", "done", "crawler__record_count"):
+        found.append(Progress(name, "Passing the new settings on to the records", done, total))
+    return found
+
+
+def _progress_of(edit: Edit) -> Progress:
+    work = Work(**edit.work)
+    activity = "Reading the stored rows again"
+    if edit.kind == Edit.UNDOING:
+        activity = "Putting the records back"
+    elif work.stage == RENAME:
+        activity = "Renaming the field in the records"
+    return Progress(edit.crawler.name, activity, work.done, work.total)
+
+
+def _current(proposal: Proposal) -> Crawler:
+    """Load the crawler as it is now, which must still have the marks that the proposal builds on."""
+    await_earlier_edit(proposal.crawler.pk)
+    crawler = Crawler.objects.filter(pk=proposal.crawler.pk).first()
+    if crawler is None:
+        raise FieldmarkError("That crawler has been removed, so nothing was done.")
+    if crawler.version.number != proposal.crawler.version.number:
+        raise Outdated
+    return crawler
+
+
+def _work(crawler: Crawler, proposal: Proposal) -> Work:
+    if proposal.version is None:
+        return scopes.trusting_work(crawler)
+    return scopes.whole_work(crawler, proposal.version, proposal.answered)
+
+
+def _carry_on(edit: Edit, seconds: float) -> Edit:
+    editing.carry_on(edit.pk, Budget(seconds))
+    return Edit.objects.filter(pk=edit.pk).first() or edit
+
+
+def _begin_narrowly(crawler: Crawler, proposal: Proposal) -> Edit | None:
+    """Try an answer on a sample, and begin it unless it changes a row there that was not waiting."""
+    assert proposal.version
+    work = scopes.narrow_work(crawler, proposal.version, proposal.answered)
+    if work is None:
+        return None
+    rereader = Rereader(scopes.with_version(crawler, proposal.version, work), work)
+    steps: list[Step] = []
+    left = work
+    while left.stage in (LISTED, GONE):
+        step = rereader.read_batch(left)
+        assert step
+        if not all(state.row["cause"] for state in step.before.values()):
+            return None
+        steps.append(step)
+        left = step.work
+    return editing.begin(crawler, proposal.version, work, first_steps=steps, alongside=proposal.alongside)
+
+
+def _check_agreement(crawler: Crawler, proposal: Proposal, seen: str, budget: Budget) -> None:
+    """Raise NeedsLook unless the person has seen what the edit does, or need not."""
+    seen_basis, _, seen_effect = seen.partition(" ")
+    # The same marks on the same rows do the same, so that need not be counted again.
+    if seen_basis == _basis(crawler, proposal) or not (seen or proposal.answered):
+        return
+    found = _count(crawler, proposal, budget)
+    if seen and seen_effect != found.fingerprint.partition(" ")[2]:
+        raise NeedsLook(found)
+    if not seen and found.is_sweeping:
+        raise NeedsLook(found)
+
+
+def _count(crawler: Crawler, proposal: Proposal, budget: Budget) -> Outlook:
+    """Count until the budget is spent. The outlook's fingerprint is its basis and then its effect."""
+    basis = _basis(crawler, proposal)
+    # A site that is being crawled changes too often to begin again each time.
+    key = f"{crawler.pk} {_marks_digest(proposal)}" if crawler.is_site else basis
+    with _paused_counts_lock:
+        paused = _paused_counts.pop(key, None)
+    counting, total = paused or _start_counting(crawler, proposal, basis)
+    try:
+        done = next(counting)
+        # What is left of a small edit after its last batch is no reason to ask again.
+        while not budget.is_spent or done >= total:
+            done = next(counting)
+    except StopIteration as end:
+        found: Outlook = end.value
+        return found
+    with _paused_counts_lock:
+        _paused_counts[key] = counting, total
+        if len(_paused_counts) > MOST_PAUSED_COUNTS:
+            del _paused_counts[next(iter(_paused_counts))]
+    raise NotYet(Progress(crawler.name, "Working out what would change", done, total))
+
+
+def _start_counting(crawler: Crawler, proposal: Proposal, basis: str) -> tuple[Counting, int]:
+    work = _work(crawler, proposal)
+
+    def count() -> Counting:
+        found = yield from outlook.count_edit(scopes.with_version(crawler, proposal.version, work), work)
+        return replace(found, fingerprint=f"{basis} {digest(_marks_digest(proposal) + found.fingerprint)}")
+
+    return count(), work.total
+
+
+def _basis(crawler: Crawler, proposal: Proposal) -> str:
+    """Return a digest of all that an edit's effect depends on."""
+    state = [crawler.pk, crawler.created_at, crawler.revision, crawler.zone_name]
+    return digest(f"{state} {_marks_digest(proposal)}")
+
+
+def _marks_digest(proposal: Proposal) -> str:
+    marks: list[object] = [proposal.crawler.version.number, proposal.answered]
+    if proposal.version:
+        marks += [marks_to_data(proposal.version.training_set), str(proposal.version.since)]
+    return digest(json.dumps(marks, sort_keys=True))
+
+
+def _undo_answer_about_event(edit: Edit) -> None:
+    with short_transaction():
+        crawler = Crawler.objects.select_for_update().filter(pk=edit.crawler_id, revision=edit.revision or 0).first()
+        if crawler is None:
+            raise FieldmarkError(CANNOT_UNDO_EVENT)
+        for batch in edit.undo_batches.order_by("-pk"):
+            undoing.put_back(crawler, batch, keeps_withdrawals=False)
+        Edit.objects.filter(pk=edit.pk).delete()

@@ -7,6 +7,7 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -139,14 +140,32 @@ def _save_if_unmarked(entry: QueuedSource) -> None:
         raise FieldmarkError(reason)
     if document.page and not document.rows:
         return
-    with transaction.atomic():
+    with suppress(_NoLongerQueued):
+        _save_unmarked(entry, first)
+
+
+def _save_unmarked(entry: QueuedSource, first: FetchedDocument) -> None:
+    document = first.document
+    name = crawlers.free_name(entry.name) if entry.name else crawlers.name_for(document.title, entry.url)
+    settings = crawlers.Settings(name, entry.url, entry.schedule, "", tuple(entry.tags))
+
+    def take_from_queue() -> None:
         # Meanwhile someone may have removed it, or begun to mark it.
-        if QueuedSource.objects.filter(pk=entry.pk, is_saving=True).delete()[0]:
-            if other := Crawler.objects.filter(url=entry.url).only("name").first():
-                raise FieldmarkError(f"The crawler “{other.name}” follows this address already.")
-            name = crawlers.free_name(entry.name) if entry.name else crawlers.name_for(document.title, entry.url)
-            settings = crawlers.Settings(name, entry.url, entry.schedule, "", tuple(entry.tags))
-            crawlers.create(settings, TrainingSet.start(document), first)
+        if not QueuedSource.objects.filter(pk=entry.pk, is_saving=True).delete()[0]:
+            raise _NoLongerQueued
+        other = Crawler.objects.filter(url=entry.url).only("name").first()
+        if other:
+            raise FieldmarkError(f"The crawler “{other.name}” follows this address already.")
+
+    try:
+        crawlers.create(settings, TrainingSet.start(document), first, take_from_queue)
+    except crawlers.NameInUse:
+        # Another source with the same title was saved while this one was being read.
+        _save_unmarked(entry, first)
+
+
+class _NoLongerQueued(Exception):
+    pass
 
 
 HOURLY = Schedule("1h")

@@ -1,20 +1,29 @@
-"""What an edit does to a crawler's exports, counted from its records before and after."""
+"""The preview of an edit: what it does to a crawler's exports, counted from the very steps that a save would write."""
 
 import hashlib
-import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count
 
 from crawlers.identity.known import CANCELLED, DETAIL
+from webapp.batching import Budget, in_key_order
+from webapp.models import Crawler, Record, SourceRow
 from webapp.models.records import with_corrections
-from webapp.services.crawlers.snapshots import Columns, StoredState
+from webapp.services.runs import renaming, rereading, store, undoing
+from webapp.services.runs.changes import Changes
+from webapp.services.runs.rereading import END, LISTED, RENAME, SOURCE, Rereader, Work
+from webapp.services.runs.store import Plan
+from webapp.services.runs.undoing import Columns, RowState
+from webapp.wording import counted
 
 SHOWN_OF_A_KIND = 20
 # One click may change this many records without asking first.
 FEW_RECORDS = 5
 # The worst first. A record that is emptied is also changed, and one that is kept can no longer be read.
 KINDS = ("withdrawn", "gone", "emptied", "kept", "changed", "returned", "new")
+# Counting pauses after about this much parsing.
+PARSING_SECONDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +56,8 @@ class Outlook:
     altered: int = 0
     # How many records were exported before.
     total: int = 0
-    # Rows without a record that begin to wait for a person, and rows that no longer wait.
+    # Rows without a record that begin to wait for a person.
     waiting: int = 0
-    settled: int = 0
     shown: list[Difference] = field(default_factory=list)
     # The crawler's fields afterwards, in order.
     fields: list[str] = field(default_factory=list)
@@ -70,85 +78,236 @@ class Outlook:
 
     @property
     def is_sweeping(self) -> bool:
-        """Releasing rows that waited is what an answer is for, so those do not count."""
+        """Tell whether it changes many records. Releasing rows that waited is what an answer is for, and is free."""
         return are_many(self.altered, self.total) or self.unseen > FEW_RECORDS
+
+
+# It gives the number of rows so far whenever it can be paused, and the outlook at its end.
+Counting = Generator[int, None, Outlook]
 
 
 def are_many(count: int, total: int) -> bool:
     return count > FEW_RECORDS or (count > 1 and 2 * count >= total)
 
 
-def between(before: StoredState, after: StoredState, renamed: Mapping[str, str], marks: object) -> Outlook:
-    """`renamed` has the new name of each renamed field. `marks` is JSON data, for the fingerprint."""
-    outlook, shown = Outlook(), Counter[str]()
-    fingerprint = hashlib.sha256(json.dumps(marks, sort_keys=True).encode())
-    for pk in before.differing(after):
-        (old_row, old_record), (row, record) = before.columns(pk), after.columns(pk)
-        old, new = _published(old_record, before), _published(record, after)
-        lost = _lost_fields(old, new, renamed) if old and new else []
-        kinds = list(_kinds(old_row, old, row, new, bool(lost)))
-        outlook.settled += _waits(old_row) and not _waits(row)
-        outlook.waiting += new is None and _is_unread(row) and not _is_unread(old_row)
-        if not kinds:
+def count_edit(edited: Crawler, work: Work) -> Counting:
+    """Go through an edit's stages without writing. `edited` is the crawler with the new version, and is changed."""
+    tally = _Tally(edited, work.names)
+    rereader = Rereader(edited, work, is_written=False)
+    # The listed rows as the edit leaves them, for the source stage to go on from.
+    listed: dict[int, SourceRow] = {}
+    renaming_rows = 0
+    if work.stage == RENAME:
+        work = work.next_stage()
+
+    while work.stage != END:
+        if work.stage == SOURCE:
+            work = _count_source(edited, work, listed, tally)
             continue
+        step = rereader.read_batch(work, Budget(PARSING_SECONDS))
+        if step:
+            tally.note(step.before, step.plan.changes)
+            if work.stage == LISTED and SOURCE in work.stages:
+                listed.update((stored.pk, stored) for stored in step.plan.rows)
+            else:
+                tally.count_noted()
+            work = step.work
+        yield work.done
+
+    if work.names:
+        # Records that were not read again, or not changed by that, still get the new names.
+        for rows in in_key_order(store.stored_rows(edited).exclude(record=None)):
+            tally.count_renamed(rows)
+            renaming_rows += len(rows)
+            yield work.done + renaming_rows
+    return tally.finish()
+
+
+def count_first_run(crawler: Crawler, plan: Plan) -> Outlook:
+    """Count what a crawler that is not saved yet would publish."""
+    tally = _Tally(crawler, {})
+    tally.note({}, plan.changes)
+    tally.count_noted()
+    tally.note_list(plan.rows, plan)
+    return tally.finish()
+
+
+def _count_source(edited: Crawler, work: Work, reread: dict[int, SourceRow], tally: "_Tally") -> Work:
+    listed = []
+    for stored in store.stored_rows(edited).filter(listed=True):
+        if stored.pk not in reread:
+            renaming.rename_row(stored, work.names)
+        listed.append(reread.get(stored.pk, stored))
+    step = rereading.read_source(edited, work, listed)
+    for stored in step.plan.changes.returned:
+        renaming.rename_row(stored, work.names)
+    tally.note(step.before, step.plan.changes)
+    tally.count_noted()
+    by_key = {stored.key: stored for stored in (*listed, *step.plan.rows, *step.plan.changes.left)}
+    tally.note_list(list(by_key.values()), step.plan)
+    return step.work
+
+
+class _Tally:
+    """Adds up the differences between rows before and after."""
+
+    def __init__(self, edited: Crawler, names: Mapping[str, str]) -> None:
+        self._crawler = edited
+        self._names = names
+        self._outlook = Outlook(total=edited.record_count, fields=list(dict(edited.version.fields)))
+        self._fingerprint = hashlib.sha256()
+        self._shown = Counter[str]()
+        # By version. A record that the edit writes has none yet.
+        self._types_before: dict[int | None, dict[str, str]] = {}
+        if edited.pk:
+            self._types_before = {pk: dict(fields) for pk, fields in edited.versions.values_list("pk", "fields")}
+        self._types_after = {pk: renaming.renamed(types, names) for pk, types in self._types_before.items()}
+        self._types_after[None] = dict(edited.version.fields)
+        # By row, since two stages may change the same one. New rows have negative numbers.
+        self._noted: dict[int, tuple[RowState | None, RowState | None]] = {}
+        self._new_keys = count(-1, -1)
+        self._counted: set[int] = set()
+
+    def note(self, before: Mapping[int, RowState], changes: Changes) -> None:
+        """Note a step's changes, and give its rows the records that writing it would."""
+        records = _records_after(changes)
+        deleted = {stored.pk for stored in changes.doubles}
+        for stored in rereading.changed_rows(changes):
+            record = records.get(id(stored))
+            if record:
+                stored.record = record
+            after = None if stored.pk in deleted else undoing.state_of(stored, record)
+            self._noted[stored.pk or next(self._new_keys)] = before.get(stored.pk), after
+
+    def count_noted(self) -> None:
+        for before, after in self._noted.values():
+            self._count(before, after)
+        self._counted.update(self._noted)
+        self._noted.clear()
+
+    def count_renamed(self, rows: list[SourceRow]) -> None:
+        for stored in rows:
+            before = undoing.state_of(stored)
+            if stored.pk not in self._counted and renaming.rename_row(stored, self._names):
+                self._count(before, undoing.state_of(stored))
+
+    def note_list(self, rows: list[SourceRow], plan: Plan) -> None:
+        """Note the state in which a plan leaves the crawler and its list."""
+        crawler = self._crawler
+        for name, value in (plan.columns | store.health_columns(crawler, plan)).items():
+            setattr(crawler, name, value)
+        self._outlook.alarm = crawler.alarm
+        self._outlook.unknowns = _unknowns(crawler, rows)
+
+    def finish(self) -> Outlook:
+        self._outlook.shown.sort(key=lambda difference: KINDS.index(difference.kind))
+        self._outlook.fingerprint = self._fingerprint.hexdigest()
+        return self._outlook
+
+    def _count(self, before: RowState | None, after: RowState | None) -> None:
+        outlook = self._outlook
+        old = _published(before, self._types_before)
+        new = _published(after, self._types_after)
+        if new is None and _is_unread(after) and not _is_unread(before):
+            outlook.waiting += 1
+        lost = _lost_fields(old, new, self._names) if old and new else []
+        kinds = list(_kinds(before, old, after, new, bool(lost)))
+        if not kinds:
+            return
         outlook.counts.update(kinds)
         outlook.emptied_fields.update(lost)
         outlook.touched += 1
-        if not _waits(old_row):
-            outlook.altered += old is not None
-            outlook.unseen += old is None
+        has_waited = before is not None and before.row["cause"]
+        if old and not has_waited:
+            outlook.altered += 1
+        elif not has_waited:
+            outlook.unseen += 1
         difference = Difference(min(kinds, key=KINDS.index), old, new)
-        fingerprint.update(json.dumps(asdict(difference), sort_keys=True).encode())
-        shown[difference.kind] += 1
-        if shown[difference.kind] <= SHOWN_OF_A_KIND:
+        self._fingerprint.update(repr(difference).encode(errors="replace"))
+        self._shown[difference.kind] += 1
+        if self._shown[difference.kind] <= SHOWN_OF_A_KIND:
             outlook.shown.append(difference)
-    outlook.shown.sort(key=lambda difference: KINDS.index(difference.kind))
-    outlook.fingerprint = fingerprint.hexdigest()
-    return outlook
 
 
-def _published(record: Columns | None, snapshot: StoredState) -> Published | None:
+def _records_after(changes: Changes) -> dict[int, Record]:
+    """Return each record as it will be written, by the `id()` of its row."""
+    records = {}
+    for change in changes.records:
+        if change.after:
+            if change.before:
+                # A person's layer is never overwritten.
+                change.after.corrections = change.before.corrections
+                change.after.withdrawn_by_hand = change.before.withdrawn_by_hand
+                change.after.withdrawn_while_gone = change.before.withdrawn_while_gone
+            records[id(change.row)] = change.after
+        elif change.before and change.kind == "withdrawn":
+            change.before.withdrawn = True
+    return records
+
+
+def _published(state: RowState | None, types_by_version: Mapping[int | None, dict[str, str]]) -> Published | None:
+    record: Columns | None = state.record if state else None
     if record is None or record["withdrawn"]:
         return None
     text, values = with_corrections(record["text"], record["values"], record["corrections"])
-    types = snapshot.types[record["version_id"]]
+    types = types_by_version.get(record["version_id"], {})
     plain = {name: written for name, written in text.items() if types.get(name, "text") == "text"}
     return Published(text, plain | values, record["link"], record["image"])
 
 
-def _lost_fields(old: Published, new: Published, renamed: Mapping[str, str]) -> list[str]:
+def _lost_fields(old: Published, new: Published, names: Mapping[str, str]) -> list[str]:
     lost = []
     for name in old.text:
-        now = renamed.get(name, name)
-        if now not in new.text or (name in old.values and now not in new.values):
+        new_name = names.get(name, name)
+        if new_name not in new.text or (name in old.values and new_name not in new.values):
             lost.append(name)
     return lost
 
 
 def _kinds(
-    old_row: Columns | None, old: Published | None, row: Columns | None, new: Published | None, is_emptied: bool
+    before: RowState | None, old: Published | None, after: RowState | None, new: Published | None, is_emptied: bool
 ) -> Iterator[str]:
     if new and not old:
         yield "new"
     if old and not new:
         yield "withdrawn"
-    if not (old and new and old_row and row):
+    if not (old and new and before and after):
         return
     if old != new:
         yield "changed"
     if is_emptied:
         yield "emptied"
-    if old_row["listed"] and not row["listed"]:
+    if before.row["listed"] and not after.row["listed"]:
         yield "gone"
-    elif row["listed"] and not old_row["listed"]:
+    elif after.row["listed"] and not before.row["listed"]:
         yield "returned"
-    elif _is_unread(row) and not _is_unread(old_row):
+    elif _is_unread(after) and not _is_unread(before):
         yield "kept"
 
 
-def _waits(row: Columns | None) -> bool:
-    return bool(row and row["cause"])
+def _is_unread(state: RowState | None) -> bool:
+    return state is not None and state.row["cause"] not in ("", CANCELLED, DETAIL)
 
 
-def _is_unread(row: Columns | None) -> bool:
-    return row is not None and row["cause"] not in ("", CANCELLED, DETAIL)
+def _unknowns(crawler: Crawler, rows: list[SourceRow]) -> list[str]:
+    if crawler.is_suspended:
+        return ["The source cannot be read as usual with these marks, so runs publish nothing until that is mended."]
+    extractor = crawler.version.extractor
+    unknowns = []
+    if extractor.next_link:
+        unknowns.append(
+            "The list's later pages are fetched at the next run. Only then is it known which records they add, "
+            "and which records are no longer found and so count as gone."
+        )
+    unfetched = sum(map(_awaits_own_page, rows)) if extractor.detail else 0
+    if unfetched:
+        unknowns.append(
+            f"The own pages of {counted(unfetched, 'record')} are fetched at the next run, "
+            "so the fields marked on them are not counted here."
+        )
+    return unknowns
+
+
+def _awaits_own_page(stored: SourceRow) -> bool:
+    record = getattr(stored, "record", None)
+    return bool(record and not record.withdrawn and stored.listed and stored.link_key and stored.detail is None)

@@ -4,35 +4,50 @@ A change is worked out outside any transaction, since it may parse a page or lea
 still as it was read. If another tab came first, it is worked out again.
 """
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
-from datetime import datetime, timedelta
-from functools import partial
-from typing import Any
-from uuid import UUID
-
-from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.utils.timezone import now
-
-from crawlers import Document, Extractor, FieldmarkError, Row, training
+from crawlers import Document
+from crawlers import Extractor
+from crawlers import FieldmarkError
+from crawlers import Row
+from crawlers import training
 from crawlers.digests import digest
 from crawlers.formats import find_obstacle
 from crawlers.gathering.gatherer import FetchedDocument
-from crawlers.identity.known import CANCELLED, DETAIL
+from crawlers.identity.known import CANCELLED
+from crawlers.identity.known import DETAIL
 from crawlers.schedule import Schedule
-from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, marks_to_data, sample_to_data
-from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
+from crawlers.training import SAMPLE_ROWS
+from crawlers.training import Snapshot
+from crawlers.training import TrainingSet
+from crawlers.training import marks_to_data
+from crawlers.training import sample_to_data
+from dataclasses import replace
+from datetime import datetime
+from datetime import timedelta
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.timezone import now
+from functools import partial
+from typing import Any
+from uuid import UUID
+from webapp.models import Capture
+from webapp.models import Crawler
+from webapp.models import Draft
+from webapp.models import SourceRow
+from webapp.models import Workspace
+from webapp.models.queue import QueuedSource
 from webapp.services.captures import captures
-from webapp.services.crawlers import crawlers, edits
+from webapp.services.crawlers import crawlers
+from webapp.services.crawlers import edits
 from webapp.services.crawlers.outlook import Outlook
+from webapp.services.crawlers.outlook import count_first_run
 from webapp.services.marking import rebasing
 from webapp.services.runs import store
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
+import json
 
 UNDO_STEPS = 100
 ADDED_ROWS = 50
@@ -270,10 +285,10 @@ def extractor_of(draft: Draft) -> Extractor:
 
 def preview_as_new(draft: Draft) -> Outlook:
     """What a new crawler would publish from its whole document, of which the sample can be only a part."""
-    settings = crawlers.Settings(crawlers.free_name("preview"), draft.url, Schedule("1h"), "")
+    settings = crawlers.Settings("", draft.url, Schedule("1h"), "")
     first = captures.sheet_of(Capture.objects.get(drafts=draft))
-    outlook = edits.preview_first_save(lambda: crawlers.create(settings, draft.training_set, first).crawler)
-    return replace(outlook, fingerprint=fingerprint(draft))
+    crawler, _, plan = crawlers.plan_first_run(settings, draft.training_set, first)
+    return replace(count_first_run(crawler, plan), fingerprint=fingerprint(draft))
 
 
 def fingerprint(draft: Draft) -> str:
@@ -281,13 +296,15 @@ def fingerprint(draft: Draft) -> str:
     return digest(json.dumps(draft.marks, sort_keys=True))
 
 
-@transaction.atomic
 def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
-    crawler = crawlers.create(
-        settings, draft.training_set, captures.sheet_of(Capture.objects.get(drafts=draft))
-    ).crawler
-    discard(draft)
-    return crawler
+    """Make a crawler of the draft, which then goes, together with its place in the queue."""
+
+    def end_draft() -> None:
+        QueuedSource.objects.filter(draft=draft).delete()
+        discard(draft)
+
+    first = captures.sheet_of(Capture.objects.get(drafts=draft))
+    return crawlers.create(settings, draft.training_set, first, end_draft).crawler
 
 
 def _as_version(draft: Draft, crawler: Crawler) -> NewVersion:
@@ -301,21 +318,17 @@ def _as_version(draft: Draft, crawler: Crawler) -> NewVersion:
 
 
 def as_proposal(draft: Draft) -> edits.Proposal:
-    """For the draft of a saved crawler."""
+    """Learn from the draft of a saved crawler. Making the proposal ends the draft."""
     crawler = Crawler.objects.get(draft=draft)
     if _is_behind(draft, crawler):
         raise edits.Outdated
-    return edits.Proposal(crawler, _as_version(draft, crawler))
 
-
-def save_changes(draft: Draft, seen: str = "") -> edits.Made:
-    """`seen` is the fingerprint of the preview that the person has agreed to."""
-    proposal = as_proposal(draft)
-    with transaction.atomic():
+    def end_draft() -> None:
         # Another tab may have changed or saved it while it was being learned.
         if not Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at).delete()[0]:
             raise edits.Outdated
-        return edits.make(proposal, seen)
+
+    return edits.Proposal(crawler, _as_version(draft, crawler), alongside=end_draft)
 
 
 @transaction.atomic

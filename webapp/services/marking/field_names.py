@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db import transaction
-
 from crawlers import FieldmarkError
 from crawlers.patterns.marks import check_field_name
 from crawlers.training import extractor_of
+from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
 from webapp.models import Crawler, Draft, Version
 from webapp.models.crawlers import without_removed
+from webapp.services.crawlers import edits
 from webapp.services.marking import drafts
-from webapp.services.runs import changes, rereading
+from webapp.services.runs import editing, renaming, resending
 from webapp.services.versions import NewVersion, is_replaced
 
 
@@ -49,21 +49,35 @@ def rename_everywhere(old: str, new: str, among: Collection[int] | None = None) 
     return len(crawler_ids) - len(refusals), refusals
 
 
-@transaction.atomic
 def _rename(crawler_id: int, old: str, new: str) -> None:
-    crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
-    read, training_set = dict(crawler.version.fields), drafts.current_training_set(crawler)
+    editing.finish_all(crawler_id)
+    crawler = Crawler.objects.filter(pk=crawler_id).first()
+    if crawler is None:
+        raise FieldmarkError("One has just been removed.")
+    read = dict(crawler.version.fields)
+    training_set = drafts.current_training_set(crawler)
     if new in read or new in dict(crawler.fixed):
         raise FieldmarkError(f"“{crawler.name}” has a field named “{new}” already.")
     if old in read and old not in training_set.marked_fields:
         raise FieldmarkError(f"“{crawler.name}” takes its fields as the source names them. Mark them to name them.")
-    crawler.fixed = [[new if name == old else name, text] for name, text in crawler.fixed]
-    crawler.save(update_fields=["fixed"])
-    if old in read:
-        training_set, origin = training_set.renamed(old, new), f"The field “{old}” was renamed “{new}”."
-        version = NewVersion(training_set, extractor_of(training_set, crawler.zone_name), origin, crawler.version.since)
-        rereading.teach(crawler_id, version)
-        for draft in Draft.objects.filter(crawler=crawler).only("pk"):
+
+    def rename_fixed() -> None:
+        fixed = dict(Crawler.objects.select_for_update().get(pk=crawler_id).fixed)
+        if old in fixed:
+            Crawler.objects.filter(pk=crawler_id).update(fixed=list(renaming.renamed(fixed, {old: new}).items()))
+            resending.request([crawler_id])
+
+    def rename_fixed_and_draft() -> None:
+        rename_fixed()
+        for draft in Draft.objects.filter(crawler=crawler).exclude(history=[]).only("pk"):
             drafts.edit(draft.pk, lambda unsaved: unsaved.renamed(old, new))
+
+    if old in read:
+        training_set = training_set.renamed(old, new)
+        origin = f"The field “{old}” was renamed “{new}”."
+        version = NewVersion(training_set, extractor_of(training_set, crawler.zone_name), origin, crawler.version.since)
+        edits.rename(edits.Proposal(crawler, version, alongside=rename_fixed_and_draft))
     else:
-        changes.mark_all_changed(crawler)
+        with short_transaction():
+            rename_fixed()
+    resending.carry_on(Budget(REQUEST_SECONDS), crawler_id)

@@ -7,9 +7,8 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
 from crawlers import FieldmarkError
-from webapp.models import Crawler, Draft
+from webapp.models import Draft
 from webapp.models.queue import QueuedSource
-from webapp.services.crawlers import crawlers
 from webapp.services.marking import drafts
 
 
@@ -65,9 +64,3 @@ def next_to_mark(entry: QueuedSource) -> QueuedSource | None:
     """Those that were passed over come round again at the end."""
     waiting = QueuedSource.objects.filter(is_saving=False, error="").order_by("pk")
     return waiting.filter(pk__gt=entry.pk).first() or waiting.filter(pk__lt=entry.pk).first()
-
-
-@transaction.atomic
-def save_marked(draft: Draft, settings: crawlers.Settings) -> Crawler:
-    QueuedSource.objects.filter(draft=draft).delete()
-    return drafts.save_as_new(draft, settings)

@@ -1,12 +1,13 @@
 """An answer in the inbox teaches the crawler, and so releases the rows that it settles."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.patterns.marks import Mark, quote
 from crawlers.training import Snapshot, TrainingExample, TrainingSet, extractor_of
 from webapp.models import Crawler, Draft, SourceRow, Version
+from webapp.models.edits import Edit
 from webapp.services.captures import captures
 from webapp.services.crawlers import edits
 from webapp.services.marking import drafts
@@ -17,14 +18,7 @@ from webapp.services.versions import NewVersion
 Teaching = Callable[[TrainingSet], TrainingSet]
 
 
-@dataclass(frozen=True, slots=True)
-class Answered:
-    version: int
-    # How many rows no longer wait.
-    settled: int
-
-
-def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
+def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Edit:
     """`seen` is the fingerprint of a preview, which an answer needs if it changes many records."""
     extractor = store.current_extractor(stored.crawler)
     guess = guesses.best_guess(stored.crawler, extractor, stored)
@@ -35,16 +29,17 @@ def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
     return _teach(stored, seen_version, seen, _marking(stored, extractor, guess.marks), "was accepted")
 
 
-def dismiss(stored: SourceRow, seen_version: int, seen: str = "") -> Answered:
+def dismiss(stored: SourceRow, seen_version: int, seen: str = "") -> Edit:
     return _teach(stored, seen_version, seen, _dismissal(stored), "was marked as not a record")
 
 
-def choose(stored: SourceRow, seen_version: int, field: str, option: int, seen: str = "") -> Answered:
+def choose(stored: SourceRow, seen_version: int, field: str, option: str, seen: str = "") -> Edit:
     """Answers a question such as "3 April or 4 March?"."""
     questions = guesses.best_guess(stored.crawler, store.current_extractor(stored.crawler), stored).questions
-    if field not in questions or option not in range(len(questions[field].options)):
+    options = questions[field].options if field in questions else []
+    if option not in map(str, range(len(options))):
         raise edits.Outdated
-    label, settled = questions[field].options[option]
+    label, settled = options[int(option)]
 
     def teaching(training_set: TrainingSet) -> TrainingSet:
         return replace(training_set, answers=training_set.answers | {field: settled})
@@ -52,23 +47,18 @@ def choose(stored: SourceRow, seen_version: int, field: str, option: int, seen: 
     return _teach(stored, seen_version, seen, teaching, f"was said to mean {label}")
 
 
-def undo(crawler_id: int, number: int) -> None:
-    """Take back the answer that made this version."""
-    edits.undo(crawler_id, from_version=number - 1)
-
-
-def _teach(stored: SourceRow, seen_version: int, seen: str, teaching: Teaching, what: str) -> Answered:
+def _teach(stored: SourceRow, seen_version: int, seen: str, teaching: Teaching, what: str) -> Edit:
     crawler = Crawler.objects.get(pk=stored.crawler_id)
     if crawler.version.number != seen_version:
         raise edits.Outdated
     training_set, extractor = _learned(crawler, teaching(drafts.current_training_set(crawler)))
     origin = f"In review, {quote(next(iter(stored.row.parts.values()), ''))} {what}."
     version = NewVersion(training_set, extractor, origin, crawler.version.since, Version.REVIEWED)
-    made = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
+    edit = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
     # So that marks which are being edited meanwhile show the answer.
     for draft in Draft.objects.filter(crawler=crawler, based_on=seen_version, since=version.since):
         drafts.catch_up(draft)
-    return Answered(made.edit.to_version, made.outlook.settled)
+    return edit
 
 
 def _learned(crawler: Crawler, training_set: TrainingSet) -> tuple[TrainingSet, Extractor]:

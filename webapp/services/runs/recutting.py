@@ -1,97 +1,156 @@
 """Finds stored rows again in the pages that they were cut from, under a new layout."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import takewhile
+from functools import cached_property
+from typing import Any
 
-from crawlers import Document, Extractor, Row
+from django.db.models import QuerySet
+
+from crawlers import Document, Extractor, FieldmarkError, Row
 from crawlers.gathering.gatherer import detail_row
 from crawlers.pages.described import described_key, described_parts
 from crawlers.training import row_to_data
+from webapp.batching import Budget
 from webapp.models import Capture, SourceRow
 from webapp.services.captures import captures
 from webapp.services.runs.changes import Changes, fill
 
-KEPT_PAGES = 16
+Place = tuple[int, int]
+
+# A stored row is compared with at most this many of the new rows that lie within it.
+MOST_OVERLAPPING = 100
 
 
 class Recutter:
-    def __init__(self, extractor: Extractor) -> None:
+    """Parses the pages of a batch, each once, and then gives its rows their new cells."""
+
+    def __init__(self, extractor: Extractor, recuts_details: bool, passed: QuerySet[SourceRow]) -> None:
+        """`passed` has the rows that were cut anew before this recutter was made."""
         self._extractor = extractor
-        self._rows_of = lru_cache(KEPT_PAGES)(self._cut)
-        self._described_of = lru_cache(KEPT_PAGES)(self._described)
-        self._taken: set[tuple[int, tuple[int, int] | None]] = set()
+        self._recuts_details = recuts_details
+        self._passed = passed
+        # By capture and place: the stored row that has it, since two must not become one.
+        self._owners: dict[int, dict[Place | None, int]] = {}
+        # By stored row: what it is now, or None if it is left out, and the cells of its own page.
+        self._rows: dict[int, Row | None] = {}
+        self._details: dict[int, dict[str, Any] | None] = {}
+
+    def parse_pages(self, to_recut: Sequence[SourceRow], batch: Sequence[SourceRow], budget: Budget | None) -> bool:
+        """Parse the pages of `to_recut` and the own pages of `batch`. Return False if the budget ran out first."""
+        by_capture = defaultdict(list)
+        for stored in to_recut:
+            if stored.capture_id and stored.pk not in self._rows:
+                by_capture[stored.capture_id].append(stored)
+        for capture_id, rows in by_capture.items():
+            self._find_rows(capture_id, rows)
+            if budget and budget.is_spent:
+                return False
+        for stored in batch:
+            if self._recuts_details and stored.pk not in self._details:
+                self._details[stored.pk] = self._cut_own_page(stored)
+                if budget and budget.is_spent:
+                    return False
+        return True
 
     def recut(self, batch: Sequence[SourceRow], changes: Changes) -> set[int]:
-        """Updates the rows' cells. Returns where in the batch the rows are that the layout leaves out on purpose."""
-        excluded = set()
-        for number, stored in enumerate(batch):
+        """Give the rows the cells that were found. Return the keys of those that the layout leaves out on purpose."""
+        left_out = set()
+        for stored in batch:
             before = stored.data, stored.detail, stored.detail_check
-            if (
-                self._extractor.layout
-                and self._extractor.has_finished_rows
-                and stored.capture_id
-                and described_parts(stored.row)
-            ):
-                if not self._rejoin(stored, stored.capture_id):
-                    excluded.add(number)
-            elif self._extractor.layout and stored.capture_id and (place := stored.row.place):
-                rows, all_rows = self._rows_of(stored.capture_id)
-                if (row := _overlapping(rows, place)) and (stored.capture_id, row.place) not in self._taken:
-                    self._taken.add((stored.capture_id, row.place))
-                    fill(stored, row)
-                elif row or _overlapping(all_rows, place):
-                    excluded.add(number)
-            self._recut_detail(stored)
+            row = self._rows.get(stored.pk)
+            if row:
+                fill(stored, row)
+            elif stored.pk in self._rows:
+                left_out.add(stored.pk)
+            stored.detail = self._details.get(stored.pk, stored.detail)
+            if self._extractor.detail is None:
+                stored.detail = None
+                stored.detail_check = None
             if (stored.data, stored.detail, stored.detail_check) != before:
                 changes.touch(stored)
-        return excluded
+        self._rows.clear()
+        self._details.clear()
+        return left_out
 
-    def _rejoin(self, stored: SourceRow, capture_id: int) -> bool:
-        """Gives a schema.org record the cells of the row that shows it. False if that row is left out on purpose."""
-        rows, all_rows = self._described_of(capture_id)
-        key = described_key(stored.row)
-        if key in rows:
-            fill(stored, rows[key])
-        return key in rows or key not in all_rows
+    def _find_rows(self, capture_id: int, rows: Sequence[SourceRow]) -> None:
+        document = _parse(capture_id)
+        page = document and _CutPage(document, self._extractor)
+        if capture_id not in self._owners:
+            passed = self._passed.filter(capture=capture_id)
+            self._owners[capture_id] = {stored.row.place: stored.pk for stored in passed}
+        for stored in rows:
+            self._rows[stored.pk] = self._find_row(stored, page, self._owners[capture_id]) if page else stored.row
 
-    def _described(self, capture_id: int) -> tuple[dict[str, Row], set[str]]:
-        rows, all_rows = self._rows_of(capture_id)
-        return {described_key(row): row for row in rows}, set(map(described_key, all_rows))
+    def _find_row(self, stored: SourceRow, page: "_CutPage", owners: dict[Place | None, int]) -> Row | None:
+        """Return None for a row that is left out on purpose. One that is merely not found stays as it is."""
+        known = stored.row
+        if self._extractor.has_finished_rows and described_parts(known):
+            # A schema.org record takes the cells of the row that shows it.
+            key = described_key(known)
+            if key in page.described:
+                return page.described[key]
+            return None if key in map(described_key, page.rows_with_dismissed) else known
+        if known.place is None:
+            return known
+        row = _overlapping(page.rows, known.place)
+        if row and owners.setdefault(row.place, stored.pk) == stored.pk:
+            return row
+        if row or _overlapping(page.rows_with_dismissed, known.place):
+            return None
+        return known
 
-    def _recut_detail(self, stored: SourceRow) -> None:
-        if self._extractor.detail is None:
-            stored.detail, stored.detail_check = None, None
-        elif stored.detail_capture_id:
-            stored.detail = row_to_data(detail_row(_document(stored.detail_capture_id), self._extractor))
-        else:
-            # Cells of an expired page may not fit the new marks. Without any, the record keeps what the page gave.
-            stored.detail = None
-
-    def _cut(self, capture_id: int) -> tuple[list[Row], list[Row]]:
-        """The rows, and the rows as they would be if none had been dismissed."""
-        document, layout = _document(capture_id), self._extractor.layout
-        rows = self._extractor.in_rows(document).rows
-        if not layout or not layout.has_exclusions:
-            return rows, rows
-        lenient = replace(self._extractor, layout=layout.without_exclusions())
-        return rows, lenient.in_rows(document).rows
+    def _cut_own_page(self, stored: SourceRow) -> dict[str, Any] | None:
+        # Cells of an expired page may not fit the new marks. Without any, the record keeps what the page gave.
+        if not (self._extractor.detail and stored.detail_capture_id):
+            return None
+        document = _parse(stored.detail_capture_id)
+        if document is None or document.page is None:
+            return None
+        return row_to_data(detail_row(document, self._extractor))
 
 
-def _document(capture_id: int) -> Document:
-    return captures.sheet_of(Capture.objects.get(pk=capture_id)).document
+class _CutPage:
+    """A page's rows under the new layout."""
+
+    def __init__(self, document: Document, extractor: Extractor) -> None:
+        self._document = document
+        self._extractor = extractor
+        self.rows = extractor.in_rows(document).rows
+
+    @cached_property
+    def described(self) -> dict[str, Row]:
+        return {described_key(row): row for row in self.rows}
+
+    @cached_property
+    def rows_with_dismissed(self) -> list[Row]:
+        layout = self._extractor.layout
+        if not (layout and layout.has_exclusions):
+            return self.rows
+        return replace(self._extractor, layout=layout.without_exclusions()).in_rows(self._document).rows
 
 
-def _overlapping(rows: list[Row], place: tuple[int, int]) -> Row | None:
-    def overlap(row: Row) -> int:
-        return min(row.place[1], place[1]) - max(row.place[0], place[0]) if row.place else 0
+def _parse(capture_id: int) -> Document | None:
+    """Return None for a capture that has just expired or cannot be read."""
+    try:
+        return captures.sheet_of(Capture.objects.get(pk=capture_id)).document
+    except (Capture.DoesNotExist, FieldmarkError):
+        return None
 
-    index = bisect_left(rows, place[0], key=lambda row: row.place[1] if row.place else 0)
-    best = max(
-        takewhile(lambda row: bool(row.place and row.place[0] < place[1]), rows[index : index + 100]),
-        key=overlap,
-        default=None,
-    )
-    return best if best and overlap(best) > 0 else None
+
+def _overlapping(rows: list[Row], place: Place) -> Row | None:
+    """Return the row that covers most of a place. The rows are in the page's order."""
+    start, end = place
+    first = bisect_left(rows, start, key=lambda row: row.place[1] if row.place else 0)
+    best = None
+    best_overlap = 0
+    for row in rows[first : first + MOST_OVERLAPPING]:
+        if row.place is None or row.place[0] >= end:
+            break
+        overlap = min(row.place[1], end) - max(row.place[0], start)
+        if overlap > best_overlap:
+            best = row
+            best_overlap = overlap
+    return best

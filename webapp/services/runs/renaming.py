@@ -1,22 +1,32 @@
-"""Gives a field a new name in all that is stored for a crawler."""
+"""Gives a field a new name in all that is stored for a crawler, also in what is never read again.
 
-from collections.abc import Mapping
+A version's list of fields gives the columns and types of the records that it made. While records are being renamed,
+it has both names, so that each record is exported whole.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
-from webapp.batching import in_key_order, update_all
-from webapp.models import Crawler, Record
+from webapp.batching import update_all
+from webapp.models import Crawler, Record, SourceRow, Version
+from webapp.models.records import record_of
 from webapp.services.runs import changes
+from webapp.services.runs.undoing import RowState
+
+# The new name of each renamed field, by its old one.
+Names = Mapping[str, str]
 
 
 def new_names(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
-    """By old name. On another layout the marks stand elsewhere, so there a field is known by its marked texts."""
+    """Find the renamed fields. On another layout the marks stand elsewhere, so there a field is known by its texts."""
     names = renamed_fields(old, new)
-    before, after = _marked_texts(old), _marked_texts(new)
+    before = _marked_texts(old)
+    after = _marked_texts(new)
     for gone in sorted(before.keys() - after.keys() - names.keys()):
-        come = after.keys() - before.keys() - set(names.values())
-        alike = [name for name in come if after[name] & before[gone]]
+        added = after.keys() - before.keys() - set(names.values())
+        alike = [name for name in added if after[name] & before[gone]]
         if len(alike) == 1:
             names[gone] = alike[0]
     return names
@@ -30,21 +40,69 @@ def _marked_texts(training_set: TrainingSet) -> dict[str, set[str]]:
     return texts
 
 
-def rename_stored(crawler: Crawler, names: Mapping[str, str]) -> None:
-    """Also in what is never read again: corrections, and records of an earlier layout. Call it in a transaction."""
-    if not names:
-        return
+def renamed(by_field: Mapping[str, Any], names: Names) -> dict[str, Any]:
+    """Rename the keys. A renamed field takes the place of an earlier one that had its new name."""
+    result: dict[str, Any] = {}
+    for name, value in by_field.items():
+        if name in names:
+            result[names[name]] = value
+        else:
+            result.setdefault(name, value)
+    return result
 
-    def renamed(by_field: dict[str, Any]) -> dict[str, Any]:
-        return {names.get(name, name): value for name, value in by_field.items()}
 
-    for batch in in_key_order(Record.objects.filter(crawler=crawler)):
-        for record in batch:
-            record.text, record.values, record.corrections = map(
-                renamed, (record.text, record.values, record.corrections)
-            )
-        update_all(batch, ("text", "values", "corrections"))
-    # A version's list of fields gives the columns and types of the records that it made.
-    for pk, fields in crawler.versions.values_list("pk", "fields"):
-        crawler.versions.filter(pk=pk).update(fields=list(renamed(dict(fields)).items()))
-    changes.mark_all_changed(crawler)
+def rename_record(record: Record, names: Names) -> bool:
+    """Rename the fields of a loaded record, and tell whether it had any of them."""
+    if names.keys().isdisjoint([*record.text, *record.corrections]):
+        return False
+    record.text = renamed(record.text, names)
+    record.values = renamed(record.values, names)
+    record.corrections = renamed(record.corrections, names)
+    return True
+
+
+def rename_row(stored: SourceRow, names: Names) -> bool:
+    record = record_of(stored)
+    return record is not None and rename_record(record, names)
+
+
+def rename_stored(crawler: Crawler, records: Sequence[Record], names: Names) -> None:
+    """Write the records with their new names. Call it in a transaction that has locked the crawler."""
+    altered = [record for record in records if rename_record(record, names)]
+    if altered:
+        number = changes.count_change(crawler)
+        for record in altered:
+            record.change = number
+        update_all(altered, ("text", "values", "corrections", "change"))
+
+
+def has_new_name_already(record: Record, names: Names) -> bool:
+    """Tell whether renaming back would not restore the record, since it has an earlier field of a new name."""
+    return any(name in record.text and name not in names for name in names.values())
+
+
+def with_old_names(state: RowState, names: Names) -> RowState:
+    if not (names and state.record):
+        return state
+    back = {new: old for old, new in names.items()}
+    read = {"text": renamed(state.record["text"], back), "values": renamed(state.record["values"], back)}
+    return RowState(state.row, state.record | read)
+
+
+def add_new_names(crawler: Crawler, names: Names) -> None:
+    """Rename the fields of the crawler's versions, and keep the old names behind them for now."""
+    versions = list(crawler.versions.only("crawler", "fields"))
+    for version in versions:
+        old_types = dict(version.fields)
+        types = renamed(old_types, names)
+        version.fields = [*types.items(), *(pair for pair in old_types.items() if pair[0] not in types)]
+    Version.objects.bulk_update(versions, ["fields"])
+
+
+def drop_old_names(crawler: Crawler, names: Names) -> None:
+    old_names = names.keys() - set(names.values())
+    # The version in use never had them, unless for a new field of its own.
+    versions = list(crawler.versions.filter(number__lt=crawler.version.number).only("crawler", "fields"))
+    for version in versions:
+        version.fields = [pair for pair in version.fields if pair[0] not in old_names]
+    Version.objects.bulk_update(versions, ["fields"])

@@ -1,122 +1,368 @@
-"""Reads a crawler's stored rows again under new marks."""
+"""Works out what new marks do to a crawler's stored rows, one batch at a time. Nothing is written here.
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from itertools import chain
+A preview counts these steps and a save writes them (`editing.py`), so the two cannot differ.
+"""
 
-from django.db import transaction
-from django.db.models import F, Q
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
-from crawlers import Document, Extractor
+from crawlers import Document, FieldmarkError, Result
 from crawlers.extractor import Earlier
-from crawlers.health import diagnosis
-from crawlers.health.diagnosis import mostly_unread
+from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.health.diagnosis import SHORT_RUNS_TO_ALARM, mostly_unread
 from crawlers.identity.known import DETAIL, UNTRUSTED, Vitals
-from webapp.batching import in_key_order
-from webapp.models import Crawler, SourceRow, Version
+from crawlers.values.context import DATE_TYPES
+from webapp.batching import BATCH, Budget
+from webapp.models import Capture, Crawler, SourceRow
 from webapp.models.records import facts_of
-from webapp.services import versions
-from webapp.services.runs import changes, renaming, store
+from webapp.services.captures import captures
+from webapp.services.runs import changes, plans, renaming, store, undoing
 from webapp.services.runs.changes import Changes
 from webapp.services.runs.recutting import Recutter
-from webapp.services.runs.store import stored_rows
-from webapp.services.versions import NewVersion
+from webapp.services.runs.store import Plan, stored_rows
+from webapp.services.runs.undoing import RowState
 
-Settled = dict[str, dict[str, str]]
+# The stages of an edit, in their order. Each edit has only those that it needs.
+RENAME = "rename"
+# The listed rows come first, since a date's missing year follows from their order.
+LISTED = "listed"
+# The source as it was last fetched is read as a run would read it.
+SOURCE = "source"
+GONE = "gone"
+# The rows in Review that lie outside a narrow edit's sample.
+WAITING = "waiting"
+# Only of an Undo: the undo batches are put back, and rows that came after the edit leave the list.
+RESTORE = "restore"
+UNLIST = "unlist"
+END = "end"
+READING_STAGES = (LISTED, SOURCE, GONE, WAITING)
 
-
-@transaction.atomic
-def teach(crawler_id: int, new: NewVersion, answered: int | None = None) -> None:
-    """Makes it the crawler's next version, and brings its records in line. The row `answered` is read at any age."""
-    crawler = Crawler.objects.select_for_update().get(pk=crawler_id)
-    old, before = store.current_extractor(crawler), crawler.version
-    renaming.rename_stored(crawler, renaming.new_names(before.training_set, new.training_set))
-    versions.add(crawler, new)
-    # The training set holds what is settled. Review also needs what was found of the fields that raise a question.
-    settled: Settled = {}
-    for batch, in_question in _reread(crawler, old, new, answered):
-        store.write_changes(crawler, batch)
-        settled |= in_question
-    Crawler.objects.filter(pk=crawler_id).update(settled=settled, **_afterwards(crawler, new))
-
-
-def run_anew(crawler: Crawler, is_due: bool = True) -> dict[str, object]:
-    """The columns that make the next run read the source, whether or not it has changed."""
-    columns: dict[str, object] = {"etag": "", "last_modified": "", "digest": ""}
-    if is_due and not crawler.paused:
-        columns["next_run_at"] = now()
-    return columns
+# A row in Review is read between this many on either side, which may give its date a year or a doubt.
+NEIGHBOURS = 2
+# Fewer than other rows, since those in doubt take longer and an answer's request waits for the first batch.
+WAITING_BATCH = 50
+# A row with no cause, or one of these, fits the marks.
+READ_CAUSES = ("", DETAIL, "value")
 
 
-def _afterwards(crawler: Crawler, new: NewVersion) -> Mapping[str, object]:
-    listed, extractor = crawler.rows.filter(listed=True), new.extractor
-    columns: dict[str, object] = {"revision": F("revision") + 1}
-    if crawler.is_site:
-        return columns
-    # Only a run can tell whether the later pages can be read again.
-    is_cut_short = extractor.next_link and crawler.short_runs >= diagnosis.SHORT_RUNS_TO_ALARM
-    if not (crawler.is_suspended or is_cut_short):
-        columns["alarm"] = mostly_unread(
-            Vitals(listed.count(), listed.filter(cause__in=["", DETAIL, "value"]).count(), 0)
-        )
-    # Later pages and records' own pages take a run, and a page's last copy may have older numbers than it has now.
-    if crawler.is_suspended or new.since or extractor.layout or extractor.next_link or extractor.detail:
-        columns |= run_anew(crawler, is_due=new.kind != Version.REVIEWED or crawler.is_suspended)
-    return columns
+@dataclass(frozen=True, slots=True)
+class Work:
+    """What an edit has to do and how far it has come. It is stored with each batch, as JSON."""
+
+    # Those that are left. The first goes on after the row `after`.
+    stages: list[str]
+    after: int = 0
+    # The crawler's newest row when the edit was made. Later ones were read with the new marks.
+    last_row: int = 0
+    # In rows, for showing progress.
+    done: int = 0
+    total: int = 0
+    # How many rows no longer wait for a person.
+    released: int = 0
+
+    # The new name of each renamed field, and the last row whose record may have the old one.
+    names: dict[str, str] = field(default_factory=dict)
+    last_to_rename: int = 0
+
+    # Fields whose values stay while their text does, fields with a new type, and fields whose dates keep their years.
+    steady: list[str] = field(default_factory=list)
+    retyped: list[str] = field(default_factory=list)
+    lasting: list[str] = field(default_factory=list)
+    # What the batches so far have settled about how values are written.
+    settled: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    # Whether the rows' pages, and the records' own pages, must be parsed again.
+    recuts_rows: bool = False
+    recuts_details: bool = False
+    # Rows of an earlier layout that are read all the same, since a person has answered about them.
+    answered: list[int] = field(default_factory=list)
+    # Of a narrow edit: the only rows that are read beside those in Review, and the content keys of the listed rows
+    # that its layout leaves out.
+    sample: list[int] | None = None
+    left_out: list[str] = field(default_factory=list)
+    # Of an Undo: when the edit was made. Only rows that runs have seen since are read.
+    seen_since: str = ""
+    # Of an Undo: the newest row when the edit was made. Later ones leave the list.
+    last_row_kept: int = 0
+    # Rows that the source stage has listed or unlisted, which the stage after it must not read again.
+    moved: list[int] = field(default_factory=list)
+
+    # Whether the old records are not to judge the new marks, and whether the source as it is becomes the usual.
+    overrules_alarm: bool = False
+    takes_on_trust: bool = False
+    # Whether the next run must read the source even if it is unchanged, and whether that run is due at once.
+    needs_run: bool = False
+    needs_run_now: bool = False
+
+    @property
+    def stage(self) -> str:
+        return self.stages[0]
+
+    def next_stage(self) -> "Work":
+        return replace(self, stages=self.stages[1:], after=0)
+
+    def past(self, keys: Sequence[int], is_last: bool) -> "Work":
+        """Return the work that is left after a batch with these primary keys."""
+        work = replace(self, done=self.done + len(keys))
+        if is_last:
+            return work.next_stage()
+        return replace(work, after=max(keys))
 
 
-def _reread(
-    crawler: Crawler, old: Extractor, version: NewVersion, answered: int | None = None
-) -> Iterator[tuple[Changes, Settled]]:
-    new, types = version.extractor, version.extractor.all_types
-    steady = [name for name in types if _how_read(old, name) == _how_read(new, name)]
-    retyped = {name for name in types if old.all_types.get(name) != types[name]}
-    rows, recutter = stored_rows(crawler), Recutter(new)
-    if version.since:
-        rows = rows.filter(Q(fetched_at__gte=version.since) | Q(pk__in=_marked_elders(crawler, version, answered)))
-    if new.layout or crawler.is_site:
-        # Without its page, which has expired, a row cannot be cut out anew. Its record stays as it is.
-        rows = rows.exclude(capture=None)
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One batch, ready to be counted or written."""
+
+    plan: Plan
+    # The stored rows that it changes, as they were. It must not be written if they no longer are.
+    before: dict[int, RowState]
+    # What is left afterwards.
+    work: Work
+    # For the source stage, which depends on all rows: the crawler's revision that it was worked out on.
+    revision: int | None = None
+    forgets_history: bool = False
+
+
+def rows_of_stage(crawler: Crawler, since: datetime | None, work: Work, stage: str) -> QuerySet[SourceRow]:
+    """Return the rows that a stage reads again. `since` is when the source took on the new version's layout."""
+    rows = crawler.rows.filter(pk__lte=work.last_row)
+    if stage == WAITING:
+        rows = rows.exclude(cause="").exclude(pk__in=work.sample or [])
+    elif work.sample is not None:
+        # Without the crawler, whose index would lead the database through all its rows.
+        rows = SourceRow.objects.filter(pk__in=work.sample, listed=stage == LISTED)
+    else:
+        rows = rows.filter(listed=stage == LISTED)
+    if work.seen_since and crawler.is_site:
+        rows = rows.filter(fetched_at__gte=work.seen_since)
+    elif work.seen_since and stage == GONE:
+        rows = rows.filter(Q(left_at__gte=work.seen_since) | Q(first_seen__gte=work.seen_since))
+    if since:
+        rows = rows.filter(Q(fetched_at__gte=since) | Q(pk__in=work.answered))
     if crawler.is_suspended:
         # The next run decides on these, since they may be known records in a new guise.
         rows = rows.exclude(cause=UNTRUSTED, listed=True)
-    places = {key: place for place, key in enumerate(crawler.order)}
-    lasting = [name for name in types if new.keeps_years_of(old, name)]
-    # Missing years follow from the source's order, so the listed rows are read first, and in that order.
-    for batch in chain(in_key_order(rows.filter(listed=True)), in_key_order(rows.filter(listed=False))):
-        found = Changes()
-        left_out = {batch[number].pk for number in recutter.recut(batch, found)}
-        batch.sort(key=lambda stored: places.get(stored.key, 0))
-        excluded = {number for number, stored in enumerate(batch) if stored.pk in left_out}
-        document = Document([stored.row for stored in batch], crawler.source, now(), "", crawler.language or None)
-        result = new.extract(document, changes.details_of(batch), _published(batch, lasting))
-        new = new.resumed(crawler.zone_name, result.settled)
-        result = result.holding(changes.still_misread(batch, result, new))
-        records = [record for record in result.records if record.row not in excluded]
-        held = [one for one in result.held if one.row not in excluded]
-        result = replace(result, records=records, held=held)
-        changes.compare(found, batch, result, new, steady, retyped=retyped, link_tokens=crawler.link_tokens)
-        yield found, {name: known for name, known in result.settled.items() if name in result.questions}
+    return rows
 
 
-def _published(batch: list[SourceRow], names: list[str]) -> Earlier:
+class Rereader:
+    """Works out the steps of one edit, in their order. After a step that was not written, make a new one."""
+
+    def __init__(self, crawler: Crawler, work: Work, is_written: bool = True) -> None:
+        """The crawler must have the new version. If the steps are not written, neither are the fields' new names."""
+        self.crawler = crawler
+        # What is left after the last step that it gave.
+        self.work = work
+        self._extractor = crawler.version.extractor.resumed(crawler.zone_name, work.settled)
+        self._places = {key: place for place, key in enumerate(crawler.order)}
+        self._unwritten_names = {} if is_written else work.names
+        self._recutter = Recutter(self._extractor, work.recuts_details, _rows_passed(crawler, work))
+
+    def read_batch(self, work: Work, budget: Budget | None = None) -> Step | None:
+        """Work out the next batch of rows, or return None if parsing its pages has spent the budget.
+
+        What has been parsed is kept, so calling it again gets further.
+        """
+        batch, is_last = self._next_batch(work)
+        work_left = work.past([stored.pk for stored in batch], is_last)
+        if self._extractor.layout or self.crawler.is_site:
+            # Without its page, which has expired, a row cannot be cut out anew. Its record stays as it is.
+            batch = [stored for stored in batch if stored.capture_id and not self._stays_left_out(work, stored)]
+        to_recut = [stored for stored in batch if self._needs_recutting(work, stored)]
+        if not self._recutter.parse_pages(to_recut, batch, budget):
+            return None
+
+        before = {stored.pk: undoing.state_of(stored) for stored in batch}
+        for stored in batch:
+            renaming.rename_row(stored, self._unwritten_names)
+        plan = Plan(rows=batch)
+        left_out = self._recutter.recut(batch, plan.changes)
+        left_out.update(stored.pk for stored in batch if stored.listed and stored.content_key in work.left_out)
+        if batch:
+            self._read(work, plan, left_out)
+
+        changed = changed_rows(plan.changes)
+        released = sum(bool(before[stored.pk].row["cause"]) and not stored.cause for stored in changed)
+        self.work = replace(work_left, settled=self._extractor.settled, released=work.released + released)
+        return Step(plan, {stored.pk: before[stored.pk] for stored in changed}, self.work)
+
+    def _next_batch(self, work: Work) -> tuple[list[SourceRow], bool]:
+        """Load the next rows of the stage, and tell whether they are its last."""
+        size = WAITING_BATCH if work.stage == WAITING else BATCH
+        moved = {pk for pk in work.moved if pk > work.after}
+        rows = rows_of_stage(self.crawler, self.crawler.version.since, work, work.stage)
+        rest = rows.filter(pk__gt=work.after).order_by("pk")
+        keys = [pk for pk in rest.values_list("pk", flat=True)[: size + len(moved)] if pk not in moved][:size]
+        batch = list(SourceRow.objects.filter(pk__in=keys).select_related("record").order_by("pk"))
+        return batch, len(batch) < size
+
+    def _needs_recutting(self, work: Work, stored: SourceRow) -> bool:
+        if not self._extractor.layout:
+            return False
+        if work.sample is None:
+            return work.recuts_rows or stored.pk in work.answered or _is_left_out(stored)
+        # A narrow edit has been seen to cut the last source as before, which vouches for the rows that stand on it.
+        is_on_last_source = stored.listed and not self._extractor.next_link
+        return work.recuts_rows and bool(stored.cause) and not is_on_last_source
+
+    def _stays_left_out(self, work: Work, stored: SourceRow) -> bool:
+        """Its cells would be read as a record, and only its page shows that the layout leaves it out."""
+        return work.sample is not None and self._extractor.layout is not None and _is_left_out(stored)
+
+    def _read(self, work: Work, plan: Plan, left_out: set[int]) -> None:
+        crawler = self.crawler
+        rows = [*plan.rows, *self._neighbours(work, plan.rows)]
+        rows.sort(key=lambda stored: (self._places.get(stored.key, 0), stored.pk))
+        document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
+        result = self._extractor.extract(document, changes.details_of(rows), _published_values(rows, work.lasting))
+        self._extractor = self._extractor.resumed(crawler.zone_name, result.settled)
+        # The version holds what is settled. Review also needs what was found of the fields that raise a question.
+        in_question = {name: known for name, known in result.settled.items() if name in result.questions}
+        if in_question:
+            crawler.settled = plan.columns["settled"] = crawler.settled | in_question
+
+        own = {stored.pk for stored in plan.rows}
+        numbers = [number for number, stored in enumerate(rows) if stored.pk in own]
+        plan.rows = [rows[number] for number in numbers]
+        result = only_rows(result, numbers, unread={number for number in numbers if rows[number].pk in left_out})
+        result = result.holding(changes.still_misread(plan.rows, result, self._extractor))
+        changes.compare(
+            plan.changes,
+            plan.rows,
+            result,
+            self._extractor,
+            work.steady,
+            retyped=work.retyped,
+            link_tokens=crawler.link_tokens,
+        )
+
+    def _neighbours(self, work: Work, batch: Sequence[SourceRow]) -> list[SourceRow]:
+        """Load the rows around those in Review: by the list's order, or for gone rows by age."""
+        if work.stage != WAITING or DATE_TYPES.isdisjoint(self._extractor.all_types.values()):
+            return []
+        listed_keys: set[str] = set()
+        gone_keys: set[int] = set()
+        for stored in batch:
+            place = self._places.get(stored.key)
+            if place is None:
+                gone_keys.update(range(stored.pk - NEIGHBOURS, stored.pk + NEIGHBOURS + 1))
+            else:
+                listed_keys.update(self.crawler.order[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1])
+        rows = SourceRow.objects.select_related("record")
+        found = [*rows.filter(crawler=self.crawler, key__in=listed_keys), *rows.filter(pk__in=gone_keys, listed=False)]
+        own = {stored.pk for stored in batch}
+        return [stored for stored in found if stored.crawler_id == self.crawler.pk and stored.pk not in own]
+
+
+def read_source(crawler: Crawler, work: Work, listed: list[SourceRow]) -> Step:
+    """Publish the rows that the marks now find in the last source, and unlist those that they do not.
+
+    `listed` has the listed rows as the stage before has left them, oldest first.
+    """
+    unread = sum(stored.cause not in READ_CAUSES for stored in listed)
+    plan = Plan()
+    forgets_history = False
+    source = last_source(crawler)
+    if source:
+        plan, forgets_history = _plan_source(crawler, source, listed, work.overrules_alarm)
+    if not work.takes_on_trust:
+        # A plan that has a health overrides this.
+        plan.columns["alarm"] = alarm_for_unread(crawler, len(listed), unread)
+    before = undoing.load_states([stored.pk for stored in changed_rows(plan.changes) if stored.pk])
+    still_waiting = {stored.pk for stored in changed_rows(plan.changes) if stored.cause}
+    still_waiting -= {stored.pk for stored in plan.changes.doubles}
+    released = sum(bool(state.row["cause"]) for pk, state in before.items() if pk not in still_waiting)
+    moved = [stored.pk for stored in (*plan.changes.left, *plan.changes.returned)]
+    work = replace(work.next_stage(), moved=moved, released=work.released + released)
+    return Step(plan, before, work, crawler.revision, forgets_history)
+
+
+def _plan_source(
+    crawler: Crawler, source: FetchedDocument, listed: list[SourceRow], overrules_alarm: bool
+) -> tuple[Plan, bool]:
+    """Return the plan, and whether the crawler's history is to be forgotten."""
+    extractor = store.current_extractor(crawler)
+    # Planning changes the rows, and may have to be done twice.
+    plan = plans.plan_stored_source(crawler, extractor, source, [undoing.copy_of(stored) for stored in listed])
+    assert plan.health
+    if plan.health.is_suspended and overrules_alarm:
+        # Without a history, the source as it is becomes the usual.
+        crawler.history = []
+        return plans.plan_stored_source(crawler, extractor, source, listed), True
+    if plan.health.is_suspended != crawler.is_suspended:
+        return plan, False
+    if crawler.is_suspended:
+        return Plan(), False
+    if extractor.next_link:
+        # Its health is a matter of all its pages.
+        return replace(plan, health=None), False
+    # No run has taken place, so the history gains nothing.
+    return replace(plan, health=replace(plan.health, vitals=None)), False
+
+
+def alarm_for_unread(crawler: Crawler, listed_count: int, unread: int) -> str:
+    """Return the crawler's alarm after an edit whose marks do not fit so many of its listed rows."""
+    # Only a run can tell whether the later pages can be read again.
+    is_cut_short = crawler.version.is_paged and crawler.short_runs >= SHORT_RUNS_TO_ALARM
+    if crawler.is_site or crawler.is_suspended or is_cut_short:
+        return crawler.alarm
+    return mostly_unread(Vitals(listed_count, listed_count - unread, 0))
+
+
+def last_source(crawler: Crawler) -> FetchedDocument | None:
+    """Parse the source as it was last kept, or return None if that is no longer possible.
+
+    It is dated when the source last gave it, since what a calendar holds depends on the day.
+    """
+    try:
+        fetched = captures.fetched_of(crawler.captures.filter(is_source=True).latest("pk"))
+        seen_at = max(fetched.fetched_at, crawler.seen_at or fetched.fetched_at)
+        return FetchedDocument.of(replace(fetched, fetched_at=seen_at))
+    except (Capture.DoesNotExist, FieldmarkError):
+        return None
+
+
+def changed_rows(found: Changes) -> list[SourceRow]:
+    """Return each row once whose columns or record the changes write."""
+    with_record = [change.row for change in found.records if change.kind != "kept"]
+    rows = [*found.rows.values(), *with_record, *found.left, *found.doubles]
+    return list({id(stored): stored for stored in rows}.values())
+
+
+def only_rows(result: Result, numbers: Sequence[int], unread: set[int] | None = None) -> Result:
+    """Return the result as if these rows had been the only ones, with nothing read from those in `unread`."""
+    places = {number: place for place, number in enumerate(numbers) if number not in (unread or ())}
+    return replace(
+        result,
+        rows=[result.rows[number] for number in numbers],
+        records=[replace(record, row=places[record.row]) for record in result.records if record.row in places],
+        held=[replace(held, row=places[held.row]) for held in result.held if held.row in places],
+        unread_details={places[number]: why for number, why in result.unread_details.items() if number in places},
+        unanswered=frozenset(places[number] for number in result.unanswered if number in places),
+    )
+
+
+def _rows_passed(crawler: Crawler, work: Work) -> QuerySet[SourceRow]:
+    """Return the rows that earlier batches have dealt with."""
+    if work.stages and work.stage == LISTED:
+        return crawler.rows.filter(listed=True, pk__lte=work.after)
+    if work.stages and work.stage == GONE and work.sample is None:
+        return crawler.rows.filter(Q(listed=True) | Q(pk__lte=work.after))
+    return crawler.rows.none()
+
+
+def _is_left_out(stored: SourceRow) -> bool:
+    return not stored.cause and facts_of(stored) is None
+
+
+def _published_values(rows: Sequence[SourceRow], names: Sequence[str]) -> Earlier:
     published = {}
-    for number, stored in enumerate(batch):
-        if facts := facts_of(stored):
+    for number, stored in enumerate(rows):
+        facts = facts_of(stored)
+        if facts:
             published[number] = {facts.text[name]: facts.values[name] for name in names if name in facts.values}
     return published
-
-
-def _marked_elders(crawler: Crawler, version: NewVersion, answered: int | None) -> list[int]:
-    """Rows of an earlier layout that have waited for a person, and now have an answer of their own."""
-    waiting = list(SourceRow.objects.filter(crawler=crawler, fetched_at__lt=version.since).exclude(cause=""))
-    if version.extractor.layout:
-        marked = {copy.fetched_at for copy in version.training_set.snapshots}
-        waiting = [stored for stored in waiting if stored.fetched_at in marked]
-        Recutter(version.extractor).recut(waiting, Changes())
-    return [stored.pk for stored in waiting if version.extractor.is_marked(stored.row)] + [answered or 0]
-
-
-def _how_read(extractor: Extractor, name: str) -> tuple[object, ...]:
-    return extractor.all_types.get(name), extractor.language, extractor.settled.get(name)

@@ -27,7 +27,7 @@ from webapp.database import release_connection
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
-from webapp.services.runs import details, leases, moves, plans, repairs, reports, rereading, store
+from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, store
 from webapp.services.runs.leases import Lease
 from webapp.services.runs.store import LeaseLost, Plan, StoredRows
 from webapp.services.sources import sources
@@ -151,6 +151,9 @@ def _read_and_store(
         if response.must_be_read or response.has_changed(crawler):
             source = FetchedDocument.of(response.fetched)
         while True:
+            # An edit that is still being written ends first, or the run would compare with half-changed rows.
+            while (source or crawler.details_due_at) and editing.prepare_for_run(crawler):
+                crawler = store.get_leased(lease)
             if source:
                 crawler = _add_new_fields(crawler, source)
             plan = _plan(crawler, source, gatherer)
@@ -305,7 +308,7 @@ def _add_new_fields(crawler: Crawler, source: FetchedDocument) -> Crawler:
         return crawler
     extractor = extractor_of(training_set, crawler.zone_name)
     version = NewVersion(training_set, extractor, "The source brought a new field.", crawler.version.since)
-    rereading.teach(crawler.pk, version)
+    editing.adopt(crawler, version)
     return Crawler.objects.get(pk=crawler.pk)
 
 

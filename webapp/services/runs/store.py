@@ -90,17 +90,21 @@ def write_plan(crawler: Crawler, plan: Plan) -> None:
         versions.add(crawler, plan.repair)
     _keep_captures(crawler, plan)
     write_changes(crawler, plan.changes)
-    columns = dict(plan.columns)
-    if plan.health:
-        short_runs = plan.health.count_short_runs(crawler.short_runs)
-        columns |= {
-            "alarm": plan.health.alarm_after(short_runs),
-            "notice": plan.health.notice,
-            "is_suspended": plan.health.is_suspended,
-            "short_runs": short_runs,
-            "history": plan.health.add_to(crawler.history),
-        }
-    update_crawler(crawler, columns)
+    update_crawler(crawler, plan.columns | health_columns(crawler, plan))
+
+
+def health_columns(crawler: Crawler, plan: Plan) -> dict[str, Any]:
+    """Return the crawler's columns that change with a plan's health."""
+    if plan.health is None:
+        return {}
+    short_runs = plan.health.count_short_runs(crawler.short_runs)
+    return {
+        "alarm": plan.health.alarm_after(short_runs),
+        "notice": plan.health.notice,
+        "is_suspended": plan.health.is_suspended,
+        "short_runs": short_runs,
+        "history": plan.health.add_to(crawler.history),
+    }
 
 
 def write_changes(crawler: Crawler, changes: Changes) -> None:

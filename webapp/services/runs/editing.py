@@ -1,0 +1,321 @@
+"""Writes an edit in short transactions, and takes it back in the same way.
+
+The first transaction stores the new version and an `Edit`. Each later one writes a batch, what it takes to undo that
+batch, and where the next begins, so any process can carry on at any time. Meanwhile the crawler's own runs and further
+edits wait, and nothing else does.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from datetime import timedelta
+
+from django.db import DatabaseError, IntegrityError, InterfaceError
+from django.db.models import Count, F, Q, QuerySet
+from django.utils.timezone import now
+
+from crawlers import FieldmarkError
+from webapp.batching import BATCH, Budget, in_key_order, short_transaction
+from webapp.models import Crawler, Version
+from webapp.models.edits import Edit, UndoBatch
+from webapp.services import versions
+from webapp.services.runs import renaming, rereading, scopes, store, undoing
+from webapp.services.runs.rereading import END, READING_STAGES, RENAME, RESTORE, SOURCE, UNLIST, Rereader, Step, Work
+from webapp.services.versions import NewVersion
+
+logger = logging.getLogger(__name__)
+
+# After a kill, another process carries on when this is over. A claim only spares work: each batch checks its place.
+CLAIM = timedelta(seconds=5)
+RENEW_CLAIM_SECONDS = 0.5
+WAIT_SECONDS = 0.2
+GAVE_UP = "An unexpected error kept some stored rows from being read with the new marks. Their records are unchanged."
+
+
+class Stale(Exception):
+    """What was worked out no longer holds, since something else was written in between."""
+
+
+def begin(
+    crawler: Crawler,
+    version: NewVersion | None,
+    work: Work,
+    kind: str = Edit.BY_PERSON,
+    first_steps: Sequence[Step] = (),
+    alongside: Callable[[], object] | None = None,
+) -> Edit:
+    """Store the version and the edit, with any steps that are worked out already. `alongside` joins the transaction.
+
+    It raises Stale unless the crawler is as it was given, and has no unfinished edit.
+    """
+    edit = Edit(crawler=crawler, kind=kind, from_version=crawler.version.number, work=asdict(work))
+    crawler_batch = undoing.pack_crawler(crawler)
+    packed_steps = [(step, _pack(edit, step)) for step in first_steps]
+    with short_transaction():
+        locked = _lock_crawler(crawler.pk)
+        # A site that is being crawled changes all the time, but only by gaining stories.
+        has_changed = locked.revision != crawler.revision and not locked.is_site
+        if has_changed or locked.version.number != edit.from_version or unfinished().filter(crawler=locked).exists():
+            raise Stale
+        if alongside:
+            alongside()
+        locked.edits.exclude(kind=Edit.ABOUT_EVENT).delete()
+        _switch_version(locked, version, work)
+        edit.to_version = locked.version.number
+        edit.save()
+        if kind == Edit.BY_PERSON:
+            undoing.keep(edit, [crawler_batch])
+        for step, packed in packed_steps:
+            _write_step(locked, edit, step, packed)
+    return edit
+
+
+def undo(edit: Edit) -> Edit:
+    """Begin to take back an edit of the marks, also one that is still being written. It may raise Stale."""
+    crawler = Crawler.objects.get(pk=edit.crawler_id)
+    earlier = None
+    if edit.from_version != edit.to_version:
+        stored = crawler.versions.get(number=edit.from_version)
+        what = "answer" if crawler.version.kind == Version.REVIEWED else "change to the marks"
+        earlier = NewVersion(stored.training_set, stored.extractor, f"The last {what} was taken back.", stored.since)
+    work = scopes.undoing_work(crawler, edit, earlier)
+    with short_transaction():
+        crawler = _lock_crawler(crawler.pk)
+        # Its batches go on meanwhile. That matters only for how many records have their new names.
+        current = crawler.edits.filter(pk=edit.pk, kind=Edit.BY_PERSON, is_followed_by_run=edit.is_followed_by_run)
+        latest = current.first()
+        if latest is None or crawler.version.number != edit.to_version:
+            raise Stale
+        done = Work(**latest.work)
+        if RENAME in done.stages:
+            renaming.drop_old_names(crawler, done.names)
+            work = replace(work, last_to_rename=done.after)
+        _switch_version(crawler, earlier, work)
+        latest.kind = Edit.UNDOING
+        latest.work = asdict(work)
+        latest.is_finished = False
+        latest.claimed_until = None
+        latest.save()
+    return latest
+
+
+def _switch_version(crawler: Crawler, version: NewVersion | None, work: Work) -> None:
+    if work.names:
+        renaming.add_new_names(crawler, work.names)
+    if version:
+        versions.add(crawler, version)
+        store.update_crawler(crawler, {"settled": {}})
+    # A run under way must plan again.
+    store.update_crawler(crawler, {"revision": crawler.revision + 1})
+
+
+def unfinished() -> QuerySet[Edit]:
+    return Edit.objects.filter(is_finished=False, crawler__is_removed=False).order_by("pk")
+
+
+def carry_on(edit_id: int, budget: Budget, ends_its_batch: bool = False) -> bool:
+    """Write batches until the budget is spent, unless somebody else is doing so. Tell whether nothing is left.
+
+    With `ends_its_batch` it gets at least one batch further, however many pages that batch has to parse.
+    """
+    left = unfinished().filter(pk=edit_id)
+    if not left.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=now() + CLAIM):
+        return not left.exists()
+    rereader = None
+    while True:
+        edit = left.first()
+        if edit is None:
+            return True
+        is_mid_batch = False
+        try:
+            rereader, is_mid_batch = _advance(edit, rereader)
+        except (Stale, IntegrityError, Crawler.DoesNotExist):
+            # A correction, an Undo, a removal or an expired capture came in between.
+            rereader = None
+        except (DatabaseError, InterfaceError):
+            raise
+        except Exception:
+            # It would fail in the same way each time, and keep the crawler from ever running again.
+            logger.exception("Reading stored rows again stopped on an unexpected error.")
+            _give_up_reading(edit)
+        if edit.is_finished:
+            return True
+        is_only_ending = edit.work["stages"] == [END]
+        if budget.is_spent and not is_only_ending and not (is_mid_batch and ends_its_batch):
+            left.update(claimed_until=None)
+            return False
+
+
+def finish(edit_id: int) -> None:
+    """Return when the edit has been written, here or elsewhere."""
+    while not carry_on(edit_id, Budget(float("inf"))):
+        time.sleep(WAIT_SECONDS)
+
+
+def finish_all(crawler_id: int) -> None:
+    for edit in unfinished().filter(crawler=crawler_id):
+        finish(edit.pk)
+
+
+def adopt(crawler: Crawler, version: NewVersion) -> None:
+    """Give the crawler a version that no person asked for, and read its rows again. A stale crawler gets nothing."""
+    work = scopes.whole_work(crawler, version)
+    # The run that calls this reads the source itself.
+    work = replace(work, stages=[stage for stage in work.stages if stage != SOURCE])
+    with suppress(Stale):
+        finish(begin(crawler, version, work, Edit.AUTOMATIC).pk)
+
+
+def prepare_for_run(crawler: Crawler) -> bool:
+    """Let the crawler's edit end, and keep for Undo what the run may change. Tell whether to load the crawler again."""
+    edits = crawler.edits.exclude(kind=Edit.ABOUT_EVENT)
+    edit = edits.filter(Q(is_followed_by_run=False) | Q(is_finished=False)).first()
+    if edit is None:
+        return False
+    finish(edit.pk)
+    names = Work(**edit.work).names
+    with suppress(Stale):
+        if edit.can_be_undone and not edit.is_followed_by_run:
+            for rows in in_key_order(store.stored_rows(crawler).filter(listed=True)):
+                packed = undoing.pack(renaming.with_old_names(undoing.state_of(row), names) for row in rows)
+                with short_transaction():
+                    _lock_crawler(crawler.pk)
+                    if not Edit.objects.filter(pk=edit.pk, kind=edit.kind).exists():
+                        raise Stale
+                    undoing.keep(edit, packed)
+        Edit.objects.filter(pk=edit.pk, kind=edit.kind).update(is_followed_by_run=True)
+    return True
+
+
+def _advance(edit: Edit, rereader: Rereader | None) -> tuple[Rereader | None, bool]:
+    """Do the next piece of work. Return the rereader to go on with, and whether it is in the middle of a batch."""
+    work = Work(**edit.work)
+    if work.stage not in READING_STAGES:
+        with _locked(edit) as crawler:
+            _save_progress(edit, _WRITING_STAGES[work.stage](crawler, edit, work))
+        return None, False
+
+    if work.stage == SOURCE:
+        rereader = None
+        crawler = Crawler.objects.get(pk=edit.crawler_id)
+        listed = list(store.stored_rows(crawler).filter(listed=True))
+        step: Step | None = rereading.read_source(crawler, work, listed)
+    else:
+        if rereader is None or rereader.work != work:
+            rereader = Rereader(Crawler.objects.get(pk=edit.crawler_id), work)
+        step = rereader.read_batch(work, Budget(RENEW_CLAIM_SECONDS))
+    if step is None:
+        Edit.objects.filter(pk=edit.pk).update(claimed_until=now() + CLAIM)
+        return rereader, True
+    packed = _pack(edit, step)
+    with _locked(edit) as crawler:
+        _write_step(crawler, edit, step, packed)
+    return rereader, False
+
+
+@contextmanager
+def _locked(edit: Edit) -> Iterator[Crawler]:
+    """Open a transaction with the crawler locked, or raise Stale if the edit is no longer where it was."""
+    with short_transaction():
+        crawler = _lock_crawler(edit.crawler_id)
+        if Edit.objects.filter(pk=edit.pk).values_list("kind", "work").first() != (edit.kind, edit.work):
+            raise Stale
+        yield crawler
+
+
+def _lock_crawler(crawler_id: int) -> Crawler:
+    crawler = Crawler.objects.select_for_update().filter(pk=crawler_id).first()
+    if crawler is None:
+        raise Stale
+    return crawler
+
+
+def _pack(edit: Edit, step: Step) -> list[UndoBatch]:
+    if edit.kind != Edit.BY_PERSON:
+        return []
+    return undoing.pack(renaming.with_old_names(state, step.work.names) for state in step.before.values())
+
+
+def _write_step(crawler: Crawler, edit: Edit, step: Step, packed: Sequence[UndoBatch]) -> None:
+    if step.revision is None:
+        is_stale = undoing.load_states(list(step.before)) != step.before
+    else:
+        is_stale = crawler.revision != step.revision
+    if is_stale:
+        raise Stale
+    if step.forgets_history:
+        crawler.history = []
+    if step.before or step.plan.columns:
+        store.write_plan(crawler, step.plan)
+    undoing.keep(edit, packed)
+    _save_progress(edit, step.work)
+
+
+def _save_progress(edit: Edit, work: Work) -> None:
+    edit.work = asdict(work)
+    edit.is_finished = not work.stages
+    edit.claimed_until = edit.claimed_until and now() + CLAIM
+    edit.save(update_fields=["work", "is_finished", "claimed_until"])
+
+
+def _give_up_reading(edit: Edit) -> None:
+    work = Work(**edit.work)
+    if work.stage not in READING_STAGES:
+        raise FieldmarkError("A change to stored records stopped on an unexpected error. It will be tried again.")
+    with suppress(Stale), _locked(edit) as crawler:
+        store.update_crawler(crawler, {"notice": GAVE_UP})
+        _save_progress(edit, work.next_stage())
+
+
+# The stages that read no row, and so are worked out within their transaction. Each returns the work that is left.
+
+
+def _rename_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:
+    records = list(crawler.records.filter(pk__gt=work.after, pk__lte=work.last_to_rename).order_by("pk")[:BATCH])
+    if edit.kind == Edit.BY_PERSON:
+        # The others are restored by renaming them back.
+        clashing = [record.pk for record in records if renaming.has_new_name_already(record, work.names)]
+        undoing.keep(edit, undoing.pack(undoing.load_states(clashing).values()))
+    renaming.rename_stored(crawler, records, work.names)
+    is_last = len(records) < BATCH
+    if is_last:
+        renaming.drop_old_names(crawler, work.names)
+    Crawler.objects.filter(pk=crawler.pk).update(revision=F("revision") + 1)
+    return work.past([record.pk for record in records], is_last)
+
+
+def _unlist_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:
+    added = crawler.rows.filter(listed=True, pk__gt=work.last_row_kept)
+    keys = list(added.values_list("pk", flat=True)[:BATCH])
+    undoing.unlist(crawler, keys)
+    return work if len(keys) == BATCH else work.next_stage()
+
+
+def _restore_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:
+    batch = edit.undo_batches.order_by("pk").last()
+    if batch is None:
+        return work.next_stage()
+    undoing.put_back(crawler, batch)
+    return replace(work, done=work.done + batch.row_count)
+
+
+def _end(crawler: Crawler, edit: Edit, work: Work) -> Work:
+    columns: dict[str, object] = {"revision": crawler.revision + 1}
+    if work.sample is not None or edit.kind == Edit.AUTOMATIC:
+        # Other edits have their alarm from the source stage, or from an undo batch.
+        is_unread = Q(listed=True) & ~Q(cause__in=rereading.READ_CAUSES)
+        unread = crawler.rows.exclude(cause="").aggregate(count=Count("pk", filter=is_unread))["count"]
+        columns["alarm"] = rereading.alarm_for_unread(crawler, crawler.rows.filter(listed=True).count(), unread)
+    if work.needs_run:
+        columns |= {"etag": "", "last_modified": "", "digest": ""}
+        if work.needs_run_now and not crawler.paused:
+            columns["next_run_at"] = now()
+    store.update_crawler(crawler, columns)
+    if work.takes_on_trust:
+        store.take_on_trust(crawler)
+    return work.next_stage()
+
+
+_WRITING_STAGES = {RENAME: _rename_batch, UNLIST: _unlist_batch, RESTORE: _restore_batch, END: _end}
