@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
                 ("to_version", models.PositiveIntegerField()),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("revision", models.PositiveBigIntegerField(null=True)),
-                ("work", OrderedJSONField(null=True)),
+                ("work", OrderedJSONField(default=dict)),
                 ("is_finished", models.BooleanField(default=False)),
                 ("claimed_until", models.DateTimeField(null=True)),
                 ("is_followed_by_run", models.BooleanField(default=False)),

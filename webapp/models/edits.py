@@ -31,7 +31,7 @@ class Edit(models.Model):
     revision = models.PositiveBigIntegerField(null=True)
 
     # A `rereading.Work`: what is to be done, and where the next batch begins.
-    work = OrderedJSONField(null=True)
+    work = OrderedJSONField(default=dict)
     is_finished = models.BooleanField(default=False)
     # Whoever writes the batches renews this, so that others do not work out the same ones.
     claimed_until = models.DateTimeField(null=True)

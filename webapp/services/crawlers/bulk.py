@@ -50,7 +50,7 @@ def _change_each(chosen: QuerySet[Crawler], change: Callable[[Crawler], None]) -
     count = 0
     for keys in batches(list(chosen.order_by("pk").values_list("pk", flat=True)), CRAWLERS_A_TRANSACTION):
         with short_transaction():
-            for crawler in Crawler.objects.filter(pk__in=keys).order_by("pk").select_for_update():
+            for crawler in Crawler.objects.filter(pk__in=keys).order_by("pk").select_for_update(no_key=True):
                 change(crawler)
                 count += 1
     return count

@@ -62,7 +62,7 @@ def stop_asking(row: SourceRow) -> None:
 
 
 def _locked(record: Record) -> Record:
-    Crawler.objects.select_for_update().filter(pk=record.crawler_id).exists()
+    Crawler.objects.select_for_update(no_key=True).filter(pk=record.crawler_id).exists()
     return Record.objects.select_related("row", "crawler").get(pk=record.pk)
 
 

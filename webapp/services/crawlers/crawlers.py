@@ -93,7 +93,7 @@ def plan_first_run(
 
 def change(crawler_id: int, settings: Settings) -> None:
     with transaction.atomic():
-        _change(Crawler.objects.select_for_update().get(pk=crawler_id), settings)
+        _change(Crawler.objects.select_for_update(no_key=True).get(pk=crawler_id), settings)
     resending.carry_on(Budget(REQUEST_SECONDS), crawler_id)
 
 

@@ -311,7 +311,11 @@ def _marks_digest(proposal: Proposal) -> str:
 
 def _undo_answer_about_event(edit: Edit) -> None:
     with short_transaction():
-        crawler = Crawler.objects.select_for_update().filter(pk=edit.crawler_id, revision=edit.revision or 0).first()
+        crawler = (
+            Crawler.objects.select_for_update(no_key=True)
+            .filter(pk=edit.crawler_id, revision=edit.revision or 0)
+            .first()
+        )
         if crawler is None:
             raise FieldmarkError(CANNOT_UNDO_EVENT)
         for batch in edit.undo_batches.order_by("-pk"):

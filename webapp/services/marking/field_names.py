@@ -62,7 +62,7 @@ def _rename(crawler_id: int, old: str, new: str) -> None:
         raise FieldmarkError(f"“{crawler.name}” takes its fields as the source names them. Mark them to name them.")
 
     def rename_fixed() -> None:
-        fixed = dict(Crawler.objects.select_for_update().get(pk=crawler_id).fixed)
+        fixed = dict(Crawler.objects.select_for_update(no_key=True).get(pk=crawler_id).fixed)
         if old in fixed:
             Crawler.objects.filter(pk=crawler_id).update(fixed=list(renaming.renamed(fixed, {old: new}).items()))
             resending.request([crawler_id])

@@ -12,7 +12,6 @@ from webapp.models.edits import Edit
 from webapp.services.crawlers import corrections, edits
 from webapp.services.runs import changes, rereading, scopes, store, undoing
 from webapp.services.runs.changes import Changes
-from webapp.services.runs.store import listed_in_order, stored_rows
 
 # All that a row knows of the source. Its key and its first sight stay with its record.
 SOURCE_COLUMNS = (
@@ -63,7 +62,9 @@ def _answer(asked: SourceRow, cause: str, plan: Callable[[Crawler, SourceRow], W
         before = undoing.pack(undoing.load_states(list(concerned)).values())
         write = plan(crawler, stored)
         with short_transaction():
-            locked = Crawler.objects.select_for_update().filter(pk=crawler.pk, revision=crawler.revision).first()
+            locked = (
+                Crawler.objects.select_for_update(no_key=True).filter(pk=crawler.pk, revision=crawler.revision).first()
+            )
             if locked:
                 before.append(undoing.pack_crawler(locked))
                 write(locked)

@@ -18,6 +18,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from webapp.batching import BATCH, Budget, in_key_order, short_transaction
+from webapp.database import release_connection
 from webapp.models import Crawler, Version
 from webapp.models.edits import Edit, UndoBatch
 from webapp.services import versions
@@ -151,6 +152,7 @@ def carry_on(edit_id: int, budget: Budget, ends_its_batch: bool = False) -> bool
 def finish(edit_id: int) -> None:
     """Return when the edit has been written, here or elsewhere."""
     while not carry_on(edit_id, Budget(float("inf"))):
+        release_connection()
         time.sleep(WAIT_SECONDS)
 
 
@@ -226,7 +228,7 @@ def _locked(edit: Edit) -> Iterator[Crawler]:
 
 
 def _lock_crawler(crawler_id: int) -> Crawler:
-    crawler = Crawler.objects.select_for_update().filter(pk=crawler_id).first()
+    crawler = Crawler.objects.select_for_update(no_key=True).filter(pk=crawler_id).first()
     if crawler is None:
         raise Stale
     return crawler

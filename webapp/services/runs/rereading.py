@@ -23,7 +23,7 @@ from webapp.services.captures import captures
 from webapp.services.runs import changes, plans, renaming, store, undoing
 from webapp.services.runs.changes import Changes
 from webapp.services.runs.recutting import Recutter
-from webapp.services.runs.store import Plan, stored_rows
+from webapp.services.runs.store import Plan
 from webapp.services.runs.undoing import RowState
 
 # The stages of an edit, in their order. Each edit has only those that it needs.

@@ -44,8 +44,8 @@ def carry_on(budget: Budget, crawler_id: int | None = None) -> None:
 
 def _write_batch(crawler_id: int) -> None:
     with short_transaction():
-        crawler = Crawler.objects.select_for_update().filter(pk=crawler_id).only("change").first()
-        resend = Resend.objects.select_for_update().filter(pk=crawler_id).first()
+        crawler = Crawler.objects.select_for_update(no_key=True).filter(pk=crawler_id).only("change").first()
+        resend = Resend.objects.select_for_update(no_key=True).filter(pk=crawler_id).first()
         if crawler is None or resend is None:
             return
         rest = crawler.records.filter(pk__gt=resend.after).order_by("pk")

@@ -127,7 +127,7 @@ def _row_from(columns: Columns) -> SourceRow:
 
 def _forget_expired_captures(rows: Sequence[SourceRow]) -> None:
     wanted = {row.capture_id for row in rows} | {row.detail_capture_id for row in rows}
-    unexpired = set(Capture.objects.filter(pk__in=wanted - {None}).values_list("pk", flat=True))
+    unexpired = set(Capture.objects.filter(pk__in=list(filter(None, wanted))).values_list("pk", flat=True))
     for row in rows:
         if row.capture_id not in unexpired:
             row.capture_id = None
