@@ -24,6 +24,7 @@ from webapp.services.crawlers.outlook import Outlook
 from webapp.services.runs import editing
 from webapp.services.runs import resending
 from webapp.services.runs import scopes
+from webapp.services.runs import store
 from webapp.services.runs import undoing
 from webapp.services.runs.editing import Stale
 from webapp.services.runs.rereading import GONE
@@ -311,12 +312,8 @@ def _marks_digest(proposal: Proposal) -> str:
 
 def _undo_answer_about_event(edit: Edit) -> None:
     with short_transaction():
-        crawler = (
-            Crawler.objects.select_for_update(no_key=True)
-            .filter(pk=edit.crawler_id, revision=edit.revision or 0)
-            .first()
-        )
-        if crawler is None:
+        crawler = store.lock_crawler(edit.crawler_id)
+        if crawler is None or crawler.revision != edit.revision:
             raise FieldmarkError(CANNOT_UNDO_EVENT)
         for batch in edit.undo_batches.order_by("-pk"):
             undoing.put_back(crawler, batch, keeps_withdrawals=False)

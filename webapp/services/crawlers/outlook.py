@@ -12,7 +12,7 @@ from webapp.models import Crawler, Record, SourceRow
 from webapp.models.records import with_corrections
 from webapp.services.runs import renaming, rereading, store, undoing
 from webapp.services.runs.changes import Changes
-from webapp.services.runs.rereading import END, LISTED, RENAME, SOURCE, Rereader, Work
+from webapp.services.runs.rereading import END, RENAME, SOURCE, Rereader, Work
 from webapp.services.runs.store import Plan
 from webapp.services.runs.undoing import Columns, RowState
 from webapp.wording import counted
@@ -107,13 +107,15 @@ def count_edit(edited: Crawler, work: Work) -> Counting:
         step = rereader.read_batch(work, Budget(PARSING_SECONDS))
         if step:
             tally.note(step.before, step.plan.changes)
-            if work.stage == LISTED and SOURCE in work.stages:
+            if SOURCE in work.stages:
                 listed.update((stored.pk, stored) for stored in step.plan.rows)
-            else:
+            if SOURCE not in step.work.stages:
                 tally.count_noted()
             work = step.work
         yield work.done
 
+    if work.skips_source:
+        tally.note_list(list(listed.values()), Plan())
     if work.names:
         # Records that were not read again, or not changed by that, still get the new names.
         for rows in in_key_order(store.stored_rows(edited).exclude(record=None)):

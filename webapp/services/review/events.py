@@ -62,10 +62,8 @@ def _answer(asked: SourceRow, cause: str, plan: Callable[[Crawler, SourceRow], W
         before = undoing.pack(undoing.load_states(list(concerned)).values())
         write = plan(crawler, stored)
         with short_transaction():
-            locked = (
-                Crawler.objects.select_for_update(no_key=True).filter(pk=crawler.pk, revision=crawler.revision).first()
-            )
-            if locked:
+            locked = store.lock_crawler(crawler.pk)
+            if locked and locked.revision == crawler.revision:
                 before.append(undoing.pack_crawler(locked))
                 write(locked)
                 edit = _replace_last_answer(locked)

@@ -31,6 +31,8 @@ logger = logging.getLogger(__name__)
 # After a kill, another process carries on when this is over. A claim only spares work: each batch checks its place.
 CLAIM = timedelta(seconds=5)
 RENEW_CLAIM_SECONDS = 0.5
+# The source stage is one step, however long the list.
+CLAIM_A_LISTED_ROW = timedelta(milliseconds=1)
 WAIT_SECONDS = 0.2
 GAVE_UP = "An unexpected error kept some stored rows from being read with the new marks. Their records are unchanged."
 
@@ -202,6 +204,7 @@ def _advance(edit: Edit, rereader: Rereader | None) -> tuple[Rereader | None, bo
     if work.stage == SOURCE:
         rereader = None
         crawler = Crawler.objects.get(pk=edit.crawler_id)
+        _renew_claim(edit, len(crawler.order) * CLAIM_A_LISTED_ROW)
         listed = list(store.stored_rows(crawler).filter(listed=True))
         step: Step | None = rereading.read_source(crawler, work, listed)
     else:
@@ -209,12 +212,16 @@ def _advance(edit: Edit, rereader: Rereader | None) -> tuple[Rereader | None, bo
             rereader = Rereader(Crawler.objects.get(pk=edit.crawler_id), work)
         step = rereader.read_batch(work, Budget(RENEW_CLAIM_SECONDS))
     if step is None:
-        Edit.objects.filter(pk=edit.pk).update(claimed_until=now() + CLAIM)
+        _renew_claim(edit)
         return rereader, True
     packed = _pack(edit, step)
     with _locked(edit) as crawler:
         _write_step(crawler, edit, step, packed)
     return rereader, False
+
+
+def _renew_claim(edit: Edit, longer: timedelta = timedelta()) -> None:
+    Edit.objects.filter(pk=edit.pk, kind=edit.kind).update(claimed_until=now() + CLAIM + longer)
 
 
 @contextmanager
@@ -228,7 +235,7 @@ def _locked(edit: Edit) -> Iterator[Crawler]:
 
 
 def _lock_crawler(crawler_id: int) -> Crawler:
-    crawler = Crawler.objects.select_for_update(no_key=True).filter(pk=crawler_id).first()
+    crawler = store.lock_crawler(crawler_id)
     if crawler is None:
         raise Stale
     return crawler

@@ -94,6 +94,8 @@ class Work:
     # Whether the old records are not to judge the new marks, and whether the source as it is becomes the usual.
     overrules_alarm: bool = False
     takes_on_trust: bool = False
+    # So far the source stage could find nothing to do: the source has the same rows, and they count as before.
+    skips_source: bool = False
     # Whether the next run must read the source even if it is unchanged, and whether that run is due at once.
     needs_run: bool = False
     needs_run_now: bool = False
@@ -103,7 +105,10 @@ class Work:
         return self.stages[0]
 
     def next_stage(self) -> "Work":
-        return replace(self, stages=self.stages[1:], after=0)
+        stages = self.stages[1:]
+        if self.skips_source and stages[:1] == [SOURCE]:
+            stages = stages[1:]
+        return replace(self, stages=stages, after=0)
 
     def past(self, keys: Sequence[int], is_last: bool) -> "Work":
         """Return the work that is left after a batch with these primary keys."""
@@ -168,7 +173,7 @@ class Rereader:
         What has been parsed is kept, so calling it again gets further.
         """
         batch, is_last = self._next_batch(work)
-        work_left = work.past([stored.pk for stored in batch], is_last)
+        keys = [stored.pk for stored in batch]
         if self._extractor.layout or self.crawler.is_site:
             # Without its page, which has expired, a row cannot be cut out anew. Its record stays as it is.
             batch = [stored for stored in batch if stored.capture_id and not self._stays_left_out(work, stored)]
@@ -187,7 +192,11 @@ class Rereader:
 
         changed = changed_rows(plan.changes)
         released = sum(bool(before[stored.pk].row["cause"]) and not stored.cause for stored in changed)
-        self.work = replace(work_left, settled=self._extractor.settled, released=work.released + released)
+        work = replace(work, settled=self._extractor.settled, released=work.released + released)
+        has_other_records = any(change.kind != "changed" for change in plan.changes.records)
+        if work.stage == LISTED and (has_other_records or released or plan.changes.held):
+            work = replace(work, skips_source=False)
+        self.work = work.past(keys, is_last)
         return Step(plan, {stored.pk: before[stored.pk] for stored in changed}, self.work)
 
     def _next_batch(self, work: Work) -> tuple[list[SourceRow], bool]:

@@ -30,7 +30,9 @@ def whole_work(crawler: Crawler, version: NewVersion, answered: int | None = Non
     work = _comparison(crawler, version, answered)
     if crawler.is_site:
         return _with_stages(crawler, version, work, [LISTED, GONE])
-    work = replace(work, overrules_alarm=_overrules_alarm(crawler, version))
+    is_feed = not (version.extractor.layout or crawler.version.extractor.layout)
+    is_calm = not (crawler.alarm or crawler.is_suspended) and version.since == crawler.version.since
+    work = replace(work, overrules_alarm=_overrules_alarm(crawler, version), skips_source=is_feed and is_calm)
     return _with_stages(crawler, version, work, [LISTED, SOURCE, GONE])
 
 

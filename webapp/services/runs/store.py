@@ -272,6 +272,11 @@ class StoredRows:
         return found
 
 
+def lock_crawler(crawler_id: int) -> Crawler | None:
+    """Load a crawler and lock it until the transaction ends. Return None if it has been removed."""
+    return Crawler.objects.select_for_update(no_key=True).filter(pk=crawler_id).first()
+
+
 def get_leased(lease: Lease) -> Crawler:
     """Load the lease's crawler, or raise LeaseLost."""
     return _select_leased(lease, "")
