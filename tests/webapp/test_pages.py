@@ -1,24 +1,17 @@
 """Crawlers on web pages: their runs, later pages, records' own pages, and new marks."""
 
+from dataclasses import replace
+
+import pytest
+
 from crawlers import FieldmarkError
 from crawlers.patterns.marks import Mark
-from crawlers.training import TrainingExample
-from crawlers.training import extractor_of
-from dataclasses import replace
-from tests.support.crawlers import add_crawler
-from tests.support.crawlers import fresh
-from tests.support.crawlers import records
-from tests.support.crawlers import run
-from tests.support.venue import CARD
-from tests.support.venue import EXAMPLE
-from tests.support.venue import HTML
-from tests.support.venue import SHOWS
-from tests.support.venue import Venue
-from tests.support.venue import page
+from crawlers.training import TrainingExample, extractor_of
+from tests.support.crawlers import add_crawler, fresh, records, run
+from tests.support.venue import CARD, EXAMPLE, HTML, SHOWS, Venue, page
 from webapp.services.marking import drafts
 from webapp.services.runs import editing
 from webapp.services.versions import NewVersion
-import pytest
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -1,10 +1,10 @@
 """The filters and tags that every template has."""
 
 from collections.abc import Mapping
-from crawlers import Row
-from crawlers.formats import links
-from datetime import date
-from datetime import datetime
+from datetime import date, datetime
+from typing import Any
+from urllib.parse import urlencode
+
 from django import template
 from django.db.models import Model
 from django.urls import reverse
@@ -12,17 +12,13 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
-from django.utils.timesince import timesince
-from django.utils.timesince import timeuntil
-from django.utils.timezone import localtime
-from django.utils.timezone import now
-from typing import Any
-from urllib.parse import urlencode
-from webapp import kinds
-from webapp import wording
-from webapp.models import Crawler
-from webapp.models import Record
-from webapp.models import Workspace
+from django.utils.timesince import timesince, timeuntil
+from django.utils.timezone import localtime, now
+
+from crawlers import Row
+from crawlers.formats import links
+from webapp import kinds, wording
+from webapp.models import Crawler, Record, Workspace
 from webapp.services.captures import disk
 from webapp.services.crawlers import edits
 

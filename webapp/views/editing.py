@@ -1,46 +1,35 @@
 """Saving marks, restoring versions and renaming fields: each with its preview, its progress and its Undo."""
 
 from collections.abc import Mapping
-from crawlers import FieldmarkError
-from crawlers.patterns.marks import check_field_name
+from functools import wraps
+from typing import Any
+from uuid import UUID
+
 from django.contrib import messages
 from django.db.models import Sum
-from django.http import Http404
-from django.http import HttpRequest
-from django.http import HttpResponse
-from django.http import HttpResponseRedirect
-from django.shortcuts import get_object_or_404
-from django.shortcuts import redirect
-from django.shortcuts import render
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.timezone import now
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
-from django_htmx.http import HttpResponseClientRefresh
-from functools import wraps
-from typing import Any
-from uuid import UUID
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
+
+from crawlers import FieldmarkError
+from crawlers.patterns.marks import check_field_name
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.fields import parse_ids
-from webapp.models import Crawler
-from webapp.models import Draft
-from webapp.models.edits import Edit
-from webapp.models.edits import TIME_TO_UNDO
+from webapp.models import Crawler, Draft
+from webapp.models.edits import TIME_TO_UNDO, Edit
 from webapp.models.queue import QueuedSource
 from webapp.services import versions as comparing
-from webapp.services.crawlers import crawlers
-from webapp.services.crawlers import edits
-from webapp.services.crawlers.outlook import FEW_RECORDS
-from webapp.services.crawlers.outlook import Outlook
-from webapp.services.marking import drafts
-from webapp.services.marking import field_names
-from webapp.services.marking import queue
+from webapp.services.crawlers import crawlers, edits
+from webapp.services.crawlers.outlook import FEW_RECORDS, Outlook
+from webapp.services.marking import drafts, field_names, queue
 from webapp.services.marking.fields import colours
+from webapp.views.access import View
 from webapp.views.adding import open_queued
-from webapp.views.common import View
-from webapp.views.common import page_of
-from webapp.views.common import way_back
+from webapp.views.common import page_of, way_back
 from webapp.wording import counted
 
 SHOWN_REFUSALS = 5

@@ -12,8 +12,8 @@ from crawlers.training import marks_to_data
 from dataclasses import dataclass
 from dataclasses import replace
 from webapp.batching import Budget
-from webapp.batching import REQUEST_SECONDS
 from webapp.batching import JOB_SECONDS
+from webapp.batching import REQUEST_SECONDS
 from webapp.batching import short_transaction
 from webapp.models import Crawler
 from webapp.models import Version

@@ -4,50 +4,36 @@ A change is worked out outside any transaction, since it may parse a page or lea
 still as it was read. If another tab came first, it is worked out again.
 """
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
-from crawlers import Document
-from crawlers import Extractor
-from crawlers import FieldmarkError
-from crawlers import Row
-from crawlers import training
-from crawlers.digests import digest
-from crawlers.formats import find_obstacle
-from crawlers.gathering.gatherer import FetchedDocument
-from crawlers.identity.known import CANCELLED
-from crawlers.identity.known import DETAIL
-from crawlers.schedule import Schedule
-from crawlers.training import SAMPLE_ROWS
-from crawlers.training import Snapshot
-from crawlers.training import TrainingSet
-from crawlers.training import marks_to_data
-from crawlers.training import sample_to_data
 from dataclasses import replace
-from datetime import datetime
-from datetime import timedelta
-from django.core.exceptions import ValidationError
-from django.db import transaction
-from django.utils.timezone import now
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 from uuid import UUID
-from webapp.models import Capture
-from webapp.models import Crawler
-from webapp.models import Draft
-from webapp.models import SourceRow
-from webapp.models import Workspace
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.timezone import now
+
+from crawlers import Document, Extractor, FieldmarkError, Row, training
+from crawlers.digests import digest
+from crawlers.formats import find_obstacle
+from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.identity.known import CANCELLED, DETAIL
+from crawlers.schedule import Schedule
+from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, marks_to_data, sample_to_data
+from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.models.queue import QueuedSource
 from webapp.services.captures import captures
-from webapp.services.crawlers import crawlers
-from webapp.services.crawlers import edits
-from webapp.services.crawlers.outlook import Outlook
-from webapp.services.crawlers.outlook import count_first_run
+from webapp.services.crawlers import crawlers, edits
+from webapp.services.crawlers.outlook import Outlook, count_first_run
 from webapp.services.marking import rebasing
 from webapp.services.runs import store
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
-import json
 
 UNDO_STEPS = 100
 ADDED_ROWS = 50

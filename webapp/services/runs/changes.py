@@ -1,33 +1,21 @@
 """Works out what reading rows does to their records, and numbers those changes. `store.py` writes them."""
 
-from collections.abc import Collection
-from collections.abc import Mapping
-from collections.abc import Sequence
-from crawlers import Extractor
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from crawlers import Extractor, Result, Row
 from crawlers import Record as ReadRecord
-from crawlers import Result
-from crawlers import Row
-from crawlers.digests import content_key
-from crawlers.digests import key_or_blank
+from crawlers.digests import content_key, key_or_blank
 from crawlers.facts import Facts
 from crawlers.health.misreading import find_still_misread
-from crawlers.identity.known import CANCELLED
-from crawlers.identity.known import DETAIL
-from crawlers.identity.known import MISREAD
-from crawlers.identity.known import MOVED
+from crawlers.identity.known import CANCELLED, DETAIL, MISREAD, MOVED
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
-from crawlers.training import row_from_data
-from crawlers.training import row_to_data
+from crawlers.training import row_from_data, row_to_data
 from crawlers.values.context import strip_offset
-from dataclasses import dataclass
-from dataclasses import field
-from webapp.models import Crawler
-from webapp.models import Record
-from webapp.models import SourceRow
+from webapp.models import Crawler, Record, SourceRow
 from webapp.models.changes import next_change_number
-from webapp.models.records import as_known
-from webapp.models.records import record_of
+from webapp.models.records import as_known, record_of
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
 NO_DOUBT = Doubt("", "")
@@ -184,5 +172,3 @@ def count_change(crawler: Crawler) -> int:
     crawler.change = next_change_number()
     Crawler.objects.filter(pk=crawler.pk).update(change=crawler.change)
     return crawler.change
-
-
