@@ -1,18 +1,14 @@
 """Long work in short steps, so that no statement grows with the job and nobody waits long for the database."""
 
-from collections.abc import Callable
-from collections.abc import Iterator
-from collections.abc import Sequence
-from contextlib import contextmanager
-from django.db import connection
-from django.db import transaction
-from django.db.models import Model
-from django.db.models import QuerySet
-from operator import attrgetter
-from typing import Any
-from typing import TypeVar
 import threading
 import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+from django.db.models import Model, QuerySet
 
 BATCH = 500
 # How long a background job works at a time. It is short, since a stopping process waits for its jobs.

@@ -4,40 +4,26 @@ A request works for a moment only. What it has not counted by then is counted wh
 has not written is written in the background.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from crawlers import FieldmarkError
-from crawlers.digests import digest
-from crawlers.training import marks_to_data
-from dataclasses import dataclass
-from dataclasses import replace
-from webapp.batching import Budget
-from webapp.batching import JOB_SECONDS
-from webapp.batching import REQUEST_SECONDS
-from webapp.batching import short_transaction
-from webapp.models import Crawler
-from webapp.models import Version
-from webapp.models.edits import Edit
-from webapp.services.crawlers import outlook
-from webapp.services.crawlers.outlook import Counting
-from webapp.services.crawlers.outlook import Outlook
-from webapp.services.runs import editing
-from webapp.services.runs import resending
-from webapp.services.runs import scopes
-from webapp.services.runs import store
-from webapp.services.runs import undoing
-from webapp.services.runs.editing import Stale
-from webapp.services.runs.rereading import GONE
-from webapp.services.runs.rereading import LISTED
-from webapp.services.runs.rereading import RENAME
-from webapp.services.runs.rereading import Rereader
-from webapp.services.runs.rereading import Step
-from webapp.services.runs.rereading import Work
-from webapp.services.versions import NewVersion
-from webapp.wording import counted
 import json
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from crawlers import FieldmarkError
+from crawlers.digests import digest
+from crawlers.training import marks_to_data
+from webapp.batching import JOB_SECONDS, REQUEST_SECONDS, Budget, short_transaction
+from webapp.models import Crawler, Version
+from webapp.models.edits import Edit
+from webapp.services.crawlers import outlook
+from webapp.services.crawlers.outlook import Counting, Outlook
+from webapp.services.runs import editing, resending, scopes, store, undoing
+from webapp.services.runs.editing import Stale
+from webapp.services.runs.rereading import GONE, LISTED, RENAME, Rereader, Step, Work
+from webapp.services.versions import NewVersion
+from webapp.wording import counted
 
 # The processor time that an answer's request spends on the rows in Review beyond its sample.
 ANSWER_SECONDS = 0.03

@@ -7,7 +7,7 @@ from webapp.models.fields import OrderedJSONField
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("webapp", "0009_column_types"),
+        ("webapp", "0011_change_numbers"),
     ]
 
     operations = [
