@@ -173,10 +173,8 @@ class _Pairer:
         self._pair_by(self.guids.get, self._agree_by_guid)
         self._pair_returned()
         self._pair_by(self.links.get, self._agree_by_link)
-        for date_of in (_day, _written_day):
-            self._pair_by(self._by_name(date_of, lambda item: (item.time, item.details)), self._agree_by_name)
-            self._pair_by(self._by_name(date_of, lambda item: item.time), self._agree_by_name)
-            self._pair_by(self._by_name(date_of), self._agree_by_name, with_gone=False)
+        self._pair_by_name_and(_day)
+        self._pair_by_name_and(_written_day)
         self._pair_by(lambda item: item.content, self._agree_by_stamp, with_gone=False)
         self._pair_counters()
         self._pair_edited()
@@ -226,9 +224,11 @@ class _Pairer:
 
         With `among_all`, no item that is paired already may have that key either.
         """
-        if not (candidates and self.arriving):
+        if not candidates:
             return []
         arriving = _group(self.arriving, key)
+        if not arriving:
+            return []
         known = _group(candidates, key)
         shared = [value for value in arriving if value in known and len(arriving[value]) == 1]
         if shared and among_all:
@@ -345,6 +345,15 @@ class _Pairer:
                     self.pair(new, old)
                     equals.remove(old)
                     break
+
+    def _pair_by_name_and(self, date_of: Key) -> None:
+        """Pair items of one name and date. Where there are several, the time and then the place tell them apart."""
+        name_and_date = self._by_name(date_of)
+        if _group(self.arriving, name_and_date).keys().isdisjoint(map(name_and_date, self.unpaired)):
+            return
+        self._pair_by(self._by_name(date_of, lambda item: (item.time, item.details)), self._agree_by_name)
+        self._pair_by(self._by_name(date_of, lambda item: item.time), self._agree_by_name)
+        self._pair_by(name_and_date, self._agree_by_name, with_gone=False)
 
     def _pair_counters(self) -> None:
         """Pair items that differ only in a number, such as that of the seats that are left."""

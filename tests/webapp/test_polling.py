@@ -47,6 +47,20 @@ def test_what_the_store_writes_is_what_the_orm_reads(crawler, feed):
     assert Crawler.objects.get().last_run_at == crawler.runs.latest("pk").started_at == finished.started_at
 
 
+def test_the_store_loads_what_the_orm_loads(crawler, feed):
+    def columns(loaded):
+        return [getattr(loaded, field.attname) for field in loaded._meta.concrete_fields]
+
+    feed.items[:1] = [LATER.replace("Bloom", "Blöm 100% \\ '\"")]
+    run(crawler)
+    leased = store.get_leased(leases.take(crawler.pk))
+    stored = store.StoredRows(leased)
+    rows = [stored.model_of(known) for known in stored.state.listed]
+    assert len(rows) == len(feed.items)
+    for loaded in (leased, leased.version, *rows, *(row.record for row in rows)):
+        assert columns(loaded) == columns(type(loaded).objects.get(pk=loaded.pk))
+
+
 def test_rows_beyond_one_batch_learn_their_own_ids(crawler):
     rows = [SourceRow(data={"n": number}, fetched_at=now(), first_seen=now()) for number in range(BATCH + 2)]
     changes = Changes()

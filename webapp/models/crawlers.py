@@ -144,7 +144,11 @@ class Crawler(models.Model):
 
     @property
     def zone_name(self) -> str:
-        return self.timezone or Workspace.get().timezone
+        return self.timezone or self.workspace_zone_name
+
+    @cached_property
+    def workspace_zone_name(self) -> str:
+        return Workspace.get().timezone
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(load_time_zone(self.zone_name)).date()

@@ -159,11 +159,12 @@ def _read_and_store(
             plan = _plan(crawler, source, gatherer)
             if not may_raise_alarm and _ends_suspended(crawler, plan):
                 raise NotAsUsual
-            planned_revision = crawler.revision
             with transaction.atomic():
-                crawler = store.lock_leased(lease)
-                if crawler.revision == planned_revision:
-                    return _store(crawler, plan, response, gatherer, started)
+                locked = store.lock_leased(lease)
+                if locked.revision == crawler.revision:
+                    locked.version = crawler.version
+                    return _store(locked, plan, response, gatherer, started)
+            crawler = locked
 
 
 def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) -> Plan | None:

@@ -4,14 +4,16 @@ Changes are worked out first, outside any transaction (`changes.py`, `plans.py`)
 crawler's row, and writes them if the crawler's revision is still the one that they were worked out on.
 """
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import DateTimeField, F, JSONField, Min, Model, QuerySet
+from django.db.models.base import ModelState
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError
@@ -21,7 +23,7 @@ from crawlers.health.diagnosis import Health
 from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys, Vitals
 from crawlers.sources import Fetched
 from webapp.batching import batches
-from webapp.models import Crawler, Record, Run, SourceRow
+from webapp.models import Crawler, Record, Run, SourceRow, Version
 from webapp.models.records import as_known
 from webapp.services import versions
 from webapp.services.captures import captures
@@ -34,6 +36,7 @@ from webapp.services.versions import NewVersion
 MOST_GONE_ROWS_BY_KEY = {"content_key": 5000, "guid_key": 20, "link_key": 20, "name_key": 20}
 MOST_LATELY_GONE = 100
 USUAL_RECORDS = 200
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 LEAVING_COLUMNS = ("listed", "last_seen", "left_at", "name_key")
 ROW_COLUMNS = (
@@ -42,6 +45,8 @@ ROW_COLUMNS = (
     *("detail", "detail_capture", "detail_check"),
     *LEAVING_COLUMNS,
 )
+
+Stored = TypeVar("Stored", bound=Model)
 
 
 class LeaseLost(FieldmarkError):
@@ -216,7 +221,7 @@ class StoredRows:
         self._known: dict[int, KnownRow] = {}
         self._models: dict[KnownRow, SourceRow] = {}
         if listed is None:
-            listed = list(stored_rows(crawler).filter(listed=True))
+            listed = _select_rows("crawler_id = %s AND listed", [crawler.pk])
         self.state = CrawlerState(
             listed=self._as_known(sorted(listed, key=lambda row: row.pk)),
             order=crawler.order,
@@ -242,7 +247,7 @@ class StoredRows:
         numbers = {number for batch in batches(keys) for number in _select_gone(self.crawler, batch)}
         gone = []
         for batch in batches(sorted(numbers)):
-            gone += self._as_known(stored_rows(self.crawler).filter(pk__in=batch))
+            gone += self._as_known(_select_rows(f"id IN {_placeholders(batch)}", batch))
         return gone
 
     def lately_gone(self) -> list[KnownRow]:
@@ -253,10 +258,14 @@ class StoredRows:
         return self._as_known(stored_rows(self.crawler).filter(cause=UNTRUSTED, listed=False))
 
     def usual_records(self) -> list[Facts]:
-        records = Record.objects.filter(crawler=self.crawler, withdrawn=False, row__cause="")
-        if self.crawler.version.since:
-            records = records.filter(row__fetched_at__gte=self.crawler.version.since)
-        return [Facts(*found) for found in records.order_by("-pk").values_list("text", "values")[:USUAL_RECORDS]]
+        found = _execute(
+            'SELECT text, "values" FROM webapp_record JOIN webapp_sourcerow ON id = row_id '
+            "WHERE webapp_record.crawler_id = %s AND NOT withdrawn AND cause = '' AND fetched_at >= %s "
+            f"ORDER BY row_id DESC LIMIT {USUAL_RECORDS}",
+            [self.crawler.pk, connection.ops.adapt_datetimefield_value(self.crawler.version.since or LONG_AGO)],
+        )
+        texts = _parse_json([text for text, _ in found])
+        return list(map(Facts, texts, _parse_json([values for _, values in found])))
 
     def marked_pages(self) -> list[Document]:
         snapshots = self.crawler.version.training_set.snapshots
@@ -278,8 +287,12 @@ def lock_crawler(crawler_id: int) -> Crawler | None:
 
 
 def get_leased(lease: Lease) -> Crawler:
-    """Load the lease's crawler, or raise LeaseLost."""
-    return _select_leased(lease, "")
+    """Load the lease's crawler with its version, or raise LeaseLost."""
+    crawler = _select_leased(lease, "")
+    latest = "WHERE crawler_id = %s ORDER BY number DESC LIMIT 1"
+    for version in _select(Version, latest, [crawler.pk], deferred="sample"):
+        crawler.version = version
+    return crawler
 
 
 def lock_leased(lease: Lease) -> Crawler:
@@ -287,13 +300,6 @@ def lock_leased(lease: Lease) -> Crawler:
     if connection.features.has_select_for_update:
         return _select_leased(lease, connection.ops.for_update_sql(no_key=True))
     return _select_leased(lease, "")
-
-
-def _select_leased(lease: Lease, ending: str) -> Crawler:
-    sql = f"SELECT * FROM webapp_crawler WHERE id = %s AND lease = %s {ending}"
-    for crawler in Crawler.objects.raw(sql, [lease.crawler_id, lease.token]):
-        return crawler
-    raise LeaseLost
 
 
 def current_extractor(crawler: Crawler) -> Extractor:
@@ -322,6 +328,27 @@ def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:
 # Plain SQL, since the ORM takes ten times as long to build these statements as the database takes to run them
 
 
+def _select_leased(lease: Lease, ending: str) -> Crawler:
+    found = _select(Crawler, f"WHERE id = %s AND lease = %s {ending}", [lease.crawler_id, lease.token])
+    if not found:
+        raise LeaseLost
+    [crawler] = found
+    for (zone_name,) in _execute("SELECT timezone FROM webapp_workspace", []):
+        crawler.workspace_zone_name = zone_name
+    return crawler
+
+
+def _select_rows(condition: str, parameters: Sequence[Any]) -> list[SourceRow]:
+    """Load rows with their records, oldest first."""
+    rows = _select(SourceRow, f"WHERE {condition} ORDER BY id", parameters)
+    if rows:
+        of_rows = f"WHERE row_id IN (SELECT id FROM webapp_sourcerow WHERE {condition})"
+        records = {record.row_id: record for record in _select(Record, of_rows, parameters)}
+        for row in rows:
+            SourceRow.record.related.set_cached_value(row, records.get(row.pk))
+    return rows
+
+
 def _select_gone(crawler: Crawler, keys: Sequence[RowKeys]) -> list[int]:
     """Return the primary keys of the latest gone rows with each digest, by one statement that uses four indexes."""
     selects = []
@@ -335,14 +362,51 @@ def _select_gone(crawler: Crawler, keys: Sequence[RowKeys]) -> list[int]:
                 f") ranked WHERE recency <= {most}"
             )
             parameters += [crawler.pk, *digests]
-    with connection.cursor() as cursor:
-        cursor.execute(" UNION ".join(selects), parameters)
-        return [number for (number,) in cursor.fetchall()]
+    return [number for (number,) in _execute(" UNION ".join(selects), parameters)]
 
 
-def _execute(sql: str, parameters: Sequence[Any]) -> None:
-    with connection.cursor() as cursor:
+def _select(model: type[Stored], ending: str, parameters: Sequence[Any], deferred: str = "") -> list[Stored]:
+    fields = [each for each in model._meta.concrete_fields if each.name != deferred]
+    found = _execute(f"SELECT {_columns(fields)} FROM {model._meta.db_table} {ending}", parameters)
+    if not found:
+        return []
+    names = [each.attname for each in fields]
+    columns = map(_from_database, fields, zip(*found, strict=True))
+    objects = []
+    for values in zip(*columns, strict=True):
+        # As unpickling does. The constructor would add a tenth to the time of a run.
+        stored = model.__new__(model)
+        stored.__dict__.update(zip(names, values, strict=True), _state=ModelState())
+        _mark_as_saved(stored)
+        objects.append(stored)
+    return objects
+
+
+def _mark_as_saved(stored: Model) -> None:
+    stored._state.adding = False
+    stored._state.db = DEFAULT_DB_ALIAS
+
+
+def _from_database(of_field: Any, values: Sequence[Any]) -> Sequence[Any]:
+    """Convert a column's values as Django would. Its drivers leave JSON unparsed, and give times in UTC."""
+    if isinstance(of_field, JSONField):
+        return _parse_json(values)
+    if isinstance(of_field, DateTimeField):
+        return [moment and moment.replace(tzinfo=UTC) for moment in values]
+    return values
+
+
+def _parse_json(texts: Sequence[str | None]) -> list[Any]:
+    """Parse a whole column in one call, which takes a third of the time."""
+    return list(json.loads(f"[{','.join([text or 'null' for text in texts])}]"))
+
+
+def _execute(sql: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, parameters)
+        if cursor.description is None:
+            return []
+        return list(cursor.fetchall())
 
 
 def _insert_new(objects: Sequence[Model]) -> None:
@@ -353,19 +417,13 @@ def _insert_new(objects: Sequence[Model]) -> None:
         keys = sorted(_insert(batch, fields, "RETURNING id"))
         for stored, (key,) in zip(batch, keys, strict=True):
             stored.pk = key
-            stored._state.adding = False
-            stored._state.db = DEFAULT_DB_ALIAS
+            _mark_as_saved(stored)
 
 
 def _insert(objects: Sequence[Model], fields: Sequence[Any], ending: str) -> list[tuple[Any, ...]]:
-    columns = ", ".join(f'"{each.column}"' for each in fields)
     rows = ", ".join([_placeholders(fields)] * len(objects))
     parameters = [value for row in _parameters(objects, fields) for value in row]
-    with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {objects[0]._meta.db_table} ({columns}) VALUES {rows} {ending}", parameters)
-        if cursor.description is None:
-            return []
-        return list(cursor.fetchall())
+    return _execute(f"INSERT INTO {objects[0]._meta.db_table} ({_columns(fields)}) VALUES {rows} {ending}", parameters)
 
 
 def _update(objects: Sequence[Model], names: tuple[str, ...]) -> None:
@@ -398,6 +456,10 @@ def _parameters(objects: Sequence[Model], fields: Sequence[Any]) -> list[tuple[A
 @cache
 def _fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
     return [model._meta.get_field(name) for name in names]
+
+
+def _columns(fields: Sequence[Any]) -> str:
+    return ", ".join([f'"{each.column}"' for each in fields])
 
 
 def _placeholders(values: Sequence[object]) -> str:
