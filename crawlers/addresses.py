@@ -33,27 +33,46 @@ _MEDIA = re.compile(
 
 @lru_cache(maxsize=4096)
 def normalised(url: str) -> str | None:
-    """Without fragment, password, tracking parameters and session ids. None if it is no web address."""
+    """Drop the fragment, password, tracking parameters and session ids. Give None if it is no web address."""
+    if len(url) > LONGEST:
+        return None
     try:
-        parts = urlsplit(url if _PLAIN.fullmatch(url) else _ESCAPE.sub(_respelled, safe_url_string(url)))
-        name, port = parts.hostname, parts.port
+        if not _PLAIN.fullmatch(url):
+            url = _ESCAPE.sub(_respelled, safe_url_string(url))
+        parts = urlsplit(url)
+        host = parts.hostname
+        port = parts.port
     except ValueError:
         return None
-    if parts.scheme not in _DEFAULT_PORTS or not name or len(url) > LONGEST:
+    if parts.scheme not in _DEFAULT_PORTS or not host:
         return None
-    host = f"[{name}]" if ":" in name else name
-    host += "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
-    pairs = [pair for pair in parts.query.split("&") if pair and not _NOISE.fullmatch(pair)]
-    has_id = any(pair.startswith("id=") for pair in pairs)
-    query = "&".join(pair for pair in pairs if not (has_id and _LONG_SID.fullmatch(pair)))
-    normal = f"{parts.scheme}://{host}{_SESSION_IN_PATH.sub('', parts.path) or '/'}{'?' if query else ''}{query}"
+    if ":" in host:
+        host = f"[{host}]"
+    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        host += f":{port}"
+    path = _SESSION_IN_PATH.sub("", parts.path) or "/"
+    normal = f"{parts.scheme}://{host}{path}"
+    query = _without_noise(parts.query)
+    if query:
+        normal += f"?{query}"
     # Escaping can make it many times as long.
-    return normal if len(normal) <= LONGEST else None
+    if len(normal) > LONGEST:
+        return None
+    return normal
+
+
+def _without_noise(query: str) -> str:
+    pairs = [pair for pair in query.split("&") if pair and not _NOISE.fullmatch(pair)]
+    if any(pair.startswith("id=") for pair in pairs):
+        pairs = [pair for pair in pairs if not _LONG_SID.fullmatch(pair)]
+    return "&".join(pairs)
 
 
 def _respelled(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
-    return character if _UNRESERVED.match(character) else escape[0].upper()
+    if _UNRESERVED.match(character):
+        return character
+    return escape[0].upper()
 
 
 def target_of(url: str) -> str:
@@ -70,7 +89,7 @@ def path_of(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """With or without "www.", it is the same site."""
+    """Give the host without "www.", since it is the same site either way."""
     return origin_of(url).partition("://")[2].removeprefix("www.")
 
 

@@ -1,3 +1,5 @@
+"""The base of all errors that are meant for a user to read."""
+
 import re
 
 LONGEST_MESSAGE = 1_000
@@ -10,7 +12,8 @@ class FieldmarkError(Exception):
 
     def __str__(self) -> str:
         """A message may quote any input. Its start has the cause and its end the advice."""
-        message, half = super().__str__(), LONGEST_MESSAGE // 2
+        message = super().__str__()
+        half = LONGEST_MESSAGE // 2
         if len(message) > LONGEST_MESSAGE:
             message = f"{message[: half - 1]}…{message[-half:]}"
         return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], message)

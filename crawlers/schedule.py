@@ -26,17 +26,22 @@ class Schedule:
 
     @classmethod
     def parse(cls, every: str, at: str = "", on: str = "") -> Self:
-        interval, clock = _EVERY.fullmatch(every.strip().lower()), _AT.fullmatch(at.strip())
+        interval = _EVERY.fullmatch(every.strip().lower())
+        clock = _AT.fullmatch(at.strip())
         if not interval or not int(interval[1]):
             raise FieldmarkError(f'"every" is {every!r}, but must be a number and a unit, such as 15m, 1h, 1d or 1w.')
         if at and not clock:
             raise FieldmarkError(f'"at" is {at!r}, but must be a time of day such as 07:00.')
         if on and on.lower() not in WEEKDAYS:
             raise FieldmarkError(f'"on" is {on!r}, but must be a day of the week such as monday.')
-        schedule = cls(f"{int(interval[1])}{interval[2]}", f"{clock[1]:0>2}:{clock[2]}" if clock else "", on.lower())
+        if clock:
+            at = f"{clock[1]:0>2}:{clock[2]}"
+        schedule = cls(f"{int(interval[1])}{interval[2]}", at, on.lower())
         if schedule.interval > LONGEST_INTERVAL:
             raise FieldmarkError(f'"every" is {every!r}, but can be at most a year.')
-        if (at or on) and (schedule.every, bool(at), bool(on)) not in (("1d", True, False), ("1w", True, True)):
+        is_daily = schedule.every == "1d" and at and not on
+        is_weekly = schedule.every == "1w" and at and on
+        if (at or on) and not (is_daily or is_weekly):
             raise FieldmarkError('"at" goes with "every": "1d", or together with "on" with "every": "1w".')
         return schedule
 
@@ -45,7 +50,7 @@ class Schedule:
         return timedelta(seconds=int(self.every[:-1]) * UNITS[self.every[-1]][1])
 
     def next_after(self, moment: datetime, zone: tzinfo, failures: int = 0) -> datetime:
-        """Counted from the last run, so that runs missed meanwhile happen once. Repeated failures stretch the wait."""
+        """Give the next run's time after the last run, so that missed runs happen once. Failures stretch the wait."""
         if failures > 1:
             wait = min(self.interval * 2 ** min(failures - 1, 12), LONGEST_BACK_OFF)
             return max(moment + wait, self.next_after(moment, zone))
@@ -60,9 +65,12 @@ class Schedule:
             day += timedelta(days=1)
 
     def __str__(self) -> str:
+        if self.at and self.on:
+            return f"{self.on.title()}s at {self.at}"
         if self.at:
-            return f"{self.on.title()}s at {self.at}" if self.on else f"daily at {self.at}"
-        count, unit = int(self.every[:-1]), UNITS[self.every[-1]][0]
+            return f"daily at {self.at}"
+        count = int(self.every[:-1])
+        unit, _ = UNITS[self.every[-1]]
         if count > 1:
             return f"every {count} {unit}s"
         return {"hour": "hourly", "day": "daily", "week": "weekly"}.get(unit, f"every {unit}")

@@ -7,15 +7,15 @@ from urllib.parse import urlsplit
 
 from crawlers.errors import FieldmarkError
 
-DEFAULT_PAGES, MOST_PAGES = 2_000, 1_000_000
-DEFAULT_DEPTH, MOST_DEPTH = 10, 1_000
-DEFAULT_MINUTES, MOST_MINUTES = 60, 24 * 60
+DEFAULT_PAGES = 2_000
+DEFAULT_DEPTH = 10
+DEFAULT_MINUTES = 60
 MOST_DAYS = 36_500
 STORY_FIELDS = {"title": "text", "date": "date", "text": "text"}
 MOST = {
-    "max_pages": MOST_PAGES,
-    "max_depth": MOST_DEPTH,
-    "max_minutes": MOST_MINUTES,
+    "max_pages": 1_000_000,
+    "max_depth": 1_000,
+    "max_minutes": 24 * 60,
     "max_days": MOST_DAYS,
 }
 

@@ -70,7 +70,8 @@ class _Parameter:
     def parse(cls, written: str) -> "_Parameter":
         name, equals, value = written.partition("=")
         if not equals:
-            name, value = "", written
+            name = ""
+            value = written
         return cls(unquote(name), unquote(value).replace("+", " "))
 
     @property
@@ -103,7 +104,9 @@ class _Parameter:
             return says_secret or _is_random(self.value)
         if _LETTER_MEETS_DIGIT.search(self.value):
             return len(self.value) >= _SHORTEST_NAMED_CODE
-        return len(self.value) >= (_SHORTEST_PHRASE if self.value.isalpha() else _SHORTEST_CODE)
+        if self.value.isalpha():
+            return len(self.value) >= _SHORTEST_PHRASE
+        return len(self.value) >= _SHORTEST_CODE
 
     @property
     def is_address(self) -> bool:
@@ -123,7 +126,7 @@ class _Parameter:
 
 
 @dataclass(frozen=True, slots=True)
-class _Address:
+class _SplitAddress:
     """Split without any check, and put together again letter for letter."""
 
     start: str
@@ -131,7 +134,7 @@ class _Address:
     fragment: str
 
     @classmethod
-    def parse(cls, url: str) -> "_Address":
+    def parse(cls, url: str) -> "_SplitAddress":
         rest, sign, fragment = url.partition("#")
         start, _, query = rest.partition("?")
         return cls(start, tuple(query.split("&")) if query else (), sign + fragment)
@@ -142,7 +145,9 @@ class _Address:
 
     def with_pairs(self, pairs: Iterable[str]) -> str:
         query = "&".join(pairs)
-        return f"{self.start}?{query}{self.fragment}" if query else self.start + self.fragment
+        if not query:
+            return self.start + self.fragment
+        return f"{self.start}?{query}{self.fragment}"
 
     def with_plainly_ordinary_pairs(self) -> str:
         return self.with_pairs(pair for pair in self.pairs if _Parameter.parse(pair).is_plainly_ordinary)
@@ -158,12 +163,12 @@ class SourceKeys:
         for url in urls:
             keys = {parameter for parameter in _parameters_of(url) if parameter.is_key}
             self._keys |= keys
-            address = _Address.parse(url)
+            address = _SplitAddress.parse(url)
             if not keys and address.with_plainly_ordinary_pairs() != url:
                 self._doubtful_pages.add(address.page)
         self._distinctive_values = {key.value for key in self._keys if key.is_distinctive}
         longest_first = sorted(self._keys, key=lambda key: -len(key.value))
-        self._echo = re.compile("|".join(map(_echo_pattern, longest_first))) if self._keys else None
+        self._key_in_text = re.compile("|".join(map(_key_pattern, longest_first)))
 
     @property
     def names(self) -> list[str]:
@@ -185,27 +190,33 @@ class SourceKeys:
 
     def strip_link(self, url: str) -> str:
         """A link such as "#top" has been given the source's whole query, which the source itself never published."""
-        address = _Address.parse(url)
+        address = _SplitAddress.parse(url)
         if self._doubtful_pages and address.page in self._doubtful_pages:
             return address.with_plainly_ordinary_pairs()
         return self.strip_address(url)
 
     def strip_address(self, url: str) -> str:
-        address = _Address.parse(url)
+        address = _SplitAddress.parse(url)
         kept = [pair for pair in address.pairs if not self._is_key(_Parameter.parse(pair))]
-        return self._redact(url if len(kept) == len(address.pairs) else address.with_pairs(kept))
+        if len(kept) < len(address.pairs):
+            url = address.with_pairs(kept)
+        return self._redact(url)
 
     def _is_key(self, parameter: _Parameter) -> bool:
         return parameter in self._keys or parameter.value in self._distinctive_values
 
     def _redact(self, text: str) -> str:
-        return self._echo.sub(REDACTED, text) if self._echo else text
+        if not self._keys:
+            return text
+        return self._key_in_text.sub(REDACTED, text)
 
 
 def public_address(url: str) -> str:
     """A source's address as it may be published. Its path ends before any part that looks like a key."""
-    address = _Address.parse(without_credentials(url))
-    scheme_and_host, path = address.start.split("/")[:3], address.start.split("/")[3:]
+    address = _SplitAddress.parse(without_credentials(url))
+    pieces = address.start.split("/")
+    scheme_and_host = pieces[:3]
+    path = pieces[3:]
     kept = list(takewhile(lambda part: not _is_key_in_a_path(part), path))
     if kept != path:
         return "/".join([*scheme_and_host, *kept, ""])
@@ -214,7 +225,7 @@ def public_address(url: str) -> str:
 
 def _parameters_of(url: str, depth: int = 0) -> Iterator[_Parameter]:
     """With those of an address that is itself a parameter, as it is for a service that converts feeds."""
-    pairs = _Address.parse(url).pairs
+    pairs = _SplitAddress.parse(url).pairs
     # Some servers part parameters by semicolons.
     pieces = [piece for pair in pairs for piece in pair.split(";")]
     for parameter in map(_Parameter.parse, {*pairs, *pieces}):
@@ -238,7 +249,9 @@ def _is_random_piece(piece: str) -> bool:
         return False
     if len(piece) >= _SHORTEST_RANDOM_LETTERS and _UNPRONOUNCEABLE.search(_ONE_SOUND.sub("s", piece.lower())):
         return True
-    return _changes(piece) >= (2 if len(piece) > _LONGEST_NAME else 4)
+    if len(piece) > _LONGEST_NAME:
+        return _changes(piece) >= 2
+    return _changes(piece) >= 4
 
 
 def _changes(piece: str) -> int:
@@ -253,7 +266,7 @@ def _is_key_in_a_path(part: str) -> bool:
     return len(part) >= _SHORTEST_KEY_IN_A_PATH and _is_random(unquote(part))
 
 
-def _echo_pattern(key: _Parameter) -> str:
+def _key_pattern(key: _Parameter) -> str:
     """Matches the key however it is escaped. A value that could be an ordinary word counts only after its name."""
     if key.is_distinctive:
         return _in_any_escaping(key.value)

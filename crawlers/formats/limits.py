@@ -1,4 +1,4 @@
-"""Bounds that keep time and memory in proportion to the document. docs/feeds.md states them."""
+"""Bounds that keep time and memory in proportion to the document."""
 
 from crawlers.formats.document import UnreadableDocument, past_limit
 
@@ -25,7 +25,7 @@ def check_row_count(count: int) -> None:
 
 
 def has_too_many_values(json: str) -> bool:
-    """Told before parsing, so commas and brackets inside texts count too."""
+    """Estimate the number of values before parsing, so commas and brackets inside texts count too."""
     return len(json) > MAX_NODES and sum(map(json.count, ",[{")) > MAX_NODES
 
 
@@ -65,7 +65,8 @@ class Allowance:
     """Bounds work that the document's size does not, because a short reference or rule can stand for a lot."""
 
     def __init__(self, amount: int, excess: Exception) -> None:
-        self._left, self._excess = amount, excess
+        self._left = amount
+        self._excess = excess
 
     def spend(self, amount: int) -> None:
         self._left -= amount
@@ -73,12 +74,12 @@ class Allowance:
             raise self._excess
 
     def share(self, amount: int) -> "Allowance":
-        """For one part of the work, which raises `ShareSpent` rather than take more than this."""
+        """Make an allowance for one part of the work. It raises `ShareSpent` rather than take more than `amount`."""
         return _Share(amount, self)
 
 
 class ShareSpent(Exception):
-    pass
+    """One part of the work has taken all that it may. The rest can go on."""
 
 
 class _Share(Allowance):

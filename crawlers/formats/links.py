@@ -26,27 +26,34 @@ def is_web_address(address: str) -> bool:
 
 
 def resolve_url(address: str | None, base: str) -> str | None:
+    """Make an address absolute, or give None for one that leads nowhere."""
     if not address or len(address) > MAX_ADDRESS_LENGTH:
         return None
     if not address.isprintable():
         address = _LINE_WRAP.sub("", drop_controls(address))
     # An address that was escaped twice still holds "&amp;".
     address = address.strip().replace("&amp;", "&")
+    if not address:
+        return None
     if _WEB.match(address):
         return address
     try:
-        joined = urljoin(base, address) if address else ""
+        joined = urljoin(base, address)
     except ValueError:
         return None
-    return joined if _SCHEME.match(joined) and len(joined) <= MAX_ADDRESS_LENGTH else None
+    if not _SCHEME.match(joined) or len(joined) > MAX_ADDRESS_LENGTH:
+        return None
+    return joined
 
 
 def first_picture(markup: str, base: str) -> str | None:
     if not _IMAGE_TAG.search(markup):
         return None
     for tag in TAG.finditer(markup):
-        if (tag[1] or "").lower() == "img" and (address := picture(attributes_of(tag), base)):
-            return address
+        if (tag[1] or "").lower() == "img":
+            address = picture(attributes_of(tag), base)
+            if address:
+                return address
     return None
 
 
@@ -62,7 +69,13 @@ def _is_small(attributes: Mapping[str, str]) -> bool:
     sizes += _STYLED_SIZE.findall(attributes.get("style", ""))
     for size in sizes:
         match = _SIZE.fullmatch(size.strip())
-        if match and float(match[1]) * (_PIXELS_IN_AN_EM if match[2] else 1) <= _LARGEST_ICON:
+        if not match:
+            continue
+        number, em = match.groups()
+        pixels = float(number)
+        if em:
+            pixels *= _PIXELS_IN_AN_EM
+        if pixels <= _LARGEST_ICON:
             return True
     return False
 

@@ -45,7 +45,8 @@ class Element:
         """Itself and all below it, in the page's order."""
         stack = [self]
         while stack:
-            yield (element := stack.pop())
+            element = stack.pop()
+            yield element
             is_row = element.tag == "tr"
             stack += (child for child in reversed(element.children) if not is_row or child.parent is element)
 
@@ -54,9 +55,9 @@ class Element:
         if self.tag == "tr":
             return (child for child in self.children if child.start < end and start < child.end)
         first = bisect_right(self.children, start, key=lambda child: child.end)
-        return takewhile(
-            lambda child: child.start < end, map(self.children.__getitem__, range(first, len(self.children)))
-        )
+        # A slice would copy all the later children, of which there may be thousands.
+        later = map(self.children.__getitem__, range(first, len(self.children)))
+        return takewhile(lambda child: child.start < end, later)
 
     def ancestors(self) -> "Iterator[Element]":
         """Itself and all above it."""
@@ -88,11 +89,13 @@ class Page:
     def around(self, start: int, end: int) -> Element:
         """The innermost element that holds a stretch of the text."""
         element = self.root
-        while inner := next(
-            (c for c in element.children_between(start, end) if c.start <= start and end <= c.end), None
-        ):
-            element = inner
-        return element
+        while True:
+            for child in element.children_between(start, end):
+                if child.start <= start and end <= child.end:
+                    element = child
+                    break
+            else:
+                return element
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ MAIN_PARTS = ("title", "summary", "content", "categories", "author", "published"
 # The texts found under each name, in the order of the source.
 OtherTexts = dict[str, list[str]]
 
+# The fields that calendars and schema.org records share, in order, with their types.
 FIELD_TYPES = {
     "title": "text",
     "date": "date",
@@ -37,7 +38,8 @@ FIELD_TYPES = {
 
 def main_parts(title: str, summary: str, content: str, categories: str, author: str, published: str) -> dict[str, str]:
     if not summary or content == summary:
-        summary, content = content, ""
+        summary = content
+        content = ""
     texts = (title, summary, content, categories, author, published)
     return {name: text for name, text in zip(MAIN_PARTS, texts, strict=True) if text}
 
@@ -54,8 +56,11 @@ def nested_name(parent: str, name: str) -> str:
 
 def add_other_parts(parts: dict[str, str], others: OtherTexts) -> None:
     for name, texts in others.items():
-        if text := "\n".join(filter(None, texts)):
-            parts[f"other:{name}" if name in MAIN_PARTS else name] = text
+        text = "\n".join(filter(None, texts))
+        if text and name in MAIN_PARTS:
+            parts[f"other:{name}"] = text
+        elif text:
+            parts[name] = text
     if len(parts) > MAX_PARTS:
         raise too_many_parts()
 
@@ -70,8 +75,10 @@ def fields_of(rows: list[Row]) -> dict[str, str]:
 
 
 def moment_parts(moment: date, prefix: str = "") -> dict[str, str]:
-    """The time is the one on the clock. Its offset goes in `Row.offsets`."""
+    """Write a date, and the time on the clock if it has one. Its offset goes in `Row.offsets`."""
     if not isinstance(moment, datetime):
         return {f"{prefix}date": moment.isoformat()}
     clock = moment.time().isoformat("seconds" if moment.second else "minutes")
-    return {f"{prefix}date": moment.date().isoformat(), f"{prefix}time": clock + "Z" * (moment.tzinfo is UTC)}
+    if moment.tzinfo is UTC:
+        clock += "Z"
+    return {f"{prefix}date": moment.date().isoformat(), f"{prefix}time": clock}

@@ -57,7 +57,9 @@ def plain_line(text: str) -> str:
         text = text.strip(" \t\r\n")
         if not text.isprintable():
             return " ".join(drop_controls(text).split())
-    return " ".join(text.split()) if "  " in text else text.strip()
+    if "  " in text:
+        return " ".join(text.split())
+    return text.strip()
 
 
 def plain_lines(text: str) -> str:
@@ -74,13 +76,18 @@ def drop_controls(text: str) -> str:
 
 
 def decode_references(text: str) -> str:
-    return _REFERENCE.sub(lambda match: decode_reference(match[0]), text) if "&" in text else text
+    if "&" not in text:
+        return text
+    return _REFERENCE.sub(lambda match: decode_reference(match[0]), text)
 
 
 @lru_cache(maxsize=1024)
 def decode_reference(reference: str) -> str:
     """What `&eacute;` or `&#233;` stands for. An unknown name stands for itself."""
-    meaning = _numbered(reference[2:].rstrip(";")) if reference[1] == "#" else html5.get(reference[1:], reference)
+    if reference.startswith("&#"):
+        meaning = _numbered(reference[2:].rstrip(";"))
+    else:
+        meaning = html5.get(reference[1:], reference)
     # Only markup breaks a line.
     return meaning.replace("\n", " ")
 
@@ -127,7 +134,7 @@ def _separator_or_text(tag: re.Match[str], paired: set[str]) -> str:
 
 
 def to_plain_text(text: str) -> str:
-    """For text that may or may not be HTML: "<b>Sold out</b>" is, "the <table> element" is not."""
+    """Read text that may or may not be HTML: "<b>Sold out</b>" is, "the <table> element" is not."""
     if "<" not in text:
         return plain_line(decode_references(text))
     paired = _paired_names(text)
@@ -137,7 +144,9 @@ def to_plain_text(text: str) -> str:
 
 
 def _escaped_unless_markup(tag: re.Match[str], paired: set[str]) -> str:
-    return tag[0] if not tag[1] or _is_clearly_markup(tag, paired) else tag[0].replace("<", "&lt;")
+    if not tag[1] or _is_clearly_markup(tag, paired):
+        return tag[0]
+    return tag[0].replace("<", "&lt;")
 
 
 def _is_clearly_markup(tag: re.Match[str], paired: set[str]) -> bool:
@@ -156,7 +165,10 @@ def _paired_names(markup: str) -> set[str]:
     closed: set[str] = set()
     for tag in TAG.finditer(markup):
         if tag[1]:
-            (closed if tag[0][1] == "/" else opened).add(tag[1].lower())
+            names = opened
+            if tag[0].startswith("</"):
+                names = closed
+            names.add(tag[1].lower())
     return opened & closed
 
 
@@ -168,7 +180,8 @@ def tree_text(element: _Element) -> str:
 
 
 def _collect(element: _Element, pieces: list[str]) -> None:
-    if text := element.text:
+    text = element.text
+    if text:
         pieces.append(text.replace("\n", " "))
     for child in element:
         name = child.tag.rpartition("}")[2].lower()
@@ -177,5 +190,6 @@ def _collect(element: _Element, pieces: list[str]) -> None:
             pieces.append(separator)
             _collect(child, pieces)
             pieces.append(separator)
-        if tail := child.tail:
+        tail = child.tail
+        if tail:
             pieces.append(tail.replace("\n", " "))

@@ -22,6 +22,8 @@ _LAYOUTS = [
     )
 ]
 _LONGEST_TIMESTAMP = 100
+# By RFC 5322, a lower year of two digits is of this century.
+_FIRST_YEAR_OF_1900S = 50
 _OFFSET = re.compile(r"(?:gmt|utc?)? ?([+-])(\d\d?)(?::?([0-5]\d))?(?: [a-z]+)?")
 
 # RFC 822's zones, then common ones with one usual meaning. "IST", for one, has three.
@@ -58,12 +60,13 @@ _WRITTEN_OFFSET = re.compile(r"(?:GMT|UTC)? ?([+-])(0?[0-9]|1[0-4]):?([0-5][0-9]
 
 
 def parse_timestamp(written: str) -> str | None:
-    """`2027-01-01T12:00:00Z`, or None where the day or the zone would be a guess. No zone at all means UTC."""
+    """Give `2027-01-01T12:00:00Z`, or None where the day or the zone would be a guess. No zone at all means UTC."""
     if len(written) > _LONGEST_TIMESTAMP:
         return None
     written = written.lower()
     for layout in _LAYOUTS:
-        if match := layout.fullmatch(written):
+        match = layout.fullmatch(written)
+        if match:
             try:
                 return _moment(match).isoformat() + "Z"
             except (KeyError, ValueError, OverflowError):
@@ -75,21 +78,39 @@ def _moment(match: re.Match[str]) -> datetime:
     year, month, day, hour, minute, second, half, zone = match.group(
         "year", "month", "day", "hour", "minute", "second", "half", "zone"
     )
-    if len(year) == 2:
-        year = ("20" if int(year) < 50 else "19") + year  # As RFC 5322 has it.
-    number = _MONTHS.get(month) or (int(month) if month.isdigit() else _other_months()[month])
-    midnight = datetime(int(year), number, int(day))  # noqa: DTZ001 (the offset is taken off below)
-    return midnight + _time_of_day(hour, minute, second, half) - _offset(zone) if hour else midnight
+    midnight = datetime(_year(year), _month(month), int(day))  # noqa: DTZ001 (the offset is taken off below)
+    if not hour:
+        return midnight
+    return midnight + _time_of_day(hour, minute, second, half) - _offset(zone)
+
+
+def _year(digits: str) -> int:
+    year = int(digits)
+    if len(digits) > 2:
+        return year
+    if year < _FIRST_YEAR_OF_1900S:
+        return 2000 + year
+    return 1900 + year
+
+
+def _month(written: str) -> int:
+    if written.isdigit():
+        return int(written)
+    return _MONTHS.get(written) or _other_months()[written]
 
 
 def _time_of_day(hour: str, minute: str, second: str | None, half: str | None) -> timedelta:
-    hours, minutes, seconds = int(hour), int(minute), int(second or 0)
+    hours = int(hour)
+    minutes = int(minute)
+    seconds = int(second or 0)
     if half and hours <= 12:
-        hours = hours % 12 + (12 if half == "p" else 0)
+        hours %= 12
+        if half == "p":
+            hours += 12
     # ISO 8601 allows 24:00 and leap seconds.
     if (hours, minutes, seconds) > (24, 0, 0) or minutes > 59 or seconds > 60:
         raise ValueError("not a time of day")
-    return timedelta(0, hours * 3600 + minutes * 60 + seconds)
+    return timedelta(seconds=hours * 3600 + minutes * 60 + seconds)
 
 
 @lru_cache(maxsize=64)
@@ -99,8 +120,7 @@ def _offset(zone: str | None) -> timedelta:
         return _ZONES[zone or ""]
     if int(match[2]) > 23:
         raise ValueError("not an offset")
-    offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
-    return -offset if match[1] == "-" else offset
+    return _signed_offset(match)
 
 
 @cache
@@ -116,26 +136,34 @@ def _other_months() -> dict[str, int]:
 
 
 def offset_zone(written: str) -> tzinfo | None:
-    """From "+02:00", "-5" or "GMT+0200". None for anything else."""
+    """Read "+02:00", "-5" or "GMT+0200" as a zone, and give None for anything else."""
     match = _WRITTEN_OFFSET.fullmatch(written)
     if match is None:
         return None
-    offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
-    return timezone(-offset if match[1] == "-" else offset)
+    return timezone(_signed_offset(match))
+
+
+def _signed_offset(match: re.Match[str]) -> timedelta:
+    sign, hours, minutes = match.groups()
+    offset = timedelta(hours=int(hours), minutes=int(minutes or 0))
+    return -offset if sign == "-" else offset
 
 
 def offsets_of(start: date | None, end: date | None) -> dict[str, str]:
-    """For a row with this start and end."""
+    """Give `Row.offsets` for a row with this start and end."""
     offsets = {}
     for part, moment in (("time", start), ("end time", end)):
-        offset = moment.utcoffset() if isinstance(moment, datetime) else None
-        if offset is not None:
-            assert isinstance(moment, datetime)
-            offsets[part] = "Z" if moment.tzinfo is UTC else _normal_form(offset)
+        if not isinstance(moment, datetime):
+            continue
+        offset = moment.utcoffset()
+        if moment.tzinfo is UTC:
+            offsets[part] = "Z"
+        elif offset is not None:
+            offsets[part] = format_offset(offset)
     return offsets
 
 
-def _normal_form(offset: timedelta) -> str:
+def format_offset(offset: timedelta) -> str:
     hours, minutes = divmod(abs(offset) // timedelta(minutes=1), 60)
     sign = "-" if offset < timedelta() else "+"
     return f"{sign}{hours:02}:{minutes:02}"

@@ -1,4 +1,4 @@
-"""Text to an XML tree: a strict parse, with mending only where that fails.
+"""Parses text to an XML tree: a strict parse, with mending only where that fails.
 
 lxml's `recover` option is not used, because it drops text without a word: `?a=1&b=2` becomes `?a=1=2`.
 """
@@ -20,20 +20,46 @@ _LONG_NAMESPACE = re.compile(
     rf"""xmlns(?::[^\s=:]*+)?\s*+=\s*+(?:"[^"<]{{{MAX_NAME_LENGTH + 1}}}|'[^'<]{{{MAX_NAME_LENGTH + 1}}})"""
 )
 
+# Stretches in which "&" and "<" mean nothing. One that never closes runs to the end, which keeps a scan linear.
+VERBATIM = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+
+_REFERENCE = r"&(?!(?:amp|lt|gt|quot|apos);)(?:(#[0-9]{1,10}|#[xX][0-9a-fA-F]{1,8}|[^\W\d][\w.-]{0,63}+);)?"
+_TO_MEND = re.compile(rf"{VERBATIM}|{_REFERENCE}|\]\]>", re.DOTALL)
+_DECLARATION = re.compile(r"""<!ENTITY\s++([\w.-]++)\s++(?:"([^"]*+)"|'([^']*+)')?""")
+_NAMED_REFERENCE = re.compile(r"&([\w.-]++);")
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"})
+
+_NAME = r"[^\W\d][\w.:-]*+"
+_ATTRIBUTE = rf"""\s++({_NAME})\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')"""
+_ATTRIBUTES = re.compile(_ATTRIBUTE)
+_TAG = rf"<(?P<closing>/)?(?P<name>{_NAME})(?P<attributes>(?:{_ATTRIBUTE})*+)\s*+(?P<empty>/)?>"
+# A tag, a stretch to leave alone, or a "<" that starts neither.
+_TOKEN = re.compile(rf"{VERBATIM}|<\?[^<>]*+(?<=\?)>|{_TAG}|<", re.DOTALL)
+# Only a "<" that cannot be the start of a damaged tag, since escaping that of an item would lose a row.
+_STRAY = re.compile(rf"{VERBATIM}|<(?![/!?]|[^\W\d])|<(?=[\w.+-]++@|https?://)", re.DOTALL)
+_ROOT_NAME = re.compile(rf"<({_NAME})")
+_ITEM_TAG = re.compile(r"</?(?:[\w.-]++:)?(?:item|entry)[\s/>]", re.IGNORECASE)
+_NAMESPACE = re.compile(r"""(\sxmlns(?::[\w.-]++)?)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
+_PREFIX = re.compile(r"<([^\W\d][\w.-]*+):|\s([^\W\d][\w.-]*+):[\w.-]++\s*+=")
+# Where publishers paste HTML as it is.
+_PROSE = ("title", "description", "summary", "content", "encoded", "subtitle")
+
 
 def parse_xml(text: str, root_start: int) -> etree._Element:
-    """The parser gets nothing from before the root element, so it never sees a DTD or an entity declaration."""
+    """Parse the text from its root element on, so that the parser never sees a DTD or an entity declaration."""
     if len(text) > MAX_NODES and text.count("<") + text.count('="') + text.count("='") > MAX_NODES:
         raise past_limit(f"more than {MAX_NODES:,} tags and attributes")
     prolog = text[:root_start]
-    line, complaint = 1, ""
+    line = 1
+    complaint = ""
     for attempt in _attempts(text[root_start:], prolog):
         if _LONG_NAMESPACE.search(attempt):
             raise name_too_long()
         try:
             return etree.fromstring(attempt.encode(), _parser())
         except etree.XMLSyntaxError as error:
-            line, complaint = error.lineno or 1, str(error)
+            line = error.lineno or 1
+            complaint = str(error)
     raise _limit_in(complaint) or damaged(prolog.count("\n") + line)
 
 
@@ -41,11 +67,11 @@ def _attempts(body: str, prolog: str) -> Iterator[str]:
     """The text as it is, then ever more mended. No step changes what a sound item says."""
     if not _WINDOWS_REFERENCE.search(body):
         yield body
-    body = mend_text(without_trailing_junk(body, prolog), prolog)
+    body = mend_text(_without_trailing_junk(body, prolog), prolog)
     yield body
-    body = mend_namespaces(body)
+    body = _mend_namespaces(body)
     yield body
-    yield mend_tags(body)
+    yield _mend_tags(body)
 
 
 def _parser() -> etree.XMLParser:
@@ -70,29 +96,23 @@ def _limit_in(complaint: str) -> UnreadableDocument | None:
     return None
 
 
-# Stretches in which "&" and "<" mean nothing. One that never closes runs to the end, which keeps a scan linear.
-VERBATIM = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
-
-_REFERENCE = r"&(?!(?:amp|lt|gt|quot|apos);)(?:(#[0-9]{1,10}|#[xX][0-9a-fA-F]{1,8}|[^\W\d][\w.-]{0,63}+);)?"
-_TO_MEND = re.compile(rf"{VERBATIM}|{_REFERENCE}|\]\]>", re.DOTALL)
-_DECLARATION = re.compile(r"""<!ENTITY\s++([\w.-]++)\s++(?:"([^"]*+)"|'([^']*+)')?""")
-_NAMED_REFERENCE = re.compile(r"&([\w.-]++);")
-_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"})
-
-
 def mend_text(body: str, prolog: str) -> str:
-    """`prolog` is what stood before the root element, where a feed may declare entities of its own."""
+    """Mend references and stray ampersands. `prolog` stood before the root element, and may declare entities."""
     entities = _declared_entities(prolog)
     allowance = MAX_ENTITY_TEXT
 
     def mended(match: re.Match[str]) -> str:
         nonlocal allowance
-        found, name = match[0], match[1]
-        if found[0] == "<":
+        found, name = match.group(0, 1)
+        if found.startswith("<!--"):
             # A comment may hold "--", which XML forbids. Its line breaks stay, for the line number of a later error.
-            return f"<!--{chr(10) * found.count(chr(10))}-->" if found[2] == "-" else found
+            return "<!--" + "\n" * found.count("\n") + "-->"
+        if found.startswith("<![CDATA["):
+            return found
+        if not name:
+            return found.translate(_ESCAPES)
         if name not in entities:
-            return (decode_reference(found) if name else found).translate(_ESCAPES)
+            return decode_reference(found).translate(_ESCAPES)
         text = entities[name]
         if text is None:
             raise UnreadableDocument(
@@ -109,31 +129,14 @@ def mend_text(body: str, prolog: str) -> str:
 def _declared_entities(prolog: str) -> dict[str, str | None]:
     """Each entity's text, escaped, or None for one that refers to a file or to another entity."""
     declared = {match[1]: match[2] or match[3] or match[2] for match in _DECLARATION.finditer(prolog)}
-    return {
-        name: None
-        if text is None or any(inner in declared for inner in _NAMED_REFERENCE.findall(text))
-        else decode_references(text).translate(_ESCAPES)
-        for name, text in declared.items()
-    }
+    entities: dict[str, str | None] = dict.fromkeys(declared)
+    for name, text in declared.items():
+        if text is not None and declared.keys().isdisjoint(_NAMED_REFERENCE.findall(text)):
+            entities[name] = decode_references(text).translate(_ESCAPES)
+    return entities
 
 
-_NAME = r"[^\W\d][\w.:-]*+"
-_ATTRIBUTE = rf"""\s++({_NAME})\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')"""
-_ATTRIBUTES = re.compile(_ATTRIBUTE)
-_TAG = rf"<(?P<closing>/)?(?P<name>{_NAME})(?P<attributes>(?:{_ATTRIBUTE})*+)\s*+(?P<empty>/)?>"
-# A tag, a stretch to leave alone, or a "<" that starts neither.
-_TOKEN = re.compile(rf"{VERBATIM}|<\?[^<>]*+(?<=\?)>|{_TAG}|<", re.DOTALL)
-# Only a "<" that cannot be the start of a damaged tag, since escaping that of an item would lose a row.
-_STRAY = re.compile(rf"{VERBATIM}|<(?![/!?]|[^\W\d])|<(?=[\w.+-]++@|https?://)", re.DOTALL)
-_ROOT_NAME = re.compile(rf"<({_NAME})")
-_ITEM_TAG = re.compile(r"</?(?:[\w.-]++:)?(?:item|entry)[\s/>]", re.IGNORECASE)
-_NAMESPACE = re.compile(r"""(\sxmlns(?::[\w.-]++)?)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
-_PREFIX = re.compile(r"<([^\W\d][\w.-]*+):|\s([^\W\d][\w.-]*+):[\w.-]++\s*+=")
-# Where publishers paste HTML as it is.
-_PROSE = ("title", "description", "summary", "content", "encoded", "subtitle")
-
-
-def without_trailing_junk(body: str, prolog: str) -> str:
+def _without_trailing_junk(body: str, prolog: str) -> str:
     """Ends the text where its root element ends, and refuses one in which it never does."""
     first = _TOKEN.match(body)
     if first and first["empty"]:
@@ -153,31 +156,40 @@ def _ends_with(end_tag: re.Pattern[str], body: str) -> bool:
     return end_tag.match(body, body.rfind("<")) is not None
 
 
-def mend_namespaces(body: str) -> str:
+def _mend_namespaces(body: str) -> str:
     """Declares the prefixes that the root element leaves out, and makes each namespace a valid address."""
-    body = _TOKEN.sub(lambda token: _NAMESPACE.sub(_valid_namespace, token[0]) if token["name"] else token[0], body)
+    body = _TOKEN.sub(_with_valid_namespaces, body)
     root = _TOKEN.match(body)
     if not root or not root["name"]:
         return body
     declared = {name.removeprefix("xmlns:") for name in _ATTRIBUTES.findall(root["attributes"])}
     used = {in_tag or in_attribute for in_tag, in_attribute in _PREFIX.findall(body)}
     # Any address will do: an unknown namespace is named by its prefix, so `dc:creator` is still recognised.
-    missing = [f' xmlns:{prefix}="{_stand_in(prefix)}"' for prefix in sorted(used - declared - {"xml", "xmlns"})]
+    missing = [
+        f' xmlns:{prefix}="{_placeholder_namespace(prefix)}"' for prefix in sorted(used - declared - {"xml", "xmlns"})
+    ]
     return body[: root.end("name")] + "".join(missing) + body[root.end("name") :]
 
 
+def _with_valid_namespaces(token: re.Match[str]) -> str:
+    if not token["name"]:
+        return token[0]
+    return _NAMESPACE.sub(_valid_namespace, token[0])
+
+
 def _valid_namespace(declaration: re.Match[str]) -> str:
-    attribute, address = declaration[1], (declaration[2] or declaration[3] or "").strip()
+    attribute = declaration[1]
+    address = (declaration[2] or declaration[3] or "").strip()
     if not address and ":" in attribute:
-        address = _stand_in(attribute.partition(":")[2])
+        address = _placeholder_namespace(attribute.partition(":")[2])
     return f'{attribute}="{quote(address, safe=":/#?&=;%")}"'
 
 
-def _stand_in(prefix: str) -> str:
+def _placeholder_namespace(prefix: str) -> str:
     return f"urn:undeclared:{quote(prefix)}"
 
 
-def mend_tags(body: str) -> str:
+def _mend_tags(body: str) -> str:
     """Escapes a stray "<" anywhere, and HTML that is not well-formed inside a title or description."""
     body = _STRAY.sub(lambda match: "&lt;" if match[0] == "<" else match[0], body)
     pieces = []

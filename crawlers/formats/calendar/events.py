@@ -17,16 +17,19 @@ from crawlers.formats.parts import fields_of, in_field_order, listed, moment_par
 from crawlers.formats.text import plain_line, plain_lines, to_plain_text
 from crawlers.formats.timestamps import offsets_of
 
-LOOK_BACK, LOOK_AHEAD = timedelta(days=31), timedelta(days=366)
+# The span around the fetch in which a series' occurrences are listed.
+LOOK_BACK = timedelta(days=31)
+LOOK_AHEAD = timedelta(days=366)
 _DAY = timedelta(days=1)
 _LONGEST_QUOTE = 300
+_MOST_SEQUENCE_DIGITS = 18
 
 
 def read_events(text: str, url: str, fetched_at: datetime) -> Document:
     calendars = parse_calendars(text)
     steps = limits.Allowance(limits.MAX_RECURRENCE_STEPS, limits.too_many_steps())
     size = limits.Allowance(limits.MAX_RECORD_TEXT, limits.too_much_event_text())
-    reader = _Reader(url, fetched_at.date(), steps)
+    reader = _EventReader(url, fetched_at.date(), steps)
     rows: list[Row] = []
     for events in _events_by_uid(calendars, fetched_at, steps):
         for row in reader.rows(events):
@@ -36,8 +39,9 @@ def read_events(text: str, url: str, fetched_at: datetime) -> Document:
                 raise limits.too_many_events()
     rows.sort(key=lambda row: (row.parts.get("date", ""), row.parts.get("time", "")))
     title = plain_line(first_value(calendars[0], "X-WR-CALNAME") or first_value(calendars[0], "NAME"))
-    next_midnight = datetime.combine(fetched_at.date() + _DAY, time(), fetched_at.tzinfo)
-    valid_until = next_midnight if reader.has_later_occurrences else None
+    valid_until = None
+    if reader.has_later_occurrences:
+        valid_until = datetime.combine(fetched_at.date() + _DAY, time(), fetched_at.tzinfo)
     return Document(rows, url, fetched_at, title, fields=fields_of(rows), valid_until=valid_until)
 
 
@@ -51,19 +55,20 @@ def _events_by_uid(calendars: list[Component], fetched_at: datetime, steps: limi
     return list(groups.values())
 
 
-class _Reader:
+class _EventReader:
     def __init__(self, url: str, today: date, steps: limits.Allowance) -> None:
-        self._url, self._steps = url, steps
+        self._url = url
+        self._steps = steps
         self._first = datetime.combine(today - LOOK_BACK, time.min)
         self._last = datetime.combine(today + LOOK_AHEAD, time.max)
         self._details: dict[Event, Row] = {}
         self.has_later_occurrences = False
 
     def rows(self, events: list[Event]) -> Iterator[Row]:
-        """Of the events with one UID: as a rule one main event, and those that each change one of its occurrences."""
+        """Give the rows of one UID: as a rule of one main event, and of events that each change one occurrence."""
         events = sorted(events, key=_revision)
-        main_events = _current([event for event in events if "RECURRENCE-ID" not in event.component])
-        main = main_events[0] if main_events else None
+        main_events = _latest_revisions([event for event in events if "RECURRENCE-ID" not in event.component])
+        main = next(iter(main_events), None)
         self._details = {event: _details(event, self._url) for event in events}
         changes: dict[datetime | Event, Occurrence | Row] = {}
         for event in events:
@@ -77,7 +82,10 @@ class _Reader:
         for event in main_events:
             yield from self._unchanged_rows(event, changes, lasting)
         for change in changes.values():
-            yield change if isinstance(change, Row) else self._row(change)
+            if isinstance(change, Row):
+                yield change
+            else:
+                yield self._row(change)
 
     def _inherit_details(self, change: Event, main: Event | None) -> None:
         """A change without a title of its own gives only what is different."""
@@ -87,13 +95,13 @@ class _Reader:
             self._details[change] = replace(inherited, parts=inherited.parts | own.parts, doubt=own.doubt)
 
     def _change(self, event: Event, main: Event | None) -> tuple[datetime | None, Occurrence | Row]:
-        """Which occurrence the event changes, and into what. It is a row in doubt if that cannot be read."""
+        """Find which occurrence the event changes, and into what. It is a row in doubt if that cannot be read."""
         original = None
         try:
             named = event.moment("RECURRENCE-ID")
             if named is None:
                 raise ValueError("no occurrence is named")
-            series_start = (_readable_start(main) if main else None) or named
+            series_start = _readable_start(main) or named
             original = original_start(series_start, named)
             start = event.start or from_clock_of(series_start, original)
             return original, Occurrence(event, start, event.end_for(start), original)
@@ -138,7 +146,7 @@ class _Reader:
         return Row(parts, link=row.link, guid=guid, image=row.image, doubt=row.doubt, offsets=offsets)
 
     def _unread_row(self, event: Event, cause: str, original: datetime | None = None) -> Row:
-        """It waits for a person, with its start if that can be read, and its dates as the calendar has them."""
+        """Make a row that waits for a person, with any start that can be read, and the dates as they are written."""
         row = self._row(Occurrence(event, _readable_start(event), None, original))
         lines = [f"{name}:{found}" for name in DATE_PROPERTIES for found in properties(event.component, name)]
         quote = plain_line(" ".join(lines)[:_LONGEST_QUOTE])
@@ -147,11 +155,13 @@ class _Reader:
 
 def _revision(event: Event) -> tuple[int, str]:
     sequence = event.value("SEQUENCE")
-    return int(sequence[:18]) if sequence.isdecimal() else 0, event.value("DTSTAMP")
+    if not sequence.isdecimal():
+        sequence = "0"
+    return int(sequence[:_MOST_SEQUENCE_DIGITS]), event.value("DTSTAMP")
 
 
-def _current(events: list[Event]) -> list[Event]:
-    """Of events that are sorted by revision, those that no other supersedes.
+def _latest_revisions(events: list[Event]) -> list[Event]:
+    """Of events that are sorted by revision, keep those that no other supersedes.
 
     Some calendars give one UID to different events, so with the same SEQUENCE only a copy is superseded.
     """
@@ -163,9 +173,10 @@ def _current(events: list[Event]) -> list[Event]:
     return list(by_content.values())
 
 
-def _readable_start(event: Event) -> date | None:
-    with suppress(*DATE_ERRORS):
-        return event.start
+def _readable_start(event: Event | None) -> date | None:
+    if event is not None:
+        with suppress(*DATE_ERRORS):
+            return event.start
     return None
 
 
@@ -194,14 +205,16 @@ def _is_later(end: date, start: date) -> bool:
 
 def _details(event: Event, base: str) -> Row:
     component = event.component
-    is_cancellation = first_value(event.calendar, "METHOD").upper() == "CANCEL"
+    status = plain_line(event.value("STATUS")).lower()
+    if first_value(event.calendar, "METHOD").upper() == "CANCEL":
+        status = "cancelled"
     organizers = [parameter(found, "CN") for found in properties(component, "ORGANIZER")]
     categories = [name for found in properties(component, "CATEGORIES") for name in found.split(",")]
     parts = {
         "title": to_plain_text(event.value("SUMMARY")),
         "location": listed(_lines(event.value("LOCATION")).split("\n")),
         "organizer": listed([plain_line(name) for name in organizers]),
-        "status": "cancelled" if is_cancellation else plain_line(event.value("STATUS")).lower(),
+        "status": status,
         "categories": listed([plain_line(name) for name in categories]),
         "description": _lines(event.value("DESCRIPTION")),
     }
@@ -221,5 +234,7 @@ def _picture(component: Component) -> str | None:
 
 
 def _lines(text: str) -> str:
-    """Plain text by the standard, but HTML from some calendars."""
-    return to_plain_text(text.replace("\n", "<br>")) if "<" in text or "&" in text else plain_lines(text)
+    """Read a text that is plain by the standard, but HTML from some calendars."""
+    if "<" in text or "&" in text:
+        return to_plain_text(text.replace("\n", "<br>"))
+    return plain_lines(text)

@@ -1,4 +1,4 @@
-"""iCalendar text to components, by icalendar's parser.
+"""Parses iCalendar text to components, with icalendar's parser.
 
 Left to itself, the parser keeps a file's own time zones for the whole process, where they would apply to other files,
 and one bad line can stop it. Here it leaves values as text, and damage stays with the event that it is in.
@@ -29,31 +29,32 @@ _COMPONENT_NAME = re.compile(r"[A-Z][A-Z0-9-]*")
 
 
 def parse_calendars(text: str) -> list[Component]:
-    """The file's VCALENDARs. An event's `errors` name the damage that puts it in doubt."""
+    """Give the file's VCALENDARs. An event's `errors` name the damage that puts it in doubt."""
     if text.count("\nBEGIN:VEVENT") > limits.MAX_ROWS:
         raise limits.too_many_events()
     if max(text.count("\r"), text.count("\n")) > limits.MAX_CALENDAR_LINES:
         raise limits.calendar_past_limit(f"more than {limits.MAX_CALENDAR_LINES:,} lines")
     used_lines = _USED_LINE.findall(_FOLD.sub("", text))
     lines = [Contentline(line) for line in used_lines]  # type: ignore[no-untyped-call]
-    return _Parser(lines).parse()
+    return _CalendarParser(lines).parse()
 
 
 def properties(component: Component, name: str) -> list[vText]:
     found = component.get(name, [])
-    return found if isinstance(found, list) else [found]
+    if isinstance(found, list):
+        return found
+    return [found]
 
 
 def first_value(component: Component, name: str) -> str:
-    found = properties(component, name)
-    return str(found[0]) if found else ""
+    return str(next(iter(properties(component, name)), ""))
 
 
 def parameter(found: vText, name: str) -> str:
     return str(found.params.get(name, ""))
 
 
-class _Parser(ComponentIcalParser):
+class _CalendarParser(ComponentIcalParser):
     def __init__(self, lines: list[Contentline]) -> None:
         super().__init__(lines, ComponentFactory(), Component.types_factory)
         self._open_names: list[str] = []
@@ -71,8 +72,9 @@ class _Parser(ComponentIcalParser):
         if len(self._open_names) == limits.MAX_NESTING:
             raise limits.calendar_past_limit(f"parts nested more than {limits.MAX_NESTING} levels deep")
         self._open_names.append(name)
-        # The library makes a class for each name that it does not know.
-        super().handle_begin_component(name if name in _USED_COMPONENTS else "X-UNUSED")
+        if name not in _USED_COMPONENTS:
+            name = "X-UNUSED"  # The library makes a class for each name that it does not know.
+        super().handle_begin_component(name)
 
     def handle_end_component(self, vals: str) -> None:
         name = vals.strip().upper()
@@ -101,7 +103,8 @@ class _Parser(ComponentIcalParser):
 
     def _close_up_to(self, name: str, is_proper: bool) -> None:
         while True:
-            closed_name, component = self._open_names.pop(), self._stack.pop()
+            closed_name = self._open_names.pop()
+            component = self._stack.pop()
             if closed_name != name or not is_proper:
                 component.errors.append((None, "it breaks off before its end"))
             if self._stack:

@@ -32,8 +32,11 @@ _FILTERS = (*_TIME_FILTERS, "BYDAY", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYM
 _DAYS_IN_A_STEP = 30
 
 
-class Rule:
-    """Raises `ValueError` for a rule that cannot be followed. `read_until` turns an UNTIL into a time on the clock."""
+class RecurrenceRule:
+    """An RRULE or EXRULE. One that cannot be followed raises `ValueError`.
+
+    `read_until` turns an UNTIL into a time on the clock.
+    """
 
     def __init__(self, text: str, start: datetime, read_until: Callable[[str], datetime], steps: Allowance) -> None:
         if len(text) > _LONGEST_RULE:
@@ -43,7 +46,8 @@ class Rule:
         skips_otherwise = parts.get("SKIP", "OMIT") != "OMIT" and start.day > 28
         if parts.get("FREQ") not in _PERIODS or parts.get("RSCALE", "GREGORIAN") != "GREGORIAN" or skips_otherwise:
             raise ValueError("the rule is of an unknown kind")
-        self._start, self._steps = start, steps
+        self._start = start
+        self._steps = steps
         self._unit, self._shortest_period, self._longest_period = _PERIODS[parts["FREQ"]]
         self._interval = max(1, int(parts.get("INTERVAL", 1)))
         self._count = max(0, int(parts.get("COUNT", 0))) or None
@@ -54,14 +58,18 @@ class Rule:
             raise ValueError("the rule has stray characters")
         self._parts: vRecur = vRecur.from_ical(self._text)
         # No occurrence is later than this. A COUNT lowers it once it has been counted out.
-        self.end = read_until(parts["UNTIL"]) if "UNTIL" in parts else datetime.max  # noqa: DTZ901
+        self.end = datetime.max  # noqa: DTZ901
+        if "UNTIL" in parts:
+            self.end = read_until(parts["UNTIL"])
 
     def between(self, first: datetime, last: datetime, with_start: bool = True) -> list[datetime]:
-        """Both ends are included. The start counts as the first occurrence of an RRULE, but not of an EXRULE."""
+        """List the occurrences, both ends included. The start counts as the first of an RRULE, but not of an EXRULE."""
         last = min(last, self.end)
         if last < max(first, self._start):
             return []
-        search_start = self._start if self._count else self._start_near(first)
+        search_start = self._start
+        if not self._count:
+            search_start = self._start_near(first)
         if self._unit == "weeks" and "BYSETPOS" in self._parts:
             # In its first week, dateutil counts positions from the start and not from the week's first day.
             search_start -= timedelta(weeks=self._interval)
@@ -74,7 +82,7 @@ class Rule:
         return [moment for moment in moments if moment >= first]
 
     def _start_near(self, first: datetime) -> datetime:
-        """A start that gives the same occurrences from `first` on, so that an old series costs no more than a new."""
+        """Find a later start with the same occurrences from `first` on, so that an old series costs no more."""
         intervals = (first - self._start) // self._longest_period // self._interval - 1
         for skipped in range(intervals, 0, -1):
             later: datetime = self._start + relativedelta(**{self._unit: skipped * self._interval})
@@ -91,7 +99,10 @@ class Rule:
         has_filters = any(name in self._parts for name in _FILTERS)
         if self._unit in ("minutes", "seconds"):
             # dateutil passes over minutes and seconds in loops of its own, so they are paid for beforehand.
-            self._steps.spend(periods if has_filters else min(periods, self._count or periods))
+            if self._count and not has_filters:
+                self._steps.spend(min(periods, self._count))
+            else:
+                self._steps.spend(periods)
         rule = rrulestr(self._text, dtstart=start)
         rule._bysetpos = _PeriodCounter(rule._bysetpos, periods, lambda: self._steps.spend(period_cost))
         with suppress(_OutOfPeriods):
@@ -114,7 +125,9 @@ class _PeriodCounter:
     """
 
     def __init__(self, positions: tuple[int, ...] | None, periods: int, pay: Callable[[], None]) -> None:
-        self._positions, self._periods_left, self._pay = positions, periods, pay
+        self._positions = positions
+        self._periods_left = periods
+        self._pay = pay
 
     def __bool__(self) -> bool:
         if self._periods_left == 0:

@@ -15,7 +15,7 @@ import recurring_ical_events
 
 from crawlers.formats import limits
 from crawlers.formats.calendar.parsing import first_value, parameter, properties
-from crawlers.formats.calendar.rules import Rule
+from crawlers.formats.calendar.rules import RecurrenceRule
 from crawlers.formats.calendar.zones import Zones, from_clock_of, on_clock_of, zone_of
 
 # What reading a date or following a rule can raise.
@@ -67,15 +67,19 @@ class Event:
                 start_text, _, end_text = text.partition("/")
                 start = self.zones.moment(start_text, zone)
                 if "P" in end_text.upper():
-                    yield start, _after(start, end_text)
+                    yield start, _add_duration(start, end_text)
+                elif end_text:
+                    yield start, self.zones.moment(end_text, zone)
                 else:
-                    yield start, self.zones.moment(end_text, zone) if end_text else None
+                    yield start, None
 
     def end_for(self, start: date) -> date | None:
         """The end of the occurrence that starts then. Each lasts as long on the clock as the first."""
         end = self._end
+        if end is None and self._duration:
+            return _add_duration(start, self._duration)
         if end is None:
-            return _after(start, self._duration) if self._duration else None
+            return None
         first_start = self.start or start
         if start != first_start:
             length = on_clock_of(first_start, end) - on_clock_of(first_start, first_start)
@@ -104,14 +108,17 @@ class EventSeries:
     """A repeating event. `changes` are those of its changed occurrences that apply to later ones too."""
 
     def __init__(self, event: Event, start: date, changes: Sequence[Occurrence], steps: limits.Allowance) -> None:
-        self._event, self._start, self._changes, self._steps = event, start, changes, steps
+        self._event = event
+        self._start = start
+        self._changes = changes
+        self._steps = steps
         self._clock_start = on_clock_of(start, start)
         self._rules = self._rules_of("RRULE")
         self._added = [(original_start(start, begin), end) for begin, end in event.periods("RDATE")]
 
     def between(self, first: datetime, last: datetime) -> Iterator[Occurrence]:
         """The occurrences that start from `first` to `last`, on the series' clock."""
-        repeating = _Repeating(self._repeating_event(first, last), self._event, self._rules)
+        repeating = _RepeatingAdapter(self._repeating_event(first, last), self._event, self._rules)
         changes = [_Adapter(self._changing_event(change), change.event) for change in self._changes]
         for found in _LibrarySeries([repeating, *changes]).between(first, last):
             self._steps.spend(len(changes) // _COMPARISONS_IN_A_STEP)
@@ -127,18 +134,20 @@ class EventSeries:
         ]
         return max(ends) > last - max([timedelta(), *delays])
 
-    def _rules_of(self, name: str) -> list[Rule]:
+    def _rules_of(self, name: str) -> list[RecurrenceRule]:
         read_until = partial(self._event.zones.until, self._start)
         texts = dict.fromkeys(map(str, properties(self._event.component, name)))
-        return [Rule(text, self._clock_start, read_until, self._steps) for text in texts]
+        return [RecurrenceRule(text, self._clock_start, read_until, self._steps) for text in texts]
 
     def _repeating_event(self, first: datetime, last: datetime) -> icalendar.Event:
-        """It has no length, so that an occurrence with one is known to come from an RDATE's period."""
+        """Make the library's event. It has no length, so that an occurrence with one comes from an RDATE's period."""
         event = icalendar.Event()
         event.add("DTSTART", self._clock_start)
         for begin, end in self._added:
-            has_length = end is not None and on_clock_of(self._start, end) > begin
-            event.add("RDATE", [(begin, on_clock_of(self._start, end)) if end and has_length else begin])
+            if end is not None and on_clock_of(self._start, end) > begin:
+                event.add("RDATE", [(begin, on_clock_of(self._start, end))])
+            else:
+                event.add("RDATE", [begin])
         excluded = [original_start(self._start, moment) for moment, _ in self._event.periods("EXDATE")]
         for rule in self._rules_of("EXRULE"):
             excluded += rule.between(first, last, with_start=False)
@@ -169,13 +178,15 @@ class EventSeries:
         return Occurrence(event, start, end, found.clock_start - found.adapter.move_recurrences_by)
 
 
-def _after(start: date, duration_text: str) -> date:
-    """Days count on the clock. Hours are exact, also when the clocks change."""
+def _add_duration(start: date, duration_text: str) -> date:
+    """Add a duration. Days count on the clock. Hours are exact, also when the clocks change."""
     duration_text = duration_text.strip().upper()
     duration: timedelta = icalendar.vDuration.from_ical(duration_text)  # type: ignore[no-untyped-call]
     if not isinstance(start, datetime) or zone_of(start) is None:
         return start + duration
-    days = timedelta(days=duration.days if "D" in duration_text or "W" in duration_text else 0)
+    days = timedelta()
+    if "D" in duration_text or "W" in duration_text:
+        days = timedelta(days=duration.days)
     return ((start + days).astimezone(UTC) + (duration - days)).astimezone(start.tzinfo)
 
 
@@ -188,8 +199,8 @@ class _Adapter(recurring_ical_events.EventAdapter):
         self.event = event
 
 
-class _Repeating(_Adapter):
-    def __init__(self, on_clock: icalendar.Event, event: Event, rules: list[Rule]) -> None:
+class _RepeatingAdapter(_Adapter):
+    def __init__(self, on_clock: icalendar.Event, event: Event, rules: list[RecurrenceRule]) -> None:
         super().__init__(on_clock, event)
         self.rules = rules
 
@@ -200,12 +211,13 @@ class _LibraryOccurrence(recurring_ical_events.Occurrence):
         self.adapter = adapter
         assert isinstance(self.start, datetime)
         assert isinstance(self.end, datetime)
-        self.clock_start, self.clock_end = self.start, self.end
+        self.clock_start = self.start
+        self.clock_end = self.end
 
 
 class _LibrarySeries(recurring_ical_events.Series):
     class RecurrenceRules(recurring_ical_events.Series.RecurrenceRules):
-        core: _Repeating
+        core: _RepeatingAdapter
 
         def rrule_between(self, span_start: Any, span_stop: Any) -> Any:
             yield from super().rrule_between(span_start, span_stop)

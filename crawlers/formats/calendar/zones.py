@@ -12,7 +12,7 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from crawlers.formats import limits
 from crawlers.formats.calendar.parsing import first_value, properties
-from crawlers.formats.calendar.rules import Rule
+from crawlers.formats.calendar.rules import RecurrenceRule
 from crawlers.formats.timestamps import offset_zone
 
 # The years, before and after the fetch, in which the rules of a calendar's own zone are followed.
@@ -26,7 +26,8 @@ class Zones:
         self._definitions = {
             first_value(child, "TZID"): child for child in calendar.subcomponents if child.name == "VTIMEZONE"
         }
-        self._today, self._steps = fetched_at.replace(tzinfo=None), steps
+        self._today = fetched_at.replace(tzinfo=None)
+        self._steps = steps
         self._known: dict[str, tzinfo | None] = {"": None}
         self._home = self.named(first_value(calendar, "X-WR-TIMEZONE"))
 
@@ -36,21 +37,23 @@ class Zones:
         return self._known[name]
 
     def moment(self, text: str, zone: tzinfo | None) -> date:
-        """Also from ISO 8601's other spellings, which some calendars use."""
+        """Read a date or a time, also in ISO 8601's other spellings, which some calendars use."""
         text = text.strip().upper()
         if "T" not in text:
             return date.fromisoformat(text.removesuffix("Z"))
         moment = datetime.fromisoformat(text)
         if moment.tzinfo is UTC and self._home:
             return moment.astimezone(self._home)
-        return moment if moment.tzinfo else moment.replace(tzinfo=zone or self._home)
+        return moment.replace(tzinfo=moment.tzinfo or zone or self._home)
 
     def until(self, start: date, text: str) -> datetime:
         """A rule's UNTIL, on the clock of its start. A date includes the whole day."""
         if text.startswith("9999"):
             return datetime.combine(date.max, time.max)  # Some write "never" so, and it overflows in other zones.
         until = self.moment(text, zone_of(start))
-        return on_clock_of(start, until) if isinstance(until, datetime) else datetime.combine(until, time.max)
+        if isinstance(until, datetime):
+            return on_clock_of(start, until)
+        return datetime.combine(until, time.max)
 
     def _look_up(self, name: str) -> tzinfo | None:
         if name.upper() in ("UTC", "ETC/UTC"):
@@ -73,20 +76,22 @@ class Zones:
         except (ValueError, OverflowError, LookupError, limits.ShareSpent):
             return None
 
-    def _changes(self, observance: Component, steps: limits.Allowance) -> list["_Change"]:
+    def _changes(self, observance: Component, steps: limits.Allowance) -> list["_ClockChange"]:
         """The clock changes of one STANDARD or DAYLIGHT part."""
         if observance.name not in ("STANDARD", "DAYLIGHT"):
             return []
         after = _offset(observance, "TZOFFSETTO")
-        before = _offset(observance, "TZOFFSETFROM") if "TZOFFSETFROM" in observance else after
+        before = after
+        if "TZOFFSETFROM" in observance:
+            before = _offset(observance, "TZOFFSETFROM")
         written = [first_value(observance, "DTSTART") or "19700101", *properties(observance, "RDATE")]
         onsets = [datetime.fromisoformat(text).replace(tzinfo=None) for each in written for text in each.split(",")]
         start = onsets[0]
         for text in properties(observance, "RRULE"):
-            rule = Rule(text, start, partial(self.until, start.replace(tzinfo=timezone(before))), steps)
+            rule = RecurrenceRule(text, start, partial(self.until, start.replace(tzinfo=timezone(before))), steps)
             onsets += rule.between(self._today - _ZONE_SPAN, self._today + _ZONE_SPAN)
         # Some programs start their zones in the year 1, which has no day before it.
-        return [_Change(onset.replace(year=max(onset.year, 2)) - before, before, after) for onset in onsets]
+        return [_ClockChange(onset.replace(year=max(onset.year, 2)) - before, before, after) for onset in onsets]
 
 
 def zone_of(moment: date) -> tzinfo | None:
@@ -104,7 +109,9 @@ def on_clock_of(start: date, moment: date) -> datetime:
 
 def from_clock_of(start: date, clock_time: datetime) -> date:
     """The reverse of `on_clock_of`."""
-    return clock_time.replace(tzinfo=start.tzinfo) if isinstance(start, datetime) else clock_time.date()
+    if isinstance(start, datetime):
+        return clock_time.replace(tzinfo=start.tzinfo)
+    return clock_time.date()
 
 
 def _offset(observance: Component, name: str) -> timedelta:
@@ -121,7 +128,7 @@ def _standard_zone(name: str) -> tzinfo | None:
     return None
 
 
-class _Change(NamedTuple):
+class _ClockChange(NamedTuple):
     in_utc: datetime
     before: timedelta
     after: timedelta
@@ -130,7 +137,7 @@ class _Change(NamedTuple):
 class _DefinedZone(tzinfo):
     """A VTIMEZONE. icalendar's own reading of one follows its rules without a bound, anew for each time."""
 
-    def __init__(self, changes: list[_Change]) -> None:
+    def __init__(self, changes: list[_ClockChange]) -> None:
         self._offsets = [changes[0].before, *(change.after for change in changes)]
         self._changes_in_utc = [change.in_utc for change in changes]
         # By `fold`: a time that the clocks skip or repeat has the offset from before the change, unless it is set.
@@ -147,7 +154,9 @@ class _DefinedZone(tzinfo):
     def fromutc(self, moment: datetime) -> datetime:
         offset = self._offsets[bisect_right(self._changes_in_utc, moment.replace(tzinfo=None))]
         local = moment + offset
-        return local if self.utcoffset(local) == offset else local.replace(fold=1)
+        if self.utcoffset(local) == offset:
+            return local
+        return local.replace(fold=1)
 
     def dst(self, moment: datetime | None) -> None:
         return None

@@ -76,7 +76,8 @@ def _is_feed(feed: JsonObject, items: list[Any]) -> bool:
 
 def _read_item(item: JsonObject, base: str) -> Row:
     """Takes the known keys out of `item`. What is left makes the other parts."""
-    markup, text = _take(item, "content_html"), _take(item, "content_text")
+    markup = _take(item, "content_html")
+    text = _take(item, "content_text")
     parts = main_parts(
         to_plain_text(_take(item, "title")),
         to_plain_text(_take(item, "summary")),
@@ -87,13 +88,15 @@ def _read_item(item: JsonObject, base: str) -> Row:
     )
     guid = drop_controls(_take(item, "id")).strip()
     link = resolve_url(_take(item, "url"), base) or resolve_url(_take(item, "external_url"), base)
+    if not link and is_web_address(guid):
+        link = resolve_url(guid, base)
     image = resolve_url(_take(item, "image"), base) or resolve_url(_take(item, "banner_image"), base)
     others: OtherTexts = {}
     _collect_texts(item, "", 1, others)
     add_other_parts(parts, others)
     return Row(
         parts,
-        link=link or (resolve_url(guid, base) if is_web_address(guid) else None),
+        link=link,
         published=parse_timestamp(parts.get("published", "")),
         guid=guid or None,
         image=image or first_picture(markup, base),
@@ -102,13 +105,15 @@ def _read_item(item: JsonObject, base: str) -> Row:
 
 def _take(source: JsonObject, key: str) -> str:
     """Takes out a text. A value of another type stays, to become a part of its own."""
-    text: str = source.pop(key) if isinstance(source.get(key), str) else ""
-    return text
+    if isinstance(source.get(key), str):
+        return str(source.pop(key))
+    return ""
 
 
 def _names(value: object) -> str:
-    """Tags or authors, which come singly or in lists, as texts or as objects with a name."""
-    names, waiting = [], [value]
+    """List tags or authors, which come singly or in lists, as texts or as objects with a name."""
+    names = []
+    waiting = [value]
     while waiting:
         entry = waiting.pop()
         if isinstance(entry, list):
@@ -131,5 +136,7 @@ def _collect_texts(value: object, name: str, depth: int, others: OtherTexts) -> 
     elif isinstance(value, list):
         for inner in value:
             _collect_texts(inner, name, depth + 1, others)
+    elif isinstance(value, str):
+        others.setdefault(name, []).append(to_plain_text(value))
     elif value is not None:
-        others.setdefault(name, []).append(to_plain_text(value) if isinstance(value, str) else json.dumps(value))
+        others.setdefault(name, []).append(json.dumps(value))

@@ -80,11 +80,13 @@ def usual_prefix(namespace: str) -> str | None:
 @lru_cache(maxsize=1024)
 def element_name(tag: str, prefix: str | None, home: str) -> str:
     """`title` for an element of the feed's own namespace, `home`; `dc:title` for an extension."""
-    namespace, name = namespace_of(tag), local_name(tag)
+    namespace = namespace_of(tag)
+    name = local_name(tag)
     if namespace in ("", home):
         return name
     usual = usual_prefix(namespace)
-    prefix = prefix if usual is None else usual
+    if usual is not None:
+        prefix = usual
     return f"{prefix}:{name}" if prefix else name
 
 
@@ -104,7 +106,7 @@ def item_child_name(tag: str, prefix: str | None, home: str) -> str:
 
 
 def text_of(element: _Element, untyped: TextReader = to_plain_text) -> str:
-    """`untyped` reads the text of an element that does not state a type."""
+    """Give an element's plain text. `untyped` reads it if the element does not state a type."""
     if len(element):
         return tree_text(element)
     text = element.text
@@ -118,7 +120,9 @@ def text_of(element: _Element, untyped: TextReader = to_plain_text) -> str:
         text = _from_base64(text)
     if kind in _PLAIN_TYPES:
         return plain_line(text)
-    return html_to_text(text) if "html" in kind else untyped(text)
+    if "html" in kind:
+        return html_to_text(text)
+    return untyped(text)
 
 
 def prose_of(element: _Element, untyped: TextReader) -> str:
@@ -160,8 +164,9 @@ def _collect_attributes(element: _Element, name: str, has_text: bool, others: Ot
     for key in map(str, keys):
         attribute = local_name(key)
         if attribute not in _TECHNICAL_ATTRIBUTES:
-            is_value = attribute in _VALUE_ATTRIBUTES and not has_text
-            part = name if is_value else nested_name(name, attribute)
+            part = name
+            if has_text or attribute not in _VALUE_ATTRIBUTES:
+                part = nested_name(name, attribute)
             others.setdefault(part, []).append(plain_line(element.get(key, "")))
 
 

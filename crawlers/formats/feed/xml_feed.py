@@ -47,7 +47,7 @@ Children = dict[str, list[_Element]]
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
-RDF_ABOUT = _RDF + "about"
+_RDF_ABOUT = _RDF + "about"
 _ADDRESS_ATTRIBUTES = ("url", "href", "src", "resource", _RDF + "resource")
 _PICTURES = ("image", "itunes:image", "media:thumbnail")
 _FILES = ("enclosure", "enc:enclosure", "media:content")
@@ -76,7 +76,7 @@ def _read_tree(root: _Element, url: str, fetched_at: datetime) -> Document | Non
     details = _details(channel, home)
     language = details.get("language") or details.get("dc:language") or channel.get(_XML_LANG) or root.get(_XML_LANG)
     return Document(
-        rows=[read_item(item, base) for item, base in items],
+        rows=[_read_item(item, base) for item, base in items],
         url=url,
         fetched_at=fetched_at,
         title=details.get("title") or details.get("dc:title", ""),
@@ -85,8 +85,8 @@ def _read_tree(root: _Element, url: str, fetched_at: datetime) -> Document | Non
 
 
 def _items(parent: _Element, home: str, outer_base: str) -> Iterator[tuple[_Element, str]]:
-    """Each item with the base address around it. RSS 1.0 has them beside the channel, the others inside it."""
-    base = base_of(parent, outer_base)
+    """Yield each item with the base address around it. RSS 1.0 has them beside the channel, the others inside it."""
+    base = _base_of(parent, outer_base)
     for child in parent:
         name = item_child_name(child.tag, child.prefix, home)
         if name in _ITEMS:
@@ -103,10 +103,10 @@ def _details(channel: _Element, home: str) -> dict[str, str]:
     return details
 
 
-def read_item(item: _Element, outer_base: str) -> Row:
+def _read_item(item: _Element, outer_base: str) -> Row:
     tag = item.tag
     home = namespace_of(tag)
-    base = base_of(item, outer_base)
+    base = _base_of(item, outer_base)
     children = _children_by_name(item, home)
     prose: list[_Element] = []
     # RSS descriptions are HTML by custom. Atom's are text unless they say otherwise, which many forget.
@@ -119,10 +119,12 @@ def read_item(item: _Element, outer_base: str) -> Row:
         _take_authors(children),
         _take_text(children, _DATES),
     )
-    link = take_link(children, base)
+    link = _take_link(children, base)
     guid, link = _take_guid(item, children, link, base)
-    image = attached_picture(children, base) or _picture_in_prose(prose, base)
-    published = parse_timestamp(parts["published"]) if "published" in parts else None
+    image = _attached_picture(children, base) or _picture_in_prose(prose, base)
+    published = None
+    if "published" in parts:
+        published = parse_timestamp(parts["published"])
     if children:
         add_other_parts(parts, _other_texts(children, home, parts))
     return Row(parts, link, published, guid, image)
@@ -150,16 +152,21 @@ def _take_first(children: Children, name: str) -> _Element:
 
 def _take_text(children: Children, names: tuple[str, ...]) -> str:
     for name in names:
-        if name in children and (text := text_of(_take_first(children, name))):
-            return text
+        if name in children:
+            text = text_of(_take_first(children, name))
+            if text:
+                return text
     return ""
 
 
 def _take_prose(children: Children, names: tuple[str, ...], untyped: TextReader, taken: list[_Element]) -> str:
+    """Take the first of these elements that has text. All that were tried go to `taken`, as they may hold a picture."""
     for name in names:
         if name in children:
-            taken.append(_take_first(children, name))
-            if text := prose_of(taken[-1], untyped):
+            element = _take_first(children, name)
+            taken.append(element)
+            text = prose_of(element, untyped)
+            if text:
                 return text
     return ""
 
@@ -180,8 +187,10 @@ def _category(element: _Element) -> str:
 
 def _take_authors(children: Children) -> str:
     for name in _AUTHORS:
-        if name in children and (authors := listed([_person(element) for element in children.pop(name)])):
-            return authors
+        if name in children:
+            authors = listed([_person(element) for element in children.pop(name)])
+            if authors:
+                return authors
     return ""
 
 
@@ -195,24 +204,29 @@ def _person(element: _Element) -> str:
 
 
 def _take_guid(item: _Element, children: Children, link: str | None, base: str) -> tuple[str | None, str | None]:
-    """The guid and the link, which the guid supplies if the item has no other."""
+    """Give the guid and the link, which the guid supplies if the item has no other."""
     for name in _GUIDS:
         if name in children:
             element = _take_first(children, name)
-            if guid := _as_written(element.text):
-                return guid, link or permalink(element, base)
-    about = _as_written(item.get(RDF_ABOUT))
-    return about or None, link or (resolve_url(about, base) if is_web_address(about) else None)
+            guid = _as_written(element.text)
+            if guid:
+                return guid, link or _permalink(element, base)
+    about = _as_written(item.get(_RDF_ABOUT))
+    if not link and is_web_address(about):
+        link = resolve_url(about, base)
+    return about or None, link
 
 
 def _as_written(text: str | None) -> str:
     text = (text or "").strip()
-    return text if text.isprintable() else drop_controls(text).strip()
+    if text.isprintable():
+        return text
+    return drop_controls(text).strip()
 
 
 def _picture_in_prose(prose: list[_Element], base: str) -> str | None:
     for element in prose:
-        if address := picture_within(element, base):
+        if address := _picture_within(element, base):
             return address
     return None
 
@@ -227,12 +241,14 @@ def _other_texts(children: Children, home: str, parts: dict[str, str]) -> OtherT
     return others
 
 
-def base_of(element: _Element, outer_base: str) -> str:
+def _base_of(element: _Element, outer_base: str) -> str:
     own = element.get(_XML_BASE)
-    return (resolve_url(own, outer_base) or outer_base) if own else outer_base
+    if not own:
+        return outer_base
+    return resolve_url(own, outer_base) or outer_base
 
 
-def take_link(children: Children, base: str) -> str | None:
+def _take_link(children: Children, base: str) -> str | None:
     """Takes the links out of `children`, but leaves Atom's enclosures there under RSS's name for them."""
     best = other_format = None
     for link in children.pop("link", []) + children.pop("atom:link", []):
@@ -243,7 +259,7 @@ def take_link(children: Children, base: str) -> str | None:
         if relation in ("enclosure", "related", "via"):
             children.setdefault(relation, []).append(link)
         elif relation in ("", "alternate"):
-            address = resolve_url(link.get("href") or link.text, base_of(link, base))
+            address = resolve_url(link.get("href") or link.text, _base_of(link, base))
             if "html" in link.get("type", "html").lower():
                 best = best or address
             else:
@@ -251,19 +267,19 @@ def take_link(children: Children, base: str) -> str | None:
     return best or other_format
 
 
-def permalink(guid: _Element, base: str) -> str | None:
+def _permalink(guid: _Element, base: str) -> str | None:
     """RSS makes a guid the item's link unless it says otherwise, but many that do not say are mere numbers."""
     address = (guid.text or "").strip()
     claim = next((guid.get(key, "").lower() for key in guid.keys() if key.lower() == "ispermalink"), None)  # noqa: SIM118
     if claim != "false" and (is_web_address(address) or (claim == "true" and address.startswith("/"))):
-        return resolve_url(address, base_of(guid, base))
+        return resolve_url(address, _base_of(guid, base))
     return None
 
 
-def attached_picture(children: Children, base: str) -> str | None:
+def _attached_picture(children: Children, base: str) -> str | None:
     if _PICTURE_HOLDERS.isdisjoint(children):
         return None
-    addresses = (resolve_url(_address(element), base_of(element, base)) for element in _pictures(children))
+    addresses = (resolve_url(_address(element), _base_of(element, base)) for element in _pictures(children))
     return next(filter(None, addresses), None)
 
 
@@ -278,24 +294,28 @@ def _pictures(children: Children) -> Iterator[_Element]:
 
 
 def _is_picture(file: _Element) -> bool:
-    if kind := file.get("medium") or file.get("type"):
+    kind = file.get("medium") or file.get("type")
+    if kind:
         return kind.lower().startswith("image")
     return _address(file).partition("?")[0].lower().endswith(_PICTURE_ENDINGS)
 
 
 def _address(element: _Element) -> str:
     for attribute in _ADDRESS_ATTRIBUTES:
-        if address := element.get(attribute):
+        address = element.get(attribute)
+        if address:
             return address
     text = (element.findtext("{*}url") or element.text or "").strip()
-    return "" if " " in text else text  # Words are a caption, not a relative address.
+    if " " in text:
+        return ""  # Words are a caption, not a relative address.
+    return text
 
 
-def picture_within(prose: _Element, base: str) -> str | None:
+def _picture_within(prose: _Element, base: str) -> str | None:
     if not len(prose):
-        return first_picture(prose.text or "", base_of(prose, base))
+        return first_picture(prose.text or "", _base_of(prose, base))
     for image in prose.iter("{*}img"):
         attributes = {name: image.get(name, "") for name in ("src", "width", "height", "style", "class", "alt")}
-        if address := picture(attributes, base_of(prose, base)):
+        if address := picture(attributes, _base_of(prose, base)):
             return address
     return None

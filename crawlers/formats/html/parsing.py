@@ -23,8 +23,10 @@ BLOCKS = frozenset({
 _RAW = frozenset(("script", "style", "title"))
 _UNREAD = frozenset(("template", "iframe", "noembed", "noframes", "textarea", "desc", "metadata", "rp"))
 _MOST_COLUMNS = 1000
+_MOST_SPANNING_CELLS = 100
+_MOST_SPAN_DIGITS = 6
 # A named tuple's own constructor takes three times as long.
-_run = partial(tuple.__new__, TextNode)
+_text_node = partial(tuple.__new__, TextNode)
 
 _VOID = frozenset(
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]
@@ -42,15 +44,18 @@ _SCRIPT = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)", re.DOTALL | re.IGNORECA
 
 
 def parse_page(source: str, url: str) -> Page:
-    check_page(source)
-    builder = _Builder()
-    root = builder.build(LexborHTMLParser(source).root)
-    given = resolve_url(builder.base, url)
-    base = given if given and is_web_address(given) else url
+    _check_limits(source)
+    builder = _PageBuilder()
+    top = LexborHTMLParser(source).root
+    assert top is not None  # The standard's parser makes one for any text.
+    root = builder.build(top)
+    base = resolve_url(builder.base, url)
+    if not base or not is_web_address(base):
+        base = url
     return Page(source, base, "".join(builder.pieces), root, frozenset(builder.paragraphs), builder.raw)
 
 
-class _Builder:
+class _PageBuilder:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.paragraphs = {0}
@@ -58,16 +63,17 @@ class _Builder:
         self.base: str | None = None
         self._length = 0
         # What must come before the next text: a space, or a line break if `_breaks` is above 0.
-        self._space, self._breaks = False, 0
+        self._space = False
+        self._breaks = 0
         # The open elements that have no text yet, and so no start.
         self._waiting: list[Element] = []
         self._preformatted = 0
 
-    def build(self, top: LexborNode | None) -> Element:
-        root = element = Element("html", top.attributes if top else {}, None)
+    def build(self, top: LexborNode) -> Element:
+        root = element = Element("html", top.attributes, None)
         # For each open element: the node to go on with afterwards, and whether it was given an Element.
         stack: list[tuple[LexborNode | None, str, bool]] = []
-        node = top.first_child if top else None
+        node = top.first_child
         while node is not None or stack:
             if node is None:
                 node, tag, is_kept = stack.pop()
@@ -83,7 +89,7 @@ class _Builder:
                 elif text:
                     # Most text nodes are only indentation.
                     self._space = True
-                    element.content.append(_run((self._length, " ")))
+                    element.content.append(_text_node((self._length, " ")))
             elif tag[0] not in "-!" and tag not in _UNREAD:
                 # Like browsers, it keeps the text of what is nested too deeply, but not its structure.
                 is_kept = len(stack) < limits.MAX_NESTING
@@ -98,7 +104,8 @@ class _Builder:
     def _open(self, parent: Element, node: LexborNode, tag: str, is_kept: bool) -> Element:
         if tag in BLOCKS:
             self._breaks = 2
-            self._preformatted += tag == "pre"
+            if tag == "pre":
+                self._preformatted += 1
         elif tag == "br":
             self._breaks += 1
         if not is_kept:
@@ -117,7 +124,8 @@ class _Builder:
     def _close(self, element: Element, tag: str, is_kept: bool) -> Element:
         if tag in BLOCKS:
             self._breaks = 2
-            self._preformatted -= tag == "pre"
+            if tag == "pre":
+                self._preformatted -= 1
         if not is_kept:
             return element
         element.end = self._length
@@ -139,12 +147,13 @@ class _Builder:
         if not words.isprintable():
             text = drop_controls(text.replace("\f", " "))
             words = " ".join(text.split())
-        before, after = text[:1].isspace(), text[-1:].isspace()
+        has_space_before = text[:1].isspace()
         if not words:
-            self._space |= before
-            element.content += [TextNode(self._length, " ")] * before
+            if has_space_before:
+                self._space = True
+                element.content.append(TextNode(self._length, " "))
             return
-        if self._length and (self._breaks or self._space or before):
+        if self._length and (self._breaks or self._space or has_space_before):
             self.pieces.append("\n" if self._breaks else " ")
             self._length += 1
             if self._breaks > 1:
@@ -152,52 +161,68 @@ class _Builder:
         for opened in self._waiting:
             opened.start = self._length
         self._waiting.clear()
-        element.content.append(_run((self._length - before, " " * before + words + " " * after)))
+        self._space = text[-1].isspace()
+        self._breaks = 0
+        start = self._length
         self.pieces.append(words)
         self._length += len(words)
-        self._space, self._breaks = after, 0
+        if has_space_before:
+            start -= 1
+            words = " " + words
+        if self._space:
+            words += " "
+        element.content.append(_text_node((start, words)))
 
 
 def _lay_out_grid(section: Element) -> None:
-    """Numbers the columns, and lends each cell that spans rows to the rows below."""
+    """Number the columns, and add each cell that spans rows to the rows below."""
+    # The cells that reach down from above, each with the number of rows that it still covers.
     spanning: list[tuple[Element, int]] = []
     for row in section.children:
-        lent = {cell.column or 0: cell for cell, _ in spanning}
+        from_above = {cell.column or 0: cell for cell, _ in spanning}
         spanning = [(cell, left - 1) for cell, left in spanning if left > 1]
-        column, cells = 0, []
+        column = 0
+        cells = []
         for cell in row.children:
             if cell.tag not in ("td", "th"):
                 continue
-            while column in lent:
-                cells.append(lent.pop(column))
-                column += _span(cells[-1], "colspan")
+            while column in from_above:
+                cells.append(from_above.pop(column))
+                column += _column_span(cells[-1])
             cell.column = column
             cells.append(cell)
-            column += _span(cell, "colspan")
-            if (rows := _span(cell, "rowspan")) > 1 and len(spanning) < _MOST_COLUMNS // 10:
+            column += _column_span(cell)
+            # A rowspan of 0 reaches to the end of the section.
+            rows = _stated_span(cell, "rowspan") or limits.MAX_PAGE_TAGS
+            if rows > 1 and len(spanning) < _MOST_SPANNING_CELLS:
                 spanning.append((cell, rows - 1))
-        row.children = [*cells, *(lent[column] for column in sorted(lent))] if row.tag == "tr" else row.children
+        if row.tag == "tr":
+            row.children = cells + [from_above[column] for column in sorted(from_above)]
 
 
-def _span(cell: Element, name: str) -> int:
-    given = cell.get(name).strip()
-    if not (given.isascii() and given.isdigit() and len(given) < 7):
-        return 1
-    # A rowspan of 0 reaches to the end of the section.
-    return min(int(given), _MOST_COLUMNS) or 1 if name == "colspan" else int(given) or limits.MAX_PAGE_TAGS
+def _column_span(cell: Element) -> int:
+    return min(_stated_span(cell, "colspan"), _MOST_COLUMNS) or 1
 
 
-def check_page(source: str) -> None:
+def _stated_span(cell: Element, attribute: str) -> int:
+    given = cell.get(attribute).strip()
+    if given.isascii() and given.isdigit() and len(given) <= _MOST_SPAN_DIGITS:
+        return int(given)
+    return 1
+
+
+def _check_limits(source: str) -> None:
     tags = source.count("<")
     if tags > limits.MAX_PAGE_TAGS:
         raise limits.page_past_limit(f"more than {limits.MAX_PAGE_TAGS:,} tags")
     if tags > 2 * limits.MAX_PAGE_NESTING:
         _check_nesting(source.lower())
-    if tags > 1000 and _reopened(source) * tags > 5 * limits.MAX_PAGE_TAGS:
+    if tags > 1000 and _count_reopened(source) * tags > 5 * limits.MAX_PAGE_TAGS:
         raise limits.page_past_limit("too many formatting tags that are never closed")
-    for tag in _LONG_TAG.findall(_SCRIPT.sub("", source)) if _LONG_TAG.search(source) else ():
-        if len(_QUOTED.sub("", tag).split()) > limits.MAX_PARTS:
-            raise limits.page_past_limit(f"a tag with more than {limits.MAX_PARTS:,} attributes")
+    if _LONG_TAG.search(source):
+        for tag in _LONG_TAG.findall(_SCRIPT.sub("", source)):
+            if len(_QUOTED.sub("", tag).split()) > limits.MAX_PARTS:
+                raise limits.page_past_limit(f"a tag with more than {limits.MAX_PARTS:,} attributes")
     # An attribute takes at least two characters.
     if len(source) > 2 * limits.MAX_NODES:
         _check_attributes(_SCRIPT.sub("", source))
@@ -219,18 +244,20 @@ def _check_nesting(source: str) -> None:
         closes = counts[name] and (slash or (name in _CLOSES_ITSELF and name in stack[-4:]))
         # The end of a span does not end a block that was opened inside it.
         if closes and (name in _HOLDS_OPEN or name in _CLOSES_ITSELF or stack[-1] not in _HOLDS_OPEN):
-            while (last := stack.pop()) != name:
-                counts[last] -= 1
-            counts[name] -= 1
-        if not slash and name not in _VOID and not (match[0].endswith("/") and (counts["svg"] or counts["math"])):
+            closed = None
+            while closed != name:
+                closed = stack.pop()
+                counts[closed] -= 1
+        is_empty_xml = match[0].endswith("/") and (counts["svg"] or counts["math"])
+        if not slash and name not in _VOID and not is_empty_xml:
             stack.append(name)
             counts[name] += 1
             if len(stack) > limits.MAX_PAGE_NESTING:
                 raise limits.page_past_limit(f"elements nested more than {limits.MAX_PAGE_NESTING:,} deep")
 
 
-def _reopened(source: str) -> int:
-    """The parser opens every unclosed formatting tag again in each later block, but at most three that are alike."""
+def _count_reopened(source: str) -> int:
+    """Count the unclosed formatting tags, which the parser opens again in each later block unless they are alike."""
     found = _FORMATTING.findall(source)
     unclosed = len(found) - 2 * sum(bool(slash) for slash, _ in found)
     return min(unclosed, len({attributes for slash, attributes in found if not slash}))

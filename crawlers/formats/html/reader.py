@@ -43,7 +43,7 @@ _CHALLENGE_SCRIPT = re.compile(r"captcha|_cf_chl_opt|challenges\.cloudflare|_inc
 _SCRIPT_NOTICE = re.compile(r"javascript|\benable js\b", re.IGNORECASE)
 _LOADING = re.compile(r"(?:loading|please wait)[\w ]{0,30}\W*", re.IGNORECASE)
 _APP_ROOTS = frozenset(("app", "root", "app-root", "__next", "__nuxt", "___gatsby", "q-app", "react-root", "svelte"))
-_FURNITURE = frozenset(("header", "footer", "nav", "noscript"))
+_MENU_TAGS = frozenset(("header", "footer", "nav", "noscript"))
 
 
 def read_html(raw: RawDocument) -> Document | None:
@@ -55,10 +55,13 @@ def read_html(raw: RawDocument) -> Document | None:
 
 def read_page(source: str, url: str, fetched_at: datetime) -> Document:
     page = parse_page(source, url)
-    title = next((text for element, text in page.raw.items() if element.tag == "title"), "")
     language = plain_line(page.root.get("lang") or page.root.get("xml:lang")) or None
     rows = schema_rows(page)
-    return Document(rows, url, fetched_at, plain_line(title), language, page=page, fields=fields_of(rows))
+    return Document(rows, url, fetched_at, plain_line(_title(page)), language, page=page, fields=fields_of(rows))
+
+
+def _title(page: Page) -> str:
+    return next((text for element, text in page.raw.items() if element.tag == "title"), "")
 
 
 def find_advertised_feeds(page: Page) -> list[AdvertisedFeed]:
@@ -81,17 +84,19 @@ def _offers_feed(link: Element) -> bool:
 
 
 def find_obstacle(document: Document) -> str | None:
-    """A sentence for the user if the document is not the page that a browser would end up showing."""
+    """Give a sentence for the user if the document is not the page that a browser would end up showing."""
     page = document.page
     if page is None or document.rows or len(page.text) > _MOST_WALL_TEXT:
         return None
     if _is_wall(page):
         return BOT_WALL
-    return NEEDS_JAVASCRIPT if _is_shell(page) else None
+    if _is_shell(page):
+        return NEEDS_JAVASCRIPT
+    return None
 
 
 def is_bot_wall(text: str) -> bool:
-    """For the HTML that came with an error status."""
+    """Tell whether the HTML that came with an error status is a check against robots."""
     try:
         page = parse_page(text, "")
     except UnreadableDocument:
@@ -100,7 +105,7 @@ def is_bot_wall(text: str) -> bool:
 
 
 def _is_wall(page: Page) -> bool:
-    title = next((text for element, text in page.raw.items() if element.tag == "title"), "")
+    title = _title(page)
     if _WALL_TITLE.fullmatch(title.strip()) or _WALL_WORDING.search(" ".join(f"{title} {page.text}".split())):
         return True
     is_bare = len(_content(page)) <= _NEXT_TO_NO_TEXT and not _has_empty_app_root(page)
@@ -119,14 +124,12 @@ def _is_shell(page: Page) -> bool:
 
 
 def _content(page: Page) -> str:
-    """The text without menus, and without notices about scripts and loading."""
-    furniture = {line for element in page.root.descendants() for line in _furniture_lines(page, element)}
-    lines = (line for line in page.text.split("\n") if line not in furniture)
-    return " ".join(line for line in lines if not _is_notice(line))
-
-
-def _furniture_lines(page: Page, element: Element) -> list[str]:
-    return page.text_of(element).split("\n") if element.tag in _FURNITURE else []
+    """Give the text without menus, and without notices about scripts and loading."""
+    menu_lines: set[str] = set()
+    for element in page.root.descendants():
+        if element.tag in _MENU_TAGS:
+            menu_lines.update(page.text_of(element).split("\n"))
+    return " ".join(line for line in page.text.split("\n") if line not in menu_lines and not _is_notice(line))
 
 
 def _is_notice(line: str) -> bool:

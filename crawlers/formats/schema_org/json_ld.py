@@ -37,9 +37,11 @@ class Graph:
                 self._by_id[node["@id"]] = node
 
     def values(self, node: Node, *path: str) -> list[Node | str]:
+        """Follow the keys of `path`, and give all the values at its end."""
         found: list[Node | str] = [node]
         for key in path:
-            found = [value for outer in found if isinstance(outer, dict) for value in self._listed(outer.get(key))]
+            holders = [value for value in found if isinstance(value, dict) and value.get(key) is not None]
+            found = [value for holder in holders for value in self._listed(holder[key])]
         return found
 
     def nodes(self, node: Node, *path: str) -> list[Node]:
@@ -52,28 +54,41 @@ class Graph:
         return next(map(_plain, self.strings(node, *path)), "")
 
     def names(self, node: Node, *path: str) -> str:
-        values = self.values(node, *path)
-        return listed([_plain(value) if isinstance(value, str) else self.text(value, "name") for value in values])
+        names = []
+        for value in self.values(node, *path):
+            if isinstance(value, str):
+                names.append(_plain(value))
+            else:
+                names.append(self.text(value, "name"))
+        return listed(names)
 
     def _listed(self, given: object) -> Iterator[Node | str]:
-        waiting = [] if given is None else [given]
+        waiting = [given]
         while waiting:
             value = waiting.pop()
-            self._allowance.spend(_LEAST_COST + (len(value) if isinstance(value, str) else 0))
+            self._allowance.spend(_LEAST_COST)
             if isinstance(value, list):
                 waiting += reversed(value)
             elif isinstance(value, str):
+                self._allowance.spend(len(value))
                 yield value
             elif isinstance(value, dict) and "@value" in value:
                 waiting.append(value["@value"])
             elif isinstance(value, dict):
-                is_reference = isinstance(value.get("@id"), str) and value.keys() <= {"@id", "@type"}
-                yield self._by_id.get(value["@id"], value) if is_reference else value
+                yield self._resolve(value)
+
+    def _resolve(self, node: Node) -> Node:
+        is_reference = isinstance(node.get("@id"), str) and node.keys() <= {"@id", "@type"}
+        if is_reference:
+            return self._by_id.get(node["@id"], node)
+        return node
 
 
 def blocks_of(page: Page) -> list[object]:
     texts = [text for element, text in page.raw.items() if "ld+json" in element.get("type").lower()]
-    return [] if limits.has_too_many_values("".join(texts)) else [*map(_parse, texts)]
+    if limits.has_too_many_values("".join(texts)):
+        return []
+    return [_parse(text) for text in texts]
 
 
 def _parse(text: str) -> object:
@@ -105,5 +120,6 @@ def _all_nodes(blocks: list[object]) -> Iterator[Node]:
 
 
 def _plain(text: str) -> str:
-    # Publishing systems often escape a text's HTML once more for the block.
-    return to_plain_text(decode_references(text) if "&lt;" in text else text)
+    if "&lt;" in text:
+        text = decode_references(text)  # Publishing systems often escape a text's HTML once more for the block.
+    return to_plain_text(text)

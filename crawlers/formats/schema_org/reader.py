@@ -17,6 +17,7 @@ PartReader = Callable[[Graph, Node], dict[str, str]]
 # The subtypes of Event that are not named "...Event".
 _OTHER_EVENTS = ("Festival", "Hackathon", "CourseInstance", "EventSeries")
 _PRODUCTS = ("Product", "ProductGroup", "ProductModel", "IndividualProduct", "SomeProducts", "Vehicle", "Car")
+_IDENTIFYING_PARTS = ("title", "date", "time", "location", "company", "product code")
 # The keys under which a page lists things. What it only mentions or reviews is not one of its records.
 _LISTING_KEYS = frozenset(
     {"@graph", "mainEntity", "itemListElement", "item", "hasPart", "hasOfferCatalog", "makesOffer", "itemOffered"}
@@ -33,10 +34,9 @@ _ADDRESS_KEYS = ("streetAddress", "postalCode", "addressLocality", "addressRegio
 
 
 def schema_rows(page: Page) -> list[Row]:
-    """The records of the kind that the page has most of."""
-    blocks = blocks_of(page)
+    """Read the records of the kind that the page has most of."""
     try:
-        return max(_rows_by_kind(Graph(blocks), page.base), key=len, default=[]) if blocks else []
+        return max(_rows_by_kind(Graph(blocks_of(page)), page.base), key=len, default=[])
     except UnreadableDocument:
         return []  # The page can still be marked.
 
@@ -44,12 +44,17 @@ def schema_rows(page: Page) -> list[Row]:
 def _rows_by_kind(graph: Graph, base: str) -> list[list[Row]]:
     kinds: dict[PartReader, dict[object, Row]] = {}
     for node in _listed_nodes(graph):
-        if (read_parts := _part_reader(graph, node)) and (row := _row(graph, node, read_parts, base)):
-            rows = kinds.setdefault(read_parts, {})
-            key = (row.link, *map(row.parts.get, ("title", "date", "time", "location", "company", "product code")))
-            # Two plug-ins may describe one record, each in its own detail.
-            if key not in rows or len(row.parts) > len(rows[key].parts):
-                rows[key] = row
+        read_parts = _part_reader(graph, node)
+        if read_parts is None:
+            continue
+        row = _row(graph, node, read_parts, base)
+        if row is None:
+            continue
+        rows = kinds.setdefault(read_parts, {})
+        key = (row.link, *map(row.parts.get, _IDENTIFYING_PARTS))
+        # Two plug-ins may describe one record, each in its own detail.
+        if key not in rows or len(row.parts) > len(rows[key].parts):
+            rows[key] = row
     return [list(rows.values()) for rows in kinds.values()]
 
 
@@ -67,25 +72,33 @@ def _listed_nodes(graph: Graph) -> Iterator[Node]:
 
 
 def _handed_down(node: Node, key: str) -> Node:
-    names = _INHERITED if key in _INHERITING_KEYS else ("url",) if key == "item" else ()
-    return {name: node[name] for name in names if name in node}
+    """Give what the nodes under this key take from their parent, unless they have their own."""
+    if key in _INHERITING_KEYS:
+        return {name: node[name] for name in _INHERITED if name in node}
+    if key == "item" and "url" in node:
+        return {"url": node["url"]}
+    return {}
 
 
 def _part_reader(graph: Graph, node: Node) -> PartReader | None:
-    for name in map(short_name, graph.strings(node, "@type")):
+    for name in map(_short_name, graph.strings(node, "@type")):
         if name.endswith("Event") or name in _OTHER_EVENTS:
             # Without a date of its own, it is only the heading of the events under it.
-            return event_parts if node.get("startDate") or not node.keys() & _INHERITING_KEYS else None
+            if not node.get("startDate") and node.keys() & _INHERITING_KEYS:
+                return None
+            return _event_parts
         if name == "JobPosting":
-            return job_parts
+            return _job_parts
         if name in _PRODUCTS:
-            return product_parts
+            return _product_parts
     return None
 
 
 def _row(graph: Graph, node: Node, read_parts: PartReader, base: str) -> Row | None:
-    names = ("title", "name") if read_parts is job_parts else ("name", "title")
-    title = next(filter(None, (graph.text(node, name) for name in names)), "")
+    if read_parts is _job_parts:
+        title = graph.text(node, "title") or graph.text(node, "name")
+    else:
+        title = graph.text(node, "name") or graph.text(node, "title")
     if not title:
         return None
     return Row(
@@ -93,27 +106,42 @@ def _row(graph: Graph, node: Node, read_parts: PartReader, base: str) -> Row | N
         link=_first_address(graph, node, base, ("url",), ("offers", "url")),
         guid=_guid(graph, node),
         image=_first_address(graph, node, base, ("image",), ("image", "url"), ("image", "contentUrl")),
-        previous_date=previous_date(graph, node),
-        offsets=event_offsets(graph, node),
+        previous_date=_previous_date(graph, node),
+        offsets=_event_offsets(graph, node),
     )
 
 
 def _guid(graph: Graph, node: Node) -> str | None:
+    own = graph.text(node, "@id")
     # A blank node's id, such as "_:b0", holds only within one copy of the page.
-    own = "" if graph.text(node, "@id").startswith("_:") else graph.text(node, "@id")
-    return own or graph.text(node, "identifier") or graph.text(node, "identifier", "value") or None
+    if own and not own.startswith("_:"):
+        return own
+    return graph.text(node, "identifier") or graph.text(node, "identifier", "value") or None
 
 
 def _first_address(graph: Graph, node: Node, base: str, *paths: tuple[str, ...]) -> str | None:
-    return next(filter(None, (resolve_url(text, base) for path in paths for text in graph.strings(node, *path))), None)
+    for path in paths:
+        for text in graph.strings(node, *path):
+            address = resolve_url(text, base)
+            if address:
+                return address
+    return None
 
 
-def event_parts(graph: Graph, event: Node) -> dict[str, str]:
-    start, end = graph.text(event, "startDate"), graph.text(event, "endDate")
+def _texts(graph: Graph, nodes: list[Node], *keys: str) -> list[str]:
+    texts = [graph.text(node, key) for node in nodes for key in keys]
+    return [text for text in texts if text]
+
+
+def _event_parts(graph: Graph, event: Node) -> dict[str, str]:
+    start = graph.text(event, "startDate")
+    end = graph.text(event, "endDate")
+    dates = _when(start)
+    if end != start:
+        dates |= _when(end, "end ")
     address = _address(graph, event, "location")
     return {
-        **_when(start),
-        **(_when(end, "end ") if end != start else {}),
+        **dates,
         "location": graph.names(event, "location") or address,
         "address": address,
         "price": _price(graph, event),
@@ -124,23 +152,23 @@ def event_parts(graph: Graph, event: Node) -> dict[str, str]:
     }
 
 
-def event_offsets(graph: Graph, event: Node) -> dict[str, str]:
+def _event_offsets(graph: Graph, event: Node) -> dict[str, str]:
     return offsets_of(_moment(graph.text(event, "startDate")), _moment(graph.text(event, "endDate")))
 
 
-def previous_date(graph: Graph, event: Node) -> str | None:
+def _previous_date(graph: Graph, event: Node) -> str | None:
     """The day that a rescheduled event was on. Of several, the last that is listed."""
     for written in reversed(graph.strings(event, "previousStartDate")):
-        if moment := _moment(written.strip()):
+        moment = _moment(written)
+        if moment:
             return moment_parts(moment)["date"]
     return None
 
 
-def job_parts(graph: Graph, job: Node) -> dict[str, str]:
+def _job_parts(graph: Graph, job: Node) -> dict[str, str]:
     salary = next(iter(graph.nodes(job, "baseSalary")), {"value": job.get("baseSalary")})
     figures = [salary, *graph.nodes(salary, "value")]
-    keys = ("value", "minValue", "maxValue")
-    amounts = [text for node in figures for key in keys if (text := graph.text(node, key))]
+    amounts = _texts(graph, figures, "value", "minValue", "maxValue")
     towns = graph.names(job, "jobLocation", "address", "addressLocality")
     address = _address(graph, job, "jobLocation")
     return {
@@ -155,7 +183,7 @@ def job_parts(graph: Graph, job: Node) -> dict[str, str]:
     }
 
 
-def product_parts(graph: Graph, product: Node) -> dict[str, str]:
+def _product_parts(graph: Graph, product: Node) -> dict[str, str]:
     return {
         "brand": graph.names(product, "brand"),
         "price": _price(graph, product),
@@ -166,7 +194,7 @@ def product_parts(graph: Graph, product: Node) -> dict[str, str]:
     }
 
 
-def short_name(term: str) -> str:
+def _short_name(term: str) -> str:
     """`Event`, from `schema:Event` or `https://schema.org/Event`."""
     return term.rpartition("/")[2].rpartition(":")[2]
 
@@ -174,13 +202,15 @@ def short_name(term: str) -> str:
 def _terms(graph: Graph, node: Node, *path: str) -> str:
     """`sold out`, from `https://schema.org/SoldOut`."""
     terms = graph.names(node, *path) or graph.names(node, *path, "@id")
-    return listed([_WORD_START.sub(" ", short_name(term)).lower() for term in terms.split(", ")])
+    return listed([_WORD_START.sub(" ", _short_name(term)).lower() for term in terms.split(", ")])
 
 
 def _when(written: str, prefix: str = "") -> dict[str, str]:
-    """A date in another form than ISO 8601 stays as written, for the date grammar to read."""
+    """Give a date's parts. One in another form than ISO 8601 stays as written, for the date grammar to read."""
     moment = _moment(written)
-    return moment_parts(moment, prefix) if moment else {f"{prefix}date": written}
+    if moment is None:
+        return {f"{prefix}date": written}
+    return moment_parts(moment, prefix)
 
 
 def _moment(written: str) -> date | None:
@@ -209,25 +239,34 @@ def _address(graph: Graph, node: Node, key: str) -> str:
 
 
 def _price(graph: Graph, node: Node) -> str:
-    """From the lowest to the highest offer, in the first currency that is named."""
+    """Write the range from the lowest to the highest offer, in the first currency that is named."""
     offers = graph.nodes(node, "offers") + graph.nodes(node, "offers", "offers")
-    offers += [] if graph.strings(node, "offers", "price") else graph.nodes(node, "offers", "priceSpecification")
-    currency = next(filter(None, (graph.text(offer, "priceCurrency") for offer in offers)), "")
+    if not graph.strings(node, "offers", "price"):
+        offers += graph.nodes(node, "offers", "priceSpecification")
+    currency = next(iter(_texts(graph, offers, "priceCurrency")), "")
     alike = [offer for offer in offers if graph.text(offer, "priceCurrency") in (currency, "")]
-    keys = ("price", "lowPrice", "highPrice", "minPrice", "maxPrice")
-    return _amounts([text for offer in alike for key in keys if (text := graph.text(offer, key))], currency)
+    return _amounts(_texts(graph, alike, "price", "lowPrice", "highPrice", "minPrice", "maxPrice"), currency)
 
 
 def _amounts(written: list[str], currency: str) -> str:
-    if numbers := [Decimal(text) for text in written if _DECIMAL.fullmatch(text)]:
+    if not written:
+        return ""
+    numbers = [Decimal(text) for text in written if _DECIMAL.fullmatch(text)]
+    if numbers:
         ends = dict.fromkeys((min(numbers), max(numbers)))
         return " - ".join(f"{_unambiguous(number)} {currency.upper()}".strip() for number in ends)
-    text = written[0] if written else ""
-    return f"{text} {currency.upper()}".strip() if text.replace(",", "").replace(".", "").isdigit() else text
+    text = written[0]
+    if text.replace(",", "").replace(".", "").isdigit():
+        return f"{text} {currency.upper()}".strip()
+    return text
 
 
 def _unambiguous(number: Decimal) -> str:
-    """Never with three decimals, which could be taken for thousands."""
+    """Write a number, but never with three decimals, which could be taken for thousands."""
     whole, _, decimals = f"{number:f}".partition(".")
+    if not decimals:
+        return whole
     decimals = decimals[:2] + decimals[2:].rstrip("0")
-    return f"{whole}.{decimals}{'0' * (len(decimals) == 3)}" if decimals else whole
+    if len(decimals) == 3:
+        decimals += "0"
+    return f"{whole}.{decimals}"
