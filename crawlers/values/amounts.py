@@ -1,13 +1,13 @@
 """Reads numbers and prices: every way to read one text, with its currency and unit, and the one that is meant."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from crawlers.values import grammar, spellings
-from crawlers.values.column import Column, ColumnVerdict, ValueDoubt, ask, gather, settle, two_ways
+from crawlers.values.column import Column, ColumnVerdict, ValueDoubt, ask, gather, settle, settled_choice, two_ways
 from crawlers.values.locales import (
     LETTER,
     UNSPACED,
@@ -84,6 +84,7 @@ _SHARED_SIGNS = {
 }
 # These count only at home: elsewhere they are feet, teaspoons and the like.
 _HOME_SIGNS = {"TRY": "tl", "RUB": "р", "VND": "đ", "BGN": "лв", "RSD": "din дин", "KRW": "won", "JPY": "yen"}
+_LANGUAGES_OF_MANY_COUNTRIES = ("en", "es", "pt", "ar")
 _CODES_THAT_ARE_WORDS = {"ALL", "TOP", "CUP", "BOB", "MOP", "SOS", "GEL", "AMD", "PHP", "PEN", "MAD", "TRY"}
 
 _POWERS_EVERYWHERE = {
@@ -104,86 +105,6 @@ class Amount(NamedTuple):
     is_tight: bool = True  # nothing stands beside the value
 
 
-def read_amount_column(texts: Sequence[str], kind: str, language: str | None, settled: dict[str, str]) -> Column:
-    is_price = kind == "price"
-    amounts = {text: amount for text in dict.fromkeys(texts) if (amount := read_amount(text, language, is_price))}
-    given = settled.get("decimal") if settled.get("decimal") in DECIMAL_MARKS else None
-    verdict = settle(set(DECIMAL_MARKS).intersection(*(amount.by_mark for amount in amounts.values())), given, None)
-    if verdict.is_proven and verdict.choice:
-        settled["decimal"] = verdict.choice
-    results: dict[str, str | ValueDoubt] = {}
-    question = None
-    for text, amount in amounts.items():
-        currency = f" {amount.currency}" if is_price and amount.currency else ""
-        if ends := _choose(amount, verdict, language):
-            results[text] = f"{currency}/".join(ends) + currency
-            continue
-        labels = {mark: " to ".join(map(_label, ends)) for mark, ends in amount.by_mark.items()}
-        results[text] = two_ways(text, labels.values(), verdict.remark)
-        if verdict.can_ask and not question:
-            question = ask("decimal", labels, text, settled)
-    return gather([results.get(text) for text in texts], settled, question)
-
-
-def _choose(amount: Amount, verdict: ColumnVerdict, language: str | None) -> tuple[str, ...] | None:
-    readings = set(amount.by_mark.values())
-    if len(readings) == 1:
-        return readings.pop()
-    mark = verdict.choice or (None if verdict.remark else _likely_mark(amount, language))
-    return amount.by_mark[mark] if mark else None
-
-
-def _likely_mark(amount: Amount, language: str | None) -> str | None:
-    """The mark for a 1.234 about which the column says nothing."""
-    locale = locale_of(language)
-    habit = usual_decimal_mark(locale) if locale else None
-    whole = [mark for mark, ends in amount.by_mark.items() if not any("." in end for end in ends)]
-    if amount.currency is None or len(whole) != 1 or decimals_of(amount.currency) > 2:
-        return habit
-    # Money seldom has three decimals. Fuel does, but in the local currency.
-    if habit in (None, whole[0]):
-        return whole[0]
-    return (
-        habit
-        if amount.currency and amount.currency == home_currency(language) and decimals_of(amount.currency)
-        else None
-    )
-
-
-def _label(number: str) -> str:
-    """Says which mark is meant, since the person who is asked may read 1.234 either way too."""
-    whole, _, fraction = number.partition(".")
-    return f"{whole} point {fraction}" if fraction else whole
-
-
-def _plain(number: str, mark: str) -> str | None:
-    if number.isdigit():
-        return number.lstrip("0") or "0"
-    match = _WELL_GROUPED[mark].fullmatch(number)
-    if not match:
-        return None
-    whole = match[1].replace(match[2] or match[3] or " ", "").lstrip("0") or "0"
-    return f"{whole}.{match[4]}" if match[4] else whole
-
-
-def _by_mark(numbers: list[str], powers: list[int], signs: list[str]) -> dict[str, tuple[str, ...]]:
-    found = {}
-    for mark in DECIMAL_MARKS:
-        ends = [end for number in numbers if (end := _plain(number, mark))]
-        if len(ends) < len(numbers):
-            continue
-        scales = powers
-        if len(ends) == 2 and not powers[0] and Decimal(ends[0]) <= Decimal(ends[1]):
-            scales = [powers[1]] * 2  # 80-110k
-        ends = [
-            sign + (f"{Decimal(f'{end}e{power}'):f}" if power else end)
-            for end, power, sign in zip(ends, scales, signs, strict=True)
-        ]
-        if len(ends) == 1 or Decimal(ends[0]) < Decimal(ends[1]):
-            found[mark] = tuple(ends)
-    return found
-
-
 class Affixes(NamedTuple):
     """What the text around the numbers says. A column has few of these, so each is worked out once."""
 
@@ -194,14 +115,137 @@ class Affixes(NamedTuple):
     is_tight: bool
 
 
-def _take(text: str, table: dict[str, str] | dict[str, int], *, from_end: bool = False) -> tuple[str, str]:
-    """Splits the longest key of `table` off one end of the text: (the key or "", the rest)."""
-    pieces = list(_PIECE.finditer(text))
-    for size in range(min(len(pieces), _LONGEST_SIGN), 0, -1):
-        cut = pieces[-size].start() if from_end else pieces[size - 1].end()
-        taken, rest = (text[cut:], text[:cut]) if from_end else (text[:cut], text[cut:])
-        if (key := sign_key(taken)) in table:
-            return key, rest.strip()
+def read_amount_column(texts: Sequence[str], kind: str, language: str | None, settled: dict[str, str]) -> Column:
+    """Read a column of numbers or prices, and add the decimal mark to `settled` if the column proves it."""
+    is_price = kind == "price"
+    readings = {text: read_amount(text, language, is_price) for text in dict.fromkeys(texts)}
+    amounts = {text: amount for text, amount in readings.items() if amount}
+    possible = set(DECIMAL_MARKS).intersection(*(amount.by_mark for amount in amounts.values()))
+    verdict = settle(possible, settled_choice(settled, "decimal", DECIMAL_MARKS), None)
+    if verdict.is_proven and verdict.choice:
+        settled["decimal"] = verdict.choice
+    results: dict[str, str | ValueDoubt] = {}
+    question = None
+    for text, amount in amounts.items():
+        ends = _choose_reading(amount, verdict, language)
+        if ends and is_price and amount.currency:
+            results[text] = "/".join(f"{end} {amount.currency}" for end in ends)
+        elif ends:
+            results[text] = "/".join(ends)
+        else:
+            labels = {mark: " to ".join(map(_label, reading)) for mark, reading in amount.by_mark.items()}
+            results[text] = two_ways(text, labels.values(), verdict.remark)
+            if verdict.can_ask and not question:
+                question = ask("decimal", labels, text, settled)
+    return gather([results.get(text) for text in texts], settled, question)
+
+
+def _choose_reading(amount: Amount, verdict: ColumnVerdict, language: str | None) -> tuple[str, ...] | None:
+    readings = set(amount.by_mark.values())
+    if len(readings) == 1:
+        return readings.pop()
+    mark = verdict.choice
+    if not mark and not verdict.remark:
+        mark = _likely_mark(amount, language)
+    if not mark:
+        return None
+    return amount.by_mark[mark]
+
+
+def _likely_mark(amount: Amount, language: str | None) -> str | None:
+    """Guess the mark of a 1.234 about which the column says nothing."""
+    locale = locale_of(language)
+    habit = locale and usual_decimal_mark(locale)
+    marks_for_whole = [mark for mark, ends in amount.by_mark.items() if not any("." in end for end in ends)]
+    if amount.currency is None or len(marks_for_whole) != 1 or _decimals_of(amount.currency) > 2:
+        return habit
+    # Money seldom has three decimals. Fuel does, but in the local currency.
+    if habit in (None, marks_for_whole[0]):
+        return marks_for_whole[0]
+    if amount.currency and amount.currency == _home_currency(language) and _decimals_of(amount.currency):
+        return habit
+    return None
+
+
+def _label(number: str) -> str:
+    """Say which mark is meant, since the person who is asked may read 1.234 either way too."""
+    return number.replace(".", " point ")
+
+
+@lru_cache(maxsize=8192)
+def read_amount(text: str, language: str | None, is_price: bool) -> Amount | None:
+    """Give every way to read one text as a number or a price, before its column is consulted."""
+    if len(text) > _LONGEST_AMOUNT:
+        return None
+    # Texts and numbers alternate.
+    pieces = NUMBER.split(_NO_CENTS.sub("", fold(text)))
+    if len(pieces) == 5:
+        before, first, between, last, after = pieces
+        if between == "€" and len(last) == 2 and first.isdigit():  # 12€50
+            pieces = [before, f"{first},{last}", f"€{after}"]
+        elif re.match("0[0-9]", first) or re.match("0[0-9]", last):
+            return None  # 2023-0213 is a code.
+    elif len(pieces) != 3:
+        return None
+    affixes = _affixes(tuple(pieces[::2]), tuple(re.findall("[A-Z]+", text)), language, is_price)
+    if affixes is None:
+        return None
+    by_mark = _by_mark(pieces[1::2], affixes.powers, affixes.signs)
+    if not by_mark:
+        return None
+    return Amount(by_mark, affixes.currency, affixes.unit, affixes.is_tight)
+
+
+def _ungrouped(number: str, mark: str) -> str | None:
+    """Write a number without its grouping, or give None if it cannot have this decimal mark."""
+    if number.isdigit():
+        return number.lstrip("0") or "0"
+    match = _WELL_GROUPED[mark].fullmatch(number)
+    if not match:
+        return None
+    grouped, separator, indian_separator, fraction = match.groups()
+    whole = grouped.replace(separator or indian_separator or " ", "").lstrip("0") or "0"
+    if fraction:
+        return f"{whole}.{fraction}"
+    return whole
+
+
+def _by_mark(numbers: list[str], powers: list[int], signs: list[str]) -> dict[str, tuple[str, ...]]:
+    found = {}
+    for mark in DECIMAL_MARKS:
+        plain = [_ungrouped(number, mark) for number in numbers]
+        if None in plain:
+            continue
+        ends = list(filter(None, plain))
+        scales = powers
+        if len(ends) == 2 and not powers[0] and Decimal(ends[0]) <= Decimal(ends[1]):
+            scales = [powers[1], powers[1]]  # 80-110k
+        ends = [sign + _scaled(end, power) for end, power, sign in zip(ends, scales, signs, strict=True)]
+        if len(ends) == 1 or Decimal(ends[0]) < Decimal(ends[1]):
+            found[mark] = tuple(ends)
+    return found
+
+
+def _scaled(number: str, power: int) -> str:
+    if not power:
+        return number
+    return format(Decimal(f"{number}e{power}"), "f")
+
+
+def _take_from_start(text: str, keys: Container[str]) -> tuple[str, str]:
+    """Split the longest of the keys off the text's start, and give it or "", and the rest."""
+    for piece in reversed(list(_PIECE.finditer(text))[:_LONGEST_SIGN]):
+        key = _sign_key(text[: piece.end()])
+        if key in keys:
+            return key, text[piece.end() :].strip()
+    return "", text.strip()
+
+
+def _take_from_end(text: str, keys: Container[str]) -> tuple[str, str]:
+    for piece in list(_PIECE.finditer(text))[-_LONGEST_SIGN:]:
+        key = _sign_key(text[piece.start() :])
+        if key in keys:
+            return key, text[: piece.start()].strip()
     return "", text.strip()
 
 
@@ -215,27 +259,31 @@ def _until_words(language: str | None) -> set[str]:
     }
 
 
-def _before(text: str, signs: dict[str, str]) -> tuple[str, str, str]:
-    """Reads what precedes a number: (the rest, the currency sign, the minus)."""
-    minus = text.endswith(("-", "–")) and not re.search(rf"{LETTER}-$", text.removesuffix(" "))
-    sign, rest = _take(text[:-1] if minus or text.endswith("+") else text, signs, from_end=True)
-    if not sign and not minus and text.endswith("-"):
-        sign, rest = _take(text[:-1], signs, from_end=True)
-        minus = bool(sign)
-    if sign and rest in ("-", "–") and not text.startswith(f"{rest} "):
-        minus, rest = True, ""
-    return rest, sign, "-" * minus
+def _read_prefix(text: str, signs: dict[str, str]) -> tuple[str, str, str]:
+    """Read what precedes a number, and give the label, the currency sign and the minus."""
+    is_negative = text.endswith(("-", "–")) and not re.search(rf"{LETTER}-$", text.removesuffix(" "))
+    unsigned = text
+    if is_negative or text.endswith("+"):
+        unsigned = text[:-1]
+    sign, label = _take_from_end(unsigned, signs)
+    if not sign and not is_negative and text.endswith("-"):  # EUR-5
+        sign, label = _take_from_end(text[:-1], signs)
+        is_negative = bool(sign)
+    if sign and label in ("-", "–") and not text.startswith(f"{label} "):  # -€5
+        return "", sign, "-"
+    return label, sign, "-" if is_negative else ""
 
 
-def _after(text: str, signs: dict[str, str], powers: dict[str, int]) -> tuple[str, str, str]:
-    """Reads what follows a number: (the multiplier, the currency sign, the rest)."""
-    sign, rest = _take(text, signs)
+def _read_suffix(text: str, signs: dict[str, str], powers: dict[str, int]) -> tuple[str, str, str]:
+    """Read what follows a number, and give the multiplier, the currency sign and the rest."""
+    sign, rest = _take_from_start(text, signs)
     if sign:
         return "", sign, rest
-    multiplier, rest = _take(text, powers)
+    multiplier, rest = _take_from_start(text, powers)
     if multiplier:
-        sign, after_sign = _take(re.sub("^(?:de |di |d')", "", rest), signs)
-        rest = after_sign if sign else rest
+        sign, after_sign = _take_from_start(re.sub("^(?:de |di |d')", "", rest), signs)
+        if sign:
+            rest = after_sign
     return multiplier, sign, rest
 
 
@@ -243,69 +291,66 @@ def _after(text: str, signs: dict[str, str], powers: dict[str, int]) -> tuple[st
 def _affixes(
     around: tuple[str, ...], capitals: tuple[str, ...], language: str | None, is_price: bool
 ) -> Affixes | None:
+    """Read the texts before, between and after the numbers. `capitals` are the original's runs of capitals."""
     locale = locale_of(language) or "en"
-    signs = signs_of(language) | {code.lower(): code for code in capitals if code in currency_codes()}
-    powers = powers_of(locale)
-    label, first_sign, minus = _before(around[0], signs)
-    multiplier, last_sign, unit = _after(around[-1], signs, powers)
-    found, minuses, multipliers = [first_sign, last_sign], [minus], [multiplier]
-    if len(around) == 3:
-        early_multiplier, early_sign, rest = _after(around[1], signs, powers)
-        late_sign, rest = _take(rest, signs, from_end=True)
+    signs = _signs_of(language) | {code.lower(): code for code in capitals if code in _currency_codes()}
+    powers = _powers_of(locale)
+    label, first_sign, minus = _read_prefix(around[0], signs)
+    multiplier, last_sign, unit = _read_suffix(around[-1], signs, powers)
+    found_signs = [first_sign, last_sign]
+    minuses = [minus]
+    multipliers = [multiplier]
+    is_range = len(around) == 3
+    if is_range:
+        early_multiplier, early_sign, rest = _read_suffix(around[1], signs, powers)
+        late_sign, rest = _take_from_end(rest, signs)
         if rest not in _until_words(language):
             return None
-        found += [early_sign, late_sign]
-        minuses, multipliers = [minus, ""], [early_multiplier, multiplier]
-        label = _FROM.sub("", label, count=1) if _FROM.fullmatch(label) else label
+        found_signs += [early_sign, late_sign]
+        minuses.append("")
+        multipliers.insert(0, early_multiplier)
+        if _FROM.fullmatch(label):
+            label = _FROM.sub("", label, count=1)
     if is_price and last_sign:  # "$5 CAD"
-        more, rest = _take(unit, signs)
-        found, unit = [*found, more], rest
-    codes = _currencies([sign for sign in found if sign], signs)
+        second_sign, unit = _take_from_start(unit, signs)
+        found_signs.append(second_sign)
+    codes = _currencies([sign for sign in found_signs if sign], signs)
     if len(codes) > 1:
         return None
-    currency = codes.pop() if codes else None
-    if currency is None and not is_price and multiplier != "k" and multiplier.isascii() and len(multiplier) in (1, 2):
+    currency = next(iter(codes), None)
+    may_be_unit = multiplier != "k" and multiplier.isascii() and len(multiplier) in (1, 2)
+    if currency is None and not is_price and may_be_unit:
         # 5 m is metres; 5M may be anything.
         if multiplier.upper() in capitals:
             return None
-        multipliers, unit = [""] * len(multipliers), around[-1].strip()
+        multipliers = [""] * len(multipliers)
+        unit = around[-1].strip()
     if not _can_skip(label, unit, currency, is_price):
         return None
-    is_tight = not label and (not unit or (not is_price and sign_key(unit).replace("^", "") in units_of(locale)))
+    is_tight = not label and (not unit or (not is_price and _sign_key(unit).replace("^", "") in _units_of(locale)))
     return Affixes(minuses, [powers.get(each, 0) for each in multipliers], currency, unit, is_tight)
 
 
 def _currencies(found: list[str], signs: dict[str, str]) -> set[str]:
-    """A code says more than a sign: "$5 CAD" is Canadian on any site."""
+    """Give the currencies that these signs name. A code says more than a sign: "$5 CAD" is Canadian on any site."""
+    meant = {signs[sign] for sign in found}
     codes = {signs[sign] for sign in found if sign == signs[sign].lower()}
-    return codes if codes and "$" in found else {signs[sign] for sign in found} - ({""} if codes else set())
+    if not codes:
+        return meant
+    if "$" in found:
+        return codes
+    return meant - {""}
 
 
 def _can_skip(label: str, unit: str, currency: str | None, is_price: bool) -> bool:
-    """Whether the words beside a value leave it as it is."""
+    """Tell whether the words beside a value leave it as it is."""
     if re.match(r"\^|mil+[ij]?[oa]|bil+[ij]?o|[-–]$", unit) or (label.endswith("(") and unit.startswith(")")):
         return False  # A power, a multiplier of another language, or a bookkeeper's minus.
     if currency is not None:
         return not label.endswith(("<", ">"))
-    return not (label or unit) if is_price else bool(_ROUGHLY.fullmatch(label)) and not unit.startswith((":", "="))
-
-
-@lru_cache(maxsize=8192)
-def read_amount(text: str, language: str | None, is_price: bool) -> Amount | None:
-    if len(text) > _LONGEST_AMOUNT:
-        return None
-    folded = fold(text)
-    parts = NUMBER.split(_NO_CENTS.sub("", folded) if "-" in folded or "–" in folded else folded)
-    if len(parts) == 5 and parts[2] == "€" and len(parts[3]) == 2 and parts[1].isdigit():  # 12€50
-        parts = [parts[0], f"{parts[1]},{parts[3]}", f"€{parts[4]}"]
-    if len(parts) not in (3, 5):
-        return None
-    numbers = parts[1::2]
-    if len(numbers) == 2 and any(re.match("0[0-9]", number) for number in numbers):
-        return None  # 2023-0213 is a code.
-    affixes = _affixes(tuple(parts[::2]), tuple(re.findall("[A-Z]+", text)), language, is_price)
-    by_mark = affixes and _by_mark(numbers, affixes.powers, affixes.signs)
-    return Amount(by_mark, affixes.currency, affixes.unit, affixes.is_tight) if affixes and by_mark else None
+    if is_price:
+        return not label and not unit
+    return bool(_ROUGHLY.fullmatch(label)) and not unit.startswith((":", "="))
 
 
 def _currencies_of(region: str) -> list[str]:
@@ -315,7 +360,7 @@ def _currencies_of(region: str) -> list[str]:
 
 
 @cache
-def currency_codes() -> frozenset[str]:
+def _currency_codes() -> frozenset[str]:
     """The ISO 4217 codes of money that is in use or was within the last years."""
     spells = (spell for region in cldr_table("territory_currencies").values() for spell in region)
     return frozenset(code for code, _, end, is_tender in spells if is_tender and (not end or end[0] > 2020))
@@ -325,17 +370,19 @@ def is_also_a_word(code: str) -> bool:
     return code in _CODES_THAT_ARE_WORDS
 
 
-def decimals_of(code: str) -> int:
+def _decimals_of(code: str) -> int:
     return int(cldr_table("currency_fractions").get(code, (2,))[0])
 
 
 @lru_cache(maxsize=512)
-def home_currency(language: str | None) -> str:
+def _home_currency(language: str | None) -> str:
     """The currency of the stated region, or of the language's main one; "" for a language of many countries."""
     locale = locale_of(language)
     if locale is None:
         return ""
-    region = stated_region(language) or ("" if locale in ("en", "es", "pt", "ar") else likely_region(locale))
+    region = stated_region(language)
+    if not region and locale not in _LANGUAGES_OF_MANY_COUNTRIES:
+        region = likely_region(locale)
     return next(iter(_currencies_of(region)), "")
 
 
@@ -351,20 +398,21 @@ def _names(locale: str, code: str) -> set[str]:
     return {data["currency_names"].get(code, ""), *data["currency_names_plural"].get(code, {}).values()} - {""}
 
 
-def sign_key(sign: str) -> str:
+def _sign_key(sign: str) -> str:
     return fold(sign).replace(".", "").replace(" ", "")
 
 
 @lru_cache(maxsize=128)
-def signs_of(language: str | None) -> dict[str, str]:
-    """For each sign or name (see `sign_key`), its currency code, or "" if the language does not settle that."""
-    locale, home = locale_of(language) or "en", home_currency(language)
+def _signs_of(language: str | None) -> dict[str, str]:
+    """For each sign or name (see `_sign_key`), its currency code, or "" if the language does not settle that."""
+    locale = locale_of(language) or "en"
+    home = _home_currency(language)
     signs: dict[str, str] = {}
     for source in dict.fromkeys(("root", "en", locale)):
         signs |= {
             sign: code
             for code, sign in cldr(source)["currency_symbols"].items()
-            if code in currency_codes() and sign != code
+            if code in _currency_codes() and sign != code
         }
         signs |= {name: code for code in ("USD", "EUR", "GBP", "CHF", home) for name in _names(source, code)}
     if home:
@@ -376,28 +424,29 @@ def signs_of(language: str | None) -> dict[str, str]:
         signs |= dict.fromkeys(row.split(), home if home in codes.split() else "")
     if cldr(locale)["currency_symbols"].get("USD") == "$" and not _is_spoken_in_a_dollar_country(language_of(locale)):
         signs["$"] = "USD"
-    return {sign_key(sign): code for sign, code in signs.items() if sign_key(sign)}
+    return {_sign_key(sign): code for sign, code in signs.items() if _sign_key(sign)}
 
 
 @lru_cache(maxsize=128)
-def powers_of(locale: str) -> dict[str, int]:
+def _powers_of(locale: str) -> dict[str, int]:
     """For each multiplier, its power of ten. The locale's own win: a German Billion is 10¹²."""
     powers = {word: power for power, row in _POWERS_EVERYWHERE.items() for word in row.split()}
     for source in dict.fromkeys(("en", locale)):
         for by_plural in cldr(source)["compact_decimal_formats"].values():
             for by_size in by_plural.values():
                 for size, form in by_size.items():
-                    word = sign_key(form.pattern.partition(";")[0].replace("0", "").replace("'", ""))
-                    if word and form.pattern.startswith("0"):
-                        powers[word] = len(size) - form.pattern.partition(";")[0].count("0")
+                    pattern = form.pattern.partition(";")[0]
+                    word = _sign_key(pattern.replace("0", "").replace("'", ""))
+                    if word and pattern.startswith("0"):
+                        powers[word] = len(size) - pattern.count("0")
     return powers
 
 
 @lru_cache(maxsize=128)
-def units_of(locale: str) -> frozenset[str]:
+def _units_of(locale: str) -> frozenset[str]:
     units = {"%", "x", "sqft", "sqm"}
     for source in dict.fromkeys(("en", locale)):
         for by_width in cldr(source)["unit_patterns"].values():
             patterns = {pattern for by_plural in by_width.values() for pattern in by_plural.values()}
             units |= {pattern[3:] for pattern in patterns if isinstance(pattern, str) and pattern.startswith("{0}")}
-    return frozenset(sign_key(unit).replace("^", "") for unit in units)
+    return frozenset(_sign_key(unit).replace("^", "") for unit in units)

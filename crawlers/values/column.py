@@ -33,6 +33,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Column:
+    """A normal form or None for each text, why some are in doubt, and what is now known of the source's writing."""
+
     values: list[str | None]
     doubts: dict[int, str]
     settled: dict[str, str]
@@ -42,6 +44,8 @@ class Column:
 
 
 class ValueDoubt(NamedTuple):
+    """Stands in for a value that can be meant in several ways."""
+
     reason: str
     # Makes the question that settles it, from what is settled so far.
     ask: Callable[[dict[str, str]], Question] | None = None
@@ -62,15 +66,22 @@ def settle(possible: set[str], given: str | None, habit: str | None) -> ColumnVe
     """
     if not possible:
         return ColumnVerdict(None, remark=" The source writes them both ways.", can_ask=False)
+    if given in possible:
+        return ColumnVerdict(given)
     if given:
-        return (
-            ColumnVerdict(given)
-            if given in possible
-            else ColumnVerdict(None, remark=" The source now contradicts what was settled.")
-        )
+        return ColumnVerdict(None, remark=" The source now contradicts what was settled.")
     if len(possible) == 1:
         return ColumnVerdict(next(iter(possible)), is_proven=True)
-    return ColumnVerdict(habit if habit in possible else None)
+    if habit in possible:
+        return ColumnVerdict(habit)
+    return ColumnVerdict(None)
+
+
+def settled_choice(settled: dict[str, str], key: str, choices: tuple[str, ...]) -> str | None:
+    """Give what was settled under a key, unless it is none of the choices."""
+    if settled.get(key) in choices:
+        return settled[key]
+    return None
 
 
 def ask(key: str, labels: dict[str, str], example: str, settled: dict[str, str]) -> Question:
@@ -83,9 +94,16 @@ def two_ways(text: str, labels: Iterable[str], remark: str = "") -> ValueDoubt:
 
 
 def gather(results: list[str | ValueDoubt | None], settled: dict[str, str], question: Question | None) -> Column:
-    values = [result if isinstance(result, str) else None for result in results]
-    doubts = {row: result.reason for row, result in enumerate(results) if isinstance(result, ValueDoubt)}
-    asking = {row: result.ask for row, result in enumerate(results) if isinstance(result, ValueDoubt) and result.ask}
-    if asking and not question:
-        question = asking[min(asking)](settled)
-    return Column(values, doubts, settled, question, frozenset(asking))
+    """Make a column of each row's result. Without a question of its own, it asks that of its first doubt."""
+    values: list[str | None] = [None] * len(results)
+    doubts = {}
+    unanswered = set()
+    for row, result in enumerate(results):
+        if not isinstance(result, ValueDoubt):
+            values[row] = result
+            continue
+        doubts[row] = result.reason
+        if result.ask:
+            unanswered.add(row)
+            question = question or result.ask(settled)
+    return Column(values, doubts, settled, question, frozenset(unanswered))

@@ -20,11 +20,19 @@ _ENDS_IN_TIME = re.compile(r"(?:\d[:.h]\d\d|\d ?[ap]\.?m|\d ?h|noon)[^\d]{0,5}$"
 _NORMAL_OFFSET = re.compile(r"(?<=:\d\d)(?:Z|[+-]\d\d:\d\d)")
 
 
+class MarkedSpan(Protocol):
+    @property
+    def part(self) -> str: ...
+
+    @property
+    def end(self) -> int: ...
+
+
 class FieldText(NamedTuple):
     row: Row
     text: str
     # Empty for a field that is one of the row's parts as it stands.
-    marks: "Sequence[MarkedSpan]"
+    marks: Sequence[MarkedSpan]
     # For a time, the day that it is on.
     day: date | None
     # The normal form that was published for this text.
@@ -40,12 +48,13 @@ def build_context(field: FieldText, type: str, zone: tzinfo) -> Context:
         return _NO_CONTEXT
     if type == "date" and not (row.headings or row.published or field.earlier):
         return _NO_CONTEXT
-    return Context(
-        following=_following(field) if type == "datetime" else "",
-        headings=row.headings,
-        published=datetime.fromisoformat(row.published).astimezone(zone).date() if row.published else None,
-        earlier=_first_day(field.earlier) if field.earlier else None,
-    )
+    published = None
+    if row.published:
+        published = datetime.fromisoformat(row.published).astimezone(zone).date()
+    following = ""
+    if type == "datetime":
+        following = _following(field)
+    return Context(following, row.headings, published, earlier=_first_day(field.earlier))
 
 
 def find_day(values: Mapping[str, str], types: Mapping[str, str], time_field: str) -> date | None:
@@ -59,45 +68,57 @@ def find_day(values: Mapping[str, str], types: Mapping[str, str], time_field: st
     return found
 
 
-def _first_day(value: str) -> date | None:
+def _first_day(value: str | None) -> date | None:
+    if not value:
+        return None
     try:
         return date.fromisoformat(value[:10])
     except ValueError:
-        # It was published as another type.
-        return None
+        return None  # It was published as another type.
 
 
 def collect_time_suffixes(row: Row) -> str:
-    """Of a page's text, just the cells that "pm" or a zone follows, for a row that keeps no more of its page."""
+    """List the cells that "pm" or a zone follows, with that suffix, for a row that keeps no more of its page."""
     lines = []
     for part, text in row.parts.items():
-        if part != WHOLE and (start := _start_of_cell(row, part)) is not None and _ENDS_IN_TIME.search(text[-20:]):
-            end = start + len(text)
-            if rest := continuation(text, row.parts[WHOLE][end : end + _FOLLOWING], reads_period=True):
-                lines.append(f"{text} {' '.join(rest.split())}")
+        if part == WHOLE or not _ENDS_IN_TIME.search(text[-20:]):
+            continue
+        start = _start_of_cell(row, part)
+        if start is None:
+            continue
+        end = start + len(text)
+        rest = continuation(text, row.parts[WHOLE][end : end + _FOLLOWING], reads_period=True)
+        if rest:
+            lines.append(f"{text} {' '.join(rest.split())}")
     return "\n".join(lines)
 
 
 def _following(field: FieldText) -> str:
-    """The text after the field's last mark. On a page that may lie beyond the mark's own cell."""
+    """Give the text after the field's last mark. On a page that may lie beyond the mark's own cell."""
     if not field.marks:
         return ""
-    row, mark = field.row, field.marks[-1]
-    text, end = row.parts[mark.part], mark.end
-    if row.place and WHOLE in row.parts and (start := _start_of_cell(row, mark.part)) is not None:
-        text, end = row.parts[WHOLE], start + mark.end
-    return text[end : end + _FOLLOWING]
+    row = field.row
+    mark = field.marks[-1]
+    if row.place and WHOLE in row.parts:
+        cell_start = _start_of_cell(row, mark.part)
+        if cell_start is not None:
+            end = cell_start + mark.end
+            return row.parts[WHOLE][end : end + _FOLLOWING]
+    return row.parts[mark.part][mark.end : mark.end + _FOLLOWING]
 
 
 def _start_of_cell(row: Row, wanted: str) -> int | None:
-    """A row has its cells in the page's order, but not their places."""
+    """Find a cell in the row's whole text. A row has its cells in the page's order, but not their places."""
     position = 0
     for part, text in row.parts.items():
-        start = -1 if part == WHOLE else row.parts[WHOLE].find(text, position)
+        if part == WHOLE:
+            continue
+        start = row.parts[WHOLE].find(text, position)
+        if start < 0:
+            continue
         if part == wanted:
-            return start if start >= 0 else None
-        if start >= 0:
-            position = start + len(text)
+            return start
+        position = start + len(text)
     return None
 
 
@@ -115,26 +136,22 @@ def strip_offset(value: str) -> str:
 
 
 def _offsets_of_same_times(value: str, row: Row) -> list[str]:
-    """For a time that was marked elsewhere in the row. Any other time than the source's own may be in another zone."""
+    """Give the offsets for a time marked elsewhere in the row. Any but the source's own may be in another zone."""
     if value != strip_offset(value):
         return []
     start, *end = value.split("/")
     offset = _offset_at(start, row, "") or _offset_at(start, row, "end ")
     if offset is None:
         return []
-    return [offset, _offset_at(end[0], row, "end ") or offset] if end else [offset]
+    if not end:
+        return [offset]
+    return [offset, _offset_at(end[0], row, "end ") or offset]
 
 
 def _offset_at(moment: str, row: Row, prefix: str) -> str | None:
     day, _, clock = moment.rpartition("T")
     is_same_clock = clock[:5] == row.parts.get(f"{prefix}time", "")[:5]
     is_same_day = day in ("", row.parts.get(f"{prefix}date", row.parts.get("date")))
-    return row.offsets.get(f"{prefix}time") if is_same_clock and is_same_day else None
-
-
-class MarkedSpan(Protocol):
-    @property
-    def part(self) -> str: ...
-
-    @property
-    def end(self) -> int: ...
+    if is_same_clock and is_same_day:
+        return row.offsets.get(f"{prefix}time")
+    return None

@@ -6,8 +6,19 @@ from datetime import date, tzinfo
 from typing import NamedTuple
 
 from crawlers.values import years
-from crawlers.values.column import Column, ColumnVerdict, Context, Question, ValueDoubt, ask, gather, settle, two_ways
-from crawlers.values.locales import cldr, language_of, usual_order
+from crawlers.values.column import (
+    Column,
+    ColumnVerdict,
+    Context,
+    Question,
+    ValueDoubt,
+    ask,
+    gather,
+    settle,
+    settled_choice,
+    two_ways,
+)
+from crawlers.values.locales import ORDERS, cldr, language_of, usual_order
 from crawlers.values.moments import (
     LONGEST_TEXT,
     Day,
@@ -18,17 +29,15 @@ from crawlers.values.moments import (
     in_words,
     nearby,
     read_moments,
-    shifted,
     text_vocabulary,
 )
-from crawlers.values.times import Clock, TimeColumn, Timed, continuation, split_zone_name
+from crawlers.values.times import Clock, TimeColumn, Timed, continuation, day_of_last_time, shifted, split_zone_name
 from crawlers.values.vocabulary import Vocabulary
 from crawlers.values.year_readings import ListedDate
 
 Readings = dict[str, tuple[Moment, ...]]
 Chosen = dict[str, Moment | ValueDoubt | None]
 
-ORDERS = ("dmy", "mdy", "ymd")
 # Many sources declare American English only because their software does.
 _DEFAULT_LOCALE = "en_US"
 _MONTH_THEN_NUMBER = re.compile(r"[^\W\d]+\.?[/-]\d\d")
@@ -53,7 +62,7 @@ def read_time_column(
     chosen: Chosen = {}
     for text in dict.fromkeys(texts):
         moments = {Moment((), moment.clocks): None for moment in _read(text, vocabulary, is_time=True)}
-        chosen[text] = _only(text, tuple(moments))
+        chosen[text] = _only_reading(text, tuple(moments))
     rows = [chosen[text] for text in texts]
     timed = _timed_rows(cells, rows, vocabulary)
     times = TimeColumn(timed.values(), vocabulary, zone, settled)
@@ -64,7 +73,10 @@ def read_time_column(
             continue
         day = cell.context.day or cell.today
         clocks = times.complete(cell.text, timed[number], day, day)
-        results.append(clocks if isinstance(clocks, ValueDoubt) else "/".join([clock.written() for clock in clocks]))
+        if isinstance(clocks, ValueDoubt):
+            results.append(clocks)
+        else:
+            results.append("/".join([clock.written() for clock in clocks]))
     return gather(results, times.settled, None)
 
 
@@ -80,29 +92,34 @@ def read_date_column(
     vocabulary = column_vocabulary(texts, language)
     today_of = {text: cell.today for text, cell in zip(texts, cells, strict=True)}
     readings = {text: _read(text, vocabulary, is_time=False) for text in today_of}
-    readings |= dict.fromkeys(months_with_years(readings, today_of, vocabulary.locales), ())
+    readings |= dict.fromkeys(_months_with_years(readings, today_of, vocabulary.locales), ())
     if not with_time:
-        readings = {text: _dates_only(moments) if len(moments) > 1 else moments for text, moments in readings.items()}
-    chosen: Chosen = {text: _only(text, moments) for text, moments in readings.items()}
+        readings = {text: _dates_only(moments) for text, moments in readings.items()}
+    chosen: Chosen = {text: _only_reading(text, moments) for text, moments in readings.items()}
     question = _choose_by_order(readings, chosen, today_of, vocabulary.locales, settled)
     rows = [chosen[text] for text in texts]
-    days = [row.days[0] if isinstance(row, Moment) else None for row in rows]
-    starts, settled = _starts(cells, days, language, title, settled)
-    timed = _timed_rows(cells, rows, vocabulary) if with_time else {}
+    first_days = {number: row.days[0] for number, row in enumerate(rows) if isinstance(row, Moment)}
+    starts, settled = _start_dates(cells, first_days, language, title, settled)
+    timed = {}
+    if with_time:
+        timed = _timed_rows(cells, rows, vocabulary)
     times = TimeColumn(timed.values(), vocabulary, zone, settled)
     results: list[str | ValueDoubt | None] = []
     for number, (cell, row, start) in enumerate(zip(cells, rows, starts, strict=True)):
         if not isinstance(row, Moment):
             results.append(row)
         elif isinstance(start, date):
-            results.append(_written(cell, row.days, start, timed.get(number), times))
+            results.append(_normal_form(cell, row.days, start, timed.get(number), times))
         else:
             results.append(start)
     return gather(results, times.settled, question)
 
 
 def _without_zone(text: str) -> str:
-    return text if len(text) > LONGEST_TEXT else split_zone_name(text)[0]
+    if len(text) > LONGEST_TEXT:
+        return text
+    rest, _ = split_zone_name(text)
+    return rest
 
 
 def _read(text: str, vocabulary: Vocabulary, is_time: bool) -> tuple[Moment, ...]:
@@ -115,15 +132,19 @@ def _read(text: str, vocabulary: Vocabulary, is_time: bool) -> tuple[Moment, ...
 
 
 def _dates_only(moments: tuple[Moment, ...]) -> tuple[Moment, ...]:
-    """Readings that differ only in their times are one reading."""
+    """Merge the readings that differ only in their times."""
+    if len(moments) < 2:
+        return moments
     return tuple(dict.fromkeys(moment._replace(clocks=()) for moment in moments))
 
 
-def _only(text: str, moments: tuple[Moment, ...]) -> Moment | ValueDoubt | None:
-    """Dates in digits are chosen later, by the column's order."""
+def _only_reading(text: str, moments: tuple[Moment, ...]) -> Moment | ValueDoubt | None:
+    """Give a text's one reading. Dates in digits are chosen later, by the column's order."""
     if not moments or moments[0].order:
         return None
-    return moments[0] if len(moments) == 1 else ValueDoubt(f"“{text}” can be read in more than one way.")
+    if len(moments) > 1:
+        return ValueDoubt(f"“{text}” can be read in more than one way.")
+    return moments[0]
 
 
 def _choose_by_order(
@@ -133,11 +154,12 @@ def _choose_by_order(
     in_digits = {text: moments for text, moments in readings.items() if moments and moments[0].order}
     if not in_digits:
         return None
-    given = settled.get("order") if settled.get("order") in ORDERS else None
-    habit = habit_of(locales, next(iter(in_digits)))
-    year_first = "ymd" in (given, habit) or (not (given or habit) and looks_year_first(in_digits, todays))
-    options = {text: each for text, moments in in_digits.items() if (each := options_of(moments, year_first))}
-    verdict = decide_order(options, todays, given, habit, locales)
+    given = settled_choice(settled, "order", ORDERS)
+    habit = _habitual_order(locales, next(iter(in_digits)))
+    year_first = "ymd" in (given, habit) or (not (given or habit) and _looks_year_first(in_digits, todays))
+    options = {text: _options_of(moments, year_first) for text, moments in in_digits.items()}
+    options = {text: by_order for text, by_order in options.items() if by_order}
+    verdict = _decide_order(options, todays, given, habit, locales)
     if verdict.is_proven and verdict.choice:
         settled["order"] = verdict.choice
     question = None
@@ -145,7 +167,7 @@ def _choose_by_order(
         if verdict.choice in each:
             chosen[text] = each[verdict.choice]
             continue
-        each = suiting_weekday(each, todays[text]) or each
+        each = _suiting_weekday(each, todays[text]) or each
         if len({moment.days for moment in each.values()}) == 1:
             chosen[text] = next(iter(each.values()))
             continue
@@ -162,8 +184,11 @@ def _labels(options: Options, today: date) -> dict[str, str]:
     with_year = len({moment.days[0].year for moment in options.values()}) > 1
 
     def label(day: Day) -> str:
-        year = f" {full_year(day.year, today)}" if with_year and day.year is not None else ""
-        return f"{day.day} {months[day.month]}{year}" if day.month else "then"
+        if not day.month:
+            return "then"
+        if with_year and day.year is not None:
+            return f"{day.day} {months[day.month]} {full_year(day.year, today)}"
+        return f"{day.day} {months[day.month]}"
 
     return {name: " to ".join(map(label, moment.days)) for name, moment in options.items()}
 
@@ -179,14 +204,15 @@ def _timed_rows(
 
 
 def _timed(cell: MomentCell, clocks: tuple[Clock, ...], vocabulary: Vocabulary) -> Timed:
-    """A mark may stop short of the "pm" or the zone that belongs to its time."""
+    """Give a cell's times and the name of their zone. A mark may stop short of its "pm" or its zone."""
     name = split_zone_name(cell.text)[1]
     if cell.context.is_exact:
         return tuple([clock._replace(known_by="form") for clock in clocks]), name
     if name or clocks[-1].offset or not cell.context.following:
         return clocks, name
     reads_period = not any(language_of(locale) == "de" for locale in vocabulary.locales)
-    if rest := continuation(cell.text, cell.context.following, reads_period):
+    rest = continuation(cell.text, cell.context.following, reads_period)
+    if rest:
         longer, longer_name = split_zone_name(cell.text + rest)
         moments = _read(longer, vocabulary, is_time=True)
         readings = {moment.clocks[: len(clocks)] for moment in moments}
@@ -195,57 +221,74 @@ def _timed(cell: MomentCell, clocks: tuple[Clock, ...], vocabulary: Vocabulary) 
     return clocks, ""
 
 
-def _starts(
-    cells: Sequence[MomentCell], days: list[Day | None], language: str | None, title: str, settled: dict[str, str]
+def _start_dates(
+    cells: Sequence[MomentCell], days: dict[int, Day], language: str | None, title: str, settled: dict[str, str]
 ) -> tuple[list[date | ValueDoubt | None], dict[str, str]]:
-    """The date on which each row begins, and what is settled after that."""
-    starts: list[date | ValueDoubt | None] = []
-    entries, bare_weekdays = {}, {}
-    for row, (cell, day) in enumerate(zip(cells, days, strict=True)):
-        starts.append(day and _known_start(day, cell.today))
-        if day and day.year is None and day.month:
-            entries[row] = years.entry_of(day, cell.today, cell.context, language, settled.get("years"))
-        elif day and not day.month and day.from_today is None:
+    """Give the date on which each row begins, and what is settled after that. `days` has those that were read."""
+    starts: list[date | ValueDoubt | None] = [None] * len(cells)
+    entries = {}
+    bare_weekdays = {}
+    for row, day in days.items():
+        cell = cells[row]
+        if day.year is not None:
+            starts[row] = day.in_year(full_year(day.year, cell.today))
+        elif day.from_today is not None:
+            starts[row] = shifted(cell.today, day.from_today)
+        elif day.month:
+            entries[row] = years.listed_date(day, cell.today, cell.context, language, settled.get("years"))
+        else:
             bare_weekdays[row] = day
     if entries:
+        # The dates that have a year help to place those that lack one.
         for row, start in enumerate(starts):
             if isinstance(start, date):
                 entries[row] = ListedDate(Day(start.year, start.month, start.day), cells[row].today, start)
         rows = sorted(entries)
-        choices, settled = years.place([entries[row] for row in rows], title, settled)
+        choices, settled = years.assign_years([entries[row] for row in rows], title, settled)
         for row, dates in zip(rows, choices, strict=True):
             starts[row] = _one_date(cells[row].text, entries[row], dates)
     if bare_weekdays:
-        dated = [(start, cell.today) for start, cell in zip(starts, cells, strict=True) if isinstance(start, date)]
-        sides = {start > today for start, today in dated if start != today}
-        for row, day in bare_weekdays.items() if len(sides) == 1 else ():
-            starts[row] = _within_a_week(day, cells[row].today, 1 if True in sides else -1)
+        direction = _side_of_today(cells, starts)
+        for row, day in bare_weekdays.items():
+            starts[row] = _within_a_week(day, cells[row].today, direction)
     return starts, settled
+
+
+def _side_of_today(cells: Sequence[MomentCell], starts: list[date | ValueDoubt | None]) -> int:
+    """Give 1 if the column's dates lie ahead, -1 if they are past, and 0 if it has both or neither."""
+    leads = [(start - cell.today).days for start, cell in zip(starts, cells, strict=True) if isinstance(start, date)]
+    has_future = any(lead > 0 for lead in leads)
+    has_past = any(lead < 0 for lead in leads)
+    if has_future == has_past:
+        return 0
+    return 1 if has_future else -1
 
 
 def _one_date(text: str, entry: ListedDate, dates: list[date]) -> date | ValueDoubt | None:
     if len(dates) < 2:
-        return dates[0] if dates else None
+        return next(iter(dates), None)
     reason = f"“{text}” has no year, and could be in {' or '.join(str(each.year) for each in dates)}."
-    return ValueDoubt(reason, lambda settled: years.question(text, entry, settled))
-
-
-def _known_start(day: Day, today: date) -> date | None:
-    if day.year is not None:
-        return day.in_year(full_year(day.year, today))
-    return None if day.from_today is None else shifted(today, day.from_today)
+    return ValueDoubt(reason, lambda settled: years.ask_year(text, entry, settled))
 
 
 def _within_a_week(day: Day, today: date, direction: int) -> date | None:
-    """A bare weekday, on the side of today where the column's other dates lie. Today's own name stays unread."""
-    dates = [each for step in range(1, 7) if (each := shifted(today, direction * step)) and day.allows(each)]
-    return dates[0] if len(dates) == 1 and not day.allows(today) else None
+    """Date a bare weekday, on the given side of today. Today's own name stays unread."""
+    if not direction or day.allows(today):
+        return None
+    week = [shifted(today, direction * step) for step in range(1, 7)]
+    dates = [each for each in week if each and day.allows(each)]
+    if len(dates) != 1:
+        return None
+    return dates[0]
 
 
-def _written(
+def _normal_form(
     cell: MomentCell, days: tuple[Day, ...], start: date, timed: Timed | None, times: TimeColumn
 ) -> str | ValueDoubt | None:
-    end = start if len(days) == 1 else end_of_range(start, days[1], cell.today)
+    """Give the normal form of a row whose first date is known."""
+    end: date | None = start
+    if len(days) > 1:
+        end = end_of_range(start, days[1], cell.today)
     if end is None:
         return None
     for day, found in ((days[0], start), (days[-1], end)):
@@ -259,14 +302,14 @@ def _written(
     if clocks[0].hour == 24 and clocks[0].known_by == "name":
         return ValueDoubt(f"“{cell.text}” could be the start of that day or its end.")
     if len(clocks) == 1:
-        return _at(start, clocks[0])
-    if start == end and clocks[1][:2] < clocks[0][:2]:
-        end = shifted(end, 1) or end
-    return f"{_at(start, clocks[0])}/{_at(end, clocks[1])}"
+        return _datetime_form(start, clocks[0])
+    return f"{_datetime_form(start, clocks[0])}/{_datetime_form(day_of_last_time(clocks, start, end), clocks[1])}"
 
 
-def _at(day: date, clock: Clock) -> str:
-    return f"{shifted(day, 1) or day if clock.hour == 24 else day}T{clock.written()}"
+def _datetime_form(day: date, clock: Clock) -> str:
+    if clock.hour == 24:
+        day = shifted(day, 1) or day
+    return f"{day}T{clock.written()}"
 
 
 def _wrong_weekday(text: str, found: date) -> ValueDoubt:
@@ -274,8 +317,8 @@ def _wrong_weekday(text: str, found: date) -> ValueDoubt:
     return ValueDoubt(f"The weekday in “{text}” does not match the date: {in_words(found)} is a {weekday}.")
 
 
-def options_of(moments: tuple[Moment, ...], year_first: bool) -> Options:
-    """Nearly any 25/04/27 could be year-first, so that is weighed only where there is a reason to."""
+def _options_of(moments: tuple[Moment, ...], year_first: bool) -> Options:
+    """Key the readings by order. Nearly any 25/04/27 could be year-first, so that needs a reason."""
     options = {moment.order: moment for moment in moments}
     if year_first and "mdy" in options and options["mdy"].days[0].year is None:
         options["ymd"] = options["mdy"]
@@ -284,13 +327,17 @@ def options_of(moments: tuple[Moment, ...], year_first: bool) -> Options:
     return options
 
 
-def habit_of(locales: tuple[str, ...], example: str) -> str | None:
-    separator = re.search(r"(?<=\d)[./-]", example)
-    habits = {usual_order(locale, separator[0] if separator else " ") for locale in locales}
-    return habits.pop() if len(habits) == 1 else None
+def _habitual_order(locales: tuple[str, ...], example: str) -> str | None:
+    """Give the order in which all these locales write a date like the example, if they agree."""
+    found = re.search(r"(?<=\d)[./-]", example)
+    separator = found[0] if found else " "
+    habits = {usual_order(locale, separator) for locale in locales}
+    if len(habits) != 1:
+        return None
+    return habits.pop()
 
 
-def looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date]) -> bool:
+def _looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date]) -> bool:
     """Whether year-first puts every date near today, while day-first fails or scatters them over the years."""
     gaps: dict[str, set[int]] = {order: set() for order in ORDERS}
     for text, moments in readings.items():
@@ -302,7 +349,7 @@ def looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mapping
     return len(gaps["dmy"]) not in (1, 2) and all(abs(gap) <= 1 for gap in gaps["ymd"])
 
 
-def months_with_years(
+def _months_with_years(
     readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date], locales: tuple[str, ...]
 ) -> list[str]:
     """The texts in which what looks like a day is a year, as in "Oct/26", "Nov/26" and "Jan/27"."""
@@ -311,21 +358,25 @@ def months_with_years(
         return []
     is_day_first = bool(locales) and all(usual_order(locale, "/") == "dmy" for locale in locales)
     months = {readings[text][0].days[0].month for text in texts}
-    return texts if is_day_first or len(months) > 2 else []
+    if is_day_first or len(months) > 2:
+        return texts
+    return []
 
 
 def _suits_weekday(day: Day, today: date) -> bool:
     if not day.weekdays:
         return True
-    dates = nearby(day, today, 366) if day.year is None else [day.in_year(full_year(day.year, today))]
-    return any(each and day.allows(each) for each in dates)
+    if day.year is None:
+        return any(map(day.allows, nearby(day, today, 366)))
+    found = day.in_year(full_year(day.year, today))
+    return found is not None and day.allows(found)
 
 
-def suiting_weekday(options: Options, today: date) -> Options:
+def _suiting_weekday(options: Options, today: date) -> Options:
     return {order: each for order, each in options.items() if all(_suits_weekday(day, today) for day in each.days)}
 
 
-def decide_order(
+def _decide_order(
     options: Mapping[str, Options],
     todays: Mapping[str, date],
     given: str | None,
@@ -337,10 +388,14 @@ def decide_order(
         return settle(possible, given, habit)
     # Without a year, a weekday suits the wrong order too often to overrule a habit or to be remembered.
     may_guess = not given and (habit is None or locales == (_DEFAULT_LOCALE,))
-    with_year, all_rows = set(possible), set(possible)
+    with_year = set(possible)
+    all_rows = set(possible)
     for text, each in options.items():
         day = next(iter(each.values())).days[0]
-        if day.weekdays and (suiting := suiting_weekday(each, todays[text])):
+        if not day.weekdays:
+            continue
+        suiting = _suiting_weekday(each, todays[text])
+        if suiting:
             all_rows &= suiting.keys()
             if day.year is not None:
                 with_year &= suiting.keys()

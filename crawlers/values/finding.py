@@ -24,6 +24,7 @@ from crawlers.values.moments import (
 from crawlers.values.parsing import check_type
 from crawlers.values.vocabulary import UNKNOWN, Vocabulary, Word
 
+# By type: whether it has a date, and whether it has a time.
 _PARTS = {"date": (True, False), "time": (False, True), "datetime": (True, True)}
 _NEARLY_ALL = 0.8
 _SAMPLE = 200
@@ -43,7 +44,13 @@ _GLUED_BEFORE = re.compile(rf"(?:[0-9a-su-z_#=/^]|[0-9][.,:]|{LETTER}-)\Z")
 _GLUED_AFTER = re.compile(r"[0-9a-su-z_%]|[.,:/][0-9]")
 
 
-def _only(kind: str) -> Filter:
+class FoundValue(NamedTuple):
+    start: int
+    end: int
+    type: str
+
+
+def _filter_for(kind: str) -> Filter:
     def wanted(layout: MomentLayout) -> bool:
         is_bare_weekday = any(date.day < 0 and date.relative < 0 for date in layout.dates) and not layout.clocks
         return (bool(layout.dates), bool(layout.clocks)) == _PARTS[kind] and layout.is_tight and not is_bare_weekday
@@ -51,7 +58,7 @@ def _only(kind: str) -> Filter:
     return wanted
 
 
-ONLY = {kind: _only(kind) for kind in _PARTS}
+_TYPE_FILTERS = {kind: _filter_for(kind) for kind in _PARTS}
 
 
 def fits(text: str, type: str, language: str | None = None) -> bool:
@@ -66,7 +73,9 @@ def _fits(text: str, kind: str, language: str | None) -> bool:
         vocabulary = declared_vocabulary(language)
         if _is_moment(text, kind, vocabulary):
             return True
-        other = vocabulary if kind == "time" else text_vocabulary(text, vocabulary)
+        if kind == "time":
+            return False
+        other = text_vocabulary(text, vocabulary)
         return other is not vocabulary and _is_moment(text, kind, other)
     amount = read_amount(text, language, kind == "price")
     if amount is None or not amount.is_tight:
@@ -78,12 +87,13 @@ def _fits(text: str, kind: str, language: str | None) -> bool:
 
 def _is_moment(text: str, kind: str, vocabulary: Vocabulary) -> bool:
     folded = fold(text)
-    if folded[:4].isdigit() and (iso := read_iso(folded)):
+    iso = read_iso(folded)
+    if iso:
         return (True, bool(iso.clocks)) == _PARTS[kind]
     words = vocabulary.words(split(folded))
     if UNKNOWN in words or len(words) > MOST_WORDS or _LOOSE_END.search(folded):
         return False
-    return bool(read_words(words, vocabulary, ONLY[kind]))
+    return bool(read_words(words, vocabulary, _TYPE_FILTERS[kind]))
 
 
 def guess_type(texts: Iterable[str], language: str | None = None) -> str:
@@ -93,13 +103,18 @@ def guess_type(texts: Iterable[str], language: str | None = None) -> str:
         return "text"
     short = [text for text in values if len(text) <= LONGEST_TEXT]
     enough = _NEARLY_ALL * len(values)
-    prices = [text for text in short if (amount := read_amount(text, language, True)) and amount.currency is not None]
+    prices = [text for text in short if _has_currency(text, language)]
     if sum(fits(text, "price", language) and not fits(text, "date", language) for text in prices) >= enough:
         return "price"
     # 12.10 could be a date or a time, but with nothing else to go on it is a number.
     if sum(fits(text, "number", language) and _is_one_number(text) for text in short) >= enough:
         return "text" if any(_CODE.match(text) for text in short) else "number"
     return _moment_type(short, enough, language)
+
+
+def _has_currency(text: str, language: str | None) -> bool:
+    amount = read_amount(text, language, True)
+    return amount is not None and amount.currency is not None
 
 
 def _is_one_number(text: str) -> bool:
@@ -117,17 +132,16 @@ def _moment_type(texts: list[str], enough: float, language: str | None) -> str:
         return "time"
     if sum(_is_moment(text, "date", vocabulary) or _is_moment(text, "datetime", vocabulary) for text in texts) < enough:
         return "text"
-    return "datetime" if counts["datetime"] and counts["date"] < len(texts) else "date"
-
-
-class FoundValue(NamedTuple):
-    start: int
-    end: int
-    type: str
+    if counts["datetime"] and counts["date"] < len(texts):
+        return "datetime"
+    return "date"
 
 
 def find_values(text: str, language: str | None = None) -> list[FoundValue]:
-    """The longest values that do not overlap, in the text's order. A date and its time are two values."""
+    """Find the longest values that do not overlap, in the text's order. A date and its time are two values.
+
+    A missed value costs less than a false one.
+    """
     folded, places = fold_in_place(text)
 
     def in_text(start: int, end: int) -> tuple[int, int]:
@@ -136,15 +150,15 @@ def find_values(text: str, language: str | None = None) -> list[FoundValue]:
             stop += 1
         return places[start], stop
 
-    prices = [FoundValue(start, end, "price") for start, end in _prices(text, folded, places, language)]
+    prices = [FoundValue(start, end, "price") for start, end in _find_prices(text, folded, places, language)]
     masked = list(folded)
     for price in prices:
         masked[price.start : price.end] = "\n" * (price.end - price.start)
-    moments = _moments("".join(masked), declared_vocabulary(language))
+    moments = _find_moments("".join(masked), declared_vocabulary(language))
     return [FoundValue(*in_text(start, end), kind) for start, end, kind in sorted([*prices, *moments])]
 
 
-def _prices(text: str, folded: str, places: list[int], language: str | None) -> Iterator[tuple[int, int]]:
+def _find_prices(text: str, folded: str, places: list[int], language: str | None) -> Iterator[tuple[int, int]]:
     numbers = list(NUMBER.finditer(folded))
     done = 0
     for index, number in enumerate(numbers):
@@ -169,12 +183,16 @@ def _is_in_a_code(folded: str, start: int, end: int) -> bool:
 
 def _price_ends(folded: str, after_number: int) -> list[int]:
     signs = list(_SIGN.finditer(folded, after_number, after_number + _SIGN_REACH))[:3]
-    no_cents = [after_number + 2] if re.match("[.,:][-–]", folded[after_number : after_number + 2]) else []
-    return [after_number, *no_cents, *(sign.end() for sign in signs)]
+    ends = [after_number]
+    if re.match("[.,:][-–]", folded[after_number : after_number + 2]):  # 12,-
+        ends.append(after_number + 2)
+    return ends + [sign.end() for sign in signs]
 
 
 def _is_price(text: str, language: str | None) -> bool:
-    amount = None if "\n" in text else read_amount(text, language, True)
+    if "\n" in text:
+        return False
+    amount = read_amount(text, language, True)
     if not amount or amount.currency is None or not amount.is_tight:
         return False
     if fits(text, "date", language):
@@ -183,7 +201,7 @@ def _is_price(text: str, language: str | None) -> bool:
 
 
 def _is_sure_date(layout: MomentLayout) -> bool:
-    if not ONLY["date"](layout) or layout.dates[-1].day < 0 or grammar.RELATIVE in layout.symbols:
+    if not _TYPE_FILTERS["date"](layout) or layout.dates[-1].day < 0 or grammar.RELATIVE in layout.symbols:
         return False
     if grammar.MONTH in layout.symbols:
         return layout.cost < 2  # Not with a two-digit year that may be the next thing's number.
@@ -193,21 +211,25 @@ def _is_sure_date(layout: MomentLayout) -> bool:
 
 
 def _is_sure_time(layout: MomentLayout) -> bool:
-    return ONLY["time"](layout) and bool(re.search("[nN]:N|[nN].*[HP]|K.*[nN]", layout.symbols))
+    return _TYPE_FILTERS["time"](layout) and bool(re.search("[nN]:N|[nN].*[HP]|K.*[nN]", layout.symbols))
 
 
-def _moments(folded: str, vocabulary: Vocabulary) -> Iterator[FoundValue]:
+def _find_moments(folded: str, vocabulary: Vocabulary) -> Iterator[FoundValue]:
     matches = split_in_place(folded)
     words = vocabulary.words([match[1] for match in matches])
     firsts = list(accumulate((word.tokens for word in words), initial=0))
     place = 0
     while place < len(words):
-        start, size = matches[firsts[place]].start(), 1
+        start = matches[firsts[place]].start()
+        size = 1
         if not _GLUED_BEFORE.search(folded[max(start - 2, 0) : start]):
             for stop in _possible_ends(words, place):
-                end = _end(folded, start, matches[firsts[stop] - 1])
-                if kind := _kind(words[place:stop], folded[start:end], folded[end : end + 2], vocabulary):
-                    yield FoundValue(start, end + (folded[end : end + 1] == ")" and "(" in folded[start:end]), kind)
+                end = _end_of_value(folded, start, matches[firsts[stop] - 1])
+                kind = _type_of_words(words[place:stop], folded[start:end], folded[end : end + 2], vocabulary)
+                if kind:
+                    if folded.startswith(")", end) and "(" in folded[start:end]:
+                        end += 1
+                    yield FoundValue(start, end, kind)
                     size = stop - place
                     break
         place += size
@@ -217,9 +239,11 @@ def _possible_ends(words: list[Word], start: int) -> list[int]:
     """Where a value that begins at `start` could end, furthest first."""
     if _OPENERS.isdisjoint(words[start].symbols):
         return []
-    ends, numbers = [], 0
+    ends = []
+    numbers = 0
     for end, word in enumerate(words[start : start + _MOST_WORDS], start + 1):
-        numbers += word.symbols in grammar.DIGITS
+        if word.symbols in grammar.DIGITS:
+            numbers += 1
         if word is UNKNOWN or numbers > _MOST_NUMBERS:
             break
         if numbers and not _CLOSERS.isdisjoint(word.symbols):
@@ -227,20 +251,28 @@ def _possible_ends(words: list[Word], start: int) -> list[int]:
     return ends[::-1]
 
 
-def _end(folded: str, start: int, last: re.Match[str]) -> int:
+def _end_of_value(folded: str, start: int, last: re.Match[str]) -> int:
     """A final dot belongs to "8 p.m." and "16.1.", and otherwise to the sentence."""
     end = last.end(1)
     is_dotted = re.search(r"[a-z]\. ?[a-z]$|(?<![0-9.])[0-9]{1,2}\.[0-9]{1,2}$", folded[start:end])
-    return end + bool(is_dotted and folded[end : end + 1] == ".")
+    if is_dotted and folded.startswith(".", end):
+        return end + 1
+    return end
 
 
-def _kind(words: list[Word], text: str, following: str, vocabulary: Vocabulary) -> str | None:
+def _type_of_words(words: list[Word], text: str, following: str, vocabulary: Vocabulary) -> str | None:
     if _GLUED_AFTER.match(following) and text[-1] < "\u0e00":
         return None
-    if dates := read_words(words, vocabulary, _is_sure_date):
-        return None if 99 < (dates[0].days[0].year or 0) < _EARLIEST_YEAR else "date"
-    if re.fullmatch(r"[0-9]{2}\.[0-9]{2}\.", text) and read_words(words, vocabulary, ONLY["date"]):
+    dates = read_words(words, vocabulary, _is_sure_date)
+    if dates:
+        year = dates[0].days[0].year or 0
+        if 99 < year < _EARLIEST_YEAR:
+            return None
+        return "date"
+    if re.fullmatch(r"[0-9]{2}\.[0-9]{2}\.", text) and read_words(words, vocabulary, _TYPE_FILTERS["date"]):
         return "date"
     # "5 a day", "48 hrs" and "2h" are no times of day.
     is_something_else = re.search(r"[0-9] [ap]$|^[0-9]+ ?(?:a|p|hrs?)$|^(?:[0-6]|24) ?h$|^h ?[0-9]+$", text)
-    return "time" if not is_something_else and read_words(words, vocabulary, _is_sure_time) else None
+    if not is_something_else and read_words(words, vocabulary, _is_sure_time):
+        return "time"
+    return None

@@ -27,7 +27,9 @@ DAY_SUFFIX = "o"  # th, er, 日
 YEAR_SUFFIX = "y"  # г., 年
 
 PERIOD = "P"  # pm, abends: a bit for each hour that it covers
-AM, PM, EVENING = 0xFFF, 0xFFF << 12, 0x7F << 17
+AM = 0xFFF
+PM = 0xFFF << 12
+EVENING = 0x7F << 17
 NAMED_HOUR = "O"  # noon, midnight
 CLOCK_PREFIX = "K"  # kl., godz.
 HOUR_SUFFIX = "H"  # h, Uhr, 時
@@ -55,7 +57,10 @@ SEPARATORS = ",*;./=-"
 
 _MOST_CHOICES = 256
 # Of the layouts that give a real date, the cheapest win.
-_RANGE, _UNUSUAL, _RAGGED = 1, 2, 8
+_RANGE = 1
+_UNUSUAL = 2
+# Punctuation or a filler at an edge.
+_RAGGED = 8
 
 
 class DateSlots(NamedTuple):
@@ -86,6 +91,8 @@ class ClockSlots(NamedTuple):
 
 
 class MomentLayout(NamedTuple):
+    """One way to divide a string of symbols into dates and times."""
+
     cost: int
     dates: tuple[DateSlots, ...]  # none, one, or the ends of a range
     clocks: tuple[ClockSlots, ...]
@@ -95,6 +102,19 @@ class MomentLayout(NamedTuple):
     @property
     def is_tight(self) -> bool:
         return self.cost < _RAGGED
+
+    @property
+    def order(self) -> str:
+        if not self.dates:
+            return ""
+        return self.dates[0].order or self.dates[-1].order
+
+
+def value_at(values: list[int], slot: int) -> int | None:
+    """Give the value in a slot, or None if the text has no such part."""
+    if slot < 0:
+        return None
+    return values[slot]
 
 
 def _compile(template: str) -> re.Pattern[str]:
@@ -164,35 +184,55 @@ _CLOCK_GROUPS = (
 
 
 def _slot(match: re.Match[str], start: int, *names: str) -> int:
-    places = [match.start(name) for name in names if name in match.re.groupindex and match[name]]
-    return start + places[0] if places else -1
+    """Give the place of the first of these groups that matched, or -1."""
+    for name in names:
+        if name in match.re.groupindex and match[name]:
+            return start + match.start(name)
+    return -1
+
+
+def _slot_of_symbol(symbols: str, start: int, symbol: str) -> int:
+    if symbol not in symbols:
+        return -1
+    return start + symbols.index(symbol)
 
 
 def _single_dates(symbols: str, start: int) -> Iterator[DateSlots]:
     if symbols.count(WEEKDAY) > 1 or symbols.count(RELATIVE) > 1 or symbols[:1] in "-=" or symbols[-1] in "-=.":
         return
-    weekday, relative = (start + symbols.find(symbol) if symbol in symbols else -1 for symbol in "WR")
+    weekday = _slot_of_symbol(symbols, start, WEEKDAY)
+    relative = _slot_of_symbol(symbols, start, RELATIVE)
     # A weekday may stand anywhere, and "today" beside a date adds nothing.
     blanked = symbols.replace(WEEKDAY, ",").replace(RELATIVE, ",")
     core = blanked.strip(SEPARATORS)
     start += len(blanked) - len(blanked.lstrip(SEPARATORS))
-    if not core and max(weekday, relative) >= 0:
-        yield DateSlots(weekday=weekday, relative=relative, cost=0 if relative >= 0 else _UNUSUAL)
+    if not core and relative >= 0:
+        yield DateSlots(weekday=weekday, relative=relative)
+    elif not core and weekday >= 0:
+        yield DateSlots(weekday=weekday, cost=_UNUSUAL)
     for form, orders, cost in _DATE_FORMS:
-        if match := form.fullmatch(core):
-            for order in orders:
-                slots = {"y": _slot(match, start, "year", "short")}
-                slots |= {part: _slot(match, start, name) for part, name in (("m", "month"), ("d", "day"))}
-                if order:
-                    slots |= {part: _slot(match, start, name, "year") for part, name in zip(order, "abc", strict=True)}
-                if not (order and match.groupdict().get("c") and core[slots["y"] - start] == ONE_DIGIT):
-                    yield DateSlots(slots["y"], slots["m"], slots["d"], weekday, -1, order, cost)
+        match = form.fullmatch(core)
+        if not match:
+            continue
+        for order in orders:
+            year, month, day = _date_slots(match, start, order)
+            has_year_of_one_digit = match.groupdict().get("c") and core[year - start] == ONE_DIGIT
+            if not has_year_of_one_digit:
+                yield DateSlots(year, month, day, weekday, -1, order, cost)
 
 
-def _halves(symbols: str, marks: str = "-=~") -> Iterator[tuple[str, str, int]]:
+def _date_slots(match: re.Match[str], start: int, order: str) -> tuple[int, int, int]:
+    """Give the slots of the year, the month and the day. In digits, `order` tells which of a, b and c is which."""
+    if not order:
+        return _slot(match, start, "year", "short"), _slot(match, start, "month"), _slot(match, start, "day")
+    groups = dict(zip(order, "abc", strict=True))
+    return _slot(match, start, groups["y"], "year"), _slot(match, start, groups["m"]), _slot(match, start, groups["d"])
+
+
+def _halves(symbols: str) -> Iterator[tuple[str, str, int]]:
     """Each way to cut a range in two: left, right, and where the right begins."""
     for place in range(1, len(symbols) - 1):
-        if symbols[place] in marks:
+        if symbols[place] in "-=~":
             yield symbols[:place].removesuffix("."), symbols[place + 1 :], place + 1
 
 
@@ -227,9 +267,10 @@ def _single_clock(symbols: str, start: int) -> ClockSlots | None:
         return None
     if match["early_period"] and re.fullmatch("P[nN];?", symbols):
         return None  # "A10", and German "am 5."
-    if match["hour"] and not re.search(
-        "[:.*HKP]|^[nN];?$", symbols[: match.start("sign")] if match["sign"] else symbols
-    ):
+    before_offset = symbols
+    if match["sign"]:
+        before_offset = symbols[: match.start("sign")]
+    if match["hour"] and not re.search("[:.*HKP]|^[nN];?$", before_offset):
         return None
     return ClockSlots._make([*(_slot(match, start, *names.split()) for names in _CLOCK_GROUPS), symbols])
 
@@ -237,15 +278,19 @@ def _single_clock(symbols: str, start: int) -> ClockSlots | None:
 @lru_cache(maxsize=4096)
 def _clocks(symbols: str, start: int) -> list[tuple[ClockSlots, ...]]:
     single = _single_clock(symbols, start)
-    found: list[tuple[ClockSlots, ...]] = [(single,)] if single and not single.is_bare else []
+    found: list[tuple[ClockSlots, ...]] = []
+    if single and not single.is_bare:
+        found.append((single,))
     for left, right, cut in _halves(symbols):
-        first, last = _single_clock(left, start), _single_clock(right, start + cut)
+        first = _single_clock(left, start)
+        last = _single_clock(right, start + cut)
         if not first or not last or (first.is_bare and last.is_bare):
             continue
         if last.is_bare and symbols[cut - 1] != "-" and not re.search("[KP]", left):
             continue  # The 5 of "20:30 - 5 bands" is no hour.
         # "1900-2100 hrs" is a range of times; "2027 - 20:30" is not.
-        if ("Y" in (first.symbols, last.symbols)) <= (FOUR_DIGITS in left and FOUR_DIGITS in right):
+        may_be_year = FOUR_DIGITS in (first.symbols, last.symbols)
+        if not may_be_year or (FOUR_DIGITS in left and FOUR_DIGITS in right):
             found.append((first, last))
     return found
 
@@ -260,12 +305,16 @@ def _layout(dates: tuple[DateSlots, ...], clocks: tuple[ClockSlots, ...], cost: 
 def _dates_with_clocks(symbols: str, start: int) -> list[MomentLayout]:
     found = []
     for cut in re.finditer("(?<=[^,*=/.:-])[,*=/-]{0,3}(?=[^,*=/.:;-])", symbols):
-        left, right, after = symbols[: cut.start()], symbols[cut.end() :], start + cut.end()
+        left = symbols[: cut.start()]
+        right = symbols[cut.end() :]
+        after = start + cut.end()
         # "16.01 - 18.01" is sooner two dates than a date and a time.
-        cost = _UNUSUAL * (cut[0] in ("-", "=", "/"))
-        if clocks := _clocks(right, after):
+        cost = _UNUSUAL if cut[0] in ("-", "=", "/") else 0
+        clocks = _clocks(right, after)
+        if clocks:
             found += [_layout(*pair, cost) for pair in product(_dates(left, start), clocks)]
-        if clocks := _clocks(left, start):
+        clocks = _clocks(left, start)
+        if clocks:
             found += [_layout(*pair, cost + _UNUSUAL) for pair in product(_dates(right, after), clocks)]
     return found
 
@@ -276,7 +325,8 @@ def _layouts_of(symbols: str) -> Iterator[MomentLayout]:
     yield from _dates_with_clocks(symbols, 0)
     for left, right, cut in _halves(symbols):
         for first, last in product(_dates_with_clocks(left, 0), _dates_with_clocks(right, cut)):
-            dates, clocks = first.dates + last.dates, first.clocks + last.clocks
+            dates = first.dates + last.dates
+            clocks = first.clocks + last.clocks
             if len(dates) == len(clocks) == 2 and _can_pair(*dates):
                 yield MomentLayout(first.cost + last.cost + _RANGE, dates, clocks)
     # The year comes last in C's and Unix's form.
@@ -294,7 +344,9 @@ def _trimmed(choice: tuple[str, ...]) -> tuple[list[tuple[int, str]], int]:
         del picks[-1]
     # A final dot may belong to the date ("16.1."), and so may a bracket ("16日(土)"); `fits` looks at which.
     is_ragged = not picks or picks[0][0] > 0 or "".join(choice[picks[-1][0] + 1 :]) not in ("", ";", ",")
-    return picks, _RAGGED * is_ragged
+    if is_ragged:
+        return picks, _RAGGED
+    return picks, 0
 
 
 @lru_cache(maxsize=4096)
@@ -305,7 +357,8 @@ def layouts(shape: tuple[str, ...]) -> list[MomentLayout]:
     found = []
     for choice in product(*shape):
         picks, cost = _trimmed(choice)
-        if symbols := "".join(symbol for _, symbol in picks):
+        symbols = "".join(symbol for _, symbol in picks)
+        if symbols:
             found += [
                 MomentLayout(each.cost + cost, each.dates, each.clocks, symbols, tuple(picks))
                 for each in _layouts_of(symbols.replace(TONIGHT, RELATIVE))

@@ -8,6 +8,9 @@ from zoneinfo import ZoneInfo
 
 from crawlers.errors import FieldmarkError
 
+# Of day, month and year, in a date in digits.
+ORDERS = ("dmy", "mdy", "ymd")
+
 _MAIN_VARIANTS = (
     "de_AT de_CH en_AU en_CA en_GB en_IE en_IN en_NZ en_SG en_US en_ZA es_AR es_CL es_CO es_ES es_MX es_US "
     "fr_BE fr_CA fr_CH it_CH nl_BE pt_BR pt_PT sr_Latn sv_FI zh_Hant zh_Hant_HK zh_Hant_TW"
@@ -62,7 +65,9 @@ def _subtags(tag: str) -> tuple[str, str, str]:
     language, script, region = parts.groups("")
     if language not in locale_names():
         language = cldr_table("language_aliases").get(language, language).partition("_")[0]
-    return language, script.title(), "GB" if region == "uk" else region.upper()
+    if region == "uk":
+        region = "gb"
+    return language, script.title(), region.upper()
 
 
 @lru_cache(maxsize=512)
@@ -109,9 +114,13 @@ def languages() -> list[tuple[str, str]]:
     choices = []
     for locale in {name for name in locale_names() if "_" not in name}.union(_MAIN_VARIANTS.split()):
         language, script, region = _subtags(locale)
-        if name := english["languages"].get(language):
-            detail = english["territories"].get(region) or english["scripts"].get(script)
-            choices.append((locale.replace("_", "-"), f"{name} ({detail})" if detail else name))
+        name = english["languages"].get(language)
+        if not name:
+            continue
+        detail = english["territories"].get(region) or english["scripts"].get(script)
+        if detail:
+            name += f" ({detail})"
+        choices.append((locale.replace("_", "-"), name))
     return sorted(choices, key=lambda choice: choice[1].casefold())
 
 
@@ -133,7 +142,9 @@ def usual_order(locale: str, separator: str) -> str | None:
         and _order_of(cldr(locale)["datetime_skeletons"]["Md"]) == "dm"
     ):
         return "dmy"  # Swedish has 2027-01-16, but 16/1.
-    return order if order in ("dmy", "mdy", "ymd") else None
+    if order not in ORDERS:
+        return None
+    return order
 
 
 @cache
@@ -174,10 +185,12 @@ def _fold_character(character: str) -> str:
         return "".join(_fold_character(part) for part in plain)
     if category == "Pd":
         return "–"
-    return "*" if category[0] in "PS" and category != "Sc" else character
+    if category[0] in "PS" and category != "Sc":
+        return "*"
+    return character
 
 
-class _Table(dict[int, str]):
+class _FoldingTable(dict[int, str]):
     """A table for `str.translate` that fills as characters are met."""
 
     def __missing__(self, code: int) -> str:
@@ -185,12 +198,14 @@ class _Table(dict[int, str]):
         return self[code]
 
 
-_TABLE = _Table()
+_TABLE = _FoldingTable()
 
 
 def fold(text: str) -> str:
-    """The text in its plainest spelling, with single spaces."""
-    return " ".join((text.lower() if text.isascii() else text.translate(_TABLE)).split())
+    """Fold away the differences that never change a value: case, accents, and kinds of digit, space and dash."""
+    if text.isascii():
+        return " ".join(text.lower().split())
+    return " ".join(text.translate(_TABLE).split())
 
 
 def fold_in_place(text: str) -> tuple[str, list[int]]:
@@ -198,7 +213,8 @@ def fold_in_place(text: str) -> tuple[str, list[int]]:
     characters: list[str] = []
     places: list[int] = []
     for place, original in enumerate(text):
-        for character in "\n" if original == "\n" else _TABLE[ord(original)]:
+        folded = "\n" if original == "\n" else _TABLE[ord(original)]
+        for character in folded:
             if character != " " or characters[-1:] != [" "]:
                 characters.append(character)
                 places.append(place)

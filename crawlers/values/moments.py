@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from calendar import isleap
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache, lru_cache
@@ -58,10 +59,12 @@ class Day(NamedTuple):
 
 
 def _day(slots: DateSlots, values: list[int], symbols: str, buddhist: bool) -> Day | None:
-    weekdays = values[slots.weekday] if slots.weekday >= 0 else 0
+    """Fill one date's slots, or give None if there is no such date."""
+    weekdays = grammar.value_at(values, slots.weekday) or 0
     if slots.day < 0:
-        return Day(None, 0, 0, weekdays, values[slots.relative] if slots.relative >= 0 else None)
-    month, day = values[slots.month], values[slots.day]
+        return Day(None, 0, 0, weekdays, grammar.value_at(values, slots.relative))
+    month = values[slots.month]
+    day = values[slots.day]
     if not (1 <= month <= 12 and 1 <= day <= _MONTH_LENGTHS[month]):
         return None
     if slots.year < 0:
@@ -71,16 +74,21 @@ def _day(slots: DateSlots, values: list[int], symbols: str, buddhist: bool) -> D
         if buddhist and year > 2400:
             year -= _BUDDHIST_LEAD
         # In digits, a year around 1400 belongs to the Persian or the Islamic calendar.
-        if not (1000 if symbols[slots.month] == grammar.MONTH else 1600) <= year < 2200:
+        earliest_year = 1000 if symbols[slots.month] == grammar.MONTH else 1600
+        if not earliest_year <= year < 2200:
             return None
     elif buddhist and 50 <= year < 90:
         year += 2500 - _BUDDHIST_LEAD
-    found = Day(year, month, day, weekdays)
-    return found if day < 29 or found.in_year(year if year > 99 else 2000 + year) else None
+    # Of two digits, 00 counts as a leap year, as 2000 was.
+    if month == 2 and day == 29 and not isleap(year):
+        return None
+    return Day(year, month, day, weekdays)
 
 
-def read_days(layout: MomentLayout, values: list[int], buddhist: bool) -> tuple[Day, ...] | None:
-    """The layout's dates, or None if one does not exist or a range runs backwards."""
+def _read_days(layout: MomentLayout, values: list[int], buddhist: bool) -> tuple[Day, ...] | None:
+    """Give the layout's dates, or None if one does not exist or a range runs backwards."""
+    if not layout.dates:
+        return ()
     if len(layout.dates) == 1:
         only = _day(layout.dates[0], values, layout.symbols, buddhist)
         return only and (only,)
@@ -88,25 +96,41 @@ def read_days(layout: MomentLayout, values: list[int], buddhist: bool) -> tuple[
     shares_month = start.day >= 0 and min(start.month, end.month) < 0
     if shares_month:
         month = max(start.month, end.month)
-        start, end = start._replace(month=month), end._replace(month=month)
-    first, last = _day(start, values, layout.symbols, buddhist), _day(end, values, layout.symbols, buddhist)
+        start = start._replace(month=month)
+        end = end._replace(month=month)
+    first = _day(start, values, layout.symbols, buddhist)
+    last = _day(end, values, layout.symbols, buddhist)
     if first is None or last is None:
         return None
     if first.month and last.month:
-        wraps = (first.month, first.day) > (last.month, last.day)
-        if wraps and first.month == last.month and None in (first.year, last.year):
-            return None
-        if first.year is None and last.year is not None:
-            first = first._replace(year=last.year - wraps if last.year else 99 * wraps)
-        elif first.year and last.year and first.year > 99 and last.year > 99 and first[:3] > last[:3]:
-            return None
+        return _date_range(first, last)
+    return first, last
+
+
+def _date_range(first: Day, last: Day) -> tuple[Day, Day] | None:
+    """Give the start the year that the end implies, or give None for a range that runs backwards."""
+    crosses_new_year = (first.month, first.day) > (last.month, last.day)
+    if crosses_new_year and first.month == last.month and None in (first.year, last.year):
+        return None
+    if last.year is None:
+        return first, last
+    if first.year is None:
+        year = last.year
+        if crosses_new_year:
+            year = (year or 100) - 1  # 99 comes before 00.
+        return first._replace(year=year), last
+    has_full_years = first.year > 99 and last.year > 99
+    if has_full_years and (first.year, first.month, first.day) > (last.year, last.month, last.day):
+        return None
     return first, last
 
 
 def full_year(year: int, today: date) -> int:
-    """Two digits name a year from 79 years ago to 20 years ahead."""
+    """Give a year four digits. Two name one from 79 years ago to 20 years ahead."""
+    if year > 99:
+        return year
     latest = today.year + 20
-    return year if year > 99 else latest - (latest - year) % 100
+    return latest - (latest - year) % 100
 
 
 def nearby(day: Day, today: date, reach: int) -> list[date]:
@@ -121,9 +145,13 @@ def end_of_range(start: date, last: Day, today: date) -> date | None:
         end = shifted(today, last.from_today)
     elif last.year is not None:
         end = last.in_year(full_year(last.year, today))
+    elif (last.month, last.day) < (start.month, start.day):
+        end = last.in_year(start.year + 1)
     else:
-        end = last.in_year(start.year + ((last.month, last.day) < (start.month, start.day)))
-    return end if end and end >= start else None
+        end = last.in_year(start.year)
+    if end is None or end < start:
+        return None
+    return end
 
 
 def in_words(day: date) -> str:
@@ -154,15 +182,26 @@ def _iso_moment(text: str) -> Moment | None:
         return None
     if hour is None:
         return Moment((day,), ())
-    offset: str | None = "Z" if utc else ""
-    if plus or minus:
-        offset = written_offset(1 if plus else -1, int(offset_hour), int(offset_minute or 0))
-    clock = Clock(int(hour), int(minute), int(second) if second else None, offset or "", "form" if second else "digits")
-    return Moment((day,), (clock,)) if clock.is_real and offset is not None else None
+    offset: str | None = ""
+    if utc:
+        offset = "Z"
+    elif plus or minus:
+        offset = written_offset(bool(minus), int(offset_hour), int(offset_minute or 0))
+    if offset is None:
+        return None
+    if second:
+        clock = Clock(int(hour), int(minute), int(second), offset, "form")
+    else:
+        clock = Clock(int(hour), int(minute), None, offset, "digits")
+    if not clock.is_real:
+        return None
+    return Moment((day,), (clock,))
 
 
 def read_iso(folded: str) -> Moment | None:
-    """ISO 8601 has forms that people do not write: 20270116T2030, and ranges with a slash."""
+    """Read ISO 8601, which has forms that people do not write: 20270116T2030, and ranges with a slash."""
+    if not folded[:4].isdigit():
+        return None
     start, slash, end = folded.partition("/")
     first = _iso_moment(start)
     if not first or not slash:
@@ -174,31 +213,35 @@ def read_iso(folded: str) -> Moment | None:
 
 
 def read_words(words: list[Word], vocabulary: Vocabulary, wanted: Filter) -> tuple[Moment, ...]:
-    """The readings of the cheapest wanted layouts that give real dates and times."""
+    """Give the readings of the cheapest wanted layouts that make real dates and times."""
     found: list[Moment] = []
     cost = 0
     for layout in layouts(tuple([word.symbols for word in words])):
         if found and layout.cost > cost:
             break
-        if wanted(layout):
-            values = [words[place].values[symbol] for place, symbol in layout.picks]
-            days = read_days(layout, values, vocabulary.counts_buddhist_years) if layout.dates else ()
-            clocks = read_clocks(layout, values) if layout.clocks else ()
-            if days is not None and clocks is not None:
-                order = layout.dates[0].order or layout.dates[-1].order if days else ""
-                found.append(Moment(days, clocks, order))
-                cost = layout.cost
-    return tuple(found) if len(found) < 2 else _merged(found)
+        if not wanted(layout):
+            continue
+        values = [words[place].values[symbol] for place, symbol in layout.picks]
+        days = _read_days(layout, values, vocabulary.counts_buddhist_years)
+        clocks = read_clocks(layout, values)
+        if days is not None and clocks is not None:
+            found.append(Moment(days, clocks, layout.order))
+            cost = layout.cost
+    if len(found) > 1:
+        return _merged(found)
+    return tuple(found)
 
 
 def _merged(moments: list[Moment]) -> tuple[Moment, ...]:
-    """Readings with one value are one reading. A word that may not be a weekday, as in "16日", is no evidence."""
+    """Merge the readings that have one value. A word that may not be a weekday, as in "16日", is no evidence."""
     merged: dict[object, Moment] = {}
     for moment in moments:
         days = tuple(day._replace(weekdays=0) if day.month else day for day in moment.days)
         value = (days, tuple(clock.written() for clock in moment.clocks), moment.order)
-        agrees = merged.get(value, moment).days == moment.days
-        merged[value] = moment if agrees else moment._replace(days=days)
+        if merged.get(value, moment).days == moment.days:
+            merged[value] = moment
+        else:
+            merged[value] = moment._replace(days=days)
     return tuple(merged.values())
 
 
@@ -213,7 +256,8 @@ def _without_labels(words: list[Word], folded: str, vocabulary: Vocabulary, want
     if end <= numbered[-1] or any(grammar.MONTH in word.symbols for word in (*words[:start], *words[end:])):
         return ()
     is_followed = end < len(words)
-    end -= is_followed and grammar.UNTIL in words[end - 1].symbols  # "7pm till late"
+    if is_followed and grammar.UNTIL in words[end - 1].symbols:
+        end -= 1  # "7pm till late"
     moments = read_words(words[start:end], vocabulary, lambda each: wanted(each) and _is_complete(each, is_followed))
     # An unknown word may say "in the evening": after the hour, or before it in many scripts other than Latin.
     may_name_period = is_followed or not (folded.isascii() or words[start].symbols == ",")
@@ -235,25 +279,35 @@ def _is_complete(layout: MomentLayout, is_followed: bool) -> bool:
 
 @lru_cache(maxsize=8192)
 def read_moments(text: str, vocabulary: Vocabulary, is_time: bool, skip_labels: bool = False) -> tuple[Moment, ...]:
-    """The readings that hold a time, if `is_time`, and otherwise those that hold a date."""
+    """Give the readings that hold a time, if `is_time`, and otherwise those that hold a date."""
     if len(text) > LONGEST_TEXT:
         return ()
     folded = fold(text)
-    if folded[:4].isdigit() and (iso := read_iso(folded)):
-        return (iso,) if iso.clocks or not is_time else ()
-    words = (vocabulary_of(()) if _RFC_822.match(folded) else vocabulary).words(split(folded))
+    iso = read_iso(folded)
+    if iso and is_time and not iso.clocks:
+        return ()
+    if iso:
+        return (iso,)
+    language_words = vocabulary
+    if _RFC_822.match(folded):
+        language_words = vocabulary_of(())
+    words = language_words.words(split(folded))
     if len(words) > MOST_WORDS:
         return ()
     wanted = _has_clock if is_time else _has_date
     if UNKNOWN not in words:
         return read_words(words, vocabulary, wanted)
-    return _without_labels(words, folded, vocabulary, wanted) if skip_labels else ()
+    if skip_labels:
+        return _without_labels(words, folded, vocabulary, wanted)
+    return ()
 
 
 @lru_cache(maxsize=512)
 def declared_vocabulary(language: str | None) -> Vocabulary:
     locale = locale_of(language)
-    return vocabulary_of((locale,) if locale else ())
+    if locale is None:
+        return vocabulary_of(())
+    return vocabulary_of((locale,))
 
 
 @cache
@@ -282,8 +336,10 @@ def _could_be_foreign_date(text: str, vocabulary: Vocabulary, *, needs_year: boo
     for word in vocabulary.words(split(fold(text))):
         if word.symbols not in (grammar.UNKNOWN, grammar.UNSUPPORTED):  # English "ago" is Italian for August.
             shape.append(word.symbols)
-        elif shape[-1:] != [_REST_OF_NAME]:  # A name may take any number of tokens.
-            shape.append(_REST_OF_NAME if shape[-1:] == [_NAME] else _NAME)
+        elif not shape or shape[-1] not in (_NAME, _REST_OF_NAME):
+            shape.append(_NAME)
+        elif shape[-1] == _NAME:
+            shape.append(_REST_OF_NAME)  # It stands for any number of further tokens.
     if not 0 < shape.count(_NAME) <= _MOST_NAMES:
         return False
     dates = (date for layout in layouts(tuple(shape)) for date in layout.dates)
@@ -345,4 +401,6 @@ def text_vocabulary(text: str, vocabulary: Vocabulary) -> Vocabulary:
 def detect_language(texts: Iterable[str], language: str | None = None) -> str | None:
     """A language in which these dates can be read: `language` itself unless another reads more of them."""
     vocabulary = column_vocabulary(texts, language)
-    return language if vocabulary is declared_vocabulary(language) else vocabulary.locales[0].replace("_", "-")
+    if vocabulary is declared_vocabulary(language):
+        return language
+    return vocabulary.locales[0].replace("_", "-")

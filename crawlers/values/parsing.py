@@ -8,7 +8,8 @@ from crawlers.errors import FieldmarkError
 from crawlers.values import times, years
 from crawlers.values.amounts import DECIMAL_MARKS, read_amount_column
 from crawlers.values.column import Column, Context
-from crawlers.values.dates import ORDERS, MomentCell, read_date_column, read_time_column
+from crawlers.values.dates import MomentCell, read_date_column, read_time_column
+from crawlers.values.locales import ORDERS
 
 TYPES = ("text", "date", "time", "datetime", "number", "price")
 
@@ -63,8 +64,9 @@ def parse_column(
     """A normal form or None for each text."""
     texts = list(texts)
     today = today or datetime.now().astimezone()
-    day = today.date() if isinstance(today, datetime) else today
-    return read_column(texts, type, language=language, todays=[day] * len(texts)).values
+    if isinstance(today, datetime):
+        today = today.date()
+    return read_column(texts, type, language=language, todays=[today] * len(texts)).values
 
 
 def is_answer(key: str, choice: object) -> bool:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from crawlers.formats.timestamps import format_offset
 from crawlers.values import grammar, spellings
 from crawlers.values.column import Question, ValueDoubt, two_ways
 from crawlers.values.grammar import ClockSlots, MomentLayout
@@ -14,8 +15,12 @@ from crawlers.values.locales import counts_24_hours, stated_region
 from crawlers.values.vocabulary import Vocabulary
 
 # What a column can prove: it has a 19:30 or a 07:30, or else it says "am" or "pm" of some hours.
-TWENTY_FOUR, TWELVE = "24", "12"
-AS_WRITTEN, AFTER_NOON, DAYTIME = "as written", "after noon", "daytime"
+TWENTY_FOUR = "24"
+TWELVE = "12"
+# What a person can answer.
+AS_WRITTEN = "as written"
+AFTER_NOON = "after noon"
+DAYTIME = "daytime"
 CLOCK_ANSWERS = (AS_WRITTEN, AFTER_NOON, DAYTIME)
 # Among evening shows, one at 11:00 is as likely a matinee, so it has a question of its own.
 ELEVEN_ANSWERS = ("am", "pm")
@@ -108,67 +113,91 @@ class Clock(NamedTuple):
 
     @property
     def is_real(self) -> bool:
-        return (self.hour < 24 or self[:2] == (24, 0)) and self.minute < 60 and (self.second or 0) < 60
+        is_in_day = self.hour < 24 or (self.hour == 24 and self.minute == 0)
+        return is_in_day and self.minute < 60 and (self.second or 0) < 60
 
 
-def written_offset(sign: int, hours: int, minutes: int) -> str | None:
-    return f"{'-' if sign < 0 else '+'}{hours:02}:{minutes:02}" if hours <= 14 and minutes in (0, 30, 45) else None
+def written_offset(is_west: bool, hours: int, minutes: int) -> str | None:
+    """Write an offset from UTC, or give None for one that no place has."""
+    if hours > 14 or minutes not in (0, 30, 45):
+        return None
+    sign = "-" if is_west else "+"
+    return f"{sign}{hours:02}:{minutes:02}"
 
 
 def _offset(slots: ClockSlots, values: list[int], symbols: str) -> str | None:
-    """ "" if the text gives none, and None if it gives an impossible one."""
+    """Give the offset that a time states, "" if it states none, and None if it is impossible."""
     if slots.sign >= 0:
-        hours, minutes = values[slots.offset_hour], values[slots.offset_minute] if slots.offset_minute >= 0 else 0
+        hours = values[slots.offset_hour]
+        minutes = grammar.value_at(values, slots.offset_minute) or 0
         if symbols[slots.offset_hour] == grammar.FOUR_DIGITS:
             hours, minutes = divmod(hours, 100)
-        return written_offset(values[slots.sign], hours, minutes)
+        return written_offset(values[slots.sign] < 0, hours, minutes)
     if slots.zone < 0 or values[slots.zone] == grammar.NO_OFFSET:
         return ""
-    east = values[slots.zone]
-    return "Z" if symbols[slots.zone] == grammar.UTC else written_offset(east, *divmod(abs(east), 60))
+    if symbols[slots.zone] == grammar.UTC:
+        return "Z"
+    minutes_east = values[slots.zone]
+    return written_offset(minutes_east < 0, *divmod(abs(minutes_east), 60))
 
 
 def _hour_in_period(hour: int, period: int) -> int | None:
     """The 24-hour reading that lies in the period, or else near it: people say "5 in the evening"."""
     if hour > 12:
-        return hour if period >> 12 else None
+        return hour if period & grammar.PM else None
     choices = (hour % 12, hour % 12 + 12)
     for _ in range(4):
         inside = [choice for choice in choices if period >> choice & 1]
+        if len(inside) > 1:
+            return None
         if inside:
-            return inside[0] if len(inside) == 1 else None
+            return inside[0]
+        # Widened by an hour on each side, around the clock.
         period |= period << 1 | period >> 1 | period >> 23 & 1 | (period & 1) << 23
     return None
 
 
 def _clock(slots: ClockSlots, values: list[int], symbols: str) -> Clock | None:
-    hour, minute, written_as = values[slots.hour], 0, symbols[slots.hour]
-    if slots.minute >= 0:
-        minute = 30 if symbols[slots.minute] == grammar.HALF_PAST else values[slots.minute]
-    if written_as == grammar.FOUR_DIGITS:
+    """Fill one time's slots, or give None if there is no such time."""
+    hour = values[slots.hour]
+    minute = grammar.value_at(values, slots.minute) or 0
+    if slots.minute >= 0 and symbols[slots.minute] == grammar.HALF_PAST:
+        minute = 30
+    if symbols[slots.hour] == grammar.FOUR_DIGITS:
         hour, minute = divmod(hour, 100)
-    if slots.period >= 0 or (grammar.TONIGHT in symbols and hour < 12):
-        in_period = _hour_in_period(hour, values[slots.period] if slots.period >= 0 else grammar.EVENING)
+    period = grammar.value_at(values, slots.period)
+    if period is None and grammar.TONIGHT in symbols and hour < 12:
+        period = grammar.EVENING
+    if period is None:
+        known_by = _how_hour_is_known(slots, symbols[slots.hour], hour)
+    else:
+        in_period = _hour_in_period(hour, period)
         if in_period is None:
             return None
-        hour, known_by = in_period, "period"
-    elif written_as == grammar.NAMED_HOUR:
-        known_by = "name"
-    elif slots.second >= 0 or (written_as == grammar.TWO_DIGITS and (slots.sign >= 0 or grammar.UTC in slots.symbols)):
-        known_by = "form"
-    elif written_as != grammar.FOUR_DIGITS and (10 <= hour <= 12 or (hour and written_as == grammar.ONE_DIGIT)):
-        known_by = ""
-    else:
-        known_by = "digits"
+        hour = in_period
+        known_by = "period"
     offset = _offset(slots, values, symbols)
     if offset is None:
         return None
-    second = values[slots.second] if slots.second >= 0 else None
-    clock = Clock(hour, minute, second, offset, known_by)
-    return clock if clock.is_real else None
+    clock = Clock(hour, minute, grammar.value_at(values, slots.second), offset, known_by)
+    if not clock.is_real:
+        return None
+    return clock
 
 
-def closest(clock: Clock, other: Clock, direction: int) -> Clock:
+def _how_hour_is_known(slots: ClockSlots, written_as: str, hour: int) -> str:
+    """Give `Clock.known_by` for a time without a period."""
+    if written_as == grammar.NAMED_HOUR:
+        return "name"
+    has_offset = slots.sign >= 0 or grammar.UTC in slots.symbols
+    if slots.second >= 0 or (written_as == grammar.TWO_DIGITS and has_offset):
+        return "form"
+    if written_as != grammar.FOUR_DIGITS and (10 <= hour <= 12 or (hour and written_as == grammar.ONE_DIGIT)):
+        return ""
+    return "digits"
+
+
+def _closest(clock: Clock, other: Clock, direction: int) -> Clock:
     """Of a clock's two readings, the one that makes the shorter range with `other`."""
 
     def length(hour: int) -> int:
@@ -177,12 +206,12 @@ def closest(clock: Clock, other: Clock, direction: int) -> Clock:
     return clock._replace(hour=min(clock.hour % 12, clock.hour % 12 + 12, key=length), known_by="period")
 
 
-def _shared(first: Clock, last: Clock) -> tuple[Clock, Clock]:
-    """What one end of a range says holds for the other too: "11-1 pm EST"."""
+def _share_period_and_offset(first: Clock, last: Clock) -> tuple[Clock, Clock]:
+    """Let what one end of a range says hold for the other too: "11-1 pm EST"."""
     if not first.known_by and last.known_by in ("period", "name") and last.hour != 24:
-        first = closest(first, last, -1)
+        first = _closest(first, last, -1)
     elif not last.known_by and first.known_by in ("period", "name"):
-        last = closest(last, first, 1)
+        last = _closest(last, first, 1)
     if last.offset and not first.offset:
         first = first._replace(offset=last.offset)
     elif first.offset and not last.offset:
@@ -192,11 +221,13 @@ def _shared(first: Clock, last: Clock) -> tuple[Clock, Clock]:
 
 def read_clocks(layout: MomentLayout, values: list[int]) -> tuple[Clock, ...] | None:
     """The layout's times, or None if one of them does not exist."""
+    if not layout.clocks:
+        return ()
     first = _clock(layout.clocks[0], values, layout.symbols)
     if first is None or len(layout.clocks) == 1:
         return first and (first,)
     last = _clock(layout.clocks[1], values, layout.symbols)
-    return last and _shared(first, last)
+    return last and _share_period_and_offset(first, last)
 
 
 Clocks = tuple[Clock, ...]
@@ -207,7 +238,9 @@ def _settle_clock(column: Iterable[Clocks], settled: dict[str, str]) -> dict[str
     ways = [clock.known_by for clocks in set(column) for clock in clocks]
     if settled.get("clock") in CLOCK_ANSWERS:
         has_changed_clock = ways.count("digits") > max(len(ways) / 2, 2)
-        return settled | {"clock": TWENTY_FOUR} if has_changed_clock and settled["clock"] != AS_WRITTEN else settled
+        if has_changed_clock and settled["clock"] != AS_WRITTEN:
+            return settled | {"clock": TWENTY_FOUR}
+        return settled
     if "digits" in ways:
         return settled | {"clock": TWENTY_FOUR}
     if "period" in ways:
@@ -219,7 +252,8 @@ def _resolve_hours(clocks: Clocks, locales: Sequence[str], settled: dict[str, st
     """A text's times on the 24-hour clock, or None if they can be meant in two ways."""
     if any(clock.known_by for clock in clocks):
         return clocks
-    first, way = clocks[0], settled.get("clock")
+    first = clocks[0]
+    way = settled.get("clock")
     if way in (TWENTY_FOUR, AS_WRITTEN):
         return clocks
     if way == AFTER_NOON and first.hour == 11:
@@ -231,12 +265,17 @@ def _resolve_hours(clocks: Clocks, locales: Sequence[str], settled: dict[str, st
     if first.hour == 12:
         return _starting(clocks, after_noon=True)
     is_habit = way != TWELVE and bool(locales) and all(map(counts_24_hours, locales))
-    return clocks if is_habit and first.hour <= clocks[-1].hour else None
+    if is_habit and first.hour <= clocks[-1].hour:
+        return clocks
+    return None
 
 
 def _starting(clocks: Clocks, after_noon: bool) -> Clocks:
-    first = clocks[0]._replace(hour=clocks[0].hour % 12 + (12 if after_noon else 0))
-    return (first, *(closest(last, first, 1) for last in clocks[1:]))
+    hour = clocks[0].hour % 12
+    if after_noon:
+        hour += 12
+    first = clocks[0]._replace(hour=hour)
+    return (first, *(_closest(last, first, 1) for last in clocks[1:]))
 
 
 def _both_ways(clocks: Clocks) -> list[str]:
@@ -318,12 +357,14 @@ def continuation(text: str, following: str, reads_period: bool) -> str:
         return ""  # German "12:30 am Markt"
     if match["zone"] and _is_zone(match, has_period or bool(_ENDS_IN_PERIOD.search(text))):
         return f"{match['rest']} {match['zone']}"
-    return match["rest"] if has_period else ""
+    if has_period:
+        return match["rest"]
+    return ""
 
 
 def _is_zone(match: re.Match[str], has_period: bool) -> bool:
     """Whether what follows a time is its zone, and not the "WEST" of "WEST SIDE STORY"."""
-    name, gap = match["zone"], match["gap"]
+    name, gap = match.group("zone", "gap")
     ends_phrase = not _WORD_FOLLOWS.match(match.string, match.end())
     if "\n" in gap and not ends_phrase:
         return False
@@ -374,29 +415,31 @@ def _offset_of_zone(
     """
     moment = datetime.combine(day, time(clock.hour % 24, clock.minute))
     if name in _SEASONAL:
-        return _format_offset(ZoneInfo(_SEASONAL[name]).utcoffset(moment))
+        return format_offset(ZoneInfo(_SEASONAL[name]).utcoffset(moment) or timedelta())
     if name in AMBIGUOUS_ZONES and name in settled:
         return settled[name]
-    if home and (at_home := _offset_at_home(name, moment, home, is_exact=clock.second is not None)):
-        return at_home
+    if home:
+        at_home = _offset_at_home(name, moment, home, is_exact=clock.second is not None)
+        if at_home:
+            return at_home
     if name in AMBIGUOUS_ZONES:
         return next((meaning.offset for meaning in AMBIGUOUS_ZONES[name] if region in meaning.regions.split()), "")
     return _FIXED[name]
 
 
 def _offset_at_home(name: str, moment: datetime, home: tzinfo, is_exact: bool) -> str:
-    """People write their own zone's winter name all year: "CET" in a Dutch July is the local time."""
+    """Read a name as the crawler's own zone. People write its winter name all year, like "CET" in a Dutch July."""
     for month in (1, 7):
         then = moment.replace(month=month, day=15)
-        if (home.tzname(then) or "").lower() == name:
-            offset = home.utcoffset(then if is_exact or home.dst(then) else moment)
-            return "Z" if name == "gmt" and not offset else _format_offset(offset)
+        if (home.tzname(then) or "").lower() != name:
+            continue
+        if is_exact or home.dst(then):
+            moment = then
+        offset = home.utcoffset(moment) or timedelta()
+        if name == "gmt" and not offset:
+            return "Z"
+        return format_offset(offset)
     return ""
-
-
-def _format_offset(offset: timedelta | None) -> str:
-    minutes = int((offset or timedelta()).total_seconds()) // 60
-    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
 
 
 def _zone_question(text: str, name: str, settled: dict[str, str]) -> Question:
@@ -409,17 +452,22 @@ Timed = tuple[Clocks, str]
 
 
 class TimeColumn:
+    """Completes each time of a column with its half of the day and its offset."""
+
     def __init__(
         self, column: Iterable[Timed], vocabulary: Vocabulary, home: tzinfo | None, settled: dict[str, str]
     ) -> None:
         distinct = set(column)
         self.settled = _settle_clock((clocks for clocks, _ in distinct), settled)
         self.settled = _settle_zones({name for _, name in distinct}, self.settled)
-        self._locales, self._home = vocabulary.locales, home
-        self._region = stated_region(self._locales[0]) if len(self._locales) == 1 else ""
+        self._locales = vocabulary.locales
+        self._home = home
+        self._region = ""
+        if len(self._locales) == 1:
+            self._region = stated_region(self._locales[0])
 
     def complete(self, text: str, timed: Timed, start: date, end: date) -> Clocks | ValueDoubt:
-        """`start` and `end` are the days of the first time and the last."""
+        """Complete one text's times. `start` and `end` are the days of the first time and the last."""
         written, name = timed
         clocks = _resolve_hours(written, self._locales, self.settled)
         if clocks is None:
@@ -427,8 +475,7 @@ class TimeColumn:
             return ValueDoubt(doubt.reason, lambda settled: _clock_question(text, written, settled))
         if not name or clocks[0].offset:
             return clocks
-        if start == end and clocks[-1][:2] < clocks[0][:2]:
-            end = shifted(end, 1) or end
+        end = day_of_last_time(clocks, start, end)
         offsets = [
             _offset_of_zone(name, clock, day, self._home, self._region, self.settled)
             for clock, day in zip(clocks, (start, end), strict=False)
@@ -444,6 +491,15 @@ def _unknown_zone(text: str, name: str) -> ValueDoubt:
 
     labels = " or ".join(meaning.label for meaning in AMBIGUOUS_ZONES[name])
     return ValueDoubt(f"The zone of “{text}”, {name.upper()}, could be {labels}.", question)
+
+
+def day_of_last_time(clocks: Clocks, start: date, end: date) -> date:
+    """Give the day on which a range ends. Under one date, "22:00-02:00" ends on the next."""
+    first = clocks[0]
+    last = clocks[-1]
+    if start == end and (last.hour, last.minute) < (first.hour, first.minute):
+        return shifted(end, 1) or end
+    return end
 
 
 def shifted(day: date, days: int) -> date | None:

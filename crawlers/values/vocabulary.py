@@ -16,6 +16,8 @@ _DISPUTED = -9999
 WordEntry = tuple[str, str, int]
 
 COUNT = "#"  # stands for the number in "# days ago"
+_COUNTS_OF_PLURALS = {"one": 1, "two": 2}
+_NAMED_HOURS = {"noon": 12, "midnight": 24}
 _SKELETONS = ("MMMd", "MMMMd", "yMMMd", "yMMMMd", "yMMMEd", "yMMMMEd", "H", "Hm", "h", "hm", "Bh", "Bhm")
 _FIELD = re.compile(r"%\((\w)\w*\)s")
 _GLUED_MONTH = re.compile(r"(?:(?<= )([^\s%]+))?%\(M{3,4}\)s([^\s%.,/-]*)")
@@ -40,18 +42,20 @@ def _number(digits: str) -> Word:
 
 
 @cache
-def _wordless() -> dict[str, Word]:
+def _numbers_and_punctuation() -> dict[str, Word]:
     numbers = [*(str(n) for n in (*range(10), *range(1990, 2060))), *(f"{n:02}" for n in range(100))]
     marks = {mark: Word(symbol, {symbol: 1 if symbol == "+" else -1}) for mark, symbol in grammar.PUNCTUATION.items()}
     return {digits: _number(digits) for digits in numbers} | marks
 
 
 class Vocabulary:
+    """The words of one or more locales, by which tokens become words."""
+
     def __init__(self, locales: tuple[str, ...], meanings: Meanings) -> None:
         self.locales = locales
         self.counts_buddhist_years = any(language_of(locale) in ("th", "lo") for locale in locales)
         self._words = {key: Word("".join(values), values, key.count(" ") + 1) for key, values in meanings.items()}
-        self._words.update(_wordless())
+        self._words.update(_numbers_and_punctuation())
         phrases = [key.split(" ") for key in meanings if " " in key]
         self._beginnings = {" ".join(phrase[:size]) for phrase in phrases for size in range(1, len(phrase))}
         # Few pairs of tokens begin a phrase, so most tokens need no search.
@@ -62,12 +66,16 @@ class Vocabulary:
     def words(self, tokens: list[str]) -> list[Word]:
         """Takes the longest phrase at each place."""
         words = []
-        place, last = 0, len(tokens) - 1
+        place = 0
+        last = len(tokens) - 1
         while place <= last:
             token = tokens[place]
-            is_number = token.isdigit()
-            word = self._words.get(token) or (_number(token) if is_number else UNKNOWN)
-            followers = self._followers.get(COUNT if is_number else token)
+            if token.isdigit():
+                word = self._words.get(token) or _number(token)
+                followers = self._followers.get(COUNT)
+            else:
+                word = self._words.get(token, UNKNOWN)
+                followers = self._followers.get(token)
             if followers and place < last and _class_of(tokens[place + 1]) in followers:
                 word = self._phrase(tokens, place) or word
             words.append(word)
@@ -75,18 +83,23 @@ class Vocabulary:
         return words
 
     def _phrase(self, tokens: list[str], start: int) -> Word | None:
-        found, count, beginnings = None, None, [""]
+        found = None
+        count = None
+        beginnings = [""]
         for place in range(start, len(tokens)):
             token = tokens[place]
             forms = [token.strip()]
             if token.isdigit() and len(token) < 4:
-                forms, count = [token.lstrip("0"), COUNT], int(token)
+                forms = [token.lstrip("0"), COUNT]
+                count = int(token)
             keys = [f"{beginning} {form}".lstrip() for beginning in beginnings for form in forms]
-            for key in keys if place > start else ():
+            for key in keys:
                 word = self._words.get(key)
-                if word and COUNT not in key:
+                if not word or place == start:
+                    continue
+                if COUNT not in key:
                     found = word
-                elif word and count is not None and grammar.RELATIVE in word.values:
+                elif count is not None and grammar.RELATIVE in word.values:
                     found = word._replace(
                         values={**word.values, grammar.RELATIVE: word.values[grammar.RELATIVE] * count}
                     )
@@ -115,7 +128,7 @@ def _collect(entries: Iterable[WordEntry]) -> Meanings:
 def _keyed(entries: Iterable[WordEntry]) -> Iterator[WordEntry]:
     for spelling, symbol, value in dict.fromkeys(entries):
         spelled_out = spelling.replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
-        for key in {key_of(spelling), key_of(spelled_out)} if spelled_out != spelling else (key_of(spelling),):
+        for key in map(_key_of, dict.fromkeys([spelling, spelled_out])):
             if key.strip("0123456789 "):
                 yield key, symbol, value
 
@@ -182,11 +195,15 @@ def _cldr_words(data: Any) -> Iterator[WordEntry]:
     yield from _utc_names(data)
 
 
-def _at(data: Any, *path: str) -> Any:
+def _table_at(data: Any, *path: str) -> Any:
     """Tolerates gaps and unresolved aliases, since `cldr_names` also reads a locale's own file, without its parents."""
     for key in path:
-        data = data.get(key) if hasattr(data, "get") else None
-    return data if hasattr(data, "items") else {}
+        if not hasattr(data, "get"):
+            return {}
+        data = data.get(key)
+    if not hasattr(data, "items"):
+        return {}
+    return data
 
 
 def cldr_names(data: Any) -> Iterator[WordEntry]:
@@ -198,21 +215,21 @@ def cldr_names(data: Any) -> Iterator[WordEntry]:
 def _plain_names(data: Any) -> Iterator[WordEntry]:
     for context in ("format", "stand-alone"):
         for width in ("wide", "abbreviated", "short"):
-            for month, name in _at(data, "months", context, width).items():
+            for month, name in _table_at(data, "months", context, width).items():
                 yield name, grammar.MONTH, month
-            for day, name in _at(data, "days", context, width).items():
+            for day, name in _table_at(data, "days", context, width).items():
                 yield name, grammar.WEEKDAY, 1 << day
-    for days, name in _at(data, "date_fields", "day", "relative").items():
+    for days, name in _table_at(data, "date_fields", "day", "relative").items():
         yield name, grammar.RELATIVE, days
         yield name.replace(" ", ""), grammar.RELATIVE, days  # "i dag" and "idag"
-    for day, name in _at(data, "days", "format", "narrow").items():
+    for day, name in _table_at(data, "days", "format", "narrow").items():
         if name >= "\u3400":  # One Han character or Hangul syllable names a day; one letter does not.
             yield name, grammar.WEEKDAY, 1 << day
 
 
 def _patterns(data: Any) -> set[str]:
-    patterns = [*_at(data, "date_formats").values(), *_at(data, "time_formats").values()]
-    patterns += [_at(data, "datetime_skeletons").get(name) for name in _SKELETONS]
+    patterns = [*_table_at(data, "date_formats").values(), *_table_at(data, "time_formats").values()]
+    patterns += [_table_at(data, "datetime_skeletons").get(name) for name in _SKELETONS]
     return {pattern.format for pattern in patterns if hasattr(pattern, "pattern")}
 
 
@@ -228,29 +245,30 @@ def _counted_days(data: Any) -> Iterator[WordEntry]:
     for unit, days in (("day", 1), ("week", 7)):
         for width in ("", "-short", "-narrow"):
             for tense, sign in (("past", -1), ("future", 1)):
-                for plural, pattern in _at(data, "date_fields", unit + width, tense).items():
+                for plural, pattern in _table_at(data, "date_fields", unit + width, tense).items():
                     if pattern[0] in "+-−":
                         continue  # "-3 d" is CLDR's stand-in for a missing translation.
                     if "{0}" in pattern:
                         yield pattern.replace("{0}", f" {COUNT} "), grammar.RELATIVE, sign * days
-                    elif plural in ("one", "two"):
-                        yield pattern, grammar.RELATIVE, sign * days * (1 if plural == "one" else 2)
+                    elif plural in _COUNTS_OF_PLURALS:
+                        yield pattern, grammar.RELATIVE, sign * days * _COUNTS_OF_PLURALS[plural]
 
 
 def _periods(data: Any) -> Iterator[WordEntry]:
     hours = {"am": grammar.AM, "pm": grammar.PM, "noon": 1 << 12, "midnight": 1}
-    for period, rules in _at(data, "day_period_rules").get(None, {}).items():
+    for period, rules in _table_at(data, "day_period_rules").get(None, {}).items():
         for rule in rules:
             if "from" in rule:
-                first, last = rule["from"] // 3600, rule["before"] // 3600
+                first = rule["from"] // 3600
+                last = rule["before"] // 3600
                 hours[period] = sum(1 << (first + hour) % 24 for hour in range((last - first) % 24))
     for context in ("format", "stand-alone"):
         for width in ("wide", "abbreviated", "narrow"):
-            for period, name in _at(data, "day_periods", context, width).items():
+            for period, name in _table_at(data, "day_periods", context, width).items():
                 if period in hours and (width != "narrow" or period in ("am", "pm")):
                     yield name, grammar.PERIOD, hours[period]
-                    if period in ("noon", "midnight"):
-                        yield name, grammar.NAMED_HOUR, 12 if period == "noon" else 24
+                    if period in _NAMED_HOURS:
+                        yield name, grammar.NAMED_HOUR, _NAMED_HOURS[period]
                     elif period in ("am", "pm"):
                         yield name.replace(".", "").replace(" ", ""), grammar.PERIOD, hours[period]
 
@@ -260,25 +278,38 @@ def _words_of(literal: str) -> list[str]:
 
 
 def _pattern_words(data: Any) -> Iterator[WordEntry]:
-    """The literal words of the date and time patterns. The field before a word tells its part."""
+    """List the literal words of the date and time patterns. The field before a word tells its part."""
     for pattern in _patterns(data):
         opening, *rest = _FIELD.split(pattern)
-        fields, literals = rest[::2], rest[1::2]
-        is_time = "m" in fields or bool({"H", "h"} & set(fields))
-        yield from ((word, grammar.CLOCK_PREFIX if is_time else grammar.FILLER, 0) for word in _words_of(opening))
+        fields = rest[::2]
+        literals = rest[1::2]
+        is_time = not {"H", "h", "m"}.isdisjoint(fields)
+        for word in _words_of(opening):
+            yield word, grammar.CLOCK_PREFIX if is_time else grammar.FILLER, 0
         has_colon = bool(re.search(r"\)s[:.]%\(m", pattern))
         for place, (field, literal) in enumerate(zip(fields, literals, strict=True)):
             is_suffix = place == len(fields) - 1 or not literal.startswith(" ")
-            symbol = grammar.FILLER
-            if field in "Hhms":
-                symbol = grammar.HOUR_SUFFIX if field in "Hh" or has_colon else grammar.MINUTE_SUFFIX
-            elif field in "dy" and is_suffix:
-                symbol = grammar.DAY_SUFFIX if field == "d" else grammar.YEAR_SUFFIX
-            yield from ((word, symbol, 0) for word in _words_of(literal))
+            for word in _words_of(literal):
+                yield word, _symbol_after(field, has_colon, is_suffix), 0
     for width in ("abbreviated", "narrow"):
-        if era := _at(data, "eras", width).get(1):
-            # Arabic has one letter for both "AD" and "pm", so it may only follow a year.
-            yield era, grammar.YEAR_SUFFIX if len(era) == 1 else grammar.FILLER, 0
+        era = _table_at(data, "eras", width).get(1) or ""
+        # Arabic has one letter for both "AD" and "pm", so it may only follow a year.
+        if len(era) == 1:
+            yield era, grammar.YEAR_SUFFIX, 0
+        elif era:
+            yield era, grammar.FILLER, 0
+
+
+def _symbol_after(field: str, has_colon: bool, is_suffix: bool) -> str:
+    if field in "Hh" or (field in "ms" and has_colon):
+        return grammar.HOUR_SUFFIX
+    if field in "ms":
+        return grammar.MINUTE_SUFFIX
+    if field == "d" and is_suffix:
+        return grammar.DAY_SUFFIX
+    if field == "y" and is_suffix:
+        return grammar.YEAR_SUFFIX
+    return grammar.FILLER
 
 
 def _joining_words(data: Any) -> Iterator[WordEntry]:
@@ -292,14 +323,14 @@ def _joining_words(data: Any) -> Iterator[WordEntry]:
 
 def _utc_names(data: Any) -> Iterator[WordEntry]:
     for width in ("long", "short"):
-        yield from ((name, grammar.UTC, 0) for name in _at(data, "time_zones", "Etc/UTC", width).values())
-        yield from ((name, grammar.UTC, 0) for name in _at(data, "meta_zones", "GMT", width).values())
+        yield from ((name, grammar.UTC, 0) for name in _table_at(data, "time_zones", "Etc/UTC", width).values())
+        yield from ((name, grammar.UTC, 0) for name in _table_at(data, "meta_zones", "GMT", width).values())
     yield from (
         (form.replace("%s", ""), grammar.UTC, 0) for kind, form in data["zone_formats"].items() if "gmt" in kind
     )
 
 
-def key_of(spelling: str) -> str:
+def _key_of(spelling: str) -> str:
     """A word or phrase as it is looked up: folded tokens with one space between them."""
     tokens = [token.strip() for token in split(fold(spelling))]
     return " ".join(token.lstrip("0") if token.isdigit() else token for token in tokens).strip(" ,.*")

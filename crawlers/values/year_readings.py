@@ -27,10 +27,11 @@ _SLIP = 14
 _WIDEST_GAPS = 4
 _USUAL_STEP = 20
 
+# The costs of what is odd about a reading.
 _NEW_GROUP = 5.5
 _NO_ORDER = 60
-_LARGEST_HOLE = 7
-_HOLE_BESIDE_YEAR = 2
+_LARGEST_GAP_COST = 7
+_GAP_BESIDE_YEAR = 2
 _WRONG_WEEKDAY = 7
 _PARTLY_OUTSIDE_HEADING = 6
 _OUTSIDE_HEADING = 14
@@ -42,8 +43,19 @@ _FURTHEST_FIRST = 1.5
 _OLDEST_FIRST = 2.5
 _PAST_WITHOUT_ORDER = 2.5
 
-FORWARDS, BACKWARDS, UNORDERED = 1, -1, 0
-AHEAD, PAST, AROUND = "ahead", "past", "around"
+# How much what is usual for any source still counts, beside better evidence.
+_WEIGHT_BESIDE_WEEKDAYS = 0.4
+_WEIGHT_WITHIN_REACH = 0.25
+_WEIGHT_BESIDE_STATEMENT = 0.1
+
+# The directions of a list. The first two are also the steps by which its rows are sliced.
+FORWARDS = 1
+BACKWARDS = -1
+UNORDERED = 0
+# Where a list lies from today.
+AHEAD = "ahead"
+PAST = "past"
+AROUND = "around"
 
 # Each row's date, as a count of days.
 Days = tuple[int, ...]
@@ -78,7 +90,7 @@ class Reach(NamedTuple):
     most: int
 
 
-class Expected(NamedTuple):
+class SourceExpectation(NamedTuple):
     """What is known of the source, beyond these dates."""
 
     # As earlier runs saw it.
@@ -89,6 +101,8 @@ class Expected(NamedTuple):
 
 
 class YearReading(NamedTuple):
+    """One way to give a year to every date of a list."""
+
     cost: float
     days: Days
     direction: int
@@ -108,7 +122,7 @@ class YearReading(NamedTuple):
 _REACH_OF_ANSWER = {AHEAD: Reach(-1, FURTHEST_AHEAD), PAST: Reach(-100 * YEAR, 1)}
 
 
-def count_of(day: date) -> int:
+def _day_count(day: date) -> int:
     return day.year * YEAR + _day_of_year(day)
 
 
@@ -117,19 +131,22 @@ def _day_of_year(day: Day | date) -> int:
 
 
 class DateList:
-    def __init__(self, entries: Sequence[ListedDate], expected: Expected) -> None:
+    """A column's dates in the source's order, from which the readings are made and priced."""
+
+    def __init__(self, entries: Sequence[ListedDate], expected: SourceExpectation) -> None:
         self.entries = entries
         self._reach, self._answer, self._by_title = expected
-        self.seen = [count_of(entry.seen) for entry in entries]
+        self.seen = [_day_count(entry.seen) for entry in entries]
         self._latest = max(self.seen)
         self._in_year = [_day_of_year(entry.day) for entry in entries]
-        self._known = {row: count_of(entry.known) for row, entry in enumerate(entries) if entry.known}
-        self._open = [row for row in range(len(entries)) if row not in self._known]
-        self._checked = [row for row in self._open if _depends_on_year(entries[row].day)]
-        self._headed: dict[StatedPeriod, list[int]] = {}
-        for row in self._open:
-            if (period := entries[row].period) and period.is_certain:
-                self._headed.setdefault(period, []).append(row)
+        self._known = {row: _day_count(entry.known) for row, entry in enumerate(entries) if entry.known}
+        self._without_year = [row for row in range(len(entries)) if row not in self._known]
+        self._with_weekday = [row for row in self._without_year if _depends_on_year(entries[row].day)]
+        self._rows_by_period: dict[StatedPeriod, list[int]] = {}
+        for row in self._without_year:
+            period = entries[row].period
+            if period and period.is_certain:
+                self._rows_by_period.setdefault(period, []).append(row)
         self._sections = _sections(entries)
         self._step = _usual_step(_gaps(self._in_year))
         # In a grouped list, neighbours lie further apart than the dates do as a whole.
@@ -137,8 +154,10 @@ class DateList:
         self._step_in_groups = max(self._step, _usual_step(steps))
         # Only a single order can have shown that a source covers more than a year.
         is_one_run = self._reach is not None and self._reach.most - self._reach.least > YEAR and not self._answer
-        self._new_group = 2 * _NEW_GROUP if is_one_run else _NEW_GROUP
-        self._different = len(set(self._in_year))
+        self._new_group = _NEW_GROUP
+        if is_one_run:
+            self._new_group *= 2
+        self._distinct_count = len(set(self._in_year))
 
     def readings(self, margin: float) -> list[YearReading]:
         """The likeliest reading, followed by those that cost at most `margin` more."""
@@ -172,9 +191,9 @@ class DateList:
         for shape in dict.fromkeys(self._shapes()):
             for years in self._shifts(shape):
                 yield [count + years * YEAR for count in shape]
-        if self._checked:
+        if self._with_weekday:
             yield [self._by_weekday(row) for row in range(len(self.entries))]
-        if self._headed:
+        if self._rows_by_period:
             for summer_is_last in (False, True):
                 yield [self._by_heading(row, summer_is_last) for row in range(len(self.entries))]
 
@@ -211,78 +230,95 @@ class DateList:
         years |= {0, -1}
         for row, count in list(self._known.items())[:1]:
             years.add((count - shape[row]) // YEAR)
-        for period, rows in list(self._headed.items())[:1]:
+        for period, rows in list(self._rows_by_period.items())[:1]:
             for row in (rows[0], rows[-1]):
                 years |= {period.first.year - shape[row] // YEAR, period.last.year - shape[row] // YEAR}
         return years
 
     def _by_weekday(self, row: int) -> int:
-        day, seen = self.entries[row].day, self.entries[row].seen
-        fitting = [each for each in nearby(day, seen, _WEEKDAY_REACH) if day.allows(each)]
-        return count_of(fitting[0]) if fitting else self._first_from(row, self.seen[row] - YEAR // 2)
+        entry = self.entries[row]
+        for found in nearby(entry.day, entry.seen, _WEEKDAY_REACH):
+            if entry.day.allows(found):
+                return _day_count(found)
+        return self._first_from(row, self.seen[row] - YEAR // 2)
 
     def _by_heading(self, row: int, summer_is_last: bool) -> int:
         period = self.entries[row].period
         if not period or not period.is_certain:
             return self._first_from(row, self.seen[row] - RECENT_PAST)
-        return self._first_from(row, count_of(period.last) - YEAR + 1 if summer_is_last else count_of(period.first))
+        if summer_is_last:
+            return self._first_from(row, _day_count(period.last) - YEAR + 1)
+        return self._first_from(row, _day_count(period.first))
 
     def _reach_of(self, days: Days) -> Reach:
-        offsets = [days[row] - self.seen[row] for row in self._open]
+        offsets = [days[row] - self.seen[row] for row in self._without_year]
         return Reach(min(offsets), max(offsets))
 
     def _count_misfits(self, days: Days) -> int:
-        return sum(not self.fits(row, days[row]) for row in self._checked)
+        return sum(not self.fits(row, days[row]) for row in self._with_weekday)
 
     def _heading_cost(self, days: Days) -> float:
         """An "Agenda 2027" may run on into the next January, but hardly lies in another year altogether."""
         cost = 0
-        for period, rows in self._headed.items():
-            first, last = count_of(period.first), count_of(period.last)
+        for period, rows in self._rows_by_period.items():
+            first = _day_count(period.first)
+            last = _day_count(period.last)
             inside = sum(first <= days[row] <= last for row in rows)
             if inside == len(rows):
                 continue
             # A page that heads each year anew does not run on.
-            cost += _PARTLY_OUTSIDE_HEADING if inside and len(self._headed) == 1 else _OUTSIDE_HEADING
+            if inside and len(self._rows_by_period) == 1:
+                cost += _PARTLY_OUTSIDE_HEADING
+            else:
+                cost += _OUTSIDE_HEADING
         return cost
 
     def _place_costs(self, days: Days, reach: Reach) -> dict[int, float]:
-        """For each direction of the list, how odd it is for a source to show these dates."""
-        kind, costs = self._usual_costs(days, reach)
-        weight, extra = 1.0, self._cost_against_title(reach)
+        """Give, for each direction of the list, how odd it is for a source to show these dates."""
+        side, costs = self._usual_costs(days, reach)
+        weight = 1.0
+        extra = self._cost_against_title(reach)
         if self._reach:
             extra = self._cost_of_change(days, reach, self._reach)
-            # What the source has done before is hardly odd.
-            weight = 0.25 if extra < _FURTHER_AHEAD else 1
+            if extra < _FURTHER_AHEAD:
+                weight = _WEIGHT_WITHIN_REACH
         if self._answer in _REACH_OF_ANSWER:
+            weight = _WEIGHT_BESIDE_STATEMENT
+            extra /= 4
             excess = _excess(reach, _REACH_OF_ANSWER[self._answer])
-            weight, extra = 0.1, extra / 4 + (min(4 + excess / 5, 12) if excess else 0)
+            if excess:
+                extra += min(4 + excess / 5, 12)
         elif self._answer == AROUND and not self._reach:
-            extra = min(-reach.least / 15, 4) if kind == AROUND else _AGAINST_AROUND[kind]
-        if self._headed and not self._heading_cost(days):
-            weight, extra = 0.1, self._cost_of_stale_heading(reach)
-        elif 2 * len(self._checked) > len(self._open):
-            # Weekdays say more than what is usual.
-            weight *= 0.4
+            extra = _AGAINST_AROUND.get(side, min(-reach.least / 15, 4))
+        if self._rows_by_period and not self._heading_cost(days):
+            weight = _WEIGHT_BESIDE_STATEMENT
+            extra = self._cost_of_stale_heading(reach)
+        elif 2 * len(self._with_weekday) > len(self._without_year):
+            weight *= _WEIGHT_BESIDE_WEEKDAYS
         return {direction: weight * cost + extra for direction, cost in costs.items()}
 
     def _usual_costs(self, days: Days, reach: Reach) -> tuple[str, dict[int, float]]:
         """An agenda begins about today and news ends there. Agendas often keep their recent past."""
-        earliest, latest = min(days), max(days)
+        earliest = min(days)
+        latest = max(days)
         too_far = max(0, reach.most - 300) / 280 + max(0, reach.most - FURTHEST_AHEAD) / 15
         if reach.most <= _SAME_DAY and latest <= self._latest + _SAME_DAY:
             lag = max(0, self._latest - latest)
-            # One date alone is more often an event than old news.
-            cost = self._silence(lag) + (min(lag / 15, 3.5) if self._different == 1 else 0)
-            # Few lists go back for years without naming them, and groups can pass for years.
-            too_old = 0 if self._known else max(0, -reach.least - FURTHEST_AHEAD) / 60
+            cost = self._distance_cost(lag)
+            if self._distinct_count == 1:
+                # One date alone is more often an event than old news.
+                cost += min(lag / 15, 3.5)
+            too_old = 0.0
+            if not self._known:
+                # Few lists go back for years without naming them, and groups can pass for years.
+                too_old = max(0, -reach.least - FURTHEST_AHEAD) / 60
             return PAST, {
                 BACKWARDS: cost + too_old,
                 FORWARDS: cost + 3 * too_old + _OLDEST_FIRST,
                 UNORDERED: cost + too_old + _PAST_WITHOUT_ORDER,
             }
         if reach.least >= -_SAME_DAY:
-            cost = self._silence(max(0, earliest - self._latest)) + too_far
+            cost = self._distance_cost(max(0, earliest - self._latest)) + too_far
             if earliest < self._latest - 2 * RECENT_PAST:
                 cost += _LONG_OVER
             return AHEAD, {FORWARDS: cost, BACKWARDS: cost + _FURTHEST_FIRST, UNORDERED: cost}
@@ -293,14 +329,20 @@ class DateList:
 
     def _cost_against_title(self, reach: Reach) -> float:
         looks_ahead = reach.most > -reach.least
-        return _AGAINST_TITLE if self._by_title == (PAST if looks_ahead else AHEAD) else 0
+        if (self._by_title == PAST and looks_ahead) or (self._by_title == AHEAD and not looks_ahead):
+            return _AGAINST_TITLE
+        return 0
 
     def _cost_of_change(self, days: Days, reach: Reach, usual: Reach) -> float:
-        earlier, later = max(0, usual.least - reach.least), max(0, reach.most - usual.most - _SLIP)
+        earlier = max(0, usual.least - reach.least)
+        later = max(0, reach.most - usual.most - _SLIP)
         cost = min(earlier / 5, _BEYOND_REACH + earlier / 50)
         # An agenda may announce a whole season at once, but an archive does not turn into an agenda.
         may_reach_further = usual.most > _SAME_DAY and later > 0 and not self._moves_older_rows(days, usual)
-        cost += min(later / 5, _FURTHER_AHEAD if may_reach_further else _BEYOND_REACH)
+        if may_reach_further:
+            cost += min(later / 5, _FURTHER_AHEAD)
+        else:
+            cost += min(later / 5, _BEYOND_REACH)
         # A long list hardly ends a year short of where it used to.
         has_fallen_short = max(days) - self._latest <= max(_SAME_DAY, usual.most - 300)
         if has_fallen_short and usual.most > RECENT_PAST and max(days) - min(days) > RECENT_PAST:
@@ -309,7 +351,7 @@ class DateList:
 
     def _moves_older_rows(self, days: Days, usual: Reach) -> bool:
         """An earlier run has seen them, and so they lie within the reach that it found."""
-        older = (row for row in self._open if self.seen[row] < self._latest)
+        older = (row for row in self._without_year if self.seen[row] < self._latest)
         return any(days[row] - self.seen[row] > usual.most + _SLIP for row in older)
 
     def _cost_of_stale_heading(self, reach: Reach) -> float:
@@ -327,9 +369,9 @@ class DateList:
             )
         offsets = {count - seen for count, seen in zip(days, self.seen, strict=True)}
         # Two or three dates are in some order anyway.
-        cost = 2 + min(0.6 * lgamma(self._different + 1), _NO_ORDER)
+        cost = 2 + min(0.6 * lgamma(self._distinct_count + 1), _NO_ORDER)
         # An agenda's dates lie close together, and a feed's lie close to their publication.
-        cost += min(self._holes(set(days)), self._holes(offsets))
+        cost += min(self._gap_costs(set(days)), self._gap_costs(offsets))
         yield YearReading(costs[UNORDERED] + cost, days, UNORDERED, False, reach)
 
     def _cost_in_order(self, days: Days, rows: range) -> tuple[float, int]:
@@ -339,27 +381,27 @@ class DateList:
         # Groups that are laid end to end, each in its own year, must not pass for one sparse list.
         is_stretched = 4 * sum(days[row] >= beginning + YEAR - 30 for row in rows) > len(rows)
         usual = self._step if is_stretched else self._step_in_groups
-        cost = self._hole(days[rows[0]] - beginning)
+        cost = self._gap_cost(days[rows[0]] - beginning)
         for before, after in pairwise(rows):
             step = days[after] - days[before]
             if step < -_SLIP:
-                cost += self._new_group + self._hole(days[after] - beginning)
+                cost += self._new_group + self._gap_cost(days[after] - beginning)
             elif step < 0:
                 cost += 1
             elif before in self._known or after in self._known:
                 # A source often states the year of just those dates that lie far from the rest.
-                cost += min(_surprise(step, usual), _HOLE_BESIDE_YEAR)
+                cost += min(_surprise(step, usual), _GAP_BESIDE_YEAR)
             else:
                 cost += _surprise(step, usual) + max(0, step - YEAR / 2) / 25
         return cost, groups
 
-    def _holes(self, days: set[int]) -> float:
-        return sum(self._hole(after - before) for before, after in pairwise(sorted(days)))
+    def _gap_costs(self, days: set[int]) -> float:
+        return sum(self._gap_cost(after - before) for before, after in pairwise(sorted(days)))
 
-    def _hole(self, days: int) -> float:
-        return min(_surprise(days, self._step), _LARGEST_HOLE)
+    def _gap_cost(self, days: int) -> float:
+        return min(_surprise(days, self._step), _LARGEST_GAP_COST)
 
-    def _silence(self, days: int) -> float:
+    def _distance_cost(self, days: int) -> float:
         """Of the days between today and the list. Even a sparse one seldom keeps months away."""
         return _surprise(days, min(self._step, _USUAL_STEP))
 

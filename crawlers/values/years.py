@@ -18,9 +18,9 @@ from crawlers.values.year_readings import (
     RECENT_PAST,
     YEAR,
     DateList,
-    Expected,
     ListedDate,
     Reach,
+    SourceExpectation,
     StatedPeriod,
     YearReading,
 )
@@ -55,17 +55,18 @@ _NOT_ABOUT_THE_LIST = re.compile(
     re.IGNORECASE,
 )
 # A season begins or ends in these months, so they may belong to either of its years.
-_SEASON_START, _SEASON_END = (7, 1), (8, 31)
+_SEASON_START = (7, 1)
+_SEASON_END = (8, 31)
 
 
-class Placed(NamedTuple):
+class YearChoices(NamedTuple):
     # For each entry, the dates that it may be. Where no year suits its weekday, its one date lacks that weekday.
     choices: list[list[date]]
     settled: dict[str, str]
 
 
-def entry_of(day: Day, today: date, context: Context, language: str | None, answer: str | None) -> ListedDate:
-    """For a date without a year."""
+def listed_date(day: Day, today: date, context: Context, language: str | None, answer: str | None) -> ListedDate:
+    """Gather what is known of the year of a date that gives none."""
     period = find_period(context.headings, language)
     if answer == HEADING and period and context.earlier and not period.first <= context.earlier <= period.last:
         # It was published under an earlier heading, and the person has chosen this one.
@@ -75,23 +76,30 @@ def entry_of(day: Day, today: date, context: Context, language: str | None, answ
 
 
 def _known_date(day: Day, period: StatedPeriod | None, context: Context) -> date | None:
-    if period and period.month and (in_month := nearby(day, date(period.first.year, period.month, 15), 31)):
-        return in_month[0]
-    if context.published and (same_day := nearby(day, context.published, 1)) and day.allows(same_day[0]):
-        return same_day[0]
+    """Give the whole date if a month's heading, the row's publication or an earlier run leaves no choice."""
+    if period and period.month:
+        in_month = nearby(day, date(period.first.year, period.month, 15), 31)
+        if in_month:
+            return in_month[0]
+    if context.published:
+        same_day = nearby(day, context.published, 1)
+        if same_day and day.allows(same_day[0]):
+            return same_day[0]
     earlier = context.earlier
-    if earlier and (earlier.month, earlier.day) == (day.month, day.day):
-        is_overruled = period and period.is_certain and abs(earlier.year - period.first.year) > 1
-        return None if is_overruled else earlier
-    return None
+    if not earlier or (earlier.month, earlier.day) != (day.month, day.day):
+        return None
+    if period and period.is_certain and abs(earlier.year - period.first.year) > 1:
+        return None  # The heading overrules it.
+    return earlier
 
 
-def place(entries: Sequence[ListedDate], title: str, settled: dict[str, str]) -> Placed:
-    """`entries` are all the column's dates in its order, also those whose year is known."""
+def assign_years(entries: Sequence[ListedDate], title: str, settled: dict[str, str]) -> YearChoices:
+    """Find the possible years of all the column's dates, which come in its order and include those with a year."""
     if all(entry.known for entry in entries):
-        return Placed([[entry.known] for entry in entries if entry.known], settled)
+        return YearChoices([[entry.known] for entry in entries if entry.known], settled)
     # Neighbours on one day are one piece of evidence.
-    distinct, places = list[ListedDate](), []
+    distinct: list[ListedDate] = []
+    places = []
     for entry in entries:
         if not distinct or entry != distinct[-1]:
             distinct.append(entry)
@@ -100,21 +108,24 @@ def place(entries: Sequence[ListedDate], title: str, settled: dict[str, str]) ->
         placed = _as_answered(distinct, settled)
     else:
         placed = _by_evidence(distinct, title, settled)
-    return Placed([placed.choices[place] for place in places], placed.settled)
+    return YearChoices([placed.choices[place] for place in places], placed.settled)
 
 
-def _as_answered(entries: list[ListedDate], settled: dict[str, str]) -> Placed:
-    answer, usual = settled["years"], _stored_reach(settled)
+def _as_answered(entries: list[ListedDate], settled: dict[str, str]) -> YearChoices:
+    answer = settled["years"]
+    usual = _stored_reach(settled)
     if answer == HEADING:
         entries = [entry._replace(period=entry.period and entry.period._replace(is_certain=True)) for entry in entries]
-    best = DateList(entries, Expected(usual, answer=AROUND if answer == HEADING else answer)).readings(0)[0]
+        answer = AROUND
+    best = DateList(entries, SourceExpectation(usual, answer=answer)).readings(0)[0]
     choices = [_dates(entry, {count // YEAR}) for entry, count in zip(entries, best.days, strict=True)]
-    return Placed(choices, settled | _widened(usual, best, entries))
+    return YearChoices(choices, settled | _widened(usual, best, entries))
 
 
-def _by_evidence(entries: list[ListedDate], title: str, settled: dict[str, str]) -> Placed:
-    usual, was_unsure = _stored_reach(settled), settled.get("years") == UNSURE
-    dates = DateList(entries, Expected(usual, by_title=_side_named(title)))
+def _by_evidence(entries: list[ListedDate], title: str, settled: dict[str, str]) -> YearChoices:
+    usual = _stored_reach(settled)
+    was_unsure = settled.get("years") == UNSURE
+    dates = DateList(entries, SourceExpectation(usual, by_title=_side_named(title)))
     readings = dates.readings(_MARGIN)
     best = readings[0]
     may_overlap = _may_overlap(best, dates, usual)
@@ -136,22 +147,27 @@ def _by_evidence(entries: list[ListedDate], title: str, settled: dict[str, str])
         choices.append(_dates(entry, years))
     if was_unsure or any(len(each) > 1 for each in choices):
         # What was seen of the source has not held, so it must not weigh against the answer.
-        return Placed(choices, {key: value for key, value in settled.items() if key != "reach"} | {"years": UNSURE})
-    return Placed(choices, settled | _widened(usual, best, entries))
+        return YearChoices(
+            choices, {key: value for key, value in settled.items() if key != "reach"} | {"years": UNSURE}
+        )
+    return YearChoices(choices, settled | _widened(usual, best, entries))
 
 
 def _side_named(title: str) -> str | None:
-    """Whether the source calls itself an agenda or an archive."""
-    is_ahead, is_past = has_word(title, spellings.AHEAD_WORDS), has_word(title, spellings.PAST_WORDS)
-    if is_ahead == is_past:
-        return None
-    return AHEAD if is_ahead else PAST
+    """Tell whether the source calls itself an agenda or an archive."""
+    is_ahead = _has_word(title, spellings.AHEAD_WORDS)
+    is_past = _has_word(title, spellings.PAST_WORDS)
+    if is_ahead and not is_past:
+        return AHEAD
+    if is_past and not is_ahead:
+        return PAST
+    return None
 
 
 def _dates(entry: ListedDate, years: set[int]) -> list[date]:
     if entry.known:
         return [entry.known]
-    dates = [found for year in sorted(years) if (found := entry.day.in_year(year))]
+    dates = list(filter(None, map(entry.day.in_year, sorted(years))))
     if not dates:  # 29 February
         return nearby(entry.day, entry.seen, FURTHEST_AHEAD)[:1]
     # If a reading with the wrong weekday is likely, the weekday may be the source's slip.
@@ -176,17 +192,20 @@ def _leaves_clear_gap(days: set[int], best: YearReading) -> bool:
 
 def _a_year_off(count: int, row: int, dates: DateList) -> set[int]:
     """The row's date in the year before and the year after, where an agenda could list it then."""
-    earliest, latest = dates.seen[row] - RECENT_PAST, dates.seen[row] + FURTHEST_AHEAD
+    earliest = dates.seen[row] - RECENT_PAST
+    latest = dates.seen[row] + FURTHEST_AHEAD
     return {other for other in (count - YEAR, count + YEAR) if earliest <= other <= latest and dates.fits(row, other)}
 
 
 def _years_of_uncertain_heading(entry: ListedDate, years: set[int]) -> set[int]:
-    """ "Harbour Days 2028" may state the year or name an act. It gives no year, but can put one in doubt."""
+    """Give the years that put the found ones in doubt: "Harbour Days 2028" may state the year or name an act."""
     period = entry.period
     if not period or period.is_certain or abs(period.first.year - entry.seen.year) > _YEARS_IN_NAMES:
         return set()
     stated = {each.year for each in _within(entry.day, period)}
-    return set() if stated & years else stated
+    if stated & years:
+        return set()
+    return stated
 
 
 def _within(day: Day, period: StatedPeriod) -> list[date]:
@@ -196,7 +215,9 @@ def _within(day: Day, period: StatedPeriod) -> list[date]:
 
 def _stored_reach(settled: dict[str, str]) -> Reach | None:
     match = REACH.fullmatch(settled.get("reach", ""))
-    return Reach(int(match[1]), int(match[2])) if match else None
+    if not match:
+        return None
+    return Reach(int(match[1]), int(match[2]))
 
 
 def _widened(usual: Reach | None, best: YearReading, entries: list[ListedDate]) -> dict[str, str]:
@@ -207,12 +228,15 @@ def _widened(usual: Reach | None, best: YearReading, entries: list[ListedDate]) 
     return {"reach": f"{min(usual.least, best.reach.least, 0)}/{max(usual.most, best.reach.most, 0)}"}
 
 
-def question(text: str, entry: ListedDate, settled: dict[str, str]) -> Question:
-    """Its answer says how the whole list lies, and so holds for the rows to come."""
-    answers = [AHEAD, PAST, HEADING] if entry.period and not entry.period.is_certain else [AHEAD, PAST]
-    options, dates = [], []
-    for answer in answers:
-        alone = entry._replace(period=entry.period if answer == HEADING else None)
+def ask_year(text: str, entry: ListedDate, settled: dict[str, str]) -> Question:
+    """Ask for a date's year. The answer says how the whole list lies, and so holds for the rows to come."""
+    without_heading = entry._replace(period=None)
+    entries_by_answer = {AHEAD: without_heading, PAST: without_heading}
+    if entry.period and not entry.period.is_certain:
+        entries_by_answer[HEADING] = entry
+    options = []
+    dates = []
+    for answer, alone in entries_by_answer.items():
         for found in _as_answered([alone], {"years": answer}).choices[0]:
             dates.append(in_words(found))
             options.append((f"{dates[-1]} ({_MEANINGS[answer]})", settled | {"years": answer}))
@@ -222,7 +246,7 @@ def question(text: str, entry: ListedDate, settled: dict[str, str]) -> Question:
 
 def find_period(headings: Iterable[str], language: str | None) -> StatedPeriod | None:
     """What the headings above a row say of its date. Of several, given nearest first, a certain one counts."""
-    periods = [period for heading in headings if (period := read_heading(heading, language))]
+    periods = filter(None, (read_heading(heading, language) for heading in headings))
     return max(periods, key=lambda period: period.is_certain, default=None)
 
 
@@ -253,7 +277,9 @@ def _year_or_month(folded: str, language: str | None) -> StatedPeriod | None:
     if len(years) == 2:  # "September 2027 to June 2028"
         return StatedPeriod(date(years[0], *_SEASON_START), date(years[1], *_SEASON_END), names_a_list)
     year = years[0]
-    month = 0 if names_a_list else _month(folded, language)
+    month = 0
+    if not names_a_list:
+        month = _month(folded, language)
     return StatedPeriod(date(year, 1, 1), date(year, 12, 31), names_a_list or bool(month) or folded == str(year), month)
 
 
@@ -262,14 +288,18 @@ def _month(folded: str, language: str | None) -> int:
     with_day = f"{folded} 15" if folded[:4].isdigit() else f"15 {folded}"
     moments = read_moments(with_day, text_vocabulary(with_day, declared_vocabulary(language)), False)
     months = {day.month for moment in moments for day in moment.days if day.day == 15 and day.year}
-    return months.pop() if len(months) == 1 else 0
+    if len(months) != 1:
+        return 0
+    return months.pop()
 
 
 def _names_a_list(folded: str) -> bool:
-    return any(has_word(folded, words) for words in (spellings.AHEAD_WORDS, spellings.PAST_WORDS, spellings.LIST_WORDS))
+    return any(
+        _has_word(folded, words) for words in (spellings.AHEAD_WORDS, spellings.PAST_WORDS, spellings.LIST_WORDS)
+    )
 
 
-def has_word(text: str, words: str) -> bool:
+def _has_word(text: str, words: str) -> bool:
     """See `spellings` for the form of `words`."""
     return bool(_pattern_of(words).search(fold(text)))
 
