@@ -65,31 +65,33 @@ def queue_costs(count: int) -> None:
     """All are on one host, which is the worst case: a job for another host is found only behind them."""
     from django.db import connection
     from django.utils.timezone import now
-    from procrastinate.manager import JobManager
+    from procrastinate.contrib.django.django_connector import DjangoConnector
 
     from webapp.models import Crawler
-    from webapp.worker.shared_queue import feeding, schema
-    from webapp.worker.shared_queue.connector import Connector
+    from webapp.worker import shared_queue
 
     def tick() -> float:
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
-        return milliseconds(feeding.take_turn)
+        return milliseconds(shared_queue.queue_due_crawlers)
 
-    schema.bring_up_to_date()
+    shared_queue.migrate_queue()
     later = now() + timedelta(days=1)
     Crawler.objects.bulk_create(
         (Crawler(name=str(n), url=f"http://127.0.0.1/{n}", every="1d", next_run_at=later) for n in range(count)), 1000
     )
     not_due = tick()
     Crawler.objects.update(next_run_at=now())
-    queueing, queued = milliseconds(feeding.take_turn, rounds=1), tick()
-    manager = JobManager(Connector())
-    with asyncio.Runner() as runner:
+    queueing, queued = milliseconds(shared_queue.queue_due_crawlers, rounds=1), tick()
+    connector = DjangoConnector().get_worker_connector()
+    with shared_queue.app.replace_connector(connector) as app, asyncio.Runner() as runner:
+        runner.run(connector.open_async())
+        manager = app.job_manager
         worker = runner.run(manager.register_worker())
         while runner.run(manager.fetch_job([Crawler.LIST], worker)):
             pass
         asking = milliseconds(lambda: runner.run(manager.fetch_job([Crawler.LIST], worker)))
+        runner.run(connector.close_async())
     print(
         f"{count:,} crawlers: a tick takes {not_due:.1f} ms with none due, {queueing:.0f} ms to queue all, and "
         f"{queued:.1f} ms with all queued; a worker looks past them in {asking:.1f} ms"

@@ -20,6 +20,25 @@ WITHOUT_EXTRA = (
     f"import sys; sys.path[:0] = [{str(ROOT)!r}]; sys.modules['procrastinate'] = None; "
     "from webapp.cli import main; main()",
 )
+NOTE_JOBS = """
+    CREATE TABLE deferred (job_id bigint);
+    CREATE FUNCTION note_job() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO deferred VALUES (new.id);
+        RETURN NULL;
+    END $$;
+    CREATE TRIGGER note_job AFTER INSERT ON procrastinate_jobs
+        FOR EACH ROW WHEN (new.task_name = 'run_crawler') EXECUTE FUNCTION note_job()
+"""
+# The first attempt to end a crawler's job fails. A sequence is not rolled back.
+LOSE_AN_END = """
+    CREATE SEQUENCE ends;
+    CREATE FUNCTION lose_end() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF nextval('ends') = 1 THEN RAISE 'lost'; END IF;
+        RETURN old;
+    END $$;
+    CREATE TRIGGER lose_end BEFORE DELETE ON procrastinate_jobs
+        FOR EACH ROW WHEN (old.task_name = 'run_crawler') EXECUTE FUNCTION lose_end()
+"""
 
 
 class Team(ExitStack):
@@ -59,6 +78,14 @@ class Team(ExitStack):
 
     def count(self, rows):
         return self.sql(f"SELECT count(*) FROM {rows}")[0][0]
+
+    def jobs(self, condition="true"):
+        return self.count(f"procrastinate_jobs WHERE task_name = 'run_crawler' AND {condition}")
+
+    def silence_busy_workers(self):
+        """Spare the wait until the heartbeat of a killed worker counts as stopped."""
+        busy = "SELECT worker_id FROM procrastinate_jobs WHERE task_name = 'run_crawler'"
+        self.sql(f"UPDATE procrastinate_workers SET last_heartbeat = now() - interval '15 s' WHERE id IN ({busy})")
 
     def has_run_later(self, feed):
         feed.answer, feed.items = None, [*AGENDA, LATER]
@@ -136,10 +163,14 @@ def test_two_schedulers_queue_each_run_once_and_no_job_is_left(team, server):
     team.add(feeds := feeds_on(server, 40))
     workers = [team.worker(), team.worker()]
     schedulers = [team.scheduler(), team.scheduler()]
+    team.sql(NOTE_JOBS)
     team.make_due()
-    wait_until(lambda: team.count("webapp_run") == 80 and not team.count("procrastinate_jobs"))
-    assert team.sql("SELECT last_value FROM procrastinate_jobs_id_seq") == [(40,)]
-    assert ({len(feed.requests) for feed in feeds}, team.count("procrastinate_events")) == ({2}, 0)
+    wait_until(lambda: team.count("webapp_run") == 80 and not team.jobs())
+    assert team.count("deferred") == 40
+    assert (
+        {len(feed.requests) for feed in feeds},
+        team.count("procrastinate_events JOIN deferred USING (job_id)"),
+    ) == ({2}, 0)
     assert sum(worker.log.read_text().count("has not changed") for worker in workers) == 40
     assert not any("has not changed" in scheduler.log.read_text() for scheduler in schedulers)
 
@@ -190,18 +221,31 @@ def test_neither_a_crowded_slow_host_nor_sites_keep_other_lists_waiting(team, se
     wait_until(lambda: team.count("webapp_crawler WHERE lease <> ''") == 33)
     team.make_due("quick%")
     assert team.has_run_later(quick)
-    assert team.count("procrastinate_jobs WHERE status = 'todo'") == 70 - 32
+    assert team.jobs("status = 'todo'") == 70 - 32
 
 
 @on_postgresql
 def test_a_killed_workers_job_goes_to_another(team, feed):
     killed = hanging_in_a_worker(team, feed)
     other = team.worker()
+    team.sql(NOTE_JOBS)
     killed.process.kill()
+    killed.process.wait()
+    team.silence_busy_workers()
     team.sql("UPDATE webapp_crawler SET leased_until = now()")
     assert team.has_run_later(feed)
     assert "1 new record" in other.log.read_text()
-    assert team.sql("SELECT last_value FROM procrastinate_jobs_id_seq") == [(1,)]
+    assert team.count("deferred") == 1
+
+
+@on_postgresql
+def test_a_job_whose_end_is_lost_does_not_block_its_crawler(team, feed):
+    team.add([feed], every="1s")
+    worker = team.worker()
+    team.sql(LOSE_AN_END)
+    team.scheduler()
+    wait_until(lambda: worker.log.read_text().count("has not changed") > 1)
+    assert "Traceback" not in worker.log.read_text()
 
 
 @on_postgresql
@@ -210,7 +254,9 @@ def test_the_scheduler_runs_everything_once_the_last_worker_is_killed(team, feed
     team.sql("UPDATE webapp_crawler SET leased_until = now()")
     team.sql("UPDATE procrastinate_workers SET last_heartbeat = now() - interval '1 minute'")
     assert team.has_run_later(feed)
-    assert not team.count("procrastinate_jobs")
+    team.worker()
+    wait_until(lambda: not team.jobs())
+    assert len(feed.requests) == 3
 
 
 @on_postgresql
@@ -235,24 +281,24 @@ def test_the_job_of_a_paused_or_removed_crawler_does_nothing(team, server):
     wait_until(lambda: len(feeds[0].requests) == 2)
     team.make_due("feed1")
     team.make_due("feed2")
-    wait_until(lambda: team.count("procrastinate_jobs") == 3)
+    wait_until(lambda: team.jobs() == 3)
     script = (
         "from webapp.models import Crawler; from webapp.services.crawlers import bulk; "
         "bulk.pause(Crawler.objects.filter(name='feed1')); Crawler.objects.filter(name='feed2').delete()"
     )
     team.installation.output("shell", "-c", script)
     may_answer.set()
-    wait_until(lambda: not team.count("procrastinate_jobs"))
+    wait_until(lambda: not team.jobs())
     assert [len(feed.requests) for feed in feeds] == [2, 1, 1]
 
 
 @on_postgresql
 def test_an_older_queue_is_upgraded_and_a_newer_one_refused(team):
-    from webapp.worker.shared_queue import schema
+    from webapp.worker import shared_queue
 
     team.installation.output("crawler", "--once")
-    older = schema.migrations()[:-2]
-    for script in (*(path.read_text() for path in older), schema.OUR_PART):
+    older = shared_queue.migration_files()[:-2]
+    for script in (*(path.read_text() for path in older), shared_queue.LOCK_INDEX):
         postgresql.query(team.installation.database_url, script)
     team.sql(f"COMMENT ON TABLE procrastinate_jobs IS '{older[-1].name}'")
     assert not team.count("pg_proc WHERE proname = 'procrastinate_retry_job_v2'")

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from django.db import Error, connection
 
@@ -18,42 +19,50 @@ from webapp.services.topics import filing
 
 Job = Callable[[], object]
 
-# Each job with the seconds between its turns. The crawler process runs each in a thread of its own, beginning at
-# its start; `crawler --once` runs each once, after the crawlers.
-PERIODIC: Sequence[tuple[Job, float]] = (
-    (reports.count_finished_runs, 5),
-    (retention.remove_expired, 3600),
-    (disk.measure_outdated_use, 60),
-    (page_assets.keep_new_assets, 5),
-    (filing.take_turn, 5),
-    (archive_turns.take_turn, 2),
-    (search_records.take_turn, 3),
-    (edits.carry_on_unfinished, 2),
-    (removal.purge_removed_crawlers, 2),
+
+class PeriodicJob(NamedTuple):
+    job: Job
+    seconds: float
+
+
+# The crawler process runs each in a thread of its own, beginning at its start.
+# `crawler --once` runs each once, after the crawlers.
+PERIODIC = (
+    PeriodicJob(reports.count_finished_runs, 5),
+    PeriodicJob(retention.remove_expired, 3600),
+    PeriodicJob(disk.measure_outdated_use, 60),
+    PeriodicJob(page_assets.keep_new_assets, 5),
+    PeriodicJob(filing.take_turn, 5),
+    PeriodicJob(archive_turns.take_turn, 2),
+    PeriodicJob(search_records.take_turn, 3),
+    PeriodicJob(edits.carry_on_unfinished, 2),
+    PeriodicJob(removal.purge_removed_crawlers, 2),
 )
 
 logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def around_command(afterwards: Sequence[tuple[Job, float]] = ()) -> Iterator[None]:
-    """For commands that run crawlers and end. Refuses on a nearly full disk, and sends alerts in either case."""
+def around_command(afterwards: Sequence[PeriodicJob] = ()) -> Iterator[None]:
+    """Wrap a command that runs crawlers and ends. It refuses on a nearly full disk, and sends alerts in either case."""
     # A killed process may have left an incident that these runs are about to overwrite.
-    surviving(incidents.queue_new_alerts)
-    if not (is_full := disk.is_full()):
+    try_job(incidents.queue_new_alerts)
+    is_full = disk.is_full()
+    if not is_full:
         yield
     for job, _ in afterwards:
-        surviving(job)
-    surviving(alerts.send_all)
+        try_job(job)
+    try_job(alerts.send_all)
     if is_full:
         raise FieldmarkError(disk.FULL)
-    surviving(filing.catch_up)
+    try_job(filing.catch_up)
     if afterwards:
-        surviving(archive_turns.catch_up)
+        try_job(archive_turns.catch_up)
 
 
 @releasing_connection()
-def surviving(job: Job) -> None:
+def try_job(job: Job) -> None:
+    """Do a job. If the database fails, it is left to the next time."""
     try:
         job()
     except Error as error:

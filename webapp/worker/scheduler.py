@@ -2,7 +2,7 @@
 
 import threading
 import time
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import partial
 
 from apscheduler.executors.pool import ThreadPoolExecutor
@@ -15,61 +15,37 @@ from webapp.services.alerts import alerts
 from webapp.services.captures import disk
 from webapp.services.crawlers import importing
 from webapp.worker import jobs
-from webapp.worker.dispatcher import GRACE_SECONDS, Dispatcher, dead_leases_end
-from webapp.worker.handover import Handover
-from webapp.worker.leadership import Leadership
+from webapp.worker.dispatcher import GRACE_SECONDS, RETRY_SECONDS, Dispatcher, dead_leases_end
+from webapp.worker.jobs import PeriodicJob
+from webapp.worker.workers import Leadership, WorkerPresence
 
 TICK_SECONDS = 1.0
 
 
-def run_once() -> None:
-    with jobs.around_command(jobs.PERIODIC):
-        importing.finish()
-        _run_due()
-
-
-def _run_due() -> None:
-    dispatcher, started, patience = Dispatcher(), now(), dead_leases_end()
-
-    def is_any_left() -> bool:
-        """A crawler that is due and leased may belong to a killed run."""
-        is_due = Crawler.objects.filter(next_run_at__lte=started).exists()
-        return is_due and time.monotonic() < patience and not disk.is_full()
-
-    try:
-        while dispatcher.start_due(by=started) or is_any_left():
-            dispatcher.wait_for_room(0.2)
-        dispatcher.wait_until_idle()
-    finally:
-        dispatcher.abandon()
-
-
 def run_until(stopped: threading.Event) -> None:
-    dispatcher, handover, leadership = Dispatcher(), Handover(), Leadership()
-
-    def tick() -> None:
-        while not handover.pass_on_due() and dispatcher.start_due(by=now()) and not stopped.is_set():
-            dispatcher.wait_for_room(TICK_SECONDS)
-        dispatcher.end_idle_processes()
-
-    def if_leading(job: jobs.Job) -> None:
-        if leadership.is_held:
-            job()
+    """Run the crawlers on their schedules, and the periodic jobs, until told to stop."""
+    dispatcher = Dispatcher()
+    leadership = Leadership()
+    every_process: list[PeriodicJob] = [
+        PeriodicJob(partial(_start_due_runs, dispatcher, WorkerPresence(), stopped), TICK_SECONDS),
+        PeriodicJob(_record_heartbeat, HEARTBEAT_EVERY.total_seconds()),
+    ]
+    leader_only = [PeriodicJob(_start_imports, TICK_SECONDS), PeriodicJob(alerts.send_due, 2 * TICK_SECONDS)]
+    leader_only += jobs.PERIODIC
+    periodic = every_process + [PeriodicJob(partial(_if_leading, leadership, job), every) for job, every in leader_only]
 
     # By default APScheduler drops a job that starts more than a second late.
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
-    own = ((tick, TICK_SECONDS), (_beat, HEARTBEAT_EVERY.total_seconds()))
-    chores = ((_take_in, TICK_SECONDS), (alerts.send_due, 2 * TICK_SECONDS), *jobs.PERIODIC)
-    timed: list[tuple[jobs.Job, float]] = [*own, *((partial(if_leading, job), seconds) for job, seconds in chores)]
-    # A thread for each, so that the tick waits for none of the others.
-    scheduler.add_executor(ThreadPoolExecutor(len(timed)))
-    for job, seconds in timed:
-        scheduler.add_job(partial(jobs.surviving, job), "interval", seconds=seconds, next_run_time=now())
+    # A thread for each, so that starting runs waits for none of the others.
+    scheduler.add_executor(ThreadPoolExecutor(len(periodic)))
+    for job, seconds in periodic:
+        scheduler.add_job(jobs.try_job, "interval", [job], seconds=seconds, next_run_time=now())
     leadership.check()
     scheduler.start()
     # With a time-out, because on Windows an endless wait is deaf to Ctrl-C.
-    while not stopped.wait(0.5):
-        _follow_clock(scheduler, is_all_due=leadership.check())
+    while not stopped.wait(min(0.5, TICK_SECONDS)):
+        _reschedule(scheduler, is_all_due=leadership.check())
+
     scheduler.shutdown()
     dispatcher.wait_until_idle(GRACE_SECONDS)
     dispatcher.abandon()
@@ -78,20 +54,60 @@ def run_until(stopped: threading.Event) -> None:
     leadership.give_up()
 
 
-def _follow_clock(scheduler: BackgroundScheduler, is_all_due: bool) -> None:
-    """APScheduler plans by the wall clock, so setting that back by an hour would stop every run for an hour.
+def run_once() -> None:
+    """Run the crawlers that are due, and then each periodic job once."""
+    with jobs.around_command(jobs.PERIODIC):
+        importing.finish()
+        dispatcher = Dispatcher()
+        started = now()
+        deadline = dead_leases_end()
+        try:
+            while dispatcher.start_due(by=started) or _is_any_still_due(started, deadline):
+                dispatcher.wait_for_room(RETRY_SECONDS)
+            dispatcher.wait_until_idle()
+        finally:
+            dispatcher.abandon()
 
-    All is due for a process that has just taken the lead.
+
+def _is_any_still_due(started: datetime, deadline: float) -> bool:
+    """Return whether to wait for a crawler that is due and leased, since the lease may be a killed run's."""
+    is_any_due = Crawler.objects.filter(next_run_at__lte=started).exists()
+    return is_any_due and time.monotonic() < deadline and not disk.is_full()
+
+
+def _start_due_runs(dispatcher: Dispatcher, presence: WorkerPresence, stopped: threading.Event) -> None:
+    while not stopped.is_set():
+        if presence.can_use_workers():
+            from webapp.worker import shared_queue  # Procrastinate is optional.
+
+            shared_queue.queue_due_crawlers()
+            break
+        is_any_waiting = dispatcher.start_due(by=now())
+        if not is_any_waiting:
+            break
+        dispatcher.wait_for_room(TICK_SECONDS)
+    dispatcher.end_idle_processes()
+
+
+def _if_leading(leadership: Leadership, job: jobs.Job) -> None:
+    if leadership.is_held:
+        job()
+
+
+def _reschedule(scheduler: BackgroundScheduler, is_all_due: bool) -> None:
+    """Bring jobs forward: all of them for a process that has just taken the lead, and any that lies too far ahead.
+
+    APScheduler plans by the wall clock, so setting that back by an hour would stop every run for an hour.
     """
     for job in scheduler.get_jobs():
         if is_all_due or job.next_run_time > now() + 2 * job.trigger.interval:
             job.modify(next_run_time=now())
 
 
-def _take_in() -> None:
+def _start_imports() -> None:
     if not disk.is_full():
         importing.start_waiting()
 
 
-def _beat() -> None:
+def _record_heartbeat() -> None:
     Workspace.set(heartbeat_at=now())

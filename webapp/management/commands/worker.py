@@ -8,8 +8,8 @@ from crawlers import FieldmarkError
 from webapp import processes
 from webapp.management.base import PlainCommand
 from webapp.models import Workspace
+from webapp.worker import workers
 from webapp.worker.dispatcher import MOST_RUNS
-from webapp.worker.shared_queue import presence
 
 RUNS_LIMIT = 1000
 
@@ -31,12 +31,12 @@ class Command(PlainCommand):
             raise FieldmarkError(
                 "Workers need PostgreSQL, so set FIELDMARK_DATABASE_URL; on SQLite, `fieldmark up` runs everything."
             )
-        if not presence.is_installed():
-            raise FieldmarkError(f"Workers need Procrastinate; {presence.INSTALL}.")
-        from webapp.worker.shared_queue import schema, working
+        if not workers.is_extra_installed():
+            raise FieldmarkError(f"Workers need Procrastinate; {workers.INSTALL}.")
+        from webapp.worker import shared_queue
 
         stopped = processes.stop_signal()
-        schema.bring_up_to_date()
+        shared_queue.migrate_queue()
         advice = "" if Workspace.get().crawler_process_is_alive else " None come until `fieldmark crawler` is running."
         logger.info("This worker is waiting for runs.%s", advice)
-        working.work_until(stopped, runs)
+        shared_queue.work_until(stopped, runs)
