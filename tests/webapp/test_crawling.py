@@ -82,7 +82,7 @@ def test_a_long_archive_is_read_to_its_end_once_and_a_quiet_day_is_quick(server)
     run(crawler)
     assert has_each_story_once(crawler, paper)
     quiet = rerun(crawler, server)
-    assert (quiet.status, quiet.drought, fresh(crawler).alarm) == ("unchanged", "quiet", "")
+    assert (quiet.status, quiet.empty_reason, fresh(crawler).alarm) == ("unchanged", "quiet", "")
     assert len(server.requests) == 1 + 3 * 3, (
         "the front page; the sections, their last pages and three other archive pages"
     )
@@ -128,7 +128,7 @@ def test_stories_stay_known_when_the_site_moves(server, other_server):
     run(crawler)
     moved = Newspaper(other_server, 5)
     server.serve("/", "", status=301, headers={"Location": moved.url})
-    assert run(crawler).drought == "moved"
+    assert run(crawler).empty_reason == "moved"
     assert not set(other_server.paths) & set(moved.story_paths)
 
 
@@ -277,7 +277,7 @@ def test_a_site_that_gives_nothing_says_why(server, path, body, status, outcome)
     server.serve(path, body, HTML, status)
     for _ in range(2):
         done = run(crawler)
-        assert (done.status, done.drought) == outcome
+        assert (done.status, done.empty_reason) == outcome
         assert bool(fresh(crawler).alarm) == (done.status == "attention")
 
 
@@ -289,7 +289,7 @@ def test_the_alarm_lasts_while_new_stories_are_refused(server):
     working = dict(server.routes)
     for path in paper.story_paths:
         server.serve(path, "", status=403)
-    assert [run(crawler).drought for _ in range(2)] == ["blocked", "blocked"]
+    assert [run(crawler).empty_reason for _ in range(2)] == ["blocked", "blocked"]
     server.routes.update(working)
     assert (run(crawler).new, fresh(crawler).alarm) == (3, "")
 

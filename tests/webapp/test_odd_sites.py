@@ -172,7 +172,7 @@ def test_a_site_whose_sections_all_fail_is_not_called_quiet(site, server):
     site.crawl()
     for section in sections:
         server.serve(section, "", status=500)
-    assert site.crawl().drought == "broken"
+    assert site.crawl().empty_reason == "broken"
 
 
 def test_a_limit_of_two_pages_still_gets_through_the_site(site):

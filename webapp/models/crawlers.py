@@ -279,7 +279,7 @@ class Run(models.Model):
     outside_links = models.PositiveBigIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
     # Why a site gave no story. One of: moved, blocked, broken, quiet. Blank if it gave some.
-    drought = models.CharField(max_length=8, blank=True)
+    empty_reason = models.CharField(max_length=8, blank=True)
     # Counts by kind.
     errors = OrderedJSONField(default=dict)
     # Seconds from when it was due until it started. None if it was not due.

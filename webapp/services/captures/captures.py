@@ -177,12 +177,12 @@ def fetched_of(capture: Capture) -> Fetched:
     return Fetched(capture.url, data, capture.content_type or None, *validators, False, capture.fetched_at)
 
 
-def sheet_of(capture: Capture) -> FetchedDocument:
+def document_of(capture: Capture) -> FetchedDocument:
     return FetchedDocument.of(fetched_of(capture))
 
 
 def latest_source(crawler: Crawler) -> FetchedDocument:
-    return sheet_of(crawler.captures.filter(is_source=True).latest("pk"))
+    return document_of(crawler.captures.filter(is_source=True).latest("pk"))
 
 
 def sweep(among: Collection[str]) -> None:

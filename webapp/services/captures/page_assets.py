@@ -193,7 +193,7 @@ class _Keeper:
 
 def _needs_of(page: Capture) -> list[Need]:
     try:
-        parsed = captures.sheet_of(page).document.page
+        parsed = captures.document_of(page).document.page
     except FieldmarkError:
         return []
     return needs_of_page(parsed) if parsed else []

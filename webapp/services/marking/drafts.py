@@ -214,13 +214,13 @@ def _store_if_unchanged(draft: Draft, columns: dict[str, Any]) -> Draft | None:
 def open_at_stored(draft: Draft, stored: SourceRow) -> str:
     """Give the address at which a stored row can be marked."""
     if (stored.cause == DETAIL or stored.crawler.is_site) and stored.detail_capture:
-        return _open_page(draft, captures.sheet_of(stored.detail_capture).document, is_detail=True)
+        return _open_page(draft, captures.document_of(stored.detail_capture).document, is_detail=True)
     if stored.crawler.is_site:
         return open_detail(draft, stored.row.link or "")
     if stored.row.place:
         if stored.capture is None:
             raise Expired
-        return _open_page(draft, captures.sheet_of(stored.capture).document, at=stored.row.place[0])
+        return _open_page(draft, captures.document_of(stored.capture).document, at=stored.row.place[0])
     return _open_row(draft, stored.row)
 
 
@@ -272,7 +272,7 @@ def extractor_of(draft: Draft) -> Extractor:
 def preview_as_new(draft: Draft) -> Outlook:
     """What a new crawler would publish from its whole document, of which the sample can be only a part."""
     settings = crawlers.Settings("", draft.url, Schedule("1h"), "")
-    first = captures.sheet_of(Capture.objects.get(drafts=draft))
+    first = captures.document_of(Capture.objects.get(drafts=draft))
     crawler, _, plan = crawlers.plan_first_run(settings, draft.training_set, first)
     return replace(count_first_run(crawler, plan), fingerprint=fingerprint(draft))
 
@@ -289,7 +289,7 @@ def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
         QueuedSource.objects.filter(draft=draft).delete()
         discard(draft)
 
-    first = captures.sheet_of(Capture.objects.get(drafts=draft))
+    first = captures.document_of(Capture.objects.get(drafts=draft))
     return crawlers.create(settings, draft.training_set, first, end_draft).crawler
 
 

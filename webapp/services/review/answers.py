@@ -102,4 +102,4 @@ def _dismissal(stored: SourceRow) -> Teaching:
 def _copy_of(stored: SourceRow) -> Snapshot:
     if stored.capture is None:
         raise drafts.Expired
-    return Snapshot.of(captures.sheet_of(stored.capture).document)
+    return Snapshot.of(captures.document_of(stored.capture).document)

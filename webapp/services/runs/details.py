@@ -233,4 +233,4 @@ def _captured_text(stored: SourceRow) -> str:
     capture = Capture.objects.filter(pk=stored.detail_capture_id or 0).first()
     if capture is None:
         return ""
-    return captures.sheet_of(capture).page_text
+    return captures.document_of(capture).page_text

@@ -135,7 +135,7 @@ class _CutPage:
 def _parse(capture_id: int) -> Document | None:
     """Return None for a capture that has just expired or cannot be read."""
     try:
-        return captures.sheet_of(Capture.objects.get(pk=capture_id)).document
+        return captures.document_of(Capture.objects.get(pk=capture_id)).document
     except (Capture.DoesNotExist, FieldmarkError):
         return None
 

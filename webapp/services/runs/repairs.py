@@ -57,7 +57,7 @@ def _last_good_document(listed: Sequence[SourceRow]) -> Document | None:
     capture = Capture.objects.filter(rows=max(listed, key=lambda row: row.fetched_at)).first()
     if capture is None:
         return None
-    return captures.sheet_of(capture).document
+    return captures.document_of(capture).document
 
 
 def repair_own_pages(crawler: Crawler, extractor: Extractor, plan: Plan, gatherer: Gatherer) -> NewVersion | None:

@@ -34,7 +34,7 @@ class SiteTotals:
     stories: int
     # How many sites gave each number of new stories.
     histogram: list[tuple[str, int]]
-    # Those that gave none, each with `why` and `drought` from its last run.
+    # Those that gave none, each with `why` and `empty_reason` from its last run.
     without_stories: QuerySet[Crawler]
 
 
@@ -82,10 +82,10 @@ def totals(days: int) -> SiteTotals:
     last = Run.objects.filter(crawler=OuterRef("pk")).order_by("-pk")
     without_stories = sites.filter(gained=0).only("name", "url", "last_run_at")
     without_stories = without_stories.annotate(
-        why=Subquery(last.values("message")[:1]), drought=Subquery(last.values("drought")[:1])
+        why=Subquery(last.values("message")[:1]), empty_reason=Subquery(last.values("empty_reason")[:1])
     )
     histogram = [(label, classes[number]) for number, label in enumerate(_class_labels())]
-    return SiteTotals(len(gains), sum(gains), histogram, without_stories.order_by("drought", "name"))
+    return SiteTotals(len(gains), sum(gains), histogram, without_stories.order_by("empty_reason", "name"))
 
 
 def _class_labels() -> list[str]:

@@ -72,9 +72,9 @@ def report_crawl(crawl: Crawl, crawler: Crawler) -> CrawlReport:
         run.status = "ok"
     retry_after = stop.retry_after if stop else None
     if retry_after and not counts.new:
-        run.drought = BLOCKED
+        run.empty_reason = BLOCKED
     elif reason and not counts.new:
-        run.drought = reason.kind
+        run.empty_reason = reason.kind
     return CrawlReport(run, alarm, retry_after)
 
 
@@ -110,7 +110,7 @@ def _report_without_front_page(crawl: Crawl, crawler: Crawler, error: FieldmarkE
     else:
         reason = EmptyReason(BROKEN, str(error), is_alarm=False)
 
-    run = Run(status="failed", message=reason.message, drought=reason.kind, **crawl.counts.to_data())
+    run = Run(status="failed", message=reason.message, empty_reason=reason.kind, **crawl.counts.to_data())
     if not reason.is_alarm:
         return CrawlReport(run, crawler.alarm, retry_after)
     run.status = "attention"
