@@ -1,4 +1,7 @@
-"""Learns a redesigned source again from the records that are already known. See docs/upkeep.md."""
+"""Learns a redesigned source again from the records that are already known.
+
+`sightings` finds where those records now stand, `search` chooses a few to mark, and `relearning` judges the outcome.
+"""
 
 from crawlers.repair.relearning import Repair, relearn, relearn_details
 

@@ -1,4 +1,4 @@
-"""Dates, times, prices and numbers are compared by what they mean, since a source may write them in a new way."""
+"""Compares dates, times, prices and numbers by what they mean, since a source may write them in a new way."""
 
 import re
 from collections import defaultdict
@@ -18,6 +18,7 @@ _LINE = re.compile(r"\S(?:.*\S)?")
 _NUMBER = re.compile(r"\d(?:[\d.,']*\d)?")
 
 Stretch = tuple[int, int]
+# A way of reading a column, such as with the day before the month.
 Settled = dict[str, str]
 
 
@@ -32,17 +33,19 @@ class Meanings:
 
     @classmethod
     def of(cls, known: Sequence[Facts], types: Mapping[str, str], language: str | None, today: date) -> "Meanings":
-        """A field that is kept as text counts too, if it is full of dates, times or prices."""
+        """Choose the typed fields, and those kept as text that are full of dates, times or prices."""
         typed = {}
         for name, type in types.items():
             if type != "text":
                 typed[name] = type
-            elif (guessed := guess_type(_column(known, name).values(), language)) not in ("text", "number"):
+                continue
+            guessed = guess_type(_column(known, name).values(), language)
+            if guessed not in ("text", "number"):
                 typed[name] = guessed
         return cls(typed, language, today)
 
     def added_to(self, records: Sequence[Facts]) -> list[Facts]:
-        """The records, with a comparable value for each field that holds one."""
+        """Give the records with a comparable value for each field that holds one."""
         values = [dict(facts.values) for facts in records]
         for name in self.types:
             unread = {number: text for number, text in _column(records, name).items() if name not in values[number]}
@@ -55,12 +58,12 @@ class Meanings:
         ]
 
     def possible(self, name: str, text: str) -> set[str]:
-        """Every value that the text can stand for, such as both 3 April and 4 March."""
+        """Collect every value that the text can stand for, such as both 3 April and 4 March."""
         ways = [{}, *self._ways(name, text)]
         return {value for way in ways for value in self._read(name, [text], way) if value}
 
     def best_way(self, name: str, pairs: Sequence[tuple[str, str]], settled: Settled) -> Settled:
-        """The way of reading under which most texts give the value that is paired with them. A tie changes nothing."""
+        """Choose the way of reading in which most texts give the value paired with them. A tie changes nothing."""
         texts = [text for text, _ in pairs]
         ways = [settled, {}]
         for text in texts:
@@ -74,7 +77,9 @@ class Meanings:
     def _ways(self, name: str, text: str) -> list[Settled]:
         # Without a language, whose habit would hide the choice.
         question = read_column([text], self.types[name], language=None, todays=[self.today]).question
-        return [settled for _, settled in question.options] if question else []
+        if question is None:
+            return []
+        return [settled for _, settled in question.options]
 
     def _read(self, name: str, texts: list[str], settled: Settled) -> list[str | None]:
         todays = [self.today] * len(texts)
@@ -86,7 +91,8 @@ class ValueIndex:
     """Where each value stands in a text, however it is written. A field is indexed when it is first asked for."""
 
     def __init__(self, text: str, meanings: Meanings) -> None:
-        self._text, self._meanings = text, meanings
+        self._text = text
+        self._meanings = meanings
         self._fields: dict[str, dict[str, list[Stretch]]] = {}
 
     def find(self, name: str, value: str) -> list[Stretch]:
@@ -105,18 +111,26 @@ class ValueIndex:
         return {value: sorted(stretches) for value, stretches in by_value.items()}
 
     def _candidates(self, type: str) -> Iterator[Stretch]:
-        if type in ("number", "price"):
-            priced = {place for start, end in self._found["price"] for place in range(start, end)}
-            numbers = (number.span() for number in _NUMBER.finditer(self._text))
-            yield from (span for span in numbers if type == "number" or span[0] not in priced)
-        if type == "datetime":
-            moments = sorted([*self._found["date"], *self._found["time"]])
-            neighbours = pairwise(moments)
-            yield from ((one[0], other[1]) for one, other in neighbours if 0 <= other[0] - one[1] <= LONGEST_JOINT)
+        if type == "number":
+            yield from (number.span() for number in _NUMBER.finditer(self._text))
+        elif type == "price":
+            yield from self._numbers_outside_prices()
+        elif type == "datetime":
+            yield from self._dates_with_times()
             yield from self._found["date"]
         yield from self._found[type]
         # A cell of its own may hold what would be passed over in running text, such as "9.1.".
         yield from (line.span() for line in self._lines if fits(line[0], type, self._meanings.language))
+
+    def _numbers_outside_prices(self) -> list[Stretch]:
+        priced = {position for start, end in self._found["price"] for position in range(start, end)}
+        return [number.span() for number in _NUMBER.finditer(self._text) if number.start() not in priced]
+
+    def _dates_with_times(self) -> Iterator[Stretch]:
+        moments = sorted([*self._found["date"], *self._found["time"]])
+        for (start, first_end), (second_start, end) in pairwise(moments):
+            if 0 <= second_start - first_end <= LONGEST_JOINT:
+                yield start, end
 
     @cached_property
     def _lines(self) -> list[re.Match[str]]:
@@ -124,7 +138,7 @@ class ValueIndex:
 
     @cached_property
     def _found(self) -> defaultdict[str, set[Stretch]]:
-        """By type. Each line is searched alone too, or a value would run on into the next cell's."""
+        """The values by type. Each line is searched alone too, or a value would run on into the next cell's."""
         found = defaultdict(set)
         for offset, text in [(0, self._text), *((line.start(), line[0]) for line in self._lines)]:
             for value in find_values(text, self._meanings.language):

@@ -1,19 +1,21 @@
-"""Teaches a few known records where they now stand, and tests the outcome on the others."""
+"""Repairs a crawler after a redesign: marks a few known records where they now stand, and tests that on the others."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from crawlers.extractor import Extractor, Result
 from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document, Row
 from crawlers.formats.document import WHOLE
 from crawlers.identity.pairing import pair_rows
-from crawlers.repair.evidence import FieldEvidence, Sighting
+from crawlers.patterns.marks import Mark
 from crawlers.repair.meanings import Meanings
 from crawlers.repair.search import ExampleSearch, ReadRecord, RepairAttempt
-from crawlers.repair.sightings import RecordFinder
+from crawlers.repair.sightings import RecordFinder, Sighting
 from crawlers.training import (
     SAMPLE_ROWS,
     Snapshot,
@@ -24,11 +26,19 @@ from crawlers.training import (
 )
 from crawlers.training.own_fields import with_own_fields_as_in
 
+# More known records than this prove little more, and each is looked for and compared.
 MOST_KNOWN = 300
+# A repair is adopted if it was tested on this many records that it did not learn from, and read this share of them.
 LEAST_TESTED = 2
 LEAST_REPRODUCED = 0.8
 # A known record can itself be wrong. One that is misread is held for a person in any case.
 MOST_MISREAD = 0.01
+# One record that lacks a field may have been edited. It takes this many to show that the source dropped the field.
+LEAST_LACKING = 2
+# Each part of a page that is dismissed costs a learning.
+MOST_DISMISSED = 12
+# A new show can have the date of one known show and the title of another, so old text may fill a few more rows.
+MOST_GROWTH = 1.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,44 +54,48 @@ class Repair:
 def relearn(
     old: TrainingSet, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
 ) -> Repair:
-    """`known` has the records that were listed, and `before` is the document that they were last read from."""
+    """Repair a list. `known` has the records that were listed, and `before` the document that they were read from."""
     # The fields that rows bring themselves stand nowhere in particular, so only the marked ones are looked for.
-    marks_only = replace(extractor, types=extractor.marked_types, own_fields=(), has_finished_rows=False)
-    repair = _relearn_marks(old, marks_only, known, document, before)
+    extractor = replace(extractor, types=extractor.marked_types, own_fields=(), has_finished_rows=False)
+    known = [facts.only(extractor.types) for facts in known[:MOST_KNOWN]]
+    meanings = _find_meanings(known, extractor.types, extractor, document)
+    repair = _RedesignedList(old, extractor, meanings.added_to(known), meanings, document, before).repair()
     return replace(repair, training_set=with_own_fields_as_in(repair.training_set, old))
 
 
-def _relearn_marks(
-    old: TrainingSet, extractor: Extractor, known: Sequence[Facts], document: Document, before: Document | None
-) -> Repair:
-    known = [facts.only(extractor.types) for facts in known[:MOST_KNOWN]]
-    meanings = _meanings(known, extractor.types, extractor, document)
-    redesign = _Redesign(old, extractor, meanings.added_to(known), meanings, document, before)
-    search = redesign.search(without=[])
-    repair, evidence = redesign.repair(search), FieldEvidence(search.known, search.sightings)
-    if not repair.objection and not evidence.borrowed:
-        return repair
+def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tuple[Facts, Document]]) -> Repair:
+    """Repair the marks on records' own pages. `pages` has known records, each with its own page as it is now."""
+    assert extractor.detail
+    types = extractor.detail.types
+    known = [facts.only(types) for facts, _ in pages]
+    snapshots = [Snapshot.of(page, is_detail=True) for _, page in pages]
+    _, first_page = pages[0]
+    meanings = _find_meanings(known, types, extractor, first_page)
+    known = meanings.added_to(known)
+    sightings = []
+    for number, snapshot in enumerate(snapshots):
+        sightings += RecordFinder(snapshot.document, meanings, number).find_all([known[number]])
 
-    missing = evidence.missing | evidence.borrowed
-    # Words that many records share are a heading, or else only happen to stand on the page. The test decides.
-    shared = evidence.shared - missing - set(redesign.headings)
-    if shared:
-        reduced = redesign.repair(redesign.search(without=missing | shared))
-        if not reduced.objection:
-            return _lacking(reduced, missing | shared, extractor)
-    if missing:
-        return _lacking(redesign.repair(redesign.search(without=missing)), missing, extractor)
-    return repair
+    def mark(training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
+        return training_set.with_example(TrainingExample(snapshots[sighting.page], sighting.marks))
 
+    def read(training_set: TrainingSet) -> list[ReadRecord]:
+        learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
+        assert learned
+        records = []
+        for number, snapshot in enumerate(snapshots):
+            records += _read_records(learned, meanings, snapshot.document, number)
+        return records
 
-def _lacking(repair: Repair, dropped: Collection[str], extractor: Extractor) -> Repair:
-    """Only a person can give up a field, however well the others are read."""
-    names = " and ".join(name for name in extractor.types if name in dropped)
-    return replace(repair, objection=f"The known records still stand in it, but without their {names}.")
+    of_list = [snapshot for snapshot in old.snapshots if not snapshot.is_detail]
+    blank = replace(old, snapshots=(*of_list, *snapshots), examples=tuple(old.examples_of(is_detail=False)))
+    search = ExampleSearch(known, sightings, blank, mark, read)
+    repair = _judge(search, search.find_best(), types)
+    return replace(repair, training_set=repair.training_set.trimmed(2 * SAMPLE_ROWS))
 
 
 @dataclass(frozen=True)
-class _Redesign:
+class _RedesignedList:
     """A list as it was known, and the document that has taken its place."""
 
     old: TrainingSet
@@ -91,178 +105,242 @@ class _Redesign:
     document: Document
     before: Document | None
 
-    def search(self, without: Collection[str]) -> ExampleSearch:
-        """`without` has the fields that are not looked for."""
+    def repair(self) -> Repair:
+        """Look for all fields, and failing that, for those that the source still seems to show."""
+        search = self._prepare_search(without=[])
+        repair = self._run_search(search)
+        doubtful = _find_doubtful_fields(search.known, search.sightings)
+        if not repair.objection and not doubtful.borrowed:
+            return repair
+
+        missing = doubtful.missing | doubtful.borrowed
+        # Words that many records share are a heading, or else only happen to stand on the page. The test decides.
+        shared = doubtful.shared - missing - set(self._headings)
+        if shared:
+            reduced = self._run_search(self._prepare_search(without=missing | shared))
+            if not reduced.objection:
+                return self._object_to_loss(reduced, missing | shared)
+        if missing:
+            reduced = self._run_search(self._prepare_search(without=missing))
+            return self._object_to_loss(reduced, missing)
+        return repair
+
+    def _prepare_search(self, without: Collection[str]) -> ExampleSearch:
+        """Find the known records in the document. `without` has the fields that are not looked for."""
         fields = [name for name in self.extractor.types if name not in without]
         known = [facts.only(fields) for facts in self.known]
-        searcher = RecordFinder(self.document, self.meanings)
-        sightings = searcher.find_all(known, self.headings)
-        blank = start_afresh(self.old, self.extractor, self.document)
+        finder = RecordFinder(self.document, self.meanings)
+        sightings = finder.find_all(known, self._headings)
+        blank = _start_afresh(self.old, self.extractor, self.document)
         answers = dict(blank.answers)
         for name in self.meanings.types:
             # The known values say whether 03/04 is in April, whatever was settled about the old way of writing.
-            answers[name] = self.meanings.best_way(
-                name, searcher.spellings(name, known, sightings), answers.get(name, {})
-            )
+            spellings = finder.spellings(name, known, sightings)
+            answers[name] = self.meanings.best_way(name, spellings, answers.get(name, {}))
         blank = replace(
             blank,
             types={name: type for name, type in blank.types.items() if name not in without},
             answers={name: answer for name, answer in answers.items() if answer and name not in without},
         )
-        records = self._read_before.records if self._read_before else []
-        earlier = self.meanings.added_to([Facts.of(record, self.extractor.types) for record in records])
-        marked = [Facts(example.texts).only(fields).text for example in self.old.examples]
+        earlier = []
+        if self._result_before:
+            earlier = _comparable_facts(self._result_before, self.extractor, self.meanings)
         return ExampleSearch(
-            known, sightings, blank, self._teach, self._read, [facts.only(fields) for facts in earlier], marked
+            known,
+            sightings,
+            blank,
+            self._mark,
+            self._read,
+            earlier=[facts.only(fields) for facts in earlier],
+            marked_before=[Facts(example.texts).only(fields).text for example in self.old.examples],
         )
 
-    def repair(self, search: ExampleSearch) -> Repair:
-        trial = search.best()
-        if trial and self.before and self._read_before:
-            training_set = without_strays(trial.training_set, self.document, self.before, self._read_before)
+    def _run_search(self, search: ExampleSearch) -> Repair:
+        attempt = search.find_best()
+        if attempt and self.before and self._result_before:
+            training_set = without_strays(attempt.training_set, self.document, self.before, self._result_before)
             if training_set is None:
-                return Repair(trial.training_set, "Other parts of the page now look just like the list.")
-            if training_set != trial.training_set:
-                trial = search.attempt(training_set, trial.taught)
-        return _verdict(search, trial, [name for name in self.extractor.types if name in search.blank.types])
+                return Repair(attempt.training_set, "Other parts of the page now look just like the list.")
+            if training_set != attempt.training_set:
+                attempt = search.test(training_set, attempt.marked)
+        return _judge(search, attempt, [name for name in self.extractor.types if name in search.blank.types])
 
-    @cached_property
-    def _read_before(self) -> Result | None:
-        return self.extractor.extract(self.before) if self.before else None
+    def _object_to_loss(self, repair: Repair, dropped: Collection[str]) -> Repair:
+        """Only a person can give up a field, however well the others are read."""
+        names = " and ".join(name for name in self.extractor.types if name in dropped)
+        return replace(repair, objection=f"The known records still stand in it, but without their {names}.")
 
-    @property
-    def headings(self) -> list[str]:
-        """The fields that stood above the rows."""
-        above = self.extractor.layout.headings if self.extractor.layout else {}
-        branches = self.extractor.patterns.branches
-        return [slot.field for branch, slots in branches.items() if branch.part in above for slot in slots]
-
-    def _teach(self, training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
+    def _mark(self, training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
         if sighting.row is None:
             return training_set.with_example(TrainingExample(training_set.snapshots[sighting.page], sighting.marks))
         return training_set.with_example(TrainingExample(self.document.rows[sighting.row], sighting.marks))
 
     def _read(self, training_set: TrainingSet) -> list[ReadRecord]:
         extractor = list_extractor_of(training_set, self.extractor.timezone or "UTC")
-        return _readings(extractor, self.meanings, self.document)
+        return _read_records(extractor, self.meanings, self.document)
+
+    @cached_property
+    def _result_before(self) -> Result | None:
+        if self.before is None:
+            return None
+        return self.extractor.extract(self.before)
+
+    @cached_property
+    def _headings(self) -> list[str]:
+        """The fields that stood above the rows."""
+        layout = self.extractor.layout
+        fields = []
+        for branch, slots in self.extractor.patterns.branches.items():
+            if layout and branch.part in layout.headings:
+                fields += [slot.field for slot in slots]
+        return fields
 
 
-def _meanings(known: Sequence[Facts], types: Mapping[str, str], extractor: Extractor, document: Document) -> Meanings:
-    return Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
-
-
-def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tuple[Facts, Document]]) -> Repair:
-    """`pages` has known records, each with its own page as it is now."""
-    assert extractor.detail
-    types = extractor.detail.types
-    known = [facts.only(types) for facts, _ in pages]
-    snapshots = [Snapshot.of(page, is_detail=True) for _, page in pages]
-    meanings = _meanings(known, types, extractor, pages[0][1])
-    known = meanings.added_to(known)
-    sightings = [
-        RecordFinder(snapshot.document, meanings, number).find_all([known[number]])[0]
-        for number, snapshot in enumerate(snapshots)
-    ]
-
-    def mark(training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
-        return training_set.with_example(TrainingExample(snapshots[sighting.page], sighting.marks))
-
-    def read(training_set: TrainingSet) -> list[ReadRecord]:
-        learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
-        assert learned
-        readings = []
-        for number, snapshot in enumerate(snapshots):
-            readings += _readings(learned, meanings, snapshot.document, number)
-        return readings
-
-    of_list = [snapshot for snapshot in old.snapshots if not snapshot.is_detail]
-    blank = replace(old, snapshots=(*of_list, *snapshots), examples=tuple(old.examples_of(is_detail=False)))
-    search = ExampleSearch(known, sightings, blank, mark, read)
-    repair = _verdict(search, search.best(), types)
-    return replace(repair, training_set=repair.training_set.trimmed(2 * SAMPLE_ROWS))
-
-
-def _readings(extractor: Extractor, meanings: Meanings, document: Document, page: int = 0) -> list[ReadRecord]:
-    result = extractor.extract(document)
-    read = meanings.added_to([Facts.of(record, extractor.types) for record in result.records])
-    return [
-        ReadRecord(page if document.page else record.row, result.rows[record.row].place, facts)
-        for record, facts in zip(result.records, read, strict=True)
-    ]
-
-
-def _verdict(search: ExampleSearch, trial: RepairAttempt | None, fields: Collection[str]) -> Repair:
-    if trial is None:
-        return Repair(_with_what_is_left(search), "None of the known records stands in it with all its fields.")
-    tested, reproduced = len(search.whole) - len(trial.taught), len(trial.reproduced - trial.taught)
-    proof = f"Taught {len(trial.taught)} of the known records, it read {reproduced} of {tested} others as before."
-    if lacking := [name for name in fields if name not in trial.training_set.marked_fields]:
-        objection = f"No known record shows where the {lacking[0]} stands now."
-    elif tested < LEAST_TESTED:
-        objection = "Too few of the known records stand in it to test a repair on."
-    elif trial.doubles:
-        objection = "Some records now stand in it twice."
-    elif reproduced < LEAST_REPRODUCED * tested or len(trial.misread) > MOST_MISREAD * tested:
-        objection = f"A repair was tried, but is not sure enough. {proof}"
-    else:
-        objection = ""
-    return Repair(trial.training_set, objection, proof)
-
-
-def _with_what_is_left(search: ExampleSearch) -> TrainingSet:
-    """A start for the person: the record of which most fields are still there."""
-    sightings = (places[0] for places in search.sightings if places)
-    best = max(sightings, key=lambda sighting: len(sighting.marks), default=None)
-    return search.teach(search.blank, best) if best and len(best.marks) > 1 else search.blank
-
-
-def start_afresh(old: TrainingSet, extractor: Extractor, document: Document) -> TrainingSet:
-    """The new document, unmarked, with what the old set says about fields, paging and records' own pages."""
+def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) -> TrainingSet:
+    """Take the new document, unmarked, with what the old set says about fields, paging and records' own pages."""
     types = old.types | extractor.all_types
     training_set = TrainingSet.start(
         document, types=types, language=old.language, answers=extractor.settled, keeps_own_fields=False
     )
     for example in old.examples_of(is_detail=True):
         training_set = training_set.with_example(example)
-    return replace(training_set, next_link=old.next_link if document.page else None)
+    if document.page:
+        return replace(training_set, next_link=old.next_link)
+    return training_set
 
 
-MOST_DISMISSED = 12
-# A new show can have the date of one known show and the title of another.
-MOST_GROWTH = 1.2
+def _find_meanings(
+    known: Sequence[Facts], types: Mapping[str, str], extractor: Extractor, document: Document
+) -> Meanings:
+    return Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
+
+
+def _comparable_facts(result: Result, extractor: Extractor, meanings: Meanings) -> list[Facts]:
+    return meanings.added_to([Facts.of(record, extractor.types) for record in result.records])
+
+
+def _read_records(extractor: Extractor, meanings: Meanings, document: Document, page: int = 0) -> list[ReadRecord]:
+    result = extractor.extract(document)
+    records = []
+    for record, facts in zip(result.records, _comparable_facts(result, extractor, meanings), strict=True):
+        where = page if document.page else record.row
+        records.append(ReadRecord(where, result.rows[record.row].place, facts))
+    return records
+
+
+# Judging the outcome
+
+
+def _judge(search: ExampleSearch, attempt: RepairAttempt | None, fields: Collection[str]) -> Repair:
+    if attempt is None:
+        return Repair(_mark_fullest_record(search), "None of the known records stands in it with all its fields.")
+    tested = len(search.whole) - len(attempt.marked)
+    reproduced = len(attempt.reproduced - attempt.marked)
+    proof = f"Taught {len(attempt.marked)} of the known records, it read {reproduced} of {tested} others as before."
+    lacking = [name for name in fields if name not in attempt.training_set.marked_fields]
+    if lacking:
+        objection = f"No known record shows where the {lacking[0]} stands now."
+    elif tested < LEAST_TESTED:
+        objection = "Too few of the known records stand in it to test a repair on."
+    elif attempt.doubles:
+        objection = "Some records now stand in it twice."
+    elif reproduced < LEAST_REPRODUCED * tested or len(attempt.misread) > MOST_MISREAD * tested:
+        objection = f"A repair was tried, but is not sure enough. {proof}"
+    else:
+        objection = ""
+    return Repair(attempt.training_set, objection, proof)
+
+
+def _mark_fullest_record(search: ExampleSearch) -> TrainingSet:
+    """Give the person a start: the record of which most fields are still there."""
+    likeliest = [sightings[0] for sightings in search.sightings if sightings]
+    fullest = max(likeliest, key=lambda sighting: len(sighting.marks), default=None)
+    if fullest is None or len(fullest.marks) < 2:
+        return search.blank
+    return search.mark(search.blank, fullest)
+
+
+class _DoubtfulFields(NamedTuple):
+    # Most records no longer show them.
+    missing: set[str]
+    # They were found in one spot only, such as the page's title, and for other records nowhere.
+    borrowed: set[str]
+    # Several records point at the same words.
+    shared: set[str]
+
+
+def _find_doubtful_fields(known: Sequence[Facts], sightings: Sequence[list[Sighting]]) -> _DoubtfulFields:
+    """Find the fields that the source may have dropped, going by the records that still stand in it."""
+    totals: dict[str, int] = defaultdict(int)
+    places: dict[str, list[tuple[int | None, Mark]]] = defaultdict(list)
+    for facts, found in zip(known, sightings, strict=True):
+        if not found or not _is_same_record(facts, found[0], known):
+            continue
+        marks = {mark.field: mark for mark in found[0].marks}
+        for name in facts.text:
+            totals[name] += 1
+            if name in marks:
+                places[name].append((found[0].row, marks[name]))
+
+    doubtful = _DoubtfulFields(set(), set(), set())
+    for name, total in totals.items():
+        lacking = total - len(places[name])
+        distinct = len(set(places[name]))
+        if lacking >= LEAST_LACKING and lacking > total / 2:
+            doubtful.missing.add(name)
+        if lacking >= LEAST_LACKING and distinct == 1:
+            doubtful.borrowed.add(name)
+        if distinct < len(places[name]):
+            doubtful.shared.add(name)
+    return doubtful
+
+
+def _is_same_record(facts: Facts, sighting: Sighting, known: Sequence[Facts]) -> bool:
+    """Whether it is the record that was found, and not just a hall or an hour that it has in common with others."""
+    found = facts.only({mark.field for mark in sighting.marks}).text
+    fits_another = any(found.items() <= other.text.items() and other.text != facts.text for other in known)
+    return 2 * len(found) >= len(facts.text) and not fits_another
+
+
+# Rows that were no records before
 
 
 def without_strays(
     training_set: TrainingSet, document: Document, before: Document, result: Result
 ) -> TrainingSet | None:
-    """`result` is what was read from `before`. None if there are too many of them to dismiss."""
+    """Dismiss what was no record in `before`, from which `result` was read. None if there is too much of that."""
     counted = result.counted
-    kept = [row for number, row in enumerate(result.rows) if number in counted]
     if before.page and document.page:
-        return _on_page(training_set, document, before.page.text, kept)
-    matches = pair_rows(document.rows, result.rows, document.fetched_at, document.language)
-    for row, match in zip(document.rows, matches, strict=True):
-        if match is not None and match not in counted:
+        old_rows = [row for number, row in enumerate(result.rows) if number in counted]
+        return _without_strays_on_page(training_set, document, before.page.text, old_rows)
+    old_numbers = pair_rows(document.rows, result.rows, document.fetched_at, document.language)
+    for row, old_number in zip(document.rows, old_numbers, strict=True):
+        if old_number is not None and old_number not in counted:
             training_set = training_set.with_example(TrainingExample(row))
     return training_set
 
 
-def _on_page(training_set: TrainingSet, document: Document, old_text: str, old_rows: list[Row]) -> TrainingSet | None:
+def _without_strays_on_page(
+    training_set: TrainingSet, document: Document, old_text: str, old_rows: list[Row]
+) -> TrainingSet | None:
+    """A row is a stray if all its texts stood outside the old page's rows, and not also inside them."""
     places = [(0, 0), *(row.place for row in old_rows if row.place), (len(old_text), 0)]
     outside = Haystack("\n".join(old_text[end:start] for (_, end), (start, _) in pairwise(places)))
     inside = Haystack("\n".join(text for row in old_rows for text in row.parts.values()))
+
+    def is_stray(texts: list[str]) -> bool:
+        return all(map(outside.has, texts)) and not all(map(inside.has, texts))
+
     for _ in range(MOST_DISMISSED):
         result = list_extractor_of(training_set, "UTC").extract(document)
-        said = {record.row: list(record.text.values()) for record in result.records}
-        said |= {held.row: result.rows[held.row].parts[WHOLE].split("\n") for held in result.held}
-        strays = (
-            result.rows[row].place
-            for row, texts in said.items()
-            if all(map(outside.has, texts)) and not all(map(inside.has, texts))
-        )
-        if (place := next(strays, None)) is None:
+        texts_by_row = {record.row: list(record.text.values()) for record in result.records}
+        texts_by_row |= {held.row: result.rows[held.row].parts[WHOLE].split("\n") for held in result.held}
+        place = next((result.rows[row].place for row, texts in texts_by_row.items() if is_stray(texts)), None)
+        if place is None:
             # More rows out of the same text than before means that parts of a row now pass for rows.
-            from_old_rows = sum(all(map(inside.has, texts)) for texts in said.values())
-            return training_set if from_old_rows <= MOST_GROWTH * len(old_rows) + 1 else None
+            from_old_rows = sum(all(map(inside.has, texts)) for texts in texts_by_row.values())
+            if from_old_rows > MOST_GROWTH * len(old_rows) + 1:
+                return None
+            return training_set
         training_set = training_set.with_example(TrainingExample(Snapshot.of(document), place=place))
     return None

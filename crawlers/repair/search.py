@@ -1,8 +1,11 @@
-"""Looks for the few known records that, once taught, bring back most of the others."""
+"""Looks for the few known records that, once marked where they now stand, bring back most of the others.
+
+The search is greedy: it starts from one record, and keeps each further one that does not make the outcome worse.
+"""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -11,14 +14,16 @@ from typing import NamedTuple
 from crawlers.errors import FieldmarkError
 from crawlers.facts import Facts
 from crawlers.patterns.tokens import kinds, outline
-from crawlers.repair.evidence import Sighting
+from crawlers.repair.sightings import Sighting
 from crawlers.training import TrainingSet
 
+# Records that are already read right are added up to the first number, for the sake of rows to come.
 ENOUGH_EXAMPLES = 7
 MOST_EXAMPLES = 12
+# Each try costs a learning, so these bound the first examples, the further ones, and the sightings of each.
+MOST_STARTS = 4
 MOST_STEPS = 20
-FRESH_STARTS = 4
-PLACES_TRIED = 2
+MOST_SIGHTINGS = 2
 
 
 class ReadRecord(NamedTuple):
@@ -30,17 +35,17 @@ class ReadRecord(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RepairAttempt:
-    """A training set, and the known records by what it makes of them."""
+    """A training set, and the numbers of the known records by what it makes of them."""
 
     training_set: TrainingSet
-    taught: frozenset[int]
+    marked: frozenset[int]
     reproduced: frozenset[int]
     misread: frozenset[int]
-    # How many readings repeat a known record.
+    # How many known records are read more often than they were listed.
     doubles: int
 
     @property
-    def merit(self) -> int:
+    def score(self) -> int:
         return len(self.reproduced) - len(self.misread) - self.doubles
 
 
@@ -49,106 +54,137 @@ class ExampleSearch:
     known: Sequence[Facts]
     # For each known record.
     sightings: Sequence[list[Sighting]]
+    # The training set to which examples are added.
     blank: TrainingSet
-    teach: Callable[[TrainingSet, Sighting], TrainingSet]
+    mark: Callable[[TrainingSet, Sighting], TrainingSet]
     read: Callable[[TrainingSet], list[ReadRecord]]
     # All that the source stated before, some of it perhaps twice.
     earlier: Sequence[Facts] = ()
     # The records that a person marked, who will have had a reason to.
-    marked: Sequence[dict[str, str]] = ()
+    marked_before: Sequence[dict[str, str]] = ()
+
+    def find_best(self) -> RepairAttempt | None:
+        best = None
+        for number, sighting in islice(self._starts(), MOST_STARTS):
+            attempt = self.test(self.mark(self.blank, sighting), frozenset([number]))
+            if attempt is None:
+                continue
+            attempt = self._add_examples(attempt)
+            if best is None or attempt.score > best.score:
+                best = attempt
+            if best.score >= len(self.whole):
+                break
+        return best
+
+    def test(self, training_set: TrainingSet, marked: frozenset[int]) -> RepairAttempt | None:
+        """Learn from a training set, and compare what it reads with the known records. None if it cannot be learned."""
+        try:
+            records = self.read(training_set)
+        except FieldmarkError:
+            return None
+        counts = Counter(signature for record in records for signature in record.facts.signatures())
+        places = defaultdict(list)
+        for record in records:
+            places[record.where].append(record.place or (0, 0))
+
+        reproduced = set()
+        misread = set()
+        doubles = 0
+        for number in self.whole:
+            by_spelling, by_value = self.known[number].signatures()
+            count = max(counts[by_spelling], counts[by_value])
+            if count:
+                reproduced.add(number)
+            elif _lies_in_a_record(self.sightings[number][0], places):
+                misread.add(number)
+            # A feed has no teasers, so what stands in it twice is meant to.
+            if training_set.snapshots and count > self._listed_counts[by_spelling]:
+                doubles += 1
+        return RepairAttempt(training_set, marked, frozenset(reproduced), frozenset(misread), doubles)
 
     @cached_property
     def whole(self) -> list[int]:
         """The records that stand in the new document with all their fields, the most telling first."""
-        found = [number for number, places in enumerate(self.sightings) if places and places[0].is_whole]
-        return sorted(found, key=lambda n: (-len(set(self.known[n].text.values())), self._rivals(n)))
 
-    def _rivals(self, number: int) -> int:
-        return sum(sighting.is_whole for sighting in self.sightings[number])
+        def rank(number: int) -> tuple[int, int]:
+            distinct_values = set(self.known[number].text.values())
+            return -len(distinct_values), len(self._whole_sightings(number))
 
-    def best(self) -> RepairAttempt | None:
-        best = None
-        for number, sighting in islice(self._starts(), FRESH_STARTS):
-            first = self.attempt(self.teach(self.blank, sighting), frozenset([number]))
-            trial = first and self._grown(first)
-            if trial and (best is None or trial.merit > best.merit):
-                best = trial
-            if best and best.merit >= len(self.whole):
+        found = [number for number, sightings in enumerate(self.sightings) if sightings and sightings[0].is_whole]
+        return sorted(found, key=rank)
+
+    def _starts(self) -> Iterator[tuple[int, Sighting]]:
+        """Spread the first examples over the list, since its first rows are often special."""
+        better_half = self.whole[: max(MOST_STARTS, len(self.whole) // 2)]
+        for number in _spread(better_half):
+            for sighting in self._whole_sightings(number)[:MOST_SIGHTINGS]:
+                yield number, sighting
+
+    def _add_examples(self, attempt: RepairAttempt) -> RepairAttempt:
+        tried = set(attempt.marked)
+        for _ in range(MOST_STEPS):
+            number = self._choose_next(attempt, tried)
+            if number is None:
                 break
-        return best
+            tried.add(number)
+            for sighting in self._whole_sightings(number)[:MOST_SIGHTINGS]:
+                larger = self.test(self.mark(attempt.training_set, sighting), attempt.marked | {number})
+                if larger and larger.score >= attempt.score:
+                    attempt = larger
+                    break
+        return attempt
 
-    def attempt(self, training_set: TrainingSet, taught: frozenset[int]) -> RepairAttempt | None:
-        try:
-            readings = self.read(training_set)
-        except FieldmarkError:
+    def _choose_next(self, attempt: RepairAttempt, tried: set[int]) -> int | None:
+        """Choose a record that is misread, else one that is not read, else any; None if there are enough examples."""
+        untried = [number for number in self._by_variety if number not in tried]
+        if not untried:
             return None
-        counts = Counter(key for reading in readings for key in reading.facts.signatures())
-        times = {number: max(map(counts.__getitem__, self.known[number].signatures())) for number in self.whole}
-        reproduced = frozenset(number for number, count in times.items() if count)
-        is_read = _coverage(readings)
-        misread = frozenset(n for n in self.whole if n not in reproduced and is_read(self.sightings[n][0]))
-        doubles = sum(count > self._twins[self.known[number].signatures()[0]] for number, count in times.items())
-        # A feed has no teasers, so what stands in it twice is meant to.
-        return RepairAttempt(training_set, taught, reproduced, misread, doubles if training_set.snapshots else 0)
+        chosen = min(untried, key=lambda number: (number not in attempt.misread, number in attempt.reproduced))
+        # At least half stay unmarked, to test on.
+        limit = min(MOST_EXAMPLES, len(self.whole) // 2)
+        if chosen in attempt.reproduced:
+            limit = min(limit, ENOUGH_EXAMPLES)
+        if len(attempt.marked) >= limit:
+            return None
+        return chosen
+
+    def _whole_sightings(self, number: int) -> list[Sighting]:
+        return [sighting for sighting in self.sightings[number] if sighting.is_whole]
 
     @cached_property
-    def _twins(self) -> Counter[object]:
-        known, earlier = (Counter(facts.signatures()[0] for facts in side) for side in (self.known, self.earlier))
+    def _listed_counts(self) -> Counter[Hashable]:
+        """How often the source listed each record, by its spelling."""
+        known = Counter(facts.signatures()[0] for facts in self.known)
+        earlier = Counter(facts.signatures()[0] for facts in self.earlier)
         return known | earlier
 
     @cached_property
-    def _instructive(self) -> list[int]:
-        """Marked records first, and then one of each shape in turn, since new rows will be as varied."""
-        seen, turns = Counter[object](), {}
+    def _by_variety(self) -> list[int]:
+        """Records that a person marked first, and then one of each shape, since new rows will be as varied."""
+        shape_counts: Counter[Hashable] = Counter()
+        ranks = {}
         for number in _spread(self.whole):
-            shape = frozenset((name, *_signs(text)) for name, text in self.known[number].text.items())
-            turns[number], seen[shape] = seen[shape], seen[shape] + 1
-        return sorted(turns, key=lambda number: (self.known[number].text not in self.marked, turns[number]))
-
-    def _starts(self) -> Iterator[tuple[int, Sighting]]:
-        """Spread over the list, since its first rows are often special."""
-        for number in _spread(self.whole[: max(FRESH_STARTS, len(self.whole) // 2)]):
-            yield from ((number, sighting) for sighting in self._places(number))
-
-    def _places(self, number: int) -> list[Sighting]:
-        return [sighting for sighting in self.sightings[number] if sighting.is_whole][:PLACES_TRIED]
-
-    def _grown(self, trial: RepairAttempt) -> RepairAttempt:
-        # At least half stay untaught, to test on.
-        room, tried = min(MOST_EXAMPLES, len(self.whole) // 2), set(trial.taught)
-        for _ in range(MOST_STEPS):
-            left = [number for number in self._instructive if number not in tried]
-            left.sort(key=lambda number: (number not in trial.misread, number in trial.reproduced))
-            if not left or len(trial.taught) >= (min(room, ENOUGH_EXAMPLES) if left[0] in trial.reproduced else room):
-                break
-            tried.add(left[0])
-            for sighting in self._places(left[0]):
-                grown = self.attempt(self.teach(trial.training_set, sighting), trial.taught | {left[0]})
-                if grown and grown.merit >= trial.merit:
-                    trial = grown
-                    break
-        return trial
-
-
-def _signs(text: str) -> list[str]:
-    return sorted(set(outline(kinds(text))))
+            texts = self.known[number].text
+            shape = frozenset((name, frozenset(outline(kinds(text)))) for name, text in texts.items())
+            ranks[number] = (texts not in self.marked_before, shape_counts[shape])
+            shape_counts[shape] += 1
+        return sorted(ranks, key=ranks.__getitem__)
 
 
 def _spread(numbers: list[int]) -> list[int]:
-    """In an order of which every beginning is spread evenly over the list."""
-    return [numbers[index] for index in sorted(range(len(numbers)), key=lambda index: f"{index:016b}"[::-1])]
+    """Order a list so that every beginning is spread evenly over it, by reversing the bits of each index."""
+    indexes = sorted(range(len(numbers)), key=lambda index: f"{index:016b}"[::-1])
+    return [numbers[index] for index in indexes]
 
 
-def _coverage(readings: list[ReadRecord]) -> Callable[[Sighting], bool]:
-    places = defaultdict(list)
-    for reading in readings:
-        places[reading.where].append(reading.place or (0, 0))
-
-    def is_read(sighting: Sighting) -> bool:
-        if sighting.row is not None:
-            return sighting.row in places
-        last = sighting.marks[-1]
-        index = bisect_right(places[sighting.page], last.start, key=lambda place: place[0]) - 1
-        return index >= 0 and last.start < places[sighting.page][index][1]
-
-    return is_read
+def _lies_in_a_record(sighting: Sighting, places: Mapping[int, list[tuple[int, int]]]) -> bool:
+    """`places` has the stretches of the records that were read, by their row or page."""
+    if sighting.row is not None:
+        return sighting.row in places
+    position = sighting.marks[-1].start
+    stretches = places.get(sighting.page, [])
+    index = bisect_right(stretches, position, key=lambda stretch: stretch[0])
+    if index == 0:
+        return False
+    _, end = stretches[index - 1]
+    return position < end

@@ -1,186 +1,335 @@
-"""Finds where a known record stands in a new document, as the marks that a person would make."""
+"""Finds where a known record stands in a new document, as the marks that a person would make.
 
-from bisect import bisect_left
-from collections import Counter
+The search starts from the record's rarest value, its anchor, and takes the nearest place of each other value.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations, starmap
+from itertools import combinations
+from statistics import median
+from typing import NamedTuple
 
 from crawlers.facts import Facts, Haystack
-from crawlers.formats import Document, Page, Row
+from crawlers.formats import Document, Row
 from crawlers.patterns.marks import Mark, texts_by_field
 from crawlers.patterns.quotes import PAGE
-from crawlers.repair.evidence import Sighting, without_borrowed
 from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
 
+# How many places of the anchor are tried, and how many of each other value on either side of it.
 MOST_ANCHORS = 12
-NEIGHBOURS = 6
-# How far from a record's rarest value a date is looked for that is spelt in a new way, or in pieces.
+MOST_NEIGHBOURS = 6
+# How far from the anchor a date is looked for that is spelt in a new way, or in pieces.
 REACH = 400
 MOST_PIECES = 4
 # A field is spelt in a new way if this share of its values can be found only by their meaning.
 RESPELT_SHARE = 0.1
+# A field that so many records share with a neighbour is a heading.
+HEADING_SHARE = 0.15
+# A value lies in another record's row if it is this many times further off than is usual, and this much more.
+FAR_FACTOR = 5
+FAR_SLACK = 200
+
 # Between the texts of a feed: a word that no value runs across.
 _BREAK = "\n\u01bb\n"
+# Two parts of a feed's row are further apart than any two places in one part.
+_PART_DISTANCE = 1e6
 
 
-@dataclass
-class RecordFinder:
-    document: Document
-    meanings: Meanings
-    # Which of the searched pages the document is.
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """One place where a known record stands."""
+
+    marks: tuple[Mark, ...]
+    # The row of a feed, or None on a page.
+    row: int | None
+    # Whether all the record's fields were found.
+    is_whole: bool
+    # How far each mark is from the anchor.
+    distances: tuple[float, ...] = field(compare=False)
+    # Which of the searched pages it is on.
     page: int = 0
-    # Pairs of fields of which the first usually comes first.
-    _order: set[tuple[str, str]] = field(default_factory=set)
-    _respelt_fields: set[str] = field(default_factory=set)
-    _places: dict[str, list[Stretch]] = field(default_factory=dict)
+
+
+class _SearchedPart(NamedTuple):
+    """One of the texts that are joined for searching."""
+
+    start: int
+    row: int | None
+    name: str
+
+
+class RecordFinder:
+    """Looks for known records in one document. `page` says which of the searched pages that is."""
+
+    def __init__(self, document: Document, meanings: Meanings, page: int = 0) -> None:
+        self._document = document
+        self._meanings = meanings
+        self._page = page
+        self._parts, text = _join_parts(document)
+        self._part_starts = [part.start for part in self._parts]
+        self._haystack = Haystack(text)
+        self._places_by_text: dict[str, list[Stretch]] = {}
+        self._respelt_fields: set[str] = set()
+        # Pairs of fields of which the first usually comes first.
+        self._order: set[tuple[str, str]] = set()
 
     def find_all(self, records: Sequence[Facts], headings: Collection[str] = ()) -> list[list[Sighting]]:
-        """For each record its likeliest sighting first. One can stand twice, as in a teaser and in the list."""
-        self._respelt_fields = {name for name in self.meanings.types if self._is_respelt(name, records)}
+        """List each record's sightings, the likeliest first. One can stand twice, as in a teaser and in the list.
+
+        `headings` has the fields that stood above the rows before.
+        """
+        self._respelt_fields = {name for name in self._meanings.types if self._is_respelt(name, records)}
         # A value between two rows could be either's. The order that most records show decides, in a second pass.
-        firsts = [found[0] for known in records if (found := self._sightings(known))]
-        votes = Counter((one.field, other.field) for first in firsts for one, other in combinations(first.marks, 2))
-        self._order = {pair for pair, count in votes.items() if count > 2 * votes[pair[::-1]]}
-        sightings = [self._sightings(known) for known in records]
-        return without_borrowed(sightings, headings) if self.document.page else sightings
+        self._order = _usual_order([self._find_record(known) for known in records])
+        sightings = [self._find_record(known) for known in records]
+        if self._document.page:
+            return _without_borrowed_values(sightings, headings)
+        return sightings
 
-    def _is_respelt(self, name: str, records: Sequence[Facts]) -> bool:
-        having = [known for known in records if name in known.values]
-        respelt = sum(not self._find(known.text[name]) and bool(self._by_meaning(known, name)) for known in having)
-        return respelt > RESPELT_SHARE * len(having)
+    def spellings(self, name: str, records: Sequence[Facts], found: Sequence[list[Sighting]]) -> list[tuple[str, str]]:
+        """Pair how a field is written now with the value that it is known to have, for each record that was found."""
+        whole_page = Row({PAGE: self._haystack.text})
+        pairs = []
+        for known, sightings in zip(records, found, strict=True):
+            if not sightings or name not in known.values:
+                continue
+            best = sightings[0]
+            row = whole_page if best.row is None else self._document.rows[best.row]
+            text = texts_by_field(row, best.marks).get(name)
+            if text:
+                pairs.append((text, known.values[name]))
+        return pairs
 
-    def _places_of(self, known: Facts, name: str) -> list[Stretch]:
-        """In a respelt field the old text may be a mere part of the new, as 13 Feb is of Sat 13 Feb."""
-        by_meaning = self._by_meaning(known, name) if name in self._respelt_fields else []
-        return by_meaning or self._find(known.text[name])
-
-    def _by_meaning(self, known: Facts, name: str) -> list[Stretch]:
-        return self._values.find(name, known.values[name]) if name in known.values else []
-
-    @cached_property
-    def _values(self) -> ValueIndex:
-        return ValueIndex(self._haystack.text, self.meanings)
-
-    def _sightings(self, known: Facts) -> list[Sighting]:
-        places = {name: self._places_of(known, name) for name in known.text}
+    def _find_record(self, known: Facts) -> list[Sighting]:
+        places = {name: self._find_field(known, name) for name in known.text}
         present = [name for name in places if places[name]]
         if not present:
             return []
-        anchor = min(present, key=lambda name: (len(places[name]) + (name in known.values), -len(known.text[name])))
-        anchors = sorted(places[anchor], key=lambda at: self._flaws(known.text[anchor], at))[:MOST_ANCHORS]
-        found = [self._around(known, anchor, at, places) for at in anchors]
-        ranked = sorted(found, key=lambda pair: (-len({mark.field for mark in pair[1].marks}), pair[0]))
-        return list(dict.fromkeys(sighting for _, sighting in ranked))
 
-    def _flaws(self, value: str, at: Stretch) -> int:
-        """A value that is spelt otherwise, or runs on into other words, is more likely a mention than the field."""
-        text, (start, end), page = self._haystack.text, at, self.document.page
-        around = page.around(start, end) if page else None
-        before = text[max(start - 2, around.start if around else 0) : start].rstrip(" ")[-1:]
-        after = text[end : min(end + 2, around.end if around else len(text))].lstrip(" ")[:1]
-        return 2 * (text[start:end].split() != value.split()) + (before.isalnum() or after.isalnum())
+        def commonness(name: str) -> tuple[int, int]:
+            """Free text goes before a typed value with as many places, and a long text before a short one."""
+            count = len(places[name])
+            if name in known.values:
+                count += 1
+            return count, -len(known.text[name])
+
+        anchor_field = min(present, key=commonness)
+        anchors = sorted(places[anchor_field], key=lambda place: self._count_flaws(known.text[anchor_field], place))
+        ranks: dict[Sighting, tuple[int, int, float]] = {}
+        for anchor in anchors[:MOST_ANCHORS]:
+            chosen = self._choose_places(known, anchor_field, anchor, places)
+            sighting = self._to_sighting(known, chosen, anchor)
+            flaws = sum(self._count_flaws(known.text[name], place) for name, place in chosen)
+            field_count = len({name for name, _ in chosen})
+            rank = (-field_count, flaws, sum(sighting.distances))
+            # Two anchors can lead to the same marks.
+            if sighting not in ranks or rank < ranks[sighting]:
+                ranks.pop(sighting, None)
+                ranks[sighting] = rank
+        return sorted(ranks, key=ranks.__getitem__)
+
+    def _choose_places(
+        self, known: Facts, anchor_field: str, anchor: Stretch, places: Mapping[str, list[Stretch]]
+    ) -> list[tuple[str, Stretch]]:
+        """Choose for each field its place near the anchor, and give them in reading order. Long texts choose first."""
+        chosen = [(anchor_field, anchor)]
+        for name in sorted(known.text, key=lambda name: -len(known.text[name])):
+            if name == anchor_field:
+                continue
+            text = known.text[name]
+            taken = [place for _, place in chosen]
+            on_usual_side = self._on_usual_side(name, anchor_field, anchor, places[name])
+            near = self._nearest(text, on_usual_side, anchor, taken) or self._nearest(text, places[name], anchor, taken)
+            if near is None or not _is_within_reach(near, anchor):
+                candidates = [place for place in self._find_meaning(known, name) if _is_within_reach(place, anchor)]
+                if near:
+                    candidates.append(near)
+                near = self._nearest("", sorted(candidates), anchor, taken)
+            if near:
+                chosen.append((name, near))
+            else:
+                chosen += [(name, piece) for piece in self._find_pieces(text, anchor, taken)]
+        return sorted(chosen, key=lambda pair: pair[1])
+
+    def _to_sighting(self, known: Facts, chosen: list[tuple[str, Stretch]], anchor: Stretch) -> Sighting:
+        marks = []
+        distances = []
+        for name, place in chosen:
+            start, end = place
+            part = self._part_at(start)
+            marks.append(Mark(name, part.name, start - part.start, end - part.start))
+            distances.append(0.0 if place == anchor else self._distance(place, anchor))
+        is_whole = {mark.field for mark in marks} == known.text.keys()
+        return Sighting(tuple(marks), self._part_at(anchor[0]).row, is_whole, tuple(distances), self._page)
+
+    # Finding one value
+
+    def _find_field(self, known: Facts, name: str) -> list[Stretch]:
+        """In a respelt field the old text may be a mere part of the new, as 13 Feb is of Sat 13 Feb."""
+        if name in self._respelt_fields:
+            return self._find_meaning(known, name) or self._find_text(known.text[name])
+        return self._find_text(known.text[name])
+
+    def _find_text(self, text: str) -> list[Stretch]:
+        if text not in self._places_by_text:
+            self._places_by_text[text] = list(self._haystack.find(text))
+        return self._places_by_text[text]
+
+    def _find_meaning(self, known: Facts, name: str) -> list[Stretch]:
+        if name not in known.values:
+            return []
+        return self._value_index.find(name, known.values[name])
 
     @cached_property
-    def _parts(self) -> list[tuple[int, int | None, str]]:
-        """Where each text begins in the haystack, with its row and part."""
-        if self.document.page:
-            return [(0, None, PAGE)]
-        parts: list[tuple[int, int | None, str]] = []
-        start = 0
-        for number, row in enumerate(self.document.rows):
-            for part, text in row.parts.items():
-                parts.append((start, number, part))
-                start += len(text) + len(_BREAK)
-        return parts
+    def _value_index(self) -> ValueIndex:
+        return ValueIndex(self._haystack.text, self._meanings)
 
-    @cached_property
-    def _haystack(self) -> Haystack:
-        page, rows = self.document.page, self.document.rows
-        return Haystack(page.text if page else _BREAK.join(text for row in rows for text in row.parts.values()))
-
-    def _find(self, value: str) -> list[Stretch]:
-        if value not in self._places:
-            self._places[value] = list(self._haystack.find(value))
-        return self._places[value]
-
-    def _part_at(self, place: int) -> tuple[int, int | None, str]:
-        return self._parts[bisect_left(self._parts, place + 1, key=lambda part: part[0]) - 1]
-
-    def _around(
-        self, known: Facts, anchor: str, at: Stretch, places: Mapping[str, list[Stretch]]
-    ) -> tuple[tuple[int, float], Sighting]:
-        chosen = [(anchor, at)]
-        for name in sorted((name for name in known.text if name != anchor), key=lambda name: -len(known.text[name])):
-            taken = [stretch for _, stretch in chosen]
-            near = self._nearest(known.text[name], self._on_its_side(name, anchor, at, places[name]), at, taken)
-            near = near or self._nearest(known.text[name], places[name], at, taken)
-            if near is None or abs(near[0] - at[0]) > REACH:
-                respelt = [place for place in self._by_meaning(known, name) if abs(place[0] - at[0]) <= REACH]
-                near = self._nearest("", sorted([*respelt, *filter(None, [near])]), at, taken)
-            pieces = [near] if near else self._pieces(known.text[name], at, taken)
-            chosen += [(name, piece) for piece in pieces]
-        chosen.sort(key=lambda pair: pair[1])
-        distances = tuple(self._distance(stretch, at) if stretch != at else 0.0 for _, stretch in chosen)
-        flaws = sum(self._flaws(known.text[name], stretch) for name, stretch in chosen)
-        marks, is_whole = tuple(starmap(self._mark, chosen)), dict(chosen).keys() == known.text.keys()
-        return (flaws, sum(distances)), Sighting(marks, self._part_at(at[0])[1], is_whole, distances, self.page)
-
-    def spellings(self, name: str, records: Sequence[Facts], found: Sequence[list[Sighting]]) -> list[tuple[str, str]]:
-        """How a field is written now, with the value that it is known to have, for each record that was found."""
-        pairs = []
-        for known, sightings in zip(records, found, strict=True):
-            if sightings and name in known.values:
-                number = sightings[0].row
-                row = Row({PAGE: self._haystack.text}) if number is None else self.document.rows[number]
-                if text := texts_by_field(row, sightings[0].marks).get(name):
-                    pairs.append((text, known.values[name]))
-        return pairs
-
-    def _mark(self, name: str, stretch: Stretch) -> Mark:
-        offset, _, part = self._part_at(stretch[0])
-        return Mark(name, part, stretch[0] - offset, stretch[1] - offset)
-
-    def _on_its_side(self, name: str, anchor: str, at: Stretch, places: list[Stretch]) -> list[Stretch]:
-        index = bisect_left(places, at)
-        if (name, anchor) in self._order:
-            return places[:index]
-        return places[index:] if (anchor, name) in self._order else places
-
-    def _nearest(self, value: str, places: Sequence[Stretch], at: Stretch, taken: list[Stretch]) -> Stretch | None:
-        index, reach = bisect_left(places, at), NEIGHBOURS + len(taken)
-        free = [
-            place
-            for place in places[max(0, index - reach) : index + reach]
-            if self._part_at(place[0])[1] == self._part_at(at[0])[1]
-            and not any(place[0] < end and start < place[1] for start, end in taken)
-        ]
-        return min(free, key=lambda place: self._distance(place, at) * (1 + self._flaws(value, place)), default=None)
-
-    def _distance(self, place: Stretch, at: Stretch) -> float:
-        """Mostly by structure, since the end of one row is close to the start of the next."""
-        start, end = min(place[0], at[0]), max(place[1], at[1])
-        gap = end - start
-        if self.document.page is None:
-            return gap + 1e6 * (self._part_at(start) != self._part_at(end - 1))
-        return _page_distance(self.document.page, start, end, place[0] > at[0])
-
-    def _pieces(self, value: str, at: Stretch, taken: list[Stretch]) -> list[Stretch]:
-        """A value that was marked in several pieces has them joined by spaces."""
-        rest, pieces = value.split(" "), list[Stretch]()
-        while rest and len(pieces) < MOST_PIECES >= len(rest):
-            for count in range(len(rest), 0, -1):
-                if piece := self._nearest("", self._find(" ".join(rest[:count])), at, [*taken, *pieces]):
+    def _find_pieces(self, text: str, anchor: Stretch, taken: list[Stretch]) -> list[Stretch]:
+        """Find a value that was marked in several pieces, and so has them joined by spaces. All must be there."""
+        words = text.split(" ")
+        if len(words) > MOST_PIECES:
+            return []
+        pieces: list[Stretch] = []
+        while words:
+            for count in range(len(words), 0, -1):
+                piece = self._nearest("", self._find_text(" ".join(words[:count])), anchor, [*taken, *pieces])
+                if piece:
                     break
-            if piece is None or abs(piece[0] - at[0]) > REACH:
+            if piece is None or not _is_within_reach(piece, anchor):
                 return []
-            rest, pieces = rest[count:], [*pieces, piece]
-        return [] if rest else pieces
+            pieces.append(piece)
+            del words[:count]
+        return pieces
+
+    def _is_respelt(self, name: str, records: Sequence[Facts]) -> bool:
+        having = [known for known in records if name in known.values]
+        lost = [known for known in having if not self._find_text(known.text[name])]
+        respelt = [known for known in lost if self._find_meaning(known, name)]
+        return len(respelt) > RESPELT_SHARE * len(having)
+
+    # Choosing between its places
+
+    def _on_usual_side(self, name: str, anchor_field: str, anchor: Stretch, places: list[Stretch]) -> list[Stretch]:
+        index = bisect_left(places, anchor)
+        if (name, anchor_field) in self._order:
+            return places[:index]
+        if (anchor_field, name) in self._order:
+            return places[index:]
+        return places
+
+    def _nearest(self, text: str, places: Sequence[Stretch], anchor: Stretch, taken: list[Stretch]) -> Stretch | None:
+        """Choose the nearest free place in the anchor's row. One with flaws counts as further away."""
+        index = bisect_left(places, anchor)
+        count = MOST_NEIGHBOURS + len(taken)
+        row = self._part_at(anchor[0]).row
+        free = []
+        for start, end in places[max(0, index - count) : index + count]:
+            is_taken = any(start < taken_end and taken_start < end for taken_start, taken_end in taken)
+            if not is_taken and self._part_at(start).row == row:
+                free.append((start, end))
+
+        def cost(place: Stretch) -> float:
+            return self._distance(place, anchor) * (1 + self._count_flaws(text, place))
+
+        return min(free, key=cost, default=None)
+
+    def _count_flaws(self, text: str, place: Stretch) -> int:
+        """A value that is spelt otherwise, or runs on into other words, is more likely a mention than the field."""
+        whole = self._haystack.text
+        start, end = place
+        left_edge = 0
+        right_edge = len(whole)
+        if self._document.page:
+            element = self._document.page.around(start, end)
+            left_edge = element.start
+            right_edge = element.end
+        before = whole[max(start - 2, left_edge) : start].rstrip(" ")
+        after = whole[end : min(end + 2, right_edge)].lstrip(" ")
+        flaws = 0
+        if whole[start:end].split() != text.split():
+            flaws += 2
+        if before[-1:].isalnum() or after[:1].isalnum():
+            flaws += 1
+        return flaws
+
+    def _distance(self, place: Stretch, anchor: Stretch) -> float:
+        """Measure mostly by structure, since the end of one row is close to the start of the next."""
+        start = min(place[0], anchor[0])
+        end = max(place[1], anchor[1])
+        page = self._document.page
+        if page is None:
+            if self._part_at(start) != self._part_at(end - 1):
+                return end - start + _PART_DISTANCE
+            return end - start
+        element = page.around(start, end)
+        lines = page.text.count("\n", start, end)
+        # Far from a record, only what stands above it can be its heading.
+        if place[0] > anchor[0]:
+            lines *= 2
+        # The number of characters between them only breaks ties.
+        return element.end - element.start + lines + (end - start) / 1000
+
+    def _part_at(self, position: int) -> _SearchedPart:
+        return self._parts[bisect_right(self._part_starts, position) - 1]
 
 
-def _page_distance(page: Page, start: int, end: int, is_after: bool) -> float:
-    around = page.around(start, end)
-    lines = page.text.count("\n", start, end)
-    # Far from a record, only what stands above it can be its heading.
-    return (around.end - around.start) + lines * (1 + is_after) + (end - start) / 1000
+def _join_parts(document: Document) -> tuple[list[_SearchedPart], str]:
+    """Give all of a document as one text, and where each part begins in it."""
+    if document.page:
+        return [_SearchedPart(0, None, PAGE)], document.page.text
+    parts = []
+    texts = []
+    start = 0
+    for number, row in enumerate(document.rows):
+        for name, text in row.parts.items():
+            parts.append(_SearchedPart(start, number, name))
+            texts.append(text)
+            start += len(text) + len(_BREAK)
+    return parts, _BREAK.join(texts)
+
+
+def _is_within_reach(place: Stretch, anchor: Stretch) -> bool:
+    return abs(place[0] - anchor[0]) <= REACH
+
+
+def _usual_order(found: Sequence[list[Sighting]]) -> set[tuple[str, str]]:
+    """Find the pairs of fields that stand in this order more than twice as often as in the other."""
+    votes: Counter[tuple[str, str]] = Counter()
+    for sightings in found:
+        if sightings:
+            votes.update(combinations([mark.field for mark in sightings[0].marks], 2))
+    return {(first, second) for (first, second), count in votes.items() if count > 2 * votes[second, first]}
+
+
+def _without_borrowed_values(found: Sequence[list[Sighting]], headings: Collection[str]) -> list[list[Sighting]]:
+    """Take from each sighting on a page the values that lie in another record's row. Its own have been edited."""
+    distances_by_mark = defaultdict(list)
+    distances_by_field = defaultdict(list)
+    for best in {sightings[0] for sightings in found if sightings and sightings[0].is_whole}:
+        for mark, distance in zip(best.marks, best.distances, strict=True):
+            distances_by_mark[mark].append(distance)
+            distances_by_field[mark.field].append(distance)
+    shared_counts: Counter[str] = Counter()
+    for mark, distances in distances_by_mark.items():
+        shared_counts[mark.field] += len(distances) - 1
+    limits = {}
+    for name, distances in distances_by_field.items():
+        is_heading = name in headings or shared_counts[name] >= max(2, HEADING_SHARE * len(distances))
+        if not is_heading:
+            limits[name] = FAR_FACTOR * median(distances) + FAR_SLACK
+
+    def is_borrowed(mark: Mark, distance: float) -> bool:
+        """Whether the mark is unusually far off, or nearer to another record."""
+        return mark.field in limits and distance > min([limits[mark.field], *distances_by_mark.get(mark, ())])
+
+    def without_borrowed(sighting: Sighting) -> Sighting:
+        pairs = zip(sighting.marks, sighting.distances, strict=True)
+        kept = {mark: distance for mark, distance in pairs if not is_borrowed(mark, distance)}
+        if len(kept) == len(sighting.marks):
+            return sighting
+        return replace(sighting, marks=tuple(kept), distances=tuple(kept.values()), is_whole=False)
+
+    return [sorted(map(without_borrowed, sightings), key=lambda one: not one.is_whole) for sightings in found]
