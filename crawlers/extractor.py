@@ -10,8 +10,9 @@ from typing import Any, Self
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, Row
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
-from crawlers.pages.layout import Layout, as_rows
+from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
+from crawlers.pages.rows import as_rows
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.marks import Mark, texts_by_field

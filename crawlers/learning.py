@@ -10,8 +10,8 @@ from typing import Any
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Row, find_advertised_feeds, find_obstacle
-from crawlers.pages.layout import as_row
 from crawlers.pages.learning import PageExample, learn_layout
+from crawlers.pages.rows import as_row
 from crawlers.patterns.learn import learn_patterns
 from crawlers.patterns.marks import Example, MarkError, check_example, check_example_count
 from crawlers.patterns.quotes import PAGE, resolve_examples, resolve_page_examples
@@ -72,8 +72,8 @@ def learn_from_pages(
     records = [_checked(example) for example in examples if example.marks]
     if not records:
         raise FieldmarkError("Mark the fields of at least one record on the page.")
-    dismissed = [(example.page, example.place[0]) for example in examples if example.place]
-    layout, marked_rows = learn_layout(records, dismissed, is_single)
+    dismissals = [example for example in examples if not example.marks]
+    layout, marked_rows = learn_layout([*records, *dismissals], is_single)
     marked_rows += [Example(row, ()) for row in dismissed_rows]
 
     assert document.page

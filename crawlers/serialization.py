@@ -15,7 +15,7 @@ def to_data(value: Any) -> Any:
     if value is None or type(value) in _PLAIN:
         return value
     if is_dataclass(value):
-        return {field.name: to_data(getattr(value, field.name)) for field in fields(value)}
+        return {key: to_data(getattr(value, name)) for name, key in _stored_keys(type(value)).items()}
     if isinstance(value, dict):
         return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, frozenset):
@@ -55,12 +55,18 @@ def _make_loader(kind: Any) -> _Loader:
 
 
 def _make_union_loader(options: list[Any]) -> _Loader:
-    """Tell the dataclasses of a union apart by the names of their fields."""
+    """Tell the dataclasses of a union apart by their keys."""
     if len(options) == 1:
         return partial(from_data, options[0])
-    by_names = {frozenset(get_type_hints(option)): option for option in options}
+    by_names = {frozenset(_stored_keys(option).values()): option for option in options}
     return lambda data: from_data(by_names[frozenset(data)], data)
 
 
 def _load_dataclass(kind: Any, hints: dict[str, Any], data: dict[str, Any]) -> Any:
-    return kind(**{name: from_data(hint, data[name]) for name, hint in hints.items() if name in data})
+    return kind(**{name: from_data(hints[name], data[key]) for name, key in _stored_keys(kind).items() if key in data})
+
+
+@cache
+def _stored_keys(kind: type) -> dict[str, str]:
+    """Give each field's key in the data: its name, or what its metadata has under "stored_as"."""
+    return {field.name: field.metadata.get("stored_as", field.name) for field in fields(kind)}

@@ -11,7 +11,8 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Result
 from crawlers.formats import Document, Row, UnreadableDocument, find_obstacle, read
 from crawlers.formats.document import WHOLE
-from crawlers.pages.next_link import MOST_PAGES, Link, NextLink
+from crawlers.pages.links import PageLink
+from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
 from crawlers.values.context import collect_time_suffixes
 
@@ -121,7 +122,7 @@ class Listing:
             return False
         return any(_text_of(page.source) == _text_of(source) for page in self.pages)
 
-    def find_link(self, marked: NextLink) -> Link | None:
+    def find_link(self, marked: NextLink) -> PageLink | None:
         """Find the link from the last page to the next: by its looks, now or as marked, or else by its address."""
         last = self.pages[-1]
         number = len(self.pages)
@@ -135,7 +136,7 @@ class Listing:
             link = marked.find(page, url, number, own_links)
         return link or self.next_link.find_by_address(page, url, number, own_links)
 
-    def adopt(self, link: Link) -> None:
+    def adopt(self, link: PageLink) -> None:
         """Take on the looks of the first page's link, if it is not the one that was marked."""
         first = self.pages[0]
         page = first.source.document.page
@@ -145,7 +146,7 @@ class Listing:
             self.next_link = NextLink.like(page, link.anchor, self.next_link.most_pages)
 
 
-Detour = Callable[[Listing], Link | None]
+Detour = Callable[[Listing], PageLink | None]
 
 
 @dataclass(slots=True)
@@ -195,7 +196,7 @@ class Gatherer:
             if link is None or not self._follow_link(listing, link, extractor):
                 break
 
-    def _follow_link(self, listing: Listing, link: Link, extractor: Extractor) -> bool:
+    def _follow_link(self, listing: Listing, link: PageLink, extractor: Extractor) -> bool:
         """Add the page that the link leads to. Return whether the list may go on from there."""
         assert extractor.next_link
         address = urldefrag(link.address).url

@@ -16,7 +16,7 @@ from crawlers.facts import Haystack, whole_text
 from crawlers.formats import Document, Element, Page, Row
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, ListPage, is_not_found
 from crawlers.pages import next_link
-from crawlers.pages.next_link import Link
+from crawlers.pages.links import PageLink
 
 # Of the links on one page, and of the records that are looked for at a time.
 MOST_TRIED_LINKS = 6
@@ -53,14 +53,14 @@ class PageSearch:
     has_unread_page: bool = False
     _pages_seen: int = field(default=0, init=False)
 
-    def find_way(self, listing: Listing) -> Link | None:
+    def find_way(self, listing: Listing) -> PageLink | None:
         """Find the link that leads to the rest of the list."""
         if self._pages_seen:
             for page in listing.pages[self._pages_seen :]:
                 found = set(self._found_on(page.source, page.rows))
                 self.sought = [record for place, record in enumerate(self.sought) if place not in found]
         self._pages_seen = len(listing.pages)
-        ways: list[tuple[int, Link]] = []
+        ways: list[tuple[int, PageLink]] = []
         candidates = self._candidates(listing, listing.pages[-1])
         filled = [page for page in listing.pages if page.rows]
         if filled and not listing.pages[-1].rows:
@@ -100,14 +100,14 @@ class PageSearch:
         below = [element for element in page.root.descendants() if end < element.start <= end + NEAR]
         return any(_is_button(element) and _button_name(page, element) not in usual for element in below)
 
-    def _candidates(self, listing: Listing, last: ListPage) -> Iterator[Link]:
+    def _candidates(self, listing: Listing, last: ListPage) -> Iterator[PageLink]:
         """Yield the links on a page that may be the way on, the likeliest first."""
         page = last.source.document.page
         url = last.source.document.url
         if page is None:
             return
         excluded = listing.visited | {row.link for row in last.rows} | {record.link for record in self.sought}
-        by_address: dict[str, list[Link]] = {}
+        by_address: dict[str, list[PageLink]] = {}
         for link in next_link.links(page, url):
             address = urldefrag(link.address).url
             if not {address, link.address} & excluded and urlsplit(address).hostname == urlsplit(url).hostname:
@@ -141,7 +141,7 @@ class PageSearch:
     def _marked_addresses(self) -> set[str]:
         return {address for document in self.marked for address in _addresses_on(document)}
 
-    def _try(self, link: Link, listing: Listing) -> int | None:
+    def _try(self, link: PageLink, listing: Listing) -> int | None:
         """Return the place of the first sought record behind a link, or None if the list does not go on there."""
         is_known = urldefrag(link.address).url in self.known_addresses
         try:

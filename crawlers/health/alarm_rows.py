@@ -10,8 +10,8 @@ from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow
 from crawlers.identity.matching import Matching, Pair
 from crawlers.identity.pairing import pair_rows
 from crawlers.identity.recognition import Stated, find_stating_rows
-from crawlers.pages.layout import Found, as_rows
 from crawlers.pages.likeliest import likeliest_list
+from crawlers.pages.rows import FoundRow, as_rows
 
 
 def find_come_and_gone(matching: Matching, source: FetchedDocument) -> tuple[list[Pair], list[KnownRow]]:
@@ -74,7 +74,7 @@ def _rows_of_new_layout(matching: Matching, source: FetchedDocument, records: _L
     unmarked = []
     for element in likeliest_list(page):
         if not any(start < element.end and element.start < end for start, end in places):
-            unmarked.append(Found(element))
+            unmarked.append(FoundRow(element))
     rows = as_rows(page, unmarked)
     if any(map(records.are_mentioned_in, rows)):
         return rows

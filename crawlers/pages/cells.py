@@ -1,30 +1,46 @@
-"""Where in a row a field stands. A cell is a stretch of text from which the pattern graph then cuts the fields."""
+"""Where in a row a field stands. A cell is a stretch of text from which the pattern graph then cuts the fields.
+
+A cell is found in two steps. Its way down from the row leads to some spots, and of those the one is chosen that has the
+marked label, or else is most like the marked spot and least like its rivals.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.steps import Look, Step, are_akin, likeness
+from crawlers.pages.markup import Kind, PathStep, TextShape, are_akin, has_text, kind_of, likeness
 from crawlers.patterns.corpus import mask_numbers
 from crawlers.patterns.marks import Mark
 
 LONGEST_LABEL = 30
 MOST_RIVALS = 12
-MOST_CANDIDATES = 60
-CLEAR_LEAD = 0.3
+MOST_SPOTS = 60
+# How many inline elements that the marked row lacked may stand around a step's element.
+MOST_EXTRA_WRAPPERS = 3
+
+# What a spot costs for having other classes, for being found by search, for joining links, and for its other shape.
 CLASS_WEIGHT = 4.0
+SEARCH_COST = 1.0
 JOINING_COST = 1.0
+SHAPE_WEIGHT = 0.5
+# What it adds to the distance between two spots if they have other numbers of look-alikes before them, and after.
+OTHER_BEFORE_COST = 0.6
+OTHER_AFTER_COST = 0.3
+# With a look-alike missing, a spot's shape must be this much nearer to the marked one than to any rival.
+CLEAR_LEAD = 0.3
 
-_DRESSING = frozenset(["a", "b", "big", "em", "font", "i", "nobr", "small", "span", "strong", "u"])
-_ANY_CLASS = frozenset(["a", "h1", "h2", "h3", "h4", "h5", "h6", "td", "th", "time"])
-
-Kind = tuple[str, frozenset[str]]
+# Tags that only style their text.
+_INLINE = frozenset(["a", "b", "big", "em", "font", "i", "nobr", "small", "span", "strong", "u"])
+# Tags that say enough by themselves, whatever their classes.
+_TELLING = frozenset(["a", "h1", "h2", "h3", "h4", "h5", "h6", "td", "th", "time"])
 
 
 class Spot(NamedTuple):
+    """A stretch of the page's text that may be a row's cell."""
+
     start: int
     end: int
     # How far its way down strays from the marked one.
@@ -33,12 +49,27 @@ class Spot(NamedTuple):
     # Its element's classes, if they are not the marked one's.
     variant: frozenset[str] | None = None
 
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    def overlaps(self, other: "Spot") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+# By part.
+Spots = dict[str, Spot]
+
+
+def encloses(outer: Element | Spot, inner: Element | Spot | Mark) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
 
 @dataclass(frozen=True, slots=True)
-class Turn:
-    """A step within a row."""
+class CellStep:
+    """One level of the way down from a row to its cell."""
 
-    step: Step
+    step: PathStep
     # The classes of its siblings with the same tag, which an element must resemble less.
     others: tuple[frozenset[str], ...]
     # It held all of its parent's text, like a link in a heading, so a row can do without it.
@@ -48,204 +79,250 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Trace:
-    """One of the stretches that the same way leads to in a row."""
+class SpotTraits:
+    """What tells one spot from the others that the same way leads to in a row."""
 
-    look: Look
+    look: TextShape
+    # How many of those stand before it, and after it.
     before: int
     after: int
+    # It held another of the record's fields.
     is_field: bool = False
 
-    def distance(self, other: "Trace") -> float:
-        return self.look.distance(other.look) + 0.6 * (self.before != other.before) + 0.3 * (self.after != other.after)
+    def distance(self, other: "SpotTraits") -> float:
+        distance = self.look.distance(other.look)
+        if self.before != other.before:
+            distance += OTHER_BEFORE_COST
+        if self.after != other.after:
+            distance += OTHER_AFTER_COST
+        return distance
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """Where one marked row had it."""
+    """Where one marked row had a cell."""
 
-    turns: tuple[Turn, ...]
+    way: tuple[CellStep, ...] = field(metadata={"stored_as": "turns"})
     # The kinds of child elements that lay outside the cell, and inside it.
     outside: frozenset[Kind]
     inside: frozenset[Kind]
-    trace: Trace
-    rivals: tuple[Trace, ...]
+    traits: SpotTraits = field(metadata={"stored_as": "trace"})
+    # The other spots that the way led to in that row.
+    rivals: tuple[SpotTraits, ...] = ()
     # The text before the first mark, of which the last `lead` characters were in the cell. Blank unless it recurs.
-    label: str
-    lead: int
+    label: str = ""
+    lead: int = 0
 
     @classmethod
     def around(cls, page: Page, row: Element, mark: Mark, others: Sequence[Mark] = ()) -> tuple[Self, Spot]:
-        """The cell that holds a mark. `others` are the rest of its record's."""
-        start, end = mark.start, mark.end
-        turns, element, kinds = [], row, Counter(map(_kind, row.descendants()))
-        while inner := next((c for c in element.children if c.start <= start and end <= c.end), None):
-            alike = {c.classes: None for c in element.children if c.tag == inner.tag and c.classes != inner.classes}
-            is_wrapper = element is not row and (inner.start, inner.end) == (element.start, element.end)
-            turns.append(
-                Turn(Step.of(inner), tuple(alike), is_wrapper and inner.tag in _DRESSING, kinds[_kind(inner)] == 1)
-            )
-            element = inner
-        children = [child for child in element.children if child.start < child.end]
-        inside = frozenset(_kind(child) for child in children if child.start < end and start < child.end)
-        cell = cls(tuple(turns), frozenset(map(_kind, children)) - inside, inside, Trace(Look.of(""), 0, 0), (), "", 0)
+        """Learn the cell that holds a mark, and give its spot too. `others` are the rest of its record's marks."""
+        way, element = _way_down(row, mark)
+        children = [child for child in element.children if has_text(child)]
+        inside = frozenset(kind_of(child) for child in children if child.start < mark.end and mark.start < child.end)
+        outside = frozenset(map(kind_of, children)) - inside
+        cell = cls(way, outside, inside, SpotTraits(TextShape.of(""), 0, 0))
+
         spots = cell.spots(page, row)
-        spot = next((s for s in spots if s.start <= start and end <= s.end), None)
-        if spot is None:
-            spots = [spot := Spot(element.start, element.end)]
-        traces = [
-            replace(trace, is_field=any(s.start <= other.start < s.end for other in others))
-            for s, trace in zip(spots, _traces(page, spots), strict=True)
+        own = next((spot for spot in spots if encloses(spot, mark)), None)
+        if own is None:
+            own = Spot(element.start, element.end)
+            spots = [own]
+        rivals = [
+            replace(traits, is_field=any(spot.start <= other.start < spot.end for other in others))
+            for spot, traits in zip(spots, _traits_of(page, spots), strict=True)
         ]
-        trace = traces.pop(spots.index(spot))
+        traits = rivals.pop(spots.index(own))
+
         # Another field's value is no label, however many rows share it.
-        values_end = max((other.end for other in others if other.end <= start), default=0)
-        label = _label(page.text[max(row.start, values_end, start - LONGEST_LABEL) : start])
-        return replace(
-            cell, trace=trace, rivals=tuple(traces[:MOST_RIVALS]), label=label, lead=start - spot.start
-        ), spot
+        values_end = max((other.end for other in others if other.end <= mark.start), default=0)
+        label = _label_in(page.text[max(row.start, values_end, mark.start - LONGEST_LABEL) : mark.start])
+        lead = mark.start - own.start
+        return replace(cell, traits=traits, rivals=tuple(rivals[:MOST_RIVALS]), label=label, lead=lead), own
 
     def spots(self, page: Page, row: Element) -> list[Spot]:
-        """Every stretch of the row that the way down leads to."""
-        elements, cost = _descend([row], self.turns, is_top=True), 0.0
+        """Give every stretch of the row that the way down leads to."""
+        cost = 0.0
+        elements = _descend([row], self.way, is_top=True)
         if not elements:
-            elements, cost = _search(row, self.turns), 1.0
-        if elements and self.turns:
-            cost += CLASS_WEIGHT * (1 - likeness(elements[0].classes, self.turns[-1].step.classes))
-        if (
-            len(elements) > 1
-            and self.turns[-1].is_wrapper
-            and not self.rivals
-            and elements[0].parent is elements[-1].parent
-        ):
-            # One name in a link has become several, as in "<a>Copper</a>, <a>Tin</a>".
+            cost = SEARCH_COST
+            elements = _search(row, self.way)
+        if elements and self.way:
+            cost += CLASS_WEIGHT * (1 - likeness(elements[0].classes, self.way[-1].step.classes))
+        if self._has_multiplied(elements):
             return [Spot(elements[0].start, elements[-1].end, cost + JOINING_COST)]
-        spots = [Spot(*found, cost, False, self._variant(e)) for e in elements for found in self._stretches(page, e)]
-        return spots[:MOST_CANDIDATES]
+        spots = []
+        for element in elements:
+            for start, end in self._stretches(page, element):
+                spots.append(Spot(start, end, cost, False, self._variant(element)))
+        return spots[:MOST_SPOTS]
 
     def choose(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
+        """Choose the cell among its spots in a row. None if the row lacks it."""
         if self.label:
             labelled = [spot for spot in spots if self.has_label(page, row, spot)]
             if len(labelled) == 1:
                 return labelled[0]
-            if not labelled and (self.rivals or self.label.endswith((":", "："))):
+            if not labelled and (self.rivals or self.has_colon_label):
                 return None
         if len(spots) == 1 and not self.rivals:
             return spots[0]
         ranked = []
-        for spot, trace in zip(spots, _traces(page, spots), strict=True):
-            distance = trace.distance(self.trace)
-            if all(distance <= trace.distance(rival) for rival in self.rivals):
-                ranked.append((distance, spot, trace))
+        for spot, traits in zip(spots, _traits_of(page, spots), strict=True):
+            distance = traits.distance(self.traits)
+            if all(distance <= traits.distance(rival) for rival in self.rivals):
+                ranked.append((distance, spot, traits))
         if not ranked:
             return None
-        distance, spot, trace = min(ranked, key=lambda entry: entry[0])
-        return spot._replace(cost=spot.cost + distance / 2, doubtful=self._may_have_shifted(trace))
+        distance, spot, traits = min(ranked, key=lambda entry: entry[0])
+        return spot._replace(cost=spot.cost + SHAPE_WEIGHT * distance, doubtful=self._may_have_shifted(traits))
+
+    def avoiding(self, page: Page, row: Element, right: Spot | None) -> Self:
+        """Take what it would wrongly choose in a marked row as a rival. `right` is that row's cell, if it has one."""
+        spots = self.spots(page, row)
+        chosen = self.choose(page, row, spots)
+        if chosen is None or (right and right.overlaps(chosen)):
+            return self
+        index = [spot.place for spot in spots].index(chosen.place)
+        return replace(self, rivals=(*self.rivals, _traits_of(page, spots)[index]))
+
+    @property
+    def has_colon_label(self) -> bool:
+        return self.label.endswith((":", "："))
 
     def without_label(self) -> Self:
         return replace(self, label="")
 
-    def avoiding(self, page: Page, row: Element, right: Spot | None) -> Self:
-        """Takes what it would wrongly choose in a marked row as a rival."""
-        spots = self.spots(page, row)
-        chosen = self.choose(page, row, spots)
-        if chosen is None or (right and right.start < chosen.end and chosen.start < right.end):
-            return self
-        index = next(n for n, spot in enumerate(spots) if spot[:2] == chosen[:2])
-        return replace(self, rivals=(*self.rivals, _traces(page, spots)[index]))
-
     def has_label(self, page: Page, row: Element, spot: Spot) -> bool:
-        start = spot.start - (LONGEST_LABEL if not self.lead else max(0, len(self.label) + 1 - self.lead))
-        text = mask_numbers(page.text[max(row.start, start) : spot.end if self.lead else spot.start])
-        return self.label in text if self.lead else text.rstrip().endswith(self.label)
+        """Tell whether the label stands in the spot or just before it, as it did in the marked row."""
+        if self.lead:
+            before_spot = max(0, len(self.label) + 1 - self.lead)
+            return self.label in mask_numbers(page.text[max(row.start, spot.start - before_spot) : spot.end])
+        before = mask_numbers(page.text[max(row.start, spot.start - LONGEST_LABEL) : spot.start])
+        return before.rstrip().endswith(self.label)
 
-    def _may_have_shifted(self, trace: Trace) -> bool:
-        """With a look-alike sibling missing, only the text's shape can say which of them is left."""
-        if trace.before + trace.after >= self.trace.before + self.trace.after:
+    def _has_multiplied(self, elements: list[Element]) -> bool:
+        """Tell whether one name in a link has become several, as in "<a>Copper</a>, <a>Tin</a>"."""
+        if len(elements) < 2 or self.rivals:
             return False
-        own = trace.look.distance(self.trace.look)
+        return self.way[-1].is_wrapper and elements[0].parent is elements[-1].parent
+
+    def _may_have_shifted(self, traits: SpotTraits) -> bool:
+        """With a look-alike sibling missing, only the text's shape can say which of them is left."""
+        marked = self.traits
+        if traits.before + traits.after >= marked.before + marked.after:
+            return False
         # A first field stays first when unmarked text after it is missing.
-        rivals = [
-            rival
-            for rival in self.rivals
-            if rival.before != self.trace.before and (rival.is_field or self.trace.before)
-        ]
-        return any(trace.look.distance(rival.look) < own + CLEAR_LEAD for rival in rivals)
+        rivals = [rival for rival in self.rivals if rival.before != marked.before and (rival.is_field or marked.before)]
+        own_distance = traits.look.distance(marked.look)
+        return any(traits.look.distance(rival.look) < own_distance + CLEAR_LEAD for rival in rivals)
 
     def _variant(self, element: Element) -> frozenset[str] | None:
-        return element.classes if len(self.turns) > 1 and element.classes != self.turns[-1].step.classes else None
+        if len(self.way) > 1 and element.classes != self.way[-1].step.classes:
+            return element.classes
+        return None
 
     def _stretches(self, page: Page, element: Element) -> Iterator[tuple[int, int]]:
-        """The element's text, broken up by the children that do not belong to the cell."""
+        """Give the element's text, broken up by the children that do not belong to the cell."""
         if element.start == element.end:
             return
         cuts = [child for child in element.children if child.start < child.end and self._is_outside(child)]
-        edges = [element.start, *(edge for child in cuts for edge in (child.start, child.end)), element.end]
+        starts = [element.start, *(child.end for child in cuts)]
+        ends = [*(child.start for child in cuts), element.end]
         is_found = False
-        for start, end in zip(edges[::2], edges[1::2], strict=True):
+        for start, end in zip(starts, ends, strict=True):
             text = page.text[start:end]
             if not cuts or any(map(str.isalnum, text)):
                 is_found = True
                 yield end - len(text.lstrip()), start + len(text.rstrip())
-        if not is_found and not any(_kind(child) in self.outside for child in cuts):
+        # If additions are all that it holds, they are the value.
+        if not is_found and not any(kind_of(child) in self.outside for child in cuts):
             yield element.start, element.end
 
     def _is_outside(self, child: Element) -> bool:
-        if _kind(child) in self.outside:
+        if kind_of(child) in self.outside:
             return True
         # A badge or a block that the marked cell did not have is more likely an addition than a part of the value.
         return not self.inside and (bool(child.classes) or child.tag in BLOCKS) and child.tag != "a"
 
 
-def _kind(element: Element) -> Kind:
-    return element.tag, element.classes
+def _way_down(row: Element, mark: Mark) -> tuple[tuple[CellStep, ...], Element]:
+    """Give the steps from a row to the innermost element that holds a mark, and that element."""
+    kind_counts = Counter(map(kind_of, row.descendants()))
+    way: list[CellStep] = []
+    element = row
+    while True:
+        inner = next((child for child in element.children if encloses(child, mark)), None)
+        if inner is None:
+            return tuple(way), element
+        same_tag = [child for child in element.children if child.tag == inner.tag]
+        others = dict.fromkeys(child.classes for child in same_tag if child.classes != inner.classes)
+        is_wrapper = element is not row and inner.tag in _INLINE and encloses(inner, element)
+        way.append(CellStep(PathStep.of(inner), tuple(others), is_wrapper, kind_counts[kind_of(inner)] == 1))
+        element = inner
 
 
-def _label(before: str) -> str:
-    words = mask_numbers(before).rstrip().rpartition("\n")[2].split(" ")
-    label = " ".join(words[-2:] if len(words) <= 2 else words[-1:])
-    return label if any(map(str.isalpha, label)) else ""
+def _label_in(before: str) -> str:
+    """Take as a label the whole line before a mark if it has two words at most, and otherwise its last word."""
+    line = mask_numbers(before).rstrip().rpartition("\n")[2]
+    words = line.split(" ")
+    label = line if len(words) <= 2 else words[-1]
+    if not any(map(str.isalpha, label)):
+        return ""
+    return label
 
 
-def _traces(page: Page, spots: Sequence[Spot]) -> list[Trace]:
-    return [Trace(Look.of(page.text[s.start : s.end]), n, len(spots) - 1 - n) for n, s in enumerate(spots)]
+def _traits_of(page: Page, spots: Sequence[Spot]) -> list[SpotTraits]:
+    return [
+        SpotTraits(TextShape.of(page.text[spot.start : spot.end]), before=number, after=len(spots) - 1 - number)
+        for number, spot in enumerate(spots)
+    ]
 
 
-def _descend(elements: list[Element], turns: Sequence[Turn], is_top: bool = False) -> list[Element]:
-    for turn in turns:
-        elements = [found for element in elements for found in _take(element, turn, is_top)]
+def _descend(elements: list[Element], way: Sequence[CellStep], is_top: bool = False) -> list[Element]:
+    for cell_step in way:
+        elements = [found for element in elements for found in _take_step(element, cell_step, is_top)]
         is_top = False
     return elements
 
 
-def _take(element: Element, turn: Turn, is_top: bool, depth: int = 0) -> list[Element]:
-    step = turn.step
+def _take_step(element: Element, cell_step: CellStep, is_top: bool, wrappers: int = 0) -> list[Element]:
+    """Give the children that are marked up as the step was, or else nearly so, or else such ones within wrappers."""
+    step = cell_step.step
     same_tag = [child for child in element.children if child.tag == step.tag and child.column == step.column]
     # A row of one element has been judged already.
-    if is_top and len(element.children) == 1 and not turn.others:
+    if is_top and len(element.children) == 1 and not cell_step.others:
         return same_tag
     found = [child for child in same_tag if child.classes == step.classes]
-    found = found or [child for child in same_tag if _passes_for(child, turn)]
-    if found or depth > 2:
+    if not found:
+        found = [child for child in same_tag if _passes_for(child, cell_step)]
+    if found or wrappers >= MOST_EXTRA_WRAPPERS:
         return found
-    found = [
-        inner for child in element.children if child.tag in _DRESSING for inner in _take(child, turn, False, depth + 1)
-    ]
-    return found or [element] * (turn.is_wrapper and not depth)
+    for child in element.children:
+        if child.tag in _INLINE:
+            found += _take_step(child, cell_step, False, wrappers + 1)
+    if not found and cell_step.is_wrapper and not wrappers:
+        return [element]
+    return found
 
 
-def _passes_for(element: Element, turn: Turn) -> bool:
-    own = likeness(element.classes, turn.step.classes)
-    if element.column is None and any(likeness(element.classes, other) > own for other in turn.others):
+def _passes_for(element: Element, cell_step: CellStep) -> bool:
+    classes = cell_step.step.classes
+    own = likeness(element.classes, classes)
+    if element.column is None and any(likeness(element.classes, other) > own for other in cell_step.others):
         return False
-    return element.tag in _ANY_CLASS or are_akin(element.classes, turn.step.classes)
+    return element.tag in _TELLING or are_akin(element.classes, classes)
 
 
-def _search(row: Element, turns: Sequence[Turn]) -> list[Element]:
+def _search(row: Element, way: Sequence[CellStep]) -> list[Element]:
     """Where the wrappers differ, the innermost element with classes of its own may still be there."""
-    index = max((n for n, turn in enumerate(turns) if turn.step.classes and n), default=None)
-    if index is None or not turns[index].is_unique or turns[index].step.column is not None:
+    with_classes = [number for number in range(1, len(way)) if way[number].step.classes]
+    if not with_classes:
         return []
-    kind = turns[index].step.tag, turns[index].step.classes
-    found = [element for element in row.descendants() if (element.tag, element.classes) == kind]
-    return _descend(found, turns[index + 1 :]) if len(found) == 1 else []
+    landmark, *rest = way[with_classes[-1] :]
+    if not landmark.is_unique or landmark.step.column is not None:
+        return []
+    kind = landmark.step.kind
+    found = [element for element in row.descendants() if kind_of(element) == kind]
+    if len(found) != 1:
+        return []
+    return _descend(found, rest)

@@ -8,10 +8,11 @@ from itertools import islice
 from crawlers.digests import content_key
 from crawlers.formats import Document, Element, Page, Row
 from crawlers.formats.document import WHOLE
-from crawlers.pages.layout import CELL, SPARSE, Found, Layout, as_rows
-from crawlers.pages.nights import pair_nights
-from crawlers.pages.own_links import MOST_ANCHORS, link_of
-from crawlers.pages.runs import row_of_text
+from crawlers.pages.layout import Layout
+from crawlers.pages.links import links_of_row
+from crawlers.pages.lists import row_of_text
+from crawlers.pages.rows import CELL, SPARSE, FoundRow, as_rows
+from crawlers.pages.series import pair_series
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.patterns.tokens import is_word, tokenise
 
@@ -26,17 +27,17 @@ _TIMING_PARTS = ("date", "time", "end date", "end time")
 
 
 def described_parts(row: Row) -> dict[str, str]:
-    """The parts of a joined row that come from the page's schema.org data."""
+    """Give the parts of a joined row that come from the page's schema.org data."""
     return {part: text for part, text in row.parts.items() if part != WHOLE and not part.startswith(CELL)}
 
 
 def described_key(row: Row) -> str:
-    """Equal for a described record and for the joined row that is made of it."""
+    """Give a key that is equal for a described record and for the joined row that is made of it."""
     return content_key(replace(row, parts=described_parts(row)))
 
 
 def is_dismissed(row: Row, patterns: Patterns) -> bool:
-    """Whether either half of a joined row was marked as not a record."""
+    """Tell whether either half of a joined row was marked as not a record."""
     if not patterns.dismissed:
         return False
     described = described_parts(row).keys()
@@ -45,34 +46,27 @@ def is_dismissed(row: Row, patterns: Patterns) -> bool:
 
 
 def joined_rows(document: Document, layout: Layout, has_title: bool) -> list[Row]:
-    """Each described record, with the cells of the row that shows it. It keeps its own guid, link and parts.
+    """Give each described record the cells of the row that shows it. It keeps its own guid, link and parts.
 
     A row that shows no described record is a record itself only if the marks give it a title.
     """
     page = document.page
     assert page
-    if not has_title and not any(next(items.rows(page), None) for items in layout.lists):
+    if not has_title and not any(next(rule.rows(page), None) for rule in layout.lists):
         return [replace(row, doubt=LIST_IS_GONE) for row in document.rows]
     found = layout.without_exclusions().find(page)
     shown = as_rows(page, found)
     wanted = {row.place for row in shown}
     if layout.has_exclusions:
-        wanted = {(row.element.start, row.element.end) for row in layout.find(page)}
+        wanted = {row.place for row in layout.find(page)}
 
     pairs = _pair(document, found)
     rows = []
     for number, described in enumerate(document.rows):
         if number not in pairs:
             rows.append(described)
-            continue
-        row = shown[pairs[number]]
-        if row.place in wanted:
-            # However few its cells, a row that the page describes is a record.
-            doubt = "" if row.doubt == SPARSE else row.doubt
-            parts = described.parts | row.parts
-            rows.append(
-                replace(described, parts=parts, place=row.place, doubt=described.doubt or doubt, headings=row.headings)
-            )
+        elif shown[pairs[number]].place in wanted:
+            rows.append(_join(described, shown[pairs[number]]))
     if has_title:
         paired = set(pairs.values())
         rows += [row for number, row in enumerate(shown) if number not in paired and row.place in wanted]
@@ -81,8 +75,17 @@ def joined_rows(document: Document, layout: Layout, has_title: bool) -> list[Row
     return rows
 
 
+def _join(described: Row, shown: Row) -> Row:
+    doubt = described.doubt
+    # However few its cells, a row that the page describes is a record.
+    if not doubt and shown.doubt != SPARSE:
+        doubt = shown.doubt
+    parts = described.parts | shown.parts
+    return replace(described, parts=parts, place=shown.place, doubt=doubt, headings=shown.headings)
+
+
 def rows_with_status_and_offsets(document: Document, layout: Layout) -> list[Row]:
-    """The rows that the marks find, with what the page's data adds and its text seldom shows."""
+    """Give the rows that the marks find, with what the page's data adds and its text seldom shows."""
     page = document.page
     assert page
     found = layout.find(page)
@@ -101,7 +104,9 @@ def _with_status_and_offsets(row: Row, described: Row) -> Row:
 
 def _unusual_status(described: Row) -> dict[str, str]:
     status = described.parts.get(STATUS, _USUAL_STATUS)
-    return {} if status == _USUAL_STATUS else {STATUS: status}
+    if status == _USUAL_STATUS:
+        return {}
+    return {STATUS: status}
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,15 +135,17 @@ class _Names:
             self._by_rarest_word[min(title.split(), key=counts.__getitem__, default="")].append(title)
 
     def candidates(self, page: Page, stretch: Element, is_own_row: bool) -> tuple[int, ...]:
-        """The numbers of the records that it may show. They all have one title."""
+        """Give the numbers of the records that a stretch may show. They all have one title.
+
+        Of several, a row shows the first, and the text that leads up to a row is about the last.
+        """
         text = _folded(page.text_of(stretch))
-        titles = [t for word in set(text.split()) for t in self._by_rarest_word.get(word, ()) if t in text]
-        linked = [self._by_link[link] for link in _links(page, stretch) if link in self._by_link]
-        # A link that records with different titles share, as to a box office, says nothing.
-        names = [sharing[0] for sharing in linked if len(sharing) == 1]
+        titles = self._titles_in(text)
+        names = self._linked_from(page, stretch)
         names = [name for name in names if name.title in titles] or names
         if names:
-            return tuple(self.numbers[names[0] if is_own_row else names[-1]])
+            name = names[0] if is_own_row else names[-1]
+            return tuple(self.numbers[name])
         # "Quiz" also stands in the row of "Big Quiz".
         titles = [title for title in titles if not any(title != other and title in other for other in titles)]
         if not titles:
@@ -146,9 +153,24 @@ class _Names:
         title = min(titles, key=text.find) if is_own_row else max(titles, key=text.rfind)
         return tuple(sorted(self._by_title[title]))
 
+    def _titles_in(self, text: str) -> list[str]:
+        titles = []
+        for word in set(text.split()):
+            titles += [title for title in self._by_rarest_word.get(word, ()) if title in text]
+        return titles
 
-def _pair(document: Document, found: Sequence[Found]) -> dict[int, int]:
-    """For each described record that the page shows, the number of its row."""
+    def _linked_from(self, page: Page, stretch: Element) -> list[_Name]:
+        names = []
+        for link in links_of_row(page, stretch):
+            sharing = self._by_link.get(link.address, [])
+            # A link that records with different titles share, as to a box office, says nothing.
+            if len(sharing) == 1:
+                names += sharing
+        return names
+
+
+def _pair(document: Document, found: Sequence[FoundRow]) -> dict[int, int]:
+    """Give for each described record that the page shows the number of its row."""
     page = document.page
     assert page
     if len(document.rows) == len(found) == 1:
@@ -157,18 +179,22 @@ def _pair(document: Document, found: Sequence[Found]) -> dict[int, int]:
     claims: dict[tuple[int, ...], dict[int, str]] = defaultdict(dict)
     for number, row in enumerate(found):
         for stretch in _stretches_around(found, number):
-            if candidates := names.candidates(page, stretch, is_own_row=stretch is row.element):
+            candidates = names.candidates(page, stretch, is_own_row=stretch is row.element)
+            if candidates:
                 claims[candidates][number] = page.text_of(stretch)[:MOST_SEARCHED]
                 break
-    return pair_nights(document, claims)
+    return pair_series(document, claims)
 
 
-def _stretches_around(found: Sequence[Found], number: int) -> Iterator[Element]:
-    """The row, the elements that hold no other row, and then the text that leads up to it."""
+def _stretches_around(found: Sequence[FoundRow], number: int) -> Iterator[Element]:
+    """Give the row, the elements around it that hold no other row, and then the text that leads up to it."""
     row = found[number].element
-    earliest = found[number - 1].element.end if number else 0
-    latest = found[number + 1].element.start if number + 1 < len(found) else row.end + REACH
-    earliest = max(earliest, row.start - REACH)
+    earliest = max(0, row.start - REACH)
+    if number > 0:
+        earliest = max(earliest, found[number - 1].element.end)
+    latest = row.end + REACH
+    if number + 1 < len(found):
+        latest = found[number + 1].element.start
     yield row
     for element in islice(row.ancestors(), 1, None):
         if element.start < earliest or element.end > latest:
@@ -178,13 +204,7 @@ def _stretches_around(found: Sequence[Found], number: int) -> Iterator[Element]:
         yield element
 
 
-def _links(page: Page, stretch: Element) -> list[str]:
-    around = islice(stretch.ancestors(), 1, 4)
-    anchors = (element for element in [*around, *stretch.descendants()] if element.tag == "a")
-    return [link for anchor in islice(anchors, MOST_ANCHORS) if (link := link_of(anchor, page))]
-
-
 def _folded(text: str) -> str:
-    """Its words in lower case, each between spaces, so that only whole words are found in another such text."""
+    """Give its words in lower case, each between spaces, so that only whole words are found in another such text."""
     words = [token for token in tokenise(text.casefold()) if token.isalnum() or is_word(token)]
     return f" {' '.join(words)} "

@@ -7,143 +7,192 @@ from statistics import fmean
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.cells import Cell
-from crawlers.pages.layout import Found, Layout
-from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text
-from crawlers.pages.steps import Look
+from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.layout import Layout
+from crawlers.pages.lists import Lines, ListRule, Siblings, lines_of, row_of, row_of_text
+from crawlers.pages.markup import TextShape, length_of, own_children
+from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import Mark
 
+# Inner rows are a list of their own only if they take up this share of the outer rows' text.
 LEAST_COVERAGE = 0.5
-MOST_UNLIKENESS = 1.0
+# And, with one marked field, only if their texts are on average no further than this from the marked one.
+MOST_SHAPE_DISTANCE = 1.0
+# If this many outer rows all have equally many inner ones, those are a record's fields.
+STEADY_ROWS = 3
+LEAST_LINES_IN_LIST = 3
 LONGEST_PLAIN_ITEM = 100
 
-_ITEMS = frozenset(("li", "tr", "dd", "article"))
+_ITEM_TAGS = frozenset(("li", "tr", "dd", "article"))
+
+# A marked record's row, and the rule that finds it.
+Candidate = tuple[Element, ListRule]
 
 
 @dataclass(frozen=True, slots=True)
 class Extent:
-    """One answer, with all the rows that it would find."""
+    """One candidate, with all the rows that it would find."""
 
     row: Element
-    items: Siblings | Lines
+    rule: ListRule
+    # The marks that lie within the row, and the number of cells that they are in.
     marks: list[Mark]
     cells: int
-    rows: list[Found]
-
-
-def holds(row: Element, mark: Mark) -> bool:
-    """A table row also holds the cells that reach down into it."""
-    cells = [cell for element in row.children if element.tag == "tr" for cell in element.children]
-    return any(element.start <= mark.start and mark.end <= element.end for element in [row, *cells])
+    rows: list[FoundRow]
 
 
 def choose_extent(
     page: Page, marks: Sequence[Mark], foreign: Sequence[Mark], stray: Element | None = None
-) -> tuple[Element, Siblings | Lines]:
-    """Goes outwards for as long as that splits up no list.
+) -> Candidate:
+    """Go outwards from the last mark for as long as that splits up no list.
 
     `foreign` has a mark of each other record. `stray` is the stray row that the marks are in, if they are in one.
     """
     chosen: Extent | None = None
-    for row, items in sorted(_candidates(page, marks), key=lambda pair: pair[0].end - pair[0].start):
-        if chosen and any(row.start <= mark.start < row.end for mark in foreign):
+    candidates = [*_candidate_lines(page, marks), *_candidate_elements(page, marks)]
+    for row, rule in sorted(candidates, key=lambda candidate: length_of(candidate[0])):
+        if chosen and has_start_of_any(row, foreign):
             break
-        if stray and (row.start < stray.start or row.end > stray.end):
+        if stray and not encloses(stray, row):
             continue
-        wider = _try(page, row, items, marks)
+        wider = _try_candidate(page, row, rule, marks)
+        if wider and stray:
+            wider = _within_stray(wider, stray, marks)
         if wider is None:
             continue
-        if stray:
-            # Look-alikes of one field within a stray row are its other fields, and no list under a heading.
-            if len(wider.marks) == 1 and sum(holds(stray, mark) for mark in marks) > 1:
-                continue
-            wider = replace(wider, rows=[one for one in wider.rows if stray.start <= one.element.start < stray.end])
-        if chosen is None or (len(wider.rows) > 1 and not _is_list_within(page, chosen, wider, marks)):
+        if chosen is None:
             chosen = wider
         elif len(wider.rows) > 1:
-            break
+            if _is_list_within(page, chosen, wider, marks):
+                break
+            chosen = wider
         elif (stray or len(wider.marks) > len(chosen.marks)) and not _is_list(chosen, marks):
             # The page has a single record for now.
             chosen = wider
-    if chosen is None:
-        element = page.around(marks[0].start, marks[-1].end)
-        return row_of(element.parent or element, [element]), Siblings.like(page, element.parent or element, [element])
-    return chosen.row, chosen.items
+    if chosen:
+        return chosen.row, chosen.rule
+    element = page.around(marks[0].start, marks[-1].end)
+    container = element.parent or element
+    return row_of(container, [element]), Siblings.like(page, container, [element])
 
 
-def _candidates(page: Page, marks: Sequence[Mark]) -> Iterator[tuple[Element, Siblings | Lines]]:
-    """Headings come before what they govern, so the last mark is surely the record's own."""
-    innermost = page.around(marks[-1].start, marks[-1].end)
-    block = next((element for element in innermost.ancestors() if element.tag in BLOCKS), page.root)
+def holds(row: Element, mark: Mark | Spot) -> bool:
+    """Tell whether a mark is in a row. A table row also holds the cells that reach down into it."""
+    if encloses(row, mark):
+        return True
+    return any(encloses(cell, mark) for element in row.children if element.tag == "tr" for cell in element.children)
+
+
+def has_start_of_any(row: Element, marks: Sequence[Mark]) -> bool:
+    return any(row.start <= mark.start < row.end for mark in marks)
+
+
+def _candidate_lines(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate]:
+    """Give the lines from each mark to the last, within the last one's block.
+
+    Headings come before their rows, so the last mark is surely the record's own.
+    """
+    last = marks[-1]
+    around = page.around(last.start, last.end).ancestors()
+    block = next((element for element in around if element.tag in BLOCKS), page.root)
     lines = list(lines_of(page, block))
-    end = next(end for _, end in lines if end >= marks[-1].end)
-    for start in dict.fromkeys(
-        max(s for s, _ in lines if s <= mark.start) for mark in reversed(marks) if mark.start >= block.start
-    ):
+    end = next(line_end for _, line_end in lines if line_end >= last.end)
+    line_starts = [start for start, _ in lines]
+    in_block = [mark for mark in reversed(marks) if mark.start >= block.start]
+    for start in dict.fromkeys(line_starts[bisect_right(line_starts, mark.start) - 1] for mark in in_block):
         row = row_of_text(block, start, end)
-        if (start, end) != (block.start, block.end) and not any(child.tag in BLOCKS for child in row.children):
+        if not encloses(row, block) and not any(child.tag in BLOCKS for child in row.children):
             yield row, Lines.like(page, row)
-    for element in innermost.ancestors():
-        if (container := element.parent) is None or element.tag == "body":
+
+
+def _candidate_elements(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate]:
+    """Give each element around the last mark: alone, and in a run from each earlier sibling that has a mark."""
+    for element in page.around(marks[-1].start, marks[-1].end).ancestors():
+        container = element.parent
+        if container is None or element.tag == "body":
             break
-        siblings = [child for child in container.children if child.parent is container]
+        siblings = own_children(container)
         last = siblings.index(element)
-        marked = [
-            n for n, child in enumerate(siblings[:last]) if any(child.start <= m.start < child.end for m in marks)
-        ]
-        for first in [last, *reversed(marked if element.column is None else [])]:
+        firsts = [last]
+        is_table_cell = element.column is not None
+        if not is_table_cell:
+            firsts += [number for number in reversed(range(last)) if has_start_of_any(siblings[number], marks)]
+        for first in firsts:
             elements = siblings[first : last + 1]
             yield row_of(container, elements), Siblings.like(page, container, elements)
 
 
-def _try(page: Page, row: Element, items: Siblings | Lines, marks: Sequence[Mark]) -> Extent | None:
-    """None if the answer does not even find the marked row itself."""
+def _try_candidate(page: Page, row: Element, rule: ListRule, marks: Sequence[Mark]) -> Extent | None:
+    """Find the rows that a candidate would give. None if it does not even find the marked row itself."""
     own = [mark for mark in marks if holds(row, mark)]
-    around = [Cell.around(page, row, mark) for mark in own]
-    cells: dict[str, tuple[Cell, ...]] = {str(spot.start): (cell.without_label(),) for cell, spot in around}
-    rows = Layout((items,), cells, required=tuple(cells)).find_without_headings(page)
+    cells: dict[str, tuple[Cell, ...]] = {}
+    for mark in own:
+        cell, spot = Cell.around(page, row, mark)
+        cells[str(spot.start)] = (cell.without_label(),)
+    rows = Layout((rule,), cells, required=tuple(cells)).find_listed(page)
     again = next((found.element for found in rows if found.element.start == row.start), None)
-    return Extent(again, items, own, len(cells), rows) if again and again.end >= row.end else None
+    if again is None or again.end < row.end:
+        return None
+    return Extent(again, rule, own, len(cells), rows)
+
+
+def _within_stray(extent: Extent, stray: Element, marks: Sequence[Mark]) -> Extent | None:
+    """Look-alikes of one field within a stray row are its other fields, and no list under a heading."""
+    if len(extent.marks) == 1 and sum(holds(stray, mark) for mark in marks) > 1:
+        return None
+    return replace(extent, rows=[found for found in extent.rows if stray.start <= found.element.start < stray.end])
 
 
 def _is_list(extent: Extent, marks: Sequence[Mark]) -> bool:
-    """Whether there are other rows, and they are not just the marked record's other fields."""
+    """Tell whether there are other rows, and they are not just the marked record's other fields."""
+    if len(extent.rows) < 2:
+        return False
+    if len(extent.marks) > 1:
+        return True
     others = [mark for mark in marks if mark not in extent.marks]
-    fields = [found for found in extent.rows if any(holds(found.element, mark) for mark in others)]
-    return len(extent.rows) > 1 and (not fields or len(extent.marks) > 1)
+    return not any(holds(found.element, mark) for found in extent.rows for mark in others)
 
 
 def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Mark]) -> bool:
-    """Whether the inner rows are records that the outer ones group, rather than look-alike fields of one record."""
-    starts = [found.element.start for found in outer.rows]
-    groups: list[list[Element]] = [[] for _ in outer.rows]
-    for found in inner.rows:
-        index = bisect_right(starts, found.element.start) - 1
-        is_whole = len(found.spots) >= inner.cells
-        if is_whole and index >= 0 and found.element.start < outer.rows[index].element.end:
-            groups[index].append(found.element)
-    counts = [len(group) for group in groups if group]
+    """Tell whether the inner rows are records that the outer ones group, rather than one record's look-alike fields."""
+    groups = _group_by_outer_row(inner, outer)
+    counts = [len(group) for group in groups]
     if max(counts, default=0) < 2 or not _is_list(inner, marks):
         return False
-    is_steady = len(set(counts)) == 1 and len(counts) > 2
-    size = sum(found.element.end - found.element.start for found in outer.rows)
-    covers = sum(row.end - row.start for group in groups for row in group) >= LEAST_COVERAGE * size
+    grouped = [row for group in groups for row in group]
+    is_steady = len(set(counts)) == 1 and len(counts) >= STEADY_ROWS
+    outer_length = sum(length_of(found.element) for found in outer.rows)
+    covers = sum(map(length_of, grouped)) >= LEAST_COVERAGE * outer_length
     if len(inner.marks) > 1 and covers:
         return True
     if inner.cells > 1:
         # A run of siblings that only their text tells apart is weak evidence of a list.
-        return not (is_steady or (isinstance(inner.items, Siblings) and inner.items.looks))
-    look = Look.of(page.text_of(inner.row))
-    unlikeness = fmean(look.distance(Look.of(page.text_of(row))) for group in groups for row in group)
-    return covers and unlikeness < MOST_UNLIKENESS and _is_item(inner, is_steady)
+        is_told_by_text = isinstance(inner.rule, Siblings) and inner.rule.looks
+        return not (is_steady or is_told_by_text)
+    shape = TextShape.of(page.text_of(inner.row))
+    distance = fmean(shape.distance(TextShape.of(page.text_of(row))) for row in grouped)
+    return covers and distance < MOST_SHAPE_DISTANCE and _is_item(inner, is_steady)
+
+
+def _group_by_outer_row(inner: Extent, outer: Extent) -> list[list[Element]]:
+    """Give the inner rows that have all their cells, for each outer row that holds any."""
+    starts = [found.element.start for found in outer.rows]
+    groups: dict[int, list[Element]] = {}
+    for found in inner.rows:
+        index = bisect_right(starts, found.element.start) - 1
+        is_whole = len(found.spots) >= inner.cells
+        if is_whole and index >= 0 and found.element.start < outer.rows[index].element.end:
+            groups.setdefault(index, []).append(found.element)
+    return list(groups.values())
 
 
 def _is_item(extent: Extent, is_steady: bool) -> bool:
-    """Whether a row with a single marked field is marked up as an item of a list would be."""
+    """Tell whether a row with a single marked field is marked up as an item of a list would be."""
     row = extent.row
-    if isinstance(extent.items, Lines):
-        return not is_steady and sum(found.element.parent is row.parent for found in extent.rows) > 2
+    if isinstance(extent.rule, Lines):
+        beside = [found for found in extent.rows if found.element.parent is row.parent]
+        return not is_steady and len(beside) >= LEAST_LINES_IN_LIST
     first = row.children[0]
     if any(element.tag in ("a", "img") for element in first.descendants()):
         return True
-    return not is_steady and (first.tag in _ITEMS or row.end - row.start <= LONGEST_PLAIN_ITEM)
+    return not is_steady and (first.tag in _ITEM_TAGS or length_of(row) <= LONGEST_PLAIN_ITEM)

@@ -1,356 +1,367 @@
-"""Learns a page's layout from marked records, and turns those into examples for the pattern graph."""
+"""Learns a page's layout from marked records, and turns those into examples for the pattern graph.
+
+First each record's row is found, then its cells get parts, and last the dismissed rows are left out.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
-from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.cells import Cell, Spot
-from crawlers.pages.extent import choose_extent, holds
-from crawlers.pages.groups import ALONE
-from crawlers.pages.layout import CELL, Found, Heading, Layout, as_row, heading_spots, way_to
-from crawlers.pages.runs import Lines, Siblings, lines_of, row_of, row_of_text
-from crawlers.pages.steps import Look
-from crawlers.pages.strays import text_of_row
+from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.extent import choose_extent, has_start_of_any, holds
+from crawlers.pages.groups import ALONE_TAG
+from crawlers.pages.headings import HeadingCell
+from crawlers.pages.layout import Layout, captions_of, way_to, words_of
+from crawlers.pages.lists import ListRule, row_of_page
+from crawlers.pages.rows import CELL, FoundRow, as_row, text_of_row
 from crawlers.patterns.marks import Example, Mark
-from crawlers.patterns.tokens import distinct_words
 
+# The text before a cell is a label if this share of the first rows have it, and this many.
 LABEL_SHARE = 0.4
+LEAST_LABELLED = 2
+ROWS_SEARCHED_FOR_LABELS = 60
+# How many dismissals it takes to leave out a whole list, or the markup of a stray row.
+REPEATED_DISMISSALS = 2
 
 
 @dataclass(frozen=True, slots=True)
 class PageExample:
-    """A marked record. Its marks are places in the page's text."""
+    """A marked record, or a row that is not a record. Its marks are places in the page's text."""
 
     page: Page
     marks: tuple[Mark, ...]
     # As in `Example`.
     unknown: frozenset[str] = frozenset()
-    # Without marks: a stretch of a row that is not a record.
+    # Without marks: a stretch of the row that is not a record.
     place: tuple[int, int] | None = None
 
 
 @dataclass(slots=True)
-class _Marked:
+class _MarkedRow:
+    """A marked record whose row is known. `found.spots` is filled in when its cells get their parts."""
+
     page: Page
+    # In the page's order.
     marks: list[Mark]
-    found: Found
     unknown: frozenset[str]
+    found: FoundRow
     # Its own cells and those of its headings, before they have a part.
     own: list[tuple[Cell, Spot]] = field(default_factory=list)
-    above: list[tuple[Heading, Spot]] = field(default_factory=list)
+    above: list[tuple[HeadingCell, Spot]] = field(default_factory=list)
     # Its own cells that hold a field which is unknown in it.
     newer: list[Spot] = field(default_factory=list)
 
+    @classmethod
+    def locate(cls, page: Page, marks: list[Mark], unknown: frozenset[str], row: Element) -> "_MarkedRow":
+        """Find the cell or the heading that each mark is in."""
+        marked = cls(page, marks, unknown, FoundRow(row))
+        for mark in marks:
+            if any(encloses(spot, mark) for _, spot in [*marked.own, *marked.above]):
+                continue
+            if holds(row, mark):
+                marked.own.append(Cell.around(page, row, mark, marks))
+            else:
+                marked.above.append(HeadingCell.around(page, row, mark))
+        return marked
 
-def learn_layout(
-    examples: Sequence[PageExample], dismissed: Sequence[tuple[Page, int]] = (), is_single: bool = False
-) -> tuple[Layout, list[Example]]:
-    """`dismissed` has a place in each row that is not a record. With `is_single`, each page is one record."""
-    lists, marked = _find_marked(examples, is_single)
-    layout = _layout_of(lists, list(marked.values()))
-    if shorter := _shortened_rows(layout, marked):
-        marked = {
-            n: _locate(row.page, row.marks, row.unknown, shorter.get(n, row.found.element)) for n, row in marked.items()
-        }
-        layout = _layout_of(lists, list(marked.values()))
-    false_rows = [
-        (page, found)
-        for page, place in dismissed
-        for found in layout.find(page)
-        if found.element.start <= place < found.element.end
-    ]
-    layout = _without(layout, false_rows, list(marked.values())) if false_rows else layout
-    taught = [_as_example(marked[number]) for number in sorted(marked)]
-    return layout, [*taught, *(Example(as_row(page, found), ()) for page, found in false_rows)]
+    @property
+    def element(self) -> Element:
+        return self.found.element
+
+    def located_in(self, row: Element) -> "_MarkedRow":
+        return self.locate(self.page, self.marks, self.unknown, row)
+
+    def marks_in(self, spot: Spot) -> list[Mark]:
+        return [mark for mark in self.marks if encloses(spot, mark)]
+
+    def as_example(self) -> Example:
+        """Give the record as a plain row, with its marks counted from the start of each cell."""
+        marks = []
+        for part, spot in self.found.spots.items():
+            for mark in self.marks_in(spot):
+                marks.append(Mark(mark.field, part, mark.start - spot.start, mark.end - spot.start))
+        return Example(as_row(self.page, self.found), tuple(marks), self.unknown)
 
 
-def _find_marked(examples: Sequence[PageExample], is_single: bool) -> tuple[list[Siblings | Lines], dict[int, _Marked]]:
-    """The lists that the marked records are in, and the row of each by its number."""
-    lists: list[Siblings | Lines] = []
-    marked: dict[int, _Marked] = {}
-    pages = list(dict.fromkeys(example.page for example in examples))
-    last_marks = [(example, max(example.marks, key=lambda mark: mark.start)) for example in examples]
+def learn_layout(examples: Sequence[PageExample], is_single: bool = False) -> tuple[Layout, list[Example]]:
+    """Learn a layout, and give each example as a plain row. With `is_single`, each page is one record."""
+    lists, by_number = _find_marked_rows([example for example in examples if example.marks], is_single)
+    layout = _learn_cells(lists, list(by_number.values()))
+    shorter = _find_shorter_rows(layout, by_number)
+    if shorter:
+        by_number = {number: row.located_in(shorter.get(number, row.element)) for number, row in by_number.items()}
+        layout = _learn_cells(lists, list(by_number.values()))
+
+    dismissed = _find_dismissed_rows(layout, examples)
+    if dismissed:
+        layout = _with_exclusions(layout, dismissed, by_number.values())
+    rows = [by_number[number].as_example() for number in sorted(by_number)]
+    rows += [Example(as_row(page, found), ()) for page, found in dismissed]
+    return layout, rows
+
+
+def _find_marked_rows(records: Sequence[PageExample], is_single: bool) -> tuple[list[ListRule], dict[int, _MarkedRow]]:
+    """Find the lists that the marked records are in, and the row of each by its number."""
+    lists: list[ListRule] = []
+    marked: dict[int, _MarkedRow] = {}
+    pages = list(dict.fromkeys(record.page for record in records))
+    last_marks = [(record, max(record.marks, key=lambda mark: mark.start)) for record in records]
     # The page that was marked first has the usual layout. Its fullest records say most about how far one extends.
-    in_order = sorted(enumerate(examples), key=lambda pair: (pages.index(pair[1].page), -len(pair[1].marks)))
-    for number, example in in_order:
-        marks = sorted(example.marks, key=lambda mark: mark.start)
-        page = example.page
-        foreign = [last for other, last in last_marks if other is not example and other.page is page]
-        row = row_of(page.root, [page.root]) if is_single else _row_for(page, marks, foreign, lists, marked)
-        marked[number] = _locate(page, marks, example.unknown, row)
+    in_order = sorted(enumerate(records), key=lambda pair: (pages.index(pair[1].page), -len(pair[1].marks)))
+    for number, record in in_order:
+        page = record.page
+        marks = sorted(record.marks, key=lambda mark: mark.start)
+        if is_single:
+            row = row_of_page(page)
+        else:
+            foreign = [last for other, last in last_marks if other is not record and other.page is page]
+            row = _find_row(page, marks, foreign, lists, marked.values())
+        marked[number] = _MarkedRow.locate(page, marks, record.unknown, row)
     return lists, marked
 
 
-def _layout_of(lists: list[Siblings | Lines], marked: list[_Marked]) -> Layout:
-    layout = _with_parts(Layout(tuple(lists), {}), marked)
-    layout = _with_recurring_labels(layout, list(dict.fromkeys(row.page for row in marked)))
-    layout = _with_counterexamples(layout, marked)
-    _add_newer_cells(layout, marked)
-    return replace(layout, pinned=dict(filter(None, map(_pin, marked))))
-
-
-def _shortened_rows(layout: Layout, marked: dict[int, _Marked]) -> dict[int, Element]:
-    """The marked runs of siblings that had taken in a row in another layout, each without it."""
-    if not any(isinstance(items, Siblings) and items.length > 1 for items in layout.lists):
-        return {}
-    unpinned = replace(layout, pinned={})
-    pages = {row.page for row in marked.values()}
-    rows = {(page, found.element.start): found.element for page in pages for found in unpinned.find(page)}
-    shorter = {}
-    for number, row in marked.items():
-        element = rows.get((row.page, row.found.element.start))
-        if element and element.end < row.found.element.end and holds(element, row.marks[-1]):
-            shorter[number] = element
-    return shorter
-
-
-def _row_for(
-    page: Page, marks: list[Mark], foreign: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
+def _find_row(
+    page: Page, marks: list[Mark], foreign: list[Mark], lists: list[ListRule], earlier: Collection[_MarkedRow]
 ) -> Element:
-    """The row that holds the marks. If no known list has it, its own is added to `lists`."""
-    if member := _member_around(page, marks, lists, earlier):
-        return member
-    known = _known_row(page, marks, foreign, lists)
-    if known and (len(known.children) < 2 or any(holds(known.children[0], mark) for mark in marks)):
-        return known
-    # Marks that are only in the rest of a run may be on a stray row that it has taken in.
-    stray = _stray_around(page, marks, lists, earlier)
-    if known and (stray is None or stray.start == known.start):
-        return known
-    row, items = choose_extent(page, marks, foreign, stray)
-    if items not in lists:
-        lists.append(items)
+    """Find the row that holds the marks. If no known list has it, its own list is added to `lists`."""
+    stray = None
+    if earlier:
+        so_far = _with_parts(lists, [row.located_in(row.element) for row in earlier])
+        member = _member_around(page, marks, so_far)
+        if member:
+            return member
+        known = _known_row(page, marks, foreign, lists)
+        if known and (len(known.children) < 2 or _opens_with_mark(known, marks)):
+            return known
+        # Marks that are only in the rest of a run may be on a stray row that it has taken in.
+        stray = _stray_around(page, marks, so_far, earlier)
+        if known and (stray is None or stray.start == known.start):
+            return known
+    row, rule = choose_extent(page, marks, foreign, stray)
+    if rule not in lists:
+        lists.append(rule)
     return row
 
 
-def _known_row(page: Page, marks: list[Mark], foreign: list[Mark], lists: list[Siblings | Lines]) -> Element | None:
-    """Of several, the one that opens with a mark: a run of one list may have taken in the row of another."""
-    holding = [
-        row
-        for items in lists
-        for row in items.rows(page)
-        if holds(row, marks[-1])
-        and not any(row.start <= mark.start < row.end for mark in foreign)
-        and items.is_familiar(row)
-    ]
-    opening = (row for row in holding if row.children and any(holds(row.children[0], mark) for mark in marks))
-    return next(opening, holding[0] if holding else None)
-
-
-def _member_around(
-    page: Page, marks: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
-) -> Element | None:
-    """If the marks are on one of several records in a known row: that row as it would be with this record alone."""
-    if not earlier:
-        return None
-    for _, members in _layout_so_far(lists, earlier).groups(page):
+def _member_around(page: Page, marks: list[Mark], layout: Layout) -> Element | None:
+    """If the marks are on one of several records in a known row, give that row as it would be with this one alone."""
+    for _, members in layout.find_groups(page):
         holding = [member for member in members if any(holds(member.own, mark) for mark in marks)]
         if len(holding) == 1 and holds(holding[0].own, marks[-1]):
             return holding[0].alone
     return None
 
 
-def _layout_so_far(lists: list[Siblings | Lines], earlier: dict[int, _Marked]) -> Layout:
-    again = [_locate(row.page, row.marks, row.unknown, row.found.element) for row in earlier.values()]
-    return _with_parts(Layout(tuple(lists), {}), again)
+def _known_row(page: Page, marks: list[Mark], foreign: list[Mark], lists: list[ListRule]) -> Element | None:
+    """Find the row in a known list. Of several, take one that opens with a mark: a run may have taken in another."""
+    holding = []
+    for rule in lists:
+        for row in rule.rows(page):
+            if holds(row, marks[-1]) and not has_start_of_any(row, foreign) and rule.is_familiar(row):
+                holding.append(row)
+    return max(holding, key=lambda row: _opens_with_mark(row, marks), default=None)
 
 
-def _stray_around(
-    page: Page, marks: list[Mark], lists: list[Siblings | Lines], earlier: dict[int, _Marked]
-) -> Element | None:
-    """The stray row that holds the marks, going by what the earlier records have taught."""
-    if not earlier:
-        return None
-    layout = _layout_so_far(lists, earlier)
-    in_headings = {mark.field for row in earlier.values() for mark in row.marks if not holds(row.found.element, mark)}
+def _opens_with_mark(row: Element, marks: list[Mark]) -> bool:
+    return bool(row.children) and any(holds(row.children[0], mark) for mark in marks)
+
+
+def _stray_around(page: Page, marks: list[Mark], layout: Layout, earlier: Iterable[_MarkedRow]) -> Element | None:
+    """Find the stray row that holds the marks, but for those of fields that earlier records had in headings."""
+    in_headings = {mark.field for row in earlier for mark in row.marks if not holds(row.element, mark)}
     own = [mark for mark in marks if mark.field not in in_headings] or marks
-    strays = (found.element for found in layout.find(page) if found.is_stray)
-    return next((row for row in strays if all(holds(row, mark) for mark in own)), None)
+    for found in layout.find(page):
+        if found.is_stray and all(holds(found.element, mark) for mark in own):
+            return found.element
+    return None
 
 
-def _locate(page: Page, marks: list[Mark], unknown: frozenset[str], row: Element) -> _Marked:
-    marked = _Marked(page, marks, Found(row), unknown)
-    for mark in marks:
-        if any(spot.start <= mark.start and mark.end <= spot.end for _, spot in [*marked.own, *marked.above]):
-            continue
-        if holds(row, mark):
-            marked.own.append(Cell.around(page, row, mark, marks))
-        else:
-            marked.above.append(_heading(page, row, mark))
-    return marked
+def _find_shorter_rows(layout: Layout, marked: dict[int, _MarkedRow]) -> dict[int, Element]:
+    """Find the marked runs of siblings that had taken in a row in another layout, and give each without it."""
+    if not any(rule.has_runs for rule in layout.lists):
+        return {}
+    found_at = _rows_by_start(replace(layout, pinned={}), marked.values())
+    shorter = {}
+    for number, row in marked.items():
+        found = found_at.get((row.page, row.element.start))
+        if found and found.element.end < row.element.end and holds(found.element, row.marks[-1]):
+            shorter[number] = found.element
+    return shorter
 
 
-def _heading(page: Page, row: Element, mark: Mark) -> tuple[Heading, Spot]:
-    assert row.parent
-    container = next(element for element in row.parent.ancestors() if element.start <= mark.start)
-    child = next(
-        (c for c in container.children_between(mark.start, mark.end) if c.start <= mark.start and mark.end <= c.end),
-        None,
-    )
-    items: Siblings | Lines
-    if child and child.end <= row.start and (child.tag in BLOCKS or "\n" not in page.text_of(child)):
-        item, items = row_of(container, [child]), Siblings.like(page, container, [child])
-    else:
-        lines = [(start, end) for start, end in lines_of(page, container) if start < mark.end and mark.start < end]
-        item = row_of_text(container, lines[0][0], lines[-1][1])
-        items = Lines.like(page, item)
-    cell, spot = Cell.around(page, item, mark)
-    return Heading(items, cell.without_label(), is_carried=False), spot
+def _rows_by_start(layout: Layout, marked: Iterable[_MarkedRow]) -> dict[tuple[Page, int], FoundRow]:
+    pages = {row.page for row in marked}
+    return {(page, found.element.start): found for page in pages for found in layout.find(page)}
 
 
-def _with_parts(layout: Layout, marked: list[_Marked]) -> Layout:
-    """Gives each cell a part: the one that already finds it, else the one named after its first field."""
+def _learn_cells(lists: list[ListRule], marked: list[_MarkedRow]) -> Layout:
+    layout = _with_parts(lists, marked)
+    layout = _with_recurring_labels(layout, marked)
+    layout = _with_counterexamples(layout, marked)
+    _add_newer_cells(layout, marked)
+    return replace(layout, pinned=_pin_cells(marked))
+
+
+def _with_parts(lists: list[ListRule], marked: list[_MarkedRow]) -> Layout:
+    """Give each cell a part: the one that already finds it, else the one named after its first field."""
     cells: dict[str, tuple[Cell, ...]] = {}
-    headings: dict[str, tuple[Heading, ...]] = {}
+    headings: dict[str, tuple[HeadingCell, ...]] = {}
+    own_parts: list[set[str]] = []
     for row in marked:
-        known = {spot[:2]: part for part, spot in Layout((), cells).read(row.page, row.found.element).spots.items()}
-        names = {spot[:2]: known.get(spot[:2], "") for _, spot in row.own}
+        spots = row.found.spots
+        found_before = Layout((), cells).read(row.page, row.element).spots
+        marked_places = {spot.place for _, spot in row.own}
+        known_parts = {spot.place: part for part, spot in found_before.items() if spot.place in marked_places}
         for cell, spot in row.own:
-            part = names[spot[:2]]
+            part = known_parts.get(spot.place, "")
             if not part or not _shares_field(part, row, spot, marked):
-                part = _free_name(row, spot, taken={*row.found.spots, *names.values()} - {part})
-            row.found.spots[part] = spot
-            cells[part] = tuple(dict.fromkeys([*cells.get(part, ()), cell]))
+                part = _free_part(row, spot, taken={*spots, *known_parts.values()} - {part})
+            spots[part] = spot
+            if cell not in cells.get(part, ()):
+                cells[part] = (*cells.get(part, ()), cell)
+        own_parts.append(set(spots))
         for heading, spot in row.above:
-            row.found.spots[part := _free_name(row, spot, taken=set(row.found.spots))] = spot
+            part = _free_part(row, spot, taken=set(spots))
+            spots[part] = spot
             headings[part] = (*headings.get(part, ()), heading)
-    own = [
-        {part for part, spot in row.found.spots.items() if any(spot is other for _, other in row.own)} for row in marked
-    ]
-    return replace(
-        layout, cells=cells, headings=headings, required=tuple(p for p in cells if all(p in parts for parts in own))
-    )
+    required = [part for part in cells if all(part in parts for parts in own_parts)]
+    return Layout(tuple(lists), cells, headings, tuple(required))
 
 
-def _fields_in(row: _Marked, spot: Spot) -> list[Mark]:
-    return [mark for mark in row.marks if spot.start <= mark.start and mark.end <= spot.end]
+def _shares_field(part: str, row: _MarkedRow, spot: Spot, marked: list[_MarkedRow]) -> bool:
+    """Tell whether the part has held one of the spot's fields, or several. Else the two only stand in like places."""
+    fields = {mark.field for mark in row.marks_in(spot)}
+    return len(fields) > 1 or any(len(marks) > 1 or marks[0].field in fields for marks in _marks_of_part(part, marked))
 
 
-def _shares_field(part: str, row: _Marked, spot: Spot, marked: list[_Marked]) -> bool:
-    """Whether the part has held one of these fields, or several. Else the two only stand in like places."""
-    earlier = [_fields_in(other, other.found.spots[part]) for other in marked if part in other.found.spots]
-    fields = {mark.field for mark in _fields_in(row, spot)}
-    return len(fields) > 1 or any(len(marks) > 1 or marks[0].field in fields for marks in earlier)
+def _marks_of_part(part: str, marked: list[_MarkedRow]) -> list[list[Mark]]:
+    return [row.marks_in(row.found.spots[part]) for row in marked if part in row.found.spots]
 
 
-def _free_name(row: _Marked, spot: Spot, taken: set[str]) -> str:
-    name = CELL + _fields_in(row, spot)[0].field
-    while name in taken:
-        name += CELL
-    return name
+def _free_part(row: _MarkedRow, spot: Spot, taken: set[str]) -> str:
+    part = CELL + row.marks_in(spot)[0].field
+    while part in taken:
+        part += CELL
+    return part
 
 
-def _with_recurring_labels(layout: Layout, pages: list[Page]) -> Layout:
-    """The text before a cell is a label only if other rows have it too."""
+def _with_recurring_labels(layout: Layout, marked: list[_MarkedRow]) -> Layout:
+    """The text before a cell is a label only if it ends in a colon, or other rows have it too."""
     unlabelled = {part: tuple(cell.without_label() for cell in cells) for part, cells in layout.cells.items()}
-    rows = [
-        (page, found.element)
-        for page in pages
-        for found in replace(layout, cells=unlabelled).find_without_headings(page)[:60]
-    ]
+    rows = []
+    for page in dict.fromkeys(row.page for row in marked):
+        listed = replace(layout, cells=unlabelled).find_listed(page)
+        rows += [(page, found.element) for found in listed[:ROWS_SEARCHED_FOR_LABELS]]
 
-    def is_label(cell: Cell) -> bool:
-        counts = Counter(any(cell.has_label(page, row, spot) for spot in cell.spots(page, row)) for page, row in rows)
-        return cell.label.endswith((":", "：")) or counts[True] >= max(2, LABEL_SHARE * len(rows))
+    def checked(cell: Cell) -> Cell:
+        if not cell.label or cell.has_colon_label:
+            return cell
+        labelled = sum(any(cell.has_label(page, row, spot) for spot in cell.spots(page, row)) for page, row in rows)
+        if labelled >= max(LEAST_LABELLED, LABEL_SHARE * len(rows)):
+            return cell
+        return cell.without_label()
 
-    cells = {
-        part: tuple(c if c.label and is_label(c) else c.without_label() for c in found)
-        for part, found in layout.cells.items()
-    }
-    return replace(layout, cells=cells)
+    return replace(layout, cells={part: tuple(map(checked, cells)) for part, cells in layout.cells.items()})
 
 
-def _with_counterexamples(layout: Layout, marked: list[_Marked]) -> Layout:
+def _with_counterexamples(layout: Layout, marked: list[_MarkedRow]) -> Layout:
     """What the layout finds in a marked record, but the person did not mark so, counts against it."""
-    cells, headings = dict(layout.cells), dict(layout.headings)
+    cells = dict(layout.cells)
+    headings = dict(layout.headings)
     for row in marked:
-        page, element = row.page, row.found.element
-        for part, spot in layout.read(page, element).spots.items():
+        for part, spot in layout.read(row.page, row.element).spots.items():
             right = row.found.spots.get(part)
-            if right is None and _may_have(row, part, spot, marked):
+            if right is None and _may_be_newer_cell(row, part, spot, marked):
                 continue
-            if right is None or right[:2] != spot[:2]:
-                cells[part] = tuple(cell.avoiding(page, element, right) for cell in cells[part])
-        rows = layout.find_without_headings(page) if row.above else []
+            if right is None or right.place != spot.place:
+                cells[part] = tuple(cell.avoiding(row.page, row.element, right) for cell in cells[part])
+        if not row.above:
+            continue
+        listed = layout.find_listed(row.page)
         for heading, spot in row.above:
             part = next(part for part, other in row.found.spots.items() if other is spot)
-            is_carried = any(found.element.start <= spot.start < found.element.end for found in rows)
-            tried = replace(heading, is_carried=is_carried)
-            between = [
-                other for _, other in heading_spots(page, rows, tried) if spot.end <= other.start < element.start
-            ]
-            passed = tuple(dict.fromkeys(Look.of(page.text[other.start : other.end]) for other in between))
-            headings[part] = tuple(
-                replace(tried, passed=passed) if other is heading else other for other in headings[part]
-            )
+            fitted = heading.fitted(row.page, listed, row.element, spot)
+            headings[part] = tuple(fitted if other is heading else other for other in headings[part])
     return replace(layout, cells=cells, headings=headings)
 
 
-def _may_have(row: _Marked, part: str, spot: Spot, marked: list[_Marked]) -> bool:
-    """Whether the part is for a field that is newer than the row's marks, and the stretch is none of theirs."""
-    if not row.unknown or any(spot.start < other.end and other.start < spot.end for other in row.found.spots.values()):
+def _may_be_newer_cell(row: _MarkedRow, part: str, spot: Spot, marked: list[_MarkedRow]) -> bool:
+    """Tell whether the part is for a field that is newer than the row's marks, and the spot is none of theirs."""
+    if not row.unknown or any(map(spot.overlaps, row.found.spots.values())):
         return False
-    marks = (
-        mark for other in marked if part in other.found.spots for mark in _fields_in(other, other.found.spots[part])
-    )
-    return any(mark.field in row.unknown for mark in marks)
+    return any(mark.field in row.unknown for marks in _marks_of_part(part, marked) for mark in marks)
 
 
-def _add_newer_cells(layout: Layout, marked: list[_Marked]) -> None:
-    """Gives rows the cells of the fields that were added after they were marked."""
-    pages = {row.page for row in marked if row.unknown}
-    found = {(page, row.element.start): row for page in pages for row in layout.find(page)}
-    members = {(page, row.element.end): row for (page, _), row in found.items() if row.is_member}
-    for row in marked:
-        element = row.found.element
-        again = members.get((row.page, element.end)) if element.tag == ALONE else found.get((row.page, element.start))
-        for part, spot in again.spots.items() if again else ():
-            if part not in row.found.spots and not spot.doubtful and _may_have(row, part, spot, marked):
+def _add_newer_cells(layout: Layout, marked: list[_MarkedRow]) -> None:
+    """Give rows the cells of the fields that were added after they were marked."""
+    older = [row for row in marked if row.unknown]
+    by_start = _rows_by_start(layout, older)
+    members_by_end = {(page, found.element.end): found for (page, _), found in by_start.items() if found.is_member}
+    for row in older:
+        if row.element.tag == ALONE_TAG:
+            again = members_by_end.get((row.page, row.element.end))
+        else:
+            again = by_start.get((row.page, row.element.start))
+        if again is None:
+            continue
+        for part, spot in again.spots.items():
+            if part not in row.found.spots and not spot.doubtful and _may_be_newer_cell(row, part, spot, marked):
                 row.found.spots[part] = spot
-                if holds(row.found.element, Mark("", part, spot.start, spot.end)):
+                if holds(row.element, spot):
                     row.newer.append(spot)
 
 
-def _pin(row: _Marked) -> tuple[str, dict[str, tuple[int, int]]] | None:
-    """So that a marked row comes out as marked.
+def _pin_cells(marked: list[_MarkedRow]) -> dict[str, dict[str, tuple[int, int]]]:
+    """Note where each marked row has its own cells, so that it comes out as marked.
 
-    Not for a table row with cells from above, which its text lacks, nor for one whose text spans other records.
+    That cannot be done for a table row with cells from above, which its text lacks, nor for a row whose text spans
+    other records.
     """
-    element, own = row.found.element, [*(spot for _, spot in row.own), *row.newer]
-    if element.tag == ALONE or any(spot.start < element.start for spot in own):
-        return None
-    places = {part: (s.start - element.start, s.end - element.start) for part, s in row.found.spots.items() if s in own}
-    return digest(row.page.text_of(element)), places
+    pinned = {}
+    for row in marked:
+        start = row.element.start
+        own = [*(spot for _, spot in row.own), *row.newer]
+        if row.element.tag == ALONE_TAG or any(spot.start < start for spot in own):
+            continue
+        places = {part: (spot.start - start, spot.end - start) for part, spot in row.found.spots.items() if spot in own}
+        pinned[digest(row.page.text_of(row.element))] = places
+    return pinned
 
 
-def _without(layout: Layout, false_rows: list[tuple[Page, Found]], marked: list[_Marked]) -> Layout:
-    """Leaves out rows marked up like a dismissed one, and lists in which several were dismissed and none marked.
+def _find_dismissed_rows(layout: Layout, examples: Sequence[PageExample]) -> list[tuple[Page, FoundRow]]:
+    dismissals = [(example.page, example.place[0]) for example in examples if example.place]
+    rows_by_page = {page: layout.find(page) for page in {page for page, _ in dismissals}}
+    dismissed = []
+    for page, start in dismissals:
+        dismissed += [(page, found) for found in rows_by_page[page] if found.element.start <= start < found.element.end]
+    return dismissed
+
+
+def _with_exclusions(layout: Layout, dismissed: list[tuple[Page, FoundRow]], marked: Collection[_MarkedRow]) -> Layout:
+    """Leave out rows marked up like a dismissed one, and lists in which several were dismissed and none marked.
 
     The box of one dismissed stray row may hold a record next week, so its markup takes two dismissals.
     """
-    strays = [(page, found.element) for page, found in false_rows if found.is_stray]
-    others = [(page, found.element) for page, found in false_rows if not (found.is_stray or found.is_member)]
-    stray_ways = Counter(way for way, _ in {(way_to(row), text_of_row(page, row)): None for page, row in strays})
-    ways = {way_to(row): None for _, row in others} | {way: None for way, count in stray_ways.items() if count > 1}
-    captions = Counter(layout.caption(page, row) for page, row in others)
+    strays = [(page, found.element) for page, found in dismissed if found.is_stray]
+    listed = [(page, found.element) for page, found in dismissed if not (found.is_stray or found.is_member)]
+
+    distinct_strays = dict.fromkeys((way_to(row), text_of_row(page, row)) for page, row in strays)
+    stray_ways = Counter(way for way, _ in distinct_strays)
+    ways = [way_to(row) for _, row in listed]
+    ways += [way for way, count in stray_ways.items() if count >= REPEATED_DISMISSALS]
+    marked_ways = {way_to(row.element) for row in marked}
+
+    pages = {page for page, _ in listed} | {row.page for row in marked}
+    captions = {page: captions_of(page, layout.find_listed(page)) for page in pages}
+    dismissals = Counter(captions[page].get(row.parent, "") for page, row in listed)
     for row in marked:
-        ways.pop(way_to(row.found.element), None)
-        del captions[layout.caption(row.page, row.found.element)]
+        del dismissals[captions[row.page].get(row.element.parent, "")]
+
     return replace(
         layout,
-        excluded=tuple(ways),
-        excluded_lists=tuple(text for text, count in captions.items() if text and count > 1),
-        excluded_strays=tuple(frozenset(distinct_words([text_of_row(page, row)])) for page, row in strays),
+        excluded=tuple(way for way in dict.fromkeys(ways) if way not in marked_ways),
+        excluded_lists=tuple(text for text, count in dismissals.items() if text and count >= REPEATED_DISMISSALS),
+        excluded_strays=tuple(words_of(page, row) for page, row in strays),
     )
-
-
-def _as_example(row: _Marked) -> Example:
-    marks = [
-        Mark(mark.field, part, mark.start - spot.start, mark.end - spot.start)
-        for part, spot in row.found.spots.items()
-        for mark in _fields_in(row, spot)
-    ]
-    return Example(as_row(row.page, row.found), tuple(marks), row.unknown)

@@ -1,4 +1,4 @@
-"""The list that a page is most likely about, to outline before anything is marked."""
+"""Guesses the list that a page is about, to outline before anything is marked."""
 
 import math
 from collections import defaultdict
@@ -6,44 +6,69 @@ from collections.abc import Hashable
 from statistics import median
 
 from crawlers.formats import Element, Page
+from crawlers.pages.markup import length_of, own_children
 
 LEAST_ROWS = 3
 SHORTEST_ROW = 12
-FULL_ROW = 300
+COMPARED_ROWS = 10
+# A row counts for no more when it has more characters or lines than these.
+FULL_LENGTH = 300
+FULL_LINES = 4
+LONGEST_MENU_ITEM = 40
+# What is left of the score of a list in the page's margins, of a menu, and of running text.
+MARGIN_FACTOR = 0.1
+MENU_FACTOR = 0.1
+PROSE_FACTOR = 0.5
 
-_MARGINS = frozenset(("nav", "header", "footer", "aside", "select"))
-_PROSE = frozenset(("p", "br", "h1", "h2", "h3", "h4", "span", "option", "td"))
+_MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select"))
+_PROSE_TAGS = frozenset(("p", "br", "h1", "h2", "h3", "h4", "span", "option", "td"))
 
 
 def likeliest_list(page: Page) -> list[Element]:
-    """Many alike elements, each with several pieces of text and not all of it a link, away from the page's margins."""
-    groups: dict[tuple[int, bool], list[Element]] = defaultdict(list)
-    stack: list[tuple[Element, Hashable, bool]] = [(page.root, (), False)]
-    ways: dict[Hashable, int] = {}
-    while stack:
-        element, way, is_marginal = stack.pop()
-        for child in reversed(element.children):
-            if child.end - child.start >= SHORTEST_ROW and child.parent is element:
-                key = ways.setdefault((way, child.tag, min(child.classes, default=""), child.column), len(ways))
-                groups[key, is_marginal].append(child)
-                stack.append((child, key, is_marginal or child.tag in _MARGINS))
-    scored = [
-        (_score(page, rows) * (0.1 if is_marginal else 1), rows)
-        for (_, is_marginal), rows in groups.items()
-        if len(rows) >= LEAST_ROWS
-    ]
-    return sorted(max(scored, key=lambda pair: pair[0], default=(0, []))[1], key=lambda row: row.start)
+    """Find many alike elements, each with several pieces of text and not all of it a link, away from the margins."""
+    best: list[Element] = []
+    best_score = 0.0
+    for (_, is_in_margin), rows in _group_alike(page).items():
+        if len(rows) < LEAST_ROWS:
+            continue
+        score = _score(page, rows)
+        if is_in_margin:
+            score *= MARGIN_FACTOR
+        if score > best_score:
+            best = rows
+            best_score = score
+    return sorted(best, key=lambda row: row.start)
+
+
+def _group_alike(page: Page) -> dict[tuple[int, bool], list[Element]]:
+    """Group elements by a number for their way down, and by whether they are in the page's margins."""
+    groups = defaultdict(list)
+    way_numbers: dict[Hashable, int] = {}
+    waiting = [(page.root, -1, False)]
+    while waiting:
+        element, parent_way, is_in_margin = waiting.pop()
+        for child in reversed(own_children(element)):
+            if length_of(child) >= SHORTEST_ROW:
+                step = (parent_way, child.tag, min(child.classes, default=""), child.column)
+                way = way_numbers.setdefault(step, len(way_numbers))
+                groups[way, is_in_margin].append(child)
+                waiting.append((child, way, is_in_margin or child.tag in _MARGIN_TAGS))
+    return groups
 
 
 def _score(page: Page, rows: list[Element]) -> float:
-    some = rows[:: len(rows) // 10 + 1]
-    length = median(row.end - row.start for row in some)
-    lines = median(page.text_of(row).count("\n") + 1 for row in some)
-    is_menu = (
-        lines == 1
-        and length < 40
-        and all(any(e.tag == "a" and e.end - e.start == row.end - row.start for e in row.descendants()) for row in some)
-    )
-    has_digits = sum(any(map(str.isdigit, page.text_of(row)[:FULL_ROW])) for row in some) / len(some)
-    size = math.sqrt(min(length, FULL_ROW)) * math.sqrt(min(lines, 4)) * (1 + has_digits)
-    return len(rows) * size * (0.1 if is_menu else 0.5 if rows[0].tag in _PROSE else 1)
+    compared = rows[:: len(rows) // COMPARED_ROWS + 1]
+    length = median(map(length_of, compared))
+    lines = median(page.text_of(row).count("\n") + 1 for row in compared)
+    with_digits = [row for row in compared if any(map(str.isdigit, page.text_of(row)[:FULL_LENGTH]))]
+    size = math.sqrt(min(length, FULL_LENGTH)) * math.sqrt(min(lines, FULL_LINES))
+    score = len(rows) * size * (1 + len(with_digits) / len(compared))
+    if lines == 1 and length < LONGEST_MENU_ITEM and all(map(_is_one_link, compared)):
+        return score * MENU_FACTOR
+    if rows[0].tag in _PROSE_TAGS:
+        return score * PROSE_FACTOR
+    return score
+
+
+def _is_one_link(row: Element) -> bool:
+    return any(element.tag == "a" and length_of(element) == length_of(row) for element in row.descendants())

@@ -1,20 +1,34 @@
-"""The link that leads to the rest of a list."""
+"""The link that leads to the rest of a list: proposing one, and finding the marked one again on each later page."""
 
 import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 from urllib.parse import urldefrag, urlsplit
 
 from crawlers.formats import Element, Page
 from crawlers.formats.links import resolve_url
-from crawlers.pages.own_links import link_of
+from crawlers.pages.links import PageLink, link_of, links_among
 
 DEFAULT_PAGES = 10
 MOST_PAGES = 200
 LONGEST_LABEL = 40
+# A link with more text than this is no button, whatever its classes say.
+LONGEST_BUTTON = 30
+# Links that look alike and lead to more places than this are each row's own.
+MOST_DESTINATIONS = 2
+
+# What each sign adds to the likelihood that a link leads to the next page.
+REL_NEXT_SCORE = 8
+WORDS_SCORE = 6
+CLASS_SCORE = 4
+SINGLE_ARROW_SCORE = 4
+DOUBLE_ARROW_SCORE = 2
+PAGE_TWO_SCORE = 2
+ONWARD_ICON_SCORE = 3
+ICON_TO_SECOND_PAGE_SCORE = 3
 
 _WORDS = re.compile(
     r"\W*((go )?to (the )?|zur |naar (de )?|page |p[aá]gina )?"
@@ -29,11 +43,6 @@ _NAMED_NEXT = re.compile(r"(?<![a-z])next(?![a-z])", re.IGNORECASE)
 _POINTS_ONWARD = re.compile(r"(arrow|chevron|angle|caret)[-_]?(right|forward)", re.IGNORECASE)
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _YEAR = re.compile(r"(?<![0-9])20[0-9]{2}")
-
-
-class Link(NamedTuple):
-    anchor: Element
-    address: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +72,7 @@ class NextLink:
             return link
         return replace(link, label=label_of(page, anchor), picture=_picture(anchor))
 
-    def find(self, page: Page, url: str, number: int, own_links: Collection[str | None] = ()) -> Link | None:
+    def find(self, page: Page, url: str, number: int, own_links: Collection[str | None] = ()) -> PageLink | None:
         """Find it by its looks on the `number`th page of the list, counted from 1. `own_links` are the rows'."""
         every = list(links(page, url))
         alike = self._with_same_text(page, every, number) if self.text else self._with_same_icon(page, every)
@@ -78,7 +87,9 @@ class NextLink:
         # Some name the page that they lead to, like "March ›".
         return next((link for link in every if _name(link.anchor) == self.name), None)
 
-    def find_by_address(self, page: Page, url: str, number: int, own_links: Collection[str | None] = ()) -> Link | None:
+    def find_by_address(
+        self, page: Page, url: str, number: int, own_links: Collection[str | None] = ()
+    ) -> PageLink | None:
         """Find it by where it leads, whatever it looks like now."""
         onward = [
             link
@@ -87,7 +98,7 @@ class NextLink:
         ]
         return best_named(page, onward) if onward else None
 
-    def _with_same_text(self, page: Page, every: list[Link], number: int) -> list[Link]:
+    def _with_same_text(self, page: Page, every: list[PageLink], number: int) -> list[PageLink]:
         if _NUMBER.fullmatch(self.text):
             wanted = str(int(self.text) + number - 1)
             alike = [link for link in every if page.text_of(link.anchor) == wanted]
@@ -95,7 +106,7 @@ class NextLink:
             alike = [link for link in every if page.text_of(link.anchor) == self.text]
         return [link for link in alike if _name(link.anchor) == self.name] or alike
 
-    def _with_same_icon(self, page: Page, every: list[Link]) -> list[Link]:
+    def _with_same_icon(self, page: Page, every: list[PageLink]) -> list[PageLink]:
         icons = [link for link in every if not page.text_of(link.anchor)]
         if self.label:
             # As in "Go to page 3".
@@ -110,7 +121,7 @@ class NextLink:
         return alike
 
     def _continues(self, url: str, address: str, number: int) -> bool:
-        """Whether `address` comes after `url`, which is the list's `number`th page, as the marked link's did."""
+        """Tell whether `address` comes after `url`, which is the list's `number`th page, as the marked link's did."""
         address = urldefrag(address).url
         if not self.address or _shape(address) != _shape(self.address):
             return False
@@ -122,22 +133,25 @@ class NextLink:
 
 
 def propose(page: Page, url: str) -> Element | None:
-    """The likeliest "next" link, if there is one."""
+    """Find the likeliest "next" link, if there is one."""
     on_site = [link for link in links(page, url) if urlsplit(link.address).netloc == urlsplit(url).netloc]
     addresses = defaultdict(set)
     for link in on_site:
         addresses[_looks(page, link.anchor)].add(link.address)
-    best, most = None, 0
+    best = None
+    best_score = 0
     for link in on_site:
         score = likelihood(page, url, link)
-        # What leads to many places is each row's own link.
-        if score > most and (len(addresses[_looks(page, link.anchor)]) <= 2 or is_second_page(url, link.address)):
-            best, most = link.anchor, score
+        if score <= best_score:
+            continue
+        if len(addresses[_looks(page, link.anchor)]) <= MOST_DESTINATIONS or is_second_page(url, link.address):
+            best = link.anchor
+            best_score = score
     return best
 
 
 def named(page: Page, url: str, wanted: str) -> Element | None:
-    """The link that a definition names: by its text, by the label of its icon, or by its address."""
+    """Find the link that a definition names: by its text, by the label of its icon, or by its address."""
     every = list(links(page, url))
     for link in every:
         if page.text_of(link.anchor) == wanted:
@@ -149,41 +163,42 @@ def named(page: Page, url: str, wanted: str) -> Element | None:
     return best_named(page, leading).anchor if leading else None
 
 
-def best_named(page: Page, same_way: list[Link]) -> Link:
+def best_named(page: Page, same_way: list[PageLink]) -> PageLink:
     """Of links to one page, take words or an arrow before a page number."""
     return min(same_way, key=lambda link: page.text_of(link.anchor).isdecimal())
 
 
-def likelihood(page: Page, url: str, link: Link) -> int:
-    """How much a link looks like the one to the next page. 0 if not at all."""
+def likelihood(page: Page, url: str, link: PageLink) -> int:
+    """Score how much a link looks like the one to the next page. It is 0 if not at all."""
     anchor = link.anchor
     text = page.text_of(anchor)
     score = 0
     if "next" in anchor.get("rel").lower().split():
-        score += 8
+        score += REL_NEXT_SCORE
     if any(_WORDS.fullmatch(words) for words in (text, *_labels(page, anchor)) if len(words) < LONGEST_LABEL):
-        score += 6
-    if len(text) < 30 and _NAMED_NEXT.search(_name(anchor)):
-        score += 4
+        score += WORDS_SCORE
+    if len(text) < LONGEST_BUTTON and _NAMED_NEXT.search(_name(anchor)):
+        score += CLASS_SCORE
     if text in _SINGLE_ARROWS:
-        score += 4
+        score += SINGLE_ARROW_SCORE
     if text == _DOUBLE_ARROW:
-        score += 2
+        score += DOUBLE_ARROW_SCORE
     if text == "2" and any("pag" in name.lower() for outer in anchor.ancestors() for name in outer.classes):
-        score += 2
+        score += PAGE_TWO_SCORE
     if not any(map(str.isalnum, text)) or "_" in text:
         # An icon, which an icon font spells as "chevron_right" or with a character of its own.
         drawn = " ".join([text.replace("_", " "), text, _name(anchor), *_images(anchor)])
         if _NAMED_NEXT.search(drawn) or _POINTS_ONWARD.search(drawn):
-            score += 3
+            score += ONWARD_ICON_SCORE
         if is_second_page(url, link.address):
-            score += 3
+            score += ICON_TO_SECOND_PAGE_SCORE
     return score
 
 
 def is_second_page(url: str, address: str) -> bool:
-    """Whether `address` is `url` with a page number 2, as in "?page=2" or "/page/2"."""
-    first, second = urlsplit(url), urlsplit(address)
+    """Tell whether `address` is `url` with a page number 2, as in "?page=2" or "/page/2"."""
+    first = urlsplit(url)
+    second = urlsplit(address)
     stem = re.sub(r"(/index)?\.\w+$|/$", "", first.path)
     if not _shape(second.path).startswith(_shape(stem)):
         return False
@@ -194,42 +209,43 @@ def is_second_page(url: str, address: str) -> bool:
     return any(after == [*before[:place], 2, *before[place:]] for place in range(len(before) + 1))
 
 
-def links(page: Page, url: str) -> Iterator[Link]:
-    """The links that lead away from the page."""
-    for anchor in page.elements("a"):
-        address = link_of(anchor, page)
-        if address is None:
-            continue
+def links(page: Page, url: str) -> Iterator[PageLink]:
+    """Give the links that lead away from the page."""
+    for link in links_among(page, page.root.descendants()):
         try:
-            urlsplit(address)
+            urlsplit(link.address)
         except ValueError:
             # Such as a template that was never filled in: "https://[site:url]/".
             continue
-        if urldefrag(address).url != urldefrag(url).url:
-            yield Link(anchor, address)
+        if urldefrag(link.address).url != urldefrag(url).url:
+            yield link
 
 
 def label_of(page: Page, element: Element) -> str:
-    """What an icon is called for those who cannot see it. Blank if it has no such name."""
+    """Give what an icon is called for those who cannot see it. Blank if it has no such name."""
     return next(_labels(page, element), "")
 
 
 def _labels(page: Page, outer: Element) -> Iterator[str]:
     for element in outer.descendants():
-        drawing_title = page.raw.get(element, "") if element.tag == "title" else ""
-        for label in (element.get("aria-label"), element.get("title"), element.get("alt"), drawing_title):
+        labels = [element.get("aria-label"), element.get("title"), element.get("alt")]
+        if element.tag == "title":
+            labels.append(page.raw.get(element, ""))
+        for label in labels:
             if label.strip():
                 yield " ".join(label.split())
 
 
 def _name(anchor: Element) -> str:
-    around = anchor.parent.classes if anchor.parent and len(anchor.parent.children) == 1 else frozenset()
-    inside = (name for element in anchor.descendants() for name in element.classes)
-    return " ".join(filter(None, [anchor.get("rel"), *sorted({*around, *inside})]))
+    """Give a link's relation, and the classes in it and on an element that holds nothing else."""
+    classes = {name for element in anchor.descendants() for name in element.classes}
+    if anchor.parent and len(anchor.parent.children) == 1:
+        classes |= anchor.parent.classes
+    return " ".join(filter(None, [anchor.get("rel"), *sorted(classes)]))
 
 
 def _images(anchor: Element) -> Iterator[str]:
-    """The file names of the images in a link, and the names of the symbols that it draws."""
+    """Give the file names of the images in a link, and the names of the symbols that it draws."""
     for element in anchor.descendants():
         if element.tag == "img":
             yield element.get("src").partition("?")[0].rpartition("/")[2]
@@ -240,7 +256,9 @@ def _images(anchor: Element) -> Iterator[str]:
 def _picture(anchor: Element) -> str:
     outlines = (element.get("d") + element.get("points") for element in anchor.descendants())
     drawn = "".join([*_images(anchor), *outlines])
-    return hashlib.blake2b(drawn.encode(errors="replace"), digest_size=8).hexdigest() if drawn else ""
+    if not drawn:
+        return ""
+    return hashlib.blake2b(drawn.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def _looks(page: Page, anchor: Element) -> tuple[str, ...]:
@@ -263,7 +281,7 @@ def _differences(before: list[int], after: list[int]) -> list[tuple[int, int]]:
 
 
 def _counts_on(before: list[int], after: list[int], second_page: list[int]) -> bool:
-    """Whether the numbers in an address are those of the page after: one more, one offset on, or the next month."""
+    """Tell whether the numbers in an address are those of the page after: one more, an offset on, or a month on."""
     match _differences(before, after):
         case [(old, new)]:
             # An offset grows by what it is on the second page, counted from 0 or from 1. 2 is no offset.

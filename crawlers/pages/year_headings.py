@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
+from crawlers.pages.markup import length_of
 from crawlers.values.years import LONGEST_HEADING, STATED_YEAR, read_heading
 
 _RANKS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
@@ -17,7 +18,7 @@ _LONGEST_INTRODUCTION = 300
 _MOST_HEADINGS = 3
 
 
-class _Heading(NamedTuple):
+class _YearHeading(NamedTuple):
     start: int
     # Where the element ends that holds both it and its rows.
     reach: int
@@ -26,7 +27,7 @@ class _Heading(NamedTuple):
     text: str
 
 
-class _Rows:
+class _RowPlaces:
     """Where the rows stand in the page's text."""
 
     def __init__(self, rows: Sequence[Element]) -> None:
@@ -38,13 +39,13 @@ class _Rows:
 
 
 def year_headings(page: Page, rows: Sequence[Element]) -> list[tuple[str, ...]]:
-    """For each row, the headings above it that state a year, nearest first. Text within a row is no heading."""
-    places = _Rows(rows)
+    """Give for each row the headings above it that state a year, nearest first. Text in a row is no heading."""
+    places = _RowPlaces(rows)
     lines = list(_lines_with_a_year(page, places))
     if not lines:
         return [()] * len(rows)
     waiting = sorted([*_tagged_headings(page, places), *_untagged_headings(page, places, lines)], reverse=True)
-    open_headings: list[_Heading] = []
+    open_headings: list[_YearHeading] = []
     by_start = {}
     for start in places.starts:
         while waiting and waiting[-1].start < start:
@@ -55,28 +56,28 @@ def year_headings(page: Page, rows: Sequence[Element]) -> list[tuple[str, ...]]:
     return [by_start[row.start] for row in rows]
 
 
-def _is_ended_by(earlier: _Heading, heading: _Heading) -> bool:
+def _is_ended_by(earlier: _YearHeading, heading: _YearHeading) -> bool:
     if earlier.reach <= heading.start:
         return True
     return earlier.reach <= heading.reach and _outranks(heading, earlier)
 
 
-def _outranks(heading: _Heading, earlier: _Heading) -> bool:
+def _outranks(heading: _YearHeading, earlier: _YearHeading) -> bool:
     if earlier.rank == _LINE_RANK:
         return bool(heading.text) or heading.rank <= _RANKS["h2"]
     # Pages often have several h1, none of which ends another.
     return heading.rank <= earlier.rank and (earlier.rank > _RANKS["h1"] or bool(heading.text))
 
 
-def _in_force(headings: list[_Heading]) -> tuple[str, ...]:
-    nearer: list[_Heading] = []
+def _in_force(headings: list[_YearHeading]) -> tuple[str, ...]:
+    nearer: list[_YearHeading] = []
     for heading in reversed(headings):
         if not any(_outranks(other, heading) for other in nearer):
             nearer.append(heading)
     return tuple(heading.text for heading in nearer if heading.text)[:_MOST_HEADINGS]
 
 
-def _lines_with_a_year(page: Page, rows: _Rows) -> Iterator[tuple[int, int]]:
+def _lines_with_a_year(page: Page, rows: _RowPlaces) -> Iterator[tuple[int, int]]:
     for gap_start, gap_end in zip([0, *rows.ends], rows.starts, strict=False):
         start = gap_start
         for line in page.text[gap_start:gap_end].split("\n"):
@@ -85,32 +86,36 @@ def _lines_with_a_year(page: Page, rows: _Rows) -> Iterator[tuple[int, int]]:
             start += len(line) + 1
 
 
-def _tagged_headings(page: Page, rows: _Rows) -> Iterator[_Heading]:
+def _tagged_headings(page: Page, rows: _RowPlaces) -> Iterator[_YearHeading]:
     for element in page.root.descendants():
         if element.tag not in _RANKS or rows.overlap(element.start, element.end):
             continue
-        rank, text = _RANKS[element.tag], " ".join(page.text_of(element).split())
+        rank = _RANKS[element.tag]
+        text = " ".join(page.text_of(element).split())
         container = _container(page.around(element.start, element.end), rank, rows)
         if text and container:
             states_year = len(text) <= LONGEST_HEADING and STATED_YEAR.search(text)
-            yield _Heading(element.start, container.end, rank, text if states_year else "")
+            yield _YearHeading(element.start, container.end, rank, text if states_year else "")
 
 
-def _untagged_headings(page: Page, rows: _Rows, lines: list[tuple[int, int]]) -> Iterator[_Heading]:
+def _untagged_headings(page: Page, rows: _RowPlaces, lines: list[tuple[int, int]]) -> Iterator[_YearHeading]:
     for start, end in lines:
         if end - start > _LONGEST_LINE:
             continue
-        element, text = page.around(start, end), page.text[start:end]
+        element = page.around(start, end)
+        text = page.text[start:end]
         if any(above.tag in _RANKS for above in element.ancestors()):
             continue
         container = _container(element, _LINE_RANK, rows)
-        period = container and read_heading(text, None)
-        if container and period and period.is_certain:
-            yield _Heading(start, container.end, _LINE_RANK, text)
+        if container is None:
+            continue
+        period = read_heading(text, None)
+        if period and period.is_certain:
+            yield _YearHeading(start, container.end, _LINE_RANK, text)
 
 
-def _container(heading: Element, rank: int, rows: _Rows) -> Element | None:
-    """The nearest element around a heading that holds rows. None if the heading belongs to something else."""
+def _container(heading: Element, rank: int, rows: _RowPlaces) -> Element | None:
+    """Find the nearest element around a heading that holds rows. None if the heading belongs to something else."""
     for element in heading.ancestors():
         if rows.overlap(element.start, element.end):
             return element
@@ -123,11 +128,8 @@ def _container(heading: Element, rank: int, rows: _Rows) -> Element | None:
 
 
 def _is_own_section(box: Element, heading: Element) -> bool:
-    """Whether it is a sidebar or a menu, and no mere wrapper of the heading."""
-    if (box.end - box.start) - (heading.end - heading.start) > _LONGEST_INTRODUCTION:
+    """Tell whether it is a sidebar or a menu, and no mere wrapper of the heading."""
+    if length_of(box) - length_of(heading) > _LONGEST_INTRODUCTION:
         return True
-    return any(child.tag in ("ul", "ol", "table") for child in box.children) or _is_menu(box)
-
-
-def _is_menu(box: Element) -> bool:
-    return box.tag in ("ul", "ol") and len(box.children) > 1
+    is_menu = box.tag in ("ul", "ol") and len(box.children) > 1
+    return is_menu or any(child.tag in ("ul", "ol", "table") for child in box.children)

@@ -133,7 +133,7 @@ class PageRows:
             return result
         rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
         _show_result(rows, result)
-        found = {(one.element.start, one.element.end): one for one in extractor.layout.find(self.page)}
+        found = {one.place: one for one in extractor.layout.find(self.page)}
         for row in rows:
             if row.place:
                 row.guesses = found[row.place].on_page(row.guesses)

@@ -1,0 +1,161 @@
+"""Tells whether an element plays the same part as one that was marked: by its way down, its classes and its text.
+
+Each kind of evidence fails on some pages, so the other modules combine them.
+"""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+from crawlers.formats import Element, Page
+from crawlers.patterns.tokens import DIGIT, kinds, outline
+
+# Sets of classes that overlap this much are akin.
+AKIN_LIKENESS = 0.5
+# The "is" of "is-film" and "is-talk".
+SHORTEST_STEM = 2
+
+# How much of a text gives its shape, and how many kinds of token are its opening.
+SHAPED_LENGTH = 80
+OPENING_LENGTH = 4
+# What each difference adds to the distance between two shapes.
+DIGIT_SHARE_WEIGHT = 2
+ONLY_ONE_HAS_DIGITS_COST = 0.4
+LENGTH_WEIGHT = 0.5
+OTHER_OPENING_COST = 0.3
+# Added to both lengths, so that very short texts do not differ by large factors.
+LENGTH_SMOOTHING = 4
+
+_NUMBER = re.compile(r"\d+")
+_ASIDE_CLASS = re.compile(r"side|aside|nav|menu|foot|related|popular|promo|widget|banner")
+
+# An element's tag and classes.
+Kind = tuple[str, frozenset[str]]
+
+
+def kind_of(element: Element) -> Kind:
+    return element.tag, element.classes
+
+
+def has_text(element: Element) -> bool:
+    return element.start < element.end
+
+
+def length_of(element: Element) -> int:
+    return element.end - element.start
+
+
+def own_children(element: Element) -> list[Element]:
+    """Give the children without the table cells that reach down from a row above."""
+    return [child for child in element.children if child.parent is element]
+
+
+def language_of(page: Page) -> str | None:
+    return page.root.get("lang") or None
+
+
+@dataclass(frozen=True, slots=True)
+class PathStep:
+    """One level of the way down to an element."""
+
+    tag: str
+    classes: frozenset[str]
+    id: str = ""
+    column: int | None = None
+
+    @classmethod
+    def of(cls, element: Element) -> Self:
+        return cls(element.tag, element.classes, _id_without_numbers(element), element.column)
+
+    @property
+    def kind(self) -> Kind:
+        return self.tag, self.classes
+
+    def admits_list(self, element: Element) -> bool:
+        """Tell whether the element may lead to another list of the same records, and not to a menu or a sidebar."""
+        if element.tag != self.tag:
+            return False
+        if self.classes and element.classes == self.classes:
+            return True
+        has_other_id = self.id and _id_without_numbers(element) not in ("", self.id)
+        if has_other_id or element.column != self.column:
+            return False
+        return are_akin(self.classes, element.classes) and not _names_aside(element.classes - self.classes)
+
+
+def path_to(element: Element) -> tuple[PathStep, ...]:
+    """Give the way down from the page's root, which is not a step itself."""
+    *below_root, _ = element.ancestors()
+    return tuple(PathStep.of(step) for step in reversed(below_root))
+
+
+def follow(root: Element, path: Iterable[PathStep]) -> list[Element]:
+    """Give every element that a path may lead to."""
+    elements = [root]
+    for step in path:
+        elements = [child for parent in elements for child in own_children(parent) if step.admits_list(child)]
+    return elements
+
+
+def _id_without_numbers(element: Element) -> str:
+    return _NUMBER.sub("", element.get("id"))
+
+
+@lru_cache(maxsize=1024)
+def _names_aside(classes: frozenset[str]) -> bool:
+    return any(map(_ASIDE_CLASS.search, classes))
+
+
+@lru_cache(maxsize=4096)
+def likeness(one: frozenset[str], other: frozenset[str]) -> float:
+    """Give the share of their classes that two elements have in common."""
+    if not one and not other:
+        return 1.0
+    return len(one & other) / len(one | other)
+
+
+@lru_cache(maxsize=4096)
+def are_akin(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Tell whether two sets of classes differ only in a state ("odd", "sold-out") or a kind ("is-film", "is-talk")."""
+    if not one or not other:
+        return one == other
+    if one <= other or other <= one or likeness(one, other) >= AKIN_LIKENESS:
+        return True
+    have_common_ground = bool(one & other) or len(one) == len(other) == 1
+    shared_stems = _stems(one - other) & _stems(other - one)
+    # A stem such as "card__meta" names a part of a block, and its endings name different parts.
+    return have_common_ground and any(len(stem) >= SHORTEST_STEM and "__" not in stem for stem in shared_stems)
+
+
+def _stems(classes: frozenset[str]) -> set[str]:
+    return {name.rpartition("-")[0] for name in classes}
+
+
+@dataclass(frozen=True, slots=True)
+class TextShape:
+    """The rough shape of a text, which tells a date from a title where the markup does not."""
+
+    opening: str
+    # The share of its tokens that are numbers.
+    digits: float
+    length: int
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        text_kinds = kinds(text[:SHAPED_LENGTH])
+        digits = text_kinds.count(DIGIT) / max(1, len(text_kinds))
+        return cls(outline(text_kinds)[:OPENING_LENGTH], round(digits, 2), len(text))
+
+    def distance(self, other: "TextShape") -> float:
+        """Give about 0 for alike, 1 for different, and 2 or more for very different."""
+        distance = DIGIT_SHARE_WEIGHT * abs(self.digits - other.digits)
+        if bool(self.digits) != bool(other.digits):
+            distance += ONLY_ONE_HAS_DIGITS_COST
+        length_ratio = (self.length + LENGTH_SMOOTHING) / (other.length + LENGTH_SMOOTHING)
+        distance += LENGTH_WEIGHT * abs(math.log(length_ratio))
+        if self.opening != other.opening:
+            distance += OTHER_OPENING_COST
+        return distance

@@ -1,0 +1,99 @@
+"""A row that was found on a page, and the plain Row that is made of it. From there on, a page is read like a feed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from crawlers.formats import Element, Page, Row
+from crawlers.formats.document import WHOLE
+from crawlers.pages.cells import Spots
+from crawlers.pages.links import own_images, own_links
+from crawlers.pages.year_headings import year_headings
+from crawlers.patterns.marks import Mark
+from crawlers.patterns.quotes import PAGE
+
+# What the name of a cell's part begins with.
+CELL = "@"
+
+SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
+SHIFTED = "A field seems to be missing, and other text may have taken its place."
+UNSURE_MEMBER = "It shares its heading with another row, and the two may be one record."
+
+
+@dataclass(slots=True)
+class FoundRow:
+    element: Element
+    spots: Spots = field(default_factory=dict)
+    # It lacks half the cells that every marked row had.
+    is_sparse: bool = False
+    # It stands in the list, in a layout that nobody has marked. It has no cells, so it waits for a person.
+    is_stray: bool = False
+    # A cell has more places in it than in any marked row.
+    has_repeats: bool = False
+    # It is one of several records in what was learned as one row, and whether those may be one record after all.
+    is_member: bool = False
+    is_unsure_member: bool = False
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.element.start, self.element.end
+
+    @property
+    def doubt(self) -> str:
+        """Why a person should see it. Blank if there is no reason."""
+        if any(spot.doubtful for spot in self.spots.values()):
+            return SHIFTED
+        if self.is_sparse:
+            return SPARSE
+        if self.is_unsure_member:
+            return UNSURE_MEMBER
+        return ""
+
+    def on_page(self, marks: Iterable[Mark]) -> list[Mark]:
+        """Turn marks in its cells into places in the page's text."""
+        placed = []
+        for mark in marks:
+            offset = self.spots[mark.part].start
+            placed.append(Mark(mark.field, PAGE, offset + mark.start, offset + mark.end))
+        return placed
+
+
+def as_rows(page: Page, found: list[FoundRow]) -> list[Row]:
+    """Make plain rows, each with its link, its picture and the headings that give it a year."""
+    rows = _with_links(page, found)
+    if any(row.is_stray for row in found):
+        # A row's link is chosen by comparing the rows, and must not change when a stray comes or goes.
+        numbers = [number for number, row in enumerate(found) if not row.is_stray]
+        for number, row in zip(numbers, _with_links(page, [found[number] for number in numbers]), strict=True):
+            rows[number] = row
+    for number, headings in enumerate(year_headings(page, [row.element for row in found])):
+        if headings:
+            rows[number] = replace(rows[number], headings=headings)
+    return rows
+
+
+def _with_links(page: Page, found: list[FoundRow]) -> list[Row]:
+    links = own_links(page, [(row.element, row.spots.values()) for row in found])
+    images = own_images(page, [row.element for row in found])
+    return [as_row(page, row, link, image) for row, link, image in zip(found, links, images, strict=True)]
+
+
+def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | None = None) -> Row:
+    """Make a plain row whose parts are its whole text, with the headings above it, and then its cells in order."""
+    spots = sorted(found.spots.items(), key=lambda item: item[1].start)
+    above = [page.text[spot.start : spot.end] for _, spot in spots if spot.end <= found.element.start]
+    parts = {WHOLE: "\n".join([*above, text_of_row(page, found.element)])}
+    parts |= {part: page.text[spot.start : spot.end] for part, spot in spots}
+    return Row(parts, link, image=image, place=found.place, doubt=found.doubt)
+
+
+def text_of_row(page: Page, row: Element) -> str:
+    """Give a row's text. One that has only pictures says what their descriptions do."""
+    text = page.text_of(row)
+    if text.isspace():
+        return picture_descriptions(row)
+    return text
+
+
+def picture_descriptions(element: Element) -> str:
+    descriptions = [" ".join(inner.get("alt").split()) for inner in element.descendants() if inner.tag == "img"]
+    return "\n".join(filter(None, descriptions))
