@@ -157,16 +157,15 @@ def test_a_long_save_does_what_its_preview_said_a_batch_at_a_time(source, editor
     assert (exported(crawler), UndoBatch.objects.count()) == (before, 0)
 
 
-@pytest.mark.parametrize("batches", [0, 2, 4, 6, 9])
-def test_undo_in_the_middle_of_a_save_that_swaps_two_names(feed_source, editor, slowly, batches):
+@pytest.mark.parametrize("batches", [0, 2, 5, 7])
+def test_undo_in_the_middle_of_a_save_that_renames_and_drops_a_field(feed_source, editor, slowly, batches):
     crawler = feed_source.crawl()
     key = records(crawler)[-1]["id"]
     crawler.records.filter(row__key=key).update(corrections={"title": ["Mended", None]})
     before = exported(crawler)
     follower = Follower(editor, crawler)
-    swap = [("title", "other"), ("location", "title"), ("other", "location")]
-    renamings = [("rename", {"field": old, "name": new}) for old, new in swap]
-    saved = press(editor, previewed(editor, crawler, *renamings, ("drop", {"field": "time"})), "Save")
+    rename = ("rename", {"field": "title", "name": "act"})
+    saved = press(editor, previewed(editor, crawler, rename, ("drop", {"field": "time"})), "Save")
     carry_on(follower, batches)
     assert editing.unfinished().exists()
     press(editor, saved, "Undo")
@@ -381,7 +380,7 @@ def test_an_answer_releases_rows_beyond_its_sample_in_the_background(server, edi
 def test_marks_that_leave_the_layout_alone_parse_no_old_page(server, editor, work_done):
     crawler = Source(server, "page").crawl(steps=6, by=2)
     marking = Marking(editor, crawler)
-    marking.act("type", field="time", type="text")
+    marking.act("type", field="date", type="text")
     work_done.clear()
     assert promised(marking.preview()) == {"changed": 20}
     assert work_done["captures"] == 1

@@ -80,10 +80,11 @@ class Work:
     recuts_details: bool = False
     # Rows of an earlier layout that are read all the same, since a person has answered about them.
     answered: list[int] = field(default_factory=list)
-    # Of a narrow edit: the only rows that are read beside those in Review, and the content keys of the listed rows
-    # that its layout leaves out.
+    # Of a narrow edit: the only rows that are read beside those in Review, and the listed rows in Review to which its
+    # layout gives other cells, or none.
     sample: list[int] | None = None
-    left_out: list[str] = field(default_factory=list)
+    cut_otherwise: list[int] = field(default_factory=list)
+    left_out: list[int] = field(default_factory=list)
     # Of an Undo: when the edit was made. Only rows that runs have seen since are read.
     seen_since: str = ""
     # Of an Undo: the newest row when the edit was made. Later ones leave the list.
@@ -185,8 +186,7 @@ class Rereader:
         for stored in batch:
             renaming.rename_row(stored, self._unwritten_names)
         plan = Plan(rows=batch)
-        left_out = self._recutter.recut(batch, plan.changes)
-        left_out.update(stored.pk for stored in batch if stored.listed and stored.content_key in work.left_out)
+        left_out = self._recutter.recut(batch, plan.changes) | set(work.left_out)
         if batch:
             self._read(work, plan, left_out)
 
@@ -214,9 +214,10 @@ class Rereader:
             return False
         if work.sample is None:
             return work.recuts_rows or stored.pk in work.answered or _is_left_out(stored)
-        # A narrow edit has been seen to cut the last source as before, which vouches for the rows that stand on it.
-        is_on_last_source = stored.listed and not self._extractor.next_link
-        return work.recuts_rows and bool(stored.cause) and not is_on_last_source
+        if stored.listed and not self._extractor.next_link:
+            # It stands on the last source, which has been cut with both layouts.
+            return stored.pk in work.cut_otherwise
+        return work.recuts_rows and bool(stored.cause)
 
     def _stays_left_out(self, work: Work, stored: SourceRow) -> bool:
         """Its cells would be read as a record, and only its page shows that the layout leaves it out."""

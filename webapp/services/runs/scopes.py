@@ -11,6 +11,7 @@ from django.db.models import Max
 
 from crawlers import Extractor
 from crawlers.digests import content_key
+from webapp.batching import BATCH
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.edits import Edit
 from webapp.services import versions
@@ -42,12 +43,16 @@ def narrow_work(crawler: Crawler, version: NewVersion, answered: int | None = No
     changes_years = len(work.lasting) < len(version.extractor.all_types)
     if crawler.is_suspended or changes_years or (work.recuts_details and not work.names):
         return None
+    sample = _sample(crawler, answered)
     if work.recuts_rows:
-        left_out = _left_out_of_last_source(crawler, version.extractor)
-        if left_out is None:
+        differing = _compare_cuts(crawler, version.extractor)
+        if differing is None:
             return None
-        work = replace(work, left_out=left_out)
-    work = replace(work, sample=_sample(crawler, answered, work.left_out), recuts_details=False)
+        cut_otherwise, left_out = differing
+        work = replace(work, cut_otherwise=cut_otherwise, left_out=left_out)
+        # Each may have a page to parse, so they are read with the other rows in Review.
+        sample -= set(cut_otherwise) - {answered}
+    work = replace(work, sample=sorted(sample), recuts_details=False)
     return _with_stages(crawler, version, work, [LISTED, GONE, WAITING])
 
 
@@ -183,28 +188,41 @@ def _answered_rows(crawler: Crawler, version: NewVersion, answered: int | None) 
     return keys + [stored.pk for stored in rows if version.extractor.is_marked(stored.row)]
 
 
-def _left_out_of_last_source(crawler: Crawler, new: Extractor) -> list[str] | None:
-    """Return the content keys of the rows that a new layout no longer finds, or None if it finds any other row."""
+def _compare_cuts(crawler: Crawler, new: Extractor) -> tuple[list[int], list[int]] | None:
+    """Cut the last source with both layouts. Return the listed rows that get other cells, and those that are left out.
+
+    Return None if the new layout finds a further row, or differs on one that is not waiting for a person.
+    """
     source = rereading.last_source(crawler)
     if source is None:
         return None
-    before = set(map(content_key, crawler.version.extractor.in_rows(source.document).rows))
-    after = set(map(content_key, new.in_rows(source.document).rows))
-    if after - before or len(before - after) > SAMPLED_LISTED:
+    before = {content_key(row): row for row in crawler.version.extractor.in_rows(source.document).rows}
+    after = {content_key(row): row for row in new.in_rows(source.document).rows}
+    differing = before.keys() - after.keys()
+    new_places = {row.place for key, row in after.items() if key not in before}
+    if len(differing) > BATCH or not new_places <= {before[key].place for key in differing}:
         return None
-    return sorted(before - after)
+    cut_otherwise = []
+    left_out = []
+    for stored in crawler.rows.filter(listed=True, content_key__in=differing).only("crawler", "cause", "content_key"):
+        if not stored.cause:
+            return None
+        if before[stored.content_key].place in new_places:
+            cut_otherwise.append(stored.pk)
+        else:
+            left_out.append(stored.pk)
+    return cut_otherwise, left_out
 
 
-def _sample(crawler: Crawler, answered: int | None, left_out: list[str]) -> list[int]:
-    row = crawler.rows.filter(pk=answered or 0).only("key", "content_key").first()
+def _sample(crawler: Crawler, answered: int | None) -> set[int]:
+    row = crawler.rows.filter(pk=answered or 0).only("crawler", "key", "content_key").first()
     keys = crawler.rows.values_list("pk", flat=True)
     sample = set(keys.filter(key__in=keys_around(crawler, row.key if row else "")))
     # A site has no order, and a list's order lacks the rows of pages that were not reached.
-    if crawler.is_site or len(sample) < SAMPLED_LISTED:
+    if len(sample) < SAMPLED_LISTED:
         sample.update(keys.filter(listed=True).order_by("-pk")[:SAMPLED_LISTED])
     sample.update(keys.filter(listed=False).order_by("-first_seen")[:SAMPLED_GONE])
-    sample.update(keys.filter(content_key__in=left_out)[:SAMPLED_LISTED])
     if row:
         sample.add(row.pk)
         sample.update(keys.filter(content_key=row.content_key)[:SAMPLED_GONE])
-    return sorted(sample)
+    return sample
