@@ -1,4 +1,4 @@
-"""How the screens differ between a list and a news site. No view, form or template asks which of the two it shows.
+"""How the screens differ between a list and a news site, so that views, forms and templates need not ask.
 
 A site's pages are the templates under `sites/` that have the same path as the usual ones. Most of them extend the
 usual template and replace a block or two.
@@ -33,10 +33,13 @@ PRESENTATIONS = {
 }
 
 
-def presentation_of(crawler: Crawler) -> Presentation:
+def presentation_of(crawler: Crawler | None) -> Presentation:
+    """Return how a crawler is shown. None stands for one that is still being marked, which is always a list."""
+    if crawler is None:
+        return PRESENTATIONS[Crawler.LIST]
     return PRESENTATIONS[crawler.kind]
 
 
-def templates_for(crawler: Crawler, name: str) -> list[str]:
+def templates_for(crawler: Crawler | None, name: str) -> list[str]:
     """Return the names to try for a template, for `render` or `{% include %}`."""
     return [prefix + name for prefix in presentation_of(crawler).template_prefixes]

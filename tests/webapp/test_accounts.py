@@ -12,7 +12,7 @@ from django.test import Client
 from lxml import html
 
 from tests.support.browsing import PASSWORD
-from webapp.models.accounts import Invitation, SignInAttempt
+from webapp.models.accounts import ApiToken, Invitation, SignInAttempt
 from webapp.services.accounts import accounts, credentials
 
 pytestmark = pytest.mark.django_db
@@ -202,6 +202,22 @@ def test_wrong_passwords_sent_all_at_once_get_no_more_tries(admin):
 
     with ThreadPoolExecutor(8) as pool:
         assert sorted(pool.map(attempt, range(16))) == [200] * 5 + [429] * 11
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("address", "made"), [("/settings/people", Invitation), ("/settings/api", ApiToken)])
+def test_a_form_sent_many_times_at_once_makes_one_secret(admin, address, made):
+    def send(_):
+        client = Client()
+        client.cookies.update(admin.cookies)
+        try:
+            return client.post(address, {"label": "the night desk"}).status_code
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(send, range(6))) == {200}
+    assert made.objects.count() == 1
 
 
 def submit(session, address, **form):

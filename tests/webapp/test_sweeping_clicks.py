@@ -1,12 +1,16 @@
 """A click that would change many records is asked about first, and can be undone."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from django.db import connection
 
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import Feed
 from tests.support.news import Newspaper, title_of
 from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.saving import exported, press
+from webapp.services.sites import page_corrections
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -47,6 +51,25 @@ def test_undo_brings_back_the_stories_but_not_one_that_was_withdrawn_before(site
     assert records(site) == []
     press(editor, done, "Undo")
     assert (exported(site), fresh(site).record_count, fresh(site).site.rule) == (before, 19, None)
+
+
+def test_a_correction_of_many_pages_writes_them_together(site, django_assert_max_num_queries):
+    page = site.pages.get(title=title_of(3))
+    with django_assert_max_num_queries(19):
+        effect = page_corrections.correct(page, False, page_corrections.ALIKE)
+    assert (effect.count, records(site), fresh(site).record_count) == (20, [], 0)
+
+
+def test_corrections_made_at_the_same_moment_are_all_kept(site):
+    def correct(number):
+        try:
+            page_corrections.correct(site.pages.get(title=title_of(number)), False, page_corrections.ALONE)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(correct, range(4)))
+    assert (len(fresh(site).site.rule["pages"]), len(records(site)), fresh(site).record_count) == (4, 16, 16)
 
 
 def test_it_asks_again_if_more_stories_have_come(site, paper, editor):

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from crawlers import Document, FieldmarkError
 from crawlers.formats import AdvertisedFeed, find_advertised_feeds
 from crawlers.values import TYPES, languages
+from webapp import kinds
 from webapp.models import Crawler, Draft, Version
 from webapp.services.marking import drafts, field_names, screen, trials
 from webapp.services.marking.rows import rows_to_show
@@ -37,7 +38,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "known_fields": field_names.list_field_names(),
         "is_repair": _is_repair(draft),
     }
-    return render(request, "marking/mark.html", context)
+    return render(request, kinds.templates_for(draft.crawler, "marking/mark.html"), context)
 
 
 def _feeds_to_offer(draft: Draft, document: Document, is_detail: bool) -> list[AdvertisedFeed]:
