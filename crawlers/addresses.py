@@ -76,7 +76,7 @@ def _respelled(escape: re.Match[str]) -> str:
 
 
 def target_of(url: str) -> str:
-    """The path and query of a normalised address."""
+    """Give the path and query of a normalised address."""
     return url[url.index("/", len("https://")) :]
 
 

@@ -25,5 +25,5 @@ def _content_key(parts: tuple[tuple[str, str], ...], link: str | None) -> str:
 
 
 def content_key(row: Row) -> str:
-    """Equal for rows whose text and link are equal."""
+    """Give a key that is equal for rows whose text and link are equal."""
     return _content_key(tuple(row.parts.items()), row.link)

@@ -11,7 +11,7 @@ class FieldmarkError(Exception):
     """A failure whose message can be shown as it is to someone who does not program."""
 
     def __str__(self) -> str:
-        """A message may quote any input. Its start has the cause and its end the advice."""
+        """Shorten and escape the message, which may quote any input. Its start has the cause and its end the advice."""
         message = super().__str__()
         half = LONGEST_MESSAGE // 2
         if len(message) > LONGEST_MESSAGE:

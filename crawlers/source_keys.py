@@ -189,7 +189,7 @@ class SourceKeys:
         return self._redact(_ADDRESS_IN_TEXT.sub(lambda found: self.strip_link(found[0]), text))
 
     def strip_link(self, url: str) -> str:
-        """A link such as "#top" has been given the source's whole query, which the source itself never published."""
+        """Remove the keys from a link. One such as "#top" got the source's whole query, which it never published."""
         address = _SplitAddress.parse(url)
         if self._doubtful_pages and address.page in self._doubtful_pages:
             return address.with_plainly_ordinary_pairs()
@@ -212,7 +212,7 @@ class SourceKeys:
 
 
 def public_address(url: str) -> str:
-    """A source's address as it may be published. Its path ends before any part that looks like a key."""
+    """Give a source's address as it may be published. Its path ends before any part that looks like a key."""
     address = _SplitAddress.parse(without_credentials(url))
     pieces = address.start.split("/")
     scheme_and_host = pieces[:3]
@@ -224,7 +224,7 @@ def public_address(url: str) -> str:
 
 
 def _parameters_of(url: str, depth: int = 0) -> Iterator[_Parameter]:
-    """With those of an address that is itself a parameter, as it is for a service that converts feeds."""
+    """Yield the parameters, also those of an address that is itself one, as for a service that converts feeds."""
     pairs = _SplitAddress.parse(url).pairs
     # Some servers part parameters by semicolons.
     pieces = [piece for pair in pairs for piece in pair.split(";")]
@@ -239,7 +239,7 @@ def _is_made_of_words(value: str) -> bool:
 
 
 def _is_random(value: str) -> bool:
-    """Whether no person would have chosen it as a name, as they do "bbcradio4" and "Hirschstetten"."""
+    """Tell whether no person would have chosen it as a name, as they do "bbcradio4" and "Hirschstetten"."""
     pieces = _PIECE.findall(value)
     return bool(_ENCODED_BYTES.fullmatch(value)) or any(map(_is_random_piece, pieces)) or sum(map(_changes, pieces)) > 6
 
@@ -255,7 +255,7 @@ def _is_random_piece(piece: str) -> bool:
 
 
 def _changes(piece: str) -> int:
-    """How often it turns between letters, digits and cases, other than as words with a number or a year do."""
+    """Count how often it turns between letters, digits and cases, other than as words with a number or a year do."""
     if _WORD.fullmatch(piece.rstrip(digits)):
         return 0
     piece = re.sub(r"20\d\d$", "", piece)
@@ -267,7 +267,7 @@ def _is_key_in_a_path(part: str) -> bool:
 
 
 def _key_pattern(key: _Parameter) -> str:
-    """Matches the key however it is escaped. A value that could be an ordinary word counts only after its name."""
+    """Match the key however it is escaped. A value that could be an ordinary word counts only after its name."""
     if key.is_distinctive:
         return _in_any_escaping(key.value)
     return _in_any_escaping(f"{key.name}={key.value}") + r"(?![\w-])"

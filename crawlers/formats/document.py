@@ -43,6 +43,7 @@ class Document:
     # A web page. Its `rows` are those that it describes in schema.org terms, if any; marks find the others.
     page: Page | None = None
     # For rows that come as finished records: the parts that are their fields when nothing is marked, with their types.
+    # Outside a web page, the guids of such rows are trusted as a calendar's UIDs are.
     fields: dict[str, str] = field(default_factory=dict)
     # From this moment the same bytes may give further rows, as those of a calendar with an endless series do.
     valid_until: datetime | None = None

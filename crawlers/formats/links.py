@@ -58,7 +58,7 @@ def first_picture(markup: str, base: str) -> str | None:
 
 
 def picture(attributes: Mapping[str, str], base: str) -> str | None:
-    """The address of an `<img>`, unless it is an emoji, an icon or a pixel that counts readers."""
+    """Give the address of an `<img>`, unless it is an emoji, an icon or a pixel that counts readers."""
     if _is_small(attributes) or _is_emoji(attributes):
         return None
     return resolve_url(attributes.get("src"), base)

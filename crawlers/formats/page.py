@@ -42,7 +42,7 @@ class Element:
         return self.attributes.get(name) or ""
 
     def descendants(self) -> "Iterator[Element]":
-        """Itself and all below it, in the page's order."""
+        """Yield the element and all below it, in the page's order."""
         stack = [self]
         while stack:
             element = stack.pop()
@@ -51,7 +51,7 @@ class Element:
             stack += (child for child in reversed(element.children) if not is_row or child.parent is element)
 
     def children_between(self, start: int, end: int) -> "Iterator[Element]":
-        """The children that lie within a stretch of the text or reach into it."""
+        """Give the children that lie within a stretch of the text or reach into it."""
         if self.tag == "tr":
             return (child for child in self.children if child.start < end and start < child.end)
         first = bisect_right(self.children, start, key=lambda child: child.end)
@@ -60,7 +60,7 @@ class Element:
         return takewhile(lambda child: child.start < end, later)
 
     def ancestors(self) -> "Iterator[Element]":
-        """Itself and all above it."""
+        """Yield the element and all above it."""
         element: Element | None = self
         while element:
             yield element
@@ -87,7 +87,7 @@ class Page:
         return (element for element in self.root.descendants() if element.tag == tag)
 
     def around(self, start: int, end: int) -> Element:
-        """The innermost element that holds a stretch of the text."""
+        """Give the innermost element that holds a stretch of the text."""
         element = self.root
         while True:
             for child in element.children_between(start, end):

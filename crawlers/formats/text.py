@@ -63,7 +63,7 @@ def plain_line(text: str) -> str:
 
 
 def plain_lines(text: str) -> str:
-    """Like `plain_line`, but keeps each line that is not empty."""
+    """Do as `plain_line`, but keep each line that is not empty."""
     return "\n".join(filter(None, map(plain_line, text.split("\n"))))
 
 
@@ -83,7 +83,7 @@ def decode_references(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def decode_reference(reference: str) -> str:
-    """What `&eacute;` or `&#233;` stands for. An unknown name stands for itself."""
+    """Give what `&eacute;` or `&#233;` stands for. An unknown name stands for itself."""
     if reference.startswith("&#"):
         meaning = _numbered(reference[2:].rstrip(";"))
     else:
@@ -101,7 +101,7 @@ def _numbered(digits: str) -> str:
 
 
 def attributes_of(tag: re.Match[str]) -> dict[str, str]:
-    """The attributes of a match of `TAG`. Of two with one name the first counts, as in a browser."""
+    """Give the attributes of a match of `TAG`. Of two with one name the first counts, as in a browser."""
     found = _ATTRIBUTE.findall(tag.string, tag.end(1), tag.end())
     return {name.lower(): decode_references(double or single or bare) for name, double, single, bare in reversed(found)}
 
@@ -126,7 +126,7 @@ def _without_tags(markup: str) -> str:
 
 
 def _separator_or_text(tag: re.Match[str], paired: set[str]) -> str:
-    """Words in angle brackets, such as "<Hamlet>", are text unless they behave like an element."""
+    """Replace a tag. Words in angle brackets, such as "<Hamlet>", are text unless they behave like an element."""
     name = (tag[1] or "").lower()
     if not name or name in SEPARATORS or name in paired or ":" in name or tag[0][1] == "/" or _has_tag_syntax(tag[0]):
         return SEPARATORS.get(name.rpartition(":")[2], "")
@@ -173,7 +173,7 @@ def _paired_names(markup: str) -> set[str]:
 
 
 def tree_text(element: _Element) -> str:
-    """The text of HTML that the feed holds as elements."""
+    """Give the text of HTML that the feed holds as elements."""
     pieces: list[str] = []
     _collect(element, pieces)
     return plain_lines("".join(pieces))

@@ -64,7 +64,7 @@ def parse_xml(text: str, root_start: int) -> etree._Element:
 
 
 def _attempts(body: str, prolog: str) -> Iterator[str]:
-    """The text as it is, then ever more mended. No step changes what a sound item says."""
+    """Give the text as it is, then ever more mended. No step changes what a sound item says."""
     if not _WINDOWS_REFERENCE.search(body):
         yield body
     body = mend_text(_without_trailing_junk(body, prolog), prolog)
@@ -127,7 +127,7 @@ def mend_text(body: str, prolog: str) -> str:
 
 
 def _declared_entities(prolog: str) -> dict[str, str | None]:
-    """Each entity's text, escaped, or None for one that refers to a file or to another entity."""
+    """Give each entity's text, escaped, or None for one that refers to a file or to another entity."""
     declared = {match[1]: match[2] or match[3] or match[2] for match in _DECLARATION.finditer(prolog)}
     entities: dict[str, str | None] = dict.fromkeys(declared)
     for name, text in declared.items():
@@ -137,7 +137,7 @@ def _declared_entities(prolog: str) -> dict[str, str | None]:
 
 
 def _without_trailing_junk(body: str, prolog: str) -> str:
-    """Ends the text where its root element ends, and refuses one in which it never does."""
+    """End the text where its root element ends, and refuses one in which it never does."""
     first = _TOKEN.match(body)
     if first and first["empty"]:
         return first[0]
@@ -157,7 +157,7 @@ def _ends_with(end_tag: re.Pattern[str], body: str) -> bool:
 
 
 def _mend_namespaces(body: str) -> str:
-    """Declares the prefixes that the root element leaves out, and makes each namespace a valid address."""
+    """Declare the prefixes that the root element leaves out, and makes each namespace a valid address."""
     body = _TOKEN.sub(_with_valid_namespaces, body)
     root = _TOKEN.match(body)
     if not root or not root["name"]:
@@ -190,7 +190,7 @@ def _placeholder_namespace(prefix: str) -> str:
 
 
 def _mend_tags(body: str) -> str:
-    """Escapes a stray "<" anywhere, and HTML that is not well-formed inside a title or description."""
+    """Escape a stray "<" anywhere, and HTML that is not well-formed inside a title or description."""
     body = _STRAY.sub(lambda match: "&lt;" if match[0] == "<" else match[0], body)
     pieces = []
     copied = position = 0
@@ -212,7 +212,7 @@ def _opens_prose(token: re.Match[str]) -> bool:
 
 
 def _end_of_prose(body: str, start: re.Match[str]) -> tuple[int | None, bool]:
-    """Where the end tag stands, if that is within the item, and whether what lies between is well-formed."""
+    """Find where the end tag stands, if that is within the item, and whether what lies between is well-formed."""
     open_names: list[str] = []
     sound = True
     for token in _TOKEN.finditer(body, start.end()):
@@ -236,6 +236,6 @@ def _repeats_an_attribute(token: re.Match[str]) -> bool:
 
 
 def _escaped_html(markup: str) -> str:
-    """Text that a parser turns back into `markup`, less its CDATA wrappers."""
+    """Give text that a parser turns back into `markup`, less its CDATA wrappers."""
     markup = markup.replace("<![CDATA[", "").replace("]]>", "")
     return markup.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

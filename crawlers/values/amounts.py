@@ -129,7 +129,7 @@ def read_amount_column(texts: Sequence[str], kind: str, language: str | None, se
     for text, amount in amounts.items():
         ends = _choose_reading(amount, verdict, language)
         if ends and is_price and amount.currency:
-            results[text] = "/".join(f"{end} {amount.currency}" for end in ends)
+            results[text] = "/".join([f"{end} {amount.currency}" for end in ends])
         elif ends:
             results[text] = "/".join(ends)
         else:
@@ -177,8 +177,11 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
     """Give every way to read one text as a number or a price, before its column is consulted."""
     if len(text) > _LONGEST_AMOUNT:
         return None
+    folded = fold(text)
+    if "-" in folded or "–" in folded:
+        folded = _NO_CENTS.sub("", folded)
     # Texts and numbers alternate.
-    pieces = NUMBER.split(_NO_CENTS.sub("", fold(text)))
+    pieces = NUMBER.split(folded)
     if len(pieces) == 5:
         before, first, between, last, after = pieces
         if between == "€" and len(last) == 2 and first.isdigit():  # 12€50
@@ -213,10 +216,9 @@ def _ungrouped(number: str, mark: str) -> str | None:
 def _by_mark(numbers: list[str], powers: list[int], signs: list[str]) -> dict[str, tuple[str, ...]]:
     found = {}
     for mark in DECIMAL_MARKS:
-        plain = [_ungrouped(number, mark) for number in numbers]
-        if None in plain:
+        ends = [end for number in numbers if (end := _ungrouped(number, mark))]
+        if len(ends) < len(numbers):
             continue
-        ends = list(filter(None, plain))
         scales = powers
         if len(ends) == 2 and not powers[0] and Decimal(ends[0]) <= Decimal(ends[1]):
             scales = [powers[1], powers[1]]  # 80-110k
@@ -361,7 +363,7 @@ def _currencies_of(region: str) -> list[str]:
 
 @cache
 def _currency_codes() -> frozenset[str]:
-    """The ISO 4217 codes of money that is in use or was within the last years."""
+    """Give the ISO 4217 codes of money that is in use or was within the last years."""
     spells = (spell for region in cldr_table("territory_currencies").values() for spell in region)
     return frozenset(code for code, _, end, is_tender in spells if is_tender and (not end or end[0] > 2020))
 
@@ -376,7 +378,7 @@ def _decimals_of(code: str) -> int:
 
 @lru_cache(maxsize=512)
 def _home_currency(language: str | None) -> str:
-    """The currency of the stated region, or of the language's main one; "" for a language of many countries."""
+    """Give the currency of the stated region, or of the language's main one; "" for a language of many countries."""
     locale = locale_of(language)
     if locale is None:
         return ""
@@ -404,7 +406,7 @@ def _sign_key(sign: str) -> str:
 
 @lru_cache(maxsize=128)
 def _signs_of(language: str | None) -> dict[str, str]:
-    """For each sign or name (see `_sign_key`), its currency code, or "" if the language does not settle that."""
+    """Map each sign or name (see `_sign_key`) to its currency code, or "" if the language does not settle that."""
     locale = locale_of(language) or "en"
     home = _home_currency(language)
     signs: dict[str, str] = {}
@@ -429,7 +431,7 @@ def _signs_of(language: str | None) -> dict[str, str]:
 
 @lru_cache(maxsize=128)
 def _powers_of(locale: str) -> dict[str, int]:
-    """For each multiplier, its power of ten. The locale's own win: a German Billion is 10¹²."""
+    """Map each multiplier to its power of ten. The locale's own win: a German Billion is 10¹²."""
     powers = {word: power for power, row in _POWERS_EVERYWHERE.items() for word in row.split()}
     for source in dict.fromkeys(("en", locale)):
         for by_plural in cldr(source)["compact_decimal_formats"].values():

@@ -59,7 +59,7 @@ class ColumnVerdict(NamedTuple):
 
 
 def settle(possible: set[str], given: str | None, habit: str | None) -> ColumnVerdict:
-    """Chooses among the ways of writing that every value of a column allows.
+    """Choose among the ways of writing that every value of a column allows.
 
     The column's evidence beats the language's habit. It does not overturn what was settled before: then the
     source has changed or the answer was wrong, and a person should look.

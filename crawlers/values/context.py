@@ -58,7 +58,7 @@ def build_context(field: FieldText, type: str, zone: tzinfo) -> Context:
 
 
 def find_day(values: Mapping[str, str], types: Mapping[str, str], time_field: str) -> date | None:
-    """The date that goes with a time: that of the last date field before it, or else of the first."""
+    """Give the date that goes with a time: that of the last date field before it, or else of the first."""
     found = None
     is_passed = time_field not in types
     for name, type in types.items():
@@ -123,7 +123,7 @@ def _start_of_cell(row: Row, wanted: str) -> int | None:
 
 
 def add_offset(value: str, row: Row, parts: Sequence[str]) -> str:
-    """The normal form of a time or a datetime that was read from these parts, with the offset that they have."""
+    """Give the normal form of a time or a datetime that was read from these parts, with the offset that they have."""
     offsets = [row.offsets[part] for part in parts if part in row.offsets] or _offsets_of_same_times(value, row)
     if not offsets:
         return value

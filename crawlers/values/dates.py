@@ -123,7 +123,7 @@ def _without_zone(text: str) -> str:
 
 
 def _read(text: str, vocabulary: Vocabulary, is_time: bool) -> tuple[Moment, ...]:
-    """Tries the column's language, then skipping labels, then a language of the text's own."""
+    """Try the column's language, then skipping labels, then a language of the text's own."""
     return (
         read_moments(text, vocabulary, is_time)
         or read_moments(text, vocabulary, is_time, True)
@@ -150,7 +150,7 @@ def _only_reading(text: str, moments: tuple[Moment, ...]) -> Moment | ValueDoubt
 def _choose_by_order(
     readings: Readings, chosen: Chosen, todays: Mapping[str, date], locales: tuple[str, ...], settled: dict[str, str]
 ) -> Question | None:
-    """Fills in `chosen` for the dates in digits, and adds to `settled` what they prove."""
+    """Fill in `chosen` for the dates in digits, and adds to `settled` what they prove."""
     in_digits = {text: moments for text, moments in readings.items() if moments and moments[0].order}
     if not in_digits:
         return None
@@ -179,7 +179,7 @@ def _choose_by_order(
 
 
 def _labels(options: Options, today: date) -> dict[str, str]:
-    """Each order's reading in words, with the year only if that differs too."""
+    """Give each order's reading in words, with the year only if that differs too."""
     months = cldr("en")["months"]["format"]["wide"]
     with_year = len({moment.days[0].year for moment in options.values()}) > 1
 
@@ -338,7 +338,7 @@ def _habitual_order(locales: tuple[str, ...], example: str) -> str | None:
 
 
 def _looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date]) -> bool:
-    """Whether year-first puts every date near today, while day-first fails or scatters them over the years."""
+    """Tell whether year-first puts every date near today, while day-first fails or scatters them over the years."""
     gaps: dict[str, set[int]] = {order: set() for order in ORDERS}
     for text, moments in readings.items():
         if not any(moment.order == "ymd" for moment in moments):
@@ -352,7 +352,7 @@ def _looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mappin
 def _months_with_years(
     readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date], locales: tuple[str, ...]
 ) -> list[str]:
-    """The texts in which what looks like a day is a year, as in "Oct/26", "Nov/26" and "Jan/27"."""
+    """Give the texts in which what looks like a day is a year, as in "Oct/26", "Nov/26" and "Jan/27"."""
     texts = [text for text, moments in readings.items() if moments and _MONTH_THEN_NUMBER.fullmatch(text)]
     if not all(abs(int(text[-2:]) - todays[text].year % 100) <= _NEAR_YEARS for text in texts):
         return []

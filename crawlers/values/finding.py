@@ -62,7 +62,7 @@ _TYPE_FILTERS = {kind: _filter_for(kind) for kind in _PARTS}
 
 
 def fits(text: str, type: str, language: str | None = None) -> bool:
-    """Whether the whole text, and no more than that, is a value of the type in some reading."""
+    """Tell whether the whole text, and no more than that, is a value of the type in some reading."""
     check_type(type)
     return type == "text" or (len(text) <= LONGEST_TEXT and _fits(text, type, language))
 
@@ -97,7 +97,7 @@ def _is_moment(text: str, kind: str, vocabulary: Vocabulary) -> bool:
 
 
 def guess_type(texts: Iterable[str], language: str | None = None) -> str:
-    """The type that nearly all of a field's values have, or "text"."""
+    """Give the type that nearly all of a field's values have, or "text"."""
     values = [text.strip() for text in texts if text.strip()][:_SAMPLE]
     if not values:
         return "text"
@@ -236,7 +236,7 @@ def _find_moments(folded: str, vocabulary: Vocabulary) -> Iterator[FoundValue]:
 
 
 def _possible_ends(words: list[Word], start: int) -> list[int]:
-    """Where a value that begins at `start` could end, furthest first."""
+    """Find where a value that begins at `start` could end, furthest first."""
     if _OPENERS.isdisjoint(words[start].symbols):
         return []
     ends = []
@@ -252,7 +252,7 @@ def _possible_ends(words: list[Word], start: int) -> list[int]:
 
 
 def _end_of_value(folded: str, start: int, last: re.Match[str]) -> int:
-    """A final dot belongs to "8 p.m." and "16.1.", and otherwise to the sentence."""
+    """Find where a value ends. A final dot belongs to "8 p.m." and "16.1.", and otherwise to the sentence."""
     end = last.end(1)
     is_dotted = re.search(r"[a-z]\. ?[a-z]$|(?<![0-9.])[0-9]{1,2}\.[0-9]{1,2}$", folded[start:end])
     if is_dotted and folded.startswith(".", end):

@@ -230,7 +230,7 @@ def _date_slots(match: re.Match[str], start: int, order: str) -> tuple[int, int,
 
 
 def _halves(symbols: str) -> Iterator[tuple[str, str, int]]:
-    """Each way to cut a range in two: left, right, and where the right begins."""
+    """Give each way to cut a range in two: left, right, and where the right begins."""
     for place in range(1, len(symbols) - 1):
         if symbols[place] in "-=~":
             yield symbols[:place].removesuffix("."), symbols[place + 1 :], place + 1
@@ -336,7 +336,7 @@ def _layouts_of(symbols: str) -> Iterator[MomentLayout]:
 
 
 def _trimmed(choice: tuple[str, ...]) -> tuple[list[tuple[int, str]], int]:
-    """Drops fillers, and punctuation at the edges. Also gives the cost of what was dropped at the edges."""
+    """Drop fillers, and punctuation at the edges. Also gives the cost of what was dropped at the edges."""
     picks = [(place, symbol) for place, symbol in enumerate(choice) if symbol != FILLER]
     while picks and picks[0][1] in SEPARATORS + UNTIL:
         del picks[0]
@@ -351,7 +351,7 @@ def _trimmed(choice: tuple[str, ...]) -> tuple[list[tuple[int, str]], int]:
 
 @lru_cache(maxsize=4096)
 def layouts(shape: tuple[str, ...]) -> list[MomentLayout]:
-    """Every layout of these words, cheapest first. Each item of `shape` holds the symbols that a word can be."""
+    """Give every layout of these words, cheapest first. Each item of `shape` holds the symbols that a word can be."""
     if prod(map(len, shape)) > _MOST_CHOICES:
         return []
     found = []

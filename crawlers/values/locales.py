@@ -45,7 +45,7 @@ def locale_names() -> frozenset[str]:
 
 
 def cldr(locale: str) -> Any:
-    """A locale's CLDR data. `babel.Locale` has no property for some of it, such as "3 days ago"."""
+    """Give a locale's CLDR data. `babel.Locale` has no property for some of it, such as "3 days ago"."""
     from babel import localedata
 
     return localedata.get_locale_data(locale)
@@ -58,7 +58,7 @@ def cldr_table(name: str) -> Any:
 
 
 def _subtags(tag: str) -> tuple[str, str, str]:
-    """Language, script and region, each "" if the tag has none."""
+    """Split a tag into language, script and region, each "" if the tag has none."""
     parts = re.match(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|[0-9]{3}))?(?![a-z0-9])", tag.strip().lower())
     if not parts:
         return "", "", ""
@@ -72,7 +72,7 @@ def _subtags(tag: str) -> tuple[str, str, str]:
 
 @lru_cache(maxsize=512)
 def locale_of(tag: str | None) -> str | None:
-    """The closest locale to a tag as sources write it ("nl_NL", "en-us", "zh-TW"), or None for junk."""
+    """Give the closest locale to a tag as sources write it ("nl_NL", "en-us", "zh-TW"), or None for junk."""
     language, script, region = _subtags(tag or "")
     if language not in locale_names():
         return None
@@ -99,7 +99,7 @@ def likely_region(locale: str) -> str:
 
 @cache
 def is_national(locale: str) -> bool:
-    """Whether the locale's language is an official language of some country."""
+    """Tell whether the locale's language is an official language of some country."""
     uses = (spoken.get(language_of(locale), {}) for spoken in cldr_table("territory_languages").values())
     return any(use.get("official_status") in ("official", "de_facto_official") for use in uses)
 
@@ -109,7 +109,7 @@ def is_language(code: str) -> bool:
 
 
 def languages() -> list[tuple[str, str]]:
-    """(code, English name) for a settings menu, sorted by name."""
+    """List (code, English name) for a settings menu, sorted by name."""
     english = cldr("en")
     choices = []
     for locale in {name for name in locale_names() if "_" not in name}.union(_MAIN_VARIANTS.split()):
@@ -130,7 +130,7 @@ def _order_of(pattern: Any) -> str:
 
 @lru_cache(maxsize=512)
 def usual_order(locale: str, separator: str) -> str | None:
-    """The order in which a locale writes a date in digits with this separator, if it has just one."""
+    """Give the order in which a locale writes a date in digits with this separator, if it has just one."""
     short = cldr(locale)["date_formats"]["short"]
     order = _order_of(short)
     # Bare English spans both orders, and so do the English regions whose official order is year-first.
@@ -149,7 +149,7 @@ def usual_order(locale: str, separator: str) -> str | None:
 
 @cache
 def counts_24_hours(locale: str) -> bool:
-    """Whether a plain 7:30 is the morning. In English it may be the evening, whatever a region's official form."""
+    """Tell whether a plain 7:30 is the morning. In English it may be the evening, whatever a region's official form."""
     return language_of(locale) != "en" and "H" in cldr(locale)["time_formats"]["short"].pattern
 
 
@@ -209,7 +209,7 @@ def fold(text: str) -> str:
 
 
 def fold_in_place(text: str) -> tuple[str, list[int]]:
-    """Like `fold`, with the place in `text` that each character came from. A line break stays one."""
+    """Fold a text, and give the place in `text` that each character came from. A line break stays one."""
     characters: list[str] = []
     places: list[int] = []
     for place, original in enumerate(text):
@@ -222,7 +222,7 @@ def fold_in_place(text: str) -> tuple[str, list[int]]:
 
 
 def split(folded: str) -> list[str]:
-    """Numbers, words without their dot, and punctuation. In unspaced scripts each letter is a word.
+    """Split into numbers, words without their dot, and punctuation. In unspaced scripts each letter is a word.
 
     A dash, dot or colon keeps the spaces that tell "1-2" from "1 - 2" and "1.10" from "1. 10".
     """
@@ -230,5 +230,5 @@ def split(folded: str) -> list[str]:
 
 
 def split_in_place(folded: str) -> list[re.Match[str]]:
-    """Like `split`; group 1 of each match is the token."""
+    """Split as `split` does, into matches. Group 1 of each match is the token."""
     return list(_TOKEN.finditer(folded + " "))

@@ -134,7 +134,7 @@ def full_year(year: int, today: date) -> int:
 
 
 def nearby(day: Day, today: date, reach: int) -> list[date]:
-    """The dates within `reach` days of today that a day and month can be, nearest first."""
+    """Give the dates within `reach` days of today that a day and month can be, nearest first."""
     dates = (day.in_year(year) for year in range(today.year + 2, today.year - 3, -1))
     close = [each for each in dates if each and abs((each - today).days) <= reach]
     return sorted(close, key=lambda each: abs((each - today).days))
@@ -246,7 +246,7 @@ def _merged(moments: list[Moment]) -> tuple[Moment, ...]:
 
 
 def _without_labels(words: list[Word], folded: str, vocabulary: Vocabulary, wanted: Filter) -> tuple[Moment, ...]:
-    """Reads "Doors: 19:30" or "16 May 2027, sold out", where the unknown words cannot change the value."""
+    """Read "Doors: 19:30" or "16 May 2027, sold out", where the unknown words cannot change the value."""
     numbered = [place for place, word in enumerate(words) if word.symbols in grammar.DIGITS or word.tokens > 1]
     if not numbered or _ARTICLE.search(folded) or any(word.symbols == grammar.UNSUPPORTED for word in words):
         return ()
@@ -312,7 +312,7 @@ def declared_vocabulary(language: str | None) -> Vocabulary:
 
 @cache
 def _locales_by_word() -> dict[str, list[str]]:
-    """Which locales have each word in the name of a month or a day. Built once, and only when needed."""
+    """Index which locales have each word in the name of a month or a day. Built once, and only when needed."""
     from babel import localedata
 
     index: dict[str, list[str]] = {}
@@ -329,7 +329,7 @@ def _words(text: str) -> list[str]:
 
 
 def _could_be_foreign_date(text: str, vocabulary: Vocabulary, *, needs_year: bool) -> bool:
-    """Whether the text would be a date if its unknown words were a month, a weekday or fillers."""
+    """Tell whether the text would be a date if its unknown words were a month, a weekday or fillers."""
     if len(text) > LONGEST_TEXT:
         return False
     shape: list[str] = []
@@ -348,7 +348,7 @@ def _could_be_foreign_date(text: str, vocabulary: Vocabulary, *, needs_year: boo
 
 @lru_cache(maxsize=1024)
 def _best_vocabulary(sample: tuple[str, ...], declared: Vocabulary, is_time: bool = False) -> Vocabulary:
-    """The words of all the locales that read most of the sample, unless the declared one reads as much."""
+    """Give the words of all the locales that read most of the sample, unless the declared one reads as much."""
 
     def score(vocabulary: Vocabulary) -> int:
         return sum(bool(read_moments(text, vocabulary, is_time)) for text in sample)
@@ -366,7 +366,7 @@ def _best_vocabulary(sample: tuple[str, ...], declared: Vocabulary, is_time: boo
 
 
 def column_vocabulary(texts: Iterable[str], language: str | None, is_time: bool = False) -> Vocabulary:
-    """The declared language's vocabulary, or a better one if it leaves dates unread."""
+    """Give the declared language's vocabulary, or a better one if it leaves dates unread."""
     declared = declared_vocabulary(language)
     distinct = list(dict.fromkeys(texts))
     unread = [text for text in distinct if not read_moments(text, declared, is_time)]
@@ -384,7 +384,7 @@ def column_vocabulary(texts: Iterable[str], language: str | None, is_time: bool 
 
 
 def text_vocabulary(text: str, vocabulary: Vocabulary) -> Vocabulary:
-    """The vocabulary for one text on its own: `vocabulary`, unless the text is clearly a date in another language.
+    """Give the vocabulary for one text on its own: `vocabulary`, unless the text is clearly a date in another language.
 
     Among all languages nearly any short word is a weekday, so it takes a day, an unknown month and a year.
     """
@@ -399,7 +399,7 @@ def text_vocabulary(text: str, vocabulary: Vocabulary) -> Vocabulary:
 
 
 def detect_language(texts: Iterable[str], language: str | None = None) -> str | None:
-    """A language in which these dates can be read: `language` itself unless another reads more of them."""
+    """Give a language in which these dates can be read: `language` itself unless another reads more of them."""
     vocabulary = column_vocabulary(texts, language)
     if vocabulary is declared_vocabulary(language):
         return language

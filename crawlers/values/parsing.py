@@ -40,7 +40,7 @@ def read_column(
     zone: tzinfo | None = None,
     title: str = "",
 ) -> Column:
-    """Reads the texts together, in the source's order, since one value often settles the others.
+    """Read the texts together, in the source's order, since one value often settles the others.
 
     `todays` holds the day on which each row was first fetched. `settled` is an earlier `Column.settled`, or
     the chosen option of a `Question`. `zone` is the one in which the source is taken to be, and `title` its name.
@@ -61,7 +61,7 @@ def read_column(
 def parse_column(
     texts: Iterable[str], type: str, language: str | None = None, today: date | None = None
 ) -> list[str | None]:
-    """A normal form or None for each text."""
+    """Give a normal form or None for each text."""
     texts = list(texts)
     today = today or datetime.now().astimezone()
     if isinstance(today, datetime):
@@ -70,7 +70,7 @@ def parse_column(
 
 
 def is_answer(key: str, choice: object) -> bool:
-    """Whether a column's `settled` may hold this."""
+    """Tell whether a column's `settled` may hold this."""
     if key == "reach":
         return isinstance(choice, str) and bool(years.REACH.fullmatch(choice))
     return choice in ANSWERS.get(key, ()) or choice in _PROVEN.get(key, ())

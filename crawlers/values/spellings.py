@@ -162,6 +162,6 @@ ZONES_WITHOUT_OFFSET = ("cst", "ist", "bst", "ast", "gst", "et", "ct", "mt", "pt
 
 
 def small_words(language: str) -> dict[str, str]:
-    """For each symbol, the language's words, separated by spaces."""
+    """Give, for each symbol, the language's words, separated by spaces."""
     words = dict(zip(_COLUMNS, _ROWS.get(language, "||||").split("|"), strict=True))
     return {**words, YEAR_SUFFIX: _YEAR_SUFFIXES.get(language, "")}

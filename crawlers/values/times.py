@@ -142,7 +142,7 @@ def _offset(slots: ClockSlots, values: list[int], symbols: str) -> str | None:
 
 
 def _hour_in_period(hour: int, period: int) -> int | None:
-    """The 24-hour reading that lies in the period, or else near it: people say "5 in the evening"."""
+    """Give the 24-hour reading that lies in the period, or else near it: people say "5 in the evening"."""
     if hour > 12:
         return hour if period & grammar.PM else None
     choices = (hour % 12, hour % 12 + 12)
@@ -198,7 +198,7 @@ def _how_hour_is_known(slots: ClockSlots, written_as: str, hour: int) -> str:
 
 
 def _closest(clock: Clock, other: Clock, direction: int) -> Clock:
-    """Of a clock's two readings, the one that makes the shorter range with `other`."""
+    """Of a clock's two readings, choose the one that makes the shorter range with `other`."""
 
     def length(hour: int) -> int:
         return (direction * ((hour - other.hour) * 60 + clock.minute - other.minute) - 1) % 1440
@@ -220,7 +220,7 @@ def _share_period_and_offset(first: Clock, last: Clock) -> tuple[Clock, Clock]:
 
 
 def read_clocks(layout: MomentLayout, values: list[int]) -> tuple[Clock, ...] | None:
-    """The layout's times, or None if one of them does not exist."""
+    """Give the layout's times, or None if one of them does not exist."""
     if not layout.clocks:
         return ()
     first = _clock(layout.clocks[0], values, layout.symbols)
@@ -234,7 +234,7 @@ Clocks = tuple[Clock, ...]
 
 
 def _settle_clock(column: Iterable[Clocks], settled: dict[str, str]) -> dict[str, str]:
-    """`settled`, with what the column shows of its clock."""
+    """Give `settled`, with what the column shows of its clock."""
     ways = [clock.known_by for clocks in set(column) for clock in clocks]
     if settled.get("clock") in CLOCK_ANSWERS:
         has_changed_clock = ways.count("digits") > max(len(ways) / 2, 2)
@@ -249,7 +249,7 @@ def _settle_clock(column: Iterable[Clocks], settled: dict[str, str]) -> dict[str
 
 
 def _resolve_hours(clocks: Clocks, locales: Sequence[str], settled: dict[str, str]) -> Clocks | None:
-    """A text's times on the 24-hour clock, or None if they can be meant in two ways."""
+    """Give a text's times on the 24-hour clock, or None if they can be meant in two ways."""
     if any(clock.known_by for clock in clocks):
         return clocks
     first = clocks[0]
@@ -348,7 +348,7 @@ _AFTER_MARK = re.compile(
 
 
 def continuation(text: str, following: str, reads_period: bool) -> str:
-    """What of the text after a marked time still belongs to it: "pm", the end of its range, its zone."""
+    """Give what of the text after a marked time still belongs to it: "pm", the end of its range, its zone."""
     match = _AFTER_MARK.match(following.replace("\xa0", " ").replace("\u202f", " "))
     if not match or not match[0].strip():
         return ""
@@ -363,7 +363,7 @@ def continuation(text: str, following: str, reads_period: bool) -> str:
 
 
 def _is_zone(match: re.Match[str], has_period: bool) -> bool:
-    """Whether what follows a time is its zone, and not the "WEST" of "WEST SIDE STORY"."""
+    """Tell whether what follows a time is its zone, and not the "WEST" of "WEST SIDE STORY"."""
     name, gap = match.group("zone", "gap")
     ends_phrase = not _WORD_FOLLOWS.match(match.string, match.end())
     if "\n" in gap and not ends_phrase:
@@ -379,7 +379,7 @@ def _is_zone(match: re.Match[str], has_period: bool) -> bool:
 
 @lru_cache(maxsize=8192)
 def split_zone_name(text: str) -> tuple[str, str]:
-    """The text without the name of its zone, and that name's abbreviation, or "" unless it names just one zone."""
+    """Give the text without the name of its zone, and that name's abbreviation, or "" unless it names just one zone."""
     spaced = " ".join(text.split())
     matches = [match for pattern in _NAME_IN_TEXT for match in pattern.finditer(spaced) if _is_name(match)]
     names = {_SPELLED_OUT.get(match["name"].lower(), match["name"].lower()) for match in matches}
@@ -401,7 +401,7 @@ def _is_name(match: re.Match[str]) -> bool:
 
 
 def _settle_zones(names: set[str], settled: dict[str, str]) -> dict[str, str]:
-    """`settled`, with what the column's names show of each other."""
+    """Give `settled`, with what the column's names show of each other."""
     shown = {name: offset for (name, companion), offset in _COMPANIONS.items() if {name, companion} <= names}
     return shown | settled
 
@@ -409,7 +409,7 @@ def _settle_zones(names: set[str], settled: dict[str, str]) -> dict[str, str]:
 def _offset_of_zone(
     name: str, clock: Clock, day: date, home: tzinfo | None, region: str, settled: dict[str, str]
 ) -> str:
-    """The offset of a named zone at that time, or "" if the name has several meanings and nothing chooses.
+    """Give the offset of a named zone at that time, or "" if the name has several meanings and nothing chooses.
 
     `home` is the crawler's own zone, and `region` the country of the source's language.
     """

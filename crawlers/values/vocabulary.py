@@ -64,7 +64,7 @@ class Vocabulary:
             self._followers.setdefault(_class_of(first), set()).add(_class_of(second))
 
     def words(self, tokens: list[str]) -> list[Word]:
-        """Takes the longest phrase at each place."""
+        """Take the longest phrase at each place."""
         words = []
         place = 0
         last = len(tokens) - 1
@@ -114,7 +114,7 @@ def _class_of(token: str) -> str:
 
 
 def _collect(entries: Iterable[WordEntry]) -> Meanings:
-    """Gathers entries of equal standing. A word that they give two months, say, keeps neither."""
+    """Gather entries of equal standing. A word that they give two months, say, keeps neither."""
     meanings: Meanings = {}
     for key, symbol, value in entries:
         values = meanings.setdefault(key, {})
@@ -138,7 +138,7 @@ def _listed(words: dict[str, str]) -> Iterator[WordEntry]:
 
 
 def _shortened(entries: list[WordEntry]) -> Iterator[WordEntry]:
-    """People abbreviate more freely than CLDR: "Sept", "Thurs", "segunda" for "segunda-feira"."""
+    """Abbreviate names as people do, more freely than CLDR: "Sept", "Thurs", "segunda" for "segunda-feira"."""
     for key, symbol, value in entries:
         if symbol in (grammar.MONTH, grammar.WEEKDAY) and (" " not in key or " - " in key):
             first = key.partition(" ")[0]
@@ -172,7 +172,7 @@ def _entries_everywhere() -> list[WordEntry]:
 
 @lru_cache(maxsize=256)
 def vocabulary_of(locales: tuple[str, ...]) -> Vocabulary:
-    """The words on which these locales agree, and English where they have no word of their own."""
+    """Give the words on which these locales agree, and English where they have no word of their own."""
     own = [entry for locale in locales for entry in _entries(locale)]
     meanings = _collect(own)
     for key, values in _collect(_entries_everywhere()).items():
@@ -196,7 +196,7 @@ def _cldr_words(data: Any) -> Iterator[WordEntry]:
 
 
 def _table_at(data: Any, *path: str) -> Any:
-    """Tolerates gaps and unresolved aliases, since `cldr_names` also reads a locale's own file, without its parents."""
+    """Follow a path, past the gaps and unresolved aliases that a locale's own file has without its parents."""
     for key in path:
         if not hasattr(data, "get"):
             return {}
@@ -207,7 +207,7 @@ def _table_at(data: Any, *path: str) -> Any:
 
 
 def cldr_names(data: Any) -> Iterator[WordEntry]:
-    """Months, weekdays, and words such as "yesterday"."""
+    """List the months, the weekdays, and words such as "yesterday"."""
     yield from _plain_names(data)
     yield from _affixed_names(data)
 
@@ -234,7 +234,7 @@ def _patterns(data: Any) -> set[str]:
 
 
 def _affixed_names(data: Any) -> Iterator[WordEntry]:
-    """Months with the letters that a pattern glues to them, as in Hebrew and Basque."""
+    """List the months with the letters that a pattern glues to them, as in Hebrew and Basque."""
     for before, after in {pair for pattern in _patterns(data) for pair in _GLUED_MONTH.findall(pattern) if any(pair)}:
         for name, symbol, value in _plain_names(data):
             if symbol == grammar.MONTH:
@@ -313,7 +313,7 @@ def _symbol_after(field: str, has_colon: bool, is_suffix: bool) -> str:
 
 
 def _joining_words(data: Any) -> Iterator[WordEntry]:
-    """What stands between a date and its time, and between the ends of a range."""
+    """Give what stands between a date and its time, and between the ends of a range."""
     for pattern in (*data["datetime_formats"].values(), *data["datetime_formats_relative"].values()):
         yield from ((word, grammar.FILLER, 0) for word in _words_of(re.sub(r"\{\d\}|'", " ", pattern)))
     between = re.search(r"\{0\}(.*)\{1\}", data["interval_formats"][None])
@@ -331,6 +331,6 @@ def _utc_names(data: Any) -> Iterator[WordEntry]:
 
 
 def _key_of(spelling: str) -> str:
-    """A word or phrase as it is looked up: folded tokens with one space between them."""
+    """Give a word or phrase as it is looked up: folded tokens with one space between them."""
     tokens = [token.strip() for token in split(fold(spelling))]
     return " ".join(token.lstrip("0") if token.isdigit() else token for token in tokens).strip(" ,.*")

@@ -160,7 +160,7 @@ class DateList:
         self._distinct_count = len(set(self._in_year))
 
     def readings(self, margin: float) -> list[YearReading]:
-        """The likeliest reading, followed by those that cost at most `margin` more."""
+        """Give the likeliest reading, followed by those that cost at most `margin` more."""
         priced = []
         for days in dict.fromkeys(map(self._with_known, self._candidates())):
             reach = self._reach_of(days)
@@ -177,7 +177,7 @@ class DateList:
         return sorted(reading for reading in found if reading.cost <= limit)
 
     def fits(self, row: int, count: int) -> bool:
-        """Whether the row's date exists in that year, and has the weekday that it names."""
+        """Tell whether the row's date exists in that year, and has the weekday that it names."""
         day = self.entries[row].day
         found = day.in_year(count // YEAR)
         return found is not None and day.allows(found)
@@ -198,7 +198,7 @@ class DateList:
                 yield [self._by_heading(row, summer_is_last) for row in range(len(self.entries))]
 
     def _shapes(self) -> Iterator[Days]:
-        """How the dates may lie beside each other: within twelve months, or one after another as listed."""
+        """List how the dates may lie beside each other: within twelve months, or one after another as listed."""
         for origins in dict.fromkeys([tuple(self.seen), (self._latest,) * len(self.seen)]):
             for start in self._starts(origins):
                 yield tuple(self._first_from(row, origin + start) for row, origin in enumerate(origins))
@@ -207,7 +207,7 @@ class DateList:
         yield self._in_sequence(rows[::-1])[::-1]
 
     def _starts(self, origins: Sequence[int]) -> list[int]:
-        """Where twelve months that hold all the dates may begin: about today, or after a wide gap."""
+        """Find where twelve months that hold all the dates may begin: about today, or after a wide gap."""
         offsets = sorted({(in_year - origin) % YEAR for in_year, origin in zip(self._in_year, origins, strict=True)})
         gaps = sorted(pairwise([offsets[-1] - YEAR, *offsets]), key=lambda gap: gap[0] - gap[1])
         return [_SAME_DAY, 0, -_SAME_DAY, -30, -60, -RECENT_PAST, *(after for _, after in gaps[:_WIDEST_GAPS])]
@@ -222,7 +222,7 @@ class DateList:
         return tuple(days)
 
     def _shifts(self, shape: Days) -> set[int]:
-        """By how many years a shape must move to lie near today, on a known date or under a heading."""
+        """Find by how many years a shape must move to lie near today, on a known date or under a heading."""
         years = set()
         for count in (min(shape), max(shape)):
             before_today = (self._latest - count) // YEAR
@@ -258,7 +258,7 @@ class DateList:
         return sum(not self.fits(row, days[row]) for row in self._with_weekday)
 
     def _heading_cost(self, days: Days) -> float:
-        """An "Agenda 2027" may run on into the next January, but hardly lies in another year altogether."""
+        """Price the dates outside their heading. An "Agenda 2027" may run on into January, but hardly further."""
         cost = 0
         for period, rows in self._rows_by_period.items():
             first = _day_count(period.first)
@@ -298,7 +298,7 @@ class DateList:
         return {direction: weight * cost + extra for direction, cost in costs.items()}
 
     def _usual_costs(self, days: Days, reach: Reach) -> tuple[str, dict[int, float]]:
-        """An agenda begins about today and news ends there. Agendas often keep their recent past."""
+        """Price the dates for any source: news ends about today, and an agenda begins there or a little before."""
         earliest = min(days)
         latest = max(days)
         too_far = max(0, reach.most - 300) / 280 + max(0, reach.most - FURTHEST_AHEAD) / 15
@@ -350,12 +350,12 @@ class DateList:
         return cost
 
     def _moves_older_rows(self, days: Days, usual: Reach) -> bool:
-        """An earlier run has seen them, and so they lie within the reach that it found."""
+        """Tell whether rows that an earlier run has seen would lie beyond the reach that it found."""
         older = (row for row in self._without_year if self.seen[row] < self._latest)
         return any(days[row] - self.seen[row] > usual.most + _SLIP for row in older)
 
     def _cost_of_stale_heading(self, reach: Reach) -> float:
-        """A source that always looked ahead has sooner left last year's heading up than turned into an archive."""
+        """Price a past heading: a source that always looked ahead has sooner left it up than become an archive."""
         if self._reach and self._reach.most > _SAME_DAY and reach.most < self._reach.least - RECENT_PAST:
             return _OUTSIDE_HEADING
         return 0
@@ -375,7 +375,7 @@ class DateList:
         yield YearReading(costs[UNORDERED] + cost, days, UNORDERED, False, reach)
 
     def _cost_in_order(self, days: Days, rows: range) -> tuple[float, int]:
-        """The cost of these rows as groups that each run forwards from the list's beginning, and their number."""
+        """Give the cost of these rows as groups that each run forwards from the list's beginning, and their number."""
         beginning = min(days[row] for row in rows)
         groups = 1 + sum(days[after] < days[before] - _SLIP for before, after in pairwise(rows))
         # Groups that are laid end to end, each in its own year, must not pass for one sparse list.
@@ -402,12 +402,12 @@ class DateList:
         return min(_surprise(days, self._step), _LARGEST_GAP_COST)
 
     def _distance_cost(self, days: int) -> float:
-        """Of the days between today and the list. Even a sparse one seldom keeps months away."""
+        """Price the days between today and the list. Even a sparse one seldom keeps months away."""
         return _surprise(days, min(self._step, _USUAL_STEP))
 
 
 def _surprise(days: int, step: float) -> float:
-    """How odd it is for a list with this step to have nothing for so many days."""
+    """Price how odd it is for a list with this step to have nothing for so many days."""
     return 2 * log1p((days / (2.5 * step)) ** 2)
 
 
@@ -416,20 +416,20 @@ def _depends_on_year(day: Day) -> bool:
 
 
 def _sections(entries: Sequence[ListedDate]) -> list[range]:
-    """The order may begin anew under each heading."""
+    """Divide the rows by heading, since the order may begin anew under each."""
     years = [entry.period and entry.period.first for entry in entries]
     starts = [row for row in range(1, len(years)) if years[row] != years[row - 1]]
     return [range(start, end) for start, end in pairwise([0, *starts, len(years)])]
 
 
 def _gaps(days_of_year: Sequence[int]) -> list[int]:
-    """Between the dates around the year, but for the widest."""
+    """List the gaps between the dates around the year, but for the widest."""
     days = sorted(set(days_of_year))
     return sorted(after - before for before, after in pairwise([days[-1] - YEAR, *days]))[:-1]
 
 
 def _usual_step(steps: Sequence[int]) -> float:
-    """About their mean, without the rare long ones. A short list says little, and is taken to be sparse."""
+    """Estimate the mean step, without the rare long ones. A short list says little, and is taken to be sparse."""
     return max(1.4 * median([*steps, _USUAL_STEP, _USUAL_STEP]), 7)
 
 

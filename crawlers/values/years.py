@@ -175,7 +175,7 @@ def _dates(entry: ListedDate, years: set[int]) -> list[date]:
 
 
 def _may_overlap(best: YearReading, dates: DateList, usual: Reach | None) -> bool:
-    """Whether the list may cover over twelve months, with no single order to tell its ends apart."""
+    """Tell whether the list may cover over twelve months, with no single order to tell its ends apart."""
     if best.is_one_run or len(set(best.days)) < 4:
         return False
     if usual and usual.most - usual.least < YEAR - 30 and best.reach.most <= usual.most + 14:
@@ -191,7 +191,7 @@ def _leaves_clear_gap(days: set[int], best: YearReading) -> bool:
 
 
 def _a_year_off(count: int, row: int, dates: DateList) -> set[int]:
-    """The row's date in the year before and the year after, where an agenda could list it then."""
+    """Give the row's date in the year before and the year after, where an agenda could list it then."""
     earliest = dates.seen[row] - RECENT_PAST
     latest = dates.seen[row] + FURTHEST_AHEAD
     return {other for other in (count - YEAR, count + YEAR) if earliest <= other <= latest and dates.fits(row, other)}
@@ -221,7 +221,7 @@ def _stored_reach(settled: dict[str, str]) -> Reach | None:
 
 
 def _widened(usual: Reach | None, best: YearReading, entries: list[ListedDate]) -> dict[str, str]:
-    """What is now known of the source's reach. One or two dates are too few to found it on."""
+    """Give what is now known of the source's reach. One or two dates are too few to found it on."""
     if usual is None and len(entries) < 3:
         return {}
     usual = usual or best.reach
@@ -245,7 +245,7 @@ def ask_year(text: str, entry: ListedDate, settled: dict[str, str]) -> Question:
 
 
 def find_period(headings: Iterable[str], language: str | None) -> StatedPeriod | None:
-    """What the headings above a row say of its date. Of several, given nearest first, a certain one counts."""
+    """Give what the headings above a row say of its date. Of several, given nearest first, a certain one counts."""
     periods = filter(None, (read_heading(heading, language) for heading in headings))
     return max(periods, key=lambda period: period.is_certain, default=None)
 
@@ -284,7 +284,7 @@ def _year_or_month(folded: str, language: str | None) -> StatedPeriod | None:
 
 
 def _month(folded: str, language: str | None) -> int:
-    """The month of a heading that is just a month and its year, else 0. With a day added, that is a date."""
+    """Give the month of a heading that is just a month and its year, else 0. With a day added, that is a date."""
     with_day = f"{folded} 15" if folded[:4].isdigit() else f"15 {folded}"
     moments = read_moments(with_day, text_vocabulary(with_day, declared_vocabulary(language)), False)
     months = {day.month for moment in moments for day in moment.days if day.day == 15 and day.year}
@@ -300,7 +300,7 @@ def _names_a_list(folded: str) -> bool:
 
 
 def _has_word(text: str, words: str) -> bool:
-    """See `spellings` for the form of `words`."""
+    """Tell whether the text has one of the words. See `spellings` for the form of `words`."""
     return bool(_pattern_of(words).search(fold(text)))
 
 

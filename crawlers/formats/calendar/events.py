@@ -88,7 +88,7 @@ class _EventReader:
                 yield self._row(change)
 
     def _inherit_details(self, change: Event, main: Event | None) -> None:
-        """A change without a title of its own gives only what is different."""
+        """Fill in a change from its main event if it has no title, since it then states only what is different."""
         own = self._details[change]
         if main and "title" not in own.parts:
             inherited = self._details[main]

@@ -90,7 +90,7 @@ class _CalendarParser(ComponentIcalParser):
             self.component.add(name, value, encode=False)
 
     def handle_line_parse_error(self, exception: Exception) -> None:
-        """Only a lost date matters. Other such lines are the rest of a description, or a server's warning."""
+        """Note a lost date. Other such lines are the rest of a description, or a server's warning."""
         quoted_line = str(exception).partition("'")[2]
         if self.component is not None and quoted_line.startswith(DATE_PROPERTIES):
             self.component.errors.append((None, "a line with one of its dates is damaged"))
@@ -115,7 +115,7 @@ class _CalendarParser(ComponentIcalParser):
                 return
 
     def _recover_event_without_beginning(self) -> None:
-        """Its properties have been taken for the calendar's."""
+        """Make an event of the properties that have been taken for the calendar's."""
         if self.component is None:
             raise _damaged("it goes on after its end")
         if "SUMMARY" not in self.component and "DTSTART" not in self.component:

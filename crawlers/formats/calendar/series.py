@@ -60,7 +60,7 @@ class Event:
         return next((start for start, _ in self.periods(name)), None)
 
     def periods(self, name: str) -> Iterator[tuple[date, date | None]]:
-        """Each moment that the property lists, with its end if it is written as a period."""
+        """Give each moment that the property lists, with its end if it is written as a period."""
         for found in properties(self.component, name):
             zone = self.zones.named(parameter(found, "TZID"))
             for text in filter(None, found.split(",")):
@@ -74,7 +74,7 @@ class Event:
                     yield start, None
 
     def end_for(self, start: date) -> date | None:
-        """The end of the occurrence that starts then. Each lasts as long on the clock as the first."""
+        """Give the end of the occurrence that starts then. Each lasts as long on the clock as the first."""
         end = self._end
         if end is None and self._duration:
             return _add_duration(start, self._duration)
@@ -98,7 +98,7 @@ class Occurrence:
 
 
 def original_start(series_start: date, moment: date) -> datetime:
-    """The occurrence that a moment names, even if only one of the two has a time."""
+    """Give the occurrence that a moment names, even if only one of the two has a time."""
     if isinstance(series_start, datetime) and isinstance(moment, datetime):
         return on_clock_of(series_start, moment)
     return datetime.combine(moment, on_clock_of(series_start, series_start).time())
@@ -117,7 +117,7 @@ class EventSeries:
         self._added = [(original_start(start, begin), end) for begin, end in event.periods("RDATE")]
 
     def between(self, first: datetime, last: datetime) -> Iterator[Occurrence]:
-        """The occurrences that start from `first` to `last`, on the series' clock."""
+        """Give the occurrences that start from `first` to `last`, on the series' clock."""
         repeating = _RepeatingAdapter(self._repeating_event(first, last), self._event, self._rules)
         changes = [_Adapter(self._changing_event(change), change.event) for change in self._changes]
         for found in _LibrarySeries([repeating, *changes]).between(first, last):
@@ -127,7 +127,7 @@ class EventSeries:
                 yield self._occurrence(found)
 
     def reaches_past(self, last: datetime) -> bool:
-        """Whether it may have occurrences after `last`. Ask after `between`, which counts out the rules."""
+        """Tell whether it may have occurrences after `last`. Ask after `between`, which counts out the rules."""
         ends = [self._clock_start, *(rule.end for rule in self._rules), *(begin for begin, _ in self._added)]
         delays = [
             self._clock_start_of(change) - change.original_start for change in self._changes if change.original_start

@@ -47,7 +47,7 @@ class Zones:
         return moment.replace(tzinfo=moment.tzinfo or zone or self._home)
 
     def until(self, start: date, text: str) -> datetime:
-        """A rule's UNTIL, on the clock of its start. A date includes the whole day."""
+        """Give a rule's UNTIL, on the clock of its start. A date includes the whole day."""
         if text.startswith("9999"):
             return datetime.combine(date.max, time.max)  # Some write "never" so, and it overflows in other zones.
         until = self.moment(text, zone_of(start))
@@ -77,7 +77,7 @@ class Zones:
             return None
 
     def _changes(self, observance: Component, steps: limits.Allowance) -> list["_ClockChange"]:
-        """The clock changes of one STANDARD or DAYLIGHT part."""
+        """Give the clock changes of one STANDARD or DAYLIGHT part."""
         if observance.name not in ("STANDARD", "DAYLIGHT"):
             return []
         after = _offset(observance, "TZOFFSETTO")
@@ -99,7 +99,7 @@ def zone_of(moment: date) -> tzinfo | None:
 
 
 def on_clock_of(start: date, moment: date) -> datetime:
-    """What the clock at the event shows at a moment, without a zone, so that all its moments can be compared."""
+    """Give what the clock at the event shows at a moment, without a zone, so that all its moments can be compared."""
     if not isinstance(moment, datetime):
         return datetime.combine(moment, time())
     if zone_of(start) and moment.tzinfo:
@@ -108,7 +108,7 @@ def on_clock_of(start: date, moment: date) -> datetime:
 
 
 def from_clock_of(start: date, clock_time: datetime) -> date:
-    """The reverse of `on_clock_of`."""
+    """Do the reverse of `on_clock_of`."""
     if isinstance(start, datetime):
         return clock_time.replace(tzinfo=start.tzinfo)
     return clock_time.date()

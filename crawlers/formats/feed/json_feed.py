@@ -75,7 +75,7 @@ def _is_feed(feed: JsonObject, items: list[Any]) -> bool:
 
 
 def _read_item(item: JsonObject, base: str) -> Row:
-    """Takes the known keys out of `item`. What is left makes the other parts."""
+    """Take the known keys out of `item`. What is left makes the other parts."""
     markup = _take(item, "content_html")
     text = _take(item, "content_text")
     parts = main_parts(
@@ -104,7 +104,7 @@ def _read_item(item: JsonObject, base: str) -> Row:
 
 
 def _take(source: JsonObject, key: str) -> str:
-    """Takes out a text. A value of another type stays, to become a part of its own."""
+    """Take out a text. A value of another type stays, to become a part of its own."""
     if isinstance(source.get(key), str):
         return str(source.pop(key))
     return ""

@@ -79,7 +79,7 @@ def usual_prefix(namespace: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def element_name(tag: str, prefix: str | None, home: str) -> str:
-    """`title` for an element of the feed's own namespace, `home`; `dc:title` for an extension."""
+    """Give `title` for an element of the feed's own namespace, `home`; `dc:title` for an extension."""
     namespace = namespace_of(tag)
     name = local_name(tag)
     if namespace in ("", home):
@@ -92,7 +92,7 @@ def element_name(tag: str, prefix: str | None, home: str) -> str:
 
 @lru_cache(maxsize=1024)
 def item_child_name(tag: str, prefix: str | None, home: str) -> str:
-    """`element_name`, with one spelling for the elements that make the main parts."""
+    """Give `element_name`, with one spelling for the elements that make the main parts."""
     name = element_name(tag, prefix, home)
     if len(name) > MAX_NAME_LENGTH:
         raise name_too_long()
@@ -126,7 +126,7 @@ def text_of(element: _Element, untyped: TextReader = to_plain_text) -> str:
 
 
 def prose_of(element: _Element, untyped: TextReader) -> str:
-    """`text_of` for a summary or content, which is in Base64 if its type is not one of text (RFC 4287, 4.1.3.3)."""
+    """Read a summary or content, which is in Base64 if its type is not one of text (RFC 4287, 4.1.3.3)."""
     kind = element.get("type")
     if kind and "/" in kind and not any(word in kind.lower() for word in ("text", "xml", "html")) and not len(element):
         return untyped(_from_base64(element.text or ""))
@@ -143,7 +143,7 @@ def _from_base64(text: str) -> str:
 
 
 def collect_texts(element: _Element, name: str, home: str, others: OtherTexts) -> None:
-    """Files the text, attributes and nested elements of `element` under `name`, `name/attribute` and `name/child`."""
+    """File the text, attributes and nested elements of `element` under `name`, `name/attribute` and `name/child`."""
     is_structure = len(element) > 0 and not _holds_html(element)
     text = "" if is_structure else text_of(element)
     if text:
@@ -171,7 +171,7 @@ def _collect_attributes(element: _Element, name: str, has_text: bool, others: Ot
 
 
 def _holds_html(element: _Element) -> bool:
-    """Tells running text with markup from a structure such as `<venue><name>...`."""
+    """Tell running text with markup from a structure such as `<venue><name>...`."""
     if (element.text or "").strip():
         return True
     return any(local_name(child.tag) in _HTML_ONLY or (child.tail or "").strip() for child in element)

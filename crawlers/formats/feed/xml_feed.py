@@ -249,7 +249,7 @@ def _base_of(element: _Element, outer_base: str) -> str:
 
 
 def _take_link(children: Children, base: str) -> str | None:
-    """Takes the links out of `children`, but leaves Atom's enclosures there under RSS's name for them."""
+    """Take the links out of `children`, but leaves Atom's enclosures there under RSS's name for them."""
     best = other_format = None
     for link in children.pop("link", []) + children.pop("atom:link", []):
         if not link.keys():
@@ -268,7 +268,7 @@ def _take_link(children: Children, base: str) -> str | None:
 
 
 def _permalink(guid: _Element, base: str) -> str | None:
-    """RSS makes a guid the item's link unless it says otherwise, but many that do not say are mere numbers."""
+    """Give a guid as a link. By RSS it is one unless it says otherwise, but many that do not say are mere numbers."""
     address = (guid.text or "").strip()
     claim = next((guid.get(key, "").lower() for key in guid.keys() if key.lower() == "ispermalink"), None)  # noqa: SIM118
     if claim != "false" and (is_web_address(address) or (claim == "true" and address.startswith("/"))):
@@ -284,7 +284,7 @@ def _attached_picture(children: Children, base: str) -> str | None:
 
 
 def _pictures(children: Children) -> Iterator[_Element]:
-    """Full-size files first, then thumbnails."""
+    """Yield the full-size files first, then thumbnails."""
     files = [element for name in _FILES for element in children.get(name, ())]
     yield from filter(_is_picture, files)
     for name in _PICTURES:

@@ -92,7 +92,7 @@ def blocks_of(page: Page) -> list[object]:
 
 
 def _parse(text: str) -> object:
-    """None for a block that cannot be mended."""
+    """Parse a block, or give None for one that cannot be mended."""
     with suppress(ValueError, RecursionError):
         return _DECODER.decode(text)
     with suppress(ValueError, RecursionError):

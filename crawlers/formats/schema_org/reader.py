@@ -157,7 +157,7 @@ def _event_offsets(graph: Graph, event: Node) -> dict[str, str]:
 
 
 def _previous_date(graph: Graph, event: Node) -> str | None:
-    """The day that a rescheduled event was on. Of several, the last that is listed."""
+    """Give the day that a rescheduled event was on. Of several, the last that is listed."""
     for written in reversed(graph.strings(event, "previousStartDate")):
         moment = _moment(written)
         if moment:
@@ -195,12 +195,12 @@ def _product_parts(graph: Graph, product: Node) -> dict[str, str]:
 
 
 def _short_name(term: str) -> str:
-    """`Event`, from `schema:Event` or `https://schema.org/Event`."""
+    """Give `Event` for `schema:Event` or `https://schema.org/Event`."""
     return term.rpartition("/")[2].rpartition(":")[2]
 
 
 def _terms(graph: Graph, node: Node, *path: str) -> str:
-    """`sold out`, from `https://schema.org/SoldOut`."""
+    """Give `sold out` for `https://schema.org/SoldOut`."""
     terms = graph.names(node, *path) or graph.names(node, *path, "@id")
     return listed([_WORD_START.sub(" ", _short_name(term)).lower() for term in terms.split(", ")])
 
