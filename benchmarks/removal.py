@@ -28,9 +28,9 @@ def main() -> None:
 
 def fill() -> None:
     from webapp.models.search import Entry, EntryText, Mention
-    from webapp.services.search import records
+    from webapp.services.search import index
 
-    records.catch_up()
+    index.catch_up()
     copy_records(RECORDS)
     copy(Entry, ROWS + 2, RECORDS + 1, "id = 1", id="n", record_id="n")
     for model in (EntryText, Mention):

@@ -98,7 +98,7 @@ def count_by_date(parameters: str) -> int:
     from django.http import QueryDict
 
     from webapp.forms.search import SearchForm
-    from webapp.services.search.trends import trends
+    from webapp.services.search.hits import trends
 
     criteria = (form := SearchForm(QueryDict(parameters))).criteria()
     return trends(criteria, list(form.cleaned_data["compare"].values()))[0].total

@@ -8,6 +8,8 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
+from webapp.batching import short_transaction
+
 
 class AdvisoryLock(IntEnum):
     """The keys of PostgreSQL's advisory locks, which are per database."""
@@ -39,11 +41,14 @@ def releasing_connection() -> Iterator[None]:
         release_connection()
 
 
-def lock_for_transaction(lock: AdvisoryLock) -> None:
-    """Wait for an advisory lock, and hold it until the transaction ends. SQLite has one writer at a time anyway."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [lock.value])
+@contextmanager
+def exclusive_transaction(lock: AdvisoryLock) -> Iterator[None]:
+    """Open a transaction that excludes all others with this lock. On SQLite, every transaction does that."""
+    with short_transaction():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [lock.value])
+        yield
 
 
 def keep_from_deletion(model: type[Model], keys: Collection[Any]) -> set[Any]:

@@ -19,7 +19,7 @@ from webapp.models import Capture, Content
 from webapp.models.archives import ArchiveFile, Caption, Claim, Revisit, Upload, UploadPiece
 from webapp.models.captures import ContentPiece
 from webapp.models.search import Entry, EntryText
-from webapp.services.archives import batches, importing, reports, turns
+from webapp.services.archives import batches, importing, reports, uploads
 from webapp.services.archives.exporting import warc_of
 from webapp.services.captures import captures, disk, retention
 from webapp.services.crawlers import removal
@@ -32,14 +32,14 @@ CAPTIONING = response(URL, page("Harbour", '<img src="p/red-boat.png" alt="A moo
 KILLED_IN_A_BATCH = """
 import psutil
 from django.core.management import call_command
-from webapp.services.archives.batches import Batch
+from webapp.services.archives.batches import CaptureBatch
 
-def write_and_die(batch, write=Batch.write, written=[], process=psutil.Process()):
+def write_and_die(batch, write=CaptureBatch.write, written=[], process=psutil.Process()):
     written.append(write(batch))
     if len(written) == 2:
         process.kill()
 
-Batch.write = write_and_die
+CaptureBatch.write = write_and_die
 call_command("archive", {path!r})
 """
 
@@ -63,7 +63,7 @@ def upload(client, data, name="crawl.warc.gz"):
 
 def remove(editor, archive):
     editor.post(f"/archives/{archive.pk}/remove")
-    turns.catch_up()
+    uploads.catch_up()
 
 
 def test_only_documents_get_entries_and_what_has_no_text_is_counted_by_type(archive):
@@ -220,7 +220,7 @@ def test_an_imported_export_outlasts_its_crawler_and_the_retention_period(crawle
     run(crawler)
     assert not retention.outdated(crawler, 0).exists()
     removal.remove(crawler)
-    turns.catch_up()
+    uploads.catch_up()
     assert Capture.objects.get() == exported
     assert "Copper Wire" in EntryText.objects.get().text
     assert "1 capture kept, 1 searchable." in reports.summary(ArchiveFile.objects.get())
@@ -274,7 +274,7 @@ def test_files_can_be_uploaded_without_javascript(editor):
     files = [SimpleUploadedFile("a.warc", film), SimpleUploadedFile("b.zip", b"PK\x03\x04")]
     shown = editor.post("/archives/files", {"files": files}, follow=True).text
     assert ("a.warc is uploaded" in shown, "b.zip: This is no ARC" in shown) == (True, True)
-    turns.catch_up()
+    uploads.catch_up()
     assert Capture.objects.count() == 2
 
 
@@ -329,9 +329,9 @@ def test_an_upload_is_imported_in_turns_and_its_pieces_are_dropped(editor, tmp_p
     film = response(f"{URL}.mp4", bytes(2_100_000), "video/mp4")
     path = write_archive(tmp_path / "a.warc", film, *pages(150), packing="plain")
     assert upload(editor, path.read_bytes(), "<b>a.warc") == {"is_known": False}
-    turns.take_turn(0)
+    uploads.import_uploads(0)
     assert 0 < Capture.objects.count() < 151
-    turns.catch_up()
+    uploads.catch_up()
     shown = editor.get("/archives").text
     assert "151 captures kept, 150 searchable" in shown
     assert "&lt;b&gt;a.warc" in shown
@@ -352,5 +352,5 @@ def test_an_abandoned_upload_is_dropped_after_a_day(editor):
     for name in ("old", "new"):
         editor.post("/archives/uploads", {"name": name, "size": 5})
     Upload.objects.filter(name="old").update(touched_at=now() - timedelta(hours=25))
-    turns.take_turn()
+    uploads.import_uploads()
     assert Upload.objects.get().name == "new"

@@ -16,8 +16,8 @@ from webapp.models import Record, Tag
 from webapp.models.changes import current_cursor, last_change_number, next_change_number
 from webapp.models.search import Entry
 from webapp.services.exports import exports
-from webapp.services.search import records as index
-from webapp.services.topics import filing, teaching
+from webapp.services.search import index
+from webapp.services.topics import filing, topics
 
 pytestmark = pytest.mark.django_db(transaction=True)
 only_postgresql = pytest.mark.postgresql
@@ -103,7 +103,7 @@ def test_two_crawlers_are_stored_in_parallel_and_a_poller_gets_both(pair):
 @only_postgresql
 def test_the_index_and_topics_get_a_change_that_commits_late(pair):
     slow, quick = pair
-    topic = teaching.create("Static", ["static"])
+    topic = topics.create("Static", ["static"])
     with uncommitted(run, slow):
         run(quick)
         index.catch_up()
@@ -120,7 +120,7 @@ def test_the_etag_of_a_topic_changes_with_a_change_that_commits_late(pair):
         crawler.records.update(change=next_change_number())
 
     slow, quick = pair
-    topic = teaching.create("Lanterns", ["lanterns"])
+    topic = topics.create("Lanterns", ["lanterns"])
     with uncommitted(change, slow):
         with transaction.atomic():
             change(quick)

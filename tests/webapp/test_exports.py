@@ -12,7 +12,8 @@ from tests.support.exports import csv_rows, events, workbook
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
 from webapp.models import Record, Tag
 from webapp.services.crawlers import crawlers
-from webapp.services.exports import exported_records, exports
+from webapp.services.exports import exports
+from webapp.services.exports import records as exported_records
 from webapp.services.runs import changes
 
 

@@ -8,7 +8,8 @@ from django.utils.timezone import now
 from tests.support.crawlers import add_crawler, fresh, make_due, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from webapp.models import Capture, Crawler, Host, RobotsFile, Run
-from webapp.models.alerts import Disk, DiskUse
+from webapp.models.captures import DiskUse
+from webapp.models.workspace import Disk
 from webapp.services.captures import disk, retention
 from webapp.worker import scheduler
 

@@ -17,7 +17,7 @@ from webapp.services.captures import retention
 from webapp.services.crawlers import removal
 from webapp.services.installation import metrics
 from webapp.services.runs import leases, reports
-from webapp.services.search import records as search_records
+from webapp.services.search import index
 from webapp.worker import jobs
 
 pytestmark = pytest.mark.django_db
@@ -123,7 +123,7 @@ def test_states_held_rows_the_heartbeat_and_the_backlog_are_told(scrape, crawler
     assert found["heartbeat_timestamp_seconds"] == pytest.approx(beat.timestamp(), abs=0.01)
     monkeypatch.setattr(metrics, "MOST_BACKLOG_COUNTED", 2)
     assert scrape()["search_backlog"] == 2
-    search_records.catch_up()
+    index.catch_up()
     assert scrape()["search_backlog"] == 0
 
 

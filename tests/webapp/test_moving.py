@@ -17,14 +17,14 @@ from django.contrib.auth.models import User
 from webapp.models import Content, Crawler, Tag
 from webapp.services.marking import drafts
 from webapp.services.accounts import credentials
-from webapp.services.topics import teaching
+from webapp.services.topics import topics
 editor = User.objects.create_superuser("editor", password="a long password")
 credentials.create_token(editor, "tab\tline\nback\\slash \\N é 🎺")
 crawler = Crawler.objects.get()
 crawler.tags.add(Tag.objects.create(name="music"))
 Tag.objects.create(pk=500, name="removed").delete()
 drafts.reopen(crawler)
-teaching.create("Lights", ["lanterns"])
+topics.create("Lights", ["lanterns"])
 for number in range(3):
     Content.objects.create(digest=str(number), compressed=random.randbytes(3_000_000), size=1)
 """

@@ -8,7 +8,7 @@ from tests.support.crawlers import titles
 from tests.support.feeds import AGENDA, Feed
 from tests.support.venue import Venue
 from webapp.models import Crawler, Draft
-from webapp.models.queue import QueuedSource
+from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers import importing
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -13,8 +13,8 @@ from webapp.services.accounts import credentials
 from webapp.services.crawlers import removal
 from webapp.services.marking import field_names
 from webapp.services.runs import leases, run, store
-from webapp.services.search import records as indexing
-from webapp.services.topics import teaching
+from webapp.services.search import index
+from webapp.services.topics import topics
 from webapp.worker import jobs
 
 pytestmark = pytest.mark.django_db
@@ -44,12 +44,12 @@ def text_of(answer):
 
 
 def test_it_is_gone_at_once_from_all_that_read_across_crawlers(editor, feed, django_user_model):
-    crawler, topic = add_crawler(feed, name="Tram Shed", tags=["music"]), teaching.create("Gigs", [])
+    crawler, topic = add_crawler(feed, name="Tram Shed", tags=["music"]), topics.create("Gigs", [])
     for record in crawler.records.all():
-        teaching.answer(topic, record.pk, "in")
+        topics.answer(topic, record.pk, "in")
     tag, saved = Tag.objects.get(), SavedSearch.objects.create(name="All", parameters="q=")
     token = {"Authorization": f"Bearer {credentials.create_token(django_user_model.objects.get(), 'script')}"}
-    assert indexing.catch_up()
+    assert index.catch_up()
     paths = [
         *("/", "/search?q=", "/settings/storage", "/api/crawlers", f"/tags/{tag.pk}"),
         *(f"/topics/{topic.pk}{tab}" for tab in ("", "/teach", "/ticks", "/records.warc")),
@@ -104,7 +104,7 @@ def test_a_run_under_way_stores_nothing_and_none_is_due(editor, crawler):
 
 def test_the_crawler_application_deletes_all_that_several_kept(editor, crawler, server):
     other = add_crawler(Feed(server, ["Something else"], "/other"), name="other", examples=[], types={})
-    assert indexing.catch_up()
+    assert index.catch_up()
     editor.post("/crawlers/change", {"action": "remove", "confirmed": "yes", "ids": f"{crawler.pk} {other.pk}"})
     assert (Crawler.objects.count(), Crawler.removed.count()) == (0, 2)
     finish()

@@ -20,7 +20,7 @@ from webapp.models import Record, Workspace
 from webapp.models.search import Entry, EntryText, SavedSearch
 from webapp.models.topics import Filing, Topic
 from webapp.services.crawlers import corrections, removal
-from webapp.services.search import hits, index, records
+from webapp.services.search import hits, index
 
 pytestmark = pytest.mark.django_db
 CRAWLED = datetime(2026, 5, 1, 12, tzinfo=UTC)
@@ -32,7 +32,7 @@ def keep(title, text="", day=None, type="page", crawled=CRAWLED, language=None):
 
 
 def ranked(q="", start=0, **given):
-    assert records.catch_up()
+    assert index.catch_up()
     criteria = SearchForm({"q": q, **{name.rstrip("_"): value for name, value in given.items()}}).criteria()
     return [plain(hit.title) for hit in hits.found(criteria, start)]
 

@@ -10,9 +10,8 @@ from lxml import html
 from tests.support.crawlers import add_crawler, fresh
 from tests.support.processes import ROOT, Installation
 from webapp.models import Crawler, Tag
-from webapp.models.accounts import ApiToken, Invitation
+from webapp.models.accounts import AddressHolder, ApiToken, Invitation
 from webapp.models.search import SavedSearch
-from webapp.models.sharing import AddressHolder
 from webapp.models.topics import Topic
 from webapp.services.crawlers import bulk
 

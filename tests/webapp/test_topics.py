@@ -12,7 +12,7 @@ from tests.support.subjects import items, news
 from webapp.models import Record
 from webapp.models.topics import Tick, Topic
 from webapp.services.crawlers import corrections, removal
-from webapp.services.topics import filing, learning, teaching
+from webapp.services.topics import filing, learning, topics
 
 WORDS = ["water", "flood", "dyke", "river"]
 
@@ -29,7 +29,7 @@ def crawler(db, feed):
 
 @pytest.fixture
 def topic(crawler):
-    return Topic.objects.get(pk=teaching.create("Floods", WORDS).pk)
+    return Topic.objects.get(pk=topics.create("Floods", WORDS).pk)
 
 
 def record(subject, number=0):
@@ -76,11 +76,11 @@ def test_new_records_are_filed_and_are_changes(client, topic, crawler, feed):
 
 
 def test_a_topic_made_before_any_record_learns_when_they_come(db, client, feed):
-    topic = teaching.create("Floods", WORDS)
+    topic = topics.create("Floods", WORDS)
     add_crawler(feed.url)
     filing.catch_up()
     assert subjects(client, topic) == [("water", "listed")] * 6
-    assert teaching.question(Topic.objects.get())
+    assert topics.question(Topic.objects.get())
 
 
 def test_a_corrected_record_is_filed_by_its_correction(client, topic):
@@ -118,16 +118,16 @@ def test_answers_are_undone_one_by_one(editor, topic):
 
 
 def test_a_skipped_record_is_not_asked_about_again_and_stays_as_filed(topic, client):
-    asked = teaching.question(topic)
-    teaching.answer(topic, asked, "skip")
-    assert teaching.question(topic) not in (asked, None)
+    asked = topics.question(topic)
+    topics.answer(topic, asked, "skip")
+    assert topics.question(topic) not in (asked, None)
     assert len(subjects(client, topic)) == 6
 
 
 def test_older_records_are_refiled_in_the_background(client, crawler, monkeypatch):
     monkeypatch.setattr(filing, "BATCH", 4)
     monkeypatch.setattr(learning, "NEWEST", 8)
-    topic = teaching.create("Council", ["council", "mayor", "budget"])
+    topic = topics.create("Council", ["council", "mayor", "budget"])
     assert len(subjects(client, topic)) <= 4
     filing.catch_up()
     assert subjects(client, topic) == [("council", "listed")] * 15
@@ -135,16 +135,16 @@ def test_older_records_are_refiled_in_the_background(client, crawler, monkeypatc
 
 
 def test_a_model_that_was_overtaken_by_a_lesson_is_dropped(topic):
-    teaching.edit(Topic.objects.get(), "Floods", ["football", "goal"])
+    topics.edit(Topic.objects.get(), "Floods", ["football", "goal"])
     current = learning.model_of(topic)
     learning.learn(topic)
     assert learning.model_of(topic) == current
 
 
 def test_ticks_go_on_teaching_when_their_crawler_is_removed(client, crawler, feed):
-    topic = teaching.create("Floods", [])
+    topic = topics.create("Floods", [])
     for number in range(4):
-        teaching.answer(topic, record("water", number).pk, "in")
+        topics.answer(topic, record("water", number).pk, "in")
     removal.remove(fresh(crawler))
     add_crawler(feed.url)
     filing.relearn(topic.pk)
@@ -216,8 +216,7 @@ def test_commands_file_export_and_restore_topics(installation, feed):
 
 def make_topic(installation, name, words):
     program = (
-        "import django; django.setup(); from webapp.services.topics import teaching;"
-        f"teaching.create({name!r}, {words!r})"
+        f"import django; django.setup(); from webapp.services.topics import topics;topics.create({name!r}, {words!r})"
     )
     environment = installation.environment | {"DJANGO_SETTINGS_MODULE": "webapp.settings"}
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, env=environment, check=True)

@@ -15,7 +15,7 @@ from crawlers.sources import without_credentials
 from webapp import kinds
 from webapp.forms.fields import AddressField, ManyFilesInput, TagsField, as_invalid, set_choices, zone_choices
 from webapp.models import Crawler, Workspace
-from webapp.models.queue import QueuedSource
+from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers.crawlers import NameInUse, Settings
 from webapp.services.crawlers.importing import ImportChoices
 from webapp.services.crawlers.overview import STATES, Filter

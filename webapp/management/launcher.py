@@ -80,13 +80,13 @@ def _open_postgresql() -> None:
     data_folder.make()
     _set_up_django()
     # The driver is optional, and models cannot be imported before Django is set up.
+    from webapp.models.workspace import SharedKey
     from webapp.postgresql import migration_lock
-    from webapp.services.installation import shared_key
 
     atexit.register(connection.close_pool)  # type: ignore[attr-defined]
     with migration_lock(), releasing_connection():
         _migrate()
-        settings.SECRET_KEY = shared_key.get()
+        settings.SECRET_KEY = SharedKey.get()
 
 
 def _execute(arguments: list[str]) -> None:

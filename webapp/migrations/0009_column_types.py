@@ -66,8 +66,8 @@ def convert_columns(apps: Any, schema_editor: Any) -> None:
             present = dict(cursor.fetchall())
             changes = []
             for field in model._meta.local_concrete_fields:
-                declared = field.db_type(connection)
-                if declared != present[field.column] and _fits(cursor, table, field.column, declared):
+                declared = str(field.db_type(connection))
+                if declared != present[field.column] and _fits(cursor, table, str(field.column), declared):
                     changes.append(f'ALTER "{field.column}" TYPE {declared} USING "{field.column}"::{declared}')
             if changes:
                 # In one statement, so that the table is rewritten only once.

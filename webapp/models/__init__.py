@@ -1,10 +1,10 @@
-"""What is stored. docs/architecture.md has the picture."""
+"""What is stored. Importing this package registers every model."""
 
-from webapp.models import accounts, alerts, archives, changes, edits, metrics, queue, search, sharing, sites, topics
-from webapp.models.assets import Asset
-from webapp.models.captures import Capture, Content
-from webapp.models.crawlers import Crawler, Draft, Run, Tag, Version
+from webapp.models import accounts, alerts, archives, changes, edits, search, sites, topics
+from webapp.models.captures import Asset, Capture, Content
+from webapp.models.crawlers import Crawler, Run, Tag
 from webapp.models.records import Record, SourceRow
+from webapp.models.versions import Draft, Version
 from webapp.models.workspace import Host, RobotsFile, Workspace
 
 __all__ = [
@@ -26,10 +26,7 @@ __all__ = [
     "archives",
     "changes",
     "edits",
-    "metrics",
-    "queue",
     "search",
-    "sharing",
     "sites",
     "topics",
 ]

@@ -1,4 +1,4 @@
-"""Invitations, sign-in attempts and API tokens."""
+"""Invitations, sign-in attempts, API tokens, and who knows a secret address."""
 
 import hashlib
 
@@ -10,7 +10,7 @@ MAX_LABEL_LENGTH = 80
 
 
 def digest_of(secret: str) -> str:
-    """All that is stored of a link or a token. They are long and random, so a quick hash is enough."""
+    """Return all that is stored of a link or a token. They are long and random, so a quick hash is enough."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -43,3 +43,18 @@ class ApiToken(models.Model):
     owner = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
     created_at = models.DateTimeField(default=now)
     used_at = models.DateTimeField(null=True)
+
+
+class AddressHolder(models.Model):
+    """A person who has made a secret address or has been shown it, and so may have a copy."""
+
+    # Of a crawler, a tag, a topic or a saved search. Replacing the address makes this row meaningless.
+    secret = models.CharField(max_length=32)
+    # None for an address from before holders were noted: anyone who had an account at `noted_at` may have made it.
+    person = models.ForeignKey(User, models.CASCADE, null=True, related_name="held_addresses")
+    # The first to hold it.
+    is_maker = models.BooleanField()
+    noted_at = models.DateTimeField(default=now)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["secret", "person"], name="one_holding_a_person"),)

@@ -1,7 +1,5 @@
 """Where alerts go, those on their way, and what is remembered to tell news from what is known."""
 
-from typing import Self
-
 from django.db import models
 from django.utils.timezone import now
 
@@ -43,30 +41,3 @@ class Watch(models.Model):
     is_broken = models.BooleanField(default=False)
     run_id = models.PositiveBigIntegerField(default=0)
     version_number = models.PositiveIntegerField(default=0)
-
-
-class Disk(models.Model):
-    """The one row about the disk that holds the data folder."""
-
-    reserve_mb = models.PositiveIntegerField(default=500)
-    # As alerts last saw it.
-    was_full = models.BooleanField(default=False)
-
-    @classmethod
-    def get(cls) -> Self:
-        return cls.objects.get_or_create(pk=1)[0]
-
-
-class DiskUse(models.Model):
-    """A crawler's bytes. A cache, since adding them up reads all its rows."""
-
-    crawler = models.OneToOneField("Crawler", models.CASCADE, primary_key=True, related_name="disk_use")
-    captures = models.PositiveBigIntegerField()
-    records = models.PositiveBigIntegerField()
-    marks = models.PositiveBigIntegerField()
-    revision = models.PositiveBigIntegerField()
-    good_until = models.DateTimeField()
-
-    @property
-    def total(self) -> int:
-        return self.captures + self.records + self.marks

@@ -1,3 +1,5 @@
+"""Fetched bytes, the captures that refer to them, and what they take up."""
+
 from django.db import models
 from django.urls import reverse
 
@@ -62,3 +64,35 @@ class Capture(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("capture", args=[self.pk])
+
+
+class Asset(models.Model):
+    """A style sheet, image or font of a page that was shown. A cache, and the account of that page's allowance."""
+
+    # Digests of the page's address and of the asset's signed one.
+    page = models.CharField(max_length=32)
+    key = models.CharField(max_length=32)
+    # Both empty if it could not be had.
+    content_type = models.CharField(max_length=40, blank=True)
+    size = models.PositiveIntegerField()
+    seconds = models.FloatField()
+    expires_at = models.DateTimeField(db_index=True)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("page", "key"), name="one_asset_for_a_page"),)
+
+
+class DiskUse(models.Model):
+    """A crawler's bytes. A cache, since adding them up reads all its rows."""
+
+    crawler = models.OneToOneField("Crawler", models.CASCADE, primary_key=True, related_name="disk_use")
+    captures = models.PositiveBigIntegerField()
+    records = models.PositiveBigIntegerField()
+    marks = models.PositiveBigIntegerField()
+    revision = models.PositiveBigIntegerField()
+    good_until = models.DateTimeField()
+
+    @property
+    def total(self) -> int:
+        return self.captures + self.records + self.marks

@@ -92,7 +92,7 @@ def changes_after(reached: ChangePosition, count: int) -> list[ChangePosition]:
     """List the records that come next for a follower. No change can still be committed before the last of them."""
     settled = current_cursor()
     positions = Record.objects.order_by("change", "pk").values_list("change", "pk")
-    found = []
+    found: list[tuple[int, int]] = []
     # Two queries, since one with an OR would walk through all that was done of a large change.
     if reached.change <= settled:
         found += positions.filter(change=reached.change, pk__gt=reached.row)[:count]

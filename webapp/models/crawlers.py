@@ -1,22 +1,24 @@
+"""Crawlers with their tags and runs, and the sources that wait to become crawlers."""
+
 import secrets
-import uuid
 from datetime import date, datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from django.db import models
 from django.urls import reverse
 from django.utils.timezone import now
 
 from crawlers.definition import MAX_NAME_LENGTH
-from crawlers.extractor import Extractor
 from crawlers.schedule import Schedule
 from crawlers.scope import Retention
 from crawlers.sources import without_credentials
-from crawlers.training import TrainingSet, training_set_from_data
 from crawlers.values.locales import load_time_zone
-from webapp.models.fields import OrderedJSONField, PackedField
+from webapp.models.fields import OrderedJSONField
 from webapp.models.workspace import Workspace
+
+if TYPE_CHECKING:
+    from webapp.models.versions import Version
 
 # A single failure is no alarm.
 FAILURES_TO_BE_DOWN = 2
@@ -29,6 +31,8 @@ def new_secret() -> str:
 
 
 class Tag(models.Model):
+    """A name for a group of crawlers, whose records can be exported together."""
+
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     # As a crawler's.
     secret = models.CharField(max_length=32, unique=True, null=True, default=new_secret)
@@ -45,7 +49,10 @@ class RemovedCrawlers(models.Manager["Crawler"]):
 
 
 class Crawler(models.Model):
-    LIST, SITE = "list", "site"
+    """A source with its schedule, and the state that one run leaves to the next."""
+
+    LIST = "list"
+    SITE = "site"
 
     kind = models.CharField(max_length=4, default=LIST)
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
@@ -116,7 +123,7 @@ class Crawler(models.Model):
     # With no history, the next document is taken on trust.
     history = OrderedJSONField(default=list)
     order = OrderedJSONField(default=list)
-    # The workspace's count at the last change to its records.
+    # The number of the last change to its records.
     change = models.PositiveBigIntegerField(default=0)
     record_count = models.PositiveBigIntegerField(default=0)
     held_count = models.PositiveBigIntegerField(default=0)
@@ -176,7 +183,13 @@ class Crawler(models.Model):
             return "running"
         if self.paused:
             return "paused"
-        return "failed" if self.is_down else "attention" if self.alarm else "retrying" if self.error else "ok"
+        if self.is_down:
+            return "failed"
+        if self.alarm:
+            return "attention"
+        if self.error:
+            return "retrying"
+        return "ok"
 
     @property
     def is_down(self) -> bool:
@@ -184,8 +197,11 @@ class Crawler(models.Model):
 
 
 def without_removed(owned: models.QuerySet[Owned]) -> models.QuerySet[Owned]:
-    """For what is read across crawlers. It asks first, since the condition keeps a count from using only an index."""
-    return owned.exclude(crawler__in=Crawler.removed.all()) if Crawler.removed.exists() else owned
+    """Leave out what belongs to removed crawlers, where a query goes across crawlers."""
+    # It asks first, since the condition keeps a count from using only an index.
+    if Crawler.removed.exists():
+        return owned.exclude(crawler__in=Crawler.removed.all())
+    return owned
 
 
 class WithoutRemoved(models.Manager[Owned]):
@@ -193,76 +209,9 @@ class WithoutRemoved(models.Manager[Owned]):
         return without_removed(super().get_queryset())
 
 
-class StoredTrainingSet(models.Model):
-    """The two halves of a training set."""
-
-    sample = PackedField()
-    marks = OrderedJSONField()
-    # When the source took on the layout that is marked here. Older rows are not read again.
-    since = models.DateTimeField(null=True)
-
-    class Meta:
-        abstract = True
-
-    @property
-    def training_set(self) -> TrainingSet:
-        return training_set_from_data(self.sample, self.marks)
-
-
-class Version(StoredTrainingSet):
-    """A crawler's marks at one time, and the patterns learned from them. The highest number is in use."""
-
-    MARKED, REVIEWED, REPAIRED, RESTORED = "marked", "reviewed", "repaired", "restored"
-
-    crawler = models.ForeignKey(Crawler, models.CASCADE, related_name="versions")
-    number = models.PositiveIntegerField()
-    patterns = models.TextField()
-    # How it came about, as one of the words above and in a sentence.
-    kind = models.CharField(max_length=8, default=MARKED)
-    origin = models.TextField()
-    # [name, type] of each field, in order.
-    fields = OrderedJSONField()
-    created_at = models.DateTimeField(default=now)
-
-    class Meta:
-        constraints = (models.UniqueConstraint(fields=["crawler", "number"], name="one_version_a_number"),)
-
-    @property
-    def is_paged(self) -> bool:
-        return self.marks["next_link"] is not None
-
-    @property
-    def extractor(self) -> Extractor:
-        return Extractor.from_json(self.patterns)
-
-
-class Draft(StoredTrainingSet):
-    """Marking in progress, for a new crawler or an existing one."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    crawler = models.OneToOneField(Crawler, models.CASCADE, null=True, related_name="draft")
-    url = models.TextField()
-    title = models.TextField(blank=True)
-    # A new crawler's first run is made from this, so that adding one fetches only once.
-    capture = models.ForeignKey("Capture", models.CASCADE, null=True, related_name="drafts")
-    # The page to go back to afterwards, if not the crawler's.
-    return_to = models.TextField(blank=True)
-    # Earlier values of `marks`, for undo.
-    history = OrderedJSONField(default=list)
-    # The number of the crawler's version that it builds on, and what became of its marks when a later one came.
-    based_on = models.PositiveIntegerField(null=True)
-    notice = models.TextField(blank=True)
-    updated_at = models.DateTimeField(auto_now=True)
-
-    def get_absolute_url(self) -> str:
-        return reverse("mark", args=[self.pk])
-
-    @property
-    def source(self) -> str:
-        return without_credentials(self.url)
-
-
 class Run(models.Model):
+    """The report of one finished run."""
+
     crawler = models.ForeignKey(Crawler, models.CASCADE, related_name="runs")
     started_at = models.DateTimeField(db_index=True)
     seconds = models.FloatField()
@@ -289,3 +238,41 @@ class Run(models.Model):
 
     class Meta:
         indexes = (models.Index(fields=["id"], condition=models.Q(awaits_counting=True), name="uncounted_runs"),)
+
+
+class FormerAddress(models.Model):
+    """An address that a crawler had before it was edited."""
+
+    crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="former_addresses")
+    url = models.TextField()
+
+
+class QueuedSource(models.Model):
+    """A source from an imported list, which waits to become a crawler."""
+
+    url = models.TextField()
+    host = models.TextField()
+    # Blank to take the source's own title.
+    name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    every = models.CharField()
+    at = models.CharField(max_length=5, blank=True)
+    on = models.CharField(max_length=9, blank=True)
+    tags = OrderedJSONField(default=list)
+    # Shared by the sources of one list.
+    batch = models.CharField(max_length=32)
+
+    # It is to be saved without marks, by whichever process takes it first.
+    is_saving = models.BooleanField(default=False, db_index=True)
+    leased_until = models.DateTimeField(null=True)
+    # What the last try came to.
+    needs_marks = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+    draft = models.OneToOneField("Draft", models.SET_NULL, null=True, related_name="queued")
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.every, self.at, self.on)
+
+    @property
+    def source(self) -> str:
+        return without_credentials(self.url)

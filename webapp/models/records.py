@@ -102,7 +102,7 @@ class Record(models.Model):
     image = models.TextField(blank=True)
     withdrawn = models.BooleanField(default=False)
     updated_at = models.DateTimeField()
-    # The workspace's count when anything about it that is exported last changed.
+    # The number of the last change to anything about it that is exported.
     change = models.PositiveBigIntegerField()
 
     # A person's layer, which no run touches. By field: [text, normal form or None]; a blank text removes the field.

@@ -24,7 +24,10 @@ class Entry(models.Model):
 
 
 class EntryText(models.Model):
-    """SQLite loses a table's triggers when Django alters it, so a migration that does must make them again."""
+    """An entry's text, and the terms that are indexed.
+
+    SQLite loses a table's triggers when Django alters it, so a migration that does must make them again.
+    """
 
     entry = models.OneToOneField(Entry, models.CASCADE, primary_key=True, related_name="written")
     # The code of the stemmer that its terms were made with.

@@ -17,7 +17,7 @@ class Site(models.Model):
     section = models.TextField(blank=True)
     # The way down to the part of the front page whose links count, as `crawlers.spider.area` gives it.
     area = OrderedJSONField(null=True)
-    # What a person's corrections have taught about telling its stories from its other pages.
+    # What a person's corrections have shown about telling its stories from its other pages.
     rule = OrderedJSONField(null=True)
 
     # Where the front page has moved to. Blank if it has not.
@@ -33,9 +33,17 @@ class Site(models.Model):
 class SitePage(models.Model):
     """An address that a site has linked to. Those that wait are its frontier."""
 
-    WAITING, STORY, INDEX, OTHER = "waiting", "story", "index", "other"
-    # Cut off as fruitless, not fetched for an error, disallowed by robots.txt, and a story from before `max_days`.
-    SKIPPED, FAILED, REFUSED, OLD = "skipped", "failed", "refused", "old"
+    WAITING = "waiting"
+    STORY = "story"
+    INDEX = "index"
+    OTHER = "other"
+    # Cut off as fruitless.
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    # Disallowed by robots.txt.
+    REFUSED = "refused"
+    # A story from before `max_days`.
+    OLD = "old"
 
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="pages", db_index=False)
     url = models.TextField()

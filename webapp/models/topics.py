@@ -9,6 +9,8 @@ from webapp.models.fields import OrderedJSONField, PackedField
 
 
 class Topic(models.Model):
+    """A subject that a person has described by words and ticks, and how far filing under it has come."""
+
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     words = OrderedJSONField(default=list)
     # As a crawler's.
@@ -31,14 +33,14 @@ class Topic(models.Model):
 
 
 class Learned(models.Model):
-    """Apart from its topic, since it is large. It can always be rebuilt from the ticks and words."""
+    """A topic's model, stored apart since it is large. It can always be rebuilt from the ticks and words."""
 
     topic = models.OneToOneField(Topic, models.CASCADE, primary_key=True, related_name="learned")
     model = PackedField()
 
 
 class Tick(models.Model):
-    """A person's answer. It keeps the text, so that it goes on teaching when its crawler is removed."""
+    """A person's answer. It keeps the text, so that it stays an example when its crawler is removed."""
 
     topic = models.ForeignKey(Topic, models.CASCADE, related_name="ticks", db_index=False)
     row = models.ForeignKey("SourceRow", models.SET_NULL, null=True, related_name="ticks")
@@ -57,7 +59,7 @@ class Filing(models.Model):
     row = models.ForeignKey("SourceRow", models.CASCADE, related_name="filings")
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="filings")
     is_in = models.BooleanField()
-    # The workspace's count when it entered or left.
+    # The number of the change by which it entered or left.
     change = models.PositiveBigIntegerField()
 
     objects = WithoutRemoved["Filing"]()

@@ -11,7 +11,7 @@ from crawlers.definition import MAX_BYTES
 from webapp.forms.crawlers import AddressForm, ImportForm
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
-from webapp.models.queue import QueuedSource
+from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers import crawlers
 from webapp.services.crawlers.importing import ImportReport, import_file
 from webapp.services.marking import drafts, queue

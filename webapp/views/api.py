@@ -13,7 +13,7 @@ from crawlers.source_keys import SourceKeys, public_address
 from webapp.models import Crawler, Run, Workspace
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
-from webapp.services.exports.source_keys import keys_of
+from webapp.services.exports.records import keys_of
 from webapp.services.runs import reports
 from webapp.views.access import endpoint, failure
 

@@ -29,7 +29,7 @@ def list_archives(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "imports": [_described(archive) for archive in page],
-        "arriving": Upload.objects.filter(archive=None).order_by("-pk")[:PAGE_SIZE],
+        "arriving": uploads.arriving().order_by("-pk")[:PAGE_SIZE],
         "is_busy": any(archive.state != ArchiveFile.State.DONE for archive in page),
         "needs_crawler": any(each.is_uploaded or each.state == ArchiveFile.State.REMOVING for each in page),
         "piece_bytes": PIECE_BYTES,
@@ -87,7 +87,7 @@ def receive_piece(request: HttpRequest, upload_id: int, number: int) -> HttpResp
 
 @require_POST
 def cancel_upload(request: HttpRequest, upload_id: int) -> HttpResponse:
-    Upload.objects.filter(pk=upload_id, archive=None).delete()
+    uploads.cancel(upload_id)
     return redirect("archives")
 
 

@@ -20,8 +20,8 @@ from crawlers.patterns.marks import check_field_name
 from webapp.forms.crawlers import CrawlerForm
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler, Draft
+from webapp.models.crawlers import QueuedSource
 from webapp.models.edits import TIME_TO_UNDO, Edit
-from webapp.models.queue import QueuedSource
 from webapp.services import versions as comparing
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import FEW_RECORDS, Outlook

@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST
 
 from webapp.forms.installation import ReceiverForm, ReserveForm, WorkspaceForm
 from webapp.models import Crawler, Workspace
-from webapp.models.alerts import Alert, Disk, Receiver
+from webapp.models.alerts import Alert, Receiver
+from webapp.models.workspace import Disk
 from webapp.services.alerts import alerts, incidents, notifier
 from webapp.services.captures import disk, retention
 from webapp.services.crawlers import crawlers

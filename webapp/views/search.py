@@ -18,7 +18,7 @@ from crawlers.exports import FORMATS
 from webapp.forms.search import SavedSearchForm, SearchForm
 from webapp.models.search import Entry, SavedSearch
 from webapp.services.accounts import secret_addresses
-from webapp.services.search import feeds, hits, records, trends
+from webapp.services.search import hits, index
 from webapp.views.access import account_of
 from webapp.views.charts import draw_trend_chart
 from webapp.views.common import file_headers, plain_refusal
@@ -28,8 +28,8 @@ from webapp.views.common import file_headers, plain_refusal
 def search(request: HttpRequest) -> HttpResponse:
     form = SearchForm(request.GET)
     context: dict[str, Any] = {"form": form}
-    if not records.catch_up(records.MOMENT):
-        context["waiting"] = records.count_waiting()
+    if not index.catch_up(index.SECONDS_BEFORE_A_SEARCH):
+        context["waiting"] = index.count_waiting()
     if not request.GET:
         context["documents"] = Entry.objects.count()
     elif not form.problem:
@@ -41,7 +41,7 @@ def _results(request: HttpRequest, form: SearchForm) -> dict[str, Any]:
     started = time.monotonic()
     criteria = form.criteria()
     compared = form.cleaned_data["compare"]
-    found = trends.trends(criteria, list(compared.values()))
+    found = hits.trends(criteria, list(compared.values()))
     total = found[0].total
     page = Paginator(range(total), hits.PAGE_SIZE).get_page(request.GET.get("page"))
     context: dict[str, Any] = {
@@ -64,7 +64,7 @@ def list_saved(request: HttpRequest) -> HttpResponse:
     found = list(SavedSearch.objects.order_by(Lower("name")))
     secret_addresses.note_holder(account_of(request), found)
     searches = [(search, request.build_absolute_uri(reverse("search-feed", args=[search.secret]))) for search in found]
-    return render(request, "search/saved.html", {"searches": searches, "most": feeds.MOST_ITEMS})
+    return render(request, "search/saved.html", {"searches": searches, "most": hits.MOST_FEED_ITEMS})
 
 
 def save(request: HttpRequest) -> HttpResponse:
@@ -100,7 +100,7 @@ def feed(request: HttpRequest, secret: str) -> HttpResponse:
     form = SearchForm(QueryDict(search.parameters))
     if form.problem:
         return plain_refusal(form.problem)
-    body = feeds.feed_of(form.criteria(), search.name, request.build_absolute_uri(search.get_absolute_url()))
+    body = hits.feed_of(form.criteria(), search.name, request.build_absolute_uri(search.get_absolute_url()))
     return HttpResponse(
         body, FORMATS["rss"].content_type, headers=file_headers(search.name, "rss", as_attachment=False)
     )

@@ -14,7 +14,7 @@ from crawlers.search.query import parse_query
 from webapp.forms.fields import MOST_ID_DIGITS
 from webapp.forms.search import TopicForm
 from webapp.models.topics import Topic
-from webapp.services.topics import showing, teaching, texts
+from webapp.services.topics import texts, topics
 from webapp.views.common import page_of, way_back
 
 PAGE_SIZE = 20
@@ -33,14 +33,14 @@ SAID_KEY = "topic-said"
 def list_topics(request: HttpRequest) -> HttpResponse:
     form = TopicForm(request.POST or None)
     if form.is_valid():
-        return redirect("train-topic", teaching.create(**form.cleaned_data).pk)
-    return render(request, "topics/list.html", {"topics": showing.with_counts(), "form": form})
+        return redirect("train-topic", topics.create(**form.cleaned_data).pk)
+    return render(request, "topics/list.html", {"topics": topics.with_counts(), "form": form})
 
 
 def records(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
-    page = page_of(request, showing.filed(topic))
-    cards = showing.cards(topic, [filing.row_id for filing in page])
+    page = page_of(request, topics.filed(topic))
+    cards = topics.cards(topic, [filing.row_id for filing in page])
     context = {"topic": topic, "page": page, "cards": cards, "said": request.session.pop(SAID_KEY, None)}
     return render(request, "topics/records.html", context)
 
@@ -49,7 +49,7 @@ def settings(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     form = TopicForm(request.POST or None, topic)
     if form.is_valid():
-        teaching.edit(topic, **form.cleaned_data)
+        topics.edit(topic, **form.cleaned_data)
         messages.success(request, "Saved.")
         return redirect(topic)
     return render(request, "topics/settings.html", {"topic": topic, "form": form})
@@ -58,7 +58,7 @@ def settings(request: HttpRequest, topic_id: int) -> HttpResponse:
 def remove(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     if request.method == "POST":
-        topic.delete()
+        topics.remove(topic)
         messages.success(request, f"Removed “{topic.name}”.")
         return redirect("topics")
     return render(request, "topics/remove.html", {"topic": topic, "ticks": topic.ticks.exclude(is_in=None).count()})
@@ -71,9 +71,9 @@ def train(request: HttpRequest, topic_id: int) -> HttpResponse:
     context = {"query": query, **_training_context(request, topic)}
     row = None
     if not query:
-        row = request.session.pop(_ask_again_key(topic), None) or teaching.question(topic)
+        row = request.session.pop(_ask_again_key(topic), None) or topics.question(topic)
     if row:
-        context |= {"cards": showing.cards(topic, [row]), "asks": True}
+        context |= {"cards": topics.cards(topic, [row]), "asks": True}
     else:
         context |= _find_records(request, topic, query)
     return render(request, "topics/train.html", context)
@@ -87,7 +87,7 @@ def _find_records(request: HttpRequest, topic: Topic, query: str) -> dict[str, A
     except FieldmarkError as error:
         messages.error(request, str(error))
         return {"cards": [], "older": None}
-    return {"cards": showing.cards(topic, rows), "older": older}
+    return {"cards": topics.cards(topic, rows), "older": older}
 
 
 @never_cache
@@ -95,7 +95,7 @@ def ticks(request: HttpRequest, topic_id: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     shown = topic.ticks.filter(row__record__withdrawn=False, row__crawler__is_removed=False)
     page = page_of(request, shown.order_by("-pk"), PAGE_SIZE)
-    cards = showing.cards(topic, [tick.row_id for tick in page])
+    cards = topics.cards(topic, [tick.row_id for tick in page])
     return render(request, "topics/ticks.html", {"page": page, "cards": cards, **_training_context(request, topic)})
 
 
@@ -104,7 +104,7 @@ def _training_context(request: HttpRequest, topic: Topic) -> dict[str, Any]:
         "topic": topic,
         "said": request.session.pop(SAID_KEY, None),
         "can_undo": bool(request.session.get(_undo_key(topic))),
-        "count": showing.filed(topic).count(),
+        "count": topics.filed(topic).count(),
         "ticked_in": topic.ticks.filter(is_in=True).count(),
         "ticked_out": topic.ticks.filter(is_in=False).count(),
     }
@@ -115,7 +115,7 @@ def answer(request: HttpRequest, topic_id: int, row: int) -> HttpResponse:
     topic = get_object_or_404(Topic, pk=topic_id)
     given = request.POST.get("answer", "")
     try:
-        earlier = teaching.answer(topic, row, given)
+        earlier = topics.answer(topic, row, given)
     except FieldmarkError as error:
         messages.error(request, str(error))
     else:
@@ -134,7 +134,7 @@ def undo(request: HttpRequest, topic_id: int) -> HttpResponse:
     row, earlier, was_asked = steps[-1]
     request.session[_undo_key(topic)] = steps[:-1]
     try:
-        teaching.answer(topic, row, earlier)
+        topics.answer(topic, row, earlier)
     except FieldmarkError as error:
         messages.error(request, str(error))
     else:

@@ -10,11 +10,11 @@ from django.db import Error, connection
 from crawlers import FieldmarkError
 from webapp.database import releasing_connection
 from webapp.services.alerts import alerts, incidents
-from webapp.services.archives import turns as archive_turns
+from webapp.services.archives import uploads
 from webapp.services.captures import disk, page_assets, retention
 from webapp.services.crawlers import edits, removal
 from webapp.services.runs import reports
-from webapp.services.search import records as search_records
+from webapp.services.search import index
 from webapp.services.topics import filing
 
 Job = Callable[[], object]
@@ -32,9 +32,9 @@ PERIODIC = (
     PeriodicJob(retention.remove_expired, 3600),
     PeriodicJob(disk.measure_outdated_use, 60),
     PeriodicJob(page_assets.keep_new_assets, 5),
-    PeriodicJob(filing.take_turn, 5),
-    PeriodicJob(archive_turns.take_turn, 2),
-    PeriodicJob(search_records.take_turn, 3),
+    PeriodicJob(filing.file_new_records, 5),
+    PeriodicJob(uploads.import_uploads, 2),
+    PeriodicJob(index.index_new_records, 3),
     PeriodicJob(edits.carry_on_unfinished, 2),
     PeriodicJob(removal.purge_removed_crawlers, 2),
 )
@@ -57,7 +57,7 @@ def around_command(afterwards: Sequence[PeriodicJob] = ()) -> Iterator[None]:
         raise FieldmarkError(disk.FULL)
     try_job(filing.catch_up)
     if afterwards:
-        try_job(archive_turns.catch_up)
+        try_job(uploads.catch_up)
 
 
 @releasing_connection()

@@ -8,8 +8,7 @@ from crawlers.definition import MAX_BYTES, parse_definition
 from crawlers.source_lists import Source, is_definition, read_list
 from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
-from webapp.models.crawlers import without_removed
-from webapp.models.queue import QueuedSource
+from webapp.models.crawlers import QueuedSource, without_removed
 from webapp.services.crawlers import definitions, importing
 
 

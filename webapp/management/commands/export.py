@@ -10,7 +10,7 @@ from webapp.management.base import PlainCommand, add_format_argument, write_outp
 from webapp.services.archives.exporting import warc_of
 from webapp.services.crawlers import crawlers, definitions
 from webapp.services.exports import exports
-from webapp.services.topics import filing, teaching
+from webapp.services.topics import filing, topics
 
 DEFINITION = "definition"
 WARC = "warc"
@@ -58,7 +58,7 @@ class Command(PlainCommand):
             return exports.tag_named(tag)
         if topic is None:
             return crawlers.named(name)
-        found = teaching.named(topic)
+        found = topics.named(topic)
         # There may be no crawler process to have done it.
         filing.catch_up()
         return found

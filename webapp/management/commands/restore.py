@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from webapp.management.base import PlainCommand
-from webapp.services.installation import restoring
+from webapp.services.installation import backups
 
 
 class Command(PlainCommand):
@@ -14,5 +14,5 @@ class Command(PlainCommand):
         parser.add_argument("file", metavar="FILE", type=Path, help="a file made by `fieldmark backup`")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        replaced = restoring.restore(file)
+        replaced = backups.restore(file)
         self.stdout.write(f"{file} is restored. What it replaced is kept in {replaced}")

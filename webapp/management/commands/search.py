@@ -12,9 +12,9 @@ from webapp.forms.search import SearchForm
 from webapp.management.base import PlainCommand
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
-from webapp.services.search import hits, records
+from webapp.services.search import hits, index
 from webapp.services.search.criteria import DATES, ORDERS, Criteria
-from webapp.services.topics import filing, teaching
+from webapp.services.topics import filing, topics
 from webapp.wording import counted
 
 USUAL_LIMIT = 100
@@ -44,9 +44,9 @@ class Command(PlainCommand):
         criteria = SearchForm(options | _named(options) | {"q": " ".join(words)}).criteria()
         if criteria.topic:
             filing.catch_up()
-        if not records.catch_up(seconds=2):
-            self.stderr.write(f"Indexing {records.count_waiting():,} records first.")
-            if not records.catch_up():
+        if not index.catch_up(seconds=2):
+            self.stderr.write(f"Indexing {index.count_waiting():,} records first.")
+            if not index.catch_up():
                 self.stderr.write("The disk is nearly full, so they are left out.")
         started = time.monotonic()
         total = criteria.hits(criteria.query).count()
@@ -72,7 +72,7 @@ def _shield_exclusion(word: str) -> str:
 
 
 def _named(options: dict[str, Any]) -> dict[str, int]:
-    finders = {"crawler": crawlers.named, "tag": exports.tag_named, "topic": teaching.named}
+    finders = {"crawler": crawlers.named, "tag": exports.tag_named, "topic": topics.named}
     return {kind: find(options[kind]).pk for kind, find in finders.items() if options[kind]}
 
 

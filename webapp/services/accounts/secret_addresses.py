@@ -9,9 +9,9 @@ from django.db.models.functions import Lower
 
 from webapp.batching import batches
 from webapp.models import Crawler, Tag
+from webapp.models.accounts import AddressHolder
 from webapp.models.crawlers import new_secret
 from webapp.models.search import SavedSearch
-from webapp.models.sharing import AddressHolder
 from webapp.models.topics import Topic
 
 Owner = Crawler | Tag | Topic | SavedSearch

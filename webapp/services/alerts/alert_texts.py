@@ -12,8 +12,7 @@ from crawlers.exports import ExportedRecord
 from webapp.models import Crawler, Run
 from webapp.models.alerts import Alert
 from webapp.services.captures import disk
-from webapp.services.exports.exported_records import RecordReader
-from webapp.services.exports.source_keys import keys_of
+from webapp.services.exports.records import RecordReader, keys_of
 from webapp.wording import counted
 
 # Each kind's Apprise type and its words in the title of a digest, the most urgent first.

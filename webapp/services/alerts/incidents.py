@@ -10,8 +10,9 @@ from django.db.models import OuterRef, Subquery
 
 from webapp.batching import BATCH
 from webapp.models import Crawler, Run, Version
-from webapp.models.alerts import Alert, Disk, Receiver, Watch
+from webapp.models.alerts import Alert, Receiver, Watch
 from webapp.models.crawlers import FAILURES_TO_BE_DOWN
+from webapp.models.workspace import Disk
 from webapp.services.alerts import alert_texts
 from webapp.services.alerts.alert_texts import Message
 from webapp.services.captures import disk

@@ -14,14 +14,14 @@ from webapp.models import Capture, Crawler
 from webapp.models.topics import Topic
 from webapp.services.captures import captures
 from webapp.services.exports.exports import Subject
-from webapp.services.exports.source_keys import keys_of
+from webapp.services.exports.records import keys_of
 
 PAGE = 1_000
 PAGE_BYTES = 4_000_000
 
 
 def warc_of(subject: Subject, is_gzipped: bool) -> Iterator[bytes]:
-    """The addresses lose their crawler's keys. The content stays as it was served, since it is the evidence."""
+    """Write the WARC. Addresses lose their crawler's keys, but content stays as served, since it is the evidence."""
     keys_by_crawler = cache(_keys_of_crawler)
     archived = (_archived(capture, keys_by_crawler(capture.crawler_id)) for capture in _streamed(subject))
     return write_warc(subject.name, archived, is_gzipped)
@@ -33,7 +33,7 @@ def _keys_of_crawler(crawler_id: int | None) -> SourceKeys:
 
 
 def _streamed(subject: Subject) -> Iterator[Capture]:
-    """By short queries, since a download may stall for as long as it likes."""
+    """Read the captures by short queries, since a download may stall for as long as it likes."""
     for chosen in _parts(subject):
         for sizes in in_key_order(chosen.values_list("pk", "content__size"), PAGE, itemgetter(0)):
             for group in _groups(sizes):
@@ -46,8 +46,10 @@ def _parts(subject: Subject) -> list[QuerySet[Capture]]:
         is_cited = Q(pk__in=filed.values("row__capture")) | Q(pk__in=filed.values("row__detail_capture"))
         used = Capture.assets.through.objects.filter(from_capture__in=Capture.objects.filter(is_cited))
         return [Capture.objects.filter(is_cited), Capture.objects.filter(pk__in=used.values("to_capture"))]
-    crawlers = [subject.pk] if isinstance(subject, Crawler) else subject.crawlers.values_list("pk", flat=True)
-    return [Capture.objects.filter(crawler=each) for each in sorted(crawlers)]
+    if isinstance(subject, Crawler):
+        return [Capture.objects.filter(crawler=subject)]
+    crawler_ids = subject.crawlers.order_by("pk").values_list("pk", flat=True)
+    return [Capture.objects.filter(crawler=crawler_id) for crawler_id in crawler_ids]
 
 
 def _groups(sizes: list[tuple[int, int]]) -> Iterator[list[int]]:
@@ -56,13 +58,15 @@ def _groups(sizes: list[tuple[int, int]]) -> Iterator[list[int]]:
     for pk, size in sizes:
         if group and total + size > PAGE_BYTES:
             yield group
-            group, total = [], 0
+            group = []
+            total = 0
         group.append(pk)
         total += size
     yield group
 
 
 def _archived(capture: Capture, keys: SourceKeys) -> Archived:
-    url, location = keys.strip_address(without_credentials(capture.url)), keys.strip_address(capture.location)
+    url = keys.strip_address(without_credentials(capture.url))
+    location = keys.strip_address(capture.location)
     answer = (capture.content_type, capture.status, location, capture.etag, capture.last_modified)
     return Archived(url, capture.fetched_at, captures.data_of(capture), *answer)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import partial, reduce
 from typing import IO
 
-from django.db import transaction
 from django.db.models import F
 
 from crawlers import FieldmarkError
@@ -13,10 +12,11 @@ from crawlers.archive.addresses import archive_key
 from crawlers.archive.files import Archived, Damage, Oversized, Place, Step, read_archive
 from crawlers.archive.texts import TextReader
 from crawlers.digests import digest
+from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
-from webapp.services.archives import captions, claims, removal, revisits
-from webapp.services.archives.batches import Batch, Overtaken, Unread, tally
+from webapp.services.archives import captions, removal, revisits
+from webapp.services.archives.batches import CaptureBatch, StaleBatch, Unread, tally
 
 # Below the 1 MB that nginx lets a request have by default.
 PIECE_BYTES = 1_000_000
@@ -39,7 +39,7 @@ _PROGRESS = (
 
 
 def fingerprint_with(so_far: str, piece: bytes) -> str:
-    """Chained, so that an upload can work it out as its pieces arrive."""
+    """Extend a fingerprint by one piece, so that an upload can work it out as its pieces arrive."""
     return hashlib.sha256(so_far.encode() + piece).hexdigest()
 
 
@@ -49,25 +49,27 @@ def fingerprint_of(file: IO[bytes]) -> str:
 
 
 def begin(name: str, size: int, fingerprint: str) -> ArchiveFile:
-    """The import of these bytes: a new one, one to go on with, or one that is done."""
+    """Return the import of these bytes: a new one, one to go on with, or one that is done."""
     while ArchiveFile.objects.filter(fingerprint=fingerprint, state=State.REMOVING).exists():
         removal.remove_some()
-    with transaction.atomic():
-        return ArchiveFile.objects.get_or_create(fingerprint=fingerprint, defaults={"name": name, "size": size})[0]
+    archive, _ = ArchiveFile.objects.get_or_create(fingerprint=fingerprint, defaults={"name": name, "size": size})
+    return archive
 
 
 def _save_progress(archive: ArchiveFile) -> None:
     unchanged = ArchiveFile.objects.filter(pk=archive.pk, revision=archive.revision)
-    if not unchanged.update(revision=F("revision") + 1, **{name: getattr(archive, name) for name in _PROGRESS}):
-        raise Overtaken
+    progress = {name: getattr(archive, name) for name in _PROGRESS}
+    if not unchanged.update(revision=F("revision") + 1, **progress):
+        raise StaleBatch
     archive.revision += 1
 
 
 class Importer:
-    """It needs no lease: a step that another process has already committed is dropped."""
+    """Imports one file. It needs no lease: a step that another process has already committed is dropped."""
 
     def __init__(self, archive: ArchiveFile, file: IO[bytes]) -> None:
-        self.archive, self._file = archive, file
+        self.archive = archive
+        self._file = file
         # Kept from step to step, since a place in a file that is gzipped as a whole is slow to get back to.
         self._steps: Iterator[Step] | None = None
         self._unread: Unread = {}
@@ -77,14 +79,14 @@ class Importer:
         return self.archive.state == State.DONE
 
     def advance(self, reader: TextReader) -> list[Damage]:
-        """Takes one step, and gives the damage that it met."""
+        """Take one step, and return the damage that it met."""
         damage = []
         try:
             if self.archive.state == State.READING:
                 damage = self._read_some(reader)
             elif self.archive.state == State.LINKING:
                 self._link_some(reader)
-        except Overtaken:
+        except StaleBatch:
             self._steps = None
         stored = ArchiveFile.objects.exclude(state=State.REMOVING).filter(pk=self.archive.pk).first()
         if stored is None:
@@ -95,10 +97,14 @@ class Importer:
         return damage
 
     def _read_some(self, reader: TextReader) -> list[Damage]:
-        archive, batch, waiting, damage = self.archive, Batch(reader, self._unread), list[Revisit](), list[Damage]()
+        archive = self.archive
+        batch = CaptureBatch(reader, self._unread)
+        waiting: list[Revisit] = []
+        damage: list[Damage] = []
         self._steps = self._steps or read_archive(self._file, Place(archive.offset, archive.inner_offset))
         for number, step in enumerate(self._steps, 1):
-            (archive.offset, archive.inner_offset), archive.bytes_read = step.resume_at, step.bytes_read
+            archive.offset, archive.inner_offset = step.resume_at
+            archive.bytes_read = step.bytes_read
             if isinstance(step.found, Damage):
                 damage.append(step.found)
             else:
@@ -106,31 +112,33 @@ class Importer:
             if batch.is_full or number == MOST_RECORDS_A_STEP:
                 break
         else:
-            archive.state, archive.bytes_read = State.LINKING, archive.size
+            archive.state = State.LINKING
+            archive.bytes_read = archive.size
         archive.damaged += len(damage)
         archive.problems = [*archive.problems, *map(str, damage)][:MOST_PROBLEMS]
-        with transaction.atomic():
+        with exclusive_transaction(AdvisoryLock.IMPORTING):
             _save_progress(archive)
             Revisit.objects.bulk_create(waiting, ignore_conflicts=True)
             batch.write()
         return damage
 
-    def _take(self, found: Archived | Oversized | None, batch: Batch, waiting: list[Revisit]) -> None:
+    def _take(self, found: Archived | Oversized | None, batch: CaptureBatch, waiting: list[Revisit]) -> None:
         self.archive.records += 1
         if isinstance(found, Oversized):
             tally(self.archive.oversized, found.media_type)
         elif found:
             self.archive.documents += 1
             if found.original:
-                waiting.append(revisits.waiting(self.archive, found, found.original))
+                waiting.append(revisits.unlinked(self.archive, found, found.original))
             else:
                 batch.add(_capture(self.archive, found), found.data)
 
     def _link_some(self, reader: TextReader) -> None:
-        if not (revisits.link_some(Batch(reader, self._unread)) or claims.settle_some(reader) or captions.apply_some()):
+        batch = CaptureBatch(reader, self._unread)
+        has_worked = revisits.link_some(batch) or removal.settle_some_claims(reader) or captions.apply_some()
+        if not has_worked:
             self.archive.state = State.DONE
-            with transaction.atomic():
-                _save_progress(self.archive)
+            _save_progress(self.archive)
 
 
 def _capture(archive: ArchiveFile, found: Archived) -> Capture:

@@ -21,21 +21,22 @@ _CAUSES = {
 }
 
 
-def skipped(archive: ArchiveFile) -> int:
+def _count_skipped(archive: ArchiveFile) -> int:
     return max(0, archive.documents - archive.kept - archive.revisits.count())
 
 
 def summary(archive: ArchiveFile) -> str:
     parts = [f"{counted(archive.kept, 'capture')} kept, {archive.indexed:,} searchable"]
-    if already := skipped(archive):
-        parts.append(f"{already:,} skipped as already kept")
+    skipped = _count_skipped(archive)
+    if skipped:
+        parts.append(f"{skipped:,} skipped as already kept")
     if archive.damaged:
         parts.append(counted(archive.damaged, "damaged record"))
     return f"{counted(archive.records + archive.damaged, 'record')}; {'; '.join(parts)}."
 
 
 def remarks(archive: ArchiveFile) -> list[str]:
-    """What could not be read, by cause and type."""
+    """Say what could not be read, by cause and type."""
     by_cause: dict[str, dict[str, int]] = defaultdict(dict)
     for name, count in archive.unread.items():
         cause, _, media_type = name.partition(" ")
@@ -45,10 +46,13 @@ def remarks(archive: ArchiveFile) -> list[str]:
     ]
     if archive.oversized:
         lines.append(f"Not kept, being over {MAX_RECORD_BYTES // 1_000_000} MB: {_listed(archive.oversized)}.")
+    if archive.state != ArchiveFile.State.DONE:
+        return lines
     has_only_notes = archive.records and not (archive.documents or archive.oversized or archive.damaged)
-    if archive.state == ArchiveFile.State.DONE and has_only_notes:
+    if has_only_notes:
         lines.append(NO_DOCUMENT)
-    if archive.state == ArchiveFile.State.DONE and (waiting := archive.revisits.count()):
+    waiting = archive.revisits.count()
+    if waiting:
         lines.append(f"Waiting: {counted(waiting, 'repeat visit')} whose content is in a file not imported yet.")
     return lines
 

@@ -4,7 +4,6 @@ from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 
-from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
@@ -12,12 +11,14 @@ from crawlers.archive.addresses import archive_key
 from crawlers.archive.files import Archived, Original
 from crawlers.archive.files.heads import YEARS
 from crawlers.digests import digest
+from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile, Revisit
-from webapp.services.archives.batches import MOST_CAPTURES, Batch, Overtaken
+from webapp.services.archives.batches import MOST_CAPTURES, CaptureBatch, StaleBatch
 
 
-def waiting(archive: ArchiveFile, found: Archived, original: Original) -> Revisit:
+def unlinked(archive: ArchiveFile, found: Archived, original: Original) -> Revisit:
+    """Describe a revisit record, which waits until the capture that it refers to is there."""
     revisit = Revisit(
         archive=archive,
         key=digest(repr(found)),
@@ -39,24 +40,31 @@ def waiting(archive: ArchiveFile, found: Archived, original: Original) -> Revisi
     return revisit
 
 
-def link_some(batch: Batch) -> bool:
-    """Of any import. False if none was due."""
+def link_some(batch: CaptureBatch) -> bool:
+    """Link some revisits of any import. Return False if none was due."""
     due = list(_with_originals().filter(is_due=True).order_by("pk")[:MOST_CAPTURES])
+    if not due:
+        return False
     originals = Capture.objects.in_bulk([revisit.original for revisit in due if revisit.original])
     linked = []
     for revisit in due:
-        if original := originals.get(revisit.original):
-            batch.add_stored(_capture(revisit, original))
+        if revisit.original in originals:
+            batch.add_stored(_capture(revisit, originals[revisit.original]))
             linked.append(revisit.pk)
             if batch.is_full:
                 break
-    with transaction.atomic():
-        if Revisit.objects.filter(pk__in=linked).delete()[0] != len(linked):
-            raise Overtaken
+    with exclusive_transaction(AdvisoryLock.IMPORTING):
+        deleted, _ = _wanted().filter(pk__in=linked).delete()
+        if deleted != len(linked):
+            raise StaleBatch
         batch.write()
         # Asked again, since another import may just have brought the original.
         _with_originals().filter(pk__in=[revisit.pk for revisit in due], original=None).update(is_due=False)
-    return bool(due)
+    return True
+
+
+def _wanted() -> QuerySet[Revisit]:
+    return Revisit.objects.exclude(archive__in=ArchiveFile.objects.filter(state=ArchiveFile.State.REMOVING))
 
 
 def _with_originals() -> QuerySet[Any]:
@@ -69,7 +77,7 @@ def _with_originals() -> QuerySet[Any]:
         fetched_at__lt=OuterRef("original_until"),
     ).order_by("-fetched_at")
     match = Coalesce(Subquery(by_digest.values("pk")[:1]), Subquery(by_time.values("pk")[:1]))
-    return Revisit.objects.annotate(original=match)
+    return _wanted().annotate(original=match)
 
 
 def _capture(revisit: Revisit, original: Capture) -> Capture:

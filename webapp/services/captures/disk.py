@@ -14,8 +14,8 @@ from django.db.models.functions import Cast, Length
 from django.utils.timezone import now
 
 from webapp.models import Capture, Content, Crawler, Record, SourceRow, Version
-from webapp.models.alerts import Disk, DiskUse
-from webapp.models.captures import ContentPiece
+from webapp.models.captures import ContentPiece, DiskUse
+from webapp.models.workspace import Disk
 
 MB = 1024 * 1024
 # Crawling resumes only well above the reserve, so that a disk at the edge does not alert again and again.

@@ -26,7 +26,7 @@ from crawlers.source_lists import Line, Source, Unusable, is_definition, read_li
 from crawlers.training import TrainingSet
 from webapp.background import BackgroundTasks
 from webapp.models import Crawler
-from webapp.models.queue import QueuedSource
+from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers import crawlers, definitions
 from webapp.services.sources import sources
 

@@ -8,9 +8,9 @@ from django.db.models.functions import Cast, Concat
 
 from webapp.batching import BATCH, JOB_SECONDS, work_off
 from webapp.models import Capture, Crawler, Draft, Run, SourceRow
-from webapp.models.alerts import DiskUse
+from webapp.models.captures import DiskUse
 from webapp.models.sites import SitePage
-from webapp.services.archives import claims
+from webapp.services.archives.removal import give_up
 from webapp.services.captures import captures
 from webapp.services.crawlers.crawlers import delete_unused_tags
 from webapp.services.runs import reports
@@ -69,7 +69,7 @@ def _delete_some() -> bool:
         if len(batch) == BATCH:
             return True
     contents = dict(Capture.objects.filter(crawler__in=removed).values_list("pk", "content")[:BATCH])
-    claims.give_up(contents.keys())
+    give_up(contents.keys())
     captures.sweep(contents.values())
     if len(contents) == BATCH:
         return True

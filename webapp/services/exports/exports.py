@@ -5,20 +5,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.digests import digest
-from crawlers.exports import Export, ExportedRecord, Format
+from crawlers.exports import Export, Format
 from crawlers.exports.events import DATED_TYPES
 from crawlers.source_keys import public_address
 from crawlers.version import __version__
 from webapp.models import Crawler, Record, Tag, Version, Workspace
 from webapp.models.changes import current_cursor, last_change_number
 from webapp.models.topics import Topic
-from webapp.services.exports import topic_records
-from webapp.services.exports.exported_records import RecordReader
+from webapp.services.exports.records import RecordPage, RecordReader, TopicReader
 from webapp.services.versions import is_replaced
 
 CHUNK_BYTES = 65_536
@@ -37,16 +36,20 @@ class Selection:
     cursor: int
 
     def fingerprint(self, format: Format) -> str:
-        """Changes with all that is exported, but for the cursor and the times that every run moves on."""
+        """Return a digest of all that is exported, but for the cursor and the times that every run moves on."""
         zone = Workspace.get().timezone
         crawlers = [(each.pk, each.name, each.source, each.timezone or zone) for each in self.crawlers]
-        subject = self.subject
-        changes = (
-            topic_records.last_changes(subject)
-            if isinstance(subject, Topic)
-            else [each.change for each in self.crawlers]
+        described = (__version__, format.label, self.subject.name, self.since, self.columns, crawlers, self._changes())
+        return digest(repr(described))
+
+    def _changes(self) -> object:
+        """Return something that differs whenever the subject's records do."""
+        if not isinstance(self.subject, Topic):
+            return [crawler.change for crawler in self.crawlers]
+        # A sum, since one crawler may commit a lower number after another has committed a higher one.
+        return self.subject.filings.aggregate(
+            count=Count("pk"), moved=Max("change"), changed=Sum("row__record__change", filter=Q(is_in=True))
         )
-        return digest(repr((__version__, format.label, subject.name, self.since, self.columns, crawlers, changes)))
 
     def write(self, format: Format) -> Iterator[bytes]:
         records = chain.from_iterable(self._reader(each, format) for each in self.crawlers)
@@ -57,31 +60,31 @@ class Selection:
 
     def _reader(self, crawler: Crawler, format: Format) -> RecordReader:
         if isinstance(self.subject, Topic):
-            return topic_records.TopicReader(self.subject, crawler, self.since, format.keeps_withdrawn)
+            return TopicReader(self.subject, crawler, self.since, format.keeps_withdrawn)
         return RecordReader(crawler, self.since, format.keeps_withdrawn, isinstance(self.subject, Tag))
 
 
 def select(subject: Subject, since: int | None = None) -> Selection:
     # The cursor comes first, and the crawlers are read anew: what changes from here on is in the next export.
     cursor = current_cursor()
+    # A cursor can stand below one that was given out earlier, for as long as a transaction is open.
     if since is not None and since > cursor and since > last_change_number():
         raise FieldmarkError(
             f"The cursor {since} is ahead of this Fieldmark, which is at {cursor}, as happens when a backup is "
             "restored. Export once without it, and go on from that export's cursor."
         )
     crawlers = list(_crawlers(subject).defer("history", "order", "settled").order_by("pk"))
-    names = chain((name for name, _ in _fields(subject)), (name for each in crawlers for name, _ in each.fixed))
-    return Selection(subject, crawlers, list(dict.fromkeys(names)), since, cursor)
+    fixed = chain.from_iterable(crawler.fixed for crawler in crawlers)
+    columns = dict.fromkeys(name for name, _ in chain(_fields(subject), fixed))
+    return Selection(subject, crawlers, list(columns), since, cursor)
 
 
 def export(subject: Subject, format: Format) -> Iterator[bytes]:
     return select(subject).write(format)
 
 
-def page_of_records(
-    crawler: Crawler, since: int | None, after: int, limit: int
-) -> tuple[list[ExportedRecord], int | None]:
-    """The records, and the `after` of the next page. Read the cursor before the first page."""
+def page_of_records(crawler: Crawler, since: int | None, after: int, limit: int) -> RecordPage:
+    """Read a page of a crawler's records. Read the cursor before the first page."""
     # Read anew, since fixed fields from before the cursor would hide a change for good.
     return RecordReader(_crawlers(crawler).get(), since).page(after, limit)
 
@@ -95,9 +98,11 @@ def has_dates(subject: Subject) -> bool:
 
 
 def parse_cursor(text: str | None) -> int | None:
-    if text is not None and not re.fullmatch("[0-9]{1,18}", text):
+    if text is None:
+        return None
+    if not re.fullmatch("[0-9]{1,18}", text):
         raise FieldmarkError(f"{text[:40]!r} is not a cursor. Give the whole number that an earlier export told, or 0.")
-    return None if text is None else int(text)
+    return int(text)
 
 
 def tag_named(name: str) -> Tag:
@@ -122,12 +127,14 @@ def file_name(name: str, extension: str) -> str:
 
 def _crawlers(subject: Subject) -> QuerySet[Crawler]:
     if isinstance(subject, Topic):
-        return topic_records.crawlers_of(subject)
-    return subject.crawlers.all() if isinstance(subject, Tag) else Crawler.objects.filter(pk=subject.pk)
+        return Crawler.objects.filter(pk__in=subject.filings.values("crawler"))
+    if isinstance(subject, Tag):
+        return subject.crawlers.all()
+    return Crawler.objects.filter(pk=subject.pk)
 
 
 def _fields(subject: Subject) -> Iterator[list[str]]:
-    """[name, type] of the fields of each crawler's current version, and of older ones that still have records."""
+    """Yield [name, type] of the fields of each crawler's current version, and of older ones that still have records."""
     has_records = Exists(Record.objects.filter(version=OuterRef("pk")))
     versions = Version.objects.filter(~is_replaced() | has_records, crawler__in=_crawlers(subject))
     return chain.from_iterable(versions.order_by("crawler", "-number").values_list("fields", flat=True))

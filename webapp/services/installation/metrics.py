@@ -1,4 +1,4 @@
-"""The whole installation's state, for Prometheus. docs/deploying.md lists the metrics."""
+"""The whole installation's state, for Prometheus."""
 
 from collections.abc import Iterator, Mapping
 from typing import get_args
@@ -15,7 +15,7 @@ from webapp.services.captures import disk
 from webapp.services.crawlers import overview
 from webapp.services.runs import leases, reports
 from webapp.services.runs.reports import BOUNDS, Totals
-from webapp.services.search import records as search_records
+from webapp.services.search import index
 
 # These are listed from the start, since Prometheus sees no increase in a series' first sample.
 STATUSES = ("ok", "unchanged", "attention", "failed")
@@ -79,7 +79,7 @@ def _of_background_work() -> Iterator[Metric]:
     yield GaugeMetricFamily(
         "fieldmark_search_backlog",
         f"Records that wait for the search index, counted up to {MOST_BACKLOG_COUNTED}.",
-        search_records.count_waiting(MOST_BACKLOG_COUNTED),
+        index.count_waiting(MOST_BACKLOG_COUNTED),
     )
 
 

@@ -15,13 +15,13 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
+from psycopg import DataError
 
 from crawlers import FieldmarkError
 from webapp import data_folder
 from webapp.models import Workspace
-from webapp.models.alerts import Disk
-from webapp.models.workspace import SharedKey
-from webapp.services.installation import shared_key
+from webapp.models.workspace import Disk, SharedKey
+from webapp.postgresql import storable
 
 # Merely starting Fieldmark fills these.
 MADE_BY_STARTING = (ContentType, Permission, Workspace, Disk, SharedKey)
@@ -29,25 +29,27 @@ MADE_BY_STARTING = (ContentType, Permission, Workspace, Disk, SharedKey)
 COPY_BYTES = 4_000_000
 
 # By PostgreSQL's column type: the value that it will give back for what SQLite holds.
-_READERS: dict[str | None, Callable[[Any], object]] = {
+_READERS: dict[str, Callable[[Any], object]] = {
     "timestamp with time zone": lambda text: datetime.fromisoformat(text).replace(tzinfo=UTC),
     "date": date.fromisoformat,
     "boolean": bool,
     "uuid": UUID,
+    "text": storable,
+    "varchar": storable,
 }
 
 Row = tuple[object, ...]
 
 
 @dataclass(slots=True)
-class Tally:
-    """Equal for the same rows in any order."""
+class Checksum:
+    """A sum that is equal for the same rows in any order."""
 
     rows: int = 0
     digest: int = 0
 
     def add(self, row: Row) -> int:
-        """Returns about how many bytes the row has."""
+        """Add a row, and return about how many bytes the row has."""
         parts = [value if isinstance(value, bytes) else repr(value).encode() for value in row]
         self.rows += 1
         self.digest += int.from_bytes(hashlib.sha256(b"\0".join(parts)).digest())
@@ -55,8 +57,9 @@ class Tally:
 
 
 def move(report: Callable[[str, int], None]) -> int:
-    """Reports each table with its number of rows, and returns their sum."""
-    path, marker = data_folder.sqlite_file(), data_folder.moved_marker()
+    """Copy every table, report each with its number of rows, and return their sum."""
+    path = data_folder.sqlite_file()
+    marker = data_folder.moved_marker()
     if not (path.is_file() and path.stat().st_size):
         raise FieldmarkError(f"There is no {path} to move; set FIELDMARK_DATA to the installation's data folder.")
     models = [model for model in apps.get_models(include_auto_created=True) if _has_own_table(model)]
@@ -108,11 +111,12 @@ def _fill(source: sqlite3.Connection, models: list[type[Model]], report: Callabl
             )
         cursor.execute(f"TRUNCATE {tables}")
         for model in models:
-            total += (count := _copy(source, cursor, model))
+            count = _copy(source, cursor, model)
+            total += count
             _continue_ids(source, cursor, model)
             report(model._meta.db_table, count)
         if key := data_folder.secret_key():
-            shared_key.replace(key)
+            SharedKey(pk=1, key=key).save()
         connection.check_constraints()
         cursor.execute(f"ANALYZE {tables}")
     return total
@@ -124,10 +128,15 @@ def _copy(source: sqlite3.Connection, cursor: Any, model: type[Model]) -> int:
     columns = ", ".join(f'"{field.column}"' for field in fields)
     # Qualified, since SQLite takes a quoted name that it does not know for a string.
     select = "SELECT " + ", ".join(f'source."{field.column}"' for field in fields) + f' FROM "{table}" source'
-    rows = _converted(source.execute(select), [field.db_type(connection) for field in fields])
-    sent, stored = Tally(), Tally()
-    while _send_some(cursor, f'COPY "{table}" ({columns}) FROM STDIN', rows, sent):
-        pass
+    rows = _converted(source.execute(select), [str(field.db_type(connection)) for field in fields])
+    sent = Checksum()
+    try:
+        while _send_some(cursor, f'COPY "{table}" ({columns}) FROM STDIN', rows, sent):
+            pass
+    except DataError as error:
+        cause = " ".join(str(error).split())
+        raise FieldmarkError(f"PostgreSQL cannot hold a value of {table} ({cause}), so nothing was moved.") from None
+    stored = Checksum()
     for row in cursor.stream(select):
         stored.add(row)
     if stored != sent:
@@ -135,30 +144,32 @@ def _copy(source: sqlite3.Connection, cursor: Any, model: type[Model]) -> int:
     return sent.rows
 
 
-def _converted(rows: Iterable[Row], types: list[str | None]) -> Iterator[Row]:
-    from webapp.postgresql import storable  # The driver is optional.
-
-    by_type = _READERS | {"text": storable, "varchar": storable}
-    readers = [by_type.get(str(type).partition("(")[0]) for type in types]
+def _converted(rows: Iterable[Row], types: list[str]) -> Iterator[Row]:
+    # "varchar(80)" is read as "varchar".
+    names = [type.partition("(")[0] for type in types]
+    readers = {column: _READERS[name] for column, name in enumerate(names) if name in _READERS}
     for row in rows:
-        yield tuple(
-            read(value) if read and value is not None else value for read, value in zip(readers, row, strict=True)
-        )
+        values = list(row)
+        for column, read in readers.items():
+            if values[column] is not None:
+                values[column] = read(values[column])
+        yield tuple(values)
 
 
-def _send_some(cursor: Any, statement: str, rows: Iterator[Row], sent: Tally) -> bool:
-    """Whether there may be more."""
+def _send_some(cursor: Any, statement: str, rows: Iterator[Row], sent: Checksum) -> bool:
+    """Send rows in one COPY, and return whether there may be more."""
     size = 0
     with cursor.copy(statement) as copy:
         for row in rows:
             copy.write_row(row)
-            if (size := size + sent.add(row)) > COPY_BYTES:
+            size += sent.add(row)
+            if size > COPY_BYTES:
                 return True
     return False
 
 
 def _continue_ids(source: sqlite3.Connection, cursor: Any, model: type[Model]) -> None:
-    """From the last that was ever given, so that the id of something removed never comes to mean something else."""
+    """Go on from the last id that was ever given, so that the id of something removed never means something else."""
     table = model._meta.db_table
     for (last,) in source.execute("SELECT seq FROM sqlite_sequence WHERE name = ? AND seq > 0", [table]):
         cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, model._meta.pk.column, last])

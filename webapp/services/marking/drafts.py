@@ -26,7 +26,7 @@ from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, marks_to_data, sample_to_data
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
-from webapp.models.queue import QueuedSource
+from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import Outlook, count_first_run

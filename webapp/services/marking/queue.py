@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 
 from crawlers import FieldmarkError
 from webapp.models import Draft
-from webapp.models.queue import QueuedSource
+from webapp.models.crawlers import QueuedSource
 from webapp.services.marking import drafts
 
 

@@ -15,7 +15,7 @@ from django.db import transaction
 from crawlers.gathering.gatherer import Gatherer
 from webapp.batching import BATCH, JOB_SECONDS, work_off
 from webapp.models import Crawler, Run
-from webapp.models.metrics import RunTotals
+from webapp.models.workspace import RunTotals
 from webapp.services.runs.store import Plan
 from webapp.wording import counted
 

@@ -52,25 +52,33 @@ class Criteria:
         return self.documents().filter(pk__in=self._matching[query])
 
     def documents(self) -> QuerySet[Entry]:
-        """All that pass the filters, whatever their words."""
-        conditions = (
-            self.crawler and Q(crawler=self.crawler),
-            self.tag and Q(crawler__in=self.tag.crawlers.all()),
-            self.topic and Q(record__in=self.topic.filings.filter(is_in=True).values("row")),
-            self.type and Q(type=self.type),
-            self.period != ANY_TIME and self._in_period(),
-            self.written and Q(day__range=self.written),
-            self.only_undated and Q(day=None),
-        )
-        return Entry.objects.filter(*(condition for condition in conditions if isinstance(condition, Q)))
+        """Return all that pass the filters, whatever their words."""
+        entries = Entry.objects.all()
+        if self.crawler:
+            entries = entries.filter(crawler=self.crawler)
+        if self.tag:
+            entries = entries.filter(crawler__in=self.tag.crawlers.all())
+        if self.topic:
+            entries = entries.filter(record__in=self.topic.filings.filter(is_in=True).values("row"))
+        if self.type:
+            entries = entries.filter(type=self.type)
+        if self.period != ANY_TIME:
+            entries = entries.filter(self._in_period())
+        if self.written:
+            entries = entries.filter(day__range=self.written)
+        if self.only_undated:
+            entries = entries.filter(day=None)
+        return entries
 
     def captures(self) -> QuerySet[Capture]:
-        """The imported captures that a hit may stand for."""
+        """Return the imported captures that a hit may stand for."""
         searchable = Capture.objects.filter(entry__isnull=False)
-        return searchable.filter(fetched_at__range=self._moments) if self.dates == "crawled" else searchable
+        if self.dates == "crawled":
+            return searchable.filter(fetched_at__range=self._moments)
+        return searchable
 
     def mentions(self) -> QuerySet[Mention]:
-        """Those that lie wholly in the period."""
+        """Return the mentions that lie wholly in the period."""
         return Mention.objects.filter(first__range=self.period, last__lte=self.period.last)
 
     def _in_period(self) -> Q:

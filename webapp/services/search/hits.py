@@ -1,21 +1,28 @@
-"""A page of results."""
+"""What a search finds: as a page of hits, as counts over time, and as an RSS feed."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cache
 
-from django.db.models import DateTimeField, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, DateTimeField, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
+from django.utils.timezone import localdate, now
 
+from crawlers.exports import FORMATS, Export, ExportedRecord
 from crawlers.search import TYPES
 from crawlers.search.periods import Period
-from crawlers.search.query import in_terms
-from crawlers.search.snippets import Piece, snippet
+from crawlers.search.query import Query, in_terms
+from crawlers.search.snippets import Piece, plain, snippet
+from crawlers.search.trends import Tally, Trend, trends_of
+from crawlers.source_keys import SourceKeys
 from webapp.batching import batches
+from webapp.models import Crawler
 from webapp.models.search import Entry
-from webapp.services.search import fulltext
+from webapp.services.exports.records import keys_of
+from webapp.services.search import fulltext, index
 from webapp.services.search.criteria import ANY_TIME, Criteria
 
 PAGE_SIZE = 20
@@ -24,6 +31,7 @@ MOST_MENTIONS = 3
 RANKED = 10_000
 # An image has so few words that any hit in them would beat a page on the subject.
 IMAGE_WEIGHT = 0.25
+MOST_FEED_ITEMS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,48 +58,55 @@ class Hit:
 
     @property
     def address(self) -> str | None:
-        """Where it is shown. A record's capture is a whole list, and a story's may have expired."""
+        """Return the page that shows it. A record's capture is a whole list, and a story's may have expired."""
         if self.crawler_id and (self.type == "record" or not self.capture_id):
             return reverse("record", args=[self.crawler_id, self.id])
-        return reverse("capture", args=[self.capture_id]) if self.capture_id else None
+        if self.capture_id:
+            return reverse("capture", args=[self.capture_id])
+        return None
 
 
 def found(criteria: Criteria, start: int = 0, count: int = PAGE_SIZE) -> Iterator[Hit]:
-    for first in range(start - start % RANKED, start + count, RANKED):
-        ranked = _round(criteria, first, start + count - first)
-        for entries in batches(list(ranked)[max(0, start - first) : start + count - first]):
-            yield from _hits(criteria, {entry: ranked[entry] for entry in entries})
+    """Yield so many hits, from the one at `start` on."""
+    end = start + count
+    for first in range(start - start % RANKED, end, RANKED):
+        relevance = _rank_round(criteria, first, end - first)
+        wanted = list(relevance)[max(0, start - first) :]
+        for entries in batches(wanted):
+            yield from _hits(criteria, {entry: relevance[entry] for entry in entries})
 
 
-def _round(criteria: Criteria, first: int, needed: int) -> dict[int, float | None]:
-    """The entries from the `first` hit on, in their order, with their relevance."""
+def _rank_round(criteria: Criteria, first: int, needed: int) -> dict[int, float | None]:
+    """Return the entries from the `first` hit on, in their order, with their relevance."""
     wanted = criteria.wanted(criteria.query)
-    ordered = _ordered(criteria.hits(criteria.query), criteria.order if wanted else _by_date(criteria.order))
-    types = dict(ordered.values_list("pk", "type")[first:][: RANKED if wanted else min(needed, RANKED)])
-    entries = list(types)
-    scores = fulltext.scores(wanted, entries) if wanted and entries else {}
-    scores |= {entry: IMAGE_WEIGHT * score for entry, score in scores.items() if types[entry] == "image"}
-    if criteria.order == "best":
-        entries.sort(key=lambda entry: -scores.get(entry, 0))
-    best = max(scores.values(), default=0)
-    return {entry: scores.get(entry, 0) / best if best else None for entry in entries[:needed]}
+    hits = criteria.hits(criteria.query)
+    if not wanted:
+        entries = _by_date(hits, criteria.order).values_list("pk", flat=True)
+        return dict.fromkeys(entries[first : first + min(needed, RANKED)])
+
+    is_by_score = criteria.order == "best"
+    ordered = hits.order_by("-pk") if is_by_score else _by_date(hits, criteria.order)
+    types = dict(ordered.values_list("pk", "type")[first : first + RANKED])
+    if not types:
+        return {}
+    scores = dict.fromkeys(types, 0.0) | fulltext.scores(wanted, list(types))
+    for entry, type in types.items():
+        if type == "image":
+            scores[entry] *= IMAGE_WEIGHT
+    ranked = list(types)
+    if is_by_score:
+        ranked.sort(key=lambda entry: -scores[entry])
+    best = max(scores.values())
+    if not best:
+        return dict.fromkeys(ranked[:needed])
+    return {entry: scores[entry] / best for entry in ranked[:needed]}
 
 
-def latest(criteria: Criteria, count: int) -> list[Hit]:
-    """Those that were indexed last, however old they are, which is what is new to a feed's reader."""
-    entries = criteria.hits(criteria.query).order_by("-pk").values_list("pk", flat=True)
-    return _hits(criteria, dict.fromkeys(entries[:count]))
-
-
-def _by_date(order: str) -> str:
-    return "newest" if order == "best" else order
-
-
-def _ordered(entries: QuerySet[Entry], order: str) -> QuerySet[Entry]:
-    if order == "best":
-        return entries.order_by("-pk")
+def _by_date(entries: QuerySet[Entry], order: str) -> QuerySet[Entry]:
     when = Coalesce("day", "crawled_at", output_field=DateTimeField())
-    return entries.order_by(when.desc(), "-pk") if order == "newest" else entries.order_by(when.asc(), "pk")
+    if order == "oldest":
+        return entries.order_by(when.asc(), "pk")
+    return entries.order_by(when.desc(), "-pk")
 
 
 def _hits(criteria: Criteria, relevance: Mapping[int, float | None]) -> list[Hit]:
@@ -107,7 +122,8 @@ def _hits(criteria: Criteria, relevance: Mapping[int, float | None]) -> list[Hit
             captured_at=Coalesce(Subquery(first.values("fetched_at")), "crawled_at"),
         )
     )
-    hits, mentions = {}, _mentions(criteria, entries)
+    mentions = _mentions(criteria, entries)
+    hits = {}
     for entry in described:
         written = entry.written
         years = [(str(period.first.year),) for period in mentions[entry.pk]]
@@ -136,3 +152,46 @@ def _mentions(criteria: Criteria, entries: Sequence[int]) -> dict[int, list[Peri
             if len(found[mention.entry_id]) < MOST_MENTIONS:
                 found[mention.entry_id].append(Period(mention.first, mention.last))
     return found
+
+
+def trends(criteria: Criteria, others: Sequence[Query]) -> list[Trend]:
+    """Count the hits by their own date: of the search itself, and of the terms that it is compared with."""
+
+    @cache
+    def tally(query: Query) -> Tally:
+        return dict(criteria.hits(query).values_list("day").annotate(count=Count("*")).order_by())
+
+    tallies = [tally(query) for query in (criteria.query, *others)]
+    all_documents = tally(Query()) if any(tallies) else {}
+    return trends_of(tallies, all_documents, localdate(), criteria.written)
+
+
+def feed_of(criteria: Criteria, name: str, address: str) -> bytes:
+    """Write the hits that were indexed last as RSS. However old they are, they are what is new to a feed's reader."""
+    index.catch_up(index.SECONDS_BEFORE_A_SEARCH)
+    entries = criteria.hits(criteria.query).order_by("-pk").values_list("pk", flat=True)
+    latest = _hits(criteria, dict.fromkeys(entries[:MOST_FEED_ITEMS]))
+    crawlers = Crawler.objects.filter(pk__in={hit.crawler_id for hit in latest if hit.crawler_id})
+    crawlers = crawlers.only("url", "moved_to").prefetch_related("former_addresses")
+    keys = {crawler.pk: keys_of(crawler) for crawler in crawlers}
+    # The index follows behind the records, so an entry may be older than what is known of its source's keys.
+    items = [keys.get(hit.crawler_id or 0, SourceKeys()).strip_record(_feed_item(hit)) for hit in latest]
+    return b"".join(FORMATS["rss"].write(Export(name, address, now(), items)))
+
+
+def _feed_item(hit: Hit) -> ExportedRecord:
+    fields = {"title": plain(hit.title), "date": str(hit.day or ""), "text": plain(hit.snippet)}
+    filled = {name: text for name, text in fields.items() if text}
+    return ExportedRecord(
+        id=hit.id,
+        link=hit.url,
+        image=None,
+        state="listed",
+        first_seen=hit.crawled_at,
+        last_seen=hit.crawled_at,
+        updated=hit.crawled_at,
+        text=filled,
+        values=filled,
+        types=dict.fromkeys(fields, "text"),
+        crawler=hit.crawler,
+    )

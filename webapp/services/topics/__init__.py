@@ -1,1 +1,1 @@
-"""Teaching topics, and filing records under them."""
+"""Topics: training them, and filing records under them."""

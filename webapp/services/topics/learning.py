@@ -11,7 +11,9 @@ from webapp.models.topics import Learned, Topic
 from webapp.services.topics import texts
 
 # The sample: the newest records, some from all the time before, and some that have the topic's words.
-NEWEST, OLDER, WITH_WORDS = 600, 600, 100
+NEWEST = 600
+OLDER = 600
+WITH_WORDS = 100
 QUESTIONS = 30
 # The model is learned again when the records have grown by this factor.
 GROWTH = 1.25
@@ -37,33 +39,35 @@ def is_outgrown(topic: Topic) -> bool:
 
 
 def learn(topic: Topic) -> None:
-    """Outside any transaction. If the topic is taught meanwhile, the result is dropped in favour of that lesson's."""
+    """Learn and store a topic's model, unless its words or ticks change meanwhile. Call it outside transactions."""
     among = record_count()
-    ticks = topic.ticks.order_by("-pk")
-    ticked = set(ticks.values_list("row", flat=True))
-    examples = [*_examples(topic, True), *_examples(topic, False)]
+    ticked = set(topic.ticks.values_list("row", flat=True))
+    examples = [*_examples(topic, is_in=True), *_examples(topic, is_in=False)]
     others = [text for text in _sample(topic) if text.row not in ticked and text.text]
     model = learn_topics(examples, (text.text for text in others), {INSIDE: topic.words})
-    unsure = model.least_sure((text.text for text in others), QUESTIONS) if model.topics else []
+    questions = []
+    if model.topics:
+        questions = [others[place].row for place in model.least_sure((text.text for text in others), QUESTIONS)]
     with transaction.atomic():
-        if Topic.objects.filter(pk=topic.pk, revision=topic.revision).update(
+        is_current = Topic.objects.filter(pk=topic.pk, revision=topic.revision).update(
             learned_revision=topic.revision,
             learned_among=among,
-            questions=[others[place].row for place in unsure],
+            questions=questions,
             refile_below=texts.beyond_last_row(),
-        ):
+        )
+        if is_current:
             Learned(topic=topic, model=model.to_data()).save()
 
 
 def _examples(topic: Topic, is_in: bool) -> list[tuple[str, str | None]]:
     ticks = list(topic.ticks.filter(is_in=is_in).order_by("-pk")[:MAX_EXAMPLES_A_TOPIC])
     current = {text.row: text.text for text in texts.of_rows([tick.row_id for tick in ticks if tick.row_id])}
-    return [(current.get(tick.row_id or 0, tick.text), INSIDE if is_in else None) for tick in ticks]
+    label = INSIDE if is_in else None
+    return [(current.get(tick.row_id or 0, tick.text), label) for tick in ticks]
 
 
-def _sample(topic: Topic) -> list[texts.Text]:
-    end = texts.beyond_last_row()
-    sample = texts.newest(end, NEWEST)
+def _sample(topic: Topic) -> list[texts.RecordText]:
+    sample = texts.newest(texts.beyond_last_row(), NEWEST)
     if len(sample) < NEWEST:
         return sample
     older = texts.published().filter(pk__lt=sample[-1].row)
@@ -72,5 +76,6 @@ def _sample(topic: Topic) -> list[texts.Text]:
     spread = older.alias(rest=F("pk") % step).filter(rest=0).order_by("-pk").values_list("pk", flat=True)
     rows = set(spread[:OLDER])
     if topic.words and step > 1:
-        rows.update(texts.search(list(map(all_words, topic.words)), sample[-1].row, WITH_WORDS)[0])
+        with_words, _ = texts.search([all_words(words) for words in topic.words], sample[-1].row, WITH_WORDS)
+        rows.update(with_words)
     return sample + texts.of_rows(sorted(rows))

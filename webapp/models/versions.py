@@ -1,0 +1,85 @@
+"""A crawler's marks: the versions that were saved, and the drafts that are being worked on."""
+
+import uuid
+
+from django.db import models
+from django.urls import reverse
+from django.utils.timezone import now
+
+from crawlers.extractor import Extractor
+from crawlers.sources import without_credentials
+from crawlers.training import TrainingSet, training_set_from_data
+from webapp.models.crawlers import Crawler
+from webapp.models.fields import OrderedJSONField, PackedField
+
+
+class StoredTrainingSet(models.Model):
+    """The two halves of a training set."""
+
+    sample = PackedField()
+    marks = OrderedJSONField()
+    # When the source took on the layout that is marked here. Older rows are not read again.
+    since = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def training_set(self) -> TrainingSet:
+        return training_set_from_data(self.sample, self.marks)
+
+
+class Version(StoredTrainingSet):
+    """A crawler's marks at one time, and the patterns learned from them. The highest number is in use."""
+
+    MARKED = "marked"
+    REVIEWED = "reviewed"
+    REPAIRED = "repaired"
+    RESTORED = "restored"
+
+    crawler = models.ForeignKey(Crawler, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    patterns = models.TextField()
+    # How it came about, as one of the words above and in a sentence.
+    kind = models.CharField(max_length=8, default=MARKED)
+    origin = models.TextField()
+    # [name, type] of each field, in order.
+    fields = OrderedJSONField()
+    created_at = models.DateTimeField(default=now)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["crawler", "number"], name="one_version_a_number"),)
+
+    @property
+    def is_paged(self) -> bool:
+        return self.marks["next_link"] is not None
+
+    @property
+    def extractor(self) -> Extractor:
+        return Extractor.from_json(self.patterns)
+
+
+class Draft(StoredTrainingSet):
+    """Marking in progress, for a new crawler or an existing one."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    crawler = models.OneToOneField(Crawler, models.CASCADE, null=True, related_name="draft")
+    url = models.TextField()
+    title = models.TextField(blank=True)
+    # A new crawler's first run is made from this, so that adding one fetches only once.
+    capture = models.ForeignKey("Capture", models.CASCADE, null=True, related_name="drafts")
+    # The page to go back to afterwards, if not the crawler's.
+    return_to = models.TextField(blank=True)
+    # Earlier values of `marks`, for undo.
+    history = OrderedJSONField(default=list)
+    # The number of the crawler's version that it builds on, and what became of its marks when a later one came.
+    based_on = models.PositiveIntegerField(null=True)
+    notice = models.TextField(blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("mark", args=[self.pk])
+
+    @property
+    def source(self) -> str:
+        return without_credentials(self.url)

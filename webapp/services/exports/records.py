@@ -1,0 +1,160 @@
+"""Reads stored records as they are published: corrected, with their crawler's fixed fields, and without its keys."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from crawlers.exports import ExportedRecord
+from crawlers.source_keys import SourceKeys
+from webapp.batching import BATCH
+from webapp.models import Crawler, Record
+from webapp.models.records import with_corrections
+from webapp.models.topics import Topic
+
+_RECORD_COLUMNS = ("pk", "link", "image", "withdrawn", "updated_at", "text", "values", "corrections", "change")
+_ROW_COLUMNS = ("row__key", "row__listed", "row__first_seen", "row__last_seen", "row__left_at", "row__capture__url")
+_COLUMNS = (*_RECORD_COLUMNS, "version_id", *_ROW_COLUMNS)
+
+_keys_in = lru_cache(maxsize=256)(SourceKeys)
+
+
+class RecordPage(NamedTuple):
+    records: list[ExportedRecord]
+    # The `after` of the next page, or None if this is the last.
+    next_after: int | None
+
+
+class RecordReader:
+    """Reads one crawler's records: all of them, or those that changed after the cursor `since`."""
+
+    def __init__(
+        self, crawler: Crawler, since: int | None, keeps_withdrawn: bool = False, names_crawler: bool = False
+    ) -> None:
+        self._crawler = crawler
+        self._since = since
+        self._keeps_withdrawn = keeps_withdrawn
+        self._name = crawler.name if names_crawler else None
+        self._zone = crawler.zone_name
+        self._addresses = _addresses_of(crawler)
+        self._types_by_version: dict[int, dict[str, str]] = {}
+
+    def __iter__(self) -> Iterator[ExportedRecord]:
+        """Read in batches, so that no query stays open while a slow reader takes its time."""
+        after: int | None = 0
+        while after is not None:
+            records, after = self.page(after, BATCH)
+            yield from records
+
+    def page(self, after: int, limit: int) -> RecordPage:
+        rows = list(self._chosen().filter(pk__gt=after).order_by("pk").values(*_COLUMNS)[: limit + 1])
+        records = [self._exported(row) for row in rows[:limit]]
+        if len(rows) > limit:
+            return RecordPage(records, rows[limit - 1]["pk"])
+        return RecordPage(records, None)
+
+    def of_rows(self, rows: Collection[int]) -> dict[int, ExportedRecord]:
+        """Read the records of these rows, which must be the crawler's own."""
+        found = Record.objects.filter(pk__in=rows).order_by("pk").values(*_COLUMNS)
+        return {row["pk"]: self._exported(row) for row in found}
+
+    def _chosen(self) -> QuerySet[Record]:
+        records = Record.objects.filter(crawler=self._crawler)
+        if self._since is not None:
+            changed = records.filter(change__gt=self._since)
+            # A few changes are found by their own index, which spares a walk through all the records.
+            few = list(changed.values_list("pk", flat=True)[: BATCH + 1])
+            if len(few) <= BATCH:
+                return Record.objects.filter(pk__in=few)
+            return changed
+        if self._keeps_withdrawn:
+            return records
+        return records.filter(withdrawn=False)
+
+    def _exported(self, row: Any) -> ExportedRecord:
+        text, values = with_corrections(row["text"], row["values"], row["corrections"])
+        types = self._types(row["version_id"])
+        if row["corrections"]:
+            # A person corrects the fields that the crawler has now, which an older record may lack.
+            current = self._types(self._crawler.version.pk)
+            types = types | {name: type for name, type in current.items() if name in row["corrections"]}
+        fixed = {name: value for name, value in self._crawler.fixed if name not in text or name not in types}
+        if fixed:
+            text = text | fixed
+            types = types | dict.fromkeys(fixed, "text")
+        first_seen = row["row__first_seen"]
+        record = ExportedRecord(
+            id=row["row__key"],
+            link=row["link"] or None,
+            image=row["image"] or None,
+            state=_state_of(row),
+            first_seen=first_seen,
+            last_seen=max(first_seen, row["row__last_seen"] or self._crawler.seen_at or first_seen),
+            updated=row["updated_at"],
+            text=text,
+            values=values,
+            types=types,
+            timezone=self._zone,
+            change=row["change"],
+            crawler=self._name,
+            left_at=row["row__left_at"],
+        )
+        return self._keys(row["row__capture__url"]).strip_record(record)
+
+    def _keys(self, captured_url: str | None) -> SourceKeys:
+        # A list's links were resolved against the address where redirects ended. A story's capture is its own page.
+        if captured_url and not self._crawler.is_site:
+            return _keys_in(*self._addresses, captured_url)
+        return _keys_in(*self._addresses)
+
+    def _types(self, version_id: int) -> dict[str, str]:
+        if version_id not in self._types_by_version:
+            fields = self._crawler.versions.values_list("fields", flat=True).get(pk=version_id)
+            self._types_by_version[version_id] = dict(fields)
+        return self._types_by_version[version_id]
+
+
+class TopicReader(RecordReader):
+    """Reads one crawler's records in a topic. One that has left is told as withdrawn, and only with a cursor."""
+
+    def __init__(self, topic: Topic, crawler: Crawler, since: int | None, keeps_withdrawn: bool) -> None:
+        super().__init__(crawler, since, keeps_withdrawn, names_crawler=True)
+        if since is not None:
+            wanted = Q(change__gt=since) | Q(is_in=True, row__record__change__gt=since)
+        elif keeps_withdrawn:
+            wanted = Q(is_in=True)
+        else:
+            wanted = Q(is_in=True, row__record__withdrawn=False)
+        self._filings = topic.filings.filter(wanted, crawler=crawler)
+
+    def page(self, after: int, limit: int) -> RecordPage:
+        filings = {filing.row_id: filing for filing in self._filings.filter(row__gt=after).order_by("row")[:limit]}
+        records = []
+        for row, record in self.of_rows(filings).items():
+            filing = filings[row]
+            state = record.state if filing.is_in else "withdrawn"
+            records.append(replace(record, state=state, change=max(record.change, filing.change)))
+        if len(filings) == limit:
+            return RecordPage(records, max(filings))
+        return RecordPage(records, None)
+
+
+def keys_of(crawler: Crawler) -> SourceKeys:
+    """Return the keys in a crawler's addresses, which must stay out of all that is published about it."""
+    return SourceKeys(*_addresses_of(crawler))
+
+
+def _addresses_of(crawler: Crawler) -> list[str]:
+    # Those it had before count too, since old records hold their keys, which may still be valid.
+    former = [address.url for address in crawler.former_addresses.all()]
+    return [url for url in (crawler.url, crawler.moved_to, *former) if url]
+
+
+def _state_of(row: Any) -> str:
+    if row["withdrawn"]:
+        return "withdrawn"
+    if row["row__listed"]:
+        return "listed"
+    return "gone"

@@ -1,0 +1,147 @@
+"""What a person does to a topic, and how its records are shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.db.models.functions import Lower
+
+from crawlers import FieldmarkError
+from webapp.database import keep_from_deletion
+from webapp.models import Crawler, Record
+from webapp.models.changes import current_cursor
+from webapp.models.topics import Filing, Tick, Topic
+from webapp.services.topics import filing, learning, texts
+
+# The value of `Tick.is_in` for each answer.
+ANSWERS = {"in": True, "out": False, "skip": None}
+# The answer that takes a tick away.
+FORGET = "forget"
+
+_ANSWER_NAMES = {is_in: name for name, is_in in ANSWERS.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A record as a topic's pages show it."""
+
+    record: Record
+    title: str
+    rest: str
+    date: str
+    is_in: bool
+    # A person's answer, or blank.
+    answer: str
+    words: list[str]
+
+
+def create(name: str, words: list[str]) -> Topic:
+    # The records that there are now are filed by its first model, so following starts after them.
+    topic = Topic.objects.create(name=name, words=words, followed_change=current_cursor() + 1)
+    filing.relearn(topic.pk)
+    return topic
+
+
+def edit(topic: Topic, name: str, words: list[str]) -> None:
+    with transaction.atomic():
+        stored = _lock(topic)
+        Topic.objects.filter(pk=topic.pk).update(name=name, words=words)
+        if words == stored.words:
+            return
+        learning.mark_stale(topic)
+    filing.relearn(topic.pk)
+
+
+@transaction.atomic
+def remove(topic: Topic) -> None:
+    # Without the lock, records could be filed under it between the deletion of its filings and its own.
+    for stored in Topic.objects.select_for_update().filter(pk=topic.pk):
+        stored.delete()
+
+
+def answer(topic: Topic, row: int, given: str) -> str:
+    """Store a person's answer about a record, and return the answer that undoes it."""
+    if given not in (*ANSWERS, FORGET):
+        raise FieldmarkError("That is not an answer. Choose “In”, “Out” or “Skip”.")
+    is_in = ANSWERS.get(given)
+    with transaction.atomic():
+        text = _keep_record(row)
+        _lock(topic)
+        ticks = topic.ticks.filter(row=row)
+        earlier = FORGET
+        if tick := ticks.first():
+            earlier = _ANSWER_NAMES[tick.is_in]
+            tick.delete()
+        if given != FORGET:
+            Tick.objects.create(topic=topic, row_id=row, text=text.text, is_in=is_in)
+        if is_in is not None:
+            filing.place(topic, {text: is_in})
+        is_out_of_questions = given == "skip" and question(topic) is None
+        must_relearn = is_in != ANSWERS.get(earlier) or is_out_of_questions
+        if must_relearn:
+            learning.mark_stale(topic)
+    if must_relearn:
+        filing.relearn(topic.pk)
+    return earlier
+
+
+def _keep_record(row: int) -> texts.RecordText:
+    """Read a record that cannot be deleted before the transaction ends."""
+    # The number comes from an address, and may be too large for the database.
+    if row < texts.beyond_last_row():
+        keep_from_deletion(Crawler, list(Record.objects.filter(pk=row).values_list("crawler", flat=True)))
+        for text in texts.of_rows([row]):
+            return text
+    raise FieldmarkError("That record has been withdrawn or removed, so there is nothing to answer.")
+
+
+def _lock(topic: Topic) -> Topic:
+    stored = Topic.objects.select_for_update().filter(pk=topic.pk).first()
+    if stored is None:
+        raise FieldmarkError("This topic has just been removed.")
+    return stored
+
+
+def question(topic: Topic) -> int | None:
+    """Return the row that is most worth asking about."""
+    answered = topic.ticks.filter(row__in=topic.questions).values("row")
+    unanswered = texts.published().filter(pk__in=topic.questions).exclude(pk__in=answered)
+    open_rows = set(unanswered.values_list("pk", flat=True))
+    return next((row for row in topic.questions if row in open_rows), None)
+
+
+def named(name: str) -> Topic:
+    topic = Topic.objects.filter(name=" ".join(name.split())).first()
+    if topic is None:
+        raise FieldmarkError(f"There is no topic named “{name}”.")
+    return topic
+
+
+def with_counts() -> QuerySet[Topic]:
+    inside = Q(filings__is_in=True, filings__row__record__withdrawn=False, filings__crawler__is_removed=False)
+    return Topic.objects.annotate(count=Count("filings", filter=inside)).order_by(Lower("name"))
+
+
+def filed(topic: Topic) -> QuerySet[Filing]:
+    return topic.filings.filter(is_in=True, row__record__withdrawn=False).order_by("-row")
+
+
+def cards(topic: Topic, rows: Sequence[int]) -> list[Card]:
+    """Describe those of these rows whose records are published, in the given order."""
+    records = texts.published().select_related("row", "crawler").defer("row__data", "crawler__history").in_bulk(rows)
+    if not records:
+        return []
+    inside = set(filed(topic).filter(row__in=rows).values_list("row", flat=True))
+    answers = {tick.row_id: _ANSWER_NAMES[tick.is_in] for tick in topic.ticks.filter(row__in=rows)}
+    model = learning.model_of(topic)
+
+    def card(record: Record) -> Card:
+        text, values = record.published
+        prose = texts.prose_of(text, values)
+        title, _, rest = prose.partition("\n")
+        day = (values.get("date") or values.get("published") or "")[: len("YYYY-MM-DD")]
+        words = model.words_behind(prose) if model else []
+        return Card(record, title or "Untitled", rest, day, record.pk in inside, answers.get(record.pk, ""), words)
+
+    return [card(records[row]) for row in rows if row in records]
