@@ -1,4 +1,4 @@
-"""A crawler's definition file. docs/definitions.md has the format."""
+"""Reads and checks a crawler's definition file. Its examples are placed later, by `training.from_definition`."""
 
 import json
 import math
@@ -52,6 +52,8 @@ DETAIL_KEYS = ("marks", "url", "copy", "unknown")
 MARK_KEYS = ("text", "before", "after", "part")
 SAMPLE_KEYS = ("format", "url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
 MOST_WARNINGS = 20
+# An unknown key at the top that is this much like a known one is taken for a slip, and refused.
+MISSPELLING_LIKENESS = 0.75
 
 _NO_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -76,7 +78,7 @@ class Definition:
     fixed: tuple[tuple[str, str], ...] = ()
     # By field: how its values are written, where they can be read in two ways.
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
-    # What the examples were marked on. See lessons.samples.
+    # What the examples were marked on. See `training.from_definition`.
     sample: dict[str, Any] = field(default_factory=dict, repr=False)
     # Whether the fields that rows bring themselves stay beside the marked ones, and those that do not.
     own_fields: bool | None = None
@@ -94,34 +96,22 @@ class Definition:
 
 def parse_definition(data: bytes) -> Definition:
     given = _load(data)
-    for key in given:
-        if key not in KEYS and (meant := get_close_matches(key.lower(), KEYS, n=1, cutoff=0.75)):
-            raise FieldmarkError(f'The key "{key}" is unknown. Did you mean "{meant[0]}"?')
-    for key in ("name", "url"):
-        if not _get(given, key, "").strip():
-            raise FieldmarkError(f'The definition needs a "{key}".')
+    _check_keys(given)
     scope = _scope(given)
-    timezone, language = _get(given, "timezone", ""), _get(given, "language", "")
+    timezone = _get(given, "timezone", "")
     load_time_zone(timezone or "UTC")
-    if language and not is_language(language):
-        raise FieldmarkError(f'"language" is {language!r}, but must be a language code such as nl or en-GB.')
-    types = {name: str(type).strip().lower() for name, type in _get(given, "types", {}).items()}
-    for name, type in types.items():
-        check_field_name(name)
-        check_type(name, type)
     for key in ("examples", "detail"):
         check_example_count(len(_get(given, key, [])))
+    usual_interval = "1d" if scope else "1h"
     return Definition(
+        language=_language(_get(given, "language", "")),
+        types=_types(_get(given, "types", {})),
         name=clean_name(given["name"]),
         url=clean_address(given["url"]),
-        schedule=Schedule.parse(
-            _get(given, "every", "1d" if scope else "1h"), _get(given, "at", ""), _get(given, "on", "")
-        ),
+        schedule=Schedule.parse(_get(given, "every", usual_interval), _get(given, "at", ""), _get(given, "on", "")),
         timezone=timezone,
-        language=language,
-        types=types,
         examples=_get(given, "examples", []),
-        next=given["next"] if isinstance(given.get("next"), bool) else _get(given, "next", ""),
+        next=_next(given),
         max_pages=None if scope else _max_pages(given.get("max_pages")),
         detail=_detail(_get(given, "detail", [])),
         tags=_tags(given.get("tags") or []),
@@ -134,6 +124,18 @@ def parse_definition(data: bytes) -> Definition:
         keeps=parse_retention(given),
         warnings=_warnings(given),
     )
+
+
+def _check_keys(given: dict[str, Any]) -> None:
+    for key in given:
+        if key in KEYS:
+            continue
+        meant = get_close_matches(key.lower(), KEYS, n=1, cutoff=MISSPELLING_LIKENESS)
+        if meant:
+            raise FieldmarkError(f'The key "{key}" is unknown. Did you mean "{meant[0]}"?')
+    for key in ("name", "url"):
+        if not _get(given, key, "").strip():
+            raise FieldmarkError(f'The definition needs a "{key}".')
 
 
 def _warnings(given: dict[str, Any]) -> tuple[str, ...]:
@@ -152,7 +154,7 @@ def _warnings(given: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _objects(given: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], Sequence[str]]]:
-    """Each object that has fixed keys: where it is, itself, and the keys that it may have."""
+    """Give each object that has fixed keys: where it is, itself, and the keys that it may have."""
     yield "at the top", given, KEYS
     yield 'in "sample"', _get(given, "sample", {}), SAMPLE_KEYS
     for key, noun, known in (("examples", "example", EXAMPLE_KEYS), ("detail", "detail example", DETAIL_KEYS)):
@@ -168,18 +170,45 @@ def _marks_with_keys(marks: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     if not isinstance(marks, dict):
         return
     for name, mark in marks.items():
-        for piece in mark if isinstance(mark, list) else [mark]:
-            if isinstance(piece, dict):
-                yield name, piece
+        if isinstance(mark, dict):
+            yield name, mark
+        elif isinstance(mark, list):
+            yield from ((name, piece) for piece in mark if isinstance(piece, dict))
 
 
 def _scope(given: dict[str, Any]) -> Scope | None:
-    if (kind := _get(given, "kind", "list")) not in ("list", "site"):
+    """Give a site's scope, or None for a list."""
+    kind = _get(given, "kind", "list")
+    foreign_keys = {"list": set(SCOPE_KEYS) - {"max_pages"}, "site": {"examples", "next"}}
+    if kind not in foreign_keys:
         raise FieldmarkError(f'"kind" is {kind!r}, but must be "list" or "site".')
-    foreign = ("examples", "next") if kind == "site" else set(SCOPE_KEYS) - {"max_pages"}
-    if key := next((key for key in given if key in foreign and given[key]), None):
-        raise FieldmarkError(f'"{key}" does not go with "kind": "{kind}".')
-    return parse_scope(given) if kind == "site" else None
+    for key, value in given.items():
+        if value and key in foreign_keys[kind]:
+            raise FieldmarkError(f'"{key}" does not go with "kind": "{kind}".')
+    if kind == "list":
+        return None
+    return parse_scope(given)
+
+
+def _language(given: str) -> str:
+    if given and not is_language(given):
+        raise FieldmarkError(f'"language" is {given!r}, but must be a language code such as nl or en-GB.')
+    return given
+
+
+def _types(given: dict[str, Any]) -> dict[str, str]:
+    types = {name: str(type).strip().lower() for name, type in given.items()}
+    for name, type in types.items():
+        check_field_name(name)
+        check_type(name, type)
+    return types
+
+
+def _next(given: dict[str, Any]) -> bool | str:
+    wanted = given.get("next")
+    if isinstance(wanted, bool):
+        return wanted
+    return _get(given, "next", "")
 
 
 def _tags(given: Any) -> tuple[str, ...]:
@@ -232,7 +261,7 @@ def _detail(examples: list[Any]) -> list[dict[str, Any]]:
 
 
 def clean_tags(text: str) -> tuple[str, ...]:
-    """From a list with commas or semicolons."""
+    """Read tags from a text in which commas or semicolons part them."""
     names = (" ".join(name.split()).lower() for name in re.split("[,;]", text))
     tags = tuple(dict.fromkeys(filter(None, names)))
     if not all(len(tag) <= MAX_NAME_LENGTH and tag.isprintable() for tag in tags):
@@ -275,8 +304,10 @@ def _check_storable(given: dict[str, Any]) -> None:
     waiting: list[Any] = [given]
     while waiting:
         value = waiting.pop()
-        if isinstance(value, dict | list):
-            waiting += [*value, *value.values()] if isinstance(value, dict) else value
+        if isinstance(value, dict):
+            waiting += [*value, *value.values()]
+        elif isinstance(value, list):
+            waiting += value
         elif isinstance(value, float) and not math.isfinite(value):
             raise FieldmarkError(f"The file holds {value} where a number belongs. Write an ordinary number.")
         elif isinstance(value, str) and (found := _NO_CHARACTER.search(value)):

@@ -15,7 +15,8 @@ def to_data(value: Any) -> Any:
     if value is None or type(value) in _PLAIN:
         return value
     if is_dataclass(value):
-        return {key: to_data(getattr(value, name)) for name, key in _stored_keys(type(value)).items()}
+        kind: Any = type(value)
+        return {key: to_data(getattr(value, name)) for name, key in _stored_keys(kind).items()}
     if isinstance(value, dict):
         return {key: to_data(item) for key, item in value.items()}
     if isinstance(value, frozenset):

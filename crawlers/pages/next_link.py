@@ -96,7 +96,9 @@ class NextLink:
             for link in links(page, url)
             if link.address not in own_links and self._continues(url, link.address, number)
         ]
-        return best_named(page, onward) if onward else None
+        if not onward:
+            return None
+        return best_named(page, onward)
 
     def _with_same_text(self, page: Page, every: list[PageLink], number: int) -> list[PageLink]:
         if _NUMBER.fullmatch(self.text):
@@ -160,7 +162,9 @@ def named(page: Page, url: str, wanted: str) -> Element | None:
         if label_of(page, link.anchor) == wanted:
             return link.anchor
     leading = [link for link in every if link.address == resolve_url(wanted, page.base)]
-    return best_named(page, leading).anchor if leading else None
+    if not leading:
+        return None
+    return best_named(page, leading).anchor
 
 
 def best_named(page: Page, same_way: list[PageLink]) -> PageLink:

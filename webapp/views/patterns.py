@@ -1,3 +1,5 @@
+"""The page that shows a crawler's patterns, and the drawing of their graph as a file."""
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 

@@ -12,8 +12,7 @@ from webapp import kinds
 from webapp.forms.records import CorrectionForm
 from webapp.models import Crawler, Record, SourceRow
 from webapp.services.crawlers import corrections
-from webapp.services.marking.fullness import fullness_of
-from webapp.services.marking.patterns import field_colours
+from webapp.services.marking.fields import field_colours, fullness_of
 from webapp.services.sources import example
 from webapp.views.common import page_of
 

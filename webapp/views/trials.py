@@ -1,3 +1,5 @@
+"""The page of a test run, for a draft or for a saved crawler."""
+
 from typing import Any
 from uuid import UUID
 
@@ -8,8 +10,7 @@ from django.urls import reverse
 from crawlers import Extractor, FieldmarkError
 from webapp.models import Crawler, Draft
 from webapp.services.marking import drafts, trials
-from webapp.services.marking.fields import colours
-from webapp.services.marking.patterns import field_colours
+from webapp.services.marking.fields import colours, field_colours
 from webapp.services.runs import moves, store
 
 MOST_SHOWN = 200
@@ -20,8 +21,11 @@ def test_draft(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     if request.method != "POST":
         return redirect(draft)
     extractor = drafts.extractor_of(draft)
-    context = {"draft": draft, "mark_url": reverse("mark-row", args=[draft_id])}
-    context |= {"colours": colours([*draft.training_set.types, *extractor.all_types])}
+    context = {
+        "draft": draft,
+        "mark_url": reverse("mark-row", args=[draft_id]),
+        "colours": colours([*draft.training_set.types, *extractor.all_types]),
+    }
     address = moves.current_address(draft.crawler) if draft.crawler else draft.url
     return render(request, "marking/test_run.html", context | _trial(address, extractor))
 

@@ -42,7 +42,9 @@ class _Target:
 
     @property
     def examples(self) -> list[TrainingExample]:
-        return [*self.dismissals, self.record] if self.record else self.dismissals
+        if self.record is None:
+            return self.dismissals
+        return [*self.dismissals, self.record]
 
 
 def _find_target(training_set: TrainingSet, request: Request) -> _Target:
@@ -92,7 +94,7 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
         training_set = training_set.without_examples(target.dismissals)
         edited = TrainingExample(target.marked_on, tuple(guesses))
     else:
-        edited = _with_newer_guesses(record, guesses, target)
+        edited = replace(_with_newer_guesses(record, guesses, target), marked_on=target.marked_on)
 
     row = edited.row
     marks = list(edited.marks)

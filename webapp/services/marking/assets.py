@@ -45,7 +45,7 @@ _other_downloads = BackgroundTasks[tuple[str, str]](THREADS)
 
 
 def page_view(page: Page, url: str) -> dict[str, Any]:
-    """What `showPage` in static/frame/frame.js takes. Copies of one `url` share an allowance and a cache."""
+    """Give what `showPage` in static/frame/frame.js takes. Pages with one `url` share an allowance and a cache."""
     key = _digest(url)
     return {
         "frame": f"{reverse('frame')}?mode={mode_of(page.source)}",
@@ -55,19 +55,20 @@ def page_view(page: Page, url: str) -> dict[str, Any]:
 
 
 def ask_for(page: str, token: str) -> Asset | None:
-    """None while it is awaited, and an empty one if it cannot be had. Raises BadSignature."""
+    """Give an asset: None while it is awaited, and an empty one if it cannot be had. Raises BadSignature."""
     address, kind = _signer(page).unsign_object(token)
-    if found := _kept(page).filter(key=_digest(token)).first():
+    found = _cached(page).filter(key=_digest(token)).first()
+    if found:
         return found
     if _is_spent(page):
         return Asset()
     downloads = _style_downloads if kind == "style" else _other_downloads
-    downloads.start((page, token), _bring, page, token, address, kind)
+    downloads.start((page, token), _fetch_and_store, page, token, address, kind)
     return None
 
 
 def awaited(page: str) -> list[str]:
-    """The last part of the address of each asset that is still to come."""
+    """Give the last part of the address of each asset that is still to come."""
     unfinished = _style_downloads.unfinished() + _other_downloads.unfinished()
     return [token for its_page, token in unfinished if its_page == page]
 
@@ -76,10 +77,10 @@ def _locate(page: str, address: str, kind: Kind) -> str:
     return reverse("asset", args=[page, _signer(page).sign_object([address, kind], compress=True)])
 
 
-def _bring(page: str, token: str, address: str, kind: Kind) -> None:
+def _fetch_and_store(page: str, token: str, address: str, kind: Kind) -> None:
     try:
         # Both may have changed while it stood in the queue.
-        if not (_kept(page).filter(key=_digest(token)).exists() or _is_spent(page)):
+        if not (_cached(page).filter(key=_digest(token)).exists() or _is_spent(page)):
             asset = _download(Asset(page=page, key=_digest(token)), address, kind)
             Asset.objects.filter(expires_at__lte=now()).delete()
             Asset.objects.bulk_create([asset], ignore_conflicts=True)
@@ -103,11 +104,11 @@ def _download(asset: Asset, address: str, kind: Kind) -> Asset:
 
 
 def _is_spent(page: str) -> bool:
-    used = _kept(page).aggregate(count=Count("pk"), bytes=Sum("size", default=0), time=Sum("seconds", default=0))
+    used = _cached(page).aggregate(count=Count("pk"), bytes=Sum("size", default=0), time=Sum("seconds", default=0))
     return bool(used["count"] >= MAX_COUNT or used["bytes"] >= MAX_BYTES or used["time"] >= MAX_SECONDS)
 
 
-def _kept(page: str) -> QuerySet[Asset]:
+def _cached(page: str) -> QuerySet[Asset]:
     return Asset.objects.filter(page=page, expires_at__gt=now())
 
 

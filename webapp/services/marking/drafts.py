@@ -80,12 +80,11 @@ def reopen(crawler: Crawler) -> Draft:
 def _reopen(crawler: Crawler, draft: Draft | None) -> Draft:
     crawler = Crawler.objects.get(pk=crawler.pk)
     since = crawler.version.since
-    unsaved = draft if draft and draft.history else None
-    is_for_new_layout = unsaved is not None and unsaved.since != since
+    is_for_new_layout = draft and draft.history and draft.since != since
     if crawler.is_suspended and not is_for_new_layout:
         redesign = rebasing.try_repair(crawler)
-        if redesign and unsaved:
-            return _store_rebased(unsaved, crawler, rebasing.onto_redesign(unsaved, crawler, redesign))
+        if redesign and draft and draft.history:
+            return _store_rebased(draft, crawler, rebasing.onto_redesign(draft, crawler, redesign))
         if redesign:
             Draft.objects.filter(crawler=crawler, history=[]).delete()
             return _create_for(crawler, redesign.training_set, redesign.since)
@@ -252,7 +251,9 @@ def _open_page(draft: Draft, document: Document, is_detail: bool = False, at: in
     snapshot = Snapshot.of(document, is_detail)
     widened = _widen(draft, lambda training_set: training_set.with_snapshot(snapshot))
     address = f"{draft.get_absolute_url()}?copy={widened.training_set.number_of(snapshot)}"
-    return address if at is None else f"{address}&at={at}"
+    if at is not None:
+        address += f"&at={at}"
+    return address
 
 
 def _refuse_obstacle(document: Document) -> None:
@@ -270,7 +271,7 @@ def extractor_of(draft: Draft) -> Extractor:
 
 
 def preview_as_new(draft: Draft) -> Outlook:
-    """What a new crawler would publish from its whole document, of which the sample can be only a part."""
+    """Tell what a new crawler would publish from its whole document, of which the sample can be only a part."""
     settings = crawlers.Settings("", draft.url, Schedule("1h"), "")
     first = captures.document_of(Capture.objects.get(drafts=draft))
     crawler, _, plan = crawlers.plan_first_run(settings, draft.training_set, first)
@@ -327,7 +328,8 @@ def discard(draft: Draft) -> None:
 
 
 def discard_if_untouched(draft_id: str) -> None:
-    """For the draft of a page, when the person takes the feed that it offers instead."""
+    """Discard a new crawler's draft that has no marks, as when the person takes the feed that its page offers."""
     with suppress(ValidationError, Draft.DoesNotExist):
-        if not (draft := Draft.objects.get(pk=draft_id, crawler=None)).history:
+        draft = Draft.objects.get(pk=draft_id, crawler=None)
+        if not draft.history:
             discard(draft)

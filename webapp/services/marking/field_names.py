@@ -1,4 +1,4 @@
-"""The names of fields over all crawlers."""
+"""The names of fields over all crawlers: which are in use, and renaming one everywhere."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -25,21 +25,28 @@ class FieldName:
 
 
 def list_field_names() -> list[FieldName]:
-    """The commonest first."""
+    """List the names that are in use, the commonest first."""
     uses = defaultdict[str, dict[int, str]](dict)
     in_use = without_removed(Version.objects.filter(~is_replaced()))
     for crawler_id, fields, fixed in in_use.values_list("crawler", "fields", "crawler__fixed"):
-        for name, type in [*((name, "text") for name, _ in fixed), *fields]:
+        for name, _ in fixed:
+            uses[name][crawler_id] = "text"
+        for name, type in fields:
             uses[name][crawler_id] = type
-    found = (FieldName(name, Counter(types.values()).most_common(1)[0][0], list(types)) for name, types in uses.items())
+    found = []
+    for name, types in uses.items():
+        [(usual_type, _)] = Counter(types.values()).most_common(1)
+        found.append(FieldName(name, usual_type, list(types)))
     return sorted(found, key=lambda field: (-len(field.crawler_ids), field.name))
 
 
 def rename_everywhere(old: str, new: str, among: Collection[int] | None = None) -> tuple[int, list[str]]:
-    """Gives the number of crawlers in which it was renamed, and a sentence for each in which it was not."""
+    """Rename a field, and give the number of crawlers in which that was done and a sentence for each other one."""
     check_field_name(new)
-    crawler_ids = next((field.crawler_ids for field in list_field_names() if field.name == old and old != new), [])
-    crawler_ids = [pk for pk in crawler_ids if among is None or pk in among]
+    if old == new:
+        return 0, []
+    uses = {field.name: field.crawler_ids for field in list_field_names()}
+    crawler_ids = [pk for pk in uses.get(old, []) if among is None or pk in among]
     refusals = []
     for crawler_id in crawler_ids:
         try:

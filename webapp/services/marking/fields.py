@@ -1,15 +1,48 @@
-"""The fields on offer, and the one colour that each keeps on every screen."""
+"""Fields as every screen shows them: those on offer, the one colour that each keeps, and how many records have it."""
 
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
+
+from webapp.models import Crawler, Version
+from webapp.models.records import with_corrections
 
 OFFERED = {"title": "text", "date": "date", "time": "time", "location": "text"}
 # The same hues as --field-0 to --field-9 in the style sheet, dark enough for a white drawing.
 INKS = ("#1d5fc2", "#1c7a3d", "#a85a00", "#8a3fc0", "#c02a5e", "#0b7683", "#6f7000", "#b5391f", "#4f50c9", "#7a5a44")
+# So that the page of a large crawler opens as quickly as a small one's.
+COUNTED_RECORDS = 1000
 
 
 def colours(names: Iterable[str]) -> dict[str, int]:
-    """The offered fields, then the others in the order in which they were made."""
-    own = [name for name in dict.fromkeys(names) if name not in OFFERED]
-    spare = len(INKS) - len(OFFERED)
+    """Number the colours of the offered fields, and then of the others in the order in which they were made."""
     offered = {name: number for number, name in enumerate(OFFERED)}
-    return offered | {name: len(OFFERED) + number % spare for number, name in enumerate(own)}
+    others = [name for name in dict.fromkeys(names) if name not in OFFERED]
+    spare = len(INKS) - len(OFFERED)
+    return offered | {name: len(OFFERED) + number % spare for number, name in enumerate(others)}
+
+
+def field_colours(version: Version) -> dict[str, int]:
+    return colours(name for name, _ in [*version.marks["types"], *version.fields])
+
+
+@dataclass(frozen=True, slots=True)
+class Fullness:
+    records: int
+    # By field, in the crawler's order: how many of those records have it.
+    filled: dict[str, int]
+
+    @property
+    def is_of_newest(self) -> bool:
+        return self.records == COUNTED_RECORDS
+
+
+def fullness_of(crawler: Crawler) -> Fullness:
+    """Count the fields of the published records that are on the source now."""
+    listed = crawler.rows.filter(listed=True, record__withdrawn=False).order_by("-pk")
+    records = list(listed.values_list("record__text", "record__corrections")[:COUNTED_RECORDS])
+    counts: Counter[str] = Counter()
+    for text, corrections in records:
+        corrected, _ = with_corrections(text, {}, corrections)
+        counts.update(corrected.keys())
+    return Fullness(len(records), {name: counts[name] for name, _ in crawler.version.fields})

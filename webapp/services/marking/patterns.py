@@ -10,7 +10,7 @@ from crawlers.patterns.draw import Chip
 from crawlers.patterns.marks import Example
 from crawlers.training import TrainingSet
 from webapp.models import Version
-from webapp.services.marking.fields import INKS, colours
+from webapp.services.marking.fields import INKS, field_colours
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,11 +46,9 @@ def _marked_rows(training_set: TrainingSet, extractor: Extractor, result: Result
     return [example for example in read if extractor.is_marked(example.row)]
 
 
-def field_colours(version: Version) -> dict[str, int]:
-    return colours(dict([*version.marks["types"], *version.fields]))
-
-
 def draw(version: Version, format: str) -> bytes:
     dafsa = version.extractor.patterns.graph
     inks = {name: INKS[colour] for name, colour in field_colours(version).items()}
-    return drawing.to_svg(dafsa, inks) if format == "svg" else drawing.to_dot(dafsa, inks).encode()
+    if format == "svg":
+        return drawing.to_svg(dafsa, inks)
+    return drawing.to_dot(dafsa, inks).encode()

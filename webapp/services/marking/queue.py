@@ -23,14 +23,14 @@ def counts() -> dict[str, int]:
 
 @transaction.atomic
 def save_unmarked(entries: QuerySet[QueuedSource]) -> int:
-    """Asks for it, and tells for how many. Those with marks in progress are left alone."""
+    """Ask for the entries to be saved without marks, and tell how many. Those with marks in progress are left alone."""
     _discard_untouched_drafts(entries)
     return entries.filter(draft=None).update(is_saving=True, needs_marks=False, error="")
 
 
 @transaction.atomic
 def remove(entries: QuerySet[QueuedSource]) -> int:
-    """Marks in progress stay, as an unfinished crawler."""
+    """Take the entries out of the queue. Marks in progress stay, as an unfinished crawler."""
     _discard_untouched_drafts(entries)
     return entries.delete()[0]
 
@@ -55,12 +55,12 @@ def open_for_marking(entry: QueuedSource) -> Draft:
 
 
 def hand_over(old_draft_id: str, draft: Draft) -> None:
-    """For when the person takes the feed that a waiting page offers."""
+    """Point a waiting page's entry at a new draft, when the person takes the feed that the page offers."""
     with suppress(ValidationError):
         QueuedSource.objects.filter(draft__pk=old_draft_id).update(draft=draft)
 
 
 def next_to_mark(entry: QueuedSource) -> QueuedSource | None:
-    """Those that were passed over come round again at the end."""
+    """Give the entry after this one. Those that were passed over come round again at the end."""
     waiting = QueuedSource.objects.filter(is_saving=False, error="").order_by("pk")
     return waiting.filter(pk__gt=entry.pk).first() or waiting.filter(pk__lt=entry.pk).first()

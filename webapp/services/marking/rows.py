@@ -198,8 +198,8 @@ class PageRows:
 def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | PageRows:
     """Choose the snapshot whose number is asked for, or else the list. A site has no list, only sample stories."""
     snapshots = training_set.snapshots
-    if asked in map(str, range(len(snapshots))):
-        return PageRows(training_set, int(asked or 0))
+    if asked and asked in [str(number) for number in range(len(snapshots))]:
+        return PageRows(training_set, int(asked))
     if training_set.list_snapshot:
         return PageRows(training_set, training_set.number_of(training_set.list_snapshot))
     if snapshots and not training_set.sample.rows:

@@ -11,7 +11,7 @@ from crawlers.sources import without_credentials
 from crawlers.training import row_from_data, row_to_data
 from webapp.services.sources import sources
 
-# Someone is waiting, and each further page takes its turn at the host.
+# Someone is waiting, and each further page has to wait for the host's delay.
 MOST_PAGES = 3
 MOST_DETAILS = 3
 
@@ -27,30 +27,33 @@ class Trial:
     notes: list[str]
 
     def ticket(self, number: int) -> str:
-        """The row itself, for the page to send back if someone wants to mark it. Signed, so it is the source's."""
+        """Give the row itself, signed, for the page to send back if someone wants to mark it."""
         row = row_to_data(replace(self.result.rows[number], fetched_at=self.fetched_at))
         return signing.dumps([row, self.addresses[number]], salt=_SALT, compress=True)
 
 
 def try_out(url: str, extractor: Extractor) -> Trial:
-    first, gatherer = FetchedDocument.of(sources.fetch(url)), Gatherer(sources.fetch, url)
+    first = FetchedDocument.of(sources.fetch(url))
+    gatherer = Gatherer(sources.fetch, url)
     listing = gatherer.follow_list(first, extractor, MOST_PAGES)
     result = gatherer.extract(listing, extractor, MOST_DETAILS)
-    notes = [
-        f"A test run reads at most {MOST_PAGES} pages of the list." if extractor.next_link else "",
-        f"A test run opens the pages of only the first {MOST_DETAILS} records." if extractor.detail else "",
-        listing.broke_off,
-        listing.cap_notice if len(listing.pages) < MOST_PAGES else "",
-        *dict.fromkeys(result.unread_details.values()),
-    ]
-    addresses = [url if sheet is first else sheet.fetched.url for sheet in listing.origins]
-    return Trial(
-        result, first.fetched.fetched_at, [without_credentials(a) for a in addresses], list(filter(None, notes))
-    )
+
+    notes = []
+    if extractor.next_link:
+        notes.append(f"A test run reads at most {MOST_PAGES} pages of the list.")
+    if extractor.detail:
+        notes.append(f"A test run opens the pages of only the first {MOST_DETAILS} records.")
+    notes.append(listing.broke_off)
+    if len(listing.pages) < MOST_PAGES:
+        notes.append(listing.cap_notice)
+    notes += dict.fromkeys(result.unread_details.values())
+
+    addresses = [without_credentials(url if origin is first else origin.fetched.url) for origin in listing.origins]
+    return Trial(result, first.fetched.fetched_at, addresses, [note for note in notes if note])
 
 
 def row_of(ticket: str) -> tuple[Row, str]:
-    """The row, and the address that it came from."""
+    """Give a ticket's row, and the address that it came from."""
     try:
         row, address = signing.loads(ticket, salt=_SALT)
     except signing.BadSignature:

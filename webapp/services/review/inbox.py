@@ -12,7 +12,7 @@ from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 from webapp.models import Crawler, SourceRow
 from webapp.services.crawlers import overview
-from webapp.services.marking.patterns import field_colours
+from webapp.services.marking.fields import field_colours
 from webapp.services.review import events
 from webapp.services.review.guesses import Guess, best_guess
 from webapp.services.runs import store
