@@ -60,9 +60,10 @@ def exit_if_unfinished(status: int) -> None:
     """
     if not any(pool.unfinished() for pool in _pools):
         return
-    if multiprocessing := sys.modules.get("multiprocessing"):
-        for child in multiprocessing.active_children():
-            child.kill()
+    from multiprocessing import active_children  # Most commands never need it.
+
+    for child in active_children():
+        child.kill()
     atexit._run_exitfuncs()
     with suppress(OSError):
         sys.stdout.flush()

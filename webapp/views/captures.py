@@ -52,7 +52,7 @@ def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
     if capture.location and HTTPStatus.MULTIPLE_CHOICES <= capture.status < HTTPStatus.BAD_REQUEST:
         target = holdings.target_of(capture)
         onward = ""
-        if holdings.Holdings()(target):
+        if holdings.Holdings().has(target):
             onward = replaying.link_to(capture, target)
         return {"target": without_credentials(target or capture.location), "onward": onward}
     replay = replaying.replay(capture)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.utils.text import Truncator
 
@@ -15,14 +16,21 @@ from webapp.services.captures import disk
 from webapp.services.exports.records import RecordReader, keys_of
 from webapp.wording import counted
 
-# Each kind's Apprise type and its words in the title of a digest, the most urgent first.
+
+class AlertKind(NamedTuple):
+    apprise_type: str
+    # Its words in the title of a digest.
+    in_digest: str
+
+
+# The most urgent first.
 KINDS = {
-    "full": ("failure", "the disk is nearly full"),
-    "broken": ("failure", "{count} broke"),
-    "repaired": ("success", "{count} repaired"),
-    "recovered": ("success", "{count} recovered"),
-    "room": ("success", "crawling has resumed"),
-    "records": ("info", "{count} with new records"),
+    "full": AlertKind("failure", "the disk is nearly full"),
+    "broken": AlertKind("failure", "{count} broke"),
+    "repaired": AlertKind("success", "{count} repaired"),
+    "recovered": AlertKind("success", "{count} recovered"),
+    "room": AlertKind("success", "crawling has resumed"),
+    "records": AlertKind("info", "{count} with new records"),
 }
 TITLES_SHOWN = 5
 DIGEST_LINES = 20
@@ -44,7 +52,11 @@ TEST = Message("records", "Test from Fieldmark", "Alerts about your crawlers wil
 
 
 def broken(crawler: Crawler) -> Message:
-    state, cause = ("is down", crawler.error) if crawler.is_down else ("needs attention", crawler.alarm)
+    state = "needs attention"
+    cause = crawler.alarm
+    if crawler.is_down:
+        state = "is down"
+        cause = crawler.error
     advice = "Its records are kept. You will be told when it works again."
     return Message("broken", f"{_name(crawler)} {state}", f"{_quoted(crawler, cause)}\n{advice}")
 
@@ -54,7 +66,9 @@ def recovered(crawler: Crawler) -> Message:
 
 
 def repaired(crawler: Crawler, origin: str) -> Message:
-    verdict = f"It still needs a look. {_quoted(crawler, crawler.alarm)}" if crawler.alarm else "Nothing needs doing."
+    verdict = "Nothing needs doing."
+    if crawler.alarm:
+        verdict = f"It still needs a look. {_quoted(crawler, crawler.alarm)}"
     advice = f"{verdict} Its earlier marks are kept as a version that can be restored."
     return Message("repaired", f"{_name(crawler)} has repaired itself", f"{_quoted(crawler, origin)}\n{advice}")
 
@@ -66,20 +80,22 @@ def new_records(crawler: Crawler, run: Run) -> Message:
     newest = list(written.values_list("pk", flat=True)[: min(run.new, TITLES_SHOWN)])
     records = RecordReader(crawler, None).of_rows(newest)
     lines = [f"• {_title(records[row])}" for row in sorted(records)]
-    rest = [f"And {run.new - len(lines)} more."] if run.new > len(lines) else []
+    if run.new > len(lines):
+        lines.append(f"And {run.new - len(lines)} more.")
     title = f"{_name(crawler)} has {counted(run.new, 'new record')}"
-    return Message("records", title, "\n".join(lines + rest))
+    return Message("records", title, "\n".join(lines))
 
 
 def digest(alerts: Sequence[Alert]) -> Message:
     counts = Counter(alert.kind for alert in alerts)
     kinds = [kind for kind in KINDS if kind in counts]
-    summary = ", ".join(KINDS[kind][1].format(count=counts[kind]) for kind in kinds)
+    summary = ", ".join(KINDS[kind].in_digest.format(count=counts[kind]) for kind in kinds)
     # Otherwise in order of time, so that the last line about a crawler is the one that holds.
     shown = sorted(alerts, key=lambda alert: alert.kind == "records")[:DIGEST_LINES]
     lines = [f"{alert.title}: {Truncator(alert.body.splitlines()[0]).chars(150)}" for alert in shown]
-    rest = [f"And {len(alerts) - len(shown)} more; Fieldmark’s home page has them all."] * (len(alerts) > len(shown))
-    return Message(kinds[0], f"{len(alerts)} alerts from Fieldmark: {summary}", "\n".join(lines + rest))
+    if len(alerts) > len(shown):
+        lines.append(f"And {len(alerts) - len(shown)} more; Fieldmark’s home page has them all.")
+    return Message(kinds[0], f"{len(alerts)} alerts from Fieldmark: {summary}", "\n".join(lines))
 
 
 def _name(crawler: Crawler) -> str:
@@ -91,10 +107,10 @@ def _title(record: ExportedRecord) -> str:
 
 
 def _quoted(crawler: Crawler, sentence: str) -> str:
-    """A sentence about a crawler, which may quote its source."""
+    """Make a sentence about a crawler safe to send, since it may quote its source."""
     return _inert(keys_of(crawler).strip_text(sentence), 500)
 
 
 def _inert(text: str, length: int) -> str:
-    """One short line, with a zero-width space wherever a chat service would otherwise take it as an order."""
+    """Return one short line, with a zero-width space wherever a chat service would otherwise take it as an order."""
     return _ACTIVE.sub("\\g<0>\u200b", Truncator(" ".join(text.split())).chars(length))

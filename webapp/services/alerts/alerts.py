@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 
 def send_due() -> None:
-    """For the crawler process, which comes by again and so can wait for a better moment."""
+    """Send alerts, unless there will be a better moment. It is for the crawler process, which comes by again."""
     incidents.queue_new_alerts()
     for receiver in _with_waiting_alerts().exclude(retry_at__range=(now(), now() + LONGEST_RETRY)):
         if not _is_wave_under_way(receiver):
@@ -36,14 +36,14 @@ def send_due() -> None:
 
 
 def send_all() -> None:
-    """For a command that is about to end."""
+    """Send all alerts now, for a command that is about to end."""
     incidents.queue_new_alerts()
     for receiver in _with_waiting_alerts():
         _deliver(receiver)
 
 
 def send_test(receiver: Receiver) -> None:
-    """Raises NotSent with the cause."""
+    """Send a test message, or raise NotSent with the cause."""
     notifier.send(receiver.address, alert_texts.TEST)
     _note_success(receiver)
 
@@ -61,17 +61,19 @@ def _is_wave_under_way(receiver: Receiver) -> bool:
 
 
 def _deliver(receiver: Receiver) -> None:
-    this, until = Receiver.objects.filter(pk=receiver.pk), now() + CLAIM
-    if not this.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=until):
+    """Send a receiver's alerts, unless another process has claimed it."""
+    stored = Receiver.objects.filter(pk=receiver.pk)
+    until = now() + CLAIM
+    if not stored.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=until):
         return
     try:
         _send_waiting(receiver)
     except notifier.NotSent as error:
         logger.warning("An alert to “%s” was not sent, and will be tried again. %s", receiver.name, error)
         wait = min(FIRST_RETRY * 2 ** min(receiver.failures, 10), LONGEST_RETRY)
-        this.update(failures=receiver.failures + 1, problem=str(error), retry_at=now() + wait)
+        stored.update(failures=receiver.failures + 1, problem=str(error), retry_at=now() + wait)
     finally:
-        this.filter(claimed_until=until).update(claimed_until=None)
+        stored.filter(claimed_until=until).update(claimed_until=None)
 
 
 def _send_waiting(receiver: Receiver) -> None:
@@ -82,8 +84,12 @@ def _send_waiting(receiver: Receiver) -> None:
     is_busy = recent.values("sent_at").distinct().count() >= BUSY_MESSAGES_AN_HOUR
     if not alerts or (is_busy and recent.filter(sent_at__gt=now() - LONGEST_WAIT).exists()):
         return
-    for group in [alerts] if is_busy or len(alerts) > MOST_SINGLE_MESSAGES else [[alert] for alert in alerts]:
-        notifier.send(receiver.address, alert_texts.digest(group) if group[1:] else _message(group[0]))
+    groups = [[alert] for alert in alerts]
+    if is_busy or len(alerts) > MOST_SINGLE_MESSAGES:
+        groups = [alerts]
+    for group in groups:
+        message = alert_texts.digest(group) if len(group) > 1 else _message(group[0])
+        notifier.send(receiver.address, message)
         waiting.filter(pk__range=(group[0].pk, group[-1].pk)).update(state="sent", sent_at=now())
         _note_success(receiver)
 

@@ -22,24 +22,28 @@ def queue_new_alerts() -> None:
     # Nearly always nothing has happened, and then no lock is taken.
     if disk.is_full() != Disk.get().was_full or any(_changed_watches()):
         with transaction.atomic():
-            _notice()
+            _queue_incidents()
 
 
 @transaction.atomic
 def add_receiver(receiver: Receiver) -> None:
-    """Saves a new receiver, which is told what is wrong now and nothing of the past."""
-    _notice()
+    """Save a new receiver, which is told what is wrong now and nothing of the past."""
+    _queue_incidents()
     receiver.save()
     broken = Crawler.objects.filter(watch__is_broken=True).defer("history", "order", "settled")
     messages = [alert_texts.broken(crawler) for crawler in broken if crawler.is_down or crawler.alarm]
-    _queue([alert_texts.DISK_FULL] * Disk.get().was_full + messages, [receiver])
+    if Disk.get().was_full:
+        messages.insert(0, alert_texts.DISK_FULL)
+    _queue(messages, [receiver])
 
 
-def _notice() -> None:
-    # This row's lock makes processes take turns.
+def _queue_incidents() -> None:
+    # This row's lock lets only one process do this at a time.
     stored = Disk.objects.select_for_update().get(pk=Disk.get().pk)
-    messages, receivers = [], list(Receiver.objects.all())
-    if (is_full := disk.is_full()) != stored.was_full:
+    receivers = list(Receiver.objects.all())
+    messages = []
+    is_full = disk.is_full()
+    if is_full != stored.was_full:
         Disk.objects.update(was_full=is_full)
         messages.append(alert_texts.DISK_FULL if is_full else alert_texts.DISK_HAS_ROOM)
     changed = list(_changed_watches())
@@ -65,7 +69,7 @@ def _queue(messages: Sequence[Message], receivers: Sequence[Receiver]) -> None:
 
 
 def _changed_watches() -> Iterator[tuple[Watch, Watch]]:
-    """Each crawler that has changed, as it was last seen and as it is."""
+    """Yield each crawler that has changed, as it was last seen and as it is."""
     crawlers = Crawler.objects.annotate(
         last_run=Subquery(Run.objects.filter(crawler=OuterRef("pk")).order_by("-pk").values("pk")[:1]),
         last_version=Subquery(Version.objects.filter(crawler=OuterRef("pk")).order_by("-number").values("number")[:1]),
@@ -100,6 +104,6 @@ def _incidents(before: Watch, after: Watch) -> Iterator[Message]:
 
 
 def _is_first_reading(crawler: Crawler, run: Run) -> bool:
-    """The later pages of a list are first read by its second run."""
+    """Return whether the run is the first to read its rows. The later pages of a list are read by the second."""
     earlier = crawler.runs.filter(pk__lt=run.pk).exclude(status="failed")[:2].count()
     return earlier == 0 or (earlier == 1 and crawler.version.is_paged)

@@ -1,15 +1,14 @@
-"""The one door to Apprise. It sends around the fetch guard, so only administrators may give it addresses."""
+"""Sends messages through Apprise. That goes around the fetch guard, so only administrators may give it addresses."""
 
 import logging
-import queue
 import re
-import threading
 from typing import TYPE_CHECKING
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from django.utils.text import Truncator
 
 from crawlers import FieldmarkError
+from webapp.background import BackgroundTasks
 from webapp.database import release_connection
 from webapp.services.alerts.alert_texts import KINDS, Message
 
@@ -17,6 +16,19 @@ if TYPE_CHECKING:
     from apprise import NotifyBase
 
 MOST_SECONDS = 20
+# Far more than send at once, since one that has timed out may still hold its thread.
+THREADS = 200
+
+# A mail server on this port speaks TLS from the first byte, while Apprise would wait for a plain greeting.
+IMPLICIT_TLS_PORT = 465
+
+_JSON_SCHEMES = {"http": "json", "https": "jsons"}
+_WEBHOOK_SCHEMES = {"json", "jsons", "form", "forms", "xml", "xmls"}
+_MAIL_SCHEMES = {"mailto", "mailtos"}
+# With these, a parameter tells Apprise to add a header, a query parameter or a part of the message.
+_APPRISE_PREFIXES = ("+", " ", "-", ":")
+# Apprise reads these for every service, but does not list them among a service's arguments.
+_UNLISTED_OPTIONS = {"user", "pass", "password", "port"}
 
 # Apprise's log quotes parts of addresses. It is only searched for a cause, and never passed on.
 _apprise_log = logging.getLogger("apprise")
@@ -32,6 +44,9 @@ _CAUSES = {
     r"Socket Exception.*timed out": "The service did not answer in time. Check that it is running.",
     r"Connection error": "The service could not be reached. Check the server’s name and port, and that it is running.",
 }
+_OTHER_CAUSE = "The service did not accept the message. Check the address, and add the receiver again."
+
+_sendings = BackgroundTasks[object](THREADS)
 
 
 class NotSent(FieldmarkError):
@@ -43,18 +58,16 @@ def service_name(address: str) -> str:
 
 
 def send(address: str, message: Message) -> None:
-    """Raises NotSent with the cause."""
+    """Send a message, or raise NotSent with the cause."""
     service = _service(address)
     release_connection()
-    problems: queue.SimpleQueue[str] = queue.SimpleQueue()
     # Apprise's own deadline leaves a thread behind that keeps the process from ending.
-    threading.Thread(target=lambda: problems.put(_notify(service, message)), daemon=True).start()
     try:
-        problem = problems.get(timeout=MOST_SECONDS)
-    except queue.Empty:
+        problem = _sendings.start(object(), _notify, service, message).result(MOST_SECONDS)
+    except TimeoutError:
         problem = f"The service did not finish answering in {MOST_SECONDS} seconds. Try again later."
-    if problem:
-        raise NotSent(problem)
+    if problem != "":
+        raise NotSent(problem or _OTHER_CAUSE)
 
 
 def _service(address: str) -> "NotifyBase":
@@ -65,13 +78,13 @@ def _service(address: str) -> "NotifyBase":
 
 
 def _notify(service: "NotifyBase", message: Message) -> str:
-    """The problem, or nothing."""
+    """Send a message, and return the problem, which is blank if there was none."""
     from apprise import Apprise
 
     # A service would refuse a message that is too long at every try.
     body = Truncator(message.body).chars(max(service.body_maxlen - len(message.title) - 10, 40))
     with Apprise(service, asset=service.asset).notify(
-        body, message.title, KINDS[message.kind][0], body_format="text", log_level=logging.DEBUG
+        body, message.title, KINDS[message.kind].apprise_type, body_format="text", log_level=logging.DEBUG
     ) as result:
         if result:
             return ""
@@ -79,26 +92,11 @@ def _notify(service: "NotifyBase", message: Message) -> str:
         said = (entry for entry in result.logs() if entry.level != "DEBUG" or entry.message.startswith("Socket"))
         log = "\n".join(entry.message for entry in said)
     causes = (sentence for sign, sentence in _CAUSES.items() if re.search(sign, log))
-    return next(causes, "The service did not accept the message. Check the address, and add the receiver again.")
-
-
-if TYPE_CHECKING:
-    from apprise import NotifyBase
-
-# A mail server on this port speaks TLS from the first byte, while Apprise would wait for a plain greeting.
-IMPLICIT_TLS_PORT = 465
-
-_JSON_SCHEMES = {"http": "json", "https": "jsons"}
-_WEBHOOK_SCHEMES = {"json", "jsons", "form", "forms", "xml", "xmls"}
-_MAIL_SCHEMES = {"mailto", "mailtos"}
-# With these, a parameter tells Apprise to add a header, a query parameter or a part of the message.
-_APPRISE_PREFIXES = ("+", " ", "-", ":")
-# Apprise reads these for every service, but does not list them among a service's arguments.
-_UNLISTED_OPTIONS = {"user", "pass", "password", "port"}
+    return next(causes, _OTHER_CAUSE)
 
 
 def service_at(address: str) -> "NotifyBase | None":
-    """None if nothing can be sent to the address."""
+    """Return Apprise's service for an address, or None if nothing can be sent there."""
     service = _instantiate(address)
     try:
         parts = urlsplit(address)
@@ -106,7 +104,7 @@ def service_at(address: str) -> "NotifyBase | None":
         # Some services' addresses are no proper URLs.
         return service
     if service is None:
-        return _plain_webhook(parts) if parts.scheme in _JSON_SCHEMES else None
+        return _plain_webhook(parts)
     if parts.scheme in _WEBHOOK_SCHEMES:
         _pass_on_query(service, parts.query)
     elif parts.scheme in _MAIL_SCHEMES and service.port == IMPLICIT_TLS_PORT:
@@ -126,7 +124,9 @@ def _instantiate(address: str) -> "NotifyBase | None":
 
 
 def _plain_webhook(parts: SplitResult) -> "NotifyBase | None":
-    """A web address that is no known service's gets JSON, at exactly that path and query."""
+    """Return a service that posts JSON to exactly this path and query, for an address of no known service."""
+    if parts.scheme not in _JSON_SCHEMES:
+        return None
     service = _instantiate(f"{_JSON_SCHEMES[parts.scheme]}://{parts.netloc}")
     if service is not None:
         service.fullpath = _with_query(parts.path, parts.query)
@@ -134,7 +134,7 @@ def _plain_webhook(parts: SplitResult) -> "NotifyBase | None":
 
 
 def _pass_on_query(service: "NotifyBase", query: str) -> None:
-    """Apprise takes a whole query for its own options, and drops what it does not know, such as a webhook's token."""
+    """Keep the parts of a query that are no options of Apprise, which would drop even a webhook's token."""
     from apprise import NotifyBase
 
     options = {*NotifyBase.template_args, *service.template_args, *_UNLISTED_OPTIONS}

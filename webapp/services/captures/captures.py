@@ -1,4 +1,4 @@
-"""The one door to fetched bytes."""
+"""Stores and loads fetched bytes. A capture is one fetch, and its content is stored once, compressed."""
 
 import hashlib
 import io
@@ -16,12 +16,14 @@ from crawlers.archive.addresses import archive_key
 from crawlers.digests import digest
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import Fetched
-from webapp.batching import BATCH, in_key_order
+from webapp.batching import batches
 from webapp.models import Capture, Content, Crawler
 from webapp.models.captures import ContentPiece
 
 PIECE_BYTES = 2_000_000
+# Data is dense if a sample of this size keeps such a share of it when it is compressed.
 SAMPLE_BYTES = 200_000
+DENSE_SHARE = 0.9
 
 _DIGIT = re.compile(r"\d")
 
@@ -46,56 +48,60 @@ def packed(data: bytes) -> Packed:
 
 
 def _is_dense(data: bytes) -> bool:
-    """Such as a film, which is compressed already."""
+    """Return whether the data is compressed already, as a film is."""
     sample = memoryview(data)[len(data) // 2 :][:SAMPLE_BYTES]
-    return len(zlib.compress(sample, zlib.Z_BEST_SPEED)) > 0.9 * len(sample)
+    return len(zlib.compress(sample, zlib.Z_BEST_SPEED)) > DENSE_SHARE * len(sample)
 
 
 def _pieces(data: bytes, level: int) -> Iterator[bytes]:
-    """One zlib stream, in at least one piece."""
+    """Yield one zlib stream, in at least one piece."""
     packer = zlib.compressobj(level)
     for start in range(0, len(data) or 1, PIECE_BYTES):
         end = start + PIECE_BYTES
-        yield packer.compress(data[start:end]) + (packer.flush() if end >= len(data) else b"")
+        piece = packer.compress(data[start:end])
+        if end >= len(data):
+            piece += packer.flush()
+        yield piece
 
 
+@transaction.atomic(savepoint=False)
 def keep(fetched: Fetched, crawler: Crawler | None, is_source: bool = True) -> Capture:
     return keep_all([fetched], crawler, is_source)[0]
 
 
-def keep_source(sheet: FetchedDocument, crawler: Crawler, is_temporary: bool = False) -> Capture:
+def keep_source(source: FetchedDocument, crawler: Crawler, is_temporary: bool = False) -> Capture:
     """Keep a list's own document, in place of one that was kept only until now. Call it in a transaction."""
-    _store([content := packed(sheet.fetched.data)])
-    capture = _capture(sheet.fetched, content, crawler, is_source=True)
-    if sheet.document.page:
-        capture.wording, capture.is_temporary = _wording(sheet), is_temporary
-    replaced = _last_source(crawler) if sheet.document.page else None
+    capture = _store_one(source.fetched, crawler, is_source=True)
+    replaced = None
+    if source.document.page:
+        capture.wording = _wording(source)
+        capture.is_temporary = is_temporary
+        replaced = _last_source(crawler)
     capture.save()
     if replaced and replaced.is_temporary:
-        unneeded = Capture.objects.filter(pk=replaced.pk, rows=None, drafts=None, claims=None)
-        unneeded.delete()
+        Capture.objects.filter(pk=replaced.pk, rows=None, drafts=None, claims=None).delete()
         sweep([replaced.content_id])
     return capture
 
 
-def shows_other_words(sheet: FetchedDocument, crawler: Crawler) -> bool:
-    """Whether a page has other words than the crawler's last capture of its source."""
+def shows_other_words(source: FetchedDocument, crawler: Crawler) -> bool:
+    """Return whether a page has other words than the crawler's last capture of its source."""
     last = _last_source(crawler)
-    return last is None or last.wording != _wording(sheet)
+    return last is None or last.wording != _wording(source)
 
 
 def _last_source(crawler: Crawler) -> Capture | None:
     return crawler.captures.filter(is_source=True).order_by("pk").last()
 
 
-def _wording(sheet: FetchedDocument) -> str:
-    """Words with a digit are left out, since clocks, counters and tokens change at every fetch."""
-    assert sheet.document.page
-    return digest(" ".join(word for word in sheet.document.page.text.split() if not _DIGIT.search(word)))
+def _wording(source: FetchedDocument) -> str:
+    """Digest a page's words. Those with a digit are left out, since clocks, counters and tokens change at every fetch."""
+    assert source.document.page
+    return digest(" ".join(word for word in source.document.page.text.split() if not _DIGIT.search(word)))
 
 
 def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool) -> list[Capture]:
-    """Call it in a transaction, so that unused content is not swept away in between."""
+    """Keep these pages. Call it in a transaction, so that unused content is not swept away in between."""
     contents = [packed(page.data) for page in pages]
     _store(contents)
     kept = [_capture(page, content, crawler, is_source) for page, content in zip(pages, contents, strict=True)]
@@ -103,13 +109,20 @@ def keep_all(pages: Sequence[Fetched], crawler: Crawler | None, is_source: bool)
 
 
 def keep_asset(fetched: Fetched, crawler: Crawler, leads_to: str = "") -> Capture:
-    """An image, style sheet or font, or with `leads_to` a redirect to one. Call it in a transaction."""
-    _store([content := packed(fetched.data)])
-    capture = _capture(fetched, content, crawler, is_source=False)
-    capture.is_asset, capture.location = True, leads_to
+    """Keep an image, style sheet or font, or with `leads_to` a redirect to one. Call it in a transaction."""
+    capture = _store_one(fetched, crawler, is_source=False)
+    capture.is_asset = True
+    capture.location = leads_to
     capture.status = HTTPStatus.FOUND.value if leads_to else HTTPStatus.OK.value
     capture.save()
     return capture
+
+
+def _store_one(page: Fetched, crawler: Crawler, is_source: bool) -> Capture:
+    """Store a page's content, and return its unsaved capture."""
+    content = packed(page.data)
+    _store([content])
+    return _capture(page, content, crawler, is_source)
 
 
 def _capture(page: Fetched, content: Packed, crawler: Crawler | None, is_source: bool) -> Capture:
@@ -127,7 +140,7 @@ def _capture(page: Fetched, content: Packed, crawler: Crawler | None, is_source:
 
 
 def has_changed(page: Fetched, crawler: Crawler, is_source: bool) -> bool:
-    """Whether it differs from the crawler's last capture of its source, or of that further page."""
+    """Return whether it differs from the crawler's last capture of its source, or of that further page."""
     kept = crawler.captures.filter(is_source=is_source)
     if not is_source:
         kept = kept.filter(url_key=archive_key(page.url))
@@ -135,20 +148,36 @@ def has_changed(page: Fetched, crawler: Crawler, is_source: bool) -> bool:
 
 
 def keep_imported(captures: Sequence[Capture], contents: Sequence[Packed]) -> None:
-    """Call it in a transaction. The contents come from `packed`, which is too slow to be called in one."""
+    """Keep an archive's captures. Call it in a transaction, but `packed`, which is slow, before that."""
     _store(contents)
     Capture.objects.bulk_create(captures)
 
 
 def _store(contents: Sequence[Packed]) -> None:
-    small = [_start_of(each) for each in contents if each.size <= PIECE_BYTES]
+    """Store the contents that are new, and lock the others so that `sweep` passes them over."""
+    # In one order, so that two transactions do not wait for each other.
+    by_digest = {content.digest: content for content in contents}
+    stored: set[str] = set()
+    for digests in batches(sorted(by_digest)):
+        locked = Content.objects.filter(pk__in=digests).order_by("pk").select_for_update(no_key=True)
+        stored.update(locked.values_list("pk", flat=True))
+    new = [by_digest[key] for key in sorted(by_digest.keys() - stored)]
+    small = [_start_of(content) for content in new if content.size <= PIECE_BYTES]
     Content.objects.bulk_create(small, ignore_conflicts=True)
-    for each in contents:
-        # What is stored may have been packed in another way, so it is not added to.
-        if each.size > PIECE_BYTES and not Content.objects.filter(pk=each.digest).exists():
-            Content.objects.bulk_create([_start_of(each)], ignore_conflicts=True)
-            for number, piece in enumerate(each.pieces, 1):
-                ContentPiece.objects.create(content_id=each.digest, start=number * PIECE_BYTES, compressed=piece)
+    for content in new:
+        if content.size > PIECE_BYTES:
+            _store_in_pieces(content)
+
+
+def _store_in_pieces(content: Packed) -> None:
+    start = _start_of(content)
+    _, is_new = Content.objects.get_or_create(
+        pk=start.pk, defaults={"compressed": start.compressed, "size": start.size}
+    )
+    # What another process has just stored may have been packed in another way, so it is not added to.
+    if is_new:
+        for number, piece in enumerate(content.pieces, 1):
+            ContentPiece.objects.create(content_id=content.digest, start=number * PIECE_BYTES, compressed=piece)
 
 
 def _start_of(content: Packed) -> Content:
@@ -156,7 +185,8 @@ def _start_of(content: Packed) -> Content:
 
 
 def unpacked(content: Content) -> bytes:
-    unpacker, data = zlib.decompressobj(), io.BytesIO()
+    unpacker = zlib.decompressobj()
+    data = io.BytesIO()
     data.write(unpacker.decompress(content.compressed))
     start = 0
     while not unpacker.eof:
@@ -173,8 +203,15 @@ def data_of(capture: Capture) -> bytes:
 
 
 def fetched_of(capture: Capture) -> Fetched:
-    data, validators = data_of(capture), (capture.etag, capture.last_modified)
-    return Fetched(capture.url, data, capture.content_type or None, *validators, False, capture.fetched_at)
+    return Fetched(
+        capture.url,
+        data_of(capture),
+        capture.content_type or None,
+        capture.etag,
+        capture.last_modified,
+        unchanged=False,
+        fetched_at=capture.fetched_at,
+    )
 
 
 def document_of(capture: Capture) -> FetchedDocument:
@@ -186,9 +223,12 @@ def latest_source(crawler: Crawler) -> FetchedDocument:
 
 
 def sweep(among: Collection[str]) -> None:
-    """Removes the content of these digests that no capture refers to any more. Each batch commits alone."""
+    """Remove the content of these digests that no capture refers to any more. Each batch commits alone."""
     unused = Content.objects.filter(~Exists(Capture.objects.filter(content=OuterRef("pk")))).only("digest")
-    for batch in in_key_order(unused.filter(pk__in=among), BATCH):
-        # Transactions take turns, so this second look sees what has been kept again since the first.
+    for digests in batches(list(among)):
         with transaction.atomic():
-            unused.filter(pk__in=[content.pk for content in batch]).delete()
+            # Content that is locked is being kept again.
+            free = unused.filter(pk__in=digests).select_for_update(skip_locked=True)
+            locked = list(free.values_list("pk", flat=True))
+            # This second look sees the captures that were committed just before the lock was taken.
+            unused.filter(pk__in=locked).delete()

@@ -1,4 +1,4 @@
-"""Whether there is room to crawl."""
+"""Whether there is room to crawl, and how much each crawler takes."""
 
 import shutil
 import time
@@ -22,6 +22,12 @@ MB = 1024 * 1024
 RESUMES_AT = 1.2
 FULL = "The disk is nearly full, so crawling is paused; it resumes by itself once you have freed some space."
 
+# About what the small columns and the index entries of a row and of a record take.
+ROW_BYTES = 400
+RECORD_BYTES = 100
+# A figure stands for this many times as long as it took to add up, so large crawlers are added up seldom.
+VALIDITY_FACTOR = 200
+
 
 @dataclass(frozen=True, slots=True)
 class Space:
@@ -38,7 +44,7 @@ class Space:
 
 
 def space() -> Space | None:
-    """None on PostgreSQL, whose disk cannot be seen from here."""
+    """Measure the disk. It returns None on PostgreSQL, whose disk cannot be seen from here."""
     if connection.vendor != "sqlite":
         return None
     usage = shutil.disk_usage(settings.DATA_FOLDER)
@@ -49,19 +55,18 @@ def space() -> Space | None:
 
 
 def is_full() -> bool:
-    disk, found = Disk.get(), space()
-    return found is not None and found.room < disk.reserve_mb * MB * (RESUMES_AT if disk.was_full else 1)
+    found = space()
+    if found is None:
+        return False
+    disk = Disk.get()
+    needed: float = disk.reserve_mb * MB
+    if disk.was_full:
+        needed *= RESUMES_AT
+    return found.room < needed
 
 
 def set_reserve(megabytes: int) -> None:
     Disk.objects.filter(pk=Disk.get().pk).update(reserve_mb=megabytes)
-
-
-# About what the small columns and the index entries of a row and of a record take.
-ROW_BYTES = 400
-RECORD_BYTES = 100
-# A figure stands for this many times as long as it took to add up, so large crawlers are added up seldom.
-REST = 200
 
 
 def use_of(crawler: Crawler) -> DiskUse | None:
@@ -70,12 +75,12 @@ def use_of(crawler: Crawler) -> DiskUse | None:
 
 
 def measure_outdated_use(seconds: float = 10) -> None:
-    """Starts on no further crawler once the time is up."""
+    """Add up the crawlers that have changed, but start on no further one once the time is up."""
     _measure_stale(Crawler.objects.all(), seconds)
 
 
 def outdate_use(crawler: Crawler) -> None:
-    """For a change that leaves the crawler's revision as it is."""
+    """Have the crawler added up again, after a change that leaves its revision as it is."""
     DiskUse.objects.filter(crawler=crawler).update(revision=0)
 
 
@@ -110,7 +115,7 @@ def _measure(crawler_id: int, revision: int) -> DiskUse:
         records=rows + records,
         marks=_packed_bytes(versions, "sample") + _bytes(versions, "marks", "patterns"),
         revision=revision,
-        good_until=now() + timedelta(seconds=REST * (time.monotonic() - started)),
+        good_until=now() + timedelta(seconds=VALIDITY_FACTOR * (time.monotonic() - started)),
     )
 
 

@@ -23,7 +23,7 @@ IS_REDIRECT = Q(status__range=(300, 399)) & ~Q(location="")
 
 
 def archived() -> QuerySet[Capture]:
-    """Without those that only a draft refers to, or a removed crawler."""
+    """Return the captures, without those of a removed crawler or that only a draft refers to."""
     return without_removed(Capture.objects.exclude(crawler=None, archive=None))
 
 
@@ -39,23 +39,23 @@ class Holdings:
             found = archived().filter(_IS_WHOLE | IS_REDIRECT, url_key__in=asked).values_list("url_key", flat=True)
             self._known |= dict.fromkeys(asked, False) | dict.fromkeys(found.distinct(), True)
 
-    def __call__(self, address: str) -> bool:
-        if (key := archive_key(address)) not in self._known:
+    def has(self, address: str) -> bool:
+        key = archive_key(address)
+        if key not in self._known:
             self.look_up([address])
         return self._known[key]
 
 
 def nearest(key: str, moment: datetime) -> Capture | None:
-    """The document that an address gave nearest to that time, at the end of its archived redirects."""
-    seen, redirecting = set[str](), list[str]()
+    """Return the document that an address gave nearest to that time, at the end of its archived redirects."""
+    redirecting: list[str] = []
     for _ in range(MOST_REDIRECTS + 1):
         # A redirect to "https" or "www." comes back to the same key.
-        found = _nearest(key, moment, _IS_WHOLE if key in seen else _IS_WHOLE | IS_REDIRECT)
+        found = _nearest(key, moment, _IS_WHOLE if key in redirecting else _IS_WHOLE | IS_REDIRECT)
         if found and found.status < HTTPStatus.MULTIPLE_CHOICES:
             return found
         if not found:
             break
-        seen.add(key)
         redirecting.append(key)
         key = archive_key(target_of(found))
     # Where a redirect leads to nothing, the same address may have given a document at another time.
@@ -86,10 +86,17 @@ class Timeline:
 
 
 def timeline_of(capture: Capture) -> Timeline:
-    captures, moment = archived().filter(url_key=capture.url_key).order_by("fetched_at", "pk"), capture.fetched_at
+    moment = capture.fetched_at
+    captures = archived().filter(url_key=capture.url_key).order_by("fetched_at", "pk")
     up_to = captures.filter(fetched_at__lte=moment).exclude(fetched_at=moment, pk__gte=capture.pk)
     beyond = captures.filter(fetched_at__gte=moment).exclude(fetched_at=moment, pk__lte=capture.pk)
-    before, after = list(up_to.reverse()[: NEIGHBOURS + 1]), list(beyond[: NEIGHBOURS + 1])
-    earlier, later = (side.pop() if len(side) > NEIGHBOURS else None for side in (before, after))
-    shown = [*reversed(before), capture, *after]
-    return Timeline(captures.count(), shown, earlier, earlier and captures.first(), later, later and captures.last())
+    before = list(up_to.reverse()[: NEIGHBOURS + 1])
+    after = list(beyond[: NEIGHBOURS + 1])
+    earlier = first = later = last = None
+    if len(before) > NEIGHBOURS:
+        earlier = before.pop()
+        first = captures.first()
+    if len(after) > NEIGHBOURS:
+        later = after.pop()
+        last = captures.last()
+    return Timeline(captures.count(), [*reversed(before), capture, *after], earlier, first, later, last)

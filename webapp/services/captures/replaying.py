@@ -41,44 +41,58 @@ def replay(capture: Capture) -> Replay:
         return Replay(text=text, title=title)
     if size_of(capture) > MAX_BYTES:
         return Replay(text=text, refusal=TOO_LARGE, title=title)
-    found = replay_of(_fetched(capture), is_crawled=kind == "page" or bool(capture.crawler_id and not capture.is_asset))
-    return found if found.document else replace(found, title=title, text=found.text or text)
+    is_crawled = kind == "page" or bool(capture.crawler_id and not capture.is_asset)
+    found = replay_of(_fetched(capture), is_crawled=is_crawled)
+    if found.document:
+        return found
+    return replace(found, title=title, text=found.text or text)
 
 
 def page_view(capture: Capture, page: Page) -> dict[str, Any]:
-    """What static/capture.js takes."""
-    holds, located = Holdings(), dict[str, str]()
+    """Describe a captured page as static/capture.js takes it."""
+    held = Holdings()
+    # The original address of each asset, by the one at which it is served here.
+    originals: dict[str, str] = {}
 
     def locate(address: str, kind: Kind) -> str:
-        located[ours := _locate(capture.pk, address, kind)] = address
-        return ours
+        served_at = _locate(capture.pk, address, kind)
+        originals[served_at] = address
+        return served_at
 
-    holds.look_up(address for image in page.elements("img") for address in image_addresses(image, page.base))
-    view = describe(page, locate, holds)
+    def originals_of(items: list[dict[str, Any]], name: str) -> set[str]:
+        served_at = {item.get(name, "").partition("#")[0] for item in items}
+        return {originals[address] for address in served_at & originals.keys()}
+
+    held.look_up(address for image in page.elements("img") for address in image_addresses(image, page.base))
+    view = describe(page, locate, held.has)
     links = {node["link"] for node in view["nodes"] if "link" in node}
-    images, sheets = (
-        {located[ours] for item in view[items] if (ours := item.get(name, "").partition("#")[0]) in located}
-        for items, name in (("nodes", "image"), ("sheets", "address"))
-    )
-    needed = images | sheets
-    holds.look_up(links | needed)
-    if not all(map(holds, sheets)):
+    style_sheets = originals_of(view["sheets"], "address")
+    needed = style_sheets | originals_of(view["nodes"], "image")
+    held.look_up(links | needed)
+    if not all(map(held.has, style_sheets)):
         view["sheets"].insert(0, {"css": STAND_IN_STYLE})
     return view | {
         "frame": f"{reverse('frame')}?mode={mode_of(page.source)}&archived",
         "base": page.base,
-        "targets": {link: link_to(capture, link) for link in links if holds(link)},
+        "targets": {link: link_to(capture, link) for link in links if held.has(link)},
         "needed": len(needed),
-        "missing": sum(not holds(address) for address in needed),
+        "missing": sum(not held.has(address) for address in needed),
     }
 
 
 def onward_links(capture: Capture, page: Page) -> list[tuple[str, str]]:
-    """Each address with its link. One that the archive lacks has none, and matters only if the page is blank."""
-    holds, addresses = Holdings(), onward_addresses(page)
-    holds.look_up(addresses)
-    links = [(address, link_to(capture, address) if holds(address) else "") for address in addresses]
-    return [(address, link) for address, link in links if link or not page.text][:SHOWN_ONWARD]
+    """Return the addresses that the page sends on to, each with its link in the archive if it has one."""
+    addresses = onward_addresses(page)
+    held = Holdings()
+    held.look_up(addresses)
+    links = []
+    for address in addresses:
+        if held.has(address):
+            links.append((address, link_to(capture, address)))
+        elif not page.text:
+            # One that the archive lacks matters only if the page is blank.
+            links.append((address, ""))
+    return links[:SHOWN_ONWARD]
 
 
 def link_to(capture: Capture, address: str) -> str:
@@ -86,7 +100,7 @@ def link_to(capture: Capture, address: str) -> str:
 
 
 def asset(page: Capture, key: str, kind: Kind) -> tuple[str, bytes] | None:
-    """The content type and the bytes of what a page loads, as it was nearest to the page's time."""
+    """Return the content type and the bytes of what a page loads, as it was nearest to the page's time."""
     found = holdings.nearest(key, page.fetched_at)
     return as_asset(found, kind, page) if found else None
 
@@ -94,7 +108,7 @@ def asset(page: Capture, key: str, kind: Kind) -> tuple[str, bytes] | None:
 def as_asset(capture: Capture, kind: Kind, page: Capture) -> tuple[str, bytes] | None:
     if size_of(capture) > MAX_BYTES:
         return None
-    return servable(_fetched(capture), kind, partial(_locate, page.pk), Holdings())
+    return servable(_fetched(capture), kind, partial(_locate, page.pk), Holdings().has)
 
 
 def records_of(capture: Capture) -> QuerySet[Record]:

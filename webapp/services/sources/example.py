@@ -58,7 +58,10 @@ def announce_more() -> None:
 
 
 def _item(number: int, first_day: date) -> str:
-    index = number if number < FIRST_SHOWS else FIRST_SHOWS + (number - FIRST_SHOWS) % (len(SHOWS) - FIRST_SHOWS)
+    index = number
+    if number >= FIRST_SHOWS:
+        # The later shows come round again, on new days.
+        index = FIRST_SHOWS + (number - FIRST_SHOWS) % (len(SHOWS) - FIRST_SHOWS)
     layout, time, title, hall, blurb, price = SHOWS[index]
     day = first_day + timedelta(days=14 + 3 * number)
     heading = layout.format(date=f"{day:%a} {day.day} {day:%b %Y}", time=time, title=title, hall=hall)

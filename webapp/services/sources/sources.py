@@ -1,7 +1,7 @@
 """Fetches a source, be it on the network or the bundled example, and remembers what each host has asked for."""
 
 import threading
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cache
 
 from django.conf import settings
@@ -50,10 +50,11 @@ class StoredHostBook:
     def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
         # With no delay there is nothing to reserve, and so nothing to write.
         if not delay:
-            return _seconds_to_wait(Host.objects.filter(name=host).first())
+            times = Host.objects.filter(name=host).values_list("next_turn_at", flat=True)
+            return max(map(_seconds_until, times), default=0.0)
         with transaction.atomic():
             stored = _lock_host(host)
-            wait = _seconds_to_wait(stored)
+            wait = _seconds_until(stored.next_turn_at)
             if wait <= longest_wait:
                 stored.next_turn_at = now() + timedelta(seconds=wait + delay)
                 stored.save()
@@ -68,12 +69,14 @@ class StoredHostBook:
 
     @releasing_connection()
     def robots(self, origin: str) -> str | None:
-        return RobotsFile.objects.filter(origin=origin, expires_at__gt=now()).values_list("text", flat=True).first()
+        for text, expires_at in RobotsFile.objects.filter(origin=origin).values_list("text", "expires_at"):
+            if expires_at > now():
+                return text
+        return None
 
     @releasing_connection()
     def keep_robots(self, origin: str, text: str, seconds: float) -> None:
-        # PostgreSQL cannot store a NUL.
-        file = RobotsFile(origin, text.replace("\0", ""), now() + timedelta(seconds=seconds))
+        file = RobotsFile(origin, text, now() + timedelta(seconds=seconds))
         RobotsFile.objects.bulk_create(
             [file], update_conflicts=True, unique_fields=["origin"], update_fields=["text", "expires_at"]
         )
@@ -84,7 +87,5 @@ def _lock_host(name: str) -> Host:
     return host
 
 
-def _seconds_to_wait(host: Host | None) -> float:
-    if host is None:
-        return 0.0
-    return max(0.0, (host.next_turn_at - now()).total_seconds())
+def _seconds_until(moment: datetime) -> float:
+    return max(0.0, (moment - now()).total_seconds())
