@@ -61,7 +61,7 @@ def test_the_list_of_captures_goes_back_to_a_day(crawler, editor):
 
 
 def test_old_captures_go_but_the_latest_and_those_of_listed_rows_stay(feed, monkeypatch):
-    monkeypatch.setattr(retention, "BATCH", 2)
+    monkeypatch.setattr(retention, "CAPTURES_A_BATCH", 2)
     crawler = add_crawler(feed, keep_days=30)
     for number in range(5):
         feed.channel["title"] = f"Agenda {number}"

@@ -170,7 +170,7 @@ async def _stop_if_end_is_lost(call_next: Callable[[], Awaitable[Any]], context:
 
     def check(job_task: asyncio.Task[Any]) -> None:
         if not job_task.cancelled() and job_task.exception():
-            worker.stop()
+            worker.stop()  # type: ignore[no-untyped-call]
 
     job_task = asyncio.current_task()
     assert job_task

@@ -16,7 +16,7 @@ from crawlers.archive.addresses import archive_key
 from crawlers.digests import digest
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import Fetched
-from webapp.batching import batches
+from webapp.batching import BATCH, batches
 from webapp.models import Capture, Content, Crawler
 from webapp.models.captures import ContentPiece
 
@@ -95,7 +95,7 @@ def _last_source(crawler: Crawler) -> Capture | None:
 
 
 def _wording(source: FetchedDocument) -> str:
-    """Digest a page's words. Those with a digit are left out, since clocks, counters and tokens change at every fetch."""
+    """Digest a page's words, but not those with a digit: clocks, counters and tokens change at every fetch."""
     assert source.document.page
     return digest(" ".join(word for word in source.document.page.text.split() if not _DIGIT.search(word)))
 
@@ -153,14 +153,20 @@ def keep_imported(captures: Sequence[Capture], contents: Sequence[Packed]) -> No
     Capture.objects.bulk_create(captures)
 
 
-def _store(contents: Sequence[Packed]) -> None:
-    """Store the contents that are new, and lock the others so that `sweep` passes them over."""
-    # In one order, so that two transactions do not wait for each other.
-    by_digest = {content.digest: content for content in contents}
+def lock_contents(digests: Collection[str]) -> set[str]:
+    """Return those of these digests whose content is stored. `sweep` passes it over until the transaction ends."""
     stored: set[str] = set()
-    for digests in batches(sorted(by_digest)):
-        locked = Content.objects.filter(pk__in=digests).order_by("pk").select_for_update(no_key=True)
+    # In one order, so that two transactions do not wait for each other.
+    for batch in batches(sorted(digests)):
+        locked = Content.objects.filter(pk__in=batch).order_by("pk").select_for_update(no_key=True)
         stored.update(locked.values_list("pk", flat=True))
+    return stored
+
+
+def _store(contents: Sequence[Packed]) -> None:
+    """Store the contents that are new, and lock the others."""
+    by_digest = {content.digest: content for content in contents}
+    stored = lock_contents(by_digest)
     new = [by_digest[key] for key in sorted(by_digest.keys() - stored)]
     small = [_start_of(content) for content in new if content.size <= PIECE_BYTES]
     Content.objects.bulk_create(small, ignore_conflicts=True)
@@ -225,7 +231,7 @@ def latest_source(crawler: Crawler) -> FetchedDocument:
 def sweep(among: Collection[str]) -> None:
     """Remove the content of these digests that no capture refers to any more. Each batch commits alone."""
     unused = Content.objects.filter(~Exists(Capture.objects.filter(content=OuterRef("pk")))).only("digest")
-    for digests in batches(list(among)):
+    for digests in batches(list(among), BATCH):
         with transaction.atomic():
             # Content that is locked is being kept again.
             free = unused.filter(pk__in=digests).select_for_update(skip_locked=True)

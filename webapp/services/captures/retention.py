@@ -11,7 +11,7 @@ from webapp.models import Asset, Capture, Crawler, Host, RobotsFile, Run, Source
 from webapp.models.alerts import Alert
 from webapp.services.captures import captures
 
-_CAPTURES_A_BATCH = 200
+CAPTURES_A_BATCH = 200
 LOGS_KEPT_FOR = timedelta(days=30)
 LATEST_RUNS_KEPT = 50
 HOSTS_KEPT_FOR = timedelta(days=1)
@@ -67,7 +67,7 @@ def _remove_batch(crawler_id: int) -> bool:
     crawler = Crawler.objects.select_for_update(no_key=True).filter(pk=crawler_id).first()
     if crawler is None or crawler.keep_days is None:
         return False
-    contents = dict(outdated(crawler, crawler.keep_days).values_list("pk", "content")[:_CAPTURES_A_BATCH])
+    contents = dict(outdated(crawler, crawler.keep_days).values_list("pk", "content")[:CAPTURES_A_BATCH])
     if contents:
         Capture.objects.filter(pk__in=contents).delete()
         captures.sweep(set(contents.values()))
