@@ -17,6 +17,7 @@ from crawlers.digests import digest
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import Fetched
 from webapp.batching import BATCH, batches
+from webapp.database import keep_from_deletion
 from webapp.models import Capture, Content, Crawler
 from webapp.models.captures import ContentPiece
 
@@ -153,20 +154,11 @@ def keep_imported(captures: Sequence[Capture], contents: Sequence[Packed]) -> No
     Capture.objects.bulk_create(captures)
 
 
-def lock_contents(digests: Collection[str]) -> set[str]:
-    """Return those of these digests whose content is stored. `sweep` passes it over until the transaction ends."""
-    stored: set[str] = set()
-    # In one order, so that two transactions do not wait for each other.
-    for batch in batches(sorted(digests)):
-        locked = Content.objects.filter(pk__in=batch).order_by("pk").select_for_update(no_key=True)
-        stored.update(locked.values_list("pk", flat=True))
-    return stored
-
-
 def _store(contents: Sequence[Packed]) -> None:
-    """Store the contents that are new, and lock the others."""
+    """Store the contents that are new, and keep `sweep` from removing the others."""
     by_digest = {content.digest: content for content in contents}
-    stored = lock_contents(by_digest)
+    stored = keep_from_deletion(Content, by_digest)
+    # In one order, so that two transactions do not wait for each other.
     new = [by_digest[key] for key in sorted(by_digest.keys() - stored)]
     small = [_start_of(content) for content in new if content.size <= PIECE_BYTES]
     Content.objects.bulk_create(small, ignore_conflicts=True)
