@@ -13,8 +13,15 @@ from crawlers.formats import Document, Row, find_advertised_feeds, find_obstacle
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.pages.rows import as_row
 from crawlers.patterns.learn import learn_patterns
-from crawlers.patterns.marks import Example, MarkError, check_example, check_example_count
-from crawlers.patterns.quotes import PAGE, resolve_examples, resolve_page_examples
+from crawlers.patterns.marks import (
+    PAGE,
+    Example,
+    MarkError,
+    check_example,
+    check_example_count,
+    resolve_examples,
+    resolve_page_examples,
+)
 from crawlers.values import TYPES
 from crawlers.values.locales import load_time_zone
 

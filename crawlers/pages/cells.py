@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.markup import Kind, PathStep, TextShape, are_akin, has_text, kind_of, likeness
-from crawlers.patterns.corpus import mask_numbers
 from crawlers.patterns.marks import Mark
+from crawlers.patterns.tokens import mask_numbers
 
 LONGEST_LABEL = 30
 MOST_RIVALS = 12

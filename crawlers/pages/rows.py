@@ -8,8 +8,7 @@ from crawlers.formats.document import WHOLE
 from crawlers.pages.cells import Spots
 from crawlers.pages.links import own_images, own_links
 from crawlers.pages.year_headings import year_headings
-from crawlers.patterns.marks import Mark
-from crawlers.patterns.quotes import PAGE
+from crawlers.patterns.marks import PAGE, Mark
 
 # What the name of a cell's part begins with.
 CELL = "@"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from crawlers.patterns.dafsa import GAP, Branch, Slot
 from crawlers.patterns.marks import quote
 from crawlers.patterns.match import FieldSpan, Parse
 from crawlers.patterns.model import Patterns
-from crawlers.patterns.nodes import GAP, Branch, Slot
 from crawlers.patterns.tokens import distinct_words, is_balanced, splits_token
 from crawlers.values import find_values
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product, takewhile
 
-from crawlers.patterns.corpus import PartCorpus
-from crawlers.patterns.nodes import DIGITS, GAP, SKIP, Weight
+from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, Weight
 from crawlers.patterns.tokens import (
     CLOSING,
     OPENING,
+    PartCorpus,
     is_punctuation,
     leading_separator,
     tokenise,
@@ -202,7 +202,8 @@ def _with_varying_text(
     text: str, left: FieldSummary | None, right: FieldSummary | None, corpus: PartCorpus
 ) -> Connectors:
     """Let other rows have other words in the text, or none."""
-    head = tail = ""
+    head = ""
+    tail = ""
     if left:
         head = leading_separator(text)
     if right:

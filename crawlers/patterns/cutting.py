@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from crawlers.formats import Row
 from crawlers.patterns import checks
 from crawlers.patterns.checks import Doubt
+from crawlers.patterns.dafsa import Branch, Node, Slot
 from crawlers.patterns.marks import Mark, quote
 from crawlers.patterns.match import Breadth, Matcher, Parse
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.patterns.nodes import Branch, Node, Slot
 from crawlers.patterns.tokens import distinct_words
 
 # A row with this share of the words that set a dismissed row apart is probably no record either.
@@ -145,7 +145,7 @@ class Cutter:
         best, rival, ran_out_of_effort = self._matcher.match(branch, text, breadth)
         if ran_out_of_effort:
             return None, checks.TOO_MANY_PARSES
-        if best is None or (not branch.label and _is_baseless(best)):
+        if best is None or (not branch.label and _is_only_odd_values(best)):
             return None, None
         if rival and not self._matcher.is_too_close(text, best, rival):
             rival = None
@@ -199,7 +199,7 @@ class Cutter:
         )
 
 
-def _is_baseless(parse: Parse) -> bool:
+def _is_only_odd_values(parse: Parse) -> bool:
     """A parse that has only odd values, found by loosened connectors, shows that the fields are not there."""
     if not all(span.oddness > 1 for span in parse.spans):
         return False

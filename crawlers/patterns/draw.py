@@ -10,9 +10,8 @@ from typing import NamedTuple
 import graphviz
 
 from crawlers.errors import FieldmarkError
-from crawlers.patterns.dafsa import Dafsa
+from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, WILDCARDS, Branch, Dafsa, Node, Slot, Weight
 from crawlers.patterns.marks import Example
-from crawlers.patterns.nodes import DIGITS, GAP, SKIP, WILDCARDS, Branch, Node, Slot, Weight
 
 # A larger graph takes Graphviz too long to lay out, and nobody could read it.
 MOST_DRAWN_EDGES = 600

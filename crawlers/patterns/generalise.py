@@ -1,15 +1,17 @@
-"""Generalises the node-lists of the marked rows, and compiles all that result into the pattern graph.
+"""Turns marked rows into node-lists, generalises those, and compiles all that result into the pattern graph.
 
-Rows swap the text between their fields, fields change places or are left out, and `connectors` loosens each text.
+Node-lists are sorted into branches: runs of fields that are looked for together. A label, such as "Where:" or "size=",
+opens a branch, which runs until the next label. Within a branch, rows swap the text between their fields, fields change
+places or are left out, and `connectors` loosens each text.
 """
 
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from crawlers.patterns.branches import NodeList
 from crawlers.patterns.connectors import (
     FieldSummary,
     attached_prefix,
@@ -17,15 +19,35 @@ from crawlers.patterns.connectors import (
     connectors_between,
     connectors_to_end_of_line,
 )
-from crawlers.patterns.corpus import PartCorpus
-from crawlers.patterns.dafsa import Dafsa
-from crawlers.patterns.nodes import DIGITS, GAP, WILDCARDS, Branch, Node, Slot, Weight
-from crawlers.patterns.tokens import CLOSING
+from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, WILDCARDS, Branch, Dafsa, Node, Slot, Weight
+from crawlers.patterns.marks import Mark
+from crawlers.patterns.tokens import CLOSING, PartCorpus, mask_numbers, trailing_separator
+
+# More words than this before a mark are a sentence.
+MOST_LABEL_WORDS = 5
+# A value that stands further than this many separators from its label is not found by counting them.
+MOST_SKIPS = 2
+# Fewer rows than this cannot show which words are labels.
+LEAST_ROWS_FOR_LABELS = 3
+
+# No label is longer, so the expressions need look no further back.
+_LONGEST_LABEL = 50
+_LINE_LABEL = re.compile(r"\n[^\w\n]{0,4}[^\W\d_][^\n\x01\x02]{0,38}\n?\Z")
+_INLINE_LABEL = re.compile(r"(?:(?<=[|;•·] )|(?<= [-–—/] ))[^\W\d_][^\n\x01\x02|;•·:=]{0,30}[:：] ?\Z")
+_LABELLED_LINE = re.compile(r"(\n[^\W\d_][^\n\x01\x02:]{0,30}: )([^\n\x02:]{1,80})")
+_KEY = re.compile(r""" [^\W\d_][\w.-]{0,30}=["']?\Z""")
+_ENDS_IN_COLON_OR_EQUALS = re.compile(r"""[:：=][\s"']?\Z""")
+_ENDS_IN_DASH = re.compile(r" [-–] \Z")
+
+# The marks of one part, in reading order.
+SlotMarks = list[tuple[Slot, Mark]]
 
 # A parse that finds a field is preferred to one that does without it.
 OMISSION_COST = 3.0
 # Paths past more neighbouring fields than this would make the graph grow with the square of their number.
 MOST_OMITTED = 2
+# A shorter text between two fields, such as a comma, stands anywhere. A longer one is prose, and will not recur.
+TELLING_SEPARATOR_LENGTHS = range(3, 21)
 
 _ATTACHES_TO_LEFT = re.compile(rf"""[\w{DIGITS}%°”"'{re.escape(CLOSING)}]""")
 
@@ -33,6 +55,124 @@ _ATTACHES_TO_LEFT = re.compile(rf"""[\w{DIGITS}%°”"'{re.escape(CLOSING)}]""")
 _SlotPair = tuple[Slot | None, Slot | None]
 # The texts seen between each pair, in rows whose fields come in compatible orders.
 _Arrangement = dict[_SlotPair, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class NodeList:
+    """One marked row as a branch sees it."""
+
+    slots: tuple[Slot, ...]
+    # The text before, between and after the slots, with numbers masked and a gap for each mark of another branch.
+    texts: tuple[str, ...]
+
+
+def sort_into_branches(
+    part: str, marked: Sequence[tuple[str, SlotMarks]], corpus: PartCorpus
+) -> dict[Branch, list[NodeList]]:
+    """Give each branch a node-list for each row. `marked` has the text and the marks that each row has in the part."""
+    rows = [(text, marks, _branch_labels(text, marks, corpus)) for text, marks in marked if text]
+    branches = {}
+    for label in dict.fromkeys(label for _, _, labels in rows for label in labels):
+        branches[Branch(part, label)] = [_node_list(text, marks, labels, label) for text, marks, labels in rows]
+    return branches
+
+
+def interchangeable_slots(node_lists: Sequence[NodeList]) -> set[Slot]:
+    """Find the fields that marked rows have in the very same place, so that only their values tell them apart."""
+    by_surroundings: dict[tuple[tuple[Slot, ...], ...], set[Slot]] = {}
+    for node_list in node_lists:
+        for index, slot in enumerate(node_list.slots):
+            surroundings = (node_list.slots[:index], node_list.slots[index + 1 :])
+            by_surroundings.setdefault(surroundings, set()).add(slot)
+    return {slot for slots in by_surroundings.values() if len(slots) > 1 for slot in slots}
+
+
+def _node_list(text: str, marks: SlotMarks, labels: list[str], own_label: str) -> NodeList:
+    slots = []
+    texts = [""]
+    position = 0
+    for (slot, mark), label in zip(marks, labels, strict=True):
+        texts[-1] += mask_numbers(text[position : mark.start])
+        position = mark.end
+        if label == own_label:
+            slots.append(slot)
+            texts.append("")
+        else:
+            texts[-1] += GAP
+    texts[-1] += mask_numbers(text[position:])
+    return NodeList(tuple(slots), tuple(texts))
+
+
+def _branch_labels(text: str, marks: SlotMarks, corpus: PartCorpus) -> list[str]:
+    """Give for each mark the label of its branch, which is blank until the first label."""
+    if not marks:
+        return []
+    starts = [0, *(mark.end for _, mark in marks)]
+    befores = [mask_numbers(text[start : mark.start]) for start, (_, mark) in zip(starts, marks, strict=False)]
+    befores[0] = "\n" + befores[0]
+
+    is_form = _is_form(befores, corpus)
+    found = [_label_before(before, corpus, is_form) for before in befores]
+    if _is_opening_phrase(text, found):
+        found[0] = ""
+    labels: list[str] = []
+    current = ""
+    for label in found:
+        if label and label not in labels:
+            current = label
+        labels.append(current)
+    return labels
+
+
+def _is_form(befores: list[str], corpus: PartCorpus) -> bool:
+    """Whether the row is made of labelled values, so that even a label which no other row has counts."""
+    if len(corpus.texts) < LEAST_ROWS_FOR_LABELS:
+        return True
+    return sum(bool(_label_before(before, corpus, is_form=True)) for before in befores) > 1
+
+
+def _is_opening_phrase(text: str, labels: list[str]) -> bool:
+    """The first words of a one-line text are part of its layout, unless more labels follow."""
+    first, *others = labels
+    return first.startswith("\n") and "\n" not in text and not any(others)
+
+
+def _label_before(before: str, corpus: PartCorpus, is_form: bool) -> str:
+    return _adjacent_label(before, corpus, is_form) or _label_of_line(before, corpus)
+
+
+def _adjacent_label(before: str, corpus: PartCorpus, is_form: bool) -> str:
+    """Find the label that the text ends with. The less it looks like one, the more rows must have it."""
+    end = before[-_LONGEST_LABEL:]
+    match = _KEY.search(end) or _LINE_LABEL.search(end) or _INLINE_LABEL.search(end)
+    if match is None or len(match.group().split()) > MOST_LABEL_WORDS:
+        return ""
+    label = match.group()
+    if _ENDS_IN_COLON_OR_EQUALS.search(label):
+        is_label = is_form or corpus.recurs(label)
+    elif _ENDS_IN_DASH.search(label):
+        is_label = is_form or corpus.is_common(label)
+    else:
+        is_label = corpus.is_common(label)
+    return label if is_label else ""
+
+
+def _label_of_line(before: str, corpus: PartCorpus) -> str:
+    """Find a label with unmarked words between it and the mark, as in "Date: Monday <date>"."""
+    line_start = before.rfind("\n")
+    if line_start < 0 or not corpus.has_lines:
+        return ""
+    match = _LABELLED_LINE.fullmatch(before, line_start)
+    if match is None:
+        return ""
+    label, words = match.groups()
+    separator = trailing_separator(words)
+    if not separator or corpus.count(label) < LEAST_ROWS_FOR_LABELS or words.count(separator) > MOST_SKIPS:
+        return ""
+    return label + (SKIP + separator) * words.count(separator)
+
+
+# From node-lists to the graph
 
 
 class _Interval(NamedTuple):
@@ -87,7 +227,7 @@ def _merge_weights(one: Weight, other: Weight) -> Weight:
 def _arrangements(node_lists: Sequence[NodeList]) -> list[_Arrangement]:
     """Group the rows that can swap their texts, which all can unless they put fields in opposite orders."""
     arrangements: list[_Arrangement] = []
-    for node_list in [*node_lists, *_exchanged(node_lists)]:
+    for node_list in [*node_lists, *_with_fields_exchanged(node_lists)]:
         if not node_list.slots:
             continue
         pairs: list[_SlotPair] = list(pairwise([None, *node_list.slots, None]))
@@ -101,7 +241,7 @@ def _arrangements(node_lists: Sequence[NodeList]) -> list[_Arrangement]:
     return arrangements
 
 
-def _exchanged(node_lists: Sequence[NodeList]) -> Iterator[NodeList]:
+def _with_fields_exchanged(node_lists: Sequence[NodeList]) -> Iterator[NodeList]:
     """Two fields that can each take the other's place alone may also come together in either order."""
     orders = {node_list.slots for node_list in node_lists}
     for node_list in node_lists:
@@ -129,7 +269,7 @@ def _connectors(
 ) -> Iterator[tuple[_Interval, str, Weight]]:
     """Loosen each text of an arrangement into connectors, and give each its full weight."""
     seen = [_Interval(left, text, right) for (left, right), texts in arrangement.items() for text in texts]
-    landmarks = dict.fromkeys(one.text for one in seen if one.left and one.right and _is_landmark(one.text))
+    separators = dict.fromkeys(one.text for one in seen if one.left and one.right and _is_telling_separator(one.text))
     for interval in [*seen, *_omissions(arrangement, fields, keeps_first=bool(label))]:
         left = interval.left and fields[interval.left]
         right = interval.right and fields[interval.right]
@@ -143,15 +283,16 @@ def _connectors(
             if _is_far_fetched(interval, weight):
                 continue
             if GAP in connector and not weight.has_long_gap:
-                strange = [text for text in landmarks if text not in interval.text and text not in weight.unexpected]
-                weight = weight._replace(unexpected=(*weight.unexpected, *strange))
+                foreign = [text for text in separators if text not in interval.text and text not in weight.unexpected]
+                weight = weight._replace(unexpected=(*weight.unexpected, *foreign))
             cost = weight.cost + OMISSION_COST * len(interval.omits) - corpus.evidence(connector)
             weight = weight._replace(cost=round(cost, 2), omits=interval.omits, may_hide_field=interval.may_hide_field)
             yield interval, connector, weight
 
 
-def _is_landmark(between: str) -> bool:
-    return len(between.strip()) > 0 and 2 < len(between) <= 20 and WILDCARDS.keys().isdisjoint(between)
+def _is_telling_separator(text: str) -> bool:
+    """Whether a gap that holds this text, which parts two other fields, has probably run past those fields."""
+    return bool(text.strip()) and len(text) in TELLING_SEPARATOR_LENGTHS and WILDCARDS.keys().isdisjoint(text)
 
 
 def _is_far_fetched(interval: _Interval, weight: Weight) -> bool:
@@ -203,7 +344,8 @@ def _close_up(before: str, after: str, at_start: bool, at_end: bool) -> list[str
 
 def _split_interval(text: str, at_start: bool, at_end: bool) -> tuple[str, str, str]:
     """Split a text into what belongs to the field on its left, a separator, and what belongs to that on its right."""
-    suffix = prefix = ""
+    suffix = ""
+    prefix = ""
     if not at_end:
         prefix = attached_prefix(text)
     rest = text.removesuffix(prefix)

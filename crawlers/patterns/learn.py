@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from crawlers.formats import Row
-from crawlers.patterns.branches import NodeList, interchangeable_slots, sort_into_branches
-from crawlers.patterns.checks import check_merged, is_unusual
+from crawlers.patterns.checks import is_unusual
 from crawlers.patterns.connectors import FieldSummary
-from crawlers.patterns.corpus import PartCorpus
-from crawlers.patterns.generalise import build_graph
+from crawlers.patterns.dafsa import Branch, Slot
+from crawlers.patterns.generalise import NodeList, build_graph, interchangeable_slots, sort_into_branches
 from crawlers.patterns.marks import (
     MAX_FIELDS,
     Example,
@@ -26,10 +25,9 @@ from crawlers.patterns.marks import (
 from crawlers.patterns.match import Breadth, Matcher, Parse
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.patterns.newer_fields import learn_with_newer_fields
-from crawlers.patterns.nodes import Branch, Slot
 from crawlers.patterns.profiles import build_profile, evident_type
 from crawlers.patterns.score import FieldModel, build_likelihood, find_separators
-from crawlers.patterns.tokens import distinct_words, splits_token
+from crawlers.patterns.tokens import PartCorpus, distinct_words, splits_token
 from crawlers.values import fits
 
 # More unmarked rows than this show little more, so the time to learn does not grow with the source.
@@ -186,7 +184,7 @@ def _build_field_model(marked: _MarkedRows, slot: Slot, read: list[str]) -> Fiel
     separators = find_separators(slot, marked.branches, marked.values, corpus)
     return FieldModel(
         build_likelihood(values, read, corpus, separators.ends_field),
-        build_profile(values, read, type, marked.language, separators.alarms, slot in marked.splitting_tokens),
+        build_profile(values, read, type, separators.alarms, slot in marked.splitting_tokens),
     )
 
 
@@ -201,7 +199,7 @@ def _read_sure_values(patterns: Patterns, rows: Sequence[Row]) -> dict[Slot, lis
     unusual: dict[Slot, list[str]] = {slot: [] for slot in patterns.fields}
     for branch in patterns.branches:
         for text in dict.fromkeys(row.parts[branch.part] for row in rows if branch.part in row.parts):
-            parse = _find_sure_parse(matcher, branch, text, patterns)
+            parse = _find_sure_parse(matcher, branch, text)
             if parse is None:
                 continue
             for span, before, after in zip(parse.spans, parse.transitions, parse.transitions[1:], strict=False):
@@ -215,11 +213,11 @@ def _read_sure_values(patterns: Patterns, rows: Sequence[Row]) -> dict[Slot, lis
     return usual
 
 
-def _find_sure_parse(matcher: Matcher, branch: Branch, text: str, patterns: Patterns) -> Parse | None:
+def _find_sure_parse(matcher: Matcher, branch: Branch, text: str) -> Parse | None:
     best, rival, _ = matcher.match(branch, text, Breadth.USUAL)
     if best is None:
         best, rival, _ = matcher.match(branch, text, Breadth.WITH_FALLBACKS)
-    if best is None or rival or check_merged(text, best, patterns) or matcher.find_swap(text, best, EVIDENCE_SWAP_GAIN):
+    if best is None or rival or matcher.find_swap(text, best, EVIDENCE_SWAP_GAIN):
         return None
     return best
 

@@ -1,18 +1,35 @@
-"""What a person teaches: rows with marks."""
+"""Marks and marked rows, and how the examples of a definition, which quote their text, become marks at exact places."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from heapq import nsmallest
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 from crawlers.errors import FieldmarkError
-from crawlers.formats import Row
-from crawlers.patterns.nodes import Slot
+from crawlers.formats import Document, Page, Row
+from crawlers.patterns.dafsa import Slot
+from crawlers.patterns.tokens import splits_token
 
 MAX_FIELDS = 50
 MAX_MARKS = 100
 MAX_EXAMPLES = 1_000
 MAX_NAME_LENGTH = 60
+
+# The one part of the row that stands for a whole page.
+PAGE = "page"
+
+# A short quote can stand thousands of times on a page. These two bound the combinations that are tried.
+_MOST_ANCHORS = 30
+_MOST_NEIGHBOURS = 12
+# One character that agrees with a hint outweighs both ends of a quote lying inside a word.
+_HINT_WEIGHT = 3
+# Marks in two parts of a row are further apart than any two in one part.
+_PART_DISTANCE = 10**9
 
 
 class MarkError(FieldmarkError):
@@ -109,3 +126,274 @@ def quote(text: str, longest: int = 60) -> str:
     """Text for use inside a sentence."""
     text = " ".join(text.split())
     return f"“{text if len(text) <= longest else text[: longest - 1] + '…'}”"
+
+
+# From quotes to marks
+
+
+@dataclass(frozen=True, slots=True)
+class _Quote:
+    field: str
+    text: str
+    before: str = ""
+    after: str = ""
+    part: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Occurrence:
+    mark: Mark
+    # Lower is better: agreement with the hints, then standing as whole words.
+    rank: int
+    # Counted through all parts of the row.
+    position: int
+
+
+class _QuotePlacement(NamedTuple):
+    """One way to lay all of an example's quotes on a row."""
+
+    rank: int
+    width: int
+    marks: tuple[Mark, ...]
+
+
+def resolve_examples(document: Document, examples: Sequence[Mapping[str, Any]]) -> list[Example]:
+    """Find the row that each example means, and its marks in that row."""
+    resolved: list[Example] = []
+    for number, example in enumerate(examples, 1):
+        with _naming_example(number):
+            resolved.append(_resolve_in_rows(document, example, taken=[earlier.row for earlier in resolved]))
+    return resolved
+
+
+def resolve_page_examples(page: Page, examples: Sequence[Mapping[str, Any]]) -> tuple[list[Example], list[Mark]]:
+    """Find the marks of each record on the page, and a mark in each row that is not a record."""
+    row = Row({PAGE: page.text})
+    records = []
+    dismissed: list[Mark] = []
+    for number, example in enumerate(examples, 1):
+        with _naming_example(number):
+            quotes = _parse_marks(example)
+            if quotes:
+                records.append(Example(row, _place_on_page(page, row, quotes), unknown_fields(example)))
+            else:
+                dismissed += _place_on_page(page, row, _parse_dismissed_text(example))
+    return records, dismissed
+
+
+def unknown_fields(example: Mapping[str, Any]) -> frozenset[str]:
+    """Give the fields that an example says nothing about. Any other that it leaves out is absent from its row."""
+    names = example.get("unknown", [])
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise MarkError('"unknown" must be a list of field names, such as ["city"].')
+    return frozenset(names)
+
+
+@contextmanager
+def _naming_example(number: int) -> Iterator[None]:
+    try:
+        yield
+    except MarkError as error:
+        raise MarkError(f"Example {number}: {error}") from None
+
+
+def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list[Row]) -> Example:
+    """Among rows that fit equally well, one that no earlier example took goes first."""
+    quotes = _parse_marks(example)
+    number = example.get("row")
+    rows = _candidate_rows(document, number)
+    if not quotes:
+        if number is None:
+            raise MarkError('It has no marks, so it needs "row" to say which row is not a record.')
+        return Example(rows[0], ())
+
+    def preference(candidate: tuple[Row, _QuotePlacement]) -> tuple[int, bool, int]:
+        row, placement = candidate
+        return placement.rank, row in taken, placement.width
+
+    candidates = []
+    for row in rows:
+        placements = _find_placements(row, quotes)
+        if placements:
+            candidates.append((row, min(placements, key=lambda placement: (placement.rank, placement.width))))
+    if not candidates:
+        raise MarkError(_explain_failure(rows, quotes, number))
+    row, placement = min(candidates, key=preference)
+    return Example(row, placement.marks, unknown_fields(example))
+
+
+def _place_on_page(page: Page, row: Row, quotes: list[_Quote]) -> tuple[Mark, ...]:
+    """Marks in one element are closer than marks in two: the end of the row above may well be nearer in the text."""
+
+    def preference(placement: _QuotePlacement) -> tuple[int, int, int, bool]:
+        marks = placement.marks
+        element_size = 0
+        if len(marks) > 1:
+            element = page.around(min(mark.start for mark in marks), max(mark.end for mark in marks))
+            element_size = element.end - element.start
+        is_out_of_order = any(first.start > second.start for first, second in pairwise(marks))
+        return placement.rank, element_size, placement.width, is_out_of_order
+
+    quotes = [replace(wanted, part=None) for wanted in quotes]
+    placements = _find_placements(row, quotes)
+    if not placements:
+        raise MarkError(_explain_failure([row], quotes, None))
+    return min(placements, key=preference).marks
+
+
+def _explain_failure(rows: list[Row], quotes: list[_Quote], number: int | None) -> str:
+    for wanted in quotes:
+        if any(_find_occurrences(row, wanted) for row in rows):
+            continue
+        place = "the source" if number is None else f"row {number}"
+        if wanted.part:
+            place = f"the {wanted.part} of {place}"
+        return f"The text {quote(wanted.text, 200)}, marked as {wanted.field}, is not in {place}."
+    texts = ", ".join(quote(wanted.text) for wanted in quotes)
+    for row in rows:
+        if all(_find_occurrences(row, wanted) for wanted in quotes):
+            return f"The marks {texts} overlap. Each stretch of text can belong to one field only."
+    return f"No single row holds all of {texts}. An example is one record."
+
+
+# Reading an example
+
+
+def _parse_marks(example: Any) -> list[_Quote]:
+    if not isinstance(example, Mapping) or not isinstance(example.get("marks"), Mapping):
+        raise MarkError('It needs "marks", such as {"marks": {"title": "The Lanterns"}}.')
+    quotes = []
+    for field, given in example["marks"].items():
+        quotes += _parse_pieces(field, given)
+    # Before they are placed, which takes far longer.
+    check_mark_count(len(quotes))
+    return quotes
+
+
+def _parse_dismissed_text(example: Mapping[str, Any]) -> list[_Quote]:
+    if "text" not in example:
+        raise MarkError('It has no marks, so it needs "text" from the row that is not a record.')
+    quotes = _parse_marks({"marks": {"text": example["text"]}})
+    if not quotes:
+        raise MarkError('Its "text" is empty.')
+    return quotes
+
+
+def _parse_pieces(field: str, given: Any) -> list[_Quote]:
+    if isinstance(given, list):
+        return [_parse_quote(field, piece) for piece in given]
+    return [_parse_quote(field, given)]
+
+
+def _parse_quote(field: str, given: Any) -> _Quote:
+    if isinstance(given, str):
+        given = {"text": given}
+    if not isinstance(given, Mapping) or not isinstance(given.get("text"), str) or not given["text"].strip():
+        raise MarkError(f"The mark for {quote(field)} must be the marked text, in quotes.")
+    hints = {key: given[key] for key in ("before", "after", "part") if given.get(key) is not None}
+    if not all(isinstance(hint, str) for hint in hints.values()):
+        raise MarkError(f'"before", "after" and "part" of the mark for {quote(field)} must be text.')
+    return _Quote(field, given["text"], **hints)
+
+
+def _candidate_rows(document: Document, number: Any) -> list[Row]:
+    if number is None:
+        return document.rows
+    if type(number) is not int:
+        raise MarkError(f'"row" is {number!r}, but must be a whole number, without quotes.')
+    if not 0 <= number < len(document.rows):
+        raise MarkError(f"There is no row {number!r}: the source has {len(document.rows)} rows, counted from 0.")
+    return [document.rows[number]]
+
+
+# Placing its quotes
+
+
+def _find_placements(row: Row, quotes: list[_Quote]) -> list[_QuotePlacement]:
+    """Around each place of the rarest quote, try the nearest places of the others."""
+    choices = []
+    for wanted in quotes:
+        occurrences = _find_occurrences(row, wanted)
+        if not occurrences:
+            return []
+        choices.append(occurrences)
+    placements = []
+    rarest = min(map(_best_ranked, choices), key=len)
+    for anchor in rarest[:_MOST_ANCHORS]:
+        near = [_nearest(occurrences, anchor) for occurrences in choices]
+        edges = sorted({found.position for occurrences in near for found in _best_ranked(occurrences)})
+        if all(len(occurrences) == 1 for occurrences in near):
+            del edges[1:]
+        for edge in edges:
+            placement = _place_from(edge, near)
+            if placement:
+                placements.append(placement)
+    return placements
+
+
+def _best_ranked(occurrences: list[_Occurrence]) -> list[_Occurrence]:
+    return [found for found in occurrences if found.rank == occurrences[0].rank]
+
+
+def _nearest(occurrences: list[_Occurrence], anchor: _Occurrence) -> list[_Occurrence]:
+    return nsmallest(_MOST_NEIGHBOURS, occurrences, key=lambda one: (one.rank, abs(one.position - anchor.position)))
+
+
+def _place_from(edge: int, choices: list[list[_Occurrence]]) -> _QuotePlacement | None:
+    """Give each quote its best free occurrence, the nearest after `edge` among equals. The rarest chooses first."""
+    chosen: dict[int, _Occurrence] = {}
+    for index in sorted(range(len(choices)), key=lambda index: len(choices[index])):
+        taken = [found.mark for found in chosen.values()]
+        free = [found for found in choices[index] if not any(map(found.mark.overlaps, taken))]
+        if not free:
+            return None
+        chosen[index] = min(free, key=lambda found: (found.rank, found.position < edge, abs(found.position - edge)))
+    placed = [chosen[index] for index in range(len(choices))]
+    start = min(found.position for found in placed)
+    end = max(found.position + found.mark.end - found.mark.start for found in placed)
+    return _QuotePlacement(sum(found.rank for found in placed), end - start, tuple(found.mark for found in placed))
+
+
+def _find_occurrences(row: Row, wanted: _Quote) -> list[_Occurrence]:
+    """Find each place of a quote in a row, the best ranked first."""
+    needle = _squeeze(wanted.text)
+    before = _squeeze(wanted.before)
+    after = _squeeze(wanted.after)
+    found = []
+    for number, (part, text) in enumerate(row.parts.items()):
+        if wanted.part not in (None, part):
+            continue
+        squeezed = _squeeze(text)
+        index = squeezed.find(needle)
+        while index >= 0:
+            past = index + len(needle)
+            preceding = squeezed[max(0, index - len(before)) : index]
+            following = squeezed[past : past + len(after)]
+            agreement = _count_agreeing(before[::-1], preceding[::-1]) + _count_agreeing(after, following)
+            start = _offsets(text)[index]
+            end = _offsets(text)[past - 1] + 1
+            rank = splits_token(text, start) + splits_token(text, end) - _HINT_WEIGHT * agreement
+            found.append(_Occurrence(Mark(wanted.field, part, start, end), rank, number * _PART_DISTANCE + start))
+            index = squeezed.find(needle, index + 1)
+    return sorted(found, key=lambda occurrence: occurrence.rank)
+
+
+def _count_agreeing(hint: str, text: str) -> int:
+    """Count the characters that two texts begin with alike."""
+    count = 0
+    for wanted, found in zip(hint, text, strict=False):
+        if wanted != found:
+            break
+        count += 1
+    return count
+
+
+def _squeeze(text: str) -> str:
+    """Drop all white space, and put accents in one form whichever way an editor saved them."""
+    return unicodedata.normalize("NFD", "".join(text.split()))
+
+
+@lru_cache(maxsize=8)
+def _offsets(text: str) -> list[int]:
+    """List where in the text each character of its squeezed form comes from."""
+    return [offset for offset, character in enumerate(text) for _ in _squeeze(character)]

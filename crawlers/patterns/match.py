@@ -10,8 +10,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from crawlers.patterns.dafsa import Dafsa
-from crawlers.patterns.nodes import DIGITS, GAP, SKIP, Branch, Node, Slot, Weight
+from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, Branch, Dafsa, Node, Slot, Weight
 from crawlers.patterns.profiles import ValueProfile
 from crawlers.patterns.score import FieldModel, ValueScores
 from crawlers.patterns.search import GraphPath, OutOfEffort, PathSearch, SlotState, Transition, TransitionGroup
@@ -121,8 +120,6 @@ class Matcher:
     def find_swap(self, text: str, parse: Parse, least_gain: float) -> tuple[FieldSpan, FieldSpan] | None:
         """Find two fields whose values would suit each other's place better, as when a source changes their order."""
         for first, second in pairwise(self._free_spans(parse)):
-            if self._is_known(first, text) or self._is_known(second, text):
-                continue
             as_first = self._scores[first.slot].cost
             as_second = self._scores[second.slot].cost
             cost = as_first(first.value(text)) + as_second(second.value(text))
@@ -138,9 +135,6 @@ class Matcher:
 
     def _free_spans(self, parse: Parse) -> list[FieldSpan]:
         return [span for span in parse.spans if not self._models[span.slot].profile.rigid]
-
-    def _is_known(self, span: FieldSpan, text: str) -> bool:
-        return span.value(text) in self._models[span.slot].likelihood.known
 
     def _compile_transitions(self, left: ValueProfile | None, state: int, breadth: Breadth) -> list[TransitionGroup]:
         """Compile each way from a state of the graph to the next slot, or to the end."""

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from crawlers.formats import Row
-from crawlers.patterns.dafsa import Dafsa
+from crawlers.patterns.dafsa import Branch, Dafsa, Node, Slot, Weight, node_from_data, node_to_data
 from crawlers.patterns.marks import Mark
-from crawlers.patterns.nodes import Branch, Node, Slot, Weight, node_from_data, node_to_data
 from crawlers.patterns.score import FieldModel
 from crawlers.serialization import from_data, to_data
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from crawlers.formats import Row
-from crawlers.patterns.corpus import mask_numbers
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.marks import Example, Mark, in_reading_order
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.patterns.tokens import visible_tokens
+from crawlers.patterns.tokens import mask_numbers, visible_tokens
 
 # Patterns are compared on a sample of the rows, so that the time does not grow with the source.
 MOST_COMPARED_ROWS = 60

@@ -45,6 +45,8 @@ WRONG_WIDTH_ODDNESS = 6.0
 LENGTH_ODDNESS = 2.0
 # The fewer values are known, the further a length may lie outside theirs.
 LENGTH_SLACK = 3.0
+# A rigid value is looked for up to twice the longest known length, and this much more, for a weekday or a unit.
+REACH_SLACK = 12
 
 _SEPARATORS = ",;:|-–—，、&"
 
@@ -89,7 +91,7 @@ class ValueProfile:
     def reach(self) -> int:
         """The longest stretch that is worth trying as a value."""
         if self.rigid:
-            return 2 * self.longest + 12
+            return 2 * self.longest + REACH_SLACK
         return sys.maxsize // 2
 
     def may_start(self, opening: str) -> bool:
@@ -138,12 +140,7 @@ def evident_type(marked: Sequence[str], read: Sequence[str], declared: str, lang
 
 
 def build_profile(
-    marked: Sequence[str],
-    read: Sequence[str],
-    type: str,
-    language: str | None,
-    alarms: Iterable[str],
-    splits_tokens: bool,
+    marked: Sequence[str], read: Sequence[str], type: str, alarms: Iterable[str], splits_tokens: bool
 ) -> ValueProfile:
     """Describe a field's values. `read` has those of the unmarked rows that were read without doubt."""
     values = list(dict.fromkeys([*marked, *read]))
@@ -156,14 +153,13 @@ def build_profile(
         marked_forms = {form for value in marked for form in forms_of(value)}
         return _build_trait([forms_of(value) for value in values], marked_forms, novelty[name], dangling)
 
-    misfit = MISFIT_ODDNESS
-    if _has_marked_misfit(marked, type, language):
-        misfit /= 2
-    unbalanced = digitless = codelike = 0.0
+    unbalanced = 0.0
     if all(map(is_balanced, marked)):
         unbalanced = UNBALANCED_ODDNESS
+    digitless = 0.0
     if all(DIGIT in shapes[value] for value in marked):
         digitless = DIGITLESS_ODDNESS * min(2, len(marked))
+    codelike = 0.0
     if not rigid and not code_count:
         codelike = CODE_ODDNESS
     widths = []
@@ -181,7 +177,7 @@ def build_profile(
         characters=trait("characters", lambda value: set(shapes[value])),
         shortest=int(min(map(len, values)) / slack),
         longest=math.ceil(max(map(len, values)) * slack),
-        misfit=misfit,
+        misfit=MISFIT_ODDNESS,
         unbalanced=unbalanced,
         digitless=digitless,
         codelike=codelike,
@@ -203,11 +199,6 @@ def _build_trait(samples: Sequence[Collection[str]], marked: set[str], novelty: 
 
 def _surprise(share: float) -> float:
     return round(max(0.0, math.log(ORDINARY_SHARE / share)), 2)
-
-
-def _has_marked_misfit(marked: Sequence[str], type: str, language: str | None) -> bool:
-    """A person who marks "free" as a price shows that not fitting the type is less odd here."""
-    return not all(fits(value, type, language) for value in marked)
 
 
 def _is_code(value_kinds: str) -> bool:

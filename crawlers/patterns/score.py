@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from statistics import fmean
 
-from crawlers.patterns.branches import NodeList
-from crawlers.patterns.corpus import PartCorpus
-from crawlers.patterns.nodes import WILDCARDS, Branch, Slot
+from crawlers.patterns.dafsa import WILDCARDS, Branch, Slot
+from crawlers.patterns.generalise import NodeList
 from crawlers.patterns.profiles import ValueProfile
-from crawlers.patterns.tokens import kinds, leading_separator, token_class, visible_tokens
+from crawlers.patterns.tokens import PartCorpus, kinds, leading_separator, token_class, visible_tokens
 from crawlers.values import fits
 
 # The form of free text says less about it than that of a rigid value, whose oddness counts in full.
@@ -32,15 +31,10 @@ RIGHT_FORM_ODDNESS = 2.0
 MARKED_WEIGHT = 2.0
 # The tokens of a value are not independent, so each counts for less than in full.
 TOKEN_WEIGHT = 0.6
-# No one token settles a parse.
-MOST_TOKEN_COST = 3.0
-# Nor may free text gain without end by taking in more words of the usual kind.
-MOST_TOKEN_GAIN = 6.0
 # A word that tells less than this is noise.
 LEAST_TOKEN_COST = 0.15
-# The commonest words and values tell most, and the stored extractor stays small.
+# The commonest words tell most, and the stored extractor stays small.
 MOST_WORDS = 300
-MOST_KNOWN_VALUES = 100
 # Halls and towns come back. A marked value gains this, and one that recurs in other rows half of it.
 KNOWN_GAIN = 3.0
 # The more a field's values repeat, the more a new one costs, up to this.
@@ -114,7 +108,7 @@ class ValueScores(dict[str, tuple[float, float]]):
         if oddness_if_fitting != oddness and fits(value, profile.type, self._language):
             oddness = oddness_if_fitting
 
-        cost = max(-MOST_TOKEN_GAIN, sum(map(self._token_cost, tokens)))
+        cost = sum(map(self._token_cost, tokens))
         cost += self._size_cost(len(tokens)) - likelihood.known.get(value, -likelihood.unknown)
         cost += likelihood.endings.get(tokens[-1], 0.0)
         if not profile.rigid:
@@ -202,12 +196,11 @@ def _word_costs(
 
 def _cost(count: float, expected: float) -> float:
     """Compare how often a token is in the field with how often it would be if it fell anywhere alike."""
-    cost = TOKEN_WEIGHT * math.log((expected + 1) / (count + 1))
-    return round(max(-MOST_TOKEN_COST, min(MOST_TOKEN_COST, cost)), 2)
+    return round(TOKEN_WEIGHT * math.log((expected + 1) / (count + 1)), 2)
 
 
 def _known_values(marked: Sequence[str], read: Sequence[str]) -> dict[str, float]:
-    recurring = [value for value, count in Counter(read).most_common(MOST_KNOWN_VALUES) if count > 1]
+    recurring = [value for value, count in Counter(read).most_common() if count > 1]
     return dict.fromkeys(recurring, KNOWN_GAIN / 2) | dict.fromkeys(marked, KNOWN_GAIN)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from crawlers.patterns.nodes import Slot, Weight
+from crawlers.patterns.dafsa import Slot, Weight
 from crawlers.patterns.profiles import ValueProfile
 from crawlers.patterns.score import ValueScores
 
@@ -39,6 +39,8 @@ MOST_EFFORT = 3_000_000
 _PASSES = 10
 _STEP_EFFORT = 30
 _SEARCH_SPEED = 20
+# The unit in which a gap is measured.
+_WORD_LENGTH = 4
 # Enough to see the digits of a date behind its weekday.
 _OPENING_LENGTH = 14
 
@@ -226,7 +228,7 @@ class PathSearch:
 
     def _gap_cost(self, weight: Weight, start: int, end: int) -> float:
         slope = LONG_GAP_SLOPE if weight.has_long_gap else SHORT_GAP_SLOPE
-        cost = weight.cost + slope * math.log1p(max(0, end - start) / 4)
+        cost = weight.cost + slope * math.log1p(max(0, end - start) / _WORD_LENGTH)
         for text in weight.unexpected:
             searched_to = self._text.find(text, start, end)
             if searched_to >= 0:

@@ -14,8 +14,7 @@ from typing import NamedTuple
 
 from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document, Row
-from crawlers.patterns.marks import Mark, texts_by_field
-from crawlers.patterns.quotes import PAGE
+from crawlers.patterns.marks import PAGE, Mark, texts_by_field
 from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
 
 # How many places of the anchor are tried, and how many of each other value on either side of it.

@@ -11,8 +11,7 @@ from crawlers.formats import Document
 from crawlers.learning import place_on_page
 from crawlers.pages import next_link
 from crawlers.pages.next_link import NextLink
-from crawlers.patterns.marks import Example, MarkError, check_field_name
-from crawlers.patterns.quotes import resolve_examples
+from crawlers.patterns.marks import Example, MarkError, check_field_name, resolve_examples
 from crawlers.serialization import from_data
 from crawlers.training.extractors import extractor_of
 from crawlers.training.storage import sample_from_data

@@ -9,7 +9,7 @@ from crawlers.exports.roles import TITLES
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
 from crawlers.pages.described import STATUS
-from crawlers.patterns.quotes import PAGE
+from crawlers.patterns.marks import PAGE
 from crawlers.training.training_set import AUTOMATIC, TrainingSet
 
 

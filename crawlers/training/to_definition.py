@@ -5,8 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from crawlers.formats import Row
-from crawlers.patterns.marks import Mark, MarkError
-from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
+from crawlers.patterns.marks import Mark, MarkError, resolve_examples, resolve_page_examples
 from crawlers.serialization import to_data
 from crawlers.training.storage import sample_to_data
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet

@@ -14,8 +14,7 @@ from crawlers.formats import Document, Page, Row
 from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.learn import check_examples
-from crawlers.patterns.marks import Example, Mark, in_reading_order, texts_by_field
-from crawlers.patterns.quotes import PAGE
+from crawlers.patterns.marks import PAGE, Example, Mark, in_reading_order, texts_by_field
 
 SAMPLE_ROWS = 200
 # The type of a field that takes it from its values.

@@ -2,8 +2,8 @@ from lxml import etree
 
 from crawlers import Dafsa, Row
 from crawlers.patterns import draw
+from crawlers.patterns.dafsa import Branch, Slot
 from crawlers.patterns.marks import Example, Mark
-from crawlers.patterns.nodes import Branch, Slot
 
 
 def test_a_marked_row_becomes_a_node_for_each_character_and_each_mark():

@@ -12,8 +12,7 @@ from crawlers.formats.document import WHOLE
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import suggest
-from crawlers.patterns.marks import Mark
-from crawlers.patterns.quotes import PAGE
+from crawlers.patterns.marks import PAGE, Mark
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet
 from crawlers.training.training_set import Place, row_key
 from webapp.services.marking import assets
