@@ -240,3 +240,73 @@ def test_no_two_rows_get_the_same_record(arriving, listed, gone):
 
 def test_a_day_and_a_month_the_other_way_round_are_another_date():
     assert paired([row("Mi 07.08. Session", link=f"{LINK}/2")], [row("Mi 08.07. Session", link=f"{LINK}/1")]) == [None]
+
+
+OLD_BLURB = "Bring friends and a pencil for six rounds."
+NEW_BLURB = "Our host is ill, so expect another voice tonight."
+
+
+def stamped(title, day, **about):
+    return row(title, published=f"2027-01-{day:02}T09:00:00Z", **about)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        pytest.param(["16 Jan 2027 Quiz"], ["16 January 2027 Quiz"], id="date spelt anew"),
+        pytest.param(["03/04/2027 Quiz"], ["03/04/2027 Quiz"], id="date that reads both ways"),
+        pytest.param(["16 Jan 2027 19:00 Quiz"], ["16 Jan 2027 20:00 Quiz"], id="other hour"),
+        pytest.param(["16 Jan 2027 19:00 Quiz"], ["16 Jan 2027 19:00 Quiz final"], id="longer title"),
+        pytest.param(["Cook wanted"], ["Cook wanted"], id="no date"),
+        pytest.param(*[["16 Jan 2027 15:00 Quiz", "16 Jan 2027 19:00 Quiz"]] * 2, id="twice a day"),
+    ],
+)
+def test_a_row_without_a_link_keeps_its_record_when_its_text_is_rewritten(before, after):
+    earlier = [row(title, OLD_BLURB) for title in before]
+    assert paired([row(title, NEW_BLURB) for title in after], earlier) == list(range(len(before)))
+
+
+def screening(kind, hall, blurb, **about):
+    text = {"date": "16 Jan 2027", "time": "20:00", "title": "Harbour Lights", "hall": hall}
+    types = {"date": "date", "time": "time", "title": "text", "hall": "text"}
+    return kind(row(" - ".join(text.values()), blurb), EARLIER, "en", text, {}, types, **about)
+
+
+def test_one_film_in_two_halls_at_once_is_told_apart_by_the_hall():
+    seen = {"first_seen": EARLIER, "last_seen": EARLIER}
+    known = [screening(KnownItem, hall, OLD_BLURB, **seen) for hall in ("Attic", "Cellar")]
+    fresh = [screening(Item, hall, NEW_BLURB) for hall in ("Cellar", "Attic")]
+    assert pair_items(fresh, known, NOW).same == {fresh[0]: known[1], fresh[1]: known[0]}
+
+
+def test_a_film_that_comes_back_in_another_hall_at_its_old_time_keeps_its_record():
+    old = screening(KnownItem, "Attic", OLD_BLURB, first_seen=EARLIER, last_seen=EARLIER, is_listed=False)
+    new = screening(Item, "Cellar", OLD_BLURB)
+    assert pair_items([new], [old], NOW).same == {new: old}
+
+
+def test_a_row_that_only_gets_a_new_link_keeps_its_record():
+    assert paired([row("Cook wanted", link=f"{LINK}/b")], [row("Cook wanted", link=f"{LINK}/a")]) == [0]
+
+
+def test_a_link_that_keeps_its_number_follows_a_longer_title():
+    assert paired([row("Cook or baker", link=f"{LINK}/41-cook-or-baker")], [row("Cook", link=f"{LINK}/41-cook")]) == [0]
+
+
+def test_equal_rows_that_come_back_get_their_own_records_back():
+    fresh = [Item(row("Cook wanted"), NOW.date()) for _ in range(2)]
+    known = [KnownItem(new.row, EARLIER, first_seen=EARLIER, last_seen=EARLIER, is_listed=False) for new in fresh]
+    assert set(pair_items(fresh, known, NOW).same.values()) == set(known)
+
+
+def test_a_source_that_dates_all_its_rows_anew_at_each_fetch_keeps_its_records():
+    titles = ["Cook wanted", "Baker wanted"]
+    assert paired([stamped(title, 10) for title in titles], [stamped(title, 3) for title in titles]) == [0, 1]
+
+
+def test_a_new_title_in_the_same_slot_keeps_its_record_although_the_links_are_numbered_in_order():
+    def listed(last):
+        titles = ["16 Jan 2027 20:00 Quiz", f"23 Jan 2027 20:00 {last}"]
+        return [row(title, link=f"{LINK}/{n}") for n, title in enumerate(titles, 1)]
+
+    assert paired(listed("Copper Wire"), listed("To be announced")) == [0, 1]

@@ -1,15 +1,20 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils.timezone import now
 
 from crawlers.extractor import Extractor, Held
+from crawlers.gathering.gatherer import FetchedDocument
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, Feed
 from webapp.models import Crawler, Run
 from webapp.services.crawlers import crawlers
-from webapp.services.runs import leases, store
+from webapp.services.runs import leases, plans, store
 from webapp.services.runs.run import run_crawler
 from webapp.services.sources import sources
 
@@ -163,3 +168,33 @@ def test_a_run_asked_for_during_a_run_still_happens(crawler, monkeypatch):
     run(crawler)
     assert fresh(crawler).is_due
     assert Run.objects.count() == 2
+
+
+def test_a_first_run_is_planned_before_its_crawler_is_saved(crawler, feed, django_assert_num_queries):
+    unsaved = Crawler(url=crawler.url, timezone="UTC")
+    extractor = crawler.version.extractor
+    source = FetchedDocument.of(sources.fetch(crawler.url))
+    with django_assert_num_queries(0):
+        plan = plans.plan_first_run(unsaved, extractor, source)
+    assert [change.after.text["title"] for change in plan.changes.records] == ACTS
+
+
+def test_planning_loads_the_listed_rows_once_and_writes_nothing(crawler, feed):
+    feed.items[:1] = [LATER]
+    source = FetchedDocument.of(sources.fetch(crawler.url))
+    with CaptureQueriesContext(connection) as captured:
+        plan = plans.plan_stored_source(crawler, store.current_extractor(crawler), source)
+    statements = [query["sql"] for query in captured]
+    assert all(sql.startswith("SELECT") for sql in statements)
+    assert sum(sql.endswith("AND listed ORDER BY id") for sql in statements) == 1
+    assert (plan.changes.count("new"), len(plan.changes.left)) == (1, 1)
+
+
+def test_the_upgrade_gives_gone_rows_the_name_that_a_run_gives_them(crawler, feed):
+    del feed.items[0]
+    run(crawler)
+    gone = crawler.rows.filter(listed=False)
+    name_key = gone.get().name_key
+    gone.update(name_key="")
+    import_module("webapp.migrations.0007_moved_and_cancelled").name_gone_rows(apps, None)
+    assert gone.get().name_key == name_key != ""

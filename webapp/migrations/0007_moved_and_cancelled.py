@@ -4,21 +4,28 @@ from typing import Any
 from django.db import migrations, models
 from django.utils.timezone import now
 
+from crawlers import Row
 from crawlers.identity.items import Item
-from crawlers.training import row_from_data
-from webapp.batching import in_key_order
+
+BATCH = 500
 
 
 def name_gone_rows(apps: Any, schema_editor: Any) -> None:
-    """A row that left within the last year is then known by its title when it returns."""
+    """Let a row that left within the last year be known by its title when it returns.
+
+    The digest comes from the engine, and not from a copy here, since it must be the one that runs will look for.
+    """
     rows = apps.get_model("webapp", "SourceRow").objects
     gone = rows.filter(listed=False, last_seen__gt=now() - timedelta(days=366)).exclude(record=None)
     versions = apps.get_model("webapp", "Version").objects
     types = {pk: dict(fields) for pk, fields in versions.values_list("pk", "fields")}
-    for batch in in_key_order(gone.select_related("record")):
+    keys = list(gone.values_list("pk", flat=True))
+    for start in range(0, len(keys), BATCH):
+        batch = list(rows.filter(pk__in=keys[start : start + BATCH]).select_related("record"))
         for stored in batch:
-            record, day = stored.record, stored.fetched_at.date()
-            item = Item(row_from_data(stored.data), day, None, record.text, record.values, types[record.version_id])
+            record = stored.record
+            row = Row(dict(stored.data["parts"]))
+            item = Item(row, stored.fetched_at.date(), None, record.text, record.values, types[record.version_id])
             stored.name_key = item.name_key
         rows.bulk_update(batch, ["name_key"])
 
