@@ -1,14 +1,23 @@
-"""What code that runs on both databases needs to know about connections and locks."""
+"""Connections and locks, for code that runs on both databases.
+
+SQLite has one writer at a time, so there a transaction needs no locks. On PostgreSQL it takes them in this order:
+
+1. Accounts, or the one row that says how far the index or the alerts have come.
+2. Crawlers, by id. Whoever writes what is a crawler's own locks it with `no_key=True`. Whoever only refers to its
+   records calls `keep_from_deletion`, which lets runs go on. Only purging a crawler deletes records, with a full lock.
+3. An `AdvisoryLock`, or a topic.
+4. Anything else.
+"""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
-from django.db import connection
-from django.db.models import Model
+from django.db import connection, transaction
+from django.db.models import Model, QuerySet
 
-from webapp.batching import short_transaction
+from webapp.batching import batches, short_transaction
 
 
 class AdvisoryLock(IntEnum):
@@ -18,6 +27,10 @@ class AdvisoryLock(IntEnum):
     LEADING = 0x464D_0003
     # Imports compare each capture with those of all other imports, so their writes exclude each other.
     IMPORTING = 0x464D_0004
+    # A tag is made with its first crawler and deleted with its last.
+    TAGGING = 0x464D_0005
+    # An address waits in the queue of sources only once.
+    QUEUEING = 0x464D_0006
 
 
 def release_connection() -> None:
@@ -63,3 +76,17 @@ def keep_from_deletion(model: type[Model], keys: Collection[Any]) -> set[Any]:
     with connection.cursor() as cursor:
         cursor.execute(f"{query} FOR KEY SHARE", parameters)
         return {key for (key,) in cursor.fetchall()}
+
+
+@transaction.atomic
+def lock_and_delete(rows: QuerySet[Any]) -> int:
+    """Delete those of these rows that still match once they are locked, and return how many that were.
+
+    Django's `delete` first collects rows and then deletes them by key, and so misses what is committed in between.
+    """
+    locked = list(rows.order_by("pk").select_for_update(of=["self"]).values_list("pk", flat=True))
+    count = 0
+    for keys in batches(locked):
+        _, deleted = rows.filter(pk__in=keys).delete()
+        count += deleted.get(rows.model._meta.label, 0)
+    return count

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from crawlers import Extractor
 from crawlers.training import TrainingSet, marks_to_data, sample_to_data
+from webapp.database import lock_and_delete
 from webapp.models import Crawler, Draft, Version
 
 
@@ -50,7 +51,7 @@ def add(crawler: Crawler, new: NewVersion) -> None:
     version.save()
     crawler.version = version
     # Marks that were only looked at would be the old ones when they are next opened.
-    Draft.objects.filter(crawler=crawler, history=[]).delete()
+    lock_and_delete(Draft.objects.filter(crawler=crawler, history=[]))
 
 
 # The text of each field. With none, it is a row that is not a record, and has its text under a blank name.

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST
 
+from webapp.database import lock_and_delete
 from webapp.forms.installation import ReceiverForm, ReserveForm, WorkspaceForm
 from webapp.models import Crawler, Workspace
 from webapp.models.alerts import Alert, Receiver
@@ -94,7 +95,7 @@ def send_test_alert(request: HttpRequest, receiver_id: int) -> HttpResponse:
 @administrators_only
 def remove_receiver(request: HttpRequest, receiver_id: int) -> HttpResponse:
     receiver = get_object_or_404(Receiver, pk=receiver_id)
-    receiver.delete()
+    lock_and_delete(Receiver.objects.filter(pk=receiver.pk))
     messages.success(request, f"“{receiver.name}” gets no more alerts.")
     return redirect("alerts")
 

@@ -45,7 +45,7 @@ def note_holder(person: User, owners: Iterable[Owner]) -> None:
     """Note that addresses are about to be shown. None is of use before that, so its first holder is its maker."""
     for secrets in batches([owner.secret for owner in owners if owner.secret]):
         holders = AddressHolder.objects.filter(secret__in=secrets)
-        unnoted = set(secrets) - set(holders.filter(person=person).values_list("secret", flat=True))
+        unnoted = sorted(set(secrets) - set(holders.filter(person=person).values_list("secret", flat=True)))
         if not unnoted:
             continue
         with transaction.atomic():

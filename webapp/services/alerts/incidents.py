@@ -4,11 +4,13 @@ The alerts and the new last-seen state are written in one transaction, so a kill
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
 from webapp.batching import BATCH
+from webapp.database import keep_from_deletion
 from webapp.models import Crawler, Run, Version
 from webapp.models.alerts import Alert, Receiver, Watch
 from webapp.models.crawlers import FAILURES_TO_BE_DOWN
@@ -16,6 +18,16 @@ from webapp.models.workspace import Disk
 from webapp.services.alerts import alert_texts
 from webapp.services.alerts.alert_texts import Message
 from webapp.services.captures import disk
+
+
+class _WatchChange(NamedTuple):
+    """A crawler as it was last seen and as it is, with what is wrong with it now."""
+
+    before: Watch
+    after: Watch
+    failures: int
+    error: str
+    alarm: str
 
 
 def queue_new_alerts() -> None:
@@ -40,18 +52,22 @@ def add_receiver(receiver: Receiver) -> None:
 def _queue_incidents() -> None:
     # This row's lock lets only one process do this at a time.
     stored = Disk.objects.select_for_update().get(pk=Disk.get().pk)
-    receivers = list(Receiver.objects.all())
+    receivers = list(Receiver.objects.select_for_update(no_key=True).order_by("pk"))
     messages = []
     is_full = disk.is_full()
     if is_full != stored.was_full:
         Disk.objects.update(was_full=is_full)
         messages.append(alert_texts.DISK_FULL if is_full else alert_texts.DISK_HAS_ROOM)
     changed = list(_changed_watches())
+    # One may have been removed since it was read.
+    present = keep_from_deletion(Crawler, [change.after.pk for change in changed])
+    changed = [change for change in changed if change.after.pk in present]
     if receivers:
-        messages += [message for before, after in changed for message in _incidents(before, after)]
+        for change in changed:
+            messages += _incidents(change)
     _queue(messages, receivers)
     Watch.objects.bulk_create(
-        [after for _, after in changed],
+        [change.after for change in changed],
         BATCH,
         update_conflicts=True,
         update_fields=["is_broken", "run_id", "version_number"],
@@ -68,8 +84,7 @@ def _queue(messages: Sequence[Message], receivers: Sequence[Receiver]) -> None:
     Alert.objects.bulk_create(alerts, BATCH)
 
 
-def _changed_watches() -> Iterator[tuple[Watch, Watch]]:
-    """Yield each crawler that has changed, as it was last seen and as it is."""
+def _changed_watches() -> Iterator[_WatchChange]:
     crawlers = Crawler.objects.annotate(
         last_run=Subquery(Run.objects.filter(crawler=OuterRef("pk")).order_by("-pk").values("pk")[:1]),
         last_version=Subquery(Version.objects.filter(crawler=OuterRef("pk")).order_by("-number").values("number")[:1]),
@@ -81,15 +96,24 @@ def _changed_watches() -> Iterator[tuple[Watch, Watch]]:
         # A new address clears the failures, but only a good run is a recovery.
         is_broken = failures >= FAILURES_TO_BE_DOWN or bool(alarm) or bool(was_broken and error)
         if (bool(was_broken), seen_run or 0, seen_version or 0) != (is_broken, run or 0, version or 0):
-            yield _watch(pk, was_broken, seen_run, seen_version), _watch(pk, is_broken, run, version)
+            before = _watch(pk, was_broken, seen_run, seen_version)
+            yield _WatchChange(before, _watch(pk, is_broken, run, version), failures, error, alarm)
 
 
 def _watch(crawler_id: int, is_broken: bool | None, run: int | None, version: int | None) -> Watch:
     return Watch(crawler_id=crawler_id, is_broken=bool(is_broken), run_id=run or 0, version_number=version or 0)
 
 
-def _incidents(before: Watch, after: Watch) -> Iterator[Message]:
-    crawler = Crawler.objects.defer("history", "order", "settled").get(pk=after.pk)
+def _incidents(change: _WatchChange) -> Iterator[Message]:
+    before = change.before
+    after = change.after
+    crawler = Crawler.objects.defer("history", "order", "settled").filter(pk=after.pk).first()
+    if crawler is None:
+        return
+    # A run may have ended since, and its outcome is the next incident.
+    crawler.failures = change.failures
+    crawler.error = change.error
+    crawler.alarm = change.alarm
     versions = crawler.versions.filter(number__gt=before.version_number, number__lte=after.version_number)
     repairs = list(versions.filter(kind=Version.REPAIRED).order_by("number").values_list("origin", flat=True))
     yield from (alert_texts.repaired(crawler, origin) for origin in repairs)

@@ -10,6 +10,7 @@ from crawlers.archive.files import Archived, write_warc
 from crawlers.source_keys import SourceKeys
 from crawlers.sources import without_credentials
 from webapp.batching import in_key_order
+from webapp.database import release_connection
 from webapp.models import Capture, Crawler
 from webapp.models.topics import Topic
 from webapp.services.captures import captures
@@ -69,4 +70,6 @@ def _archived(capture: Capture, keys: SourceKeys) -> Archived:
     url = keys.strip_address(without_credentials(capture.url))
     location = keys.strip_address(capture.location)
     answer = (capture.content_type, capture.status, location, capture.etag, capture.last_modified)
-    return Archived(url, capture.fetched_at, captures.data_of(capture), *answer)
+    data = captures.data_of(capture)
+    release_connection()
+    return Archived(url, capture.fetched_at, data, *answer)

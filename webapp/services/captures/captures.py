@@ -17,7 +17,7 @@ from crawlers.digests import digest
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import Fetched
 from webapp.batching import BATCH, batches
-from webapp.database import keep_from_deletion
+from webapp.database import keep_from_deletion, lock_and_delete
 from webapp.models import Capture, Content, Crawler
 from webapp.models.captures import ContentPiece
 
@@ -80,7 +80,7 @@ def keep_source(source: FetchedDocument, crawler: Crawler, is_temporary: bool = 
         replaced = _last_source(crawler)
     capture.save()
     if replaced and replaced.is_temporary:
-        Capture.objects.filter(pk=replaced.pk, rows=None, drafts=None, claims=None).delete()
+        lock_and_delete(Capture.objects.filter(pk=replaced.pk, rows=None, drafts=None, claims=None))
         sweep([replaced.content_id])
     return capture
 

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.timezone import now
 
+from webapp.database import lock_and_delete
 from webapp.models import Asset, Capture, Crawler, Host, RobotsFile, Run, SourceRow
 from webapp.models.alerts import Alert
 from webapp.services.captures import captures
@@ -69,7 +70,7 @@ def _remove_batch(crawler_id: int) -> bool:
         return False
     contents = dict(outdated(crawler, crawler.keep_days).values_list("pk", "content")[:CAPTURES_A_BATCH])
     if contents:
-        Capture.objects.filter(pk__in=contents).delete()
+        lock_and_delete(Capture.objects.filter(pk__in=contents, claims=None))
         captures.sweep(set(contents.values()))
         # A run that has read its rows already would otherwise write the removed captures back into them.
         Crawler.objects.filter(pk=crawler_id).update(revision=F("revision") + 1)

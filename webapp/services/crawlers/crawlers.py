@@ -17,6 +17,7 @@ from crawlers.scope import SCOPE_KEYS, STORY_FIELDS, Retention, Scope
 from crawlers.source_keys import SourceKeys
 from crawlers.training import TrainingSet, extractor_of
 from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
+from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
@@ -143,19 +144,23 @@ def set_keeping(crawler: Crawler, keeping: Retention) -> None:
 
 def set_tags(crawler: Crawler, names: Iterable[str]) -> None:
     """Give the crawler these tags. Call it in a transaction, and `resending.carry_on` after that."""
-    tags = [Tag.objects.get_or_create(name=name)[0] for name in names]
+    wanted = list(names)
+    before = set(crawler.tags.values_list("name", flat=True))
+    if set(wanted) == before:
+        return
     # Whoever follows a tag with a cursor has not seen this crawler's records yet.
-    before = set(crawler.tags.all())
-    if set(tags) - before and crawler.records.exists():
+    if set(wanted) - before and crawler.records.exists():
         resending.request([crawler.pk])
-    crawler.tags.set(tags)
-    if before - set(tags):
-        delete_unused_tags()
+    with exclusive_transaction(AdvisoryLock.TAGGING):
+        crawler.tags.set([Tag.objects.get_or_create(name=name)[0] for name in wanted])
+        if before - set(wanted):
+            delete_unused_tags()
 
 
 def delete_unused_tags() -> None:
     """A tag ends with its last crawler. Its secret address would otherwise serve whichever gets the name next."""
-    Tag.objects.filter(crawlers=None).delete()
+    with exclusive_transaction(AdvisoryLock.TAGGING):
+        Tag.objects.filter(crawlers=None).delete()
 
 
 def reschedule(crawler: Crawler) -> None:

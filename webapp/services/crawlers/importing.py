@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from urllib.parse import urlsplit
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 from django.db.models import Q
 from django.utils.timezone import now
 
@@ -25,6 +25,7 @@ from crawlers.scope import Scope
 from crawlers.source_lists import Line, Source, Unusable, is_definition, read_list
 from crawlers.training import TrainingSet
 from webapp.background import BackgroundTasks
+from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Crawler
 from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers import crawlers, definitions
@@ -204,7 +205,7 @@ def enqueue(lines: Sequence[Line], choices: ImportChoices) -> Receipt:
     return receipt
 
 
-@transaction.atomic
+@exclusive_transaction(AdvisoryLock.QUEUEING)
 def _enqueue(lines: Sequence[Line], choices: ImportChoices) -> tuple[Receipt, list[Source]]:
     """A source that is waiting already takes what the new list says, so that a list can be mended and added again."""
     receipt, listed_sites = Receipt(secrets.token_hex(16), [], [], []), list[Source]()

@@ -3,7 +3,7 @@
 import time
 
 from django.db import connection, transaction
-from django.db.models import CharField, F, Value
+from django.db.models import CharField, F, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
 from webapp.batching import BATCH, JOB_SECONDS, work_off
@@ -39,7 +39,9 @@ def _step() -> bool:
 
 @transaction.atomic
 def _hide(crawler_ids: list[int]) -> None:
-    Crawler.objects.filter(pk__in=crawler_ids).update(
+    hidden = Crawler.objects.filter(pk__in=crawler_ids)
+    _lock(hidden)
+    hidden.update(
         is_removed=True,
         # This frees its name, and no crawler's name can begin with a space.
         name=Concat(Value(" "), Cast("pk", CharField())),
@@ -62,7 +64,7 @@ def _delete_some() -> bool:
     # Runs count in the metrics before they go.
     if reports.count_batch():
         return True
-    removed = list(Crawler.removed.order_by("pk").values_list("pk", flat=True)[:BATCH])
+    removed = _lock(Crawler.removed.all(), most=BATCH)
     for model in (SitePage, SourceRow, Run):
         batch = list(model.objects.filter(crawler__in=removed).values_list("pk", flat=True)[:BATCH])
         model.objects.filter(pk__in=batch).only("pk").delete()
@@ -75,3 +77,8 @@ def _delete_some() -> bool:
         return True
     Crawler.removed.filter(pk__in=removed).only("pk").delete()
     return len(removed) == BATCH
+
+
+def _lock(crawlers: QuerySet[Crawler], most: int | None = None) -> list[int]:
+    """Lock crawlers fully, which also keeps the index, topics and alerts from referring to them meanwhile."""
+    return list(crawlers.order_by("pk").select_for_update().values_list("pk", flat=True)[:most])

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from crawlers.exports import ExportedRecord
 from crawlers.source_keys import SourceKeys
 from webapp.batching import BATCH
+from webapp.database import release_connection
 from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
 from webapp.models.topics import Topic
@@ -42,10 +43,11 @@ class RecordReader:
         self._types_by_version: dict[int, dict[str, str]] = {}
 
     def __iter__(self) -> Iterator[ExportedRecord]:
-        """Read in batches, so that no query stays open while a slow reader takes its time."""
+        """Read in batches, so that no connection is held while a slow reader takes its time."""
         after: int | None = 0
         while after is not None:
             records, after = self.page(after, BATCH)
+            release_connection()
             yield from records
 
     def page(self, after: int, limit: int) -> RecordPage:

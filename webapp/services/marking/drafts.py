@@ -25,6 +25,7 @@ from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, marks_to_data, sample_to_data
+from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
@@ -86,7 +87,7 @@ def _reopen(crawler: Crawler, draft: Draft | None) -> Draft:
         if redesign and draft and draft.history:
             return _store_rebased(draft, crawler, rebasing.onto_redesign(draft, crawler, redesign))
         if redesign:
-            Draft.objects.filter(crawler=crawler, history=[]).delete()
+            lock_and_delete(Draft.objects.filter(crawler=crawler, history=[]))
             return _create_for(crawler, redesign.training_set, redesign.since)
     if draft:
         return _widen(draft, partial(_with_latest_source, crawler))
@@ -287,6 +288,9 @@ def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
     """Make a crawler of the draft, which then goes, together with its place in the queue."""
 
     def end_draft() -> None:
+        # A second click on the button waits here, and then finds the draft gone.
+        if not Draft.objects.select_for_update().filter(pk=draft.pk).exists():
+            raise DraftGone
         QueuedSource.objects.filter(draft=draft).delete()
         discard(draft)
 
@@ -312,7 +316,7 @@ def as_proposal(draft: Draft) -> edits.Proposal:
 
     def end_draft() -> None:
         # Another tab may have changed or saved it while it was being learned.
-        if not Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at).delete()[0]:
+        if not lock_and_delete(Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at)):
             raise edits.Outdated
 
     return edits.Proposal(crawler, _as_version(draft, crawler), alongside=end_draft)
@@ -327,9 +331,10 @@ def discard(draft: Draft) -> None:
         draft.delete()
 
 
+@transaction.atomic
 def discard_if_untouched(draft_id: str) -> None:
     """Discard a new crawler's draft that has no marks, as when the person takes the feed that its page offers."""
     with suppress(ValidationError, Draft.DoesNotExist):
-        draft = Draft.objects.get(pk=draft_id, crawler=None)
+        draft = Draft.objects.select_for_update().get(pk=draft_id, crawler=None)
         if not draft.history:
             discard(draft)

@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Lower
 
 from crawlers import FieldmarkError
-from webapp.database import keep_from_deletion
+from webapp.database import keep_from_deletion, lock_and_delete
 from webapp.models import Crawler, Record
 from webapp.models.changes import current_cursor
 from webapp.models.topics import Filing, Tick, Topic
@@ -53,11 +53,8 @@ def edit(topic: Topic, name: str, words: list[str]) -> None:
     filing.relearn(topic.pk)
 
 
-@transaction.atomic
 def remove(topic: Topic) -> None:
-    # Without the lock, records could be filed under it between the deletion of its filings and its own.
-    for stored in Topic.objects.select_for_update().filter(pk=topic.pk):
-        stored.delete()
+    lock_and_delete(Topic.objects.filter(pk=topic.pk))
 
 
 def answer(topic: Topic, row: int, given: str) -> str:
