@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _NUMBER = re.compile(r"\d+")
 
@@ -79,6 +79,8 @@ class Page:
     paragraphs: frozenset[int] = field(repr=False)
     # The content of each <style> and <script> element.
     raw: dict[Element, str] = field(repr=False)
+    # What layouts have found on it, which only they read. It is kept here so that it goes when the page does.
+    found: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     def text_of(self, element: Element) -> str:
         return self.text[element.start : element.end]

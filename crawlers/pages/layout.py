@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Self
 
@@ -22,6 +22,8 @@ from crawlers.patterns.tokens import distinct_words
 # The share of their words that two stray rows have in common if one is the other, slightly edited.
 SAME_STRAY_SHARE = 0.75
 LONGEST_CAPTION = 100
+# For how many different sets of cells a page keeps what they found.
+MOST_REMEMBERED_CUTS = 16
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,22 @@ class Layout:
         return self._read_cells(page, row)
 
     def _read_cells(self, page: Page, row: Element) -> FoundRow:
+        """Learning cuts each marked page many times with the same cells, so what they find is kept with the page."""
+        if self._cells_key not in page.found and len(page.found) >= MOST_REMEMBERED_CUTS:
+            page.found.clear()
+        remembered = page.found.setdefault(self._cells_key, {})
+        # A run of siblings is made into a new element each time.
+        key = row.parent, row.tag, row.classes, row.start, row.end, *row.children
+        if key not in remembered:
+            remembered[key] = self._choose_spots(page, row)
+        return FoundRow(row, dict(remembered[key].spots), has_repeats=remembered[key].has_repeats)
+
+    @cached_property
+    def _cells_key(self) -> frozenset[object]:
+        """The cells, in their order. Unlike a tuple, a frozenset works out its hash only once."""
+        return _shared(frozenset(enumerate(self.cells.items())))
+
+    def _choose_spots(self, page: Page, row: Element) -> FoundRow:
         found = FoundRow(row)
         claims = []
         for part, ways in self._cells_by_way.items():
@@ -296,3 +314,9 @@ def _without_overlaps(rows: list[FoundRow]) -> list[FoundRow]:
         elif len(found.spots) > len(kept[-1].spots):
             kept[-1] = found
     return kept
+
+
+@lru_cache(maxsize=4 * MOST_REMEMBERED_CUTS)
+def _shared(key: frozenset[object]) -> frozenset[object]:
+    """Give one object for equal keys, so that looking it up for each row need not compare their contents."""
+    return key

@@ -55,6 +55,10 @@ class Recutter:
                     return False
         return True
 
+    def take(self, stored: SourceRow, row: Row | None) -> None:
+        """Note what a row is now, or that it is left out, where that is known without parsing its page."""
+        self._rows[stored.pk] = row
+
     def recut(self, batch: Sequence[SourceRow], changes: Changes) -> set[int]:
         """Give the rows the cells that were found. Return the keys of those that the layout leaves out on purpose."""
         left_out = set()

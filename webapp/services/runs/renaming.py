@@ -9,10 +9,9 @@ from typing import Any
 
 from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
-from webapp.batching import update_all
 from webapp.models import Crawler, Record, SourceRow, Version
 from webapp.models.records import record_of
-from webapp.services.runs import changes
+from webapp.services.runs import changes, store
 from webapp.services.runs.undoing import RowState
 
 # The new name of each renamed field, by its old one.
@@ -73,7 +72,7 @@ def rename_stored(crawler: Crawler, records: Sequence[Record], names: Names) -> 
         number = changes.count_change(crawler)
         for record in altered:
             record.change = number
-        update_all(altered, ("text", "values", "corrections", "change"))
+        store.update_columns(altered, ("text", "values", "corrections", "change"))
 
 
 def has_new_name_already(record: Record, names: Names) -> bool:

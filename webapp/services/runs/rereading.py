@@ -6,6 +6,7 @@ A preview counts these steps and a save writes them (`editing.py`), so the two c
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
@@ -15,6 +16,7 @@ from crawlers.extractor import Earlier
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.diagnosis import SHORT_RUNS_TO_ALARM, mostly_unread
 from crawlers.identity.known import DETAIL, UNTRUSTED, Vitals
+from crawlers.training import row_from_data
 from crawlers.values.context import DATE_TYPES
 from webapp.batching import BATCH, Budget
 from webapp.models import Capture, Crawler, SourceRow
@@ -80,11 +82,10 @@ class Work:
     recuts_details: bool = False
     # Rows of an earlier layout that are read all the same, since a person has answered about them.
     answered: list[int] = field(default_factory=list)
-    # Of a narrow edit: the only rows that are read beside those in Review, and the listed rows in Review to which its
-    # layout gives other cells, or none.
+    # Of a narrow edit: the only rows that are read beside those in Review. And by key, the listed rows in Review that
+    # its layout cuts otherwise, each as it is to be stored, or None if it is left out.
     sample: list[int] | None = None
-    cut_otherwise: list[int] = field(default_factory=list)
-    left_out: list[int] = field(default_factory=list)
+    new_cells: dict[str, dict[str, Any] | None] = field(default_factory=dict)
     # Of an Undo: when the edit was made. Only rows that runs have seen since are read.
     seen_since: str = ""
     # Of an Undo: the newest row when the edit was made. Later ones leave the list.
@@ -186,7 +187,11 @@ class Rereader:
         for stored in batch:
             renaming.rename_row(stored, self._unwritten_names)
         plan = Plan(rows=batch)
-        left_out = self._recutter.recut(batch, plan.changes) | set(work.left_out)
+        for stored in batch:
+            if stored.key in work.new_cells:
+                cells = work.new_cells[stored.key]
+                self._recutter.take(stored, row_from_data(cells) if cells else None)
+        left_out = self._recutter.recut(batch, plan.changes)
         if batch:
             self._read(work, plan, left_out)
 
@@ -213,15 +218,15 @@ class Rereader:
         if not self._extractor.layout:
             return False
         if work.sample is None:
-            return work.recuts_rows or stored.pk in work.answered or _is_left_out(stored)
-        if stored.listed and not self._extractor.next_link:
-            # It stands on the last source, which has been cut with both layouts.
-            return stored.pk in work.cut_otherwise
+            return work.recuts_rows or stored.pk in work.answered or is_left_out(stored)
+        if stored.key in work.new_cells or (stored.listed and not self._extractor.next_link):
+            # It stands on the last source, which has been cut with the new layout.
+            return False
         return work.recuts_rows and bool(stored.cause)
 
     def _stays_left_out(self, work: Work, stored: SourceRow) -> bool:
         """Its cells would be read as a record, and only its page shows that the layout leaves it out."""
-        return work.sample is not None and self._extractor.layout is not None and _is_left_out(stored)
+        return work.sample is not None and self._extractor.layout is not None and is_left_out(stored)
 
     def _read(self, work: Work, plan: Plan, left_out: set[int]) -> None:
         crawler = self.crawler
@@ -365,7 +370,8 @@ def _rows_passed(crawler: Crawler, work: Work) -> QuerySet[SourceRow]:
     return crawler.rows.none()
 
 
-def _is_left_out(stored: SourceRow) -> bool:
+def is_left_out(stored: SourceRow) -> bool:
+    """Tell whether a stored row has been found to be no record."""
     return not stored.cause and facts_of(stored) is None
 
 

@@ -6,12 +6,13 @@ edit: it is tried on the rows in Review and on a sample of the others, and on al
 
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import Max
 
 from crawlers import Extractor
-from crawlers.digests import content_key
-from webapp.batching import BATCH
+from crawlers.formats.document import WHOLE
+from crawlers.training import row_to_data
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.edits import Edit
 from webapp.services import versions
@@ -43,16 +44,12 @@ def narrow_work(crawler: Crawler, version: NewVersion, answered: int | None = No
     changes_years = len(work.lasting) < len(version.extractor.all_types)
     if crawler.is_suspended or changes_years or (work.recuts_details and not work.names):
         return None
-    sample = _sample(crawler, answered)
     if work.recuts_rows:
-        differing = _compare_cuts(crawler, version.extractor)
+        differing = _compare_with_last_source(crawler, version.extractor)
         if differing is None:
             return None
-        cut_otherwise, left_out = differing
-        work = replace(work, cut_otherwise=cut_otherwise, left_out=left_out)
-        # Each may have a page to parse, so they are read with the other rows in Review.
-        sample -= set(cut_otherwise) - {answered}
-    work = replace(work, sample=sorted(sample), recuts_details=False)
+        work = replace(work, new_cells=differing)
+    work = replace(work, sample=sorted(_sample(crawler, answered)), recuts_details=False)
     return _with_stages(crawler, version, work, [LISTED, GONE, WAITING])
 
 
@@ -188,30 +185,33 @@ def _answered_rows(crawler: Crawler, version: NewVersion, answered: int | None) 
     return keys + [stored.pk for stored in rows if version.extractor.is_marked(stored.row)]
 
 
-def _compare_cuts(crawler: Crawler, new: Extractor) -> tuple[list[int], list[int]] | None:
-    """Cut the last source with both layouts. Return the listed rows that get other cells, and those that are left out.
+def _compare_with_last_source(crawler: Crawler, new: Extractor) -> dict[str, dict[str, Any] | None] | None:
+    """Cut the last source with a new layout, and return the `new_cells` of the listed rows that come out otherwise.
 
-    Return None if the new layout finds a further row, or differs on one that is not waiting for a person.
+    Return None if the layout finds a further row, or differs on a record that is not waiting for a person.
     """
     source = rereading.last_source(crawler)
-    if source is None:
+    if source is None or source.document.page is None:
         return None
-    before = {content_key(row): row for row in crawler.version.extractor.in_rows(source.document).rows}
-    after = {content_key(row): row for row in new.in_rows(source.document).rows}
-    differing = before.keys() - after.keys()
-    new_places = {row.place for key, row in after.items() if key not in before}
-    if len(differing) > BATCH or not new_places <= {before[key].place for key in differing}:
-        return None
-    cut_otherwise = []
-    left_out = []
-    for stored in crawler.rows.filter(listed=True, content_key__in=differing).only("crawler", "cause", "content_key"):
+    found = {tuple(row.parts.items()): row for row in new.in_rows(source.document).rows}
+    listed_data = crawler.rows.filter(listed=True).values_list("pk", "data")
+    listed = {pk: tuple(map(tuple, data["parts"])) for pk, data in listed_data}
+    # By its whole text.
+    cut_otherwise = {found[parts].parts.get(WHOLE): found[parts] for parts in found.keys() - set(listed.values())}
+    new_cells: dict[str, dict[str, Any] | None] = {}
+    for stored in store.stored_rows(crawler).filter(pk__in=[pk for pk, parts in listed.items() if parts not in found]):
+        text = stored.row.parts.get(WHOLE, "")
+        is_on_later_page = new.next_link and text not in source.document.page.text
+        if is_on_later_page or rereading.is_left_out(stored):
+            continue
         if not stored.cause:
             return None
-        if before[stored.content_key].place in new_places:
-            cut_otherwise.append(stored.pk)
-        else:
-            left_out.append(stored.pk)
-    return cut_otherwise, left_out
+        row = cut_otherwise.pop(text, None)
+        # It keeps the place that it has in its own capture.
+        new_cells[stored.key] = row and row_to_data(replace(row, place=stored.row.place), is_dated=False)
+    if cut_otherwise:
+        return None
+    return new_cells
 
 
 def _sample(crawler: Crawler, answered: int | None) -> set[int]:

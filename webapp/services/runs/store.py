@@ -130,8 +130,8 @@ def write_changes(crawler: Crawler, changes: Changes) -> None:
 def _write_rows(crawler: Crawler, changes: Changes) -> None:
     if changes.doubles:
         SourceRow.objects.filter(pk__in=[row.pk for row in changes.doubles]).delete()
-    _update([row for row in changes.rows.values() if row.pk], ROW_COLUMNS)
-    _update([row for row in changes.left if not changes.has_touched(row)], LEAVING_COLUMNS)
+    update_columns([row for row in changes.rows.values() if row.pk], ROW_COLUMNS)
+    update_columns([row for row in changes.left if not changes.has_touched(row)], LEAVING_COLUMNS)
     new_rows = [row for row in changes.rows.values() if not row.pk]
     for row in new_rows:
         row.crawler_id = crawler.pk
@@ -196,7 +196,7 @@ def update_crawler(crawler: Crawler, columns: dict[str, Any]) -> None:
     for name, value in columns.items():
         setattr(crawler, name, value)
     if columns:
-        _update([crawler], tuple(columns))
+        update_columns([crawler], tuple(columns))
 
 
 def write_run(run: Run) -> None:
@@ -426,14 +426,15 @@ def _insert(objects: Sequence[Model], fields: Sequence[Any], ending: str) -> lis
     return _execute(f"INSERT INTO {objects[0]._meta.db_table} ({_columns(fields)}) VALUES {rows} {ending}", parameters)
 
 
-def _update(objects: Sequence[Model], names: tuple[str, ...]) -> None:
+def update_columns(objects: Sequence[Model], names: tuple[str, ...]) -> None:
+    """Write these columns of stored objects. Call it in a transaction that has locked their crawler."""
     if not objects:
         return
     meta = objects[0]._meta
     fields = _fields(type(objects[0]), names)
     assignments = ", ".join(f'"{each.column}" = %s' for each in fields)
     with connection.cursor() as cursor:
-        sql = f"UPDATE {meta.db_table} SET {assignments} WHERE id = %s"
+        sql = f"UPDATE {meta.db_table} SET {assignments} WHERE {meta.pk.column} = %s"
         cursor.executemany(sql, _parameters(objects, [*fields, meta.pk]))
 
 

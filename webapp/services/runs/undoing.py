@@ -7,18 +7,19 @@ from copy import copy
 from operator import methodcaller
 from typing import Any, NamedTuple
 
-from django.db.models import F
+from django.db.models import DateField, F
 from django.utils.timezone import now
 
 from webapp.batching import batches, update_all
 from webapp.models import Capture, Crawler, Record, SourceRow
 from webapp.models.edits import Edit, UndoBatch
 from webapp.models.records import record_of
-from webapp.services.runs import changes
+from webapp.services.runs import changes, store
 
 Columns = dict[str, Any]
 
 ROW_COLUMNS = tuple(field.attname for field in SourceRow._meta.concrete_fields)
+DATE_FIELDS = [field for field in SourceRow._meta.concrete_fields if isinstance(field, DateField)]
 # What was read from a record's row. A person's corrections are no part of an edit, and are not put back.
 READ_COLUMNS = ("version_id", "text", "values", "link", "image")
 WITHDRAWAL_COLUMNS = ("withdrawn", "withdrawn_by_hand", "withdrawn_while_gone")
@@ -106,11 +107,13 @@ def unlist(crawler: Crawler, keys: Sequence[int]) -> None:
 def _restore(crawler: Crawler, states: Sequence[RowState], keeps_withdrawals: bool = True) -> None:
     rows = [_row_from(state.row) for state in states]
     _forget_expired_captures(rows)
-    present = SourceRow.objects.filter(pk__in=[row.pk for row in rows]).only("listed", "cause").in_bulk()
-    relisted = {row.pk for row in rows if row.pk in present and row.listed != present[row.pk].listed}
-    newly_held = sum(bool(row.cause) for row in rows) - sum(bool(row.cause) for row in present.values())
+    stored = SourceRow.objects.filter(pk__in=[row["id"] for row in rows])
+    present = {row["id"]: row for row in stored.values(*ROW_COLUMNS)}
+    relisted = {row["id"] for row in rows if row["id"] in present and row["listed"] != present[row["id"]]["listed"]}
+    newly_held = sum(bool(row["cause"]) for row in rows) - sum(bool(row["cause"]) for row in present.values())
     # A row that the edit deleted is inserted again.
-    update_all(rows, [name for name in ROW_COLUMNS if name != "id"])
+    altered = [SourceRow(**row) for row in rows if row != present.get(row["id"])]
+    update_all(altered, [name for name in ROW_COLUMNS if name != "id"])
     earlier = {state.row["id"]: state.record for state in states}
     newly_published = _restore_records(crawler, earlier, relisted, keeps_withdrawals)
     Crawler.objects.filter(pk=crawler.pk).update(
@@ -120,19 +123,19 @@ def _restore(crawler: Crawler, states: Sequence[RowState], keeps_withdrawals: bo
     )
 
 
-def _row_from(columns: Columns) -> SourceRow:
-    fields = SourceRow._meta.concrete_fields
-    return SourceRow(**{field.attname: field.to_python(columns[field.attname]) for field in fields})
+def _row_from(unpacked: Columns) -> Columns:
+    """Turn a row's times and dates from text into what they were."""
+    return unpacked | {field.attname: field.to_python(unpacked[field.attname]) for field in DATE_FIELDS}
 
 
-def _forget_expired_captures(rows: Sequence[SourceRow]) -> None:
-    wanted = {row.capture_id for row in rows} | {row.detail_capture_id for row in rows}
-    unexpired = set(Capture.objects.filter(pk__in=list(filter(None, wanted))).values_list("pk", flat=True))
+def _forget_expired_captures(rows: Sequence[Columns]) -> None:
+    names = "capture_id", "detail_capture_id"
+    wanted = {row[name] for row in rows for name in names if row[name]}
+    unexpired = set(Capture.objects.filter(pk__in=wanted).values_list("pk", flat=True))
     for row in rows:
-        if row.capture_id not in unexpired:
-            row.capture_id = None
-        if row.detail_capture_id not in unexpired:
-            row.detail_capture_id = None
+        for name in names:
+            if row[name] not in unexpired:
+                row[name] = None
 
 
 def _restore_records(
@@ -155,7 +158,7 @@ def _restore_records(
         number = changes.count_change(crawler)
         for record in altered:
             record.change = number
-        update_all(altered, (*READ_COLUMNS, *WITHDRAWAL_COLUMNS, "updated_at", "change"))
+        store.update_columns(altered, (*READ_COLUMNS, *WITHDRAWAL_COLUMNS, "updated_at", "change"))
     return newly_published
 
 
