@@ -19,7 +19,7 @@ from webapp.database import AdvisoryLock
 
 MOST_POOLED_CONNECTIONS = 12
 # How long a thread waits for a connection, be they all busy or the server restarting.
-POOL_TIMEOUT_SECONDS = 60
+POOL_TIMEOUT_SECONDS = 30
 # The pool doubles its pause after each failure to connect. Giving up early makes it start again with short ones.
 RECONNECT_SECONDS = 4
 

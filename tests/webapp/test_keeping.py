@@ -34,7 +34,7 @@ def test_caches_expire_and_captures_marks_and_records_do_not(crawler):
     past, future = now() - timedelta(days=999), now() + timedelta(hours=1)
     RobotsFile.objects.all().delete()
     for name, moment in (("old", past), ("current", future)):
-        Host.objects.create(name=name, next_turn_at=moment)
+        Host.objects.create(name=name, next_request_at=moment)
         RobotsFile.objects.create(origin=name, expires_at=moment)
         Session.objects.create(session_key=name, expire_date=moment)
     Capture.objects.update(fetched_at=past)

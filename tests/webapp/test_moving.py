@@ -32,7 +32,8 @@ EVERYTHING = """
 import hashlib
 from django.apps import apps
 from django.conf import settings
-print(settings.SECRET_KEY)
+from webapp.models.changes import current_cursor
+print(settings.SECRET_KEY, current_cursor())
 for model in apps.get_models(include_auto_created=True):
     if model._meta.managed and model.__name__ != "SharedKey":
         print(model, hashlib.sha256(repr(sorted(map(repr, model.objects.values_list()))).encode()).hexdigest())
@@ -112,6 +113,7 @@ def test_a_database_with_data_is_left_alone(before, after):
     [
         ("UPDATE webapp_record SET version_id = 999", "foreign key"),
         ("UPDATE webapp_run SET seconds = 'Infinity'", "differs from the original"),
+        ("UPDATE webapp_run SET status = 'longer than its column'", "cannot hold a value of webapp_run"),
         ("DROP TABLE webapp_tick", "cannot be read"),
         ("DELETE FROM django_migrations WHERE name LIKE '0003%' AND app = 'webapp'", "older Fieldmark"),
         ("INSERT INTO django_migrations VALUES (999, 'webapp', '9999_later', '2099-01-01')", "newer Fieldmark"),

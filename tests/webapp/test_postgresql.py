@@ -85,8 +85,9 @@ def test_a_nul_or_a_huge_number_in_an_address_finds_nothing(editor, crawler):
 
 @only_postgresql
 @pytest.mark.django_db(transaction=True)
-def test_a_turn_at_a_host_does_not_wait_for_a_long_transaction():
+def test_a_request_to_a_host_does_not_wait_for_a_long_transaction():
     with ThreadPoolExecutor(1) as thread, transaction.atomic():
+        Tag.objects.create(name="uncommitted")
         assert thread.submit(StoredHostBook().take_turn, "venue.example", 1, 0).result(30) == 0
 
 
@@ -134,7 +135,8 @@ def test_everything_carries_on_after_the_server_restarts(roomy_server, tmp_path,
         roomy_server.restart(mode)
         assert requests.get(f"{up.address}/healthz").ok
         feed.items.append(LATER)
-        # A run that the restart cut short keeps its lease for half a minute.
+        # A run that the restart cut short would keep its lease for half a minute.
+        installation.sql("UPDATE webapp_crawler SET leased_until = now() WHERE leased_until IS NOT NULL")
         wait_until(lambda: len(installation.sql("SELECT 1 FROM webapp_record")) > len(ACTS), seconds=90)
     assert [record["text"]["title"] for record in installation.records("agenda")] == [*ACTS, "Static Bloom"]
     assert "Traceback" not in up.log.read_text()

@@ -48,4 +48,4 @@ class CaptureSettingsForm(forms.Form):
     )
 
     def __init__(self, data: Any, crawler: Crawler) -> None:
-        super().__init__(data, initial=asdict(crawler.keeping))
+        super().__init__(data, initial=asdict(crawler.retention))

@@ -146,7 +146,7 @@ class Crawler(models.Model):
         return Schedule(self.every, self.at, self.on)
 
     @property
-    def keeping(self) -> Retention:
+    def retention(self) -> Retention:
         return Retention(self.keep_assets, self.keep_days)
 
     @property

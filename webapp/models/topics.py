@@ -32,10 +32,10 @@ class Topic(models.Model):
         return reverse("topic", args=[self.pk])
 
 
-class Learned(models.Model):
+class TopicClassifier(models.Model):
     """A topic's model, stored apart since it is large. It can always be rebuilt from the ticks and words."""
 
-    topic = models.OneToOneField(Topic, models.CASCADE, primary_key=True, related_name="learned")
+    topic = models.OneToOneField(Topic, models.CASCADE, primary_key=True, related_name="classifier")
     model = PackedField()
 
 

@@ -48,7 +48,7 @@ class Host(models.Model):
     """When a host may next be sent a request, by any process."""
 
     name = models.CharField(primary_key=True)
-    next_turn_at = models.DateTimeField()
+    next_request_at = models.DateTimeField()
 
 
 class RobotsFile(models.Model):

@@ -23,7 +23,7 @@ def remove_expired() -> None:
     Alert.objects.filter(created_at__lt=now() - LOGS_KEPT_FOR).delete()
     RobotsFile.objects.filter(expires_at__lte=now()).delete()
     Asset.objects.filter(expires_at__lte=now()).delete()
-    Host.objects.filter(next_turn_at__lt=now() - HOSTS_KEPT_FOR).delete()
+    Host.objects.filter(next_request_at__lt=now() - HOSTS_KEPT_FOR).delete()
     Session.objects.filter(expire_date__lte=now()).delete()
     remove_outdated_captures()
 

@@ -38,7 +38,7 @@ def definition_json(crawler: Crawler) -> bytes:
         "timezone": crawler.zone_name,
         "tags": sorted(crawler.tags.values_list("name", flat=True)),
         "fixed": dict(crawler.fixed),
-        **asdict(crawler.keeping),
+        **asdict(crawler.retention),
     }
     settings |= asdict(crawlers.scope_of(crawler)) if crawler.is_site else {}
     answers = (extractor.detail.settled if extractor.detail else {}) | extractor.settled

@@ -50,13 +50,13 @@ class StoredHostBook:
     def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
         # With no delay there is nothing to reserve, and so nothing to write.
         if not delay:
-            times = Host.objects.filter(name=host).values_list("next_turn_at", flat=True)
+            times = Host.objects.filter(name=host).values_list("next_request_at", flat=True)
             return max(map(_seconds_until, times), default=0.0)
         with transaction.atomic():
             stored = _lock_host(host)
-            wait = _seconds_until(stored.next_turn_at)
+            wait = _seconds_until(stored.next_request_at)
             if wait <= longest_wait:
-                stored.next_turn_at = now() + timedelta(seconds=wait + delay)
+                stored.next_request_at = now() + timedelta(seconds=wait + delay)
                 stored.save()
         return wait
 
@@ -64,7 +64,7 @@ class StoredHostBook:
     def postpone(self, host: str, seconds: float) -> None:
         with transaction.atomic():
             stored = _lock_host(host)
-            stored.next_turn_at = max(stored.next_turn_at, now() + timedelta(seconds=seconds))
+            stored.next_request_at = max(stored.next_turn_at, now() + timedelta(seconds=seconds))
             stored.save()
 
     @releasing_connection()
@@ -83,7 +83,7 @@ class StoredHostBook:
 
 
 def _lock_host(name: str) -> Host:
-    host, _ = Host.objects.select_for_update().get_or_create(name=name, defaults={"next_turn_at": now()})
+    host, _ = Host.objects.select_for_update().get_or_create(name=name, defaults={"next_request_at": now()})
     return host
 
 

@@ -7,7 +7,7 @@ from crawlers.search.query import all_words
 from crawlers.topics import TopicModel, learn_topics
 from crawlers.topics.learning import MAX_EXAMPLES_A_TOPIC
 from webapp.models import Crawler
-from webapp.models.topics import Learned, Topic
+from webapp.models.topics import Topic, TopicClassifier
 from webapp.services.topics import texts
 
 # The sample: the newest records, some from all the time before, and some that have the topic's words.
@@ -22,7 +22,7 @@ INSIDE = "in"
 
 
 def model_of(topic: Topic) -> TopicModel | None:
-    data = Learned.objects.filter(topic=topic).values_list("model", flat=True).first()
+    data = TopicClassifier.objects.filter(topic=topic).values_list("model", flat=True).first()
     return TopicModel.from_data(data) if data else None
 
 
@@ -56,7 +56,7 @@ def learn(topic: Topic) -> None:
             refile_below=texts.beyond_last_row(),
         )
         if is_current:
-            Learned(topic=topic, model=model.to_data()).save()
+            TopicClassifier(topic=topic, model=model.to_data()).save()
 
 
 def _examples(topic: Topic, is_in: bool) -> list[tuple[str, str | None]]:
