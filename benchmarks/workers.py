@@ -1,4 +1,4 @@
-"""python -m benchmarks.workers --postgresql [--runs N]
+"""python -m benchmarks.workers --postgresql [--runs N] [--latency SECONDS]
 
 Runs a second with 1, 2 and 4 workers on slow sources, and what the queue costs as it grows.
 """
@@ -19,10 +19,11 @@ from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Installation, wait_until
 from tests.support.server import SourceServer
 
-FEEDS_A_PLACE, FEEDS_A_HOST, LATENCY = 8, 32, 10.0
+FEEDS_A_PLACE = 8
+FEEDS_A_HOST = 32
 
 
-def throughput(places: int) -> None:
+def throughput(places: int, latency: float) -> None:
     count = FEEDS_A_PLACE * places
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -32,26 +33,30 @@ def throughput(places: int) -> None:
         feeds = [GrowingFeed(servers[n // FEEDS_A_HOST], f"feed{n:04}") for n in range(count)]
         for start in range(0, len(feeds), 200):
             installation.output("add", *(installation.define(**feed.definition()) for feed in feeds[start:][:200]))
-        scheduler, rates, started = stack.enter_context(installation.start("crawler")), [], 0
-        print(f"{len(feeds):,} feeds on {len(servers)} hosts, each with a new row, answering after {LATENCY:.0f} s")
+        scheduler = stack.enter_context(installation.start("crawler"))
+        rates = []
+        started = 0
+        print(f"{len(feeds):,} feeds on {len(servers)} hosts, each with a new row, answering after {latency:.0f} s")
         for workers in (1, 2, 4):
             for _ in range(started, workers):
                 stack.enter_context(installation.start("worker", "--runs", str(places))).wait_for("(waiting for runs)")
             started = workers
             scheduler.wait_for("(Workers run the crawlers)")
-            rates.append(len(feeds) / (seconds := _round(installation, feeds)))
+            seconds = _round(installation, feeds, latency)
+            rates.append(len(feeds) / seconds)
             print(
                 f"{workers} workers: {seconds:.0f} s, {rates[-1]:.1f} runs a second, {rates[-1] / rates[0]:.2f} times"
             )
         assert "new record" not in scheduler.log.read_text(), "The scheduler has run some itself."
 
 
-def _round(installation: Any, feeds: list[GrowingFeed]) -> float:
+def _round(installation: Any, feeds: list[GrowingFeed], latency: float) -> float:
     for feed in feeds:
-        feed.latency = LATENCY
+        feed.latency = latency
         feed.grow()
     installation.sql("UPDATE webapp_crawler SET next_run_at = now()")
-    started, behind = time.monotonic(), f"SELECT 1 FROM webapp_crawler WHERE record_count < {feeds[0].count} LIMIT 1"
+    started = time.monotonic()
+    behind = f"SELECT 1 FROM webapp_crawler WHERE record_count < {feeds[0].count} LIMIT 1"
 
     def is_done() -> bool:
         time.sleep(0.2)
@@ -82,7 +87,8 @@ def queue_costs(count: int) -> None:
     )
     not_due = tick()
     Crawler.objects.update(next_run_at=now())
-    queueing, queued = milliseconds(shared_queue.queue_due_crawlers, rounds=1), tick()
+    queueing = milliseconds(shared_queue.queue_due_crawlers, rounds=1)
+    queued = tick()
     connector = DjangoConnector().get_worker_connector()
     with shared_queue.app.replace_connector(connector) as app, asyncio.Runner() as runner:
         runner.run(connector.open_async())
@@ -102,12 +108,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--postgresql", action="store_true", required=True)
     parser.add_argument("--runs", type=int, default=128)
+    parser.add_argument("--latency", type=float, default=10)
     options = parser.parse_args()
     with scratch.databases() as use:
         for count in (1000, 10_000):
             use(count)
             queue_costs(count)
-    throughput(options.runs)
+    throughput(options.runs, options.latency)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ _STORED = """SELECT name, kind, etag, record_count,
     (SELECT count(*) FROM webapp_sourcerow WHERE crawler_id = crawler.id),
     (SELECT sum("new") FROM webapp_run WHERE crawler_id = crawler.id)
     FROM webapp_crawler crawler"""
-_RECORDS = "SELECT name, text FROM webapp_record JOIN webapp_crawler crawler ON crawler.id = crawler_id"
+_RECORDS = "SELECT name, text ->> 'title' FROM webapp_record JOIN webapp_crawler crawler ON crawler.id = crawler_id"
 _ENTRIES = """SELECT name, title FROM webapp_entrytext JOIN webapp_entry entry ON entry.id = entry_id
     JOIN webapp_crawler crawler ON crawler.id = crawler_id"""
 
@@ -31,7 +31,7 @@ def unlike_served(installation: Any, sources: Sequence[GrowingFeed | GrowingSite
     """For when all has come to rest."""
     found = json.loads(installation.output("search", WORD, "--json"))["total"]
     places = {
-        "records": _by_crawler((name, json.loads(text)["title"]) for name, text in installation.sql(_RECORDS)),
+        "records": _by_crawler(installation.sql(_RECORDS)),
         "search entries": _by_crawler(installation.sql(_ENTRIES)),
     }
     for source in sources:
@@ -39,13 +39,18 @@ def unlike_served(installation: Any, sources: Sequence[GrowingFeed | GrowingSite
         if len(served) != source.count:
             yield f"Of the {source.count} rows of {source.name}, {len(served)} were fetched."
         for place, titles in places.items():
-            if (stored := titles[source.name]) != served:
-                missing, surplus = (served - stored).total(), (stored - served).total()
+            stored = titles[source.name]
+            if stored != served:
+                missing = (served - stored).total()
+                surplus = (stored - served).total()
                 yield f"Of the {place} of {source.name}, {missing} are missing and {surplus} too many."
-    if found != (expected := sum(len(source.served) for source in sources)):
+    expected = sum(len(source.served) for source in sources)
+    if found != expected:
         yield f"A search finds {found} of {expected}."
-    if not installation.database_url and (verdict := installation.sql("PRAGMA integrity_check")) != [("ok",)]:
-        yield f"The database is damaged: {verdict}."
+    if not installation.database_url:
+        verdict = installation.sql("PRAGMA integrity_check")
+        if verdict != [("ok",)]:
+            yield f"The database is damaged: {verdict}."
 
 
 def _by_crawler(titles: Iterable[tuple[str, str]]) -> dict[str, Counter[str]]:

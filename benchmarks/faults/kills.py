@@ -21,10 +21,11 @@ def kill(stage: Stage, kills: int) -> None:
         victim = stage.processes[place]
         _wait_until_started(victim)
         time.sleep(stage.random.uniform(0, 0.4))
-        was_writing = _freeze(stage, victim, LONGEST_AIM * (number % 2))
+        was_writing = _freeze(stage, victim, patience=LONGEST_AIM if number % 2 else 0)
         victim.popen.kill()
         victim.popen.wait()
-        stage.killed |= dict.fromkeys(cut_off := stage.leases(victim), time.monotonic())
+        cut_off = stage.leases(victim)
+        stage.killed |= dict.fromkeys(cut_off, time.monotonic())
         counts.update({f"kills of a {victim.command}": 1, "kills inside a write transaction": int(was_writing)})
         counts.update({"kills inside a run": int(bool(cut_off)), "runs cut off": len(cut_off)})
         for _, lease in cut_off:
@@ -47,7 +48,8 @@ def _freeze(stage: Stage, process: Process, patience: float) -> bool:
     while True:
         process.popen.send_signal(signal.SIGSTOP)
         time.sleep(0.002)
-        if (is_writing := _is_writing(stage, process)) or time.monotonic() >= deadline:
+        is_writing = _is_writing(stage, process)
+        if is_writing or time.monotonic() >= deadline:
             return is_writing
         process.popen.send_signal(signal.SIGCONT)
         time.sleep(stage.random.uniform(0.005, 0.03))

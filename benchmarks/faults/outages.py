@@ -95,7 +95,7 @@ def recover(stage: Stage, faults: dict[GrowingFeed, Fault]) -> dict[str, set[str
     stage.check()
     errors: dict[str, set[str]] = {fault.__name__: set() for fault in FAULTS}
     names = {feed.name: fault.__name__ for feed, fault in faults.items()}
-    for name, kinds in stage.failures("errors"):
+    for name, kinds in stage.failures("CAST(errors AS text)"):
         errors.setdefault(names.get(name, name), set()).update(json.loads(kinds))
     for feed in faults:
         feed.fault = None

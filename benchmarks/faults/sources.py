@@ -12,7 +12,9 @@ from typing import Any
 from tests.support.feeds import rss
 from tests.support.news import Newspaper, title_of
 
-FIRST_ROWS, SHOWN_ROWS, FIRST_STORIES = 20, 80, 30
+FIRST_ROWS = 20
+SHOWN_ROWS = 80
+FIRST_STORIES = 30
 # A source pauses when it is so far ahead of its crawler, or on a busy machine rows would pass by unseen.
 LEAD = 40
 # Every title has it, so a search for it finds every record.
@@ -39,7 +41,8 @@ class GrowingFeed:
         return {"name": self.name, "url": self.url, "types": {"date": "date"}, "examples": examples}
 
     def grow(self) -> None:
-        self.count += self.count < self._confirmed + LEAD
+        if self.count < self._confirmed + LEAD:
+            self.count += 1
 
     def _marks(self, number: int) -> dict[str, str]:
         day = date(2040, 1, 1) + timedelta(days=number)
@@ -52,7 +55,8 @@ class GrowingFeed:
             self.fault(exchange, lambda: self.fault is not None)
             return
         exchange.pause(self.latency)
-        etag = f'"{(count := self.count)}"'
+        count = self.count
+        etag = f'"{count}"'
         if exchange.headers["If-None-Match"] == etag:
             exchange.respond(status=304)
             return
@@ -70,7 +74,8 @@ class GrowingSite:
         return {"name": self.name, "url": self._paper.url, "kind": "site"}
 
     def grow(self) -> None:
-        self._paper.publish(self.count < len(self.served) + LEAD)
+        if self.count < len(self.served) + LEAD:
+            self._paper.publish(1)
 
     @property
     def served(self) -> set[str]:

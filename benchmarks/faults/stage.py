@@ -1,10 +1,12 @@
 """An installation at work on growing sources, watched from outside."""
 
 import random
+import re
 import sqlite3
 import subprocess
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -22,6 +24,7 @@ from tests.support.server import SourceServer
 
 WATCH_SECONDS = 0.2
 LONGEST_REST = 90
+_WARNING = re.compile(r"(?m)^\S+ \S+ (.*(?:not stored|cannot be used|not be renewed|unexpected|failed).{0,80})")
 # Tells whose runs a kill has cut off, where there are several processes.
 _NOTE_HOLDERS = """
     CREATE TABLE holders (lease text PRIMARY KEY, process text);
@@ -52,6 +55,8 @@ class Findings:
     takeover: float = 0
     # The longest between two requests, as a healthy feed's server saw it. It includes the wait for a dead run's lease.
     silence: float = 0
+    # What the processes logged besides their runs' reports, with how often.
+    warnings: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass
@@ -67,7 +72,9 @@ class Stage(ExitStack):
         super().__init__()
         self.installation = Installation(folder, database_url=database_url)
         self.installation.environment |= {"FIELDMARK_PRIVATE_HOSTS": "127.0.0.1", "FIELDMARK_HOST_DELAY": "0"}
-        self.size, self.random, self.findings = size, random.Random(seed), Findings()
+        self.size = size
+        self.random = random.Random(seed)
+        self.findings = Findings()
         self.feeds = [GrowingFeed(self.server(), f"feed{n:03}", self.random.uniform(0, 0.3)) for n in range(size.feeds)]
         self.sites = [GrowingSite(self.server(), f"site{n}") for n in range(size.sites)]
         self.unhealthy: set[str] = set()
@@ -75,7 +82,8 @@ class Stage(ExitStack):
         # The moment of death, by the crawler and lease of each killed run that no other has followed yet.
         self.killed: dict[tuple[str, str], float] = {}
         self._logs: list[Path] = []
-        self._resting, self._over = threading.Event(), threading.Event()
+        self._resting = threading.Event()
+        self._over = threading.Event()
 
     @property
     def sources(self) -> list[GrowingFeed | GrowingSite]:
@@ -90,7 +98,8 @@ class Stage(ExitStack):
         files = [self.installation.define(**source.definition(), every=every) for source in self.sources]
         self.installation.output("add", *files)
         # Otherwise a small disk would pause crawling before a write could fail.
-        self.installation.output("shell", "-c", "from webapp.services.captures import disk; disk.set_reserve(0)")
+        self.installation.sql("DELETE FROM webapp_disk")
+        self.installation.sql("INSERT INTO webapp_disk (id, reserve_mb, was_full) VALUES (1, 0, false)")
         if self.installation.database_url:
             self.installation.sql(_NOTE_HOLDERS)
         self._stagger()
@@ -110,10 +119,12 @@ class Stage(ExitStack):
             self.installation.sql(f"UPDATE webapp_crawler SET next_run_at = '{moment}' WHERE name = '{source.name}'")
 
     def start(self, command: str) -> Process:
-        name, environment = f"{command}-{len(self._logs)}", dict(self.installation.environment)
+        name = f"{command}-{len(self._logs)}"
+        environment = dict(self.installation.environment)
         if self.installation.database_url:
             environment["FIELDMARK_DATABASE_URL"] += f"?application_name={name}"
-        self._logs.append(log := self.installation.folder / f"{name}.txt")
+        log = self.installation.folder / f"{name}.txt"
+        self._logs.append(log)
         with log.open("wb") as file:
             popen = subprocess.Popen([*self.installation.command, command], env=environment, stdout=file, stderr=file)
         return Process(command, name, popen, log)
@@ -153,6 +164,8 @@ class Stage(ExitStack):
             f"A run of {name} failed: {message}" for name, message in self.failures() if name not in self.unhealthy
         )
         problems += (f"{log.name} has a traceback." for log in self._logs if "Traceback" in log.read_text("utf-8"))
+        for log in self._logs:
+            self.findings.warnings.update(_WARNING.findall(log.read_text("utf-8")))
         asked = (feed.asked_at for feed in self.feeds if feed.name not in self.unhealthy)
         self.findings.silence = max(later - earlier for times in asked for earlier, later in pairwise(times))
         for table in ("record", "run"):
@@ -182,16 +195,18 @@ class Stage(ExitStack):
 
     def _grow(self) -> None:
         """Each source gains a row between two runs, or more."""
-        for turn in count():
+        for step in count():
             if self._resting.wait(self.size.every / 40):
                 return
-            for source in self.sources[turn % 10 :: 10]:
+            for source in self.sources[step % 10 :: 10]:
                 source.grow()
 
     def _watch(self) -> None:
         while not self._over.wait(WATCH_SECONDS):
             with suppress(sqlite3.Error, psycopg.Error):
-                killed, moment, findings = dict(self.killed), datetime.now(UTC), self.findings
+                killed = dict(self.killed)
+                moment = datetime.now(UTC)
+                findings = self.findings
                 crawlers = self.installation.sql("SELECT name, lease, next_run_at FROM webapp_crawler")
                 for name, lease, due in crawlers:
                     if not lease and name not in self.unhealthy:

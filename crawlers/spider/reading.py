@@ -15,7 +15,10 @@ from crawlers.sources import Fetched
 from crawlers.spider import links, sitemaps
 from crawlers.spider.area import Area, find_area
 from crawlers.spider.links import FEED, PAGE, SITEMAP, Link, base_of, canonical_of, links_in, refresh_target
-from crawlers.stories import Story, is_story, parse_html, signs_of, story_of
+from crawlers.stories import Story, is_story, parse_html
+from crawlers.stories.outline import outline_of
+from crawlers.stories.reading import story_in
+from crawlers.stories.signs import signs_in
 
 LONGEST_TITLE = 300
 _PAGE_TYPES = ("", "text/html", "application/xhtml+xml")
@@ -85,14 +88,15 @@ def _read_page(
     if target:
         return PageContents(sends_on_to=target)
     base = base_of(tree, url)
-    signs = signs_of(tree, url)
+    outline = outline_of(tree, url)
+    signs = signs_in(outline, tree)
     contents = PageContents(PAGE, links_in(tree, base), signs=signs)
     if verdict is None:
         verdict = is_story(signs, rule)
     if verdict:
         contents.canonical = canonical_of(tree, base)
         # Last, because it may alter the tree.
-        contents.story = story_of(tree, url, fetched.fetched_at)
+        contents.story = story_in(outline, tree, fetched.fetched_at)
         contents.title = contents.story.title
         return contents
     contents.title = " ".join((tree.findtext(".//title") or "").split())[:LONGEST_TITLE]

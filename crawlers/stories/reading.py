@@ -7,10 +7,10 @@ from crawlers.errors import FieldmarkError
 from crawlers.formats.text import plain_line, plain_lines
 from crawlers.stories.dates import date_of
 from crawlers.stories.headline import title_without_site
-from crawlers.stories.outline import outline_of
+from crawlers.stories.outline import Outline, outline_of
 from crawlers.stories.parsing import parse_html
 from crawlers.stories.rules import is_story
-from crawlers.stories.signs import signs_of
+from crawlers.stories.signs import signs_in
 from crawlers.stories.text import text_of
 
 
@@ -23,7 +23,11 @@ class Story:
 
 def story_of(tree: HtmlElement, url: str, fetched_at: datetime | None = None) -> Story:
     """Reads a page that is known to be a story. This is the costly step."""
-    outline = outline_of(tree, url)
+    return story_in(outline_of(tree, url), tree, fetched_at)
+
+
+def story_in(outline: Outline, tree: HtmlElement, fetched_at: datetime | None = None) -> Story:
+    """Read the story of a page whose outline has been made already."""
     if outline.headline is None:
         title = title_without_site(outline.declared, outline.lines)
     else:
@@ -37,4 +41,7 @@ def read_story(data: bytes, url: str, content_type: str | None = None) -> Story 
         tree = parse_html(data, content_type)
     except FieldmarkError:
         return None
-    return story_of(tree, url) if is_story(signs_of(tree, url)) else None
+    outline = outline_of(tree, url)
+    if not is_story(signs_in(outline, tree)):
+        return None
+    return story_in(outline, tree)

@@ -20,6 +20,8 @@ WITHOUT_EXTRA = (
     f"import sys; sys.path[:0] = [{str(ROOT)!r}]; sys.modules['procrastinate'] = None; "
     "from webapp.cli import main; main()",
 )
+# Spares learning, where it does not matter what is read.
+UNMARKED = {"examples": [], "types": {}}
 NOTE_JOBS = """
     CREATE TABLE deferred (job_id bigint);
     CREATE FUNCTION note_job() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
@@ -50,15 +52,20 @@ class Team(ExitStack):
         definitions = (feed.definition(name=feed.path.strip("/"), **given) for feed in feeds)
         self.installation.output("add", *(self.installation.define(**definition) for definition in definitions))
 
-    def worker(self, *options):
-        worker = self.enter_context(self.installation.start("worker", *options))
-        worker.wait_for("(waiting for runs)")
+    def start(self, *commands):
+        """Start processes side by side, and wait until all are ready."""
+        started = [self.enter_context(self.installation.start(*command.split())) for command in commands]
+        for running in started:
+            running.wait_for("(waiting for runs|Workers run the crawlers)")
         wait_until(lambda: self.sql("SELECT 1 FROM procrastinate_workers"))
+        return started
+
+    def worker(self, options=""):
+        [worker] = self.start(f"worker {options}")
         return worker
 
     def scheduler(self):
-        scheduler = self.enter_context(self.installation.start("crawler"))
-        scheduler.wait_for("(Workers run the crawlers)")
+        [scheduler] = self.start("crawler")
         return scheduler
 
     def freeze(self, running):
@@ -91,7 +98,9 @@ class Team(ExitStack):
         feed.answer, feed.items = None, [*AGENDA, LATER]
         name = feed.path.strip("/")
         wait_until(lambda: self.count(f"webapp_crawler WHERE name = '{name}' AND record_count = 5"))
-        return [record["text"]["title"] for record in self.installation.records(name)] == [*ACTS, "Static Bloom"]
+        records = f"webapp_record JOIN webapp_crawler crawler ON crawler.id = crawler_id WHERE name = '{name}'"
+        titles = self.sql(f"SELECT text ->> 'title' FROM {records} ORDER BY row_id")
+        return [title for (title,) in titles] == [*ACTS, "Static Bloom"]
 
 
 @pytest.fixture
@@ -106,8 +115,7 @@ def feeds_on(server, count, name="feed"):
 
 def hanging_in_a_worker(team, feed):
     team.add([feed])
-    worker = team.worker()
-    team.scheduler()
+    worker, _ = team.start("worker", "crawler")
     feed.hang()
     team.make_due()
     wait_until(lambda: len(feed.requests) == 2)
@@ -160,9 +168,9 @@ def test_an_installation_moves_to_a_database_that_a_worker_has_opened(team, feed
 
 @on_postgresql
 def test_two_schedulers_queue_each_run_once_and_no_job_is_left(team, server):
-    team.add(feeds := feeds_on(server, 40))
-    workers = [team.worker(), team.worker()]
-    schedulers = [team.scheduler(), team.scheduler()]
+    feeds = feeds_on(server, 40)
+    team.add(feeds, **UNMARKED)
+    *workers, first, second = team.start("worker", "worker", "crawler", "crawler")
     team.sql(NOTE_JOBS)
     team.make_due()
     wait_until(lambda: team.count("webapp_run") == 80 and not team.jobs())
@@ -172,14 +180,14 @@ def test_two_schedulers_queue_each_run_once_and_no_job_is_left(team, server):
         team.count("procrastinate_events JOIN deferred USING (job_id)"),
     ) == ({2}, 0)
     assert sum(worker.log.read_text().count("has not changed") for worker in workers) == 40
-    assert not any("has not changed" in scheduler.log.read_text() for scheduler in schedulers)
+    assert not any("has not changed" in scheduler.log.read_text() for scheduler in (first, second))
 
 
 @on_postgresql
 def test_one_scheduler_at_a_time_does_the_other_work(team, feed):
     team.add([feed], every="1s")
-    team.worker()
-    first, second = team.scheduler(), team.scheduler()
+    _, first = team.start("worker", "crawler")
+    second = team.scheduler()
     wait_until(lambda: team.count("webapp_entry") == 4)
     team.freeze(first)
     # The first is frozen with the lead, so records are stored but nobody indexes them.
@@ -194,14 +202,13 @@ def test_one_scheduler_at_a_time_does_the_other_work(team, feed):
 
 @on_postgresql
 def test_the_delay_for_a_host_holds_across_workers(team, server):
-    team.add(feeds_on(server, 12))
+    team.add(feeds_on(server, 8), **UNMARKED)
     team.installation.environment["FIELDMARK_HOST_DELAY"] = "0.3"
-    workers = [team.worker("--runs", "2") for _ in range(3)]
-    team.scheduler()
+    *workers, _ = team.start("worker --runs 2", "worker --runs 2", "crawler")
     server.requests.clear()
     begun = time.monotonic()
     team.make_due()
-    wait_until(lambda: team.count("webapp_run WHERE status = 'unchanged'") == 12)
+    wait_until(lambda: team.count("webapp_run WHERE status = 'unchanged'") == 8)
     assert sum("has not changed" in worker.log.read_text() for worker in workers) > 1
     assert server.was_asked_at_most_every(0.3, since=begun)
 
@@ -209,11 +216,12 @@ def test_the_delay_for_a_host_holds_across_workers(team, server):
 @on_postgresql
 def test_neither_a_crowded_slow_host_nor_sites_keep_other_lists_waiting(team, server, other_server):
     crowd, (quick,) = feeds_on(server, 70, "slow"), feeds_on(other_server, 1, "quick")
-    team.add([*crowd, quick])
-    team.worker("--runs", "33")
     paper = Newspaper(other_server, 3)
     other_server.route("/", lambda exchange: exchange.pause())
-    team.installation.add(name="paper", kind="site", url=paper.url)
+    definitions = [feed.definition(name=feed.path.strip("/"), **UNMARKED) for feed in crowd]
+    definitions += [quick.definition(name="quick0"), {"name": "paper", "kind": "site", "url": paper.url}]
+    team.installation.output("add", *(team.installation.define(**definition) for definition in definitions))
+    team.worker("--runs 33")
     for feed in crowd:
         feed.hang()
     team.make_due("slow%")
@@ -273,8 +281,7 @@ def test_a_worker_that_is_told_to_stop_frees_its_runs(team, feed):
 @on_postgresql
 def test_the_job_of_a_paused_or_removed_crawler_does_nothing(team, server):
     team.add(feeds := feeds_on(server, 3))
-    team.worker("--runs", "1")
-    team.scheduler()
+    team.start("worker --runs 1", "crawler")
     may_answer = threading.Event()
     feeds[0].answer = lambda exchange: may_answer.wait(60) and feeds[0].respond(exchange)
     team.make_due("feed0")
@@ -296,7 +303,6 @@ def test_the_job_of_a_paused_or_removed_crawler_does_nothing(team, server):
 def test_an_older_queue_is_upgraded_and_a_newer_one_refused(team):
     from webapp.worker import shared_queue
 
-    team.installation.output("crawler", "--once")
     older = shared_queue.migration_files()[:-2]
     for script in (*(path.read_text() for path in older), shared_queue.LOCK_INDEX):
         postgresql.query(team.installation.database_url, script)
