@@ -73,7 +73,8 @@ def play(server: Any, case: Case, before: str, after: str) -> tuple[Counter[str]
     crawler.rows.filter(key__in=undisturbed.keys() - known.keys()).delete()
 
     server.serve("/source", after, media_type)
-    run, records = helpers.run(crawler), helpers.records(crawler)
+    run = helpers.run(crawler)
+    records = helpers.records(crawler)
     is_repaired = helpers.fresh(crawler).version.number > 1
     crawler.delete()
     now = {record["id"]: values_of(record["text"], fields) for record in records}
@@ -83,10 +84,14 @@ def play(server: Any, case: Case, before: str, after: str) -> tuple[Counter[str]
     kept = sum(key in listed and now[key] == known[key] for key in right)
     new = Counter(values for key, values in undisturbed.items() if key not in known and values in labels)
     found = (new & Counter(values for key, values in now.items() if key not in known)).total()
-    is_working = run.status == "ok" and kept + found >= LEAST_KEPT * (len(right) + new.total())
-    outcome = (
-        ("repaired" if is_repaired else "unaffected") if is_working else "incomplete" if run.status == "ok" else "asked"
-    )
+    if run.status != "ok":
+        outcome = "asked"
+    elif kept + found < LEAST_KEPT * (len(right) + new.total()):
+        outcome = "incomplete"
+    elif is_repaired:
+        outcome = "repaired"
+    else:
+        outcome = "unaffected"
     # What the marks got wrong before the redesign is not the repair's doing.
     earlier = set(map(spelling, undisturbed.values())) - set(map(spelling, labels))
     wrong = [
@@ -104,11 +109,12 @@ def status_when_moved_on(server: Any, case: Case) -> str:
     """A feed's first half gives way to its second. Any alarm is a false one, unless most rows cannot be read."""
     from tests.support import crawlers as helpers
 
-    document, half = case.read(), len(case.records) // 2
+    document = case.read()
+    half = len(case.records) // 2
     marked = [(record["row"], ()) for record in case.records]
     before, after = (redesigns.feed(document, dict(rows), None) for rows in (marked[:half], marked[half:]))
     url = server.serve("/source", before, "application/rss+xml; charset=utf-8")
-    examples = as_a_person_marks(crawlers.read(before.encode(), url), replace(case, records=case.records[:half]))
+    examples = as_a_person_marks(crawlers.read(before.encode(), url), replace(case, rows=case.records[:half]))
     crawler = helpers.add_crawler(url, name="source", examples=examples)
     server.serve("/source", after, "application/rss+xml; charset=utf-8")
     run = helpers.run(crawler)

@@ -34,3 +34,23 @@ def test_dates_times_prices_and_recurring_labels_are_proposed(source):
         "price": "€12",
         "hall": "Cellar",
     }
+
+
+def test_a_separator_that_few_rows_have_makes_no_other_layout(source):
+    rows = [f"{day} May - Copper" for day in range(1, 27)] + ["27 May - Salt, Smoke", "28 May - Tin, Lead"]
+    assert len(set(suggest.row_signatures(source(*rows).document.rows))) == 1
+
+
+def test_rows_that_begin_alike_look_alike_however_long_their_lists_are(source):
+    rows = [", ".join(["Copper"] * count) for count in (10, 12, 15)]
+    assert len(set(suggest.row_signatures(source(*rows).document.rows))) == 1
+
+
+def test_a_word_before_a_colon_is_no_label_if_few_rows_have_it(source):
+    rows = ["Copper // Hall: Roof"] * 18 + ["Bloom // Hall: Roof\nWarning: loud"] * 2
+    assert suggest.recurring_labels(source(*rows).document.rows) == {"Hall"}
+
+
+def test_nothing_is_proposed_from_deep_in_a_long_text(source):
+    [row] = source("Copper // At 20:30\n" + "A long story.\n" * 200 + "It once cost €12").document.rows
+    assert [mark.field for mark in suggest.propose_marks(row, set(), "en")] == ["time"]

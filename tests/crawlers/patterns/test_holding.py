@@ -92,3 +92,22 @@ def test_a_row_with_a_huge_value_is_held_with_the_right_guess(source, agenda):
     extractor = source(*agenda).learn(0)
     [held] = extractor.extract(source(f"2 Feb 2027 20:00 - {title} - Cellar").document).held
     assert (held.cause, held.text["title"]) == ("odd", title)
+
+
+def test_a_row_that_departs_in_several_ways_gets_no_guess(source):
+    feed = source("{date|3 May 2027} - {title|Copper} - {time|20:00} - {hall|Roof}", "The box office is closed")
+    [held] = feed.extract(0).held
+    assert (held.cause, held.text) == ("unread", {})
+
+
+def test_a_cell_of_a_page_that_lacks_its_label_holds_the_row():
+    cells = ["Hall: Roof<br>Host: Li Wei", "Hall: Cellar<br>Host: Tom Reed", "Hall: Roof<br>Host: Sue Park", "Garden"]
+    items = "".join(f"<li><h2>Show {number}</h2><p>{cell}</p></li>" for number, cell in enumerate(cells))
+    page = crawlers.read(f"<!doctype html><ul>{items}</ul>".encode(), url="https://example.org/")
+    examples = [{"marks": {"title": "Show 0", "hall": "Roof", "host": "Li Wei"}}]
+    assert [held.row for held in crawlers.learn(page, examples).extract(page).held] == [3]
+
+
+def test_an_unusual_value_gets_a_wider_search(source):
+    feed = source("{title|Copper} - {code|AB-123}", "{title|Bloom} - {code|CD-456}", "{title|Quiz} - {code|EF-789} (b)")
+    assert feed.texts(0) == feed.expected
