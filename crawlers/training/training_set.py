@@ -54,9 +54,9 @@ class Snapshot:
         """The text that can be marked, in the form in which a row has it."""
         return {PAGE: self.page.text}
 
-    def says_the_same_as(self, other: "Snapshot") -> bool:
+    def says_the_same_as(self, other: object) -> bool:
         """Tell whether the two read alike. The descriptions of pictures count, since a row can consist of one."""
-        if self.is_detail != other.is_detail or self.url != other.url:
+        if not isinstance(other, Snapshot) or self.is_detail != other.is_detail or self.url != other.url:
             return False
         return self.page.text == other.page.text and self._pictures() == other._pictures()
 
@@ -83,10 +83,8 @@ class TrainingExample:
 
     @property
     def row(self) -> Row:
-        """The row that the marks count in. A page is one row with one part."""
-        if isinstance(self.marked_on, Snapshot):
-            return Row(self.marked_on.parts)
-        return self.marked_on
+        """The text that the marks count in. A page is one row with one part."""
+        return Row(self.marked_on.parts)
 
     @property
     def is_detail(self) -> bool:
@@ -116,9 +114,7 @@ class TrainingExample:
     @property
     def key(self) -> Hashable:
         """What it says and where, in a form that is the same in every training set that has it."""
-        if isinstance(self.marked_on, Snapshot):
-            return self.marked_on, self.marks, self.place
-        return row_key(self.marked_on), self.marks
+        return sample_key(self.marked_on), self.marks, self.place
 
     def overlaps(self, other: "TrainingExample") -> bool:
         """Tell whether the two are about the same text, so that one must give way to the other."""
@@ -184,39 +180,39 @@ class TrainingSet:
 
     def number_of(self, marked_on: Row | Snapshot) -> int:
         """Give the position of a row in the sample, or of a page among the snapshots. Raises LookupError."""
-        if isinstance(marked_on, Row):
-            return self._row_numbers[row_key(marked_on)]
-        if marked_on in self.snapshots:
-            return self.snapshots.index(marked_on)
+        number = self._numbers.get(sample_key(marked_on))
+        if number is not None:
+            return number
         for number, snapshot in enumerate(self.snapshots):
             if snapshot.says_the_same_as(marked_on):
                 return number
-        raise LookupError(marked_on.url)
+        raise LookupError
 
     @cached_property
-    def _row_numbers(self) -> dict[Hashable, int]:
+    def _numbers(self) -> dict[Hashable, int]:
         numbers: dict[Hashable, int] = {}
         for number, row in enumerate(self.sample.rows):
-            numbers.setdefault(row_key(row), number)
+            numbers.setdefault(sample_key(row), number)
+        for number, snapshot in enumerate(self.snapshots):
+            numbers.setdefault(snapshot, number)
         return numbers
 
     def with_rows(self, rows: Iterable[Row]) -> Self:
         """Add the rows that the sample lacks. One from a later fetch must carry its own `fetched_at`."""
         added: dict[Hashable, Row] = {}
         for row in rows:
-            if row_key(row) not in self._row_numbers:
-                added.setdefault(row_key(row), row)
+            key = sample_key(row)
+            if key not in self._numbers:
+                added.setdefault(key, row)
         if not added:
             return self
         return replace(self, sample=replace(self.sample, rows=[*self.sample.rows, *added.values()]))
 
     def with_snapshot(self, snapshot: Snapshot) -> Self:
         """Add a snapshot, unless one that reads alike is there."""
-        try:
-            self.number_of(snapshot)
-        except LookupError:
-            return replace(self, snapshots=(*self.snapshots, snapshot))
-        return self
+        if snapshot in self._numbers or any(map(snapshot.says_the_same_as, self.snapshots)):
+            return self
+        return replace(self, snapshots=(*self.snapshots, snapshot))
 
     def with_sample_fields(self, fields: dict[str, str]) -> Self:
         """Add to the fields that the sample's rows bring themselves."""
@@ -235,14 +231,11 @@ class TrainingSet:
         else:
             widened = self.with_rows([marked_on])
             marked_on = widened.sample.rows[widened.number_of(marked_on)]
-            replaced = self._examples_with_text_of(marked_on)
+            replaced = list(filter(example.overlaps, self.examples_of(is_detail=False)))
         examples = [other for other in self.examples if other not in replaced]
         position = self.examples.index(replaced[0]) if replaced else len(examples)
         examples.insert(position, _tidied(replace(example, marked_on=marked_on)))
         return replace(widened, examples=tuple(examples))
-
-    def _examples_with_text_of(self, row: Row) -> list[TrainingExample]:
-        return [one for one in self.examples if isinstance(one.marked_on, Row) and one.marked_on.parts == row.parts]
 
     def with_checked_rows(self, examples: Sequence[Example]) -> Self:
         """Add many marked rows at once, unless they contradict each other."""
@@ -301,18 +294,20 @@ class TrainingSet:
 
         The newest snapshot of the list stays, and so does a site's first sample story.
         """
-        marked_on = [example.marked_on for example in self.examples]
-        marked = {self.number_of(row) for row in marked_on if isinstance(row, Row)}
+        in_use = {sample_key(example.marked_on) for example in self.examples}
+        marked = {self.number_of(row) for row in self.sample.rows if sample_key(row) in in_use}
         unmarked = [number for number in range(len(self.sample.rows)) if number not in marked]
         rows = [self.sample.rows[number] for number in sorted([*marked, *unmarked[-most_unmarked:]])]
         shown = self.list_snapshot or next(iter(self.snapshots), None)
-        snapshots = tuple(snapshot for snapshot in self.snapshots if snapshot == shown or snapshot in marked_on)
+        snapshots = tuple(snapshot for snapshot in self.snapshots if snapshot == shown or snapshot in in_use)
         return replace(self, sample=replace(self.sample, rows=rows), snapshots=snapshots)
 
 
-def row_key(row: Row) -> Hashable:
-    """Give what makes two rows the same row of a sample."""
-    return frozenset(row.parts.items()), row.link
+def sample_key(marked_on: Row | Snapshot) -> Hashable:
+    """Give what makes two rows, or two snapshots, the same one of a sample."""
+    if isinstance(marked_on, Snapshot):
+        return marked_on
+    return frozenset(marked_on.parts.items()), marked_on.link
 
 
 def _tidied(example: TrainingExample) -> TrainingExample:

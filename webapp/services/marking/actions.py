@@ -75,8 +75,8 @@ def _place_on(snapshot: Snapshot, request: Request) -> Place | None:
     return start, end
 
 
-def _examples_on(training_set: TrainingSet, snapshot: Snapshot) -> list[TrainingExample]:
-    return [example for example in training_set.examples if example.marked_on == snapshot]
+def _examples_on(training_set: TrainingSet, marked_on: Row | Snapshot) -> list[TrainingExample]:
+    return [example for example in training_set.examples if example.marked_on == marked_on]
 
 
 def _is_within(mark: Mark, place: Place | None) -> bool:
@@ -118,9 +118,7 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
 
 
 def _continued_record(training_set: TrainingSet, target: _Target, request: Request) -> TrainingExample | None:
-    """Give the record that was marked last on a page, if the new marks belong to it. A page's rows are only a guess."""
-    if not isinstance(target.marked_on, Snapshot):
-        return None
+    """Give the record that was marked last on this text, if the new marks belong to it. A page's rows are a guess."""
     records = [example for example in _examples_on(training_set, target.marked_on) if example.marks]
     if not records:
         return None

@@ -13,8 +13,8 @@ from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import suggest
 from crawlers.patterns.marks import PAGE, Mark
-from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet
-from crawlers.training.training_set import Place, row_key
+from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet
+from crawlers.training.training_set import Place, sample_key
 from webapp.services.marking import assets
 
 MOST_OUTLINED = 500
@@ -67,15 +67,13 @@ class FeedRows:
 
     def rows_of(self, example: TrainingExample) -> list[ShownRow]:
         """Give the rows that an example is about: its own, and any that repeats it."""
-        if isinstance(example.marked_on, Snapshot):
-            return []
-        return self._rows_by_key[row_key(example.marked_on)]
+        return self._rows_by_key.get(sample_key(example.marked_on), [])
 
     @cached_property
     def _rows_by_key(self) -> dict[object, list[ShownRow]]:
         by_key: dict[object, list[ShownRow]] = {}
         for row, shown in zip(self.document.rows, self.rows, strict=True):
-            by_key.setdefault(row_key(row), []).append(shown)
+            by_key.setdefault(sample_key(row), []).append(shown)
         return by_key
 
     def finish(self) -> dict[str, Any]:
@@ -124,12 +122,9 @@ class PageRows:
         return {"copy": self.number, "is_detail": self.is_detail, "part": PAGE, "text": self.page.text, "view": view}
 
     def read(self, extractor: Extractor) -> Result | None:
-        if extractor.layout is None and not self.document.rows:
-            return None
-        result = extractor.extract(self.document)
         if extractor.layout is None:
-            self._described = [{"text": record.text, "values": record.values} for record in result.records]
-            return result
+            return self._read_described(extractor)
+        result = extractor.extract(self.document)
         rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
         _show_result(rows, result)
         found = {one.place: one for one in extractor.layout.find(self.page)}
@@ -139,6 +134,14 @@ class PageRows:
                 self.rows.append(row)
             else:
                 self._unplaced.append(row)
+        return result
+
+    def _read_described(self, extractor: Extractor) -> Result | None:
+        """Read the records that need no marks."""
+        if not self.document.rows:
+            return None
+        result = extractor.extract(self.document)
+        self._described = [{"text": record.text, "values": record.values} for record in result.records]
         return result
 
     def rows_of(self, example: TrainingExample) -> list[ShownRow]:
