@@ -14,19 +14,37 @@ export function listenToKeys(page) {
 }
 
 function handle(event) {
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (key === "Escape" && selection) return leave(), true;
-  if (event.target.matches("input:not([type=checkbox]), select")) return false;
-  if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey && (deselect(), send({ action: "undo" }));
-  if (event.altKey) return false;
-  // By its place, since some layouts need Shift for digits.
-  const field = selection && store.state.fields[Number(event.code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1]) - 1];
-  if (field) return assign(field.name), true;
-  if (selection && (key === "Delete" || key === "Backspace")) return removeSelected(), true;
-  const surface = Surface.of(event.target);
-  const action = surface && ON_SURFACE[key];
-  if (action) action(surface, event);
+  const action = actionFor(event);
+  action?.();
   return Boolean(action);
+}
+
+function actionFor(event) {
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (key === "Escape" && selection) return leave;
+  if (event.target.matches("input:not([type=checkbox]), select")) return null;
+  if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? undo : null;
+  if (event.altKey) return null;
+  if (selection) {
+    // By its place, since some layouts need Shift for digits.
+    const digit = event.code.match(/^(?:Digit|Numpad)([1-9])$/)?.[1];
+    const field = digit && store.state.fields[Number(digit) - 1];
+    if (field) return () => assign(field.name);
+    if (key === "Delete" || key === "Backspace") return removeSelected;
+  }
+  const surface = Surface.of(event.target);
+  if (!surface || !ON_SURFACE[key]) return null;
+  return () => ON_SURFACE[key](surface, event);
+}
+
+function undo() {
+  deselect();
+  send({ action: "undo" });
+}
+
+function answerRow(surface, answer) {
+  answer(rowAt(surface, placeOn(surface)));
+  deselect();
 }
 
 const ON_SURFACE = {
@@ -34,21 +52,20 @@ const ON_SURFACE = {
   ArrowLeft: (surface, event) => move(surface, isRightToLeft(surface) ? 1 : -1, event.shiftKey),
   Home: (surface, event) => land(surface, step(surface.text, 0, 1, exact), event.shiftKey),
   End: (surface, event) => land(surface, step(surface.text, surface.text.length, -1, exact), event.shiftKey),
-  ArrowDown: (surface) => turn(surface, 1),
-  ArrowUp: (surface) => turn(surface, -1),
+  ArrowDown: (surface) => moveVertically(surface, 1),
+  ArrowUp: (surface) => moveVertically(surface, -1),
   Enter: enter,
   e: () => setExact(!exact),
-  a: (surface) => (acceptRow(rowHere(surface)), deselect()),
-  n: (surface) => (dismissRow(rowHere(surface)), deselect()),
+  a: (surface) => answerRow(surface, acceptRow),
+  n: (surface) => answerRow(surface, dismissRow),
 };
 
 const placeOn = (surface) => (selection?.surface === surface ? selection.start : (surface.caret?.[0] ?? 0));
-const rowHere = (surface) => rowAt(surface, placeOn(surface));
 const isRightToLeft = (surface) => surface.element.matches(":dir(rtl)");
 
 function move(surface, direction, extending) {
-  const isHere = selection?.surface === surface;
-  const from = isHere ? ((extending && selection.head) || [selection.start, selection.end]) : (surface.caret ?? [0, 0]);
+  let from = surface.caret ?? [0, 0];
+  if (selection?.surface === surface) from = (extending && selection.head) || [selection.start, selection.end];
   land(surface, step(surface.text, from[direction > 0 ? 1 : 0], direction, exact), extending);
 }
 
@@ -59,7 +76,7 @@ function land(surface, unit, extending) {
   surface.reveal(unit[0]);
 }
 
-function turn(surface, direction) {
+function moveVertically(surface, direction) {
   if (surface.row === null) {
     const { text } = surface;
     const lineStart = text.lastIndexOf("\n", Math.max(0, placeOn(surface) - 1));

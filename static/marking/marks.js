@@ -21,8 +21,11 @@ function collect({ row: only, part, text }) {
     .map((stretch) => ({ ...stretch, start: toUnits(text, stretch.mark.start), end: toUnits(text, stretch.mark.end) }))
     .sort((one, other) => one.start - other.start);
   // A heading is a stretch of every row below it.
-  let end = 0;
-  return all.filter((stretch) => stretch.start >= end && (end = stretch.end));
+  const apart = [];
+  for (const stretch of all) {
+    if (stretch.start >= (apart.at(-1)?.end ?? 0)) apart.push(stretch);
+  }
+  return apart;
 }
 
 export const stretchAt = (surface, index) => stretchesOn(surface).find(({ start, end }) => start <= index && index < end);

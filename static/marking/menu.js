@@ -82,7 +82,7 @@ function place() {
   const { surface, start, end } = selection;
   const box = surface.boxOf(surface.rangeOf(start, end));
   if (getComputedStyle(menu).position === "fixed") {
-    // As a sheet at the foot of a phone's screen, it must hide neither the selection nor the lines that it may extend to.
+    // As a panel at the foot of a phone's screen, it must hide neither the selection nor the lines that it may extend to.
     return scrollBy(0, Math.max(0, box.bottom + 100 - menu.getBoundingClientRect().top));
   }
   const fitsBelow = box.bottom + menu.offsetHeight + 16 < innerHeight;

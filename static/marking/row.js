@@ -8,6 +8,8 @@ import { Surface } from "./surface.js";
 import { plainButton, verdictOn } from "./verdict.js";
 
 const ALWAYS_SHOWN = ["title", "summary"];
+const NAMED_PARTS = 2;
+const LONG_TEXT = 300;
 
 export class RowView {
   constructor(number) {
@@ -39,14 +41,21 @@ export class RowView {
 
   moreButton(hidden) {
     const names = hidden.map(({ surface }) => surface.part);
-    const showAll = () => ((this.showsAll = true), this.draw(), hidden[0].surface.focus());
-    return names.length > 0 && plainButton("more", `Show its other text: ${names.slice(0, 2).join(", ")}${names.length > 2 ? ` and ${names.length - 2} more` : ""}`, showAll);
+    if (!names.length) return null;
+    const showAll = () => {
+      this.showsAll = true;
+      this.draw();
+      hidden[0].surface.focus();
+    };
+    let label = `Show its other text: ${names.slice(0, NAMED_PARTS).join(", ")}`;
+    if (names.length > NAMED_PARTS) label += ` and ${names.length - NAMED_PARTS} more`;
+    return plainButton("more", label, showAll);
   }
 
   // In a long text the first mark may lie below what shows.
   revealMarks() {
     for (const { line, surface } of this.parts) {
-      const [first] = line.isConnected && surface.text.length > 300 && !surface.element.scrollTop ? stretchesOn(surface) : [];
+      const [first] = line.isConnected && surface.text.length > LONG_TEXT && !surface.element.scrollTop ? stretchesOn(surface) : [];
       if (first && !line.contains(document.activeElement)) surface.reveal(first.start);
     }
   }

@@ -36,17 +36,28 @@ function note(key, tag, text) {
 function topSection() {
   const top = onTop.map((number) => views[number].element);
   const how = note("how", "p", `${GESTURE} a piece of text, such as the date, and choose its field. Do that for each field in the row.`);
-  const opening = [note("top", "h2", asked ? "Mark this row" : wasStarted || (store.state.can_undo && !top.length) ? "Mark this row next" : "Start with this row"), how];
+  const opening = [note("top", "h2", topTitle()), how];
   if (advised === null) return top.length ? [...opening, ...top] : [];
   if (!top.length) return [...opening, views[advised].element];
   return [...opening, ...top, note("next", "h2", isStarted() ? "When that is done, mark this row: it helps most" : "Or with this one"), views[advised].element];
+}
+
+function topTitle() {
+  if (asked) return "Mark this row";
+  const hasBegun = wasStarted || (store.state.can_undo && !onTop.length);
+  return hasBegun ? "Mark this row next" : "Start with this row";
+}
+
+function groupTitle(group, count) {
+  if (group === store.sample.others) return plural(count, "other row");
+  return count > 1 ? `${count} rows that look alike` : "1 row like one above";
 }
 
 function groupSections() {
   const { groups, others } = store.sample;
   return [...groups, others].flatMap((group, index) => {
     const rest = group.filter((number) => number !== advised && !onTop.includes(number));
-    const title = group === others ? plural(rest.length, "other row") : rest.length > 1 ? `${rest.length} rows that look alike` : "1 row like one above";
+    const title = groupTitle(group, rest.length);
     return rest.length ? [note(index, "h2", title), ...rest.map((number) => views[number].element)] : [];
   });
 }

@@ -9,7 +9,8 @@ export function drawOverlay(surface, focused) {
   const { innerHeight } = surface.frame.contentWindow;
   const isInView = (box) => box.height > 0 && box.bottom > 0 && box.top < innerHeight;
   const { rows, outline } = store.state;
-  const places = outline.length ? outline.map((place) => ({ place, state: "likely" })) : store.sample.is_detail ? [] : rows;
+  let places = store.sample.is_detail ? [] : rows;
+  if (outline.length) places = outline.map((place) => ({ place, state: "likely" }));
   const outlines = places.flatMap(({ place, state }, row) => {
     const box = surface.rangeOf(...place.map((point) => toUnits(surface.text, point))).getBoundingClientRect();
     return isInView(box) ? [boxAt(box, 4, { class: `outline ${state}${row === focused ? " focused" : ""}` })] : [];

@@ -83,7 +83,8 @@ onSelect(() => {
 
 byId("plain").addEventListener("change", ({ target }) => {
   deselect();
-  [byId("page").hidden, byId("plain-page").hidden] = [target.checked, !target.checked];
+  byId("page").hidden = target.checked;
+  byId("plain-page").hidden = !target.checked;
   draw();
   if (place !== null) current().reveal(place);
 });
