@@ -7,6 +7,8 @@ from crawlers.formats import Row
 from crawlers.patterns.marks import Mark
 from crawlers.training.training_set import TrainingExample, TrainingSet
 
+# The fields that are on offer before anything is marked, with their types.
+OFFERED = {"title": "text", "date": "date", "time": "time", "location": "text"}
 SEPARATORS = " \n-–—|,;:@·•/"
 
 

@@ -13,11 +13,10 @@ from crawlers.pages import next_link
 from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.patterns.marks import MAX_FIELDS, PAGE, Example, Mark, check_example, check_field_name
 from crawlers.training import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
-from crawlers.training.editing import add_mark, with_edited_example
+from crawlers.training.editing import OFFERED, add_mark, with_edited_example
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
 from crawlers.training.training_set import Place
 from crawlers.values import TYPES, is_language
-from webapp.services.marking.fields import OFFERED
 
 Request = Mapping[str, Any]
 

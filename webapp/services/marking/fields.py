@@ -1,13 +1,13 @@
-"""Fields as every screen shows them: those on offer, the one colour that each keeps, and how many records have it."""
+"""Fields as every screen shows them: the one colour that each keeps, and how many records have it."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from crawlers.training.editing import OFFERED
 from webapp.models import Crawler, Version
 from webapp.models.records import with_corrections
 
-OFFERED = {"title": "text", "date": "date", "time": "time", "location": "text"}
 # The same hues as --field-0 to --field-9 in the style sheet, dark enough for a white drawing.
 INKS = ("#1d5fc2", "#1c7a3d", "#a85a00", "#8a3fc0", "#c02a5e", "#0b7683", "#6f7000", "#b5391f", "#4f50c9", "#7a5a44")
 # So that the page of a large crawler opens as quickly as a small one's.

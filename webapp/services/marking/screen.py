@@ -9,10 +9,11 @@ from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.serialization import to_data
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_extractor_of, list_extractor_of
+from crawlers.training.editing import OFFERED
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft
 from webapp.services.marking import actions, drafts
-from webapp.services.marking.fields import OFFERED, colours
+from webapp.services.marking.fields import colours
 from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
 
 # Before anything is learned, marks are proposed in this many rows.
