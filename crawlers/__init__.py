@@ -1,4 +1,4 @@
-"""The Fieldmark engine: plain Python that needs no Django, database or network. See docs/python.md."""
+"""The Fieldmark engine: plain Python that needs no Django, database or network. See docs/reference/python.md."""
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Held, Record, Result

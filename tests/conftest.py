@@ -16,6 +16,13 @@ def pytest_addoption(parser):
     parser.addoption("--postgresql", action="store_true", help="run on a throw-away PostgreSQL server, not on SQLite")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Run the slowest folders first, so that the processes end together."""
+    order = ("tests/browser/", "tests/released/", "tests/webapp/")
+    items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in order])
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("sqlite" if postgresql.shared else "postgresql"):
         pytest.skip("It runs without --postgresql." if postgresql.shared else "It runs with --postgresql.")

@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.processes import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = ROOT / "README.md"
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+SETTINGS = ROOT / "docs/operator/installing.md"
 SOURCES = [path for package in ("crawlers", "webapp", "benchmarks") for path in (ROOT / package).rglob("*.py")]
 
 
@@ -37,11 +39,21 @@ def test_every_link_and_anchor_resolves(page):
 
 
 def test_the_readme_lists_every_page():
-    assert {f"docs/{page.name}" for page in PAGES[1:]} - set(links(PAGES[0])) == set()
+    assert set(PAGES) - {ROOT / link for link in links(README)} == {README}
 
 
 def test_every_page_that_the_source_names_exists():
-    assert found_in(SOURCES, r"docs/(\w+\.md)") - {page.name for page in PAGES} == set()
+    assert {ROOT / name for name in found_in(SOURCES, r"docs/[\w/]+\.md")} - set(PAGES) == set()
+
+
+def test_every_source_path_that_the_docs_name_exists():
+    named = found_in(PAGES, r"`((?:crawlers|webapp|tests|benchmarks|scripts|static|templates)/[\w/.]*)`")
+    assert {name for name in named if not (ROOT / name).exists()} == set()
+
+
+def test_only_the_developers_pages_name_source_paths():
+    pages = [page for page in PAGES if page.parent.name in ("user", "operator", "reference")]
+    assert found_in(pages, r"`(?:crawlers|webapp|tests)/\S*") == set()
 
 
 def test_every_benchmark_that_the_docs_name_exists():
@@ -50,10 +62,10 @@ def test_every_benchmark_that_the_docs_name_exists():
 
 def test_every_command_is_documented():
     commands = {path.stem for path in (ROOT / "webapp/management/commands").glob("[a-z]*.py")}
-    assert commands - found_in([ROOT / "docs/commands.md"], r"(?:\| |, )`([a-z-]+)") == set()
+    assert commands - found_in([ROOT / "docs/reference/commands.md"], r"(?:\| |, )`([a-z-]+)") == set()
 
 
 def test_the_documented_settings_are_those_that_are_read():
     setting = r"FIELDMARK_[A-Z_]+"
-    assert found_in([ROOT / "docs/settings.md"], setting) == found_in((ROOT / "webapp").rglob("*.py"), setting)
-    assert found_in(PAGES, setting) == found_in([ROOT / "docs/settings.md"], setting)
+    assert found_in([SETTINGS], setting) == found_in((ROOT / "webapp").rglob("*.py"), setting)
+    assert found_in(PAGES, setting) == found_in([SETTINGS], setting)

@@ -1,1 +1,1 @@
-"""A bounded fuzz run of the readers. docs/limits.md has the method."""
+"""A bounded fuzz run of the readers. docs/reference/figures.md has the method."""

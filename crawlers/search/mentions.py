@@ -1,4 +1,4 @@
-"""The days, months and years that running text names. See docs/documents.md.
+"""The days, months and years that running text names. See docs/reference/sources.md.
 
 Every date has a number, so only the surroundings of numbers are looked at.
 """

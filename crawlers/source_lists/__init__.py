@@ -1,4 +1,4 @@
-"""Many sources in one file: OPML, CSV or plain addresses. docs/sources.md has the formats."""
+"""Many sources in one file: OPML, CSV or plain addresses. docs/reference/definitions.md has the formats."""
 
 from crawlers.source_lists.model import Line, Source, Unusable
 from crawlers.source_lists.reading import MAX_BYTES, is_definition, read_list

@@ -1,4 +1,4 @@
-"""Tells a story from any other page, and reads its title, date and text. See docs/stories.md.
+"""Tells a story from any other page, and reads its title, date and text. See docs/developer/methods.md.
 
 A page goes bytes -> tree (`parsing`) -> `lines` -> `outline` -> `signs` -> a verdict (`rules`).
 """

@@ -1,4 +1,4 @@
-"""Dates, times, numbers and prices, read from text a whole column at a time. See docs/values.md.
+"""Dates, times, numbers and prices, read from text a whole column at a time. See docs/reference/values.md.
 
 A date goes text -> tokens (`locales`) -> words (`vocabulary`) -> layouts (`grammar`) -> every reading (`moments`).
 The column then chooses one reading (`dates`) and supplies what is missing (`years`, `times`).

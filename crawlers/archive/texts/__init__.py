@@ -1,4 +1,4 @@
-"""Takes the text, title and own date from an archived document. See docs/documents.md."""
+"""Takes the text, title and own date from an archived document. See docs/reference/sources.md."""
 
 from crawlers.archive.texts.limits import MAX_BYTES
 from crawlers.archive.texts.model import Reading, Unreadable

@@ -1,4 +1,4 @@
-"""What one document may cost. docs/documents.md states these."""
+"""What one document may cost. docs/reference/sources.md states these."""
 
 MAX_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 200_000_000

@@ -1,0 +1,33 @@
+"""Installs the programs that the tests need from the system's packages, where it can: as root on Debian or Ubuntu."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+
+def has_chromium():
+    return any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+
+
+def has_nginx():
+    return shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+
+
+def has_postgresql():
+    return shutil.which("initdb") or any(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+
+
+IS_INSTALLED = {"chromium": has_chromium, "nginx": has_nginx, "postgresql": has_postgresql}
+
+
+def install(*packages):
+    missing = [package for package in packages if not IS_INSTALLED[package]()]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
+        quietly = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
+        subprocess.call(["apt-get", "update"], **quietly)
+        subprocess.call(["apt-get", "install", "--yes", *missing], **quietly)
+
+
+if __name__ == "__main__":
+    install(*IS_INSTALLED)
