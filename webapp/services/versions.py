@@ -55,23 +55,24 @@ def add(crawler: Crawler, new: NewVersion) -> None:
 
 
 # The text of each field. With none, it is a row that is not a record, and has its text under a blank name.
-Taught = tuple[tuple[str, str], ...]
+MarkedTexts = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
 class VersionDifference:
-    only_there: list[Taught]
-    only_now: list[Taught]
+    only_there: list[MarkedTexts]
+    only_now: list[MarkedTexts]
     shared: int
 
 
 def compare(older: Version, current: Version) -> VersionDifference:
-    there, now = _taught(older.training_set), _taught(current.training_set)
+    """Find the examples that only one of two versions has."""
+    there = _marked_texts(older)
+    now = _marked_texts(current)
     only_there = [example for example in there if example not in now]
-    return VersionDifference(
-        only_there, [example for example in now if example not in there], len(there) - len(only_there)
-    )
+    only_now = [example for example in now if example not in there]
+    return VersionDifference(only_there, only_now, shared=len(there) - len(only_there))
 
 
-def _taught(training_set: TrainingSet) -> list[Taught]:
-    return [tuple(example.texts.items()) for example in training_set.examples]
+def _marked_texts(version: Version) -> list[MarkedTexts]:
+    return [tuple(example.texts.items()) for example in version.training_set.examples]

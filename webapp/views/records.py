@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from webapp import kinds
 from webapp.forms.records import CorrectionForm
 from webapp.models import Crawler, Record, SourceRow
-from webapp.services.crawlers import corrections
+from webapp.services.crawlers import corrections, edits
 from webapp.services.marking.fields import field_colours, fullness_of
 from webapp.services.sources import example
 from webapp.views.common import page_of
@@ -62,6 +62,8 @@ def _back_to_the_list(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 def correct(request: HttpRequest, crawler_id: int, key: str) -> HttpResponse:
     record = _record(crawler_id, key)
+    # The form would show the renamed field as empty.
+    edits.check_not_being_renamed(crawler_id, record.pk)
     form = CorrectionForm(request.POST or None, record)
     if form.is_valid():
         corrections.correct(record, form.corrections)

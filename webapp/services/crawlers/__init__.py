@@ -1,1 +1,1 @@
-"""Adding, finding, changing and removing crawlers."""
+"""Adding, finding, changing and removing crawlers, and what a person does to their records."""

@@ -61,13 +61,14 @@ def tags_of(chosen: QuerySet[Crawler]) -> list[str]:
 
 
 def what_goes_with(chosen: QuerySet[Crawler]) -> dict[str, int]:
-    return chosen.aggregate(records=Sum("record_count"), held=Sum("held_count"), secrets=Count("secret")) | {
-        "copies": Capture.objects.filter(crawler__in=chosen).count(),
-        "runs": Run.objects.filter(crawler__in=chosen).count(),
-    }
+    """Count what would be removed with these crawlers."""
+    counts = chosen.aggregate(records=Sum("record_count"), held=Sum("held_count"), secrets=Count("secret"))
+    counts["captures"] = Capture.objects.filter(crawler__in=chosen).count()
+    counts["runs"] = Run.objects.filter(crawler__in=chosen).count()
+    return counts
 
 
 def remove(chosen: QuerySet[Crawler]) -> int:
-    doomed = list(chosen.only("pk"))
-    removal.remove(*doomed)
-    return len(doomed)
+    found = list(chosen.only("pk"))
+    removal.remove(*found)
+    return len(found)

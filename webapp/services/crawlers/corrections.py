@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils.timezone import now
 
+from crawlers import FieldmarkError
 from crawlers.identity.known import CANCELLED
 from crawlers.values import read_column
 from webapp.models import Crawler, Record, SourceRow
@@ -14,32 +15,42 @@ from webapp.services.runs import changes, store
 
 
 def normal_form(record: Record, name: str, text: str, type: str) -> str | None:
-    """As the crawler would read the text, had the source written it."""
+    """Read a text as the crawler would, had the source written it."""
     crawler = record.crawler
-    extractor, day = store.current_extractor(crawler), crawler.day_of(record.row.fetched_at)
-    language, settled = extractor.language or crawler.language or None, extractor.settled.get(name, {})
-    return read_column([text], type, language=language, todays=[day], settled=settled).values[0]
+    extractor = store.current_extractor(crawler)
+    column = read_column(
+        [text],
+        type,
+        language=extractor.language or crawler.language or None,
+        todays=[crawler.day_of(record.row.fetched_at)],
+        settled=extractor.settled.get(name, {}),
+    )
+    return column.values[0]
 
 
 @transaction.atomic
 def correct(record: Record, corrections: Mapping[str, tuple[str, str | None] | None]) -> None:
-    """Each is a text with its normal form, or None to go back to what the source says."""
+    """Correct fields. Each gets a text with its normal form, or None to go back to what the source says."""
     record = _locked(record)
     edits.check_not_being_renamed(record.crawler_id, record.pk)
-    merged = {**record.corrections, **{name: given and list(given) for name, given in corrections.items()}}
-    kept = {name: given for name, given in merged.items() if given}
+    kept = dict(record.corrections)
+    for name, given in corrections.items():
+        if given:
+            kept[name] = list(given)
+        else:
+            kept.pop(name, None)
     if kept != record.corrections:
         _change(record, corrections=kept)
 
 
 @transaction.atomic
 def set_withdrawn(record: Record, withdrawn: bool, while_gone: bool = False) -> None:
-    """With `while_gone`, the record is published again if its row returns to the source."""
+    """Withdraw a record or publish it again. With `while_gone`, a withdrawal ends if its row returns to the source."""
     record = _locked(record)
     Record.objects.filter(pk=record.pk).update(withdrawn_while_gone=withdrawn and while_gone)
     if record.withdrawn != withdrawn:
         _change(record, withdrawn=withdrawn, withdrawn_by_hand=withdrawn)
-        Crawler.objects.filter(pk=record.crawler_id).update(record_count=F("record_count") + (-1 if withdrawn else 1))
+        _count_withdrawals(record.crawler_id, 1, withdrawn)
     stop_asking(record.row)
 
 
@@ -50,19 +61,23 @@ def set_stories_withdrawn(crawler: Crawler, records: QuerySet[Record], withdrawn
         return
     change = changes.count_change(crawler)
     count = changing.update(withdrawn=withdrawn, withdrawn_by_hand=withdrawn, change=change, updated_at=now())
+    _count_withdrawals(crawler.pk, count, withdrawn)
+
+
+def _count_withdrawals(crawler_id: int, count: int, withdrawn: bool) -> None:
     added = -count if withdrawn else count
-    Crawler.objects.filter(pk=crawler.pk).update(record_count=F("record_count") + added, revision=F("revision") + 1)
+    Crawler.objects.filter(pk=crawler_id).update(record_count=F("record_count") + added, revision=F("revision") + 1)
 
 
-@transaction.atomic
 def stop_asking(row: SourceRow) -> None:
-    """Whether it is cancelled."""
+    """Take back the question whether a row's event is cancelled. Hold the crawler's lock."""
     if SourceRow.objects.filter(pk=row.pk, cause=CANCELLED).update(cause="", reason=""):
         Crawler.objects.filter(pk=row.crawler_id).update(held_count=F("held_count") - 1, revision=F("revision") + 1)
 
 
 def _locked(record: Record) -> Record:
-    Crawler.objects.select_for_update(no_key=True).filter(pk=record.crawler_id).exists()
+    if store.lock_crawler(record.crawler_id) is None:
+        raise FieldmarkError("That crawler has been removed, so nothing was done.")
     return Record.objects.select_related("row", "crawler").get(pk=record.pk)
 
 

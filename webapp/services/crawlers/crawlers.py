@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
-from itertools import count
+from itertools import chain, count
 from urllib.parse import urlsplit
 
 from django.db import IntegrityError, transaction
@@ -25,6 +25,7 @@ from webapp.services.runs import details, plans, resending, run
 from webapp.services.runs.store import Plan
 
 TITLE_LENGTH = 60
+DAILY = Schedule("1d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,15 +54,15 @@ def named(name: str) -> Crawler:
 
 
 def free_name(wanted: str) -> str:
-    """With a number after it if it is in use."""
+    """Return the name, with a number after it if it is in use."""
     stem = wanted[: MAX_NAME_LENGTH - 6].rstrip()
     taken = set(Crawler.objects.filter(name__startswith=stem).values_list("name", flat=True))
-    names = (wanted[:MAX_NAME_LENGTH] if number == 1 else f"{stem} {number}" for number in count(1))
-    return next(name for name in names if name not in taken)
+    numbered = (f"{stem} {number}" for number in count(2))
+    return next(name for name in chain([wanted[:MAX_NAME_LENGTH]], numbered) if name not in taken)
 
 
 def name_for(title: str, url: str) -> str:
-    """A free name from a source's own title."""
+    """Make a free name of a source's own title."""
     printable = "".join(filter(str.isprintable, plain_line(SourceKeys(url).strip_text(title))))[:TITLE_LENGTH].strip()
     return free_name(printable or urlsplit(url).hostname or "source")
 
@@ -158,7 +159,7 @@ def set_tags(crawler: Crawler, names: Iterable[str]) -> None:
 
 
 def delete_unused_tags() -> None:
-    """A tag ends with its last crawler. Its secret address would otherwise serve whichever gets the name next."""
+    """Delete the tags without a crawler, whose secret addresses would otherwise serve whichever gets the name next."""
     with exclusive_transaction(AdvisoryLock.TAGGING):
         Tag.objects.filter(crawlers=None).delete()
 
@@ -190,13 +191,13 @@ def set_workspace_time_zone(name: str) -> None:
 
 
 def run_soon(crawler: Crawler) -> None:
-    """Asks the crawler application for a run, through the only thing that the two share."""
+    """Ask the crawler application for a run, through the only thing that the two share."""
     details.request_refresh([crawler])
     Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
 
 
 def create_site(settings: Settings, scope: Scope, training_set: TrainingSet | None = None) -> Crawler:
-    """It is due at once. `training_set` has the marks on a sample story, if any."""
+    """Save a site, which is due at once. `training_set` has the marks on a sample story, if any."""
     crawler = Crawler(kind=Crawler.SITE, url=settings.url, next_run_at=now())
     training_set = training_set or TrainingSet(document_of_site(crawler.source))
     extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
@@ -205,9 +206,6 @@ def create_site(settings: Settings, scope: Scope, training_set: TrainingSet | No
         Site.objects.create(crawler=crawler, **asdict(scope))
         versions.add(crawler, versions.NewVersion(training_set, extractor, "The site was added."))
     return crawler
-
-
-DAILY = Schedule("1d")
 
 
 def scope_of(crawler: Crawler) -> Scope:

@@ -15,9 +15,11 @@ from webapp.services.runs import leases, store
 from webapp.services.runs.run import run_crawler
 from webapp.services.sources import sources
 
+SITE_ADDED = "Its first crawl is due now."
+
 
 def key_warning(crawler: Crawler) -> str:
-    """Blank if the address has no key."""
+    """Return a warning if the crawler's address has a key in it, and otherwise nothing."""
     if not SourceKeys(crawler.url).names:
         return ""
     return (
@@ -26,7 +28,7 @@ def key_warning(crawler: Crawler) -> str:
 
 
 def definition_json(crawler: Crawler) -> bytes:
-    """With the time zone that is in force and all that runs have settled, so that it reads the same elsewhere."""
+    """Write the definition with the time zone in force and all that runs have settled, to read the same elsewhere."""
     extractor = store.current_extractor(crawler)
     settings: dict[str, object] = {
         "name": crawler.name,
@@ -40,10 +42,13 @@ def definition_json(crawler: Crawler) -> bytes:
         "fixed": dict(crawler.fixed),
         **asdict(crawler.retention),
     }
-    settings |= asdict(crawlers.scope_of(crawler)) if crawler.is_site else {}
-    answers = (extractor.detail.settled if extractor.detail else {}) | extractor.settled
-    taught = describe(replace(crawler.version.training_set, answers=answers), extractor.all_types)
-    keys = {key: value for key, value in settings.items() if value} | taught
+    if crawler.is_site:
+        settings |= asdict(crawlers.scope_of(crawler))
+    answers = extractor.settled
+    if extractor.detail:
+        answers = extractor.detail.settled | answers
+    marks = describe(replace(crawler.version.training_set, answers=answers), extractor.all_types)
+    keys = {key: value for key, value in settings.items() if value} | marks
     data = f"{json.dumps(keys, ensure_ascii=False, indent=2)}\n".encode()
     if len(data) > MAX_BYTES:
         raise FieldmarkError(
@@ -53,9 +58,6 @@ def definition_json(crawler: Crawler) -> bytes:
     return data
 
 
-SITE_ADDED = "Its first crawl is due now."
-
-
 @dataclass(frozen=True, slots=True)
 class Added:
     crawler: Crawler
@@ -63,7 +65,7 @@ class Added:
 
 
 def add_crawler(definition: Definition, with_further_pages: bool = True) -> Added:
-    """Further pages that are not fetched here are left to the crawler application."""
+    """Create a definition's crawler. Further pages that are not fetched here are left to its next run."""
     if Crawler.objects.filter(name=definition.name).exists():
         raise crawlers.NameInUse(definition.name)
     settings = crawlers.Settings(
@@ -76,9 +78,10 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
     training_set = training_set_of(definition, first.document, lambda url: sources.read(url, settings.url))
     run = crawlers.create(settings, training_set, first)
     # Later pages and the records' own pages are not part of a first run.
-    has_more = with_further_pages and (definition.next or definition.detail)
-    if has_more and (lease := leases.take(run.crawler_id, only_if_due=True)):
-        return Added(run.crawler, f"{run.message} Then, with its further pages: {run_crawler(lease).message}")
+    if with_further_pages and (definition.next or definition.detail):
+        lease = leases.take(run.crawler_id, only_if_due=True)
+        if lease:
+            return Added(run.crawler, f"{run.message} Then, with its further pages: {run_crawler(lease).message}")
     return Added(run.crawler, run.message)
 
 

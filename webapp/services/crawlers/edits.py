@@ -156,13 +156,11 @@ def await_earlier_edit(crawler_id: int) -> None:
 
 
 def check_not_being_renamed(crawler_id: int, row_id: int) -> None:
-    """Refuse to name a record's fields while it has yet to get their new names. Hold the crawler's lock."""
+    """Refuse to name a record's fields while it has yet to get their new names."""
     for edit in editing.unfinished().filter(crawler=crawler_id):
         work = Work(**edit.work)
         if work.stage == RENAME and work.after < row_id <= work.last_to_rename:
-            raise FieldmarkError(
-                "A field of this record is being renamed, so nothing was saved. Try again in a moment."
-            )
+            raise FieldmarkError("A field of this record is being renamed. Try again in a moment.")
 
 
 def carry_on_unfinished() -> bool:
@@ -253,8 +251,10 @@ def _check_agreement(crawler: Crawler, proposal: Proposal, seen: str, budget: Bu
 def _count(crawler: Crawler, proposal: Proposal, budget: Budget) -> Outlook:
     """Count until the budget is spent. The outlook's fingerprint is its basis and then its effect."""
     basis = _basis(crawler, proposal)
-    # A site that is being crawled changes too often to begin again each time.
-    key = f"{crawler.pk} {_marks_digest(proposal)}" if crawler.is_site else basis
+    key = basis
+    if crawler.is_site:
+        # While it is being crawled it changes too often to begin again each time.
+        key = f"{crawler.pk} {_marks_digest(proposal)}"
     with _paused_counts_lock:
         paused = _paused_counts.pop(key, None)
     counting, total = paused or _start_counting(crawler, proposal, basis)

@@ -14,7 +14,7 @@ from webapp.services.runs import renaming, rereading, store, undoing
 from webapp.services.runs.changes import Changes
 from webapp.services.runs.rereading import END, RENAME, SOURCE, Rereader, Work
 from webapp.services.runs.store import Plan
-from webapp.services.runs.undoing import Columns, RowState
+from webapp.services.runs.undoing import RowState
 from webapp.wording import counted
 
 SHOWN_OF_A_KIND = 20
@@ -93,7 +93,7 @@ def are_many(count: int, total: int) -> bool:
 def count_edit(edited: Crawler, work: Work) -> Counting:
     """Go through an edit's stages without writing. `edited` is the crawler with the new version, and is changed."""
     tally = _Tally(edited, work.names)
-    rereader = Rereader(edited, work, is_written=False)
+    rereader = Rereader(edited, work, work.names)
     # The listed rows as the edit leaves them, for the source stage to go on from.
     listed: dict[int, SourceRow] = {}
     renaming_rows = 0
@@ -178,7 +178,9 @@ class _Tally:
             record = records.get(id(stored))
             if record:
                 stored.record = record
-            after = None if stored.pk in deleted else undoing.state_of(stored, record)
+            after = None
+            if stored.pk not in deleted:
+                after = undoing.state_of(stored, record)
             self._noted[stored.pk or next(self._new_keys)] = before.get(stored.pk), after
 
     def count_noted(self) -> None:
@@ -248,9 +250,9 @@ def _records_after(changes: Changes) -> dict[int, Record]:
 
 
 def _published(state: RowState | None, types_by_version: Mapping[int | None, dict[str, str]]) -> Published | None:
-    record: Columns | None = state.record if state else None
-    if record is None or record["withdrawn"]:
+    if state is None or state.record is None or state.record["withdrawn"]:
         return None
+    record = state.record
     text, values = with_corrections(record["text"], record["values"], record["corrections"])
     types = types_by_version.get(record["version_id"], {})
     plain = {name: written for name, written in text.items() if types.get(name, "text") == "text"}
@@ -301,8 +303,8 @@ def _unknowns(crawler: Crawler, rows: list[SourceRow]) -> list[str]:
             "The list's later pages are fetched at the next run. Only then is it known which records they add, "
             "and which records are no longer found and so count as gone."
         )
-    unfetched = sum(map(_awaits_own_page, rows)) if extractor.detail else 0
-    if unfetched:
+    unfetched = sum(map(_awaits_own_page, rows))
+    if extractor.detail and unfetched:
         unknowns.append(
             f"The own pages of {counted(unfetched, 'record')} are fetched at the next run, "
             "so the fields marked on them are not counted here."

@@ -15,7 +15,8 @@ RECENT_RUNS = 20
 MOST_WORDS = 10
 
 # As `Crawler.state`, except that a run under way changes nothing, so that a crawler does not jump about in the list.
-_ACTIVE, _DOWN = Q(paused=False), Q(failures__gte=FAILURES_TO_BE_DOWN)
+_ACTIVE = Q(paused=False)
+_DOWN = Q(failures__gte=FAILURES_TO_BE_DOWN)
 _FAILED = _ACTIVE & _DOWN
 _ATTENTION = _ACTIVE & ~_DOWN & ~Q(alarm="")
 _CALM = _ACTIVE & ~_DOWN & Q(alarm="")
@@ -46,7 +47,10 @@ class RecentRun:
 
 
 def matching(wanted: Filter) -> QuerySet[Crawler]:
-    found = Crawler.objects.filter(STATES[wanted.state][1] if wanted.state else Q())
+    found = Crawler.objects.all()
+    if wanted.state:
+        _, condition = STATES[wanted.state]
+        found = found.filter(condition)
     if wanted.tag is not None:
         found = found.filter(tags=wanted.tag)
     for word in map(re.escape, wanted.words.split()[:MOST_WORDS]):
@@ -63,7 +67,7 @@ def by_need(crawlers: QuerySet[Crawler]) -> QuerySet[Crawler]:
 
 
 def counts() -> dict[str, int]:
-    """By state. Aliases are prefixed because "paused" is a column too."""
+    """Count the crawlers in each state. Aliases are prefixed because "paused" is a column too."""
     states = {f"in_{name}": Count("pk", filter=condition) for name, (_, condition) in STATES.items()}
     found = Crawler.objects.aggregate(in_all=Count("pk"), in_sites=Count("pk", filter=Q(kind=Crawler.SITE)), **states)
     return {name.removeprefix("in_"): count for name, count in found.items()}
@@ -74,12 +78,14 @@ def tags_in_use() -> QuerySet[Tag]:
 
 
 def recent_runs(crawler_ids: Sequence[int]) -> dict[int, list[RecentRun]]:
-    """Oldest first. It finds where each crawler's last runs begin, so that the older ones are never read."""
+    """List each crawler's last runs, oldest first. It finds where they begin, so that older ones are never read."""
     newest = Run.objects.filter(crawler=OuterRef("pk")).order_by("-pk").values("pk")
     crawlers = Crawler.objects.filter(pk__in=crawler_ids)
     starts = crawlers.annotate(start=Subquery(newest[RECENT_RUNS - 1 : RECENT_RUNS])).values_list("pk", "start")
     ranges = [Q(crawler=pk, pk__gte=start or 0) for pk, start in starts]
-    runs = Run.objects.filter(Q(*ranges, _connector=Q.OR)) if ranges else Run.objects.none()
+    if not ranges:
+        return {}
+    runs = Run.objects.filter(Q(*ranges, _connector=Q.OR))
     found = defaultdict(list)
     for _, crawler_id, status, new, changed in sorted(runs.values_list("pk", "crawler", "status", "new", "changed")):
         found[crawler_id].append(RecentRun(status, new + changed))

@@ -1,12 +1,10 @@
 """A removed crawler is hidden at once. What it kept is deleted afterwards, by any process at any moment."""
 
-import time
-
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import CharField, F, QuerySet, Value
 from django.db.models.functions import Cast, Concat
 
-from webapp.batching import BATCH, JOB_SECONDS, work_off
+from webapp.batching import BATCH, JOB_SECONDS, short_transaction, work_off
 from webapp.models import Capture, Crawler, Draft, Run, SourceRow
 from webapp.models.captures import DiskUse
 from webapp.models.sites import SitePage
@@ -15,26 +13,16 @@ from webapp.services.captures import captures
 from webapp.services.crawlers.crawlers import delete_unused_tags
 from webapp.services.runs import reports
 
-# SQLite has no queue of writers: those that wait look again every tenth of a second.
-PAUSE_SECONDS = 0.12
-
 
 def remove(*crawlers: Crawler) -> None:
-    """A small crawler is deleted before this returns. The crawler application finishes a large one."""
+    """Remove crawlers. A small one is deleted before this returns, and a large one in the background."""
     _hide([crawler.pk for crawler in crawlers])
     _delete_some()
 
 
 def purge_removed_crawlers() -> None:
-    work_off(_step, JOB_SECONDS)
-
-
-def _step() -> bool:
     # Looking needs no transaction, and so waits for nobody.
-    is_left = Crawler.removed.exists() and _delete_some()
-    if is_left and connection.vendor == "sqlite":
-        time.sleep(PAUSE_SECONDS)
-    return is_left
+    work_off(lambda: Crawler.removed.exists() and _delete_some(), JOB_SECONDS)
 
 
 @transaction.atomic
@@ -58,9 +46,9 @@ def _hide(crawler_ids: list[int]) -> None:
     delete_unused_tags()
 
 
-@transaction.atomic
+@short_transaction()
 def _delete_some() -> bool:
-    """At most a batch from each table. Returns whether there may be more."""
+    """Delete at most a batch from each table, and tell whether there may be more."""
     # Runs count in the metrics before they go.
     if reports.count_batch():
         return True

@@ -1,1 +1,1 @@
-"""What a person does to a crawler that runs: review, corrections, new marks and versions."""
+"""Review: the rows that wait for a person, the best guess at each, and what an answer does."""

@@ -1,6 +1,5 @@
-"""An answer in the inbox teaches the crawler, and so releases the rows that it settles."""
+"""An answer in Review adds to the crawler's marks, and so releases the rows that it settles."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from crawlers import Extractor, FieldmarkError
@@ -15,55 +14,64 @@ from webapp.services.review import guesses
 from webapp.services.runs import store
 from webapp.services.versions import NewVersion
 
-Teaching = Callable[[TrainingSet], TrainingSet]
-
 
 def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Edit:
-    """`seen` is the fingerprint of a preview, which an answer needs if it changes many records."""
-    extractor = store.current_extractor(stored.crawler)
-    guess = guesses.best_guess(stored.crawler, extractor, stored)
+    """Mark a row as its best guess has it. `seen` is the fingerprint of a preview, if the answer needed one."""
+    crawler = _crawler_at(stored, seen_version)
+    extractor = store.current_extractor(crawler)
+    guess = guesses.best_guess(crawler, extractor, stored)
     if not guess.marks:
         raise FieldmarkError("There is no guess for this row. Choose “Mark it”.")
     if guess.objection:
         raise FieldmarkError(f"{guess.objection} So the row was not accepted. Choose “Correct the marks”.")
-    return _teach(stored, seen_version, seen, _marking(stored, extractor, guess.marks), "was accepted")
+    training_set = drafts.current_training_set(crawler).with_example(_as_record(stored, extractor, guess.marks))
+    return _learn_from(crawler, stored, training_set, "was accepted", seen)
 
 
 def dismiss(stored: SourceRow, seen_version: int, seen: str = "") -> Edit:
-    return _teach(stored, seen_version, seen, _dismissal(stored), "was marked as not a record")
+    """Mark a row as not a record."""
+    crawler = _crawler_at(stored, seen_version)
+    example = TrainingExample(stored.row)
+    if stored.row.place:
+        example = TrainingExample(_snapshot_of(stored), place=stored.row.place)
+    training_set = drafts.current_training_set(crawler).with_example(example)
+    return _learn_from(crawler, stored, training_set, "was marked as not a record", seen)
 
 
 def choose(stored: SourceRow, seen_version: int, field: str, option: str, seen: str = "") -> Edit:
-    """Answers a question such as "3 April or 4 March?"."""
-    questions = guesses.best_guess(stored.crawler, store.current_extractor(stored.crawler), stored).questions
-    options = questions[field].options if field in questions else []
-    if option not in map(str, range(len(options))):
+    """Answer a question such as "3 April or 4 March?" with the number of one of its options."""
+    crawler = _crawler_at(stored, seen_version)
+    question = guesses.best_guess(crawler, store.current_extractor(crawler), stored).questions.get(field)
+    if question is None or option not in map(str, range(len(question.options))):
         raise edits.Outdated
-    label, settled = options[int(option)]
-
-    def teaching(training_set: TrainingSet) -> TrainingSet:
-        return replace(training_set, answers=training_set.answers | {field: settled})
-
-    return _teach(stored, seen_version, seen, teaching, f"was said to mean {label}")
+    label, settled = question.options[int(option)]
+    training_set = drafts.current_training_set(crawler)
+    training_set = replace(training_set, answers=training_set.answers | {field: settled})
+    return _learn_from(crawler, stored, training_set, f"was said to mean {label}", seen)
 
 
-def _teach(stored: SourceRow, seen_version: int, seen: str, teaching: Teaching, what: str) -> Edit:
-    crawler = Crawler.objects.get(pk=stored.crawler_id)
-    if crawler.version.number != seen_version:
+def _crawler_at(stored: SourceRow, seen_version: int) -> Crawler:
+    crawler = Crawler.objects.filter(pk=stored.crawler_id).first()
+    if crawler is None or crawler.version.number != seen_version:
         raise edits.Outdated
-    training_set, extractor = _learned(crawler, teaching(drafts.current_training_set(crawler)))
+    return crawler
+
+
+def _learn_from(crawler: Crawler, stored: SourceRow, training_set: TrainingSet, what: str, seen: str) -> Edit:
+    training_set, extractor = _learn_with_same_types(crawler, training_set)
     origin = f"In review, {quote(next(iter(stored.row.parts.values()), ''))} {what}."
     version = NewVersion(training_set, extractor, origin, crawler.version.since, Version.REVIEWED)
     edit = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
     # So that marks which are being edited meanwhile show the answer.
-    for draft in Draft.objects.filter(crawler=crawler, based_on=seen_version, since=version.since):
+    for draft in Draft.objects.filter(crawler=crawler, based_on=edit.from_version, since=version.since):
         drafts.catch_up(draft)
     return edit
 
 
-def _learned(crawler: Crawler, training_set: TrainingSet) -> tuple[TrainingSet, Extractor]:
-    """An answer changes no field's type. One that was taken from the values could turn to text, and let anything in."""
-    extractor, types = extractor_of(training_set, crawler.zone_name), dict(crawler.version.fields)
+def _learn_with_same_types(crawler: Crawler, training_set: TrainingSet) -> tuple[TrainingSet, Extractor]:
+    """Learn without changing a type. One that was taken from the values could turn to text, and let anything in."""
+    extractor = extractor_of(training_set, crawler.zone_name)
+    types = dict(crawler.version.fields)
     turned = {name: types[name] for name, type in extractor.all_types.items() if types.get(name, type) != type}
     if not turned:
         return training_set, extractor
@@ -71,35 +79,18 @@ def _learned(crawler: Crawler, training_set: TrainingSet) -> tuple[TrainingSet, 
     return training_set, extractor_of(training_set, crawler.zone_name)
 
 
-def _marking(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> Teaching:
+def _as_record(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> TrainingExample:
     if stored.row.place is None:
-        return lambda training_set: training_set.with_example(TrainingExample(stored.row, marks))
-    copy = _copy_of(stored)
-    rows = extractor.layout.find(copy.page) if extractor.layout else []
-    found = next((row for row in rows if (row.element.start, row.element.end) == stored.row.place), None)
-    if found is None or not {mark.part for mark in marks} <= found.spots.keys():
-        raise FieldmarkError(
-            "This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there."
-        )
-
-    def teaching(training_set: TrainingSet) -> TrainingSet:
-        return training_set.with_example(TrainingExample(copy, tuple(found.on_page(marks))))
-
-    return teaching
+        return TrainingExample(stored.row, marks)
+    snapshot = _snapshot_of(stored)
+    if extractor.layout:
+        for found in extractor.layout.find(snapshot.page):
+            if found.place == stored.row.place and all(mark.part in found.spots for mark in marks):
+                return TrainingExample(snapshot, tuple(found.on_page(marks)))
+    raise FieldmarkError("This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there.")
 
 
-def _dismissal(stored: SourceRow) -> Teaching:
-    if (place := stored.row.place) is None:
-        return lambda training_set: training_set.with_example(TrainingExample(stored.row))
-    copy = _copy_of(stored)
-
-    def teaching(training_set: TrainingSet) -> TrainingSet:
-        return training_set.with_example(TrainingExample(copy, place=place))
-
-    return teaching
-
-
-def _copy_of(stored: SourceRow) -> Snapshot:
+def _snapshot_of(stored: SourceRow) -> Snapshot:
     if stored.capture is None:
         raise drafts.Expired
     return Snapshot.of(captures.document_of(stored.capture).document)

@@ -20,36 +20,48 @@ class Guess:
 
 
 def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Guess:
-    row = stored.row
-    document = Document([row], crawler.source, stored.fetched_at, "", crawler.language or None)
+    """Read a row by itself, and check that each of its values is of its field's type."""
+    document = Document([stored.row], crawler.source, stored.fetched_at, "", crawler.language or None)
     result = extractor.extract(document, details_of([stored]))
     readings: list[Record | Held] = [*result.records, *result.held]
-    guess = Guess(readings[0].marks if readings else (), result.questions)
-    texts = texts_by_field(row, guess.marks)
+    marks = readings[0].marks if readings else ()
+    texts = texts_by_field(stored.row, marks)
     # What stands around a value, such as a heading's year, may settle what its text alone leaves open.
-    read = result.records[0].values if result.records else {}
+    read = {name for record in result.records for name in record.values}
     unread = [
-        name
-        for name, text in texts.items()
-        if name not in read and not _is_value(crawler, extractor, stored, name, text)
+        name for name in texts if name not in read and not _is_value(crawler, extractor, stored, name, texts[name])
     ]
-    if not unread:
+    if not unread and stored.cause == "value":
         # Some doubts about a value arise only beside the other rows, such as that about its year.
-        return replace(guess, objection=stored.reason) if stored.cause == "value" else guess
+        return Guess(marks, result.questions, stored.reason)
+    if not unread:
+        return Guess(marks, result.questions)
 
-    name, type = unread[0], extractor.types[unread[0]]
-    holders = [
-        other
-        for other, text in texts.items()
-        if extractor.types[other] == "text"
-        and fits(text, type, _language(crawler, extractor))
-        and _is_value(crawler, extractor, stored, name, text)
-    ]
-    if len(unread) == len(holders) == 1 and not fits(texts[name], type, _language(crawler, extractor)):
-        names = {name: holders[0], holders[0]: name}
-        marks = tuple(replace(mark, field=names.get(mark.field, mark.field)) for mark in guess.marks)
-        return Guess(marks, {}, swapped=tuple(names))
-    return replace(guess, objection=f"{quote(texts[name])} cannot be read as one sure {type}.")
+    name = unread[0]
+    other = _find_swapped_field(crawler, extractor, stored, texts, name)
+    if other and len(unread) == 1:
+        names = {name: other, other: name}
+        swapped = tuple(replace(mark, field=names.get(mark.field, mark.field)) for mark in marks)
+        return Guess(swapped, {}, swapped=(name, other))
+    return Guess(marks, result.questions, f"{quote(texts[name])} cannot be read as one sure {extractor.types[name]}.")
+
+
+def _find_swapped_field(
+    crawler: Crawler, extractor: Extractor, stored: SourceRow, texts: dict[str, str], name: str
+) -> str | None:
+    """Find the one text field that holds a value for the field `name`, whose own text is nothing of its type."""
+    type = extractor.types[name]
+    language = _language(crawler, extractor)
+    if fits(texts[name], type, language):
+        return None
+    holders = []
+    for other, text in texts.items():
+        is_text_field = extractor.types[other] == "text"
+        if is_text_field and fits(text, type, language) and _is_value(crawler, extractor, stored, name, text):
+            holders.append(other)
+    if len(holders) != 1:
+        return None
+    return holders[0]
 
 
 def _is_value(crawler: Crawler, extractor: Extractor, stored: SourceRow, name: str, text: str) -> bool:

@@ -54,20 +54,28 @@ def crawlers_in_need() -> QuerySet[Crawler]:
 
 
 def count_other_troubles() -> int:
-    """The crawlers that need a person but have nothing to answer here, such as those whose source is down."""
+    """Count the crawlers that need a person but have nothing to answer here, as when a source is down."""
     return overview.matching(overview.Filter(state="needs")).filter(held_count=0, is_suspended=False).count()
 
 
 def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], int]:
-    """The largest first, and how many more there are. Rows that are listed during an alarm wait for its end."""
+    """Return the largest groups, and how many more there are. Rows that are listed during an alarm wait for its end."""
     waiting = crawler.rows.exclude(cause="").select_related("record").order_by("-pk")
     if crawler.is_suspended:
         waiting = waiting.exclude(cause=UNTRUSTED, listed=True)
     rows = list(waiting[:NEWEST_ROWS])[::-1]
-    looks = suggest.row_signatures([stored.row for stored in rows])
-    keys = {n: row.pk if row.cause in ABOUT_AN_EVENT else (row.cause, looks[n]) for n, row in enumerate(rows)}
-    extractor, found = store.current_extractor(crawler), suggest.group_alike(keys)
-    groups = [_group(crawler, extractor, [rows[number] for number in numbers]) for numbers in found[:most]]
+    signatures = suggest.row_signatures([stored.row for stored in rows])
+    keys: dict[int, object] = {}
+    for number, stored in enumerate(rows):
+        keys[number] = stored.cause, signatures[number]
+        if stored.cause in ABOUT_AN_EVENT:
+            # No answer about one event settles another.
+            keys[number] = stored.pk
+    found = suggest.group_alike(keys)
+    extractor = store.current_extractor(crawler)
+    groups = []
+    for numbers in found[:most]:
+        groups.append(_group(crawler, extractor, [rows[number] for number in numbers]))
     return groups, len(found) - len(groups)
 
 
@@ -75,11 +83,15 @@ def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Gro
     # A row that is still listed can be checked against the source.
     stored = next((row for row in rows if row.listed), rows[0])
     guess = best_guess(crawler, extractor, stored)
-    question = next(iter(guess.questions.items()), None) if stored.cause in ("value", DETAIL) else None
+    question = None
+    if stored.cause in ("value", DETAIL):
+        question = next(iter(guess.questions.items()), None)
     alike = [row for row in rows if row is not stored]
     has_guess = bool(guess.marks) and stored.cause != DETAIL
     lines = _lines(stored.row, guess.marks)
-    earlier = events.earlier_row(stored) if stored.cause == MOVED else None
+    earlier = None
+    if stored.cause == MOVED:
+        earlier = events.earlier_row(stored)
     return Group(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess, earlier)
 
 
@@ -87,26 +99,38 @@ def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
     if row.place:
         return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks))]
     marked = {mark.part for mark in marks}
-    shown = [part for number, part in enumerate(row.parts) if part in marked or not number or part in ALWAYS_SHOWN]
-    return [_pieces(row.parts[part], [mark for mark in marks if mark.part == part]) for part in shown]
+    lines = []
+    for part, text in row.parts.items():
+        is_first = not lines
+        if is_first or part in marked or part in ALWAYS_SHOWN:
+            lines.append(_pieces(text, [mark for mark in marks if mark.part == part]))
+    return lines
 
 
 def _in_whole_text(row: Row, marks: tuple[Mark, ...]) -> list[Mark]:
-    """A stored row has its cells in the page's order, but not their places."""
-    whole, starts, position = row.parts[WHOLE], {}, 0
+    """Move marks from a row's cells to its whole text. It has its cells in the page's order, but not their places."""
+    moved = []
+    position = 0
     for part, text in row.parts.items():
-        if part != WHOLE and (start := whole.find(text, position)) >= 0:
-            starts[part], position = start, start + len(text)
-    return [Mark(m.field, WHOLE, starts[m.part] + m.start, starts[m.part] + m.end) for m in marks if m.part in starts]
+        start = row.parts[WHOLE].find(text, position)
+        if part != WHOLE and start >= 0:
+            position = start + len(text)
+            own = [mark for mark in marks if mark.part == part]
+            moved += [Mark(mark.field, WHOLE, start + mark.start, start + mark.end) for mark in own]
+    return moved
 
 
 def _pieces(text: str, marks: list[Mark]) -> list[Piece]:
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for mark in sorted(marks, key=lambda mark: mark.start):
-        pieces += [(_abridged(text[position : mark.start]), ""), (_abridged(text[mark.start : mark.end]), mark.field)]
+        pieces.append((_abridged(text[position : mark.start]), ""))
+        pieces.append((_abridged(text[mark.start : mark.end]), mark.field))
         position = mark.end
     return [*pieces, (_abridged(text[position:]), "")]
 
 
 def _abridged(text: str) -> str:
-    return text if len(text) <= 3 * CONTEXT else f"{text[:CONTEXT]} … {text[-CONTEXT:]}"
+    if len(text) <= 3 * CONTEXT:
+        return text
+    return f"{text[:CONTEXT]} … {text[-CONTEXT:]}"

@@ -299,7 +299,9 @@ def _unlist_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:
     added = crawler.rows.filter(listed=True, pk__gt=work.last_row_kept)
     keys = list(added.values_list("pk", flat=True)[:BATCH])
     undoing.unlist(crawler, keys)
-    return work if len(keys) == BATCH else work.next_stage()
+    if len(keys) < BATCH:
+        return work.next_stage()
+    return work
 
 
 def _restore_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:

@@ -86,7 +86,9 @@ class Recutter:
             passed = self._passed.filter(capture=capture_id)
             self._owners[capture_id] = {stored.row.place: stored.pk for stored in passed}
         for stored in rows:
-            self._rows[stored.pk] = self._find_row(stored, page, self._owners[capture_id]) if page else stored.row
+            self._rows[stored.pk] = stored.row
+            if page:
+                self._rows[stored.pk] = self._find_row(stored, page, self._owners[capture_id])
 
     def _find_row(self, stored: SourceRow, page: "_CutPage", owners: dict[Place | None, int]) -> Row | None:
         """Return None for a row that is left out on purpose. One that is merely not found stays as it is."""
@@ -96,7 +98,9 @@ class Recutter:
             key = described_key(known)
             if key in page.described:
                 return page.described[key]
-            return None if key in map(described_key, page.rows_with_dismissed) else known
+            if key in map(described_key, page.rows_with_dismissed):
+                return None
+            return known
         if known.place is None:
             return known
         row = _overlapping(page.rows, known.place)

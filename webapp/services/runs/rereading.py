@@ -3,7 +3,7 @@
 A preview counts these steps and a save writes them (`editing.py`), so the two cannot differ.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -144,10 +144,10 @@ def rows_of_stage(crawler: Crawler, since: datetime | None, work: Work, stage: s
         rows = SourceRow.objects.filter(pk__in=work.sample, listed=stage == LISTED)
     else:
         rows = rows.filter(listed=stage == LISTED)
-    if work.seen_since and crawler.is_site:
-        rows = rows.filter(fetched_at__gte=work.seen_since)
-    elif work.seen_since and stage == GONE:
-        rows = rows.filter(Q(left_at__gte=work.seen_since) | Q(first_seen__gte=work.seen_since))
+    if work.seen_since:
+        is_new_or_changed = Q(pk__gt=work.last_row_kept) | Q(fetched_at__gte=work.seen_since)
+        has_left_or_returned = Q(left_at__gte=work.seen_since) | Q(listed=True, left_at__isnull=False)
+        rows = rows.filter(is_new_or_changed | has_left_or_returned)
     if since:
         rows = rows.filter(Q(fetched_at__gte=since) | Q(pk__in=work.answered))
     if crawler.is_suspended:
@@ -159,14 +159,14 @@ def rows_of_stage(crawler: Crawler, since: datetime | None, work: Work, stage: s
 class Rereader:
     """Works out the steps of one edit, in their order. After a step that was not written, make a new one."""
 
-    def __init__(self, crawler: Crawler, work: Work, is_written: bool = True) -> None:
-        """The crawler must have the new version. If the steps are not written, neither are the fields' new names."""
+    def __init__(self, crawler: Crawler, work: Work, unwritten_names: Mapping[str, str] | None = None) -> None:
+        """The crawler must have the new version. `unwritten_names` are new names that the stored records lack."""
         self.crawler = crawler
         # What is left after the last step that it gave.
         self.work = work
         self._extractor = crawler.version.extractor.resumed(crawler.zone_name, work.settled)
         self._places = {key: place for place, key in enumerate(crawler.order)}
-        self._unwritten_names = {} if is_written else work.names
+        self._unwritten_names = unwritten_names or {}
         self._recutter = Recutter(self._extractor, work.recuts_details, _rows_passed(crawler, work))
 
     def read_batch(self, work: Work, budget: Budget | None = None) -> Step | None:

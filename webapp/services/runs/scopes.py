@@ -4,6 +4,7 @@ New marks are tried on every row since the source took on its layout. An answer 
 edit: it is tried on the rows in Review and on a sample of the others, and on all only if it changes one of those.
 """
 
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -61,26 +62,22 @@ def trusting_work(crawler: Crawler) -> Work:
 def undoing_work(crawler: Crawler, edit: Edit, earlier: NewVersion | None) -> Work:
     """Plan to take an edit back, however far it has come. `earlier` has the marks before it, if it changed them."""
     done = Work(**edit.work)
-    has_run = edit.is_followed_by_run or bool(crawler.last_run_at and crawler.last_run_at > edit.made_at)
     work = Work([])
-    stages = []
+    stages = [RESTORE]
     if earlier:
-        work = _comparison(crawler, earlier, None, {new: old for old, new in done.names.items()})
-        if RENAME in done.stages:
-            work = replace(work, last_to_rename=done.after)
+        work = _comparison(crawler, earlier, None)
+        work = replace(work, names={new: old for old, new in done.names.items()})
         if edit.is_followed_by_run or crawler.is_site:
             # What was stored since has no undo batch, so it is read with the earlier marks.
             work = replace(work, seen_since=edit.made_at.isoformat())
-            stages = [LISTED, GONE]
-    stages.append(RESTORE)
+            stages = [LISTED, GONE, RESTORE]
     if not crawler.is_site:
         stages.append(UNLIST)
-    if has_run and not crawler.is_site:
-        # What that run brought is put back too, and is to be read again.
-        work = replace(work, needs_run=True, needs_run_now=True)
-    work = _with_stages(crawler, earlier, work, stages)
-    undo_rows = sum(edit.undo_batches.values_list("row_count", flat=True))
-    return replace(work, total=work.total + undo_rows, last_row_kept=done.last_row)
+        if edit.is_followed_by_run or (crawler.last_run_at and crawler.last_run_at > edit.made_at):
+            # What that run brought is put back too, and is to be read again.
+            work = replace(work, needs_run=True, needs_run_now=True)
+    work = _with_stages(crawler, earlier, replace(work, last_row_kept=done.last_row), stages)
+    return replace(work, total=work.total + sum(edit.undo_batches.values_list("row_count", flat=True)))
 
 
 def with_version(crawler: Crawler, version: NewVersion | None, work: Work) -> Crawler:
@@ -94,21 +91,21 @@ def with_version(crawler: Crawler, version: NewVersion | None, work: Work) -> Cr
 
 def keys_around(crawler: Crawler, key: str) -> list[str]:
     """Return the keys of the listed rows around one, in the list's order. A short list is given whole."""
-    middle = crawler.order.index(key) if key in crawler.order else 0
+    middle = 0
+    with suppress(ValueError):
+        middle = crawler.order.index(key)
     start = max(0, min(middle - SAMPLED_LISTED // 2, len(crawler.order) - SAMPLED_LISTED))
     return list(crawler.order[start : start + SAMPLED_LISTED])
 
 
-def _comparison(
-    crawler: Crawler, version: NewVersion, answered: int | None, names: dict[str, str] | None = None
-) -> Work:
+def _comparison(crawler: Crawler, version: NewVersion, answered: int | None) -> Work:
     """Compare the new version with the one in use."""
     old = store.current_extractor(crawler)
     new = version.extractor
     types = new.all_types
-    if names is None:
-        # An answer is given in the names that the fields have.
-        names = {} if answered else renaming.new_names(crawler.version.training_set, version.training_set)
+    names = {}
+    if types.keys() != old.all_types.keys():
+        names = renaming.new_names(crawler.version.training_set, version.training_set)
     is_other_layout = version.since != crawler.version.since
     # Later pages and records' own pages take a run, and a page's last copy may have older numbers than it has now.
     needs_run = bool(crawler.is_suspended or version.since or new.layout or new.next_link or new.detail)
