@@ -205,7 +205,7 @@ def test_a_run_in_the_middle_lets_the_edit_end_and_is_undone_with_it(source, edi
     press(editor, saved, "Undo")
     carry_on()
     follower.check()
-    assert exported(crawler) == before
+    assert (exported(crawler), fresh(crawler).order) == (before, crawler.order)
     run(crawler)
     assert fields_of(crawler) == {("date", "location", "time", "title"): 20}
 

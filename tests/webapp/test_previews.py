@@ -15,6 +15,7 @@ from tests.support.saving import Marking, difference, exported, press, promised
 from tests.support.venue import CARD, HTML, Venue, page, slug
 from webapp.models import Crawler, Draft
 from webapp.services.crawlers import crawlers
+from webapp.services.runs import rereading
 
 pytestmark = pytest.mark.django_db
 
@@ -77,7 +78,9 @@ def assert_kept_its_word(editor, crawler, preview, before, label="Save", renamed
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_the_counts_are_the_difference_between_exports_and_undo_takes_it_back(server, editor, seed):
+def test_the_counts_are_the_difference_between_exports_and_undo_takes_it_back(server, editor, monkeypatch, seed):
+    if seed % 2:
+        monkeypatch.setattr(rereading, "BATCH", 3)
     chance, serve = random.Random(seed), (serve_feed, serve_page, serve_linked_feed)[seed % 3]
     has_own_pages = serve is serve_page and chance.random() < 0.4
     detail = {"detail": [{"marks": {"price": SHOWS[0][4]}}]} if has_own_pages else {}

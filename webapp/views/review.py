@@ -53,7 +53,9 @@ def answer(request: HttpRequest, crawler_id: int, key: str, version: int) -> Htt
     back = way_back(request, reverse("review"))
     # An earlier answer may be about to settle this row too.
     edits.await_earlier_edit(crawler_id)
-    stored = get_object_or_404(Crawler, pk=crawler_id).rows.filter(key=key).exclude(cause="").first()
+    stored = (
+        get_object_or_404(Crawler.objects.defer("order"), pk=crawler_id).rows.filter(key=key).exclude(cause="").first()
+    )
     if stored is None:
         messages.info(request, "That row has been settled already.")
         return redirect(back)

@@ -51,7 +51,7 @@ def choose(stored: SourceRow, seen_version: int, field: str, option: str, seen: 
 
 
 def _crawler_at(stored: SourceRow, seen_version: int) -> Crawler:
-    crawler = Crawler.objects.filter(pk=stored.crawler_id).first()
+    crawler = Crawler.objects.defer("order").filter(pk=stored.crawler_id).first()
     if crawler is None or crawler.version.number != seen_version:
         raise edits.Outdated
     return crawler

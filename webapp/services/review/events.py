@@ -60,11 +60,12 @@ def _answer(asked: SourceRow, cause: str, plan: Callable[[Crawler, SourceRow], W
             raise FieldmarkError("That question has been settled already.")
         concerned = crawler.rows.filter(key__in=[stored.key, stored.moved_from]).values_list("pk", flat=True)
         before = undoing.pack(undoing.load_states(list(concerned)).values())
+        if cause == MOVED:
+            before.append(undoing.pack_order(crawler))
         write = plan(crawler, stored)
         with short_transaction():
             locked = store.lock_crawler(crawler.pk)
             if locked and locked.revision == crawler.revision:
-                before.append(undoing.pack_crawler(locked))
                 write(locked)
                 edit = _replace_last_answer(locked)
                 undoing.keep(edit, before)

@@ -54,7 +54,9 @@ def begin(
     It raises Stale unless the crawler is as it was given, and has no unfinished edit.
     """
     edit = Edit(crawler=crawler, kind=kind, from_version=crawler.version.number, work=asdict(work))
-    crawler_batch = undoing.pack_crawler(crawler)
+    crawler_batches = [undoing.pack_crawler(crawler)]
+    if SOURCE in work.stages:
+        crawler_batches.append(undoing.pack_order(crawler))
     packed_steps = [(step, _pack(edit, step)) for step in first_steps]
     with short_transaction():
         locked = _lock_crawler(crawler.pk)
@@ -69,7 +71,7 @@ def begin(
         edit.to_version = locked.version.number
         edit.save()
         if kind == Edit.BY_PERSON:
-            undoing.keep(edit, [crawler_batch])
+            undoing.keep(edit, crawler_batches)
         for step, packed in packed_steps:
             _write_step(locked, edit, step, packed)
     return edit
@@ -179,18 +181,28 @@ def prepare_for_run(crawler: Crawler) -> bool:
     if edit is None:
         return False
     finish(edit.pk)
-    names = Work(**edit.work).names
     with suppress(Stale):
         if edit.can_be_undone and not edit.is_followed_by_run:
-            for rows in in_key_order(store.stored_rows(crawler).filter(listed=True)):
-                packed = undoing.pack(renaming.with_old_names(undoing.state_of(row), names) for row in rows)
-                with short_transaction():
-                    _lock_crawler(crawler.pk)
-                    if not Edit.objects.filter(pk=edit.pk, kind=edit.kind).exists():
-                        raise Stale
-                    undoing.keep(edit, packed)
+            _keep_list_for_undo(edit)
         Edit.objects.filter(pk=edit.pk, kind=edit.kind).update(is_followed_by_run=True)
     return True
+
+
+def _keep_list_for_undo(edit: Edit) -> None:
+    def keep(packed: list[UndoBatch]) -> None:
+        with short_transaction():
+            _lock_crawler(edit.crawler_id)
+            if not Edit.objects.filter(pk=edit.pk, kind=edit.kind).exists():
+                raise Stale
+            undoing.keep(edit, packed)
+
+    crawler = Crawler.objects.filter(pk=edit.crawler_id).first()
+    if crawler is None:
+        raise Stale
+    keep([undoing.pack_order(crawler)])
+    names = Work(**edit.work).names
+    for rows in in_key_order(store.stored_rows(crawler).filter(listed=True)):
+        keep(undoing.pack(renaming.with_old_names(undoing.state_of(row), names) for row in rows))
 
 
 def _advance(edit: Edit, rereader: Rereader | None) -> tuple[Rereader | None, bool]:
@@ -209,7 +221,7 @@ def _advance(edit: Edit, rereader: Rereader | None) -> tuple[Rereader | None, bo
         step: Step | None = rereading.read_source(crawler, work, listed)
     else:
         if rereader is None or rereader.work != work:
-            rereader = Rereader(Crawler.objects.get(pk=edit.crawler_id), work)
+            rereader = Rereader(Crawler.objects.defer("order").get(pk=edit.crawler_id), work)
         step = rereader.read_batch(work, Budget(RENEW_CLAIM_SECONDS))
     if step is None:
         _renew_claim(edit)

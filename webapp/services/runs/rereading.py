@@ -6,6 +6,7 @@ A preview counts these steps and a save writes them (`editing.py`), so the two c
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -165,9 +166,12 @@ class Rereader:
         # What is left after the last step that it gave.
         self.work = work
         self._extractor = crawler.version.extractor.resumed(crawler.zone_name, work.settled)
-        self._places = {key: place for place, key in enumerate(crawler.order)}
         self._unwritten_names = unwritten_names or {}
         self._recutter = Recutter(self._extractor, work.recuts_details, _rows_passed(crawler, work))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {key: place for place, key in enumerate(self.crawler.order)}
 
     def read_batch(self, work: Work, budget: Budget | None = None) -> Step | None:
         """Work out the next batch of rows, or return None if parsing its pages has spent the budget.

@@ -283,7 +283,8 @@ class StoredRows:
 
 def lock_crawler(crawler_id: int) -> Crawler | None:
     """Load a crawler and lock it until the transaction ends. Return None if it has been removed."""
-    return Crawler.objects.select_for_update(no_key=True).filter(pk=crawler_id).first()
+    # A long list's order takes longer to load than most transactions last.
+    return Crawler.objects.select_for_update(no_key=True).defer("order").filter(pk=crawler_id).first()
 
 
 def get_leased(lease: Lease) -> Crawler:

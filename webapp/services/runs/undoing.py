@@ -24,11 +24,8 @@ DATE_FIELDS = [field for field in SourceRow._meta.concrete_fields if isinstance(
 READ_COLUMNS = ("version_id", "text", "values", "link", "image")
 WITHDRAWAL_COLUMNS = ("withdrawn", "withdrawn_by_hand", "withdrawn_while_gone")
 RECORD_COLUMNS = (*READ_COLUMNS, *WITHDRAWAL_COLUMNS, "corrections")
-# What an edit, or the run after it, can change in the crawler itself.
-CRAWLER_COLUMNS = (
-    *("alarm", "notice", "is_suspended", "short_runs", "history"),
-    *("order", "settled", "list_pages", "link_tokens"),
-)
+# What an edit, or the run after it, can change in the crawler itself. Its order is kept only when that may change.
+CRAWLER_COLUMNS = ("alarm", "notice", "is_suspended", "short_runs", "history", "settled", "list_pages", "link_tokens")
 
 
 class RowState(NamedTuple):
@@ -73,6 +70,10 @@ def pack(states: Iterable[RowState]) -> list[UndoBatch]:
 
 def pack_crawler(crawler: Crawler) -> UndoBatch:
     return _batch([], {name: getattr(crawler, name) for name in CRAWLER_COLUMNS})
+
+
+def pack_order(crawler: Crawler) -> UndoBatch:
+    return _batch([], {"order": crawler.order})
 
 
 def _batch(states: Sequence[RowState], crawler_columns: Columns) -> UndoBatch:
