@@ -482,3 +482,16 @@ def test_the_web_process_alone_finishes_an_edit_after_a_kill(installation, serve
     with installation.start("web", "--port", "0") as web:
         RemoteEditor(web).sign_in().await_edits()
     assert [len(record["text"]) for record in installation.records("agenda")] == [3] * 42
+
+
+def test_undo_spares_an_earlier_field_that_had_the_new_name(server, editor):
+    source = Source(server, "page")
+    crawler = source.crawl()
+    # Records whose pages have expired keep the field that is dropped.
+    Capture.objects.exclude(pk=crawler.captures.latest("pk").pk).delete()
+    press(editor, previewed(editor, crawler, ("drop", {"field": "location"})), "Save")
+    before = exported(crawler)
+    assert len(fields_of(crawler)) == 2
+    saved = press(editor, previewed(editor, crawler, ("rename", {"field": "title", "name": "location"})), "Save")
+    press(editor, saved, "Undo")
+    assert exported(crawler) == before

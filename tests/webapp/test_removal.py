@@ -24,7 +24,6 @@ ACTS = ("Copper", "Harbour")
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     monkeypatch.setattr(removal, "BATCH", 1)
-    monkeypatch.setattr(removal, "PAUSE_SECONDS", 0)
 
 
 def remove(editor, crawler):

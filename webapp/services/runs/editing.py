@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
 
-from django.db import DatabaseError, IntegrityError, InterfaceError
+from django.db import InterfaceError, OperationalError
 from django.db.models import Count, F, Q, QuerySet
 from django.utils.timezone import now
 
@@ -34,6 +34,8 @@ RENEW_CLAIM_SECONDS = 0.5
 # The source stage is one step, however long the list.
 CLAIM_A_LISTED_ROW = timedelta(milliseconds=1)
 WAIT_SECONDS = 0.2
+# A batch can fail by chance, as when a capture that it refers to is deleted just before it commits.
+TRIES = 3
 GAVE_UP = "An unexpected error kept some stored rows from being read with the new marks. Their records are unchanged."
 
 
@@ -57,6 +59,8 @@ def begin(
     crawler_batches = [undoing.pack_crawler(crawler)]
     if SOURCE in work.stages:
         crawler_batches.append(undoing.pack_order(crawler))
+    if work.names:
+        crawler_batches.append(undoing.pack_version_fields(crawler))
     packed_steps = [(step, _pack(edit, step)) for step in first_steps]
     with short_transaction():
         locked = _lock_crawler(crawler.pk)
@@ -129,6 +133,7 @@ def carry_on(edit_id: int, budget: Budget, ends_its_batch: bool = False) -> bool
     if not left.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=now() + CLAIM):
         return not left.exists()
     rereader = None
+    failures = 0
     while True:
         edit = left.first()
         if edit is None:
@@ -136,17 +141,22 @@ def carry_on(edit_id: int, budget: Budget, ends_its_batch: bool = False) -> bool
         is_mid_batch = False
         try:
             rereader, is_mid_batch = _advance(edit, rereader)
-        except (Stale, IntegrityError, Crawler.DoesNotExist):
+            if edit.is_finished:
+                return True
+        except (Stale, Crawler.DoesNotExist):
             # A correction, an Undo, a removal or an expired capture came in between.
             rereader = None
-        except (DatabaseError, InterfaceError):
+        except (OperationalError, InterfaceError):
             raise
         except Exception:
-            # It would fail in the same way each time, and keep the crawler from ever running again.
-            logger.exception("Reading stored rows again stopped on an unexpected error.")
-            _give_up_reading(edit)
-        if edit.is_finished:
-            return True
+            rereader = None
+            failures += 1
+            if failures < TRIES:
+                continue
+            # It fails in the same way each time, and would keep the crawler from ever running again.
+            logger.exception("A change to stored records stopped on an unexpected error.")
+            _give_up_stage(left.first() or edit)
+            failures = 0
         is_only_ending = edit.work["stages"] == [END]
         if budget.is_spent and not is_only_ending and not (is_mid_batch and ends_its_batch):
             left.update(claimed_until=None)
@@ -281,7 +291,7 @@ def _save_progress(edit: Edit, work: Work) -> None:
     edit.save(update_fields=["work", "is_finished", "claimed_until"])
 
 
-def _give_up_reading(edit: Edit) -> None:
+def _give_up_stage(edit: Edit) -> None:
     work = Work(**edit.work)
     if work.stage not in READING_STAGES:
         raise FieldmarkError("A change to stored records stopped on an unexpected error. It will be tried again.")

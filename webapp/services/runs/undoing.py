@@ -11,7 +11,7 @@ from django.db.models import DateField, F
 from django.utils.timezone import now
 
 from webapp.batching import batches, update_all
-from webapp.models import Capture, Crawler, Record, SourceRow
+from webapp.models import Capture, Crawler, Record, SourceRow, Version
 from webapp.models.edits import Edit, UndoBatch
 from webapp.models.records import record_of
 from webapp.services.runs import changes, store
@@ -76,8 +76,13 @@ def pack_order(crawler: Crawler) -> UndoBatch:
     return _batch([], {"order": crawler.order})
 
 
-def _batch(states: Sequence[RowState], crawler_columns: Columns) -> UndoBatch:
-    text = json.dumps([states, crawler_columns], default=methodcaller("isoformat"))
+def pack_version_fields(crawler: Crawler) -> UndoBatch:
+    """Keep the fields of each version, since renaming them back would also rename an earlier field of a new name."""
+    return _batch([], {}, list(crawler.versions.values_list("pk", "fields")))
+
+
+def _batch(states: Sequence[RowState], crawler_columns: Columns, version_fields: Sequence[object] = ()) -> UndoBatch:
+    text = json.dumps([states, crawler_columns, version_fields], default=methodcaller("isoformat"))
     return UndoBatch(row_count=len(states), data=zlib.compress(text.encode(), zlib.Z_BEST_SPEED))
 
 
@@ -92,9 +97,10 @@ def put_back(crawler: Crawler, batch: UndoBatch, keeps_withdrawals: bool = True)
 
     With `keeps_withdrawals`, a record that a person has withdrawn or published since stays so.
     """
-    pairs, crawler_columns = json.loads(zlib.decompress(batch.data))
+    pairs, crawler_columns, version_fields = json.loads(zlib.decompress(batch.data))
     if pairs:
         _restore(crawler, [RowState(*pair) for pair in pairs], keeps_withdrawals)
+    Version.objects.bulk_update([Version(pk=pk, fields=fields) for pk, fields in version_fields], ["fields"])
     Crawler.objects.filter(pk=crawler.pk).update(**crawler_columns, revision=F("revision") + 1)
     batch.delete()
 
