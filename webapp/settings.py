@@ -122,5 +122,10 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "ERROR"},
     # Django would warn of every address that was not found.
-    "loggers": {"webapp": {"level": "INFO"}, "django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "webapp": {"level": "INFO"},
+        "django": {"handlers": [], "level": "ERROR"},
+        # Its pool would log every attempt to reach a server that is restarting.
+        "psycopg": {"level": "ERROR"},
+    },
 }

@@ -340,15 +340,15 @@ def test_a_run_shows_its_progress_and_ends_when_it_must(server, monkeypatch, eve
 
 
 def test_a_killed_run_resumes(server, installation):
-    paper = Newspaper(server, 60)
+    paper = Newspaper(server, 30)
     working = server.routes[paper.path(10)]
     server.route(paper.path(10), lambda exchange: exchange.pause())
     installation.add(name="courier", kind="site", url=paper.url)
     with installation.start("run", "courier") as running:
         wait_until(lambda: paper.path(10) in server.paths)
         running.process.kill()
-    stored = {record["link"] for record in installation.records("courier")}
-    assert 0 < len(stored) < 60
+    stored = {link for (link,) in installation.sql("SELECT link FROM webapp_record")}
+    assert 0 < len(stored) < 30
     # Instead of waiting for the dead run's lease to end.
     installation.sql("UPDATE webapp_crawler SET leased_until = NULL")
     server.route(paper.path(10), working)

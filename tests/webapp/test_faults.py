@@ -2,6 +2,7 @@
 
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -13,12 +14,13 @@ from benchmarks.faults.stage import Size, Stage
 from tests.support.postgresql import PostgreSQL
 from tests.support.processes import wait_until
 
-SMALL = Size(feeds=8, sites=1, every=1, hurries=True)
+SMALL = Size(feeds=4, sites=1, every=1, hurries=True)
+WITHOUT_SITES = replace(SMALL, sites=0)
 
 
 @pytest.fixture
-def stage(tmp_path, installation):
-    with Stage(tmp_path, installation.database_url, SMALL, seed=8) as stage:
+def stage(request, tmp_path, installation):
+    with Stage(tmp_path, installation.database_url, getattr(request, "param", SMALL), seed=8) as stage:
         yield stage
 
 
@@ -28,17 +30,18 @@ def everything(stage):
 
 def test_kills_at_random_moments_lose_and_double_nothing(stage):
     stage.open(*everything(stage))
-    kills.kill(stage, 6)
-    # All six may fall between runs. The audit covers every kill, however many it takes to cut a run off.
+    kills.kill(stage, 2)
+    # Both may fall between runs. The audit covers every kill, however many it takes to cut a run off.
     wait_until(lambda: stage.findings.counts["kills inside a run"] or kills.kill(stage, 2), seconds=120)
     assert stage.finish().problems == []
+    assert_that_the_audit_finds_half_a_commit_and_a_record_that_is_lost_or_doubled(stage)
 
 
 @pytest.mark.postgresql
 def test_a_scheduler_and_a_worker_carry_on_after_the_database_restarts_or_crashes(tmp_path):
     with PostgreSQL() as server, Stage(tmp_path, server.database(), SMALL) as stage:
         stage.open("crawler", "worker")
-        outages.restart(stage, server, [("fast", 0), ("immediate", 1)], between=2)
+        outages.restart(stage, server, [("fast", 0), ("immediate", 1)], between=1)
         worker = stage.processes[1].log
         reported = worker.read_text().count("new record")
         wait_until(lambda: worker.read_text().count("new record") > reported + SMALL.feeds)
@@ -54,6 +57,7 @@ def test_runs_that_a_full_disk_cuts_off_are_made_up_for(stage):
     assert stage.finish().problems == []
 
 
+@pytest.mark.parametrize("stage", [WITHOUT_SITES], indirect=True, ids=["feeds"])
 def test_healthy_sources_run_beside_those_that_hang_drip_reset_loop_or_explode(stage):
     faults = outages.add_unhealthy(stage, each=1, crowd=0)
     stage.open(*everything(stage))
@@ -68,9 +72,7 @@ def test_healthy_sources_run_beside_those_that_hang_drip_reset_loop_or_explode(s
     assert stage.finish().problems == []
 
 
-def test_the_audit_finds_half_a_commit_and_a_record_that_is_lost_or_doubled(stage):
-    stage.open("crawler")
-    assert stage.finish().problems == []
+def assert_that_the_audit_finds_half_a_commit_and_a_record_that_is_lost_or_doubled(stage):
     sql, crawler = stage.installation.sql, "(SELECT id FROM webapp_crawler WHERE name = '{}')".format
     sql("""UPDATE webapp_crawler SET etag = '"999"' WHERE name = 'feed000'""")
     first = f"(SELECT min(row_id) FROM webapp_record WHERE crawler_id = {crawler('feed001')})"

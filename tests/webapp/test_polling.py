@@ -1,6 +1,5 @@
 """What makes polling quick must not make it wrong. The speed itself is in benchmarks/polling.py."""
 
-import json
 import threading
 
 import psutil
@@ -151,15 +150,14 @@ def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation
 
         def make_all_due():
             installation.sql("UPDATE webapp_crawler SET next_run_at = created_at")
-            return asked_by_child.wait(1)
+            return asked_by_child.wait(0.3)
 
         wait_until(make_all_due)
         wait_until(lambda: installation.sql("SELECT count(*) FROM webapp_record")[0][0] == 20)
         parent.process.kill()
         wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
-    installation.command = usual
-    exported = json.loads(installation.output("export", feeds[0].path, "--format", "json"))["records"]
-    assert len(exported) == 5
+    counts = installation.sql("SELECT count(*) FROM webapp_record GROUP BY crawler_id")
+    assert counts == [(5,)] * len(feeds)
 
 
 def test_a_lease_is_renewed_for_as_long_as_its_run_lasts(transactional_db, feed, monkeypatch):
