@@ -13,14 +13,15 @@ from typing import Any
 import crawlers
 from benchmarks.fuzz.corpus import NOW, URL
 from benchmarks.venue import acts
-from crawlers.archive.files import Place, read_archive
+from crawlers.archive.files import read_archive
+from crawlers.archive.streams import FilePosition
 from crawlers.archive.texts import TextReader
 from crawlers.definition import parse_definition
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.search.mentions import mentioned_periods
 from crawlers.search.query import parse_query
 from crawlers.source_lists import read_list
-from crawlers.sources import Fetcher, MemoryHostBook
+from crawlers.sources import Fetcher, MemoryHostStore
 from crawlers.spider.sitemaps import sitemap_links
 from crawlers.stories import parse_html
 from crawlers.training import extractor_of, training_set_of
@@ -126,7 +127,7 @@ def text_of(content_type: str, data: bytes) -> object:
 
 
 def steps_of(data: bytes) -> int:
-    return sum(1 for _ in read_archive(BytesIO(data), Place()))
+    return sum(1 for _ in read_archive(BytesIO(data), FilePosition()))
 
 
 def _words(count: int) -> bytes:
@@ -192,7 +193,7 @@ def _fetch_redirected(count: int) -> object:
 
 
 def _fetch(url: str) -> object:
-    with closing(Fetcher(MemoryHostBook(), ("127.0.0.1",), 0)) as fetcher:
+    with closing(Fetcher(MemoryHostStore(), ("127.0.0.1",), 0)) as fetcher:
         return fetcher.fetch(url)
 
 

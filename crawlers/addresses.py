@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from w3lib.url import safe_url_string
 
+from crawlers.digests import digest
+
 LONGEST = 2000
 
 _NOISE = re.compile(
@@ -95,3 +97,14 @@ def host_of(url: str) -> str:
 
 def is_media(url: str) -> bool:
     return _MEDIA.search(path_of(url)) is not None
+
+
+def archive_key(url: str) -> str:
+    """Return the key under which an address is archived. Keys are stored, so this must not change.
+
+    It is the same with or without "https", "www.", a fragment or tracking parameters.
+    """
+    address = normalised(url)
+    if not address:
+        return digest(url)
+    return digest(host_of(address) + target_of(address))

@@ -13,12 +13,14 @@ from benchmarks.fuzz.corpus import FEEDS, NOW, PAGES, URL, Corpus
 from benchmarks.fuzz.invariants import as_stored, check_document, check_plain, check_storable, check_value, no_refusal
 from benchmarks.fuzz.mutation import mutated_bytes, mutated_file
 from crawlers.addresses import normalised
-from crawlers.archive.files import Archived, Place, read_archive
+from crawlers.archive.files import read_archive
+from crawlers.archive.records import Archived
+from crawlers.archive.streams import FilePosition
 from crawlers.archive.texts import TextReader
 from crawlers.formats import find_advertised_feeds, find_obstacle
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
-from crawlers.source_lists import Source, read_list
+from crawlers.source_lists import ListedSource, read_list
 from crawlers.sources import Fetched, clean_address
 from crawlers.spider import reading
 from crawlers.spider.links import FEED, PAGE, SITEMAP
@@ -77,7 +79,7 @@ def source_lists(chance: Random, corpus: Corpus) -> None:
     lines = read_list(data, chance.choice(["", "sources.csv"]))
     assert all(one.line <= other.line for one, other in pairwise(lines))
     for line in lines:
-        if isinstance(line, Source):
+        if isinstance(line, ListedSource):
             with no_refusal():
                 assert clean_address(line.url) == line.url
             check_storable(line.url, line.name, *line.tags)
@@ -102,7 +104,7 @@ def archives(chance: Random, corpus: Corpus) -> None:
     if others := corpus.files(".warc", ".warc.gz", ".arc", ".arc.gz"):
         rest = chance.choice([rest, mutated_bytes(chance, chance.choice(others))])
     data = warc.packed(records[:2], packing.replace("whole", "members")) + rest
-    steps = list(read_archive(BytesIO(data), Place()))
+    steps = list(read_archive(BytesIO(data), FilePosition()))
     assert isinstance(steps[0].found, Archived), steps[0]
     assert steps[0].found.data == body
     assert all(one.resume_at <= other.resume_at for one, other in pairwise(steps))

@@ -8,10 +8,9 @@ from benchmarks.fuzz.corpus import NOW, Corpus
 from benchmarks.fuzz.invariants import check_storable, check_value, no_refusal
 from benchmarks.fuzz.mutation import mutated_text
 from crawlers.search.mentions import MAX_PERIODS, mentioned_periods
-from crawlers.search.periods import parse_period
-from crawlers.search.query import MAX_WORDS, in_terms, parse_query
-from crawlers.search.snippets import LONGEST_PIECE, plain, snippet
+from crawlers.search.query import LONGEST_PIECE, MAX_WORDS, in_terms, parse_query, plain, snippet
 from crawlers.search.terms import composed, terms_of, words_of
+from crawlers.search.trends import parse_period
 from crawlers.values import TYPES, find_values, guess_type, read_column
 
 DATES = (

@@ -4,19 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from crawlers.errors import FieldmarkError
-from crawlers.exports.csv import write_csv
 from crawlers.exports.ics import write_ics
 from crawlers.exports.json import write_json
-from crawlers.exports.model import Export, ExportedRecord, export_of
-from crawlers.exports.rss import write_rss
-from crawlers.exports.xlsx import write_xlsx
-from crawlers.exports.xml import write_xml
+from crawlers.exports.records import Export, ExportedRecord, export_of
+from crawlers.exports.tables import write_csv, write_xlsx
+from crawlers.exports.xml import write_rss, write_xml
 
-__all__ = ["FORMATS", "Export", "ExportedRecord", "Format", "export_of", "format_named"]
+__all__ = ["FORMATS", "Export", "ExportFormat", "ExportedRecord", "export_of", "format_named"]
 
 
 @dataclass(frozen=True, slots=True)
-class Format:
+class ExportFormat:
     label: str
     content_type: str
     write: Callable[[Export], Iterator[bytes]]
@@ -27,18 +25,18 @@ class Format:
 
 
 FORMATS = {
-    "xml": Format("XML", "application/xml; charset=utf-8", write_xml),
-    "json": Format("JSON", "application/json", write_json),
-    "csv": Format("CSV", "text/csv; charset=utf-8", write_csv, is_table=True),
-    "xlsx": Format(
+    "xml": ExportFormat("XML", "application/xml; charset=utf-8", write_xml),
+    "json": ExportFormat("JSON", "application/json", write_json),
+    "csv": ExportFormat("CSV", "text/csv; charset=utf-8", write_csv, is_table=True),
+    "xlsx": ExportFormat(
         "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx, is_table=True
     ),
-    "rss": Format("RSS", "application/rss+xml; charset=utf-8", write_rss),
-    "ics": Format("iCalendar", "text/calendar; charset=utf-8", write_ics, keeps_withdrawn=True),
+    "rss": ExportFormat("RSS", "application/rss+xml; charset=utf-8", write_rss),
+    "ics": ExportFormat("iCalendar", "text/calendar; charset=utf-8", write_ics, keeps_withdrawn=True),
 }
 
 
-def format_named(name: str, *others: str) -> Format:
+def format_named(name: str, *others: str) -> ExportFormat:
     """`others` are the names that the caller deals with itself."""
     if name.lower() not in FORMATS:
         raise FieldmarkError(f"There is no format {name!r}. Use one of: {', '.join([*FORMATS, *others])}.")

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from crawlers.exports.model import ExportedRecord
-from crawlers.exports.roles import words_of
+from crawlers.exports.records import ExportedRecord, words_of
 from crawlers.values.locales import load_time_zone
 
 DAY = timedelta(days=1)
@@ -25,7 +24,7 @@ _HOUR_24 = re.compile(r"\D*24(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class EventSpan:
     """Two dates, or two moments in UTC. The end is not part of it."""
 
     start: date
@@ -43,7 +42,7 @@ class _Point:
         return _Point(self.day or other.day, self.clock or other.clock, (self if self.clock else other).shift)
 
 
-def span_of(record: ExportedRecord) -> Span | None:
+def span_of(record: ExportedRecord) -> EventSpan | None:
     """None for a record without a date."""
     starts, ends = _timing_fields(record.types)
     start = end = _Point()
@@ -57,15 +56,15 @@ def span_of(record: ExportedRecord) -> Span | None:
         return None
     last_day = end.day or start.day
     if start.clock is None:
-        return Span(start.day, max(start.day, last_day) + DAY)
+        return EventSpan(start.day, max(start.day, last_day) + DAY)
     zone = start.clock.tzinfo or (end.clock and end.clock.tzinfo) or load_time_zone(record.timezone)
     begins = _moment(start.day + start.shift, start.clock, zone)
     if end.clock is None:
-        return Span(begins, _moment(last_day + DAY, time(), zone) if last_day > start.day else None)
+        return EventSpan(begins, _moment(last_day + DAY, time(), zone) if last_day > start.day else None)
     finishes = _moment(last_day, end.clock, zone)
     if finishes < begins and last_day == start.day:
         finishes = _moment(last_day + DAY, end.clock, zone)
-    return Span(begins, finishes if finishes > begins else None)
+    return EventSpan(begins, finishes if finishes > begins else None)
 
 
 def _timing_fields(types: Mapping[str, str]) -> tuple[list[str], list[str]]:

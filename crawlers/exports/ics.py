@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from urllib.parse import quote
 
-from crawlers.exports.events import Span, span_of
-from crawlers.exports.model import Export, ExportedRecord, timestamp
-from crawlers.exports.roles import description_of, place_of, title_of
+from crawlers.exports.events import EventSpan, span_of
+from crawlers.exports.records import Export, ExportedRecord, description_of, place_of, timestamp, title_of
 from crawlers.exports.status import status_of
 
 LINE_BYTES = 75
@@ -29,7 +28,7 @@ def write_ics(export: Export) -> Iterator[bytes]:
     yield _folded("END:VCALENDAR")
 
 
-def _event(record: ExportedRecord, span: Span) -> Iterator[str]:
+def _event(record: ExportedRecord, span: EventSpan) -> Iterator[str]:
     yield "BEGIN:VEVENT"
     yield f"UID:{record.id}@fieldmark"
     # In a calendar without a METHOD, DTSTAMP is when the event was last revised.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from crawlers.exports.model import Export, ExportedRecord, timestamp
+from crawlers.exports.records import Export, ExportedRecord, timestamp
 
 
 def write_json(export: Export) -> Iterator[bytes]:

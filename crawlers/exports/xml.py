@@ -1,9 +1,11 @@
-"""The XML export, as static/records.xsd describes it."""
+"""The XML export, as static/records.xsd describes it, and the RSS 2.0 export."""
 
+import html
 import re
 from collections.abc import Iterator
+from email.utils import format_datetime
 
-from crawlers.exports.model import Export, ExportedRecord, timestamp
+from crawlers.exports.records import Export, ExportedRecord, description_of, timestamp, title_of
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -50,3 +52,36 @@ def attributes(values: dict[str, str | None]) -> str:
 def _quoted(value: str) -> str:
     # A parser would turn a bare line break or tab in an attribute into a space.
     return escape(value).replace('"', "&quot;").replace("\n", "&#10;").replace("\t", "&#9;")
+
+
+def write_rss(export: Export) -> Iterator[bytes]:
+    channel = {
+        "title": export.name,
+        "link": export.source,
+        "description": html.escape(f"The records of {export.name}"),
+        "lastBuildDate": format_datetime(export.generated),
+        "generator": "Fieldmark",
+        "fieldmark:cursor": None if export.cursor is None else str(export.cursor),
+    }
+    yield b'<?xml version="1.0" encoding="UTF-8"?>\n<rss version="2.0" xmlns:fieldmark="urn:fieldmark:records">\n'
+    yield f"<channel>{_elements(channel)}\n".encode()
+    for record in export.records:
+        yield _item(record).encode()
+    yield b"</channel>\n</rss>\n"
+
+
+def _item(record: ExportedRecord) -> str:
+    item = {
+        "title": ("Withdrawn: " if record.state == "withdrawn" else "") + title_of(record),
+        "link": record.web_link,
+        # Readers take a description for HTML, so text is escaped once for that and once for XML.
+        "description": "<br>".join(html.escape(line, quote=False) for line in description_of(record)),
+        "pubDate": format_datetime(record.first_seen),
+        "category": record.crawler,
+        "fieldmark:state": record.state,
+    }
+    return f'<item><guid isPermaLink="false">{record.id}</guid>{_elements(item)}</item>\n'
+
+
+def _elements(texts: dict[str, str | None]) -> str:
+    return "".join(f"<{name}>{escape(text)}</{name}>" for name, text in texts.items() if text is not None)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crawlers.digests import key_or_blank
-from crawlers.exports.roles import PLACES, TITLES
+from crawlers.exports.records import PLACES, TITLES
 from crawlers.extractor import Extractor, Result
 from crawlers.facts import COMPARED_LENGTH, Facts, words
 from crawlers.formats import Document, Row

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crawlers.formats import Element, Page
 from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.pages.cells import Spot
-from crawlers.viewing.images import image_address
+from crawlers.viewing.addresses import image_address
 
 # Only the first links of a row are looked at.
 MOST_LINKS = 40

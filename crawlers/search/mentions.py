@@ -10,14 +10,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from crawlers.search import mention_forms as forms
-from crawlers.search.mention_months import inflected_month, month_anywhere, month_in
-from crawlers.search.mention_years import is_amount, is_in_copyright_line, is_year
+from crawlers.search import date_forms as forms
+from crawlers.search.date_forms import (
+    inflected_month,
+    is_amount,
+    is_in_copyright_line,
+    is_year,
+    month_anywhere,
+    month_in,
+)
 from crawlers.values.locales import language_of, locale_of, usual_order
 
 MAX_PERIODS = 500
 
-Period = tuple[date, date]
+_DayRange = tuple[date, date]
 
 # In lower case these are more often ordinary words.
 _HOMONYMS = frozenset(("may", "march", "mar", "august", "set", "out", "sie", "des", "ago", "mag", "pro"))
@@ -38,14 +44,14 @@ class _Mention:
     undecided: str = ""
 
 
-def mentioned_periods(text: str, language: str | None, written_on: date | None) -> set[Period]:
+def mentioned_periods(text: str, language: str | None, written_on: date | None) -> set[_DayRange]:
     """The first and last day of each. A day without a year is the nearest to `written_on`."""
     if not forms.NUMBER.search(text):
         return set()
     finder = _Finder(text, locale_of(language), written_on)
     mentions = finder.mentions()
     _lend_years(mentions, text)
-    periods: set[Period] = set()
+    periods: set[_DayRange] = set()
     for mention in mentions:
         if mention.undecided:
             order = finder.order(mention.undecided)
@@ -249,7 +255,7 @@ def _lend_years(mentions: list[_Mention], text: str) -> None:
             mention.year = 0
 
 
-def _periods(mention: _Mention, written_on: date | None) -> Iterator[Period]:
+def _periods(mention: _Mention, written_on: date | None) -> Iterator[_DayRange]:
     """Nothing for a day that the calendar lacks, or for year 0, which stands for one that cannot be told."""
     year, month = mention.year, mention.month
     with suppress(ValueError):

@@ -3,16 +3,16 @@
 from crawlers.sources.address import clean_address, with_credentials_of, without_credentials
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched, Fetcher
-from crawlers.sources.hosts import HostBook, MemoryHostBook
 from crawlers.sources.limits import Limits
+from crawlers.sources.politeness import HostStore, MemoryHostStore
 
 __all__ = [
     "FetchError",
     "Fetched",
     "Fetcher",
-    "HostBook",
+    "HostStore",
     "Limits",
-    "MemoryHostBook",
+    "MemoryHostStore",
     "clean_address",
     "with_credentials_of",
     "without_credentials",

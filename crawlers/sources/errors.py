@@ -1,9 +1,15 @@
+"""The ways in which a fetch fails, in words for someone who does not program."""
+
 import math
+import socket
+import ssl
 from typing import Literal
+
+from requests import RequestException
 
 from crawlers.errors import FieldmarkError
 
-Kind = Literal[
+FetchErrorKind = Literal[
     "address",
     "busy",
     "connection",
@@ -21,11 +27,32 @@ Kind = Literal[
     "too_large",
 ]
 
+# The more specific come first.
+_BY_CAUSE: list[tuple[type[Exception], FetchErrorKind, str]] = [
+    (socket.gaierror, "dns", "No site called {} was found; check the spelling and the internet connection."),
+    (TimeoutError, "timeout", "{} took too long to answer; try again later."),
+    (
+        ssl.SSLCertVerificationError,
+        "tls",
+        "The security certificate of {} is expired, untrusted or for another site; check the address or tell the site.",
+    ),
+    (ssl.SSLError, "tls", "No secure connection to {} could be made; check that the address opens in a browser."),
+    (OSError, "connection", "The connection to {} failed; check the address, or try again later."),
+]
+
+_BY_STATUS: dict[int, tuple[FetchErrorKind, str]] = {
+    401: ("forbidden", "{} wants a user name and password (error 401); check them, or use an address open to all."),
+    403: ("forbidden", "{} does not let Fieldmark in (error 403); ask the site's owner for access or for a feed."),
+    404: ("not_found", "{} has nothing at this address (error 404); check it, or look for the source's new address."),
+    410: ("not_found", "{} has removed this source for good (error 410); look for its new address."),
+    451: ("forbidden", "{} withholds this source for legal reasons (error 451); look for another source."),
+}
+
 
 class FetchError(FieldmarkError):
     """A failed fetch. Messages name the host at most, since the rest of an address can hold secrets."""
 
-    def __init__(self, kind: Kind, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, kind: FetchErrorKind, message: str, retry_after: float | None = None) -> None:
         super().__init__(kind, message, retry_after)
         self.kind = kind
         self.message = message
@@ -41,3 +68,52 @@ def duration_in_words(seconds: float) -> str:
         if seconds >= 2 * length:
             return f"{math.ceil(seconds / length)} {unit}"
     return "a moment"
+
+
+def network_failure(error: BaseException, name: str) -> FetchError:
+    # requests and urllib3 wrap the error that tells most in one or two of their own.
+    cause: BaseException | None = error
+    while cause:
+        for error_type, kind, message in _BY_CAUSE:
+            if isinstance(cause, error_type) and not isinstance(cause, RequestException):
+                return FetchError(kind, message.format(name))
+        cause = cause.__cause__ or cause.__context__
+    return FetchError("damaged", f"The answer from {name} was cut off or damaged; try again later.")
+
+
+def status_failure(status: int, name: str) -> FetchError:
+    if status in _BY_STATUS:
+        kind, message = _BY_STATUS[status]
+        return FetchError(kind, message.format(name))
+    if status >= 500:
+        return FetchError("server", f"{name} has a problem of its own (error {status}); try again later.")
+    return FetchError(
+        "status", f"{name} answered without a document (status {status}); check that the address opens in a browser."
+    )
+
+
+def asked_to_wait(name: str, seconds: float) -> FetchError:
+    message = f"{name} asks Fieldmark to come back later; try again in {duration_in_words(seconds)}."
+    return FetchError("busy", message, retry_after=seconds)
+
+
+def too_large(name: str, max_bytes: int) -> FetchError:
+    message = f"The document from {name} is larger than {max_bytes / 1_000_000:g} MB; look for a shorter feed or page."
+    return FetchError("too_large", message)
+
+
+def too_many_redirects(name: str, most: int) -> FetchError:
+    message = (
+        f"{name} redirects more than {most} times; open the address in a browser and use the one that it ends up at."
+    )
+    return FetchError("redirects", message)
+
+
+def disallowed(name: str) -> FetchError:
+    message = f"The robots.txt of {name} asks crawlers to stay away from this address; ask the site to allow Fieldmark."
+    return FetchError("robots", message)
+
+
+def robots_unavailable(status: int, name: str) -> FetchError:
+    message = f"{name} cannot say what crawlers may read (error {status} for its robots.txt); try again later."
+    return FetchError("server", message)

@@ -9,17 +9,13 @@ from functools import partial
 from http import HTTPStatus
 from itertools import takewhile
 
-from crawlers.sources import failures
+from crawlers.sources import errors
 from crawlers.sources.address import Address
 from crawlers.sources.connection import StaleConnectionError
-from crawlers.sources.deadline import TimeBudget
 from crawlers.sources.guard import Guard
-from crawlers.sources.hosts import HostBook
-from crawlers.sources.limits import Limits
-from crawlers.sources.retry_after import requested_pause
-from crawlers.sources.robots import MAX_ROBOTS_BYTES, Robots
-from crawlers.sources.transport import Answer, Request, Transport
-from crawlers.sources.turns import Turns
+from crawlers.sources.limits import Limits, TimeBudget
+from crawlers.sources.politeness import MAX_ROBOTS_BYTES, HostQueue, HostStore, RobotsCache, requested_pause
+from crawlers.sources.transport import Request, Response, Transport
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +38,7 @@ class Fetcher:
 
     def __init__(
         self,
-        hosts: HostBook,
+        hosts: HostStore,
         private_hosts: Sequence[str] = (),
         host_delay: float = 1.0,
         limits: Limits = Limits(),  # noqa: B008 (frozen)
@@ -52,8 +48,8 @@ class Fetcher:
         self._hosts = hosts
         self._host_delay = host_delay
         self._limits = limits
-        self._robots = Robots(hosts)
-        self._turns = Turns(hosts, limits, sleep)
+        self._robots = RobotsCache(hosts)
+        self._turns = HostQueue(hosts, limits, sleep)
         self._transport = Transport(Guard(private_hosts), limits)
 
     def fetch(
@@ -91,71 +87,71 @@ class Fetcher:
         self._transport.close()
 
     def _follow_redirects(
-        self, first: Request, ask: Callable[[Request], Answer], on_redirect: Callable[[str], None] | None = None
-    ) -> list[Answer]:
+        self, first: Request, ask: Callable[[Request], Response], on_redirect: Callable[[str], None] | None = None
+    ) -> list[Response]:
         """Every answer on the way. The last is no redirect."""
         request = first
-        answers = []
+        responses = []
         for _ in range(self._limits.max_redirects + 1):
-            answer = ask(request)
-            answers.append(answer)
-            if not answer.location:
-                return answers
-            request = first.redirected_to(request.address.follow(answer.location))
+            response = ask(request)
+            responses.append(response)
+            if not response.location:
+                return responses
+            request = first.redirected_to(request.address.follow(response.location))
             if on_redirect:
                 on_redirect(request.address.url)
-        raise failures.too_many_redirects(first.address.name, self._limits.max_redirects)
+        raise errors.too_many_redirects(first.address.name, self._limits.max_redirects)
 
-    def _ask_if_allowed(self, request: Request, budget: TimeBudget) -> Answer:
+    def _ask_if_allowed(self, request: Request, budget: TimeBudget) -> Response:
         rules = self._robots.rules_for(request.address, partial(self._download_robots, budget=budget))
         if not rules.allows(request.address):
-            raise failures.disallowed(request.address.name)
+            raise errors.disallowed(request.address.name)
         return self._ask(request, max(self._host_delay, rules.crawl_delay), budget)
 
-    def _download_robots(self, address: Address, budget: TimeBudget) -> Answer:
+    def _download_robots(self, address: Address, budget: TimeBudget) -> Response:
         ask = partial(self._ask, delay=self._host_delay, budget=budget)
         return self._follow_redirects(Request(address, MAX_ROBOTS_BYTES), ask)[-1]
 
-    def _ask(self, request: Request, delay: float, budget: TimeBudget) -> Answer:
+    def _ask(self, request: Request, delay: float, budget: TimeBudget) -> Response:
         # Each repeat uses up a kept connection, and a new one is never stale, so this ends.
         while True:
             with suppress(StaleConnectionError), self._turns.take(request.address.host, delay), budget.spending():
                 return self._heed_pause(self._transport.send(request))
 
-    def _heed_pause(self, answer: Answer) -> Answer:
-        pause = requested_pause(answer)
+    def _heed_pause(self, response: Response) -> Response:
+        pause = requested_pause(response)
         if pause is None:
-            return answer
-        self._hosts.postpone(answer.request.address.host, pause)
-        raise failures.asked_to_wait(answer.request.address.name, pause)
+            return response
+        self._hosts.postpone(response.request.address.host, pause)
+        raise errors.asked_to_wait(response.request.address.name, pause)
 
 
-def _result(answers: Sequence[Answer]) -> Fetched:
-    answer = answers[-1]
-    request = answer.request
-    unchanged = answer.status == HTTPStatus.NOT_MODIFIED and bool(request.validators)
-    if answer.body is None and not unchanged:
-        raise failures.status_failure(answer.status, request.address.name)
-    data = answer.body or b""
+def _result(responses: Sequence[Response]) -> Fetched:
+    response = responses[-1]
+    request = response.request
+    unchanged = response.status == HTTPStatus.NOT_MODIFIED and bool(request.validators)
+    if response.body is None and not unchanged:
+        raise errors.status_failure(response.status, request.address.name)
+    data = response.body or b""
     if len(data) > request.max_bytes:
-        raise failures.too_large(request.address.name, request.max_bytes)
+        raise errors.too_large(request.address.name, request.max_bytes)
     still_valid = request.validators if unchanged else {}
     return Fetched(
         url=request.address.url,
         data=data,
-        content_type=answer.header("Content-Type") or None,
-        etag=answer.header("ETag") or still_valid.get("If-None-Match", ""),
-        last_modified=answer.header("Last-Modified") or still_valid.get("If-Modified-Since", ""),
+        content_type=response.header("Content-Type") or None,
+        etag=response.header("ETag") or still_valid.get("If-None-Match", ""),
+        last_modified=response.header("Last-Modified") or still_valid.get("If-Modified-Since", ""),
         unchanged=unchanged,
         fetched_at=datetime.now(UTC),
-        moved_to=_lasting_address(answers),
+        moved_to=_lasting_address(responses),
     )
 
 
-def _lasting_address(answers: Sequence[Answer]) -> str:
+def _lasting_address(responses: Sequence[Response]) -> str:
     """Where the lasting redirects at the start of a chain lead. Blank if there are none."""
-    addresses = [answer.request.address for answer in answers]
-    moves = len(list(takewhile(lambda answer: answer.is_lasting_redirect, answers)))
+    addresses = [response.request.address for response in responses]
+    moves = len(list(takewhile(lambda response: response.is_lasting_redirect, responses)))
     start, target = addresses[0], addresses[moves]
     # A site that sets a cookie and sends the visitor back has not moved, whatever status it uses.
     comes_back = any(address.url == start.url for address in addresses[moves:])

@@ -12,7 +12,7 @@ from requests.structures import CaseInsensitiveDict
 from crawlers.sources.address import Address
 from crawlers.sources.body import ACCEPT_ENCODING, DamagedBodyError, read_body
 from crawlers.sources.connection import guarded_pools
-from crawlers.sources.failures import network_failure
+from crawlers.sources.errors import network_failure
 from crawlers.sources.guard import Guard
 from crawlers.sources.limits import Limits
 from crawlers.version import __version__
@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Response:
     request: Request
     status: int
     headers: urllib3.HTTPHeaderDict
@@ -68,7 +68,7 @@ class Transport:
         self._pools = guarded_pools(guard, limits)
         self._limits = limits
 
-    def send(self, request: Request) -> Answer:
+    def send(self, request: Request) -> Response:
         try:
             return self._exchange(request)
         except (OSError, urllib3.exceptions.HTTPError, DamagedBodyError) as error:
@@ -77,7 +77,7 @@ class Transport:
     def close(self) -> None:
         self._pools.clear()
 
-    def _exchange(self, request: Request) -> Answer:
+    def _exchange(self, request: Request) -> Response:
         prepared, address = _prepare(request), request.address
         # Straight to urllib3, because sending through requests takes as long as the rest of a quick fetch.
         pool = self._pools.connection_from_host(address.name, address.port, address.scheme)
@@ -101,7 +101,7 @@ class Transport:
             elif response.length_remaining == 0 and not response.chunked:
                 # Reading the nothing that follows a 304 frees the connection for the next request.
                 response.drain_conn()
-            return Answer(request, response.status, response.headers, body)
+            return Response(request, response.status, response.headers, body)
         finally:
             response.close()
             response.release_conn()

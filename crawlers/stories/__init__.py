@@ -3,9 +3,8 @@
 A page goes bytes -> tree (`parsing`) -> `lines` -> `outline` -> `signs` -> a verdict (`rules`).
 """
 
-from crawlers.stories.parsing import parse_html
+from crawlers.stories.lines import parse_html
 from crawlers.stories.reading import Story, read_story, story_of
-from crawlers.stories.rules import Rule, is_story, learn_rule
-from crawlers.stories.signs import Signs, signs_of
+from crawlers.stories.signs import Rule, Signs, is_story, learn_rule, signs_of
 
 __all__ = ["Rule", "Signs", "Story", "is_story", "learn_rule", "parse_html", "read_story", "signs_of", "story_of"]

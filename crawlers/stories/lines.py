@@ -1,13 +1,34 @@
-"""A page as the lines that a reader sees, without its menus, side columns, comments and footer."""
+"""Parses a page, and gives the lines that a reader sees, without menus, side columns, comments and footer."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+from lxml import etree, html
 from lxml.html import HtmlElement
+from w3lib.encoding import html_to_unicode
 
+from crawlers.errors import FieldmarkError
 from crawlers.formats.html.parsing import BLOCKS
+
+MAX_BYTES = 10_000_000
+MAX_TAGS = 100_000
+MAX_ATTRIBUTES = 500
+
+_CONTROLS = bytes({*range(32)} - {*b"\t\n\r"})
+# Browsers read on after these end tags, whereas libxml2 leaves the rest outside the body.
+_EARLY_END = re.compile(rb"</(?:body|html)\s*+>", re.IGNORECASE)
+# Stops short of the end at a tag with too many attributes, over which libxml2 takes quadratic time.
+_UNCROWDED = re.compile(
+    rb"""(?: [^<]++ | <(?![a-z!]) | <!--(?:-?>|.*?(?:--!?>|\Z)) | <!
+           | <script(?=[^<>]{0,500}+>)(?:[^<]++|<(?!/script))*+
+           | <[a-z][^\s/>]*+
+             (?:[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+){0,%d}+
+             [\s/]*+(?:>|\Z) )*+"""
+    % MAX_ATTRIBUTES,
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
 
 MAX_LINES = 3_000
 
@@ -15,7 +36,7 @@ _UNREAD = frozenset({
     "aside", "button", "dialog", "figcaption", "footer", "iframe", "label", "nav", "noscript", "script", "select",
     "style", "svg", "template", "textarea", "title",
 })  # fmt: skip
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?:^|\s)(?:(?:site|page|main|post|user|reader)[-_]?)?"
     r"(?:comments?|sidebar|footer|nav|navbar|menu|related|breadcrumbs?|cookies?)"
     r"(?:[-_]?(?:area|list|section|posts|stories|articles|banner|notice))?(?:\s|$)",
@@ -29,6 +50,35 @@ _SENTENCE_END = re.compile(r"[.!?…。！？؟।۔።։][\"'”’»」)\]]*$"
 _YEAR = re.compile(r"\d{4}")
 _BOLD = 7
 _PLAIN = 9
+
+
+def parse_html(data: bytes, content_type: str | None = None) -> html.HtmlElement:
+    """Raises `FieldmarkError` for what is empty, no page or past a limit."""
+    if len(data) > MAX_BYTES:
+        raise _past_limit(f"more than {MAX_BYTES // 1_000_000} MB")
+    source = html_to_unicode(content_type, data)[1].encode(errors="replace")
+    start = source[:2000]
+    if start.startswith(b"%PDF-") or len(start.translate(None, _CONTROLS)) < 0.97 * len(start):
+        raise FieldmarkError("This is a file of another kind, not a web page: check the address.")
+    if source.count(b"<") > MAX_TAGS:
+        raise _past_limit(f"more than {MAX_TAGS:,} tags")
+    source = _EARLY_END.sub(b"", source.translate(None, _CONTROLS))
+    if not _UNCROWDED.fullmatch(source):
+        raise _past_limit(f"a tag with more than {MAX_ATTRIBUTES} attributes")
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Without lxml's look-up of a class for each tag, a walk over the tree is far quicker.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=html.HtmlElement))
+    try:
+        tree = html.document_fromstring(source, parser)
+    except etree.LxmlError:
+        raise FieldmarkError("The page is empty: check the address, or try again later.") from None
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise _past_limit("elements nested more than 2,048 deep")
+    return tree
+
+
+def _past_limit(excess: str) -> FieldmarkError:
+    return FieldmarkError(f"The page is past a limit, as it has {excess}: ask the site's owner for a plainer one.")
 
 
 @dataclass(slots=True)
@@ -56,8 +106,8 @@ def size_of(text: str) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _names_furniture(names: str) -> bool:
-    return bool(_FURNITURE.search(names))
+def _names_boilerplate(names: str) -> bool:
+    return bool(_BOILERPLATE.search(names))
 
 
 @lru_cache(maxsize=4096)
@@ -65,12 +115,12 @@ def _names_title(names: str) -> bool:
     return bool(_TITLE_CLASS.search(names))
 
 
-def is_furniture(element: HtmlElement) -> bool:
+def is_boilerplate(element: HtmlElement) -> bool:
     """A menu, side column, comment or footer. One that is never closed holds the story too, and so is none."""
     if element.tag in ("body", "html", "main", "article") and "comment" not in (element.get("class") or ""):
         return False
     names = f"{element.get('class', '')} {element.get('id', '')}"[:300]
-    is_named = element.tag in ("nav", "aside", "footer") or _names_furniture(names)
+    is_named = element.tag in ("nav", "aside", "footer") or _names_boilerplate(names)
     if not is_named or element.tag == "body" or next(element.iter("h1"), None) is not None:
         return False
     is_open_menu = (element.tag == "nav" or "menu" in names) and element.getnext() is None
@@ -97,7 +147,7 @@ def lines_of(tree: HtmlElement) -> list[Line]:
         if pieces and (is_block or tag == "br"):
             lines.append(_line(pieces, owner))
             pieces = []
-        if node is None or (is_furniture(node) if is_block and tag != "p" else False):
+        if node is None or (is_boilerplate(node) if is_block and tag != "p" else False):
             continue
         if is_block:
             stack.append((None, block, rank, link))

@@ -1,17 +1,32 @@
+"""Reads a story's title, date and text. The text comes from trafilatura."""
+
+import warnings
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from itertools import dropwhile, islice
+from typing import TYPE_CHECKING
 
+from lxml import html
 from lxml.html import HtmlElement
 
 from crawlers.errors import FieldmarkError
-from crawlers.formats.text import plain_line, plain_lines
-from crawlers.stories.dates import date_of
-from crawlers.stories.headline import title_without_site
-from crawlers.stories.outline import Outline, outline_of
-from crawlers.stories.parsing import parse_html
-from crawlers.stories.rules import is_story
-from crawlers.stories.signs import signs_in
-from crawlers.stories.text import text_of
+from crawlers.formats.text import drop_controls, plain_line, plain_lines
+from crawlers.stories.dates import date_of, datelines
+from crawlers.stories.lines import parse_html
+from crawlers.stories.outline import Outline, outline_of, title_without_site
+from crawlers.stories.signs import is_story, signs_in
+
+if TYPE_CHECKING:
+    from trafilatura.settings import Extractor
+
+# Importing trafilatura warns about a kind of proxy for its own downloads, which are never used.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+
+# trafilatura recurses, and its time grows faster than the number of elements.
+_MOST_ELEMENTS = 10_000
+_MOST_DEPTH = 100
+_TOO_DEEP = "boolean(" + "/*" * _MOST_DEPTH + ")"
 
 
 @dataclass(frozen=True)
@@ -45,3 +60,56 @@ def read_story(data: bytes, url: str, content_type: str | None = None) -> Story 
     if not is_story(signs_in(outline, tree)):
         return None
     return story_in(outline, tree)
+
+
+@cache
+def _options() -> "Extractor":
+    from trafilatura.settings import Extractor
+
+    options = Extractor(fast=True, comments=False)
+    # Below this length trafilatura takes the whole page instead, menus and all.
+    options.min_extracted_size = 50
+    return options
+
+
+def text_of(tree: html.HtmlElement, outline: Outline) -> str:
+    """Paragraphs on lines of their own, without the headline and the dateline."""
+    own = [outline.lines[place].text for place in outline.own]
+    headline = outline.lines[outline.headline].text if outline.headline is not None else None
+    is_unwieldy = next(islice(tree.iter(), _MOST_ELEMENTS, None), None) is not None or tree.xpath(_TOO_DEEP)
+    text = "" if is_unwieldy else _extract(tree)
+    if own and _went_astray(text, own, outline):
+        text = _extract(_plain_page(outline)) or "\n".join(own)
+    lines = text.split("\n")
+    if headline and headline in lines[:3]:
+        lines = lines[lines.index(headline) + 1 :]
+    dated = {dateline for dateline, _ in datelines(outline)}
+    return "\n".join(dropwhile(dated.__contains__, lines))
+
+
+def _extract(tree: html.HtmlElement) -> str:
+    import trafilatura
+
+    return trafilatura.extract(tree, options=_options()) or ""
+
+
+def _went_astray(text: str, own: list[str], outline: Outline) -> bool:
+    """On plain pages trafilatura may miss the story, keep the layout's table, or take the menu along."""
+    if not text or text.startswith("|") or 4 * len(text) < sum(map(len, own)):
+        return True
+    letters = "".join(text.split())
+    if len(own) <= 6 and sum("".join(each.split())[:40] in letters for each in own) * 2 <= len(own):
+        return True
+    before = [line.text for line in outline.lines[: outline.headline or 0] if line.links and line.size > 12]
+    return any(each in text[:300] for each in before if each not in own[0])
+
+
+def _plain_page(outline: Outline) -> html.HtmlElement:
+    page = html.document_fromstring("<article></article>")
+    article = next(page.iter("article"))
+    for line in outline.lines[outline.own[0] : outline.own[-1] + 1]:
+        if not line.is_link:
+            paragraph = html.Element("p")
+            paragraph.text = drop_controls(line.text)
+            article.append(paragraph)
+    return page

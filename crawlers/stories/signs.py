@@ -1,14 +1,14 @@
-"""The few signs by which a page is told to be a story, and their weights."""
+"""Whether a page is a story: by a few weighted signs, or by a person's verdict on a page that is like it."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 from zlib import crc32
 
 from lxml.html import HtmlElement
 
-from crawlers.stories.datelines import datelines
+from crawlers.stories.dates import datelines
 from crawlers.stories.outline import Outline, outline_of
-from crawlers.stories.standing_pages import names_standing_page
 
 Signs = dict[str, Any]
 
@@ -34,6 +34,35 @@ WEIGHTS = {
     "standing page": -6,
     "front page": -9,
 }
+
+_NAMES = """
+about|about (?:us|me|this site|the (?:paper|site|newspaper))|who we are|our (?:team|staff|history|story)|staff|masthead
+contacts?|contact ?us|get in touch|privacy(?: (?:policy|notice|statement))?|cookies?(?: policy)?|legal(?: notice)?
+terms(?: (?:of (?:use|service)|(?:and |& )?conditions))?|disclaimer|imprint|accessibility(?: statement)?|faqs?|help
+advertis(?:e|ing)(?: with us)?|subscri(?:be|ptions?)|newsletters?|log ?in|sign (?:in|up)|register|site ?map|donate
+search|archives?|calendar|events|error|forbidden|access denied|just a moment|(?:internal )?server error
+impressum|kontakt[yi]?|datenschutz\\w*|(?:ü|ue?)ber uns|agb|suche|over ons|colofon|privacybeleid|om oss?|o nas
+[àa] propos|qui sommes.nous|mentions l[ée]gales|(?:nous )?contacter|contactez.nous|(?:politique de )?confidentialit[ée]
+contacto|contato|contatti|chi siamo|qui[ée]nes somos|quem somos|sobre n[óo]s(?:otros)?|acerca de|aviso legal
+(?:pol[íi]tica de )?privacidade?|polityka prywatności|hakkımızda|iletişim|о нас|контакты|о редакции|про нас|контакти
+من نحن|اتصل بنا|سياسة الخصوصية|אודות|צור קשר|关于我们|联系我们|隐私政策
+会社概要|お問い合わせ|プライバシーポリシー|회사소개
+"""
+_NAME = re.compile(_NAMES.strip().replace("\n", "|"))
+_OPENING = re.compile(
+    r"(?:error |fehler |erreur )?(?:40[34]|410|50[023])(?:$| ?[-–—:|]| (?:error|not|page|forbidden|service|internal))"
+    r"|(?:(?:oops|sorry)\W+)?(?:(?:the |that |this )?(?:page|story|article|file) )?"
+    r"(?:not found|(?:could not|cannot|can.t) be found|does not exist)\W*$"
+    r"|(?:e-?mail|send|share|comment on|report) (?:this (?:story|article|page)|(?:this )?to a friend)\b"
+    r"|service unavailable|search results|results for\b|(?:tag|category|archives?): |archives? for "
+    r"|(?:events|calendar)(?: (?:for|on)\b|:| [-–—])"
+    r"|seite nicht gefunden|page (?:introuvable|non trouvée)|p[áa]gina n\w+ (?:encontrada|trovata)|страница не найдена"
+)
+
+Rule = dict[str, Any]
+
+# These tell kinds of page apart. The others vary among the pages of one kind.
+_TELLING = frozenset(("dated", "declared article", "mostly teasers", "standing page", "front page"))
 
 
 def signs_of(tree: HtmlElement, url: str) -> Signs:
@@ -131,3 +160,37 @@ def _template(outline: Outline) -> list[int]:
             kinds.add(f"{element.tag}.{re.sub(r'[0-9]+', '', names[0])}")
             element = element.getparent()
     return sorted(crc32(kind.encode()) & 0xFFFF for kind in kinds - {"html.", "body.", "p."})
+
+
+def names_standing_page(name: str) -> bool:
+    name = name.lower().strip(" .!…")
+    return bool(_NAME.fullmatch(name) or _OPENING.match(name))
+
+
+def learn_rule(corrections: Iterable[tuple[Signs, bool]]) -> Rule | None:
+    """JSON data for `is_story`, from pages of one site. Of two verdicts on one page the later holds.
+
+    A page whose signs have "alone" passes its verdict to no other.
+    """
+    pages = {signs["place"]: {**signs, "story": bool(verdict)} for signs, verdict in corrections}
+    return {"pages": list(pages.values())} if pages else None
+
+
+def is_story(signs: Signs, rule: Rule | None = None) -> bool:
+    """The verdict on the most alike corrected page. With none alike, or a tie, the signs decide."""
+    distances = [(_distance(signs, page), bool(page["story"])) for page in rule["pages"]] if rule else []
+    nearest = min((distance for distance, _ in distances), default=1)
+    verdicts = {verdict for distance, verdict in distances if distance == nearest < 1}
+    return verdicts.pop() if len(verdicts) == 1 else looks_like_story(signs)
+
+
+def _distance(signs: Signs, page: Signs) -> float:
+    """Below 1 for like pages."""
+    if signs["place"] == page["place"]:
+        return -1
+    if page.get("alone") or signs["shape"] != page["shape"]:
+        return 1
+    ours, theirs = set(signs["template"]), set(page["template"])
+    unshared = len(ours ^ theirs) / (len(ours | theirs) or 1)
+    differing = set(signs["seen"]) ^ set(page["seen"])
+    return 2 * unshared + sum(1 if name in _TELLING else 0.2 for name in sorted(differing))

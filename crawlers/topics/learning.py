@@ -1,14 +1,13 @@
-"""Chooses what to learn from, and how."""
+"""Chooses the texts and starting words to learn topics from, and the method that suits them."""
 
+import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
 from crawlers.errors import FieldmarkError
-from crawlers.topics.model import LearnedTopic, TopicModel
-from crawlers.topics.seeds import likely_members, literal_model, phrases_of, terms_in
-from crawlers.topics.terms import language_in, terms_of
+from crawlers.topics.model import LearnedTopic, Scorer, TopicModel, language_in, terms_of
 
 MAX_UNLABELLED = 2000
 MAX_EXAMPLES_A_TOPIC = 500
@@ -19,6 +18,9 @@ LEAST_TEXTS = 20
 SKETCH_TERMS = 12
 
 Terms = Mapping[str, int]
+
+# The terms of one word or phrase, in each language that it may be in.
+Phrase = set[frozenset[str]]
 
 
 def learn_topics(
@@ -45,12 +47,10 @@ def learn_topics(
         return literal_model(language, phrases)
 
     # Only now, since numpy and scikit-learn take a second to import.
-    from crawlers.topics.several import learn_several
-    from crawlers.topics.single import learn_single
-    from crawlers.topics.space import Space
+    from crawlers.topics.fitting import TermMatrix, learn_several, learn_single
 
     kept = terms_in(phrase for each in phrases.values() for phrase in each)
-    space = Space(terms, kept, least_themes=2 * len(known) + 2)
+    space = TermMatrix(terms, kept, least_themes=2 * len(known) + 2)
     if len(known) == 1:
         (name,) = known
         topics = [LearnedTopic(name, learn_single(space, given[name], given[None], likely[name]))]
@@ -80,3 +80,35 @@ def _grouped(examples: Iterable[tuple[str, str | None]], names: Iterable[str]) -
         if len(groups) > MAX_TOPICS + 1:
             raise FieldmarkError(f"One model can tell at most {MAX_TOPICS} topics apart.")
     return groups
+
+
+def split_words(text: str) -> list[str]:
+    """At commas if there are any, so that a phrase can be given, and otherwise at spaces."""
+    pieces = re.split(r"[,;\n，、،]", text.strip())
+    return list(dict.fromkeys(filter(None, map(str.strip, pieces)))) if len(pieces) > 1 else text.split()
+
+
+def phrases_of(words: Iterable[str], languages: Collection[str]) -> list[Phrase]:
+    """A word does not show its language, so it is stemmed in each that the texts have."""
+    phrases = ({frozenset(terms_of(word, language)) for language in languages} - {frozenset()} for word in words)
+    return list(filter(None, phrases))
+
+
+def terms_in(phrases: Iterable[Phrase]) -> list[str]:
+    return sorted({term for phrase in phrases for terms in phrase for term in terms})
+
+
+def likely_members(texts: Mapping[int, Mapping[str, int]], phrases: Sequence[Phrase]) -> list[int]:
+    """Those with two of the phrases if there are such, since one alone often turns up by chance."""
+    counts = {
+        place: sum(any(terms <= text.keys() for terms in phrase) for phrase in phrases) for place, text in texts.items()
+    }
+    with_two = [place for place, count in counts.items() if count > 1]
+    return with_two if len(with_two) > 1 else [place for place, count in counts.items() if count]
+
+
+def literal_model(language: str, phrases: Mapping[str, Sequence[Phrase]]) -> TopicModel:
+    """Takes a text that has any of the words, for as long as there is nothing to learn from."""
+    weights = {name: dict.fromkeys(terms_in(each), 1.0) for name, each in phrases.items()}
+    topics = [LearnedTopic(name, Scorer(each, 0.0)) for name, each in weights.items() if each]
+    return TopicModel(language, {term: 1.0 for each in weights.values() for term in each}, 1.0, topics)

@@ -5,7 +5,7 @@ They stay beside the marked fields until a person replaces or removes them.
 
 from dataclasses import replace
 
-from crawlers.exports.roles import TITLES
+from crawlers.exports.records import TITLES
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
 from crawlers.pages.described import STATUS

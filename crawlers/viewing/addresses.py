@@ -1,23 +1,38 @@
-"""From the addresses in a page to those that the browser is given."""
+"""From the addresses in a page to those that the browser is given, and the address that an <img> stands for."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from crawlers.formats.links import is_web_address, resolve_url
+from crawlers.formats.page import Element
 
-Kind = Literal["style", "media"]
+AssetKind = Literal["style", "media"]
 # Gives Fieldmark's own address for an absolute http(s) one.
-Locate = Callable[[str, Kind], str]
+Locate = Callable[[str, AssetKind], str]
 # Whether an address can be had. It decides where a page offers several files for one image or font.
 Holds = Callable[[str], bool]
 
 _INLINE_IMAGE = re.compile(r"\s*data:image/", re.IGNORECASE)
 
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-url")
+_LAZY_SETS = ("data-srcset", "data-lazy-srcset")
+# An address may hold commas, so only white space ends it.
+_CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|([^,]*+))")
+_SIZE = re.compile(r"(\d{1,5}(?:\.\d{1,5})?)([wx])")
+_PLACEHOLDER = re.compile(
+    r"/(?:(?:blank|spacer|pixel|transparent|trans|clear|empty|gr[ae]y|1x1|1px|loading|loader|spinner|lazy|lazyload)"
+    r"|(?:lazy[-_]?)?placeholder)\.(?:gif|png|svg|jpe?g|webp)(?:$|[?#])",
+    re.IGNORECASE,
+)
+_TINY = re.compile(r"(?:^|[;\s])(?:width|height)\s*:\s*[01](?:px)?\s*(?:[;!]|$)", re.IGNORECASE)
+# Sharp enough on a listing, without being the print original.
+_WANTED = {"w": 800, "x": 1}
+
 
 @dataclass(frozen=True, slots=True)
-class Addresses:
+class AddressRewriter:
     base: str
     locate: Locate
     holds: Holds | None = None
@@ -34,7 +49,7 @@ class Addresses:
         address = resolve_url(given, self.base)
         return address if address and is_web_address(address) else None
 
-    def ours(self, given: str, kind: Kind) -> str | None:
+    def ours(self, given: str, kind: AssetKind) -> str | None:
         if kind == "media" and (given.startswith("#") or is_inline_image(given)):
             return given
         address, mark, fragment = (self.web(given) or "").partition("#")
@@ -43,3 +58,45 @@ class Addresses:
 
 def is_inline_image(address: str) -> bool:
     return _INLINE_IMAGE.match(address) is not None
+
+
+def image_address(element: Element, base: str) -> str | None:
+    """An absolute http(s) address, or None for a placeholder or a pixel that counts readers."""
+    return next(image_addresses(element, base), None)
+
+
+def image_addresses(element: Element, base: str) -> Iterator[str]:
+    """All that it offers, the best first."""
+    for given in _candidates(element):
+        address = resolve_url(given, base)
+        if address and is_web_address(address) and not _PLACEHOLDER.search(address):
+            yield address
+
+
+def _candidates(image: Element) -> Iterator[str]:
+    # Beside a lazy address, the size may be that of the placeholder.
+    yield from (image.get(name) for name in _LAZY)
+    yield from (address for name in _LAZY_SETS for address in _ranked(image.get(name)))
+    if not _is_pixel(image):
+        yield from _ranked(image.get("srcset"))
+        yield image.get("src")
+    if image.parent and image.parent.tag == "picture":
+        sources = (child for child in image.parent.children if child.tag == "source")
+        sets = (source.get(name) for source in sources for name in (*_LAZY_SETS, "srcset"))
+        yield from (address for srcset in sets for address in _ranked(srcset))
+
+
+def _is_pixel(image: Element) -> bool:
+    sizes = {image.get(name).strip().removesuffix("px") for name in ("width", "height")}
+    return bool(sizes & {"0", "1"} or _TINY.search(image.get("style")))
+
+
+def _ranked(srcset: str) -> list[str]:
+    """First the smallest candidate that is large enough, or else the largest."""
+    sized = [(_share(size), address.rstrip(",")) for address, size in _CANDIDATE.findall(srcset.rstrip(", \t\r\n"))]
+    return [address for _, address in sorted(sized, key=lambda one: (one[0] < 1, abs(one[0] - 1)))]
+
+
+def _share(descriptor: str) -> float:
+    size = _SIZE.match(descriptor.strip())
+    return float(size[1]) / _WANTED[size[2]] if size else 1

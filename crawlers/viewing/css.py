@@ -7,10 +7,15 @@ import tinycss2
 from tinycss2.bytes import decode_stylesheet_bytes
 from tinycss2.serializer import serialize_identifier, serialize_string_value
 
-from crawlers.viewing.addresses import Addresses, Kind
-from crawlers.viewing.allowed import STAND_INS
+from crawlers.viewing.addresses import AddressRewriter, AssetKind
 
 Token = Any
+
+# These tags act, or keep their text from being selected. They get a harmless name, in the page's selectors too.
+STAND_INS = {
+    tag: f"fieldmark-{tag}"
+    for tag in ("audio", "button", "canvas", "form", "marquee", "object", "optgroup", "option", "select", "video")
+}
 
 _MAX_DEPTH = 40
 _STRINGS_ARE_ADDRESSES = frozenset(("image", "image-set", "-webkit-image-set"))
@@ -18,7 +23,7 @@ _BRACKETS = {"{} block": "{}", "[] block": "[]", "() block": "()"}
 _OLD_FONT_FORMATS = (".eot", ".svg")
 
 
-def rewrite_css(css: str, addresses: Addresses) -> str:
+def rewrite_css(css: str, addresses: AddressRewriter) -> str:
     """Takes a style sheet, a style attribute or one value."""
     tokens = tinycss2.parse_component_value_list(css)
     return _Writer(addresses).statements(tokens, 0)
@@ -29,7 +34,7 @@ def decode_css(data: bytes, charset: str | None) -> str:
 
 
 class _Writer:
-    def __init__(self, addresses: Addresses) -> None:
+    def __init__(self, addresses: AddressRewriter) -> None:
         self._addresses = addresses
 
     def statements(self, tokens: list[Token], depth: int) -> str:
@@ -94,7 +99,7 @@ class _Writer:
         # An empty comment still keeps the tokens on either side apart.
         return "/**/" if token.type == "comment" else str(token.serialize())
 
-    def _url(self, given: str, kind: Kind) -> str:
+    def _url(self, given: str, kind: AssetKind) -> str:
         address = self._addresses.ours(given, kind)
         return f"url({_quoted(address)})" if address else "none"
 

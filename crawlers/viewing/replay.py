@@ -1,4 +1,4 @@
-"""What an archived document is shown as."""
+"""What an archived document is shown as, and which other pages a browser would show in it or in its place."""
 
 import re
 from dataclasses import dataclass
@@ -7,14 +7,23 @@ from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
 
+from crawlers.addresses import normalised
+from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, UnreadableDocument, read
-from crawlers.formats.links import is_web_address
+from crawlers.formats.links import is_web_address, resolve_url
+from crawlers.formats.page import Page
 from crawlers.formats.readers import may_have_rows
 from crawlers.formats.text import drop_controls, html_to_text
 from crawlers.sources import Fetched, without_credentials
-from crawlers.viewing.content import media_type_of
+from crawlers.spider.links import refresh_target
+from crawlers.stories import parse_html
+from crawlers.viewing.assets import media_type_of
 
 _IS_TEXT = re.compile(r"^text/|[/+](?:xml|json)$|javascript$")
+
+MOST = 100
+
+_SIGN = re.compile(r"<i?frame\s|http-equiv\W+refresh", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +59,16 @@ def wayback_address(url: str, moment: datetime) -> str | None:
         return None
     target = quote(without_credentials(url), safe="%/:?&=@!$()*+,;[]")
     return f"https://web.archive.org/web/{moment.astimezone(UTC):%Y%m%d%H%M%S}/{target}"
+
+
+def onward_addresses(page: Page) -> list[str]:
+    """Where its markup redirects to, and what its frames hold."""
+    if not (_SIGN.search(page.source) and (base := normalised(page.base))):
+        return []
+    try:
+        # A Page leaves embedded frames out.
+        tree = parse_html(page.source.encode(errors="replace"), "text/html; charset=utf-8")
+    except FieldmarkError:
+        return []
+    frames = (normalised(resolve_url(frame.get("src"), base) or "") for frame in tree.iter("frame", "iframe"))
+    return list(dict.fromkeys(filter(None, (refresh_target(tree, base), *frames))))[:MOST]

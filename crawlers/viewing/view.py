@@ -1,26 +1,76 @@
-"""A Page as data, from which static/frame/ builds it. No markup is parsed twice, so none can be read in two ways."""
+"""A page as data, with only the tags and attributes that are safe, from which static/frame/ builds it.
+
+No markup is parsed twice, so none can be read in two ways.
+"""
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
+
+from selectolax.lexbor import LexborHTMLParser
 
 from crawlers.formats.page import Element, Page, TextNode
-from crawlers.viewing.addresses import Addresses, Holds, Locate
-from crawlers.viewing.allowed import LEFT_OUT
-from crawlers.viewing.css import rewrite_css
-from crawlers.viewing.elements import image_source, safe_attributes, safe_tag
+from crawlers.viewing.addresses import AddressRewriter, Holds, Locate, image_address, image_addresses, is_inline_image
+from crawlers.viewing.css import STAND_INS, rewrite_css
+
+CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
+# Inert, and selectors often rely on them.
+OPEN_ATTRIBUTE = re.compile(r"(?:data|aria)-[a-z0-9_-]+")
+# Their values are CSS, and so can hold addresses.
+SVG_PAINTS = frozenset(("clip-path", "fill", "mask", "stroke"))
 
 Node = dict[str, Any]
 
 _SCRIPTED_MEDIA = re.compile(r"media\s*=\s*['\"]([^'\"]*)")
 
+_DOCTYPE = re.compile(r"(?:[\s\ufeff]|<!--.*?-->|<\?[^>]*>)*+(<!doctype[^>]*>)", re.IGNORECASE | re.DOTALL)
+_LIMITED = re.compile(r"//DTD (?:XHTML 1\.0|HTML 4\.01) (?:Transitional|Frameset)//", re.IGNORECASE)
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+HTML_TAGS = _names(
+    "a abbr acronym address article aside b bdi bdo big blockquote body br caption center cite code col colgroup data "
+    "dd del details dfn dialog dir div dl dt em fieldset figcaption figure font footer h1 h2 h3 h4 h5 h6 header hgroup "
+    "hr html i img input ins kbd label legend li main mark menu nav nobr noscript ol p picture pre q rb rt ruby s samp "
+    "search section small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var "
+    "wbr"
+)
+# None of these holds any of the page's text.
+LEFT_OUT = _names("area base embed head link meta param script source style title track")
+
+# Not `name`, by which an element can replace a property of the document.
+HTML_ATTRIBUTES = _names(
+    "align bgcolor border cellpadding cellspacing checked class clear color colspan datetime dir face height hidden "
+    "hspace id itemprop lang noshade nowrap placeholder reversed role rowspan rules size span start text title type "
+    "valign value vspace width"
+)
+
+
+def _by_lower_case(names: str) -> dict[str, str]:
+    return {name.lower(): name for name in names.split()}
+
+
+SVG_TAGS = _by_lower_case(
+    "circle clipPath defs ellipse foreignObject g line linearGradient mask path pattern polygon polyline "
+    "radialGradient rect stop svg symbol text tspan use"
+)
+SVG_ATTRIBUTES = _by_lower_case(
+    "class clip-rule cx cy d display dx dy fill-opacity fill-rule font-family font-size font-weight gradientTransform "
+    "gradientUnits height id offset opacity patternUnits points preserveAspectRatio r rx ry stop-color stop-opacity "
+    "stroke-dasharray stroke-linecap stroke-linejoin stroke-opacity stroke-width text-anchor transform viewBox width "
+    "x x1 x2 y y1 y2"
+)
+
 
 def describe(page: Page, locate: Locate, holds: Holds | None = None) -> dict[str, Any]:
-    addresses = Addresses(page.base, locate, holds)
+    addresses = AddressRewriter(page.base, locate, holds)
     return {"sheets": list(_sheets(page, addresses)), "nodes": _nodes(page, addresses)}
 
 
-def _nodes(page: Page, addresses: Addresses) -> list[Node]:
+def _nodes(page: Page, addresses: AddressRewriter) -> list[Node]:
     """In the page's order, each with the place of its parent in the list. The first is <html>."""
     nodes: list[Node] = []
     stack: list[tuple[Element | TextNode, int | None, bool]] = [(page.root, None, False)]
@@ -36,7 +86,7 @@ def _nodes(page: Page, addresses: Addresses) -> list[Node]:
     return nodes
 
 
-def _element(element: Element, is_svg: bool, addresses: Addresses) -> Node:
+def _element(element: Element, is_svg: bool, addresses: AddressRewriter) -> Node:
     node: Node = {"tag": safe_tag(element.tag, is_svg), "attributes": safe_attributes(element, is_svg, addresses)}
     extras = {
         "svg": is_svg,
@@ -50,7 +100,7 @@ def _element(element: Element, is_svg: bool, addresses: Addresses) -> Node:
     return node | {name: value for name, value in extras.items() if value}
 
 
-def _sheets(page: Page, addresses: Addresses) -> Iterator[dict[str, str]]:
+def _sheets(page: Page, addresses: AddressRewriter) -> Iterator[dict[str, str]]:
     for element in dict.fromkeys(page.root.descendants()):
         if element.tag == "style" and element.get("type").strip().lower() in ("", "text/css"):
             yield {"css": rewrite_css(page.raw[element], addresses), "media": element.get("media")}
@@ -65,3 +115,73 @@ def _links_to_sheet(element: Element) -> bool:
         return False
     relations = element.get("rel").lower().split()
     return ("stylesheet" in relations and "alternate" not in relations) or "stylesheet" in element.get("onload")
+
+
+def safe_tag(tag: str, is_svg: bool) -> str:
+    if is_svg:
+        return SVG_TAGS.get(tag.lower(), "g")
+    if tag in HTML_TAGS or CUSTOM_TAG.fullmatch(tag):
+        return tag
+    return STAND_INS.get(tag, "span")
+
+
+def safe_attributes(element: Element, is_svg: bool, addresses: AddressRewriter) -> dict[str, str]:
+    given = {name.lower(): value or "" for name, value in element.attributes.items()}
+    kept = _svg_attributes(given, addresses) if is_svg else _html_attributes(element.tag, given)
+    style = given.get("style", "")
+    if style:
+        kept["style"] = rewrite_css(style, addresses)
+    if element.tag in ("body", "table", "td", "th") and (image := addresses.web(given.get("background", ""))):
+        kept["background"] = addresses.locate(image, "media")
+    return kept
+
+
+def image_source(image: Element, addresses: AddressRewriter) -> str | None:
+    if _repeats_lazy_image(image, addresses.base):
+        return None
+    if address := addresses.choose(image_addresses(image, addresses.base)):
+        return addresses.ours(address, "media")
+    return image.get("src") if is_inline_image(image.get("src")) else None
+
+
+def _html_attributes(tag: str, given: dict[str, str]) -> dict[str, str]:
+    kept = {
+        name: value
+        for name, value in given.items()
+        if name in HTML_ATTRIBUTES or (OPEN_ATTRIBUTE.fullmatch(name) and "fieldmark" not in name)
+    }
+    if "popover" in given:
+        kept["hidden"] = ""
+    if tag == "img":
+        # Drawn in place of a missing image, it would look like text that can be marked.
+        kept |= {"alt": "", "aria-label": given.get("alt", "")}
+    elif tag == "input":
+        kept["inert"] = ""
+    elif tag == "details":
+        kept["open"] = ""
+    return kept
+
+
+def _svg_attributes(given: dict[str, str], addresses: AddressRewriter) -> dict[str, str]:
+    kept = {SVG_ATTRIBUTES[name]: value for name, value in given.items() if name in SVG_ATTRIBUTES}
+    kept |= {name: rewrite_css(value, addresses) for name, value in given.items() if name in SVG_PAINTS}
+    target = given.get("href") or given.get("xlink:href", "")
+    return kept | {"href": target} if target.startswith("#") else kept
+
+
+def _repeats_lazy_image(image: Element, base: str) -> bool:
+    """A page often has each image twice: once for a script to load, and once in <noscript>."""
+    holder = image.parent
+    if not (holder and holder.tag == "noscript" and holder.parent):
+        return False
+    place = holder.parent.children.index(holder)
+    beside = holder.parent.children[max(0, place - 1) : place + 2]
+    return any(other.tag == "img" and image_address(other, base) for other in beside)
+
+
+def mode_of(source: str) -> Literal["quirks", "limited-quirks", "standards"]:
+    found = _DOCTYPE.match(source)
+    # The parser knows the standard's long list of old doctypes: only with those may a table stand in a paragraph.
+    if not found or LexborHTMLParser(f"{found[1]}<p><table>").css_first("p table"):
+        return "quirks"
+    return "limited-quirks" if _LIMITED.search(found[1]) else "standards"

@@ -9,7 +9,8 @@ from benchmarks.fuzz.running import Plan, fuzz
 from benchmarks.fuzz.targets import TARGETS
 from crawlers import FieldmarkError, learn, read
 from crawlers.addresses import normalised
-from crawlers.archive.files import Damage, Place, read_archive
+from crawlers.archive.files import Damage, read_archive
+from crawlers.archive.streams import FilePosition
 from crawlers.definition import parse_definition
 from crawlers.patterns.marks import Mark
 from crawlers.training import Snapshot, TrainingExample, TrainingSet, extractor_of
@@ -113,13 +114,13 @@ def test_records_that_each_claim_more_than_the_file_holds_do_not_each_read_it_to
             return data
 
     data = archives.resource(URL, b"a" * 5000).replace(b"Length: 5000", b"Length: 99999999") * 200
-    steps = list(read_archive(file := Counting(data), Place()))
+    steps = list(read_archive(file := Counting(data), FilePosition()))
     assert [type(step.found) for step in steps] == [Damage] * 200
     assert file.taken < 4 * len(data)
 
 
 def test_a_record_with_a_huge_first_line_is_read_alike_after_resuming():
     data = archives.resource(URL, b"a") + archives.arc_record(URL + "a" * 80_000, b"b") + archives.resource(URL, b"c")
-    first, *rest = read_archive(BytesIO(data), Place())
+    first, *rest = read_archive(BytesIO(data), FilePosition())
     assert [step.found for step in read_archive(BytesIO(data), first.resume_at)] == [step.found for step in rest]
     assert rest[-1].found.data == b"c"

@@ -1,7 +1,7 @@
 import pytest
 
 from crawlers import FieldmarkError
-from crawlers.source_lists import Unusable, is_definition, read_list
+from crawlers.source_lists import UnusableLine, is_definition, read_list
 
 ROWS = [
     ["Address", "Name", "Kind", "Schedule", "Tags"],
@@ -76,7 +76,7 @@ def test_the_folders_of_an_opml_file_become_tags(encoding):
         ("https://one.example/feed?a=1&b=2", "Rock & Roll", None, ("music", "jazz", "ghent")),
         ("http://two.example/rss", "Bare", None, ()),
     ]
-    assert note == Unusable(7, "The entry “A note” has no address.")
+    assert note == UnusableLine(7, "The entry “A note” has no address.")
 
 
 @pytest.mark.parametrize(

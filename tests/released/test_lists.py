@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key
 from tests.support import released_sources
 from tests.support.feeds import AGENDA, LATER, NOTICE
 from tests.support.processes import ROOT, Installation

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from django.db import transaction
 from django.db.models import F
 
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key
 from tests.support.venue import HTML
 from webapp.models import Capture
 from webapp.models.archives import ArchiveFile

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 from django.utils.timezone import now
 
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key
 from tests.support.captures import DECOR, DECOR_PATHS, PNG, age, serve_decor
 from tests.support.crawlers import add_crawler, run
 from tests.support.processes import wait_until

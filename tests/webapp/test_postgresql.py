@@ -13,7 +13,7 @@ from tests.support.feeds import ACTS, AGENDA, LATER, Feed, rss
 from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Installation, wait_until
 from webapp.models import Crawler, Run, Tag
-from webapp.services.sources.sources import StoredHostBook
+from webapp.services.sources.sources import DatabaseHostStore
 
 only_postgresql = pytest.mark.postgresql
 
@@ -88,7 +88,7 @@ def test_a_nul_or_a_huge_number_in_an_address_finds_nothing(editor, crawler):
 def test_a_request_to_a_host_does_not_wait_for_a_long_transaction():
     with ThreadPoolExecutor(1) as thread, transaction.atomic():
         Tag.objects.create(name="uncommitted")
-        assert thread.submit(StoredHostBook().take_turn, "venue.example", 1, 0).result(30) == 0
+        assert thread.submit(DatabaseHostStore().reserve_request, "venue.example", 1, 0).result(30) == 0
 
 
 @only_postgresql

@@ -10,7 +10,7 @@ from django.test import Client
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from crawlers.search.snippets import plain
+from crawlers.search.query import plain
 from tests.support.archives import page, response, write_archive
 from tests.support.crawlers import add_crawler, run
 from tests.support.feeds import AGENDA, LATER, MARKS, Feed

@@ -11,9 +11,9 @@ from django.utils.http import urlencode
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.search import TYPES
-from crawlers.search.periods import Period, parse_period
 from crawlers.search.query import Query, parse_query
-from crawlers.topics.seeds import split_words
+from crawlers.search.trends import Period, parse_period
+from crawlers.topics.learning import split_words
 from webapp.forms.fields import QuickSelect, as_invalid
 from webapp.models import Crawler, Tag
 from webapp.models.search import SavedSearch

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations
 
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key
 
 _ADD = """INSERT INTO webapp_fulltext (rowid, title_terms, text_terms)
     VALUES (new.entry_id, new.title_terms, new.text_terms)"""

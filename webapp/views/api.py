@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 
 from crawlers import FieldmarkError
 from crawlers.exports.json import record_as_data
-from crawlers.exports.model import timestamp
+from crawlers.exports.records import timestamp
 from crawlers.source_keys import SourceKeys, public_address
 from webapp.models import Crawler, Run, Workspace
 from webapp.services.crawlers import crawlers

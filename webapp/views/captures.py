@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from crawlers.sources import without_credentials
-from crawlers.viewing.addresses import Kind
+from crawlers.viewing.addresses import AssetKind
 from crawlers.viewing.replay import wayback_address
 from webapp import kinds
 from webapp.forms.captures import DayForm
@@ -101,7 +101,7 @@ def image(request: HttpRequest, capture_id: int) -> HttpResponse:
 
 
 @require_safe
-def asset(request: HttpRequest, capture_id: int, key: str, kind: Kind) -> HttpResponse:
+def asset(request: HttpRequest, capture_id: int, key: str, kind: AssetKind) -> HttpResponse:
     served = replaying.asset(_capture(capture_id), key, kind)
     if not served:
         return no_asset(HTTPStatus.NO_CONTENT)

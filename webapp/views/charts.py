@@ -7,7 +7,7 @@ from math import ceil
 
 from django.http import QueryDict
 
-from crawlers.search.trends import Point, Trend, sentence
+from crawlers.search.trends import Trend, TrendPoint, sentence
 from webapp.forms.search import UNDATED
 from webapp.services.crawlers.overview import RECENT_RUNS, RecentRun
 from webapp.wording import counted
@@ -95,7 +95,7 @@ def _in_words(runs: Sequence[RecentRun]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class TrendBar:
-    point: Point
+    point: TrendPoint
     # In hundredths of the chart's highest.
     height: int
     address: str
@@ -147,7 +147,7 @@ def draw_trend_chart(terms: Sequence[str], trends: Sequence[Trend], parameters: 
     return TrendChart(series, by_share, highest)
 
 
-def _measure(point: Point, by_share: bool) -> float:
+def _measure(point: TrendPoint, by_share: bool) -> float:
     if by_share:
         return 100 * point.share
     return point.hits

@@ -13,14 +13,23 @@ from typing import Self
 
 import psutil
 
-from crawlers.archive.texts.kinds import Format, claims_to_be_readable, file_name, format_of, media_type_of
-from crawlers.archive.texts.limits import MAX_BYTES, MAX_MEMORY, MAX_SECONDS, MAX_TEXT, MAX_TITLE
-from crawlers.archive.texts.model import Reading, Refusal, Unreadable
-from crawlers.archive.texts.office import read_office
-from crawlers.archive.texts.old_word import read_old_word
-from crawlers.archive.texts.pages import read_page
-from crawlers.archive.texts.pdf import read_pdf
-from crawlers.archive.texts.plain import read_image, read_text, read_xml
+from crawlers.archive.texts.documents import (
+    MAX_BYTES,
+    MAX_MEMORY,
+    MAX_SECONDS,
+    MAX_TEXT,
+    MAX_TITLE,
+    DocumentKind,
+    DocumentText,
+    NoTextError,
+    Unreadable,
+    claims_to_be_readable,
+    file_name,
+    kind_of,
+    media_type_of,
+)
+from crawlers.archive.texts.markup import read_image, read_page, read_text, read_xml
+from crawlers.archive.texts.office_and_pdf import read_office, read_old_word, read_pdf
 from crawlers.formats.text import plain_line, plain_lines
 from crawlers.process_pool import SingleProcessPool
 
@@ -56,11 +65,11 @@ class TextReader:
             self._pool.kill()
             self._pool = None
 
-    def read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None = None) -> Reading:
+    def read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None = None) -> DocumentText:
         """Raises only `Unreadable`. `fetched_at` tells a page's own date from the day of the visit in its masthead."""
         try:
             return _cleaned(self._read(data, url, content_type, fetched_at), url)
-        except Refusal as refusal:
+        except NoTextError as refusal:
             cause = refusal.cause
         except Exception as error:
             # One odd document that trips a library must not end an import.
@@ -68,23 +77,23 @@ class TextReader:
             cause = "damaged"
         raise Unreadable(media_type_of(content_type), cause, _MESSAGES[cause])
 
-    def _read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> Reading:
-        format = format_of(data, url, content_type)
-        if format is Format.IMAGE and data:
+    def _read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> DocumentText:
+        format = kind_of(data, url, content_type)
+        if format is DocumentKind.IMAGE and data:
             return read_image(url)
         if format is None and not claims_to_be_readable(media_type_of(content_type)):
-            raise Refusal("unsupported")
+            raise NoTextError("unsupported")
         if format is None or not data:
-            raise Refusal("damaged" if data else "empty")
+            raise NoTextError("damaged" if data else "empty")
         if len(data) > MAX_BYTES:
-            raise Refusal("too_large")
-        if format is Format.PAGE:
+            raise NoTextError("too_large")
+        if format is DocumentKind.PAGE:
             return read_page(data, url, content_type, fetched_at)
-        if format in (Format.PDF, Format.OFFICE, Format.OLD_OFFICE):
+        if format in (DocumentKind.PDF, DocumentKind.OFFICE, DocumentKind.OLD_OFFICE):
             return self._read_in_process(format, data)
-        return (read_xml if format is Format.XML else read_text)(data, url, content_type)
+        return (read_xml if format is DocumentKind.XML else read_text)(data, url, content_type)
 
-    def _read_in_process(self, format: Format, data: bytes) -> Reading:
+    def _read_in_process(self, format: DocumentKind, data: bytes) -> DocumentText:
         """Read a PDF or office file, whose cost cannot be told from its size, where it can be stopped."""
         is_reused = self._pool is not None
         self._pool = self._pool or SingleProcessPool()
@@ -94,28 +103,28 @@ class TextReader:
         except BrokenExecutor:
             self.close()
             if time.monotonic() - started >= self._seconds:
-                raise Refusal("too_slow") from None
+                raise NoTextError("too_slow") from None
             if is_reused:
                 # Someone may have killed it, or earlier files may have filled its memory.
                 return self._read_in_process(format, data)
-            raise Refusal("too_large") from None
+            raise NoTextError("too_large") from None
         except BaseException:
             # The next document must not wait for this one.
             self.close()
             raise
         if isinstance(answer, str):
-            raise Refusal(answer)
+            raise NoTextError(answer)
         return answer
 
 
-def _cleaned(reading: Reading, url: str) -> Reading:
+def _cleaned(reading: DocumentText, url: str) -> DocumentText:
     # A soft hyphen would split its word in the index.
     title, text = (each.replace("\u00ad", "") for each in (reading.title, reading.text))
     if reading.type != "page":
         text = _LINE_END.sub("\n", text)
     title, text = plain_line(title[:MAX_TITLE]), plain_lines(text)[:MAX_TEXT]
     if not text and reading.type != "image" and not (reading.type == "page" and (title or reading.captions)):
-        raise Refusal("empty")
+        raise NoTextError("empty")
     language = _LANGUAGE.match(reading.language or "")
     return replace(
         reading,
@@ -125,17 +134,17 @@ def _cleaned(reading: Reading, url: str) -> Reading:
     )
 
 
-def _read_within_limits(format: Format, data: bytes, seconds: float, memory: int) -> Reading | str:
+def _read_within_limits(format: DocumentKind, data: bytes, seconds: float, memory: int) -> DocumentText | str:
     """Return a reading, or the cause for which there is none. Passing a limit ends the process."""
     # This timer needs no interpreter lock, so it also ends a call that is stuck in C.
     faulthandler.dump_traceback_later(seconds, exit=True)
     finished = threading.Event()
     threading.Thread(target=_watch_memory, args=[memory, finished], daemon=True).start()
     try:
-        if format is Format.PDF:
+        if format is DocumentKind.PDF:
             return read_pdf(data, seconds)
-        return read_office(data) if format is Format.OFFICE else read_old_word(data)
-    except Refusal as refusal:
+        return read_office(data) if format is DocumentKind.OFFICE else read_old_word(data)
+    except NoTextError as refusal:
         return refusal.cause
     except MemoryError:
         return "too_large"

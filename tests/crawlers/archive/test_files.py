@@ -9,7 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlers.archive.files import Archived, Damage, Oversized, Place, encodings, is_archive, read_archive, records
+from crawlers.archive import files, records
+from crawlers.archive.files import Damage, is_archive, read_archive
+from crawlers.archive.records import Archived, Oversized
+from crawlers.archive.streams import FilePosition
 from tests.support.archives import arc_head, arc_record, http_message, packed, record, resource, response
 
 PACKINGS = ("members", "whole", "plain")
@@ -17,7 +20,7 @@ A, B, C = (response(f"http://example.org/{name}", f"page {name} ".encode() * 20)
 
 
 def steps(data, start=(0, 0)):
-    return list(read_archive(io.BytesIO(data), Place(*start)))
+    return list(read_archive(io.BytesIO(data), FilePosition(*start)))
 
 
 def found(data):
@@ -122,8 +125,8 @@ def test_encodings_are_removed_unless_the_crawler_has_done_so(name, encode):
 
 
 def test_huge_records_and_bombs_are_passed_in_little_memory(monkeypatch):
-    monkeypatch.setattr(records, "MAX_RECORD_BYTES", 100_000)
-    monkeypatch.setattr(encodings, "_ENOUGH", 100_001)
+    monkeypatch.setattr(files, "MAX_RECORD_BYTES", 100_000)
+    monkeypatch.setattr(records, "_ENOUGH", 100_001)
     zeros = bytes(20_000_000)
     bombs = [
         response("http://example.org/x", squeezed, "text/plain", http={"Content-Encoding": name})

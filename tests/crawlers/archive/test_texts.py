@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlers.archive.texts import MAX_BYTES, TextReader, Unreadable, office
+from crawlers.archive.texts import MAX_BYTES, TextReader, Unreadable, documents
 from tests.support.documents import WORD, docx, package, paragraph, pdf
 from tests.support.processes import pool_processes, wait_until
 
@@ -196,7 +196,7 @@ def test_a_file_that_is_too_large_packed_or_unpacked_is_refused(reader):
     assert cause(reader, b"%PDF-1.4\n".ljust(MAX_BYTES + 1)) == "too_large"
     with zipfile.ZipFile(bomb := BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         with packed.open("word/document.xml", "w") as part:
-            for _ in range(office.MAX_UNPACKED_BYTES // 1_000_000 + 1):
+            for _ in range(documents.MAX_UNPACKED_BYTES // 1_000_000 + 1):
                 part.write(b" " * 1_000_000)
         assert packed.filelist[0].compress_size < 2_000_000
     assert cause(reader, bomb.getvalue()) == "too_large"

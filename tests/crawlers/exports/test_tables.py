@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlers import FieldmarkError
-from crawlers.exports import xlsx
+from crawlers.exports import tables
 from tests.support.exports import csv_rows, record_of, workbook, written
 
 FORMULAS = ["=1+1", "+31 20 555", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1+1", "-5"]
@@ -64,7 +64,7 @@ def test_a_workbook_opens_whatever_a_cell_holds(text, kept):
 
 
 def test_records_that_do_not_fit_on_a_sheet_go_on_to_the_next(monkeypatch):
-    monkeypatch.setattr(xlsx, "RECORDS_ON_A_SHEET", 2)
+    monkeypatch.setattr(tables, "RECORDS_ON_A_SHEET", 2)
     book = workbook(written("xlsx", *(record_of({"title": title}) for title in "abc")))
     assert [[cell.value for cell in sheet["A"]] for sheet in book] == [["title", "a", "b"], ["title", "c"]]
     assert book.custom_doc_props["cursor"].value == "7"
@@ -72,4 +72,4 @@ def test_records_that_do_not_fit_on_a_sheet_go_on_to_the_next(monkeypatch):
 
 def test_more_fields_than_excel_has_columns_are_refused():
     with pytest.raises(FieldmarkError, match="Use CSV"):
-        written("xlsx", record_of({f"field {number}": "" for number in range(xlsx.MOST_COLUMNS)}))
+        written("xlsx", record_of({f"field {number}": "" for number in range(tables.MOST_COLUMNS)}))

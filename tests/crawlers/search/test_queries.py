@@ -3,10 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlers import FieldmarkError
-from crawlers.search.query import in_terms, parse_query
-from crawlers.search.snippets import plain, snippet
-from crawlers.search.stemming import COMMON_WORDS, STEMMERS
-from crawlers.search.terms import MAX_VOCABULARY_BYTES, language_for, terms_of, words_of
+from crawlers.search.query import in_terms, parse_query, plain, snippet
+from crawlers.search.terms import COMMON_WORDS, MAX_VOCABULARY_BYTES, STEMMERS, language_for, terms_of, words_of
 
 
 def written(typed):

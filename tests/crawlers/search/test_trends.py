@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlers import FieldmarkError
-from crawlers.search.periods import EARLIEST, LATEST, MOST_BARS, Period, parse_period, periods_over
-from crawlers.search.trends import sentence, trends_of
+from crawlers.search.trends import EARLIEST, LATEST, MOST_BARS, Period, parse_period, periods_over, sentence, trends_of
 
 TODAY = date(2027, 1, 1)
 

@@ -3,12 +3,12 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from crawlers.sources import Fetcher, FetchError, Limits, MemoryHostBook
+from crawlers.sources import Fetcher, FetchError, Limits, MemoryHostStore
 
 
 @pytest.fixture
-def hosts() -> MemoryHostBook:
-    return MemoryHostBook()
+def hosts() -> MemoryHostStore:
+    return MemoryHostStore()
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crawlers.sources.robots import MAX_ROBOTS_BYTES
+from crawlers.sources.politeness import MAX_ROBOTS_BYTES
 
 NO_FEED = b"User-agent: *\nDisallow: /feed\n"
 

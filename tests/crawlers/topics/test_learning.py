@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from crawlers import FieldmarkError, TopicModel, learn_topics
-from crawlers.topics import space
-from crawlers.topics.seeds import split_words
-from crawlers.topics.terms import terms_of
+from crawlers.topics import fitting
+from crawlers.topics.learning import split_words
+from crawlers.topics.model import terms_of
 from tests.support.processes import ROOT
 from tests.support.subjects import WORDS, stories
 
@@ -125,7 +125,7 @@ def test_a_stored_model_classifies_without_the_libraries_that_learned_it(model):
 
 
 def test_a_model_keeps_a_bounded_number_of_terms(monkeypatch):
-    monkeypatch.setattr(space, "MAX_TERMS", 15)
+    monkeypatch.setattr(fitting, "MAX_TERMS", 15)
     assert len(learn_topics([(RARE[0], "water")], RARE).rarities) == 15
 
 

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlers.viewing.addresses import Addresses
+from crawlers.viewing.addresses import AddressRewriter
 from crawlers.viewing.css import rewrite_css
 
 
 def rewrite(css):
-    return rewrite_css(css, Addresses("http://v.example/css/", lambda address, kind: f"/{kind}{address[16:]}"))
+    return rewrite_css(css, AddressRewriter("http://v.example/css/", lambda address, kind: f"/{kind}{address[16:]}"))
 
 
 @pytest.mark.parametrize(

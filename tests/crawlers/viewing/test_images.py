@@ -1,7 +1,7 @@
 import pytest
 
 from crawlers.formats.html.parsing import parse_page
-from crawlers.viewing.images import image_address
+from crawlers.viewing.addresses import image_address
 
 
 def address_in(markup):

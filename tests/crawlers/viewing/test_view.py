@@ -1,8 +1,7 @@
 import pytest
 
 from crawlers.formats.html.parsing import parse_page
-from crawlers.viewing.modes import mode_of
-from crawlers.viewing.view import describe
+from crawlers.viewing.view import describe, mode_of
 
 
 def view_of(markup):

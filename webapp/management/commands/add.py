@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES, parse_definition
-from crawlers.source_lists import Source, is_definition, read_list
+from crawlers.source_lists import ListedSource, is_definition, read_list
 from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run
 from webapp.models.crawlers import QueuedSource, without_removed
@@ -50,7 +50,7 @@ class Command(PlainCommand):
             importing.finish(receipt.batch, source.url)
             self._report_outcome(path, source)
 
-    def _report_outcome(self, path: Path, source: Source) -> None:
+    def _report_outcome(self, path: Path, source: ListedSource) -> None:
         entry = QueuedSource.objects.filter(url=source.url).first()
         if entry and entry.error:
             self.fail(f"{path}, line {source.line}: {entry.error} It stays in the queue.")

@@ -11,7 +11,7 @@ from crawlers.definition import Definition
 from crawlers.exports import export_of, format_named
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.source_keys import SourceKeys, public_address
-from crawlers.sources import Fetched, Fetcher, Limits, MemoryHostBook, clean_address
+from crawlers.sources import Fetched, Fetcher, Limits, MemoryHostStore, clean_address
 from crawlers.training import extractor_of, training_set_of
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
 
@@ -33,7 +33,7 @@ class Command(PlainCommand):
         if defined.scope:
             raise FieldmarkError("A site is crawled over time, so use `add` and `run` for it, not `extract`.")
         timezone = defined.timezone or "UTC"
-        fetcher = Fetcher(MemoryHostBook(), settings.PRIVATE_HOSTS, settings.HOST_DELAY)
+        fetcher = Fetcher(MemoryHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY)
         if "://" in source:
             address = clean_address(source)
             first = FetchedDocument.of(fetcher.fetch(address))

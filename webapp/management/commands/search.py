@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
-from crawlers.exports.model import timestamp
+from crawlers.exports.records import timestamp
 from crawlers.search import TYPES
-from crawlers.search.snippets import plain
+from crawlers.search.query import plain
 from webapp.forms.search import SearchForm
 from webapp.management.base import PlainCommand
 from webapp.services.crawlers import crawlers

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from crawlers.archive.addresses import archive_key
-from crawlers.archive.texts import Reading
-from crawlers.archive.texts.plain import read_image
+from crawlers.addresses import archive_key
+from crawlers.archive.texts import DocumentText
+from crawlers.archive.texts.markup import read_image
 from webapp.batching import batches
 from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Capture
@@ -27,7 +27,7 @@ class AltText(NamedTuple):
     text: str
 
 
-def found_on(page: Capture, reading: Reading) -> set[AltText]:
+def found_on(page: Capture, reading: DocumentText) -> set[AltText]:
     return {AltText(page.archive_id, archive_key(url), text) for url, text in reading.captions.items()}
 
 

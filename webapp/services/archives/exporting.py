@@ -6,7 +6,8 @@ from operator import itemgetter
 
 from django.db.models import Q, QuerySet
 
-from crawlers.archive.files import Archived, write_warc
+from crawlers.archive.files import write_warc
+from crawlers.archive.records import Archived
 from crawlers.source_keys import SourceKeys
 from crawlers.sources import without_credentials
 from webapp.batching import in_key_order

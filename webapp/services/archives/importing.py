@@ -8,8 +8,10 @@ from typing import IO
 from django.db.models import F
 
 from crawlers import FieldmarkError
-from crawlers.archive.addresses import archive_key
-from crawlers.archive.files import Archived, Damage, Oversized, Place, Step, read_archive
+from crawlers.addresses import archive_key
+from crawlers.archive.files import ArchiveStep, Damage, read_archive
+from crawlers.archive.records import Archived, Oversized
+from crawlers.archive.streams import FilePosition
 from crawlers.archive.texts import TextReader
 from crawlers.digests import digest
 from webapp.database import AdvisoryLock, exclusive_transaction
@@ -71,7 +73,7 @@ class Importer:
         self.archive = archive
         self._file = file
         # Kept from step to step, since a place in a file that is gzipped as a whole is slow to get back to.
-        self._steps: Iterator[Step] | None = None
+        self._steps: Iterator[ArchiveStep] | None = None
         self._unread: Unread = {}
 
     @property
@@ -101,7 +103,7 @@ class Importer:
         batch = CaptureBatch(reader, self._unread)
         waiting: list[Revisit] = []
         damage: list[Damage] = []
-        self._steps = self._steps or read_archive(self._file, Place(archive.offset, archive.inner_offset))
+        self._steps = self._steps or read_archive(self._file, FilePosition(archive.offset, archive.inner_offset))
         for number, step in enumerate(self._steps, 1):
             archive.offset, archive.inner_offset = step.resume_at
             archive.bytes_read = step.bytes_read

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from crawlers.archive.files import MAX_RECORD_BYTES
+from crawlers.archive.records import MAX_RECORD_BYTES
 from webapp.models.archives import ArchiveFile
 from webapp.wording import counted
 

@@ -7,9 +7,8 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from crawlers.archive.addresses import archive_key
-from crawlers.archive.files import Archived, Original
-from crawlers.archive.files.heads import YEARS
+from crawlers.addresses import archive_key
+from crawlers.archive.records import YEARS, Archived, Original
 from crawlers.digests import digest
 from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Capture

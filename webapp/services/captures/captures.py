@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from crawlers import FieldmarkError
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key
 from crawlers.digests import digest
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import Fetched

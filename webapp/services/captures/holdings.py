@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from django.db.models import Q, QuerySet
 
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key
 from crawlers.formats.links import resolve_url
 from webapp.batching import batches
 from webapp.models import Capture

@@ -17,10 +17,9 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
-from crawlers.addresses import host_of, normalised
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key, host_of, normalised
 from crawlers.sources import Fetched, FetchError, Limits, without_credentials
-from crawlers.viewing.needs import Need, needs_of_asset, needs_of_page
+from crawlers.viewing.assets import Need, needs_of_asset, needs_of_page
 from webapp.background import BackgroundTasks
 from webapp.database import release_connection
 from webapp.models import Asset, Capture, Crawler, Workspace

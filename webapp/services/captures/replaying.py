@@ -7,16 +7,13 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
-from crawlers.archive.addresses import archive_key
+from crawlers.addresses import archive_key
 from crawlers.formats import Page
 from crawlers.sources import Fetched, without_credentials
-from crawlers.viewing.addresses import Kind
-from crawlers.viewing.content import servable
-from crawlers.viewing.images import image_addresses
-from crawlers.viewing.modes import mode_of
-from crawlers.viewing.onward import onward_addresses
-from crawlers.viewing.replay import Replay, replay_of
-from crawlers.viewing.view import describe
+from crawlers.viewing.addresses import AssetKind, image_addresses
+from crawlers.viewing.assets import servable
+from crawlers.viewing.replay import Replay, onward_addresses, replay_of
+from crawlers.viewing.view import describe, mode_of
 from webapp.models import Capture, Content, Record, SourceRow
 from webapp.models.search import EntryText
 from webapp.services.captures import captures, holdings
@@ -54,7 +51,7 @@ def page_view(capture: Capture, page: Page) -> dict[str, Any]:
     # The original address of each asset, by the one at which it is served here.
     originals: dict[str, str] = {}
 
-    def locate(address: str, kind: Kind) -> str:
+    def locate(address: str, kind: AssetKind) -> str:
         served_at = _locate(capture.pk, address, kind)
         originals[served_at] = address
         return served_at
@@ -99,13 +96,13 @@ def link_to(capture: Capture, address: str) -> str:
     return reverse("archived-link", args=[capture.pk, archive_key(address)])
 
 
-def asset(page: Capture, key: str, kind: Kind) -> tuple[str, bytes] | None:
+def asset(page: Capture, key: str, kind: AssetKind) -> tuple[str, bytes] | None:
     """Return the content type and the bytes of what a page loads, as it was nearest to the page's time."""
     found = holdings.nearest(key, page.fetched_at)
     return as_asset(found, kind, page) if found else None
 
 
-def as_asset(capture: Capture, kind: Kind, page: Capture) -> tuple[str, bytes] | None:
+def as_asset(capture: Capture, kind: AssetKind, page: Capture) -> tuple[str, bytes] | None:
     if size_of(capture) > MAX_BYTES:
         return None
     return servable(_fetched(capture), kind, partial(_locate, page.pk), Holdings().has)
@@ -116,7 +113,7 @@ def records_of(capture: Capture) -> QuerySet[Record]:
     return Record.objects.filter(row__in=rows).select_related("row").defer("row__data").order_by("pk")
 
 
-def _locate(page_id: int, address: str, kind: Kind) -> str:
+def _locate(page_id: int, address: str, kind: AssetKind) -> str:
     return reverse(f"archived-{kind}", args=[page_id, archive_key(address)])
 
 

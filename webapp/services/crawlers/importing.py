@@ -20,7 +20,7 @@ from crawlers.formats import find_obstacle
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
-from crawlers.source_lists import Line, Source, Unusable, is_definition, read_list
+from crawlers.source_lists import ListedSource, ListLine, UnusableLine, is_definition, read_list
 from crawlers.training import TrainingSet
 from webapp.background import BackgroundTasks
 from webapp.batching import batches
@@ -70,8 +70,8 @@ class Receipt:
     """What became of the lines of one list."""
 
     batch: str
-    queued: list[Source] = field(default_factory=list)
-    unusable: list[Unusable] = field(default_factory=list)
+    queued: list[ListedSource] = field(default_factory=list)
+    unusable: list[UnusableLine] = field(default_factory=list)
     # They need no marks, and so no place in the queue.
     sites: list[Crawler] = field(default_factory=list)
 
@@ -99,7 +99,7 @@ def import_file(data: bytes, file_name: str, choices: ImportChoices, report: Imp
         report.problems += [(f"{place} {unusable.line}", unusable.reason) for unusable in receipt.unusable]
 
 
-def enqueue(lines: Sequence[Line], choices: ImportChoices) -> Receipt:
+def enqueue(lines: Sequence[ListLine], choices: ImportChoices) -> Receipt:
     """Queue a list's feeds and pages, and save its sites.
 
     A source that is waiting already takes what the new list says, so a list can be mended and added again.
@@ -124,16 +124,16 @@ def enqueue(lines: Sequence[Line], choices: ImportChoices) -> Receipt:
     return receipt
 
 
-def _usable_sources(lines: Sequence[Line], unusable: list[Unusable]) -> list[Source]:
+def _usable_sources(lines: Sequence[ListLine], unusable: list[UnusableLine]) -> list[ListedSource]:
     """Return the sources that can be added, and note why each other line cannot."""
     followed = dict(Crawler.objects.values_list("url", "name"))
     being_marked = set(QueuedSource.objects.exclude(draft=None).values_list("url", flat=True))
-    listed = {line.url for line in lines if isinstance(line, Source)}
+    listed = {line.url for line in lines if isinstance(line, ListedSource)}
     names = set(Crawler.objects.values_list("name", flat=True))
     names.update(name for url, name in QueuedSource.objects.values_list("url", "name") if url not in listed)
-    usable: dict[str, Source] = {}
+    usable: dict[str, ListedSource] = {}
     for line in lines:
-        if isinstance(line, Unusable):
+        if isinstance(line, UnusableLine):
             unusable.append(line)
             continue
         if line.url in followed:
@@ -148,15 +148,15 @@ def _usable_sources(lines: Sequence[Line], unusable: list[Unusable]) -> list[Sou
             usable[line.url] = line
             names.add(line.name)
             continue
-        unusable.append(Unusable(line.line, reason))
+        unusable.append(UnusableLine(line.line, reason))
     return list(usable.values())
 
 
-def _dequeue(listed: Sequence[Source]) -> None:
+def _dequeue(listed: Sequence[ListedSource]) -> None:
     QueuedSource.objects.filter(url__in=[source.url for source in listed], draft=None).delete()
 
 
-def _queue_entry(source: Source, choices: ImportChoices, batch: str) -> QueuedSource:
+def _queue_entry(source: ListedSource, choices: ImportChoices, batch: str) -> QueuedSource:
     schedule = source.schedule or choices.schedule
     return QueuedSource(
         url=source.url,
@@ -171,7 +171,7 @@ def _queue_entry(source: Source, choices: ImportChoices, batch: str) -> QueuedSo
     )
 
 
-def _site_settings(source: Source, choices: ImportChoices) -> crawlers.Settings:
+def _site_settings(source: ListedSource, choices: ImportChoices) -> crawlers.Settings:
     schedule = choices.schedule
     if schedule == HOURLY:
         schedule = crawlers.DAILY
@@ -179,7 +179,7 @@ def _site_settings(source: Source, choices: ImportChoices) -> crawlers.Settings:
     return crawlers.Settings(name, source.url, source.schedule or schedule, "", _tags_for(source, choices))
 
 
-def _tags_for(source: Source, choices: ImportChoices) -> tuple[str, ...]:
+def _tags_for(source: ListedSource, choices: ImportChoices) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*source.tags, *choices.tags]))
 
 

@@ -10,7 +10,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.digests import digest
-from crawlers.exports import Export, Format
+from crawlers.exports import Export, ExportFormat
 from crawlers.exports.events import DATED_TYPES
 from crawlers.source_keys import public_address
 from crawlers.version import __version__
@@ -35,7 +35,7 @@ class Selection:
     since: int | None
     cursor: int
 
-    def fingerprint(self, format: Format) -> str:
+    def fingerprint(self, format: ExportFormat) -> str:
         """Return a digest of all that is exported, but for the cursor and the times that every run moves on."""
         zone = Workspace.get().timezone
         crawlers = [(each.pk, each.name, each.source, each.timezone or zone) for each in self.crawlers]
@@ -51,14 +51,14 @@ class Selection:
             count=Count("pk"), moved=Max("change"), changed=Sum("row__record__change", filter=Q(is_in=True))
         )
 
-    def write(self, format: Format) -> Iterator[bytes]:
+    def write(self, format: ExportFormat) -> Iterator[bytes]:
         records = chain.from_iterable(self._reader(each, format) for each in self.crawlers)
         source = public_address(self.crawlers[0].url) if self.crawlers else ""
         group = {Tag: "tag", Topic: "topic"}.get(type(self.subject))
         export = Export(self.subject.name, source, now(), records, self.columns, self.cursor, group)
         return _in_chunks(format.write(export))
 
-    def _reader(self, crawler: Crawler, format: Format) -> RecordReader:
+    def _reader(self, crawler: Crawler, format: ExportFormat) -> RecordReader:
         if isinstance(self.subject, Topic):
             return TopicReader(self.subject, crawler, self.since, format.keeps_withdrawn)
         return RecordReader(crawler, self.since, format.keeps_withdrawn, isinstance(self.subject, Tag))
@@ -79,7 +79,7 @@ def select(subject: Subject, since: int | None = None) -> Selection:
     return Selection(subject, crawlers, list(columns), since, cursor)
 
 
-def export(subject: Subject, format: Format) -> Iterator[bytes]:
+def export(subject: Subject, format: ExportFormat) -> Iterator[bytes]:
     return select(subject).write(format)
 
 

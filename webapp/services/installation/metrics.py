@@ -9,7 +9,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
-from crawlers.sources.errors import Kind
+from crawlers.sources.errors import FetchErrorKind
 from webapp.models import Crawler, Workspace
 from webapp.services.captures import disk
 from webapp.services.crawlers import overview
@@ -19,7 +19,7 @@ from webapp.services.search import index
 
 # These are listed from the start, since Prometheus sees no increase in a series' first sample.
 STATUSES = ("ok", "unchanged", "attention", "failed")
-ERROR_KINDS = (*get_args(Kind), "unreadable", "internal")
+ERROR_KINDS = (*get_args(FetchErrorKind), "unreadable", "internal")
 # Those of `overview.STATES` of which a crawler has exactly one.
 STATES = ("ok", "retrying", "attention", "failed", "paused")
 MOST_BACKLOG_COUNTED = 100_000

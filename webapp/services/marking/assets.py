@@ -19,10 +19,9 @@ from django.utils.timezone import now
 
 from crawlers.formats import Page
 from crawlers.sources import FetchError, Limits
-from crawlers.viewing.addresses import Kind
-from crawlers.viewing.content import servable
-from crawlers.viewing.modes import mode_of
-from crawlers.viewing.view import describe
+from crawlers.viewing.addresses import AssetKind
+from crawlers.viewing.assets import servable
+from crawlers.viewing.view import describe, mode_of
 from webapp.background import BackgroundTasks
 from webapp.database import release_connection
 from webapp.models import Asset
@@ -73,11 +72,11 @@ def awaited(page: str) -> list[str]:
     return [token for its_page, token in unfinished if its_page == page]
 
 
-def _locate(page: str, address: str, kind: Kind) -> str:
+def _locate(page: str, address: str, kind: AssetKind) -> str:
     return reverse("asset", args=[page, _signer(page).sign_object([address, kind], compress=True)])
 
 
-def _fetch_and_store(page: str, token: str, address: str, kind: Kind) -> None:
+def _fetch_and_store(page: str, token: str, address: str, kind: AssetKind) -> None:
     try:
         # Both may have changed while it stood in the queue.
         if not (_cached(page).filter(key=_digest(token)).exists() or _is_spent(page)):
@@ -88,7 +87,7 @@ def _fetch_and_store(page: str, token: str, address: str, kind: Kind) -> None:
         connection.close()
 
 
-def _download(asset: Asset, address: str, kind: Kind) -> Asset:
+def _download(asset: Asset, address: str, kind: AssetKind) -> Asset:
     release_connection()
     started = time.monotonic()
     try:

@@ -7,9 +7,9 @@ from functools import cached_property
 from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from crawlers.search.periods import EARLIEST, LATEST, Period
 from crawlers.search.query import Query, in_terms
 from crawlers.search.terms import USUAL_LANGUAGE
+from crawlers.search.trends import EARLIEST, LATEST, Period
 from crawlers.values.locales import load_time_zone
 from webapp.models import Capture, Crawler, Tag, Workspace
 from webapp.models.search import Entry, Mention

@@ -13,10 +13,8 @@ from django.utils.timezone import localdate, now
 
 from crawlers.exports import FORMATS, Export, ExportedRecord
 from crawlers.search import TYPES
-from crawlers.search.periods import Period
-from crawlers.search.query import Query, in_terms
-from crawlers.search.snippets import Piece, plain, snippet
-from crawlers.search.trends import Tally, Trend, trends_of
+from crawlers.search.query import Query, SnippetPiece, in_terms, plain, snippet
+from crawlers.search.trends import Period, Tally, Trend, trends_of
 from crawlers.source_keys import SourceKeys
 from webapp.batching import batches
 from webapp.models import Crawler
@@ -40,8 +38,8 @@ class Hit:
     id: str
     type: str
     url: str
-    title: list[Piece]
-    snippet: list[Piece]
+    title: list[SnippetPiece]
+    snippet: list[SnippetPiece]
     # From 0 to 1, which is the best of its round. None if no word was asked for.
     relevance: float | None
     day: date | None
@@ -132,7 +130,8 @@ def _hits(criteria: Criteria, relevance: Mapping[int, float | None]) -> list[Hit
             id=entry.name,
             type=entry.type,
             url=written.url,
-            title=snippet(written.title, written.title_terms, phrases, whole=True) or [Piece(written.url, False)],
+            title=snippet(written.title, written.title_terms, phrases, whole=True)
+            or [SnippetPiece(written.url, False)],
             snippet=snippet(written.text, written.text_terms, phrases),
             relevance=relevance[entry.pk],
             day=entry.day,

@@ -17,9 +17,9 @@ from django.db.models import Q
 from crawlers.digests import digest
 from crawlers.exports import ExportedRecord
 from crawlers.exports.events import DATED_TYPES
-from crawlers.exports.roles import title_of
-from crawlers.search.periods import EARLIEST, LATEST
+from crawlers.exports.records import title_of
 from crawlers.search.terms import composed, language_for, terms_of, words_of
+from crawlers.search.trends import EARLIEST, LATEST
 from crawlers.source_keys import public_address
 from crawlers.sources import without_credentials
 from webapp.batching import BATCH, JOB_SECONDS

@@ -40,14 +40,14 @@ def shared_fetcher(delay: float, limits: Limits) -> Fetcher:
 
 @cache
 def _make_fetcher(private_hosts: tuple[str, ...], delay: float, limits: Limits) -> Fetcher:
-    return Fetcher(StoredHostBook(), private_hosts, delay, limits)
+    return Fetcher(DatabaseHostStore(), private_hosts, delay, limits)
 
 
-class StoredHostBook:
+class DatabaseHostStore:
     """What all processes know of hosts. Each method gives its connection back, since a wait for the host follows."""
 
     @releasing_connection()
-    def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
+    def reserve_request(self, host: str, delay: float, longest_wait: float) -> float:
         # With no delay there is nothing to reserve, and so nothing to write.
         if not delay:
             times = Host.objects.filter(name=host).values_list("next_request_at", flat=True)

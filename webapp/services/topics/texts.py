@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Max, QuerySet
 
 from crawlers.search.query import Query
-from crawlers.topics.terms import MAX_CHARACTERS
+from crawlers.topics.model import MAX_CHARACTERS
 from webapp.batching import batches
 from webapp.models import Record
 from webapp.models.crawlers import without_removed

@@ -19,7 +19,7 @@ from webapp.models.sites import Site, SitePage
 from webapp.services.captures import disk
 from webapp.services.runs import store
 from webapp.services.runs.leases import Lease
-from webapp.services.sources.sources import StoredHostBook
+from webapp.services.sources.sources import DatabaseHostStore
 from webapp.wording import counted
 
 MOST_PAGE_BYTES = 10_000_000
@@ -90,7 +90,7 @@ class Downloader:
         self._credentials = urlsplit(crawler.url).netloc.rpartition("@")[0]
         self._monitor = monitor
         limits = Limits(longest_wait=2 * DAY)
-        self._fetcher = Fetcher(_CachedHostBook(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, limits, monitor.sleep)
+        self._fetcher = Fetcher(_CachedHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, limits, monitor.sleep)
 
     def fetch(
         self,
@@ -149,7 +149,7 @@ def _pause_asked(error: FetchError, url: str, bounds: Bounds, role: str) -> floa
     return error.retry_after
 
 
-class _CachedHostBook(StoredHostBook):
+class _CachedHostStore(DatabaseHostStore):
     """The shared host book, asked less often. A crawl would otherwise query it twice for every page."""
 
     def __init__(self) -> None:
@@ -166,10 +166,10 @@ class _CachedHostBook(StoredHostBook):
             self._robots_until = time.monotonic() + ROBOTS_SECONDS
         return self._robots_text
 
-    def take_turn(self, host: str, delay: float, longest_wait: float) -> float:
+    def reserve_request(self, host: str, delay: float, longest_wait: float) -> float:
         if not delay and host == self._clear_host and time.monotonic() < self._clear_until:
             return 0.0
-        wait = super().take_turn(host, delay, longest_wait)
+        wait = super().reserve_request(host, delay, longest_wait)
         if not wait:
             self._clear_host = host
             self._clear_until = time.monotonic() + CLEAR_SECONDS

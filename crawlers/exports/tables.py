@@ -1,14 +1,23 @@
-"""The Excel export. A workbook is a zip file, so it is made on disk and then sent."""
+"""The CSV and Excel exports, which have the same rows and keep cells from being taken for formulas."""
 
+import codecs
+import csv
+import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from crawlers.errors import FieldmarkError
-from crawlers.exports.model import Export
-from crawlers.exports.table import Number, header_row, record_rows, starts_like_a_formula
+from crawlers.exports.records import Export, timestamp
 from crawlers.exports.xml import legible
+
+OWN_COLUMNS = ("_id", "_link", "_image", "_state", "_first_seen", "_last_seen", "_updated")
+
+# Spreadsheets skip white space before a formula, and East Asian ones take the wide signs too.
+_FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f]*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 # Excel's limits.
 RECORDS_ON_A_SHEET = 1_048_575
@@ -18,6 +27,48 @@ MOST_DIGITS = 15
 
 COLUMN_WIDTH = 22
 CHUNK_BYTES = 65_536
+
+
+class NumberCell(str):
+    """A normal form that is one plain number."""
+
+
+def starts_like_a_formula(cell: str) -> bool:
+    return not isinstance(cell, NumberCell) and _FORMULA.match(cell) is not None
+
+
+def header_row(export: Export) -> list[str]:
+    return [*export.columns, *(["_crawler"] if export.group else []), *OWN_COLUMNS]
+
+
+def record_rows(export: Export) -> Iterator[list[str]]:
+    for record in export.records:
+        cells = {name: _cell(type, text, value) for name, type, text, value in record.fields()}
+        yield [
+            *(cells.get(name, "") for name in export.columns),
+            *([record.crawler or ""] if export.group else []),
+            *(record.id, record.link or "", record.image or "", record.state),
+            *map(timestamp, (record.first_seen, record.last_seen, record.updated)),
+        ]
+
+
+def _cell(type: str, text: str, value: str | None) -> str:
+    return NumberCell(value) if value and type in ("number", "price") and _NUMBER.fullmatch(value) else value or text
+
+
+class _Encoder:
+    """A file for the csv module, whose `writerow` returns what `write` does."""
+
+    def write(self, line: str) -> bytes:
+        return line.encode(errors="replace")
+
+
+def write_csv(export: Export) -> Iterator[bytes]:
+    # Without the mark, Excel reads the file in the system's own code page.
+    yield codecs.BOM_UTF8
+    writer = csv.writer(_Encoder())
+    for row in chain([header_row(export)], record_rows(export)):
+        yield writer.writerow([f"'{cell}" if starts_like_a_formula(cell) else cell for cell in row])
 
 
 def write_xlsx(export: Export) -> Iterator[bytes]:
@@ -64,7 +115,7 @@ def _add_sheet(book: Any, header: list[str], style: Any) -> Any:
 
 
 def _write(sheet: Any, row: int, column: int, cell: str, style: Any) -> None:
-    if isinstance(cell, Number) and sum(map(str.isdigit, cell)) <= MOST_DIGITS:
+    if isinstance(cell, NumberCell) and sum(map(str.isdigit, cell)) <= MOST_DIGITS:
         sheet.write_number(row, column, float(cell))
         return
     text = _fitted(legible(cell))

@@ -1,26 +1,31 @@
-"""Chooses a reader by the first bytes where they are decisive, and by the server's word elsewhere."""
+"""What is taken from a document, what that may cost, and how its kind is told.
+
+The first bytes choose the kind where they are decisive, and the server's word does elsewhere.
+"""
 
 import mimetypes
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
 from enum import Enum, auto
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from w3lib.encoding import html_to_unicode
 
+from crawlers.errors import FieldmarkError
 from crawlers.formats.raw import Signature, find_signature
 
+MAX_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 200_000_000
+MAX_SECONDS = 30.0
+MAX_MEMORY = 1_000_000_000
+MAX_TEXT = 1_000_000
+MAX_TITLE = 500
+MAX_CAPTIONS = 1_000
+
 UNKNOWN = "application/octet-stream"
-
-
-class Format(Enum):
-    PAGE = auto()
-    TEXT = auto()
-    XML = auto()
-    PDF = auto()
-    OFFICE = auto()
-    OLD_OFFICE = auto()
-    IMAGE = auto()
 
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]{1,20}/[\w.+-]{1,79}", re.ASCII)
@@ -37,6 +42,46 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _BY_ENDING = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown", ".map": "application/json"}
 
 
+@dataclass(frozen=True, slots=True)
+class DocumentText:
+    # One of: page, text, pdf, word, image.
+    type: str
+    title: str
+    text: str
+    # The date that the document gives itself, and the language that it declares.
+    day: date | None = None
+    language: str | None = None
+    # Of a page: the alt text of its images, by their absolute addresses.
+    captions: Mapping[str, str] = field(default_factory=dict)
+
+
+class Unreadable(FieldmarkError):
+    """No text can be taken from a document."""
+
+    def __init__(self, media_type: str, cause: str, message: str) -> None:
+        super().__init__(message)
+        # The cause is one of: unsupported, too_large, too_slow, damaged, locked, empty.
+        self.media_type, self.cause = media_type, cause
+
+
+class NoTextError(Exception):
+    """What the reader of one kind raises, with a cause of `Unreadable`. `TextReader` adds the type and the words."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+class DocumentKind(Enum):
+    PAGE = auto()
+    TEXT = auto()
+    XML = auto()
+    PDF = auto()
+    OFFICE = auto()
+    OLD_OFFICE = auto()
+    IMAGE = auto()
+
+
 def media_type_of(content_type: str | None) -> str:
     stated = _MEDIA_TYPE.search((content_type or "")[:500].lower())
     return stated[0] if stated else UNKNOWN
@@ -47,15 +92,15 @@ def file_name(url: str) -> PurePosixPath:
     return PurePosixPath(PurePosixPath(unquote(path)).name)
 
 
-def format_of(data: bytes, url: str, content_type: str | None) -> Format | None:
+def kind_of(data: bytes, url: str, content_type: str | None) -> DocumentKind | None:
     if _PDF.match(data[:1100]):
-        return Format.PDF
+        return DocumentKind.PDF
     if data.startswith(b"PK\x03\x04"):
-        return Format.OFFICE
+        return DocumentKind.OFFICE
     if data.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"):
-        return Format.OLD_OFFICE
+        return DocumentKind.OLD_OFFICE
     if _IMAGE.match(data):
-        return Format.IMAGE
+        return DocumentKind.IMAGE
     media_type = media_type_of(content_type)
     start = html_to_unicode(content_type, data[:4000])[1]
     is_text = len(_CONTROLS.findall(start)) <= 0.03 * len(start)
@@ -65,20 +110,22 @@ def format_of(data: bytes, url: str, content_type: str | None) -> Format | None:
         media_type = _BY_ENDING.get(ending, "text/plain") if signature is None else "text/plain"
     if media_type.startswith("image/"):
         # A page under an image's name is a server's way to say "not found".
-        return Format.PAGE if signature is Signature.PAGE else Format.IMAGE
+        return DocumentKind.PAGE if signature is Signature.PAGE else DocumentKind.IMAGE
     is_page = media_type in ("text/html", "application/xhtml+xml")
     if not is_text:
         return None
     if signature is Signature.PAGE and media_type == "application/msword":
         # Word opens HTML, so many sites make their .doc files of it.
-        return Format.PAGE
+        return DocumentKind.PAGE
     if is_page or _TEXT.fullmatch(media_type) or _XML.fullmatch(media_type) or _PACKED.fullmatch(media_type):
         if signature is Signature.XML_FEED:
-            return Format.XML
+            return DocumentKind.XML
         # Other XML may open with a <title> or a <section> too.
         if is_page or (signature is Signature.PAGE and (not _XML.fullmatch(media_type) or "<html" in start)):
-            return Format.PAGE
-    return Format.XML if _XML.fullmatch(media_type) else Format.TEXT if _TEXT.fullmatch(media_type) else None
+            return DocumentKind.PAGE
+    return (
+        DocumentKind.XML if _XML.fullmatch(media_type) else DocumentKind.TEXT if _TEXT.fullmatch(media_type) else None
+    )
 
 
 def claims_to_be_readable(media_type: str) -> bool:

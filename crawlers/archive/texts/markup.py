@@ -1,4 +1,4 @@
-"""A web page: all the text that it shows, the alt text of its images, and its date if it is a story."""
+"""The text of web pages, XML and plain text, and the words in the name of an image."""
 
 import re
 from datetime import UTC, date, datetime
@@ -6,12 +6,12 @@ from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
+from w3lib.encoding import html_to_unicode
 
-from crawlers.archive.texts.limits import MAX_CAPTIONS, MAX_TITLE
-from crawlers.archive.texts.model import Reading, Refusal
+from crawlers.archive.texts.documents import MAX_CAPTIONS, MAX_TEXT, MAX_TITLE, DocumentText, NoTextError, file_name
 from crawlers.errors import FieldmarkError
 from crawlers.formats.links import resolve_url
-from crawlers.formats.text import SEPARATORS, UNSEEN, plain_line
+from crawlers.formats.text import SEPARATORS, TAG, UNSEEN, decode_references, plain_line, to_plain_text
 from crawlers.stories import is_story, parse_html
 from crawlers.stories.dates import date_of
 from crawlers.stories.outline import Outline, outline_of
@@ -25,12 +25,18 @@ _SEAM_BETWEEN_WORDS = re.compile(r"\0(?<=[a-z0-9]\0)(?=[A-Z0-9])")
 _DESCRIPTIONS = ("description", "og:description")
 _IMAGE_SOURCES = ("src", "data-src", "data-original", "data-lazy-src")
 
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_TITLE = re.compile(r"<title(?:\s[^<>]*+)?>([^<]*+)")
+_DOCTYPE = re.compile(r"<!(?:ENTITY|ELEMENT|ATTLIST)[^<>]*+>|<!DOCTYPE[^<>\[]*+\[")
+_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0e4e])+|\d+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
-def read_page(data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> Reading:
+
+def read_page(data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> DocumentText:
     try:
         tree = parse_html(data, content_type)
     except FieldmarkError as error:
-        raise Refusal("too_large" if "past a limit" in str(error) else "empty") from None
+        raise NoTextError("too_large" if "past a limit" in str(error) else "empty") from None
     outline = outline_of(tree, url)
     day = _own_day(outline, tree, fetched_at)
     title = _title(tree) or next(iter(outline.declared.titles), "")
@@ -40,7 +46,7 @@ def read_page(data: bytes, url: str, content_type: str | None, fetched_at: datet
     text = _visible_text(tree)
     if description not in text:
         text = f"{description}\n{text}"
-    return Reading("page", title, text, day, outline.declared.language, captions)
+    return DocumentText("page", title, text, day, outline.declared.language, captions)
 
 
 def _own_day(outline: Outline, tree: HtmlElement, fetched_at: datetime | None) -> date | None:
@@ -92,3 +98,33 @@ def _visible_text(tree: HtmlElement) -> str:
         if text:
             pieces.append(text.replace("\n", " "))
     return _SEAM_BETWEEN_WORDS.sub(" ", "".join(pieces)).replace(_SEAM, "")
+
+
+def read_text(data: bytes, url: str, content_type: str | None) -> DocumentText:
+    return DocumentText("text", file_name(url).name, _decoded(data, content_type))
+
+
+def read_xml(data: bytes, url: str, content_type: str | None) -> DocumentText:
+    """Goes by tags and not by a tree, so a damaged feed gives its words too, and no entity is ever expanded."""
+    source = _DOCTYPE.sub("", _decoded(data, content_type))
+    source = _CDATA.sub(lambda section: section[1].replace("&", "&amp;").replace("<", "&lt;"), source)
+    title = _TITLE.search(source)
+    lines = [_unescaped(text) for text in TAG.split(source)[::2] if text.strip()]
+    return DocumentText("text", (title and _unescaped(title[1])) or file_name(url).name, "\n".join(lines))
+
+
+def read_image(url: str) -> DocumentText:
+    name = file_name(url)
+    words = _WORD.findall(name.stem)
+    # "RedFox" is found by "fox", and "McDonald" still by itself.
+    words += [part for word in words if _HUMP.search(word) for part in _HUMP.split(word)]
+    return DocumentText("image", name.name, " ".join(words))
+
+
+def _decoded(data: bytes, content_type: str | None) -> str:
+    # No character takes more than four bytes, and the text is cut anyway.
+    return html_to_unicode(content_type, data[: 4 * MAX_TEXT + 4])[1]
+
+
+def _unescaped(text: str) -> str:
+    return to_plain_text(decode_references(text))

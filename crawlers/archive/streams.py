@@ -1,13 +1,11 @@
-"""The unpacked bytes of a plain or gzipped file, with places to come back to."""
+"""The unpacked bytes of a plain or gzipped file, with positions to come back to."""
 
 import copy
 import io
 import math
 import re
 import zlib
-from typing import IO, Self
-
-from crawlers.archive.files.model import Place, Spoilt
+from typing import IO, NamedTuple, Self
 
 CHUNK = 1 << 16
 GZIP_START = b"\x1f\x8b\x08"
@@ -16,7 +14,18 @@ CUT_OFF = "the file ends before this record does"
 _PLAIN_SIGN = re.compile(rb"WARC/[01]|filedesc:|HTTP/1")
 
 
-class BadMember(Spoilt):
+class FilePosition(NamedTuple):
+    """An offset in the file. In a gzipped one that is where a member starts, and `inner` counts its unpacked bytes."""
+
+    offset: int = 0
+    inner: int = 0
+
+
+class DamagedRecordError(Exception):
+    """A record cannot be used. The message says why, as a clause."""
+
+
+class DamagedMemberError(DamagedRecordError):
     def __init__(self, reason: str, offset: int) -> None:
         super().__init__(reason)
         self.offset = offset
@@ -25,15 +34,15 @@ class BadMember(Spoilt):
 class Stream:
     """A plain file. It seeks before each read, so copies of it are independent."""
 
-    def __init__(self, file: IO[bytes], start: Place) -> None:
+    def __init__(self, file: IO[bytes], start: FilePosition) -> None:
         self._file, self._chunk, self._used = file, b"", 0
         self.bytes_read = start.offset
         # The most bytes that can be left, once a read has met the end. Copies share it, so none goes there again.
         self._left = [math.inf]
 
     @property
-    def place(self) -> Place:
-        return Place(self.bytes_read - len(self._chunk) + self._used)
+    def place(self) -> FilePosition:
+        return FilePosition(self.bytes_read - len(self._chunk) + self._used)
 
     def copy(self) -> Self:
         return copy.copy(self)
@@ -57,12 +66,12 @@ class Stream:
     def read(self, length: int, keep: int) -> io.BytesIO:
         """Passes `length` bytes, and gives the first `keep` of them."""
         if length > self._left[0]:
-            raise Spoilt(CUT_OFF)
+            raise DamagedRecordError(CUT_OFF)
         kept, wanted = io.BytesIO(), length
         while length:
             if not self.has_more():
                 self._left[0] = wanted - length
-                raise Spoilt(CUT_OFF)
+                raise DamagedRecordError(CUT_OFF)
             piece = self._take(length)
             kept.write(piece[: keep - kept.tell()])
             length -= len(piece)
@@ -89,17 +98,17 @@ class Stream:
 class GzipStream(Stream):
     """Any number of members, each with any number of records. A chunk never spans two members."""
 
-    def __init__(self, file: IO[bytes], start: Place) -> None:
+    def __init__(self, file: IO[bytes], start: FilePosition) -> None:
         super().__init__(file, start)
         self._packed = b""
         self._begin_member()
         self._to_skip = start.inner
 
     @property
-    def place(self) -> Place:
+    def place(self) -> FilePosition:
         if self._ends_member():
-            return Place(self.bytes_read - len(self._packed))
-        return Place(self._member, self._unpacked - len(self._chunk) + self._used + self._to_skip)
+            return FilePosition(self.bytes_read - len(self._packed))
+        return FilePosition(self._member, self._unpacked - len(self._chunk) + self._used + self._to_skip)
 
     def copy(self) -> Self:
         twin = super().copy()
@@ -145,9 +154,9 @@ class GzipStream(Stream):
         try:
             chunk = self._unpacker.decompress(self._packed, CHUNK)
         except zlib.error:
-            raise BadMember("its gzip compression is damaged", self._member) from None
+            raise DamagedMemberError("its gzip compression is damaged", self._member) from None
         if is_at_end and not chunk and not self._unpacker.eof:
-            raise BadMember(CUT_OFF, self._member)
+            raise DamagedMemberError(CUT_OFF, self._member)
         self._packed = self._unpacker.unused_data if self._unpacker.eof else self._unpacker.unconsumed_tail
         self._unpacked += len(chunk)
         skipped = min(self._to_skip, len(chunk))
@@ -155,7 +164,7 @@ class GzipStream(Stream):
         return chunk[skipped:]
 
 
-def open_stream(file: IO[bytes], start: Place) -> Stream:
+def open_stream(file: IO[bytes], start: FilePosition) -> Stream:
     file.seek(0)
     first = file.read(CHUNK)
     # If its first member is damaged, a later one gives it away.

@@ -1,11 +1,19 @@
-"""What may be handed to the browser of a fetched style sheet, image or font."""
+"""The style sheets, images and fonts of a page: which it needs, and what of them the browser may be handed.
+
+The code that shows a page also finds what it needs, so the two agree.
+"""
 
 import re
+from collections.abc import Callable
 from email.message import Message
 
+from crawlers.formats.page import Page
 from crawlers.sources import Fetched
-from crawlers.viewing.addresses import Addresses, Holds, Kind, Locate
+from crawlers.viewing.addresses import AddressRewriter, AssetKind, Holds, Locate
 from crawlers.viewing.css import decode_css, rewrite_css
+from crawlers.viewing.view import describe
+
+Need = tuple[str, AssetKind]
 
 # Servers often mislabel these, so their first bytes decide.
 _SIGNATURES = {
@@ -23,7 +31,29 @@ _SIGNATURES = {
 }
 
 
-def servable(fetched: Fetched, kind: Kind, locate: Locate, holds: Holds | None = None) -> tuple[str, bytes] | None:
+def needs_of_page(page: Page) -> list[Need]:
+    """Its style sheets, then its images, then whatever its own rules name."""
+    needs: dict[Need, None] = {}
+    view = describe(page, _noting(needs.setdefault))
+    images = {node["image"] for node in view["nodes"] if "image" in node}
+    return sorted(needs, key=lambda need: (need[1] != "style", need[0] not in images))
+
+
+def needs_of_asset(fetched: Fetched, kind: AssetKind) -> list[Need] | None:
+    """None if it is not what the page took it for."""
+    needs: dict[Need, None] = {}
+    return list(needs) if servable(fetched, kind, _noting(needs.setdefault)) else None
+
+
+def _noting(note: Callable[[Need], object]) -> Locate:
+    def locate(address: str, kind: AssetKind) -> str:
+        note((address, kind))
+        return address
+
+    return locate
+
+
+def servable(fetched: Fetched, kind: AssetKind, locate: Locate, holds: Holds | None = None) -> tuple[str, bytes] | None:
     """The content type and the bytes, or None if it is not what the page took it for."""
     if kind == "style":
         header = _header_of(fetched)
@@ -31,7 +61,7 @@ def servable(fetched: Fetched, kind: Kind, locate: Locate, holds: Holds | None =
         if header.get_content_type() not in ("text/css", "text/plain"):
             return None
         css = decode_css(fetched.data, header.get_content_charset())
-        rewritten = rewrite_css(css, Addresses(fetched.url, locate, holds))
+        rewritten = rewrite_css(css, AddressRewriter(fetched.url, locate, holds))
         return "text/css; charset=utf-8", rewritten.encode(errors="replace")
     content_type = media_type_of(fetched)
     return (content_type, fetched.data) if content_type else None
