@@ -24,7 +24,7 @@ from crawlers.patterns.marks import (
 )
 from crawlers.patterns.match import Breadth, Matcher, Parse
 from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.patterns.newer_fields import learn_with_newer_fields
+from crawlers.patterns.newer_fields import add_newer_fields
 from crawlers.patterns.profiles import build_profile, evident_type
 from crawlers.patterns.score import FieldModel, build_likelihood, find_separators
 from crawlers.patterns.tokens import PartCorpus, distinct_words, splits_token
@@ -57,7 +57,7 @@ def learn_patterns(
     examples = [_tidy(example) for example in examples]
     learn = partial(_learn, rows, types=types, language=language)
     if any(example.unknown for example in examples):
-        return learn_with_newer_fields(rows, examples, learn)
+        examples = add_newer_fields(examples, learn)
     return learn(examples)
 
 

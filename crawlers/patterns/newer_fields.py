@@ -6,19 +6,17 @@ from dataclasses import replace
 from crawlers.formats import Row
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.marks import Example, Mark, in_reading_order
-from crawlers.patterns.model import Patterns, fingerprint
+from crawlers.patterns.model import Patterns
 from crawlers.patterns.tokens import mask_numbers, visible_tokens
 
-# Patterns are compared on a sample of the rows, so that the time does not grow with the source.
-MOST_COMPARED_ROWS = 60
-# Trying whether an example that was set aside can come back costs a learning.
-MOST_RETRIED_EXAMPLES = 8
+# Each example whose values are put in the place of another's costs a reading, and a source can have 1,000.
+MOST_SUBSTITUTES = 60
 
 Learn = Callable[[Sequence[Example]], Patterns]
 
 
-def learn_with_newer_fields(rows: Sequence[Row], examples: Sequence[Example], learn: Learn) -> Patterns:
-    """Learn from examples of which some say nothing about some fields."""
+def add_newer_fields(examples: Sequence[Example], learn: Learn) -> list[Example]:
+    """Mark in each example the fields that it says nothing about, where the other examples show them beyond doubt."""
     fields = dict.fromkeys(mark.field for example in examples for mark in example.marks)
     examples = [replace(example, unknown=example.unknown.intersection(fields)) for example in examples]
     # Fields that were added together are unknown in the same examples, and are looked for together.
@@ -29,8 +27,7 @@ def learn_with_newer_fields(rows: Sequence[Row], examples: Sequence[Example], le
             groups.setdefault(older, set()).add(field)
     for older in sorted(groups, key=len):
         examples = _complete_examples(examples, groups[older], learn)
-    step = len(rows) // MOST_COMPARED_ROWS + 1
-    return _learn_without_harmful(rows[::step], examples, learn)
+    return examples
 
 
 def _complete_examples(examples: list[Example], fields: set[str], learn: Learn) -> list[Example]:
@@ -77,7 +74,7 @@ class _FieldFinder:
     def _candidate_cuts(self, example: Example) -> Iterator[Cut]:
         yield from self._all_fields_cutter.cut([example.row]).values()
         # A row is often marked because one of its values is unusual. With a usual one in its place, the rest reads.
-        for other in self._newer[:MOST_COMPARED_ROWS]:
+        for other in self._newer[:MOST_SUBSTITUTES]:
             if self._wanted(other.marks):
                 yield _cut_with_values_of(other, example, self._all_fields_cutter)
         yield self._new_fields_cutter.guess(example.row)
@@ -104,54 +101,6 @@ def _cut_with_values_of(other: Example, example: Example, cutter: Cutter) -> Cut
             shift = sum(growth for one, growth in growths.items() if one.part == mark.part and one.end <= mark.start)
             between.append(replace(mark, start=mark.start - shift, end=mark.end - shift))
     return Cut(tuple(between), cut.doubt)
-
-
-def _learn_without_harmful(rows: Sequence[Row], examples: list[Example], learn: Learn) -> Patterns:
-    """Learn from the examples, less those that would cost other rows a newer field.
-
-    An example that still lacks such a field adds a path past it, which other rows may take. One that is kept out of
-    the graph for that still comes out as it was marked.
-    """
-    patterns = learn(examples)
-    covered_fields = _marked_fields([example for example in examples if not example.unknown])
-    # An example cannot be spared if a field that only it shows would be lost with it.
-    spare = [example for example in examples if example.unknown and _marked_fields([example]) <= covered_fields]
-    if not spare:
-        return patterns
-    newer_fields = {field for example in examples for field in example.unknown}
-    surroundings = _Surroundings(examples)
-    pinned = {fingerprint(example.row, patterns.parts): example.marks for example in spare}
-
-    def learn_and_pin(chosen: list[Example]) -> Patterns:
-        learned = learn(chosen)
-        return replace(learned, pinned=pinned | learned.pinned)
-
-    def sure_values(tried: Patterns) -> set[tuple[int, str]]:
-        """Find the newer fields that are surely read, each with the number of its row."""
-        found = set()
-        for number, cut in Cutter(tried).cut(rows).items():
-            for mark in cut.marks:
-                if (
-                    not cut.doubt
-                    and mark.field in newer_fields
-                    and surroundings.are_usual(rows[number], cut.marks, mark)
-                ):
-                    found.add((number, mark.field))
-        return found
-
-    kept = [example for example in examples if example not in spare]
-    best = learn_and_pin(kept)
-    if set(best.parts) != set(patterns.parts):
-        return patterns
-    possible = sure_values(best)
-    if possible <= sure_values(patterns):
-        return patterns
-    for example in spare[:MOST_RETRIED_EXAMPLES]:
-        tried = learn_and_pin([*kept, example])
-        if possible <= sure_values(tried):
-            kept.append(example)
-            best = tried
-    return best
 
 
 def _marked_fields(examples: Sequence[Example]) -> set[str]:

@@ -74,8 +74,9 @@ def test_only_the_commonest_keys_are_looked_for_in_values():
 
 def test_only_the_commonest_words_are_kept(source):
     texts = [" ".join(WORDS[start : start + 30]) for start in range(0, 900, 30)]
-    rows = [f"{{kind|{kind}}} | {{text|{text}}}" for text in texts for kind in ("talk", "walk", "fair")]
-    assert len(likelihood(source(*rows).learn(0), "text").words) < 350
+    pairs = zip(texts[::2], texts[1::2], strict=True)
+    rows = [f"{{text|{one}}} | {number} {other}" for one, other in pairs for number in "123"]
+    assert 200 < len(likelihood(source(*rows).learn(0), "text").words) < 350
 
 
 def test_a_word_that_two_fields_have_alike_is_not_kept(source):
@@ -147,6 +148,20 @@ def test_the_work_on_one_row_may_grow_with_its_length(source):
     long_text = "Come early. " * 20_000
     result = extractor.extract(source(f"Bloom // {PROSE}Room 7 {long_text}").document)
     assert not any("too many ways" in held.reason for held in result.held)
+
+
+def test_a_row_with_one_huge_value_is_searched_only_once(source, monkeypatch):
+    extractor = source("{time|20:00} - {title|Copper}").learn(0)
+    breadths = []
+    match = Matcher.match
+
+    def note_and_match(matcher, branch, text, breadth):
+        breadths.append(breadth)
+        return match(matcher, branch, text, breadth)
+
+    monkeypatch.setattr(Matcher, "match", note_and_match)
+    [held] = extractor.extract(source("19:00 - " + "Bloom " * 5000 + "Live").document).held
+    assert (held.cause, breadths) == ("odd", [Breadth.USUAL])
 
 
 def test_a_short_row_of_many_fields_is_read(source):

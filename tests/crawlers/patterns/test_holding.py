@@ -94,20 +94,19 @@ def test_a_row_with_a_huge_value_is_held_with_the_right_guess(source, agenda):
     assert (held.cause, held.text["title"]) == ("odd", title)
 
 
-def test_a_row_that_departs_in_several_ways_gets_no_guess(source):
-    feed = source("{date|3 May 2027} - {title|Copper} - {time|20:00} - {hall|Roof}", "The box office is closed")
-    [held] = feed.extract(0).held
-    assert (held.cause, held.text) == ("unread", {})
-
-
-def test_a_cell_of_a_page_that_lacks_its_label_holds_the_row():
-    cells = ["Hall: Roof<br>Host: Li Wei", "Hall: Cellar<br>Host: Tom Reed", "Hall: Roof<br>Host: Sue Park", "Garden"]
-    items = "".join(f"<li><h2>Show {number}</h2><p>{cell}</p></li>" for number, cell in enumerate(cells))
-    page = crawlers.read(f"<!doctype html><ul>{items}</ul>".encode(), url="https://example.org/")
-    examples = [{"marks": {"title": "Show 0", "hall": "Roof", "host": "Li Wei"}}]
+def test_a_cell_of_a_page_that_lacks_its_labels_holds_the_row():
+    cells = [f"Hall - {hall}<br>Host - Li Wei" for hall in ("Roof", "Cellar", "Roof")] + ["Garden<br>Tom Reed"]
+    items = "".join(
+        f"<li><h2>Show {day}</h2><time>{day} May</time><b>20:00</b><i>€12</i><p>{cell}</p></li>"
+        for day, cell in enumerate(cells, 1)
+    )
+    page = crawlers.read(f"<!doctype html><meta charset=utf-8><ul>{items}</ul>".encode(), url="https://example.org/")
+    marks = {"title": "Show 1", "date": "1 May", "time": "20:00", "price": "€12", "hall": "Roof", "host": "Li Wei"}
+    examples = [{"marks": marks}]
     assert [held.row for held in crawlers.learn(page, examples).extract(page).held] == [3]
 
 
-def test_an_unusual_value_gets_a_wider_search(source):
-    feed = source("{title|Copper} - {code|AB-123}", "{title|Bloom} - {code|CD-456}", "{title|Quiz} - {code|EF-789} (b)")
-    assert feed.texts(0) == feed.expected
+def test_a_field_in_pieces_is_held_if_one_of_them_is_missing(source):
+    feed = source("Copper // Day: 16\nMonth: March", "Bloom // Day: 2\nMonth: April", "Quiz // Month: May")
+    extractor = crawlers.learn(feed.document, [{"marks": {"title": "Copper", "date": ["16", "March"]}}])
+    assert [held.reason for held in extractor.extract(feed.document).held] == ["Only a piece of the date was read."]

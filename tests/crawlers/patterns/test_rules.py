@@ -553,6 +553,9 @@ CHECKS = {
         "A // Posted by {who|Omar Haddad} in {topic|Kids} on {date|1 June 2027}. Meet at the gate, by the old oak, and wear boots.",
         "B // Doors open early, so come in time. Posted by {who|Mia de Vries} in {topic|Jazz} on {date|19 Oct 2027}.",
     ]),
+    "an unusual value is read again, more loosely": (1, [
+        "{title|Copper} - {code|AB 123}", "{title|Quiz} - {code|EF 789} *",
+    ]),
     "two labels give one field different values": (2, [
         "A // Host: {who|Anna Weiss}\nFree", "B // Speaker: {who|Tom Reed}\nFree",
         "C // Host: Li Wei\nSpeaker: Sue Park",

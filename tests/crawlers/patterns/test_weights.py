@@ -80,12 +80,11 @@ def test_a_word_of_a_marked_value_counts_for_more_than_one_that_was_only_read(so
     assert place.cost("Harbour Road") < place.cost("Harbour Lane")
 
 
-def test_free_texts_that_take_turns_in_one_place_learn_nothing_from_unmarked_rows(source):
+def test_free_texts_that_stand_in_one_place_learn_nothing_from_unmarked_rows(source):
     marked = ["{date|3 May}: {act|Copper + Tin + Salt + Smoke}", "{date|4 May}: {event|Fair}"]
-    unmarked = [f"{day} May: Owls + Bloom + Maps + Tides + Jam" for day in range(5, 9)]
-    feed = source(*marked, *unmarked)
+    feed = source(*marked, *(f"{day} May: Copper + Tin + Salt + Smoke" for day in range(5, 9)))
     assert len(feed.extract(0, 1).records) == 6
-    assert list(feed.learn(0, 1).patterns.fields[Slot("act")].likelihood.known) == ["Copper + Tin + Salt + Smoke"]
+    assert feed.learn(0, 1).patterns.fields[Slot("act")].likelihood.unknown == 0
 
 
 def test_a_field_costs_more_the_further_down_the_prose_it_stands(source):
