@@ -64,7 +64,7 @@ class DatabaseHostStore:
     def postpone(self, host: str, seconds: float) -> None:
         with transaction.atomic():
             stored = _lock_host(host)
-            stored.next_request_at = max(stored.next_turn_at, now() + timedelta(seconds=seconds))
+            stored.next_request_at = max(stored.next_request_at, now() + timedelta(seconds=seconds))
             stored.save()
 
     @releasing_connection()
