@@ -107,6 +107,7 @@ def test_no_transaction_is_open_while_a_page_is_parsed_or_marks_are_learned(edit
     assert calls == {("_parse", False), ("learn_patterns", False)}
 
 
+@pytest.mark.database
 def test_a_change_from_another_tab_that_comes_in_between_is_kept(url):
     draft = drafts.start(url)
     waiting = [{"action": "language", "language": "nl"}]
