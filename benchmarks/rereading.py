@@ -21,8 +21,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from lxml import html
-
 from tests.support.feeds import rss
 from tests.support.postgresql import PostgreSQL
 from tests.support.processes import Installation
@@ -138,7 +136,7 @@ def add_feed(installation: Installation, server: SourceServer, rows: int, listed
 def measure_answers(editor: RemoteEditor, crawler_page: str, web_pid: int) -> None:
     """Accept each row in Review that can be accepted, and dismiss the others."""
     for _ in range(ANSWERS):
-        cases = html.fromstring(editor.open(f"{crawler_page}/review").text).find_class("case")
+        cases = editor.tree_of(f"{crawler_page}/review").find_class("case")
         if not cases:
             break
         form = cases[0].find(".//form")
@@ -149,7 +147,7 @@ def measure_answers(editor: RemoteEditor, crawler_page: str, web_pid: int) -> No
         response = editor.post(editor.address + form.action, fields, allow_redirects=False)
         seconds = time.monotonic() - started
         used = processor_seconds(web_pid) - used
-        said = html.fromstring(editor.open(f"{crawler_page}/review").text).xpath("string(//main//*[@role = 'status'])")
+        said = editor.tree_of(f"{crawler_page}/review").xpath("string(//main//*[@role = 'status'])")
         assert response.status_code == 302, "the answer was not taken at once"
         print(f"  {answer:8}{1000 * seconds:6.0f} ms, {1000 * used:4.0f} ms of processor time. {said}", flush=True)
 

@@ -1,5 +1,6 @@
 """Long work in short steps, so that no statement grows with the job and nobody waits long for the database."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,9 @@ REQUEST_SECONDS = 1.0
 
 # SQLite has no queue of writers. One that waits looks again after about as long as it has waited, and at most this.
 LONGEST_RETRY_SECONDS = 0.11
+# A thread gives up the interpreter lock at every row that it loads, and beside a busy one waits this long to get it
+# back. Python's own is 5 ms.
+SWITCH_INTERVAL = 0.0002
 
 Item = TypeVar("Item")
 
@@ -33,6 +37,17 @@ class Budget:
     @property
     def is_spent(self) -> bool:
         return time.thread_time() >= self._end
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Keep long work in this thread from slowing down the process's other threads."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 @contextmanager

@@ -28,6 +28,9 @@ class RemoteEditor(requests.Session):
     def open(self, path):
         return _checked(self.get(self.address + path))
 
+    def tree_of(self, path):
+        return html.fromstring(self.open(path).text)
+
     def submit(self, path, **fields):
         return _checked(self.post(self.address + path, fields, headers=self._token()))
 
@@ -51,7 +54,7 @@ class RemoteEditor(requests.Session):
             time.sleep(0.5)
 
     def page_of(self, crawler_name):
-        return html.fromstring(self.open("/").text).xpath("//main//a[. = $name]/@href", name=crawler_name)[0]
+        return self.tree_of("/").xpath("//main//a[. = $name]/@href", name=crawler_name)[0]
 
     def drop_field(self, crawler_page, field):
         """Return the path of the draft."""

@@ -90,12 +90,6 @@ def slowly(monkeypatch):
     monkeypatch.setattr(resending, "RESEND_BATCH", SMALL_BATCH)
     monkeypatch.setattr(editing, "WAIT_SECONDS", 0)
     monkeypatch.setattr(batching.Budget, "is_spent", True)
-    monkeypatch.setattr(editing, "finish", finish_slowly)
-
-
-def finish_slowly(edit_id):
-    while not editing.carry_on(edit_id, batching.Budget(0), ends_its_batch=True):
-        pass
 
 
 @pytest.fixture(params=["feed", "page"])
@@ -137,6 +131,7 @@ def fields_of(crawler):
     return Counter(tuple(sorted(record["text"])) for record in records(crawler))
 
 
+@pytest.mark.database
 def test_a_long_save_does_what_its_preview_said_a_batch_at_a_time(source, editor, slowly):
     crawler = source.crawl()
     before = exported(crawler)
@@ -174,6 +169,7 @@ def test_undo_in_the_middle_of_a_save_that_renames_and_drops_a_field(feed_source
     assert exported(crawler) == before
 
 
+@pytest.mark.database
 def test_each_record_is_exported_whole_while_a_field_is_renamed(feed_source, editor, slowly):
     crawler = feed_source.crawl()
     follower = Follower(editor, crawler)
@@ -303,6 +299,7 @@ def test_a_batch_that_cannot_be_read_does_not_stop_the_crawler_for_good(feed_sou
     assert run(crawler).new == 2
 
 
+@pytest.mark.database
 def test_new_settings_reach_a_cursor_in_batches(feed_source, editor, slowly):
     crawler = feed_source.crawl()
     follower = Follower(editor, crawler)
@@ -465,6 +462,7 @@ main()
 """
 
 
+@pytest.mark.database
 def test_the_web_process_alone_finishes_an_edit_after_a_kill(installation, server):
     feed = Feed(server, lines(SHOWS))
     installation.add(**feed.definition(examples=EXAMPLES))

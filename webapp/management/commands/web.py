@@ -15,6 +15,7 @@ from waitress.server import create_server
 from crawlers import FieldmarkError
 from webapp import processes
 from webapp.background import BackgroundTasks
+from webapp.batching import SWITCH_INTERVAL
 from webapp.database import release_connection
 from webapp.management.base import PlainCommand, add_address_arguments
 from webapp.services.accounts import accounts
@@ -24,8 +25,6 @@ EVERYWHERE = ("0.0.0.0", "::")
 THREADS = 16
 # What requests have left to the background. It goes on here too, so that it needs no crawler application.
 UNFINISHED_WORK = (edits.carry_on_unfinished, removal.purge_removed_crawlers, importing.start_waiting)
-# A request gives up the interpreter lock at every row that it loads. Beside a busy thread it would wait 5 ms each time.
-SWITCH_INTERVAL = 0.0002
 
 
 class Command(PlainCommand):
@@ -35,6 +34,7 @@ class Command(PlainCommand):
         add_address_arguments(parser)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
+        # Any request may be counting a preview.
         sys.setswitchinterval(SWITCH_INTERVAL)
         stopped = processes.stop_signal()
         listener = _listen(host, port)
@@ -58,6 +58,7 @@ class Command(PlainCommand):
                 f"Open this link to create the first account: {address}{reverse('first-account', args=[token])}"
             )
         release_connection()
+        processes.collect_garbage_seldom()
         tasks = BackgroundTasks[object](len(UNFINISHED_WORK))
         while not stopped.wait(0.5):
             for job in UNFINISHED_WORK:

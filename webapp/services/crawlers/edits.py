@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from crawlers import FieldmarkError
 from crawlers.digests import digest
 from crawlers.training import marks_to_data
-from webapp.batching import JOB_SECONDS, REQUEST_SECONDS, Budget, short_transaction
+from webapp.batching import JOB_SECONDS, REQUEST_SECONDS, Budget, giving_way, short_transaction
 from webapp.models import Crawler, Version
 from webapp.models.edits import Edit
 from webapp.services.crawlers import outlook
@@ -103,10 +103,10 @@ def make(proposal: Proposal, seen: str = "") -> Edit:
             if proposal.answered and not seen:
                 edit = _begin_narrowly(crawler, proposal)
                 if edit:
-                    return _carry_on(edit, ANSWER_SECONDS)
+                    return _write_briefly(edit, ANSWER_SECONDS)
             _check_agreement(crawler, proposal, seen, budget)
             edit = editing.begin(crawler, proposal.version, _work(crawler, proposal), alongside=proposal.alongside)
-            return _carry_on(edit, REQUEST_SECONDS)
+            return _write_briefly(edit, REQUEST_SECONDS)
 
 
 def rename(proposal: Proposal) -> None:
@@ -117,7 +117,7 @@ def rename(proposal: Proposal) -> None:
         work = scopes.narrow_work(crawler, proposal.version) or scopes.whole_work(crawler, proposal.version)
         with suppress(Stale):
             edit = editing.begin(crawler, proposal.version, work, Edit.AUTOMATIC, alongside=proposal.alongside)
-            _carry_on(edit, REQUEST_SECONDS)
+            _write_briefly(edit, REQUEST_SECONDS)
             return
 
 
@@ -133,7 +133,7 @@ def undo(crawler_id: int, edit_id: int) -> Edit:
         if edit.to_version != edit.crawler.version.number:
             raise FieldmarkError(CANNOT_UNDO)
         with suppress(Stale):
-            return _carry_on(editing.undo(edit), REQUEST_SECONDS)
+            return _write_briefly(editing.undo(edit), REQUEST_SECONDS)
 
 
 def count_released(edit: Edit) -> int:
@@ -150,7 +150,7 @@ def propose_restoring(crawler: Crawler, older: Version) -> Proposal:
 def await_earlier_edit(crawler_id: int) -> None:
     """Raise NotYet while the crawler has an edit that is being written, and help that along if nobody else does."""
     edit = editing.unfinished().filter(crawler=crawler_id).first()
-    if edit and not editing.carry_on(edit.pk, Budget(REQUEST_SECONDS), ends_its_batch=True):
+    if edit and not editing.carry_on(edit.pk, Budget(REQUEST_SECONDS)):
         time.sleep(editing.WAIT_SECONDS)
         raise NotYet(replace(_progress_of(edit), activity="Finishing an earlier change first"))
 
@@ -166,7 +166,8 @@ def check_not_being_renamed(crawler_id: int, row_id: int) -> None:
 def carry_on_unfinished() -> bool:
     """Give each unfinished edit a few seconds, and tell whether any work is left."""
     for edit_id in list(editing.unfinished().values_list("pk", flat=True)):
-        editing.carry_on(edit_id, Budget(JOB_SECONDS), ends_its_batch=True)
+        with giving_way():
+            editing.carry_on(edit_id, Budget(JOB_SECONDS))
     resending.carry_on(Budget(JOB_SECONDS))
     return editing.unfinished().exists() or resending.unfinished().exists()
 
@@ -211,8 +212,8 @@ def _work(crawler: Crawler, proposal: Proposal) -> Work:
     return scopes.whole_work(crawler, proposal.version, proposal.answered)
 
 
-def _carry_on(edit: Edit, seconds: float) -> Edit:
-    editing.carry_on(edit.pk, Budget(seconds))
+def _write_briefly(edit: Edit, seconds: float) -> Edit:
+    editing.write_batches(edit.pk, Budget(seconds))
     return Edit.objects.filter(pk=edit.pk).first() or edit
 
 

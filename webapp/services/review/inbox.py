@@ -99,7 +99,7 @@ def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
     if row.place:
         return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks))]
     marked = {mark.part for mark in marks}
-    lines = []
+    lines: list[list[Piece]] = []
     for part, text in row.parts.items():
         is_first = not lines
         if is_first or part in marked or part in ALWAYS_SHOWN:

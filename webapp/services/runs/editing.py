@@ -8,7 +8,7 @@ edits wait, and nothing else does.
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import timedelta
 
@@ -53,7 +53,7 @@ def begin(
 ) -> Edit:
     """Store the version and the edit, with any steps that are worked out already. `alongside` joins the transaction.
 
-    It raises Stale unless the crawler is as it was given, and has no unfinished edit.
+    The caller has the claim on it. It raises Stale unless the crawler is as it was given, with no unfinished edit.
     """
     edit = Edit(crawler=crawler, kind=kind, from_version=crawler.version.number, work=asdict(work))
     crawler_batches = [undoing.pack_crawler(crawler)]
@@ -73,6 +73,7 @@ def begin(
         locked.edits.exclude(kind=Edit.ABOUT_EVENT).delete()
         _switch_version(locked, version, work)
         edit.to_version = locked.version.number
+        edit.claimed_until = now() + CLAIM
         edit.save()
         if kind == Edit.BY_PERSON:
             undoing.keep(edit, crawler_batches)
@@ -105,7 +106,7 @@ def undo(edit: Edit) -> Edit:
         latest.kind = Edit.UNDOING
         latest.work = asdict(work)
         latest.is_finished = False
-        latest.claimed_until = None
+        latest.claimed_until = now() + CLAIM
         latest.save()
     return latest
 
@@ -124,14 +125,20 @@ def unfinished() -> QuerySet[Edit]:
     return Edit.objects.filter(is_finished=False, crawler__is_removed=False).order_by("pk")
 
 
-def carry_on(edit_id: int, budget: Budget, ends_its_batch: bool = False) -> bool:
-    """Write batches until the budget is spent, unless somebody else is doing so. Tell whether nothing is left.
+def carry_on(edit_id: int, budget: Budget) -> bool:
+    """Claim an edit and write at least one batch, unless somebody else is doing so. Tell whether nothing is left."""
+    left = unfinished().filter(pk=edit_id)
+    if left.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=now() + CLAIM):
+        return write_batches(edit_id, budget, ends_its_batch=True)
+    return not left.exists()
+
+
+def write_batches(edit_id: int, budget: Budget, ends_its_batch: bool = False) -> bool:
+    """Write a claimed edit until the budget is spent, and give up the claim. Tell whether nothing is left.
 
     With `ends_its_batch` it gets at least one batch further, however many pages that batch has to parse.
     """
     left = unfinished().filter(pk=edit_id)
-    if not left.filter(Q(claimed_until=None) | Q(claimed_until__lte=now())).update(claimed_until=now() + CLAIM):
-        return not left.exists()
     rereader = None
     failures = 0
     while True:
@@ -181,16 +188,18 @@ def adopt(crawler: Crawler, version: NewVersion) -> None:
     # The run that calls this reads the source itself.
     work = replace(work, stages=[stage for stage in work.stages if stage != SOURCE])
     with suppress(Stale):
-        finish(begin(crawler, version, work, Edit.AUTOMATIC).pk)
+        write_batches(begin(crawler, version, work, Edit.AUTOMATIC).pk, Budget(float("inf")))
 
 
-def prepare_for_run(crawler: Crawler) -> bool:
+def prepare_for_run(crawler: Crawler, waiting: Callable[[], AbstractContextManager[None]]) -> bool:
     """Let the crawler's edit end, and keep for Undo what the run may change. Tell whether to load the crawler again."""
     edits = crawler.edits.exclude(kind=Edit.ABOUT_EVENT)
     edit = edits.filter(Q(is_followed_by_run=False) | Q(is_finished=False)).first()
     if edit is None:
         return False
-    finish(edit.pk)
+    if not edit.is_finished:
+        with waiting():
+            finish(edit.pk)
     with suppress(Stale):
         if edit.can_be_undone and not edit.is_followed_by_run:
             _keep_list_for_undo(edit)
@@ -287,7 +296,7 @@ def _write_step(crawler: Crawler, edit: Edit, step: Step, packed: Sequence[UndoB
 def _save_progress(edit: Edit, work: Work) -> None:
     edit.work = asdict(work)
     edit.is_finished = not work.stages
-    edit.claimed_until = edit.claimed_until and now() + CLAIM
+    edit.claimed_until = now() + CLAIM
     edit.save(update_fields=["work", "is_finished", "claimed_until"])
 
 

@@ -5,7 +5,8 @@ A list's run commits whole or not at all. A site's differs in how its rows are f
 
 import logging
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -152,7 +153,7 @@ def _read_and_store(
             source = FetchedDocument.of(response.fetched)
         while True:
             # An edit that is still being written ends first, or the run would compare with half-changed rows.
-            while (source or crawler.details_due_at) and editing.prepare_for_run(crawler):
+            while (source or crawler.details_due_at) and editing.prepare_for_run(crawler, _reader_vacated):
                 crawler = store.get_leased(lease)
             if source:
                 crawler = _add_new_fields(crawler, source)
@@ -315,9 +316,15 @@ def _add_new_fields(crawler: Crawler, source: FetchedDocument) -> Crawler:
 
 def _fetch_further_page(url: str, **validators: str) -> Fetched:
     """Fetch a page in the middle of reading, and let another run read meanwhile."""
+    with _reader_vacated():
+        return sources.fetch(url, **validators)
+
+
+@contextmanager
+def _reader_vacated() -> Iterator[None]:
     _readers.release()
     try:
-        return sources.fetch(url, **validators)
+        yield
     finally:
         release_connection()
         _readers.acquire()

@@ -204,8 +204,10 @@ def _compare_with_last_source(crawler: Crawler, new: Extractor) -> dict[str, dic
         if not stored.cause:
             return None
         row = cut_otherwise.pop(text, None)
-        # It keeps the place that it has in its own capture.
-        new_cells[stored.key] = row and row_to_data(replace(row, place=stored.row.place), is_dated=False)
+        new_cells[stored.key] = None
+        if row:
+            # It keeps the place that it has in its own capture.
+            new_cells[stored.key] = row_to_data(replace(row, place=stored.row.place), is_dated=False)
     if cut_otherwise:
         return None
     return new_cells
