@@ -453,8 +453,8 @@ batching.REQUEST_SECONDS = 0
 from webapp.cli import main
 from django.db.models.signals import post_save
 
-def count_batches(sender, instance, **_):
-    if sender.__name__ == "UndoBatch" and instance.pk == 4:
+def count_batches(sender, **_):
+    if sender.__name__ == "UndoBatch" and sender.objects.exclude(row_count=0).count() == 3:
         os._exit(9)
 
 post_save.connect(count_batches)
