@@ -181,6 +181,7 @@ def test_a_sweep_takes_all_unused_content_and_no_other(feed, monkeypatch):
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.database
 def test_a_sweep_leaves_content_that_is_being_kept_again():
     def sweep():
         captures.sweep([captures.digest_of(b"again")])

@@ -49,6 +49,7 @@ def sitemap(tag, urls):
     return f'<?xml version="1.0"?><{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>'
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("style", ["dated", "id"])
 def test_every_story_is_found_once_and_a_second_run_fetches_only_indexes_and_news(server, style):
     paper = Newspaper(server, 70, style)
@@ -158,6 +159,7 @@ def test_broken_html_base_media_and_noisy_addresses(server, other_server):
     assert other_server.paths == []
 
 
+@pytest.mark.database
 def test_feeds_and_sitemaps_give_stories_that_no_page_links_to(server):
     paper = Newspaper(server, 2, head='<link rel="alternate" type="application/rss+xml" href="/rss">')
     urls = [server.serve(f"/hidden/{number}", story_page(number, paper.today), HTML) for number in (10, 11, 12)]
@@ -314,6 +316,7 @@ def test_a_short_pause_is_waited_out_and_a_long_one_ends_the_run(server):
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("event", ["paused", pytest.param("disk", marks=pytest.mark.sqlite), "removed"])
+@pytest.mark.database
 def test_a_run_shows_its_progress_and_ends_when_it_must(server, monkeypatch, event):
     monkeypatch.setattr(fetching, "CHECK_EVERY", 0)
     paper, seen = Newspaper(server, 40, per_day=1), []

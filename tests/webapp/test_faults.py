@@ -28,6 +28,7 @@ def everything(stage):
     return ("crawler", "worker") if stage.installation.database_url else ("crawler",)
 
 
+@pytest.mark.database
 def test_kills_at_random_moments_lose_and_double_nothing(stage):
     stage.open(*everything(stage))
     kills.kill(stage, 2)

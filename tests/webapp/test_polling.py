@@ -1,6 +1,7 @@
 """What makes polling quick must not make it wrong. The speed itself is in benchmarks/polling.py."""
 
 import threading
+import time
 
 import psutil
 import pytest
@@ -70,6 +71,15 @@ def test_rows_beyond_one_batch_learn_their_own_ids(crawler):
     assert all(stored[row.pk] == row.data for row in rows)
 
 
+def test_runs_keep_the_delay_for_their_host(crawler, feed, settings):
+    settings.HOST_DELAY = 0.1
+    feed.server.requests.clear()
+    begun = time.monotonic()
+    assert [run(crawler).status for _ in range(3)] == ["unchanged"] * 3
+    assert feed.server.was_asked_at_most_every(0.1, since=begun)
+
+
+@pytest.mark.database
 def test_of_many_crawlers_only_the_free_ones_are_leased(crawler, other_server):
     other = add_crawler(Feed(other_server, AGENDA), name="other")
     assert leases.take_all([crawler.pk, other.pk], only_if_due=True) == {}
@@ -127,7 +137,7 @@ def test_a_run_that_reads_for_long_holds_up_no_other():
         assert served.wait(30)
 
 
-def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation, server):
+def test_a_further_process_shares_the_runs_may_die_and_ends_with_its_parent(installation, server):
     feeds = [Feed(server, AGENDA, f"/{number}.xml") for number in range(4)]
     installation.output("add", *(installation.define(**feed.definition(name=feed.path)) for feed in feeds))
     start = "from webapp import cli; from webapp.management import launcher; execute = launcher._execute\n"
@@ -140,9 +150,12 @@ def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation
         asked_by_child = threading.Event()
 
         def answer(exchange, feed):
-            if any(each.laddr and each.laddr.port == exchange.client_address[1] for each in child.net_connections()):
+            port = exchange.client_address[1]
+            if not asked_by_child.is_set() and any(each.laddr.port == port for each in child.net_connections()):
                 asked_by_child.set()
-            feed.respond(exchange)
+                exchange.pause()
+            else:
+                feed.respond(exchange)
 
         for feed in feeds:
             feed.answer = lambda exchange, feed=feed: answer(exchange, feed)
@@ -153,13 +166,17 @@ def test_a_further_process_shares_the_runs_and_ends_with_its_parent(installation
             return asked_by_child.wait(0.3)
 
         wait_until(make_all_due)
+        # It has just asked for a feed, and dies with that run under way.
+        child.kill()
         wait_until(lambda: installation.sql("SELECT count(*) FROM webapp_record")[0][0] == 20)
+        (child,) = wait_until(lambda: pool_processes(parent.process.pid) - {child})
         parent.process.kill()
         wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
     counts = installation.sql("SELECT count(*) FROM webapp_record GROUP BY crawler_id")
     assert counts == [(5,)] * len(feeds)
 
 
+@pytest.mark.database
 def test_a_lease_is_renewed_for_as_long_as_its_run_lasts(transactional_db, feed, monkeypatch):
     monkeypatch.setattr(leases, "RENEW_EVERY", 0.01)
     lease = leases.take(add_crawler(feed).pk)

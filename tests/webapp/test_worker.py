@@ -1,3 +1,4 @@
+import sys
 import threading
 from datetime import UTC, timedelta
 
@@ -101,3 +102,15 @@ def test_a_daily_crawler_follows_the_workspace_time_zone(feed, editor):
     crawler = add_crawler(feed, every="1d", at="07:00")
     editor.post("/settings", {"timezone": "Asia/Tokyo"})
     assert fresh(crawler).next_run_at.hour == 22
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no SIGTERM.")
+def test_a_command_that_is_stopped_frees_its_crawler_and_does_not_wait_for_a_source_that_hangs(installation, feed):
+    installation.add(**feed.definition())
+    feed.hang()
+    with installation.start("run", "agenda") as running:
+        wait_until(lambda: len(feed.requests) == 2)
+        running.process.terminate()
+        assert running.process.wait(25) == 130
+    assert running.log.read_text() == ""
+    assert installation.sql("SELECT lease FROM webapp_crawler") == [("",)]
