@@ -19,7 +19,7 @@ from webapp.services.exports import exports
 from webapp.services.search import index
 from webapp.services.topics import filing, topics
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.database, pytest.mark.django_db(transaction=True)]
 only_postgresql = pytest.mark.postgresql
 
 EVEN_LATER = "27 Feb 2027 22:00 - Static Noise - Cellar"

@@ -12,7 +12,7 @@ from tests.support.crawlers import add_crawler, fresh, run
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
 from tests.support.importing import URL
 from tests.support.transactions import PATIENCE, in_thread, overlap, uncommitted
-from webapp.models import Capture, Crawler, Draft, Record, Tag
+from webapp.models import Capture, Crawler, Draft, Record, Tag, Workspace
 from webapp.models.alerts import Receiver, Watch
 from webapp.models.archives import ArchiveFile, Claim
 from webapp.models.crawlers import QueuedSource
@@ -28,6 +28,12 @@ from webapp.services.search import index
 from webapp.services.topics import filing, topics
 
 pytestmark = [pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
+
+
+@pytest.fixture(autouse=True)
+def workspace(db):
+    """Otherwise the second writer would wait for the first to create it, and so for no lock that is tested."""
+    Workspace.get()
 
 
 @pytest.fixture
