@@ -15,6 +15,7 @@ from tests.support.processes import Installation, wait_until
 from webapp.models import Crawler, Run, Tag
 from webapp.services.sources.sources import DatabaseHostStore
 
+pytestmark = pytest.mark.database
 only_postgresql = pytest.mark.postgresql
 
 COPY_CRAWLER = """

@@ -22,7 +22,7 @@ from webapp.models.topics import Filing, Topic
 from webapp.services.crawlers import corrections, removal
 from webapp.services.search import hits, index
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 CRAWLED = datetime(2026, 5, 1, 12, tzinfo=UTC)
 
 
