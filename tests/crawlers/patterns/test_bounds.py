@@ -5,7 +5,7 @@ from itertools import islice, product
 import pytest
 
 import crawlers
-from crawlers.patterns import draw, score
+from crawlers.patterns import draw, marks, score
 from crawlers.patterns.dafsa import GAP, Dafsa, Slot, Weight
 from crawlers.patterns.match import Breadth, Matcher
 from crawlers.patterns.tokens import PartCorpus
@@ -53,6 +53,11 @@ def test_a_long_standard_paragraph_is_kept_only_by_its_end(source):
     paragraph = " ".join(WORDS[:40])
     extractor = source(f"{paragraph} {{price|€12}}", f"{paragraph} €15").learn(0)
     assert max(len(connector.split()) for connector in spelled(extractor)) < 10
+
+
+def test_prose_between_two_fields_is_no_separator(source):
+    extractor = source("{title|Copper}, " + PROSE + "{price|€12}").learn(0)
+    assert list(likelihood(extractor, "title").separators) == [", "]
 
 
 def test_only_the_commonest_spellings_of_a_separator_are_kept(source):
@@ -106,6 +111,14 @@ def test_a_number_may_be_far_longer_than_all_known_ones(source):
 def test_learning_reads_only_a_sample_of_a_long_source(source, scored):
     source(*(f"{{time|20:00}} - {{title|{word}}}" for word in WORDS)).learn(0)
     assert len(set(scored)) < 150
+
+
+def test_quotes_that_stand_everywhere_are_tried_in_few_combinations(source, monkeypatch):
+    edges = []
+    monkeypatch.setattr(marks, "_place_from", lambda edge, _: edges.append(edge))
+    with pytest.raises(marks.MarkError):
+        crawlers.learn(source("1 - 2, " * 100).document, [{"marks": {"home": "1", "away": "2"}}])
+    assert len(edges) < 1000
 
 
 def test_a_time_is_not_looked_for_in_long_stretches(source, scored):

@@ -30,6 +30,25 @@ def test_marks_lie_as_close_together_as_they_can(source):
     assert places(feed, {"title": "Jazz", "time": "8pm"}) == {"title": ("summary", 37), "time": ("summary", 45)}
 
 
+def test_marks_in_one_part_are_closer_than_marks_in_two(source):
+    feed = source("Jazz // 8pm is when the doors open for Jazz")
+    assert places(feed, {"title": "Jazz", "time": "8pm"}) == {"title": ("summary", 31), "time": ("summary", 0)}
+
+
+@pytest.mark.parametrize(
+    ("examples", "message"),
+    [
+        ([{"marks": {"x" * 61: "w0"}}], "longer than 60 characters"),
+        ([{"marks": {f"field {number}": f"w{number}" for number in range(51)}}], "at most 50 fields"),
+        ([{"marks": {"title": [f"w{number}" for number in range(101)]}}], "at most 100 marks"),
+        ([{"marks": {"title": "w0"}}] * 1001, "at most 1,000 marked rows"),
+    ],
+)
+def test_the_limits_on_marks_are_named(source, examples, message):
+    with pytest.raises(MarkError, match=message):
+        crawlers.learn(source(" ".join(f"w{number}" for number in range(101))).document, examples)
+
+
 def test_equal_texts_take_different_places_and_whole_words_come_first(source):
     assert places(source("2011: 1 - 1"), {"home": "1", "away": "1"}) == {"home": ("title", 6), "away": ("title", 10)}
 
