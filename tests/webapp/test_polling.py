@@ -38,6 +38,7 @@ def test_an_unchanged_source_costs_one_request_and_no_parsing(db, feed, monkeypa
     assert [request.headers["If-None-Match"] for request in feed.server.requests] == [etag]
 
 
+@pytest.mark.database
 def test_what_the_store_writes_is_what_the_orm_reads(crawler, feed):
     title = "Blöm 100% \\ '\""
     feed.items[:1] = [LATER.replace("Bloom", title)]
@@ -47,6 +48,7 @@ def test_what_the_store_writes_is_what_the_orm_reads(crawler, feed):
     assert Crawler.objects.get().last_run_at == crawler.runs.latest("pk").started_at == finished.started_at
 
 
+@pytest.mark.database
 def test_the_store_loads_what_the_orm_loads(crawler, feed):
     def columns(loaded):
         return [getattr(loaded, field.attname) for field in loaded._meta.concrete_fields]
@@ -61,6 +63,7 @@ def test_the_store_loads_what_the_orm_loads(crawler, feed):
         assert columns(loaded) == columns(type(loaded).objects.get(pk=loaded.pk))
 
 
+@pytest.mark.database
 def test_rows_beyond_one_batch_learn_their_own_ids(crawler):
     rows = [SourceRow(data={"n": number}, fetched_at=now(), first_seen=now()) for number in range(BATCH + 2)]
     changes = Changes()

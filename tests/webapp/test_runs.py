@@ -83,6 +83,7 @@ def test_a_new_layout_asks_for_attention_until_the_source_is_readable_again(craw
     assert run(crawler).status == "ok"
 
 
+@pytest.mark.database
 def test_a_run_that_breaks_while_storing_leaves_nothing_behind(crawler, feed, monkeypatch):
     def write_and_break(*arguments, write=store.write_plan):
         write(*arguments)
@@ -179,6 +180,7 @@ def test_a_first_run_is_planned_before_its_crawler_is_saved(crawler, feed, djang
     assert [change.after.text["title"] for change in plan.changes.records] == ACTS
 
 
+@pytest.mark.database
 def test_planning_loads_the_listed_rows_once_and_writes_nothing(crawler, feed):
     feed.items[:1] = [LATER]
     source = FetchedDocument.of(sources.fetch(crawler.url))
