@@ -62,6 +62,8 @@ def main() -> None:
                 name = add_page(installation, server, changes)
                 print(f"A page of {RECORDS_ON_PAGE} records after {changes} changes")
                 measure_answers(editor, editor.page_of(name), web.process.pid)
+                # Renaming a field would otherwise reach it too.
+                editor.submit(f"{editor.page_of(name)}/remove")
         if options.only != "page":
             name = add_feed(installation, server, options.rows, min(options.listed, options.rows))
             print(f"A feed with {options.rows:,} rows, of which {min(options.listed, options.rows):,} are listed")
