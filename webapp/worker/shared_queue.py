@@ -35,6 +35,8 @@ JOBS_A_BATCH = 1000
 # Procrastinate gives no notice when a lock comes free, so the next job for a host is found only by asking.
 POLL_SECONDS = 0.25
 RESTART_SECONDS = 1.0
+# A killed worker's jobs hold up their crawlers for so long. Taking a slow worker for killed only restarts it.
+STALLED_AFTER_SECONDS = 3 * workers.HEARTBEAT_SECONDS
 # Beyond this, a worker that is told to stop no longer waits for the database.
 STOP_SECONDS = GRACE_SECONDS + 6
 MOST_CONNECTIONS = 3
@@ -68,7 +70,7 @@ async def run_if_due(context: JobContext, crawler_id: int) -> None:
 @app.task(name="remove_stalled_jobs", queue=MAINTENANCE_QUEUE, queueing_lock="remove_stalled_jobs")
 async def remove_stalled_jobs(timestamp: int) -> None:
     """Remove the jobs of workers that have gone. Their crawlers are still due, and are queued when they are free."""
-    for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=workers.GONE_AFTER_SECONDS):
+    for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_AFTER_SECONDS):
         # It may have ended meanwhile.
         with suppress(ConnectorException):
             await app.job_manager.finish_job(job, Status.FAILED, delete_job=True)
