@@ -139,7 +139,9 @@ def _find_row(
         stray = _stray_around(page, marks, so_far, earlier)
         if known and (stray is None or stray.start == known.start):
             return known
-    row, rule = choose_extent(page, marks, foreign, stray)
+    # Each further example has the earlier ones learned again, and this takes as long as cutting the page thrice.
+    key = tuple(marks), tuple(foreign), stray
+    row, rule = page.found.get(key) or page.found.setdefault(key, choose_extent(page, marks, foreign, stray))
     if rule not in lists:
         lists.append(rule)
     return row
