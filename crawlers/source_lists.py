@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
@@ -30,6 +31,7 @@ HEADINGS = {name: name for name in COLUMNS} | {"url": "address", "title": "name"
 DELIMITERS = ",;\t|"
 # A title and notes may stand above the headings.
 HEAD_ROWS = 20
+_SAMPLE_LINES = 200
 
 _NAMED_INTERVALS = {"hourly": "1h", "daily": "1d", "weekly": "1w"}
 _INTERVAL = re.compile(r"(?:every )?(\d*) ?(s|m|h|d|w|(?:sec|second|min|minute|hour|day|week)s?)")
@@ -39,6 +41,8 @@ _SEPARATOR_NOTE = re.compile(r'"?sep=.?"?\W*')
 
 @dataclass(frozen=True, slots=True)
 class ListedSource:
+    """A source that one line of a list names."""
+
     line: int
     url: str
     name: str = ""
@@ -52,6 +56,8 @@ class ListedSource:
 
 @dataclass(frozen=True, slots=True)
 class UnusableLine:
+    """A line that names no source, and why."""
+
     line: int
     reason: str
 
@@ -59,44 +65,44 @@ class UnusableLine:
 ListLine = ListedSource | UnusableLine
 
 
-def shown(text: str) -> str:
-    """A cell for use in a sentence, without a password that it may hold."""
+def _shown(text: str) -> str:
+    """Quote a cell for use in a sentence, without a password that it may hold."""
     return quote(re.sub(r"(?<![^\s/])[^\s/:]*+:[^\s/]*@", "", "".join(filter(str.isprintable, text[:1000]))))
 
 
-def address_in(text: str) -> str:
-    """Stricter than the form for one address: in a list, a stray word or a mail address is no host name."""
+def _address_in(text: str) -> str:
+    """Clean an address more strictly than the form does: in a list, a stray word or a mail address is no host name."""
     if not text.strip():
         raise FieldmarkError("It has no address.")
     if len(text.split()) > 1:
-        raise FieldmarkError(f"{shown(text)} is not one web address: it has a space in it.")
-    try:
-        if "://" in text or ("." in text and "@" not in text.partition("/")[0]):
+        raise FieldmarkError(f"{_shown(text)} is not one web address: it has a space in it.")
+    starts_with_host = "." in text and "@" not in text.partition("/")[0]
+    if "://" in text or starts_with_host:
+        with suppress(FieldmarkError):
             return clean_address(text)
-    except FieldmarkError:
-        pass
-    raise FieldmarkError(f"{shown(text)} is not a web address; use one that starts with http:// or https://.")
+    raise FieldmarkError(f"{_shown(text)} is not a web address; use one that starts with http:// or https://.")
 
 
-def check_decoded(*texts: str) -> None:
+def _check_decoded(*texts: str) -> None:
     if any("\ufffd" in text for text in texts):
         raise FieldmarkError("Some of its letters could not be read. Save the file again as UTF-8.")
 
 
 def is_definition(data: bytes, file_name: str = "") -> bool:
+    """Tell whether a file is a crawler's definition rather than a list of sources."""
     return file_name.lower().endswith(".json") or _first_character(data) in ("{", "[")
 
 
 def read_list(data: bytes, file_name: str = "") -> list[ListLine]:
-    """What each line that is not blank or a heading stands for."""
+    """Return what each line that is not blank or a heading stands for."""
     if data.startswith(_WORKBOOKS):
         raise FieldmarkError("This is a workbook or an archive. Save the sheet as CSV, or paste its cells.")
     if len(data) > MAX_BYTES:
         raise FieldmarkError(f"A list of sources can be at most {MAX_BYTES // 1_000_000} MB. Split it up.")
     if _first_character(data) == "<":
-        found = opml_lines(html_to_unicode(None, data)[1])
+        found = _opml_lines(html_to_unicode(None, data)[1])
     else:
-        found = table_lines(_spreadsheet_text(data), is_table=file_name.lower().endswith((".csv", ".tsv")))
+        found = _table_lines(_spreadsheet_text(data), is_table=file_name.lower().endswith((".csv", ".tsv")))
     lines = list(islice(found, MAX_SOURCES + 1))
     if len(lines) > MAX_SOURCES:
         raise FieldmarkError(f"A list can have at most {MAX_SOURCES:,} sources. Split it up.")
@@ -116,7 +122,8 @@ def _spreadsheet_text(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def opml_lines(text: str) -> Iterator[ListLine]:
+def _opml_lines(text: str) -> Iterator[ListLine]:
+    """Read a feed reader's subscriptions. Its folders and categories become tags."""
     start = re.search(r"<opml\b", text)
     if start is None:
         raise FieldmarkError("This is XML or HTML, but not OPML. To follow one feed or page, add its address instead.")
@@ -135,14 +142,15 @@ def opml_lines(text: str) -> Iterator[ListLine]:
 
 
 def _opml_source(line: int, outline: etree._Element) -> ListedSource:
-    title, address = _opml_title(outline), _opml_address(outline)
+    title = _opml_title(outline)
+    address = _opml_address(outline)
     if not address:
-        raise FieldmarkError(f"The entry {shown(title)} has no address.")
+        raise FieldmarkError(f"The entry {_shown(title)} has no address.")
     folders = [_opml_title(folder) for folder in outline.iterancestors("{*}outline") if not _opml_address(folder)]
     labels = ",".join([*reversed(folders), _attribute(outline, "category").replace("/", ",")])
-    check_decoded(address, title, labels)
+    _check_decoded(address, title, labels)
     name = "".join(letter for letter in title if letter.isprintable() or letter in "\u200c\u200d")[:MAX_NAME_LENGTH]
-    return ListedSource(line, address_in(address), clean_name(name) if name.strip() else "", tags=clean_tags(labels))
+    return ListedSource(line, _address_in(address), clean_name(name) if name.strip() else "", tags=clean_tags(labels))
 
 
 def _opml_address(outline: etree._Element) -> str:
@@ -154,15 +162,19 @@ def _opml_title(outline: etree._Element) -> str:
 
 
 def _attribute(outline: etree._Element, name: str) -> str:
-    """Readers differ in how they capitalise `xmlUrl`."""
-    return next((plain_line(str(value)) for key, value in outline.items() if key.lower() == name), "")
+    """Look an attribute up in any letter case, since readers differ in how they write `xmlUrl`."""
+    for key, value in outline.items():
+        if key.lower() == name:
+            return plain_line(str(value))
+    return ""
 
 
-def table_lines(text: str, is_table: bool) -> Iterator[ListLine]:
-    """Without `is_table` or headings, a comma may as well be part of an address."""
-    lines = io.StringIO(text, newline=None).readlines()
-    lines = ["\n" if line.lstrip().startswith("#") and not _names_address(line) else line for line in lines]
-    lines[:1] = ["\n" if _SEPARATOR_NOTE.fullmatch(line) else line for line in lines[:1]]
+def _table_lines(text: str, is_table: bool) -> Iterator[ListLine]:
+    """Read addresses one to a line, or a table of address, name, kind, schedule and tags.
+
+    Without `is_table` or headings, a comma may as well be part of an address.
+    """
+    lines = _without_notes(text)
     delimiter, heading_line, columns = _headings(lines) or (_delimiter(lines, is_table), 0, list(COLUMNS))
     for number, cells in _rows(lines, delimiter):
         if isinstance(cells, str):
@@ -177,13 +189,23 @@ def table_lines(text: str, is_table: bool) -> Iterator[ListLine]:
                 yield UnusableLine(number, str(error))
 
 
+def _without_notes(text: str) -> list[str]:
+    """Split a text into lines. Comments and Excel's "sep=" line become blank, so the others keep their numbers."""
+    lines = io.StringIO(text, newline=None).readlines()
+    for index, line in enumerate(lines):
+        is_comment = line.lstrip().startswith("#") and not _names_address(line)
+        if is_comment or (index == 0 and _SEPARATOR_NOTE.fullmatch(line)):
+            lines[index] = "\n"
+    return lines
+
+
 def _names_address(line: str) -> bool:
-    """As a row of headings does whose first column is "#"."""
+    """Tell whether a later cell is the heading of the addresses, as in a row of headings whose first column is "#"."""
     return any(_heading(cell) == "address" for cell in re.split(f"[{DELIMITERS}]", line)[1:])
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row that is not blank, by the line where it starts: its cells, or what is wrong with it."""
+    """Yield each row that is not blank, by the line where it starts: its cells, or what is wrong with it."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     while reader.line_num < len(lines):
         number = reader.line_num + 1
@@ -202,6 +224,7 @@ def _heading(cell: str) -> str:
 
 
 def _headings(lines: list[str]) -> tuple[str, int, list[str]] | None:
+    """Return the delimiter, the line and the columns of the row of headings, if there is one."""
     for delimiter in DELIMITERS:
         for number, cells in islice(_rows(lines, delimiter), HEAD_ROWS):
             if isinstance(cells, list) and not any("://" in cell for cell in cells):
@@ -219,25 +242,32 @@ def _check_headings(cells: list[str], columns: list[str]) -> None:
     missing = [name for name in COLUMNS if name not in columns]
     for cell, column in zip(cells, columns, strict=True):
         if not column and (meant := get_close_matches(cell.lower(), missing, n=1, cutoff=0.8)):
-            raise FieldmarkError(f"The heading {shown(cell)} is unknown. Did you mean “{meant[0]}”?")
+            raise FieldmarkError(f"The heading {_shown(cell)} is unknown. Did you mean “{meant[0]}”?")
 
 
 def _delimiter(lines: list[str], is_table: bool) -> str:
-    """Without headings, the address comes first, so the delimiter is what most often ends it."""
-    filled = list(islice(filter(None, map(str.strip, lines)), 200))
-    ends = [found[0] for line in filled if (found := re.search(f"[{DELIMITERS}]", line))]
+    """Guess the delimiter of a list without headings. The address comes first, so it is what most often ends that."""
+    filled = list(islice(filter(None, map(str.strip, lines)), _SAMPLE_LINES))
+    ends = []
+    for line in filled:
+        found = re.search(f"[{DELIMITERS}]", line)
+        if found:
+            ends.append(found[0])
     delimiter = max(DELIMITERS, key=ends.count)
-    sign = re.compile(rf"{re.escape(delimiter)}(?:.{{0,200}}\s|(?:list|site|){re.escape(delimiter)})")
-    has_cells = any(sign.search(line[:2000]) for line in filled if "://" in line)
-    if has_cells or (is_table and (delimiter == "," or 2 * ends.count(delimiter) >= len(filled))):
+    # No address goes on with white space, or with a kind between two delimiters.
+    further_cell = re.compile(rf"{re.escape(delimiter)}(?:.{{0,200}}\s|(?:list|site|){re.escape(delimiter)})")
+    has_cells = any(further_cell.search(line[:2000]) for line in filled if "://" in line)
+    is_usual = delimiter == "," or 2 * ends.count(delimiter) >= len(filled)
+    if has_cells or (is_table and is_usual):
         return delimiter
     return "\t"
 
 
 def _by_column(columns: list[str], cells: list[str]) -> dict[str, str]:
-    check_decoded(*cells)
+    _check_decoded(*cells)
     given = dict.fromkeys(COLUMNS, "") | dict(zip(columns, cells, strict=False))
-    if more := list(filter(None, cells[len(columns) :])):
+    more = list(filter(None, cells[len(columns) :]))
+    if more:
         if columns[-1] != "tags":
             raise FieldmarkError("It has more cells than there are headings. Put quotes around a text with a comma.")
         given["tags"] = ",".join([given["tags"], *more])
@@ -245,21 +275,27 @@ def _by_column(columns: list[str], cells: list[str]) -> dict[str, str]:
 
 
 def _table_source(line: int, given: dict[str, str]) -> ListedSource:
-    url, name = address_in(given["address"]), clean_name(given["name"]) if given["name"] else ""
-    if (kind := given["kind"].lower()) not in ("", "list", "site"):
-        raise FieldmarkError(f"The kind is {shown(given['kind'])}, but must be “list” or “site”.")
+    url = _address_in(given["address"])
+    name = given["name"] and clean_name(given["name"])
+    kind = given["kind"].lower()
+    if kind not in ("", "list", "site"):
+        raise FieldmarkError(f"The kind is {_shown(given['kind'])}, but must be “list” or “site”.")
     schedule = _schedule(given["schedule"]) if given["schedule"] else None
     return ListedSource(line, url, name, bool(name), schedule, clean_tags(given["tags"]), kind)
 
 
 def _schedule(text: str) -> Schedule:
-    """As a definition gives it, or in the words that the screens use."""
+    """Read a schedule as a definition gives it, or in the words that the screens use."""
     words = " ".join(text.lower().split())
-    try:
-        if interval := _INTERVAL.fullmatch(_NAMED_INTERVALS.get(words, words)):
-            return Schedule.parse(f"{interval[1] or 1}{interval[2][0]}")
-        if timed := _TIMED.fullmatch(words):
-            return Schedule.parse("1w" if timed[1] else "1d", timed[2], timed[1] or "")
-    except FieldmarkError:
-        pass
-    raise FieldmarkError(f"The schedule {shown(text)} is not understood. Write it like 15m, 6h or daily at 07:00.")
+    interval = _INTERVAL.fullmatch(_NAMED_INTERVALS.get(words, words))
+    timed = _TIMED.fullmatch(words)
+    with suppress(FieldmarkError):
+        if interval:
+            count, unit = interval.groups()
+            return Schedule.parse(f"{count or 1}{unit[0]}")
+        if timed:
+            weekday, time_of_day = timed.groups()
+            if weekday:
+                return Schedule.parse("1w", time_of_day, weekday)
+            return Schedule.parse("1d", time_of_day, "")
+    raise FieldmarkError(f"The schedule {_shown(text)} is not understood. Write it like 15m, 6h or daily at 07:00.")

@@ -27,18 +27,25 @@ REBUILT = (
 
 @dataclass(frozen=True, slots=True)
 class Damage:
+    """A stretch of a file that cannot be read."""
+
     place: FilePosition
     reason: str
     url: str = ""
 
     def __str__(self) -> str:
-        inner = f" (unpacked byte {self.place.inner})" if self.place.inner else ""
-        address = f", {self.url[:200]}" if self.url else ""
-        return f"At offset {self.place.offset}{inner}{address}: {self.reason}."
+        where = f"At offset {self.place.offset}"
+        if self.place.inner:
+            where += f" (unpacked byte {self.place.inner})"
+        if self.url:
+            where += f", {self.url[:200]}"
+        return f"{where}: {self.reason}."
 
 
 @dataclass(frozen=True, slots=True)
 class ArchiveStep:
+    """What one record or stretch of damage gave, and how far reading has come."""
+
     # None for a sound record that is no capture, such as a request.
     found: Archived | Oversized | Damage | None
     # Where reading can be taken up again after it, and about how much of the file has been read.
@@ -47,7 +54,7 @@ class ArchiveStep:
 
 
 @dataclass(frozen=True, slots=True)
-class _Line:
+class _FileLine:
     place: FilePosition
     # Empty at the end of the file, and if it could not be unpacked.
     text: bytes
@@ -57,20 +64,24 @@ class _Line:
 
 
 def is_archive(file: IO[bytes], name: str) -> bool:
-    """Told by content. The name only speaks for a file whose very start is damaged."""
+    """Tell by its content whether a file is an archive. The name only speaks for one whose start is damaged."""
     first = _next_line(open_stream(file, FilePosition())).text
     return records.starts_record(first.removeprefix(b"\xef\xbb\xbf")) or bool(_NAME.search(name))
 
 
 def read_archive(file: IO[bytes], start: FilePosition) -> Iterator[ArchiveStep]:
-    """A step for each record from `start` on, and for each stretch of damage. It holds one record at a time."""
+    """Yield a step for each record from `start` on, and for each stretch of damage.
+
+    Only one record is held in memory at a time.
+    """
     stream = open_stream(file, start)
     line = _next_line(stream)
     while line.text or line.error:
         # The last record is let go before the next is read.
         found: Archived | Oversized | Damage | None = None
         head: records.Fields = {}
-        place, before = line.place, stream.copy()
+        place = line.place
+        before = stream.copy()
         try:
             if not records.leads_to_record(line.text):
                 raise line.error or DamagedRecordError("what stands here is no record")
@@ -84,13 +95,23 @@ def read_archive(file: IO[bytes], start: FilePosition) -> Iterator[ArchiveStep]:
         yield ArchiveStep(found, line.place, stream.bytes_read)
 
 
-def _read_block(head: records.Fields, stream: Stream, start: FilePosition) -> tuple[Archived | Oversized | None, _Line]:
+def _read_block(
+    head: records.Fields, stream: Stream, start: FilePosition
+) -> tuple[Archived | Oversized | None, _FileLine]:
+    """Read the block that follows a header. Return its capture, if it is one, and the line after it."""
     length = records.length_in(head)
     if head.get("warc-type") == "filedesc":
         # Writers of ARC disagree on what the length of this record includes.
         return None, _next_record(stream, None)
-    is_capture, fits = records.is_capture(head), length <= MAX_RECORD_BYTES + records.MAX_HEAD_BYTES
-    block = stream.read(length, (length if fits else records.MAX_HEAD_BYTES) if is_capture else 0)
+    is_capture = records.is_capture(head)
+    fits = length <= MAX_RECORD_BYTES + records.MAX_HEAD_BYTES
+    if not is_capture:
+        bytes_to_keep = 0
+    elif fits:
+        bytes_to_keep = length
+    else:
+        bytes_to_keep = records.MAX_HEAD_BYTES
+    block = stream.read(length, bytes_to_keep)
     following = _next_line(stream)
     if following.error and following.error.offset == start.offset and not start.inner:
         # The member's checksum comes after its record.
@@ -99,41 +120,48 @@ def _read_block(head: records.Fields, stream: Stream, start: FilePosition) -> tu
         raise DamagedRecordError("it is not as long as it states")
     if not is_capture:
         return None, following
-    return records.capture_of(head, block) if fits else records.oversized(head, block.getvalue()), following
+    if not fits:
+        return records.oversized(head, block.getvalue()), following
+    return records.capture_of(head, block), following
 
 
-def _next_line(stream: Stream) -> _Line:
+def _next_line(stream: Stream) -> _FileLine:
+    """Return the next line that is not blank."""
     gap = b""
     while True:
-        place = stream.place
+        place = stream.position
         try:
             text = stream.line()
         except DamagedMemberError as error:
-            return _Line(max(place, FilePosition(error.offset)), b"", error, gap)
+            return _FileLine(max(place, FilePosition(error.offset)), b"", error, gap)
         if not text or text.strip(b"\r\n\0 "):
-            return _Line(place, text, gap=gap)
+            return _FileLine(place, text, gap=gap)
         gap = (gap + text)[: len(_WARC_RECORD_END)]
 
 
-def _next_record(stream: Stream, reported: FilePosition | None) -> _Line:
-    """Stops early at a damaged member that is not the one reported, so that this is reported too."""
+def _next_record(stream: Stream, reported: FilePosition | None) -> _FileLine:
+    """Return the next line that leads to a record.
+
+    It stops early at a damaged member that is not the one reported, so that this is reported too.
+    """
     is_guessing = False
     while True:
-        place = stream.place
+        place = stream.position
         try:
             text = stream.line(within_member=True)
         except DamagedMemberError as error:
             if not is_guessing and (reported is None or error.offset != reported.offset):
-                return _Line(FilePosition(error.offset), b"", error)
+                return _FileLine(FilePosition(error.offset), b"", error)
             # Compressed bytes can look like the start of a member by chance.
             is_guessing = True
-            stream.pass_bad_member()
+            stream.skip_damaged_member()
         else:
             if not text or records.leads_to_record(text):
-                return _Line(place, text)
+                return _FileLine(place, text)
 
 
 def write_warc(title: str, captures: Iterable[Archived], is_gzipped: bool) -> Iterator[bytes]:
+    """Yield a WARC file record by record, plain or with each record as a gzip member of its own."""
     from warcio.warcwriter import WARCWriter
 
     output = io.BytesIO()
@@ -146,7 +174,8 @@ def write_warc(title: str, captures: Iterable[Archived], is_gzipped: bool) -> It
         return output.getvalue()
 
     about = {"software": f"Fieldmark/{__version__}", "format": "WARC File Format 1.1", "isPartOf": _one_line(title)}
-    lines = "".join(f"{name}: {value}\r\n" for name, value in (about | {"description": REBUILT}).items()).encode()
+    about["description"] = REBUILT
+    lines = "".join(f"{name}: {value}\r\n" for name, value in about.items()).encode()
     yield written(writer.create_warc_record("", "warcinfo", io.BytesIO(lines), len(lines)))
     for capture in captures:
         yield written(_response(writer, capture))

@@ -12,7 +12,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from http import HTTPStatus
 from urllib.parse import urljoin
@@ -80,20 +80,25 @@ class Archived:
 
 @dataclass(frozen=True, slots=True)
 class Oversized:
+    """A capture that is too large to import."""
+
     media_type: str
 
 
 def starts_record(line: bytes) -> bool:
+    """Tell whether a line is the first of an ARC or WARC record."""
     return bool(_WARC_LINE.fullmatch(line) or _ARC_LINE.fullmatch(line))
 
 
 def leads_to_record(line: bytes) -> bool:
-    """Also if the rest of a record that was cut short stands before it on the line."""
+    """Tell whether a record starts on a line, perhaps after the rest of one that was cut short."""
     return bool(_WARC_LINE.search(line, max(0, len(line) - 12)) or _ARC_LINE.fullmatch(line))
 
 
 def read_head(first_line: bytes, stream: Stream) -> Fields:
-    if arc := _ARC_LINE.fullmatch(first_line):
+    """Read the header of the record that starts with this line."""
+    arc = _ARC_LINE.fullmatch(first_line)
+    if arc:
         return {
             "warc-type": "filedesc" if arc["url"].startswith(b"filedesc:") else "response",
             "warc-target-uri": _text(arc["url"]),
@@ -101,47 +106,56 @@ def read_head(first_line: bytes, stream: Stream) -> Fields:
             "content-type": _text(arc["type"]),
             "content-length": _text(arc["length"]),
         }
-    lines, size = [], 0
+    lines = []
+    size = 0
     while (line := stream.line()).strip():
         lines.append(line)
-        if (size := size + len(line)) > MAX_HEAD_BYTES or leads_to_record(line):
+        size += len(line)
+        if size > MAX_HEAD_BYTES or leads_to_record(line):
             raise DamagedRecordError("its header has no end")
     if not line:
         raise DamagedRecordError(CUT_OFF)
-    return fields_of(lines)
+    return _parse_fields(lines)
 
 
-def fields_of(lines: Iterable[bytes]) -> Fields:
-    fields, name = Fields(), ""
+def _parse_fields(lines: Iterable[bytes]) -> Fields:
+    fields = Fields()
+    name = ""
     for line in lines:
         if name and line.startswith((b" ", b"\t")):
             fields[name] = f"{fields[name]} {_text(line)}".strip()
         else:
-            name, _, value = _text(line).partition(":")
-            fields[name := name.strip().lower()] = value.strip()
+            written_name, _, value = _text(line).partition(":")
+            name = written_name.strip().lower()
+            fields[name] = value.strip()
     return fields
 
 
 def length_in(head: Fields) -> int:
-    if not re.fullmatch("[0-9]{1,18}", length := head.get("content-length", "")):
+    length = head.get("content-length", "")
+    if not re.fullmatch("[0-9]{1,18}", length):
         raise DamagedRecordError("it states no length")
     return int(length)
 
 
 def address_in(head: Fields, name: str = "warc-target-uri") -> str:
-    # WARC 1.0's grammar has angle brackets, which only some crawlers write.
     address = head.get(name, "")
-    return address[1:-1] if address.startswith("<") and address.endswith(">") else address
+    # WARC 1.0's grammar has angle brackets, which only some crawlers write.
+    if address.startswith("<") and address.endswith(">"):
+        return address[1:-1]
+    return address
 
 
-def moment_of(text: str) -> datetime | None:
+def _parse_moment(text: str) -> datetime | None:
     if re.fullmatch("[0-9]{12,17}", text):
         text = f"{text[:8]}T{text[8:14]}"
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) if moment.year in YEARS else None
+    if moment.year not in YEARS:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
 
 
 def _text(data: bytes) -> str:
@@ -154,7 +168,9 @@ def is_capture(head: Fields) -> bool:
 
 
 def oversized(head: Fields, start_of_block: bytes) -> Oversized:
-    return _oversized(_split(head, start_of_block)[1])
+    """Describe a capture that is too large, from the start of its block."""
+    _, http, _ = _split(head, start_of_block)
+    return _oversized(http)
 
 
 def _oversized(http: Fields) -> Oversized:
@@ -162,59 +178,87 @@ def _oversized(http: Fields) -> Oversized:
 
 
 def capture_of(head: Fields, block: io.BytesIO) -> Archived | Oversized:
-    """Uses the block up."""
-    url, date = address_in(head), head.get("warc-date", "")
+    """Make a capture of a record. The block is used up."""
+    url = address_in(head)
     if not url:
         raise DamagedRecordError("it names no address")
-    if not (fetched_at := moment_of(date)):
-        raise DamagedRecordError(f"its date, “{date[:40]}”, cannot be read")
-    status, http, start = _split(head, block.getvalue())
-    digest, original = _digest_in(head, "warc-payload-digest"), None
-    data: bytes | None = b""
+    written_date = head.get("warc-date", "")
+    fetched_at = _parse_moment(written_date)
+    if not fetched_at:
+        raise DamagedRecordError(f"its date, “{written_date[:40]}”, cannot be read")
+    status, http, payload_start = _split(head, block.getvalue())
+    capture = Archived(
+        url,
+        fetched_at,
+        data=b"",
+        content_type=http.get("content-type", ""),
+        status=status,
+        location=_location(url, http),
+        etag=http.get("etag", ""),
+        last_modified=http.get("last-modified", ""),
+        payload_digest=_digest_in(head, "warc-payload-digest"),
+    )
     if head["warc-type"].lower() == "revisit":
-        referred_to = address_in(head, "warc-refers-to-target-uri")
-        original = Original(referred_to or url, moment_of(head.get("warc-refers-to-date", "")))
-        if status == HTTPStatus.NOT_MODIFIED or "not-modified" in head.get("warc-profile", ""):
-            # Its digest, if any, may be that of the empty answer.
-            status, http, digest = None, {}, None
-    else:
-        _check(block_digest := _digest_in(head, "warc-block-digest"), block.getvalue())
-        sent = _rest_of(block, start)
-        is_chunked = "chunked" in http.get("transfer-encoding", "").lower()
-        joined = without_chunks(sent) if is_chunked else sent
-        if not (block_digest or "warc-segment-number" in head or "warc-truncated" in head):
-            # Crawlers take it with or without the chunk sizes.
-            _check(digest, sent, joined)
-        whole = f"bytes 0-{len(joined) - 1}/{len(joined)}"
-        if status == HTTPStatus.PARTIAL_CONTENT and http.get("content-range") == whole:
-            # A browser asks for a PDF or a film by range, and often gets all of it.
-            status = 200
-        status, digest = status or 200, digest or f"sha1:{hashlib.sha1(sent).hexdigest()}"
-        data = decoded(joined, http.get("content-encoding", ""))
+        return _as_revisit(capture, head)
+    return _with_payload(capture, head, http, block, payload_start)
+
+
+def _as_revisit(capture: Archived, head: Fields) -> Archived:
+    referred_to = address_in(head, "warc-refers-to-target-uri")
+    original = Original(referred_to or capture.url, _parse_moment(head.get("warc-refers-to-date", "")))
+    if capture.status == HTTPStatus.NOT_MODIFIED or "not-modified" in head.get("warc-profile", ""):
+        # Its headers and its digest, if any, may be those of the empty answer.
+        return Archived(capture.url, capture.fetched_at, b"", status=None, original=original)
+    return replace(capture, original=original)
+
+
+def _with_payload(capture: Archived, head: Fields, http: Fields, block: io.BytesIO, start: int) -> Archived | Oversized:
+    """Check the payload against the record's digests, decode it, and add it to the capture."""
+    block_digest = _digest_in(head, "warc-block-digest")
+    _check_digest(block_digest, block.getvalue())
+    sent = _rest_of(block, start)
+    joined = sent
+    if "chunked" in http.get("transfer-encoding", "").lower():
+        joined = _without_chunks(sent)
+    if not (block_digest or "warc-segment-number" in head or "warc-truncated" in head):
+        # Crawlers take it with or without the chunk sizes.
+        _check_digest(capture.payload_digest, sent, joined)
+    status = capture.status or 200
+    whole_range = f"bytes 0-{len(joined) - 1}/{len(joined)}"
+    if status == HTTPStatus.PARTIAL_CONTENT and http.get("content-range") == whole_range:
+        # A browser asks for a PDF or a film by range, and often gets all of it.
+        status = 200
+    data = _decoded(joined, http.get("content-encoding", ""))
     if data is None:
         return _oversized(http)
-    content_type, validators = http.get("content-type", ""), (http.get("etag", ""), http.get("last-modified", ""))
-    return Archived(url, fetched_at, data, content_type, status, _location(url, http), *validators, digest, original)
+    digest = capture.payload_digest or f"sha1:{hashlib.sha1(sent).hexdigest()}"
+    return replace(capture, data=data, status=status, payload_digest=digest)
 
 
 def _split(head: Fields, block: bytes) -> tuple[int | None, Fields, int]:
-    """The status, the HTTP headers, and where the payload starts."""
-    status, http, start = None, Fields(), 0
+    """Return the status, the HTTP headers, and where the payload starts."""
+    status: int | None = None
+    http = Fields()
+    start = 0
     is_resource = head["warc-type"].lower() == "resource"
     # "100 Continue" comes before the real answer.
-    while not is_resource and (status or 0) < 200 and (line := _STATUS_LINE.match(block, start)):
+    while not is_resource and (status is None or status < HTTPStatus.OK):
+        line = _STATUS_LINE.match(block, start)
+        if not line:
+            break
         end = _HEAD_END.search(block, line.end(), MAX_HEAD_BYTES)
         if end is None and len(block) > MAX_HEAD_BYTES:
             raise DamagedRecordError("its HTTP header has no end")
         start = end.end() if end else len(block)
-        status, http = int(line[1]), fields_of(block[line.end() : start].splitlines()[1:])
+        status = int(line[1])
+        http = _parse_fields(block[line.end() : start].splitlines()[1:])
     if status is None and not head.get("content-type", "").startswith("application/http"):
         http["content-type"] = head.get("content-type", "")
     return status, http, start
 
 
 def _rest_of(block: io.BytesIO, start: int) -> bytes:
-    """Moved in place, since a slice would hold a large record twice."""
+    """Return a block from `start` on. It is moved in place, since a slice would hold a large record twice."""
     with block.getbuffer() as view:
         size = len(view) - start
         view[:size] = view[start:]
@@ -223,13 +267,13 @@ def _rest_of(block: io.BytesIO, start: int) -> bytes:
 
 
 def _location(url: str, http: Fields) -> str:
-    try:
-        return urljoin(url, http["location"]) if http.get("location") else ""
-    except ValueError:
-        return ""
+    if http.get("location"):
+        with suppress(ValueError):
+            return urljoin(url, http["location"])
+    return ""
 
 
-def _check(digest: str | None, *candidates: bytes) -> None:
+def _check_digest(digest: str | None, *candidates: bytes) -> None:
     if digest:
         algorithm, expected = digest.split(":")
         if not any(hashlib.new(algorithm, each).hexdigest() == expected for each in candidates):
@@ -237,11 +281,14 @@ def _check(digest: str | None, *candidates: bytes) -> None:
 
 
 def _digest_in(head: Fields, name: str) -> str | None:
-    """In hexadecimal, however it was written. None if there is none that can be checked."""
+    """Return a digest in hexadecimal, however it was written, or None if there is none that can be checked."""
     label, _, value = head.get(name, "").partition(":")
-    if (algorithm := label.lower().replace("-", "")) not in _ALGORITHMS:
+    algorithm = label.lower().replace("-", "")
+    if algorithm not in _ALGORITHMS:
         return None
-    size, value = hashlib.new(algorithm).digest_size, value.rstrip("=")
+    size = hashlib.new(algorithm).digest_size
+    value = value.rstrip("=")
+    # The length tells base 16, 32 and 64 apart.
     with suppress(ValueError):
         if len(value) == 2 * size:
             return f"{algorithm}:{bytes.fromhex(value).hex()}"
@@ -252,28 +299,38 @@ def _digest_in(head: Fields, name: str) -> str | None:
     return None
 
 
-def without_chunks(sent: bytes) -> bytes:
-    joined, position = io.BytesIO(), 0
+def _without_chunks(sent: bytes) -> bytes:
+    """Join the chunks of a payload, or return it as it is if it has none."""
+    joined = io.BytesIO()
+    position = 0
     while size := _CHUNK_SIZE.match(sent, position):
-        if not (length := int(size[1], 16)):
+        length = int(size[1], 16)
+        if not length:
             return joined.getvalue()
         position = size.end() + length
         joined.write(memoryview(sent)[size.end() : position])
     # A transfer that broke off still gives what arrived.
-    return joined.getvalue() if position and _BLANK.fullmatch(sent, position) else sent
+    if position and _BLANK.fullmatch(sent, position):
+        return joined.getvalue()
+    return sent
 
 
-def decoded(data: bytes, content_encoding: str) -> bytes | None:
-    """None if it is over the limit, beyond which nothing is unpacked."""
+def _decoded(data: bytes, content_encoding: str) -> bytes | None:
+    """Decompress a payload, or return None if it is over the limit, beyond which nothing is unpacked."""
     for name in reversed(content_encoding.lower().split(",")[-_MOST_LAYERS:]):
-        if len(data) < _ENOUGH and (decode := _DECODERS.get(name.strip())):
+        decode = _DECODERS.get(name.strip())
+        if decode and len(data) < _ENOUGH:
             data = decode(data)
-    return data if len(data) < _ENOUGH else None
+    if len(data) >= _ENOUGH:
+        return None
+    return data
 
 
 def _gzip(data: bytes) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
     try:
-        return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, _ENOUGH) if data[:2] == b"\x1f\x8b" else data
+        return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, _ENOUGH)
     except zlib.error:
         raise DamagedRecordError(_DAMAGED) from None
 
@@ -283,7 +340,8 @@ def _deflate(data: bytes) -> bytes:
     for bits in (zlib.MAX_WBITS, -zlib.MAX_WBITS):
         with suppress(zlib.error):
             unpacker = zlib.decompressobj(bits)
-            if len(unpacked := unpacker.decompress(data, _ENOUGH)) == _ENOUGH or unpacker.eof:
+            unpacked = unpacker.decompress(data, _ENOUGH)
+            if len(unpacked) == _ENOUGH or unpacker.eof:
                 return unpacked
     return data
 
@@ -305,8 +363,10 @@ def _zstd(data: bytes) -> bytes:
     else:
         from backports import zstd
 
+    if not data.startswith(b"\x28\xb5\x2f\xfd"):
+        return data
     try:
-        return zstd.ZstdDecompressor().decompress(data, _ENOUGH) if data[:4] == b"\x28\xb5\x2f\xfd" else data
+        return zstd.ZstdDecompressor().decompress(data, _ENOUGH)
     except zstd.ZstdError:
         raise DamagedRecordError(_DAMAGED) from None
 

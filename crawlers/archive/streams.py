@@ -26,6 +26,8 @@ class DamagedRecordError(Exception):
 
 
 class DamagedMemberError(DamagedRecordError):
+    """The gzip member that starts at `offset` cannot be unpacked."""
+
     def __init__(self, reason: str, offset: int) -> None:
         super().__init__(reason)
         self.offset = offset
@@ -35,13 +37,15 @@ class Stream:
     """A plain file. It seeks before each read, so copies of it are independent."""
 
     def __init__(self, file: IO[bytes], start: FilePosition) -> None:
-        self._file, self._chunk, self._used = file, b"", 0
+        self._file = file
+        self._chunk = b""
+        self._used = 0
         self.bytes_read = start.offset
         # The most bytes that can be left, once a read has met the end. Copies share it, so none goes there again.
         self._left = [math.inf]
 
     @property
-    def place(self) -> FilePosition:
+    def position(self) -> FilePosition:
         return FilePosition(self.bytes_read - len(self._chunk) + self._used)
 
     def copy(self) -> Self:
@@ -49,11 +53,11 @@ class Stream:
 
     def has_more(self) -> bool:
         if self._used == len(self._chunk):
-            self._chunk, self._used = self._next_chunk(), 0
+            self._set_chunk(self._next_chunk())
         return bool(self._chunk)
 
     def line(self, within_member: bool = False) -> bytes:
-        """Empty at the end. A very long line comes in parts."""
+        """Return the next line, which is empty at the end. A very long line comes in parts."""
         line = b""
         while len(line) < CHUNK and not line.endswith(b"\n"):
             if (line and within_member and self._ends_member()) or not self.has_more():
@@ -64,24 +68,29 @@ class Stream:
         return line
 
     def read(self, length: int, keep: int) -> io.BytesIO:
-        """Passes `length` bytes, and gives the first `keep` of them."""
+        """Move past `length` bytes, and return the first `keep` of them."""
         if length > self._left[0]:
             raise DamagedRecordError(CUT_OFF)
-        kept, wanted = io.BytesIO(), length
-        while length:
+        kept = io.BytesIO()
+        passed = 0
+        while passed < length:
             if not self.has_more():
-                self._left[0] = wanted - length
+                self._left[0] = passed
                 raise DamagedRecordError(CUT_OFF)
-            piece = self._take(length)
+            piece = self._take(length - passed)
             kept.write(piece[: keep - kept.tell()])
-            length -= len(piece)
+            passed += len(piece)
         return kept
 
-    def pass_bad_member(self) -> None:
-        """Only a gzipped file has members."""
+    def skip_damaged_member(self) -> None:
+        """Do nothing, since only a gzipped file has members."""
 
     def _ends_member(self) -> bool:
         return False
+
+    def _set_chunk(self, chunk: bytes) -> None:
+        self._chunk = chunk
+        self._used = 0
 
     def _take(self, most: int) -> bytes:
         piece = self._chunk[self._used : self._used + most]
@@ -105,23 +114,29 @@ class GzipStream(Stream):
         self._to_skip = start.inner
 
     @property
-    def place(self) -> FilePosition:
+    def position(self) -> FilePosition:
         if self._ends_member():
             return FilePosition(self.bytes_read - len(self._packed))
         return FilePosition(self._member, self._unpacked - len(self._chunk) + self._used + self._to_skip)
 
     def copy(self) -> Self:
-        twin = super().copy()
+        copied = super().copy()
         # Python cannot copy an unpacker that has finished, which no longer changes anyway.
-        twin._unpacker = self._unpacker if self._unpacker.eof else self._unpacker.copy()
-        return twin
+        if not self._unpacker.eof:
+            copied._unpacker = self._unpacker.copy()
+        return copied
 
-    def pass_bad_member(self) -> None:
-        """Goes to the next bytes that look like the start of a member, or to the end."""
+    def skip_damaged_member(self) -> None:
+        """Go to the next bytes that look like the start of a member, or to the end."""
         self.bytes_read = self._member + 1
-        while (found := (window := super()._next_chunk()).find(GZIP_START)) < 0 and len(window) == CHUNK:
+        window = super()._next_chunk()
+        while GZIP_START not in window and len(window) == CHUNK:
+            # The start may lie across two windows.
             self.bytes_read -= len(GZIP_START) - 1
-        self._packed, self._chunk, self._used = window[found:] if found >= 0 else b"", b"", 0
+            window = super()._next_chunk()
+        _, member_start, rest = window.partition(GZIP_START)
+        self._packed = member_start + rest
+        self._set_chunk(b"")
         self._begin_member()
 
     def _begin_member(self) -> None:
@@ -135,7 +150,7 @@ class GzipStream(Stream):
     def _next_chunk(self) -> bytes:
         while True:
             if self._unpacker.eof:
-                self._chunk, self._used = b"", 0
+                self._set_chunk(b"")
                 self._begin_member()
             self._packed = self._packed or super()._next_chunk()
             is_at_end = not self._packed
@@ -147,7 +162,8 @@ class GzipStream(Stream):
                     self._packed = self._packed.lstrip(b"\0\r\n")
                     self._begin_member()
                     continue
-            if chunk := self._unpack(is_at_end):
+            chunk = self._unpack(is_at_end)
+            if chunk:
                 return chunk
 
     def _unpack(self, is_at_end: bool) -> bytes:
@@ -165,8 +181,10 @@ class GzipStream(Stream):
 
 
 def open_stream(file: IO[bytes], start: FilePosition) -> Stream:
+    """Open a file at a position, as plain or gzipped according to its first bytes."""
     file.seek(0)
     first = file.read(CHUNK)
     # If its first member is damaged, a later one gives it away.
-    is_gzipped = first.startswith(GZIP_START) or (GZIP_START in first and not _PLAIN_SIGN.search(first))
-    return (GzipStream if is_gzipped else Stream)(file, start)
+    if first.startswith(GZIP_START) or (GZIP_START in first and not _PLAIN_SIGN.search(first)):
+        return GzipStream(file, start)
+    return Stream(file, start)

@@ -15,6 +15,8 @@ __all__ = ["FORMATS", "Export", "ExportFormat", "ExportedRecord", "export_of", "
 
 @dataclass(frozen=True, slots=True)
 class ExportFormat:
+    """A format's writer, and what the screens and downloads need to know about it."""
+
     label: str
     content_type: str
     write: Callable[[Export], Iterator[bytes]]
@@ -37,7 +39,7 @@ FORMATS = {
 
 
 def format_named(name: str, *others: str) -> ExportFormat:
-    """`others` are the names that the caller deals with itself."""
+    """Look a format up by its name. `others` are those that the caller deals with itself, for the error to list."""
     if name.lower() not in FORMATS:
         raise FieldmarkError(f"There is no format {name!r}. Use one of: {', '.join([*FORMATS, *others])}.")
     return FORMATS[name.lower()]

@@ -32,26 +32,24 @@ class EventSpan:
 
 
 @dataclass(frozen=True, slots=True)
-class _Point:
+class _DayAndTime:
+    """A day, a time of day, or both, as one or more fields give them."""
+
     day: date | None = None
     clock: time | None = None
     # From the day to the clock's own day.
     shift: timedelta = timedelta()
 
-    def completed(self, other: "_Point") -> "_Point":
-        return _Point(self.day or other.day, self.clock or other.clock, (self if self.clock else other).shift)
+    def completed(self, other: "_DayAndTime") -> "_DayAndTime":
+        """Add the day or the time that this lacks and the other has."""
+        if self.clock:
+            return _DayAndTime(self.day or other.day, self.clock, self.shift)
+        return _DayAndTime(self.day or other.day, other.clock, other.shift)
 
 
 def span_of(record: ExportedRecord) -> EventSpan | None:
-    """None for a record without a date."""
-    starts, ends = _timing_fields(record.types)
-    start = end = _Point()
-    for name in ends:
-        end = end.completed(_points(record, name)[-1])
-    for name in starts:
-        first, *rest = _points(record, name)
-        if start.completed(first) != start and (start.day or first.day) == (first.day or start.day):
-            start, end = start.completed(first), end.completed(rest[0]) if rest else end
+    """Return when a record's event begins and ends, or None for a record without a date."""
+    start, end = _start_and_end(record)
     if start.day is None:
         return None
     last_day = end.day or start.day
@@ -60,15 +58,37 @@ def span_of(record: ExportedRecord) -> EventSpan | None:
     zone = start.clock.tzinfo or (end.clock and end.clock.tzinfo) or load_time_zone(record.timezone)
     begins = _moment(start.day + start.shift, start.clock, zone)
     if end.clock is None:
-        return EventSpan(begins, _moment(last_day + DAY, time(), zone) if last_day > start.day else None)
+        if last_day > start.day:
+            return EventSpan(begins, _moment(last_day + DAY, time(), zone))
+        return EventSpan(begins, None)
     finishes = _moment(last_day, end.clock, zone)
     if finishes < begins and last_day == start.day:
+        # It goes on past midnight.
         finishes = _moment(last_day + DAY, end.clock, zone)
-    return EventSpan(begins, finishes if finishes > begins else None)
+    if finishes <= begins:
+        return EventSpan(begins, None)
+    return EventSpan(begins, finishes)
+
+
+def _start_and_end(record: ExportedRecord) -> tuple[_DayAndTime, _DayAndTime]:
+    start_fields, end_fields = _timing_fields(record.types)
+    start = end = _DayAndTime()
+    for name in end_fields:
+        end = end.completed(_days_and_times(record, name)[-1])
+    for name in start_fields:
+        first, *rest = _days_and_times(record, name)
+        is_other_day = start.day and first.day and start.day != first.day
+        completed = start.completed(first)
+        if is_other_day or completed == start:
+            continue
+        start = completed
+        if rest:
+            end = end.completed(rest[0])
+    return start, end
 
 
 def _timing_fields(types: Mapping[str, str]) -> tuple[list[str], list[str]]:
-    """The names that tell the start and those that tell the end, the most telling first."""
+    """Return the fields that tell the start and those that tell the end, the most telling first."""
     names = [name for name, type in types.items() if type in (*DATED_TYPES, "time")]
     own = [name for name in names if not _says(name, _ASIDE)]
     ends = [name for name in own if _says(name, _END) and not (_says(name, _START) or _says(name, _DOORS))]
@@ -84,16 +104,24 @@ def _says(name: str, wanted: re.Pattern[str]) -> bool:
     return any(map(wanted.fullmatch, (*words, "".join(words))))
 
 
-def _points(record: ExportedRecord, name: str) -> list[_Point]:
-    """One point, or the two ends of a range."""
+def _days_and_times(record: ExportedRecord, name: str) -> list[_DayAndTime]:
+    """Return a field's one value, or the two ends of its range."""
     if name not in record.values:
-        return [_Point()]
+        return [_DayAndTime()]
     parts = record.values[name].split("/")
-    if record.types[name] == "time":
-        is_late = parts[0].startswith("00:00") and _HOUR_24.match(record.text.get(name, ""))
-        return [_Point(None, time.fromisoformat(part), DAY if is_late else timedelta()) for part in parts]
-    halves = (part.partition("T") for part in parts)
-    return [_Point(date.fromisoformat(day), time.fromisoformat(clock) if clock else None) for day, _, clock in halves]
+    if record.types[name] != "time":
+        return [_parse_day_and_time(part) for part in parts]
+    shift = timedelta()
+    if parts[0].startswith("00:00") and _HOUR_24.match(record.text.get(name, "")):
+        shift = DAY
+    return [_DayAndTime(None, time.fromisoformat(part), shift) for part in parts]
+
+
+def _parse_day_and_time(normal_form: str) -> _DayAndTime:
+    day, _, clock = normal_form.partition("T")
+    if not clock:
+        return _DayAndTime(date.fromisoformat(day))
+    return _DayAndTime(date.fromisoformat(day), time.fromisoformat(clock))
 
 
 def _moment(day: date, clock: time, zone: tzinfo) -> datetime:

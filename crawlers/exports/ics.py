@@ -23,7 +23,8 @@ def write_ics(export: Export) -> Iterator[bytes]:
         lines.append(f"X-FIELDMARK-CURSOR:{export.cursor}")
     yield b"".join(map(_folded, lines))
     for record in export.records:
-        if span := span_of(record):
+        span = span_of(record)
+        if span:
             yield b"".join(map(_folded, _event(record, span)))
     yield _folded("END:VCALENDAR")
 
@@ -61,12 +62,16 @@ def _text(text: str) -> str:
 
 
 def _folded(line: str) -> bytes:
+    """Encode a line, and fold it into as many as the limit on their length requires."""
     data = line.encode(errors="replace")
-    pieces, start, end = [], 0, LINE_BYTES
+    pieces = []
+    start = 0
+    end = LINE_BYTES
     while end < len(data):
         # Never within a character.
         while data[end] & 0xC0 == 0x80:
             end -= 1
         pieces.append(data[start:end])
-        start, end = end, end + LINE_BYTES - len(" ")
+        start = end
+        end += LINE_BYTES - len(" ")
     return b"\r\n ".join([*pieces, data[start:]]) + b"\r\n"

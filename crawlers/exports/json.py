@@ -17,10 +17,12 @@ def write_json(export: Export) -> Iterator[bytes]:
 
 
 def record_as_data(record: ExportedRecord) -> dict[str, Any]:
+    """Return a record as the JSON export and the API give it."""
     fields = list(record.fields())
-    return {
-        "id": record.id,
-        **({"crawler": record.crawler} if record.crawler else {}),
+    data: dict[str, Any] = {"id": record.id}
+    if record.crawler:
+        data["crawler"] = record.crawler
+    return data | {
         "link": record.link,
         "image": record.image,
         "state": record.state,

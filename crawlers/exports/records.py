@@ -24,6 +24,8 @@ _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 
 @dataclass(frozen=True, slots=True)
 class ExportedRecord:
+    """One record, with all that any format writes about it."""
+
     id: str
     link: str | None
     image: str | None
@@ -47,17 +49,26 @@ class ExportedRecord:
     @property
     def web_link(self) -> str | None:
         """The link, if it is safe for a program to offer as one."""
-        return self.link if self.link and self.link.lower().startswith(("http://", "https://")) else None
+        if self.link and self.link.lower().startswith(("http://", "https://")):
+            return self.link
+        return None
 
     def fields(self) -> Iterable[tuple[str, str, str, str | None]]:
-        """(name, type, text, normal form) for each field that the record has."""
+        """Yield the name, type, text and normal form of each field that the record has."""
         for name, type in self.types.items():
-            if name in self.text:
-                yield name, type, self.text[name], self.text[name] if type == "text" else self.values.get(name)
+            if name not in self.text:
+                continue
+            text = self.text[name]
+            if type == "text":
+                yield name, type, text, text
+            else:
+                yield name, type, text, self.values.get(name)
 
 
 @dataclass(frozen=True, slots=True)
 class Export:
+    """The records of one export, and what is written above them."""
+
     # The crawler's, the tag's or the topic's.
     name: str
     source: str
@@ -71,20 +82,29 @@ class Export:
     group: str | None = None
 
     def header(self) -> dict[str, str | int]:
-        about = {self.group: self.name} if self.group else {"crawler": self.name, "source": self.source}
-        cursor = {} if self.cursor is None else {"cursor": self.cursor}
-        return {**about, "generated": timestamp(self.generated), **cursor}
+        header: dict[str, str | int] = {self.group or "crawler": self.name}
+        if not self.group:
+            header["source"] = self.source
+        header["generated"] = timestamp(self.generated)
+        if self.cursor is not None:
+            header["cursor"] = self.cursor
+        return header
 
 
 def export_of(
     name: str, document: Document, records: Iterable[Record], types: Mapping[str, str], timezone: str
 ) -> Export:
-    """Records that were never stored. Their ids come from their rows, so that the same input gives the same ids."""
+    """Make an export of records that were never stored.
+
+    Their ids come from their rows, so that the same input gives the same ids.
+    """
     seen: Counter[str] = Counter()
 
     def exported(record: Record) -> ExportedRecord:
-        row, moment = document.rows[record.row], document.fetched_at
-        seen[key := row.guid or content_key(row)] += 1
+        row = document.rows[record.row]
+        moment = document.fetched_at
+        key = row.guid or content_key(row)
+        seen[key] += 1
         id = digest(f"{seen[key]} {key}")[:24]
         return ExportedRecord(
             id, record.link, record.image, "listed", moment, moment, moment, record.text, record.values, types, timezone
@@ -99,24 +119,28 @@ def timestamp(moment: datetime) -> str:
 
 @lru_cache(maxsize=1024)
 def words_of(name: str) -> tuple[str, ...]:
-    """The same for "End date", "end_date" and "endDate"."""
+    """Split a field's name into words, the same for "End date", "end_date" and "endDate"."""
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
 def title_of(record: ExportedRecord) -> str:
+    """Return the field that is named as a title, or else the first text that the record has."""
     texts = _plain_texts(record)
     choices = (*map(texts.get, TITLES), *texts.values(), *record.text.values(), record.link)
     return next(filter(None, choices), "Untitled")
 
 
 def place_of(record: ExportedRecord) -> str:
+    """Join the fields that are named as places."""
     return ", ".join(dict.fromkeys(filter(None, map(_plain_texts(record).get, PLACES))))
 
 
 def description_of(record: ExportedRecord) -> list[str]:
-    """A line for each field."""
+    """Write a line for each field."""
     lines = [f"{name}: {text}" for name, _, text, _ in record.fields()]
-    return [*lines, f"crawler: {record.crawler}"] if record.crawler else lines
+    if record.crawler:
+        lines.append(f"crawler: {record.crawler}")
+    return lines
 
 
 def _plain_texts(record: ExportedRecord) -> dict[str, str]:

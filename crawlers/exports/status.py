@@ -13,7 +13,9 @@ from crawlers.values.locales import load_time_zone
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
-CONFIRMED, TENTATIVE, CANCELLED = "CONFIRMED", "TENTATIVE", "CANCELLED"
+CONFIRMED = "CONFIRMED"
+TENTATIVE = "TENTATIVE"
+CANCELLED = "CANCELLED"
 
 # A notice is short, or stands at the start.
 _READ_LENGTH = 200
@@ -24,16 +26,20 @@ _LONGEST_LABEL = 80
 
 
 def _folded(text: str) -> str:
-    """In small letters, without accents."""
+    """Put a text into small letters, without accents."""
     if text.isascii():
         return text.lower()
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.lower()))
 
 
 def _any_of(*lines: str, unspaced: str = "") -> str:
-    """Of whole words, with commas between them. `unspaced` are of scripts in which a word has no space around it."""
-    whole = "|".join(word.strip() for line in lines for word in line.split(","))
-    return _folded(rf"(?:\b(?:{whole})\b{''.join(f'|{word}' for word in unspaced.split())})")
+    """Make a pattern for folded text that matches any of some whole words, given with commas between them.
+
+    `unspaced` has words of scripts in which a word has no space around it, given with spaces between them.
+    """
+    whole_words = "|".join(word.strip() for word in ",".join(lines).split(","))
+    choices = "|".join([rf"\b(?:{whole_words})\b", *unspaced.split()])
+    return _folded(f"(?:{choices})")
 
 
 _CANCELLED_WORDS = _any_of(
@@ -95,6 +101,7 @@ _STATUS_FIELD = re.compile(_STATUS_FIELD_WORDS)
 
 
 def status_of(record: ExportedRecord, span: EventSpan) -> str:
+    """Tell whether an event is confirmed, tentative or cancelled."""
     if record.state == "withdrawn":
         return CANCELLED
     stated = {_stated_status(name, text) for name, type, text, _ in record.fields() if type == "text"}
@@ -116,7 +123,10 @@ def _has_left_early(record: ExportedRecord, span: EventSpan) -> bool:
 
 
 def _stated_status(name: str, text: str) -> str | None:
-    """A field that is named as a status may say it anywhere. In any other, a clause must be just such a notice."""
+    """Return the status that a field states, if any.
+
+    A field that is named as a status may say it anywhere. In any other, a clause must be just such a notice.
+    """
     text = _folded(text[:_READ_LENGTH])
     if not _ANY_STATUS.search(text):
         return None
@@ -126,19 +136,27 @@ def _stated_status(name: str, text: str) -> str | None:
         statements = [clause for clause in _possible_notices(name, text) if _NOTICE.fullmatch(clause)]
     if not statements:
         return None
-    return CANCELLED if any(map(_CANCELLED.search, statements)) else TENTATIVE
+    if any(map(_CANCELLED.search, statements)):
+        return CANCELLED
+    return TENTATIVE
 
 
 def _possible_notices(name: str, text: str) -> list[str]:
-    clauses, pieces = _split(text, _CLAUSE_END), _split(text, _SET_APART)
+    """Return the parts of a field's text in which a notice would be about the event itself."""
+    pieces = _split(text, _SET_APART)
     if name.lower() in TITLES:
         # A play may be called "Cancelled".
-        return pieces if len(pieces) > 1 else []
+        if len(pieces) < 2:
+            return []
+        return pieces
+    clauses = _split(text, _CLAUSE_END)
     if name.lower() in PLACES:
         return [*clauses, *pieces]
     # Further on in running text, or after a colon, it may be about something else: "Support act: cancelled".
     is_label = len(text) <= _LONGEST_LABEL and ":" not in text and not _HEDGE.search(text)
-    return [*clauses[:1], *pieces] if is_label else clauses[:1]
+    if is_label:
+        return [*clauses[:1], *pieces]
+    return clauses[:1]
 
 
 def _split(text: str, separator: re.Pattern[str]) -> list[str]:
@@ -146,7 +164,7 @@ def _split(text: str, separator: re.Pattern[str]) -> list[str]:
 
 
 def _is_statement(clause: str) -> bool:
-    """Not "not cancelled", or "refunds if cancelled"."""
+    """Tell whether a clause states a status, unlike "not cancelled" or "refunds if cancelled"."""
     if _NOTICE.fullmatch(clause):
         return True
     rest, found = _ANY_STATUS.subn(" ", clause)

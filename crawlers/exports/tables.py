@@ -33,30 +33,35 @@ class NumberCell(str):
     """A normal form that is one plain number."""
 
 
-def starts_like_a_formula(cell: str) -> bool:
+def _starts_like_a_formula(cell: str) -> bool:
     return not isinstance(cell, NumberCell) and _FORMULA.match(cell) is not None
 
 
-def header_row(export: Export) -> list[str]:
-    return [*export.columns, *(["_crawler"] if export.group else []), *OWN_COLUMNS]
+def _header_row(export: Export) -> list[str]:
+    row = list(export.columns)
+    if export.group:
+        row.append("_crawler")
+    return [*row, *OWN_COLUMNS]
 
 
-def record_rows(export: Export) -> Iterator[list[str]]:
+def _record_rows(export: Export) -> Iterator[list[str]]:
     for record in export.records:
         cells = {name: _cell(type, text, value) for name, type, text, value in record.fields()}
-        yield [
-            *(cells.get(name, "") for name in export.columns),
-            *([record.crawler or ""] if export.group else []),
-            *(record.id, record.link or "", record.image or "", record.state),
-            *map(timestamp, (record.first_seen, record.last_seen, record.updated)),
-        ]
+        row = [cells.get(name, "") for name in export.columns]
+        if export.group:
+            row.append(record.crawler or "")
+        row += [record.id, record.link or "", record.image or "", record.state]
+        row += [timestamp(record.first_seen), timestamp(record.last_seen), timestamp(record.updated)]
+        yield row
 
 
 def _cell(type: str, text: str, value: str | None) -> str:
-    return NumberCell(value) if value and type in ("number", "price") and _NUMBER.fullmatch(value) else value or text
+    if value and type in ("number", "price") and _NUMBER.fullmatch(value):
+        return NumberCell(value)
+    return value or text
 
 
-class _Encoder:
+class _LineEncoder:
     """A file for the csv module, whose `writerow` returns what `write` does."""
 
     def write(self, line: str) -> bytes:
@@ -66,42 +71,43 @@ class _Encoder:
 def write_csv(export: Export) -> Iterator[bytes]:
     # Without the mark, Excel reads the file in the system's own code page.
     yield codecs.BOM_UTF8
-    writer = csv.writer(_Encoder())
-    for row in chain([header_row(export)], record_rows(export)):
-        yield writer.writerow([f"'{cell}" if starts_like_a_formula(cell) else cell for cell in row])
+    writer = csv.writer(_LineEncoder())
+    for row in chain([_header_row(export)], _record_rows(export)):
+        yield writer.writerow([f"'{cell}" if _starts_like_a_formula(cell) else cell for cell in row])
 
 
 def write_xlsx(export: Export) -> Iterator[bytes]:
     # Outside the generator, so that the refusal comes before an answer has begun.
-    if len(header_row(export)) > MOST_COLUMNS:
+    if len(_header_row(export)) > MOST_COLUMNS:
         raise FieldmarkError(f"Excel takes at most {MOST_COLUMNS:,} columns, and there are more fields. Use CSV.")
-    return _chunks(export)
+    return _workbook_chunks(export)
 
 
-def _chunks(export: Export) -> Iterator[bytes]:
+def _workbook_chunks(export: Export) -> Iterator[bytes]:
     with TemporaryDirectory(prefix="fieldmark-") as folder:
         path = Path(folder) / "records.xlsx"
-        _save(export, path)
+        _save_workbook(export, path)
         with path.open("rb") as file:
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk
 
 
-def _save(export: Export, path: Path) -> None:
+def _save_workbook(export: Export, path: Path) -> None:
     from xlsxwriter import Workbook
 
     with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
         if export.cursor is not None:
             book.set_custom_property("cursor", str(export.cursor))
         # The prefix keeps a cell from becoming a formula when someone edits it.
-        quoted, heading = book.add_format({"quote_prefix": True}), book.add_format({"quote_prefix": True, "bold": True})
-        sheet = _add_sheet(book, header_row(export), heading)
-        for number, cells in enumerate(record_rows(export)):
+        quoted = book.add_format({"quote_prefix": True})
+        heading = book.add_format({"quote_prefix": True, "bold": True})
+        sheet = _add_sheet(book, _header_row(export), heading)
+        for number, cells in enumerate(_record_rows(export)):
             if number and number % RECORDS_ON_A_SHEET == 0:
-                sheet = _add_sheet(book, header_row(export), heading)
+                sheet = _add_sheet(book, _header_row(export), heading)
             for column, cell in enumerate(cells):
-                style = quoted if starts_like_a_formula(cell) else None
-                _write(sheet, number % RECORDS_ON_A_SHEET + 1, column, cell, style)
+                style = quoted if _starts_like_a_formula(cell) else None
+                _write_cell(sheet, number % RECORDS_ON_A_SHEET + 1, column, cell, style)
 
 
 def _add_sheet(book: Any, header: list[str], style: Any) -> Any:
@@ -110,24 +116,27 @@ def _add_sheet(book: Any, header: list[str], style: Any) -> Any:
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, len(header) - 1, COLUMN_WIDTH)
     for column, name in enumerate(header):
-        _write(sheet, 0, column, name, style)
+        _write_cell(sheet, 0, column, name, style)
     return sheet
 
 
-def _write(sheet: Any, row: int, column: int, cell: str, style: Any) -> None:
+def _write_cell(sheet: Any, row: int, column: int, cell: str, style: Any) -> None:
     if isinstance(cell, NumberCell) and sum(map(str.isdigit, cell)) <= MOST_DIGITS:
         sheet.write_number(row, column, float(cell))
         return
     text = _fitted(legible(cell))
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own markup and write it unescaped. In pieces it is escaped.
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *([style] if style else []))
+        arguments = [text[0], text[1], text[2:]]
+        if style:
+            arguments.append(style)
+        sheet.write_rich_string(row, column, *arguments)
     elif text:
         sheet.write_string(row, column, text, style)
 
 
 def _fitted(text: str) -> str:
-    """Excel counts in UTF-16, where an emoji is two characters."""
+    """Cut a text to what a cell can hold. Excel counts in UTF-16, where an emoji is two characters."""
     units = text.encode("utf-16-le")
     if len(units) <= 2 * LONGEST_CELL:
         return text

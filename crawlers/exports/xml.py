@@ -11,14 +11,14 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def write_xml(export: Export) -> Iterator[bytes]:
-    header = attributes({name: str(value) for name, value in export.header().items()})
+    header = _attributes({name: str(value) for name, value in export.header().items()})
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n<records{header}>\n'.encode()
     for record in export.records:
-        yield _record(record).encode()
+        yield _record_element(record).encode()
     yield b"</records>\n"
 
 
-def _record(record: ExportedRecord) -> str:
+def _record_element(record: ExportedRecord) -> str:
     own = {
         "id": record.id,
         "crawler": record.crawler,
@@ -29,15 +29,15 @@ def _record(record: ExportedRecord) -> str:
         "last-seen": timestamp(record.last_seen),
         "updated": timestamp(record.updated),
     }
-    lines = [f"  <record{attributes(own)}>\n"]
+    lines = [f"  <record{_attributes(own)}>\n"]
     for name, type, text, value in record.fields():
-        described = attributes({"name": name, "type": type, "value": None if type == "text" else value})
+        described = _attributes({"name": name, "type": type, "value": None if type == "text" else value})
         lines.append(f"    <field{described}>{escape(text)}</field>\n")
     return "".join(lines) + "  </record>\n"
 
 
 def legible(text: str) -> str:
-    """Without the characters that XML has no way to write."""
+    """Drop the characters that XML has no way to write."""
     return _NOT_IN_XML.sub("", text)
 
 
@@ -45,7 +45,7 @@ def escape(text: str) -> str:
     return legible(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\r", "&#13;")
 
 
-def attributes(values: dict[str, str | None]) -> str:
+def _attributes(values: dict[str, str | None]) -> str:
     return "".join(f' {name}="{_quoted(value)}"' for name, value in values.items() if value is not None)
 
 
@@ -66,13 +66,16 @@ def write_rss(export: Export) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<rss version="2.0" xmlns:fieldmark="urn:fieldmark:records">\n'
     yield f"<channel>{_elements(channel)}\n".encode()
     for record in export.records:
-        yield _item(record).encode()
+        yield _rss_item(record).encode()
     yield b"</channel>\n</rss>\n"
 
 
-def _item(record: ExportedRecord) -> str:
+def _rss_item(record: ExportedRecord) -> str:
+    title = title_of(record)
+    if record.state == "withdrawn":
+        title = f"Withdrawn: {title}"
     item = {
-        "title": ("Withdrawn: " if record.state == "withdrawn" else "") + title_of(record),
+        "title": title,
         "link": record.web_link,
         # Readers take a description for HTML, so text is escaped once for that and once for XML.
         "description": "<br>".join(html.escape(line, quote=False) for line in description_of(record)),

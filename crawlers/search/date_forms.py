@@ -34,7 +34,7 @@ _INFLECTING = frozenset(("be", "cs", "et", "fi", "hr", "hu", "lt", "lv", "pl", "
 _LONGEST_ENDING = 3
 
 # Words that put a time, and hardly anything else, before a bare number.
-_SURE = {
+_SURE_CUES = {
     "en": "in since during circa year early late mid spring summer autumn winter",
     "de": "jahr jahre jahres seit anno anfang ende mitte frühjahr frühling sommer herbst winter",
     "nl": "in sinds jaar anno begin eind medio voorjaar zomer najaar",
@@ -60,7 +60,7 @@ _SURE = {
     "he": "בשנת שנת",
 }
 # Words that stand as readily before an amount.
-_LIKELY = {
+_LIKELY_CUES = {
     "en": "by from of for until till before after between through the its his her their",
     "de": "ab bis von vor nach zwischen erst bereits schon",
     "nl": "van vanaf tot voor na uit tussen",
@@ -69,8 +69,8 @@ _LIKELY = {
     "pt": "de até entre",
     "it": "del al",
 }
-_SURE_WORDS = {language: frozenset(row.split()) for language, row in _SURE.items()}
-_LIKELY_WORDS = {language: frozenset(row.split()) for language, row in _LIKELY.items()}
+_SURE_WORDS = {language: frozenset(row.split()) for language, row in _SURE_CUES.items()}
+_LIKELY_WORDS = {language: frozenset(row.split()) for language, row in _LIKELY_CUES.items()}
 _SURE_ANYWHERE = frozenset().union(*_SURE_WORDS.values()) - {"i", "under", "fin", "begin", "το"}
 
 # No count is followed by one of these.
@@ -100,9 +100,11 @@ _LINE_REACH = 60
 
 
 def _any_of(symbol: str, more: str) -> str:
+    """Make a pattern of the words that any of the languages has for a symbol of the date grammar, and some more."""
     rows = [more, spellings.EVERYWHERE[symbol], *(spellings.small_words(each).get(symbol, "") for each in _LANGUAGES)]
-    words = sorted({word for row in rows for word in row.split()}, key=lambda word: (-len(word), word))
-    return "(?:{})".format("|".join(re.escape(word.replace("+", " ")) for word in words))
+    longest_first = sorted(set(" ".join(rows).split()), key=lambda word: (-len(word), word))
+    choices = "|".join(re.escape(word.replace("+", " ")) for word in longest_first)
+    return f"(?:{choices})"
 
 
 def _form(pattern: str) -> re.Pattern[str]:
@@ -154,28 +156,34 @@ OTHER_YEAR = _form(
 
 @lru_cache(maxsize=4096)
 def month_in(word: str, locale: str | None) -> int | None:
-    """By the language's own names and the English ones."""
+    """Return the month that a word names in the text's own language or in English."""
     key = fold(word)
-    return (locale and _names(locale).get(key)) or _names("en").get(key)
+    return (locale and _month_names(locale).get(key)) or _month_names("en").get(key)
 
 
 @lru_cache(maxsize=4096)
 def month_anywhere(word: str) -> int | None:
-    """For a text whose language is not known, or wrongly declared."""
+    """Return the month that a word names in any widespread language, for a text whose own is not known."""
     return _widespread_names().get(fold(word))
 
 
 @lru_cache(maxsize=4096)
 def inflected_month(word: str, locale: str | None) -> int | None:
+    """Return the month that a word names with the ending of a grammatical case."""
     if not locale or language_of(locale) not in _INFLECTING:
         return None
-    key, stems = fold(word), _stems(locale)
-    cuts = range(1, _LONGEST_ENDING + 1) if len(key) > 7 else (1,)
-    return next((stems[key[:-cut]] for cut in cuts if key[:-cut] in stems), None)
+    key = fold(word)
+    stems = _stems(locale)
+    longest_ending = _LONGEST_ENDING if len(key) > 7 else 1
+    for length in range(1, longest_ending + 1):
+        stem = key[:-length]
+        if stem in stems:
+            return stems[stem]
+    return None
 
 
 @cache
-def _names(locale: str) -> dict[str, int]:
+def _month_names(locale: str) -> dict[str, int]:
     others = [(name, *meaning) for name, meaning in spellings.OTHER_NAMES.get(language_of(locale), {}).items()]
     names = [(name, month) for name, kind, month in (*cldr_names(cldr(locale)), *others) if kind == grammar.MONTH]
     names += [(name.replace("ä", "ae"), month) for name, month in names] + [("sept", 9)]
@@ -185,24 +193,28 @@ def _names(locale: str) -> dict[str, int]:
 
 @cache
 def _stems(locale: str) -> dict[str, int]:
-    wide = [pair for context in cldr(locale)["months"].values() for pair in context["wide"].items()]
-    return _undisputed((stem, month) for month, name in wide for stem in (fold(name), fold(name)[:-1]))
+    stems = []
+    for context in cldr(locale)["months"].values():
+        for month, name in context["wide"].items():
+            stems += [(fold(name), month), (fold(name)[:-1], month)]
+    return _undisputed(stems)
 
 
 @cache
 def _widespread_names() -> dict[str, int]:
-    return _undisputed(pair for locale in _WIDESPREAD.split() for pair in _names(locale).items())
+    return _undisputed(pair for locale in _WIDESPREAD.split() for pair in _month_names(locale).items())
 
 
 def _undisputed(names: Iterable[tuple[str, int]]) -> dict[str, int]:
-    """Listopad is November in Czech and October in Croatian."""
-    months: dict[str, int] = {}
-    disputed = {name for name, month in names if months.setdefault(name, month) != month}
-    return {name: month for name, month in months.items() if name not in disputed}
+    """Keep the names that stand for one month only. Listopad is November in Czech and October in Croatian."""
+    meanings: dict[str, set[int]] = {}
+    for name, month in names:
+        meanings.setdefault(name, set()).add(month)
+    return {name: months.pop() for name, months in meanings.items() if len(months) == 1}
 
 
 def is_amount(text: str, end: int) -> bool:
-    """Whether the number that ends here counts or measures something."""
+    """Tell whether the number that ends here counts or measures something."""
     return _UNIT.match(text, end) is not None
 
 
@@ -212,20 +224,25 @@ def is_in_copyright_line(text: str, start: int, end: int) -> bool:
 
 
 def is_year(text: str, start: int, end: int, cue: str, language: str | None) -> bool:
-    """`cue` is the word before the number, in lower case. `end` is that of the last year, if it opens a range."""
+    """Tell by the words around them whether four digits are a year. In doubt they are not.
+
+    `cue` is the word before the number, in lower case. `end` is that of the last year, if it opens a range.
+    """
     if _YEAR_WORD.match(text, end):
         return True
     is_sure = cue in _SURE_WORDS.get(language or "", _SURE_ANYWHERE) or cue in ("in", "since")
     if not (is_sure or cue in _LIKELY_WORDS.get(language or "en", ())) or is_amount(text, end):
         return False
     year = int(text[start : start + 4])
-    following = found[1] if (found := _NEXT_WORD.match(text, end)) else ""
+    next_word = _NEXT_WORD.match(text, end)
+    following = next_word[1] if next_word else ""
     stands_alone = not following or following.lower() in _SMALL_WORDS
     is_round = year % 100 == 0
     if is_sure:
         is_usual = 1800 <= year < 2100 and not is_round
         return stands_alone or is_usual or (year == 2000 and not following.endswith(("s", "en")))
-    if not 1900 <= year <= 2050 or (is_round and end - start == 4):
+    is_range = end - start > 4
+    if not 1900 <= year <= 2050 or (is_round and not is_range):
         return False
     # "The 2004 election", but not "a total of 2004 ballots".
     return stands_alone or (language in ("en", None) and (following.istitle() or not following.endswith("s")))

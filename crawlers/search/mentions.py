@@ -7,8 +7,9 @@ import re
 from calendar import monthrange
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 
 from crawlers.search import date_forms as forms
 from crawlers.search.date_forms import (
@@ -30,11 +31,14 @@ _HOMONYMS = frozenset(("may", "march", "mar", "august", "set", "out", "sie", "de
 _CODE_LABELS = frozenset(("v", "ver", "version", "build", "tel", "phone", "fax", "no", "nr", "isbn", "ref", "section"))
 _WORDS_BEFORE_YEAR = frozenset(("of", "de", "del"))
 _SHORT_YEAR_REACH = 10
+_UNKNOWN_YEAR = 0
 _YEARS = range(1000, 2200)
 
 
 @dataclass(slots=True)
 class _Mention:
+    """A year, a month or some days of one month, and where the text has them."""
+
     start: int
     end: int
     year: int | None
@@ -45,20 +49,15 @@ class _Mention:
 
 
 def mentioned_periods(text: str, language: str | None, written_on: date | None) -> set[_DayRange]:
-    """The first and last day of each. A day without a year is the nearest to `written_on`."""
+    """Return the first and last day of each period that a text names.
+
+    A day without a year is the nearest such day to `written_on`.
+    """
     if not forms.NUMBER.search(text):
         return set()
-    finder = _Finder(text, locale_of(language), written_on)
-    mentions = finder.mentions()
-    _lend_years(mentions, text)
+    mentions = _MentionFinder(text, locale_of(language), written_on).mentions()
     periods: set[_DayRange] = set()
     for mention in mentions:
-        if mention.undecided:
-            order = finder.order(mention.undecided)
-            if order not in ("dmy", "mdy"):
-                continue
-            if order == "mdy" and mention.month:
-                mention.month, mention.days = mention.days[0], (mention.month,)
         for period in _periods(mention, written_on):
             periods.add(period)
             if len(periods) == MAX_PERIODS:
@@ -66,9 +65,13 @@ def mentioned_periods(text: str, language: str | None, written_on: date | None) 
     return periods
 
 
-class _Finder:
+class _MentionFinder:
+    """Tries the forms of a date at each number of one text."""
+
     def __init__(self, text: str, locale: str | None, written_on: date | None) -> None:
-        self._text, self._locale, self._written_on = text, locale, written_on
+        self._text = text
+        self._locale = locale
+        self._written_on = written_on
         self._language = language_of(locale) if locale else None
         # For each separator, the orders that the text's own dates prove.
         self._orders: dict[str, set[str]] = {}
@@ -81,32 +84,54 @@ class _Finder:
             size = number.end() - start
             if start < end or size not in (1, 2, 4) or forms.GLUED.match(self._text, start):
                 continue
-            if mentions := self._at_year(start) if size == 4 else self._at_day(start):
+            mentions = self._at_year(start) if size == 4 else self._at_day(start)
+            if mentions:
                 found += mentions
                 end = mentions[-1].end
-        return found
+        _share_years(found, self._text)
+        return list(self._with_order_decided(found))
 
-    def order(self, separator: str) -> str | None:
-        if proven := self._orders.get(separator):
-            return next(iter(proven)) if len(proven) == 1 else None
-        # Whoever writes a date with dots puts the day first.
-        return "dmy" if separator == "." else self._locale and usual_order(self._locale, separator)
+    def _with_order_decided(self, mentions: list[_Mention]) -> Iterator[_Mention]:
+        """Read dates such as 03/04/2020 in the text's own order, and leave them out if that cannot be told."""
+        for mention in mentions:
+            if not mention.undecided:
+                yield mention
+                continue
+            order = self._order(mention.undecided)
+            if order == "dmy":
+                yield mention
+            elif order == "mdy" and mention.month:
+                yield replace(mention, month=mention.days[0], days=(mention.month,))
+
+    def _order(self, separator: str) -> str | None:
+        proven = self._orders.get(separator, set())
+        if len(proven) > 1:
+            return None
+        if proven:
+            return next(iter(proven))
+        if separator == ".":
+            # Whoever writes a date with dots puts the day first.
+            return "dmy"
+        return self._locale and usual_order(self._locale, separator)
 
     def _before(self, start: int) -> list[str]:
+        """Return the two words before a place, with "" for one that is missing."""
         return ["", "", *self._text[max(start - 32, 0) : start].split()][-2:]
 
     def _month(self, word: str, has_day: bool, has_year: bool) -> int | None:
-        """The less there is around a word, the surer it must be."""
+        """Return the month that a word names. The less of a date there is around it, the surer it must be."""
         is_whole = has_day and has_year
         if not is_whole and word in _HOMONYMS and (self._language in ("en", None) or word != "august"):
             return None
-        if month := month_in(word, self._locale) or inflected_month(word, self._locale):
-            return month
-        return month_anywhere(word) if is_whole or (self._locale is None and len(word) > 4) else None
+        month = month_in(word, self._locale) or inflected_month(word, self._locale)
+        if not month and (is_whole or (self._locale is None and len(word) > 4)):
+            return month_anywhere(word)
+        return month
 
     def _at_day(self, start: int) -> list[_Mention]:
         for form in (self._in_digits, self._east_asian, self._day_first, self._month_first):
-            if mention := form(start):
+            mention = form(start)
+            if mention:
                 return [mention]
         return []
 
@@ -114,21 +139,28 @@ class _Finder:
         found = forms.YEAR_LAST.match(self._text, start)
         if not found or self._is_code(start):
             return None
-        one, two, year, mark = int(found["one"]), int(found["two"]), int(found["year"]), found["mark"][0]
+        one = int(found["one"])
+        two = int(found["two"])
+        year = int(found["year"])
+        mark = found["mark"][0]
         if len(found["year"]) == 2:
             # Scores, versions and sort codes look much the same.
             is_padded = len(found["one"] + found["two"]) == 4
-            if mark == "-" or not (is_padded or mark == "/") or not (year := self._full_year(year)):
+            year = self._full_year(year)
+            if mark == "-" or not (is_padded or mark == "/") or not year:
                 return None
         if not (0 < min(one, two) <= 12 and max(one, two) <= 31):
             return None
-        if max(one, two) > 12:
-            self._orders.setdefault(mark, set()).add("dmy" if one > 12 else "mdy")
         if two > 12:
+            self._orders.setdefault(mark, set()).add("mdy")
             return _Mention(start, found.end(), year, one, (two,))
+        if one > 12:
+            self._orders.setdefault(mark, set()).add("dmy")
         if found["first"]:
-            return _Mention(start, found.end(), year, two, _days(found["first"], found["one"], True))
-        return _Mention(start, found.end(), year, two, (one,), mark if one <= 12 and one != two else "")
+            return _Mention(start, found.end(), year, two, _days(found["first"], found["one"], is_range=True))
+        if one > 12 or one == two:
+            return _Mention(start, found.end(), year, two, (one,))
+        return _Mention(start, found.end(), year, two, (one,), undecided=mark)
 
     def _is_code(self, start: int) -> bool:
         is_continued = start > 1 and self._text[start - 1] == "-" and self._text[start - 2].isalnum()
@@ -136,11 +168,13 @@ class _Finder:
         return (is_continued and not is_range) or self._before(start)[1].lower().strip("(.:") in _CODE_LABELS
 
     def _full_year(self, digits: int) -> int:
-        """0 unless it is near the time of writing, since nothing else tells the century."""
+        """Give two digits their century, or return 0 unless that year is near the time of writing."""
         if not self._written_on:
             return 0
-        year = self._written_on.year + (digits - self._written_on.year + 50) % 100 - 50
-        return year if abs(year - self._written_on.year) <= _SHORT_YEAR_REACH else 0
+        years_ahead = (digits - self._written_on.year + 50) % 100 - 50
+        if abs(years_ahead) > _SHORT_YEAR_REACH:
+            return 0
+        return self._written_on.year + years_ahead
 
     def _east_asian(self, start: int) -> _Mention | None:
         found = forms.EAST_ASIAN.match(self._text, start)
@@ -151,7 +185,7 @@ class _Finder:
             return None
         if not found["month"] and is_in_copyright_line(self._text, start, found.end()):
             return None
-        days = _days(found["day"], found["last"], True) if found["day"] else ()
+        days = _days(found["day"], found["last"], is_range=True)
         return _Mention(start, found.end(), _number(found["year"]), _number(found["month"]), days)
 
     def _day_first(self, start: int) -> _Mention | None:
@@ -159,7 +193,10 @@ class _Finder:
         if not found or not 0 < int(found["day"]) <= 31:
             return None
         year = self._year_of(found)
-        if (found["wrap"] and not year) or not (month := self._month(found["month"], True, bool(year))):
+        if found["wrap"] and not year:
+            return None
+        month = self._month(found["month"], has_day=True, has_year=bool(year))
+        if not month:
             return None
         if found["short"]:
             year = self._full_year(int(found["short"]))
@@ -173,7 +210,9 @@ class _Finder:
     def _month_first(self, start: int) -> _Mention | None:
         cue, word = self._before(start)
         word = _bare(word)
-        found = forms.DAY_YEAR.match(self._text, start) if word.isalpha() else None
+        if not word.isalpha():
+            return None
+        found = forms.DAY_YEAR.match(self._text, start)
         if not found:
             return None
         year = self._year_of(found)
@@ -182,46 +221,61 @@ class _Finder:
             return None
         if not year and self._text[start - 1] == "\n":
             return None
-        month = self._month(word, True, True) if year else month_in(word, self._locale)
+        month = self._month(word, has_day=True, has_year=True) if year else month_in(word, self._locale)
         if not month or (not year and (word in _HOMONYMS or is_amount(self._text, found.end("day")))):
             return None
         return _Mention(start, found.end(), year, month, _days(found["day"], found["last"], bool(found["until"])))
 
     def _year_of(self, found: re.Match[str]) -> int | None:
-        """In "on 7 December, 2000 people marched" there is none."""
-        is_count = found["year"] and found["year"].endswith("00") and is_amount(self._text, found.end("year"))
-        return None if is_count else _number(found["year"])
+        """Return the year of a match, unless it is a count as in "on 7 December, 2000 people marched"."""
+        if found["year"] and found["year"].endswith("00") and is_amount(self._text, found.end("year")):
+            return None
+        return _number(found["year"])
 
     def _at_year(self, start: int) -> list[_Mention]:
-        if found := forms.YEAR_FIRST.match(self._text, start):
+        found = forms.YEAR_FIRST.match(self._text, start)
+        if found:
             if self._is_code(start):
                 return []
             return [_Mention(start, found.end(), int(found["year"]), int(found["month"]), (int(found["day"]),))]
         mention = self._east_asian(start) or self._year_first(start)
-        return [mention] if mention else self._months_and_years(start)
+        if mention:
+            return [mention]
+        return self._months_and_years(start)
 
     def _year_first(self, start: int) -> _Mention | None:
-        found = forms.YEAR_MONTH.match(self._text, start) if self._language in ("hu", "lt", "lv") else None
-        if not found or not (month := self._month(found["month"], False, True)):
+        if self._language not in ("hu", "lt", "lv"):
             return None
-        day = found["early"] or found["day"]
-        return _Mention(start, found.end(), int(found["year"]), month, (int(day),) if day else ())
+        found = forms.YEAR_MONTH.match(self._text, start)
+        if not found:
+            return None
+        month = self._month(found["month"], has_day=False, has_year=True)
+        if not month:
+            return None
+        days = _days(found["early"] or found["day"], None, is_range=False)
+        return _Mention(start, found.end(), int(found["year"]), month, days)
 
     def _months_and_years(self, start: int) -> list[_Mention]:
         found = forms.YEARS.match(self._text, start)
         if not found:
             return []
         earlier, cue = self._before(start)
-        year, end = int(found["year"]), found.end()
-        last = _number(found["last"]) or (year - year % 100 + int(found["short"]) if found["short"] else year)
+        year = int(found["year"])
+        last_year = _number(found["last"]) or year
+        if found["short"]:
+            last_year = year - year % 100 + int(found["short"])
+        end = found.end()
         name = _bare(earlier if cue in _WORDS_BEFORE_YEAR else cue.removesuffix(","))
-        if name.isalpha() and (month := self._month(name, False, True)) and self._year_of(found):
+        month = name.isalpha() and self._month(name, has_day=False, has_year=True)
+        if month and self._year_of(found):
             mentions = [_Mention(start, found.end("year"), year, month)]
-        elif year <= last and is_year(self._text, start, end, _cue(cue), self._language):
-            mentions = [_Mention(start, end, each) for each in {year, last}]
+        elif year <= last_year and is_year(self._text, start, end, _cue(cue), self._language):
+            mentions = [_Mention(start, end, each) for each in {year, last_year}]
         else:
             return []
-        return [] if is_in_copyright_line(self._text, start, end) else mentions
+        if is_in_copyright_line(self._text, start, end):
+            return []
+        return mentions
 
 
 def _cue(word: str) -> str:
@@ -229,34 +283,43 @@ def _cue(word: str) -> str:
 
 
 def _bare(word: str) -> str:
-    """The name alone, from "(Dec.", "mid-December" or "d’avril"."""
-    return word if word.isalpha() else re.split(r"[-–—/(\[\"“‘'’]", word)[-1].removesuffix(".")
+    """Take the name alone from "(Dec.", "mid-December" or "d’avril"."""
+    if word.isalpha():
+        return word
+    return re.split(r"[-–—/(\[\"“‘'’]", word)[-1].removesuffix(".")
 
 
 def _number(digits: str | None) -> int | None:
     return int(digits) if digits else None
 
 
-def _days(first: str, last: str | None, is_range: bool) -> tuple[int, ...]:
-    one, other = int(first), int(last or first)
-    if one >= other:
-        return (other,)
-    return tuple(range(one, other + 1)) if is_range and other <= 31 else (one, other)
+def _days(first: str | None, last: str | None, is_range: bool) -> tuple[int, ...]:
+    """List the days of "3", "3 and 5" or "3 to 5"."""
+    if not first:
+        return ()
+    first_day = int(first)
+    last_day = int(last or first)
+    if first_day >= last_day:
+        return (last_day,)
+    if is_range and last_day <= 31:
+        return tuple(range(first_day, last_day + 1))
+    return first_day, last_day
 
 
-def _lend_years(mentions: list[_Mention], text: str) -> None:
-    """In "28 November to 3 December 1941" the year is that of both."""
-    for place in range(len(mentions) - 2, -1, -1):
-        mention, later = mentions[place : place + 2]
+def _share_years(mentions: list[_Mention], text: str) -> None:
+    """Give a day the year of the one that it is joined to, as in "28 November to 3 December 1941"."""
+    for later, mention in pairwise(reversed(mentions)):
         if mention.year is None and later.year and later.days and forms.JOINT.fullmatch(text, mention.end, later.start):
-            mention.year = later.year - ((mention.month or 0) > (later.month or 0))
+            mention.year = later.year
+            if (mention.month or 0) > (later.month or 0):
+                mention.year -= 1
     for mention in mentions:
         if mention.year is None and forms.OTHER_YEAR.match(text, mention.end):
-            mention.year = 0
+            mention.year = _UNKNOWN_YEAR
 
 
 def _periods(mention: _Mention, written_on: date | None) -> Iterator[_DayRange]:
-    """Nothing for a day that the calendar lacks, or for year 0, which stands for one that cannot be told."""
+    """Yield the periods of a mention. A day that the calendar lacks, or an unknown year, gives none."""
     year, month = mention.year, mention.month
     with suppress(ValueError):
         if year is None and month and written_on:
@@ -268,7 +331,8 @@ def _periods(mention: _Mention, written_on: date | None) -> Iterator[_DayRange]:
         elif not mention.days:
             yield date(year, month, 1), date(year, month, monthrange(year, month)[1])
         else:
-            yield from ((date(year, month, day),) * 2 for day in mention.days)
+            for day in mention.days:
+                yield date(year, month, day), date(year, month, day)
 
 
 def _nearest_year(month: int, day: int, written_on: date) -> int:

@@ -17,12 +17,12 @@ Phrase = tuple[str, ...]
 
 _QUOTES = '"“”„‟«»＂「」'
 # Phones and word processors turn a typed hyphen into a dash. A quotation that is left open runs to the end.
-_PIECE = re.compile(rf"(?:(?<!\S)([-−–]))?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?|([^\s{_QUOTES}]+))")
+_PIECE = re.compile(rf"(?:(?<!\S)(?P<minus>[-−–]))?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]?|([^\s{_QUOTES}]+))")
 
 WORDS = 40
 WORDS_BEFORE = 8
 # Of each phrase. The best stretch is as a rule among the first, and a book must not hold up a page of results.
-MOST_PLACES = 100
+MOST_HITS = 100
 LONGEST_PIECE = 400
 
 _SPACES = re.compile(r"\s+")
@@ -40,7 +40,34 @@ class Query:
 
 
 def parse_query(typed: str) -> Query:
-    """Nothing typed asks for everything. Punctuation only parts words, so "R&B" is the phrase "r b"."""
+    """Read a search. An empty one asks for everything. Punctuation only parts words, so "R&B" is the phrase "r b"."""
+    pieces = _pieces_of(typed)
+    groups: list[tuple[Phrase, ...]] = []
+    excluded = []
+    is_alternative = is_negated = False
+    for piece in pieces:
+        written = piece[0]
+        # An operator with nothing to work on is an ordinary word.
+        is_last = piece is pieces[-1]
+        if written in ("OR", "AND") and groups and not is_last:
+            is_alternative = written == "OR"
+            continue
+        if written == "NOT" and not is_last:
+            is_negated = True
+            continue
+        phrase = tuple(words_of(written))
+        if piece["minus"] or is_negated:
+            excluded.append(phrase)
+        elif is_alternative:
+            groups[-1] += (phrase,)
+        else:
+            groups.append((phrase,))
+        is_alternative = is_negated = False
+    return Query(tuple(dict.fromkeys(groups)), tuple(excluded))
+
+
+def _pieces_of(typed: str) -> list[re.Match[str]]:
+    """Cut a search into its words, quotations and operators, or refuse it."""
     if len(typed) > MAX_LENGTH:
         raise FieldmarkError(f"A search can have up to {MAX_LENGTH} characters. Leave some out.")
     pieces = [piece for piece in _PIECE.finditer(composed(typed)) if words_of(piece[0])]
@@ -48,30 +75,16 @@ def parse_query(typed: str) -> Query:
         raise FieldmarkError("A search needs a letter or a digit. Punctuation and symbols cannot be found.")
     if sum(len(words_of(piece[0])) for piece in pieces) > MAX_WORDS:
         raise FieldmarkError(f"A search can have up to {MAX_WORDS} words. Leave some out.")
-    groups: list[tuple[Phrase, ...]] = []
-    excluded, is_alternative, is_negated = [], False, False
-    for number, piece in enumerate(pieces):
-        phrase, is_between = tuple(words_of(piece[0])), bool(groups) and number < len(pieces) - 1
-        if piece[0] in ("OR", "AND") and is_between:
-            is_alternative = piece[0] == "OR"
-            continue
-        if piece[0] == "NOT" and number < len(pieces) - 1:
-            is_negated = True
-            continue
-        if piece[1] or is_negated:
-            excluded.append(phrase)
-        else:
-            groups.append((*groups.pop(), phrase) if is_alternative else (phrase,))
-        is_alternative = is_negated = False
-    return Query(tuple(dict.fromkeys(groups)), tuple(excluded))
+    return pieces
 
 
 def all_words(text: str) -> Query:
+    """Make a query that asks for every word of a text, with no operators."""
     return Query(tuple(((word,),) for word in words_of(composed(text))[:MAX_WORDS]))
 
 
 def in_terms(phrases: Iterable[Phrase], languages: Sequence[str]) -> list[str]:
-    """Each phrase as each language's documents have it."""
+    """Write each phrase in terms, as the documents of each language have it."""
     return list(dict.fromkeys(terms_of(phrase, language) for phrase in phrases for language in languages))
 
 
@@ -80,7 +93,7 @@ class SnippetPiece(NamedTuple):
     is_hit: bool
 
 
-class _Place(NamedTuple):
+class _PhraseHit(NamedTuple):
     # In words.
     start: int
     end: int
@@ -88,49 +101,76 @@ class _Place(NamedTuple):
 
 
 def snippet(text: str, terms: str, phrases: Sequence[str], whole: bool = False) -> list[SnippetPiece]:
-    """`terms` are those of `text`, and `phrases` are in terms too."""
-    places = sorted(place for phrase in phrases for place in _places(terms, phrase))
-    first, last = (0, len(text)) if whole else _window(places)
+    """Return the stretch of a text that shows best why it was found, or the whole text, with the hits set apart.
+
+    `terms` are those of `text`, and `phrases` are in terms too.
+    """
+    hits = sorted(hit for phrase in phrases for hit in _hits_of(terms, phrase))
+    first, last = (0, len(text)) if whole else _window(hits)
     spans = [word.span() for word in islice(word_pattern().finditer(text), first, last + 1)]
-    is_cut = len(spans) > last - first
-    position, pieces = (spans[0][0], [SnippetPiece("… ", False)]) if first else (0, [])
-    for place in places:
-        if first <= place.start and place.end <= last and (end := spans[place.end - 1 - first][1]) > position:
-            start = max(position, spans[place.start - first][0])
+    pieces = []
+    position = 0
+    if first:
+        pieces.append(SnippetPiece("… ", False))
+        position, _ = spans[0]
+    for hit in hits:
+        if hit.start < first or hit.end > last:
+            continue
+        _, end = spans[hit.end - 1 - first]
+        if end > position:
+            start = max(position, spans[hit.start - first][0])
             pieces += [SnippetPiece(text[position:start], False), SnippetPiece(text[start:end], True)]
             position = end
-    pieces.append(SnippetPiece(f"{text[position : spans[-2][1]]} …" if is_cut else text[position:], False))
+    has_more_words = len(spans) > last - first
+    if has_more_words:
+        _, end = spans[-2]
+        pieces.append(SnippetPiece(f"{text[position:end]} …", False))
+    else:
+        pieces.append(SnippetPiece(text[position:], False))
     return [SnippetPiece(_shortened(piece.text), piece.is_hit) for piece in pieces if piece.text]
 
 
 def plain(pieces: Sequence[SnippetPiece]) -> str:
+    """Join the pieces of a snippet, with nothing to set the hits apart."""
     return "".join(piece.text for piece in pieces)
 
 
-def _places(terms: str, phrase: str) -> list[_Place]:
-    places: list[_Place] = []
-    at, number, length = 0, 0, phrase.count(" ") - 1
-    while len(places) < MOST_PLACES and (found := terms.find(phrase, at + bool(places))) >= 0:
-        at, number = found, number + terms.count(" ", at, found)
-        places.append(_Place(number, number + length, phrase))
-    return places
+def _hits_of(terms: str, phrase: str) -> list[_PhraseHit]:
+    hits: list[_PhraseHit] = []
+    length = phrase.count(" ") - 1
+    words_before = counted_to = 0
+    found = terms.find(phrase)
+    while found >= 0 and len(hits) < MOST_HITS:
+        words_before += terms.count(" ", counted_to, found)
+        counted_to = found
+        hits.append(_PhraseHit(words_before, words_before + length, phrase))
+        found = terms.find(phrase, found + 1)
+    return hits
 
 
-def _window(places: Sequence[_Place]) -> tuple[int, int]:
-    first = max(0, _best_start(places) - WORDS_BEFORE)
-    return first, max([first + WORDS, *(place.end for place in places if first <= place.start < first + WORDS)])
+def _window(hits: Sequence[_PhraseHit]) -> tuple[int, int]:
+    """Return the numbers of the words between which the snippet lies. It does not end inside a hit."""
+    first = max(0, _best_start(hits) - WORDS_BEFORE)
+    last = first + WORDS
+    ends_of_hits = [hit.end for hit in hits if first <= hit.start < last]
+    return first, max([last, *ends_of_hits])
 
 
-def _best_start(places: Sequence[_Place]) -> int:
-    """The earliest from which the most different phrases are in view."""
+def _best_start(hits: Sequence[_PhraseHit]) -> int:
+    """Return the earliest word from which the most different phrases are in view."""
+    if not hits:
+        return 0
 
     def variety(number: int) -> int:
-        horizon = places[number].start + WORDS - WORDS_BEFORE
-        return len({place.phrase for place in places[number : number + WORDS] if place.start < horizon})
+        horizon = hits[number].start + WORDS - WORDS_BEFORE
+        return len({hit.phrase for hit in hits[number : number + WORDS] if hit.start < horizon})
 
-    return places[max(range(len(places)), key=variety)].start if places else 0
+    return hits[max(range(len(hits)), key=variety)].start
 
 
 def _shortened(text: str) -> str:
-    text, half = _SPACES.sub(" ", text), LONGEST_PIECE // 2
-    return f"{text[:half]} … {text[-half:]}" if len(text) > LONGEST_PIECE + 10 else text
+    text = _SPACES.sub(" ", text)
+    if len(text) <= LONGEST_PIECE + 10:
+        return text
+    half = LONGEST_PIECE // 2
+    return f"{text[:half]} … {text[-half:]}"

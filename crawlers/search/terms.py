@@ -29,6 +29,8 @@ _ENDINGS = {
     "ro": "ație ații>ație ația>ație ației>ație ațiile>ație ațiilor>ație",
 }
 SHORTEST_STEM = 3
+_WORDS_TO_GUESS_BY = 400
+_LEAST_VOTES = 2
 
 # The scripts in which spaces do not mark off words, for the `regex` package.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
@@ -105,7 +107,10 @@ _OF_THREAD = threading.local()
 
 @cache
 def word_pattern() -> Any:
-    """Where a script has no spaces, each character is a word, and so a word of it is found as a phrase."""
+    """Return the pattern of a word.
+
+    Where a script has no spaces, each character is a word, and so a word of it is found as a phrase.
+    """
     import regex
 
     letter = r"[\p{L}\p{M}\p{N}]"
@@ -115,6 +120,7 @@ def word_pattern() -> Any:
 
 
 def composed(text: str) -> str:
+    """Join letters and their accents, so that both ways of writing them give the same words."""
     return unicodedata.normalize("NFC", text)
 
 
@@ -123,24 +129,34 @@ def words_of(text: str) -> list[str]:
 
 
 def language_for(words: Sequence[str], declared: str | None) -> str:
-    """The words count for more than the declaration, which many sites leave at their template's."""
-    told = _CODES.get(guess_language(word.lower() for word in words[:400]) or "")
+    """Choose the code of the language in which a text is stemmed.
+
+    The words count for more than the declaration, which many sites leave at their template's.
+    """
+    guessed = guess_language(word.lower() for word in words[:_WORDS_TO_GUESS_BY])
+    if guessed:
+        return _CODES[guessed]
     code = (declared or "").lower().replace("_", "-").partition("-")[0]
-    code = "no" if code in ("nb", "nn") else code
-    return told or (code if code in STEMMERS else USUAL_LANGUAGE)
+    if code in ("nb", "nn"):
+        return "no"
+    if code in STEMMERS:
+        return code
+    return USUAL_LANGUAGE
 
 
 @lru_cache(maxsize=100_000)
 def term_of(word: str, language: str) -> str:
     plain = _plain(word)[:MAX_WORD_LENGTH]
-    spelled = _in_harmony(plain) if language == "tr" else _with_ending(plain, language)
+    spelled = _with_vowel_harmony(plain) if language == "tr" else _with_ending(plain, language)
     return language + _plain(stem(spelled, STEMMERS[language]))
 
 
-def _in_harmony(plain: str) -> str:
-    """The Turkish stemmer takes off only endings whose vowels agree with the word's, in dots too."""
-    is_front = plain.rfind("e") > plain.rfind("a")
-    return plain.replace("o", "ö").replace("u", "ü") if is_front else plain.replace("i", "ı")
+def _with_vowel_harmony(plain: str) -> str:
+    """Give a word's vowels their dots back, since the Turkish stemmer takes off only endings whose vowels agree."""
+    has_front_vowels = plain.rfind("e") > plain.rfind("a")
+    if has_front_vowels:
+        return plain.replace("o", "ö").replace("u", "ü")
+    return plain.replace("i", "ı")
 
 
 def _with_ending(plain: str, language: str) -> str:
@@ -152,11 +168,16 @@ def _with_ending(plain: str, language: str) -> str:
 
 @cache
 def _endings(language: str) -> list[tuple[str, str]]:
-    pairs = (each.partition(">") for each in _ENDINGS.get(language, "").split())
-    return sorted(((_plain(written), put or written) for written, _, put in pairs), key=lambda pair: -len(pair[0]))
+    """List each ending without accents and as the stemmer knows it, the longest first."""
+    endings = []
+    for entry in _ENDINGS.get(language, "").split():
+        written, _, replacement = entry.partition(">")
+        endings.append((_plain(written), replacement or written))
+    return sorted(endings, key=lambda ending: -len(ending[0]))
 
 
 def _plain(word: str) -> str:
+    """Put a word into small letters, without accents."""
     if word.isascii():
         return word.lower()
     letters = unicodedata.normalize("NFKC", word).casefold()
@@ -172,7 +193,7 @@ def _is_spelled(character: str) -> bool:
 
 
 def terms_of(words: Iterable[str], language: str) -> str:
-    """One for each word, with a space on both sides of each, so that a phrase can be found as a substring."""
+    """Join the terms of some words, with a space on both sides of each, so that a phrase is a substring."""
     terms = [term_of(word, language) for word in words]
     if len(terms) * (4 * MAX_WORD_LENGTH + BYTES_A_TERM) > MAX_VOCABULARY_BYTES:
         terms = terms[: _fitting(terms)]
@@ -180,20 +201,25 @@ def terms_of(words: Iterable[str], language: str) -> str:
 
 
 def _fitting(terms: list[str]) -> int:
+    """Count the terms at the start whose vocabulary fits the database's limit."""
     room = MAX_VOCABULARY_BYTES
     for term in dict.fromkeys(terms):
-        if (room := room - len(term.encode()) - BYTES_A_TERM) < 0:
+        room -= len(term.encode()) + BYTES_A_TERM
+        if room < 0:
             return terms.index(term)
     return len(terms)
 
 
 def guess_language(words: Iterable[str]) -> str | None:
-    """None where the words do not tell, as in many a headline."""
+    """Name a language by its commonest words, or return None where they do not tell, as in many a headline."""
     votes: Counter[str] = Counter()
     for word in _LANGUAGES_OF.keys() & words:
         votes.update(_LANGUAGES_OF[word])
-    (best, most), (_, next_most), *_ = [*votes.most_common(2), ("", 0), ("", 0)]
-    return best if most >= 2 and most > next_most else None
+    most = max(votes.values(), default=0)
+    leaders = [language for language, count in votes.items() if count == most]
+    if most < _LEAST_VOTES or len(leaders) > 1:
+        return None
+    return leaders[0]
 
 
 def stem(word: str, language: str) -> str:

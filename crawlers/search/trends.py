@@ -13,14 +13,17 @@ from typing import NamedTuple
 from crawlers.errors import FieldmarkError
 
 MOST_BARS = 40
+_MONTHS_A_BAR = (1, 3, 12, 60, 120, 1200)
 # Years beyond these are mistakes, and leave no room to count on from.
-EARLIEST, LATEST = date(1000, 1, 1), date(2999, 12, 31)
+EARLIEST = date(1000, 1, 1)
+LATEST = date(2999, 12, 31)
 
 _TYPED = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 # A change counts once it is this many standard errors, and this large a part of the earlier share.
-SURE, NOTABLE = 2.0, 0.2
+SURE = 2.0
+NOTABLE = 0.2
 LEAST_HITS_TO_COMPARE = 10
 
 # Numbers of documents by their own date. None stands for the undated.
@@ -28,24 +31,30 @@ Tally = Mapping[date | None, int]
 
 
 class Period(NamedTuple):
+    """A stretch of days."""
+
     # Both are included.
     first: date
     last: date
 
     def __str__(self) -> str:
         start, end = self._ends()
-        return start if start == end else f"{start.removesuffix(f' {self.last.year}')} – {end}"
+        if start == end:
+            return start
+        return f"{start.removesuffix(f' {self.last.year}')} – {end}"
 
     @property
     def beginning(self) -> str:
         return self._ends()[0]
 
     def _ends(self) -> list[str]:
+        """Write the first and the last day as days, or as months or years if the period has only whole ones."""
         first, last = self
         if first.day != 1 or last.day != monthrange(last.year, last.month)[1]:
             return [day_in_words(day) for day in self]
-        is_years = (first.month, last.month) == (1, 12)
-        return [str(day.year) if is_years else f"{_MONTHS[day.month - 1]} {day.year}" for day in self]
+        if first.month == 1 and last.month == 12:
+            return [str(day.year) for day in self]
+        return [f"{_MONTHS[day.month - 1]} {day.year}" for day in self]
 
 
 def day_in_words(day: date) -> str:
@@ -53,9 +62,10 @@ def day_in_words(day: date) -> str:
 
 
 def parse_period(typed: str) -> Period:
-    """A day, a month or a year."""
+    """Read a day, a month or a year."""
     refusal = FieldmarkError(f"“{typed[:40]}” is not a date. Write it as 1941-12-07, 1941-12 or 1941.")
-    if not (found := _TYPED.fullmatch(typed.strip())):
+    found = _TYPED.fullmatch(typed.strip())
+    if not found:
         raise refusal
     year, month, day = found.groups()
     try:
@@ -64,13 +74,21 @@ def parse_period(typed: str) -> Period:
         raise refusal from None
     if not EARLIEST <= first <= LATEST:
         raise FieldmarkError(f"Dates go from the year {EARLIEST.year} to {LATEST.year}, so not to {year}.")
-    return Period(first, first if day else _after_months(first, 1 if month else 12) - timedelta(1))
+    if day:
+        return Period(first, first)
+    if month:
+        return Period(first, _after_months(first, 1) - timedelta(1))
+    return Period(first, date(first.year, 12, 31))
 
 
 def periods_over(span: Period) -> list[Period]:
-    """Days, weeks, months, quarters, years and so on: the shortest of which a chart has room for enough."""
-    choices = (_days(span, 1), _days(span, 7), *(_months(span, count) for count in (1, 3, 12, 60, 120, 1200)))
-    return next(found for choice in choices if len(found := list(islice(choice, MOST_BARS + 1))) <= MOST_BARS)
+    """Divide a span into days, weeks, months, quarters, years or more: the shortest for which a chart has room."""
+    divisions = [_days(span, 1), _days(span, 7), *(_months(span, count) for count in _MONTHS_A_BAR)]
+    for division in divisions:
+        periods = list(islice(division, MOST_BARS + 1))
+        if len(periods) <= MOST_BARS:
+            break
+    return periods
 
 
 def _days(span: Period, count: int) -> Iterator[Period]:
@@ -81,9 +99,11 @@ def _days(span: Period, count: int) -> Iterator[Period]:
 
 
 def _months(span: Period, count: int) -> Iterator[Period]:
-    first = _after_months(span.first, -((span.first.year * 12 + span.first.month - 1) % count))
+    months_into_period = (span.first.year * 12 + span.first.month - 1) % count
+    first = _after_months(span.first, -months_into_period)
     while first <= span.last:
-        yield Period(first, (following := _after_months(first, count)) - timedelta(1))
+        following = _after_months(first, count)
+        yield Period(first, following - timedelta(1))
         first = following
 
 
@@ -99,7 +119,9 @@ class TrendPoint(NamedTuple):
 
     @property
     def share(self) -> float:
-        return self.hits / self.documents if self.documents else 0
+        if not self.documents:
+            return 0
+        return self.hits / self.documents
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +133,10 @@ class Trend:
 
 
 def trends_of(tallies: Sequence[Tally], documents: Tally, today: date, within: Period | None = None) -> list[Trend]:
-    """All over the same periods: from the first hit to the latest document, so that a subject can be seen to fade."""
+    """Count each tally over the same periods.
+
+    They run from the first hit to the latest document, so that a subject can be seen to fade.
+    """
     days = [day for tally in tallies for day in tally if day]
     past = (day for day in documents if day and day <= today)
     periods = periods_over(Period(min(days), max([*days, *past]))) if days else []
@@ -130,7 +155,8 @@ def trends_of(tallies: Sequence[Tally], documents: Tally, today: date, within: P
 
 
 def _summed(tally: Tally, periods: Sequence[Period]) -> list[int]:
-    sums, ends = [0] * len(periods), [period.last for period in periods]
+    sums = [0] * len(periods)
+    ends = [period.last for period in periods]
     for day, count in tally.items():
         if day and periods and periods[0].first <= day <= ends[-1]:
             sums[bisect_left(ends, day)] += count
@@ -138,31 +164,46 @@ def _summed(tally: Tally, periods: Sequence[Period]) -> list[int]:
 
 
 def sentence(trend: Trend, by_share: bool = False) -> str:
-    """It goes on from the term, which is its subject."""
+    """Say what a trend shows, in a sentence that goes on from the term as its subject."""
     if trend.first_seen is None:
-        return "is only in undated documents." if trend.undated else "is in no document."
-    clauses = [f"is first seen on {day_in_words(trend.first_seen)}"]
+        if trend.undated:
+            return "is only in undated documents."
+        return "is in no document."
     points = [point for point in trend.points if point.documents and point.period.last >= trend.first_seen]
+    beginning = f"is first seen on {day_in_words(trend.first_seen)}"
+    *clauses, last = filter(None, [beginning, _peak(points, by_share), _direction(points)])
+    if not clauses:
+        return f"{last}."
+    return f"{', '.join(clauses)} and {last}."
+
+
+def _peak(points: Sequence[TrendPoint], by_share: bool) -> str:
+    """Name the highest point, if there is just one."""
     heights = [(point.share if by_share else 0, point.hits) for point in points]
-    if len(points) > 1 and heights.count(max(heights)) == 1:
-        peak = points[heights.index(max(heights))]
-        when = "on" if peak.period.first == peak.period.last else "in"
-        clauses.append(f"peaks {when} {peak.period} with {peak.hits:,} of {peak.documents:,} documents")
-    clauses += filter(None, [_direction(points)])
-    return f"{', '.join(clauses[:-1])} and {clauses[-1]}." if len(clauses) > 1 else f"{clauses[0]}."
+    if len(points) < 2 or heights.count(max(heights)) > 1:
+        return ""
+    peak = points[heights.index(max(heights))]
+    when = "on" if peak.period.first == peak.period.last else "in"
+    return f"peaks {when} {peak.period} with {peak.hits:,} of {peak.documents:,} documents"
 
 
 def _direction(points: Sequence[TrendPoint]) -> str:
-    """The share in the last third of the time against that before it. Counts would rise with every source added."""
+    """Compare the share in the last third of the time with that before it. Counts would rise with each source added."""
     if len(points) < 3 or sum(point.hits for point in points) < LEAST_HITS_TO_COMPARE:
         return ""
-    turn = len(points) - len(points) // 3
-    (earlier_hits, earlier), (later_hits, later) = (
-        (sum(point.hits for point in part), sum(point.documents for point in part))
-        for part in (points[:turn], points[turn:])
-    )
-    pooled, change = (earlier_hits + later_hits) / (earlier + later), later_hits / later - earlier_hits / earlier
-    error = math.sqrt(max(0, pooled * (1 - pooled)) * (1 / earlier + 1 / later))
-    if abs(change) <= max(SURE * error, NOTABLE * earlier_hits / earlier):
+    last_third = len(points) - len(points) // 3
+    earlier = _joined(points[:last_third])
+    later = _joined(points[last_third:])
+    overall = _joined(points).share
+    standard_error = math.sqrt(max(0, overall * (1 - overall)) * (1 / earlier.documents + 1 / later.documents))
+    change = later.share - earlier.share
+    if abs(change) <= max(SURE * standard_error, NOTABLE * earlier.hits / earlier.documents):
         return "is neither clearly rising nor falling"
-    return f"is {'rising' if change > 0 else 'falling'} as a share of all documents"
+    if change > 0:
+        return "is rising as a share of all documents"
+    return "is falling as a share of all documents"
+
+
+def _joined(points: Sequence[TrendPoint]) -> TrendPoint:
+    period = Period(points[0].period.first, points[-1].period.last)
+    return TrendPoint(period, sum(point.hits for point in points), sum(point.documents for point in points))

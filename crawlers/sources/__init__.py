@@ -1,4 +1,4 @@
-"""The only door to the network: guard, limits, robots.txt and politeness."""
+"""Fetches documents. Every request goes through here, and obeys the guard, the limits, robots.txt and the delays."""
 
 from crawlers.sources.address import clean_address, with_credentials_of, without_credentials
 from crawlers.sources.errors import FetchError

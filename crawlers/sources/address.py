@@ -35,22 +35,28 @@ class Address:
 
     @classmethod
     def parse(cls, url: str) -> Self:
+        """Take an address apart, or raise FetchError if it is no http(s) address."""
         try:
             parts = urlsplit(_to_ascii(url))
-            name, port = parts.hostname or "", parts.port
+            name = parts.hostname or ""
+            port = parts.port
         except ValueError:
             # The original error quotes the address, password and all.
             raise _not_an_address() from None
         if parts.scheme not in _DEFAULT_PORTS or not _HOST_NAME.fullmatch(name):
             raise _not_an_address()
-        target = f"{parts.path}?{parts.query}" if parts.query else parts.path
+        target = parts.path
+        if parts.query:
+            target += f"?{parts.query}"
         return cls(parts.scheme, name, port or _DEFAULT_PORTS[parts.scheme], target, parts.netloc.rpartition("@")[0])
 
     @property
     def host(self) -> str:
         """The host name, with the port unless that is the default."""
         name = f"[{self.name}]" if ":" in self.name else self.name
-        return name if self.port == _DEFAULT_PORTS[self.scheme] else f"{name}:{self.port}"
+        if self.port == _DEFAULT_PORTS[self.scheme]:
+            return name
+        return f"{name}:{self.port}"
 
     @property
     def origin(self) -> str:
@@ -63,13 +69,16 @@ class Address:
 
     @property
     def credentials(self) -> tuple[bytes, bytes] | None:
+        if not self.userinfo:
+            return None
         user, _, password = self.userinfo.partition(":")
-        return (unquote_to_bytes(user), unquote_to_bytes(password)) if self.userinfo else None
+        return unquote_to_bytes(user), unquote_to_bytes(password)
 
     @property
     def url_with_credentials(self) -> str:
-        userinfo = f"{self.userinfo}@" if self.userinfo else ""
-        return f"{self.scheme}://{userinfo}{self.host}{self.target}"
+        if not self.userinfo:
+            return self.url
+        return f"{self.scheme}://{self.userinfo}@{self.host}{self.target}"
 
     def may_share_secrets_with(self, other: "Address") -> bool:
         return other.host == self.host and other.scheme in (self.scheme, "https")
@@ -81,7 +90,7 @@ class Address:
         return replace(self, userinfo=source.userinfo)
 
     def follow(self, location: str) -> "Address":
-        """Where a Location header leads from here."""
+        """Return the address to which a Location header leads from here."""
         # Headers arrive as Latin-1, but most are UTF-8. Bytes that are not go back to the server unchanged.
         text = location.encode("latin-1").decode(errors="surrogateescape")
         text = _UNDECODED_BYTES.sub(lambda found: quote(found[0], errors="surrogateescape"), text)
@@ -98,33 +107,35 @@ def clean_address(text: str) -> str:
 
 
 def with_credentials_of(url: str, source: str) -> str:
-    """The address to fetch `url` by: with the source's user name and password if it is at the same origin."""
+    """Return `url` with the source's user name and password, if it is at the same origin."""
     return Address.parse(url).with_credentials_of(Address.parse(source)).url_with_credentials
 
 
 def without_credentials(url: str) -> str:
-    """An address as it may be shown or exported. An imported one may be too odd to take apart."""
+    """Return an address as it may be shown or exported. It need not be one that can be parsed."""
     return _CREDENTIALS.sub(r"\1", url)
 
 
 def _with_scheme(text: str) -> str:
-    text, subscription = _SUBSCRIPTION_SCHEME.subn("", text)
+    text, is_subscription = _SUBSCRIPTION_SCHEME.subn("", text)
     text = _SECURE_SUBSCRIPTION_SCHEME.sub("https:", text)
     if _SCHEME.match(text):
         return text
-    plain = "http://" + text.removeprefix("//")
-    return plain if subscription or _looks_local(Address.parse(plain)) else "https://" + text.removeprefix("//")
+    rest = text.removeprefix("//")
+    if is_subscription or _looks_local(Address.parse(f"http://{rest}")):
+        return f"http://{rest}"
+    return f"https://{rest}"
 
 
 def _looks_local(address: Address) -> bool:
-    """Bare names, IP addresses and odd ports rarely have a certificate."""
+    """Tell whether it has a bare name, an IP address or an odd port. Such hosts rarely have a certificate."""
     if address.port == _DEFAULT_PORTS["https"]:
         return False
     return address.port != _DEFAULT_PORTS["http"] or "." not in address.name or address.name[-1].isdigit()
 
 
 def _to_ascii(url: str) -> str:
-    """The address as requests will send it, so that robots.txt and the guard judge what is really asked for."""
+    """Return the address as it will be sent, so that robots.txt and the guard judge what is really asked for."""
     # After one stray "%", requests would escape the valid escapes too.
     url = _STRAY_PERCENT.sub("%25", url)
     # It also resolves "/../" before it unescapes, which would leave a new one behind.

@@ -1,4 +1,4 @@
-"""Reading a body. Decompression is done here because urllib3 accepts a compressed stream that stops halfway."""
+"""Reads a body. Decompression is done here because urllib3 accepts a compressed stream that stops halfway."""
 
 import io
 import sys
@@ -12,6 +12,8 @@ ACCEPT_ENCODING = "gzip, deflate"
 _PIECE_BYTES = 64 * 1024
 _MOST_CODINGS = 3
 _GZIP_FIRST_BYTE = 0x1F
+# Added to zlib's window bits, this accepts a gzip header as well as a zlib one.
+_DETECT_HEADER = 32
 
 
 class DamagedBodyError(Exception):
@@ -19,7 +21,7 @@ class DamagedBodyError(Exception):
 
 
 def read_body(response: BaseHTTPResponse, max_bytes: int) -> bytes:
-    """The decompressed body. Reading stops soon after `max_bytes`, so a longer result is only its start."""
+    """Return the decompressed body. Reading stops soon after `max_bytes`, so a longer result is only its start."""
     body = io.BytesIO()
     for piece in _decompressed(response):
         body.write(piece)
@@ -29,7 +31,7 @@ def read_body(response: BaseHTTPResponse, max_bytes: int) -> bytes:
 
 
 def _decompressed(response: BaseHTTPResponse) -> Iterator[bytes]:
-    """Also reads the codings that were not asked for, which caches send on from a browser's visit."""
+    """Yield the body in pieces. Codings that were not asked for are read too, since caches send them on."""
     named = [coding.strip() for coding in response.headers.get("Content-Encoding", "").lower().split(",")]
     # Servers also put "none" or a character set in this header, and a proxy may repeat the header.
     codings = [coding for coding in dict.fromkeys(named) if coding in _DECOMPRESSORS]
@@ -68,7 +70,9 @@ def _inflate_stream(data: bytes, pieces: Iterator[bytes]) -> Generator[bytes, No
 def _window_bits(start: bytes) -> int:
     """Tell zlib whether a gzip or zlib header comes first: "deflate" is sent both with and without one."""
     has_header = start and (start[0] == _GZIP_FIRST_BYTE or start[0] & 0x0F == zlib.DEFLATED)
-    return 32 + zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS
+    if has_header:
+        return _DETECT_HEADER + zlib.MAX_WBITS
+    return -zlib.MAX_WBITS
 
 
 def _unpack_brotli(pieces: Iterator[bytes]) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ class StaleConnectionError(Exception):
 
 @cache
 def tls_context() -> ssl.SSLContext:
-    """Made once, because reading the certificates costs far more than a fetch."""
+    """Return the TLS settings. They are made once, because reading the certificates costs far more than a fetch."""
     context = create_urllib3_context()
     context.load_verify_locations(DEFAULT_CA_BUNDLE_PATH)
     # An organisation's own authority is among the system's certificates.
@@ -34,17 +34,19 @@ def tls_context() -> ssl.SSLContext:
 
 
 def guarded_pools(guard: Guard, limits: Limits) -> PoolManager:
-    """Used without a Session, so there is no .netrc, proxy or redirect handling to switch off."""
+    """Make the connection pools. They are used without a Session, so no .netrc, proxy or redirect applies."""
     pools = PoolManager(_HOSTS_KEPT_OPEN, maxsize=_CONNECTIONS_KEPT_OPEN_PER_HOST)
     # A pool hands the arguments that it does not know to its connections.
     pools.pool_classes_by_scheme = {
-        "http": partial(_Pool, guard=guard, limits=limits),  # type: ignore[dict-item]
-        "https": partial(_TlsPool, guard=guard, limits=limits, ssl_context=tls_context(), cert_reqs="CERT_REQUIRED"),  # type: ignore[dict-item]
+        "http": partial(_GuardedPool, guard=guard, limits=limits),  # type: ignore[dict-item]
+        "https": partial(
+            _GuardedTlsPool, guard=guard, limits=limits, ssl_context=tls_context(), cert_reqs="CERT_REQUIRED"
+        ),  # type: ignore[dict-item]
     }
     return pools
 
 
-class _Incoming(io.RawIOBase):
+class _DeadlineReader(io.RawIOBase):
     """A socket's bytes, each read bounded by the deadline."""
 
     def __init__(self, sock: socket.socket, longest_silence: float) -> None:
@@ -68,10 +70,10 @@ class _Incoming(io.RawIOBase):
         super().close()
 
 
-class _Response(http.client.HTTPResponse):
+class _DeadlineResponse(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, longest_silence: float, **kwargs: Any) -> None:
         super().__init__(sock, *args, **kwargs)
-        self._incoming = _Incoming(sock, longest_silence)
+        self._incoming = _DeadlineReader(sock, longest_silence)
         self.fp.close()
         self.fp = io.BufferedReader(self._incoming)
 
@@ -84,16 +86,18 @@ class _Response(http.client.HTTPResponse):
     def _read_status(self) -> tuple[str, int, str]:
         version, status, reason = super()._read_status()  # type: ignore[misc]
         # Of the interim answers, http.client skips only "100 Continue"; servers also send "103 Early Hints".
-        return version, 100 if status < 200 else status, reason
+        if status < http.client.OK:
+            status = http.client.CONTINUE
+        return version, status, reason
 
 
-class _Connection(HTTPConnection):
+class _GuardedConnection(HTTPConnection):
     def __init__(self, *args: Any, guard: Guard, limits: Limits, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._guard = guard
         self._limits = limits
         self._has_answered = False
-        self.response_class = partial(_Response, longest_silence=limits.longest_silence)  # type: ignore[assignment]
+        self.response_class = partial(_DeadlineResponse, longest_silence=limits.longest_silence)  # type: ignore[assignment]
 
     def _new_conn(self) -> socket.socket:
         self._has_answered = False
@@ -125,13 +129,13 @@ class _Connection(HTTPConnection):
         return response
 
 
-class _TlsConnection(_Connection, HTTPSConnection):
+class _GuardedTlsConnection(_GuardedConnection, HTTPSConnection):
     pass
 
 
-class _Pool(HTTPConnectionPool):
-    ConnectionCls = _Connection
+class _GuardedPool(HTTPConnectionPool):
+    ConnectionCls = _GuardedConnection
 
 
-class _TlsPool(HTTPSConnectionPool):
-    ConnectionCls = _TlsConnection
+class _GuardedTlsPool(HTTPSConnectionPool):
+    ConnectionCls = _GuardedTlsConnection

@@ -63,7 +63,7 @@ class FetchError(FieldmarkError):
 
 
 def duration_in_words(seconds: float) -> str:
-    """A duration, rounded up."""
+    """Write a duration in words, rounded up."""
     for unit, length in (("hours", 3600), ("minutes", 60), ("seconds", 1)):
         if seconds >= 2 * length:
             return f"{math.ceil(seconds / length)} {unit}"
@@ -71,6 +71,7 @@ def duration_in_words(seconds: float) -> str:
 
 
 def network_failure(error: BaseException, name: str) -> FetchError:
+    """Describe an error of the network by its most telling cause."""
     # requests and urllib3 wrap the error that tells most in one or two of their own.
     cause: BaseException | None = error
     while cause:
@@ -82,6 +83,7 @@ def network_failure(error: BaseException, name: str) -> FetchError:
 
 
 def status_failure(status: int, name: str) -> FetchError:
+    """Describe a response that has no document."""
     if status in _BY_STATUS:
         kind, message = _BY_STATUS[status]
         return FetchError(kind, message.format(name))

@@ -1,4 +1,4 @@
-"""A whole fetch: robots.txt, a turn and a request for each hop, then the result."""
+"""A whole fetch: for each redirect it checks robots.txt, waits for the host's delay and sends a request."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ from crawlers.sources.transport import Request, Response, Transport
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
+    """A whole document, or word that it has not changed."""
+
     # After redirects, and without a user name or password, since links are resolved against it.
     url: str
     data: bytes = field(repr=False)
@@ -44,12 +46,12 @@ class Fetcher:
         limits: Limits = Limits(),  # noqa: B008 (frozen)
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
-        """`sleep` passes the time until a host's turn, and may raise to give the fetch up."""
+        """Make a fetcher. `sleep` passes the time of a host's delay, and may raise to give the fetch up."""
         self._hosts = hosts
         self._host_delay = host_delay
         self._limits = limits
         self._robots = RobotsCache(hosts)
-        self._turns = HostQueue(hosts, limits, sleep)
+        self._queue = HostQueue(hosts, limits, sleep)
         self._transport = Transport(Guard(private_hosts), limits)
 
     def fetch(
@@ -62,7 +64,7 @@ class Fetcher:
         max_bytes: int | None = None,
         on_redirect: Callable[[str], None] | None = None,
     ) -> Fetched:
-        """The whole document at `url`, or word that it still matches the validators. Else raises FetchError.
+        """Fetch the whole document at `url`, or word that it still matches the validators, or raise FetchError.
 
         `validators_from` is the `Fetched.url` that came with the validators, by default `url`. They are sent to that
         address alone, wherever it stands in a chain of redirects.
@@ -72,13 +74,13 @@ class Fetcher:
         address = Address.parse(url)
         headers = {"If-None-Match": etag, "If-Modified-Since": last_modified}
         validators = {name: value for name, value in headers.items() if value}
-        giver = Address.parse(validators_from) if validators_from else address
-        request = Request(address, max_bytes or self._limits.max_bytes, {giver.url: validators})
+        validated = Address.parse(validators_from) if validators_from else address
+        request = Request(address, max_bytes or self._limits.max_bytes, {validated.url: validators})
         budget = TimeBudget(self._limits.total_time)
         return _result(self._follow_redirects(request, partial(self._ask_if_allowed, budget=budget), on_redirect))
 
     def sitemaps(self, url: str) -> list[str]:
-        """Those that the robots.txt of this address's site names."""
+        """Return the sitemaps that the robots.txt of this address's site names."""
         download = partial(self._download_robots, budget=TimeBudget(self._limits.total_time))
         return self._robots.rules_for(Address.parse(url), download).sitemaps
 
@@ -89,7 +91,7 @@ class Fetcher:
     def _follow_redirects(
         self, first: Request, ask: Callable[[Request], Response], on_redirect: Callable[[str], None] | None = None
     ) -> list[Response]:
-        """Every answer on the way. The last is no redirect."""
+        """Return every response on the way. The last is no redirect."""
         request = first
         responses = []
         for _ in range(self._limits.max_redirects + 1):
@@ -115,7 +117,7 @@ class Fetcher:
     def _ask(self, request: Request, delay: float, budget: TimeBudget) -> Response:
         # Each repeat uses up a kept connection, and a new one is never stale, so this ends.
         while True:
-            with suppress(StaleConnectionError), self._turns.take(request.address.host, delay), budget.spending():
+            with suppress(StaleConnectionError), self._queue.wait_for(request.address.host, delay), budget.spending():
                 return self._heed_pause(self._transport.send(request))
 
     def _heed_pause(self, response: Response) -> Response:
@@ -135,6 +137,7 @@ def _result(responses: Sequence[Response]) -> Fetched:
     data = response.body or b""
     if len(data) > request.max_bytes:
         raise errors.too_large(request.address.name, request.max_bytes)
+    # A 304 need not repeat the validators.
     still_valid = request.validators if unchanged else {}
     return Fetched(
         url=request.address.url,
@@ -149,11 +152,14 @@ def _result(responses: Sequence[Response]) -> Fetched:
 
 
 def _lasting_address(responses: Sequence[Response]) -> str:
-    """Where the lasting redirects at the start of a chain lead. Blank if there are none."""
+    """Return where the lasting redirects at the start of a chain lead, or "" if there are none."""
     addresses = [response.request.address for response in responses]
     moves = len(list(takewhile(lambda response: response.is_lasting_redirect, responses)))
-    start, target = addresses[0], addresses[moves]
+    start = addresses[0]
+    target = addresses[moves]
     # A site that sets a cookie and sends the visitor back has not moved, whatever status it uses.
     comes_back = any(address.url == start.url for address in addresses[moves:])
     loses_encryption = start.scheme == "https" and target.scheme == "http"
-    return "" if comes_back or loses_encryption else target.url
+    if comes_back or loses_encryption:
+        return ""
+    return target.url

@@ -26,6 +26,7 @@ _NOT_PUBLIC = (
 
 
 def is_public(ip: str) -> bool:
+    """Tell whether an IP address is on the public internet."""
     address = _destination(ip)
     if address.version == 6 and address not in _GLOBAL_UNICAST:
         return False
@@ -33,7 +34,7 @@ def is_public(ip: str) -> bool:
 
 
 def _destination(ip: str) -> IPv4Address | IPv6Address:
-    """The address that packets for `ip` end up at."""
+    """Return the address at which packets for `ip` end up."""
     address = ip_address(ip)
     if any(address in network for network in _CARRY_IPV4):
         return IPv4Address(address.packed[-4:])
@@ -42,6 +43,8 @@ def _destination(ip: str) -> IPv4Address | IPv6Address:
 
 @dataclass(frozen=True, slots=True)
 class _Allowance:
+    """One entry of the setting: a host name or a network, on one port or on all."""
+
     place: str | IPv4Network | IPv6Network
     port: int | None = None
 
@@ -60,7 +63,7 @@ class Guard:
         self._allowances = [_read_allowance(entry.strip()) for entry in private_hosts if entry.strip()]
 
     def permitted(self, name: str, port: int, ips: Sequence[str]) -> list[str]:
-        """Those of a host's IP addresses that may be connected to. There is at least one."""
+        """Return those of a host's IP addresses that may be connected to, or raise FetchError if there is none."""
         permitted = [ip for ip in ips if is_public(ip) or self._is_listed(name, port, ip)]
         if not permitted:
             entry = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
@@ -78,7 +81,8 @@ def _read_allowance(entry: str) -> _Allowance:
     with suppress(ValueError):
         return _Allowance(ip_network(entry, strict=False))
     address = _read_host(entry)
-    port = address.port if entry.rpartition(":")[2].isdigit() and ":" in entry else None
+    names_port = ":" in entry and entry.rpartition(":")[2].isdigit()
+    port = address.port if names_port else None
     with suppress(ValueError):
         return _Allowance(ip_network(address.name), port)
     return _Allowance(address.name.rstrip("."), port)

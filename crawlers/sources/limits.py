@@ -27,7 +27,7 @@ class Limits:
     # For each of a host's IP addresses.
     connect_time: float = 10
     longest_silence: float = 30
-    # For one turn at a host.
+    # For a host's delay to pass, before one request.
     longest_wait: float = 120
     # A site that asked for a longer pause than this is not waited for.
     longest_pause: float = 10

@@ -31,19 +31,23 @@ Download = Callable[[Address], Response]
 
 
 class HostStore(Protocol):
-    """Shared by everything that fetches. A `host` is a host name, with the port unless that is the default."""
+    """What is remembered about hosts between fetches, shared by everything that fetches.
+
+    A `host` is a host name, with the port unless that is the default.
+    """
 
     def reserve_request(self, host: str, delay: float, longest_wait: float) -> float:
         """Return the seconds until the host may be asked again, zero if it may be now.
 
-        If that is at most `longest_wait`, reserve that turn in the same atomic step: the next comes `delay` after it.
+        If that is at most `longest_wait`, reserve the request in the same atomic step. The next may come `delay` after
+        it.
         """
 
     def postpone(self, host: str, seconds: float) -> None:
-        """Make the host's next turn come no sooner than `seconds` from now."""
+        """Make the host's next request come no sooner than `seconds` from now."""
 
     def robots(self, origin: str) -> str | None:
-        """The kept robots.txt, which may be empty, or None if there is none or it has expired."""
+        """Return the kept robots.txt, which may be empty, or None if there is none or it has expired."""
 
     def keep_robots(self, origin: str, text: str, seconds: float) -> None:
         """Keep a robots.txt for `seconds`."""
@@ -54,25 +58,29 @@ class MemoryHostStore:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._next_turns: dict[str, float] = {}
+        self._next_requests: dict[str, float] = {}
         self._robots: dict[str, tuple[str, float]] = {}
 
     def reserve_request(self, host: str, delay: float, longest_wait: float) -> float:
         with self._lock:
             now = time.monotonic()
-            wait = max(0.0, self._next_turns.get(host, now) - now)
+            wait = max(0.0, self._next_requests.get(host, now) - now)
             if wait <= longest_wait:
-                self._next_turns[host] = now + wait + delay
+                self._next_requests[host] = now + wait + delay
             return wait
 
     def postpone(self, host: str, seconds: float) -> None:
         with self._lock:
-            turn = time.monotonic() + seconds
-            self._next_turns[host] = max(turn, self._next_turns.get(host, turn))
+            earliest = time.monotonic() + seconds
+            self._next_requests[host] = max(earliest, self._next_requests.get(host, earliest))
 
     def robots(self, origin: str) -> str | None:
-        kept = self._robots.get(origin)
-        return kept[0] if kept and time.monotonic() < kept[1] else None
+        if origin not in self._robots:
+            return None
+        text, expires_at = self._robots[origin]
+        if time.monotonic() >= expires_at:
+            return None
+        return text
 
     def keep_robots(self, origin: str, text: str, seconds: float) -> None:
         self._robots[origin] = (text, time.monotonic() + seconds)
@@ -89,9 +97,9 @@ class HostQueue:
         self._queues_lock = threading.Lock()
 
     @contextmanager
-    def take(self, host: str, delay: float) -> Iterator[None]:
+    def wait_for(self, host: str, delay: float) -> Iterator[None]:
         """Wait until one request may be made to the host."""
-        self._queue_up(host, delay)
+        self._wait_in_line(host, delay)
         try:
             yield
         finally:
@@ -99,19 +107,19 @@ class HostQueue:
             if delay:
                 self._hosts.postpone(host, delay)
 
-    def _queue_up(self, host: str, delay: float) -> None:
+    def _wait_in_line(self, host: str, delay: float) -> None:
         give_up_at = time.monotonic() + self._limits.longest_wait
         with self._queues_lock:
             queue = self._queues.setdefault(host, threading.Lock())
         if not queue.acquire(timeout=self._limits.longest_wait):
             raise _busy(host, max(delay, self._limits.longest_wait))
         try:
-            self._wait_for_turn(host, delay, give_up_at)
+            self._wait_for_delay(host, delay, give_up_at)
         finally:
             queue.release()
 
-    def _wait_for_turn(self, host: str, delay: float, give_up_at: float) -> None:
-        # A turn reserved ahead would miss a Retry-After or Crawl-delay that arrives during the wait.
+    def _wait_for_delay(self, host: str, delay: float, give_up_at: float) -> None:
+        # A request reserved ahead would miss a Retry-After or Crawl-delay that arrives during the wait.
         while (wait := self._hosts.reserve_request(host, delay, 0)) > 0:
             if wait > delay + self._limits.longest_pause or time.monotonic() + wait > give_up_at:
                 raise _busy(host, wait)
@@ -124,12 +132,15 @@ def _busy(host: str, wait: float) -> FetchError:
 
 
 def requested_pause(response: Response) -> float | None:
+    """Return the seconds for which a site asks to be left alone, or None if it does not ask."""
     if response.status not in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
         return None
     seconds = _stated_pause(response)
-    if seconds is None:
-        return _PAUSE_IF_UNSTATED if response.status == HTTPStatus.TOO_MANY_REQUESTS else None
-    return min(max(seconds, 0), DAY)
+    if seconds is not None:
+        return min(max(seconds, 0), DAY)
+    if response.status == HTTPStatus.TOO_MANY_REQUESTS:
+        return _PAUSE_IF_UNSTATED
+    return None
 
 
 def _stated_pause(response: Response) -> float | None:
@@ -137,9 +148,11 @@ def _stated_pause(response: Response) -> float | None:
     if _SECONDS.fullmatch(value):
         return float(value)
     until = _read_date(value)
+    if not until:
+        return None
     # By the server's own clock, which may differ from ours.
     now = _read_date(response.header("Date")) or datetime.now(UTC)
-    return (until - now).total_seconds() if until else None
+    return (until - now).total_seconds()
 
 
 def _read_date(text: str) -> datetime | None:
@@ -147,7 +160,7 @@ def _read_date(text: str) -> datetime | None:
         date = parsedate_to_datetime(text)
     except (ValueError, OverflowError):
         return None
-    return date if date.tzinfo else date.replace(tzinfo=UTC)
+    return date.replace(tzinfo=date.tzinfo or UTC)
 
 
 class RobotsRules:
@@ -175,7 +188,9 @@ class RobotsCache:
 
     def rules_for(self, address: Address, download: Download) -> RobotsRules:
         text = self._hosts.robots(address.origin)
-        return _rules(self._download_once(_robots_address(address), download) if text is None else text)
+        if text is None:
+            text = self._download_once(_robots_address(address), download)
+        return _rules(text)
 
     def _download_once(self, address: Address, download: Download) -> str:
         mine: Future[str] = Future()
@@ -184,8 +199,10 @@ class RobotsCache:
         if shared is mine:
             try:
                 # Another thread may have finished its download since this one looked.
-                kept = self._hosts.robots(address.origin)
-                mine.set_result(self._download(address, download) if kept is None else kept)
+                text = self._hosts.robots(address.origin)
+                if text is None:
+                    text = self._download(address, download)
+                mine.set_result(text)
             except BaseException as error:
                 mine.set_exception(error)
             del self._downloads[address.origin]
@@ -211,13 +228,15 @@ class RobotsCache:
         return text
 
     def _keep(self, address: Address, text: str) -> None:
-        # The delay goes first, so that nobody who can see the rules gets a turn too soon.
-        if crawl_delay := _rules(text).crawl_delay:
+        # The delay goes first, so that nobody who can see the rules makes a request too soon.
+        crawl_delay = _rules(text).crawl_delay
+        if crawl_delay:
             self._hosts.postpone(address.host, crawl_delay)
         self._hosts.keep_robots(address.origin, text, DAY)
 
 
 def robots_text(body: bytes) -> str:
+    """Decode a robots.txt, up to the last whole line within the limit."""
     if len(body) > MAX_ROBOTS_BYTES:
         # Half a rule would cover more than the whole one.
         start = body[:MAX_ROBOTS_BYTES]

@@ -1,4 +1,4 @@
-"""One request and its answer."""
+"""Sends one request and reads its response."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -51,12 +51,14 @@ class Response:
     body: bytes | None
 
     def header(self, name: str) -> str:
-        """The first value, since servers behind a proxy often send a header twice."""
+        """Return the first value, since servers behind a proxy often send a header twice."""
         return next(iter(self.headers.getlist(name)), "")
 
     @property
     def location(self) -> str:
-        return self.header("Location") if self.status in _REDIRECTS else ""
+        if self.status not in _REDIRECTS:
+            return ""
+        return self.header("Location")
 
     @property
     def is_lasting_redirect(self) -> bool:
@@ -78,7 +80,8 @@ class Transport:
         self._pools.clear()
 
     def _exchange(self, request: Request) -> Response:
-        prepared, address = _prepare(request), request.address
+        prepared = _prepare(request)
+        address = request.address
         # Straight to urllib3, because sending through requests takes as long as the rest of a quick fetch.
         pool = self._pools.connection_from_host(address.name, address.port, address.scheme)
         response = pool.urlopen(
@@ -110,8 +113,10 @@ class Transport:
 def _prepare(request: Request) -> requests.PreparedRequest:
     prepared = requests.PreparedRequest()
     # The address was put into the form that is sent when it was parsed.
-    prepared.url, prepared.headers = request.address.url, CaseInsensitiveDict({**_USUAL_HEADERS, **request.validators})
-    if credentials := request.address.credentials:
+    prepared.url = request.address.url
+    prepared.headers = CaseInsensitiveDict({**_USUAL_HEADERS, **request.validators})
+    credentials = request.address.credentials
+    if credentials:
         prepared.prepare_auth(credentials)
     if request.cookies:
         prepared.prepare_cookies(request.cookies)

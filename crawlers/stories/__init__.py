@@ -1,6 +1,6 @@
 """Tells a story from any other page, and reads its title, date and text. See docs/developer/methods.md.
 
-A page goes bytes -> tree (`parsing`) -> `lines` -> `outline` -> `signs` -> a verdict (`rules`).
+A page is parsed into `lines`, from which its `outline` is made. The outline's `signs` say whether it is a story.
 """
 
 from crawlers.stories.lines import parse_html

@@ -41,32 +41,38 @@ _REACH = 12
 
 
 def date_of(outline: Outline, fetched_at: datetime | None) -> str | None:
+    """Return the day that the markup states, or else a dateline, or else the address."""
     today = (fetched_at or datetime.now(UTC)).date()
     language = outline.declared.language
-    in_address = _day(outline.address.day or "", None, today)
-    for written in (*outline.declared.dates, *_marked(outline), *outline.declared.page_dates):
-        if day := _day(written, language, today):
-            # Software often states UTC, whereas the address has the publisher's own day.
-            return (in_address if in_address and abs(in_address - day) <= _DAY else day).isoformat()
+    in_address = _parse_day(outline.address.day or "", None, today)
+    for written in (*outline.declared.dates, *_dates_in_markup(outline), *outline.declared.page_dates):
+        day = _parse_day(written, language, today)
+        if not day:
+            continue
+        # Software often states UTC, whereas the address has the publisher's own day.
+        if in_address and abs(in_address - day) <= _DAY:
+            return in_address.isoformat()
+        return day.isoformat()
     for text, is_doubtful in (*islice(datelines(outline), 6), (outline.declared.general_date, True)):
-        day = _day(text, language, today)
+        day = _parse_day(text, language, today)
         if not day or (fetched_at and day > today + _DAY):
             continue
         if in_address and abs(in_address - day) > _DAY:
             break
-        if not (is_doubtful and abs(day - today) <= _DAY):
+        may_be_day_of_visit = is_doubtful and abs(day - today) <= _DAY
+        if not may_be_day_of_visit:
             return day.isoformat()
     return in_address.isoformat() if in_address else None
 
 
-def _marked(outline: Outline) -> Iterator[str]:
-    """The dates that the markup gives between the headline and the text, or as the article's own."""
+def _dates_in_markup(outline: Outline) -> Iterator[str]:
+    """Yield the dates that the markup gives between the headline and the text, or as the article's own."""
     if outline.headline is None:
         return
     headline = outline.lines[outline.headline].block
     end = next((place for place in outline.own[:2] if outline.lines[place].size > 60), outline.headline + 3)
     near = {
-        line.block for line in outline.lines[outline.headline : min(end, outline.headline + 12)] if is_dateline(line)
+        line.block for line in outline.lines[outline.headline : min(end, outline.headline + 12)] if _is_dateline(line)
     }
     article = next(headline.iterancestors("article"), None)
     scope = headline.getroottree().getroot() if article is None else article
@@ -84,22 +90,27 @@ def _is_near(near: set[HtmlElement], holders: list[HtmlElement]) -> bool:
 
 
 def _is_of_change(time: HtmlElement) -> bool:
+    """Tell whether a <time> is named or labelled as that of an update."""
     before = time.getprevious()
     parent = time.getparent()
-    label = (parent.text if parent is not None else "") if before is None else f"{before.text}{before.tail}"
-    return bool(_CHANGED.search(f"{time.get('class')} {time.get('itemprop')} {time.text} {(label or '')[-30:]}"))
+    label = ""
+    if before is not None:
+        label = f"{before.text}{before.tail}"
+    elif parent is not None:
+        label = parent.text or ""
+    return bool(_CHANGED.search(f"{time.get('class')} {time.get('itemprop')} {time.text} {label[-30:]}"))
 
 
 def _belongs_to(article: HtmlElement, holders: list[HtmlElement]) -> bool:
-    """Whether it is in the article's own header or footer, and so neither in its sentences nor in a teaser."""
+    """Tell whether an element is in the article's own header or footer, so neither in its text nor in a teaser."""
     inner = holders[: holders.index(article)] if article in holders else holders
     if any(each.tag in ("article", "li") or (each.tag != "footer" and is_boilerplate(each)) for each in inner):
         return False
     return not inner or inner[-1].tag in ("header", "footer")
 
 
-def _day(text: str, language: str | None, today: date) -> date | None:
-    for written in _readings(text[:200], language, today):
+def _parse_day(text: str, language: str | None, today: date) -> date | None:
+    for written in _possible_days(text[:200], language, today):
         try:
             day = date.fromisoformat(written or "")
         except ValueError:
@@ -109,57 +120,90 @@ def _day(text: str, language: str | None, today: date) -> date | None:
     return None
 
 
-def _readings(text: str, language: str | None, today: date) -> Iterator[str | None]:
-    if iso := _ISO_DAY.search(text):
+def _possible_days(text: str, language: str | None, today: date) -> Iterator[str | None]:
+    """Yield the days that a text may state, as YYYY-MM-DD, the likeliest first."""
+    if not text:
+        return
+    iso = _ISO_DAY.search(text)
+    if iso:
         yield iso[0]
-    elif text:
-        if text.isdigit():
-            yield (parse_timestamp(text) or "")[:10]
-        found = [text[start:end] for start, end, kind in find_values(text, language) if kind == "date"]
-        for written in (*found[:1], *_NAMED_MONTH.findall(text)[:1]):
-            if _HAS_YEAR.search(written):
-                # Whoever writes a date with dots puts the day first.
-                is_dotted = not language and re.fullmatch(r"[\d. ]+", written)
-                yield parse_column([written], "date", "de" if is_dotted else language, today)[0]
+        return
+    if text.isdigit():
+        yield (parse_timestamp(text) or "")[:10]
+    found = [text[start:end] for start, end, kind in find_values(text, language) if kind == "date"]
+    for written in (*found[:1], *_NAMED_MONTH.findall(text)[:1]):
+        if _HAS_YEAR.search(written):
+            # Whoever writes a date with dots puts the day first.
+            is_dotted = not language and re.fullmatch(r"[\d. ]+", written)
+            yield parse_column([written], "date", "de" if is_dotted else language, today)[0]
 
 
 def datelines(outline: Outline) -> Iterator[tuple[str, bool]]:
-    """Likeliest first, each with whether it could also be a masthead's or a footer's date of the day."""
-    for text, is_doubtful in _candidates(outline):
-        if other := _OTHER_DATE.search(text):
-            published = _PUBLISHED.search(text, other.end())
-            text = text[published.start() :] if published else text[: other.start()]
+    """Yield the lines in which a story may state its own date, the likeliest first.
+
+    Each comes with whether it could also be a masthead's or a footer's date of the day.
+    """
+    for line, is_doubtful in _candidates(outline):
+        text = _without_other_date(line)
         if _DATE_LIKE.search(text + " "):
             yield text, is_doubtful and not _PUBLISHED.search(text)
 
 
+def _without_other_date(text: str) -> str:
+    """Cut off what is said of an update, a copyright or the like."""
+    other = _OTHER_DATE.search(text)
+    if not other:
+        return text
+    published = _PUBLISHED.search(text, other.end())
+    if published:
+        return text[published.start() :]
+    return text[: other.start()]
+
+
 def _candidates(outline: Outline) -> Iterator[tuple[str, bool]]:
-    lines, own = outline.lines, [place for place in outline.own if not is_dateline(outline.lines[place])]
-    headline = outline.headline if outline.headline is not None else own[0] - 3 if own else None
-    if headline is None:
+    lines = outline.lines
+    paragraphs = [place for place in outline.own if not _is_dateline(lines[place])]
+    if outline.headline is not None:
+        top = outline.headline
+    elif paragraphs:
+        top = paragraphs[0] - 3
+    else:
         return
-    # The first paragraph may be a summary above the byline.
-    end = min(own[1] if len(own) > 1 else own[0] if own else len(lines), headline + _REACH)
-    # A date above the site's menu is the masthead's.
-    menus = [place for place in range(max(headline, 0), min([*own[:1], end])) if is_menu(lines[place], outline.url)]
-    menus = [place for place in menus if sum(len(line.links) for line in lines[place : place + 2]) > 1]
-    for place in range(max(headline + 1, 0, *menus), end):
-        line = lines[place]
-        if line.is_link and line.size > 40 and line.stands_out:
-            break
-        if is_dateline(line) and (not own or place < own[0] or line.size < 30 or _PUBLISHED.search(line.text)):
-            yield line.text, outline.headline is None
-    for place in own[:2]:
-        if opening := _OPENING.match(lines[place].text):
+    for text in _under_headline(outline, top, paragraphs):
+        yield text, outline.headline is None
+    for place in paragraphs[:2]:
+        opening = _OPENING.match(lines[place].text)
+        if opening:
             yield opening[0], False
     if outline.headline is not None:
-        yield from _above(lines, headline)
-    if own:
-        yield from _below(lines, own)
+        yield from _above_headline(lines, outline.headline)
+    if paragraphs:
+        yield from _below_text(lines, paragraphs)
 
 
-def is_dateline(line: Line) -> bool:
-    """Neither a sentence that mentions a day, nor a teaser's link with its date."""
+def _under_headline(outline: Outline, headline: int, paragraphs: list[int]) -> Iterator[str]:
+    """Yield the short lines between the headline, or the place where it would be, and the text."""
+    lines = outline.lines
+    first_paragraph = min(paragraphs, default=len(lines))
+    # The first paragraph may be a summary above the byline.
+    text_start = max(paragraphs[:2], default=len(lines))
+    end = min(text_start, headline + _REACH)
+    start = max(headline + 1, 0)
+    for place in range(max(headline, 0), min(first_paragraph, end)):
+        # A date above the site's menu is the masthead's.
+        if is_menu(lines[place], outline.url) and sum(len(line.links) for line in lines[place : place + 2]) > 1:
+            start = max(start, place)
+    for place in range(start, end):
+        line = lines[place]
+        is_teaser = line.is_link and line.size > 40 and line.stands_out
+        if is_teaser:
+            return
+        if _is_dateline(line) and (place < first_paragraph or line.size < 30 or _PUBLISHED.search(line.text)):
+            yield line.text
+
+
+def _is_dateline(line: Line) -> bool:
+    """Tell whether a line is neither a sentence that mentions a day, nor a teaser's link with its date."""
     if line.size > _LONGEST or any(len(words) > 32 for _, words in line.links):
         return False
     if line.is_prose or line.is_heading:
@@ -167,9 +211,9 @@ def is_dateline(line: Line) -> bool:
     return True
 
 
-def _above(lines: list[Line], headline: int) -> Iterator[tuple[str, bool]]:
-    """A line counts if it opens the element that holds the headline, and the masthead lies outside that."""
-    if headline and is_dateline(lines[headline - 1]) and _PUBLISHED.match(lines[headline - 1].text):
+def _above_headline(lines: list[Line], headline: int) -> Iterator[tuple[str, bool]]:
+    """Yield the lines that open the element that holds the headline, if the masthead lies outside that."""
+    if headline and _is_dateline(lines[headline - 1]) and _PUBLISHED.match(lines[headline - 1].text):
         yield lines[headline - 1].text, False
     holders = [each for each in lines[headline].block.iterancestors() if each.tag not in ("body", "html")][:2]
     for holder in holders:
@@ -181,20 +225,20 @@ def _above(lines: list[Line], headline: int) -> Iterator[tuple[str, bool]]:
         if all(inside) and not is_article:
             return
         for line, is_inside in zip(reversed(lines[:headline]), reversed(inside), strict=False):
-            if is_inside and is_dateline(line) and len(line.links) < 2:
+            if is_inside and _is_dateline(line) and len(line.links) < 2:
                 yield line.text, not is_article
 
 
-def _below(lines: list[Line], own: list[int]) -> Iterator[tuple[str, bool]]:
-    """The lines that end the first unbroken stretch of prose, up to the comments or the next heading."""
+def _below_text(lines: list[Line], own: list[int]) -> Iterator[tuple[str, bool]]:
+    """Yield the lines that end the first unbroken stretch of prose, up to the comments or the next heading."""
     last = own[0]
-    while last + 1 < len(lines) and lines[last + 1].is_prose and not is_dateline(lines[last + 1]):
+    while last + 1 < len(lines) and lines[last + 1].is_prose and not _is_dateline(lines[last + 1]):
         last += 1
     block = lines[last].block
     holder = block.getparent() if block.tag == "p" else block
     for line in lines[last + 1 : last + 3]:
         is_labelled = bool(_PUBLISHED.match(line.text))
-        if line.stands_out or not is_dateline(line) or (_COMMENT.search(line.text) and not is_labelled):
+        if line.stands_out or not _is_dateline(line) or (_COMMENT.search(line.text) and not is_labelled):
             return
         is_inside = holder is line.block or (line.block.tag == "p" and holder is line.block.getparent())
         if is_labelled or (is_inside and not line.links and last == own[-1]):

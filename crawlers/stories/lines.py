@@ -50,15 +50,24 @@ _SENTENCE_END = re.compile(r"[.!?…。！？؟।۔።։][\"'”’»」)\]]*$"
 _YEAR = re.compile(r"\d{4}")
 _BOLD = 7
 _PLAIN = 9
+_LONGEST_HEADING = 200
 
 
-def parse_html(data: bytes, content_type: str | None = None) -> html.HtmlElement:
-    """Raises `FieldmarkError` for what is empty, no page or past a limit."""
+class PageTooLargeError(FieldmarkError):
+    """A page is past one of the limits."""
+
+
+def parse_html(data: bytes, content_type: str | None = None) -> HtmlElement:
+    """Parse a page into the one tree that the spider, the signs and trafilatura share.
+
+    Raises `FieldmarkError` for what is empty, no page or past a limit.
+    """
     if len(data) > MAX_BYTES:
         raise _past_limit(f"more than {MAX_BYTES // 1_000_000} MB")
     source = html_to_unicode(content_type, data)[1].encode(errors="replace")
     start = source[:2000]
-    if start.startswith(b"%PDF-") or len(start.translate(None, _CONTROLS)) < 0.97 * len(start):
+    is_binary = len(start.translate(None, _CONTROLS)) < 0.97 * len(start)
+    if is_binary or start.startswith(b"%PDF-"):
         raise FieldmarkError("This is a file of another kind, not a web page: check the address.")
     if source.count(b"<") > MAX_TAGS:
         raise _past_limit(f"more than {MAX_TAGS:,} tags")
@@ -67,7 +76,7 @@ def parse_html(data: bytes, content_type: str | None = None) -> html.HtmlElement
         raise _past_limit(f"a tag with more than {MAX_ATTRIBUTES} attributes")
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Without lxml's look-up of a class for each tag, a walk over the tree is far quicker.
-    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=html.HtmlElement))
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     try:
         tree = html.document_fromstring(source, parser)
     except etree.LxmlError:
@@ -77,12 +86,14 @@ def parse_html(data: bytes, content_type: str | None = None) -> html.HtmlElement
     return tree
 
 
-def _past_limit(excess: str) -> FieldmarkError:
-    return FieldmarkError(f"The page is past a limit, as it has {excess}: ask the site's owner for a plainer one.")
+def _past_limit(excess: str) -> PageTooLargeError:
+    return PageTooLargeError(f"The page is past a limit, as it has {excess}: ask the site's owner for a plainer one.")
 
 
 @dataclass(slots=True)
 class Line:
+    """The text between two breaks of a page, and how it looks."""
+
     text: str
     size: int
     block: HtmlElement
@@ -101,8 +112,11 @@ class Line:
 
 
 def size_of(text: str) -> int:
-    """The length in Latin letters: a Chinese, Japanese or Korean character says about as much as three."""
-    return len(text) if text.isascii() else len(text) + 2 * _DENSE_SCRIPT.subn("", text)[1]
+    """Measure a text in Latin letters. A Chinese, Japanese or Korean character says about as much as three."""
+    if text.isascii():
+        return len(text)
+    _, dense_characters = _DENSE_SCRIPT.subn("", text)
+    return len(text) + 2 * dense_characters
 
 
 @lru_cache(maxsize=4096)
@@ -116,7 +130,10 @@ def _names_title(names: str) -> bool:
 
 
 def is_boilerplate(element: HtmlElement) -> bool:
-    """A menu, side column, comment or footer. One that is never closed holds the story too, and so is none."""
+    """Tell whether an element is a menu, side column, comment or footer.
+
+    One that is never closed holds the story too, and so is none.
+    """
     if element.tag in ("body", "html", "main", "article") and "comment" not in (element.get("class") or ""):
         return False
     names = f"{element.get('class', '')} {element.get('id', '')}"[:300]
@@ -128,6 +145,7 @@ def is_boilerplate(element: HtmlElement) -> bool:
 
 
 def lines_of(tree: HtmlElement) -> list[Line]:
+    """Return the lines that a reader sees, up to MAX_LINES of them."""
     lines: list[Line] = []
     pieces: list[tuple[str, int, HtmlElement | None]] = []
     # What is still to read, last first: an element, a text or the end of a block, with its block, rank and link.
@@ -147,29 +165,40 @@ def lines_of(tree: HtmlElement) -> list[Line]:
         if pieces and (is_block or tag == "br"):
             lines.append(_line(pieces, owner))
             pieces = []
-        if node is None or (is_boilerplate(node) if is_block and tag != "p" else False):
+        if node is None or (is_block and tag != "p" and is_boilerplate(node)):
             continue
         if is_block:
             stack.append((None, block, rank, link))
-            # A heading or a bold face that is never closed does not reach into the next paragraph.
-            block, rank = node, _HEADINGS.get(tag, _PLAIN if tag in ("p", "td") else rank)
+            block = node
+            if tag in _HEADINGS:
+                rank = _HEADINGS[tag]
+            elif tag in ("p", "td"):
+                # A heading or a bold face that is never closed does not reach into the next paragraph.
+                rank = _PLAIN
             if link is not None and (link.text or "").strip() and _is_left_open(link):
                 link = None
         elif tag in _UNREAD or not isinstance(tag, str):
             continue
         if tag == "a":
-            link = node if node.get("href") is not None else link
+            if node.get("href") is not None:
+                link = node
         elif rank > _BOLD and _is_emphasis(node, tag):
             rank = _BOLD
         if len(node):
             stack.extend([(child, block, rank, link) for child in reversed(node)])
-        if text := node.text:
+        text = node.text
+        if text:
             stack.append((text, block, rank, link))
-    return [*lines, _line(pieces, owner)] if pieces else lines
+    if pieces:
+        lines.append(_line(pieces, owner))
+    return lines
 
 
 def _is_left_open(link: HtmlElement) -> bool:
-    """A link around blocks is a teaser's card, unless it leads home or holds too much for that."""
+    """Tell whether a link around blocks lacks its end tag.
+
+    Such a link is a teaser's card, unless it leads home or holds too much for that.
+    """
     return link.get("href") in ("/", "#", "index.html", "index.php") or len(list(islice(link.iter("p"), 4))) > 3
 
 
@@ -180,7 +209,8 @@ def _is_emphasis(element: HtmlElement, tag: str) -> bool:
 
 
 def _line(pieces: list[tuple[str, int, HtmlElement | None]], block: HtmlElement) -> Line:
-    text = " ".join("".join([piece[0] for piece in pieces]).split())
+    """Make a line of pieces of text, each with its rank and the link that it stands in."""
+    text = " ".join("".join([piece for piece, _, _ in pieces]).split())
     rank = max([rank for piece, rank, _ in pieces if not piece.isspace()])
     anchors: dict[HtmlElement, list[str]] = {}
     for piece, _, link in pieces:
@@ -190,10 +220,17 @@ def _line(pieces: list[tuple[str, int, HtmlElement | None]], block: HtmlElement)
     size = size_of(text)
     unlinked = size - sum([size_of(words) for _, words in links])
     is_link = unlinked < 0.35 * size and unlinked < 60
-    is_sentence = unlinked >= 110 or (unlinked >= 30 and bool(_SENTENCE_END.search(text[-6:])))
-    # Some scripts, such as Thai, end a sentence with no mark.
-    is_sentence = is_sentence or (unlinked >= 55 and block.tag == "p" and not _YEAR.search(text))
-    if size > 200 or (rank == _BOLD and size > 80 and text.endswith(".") and not links):
+    is_bold_paragraph = rank == _BOLD and size > 80 and text.endswith(".") and not links
+    if size > _LONGEST_HEADING or is_bold_paragraph:
         rank = _PLAIN
-    is_prose = is_sentence and rank == _PLAIN and not is_link and "©" not in text
+    is_prose = rank == _PLAIN and not is_link and "©" not in text and _is_sentence(text, unlinked, block)
     return Line(text, size, block, rank, links, is_link, is_prose)
+
+
+def _is_sentence(text: str, unlinked_size: int, block: HtmlElement) -> bool:
+    if unlinked_size >= 110:
+        return True
+    if unlinked_size >= 30 and _SENTENCE_END.search(text[-6:]):
+        return True
+    # Some scripts, such as Thai, end a sentence with no mark.
+    return unlinked_size >= 55 and block.tag == "p" and not _YEAR.search(text)

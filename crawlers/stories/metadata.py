@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
@@ -30,6 +31,7 @@ _PERIOD = re.compile(r"(?:^|/)(?:19|20)\d\d[-/](?:0?[1-9]|1[0-2])(?:[-/]\d\d?)?$
 _LIST_FOLDER = re.compile(
     r"(?:tags?|categor(?:y|ies|ia|ie)|kategorie?|topics?|authors?|page|search|calendar|kalender|sections?|rubri\w+)"
 )
+_SLUG_WORDS = 4
 _LIST_KEYS = frozenset(["q", "s", "query", "search", "tag", "month", "paged", "offset", "author"])
 _GROUP_KEYS = frozenset(["cat", "category", "section", "page", "year", "date", "day", "start", "y", "m"])
 _ID_KEY = re.compile(
@@ -40,6 +42,8 @@ _TRACKING = re.compile(r"utm_.*|.*clid|.*sess.*|ref")
 
 @dataclass(frozen=True)
 class Declared:
+    """What a page's title, meta tags and JSON-LD state."""
+
     titles: list[str]
     site_name: str
     page_dates: list[str]  # Any page may have these, so they are no sign of a story.
@@ -51,24 +55,17 @@ class Declared:
 
 
 def declared_by(tree: HtmlElement) -> Declared:
-    meta: dict[str, str] = {}
-    for tag in tree.iter("meta"):
-        name = tag.get("property") or tag.get("name") or tag.get("http-equiv")
-        if not name and (parent := tag.getparent()) is not None and parent.tag == "head":
-            name = tag.get("itemprop")
-        if name and (content := tag.get("content")):
-            meta.setdefault(name.lower(), content)
+    meta = _meta_tags(tree)
     nodes = _outermost_nodes(tree)
-    articles = [node for node in nodes if _is_a(node, _ARTICLE_TYPE)]
-    # Several different articles are teasers.
-    article = articles[0] if len({_text(each.get("headline")) for each in articles} - {""}) < 2 and articles else {}
-    title = next(tree.iter("title"), None)
-    titles = (meta.get("og:title"), article.get("headline"), None if title is None else title.text)
+    article = _own_article(nodes)
+    titles = [meta.get("og:title"), article.get("headline")]
+    titles += [title.text for title in islice(tree.iter("title"), 1)]
+    dates = [article.get("datePublished"), *map(meta.get, _DATE_NAMES)]
     return Declared(
         titles=list(filter(None, map(_text, titles))),
         site_name=_text(meta.get("og:site_name")),
         language=tree.get("lang") or tree.get("xml:lang") or meta.get("content-language") or meta.get("og:locale"),
-        dates=list(filter(None, map(_text, (article.get("datePublished"), *map(meta.get, _DATE_NAMES))))),
+        dates=list(filter(None, map(_text, dates))),
         page_dates=[_text(node.get("datePublished")) for node in nodes if _is_a(node, _PAGE_TYPE)][:1],
         is_article=bool(article),
         is_shared_as_article=meta.get("og:type", "").lower() == "article",
@@ -76,8 +73,33 @@ def declared_by(tree: HtmlElement) -> Declared:
     )
 
 
+def _meta_tags(tree: HtmlElement) -> dict[str, str]:
+    """Return the first content for each name, in lower case."""
+    meta: dict[str, str] = {}
+    for tag in tree.iter("meta"):
+        name = tag.get("property") or tag.get("name") or tag.get("http-equiv")
+        parent = tag.getparent()
+        if not name and parent is not None and parent.tag == "head":
+            name = tag.get("itemprop")
+        content = tag.get("content")
+        if name and content:
+            meta.setdefault(name.lower(), content)
+    return meta
+
+
+def _own_article(nodes: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the page's own article, or an empty one. Several different articles are teasers."""
+    articles = [node for node in nodes if _is_a(node, _ARTICLE_TYPE)]
+    headlines = {_text(article.get("headline")) for article in articles} - {""}
+    if not articles or len(headlines) > 1:
+        return {}
+    return articles[0]
+
+
 def _text(value: object) -> str:
-    return plain_line(decode_references(value[:_LONGEST_VALUE])) if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return plain_line(decode_references(value[:_LONGEST_VALUE]))
 
 
 def _listed(value: object) -> list[object]:
@@ -89,7 +111,7 @@ def _is_a(node: dict[str, Any], kind: re.Pattern[str]) -> bool:
 
 
 def _outermost_nodes(tree: HtmlElement) -> list[dict[str, Any]]:
-    """The inner ones are comments, teasers and the members of lists."""
+    """Return the top nodes of the JSON-LD. The inner ones are comments, teasers and the members of lists."""
     found: list[dict[str, Any]] = []
     for script in tree.iter("script"):
         if script.get("type") != "application/ld+json":
@@ -107,6 +129,8 @@ def _outermost_nodes(tree: HtmlElement) -> list[dict[str, Any]]:
 
 @dataclass(frozen=True)
 class AddressClues:
+    """What an address says about its page."""
+
     shape: str  # the same for like pages of a site: `/news/#/*`, `/show?id=#`
     place: str
     name: str  # the words that name the page itself
@@ -117,6 +141,31 @@ class AddressClues:
 
 
 def read_address(url: str) -> AddressClues:
+    steps, query = _steps_and_query(url)
+    path = "/".join(steps)
+    last_step = steps[-1] if steps else ""
+    ids = [value for key, value in query.items() if _ID_KEY.fullmatch(key)]
+    has_slug = any(len(_WORD_GAP.split(step)) >= _SLUG_WORDS for step in steps[-2:])
+    is_group = (
+        bool(_PERIOD.search(path)) or not _GROUP_KEYS.isdisjoint(query) or any(map(_LIST_FOLDER.fullmatch, steps[-2:]))
+    )
+    is_list = not ids and (not _LIST_KEYS.isdisjoint(query) or (is_group and not has_slug))
+    day = _day_in(path, last_step)
+    name = ids[0] if ids else next(reversed(query.values()), last_step)
+    sorted_query = "&".join(f"{key}={value}" for key, value in sorted(query.items()))
+    return AddressClues(
+        shape=_shape(steps, query),
+        place=f"/{path}?{sorted_query}".rstrip("?")[:300],
+        name="" if name.isdigit() else " ".join(_WORD_GAP.split(name)),
+        is_front=not steps and not query,
+        is_list=is_list,
+        names_one_item=not is_list and bool(ids or has_slug or day or re.search(r"\d", name)),
+        day=day,
+    )
+
+
+def _steps_and_query(url: str) -> tuple[list[str], dict[str, str]]:
+    """Take an address apart, in lower case and without file endings, default pages and tracking parameters."""
     try:
         parts = urlsplit(url[:2000].lower())
     except ValueError:
@@ -125,43 +174,50 @@ def read_address(url: str) -> AddressClues:
     if steps and _DEFAULT_PAGE.fullmatch(steps[-1]):
         steps.pop()
     query = {key: value for key, value in parse_qsl(parts.query) if not _TRACKING.fullmatch(key)}
-    path, last = "/".join(steps), steps[-1] if steps else ""
-    ids = [value for key, value in query.items() if _ID_KEY.fullmatch(key)]
-    has_id = bool(ids)
-    has_slug = any(len(_WORD_GAP.split(step)) >= 4 for step in steps[-2:])
-    is_group = (
-        bool(_PERIOD.search(path)) or not _GROUP_KEYS.isdisjoint(query) or any(map(_LIST_FOLDER.fullmatch, steps[-2:]))
-    )
-    is_list = not has_id and (not _LIST_KEYS.isdisjoint(query) or (is_group and not has_slug))
-    day = _DAY.search(path.removesuffix(last) if len(last) == 8 and last.isdigit() else path)
-    name = ids[0] if ids else next(reversed(query.values()), last)
-    values = "&".join(f"{key}={_general(value, 3)}" for key, value in sorted(query.items()))
-    shape = [_general(step, 3) for step in steps[:-1]] + ["*" if len(steps) > 1 and not query else _general(last, 2)]
-    return AddressClues(
-        shape=f"/{'/'.join(shape)}?{values}".rstrip("?")[:200],
-        place=f"/{path}?{'&'.join(map('='.join, sorted(query.items())))}".rstrip("?")[:300],
-        name="" if name.isdigit() else " ".join(_WORD_GAP.split(name)),
-        is_front=not steps and not query,
-        is_list=is_list,
-        names_one_item=not is_list and bool(has_id or has_slug or day or re.search(r"\d", name)),
-        day=f"{day[1]}-{day[3]:0>2}-{day[4]:0>2}" if day else None,
-    )
+    return steps, query
+
+
+def _day_in(path: str, last_step: str) -> str | None:
+    if len(last_step) == 8 and last_step.isdigit():
+        # Eight digits at the end are as likely a story's number.
+        path = path.removesuffix(last_step)
+    found = _DAY.search(path)
+    if not found:
+        return None
+    year, _, month, day = found.groups()
+    return f"{year}-{month:0>2}-{day:0>2}"
+
+
+def _shape(steps: list[str], query: dict[str, str]) -> str:
+    shape = [_general(folder, fewest_words=3) for folder in steps[:-1]]
+    if len(steps) > 1 and not query:
+        shape.append("*")
+    elif steps:
+        shape.append(_general(steps[-1], fewest_words=2))
+    values = "&".join(f"{key}={_general(value, fewest_words=3)}" for key, value in sorted(query.items()))
+    return f"/{'/'.join(shape)}?{values}".rstrip("?")[:200]
 
 
 def _general(step: str, fewest_words: int) -> str:
+    """Put "#" for a number, and "*" for what has a digit or enough words to name one item."""
     if step.isdigit():
         return "#"
-    return "*" if len(_WORD_GAP.split(step)) >= fewest_words or re.search(r"\d", step) else step
+    if len(_WORD_GAP.split(step)) >= fewest_words or re.search(r"\d", step):
+        return "*"
+    return step
 
 
 def leads_to(href: str, url: str) -> str:
-    """Where a link on the page at `url` goes: "here", "home", "site" or "away"."""
+    """Tell where a link on the page at `url` goes: "here", "home", "site" or "away"."""
     try:
-        here, there = urlsplit(url), urlsplit(urljoin(url, href.strip()))
+        here = urlsplit(url)
+        there = urlsplit(urljoin(url, href.strip()))
     except ValueError:
         return "away"
     if there.netloc.removeprefix("www.") != here.netloc.removeprefix("www."):
         return "away"
     if not there.query and not href.startswith("#") and _ENDING.sub("", there.path).strip("/") in ("", "index"):
         return "home"
-    return "here" if (there.path.rstrip("/"), there.query) == (here.path.rstrip("/"), here.query) else "site"
+    if there.path.rstrip("/") == here.path.rstrip("/") and there.query == here.query:
+        return "here"
+    return "site"

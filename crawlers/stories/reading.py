@@ -27,17 +27,20 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 _MOST_ELEMENTS = 10_000
 _MOST_DEPTH = 100
 _TOO_DEEP = "boolean(" + "/*" * _MOST_DEPTH + ")"
+_FEW_PARAGRAPHS = 6
 
 
 @dataclass(frozen=True)
 class Story:
+    """A story's title, its day of publication as YYYY-MM-DD, and its paragraphs one to a line."""
+
     title: str
     date: str | None
     text: str
 
 
 def story_of(tree: HtmlElement, url: str, fetched_at: datetime | None = None) -> Story:
-    """Reads a page that is known to be a story. This is the costly step."""
+    """Read a page that is known to be a story. This is the costly step."""
     return story_in(outline_of(tree, url), tree, fetched_at)
 
 
@@ -47,11 +50,11 @@ def story_in(outline: Outline, tree: HtmlElement, fetched_at: datetime | None = 
         title = title_without_site(outline.declared, outline.lines)
     else:
         title = outline.lines[outline.headline].text
-    return Story(plain_line(title), date_of(outline, fetched_at), plain_lines(text_of(tree, outline)))
+    return Story(plain_line(title), date_of(outline, fetched_at), plain_lines(_text_of(tree, outline)))
 
 
 def read_story(data: bytes, url: str, content_type: str | None = None) -> Story | None:
-    """The page's story, or None for any other page and for what cannot be read as a page."""
+    """Return the page's story, or None for any other page and for what cannot be read as a page."""
     try:
         tree = parse_html(data, content_type)
     except FieldmarkError:
@@ -72,13 +75,13 @@ def _options() -> "Extractor":
     return options
 
 
-def text_of(tree: html.HtmlElement, outline: Outline) -> str:
-    """Paragraphs on lines of their own, without the headline and the dateline."""
+def _text_of(tree: html.HtmlElement, outline: Outline) -> str:
+    """Return the paragraphs on lines of their own, without the headline and the dateline."""
     own = [outline.lines[place].text for place in outline.own]
     headline = outline.lines[outline.headline].text if outline.headline is not None else None
     is_unwieldy = next(islice(tree.iter(), _MOST_ELEMENTS, None), None) is not None or tree.xpath(_TOO_DEEP)
     text = "" if is_unwieldy else _extract(tree)
-    if own and _went_astray(text, own, outline):
+    if own and _is_misread(text, own, outline):
         text = _extract(_plain_page(outline)) or "\n".join(own)
     lines = text.split("\n")
     if headline and headline in lines[:3]:
@@ -93,18 +96,23 @@ def _extract(tree: html.HtmlElement) -> str:
     return trafilatura.extract(tree, options=_options()) or ""
 
 
-def _went_astray(text: str, own: list[str], outline: Outline) -> bool:
-    """On plain pages trafilatura may miss the story, keep the layout's table, or take the menu along."""
-    if not text or text.startswith("|") or 4 * len(text) < sum(map(len, own)):
+def _is_misread(text: str, own: list[str], outline: Outline) -> bool:
+    """Tell whether trafilatura missed the story, kept the layout's table or took the menu along, as on plain pages."""
+    is_table = text.startswith("|")
+    if not text or is_table or 4 * len(text) < sum(map(len, own)):
         return True
-    letters = "".join(text.split())
-    if len(own) <= 6 and sum("".join(each.split())[:40] in letters for each in own) * 2 <= len(own):
-        return True
-    before = [line.text for line in outline.lines[: outline.headline or 0] if line.links and line.size > 12]
-    return any(each in text[:300] for each in before if each not in own[0])
+    if len(own) <= _FEW_PARAGRAPHS:
+        letters = "".join(text.split())
+        openings = ["".join(paragraph.split())[:40] for paragraph in own]
+        found = sum(opening in letters for opening in openings)
+        if 2 * found <= len(own):
+            return True
+    menus = [line.text for line in outline.lines[: outline.headline or 0] if line.links and line.size > 12]
+    return any(menu in text[:300] for menu in menus if menu not in own[0])
 
 
 def _plain_page(outline: Outline) -> html.HtmlElement:
+    """Make a page of nothing but the story's own paragraphs."""
     page = html.document_fromstring("<article></article>")
     article = next(page.iter("article"))
     for line in outline.lines[outline.own[0] : outline.own[-1] + 1]:

@@ -35,7 +35,8 @@ WEIGHTS = {
     "front page": -9,
 }
 
-_NAMES = """
+# The usual names of the pages that every site has and that are no stories.
+_STANDING_NAMES = """
 about|about (?:us|me|this site|the (?:paper|site|newspaper))|who we are|our (?:team|staff|history|story)|staff|masthead
 contacts?|contact ?us|get in touch|privacy(?: (?:policy|notice|statement))?|cookies?(?: policy)?|legal(?: notice)?
 terms(?: (?:of (?:use|service)|(?:and |& )?conditions))?|disclaimer|imprint|accessibility(?: statement)?|faqs?|help
@@ -48,8 +49,8 @@ contacto|contato|contatti|chi siamo|qui[ée]nes somos|quem somos|sobre n[óo]s(?
 من نحن|اتصل بنا|سياسة الخصوصية|אודות|צור קשר|关于我们|联系我们|隐私政策
 会社概要|お問い合わせ|プライバシーポリシー|회사소개
 """
-_NAME = re.compile(_NAMES.strip().replace("\n", "|"))
-_OPENING = re.compile(
+_STANDING_NAME = re.compile(_STANDING_NAMES.strip().replace("\n", "|"))
+_STANDING_OPENING = re.compile(
     r"(?:error |fehler |erreur )?(?:40[34]|410|50[023])(?:$| ?[-–—:|]| (?:error|not|page|forbidden|service|internal))"
     r"|(?:(?:oops|sorry)\W+)?(?:(?:the |that |this )?(?:page|story|article|file) )?"
     r"(?:not found|(?:could not|cannot|can.t) be found|does not exist)\W*$"
@@ -61,16 +62,21 @@ _OPENING = re.compile(
 
 Rule = dict[str, Any]
 
+# Distances between two pages.
+_SAME_PAGE = -1
+_UNLIKE = 1
+_OTHER_SIGN_DISTANCE = 0.2
 # These tell kinds of page apart. The others vary among the pages of one kind.
 _TELLING = frozenset(("dated", "declared article", "mostly teasers", "standing page", "front page"))
 
 
 def signs_of(tree: HtmlElement, url: str) -> Signs:
-    """Small JSON data, from which `is_story` decides. The tree is left as it is."""
+    """Return the small JSON data from which `is_story` decides. The tree is left as it is."""
     return signs_in(outline_of(tree, url), tree)
 
 
 def signs_in(outline: Outline, tree: HtmlElement) -> Signs:
+    """Return the signs of a page whose outline has been made already."""
     return {
         "seen": [name for name, is_seen in _signs(outline, tree).items() if is_seen],
         "place": outline.address.place,
@@ -79,54 +85,70 @@ def signs_in(outline: Outline, tree: HtmlElement) -> Signs:
     }
 
 
-def looks_like_story(signs: Signs) -> bool:
+def _looks_like_story(signs: Signs) -> bool:
     return sum(WEIGHTS.get(name, 0) for name in signs["seen"]) > 0
 
 
 def _signs(outline: Outline, tree: HtmlElement) -> dict[str, bool]:
-    address, declared, lines = outline.address, outline.declared, outline.lines
-    own = sum(lines[place].size for place in outline.own)
-    headline = lines[outline.headline] if outline.headline is not None else None
-    name = headline.text if headline else next(iter(declared.titles), "")
-    is_short = headline is not None and headline.size < 25 and len(name.split()) < 4
+    """Tell for each sign whether the page has it."""
+    address = outline.address
+    declared = outline.declared
+    lines = outline.lines
+    own_size = sum(lines[place].size for place in outline.own)
+    link_size = sum(line.size for line in lines[outline.headline or 0 :] if line.is_link)
+    if outline.headline is None:
+        name = next(iter(declared.titles), "")
+        is_short = False
+    else:
+        name = lines[outline.headline].text
+        is_short = lines[outline.headline].size < 25 and len(name.split()) < 4
     is_dated = bool(declared.dates or address.day or next(datelines(outline), None))
-    is_bare = not (is_dated or address.names_one_item or " " in address.name)
-    leads = not is_bare and _leads(outline)
-    linked = sum(line.size for line in lines[outline.headline or 0 :] if line.is_link)
+    has_bare_address = not (is_dated or address.names_one_item or " " in address.name)
+    leads = not has_bare_address and _leads(outline)
+    is_dated_lead = is_dated and leads
+    is_item_with_prose = address.names_one_item and _opens_with_prose(outline)
+    linked_headings = sum(line.is_link and line.is_heading for line in lines)
     return {
-        "prose": own >= 50,
-        "paragraphs": len(outline.own) > 1 or own >= 250,
-        "long": own >= 1500 and own > outline.teaser_size,
+        "prose": own_size >= 50,
+        "paragraphs": len(outline.own) > 1 or own_size >= 250,
+        "long": own_size >= 1500 and own_size > outline.teaser_size,
         "dated": is_dated,
         "item address": address.names_one_item,
         "shared as article": declared.is_shared_as_article,
         "declared article": declared.is_article,
         "declared date": bool(declared.dates),
-        "one-word address": 4 * linked > own and is_bare,
-        "many headlines": not is_dated and not leads and sum(ln.is_link and ln.is_heading for ln in lines) > 9,
+        "one-word address": 4 * link_size > own_size and has_bare_address,
+        "many headlines": not is_dated and not leads and linked_headings > 9,
         "short headline": is_short,
-        "teasers": outline.teasers > 1 and own < 1500,
-        "mostly teasers": outline.teaser_size > own and (outline.teasers > 1 or not own) and not leads,
-        "mostly links": linked > 2 * own and own < 1000 and not (address.names_one_item and _opens_with_prose(outline)),
+        "teasers": outline.teasers > 1 and own_size < 1500,
+        "mostly teasers": outline.teaser_size > own_size and (outline.teasers > 1 or not own_size) and not leads,
+        "mostly links": link_size > 2 * own_size and own_size < 1000 and not is_item_with_prose,
         "in the menu": not is_dated and 0 < len(name) < 30 and _is_in_menu(name, tree),
-        "list address": address.is_list and not (is_dated and leads and not outline.teasers),
-        "no prose": own < 50,
-        "standing page": names_standing_page(name)
-        or names_standing_page(address.name)
-        or (name.startswith("About ") and not is_dated and (not address.names_one_item or _is_site(name[6:], outline))),
-        "front page": address.is_front and not (is_dated and leads and 3 * linked < own),
+        "list address": address.is_list and not (is_dated_lead and not outline.teasers),
+        "no prose": own_size < 50,
+        "standing page": _is_standing_page(name, outline, is_dated),
+        "front page": address.is_front and not (is_dated_lead and 3 * link_size < own_size),
     }
 
 
+def _is_standing_page(name: str, outline: Outline, is_dated: bool) -> bool:
+    """Tell whether it is one of the pages that every site has, such as "Contact" or "Not found"."""
+    if _names_standing_page(name) or _names_standing_page(outline.address.name):
+        return True
+    if is_dated or not name.startswith("About "):
+        return False
+    return not outline.address.names_one_item or _is_site(name.removeprefix("About "), outline)
+
+
 def _leads(outline: Outline) -> bool:
-    """Whether two paragraphs of the page's own follow a real headline at once, as in a short story above teasers."""
+    """Tell whether two paragraphs of its own follow a real headline at once, as in a short story above teasers."""
     if outline.headline is None or len(outline.own) < 2 or (outline.address.is_front and outline.teasers):
         return False
     return outline.lines[outline.headline].size >= 20 and outline.own[1] - outline.headline < 8
 
 
 def _opens_with_prose(outline: Outline) -> bool:
-    """Whether more than a section's short name and its one line of introduction come before the links."""
+    """Tell whether more than a section's short name and its one line of introduction come before the links."""
     if outline.headline is None or not outline.own or outline.own[0] - outline.headline > 6:
         return False
     return len(outline.own) > 1 or outline.lines[outline.headline].size >= 25
@@ -138,7 +160,7 @@ def _is_site(name: str, outline: Outline) -> bool:
 
 
 def _is_in_menu(name: str, tree: HtmlElement) -> bool:
-    """Whether a link bears the page's name among other links of a word or two."""
+    """Tell whether a link bears the page's name among other links of a word or two."""
     for link in tree.iter("a"):
         if (link.text or "").strip().casefold() == name.casefold():
             menu = next(link.iterancestors("ul", "nav", "div", "p", "td", "footer", "body"), link)
@@ -148,7 +170,7 @@ def _is_in_menu(name: str, tree: HtmlElement) -> bool:
 
 
 def _template(outline: Outline) -> list[int]:
-    """Checksums of the kinds of element around the headline and the lines after it."""
+    """Return checksums of the kinds of element around the headline and the lines after it."""
     kinds: set[str] = set()
     seen: set[HtmlElement] = set()
     start = outline.headline or 0
@@ -162,35 +184,43 @@ def _template(outline: Outline) -> list[int]:
     return sorted(crc32(kind.encode()) & 0xFFFF for kind in kinds - {"html.", "body.", "p."})
 
 
-def names_standing_page(name: str) -> bool:
+def _names_standing_page(name: str) -> bool:
     name = name.lower().strip(" .!…")
-    return bool(_NAME.fullmatch(name) or _OPENING.match(name))
+    return bool(_STANDING_NAME.fullmatch(name) or _STANDING_OPENING.match(name))
 
 
 def learn_rule(corrections: Iterable[tuple[Signs, bool]]) -> Rule | None:
-    """JSON data for `is_story`, from pages of one site. Of two verdicts on one page the later holds.
+    """Make JSON data for `is_story` from a person's verdicts on pages of one site.
 
-    A page whose signs have "alone" passes its verdict to no other.
+    Of two verdicts on one page the later holds. A page whose signs have "alone" passes its verdict to no other.
     """
     pages = {signs["place"]: {**signs, "story": bool(verdict)} for signs, verdict in corrections}
-    return {"pages": list(pages.values())} if pages else None
+    if not pages:
+        return None
+    return {"pages": list(pages.values())}
 
 
 def is_story(signs: Signs, rule: Rule | None = None) -> bool:
-    """The verdict on the most alike corrected page. With none alike, or a tie, the signs decide."""
-    distances = [(_distance(signs, page), bool(page["story"])) for page in rule["pages"]] if rule else []
-    nearest = min((distance for distance, _ in distances), default=1)
-    verdicts = {verdict for distance, verdict in distances if distance == nearest < 1}
-    return verdicts.pop() if len(verdicts) == 1 else looks_like_story(signs)
+    """Return the verdict on the most alike corrected page. With none alike, or a tie, the signs decide."""
+    if rule:
+        distances = [(_distance(signs, page), bool(page["story"])) for page in rule["pages"]]
+        nearest = min((distance for distance, _ in distances), default=_UNLIKE)
+        verdicts = {verdict for distance, verdict in distances if distance == nearest}
+        if nearest < _UNLIKE and len(verdicts) == 1:
+            return verdicts.pop()
+    return _looks_like_story(signs)
 
 
 def _distance(signs: Signs, page: Signs) -> float:
-    """Below 1 for like pages."""
+    """Measure how much two pages differ. Like pages stay below _UNLIKE."""
     if signs["place"] == page["place"]:
-        return -1
+        return _SAME_PAGE
     if page.get("alone") or signs["shape"] != page["shape"]:
-        return 1
-    ours, theirs = set(signs["template"]), set(page["template"])
+        return _UNLIKE
+    ours = set(signs["template"])
+    theirs = set(page["template"])
     unshared = len(ours ^ theirs) / (len(ours | theirs) or 1)
     differing = set(signs["seen"]) ^ set(page["seen"])
-    return 2 * unshared + sum(1 if name in _TELLING else 0.2 for name in sorted(differing))
+    if differing & _TELLING:
+        return _UNLIKE
+    return 2 * unshared + sum(_OTHER_SIGN_DISTANCE for _ in differing)

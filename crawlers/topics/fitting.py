@@ -25,7 +25,8 @@ LITERAL = 0.3
 FEW_TEXTS = 200
 
 # How loosely the regression follows a text whose side is given, and one whose side is guessed.
-SLACK_OF_GIVEN, SLACK_OF_GUESSED = 1.0, 3.0
+SLACK_OF_GIVEN = 1.0
+SLACK_OF_GUESSED = 3.0
 # Where the border lies between the usual score outside (0) and inside (1), and where it may be moved to.
 BORDER = 0.65
 BORDERS = np.linspace(0.2, 1.2, 51)
@@ -43,8 +44,10 @@ LEAST_LIKENESS = 0.05
 
 
 class TermMatrix:
+    """The texts as a matrix of terms, with the themes that run through them (latent semantic analysis)."""
+
     def __init__(self, texts: Sequence[Mapping[str, int]], kept: Collection[str], least_themes: int) -> None:
-        """The terms in `kept` are known however rare they are."""
+        """Weigh the terms and find the themes. The terms in `kept` are known however rare they are."""
         counts = Counter(term for terms in texts for term in terms)
         common = (term for term, count in counts.most_common(MAX_TERMS) if count > 1 or len(texts) < FEW_TEXTS)
         self.unknown_rarity = math.log(len(texts) + 2)
@@ -62,11 +65,11 @@ class TermMatrix:
         return np.asarray(self.matrix[places].mean(axis=0)).ravel()
 
     def spread(self, weights: Array) -> Array:
-        """Lends each term's weight to the terms that share its themes."""
+        """Pass each term's weight on to the terms that share its themes."""
         return LITERAL * weights + self._themes.T @ (self._themes @ weights)
 
     def likeness(self) -> Array:
-        """Of each text to each other, by the same measure as `spread`."""
+        """Return how like each text is to each other, by the same measure as `spread`."""
         themes = self.matrix @ self._themes.T
         return np.asarray(LITERAL * (self.matrix @ self.matrix.T).toarray() + themes @ themes.T)
 
@@ -75,61 +78,79 @@ class TermMatrix:
         return Scorer({term: weight for term, weight in rounded if weight}, float(bias))
 
 
-def learn_single(space: TermMatrix, inside: Sequence[int], outside: Sequence[int], likely: Sequence[int]) -> Scorer:
-    """The texts in `likely` are guessed to be members."""
-    places = np.arange(space.matrix.shape[0])
-    is_member, is_given = np.isin(places, [*inside, *likely]), np.isin(places, [*inside, *outside])
+def learn_single(texts: TermMatrix, inside: Sequence[int], outside: Sequence[int], likely: Sequence[int]) -> Scorer:
+    """Learn one topic against everything else, however small its share.
+
+    This is ridge regression, in which the texts in `likely` are guessed to be members, and the other unlabelled texts
+    count as weak examples of the outside. They are never promoted to members: a rare topic then drifts into the nearest
+    large subject.
+    """
+    places = np.arange(texts.matrix.shape[0])
+    is_member = np.isin(places, [*inside, *likely])
+    is_given = np.isin(places, [*inside, *outside])
     slack = np.where(is_given, SLACK_OF_GIVEN, SLACK_OF_GUESSED)
     # The added constant stands for the intercept.
-    inverse = np.linalg.inv(space.likeness() + 1 + np.diag(slack))
+    inverse = np.linalg.inv(texts.likeness() + 1 + np.diag(slack))
     shares = inverse @ is_member
     # Each text's score, and what it would have been as a new text.
-    fitted, left_out = is_member - shares * slack, is_member - shares / inverse.diagonal()
+    fitted = is_member - shares * slack
+    left_out = is_member - shares / inverse.diagonal()
     low = 0 if is_member.all() else np.median(fitted[~is_member])
     distance = max(left_out[is_member].mean() - low, LEAST_RESEMBLANCE * (fitted[is_member].mean() - low), 1e-9)
     border = low + distance * _border((left_out[is_given] - low) / distance, is_member[is_given])
-    return space.scorer(space.spread(space.matrix.T @ shares), min(shares.sum() - border, -LEAST_EVIDENCE * distance))
+    return texts.scorer(texts.spread(texts.matrix.T @ shares), min(shares.sum() - border, -LEAST_EVIDENCE * distance))
 
 
 def _border(scores: Array, is_member: NDArray[np.bool_]) -> float:
+    """Move the border as far as the examples that contradict it are worth."""
     if is_member.sum() < 2:
-        scores, is_member = scores[~is_member], is_member[~is_member]
+        # The left-out score of an only member says nothing.
+        scores = scores[~is_member]
+        is_member = is_member[~is_member]
     mistakes = ((scores > BORDERS[:, None]) != is_member).sum(axis=1)
     return float(BORDERS[np.argmin(mistakes + STIFFNESS * abs(BORDERS - BORDER))])
 
 
 def learn_several(
-    space: TermMatrix, examples: Mapping[str | None, Sequence[int]], unlabelled: Sequence[int]
+    texts: TermMatrix, examples: Mapping[str | None, Sequence[int]], unlabelled: Sequence[int]
 ) -> list[LearnedTopic]:
-    """The examples of None compete as a topic of their own, which no text fits."""
+    """Learn topics against each other: the nearest centre, moved by the unlabelled texts that it is surest of.
+
+    The examples of None compete as a topic of their own, which no text fits.
+    """
     given = [np.array(places, dtype=np.intp) for places in examples.values()]
     free = np.array(unlabelled, dtype=np.intp)
-    first = directions = _directions(space, given)
+    first = directions = _directions(texts, given)
     for _ in range(ROUNDS):
-        scores = _scores(space, directions)[free]
-        ordered = np.sort(scores, axis=1)
-        surest_first = np.argsort(ordered[:, -2] - ordered[:, -1], kind="stable")
-        won = (free[surest_first][scores.argmax(axis=1)[surest_first] == number] for number in range(len(given)))
-        trusted = (places[: int(TRUSTED_SHARE * len(places))] for places in won)
-        directions = _directions(space, [np.concatenate(both) for both in zip(given, trusted, strict=True)])
+        directions = _directions(texts, _with_trusted(given, free, _scores(texts, directions)[free]))
     # At right angles to the average text, so that a text with few known words scores next to nothing.
-    first = first - np.outer(first @ space.mean, space.mean) / (space.mean @ space.mean)
-    least = LEAST_LIKENESS * np.median(_scores(space, first).max(axis=1))
-    return [
-        LearnedTopic(
-            name or "",
-            # Going by the examples alone, since a subject that nobody named has pulled at the centres by now.
-            fit=space.scorer(own, -least) if name else space.scorer(0 * own, -1),
-            rank=space.scorer(moved, -moved @ space.mean),
-        )
-        for name, own, moved in zip(examples, first, directions, strict=True)
-    ]
+    first = first - np.outer(first @ texts.mean, texts.mean) / (texts.mean @ texts.mean)
+    least = LEAST_LIKENESS * np.median(_scores(texts, first).max(axis=1))
+    topics = []
+    for name, own, moved in zip(examples, first, directions, strict=True):
+        # Going by the examples alone, since a subject that nobody named has pulled at the centres by now.
+        fit = texts.scorer(own, -least) if name else Scorer({}, -1.0)
+        topics.append(LearnedTopic(name or "", fit, rank=texts.scorer(moved, -moved @ texts.mean)))
+    return topics
 
 
-def _directions(space: TermMatrix, groups: Sequence[NDArray[np.intp]]) -> Array:
-    directions = np.array([space.spread(space.centre(places) - space.mean) for places in groups])
+def _with_trusted(given: list[NDArray[np.intp]], free: NDArray[np.intp], scores: Array) -> list[NDArray[np.intp]]:
+    """Add to each topic's examples the unlabelled texts that it wins, but for those won most narrowly."""
+    ordered = np.sort(scores, axis=1)
+    surest_first = np.argsort(ordered[:, -2] - ordered[:, -1], kind="stable")
+    winners = scores.argmax(axis=1)[surest_first]
+    groups = []
+    for number, places in enumerate(given):
+        won = free[surest_first][winners == number]
+        trusted = won[: int(TRUSTED_SHARE * len(won))]
+        groups.append(np.concatenate([places, trusted]))
+    return groups
+
+
+def _directions(texts: TermMatrix, groups: Sequence[NDArray[np.intp]]) -> Array:
+    directions = np.array([texts.spread(texts.centre(places) - texts.mean) for places in groups])
     return np.asarray(directions / np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-9))
 
 
-def _scores(space: TermMatrix, directions: Array) -> Array:
-    return np.asarray(space.matrix @ directions.T - directions @ space.mean)
+def _scores(texts: TermMatrix, directions: Array) -> Array:
+    return np.asarray(texts.matrix @ directions.T - directions @ texts.mean)

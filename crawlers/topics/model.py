@@ -32,6 +32,8 @@ _stem = lru_cache(maxsize=100_000)(stem)
 
 @dataclass(frozen=True, slots=True)
 class Scorer:
+    """A linear function of a text's terms."""
+
     weights: dict[str, float]
     bias: float
 
@@ -50,6 +52,8 @@ class LearnedTopic:
 
 @dataclass(frozen=True, slots=True)
 class TopicModel:
+    """Sorts texts into the topics that it has learned."""
+
     # For a text that does not show its own.
     language: str
     rarities: dict[str, float]
@@ -57,22 +61,30 @@ class TopicModel:
     topics: list[LearnedTopic]
 
     def classify(self, text: str) -> str | None:
+        """Return the name of a text's topic, or None if it fits none."""
         vector = self._vector(text)
         topic, margin = self._nearest(vector)
-        return topic.name if topic and vector and margin > 0 else None
+        if topic and vector and margin > 0:
+            return topic.name
+        return None
 
     def words_behind(self, text: str, count: int = 6) -> list[str]:
-        """The text's words that speak most for the topic that it is nearest to, whether or not it fits."""
+        """Return the text's words that speak most for the topic that it is nearest to, whether or not it fits."""
         vector = self._vector(text)
         topic, _ = self._nearest(vector)
-        weights = (topic.rank or topic.fit).weights if topic else {}
+        if not topic:
+            return []
+        weights = (topic.rank or topic.fit).weights
         shares = {term: value * weights[term] for term, value in vector.items() if weights.get(term, 0) > 0}
-        spellings = spellings_of(text, self.language)
+        spellings = _spellings_of(text, self.language)
         return [spellings[term] for term in heapq.nlargest(count, shares, key=shares.__getitem__)]
 
     def least_sure(self, texts: Iterable[str], count: int = 10) -> list[int]:
-        """The places of the texts that are most worth asking about, the best first."""
-        margins = ((abs(self._nearest(self._vector(text))[1]), place) for place, text in enumerate(texts))
+        """Return the places of the texts that are most worth asking about, the best first."""
+        margins = []
+        for place, text in enumerate(texts):
+            _, margin = self._nearest(self._vector(text))
+            margins.append((abs(margin), place))
         return [place for _, place in heapq.nsmallest(count, margins)]
 
     def to_data(self) -> dict[str, Any]:
@@ -96,12 +108,17 @@ class TopicModel:
         return unit_vector(terms_of(text, self.language), self.rarities, self.unknown_rarity)
 
     def _nearest(self, vector: Mapping[str, float]) -> tuple[LearnedTopic | None, float]:
-        """With a margin that is below zero if it does not fit, and near zero if the verdict is close."""
-        if len(self.topics) < 2:
-            return next(((topic, topic.fit.score(vector)) for topic in self.topics), (None, 0))
+        """Return the nearest topic, and a margin: below zero if it does not fit, near zero if the verdict is close."""
+        if not self.topics:
+            return None, 0
+        if len(self.topics) == 1:
+            return self.topics[0], self.topics[0].fit.score(vector)
         ranks = (((topic.rank or topic.fit).score(vector), place) for place, topic in enumerate(self.topics))
         (best, place), (second, _) = heapq.nlargest(2, ranks)
-        return self.topics[place], min(self.topics[place].fit.score(vector), best - second + 1e-9)
+        nearest = self.topics[place]
+        # A tie still counts as a lead.
+        lead = best - second + 1e-9
+        return nearest, min(nearest.fit.score(vector), lead)
 
 
 @cache
@@ -113,16 +130,20 @@ def _patterns() -> tuple[Any, Any]:
     return regex.compile(f"(?V1)[{letter}&&{UNSPACED}]+"), regex.compile(r"\p{L}[\p{L}\p{M}\d]*")
 
 
-def folded(text: str) -> str:
+def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
 
 
 def _split(text: str) -> tuple[list[str], list[str]]:
-    """The words, and the runs of characters without spaces."""
+    """Return the words, and the runs of characters in scripts without spaces."""
     run, word = _patterns()
-    text = folded(text[:MAX_CHARACTERS])
-    runs = [] if text.isascii() else run.findall(text)
-    return word.findall(run.sub(" ", text) if runs else text), runs
+    text = _folded(text[:MAX_CHARACTERS])
+    if text.isascii():
+        return word.findall(text), []
+    runs = run.findall(text)
+    if runs:
+        text = run.sub(" ", text)
+    return word.findall(text), runs
 
 
 @lru_cache(maxsize=CACHED_TEXTS)
@@ -131,7 +152,7 @@ def language_in(text: str) -> str | None:
 
 
 def _counted(text: str, usual_language: str) -> Iterator[tuple[str, str, int]]:
-    """Each term, with a word that it stands for and how often that occurs."""
+    """Yield each term, with a word that it stands for and how often that occurs."""
     words, runs = _split(text)
     language = language_in(text) or usual_language
     for word, count in Counter(words).items():
@@ -146,19 +167,26 @@ def _counted(text: str, usual_language: str) -> Iterator[tuple[str, str, int]]:
 
 @lru_cache(maxsize=CACHED_TEXTS)
 def terms_of(text: str, usual_language: str) -> Mapping[str, int]:
+    """Count a text's terms. `usual_language` is for a text that does not show its own."""
     counts: dict[str, int] = {}
     for term, _, count in _counted(text, usual_language):
         counts[term] = counts.get(term, 0) + count
     return counts
 
 
-def spellings_of(text: str, usual_language: str) -> dict[str, str]:
-    """How the text first writes each term."""
-    return {term: word for term, word, _ in reversed(list(_counted(text, usual_language)))}
+def _spellings_of(text: str, usual_language: str) -> dict[str, str]:
+    """Return how the text first writes each term."""
+    spellings: dict[str, str] = {}
+    for term, word, _ in _counted(text, usual_language):
+        spellings.setdefault(term, word)
+    return spellings
 
 
 def unit_vector(counts: Mapping[str, int], rarities: Mapping[str, float], unknown: float) -> dict[str, float]:
-    """TF-IDF. Unknown terms add to the length, so that one known word in a foreign text counts for little."""
+    """Weigh terms by TF-IDF.
+
+    Unknown terms add to the length, so that one known word in a foreign text counts for little.
+    """
     vector = {term: (1 + math.log(count)) * rarities.get(term, unknown) for term, count in counts.items()}
     length = math.hypot(*vector.values())
     return {term: value / length for term, value in vector.items() if term in rarities}

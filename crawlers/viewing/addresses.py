@@ -33,27 +33,35 @@ _WANTED = {"w": 800, "x": 1}
 
 @dataclass(frozen=True, slots=True)
 class AddressRewriter:
+    """Resolves the addresses of one page or style sheet, and puts Fieldmark's own in their place."""
+
     base: str
     locate: Locate
     holds: Holds | None = None
 
     def choose(self, candidates: Iterable[str]) -> str | None:
-        """The first that can be had, or else the first."""
+        """Return the first candidate that can be had, or else the first."""
         rest = iter(candidates)
         first = next(rest, None)
         if first is None or self.holds is None or self.holds(first):
             return first
         return next(filter(self.holds, rest), first)
 
-    def web(self, given: str) -> str | None:
+    def absolute(self, given: str) -> str | None:
+        """Return the absolute http(s) address, or None if it is of another kind."""
         address = resolve_url(given, self.base)
-        return address if address and is_web_address(address) else None
+        if address and is_web_address(address):
+            return address
+        return None
 
-    def ours(self, given: str, kind: AssetKind) -> str | None:
+    def rewrite(self, given: str, kind: AssetKind) -> str | None:
+        """Return the address that the browser is given, or None if it gets none."""
         if kind == "media" and (given.startswith("#") or is_inline_image(given)):
             return given
-        address, mark, fragment = (self.web(given) or "").partition("#")
-        return self.locate(address, kind) + mark + fragment if address else None
+        address, mark, fragment = (self.absolute(given) or "").partition("#")
+        if not address:
+            return None
+        return self.locate(address, kind) + mark + fragment
 
 
 def is_inline_image(address: str) -> bool:
@@ -61,12 +69,15 @@ def is_inline_image(address: str) -> bool:
 
 
 def image_address(element: Element, base: str) -> str | None:
-    """An absolute http(s) address, or None for a placeholder or a pixel that counts readers."""
+    """Return the http(s) address of an <img>, which on many pages only a script would put in `src`.
+
+    A placeholder, or a pixel that counts readers, gives None.
+    """
     return next(image_addresses(element, base), None)
 
 
 def image_addresses(element: Element, base: str) -> Iterator[str]:
-    """All that it offers, the best first."""
+    """Yield all the addresses that an <img> offers, the best first."""
     for given in _candidates(element):
         address = resolve_url(given, base)
         if address and is_web_address(address) and not _PLACEHOLDER.search(address):
@@ -75,15 +86,18 @@ def image_addresses(element: Element, base: str) -> Iterator[str]:
 
 def _candidates(image: Element) -> Iterator[str]:
     # Beside a lazy address, the size may be that of the placeholder.
-    yield from (image.get(name) for name in _LAZY)
-    yield from (address for name in _LAZY_SETS for address in _ranked(image.get(name)))
+    for name in _LAZY:
+        yield image.get(name)
+    for name in _LAZY_SETS:
+        yield from _ranked(image.get(name))
     if not _is_pixel(image):
         yield from _ranked(image.get("srcset"))
         yield image.get("src")
     if image.parent and image.parent.tag == "picture":
-        sources = (child for child in image.parent.children if child.tag == "source")
-        sets = (source.get(name) for source in sources for name in (*_LAZY_SETS, "srcset"))
-        yield from (address for srcset in sets for address in _ranked(srcset))
+        for source in image.parent.children:
+            if source.tag == "source":
+                for name in (*_LAZY_SETS, "srcset"):
+                    yield from _ranked(source.get(name))
 
 
 def _is_pixel(image: Element) -> bool:
@@ -92,11 +106,16 @@ def _is_pixel(image: Element) -> bool:
 
 
 def _ranked(srcset: str) -> list[str]:
-    """First the smallest candidate that is large enough, or else the largest."""
-    sized = [(_share(size), address.rstrip(",")) for address, size in _CANDIDATE.findall(srcset.rstrip(", \t\r\n"))]
-    return [address for _, address in sorted(sized, key=lambda one: (one[0] < 1, abs(one[0] - 1)))]
+    """Return the addresses of a srcset, starting with the smallest image that is large enough, or else the largest."""
+    candidates = _CANDIDATE.findall(srcset.rstrip(", \t\r\n"))
+    candidates.sort(key=lambda candidate: _misfit(candidate[1]))
+    return [address.rstrip(",") for address, _ in candidates]
 
 
-def _share(descriptor: str) -> float:
+def _misfit(descriptor: str) -> tuple[bool, float]:
+    """Tell whether a size such as "480w" is too small, and how far it is from the wanted one."""
     size = _SIZE.match(descriptor.strip())
-    return float(size[1]) / _WANTED[size[2]] if size else 1
+    if not size:
+        return False, 0
+    share = float(size[1]) / _WANTED[size[2]]
+    return share < 1, abs(share - 1)

@@ -4,7 +4,6 @@ The code that shows a page also finds what it needs, so the two agree.
 """
 
 import re
-from collections.abc import Callable
 from email.message import Message
 
 from crawlers.formats.page import Page
@@ -15,6 +14,7 @@ from crawlers.viewing.view import describe
 
 Need = tuple[str, AssetKind]
 
+_SVG = "image/svg+xml"
 # Servers often mislabel these, so their first bytes decide.
 _SIGNATURES = {
     "image/png": rb"\x89PNG",
@@ -32,29 +32,38 @@ _SIGNATURES = {
 
 
 def needs_of_page(page: Page) -> list[Need]:
-    """Its style sheets, then its images, then whatever its own rules name."""
+    """List what a page loads: its style sheets, then its images, then whatever its own rules name."""
     needs: dict[Need, None] = {}
-    view = describe(page, _noting(needs.setdefault))
+    view = describe(page, _noting(needs))
     images = {node["image"] for node in view["nodes"] if "image" in node}
-    return sorted(needs, key=lambda need: (need[1] != "style", need[0] not in images))
+
+    def order(need: Need) -> tuple[bool, bool]:
+        address, kind = need
+        return kind != "style", address not in images
+
+    return sorted(needs, key=order)
 
 
 def needs_of_asset(fetched: Fetched, kind: AssetKind) -> list[Need] | None:
-    """None if it is not what the page took it for."""
+    """List what an asset loads itself, or return None if it is not what the page took it for."""
     needs: dict[Need, None] = {}
-    return list(needs) if servable(fetched, kind, _noting(needs.setdefault)) else None
+    if not servable(fetched, kind, _noting(needs)):
+        return None
+    return list(needs)
 
 
-def _noting(note: Callable[[Need], object]) -> Locate:
+def _noting(needs: dict[Need, None]) -> Locate:
+    """Make a `Locate` that leaves each address as it is, and notes it in `needs`."""
+
     def locate(address: str, kind: AssetKind) -> str:
-        note((address, kind))
+        needs[address, kind] = None
         return address
 
     return locate
 
 
 def servable(fetched: Fetched, kind: AssetKind, locate: Locate, holds: Holds | None = None) -> tuple[str, bytes] | None:
-    """The content type and the bytes, or None if it is not what the page took it for."""
+    """Return the content type and the bytes for the browser, or None if it is not what the page took it for."""
     if kind == "style":
         header = _header_of(fetched)
         # A missing type reads as text/plain.
@@ -64,14 +73,19 @@ def servable(fetched: Fetched, kind: AssetKind, locate: Locate, holds: Holds | N
         rewritten = rewrite_css(css, AddressRewriter(fetched.url, locate, holds))
         return "text/css; charset=utf-8", rewritten.encode(errors="replace")
     content_type = media_type_of(fetched)
-    return (content_type, fetched.data) if content_type else None
+    if not content_type:
+        return None
+    return content_type, fetched.data
 
 
 def media_type_of(fetched: Fetched) -> str | None:
-    """None unless it is an image or a font that browsers show."""
-    declared = _header_of(fetched).get_content_type()
-    known = (name for name, start in _SIGNATURES.items() if re.match(start, fetched.data, re.DOTALL))
-    return next(known, declared if declared == "image/svg+xml" else None)
+    """Return the type of an image or a font that browsers show, or None for anything else."""
+    for media_type, start in _SIGNATURES.items():
+        if re.match(start, fetched.data, re.DOTALL):
+            return media_type
+    if _header_of(fetched).get_content_type() == _SVG:
+        return _SVG
+    return None
 
 
 def _header_of(fetched: Fetched) -> Message:

@@ -19,21 +19,23 @@ STAND_INS = {
 
 _MAX_DEPTH = 40
 _STRINGS_ARE_ADDRESSES = frozenset(("image", "image-set", "-webkit-image-set"))
-_BRACKETS = {"{} block": "{}", "[] block": "[]", "() block": "()"}
+_BRACKETS = {"[] block": ("[", "]"), "() block": ("(", ")")}
 _OLD_FONT_FORMATS = (".eot", ".svg")
 
 
 def rewrite_css(css: str, addresses: AddressRewriter) -> str:
-    """Takes a style sheet, a style attribute or one value."""
+    """Replace every address in a style sheet, a style attribute or one value."""
     tokens = tinycss2.parse_component_value_list(css)
-    return _Writer(addresses).statements(tokens, 0)
+    return _CssWriter(addresses).statements(tokens, 0)
 
 
 def decode_css(data: bytes, charset: str | None) -> str:
     return str(decode_stylesheet_bytes(data, charset)[0])
 
 
-class _Writer:
+class _CssWriter:
+    """Writes tokens back as CSS, with other addresses and with the stand-ins in selectors."""
+
     def __init__(self, addresses: AddressRewriter) -> None:
         self._addresses = addresses
 
@@ -52,6 +54,7 @@ class _Writer:
         return self._tokens(tokens, depth, is_selector=not keyword and tokens[-1].type == "{} block")
 
     def _reference(self, keyword: str, words: list[Token], tokens: list[Token], depth: int) -> str:
+        """Write an @import or @namespace rule."""
         target = next((word for word in words if _address_in(word, in_string=True) is not None), None)
         if target is None:
             return ""
@@ -62,12 +65,10 @@ class _Writer:
         return f"{self._tokens(tokens[:at], depth)} {written}{self._tokens(tokens[at + 1 :], depth)}"
 
     def _font_source(self, words: list[Token], depth: int) -> str:
-        """Keeps one file of the list. While that is awaited, the browser would ask for all the others."""
-        given = filter(None, (self._addresses.web(_address_in(source[0]) or "") for source in _split(words, ",")))
-        usable = (
-            one for one in given if not one.partition("#")[0].partition("?")[0].lower().endswith(_OLD_FONT_FORMATS)
-        )
-        if address := self._addresses.choose(usable):
+        """Keep one file of a font's list. While that is awaited, the browser would ask for all the others."""
+        given = (self._addresses.absolute(_address_in(source[0]) or "") for source in _split(words, ","))
+        address = self._addresses.choose(file for file in given if file and not _is_old_font(file))
+        if address:
             return f"src:{self._url(address, 'media')};"
         return f"src:{self._tokens(words, depth)}"
 
@@ -87,25 +88,31 @@ class _Writer:
         return "".join(written)
 
     def _token(self, token: Token, depth: int, is_selector: bool, in_string: bool) -> str:
-        if (address := _address_in(token, in_string)) is not None:
+        address = _address_in(token, in_string)
+        if address is not None:
             return self._url(address, "media")
         if token.type == "function":
             inner = self._tokens(token.arguments, depth, is_selector, token.lower_name in _STRINGS_ARE_ADDRESSES)
             return f"{serialize_identifier(token.name)}({inner})"
         if token.type == "{} block":
             return "{" + self.statements(token.content, depth) + "}"
-        if brackets := _BRACKETS.get(token.type):
-            return brackets[0] + self._tokens(token.content, depth) + brackets[1]
-        # An empty comment still keeps the tokens on either side apart.
-        return "/**/" if token.type == "comment" else str(token.serialize())
+        if token.type in _BRACKETS:
+            opening, closing = _BRACKETS[token.type]
+            return opening + self._tokens(token.content, depth) + closing
+        if token.type == "comment":
+            # An empty comment still keeps the tokens on either side apart.
+            return "/**/"
+        return str(token.serialize())
 
     def _url(self, given: str, kind: AssetKind) -> str:
-        address = self._addresses.ours(given, kind)
-        return f"url({_quoted(address)})" if address else "none"
+        address = self._addresses.rewrite(given, kind)
+        if not address:
+            return "none"
+        return f"url({_quoted(address)})"
 
 
 def _split(tokens: list[Token], separator: str) -> Iterator[list[Token]]:
-    """Cuts after each separator and each {} block."""
+    """Cut the tokens after each separator and each {} block."""
     start = 0
     for end, token in enumerate(tokens, 1):
         if token == separator or token.type == "{} block" or end == len(tokens):
@@ -119,6 +126,11 @@ def _address_in(token: Token, in_string: bool = False) -> str | None:
     if token.type == "function" and token.lower_name in ("url", "src"):
         return next((str(argument.value) for argument in token.arguments if argument.type == "string"), "")
     return None
+
+
+def _is_old_font(address: str) -> bool:
+    path = address.partition("#")[0].partition("?")[0]
+    return path.lower().endswith(_OLD_FONT_FORMATS)
 
 
 def _quoted(text: str) -> str:

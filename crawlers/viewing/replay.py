@@ -21,14 +21,14 @@ from crawlers.viewing.assets import media_type_of
 
 _IS_TEXT = re.compile(r"^text/|[/+](?:xml|json)$|javascript$")
 
-MOST = 100
+MAX_ONWARD_ADDRESSES = 100
 
-_SIGN = re.compile(r"<i?frame\s|http-equiv\W+refresh", re.IGNORECASE)
+_FRAME_OR_REFRESH = re.compile(r"<i?frame\s|http-equiv\W+refresh", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Replay:
-    """The first that is set of the first three is shown."""
+    """What is shown of an archived document: an image, or else a feed or page, or else text."""
 
     image_type: str = ""
     document: Document | None = None
@@ -39,10 +39,12 @@ class Replay:
 
 
 def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:
-    """What a crawler has read is a feed or a page, whatever its server called it."""
-    declared, refusal = (fetched.content_type or "").partition(";")[0].strip().lower(), ""
-    if (media_type := media_type_of(fetched) or "").startswith("image/"):
+    """Decide how a document is shown. What a crawler has read is a feed or a page, whatever its server called it."""
+    media_type = media_type_of(fetched) or ""
+    if media_type.startswith("image/"):
         return Replay(image_type=media_type)
+    declared = (fetched.content_type or "").partition(";")[0].strip().lower()
+    refusal = ""
     if is_crawled or may_have_rows(declared):
         try:
             return Replay(document=read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
@@ -51,10 +53,13 @@ def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:
     if not _IS_TEXT.search(declared):
         return Replay()
     _, text = html_to_unicode(fetched.content_type, fetched.data)
-    return Replay(text=html_to_text(text), refusal=refusal) if "html" in declared else Replay(text=drop_controls(text))
+    if "html" in declared:
+        return Replay(text=html_to_text(text), refusal=refusal)
+    return Replay(text=drop_controls(text))
 
 
 def wayback_address(url: str, moment: datetime) -> str | None:
+    """Return the address of the Wayback Machine's copy from about that moment."""
     if not is_web_address(url):
         return None
     target = quote(without_credentials(url), safe="%/:?&=@!$()*+,;[]")
@@ -62,8 +67,9 @@ def wayback_address(url: str, moment: datetime) -> str | None:
 
 
 def onward_addresses(page: Page) -> list[str]:
-    """Where its markup redirects to, and what its frames hold."""
-    if not (_SIGN.search(page.source) and (base := normalised(page.base))):
+    """List where a page's markup redirects to, and what its frames hold."""
+    base = normalised(page.base)
+    if not (base and _FRAME_OR_REFRESH.search(page.source)):
         return []
     try:
         # A Page leaves embedded frames out.
@@ -71,4 +77,4 @@ def onward_addresses(page: Page) -> list[str]:
     except FieldmarkError:
         return []
     frames = (normalised(resolve_url(frame.get("src"), base) or "") for frame in tree.iter("frame", "iframe"))
-    return list(dict.fromkeys(filter(None, (refresh_target(tree, base), *frames))))[:MOST]
+    return list(dict.fromkeys(filter(None, (refresh_target(tree, base), *frames))))[:MAX_ONWARD_ADDRESSES]

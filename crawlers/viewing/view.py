@@ -66,12 +66,13 @@ SVG_ATTRIBUTES = _by_lower_case(
 
 
 def describe(page: Page, locate: Locate, holds: Holds | None = None) -> dict[str, Any]:
+    """Return a page's style sheets and nodes as JSON data."""
     addresses = AddressRewriter(page.base, locate, holds)
     return {"sheets": list(_sheets(page, addresses)), "nodes": _nodes(page, addresses)}
 
 
 def _nodes(page: Page, addresses: AddressRewriter) -> list[Node]:
-    """In the page's order, each with the place of its parent in the list. The first is <html>."""
+    """List the nodes in the page's order, each with the place of its parent in the list. The first is <html>."""
     nodes: list[Node] = []
     stack: list[tuple[Element | TextNode, int | None, bool]] = [(page.root, None, False)]
     while stack:
@@ -87,11 +88,11 @@ def _nodes(page: Page, addresses: AddressRewriter) -> list[Node]:
 
 
 def _element(element: Element, is_svg: bool, addresses: AddressRewriter) -> Node:
-    node: Node = {"tag": safe_tag(element.tag, is_svg), "attributes": safe_attributes(element, is_svg, addresses)}
+    node: Node = {"tag": _safe_tag(element.tag, is_svg), "attributes": _safe_attributes(element, is_svg, addresses)}
     extras = {
         "svg": is_svg,
-        "link": element.tag == "a" and addresses.web(element.get("href")),
-        "image": node["tag"] == "img" and image_source(element, addresses),
+        "link": element.tag == "a" and addresses.absolute(element.get("href")),
+        "image": node["tag"] == "img" and _image_source(element, addresses),
     }
     if element.tag == "a" and "href" in element.attributes:
         node["attributes"]["data-fieldmark-link"] = ""
@@ -104,10 +105,18 @@ def _sheets(page: Page, addresses: AddressRewriter) -> Iterator[dict[str, str]]:
     for element in dict.fromkeys(page.root.descendants()):
         if element.tag == "style" and element.get("type").strip().lower() in ("", "text/css"):
             yield {"css": rewrite_css(page.raw[element], addresses), "media": element.get("media")}
-        elif _links_to_sheet(element) and (address := addresses.ours(element.get("href"), "style")):
-            # To load a sheet without waiting for it, pages call it "print" until a handler says otherwise.
-            scripted = _SCRIPTED_MEDIA.search(element.get("onload"))
-            yield {"address": address, "media": scripted[1] if scripted else element.get("media")}
+        elif _links_to_sheet(element):
+            address = addresses.rewrite(element.get("href"), "style")
+            if address:
+                yield {"address": address, "media": _media_of(element)}
+
+
+def _media_of(link: Element) -> str:
+    # To load a sheet without waiting for it, pages call it "print" until a handler says otherwise.
+    scripted = _SCRIPTED_MEDIA.search(link.get("onload"))
+    if scripted:
+        return scripted[1]
+    return link.get("media")
 
 
 def _links_to_sheet(element: Element) -> bool:
@@ -117,7 +126,7 @@ def _links_to_sheet(element: Element) -> bool:
     return ("stylesheet" in relations and "alternate" not in relations) or "stylesheet" in element.get("onload")
 
 
-def safe_tag(tag: str, is_svg: bool) -> str:
+def _safe_tag(tag: str, is_svg: bool) -> str:
     if is_svg:
         return SVG_TAGS.get(tag.lower(), "g")
     if tag in HTML_TAGS or CUSTOM_TAG.fullmatch(tag):
@@ -125,23 +134,28 @@ def safe_tag(tag: str, is_svg: bool) -> str:
     return STAND_INS.get(tag, "span")
 
 
-def safe_attributes(element: Element, is_svg: bool, addresses: AddressRewriter) -> dict[str, str]:
+def _safe_attributes(element: Element, is_svg: bool, addresses: AddressRewriter) -> dict[str, str]:
     given = {name.lower(): value or "" for name, value in element.attributes.items()}
     kept = _svg_attributes(given, addresses) if is_svg else _html_attributes(element.tag, given)
     style = given.get("style", "")
     if style:
         kept["style"] = rewrite_css(style, addresses)
-    if element.tag in ("body", "table", "td", "th") and (image := addresses.web(given.get("background", ""))):
-        kept["background"] = addresses.locate(image, "media")
+    if element.tag in ("body", "table", "td", "th"):
+        image = addresses.absolute(given.get("background", ""))
+        if image:
+            kept["background"] = addresses.locate(image, "media")
     return kept
 
 
-def image_source(image: Element, addresses: AddressRewriter) -> str | None:
+def _image_source(image: Element, addresses: AddressRewriter) -> str | None:
     if _repeats_lazy_image(image, addresses.base):
         return None
-    if address := addresses.choose(image_addresses(image, addresses.base)):
-        return addresses.ours(address, "media")
-    return image.get("src") if is_inline_image(image.get("src")) else None
+    address = addresses.choose(image_addresses(image, addresses.base))
+    if address:
+        return addresses.rewrite(address, "media")
+    if is_inline_image(image.get("src")):
+        return image.get("src")
+    return None
 
 
 def _html_attributes(tag: str, given: dict[str, str]) -> dict[str, str]:
@@ -166,11 +180,13 @@ def _svg_attributes(given: dict[str, str], addresses: AddressRewriter) -> dict[s
     kept = {SVG_ATTRIBUTES[name]: value for name, value in given.items() if name in SVG_ATTRIBUTES}
     kept |= {name: rewrite_css(value, addresses) for name, value in given.items() if name in SVG_PAINTS}
     target = given.get("href") or given.get("xlink:href", "")
-    return kept | {"href": target} if target.startswith("#") else kept
+    if target.startswith("#"):
+        kept["href"] = target
+    return kept
 
 
 def _repeats_lazy_image(image: Element, base: str) -> bool:
-    """A page often has each image twice: once for a script to load, and once in <noscript>."""
+    """Tell whether an image in <noscript> is the second copy of one that a script would load."""
     holder = image.parent
     if not (holder and holder.tag == "noscript" and holder.parent):
         return False
@@ -180,8 +196,11 @@ def _repeats_lazy_image(image: Element, base: str) -> bool:
 
 
 def mode_of(source: str) -> Literal["quirks", "limited-quirks", "standards"]:
+    """Return the layout rules that a page's doctype asks for."""
     found = _DOCTYPE.match(source)
     # The parser knows the standard's long list of old doctypes: only with those may a table stand in a paragraph.
     if not found or LexborHTMLParser(f"{found[1]}<p><table>").css_first("p table"):
         return "quirks"
-    return "limited-quirks" if _LIMITED.search(found[1]) else "standards"
+    if _LIMITED.search(found[1]):
+        return "limited-quirks"
+    return "standards"

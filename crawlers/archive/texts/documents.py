@@ -38,12 +38,15 @@ _TEXT = re.compile(
 _XML = re.compile(r"(?:text|application)/(?:(?:rss|atom|rdf|tei)\+)?xml")
 _PACKED = re.compile(r".*(?:pdf|officedocument|opendocument).*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_MOST_CONTROLS_SHARE = 0.03
 # Without the machine's own tables, so that every installation agrees.
 _BY_ENDING = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown", ".map": "application/json"}
 
 
 @dataclass(frozen=True, slots=True)
 class DocumentText:
+    """The text that was taken from a document, with what the document says about itself."""
+
     # One of: page, text, pdf, word, image.
     type: str
     title: str
@@ -61,11 +64,12 @@ class Unreadable(FieldmarkError):
     def __init__(self, media_type: str, cause: str, message: str) -> None:
         super().__init__(message)
         # The cause is one of: unsupported, too_large, too_slow, damaged, locked, empty.
-        self.media_type, self.cause = media_type, cause
+        self.cause = cause
+        self.media_type = media_type
 
 
 class NoTextError(Exception):
-    """What the reader of one kind raises, with a cause of `Unreadable`. `TextReader` adds the type and the words."""
+    """The reader of one kind gives up, with a cause of `Unreadable`. `TextReader` adds the type and the words."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(cause)
@@ -84,7 +88,9 @@ class DocumentKind(Enum):
 
 def media_type_of(content_type: str | None) -> str:
     stated = _MEDIA_TYPE.search((content_type or "")[:500].lower())
-    return stated[0] if stated else UNKNOWN
+    if not stated:
+        return UNKNOWN
+    return stated[0]
 
 
 def file_name(url: str) -> PurePosixPath:
@@ -93,6 +99,7 @@ def file_name(url: str) -> PurePosixPath:
 
 
 def kind_of(data: bytes, url: str, content_type: str | None) -> DocumentKind | None:
+    """Tell which reader a document needs, or return None if there is none for it."""
     if _PDF.match(data[:1100]):
         return DocumentKind.PDF
     if data.startswith(b"PK\x03\x04"):
@@ -101,40 +108,53 @@ def kind_of(data: bytes, url: str, content_type: str | None) -> DocumentKind | N
         return DocumentKind.OLD_OFFICE
     if _IMAGE.match(data):
         return DocumentKind.IMAGE
-    media_type = media_type_of(content_type)
     start = html_to_unicode(content_type, data[:4000])[1]
-    is_text = len(_CONTROLS.findall(start)) <= 0.03 * len(start)
+    is_text = len(_CONTROLS.findall(start)) <= _MOST_CONTROLS_SHARE * len(start)
     signature = _markup_signature(start) if is_text else None
+    media_type = media_type_of(content_type)
     if _SAYS_NOTHING.fullmatch(media_type):
-        ending = file_name(url).suffix.lower()
-        media_type = _BY_ENDING.get(ending, "text/plain") if signature is None else "text/plain"
+        media_type = "text/plain"
+        if signature is None:
+            media_type = _BY_ENDING.get(file_name(url).suffix.lower(), media_type)
     if media_type.startswith("image/"):
         # A page under an image's name is a server's way to say "not found".
-        return DocumentKind.PAGE if signature is Signature.PAGE else DocumentKind.IMAGE
-    is_page = media_type in ("text/html", "application/xhtml+xml")
+        if signature is Signature.PAGE:
+            return DocumentKind.PAGE
+        return DocumentKind.IMAGE
     if not is_text:
         return None
+    return _kind_of_text(media_type, signature, start)
+
+
+def _kind_of_text(media_type: str, signature: Signature | None, start: str) -> DocumentKind | None:
     if signature is Signature.PAGE and media_type == "application/msword":
         # Word opens HTML, so many sites make their .doc files of it.
         return DocumentKind.PAGE
-    if is_page or _TEXT.fullmatch(media_type) or _XML.fullmatch(media_type) or _PACKED.fullmatch(media_type):
-        if signature is Signature.XML_FEED:
-            return DocumentKind.XML
-        # Other XML may open with a <title> or a <section> too.
-        if is_page or (signature is Signature.PAGE and (not _XML.fullmatch(media_type) or "<html" in start)):
-            return DocumentKind.PAGE
-    return (
-        DocumentKind.XML if _XML.fullmatch(media_type) else DocumentKind.TEXT if _TEXT.fullmatch(media_type) else None
-    )
+    says_page = media_type in ("text/html", "application/xhtml+xml")
+    says_xml = _XML.fullmatch(media_type)
+    says_text = _TEXT.fullmatch(media_type)
+    if not (says_page or says_xml or says_text or _PACKED.fullmatch(media_type)):
+        return None
+    if signature is Signature.XML_FEED:
+        return DocumentKind.XML
+    # Other XML may open with a <title> or a <section> too.
+    looks_like_page = signature is Signature.PAGE and (not says_xml or "<html" in start)
+    if says_page or looks_like_page:
+        return DocumentKind.PAGE
+    if says_xml:
+        return DocumentKind.XML
+    if says_text:
+        return DocumentKind.TEXT
+    return None
 
 
 def claims_to_be_readable(media_type: str) -> bool:
-    """Whether a file of this type is damaged, rather than of another kind, if no reader takes it."""
+    """Tell whether a file of this type is damaged, rather than of another kind, if no reader takes it."""
     return media_type == "text/html" or bool(_PACKED.fullmatch(media_type))
 
 
 def _markup_signature(start: str) -> Signature | None:
-    """Text that only quotes some HTML further down is no page."""
+    """Tell what markup a text opens with. One that only quotes some HTML further down is no page."""
     if not start.lstrip().startswith("<"):
         return None
     signature, _ = find_signature(start)

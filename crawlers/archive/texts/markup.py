@@ -14,6 +14,7 @@ from crawlers.formats.links import resolve_url
 from crawlers.formats.text import SEPARATORS, TAG, UNSEEN, decode_references, plain_line, to_plain_text
 from crawlers.stories import is_story, parse_html
 from crawlers.stories.dates import date_of
+from crawlers.stories.lines import PageTooLargeError
 from crawlers.stories.outline import Outline, outline_of
 from crawlers.stories.signs import signs_in
 
@@ -29,28 +30,34 @@ _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _TITLE = re.compile(r"<title(?:\s[^<>]*+)?>([^<]*+)")
 _DOCTYPE = re.compile(r"<!(?:ENTITY|ELEMENT|ATTLIST)[^<>]*+>|<!DOCTYPE[^<>\[]*+\[")
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0e4e])+|\d+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def read_page(data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> DocumentText:
+    """Take all the text that a page shows, the alt text of its images, and its date if it is a story."""
     try:
         tree = parse_html(data, content_type)
-    except FieldmarkError as error:
-        raise NoTextError("too_large" if "past a limit" in str(error) else "empty") from None
+    except PageTooLargeError:
+        raise NoTextError("too_large") from None
+    except FieldmarkError:
+        raise NoTextError("empty") from None
     outline = outline_of(tree, url)
     day = _own_day(outline, tree, fetched_at)
     title = _title(tree) or next(iter(outline.declared.titles), "")
     if not title and outline.headline is not None:
         title = outline.lines[outline.headline].text
-    captions, description = _captions(tree, url), _description(tree)
+    description = _description(tree)
     text = _visible_text(tree)
     if description not in text:
         text = f"{description}\n{text}"
-    return DocumentText("page", title, text, day, outline.declared.language, captions)
+    return DocumentText("page", title, text, day, outline.declared.language, _captions(tree, url))
 
 
 def _own_day(outline: Outline, tree: HtmlElement, fetched_at: datetime | None) -> date | None:
-    if not is_story(signs_in(outline, tree)) or not (day := date_of(outline, fetched_at)):
+    if not is_story(signs_in(outline, tree)):
+        return None
+    day = date_of(outline, fetched_at)
+    if not day:
         return None
     # Without the time of the visit, a date counts only if it would count had the visit been on that very day.
     if fetched_at is None and date_of(outline, datetime.fromisoformat(day).replace(tzinfo=UTC)) != day:
@@ -59,8 +66,11 @@ def _own_day(outline: Outline, tree: HtmlElement, fetched_at: datetime | None) -
 
 
 def _title(tree: HtmlElement) -> str:
-    titles = (title for title in tree.iter("title") if next(title.iterancestors("svg"), None) is None)
-    return next((plain_line(title.text or "") for title in titles), "")
+    for title in tree.iter("title"):
+        is_of_drawing = next(title.iterancestors("svg"), None) is not None
+        if not is_of_drawing:
+            return plain_line(title.text or "")
+    return ""
 
 
 def _description(tree: HtmlElement) -> str:
@@ -71,12 +81,17 @@ def _description(tree: HtmlElement) -> str:
 
 
 def _captions(tree: HtmlElement, url: str) -> dict[str, str]:
-    base = resolve_url(next((each.get("href") for each in tree.iter("base") if each.get("href")), None), url) or url
+    stated_bases = (base.get("href") for base in tree.iter("base") if base.get("href"))
+    base = resolve_url(next(stated_bases, None), url) or url
+    described_images = (image for image in tree.iter("img") if image.get("alt"))
     captions: dict[str, str] = {}
-    for image in islice((each for each in tree.iter("img") if each.get("alt")), MAX_CAPTIONS):
+    for image in islice(described_images, MAX_CAPTIONS):
         caption = plain_line(image.get("alt", "")[:MAX_TITLE])
-        for source in _IMAGE_SOURCES if caption else ():
-            if address := resolve_url(image.get(source), base):
+        if not caption:
+            continue
+        for source in _IMAGE_SOURCES:
+            address = resolve_url(image.get(source), base)
+            if address:
                 captions.setdefault(address, caption)
     return captions
 
@@ -90,7 +105,8 @@ def _visible_text(tree: HtmlElement) -> str:
             walk.skip_subtree()
             continue
         text = element.text if event == "start" else element.tail
-        if separator := _SEPARATORS.get(tag):
+        separator = _SEPARATORS.get(tag)
+        if separator:
             pieces.append(separator)
         elif event == "end" and not text and (following := element.getnext()) is not None:
             # Often only a style sheet holds two links apart, or a date and the place that follows it.
@@ -105,7 +121,10 @@ def read_text(data: bytes, url: str, content_type: str | None) -> DocumentText:
 
 
 def read_xml(data: bytes, url: str, content_type: str | None) -> DocumentText:
-    """Goes by tags and not by a tree, so a damaged feed gives its words too, and no entity is ever expanded."""
+    """Take the text between XML tags.
+
+    It goes by tags and not by a tree, so a damaged feed gives its words too, and no entity is ever expanded.
+    """
     source = _DOCTYPE.sub("", _decoded(data, content_type))
     source = _CDATA.sub(lambda section: section[1].replace("&", "&amp;").replace("<", "&lt;"), source)
     title = _TITLE.search(source)
@@ -114,10 +133,13 @@ def read_xml(data: bytes, url: str, content_type: str | None) -> DocumentText:
 
 
 def read_image(url: str) -> DocumentText:
+    """Take the words in an image's file name."""
     name = file_name(url)
     words = _WORD.findall(name.stem)
     # "RedFox" is found by "fox", and "McDonald" still by itself.
-    words += [part for word in words if _HUMP.search(word) for part in _HUMP.split(word)]
+    for word in list(words):
+        if _CAMEL_CASE_JOINT.search(word):
+            words += _CAMEL_CASE_JOINT.split(word)
     return DocumentText("image", name.name, " ".join(words))
 
 

@@ -33,10 +33,12 @@ _SEPARATORS = dict.fromkeys(("p", "h", "si", "is", "br", "cr", "line-break", "no
 }
 # Deleted and moved text, the second copy of a text box, pronunciations, and the marks of notes.
 _UNSEEN = frozenset(("del", "moveFrom", "tracked-changes", "Fallback", "rPh", "rt", "note-citation", "binary-data"))
+_ENCRYPTED_FLAG = 1
 _OPEN_DOCUMENT = "{urn:oasis:names:tc:opendocument:"
 
 # The names of streams. Other programs use the same container, and so does a .docx file that has a password.
-_WORD, _ENCRYPTED = (name.encode("utf-16-le") for name in ("WordDocument", "EncryptedPackage"))
+_WORD_STREAM = "WordDocument".encode("utf-16-le")
+_ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 _DAY = re.compile(r"\s*(?:D:)?(\d{4})-?(\d\d)-?(\d\d)")
 # Where a computer's clock starts when it was never set.
@@ -47,22 +49,24 @@ _PLACEHOLDER = re.compile(
 
 
 def read_pdf(data: bytes, seconds: float) -> DocumentText:
+    """Take the text layer of a PDF, or as much of it as can be had within `seconds`."""
     try:
         document = PdfReader(BytesIO(data))
         if document.is_encrypted and not document.decrypt(""):
             raise NoTextError("locked")
         # A long book gives its first pages in time, rather than nothing.
-        text = _text(document, time.monotonic() + seconds * 2 / 3)
+        text = _pdf_text(document, time.monotonic() + seconds * 2 / 3)
     except (DependencyError, NotImplementedError):
         raise NoTextError("locked") from None
     except LimitReachedError:
         raise NoTextError("too_large") from None
-    title, created, language = _metadata(document)
-    return DocumentText("pdf", stated_title(title), text, stated_day(created), language or None)
+    title, created, language = _pdf_metadata(document)
+    return DocumentText("pdf", _stated_title(title), text, _stated_day(created), language or None)
 
 
-def _text(document: PdfReader, deadline: float) -> str:
-    pages, size = [], 0
+def _pdf_text(document: PdfReader, deadline: float) -> str:
+    pages = []
+    size = 0
     failure: Exception = NoTextError("empty")
     for page in document.pages:
         if size > MAX_TEXT or time.monotonic() > deadline:
@@ -76,20 +80,25 @@ def _text(document: PdfReader, deadline: float) -> str:
             failure = error
     if not size:
         raise failure
-    return _BROKEN_WORD.sub(_mended, "\n".join(pages).translate(_LIGATURES))
+    return _BROKEN_WORD.sub(_both_spellings, "\n".join(pages).translate(_LIGATURES))
 
 
-def _mended(broken: re.Match[str]) -> str:
-    """Nothing tells "experi-ment" from "long-term" at the end of a line, so both spellings are kept."""
-    return f"{broken[1]}{broken[2]} ({broken[1]}-{broken[2]})" if broken[2].islower() else broken[0]
+def _both_spellings(broken: re.Match[str]) -> str:
+    """Write a word that a line's end breaks in both ways, since nothing tells "experi-ment" from "long-term"."""
+    start, rest = broken.groups()
+    if not rest.islower():
+        return broken[0]
+    return f"{start}{rest} ({start}-{rest})"
 
 
-def _metadata(document: PdfReader) -> tuple[str, str, str]:
-    """Title, time of creation and language. Damage here does not cost the text."""
+def _pdf_metadata(document: PdfReader) -> tuple[str, str, str]:
+    """Return the title, the time of creation and the language. Damage here does not cost the text."""
     title = created = language = ""
     with suppress(Exception):
-        if stated := document.metadata:
-            title, created = str(stated.title or ""), str(stated.creation_date_raw or "")
+        stated = document.metadata
+        if stated:
+            created = str(stated.creation_date_raw or "")
+            title = str(stated.title or "")
     with suppress(Exception):
         language = str(document.root_object["/Lang"])
     with suppress(Exception):
@@ -100,31 +109,31 @@ def _metadata(document: PdfReader) -> tuple[str, str, str]:
     return title, created, language
 
 
-class _Words:
+class _TextCollector:
     """A parser's target, which keeps text as it comes by, so no tree is built."""
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.size = 0
-        self._unseen = self._holders = 0
+        self._unseen_depth = self._text_depth = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._pass(tag, 1)
+        self._note_tag(tag, 1)
 
     def end(self, tag: str) -> None:
-        self._pass(tag, -1)
+        self._note_tag(tag, -1)
 
-    def _pass(self, tag: str, step: int) -> None:
+    def _note_tag(self, tag: str, step: int) -> None:
         name = tag.rpartition("}")[2]
         if name in _UNSEEN:
-            self._unseen += step
+            self._unseen_depth += step
         elif name == "t" or (name in ("p", "h") and tag.startswith(_OPEN_DOCUMENT)):
-            self._holders += step
-        if name in _SEPARATORS and not self._unseen and self.pieces and self.pieces[-1] != "\n":
+            self._text_depth += step
+        if name in _SEPARATORS and not self._unseen_depth and self.pieces and self.pieces[-1] != "\n":
             self.pieces.append(_SEPARATORS[name])
 
     def data(self, text: str) -> None:
-        if self._holders and not self._unseen:
+        if self._text_depth and not self._unseen_depth:
             self.pieces.append(text.replace("\n", " "))
             self.size += len(text)
 
@@ -133,39 +142,47 @@ class _Words:
 
 
 def read_office(data: bytes) -> DocumentText:
+    """Take the text of an Office Open XML or OpenDocument file, which is a ZIP file of XML parts."""
     with ZipFile(BytesIO(data)) as package:
         if not _parts(package, _BODIES):
             raise NoTextError("unsupported")
         is_open_text = b"opendocument.text" in data[:100]
         parts = _parts(package, _BODIES + (_TEXT_ADDITIONS if is_open_text else _ADDITIONS))
-        _check(package, parts + _parts(package, (*_PROPERTIES, "META-INF/manifest")))
-        words = _Words()
+        _check_parts(package, parts + _parts(package, (*_PROPERTIES, "META-INF/manifest")))
+        collector = _TextCollector()
         for part in parts:
-            _collect(package, part, words)
+            _collect(package, part, collector)
         stated = dict(_properties(package))
-    if not words.size:
+    if not collector.size:
         raise NoTextError("empty")
-    day = stated_day(stated.get("created") or stated.get("creation-date", ""))
+    day = _stated_day(stated.get("created") or stated.get("creation-date", ""))
     return DocumentText(
-        "word", stated_title(stated.get("title", "")), "".join(words.pieces), day, stated.get("language")
+        "word", _stated_title(stated.get("title", "")), "".join(collector.pieces), day, stated.get("language")
     )
 
 
 def _parts(package: ZipFile, patterns: tuple[str, ...]) -> list[str]:
     # The shorter first, so that slide 2 comes before slide 10.
     names = sorted(set(package.namelist()), key=lambda name: (len(name), name))
-    return [name for pattern in patterns for name in filter(re.compile(rf"{pattern}\.xml", re.I).fullmatch, names)]
+    parts: list[str] = []
+    for pattern in patterns:
+        wanted = re.compile(rf"{pattern}\.xml", re.IGNORECASE)
+        parts += filter(wanted.fullmatch, names)
+    return parts
 
 
-def _check(package: ZipFile, parts: list[str]) -> None:
-    """zipfile gives no more than the size that a deflated part states, so the stated sizes can be trusted."""
+def _check_parts(package: ZipFile, parts: list[str]) -> None:
+    """Refuse parts that are too large, packed in an odd way or locked.
+
+    zipfile gives no more than the size that a deflated part states, so the stated sizes can be trusted.
+    """
     entries = [package.getinfo(part) for part in parts]
     if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
         raise NoTextError("too_large")
     if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in entries):
         raise NoTextError("damaged")
     manifests = b"".join(_opening(package, part) for part in parts if part.startswith("META-INF"))
-    if any(entry.flag_bits & 1 for entry in entries) or b":encryption-data" in manifests:
+    if any(entry.flag_bits & _ENCRYPTED_FLAG for entry in entries) or b":encryption-data" in manifests:
         raise NoTextError("locked")
 
 
@@ -174,12 +191,12 @@ def _opening(package: ZipFile, part: str) -> bytes:
         return stream.read(MAX_TEXT)
 
 
-def _collect(package: ZipFile, part: str, words: _Words) -> None:
-    parser = etree.XMLParser(target=words, resolve_entities=False, no_network=True)  # type: ignore[arg-type]
+def _collect(package: ZipFile, part: str, collector: _TextCollector) -> None:
+    parser = etree.XMLParser(target=collector, resolve_entities=False, no_network=True)  # type: ignore[arg-type]
     with package.open(part) as stream:
-        while words.size <= MAX_TEXT and (chunk := stream.read(65_536)):
+        while collector.size <= MAX_TEXT and (chunk := stream.read(65_536)):
             parser.feed(chunk)
-    words.close()
+    collector.close()
 
 
 def _properties(package: ZipFile) -> Iterator[tuple[str, str]]:
@@ -192,29 +209,43 @@ def _properties(package: ZipFile) -> Iterator[tuple[str, str]]:
 
 
 def read_old_word(data: bytes) -> DocumentText:
-    if _WORD not in data:
-        raise NoTextError("locked" if _ENCRYPTED in data else "unsupported")
+    """Take the text of a binary .doc file."""
+    if _WORD_STREAM not in data:
+        raise NoTextError("locked" if _ENCRYPTED_STREAM in data else "unsupported")
     try:
         with Document.from_bytes(data, "doc") as document:
-            text, stated = document.plain_text(), document.to_ir()["metadata"]
+            text = document.plain_text()
+            stated = document.to_ir()["metadata"]
     except OfficeOxideError as error:
         raise NoTextError("locked" if "encrypted" in str(error) else "damaged") from None
-    # The library ignores the code page of a title, and so garbles other letters.
     title = stated.get("title", "")
-    return DocumentText(
-        "word", stated_title(title) if title.isascii() else "", text, stated_day(stated.get("created", ""))
-    )
+    if not title.isascii():
+        # The library ignores the code page of a title, and so garbles other letters.
+        title = ""
+    return DocumentText("word", _stated_title(title), text, _stated_day(stated.get("created", "")))
 
 
-def stated_day(stamp: str) -> date | None:
-    """The day of "2020-03-04T10:00:00Z" or "D:20200304100000+01'00'", in the writer's own zone."""
+def _stated_day(stamp: str) -> date | None:
+    """Return the day of "2020-03-04T10:00:00Z" or "D:20200304100000+01'00'", in the writer's own zone.
+
+    A day that is only a program's default, or lies in the future, gives None.
+    """
+    found = _DAY.match(stamp)
+    if not found:
+        return None
     try:
-        day = date(*map(int, found.groups())) if (found := _DAY.match(stamp)) else None
+        day = date(*map(int, found.groups()))
     except ValueError:
         return None
-    is_likely = day and day not in _CLOCK_STARTS and _CLOCK_STARTS[0] < day
-    return day if day and is_likely and (day - datetime.now(UTC).date()).days <= 1 else None
+    is_default = day in _CLOCK_STARTS or day < _CLOCK_STARTS[0]
+    is_in_future = (day - datetime.now(UTC).date()).days > 1
+    if is_default or is_in_future:
+        return None
+    return day
 
 
-def stated_title(title: str) -> str:
-    return "" if _PLACEHOLDER.fullmatch(title[:100]) else title.removeprefix("Microsoft Word - ")
+def _stated_title(title: str) -> str:
+    """Return the title that a file gives itself, or "" if that is only a program's default."""
+    if _PLACEHOLDER.fullmatch(title[:100]):
+        return ""
+    return title.removeprefix("Microsoft Word - ")

@@ -48,10 +48,14 @@ logger = logging.getLogger(__name__)
 
 
 class TextReader:
-    """For one thread at a time. Its second process starts with the first PDF or office file, and is then reused."""
+    """Takes the text from documents, for one thread at a time.
+
+    Its second process starts with the first PDF or office file, and is then reused.
+    """
 
     def __init__(self, seconds: float = MAX_SECONDS, memory: int = MAX_MEMORY) -> None:
-        self._seconds, self._memory = seconds, memory
+        self._seconds = seconds
+        self._memory = memory
         self._pool: SingleProcessPool | None = None
 
     def __enter__(self) -> Self:
@@ -66,11 +70,14 @@ class TextReader:
             self._pool = None
 
     def read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None = None) -> DocumentText:
-        """Raises only `Unreadable`. `fetched_at` tells a page's own date from the day of the visit in its masthead."""
+        """Take the text from a document, or raise `Unreadable` and nothing else.
+
+        `fetched_at` tells a page's own date from the day of the visit in its masthead.
+        """
         try:
             return _cleaned(self._read(data, url, content_type, fetched_at), url)
-        except NoTextError as refusal:
-            cause = refusal.cause
+        except NoTextError as failure:
+            cause = failure.cause
         except Exception as error:
             # One odd document that trips a library must not end an import.
             logger.warning("A document could not be read: %r", error)
@@ -78,35 +85,39 @@ class TextReader:
         raise Unreadable(media_type_of(content_type), cause, _MESSAGES[cause])
 
     def _read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> DocumentText:
-        format = kind_of(data, url, content_type)
-        if format is DocumentKind.IMAGE and data:
-            return read_image(url)
-        if format is None and not claims_to_be_readable(media_type_of(content_type)):
+        kind = kind_of(data, url, content_type)
+        if kind is None and not claims_to_be_readable(media_type_of(content_type)):
             raise NoTextError("unsupported")
-        if format is None or not data:
-            raise NoTextError("damaged" if data else "empty")
+        if not data:
+            raise NoTextError("empty")
+        if kind is None:
+            raise NoTextError("damaged")
+        if kind is DocumentKind.IMAGE:
+            return read_image(url)
         if len(data) > MAX_BYTES:
             raise NoTextError("too_large")
-        if format is DocumentKind.PAGE:
+        if kind is DocumentKind.PAGE:
             return read_page(data, url, content_type, fetched_at)
-        if format in (DocumentKind.PDF, DocumentKind.OFFICE, DocumentKind.OLD_OFFICE):
-            return self._read_in_process(format, data)
-        return (read_xml if format is DocumentKind.XML else read_text)(data, url, content_type)
+        if kind is DocumentKind.XML:
+            return read_xml(data, url, content_type)
+        if kind is DocumentKind.TEXT:
+            return read_text(data, url, content_type)
+        return self._read_in_process(kind, data)
 
-    def _read_in_process(self, format: DocumentKind, data: bytes) -> DocumentText:
+    def _read_in_process(self, kind: DocumentKind, data: bytes) -> DocumentText:
         """Read a PDF or office file, whose cost cannot be told from its size, where it can be stopped."""
         is_reused = self._pool is not None
         self._pool = self._pool or SingleProcessPool()
         started = time.monotonic()
         try:
-            answer = self._pool.submit(_read_within_limits, format, data, self._seconds, self._memory).result()
+            answer = self._pool.submit(_read_within_limits, kind, data, self._seconds, self._memory).result()
         except BrokenExecutor:
             self.close()
             if time.monotonic() - started >= self._seconds:
                 raise NoTextError("too_slow") from None
             if is_reused:
                 # Someone may have killed it, or earlier files may have filled its memory.
-                return self._read_in_process(format, data)
+                return self._read_in_process(kind, data)
             raise NoTextError("too_large") from None
         except BaseException:
             # The next document must not wait for this one.
@@ -117,35 +128,40 @@ class TextReader:
         return answer
 
 
-def _cleaned(reading: DocumentText, url: str) -> DocumentText:
+def _cleaned(document: DocumentText, url: str) -> DocumentText:
+    """Tidy and cut the title, text and language, or raise NoTextError if nothing is left to search."""
     # A soft hyphen would split its word in the index.
-    title, text = (each.replace("\u00ad", "") for each in (reading.title, reading.text))
-    if reading.type != "page":
+    title = plain_line(document.title.replace("\u00ad", "")[:MAX_TITLE])
+    text = document.text.replace("\u00ad", "")
+    if document.type != "page":
         text = _LINE_END.sub("\n", text)
-    title, text = plain_line(title[:MAX_TITLE]), plain_lines(text)[:MAX_TEXT]
-    if not text and reading.type != "image" and not (reading.type == "page" and (title or reading.captions)):
+    text = plain_lines(text)[:MAX_TEXT]
+    needs_no_text = document.type == "image" or (document.type == "page" and (title or document.captions))
+    if not (text or needs_no_text):
         raise NoTextError("empty")
-    language = _LANGUAGE.match(reading.language or "")
+    language = _LANGUAGE.match(document.language or "")
     return replace(
-        reading,
+        document,
         title=title or plain_line(file_name(url).name[:MAX_TITLE]),
         text=text,
         language=language[1].replace("_", "-") if language else None,
     )
 
 
-def _read_within_limits(format: DocumentKind, data: bytes, seconds: float, memory: int) -> DocumentText | str:
-    """Return a reading, or the cause for which there is none. Passing a limit ends the process."""
+def _read_within_limits(kind: DocumentKind, data: bytes, seconds: float, memory: int) -> DocumentText | str:
+    """Return the text, or the cause for which there is none. Passing a limit ends the process."""
     # This timer needs no interpreter lock, so it also ends a call that is stuck in C.
     faulthandler.dump_traceback_later(seconds, exit=True)
     finished = threading.Event()
     threading.Thread(target=_watch_memory, args=[memory, finished], daemon=True).start()
     try:
-        if format is DocumentKind.PDF:
+        if kind is DocumentKind.PDF:
             return read_pdf(data, seconds)
-        return read_office(data) if format is DocumentKind.OFFICE else read_old_word(data)
-    except NoTextError as refusal:
-        return refusal.cause
+        if kind is DocumentKind.OFFICE:
+            return read_office(data)
+        return read_old_word(data)
+    except NoTextError as failure:
+        return failure.cause
     except MemoryError:
         return "too_large"
     except Exception:

@@ -47,7 +47,7 @@ def test_a_crawl_delay_too_long_to_wait_for_says_when_to_come_back(server, failu
     assert "10 minutes" in str(error)
 
 
-def test_waiting_for_a_turn_does_not_count_against_the_time_limit(server, hosts, make_fetcher):
+def test_waiting_for_the_delay_does_not_count_against_the_time_limit(server, hosts, make_fetcher):
     fetcher = make_fetcher(total_time=2)
     hosts.postpone(host_of(server), 2.1)
     assert fetcher.fetch(server.serve("/feed", "rows")).data == b"rows"
