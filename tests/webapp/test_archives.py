@@ -354,3 +354,21 @@ def test_an_abandoned_upload_is_dropped_after_a_day(editor):
     Upload.objects.filter(name="old").update(touched_at=now() - timedelta(hours=25))
     uploads.import_uploads()
     assert Upload.objects.get().name == "new"
+
+
+def test_an_upload_whose_deletion_was_cut_short_takes_no_more_pieces_and_goes(monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    upload = Upload.objects.create(name="half.warc", size=3 * importing.PIECE_BYTES, received=importing.PIECE_BYTES)
+    upload.pieces.create(number=0, data=b"WARC/1.1")
+    with monkeypatch.context() as killed:
+        killed.setattr(uploads.removal, "delete_batch", die)
+        with pytest.raises(KeyboardInterrupt):
+            uploads.cancel(upload.pk)
+    assert not uploads.arriving().exists()
+    with pytest.raises(FieldmarkError, match="cancelled"):
+        uploads.receive(upload.pk, 1, bytes(importing.PIECE_BYTES))
+    uploads.catch_up()
+    assert not Upload.objects.exists()
+    assert not UploadPiece.objects.exists()
