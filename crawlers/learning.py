@@ -9,7 +9,7 @@ from typing import Any
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
-from crawlers.formats import Document, Row, find_advertised_feeds, find_obstacle
+from crawlers.formats import Document, Row, advertised_feeds, obstacle
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.pages.rows import as_row
 from crawlers.patterns.learn import learn_patterns
@@ -105,7 +105,7 @@ def place_on_page(document: Document, examples: Sequence[Mapping[str, Any]]) -> 
     try:
         records, dismissed = resolve_page_examples(page, examples)
     except MarkError as error:
-        raise MarkError(find_obstacle(document) or str(error)) from None
+        raise MarkError(obstacle(document) or str(error)) from None
     placed = [PageExample(page, record.marks, record.unknown) for record in records]
     return placed + [PageExample(page, (), place=(mark.start, mark.end)) for mark in dismissed]
 
@@ -113,10 +113,10 @@ def place_on_page(document: Document, examples: Sequence[Mapping[str, Any]]) -> 
 def check_unmarked(document: Document) -> None:
     """Refuse a page that gives no records unless it is marked."""
     if document.page and not document.rows:
-        feeds = find_advertised_feeds(document.page)
+        feeds = advertised_feeds(document.page)
         other_way = f", or use the feed that it offers, {feeds[0].url}" if feeds else ""
         advice = f"This is a web page, not a feed: mark the fields of at least one record on it{other_way}."
-        raise FieldmarkError(find_obstacle(document) or advice)
+        raise FieldmarkError(obstacle(document) or advice)
 
 
 def check_type(field: str, type: object) -> None:

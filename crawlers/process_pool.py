@@ -3,18 +3,24 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from types import ModuleType
 
-_STDOUT, _STDERR = 1, 2
+_STDOUT = 1
+_STDERR = 2
+
+_starting = threading.Lock()
 
 
 class SingleProcessPool(ProcessPoolExecutor):
     """A pool of one process, which can be killed and never outlives its parent.
 
-    If the process dies, its futures raise `BrokenProcessPool`, and no other pool is affected. The process is spawned,
-    so a script that uses this needs the usual `if __name__ == "__main__"`.
+    If the process dies, its futures raise `BrokenProcessPool`, and no other pool is affected. Its tasks must be
+    importable: it does not know the script that was started.
     """
 
     def __init__(self, set_up: Callable[[], object] | None = None, is_quiet: bool = True) -> None:
@@ -22,7 +28,8 @@ class SingleProcessPool(ProcessPoolExecutor):
         context = multiprocessing.get_context("spawn")
         super().__init__(1, context, initializer=_initialise, initargs=(set_up, is_quiet))
         # The first task is what starts the process.
-        self.started = self.submit(os.getpid)
+        with _main_script_hidden():
+            self.started = self.submit(os.getpid)
         self._children = list(self._processes.values())
         # While this process holds the writing end too, a death halfway through a result would be awaited for ever.
         self._result_queue._writer.close()  # type: ignore[attr-defined]
@@ -32,6 +39,18 @@ class SingleProcessPool(ProcessPoolExecutor):
         for child in self._children:
             child.kill()
         self.shutdown()
+
+
+@contextmanager
+def _main_script_hidden() -> Iterator[None]:
+    """Keep a spawned process from running the main script again, which only a script with a guard would survive."""
+    with _starting:
+        main = sys.modules["__main__"]
+        sys.modules["__main__"] = ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
 
 
 def _initialise(set_up: Callable[[], object] | None, is_quiet: bool) -> None:

@@ -17,7 +17,7 @@ from crawlers.archive.files import read_archive
 from crawlers.archive.records import Archived
 from crawlers.archive.streams import FilePosition
 from crawlers.archive.texts import TextReader
-from crawlers.formats import find_advertised_feeds, find_obstacle
+from crawlers.formats import advertised_feeds, obstacle
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.source_lists import ListedSource, read_list
@@ -43,9 +43,9 @@ def pages(chance: Random, corpus: Corpus) -> None:
     document = _read(chance, mutated_file(chance, corpus.files(*PAGES)))
     if page := document.page:
         with no_refusal():
-            find_obstacle(document)
+            obstacle(document)
             next_link.propose(page, URL)
-            check_storable(*(feed.url for feed in find_advertised_feeds(page)))
+            check_storable(*(feed.url for feed in advertised_feeds(page)))
             assert all(0 <= row.start <= row.end <= len(page.text) for row in likeliest_list(page))
             as_stored(describe(page, lambda *_: "/asset"))
 

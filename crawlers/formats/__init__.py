@@ -1,7 +1,7 @@
 """Bytes in, rows of plain text out."""
 
 from crawlers.formats.document import AdvertisedFeed, Document, Row, UnreadableDocument
-from crawlers.formats.html.reader import find_advertised_feeds, find_obstacle, is_bot_wall
+from crawlers.formats.html.reader import advertised_feeds, is_bot_wall, obstacle
 from crawlers.formats.page import Element, Page
 from crawlers.formats.readers import read
 
@@ -12,8 +12,8 @@ __all__ = [
     "Page",
     "Row",
     "UnreadableDocument",
-    "find_advertised_feeds",
-    "find_obstacle",
+    "advertised_feeds",
     "is_bot_wall",
+    "obstacle",
     "read",
 ]

@@ -9,7 +9,7 @@ from urllib.parse import urldefrag, urlsplit
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Result
-from crawlers.formats import Document, Row, UnreadableDocument, find_obstacle, read
+from crawlers.formats import Document, Row, UnreadableDocument, obstacle, read
 from crawlers.formats.document import WHOLE
 from crawlers.pages.links import PageLink
 from crawlers.pages.next_link import MOST_PAGES, NextLink
@@ -169,7 +169,7 @@ class Gatherer:
         """Read a list from its first page to its end."""
         listing = Listing(extractor.in_rows(first.document), extractor.next_link)
         if first.document.page and not listing.document.rows:
-            reason = find_obstacle(first.document)
+            reason = obstacle(first.document)
             if reason:
                 raise UnreadableDocument(reason)
         listing.add(first.document.url, first, listing.document.rows)

@@ -102,7 +102,7 @@ def match_rows(
     # A row that was kept during an alarm may yet turn out to be a known record.
     has_strangers = any(known is None or known.cause == UNTRUSTED for known in found)
     if state.seen_at and (has_strangers or len(found) < len(state.listed)):
-        matcher.pair_the_others(_is_calendar(document, origins))
+        matcher.pair_the_others(_has_binding_guids(document, origins))
 
     actual_dates = _first_fetched(document.rows, matcher.found)
     if actual_dates != likely_dates:
@@ -135,7 +135,7 @@ class _RowMatcher:
         self._result = result
         self._possible_moves: dict[int, PossibleMove] = {}
 
-    def pair_the_others(self, is_calendar: bool) -> None:
+    def pair_the_others(self, has_binding_guids: bool) -> None:
         """Pair the rows that have changed or come back: by their identifiers and words, and then by their records."""
         fresh = self._items.of_result(self._result)
         gone = self._state.past.find_gone(self._keys_of_strangers(fresh))
@@ -143,7 +143,7 @@ class _RowMatcher:
             return
         candidates = sorted([*self._state.listed, *gone], key=lambda known: known.number)
         row_of = dict(zip(self._items.of_known(candidates), candidates, strict=True))
-        pairing = pair_items(fresh, list(row_of), self._items.moment, self.link_tokens, is_calendar)
+        pairing = pair_items(fresh, list(row_of), self._items.moment, self.link_tokens, has_binding_guids)
         self.link_tokens = sorted(pairing.link_tokens)
         for number, new in enumerate(fresh):
             self.found[number] = None
@@ -255,7 +255,8 @@ class _RowMatcher:
         return [(row, known.row) for row, known in zip(self._rows, self.found, strict=True) if known]
 
 
-def _is_calendar(document: Document, origins: Sequence[FetchedDocument]) -> bool:
+def _has_binding_guids(document: Document, origins: Sequence[FetchedDocument]) -> bool:
+    """Tell whether the rows are finished records whose guids name them for good, as a calendar's UIDs do."""
     if origins:
         document = origins[0].document
     return bool(document.fields) and document.page is None

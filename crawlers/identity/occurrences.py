@@ -31,7 +31,7 @@ class FetchContext:
     # The source dates every row anew at each fetch, so those dates say nothing.
     is_restamped: bool = False
     # A calendar's UID binds, where a feed's guid is often given to the next item too.
-    is_calendar: bool = False
+    has_binding_guids: bool = False
 
     @property
     def today(self) -> date:

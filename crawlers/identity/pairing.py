@@ -65,13 +65,13 @@ def pair_items(
     known: Sequence[KnownItem],
     moment: datetime,
     link_tokens: Collection[str] = (),
-    is_calendar: bool = False,
+    has_binding_guids: bool = False,
 ) -> Pairing:
     """Pair items by the surest sign first: equal text, then identifiers, then names and dates, then words.
 
     `fresh` is in the source's order, and `known` oldest first. `moment` is the fetch's, in the crawler's zone.
     """
-    pairer = _Pairer(fresh, known, FetchContext(moment, is_calendar=is_calendar), frozenset(link_tokens))
+    pairer = _Pairer(fresh, known, FetchContext(moment, has_binding_guids=has_binding_guids), frozenset(link_tokens))
     for new, old in zip(fresh, find_unchanged([new.row for new in fresh], pairer.listed), strict=True):
         if old:
             pairer.pair(new, old)
@@ -280,7 +280,7 @@ class _Pairer:
         return len(changed) >= max(2, len(staying) / 2)
 
     def _agree_by_guid(self, new: Item, old: KnownItem) -> bool:
-        if self.fetch.is_calendar and not self.may_count_rows:
+        if self.fetch.has_binding_guids and not self.may_count_rows:
             return not has_passed(old, self.fetch) or are_related(new.name, old.name)
         if is_next_occurrence(new, old, self.fetch):
             return False

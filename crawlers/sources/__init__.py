@@ -3,7 +3,6 @@
 from crawlers.sources.address import clean_address, with_credentials_of, without_credentials
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched, Fetcher
-from crawlers.sources.limits import Limits
 from crawlers.sources.politeness import HostStore, MemoryHostStore
 
 __all__ = [
@@ -11,7 +10,6 @@ __all__ = [
     "Fetched",
     "Fetcher",
     "HostStore",
-    "Limits",
     "MemoryHostStore",
     "clean_address",
     "with_credentials_of",

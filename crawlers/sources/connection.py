@@ -12,8 +12,9 @@ from urllib3 import HTTPConnectionPool, HTTPResponse, HTTPSConnectionPool, PoolM
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.util import create_urllib3_context
 
+from crawlers.fetching import Limits
+from crawlers.sources.deadline import within_deadline
 from crawlers.sources.guard import Guard
-from crawlers.sources.limits import Limits, within_deadline
 
 _HOSTS_KEPT_OPEN = 32
 _CONNECTIONS_KEPT_OPEN_PER_HOST = 16

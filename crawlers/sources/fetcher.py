@@ -9,11 +9,12 @@ from functools import partial
 from http import HTTPStatus
 from itertools import takewhile
 
+from crawlers.fetching import Limits
 from crawlers.sources import errors
 from crawlers.sources.address import Address
 from crawlers.sources.connection import StaleConnectionError
+from crawlers.sources.deadline import TimeBudget
 from crawlers.sources.guard import Guard
-from crawlers.sources.limits import Limits, TimeBudget
 from crawlers.sources.politeness import MAX_ROBOTS_BYTES, HostQueue, HostStore, RobotsCache, requested_pause
 from crawlers.sources.transport import Request, Response, Transport
 

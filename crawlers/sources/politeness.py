@@ -16,10 +16,10 @@ from weakref import WeakValueDictionary
 
 from protego import Protego
 
+from crawlers.fetching import DAY, Limits
 from crawlers.sources import errors
 from crawlers.sources.address import Address
 from crawlers.sources.errors import FetchError, duration_in_words
-from crawlers.sources.limits import DAY, Limits
 from crawlers.sources.transport import BOT_NAME, Response
 
 _PAUSE_IF_UNSTATED = 60.0

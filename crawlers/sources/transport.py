@@ -9,12 +9,12 @@ import urllib3
 from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
 from requests.structures import CaseInsensitiveDict
 
+from crawlers.fetching import Limits
 from crawlers.sources.address import Address
 from crawlers.sources.body import ACCEPT_ENCODING, DamagedBodyError, read_body
 from crawlers.sources.connection import guarded_pools
 from crawlers.sources.errors import network_failure
 from crawlers.sources.guard import Guard
-from crawlers.sources.limits import Limits
 from crawlers.version import __version__
 
 BOT_NAME = "Fieldmark"

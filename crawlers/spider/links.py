@@ -101,7 +101,7 @@ def _is_other_page(target: str, url: str) -> bool:
     return origin_of(target) != origin_of(url) or key_of(target) != key_of(url) or len(target) > len(url)
 
 
-def advertised_feeds(tree: HtmlElement, base: str) -> list[Link]:
+def feed_links(tree: HtmlElement, base: str) -> list[Link]:
     feeds = []
     for link in tree.iter("link"):
         href = link.get("href")

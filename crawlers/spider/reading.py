@@ -100,7 +100,7 @@ def _read_page(
         contents.title = contents.story.title
         return contents
     contents.title = " ".join((tree.findtext(".//title") or "").split())[:LONGEST_TITLE]
-    contents.feeds = links.advertised_feeds(tree, base)
+    contents.feeds = links.feed_links(tree, base)
     part = find_area(tree, area) if area else None
     if part is not None:
         contents.area_links = links_in(part, base)

@@ -105,3 +105,16 @@ def test_offsets_change_no_id_of_events_that_have_neither_guid_nor_link(server):
     serve_page("-04:00")
     run(crawler)
     assert [(r["id"], r["values"]["time"]) for r in records(crawler)] == [(id, "20:30-04:00") for id in ids]
+
+
+def test_a_run_that_raises_the_alarm_adds_no_field(server):
+    talks = [f"UID:{day} SUMMARY:Talk~{day} DTSTART:202704{day:02}T100000" for day in range(1, 26)]
+    crawler = add_crawler(server.serve("/agenda", calendar(*talks), "text/calendar"))
+    fields = crawler.version.fields
+    server.serve("/agenda", calendar(f"{talks[0]} LOCATION:Cellar"), "text/calendar")
+    assert run(crawler).status == "attention"
+    assert fresh(crawler).version.fields == fields
+
+    server.serve("/agenda", calendar(f"{talks[0]} LOCATION:Cellar", *talks[1:]), "text/calendar")
+    assert run(crawler).status == "ok"
+    assert records(crawler)[0]["text"]["location"] == "Cellar"

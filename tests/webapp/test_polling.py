@@ -16,7 +16,7 @@ from webapp.batching import BATCH
 from webapp.models import Crawler, Record, SourceRow
 from webapp.services.runs import leases, store
 from webapp.services.runs.changes import Changes
-from webapp.services.runs.run import _readers
+from webapp.services.runs.run import _reading_slots
 from webapp.services.sources import sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
@@ -132,10 +132,10 @@ def test_a_run_that_reads_for_long_holds_up_no_other():
     served = threading.Event()
 
     def wait_in_line():
-        with _readers:
+        with _reading_slots:
             served.set()
 
-    with _readers:
+    with _reading_slots:
         threading.Thread(target=wait_in_line).start()
         assert served.wait(30)
 

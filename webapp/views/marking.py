@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crawlers import Document, FieldmarkError
-from crawlers.formats import AdvertisedFeed, find_advertised_feeds
+from crawlers.formats import AdvertisedFeed, advertised_feeds
 from crawlers.values import TYPES, languages
 from webapp import kinds
 from webapp.models import Crawler, Draft, Version
@@ -45,7 +45,7 @@ def _feeds_to_offer(draft: Draft, document: Document, is_detail: bool) -> list[A
     """A new crawler may do better with a feed that its page advertises."""
     if draft.crawler or is_detail or document.page is None:
         return []
-    return find_advertised_feeds(document.page)
+    return advertised_feeds(document.page)
 
 
 def _is_repair(draft: Draft) -> bool:

@@ -64,7 +64,7 @@ def _title(page: Page) -> str:
     return next((text for element, text in page.raw.items() if element.tag == "title"), "")
 
 
-def find_advertised_feeds(page: Page) -> list[AdvertisedFeed]:
+def advertised_feeds(page: Page) -> list[AdvertisedFeed]:
     feeds: dict[str, AdvertisedFeed] = {}
     for link in filter(_offers_feed, page.elements("link")):
         address = resolve_url(link.get("href"), page.base)
@@ -83,7 +83,7 @@ def _offers_feed(link: Element) -> bool:
     return kind in _FEED_TYPES
 
 
-def find_obstacle(document: Document) -> str | None:
+def obstacle(document: Document) -> str | None:
     """Give a sentence for the user if the document is not the page that a browser would end up showing."""
     page = document.page
     if page is None or document.rows or len(page.text) > _MOST_WALL_TEXT:

@@ -254,3 +254,15 @@ def test_any_bytes_give_clean_text_or_a_refusal(reader, opening, rest, url, cont
     else:
         said = reading.title + reading.text
     assert not set(said.encode()) & {*range(10), *range(11, 32)}
+
+
+def test_a_script_without_a_main_guard_reads_a_pdf_and_runs_once(tmp_path):
+    (tmp_path / "tides.pdf").write_bytes(pdf("Tides"))
+    (tmp_path / "script.py").write_text(
+        "from pathlib import Path\n"
+        "from crawlers.archive.texts import TextReader\n"
+        "print('started')\n"
+        "with TextReader() as reader:\n"
+        f"    print(reader.read(Path('tides.pdf').read_bytes(), {URL!r}, None).text)\n"
+    )
+    assert subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path).split() == [b"started", b"Tides"]

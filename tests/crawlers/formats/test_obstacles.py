@@ -1,13 +1,13 @@
 import pytest
 
-from crawlers.formats import find_obstacle, is_bot_wall, read
+from crawlers.formats import is_bot_wall, obstacle, read
 from tests.crawlers.formats.samples import URL, rss
 
 SCRIPT = "<script src=/main.js></script>"
 
 
 def obstacle_in(markup):
-    return find_obstacle(read(markup.encode(), URL))
+    return obstacle(read(markup.encode(), URL))
 
 
 @pytest.mark.parametrize(

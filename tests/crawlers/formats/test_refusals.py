@@ -1,6 +1,6 @@
 import pytest
 
-from crawlers.formats import AdvertisedFeed, UnreadableDocument, find_advertised_feeds, limits
+from crawlers.formats import AdvertisedFeed, UnreadableDocument, advertised_feeds, limits
 from tests.crawlers.formats.samples import atom, json_feed, page_of, row_of, rows_of, rss
 
 
@@ -132,7 +132,7 @@ def test_a_web_page_names_the_feeds_that_it_advertises():
         <link rel="alternate" hreflang="nl" href="/nl">
         <!-- <link rel="alternate" type="application/rss+xml" href="/old"> -->
         </head><body><rss></rss></body></html>"""
-    assert find_advertised_feeds(page_of(page)) == [
+    assert advertised_feeds(page_of(page)) == [
         AdvertisedFeed("https://example.org/site/feed?a=1&b=2", "Gigs & more"),
         AdvertisedFeed("https://example.net/atom", ""),
     ]

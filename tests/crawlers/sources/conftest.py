@@ -3,7 +3,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from crawlers.sources import Fetcher, FetchError, Limits, MemoryHostStore
+from crawlers.fetching import Limits
+from crawlers.sources import Fetcher, FetchError, MemoryHostStore
 
 
 @pytest.fixture

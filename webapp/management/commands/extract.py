@@ -9,9 +9,10 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.definition import Definition
 from crawlers.exports import export_of, format_named
+from crawlers.fetching import Limits
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.source_keys import SourceKeys, public_address
-from crawlers.sources import Fetched, Fetcher, Limits, MemoryHostStore, clean_address
+from crawlers.sources import Fetched, Fetcher, MemoryHostStore, clean_address
 from crawlers.training import extractor_of, training_set_of
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
 

@@ -18,7 +18,8 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.addresses import archive_key, host_of, normalised
-from crawlers.sources import Fetched, FetchError, Limits, without_credentials
+from crawlers.fetching import Limits
+from crawlers.sources import Fetched, FetchError, without_credentials
 from crawlers.viewing.assets import Need, needs_of_asset, needs_of_page
 from webapp.background import BackgroundTasks
 from webapp.database import release_connection

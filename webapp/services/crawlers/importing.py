@@ -16,7 +16,7 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
-from crawlers.formats import find_obstacle
+from crawlers.formats import obstacle
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
@@ -248,7 +248,7 @@ def _save_or_note_why_not(entry: QueuedSource) -> None:
     reason = ""
     try:
         first = FetchedDocument.of(sources.fetch(entry.url))
-        reason = find_obstacle(first.document) or ""
+        reason = obstacle(first.document) or ""
         needs_marks = first.document.page and not first.document.rows
         if not (reason or needs_marks):
             with suppress(_NoLongerQueued):

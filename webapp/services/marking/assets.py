@@ -17,8 +17,9 @@ from django.db.models import Count, QuerySet, Sum
 from django.urls import reverse
 from django.utils.timezone import now
 
+from crawlers.fetching import Limits
 from crawlers.formats import Page
-from crawlers.sources import FetchError, Limits
+from crawlers.sources import FetchError
 from crawlers.viewing.addresses import AssetKind
 from crawlers.viewing.assets import servable
 from crawlers.viewing.view import describe, mode_of

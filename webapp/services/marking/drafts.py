@@ -20,7 +20,7 @@ from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row, training
 from crawlers.digests import digest
-from crawlers.formats import find_obstacle
+from crawlers.formats import obstacle
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
@@ -258,7 +258,7 @@ def _open_page(draft: Draft, document: Document, is_detail: bool = False, at: in
 
 
 def _refuse_obstacle(document: Document) -> None:
-    reason = find_obstacle(document)
+    reason = obstacle(document)
     if reason:
         raise FieldmarkError(reason)
 

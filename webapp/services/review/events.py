@@ -120,4 +120,6 @@ def _read_into(crawler: Crawler, source: SourceRow, target: SourceRow, found: Ch
     extractor = store.current_extractor(crawler)
     document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
     result = rereading.only_rows(extractor.extract(document, changes.details_of(rows)), [rows.index(source)])
-    changes.compare(found, [target], result, extractor, extractor.all_types, link_tokens=crawler.link_tokens)
+    changes.plan_record_changes(
+        found, [target], result, extractor, extractor.all_types, link_tokens=crawler.link_tokens
+    )

@@ -85,7 +85,7 @@ def still_misread(rows: Sequence[SourceRow], result: Result, extractor: Extracto
     return find_still_misread([as_known(row) for row in rows], result, extractor)
 
 
-def compare(
+def plan_record_changes(
     changes: Changes,
     rows: Sequence[SourceRow],
     result: Result,

@@ -44,7 +44,7 @@ class Refresh:
     notice: str = ""
 
 
-def refresh(crawler: Crawler, plan: Plan, examined: Examination, gatherer: Gatherer | None) -> Refresh:
+def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gatherer: Gatherer | None) -> Refresh:
     """Fetch the own pages of the plan's rows that are due, add them to the plan, and read their fields.
 
     Without a gatherer, the pages wait for the next run.

@@ -21,9 +21,7 @@ def current_address(crawler: Crawler) -> str:
 
 
 def addresses_to_try(crawler: Crawler) -> list[str]:
-    """Return both addresses of a source that has moved, in the order to try them, and none for any other."""
-    if not crawler.moved_to:
-        return []
+    """Return both addresses of a source that has moved, in the order to try them."""
     if _is_recheck_due(crawler):
         return [crawler.url, current_address(crawler)]
     return [current_address(crawler), crawler.url]

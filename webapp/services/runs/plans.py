@@ -24,7 +24,7 @@ from webapp.models import Crawler, SourceRow
 from webapp.models.records import record_of
 from webapp.services.captures import captures
 from webapp.services.runs import details
-from webapp.services.runs.changes import compare, details_of, fill
+from webapp.services.runs.changes import details_of, fill, plan_record_changes
 from webapp.services.runs.store import Plan, StoredRows, current_extractor
 from webapp.services.versions import NewVersion
 
@@ -52,11 +52,13 @@ def plan_publication(
 
     if cuts_own_pages_anew:
         details.forget_cells(plan)
-    refresh = details.refresh(crawler, plan, examined, gatherer)
+    refresh = details.fetch_own_pages(crawler, plan, examined, gatherer)
     trusted = {number for number, pair in enumerate(matching.pairs) if pair.is_trusted} - refresh.changed
     _ask_if_moved(plan, matching)
     types = extractor.all_types
-    compare(plan.changes, plan.rows, refresh.result, extractor, types, trusted, link_tokens=matching.link_tokens)
+    plan_record_changes(
+        plan.changes, plan.rows, refresh.result, extractor, types, trusted, link_tokens=matching.link_tokens
+    )
     if matching.is_whole:
         _plan_missing_rows(plan, stored, examined)
 
@@ -134,7 +136,7 @@ def plan_new_rows(crawler: Crawler, found: Sequence[tuple[Row, Fetched]]) -> Pla
         plan.own_pages.append((planned, page))
     document = Document([planned.row for planned in plan.rows], crawler.source, now(), language=language)
     result = extractor.extract(document, details_of(plan.rows))
-    compare(plan.changes, plan.rows, result, extractor, extractor.all_types)
+    plan_record_changes(plan.changes, plan.rows, result, extractor, extractor.all_types)
     if result.settled != crawler.settled:
         plan.columns["settled"] = result.settled
     return plan

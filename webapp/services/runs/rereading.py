@@ -249,7 +249,7 @@ class Rereader:
         plan.rows = [rows[number] for number in numbers]
         result = only_rows(result, numbers, unread={number for number in numbers if rows[number].pk in left_out})
         result = result.holding(changes.still_misread(plan.rows, result, self._extractor))
-        changes.compare(
+        changes.plan_record_changes(
             plan.changes,
             plan.rows,
             result,

@@ -5,6 +5,7 @@ A list's run commits whole or not at all. A site's differs in how its rows are f
 
 import logging
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 # Any number of runs may be fetching, but only so many read and store at once. A thread gives up the interpreter lock at
 # every row, so among a hundred busy ones a transaction of milliseconds would lock the database for seconds.
-_readers = threading.BoundedSemaphore(4)
+_reading_slots = threading.BoundedSemaphore(4)
 
 
 class NotAsUsual(Exception):
@@ -63,7 +64,7 @@ def run_crawler(lease: Lease) -> Run:
     started = now()
     retry_after = None
     try:
-        # 1. Claim: the lease keeps every other process from running this crawler.
+        # 1. Claim: the caller has taken the lease, which keeps every other process off this crawler.
         with leases.kept_alive(lease):
             crawler = store.get_leased(lease)
             if crawler.is_site:
@@ -79,7 +80,8 @@ def run_crawler(lease: Lease) -> Run:
         run = reports.failed_run("unreadable", str(error))
     except Exception as error:
         # Anything else must still end the run in good order, or the crawler would be tried again at once, for ever.
-        logger.error("A run stopped on an unexpected error: %r", error)
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        logger.error("A run stopped on an unexpected error: %r in %s, line %s", error, place.filename, place.lineno)
         message = f"The run stopped on an unexpected error ({type(error).__name__}). Nothing was lost."
         run = reports.failed_run("internal", message)
     with transaction.atomic():
@@ -115,22 +117,10 @@ def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
 
 
 def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
-    """Run a feed or a page. One that has moved has two addresses, and the first that reads well is taken."""
-    responses: dict[str, SourceResponse] = {}
-    errors: dict[str, FieldmarkError] = {}
-    for address in moves.addresses_to_try(crawler):
-        try:
-            responses[address] = _fetch(crawler, address)
-            return _read_and_store(lease, crawler, responses[address], started, may_raise_alarm=False)
-        except (FetchError, UnreadableDocument) as error:
-            errors[address] = error
-        except NotAsUsual:
-            continue
-    # If neither did, the run tells what is wrong where the source was last read.
-    address = moves.current_address(crawler)
-    if address in errors:
-        raise errors[address]
-    return _read_and_store(lease, crawler, responses.get(address) or _fetch(crawler, address), started)
+    """Run a feed or a page."""
+    if crawler.moved_to:
+        return _run_moved_list(lease, crawler, started)
+    return _read_and_store(lease, crawler, _fetch(crawler, crawler.url), started)
 
 
 def _fetch(crawler: Crawler, address: str) -> SourceResponse:
@@ -142,24 +132,27 @@ def _fetch(crawler: Crawler, address: str) -> SourceResponse:
 
 
 def _read_and_store(
-    lease: Lease, crawler: Crawler, response: SourceResponse, started: datetime, may_raise_alarm: bool = True
+    lease: Lease, crawler: Crawler, response: SourceResponse, started: datetime, has_other_address: bool = False
 ) -> Run:
     """Plan the run and store it. If the crawler was changed in between, plan it again from the same pages."""
     release_connection()
-    with _readers:
+    with _reading_slots:
         gatherer = Gatherer(_fetch_further_page, crawler.url)
-        source = None
+        # 3. Read: the bytes become a document, unless they are the same as last time.
+        changed_source = None
         if response.must_be_read or response.has_changed(crawler):
-            source = FetchedDocument.of(response.fetched)
+            changed_source = FetchedDocument.of(response.fetched)
         while True:
-            # An edit that is still being written ends first, or the run would compare with half-changed rows.
-            while (source or crawler.details_due_at) and editing.prepare_for_run(crawler, _reader_vacated):
+            if changed_source or crawler.details_due_at:
+                crawler = _wait_for_edits(lease, crawler)
+            plan = _plan(crawler, changed_source, gatherer)
+            if _ends_suspended(crawler, plan):
+                if has_other_address:
+                    raise NotAsUsual
+            elif changed_source and _adopt_new_fields(crawler, changed_source):
                 crawler = store.get_leased(lease)
-            if source:
-                crawler = _add_new_fields(crawler, source)
-            plan = _plan(crawler, source, gatherer)
-            if not may_raise_alarm and _ends_suspended(crawler, plan):
-                raise NotAsUsual
+                continue
+            # 6. Store.
             with transaction.atomic():
                 locked = store.lock_leased(lease)
                 if locked.revision == crawler.revision:
@@ -169,7 +162,7 @@ def _read_and_store(
 
 
 def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) -> Plan | None:
-    """Work out what the run will write, repairing the crawler if need be. None if there is nothing to do.
+    """Work out what the run will write, repairing the list if need be. None if there is nothing to do.
 
     An unchanged source, which is not given, may still have records whose own pages are due.
     """
@@ -177,19 +170,29 @@ def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) 
         return None
     stored = StoredRows(crawler)
     examined = _examine(stored, store.current_extractor(crawler), source, gatherer)
+    if source is None or not examined.alarm:
+        return _plan_publication(stored, examined, source, gatherer)
+    if not examined.is_repairable:
+        return plans.plan_suspension(stored, examined)
 
-    repair = None
-    if source and examined.alarm:
-        if not examined.is_repairable:
-            return plans.plan_suspension(stored, examined)
-        repair, objection = repairs.repair_list(crawler, examined.matching.extractor, source)
-        if repair is None:
-            return plans.plan_suspension(stored, examined, objection)
+    repair, objection = repairs.repair_list(crawler, examined.matching.extractor, source)
+    if repair:
         repaired = _examine(stored, repair.extractor, source, gatherer)
-        if repaired.alarm:
-            return plans.plan_suspension(stored, examined, objection)
-        examined = repaired
-    plan = plans.plan_publication(stored, examined, gatherer, repair)
+        if not repaired.alarm:
+            return _plan_publication(stored, repaired, source, gatherer, repair)
+    return plans.plan_suspension(stored, examined, objection)
+
+
+def _plan_publication(
+    stored: StoredRows,
+    examined: Examination,
+    source: FetchedDocument | None,
+    gatherer: Gatherer,
+    list_repair: NewVersion | None = None,
+) -> Plan:
+    """Plan to publish a list that reads well. Its records' own pages, or its next link, may still need a repair."""
+    crawler = stored.crawler
+    plan = plans.plan_publication(stored, examined, gatherer, list_repair)
 
     repair = repairs.repair_own_pages(crawler, examined.matching.extractor, plan, gatherer)
     if repair:
@@ -209,7 +212,6 @@ def _examine(
     state = stored.state
     if source is None:
         return examine(state, match_rows(state, extractor, stored.listed_document()), None)
-    # 3. Read: find the rows, on all of the list's pages.
     listing = gatherer.follow_list(source, extractor)
     # 4. Compare: which rows are known, and so keep their record's id, and which known rows have left.
     matching = match_rows(state, extractor, listing.document, listing.origins)
@@ -220,7 +222,6 @@ def _examine(
 
 def _store(crawler: Crawler, plan: Plan | None, response: SourceResponse, gatherer: Gatherer, started: datetime) -> Run:
     """Write the plan, what the next run needs to know of this fetch, and the run's report."""
-    # 6. Store.
     fetched = response.fetched
     columns: dict[str, Any] = {}
     # Whoever cleared the digest during the run wants the source read again, which validators would prevent.
@@ -301,30 +302,56 @@ def _ends_suspended(crawler: Crawler, plan: Plan | None) -> bool:
     return crawler.is_suspended
 
 
-def _add_new_fields(crawler: Crawler, source: FetchedDocument) -> Crawler:
-    """Give a calendar that keeps its own fields a new one, as soon as one of its events has it."""
+def _run_moved_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
+    """Run a list that has moved, and so has two addresses. The first that reads well is taken."""
+    responses: dict[str, SourceResponse] = {}
+    errors: dict[str, FieldmarkError] = {}
+    for address in moves.addresses_to_try(crawler):
+        try:
+            responses[address] = _fetch(crawler, address)
+            return _read_and_store(lease, crawler, responses[address], started, has_other_address=True)
+        except (FetchError, UnreadableDocument) as error:
+            errors[address] = error
+        except NotAsUsual:
+            continue
+    # If neither did, the run tells what is wrong where the source was last read.
+    address = moves.current_address(crawler)
+    if address in errors:
+        raise errors[address]
+    return _read_and_store(lease, crawler, responses[address], started)
+
+
+def _wait_for_edits(lease: Lease, crawler: Crawler) -> Crawler:
+    """Let an edit that is still being written end first, or the run would compare with half-changed rows."""
+    while editing.prepare_for_run(crawler, _slot_given_up):
+        crawler = store.get_leased(lease)
+    return crawler
+
+
+def _adopt_new_fields(crawler: Crawler, source: FetchedDocument) -> bool:
+    """Give a calendar that keeps its own fields any new one that its events have. Tell whether there was one."""
     if source.document.fields.keys() <= dict(crawler.version.fields).keys():
-        return crawler
+        return False
     training_set = with_new_own_fields(crawler.version.training_set, source.document)
     if training_set is None:
-        return crawler
+        return False
     extractor = extractor_of(training_set, crawler.zone_name)
     version = NewVersion(training_set, extractor, "The source brought a new field.", crawler.version.since)
     editing.adopt(crawler, version)
-    return Crawler.objects.get(pk=crawler.pk)
+    return True
 
 
 def _fetch_further_page(url: str, **validators: str) -> Fetched:
     """Fetch a page in the middle of reading, and let another run read meanwhile."""
-    with _reader_vacated():
+    with _slot_given_up():
         return sources.fetch(url, **validators)
 
 
 @contextmanager
-def _reader_vacated() -> Iterator[None]:
-    _readers.release()
+def _slot_given_up() -> Iterator[None]:
+    _reading_slots.release()
     try:
         yield
     finally:
         release_connection()
-        _readers.acquire()
+        _reading_slots.acquire()

@@ -13,7 +13,7 @@ from django.db.models.functions import TruncDate
 from django.utils.timezone import localdate, now
 
 from crawlers import FieldmarkError
-from crawlers.formats import find_obstacle
+from crawlers.formats import obstacle
 from crawlers.scope import Scope
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
@@ -62,9 +62,9 @@ def front_page_view(crawler: Crawler) -> dict[str, Any]:
     document = sources.read(crawler.site.home or crawler.url)
     if document.page is None:
         raise FieldmarkError("Its address does not give a web page.")
-    obstacle = find_obstacle(document)
-    if obstacle:
-        raise FieldmarkError(obstacle)
+    reason = obstacle(document)
+    if reason:
+        raise FieldmarkError(reason)
     return assets.page_view(document.page, document.url)
 
 

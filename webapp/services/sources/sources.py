@@ -9,8 +9,9 @@ from django.db import transaction
 from django.utils.timezone import now
 
 from crawlers import Document
+from crawlers.fetching import Limits
 from crawlers.gathering.gatherer import Gatherer
-from crawlers.sources import Fetched, Fetcher, Limits
+from crawlers.sources import Fetched, Fetcher
 from webapp.database import release_connection, releasing_connection
 from webapp.models import Host, RobotsFile
 from webapp.services.sources import example

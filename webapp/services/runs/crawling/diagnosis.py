@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from crawlers import FieldmarkError
 from crawlers.addresses import host_of
-from crawlers.formats import find_obstacle
+from crawlers.formats import obstacle
 from crawlers.formats.html.reader import BOT_WALL
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources import FetchError
@@ -144,13 +144,13 @@ def _find_dead_end(crawl: Crawl, front: Visit) -> EmptyReason | None:
     if not front.fetched or any(crawl.bounds.is_inside(link.url) and link.url != front.page.url for link in links):
         return None
     try:
-        obstacle = find_obstacle(FetchedDocument.of(front.fetched).document)
+        cause = obstacle(FetchedDocument.of(front.fetched).document)
     except FieldmarkError as error:
-        obstacle = str(error)
-    if obstacle == BOT_WALL:
+        cause = str(error)
+    if cause == BOT_WALL:
         return EmptyReason(BLOCKED, BOT_WALL)
-    if obstacle:
-        return EmptyReason(BROKEN, obstacle)
+    if cause:
+        return EmptyReason(BROKEN, cause)
     other_hosts = Counter(host_of(link.url) for link in links if not crawl.bounds.is_inside(link.url))
     if other_hosts:
         [(host, _)] = other_hosts.most_common(1)

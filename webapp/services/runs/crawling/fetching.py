@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from crawlers.addresses import normalised, origin_of
-from crawlers.sources import Fetched, Fetcher, FetchError, Limits
-from crawlers.sources.limits import DAY
+from crawlers.fetching import DAY, Limits
+from crawlers.sources import Fetched, Fetcher, FetchError
 from crawlers.spider import sitemaps
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.counts import CrawlCounts
