@@ -16,10 +16,10 @@ from crawlers.archive.records import MAX_RECORD_BYTES, Archived, Oversized
 from crawlers.archive.streams import DamagedMemberError, DamagedRecordError, FilePosition, Stream, open_stream
 from crawlers.version import __version__
 
-_NAME = re.compile(r"\.w?arc(\.gz)?(\.open)?$", re.IGNORECASE)
+_ARCHIVE_NAME = re.compile(r"\.w?arc(\.gz)?(\.open)?$", re.IGNORECASE)
 _WARC_RECORD_END = b"\r\n\r\n"
 
-REBUILT = (
+_REBUILT_NOTE = (
     "The HTTP headers of these records are rebuilt from the few that Fieldmark keeps, and are not those that the "
     "server sent. Payloads are as received, with transfer and content encodings removed."
 )
@@ -66,7 +66,7 @@ class _FileLine:
 def is_archive(file: IO[bytes], name: str) -> bool:
     """Tell by its content whether a file is an archive. The name only speaks for one whose start is damaged."""
     first = _next_line(open_stream(file, FilePosition())).text
-    return records.starts_record(first.removeprefix(b"\xef\xbb\xbf")) or bool(_NAME.search(name))
+    return records.starts_record(first.removeprefix(b"\xef\xbb\xbf")) or bool(_ARCHIVE_NAME.search(name))
 
 
 def read_archive(file: IO[bytes], start: FilePosition) -> Iterator[ArchiveStep]:
@@ -174,7 +174,7 @@ def write_warc(title: str, captures: Iterable[Archived], is_gzipped: bool) -> It
         return output.getvalue()
 
     about = {"software": f"Fieldmark/{__version__}", "format": "WARC File Format 1.1", "isPartOf": _one_line(title)}
-    about["description"] = REBUILT
+    about["description"] = _REBUILT_NOTE
     lines = "".join(f"{name}: {value}\r\n" for name, value in about.items()).encode()
     yield written(writer.create_warc_record("", "warcinfo", io.BytesIO(lines), len(lines)))
     for capture in captures:

@@ -46,9 +46,9 @@ _NOTES = ("dns:", "urn:pageinfo:", "urn:thumbnail:", "urn:view:", "urn:fullPage"
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,12})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _BLANK = re.compile(rb"\s*")
-_ENOUGH = MAX_RECORD_BYTES + 1
+_PAST_LIMIT = MAX_RECORD_BYTES + 1
 _MOST_LAYERS = 3
-_DAMAGED = "its content is compressed, and cannot be unpacked"
+_CANNOT_UNPACK = "its content is compressed, and cannot be unpacked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -319,9 +319,9 @@ def _decoded(data: bytes, content_encoding: str) -> bytes | None:
     """Decompress a payload, or return None if it is over the limit, beyond which nothing is unpacked."""
     for name in reversed(content_encoding.lower().split(",")[-_MOST_LAYERS:]):
         decode = _DECODERS.get(name.strip())
-        if decode and len(data) < _ENOUGH:
+        if decode and len(data) < _PAST_LIMIT:
             data = decode(data)
-    if len(data) >= _ENOUGH:
+    if len(data) >= _PAST_LIMIT:
         return None
     return data
 
@@ -330,9 +330,9 @@ def _gzip(data: bytes) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, _ENOUGH)
+        return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, _PAST_LIMIT)
     except zlib.error:
-        raise DamagedRecordError(_DAMAGED) from None
+        raise DamagedRecordError(_CANNOT_UNPACK) from None
 
 
 def _deflate(data: bytes) -> bytes:
@@ -340,8 +340,8 @@ def _deflate(data: bytes) -> bytes:
     for bits in (zlib.MAX_WBITS, -zlib.MAX_WBITS):
         with suppress(zlib.error):
             unpacker = zlib.decompressobj(bits)
-            unpacked = unpacker.decompress(data, _ENOUGH)
-            if len(unpacked) == _ENOUGH or unpacker.eof:
+            unpacked = unpacker.decompress(data, _PAST_LIMIT)
+            if len(unpacked) == _PAST_LIMIT or unpacker.eof:
                 return unpacked
     return data
 
@@ -351,8 +351,8 @@ def _brotli(data: bytes) -> bytes:
 
     with suppress(brotli.error):
         unpacker = brotli.Decompressor()
-        unpacked: bytes = unpacker.process(data, output_buffer_limit=_ENOUGH)
-        if len(unpacked) >= _ENOUGH or unpacker.is_finished():
+        unpacked: bytes = unpacker.process(data, output_buffer_limit=_PAST_LIMIT)
+        if len(unpacked) >= _PAST_LIMIT or unpacker.is_finished():
             return unpacked
     return data
 
@@ -366,9 +366,9 @@ def _zstd(data: bytes) -> bytes:
     if not data.startswith(b"\x28\xb5\x2f\xfd"):
         return data
     try:
-        return zstd.ZstdDecompressor().decompress(data, _ENOUGH)
+        return zstd.ZstdDecompressor().decompress(data, _PAST_LIMIT)
     except zstd.ZstdError:
-        raise DamagedRecordError(_DAMAGED) from None
+        raise DamagedRecordError(_CANNOT_UNPACK) from None
 
 
 _DECODERS: dict[str, Callable[[bytes], bytes]] = {

@@ -11,8 +11,6 @@ from crawlers.exports.events import EventSpan
 from crawlers.exports.records import PLACES, TITLES, ExportedRecord, words_of
 from crawlers.values.locales import load_time_zone
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-
 CONFIRMED = "CONFIRMED"
 TENTATIVE = "TENTATIVE"
 CANCELLED = "CANCELLED"
@@ -23,6 +21,7 @@ _CLAUSE_END = re.compile(r"[.,;:!¡|/()\[\]*\n–—•·。【】]|\s-\s")
 # In a title a comma or a full stop sets nothing apart: "Signed, Sealed, Cancelled".
 _SET_APART = re.compile(r"[:!¡|/()\[\]*+\n–—•·【】]|\s-|-\s")
 _LONGEST_LABEL = 80
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def _folded(text: str) -> str:

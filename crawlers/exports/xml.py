@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from email.utils import format_datetime
 
 from crawlers.exports.records import Export, ExportedRecord, description_of, timestamp, title_of
@@ -61,8 +61,9 @@ def write_rss(export: Export) -> Iterator[bytes]:
         "description": html.escape(f"The records of {export.name}"),
         "lastBuildDate": format_datetime(export.generated),
         "generator": "Fieldmark",
-        "fieldmark:cursor": None if export.cursor is None else str(export.cursor),
     }
+    if export.cursor is not None:
+        channel["fieldmark:cursor"] = str(export.cursor)
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<rss version="2.0" xmlns:fieldmark="urn:fieldmark:records">\n'
     yield f"<channel>{_elements(channel)}\n".encode()
     for record in export.records:
@@ -86,5 +87,5 @@ def _rss_item(record: ExportedRecord) -> str:
     return f'<item><guid isPermaLink="false">{record.id}</guid>{_elements(item)}</item>\n'
 
 
-def _elements(texts: dict[str, str | None]) -> str:
+def _elements(texts: Mapping[str, str | None]) -> str:
     return "".join(f"<{name}>{escape(text)}</{name}>" for name, text in texts.items() if text is not None)

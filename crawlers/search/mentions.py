@@ -320,7 +320,8 @@ def _share_years(mentions: list[_Mention], text: str) -> None:
 
 def _periods(mention: _Mention, written_on: date | None) -> Iterator[_DayRange]:
     """Yield the periods of a mention. A day that the calendar lacks, or an unknown year, gives none."""
-    year, month = mention.year, mention.month
+    year = mention.year
+    month = mention.month
     with suppress(ValueError):
         if year is None and month and written_on:
             year = _nearest_year(month, mention.days[0], written_on)
@@ -331,8 +332,9 @@ def _periods(mention: _Mention, written_on: date | None) -> Iterator[_DayRange]:
         elif not mention.days:
             yield date(year, month, 1), date(year, month, monthrange(year, month)[1])
         else:
-            for day in mention.days:
-                yield date(year, month, day), date(year, month, day)
+            for number in mention.days:
+                day = date(year, month, number)
+                yield day, day
 
 
 def _nearest_year(month: int, day: int, written_on: date) -> int:

@@ -22,7 +22,7 @@ _PIECE = re.compile(rf"(?:(?<!\S)(?P<minus>[-−–]))?(?:[{_QUOTES}]([^{_QUOTES
 WORDS = 40
 WORDS_BEFORE = 8
 # Of each phrase. The best stretch is as a rule among the first, and a book must not hold up a page of results.
-MOST_HITS = 100
+MOST_OCCURRENCES = 100
 LONGEST_PIECE = 400
 
 _SPACES = re.compile(r"\s+")
@@ -93,7 +93,7 @@ class SnippetPiece(NamedTuple):
     is_hit: bool
 
 
-class _PhraseHit(NamedTuple):
+class _PhraseOccurrence(NamedTuple):
     # In words.
     start: int
     end: int
@@ -101,24 +101,24 @@ class _PhraseHit(NamedTuple):
 
 
 def snippet(text: str, terms: str, phrases: Sequence[str], whole: bool = False) -> list[SnippetPiece]:
-    """Return the stretch of a text that shows best why it was found, or the whole text, with the hits set apart.
+    """Return the stretch of a text that shows best why it was found, or the whole text, with the phrases set apart.
 
     `terms` are those of `text`, and `phrases` are in terms too.
     """
-    hits = sorted(hit for phrase in phrases for hit in _hits_of(terms, phrase))
-    first, last = (0, len(text)) if whole else _window(hits)
+    occurrences = sorted(each for phrase in phrases for each in _occurrences_of(terms, phrase))
+    first, last = (0, len(text)) if whole else _window(occurrences)
     spans = [word.span() for word in islice(word_pattern().finditer(text), first, last + 1)]
     pieces = []
     position = 0
     if first:
         pieces.append(SnippetPiece("… ", False))
         position, _ = spans[0]
-    for hit in hits:
-        if hit.start < first or hit.end > last:
+    for each in occurrences:
+        if each.start < first or each.end > last:
             continue
-        _, end = spans[hit.end - 1 - first]
+        _, end = spans[each.end - 1 - first]
         if end > position:
-            start = max(position, spans[hit.start - first][0])
+            start = max(position, spans[each.start - first][0])
             pieces += [SnippetPiece(text[position:start], False), SnippetPiece(text[start:end], True)]
             position = end
     has_more_words = len(spans) > last - first
@@ -131,41 +131,41 @@ def snippet(text: str, terms: str, phrases: Sequence[str], whole: bool = False) 
 
 
 def plain(pieces: Sequence[SnippetPiece]) -> str:
-    """Join the pieces of a snippet, with nothing to set the hits apart."""
+    """Join the pieces of a snippet, with nothing to set the phrases apart."""
     return "".join(piece.text for piece in pieces)
 
 
-def _hits_of(terms: str, phrase: str) -> list[_PhraseHit]:
-    hits: list[_PhraseHit] = []
+def _occurrences_of(terms: str, phrase: str) -> list[_PhraseOccurrence]:
+    occurrences: list[_PhraseOccurrence] = []
     length = phrase.count(" ") - 1
     words_before = counted_to = 0
     found = terms.find(phrase)
-    while found >= 0 and len(hits) < MOST_HITS:
+    while found >= 0 and len(occurrences) < MOST_OCCURRENCES:
         words_before += terms.count(" ", counted_to, found)
         counted_to = found
-        hits.append(_PhraseHit(words_before, words_before + length, phrase))
+        occurrences.append(_PhraseOccurrence(words_before, words_before + length, phrase))
         found = terms.find(phrase, found + 1)
-    return hits
+    return occurrences
 
 
-def _window(hits: Sequence[_PhraseHit]) -> tuple[int, int]:
-    """Return the numbers of the words between which the snippet lies. It does not end inside a hit."""
-    first = max(0, _best_start(hits) - WORDS_BEFORE)
+def _window(occurrences: Sequence[_PhraseOccurrence]) -> tuple[int, int]:
+    """Return the numbers of the words between which the snippet lies. It does not end inside a phrase."""
+    first = max(0, _best_start(occurrences) - WORDS_BEFORE)
     last = first + WORDS
-    ends_of_hits = [hit.end for hit in hits if first <= hit.start < last]
-    return first, max([last, *ends_of_hits])
+    ends = [each.end for each in occurrences if first <= each.start < last]
+    return first, max([last, *ends])
 
 
-def _best_start(hits: Sequence[_PhraseHit]) -> int:
+def _best_start(occurrences: Sequence[_PhraseOccurrence]) -> int:
     """Return the earliest word from which the most different phrases are in view."""
-    if not hits:
+    if not occurrences:
         return 0
 
     def variety(number: int) -> int:
-        horizon = hits[number].start + WORDS - WORDS_BEFORE
-        return len({hit.phrase for hit in hits[number : number + WORDS] if hit.start < horizon})
+        horizon = occurrences[number].start + WORDS - WORDS_BEFORE
+        return len({each.phrase for each in occurrences[number : number + WORDS] if each.start < horizon})
 
-    return hits[max(range(len(hits)), key=variety)].start
+    return occurrences[max(range(len(occurrences)), key=variety)].start
 
 
 def _shortened(text: str) -> str:

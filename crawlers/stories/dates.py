@@ -35,9 +35,9 @@ _PUBLISHED = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"\b(?:[ck]omment\w*|comentario\w*|repl(?:y|ies)|responses?|says|said|wrote)\b", re.IGNORECASE)
-_OPENING = re.compile(r"[^.!?]{0,30}?\d.{4,22}?\d\)?(?: \(\w{2,12}\))?(?= ?[—–] | ?— ?| --? )")
-_LONGEST = 140
-_REACH = 12
+_DATE_OPENING_PARAGRAPH = re.compile(r"[^.!?]{0,30}?\d.{4,22}?\d\)?(?: \(\w{2,12}\))?(?= ?[—–] | ?— ?| --? )")
+_LONGEST_DATELINE = 140
+_LINES_UNDER_HEADLINE = 12
 
 
 def date_of(outline: Outline, fetched_at: datetime | None) -> str | None:
@@ -62,7 +62,9 @@ def date_of(outline: Outline, fetched_at: datetime | None) -> str | None:
         may_be_day_of_visit = is_doubtful and abs(day - today) <= _DAY
         if not may_be_day_of_visit:
             return day.isoformat()
-    return in_address.isoformat() if in_address else None
+    if in_address:
+        return in_address.isoformat()
+    return None
 
 
 def _dates_in_markup(outline: Outline) -> Iterator[str]:
@@ -172,7 +174,7 @@ def _candidates(outline: Outline) -> Iterator[tuple[str, bool]]:
     for text in _under_headline(outline, top, paragraphs):
         yield text, outline.headline is None
     for place in paragraphs[:2]:
-        opening = _OPENING.match(lines[place].text)
+        opening = _DATE_OPENING_PARAGRAPH.match(lines[place].text)
         if opening:
             yield opening[0], False
     if outline.headline is not None:
@@ -187,7 +189,7 @@ def _under_headline(outline: Outline, headline: int, paragraphs: list[int]) -> I
     first_paragraph = min(paragraphs, default=len(lines))
     # The first paragraph may be a summary above the byline.
     text_start = max(paragraphs[:2], default=len(lines))
-    end = min(text_start, headline + _REACH)
+    end = min(text_start, headline + _LINES_UNDER_HEADLINE)
     start = max(headline + 1, 0)
     for place in range(max(headline, 0), min(first_paragraph, end)):
         # A date above the site's menu is the masthead's.
@@ -204,7 +206,7 @@ def _under_headline(outline: Outline, headline: int, paragraphs: list[int]) -> I
 
 def _is_dateline(line: Line) -> bool:
     """Tell whether a line is neither a sentence that mentions a day, nor a teaser's link with its date."""
-    if line.size > _LONGEST or any(len(words) > 32 for _, words in line.links):
+    if line.size > _LONGEST_DATELINE or any(len(words) > 32 for _, words in line.links):
         return False
     if line.is_prose or line.is_heading:
         return bool(_PUBLISHED.match(line.text) or line.text.startswith("By ") or line.size < 32)

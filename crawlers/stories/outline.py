@@ -10,17 +10,19 @@ from lxml.html import HtmlElement
 from crawlers.stories.lines import Line, lines_of, size_of
 from crawlers.stories.metadata import AddressClues, Declared, declared_by, leads_to, read_address
 
-_HEADLINE_SIZE = 20
 _TEASER_PARAGRAPHS = 2
 _NEARLY_ALL = 0.75
 _AFTER_LINK = " .…»›→])"
 _READ_ON = re.compile(r"(?:(?:read )?(?:the )?full (?:story|article)|read on|continue reading)\W*", re.IGNORECASE)
 
-_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]+|::)\s+|\s*[|｜]\s*")
+_TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]+|::)\s+|\s*[|｜]\s*")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _BYLINE = re.compile(r"^by |^.{0,22}\d{4}.{0,10}$", re.IGNORECASE)
-_LONGEST = 250
-_NAME_SIZE = 32
+
+# Sizes of text, as `size_of` measures them.
+_SHORTEST_HEADLINE = 20
+_LONGEST_HEADLINE = 250
+_LONGEST_SITE_NAME = 32
 _FEW_PARAGRAPHS = 400
 _LONG_TEXT = 1500
 
@@ -112,7 +114,7 @@ def _closing_headlines(lines: list[Line]) -> set[str]:
     for line in prose:
         if line.links:
             _, words = line.links[-1]
-            if line.text.endswith(words) and size_of(words) >= _HEADLINE_SIZE:
+            if line.text.endswith(words) and size_of(words) >= _SHORTEST_HEADLINE:
                 closings.add(words)
     if len(closings) < _NEARLY_ALL * len(prose):
         return set()
@@ -122,8 +124,8 @@ def _closing_headlines(lines: list[Line]) -> set[str]:
 def _opens_teaser(line: Line) -> bool:
     words = line.links[0][1]
     if line.is_link:
-        return line.stands_out or (size_of(words) >= _HEADLINE_SIZE and len(line.links) < 3)
-    return size_of(words) >= _HEADLINE_SIZE and line.text.startswith(words)
+        return line.stands_out or (size_of(words) >= _SHORTEST_HEADLINE and len(line.links) < 3)
+    return size_of(words) >= _SHORTEST_HEADLINE and line.text.startswith(words)
 
 
 def _bare(text: str) -> str:
@@ -147,7 +149,7 @@ def _find_headline(lines: list[Line], declared: Declared, url: str) -> int | Non
         return chosen
     # "Headline - Site" is the usual title, and its first part is no masthead.
     letters = _bare(lines[chosen].text)
-    opens_title = any(_bare(title).startswith(letters) and _SEPARATOR.search(title) for title in declared.titles)
+    opens_title = any(_bare(title).startswith(letters) and _TITLE_SEPARATOR.search(title) for title in declared.titles)
     return _past_masthead(chosen, prominent, lines, url, opens_title)
 
 
@@ -158,7 +160,7 @@ def _headline_candidates(lines: list[Line], declared: Declared, url: str) -> tup
     repeated = []
     prominent = []
     for place, line in enumerate(lines):
-        if line.size > _LONGEST or (line.is_link and not line.stands_out):
+        if line.size > _LONGEST_HEADLINE or (line.is_link and not line.stands_out):
             continue
         letters = _bare(line.text)
         repeats_title = letters in title_parts
@@ -183,7 +185,7 @@ def _main_headings(lines: list[Line], prominent: list[int], repeated: list[int])
         # One that comes after the title's own paragraphs is a subheading.
         prose = [place for place in range(repeated[-1], len(lines)) if lines[place].is_prose]
         headings = [place for place in headings if len(prose) < 3 or place < prose[2]]
-    if headings and lines[headings[0]].size > _NAME_SIZE:
+    if headings and lines[headings[0]].size > _LONGEST_SITE_NAME:
         # The first is too long for a masthead, so the later ones are subheadings.
         return headings[:1]
     return headings
@@ -225,7 +227,7 @@ def _past_masthead(chosen: int, prominent: list[int], lines: list[Line], url: st
     menu = next((place for place in range(chosen + 1, max(later, default=0)) if is_menu(lines[place], url)), None)
     if menu is not None:
         later = [place for place in later if place > menu]
-    elif name.size > _NAME_SIZE or opens_title or prose == len(lines):
+    elif name.size > _LONGEST_SITE_NAME or opens_title or prose == len(lines):
         return chosen
     elif name.is_heading:
         later = [place for place in later if lines[place].is_heading]
@@ -240,8 +242,8 @@ def is_menu(line: Line, url: str) -> bool:
 
 def _pieces(title: str) -> list[str]:
     """Return the title, and what stands before and after each of its separators."""
-    pieces = [title, *_SEPARATOR.split(title)]
-    separators = [*_SEPARATOR.finditer(title), *re.finditer(r": |_", title)]
+    pieces = [title, *_TITLE_SEPARATOR.split(title)]
+    separators = [*_TITLE_SEPARATOR.finditer(title), *re.finditer(r": |_", title)]
     for separator in separators[:8]:
         pieces += [title[: separator.start()], title[separator.end() :]]
     return pieces
@@ -254,4 +256,4 @@ def title_without_site(declared: Declared, lines: list[Line]) -> str:
     site_names = {_bare(declared.site_name)}
     for line in lines[:20]:
         site_names.update(_bare(words) for _, words in line.links)
-    return max(_SEPARATOR.split(declared.titles[0]), key=lambda part: (_bare(part) not in site_names, len(part)))
+    return max(_TITLE_SEPARATOR.split(declared.titles[0]), key=lambda part: (_bare(part) not in site_names, len(part)))

@@ -78,14 +78,15 @@ def _options() -> "Extractor":
 def _text_of(tree: html.HtmlElement, outline: Outline) -> str:
     """Return the paragraphs on lines of their own, without the headline and the dateline."""
     own = [outline.lines[place].text for place in outline.own]
-    headline = outline.lines[outline.headline].text if outline.headline is not None else None
     is_unwieldy = next(islice(tree.iter(), _MOST_ELEMENTS, None), None) is not None or tree.xpath(_TOO_DEEP)
     text = "" if is_unwieldy else _extract(tree)
     if own and _is_misread(text, own, outline):
         text = _extract(_plain_page(outline)) or "\n".join(own)
     lines = text.split("\n")
-    if headline and headline in lines[:3]:
-        lines = lines[lines.index(headline) + 1 :]
+    if outline.headline is not None:
+        headline = outline.lines[outline.headline].text
+        if headline in lines[:3]:
+            lines = lines[lines.index(headline) + 1 :]
     dated = {dateline for dateline, _ in datelines(outline)}
     return "\n".join(dropwhile(dated.__contains__, lines))
 

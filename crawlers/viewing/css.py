@@ -78,11 +78,11 @@ class _CssWriter:
         written: list[str] = []
         for token in tokens:
             before = written[-1] if written else ""
-            name = token.lower_value if is_selector and token.type == "ident" else ""
-            if before == ":" and name in ("link", "any-link"):
+            is_name = is_selector and token.type == "ident"
+            if is_name and before == ":" and token.lower_value in ("link", "any-link"):
                 written[-1] = "[data-fieldmark-link]"
-            elif name in STAND_INS and before not in (".", ":"):
-                written.append(STAND_INS[name])
+            elif is_name and token.lower_value in STAND_INS and before not in (".", ":"):
+                written.append(STAND_INS[token.lower_value])
             else:
                 written.append(self._token(token, depth + 1, is_selector, in_string))
         return "".join(written)

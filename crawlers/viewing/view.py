@@ -13,18 +13,12 @@ from crawlers.formats.page import Element, Page, TextNode
 from crawlers.viewing.addresses import AddressRewriter, Holds, Locate, image_address, image_addresses, is_inline_image
 from crawlers.viewing.css import STAND_INS, rewrite_css
 
-CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
-# Inert, and selectors often rely on them.
-OPEN_ATTRIBUTE = re.compile(r"(?:data|aria)-[a-z0-9_-]+")
-# Their values are CSS, and so can hold addresses.
-SVG_PAINTS = frozenset(("clip-path", "fill", "mask", "stroke"))
-
 Node = dict[str, Any]
 
 _SCRIPTED_MEDIA = re.compile(r"media\s*=\s*['\"]([^'\"]*)")
 
 _DOCTYPE = re.compile(r"(?:[\s\ufeff]|<!--.*?-->|<\?[^>]*>)*+(<!doctype[^>]*>)", re.IGNORECASE | re.DOTALL)
-_LIMITED = re.compile(r"//DTD (?:XHTML 1\.0|HTML 4\.01) (?:Transitional|Frameset)//", re.IGNORECASE)
+_LIMITED_QUIRKS = re.compile(r"//DTD (?:XHTML 1\.0|HTML 4\.01) (?:Transitional|Frameset)//", re.IGNORECASE)
 
 
 def _names(names: str) -> frozenset[str]:
@@ -38,6 +32,7 @@ HTML_TAGS = _names(
     "search section small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var "
     "wbr"
 )
+CUSTOM_TAG = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
 # None of these holds any of the page's text.
 LEFT_OUT = _names("area base embed head link meta param script source style title track")
 
@@ -47,6 +42,8 @@ HTML_ATTRIBUTES = _names(
     "hspace id itemprop lang noshade nowrap placeholder reversed role rowspan rules size span start text title type "
     "valign value vspace width"
 )
+# Inert, and selectors often rely on them.
+OPEN_ATTRIBUTE = re.compile(r"(?:data|aria)-[a-z0-9_-]+")
 
 
 def _by_lower_case(names: str) -> dict[str, str]:
@@ -63,6 +60,8 @@ SVG_ATTRIBUTES = _by_lower_case(
     "stroke-dasharray stroke-linecap stroke-linejoin stroke-opacity stroke-width text-anchor transform viewBox width "
     "x x1 x2 y y1 y2"
 )
+# Their values are CSS, and so can hold addresses.
+SVG_PAINTS = frozenset(("clip-path", "fill", "mask", "stroke"))
 
 
 def describe(page: Page, locate: Locate, holds: Holds | None = None) -> dict[str, Any]:
@@ -201,6 +200,6 @@ def mode_of(source: str) -> Literal["quirks", "limited-quirks", "standards"]:
     # The parser knows the standard's long list of old doctypes: only with those may a table stand in a paragraph.
     if not found or LexborHTMLParser(f"{found[1]}<p><table>").css_first("p table"):
         return "quirks"
-    if _LIMITED.search(found[1]):
+    if _LIMITED_QUIRKS.search(found[1]):
         return "limited-quirks"
     return "standards"

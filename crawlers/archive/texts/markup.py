@@ -27,9 +27,9 @@ _DESCRIPTIONS = ("description", "og:description")
 _IMAGE_SOURCES = ("src", "data-src", "data-original", "data-lazy-src")
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
-_TITLE = re.compile(r"<title(?:\s[^<>]*+)?>([^<]*+)")
+_XML_TITLE = re.compile(r"<title(?:\s[^<>]*+)?>([^<]*+)")
 _DOCTYPE = re.compile(r"<!(?:ENTITY|ELEMENT|ATTLIST)[^<>]*+>|<!DOCTYPE[^<>\[]*+\[")
-_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0e4e])+|\d+")
+_WORD_IN_NAME = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0e4e])+|\d+")
 _CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -127,7 +127,7 @@ def read_xml(data: bytes, url: str, content_type: str | None) -> DocumentText:
     """
     source = _DOCTYPE.sub("", _decoded(data, content_type))
     source = _CDATA.sub(lambda section: section[1].replace("&", "&amp;").replace("<", "&lt;"), source)
-    title = _TITLE.search(source)
+    title = _XML_TITLE.search(source)
     lines = [_unescaped(text) for text in TAG.split(source)[::2] if text.strip()]
     return DocumentText("text", (title and _unescaped(title[1])) or file_name(url).name, "\n".join(lines))
 
@@ -135,7 +135,7 @@ def read_xml(data: bytes, url: str, content_type: str | None) -> DocumentText:
 def read_image(url: str) -> DocumentText:
     """Take the words in an image's file name."""
     name = file_name(url)
-    words = _WORD.findall(name.stem)
+    words = _WORD_IN_NAME.findall(name.stem)
     # "RedFox" is found by "fox", and "McDonald" still by itself.
     for word in list(words):
         if _CAMEL_CASE_JOINT.search(word):

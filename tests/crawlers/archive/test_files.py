@@ -126,7 +126,7 @@ def test_encodings_are_removed_unless_the_crawler_has_done_so(name, encode):
 
 def test_huge_records_and_bombs_are_passed_in_little_memory(monkeypatch):
     monkeypatch.setattr(files, "MAX_RECORD_BYTES", 100_000)
-    monkeypatch.setattr(records, "_ENOUGH", 100_001)
+    monkeypatch.setattr(records, "_PAST_LIMIT", 100_001)
     zeros = bytes(20_000_000)
     bombs = [
         response("http://example.org/x", squeezed, "text/plain", http={"Content-Encoding": name})
