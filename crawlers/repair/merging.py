@@ -67,17 +67,12 @@ def _marked(training_set: TrainingSet, is_detail: bool) -> list[Marked]:
     return [marked for example in training_set.examples_of(is_detail) for marked in example.texts.items()]
 
 
-def _marked_pages(training_set: TrainingSet, is_detail: bool) -> list[Snapshot]:
-    examples = training_set.examples_of(is_detail)
-    return [example.marked_on for example in examples if isinstance(example.marked_on, Snapshot)]
-
-
 def _finished(training_set: TrainingSet, base: TrainingSet, mine: TrainingSet, theirs: TrainingSet) -> Merged:
     """Give `training_set`, which has the person's marks on records' own pages, the others' and the merged settings."""
     lost: list[Marked] = []
-    old_pages = _marked_pages(base, is_detail=True)
-    new_pages = _marked_pages(theirs, is_detail=True)
-    if old_pages and new_pages and set(old_pages).isdisjoint(new_pages):
+    old_pages = {example.marked_on for example in base.examples_of(is_detail=True)}
+    new_pages = {example.marked_on for example in theirs.examples_of(is_detail=True)}
+    if old_pages and new_pages and old_pages.isdisjoint(new_pages):
         # Those pages have been learned again, and marks on their old design would spoil that.
         lost = unsaved(base, mine, is_detail=True)
         training_set = _without_details(training_set)
@@ -98,7 +93,7 @@ def _finished(training_set: TrainingSet, base: TrainingSet, mine: TrainingSet, t
 
 def _placed_anew(mine: TrainingSet, document: Document, timezone: str) -> TrainingSet | None:
     """The person's marks, repaired as a saved crawler's would be. None if that cannot be proved."""
-    marked = _marked_pages(mine, is_detail=False)
+    marked = [one.marked_on for one in mine.examples_of(is_detail=False) if isinstance(one.marked_on, Snapshot)]
     before = marked[-1].document if marked else mine.sample
     try:
         extractor = list_extractor_of(mine, timezone)

@@ -1,5 +1,6 @@
 """Repairs a crawler after a redesign: marks a few known records where they now stand, and tests that on the others."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -40,6 +41,8 @@ MOST_DISMISSED = 12
 # A new show can have the date of one known show and the title of another, so old text may fill a few more rows.
 MOST_GROWTH = 1.2
 
+_WHOLE_ROW = (0, sys.maxsize)
+
 
 @dataclass(frozen=True, slots=True)
 class Repair:
@@ -73,11 +76,8 @@ def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tupl
     meanings = _find_meanings(known, types, extractor, first_page)
     known = meanings.added_to(known)
     sightings = []
-    for number, snapshot in enumerate(snapshots):
-        sightings += RecordFinder(snapshot.document, meanings, number).find_all([known[number]])
-
-    def mark(training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
-        return training_set.with_example(TrainingExample(snapshots[sighting.page], sighting.marks))
+    for number, (_, page) in enumerate(pages):
+        sightings += RecordFinder(page, meanings, number, is_detail=True).find_all([known[number]])
 
     def read(training_set: TrainingSet) -> list[ReadRecord]:
         learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
@@ -89,7 +89,7 @@ def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tupl
 
     of_list = [snapshot for snapshot in old.snapshots if not snapshot.is_detail]
     blank = replace(old, snapshots=(*of_list, *snapshots), examples=tuple(old.examples_of(is_detail=False)))
-    search = ExampleSearch(known, sightings, blank, mark, read)
+    search = ExampleSearch(known, sightings, blank, read)
     repair = _judge(search, search.find_best(), types)
     return replace(repair, training_set=repair.training_set.trimmed(2 * SAMPLE_ROWS))
 
@@ -149,7 +149,6 @@ class _RedesignedList:
             known,
             sightings,
             blank,
-            self._mark,
             self._read,
             earlier=[facts.only(fields) for facts in earlier],
             marked_before=[Facts(example.texts).only(fields).text for example in self.old.examples],
@@ -169,11 +168,6 @@ class _RedesignedList:
         """Only a person can give up a field, however well the others are read."""
         names = " and ".join(name for name in self.extractor.types if name in dropped)
         return replace(repair, objection=f"The known records still stand in it, but without their {names}.")
-
-    def _mark(self, training_set: TrainingSet, sighting: Sighting) -> TrainingSet:
-        if sighting.row is None:
-            return training_set.with_example(TrainingExample(training_set.snapshots[sighting.page], sighting.marks))
-        return training_set.with_example(TrainingExample(self.document.rows[sighting.row], sighting.marks))
 
     def _read(self, training_set: TrainingSet) -> list[ReadRecord]:
         extractor = list_extractor_of(training_set, self.extractor.timezone or "UTC")
@@ -223,8 +217,10 @@ def _read_records(extractor: Extractor, meanings: Meanings, document: Document, 
     result = extractor.extract(document)
     records = []
     for record, facts in zip(result.records, _comparable_facts(result, extractor, meanings), strict=True):
-        where = page if document.page else record.row
-        records.append(ReadRecord(where, result.rows[record.row].place, facts))
+        if document.page:
+            records.append(ReadRecord(page, result.rows[record.row].place or (0, 0), facts))
+        else:
+            records.append(ReadRecord(record.row, _WHOLE_ROW, facts))
     return records
 
 
@@ -257,7 +253,7 @@ def _mark_fullest_record(search: ExampleSearch) -> TrainingSet:
     fullest = max(likeliest, key=lambda sighting: len(sighting.marks), default=None)
     if fullest is None or len(fullest.marks) < 2:
         return search.blank
-    return search.mark(search.blank, fullest)
+    return search.blank.with_example(fullest.example)
 
 
 class _DoubtfulFields(NamedTuple):
@@ -272,7 +268,7 @@ class _DoubtfulFields(NamedTuple):
 def _find_doubtful_fields(known: Sequence[Facts], sightings: Sequence[list[Sighting]]) -> _DoubtfulFields:
     """Find the fields that the source may have dropped, going by the records that still stand in it."""
     totals: dict[str, int] = defaultdict(int)
-    places: dict[str, list[tuple[int | None, Mark]]] = defaultdict(list)
+    places: dict[str, list[tuple[int, Mark]]] = defaultdict(list)
     for facts, found in zip(known, sightings, strict=True):
         if not found or not _is_same_record(facts, found[0], known):
             continue
@@ -280,7 +276,7 @@ def _find_doubtful_fields(known: Sequence[Facts], sightings: Sequence[list[Sight
         for name in facts.text:
             totals[name] += 1
             if name in marks:
-                places[name].append((found[0].row, marks[name]))
+                places[name].append((found[0].where, marks[name]))
 
     doubtful = _DoubtfulFields(set(), set(), set())
     for name, total in totals.items():

@@ -27,9 +27,9 @@ MOST_SIGHTINGS = 2
 
 
 class ReadRecord(NamedTuple):
-    # The number of a feed's row, or that of a page and the stretch of its text.
+    # The number of the row or page that it was read from, and the stretch that it takes up there.
     where: int
-    place: tuple[int, int] | None
+    place: tuple[int, int]
     facts: Facts
 
 
@@ -56,7 +56,6 @@ class ExampleSearch:
     sightings: Sequence[list[Sighting]]
     # The training set to which examples are added.
     blank: TrainingSet
-    mark: Callable[[TrainingSet, Sighting], TrainingSet]
     read: Callable[[TrainingSet], list[ReadRecord]]
     # All that the source stated before, some of it perhaps twice.
     earlier: Sequence[Facts] = ()
@@ -66,7 +65,7 @@ class ExampleSearch:
     def find_best(self) -> RepairAttempt | None:
         best = None
         for number, sighting in islice(self._starts(), MOST_STARTS):
-            attempt = self.test(self.mark(self.blank, sighting), frozenset([number]))
+            attempt = self.test(self.blank.with_example(sighting.example), frozenset([number]))
             if attempt is None:
                 continue
             attempt = self._add_examples(attempt)
@@ -85,7 +84,7 @@ class ExampleSearch:
         counts = Counter(signature for record in records for signature in record.facts.signatures())
         places = defaultdict(list)
         for record in records:
-            places[record.where].append(record.place or (0, 0))
+            places[record.where].append(record.place)
 
         reproduced = set()
         misread = set()
@@ -128,7 +127,7 @@ class ExampleSearch:
                 break
             tried.add(number)
             for sighting in self._whole_sightings(number)[:MOST_SIGHTINGS]:
-                larger = self.test(self.mark(attempt.training_set, sighting), attempt.marked | {number})
+                larger = self.test(attempt.training_set.with_example(sighting.example), attempt.marked | {number})
                 if larger and larger.score >= attempt.score:
                     attempt = larger
                     break
@@ -179,10 +178,8 @@ def _spread(numbers: list[int]) -> list[int]:
 
 def _lies_in_a_record(sighting: Sighting, places: Mapping[int, list[tuple[int, int]]]) -> bool:
     """`places` has the stretches of the records that were read, by their row or page."""
-    if sighting.row is not None:
-        return sighting.row in places
     position = sighting.marks[-1].start
-    stretches = places.get(sighting.page, [])
+    stretches = places.get(sighting.where, [])
     index = bisect_right(stretches, position, key=lambda stretch: stretch[0])
     if index == 0:
         return False

@@ -13,9 +13,10 @@ from statistics import median
 from typing import NamedTuple
 
 from crawlers.facts import Facts, Haystack
-from crawlers.formats import Document, Row
-from crawlers.patterns.marks import PAGE, Mark, texts_by_field
+from crawlers.formats import Document
+from crawlers.patterns.marks import Mark
 from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
+from crawlers.training.training_set import Markable, TrainingExample, markable_in
 
 # How many places of the anchor are tried, and how many of each other value on either side of it.
 MOST_ANCHORS = 12
@@ -42,32 +43,35 @@ class Sighting:
     """One place where a known record stands."""
 
     marks: tuple[Mark, ...]
-    # The row of a feed, or None on a page.
-    row: int | None
+    # The row or page that the marks count in, and its number among those that were searched.
+    marked_on: Markable = field(compare=False)
+    where: int
     # Whether all the record's fields were found.
     is_whole: bool
     # How far each mark is from the anchor.
     distances: tuple[float, ...] = field(compare=False)
-    # Which of the searched pages it is on.
-    page: int = 0
+
+    @property
+    def example(self) -> TrainingExample:
+        return TrainingExample(self.marked_on, self.marks)
 
 
 class _SearchedPart(NamedTuple):
     """One of the texts that are joined for searching."""
 
     start: int
-    row: int | None
+    where: int
     name: str
 
 
 class RecordFinder:
-    """Looks for known records in one document. `page` says which of the searched pages that is."""
+    """Looks for known records in one document. `first` is the number that its first row, or the page, goes by."""
 
-    def __init__(self, document: Document, meanings: Meanings, page: int = 0) -> None:
+    def __init__(self, document: Document, meanings: Meanings, first: int = 0, is_detail: bool = False) -> None:
         self._document = document
         self._meanings = meanings
-        self._page = page
-        self._parts, text = _join_parts(document)
+        self._searched = dict(enumerate(markable_in(document, is_detail), first))
+        self._parts, text = _join_parts(self._searched)
         self._part_starts = [part.start for part in self._parts]
         self._haystack = Haystack(text)
         self._places_by_text: dict[str, list[Stretch]] = {}
@@ -90,14 +94,11 @@ class RecordFinder:
 
     def spellings(self, name: str, records: Sequence[Facts], found: Sequence[list[Sighting]]) -> list[tuple[str, str]]:
         """Pair how a field is written now with the value that it is known to have, for each record that was found."""
-        whole_page = Row({PAGE: self._haystack.text})
         pairs = []
         for known, sightings in zip(records, found, strict=True):
             if not sightings or name not in known.values:
                 continue
-            best = sightings[0]
-            row = whole_page if best.row is None else self._document.rows[best.row]
-            text = texts_by_field(row, best.marks).get(name)
+            text = sightings[0].example.texts.get(name)
             if text:
                 pairs.append((text, known.values[name]))
         return pairs
@@ -162,7 +163,8 @@ class RecordFinder:
             marks.append(Mark(name, part.name, start - part.start, end - part.start))
             distances.append(0.0 if place == anchor else self._distance(place, anchor))
         is_whole = {mark.field for mark in marks} == known.text.keys()
-        return Sighting(tuple(marks), self._part_at(anchor[0]).row, is_whole, tuple(distances), self._page)
+        where = self._part_at(anchor[0]).where
+        return Sighting(tuple(marks), self._searched[where], where, is_whole, tuple(distances))
 
     # Finding one value
 
@@ -223,11 +225,11 @@ class RecordFinder:
         """Choose the nearest free place in the anchor's row. One with flaws counts as further away."""
         index = bisect_left(places, anchor)
         count = MOST_NEIGHBOURS + len(taken)
-        row = self._part_at(anchor[0]).row
+        where = self._part_at(anchor[0]).where
         free = []
         for start, end in places[max(0, index - count) : index + count]:
             is_taken = any(start < taken_end and taken_start < end for taken_start, taken_end in taken)
-            if not is_taken and self._part_at(start).row == row:
+            if not is_taken and self._part_at(start).where == where:
                 free.append((start, end))
 
         def cost(place: Stretch) -> float:
@@ -275,15 +277,13 @@ class RecordFinder:
         return self._parts[bisect_right(self._part_starts, position) - 1]
 
 
-def _join_parts(document: Document) -> tuple[list[_SearchedPart], str]:
+def _join_parts(searched: Mapping[int, Markable]) -> tuple[list[_SearchedPart], str]:
     """Give all of a document as one text, and where each part begins in it."""
-    if document.page:
-        return [_SearchedPart(0, None, PAGE)], document.page.text
     parts = []
     texts = []
     start = 0
-    for number, row in enumerate(document.rows):
-        for name, text in row.parts.items():
+    for number, markable in searched.items():
+        for name, text in markable.parts.items():
             parts.append(_SearchedPart(start, number, name))
             texts.append(text)
             start += len(text) + len(_BREAK)

@@ -48,9 +48,8 @@ def marks_to_data(training_set: TrainingSet) -> dict[str, Any]:
 
 
 def _example_to_data(example: TrainingExample, training_set: TrainingSet) -> dict[str, Any]:
-    marked_on = "copy" if isinstance(example.marked_on, Snapshot) else "row"
     return {
-        marked_on: training_set.number_of(example.marked_on),
+        **training_set.reference_to(example.marked_on),
         "marks": to_data(example.marks),
         "unknown": sorted(example.unknown),
         "place": to_data(example.place),
@@ -59,7 +58,7 @@ def _example_to_data(example: TrainingExample, training_set: TrainingSet) -> dic
 
 def _example_from_data(data: Mapping[str, Any], unmarked: TrainingSet) -> TrainingExample:
     return TrainingExample(
-        marked_on=unmarked.snapshots[data["copy"]] if "copy" in data else unmarked.sample.rows[data["row"]],
+        marked_on=unmarked.at(data),
         marks=from_data(tuple[Mark, ...], data["marks"]),
         unknown=frozenset(data["unknown"]),
         place=from_data(Place, data["place"]),

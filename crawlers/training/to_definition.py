@@ -58,7 +58,7 @@ def _describe_sample(training_set: TrainingSet) -> dict[str, Any]:
 
 
 def _describe_example(training_set: TrainingSet, example: TrainingExample) -> dict[str, Any]:
-    keys = _whereabouts(training_set, example.marked_on)
+    keys = _whereabouts(training_set, example)
     keys["marks"] = _exact_quotes(training_set, example, example.marks)
     if example.place:
         keys["text"] = _exact_quotes(training_set, example, example.stretches)[""]
@@ -68,17 +68,13 @@ def _describe_example(training_set: TrainingSet, example: TrainingExample) -> di
     return keys
 
 
-def _whereabouts(training_set: TrainingSet, marked_on: Row | Snapshot) -> dict[str, Any]:
-    """Give the keys that say which row or snapshot an example is on."""
-    number = training_set.number_of(marked_on)
-    if isinstance(marked_on, Row):
-        return {"row": number}
-    keys: dict[str, Any] = {}
-    if marked_on.is_detail:
-        keys["url"] = marked_on.url
-    alike = [other for other in training_set.snapshots if other.is_detail == marked_on.is_detail]
-    if len(alike) > 1:
-        keys["copy"] = number
+def _whereabouts(training_set: TrainingSet, example: TrainingExample) -> dict[str, Any]:
+    """Give the keys that say which row or snapshot an example is on. The only snapshot of its kind needs no number."""
+    keys: dict[str, Any] = training_set.reference_to(example.marked_on)
+    if example.is_detail:
+        keys = {"url": training_set.snapshots[keys["copy"]].url} | keys
+    if sum(snapshot.is_detail == example.is_detail for snapshot in training_set.snapshots) == 1:
+        keys.pop("copy", None)
     return keys
 
 

@@ -1,10 +1,11 @@
 """A crawler's training set: a sample of rows and pages, the examples marked on it, and the choices about fields.
 
 An example is the same thing for every kind of source. It is marked on a row where the source comes in rows, and on a
-snapshot where it is a web page: the list itself, a record's own page, or a site's sample story.
+snapshot where it is a web page: the list itself, a record's own page, or a site's sample story. This module is the
+home of that difference: others ask it what can be marked, where that is in the sample, and what an example is about.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
@@ -69,17 +70,35 @@ def _parse(snapshot: Snapshot) -> Document:
     return read_page(snapshot.source, snapshot.url, snapshot.fetched_at)
 
 
+# What marks count in.
+Markable = Row | Snapshot
+
+
+def markable_in(document: Document, is_detail: bool = False) -> Sequence[Markable]:
+    """Give what a person marks in a document: a page as a whole, or else its rows."""
+    if document.page:
+        return [Snapshot.of(document, is_detail)]
+    return document.rows
+
+
 @dataclass(frozen=True, slots=True)
 class TrainingExample:
     """One record as a person marked it. Without marks it says that a row is not a record."""
 
-    marked_on: Row | Snapshot
+    marked_on: Markable
     # In reading order, once it is in a training set.
     marks: tuple[Mark, ...] = ()
     # The fields that were added after it was marked. It does not say whether it has them.
     unknown: frozenset[str] = frozenset()
     # For a page's row that is not a record: a stretch of that row.
     place: Place | None = None
+
+    @classmethod
+    def of_row(cls, row: Row, read_document: Callable[[], Document]) -> Self:
+        """Point at a row that a crawler has read. Its document is asked for only if the row was cut out of it."""
+        if row.place is None:
+            return cls(row)
+        return cls(Snapshot.of(read_document()), place=row.place)
 
     @property
     def row(self) -> Row:
@@ -116,13 +135,21 @@ class TrainingExample:
         """What it says and where, in a form that is the same in every training set that has it."""
         return sample_key(self.marked_on), self.marks, self.place
 
+    def is_about(self, marked_on: Markable, place: Place | None = None) -> bool:
+        """Tell whether it is about a row: any with the same text, or the one at a place on a page."""
+        if isinstance(marked_on, Row):
+            return self.marked_on.parts == marked_on.parts
+        if self.marked_on != marked_on or place is None:
+            return False
+        # By the last mark, since the earlier ones may be headings that a record shares.
+        return self.stretches[-1].overlaps(Mark("", PAGE, *place))
+
     def overlaps(self, other: "TrainingExample") -> bool:
         """Tell whether the two are about the same text, so that one must give way to the other."""
         if self.marked_on.parts != other.marked_on.parts:
             return False
-        if isinstance(self.marked_on, Row):
-            return True
-        return any(own.overlaps(stretch) for own in self.stretches for stretch in other.stretches)
+        shares_text = any(own.overlaps(stretch) for own in self.stretches for stretch in other.stretches)
+        return shares_text or self.is_about(other.marked_on)
 
 
 @dataclass(frozen=True)
@@ -151,7 +178,7 @@ class TrainingSet:
         sample = replace(document, rows=document.rows[:SAMPLE_ROWS], page=None)
         training_set = cls(sample, **settings)
         if document.page:
-            training_set = training_set.with_snapshot(Snapshot.of(document))
+            training_set = training_set.including(Snapshot.of(document))
         return training_set.with_checked_rows(examples)
 
     @property
@@ -178,41 +205,59 @@ class TrainingSet:
         """Give the examples on records' own pages, or those on the list."""
         return [example for example in self.examples if example.is_detail == is_detail]
 
-    def number_of(self, marked_on: Row | Snapshot) -> int:
-        """Give the position of a row in the sample, or of a page among the snapshots. Raises LookupError."""
-        number = self._numbers.get(sample_key(marked_on))
-        if number is not None:
-            return number
+    def reference_to(self, marked_on: Markable) -> dict[str, int]:
+        """Name a row as {"row": 3} or a snapshot as {"copy": 0}, as stored marks, definitions and the screen do.
+
+        Raises LookupError if the sample has nothing like it.
+        """
+        reference = self._references.get(sample_key(marked_on))
+        if reference:
+            return dict(reference)
         for number, snapshot in enumerate(self.snapshots):
             if snapshot.says_the_same_as(marked_on):
-                return number
+                return {"copy": number}
         raise LookupError
 
+    def at(self, reference: Mapping[str, Any]) -> Markable:
+        """Give what a reference names. Raises LookupError or ValueError if there is no such thing."""
+        if "copy" in reference:
+            return self.snapshot_at(reference["copy"])
+        return self.sample.rows[range(len(self.sample.rows)).index(reference["row"])]
+
+    def snapshot_at(self, number: int) -> Snapshot:
+        return self.snapshots[range(len(self.snapshots)).index(number)]
+
+    def number_of(self, marked_on: Markable) -> int:
+        [number] = self.reference_to(marked_on).values()
+        return number
+
     @cached_property
-    def _numbers(self) -> dict[Hashable, int]:
-        numbers: dict[Hashable, int] = {}
+    def _references(self) -> dict[Hashable, dict[str, int]]:
+        references: dict[Hashable, dict[str, int]] = {}
         for number, row in enumerate(self.sample.rows):
-            numbers.setdefault(sample_key(row), number)
+            references.setdefault(sample_key(row), {"row": number})
         for number, snapshot in enumerate(self.snapshots):
-            numbers.setdefault(snapshot, number)
-        return numbers
+            references.setdefault(snapshot, {"copy": number})
+        return references
+
+    def including(self, marked_on: Markable) -> Self:
+        """Add a row or a snapshot, unless one that reads alike is there."""
+        if isinstance(marked_on, Row):
+            return self.with_rows([marked_on])
+        if marked_on in self._references or any(map(marked_on.says_the_same_as, self.snapshots)):
+            return self
+        return replace(self, snapshots=(*self.snapshots, marked_on))
 
     def with_rows(self, rows: Iterable[Row]) -> Self:
         """Add the rows that the sample lacks. One from a later fetch must carry its own `fetched_at`."""
         added: dict[Hashable, Row] = {}
         for row in rows:
             key = sample_key(row)
-            if key not in self._numbers:
+            if key not in self._references:
                 added.setdefault(key, row)
         if not added:
             return self
         return replace(self, sample=replace(self.sample, rows=[*self.sample.rows, *added.values()]))
-
-    def with_snapshot(self, snapshot: Snapshot) -> Self:
-        """Add a snapshot, unless one that reads alike is there."""
-        if snapshot in self._numbers or any(map(snapshot.says_the_same_as, self.snapshots)):
-            return self
-        return replace(self, snapshots=(*self.snapshots, snapshot))
 
     def with_sample_fields(self, fields: dict[str, str]) -> Self:
         """Add to the fields that the sample's rows bring themselves."""
@@ -223,15 +268,9 @@ class TrainingSet:
 
         A row is one record, so the example of a row also replaces that of any row with the same text.
         """
-        marked_on = example.marked_on
-        if isinstance(marked_on, Snapshot):
-            widened = self.with_snapshot(marked_on)
-            marked_on = widened.snapshots[widened.number_of(marked_on)]
-            replaced = [other for other in self.examples if other == replacing]
-        else:
-            widened = self.with_rows([marked_on])
-            marked_on = widened.sample.rows[widened.number_of(marked_on)]
-            replaced = list(filter(example.overlaps, self.examples_of(is_detail=False)))
+        widened = self.including(example.marked_on)
+        marked_on = widened.at(widened.reference_to(example.marked_on))
+        replaced = [other for other in self.examples if other == replacing or other.is_about(marked_on)]
         examples = [other for other in self.examples if other not in replaced]
         position = self.examples.index(replaced[0]) if replaced else len(examples)
         examples.insert(position, _tidied(replace(example, marked_on=marked_on)))
@@ -292,7 +331,8 @@ class TrainingSet:
     def trimmed(self, most_unmarked: int) -> Self:
         """Drop the oldest unmarked rows and the unmarked snapshots, so that the sample does not grow with each edit.
 
-        The newest snapshot of the list stays, and so does a site's first sample story.
+                The newest snapshot of the list stays, and so does a site's first sample story. This module is the
+        home of that difference: others ask it what can be marked, where that is in the sample, and what an example is about.
         """
         in_use = {sample_key(example.marked_on) for example in self.examples}
         marked = {self.number_of(row) for row in self.sample.rows if sample_key(row) in in_use}
@@ -303,7 +343,7 @@ class TrainingSet:
         return replace(self, sample=replace(self.sample, rows=rows), snapshots=snapshots)
 
 
-def sample_key(marked_on: Row | Snapshot) -> Hashable:
+def sample_key(marked_on: Markable) -> Hashable:
     """Give what makes two rows, or two snapshots, the same one of a sample."""
     if isinstance(marked_on, Snapshot):
         return marked_on

@@ -9,8 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from crawlers import Document, FieldmarkError
-from crawlers.formats import AdvertisedFeed, advertised_feeds
+from crawlers import FieldmarkError
 from crawlers.values import TYPES, languages
 from webapp import kinds
 from webapp.models import Crawler, Draft, Version
@@ -32,7 +31,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "draft": draft,
         "training_set": shown.training_set,
         "copy": sample.get("copy"),
-        "feeds": _feeds_to_offer(draft, shown.document, shown.is_detail),
+        "feeds": [] if draft.crawler else shown.advertised_feeds(),
         "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
         "languages": languages(),
         "known_fields": field_names.list_field_names(),
@@ -41,16 +40,9 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     return render(request, kinds.templates_for(draft.crawler, "marking/mark.html"), context)
 
 
-def _feeds_to_offer(draft: Draft, document: Document, is_detail: bool) -> list[AdvertisedFeed]:
-    """A new crawler may do better with a feed that its page advertises."""
-    if draft.crawler or is_detail or document.page is None:
-        return []
-    return advertised_feeds(document.page)
-
-
 def _is_repair(draft: Draft) -> bool:
     """Tell whether the draft began with the marks of a repair, or of a try at one."""
-    if draft.crawler is None or draft.crawler.is_site:
+    if draft.crawler is None:
         return False
     return draft.crawler.version.kind == Version.REPAIRED or draft.since != draft.crawler.version.since
 

@@ -7,15 +7,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from crawlers import FieldmarkError, Row
+from crawlers import FieldmarkError
 from crawlers.definition import checked_answers
 from crawlers.pages import next_link
 from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.patterns.marks import MAX_FIELDS, PAGE, Example, Mark, check_example, check_field_name
-from crawlers.training import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
+from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet
 from crawlers.training.editing import OFFERED, add_mark, with_edited_example
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
-from crawlers.training.training_set import Place
+from crawlers.training.training_set import Markable, Place
 from crawlers.values import TYPES, is_language
 
 Request = Mapping[str, Any]
@@ -32,7 +32,7 @@ def apply(training_set: TrainingSet, request: Request) -> TrainingSet:
 class _Target:
     """The row that a request is about, and what has been said about that row so far."""
 
-    marked_on: Row | Snapshot
+    marked_on: Markable
     # On a page. None for text that lies in no row.
     place: Place | None
     record: TrainingExample | None
@@ -46,40 +46,20 @@ class _Target:
 
 
 def _find_target(training_set: TrainingSet, request: Request) -> _Target:
-    marked_on: Row | Snapshot
-    place = None
-    if "copy" in request:
-        marked_on = _snapshot(training_set, request)
-        place = _place_on(marked_on, request)
-        # By the last mark, since the earlier ones may be headings that a record shares.
-        there = [one for one in _examples_on(training_set, marked_on) if _is_within(one.stretches[-1], place)]
-    else:
-        rows = training_set.sample.rows
-        marked_on = rows[range(len(rows)).index(request["row"])]
-        there = list(filter(TrainingExample(marked_on).overlaps, training_set.examples_of(is_detail=False)))
+    marked_on = training_set.at(request)
+    place = _place_on(marked_on, request)
+    there = [example for example in training_set.examples if example.is_about(marked_on, place)]
     record = next((example for example in there if example.marks), None)
     return _Target(marked_on, place, record, [example for example in there if not example.marks])
 
 
-def _snapshot(training_set: TrainingSet, request: Request) -> Snapshot:
-    return training_set.snapshots[range(len(training_set.snapshots)).index(request["copy"])]
-
-
-def _place_on(snapshot: Snapshot, request: Request) -> Place | None:
+def _place_on(marked_on: Markable, request: Request) -> Place | None:
     if not request.get("place"):
         return None
     start, end = map(int, request["place"])
-    if not 0 <= start < end <= len(snapshot.page.text):
+    if not 0 <= start < end <= len(marked_on.parts[PAGE]):
         raise ValueError
     return start, end
-
-
-def _examples_on(training_set: TrainingSet, marked_on: Row | Snapshot) -> list[TrainingExample]:
-    return [example for example in training_set.examples if example.marked_on == marked_on]
-
-
-def _is_within(mark: Mark, place: Place | None) -> bool:
-    return place is not None and mark.overlaps(Mark("", PAGE, *place))
 
 
 def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
@@ -118,7 +98,7 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
 
 def _continued_record(training_set: TrainingSet, target: _Target, request: Request) -> TrainingExample | None:
     """Give the record that was marked last on this text, if the new marks belong to it. A page's rows are a guess."""
-    records = [example for example in _examples_on(training_set, target.marked_on) if example.marks]
+    records = [one for one in training_set.examples if one.marks and one.marked_on == target.marked_on]
     if not records:
         return None
     last = records[-1]
@@ -140,7 +120,7 @@ def _continued_record(training_set: TrainingSet, target: _Target, request: Reque
 
 def _with_newer_guesses(record: TrainingExample, guesses: list[Mark], target: _Target) -> TrainingExample:
     """Add the guesses for fields that came after the record was marked, unless they are of another row."""
-    if target.place and not _is_within(record.marks[-1], target.place):
+    if target.place and not record.is_about(target.marked_on, target.place):
         return record
     newer = [guess for guess in guesses if guess.field in record.unknown and not any(map(guess.overlaps, record.marks))]
     unknown = record.unknown - {guess.field for guess in newer}
@@ -160,7 +140,7 @@ def _dismiss(training_set: TrainingSet, request: Request) -> TrainingSet:
     dismissal = TrainingExample(target.marked_on, place=target.place)
     if dismissal.is_detail:
         raise FieldmarkError("This page belongs to one record. To leave a record out, say so in the list.")
-    if "copy" in request and target.place is None:
+    if not dismissal.is_about(target.marked_on, target.place):
         raise ValueError
     return training_set.without_examples(target.examples).with_example(dismissal)
 
@@ -225,7 +205,7 @@ def _follow_link(training_set: TrainingSet, request: Request) -> TrainingSet:
     """Follow the link with the given address and text. Without an address, only the first page is read."""
     if not request["address"]:
         return replace(training_set, next_link=None)
-    snapshot = _snapshot(training_set, request)
+    snapshot = training_set.snapshot_at(request["copy"])
     page = snapshot.page
     leading = [link for link in next_link.links(page, snapshot.url) if link.address == request["address"]]
     if not leading:

@@ -12,6 +12,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -24,7 +25,7 @@ from crawlers.formats import obstacle
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
-from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingSet, marks_to_data, sample_to_data
+from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet, marks_to_data, sample_to_data
 from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.models.crawlers import QueuedSource
@@ -117,7 +118,7 @@ def _with_latest_source(crawler: Crawler, training_set: TrainingSet) -> Training
     document = captures.latest_source(crawler).document
     if document.page is None:
         return training_set
-    return training_set.with_snapshot(Snapshot.of(document))
+    return training_set.including(Snapshot.of(document))
 
 
 def current_training_set(crawler: Crawler) -> TrainingSet:
@@ -213,26 +214,28 @@ def _store_if_unchanged(draft: Draft, columns: dict[str, Any]) -> Draft | None:
 
 def open_at_stored(draft: Draft, stored: SourceRow) -> str:
     """Give the address at which a stored row can be marked."""
-    if (stored.cause == DETAIL or stored.crawler.is_site) and stored.detail_capture:
-        return _open_page(draft, captures.document_of(stored.detail_capture).document, is_detail=True)
-    if stored.crawler.is_site:
+    is_story = stored.crawler.is_site
+    if stored.detail_capture and (is_story or stored.cause == DETAIL):
+        return _open_detail(draft, captures.document_of(stored.detail_capture).document)
+    if is_story:
         return open_detail(draft, stored.row.link or "")
-    if stored.row.place:
-        if stored.capture is None:
-            raise Expired
-        return _open_page(draft, captures.document_of(stored.capture).document, at=stored.row.place[0])
-    return _open_row(draft, stored.row)
+    return _open(draft, TrainingExample.of_row(stored.row, lambda: _checked_page(captured_document(stored))))
+
+
+def captured_document(stored: SourceRow) -> Document:
+    if stored.capture is None:
+        raise Expired
+    return captures.document_of(stored.capture).document
 
 
 def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
     """Give the address at which a test run's row can be marked. A page has to be fetched again for that."""
-    if row.place is None:
-        return _open_row(draft, row)
-    return _open_page(draft, sources.read(address, _source_address(draft)), at=row.place[0])
+    source = _source_address(draft)
+    return _open(draft, TrainingExample.of_row(row, lambda: _checked_page(sources.read(address, source))))
 
 
 def open_detail(draft: Draft, link: str) -> str:
-    return _open_page(draft, sources.read(link, _source_address(draft)), is_detail=True)
+    return _open_detail(draft, sources.read(link, _source_address(draft)))
 
 
 def _source_address(draft: Draft) -> str:
@@ -240,21 +243,24 @@ def _source_address(draft: Draft) -> str:
     return draft.crawler.url if draft.crawler else draft.url
 
 
-def _open_row(draft: Draft, row: Row) -> str:
-    widened = _widen(draft, lambda training_set: training_set.with_rows([row]))
-    return f"{draft.get_absolute_url()}?row={widened.training_set.number_of(row)}"
+def _open_detail(draft: Draft, document: Document) -> str:
+    return _open(draft, TrainingExample(Snapshot.of(_checked_page(document), is_detail=True)))
 
 
-def _open_page(draft: Draft, document: Document, is_detail: bool = False, at: int | None = None) -> str:
+def _open(draft: Draft, target: TrainingExample) -> str:
+    """Add what the example points at to the draft's sample, and give the address that shows it."""
+    widened = _widen(draft, lambda training_set: training_set.including(target.marked_on))
+    query = widened.training_set.reference_to(target.marked_on)
+    if target.place:
+        query["at"] = target.place[0]
+    return f"{draft.get_absolute_url()}?{urlencode(query)}"
+
+
+def _checked_page(document: Document) -> Document:
     if document.page is None:
         raise FieldmarkError("It is not a web page.")
     _refuse_obstacle(document)
-    snapshot = Snapshot.of(document, is_detail)
-    widened = _widen(draft, lambda training_set: training_set.with_snapshot(snapshot))
-    address = f"{draft.get_absolute_url()}?copy={widened.training_set.number_of(snapshot)}"
-    if at is not None:
-        address += f"&at={at}"
-    return address
+    return document
 
 
 def _refuse_obstacle(document: Document) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from crawlers import Extractor, Result, Row
+from crawlers.formats import AdvertisedFeed, advertised_feeds
 from crawlers.formats.document import WHOLE
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
@@ -80,6 +81,9 @@ class FeedRows:
         """Give what the state has besides the rows."""
         return {}
 
+    def advertised_feeds(self) -> list[AdvertisedFeed]:
+        return []
+
     def texts(self) -> list[Row]:
         return self.document.rows
 
@@ -148,10 +152,10 @@ class PageRows:
         """Give the row that an example is about. If none was found there, one is added."""
         if example.marked_on != self.snapshot:
             return []
-        last = example.stretches[-1]
         for row in self.rows:
-            if row.place and last.overlaps(Mark("", PAGE, *row.place)):
+            if example.is_about(self.snapshot, row.place):
                 return [row]
+        last = example.stretches[-1]
         self.rows.append(ShownRow(place=(last.start, last.end)))
         return self.rows[-1:]
 
@@ -164,6 +168,12 @@ class PageRows:
             outline = [(row.start, row.end) for row in likeliest_list(self.page)[:MOST_OUTLINED]]
             self.rows = [ShownRow(place=place) for place in outline[:1]]
         return {"outline": outline, "paging": self._paging(), "unplaced": self._unplaced, "described": self._described}
+
+    def advertised_feeds(self) -> list[AdvertisedFeed]:
+        """Give the feeds that may serve better than the page."""
+        if self.is_detail:
+            return []
+        return advertised_feeds(self.page)
 
     def _paging(self) -> dict[str, Any] | None:
         if self.is_detail:

@@ -7,7 +7,6 @@ from crawlers.patterns.marks import Mark, quote
 from crawlers.training import Snapshot, TrainingExample, TrainingSet, extractor_of
 from webapp.models import Crawler, Draft, SourceRow, Version
 from webapp.models.edits import Edit
-from webapp.services.captures import captures
 from webapp.services.crawlers import edits
 from webapp.services.marking import drafts
 from webapp.services.review import guesses
@@ -31,9 +30,7 @@ def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Edit:
 def dismiss(stored: SourceRow, seen_version: int, seen: str = "") -> Edit:
     """Mark a row as not a record."""
     crawler = _crawler_at(stored, seen_version)
-    example = TrainingExample(stored.row)
-    if stored.row.place:
-        example = TrainingExample(_snapshot_of(stored), place=stored.row.place)
+    example = TrainingExample.of_row(stored.row, lambda: drafts.captured_document(stored))
     training_set = drafts.current_training_set(crawler).with_example(example)
     return _learn_from(crawler, stored, training_set, "was marked as not a record", seen)
 
@@ -82,15 +79,9 @@ def _learn_with_same_types(crawler: Crawler, training_set: TrainingSet) -> tuple
 def _as_record(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> TrainingExample:
     if stored.row.place is None:
         return TrainingExample(stored.row, marks)
-    snapshot = _snapshot_of(stored)
+    snapshot = Snapshot.of(drafts.captured_document(stored))
     if extractor.layout:
         for found in extractor.layout.find(snapshot.page):
             if found.place == stored.row.place and all(mark.part in found.spots for mark in marks):
                 return TrainingExample(snapshot, tuple(found.on_page(marks)))
     raise FieldmarkError("This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there.")
-
-
-def _snapshot_of(stored: SourceRow) -> Snapshot:
-    if stored.capture is None:
-        raise drafts.Expired
-    return Snapshot.of(captures.document_of(stored.capture).document)
