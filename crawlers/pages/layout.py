@@ -65,7 +65,7 @@ class Layout:
         return rows
 
     def find_groups(self, page: Page) -> Iterator[tuple[FoundRow, list[Member]]]:
-        """Find each row, with the records in it if it has several. A marked row is one record."""
+        """Find each row, with the records in it if it has several."""
         rows = self.find_listed(page)
         splitter = Splitter(page, self.cells, self.required, lambda row: self._read_cells(page, row).spots)
         limits = [*(found.element.start for found in rows[1:]), len(page.text)]
@@ -74,8 +74,6 @@ class Layout:
             if self.lists:
                 row = _with_rest_of_run(found.element, limit) if found.has_repeats else found.element
                 members = splitter.split(row, found.spots, found.has_repeats)
-            if members and digest(page.text_of(found.element)) in self.pinned:
-                members = []
             yield found, members
 
     def find_listed(self, page: Page) -> list[FoundRow]:

@@ -149,8 +149,6 @@ class Neighbours:
         elements = [element for element in row.children if has_text(element)]
         if all(element.tag in _CONTROL_TAGS for element in elements):
             return True
-        if row.parent and row.parent.tag == "thead":
-            return True
         inner = [element for element in row.descendants() if element is not row]
         if any(_is_pager(element) and 2 * length_of(element) > length_of(row) for element in inner):
             return True

@@ -1,17 +1,12 @@
 # ruff: noqa: E501
-"""Pages are written with their right marks inline. In "{2:title|Judo}", 2 numbers the records that it belongs to."""
-
-import re
+"""Common layouts of lists, read from the fewest marks."""
 
 import pytest
 
 import crawlers
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.pages.next_link import NextLink, propose
-
-FIELD = re.compile(r"\{(\d+):(\w+)\|([^}]*)\}")
-URL = "https://example.org/list/"
-MENU = '<nav><ul><li><a href="/">Home page</a></li><li><a href="/b">About us</a></li><li><a href="/c">Contact us</a></li></ul></nav>'
+from tests.support.marked_pages import URL, read, records_of
 
 # How many records are marked, and the page.
 PAGES = {
@@ -46,19 +41,6 @@ PAGES = {
         <div class=row><div class=col><a href=3>{3:title|Walk}</a></div><div class=col><a href=4>{4:title|Picnic}</a></div></div>"""),
     "broken markup": (1, "<table><tr><td><b>{1:title|Judo}<td>{1:place|Gym}</b><tr><td><b>{2:title|Chess}</td></div><td>{2:place|Library}"),
 }  # fmt: skip
-
-
-def read(html):
-    plain = FIELD.sub(r"\3", html)
-    return crawlers.read(f"<!doctype html><meta charset=utf-8>{MENU}{plain}".encode(), url=URL)
-
-
-def records_of(html):
-    records = {}
-    for numbers, field, text in FIELD.findall(html):
-        for number in numbers:
-            records.setdefault(number, {})[field] = re.sub("<[^>]*>", "", text.replace("<br>", "\n"))
-    return [records[number] for number in sorted(records)]
 
 
 @pytest.mark.parametrize(("marked", "html"), PAGES.values(), ids=PAGES)
