@@ -331,8 +331,7 @@ class TrainingSet:
     def trimmed(self, most_unmarked: int) -> Self:
         """Drop the oldest unmarked rows and the unmarked snapshots, so that the sample does not grow with each edit.
 
-                The newest snapshot of the list stays, and so does a site's first sample story. This module is the
-        home of that difference: others ask it what can be marked, where that is in the sample, and what an example is about.
+        The newest snapshot of the list stays, and so does a site's first sample story.
         """
         in_use = {sample_key(example.marked_on) for example in self.examples}
         marked = {self.number_of(row) for row in self.sample.rows if sample_key(row) in in_use}
