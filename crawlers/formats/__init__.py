@@ -1,7 +1,7 @@
 """Bytes in, rows of plain text out."""
 
 from crawlers.formats.document import AdvertisedFeed, Document, Row, UnreadableDocument
-from crawlers.formats.html.reader import advertised_feeds, is_bot_wall, obstacle
+from crawlers.formats.html.reader import advertised_feeds, is_bot_wall, obstacle, refuse_obstacle
 from crawlers.formats.page import Element, Page
 from crawlers.formats.readers import read
 
@@ -16,4 +16,5 @@ __all__ = [
     "is_bot_wall",
     "obstacle",
     "read",
+    "refuse_obstacle",
 ]

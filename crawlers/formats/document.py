@@ -48,6 +48,12 @@ class Document:
     # From this moment the same bytes may give further rows, as those of a calendar with an endless series do.
     valid_until: datetime | None = None
 
+    def require_page(self, refusal: str) -> Page:
+        """Give the web page that it is, or else raise with that sentence."""
+        if self.page is None:
+            raise UnreadableDocument(refusal)
+        return self.page
+
 
 @dataclass(frozen=True, slots=True)
 class AdvertisedFeed:

@@ -46,6 +46,14 @@ def resolve_url(address: str | None, base: str) -> str | None:
     return joined
 
 
+def resolve_web_url(address: str | None, base: str) -> str | None:
+    """Make an address absolute, or give None unless it is one of the web."""
+    resolved = resolve_url(address, base)
+    if resolved and is_web_address(resolved):
+        return resolved
+    return None
+
+
 def first_picture(markup: str, base: str) -> str | None:
     if not _IMAGE_TAG.search(markup):
         return None

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
-from crawlers.formats.links import is_web_address, resolve_url
+from crawlers.formats.links import resolve_web_url
 from crawlers.pages.cells import Spot
 from crawlers.viewing.addresses import image_address
 
@@ -29,10 +29,7 @@ def link_of(anchor: Element, page: Page) -> str | None:
     href = anchor.get("href").strip()
     if href.startswith("#"):
         return None
-    address = resolve_url(href, page.base)
-    if address and is_web_address(address):
-        return address
-    return None
+    return resolve_web_url(href, page.base)
 
 
 def links_among(page: Page, elements: Iterable[Element]) -> Iterator[PageLink]:

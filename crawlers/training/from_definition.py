@@ -137,8 +137,7 @@ def _place_on_snapshot(training_set: TrainingSet, snapshot: Snapshot, examples: 
 
 def _place_on_fetched_detail(training_set: TrainingSet, given: dict[str, Any], fetch: Fetch) -> TrainingSet:
     document = fetch(given.get("url") or _first_link(training_set))
-    if document.page is None:
-        raise FieldmarkError(f"The detail page {document.url} is not a web page.")
+    document.require_page(f"The detail page {document.url} is not a web page.")
     return _place_on_snapshot(training_set, Snapshot.of(document, is_detail=True), [given])
 
 

@@ -95,6 +95,12 @@ def obstacle(document: Document) -> str | None:
     return None
 
 
+def refuse_obstacle(document: Document) -> None:
+    reason = obstacle(document)
+    if reason:
+        raise UnreadableDocument(reason)
+
+
 def is_bot_wall(text: str) -> bool:
     """Tell whether the HTML that came with an error status is a check against robots."""
     try:

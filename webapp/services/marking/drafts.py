@@ -21,7 +21,7 @@ from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row, training
 from crawlers.digests import digest
-from crawlers.formats import obstacle
+from crawlers.formats import refuse_obstacle
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
@@ -40,6 +40,7 @@ from webapp.services.versions import NewVersion
 UNDO_STEPS = 100
 ADDED_ROWS = 50
 REREAD_STORIES = 200
+EMPTY_SOURCE = "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
 
 Change = Callable[[TrainingSet], TrainingSet]
 
@@ -59,11 +60,8 @@ def start(url: str) -> Draft:
     first = FetchedDocument.of(sources.fetch(url))
     document = first.document
     if not document.rows:
-        if document.page is None:
-            raise FieldmarkError(
-                "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
-            )
-        _refuse_obstacle(document)
+        document.require_page(EMPTY_SOURCE)
+        refuse_obstacle(document)
     columns = _columns_of(TrainingSet.start(document))
     with transaction.atomic():
         capture = captures.keep(first.fetched, None)
@@ -257,16 +255,9 @@ def _open(draft: Draft, target: TrainingExample) -> str:
 
 
 def _checked_page(document: Document) -> Document:
-    if document.page is None:
-        raise FieldmarkError("It is not a web page.")
-    _refuse_obstacle(document)
+    document.require_page("It is not a web page.")
+    refuse_obstacle(document)
     return document
-
-
-def _refuse_obstacle(document: Document) -> None:
-    reason = obstacle(document)
-    if reason:
-        raise FieldmarkError(reason)
 
 
 def zone_name(draft: Draft) -> str:

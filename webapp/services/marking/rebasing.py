@@ -7,6 +7,7 @@ from crawlers.digests import content_key
 from crawlers.patterns.marks import quote
 from crawlers.repair import merging
 from crawlers.training import TrainingSet
+from crawlers.training.training_set import markable_in
 from webapp.models import Crawler, Draft
 from webapp.services.captures import captures
 from webapp.services.runs import repairs, store
@@ -54,7 +55,7 @@ def rebased(draft: Draft, crawler: Crawler, current: TrainingSet) -> Rebased:
 def try_repair(crawler: Crawler) -> Rebased | None:
     """Give the best try at a repair that the crawler could not make by itself. None if its marks are still of use."""
     document = captures.latest_source(crawler).document
-    if not (document.rows or document.page):
+    if not markable_in(document):
         return None
     extractor = store.current_extractor(crawler)
     known = set(crawler.rows.filter(listed=True, cause="").values_list("content_key", flat=True))

@@ -13,7 +13,7 @@ from django.db.models.functions import TruncDate
 from django.utils.timezone import localdate, now
 
 from crawlers import FieldmarkError
-from crawlers.formats import obstacle
+from crawlers.formats import refuse_obstacle
 from crawlers.scope import Scope
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
@@ -48,8 +48,7 @@ def add_address(url: str) -> Crawler:
     if other:
         raise FieldmarkError(f"The crawler “{other.name}” follows this site already.")
     document = sources.read(url)
-    if document.page is None:
-        raise FieldmarkError("This is a feed, not a site's front page. Choose “A list of items” for it.")
+    document.require_page("This is a feed, not a site's front page. Choose “A list of items” for it.")
     settings = crawlers.Settings(crawlers.name_for(document.title, url), url, crawlers.DAILY, "")
     return crawlers.create_site(settings, Scope())
 
@@ -60,12 +59,9 @@ def set_scope(crawler: Crawler, **scope: object) -> None:
 
 def front_page_view(crawler: Crawler) -> dict[str, Any]:
     document = sources.read(crawler.site.home or crawler.url)
-    if document.page is None:
-        raise FieldmarkError("Its address does not give a web page.")
-    reason = obstacle(document)
-    if reason:
-        raise FieldmarkError(reason)
-    return assets.page_view(document.page, document.url)
+    page = document.require_page("Its address does not give a web page.")
+    refuse_obstacle(document)
+    return assets.page_view(page, document.url)
 
 
 def confine_to_links(crawler: Crawler, links: Sequence[str]) -> None:
