@@ -9,7 +9,7 @@ from urllib.parse import urldefrag, urlsplit
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor, Result
-from crawlers.formats import Document, Row, UnreadableDocument, obstacle, read
+from crawlers.formats import Document, Row, read, refuse_obstacle
 from crawlers.formats.document import WHOLE
 from crawlers.pages.links import PageLink
 from crawlers.pages.next_link import MOST_PAGES, NextLink
@@ -168,12 +168,10 @@ class Gatherer:
     def follow_list(self, first: FetchedDocument, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""
         listing = Listing(extractor.in_rows(first.document), extractor.next_link)
-        if first.document.page and not listing.document.rows:
-            reason = obstacle(first.document)
-            if reason:
-                raise UnreadableDocument(reason)
+        if not listing.document.rows:
+            refuse_obstacle(first.document)
         listing.add(first.document.url, first, listing.document.rows)
-        if extractor.next_link and first.document.page:
+        if extractor.next_link:
             self.go_on(listing, extractor, most_pages)
         return listing
 
@@ -250,8 +248,8 @@ class Gatherer:
     def own_page(self, link: str, validators: Validators = NO_VALIDATORS) -> FetchedDocument | None:
         """Fetch a record's own page, or raise FieldmarkError. None if it still matches the validators."""
         source = self._get_if_changed(link, validators)
-        if source and source.document.page is None:
-            raise UnreadableDocument("The link does not lead to a web page.")
+        if source:
+            source.document.require_page("The link does not lead to a web page.")
         return source
 
     def detail(self, link: str, extractor: Extractor) -> tuple[FetchedDocument, Row] | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.pages.cells import Cell, Spot, encloses
-from crawlers.pages.extent import choose_extent, has_start_of_any, holds
+from crawlers.pages.extent import Candidate, choose_extent, has_start_of_any, holds
 from crawlers.pages.groups import ALONE_TAG
 from crawlers.pages.headings import HeadingCell
 from crawlers.pages.layout import Layout, captions_of, way_to, words_of
@@ -141,7 +141,10 @@ def _find_row(
             return known
     # Each further example has the earlier ones learned again, and this takes as long as cutting the page thrice.
     key = tuple(marks), tuple(foreign), stray
-    row, rule = page.found.get(key) or page.found.setdefault(key, choose_extent(page, marks, foreign, stray))
+    if key not in page.found:
+        page.found[key] = choose_extent(page, marks, foreign, stray)
+    extent: Candidate = page.found[key]
+    row, rule = extent
     if rule not in lists:
         lists.append(rule)
     return row

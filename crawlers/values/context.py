@@ -83,7 +83,7 @@ def collect_time_suffixes(row: Row) -> str:
     for part, text in row.parts.items():
         if part == WHOLE or not _ENDS_IN_TIME.search(text[-20:]):
             continue
-        start = _start_of_cell(row, part)
+        start = cell_starts(row).get(part)
         if start is None:
             continue
         end = start + len(text)
@@ -100,26 +100,23 @@ def _following(field: FieldText) -> str:
     row = field.row
     mark = field.marks[-1]
     if row.place and WHOLE in row.parts:
-        cell_start = _start_of_cell(row, mark.part)
+        cell_start = cell_starts(row).get(mark.part)
         if cell_start is not None:
             end = cell_start + mark.end
             return row.parts[WHOLE][end : end + _FOLLOWING]
     return row.parts[mark.part][mark.end : mark.end + _FOLLOWING]
 
 
-def _start_of_cell(row: Row, wanted: str) -> int | None:
-    """Find a cell in the row's whole text. A row has its cells in the page's order, but not their places."""
+def cell_starts(row: Row) -> dict[str, int]:
+    """Find each cell in the row's whole text. A row has its cells in the page's order, but not their places."""
+    starts = {}
     position = 0
     for part, text in row.parts.items():
-        if part == WHOLE:
-            continue
         start = row.parts[WHOLE].find(text, position)
-        if start < 0:
-            continue
-        if part == wanted:
-            return start
-        position = start + len(text)
-    return None
+        if part != WHOLE and start >= 0:
+            starts[part] = start
+            position = start + len(text)
+    return starts
 
 
 def add_offset(value: str, row: Row, parts: Sequence[str]) -> str:

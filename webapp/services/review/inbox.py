@@ -10,6 +10,7 @@ from crawlers.identity.known import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
 from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
+from crawlers.values.context import cell_starts
 from webapp.models import Crawler, SourceRow
 from webapp.services.crawlers import overview
 from webapp.services.marking.fields import field_colours
@@ -108,15 +109,10 @@ def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
 
 
 def _in_whole_text(row: Row, marks: tuple[Mark, ...]) -> list[Mark]:
-    """Move marks from a row's cells to its whole text. It has its cells in the page's order, but not their places."""
+    """Move marks from a row's cells to its whole text."""
     moved = []
-    position = 0
-    for part, text in row.parts.items():
-        start = row.parts[WHOLE].find(text, position)
-        if part != WHOLE and start >= 0:
-            position = start + len(text)
-            own = [mark for mark in marks if mark.part == part]
-            moved += [Mark(mark.field, WHOLE, start + mark.start, start + mark.end) for mark in own]
+    for part, start in cell_starts(row).items():
+        moved += [Mark(mark.field, WHOLE, start + mark.start, start + mark.end) for mark in marks if mark.part == part]
     return moved
 
 

@@ -13,12 +13,11 @@ from crawlers import Document, Extractor, FieldmarkError, Row
 from crawlers.gathering.gatherer import detail_row
 from crawlers.pages.described import described_key, described_parts
 from crawlers.training import row_to_data
+from crawlers.training.training_set import Place
 from webapp.batching import Budget
 from webapp.models import Capture, SourceRow
 from webapp.services.captures import captures
 from webapp.services.runs.changes import Changes, fill
-
-Place = tuple[int, int]
 
 # A stored row is compared with at most this many of the new rows that lie within it.
 MOST_OVERLAPPING = 100

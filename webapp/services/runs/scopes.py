@@ -56,7 +56,7 @@ def narrow_work(crawler: Crawler, version: NewVersion, answered: int | None = No
 
 def trusting_work(crawler: Crawler) -> Work:
     """Plan to publish the last source with the marks as they are."""
-    return Work([SOURCE, END], last_row=_last_row(crawler), overrules_alarm=True, takes_on_trust=True)
+    return Work([SOURCE, END], last_row=_last_row(), overrules_alarm=True, takes_on_trust=True)
 
 
 def undoing_work(crawler: Crawler, edit: Edit, earlier: NewVersion | None) -> Work:
@@ -109,7 +109,7 @@ def _comparison(crawler: Crawler, version: NewVersion, answered: int | None) -> 
     is_other_layout = version.since != crawler.version.since
     # Later pages and records' own pages take a run, and a page's last copy may have older numbers than it has now.
     needs_run = bool(crawler.is_suspended or version.since or new.layout or new.next_link or new.detail)
-    last_row = _last_row(crawler)
+    last_row = _last_row()
     return Work(
         [],
         last_row=last_row,
@@ -159,7 +159,7 @@ def _overrules_alarm(crawler: Crawler, version: NewVersion) -> bool:
     return not is_same_layout or not crawler.is_suspended
 
 
-def _last_row(crawler: Crawler) -> int:
+def _last_row() -> int:
     """Return the newest row of any crawler, which unlike the crawler's own is found without a search."""
     last: int = SourceRow.objects.aggregate(last=Max("pk", default=0))["last"]
     return last
