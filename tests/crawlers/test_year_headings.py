@@ -44,6 +44,8 @@ def years(body, first_date=MARCH[0], **options):
         ("<header><h1>Programme 2028</h1><ul><li>Home</li><li>Visit</li></ul></header>", 2028),
         ('<div class="month"><b>March 2028</b></div>', 2028),
         ("<h2><span>March</span><br><span>2028</span></h2>", 2028),
+        ("<h1>Agenda 2028</h1><h1>Harbour Hall</h1>", 2028),
+        ("<p>March 2028</p><p>Rebuilt in 2019</p>", 2028),
     ],
 )
 def test_a_heading_gives_the_year(heading, year):
@@ -64,6 +66,9 @@ def test_a_heading_gives_the_year(heading, year):
         "<div><h3>Archive 2025</h3><ul><li>Spring</li><li>Autumn</li></ul></div>",
         "<ul><li>2026</li><li>2025</li></ul>",
         "<p>Updated March 2025</p>",
+        "<p>March 2025</p><h2>Coming up</h2>",
+        "<p>Concert programme season 2024/2025</p>",
+        "<div><h2>Archive 2025</h2>" + "<p>It was a year with many evenings to remember.</p>" * 8 + "</div>",
     ],
 )
 def test_another_year_on_the_page_does_not(other):

@@ -104,3 +104,31 @@ def test_the_next_link_is_proposed_and_found_again_on_the_second_page(links):
     first, second = (read(links.format(next=number)).page for number in (2, 3))
     link = NextLink.like(first, propose(first, URL))
     assert (link.find(first, URL, 1)[1], link.find(second, f"{URL}?p=2", 2)[1]) == (f"{URL}?p=2", f"{URL}?p=3")
+
+
+@pytest.mark.parametrize(
+    "rival",
+    [
+        "<footer><ul>" + "<li><b>A partner of ours</b> since 1990" * 9 + "</ul></footer>",
+        "<ul>" + "<li><a href=/c>A kind of event</a>" * 20 + "</ul>",
+        "<div>" + "<p>We have been putting on shows in this hall for a long time, and hope to go on." * 6 + "</div>",
+    ],
+    ids=["footer", "menu", "prose"],
+)
+def test_the_likeliest_list_is_not_a_longer_one_beside_it(rival):
+    shows = "".join(f"<div class=show><h3>Show number {n}</h3><p>{n} May</p></div>" for n in range(3))
+    page = read(f"<main>{shows}</main>{rival}").page
+    assert [row.classes for row in likeliest_list(page)] == [{"show"}] * 3
+
+
+@pytest.mark.parametrize(
+    ("card", "link"),
+    [
+        ("<li><h3>{0}</h3><a href=/tickets>Tickets</a>", None),
+        ("<li><a href=/share/{0}>Share</a><h3><a href={0}>{0}</a></h3>", URL + "Bats"),
+    ],
+    ids=["one for all rows", "on the marked text"],
+)
+def test_a_link_is_a_records_own_if_it_is_on_its_text_and_not_if_all_share_it(card, link):
+    document = read("<ul>" + "".join(map(card.format, ("Owls", "Bats", "Newts"))) + "</ul>")
+    assert crawlers.learn(document, [{"marks": {"title": "Owls"}}]).extract(document).records[1].link == link
