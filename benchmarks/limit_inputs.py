@@ -98,7 +98,7 @@ def read(data: bytes) -> crawlers.Document:
     return crawlers.read(data, URL, fetched_at=NOW)
 
 
-def teach(given: tuple[bytes, list[Any]]) -> object:
+def learn_from(given: tuple[bytes, list[Any]]) -> object:
     document = read(given[0])
     return extractor_of(training_set_of(parse_definition(definition(examples=given[1])), document, _no_page), "UTC")
 
@@ -231,10 +231,12 @@ LIMITS = {
     "Bytes of a sitemap": Limit(50 * 2**20, _packed_zeros, partial(sitemap_links, url=URL), "50 MB", 100),
     "Bytes of a document": Limit(50 * MB, lambda n: b"a" * n, partial(text_of, "text/plain"), "50 MB", 2),
     "Unpacked office file": Limit(200 * MB, _office, partial(text_of, ""), "200 MB", 3),
-    "Fields": Limit(50, _fields, teach, "50 fields", 2),
-    "Marks in a row": Limit(100, _pieces, teach, "100 marks", 100),
-    "Marked rows": Limit(1_000, _examples, teach, "1,000 marked rows", 100),
-    "A field's name": Limit(60, lambda n: (_words(1), [{"marks": {"a" * n: "w0x"}}]), teach, "60 characters", 1000),
+    "Fields": Limit(50, _fields, learn_from, "50 fields", 2),
+    "Marks in a row": Limit(100, _pieces, learn_from, "100 marks", 100),
+    "Marked rows": Limit(1_000, _examples, learn_from, "1,000 marked rows", 100),
+    "A field's name": Limit(
+        60, lambda n: (_words(1), [{"marks": {"a" * n: "w0x"}}]), learn_from, "60 characters", 1000
+    ),
     "Bytes of a definition": Limit(100 * MB, lambda n: definition().ljust(n), parse_definition, "100 MB", 3),
     "Values of a definition": Limit(5 * MB, lambda n: b"[" + b"0," * (n - 1) + b"0]", parse_definition, "5,000,000", 9),
     "A crawler's name": Limit(100, lambda n: definition(name="a" * n), parse_definition, "100 visible", 1000),
@@ -278,14 +280,16 @@ SHAPES = {
         lambda n: page("<article><h1>The wall</h1>" + numbered("<p>On # May the council voted to rebuild it.</p>", n)),
         partial(crawlers.read_story, url=URL),
     ),
-    "Marks: examples on a feed": Shape(100, _examples, teach),
-    "Marks: examples on a page": Shape(10, _page_examples, teach),
-    "Marks: fields": Shape(5, _fields, teach),
-    "Marks: pieces of a field": Shape(10, _pieces, teach),
+    "Marks: examples on a feed": Shape(100, _examples, learn_from),
+    "Marks: examples on a page": Shape(10, _page_examples, learn_from),
+    "Marks: fields": Shape(5, _fields, learn_from),
+    "Marks: pieces of a field": Shape(10, _pieces, learn_from),
     "Marks: places where the text stands": Shape(
-        2_000, lambda n: (titled(["a - " * n]), [{"marks": {"x": "a", "y": "a"}}]), teach
+        2_000, lambda n: (titled(["a - " * n]), [{"marks": {"x": "a", "y": "a"}}]), learn_from
     ),
-    "Marks: length of a mark": Shape(1_000, lambda n: (_words(n), [{"marks": {"x": numbered("w#x", n, " ")}}]), teach),
+    "Marks: length of a mark": Shape(
+        1_000, lambda n: (_words(n), [{"marks": {"x": numbered("w#x", n, " ")}}]), learn_from
+    ),
     "Rows: words in a title": Shape(100, partial(agenda, 20), extract),
     "Rows: separators in a title": Shape(1_000, _separators, extract),
     "Rows: separators in a huge title": Shape(25_000, _separators, extract),

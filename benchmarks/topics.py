@@ -28,7 +28,7 @@ WORDS = {
 }
 
 
-def _taught(pool: dict[str, bool], ticked: Sequence[str], words: Sequence[str], questions: int) -> TopicModel:
+def _learned(pool: dict[str, bool], ticked: Sequence[str], words: Sequence[str], questions: int) -> TopicModel:
     ticked = list(ticked)
     while True:
         others = [text for text in pool if text not in ticked]
@@ -54,7 +54,7 @@ def trials(
     }
     for name, (ticked, words) in starts.items():
         for asked in sorted({0, questions}):
-            model = _taught(pool, ticked, words, asked)
+            model = _learned(pool, ticked, words, asked)
             found, wrong = (
                 mean(model.classify(text) is not None for text in test)
                 for test in (inside[inside_count:], outside[outside_count:])

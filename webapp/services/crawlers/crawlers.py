@@ -38,7 +38,7 @@ class Settings:
     fixed: tuple[tuple[str, str], ...] = ()
     announces_records: bool = False
     # None leaves it as it is.
-    keeping: Retention | None = None
+    retention: Retention | None = None
 
 
 class NameInUse(FieldmarkError):
@@ -129,9 +129,9 @@ def save(crawler: Crawler, settings: Settings) -> None:
     crawler.on = settings.schedule.on
     crawler.fixed = [list(pair) for pair in settings.fixed]
     crawler.announces_records = settings.announces_records
-    if settings.keeping:
-        crawler.keep_assets = settings.keeping.keep_assets
-        crawler.keep_days = settings.keeping.keep_days
+    if settings.retention:
+        crawler.keep_assets = settings.retention.keep_assets
+        crawler.keep_days = settings.retention.keep_days
     try:
         crawler.save()
     except IntegrityError:
@@ -139,8 +139,8 @@ def save(crawler: Crawler, settings: Settings) -> None:
     set_tags(crawler, settings.tags)
 
 
-def set_keeping(crawler: Crawler, keeping: Retention) -> None:
-    Crawler.objects.filter(pk=crawler.pk).update(**asdict(keeping))
+def set_retention(crawler: Crawler, retention: Retention) -> None:
+    Crawler.objects.filter(pk=crawler.pk).update(**asdict(retention))
 
 
 def set_tags(crawler: Crawler, names: Iterable[str]) -> None:

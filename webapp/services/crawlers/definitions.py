@@ -71,7 +71,7 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
     settings = crawlers.Settings(
         definition.name, definition.url, definition.schedule, definition.timezone, definition.tags, definition.fixed
     )
-    settings = replace(settings, keeping=definition.keeps)
+    settings = replace(settings, retention=definition.keeps)
     if definition.scope:
         return Added(_add_site(definition, settings), SITE_ADDED)
     first = FetchedDocument.of(sources.fetch(settings.url))
