@@ -30,10 +30,10 @@ _CLIENT_OPTIONS = {
     "keepalives_interval": 5,
     "keepalives_count": 3,
 }
-# The server frees the locks of a machine that has vanished within half a minute, and of one that hangs within ten.
+# The server frees the locks of a machine that has vanished within half a minute, and of one that hangs within one.
 _SESSION_SETTINGS = """
     SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
-    SET tcp_user_timeout = '30s'; SET idle_in_transaction_session_timeout = '10min';
+    SET tcp_user_timeout = '30s'; SET idle_in_transaction_session_timeout = '1min';
     SET default_transaction_isolation = 'read committed'
 """
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

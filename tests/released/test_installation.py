@@ -21,6 +21,8 @@ from tests.support import postgresql
 from tests.support.feeds import Feed
 from tests.support.processes import ROOT, Installation
 
+pytestmark = pytest.mark.database
+
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "expected.json").read_text("utf-8"))
 AN_HOUR_LATER = """

@@ -19,7 +19,7 @@ from webapp.services.runs import changes, leases, reports
 from webapp.urls import urlpatterns
 from webapp.views import openapi
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 OPERATIONS = [(method, path) for path, methods in openapi.DOCUMENT["paths"].items() for method in methods]
 

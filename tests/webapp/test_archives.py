@@ -24,7 +24,7 @@ from webapp.services.archives.exporting import warc_of
 from webapp.services.captures import captures, disk, retention
 from webapp.services.crawlers import removal
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 HARBOUR = page("Harbour", "The dredger arrived.")
 CAPTIONING = response(URL, page("Harbour", '<img src="p/red-boat.png" alt="A moored trawler">'))

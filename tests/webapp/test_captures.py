@@ -17,7 +17,7 @@ from webapp.services.crawlers import definitions, edits
 from webapp.services.marking import drafts
 from webapp.services.review import answers
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 
 def add_venue(venue, **keys):

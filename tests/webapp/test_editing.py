@@ -6,7 +6,7 @@ from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, NOTICE, Feed
 from webapp.models import Capture, Content, Crawler, Draft, Record, SourceRow
 from webapp.services.sources import example
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 
 def reopen(editor, crawler):

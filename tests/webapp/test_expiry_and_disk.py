@@ -13,6 +13,8 @@ from webapp.models.workspace import Disk
 from webapp.services.captures import disk, retention
 from webapp.worker import scheduler
 
+pytestmark = pytest.mark.database
+
 
 def log_runs(crawler, count, days_ago):
     started = now() - timedelta(days=days_ago)

@@ -7,7 +7,7 @@ from tests.support.crawlers import add_crawler, fresh
 from webapp.models import Content, Crawler, Record, Run, Tag
 from webapp.services.crawlers import crawlers
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 
 def make(name, tags=(), runs=(), **columns):

@@ -20,7 +20,7 @@ from webapp.services.runs import leases, reports
 from webapp.services.search import index
 from webapp.worker import jobs
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 TOKEN = "a token for the tests"
 

@@ -13,7 +13,7 @@ from tests.support.feeds import Feed
 from tests.support.review import answer, cases
 from tests.support.venue import HTML, page
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 LINES = [
     "16 Jan 2030 20:30 - The Lanterns - Main Hall",

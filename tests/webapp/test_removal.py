@@ -17,7 +17,7 @@ from webapp.services.search import index
 from webapp.services.topics import topics
 from webapp.worker import jobs
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 ACTS = ("Copper", "Harbour")
 
 

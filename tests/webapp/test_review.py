@@ -8,7 +8,7 @@ from tests.support.review import answer, cases
 from tests.support.venue import CARD, Venue
 from webapp.models import Draft
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 SHOWS = season(20)
 

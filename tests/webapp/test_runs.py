@@ -18,7 +18,7 @@ from webapp.services.runs import leases, plans, store
 from webapp.services.runs.run import run_crawler
 from webapp.services.sources import sources
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 
 def test_a_rerun_adds_nothing(crawler, feed):

@@ -13,7 +13,7 @@ from webapp.models import Crawler, Workspace
 from webapp.services.accounts import accounts
 from webapp.urls import urlpatterns
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.database, pytest.mark.django_db]
 
 TABS = ("", "/review", "/versions", "/versions/1", "/runs", "/status", "/settings", "/remove", "/patterns", "/share")
 MARKUP = '<blink id="x">&\\"\''

@@ -12,7 +12,7 @@ from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.saving import exported, press
 from webapp.services.sites import page_corrections
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.database, pytest.mark.django_db(transaction=True)]
 
 
 def not_a_story(editor, crawler, number):

@@ -14,6 +14,8 @@ from webapp.models.topics import Tick, Topic
 from webapp.services.crawlers import corrections, removal
 from webapp.services.topics import filing, learning, topics
 
+pytestmark = pytest.mark.database
+
 WORDS = ["water", "flood", "dyke", "river"]
 
 

@@ -268,8 +268,13 @@ def test_the_scheduler_runs_everything_once_the_last_worker_is_killed(team, feed
 
 
 @on_postgresql
-def test_a_worker_that_is_told_to_stop_frees_its_runs(team, feed):
+def test_a_worker_that_is_told_to_stop_frees_its_runs_although_connections_were_cut(team, feed):
     worker = hanging_in_a_worker(team, feed)
+    # Of all connections, only those that are taken from a pool are checked before use.
+    team.sql(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+        "WHERE datname = current_database() AND query LIKE '%webapp_workspace%' AND pid <> pg_backend_pid()"
+    )
     ((lease,),) = team.sql("SELECT lease FROM webapp_crawler")
     worker.process.terminate()
     assert (worker.process.wait(20), "Traceback" in worker.log.read_text()) == (0, False)

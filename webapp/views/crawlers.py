@@ -154,15 +154,15 @@ def save_capture_settings(request: HttpRequest, crawler_id: int) -> HttpResponse
     if not form.is_valid():
         context = {"crawler": crawler, "form": CrawlerForm(None, crawler.url, crawler), "capture_form": form}
         return render(request, "crawlers/settings.html", context | {"under": "crawler-settings"})
-    retention = Retention(**form.cleaned_data)
-    days = retention.keep_days
+    chosen = Retention(**form.cleaned_data)
+    days = chosen.keep_days
     if days and "confirmed" not in request.POST:
         is_shorter = crawler.keep_days is None or days < crawler.keep_days
         count = is_shorter and retention.outdated(crawler, days).count()
         if count:
-            context = {"crawler": crawler, "retention": retention, "count": count}
+            context = {"crawler": crawler, "retention": chosen, "count": count}
             return render(request, "crawlers/confirm_retention.html", context)
-    crawlers.set_retention(crawler, retention)
+    crawlers.set_retention(crawler, chosen)
     messages.success(request, "The capture settings are saved.")
     return redirect("crawler-captures", crawler_id)
 

@@ -6,6 +6,7 @@ from django.db import connection
 
 from crawlers import FieldmarkError
 from webapp import processes
+from webapp.database import release_connection
 from webapp.management.base import PlainCommand
 from webapp.models import Workspace
 from webapp.worker import workers
@@ -39,4 +40,6 @@ class Command(PlainCommand):
         shared_queue.migrate_queue()
         advice = "" if Workspace.get().crawler_process_is_alive else " None come until `fieldmark crawler` is running."
         logger.info("This worker is waiting for runs.%s", advice)
+        # One that is kept would be dead after a restart of the server, and runs could not be freed at the end.
+        release_connection()
         shared_queue.work_until(stopped, runs)
