@@ -3,13 +3,12 @@
 from crawlers.sources.address import clean_address, with_credentials_of, without_credentials
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched, Fetcher
-from crawlers.sources.politeness import HostStore, MemoryHostStore
+from crawlers.sources.politeness import MemoryHostStore
 
 __all__ = [
     "FetchError",
     "Fetched",
     "Fetcher",
-    "HostStore",
     "MemoryHostStore",
     "clean_address",
     "with_credentials_of",

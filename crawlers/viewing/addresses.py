@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from crawlers.formats.links import is_web_address, resolve_url
+from crawlers.formats.links import resolve_web_url
 from crawlers.formats.page import Element
 
 AssetKind = Literal["style", "media"]
@@ -49,10 +49,7 @@ class AddressRewriter:
 
     def absolute(self, given: str) -> str | None:
         """Return the absolute http(s) address, or None if it is of another kind."""
-        address = resolve_url(given, self.base)
-        if address and is_web_address(address):
-            return address
-        return None
+        return resolve_web_url(given, self.base)
 
     def rewrite(self, given: str, kind: AssetKind) -> str | None:
         """Return the address that the browser is given, or None if it gets none."""
@@ -79,8 +76,8 @@ def image_address(element: Element, base: str) -> str | None:
 def image_addresses(element: Element, base: str) -> Iterator[str]:
     """Yield all the addresses that an <img> offers, the best first."""
     for given in _candidates(element):
-        address = resolve_url(given, base)
-        if address and is_web_address(address) and not _PLACEHOLDER.search(address):
+        address = resolve_web_url(given, base)
+        if address and not _PLACEHOLDER.search(address):
             yield address
 
 
