@@ -64,6 +64,7 @@ def chips(nodes: Iterable[Node]) -> list[Chip]:
 
 
 def to_svg(graph: Dafsa[Node], colours: Mapping[str, str]) -> bytes:
+    """Draw the graph without its costs, which say nothing to a person who marks rows."""
     if len(folded_edges(graph)) > MOST_DRAWN_EDGES:
         raise FieldmarkError(f"The graph has more than {MOST_DRAWN_EDGES} edges, too many to draw. Download it as DOT.")
     try:
@@ -71,10 +72,10 @@ def to_svg(graph: Dafsa[Node], colours: Mapping[str, str]) -> bytes:
     except ImportError as error:
         raise FieldmarkError(f"The graph cannot be drawn here ({error}). Download it as DOT.") from None
     with _layout_lock:
-        return bytes(pygraphviz.AGraph(string=to_dot(graph, colours)).draw(format="svg", prog="dot"))
+        return bytes(pygraphviz.AGraph(string=to_dot(graph, colours, shows_costs=False)).draw(format="svg", prog="dot"))
 
 
-def to_dot(graph: Dafsa[Node], colours: Mapping[str, str]) -> str:
+def to_dot(graph: Dafsa[Node], colours: Mapping[str, str], shows_costs: bool = True) -> str:
     """Write the graph in DOT, with the numbers that its states are stored under. `colours` is by field."""
     font = {"fontname": "Helvetica", "fontsize": "11"}
     drawing = graphviz.Digraph(
@@ -87,8 +88,9 @@ def to_dot(graph: Dafsa[Node], colours: Mapping[str, str]) -> str:
     for state in sorted({0, *(edge.target for edge in edges)}):
         drawing.node(str(state), shape="doublecircle" if state in graph.finals else None)
     for source, nodes, target in edges:
+        shown = [node for node in nodes if shows_costs or not isinstance(node, Weight)]
         # Graphviz reads entities and backslashes even in a quoted label.
-        label = graphviz.escape("".join(map(_label, nodes)).strip().replace("&", "&amp;"))
+        label = graphviz.escape("".join(map(_label, shown)).strip().replace("&", "&amp;"))
         drawing.edge(str(source), str(target), label, **_edge_style(nodes[-1], colours))
     return str(drawing.source)
 

@@ -493,3 +493,40 @@ def test_undo_spares_an_earlier_field_that_had_the_new_name(server, editor):
     saved = press(editor, previewed(editor, crawler, ("rename", {"field": "title", "name": "location"})), "Save")
     press(editor, saved, "Undo")
     assert exported(crawler) == before
+
+
+def test_listed_rows_beyond_an_answers_sample_follow_it_at_the_next_run(server, editor, monkeypatch):
+    monkeypatch.setattr(scopes, "SAMPLED_LISTED", 6)
+    notice = "Building closed today for private hire"
+    like_it = [(day, time, notice, hall, price) for day, time, _, hall, price in SHOWS[40:]]
+    waiting = ("Soon", *like_it[0][1:])
+    feed = Feed(server, lines([*SHOWS[:3], waiting, *SHOWS[3:20], *like_it, *SHOWS[20:40]]))
+    crawler = add_crawler(feed, examples=EXAMPLES, types=TYPES)
+    before = exported(crawler)
+    answered = answer(editor, cases(editor)[0], "dismiss")
+    assert fresh(crawler).held_count == 0
+    assert (run(crawler).held, exported(crawler)) == (2, before)
+    press(editor, answered, "Undo")
+    carry_on()
+    assert fresh(crawler).held_count == 1
+
+
+def test_an_undo_outlasts_an_edit_of_another_crawler(server, editor):
+    feeds = [Feed(server, lines(SHOWS[:8]), path) for path in ("/one", "/other")]
+    one, other = (add_crawler(feed, name=feed.path[1:], examples=EXAMPLES, types=TYPES) for feed in feeds)
+    before = exported(one)
+    for crawler in (one, other):
+        press(editor, previewed(editor, crawler), "Save")
+    assert exported(one) != before
+    press(editor, editor.get(one.get_absolute_url()), "Undo")
+    assert exported(one) == before
+
+
+def test_a_new_name_counts_as_an_update_of_every_record(feed_source, editor, monkeypatch):
+    monkeypatch.setattr(scopes, "SAMPLED_LISTED", 2)
+    monkeypatch.setattr(scopes, "SAMPLED_GONE", 1)
+    crawler = feed_source.crawl()
+    latest = max(crawler.records.values_list("updated_at", flat=True))
+    editor.post("/settings/fields", {"old": "title", "new": "act"})
+    carry_on()
+    assert min(crawler.records.values_list("updated_at", flat=True)) > latest

@@ -194,3 +194,13 @@ def test_a_field_is_renamed_in_every_crawler_that_can_take_the_name(crawler, fee
     header = b"".join(editor.get(f"/crawlers/{crawler.pk}/records.csv").streaming_content).splitlines()[0]
     assert (b"hall" in header, b"location" in header, "location" in records(other)[0]["text"]) == (True, False, True)
     assert '<option value="hall"' in editor.get(editor.post(f"/crawlers/{other.pk}/edit").url).text
+
+
+def test_a_correction_of_a_field_that_was_renamed_meanwhile_is_refused_with_its_text(crawler, editor):
+    address = f"/crawlers/{crawler.pk}/records/{records(crawler)[0]['id']}"
+    [label] = html.fromstring(editor.get(address).text).xpath("//label[. = 'title']")
+    typed = dict(next(label.iterancestors("form")).form_values()) | {label.for_element.name: "Lamps"}
+    editor.post("/settings/fields", {"old": "title", "new": "act"})
+    refused = editor.post(address, typed).text
+    assert "has been renamed or removed meanwhile. You wrote: “Lamps”." in refused
+    assert not crawler.records.exclude(corrections={}).exists()

@@ -28,6 +28,11 @@ class CorrectionForm(forms.Form):
             self.fields[key] = _text_field(record, name)
 
     def clean(self) -> dict[str, Any]:
+        for key, text in self.data.items():
+            is_former_field = key.startswith("field-") and key not in self._names
+            if is_former_field and text != self.data.get(f"initial-{key}"):
+                problem = "Nothing was saved, because a field that you changed has been renamed or removed meanwhile."
+                self.add_error(None, f"{problem} You wrote: “{text}”.")
         for key in self.changed_data:
             if key in self.cleaned_data:
                 self._note_correction(key)

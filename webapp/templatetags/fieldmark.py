@@ -146,13 +146,14 @@ def crawler_process_is_alive() -> bool:
 
 @register.simple_tag(takes_context=True)
 def undo_offer(context: template.Context) -> dict[str, object] | None:
-    """Return the offer to undo that a view has left for this page, while it lasts."""
+    """Return the newest offer to undo that a view has left for this page, while it lasts."""
     request: Any = context.get("request")
     if not hasattr(request, "session") or request.method != "GET":
         return None
-    offer: dict[str, Any] | None = request.session.get("undo")
-    if offer and offer["path"] == request.path and now().timestamp() < offer["until"]:
-        return offer
+    offers: list[dict[str, Any]] = request.session.get("undo_offers", [])
+    for offer in offers:
+        if offer["path"] == request.path and now().timestamp() < offer["until"]:
+            return offer
     return None
 
 

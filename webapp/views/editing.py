@@ -87,13 +87,22 @@ def _make_or_preview(request: HttpRequest, proposal: edits.Proposal, may_make: b
 
 
 def offer_undo(
-    request: HttpRequest, page: str, said: str, action: str, fields: Mapping[str, str], is_answer: bool = False
+    request: HttpRequest,
+    page: str,
+    said: str,
+    action: str,
+    fields: Mapping[str, str],
+    crawler_id: int | None = None,
+    is_answer: bool = False,
 ) -> HttpResponse:
     """Lead to the page, and show there what was done, with a button that posts the fields to `action`.
 
-    Unlike a message it outlives a reload, which a crawler's pages do by themselves after each run.
+    Unlike a message it outlives a reload, which a crawler's pages do by themselves after each run. It takes the place
+    of the earlier offer for that crawler, or for a change to all of them.
     """
-    request.session["undo"] = {
+    end_undo_offer(request, crawler_id)
+    offer = {
+        "crawler": crawler_id,
         "path": page.partition("?")[0],
         "said": said,
         "action": action,
@@ -101,22 +110,26 @@ def offer_undo(
         "is_answer": is_answer,
         "until": (now() + TIME_TO_UNDO).timestamp(),
     }
+    request.session["undo_offers"] = [offer, *request.session["undo_offers"]]
     return redirect(page)
 
 
 def offer_for_edit(request: HttpRequest, page: str, said: str, edit: Edit, is_answer: bool = False) -> HttpResponse:
     action = reverse("undo-edit", args=[edit.crawler_id, edit.pk])
-    return offer_undo(request, page, said, action, {}, is_answer)
+    return offer_undo(request, page, said, action, {}, edit.crawler_id, is_answer)
 
 
-def end_undo_offer(request: HttpRequest) -> None:
-    request.session.pop("undo", None)
+def end_undo_offer(request: HttpRequest, crawler_id: int | None = None) -> dict[str, Any]:
+    """Take back the offer for a crawler, and return it. Those that have expired go too."""
+    offers = [offer for offer in request.session.get("undo_offers", []) if now().timestamp() < offer["until"]]
+    request.session["undo_offers"] = [offer for offer in offers if offer["crawler"] != crawler_id]
+    return next((offer for offer in offers if offer["crawler"] == crawler_id), {})
 
 
 @require_POST
 def undo(request: HttpRequest, crawler_id: int, edit_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
-    is_answer = request.session.pop("undo", {}).get("is_answer")
+    is_answer = end_undo_offer(request, crawler_id).get("is_answer")
     try:
         edit = edits.undo(crawler.pk, edit_id)
     except FieldmarkError as error:

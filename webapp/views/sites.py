@@ -100,8 +100,9 @@ def correct_page(request: HttpRequest, crawler_id: int, page_id: int) -> HttpRes
         }
         return render(request, "sites/confirm_correction.html", context)
     if "undo" not in request.POST:
-        return editing.offer_undo(request, back, _with_effect("Learned.", effect), request.path, undo_fields)
-    editing.end_undo_offer(request)
+        said = _with_effect("Learned.", effect)
+        return editing.offer_undo(request, back, said, request.path, undo_fields, page.crawler_id)
+    editing.end_undo_offer(request, page.crawler_id)
     messages.success(request, _with_effect("That is undone.", effect))
     return redirect(back)
 

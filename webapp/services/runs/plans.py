@@ -20,7 +20,7 @@ from crawlers.identity.matching import Matching, Pair, match_rows
 from crawlers.sources import Fetched
 from crawlers.training import row_to_data
 from crawlers.values.years import find_period
-from webapp.models import Crawler, SourceRow
+from webapp.models import Crawler, SourceRow, Version
 from webapp.models.records import record_of
 from webapp.services.captures import captures
 from webapp.services.runs import details
@@ -54,6 +54,9 @@ def plan_publication(
         details.forget_cells(plan)
     refresh = details.fetch_own_pages(crawler, plan, examined, gatherer)
     trusted = {number for number, pair in enumerate(matching.pairs) if pair.is_trusted} - refresh.changed
+    if crawler.version.kind == Version.REVIEWED and not crawler.digest:
+        # This is the first run after an answer, which was tried only on a sample of the rows.
+        trusted -= {held.row for held in refresh.result.held if held.cause != "value"}
     _ask_if_moved(plan, matching)
     types = extractor.all_types
     plan_record_changes(

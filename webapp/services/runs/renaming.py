@@ -7,6 +7,8 @@ it has both names, so that each record is exported whole.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.utils.timezone import now
+
 from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
 from webapp.models import Crawler, Record, SourceRow, Version
@@ -72,7 +74,8 @@ def rename_stored(crawler: Crawler, records: Sequence[Record], names: Names) -> 
         number = changes.count_change(crawler)
         for record in altered:
             record.change = number
-        store.update_columns(altered, ("text", "values", "corrections", "change"))
+            record.updated_at = now()
+        store.update_columns(altered, ("text", "values", "corrections", "change", "updated_at"))
 
 
 def has_new_name_already(record: Record, names: Names) -> bool:

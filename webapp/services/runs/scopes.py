@@ -2,6 +2,7 @@
 
 New marks are tried on every row since the source took on its layout. An answer in Review or a new name is a narrow
 edit: it is tried on the rows in Review and on a sample of the others, and on all only if it changes one of those.
+The listed rows beyond the sample are left to the next run.
 """
 
 from contextlib import suppress
@@ -51,6 +52,8 @@ def narrow_work(crawler: Crawler, version: NewVersion, answered: int | None = No
             return None
         work = replace(work, new_cells=differing)
     work = replace(work, sample=sorted(_sample(crawler, answered)), recuts_details=False)
+    if len(crawler.order) > SAMPLED_LISTED:
+        work = replace(work, needs_run=True)
     return _with_stages(crawler, version, work, [LISTED, GONE, WAITING])
 
 
