@@ -54,7 +54,7 @@ def plan_publication(
         details.forget_cells(plan)
     refresh = details.fetch_own_pages(crawler, plan, examined, gatherer)
     trusted = {number for number, pair in enumerate(matching.pairs) if pair.is_trusted} - refresh.changed
-    if crawler.version.kind == Version.REVIEWED and not crawler.digest:
+    if trusted and not crawler.digest and crawler.version.kind == Version.REVIEWED:
         # This is the first run after an answer, which was tried only on a sample of the rows.
         trusted -= {held.row for held in refresh.result.held if held.cause != "value"}
     _ask_if_moved(plan, matching)
