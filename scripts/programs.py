@@ -10,6 +10,11 @@ def has_chromium():
     return any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
 
 
+def has_headless_shell():
+    """It is Chromium without a window's controls, and takes a third less time."""
+    return shutil.which("chromium-headless-shell")
+
+
 def has_nginx():
     return shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
 
@@ -18,7 +23,12 @@ def has_postgresql():
     return shutil.which("initdb") or any(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
 
 
-IS_INSTALLED = {"chromium": has_chromium, "nginx": has_nginx, "postgresql": has_postgresql}
+IS_INSTALLED = {
+    "chromium": has_chromium,
+    "chromium-headless-shell": has_headless_shell,
+    "nginx": has_nginx,
+    "postgresql": has_postgresql,
+}
 
 
 def install(*packages):
@@ -26,7 +36,9 @@ def install(*packages):
     if missing and shutil.which("apt-get") and os.geteuid() == 0:
         quietly = {"env": {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, "stdout": subprocess.DEVNULL}
         subprocess.call(["apt-get", "update"], **quietly)
-        subprocess.call(["apt-get", "install", "--yes", *missing], **quietly)
+        # One by one, since a system may lack one of them.
+        for package in missing:
+            subprocess.call(["apt-get", "install", "--yes", package], **quietly)
 
 
 if __name__ == "__main__":

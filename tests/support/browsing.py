@@ -4,7 +4,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 PASSWORD = "a long pass phrase"
 
 # The middles of the first and the last character of a text, and where a drag over it begins and ends.

@@ -18,9 +18,10 @@ from pathlib import Path
 
 import psutil
 
-from tests.support import postgresql
+from tests.support import forking, postgresql
 
 ROOT = Path(__file__).resolve().parents[2]
+MANAGE = (sys.executable, ROOT / "manage.py")
 
 
 def wait_until(condition, seconds=60):
@@ -62,18 +63,20 @@ class Running:
 class Installation:
     """On the database that the suite runs on, unless it is given a PostgreSQL address, or "" for SQLite."""
 
-    def __init__(self, folder, command=(sys.executable, ROOT / "manage.py"), database_url=None):
+    def __init__(self, folder, command=MANAGE, database_url=None):
         if database_url is None and postgresql.shared:
             # As with SQLite, installations in one folder have one database.
             database_url = postgresql.shared.database(f"of_{hashlib.sha256(bytes(folder)).hexdigest()[:16]}")
         self.database_url = database_url or ""
         self.folder, self.command = folder, command
         self.data = folder / "data"
+        self.may_fork = False
         self.environment = {**os.environ, "FIELDMARK_DATA": str(self.data), "FIELDMARK_DATABASE_URL": self.database_url}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
 
     def with_tables(self):
-        """Copy a migrated database in, which spares the first command its migrations."""
+        """Copy a migrated database in, which spares the first command its migrations, and fork short commands."""
+        self.may_fork = forking.IS_POSSIBLE
         if self.database_url:
             name = self.database_url.rpartition("/")[2]
             postgresql.query(postgresql.shared.url(), f"DROP DATABASE {name}")
@@ -84,6 +87,9 @@ class Installation:
         return self
 
     def run(self, *arguments, **environment):
+        # Python and the libraries read some variables only when they start.
+        if self.may_fork and self.command == MANAGE and not environment:
+            return forking.run(arguments, self.folder, self.environment, timeout=120)
         return subprocess.run(
             [*self.command, *arguments],
             cwd=self.folder,
