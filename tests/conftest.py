@@ -18,8 +18,14 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Run the slowest folders first, so that the processes end together."""
-    order = ("tests/browser/", "tests/released/", "tests/webapp/")
+    """Run the slowest first, so that the processes end together."""
+    order = (
+        "tests/browser/",
+        "tests/released/",
+        "tests/webapp/test_workers",
+        "tests/webapp/test_year",
+        "tests/webapp/",
+    )
     items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in order])
 
 

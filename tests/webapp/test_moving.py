@@ -59,7 +59,7 @@ def before(furnished, tmp_path):
 
 @pytest.fixture
 def after(before):
-    return Installation(before.folder)
+    return Installation(before.folder).with_tables()
 
 
 def refusal(installation, command=(MOVE,)):
@@ -87,7 +87,9 @@ def test_everything_moves_and_carries_on(furnished, before, after):
     assert [record["text"]["title"] for record in changed] == ["Static Bloom"]
 
 
-def test_the_old_database_is_refused_afterwards_until_someone_chooses_to_go_back(before, after):
+def test_the_old_database_is_refused_afterwards_until_someone_chooses_to_go_back(before):
+    # Its database has no tables yet.
+    after = Installation(before.folder)
     after.output(MOVE)
     assert "has moved to PostgreSQL" in refusal(before, ("run", "agenda"))
     assert "holds data already" in refusal(after)
