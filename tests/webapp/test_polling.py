@@ -14,9 +14,8 @@ from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import pool_processes, wait_until
 from webapp.batching import BATCH
 from webapp.models import Crawler, Record, SourceRow
-from webapp.services.runs import leases, store
+from webapp.services.runs import leases, slots, store
 from webapp.services.runs.changes import Changes
-from webapp.services.runs.run import _reading_slots
 from webapp.services.sources import sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
@@ -128,16 +127,21 @@ def test_saying_that_nothing_is_wrong_during_a_run_is_not_undone_by_it(crawler, 
     assert {record["state"] for record in records(crawler)} == {"gone"}
 
 
-def test_a_run_that_reads_for_long_holds_up_no_other():
+@pytest.mark.parametrize(
+    "long_work", [slots.for_long_work, slots.given_up, lambda: slots.for_reading(10**6, has_further_pages=False)]
+)
+def test_a_run_that_reads_for_long_holds_up_no_other(long_work):
     served = threading.Event()
 
     def wait_in_line():
-        with _reading_slots:
+        with slots.for_reading(1000, has_further_pages=False):
             served.set()
 
-    with _reading_slots:
+    with slots.for_reading(1000, has_further_pages=False):
         threading.Thread(target=wait_in_line).start()
-        assert served.wait(30)
+        assert not served.wait(0.05)
+        with long_work():
+            assert served.wait(30)
 
 
 def test_a_further_process_shares_the_runs_may_die_and_ends_with_its_parent(installation, server):

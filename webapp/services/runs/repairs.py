@@ -17,7 +17,7 @@ from crawlers.training import TrainingSet, extractor_of
 from webapp.models import Capture, Crawler, SourceRow, Version
 from webapp.models.records import facts_of
 from webapp.services.captures import captures
-from webapp.services.runs import details, store
+from webapp.services.runs import details, slots, store
 from webapp.services.runs.store import Plan
 from webapp.services.versions import NewVersion
 
@@ -65,7 +65,8 @@ def repair_own_pages(crawler: Crawler, extractor: Extractor, plan: Plan, gathere
     if not any(row.cause == DETAIL for row, _ in plan.own_pages) or not _is_wanted(crawler):
         return None
     earlier = plan.repair
-    repair = _relearn_own_pages((earlier or crawler.version).training_set, extractor, plan.rows, gatherer)
+    with slots.for_long_work():
+        repair = _relearn_own_pages((earlier or crawler.version).training_set, extractor, plan.rows, gatherer)
     if repair is None or repair.objection:
         return None
     version = _as_version(crawler, repair, "the records' own pages")

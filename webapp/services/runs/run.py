@@ -4,10 +4,8 @@ A list's run commits whole or not at all. A site's differs in how its rows are f
 """
 
 import logging
-import threading
 import traceback
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -25,21 +23,16 @@ from crawlers.sources import Fetched, FetchError
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
-from webapp.database import release_connection
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
-from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, store
+from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, slots, store
 from webapp.services.runs.leases import Lease
 from webapp.services.runs.store import LeaseLost, Plan, StoredRows
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
 
 logger = logging.getLogger(__name__)
-
-# Any number of runs may be fetching, but only so many read and store at once. A thread gives up the interpreter lock at
-# every row, so among a hundred busy ones a transaction of milliseconds would lock the database for seconds.
-_reading_slots = threading.BoundedSemaphore(4)
 
 
 class NotAsUsual(Exception):
@@ -135,8 +128,8 @@ def _read_and_store(
     lease: Lease, crawler: Crawler, response: SourceResponse, started: datetime, has_other_address: bool = False
 ) -> Run:
     """Plan the run and store it. If the crawler was changed in between, plan it again from the same pages."""
-    release_connection()
-    with _reading_slots:
+    has_further_pages = crawler.version.is_paged or crawler.details_due_at is not None
+    with slots.for_reading(len(response.fetched.data), has_further_pages):
         gatherer = Gatherer(_fetch_further_page, crawler.url)
         # 3. Read: the bytes become a document, unless they are the same as last time.
         changed_source = None
@@ -175,7 +168,8 @@ def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) 
     if not examined.is_repairable:
         return plans.plan_suspension(stored, examined)
 
-    repair, objection = repairs.repair_list(crawler, examined.matching.extractor, source)
+    with slots.for_long_work():
+        repair, objection = repairs.repair_list(crawler, examined.matching.extractor, source)
     if repair:
         repaired = _examine(stored, repair.extractor, source, gatherer)
         if not repaired.alarm:
@@ -323,7 +317,7 @@ def _run_moved_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
 
 def _wait_for_edits(lease: Lease, crawler: Crawler) -> Crawler:
     """Let an edit that is still being written end first, or the run would compare with half-changed rows."""
-    while editing.prepare_for_run(crawler, _slot_given_up):
+    while editing.prepare_for_run(crawler, slots.given_up):
         crawler = store.get_leased(lease)
     return crawler
 
@@ -337,21 +331,12 @@ def _adopt_new_fields(crawler: Crawler, source: FetchedDocument) -> bool:
         return False
     extractor = extractor_of(training_set, crawler.zone_name)
     version = NewVersion(training_set, extractor, "The source brought a new field.", crawler.version.since)
-    editing.adopt(crawler, version)
+    with slots.for_long_work():
+        editing.adopt(crawler, version)
     return True
 
 
 def _fetch_further_page(url: str, **validators: str) -> Fetched:
     """Fetch a page in the middle of reading, and let another run read meanwhile."""
-    with _slot_given_up():
+    with slots.given_up():
         return sources.fetch(url, **validators)
-
-
-@contextmanager
-def _slot_given_up() -> Iterator[None]:
-    _reading_slots.release()
-    try:
-        yield
-    finally:
-        release_connection()
-        _reading_slots.acquire()
