@@ -81,6 +81,8 @@ class Page:
     raw: dict[Element, str] = field(repr=False)
     # What layouts have found on it, which only they read. It is kept here so that it goes when the page does.
     found: dict[Any, Any] = field(default_factory=dict, repr=False)
+    # By class: what is worked out once from the whole page when it is first asked for, such as its `Appearance`.
+    derived: dict[type, Any] = field(default_factory=dict, repr=False)
 
     def text_of(self, element: Element) -> str:
         return self.text[element.start : element.end]

@@ -1,0 +1,170 @@
+"""How a visitor at a desktop sees the elements of a page: which are hidden, folded away, struck out or raised.
+
+This stands beside the page's text, which has all of them alike. It is worked out when it is first asked for.
+"""
+
+import re
+from bisect import bisect_left
+from enum import StrEnum
+from functools import cached_property
+from itertools import islice
+
+from crawlers.formats.html import styles
+from crawlers.formats.html.class_names import NO_HINTS, ClassHints, read_classes
+from crawlers.formats.html.parsing import BLOCKS
+from crawlers.formats.html.styles import Switch, Switches
+from crawlers.formats.page import Element, Page
+
+
+class Look(StrEnum):
+    # Not for a visitor's eyes: a badge that does not apply, a sort key, a copy for phones.
+    HIDDEN = "hidden"
+    # Content that a click or a script brings out: a closed tab or accordion, further rows.
+    FOLDED = "folded"
+    STRUCK = "struck"
+    RAISED = "raised"
+    # A ruby annotation, which says how the word under it is pronounced.
+    READING = "reading"
+
+
+_LOOKS_OF_TAGS = {"s": Look.STRUCK, "del": Look.STRUCK, "strike": Look.STRUCK, "sup": Look.RAISED, "rt": Look.READING}
+_OFF = Switch(is_on=False)
+
+# A hidden block with this much text is no badge and no sort key.
+_SHORTEST_PASSAGE = 60
+_PANEL_NAME = re.compile(
+    r"accord[ie]on|akkordeon|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|panel|toggle|expand|spoiler"
+    r"|drawer|(?<![a-z])(?:more|faq|answer|details?|wow)(?![a-z])|readmore|showmore|cloak"
+)
+_BADGE_NAME = re.compile(r"badge|label|(?<![a-z])tag|status|sold|flag|ribbon|sticker|pill|chip")
+_CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "data-toggle-target")
+_TOGGLE_ATTRIBUTES = frozenset(("aria-expanded", "onclick", "data-toggle", "data-bs-toggle", "@click"))
+
+
+class Appearance:
+    def __init__(self, page: Page) -> None:
+        self._root = page.root
+        # The elements that have text and a look of their own, in the page's order. Those within them share it.
+        self.looks: dict[Element, Look] = {}
+        rules = styles.rules_of(page)
+        for element in page.root.descendants():
+            if element.start < element.end:
+                look = self._judge(element, rules)
+                if look:
+                    self.looks[element] = look
+        self._elements = sorted(self.looks, key=lambda element: element.start)
+        self._starts = [element.start for element in self._elements]
+
+    def is_hidden(self, element: Element) -> bool:
+        """Tell whether it is hidden, by itself or by an element around it. What is only folded away is not."""
+        return Look.HIDDEN in self.looks_around(element)
+
+    def is_shown_at_first(self, element: Element) -> bool:
+        """Tell whether it is neither hidden nor folded away."""
+        return self.looks_around(element).isdisjoint((Look.HIDDEN, Look.FOLDED))
+
+    def looks_around(self, element: Element) -> set[Look]:
+        """Give the looks of an element and of those around it."""
+        return {self.looks[above] for above in element.ancestors() if above in self.looks}
+
+    def starting_in(self, start: int, end: int) -> list[Element]:
+        """Give the elements with a look of their own that start within a stretch of the text, outer ones first."""
+        return self._elements[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+    def _judge(self, element: Element, rules: styles.StyleRules) -> Look | None:
+        attributes = element.attributes
+        is_ruled = rules.may_affect(element)
+        if not attributes and not is_ruled:
+            return _LOOKS_OF_TAGS.get(element.tag)
+        hints = read_classes(attributes.get("class") or "")
+        inline = styles.read_declarations(attributes.get("style") or "")
+        if hints is NO_HINTS and not (is_ruled or inline or "hidden" in attributes):
+            return _LOOKS_OF_TAGS.get(element.tag)
+
+        switches = styles.cascade(rules.switches_of(element), inline)
+        if _is_never_seen(hints, switches):
+            return Look.HIDDEN
+        if _is_hidden_now(element, hints, switches, inline):
+            return Look.FOLDED if hints.is_shown_on_demand or self._is_panel(element) else Look.HIDDEN
+        by_tag = _LOOKS_OF_TAGS.get(element.tag)
+        is_struck_by_name = Switch(hints.is_struck or by_tag is Look.STRUCK)
+        # An old price that is not struck out is an old price still.
+        if hints.is_struck or switches.get(styles.LINE_THROUGH, is_struck_by_name).is_on:
+            return Look.STRUCK
+        if hints.is_raised or switches.get(styles.SUPERSCRIPT, _OFF).is_on:
+            return Look.RAISED
+        return None if by_tag is Look.STRUCK else by_tag
+
+    def _is_panel(self, element: Element) -> bool:
+        """Tell whether an element that is hidden now is there to be opened."""
+        if element.get("hidden") == "until-found" or element.get("id") in self._controlled_ids:
+            return True
+        if element.get("role") in ("tabpanel", "region"):
+            return True
+        is_long = element.end - element.start >= _SHORTEST_PASSAGE
+        names = _names_of(element)
+        if _BADGE_NAME.search(names) and not is_long:
+            return False
+        if _PANEL_NAME.search(names):
+            return True
+        if element.tag not in BLOCKS:
+            return False
+        return is_long or _follows_toggle(element)
+
+    @cached_property
+    def _controlled_ids(self) -> set[str]:
+        """The ids of the elements that a tab or a button names."""
+        ids = set()
+        for element in self._root.descendants():
+            attributes = element.attributes
+            if element.tag == "a" and element.get("href").startswith("#"):
+                ids.add(element.get("href")[1:])
+            if not attributes.keys().isdisjoint(_CONTROL_ATTRIBUTES):
+                targets = " ".join(map(element.get, _CONTROL_ATTRIBUTES))
+                ids.update(targets.replace("#", " ").split())
+        return ids - {""}
+
+
+def appearance_of(page: Page) -> Appearance:
+    if Appearance not in page.derived:
+        page.derived[Appearance] = Appearance(page)
+    appearance: Appearance = page.derived[Appearance]
+    return appearance
+
+
+def _is_never_seen(hints: ClassHints, switches: Switches) -> bool:
+    if hints.is_shown_when_wide:
+        return False
+    display = switches.get(styles.UNDISPLAYED, _OFF)
+    if display.is_responsive:
+        return display.is_on
+    return hints.is_never_seen or switches.get(styles.OFF_SCREEN, _OFF).is_on
+
+
+def _is_hidden_now(element: Element, hints: ClassHints, switches: Switches, inline: Switches) -> bool:
+    display = switches.get(styles.UNDISPLAYED, _OFF)
+    if switches.get(styles.INVISIBLE, _OFF).is_on:
+        return True
+    if styles.UNDISPLAYED in inline or display.is_responsive:
+        return display.is_on
+    # The rule that shows it again may be in a linked sheet.
+    if hints.is_shown_when_wide:
+        return "hidden" in element.attributes
+    return display.is_on or hints.is_hidden or "hidden" in element.attributes
+
+
+def _names_of(element: Element) -> str:
+    return f"{element.get('class')} {element.get('id')}".lower()
+
+
+def _follows_toggle(element: Element) -> bool:
+    """Tell whether what stands before it opens something, as an accordion's heading does."""
+    if element.parent is None:
+        return False
+    before = next(element.parent.children_between(element.start - 2, element.start), None)
+    if before is None:
+        return False
+    for candidate in islice(before.descendants(), 3):
+        if not _TOGGLE_ATTRIBUTES.isdisjoint(candidate.attributes) or _PANEL_NAME.search(_names_of(candidate)):
+            return True
+    return False
