@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from crawlers.errors import FieldmarkError
 from crawlers.formats.limits import MAX_NODES, has_too_many_values
 from crawlers.formats.text import plain_line
-from crawlers.learning import check_type
+from crawlers.learning import check_type, checked_many
 from crawlers.pages.next_link import MOST_PAGES
 from crawlers.patterns.marks import check_example_count, check_field_name, quote
 from crawlers.schedule import Schedule
@@ -34,6 +34,7 @@ KEYS = (
     "timezone",
     "language",
     "types",
+    "many",
     "examples",
     "own_fields",
     "removed_fields",
@@ -83,6 +84,8 @@ class Definition:
     # Whether the fields that rows bring themselves stay beside the marked ones, and those that do not.
     own_fields: bool | None = None
     removed_fields: tuple[str, ...] = ()
+    # The fields that are lists.
+    many: tuple[str, ...] = ()
     # For a site, as against a list.
     scope: Scope | None = None
     keeps: Retention = field(default_factory=Retention)
@@ -120,6 +123,7 @@ def parse_definition(data: bytes) -> Definition:
         sample=_get(given, "sample", {}),
         own_fields=_own_fields(given.get("own_fields")),
         removed_fields=_removed_fields(_get(given, "removed_fields", [])),
+        many=checked_many(given.get("many")),
         scope=scope,
         keeps=parse_retention(given),
         warnings=_warnings(given),

@@ -5,21 +5,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Self
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, Row
+from crawlers.formats.document import WHOLE
+from crawlers.list_fields import split_items, with_real_lists
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
 from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
 from crawlers.pages.rows import as_rows
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
-from crawlers.patterns.marks import Mark, texts_by_field
+from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.serialization import from_data, to_data
 from crawlers.values import Column, Question, read_column
-from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, find_day
+from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, cell_starts, find_day
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS
 
@@ -34,10 +37,20 @@ Earlier = Mapping[int, Mapping[str, str]]
 class Record:
     row: int
     text: dict[str, str]
-    values: dict[str, str]
+    # The normal forms. Like its text, a list has one item a line.
+    forms: dict[str, str]
     link: str | None
     image: str | None
+    # A list has one for each item.
     marks: tuple[Mark, ...]
+    # The fields that are lists, whether or not this record has them.
+    many: tuple[str, ...] = ()
+    # By list: where each item begins in the text of the row, or in that of the record's own page if it is from there.
+    positions: dict[str, tuple[int, ...]] = field(default_factory=dict)
+
+    @property
+    def values(self) -> dict[str, str | list[str]]:
+        return with_real_lists(self.forms, self.many)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +115,8 @@ class Extractor:
     has_finished_rows: bool = False
     # Whether a page's rows, though the marks alone find them, take a status and offsets from its schema.org records.
     takes_status_and_offsets: bool = False
+    # The fields that are lists, also those of the records' own pages.
+    many: tuple[str, ...] = ()
 
     def extract(
         self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
@@ -138,7 +153,7 @@ class Extractor:
         for index, record in enumerate(linked):
             if earlier and record.row in earlier:
                 earlier_values[index] = earlier[record.row]
-            day = find_day(record.values, self.types, "")
+            day = find_day(record.forms, self.types, "")
             if day:
                 days[index] = day
         pages = replace(document, rows=[details[record.row] for record in linked], page=None)
@@ -201,13 +216,16 @@ class Extractor:
         questions = {}
         unanswered: set[int] = set()
 
-        def field_text(number: int, name: str) -> FieldText:
+        def field_texts(number: int, name: str) -> list[FieldText]:
             text = texts[number][name]
             marks = [mark for mark in cuts[number].marks if mark.field == name]
             day = None
             if self.types[name] == "time":
                 day = find_day(values[number], self.types, name) or days.get(number)
-            return FieldText(rows[number], text, marks, day, earlier.get(number, {}).get(text))
+            whole = FieldText(rows[number], text, marks, day, earlier.get(number, {}).get(text))
+            if name in self.many:
+                return _item_texts(whole)
+            return [whole]
 
         # Times come last, since the offset of "8 pm ET" depends on the row's date.
         for name in sorted(self.types, key=lambda name: self.types[name] == "time"):
@@ -216,14 +234,18 @@ class Extractor:
                 for number in numbers:
                     values[number][name] = texts[number][name]
                 continue
-            cells = [field_text(number, name) for number in numbers]
-            column = self._read_column(name, cells, document)
-            for index, (number, cell, value) in enumerate(zip(numbers, cells, column.values, strict=True)):
-                if value is not None:
-                    values[number][name] = _with_stated_offset(value, cell, name)
-                elif index in column.unanswered or (index in column.doubts and not self.is_marked(cell.row)):
-                    doubts.setdefault(number, Doubt("value", column.doubts[index]))
-            unanswered.update(numbers[index] for index in column.unanswered)
+            cells = [(number, cell) for number in numbers for cell in field_texts(number, name)]
+            column = self._read_column(name, [cell for _, cell in cells], document)
+            forms: dict[int, list[str | None]] = {number: [] for number in numbers}
+            for index, ((number, cell), value) in enumerate(zip(cells, column.values, strict=True)):
+                forms[number].append(value and _with_stated_offset(value, cell, name))
+                reason = value is None and self._reason_to_hold(name, cell, column, index)
+                if reason:
+                    doubts.setdefault(number, Doubt("value", reason))
+            for number, found in forms.items():
+                if None not in found:
+                    values[number][name] = "\n".join(filter(None, found))
+            unanswered.update(cells[index][0] for index in column.unanswered)
             settled[name] = column.settled
             if column.question:
                 questions[name] = column.question
@@ -235,9 +257,24 @@ class Extractor:
             if number in doubts:
                 held.append(_hold(number, doubts[number], texts[number], cut.marks))
             else:
-                records.append(Record(number, texts[number], values[number], row.link, row.image, cut.marks))
+                positions = _item_positions(row, cut.marks, self.many)
+                records.append(
+                    Record(number, texts[number], values[number], row.link, row.image, cut.marks, self.many, positions)
+                )
         settled = {name: known for name, known in settled.items() if known}
         return Result(records, held, settled, questions, rows, unanswered=frozenset(unanswered))
+
+    def _reason_to_hold(self, name: str, cell: FieldText, column: Column, index: int) -> str | None:
+        """Say why a row must wait for a text that got no normal form. A single value may do without one."""
+        if index in column.unanswered:
+            return column.doubts[index]
+        if name in self.many:
+            reason = column.doubts.get(index, f"{quote(cell.text)}, in the {name}, is not a {self.types[name]}.")
+        else:
+            reason = column.doubts.get(index, "")
+        if not reason or self.is_marked(cell.row):
+            return None
+        return reason
 
     def _cut_rows(self, rows: list[Row]) -> dict[int, Cut]:
         """A row that is a record by itself, and in which the marks find nothing, is published without their fields."""
@@ -259,7 +296,8 @@ class Extractor:
 
     def _field_texts(self, row: Row, cut: Cut) -> dict[str, str]:
         if self.patterns.fields:
-            texts = {name: row.parts.get(name, "") for name in self.own_fields} | texts_by_field(row, cut.marks)
+            texts = {name: row.parts.get(name, "") for name in self.own_fields}
+            texts |= texts_by_field(row, cut.marks, self.many)
         else:
             texts = {**row.parts, "published": row.published or ""}
         return {name: texts[name] for name in self.types if texts.get(name)}
@@ -280,17 +318,17 @@ class Extractor:
 
     def _reread_times(self, record: Record, result: Result, document: Document) -> Record:
         """Read a list's time such as "8 pm ET" again, now that the record's own page has given its date."""
-        values = dict(record.values)
-        for name in self.types.keys() & record.values.keys():
+        values = dict(record.forms)
+        for name in (self.types.keys() & record.forms.keys()).difference(self.many):
             is_from_list = self.detail is None or name not in self.detail.types
-            if self.types[name] != "time" or not is_from_list or find_day(record.values, self.types, name):
+            if self.types[name] != "time" or not is_from_list or find_day(record.forms, self.types, name):
                 continue
             marks = [mark for mark in record.marks if mark.field == name]
-            day = find_day(record.values, self.all_types, name)
+            day = find_day(record.forms, self.all_types, name)
             cell = FieldText(result.rows[record.row], record.text[name], marks, day, None)
             [value] = replace(self, settled=result.settled)._read_column(name, [cell], document).values
             values[name] = value or values[name]
-        return replace(record, values=values)
+        return replace(record, forms=values)
 
     # The stored form
 
@@ -319,6 +357,7 @@ class Extractor:
             "own_fields": self.own_fields,
             "has_finished_rows": self.has_finished_rows,
             "takes_status_and_offsets": self.takes_status_and_offsets,
+            "many": self.many,
             **self.patterns.to_data(),
             "detail": self.detail and self.detail._to_data(),
         }
@@ -337,11 +376,36 @@ class Extractor:
             own_fields=tuple(data.get("own_fields", ())),
             has_finished_rows=data.get("has_finished_rows", False),
             takes_status_and_offsets=data.get("takes_status_and_offsets", False),
+            many=tuple(data.get("many", ())),
         )
 
 
 def _hold(row: int, doubt: Doubt, text: dict[str, str], marks: tuple[Mark, ...]) -> Held:
     return Held(row, doubt.reason, doubt.cause, text, marks)
+
+
+def _item_texts(whole: FieldText) -> list[FieldText]:
+    """Give each item of a list its own text, its mark, and the normal form that was published for it."""
+    texts = split_items(whole.text)
+    earlier = dict(zip(texts, split_items(whole.earlier or ""), strict=False))
+    return [
+        whole._replace(text=text, marks=whole.marks[index : index + 1], earlier=earlier.get(text))
+        for index, text in enumerate(texts)
+    ]
+
+
+def _item_positions(row: Row, marks: tuple[Mark, ...], many: tuple[str, ...]) -> dict[str, tuple[int, ...]]:
+    items = [mark for mark in marks if mark.field in many]
+    if not items:
+        return {}
+    if row.place and WHOLE in row.parts:
+        starts = cell_starts(row)
+    else:
+        starts = dict(zip(row.parts, accumulate(map(len, row.parts.values()), initial=0), strict=False))
+    positions: dict[str, list[int]] = {}
+    for mark in items:
+        positions.setdefault(mark.field, []).append(starts.get(mark.part, 0) + mark.start)
+    return {name: tuple(found) for name, found in positions.items()}
 
 
 def _with_stated_offset(value: str, cell: FieldText, name: str) -> str:
@@ -356,5 +420,6 @@ def _join(record: Record, detail: Record | None) -> Record:
     """A field of the record's own page replaces the list's field of that name, and its normal form too."""
     if detail is None:
         return record
-    values = {name: value for name, value in record.values.items() if name not in detail.text}
-    return replace(record, text=record.text | detail.text, values=values | detail.values)
+    values = {name: value for name, value in record.forms.items() if name not in detail.text}
+    positions = record.positions | detail.positions
+    return replace(record, text=record.text | detail.text, forms=values | detail.forms, positions=positions)

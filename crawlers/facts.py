@@ -11,6 +11,7 @@ from typing import Self
 from crawlers.extractor import Record
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
+from crawlers.list_fields import split_items
 from crawlers.patterns.tokens import is_word, splits_token, tokenise
 
 COMPARED_LENGTH = 1500
@@ -34,7 +35,7 @@ class Facts:
 
     @classmethod
     def of(cls, record: Record, types: Mapping[str, str]) -> Self:
-        return cls(record.text, {name: value for name, value in record.values.items() if types[name] != "text"})
+        return cls(record.text, {name: value for name, value in record.forms.items() if types[name] != "text"})
 
     def only(self, names: Collection[str]) -> Self:
         if all(map(names.__contains__, (*self.text, *self.values))):
@@ -159,7 +160,7 @@ def last_day(facts: Facts | None, types: Mapping[str, str]) -> date | None:
         return None
     for name, type in types.items():
         if type in ("date", "datetime") and name != "published" and name in facts.values:
-            return date.fromisoformat(facts.values[name].rpartition("/")[2][:10])
+            return max(date.fromisoformat(value.rpartition("/")[2][:10]) for value in split_items(facts.values[name]))
     return None
 
 

@@ -19,6 +19,7 @@ from crawlers.patterns.marks import (
     MarkError,
     check_example,
     check_example_count,
+    check_field_name,
     resolve_examples,
     resolve_page_examples,
 )
@@ -33,6 +34,8 @@ class Options:
     types: Mapping[str, str] = field(default_factory=dict)
     language: str | None = None
     timezone: str | None = None
+    # The fields that are lists.
+    many: tuple[str, ...] = ()
 
 
 def learn(
@@ -41,10 +44,11 @@ def learn(
     types: Mapping[str, str] | None = None,
     language: str | None = None,
     timezone: str | None = None,
+    many: Sequence[str] | None = None,
 ) -> Extractor:
     """Learn from examples as a definition gives them."""
     check_example_count(len(examples))
-    options = Options(types or {}, language, timezone)
+    options = Options(types or {}, language, timezone, checked_many(many))
     if document.page and examples:
         extractor = learn_from_pages(document, place_on_page(document, examples), options)
     else:
@@ -62,7 +66,8 @@ def learn_from_rows(document: Document, examples: Sequence[Example], options: Op
         check_type(name, type)
     patterns = learn_patterns(document.rows, examples, options.types, options.language or document.language)
     fields = {slot.field: options.types.get(slot.field, "text") for slot in patterns.fields}
-    return Extractor(patterns, fields or dict(document.fields or UNMARKED_FIELDS), options.language, options.timezone)
+    types = fields or dict(document.fields or UNMARKED_FIELDS)
+    return Extractor(patterns, types, options.language, options.timezone, many=options.many)
 
 
 def learn_from_pages(
@@ -117,6 +122,17 @@ def check_unmarked(document: Document) -> None:
         other_way = f", or use the feed that it offers, {feeds[0].url}" if feeds else ""
         advice = f"This is a web page, not a feed: mark the fields of at least one record on it{other_way}."
         raise FieldmarkError(obstacle(document) or advice)
+
+
+def checked_many(names: object) -> tuple[str, ...]:
+    """Give the names of the fields that are lists."""
+    if names is None:
+        return ()
+    if not isinstance(names, list | tuple | set | frozenset) or not all(isinstance(name, str) for name in names):
+        raise FieldmarkError('"many" must be a list of field names, such as ["genres"].')
+    for name in names:
+        check_field_name(name)
+    return tuple(dict.fromkeys(names))
 
 
 def check_type(field: str, type: object) -> None:

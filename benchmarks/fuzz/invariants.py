@@ -91,6 +91,6 @@ def checked_result(extractor: Extractor, document: Document) -> Result:
         row = result.rows[record.row]
         assert all(0 <= mark.start < mark.end <= len(row.parts[mark.part]) for mark in record.marks)
         assert not any(one.overlaps(other) for one, other in combinations(record.marks, 2)), "fields overlap"
-        for name, value in record.values.items():
+        for name, value in record.forms.items():
             check_value(value, extractor.all_types[name])
     return result

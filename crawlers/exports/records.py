@@ -107,7 +107,7 @@ def export_of(
         seen[key] += 1
         id = digest(f"{seen[key]} {key}")[:24]
         return ExportedRecord(
-            id, record.link, record.image, "listed", moment, moment, moment, record.text, record.values, types, timezone
+            id, record.link, record.image, "listed", moment, moment, moment, record.text, record.forms, types, timezone
         )
 
     return Export(name, document.url, document.fetched_at, map(exported, records), list(types))

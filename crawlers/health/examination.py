@@ -110,9 +110,10 @@ def _reverted_record(extractor: Extractor, pair: Pair, held: Held) -> Record | N
     if held.text != before.text:
         return None
     # If the dismissed text gave this record too, it was the record that the person refused, and not an edit.
-    if texts_by_field(known.row, extractor.cutter.guess(known.row).marks) == before.text:
+    if texts_by_field(known.row, extractor.cutter.guess(known.row).marks, extractor.many) == before.text:
         return None
-    return Record(held.row, held.text, held.text | before.values, pair.row.link, pair.row.image, held.marks)
+    forms = held.text | before.values
+    return Record(held.row, held.text, forms, pair.row.link, pair.row.image, held.marks, extractor.many)
 
 
 def _find_misread(matching: Matching, result: Result, found: Findings) -> dict[int, Doubt]:

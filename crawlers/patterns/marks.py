@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, Page, Row
+from crawlers.list_fields import join_items
 from crawlers.patterns.dafsa import Slot
 from crawlers.patterns.tokens import splits_token
 
@@ -82,13 +83,12 @@ def in_reading_order(row: Row, marks: Iterable[Mark]) -> list[Mark]:
     return sorted(marks, key=lambda mark: (parts.index(mark.part), mark.start))
 
 
-def texts_by_field(row: Row, marks: Iterable[Mark]) -> dict[str, str]:
-    """Each field's text. Pieces are joined by a space, in the order given."""
-    texts: dict[str, str] = {}
+def texts_by_field(row: Row, marks: Iterable[Mark], many: Collection[str] = ()) -> dict[str, str]:
+    """Each field's text. In the order given, pieces are joined by a space, and the items of a list get a line each."""
+    marked: dict[str, list[str]] = {}
     for mark in marks:
-        text = mark.text(row)
-        texts[mark.field] = f"{texts[mark.field]} {text}" if mark.field in texts else text
-    return texts
+        marked.setdefault(mark.field, []).append(mark.text(row))
+    return {field: join_items(texts) if field in many else " ".join(texts) for field, texts in marked.items()}
 
 
 def check_field_name(name: str) -> None:

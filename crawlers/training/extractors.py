@@ -5,6 +5,7 @@ from dataclasses import replace
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
 from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows
+from crawlers.list_fields import split_items
 from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
 from crawlers.training.own_fields import with_own_fields
@@ -55,7 +56,7 @@ def _learnable_examples(training_set: TrainingSet, is_detail: bool) -> tuple[lis
 
 def _options(training_set: TrainingSet, timezone: str) -> Options:
     chosen_types = {name: type for name, type in training_set.types.items() if type != AUTOMATIC}
-    return Options(chosen_types, training_set.language or None, timezone)
+    return Options(chosen_types, training_set.language or None, timezone, training_set.many)
 
 
 def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, documents: list[Document]) -> Extractor:
@@ -67,6 +68,9 @@ def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, doc
         records = [record for document in documents for record in extractor.extract(document).records]
         language = training_set.language or documents[0].language
         for name in untyped:
-            types[name] = guess_type([record.text[name] for record in records if name in record.text], language)
+            texts = [record.text[name] for record in records if name in record.text]
+            if name in extractor.many:
+                texts = [item for text in texts for item in split_items(text)]
+            types[name] = guess_type(texts, language)
     answers = {name: answer for name, answer in training_set.answers.items() if name in types}
     return replace(extractor, types=types, settled=answers)

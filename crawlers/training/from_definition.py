@@ -55,6 +55,7 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
         training_set,
         keeps_own_fields=keeps_own_fields,
         removed_fields=definition.removed_fields,
+        many=definition.many,
         language=definition.language,
         answers=definition.answers,
         next_link=_find_next_link(definition, carried, [document, training_set.document]),

@@ -31,6 +31,7 @@ def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, A
     optional = {
         "language": training_set.language,
         "types": {name: type for name, type in types.items() if name in own_names},
+        "many": [name for name in training_set.many if name in types],
         "answers": {name: answer for name, answer in training_set.answers.items() if answer},
         "removed_fields": list(training_set.removed_fields),
         "examples": [_describe_example(training_set, example) for example in on_list],

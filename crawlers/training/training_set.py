@@ -163,6 +163,8 @@ class TrainingSet:
 
     # The fields in the order in which they were made.
     types: dict[str, str] = field(default_factory=dict)
+    # Those of them that are lists. Each mark of such a field is an item, and not a piece of one value.
+    many: tuple[str, ...] = ()
     language: str = ""
     # By field: a person's answer to a question such as "3 April or 4 March?".
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -308,7 +310,8 @@ class TrainingSet:
             return replace(example, marks=tuple(mark for mark in example.marks if mark.field not in names))
 
         types = {name: type for name, type in self.types.items() if name not in names}
-        return replace(self.with_each_example(remove), types=types)
+        many = tuple(name for name in self.many if name not in names)
+        return replace(self.with_each_example(remove), types=types, many=many)
 
     def renamed(self, old: str, new: str) -> Self:
         """Give a field another name. A type that was left under the new name is dropped."""
@@ -325,6 +328,7 @@ class TrainingSet:
         return replace(
             self.with_each_example(rename),
             types={new_name(name): type for name, type in self.types.items() if name != new},
+            many=tuple(new_name(name) for name in self.many if name != new),
             answers={new_name(name): answer for name, answer in self.answers.items()},
         )
 

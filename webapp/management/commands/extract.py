@@ -53,7 +53,7 @@ class Command(PlainCommand):
         document = replace(first.document, rows=result.rows)
         fixed = dict(defined.fixed)
         records = [
-            replace(record, text=record.text | fixed | record.text, values=fixed | record.values)
+            replace(record, text=record.text | fixed | record.text, forms=fixed | record.forms)
             for record in result.records
         ]
         types = extractor.all_types | {name: "text" for name in fixed if name not in extractor.all_types}

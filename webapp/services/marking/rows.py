@@ -145,7 +145,7 @@ class PageRows:
         if not self.document.rows:
             return None
         result = extractor.extract(self.document)
-        self._described = [{"text": record.text, "values": record.values} for record in result.records]
+        self._described = [{"text": record.text, "values": record.forms} for record in result.records]
         return result
 
     def rows_of(self, example: TrainingExample) -> list[ShownRow]:
@@ -225,7 +225,7 @@ def _show_result(rows: list[ShownRow], result: Result) -> None:
         row.state = "read"
         row.guesses = list(record.marks)
         row.text = record.text
-        row.values = record.values
+        row.values = record.forms
     for held in result.held:
         row = rows[held.row]
         row.state = "held"

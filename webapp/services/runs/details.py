@@ -79,7 +79,7 @@ def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gathere
     result = extractor.with_details(examined.result, examined.matching.dated, details_of(rows))
     result = _without_misread_pages(result, rows, changed, extractor)
     # A page may have brought its record's date, or a new one.
-    read = {record.row: Facts(record.text, record.values) for record in result.records}
+    read = {record.row: Facts(record.text, record.forms) for record in result.records}
     due_times |= {number: due_at(number, read.get(number)) for number in asked}
     plan.columns["details_due_at"] = min(due_times.values(), default=None)
     plan.own_pages_waiting = len(due) - len(asked)
@@ -193,8 +193,8 @@ def _without_misread_pages(
             reason = _doubt(rows[record.row], Facts(record.text), changed.get(record.row), extractor.detail)
         if reason:
             unread[record.row] = reason
-            listed = Facts(record.text, record.values).only(extractor.types)
-            record = replace(record, text=listed.text, values=listed.values)
+            listed = Facts(record.text, record.forms).only(extractor.types)
+            record = replace(record, text=listed.text, forms=listed.values)
         records.append(record)
     return replace(result, records=records, unread_details=unread)
 
