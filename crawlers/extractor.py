@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any, Self
 
 from crawlers.errors import FieldmarkError
-from crawlers.formats import Document, Row
+from crawlers.formats import Document, LeftOut, Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items, with_real_lists
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
@@ -77,6 +77,7 @@ class Result:
     unread_details: dict[int, str] = field(default_factory=dict)
     # The held rows that fit the marks, and wait only for the answer to a question.
     unanswered: frozenset[int] = frozenset()
+    left_out: list[LeftOut] = field(default_factory=list)
 
     @property
     def counted(self) -> set[int]:
@@ -132,13 +133,14 @@ class Extractor:
         """Cut a page up into rows. Any other document is in rows already."""
         if self.layout is None or document.page is None:
             return replace(document, page=None)
+        found, left_out = self.layout.survey(document.page)
         if self.has_finished_rows:
-            rows = joined_rows(document, self.layout, has_title="title" in self.marked_types)
+            rows = joined_rows(document, self.layout, found, has_title="title" in self.marked_types)
         elif self.takes_status_and_offsets:
-            rows = rows_with_status_and_offsets(document, self.layout)
+            rows = rows_with_status_and_offsets(document, found)
         else:
-            rows = as_rows(document.page, self.layout.find(document.page))
-        return replace(document, rows=rows, page=None, fields={})
+            rows = as_rows(document.page, found)
+        return replace(document, rows=rows, page=None, fields={}, left_out=tuple(left_out))
 
     def with_details(
         self, result: Result, document: Document, details: Mapping[int, Row], earlier: Earlier | None = None
@@ -262,7 +264,11 @@ class Extractor:
                     Record(number, texts[number], values[number], row.link, row.image, cut.marks, self.many, positions)
                 )
         settled = {name: known for name, known in settled.items() if known}
-        return Result(records, held, settled, questions, rows, unanswered=frozenset(unanswered))
+        left_out = [
+            *document.left_out,
+            *(_dismiss(number, row) for number, row in enumerate(rows) if number not in cuts),
+        ]
+        return Result(records, held, settled, questions, rows, unanswered=frozenset(unanswered), left_out=left_out)
 
     def _reason_to_hold(self, name: str, cell: FieldText, column: Column, index: int) -> str | None:
         """Say why a row must wait for a text that got no normal form. A single value may do without one."""
@@ -378,6 +384,11 @@ class Extractor:
             takes_status_and_offsets=data.get("takes_status_and_offsets", False),
             many=tuple(data.get("many", ())),
         )
+
+
+def _dismiss(number: int, row: Row) -> LeftOut:
+    text = row.parts.get(WHOLE) or "\n".join(row.parts.values())
+    return LeftOut("dismissed", "It was marked as not a record.", text, row.place, number)
 
 
 def _hold(row: int, doubt: Doubt, text: dict[str, str], marks: tuple[Mark, ...]) -> Held:

@@ -1,6 +1,6 @@
 """Bytes in, rows of plain text out."""
 
-from crawlers.formats.document import AdvertisedFeed, Document, Row, UnreadableDocument
+from crawlers.formats.document import AdvertisedFeed, Document, LeftOut, Row, UnreadableDocument
 from crawlers.formats.html.reader import advertised_feeds, is_bot_wall, obstacle, refuse_obstacle
 from crawlers.formats.page import Element, Page
 from crawlers.formats.readers import read
@@ -9,6 +9,7 @@ __all__ = [
     "AdvertisedFeed",
     "Document",
     "Element",
+    "LeftOut",
     "Page",
     "Row",
     "UnreadableDocument",

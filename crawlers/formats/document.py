@@ -34,6 +34,20 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
+class LeftOut:
+    """A row that is neither published nor held, and why."""
+
+    # One of: dismissed, copy, rule.
+    cause: str
+    reason: str
+    text: str
+    # Where it stands in a page's text.
+    place: tuple[int, int] | None = None
+    # Its number among the document's rows. None for one that a page's layout sets apart, and so is no row.
+    row: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     rows: list[Row]
     url: str
@@ -47,6 +61,8 @@ class Document:
     fields: dict[str, str] = field(default_factory=dict)
     # From this moment the same bytes may give further rows, as those of a calendar with an endless series do.
     valid_until: datetime | None = None
+    # For a page that was cut into rows: what stands in its list and was not made one.
+    left_out: tuple[LeftOut, ...] = ()
 
     def require_page(self, refusal: str) -> Page:
         """Give the web page that it is, or else raise with that sentence."""

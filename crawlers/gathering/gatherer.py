@@ -214,7 +214,8 @@ class Gatherer:
             else:
                 listing.broke_off = reason
             return False
-        rows = extractor.in_rows(source.document).rows
+        cut = extractor.in_rows(source.document)
+        rows = cut.rows
         if listing.repeats(source, rows):
             # Many sites answer with the first or the last page for one that they do not have.
             listing.dead_end = f"Page {number} of the list only repeats an earlier one."
@@ -222,6 +223,7 @@ class Gatherer:
         if number == 2:
             listing.adopt(link)
         listing.add(address, source, rows)
+        listing.document = replace(listing.document, left_out=listing.document.left_out + cut.left_out)
         listing.dead_end = ""
         if not rows and listing.find_link(extractor.next_link) is None:
             listing.dead_end = f"No rows were found on page {number} of the list."

@@ -45,20 +45,21 @@ def is_dismissed(row: Row, patterns: Patterns) -> bool:
     return any(fingerprint(row, half) in patterns.dismissed for half in halves)
 
 
-def joined_rows(document: Document, layout: Layout, has_title: bool) -> list[Row]:
+def joined_rows(document: Document, layout: Layout, kept: list[FoundRow], has_title: bool) -> list[Row]:
     """Give each described record the cells of the row that shows it. It keeps its own guid, link and parts.
 
-    A row that shows no described record is a record itself only if the marks give it a title.
+    A row that shows no described record is a record itself only if the marks give it a title. `kept` has the rows
+    that the layout does not leave out.
     """
     page = document.page
     assert page
     if not has_title and not any(next(rule.rows(page), None) for rule in layout.lists):
         return [replace(row, doubt=LIST_IS_GONE) for row in document.rows]
-    found = layout.without_exclusions().find(page)
-    shown = as_rows(page, found)
-    wanted = {row.place for row in shown}
+    found = kept
     if layout.has_exclusions:
-        wanted = {row.place for row in layout.find(page)}
+        found = layout.without_exclusions().find(page)
+    shown = as_rows(page, found)
+    wanted = {row.place for row in kept}
 
     pairs = _pair(document, found)
     rows = []
@@ -84,11 +85,10 @@ def _join(described: Row, shown: Row) -> Row:
     return replace(described, parts=parts, place=shown.place, doubt=doubt, headings=shown.headings)
 
 
-def rows_with_status_and_offsets(document: Document, layout: Layout) -> list[Row]:
+def rows_with_status_and_offsets(document: Document, found: list[FoundRow]) -> list[Row]:
     """Give the rows that the marks find, with what the page's data adds and its text seldom shows."""
     page = document.page
     assert page
-    found = layout.find(page)
     rows = as_rows(page, found)
     if any(row.offsets or _unusual_status(row) for row in document.rows):
         for described, shown in _pair(document, found).items():

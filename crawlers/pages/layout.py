@@ -5,25 +5,31 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from typing import Self
+from typing import NamedTuple, Self
 
 from crawlers.digests import digest
-from crawlers.formats import Element, Page
+from crawlers.formats import Element, LeftOut, Page
 from crawlers.pages.cells import Cell, Spot, Spots
+from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
 from crawlers.pages.groups import Member, Splitter
 from crawlers.pages.headings import HeadingCell, apply_headings
 from crawlers.pages.lists import ListRule, row_of, row_of_page
-from crawlers.pages.markup import PathStep, has_text, kind_of, path_to
+from crawlers.pages.markup import PathStep, has_text, kind_of
 from crawlers.pages.neighbours import Neighbours
 from crawlers.pages.rows import FoundRow, text_of_row
 from crawlers.pages.strays import find_stray_starts, find_strays
-from crawlers.patterns.tokens import distinct_words
 
-# The share of their words that two stray rows have in common if one is the other, slightly edited.
-SAME_STRAY_SHARE = 0.75
-LONGEST_CAPTION = 100
 # For how many different sets of cells a page keeps what they found.
 MOST_REMEMBERED_CUTS = 16
+
+LIKE_DISMISSED = "It is like a row that was marked as not a record."
+
+
+class PageContents(NamedTuple):
+    """All that stands in a page's lists and may be a record, in the page's order."""
+
+    rows: list[FoundRow]
+    left_out: list[LeftOut]
 
 
 @dataclass(frozen=True)
@@ -43,9 +49,30 @@ class Layout:
     excluded_lists: tuple[str, ...] = ()
     # The words of each stray row that was dismissed.
     excluded_strays: tuple[frozenset[str], ...] = ()
+    # The classes and ids that make a row no record, as `dismissals.traits_of` names them.
+    excluded_traits: tuple[str, ...] = ()
 
     def find(self, page: Page) -> list[FoundRow]:
-        """Find all that stands in the page's lists and may be a record, in the page's order."""
+        """Find the rows that are to be published or held."""
+        return self.survey(page).rows
+
+    def survey(self, page: Page) -> PageContents:
+        """Find the rows, and set apart those that are left out."""
+        rows = self._find_all(page)
+        if not self.has_exclusions:
+            return PageContents(rows, [])
+        contents = PageContents([], [])
+        dismissed = self._find_dismissed(page, rows)
+        for found in rows:
+            if found.element in dismissed:
+                contents.left_out.append(
+                    LeftOut("dismissed", LIKE_DISMISSED, text_of_row(page, found.element), found.place)
+                )
+            else:
+                contents.rows.append(found)
+        return contents
+
+    def _find_all(self, page: Page) -> list[FoundRow]:
         rows = []
         for found, members in self.find_groups(page):
             rows += [self._as_found(member) for member in members] or [found]
@@ -86,7 +113,7 @@ class Layout:
             for element in rule.rows(page):
                 found = self.read(page, element)
                 is_familiar = rule.is_familiar(element)
-                if self._is_record(found, is_familiar) and not self._is_excluded(element):
+                if self._is_record(found, is_familiar):
                     found.is_sparse = self._is_sparse(found.spots)
                     rows.append(found)
                     if is_familiar:
@@ -96,9 +123,6 @@ class Layout:
         for rule in self.lists:
             if rule.has_runs:
                 rows = self._up_to_strays(page, rule, rows)
-        if self.excluded_lists:
-            captions = captions_of(page, rows)
-            rows = [found for found in rows if captions[found.element.parent] not in self.excluded_lists]
         return rows
 
     def read(self, page: Page, row: Element) -> FoundRow:
@@ -212,61 +236,38 @@ class Layout:
 
     def _find_strays(self, page: Page, rows: list[FoundRow], heading_starts: list[int]) -> list[FoundRow]:
         taken = [found.element for found in rows]
-        dismissed_lists: set[Element | None] = set()
-        if self.excluded or self.excluded_lists:
-            # A dismissed row must not come back as a stray.
-            starts = {row.start for row in taken}
-            listed = [found.element for found in self.without_exclusions().find_listed(page)]
-            dismissed = [row for row in listed if row.start not in starts]
-            dismissed_lists = {row.parent for row in dismissed} - {row.parent for row in taken}
-            taken = sorted([*taken, *dismissed], key=lambda row: row.start)
         strays: list[Element] = []
         for rule in self.lists:
             more = find_strays(page, rule, taken, heading_starts)
             strays += more
             taken = sorted([*taken, *more], key=lambda row: row.start)
-        return [
-            FoundRow(row, is_stray=True)
-            for row in strays
-            if not (row.parent in dismissed_lists or self._is_excluded(row) or self._is_dismissed_stray(page, row))
-        ]
+        return [FoundRow(row, is_stray=True) for row in strays]
 
     @property
     def has_exclusions(self) -> bool:
-        return bool(self.excluded or self.excluded_lists or self.excluded_strays)
+        return bool(self.excluded or self.excluded_lists or self.excluded_strays or self.excluded_traits)
 
     def without_exclusions(self) -> Self:
         """Give the layout as it would be if no row had been dismissed."""
-        return replace(self, excluded=(), excluded_lists=(), excluded_strays=())
+        return replace(self, excluded=(), excluded_lists=(), excluded_strays=(), excluded_traits=())
+
+    def _find_dismissed(self, page: Page, rows: list[FoundRow]) -> set[Element]:
+        """Find the rows that go with a dismissed one. A stray row also goes with the list that it stands in."""
+        listed = [found for found in rows if not found.is_stray]
+        captions = captions_of(page, listed)
+        dismissed = {found.element for found in rows if self._is_excluded(found.element)}
+        dismissed.update(found.element for found in listed if captions[found.element.parent] in self.excluded_lists)
+        kept_lists = {found.element.parent for found in listed if found.element not in dismissed}
+        for row in [found.element for found in rows if found.is_stray]:
+            is_in_dismissed_list = row.parent in captions and row.parent not in kept_lists
+            if is_in_dismissed_list or is_same_stray(words_of(page, row), self.excluded_strays):
+                dismissed.add(row)
+        return dismissed
 
     def _is_excluded(self, row: Element) -> bool:
-        return bool(self.excluded) and way_to(row) in self.excluded
-
-    def _is_dismissed_stray(self, page: Page, stray: Element) -> bool:
-        """Go by its words, so that a new figure in it does not bring it back."""
-        own = words_of(page, stray)
-        return any(len(own & other) > SAME_STRAY_SHARE * len(own | other) for other in self.excluded_strays)
-
-
-def way_to(row: Element) -> tuple[PathStep, ...]:
-    """Give the path to a row's container, and the markup of the row's first element."""
-    assert row.parent
-    return (*path_to(row.parent), *(PathStep(first.tag, first.classes) for first in row.children[:1]))
-
-
-def words_of(page: Page, row: Element) -> frozenset[str]:
-    return frozenset(distinct_words([text_of_row(page, row)]))
-
-
-def captions_of(page: Page, rows: list[FoundRow]) -> dict[Element | None, str]:
-    """Give for each list's container the line before its first row."""
-    captions: dict[Element | None, str] = {}
-    for found in rows:
-        row = found.element
-        if row.parent not in captions:
-            before = page.text[max(0, row.start - LONGEST_CAPTION) : row.start]
-            captions[row.parent] = before.rstrip().rpartition("\n")[2]
-    return captions
+        if self.excluded and way_to(row) in self.excluded:
+            return True
+        return bool(self.excluded_traits) and not traits_of(row).isdisjoint(self.excluded_traits)
 
 
 def _is_distinctive(cell: Cell) -> bool:

@@ -3,27 +3,25 @@
 First each record's row is found, then its cells get parts, and last the dismissed rows are left out.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.dismissals import dismissed_captions, repeated_stray_ways, telling_traits, words_of
 from crawlers.pages.extent import Candidate, choose_extent, has_start_of_any, holds
 from crawlers.pages.groups import ALONE_TAG
 from crawlers.pages.headings import HeadingCell
-from crawlers.pages.layout import Layout, captions_of, way_to, words_of
+from crawlers.pages.layout import Layout
 from crawlers.pages.lists import ListRule, row_of_page
-from crawlers.pages.rows import CELL, FoundRow, as_row, text_of_row
+from crawlers.pages.rows import CELL, FoundRow, as_row
 from crawlers.patterns.marks import Example, Mark
 
 # The text before a cell is a label if this share of the first rows have it, and this many.
 LABEL_SHARE = 0.4
 LEAST_LABELLED = 2
 ROWS_SEARCHED_FOR_LABELS = 60
-# How many dismissals it takes to leave out a whole list, or the markup of a stray row.
-REPEATED_DISMISSALS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -345,28 +343,16 @@ def _find_dismissed_rows(layout: Layout, examples: Sequence[PageExample]) -> lis
 
 
 def _with_exclusions(layout: Layout, dismissed: list[tuple[Page, FoundRow]], marked: Collection[_MarkedRow]) -> Layout:
-    """Leave out rows marked up like a dismissed one, and lists in which several were dismissed and none marked.
-
-    The box of one dismissed stray row may hold a record next week, so its markup takes two dismissals.
-    """
+    """Note what leaves out the rows that go with the dismissed ones."""
     strays = [(page, found.element) for page, found in dismissed if found.is_stray]
-    listed = [(page, found.element) for page, found in dismissed if not (found.is_stray or found.is_member)]
-
-    distinct_strays = dict.fromkeys((way_to(row), text_of_row(page, row)) for page, row in strays)
-    stray_ways = Counter(way for way, _ in distinct_strays)
-    ways = [way_to(row) for _, row in listed]
-    ways += [way for way, count in stray_ways.items() if count >= REPEATED_DISMISSALS]
-    marked_ways = {way_to(row.element) for row in marked}
-
-    pages = {page for page, _ in listed} | {row.page for row in marked}
-    captions = {page: captions_of(page, layout.find_listed(page)) for page in pages}
-    dismissals = Counter(captions[page].get(row.parent, "") for page, row in listed)
-    for row in marked:
-        del dismissals[captions[row.page].get(row.element.parent, "")]
-
+    rows = [(page, found.element) for page, found in dismissed if not (found.is_stray or found.is_member)]
+    records = [(row.page, row.element) for row in marked]
+    pages = dict.fromkeys(page for page, _ in [*records, *rows, *strays])
+    listed = {page: layout.find_listed(page) for page in pages}
     return replace(
         layout,
-        excluded=tuple(way for way in dict.fromkeys(ways) if way not in marked_ways),
-        excluded_lists=tuple(text for text, count in dismissals.items() if text and count >= REPEATED_DISMISSALS),
+        excluded=repeated_stray_ways(listed, strays),
+        excluded_lists=dismissed_captions(listed, rows, records),
         excluded_strays=tuple(words_of(page, row) for page, row in strays),
+        excluded_traits=telling_traits(listed, [row for _, row in rows], [row for _, row in records]),
     )
