@@ -10,8 +10,19 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from crawlers.formats import Element, Page
-from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.markup import Kind, PathStep, TextShape, are_akin, has_text, kind_of, likeness
+from crawlers.formats.html.parsing import BLOCKS, column_span
+from crawlers.pages.markup import (
+    Kind,
+    PathStep,
+    TextShape,
+    are_akin,
+    covers,
+    has_text,
+    is_full_width,
+    kind_of,
+    likeness,
+)
+from crawlers.pages.signs import signs_of
 from crawlers.patterns.marks import Mark
 from crawlers.patterns.tokens import mask_numbers
 
@@ -29,6 +40,13 @@ SHAPE_WEIGHT = 0.5
 # What it adds to the distance between two spots if they have other numbers of look-alikes before them, and after.
 OTHER_BEFORE_COST = 0.6
 OTHER_AFTER_COST = 0.3
+# And if they have other signs.
+OTHER_NAME_COST = 1.5
+OTHER_WRAPPING_COST = 0.5
+# Where the marked row had no look-alikes, a later spot must suit this much better than the first.
+FIRST_SPOT_LEAD = 0.5
+# A table cell that spans columns is no field that it suits this much less than another.
+MOST_SHARING_COST = 0.4
 # With a look-alike missing, a spot's shape must be this much nearer to the marked one than to any rival.
 CLEAR_LEAD = 0.3
 
@@ -48,6 +66,8 @@ class Spot(NamedTuple):
     doubtful: bool = False
     # Its element's classes, if they are not the marked one's.
     variant: frozenset[str] | None = None
+    # In a table cell that spans more columns than the marked one: the column that it was found for.
+    spanned: int | None = None
 
     @property
     def place(self) -> tuple[int, int]:
@@ -56,6 +76,12 @@ class Spot(NamedTuple):
     def overlaps(self, other: "Spot") -> bool:
         return self.start < other.end and other.start < self.end
 
+    def clashes(self, better: "Spot") -> bool:
+        """Tell whether it has to give way to another cell's spot. Two columns may share what spans them."""
+        if self.spanned is None or better.spanned in (None, self.spanned):
+            return self.overlaps(better)
+        return self.overlaps(better) and self.cost > better.cost + MOST_SHARING_COST
+
 
 # By part.
 Spots = dict[str, Spot]
@@ -63,6 +89,15 @@ Spots = dict[str, Spot]
 
 def encloses(outer: Element | Spot, inner: Element | Spot | Mark) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end
+
+
+def holds(element: Element, mark: Mark | Spot) -> bool:
+    """Tell whether a mark is in an element or a row. A table row also holds the cells that reach down into it."""
+    if encloses(element, mark):
+        return True
+    if element.tag == "tr":
+        return any(encloses(cell, mark) for cell in element.children)
+    return element.tag.startswith("#") and any(holds(line, mark) for line in element.children if line.tag == "tr")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +111,10 @@ class CellStep:
     is_wrapper: bool
     # No other element of the row was of its kind.
     is_unique: bool
+    # How many columns a table cell spanned. With 0, as in older layouts, a cell counts only in its first column.
+    span: int = 0
+    # It was a table cell with all the text of its row.
+    is_full_width: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,9 +127,20 @@ class SpotTraits:
     after: int
     # It held another of the record's fields.
     is_field: bool = False
+    # As in `Signs`. Both are blank where they tell no spot of the marked row from another.
+    name: str = ""
+    wrapping: str = ""
+
+    def unlikeness(self, other: "SpotTraits") -> float:
+        """Give their distance, wherever the two stand."""
+        distance = self.look.distance(other.look)
+        if self.wrapping and other.wrapping:
+            distance += OTHER_NAME_COST * (self.name != other.name)
+            distance += OTHER_WRAPPING_COST * (self.wrapping != other.wrapping)
+        return distance
 
     def distance(self, other: "SpotTraits") -> float:
-        distance = self.look.distance(other.look)
+        distance = self.unlikeness(other)
         if self.before != other.before:
             distance += OTHER_BEFORE_COST
         if self.after != other.after:
@@ -127,9 +177,10 @@ class Cell:
         if own is None:
             own = Spot(element.start, element.end)
             spots = [own]
+        has_signs = len({signs_of(page, *spot.place) for spot in spots}) > 1
         rivals = [
             replace(traits, is_field=any(spot.start <= other.start < spot.end for other in others))
-            for spot, traits in zip(spots, _traits_of(page, spots), strict=True)
+            for spot, traits in zip(spots, _traits_of(page, spots, has_signs), strict=True)
         ]
         traits = rivals.pop(spots.index(own))
 
@@ -153,7 +204,7 @@ class Cell:
         spots = []
         for element in elements:
             for start, end in self._stretches(page, element):
-                spots.append(Spot(start, end, cost, False, self._variant(element)))
+                spots.append(Spot(start, end, cost, False, self._variant(element), self._spanned(element)))
         return spots[:MOST_SPOTS]
 
     def choose(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
@@ -162,13 +213,17 @@ class Cell:
             labelled = [spot for spot in spots if self.has_label(page, row, spot)]
             if len(labelled) == 1:
                 return labelled[0]
-            if not labelled and (self.rivals or self.has_colon_label):
+            if not labelled and self.has_colon_label:
                 return None
-        if len(spots) == 1 and not self.rivals:
+            if not labelled and self.rivals:
+                return self._with_like_label(page, row, spots)
+        if len(spots) == 1 and not self.rivals and spots[0].spanned is None:
             return spots[0]
         ranked = []
-        for spot, traits in zip(spots, _traits_of(page, spots), strict=True):
+        for spot, traits in zip(spots, _traits_of(page, spots, bool(self.traits.wrapping)), strict=True):
             distance = traits.distance(self.traits)
+            if traits.before and not self.rivals:
+                distance += FIRST_SPOT_LEAD
             if all(distance <= traits.distance(rival) for rival in self.rivals):
                 ranked.append((distance, spot, traits))
         if not ranked:
@@ -183,7 +238,7 @@ class Cell:
         if chosen is None or (right and right.overlaps(chosen)):
             return self
         index = [spot.place for spot in spots].index(chosen.place)
-        return replace(self, rivals=(*self.rivals, _traits_of(page, spots)[index]))
+        return replace(self, rivals=(*self.rivals, _traits_of(page, spots, bool(self.traits.wrapping))[index]))
 
     @property
     def has_colon_label(self) -> bool:
@@ -200,6 +255,26 @@ class Cell:
         before = mask_numbers(page.text[max(row.start, spot.start - LONGEST_LABEL) : spot.start])
         return before.rstrip().endswith(self.label)
 
+    def _with_like_label(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
+        """Give the spot in the marked place if its label is a variant, as "Hearing Room" is of "Meeting Room"."""
+        if len(spots) != self.traits.before + 1 + self.traits.after:
+            return None
+        spot = spots[self.traits.before]
+        start = spot.start + self.lead
+        label = _label_in(page.text[max(row.start, start - LONGEST_LABEL) : start])
+        if set(label.split()).isdisjoint(self.label.split()):
+            return None
+        return spot
+
+    def _spanned(self, element: Element) -> int | None:
+        for marked in reversed(self.way):
+            if marked.span:
+                cell = next((above for above in element.ancestors() if above.column is not None), None)
+                if cell and "colspan" in cell.attributes and column_span(cell) > marked.span:
+                    return marked.step.column
+                break
+        return None
+
     def _has_multiplied(self, elements: list[Element]) -> bool:
         """Tell whether one name in a link has become several, as in "<a>Copper</a>, <a>Tin</a>"."""
         if len(elements) < 2 or self.rivals:
@@ -213,8 +288,8 @@ class Cell:
             return False
         # A first field stays first when unmarked text after it is missing.
         rivals = [rival for rival in self.rivals if rival.before != marked.before and (rival.is_field or marked.before)]
-        own_distance = traits.look.distance(marked.look)
-        return any(traits.look.distance(rival.look) < own_distance + CLEAR_LEAD for rival in rivals)
+        own_distance = traits.unlikeness(marked)
+        return any(traits.unlikeness(rival) < own_distance + CLEAR_LEAD for rival in rivals)
 
     def _variant(self, element: Element) -> frozenset[str] | None:
         if len(self.way) > 1 and element.classes != self.way[-1].step.classes:
@@ -251,13 +326,16 @@ def _way_down(row: Element, mark: Mark) -> tuple[tuple[CellStep, ...], Element]:
     way: list[CellStep] = []
     element = row
     while True:
-        inner = next((child for child in element.children if encloses(child, mark)), None)
+        inner = next((child for child in element.children if holds(child, mark)), None)
         if inner is None:
             return tuple(way), element
         same_tag = [child for child in element.children if child.tag == inner.tag]
         others = dict.fromkeys(child.classes for child in same_tag if child.classes != inner.classes)
         is_wrapper = element is not row and inner.tag in _INLINE and encloses(inner, element)
-        way.append(CellStep(PathStep.of(inner), tuple(others), is_wrapper, kind_counts[kind_of(inner)] == 1))
+        step = CellStep(PathStep.of(inner), tuple(others), is_wrapper, kind_counts[kind_of(inner)] == 1)
+        if inner.column is not None:
+            step = replace(step, span=column_span(inner), is_full_width=is_full_width(inner))
+        way.append(step)
         element = inner
 
 
@@ -271,11 +349,15 @@ def _label_in(before: str) -> str:
     return label
 
 
-def _traits_of(page: Page, spots: Sequence[Spot]) -> list[SpotTraits]:
-    return [
-        SpotTraits(TextShape.of(page.text[spot.start : spot.end]), before=number, after=len(spots) - 1 - number)
-        for number, spot in enumerate(spots)
-    ]
+def _traits_of(page: Page, spots: Sequence[Spot], with_signs: bool) -> list[SpotTraits]:
+    found = []
+    for number, spot in enumerate(spots):
+        traits = SpotTraits(TextShape.of(page.text[spot.start : spot.end]), number, after=len(spots) - 1 - number)
+        if with_signs:
+            signs = signs_of(page, spot.start, spot.end)
+            traits = replace(traits, name=signs.name, wrapping=signs.wrapping)
+        found.append(traits)
+    return found
 
 
 def _descend(elements: list[Element], way: Sequence[CellStep], is_top: bool = False) -> list[Element]:
@@ -288,7 +370,12 @@ def _descend(elements: list[Element], way: Sequence[CellStep], is_top: bool = Fa
 def _take_step(element: Element, cell_step: CellStep, is_top: bool, wrappers: int = 0) -> list[Element]:
     """Give the children that are marked up as the step was, or else nearly so, or else such ones within wrappers."""
     step = cell_step.step
-    same_tag = [child for child in element.children if child.tag == step.tag and child.column == step.column]
+    if cell_step.span:
+        same_tag = [child for child in element.children if child.tag == step.tag and covers(child, step.column)]
+        if same_tag and not cell_step.is_full_width and is_full_width(same_tag[0]):
+            return []
+    else:
+        same_tag = [child for child in element.children if child.tag == step.tag and child.column == step.column]
     # A row of one element has been judged already.
     if is_top and len(element.children) == 1 and not cell_step.others:
         return same_tag

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.cells import Cell, encloses, holds
 from crawlers.pages.layout import Layout
 from crawlers.pages.lists import Lines, ListRule, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape, length_of, own_children
@@ -74,13 +74,6 @@ def choose_extent(
     element = page.around(marks[0].start, marks[-1].end)
     container = element.parent or element
     return row_of(container, [element]), Siblings.like(page, container, [element])
-
-
-def holds(row: Element, mark: Mark | Spot) -> bool:
-    """Tell whether a mark is in a row. A table row also holds the cells that reach down into it."""
-    if encloses(row, mark):
-        return True
-    return any(encloses(cell, mark) for element in row.children if element.tag == "tr" for cell in element.children)
 
 
 def has_start_of_any(row: Element, marks: Sequence[Mark]) -> bool:

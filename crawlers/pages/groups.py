@@ -58,7 +58,7 @@ class Splitter:
         """
         if len(spots) < 2:
             return []
-        last = max(spots.values())
+        last = max(spots.values(), key=lambda spot: spot.place)
         way = [row]
         while True:
             for runs in _ways_to_cut(way[-1], spots, has_repeats):
@@ -144,7 +144,7 @@ def _ways_to_cut(parent: Element, spots: Spots, has_repeats: bool) -> Iterator[l
     children = parent.children
     if len(children) < 2 or not (has_repeats or _has_variants(children)):
         return
-    first = min(spots.values())
+    first = min(spots.values(), key=lambda spot: spot.place)
     later = {number: child for number, child in enumerate(children) if first.end <= child.start < child.end}
     with_cell = {number for number, child in later.items() if any(encloses(child, spot) for spot in spots.values())}
     cuts = set()

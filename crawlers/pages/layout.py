@@ -166,7 +166,7 @@ class Layout:
                 claims.append((part, best))
         # A stretch goes to the part that it suits best, so that a missing field cannot take its neighbour's.
         for part, spot in sorted(claims, key=lambda claim: claim[1].cost):
-            if not any(map(spot.overlaps, found.spots.values())):
+            if not any(map(spot.clashes, found.spots.values())):
                 found.spots[part] = spot
         return found
 
@@ -187,12 +187,13 @@ class Layout:
         present = self._count_required(found.spots)
         if is_familiar:
             return bool(found.spots) and 2 * present >= required
-        if required == 1:
-            return present == 1 and _is_distinctive(self.cells[self.required[0]][0])
-        return present >= max(2, required - 1)
+        if len(found.spots) > 1:
+            return present >= max(min(2, required), required - 1)
+        return required == present == 1 and _is_distinctive(self.cells[self.required[0]][0])
 
     def _is_sparse(self, spots: Spots) -> bool:
-        return len(self.required) > 1 and 2 * self._count_required(spots) <= len(self.required)
+        """Cells that only some marked rows had make up for required ones."""
+        return len(self.required) > 1 and 2 * len(spots) <= len(self.required)
 
     def _count_required(self, spots: Spots) -> int:
         return sum(part in spots for part in self.required)

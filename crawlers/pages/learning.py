@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
-from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.cells import Cell, Spot, encloses, holds
 from crawlers.pages.dismissals import dismissed_captions, repeated_stray_ways, telling_traits, words_of
-from crawlers.pages.extent import Candidate, choose_extent, has_start_of_any, holds
+from crawlers.pages.extent import Candidate, choose_extent, has_start_of_any
 from crawlers.pages.groups import ALONE_TAG
 from crawlers.pages.headings import HeadingCell
 from crawlers.pages.layout import Layout

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Self
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.parsing import column_span
 from crawlers.patterns.tokens import DIGIT, kinds, outline
 
 # Sets of classes that overlap this much are akin.
@@ -51,6 +52,20 @@ def length_of(element: Element) -> int:
 def own_children(element: Element) -> list[Element]:
     """Give the children without the table cells that reach down from a row above."""
     return [child for child in element.children if child.parent is element]
+
+
+def covers(cell: Element, column: int | None) -> bool:
+    """Tell whether a table cell stands in a column, or reaches into it from the left."""
+    if cell.column is None or column is None or "colspan" not in cell.attributes:
+        return cell.column == column
+    return cell.column <= column < cell.column + column_span(cell)
+
+
+def is_full_width(cell: Element) -> bool:
+    """Tell whether a table cell spans columns and has all the text of its row, as a note or a heading does."""
+    if cell.parent is None or "colspan" not in cell.attributes or column_span(cell) == 1:
+        return False
+    return not any(has_text(other) for other in cell.parent.children if other is not cell)
 
 
 def language_of(page: Page) -> str | None:
@@ -126,8 +141,12 @@ def are_akin(one: frozenset[str], other: frozenset[str]) -> bool:
         return True
     have_common_ground = bool(one & other) or len(one) == len(other) == 1
     shared_stems = _stems(one - other) & _stems(other - one)
-    # A stem such as "card__meta" names a part of a block, and its endings name different parts.
-    return have_common_ground and any(len(stem) >= SHORTEST_STEM and "__" not in stem for stem in shared_stems)
+    return have_common_ground and any(map(_names_one_thing, shared_stems))
+
+
+def _names_one_thing(stem: str) -> bool:
+    """The endings of "card__meta-" name different parts of a block, but those of "card__meta--" states of one."""
+    return len(stem) >= SHORTEST_STEM and ("__" not in stem or stem.endswith("-"))
 
 
 def _stems(classes: frozenset[str]) -> set[str]:

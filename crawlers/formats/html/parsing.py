@@ -188,10 +188,10 @@ def _lay_out_grid(section: Element) -> None:
                 continue
             while column in from_above:
                 cells.append(from_above.pop(column))
-                column += _column_span(cells[-1])
+                column += column_span(cells[-1])
             cell.column = column
             cells.append(cell)
-            column += _column_span(cell)
+            column += column_span(cell)
             # A rowspan of 0 reaches to the end of the section.
             rows = _stated_span(cell, "rowspan") or limits.MAX_PAGE_TAGS
             if rows > 1 and len(spanning) < _MOST_SPANNING_CELLS:
@@ -200,7 +200,7 @@ def _lay_out_grid(section: Element) -> None:
             row.children = cells + [from_above[column] for column in sorted(from_above)]
 
 
-def _column_span(cell: Element) -> int:
+def column_span(cell: Element) -> int:
     return min(_stated_span(cell, "colspan"), _MOST_COLUMNS) or 1
 
 

@@ -1,0 +1,40 @@
+"""What the markup says of a text beyond its classes. It tells apart look-alike siblings, such as a card's details."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from crawlers.formats import Element, Page
+from crawlers.pages.markup import has_text
+
+# Only so many of the elements in a text are looked at.
+MOST_ELEMENTS = 8
+
+_NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-field", "data-test", "data-testid")
+_ICON_TAGS = frozenset(("i", "span", "svg"))
+
+
+class Signs(NamedTuple):
+    # Its icon, or what an attribute calls it.
+    name: str
+    # The tags of the elements that hold all of it, from the outermost.
+    wrapping: str
+
+
+def signs_of(page: Page, start: int, end: int) -> Signs:
+    """Read the signs of the element that holds a stretch of the page's text."""
+    wrappers = [page.around(start, end)]
+    while wrappers[0].parent and (wrappers[0].parent.start, wrappers[0].parent.end) == (start, end):
+        wrappers.insert(0, wrappers[0].parent)
+    names = [element.get(attribute) for element in wrappers for attribute in _NAMING_ATTRIBUTES]
+    for element in islice(wrappers[0].descendants(), MOST_ELEMENTS):
+        if element.start <= start and not has_text(element):
+            names += _icon_names(element)
+    return Signs(" ".join(filter(None, names)), " ".join(element.tag for element in wrappers))
+
+
+def _icon_names(element: Element) -> list[str]:
+    if element.tag == "use":
+        return [(element.get("href") or element.get("xlink:href")).rpartition("#")[2]]
+    if element.tag in _ICON_TAGS:
+        return sorted(element.classes)
+    return []
