@@ -6,13 +6,14 @@ depend on how the text is made: a change to that needs a migration.
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 _NUMBER = re.compile(r"\d+")
+_Derived = TypeVar("_Derived")
 
 
 class TextNode(NamedTuple):
@@ -81,11 +82,18 @@ class Page:
     raw: dict[Element, str] = field(repr=False)
     # What layouts have found on it, which only they read. It is kept here so that it goes when the page does.
     found: dict[Any, Any] = field(default_factory=dict, repr=False)
-    # By class: what is worked out once from the whole page when it is first asked for, such as its `Appearance`.
-    derived: dict[type, Any] = field(default_factory=dict, repr=False)
+    # What `derive` has given.
+    derived: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     def text_of(self, element: Element) -> str:
         return self.text[element.start : element.end]
+
+    def derive(self, kind: "Callable[[Page], _Derived]") -> _Derived:
+        """Give what a class works out from the whole page, which it does only once."""
+        if kind not in self.derived:
+            self.derived[kind] = kind(self)
+        derived: _Derived = self.derived[kind]
+        return derived
 
     def elements(self, tag: str) -> Iterator[Element]:
         return (element for element in self.root.descendants() if element.tag == tag)

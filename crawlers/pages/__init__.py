@@ -4,6 +4,8 @@ Reading a page starts at `layout.Layout.find`, and learning at `learning.learn_l
 
     markup         whether two elements or texts are alike
     lists          how a container falls apart into rows: by siblings, or by lines
+    unseen         which stretches a cell takes, where some are hidden or struck out
+    styled_words   whether words in their own markup belong to the text around them
     cells          where in a row a field stands
     links          a row's own link and picture
     year_headings  the headings that give rows a year

@@ -10,7 +10,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import BLOCKS, column_span
+from crawlers.pages import unseen
 from crawlers.pages.markup import (
     Kind,
     PathStep,
@@ -23,6 +25,7 @@ from crawlers.pages.markup import (
     likeness,
 )
 from crawlers.pages.signs import signs_of
+from crawlers.pages.styled_words import is_badge, is_styled_word, only_styles
 from crawlers.patterns.marks import Mark
 from crawlers.patterns.tokens import mask_numbers
 
@@ -51,7 +54,9 @@ MOST_SHARING_COST = 0.4
 CLEAR_LEAD = 0.3
 
 # Tags that only style their text.
-_INLINE = frozenset(["a", "b", "big", "em", "font", "i", "nobr", "small", "span", "strong", "u"])
+_INLINE = frozenset(
+    ["a", "b", "big", "del", "em", "font", "i", "ins", "nobr", "s", "small", "span", "strike", "strong", "u"]
+)
 # Tags that say enough by themselves, whatever their classes.
 _TELLING = frozenset(["a", "h1", "h2", "h3", "h4", "h5", "h6", "td", "th", "time"])
 
@@ -68,6 +73,8 @@ class Spot(NamedTuple):
     variant: frozenset[str] | None = None
     # In a table cell that spans more columns than the marked one: the column that it was found for.
     spanned: int | None = None
+    # Its field is for struck text, such as an old price.
+    wants_struck: bool = False
 
     @property
     def place(self) -> tuple[int, int]:
@@ -75,6 +82,10 @@ class Spot(NamedTuple):
 
     def overlaps(self, other: "Spot") -> bool:
         return self.start < other.end and other.start < self.end
+
+    def moved_to(self, place: tuple[int, int]) -> "Spot":
+        start, end = place
+        return self._replace(start=start, end=end)
 
     def clashes(self, better: "Spot") -> bool:
         """Tell whether it has to give way to another cell's spot. Two columns may share what spans them."""
@@ -162,15 +173,16 @@ class Cell:
     # The text before the first mark, of which the last `lead` characters were in the cell. Blank unless it recurs.
     label: str = ""
     lead: int = 0
+    # Which text it takes, of those that `unseen` names.
+    reads: str = unseen.FLATTENED
 
     @classmethod
     def around(cls, page: Page, row: Element, mark: Mark, others: Sequence[Mark] = ()) -> tuple[Self, Spot]:
         """Learn the cell that holds a mark, and give its spot too. `others` are the rest of its record's marks."""
-        way, element = _way_down(row, mark)
-        children = [child for child in element.children if has_text(child)]
-        inside = frozenset(kind_of(child) for child in children if child.start < mark.end and mark.start < child.end)
-        outside = frozenset(map(kind_of, children)) - inside
-        cell = cls(way, outside, inside, SpotTraits(TextShape.of(""), 0, 0))
+        way, element = _way_down(page, row, mark)
+        outside, inside = _sort_children(page, element, mark, others)
+        reads = unseen.what_is_read(page, row, mark)
+        cell = cls(way, outside, inside, SpotTraits(TextShape.of(""), 0, 0), reads=reads)
 
         spots = cell.spots(page, row)
         own = next((spot for spot in spots if encloses(spot, mark)), None)
@@ -200,12 +212,12 @@ class Cell:
         if elements and self.way:
             cost += CLASS_WEIGHT * (1 - likeness(elements[0].classes, self.way[-1].step.classes))
         if self._has_multiplied(elements):
-            return [Spot(elements[0].start, elements[-1].end, cost + JOINING_COST)]
+            return self._as_seen(page, row, [Spot(elements[0].start, elements[-1].end, cost + JOINING_COST)])
         spots = []
         for element in elements:
             for start, end in self._stretches(page, element):
                 spots.append(Spot(start, end, cost, False, self._variant(element), self._spanned(element)))
-        return spots[:MOST_SPOTS]
+        return self._as_seen(page, row, spots[:MOST_SPOTS])
 
     def choose(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
         """Choose the cell among its spots in a row. None if the row lacks it."""
@@ -255,6 +267,33 @@ class Cell:
         before = mask_numbers(page.text[max(row.start, spot.start - LONGEST_LABEL) : spot.start])
         return before.rstrip().endswith(self.label)
 
+    def _as_seen(self, page: Page, row: Element, spots: list[Spot]) -> list[Spot]:
+        """Leave out the spots that are not what the cell reads, and put its successor in a struck value's place."""
+        if self.reads == unseen.FLATTENED or not spots:
+            return spots
+        if self.reads == unseen.STRUCK:
+            return [spot._replace(wants_struck=True) for spot in spots if unseen.is_struck(page, row, spot)]
+        if not unseen.has_looks(page, row, spots[0]):
+            return spots
+        if self.reads == unseen.CURRENT:
+            spots = [spot for spot in spots if not unseen.is_hidden(page, row, spot)]
+        spots = [spot.moved_to(unseen.seen_part(page, spot.start, spot.end)) for spot in spots]
+        current = [spot for spot in spots if not unseen.is_struck(page, row, spot)]
+        if len(current) == len(spots):
+            return spots
+        if len(current) > len(self.rivals) and not unseen.is_mostly_struck(page, row):
+            return current
+        return [spot if spot in current else self._successor(page, row, spot, current) for spot in spots]
+
+    def _successor(self, page: Page, row: Element, struck: Spot, current: list[Spot]) -> Spot:
+        """Give the spot that has replaced a struck one, or else that one itself."""
+        siblings = {classes for step in self.way[-2:] for classes in step.others if classes}
+        found = [struck.moved_to(place) for place in unseen.successors(page, row, struck, siblings)]
+        found = [spot for spot in found if not any(map(spot.overlaps, current))]
+        if not found:
+            return struck
+        return found[0]._replace(cost=struck.cost + SEARCH_COST, doubtful=len(found) > 1, variant=None)
+
     def _with_like_label(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
         """Give the spot in the marked place if its label is a variant, as "Hearing Room" is of "Meeting Room"."""
         if len(spots) != self.traits.before + 1 + self.traits.after:
@@ -300,7 +339,7 @@ class Cell:
         """Give the element's text, broken up by the children that do not belong to the cell."""
         if element.start == element.end:
             return
-        cuts = [child for child in element.children if child.start < child.end and self._is_outside(child)]
+        cuts = [child for child in element.children if child.start < child.end and self._is_outside(page, child)]
         starts = [element.start, *(child.end for child in cuts)]
         ends = [*(child.start for child in cuts), element.end]
         is_found = False
@@ -313,30 +352,60 @@ class Cell:
         if not is_found and not any(kind_of(child) in self.outside for child in cuts):
             yield element.start, element.end
 
-    def _is_outside(self, child: Element) -> bool:
+    def _is_outside(self, page: Page, child: Element) -> bool:
         if kind_of(child) in self.outside:
             return True
         # A badge or a block that the marked cell did not have is more likely an addition than a part of the value.
-        return not self.inside and (bool(child.classes) or child.tag in BLOCKS) and child.tag != "a"
+        is_addition = not self.inside and (bool(child.classes) or child.tag in BLOCKS) and child.tag != "a"
+        if self.reads == unseen.FLATTENED or not (is_addition or child.classes):
+            return is_addition
+        # Whether such text counts is decided when the cell is read.
+        if appearance_of(page).looks.get(child) not in (None, Look.FOLDED):
+            return False
+        if is_addition:
+            return not is_styled_word(page, child)
+        is_new_kind = not any(are_akin(child.classes, classes) for _, classes in self.inside)
+        return is_new_kind and child.tag != "a" and is_badge(page, child)
 
 
-def _way_down(row: Element, mark: Mark) -> tuple[tuple[CellStep, ...], Element]:
+def _sort_children(
+    page: Page, element: Element, mark: Mark, others: Sequence[Mark]
+) -> tuple[frozenset[Kind], frozenset[Kind]]:
+    """Give the kinds of an element's children that lie outside a mark, and those inside it."""
+    looks = appearance_of(page).looks
+    outside = set()
+    inside = set()
+    for child in filter(has_text, element.children):
+        if child.start < mark.end and mark.start < child.end:
+            inside.add(kind_of(child))
+        # In another row, the same markup may be on a value that nothing has replaced, or on cents.
+        elif looks.get(child) not in (Look.STRUCK, Look.RAISED) or any(encloses(child, other) for other in others):
+            outside.add(kind_of(child))
+    return frozenset(outside - inside), frozenset(inside)
+
+
+def _way_down(page: Page, row: Element, mark: Mark) -> tuple[tuple[CellStep, ...], Element]:
     """Give the steps from a row to the innermost element that holds a mark, and that element."""
     kind_counts = Counter(map(kind_of, row.descendants()))
     way: list[CellStep] = []
     element = row
     while True:
         inner = next((child for child in element.children if holds(child, mark)), None)
-        if inner is None:
+        if inner is None or (only_styles(inner) and _holds_nothing_else(page, element, mark)):
             return tuple(way), element
         same_tag = [child for child in element.children if child.tag == inner.tag]
         others = dict.fromkeys(child.classes for child in same_tag if child.classes != inner.classes)
-        is_wrapper = element is not row and inner.tag in _INLINE and encloses(inner, element)
+        is_wrapper = element is not row and inner.tag in _INLINE
+        is_wrapper = is_wrapper and (encloses(inner, element) or unseen.has_all_current_text(page, inner, element))
         step = CellStep(PathStep.of(inner), tuple(others), is_wrapper, kind_counts[kind_of(inner)] == 1)
         if inner.column is not None:
             step = replace(step, span=column_span(inner), is_full_width=is_full_width(inner))
         way.append(step)
         element = inner
+
+
+def _holds_nothing_else(page: Page, element: Element, mark: Mark) -> bool:
+    return unseen.seen_part(page, element.start, element.end) == (mark.start, mark.end)
 
 
 def _label_in(before: str) -> str:

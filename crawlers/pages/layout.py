@@ -18,6 +18,7 @@ from crawlers.pages.markup import PathStep, has_text, kind_of
 from crawlers.pages.neighbours import Neighbours
 from crawlers.pages.rows import FoundRow, text_of_row
 from crawlers.pages.strays import find_stray_starts, find_strays
+from crawlers.pages.unseen import FLATTENED, text_with_looks
 
 # For how many different sets of cells a page keeps what they found.
 MOST_REMEMBERED_CUTS = 16
@@ -88,8 +89,15 @@ class Layout:
 
         strays = self._find_strays(page, rows, heading_starts)
         if strays:
-            return sorted([*rows, *strays], key=lambda found: found.element.start)
+            rows = sorted([*rows, *strays], key=lambda found: found.element.start)
+        for found in rows:
+            found.is_flattened = self.is_flattened
         return rows
+
+    @cached_property
+    def is_flattened(self) -> bool:
+        """Whether an earlier release learned it, which read hidden and struck text like any other."""
+        return any(cell.reads == FLATTENED for cells in self.cells.values() for cell in cells)
 
     def find_groups(self, page: Page) -> Iterator[tuple[FoundRow, list[Member]]]:
         """Find each row, with the records in it if it has several."""
@@ -127,7 +135,9 @@ class Layout:
 
     def read(self, page: Page, row: Element) -> FoundRow:
         """Find the cells within a row. A marked row comes out as it was marked."""
-        pinned = self.pinned.get(digest(page.text_of(row))) if self.pinned else None
+        pinned = None
+        if self.pinned:
+            pinned = self.pinned.get(digest(page.text_of(row) if self.is_flattened else text_with_looks(page, row)))
         if pinned:
             spots = {part: Spot(row.start + start, row.start + end) for part, (start, end) in pinned.items()}
             return FoundRow(row, spots)

@@ -16,6 +16,7 @@ from crawlers.pages.headings import HeadingCell
 from crawlers.pages.layout import Layout
 from crawlers.pages.lists import ListRule, row_of_page
 from crawlers.pages.rows import CELL, FoundRow, as_row
+from crawlers.pages.unseen import seen_part, text_with_looks
 from crawlers.patterns.marks import Example, Mark
 
 # The text before a cell is a label if this share of the first rows have it, and this many.
@@ -34,6 +35,11 @@ class PageExample:
     unknown: frozenset[str] = frozenset()
     # Without marks: a stretch of the row that is not a record.
     place: tuple[int, int] | None = None
+
+    def as_seen(self) -> "PageExample":
+        """Take off the ends of its marks what a drag or a quote has taken in unseen, such as a sort key."""
+        marks = [Mark(mark.field, mark.part, *seen_part(self.page, mark.start, mark.end)) for mark in self.marks]
+        return replace(self, marks=tuple(marks))
 
 
 @dataclass(slots=True)
@@ -78,13 +84,13 @@ class _MarkedRow:
         """Give the record as a plain row, with its marks counted from the start of each cell."""
         marks = []
         for part, spot in self.found.spots.items():
-            for mark in self.marks_in(spot):
-                marks.append(Mark(mark.field, part, mark.start - spot.start, mark.end - spot.start))
+            marks += [self.found.in_cell(self.page, part, mark) for mark in self.marks_in(spot)]
         return Example(as_row(self.page, self.found), tuple(marks), self.unknown)
 
 
 def learn_layout(examples: Sequence[PageExample], is_single: bool = False) -> tuple[Layout, list[Example]]:
     """Learn a layout, and give each example as a plain row. With `is_single`, each page is one record."""
+    examples = [example.as_seen() for example in examples]
     lists, by_number = _find_marked_rows([example for example in examples if example.marks], is_single)
     layout = _learn_cells(lists, list(by_number.values()))
     shorter = _find_shorter_rows(layout, by_number)
@@ -329,7 +335,7 @@ def _pin_cells(marked: list[_MarkedRow]) -> dict[str, dict[str, tuple[int, int]]
         if row.element.tag == ALONE_TAG or any(spot.start < start for spot in own):
             continue
         places = {part: (spot.start - start, spot.end - start) for part, spot in row.found.spots.items() if spot in own}
-        pinned[digest(row.page.text_of(row.element))] = places
+        pinned[digest(text_with_looks(row.page, row.element))] = places
     return pinned
 
 

@@ -5,16 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from crawlers.formats import Element, Page, Row
 from crawlers.formats.document import WHOLE
-from crawlers.pages.cells import Spots
+from crawlers.pages.cells import Spot, Spots
 from crawlers.pages.links import own_images, own_links
+from crawlers.pages.unseen import has_looks, may_be_outdated
 from crawlers.pages.year_headings import year_headings
 from crawlers.patterns.marks import PAGE, Mark
+from crawlers.visible.text import VisibleText, visible_text
 
 # What the name of a cell's part begins with.
 CELL = "@"
 
 SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
 SHIFTED = "A field seems to be missing, and other text may have taken its place."
+OUTDATED = "A value in it is struck out, and another in the row may have replaced it."
 UNSURE_MEMBER = "It shares its heading with another row, and the two may be one record."
 
 
@@ -31,6 +34,8 @@ class FoundRow:
     # It is one of several records in what was learned as one row, and whether those may be one record after all.
     is_member: bool = False
     is_unsure_member: bool = False
+    # It was found by a layout that an earlier release learned, and is read with hidden and struck text like any other.
+    is_flattened: bool = False
 
     @property
     def place(self) -> tuple[int, int]:
@@ -47,12 +52,21 @@ class FoundRow:
             return UNSURE_MEMBER
         return ""
 
-    def on_page(self, marks: Iterable[Mark]) -> list[Mark]:
+    def text_at(self, page: Page, spot: Spot) -> VisibleText:
+        if self.is_flattened:
+            return VisibleText(page, spot.start, spot.end)
+        return visible_text(page, spot.start, spot.end)
+
+    def in_cell(self, page: Page, part: str, mark: Mark) -> Mark:
+        """Turn a place in the page's text into a mark in one of its cells."""
+        return Mark(mark.field, part, *self.text_at(page, self.spots[part]).from_page(mark.start, mark.end))
+
+    def on_page(self, page: Page, marks: Iterable[Mark]) -> list[Mark]:
         """Turn marks in its cells into places in the page's text."""
         placed = []
         for mark in marks:
-            offset = self.spots[mark.part].start
-            placed.append(Mark(mark.field, PAGE, offset + mark.start, offset + mark.end))
+            cell = self.text_at(page, self.spots[mark.part])
+            placed.append(Mark(mark.field, PAGE, *cell.to_page(mark.start, mark.end)))
         return placed
 
 
@@ -79,10 +93,29 @@ def _with_links(page: Page, found: list[FoundRow]) -> list[Row]:
 def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | None = None) -> Row:
     """Make a plain row whose parts are its whole text, with the headings above it, and then its cells in order."""
     spots = sorted(found.spots.items(), key=lambda item: item[1].start)
-    above = [page.text[spot.start : spot.end] for _, spot in spots if spot.end <= found.element.start]
-    parts = {WHOLE: "\n".join([*above, text_of_row(page, found.element)])}
-    parts |= {part: page.text[spot.start : spot.end] for part, spot in spots}
-    return Row(parts, link, image=image, place=found.place, doubt=found.doubt)
+    cells = {part: found.text_at(page, spot).text for part, spot in spots}
+    above = [cells[part] for part, spot in spots if spot.end <= found.element.start]
+    parts = {WHOLE: "\n".join([*above, _whole_text(page, found)])} | cells
+    doubt = found.doubt
+    if not doubt and _has_outdated_cell(page, found):
+        doubt = OUTDATED
+    return Row(parts, link, image=image, place=found.place, doubt=doubt)
+
+
+def _whole_text(page: Page, found: FoundRow) -> str:
+    row = found.element
+    text = text_of_row(page, row)
+    if found.is_flattened or not has_looks(page, row, row) or page.text_of(row).isspace():
+        return text
+    own = [spot for spot in found.spots.values() if spot.start >= row.start]
+    return visible_text(page, row.start, row.end, own).text
+
+
+def _has_outdated_cell(page: Page, found: FoundRow) -> bool:
+    if found.is_flattened or not has_looks(page, found.element, found.element):
+        return False
+    cells = found.spots.values()
+    return any(may_be_outdated(page, found.element, spot, cells) for spot in cells if not spot.wants_struck)
 
 
 def text_of_row(page: Page, row: Element) -> str:

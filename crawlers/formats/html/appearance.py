@@ -13,6 +13,7 @@ from crawlers.formats.html import styles
 from crawlers.formats.html.class_names import NO_HINTS, ClassHints, read_classes
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.formats.html.styles import Switch, Switches
+from crawlers.formats.masked import MASK_ATTRIBUTE, unmask
 from crawlers.formats.page import Element, Page
 
 
@@ -25,6 +26,8 @@ class Look(StrEnum):
     RAISED = "raised"
     # A ruby annotation, which says how the word under it is pronounced.
     READING = "reading"
+    # A placeholder, in whose place a script puts an e-mail address.
+    MASKED = "masked"
 
 
 _LOOKS_OF_TAGS = {"s": Look.STRUCK, "del": Look.STRUCK, "strike": Look.STRUCK, "sup": Look.RAISED, "rt": Look.READING}
@@ -76,6 +79,8 @@ class Appearance:
         is_ruled = rules.may_affect(element)
         if not attributes and not is_ruled:
             return _LOOKS_OF_TAGS.get(element.tag)
+        if MASK_ATTRIBUTE in attributes and unmask(element.get(MASK_ATTRIBUTE)):
+            return Look.MASKED
         hints = read_classes(attributes.get("class") or "")
         inline = styles.read_declarations(attributes.get("style") or "")
         if hints is NO_HINTS and not (is_ruled or inline or "hidden" in attributes):
@@ -126,10 +131,7 @@ class Appearance:
 
 
 def appearance_of(page: Page) -> Appearance:
-    if Appearance not in page.derived:
-        page.derived[Appearance] = Appearance(page)
-    appearance: Appearance = page.derived[Appearance]
-    return appearance
+    return page.derive(Appearance)
 
 
 def _is_never_seen(hints: ClassHints, switches: Switches) -> bool:

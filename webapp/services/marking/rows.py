@@ -134,7 +134,7 @@ class PageRows:
         found = {one.place: one for one in extractor.layout.find(self.page)}
         for row in rows:
             if row.place:
-                row.guesses = found[row.place].on_page(row.guesses)
+                row.guesses = found[row.place].on_page(self.page, row.guesses)
                 self.rows.append(row)
             else:
                 self._unplaced.append(row)

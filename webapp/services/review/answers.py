@@ -83,5 +83,5 @@ def _as_record(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...])
     if extractor.layout:
         for found in extractor.layout.find(snapshot.page):
             if found.place == stored.row.place and all(mark.part in found.spots for mark in marks):
-                return TrainingExample(snapshot, tuple(found.on_page(marks)))
+                return TrainingExample(snapshot, tuple(found.on_page(snapshot.page, marks)))
     raise FieldmarkError("This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there.")

@@ -1,0 +1,102 @@
+"""Tells words that are only styled, as a composer's name in a title, from a badge or another addition to it."""
+
+import re
+from collections import defaultdict
+
+from crawlers.formats import Element, Page
+from crawlers.formats.html.parsing import BLOCKS
+from crawlers.pages.markup import Kind, kind_of, language_of
+from crawlers.visible.struck import is_notice, value_kinds
+
+LONGEST_BADGE = 40
+# What stands at the end of this many texts in the same markup has a place of its own in the rows.
+LEAST_REPEATS = 3
+_REACH = 40
+_QUOTATION_MARKS = "\"'«„“‘「『《"
+
+_STYLING_TAGS = frozenset(("abbr", "acronym", "bdi", "cite", "code", "dfn", "em", "i", "mark", "q", "sub", "u", "var"))
+_STYLING_NAME = re.compile(
+    r"caps|italic|oblique|highlight|no-?(?:wrap|break|translate)|initial|first-?letter|accent|emphas|underline|serif"
+    r"|(?<![a-z])(?:amp|dquo|quo|numbers|hl|match|term|keyword|sc|em|lang)(?![a-z])"
+)
+_BADGE_NAME = re.compile(
+    r"badge|label|pill|chip|ribbon|sticker|flag|status|sold|cancel|hinweis|notice|alert|etiquet|pastille|icon|kicker"
+    r"|(?<![a-z])(?:tags?|new|neu|nieuw|hot|sale|note|btn|button|count|featured)(?![a-z])"
+)
+_OTHER_FIELD_NAME = re.compile(
+    r"date|datum|time|zeit|price|preis|venue|location|place|room|categor|genre|type|meta|support|sub-?(?:title|head|line)"
+    r"|untertitel|byline|author|info|extra|muted|small|size|duration|year|city|country|more|prefix|suffix|rubri"
+)
+_BADGE_WORD = re.compile(
+    r"new|neu|nieuw|nouveau|nouveauté|nuev[oa]|novedad|nuov[oa]|novità|nov[oa]|nowość|novinka|ny|nyhe[dt]|uusi|új|yeni"
+    r"|новинка|新着|新|hot|top|tipp?|sale|free|gratis|gratuit|live|updated?|premi[eè]re|estreno|featured|sponsored"
+    r"|last tickets|few left|restkarten|laatste kaarten|video|pdf"
+)
+# A title does not end in one of these.
+_LEADS_ON = re.compile(
+    r"(?:\b(?:an?|the|of|about|with|and|by|in|on|at|to|for|from|plays|sings|presents|meets|feat\.?|vs\.?"
+    r"|de[nmrs]?|die|das|ein|eine[nmrs]?|von|vom|mit|und|über|für|zu[mr]?|im|nach|spielt|liest"
+    r"|het|een|van|met|en|over|voor|door|la|les?|du|une?|et|à|aux?|avec|sur|par|pour|el|los|las|del|y|con|sobre|por|para"
+    r"|il|di|della|dei|e|su|per|d[ao]s?|com|o|och|og|av|af|med|om|i|z|w|na|ve|с|и|о|в|на) "
+    r"|[&:/+«„“(¿¡] ?|\w['’]|\w-)\Z"
+)
+
+
+def is_styled_word(page: Page, child: Element) -> bool:
+    """Tell whether an element with classes is part of its parent's running text."""
+    assert child.parent
+    text = page.text_of(child)
+    if child.tag in BLOCKS or "\n" in text or is_badge(page, child):
+        return False
+    before = page.text[max(child.parent.start, child.start - _REACH) : child.start].rpartition("\n")[2]
+    after = page.text[child.end : min(child.parent.end, child.end + _REACH)].partition("\n")[0]
+    if not any(map(str.isalpha, before + after)):
+        return False
+    names = child.get("class").lower()
+    if _STYLING_NAME.search(names) or "lang" in child.attributes:
+        return True
+    if child.tag in ("small", "time", "button") or _OTHER_FIELD_NAME.search(names):
+        return False
+    is_within_words = any(map(str.isalnum, before)) and any(map(str.isalnum, after))
+    if is_within_words or _LEADS_ON.search(before.lower()) or after.lstrip()[:1].islower():
+        return True
+    opens_like_words = text[0].isalpha() or text[0] in _QUOTATION_MARKS
+    if not opens_like_words or any(value_kinds(piece, language_of(page)) for piece in (before, text, after)):
+        return False
+    return child.tag in _STYLING_TAGS or not page.derive(_EdgeTexts).is_usual(child)
+
+
+def is_badge(page: Page, child: Element) -> bool:
+    """Tell whether its class or its words make it a badge."""
+    if not child.classes or child.end - child.start > LONGEST_BADGE:
+        return False
+    names = child.get("class").lower()
+    if _BADGE_NAME.search(names):
+        return True
+    words = page.text_of(child).strip("!*()[]¡ ").lower()
+    return not _STYLING_NAME.search(names) and bool(_BADGE_WORD.fullmatch(words) or is_notice(words))
+
+
+def only_styles(element: Element) -> bool:
+    """Tell whether it is emphasis within a heading or a link, which another row's may have for one word only."""
+    parent = element.parent
+    is_in_title = parent is not None and parent.tag in ("a", "h1", "h2", "h3", "h4", "h5", "h6")
+    return element.tag == "ruby" or (is_in_title and element.tag in _STYLING_TAGS)
+
+
+class _EdgeTexts:
+    """The texts of a page's inline elements with classes, by their own kind and their parent's."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._texts: dict[tuple[Kind, Kind], list[str]] = defaultdict(list)
+        for element in page.root.descendants():
+            if element.classes and element.parent and element.tag not in BLOCKS:
+                text = page.text[element.start : min(element.end, element.start + LONGEST_BADGE)]
+                self._texts[kind_of(element.parent), kind_of(element)].append(text)
+
+    def is_usual(self, element: Element) -> bool:
+        """Tell whether such elements are many, or say the same twice."""
+        assert element.parent
+        texts = self._texts[kind_of(element.parent), kind_of(element)]
+        return len(texts) >= LEAST_REPEATS or len(set(texts)) < len(texts)
