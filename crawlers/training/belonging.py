@@ -1,0 +1,200 @@
+"""Decides which of the records marked on a listing page a new mark belongs to, or that a person has to say.
+
+There are two kinds of evidence. The markup around the marks (`same_record`) does not depend on what is marked so far.
+The row that the screen showed does, so it counts in full only where it had guessed the new mark's field rightly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+
+from crawlers.formats import Page
+from crawlers.patterns.marks import Mark
+from crawlers.training.same_record import Verdict, are_twins, compare_marks
+from crawlers.training.training_set import Place, TrainingExample
+
+# A click stays quick, however many records and fields are marked.
+MOST_COMPARED_RECORDS = 12
+MOST_COMPARED_MARKS = 8
+# How many records a person is asked about who says that a mark is in the wrong one.
+MOST_OFFERED_RECORDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    """What a person has said about a mark's record. Records are named by `name_of`."""
+
+    same: int | None = None
+    apart: frozenset[int] = frozenset()
+    # They want to be asked, whatever the evidence.
+    wants_to_choose: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    # A heading belongs to several. With none, the mark begins a record.
+    records: list[TrainingExample] = field(default_factory=list)
+    # The record that a person must be asked about first.
+    doubtful: TrainingExample | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A new mark on a page, and all that is known around it."""
+
+    page: Page
+    records: Sequence[TrainingExample]
+    mark: Mark
+    # The row that the screen showed there, if any, and what was guessed in it.
+    place: Place | None = None
+    guesses: Sequence[Mark] = ()
+    # It is a further piece or item, and does not replace its field's mark.
+    is_further: bool = False
+
+    @cached_property
+    def known_orders(self) -> list[tuple[str, str]]:
+        pairs = [pair for record in self.records for pair in combinations(record.marks, 2)]
+        return list({(earlier.field, later.field) for earlier, later in pairs})
+
+    @property
+    def was_guessed(self) -> bool:
+        return any(guess.field == self.mark.field and guess.overlaps(self.mark) for guess in self.guesses)
+
+    def is_in_row_of(self, record: TrainingExample) -> bool:
+        return record.is_about(record.marked_on, self.place)
+
+    def is_row_proven_for(self, record: TrainingExample) -> bool:
+        """Tell whether the rows were learned from this field beside the record's, and then found it in this row."""
+        if self.place is None or not self.place[0] <= self.mark.start < self.place[1]:
+            return False
+        pair = record.marks[-1].field, self.mark.field
+        return self.was_guessed and (pair in self.known_orders or pair[::-1] in self.known_orders)
+
+    def compare_with(self, other: Mark) -> Verdict:
+        # The pieces of one value stand to each other as fields do.
+        mark = replace(self.mark, field="") if other.field == self.mark.field else self.mark
+        return compare_marks(self.page, other, mark, self.known_orders)
+
+
+def choose_records(evidence: Evidence, answers: Answers) -> Choice:
+    """Choose the records that a mark joins. It overlaps none of their marks."""
+    mark = evidence.mark
+    told = [record for record in evidence.records if name_of(record) == answers.same]
+    if told:
+        return Choice(told)
+    nearest = sorted(evidence.records, key=lambda record: _distance(record.marks[-1], mark))
+    if answers.wants_to_choose:
+        free = [record for record in nearest if evidence.is_further or mark.field not in record.fields]
+        left = [record for record in free[:MOST_OFFERED_RECORDS] if name_of(record) not in answers.apart]
+        return Choice(doubtful=next(iter(left), None))
+
+    same = []
+    doubtful = []
+    for record in nearest[:MOST_COMPARED_RECORDS]:
+        verdict = Verdict.APART if name_of(record) in answers.apart else _judge(evidence, record)
+        if verdict is Verdict.SAME:
+            same.append(record)
+        elif verdict is Verdict.UNSURE:
+            doubtful.append(record)
+    if same:
+        below = [record for record in same if mark.start < record.marks[-1].start]
+        return Choice(below or same[:1])
+    # A record that is further away than one which the person has ruled out is no likelier.
+    if doubtful and len(answers.apart) < MOST_OFFERED_RECORDS:
+        return Choice(doubtful=doubtful[0])
+    return Choice()
+
+
+def name_of(record: TrainingExample) -> int:
+    """Name a record by where its last mark starts. Its earlier marks may be headings that others share."""
+    return record.marks[-1].start
+
+
+def trusted_guesses(evidence: Evidence) -> list[Mark]:
+    """Give the row's guesses that may become marks along with the new one.
+
+    A field that no record has yet may change what a row is, so then a guess must also stand where its field was marked.
+    """
+    mark = evidence.mark
+    marked = [other for record in evidence.records for other in record.marks]
+    is_new_field = bool(marked) and all(other.field != mark.field for other in marked)
+    trusted = []
+    for guess in evidence.guesses:
+        if guess.field == mark.field or guess.overlaps(mark):
+            trusted.append(guess)
+        elif not is_new_field:
+            if evidence.was_guessed or evidence.compare_with(guess) is not Verdict.APART:
+                trusted.append(guess)
+        elif evidence.compare_with(guess) is Verdict.SAME and _is_like_marked(evidence.page, guess, marked):
+            trusted.append(guess)
+    return trusted
+
+
+def _is_like_marked(page: Page, guess: Mark, marked: list[Mark]) -> bool:
+    models = [mark for mark in marked if mark.field == guess.field][:MOST_COMPARED_RECORDS]
+    return not models or any(model == guess or are_twins(page, model, guess) for model in models)
+
+
+def _judge(evidence: Evidence, record: TrainingExample) -> Verdict:
+    own = [mark for mark in record.marks if mark.field == evidence.mark.field]
+    others = [mark for mark in record.marks if mark.field != evidence.mark.field]
+    if not own:
+        return _judge_new_field(evidence, record, others)
+    is_twin = any(are_twins(evidence.page, mark, evidence.mark) for mark in own[-MOST_COMPARED_MARKS:])
+    if not evidence.is_further:
+        return _judge_correction(evidence, record, others, is_twin)
+    if is_twin:
+        return _judge_item(evidence, record, others)
+    return _judge_new_field(evidence, record, record.marks)
+
+
+def _judge_new_field(evidence: Evidence, record: TrainingExample, marks: Sequence[Mark]) -> Verdict:
+    verdict = _by_markup(evidence, marks)
+    is_proven = evidence.is_row_proven_for(record)
+    if evidence.is_in_row_of(record):
+        if verdict is Verdict.APART and not is_proven:
+            return Verdict.UNSURE
+        return Verdict.SAME
+    if verdict is Verdict.UNSURE and is_proven:
+        return Verdict.APART
+    return verdict
+
+
+def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[Mark], is_twin: bool) -> Verdict:
+    """The record has the field already. The new mark is a better one, or else the same field of another record."""
+    if not evidence.is_in_row_of(record):
+        may_correct = evidence.place is None and not is_twin and bool(others)
+        if may_correct and _by_markup(evidence, others) is Verdict.SAME:
+            return Verdict.UNSURE
+        return Verdict.APART
+    if not is_twin:
+        return Verdict.SAME
+    # The row may be a box of several records.
+    if others and _by_markup(evidence, others) is Verdict.SAME:
+        return Verdict.SAME
+    return Verdict.UNSURE
+
+
+def _judge_item(evidence: Evidence, record: TrainingExample, others: list[Mark]) -> Verdict:
+    """Items of one list look alike, as do those of two records, so only the record's other fields can tell."""
+    if others:
+        return _judge_new_field(evidence, record, others)
+    if evidence.is_in_row_of(record):
+        return Verdict.SAME
+    if evidence.compare_with(record.marks[-1]) is Verdict.APART:
+        return Verdict.APART
+    return Verdict.UNSURE
+
+
+def _by_markup(evidence: Evidence, marks: Sequence[Mark]) -> Verdict:
+    """A heading goes with any mark below it, so agreement counts only with the last mark, which is the record's own."""
+    *earlier, last = marks[-MOST_COMPARED_MARKS:]
+    verdict = evidence.compare_with(last)
+    if verdict is not Verdict.APART and any(evidence.compare_with(mark) is Verdict.APART for mark in earlier):
+        return Verdict.APART if verdict is Verdict.UNSURE else Verdict.UNSURE
+    return verdict
+
+
+def _distance(one: Mark, other: Mark) -> int:
+    return max(one.start - other.end, other.start - one.end)
