@@ -88,7 +88,8 @@ def _request(chance: Random, training_set: TrainingSet) -> dict[str, Any]:
     if training_set.snapshots:
         [(part, text)] = training_set.snapshots[0].parts.items()
         start = chance.randint(0, len(text))
-        where = {"copy": 0, "place": chance.choice([None, [start, start + 40]]), "to_last": chance.random() < 0.4}
+        where = {"copy": 0, "place": chance.choice([None, [start, start + 40]])}
+        where["wants_to_choose"] = chance.random() < 0.1
     else:
         where = {"row": chance.randrange(min(3, len(training_set.sample.rows)) or 1)}
         parts = training_set.sample.rows[where["row"]].parts if training_set.sample.rows else {}

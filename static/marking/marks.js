@@ -43,9 +43,10 @@ export function markFor({ surface: { part, text }, start, end }, field) {
 
 const about = (row) => (isPage ? { copy: store.sample.copy, place: store.state.rows[row]?.place } : { row });
 
-// The row's guesses go along, so that correcting one field never means marking the others again.
-export const addMarks = (row, marks, more = {}) =>
-  send({ action: "mark", ...about(row), marks, guesses: store.state.rows[row]?.guesses ?? [], ...more });
+// How the row is shown now. The server goes by that, among other things, to tell which record a mark belongs to.
+export const asShown = (row) => ({ ...about(row), guesses: store.state.rows[row]?.guesses ?? [] });
+
+export const addMarks = (row, marks, more = {}) => send({ action: "mark", ...asShown(row), marks, ...more });
 
 export const removeMark = (row, mark) => addMarks(row, [], { replaces: mark });
 export const acceptRow = (row) => row !== null && addMarks(row, store.state.rows[row].guesses.length ? [] : store.state.rows[row].offers);

@@ -3,7 +3,7 @@
 import { byId, el, redraw } from "./dom.js";
 import { rowAt } from "./marks.js";
 import { assign, exact, nudge, onSelect, removeSelected, selection, setExact } from "./selection.js";
-import { colourOf, fieldNamed, isPage, store } from "./store.js";
+import { colourOf, fieldNamed, store } from "./store.js";
 
 const menu = byId("menu");
 const newField = byId("menu-new");
@@ -28,11 +28,11 @@ export function setUpMenu() {
     // "Date" typed by hand means the date that is on offer.
     const isMeant = (other) => other.toLowerCase() === name.toLowerCase();
     const known = store.state.fields.find((field) => isMeant(field.name));
-    if (known) return assign(known.name, joining());
+    if (known) return assign(known.name);
     // Crawlers that agree on a field's name and type share its column in a tag's export.
     const elsewhere = [...byId("known-fields").options].find((option) => isMeant(option.value));
     const type = newField.elements.type.value;
-    assign(elsewhere?.value ?? name, { ...joining(), type: (type === "automatic" && elsewhere?.dataset.type) || type });
+    assign(elsewhere?.value ?? name, { type: (type === "automatic" && elsewhere?.dataset.type) || type });
   });
 }
 
@@ -46,7 +46,7 @@ function draw() {
   menu.hidden = !selection;
   if (!selection) return showNewField(false);
   redraw(byId("menu-fields"), store.state.fields.map(fieldButton));
-  redraw(byId("menu-pieces"), selection.mark ? [] : piecedFields().map(pieceButton), !selection.mark && joinBox());
+  redraw(byId("menu-pieces"), selection.mark ? [] : piecedFields().map(pieceButton));
   byId("menu-remove").hidden = !selection.mark;
   byId("menu-exact").checked = exact;
   place();
@@ -55,28 +55,20 @@ function draw() {
 function fieldButton({ name }, index) {
   const attributes = { class: colourOf(name), "data-key": name, "aria-pressed": String(selection.mark?.field === name) };
   const key = index < 9 && el("kbd", { "aria-hidden": "true" }, String(index + 1));
-  return el("button", { ...attributes, onclick: () => assign(name, joining()) }, key, el("bdi", {}, name));
+  return el("button", { ...attributes, onclick: () => assign(name) }, key, el("bdi", {}, name));
 }
 
-// A date whose day and month stand apart is put together from several marks.
+// A date whose day and month stand apart is put together from several marks. A month's heading lies in no row.
 function piecedFields() {
-  const { marks = [], guesses = [] } = store.state.rows[rowAt(selection.surface, selection.start)] ?? {};
-  const names = new Set([...marks, ...guesses].map((mark) => mark.field));
+  const { rows } = store.state;
+  const row = rows[rowAt(selection.surface, selection.start)];
+  const marks = row ? [...row.marks, ...row.guesses] : rows.flatMap((other) => other.marks);
+  const names = new Set(marks.map((mark) => mark.field));
   return [...names].filter((name) => PIECED_TYPES.includes(fieldNamed(name)?.type));
 }
 
 const pieceButton = (name) =>
   el("button", { class: "plain", "data-key": name, onclick: () => assign(name, { piece: true }) }, `Add to the ${name} as another piece`);
-
-// On a page, text in what looks like another row may yet belong to the record that was marked last.
-function joinBox() {
-  const { rows } = store.state;
-  const row = rows[rowAt(selection.surface, selection.start)];
-  const isOffered = isPage && row && row.state !== "marked" && rows.filter(({ state }) => state === "marked").length === 1;
-  return isOffered && el("label", { class: "quiet" }, el("input", { type: "checkbox", id: "menu-join" }), " Belongs to the record that I marked");
-}
-
-const joining = () => ({ to_last: byId("menu-join")?.checked });
 
 function place() {
   const { surface, start, end } = selection;

@@ -1,12 +1,13 @@
 // The stretch of text that the menu and the number keys act on.
 
 import { byId } from "./dom.js";
-import { addMarks, markFor, removeMark, rowAt, stretchAt } from "./marks.js";
+import { addMarks, asShown, markFor, removeMark, rowAt, stretchAt } from "./marks.js";
 import { snap, step } from "./text.js";
 
 const listeners = [];
 
 // `anchor` is the word that it was begun from, `dragged` the stretch before snapping, `mark` the mark that it is.
+// `beforeClick` is its row as it was before a click made marks of the guesses, and `ask` a question about it.
 export let selection = null;
 export let exact = false;
 
@@ -60,14 +61,16 @@ export function nudge(edge, direction) {
 
 // A suggestion is taken; a guess becomes a mark, and like one is then there to adjust.
 export function open(surface, { kind, mark, row, start, end }, anchor) {
+  const beforeClick = kind === "guess" && { ...asShown(row), taken_back: asShown(row).guesses };
   if (kind !== "mark") addMarks(row, kind === "offer" ? [mark] : []);
   if (kind === "offer") deselect();
-  else select(surface, [start, end], { mark, anchor });
+  else select(surface, [start, end], { mark, anchor, beforeClick });
 }
 
+// A guess that was clicked only to give it another field was wrong, and its row may be wrong too.
 export function assign(field, more = {}) {
-  const { surface, start, mark } = selection;
-  if (mark?.field !== field) addMarks(rowAt(surface, start), [markFor(selection, field)], { replaces: mark, ...more });
+  const { surface, start, mark, beforeClick } = selection;
+  if (mark?.field !== field) addMarks(rowAt(surface, start), [markFor(selection, field)], { replaces: mark, ...beforeClick, ...more });
   leave();
 }
 

@@ -8,7 +8,7 @@ const listeners = [];
 let queue = Promise.resolve();
 let waiting = 0;
 
-export const store = { sample: data.sample, types: data.types, state: data.state, failure: "" };
+export const store = { sample: data.sample, types: data.types, state: data.state, failure: "", ask: null };
 
 export const isPage = "copy" in store.sample;
 export const subscribe = (listener) => listeners.push(listener);
@@ -29,11 +29,14 @@ export function send(change) {
 
 async function exchange(change) {
   const post = { method: "POST", headers: { "X-CSRFToken": csrf }, body: JSON.stringify(change) };
+  store.ask = null;
   try {
     const response = await fetch(isPage ? `${stateUrl}?copy=${store.sample.copy}` : stateUrl, change ? post : {});
     if (response.redirected) return location.reload();
     const answer = await response.json();
-    if (response.ok) store.state = answer;
+    // A question comes instead of a new state: the change is made only when it is sent again with an answer.
+    if (answer.ask) store.ask = { ...answer.ask, change };
+    else if (response.ok) store.state = answer;
     store.failure = answer.error ?? "";
   } catch {
     store.failure = "Fieldmark did not answer, so the last change was not made. Is it still running? Earlier marks are safe.";

@@ -10,10 +10,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
+from crawlers.training.gestures import WhichRecord
 from crawlers.values import TYPES, languages
 from webapp import kinds
 from webapp.models import Crawler, Draft, Version
-from webapp.services.marking import drafts, field_names, screen, trials
+from webapp.services.marking import actions, drafts, field_names, screen, trials
 from webapp.services.marking.rows import rows_to_show
 from webapp.views.common import way_back
 
@@ -55,7 +56,10 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         return JsonResponse({"error": str(drafts.DraftGone())}, status=404)
     if request.method == "POST":
         try:
-            draft = screen.edit(draft, json.loads(request.body))
+            change = json.loads(request.body)
+            draft = screen.edit(draft, change)
+        except WhichRecord as question:
+            return JsonResponse({"ask": actions.describe_question(question, change)})
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse(screen.state(draft, rows_to_show(draft.training_set, request.GET.get("copy"))))

@@ -14,6 +14,7 @@ import { plainButton, verdictOn } from "../verdict.js";
 import { FrameSurface } from "./frame_surface.js";
 import { drawOverlay } from "./overlay.js";
 import { drawPaging, takeLink } from "./paging.js";
+import { showQuestion } from "./which_record.js";
 
 const { part, text, view, is_detail: isDetail } = store.sample;
 const frame = byId("page").querySelector("iframe");
@@ -30,11 +31,12 @@ const current = () => (byId("plain").checked ? plain : framed);
 const startOf = (row) => toUnits(text, store.state.rows[row].place[0]);
 const focusedRow = () => (place === null ? store.state.next : rowAt(framed, place));
 
-export function draw() {
+export function draw(change) {
   drawPaging();
   drawAdvice();
   if (current() === plain) drawText(plain);
   else drawOverlay(framed, focusedRow());
+  if (change && store.ask) showQuestion(current(), store.ask);
 }
 
 function drawAdvice() {

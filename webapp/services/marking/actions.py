@@ -4,16 +4,18 @@ A request about a row names it by its `row` in the sample, or by the `copy` of a
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from crawlers import FieldmarkError
 from crawlers.definition import checked_answers
 from crawlers.pages import next_link
 from crawlers.pages.next_link import MOST_PAGES, NextLink
-from crawlers.patterns.marks import MAX_FIELDS, PAGE, Example, Mark, check_example, check_field_name
+from crawlers.patterns.marks import MAX_FIELDS, PAGE, Mark, check_field_name
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet
-from crawlers.training.editing import OFFERED, add_mark, with_edited_example
+from crawlers.training.belonging import Answers
+from crawlers.training.editing import OFFERED
+from crawlers.training.gestures import Gesture, WhichRecord, apply_gesture
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
 from crawlers.training.training_set import Markable, Place
 from crawlers.values import TYPES, is_language
@@ -28,31 +30,6 @@ def apply(training_set: TrainingSet, request: Request) -> TrainingSet:
         raise FieldmarkError("That change was not understood. Reload the page and try again.") from None
 
 
-@dataclass(frozen=True, slots=True)
-class _Target:
-    """The row that a request is about, and what has been said about that row so far."""
-
-    marked_on: Markable
-    # On a page. None for text that lies in no row.
-    place: Place | None
-    record: TrainingExample | None
-    dismissals: list[TrainingExample]
-
-    @property
-    def examples(self) -> list[TrainingExample]:
-        if self.record is None:
-            return self.dismissals
-        return [*self.dismissals, self.record]
-
-
-def _find_target(training_set: TrainingSet, request: Request) -> _Target:
-    marked_on = training_set.at(request)
-    place = _place_on(marked_on, request)
-    there = [example for example in training_set.examples if example.is_about(marked_on, place)]
-    record = next((example for example in there if example.marks), None)
-    return _Target(marked_on, place, record, [example for example in there if not example.marks])
-
-
 def _place_on(marked_on: Markable, request: Request) -> Place | None:
     if not request.get("place"):
         return None
@@ -63,68 +40,38 @@ def _place_on(marked_on: Markable, request: Request) -> Place | None:
 
 
 def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
-    """Add marks to a record, or take one away. The guesses that were on screen in its row become marks too."""
-    target = _find_target(training_set, request)
-    new = _read_marks(request["marks"])
-    guesses = _read_marks(request.get("guesses", []))
-    record = _continued_record(training_set, target, request) or target.record
-    if record is None:
-        training_set = training_set.without_examples(target.dismissals)
-        edited = TrainingExample(target.marked_on, tuple(guesses))
-    else:
-        edited = replace(_with_newer_guesses(record, guesses, target), marked_on=target.marked_on)
-
-    row = edited.row
-    marks = list(edited.marks)
-    if "replaces" in request:
-        [replaced] = _read_marks([request["replaces"]])
-        marks = [mark for mark in marks if mark != replaced]
-    for mark in new:
-        check_example(Example(row, (mark,)))
-        marks = add_mark(row, marks, mark, as_piece=bool(request.get("piece")))
-    check_example(Example(row, tuple(marks)))
-    if not marks:
-        return training_set.without_examples([record] if record else [])
-
-    for mark in marks:
-        if mark.field not in training_set.types:
+    """Add marks to a record, or take one away. Raises WhichRecord if the person has to say which record they mean."""
+    marked_on = training_set.at(request)
+    gesture = Gesture(
+        marked_on,
+        _read_marks(request["marks"]),
+        place=_place_on(marked_on, request),
+        guesses=_read_marks(request.get("guesses", [])),
+        replaces=_read_marks([request["replaces"]])[0] if "replaces" in request else None,
+        is_piece=bool(request.get("piece")),
+        is_complete=bool(request.get("is_complete")),
+        taken_back=_read_marks(request.get("taken_back", [])),
+        answers=Answers(
+            same=request.get("same_as"),
+            apart=frozenset(map(int, request.get("apart_from", []))),
+            wants_to_choose=bool(request.get("wants_to_choose")),
+        ),
+    )
+    training_set = apply_gesture(training_set, gesture)
+    for mark in [*gesture.marks, *gesture.guesses]:
+        if mark.field not in training_set.types and mark.field in training_set.marked_fields:
             type = request.get("type") or OFFERED.get(mark.field, AUTOMATIC)
             training_set = _with_type(training_set, mark.field, type)
-    edited = replace(edited, marks=tuple(marks))
-    if request.get("is_complete"):
-        edited = replace(edited, unknown=frozenset())
-    return with_edited_example(training_set, edited, replacing=record)
+    return training_set
 
 
-def _continued_record(training_set: TrainingSet, target: _Target, request: Request) -> TrainingExample | None:
-    """Give the record that was marked last on this text, if the new marks belong to it. A page's rows are a guess."""
-    records = [one for one in training_set.examples if one.marks and one.marked_on == target.marked_on]
-    if not records:
-        return None
-    last = records[-1]
-    if request.get("to_last") or last.is_detail:
-        return last
-    new = _read_marks(request["marks"])
-    if target.record or not new or any(mark.field in last.fields for mark in new):
-        return None
-    # Text outside the rows found so far, like a heading or a neighbouring line, widens the record being marked.
-    if target.place is None:
-        return last
-    # So does a new field that leaves nothing of what was guessed in its row.
-    marked_fields = training_set.marked_fields
-    for guess in _read_marks(request.get("guesses", [])):
-        if not all(guess.overlaps(mark) and mark.field not in marked_fields for mark in new):
-            return None
-    return last
-
-
-def _with_newer_guesses(record: TrainingExample, guesses: list[Mark], target: _Target) -> TrainingExample:
-    """Add the guesses for fields that came after the record was marked, unless they are of another row."""
-    if target.place and not record.is_about(target.marked_on, target.place):
-        return record
-    newer = [guess for guess in guesses if guess.field in record.unknown and not any(map(guess.overlaps, record.marks))]
-    unknown = record.unknown - {guess.field for guess in newer}
-    return replace(record, marks=(*record.marks, *newer), unknown=unknown)
+def describe_question(question: WhichRecord, request: Request) -> dict[str, Any]:
+    """Give the question, and what each answer adds to the request when that is sent again."""
+    return {
+        "question": str(question),
+        "yes": {"same_as": question.record_name},
+        "no": {"apart_from": [*request.get("apart_from", []), question.record_name]},
+    }
 
 
 def _read_marks(given: list[Request]) -> list[Mark]:
@@ -132,17 +79,20 @@ def _read_marks(given: list[Request]) -> list[Mark]:
 
 
 def _clear(training_set: TrainingSet, request: Request) -> TrainingSet:
-    return training_set.without_examples(_find_target(training_set, request).examples)
+    """Take back what has been said about a row."""
+    marked_on = training_set.at(request)
+    place = _place_on(marked_on, request)
+    return training_set.without_examples(one for one in training_set.examples if one.is_about(marked_on, place))
 
 
 def _dismiss(training_set: TrainingSet, request: Request) -> TrainingSet:
-    target = _find_target(training_set, request)
-    dismissal = TrainingExample(target.marked_on, place=target.place)
+    marked_on = training_set.at(request)
+    dismissal = TrainingExample(marked_on, place=_place_on(marked_on, request))
     if dismissal.is_detail:
         raise FieldmarkError("This page belongs to one record. To leave a record out, say so in the list.")
-    if not dismissal.is_about(target.marked_on, target.place):
+    if not dismissal.is_about(marked_on, dismissal.place):
         raise ValueError
-    return training_set.without_examples(target.examples).with_example(dismissal)
+    return _clear(training_set, request).with_example(dismissal)
 
 
 def _set_type(training_set: TrainingSet, request: Request) -> TrainingSet:
