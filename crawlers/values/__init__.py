@@ -1,7 +1,8 @@
 """Dates, times, numbers and prices, read from text a whole column at a time. See docs/reference/values.md.
 
 A date goes text -> tokens (`locales`) -> words (`vocabulary`) -> layouts (`grammar`) -> every reading (`moments`).
-The column then chooses one reading (`dates`) and supplies what is missing (`years`, `times`).
+The column then chooses one reading (`dates`, `orders`, `partial_dates`) and supplies what is missing (`years`, `times`,
+`zones`). An amount is read by `amounts`, with `currencies` and `multipliers`, and chosen by `amount_columns`.
 """
 
 from crawlers.values.column import Column, Context, Question

@@ -1,25 +1,15 @@
-"""Reads numbers and prices: every way to read one text, with its currency and unit, and the one that is meant."""
+"""Reads one text as a number or a price, in every way that it allows, with its currency, multiplier and unit."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from decimal import Decimal
-from functools import cache, lru_cache
+from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
-from crawlers.values import grammar, spellings
-from crawlers.values.column import Column, ColumnVerdict, ValueDoubt, ask, gather, settle, settled_choice, two_ways
-from crawlers.values.locales import (
-    LETTER,
-    UNSPACED,
-    cldr,
-    cldr_table,
-    fold,
-    language_of,
-    likely_region,
-    locale_of,
-    stated_region,
-    usual_decimal_mark,
-)
+from crawlers.values import grammar, multipliers, spellings
+from crawlers.values.currencies import currencies_named, currency_codes, locale_of_currency, signs_of
+from crawlers.values.locales import LETTER, UNSPACED, cldr, fold, language_of, locale_of, sign_key
 
 _LONGEST_AMOUNT = 80
 DECIMAL_MARKS = (".", ",")
@@ -39,63 +29,29 @@ _WELL_GROUPED = {
     for mark, group in ((".", ","), (",", "."))
 }
 _NO_CENTS = re.compile(r"(?<=[0-9])[.,:][-–]{1,2}(?![0-9])")
+# Latin America writes $1'200.000.
+_MILLIONS_MARK = re.compile(r"(?<=[0-9])'(?=[0-9]{3}([.,])[0-9]{3})")
 _PIECE = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])(?:{LETTER}|[$.]))+|[^ ]")
-_LONGEST_SIGN = 5
+# In pieces, of which each letter of an unspaced script is one.
+_LONGEST_SIGN = 8
+_WORD = re.compile(rf"(?:{LETTER}|\$)+")
+_OF = re.compile("^(?:de |di |d'|of )")
+# What makes a letter part of something else: m2, m², T-shirt, B&B.
+_REST_OF_NAME = re.compile(rf"[0-9^]|[-'&]{LETTER}| & {LETTER}(?!{LETTER})")
 _ROUGHLY = re.compile(r"(?:~|#|ca\.?|approx\.?|about|n[or]\.?)? ?")
 _FROM = re.compile(r"(?:from|von|van|de|da|od|от|fra|fran)? ?")
 
-# Babel has each of these only in the locales that use it, yet each means one currency anywhere.
-_OWN_SIGNS = {
-    "EUR": "euro euros eur евро ευρώ",
-    "GBP": "gbp",
-    "USD": "usd $us u$s",
-    "CHF": "chf sfr",
-    "AUD": "au$",
-    "SGD": "s$",
-    "PLN": "zł",
-    "CZK": "kč",
-    "RUB": "₽",
-    "UAH": "₴ грн",
-    "TRY": "₺",
-    "THB": "฿ บาท",
-    "KZT": "₸",
-    "NGN": "₦",
-    "GEL": "₾",
-    "AZN": "₼",
-    "BDT": "৳",
-    "JPY": "円",
-    "KRW": "원",
-    "CNY": "rmb",
-    "IDR": "rp",
-}
-_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP CUP BRL JMD TTD BBD BSD BZD FJD NAD XCD BND"
-# These mean the local one of several currencies.
-_SHARED_SIGNS = {
-    "$ dollar dollars": _DOLLARS,
-    "peso pesos": "MXN ARS CLP COP UYU DOP CUP PHP",
-    "kr kroner kronor": "SEK NOK DKK ISK",
-    "¥": "JPY CNY",
-    "元": "CNY TWD HKD",
-    "rs rupees": "INR PKR LKR NPR MUR",
-    "fr franken francs": "CHF",
-    "pound pounds": "GBP",
-    "lei": "RON MDL",
-    "руб": "RUB BYN",
-}
-# These count only at home: elsewhere they are feet, teaspoons and the like.
-_HOME_SIGNS = {"TRY": "tl", "RUB": "р", "VND": "đ", "BGN": "лв", "RSD": "din дин", "KRW": "won", "JPY": "yen"}
-_LANGUAGES_OF_MANY_COUNTRIES = ("en", "es", "pt", "ar")
-_CODES_THAT_ARE_WORDS = {"ALL", "TOP", "CUP", "BOB", "MOP", "SOS", "GEL", "AMD", "PHP", "PEN", "MAD", "TRY"}
 
-_POWERS_EVERYWHERE = {
-    3: "k 千 천",
-    4: "万 萬 만",
-    5: "lakh lakhs",
-    6: "m mn mln mio million millions",
-    7: "crore crores",
-    8: "亿 億 억",
-    9: "bn mld mrd",
-}
+class Scale(Enum):
+    """How sure it is that the number is read at its full size."""
+
+    PLAIN = auto()
+    MULTIPLIED = auto()
+    # "45M" is read as millions, which holds only if other values of its column have multipliers.
+    LETTER = auto()
+    # An unknown word follows, and is read as a unit. The column may show that it is more.
+    OPEN = auto()
+    NOT_UNDERSTOOD = auto()
 
 
 class Amount(NamedTuple):
@@ -103,6 +59,10 @@ class Amount(NamedTuple):
     currency: str | None = None  # "" for a sign that the language does not settle
     unit: str = ""
     is_tight: bool = True  # nothing stands beside the value
+    scale: Scale = Scale.PLAIN
+
+
+_NOT_UNDERSTOOD = Amount({}, is_tight=False, scale=Scale.NOT_UNDERSTOOD)
 
 
 class Affixes(NamedTuple):
@@ -113,63 +73,17 @@ class Affixes(NamedTuple):
     currency: str | None
     unit: str
     is_tight: bool
+    scale: Scale
 
 
-def read_amount_column(texts: Sequence[str], kind: str, language: str | None, settled: dict[str, str]) -> Column:
-    """Read a column of numbers or prices, and add the decimal mark to `settled` if the column proves it."""
-    is_price = kind == "price"
-    readings = {text: read_amount(text, language, is_price) for text in dict.fromkeys(texts)}
-    amounts = {text: amount for text, amount in readings.items() if amount}
-    possible = set(DECIMAL_MARKS).intersection(*(amount.by_mark for amount in amounts.values()))
-    verdict = settle(possible, settled_choice(settled, "decimal", DECIMAL_MARKS), None)
-    if verdict.is_proven and verdict.choice:
-        settled["decimal"] = verdict.choice
-    results: dict[str, str | ValueDoubt] = {}
-    question = None
-    for text, amount in amounts.items():
-        ends = _choose_reading(amount, verdict, language)
-        if ends and is_price and amount.currency:
-            results[text] = "/".join([f"{end} {amount.currency}" for end in ends])
-        elif ends:
-            results[text] = "/".join(ends)
-        else:
-            labels = {mark: " to ".join(map(_label, reading)) for mark, reading in amount.by_mark.items()}
-            results[text] = two_ways(text, labels.values(), verdict.remark)
-            if verdict.can_ask and not question:
-                question = ask("decimal", labels, text, settled)
-    return gather([results.get(text) for text in texts], settled, question)
+class Suffix(NamedTuple):
+    """What follows a number."""
 
-
-def _choose_reading(amount: Amount, verdict: ColumnVerdict, language: str | None) -> tuple[str, ...] | None:
-    readings = set(amount.by_mark.values())
-    if len(readings) == 1:
-        return readings.pop()
-    mark = verdict.choice
-    if not mark and not verdict.remark:
-        mark = _likely_mark(amount, language)
-    if not mark:
-        return None
-    return amount.by_mark[mark]
-
-
-def _likely_mark(amount: Amount, language: str | None) -> str | None:
-    """Guess the mark of a 1.234 about which the column says nothing."""
-    locale = locale_of(language)
-    habit = locale and usual_decimal_mark(locale)
-    marks_for_whole = [mark for mark, ends in amount.by_mark.items() if not any("." in end for end in ends)]
-    if amount.currency is None or len(marks_for_whole) != 1 or _decimals_of(amount.currency) > 2:
-        return habit
-    # Money seldom has three decimals. Fuel does, but in the local currency.
-    if habit in (None, marks_for_whole[0]):
-        return marks_for_whole[0]
-    if amount.currency and amount.currency == _home_currency(language) and _decimals_of(amount.currency):
-        return habit
-    return None
-
-
-def _label(number: str) -> str:
-    """Say which mark is meant, since the person who is asked may read 1.234 either way too."""
-    return number.replace(".", " point ")
+    power: int
+    multiplier: str
+    sign: str
+    rest: str
+    is_doubtful: bool = False
 
 
 @lru_cache(maxsize=8192)
@@ -180,8 +94,17 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
     folded = fold(text)
     if "-" in folded or "–" in folded:
         folded = _NO_CENTS.sub("", folded)
+    if "'" in folded and "$" in folded:
+        folded = _MILLIONS_MARK.sub(r"\1", folded)
     # Texts and numbers alternate.
     pieces = NUMBER.split(folded)
+    is_compound = False
+    if len(pieces) > 3:
+        joined = _join_compounds(pieces, language)
+        if joined is None:
+            return _NOT_UNDERSTOOD
+        is_compound = joined != pieces
+        pieces = joined
     if len(pieces) == 5:
         before, first, between, last, after = pieces
         if between == "€" and len(last) == 2 and first.isdigit():  # 12€50
@@ -193,10 +116,47 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
     affixes = _affixes(tuple(pieces[::2]), tuple(re.findall("[A-Z]+", text)), language, is_price)
     if affixes is None:
         return None
+    if affixes.scale is Scale.NOT_UNDERSTOOD:
+        return _NOT_UNDERSTOOD
     by_mark = _by_mark(pieces[1::2], affixes.powers, affixes.signs)
     if not by_mark:
         return None
-    return Amount(by_mark, affixes.currency, affixes.unit, affixes.is_tight)
+    if len(pieces) == 5 and _lacks_first_multiplier(by_mark, affixes.powers):
+        return _NOT_UNDERSTOOD
+    scale = Scale.MULTIPLIED if is_compound else affixes.scale
+    return Amount(by_mark, affixes.currency, affixes.unit, affixes.is_tight, scale)
+
+
+def _lacks_first_multiplier(by_mark: dict[str, tuple[str, ...]], powers: list[int]) -> bool:
+    """Tell whether a range's start is too small to be meant as written, as in "$950-1.2M"."""
+    is_start_bare = not powers[0] and powers[1] > 3
+    return is_start_bare and any(0 < Decimal(start) * 1000 < Decimal(end) for start, end in by_mark.values())
+
+
+def _join_compounds(pieces: list[str], language: str | None) -> list[str] | None:
+    """Make one number of each that is written in parts, as 1億2000万 is. None if such parts do not add up."""
+    locales = (locale_of(language) or "en",)
+    joined = pieces[:1]
+    terms: list[multipliers.Term] = []
+    for place in range(1, len(pieces), 2):
+        number, after = pieces[place : place + 2]
+        words, rest = _take_multipliers(after, locales)
+        powers = [multipliers.power_of(word, locales) for word in words]
+        is_last = place == len(pieces) - 2
+        if words and not rest and not is_last and not _may_be_unit(words[-1]):
+            terms.append(multipliers.Term(number, powers))
+        elif terms:
+            total = multipliers.add_up([*terms, multipliers.Term(number, powers)])
+            if total is None:
+                return None
+            joined += [str(total), rest]
+            terms = []
+        else:
+            joined += [number, after]
+    # The start of "3000-1億2000万" is a count of 万, or of nothing.
+    if len(joined) == 5 < len(pieces) and not _take_multipliers(pieces[2], locales)[0] and len(joined[1]) < 5:
+        return None
+    return joined
 
 
 def _ungrouped(number: str, mark: str) -> str | None:
@@ -237,7 +197,7 @@ def _scaled(number: str, power: int) -> str:
 def _take_from_start(text: str, keys: Container[str]) -> tuple[str, str]:
     """Split the longest of the keys off the text's start, and give it or "", and the rest."""
     for piece in reversed(list(_PIECE.finditer(text))[:_LONGEST_SIGN]):
-        key = _sign_key(text[: piece.end()])
+        key = sign_key(text[: piece.end()])
         if key in keys:
             return key, text[piece.end() :].strip()
     return "", text.strip()
@@ -245,7 +205,7 @@ def _take_from_start(text: str, keys: Container[str]) -> tuple[str, str]:
 
 def _take_from_end(text: str, keys: Container[str]) -> tuple[str, str]:
     for piece in list(_PIECE.finditer(text))[-_LONGEST_SIGN:]:
-        key = _sign_key(text[piece.start() :])
+        key = sign_key(text[piece.start() :])
         if key in keys:
             return key, text[: piece.start()].strip()
     return "", text.strip()
@@ -276,17 +236,54 @@ def _read_prefix(text: str, signs: dict[str, str]) -> tuple[str, str, str]:
     return label, sign, "-" if is_negative else ""
 
 
-def _read_suffix(text: str, signs: dict[str, str], powers: dict[str, int]) -> tuple[str, str, str]:
-    """Read what follows a number, and give the multiplier, the currency sign and the rest."""
+def _take_multipliers(text: str, locales: tuple[str, ...]) -> tuple[list[str], str]:
+    """Split the multipliers off the text's start. Each further one is larger, as in 千万 and "lakh crore"."""
+    words: list[str] = []
+    rest = text.strip()
+    while rest:
+        powers = multipliers.powers_for(rest, locales)
+        word, after = _take_from_start(rest, powers)
+        if not word or (len(word) == 1 and _is_start_of_name(word, rest, locales)):
+            break
+        if words and (powers[word] <= multipliers.power_of(words[-1], locales) or _may_be_unit(word)):
+            break
+        words.append(word)
+        rest = after
+    return words, rest
+
+
+def _is_start_of_name(letter: str, text: str, locales: tuple[str, ...]) -> bool:
+    if re.match(f"[{UNSPACED}]", letter):
+        return text[1:2].isalpha() and text[:2] in _units_of(locales[0]) and text[1] not in "円元원"  # 千克
+    return letter != "k" and bool(_REST_OF_NAME.match(text, 1))
+
+
+def _may_be_unit(multiplier: str) -> bool:
+    """Tell whether a multiplier is so short that, away from money, it is as likely metres, tonnes or hours."""
+    is_alphabetic = multiplier < "\u0530"  # Latin, Greek and Cyrillic
+    return is_alphabetic and 0 < len(multiplier) <= 2 and multiplier not in ("k", "bn", "jt", "rb", "ty")
+
+
+def _read_suffix(text: str, signs: dict[str, str], locales: tuple[str, ...]) -> Suffix:
     sign, rest = _take_from_start(text, signs)
     if sign:
-        return "", sign, rest
-    multiplier, rest = _take_from_start(text, powers)
-    if multiplier:
-        sign, after_sign = _take_from_start(re.sub("^(?:de |di |d')", "", rest), signs)
+        return Suffix(0, "", sign, rest)
+    glued = _PIECE.match(text.strip())
+    if glued:
+        power, sign = multipliers.split_from_sign(sign_key(glued[0]), signs, locales)
         if sign:
-            rest = after_sign
-    return multiplier, sign, rest
+            return Suffix(power, glued[0], sign, text.strip()[glued.end() :].strip())
+    words, rest = _take_multipliers(text, locales)
+    if not words:
+        return Suffix(0, "", "", rest)
+    sign, after_sign = _take_from_start(_OF.sub("", rest), signs)
+    if sign:
+        rest = after_sign
+    multiplier = "".join(words)
+    # It may as well begin the words that follow: "$12 T shirt", "¥500 万能".
+    is_loose = text.startswith(" ") and len(multiplier) == 1 and multiplier != "k" and not sign
+    is_doubtful = is_loose and bool(_WORD.match(rest.removeprefix("/")))
+    return Suffix(sum(multipliers.power_of(word, locales) for word in words), multiplier, sign, rest, is_doubtful)
 
 
 @lru_cache(maxsize=2048)
@@ -294,60 +291,94 @@ def _affixes(
     around: tuple[str, ...], capitals: tuple[str, ...], language: str | None, is_price: bool
 ) -> Affixes | None:
     """Read the texts before, between and after the numbers. `capitals` are the original's runs of capitals."""
-    locale = locale_of(language) or "en"
-    signs = _signs_of(language) | {code.lower(): code for code in capitals if code in _currency_codes()}
-    powers = _powers_of(locale)
+    codes_used = {run[-3:] for run in capitals if len(run) <= 4} & currency_codes()
+    signs = signs_of(language) | {code.lower(): code for code in codes_used}
     label, first_sign, minus = _read_prefix(around[0], signs)
-    multiplier, last_sign, unit = _read_suffix(around[-1], signs, powers)
-    found_signs = [first_sign, last_sign]
+    locale = locale_of(language) or "en"
+    # Rupees are counted in lakhs and reais in "mil", whatever language the page declares.
+    locales = (locale, locale_of_currency(signs.get(first_sign, "")) or locale)
+    suffixes = [_read_suffix(text, signs, locales) for text in around[1:]]
+    found_signs = [first_sign, *(suffix.sign for suffix in suffixes)]
     minuses = [minus]
-    multipliers = [multiplier]
-    is_range = len(around) == 3
-    if is_range:
-        early_multiplier, early_sign, rest = _read_suffix(around[1], signs, powers)
-        late_sign, rest = _take_from_end(rest, signs)
-        if rest not in _until_words(language):
+    if len(suffixes) == 2:
+        late_sign, between = _take_from_end(suffixes[0].rest, signs)
+        if between not in _until_words(language):
             return None
-        found_signs += [early_sign, late_sign]
+        found_signs.append(late_sign)
         minuses.append("")
-        multipliers.insert(0, early_multiplier)
         if _FROM.fullmatch(label):
-            label = _FROM.sub("", label, count=1)
-    if is_price and last_sign:  # "$5 CAD"
+            label = ""
+    last = suffixes[-1]
+    unit = last.rest
+    if is_price and last.sign:  # "$5 CAD"
         second_sign, unit = _take_from_start(unit, signs)
         found_signs.append(second_sign)
-    codes = _currencies([sign for sign in found_signs if sign], signs)
+    codes = currencies_named([sign for sign in found_signs if sign], signs)
     if len(codes) > 1:
         return None
     currency = next(iter(codes), None)
-    may_be_unit = multiplier != "k" and multiplier.isascii() and len(multiplier) in (1, 2)
-    if currency is None and not is_price and may_be_unit:
-        # 5 m is metres; 5M may be anything.
-        if multiplier.upper() in capitals:
-            return None
-        multipliers = [""] * len(multipliers)
-        unit = around[-1].strip()
-    if not _can_skip(label, unit, currency, is_price):
+    powers = [suffix.power for suffix in suffixes]
+    is_money = is_price or currency is not None
+    scale = _scale_of(last._replace(rest=unit), is_money, signs, locale)
+    if not is_money and (_may_be_unit(last.multiplier) or multipliers.is_plain_word(last.multiplier, locale)):
+        # 5 m is metres, and 5M may be anything.
+        if last.multiplier.upper() in capitals or last.multiplier == "cr":
+            scale = Scale.LETTER
+        else:
+            powers = [0] * len(powers)
+            unit = around[-1].strip()
+            scale = Scale.OPEN
+    is_disputed = any(multipliers.is_disputed(suffix.multiplier, locales) for suffix in suffixes)
+    if is_disputed or (is_money and (last.is_doubtful or _ends_in_multiplier(label, signs, locales))):
+        scale = Scale.NOT_UNDERSTOOD
+    if scale is not Scale.NOT_UNDERSTOOD and not _can_skip(label, unit, currency, is_price):
         return None
-    is_tight = not label and (not unit or (not is_price and _sign_key(unit).replace("^", "") in _units_of(locale)))
-    return Affixes(minuses, [powers.get(each, 0) for each in multipliers], currency, unit, is_tight)
+    is_tight = not label and (not unit or (not is_price and _is_unit(unit, locale))) and scale is not Scale.LETTER
+    return Affixes(minuses, powers, currency, unit, is_tight, scale)
 
 
-def _currencies(found: list[str], signs: dict[str, str]) -> set[str]:
-    """Give the currencies that these signs name. A code says more than a sign: "$5 CAD" is Canadian on any site."""
-    meant = {signs[sign] for sign in found}
-    codes = {signs[sign] for sign in found if sign == signs[sign].lower()}
-    if not codes:
-        return meant
-    if "$" in found:
-        return codes
-    return meant - {""}
+def _scale_of(suffix: Suffix, is_money: bool, signs: dict[str, str], locale: str) -> Scale:
+    """Judge whether the words that are left over after a number may change its size."""
+    understood = Scale.MULTIPLIED if suffix.power else Scale.PLAIN
+    if multipliers.adds_a_half(suffix.rest):
+        return Scale.NOT_UNDERSTOOD
+    first = _WORD.match(suffix.rest)
+    if first is None:
+        return understood
+    word = first[0]
+    if word == "de" and not (suffix.sign or suffix.power):  # Romanian "20 de mii"
+        return _scale_of(suffix._replace(rest=suffix.rest[first.end() :].strip()), is_money, signs, locale)
+    if multipliers.is_surely_one(word):
+        return Scale.NOT_UNDERSTOOD
+    if suffix.sign or suffix.power or _REST_OF_NAME.match(suffix.rest, first.end()):
+        return understood
+    if not is_money and multipliers.is_plain_word(word, locale):
+        return understood
+    is_abbreviation = suffix.rest.startswith(".", first.end())
+    if multipliers.may_be_one(word, is_money) or (is_abbreviation and multipliers.is_shortened(word, locale)):
+        return Scale.NOT_UNDERSTOOD
+    if multipliers.is_ordinary(word) or _is_unit(word, locale):
+        return understood
+    # Little else stands between a number and its currency.
+    sign, _ = _take_from_start(suffix.rest[first.end() :].lstrip(". "), signs)
+    if sign and is_money:
+        return Scale.NOT_UNDERSTOOD
+    return Scale.OPEN
+
+
+def _ends_in_multiplier(label: str, signs: dict[str, str], locales: tuple[str, ...]) -> bool:
+    """Tell whether the label counts the number in thousands or millions: "Mio. € 5", "T€ 350", "TEUR 350"."""
+    words = _WORD.findall(label)
+    if not words or not label.rstrip(".").endswith(words[-1]):
+        return False
+    _, sign = multipliers.split_from_sign(words[-1], signs, locales)
+    return bool(sign) or multipliers.is_surely_one(words[-1])
 
 
 def _can_skip(label: str, unit: str, currency: str | None, is_price: bool) -> bool:
     """Tell whether the words beside a value leave it as it is."""
-    if re.match(r"\^|mil+[ij]?[oa]|bil+[ij]?o|[-–]$", unit) or (label.endswith("(") and unit.startswith(")")):
-        return False  # A power, a multiplier of another language, or a bookkeeper's minus.
+    if re.match(r"\^|[-–]$", unit) or (label.endswith("(") and unit.startswith(")")):
+        return False  # A power, or a bookkeeper's minus.
     if currency is not None:
         return not label.endswith(("<", ">"))
     if is_price:
@@ -355,93 +386,8 @@ def _can_skip(label: str, unit: str, currency: str | None, is_price: bool) -> bo
     return bool(_ROUGHLY.fullmatch(label)) and not unit.startswith((":", "="))
 
 
-def _currencies_of(region: str) -> list[str]:
-    return [
-        code for code, _, end, is_tender in cldr_table("territory_currencies").get(region, ()) if is_tender and not end
-    ]
-
-
-@cache
-def _currency_codes() -> frozenset[str]:
-    """Give the ISO 4217 codes of money that is in use or was within the last years."""
-    spells = (spell for region in cldr_table("territory_currencies").values() for spell in region)
-    return frozenset(code for code, _, end, is_tender in spells if is_tender and (not end or end[0] > 2020))
-
-
-def is_also_a_word(code: str) -> bool:
-    return code in _CODES_THAT_ARE_WORDS
-
-
-def _decimals_of(code: str) -> int:
-    return int(cldr_table("currency_fractions").get(code, (2,))[0])
-
-
-@lru_cache(maxsize=512)
-def _home_currency(language: str | None) -> str:
-    """Give the currency of the stated region, or of the language's main one; "" for a language of many countries."""
-    locale = locale_of(language)
-    if locale is None:
-        return ""
-    region = stated_region(language)
-    if not region and locale not in _LANGUAGES_OF_MANY_COUNTRIES:
-        region = likely_region(locale)
-    return next(iter(_currencies_of(region)), "")
-
-
-def _is_spoken_in_a_dollar_country(language: str) -> bool:
-    return any(
-        spoken.get(language, {}).get("official_status") and set(_currencies_of(region)) & set(_DOLLARS.split())
-        for region, spoken in cldr_table("territory_languages").items()
-    )
-
-
-def _names(locale: str, code: str) -> set[str]:
-    data = cldr(locale)
-    return {data["currency_names"].get(code, ""), *data["currency_names_plural"].get(code, {}).values()} - {""}
-
-
-def _sign_key(sign: str) -> str:
-    return fold(sign).replace(".", "").replace(" ", "")
-
-
-@lru_cache(maxsize=128)
-def _signs_of(language: str | None) -> dict[str, str]:
-    """Map each sign or name (see `_sign_key`) to its currency code, or "" if the language does not settle that."""
-    locale = locale_of(language) or "en"
-    home = _home_currency(language)
-    signs: dict[str, str] = {}
-    for source in dict.fromkeys(("root", "en", locale)):
-        signs |= {
-            sign: code
-            for code, sign in cldr(source)["currency_symbols"].items()
-            if code in _currency_codes() and sign != code
-        }
-        signs |= {name: code for code in ("USD", "EUR", "GBP", "CHF", home) for name in _names(source, code)}
-    if home:
-        # People say "złotych" for "złotych polskich".
-        signs |= {word: home for name in _names(locale, home) for word in name.split() if len(word) > 3}
-        signs |= dict.fromkeys([home, *_HOME_SIGNS.get(home, "").split()], home)
-    signs |= {sign: code for code, row in _OWN_SIGNS.items() for sign in row.split()}
-    for row, codes in _SHARED_SIGNS.items():
-        signs |= dict.fromkeys(row.split(), home if home in codes.split() else "")
-    if cldr(locale)["currency_symbols"].get("USD") == "$" and not _is_spoken_in_a_dollar_country(language_of(locale)):
-        signs["$"] = "USD"
-    return {_sign_key(sign): code for sign, code in signs.items() if _sign_key(sign)}
-
-
-@lru_cache(maxsize=128)
-def _powers_of(locale: str) -> dict[str, int]:
-    """Map each multiplier to its power of ten. The locale's own win: a German Billion is 10¹²."""
-    powers = {word: power for power, row in _POWERS_EVERYWHERE.items() for word in row.split()}
-    for source in dict.fromkeys(("en", locale)):
-        for by_plural in cldr(source)["compact_decimal_formats"].values():
-            for by_size in by_plural.values():
-                for size, form in by_size.items():
-                    pattern = form.pattern.partition(";")[0]
-                    word = _sign_key(pattern.replace("0", "").replace("'", ""))
-                    if word and pattern.startswith("0"):
-                        powers[word] = len(size) - pattern.count("0")
-    return powers
+def _is_unit(text: str, locale: str) -> bool:
+    return sign_key(text).replace("^", "") in _units_of(locale)
 
 
 @lru_cache(maxsize=128)
@@ -451,4 +397,4 @@ def _units_of(locale: str) -> frozenset[str]:
         for by_width in cldr(source)["unit_patterns"].values():
             patterns = {pattern for by_plural in by_width.values() for pattern in by_plural.values()}
             units |= {pattern[3:] for pattern in patterns if isinstance(pattern, str) and pattern.startswith("{0}")}
-    return frozenset(_sign_key(unit).replace("^", "") for unit in units)
+    return frozenset(sign_key(unit).replace("^", "") for unit in units)

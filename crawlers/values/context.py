@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from crawlers.formats.document import WHOLE, Row
 from crawlers.values.column import Context
-from crawlers.values.times import continuation
+from crawlers.values.zones import continuation
 
 DATE_TYPES = frozenset(("date", "datetime"))
 # Enough for the end of a range and a zone's full name.
@@ -15,6 +15,7 @@ _FOLLOWING = 60
 # A calendar's and a schema.org record's times, which their readers write on the 24-hour clock.
 _EXACT_PARTS = ("time", "end time")
 _NO_CONTEXT = Context()
+_EXACT = Context(is_exact=True)
 _ENDS_IN_TIME = re.compile(r"(?:\d[:.h]\d\d|\d ?[ap]\.?m|\d ?h|noon)[^\d]{0,5}$", re.IGNORECASE)
 
 _NORMAL_OFFSET = re.compile(r"(?<=:\d\d)(?:Z|[+-]\d\d:\d\d)")
@@ -44,6 +45,8 @@ def build_context(field: FieldText, type: str, zone: tzinfo) -> Context:
     if type == "time":
         is_exact = field.text[:2].isdigit() and all(mark.part in _EXACT_PARTS for mark in field.marks)
         return Context(following=_following(field), day=field.day, is_exact=is_exact)
+    if type in ("number", "price") and not field.marks:
+        return _EXACT
     if type not in DATE_TYPES or not field.marks:
         return _NO_CONTEXT
     if type == "date" and not (row.headings or row.published or field.earlier):

@@ -1,50 +1,35 @@
-"""Reads a column of dates, times or both, and decides whether its dates in digits put the day or the month first."""
+"""Reads a column of dates, times or both: chooses one reading of each text, and supplies what it lacks."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date, tzinfo
 from typing import NamedTuple
 
 from crawlers.values import years
 from crawlers.values.column import (
     Column,
-    ColumnVerdict,
     Context,
-    Question,
     ValueDoubt,
-    ask,
     gather,
-    settle,
-    settled_choice,
-    two_ways,
 )
-from crawlers.values.locales import ORDERS, cldr, language_of, usual_order
+from crawlers.values.locales import cldr, language_of
 from crawlers.values.moments import (
     LONGEST_TEXT,
+    Chosen,
     Day,
     Moment,
     column_vocabulary,
     end_of_range,
     full_year,
     in_words,
-    nearby,
     read_moments,
     text_vocabulary,
 )
-from crawlers.values.times import Clock, TimeColumn, Timed, continuation, day_of_last_time, shifted, split_zone_name
+from crawlers.values.orders import choose_by_order
+from crawlers.values.partial_dates import find_partial_dates
+from crawlers.values.times import Clock, TimeColumn, Timed, day_of_last_time, shifted
 from crawlers.values.vocabulary import Vocabulary
 from crawlers.values.year_readings import ListedDate
-
-Readings = dict[str, tuple[Moment, ...]]
-Chosen = dict[str, Moment | ValueDoubt | None]
-
-# Many sources declare American English only because their software does.
-_DEFAULT_LOCALE = "en_US"
-_MONTH_THEN_NUMBER = re.compile(r"[^\W\d]+\.?[/-]\d\d")
-_NEAR_YEARS = 2
-
-# A text's reading in each order that gives a real date.
-Options = dict[str, Moment]
+from crawlers.values.zones import continuation, split_zone_name
 
 
 class MomentCell(NamedTuple):
@@ -92,11 +77,13 @@ def read_date_column(
     vocabulary = column_vocabulary(texts, language)
     today_of = {text: cell.today for text, cell in zip(texts, cells, strict=True)}
     readings = {text: _read(text, vocabulary, is_time=False) for text in today_of}
-    readings |= dict.fromkeys(_months_with_years(readings, today_of, vocabulary.locales), ())
+    partial = find_partial_dates(readings, today_of, vocabulary, settled)
+    readings |= dict.fromkeys(partial, ())
     if not with_time:
         readings = {text: _dates_only(moments) for text, moments in readings.items()}
     chosen: Chosen = {text: _only_reading(text, moments) for text, moments in readings.items()}
-    question = _choose_by_order(readings, chosen, today_of, vocabulary.locales, settled)
+    chosen |= partial
+    question = choose_by_order(readings, chosen, today_of, vocabulary.locales, settled)
     rows = [chosen[text] for text in texts]
     first_days = {number: row.days[0] for number, row in enumerate(rows) if isinstance(row, Moment)}
     starts, settled = _start_dates(cells, first_days, language, title, settled)
@@ -145,52 +132,6 @@ def _only_reading(text: str, moments: tuple[Moment, ...]) -> Moment | ValueDoubt
     if len(moments) > 1:
         return ValueDoubt(f"“{text}” can be read in more than one way.")
     return moments[0]
-
-
-def _choose_by_order(
-    readings: Readings, chosen: Chosen, todays: Mapping[str, date], locales: tuple[str, ...], settled: dict[str, str]
-) -> Question | None:
-    """Fill in `chosen` for the dates in digits, and adds to `settled` what they prove."""
-    in_digits = {text: moments for text, moments in readings.items() if moments and moments[0].order}
-    if not in_digits:
-        return None
-    given = settled_choice(settled, "order", ORDERS)
-    habit = _habitual_order(locales, next(iter(in_digits)))
-    year_first = "ymd" in (given, habit) or (not (given or habit) and _looks_year_first(in_digits, todays))
-    options = {text: _options_of(moments, year_first) for text, moments in in_digits.items()}
-    options = {text: by_order for text, by_order in options.items() if by_order}
-    verdict = _decide_order(options, todays, given, habit, locales)
-    if verdict.is_proven and verdict.choice:
-        settled["order"] = verdict.choice
-    question = None
-    for text, each in options.items():
-        if verdict.choice in each:
-            chosen[text] = each[verdict.choice]
-            continue
-        each = _suiting_weekday(each, todays[text]) or each
-        if len({moment.days for moment in each.values()}) == 1:
-            chosen[text] = next(iter(each.values()))
-            continue
-        labels = _labels(each, todays[text])
-        chosen[text] = two_ways(text, labels.values(), verdict.remark)
-        if verdict.can_ask and not question:
-            question = ask("order", labels, text, settled)
-    return question
-
-
-def _labels(options: Options, today: date) -> dict[str, str]:
-    """Give each order's reading in words, with the year only if that differs too."""
-    months = cldr("en")["months"]["format"]["wide"]
-    with_year = len({moment.days[0].year for moment in options.values()}) > 1
-
-    def label(day: Day) -> str:
-        if not day.month:
-            return "then"
-        if with_year and day.year is not None:
-            return f"{day.day} {months[day.month]} {full_year(day.year, today)}"
-        return f"{day.day} {months[day.month]}"
-
-    return {name: " to ".join(map(label, moment.days)) for name, moment in options.items()}
 
 
 def _timed_rows(
@@ -315,92 +256,3 @@ def _datetime_form(day: date, clock: Clock) -> str:
 def _wrong_weekday(text: str, found: date) -> ValueDoubt:
     weekday = cldr("en")["days"]["format"]["wide"][found.weekday()]
     return ValueDoubt(f"The weekday in “{text}” does not match the date: {in_words(found)} is a {weekday}.")
-
-
-def _options_of(moments: tuple[Moment, ...], year_first: bool) -> Options:
-    """Key the readings by order. Nearly any 25/04/27 could be year-first, so that needs a reason."""
-    options = {moment.order: moment for moment in moments}
-    if year_first and "mdy" in options and options["mdy"].days[0].year is None:
-        options["ymd"] = options["mdy"]
-    if not year_first:
-        options.pop("ymd", None)
-    return options
-
-
-def _habitual_order(locales: tuple[str, ...], example: str) -> str | None:
-    """Give the order in which all these locales write a date like the example, if they agree."""
-    found = re.search(r"(?<=\d)[./-]", example)
-    separator = found[0] if found else " "
-    habits = {usual_order(locale, separator) for locale in locales}
-    if len(habits) != 1:
-        return None
-    return habits.pop()
-
-
-def _looks_year_first(readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date]) -> bool:
-    """Tell whether year-first puts every date near today, while day-first fails or scatters them over the years."""
-    gaps: dict[str, set[int]] = {order: set() for order in ORDERS}
-    for text, moments in readings.items():
-        if not any(moment.order == "ymd" for moment in moments):
-            return False
-        for moment in moments:
-            if moment.order:
-                gaps[moment.order].add(full_year(moment.days[0].year or 0, todays[text]) - todays[text].year)
-    return len(gaps["dmy"]) not in (1, 2) and all(abs(gap) <= 1 for gap in gaps["ymd"])
-
-
-def _months_with_years(
-    readings: Mapping[str, tuple[Moment, ...]], todays: Mapping[str, date], locales: tuple[str, ...]
-) -> list[str]:
-    """Give the texts in which what looks like a day is a year, as in "Oct/26", "Nov/26" and "Jan/27"."""
-    texts = [text for text, moments in readings.items() if moments and _MONTH_THEN_NUMBER.fullmatch(text)]
-    if not all(abs(int(text[-2:]) - todays[text].year % 100) <= _NEAR_YEARS for text in texts):
-        return []
-    is_day_first = bool(locales) and all(usual_order(locale, "/") == "dmy" for locale in locales)
-    months = {readings[text][0].days[0].month for text in texts}
-    if is_day_first or len(months) > 2:
-        return texts
-    return []
-
-
-def _suits_weekday(day: Day, today: date) -> bool:
-    if not day.weekdays:
-        return True
-    if day.year is None:
-        return any(map(day.allows, nearby(day, today, 366)))
-    found = day.in_year(full_year(day.year, today))
-    return found is not None and day.allows(found)
-
-
-def _suiting_weekday(options: Options, today: date) -> Options:
-    return {order: each for order, each in options.items() if all(_suits_weekday(day, today) for day in each.days)}
-
-
-def _decide_order(
-    options: Mapping[str, Options],
-    todays: Mapping[str, date],
-    given: str | None,
-    habit: str | None,
-    locales: tuple[str, ...],
-) -> ColumnVerdict:
-    possible = set(ORDERS).intersection(*options.values())
-    if len(possible) < 2:
-        return settle(possible, given, habit)
-    # Without a year, a weekday suits the wrong order too often to overrule a habit or to be remembered.
-    may_guess = not given and (habit is None or locales == (_DEFAULT_LOCALE,))
-    with_year = set(possible)
-    all_rows = set(possible)
-    for text, each in options.items():
-        day = next(iter(each.values())).days[0]
-        if not day.weekdays:
-            continue
-        suiting = _suiting_weekday(each, todays[text])
-        if suiting:
-            all_rows &= suiting.keys()
-            if day.year is not None:
-                with_year &= suiting.keys()
-    if len(with_year) == 1:
-        return settle(with_year, given, habit)
-    if may_guess and len(all_rows) == 1:
-        return ColumnVerdict(all_rows.pop())
-    return settle(possible, given, habit)

@@ -8,7 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from crawlers.values import grammar
-from crawlers.values.amounts import NUMBER, is_also_a_word, read_amount
+from crawlers.values.amounts import NUMBER, read_amount
+from crawlers.values.currencies import is_also_a_word
 from crawlers.values.grammar import MomentLayout
 from crawlers.values.locales import LETTER, UNSPACED, fold, fold_in_place, split, split_in_place
 from crawlers.values.moments import (

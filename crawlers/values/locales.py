@@ -148,6 +148,12 @@ def usual_order(locale: str, separator: str) -> str | None:
 
 
 @cache
+def names_month_last(locale: str) -> bool:
+    """Tell whether a day goes before the name of its month. Any English has "Oct 26" too."""
+    return language_of(locale) != "en" and _order_of(cldr(locale)["datetime_skeletons"]["MMMd"]) == "dm"
+
+
+@cache
 def counts_24_hours(locale: str) -> bool:
     """Tell whether a plain 7:30 is the morning. In English it may be the evening, whatever a region's official form."""
     return language_of(locale) != "en" and "H" in cldr(locale)["time_formats"]["short"].pattern
@@ -206,6 +212,11 @@ def fold(text: str) -> str:
     if text.isascii():
         return " ".join(text.lower().split())
     return " ".join(text.translate(_TABLE).split())
+
+
+def sign_key(sign: str) -> str:
+    """Give a currency sign, a multiplier or a unit as it is looked up: folded, without dots and spaces."""
+    return fold(sign).replace(".", "").replace(" ", "")
 
 
 def fold_in_place(text: str) -> tuple[str, list[int]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crawlers.values import grammar
+from crawlers.values.column import ValueDoubt
 from crawlers.values.grammar import DateSlots, MomentLayout, layouts
 from crawlers.values.locales import cldr, fold, is_national, locale_names, locale_of, split
 from crawlers.values.times import Clock, read_clocks, shifted, written_offset
@@ -162,6 +163,11 @@ class Moment(NamedTuple):
     days: tuple[Day, ...]  # none, one, or the ends of a range
     clocks: tuple[Clock, ...]
     order: str = ""  # the order of day, month and year that this reading takes for granted
+
+
+# By text: every way to read it, and the one that its column has chosen.
+Readings = dict[str, tuple[Moment, ...]]
+Chosen = dict[str, Moment | ValueDoubt | None]
 
 
 def _has_date(layout: MomentLayout) -> bool:
@@ -346,12 +352,23 @@ def _could_be_foreign_date(text: str, vocabulary: Vocabulary, *, needs_year: boo
     return any(not needs_year or (date.year >= 0 and grammar.FOUR_DIGITS in shape) for date in dates)
 
 
+def _is_weekday_and_day(text: str, vocabulary: Vocabulary) -> bool:
+    words = vocabulary.words(split(fold(text)))
+    has_weekday = any(word.symbols == grammar.WEEKDAY for word in words)
+    has_day = any(word.symbols in (grammar.ONE_DIGIT, grammar.TWO_DIGITS) for word in words)
+    return has_weekday and has_day and UNKNOWN not in words
+
+
 @lru_cache(maxsize=1024)
 def _best_vocabulary(sample: tuple[str, ...], declared: Vocabulary, is_time: bool = False) -> Vocabulary:
     """Give the words of all the locales that read most of the sample, unless the declared one reads as much."""
 
+    def is_understood(text: str, vocabulary: Vocabulary) -> bool:
+        # Otherwise the Spanish "sáb 22" would be read in whatever language has such a month.
+        return bool(read_moments(text, vocabulary, is_time)) or _is_weekday_and_day(text, vocabulary)
+
     def score(vocabulary: Vocabulary) -> int:
-        return sum(bool(read_moments(text, vocabulary, is_time)) for text in sample)
+        return sum(is_understood(text, vocabulary) for text in sample)
 
     unknown = {word for text in sample if not read_moments(text, declared, is_time) for word in _words(text)}
     unknown = {word for word in unknown if grammar.MONTH not in declared.words([word])[0].symbols}

@@ -5,9 +5,10 @@ from datetime import date, datetime, tzinfo
 from types import MappingProxyType
 
 from crawlers.errors import FieldmarkError
-from crawlers.values import times, years
-from crawlers.values.amounts import DECIMAL_MARKS, read_amount_column
-from crawlers.values.column import Column, Context
+from crawlers.values import partial_dates, times, years, zones
+from crawlers.values.amount_columns import read_amount_column
+from crawlers.values.amounts import DECIMAL_MARKS
+from crawlers.values.column import CHECKED, Column, Context
 from crawlers.values.dates import MomentCell, read_date_column, read_time_column
 from crawlers.values.locales import ORDERS
 
@@ -16,10 +17,12 @@ TYPES = ("text", "date", "time", "datetime", "number", "price")
 ANSWERS = {
     "order": ORDERS,
     "decimal": tuple(DECIMAL_MARKS),
+    CHECKED: ("order", "decimal"),
+    **partial_dates.ANSWERS,
     "years": years.ANSWERS,
     "clock": times.CLOCK_ANSWERS,
     "eleven": times.ELEVEN_ANSWERS,
-    **{name: tuple(meaning.offset for meaning in meanings) for name, meanings in times.AMBIGUOUS_ZONES.items()},
+    **{name: tuple(meaning.offset for meaning in meanings) for name, meanings in zones.AMBIGUOUS_ZONES.items()},
 }
 _PROVEN = {"years": (years.UNSURE,), "clock": (times.TWENTY_FOUR, times.TWELVE)}
 
@@ -50,9 +53,11 @@ def read_column(
         raise ValueError("todays must hold one date for each text")
     if type == "text":
         return Column(list(texts), {}, dict(settled))
+    contexts = contexts or [Context()] * len(texts)
     if type in ("number", "price"):
-        return read_amount_column(texts, type, language, dict(settled))
-    cells = [MomentCell(*cell) for cell in zip(texts, todays, contexts or [Context()] * len(texts), strict=True)]
+        is_exact = all(context.is_exact for context in contexts)
+        return read_amount_column(texts, type == "price", language, is_exact, dict(settled))
+    cells = [MomentCell(*cell) for cell in zip(texts, todays, contexts, strict=True)]
     if type == "time":
         return read_time_column(cells, language, zone, dict(settled))
     return read_date_column(cells, type == "datetime", language, zone, title, dict(settled))

@@ -55,6 +55,9 @@ class Vocabulary:
         self.locales = locales
         self.counts_buddhist_years = any(language_of(locale) in ("th", "lo") for locale in locales)
         self._words = {key: Word("".join(values), values, key.count(" ") + 1) for key, values in meanings.items()}
+        self.has_months_like_weekdays = any(
+            {grammar.MONTH, grammar.WEEKDAY} <= each.keys() for each in meanings.values()
+        )
         self._words.update(_numbers_and_punctuation())
         phrases = [key.split(" ") for key in meanings if " " in key]
         self._beginnings = {" ".join(phrase[:size]) for phrase in phrases for size in range(1, len(phrase))}

@@ -26,7 +26,7 @@ def column(texts, kind="number", language=None, **settled):
         ("de", "2,5 Mrd.", "2500000000"),
         ("en", "4–8", "4/8"),
         ("en", "45M", None),
-        ("en", "2 miljoen", None),
+        ("en", "2 miljoen", "2000000"),
         ("en", "9,87,6", None),
         ("en", "2¾", None),
         ("en", "10³", None),
