@@ -35,6 +35,7 @@ KEYS = (
     "language",
     "types",
     "many",
+    "own_page",
     "examples",
     "own_fields",
     "removed_fields",
@@ -50,7 +51,7 @@ KEYS = (
 )
 EXAMPLE_KEYS = ("marks", "row", "text", "copy", "unknown")
 DETAIL_KEYS = ("marks", "url", "copy", "unknown")
-MARK_KEYS = ("text", "before", "after", "part")
+MARK_KEYS = ("text", "before", "after", "part", "attribute")
 SAMPLE_KEYS = ("format", "url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
 MOST_WARNINGS = 20
 # An unknown key at the top that is this much like a known one is taken for a slip, and refused.
@@ -86,6 +87,8 @@ class Definition:
     removed_fields: tuple[str, ...] = ()
     # The fields that are lists.
     many: tuple[str, ...] = ()
+    # The link field that leads to a record's own page.
+    own_page: str = ""
     # For a site, as against a list.
     scope: Scope | None = None
     keeps: Retention = field(default_factory=Retention)
@@ -123,6 +126,7 @@ def parse_definition(data: bytes) -> Definition:
         sample=_get(given, "sample", {}),
         own_fields=_own_fields(given.get("own_fields")),
         removed_fields=_removed_fields(_get(given, "removed_fields", [])),
+        own_page=_own_page(given),
         many=checked_many(given.get("many")),
         scope=scope,
         keeps=parse_retention(given),
@@ -243,6 +247,13 @@ def _own_fields(given: Any) -> bool | None:
     if given is None or isinstance(given, bool):
         return given
     raise FieldmarkError('"own_fields" must be true or false, without quotes.')
+
+
+def _own_page(given: dict[str, Any]) -> str:
+    name = _get(given, "own_page", "")
+    if name and _get(given, "types", {}).get(name) != "link":
+        raise FieldmarkError(f'"own_page" is {quote(name)}, but must name a field that has the type "link" in "types".')
+    return name
 
 
 def _removed_fields(names: list[Any]) -> tuple[str, ...]:

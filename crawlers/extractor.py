@@ -8,6 +8,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, Self
 
+from crawlers.attribute_values import with_attribute_values
+from crawlers.attributes.choice import AttributeFields
+from crawlers.attributes.pages import PageAttributes
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, LeftOut, Row
 from crawlers.formats.document import WHOLE
@@ -118,6 +121,11 @@ class Extractor:
     takes_status_and_offsets: bool = False
     # The fields that are lists, also those of the records' own pages.
     many: tuple[str, ...] = ()
+    # The fields that are links, pictures and attributes, and where a page's rows have those.
+    attributes: AttributeFields = field(default_factory=AttributeFields)
+    page_attributes: PageAttributes = field(default_factory=PageAttributes)
+    # The link field that gives records their link, in place of the row's own.
+    own_page: str = ""
 
     def extract(
         self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
@@ -132,6 +140,8 @@ class Extractor:
     def in_rows(self, document: Document) -> Document:
         """Cut a page up into rows. Any other document is in rows already."""
         if self.layout is None or document.page is None:
+            if self.attributes:
+                document = replace(document, rows=[with_attribute_values(row) for row in document.rows])
             return replace(document, page=None)
         found, left_out = self.layout.survey(document.page)
         if self.has_finished_rows:
@@ -140,6 +150,8 @@ class Extractor:
             rows = rows_with_status_and_offsets(document, found)
         else:
             rows = as_rows(document.page, found)
+        if self.attributes:
+            rows = self.page_attributes.added_to(rows, document.page, found, self.attributes)
         return replace(document, rows=rows, page=None, fields={}, left_out=tuple(left_out))
 
     def with_details(
@@ -179,9 +191,13 @@ class Extractor:
         return Cutter(self.patterns)
 
     @property
+    def has_marks(self) -> bool:
+        return bool(self.patterns.fields or self.attributes)
+
+    @property
     def marked_types(self) -> dict[str, str]:
         """The fields that depend on the patterns. With nothing marked, all of them."""
-        marked = {slot.field for slot in self.patterns.fields}
+        marked = {slot.field for slot in self.patterns.fields} | self.attributes.fields.keys()
         return {name: type for name, type in self.types.items() if name in marked or name not in self.own_fields}
 
     @property
@@ -210,6 +226,8 @@ class Extractor:
         """Cut each row, and then read each field down all rows. `days` has the dates of rows that state none."""
         rows = document.rows
         cuts = self._cut_rows(rows)
+        if self.attributes:
+            cuts = {number: self._with_attributes(rows[number], cut) for number, cut in cuts.items()}
         texts = {number: self._field_texts(rows[number], cut) for number, cut in cuts.items()}
         doubts = {number: cut.doubt for number, cut in cuts.items() if cut.doubt}
         # A guess is no evidence for how a column is written.
@@ -260,8 +278,9 @@ class Extractor:
                 held.append(_hold(number, doubts[number], texts[number], cut.marks))
             else:
                 positions = _item_positions(row, cut.marks, self.many)
+                link = self._link_of(row, values[number])
                 records.append(
-                    Record(number, texts[number], values[number], row.link, row.image, cut.marks, self.many, positions)
+                    Record(number, texts[number], values[number], link, row.image, cut.marks, self.many, positions)
                 )
         settled = {name: known for name, known in settled.items() if known}
         left_out = [
@@ -300,8 +319,25 @@ class Extractor:
                 finished[number] = Cut(())
         return finished
 
+    def _with_attributes(self, row: Row, cut: Cut) -> Cut:
+        choice = self.attributes.choose(row.attributes)
+        if not choice.marks:
+            return cut
+        doubt = cut.doubt
+        is_stray = row.place is not None and len(row.parts) == 1
+        if not (self.patterns.fields or is_stray):
+            doubt = Doubt("ambiguous", row.doubt) if row.doubt else None
+        chosen = {mark.field for mark in choice.marks}
+        on_text = [mark for mark in cut.marks if mark.field not in chosen]
+        return Cut((*on_text, *choice.marks), doubt or choice.doubt)
+
+    def _link_of(self, row: Row, forms: Mapping[str, str]) -> str | None:
+        if not self.own_page:
+            return row.link
+        return next(iter(split_items(forms.get(self.own_page, ""))), None)
+
     def _field_texts(self, row: Row, cut: Cut) -> dict[str, str]:
-        if self.patterns.fields:
+        if self.has_marks:
             texts = {name: row.parts.get(name, "") for name in self.own_fields}
             texts |= texts_by_field(row, cut.marks, self.many)
         else:
@@ -312,7 +348,7 @@ class Extractor:
         type = self.types[name]
         zone = load_time_zone(self.timezone or "UTC")
         return read_column(
-            [cell.text for cell in cells],
+            [_text_to_read(cell, type) for cell in cells],
             type,
             language=self.language or document.language,
             todays=[(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells],
@@ -364,6 +400,9 @@ class Extractor:
             "has_finished_rows": self.has_finished_rows,
             "takes_status_and_offsets": self.takes_status_and_offsets,
             "many": self.many,
+            "attributes": to_data(self.attributes),
+            "page_attributes": to_data(self.page_attributes),
+            "own_page": self.own_page,
             **self.patterns.to_data(),
             "detail": self.detail and self.detail._to_data(),
         }
@@ -383,6 +422,9 @@ class Extractor:
             has_finished_rows=data.get("has_finished_rows", False),
             takes_status_and_offsets=data.get("takes_status_and_offsets", False),
             many=tuple(data.get("many", ())),
+            attributes=from_data(AttributeFields, data.get("attributes", {})),
+            page_attributes=from_data(PageAttributes, data.get("page_attributes", {})),
+            own_page=data.get("own_page", ""),
         )
 
 
@@ -393,6 +435,13 @@ def _dismiss(number: int, row: Row) -> LeftOut:
 
 def _hold(row: int, doubt: Doubt, text: dict[str, str], marks: tuple[Mark, ...]) -> Held:
     return Held(row, doubt.reason, doubt.cause, text, marks)
+
+
+def _text_to_read(cell: FieldText, type: str) -> str:
+    """A link's normal form is made of its address, and not of its words."""
+    if type == "link" and cell.marks and cell.marks[0].part in cell.row.attributes:
+        return cell.row.attributes[cell.marks[0].part].address or cell.text
+    return cell.text
 
 
 def _item_texts(whole: FieldText) -> list[FieldText]:

@@ -7,23 +7,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from crawlers.attribute_values import with_attribute_values
+from crawlers.attributes.choice import AttributeFields
+from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
+from crawlers.attributes.pages import learn_layout_around, learn_page_attributes, page_as_row, with_links_marked
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Row, advertised_feeds, obstacle
-from crawlers.pages.learning import PageExample, learn_layout
+from crawlers.formats.attributes import WORDS
+from crawlers.pages.learning import PageExample
 from crawlers.pages.rows import as_row
 from crawlers.patterns.learn import learn_patterns
 from crawlers.patterns.marks import (
-    PAGE,
+    MAX_FIELDS,
     Example,
     MarkError,
     check_example,
     check_example_count,
     check_field_name,
+    quote,
     resolve_examples,
     resolve_page_examples,
 )
-from crawlers.values import TYPES
+from crawlers.values import TYPES, parse_column
 from crawlers.values.locales import load_time_zone
 
 UNMARKED_FIELDS = {"title": "text", "summary": "text", "published": "datetime"}
@@ -37,6 +43,10 @@ class Options:
     # The fields that are lists.
     many: tuple[str, ...] = ()
 
+    @property
+    def link_fields(self) -> set[str]:
+        return {name for name, type in self.types.items() if type == "link"}
+
 
 def learn(
     document: Document,
@@ -49,6 +59,7 @@ def learn(
     """Learn from examples as a definition gives them."""
     check_example_count(len(examples))
     options = Options(types or {}, language, timezone, checked_many(many))
+    examples = with_link_quotes(examples, options.types)
     if document.page and examples:
         extractor = learn_from_pages(document, place_on_page(document, examples), options)
     else:
@@ -61,13 +72,69 @@ def learn(
 
 def learn_from_rows(document: Document, examples: Sequence[Example], options: Options) -> Extractor:
     """Learn how to cut the fields out of rows. The marked rows need not be in the document."""
+    if options.link_fields:
+        examples = [replace(example, row=with_attribute_values(example.row)) for example in examples]
+        examples = [with_marks_on_links(example, options.link_fields) for example in examples]
+    if not any(mark.is_on_attribute for example in examples for mark in example.marks):
+        return _learn_from_text(document, examples, options)
+    for example in examples:
+        check_example(example)
+    on_text = [replace(example, marks=tuple(mark for _, mark in example.slots())) for example in examples]
+    on_text = [example for example, whole in zip(on_text, examples, strict=True) if example.marks or not whole.marks]
+    rows = [with_attribute_values(row) for row in document.rows]
+    attributes = learn_attribute_fields(rows, examples, options.many)
+    return _with_attribute_fields(_learn_from_text(document, on_text, options), attributes, options)
+
+
+def _learn_from_text(document: Document, examples: Sequence[Example], options: Options) -> Extractor:
     load_time_zone(options.timezone or "UTC")
     for name, type in options.types.items():
         check_type(name, type)
-    patterns = learn_patterns(document.rows, examples, options.types, options.language or document.language)
+    _check_written_links(examples, options.link_fields)
+    text_types = {name: type for name, type in options.types.items() if type != "link"}
+    patterns = learn_patterns(document.rows, examples, text_types, options.language or document.language)
     fields = {slot.field: options.types.get(slot.field, "text") for slot in patterns.fields}
     types = fields or dict(document.fields or UNMARKED_FIELDS)
     return Extractor(patterns, types, options.language, options.timezone, many=options.many)
+
+
+def _with_attribute_fields(extractor: Extractor, attributes: AttributeFields, options: Options) -> Extractor:
+    if not attributes:
+        return extractor
+    types = dict(extractor.types) if extractor.patterns.fields else {}
+    types |= {name: options.types.get(name, "text") for name in attributes.fields}
+    if len(types) > MAX_FIELDS:
+        raise MarkError(f"A crawler can have at most {MAX_FIELDS} fields.")
+    return replace(extractor, types=types, attributes=attributes)
+
+
+def _check_written_links(examples: Sequence[Example], link_fields: set[str]) -> None:
+    """What a link field has marked outside any link must be an address that is written out."""
+    for example in examples:
+        for mark in example.marks:
+            if mark.field in link_fields and parse_column([mark.text(example.row)], "link") == [None]:
+                raise MarkError(f"The {mark.field} is a link, but {quote(mark.text(example.row))} leads nowhere.")
+
+
+def with_link_quotes(examples: Sequence[Any], types: Mapping[str, str]) -> list[Any]:
+    """Say in a definition's examples that the marks of link fields are the words of links."""
+
+    def as_link(given: Any) -> Any:
+        if isinstance(given, list):
+            return [as_link(piece) for piece in given]
+        if isinstance(given, str):
+            given = {"text": given}
+        if isinstance(given, Mapping) and not given.get("attribute"):
+            return {**given, "attribute": WORDS}
+        return given
+
+    changed = []
+    for example in examples:
+        if isinstance(example, Mapping) and isinstance(example.get("marks"), Mapping):
+            links = {name: as_link(given) for name, given in example["marks"].items() if types.get(name) == "link"}
+            example = {**example, "marks": {**example["marks"], **links}}
+        changed.append(example)
+    return changed
 
 
 def learn_from_pages(
@@ -84,23 +151,28 @@ def learn_from_pages(
     records = [_checked(example) for example in examples if example.marks]
     if not records:
         raise FieldmarkError("Mark the fields of at least one record on the page.")
+    records = with_links_marked(records, options.link_fields)
     dismissals = [example for example in examples if not example.marks]
-    layout, marked_rows = learn_layout([*records, *dismissals], is_single)
+    layout, marked_rows = learn_layout_around([*records, *dismissals], is_single)
     marked_rows += [Example(row, ()) for row in dismissed_rows]
 
     assert document.page
     rows = []
-    for page in dict.fromkeys([document.page, *(record.page for record in records)]):
+    pages = list(dict.fromkeys([document.page, *(record.page for record in records)]))
+    for page in pages:
         rows += [as_row(page, found) for found in layout.find(page) if not found.is_stray]
-    extractor = learn_from_rows(replace(document, rows=rows), marked_rows, options)
-    return replace(extractor, layout=layout)
+    extractor = _learn_from_text(replace(document, rows=rows), marked_rows, options)
+    page_attributes, attributes = learn_page_attributes(layout, records, pages, options.many)
+    extractor = _with_attribute_fields(extractor, attributes, options)
+    return replace(extractor, layout=layout, page_attributes=page_attributes)
 
 
 def _checked(example: PageExample) -> PageExample:
     text = example.page.text
-    check_example(Example(Row({PAGE: text}), example.marks))
+    check_example(Example(page_as_row(example.page, example.marks), example.marks))
     # A line break at a mark's end lies outside the element that holds the rest.
-    return replace(example, marks=tuple(mark.without_outer_space(text) for mark in example.marks))
+    marks = [mark if mark.is_on_attribute else mark.without_outer_space(text) for mark in example.marks]
+    return replace(example, marks=tuple(marks))
 
 
 def place_on_page(document: Document, examples: Sequence[Mapping[str, Any]]) -> list[PageExample]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from crawlers.errors import FieldmarkError
+from crawlers.formats.attributes import AttributeValue, RowMarkup
 from crawlers.formats.page import Page
 
 # The part that has a row's whole text. The cells' parts begin with CELL.
@@ -31,6 +32,9 @@ class Row:
     # By part: the offset from UTC, as `-05:00`, that the source gives for the time in it. It stands beside the text, so
     # that it is no part of the row's identity, and holds for whatever is marked there.
     offsets: dict[str, str] = field(default_factory=dict)
+    # By part, as in `#12 href`: its links, pictures and attributes. A feed's row has `markup` until they are asked for.
+    attributes: dict[str, AttributeValue] = field(default_factory=dict)
+    markup: RowMarkup | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,13 @@ from functools import lru_cache
 from heapq import nsmallest
 from itertools import pairwise
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
+from crawlers.attribute_values import LAZY_SOURCES, page_values, parts_with, with_attribute_values
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, Page, Row
+from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, is_attribute
+from crawlers.formats.links import resolve_url
 from crawlers.list_fields import join_items
 from crawlers.patterns.dafsa import Slot
 from crawlers.patterns.tokens import splits_token
@@ -27,6 +31,7 @@ PAGE = "page"
 # A short quote can stand thousands of times on a page. These two bound the combinations that are tried.
 _MOST_ANCHORS = 30
 _MOST_NEIGHBOURS = 12
+_MOST_ON_LINKS = 300
 # One character that agrees with a hint outweighs both ends of a quote lying inside a word.
 _HINT_WEIGHT = 3
 # Marks in two parts of a row are further apart than any two in one part.
@@ -39,7 +44,7 @@ class MarkError(FieldmarkError):
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """A stretch of one part of a row, counted in code points."""
+    """A stretch of one part of a row, counted in code points, or one of its attribute values."""
 
     field: str
     part: str
@@ -47,7 +52,13 @@ class Mark:
     end: int
 
     def text(self, row: Row) -> str:
+        if self.part in row.attributes:
+            return row.attributes[self.part].text
         return row.parts[self.part][self.start : self.end]
+
+    @property
+    def is_on_attribute(self) -> bool:
+        return is_attribute(self.part)
 
     def without_outer_space(self, whole: str) -> "Mark":
         """`whole` is the text of its part."""
@@ -55,7 +66,12 @@ class Mark:
         return replace(self, start=self.end - len(text.lstrip()), end=self.start + len(text.rstrip()))
 
     def overlaps(self, other: "Mark") -> bool:
-        return self.part == other.part and self.start < other.end and other.start < self.end
+        if self.part != other.part:
+            return False
+        # One attribute can give both a date and a time.
+        if self.is_on_attribute:
+            return self.field == other.field
+        return self.start < other.end and other.start < self.end
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,11 +84,12 @@ class Example:
     unknown: frozenset[str] = frozenset()
 
     def slots(self) -> list[tuple[Slot, Mark]]:
-        """The marks in reading order, each with the slot that it fills."""
-        totals = Counter(mark.field for mark in self.marks)
+        """The marks on text in reading order, each with the slot that it fills."""
+        marks = [mark for mark in self.marks if not mark.is_on_attribute]
+        totals = Counter(mark.field for mark in marks)
         seen: Counter[str] = Counter()
         slots = []
-        for mark in in_reading_order(self.row, self.marks):
+        for mark in in_reading_order(self.row, marks):
             seen[mark.field] += 1
             slots.append((Slot(mark.field, seen[mark.field] if totals[mark.field] > 1 else 0), mark))
         return slots
@@ -80,7 +97,20 @@ class Example:
 
 def in_reading_order(row: Row, marks: Iterable[Mark]) -> list[Mark]:
     parts = list(row.parts)
-    return sorted(marks, key=lambda mark: (parts.index(mark.part), mark.start))
+
+    def position(mark: Mark) -> tuple[int, int]:
+        part = text_part_of(row, mark)
+        return parts.index(part) if part in parts else len(parts), mark.start
+
+    return sorted(marks, key=position)
+
+
+def text_part_of(row: Row, mark: Mark) -> str:
+    """Name the part in whose text a mark stands, also if it is on an attribute value."""
+    value = row.attributes.get(mark.part)
+    if value and value.place:
+        return value.place[0]
+    return mark.part
 
 
 def texts_by_field(row: Row, marks: Iterable[Mark], many: Collection[str] = ()) -> dict[str, str]:
@@ -115,9 +145,11 @@ def check_example(example: Example) -> None:
     check_mark_count(len(example.marks))
     for mark in example.marks:
         check_field_name(mark.field)
+        if mark.part in row.attributes:
+            continue
         if not 0 <= mark.start < mark.end <= len(row.parts.get(mark.part, "")) or not mark.text(row).strip():
             raise MarkError(f"The mark for {quote(mark.field)} covers no text of the row.")
-    for first, second in pairwise(in_reading_order(row, example.marks)):
+    for first, second in pairwise(mark for _, mark in example.slots()):
         if first.overlaps(second):
             raise MarkError(f"The marks for {quote(first.field)} and {quote(second.field)} overlap.")
 
@@ -138,6 +170,9 @@ class _Quote:
     before: str = ""
     after: str = ""
     part: str | None = None
+    attribute: str = ""
+    # What a relative address in it counts from.
+    base: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,9 +208,11 @@ def resolve_page_examples(page: Page, examples: Sequence[Mapping[str, Any]]) -> 
     dismissed: list[Mark] = []
     for number, example in enumerate(examples, 1):
         with _naming_example(number):
-            quotes = _parse_marks(example)
+            quotes = [replace(wanted, base=page.base) for wanted in _parse_marks(example)]
             if quotes:
-                records.append(Example(row, _place_on_page(page, row, quotes), unknown_fields(example)))
+                names = {name for wanted in quotes for name in _attributes_meant(wanted)}
+                whole = replace(row, attributes=page_values(page, PAGE, parts_with(page, sorted(names))))
+                records.append(Example(whole, _place_on_page(page, whole, quotes), unknown_fields(example)))
             else:
                 dismissed += _place_on_page(page, row, _parse_dismissed_text(example))
     return records, dismissed
@@ -199,9 +236,11 @@ def _naming_example(number: int) -> Iterator[None]:
 
 def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list[Row]) -> Example:
     """Among rows that fit equally well, one that no earlier example took goes first."""
-    quotes = _parse_marks(example)
+    quotes = [replace(wanted, base=document.url) for wanted in _parse_marks(example)]
     number = example.get("row")
     rows = _candidate_rows(document, number)
+    if any(wanted.attribute for wanted in quotes):
+        rows = [with_attribute_values(row) for row in rows]
     if not quotes:
         if number is None:
             raise MarkError('It has no marks, so it needs "row" to say which row is not a record.')
@@ -248,6 +287,9 @@ def _explain_failure(rows: list[Row], quotes: list[_Quote], number: int | None) 
         place = "the source" if number is None else f"row {number}"
         if wanted.part:
             place = f"the {wanted.part} of {place}"
+        if wanted.attribute not in ("", WORDS):
+            missing = f"No element in {place} has {quote(wanted.text, 200)} as its {wanted.attribute}"
+            return f"{missing}, which is marked as {wanted.field}."
         return f"The text {quote(wanted.text, 200)}, marked as {wanted.field}, is not in {place}."
     texts = ", ".join(quote(wanted.text) for wanted in quotes)
     for row in rows:
@@ -290,9 +332,9 @@ def _parse_quote(field: str, given: Any) -> _Quote:
         given = {"text": given}
     if not isinstance(given, Mapping) or not isinstance(given.get("text"), str) or not given["text"].strip():
         raise MarkError(f"The mark for {quote(field)} must be the marked text, in quotes.")
-    hints = {key: given[key] for key in ("before", "after", "part") if given.get(key) is not None}
+    hints = {key: given[key] for key in ("before", "after", "part", "attribute") if given.get(key) is not None}
     if not all(isinstance(hint, str) for hint in hints.values()):
-        raise MarkError(f'"before", "after" and "part" of the mark for {quote(field)} must be text.')
+        raise MarkError(f'"before", "after", "part" and "attribute" of the mark for {quote(field)} must be text.')
     return _Quote(field, given["text"], **hints)
 
 
@@ -356,6 +398,86 @@ def _place_from(edge: int, choices: list[list[_Occurrence]]) -> _QuotePlacement 
 
 def _find_occurrences(row: Row, wanted: _Quote) -> list[_Occurrence]:
     """Find each place of a quote in a row, the best ranked first."""
+    if not wanted.attribute:
+        return _find_in_text(row, wanted)
+    found = _find_in_attributes(row, wanted)
+    if wanted.attribute == WORDS:
+        in_text = _find_in_text(row, wanted)
+        # Words in no link may be an address that is written out.
+        found = [*_on_links(row, in_text), *found] or in_text
+    return sorted(found, key=lambda occurrence: occurrence.rank)
+
+
+def _attributes_meant(wanted: _Quote) -> list[str]:
+    """Name the values that a quote may be, the likeliest first."""
+    name = wanted.attribute.lower()
+    # The first pictures of a page are often the only ones that are not loaded late.
+    if name in LAZY_SOURCES:
+        return [PICTURE, name]
+    stand_ins = {"": [], "src": [name, PICTURE], "url": [name, "href"], "srcset": [name, PICTURE]}
+    return stand_ins.get(name, [name])
+
+
+def _find_in_attributes(row: Row, wanted: _Quote) -> list[_Occurrence]:
+    texts = {_comparable(wanted.text), _comparable(resolve_url(wanted.text, wanted.base) or wanted.text)}
+    for name in _attributes_meant(wanted):
+        found = []
+        for part, value in row.attributes.items():
+            if value.attribute == name and (_comparable(value.text) in texts or _is_icon_named(value, wanted)):
+                found.append(_occurrence_of(row, wanted, part))
+        if found:
+            return found
+    return []
+
+
+def _comparable(text: str) -> str:
+    return _squeeze(unquote(text))
+
+
+def _is_icon_named(value: AttributeValue, wanted: _Quote) -> bool:
+    """The words of a link that has only an icon are those that describe it."""
+    return value.attribute == WORDS and value.text == value.address and f" {wanted.text} " in f" {value.hints} "
+
+
+def _occurrence_of(row: Row, wanted: _Quote, part: str) -> _Occurrence:
+    text_part, start, end = row.attributes[part].place or (next(iter(row.parts)), 0, 0)
+    text = row.parts[text_part]
+    preceding = _squeeze(text[max(0, start - 2 * len(wanted.before) - 1) : start])
+    following = _squeeze(text[end : end + 2 * len(wanted.after) + 1])
+    agreement = _count_agreeing(_squeeze(wanted.before)[::-1], preceding[::-1])
+    agreement += _count_agreeing(_squeeze(wanted.after), following)
+    position = list(row.parts).index(text_part) * _PART_DISTANCE + start
+    return _Occurrence(Mark(wanted.field, part, start, end), -_HINT_WEIGHT * agreement, position)
+
+
+def _on_links(row: Row, in_text: list[_Occurrence]) -> list[_Occurrence]:
+    """Move occurrences to the links that they touch. A link that says more than was quoted ranks lower."""
+    moved = []
+    for found in in_text[:_MOST_ON_LINKS]:
+        mark = on_link(row, found.mark)
+        if mark != found.mark:
+            is_longer = mark.end - mark.start > found.mark.end - found.mark.start
+            moved.append(replace(found, mark=mark, rank=found.rank + is_longer))
+    return moved
+
+
+def on_link(row: Row, mark: Mark) -> Mark:
+    """Move a mark from words to the link that has most of them. One that touches no link stays."""
+    best = mark
+    most = 0
+    for part, value in row.attributes.items():
+        if value.attribute == WORDS and value.place and value.place[0] == mark.part:
+            _, start, end = value.place
+            shared = min(end, mark.end) - max(start, mark.start)
+            is_icon = value.text == value.address and value.text != row.parts[mark.part][start:end]
+            # Of two links around the same words, the later one is the inner.
+            if shared > 0 and shared >= most and not (is_icon and best != mark):
+                best = Mark(mark.field, part, start, end)
+                most = 0 if is_icon else shared
+    return best
+
+
+def _find_in_text(row: Row, wanted: _Quote) -> list[_Occurrence]:
     needle = _squeeze(wanted.text)
     before = _squeeze(wanted.before)
     after = _squeeze(wanted.after)

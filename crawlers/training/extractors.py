@@ -29,7 +29,8 @@ def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
         extractor = learn_from_rows(training_set.sample, on_rows, options)
     extractor = with_own_fields(extractor, training_set)
     extractor = _with_types_and_answers(extractor, training_set, [document])
-    return replace(extractor, next_link=training_set.next_link)
+    own_page = training_set.own_page if extractor.types.get(training_set.own_page) == "link" else ""
+    return replace(extractor, next_link=training_set.next_link, own_page=own_page)
 
 
 def detail_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor | None:
@@ -64,7 +65,7 @@ def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, doc
     marked = [name for name in extractor.types if name not in extractor.own_fields]
     untyped = [name for name in marked if training_set.types.get(name, AUTOMATIC) == AUTOMATIC]
     types = dict(extractor.types)
-    if untyped and extractor.patterns.fields:
+    if untyped and extractor.has_marks:
         records = [record for document in documents for record in extractor.extract(document).records]
         language = training_set.language or documents[0].language
         for name in untyped:
@@ -72,5 +73,7 @@ def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, doc
             if name in extractor.many:
                 texts = [item for text in texts for item in split_items(text)]
             types[name] = guess_type(texts, language)
+            if extractor.attributes.has_addresses(name):
+                types[name] = "link"
     answers = {name: answer for name, answer in training_set.answers.items() if name in types}
     return replace(extractor, types=types, settled=answers)

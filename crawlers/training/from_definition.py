@@ -7,8 +7,9 @@ from typing import Any
 
 from crawlers.definition import Definition
 from crawlers.errors import FieldmarkError
-from crawlers.formats import Document
-from crawlers.learning import place_on_page
+from crawlers.formats import Document, Row
+from crawlers.formats.attributes import AttributeValue, is_attribute
+from crawlers.learning import place_on_page, with_link_quotes
 from crawlers.pages import next_link
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Example, MarkError, check_field_name, resolve_examples
@@ -43,6 +44,11 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
     `document` is the source as it is now. `fetch` gets the detail pages that the definition does not carry.
     """
     carried = _read_sample(definition.sample)
+    definition = replace(
+        definition,
+        examples=with_link_quotes(definition.examples, definition.types),
+        detail=with_link_quotes(definition.detail, definition.types),
+    )
     if carried and (definition.examples or definition.detail):
         training_set = _place_on_sample(carried.unmarked, definition.examples, document)
     else:
@@ -56,6 +62,7 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
         keeps_own_fields=keeps_own_fields,
         removed_fields=definition.removed_fields,
         many=definition.many,
+        own_page=definition.own_page,
         language=definition.language,
         answers=definition.answers,
         next_link=_find_next_link(definition, carried, [document, training_set.document]),
@@ -195,6 +202,13 @@ def _read_sample(data: Mapping[str, Any]) -> CarriedSample | None:
     return carried
 
 
+def _check_attribute_value(row: Row, part: str, value: AttributeValue) -> None:
+    text_part, start, end = value.place or ("", 0, 0)
+    is_counted = all(type(number) is int for number in (start, end, value.before, value.after, value.column or 0))
+    if not (is_attribute(part) and value.way and text_part in row.parts and is_counted):
+        raise ValueError
+
+
 def _check_storable(carried: CarriedSample) -> None:
     """Raise if a value is of the wrong kind. The file may be from anywhere, and what passes here is stored."""
     document = carried.unmarked.sample
@@ -210,6 +224,9 @@ def _check_storable(carried: CarriedSample) -> None:
         optional = [row.link, row.published, row.guid, row.image, row.previous_date]
         texts += [*row.parts, *row.parts.values(), row.doubt, *row.headings, *row.offsets, *row.offsets.values()]
         texts += [text for text in optional if text is not None]
+        for part, value in row.attributes.items():
+            _check_attribute_value(row, part, value)
+            texts += [value.attribute, value.text, value.address, value.words, value.hints, value.label, *value.way]
         if row.fetched_at:
             moments.append(row.fetched_at)
     for name in document.fields:

@@ -64,7 +64,7 @@ def with_own_fields(extractor: Extractor, training_set: TrainingSet) -> Extracto
     for name in own:
         if training_set.types.get(name, AUTOMATIC) != AUTOMATIC:
             own[name] = training_set.types[name]
-    if not extractor.patterns.fields:
+    if not extractor.has_marks:
         return replace(extractor, types=own)
     added = {name: type for name, type in extractor.types.items() if name not in own}
     has_finished_rows = bool(training_set.sample.fields)

@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from crawlers.formats import Document, Row
+from crawlers.formats.attributes import AttributeValue
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Mark
 from crawlers.serialization import from_data, to_data
@@ -23,6 +24,7 @@ def training_set_from_data(sample: Mapping[str, Any], marks: Mapping[str, Any]) 
         examples=tuple(_example_from_data(example, unmarked) for example in marks["examples"]),
         next_link=from_data(NextLink, marks["next_link"]),
         types=dict(marks["types"]),
+        own_page=marks.get("own_page", ""),
         many=tuple(marks.get("many", ())),
         language=marks["language"],
         answers=marks["answers"],
@@ -41,6 +43,7 @@ def marks_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "examples": [_example_to_data(example, training_set) for example in training_set.examples],
         "next_link": to_data(training_set.next_link),
         "types": to_data(list(training_set.types.items())),
+        "own_page": training_set.own_page,
         "many": list(training_set.many),
         "language": training_set.language,
         "answers": to_data(training_set.answers),
@@ -106,6 +109,7 @@ def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
         "place": list(row.place or ()),
         "headings": list(row.headings),
         "offsets": row.offsets,
+        "attributes": [[part, _value_to_data(value)] for part, value in row.attributes.items()],
         "previous_date": row.previous_date,
     }
     if is_dated and row.fetched_at:
@@ -134,4 +138,11 @@ def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -
         previous_date=data.get("previous_date"),
         headings=tuple(data.get("headings", ())),
         offsets=dict(data.get("offsets", {})),
+        attributes={part: from_data(AttributeValue, value) for part, value in data.get("attributes", ())},
     )
+
+
+def _value_to_data(value: AttributeValue) -> dict[str, Any]:
+    """Leave out what is as by default, since a feed's row can have many values."""
+    blank = to_data(AttributeValue("", ""))
+    return {key: stored for key, stored in to_data(value).items() if stored != blank[key]}

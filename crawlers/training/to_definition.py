@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from crawlers.formats import Row
-from crawlers.patterns.marks import Mark, MarkError, resolve_examples, resolve_page_examples
+from crawlers.patterns.marks import Mark, MarkError, resolve_examples, resolve_page_examples, text_part_of
 from crawlers.serialization import to_data
 from crawlers.training.storage import sample_to_data
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
@@ -32,6 +33,7 @@ def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, A
         "language": training_set.language,
         "types": {name: type for name, type in types.items() if name in own_names},
         "many": [name for name in training_set.many if name in types],
+        "own_page": training_set.own_page if types.get(training_set.own_page) == "link" else "",
         "answers": {name: answer for name, answer in training_set.answers.items() if answer},
         "removed_fields": list(training_set.removed_fields),
         "examples": [_describe_example(training_set, example) for example in on_list],
@@ -82,15 +84,21 @@ def _whereabouts(training_set: TrainingSet, example: TrainingExample) -> dict[st
 def _exact_quotes(training_set: TrainingSet, example: TrainingExample, marks: Sequence[Mark]) -> Quotes:
     """Give the plainest quotes that are found again exactly where the marks are."""
     row = example.row
-    wanted = [mark.without_outer_space(row.parts[mark.part]) for mark in marks if mark.text(row).strip()]
+    wanted = [mark for mark in marks if mark.text(row).strip()]
+    wanted = [mark if mark.is_on_attribute else mark.without_outer_space(row.parts[mark.part]) for mark in wanted]
     if not wanted:
         return {}
     for context_length in CONTEXT_LENGTHS:
         quotes = _quotes(row, wanted, context_length)
         with suppress(MarkError):
-            if set(_find_quotes(training_set, example.marked_on, quotes)) == set(wanted):
+            if _places(_find_quotes(training_set, example.marked_on, quotes)) == _places(wanted):
                 break
     return quotes
+
+
+def _places(marks: Sequence[Mark]) -> set[Mark]:
+    """No quote tells apart two elements that have one value and stand at one place."""
+    return {replace(mark, part="") if mark.is_on_attribute else mark for mark in marks}
 
 
 def _find_quotes(training_set: TrainingSet, marked_on: Row | Snapshot, quotes: Quotes) -> tuple[Mark, ...]:
@@ -109,14 +117,16 @@ def _quotes(row: Row, marks: Sequence[Mark], context_length: int) -> Quotes:
 
 
 def _quote(row: Row, mark: Mark, context_length: int) -> str | dict[str, str]:
-    if not context_length:
+    if not (context_length or mark.is_on_attribute):
         return mark.text(row)
-    text = row.parts[mark.part]
+    text = row.parts[text_part_of(row, mark)]
     keys = {
         "text": mark.text(row),
         "before": text[max(0, mark.start - context_length) : mark.start],
         "after": text[mark.end : mark.end + context_length],
     }
-    if len(row.parts) > 1:
+    if mark.is_on_attribute:
+        keys["attribute"] = row.attributes[mark.part].attribute
+    elif len(row.parts) > 1:
         keys["part"] = mark.part
     return {key: value for key, value in keys.items() if value}

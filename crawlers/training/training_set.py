@@ -11,11 +11,13 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
+from crawlers.attribute_values import page_elements, with_attribute_values
+from crawlers.attributes.pages import page_as_row
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.learn import check_examples
-from crawlers.patterns.marks import PAGE, Example, Mark, in_reading_order, texts_by_field
+from crawlers.patterns.marks import PAGE, Example, Mark, in_reading_order, text_part_of, texts_by_field
 
 SAMPLE_ROWS = 200
 # The type of a field that takes it from its values.
@@ -56,13 +58,21 @@ class Snapshot:
         return {PAGE: self.page.text}
 
     def says_the_same_as(self, other: object) -> bool:
-        """Tell whether the two read alike. The descriptions of pictures count, since a row can consist of one."""
+        """Tell whether the two read alike. The descriptions of pictures count, since a row can consist of one.
+
+        So do the places of links, since one can be an icon.
+        """
         if not isinstance(other, Snapshot) or self.is_detail != other.is_detail or self.url != other.url:
             return False
         return self.page.text == other.page.text and self._pictures() == other._pictures()
 
     def _pictures(self) -> list[tuple[int, str | None]]:
-        return [(image.start, image.get("alt")) for image in self.page.elements("img")]
+        return [(one.start, one.get("alt")) for one in self.page.root.descendants() if one.tag in ("a", "img")]
+
+    def numbers_elements_as(self, other: "Snapshot") -> bool:
+        """Tell whether a mark on an attribute value of the one names the same element of the other."""
+        own, others = ([(one.tag, one.start) for one in page_elements(snapshot.page)] for snapshot in (self, other))
+        return own == others
 
 
 @lru_cache(maxsize=16)
@@ -78,7 +88,7 @@ def markable_in(document: Document, is_detail: bool = False) -> Sequence[Markabl
     """Give what a person marks in a document: a page as a whole, or else its rows."""
     if document.page:
         return [Snapshot.of(document, is_detail)]
-    return document.rows
+    return [with_attribute_values(row) for row in document.rows]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +113,9 @@ class TrainingExample:
     @property
     def row(self) -> Row:
         """The text that the marks count in. A page is one row with one part."""
-        return Row(self.marked_on.parts)
+        if isinstance(self.marked_on, Snapshot):
+            return page_as_row(self.marked_on.page, self.marks)
+        return Row(self.marked_on.parts, attributes=self.marked_on.attributes)
 
     @property
     def is_detail(self) -> bool:
@@ -115,9 +127,10 @@ class TrainingExample:
 
     @property
     def stretches(self) -> tuple[Mark, ...]:
-        """The marks, or else the text that is not a record, as a mark without a field."""
+        """The text at the marks, or else the text that is not a record, as a mark without a field."""
         if self.marks:
-            return self.marks
+            row = self.row
+            return tuple(replace(mark, part=text_part_of(row, mark)) for mark in self.marks)
         if self.place:
             return (Mark("", PAGE, *self.place),)
         part, text = next(iter(self.marked_on.parts.items()), ("", ""))
@@ -128,7 +141,7 @@ class TrainingExample:
         """The text of each field. A row that is not a record has its text under a blank name."""
         if not self.marked_on.parts:
             return {"": ""}
-        return texts_by_field(self.row, self.stretches)
+        return texts_by_field(self.row, self.marks or self.stretches)
 
     @property
     def key(self) -> Hashable:
@@ -165,6 +178,8 @@ class TrainingSet:
     types: dict[str, str] = field(default_factory=dict)
     # Those of them that are lists. Each mark of such a field is an item, and not a piece of one value.
     many: tuple[str, ...] = ()
+    # The link field that leads to a record's own page. Blank for the row's own link.
+    own_page: str = ""
     language: str = ""
     # By field: a person's answer to a question such as "3 April or 4 March?".
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
@@ -177,7 +192,7 @@ class TrainingSet:
     @classmethod
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
         """Begin a training set with the document as its sample."""
-        sample = replace(document, rows=document.rows[:SAMPLE_ROWS], page=None)
+        sample = replace(document, rows=[with_attribute_values(row) for row in document.rows[:SAMPLE_ROWS]], page=None)
         training_set = cls(sample, **settings)
         if document.page:
             training_set = training_set.including(Snapshot.of(document))
@@ -253,13 +268,21 @@ class TrainingSet:
     def with_rows(self, rows: Iterable[Row]) -> Self:
         """Add the rows that the sample lacks. One from a later fetch must carry its own `fetched_at`."""
         added: dict[Hashable, Row] = {}
-        for row in rows:
+        kept = list(self.sample.rows)
+        for row in map(with_attribute_values, rows):
             key = sample_key(row)
             if key not in self._references:
                 added.setdefault(key, row)
-        if not added:
+                continue
+            # A row that was stored without its links gets them now.
+            number = self._references[key]["row"]
+            if row.attributes and not kept[number].attributes:
+                kept[number] = replace(kept[number], attributes=row.attributes)
+        if not added and kept == self.sample.rows:
             return self
-        return replace(self, sample=replace(self.sample, rows=[*self.sample.rows, *added.values()]))
+        widened = replace(self, sample=replace(self.sample, rows=[*kept, *added.values()]))
+        examples = [replace(one, marked_on=widened.at(widened.reference_to(one.marked_on))) for one in self.examples]
+        return replace(widened, examples=tuple(examples))
 
     def with_sample_fields(self, fields: dict[str, str]) -> Self:
         """Add to the fields that the sample's rows bring themselves."""
@@ -271,12 +294,25 @@ class TrainingSet:
         A row is one record, so the example of a row also replaces that of any row with the same text.
         """
         widened = self.including(example.marked_on)
+        if any(mark.is_on_attribute for mark in example.marks):
+            widened = widened._including_markup_of(example.marked_on)
         marked_on = widened.at(widened.reference_to(example.marked_on))
         replaced = [other for other in self.examples if other == replacing or other.is_about(marked_on)]
         examples = [other for other in self.examples if other not in replaced]
         position = self.examples.index(replaced[0]) if replaced else len(examples)
         examples.insert(position, _tidied(replace(example, marked_on=marked_on)))
         return replace(widened, examples=tuple(examples))
+
+    def _including_markup_of(self, marked_on: Markable) -> Self:
+        """What reads alike may have other elements, and then marks on attribute values do not carry over to it."""
+        number = self.number_of(marked_on)
+        if isinstance(marked_on, Row):
+            rows = list(self.sample.rows)
+            rows[number] = replace(rows[number], attributes=marked_on.attributes)
+            return replace(self, sample=replace(self.sample, rows=rows))
+        if self.snapshots[number] == marked_on or self.snapshots[number].numbers_elements_as(marked_on):
+            return self
+        return replace(self, snapshots=(*self.snapshots, marked_on))
 
     def with_checked_rows(self, examples: Sequence[Example]) -> Self:
         """Add many marked rows at once, unless they contradict each other."""
@@ -311,7 +347,8 @@ class TrainingSet:
 
         types = {name: type for name, type in self.types.items() if name not in names}
         many = tuple(name for name in self.many if name not in names)
-        return replace(self.with_each_example(remove), types=types, many=many)
+        own_page = "" if self.own_page in names else self.own_page
+        return replace(self.with_each_example(remove), types=types, many=many, own_page=own_page)
 
     def renamed(self, old: str, new: str) -> Self:
         """Give a field another name. A type that was left under the new name is dropped."""
@@ -329,6 +366,7 @@ class TrainingSet:
             self.with_each_example(rename),
             types={new_name(name): type for name, type in self.types.items() if name != new},
             many=tuple(new_name(name) for name in self.many if name != new),
+            own_page=new_name(self.own_page),
             answers={new_name(name): answer for name, answer in self.answers.items()},
         )
 

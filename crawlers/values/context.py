@@ -98,7 +98,7 @@ def collect_time_suffixes(row: Row) -> str:
 
 def _following(field: FieldText) -> str:
     """Give the text after the field's last mark. On a page that may lie beyond the mark's own cell."""
-    if not field.marks:
+    if not field.marks or field.marks[-1].part in field.row.attributes:
         return ""
     row = field.row
     mark = field.marks[-1]

@@ -11,6 +11,7 @@ from crawlers.values import grammar
 from crawlers.values.amounts import NUMBER, read_amount
 from crawlers.values.currencies import is_also_a_word
 from crawlers.values.grammar import MomentLayout
+from crawlers.values.links import read_link
 from crawlers.values.locales import LETTER, UNSPACED, fold, fold_in_place, split, split_in_place
 from crawlers.values.moments import (
     LONGEST_TEXT,
@@ -65,6 +66,8 @@ _TYPE_FILTERS = {kind: _filter_for(kind) for kind in _PARTS}
 def fits(text: str, type: str, language: str | None = None) -> bool:
     """Tell whether the whole text, and no more than that, is a value of the type in some reading."""
     check_type(type)
+    if type == "link":
+        return read_link(text) is not None
     return type == "text" or (len(text) <= LONGEST_TEXT and _fits(text, type, language))
 
 

@@ -10,9 +10,10 @@ from crawlers.values.amount_columns import read_amount_column
 from crawlers.values.amounts import DECIMAL_MARKS
 from crawlers.values.column import CHECKED, Column, Context
 from crawlers.values.dates import MomentCell, read_date_column, read_time_column
+from crawlers.values.links import read_link
 from crawlers.values.locales import ORDERS
 
-TYPES = ("text", "date", "time", "datetime", "number", "price")
+TYPES = ("text", "date", "time", "datetime", "number", "price", "link")
 
 ANSWERS = {
     "order": ORDERS,
@@ -54,6 +55,8 @@ def read_column(
     if type == "text":
         return Column(list(texts), {}, dict(settled))
     contexts = contexts or [Context()] * len(texts)
+    if type == "link":
+        return Column([read_link(text) for text in texts], {}, dict(settled))
     if type in ("number", "price"):
         is_exact = all(context.is_exact for context in contexts)
         return read_amount_column(texts, type == "price", language, is_exact, dict(settled))

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from crawlers.formats.attributes import RowMarkup
 from crawlers.formats.document import Document, Row, UnreadableDocument, cut_off, damaged, past_limit
 from crawlers.formats.limits import (
     MAX_NESTING,
@@ -100,6 +101,7 @@ def _read_item(item: JsonObject, base: str) -> Row:
         published=parse_timestamp(parts.get("published", "")),
         guid=guid or None,
         image=image or first_picture(markup, base),
+        markup=RowMarkup(base, (markup,)),
     )
 
 

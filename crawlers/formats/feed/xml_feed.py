@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 
-from lxml.etree import _Element
+from lxml.etree import _Element, tostring
 
 from crawlers.formats import limits
+from crawlers.formats.attributes import RowMarkup
 from crawlers.formats.document import Document, Row, cut_off
 from crawlers.formats.feed.xml_elements import (
     TextReader,
@@ -127,7 +128,13 @@ def _read_item(item: _Element, outer_base: str) -> Row:
         published = parse_timestamp(parts["published"])
     if children:
         add_other_parts(parts, _other_texts(children, home, parts))
-    return Row(parts, link, published, guid, image)
+    return Row(parts, link, published, guid, image, markup=RowMarkup(base, tuple(map(_html_of, prose))))
+
+
+def _html_of(prose: _Element) -> str:
+    if len(prose):
+        return tostring(prose, encoding="unicode", with_tail=False, method="html")
+    return prose.text or ""
 
 
 def _children_by_name(item: _Element, home: str) -> Children:

@@ -1,0 +1,236 @@
+"""Which of a row's attribute values is a field's.
+
+A value must first fit: it says what the marked ones said, or stands where they stood. It must then be more like them
+than like each kind of value that stood beside them. So a row that lacks its agenda does not give its minutes instead.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from crawlers.attributes.traits import (
+    NAMING,
+    WEIGHTS,
+    Traits,
+    aspect_of,
+    bare,
+    has_own_markup,
+    is_in_same_place,
+    of_aspects,
+    purposes_of,
+    traits_of,
+)
+from crawlers.digests import digest
+from crawlers.formats.attributes import AttributeValue
+from crawlers.patterns.checks import Doubt
+from crawlers.patterns.marks import Mark, quote
+
+# A value that stands elsewhere, and has no name to go by, needs this share of the usual shape of the address.
+SAME_SHAPE_SHARE = 0.99
+# So many traits of an address are a shape: a host and an extension alone are not.
+LEAST_SHAPE = 3
+
+
+class Fit(Enum):
+    NO = auto()
+    UNSURE = auto()
+    YES = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Contrast:
+    """How a field's value differed from another value beside it."""
+
+    own: frozenset[str]
+    other: frozenset[str]
+
+    def vote(self, traits: Traits) -> float:
+        """Give a number above 0 for traits that are more like the field's, and below 0 for more like the other's."""
+        total = 0.0
+        for aspect, weight in WEIGHTS.items():
+            own = of_aspects(self.own, [aspect])
+            other = of_aspects(self.other, [aspect])
+            if own and other:
+                total += weight * (_share(own, traits) - _share(other, traits))
+            elif own:
+                total += weight * (_share(own, traits) - 0.5)
+            elif other:
+                total += weight * (0.5 - _share(other, traits))
+        return round(total, 6)
+
+
+@dataclass(frozen=True)
+class AttributeField:
+    """What is known of one field."""
+
+    marked: tuple[AttributeValue, ...]
+    # The words by which the marked values say what they are, if they do. A title's link has none.
+    names: frozenset[str] = frozenset()
+    # What the addresses of nearly all its values have in common.
+    shape: frozenset[str] = frozenset()
+    contrasts: tuple[Contrast, ...] = ()
+    # The digests of the values that a marked row had and did not give to this field, though they would pass.
+    refused: frozenset[str] = frozenset()
+
+    @cached_property
+    def attributes(self) -> frozenset[str]:
+        return frozenset(value.attribute for value in self.marked)
+
+    @cached_property
+    def purposes(self) -> frozenset[str]:
+        """What the marked links are for. Empty unless each of them says so."""
+        each = [purposes_of(value) for value in self.marked]
+        return frozenset().union(*each) if all(each) else frozenset()
+
+    def judge(self, value: AttributeValue) -> Fit:
+        if value.attribute not in self.attributes:
+            return Fit.NO
+        if is_pinned(value, self.marked):
+            return Fit.YES
+        if self.refused and digest_of(value) in self.refused:
+            return Fit.NO
+        fit = self.fit(value)
+        if fit is Fit.NO or not self.contrasts:
+            return fit
+        lead = min(contrast.vote(traits_of(value)) for contrast in self.contrasts)
+        if lead < 0:
+            return Fit.NO
+        return fit if lead > 0 else Fit.UNSURE
+
+    def fit(self, value: AttributeValue) -> Fit:
+        """Judge a value by its likeness to the marked ones alone."""
+        if value.attribute not in self.attributes:
+            return Fit.NO
+        traits = traits_of(value)
+        purposes = purposes_of(value)
+        if self.names and self.purposes and purposes and not purposes <= self.purposes:
+            return Fit.NO
+        is_named = bool(self.names & bare(of_aspects(traits, NAMING)) or (self.names and purposes & self.purposes))
+        has_shape = _share(self.shape, traits) >= SAME_SHAPE_SHARE
+        if not any(is_in_same_place(value, marked) for marked in self.marked):
+            return self._fit_elsewhere(value, is_named, has_shape)
+        if is_named or not self.names:
+            return Fit.YES
+        # It stands in the field's place under another name.
+        if self.names & bare(self.shape - traits):
+            return Fit.NO
+        if has_shape and self.names & bare(self.shape):
+            return Fit.YES
+        if self.purposes - {"tickets"} or not any(has_own_markup(value, marked) for marked in self.marked):
+            return Fit.UNSURE if has_shape else Fit.NO
+        return Fit.YES if has_shape else Fit.UNSURE
+
+    def likeness(self, value: AttributeValue) -> float:
+        """Rank a value among others that fit."""
+        traits = traits_of(value)
+        nearest = max(_overlap(traits, traits_of(marked)) for marked in self.marked)
+        return nearest + WEIGHTS["purpose"] * is_pinned(value, self.marked)
+
+    def _fit_elsewhere(self, value: AttributeValue, is_named: bool, has_shape: bool) -> Fit:
+        if not value.address:
+            # The name of such an attribute says what it is, unless it is one that any element can have.
+            is_telling = value.attribute.startswith("data") or value.attribute == "datetime"
+            is_in_other_column = all(value.column != marked.column for marked in self.marked)
+            return Fit.YES if (is_telling or is_named) and not is_in_other_column else Fit.NO
+        if self.purposes & purposes_of(value) and self.names:
+            return Fit.YES
+        if all(value.column != marked.column for marked in self.marked):
+            return Fit.NO
+        if self.names:
+            return Fit.YES if is_named and has_shape else Fit.NO
+        return Fit.YES if has_shape and len(self.shape) >= LEAST_SHAPE else Fit.NO
+
+
+class Choice(NamedTuple):
+    marks: tuple[Mark, ...]
+    doubt: Doubt | None
+    # The parts on which the outcome depends. A row that keeps only these is read alike.
+    parts: set[str]
+
+
+@dataclass(frozen=True)
+class AttributeFields:
+    """The fields of an extractor that are attribute values."""
+
+    fields: dict[str, AttributeField] = field(default_factory=dict)
+    # Those that take every value that fits, and not only the best.
+    lists: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.fields)
+
+    @cached_property
+    def attributes(self) -> list[str]:
+        return sorted({attribute for known in self.fields.values() for attribute in known.attributes})
+
+    def has_addresses(self, name: str) -> bool:
+        return name in self.fields and all(value.address for value in self.fields[name].marked)
+
+    def choose(self, values: Mapping[str, AttributeValue]) -> Choice:
+        """Mark the values of one row that are fields."""
+        marks = []
+        doubt = None
+        parts: set[str] = set()
+        for name, known in self.fields.items():
+            by_fit = defaultdict(list)
+            for part, value in values.items():
+                by_fit[known.judge(value)].append(part)
+            chosen = _best_first(known, values, by_fit[Fit.YES] or by_fit[Fit.UNSURE])
+            chosen = _one_for_each_value(values, chosen)
+            if name not in self.lists:
+                del chosen[1:]
+            if chosen and not by_fit[Fit.YES]:
+                unsure = values[chosen[0]]
+                doubt = doubt or Doubt("ambiguous", f"{quote(unsure.words or unsure.text)} may not be the {name}.")
+            parts.update(chosen)
+            marks += [mark_of(name, part, value) for part, value in values.items() if part in chosen]
+        return Choice(tuple(marks), doubt, parts)
+
+
+def mark_of(name: str, part: str, value: AttributeValue) -> Mark:
+    _, start, end = value.place or ("", 0, 0)
+    return Mark(name, part, start, end)
+
+
+def digest_of(value: AttributeValue) -> str:
+    return digest(repr(astuple(replace(value, place=None))))
+
+
+def is_pinned(value: AttributeValue, marked: Sequence[AttributeValue]) -> bool:
+    """Tell whether it is one of the very values that were marked."""
+    return any(value.text == other.text and replace(value, place=None) == other for other in marked)
+
+
+def _best_first(known: AttributeField, values: Mapping[str, AttributeValue], parts: list[str]) -> list[str]:
+    if len(parts) < 2:
+        return parts
+    return sorted(parts, key=lambda part: -known.likeness(values[part]))
+
+
+def _one_for_each_value(values: Mapping[str, AttributeValue], parts: list[str]) -> list[str]:
+    """An icon and the words beside it often lead to one document."""
+    by_value: dict[str, str] = {}
+    for part in parts:
+        by_value.setdefault(values[part].address or values[part].text, part)
+    return list(by_value.values())
+
+
+def _share(wanted: Traits, traits: Traits) -> float:
+    if not wanted:
+        return 1.0
+    return len(wanted & traits) / len(wanted)
+
+
+def _overlap(one: Traits, other: Traits) -> float:
+    """Sum, over the aspects, the share of their traits that two values have in common."""
+    shared: dict[str, int] = defaultdict(int)
+    totals: dict[str, int] = defaultdict(int)
+    for trait in one | other:
+        totals[aspect_of(trait)] += 1
+        shared[aspect_of(trait)] += trait in one and trait in other
+    return sum(
+        weight * shared[aspect] / totals[aspect] if totals[aspect] else weight for aspect, weight in WEIGHTS.items()
+    )

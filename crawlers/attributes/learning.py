@@ -1,0 +1,249 @@
+"""Learns which of a row's attribute values is each field's, from the marked rows and the unmarked ones.
+
+A marked row may have had an agenda and nothing else. What the minutes look like is then learned from the rows that
+have both.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from crawlers.attributes.choice import AttributeField, AttributeFields, Contrast, Fit, digest_of
+from crawlers.attributes.traits import (
+    MOST_NAMING_WORDS,
+    NAMING,
+    Traits,
+    aspect_of,
+    bare,
+    is_in_same_place,
+    of_aspects,
+    purposes_in,
+    purposes_of,
+    traits_of,
+    words_in,
+)
+from crawlers.formats import Row
+from crawlers.formats.attributes import AttributeValue, is_attribute
+from crawlers.patterns.marks import Example, on_link
+
+MOST_EVIDENCE_ROWS = 120
+MOST_CONTRASTS = 40
+# Of a page that is one record, only so many of the other links are studied: those most like the marked one.
+MOST_RIVALS = 12
+# A trait is usual if this share of a field's values have it.
+USUAL_SHARE = 0.9
+# A word is part of the site's design if this share of the rows have it.
+RECURRING_SHARE = 0.5
+# With fewer rows than this, short words count as a link's name although they do not recur.
+FEW_ROWS = 4
+# Values that only their order tells apart are two fields if this share of the rows have both.
+PAIRED_SHARE = 0.3
+
+# The values of one row.
+RowValues = Sequence[AttributeValue]
+
+
+def learn_attribute_fields(
+    rows: Sequence[Row], examples: Sequence[Example], lists: Collection[str] = ()
+) -> AttributeFields:
+    """Learn from the examples' marks on attribute values. All rows come with the values that they have."""
+    names = dict.fromkeys(mark.field for example in examples for mark in example.marks if is_attribute(mark.part))
+    if not names:
+        return AttributeFields()
+    records = [example for example in examples if example.marks]
+    marked_rows = [_values_of(example.row) for example in records]
+    step = len(rows) // MOST_EVIDENCE_ROWS + 1
+    unmarked = [values for values in map(_values_of, rows[::step]) if values not in marked_rows]
+    several = {name for name in names if name in lists or any(len(_marked(one, name)) > 1 for one in records)}
+    fields = {name: _Study(name, records, unmarked, name in several).learn() for name in names}
+    return AttributeFields(fields, frozenset(several))
+
+
+def with_marks_on_links(example: Example, link_fields: Collection[str]) -> Example:
+    """Move the marks of link fields from words to the links that those words are in."""
+    marks = [on_link(example.row, mark) if mark.field in link_fields else mark for mark in example.marks]
+    return replace(example, marks=tuple(dict.fromkeys(marks)))
+
+
+def _values_of(row: Row) -> list[AttributeValue]:
+    return [replace(value, place=None) for value in row.attributes.values()]
+
+
+def _marked(example: Example, name: str) -> list[AttributeValue]:
+    parts = [mark.part for mark in example.marks if mark.field == name and is_attribute(mark.part)]
+    return [replace(example.row.attributes[part], place=None) for part in parts]
+
+
+class _Study:
+    """The learning of one field."""
+
+    def __init__(self, name: str, records: Sequence[Example], unmarked: Sequence[RowValues], is_list: bool) -> None:
+        self._name = name
+        self._is_list = is_list
+        self._records = records
+        self._marked = tuple(dict.fromkeys(value for example in records for value in _marked(example, name)))
+        self._attributes = {value.attribute for value in self._marked}
+        self._unmarked = [self._relevant(values) for values in unmarked]
+        self._rows = [*(self._relevant(_values_of(example.row)) for example in records), *self._unmarked]
+        self._rows_with = Counter(trait for row in self._rows for trait in frozenset().union(*map(traits_of, row)))
+        self._wordings = Counter(wording for row in self._rows for wording in set(map(_wording, row)))
+
+    def learn(self) -> AttributeField:
+        known = AttributeField(self._marked, names=self._names())
+        known = replace(known, contrasts=self._sound(self._marked_contrasts(known)))
+        found = self._find_in_unmarked(known)
+        known = replace(known, shape=self._usual_shape([value for value, _ in found]))
+        if not self._is_list:
+            further = [self._contrast(value, rival) for value, row in found for rival in self._rivals(value, row)]
+            known = replace(known, contrasts=self._sound([*known.contrasts, *further]))
+        return replace(known, refused=self._find_refused(known))
+
+    def _relevant(self, values: Iterable[AttributeValue]) -> list[AttributeValue]:
+        return [value for value in values if value.attribute in self._attributes]
+
+    # What a value says of itself
+
+    def _names(self) -> frozenset[str]:
+        """Find the words by which all marked values say what they are. Two wordings show that none matter."""
+        each = [bare(of_aspects(self._steady_traits(value), NAMING)) for value in self._marked]
+        shared = frozenset(each[0].intersection(*each))
+        purposes = [purposes_of(value) for value in self._marked]
+        if not shared and all(each) and purposes[0].intersection(*purposes):
+            return frozenset().union(*each)
+        return shared
+
+    def _steady_traits(self, value: AttributeValue) -> Traits:
+        """Give a value's traits without those that are about its record, such as the words of a title."""
+        wording = _wording(value)
+        is_short = len(wording) <= MOST_NAMING_WORDS
+        recurs = self._wordings[wording] > 1 and (is_short or purposes_of(value))
+        is_name = value.address and (recurs or (is_short and (purposes_of(value) or len(self._rows) < FEW_ROWS)))
+        if is_name and self._is_one_of_many_wordings(value):
+            is_name = False
+        steady = set()
+        for trait in traits_of(value):
+            aspect = aspect_of(trait)
+            if aspect == "words":
+                is_steady = bool(is_name) or self._is_in_all_of_its_kind(trait, value)
+            elif aspect in ("hints", "label"):
+                is_steady = self._is_in_all_of_its_kind(trait, value) or self._is_icon_name(trait, value)
+            else:
+                is_steady = aspect != "address" or self._rows_with[trait] > 1 or len(self._rows) == 1
+            if is_steady:
+                steady.add(trait)
+        return frozenset(steady)
+
+    def _is_one_of_many_wordings(self, value: AttributeValue) -> bool:
+        """Tell whether most links in its place have words of their own, as titles do, of which two can be alike."""
+        beside = [_wording(other) for other in self._in_place_of(value)]
+        return len(beside) >= FEW_ROWS and len(set(beside)) > RECURRING_SHARE * len(beside) and not purposes_of(value)
+
+    def _is_in_all_of_its_kind(self, trait: str, value: AttributeValue) -> bool:
+        is_common = self._rows_with[trait] > max(1, RECURRING_SHARE * len(self._rows))
+        if aspect_of(trait) == "words":
+            # Most names of cases have "v.", and the others are no other kind of link.
+            return is_common and self._rows_with[trait] == len(self._rows) and bool(purposes_of(value))
+        return is_common and (aspect_of(trait) == "hints" or value.label.endswith((":", "：")))
+
+    def _is_icon_name(self, trait: str, value: AttributeValue) -> bool:
+        """What describes a link counts if other rows have it too, or if it says what the link is for."""
+        is_label = aspect_of(trait) == "label"
+        if purposes_in(value.label if is_label else value.hints):
+            return self._rows_with[trait] > 1 or len(self._rows) < FEW_ROWS or not value.words
+        if is_label and not value.label.endswith((":", "：")):
+            return False
+        return (is_label or not value.words) and (self._rows_with[trait] > 1 or len(self._rows) == 1)
+
+    def _in_place_of(self, value: AttributeValue) -> list[AttributeValue]:
+        return [
+            other
+            for row in self._rows
+            for other in row
+            if other.way[1:] == value.way[1:] and other.column == value.column
+        ]
+
+    def _usual_shape(self, found: Sequence[AttributeValue]) -> frozenset[str]:
+        values = [*self._marked, *found]
+        counts = Counter(trait for value in values for trait in of_aspects(traits_of(value), ["address"]))
+        usual = frozenset(trait for trait, count in counts.items() if count >= USUAL_SHARE * len(values))
+        return usual.intersection(*map(self._steady_traits, self._marked))
+
+    # How it differs from the values beside it
+
+    def _marked_contrasts(self, known: AttributeField) -> list[Contrast]:
+        contrasts = []
+        for example in self._records:
+            own = _marked(example, self._name)
+            if not own and self._name in example.unknown:
+                continue
+            row = self._relevant(_values_of(example.row))
+            taken = {_identity(value) for value in own}
+            for value in own or self._marked[:1]:
+                rivals = [rival for rival in self._rivals(value, row) if _identity(rival) not in taken]
+                if self._is_list:
+                    # Marking two items of a list says nothing against a third.
+                    rivals = [rival for rival in rivals if not own or self._is_other_field(rival, example, known)]
+                contrasts += [self._contrast(value, rival) for rival in rivals]
+        return contrasts
+
+    def _is_other_field(self, rival: AttributeValue, example: Example, known: AttributeField) -> bool:
+        is_marked = any(rival in _marked(example, mark.field) for mark in example.marks)
+        return is_marked or not any(is_in_same_place(rival, value) for value in known.marked)
+
+    def _find_in_unmarked(self, known: AttributeField) -> list[tuple[AttributeValue, RowValues]]:
+        found: list[tuple[AttributeValue, RowValues]] = []
+        for row in self._unmarked:
+            fitting = [value for value in row if known.judge(value) is Fit.YES]
+            if known.names:
+                fitting = [value for value in fitting if known.names & bare(of_aspects(traits_of(value), NAMING))]
+            if fitting:
+                found.append((max(fitting, key=known.likeness), row))
+        return found
+
+    def _rivals(self, value: AttributeValue, row: RowValues) -> list[AttributeValue]:
+        rivals = [other for other in row if other.attribute == value.attribute and _identity(other) != _identity(value)]
+        if len(rivals) > MOST_RIVALS:
+            rivals.sort(key=lambda other: -len(traits_of(other) & traits_of(value)))
+        return rivals[:MOST_RIVALS]
+
+    def _contrast(self, value: AttributeValue, rival: AttributeValue) -> Contrast:
+        return Contrast(self._steady_traits(value) - traits_of(rival), self._steady_traits(rival) - traits_of(value))
+
+    def _sound(self, contrasts: Sequence[Contrast]) -> tuple[Contrast, ...]:
+        """Keep the commonest contrasts by which every marked value is the field's."""
+        counts = Counter(contrasts)
+        sound = []
+        for contrast, _ in counts.most_common():
+            is_by_order = not of_aspects(
+                contrast.own | contrast.other,
+                set(map(aspect_of, contrast.own | contrast.other)) - {"position", "address"},
+            )
+            if is_by_order and not self._has_pairs():
+                continue
+            if all(contrast.vote(traits_of(value)) > 0 for value in self._marked):
+                sound.append(contrast)
+        return tuple(sound[:MOST_CONTRASTS])
+
+    def _has_pairs(self) -> bool:
+        """Tell whether it is usual for a look-alike to stand beside the field's value, and not a rare second file."""
+        beside = self._in_place_of(self._marked[0])
+        firsts = [value for value in beside if not value.before]
+        return sum(value.after > 0 for value in firsts) >= PAIRED_SHARE * len(firsts)
+
+    def _find_refused(self, known: AttributeField) -> frozenset[str]:
+        refused = set()
+        for example in self._records:
+            own = _marked(example, self._name)
+            if self._name in example.unknown or (own and self._is_list):
+                continue
+            passing = [value for value in _values_of(example.row) if known.judge(value) is not Fit.NO]
+            refused |= {digest_of(value) for value in passing if value not in own}
+        return frozenset(refused)
+
+
+def _wording(value: AttributeValue) -> tuple[str, ...]:
+    return tuple(words_in(value.words))
+
+
+def _identity(value: AttributeValue) -> str:
+    return value.address or value.text

@@ -1,0 +1,195 @@
+"""What is compared of two attribute values: their words, icons, labels, places and the shapes of their addresses.
+
+A value's traits are a set of texts such as `words:agenda` and `column:3`, each under one aspect.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from urllib.parse import unquote
+
+from crawlers.formats.attributes import AttributeValue
+from crawlers.formats.html.parsing import BLOCKS
+
+Traits = frozenset[str]
+
+# How much each aspect says about which of two values a third is like. A position moves when a neighbour is missing.
+WEIGHTS = {
+    "purpose": 6.0,
+    "words": 3.0,
+    "hints": 3.0,
+    "label": 2.0,
+    "column": 4.0,
+    "class": 2.0,
+    "way": 2.0,
+    "address": 1.5,
+    "position": 0.25,
+}
+# The aspects by which a link says what it is.
+NAMING = ("words", "hints", "label")
+# A text of more words than this is about its record, and does not name a kind of link.
+MOST_NAMING_WORDS = 3
+# One of that many words may still mention the link's purpose, as in "Minutes of the meeting of 4 May".
+MOST_PURPOSE_WORDS = 10
+
+# Links that often stand in each other's place, by their usual names without accents.
+_PURPOSES = {
+    "agenda": (
+        r"agend[ae]s?|tagesordnung|einladung|traktanden|ordre du jour|orden del dia|ordine del giorno|ordem do dia"
+        r"|convocat\w+|convocazione|pautas?|dagsorden|dagordning|kallelse|innkalling|esityslista|porzadek obrad"
+        r"|pozvanka|napirend|повестка|議事日程|次第|议程|議程"
+    ),
+    "minutes": (
+        r"minutes|\w*proto[ck]ol\w*|niederschrift|notulen|verslag|besluitenlijst|proces verbal|pv|comptes? rendus?"
+        r"|actas?|atas?|verbal[ei]|referat|poytakirja|zapis|jegyzokonyv|протокол|議事録|会議録|会议记录|會議紀錄"
+    ),
+    "packet": r"packets?|pack",
+    "video": r"videos?|webcast|livestream|watch|recording|aufzeichnung|видео|動画|视频",
+    "audio": r"audio|listen|podcast",
+    "transcript": r"transcripts?",
+    "tickets": r"tickets?|karten|kaarten|billets?|billetterie|billetter|biljetter|entradas|biglietti|bilety|ingressos",
+}
+_PURPOSE = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _PURPOSES.items()))
+_LETTERS = re.compile(r"[^\W\d_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_RANDOM_RUN = re.compile(r"(?=[a-z]*\d+[a-z]+\d)[a-z0-9]{4,}", re.IGNORECASE)
+_ADDRESS = re.compile(r"([^:]*):(?://([^/?#]*))?([^?#]*)\??([^#]*)")
+_EXTENSION = re.compile(r"\.([a-z][a-z0-9]{1,4})$", re.IGNORECASE)
+_LONGEST_CODE = 12
+
+
+@lru_cache(maxsize=4096)
+def traits_of(value: AttributeValue) -> Traits:
+    _, *classes = value.way[-1].split(" ")
+    traits = [
+        *_under("purpose", purposes_of(value)),
+        *_under("words", words_in(value.words)),
+        *_under("hints", words_in(value.hints)),
+        *_under("label", words_in(value.label)[-MOST_NAMING_WORDS:]),
+        *_under("class", classes),
+        *_under("way", _way_traits(value.way)),
+        *_under("address", _address_traits(value.address)),
+        f"position:{value.before} before",
+    ]
+    # A first value stays first when a later one is missing, as a start does without its end. Links come and go freely.
+    if value.address:
+        traits.append(f"position:{value.after} after")
+    if value.column is not None:
+        traits.append(f"column:{value.column}")
+    return frozenset(traits)
+
+
+def aspect_of(trait: str) -> str:
+    return trait.partition(":")[0]
+
+
+def of_aspects(traits: Iterable[str], aspects: Collection[str]) -> Traits:
+    return frozenset(trait for trait in traits if aspect_of(trait) in aspects)
+
+
+def bare(traits: Iterable[str]) -> set[str]:
+    """Give traits without their aspects, since a link may say in its title what another says in its words."""
+    return {trait.partition(":")[2] for trait in traits}
+
+
+@lru_cache(maxsize=4096)
+def purposes_of(value: AttributeValue) -> frozenset[str]:
+    """Tell what a link is for, going by the first of its descriptions that says so."""
+    if not value.address:
+        return frozenset()
+    _, _, path, query = _split_address(value.address)
+    texts = [value.words, value.hints, value.label, value.way[-1], query, *reversed(path.split("/"))]
+    return next(filter(None, map(purposes_in, texts)), frozenset())
+
+
+def purposes_in(text: str) -> frozenset[str]:
+    words = words_in(text)
+    if len(words) > MOST_PURPOSE_WORDS:
+        return frozenset()
+    return frozenset(str(found.lastgroup) for found in _PURPOSE.finditer(" ".join(words)))
+
+
+def words_in(text: str) -> list[str]:
+    """List a text's words in lower case, without accents and numbers."""
+    text = _CAMEL_HUMP.sub(" ", text).casefold()
+    if not text.isascii():
+        letters = unicodedata.normalize("NFD", text)
+        text = "".join(letter for letter in letters if not unicodedata.category(letter).startswith("M"))
+    return _LETTERS.findall(text)
+
+
+def is_in_same_place(one: AttributeValue, other: AttributeValue) -> bool:
+    """Tell whether two values stand in the same cell or block of their rows, whatever styles their text."""
+    if one.column != other.column or _tag(one.way[-1]) != _tag(other.way[-1]):
+        return False
+    if one.column is not None:
+        return True
+    # A row's own classes tell its state or its stripe.
+    own = _blocks(one.way)
+    others = _blocks(other.way)
+    if list(map(_tag, own)) != list(map(_tag, others)):
+        return False
+    return all(map(_have_akin_classes, [*own[1:], one.way[-1]], [*others[1:], other.way[-1]]))
+
+
+def has_own_markup(one: AttributeValue, other: AttributeValue) -> bool:
+    """Tell whether two values share a column, or classes on or just around their elements."""
+    if one.column is not None:
+        return one.column == other.column
+    return any(" " in step and step in other.way[1:][-2:] for step in one.way[1:][-2:])
+
+
+def _under(aspect: str, names: Iterable[str]) -> list[str]:
+    return [f"{aspect}:{name}" for name in names]
+
+
+def _tag(step: str) -> str:
+    return step.partition(" ")[0]
+
+
+def _blocks(way: tuple[str, ...]) -> list[str]:
+    return [way[0], *(step for step in way[1:-1] if _tag(step) in BLOCKS)]
+
+
+def _have_akin_classes(one: str, other: str) -> bool:
+    own = set(one.split(" ")[1:])
+    others = set(other.split(" ")[1:])
+    return not (own and others) or bool(own & others)
+
+
+def _way_traits(way: tuple[str, ...]) -> list[str]:
+    traits = [" ".join(map(_tag, _blocks(way))), _tag(way[-1])]
+    for step in way[1:-1]:
+        tag, *classes = step.split(" ")
+        traits += [tag, *(f".{name}" for name in classes)]
+    return traits
+
+
+def _split_address(address: str) -> tuple[str, str, str, str]:
+    found = _ADDRESS.match(address)
+    if found is None:
+        return "", "", address, ""
+    scheme, host, path, query = found.groups("")
+    return scheme.lower(), host.lower(), unquote(path), query
+
+
+def _address_traits(address: str) -> list[str]:
+    if not address:
+        return []
+    scheme, host, path, query = _split_address(address)
+    if not host:
+        return [f"{scheme}:"]
+    traits = [f"//{host.removeprefix('www.')}"]
+    extension = _EXTENSION.search(path)
+    if extension:
+        traits.append(extension[0].lower())
+        path = path[: extension.start()]
+    traits += words_in(_RANDOM_RUN.sub(" ", path))
+    for pair in filter(None, query.lower().split("&")):
+        name, _, given = pair.partition("=")
+        traits.append(f"?{name}")
+        # Such as "type=2" or "m=agenda", as against a number that names the document.
+        if len(given) == 1 or (given.isalpha() and len(given) <= _LONGEST_CODE):
+            traits.append(f"?{pair}")
+    return traits
