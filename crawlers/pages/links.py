@@ -1,14 +1,19 @@
 """The links and pictures of rows, and which of them is a row's own, as against those that many rows share."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.scripted_links import scripted_address
 from crawlers.formats.links import resolve_web_url
+from crawlers.formats.masked import is_masked_link
 from crawlers.pages.cells import Spot
-from crawlers.viewing.addresses import image_address
+from crawlers.pages.link_roles import Role, RowRoles, is_document, may_be_aside
+from crawlers.pages.markup import Kind, kind_of
+from crawlers.viewing.addresses import background_address, image_address
 
 # Only the first links of a row are looked at.
 MOST_LINKS = 40
@@ -17,6 +22,8 @@ MOST_LEVELS_AROUND = 3
 # What more of the rows have than this share, and than this number, is part of the site's design.
 COMMON_SHARE = 0.8
 COMMON_COUNT = 2
+
+_ICON = re.compile(r"\.svg(?:$|[?#])|/icons?/", re.IGNORECASE)
 
 
 class PageLink(NamedTuple):
@@ -27,7 +34,7 @@ class PageLink(NamedTuple):
 def link_of(anchor: Element, page: Page) -> str | None:
     """Give the absolute address of another web page that an anchor leads to."""
     href = anchor.get("href").strip()
-    if href.startswith("#"):
+    if href.startswith("#") or is_masked_link(href):
         return None
     return resolve_web_url(href, page.base)
 
@@ -45,28 +52,60 @@ def addresses_in(page: Page, row: Element) -> set[str]:
 
 
 def links_of_row(page: Page, row: Element) -> list[PageLink]:
-    """Give the links around a row, and then those in it."""
+    """Give the links around a row, and then those in it, with those that a script follows."""
     around = islice(row.ancestors(), 1, 1 + MOST_LEVELS_AROUND)
-    return list(islice(links_among(page, chain(around, row.descendants())), MOST_LINKS))
+    own_around = [element for element in around if element.tag == "a" or _wraps(element, row)]
+    links = []
+    for element in chain(own_around, row.descendants()):
+        address = None
+        if element.tag == "a":
+            address = link_of(element, page)
+        if element.attributes and not address:
+            address = scripted_address(element, page.base)
+        if address:
+            links.append(PageLink(element, address))
+            if len(links) == MOST_LINKS:
+                break
+    return links
 
 
 def own_links(page: Page, rows: Sequence[tuple[Element, Collection[Spot]]]) -> list[str | None]:
-    """Choose each row's link: the one on a marked text if there is one, else the one that fewest other rows have."""
+    """Choose each row's link: by its role, and of those alike the one that fewest other rows have."""
     links_by_row = [links_of_row(page, row) for row, _ in rows]
     rows_with: Counter[str] = Counter()
     for links in links_by_row:
         rows_with.update({link.address for link in links})
+    shared_kinds = {_kind_of(link) for links in links_by_row for link in links if rows_with[link.address] > 1}
 
-    chosen: list[str | None] = []
-    for (_, spots), links in zip(rows, links_by_row, strict=True):
+    def choose(row: Element, spots: Collection[Spot], links: list[PageLink]) -> str | None:
+        coverage = {link: _longest_covered(link.anchor, spots) for link in links}
+        links = [link for link in links if coverage[link] or not _is_common(rows_with[link.address], len(rows))]
         repeats = Counter(link.address for link in links)
+        if len(repeats) <= 1 and not any(may_be_aside(*link) for link in links):
+            return next(iter(repeats), None)
+        opens_with_document = is_document(page, *links[0])
+        roles = RowRoles(page, row, spots)
         ranks = {}
         for link in links:
-            covered = _longest_covered(link.anchor, spots)
-            if covered or not _is_common(rows_with[link.address], len(rows)):
-                ranks[link] = (covered > 0, -rows_with[link.address], repeats[link.address], covered)
-        chosen.append(max(ranks, key=ranks.__getitem__).address if ranks else None)
-    return chosen
+            is_shared = _kind_of(link) in shared_kinds
+            role = roles.role_of(link.anchor, link.address, coverage[link] > 0, is_shared)
+            # A ruling's own page is its text, and not the "Case details" after it.
+            if role is Role.PROMPT and opens_with_document:
+                role = Role.PLAIN
+            if role is not Role.ASIDE:
+                is_anchor = link.anchor.tag == "a"
+                is_group = is_shared and coverage[link] > 0 and role is Role.PLAIN
+                ranks[link] = (
+                    role,
+                    not is_group,
+                    -rows_with[link.address],
+                    is_anchor,
+                    repeats[link.address],
+                    coverage[link],
+                )
+        return max(ranks, key=ranks.__getitem__).address if ranks else None
+
+    return [choose(row, spots, links) for (row, spots), links in zip(rows, links_by_row, strict=True)]
 
 
 def own_images(page: Page, rows: Sequence[Element]) -> list[str | None]:
@@ -81,8 +120,27 @@ def own_images(page: Page, rows: Sequence[Element]) -> list[str | None]:
 
 
 def _images_in(page: Page, row: Element) -> list[str]:
-    addresses = (image_address(element, page.base) for element in row.descendants() if element.tag == "img")
-    return [address for address in addresses if address]
+    """Give the addresses of its pictures, and then those of its backgrounds. Icons come last."""
+    wrappers = [element for element in islice(row.ancestors(), 1, 1 + MOST_LEVELS_AROUND) if _wraps(element, row)]
+    pictures = []
+    backgrounds = []
+    for element in chain(row.descendants(), wrappers):
+        if element.tag == "img":
+            pictures.append(image_address(element, page.base))
+        elif element.attributes:
+            backgrounds.append(background_address(element, page.base))
+    addresses = [address for address in [*pictures, *backgrounds] if address]
+    return sorted(addresses, key=lambda address: _ICON.search(address) is not None)
+
+
+def _wraps(element: Element, row: Element) -> bool:
+    return (element.start, element.end) == (row.start, row.end) and element.tag not in ("body", "html")
+
+
+def _kind_of(link: PageLink) -> tuple[Kind, Kind, int | None, int]:
+    """Give what links have in common that play the same part in their rows."""
+    parent = link.anchor.parent or link.anchor
+    return kind_of(link.anchor), kind_of(parent), parent.column, link.address.count("/")
 
 
 def _is_common(rows_with_it: int, rows: int) -> bool:

@@ -183,9 +183,9 @@ def _neighbours(page: Page, row: Element, stretch: Stretch) -> Iterator[tuple[in
     pieces = [piece for piece in pieces if any(map(str.isalnum, page.text[piece[0] : piece[1]]))]
     before = [piece for piece in pieces if piece[1] <= stretch.start]
     after = [piece for piece in pieces if piece[0] >= stretch.end]
-    for start, end, child in [*after[:MOST_NEIGHBOURS], *before[-MOST_NEIGHBOURS:]]:
+    for start, end, neighbour in [*after[:MOST_NEIGHBOURS], *before[-MOST_NEIGHBOURS:]]:
         text = page.text[start:end]
-        yield end - len(text.lstrip()), start + len(text.rstrip()), child
+        yield end - len(text.lstrip()), start + len(text.rstrip()), neighbour
 
 
 def _has_other_digits(page: Page, element: Element, stretch: Stretch) -> bool:

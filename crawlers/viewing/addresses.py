@@ -1,4 +1,4 @@
-"""From the addresses in a page to those that the browser is given, and the address that an <img> stands for."""
+"""From the addresses in a page to those that the browser is given, and the picture that an element stands for."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +18,16 @@ _INLINE_IMAGE = re.compile(r"\s*data:image/", re.IGNORECASE)
 
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "data-url")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")
+_LAZY_BACKGROUNDS = (
+    "data-bg", "data-bg-src", "data-bg-image", "data-bg-url", "data-background", "data-background-image",
+    "data-background-src", "data-lazy-bg", "data-bgset",
+)  # fmt: skip
+# These may as well name a page or a film.
+_MAYBE_BACKGROUNDS = ("data-src", "data-image", "data-img", "data-original", "data-thumb", "background", "poster")
+_BACKGROUND_ATTRIBUTES = frozenset(("style", *_LAZY_BACKGROUNDS, *_MAYBE_BACKGROUNDS))
+_BACKGROUND_PROPERTY = re.compile(r"(?:^|;)\s*+(?:background(?:-image)?|--[\w-]++)\s*+:[^;]*?(?=url\()", re.IGNORECASE)
+_CSS_ADDRESS = re.compile(r"""url\(\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s)]*+))""", re.IGNORECASE)
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORECASE)
 # An address may hold commas, so only white space ends it.
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|([^,]*+))")
 _SIZE = re.compile(r"(\d{1,5}(?:\.\d{1,5})?)([wx])")
@@ -79,6 +89,38 @@ def image_addresses(element: Element, base: str) -> Iterator[str]:
         address = resolve_web_url(given, base)
         if address and not _PLACEHOLDER.search(address):
             yield address
+
+
+def background_address(element: Element, base: str) -> str | None:
+    """Return the http(s) address of the picture behind an element, which a script may have yet to put there."""
+    if element.tag in ("img", "source", "script") or _BACKGROUND_ATTRIBUTES.isdisjoint(element.attributes):
+        return None
+    for given in _backgrounds(element):
+        address = resolve_web_url(given, base)
+        if address and not _PLACEHOLDER.search(address):
+            return address
+    return None
+
+
+def _backgrounds(element: Element) -> Iterator[str]:
+    for name in _LAZY_BACKGROUNDS:
+        given = element.get(name).strip()
+        if "url(" in given:
+            yield _first_address(given)
+        # Some name a colour or a theme.
+        elif "/" in given or _PICTURE_FILE.search(given):
+            yield from _ranked(given) if name.endswith("set") else [given]
+    for name in _MAYBE_BACKGROUNDS:
+        if _PICTURE_FILE.search(element.get(name)):
+            yield element.get(name)
+    style = element.get("style")
+    for declaration in _BACKGROUND_PROPERTY.finditer(style):
+        yield _first_address(style[declaration.end() :])
+
+
+def _first_address(css: str) -> str:
+    found = _CSS_ADDRESS.search(css)
+    return "".join(found.groups("")) if found else ""
 
 
 def _candidates(image: Element) -> Iterator[str]:

@@ -8,9 +8,18 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from selectolax.lexbor import LexborHTMLParser
+from tinycss2.serializer import serialize_string_value
 
 from crawlers.formats.page import Element, Page, TextNode
-from crawlers.viewing.addresses import AddressRewriter, Holds, Locate, image_address, image_addresses, is_inline_image
+from crawlers.viewing.addresses import (
+    AddressRewriter,
+    Holds,
+    Locate,
+    background_address,
+    image_address,
+    image_addresses,
+    is_inline_image,
+)
 from crawlers.viewing.css import STAND_INS, rewrite_css
 
 Node = dict[str, Any]
@@ -137,6 +146,9 @@ def _safe_attributes(element: Element, is_svg: bool, addresses: AddressRewriter)
     given = {name.lower(): value or "" for name, value in element.attributes.items()}
     kept = _svg_attributes(given, addresses) if is_svg else _html_attributes(element.tag, given)
     style = given.get("style", "")
+    background = background_address(element, addresses.base)
+    if background and "url(" not in style and "background" not in given:
+        style = f'background-image:url("{serialize_string_value(background)}");{style}'
     if style:
         kept["style"] = rewrite_css(style, addresses)
     if element.tag in ("body", "table", "td", "th"):
