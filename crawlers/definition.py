@@ -15,6 +15,7 @@ from crawlers.formats.text import plain_line
 from crawlers.learning import check_type, checked_many
 from crawlers.pages.next_link import MOST_PAGES
 from crawlers.patterns.marks import check_example_count, check_field_name, quote
+from crawlers.rules import Rule, parse_rules
 from crawlers.schedule import Schedule
 from crawlers.scope import RETENTION_KEYS, SCOPE_KEYS, Retention, Scope, parse_retention, parse_scope
 from crawlers.sources import clean_address, without_credentials
@@ -42,6 +43,7 @@ KEYS = (
     "next",
     "max_pages",
     "detail",
+    "rules",
     "tags",
     "fixed",
     "answers",
@@ -89,6 +91,7 @@ class Definition:
     many: tuple[str, ...] = ()
     # The link field that leads to a record's own page.
     own_page: str = ""
+    rules: tuple[Rule, ...] = ()
     # For a site, as against a list.
     scope: Scope | None = None
     keeps: Retention = field(default_factory=Retention)
@@ -128,6 +131,7 @@ def parse_definition(data: bytes) -> Definition:
         removed_fields=_removed_fields(_get(given, "removed_fields", [])),
         own_page=_own_page(given),
         many=checked_many(given.get("many")),
+        rules=parse_rules(given.get("rules")),
         scope=scope,
         keeps=parse_retention(given),
         warnings=_warnings(given),

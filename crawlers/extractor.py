@@ -14,7 +14,7 @@ from crawlers.attributes.pages import PageAttributes
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, LeftOut, Row
 from crawlers.formats.document import WHOLE
-from crawlers.list_fields import split_items, with_real_lists
+from crawlers.list_fields import split_items
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
 from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
@@ -23,8 +23,10 @@ from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
+from crawlers.results import Held, Record, Result
+from crawlers.rules import Rule, RuleSet, parse_rules, rules_to_data
 from crawlers.serialization import from_data, to_data
-from crawlers.values import Column, Question, read_column
+from crawlers.values import Column, read_column
 from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, cell_starts, find_day
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS
@@ -34,70 +36,6 @@ FORMAT = 2
 
 # By row number and text: the normal form that was published for it.
 Earlier = Mapping[int, Mapping[str, str]]
-
-
-@dataclass(frozen=True, slots=True)
-class Record:
-    row: int
-    text: dict[str, str]
-    # The normal forms. Like its text, a list has one item a line.
-    forms: dict[str, str]
-    link: str | None
-    image: str | None
-    # A list has one for each item.
-    marks: tuple[Mark, ...]
-    # The fields that are lists, whether or not this record has them.
-    many: tuple[str, ...] = ()
-    # By list: where each item begins in the text of the row, or in that of the record's own page if it is from there.
-    positions: dict[str, tuple[int, ...]] = field(default_factory=dict)
-
-    @property
-    def values(self) -> dict[str, str | list[str]]:
-        return with_real_lists(self.forms, self.many)
-
-
-@dataclass(frozen=True, slots=True)
-class Held:
-    """A row that needs a person. `text` and `marks` are the best guess, and empty for a row that was not read."""
-
-    row: int
-    reason: str
-    cause: str
-    text: dict[str, str]
-    marks: tuple[Mark, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    records: list[Record]
-    held: list[Held]
-    # By field: what is now known of how its values are written, and what a person could settle.
-    settled: dict[str, dict[str, str]]
-    questions: dict[str, Question]
-    # What the records' row numbers count: a feed's rows, or those that were found on a page.
-    rows: list[Row]
-    # By row: why a record is published without the fields of its own page.
-    unread_details: dict[int, str] = field(default_factory=dict)
-    # The held rows that fit the marks, and wait only for the answer to a question.
-    unanswered: frozenset[int] = frozenset()
-    left_out: list[LeftOut] = field(default_factory=list)
-
-    @property
-    def counted(self) -> set[int]:
-        """The rows that are not known to be no records."""
-        return {record.row for record in self.records} | {held.row for held in self.held}
-
-    def holding(self, doubts: Mapping[int, Doubt]) -> Self:
-        """Hold these rows, whatever was read from them."""
-        read: list[Record | Held] = [*self.records, *self.held]
-        held = [_hold(found.row, doubts[found.row], found.text, found.marks) for found in read if found.row in doubts]
-        held += [found for found in self.held if found.row not in doubts]
-        return replace(
-            self,
-            records=[record for record in self.records if record.row not in doubts],
-            held=held,
-            unread_details={row: reason for row, reason in self.unread_details.items() if row not in doubts},
-        )
 
 
 @dataclass(frozen=True)
@@ -126,16 +64,37 @@ class Extractor:
     page_attributes: PageAttributes = field(default_factory=PageAttributes)
     # The link field that gives records their link, in place of the row's own.
     own_page: str = ""
+    rules: tuple[Rule, ...] = ()
+    # The fields that only rules set, with their types.
+    rule_types: dict[str, str] = field(default_factory=dict)
 
     def extract(
         self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
     ) -> Result:
-        """Read a document's records.
+        """Read a document's records, and apply the rules to them. `read` explains the arguments."""
+        result = self.read(document, details, earlier)
+        return self.rules_for(document, result).apply(result)
+
+    def read(
+        self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
+    ) -> Result:
+        """Read a document's records as the source has them, which is what identity, health and repair go by.
 
         `details` has the cells of the rows' own pages, by row number. A date keeps its year from `earlier`.
         """
         result = self._read_rows(self.in_rows(document), earlier or {}, days={})
+        if self.rules:
+            result = self.rules_for(document, result).release_settled(result)
         return self.with_details(result, document, details or {}, earlier)
+
+    def rules_for(self, document: Document, result: Result) -> RuleSet:
+        """Give the rules, ready for what was read from the document."""
+
+        def read_rewritten(name: str, cells: list[FieldText]) -> Column:
+            return replace(self, types=self.all_types, settled=result.settled)._read_column(name, cells, document)
+
+        own_page_fields = self.detail.types if self.detail else ()
+        return RuleSet(self.rules, self.all_types, self.many, own_page_fields, read_rewritten)
 
     def in_rows(self, document: Document) -> Document:
         """Cut a page up into rows. Any other document is in rows already."""
@@ -174,10 +133,18 @@ class Extractor:
         read = self.detail._read_rows(pages, earlier_values, days)
 
         by_row = {linked[detail.row].row: detail for detail in read.records}
+        rules = self.rules_for(document, read)
+        unread = {}
+        for held in read.held:
+            listed = linked[held.row]
+            row = result.rows[listed.row]
+            if self.rules and held.record and rules.settles(row, _join(listed, held.record), held.doubted):
+                by_row[listed.row] = held.record
+            else:
+                unread[listed.row] = f"The record's own page was not read. {held.reason}"
         records = [_join(record, by_row.get(record.row)) for record in result.records]
         if not DATE_TYPES.isdisjoint(self.detail.types.values()):
             records = [self._reread_times(record, result, document) for record in records]
-        unread = {linked[held.row].row: f"The record's own page was not read. {held.reason}" for held in read.held}
         return replace(
             result,
             records=records,
@@ -202,6 +169,11 @@ class Extractor:
 
     @property
     def all_types(self) -> dict[str, str]:
+        """The fields that are read, and then those that only rules set."""
+        return self.read_types | self.rule_types
+
+    @property
+    def read_types(self) -> dict[str, str]:
         """The fields of the list, and those of the records' own pages."""
         if self.detail is None:
             return dict(self.types)
@@ -235,6 +207,7 @@ class Extractor:
         settled = dict(self.settled)
         questions = {}
         unanswered: set[int] = set()
+        doubted: dict[int, set[str]] = {}
 
         def field_texts(number: int, name: str) -> list[FieldText]:
             text = texts[number][name]
@@ -262,6 +235,7 @@ class Extractor:
                 reason = value is None and self._reason_to_hold(name, cell, column, index)
                 if reason:
                     doubts.setdefault(number, Doubt("value", reason))
+                    doubted.setdefault(number, set()).add(name)
             for number, found in forms.items():
                 if None not in found:
                     values[number][name] = "\n".join(filter(None, found))
@@ -274,14 +248,19 @@ class Extractor:
         held = []
         for number, cut in cuts.items():
             row = rows[number]
-            if number in doubts:
-                held.append(_hold(number, doubts[number], texts[number], cut.marks))
-            else:
-                positions = _item_positions(row, cut.marks, self.many)
-                link = self._link_of(row, values[number])
-                records.append(
-                    Record(number, texts[number], values[number], link, row.image, cut.marks, self.many, positions)
+            doubt = doubts.get(number)
+            if doubt and number not in doubted:
+                held.append(Held(number, doubt.reason, doubt.cause, texts[number], cut.marks))
+                continue
+            positions = _item_positions(row, cut.marks, self.many)
+            link = self._link_of(row, values[number])
+            record = Record(number, texts[number], values[number], link, row.image, cut.marks, self.many, positions)
+            if doubt:
+                held.append(
+                    Held(number, doubt.reason, doubt.cause, record.text, cut.marks, frozenset(doubted[number]), record)
                 )
+            else:
+                records.append(record)
         settled = {name: known for name, known in settled.items() if known}
         left_out = [
             *document.left_out,
@@ -400,6 +379,8 @@ class Extractor:
             "has_finished_rows": self.has_finished_rows,
             "takes_status_and_offsets": self.takes_status_and_offsets,
             "many": self.many,
+            "rules": rules_to_data(self.rules),
+            "rule_types": self.rule_types,
             "attributes": to_data(self.attributes),
             "page_attributes": to_data(self.page_attributes),
             "own_page": self.own_page,
@@ -422,6 +403,8 @@ class Extractor:
             has_finished_rows=data.get("has_finished_rows", False),
             takes_status_and_offsets=data.get("takes_status_and_offsets", False),
             many=tuple(data.get("many", ())),
+            rules=parse_rules(data.get("rules")),
+            rule_types=data.get("rule_types", {}),
             attributes=from_data(AttributeFields, data.get("attributes", {})),
             page_attributes=from_data(PageAttributes, data.get("page_attributes", {})),
             own_page=data.get("own_page", ""),
@@ -431,10 +414,6 @@ class Extractor:
 def _dismiss(number: int, row: Row) -> LeftOut:
     text = row.parts.get(WHOLE) or "\n".join(row.parts.values())
     return LeftOut("dismissed", "It was marked as not a record.", text, row.place, number)
-
-
-def _hold(row: int, doubt: Doubt, text: dict[str, str], marks: tuple[Mark, ...]) -> Held:
-    return Held(row, doubt.reason, doubt.cause, text, marks)
 
 
 def _text_to_read(cell: FieldText, type: str) -> str:

@@ -8,11 +8,11 @@ from datetime import date
 from functools import cached_property, lru_cache
 from typing import Self
 
-from crawlers.extractor import Record
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
 from crawlers.patterns.tokens import is_word, splits_token, tokenise
+from crawlers.results import Record
 
 COMPARED_LENGTH = 1500
 

@@ -15,6 +15,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Row, advertised_feeds, obstacle
 from crawlers.formats.attributes import WORDS
+from crawlers.formats.parts import FIELD_TYPES
 from crawlers.pages.learning import PageExample
 from crawlers.pages.rows import as_row
 from crawlers.patterns.learn import learn_patterns
@@ -29,6 +30,8 @@ from crawlers.patterns.marks import (
     resolve_examples,
     resolve_page_examples,
 )
+from crawlers.rules import Rule, check_rules, parse_rules
+from crawlers.rules.kinds import fields_set
 from crawlers.values import TYPES, parse_column
 from crawlers.values.locales import load_time_zone
 
@@ -55,19 +58,38 @@ def learn(
     language: str | None = None,
     timezone: str | None = None,
     many: Sequence[str] | None = None,
+    rules: Sequence[Mapping[str, Any]] | None = None,
 ) -> Extractor:
     """Learn from examples as a definition gives them."""
     check_example_count(len(examples))
     options = Options(types or {}, language, timezone, checked_many(many))
     examples = with_link_quotes(examples, options.types)
+    parsed_rules = parse_rules(rules)
     if document.page and examples:
         extractor = learn_from_pages(document, place_on_page(document, examples), options)
     else:
         check_unmarked(document)
         extractor = learn_from_rows(document, resolve_examples(document, examples), options)
+    extractor = with_rules(extractor, parsed_rules, options.types, has_finished_rows=bool(document.fields))
     if set(extractor.types.values()) == {"text"}:
         return extractor
-    return replace(extractor, settled=extractor.extract(document).settled)
+    return replace(extractor, settled=extractor.read(document).settled)
+
+
+def with_rules(
+    extractor: Extractor, rules: tuple[Rule, ...], types: Mapping[str, str], has_finished_rows: bool
+) -> Extractor:
+    """Give an extractor its rules. `types` may have those of the fields that only rules set.
+
+    A rule may be about a field that no event of a calendar has yet, such as its status.
+    """
+    if not rules:
+        return extractor
+    read = extractor.read_types
+    takes_new_fields = has_finished_rows and (extractor.has_finished_rows or not extractor.patterns.fields)
+    check_rules(rules, read, possible=FIELD_TYPES if takes_new_fields else ())
+    rule_types = {name: types.get(name, "text") for name in fields_set(rules) if name not in read}
+    return replace(extractor, rules=rules, rule_types=rule_types)
 
 
 def learn_from_rows(document: Document, examples: Sequence[Example], options: Options) -> Extractor:

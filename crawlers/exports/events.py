@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from crawlers.exports.records import ExportedRecord, words_of
+from crawlers.exports.records import ExportedRecord
+from crawlers.field_names import words_of
 from crawlers.values.locales import load_time_zone
 
 DAY = timedelta(days=1)

@@ -1,25 +1,14 @@
 """The records that a writer is given, and which of their fields serve as a title and a place."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
 
 from crawlers.digests import content_key, digest
-from crawlers.extractor import Record
+from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Document
-
-TITLES = ("title", "name", "act", "artist", "event", "headline", "titel", "titre", "título", "titolo")
-# From the smallest place to the largest, which is how an address is written.
-PLACES = (
-    *("room", "hall", "stage", "zaal", "saal", "salle", "sala"),
-    *("location", "locatie", "ort", "lieu", "lugar", "luogo", "place", "venue"),
-    *("address", "adres", "adresse", "city", "town", "stad", "plaats", "stadt", "ville", "ciudad", "country"),
-)
-
-_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
+from crawlers.results import Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,12 +104,6 @@ def export_of(
 
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
-
-
-@lru_cache(maxsize=1024)
-def words_of(name: str) -> tuple[str, ...]:
-    """Split a field's name into words, the same for "End date", "end_date" and "endDate"."""
-    return tuple(word.lower() for word in _WORD.findall(name))
 
 
 def title_of(record: ExportedRecord) -> str:

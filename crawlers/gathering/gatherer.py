@@ -8,11 +8,12 @@ from urllib.parse import urldefrag, urlsplit
 
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
-from crawlers.extractor import Extractor, Result
+from crawlers.extractor import Extractor
 from crawlers.formats import Document, Row, read, refuse_obstacle
 from crawlers.formats.document import WHOLE
 from crawlers.pages.links import PageLink
 from crawlers.pages.next_link import MOST_PAGES, NextLink
+from crawlers.results import Result
 from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
 from crawlers.values.context import collect_time_suffixes
 
@@ -268,6 +269,10 @@ class Gatherer:
         details = {}
         if extractor.detail:
             linked = [(number, row.link) for number, row in enumerate(listing.document.rows) if row.link]
+            if extractor.rules:
+                listed = extractor.read(listing.document)
+                skipped = extractor.rules_for(listing.document, listed).skipped_by_list(listed)
+                linked = [(number, link) for number, link in linked if number not in skipped]
             for number, link in linked[:most_details]:
                 found = self.detail(link, extractor)
                 if found:

@@ -5,7 +5,7 @@ This module counts what has become of the known records. `diagnosis.py` judges t
 
 from dataclasses import dataclass, replace
 
-from crawlers.extractor import Extractor, Held, Record, Result
+from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack, last_day
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.diagnosis import Findings, Health, diagnose, has_notice_of_none, has_only_moved, mostly_unread
@@ -15,6 +15,7 @@ from crawlers.identity.known import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUST
 from crawlers.identity.matching import Matching, Pair
 from crawlers.patterns.checks import LIKE_DISMISSED, Doubt
 from crawlers.patterns.marks import texts_by_field
+from crawlers.results import Held, Record, Result
 
 SAMPLED_ROWS = 20
 FEWEST_ROWS_FOR_A_REWRITE = 3

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from crawlers.extractor import Extractor, Result
+from crawlers.extractor import Extractor
 from crawlers.facts import COMPARED_LENGTH, Facts, whole_text, words
 from crawlers.formats import Row
 from crawlers.identity.known import MISREAD, KnownRow
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.marks import quote
+from crawlers.results import Result
 from crawlers.values import find_values
 
 LONGEST_VALUE = 40

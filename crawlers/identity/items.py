@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from crawlers.digests import key_or_blank
-from crawlers.exports.records import PLACES, TITLES
-from crawlers.extractor import Extractor, Result
+from crawlers.extractor import Extractor
 from crawlers.facts import COMPARED_LENGTH, Facts, words
+from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Document, Row
 from crawlers.identity.known import KnownRow
+from crawlers.results import Result
 from crawlers.values import find_values, fits, parse_column
 from crawlers.values.locales import load_time_zone
 
@@ -221,7 +222,7 @@ class ItemReader:
         waiting = [known for known in unseen if known.cause or not known.record]
         guesses = {}
         if waiting:
-            result = self.extractor.extract(replace(self.document, rows=[known.row for known in waiting]))
+            result = self.extractor.read(replace(self.document, rows=[known.row for known in waiting]))
             guesses = {waiting[number]: facts for number, facts in self._facts_by_row(result).items()}
         for known in unseen:
             self._known[known] = self._known_item(known, guesses.get(known))

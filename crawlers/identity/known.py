@@ -41,6 +41,8 @@ class KnownRow:
     # What was last read from it without doubt, even if that has been withdrawn since.
     record: Facts | None = None
     is_withdrawn: bool = False
+    # A rule keeps it from being published.
+    is_skipped: bool = False
     # The same, unless the marks have made it no record.
     facts: Facts | None = None
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from crawlers.digests import content_key, key_or_blank
-from crawlers.extractor import Extractor, Result
+from crawlers.extractor import Extractor
 from crawlers.facts import Facts
 from crawlers.formats import Document, Row
 from crawlers.gathering.gatherer import FetchedDocument
@@ -20,6 +20,7 @@ from crawlers.identity.links import is_same_address
 from crawlers.identity.occurrences import FetchContext, doubt_ends_on, is_same_date
 from crawlers.identity.pairing import find_unchanged, pair_items
 from crawlers.identity.recognition import Stated, recognise, recognise_unread
+from crawlers.results import Result
 
 # A source counts as redesigned or reworded when half of its rows are, and a short list as if it had this many.
 FEWEST_ROWS_FOR_A_REDESIGN = 3
@@ -95,7 +96,7 @@ def match_rows(
     # Pairing needs the rows read, and reading needs their dates. Equal text is nearly always the same row.
     likely_dates = _first_fetched(document.rows, _with_equal_texts(document.rows, found, state.listed))
     dated = _dated(document, likely_dates)
-    result = extractor.extract(dated)
+    result = extractor.read(dated)
 
     items = ItemReader(extractor, document, state.seen_at)
     matcher = _RowMatcher(state, items, result, found)
@@ -107,7 +108,7 @@ def match_rows(
     actual_dates = _first_fetched(document.rows, matcher.found)
     if actual_dates != likely_dates:
         dated = _dated(document, actual_dates)
-        result = extractor.extract(dated)
+        result = extractor.read(dated)
     return Matching(
         extractor=extractor,
         document=document,

@@ -3,7 +3,7 @@
 Throughout, `base` is the training set that they began from, `mine` is their draft, and `theirs` is the one in use.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from crawlers.facts import Facts
 from crawlers.formats import Document
 from crawlers.pages.next_link import NextLink
 from crawlers.repair.relearning import relearn
+from crawlers.rules import Rule
 from crawlers.training import Snapshot, TrainingSet, list_extractor_of
 from crawlers.training.editing import renamed_fields
 
@@ -86,6 +87,7 @@ def _finished(training_set: TrainingSet, base: TrainingSet, mine: TrainingSet, t
         language=_changed(base.language, mine.language, theirs.language),
         keeps_own_fields=_changed(base.keeps_own_fields, mine.keeps_own_fields, theirs.keeps_own_fields),
         removed_fields=_changed(base.removed_fields, mine.removed_fields, theirs.removed_fields),
+        rules=_merged_rules(base.rules, mine.rules, theirs.rules),
         next_link=_next_link(base.next_link, mine.next_link, theirs.next_link),
     )
     return Merged(training_set, lost)
@@ -138,6 +140,14 @@ def _next_link(base: NextLink | None, mine: NextLink | None, theirs: NextLink | 
         return _changed(base, mine, theirs)
     link = _changed(base, replace(mine, most_pages=base.most_pages), theirs)
     return replace(link, most_pages=_changed(base.most_pages, mine.most_pages, theirs.most_pages))
+
+
+def _merged_rules(base: Sequence[Rule], mine: Sequence[Rule], theirs: Sequence[Rule]) -> tuple[Rule, ...]:
+    """Keep the person's order, without the rules that were removed meanwhile, and with those that were added."""
+    if mine == base:
+        return tuple(theirs)
+    kept = [rule for rule in mine if rule in theirs or rule not in base]
+    return (*kept, *(rule for rule in theirs if rule not in base and rule not in mine))
 
 
 def _merged_by_key(

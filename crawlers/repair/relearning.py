@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from crawlers.extractor import Extractor, Result
+from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document, Row
 from crawlers.formats.document import WHOLE
@@ -17,6 +17,7 @@ from crawlers.patterns.marks import Mark
 from crawlers.repair.meanings import Meanings
 from crawlers.repair.search import ExampleSearch, ReadRecord, RepairAttempt
 from crawlers.repair.sightings import RecordFinder, Sighting
+from crawlers.results import Result
 from crawlers.training import (
     SAMPLE_ROWS,
     Snapshot,
@@ -177,7 +178,7 @@ class _RedesignedList:
     def _result_before(self) -> Result | None:
         if self.before is None:
             return None
-        return self.extractor.extract(self.before)
+        return self.extractor.read(self.before)
 
     @cached_property
     def _headings(self) -> list[str]:
@@ -192,9 +193,9 @@ class _RedesignedList:
 
 def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) -> TrainingSet:
     """Take the new document, unmarked, with what the old set says about fields, paging and records' own pages."""
-    types = old.types | extractor.all_types
+    types = old.types | extractor.read_types
     training_set = TrainingSet.start(
-        document, types=types, language=old.language, answers=extractor.settled, keeps_own_fields=False
+        document, types=types, rules=old.rules, language=old.language, answers=extractor.settled, keeps_own_fields=False
     )
     for example in old.examples_of(is_detail=True):
         training_set = training_set.with_example(example)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
-from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows
+from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows, with_rules
 from crawlers.list_fields import split_items
 from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
@@ -14,7 +14,13 @@ from crawlers.values import guess_type
 
 
 def extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
-    return replace(list_extractor_of(training_set, timezone), detail=detail_extractor_of(training_set, timezone))
+    extractor = replace(list_extractor_of(training_set, timezone), detail=detail_extractor_of(training_set, timezone))
+    return with_rules_of(training_set, extractor)
+
+
+def with_rules_of(training_set: TrainingSet, extractor: Extractor) -> Extractor:
+    types = _options(training_set, "UTC").types
+    return with_rules(extractor, training_set.rules, types, has_finished_rows=bool(training_set.sample.fields))
 
 
 def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:

@@ -73,7 +73,7 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
         training_set = placed or _place_on_fetched_detail(training_set, given, fetch)
 
     marked_types = {mark.field: "text" for example in training_set.examples for mark in example.marks}
-    training_set = replace(training_set, types=marked_types | definition.types)
+    training_set = replace(training_set, types=marked_types | definition.types, rules=definition.rules)
     if carried and carried.guessed:
         return _with_guessed_types(training_set, carried.guessed)
     return training_set

@@ -5,8 +5,8 @@ They stay beside the marked fields until a person replaces or removes them.
 
 from dataclasses import replace
 
-from crawlers.exports.records import TITLES
 from crawlers.extractor import Extractor
+from crawlers.field_names import TITLES
 from crawlers.formats import Document
 from crawlers.pages.described import STATUS
 from crawlers.patterns.marks import PAGE

@@ -13,6 +13,7 @@ from crawlers.formats import Document, Row
 from crawlers.formats.attributes import AttributeValue
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Mark
+from crawlers.rules import parse_rules, rules_to_data
 from crawlers.serialization import from_data, to_data
 from crawlers.training.training_set import Place, Snapshot, TrainingExample, TrainingSet
 
@@ -27,6 +28,7 @@ def training_set_from_data(sample: Mapping[str, Any], marks: Mapping[str, Any]) 
         own_page=marks.get("own_page", ""),
         many=tuple(marks.get("many", ())),
         language=marks["language"],
+        rules=parse_rules(marks.get("rules")),
         answers=marks["answers"],
         keeps_own_fields=marks.get("keeps_own_fields"),
         removed_fields=tuple(marks.get("removed_fields", ())),
@@ -46,6 +48,7 @@ def marks_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "own_page": training_set.own_page,
         "many": list(training_set.many),
         "language": training_set.language,
+        "rules": rules_to_data(training_set.rules),
         "answers": to_data(training_set.answers),
         "keeps_own_fields": training_set.keeps_own_fields,
         "removed_fields": list(training_set.removed_fields),

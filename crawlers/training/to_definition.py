@@ -7,6 +7,7 @@ from typing import Any
 
 from crawlers.formats import Row
 from crawlers.patterns.marks import Mark, MarkError, resolve_examples, resolve_page_examples, text_part_of
+from crawlers.rules import rules_to_data
 from crawlers.serialization import to_data
 from crawlers.training.storage import sample_to_data
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
@@ -36,6 +37,7 @@ def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, A
         "own_page": training_set.own_page if types.get(training_set.own_page) == "link" else "",
         "answers": {name: answer for name, answer in training_set.answers.items() if answer},
         "removed_fields": list(training_set.removed_fields),
+        "rules": rules_to_data(training_set.rules),
         "examples": [_describe_example(training_set, example) for example in on_list],
         "next": link and (link.text or True),
         "max_pages": link and link.most_pages,

@@ -18,6 +18,7 @@ from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.learn import check_examples
 from crawlers.patterns.marks import PAGE, Example, Mark, in_reading_order, text_part_of, texts_by_field
+from crawlers.rules.kinds import Rule, with_renamed_field, without_rules_about
 
 SAMPLE_ROWS = 200
 # The type of a field that takes it from its values.
@@ -183,6 +184,8 @@ class TrainingSet:
     language: str = ""
     # By field: a person's answer to a question such as "3 April or 4 March?".
     answers: dict[str, dict[str, str]] = field(default_factory=dict)
+    # In the order in which they are applied.
+    rules: tuple[Rule, ...] = ()
 
     # Whether the fields that rows bring themselves stay beside the marked ones. None leaves that to the marks.
     keeps_own_fields: bool | None = None
@@ -348,7 +351,13 @@ class TrainingSet:
         types = {name: type for name, type in self.types.items() if name not in names}
         many = tuple(name for name in self.many if name not in names)
         own_page = "" if self.own_page in names else self.own_page
-        return replace(self.with_each_example(remove), types=types, many=many, own_page=own_page)
+        return replace(
+            self.with_each_example(remove),
+            types=types,
+            many=many,
+            rules=without_rules_about(self.rules, names),
+            own_page=own_page,
+        )
 
     def renamed(self, old: str, new: str) -> Self:
         """Give a field another name. A type that was left under the new name is dropped."""
@@ -367,6 +376,7 @@ class TrainingSet:
             types={new_name(name): type for name, type in self.types.items() if name != new},
             many=tuple(new_name(name) for name in self.many if name != new),
             own_page=new_name(self.own_page),
+            rules=with_renamed_field(self.rules, old, new),
             answers={new_name(name): answer for name, answer in self.answers.items()},
         )
 

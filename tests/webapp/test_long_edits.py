@@ -210,14 +210,14 @@ def test_a_run_that_was_planned_before_the_save_plans_again(feed_source, editor,
     crawler = feed_source.crawl()
     preview = previewed(editor, crawler)
     feed_source.show_from(feed_source.first + 2)
-    extract = Extractor.extract
+    extract = Extractor.read
 
     def save_meanwhile(*arguments):
-        monkeypatch.setattr(Extractor, "extract", extract)
+        monkeypatch.setattr(Extractor, "read", extract)
         press(editor, preview, "Save")
         return extract(*arguments)
 
-    monkeypatch.setattr(Extractor, "extract", save_meanwhile)
+    monkeypatch.setattr(Extractor, "read", save_meanwhile)
     assert run(crawler).new == 2
     assert fields_of(crawler) == {("date", "location", "title"): 20}
 
@@ -315,7 +315,7 @@ def test_new_settings_reach_a_cursor_in_batches(feed_source, editor, slowly):
 def work_done(monkeypatch):
     """Count the rows that are read and the captures that are parsed."""
     done = Counter()
-    extract = Extractor.extract
+    extract = Extractor.read
     fetched_of = captures.fetched_of
 
     def counting_extract(extractor, document, *arguments):
@@ -326,7 +326,7 @@ def work_done(monkeypatch):
         done["captures"] += 1
         return fetched_of(capture)
 
-    monkeypatch.setattr(Extractor, "extract", counting_extract)
+    monkeypatch.setattr(Extractor, "read", counting_extract)
     monkeypatch.setattr(captures, "fetched_of", counting_fetched_of)
     return done
 
@@ -399,7 +399,7 @@ def test_no_transaction_spans_parsing_reading_or_learning(source, editor, monkey
 
     watch(Document, "__init__")
     watch(Patterns, "__init__")
-    watch(Extractor, "extract")
+    watch(Extractor, "read")
     watch(Extractor, "in_rows")
 
     crawler = source.crawl(steps=1)

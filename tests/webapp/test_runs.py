@@ -65,11 +65,11 @@ def test_a_row_that_no_pattern_reads_is_kept_and_counted(crawler, feed):
 
 
 def test_a_row_that_keeps_its_record_in_spite_of_a_new_doubt_is_not_counted_as_unread(crawler, feed, monkeypatch):
-    def doubt_all(*arguments, extract=Extractor.extract):
-        result = extract(*arguments)
+    def doubt_all(*arguments, read=Extractor.read):
+        result = read(*arguments)
         return replace(result, records=[], held=[Held(r.row, "Unsure.", "value", {}, ()) for r in result.records])
 
-    monkeypatch.setattr(Extractor, "extract", doubt_all)
+    monkeypatch.setattr(Extractor, "read", doubt_all)
     feed.items.append(LATER)
     done = run(crawler)
     assert (done.status, done.held, fresh(crawler).held_count) == ("ok", 1, 1)

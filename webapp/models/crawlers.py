@@ -127,6 +127,8 @@ class Crawler(models.Model):
     change = models.PositiveBigIntegerField(default=0)
     record_count = models.PositiveBigIntegerField(default=0)
     held_count = models.PositiveBigIntegerField(default=0)
+    # By cause: how many rows of the list were neither published nor held when it was last read.
+    left_out = OrderedJSONField(default=dict)
 
     objects = CrawlersInUse()
     removed = RemovedCrawlers()
@@ -221,6 +223,7 @@ class Run(models.Model):
     new = models.PositiveIntegerField(default=0)
     changed = models.PositiveIntegerField(default=0)
     held = models.PositiveIntegerField(default=0)
+    left_out = models.PositiveIntegerField(default=0)
     fetched = models.PositiveIntegerField(default=0)
     # Of a site: links extracted, how many differed, how many led to other sites, and refusals by robots.txt.
     links = models.PositiveBigIntegerField(default=0)

@@ -51,6 +51,11 @@ class SourceRow(models.Model):
     detail_capture = models.ForeignKey("Capture", models.SET_NULL, null=True, related_name="detailed_rows")
     detail_check = OrderedJSONField(null=True)
 
+    # The "text" and "values" that were last read from it without doubt, before any rule. None if its record has them.
+    reading = OrderedJSONField(null=True)
+    # Why rules keep it from being published, as a sentence. Blank if they do not.
+    skipped = models.TextField(blank=True, default="")
+
     first_seen = models.DateTimeField()
     listed = models.BooleanField(default=True)
     # Set when it leaves the source. Until then it is the crawler's `seen_at`, so that a run need not write every row.
@@ -75,6 +80,7 @@ class SourceRow(models.Model):
             models.Index(fields=["crawler", "link_key"]),
             models.Index(fields=["crawler", "name_key"], condition=models.Q(listed=False), name="gone_rows"),
             models.Index(fields=["crawler", "id"], condition=~models.Q(cause=""), name="held_rows"),
+            models.Index(fields=["crawler", "id"], condition=~models.Q(skipped=""), name="skipped_rows"),
         )
 
     @property
@@ -90,7 +96,7 @@ class SourceRow(models.Model):
 
 
 class Record(models.Model):
-    """What was last read from a row without doubt."""
+    """What was last read from a row without doubt, as the rules have left it."""
 
     row = models.OneToOneField(SourceRow, models.CASCADE, primary_key=True, related_name="record")
     crawler = models.ForeignKey("Crawler", models.CASCADE, related_name="records", db_index=False)
@@ -139,12 +145,22 @@ def record_of(row: SourceRow) -> Record | None:
     return getattr(row, "record", None)
 
 
-def facts_of(row: SourceRow) -> Facts | None:
-    """Return what was last read from the row, without a person's corrections."""
+def last_reading(row: SourceRow) -> Facts | None:
+    """Return what was last read from the row, without the work of rules and a person's corrections."""
+    if row.reading:
+        return Facts(row.reading["text"], row.reading["values"])
     record = record_of(row)
-    if record is None or (record.withdrawn and not record.withdrawn_by_hand):
+    if record is None:
         return None
     return Facts(record.text, record.values)
+
+
+def facts_of(row: SourceRow) -> Facts | None:
+    """Return the row's last reading, unless the marks have since made it no record."""
+    record = record_of(row)
+    if record and record.withdrawn and not (record.withdrawn_by_hand or row.reading):
+        return None
+    return last_reading(row)
 
 
 def as_known(stored: SourceRow) -> KnownRow:
@@ -162,9 +178,9 @@ def as_known(stored: SourceRow) -> KnownRow:
         reason=stored.reason,
     )
     record = record_of(stored)
-    if record:
-        known.record = Facts(record.text, record.values)
-        known.is_withdrawn = record.withdrawn
-        if record.withdrawn_by_hand or not record.withdrawn:
-            known.facts = known.record
+    known.is_withdrawn = record is not None and record.withdrawn
+    known.is_skipped = bool(stored.skipped)
+    known.record = known.facts = last_reading(stored)
+    if known.is_withdrawn:
+        known.facts = facts_of(stored)
     return known

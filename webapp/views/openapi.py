@@ -107,6 +107,7 @@ _SCHEMAS = {
         new=_value("integer", "Records added."),
         changed=_value("integer", "Records changed."),
         held=_value("integer", "Rows that wait for a person."),
+        left_out=_value("integer", "Rows that rules skip, that were marked as not a record, or that are copies."),
         fetched=_value("integer", "Documents fetched."),
         links=_value("integer", "Links found. 0 for a feed or a listing page."),
         distinct_urls=_value("integer", "Different addresses among those links."),

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from crawlers.source_keys import SourceKeys, public_address
 from crawlers.sources import Fetched, Fetcher, MemoryHostStore, clean_address
 from crawlers.training import extractor_of, training_set_of
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
+from webapp.wording import counted
 
 
 class Command(PlainCommand):
@@ -48,6 +50,8 @@ class Command(PlainCommand):
         result = gatherer.extract(listing, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]
         notes += [f"Row {row}: {reason}" for row, reason in result.unread_details.items()]
+        reasons = Counter(found.reason for found in result.left_out)
+        notes += [f"{counted(count, 'row')} left out: {reason}" for reason, count in reasons.items()]
         for note in filter(None, [*notes, listing.broke_off, listing.cap_notice]):
             self.stderr.write(note)
         document = replace(first.document, rows=result.rows)

@@ -119,7 +119,13 @@ def _read_into(crawler: Crawler, source: SourceRow, target: SourceRow, found: Ch
         rows.append(source)
     extractor = store.current_extractor(crawler)
     document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
-    result = rereading.only_rows(extractor.extract(document, changes.details_of(rows)), [rows.index(source)])
+    result = rereading.only_rows(extractor.read(document, changes.details_of(rows)), [rows.index(source)])
     changes.plan_record_changes(
-        found, [target], result, extractor, extractor.all_types, link_tokens=crawler.link_tokens
+        found,
+        [target],
+        result,
+        extractor,
+        extractor.rules_for(document, result),
+        extractor.all_types,
+        link_tokens=crawler.link_tokens,
     )

@@ -1,24 +1,25 @@
 """Works out what reading rows does to their records, and numbers those changes. `store.py` writes them."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 from crawlers import Extractor, Result, Row
 from crawlers import Record as ReadRecord
 from crawlers.digests import content_key, key_or_blank
-from crawlers.facts import Facts
 from crawlers.health.misreading import find_still_misread
 from crawlers.identity.known import CANCELLED, DETAIL, MISREAD, MOVED
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
+from crawlers.rules import RuleSet
 from crawlers.training import row_from_data, row_to_data
 from crawlers.values.context import strip_offset
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.changes import next_change_number
-from webapp.models.records import as_known, record_of
+from webapp.models.records import as_known, last_reading, record_of
+from webapp.services.runs import ruling
+from webapp.services.runs.ruling import NO_DOUBT, Verdict
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
-NO_DOUBT = Doubt("", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,13 @@ class Changes:
             row.reason = reason
             self.touch(row)
 
+    def keep_reading(self, row: SourceRow, reading: dict[str, dict[str, str]] | None, skipped: str) -> None:
+        """Note what the source says where the row's record does not, and why rules skip it."""
+        if (reading, skipped) != (row.reading, row.skipped):
+            row.reading = reading
+            row.skipped = skipped
+            self.touch(row)
+
     def count(self, kind: str) -> int:
         return sum(change.kind == kind for change in self.records)
 
@@ -90,74 +98,83 @@ def plan_record_changes(
     rows: Sequence[SourceRow],
     result: Result,
     extractor: Extractor,
+    rules: RuleSet,
     steady: Collection[str],
     trusted: Collection[int] = (),
     retyped: Collection[str] = (),
     link_tokens: Collection[str] = (),
+    fetches_own_pages: bool = True,
 ) -> None:
-    """Compare `result`, which was read from `rows`, with their records, and add the differences to `changes`.
+    """Apply the rules to `result`, which was read from `rows`, and add to `changes` how their records then differ.
 
     A field in `steady` keeps its normal form while its text stays the same, so that a date cannot drift.
     The rows at the places in `trusted` have a record already that new doubts do not concern.
     A record changes with the type of a field in `retyped`, even if its text and values do not.
     It does not change with the tokens in its link or image.
+    With `fetches_own_pages`, a later run fetches the own pages that the rows lack, and a filter waits for that.
     """
-    types = extractor.all_types
     read = {record.row: record for record in result.records}
-    doubts = {held.row: Doubt(held.cause, held.reason) for held in result.held}
+    held = {found.row: found for found in result.held}
+    doubts = {found.row: Doubt(found.cause, found.reason) for found in result.held}
     doubts |= {number: Doubt(DETAIL, reason) for number, reason in result.unread_details.items()}
     for number, row in enumerate(rows):
         before = record_of(row)
-        is_record = number in read or number in doubts
-        is_held = is_record and number not in read
+        is_record = number in read or number in held
         is_back = before is not None and before.withdrawn_while_gone and row.listed
         has_new_heading = row.pk in changes.under_new_heading
-        if is_held and number in trusted and not (is_back or has_new_heading):
+        if number in held and number in trusted and not (is_back or has_new_heading):
             continue
-        if is_record and row.cause == MOVED:
-            continue
+
         doubt = doubts.get(number, NO_DOUBT)
-        is_still_cancelled = is_record and row.cause == CANCELLED and not row.listed
+        if number in read:
+            record = _with_earlier_reading(read[number], row, extractor, () if has_new_heading else steady, doubt)
+            verdict = ruling.judge_record(rules, row, result.rows[number], record, doubt, fetches_own_pages)
+        elif number in held:
+            verdict = ruling.judge_held(rules, row, result.rows[number], held[number])
+        else:
+            verdict = Verdict()
+        if is_record and row.cause == MOVED and not verdict.skipped:
+            continue
+        is_still_cancelled = is_record and row.cause == CANCELLED and not row.listed and not verdict.skipped
         if not is_still_cancelled:
-            changes.hold(row, doubt.cause, doubt.reason)
+            changes.hold(row, verdict.doubt.cause, verdict.doubt.reason)
+        changes.keep_reading(row, verdict.reading, verdict.skipped)
 
-        if number not in read:
+        after = verdict.record
+        if after is None:
             if before and not before.withdrawn:
-                changes.records.append(Change("kept" if is_held else "withdrawn", row, before, None))
-            continue
-        after = _as_record(read[number], types)
-        if before is None:
+                changes.records.append(Change("kept" if verdict.doubt.cause else "withdrawn", row, before, None))
+        elif before is None:
             changes.records.append(Change("new", row, None, after))
-            continue
-        if not has_new_heading:
-            _keep_normal_forms(before, after, steady)
-        if extractor.detail and (doubt.cause == DETAIL or row.detail is None):
-            _keep_fields(before, after, extractor.detail.types)
-        after.withdrawn = before.withdrawn_by_hand and not is_back
-        if before.withdrawn and not after.withdrawn:
-            changes.records.append(Change("new", row, before, after))
-        elif _differ(before, after, link_tokens) or any(name in after.text for name in retyped):
-            changes.records.append(Change("changed", row, before, after))
+        else:
+            after.withdrawn = before.withdrawn_by_hand and not is_back
+            if before.withdrawn and not after.withdrawn:
+                changes.records.append(Change("new", row, before, after))
+            elif _differ(before, after, link_tokens) or any(name in after.text for name in retyped):
+                changes.records.append(Change("changed", row, before, after))
 
 
-def _as_record(read: ReadRecord, types: Mapping[str, str]) -> Record:
-    values = Facts.of(read, types).values
-    return Record(text=read.text, values=values, link=read.link or "", image=read.image or "")
-
-
-def _keep_normal_forms(before: Record, after: Record, names: Collection[str]) -> None:
-    for name in names:
-        is_same_text = name in before.values and before.text[name] == after.text.get(name)
+def _with_earlier_reading(
+    read: ReadRecord, row: SourceRow, extractor: Extractor, steady: Collection[str], doubt: Doubt
+) -> ReadRecord:
+    """Keep the normal forms of steady fields, and what the row's own page gave earlier if it has not been read now."""
+    earlier = last_reading(row)
+    if earlier is None:
+        return read
+    text = {}
+    forms = {}
+    for name in steady:
+        is_same_text = name in earlier.values and earlier.text[name] == read.text.get(name)
         # The zone is not part of the text, so a new one must come through.
-        if is_same_text and strip_offset(before.values[name]) != strip_offset(after.values.get(name, "")):
-            after.values[name] = before.values[name]
-
-
-def _keep_fields(before: Record, after: Record, names: Collection[str]) -> None:
-    """Keep what a record's own page gave earlier, now that it has not been read."""
-    earlier = Facts(before.text, before.values).only(names)
-    after.text = after.text | earlier.text
-    after.values = after.values | earlier.values
+        if is_same_text and strip_offset(earlier.values[name]) != strip_offset(read.forms.get(name, "")):
+            forms[name] = earlier.values[name]
+    if extractor.detail and (doubt.cause == DETAIL or row.detail is None):
+        of_own_page = earlier.only(extractor.detail.types)
+        text = of_own_page.text
+        forms |= of_own_page.values
+    if not (text or forms):
+        return read
+    return replace(read, text=read.text | text, forms=read.forms | forms)
 
 
 def _differ(before: Record, after: Record, link_tokens: Collection[str]) -> bool:

@@ -17,6 +17,7 @@ from crawlers.health.examination import Examination
 from crawlers.health.misreading import describe_reading
 from crawlers.identity.known import DETAIL
 from crawlers.patterns.marks import quote
+from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from crawlers.serialization import to_data
 from crawlers.training import row_from_data, row_to_data
 from webapp.batching import batches
@@ -24,6 +25,7 @@ from webapp.models import Capture, Crawler, SourceRow
 from webapp.models.records import facts_of
 from webapp.services.captures import captures
 from webapp.services.runs.changes import details_of
+from webapp.services.runs.ruling import corrected_texts
 from webapp.services.runs.store import Plan
 from webapp.wording import counted
 
@@ -63,6 +65,10 @@ def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gathere
         return _due_at(crawler, rows[number], layout, last_day(facts, extractor.all_types), today)
 
     linked = [number for number in sorted(examined.result.counted) if rows[number].link_key]
+    if extractor.rules:
+        rules = extractor.rules_for(examined.matching.dated, examined.result)
+        skipped = rules.skipped_by_list(examined.result, dict(enumerate(map(corrected_texts, rows))))
+        linked = [number for number in linked if number not in skipped]
     due_times = {number: due_at(number, facts_of(rows[number])) for number in linked}
     due = sorted((number for number in linked if due_times[number] <= moment), key=due_times.__getitem__)
     asked = []
@@ -116,13 +122,17 @@ def _make_changed_rows_due(plan: Plan) -> None:
 
 def _failure_notice(rows: Collection[SourceRow]) -> str:
     """Tell how many of the rows' own pages failed when they were last asked for. Blank if none did."""
-    errors = [stored.detail_error for stored in rows if stored.detail_error]
+    errors = [stored.detail_error for stored in rows if stored.detail_error and not _is_skipped_anyway(stored)]
     if not errors:
         return ""
     return (
         f"The own page of {counted(len(errors), 'record')} could not be fetched, so fields from there may be missing "
         f"or out of date. {errors[0]} Fieldmark keeps trying."
     )
+
+
+def _is_skipped_anyway(stored: SourceRow) -> bool:
+    return stored.skipped not in ("", AWAITS_OWN_PAGE)
 
 
 def _due_at(crawler: Crawler, stored: SourceRow, layout: str, day: date | None, today: date) -> datetime:

@@ -21,6 +21,7 @@ from webapp.batching import BATCH, Budget, in_key_order, short_transaction
 from webapp.database import release_connection
 from webapp.models import Crawler, Version
 from webapp.models.edits import Edit, UndoBatch
+from webapp.models.records import record_of
 from webapp.services import versions
 from webapp.services.runs import renaming, rereading, scopes, store, undoing
 from webapp.services.runs.rereading import END, READING_STAGES, RENAME, RESTORE, SOURCE, UNLIST, Rereader, Step, Work
@@ -313,17 +314,19 @@ def _give_up_stage(edit: Edit) -> None:
 
 
 def _rename_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:
-    records = list(crawler.records.filter(pk__gt=work.after, pk__lte=work.last_to_rename).order_by("pk")[:BATCH])
+    waiting = renaming.named_rows(crawler).filter(pk__gt=work.after, pk__lte=work.last_to_rename)
+    rows = list(waiting.select_related("record").defer("data", "detail").order_by("pk")[:BATCH])
+    records = filter(None, map(record_of, rows))
     if edit.kind == Edit.BY_PERSON:
         # The others are restored by renaming them back.
         clashing = [record.pk for record in records if renaming.has_new_name_already(record, work.names)]
         undoing.keep(edit, undoing.pack(undoing.load_states(clashing).values()))
-    renaming.rename_stored(crawler, records, work.names)
-    is_last = len(records) < BATCH
+    renaming.rename_stored(crawler, rows, work.names)
+    is_last = len(rows) < BATCH
     if is_last:
         renaming.drop_old_names(crawler, work.names)
     Crawler.objects.filter(pk=crawler.pk).update(revision=F("revision") + 1)
-    return work.past([record.pk for record in records], is_last)
+    return work.past([stored.pk for stored in rows], is_last)
 
 
 def _unlist_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:

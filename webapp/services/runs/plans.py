@@ -3,6 +3,7 @@
 Nothing here writes, and nothing needs a transaction. `store.write_plan` carries a plan out.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -59,8 +60,9 @@ def plan_publication(
         trusted -= {held.row for held in refresh.result.held if held.cause != "value"}
     _ask_if_moved(plan, matching)
     types = extractor.all_types
+    rules = extractor.rules_for(matching.dated, refresh.result)
     plan_record_changes(
-        plan.changes, plan.rows, refresh.result, extractor, types, trusted, link_tokens=matching.link_tokens
+        plan.changes, plan.rows, refresh.result, extractor, rules, types, trusted, link_tokens=matching.link_tokens
     )
     if matching.is_whole:
         _plan_missing_rows(plan, stored, examined)
@@ -72,6 +74,9 @@ def plan_publication(
         "settled": refresh.result.settled,
         "link_tokens": matching.link_tokens,
     }
+    left_out = _count_left_out(plan, examined, crawler)
+    if left_out != crawler.left_out:
+        plan.columns["left_out"] = left_out
     if examined.paging and not examined.paging.broke_off:
         plan.columns["list_pages"] = [list(page) for page in examined.paging.pages]
     # A page with a new token or advertisement says nothing new. After new marks, any of it may have been read.
@@ -79,6 +84,15 @@ def plan_publication(
     if has_other_rows or crawler.is_suspended or not crawler.digest:
         plan.list_pages = _pages_of(examined)
     return plan
+
+
+def _count_left_out(plan: Plan, examined: Examination, crawler: Crawler) -> dict[str, int]:
+    """Count by cause. What a page's layout leaves out is not stored, so only the source itself can tell."""
+    counts = Counter(found.cause for found in examined.result.left_out)
+    if examined.source is None:
+        counts = Counter(crawler.left_out)
+    counts["rule"] = sum(bool(row.skipped) for row in plan.rows)
+    return {cause: count for cause, count in counts.items() if count}
 
 
 def plan_suspension(stored: StoredRows, examined: Examination, objection: str = "") -> Plan:
@@ -138,8 +152,9 @@ def plan_new_rows(crawler: Crawler, found: Sequence[tuple[Row, Fetched]]) -> Pla
         plan.row_pages.append((planned, page))
         plan.own_pages.append((planned, page))
     document = Document([planned.row for planned in plan.rows], crawler.source, now(), language=language)
-    result = extractor.extract(document, details_of(plan.rows))
-    plan_record_changes(plan.changes, plan.rows, result, extractor, extractor.all_types)
+    result = extractor.read(document, details_of(plan.rows))
+    rules = extractor.rules_for(document, result)
+    plan_record_changes(plan.changes, plan.rows, result, extractor, rules, extractor.all_types, fetches_own_pages=False)
     if result.settled != crawler.settled:
         plan.columns["settled"] = result.settled
     return plan
@@ -236,7 +251,7 @@ def _ask_if_moved(plan: Plan, matching: Matching) -> None:
     listed_keys = {row.key for row in plan.rows}
     for pair, row in zip(matching.pairs, plan.rows, strict=True):
         move = pair.possible_move
-        if move:
+        if move and not move.earlier.is_skipped:
             plan.changes.hold(row, MOVED, MOVED_REASON)
             row.moved_from = move.earlier.key
             # What a person has withdrawn must not come back by default.

@@ -7,6 +7,7 @@ it has both names, so that each record is exported whole.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
 from crawlers.training import TrainingSet
@@ -63,13 +64,31 @@ def rename_record(record: Record, names: Names) -> bool:
 
 
 def rename_row(stored: SourceRow, names: Names) -> bool:
+    _rename_reading(stored, names)
     record = record_of(stored)
     return record is not None and rename_record(record, names)
 
 
-def rename_stored(crawler: Crawler, records: Sequence[Record], names: Names) -> None:
-    """Write the records with their new names. Call it in a transaction that has locked the crawler."""
-    altered = [record for record in records if rename_record(record, names)]
+def _rename_reading(stored: SourceRow, names: Names) -> bool:
+    if stored.reading is None or names.keys().isdisjoint(stored.reading["text"]):
+        return False
+    stored.reading = _renamed_reading(stored.reading, names)
+    return True
+
+
+def _renamed_reading(reading: Mapping[str, Any], names: Names) -> dict[str, Any]:
+    return {key: renamed(reading[key], names) for key in ("text", "values")}
+
+
+def named_rows(crawler: Crawler) -> QuerySet[SourceRow]:
+    """Return the rows that have names of fields, in a record or in a reading."""
+    return crawler.rows.filter(Q(record__isnull=False) | Q(reading__isnull=False))
+
+
+def rename_stored(crawler: Crawler, rows: Sequence[SourceRow], names: Names) -> None:
+    """Write the rows and records with their new names. Call it in a transaction that has locked the crawler."""
+    store.update_columns([stored for stored in rows if _rename_reading(stored, names)], ("reading",))
+    altered = [record for record in filter(None, map(record_of, rows)) if rename_record(record, names)]
     if altered:
         number = changes.count_change(crawler)
         for record in altered:
@@ -84,11 +103,13 @@ def has_new_name_already(record: Record, names: Names) -> bool:
 
 
 def with_old_names(state: RowState, names: Names) -> RowState:
-    if not (names and state.record):
+    if not names:
         return state
     back = {new: old for old, new in names.items()}
-    read = {"text": renamed(state.record["text"], back), "values": renamed(state.record["values"], back)}
-    return RowState(state.row, state.record | read)
+    row, record = state
+    if row["reading"]:
+        row = row | {"reading": _renamed_reading(row["reading"], back)}
+    return RowState(row, record and record | _renamed_reading(record, back))
 
 
 def add_new_names(crawler: Crawler, names: Names) -> None:

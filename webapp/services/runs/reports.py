@@ -6,7 +6,7 @@ flag rather than the totals a cursor, because on PostgreSQL runs do not commit i
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,11 +21,14 @@ from webapp.wording import counted
 
 # Of the histograms' buckets, in seconds. They are part of the stored keys.
 BOUNDS = (0.1, 0.5, 1, 2, 5, 15, 30, 60, 300, 900, 3600, 14400, math.inf)
+LEFT_OUT_CAUSES = {"rule": "by rules", "dismissed": "as not a record", "copy": "as a copy of another"}
 
 
 def list_run(crawler: Crawler, plan: Plan | None, gatherer: Gatherer, is_source_new: bool, has_moved: bool) -> Run:
     """Describe a list's run, once its plan is written. Without a plan, there was nothing to read."""
     run = Run(status="unchanged", fetched=1 + gatherer.fetched, errors=dict(gatherer.errors))
+    if not crawler.is_suspended:
+        run.left_out = sum(crawler.left_out.values())
     remarks = ["The source has not changed."]
     if plan is None:
         run.held = _count_still_held(crawler)
@@ -35,7 +38,7 @@ def list_run(crawler: Crawler, plan: Plan | None, gatherer: Gatherer, is_source_
         run.held = plan.held
         if plan.has_effect or is_source_new:
             run.status = "ok"
-            remarks = _describe_changes(run, plan)
+            remarks = _describe_changes(run, plan) + describe_left_out(crawler.left_out)
         if plan.own_pages_waiting and gatherer.fetched:
             remarks.append(f"The own pages of {counted(plan.own_pages_waiting, 'more record')} wait for the next run.")
     if has_moved:
@@ -55,6 +58,10 @@ def _describe_changes(run: Run, plan: Plan) -> list[str]:
     if plan.health:
         remarks.append(plan.health.broke_off)
     return remarks
+
+
+def describe_left_out(counts: Mapping[str, int]) -> list[str]:
+    return [f"{counted(count, 'row')} left out {LEFT_OUT_CAUSES[cause]}." for cause, count in counts.items()]
 
 
 def _count_still_held(crawler: Crawler) -> int:
@@ -78,6 +85,7 @@ def report(run: Run) -> dict[str, Any]:
         "new": run.new,
         "changed": run.changed,
         "held": run.held,
+        "left_out": run.left_out,
         "fetched": run.fetched,
         "links": run.links,
         "distinct_urls": run.distinct_urls,

@@ -237,7 +237,7 @@ class Rereader:
         rows = [*plan.rows, *self._neighbours(work, plan.rows)]
         rows.sort(key=lambda stored: (self._places.get(stored.key, 0), stored.pk))
         document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
-        result = self._extractor.extract(document, changes.details_of(rows), _published_values(rows, work.lasting))
+        result = self._extractor.read(document, changes.details_of(rows), _published_values(rows, work.lasting))
         self._extractor = self._extractor.resumed(crawler.zone_name, result.settled)
         # The version holds what is settled. Review also needs what was found of the fields that raise a question.
         in_question = {name: known for name, known in result.settled.items() if name in result.questions}
@@ -254,9 +254,11 @@ class Rereader:
             plan.rows,
             result,
             self._extractor,
+            self._extractor.rules_for(document, result),
             work.steady,
             retyped=work.retyped,
             link_tokens=crawler.link_tokens,
+            fetches_own_pages=not crawler.is_site,
         )
 
     def _neighbours(self, work: Work, batch: Sequence[SourceRow]) -> list[SourceRow]:
@@ -376,7 +378,7 @@ def _rows_passed(crawler: Crawler, work: Work) -> QuerySet[SourceRow]:
 
 def is_left_out(stored: SourceRow) -> bool:
     """Tell whether a stored row has been found to be no record."""
-    return not stored.cause and facts_of(stored) is None
+    return not (stored.cause or stored.skipped) and facts_of(stored) is None
 
 
 def _published_values(rows: Sequence[SourceRow], names: Sequence[str]) -> Earlier:

@@ -44,7 +44,9 @@ def narrow_work(crawler: Crawler, version: NewVersion, answered: int | None = No
     """Plan to read a sample and the rows in Review, or return None if it is plain already that this will not do."""
     work = _comparison(crawler, version, answered)
     changes_years = len(work.lasting) < len(version.extractor.all_types)
-    if crawler.is_suspended or changes_years or (work.recuts_details and not work.names):
+    # A skipped row keeps its rule's sentence, which has the field's name in it.
+    changes_rules = version.extractor.rules != crawler.version.extractor.rules
+    if crawler.is_suspended or changes_years or changes_rules or (work.recuts_details and not work.names):
         return None
     if work.recuts_rows:
         differing = _compare_with_last_source(crawler, version.extractor)

@@ -41,7 +41,7 @@ LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 LEAVING_COLUMNS = ("listed", "last_seen", "left_at", "name_key")
 ROW_COLUMNS = (
     *("data", "capture", "fetched_at", "content_key", "guid_key", "link_key"),
-    *("cause", "reason", "moved_from", "waits_until"),
+    *("cause", "reason", "moved_from", "waits_until", "reading", "skipped"),
     *("detail", "detail_capture", "detail_check"),
     *LEAVING_COLUMNS,
 )
@@ -258,14 +258,24 @@ class StoredRows:
         return self._as_known(stored_rows(self.crawler).filter(cause=UNTRUSTED, listed=False))
 
     def usual_records(self) -> list[Facts]:
+        parameters = [self.crawler.pk, connection.ops.adapt_datetimefield_value(self.crawler.version.since or LONG_AGO)]
+        latest = f"AND cause = '' AND fetched_at >= %s ORDER BY 1 DESC LIMIT {USUAL_RECORDS}"
         found = _execute(
-            'SELECT text, "values" FROM webapp_record JOIN webapp_sourcerow ON id = row_id '
-            "WHERE webapp_record.crawler_id = %s AND NOT withdrawn AND cause = '' AND fetched_at >= %s "
-            f"ORDER BY row_id DESC LIMIT {USUAL_RECORDS}",
-            [self.crawler.pk, connection.ops.adapt_datetimefield_value(self.crawler.version.since or LONG_AGO)],
+            'SELECT row_id, reading, text, "values" FROM webapp_record JOIN webapp_sourcerow ON id = row_id '
+            f"WHERE webapp_record.crawler_id = %s AND NOT withdrawn {latest}",
+            parameters,
         )
-        texts = _parse_json([text for text, _ in found])
-        return list(map(Facts, texts, _parse_json([values for _, values in found])))
+        found += _execute(
+            "SELECT id, reading, NULL, NULL FROM webapp_sourcerow "
+            f"WHERE crawler_id = %s AND NOT (skipped = '') AND reading IS NOT NULL {latest}",
+            parameters,
+        )
+        found = sorted(found, key=lambda columns: -columns[0])[:USUAL_RECORDS]
+        readings, texts, values = (_parse_json([columns[place] for columns in found]) for place in (1, 2, 3))
+        usual = []
+        for reading, text, forms in zip(readings, texts, values, strict=True):
+            usual.append(Facts(**reading) if reading else Facts(text, forms))
+        return usual
 
     def marked_pages(self) -> list[Document]:
         snapshots = self.crawler.version.training_set.snapshots

@@ -25,7 +25,17 @@ READ_COLUMNS = ("version_id", "text", "values", "link", "image")
 WITHDRAWAL_COLUMNS = ("withdrawn", "withdrawn_by_hand", "withdrawn_while_gone")
 RECORD_COLUMNS = (*READ_COLUMNS, *WITHDRAWAL_COLUMNS, "corrections")
 # What an edit, or the run after it, can change in the crawler itself. Its order is kept only when that may change.
-CRAWLER_COLUMNS = ("alarm", "notice", "is_suspended", "short_runs", "history", "settled", "list_pages", "link_tokens")
+CRAWLER_COLUMNS = (
+    "alarm",
+    "notice",
+    "is_suspended",
+    "short_runs",
+    "history",
+    "settled",
+    "list_pages",
+    "link_tokens",
+    "left_out",
+)
 
 
 class RowState(NamedTuple):
@@ -107,7 +117,7 @@ def put_back(crawler: Crawler, batch: UndoBatch, keeps_withdrawals: bool = True)
 
 def unlist(crawler: Crawler, keys: Sequence[int]) -> None:
     """Take rows that came after an edit off the list. Call it in a transaction that has locked the crawler."""
-    gone = {"listed": False, "last_seen": crawler.seen_at, "cause": "", "reason": ""}
+    gone = {"listed": False, "last_seen": crawler.seen_at, "cause": "", "reason": "", "reading": None, "skipped": ""}
     _restore(crawler, [RowState(state.row | gone, None) for state in load_states(keys).values()])
 
 

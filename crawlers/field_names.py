@@ -1,0 +1,20 @@
+"""What the name of a field says about it: which names are those of a title or a place, and a name's words."""
+
+import re
+from functools import lru_cache
+
+TITLES = ("title", "name", "act", "artist", "event", "headline", "titel", "titre", "título", "titolo")
+# From the smallest place to the largest, which is how an address is written.
+PLACES = (
+    *("room", "hall", "stage", "zaal", "saal", "salle", "sala"),
+    *("location", "locatie", "ort", "lieu", "lugar", "luogo", "place", "venue"),
+    *("address", "adres", "adresse", "city", "town", "stad", "plaats", "stadt", "ville", "ciudad", "country"),
+)
+
+_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
+
+
+@lru_cache(maxsize=1024)
+def words_of(name: str) -> tuple[str, ...]:
+    """Split a field's name into words, the same for "End date", "end_date" and "endDate"."""
+    return tuple(word.lower() for word in _WORD.findall(name))

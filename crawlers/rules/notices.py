@@ -1,0 +1,167 @@
+"""Finds the notices in a text: "CANCELLED: Hamlet", "Hamlet (ausverkauft)", or a badge that says "Complet"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from crawlers.rules import vocabulary as words
+from crawlers.rules.vocabulary import folded
+
+CANCELLED = "cancelled"
+POSTPONED = "postponed"
+SOLD_OUT = "sold out"
+# The weightiest first.
+STATUSES = (CANCELLED, POSTPONED, SOLD_OUT)
+
+LONGEST_NOTICE = 80
+# Notices are looked for in so many characters of a text.
+READ_LENGTH = 2_000
+# A notice in capitals needs no separator, and has at most this many words.
+MOST_CAPITAL_WORDS = 4
+
+_WORDS = {
+    CANCELLED: re.compile(words.CANCELLED_WORDS),
+    POSTPONED: re.compile(words.POSTPONED_WORDS),
+    SOLD_OUT: re.compile(words.SOLD_OUT_WORDS),
+}
+_STATUS_WORD = "|".join(pattern.pattern for pattern in _WORDS.values())
+_ANY_WORD = re.compile(_STATUS_WORD)
+# Signs and pictures, but neither the quotes around a name nor a question mark.
+_SIGN = r"""[^\w?¿"“”„«»‘'「」『』]"""
+# An article just before the word makes a name of it, as a noun after it does: "The Sold Out Tour".
+_NOTICE = re.compile(
+    rf"{_SIGN}*(?:(?:{words.SUBJECT_WORDS}|{words.TICKET_WORDS})[\W]*)*(?<!\bthe )(?P<word>{_STATUS_WORD})"
+    rf"(?:됨|\W+(?:leider|helaas|sorry)|\W+{words.REASON_WORDS}.*)?{_SIGN}*"
+)
+_NEW_DATE = re.compile(rf"{_SIGN}*(?P<word>{words.POSTPONED_WORDS})\W+(?:to|till|auf|naar|tot|au|al|a|para|na)\b.*\d.*")
+_HEDGE = re.compile(f"{words.HEDGE_WORDS}|{words.NEARLY_WORDS}")
+# Fewer words, since "May" and "Can" also end names.
+_QUALIFIER = re.compile(rf"not|never|niet|nicht|pas|non|inte|ikke|{words.NEARLY_WORDS}")
+
+_BRACKETED = re.compile(r"[(\[{（【〈<]+([^()\[\]{}（）【】〈〉<>\n]+)[)\]}）】〉>]+|[*+!#=~]+([^*+!#=~\n]+)[*+!#=~]+")
+_SEPARATOR = re.compile(r"\s*(?:[:：|｜•·–—]+|/{2,}|!+(?=\s))\s*|\s+[-/]+\s*|-+\s+|\n")
+_WORD = re.compile(r"\S+")
+
+
+class Notice(NamedTuple):
+    status: str
+    # The stretch to take out of the text, with the brackets or the separator that belong to it.
+    start: int
+    end: int
+
+
+def mentions_status(text: str) -> bool:
+    """A quick test, which nearly every text fails."""
+    return _ANY_WORD.search(folded(text[:READ_LENGTH])) is not None
+
+
+def status_of_notice(text: str) -> str | None:
+    """Give the status if the text says just that, as "This concert has been cancelled" does."""
+    if len(text) > LONGEST_NOTICE:
+        return None
+    text = " ".join(folded(text).split())
+    found = _NOTICE.fullmatch(text) or _NEW_DATE.fullmatch(text)
+    if found is None:
+        return None
+    return next(status for status, pattern in _WORDS.items() if pattern.fullmatch(found["word"]))
+
+
+def is_hedged(text: str) -> bool:
+    """Tell whether the text has a word such as "not", "if" or "almost"."""
+    return _HEDGE.search(_ANY_WORD.sub(" ", folded(text))) is not None
+
+
+def find_notices(text: str) -> list[Notice]:
+    """Find the notices that are set apart from the rest of a text, in their order. A text on its own is not one."""
+    if not mentions_status(text):
+        return []
+    notices: list[Notice] = []
+    for find in (_in_brackets, _between_separators, _in_capitals):
+        for notice in find(text[:READ_LENGTH]):
+            if any(other.start < notice.end and notice.start < other.end for other in notices):
+                continue
+            # "Cancelled (sold out)" is a play that has sold out.
+            if any(map(str.isalnum, without_notices(text, [*notices, notice]))):
+                notices.append(notice)
+    return sorted(notices, key=lambda notice: notice.start)
+
+
+def without_notices(text: str, notices: Sequence[Notice]) -> str:
+    for notice in sorted(notices, key=lambda notice: -notice.start):
+        text = text[: notice.start] + text[notice.end :]
+    return text
+
+
+def _in_brackets(text: str) -> Iterator[Notice]:
+    for found in _BRACKETED.finditer(text):
+        status = status_of_notice(found[1] or found[2])
+        if status is None or _follows_hedge(text, found.start()):
+            continue
+        start, end = found.span()
+        before = text[:start]
+        separator_before = _separator_ending_at(text, start)
+        separator_after = _SEPARATOR.match(text, end)
+        if not before.strip() or separator_before:
+            if separator_after:
+                end = separator_after.end()
+            elif separator_before and not text[end:].strip():
+                start = separator_before.start()
+            else:
+                end = len(text) - len(text[end:].lstrip(" "))
+        else:
+            start = len(before.rstrip(" "))
+        yield Notice(status, start, end)
+
+
+def _separator_ending_at(text: str, end: int) -> re.Match[str] | None:
+    return next((found for found in _SEPARATOR.finditer(text, 0, end) if found.end() == end), None)
+
+
+def _between_separators(text: str) -> Iterator[Notice]:
+    separators = [found for found in _SEPARATOR.finditer(text) if found.end() < len(text)]
+    if not separators:
+        return
+    for before, after in zip([None, *separators], [*separators, None], strict=True):
+        start = before.end() if before else 0
+        piece = text[start : after.start() if after else len(text)]
+        status = status_of_notice(piece)
+        if status is None or _follows_hedge(text, start):
+            continue
+        # "Jo Brown: Cancelled" is a show's name, where "Jo Brown: CANCELLED" is news.
+        if before and ":" in before[0] and piece.istitle() and piece.isascii() and not (after and ":" in after[0]):
+            continue
+        leads_what_follows = after is not None and (before is None or after[0].strip() in (":", "!"))
+        if after and leads_what_follows:
+            yield Notice(status, start, after.end())
+        elif before:
+            yield Notice(status, before.start(), start + len(piece))
+
+
+def _in_capitals(text: str) -> Iterator[Notice]:
+    """Find "SOLD OUT" at either end of a stretch whose other words are not in capitals."""
+    edges = [0, *(edge for found in _SEPARATOR.finditer(text) for edge in found.span()), len(text)]
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        spans = [found.span() for found in _WORD.finditer(text, start, end)]
+        if text[start:end].isupper():
+            continue
+        for count in range(min(MOST_CAPITAL_WORDS, len(spans) - 1), 0, -1):
+            first = _status_in_capitals(text[start : spans[count - 1][1]])
+            if first:
+                yield Notice(first, start, spans[count][0])
+            last = _status_in_capitals(text[spans[-count][0] : end])
+            if last and not _follows_hedge(text, spans[-count][0]):
+                yield Notice(last, spans[-count - 1][1], end)
+
+
+def _status_in_capitals(text: str) -> str | None:
+    """Only the bare word counts, since "TOUR" in "World TOUR CANCELLED" is part of the name."""
+    if not text.isupper():
+        return None
+    word = folded(text).strip("!¡*.,")
+    return next((status for status, pattern in _WORDS.items() if pattern.fullmatch(word)), None)
+
+
+def _follows_hedge(text: str, start: int) -> bool:
+    """Tell whether a word such as "almost" stands just before, with at most a bracket in between."""
+    last_word = text[:start].rstrip(" ([)]*").rpartition(" ")[2].lstrip("([*")
+    return _QUALIFIER.fullmatch(folded(last_word)) is not None

@@ -1,0 +1,75 @@
+"""What a crawler's rules make of a stored row: its record, and what is kept beside that of the source's own words."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from crawlers import Held, Row
+from crawlers import Record as ReadRecord
+from crawlers.facts import Facts
+from crawlers.identity.known import CARRIED, DETAIL, MISREAD
+from crawlers.patterns.checks import Doubt
+from crawlers.rules import RuleSet
+from crawlers.rules.rule_set import AWAITS_OWN_PAGE
+from webapp.models import Record, SourceRow
+from webapp.models.records import record_of
+
+NO_DOUBT = Doubt("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    # None if nothing new is published. With a doubt the earlier record then stays, and without one it is withdrawn.
+    record: Record | None = None
+    doubt: Doubt = NO_DOUBT
+    # For the row's columns of these names.
+    reading: dict[str, dict[str, str]] | None = None
+    skipped: str = ""
+
+
+def judge_record(
+    rules: RuleSet, stored: SourceRow, row: Row, read: ReadRecord, doubt: Doubt, fetches_own_pages: bool
+) -> Verdict:
+    """Apply the rules to what was read from a row. `doubt` is about its own page."""
+    facts = Facts.of(read, rules.types)
+    if not rules.rules:
+        return Verdict(_as_record(facts, read), doubt)
+    unknown: Collection[str] = ()
+    if doubt.cause == DETAIL or (fetches_own_pages and _awaits_own_page(stored)):
+        unknown = [name for name in rules.own_page_fields if name not in read.text]
+    outcome = rules.outcome_of(row, read, unknown, corrected_texts(stored))
+    reading = {"text": facts.text, "values": facts.values}
+    if outcome.skipped_by is not None:
+        return Verdict(reading=reading, skipped=rules.reason_of(outcome))
+    if outcome.doubt:
+        return Verdict(doubt=Doubt("value", outcome.doubt), reading=reading)
+    before = record_of(stored)
+    if outcome.is_undecided and (before is None or before.withdrawn):
+        return Verdict(doubt=doubt, reading=reading, skipped="" if doubt.cause else AWAITS_OWN_PAGE)
+    values = {name: form for name, form in outcome.forms.items() if rules.types[name] != "text"}
+    ruled = Facts(rules.in_order(outcome.text), values)
+    return Verdict(_as_record(ruled, read), doubt, None if ruled == facts else reading)
+
+
+def judge_held(rules: RuleSet, stored: SourceRow, row: Row, held: Held) -> Verdict:
+    """Keep a row out of Review if even its guess shows that a rule skips it."""
+    # These say that the guess is wrong.
+    if rules.rules and held.cause not in (MISREAD, CARRIED):
+        outcome = rules.outcome_of_held(row, held, corrected_texts(stored))
+        if outcome.skipped_by is not None:
+            return Verdict(skipped=rules.reason_of(outcome))
+    return Verdict(doubt=Doubt(held.cause, held.reason), reading=stored.reading)
+
+
+def corrected_texts(stored: SourceRow) -> dict[str, str]:
+    record = record_of(stored)
+    if record is None:
+        return {}
+    return {name: text for name, (text, _) in record.corrections.items()}
+
+
+def _awaits_own_page(stored: SourceRow) -> bool:
+    return bool(stored.link_key) and stored.listed and stored.detail is None
+
+
+def _as_record(facts: Facts, read: ReadRecord) -> Record:
+    return Record(text=facts.text, values=facts.values, link=read.link or "", image=read.image or "")
