@@ -45,6 +45,11 @@ def read_events(text: str, url: str, fetched_at: datetime) -> Document:
     return Document(rows, url, fetched_at, title, fields=fields_of(rows), valid_until=valid_until)
 
 
+def listed_span(today: date) -> tuple[datetime, datetime]:
+    """Give the first and the last moment at which the listed occurrences of a series start."""
+    return datetime.combine(today - LOOK_BACK, time.min), datetime.combine(today + LOOK_AHEAD, time.max)
+
+
 def _events_by_uid(calendars: list[Component], fetched_at: datetime, steps: limits.Allowance) -> list[list[Event]]:
     groups: dict[str | Event, list[Event]] = {}
     for calendar in calendars:
@@ -59,8 +64,7 @@ class _EventReader:
     def __init__(self, url: str, today: date, steps: limits.Allowance) -> None:
         self._url = url
         self._steps = steps
-        self._first = datetime.combine(today - LOOK_BACK, time.min)
-        self._last = datetime.combine(today + LOOK_AHEAD, time.max)
+        self._first, self._last = listed_span(today)
         self._details: dict[Event, Row] = {}
         self.has_later_occurrences = False
 

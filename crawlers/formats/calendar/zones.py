@@ -61,8 +61,8 @@ class Zones:
         standard_name = WINDOWS_TO_OLSON.get(name, name)
         # A bare name such as "EST" often stands for a zone with summer time, which only its definition tells.
         if "/" in standard_name:
-            return _standard_zone(standard_name) or self._defined_zone(name)
-        return self._defined_zone(name) or _standard_zone(name) or offset_zone(name)
+            return standard_zone(standard_name) or self._defined_zone(name)
+        return self._defined_zone(name) or standard_zone(name) or offset_zone(name)
 
     def _defined_zone(self, name: str) -> tzinfo | None:
         if name not in self._definitions:
@@ -119,7 +119,7 @@ def _offset(observance: Component, name: str) -> timedelta:
     return offset
 
 
-def _standard_zone(name: str) -> tzinfo | None:
+def standard_zone(name: str) -> tzinfo | None:
     # Some programs put a path of their own before the name.
     path = name.split("/")
     for length in (3, 2, 1):

@@ -6,6 +6,7 @@ from datetime import datetime
 from w3lib.encoding import html_to_unicode
 
 from crawlers.formats.document import AdvertisedFeed, Document, UnreadableDocument
+from crawlers.formats.html.items import items_of
 from crawlers.formats.html.parsing import parse_page
 from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.formats.page import Element, Page
@@ -56,8 +57,9 @@ def read_html(raw: RawDocument) -> Document | None:
 def read_page(source: str, url: str, fetched_at: datetime) -> Document:
     page = parse_page(source, url)
     language = plain_line(page.root.get("lang") or page.root.get("xml:lang")) or None
-    rows = schema_rows(page)
-    return Document(rows, url, fetched_at, plain_line(_title(page)), language, page=page, fields=fields_of(rows))
+    rows, valid_until = schema_rows(page, fetched_at, items_of)
+    title = plain_line(_title(page))
+    return Document(rows, url, fetched_at, title, language, page=page, fields=fields_of(rows), valid_until=valid_until)
 
 
 def _title(page: Page) -> str:

@@ -1,17 +1,21 @@
-"""A page's JSON-LD blocks, mended and joined into one graph."""
+"""A page's JSON-LD blocks, mended and joined into one graph, and the forms in which its values are written."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, date, datetime, tzinfo
 from typing import Any
 
 from crawlers.formats import limits
 from crawlers.formats.page import Page
 from crawlers.formats.parts import listed
 from crawlers.formats.text import decode_references, to_plain_text
+from crawlers.formats.timestamps import offset_zone
 
 Node = dict[str, Any]
+# Lists the keys of a node whose values are text that the page shows, and so are written in its language.
+SHOWN = "@shown"
 
 # Numbers stay as written, and a raw line break inside a string is let through.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
@@ -21,6 +25,7 @@ _STRING_OR_JUNK = re.compile(
 )
 _STRING_OR_LAST_COMMA = re.compile(r"""(?P<string>"(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]},])""", re.DOTALL)
 _ESCAPE = re.compile(r"""(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\(')?""")
+_ISO_MOMENT = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d))?[\d.]*+ ?(Z|[+-][\d:]++|UTC)?)?")
 # Keeps a long list of empty values from being free to read.
 _LEAST_COST = 20
 
@@ -53,6 +58,10 @@ class Graph:
     def text(self, node: Node, *path: str) -> str:
         return next(map(_plain, self.strings(node, *path)), "")
 
+    def texts(self, nodes: list[Node], *keys: str) -> list[str]:
+        texts = [self.text(node, key) for node in nodes for key in keys]
+        return [text for text in texts if text]
+
     def names(self, node: Node, *path: str) -> str:
         names = []
         for value in self.values(node, *path):
@@ -84,6 +93,29 @@ class Graph:
         return node
 
 
+def short_name(term: str) -> str:
+    """Give `Event` for `schema:Event` or `https://schema.org/Event`."""
+    return term.rstrip("/").rpartition("/")[2].rpartition(":")[2]
+
+
+def read_moment(written: str) -> date | None:
+    """Read an ISO 8601 date or time, or give None."""
+    match = _ISO_MOMENT.fullmatch(written)
+    if match is None:
+        return None
+    year, month, day, hour, minute, second = (int(number or 0) for number in match.groups()[:6])
+    try:
+        if match[4] is None:
+            return date(year, month, day)
+        return datetime(year, month, day, hour, minute, second, tzinfo=_zone(match[7] or ""))
+    except ValueError:
+        return None
+
+
+def _zone(written: str) -> tzinfo | None:
+    return UTC if written in ("Z", "UTC") else offset_zone(written)
+
+
 def blocks_of(page: Page) -> list[object]:
     texts = [text for element, text in page.raw.items() if "ld+json" in element.get("type").lower()]
     if limits.has_too_many_values("".join(texts)):
@@ -109,12 +141,15 @@ def _mended(text: str) -> str:
 
 
 def _all_nodes(blocks: list[object]) -> Iterator[Node]:
+    # Microdata can refer to itself.
+    seen: set[int] = set()
     waiting = list(blocks)
     while waiting:
         value = waiting.pop()
         if isinstance(value, list):
             waiting += value
-        elif isinstance(value, dict):
+        elif isinstance(value, dict) and id(value) not in seen:
+            seen.add(id(value))
             yield value
             waiting += value.values()
 
