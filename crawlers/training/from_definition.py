@@ -9,6 +9,7 @@ from crawlers.definition import Definition
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, Row
 from crawlers.formats.attributes import AttributeValue, is_attribute
+from crawlers.formats.schema_org.reader import has_records_in_blocks
 from crawlers.learning import place_on_page, with_link_quotes
 from crawlers.pages import next_link
 from crawlers.pages.next_link import NextLink
@@ -55,7 +56,7 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
         training_set = _place_on_source(document, definition.examples)
 
     keeps_own_fields = definition.own_fields
-    if keeps_own_fields is None and carried and carried.predates_own_fields and training_set.has_list_marks:
+    if keeps_own_fields is None and training_set.has_list_marks and _has_only_marked_fields(carried, document):
         keeps_own_fields = False
     training_set = replace(
         training_set,
@@ -77,6 +78,18 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
     if carried and carried.guessed:
         return _with_guessed_types(training_set, carried.guessed)
     return training_set
+
+
+def _has_only_marked_fields(carried: CarriedSample | None, source: Document) -> bool:
+    """Tell whether a definition with marks means no other fields, though it does not say so.
+
+    Definitions that were written before a page's microdata was read must give the records that they gave then.
+    """
+    if carried and carried.predates_own_fields:
+        return True
+    if source.page is None or not source.fields or (carried and carried.unmarked.sample.fields):
+        return False
+    return not has_records_in_blocks(source.page, source.fetched_at)
 
 
 def _place_on_source(source: Document, examples: Sequence[Any]) -> TrainingSet:

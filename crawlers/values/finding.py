@@ -122,7 +122,7 @@ def _has_currency(text: str, language: str | None) -> bool:
 
 
 def _is_one_number(text: str) -> bool:
-    return not re.search(r"\d ?[-–~] ?\d|\d\.$|\d ?[hu]$", text)
+    return not re.search(r"\d ?[-–~] ?\d|\d\.$|\d ?(?:[hu]|(?i:[ap]\.?m\.?|uhr|uur))$", text)
 
 
 def _moment_type(texts: list[str], enough: float, language: str | None) -> str:

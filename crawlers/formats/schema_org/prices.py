@@ -28,7 +28,8 @@ _CONDITIONS = frozenset(("validForMemberTier", "referenceQuantity", "priceCompon
 def price_of(graph: Graph, thing: Node) -> str:
     """Write the range from the lowest to the highest offer, in the first currency that is named."""
     offers = graph.nodes(thing, "offers") + graph.nodes(thing, "offers", "offers")
-    ranked = [found for offer in offers for found in _prices_in(graph, offer)]
+    # Some sites put the price on the thing itself.
+    ranked = [found for offer in offers or [thing] for found in _prices_in(graph, offer)]
     # Offers of equal standing make a range, but some sites give the list price as an offer of its own.
     least = max(_USUAL, min((rank for rank, _ in ranked), default=_USUAL))
     prices = [price for rank, price in ranked if rank <= least and rank != _NEVER]

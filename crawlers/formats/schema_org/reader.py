@@ -66,7 +66,8 @@ def schema_rows(page: Page, fetched_at: datetime, read_items: Callable[[Page], l
 
 
 def has_records_in_blocks(page: Page, fetched_at: datetime) -> bool:
-    return bool(schema_rows(page, fetched_at, lambda _: []).rows)
+    """Tell whether the page's JSON-LD has events, jobs or products."""
+    return _read(lambda: blocks_of(page), page.base, fetched_at.date()).main_kind() is not None
 
 
 def _read(read_blocks: Callable[[], list[object]], base: str, today: date) -> "_GraphRows":

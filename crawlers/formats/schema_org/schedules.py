@@ -155,7 +155,7 @@ class _Schedule:
 
     def exceptions(self) -> set[date]:
         """Give the days and the starts that are left out, on the schedule's clock."""
-        excepted = set()
+        excepted: set[date] = set()
         zone = self._zone or next((clock.tzinfo for clock in self.start_times() if clock), None)
         for moment in map(self._moment, self._values("exceptDate")):
             if isinstance(moment, datetime) and moment.tzinfo and zone:

@@ -118,7 +118,8 @@ def test_a_page_with_only_furniture_is_no_list(body):
 
 
 def test_rdfa_is_read_as_microdata_is():
-    body = """<ul vocab="https://schema.org/"><li typeof="Event"><a property="url" href="/q"><b property="name">Quiz</b></a>
+    body = """<ul vocab="https://schema.org/"><li typeof="Event">
+        <a property="url" href="/q"><b property="name">Quiz</b></a>
         <meta property="og:title" content="Site"><i property="startDate" content="2031-03-14">Friday</i>
         <p property="location" typeof="Place"><i property="name">Mill</i></ul>
         <div typeof="schema:Event" about="/node/2"><b property="schema:name">Choir</b></div>"""

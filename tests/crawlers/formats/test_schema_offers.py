@@ -70,6 +70,10 @@ def test_each_offer_gives_its_current_price(offers, price):
     assert listing(product("Kettle", offers)) == [("Kettle", price)]
 
 
+def test_a_price_may_stand_on_the_thing_itself():
+    assert listing(product("Kettle", price=48, priceCurrency="EUR")) == [("Kettle", "48 EUR")]
+
+
 def test_variants_replace_their_group_and_take_what_they_lack_from_it():
     variants = [
         {"@type": "Product", "color": "Red", "size": {"name": "M"}, "offers": offer(20, url="/cap?red")},

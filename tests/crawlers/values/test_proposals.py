@@ -77,6 +77,10 @@ def test_a_type_is_guessed_when_nearly_all_values_fit(texts, expected):
     assert guess_type(texts, "en") == expected
 
 
+def test_an_hour_with_its_half_of_the_day_is_a_time_and_no_number():
+    assert guess_type(["3pm"], "en") == "time"
+
+
 def test_the_menu_offers_only_languages_and_has_the_regional_variants():
     menu = dict(languages())
     assert (menu["nl"], menu["en-GB"]) == ("Dutch", "English (United Kingdom)")
