@@ -56,11 +56,16 @@ def _make_loader(kind: Any) -> _Loader:
 
 
 def _make_union_loader(options: list[Any]) -> _Loader:
-    """Tell the dataclasses of a union apart by their keys."""
+    """Tell the dataclasses of a union apart by their keys. Data from an earlier release may lack some."""
     if len(options) == 1:
         return partial(from_data, options[0])
     by_names = {frozenset(_stored_keys(option).values()): option for option in options}
-    return lambda data: from_data(by_names[frozenset(data)], data)
+
+    def load(data: dict[str, Any]) -> Any:
+        fitting = [option for names, option in by_names.items() if names.issuperset(data)]
+        return from_data(fitting[0], data)
+
+    return load
 
 
 def _load_dataclass(kind: Any, hints: dict[str, Any], data: dict[str, Any]) -> Any:

@@ -3,6 +3,8 @@
 Reading a page starts at `layout.Layout.find`, and learning at `learning.learn_layout`. From the bottom up:
 
     markup         whether two elements or texts are alike
+    signs          icons and attributes that tell look-alikes apart
+    columns        tables with a record in each column
     lists          how a container falls apart into rows: by siblings, or by lines
     unseen         which stretches a cell takes, where some are hidden or struck out
     styled_words   whether words in their own markup belong to the text around them
@@ -13,8 +15,11 @@ Reading a page starts at `layout.Layout.find`, and learning at `learning.learn_l
     headings       cells above the rows, such as a day
     groups         several records under one heading
     strays         what stands in a list and fits no marked layout
+    copies         rows that a page has twice, for small screens or a carousel
+    dismissals     which rows go with one that is not a record
     layout         all that is learned of a page, and the rows that it finds
     extent         how far a marked record extends
+    evidence       what the unmarked rows say for a layout
     learning       from marked records to a layout
     described      joining rows with schema.org records; `series` does so for records with one title
 

@@ -441,7 +441,7 @@ def _take_step(element: Element, cell_step: CellStep, is_top: bool, wrappers: in
     step = cell_step.step
     if cell_step.span:
         same_tag = [child for child in element.children if child.tag == step.tag and covers(child, step.column)]
-        if same_tag and not cell_step.is_full_width and is_full_width(same_tag[0]):
+        if same_tag and cell_step.is_full_width != is_full_width(same_tag[0]):
             return []
     else:
         same_tag = [child for child in element.children if child.tag == step.tag and child.column == step.column]

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from crawlers.formats import Element, Page
-from crawlers.pages.markup import PathStep, language_of, path_to
+from crawlers.pages.markup import PathStep, language_of, names_state, path_to, words_in
 from crawlers.pages.rows import FoundRow, text_of_row
 from crawlers.patterns.tokens import distinct_words
 from crawlers.values import find_values
@@ -23,13 +23,7 @@ LONGEST_CAPTION = 100
 # A trait is a stripe if it comes and goes between this share of the neighbouring rows.
 STRIPE_SHARE = 0.7
 
-_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _ADVERT_WORD = re.compile(r"ads?|advert\w*|sponsor\w*|promo|banner|newsletter|anzeige|werbung|publici\w+|re[ck]lam\w*")
-# What says where a row stands or how it is shown at the moment, and not what it is.
-_STATE_WORDS = frozenset((
-    "odd", "even", "alt", "alternate", "stripe", "striped", "zebra", "first", "last", "active", "current", "selected",
-    "open", "show", "collapsed", "today", "new", "highlight", "highlighted", "visible", "clearfix",
-))  # fmt: skip
 
 RowsByPage = Mapping[Page, Sequence[FoundRow]]
 
@@ -45,11 +39,10 @@ def telling_traits(listed: RowsByPage, dismissed: Collection[Element], marked: C
     marked_lists = {row.parent for row in marked}
 
     def is_telling(trait: str) -> bool:
-        words = [word.lower() for word in _WORD_BREAK.split(trait)]
-        if any(map(_ADVERT_WORD.fullmatch, words)):
+        if any(map(_ADVERT_WORD.fullmatch, words_in(trait))):
             return True
         has_trait = [trait in own for own in traits]
-        if not _STATE_WORDS.isdisjoint(words) or _is_stripe(has_trait):
+        if names_state(trait) or _is_stripe(has_trait):
             return False
         bearers = [found for found, has in zip(rows, has_trait, strict=True) if has]
         if all(found.is_sparse for found in bearers):
@@ -63,7 +56,7 @@ def telling_traits(listed: RowsByPage, dismissed: Collection[Element], marked: C
 
 def traits_of(row: Element) -> set[str]:
     """Name each class and id on the way down to a row, with its depth. To have no class is a trait too."""
-    traits = set()
+    traits: set[str] = set()
     for depth, step in enumerate(way_to(row)):
         traits.update(f"{depth}.{name}" for name in step.classes or [""])
         if step.id:

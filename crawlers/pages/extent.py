@@ -3,11 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import fmean
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.cells import Cell, encloses, holds
+from crawlers.pages.columns import Columns
+from crawlers.pages.groups import is_day
 from crawlers.pages.layout import Layout
 from crawlers.pages.lists import Lines, ListRule, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape, length_of, own_children
@@ -24,6 +27,7 @@ LEAST_LINES_IN_LIST = 3
 LONGEST_PLAIN_ITEM = 100
 
 _ITEM_TAGS = frozenset(("li", "tr", "dd", "article"))
+_CARD_TAGS = frozenset(("a", "img", "h2", "h3", "h4"))
 
 # A marked record's row, and the rule that finds it.
 Candidate = tuple[Element, ListRule]
@@ -35,10 +39,18 @@ class Extent:
 
     row: Element
     rule: ListRule
-    # The marks that lie within the row, and the number of cells that they are in.
+    # The marks that lie within the row, and by part the shapes of the cells that they are in.
     marks: list[Mark]
-    cells: int
+    looks: dict[str, TextShape]
     rows: list[FoundRow]
+
+    @property
+    def cells(self) -> int:
+        return len(self.looks)
+
+    @property
+    def is_told_by_text(self) -> bool:
+        return isinstance(self.rule, Siblings) and self.rule.is_told_by_text
 
 
 def choose_extent(
@@ -48,6 +60,9 @@ def choose_extent(
 
     `foreign` has a mark of each other record. `stray` is the stray row that the marks are in, if they are in one.
     """
+    in_columns = Columns.around(page, marks)
+    if in_columns:
+        return in_columns
     chosen: Extent | None = None
     candidates = [*_candidate_lines(page, marks), *_candidate_elements(page, marks)]
     for row, rule in sorted(candidates, key=lambda candidate: length_of(candidate[0])):
@@ -94,8 +109,17 @@ def _candidate_lines(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate]:
     in_block = [mark for mark in reversed(marks) if mark.start >= block.start]
     for start in dict.fromkeys(line_starts[bisect_right(line_starts, mark.start) - 1] for mark in in_block):
         row = row_of_text(block, start, end)
-        if not encloses(row, block) and not any(child.tag in BLOCKS for child in row.children):
-            yield row, Lines.like(page, row)
+        if any(child.tag in BLOCKS for child in row.children):
+            continue
+        rule = Lines.like(page, row)
+        has_several_marks = sum(encloses(row, mark) for mark in marks) > 1
+        if not encloses(row, block) or (has_several_marks and _cuts_other_blocks(page, rule)):
+            yield row, rule
+
+
+def _cuts_other_blocks(page: Page, rule: Lines) -> bool:
+    """A record may fill its block, as a day's only one does, while other blocks have several numbered lines."""
+    return bool(rule.opening) and any(one.parent is other.parent for one, other in pairwise(rule.rows(page)))
 
 
 def _candidate_elements(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate]:
@@ -126,7 +150,7 @@ def _try_candidate(page: Page, row: Element, rule: ListRule, marks: Sequence[Mar
     again = next((found.element for found in rows if found.element.start == row.start), None)
     if again is None or again.end < row.end:
         return None
-    return Extent(again, rule, own, len(cells), rows)
+    return Extent(again, rule, own, {part: cell.traits.look for part, (cell,) in cells.items()}, rows)
 
 
 def _within_stray(extent: Extent, stray: Element, marks: Sequence[Mark]) -> Extent | None:
@@ -148,11 +172,14 @@ def _is_list(extent: Extent, marks: Sequence[Mark]) -> bool:
 
 def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Mark]) -> bool:
     """Tell whether the inner rows are records that the outer ones group, rather than one record's look-alike fields."""
-    groups = _group_by_outer_row(inner, outer)
+    groups = _group_by_outer_row(page, inner, outer)
     counts = [len(group) for group in groups]
     if max(counts, default=0) < 2 or not _is_list(inner, marks):
         return False
-    grouped = [row for group in groups for row in group]
+    is_under_day = all(is_day(page, mark) for mark in marks if mark not in inner.marks)
+    if _may_share_ending(inner, groups) and not (is_under_day and inner.cells == 2):
+        return False
+    grouped = [found.element for group in groups for found in group]
     is_steady = len(set(counts)) == 1 and len(counts) >= STEADY_ROWS
     outer_length = sum(length_of(found.element) for found in outer.rows)
     covers = sum(map(length_of, grouped)) >= LEAST_COVERAGE * outer_length
@@ -160,23 +187,60 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
         return True
     if inner.cells > 1:
         # A run of siblings that only their text tells apart is weak evidence of a list.
-        is_told_by_text = isinstance(inner.rule, Siblings) and inner.rule.looks
-        return not (is_steady or is_told_by_text)
+        return not (is_steady or inner.is_told_by_text)
+    if _has_one_label_each(page, inner, groups):
+        return False
     shape = TextShape.of(page.text_of(inner.row))
     distance = fmean(shape.distance(TextShape.of(page.text_of(row))) for row in grouped)
+    if _is_card(inner.row):
+        # Cards differ in all that is not marked.
+        distance = min(distance, fmean(_distance_of_cells(page, found, inner) for group in groups for found in group))
     return covers and distance < MOST_SHAPE_DISTANCE and _is_item(inner, is_steady)
 
 
-def _group_by_outer_row(inner: Extent, outer: Extent) -> list[list[Element]]:
-    """Give the inner rows that have all their cells, for each outer row that holds any."""
+def _group_by_outer_row(page: Page, inner: Extent, outer: Extent) -> list[list[FoundRow]]:
+    """Give the inner rows that pass for records, for each outer row that holds any."""
     starts = [found.element.start for found in outer.rows]
-    groups: dict[int, list[Element]] = {}
+    groups: dict[int, list[FoundRow]] = {}
     for found in inner.rows:
         index = bisect_right(starts, found.element.start) - 1
-        is_whole = len(found.spots) >= inner.cells
-        if is_whole and index >= 0 and found.element.start < outer.rows[index].element.end:
-            groups.setdefault(index, []).append(found.element)
+        is_inside = index >= 0 and found.element.start < outer.rows[index].element.end
+        if is_inside and _passes_for_record(page, found, inner):
+            groups.setdefault(index, []).append(found)
     return list(groups.values())
+
+
+def _passes_for_record(page: Page, found: FoundRow, extent: Extent) -> bool:
+    """It needs all the marked cells, or else texts like the marked ones in those that it has."""
+    if len(found.spots) >= extent.cells:
+        return True
+    return not extent.is_told_by_text and _distance_of_cells(page, found, extent) < MOST_SHAPE_DISTANCE
+
+
+def _distance_of_cells(page: Page, found: FoundRow, extent: Extent) -> float:
+    shapes = {part: TextShape.of(page.text[spot.start : spot.end]) for part, spot in found.spots.items()}
+    return fmean(shape.distance(extent.looks[part]) for part, shape in shapes.items())
+
+
+def _may_share_ending(inner: Extent, groups: list[list[FoundRow]]) -> bool:
+    """Tell whether a run's last cell only ever follows the last run of a group, and so may be meant for them all."""
+    if not inner.rule.has_runs:
+        return False
+    last = list(inner.looks)[-1]
+    several = [group for group in groups if len(group) > 1]
+    return all([found for found in group if last in found.spots] == group[-1:] for group in several)
+
+
+def _has_one_label_each(page: Page, inner: Extent, groups: list[list[FoundRow]]) -> bool:
+    """Tell whether the marked field has a label that stands once in most groups. The others are then other fields."""
+    cell, _ = Cell.around(page, inner.row, inner.marks[0])
+    if not cell.label:
+        return False
+    counts = [
+        sum(cell.has_label(page, found.element, spot) for found in group for spot in found.spots.values())
+        for group in groups
+    ]
+    return max(counts) == 1 and sum(counts) >= max(2, len(groups) / 2)
 
 
 def _is_item(extent: Extent, is_steady: bool) -> bool:
@@ -185,7 +249,10 @@ def _is_item(extent: Extent, is_steady: bool) -> bool:
     if isinstance(extent.rule, Lines):
         beside = [found for found in extent.rows if found.element.parent is row.parent]
         return not is_steady and len(beside) >= LEAST_LINES_IN_LIST
-    first = row.children[0]
-    if any(element.tag in ("a", "img") for element in first.descendants()):
+    if _is_card(row):
         return True
-    return not is_steady and (first.tag in _ITEM_TAGS or length_of(row) <= LONGEST_PLAIN_ITEM)
+    return not is_steady and (row.children[0].tag in _ITEM_TAGS or length_of(row) <= LONGEST_PLAIN_ITEM)
+
+
+def _is_card(row: Element) -> bool:
+    return any(element.tag in _CARD_TAGS for first in row.children[:1] for element in first.descendants())

@@ -14,6 +14,7 @@ from crawlers.pages.cells import Cell, Spot, Spots, encloses
 from crawlers.pages.links import addresses_in
 from crawlers.pages.lists import row_of
 from crawlers.pages.markup import are_akin, language_of
+from crawlers.patterns.marks import Mark
 from crawlers.values import find_values
 
 # The tag of a row from which all but one of its records were left out.
@@ -87,7 +88,7 @@ class Splitter:
 
         # One repeated cell is as likely a second paragraph or a second name, unless all above it is a day.
         has_one_cell = all(len(record.spots) < ENOUGH_CELLS for record in records)
-        if has_one_cell and not all(map(self._is_day, shared.values())):
+        if has_one_cell and not all(is_day(self.page, spot) for spot in shared.values()):
             return []
         is_clear = not _may_share_ending(records, wanted)
         members: list[Member] = []
@@ -133,10 +134,12 @@ class Splitter:
         """Tell whether no marked row had more look-alikes of the cell. Else repeats were marked as one record."""
         return all(len(cell.spots(self.page, row)) > len(cell.rivals) for cell in self.cells[part])
 
-    def _is_day(self, spot: Spot) -> bool:
-        text = self.page.text[spot.start : spot.end]
-        dates = [value for value in find_values(text, language_of(self.page)) if value.type == "date"]
-        return bool(dates) and len(text) - sum(date.end - date.start for date in dates) <= LONGEST_DATE_LABEL
+
+def is_day(page: Page, spot: Spot | Mark) -> bool:
+    """Tell whether a stretch of the page is a date and little else."""
+    text = page.text[spot.start : spot.end]
+    dates = [value for value in find_values(text, language_of(page)) if value.type == "date"]
+    return bool(dates) and len(text) - sum(date.end - date.start for date in dates) <= LONGEST_DATE_LABEL
 
 
 def _ways_to_cut(parent: Element, spots: Spots, has_repeats: bool) -> Iterator[list[list[Element]]]:

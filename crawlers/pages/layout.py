@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from crawlers.digests import digest
 from crawlers.formats import Element, LeftOut, Page
 from crawlers.pages.cells import Cell, Spot, Spots
+from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
 from crawlers.pages.groups import Member, Splitter
 from crawlers.pages.headings import HeadingCell, apply_headings
@@ -24,6 +25,7 @@ from crawlers.pages.unseen import FLATTENED, text_with_looks
 MOST_REMEMBERED_CUTS = 16
 
 LIKE_DISMISSED = "It is like a row that was marked as not a record."
+COPY = "It repeats another row for screens of another size, or for a carousel."
 
 
 class PageContents(NamedTuple):
@@ -48,10 +50,13 @@ class Layout:
     pinned: dict[str, dict[str, tuple[int, int]]] = field(default_factory=dict)
     # The captions of lists that were dismissed.
     excluded_lists: tuple[str, ...] = ()
-    # The words of each stray row that was dismissed.
+    # The words of each stray or sparse row that was dismissed.
     excluded_strays: tuple[frozenset[str], ...] = ()
     # The classes and ids that make a row no record, as `dismissals.traits_of` names them.
     excluded_traits: tuple[str, ...] = ()
+    # Of the required parts: those that unmarked rows did without, and those that are marked up as titles.
+    optional: tuple[str, ...] = ()
+    naming: tuple[str, ...] = ()
 
     def find(self, page: Page) -> list[FoundRow]:
         """Find the rows that are to be published or held."""
@@ -60,15 +65,16 @@ class Layout:
     def survey(self, page: Page) -> PageContents:
         """Find the rows, and set apart those that are left out."""
         rows = self._find_all(page)
-        if not self.has_exclusions:
-            return PageContents(rows, [])
+        dismissed = self._find_dismissed(page, rows) if self.has_exclusions else set()
+        # An earlier release has published the copies, and its crawler would take their loss for a fault.
+        copies = set() if self.is_flattened else find_copies(page, rows)
         contents = PageContents([], [])
-        dismissed = self._find_dismissed(page, rows)
         for found in rows:
-            if found.element in dismissed:
-                contents.left_out.append(
-                    LeftOut("dismissed", LIKE_DISMISSED, text_of_row(page, found.element), found.place)
-                )
+            row = found.element
+            if row in dismissed:
+                contents.left_out.append(LeftOut("dismissed", LIKE_DISMISSED, text_of_row(page, row), found.place))
+            elif row in copies:
+                contents.left_out.append(LeftOut("copy", COPY, text_of_row(page, row), found.place))
             else:
                 contents.rows.append(found)
         return contents
@@ -86,6 +92,10 @@ class Layout:
                 headings = list(heading_cell.find(page, rows))
                 apply_headings(rows, part, headings)
                 heading_starts += [heading.spot.start for heading in headings]
+        for found in rows:
+            # Beside a title, the headings above it count as its cells.
+            if found.is_sparse and self._has_title(found):
+                found.is_sparse = self._is_sparse(found.spots)
 
         strays = self._find_strays(page, rows, heading_starts)
         if strays:
@@ -192,18 +202,23 @@ class Layout:
         return grouped
 
     def _is_record(self, found: FoundRow, is_familiar: bool) -> bool:
-        """A row in familiar markup needs half the required cells. Any other needs all but one, and two at least."""
+        """In familiar markup a row needs a title or half the required cells, else all but one and two at least."""
         required = len(self.required)
         present = self._count_required(found.spots)
         if is_familiar:
-            return bool(found.spots) and 2 * present >= required
+            return bool(found.spots) and (2 * present >= required or self._has_title(found))
         if len(found.spots) > 1:
             return present >= max(min(2, required), required - 1)
         return required == present == 1 and _is_distinctive(self.cells[self.required[0]][0])
 
+    def _has_title(self, found: FoundRow) -> bool:
+        return any(part in found.spots for part in self.naming)
+
     def _is_sparse(self, spots: Spots) -> bool:
-        """Cells that only some marked rows had make up for required ones."""
-        return len(self.required) > 1 and 2 * len(spots) <= len(self.required)
+        """Cells that only some marked rows had make up for required ones, and optional ones are not missed."""
+        if len(self.required) < 2 or 2 * len(spots) > len(self.required):
+            return False
+        return len(spots) < 2 or any(part not in spots and part not in self.optional for part in self.required)
 
     def _count_required(self, spots: Spots) -> int:
         return sum(part in spots for part in self.required)
@@ -269,7 +284,7 @@ class Layout:
         dismissed = {found.element for found in rows if self._is_excluded(found.element)}
         dismissed.update(found.element for found in listed if captions[found.element.parent] in self.excluded_lists)
         kept_lists = {found.element.parent for found in listed if found.element not in dismissed}
-        for row in [found.element for found in rows if found.is_stray]:
+        for row in [found.element for found in rows if found.is_stray or found.is_sparse]:
             is_in_dismissed_list = row.parent in captions and row.parent not in kept_lists
             if is_in_dismissed_list or is_same_stray(words_of(page, row), self.excluded_strays):
                 dismissed.add(row)

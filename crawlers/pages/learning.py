@@ -10,11 +10,12 @@ from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.pages.cells import Cell, Spot, encloses, holds
 from crawlers.pages.dismissals import dismissed_captions, repeated_stray_ways, telling_traits, words_of
+from crawlers.pages.evidence import explanation_score, leaves_no_doubt, with_evidence
 from crawlers.pages.extent import Candidate, choose_extent, has_start_of_any
 from crawlers.pages.groups import ALONE_TAG
 from crawlers.pages.headings import HeadingCell
 from crawlers.pages.layout import Layout
-from crawlers.pages.lists import ListRule, row_of_page
+from crawlers.pages.lists import ListRule, is_same_list, row_of_page
 from crawlers.pages.rows import CELL, FoundRow, as_row
 from crawlers.pages.unseen import seen_part, text_with_looks
 from crawlers.patterns.marks import Example, Mark
@@ -23,6 +24,8 @@ from crawlers.patterns.marks import Example, Mark
 LABEL_SHARE = 0.4
 LEAST_LABELLED = 2
 ROWS_SEARCHED_FOR_LABELS = 60
+# How many further records are tried as the one that decides what a row is.
+MOST_RIVAL_LAYOUTS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +57,10 @@ class _MarkedRow:
     # Its own cells and those of its headings, before they have a part.
     own: list[tuple[Cell, Spot]] = field(default_factory=list)
     above: list[tuple[HeadingCell, Spot]] = field(default_factory=list)
-    # Its own cells that hold a field which is unknown in it.
+    # Its own cells that hold a field which is unknown in it, or which it has in a spanning cell.
     newer: list[Spot] = field(default_factory=list)
+    # By part: the field for which a marked table cell stands too, since it spans that field's column.
+    spanned: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def locate(cls, page: Page, marks: list[Mark], unknown: frozenset[str], row: Element) -> "_MarkedRow":
@@ -77,6 +82,9 @@ class _MarkedRow:
     def located_in(self, row: Element) -> "_MarkedRow":
         return self.locate(self.page, self.marks, self.unknown, row)
 
+    def has_own(self, part: str) -> bool:
+        return part in self.found.spots and holds(self.element, self.found.spots[part])
+
     def marks_in(self, spot: Spot) -> list[Mark]:
         return [mark for mark in self.marks if encloses(spot, mark)]
 
@@ -84,20 +92,16 @@ class _MarkedRow:
         """Give the record as a plain row, with its marks counted from the start of each cell."""
         marks = []
         for part, spot in self.found.spots.items():
-            marks += [self.found.in_cell(self.page, part, mark) for mark in self.marks_in(spot)]
+            for mark in self.marks_in(spot):
+                named = replace(mark, field=self.spanned.get(part, mark.field))
+                marks.append(self.found.in_cell(self.page, part, named))
         return Example(as_row(self.page, self.found), tuple(marks), self.unknown)
 
 
 def learn_layout(examples: Sequence[PageExample], is_single: bool = False) -> tuple[Layout, list[Example]]:
     """Learn a layout, and give each example as a plain row. With `is_single`, each page is one record."""
     examples = [example.as_seen() for example in examples]
-    lists, by_number = _find_marked_rows([example for example in examples if example.marks], is_single)
-    layout = _learn_cells(lists, list(by_number.values()))
-    shorter = _find_shorter_rows(layout, by_number)
-    if shorter:
-        by_number = {number: row.located_in(shorter.get(number, row.element)) for number, row in by_number.items()}
-        layout = _learn_cells(lists, list(by_number.values()))
-
+    layout, by_number = _learn_best_layout([example for example in examples if example.marks], is_single)
     dismissed = _find_dismissed_rows(layout, examples)
     if dismissed:
         layout = _with_exclusions(layout, dismissed, by_number.values())
@@ -106,24 +110,64 @@ def learn_layout(examples: Sequence[PageExample], is_single: bool = False) -> tu
     return layout, rows
 
 
-def _find_marked_rows(records: Sequence[PageExample], is_single: bool) -> tuple[list[ListRule], dict[int, _MarkedRow]]:
-    """Find the lists that the marked records are in, and the row of each by its number."""
+def _learn_best_layout(records: list[PageExample], is_single: bool) -> tuple[Layout, dict[int, _MarkedRow]]:
+    """Give the layout that explains the list best, and the row of each record by its number.
+
+    The first record decides what a row is, and later ones keep to that if they can. So where the result leaves any
+    doubt, others get their turn to go first. The order in which the records were marked plays no part.
+    """
+    pages = list(dict.fromkeys(record.page for record in records))
+
+    def precedence(number: int) -> tuple[int, int, int]:
+        # The page that was marked first has the usual layout. Its fullest records say most about how far one extends.
+        record = records[number]
+        return pages.index(record.page), -len(record.marks), max(mark.start for mark in record.marks)
+
+    order = sorted(range(len(records)), key=precedence)
+    layout, marked = _learn_in_order(records, order, is_single)
+    if is_single or len(records) == 1 or leaves_no_doubt(layout, pages):
+        return layout, marked
+    rivals = {layout.lists[0]: (layout, marked)}
+    for first in order[1 : 1 + MOST_RIVAL_LAYOUTS]:
+        record = records[first]
+        _, rule = _own_extent(record.page, _in_page_order(record), _foreign_marks(record, records), None)
+        if record.page is pages[0] and not any(is_same_list(rule, known) for known in rivals):
+            rivals[rule] = _learn_in_order(records, [first, *(number for number in order if number != first)], False)
+    if len(rivals) == 1:
+        return layout, marked
+    return max(rivals.values(), key=lambda rival: explanation_score(rival[0], pages))
+
+
+def _learn_in_order(
+    records: list[PageExample], order: list[int], is_single: bool
+) -> tuple[Layout, dict[int, _MarkedRow]]:
     lists: list[ListRule] = []
     marked: dict[int, _MarkedRow] = {}
-    pages = list(dict.fromkeys(record.page for record in records))
-    last_marks = [(record, max(record.marks, key=lambda mark: mark.start)) for record in records]
-    # The page that was marked first has the usual layout. Its fullest records say most about how far one extends.
-    in_order = sorted(enumerate(records), key=lambda pair: (pages.index(pair[1].page), -len(pair[1].marks)))
-    for number, record in in_order:
+    for number in order:
+        record = records[number]
         page = record.page
-        marks = sorted(record.marks, key=lambda mark: mark.start)
+        marks = _in_page_order(record)
         if is_single:
             row = row_of_page(page)
         else:
-            foreign = [last for other, last in last_marks if other is not record and other.page is page]
-            row = _find_row(page, marks, foreign, lists, marked.values())
+            row = _find_row(page, marks, _foreign_marks(record, records), lists, marked.values())
         marked[number] = _MarkedRow.locate(page, marks, record.unknown, row)
-    return lists, marked
+    layout = _learn_cells(lists, list(marked.values()))
+    shorter = _find_shorter_rows(layout, marked)
+    if shorter:
+        marked = {number: row.located_in(shorter.get(number, row.element)) for number, row in marked.items()}
+        layout = _learn_cells(lists, list(marked.values()))
+    return with_evidence(layout, records[order[0]].page), marked
+
+
+def _in_page_order(record: PageExample) -> list[Mark]:
+    return sorted(record.marks, key=lambda mark: mark.start)
+
+
+def _foreign_marks(record: PageExample, records: Sequence[PageExample]) -> list[Mark]:
+    """Give the last mark of each other record on its page."""
+    others = [other for other in records if other is not record and other.page is record.page]
+    return [max(other.marks, key=lambda mark: mark.start) for other in others]
 
 
 def _find_row(
@@ -143,15 +187,19 @@ def _find_row(
         stray = _stray_around(page, marks, so_far, earlier)
         if known and (stray is None or stray.start == known.start):
             return known
-    # Each further example has the earlier ones learned again, and this takes as long as cutting the page thrice.
-    key = tuple(marks), tuple(foreign), stray
-    if key not in page.found:
-        page.found[key] = choose_extent(page, marks, foreign, stray)
-    extent: Candidate = page.found[key]
-    row, rule = extent
+    row, rule = _own_extent(page, marks, foreign, stray)
     if rule not in lists:
         lists.append(rule)
     return row
+
+
+def _own_extent(page: Page, marks: list[Mark], foreign: list[Mark], stray: Element | None) -> Candidate:
+    # Each further example has the earlier ones learned again, and this takes as long as cutting the page thrice.
+    key = tuple(marks), frozenset(foreign), stray
+    if key not in page.found:
+        page.found[key] = choose_extent(page, marks, foreign, stray)
+    extent: Candidate = page.found[key]
+    return extent
 
 
 def _member_around(page: Page, marks: list[Mark], layout: Layout) -> Element | None:
@@ -208,9 +256,11 @@ def _rows_by_start(layout: Layout, marked: Iterable[_MarkedRow]) -> dict[tuple[P
 def _learn_cells(lists: list[ListRule], marked: list[_MarkedRow]) -> Layout:
     layout = _with_parts(lists, marked)
     layout = _with_recurring_labels(layout, marked)
+    _add_spanned_cells(layout, marked)
     layout = _with_counterexamples(layout, marked)
     _add_newer_cells(layout, marked)
-    return replace(layout, pinned=_pin_cells(marked))
+    required = [part for part in layout.cells if all(row.has_own(part) for row in marked)]
+    return replace(layout, required=tuple(required), pinned=_pin_cells(marked))
 
 
 def _with_parts(lists: list[ListRule], marked: list[_MarkedRow]) -> Layout:
@@ -222,13 +272,19 @@ def _with_parts(lists: list[ListRule], marked: list[_MarkedRow]) -> Layout:
         spots = row.found.spots
         found_before = Layout((), cells).read(row.page, row.element).spots
         marked_places = {spot.place for _, spot in row.own}
-        known_parts = {spot.place: part for part, spot in found_before.items() if spot.place in marked_places}
+        known_parts = {}
+        for part, spot in found_before.items():
+            is_taken = spot.place in known_parts and not _shares_field(part, row, spot, marked)
+            if spot.place in marked_places and not is_taken:
+                known_parts[spot.place] = part
         for cell, spot in row.own:
             part = known_parts.get(spot.place, "")
             if not part or not _shares_field(part, row, spot, marked):
                 part = _free_part(row, spot, taken={*spots, *known_parts.values()} - {part})
             spots[part] = spot
-            if cell not in cells.get(part, ()):
+            # Its first column may be another field's.
+            is_spanning = part in found_before and found_before[part].spanned is not None
+            if cell not in cells.get(part, ()) and not is_spanning:
                 cells[part] = (*cells.get(part, ()), cell)
         own_parts.append(set(spots))
         for heading, spot in row.above:
@@ -273,6 +329,19 @@ def _with_recurring_labels(layout: Layout, marked: list[_MarkedRow]) -> Layout:
         return cell.without_label()
 
     return replace(layout, cells={part: tuple(map(checked, cells)) for part, cells in layout.cells.items()})
+
+
+def _add_spanned_cells(layout: Layout, marked: list[_MarkedRow]) -> None:
+    """A text can be marked only once, so a mark in a cell that spans columns stands for the fields of them all."""
+    for row in marked:
+        for part, spot in layout.read(row.page, row.element).spots.items():
+            if spot.spanned is None or part in row.found.spots or len(row.marks_in(spot)) != 1:
+                continue
+            fields = {mark.field for marks in _marks_of_part(part, marked) for mark in marks}
+            if len(fields) == 1 and fields.isdisjoint(mark.field for mark in row.marks):
+                row.found.spots[part] = spot
+                row.spanned[part] = fields.pop()
+                row.newer.append(spot)
 
 
 def _with_counterexamples(layout: Layout, marked: list[_MarkedRow]) -> Layout:
@@ -332,7 +401,7 @@ def _pin_cells(marked: list[_MarkedRow]) -> dict[str, dict[str, tuple[int, int]]
     for row in marked:
         start = row.element.start
         own = [*(spot for _, spot in row.own), *row.newer]
-        if row.element.tag == ALONE_TAG or any(spot.start < start for spot in own):
+        if row.element.tag == ALONE_TAG or not all(encloses(row.element, spot) for spot in own):
             continue
         places = {part: (spot.start - start, spot.end - start) for part, spot in row.found.spots.items() if spot in own}
         pinned[digest(text_with_looks(row.page, row.element))] = places
@@ -344,7 +413,9 @@ def _find_dismissed_rows(layout: Layout, examples: Sequence[PageExample]) -> lis
     rows_by_page = {page: layout.find(page) for page in {page for page, _ in dismissals}}
     dismissed = []
     for page, start in dismissals:
-        dismissed += [(page, found) for found in rows_by_page[page] if found.element.start <= start < found.element.end]
+        holding = [found for found in rows_by_page[page] if holds(found.element, Spot(start, start + 1))]
+        # A cell that reaches down into other rows is its own row's.
+        dismissed += [(page, found) for found in holding[:1]]
     return dismissed
 
 
@@ -359,6 +430,8 @@ def _with_exclusions(layout: Layout, dismissed: list[tuple[Page, FoundRow]], mar
         layout,
         excluded=repeated_stray_ways(listed, strays),
         excluded_lists=dismissed_captions(listed, rows, records),
-        excluded_strays=tuple(words_of(page, row) for page, row in strays),
+        excluded_strays=tuple(
+            words_of(page, found.element) for page, found in dismissed if found.is_stray or found.is_sparse
+        ),
         excluded_traits=telling_traits(listed, [row for _, row in rows], [row for _, row in records]),
     )

@@ -3,21 +3,40 @@
 A row is an Element of our own making, whose children are the page's elements that lie within it.
 """
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
 from crawlers.formats import Element, Page
-from crawlers.pages.markup import PathStep, TextShape, are_akin, follow, has_text, likeness, own_children, path_to
+from crawlers.pages.columns import Columns
+from crawlers.pages.markup import (
+    ROW_TAG,
+    PathStep,
+    TextShape,
+    are_akin,
+    follow,
+    has_text,
+    likeness,
+    own_children,
+    path_to,
+    without_states,
+)
 from crawlers.patterns.tokens import DIGIT, kinds, outline
 
-ROW_TAG = "#row"
 # A run may have this many siblings more than the marked one had.
 SPARE_SIBLINGS = 6
 # A line opens with a number if there is one among its first tokens, which are looked for in so many characters.
 OPENING_TOKENS = 8
 OPENING_CHARACTERS = 40
+# What it adds to the distance between two siblings' shapes if they are built differently, and takes off if they
+# begin with the same label.
+OTHER_BUILD_COST = 1.5
+SAME_LABEL_GAIN = 1.5
+
+_LABEL = re.compile(r"[^\d\n:：]{1,30}(?=[\n:：])")
 
 
 def row_of(container: Element, elements: Sequence[Element]) -> Element:
@@ -45,6 +64,33 @@ def _within(element: Element, start: int, end: int) -> Iterator[Element]:
 
 
 @dataclass(frozen=True, slots=True)
+class Build:
+    """What tells siblings with the same tag and classes apart, beside the shape of their text."""
+
+    # The tags around its first character, or for a table row, those of its cells.
+    tags: tuple[str, ...]
+    # The words that it begins with, before a colon or the end of a line.
+    label: str
+
+    @classmethod
+    def of(cls, page: Page, element: Element) -> Self:
+        if element.tag == "tr":
+            tags = tuple(cell.tag for cell in element.children)
+        else:
+            tags = _markup_at(element, element.start)
+        label = _LABEL.match(page.text, element.start, element.end)
+        return cls(tags, label[0] if label else "")
+
+    def distance(self, other: "Build") -> float:
+        distance = 0.0
+        if self.tags != other.tags:
+            distance += OTHER_BUILD_COST
+        if self.label and self.label == other.label:
+            distance -= SAME_LABEL_GAIN
+        return distance
+
+
+@dataclass(frozen=True, slots=True)
 class Siblings:
     """A list in which each row is one child of the container, or a run: a child and those after it."""
 
@@ -56,19 +102,35 @@ class Siblings:
     looks: tuple[TextShape, ...] = ()
     # The other classes that its later elements with the same tag had.
     others: tuple[frozenset[str], ...] = ()
+    # One for each of the looks. Older layouts have none.
+    builds: tuple[Build, ...] = ()
+    # Whether each run begins with the first one's label, so that nothing else opens one.
+    is_labelled: bool = False
 
     @classmethod
     def like(cls, page: Page, container: Element, elements: Sequence[Element]) -> Self:
         first = elements[0]
         same_tag = [element for element in elements[1:] if element.tag == first.tag and has_text(element)]
-        twins = [element for element in same_tag if element.classes == first.classes]
-        shapes = [TextShape.of(page.text_of(element)) for element in [first, *twins]] if twins else []
-        others = dict.fromkeys(element.classes for element in same_tag if element.classes != first.classes)
-        return cls(path_to(container), PathStep.of(first), len(elements), tuple(shapes), tuple(others))
+        own = without_states(first.classes)
+        twins = [element for element in same_tag if without_states(element.classes) == own]
+        others = dict.fromkeys(element.classes for element in same_tag if element not in twins)
+        rule = cls(path_to(container), PathStep.of(first), len(elements), others=tuple(others))
+        if not twins:
+            return rule
+        looks = tuple(TextShape.of(page.text_of(element)) for element in [first, *twins])
+        builds = tuple(Build.of(page, element) for element in [first, *twins])
+        return replace(rule, looks=looks, builds=builds, is_labelled=_opens_with_label(page, rule, builds))
 
     @property
     def has_runs(self) -> bool:
         return self.length > 1
+
+    @property
+    def is_told_by_text(self) -> bool:
+        """Whether nothing but the shape of its text says where a run begins."""
+        if self.is_labelled or not self.looks:
+            return False
+        return not self.builds or any(build.tags == self.builds[0].tags for build in self.builds[1:])
 
     def rows(self, page: Page) -> Iterator[Element]:
         opens_row = self._opens_run if self.has_runs else self._is_item
@@ -98,9 +160,15 @@ class Siblings:
             return True
         if not has_text(child):
             return False
-        first, *later = self.looks
         shape = TextShape.of(page.text_of(child))
-        return shape.distance(first) <= min(map(shape.distance, later))
+        distances = [shape.distance(look) for look in self.looks]
+        if self.builds:
+            build = Build.of(page, child)
+            if self.is_labelled:
+                return build.label == self.builds[0].label
+            distances = [apart + build.distance(other) for apart, other in zip(distances, self.builds, strict=True)]
+        first, *later = distances
+        return first <= min(later)
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,7 +227,25 @@ class Lines:
 
 
 # How a list on a page falls apart into rows.
-ListRule = Siblings | Lines
+ListRule = Siblings | Lines | Columns
+
+
+def is_same_list(one: ListRule, other: ListRule) -> bool:
+    """Tell whether two rules cut the same containers at the same kind of element."""
+    if not (isinstance(one, Siblings) and isinstance(other, Siblings)) or one.looks or other.looks:
+        return one == other
+    ways = [[(step.tag, without_states(step.classes)) for step in (*rule.path, rule.first)] for rule in (one, other)]
+    return ways[0] == ways[1] and one.has_runs == other.has_runs
+
+
+def _opens_with_label(page: Page, rule: Siblings, builds: Sequence[Build]) -> bool:
+    """Tell whether each sibling of a run has a label of its own, and the first recurs as often as any."""
+    labels = [build.label for build in builds]
+    if not all(labels) or len(set(labels)) < len(labels):
+        return False
+    children = [child for container in follow(page.root, rule.path) for child in own_children(container)]
+    counts = Counter(Build.of(page, child).label for child in children if child.tag == rule.first.tag)
+    return counts[labels[0]] >= max(2, *(counts[label] for label in labels))
 
 
 def lines_of(page: Page, element: Element) -> Iterator[tuple[int, int]]:

@@ -8,16 +8,20 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Self
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import column_span
 from crawlers.patterns.tokens import DIGIT, kinds, outline
 
+# The tag of a row, which is an element of our own making.
+ROW_TAG = "#row"
 # Sets of classes that overlap this much are akin.
 AKIN_LIKENESS = 0.5
 # The "is" of "is-film" and "is-talk".
 SHORTEST_STEM = 2
+LEAST_STRIPED = 3
 
 # How much of a text gives its shape, and how many kinds of token are its opening.
 SHAPED_LENGTH = 80
@@ -31,6 +35,14 @@ OTHER_OPENING_COST = 0.3
 LENGTH_SMOOTHING = 4
 
 _NUMBER = re.compile(r"\d+")
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+# What says where an element stands or how it is shown at the moment, and not what it is.
+_STATE_WORDS = frozenset((
+    "odd", "even", "alt", "alternate", "stripe", "striped", "zebra", "first", "last", "active", "current", "selected",
+    "open", "collapsed", "today", "weekend", "highlight", "highlighted", "clearfix",
+))  # fmt: skip
+# With one of these, as in "is-active" or "row-odd", a class is still nothing but a state. "first-name" is not.
+_FILLER_WORDS = frozenset(("is", "row", "tr", "item", "line", "bg", "child", "views"))
 _ASIDE_CLASS = re.compile(r"side|aside|nav|menu|foot|related|popular|promo|widget|banner")
 
 # An element's tag and classes.
@@ -111,8 +123,37 @@ def follow(root: Element, path: Iterable[PathStep]) -> list[Element]:
     """Give every element that a path may lead to."""
     elements = [root]
     for step in path:
-        elements = [child for parent in elements for child in own_children(parent) if step.admits_list(child)]
+        elements = [child for parent in elements for child in _admitted(parent, step)]
     return elements
+
+
+def _admitted(parent: Element, step: PathStep) -> list[Element]:
+    """Give the children that a step admits, and any that alternate with them as stripes do."""
+    same_tag = [child for child in own_children(parent) if child.tag == step.tag and has_text(child)]
+    is_admitted = list(map(step.admits_list, same_tag))
+    if len(same_tag) >= LEAST_STRIPED and all(one != other for one, other in pairwise(is_admitted)):
+        others = {child.classes for child, admitted in zip(same_tag, is_admitted, strict=True) if not admitted}
+        if len(others) == 1 and not _names_aside(*others) and same_tag[0].column is None:
+            return same_tag
+    return [child for child in own_children(parent) if step.admits_list(child)]
+
+
+def words_in(name: str) -> list[str]:
+    """Split a class or an id such as "viewsRow-odd" into its words."""
+    return [word.lower() for word in _WORD_BREAK.split(name) if word]
+
+
+def names_state(name: str) -> bool:
+    return not _STATE_WORDS.isdisjoint(words_in(name))
+
+
+@lru_cache(maxsize=4096)
+def without_states(classes: frozenset[str]) -> frozenset[str]:
+    return frozenset(name for name in classes if not _is_only_state(name))
+
+
+def _is_only_state(name: str) -> bool:
+    return names_state(name) and _STATE_WORDS.union(_FILLER_WORDS).issuperset(words_in(name))
 
 
 def _id_without_numbers(element: Element) -> str:
@@ -135,8 +176,10 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
 @lru_cache(maxsize=4096)
 def are_akin(one: frozenset[str], other: frozenset[str]) -> bool:
     """Tell whether two sets of classes differ only in a state ("odd", "sold-out") or a kind ("is-film", "is-talk")."""
+    if without_states(one) == without_states(other):
+        return True
     if not one or not other:
-        return one == other
+        return False
     if one <= other or other <= one or likeness(one, other) >= AKIN_LIKENESS:
         return True
     have_common_ground = bool(one & other) or len(one) == len(other) == 1

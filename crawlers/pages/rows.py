@@ -62,11 +62,13 @@ class FoundRow:
         return Mark(mark.field, part, *self.text_at(page, self.spots[part]).from_page(mark.start, mark.end))
 
     def on_page(self, page: Page, marks: Iterable[Mark]) -> list[Mark]:
-        """Turn marks in its cells into places in the page's text."""
-        placed = []
+        """Turn marks in its cells into places in the page's text. A text that two fields share is marked once."""
+        placed: list[Mark] = []
         for mark in marks:
             cell = self.text_at(page, self.spots[mark.part])
-            placed.append(Mark(mark.field, PAGE, *cell.to_page(mark.start, mark.end)))
+            moved = Mark(mark.field, PAGE, *cell.to_page(mark.start, mark.end))
+            if self.spots[mark.part].spanned is None or not any(map(moved.overlaps, placed)):
+                placed.append(moved)
         return placed
 
 

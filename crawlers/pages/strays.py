@@ -10,9 +10,10 @@ from itertools import islice
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
+from crawlers.pages.columns import Columns
 from crawlers.pages.links import addresses_in
-from crawlers.pages.lists import ROW_TAG, ListRule, Siblings, row_of
-from crawlers.pages.markup import follow, has_text, kind_of, own_children
+from crawlers.pages.lists import ListRule, Siblings, row_of
+from crawlers.pages.markup import ROW_TAG, follow, has_text, kind_of, own_children
 from crawlers.pages.neighbours import HEADING_TAGS, MANY_PIECES, USUAL_COUNT, Neighbours, count_pieces, is_card
 
 # How many signs of a record of its own the end of a run must show to be cut off.
@@ -40,9 +41,13 @@ class _Taken:
 
 def find_strays(page: Page, rule: ListRule, rows: Sequence[Element], heading_starts: Sequence[int]) -> list[Element]:
     """Find the strays of one list. `rows` has all that were found on the page, in order."""
+    if isinstance(rule, Columns):
+        # Each column is one of its rows.
+        return []
     containers = follow(page.root, rule.path)
     with_rows = {row.parent for row in rows}.intersection(containers)
     parents_of_lists = {container.parent for container in with_rows if container}
+    around_lists = _around_all(page, [container for container in containers if container in with_rows])
     neighbours = Neighbours(page, rule, [row for row in rows if row.parent in with_rows])
     taken = _Taken(rows, heading_starts)
 
@@ -51,7 +56,7 @@ def find_strays(page: Page, rule: ListRule, rows: Sequence[Element], heading_sta
     for container in containers:
         if container in with_rows:
             pictured += _find_pictured(container, neighbours, taken)
-        elif not _is_list_without_rows(container, rule, parents_of_lists):
+        elif not _is_list_without_rows(container, rule, parents_of_lists, around_lists):
             continue
         gaps += [list(_split_into_rows(container, gap, rule)) for gap in _gaps(container, taken)]
 
@@ -87,11 +92,23 @@ def find_stray_starts(neighbours: Neighbours, row: Element) -> Iterator[int]:
             yield number
 
 
-def _is_list_without_rows(container: Element, rule: ListRule, parents_of_lists: set[Element | None]) -> bool:
-    """Tell whether it has just the marked container's classes, and a name or a place beside a list with rows."""
+def _around_all(page: Page, lists: Sequence[Element]) -> Element | None:
+    """Give the element that holds a page's lists, if there are several and they have one to themselves."""
+    if len(lists) < 2:
+        return None
+    around = page.around(lists[0].start, lists[-1].end)
+    return None if around.tag == "body" else around
+
+
+def _is_list_without_rows(
+    container: Element, rule: ListRule, parents_of_lists: set[Element | None], around_lists: Element | None
+) -> bool:
+    """Tell whether it has just the marked container's classes, and a name or a place among the lists with rows."""
     if not rule.path or container.classes != rule.path[-1].classes:
         return False
-    return bool(container.classes or container.get("id")) or container.parent in parents_of_lists
+    if container.classes or container.get("id") or container.parent in parents_of_lists:
+        return True
+    return any(element is around_lists for element in container.ancestors())
 
 
 def _gaps(container: Element, taken: _Taken) -> Iterator[list[Element]]:

@@ -14,7 +14,6 @@ NAMES = """<div class=clubs><p class=club>{1:name|Old Town Judo Club}</p><p clas
     <p class=club>{3:name|Friends of the River}</p>%s</div>"""
 RUNS = """<main><h3>{1:title|Judo}</h3><p class=when>{1:date|3 May 2027}</p><h3>{2:title|Chess}</h3><p class=when>{2:date|9 May 2027}</p>
     <h3>{3:title|Walk}</h3><p class=when>{3:date|14 May 2027}</p>%s</main>"""
-DAYS = "<section><h2>{1:date|3 May 2027}</h2><div><b>{1:title|Judo}</b> <i>{1:place|Gym}</i></div></section>%s"
 PROSE = "All are welcome, and there is no need to book. Please come early, since the doors close when we begin. " * 3
 ITEMS = "<ul class=events><li><b>{1:title|Judo}</b> <i>{1:place|Gym}</i><li><b>{2:title|Chess}</b> <i>{2:place|Library}</i></ul>"
 
@@ -153,7 +152,6 @@ PAGES = {
     "a look-alike more than the marked row had is no record": ("1", 0, f"""
         <section><h2>{{1:date|3 May 2027}}</h2><p>{{1:title|Judo night}}<p>19:00 - 21:00. {PROSE}</section>
         <section><h2>{{2:date|9 May 2027}}</h2><p>{{2:title|Chess night}}<p>18:30 - 22:00. {PROSE}<p>Sold out</section>"""),
-    "a second record with a link and one field": ("1", 0, DAYS % "<section><h2>{23:date|9 May 2027}</h2><div><b>{2:title|Chess}</b> <i>{2:place|Library}</i></div><div><b>{3:title|Quiz}</b> <a href=/quiz>More</a></div></section>"),
     "a second record is marked": ("13", 0, """<main><h2>{1:date|3 May 2027}</h2><p><a href=1>{1:title|Judo}</a></p>
         <h2>{23:date|9 May 2027}</h2><p><a href=2>{2:title|Chess}</a></p><p><a href=3>{3:title|Quiz}</a></p>
         <h2>{45:date|14 May 2027}</h2><p><a href=4>{4:title|Walk}</a></p><p><a href=5>{5:title|Gala}</a></p></main>"""),

@@ -86,6 +86,14 @@ def test_a_second_show_may_lack_a_field(name, classes):
     assert shows_in(stored(layout).extract(read(body))) == [*SHOWS[:3], (*LATE[:3], None), *SHOWS[3:]]
 
 
+def test_a_second_show_with_one_field_needs_a_link():
+    layout = LAYOUTS["sections"]
+    late = '<div class="show"><a href="/shows/owls">Night Owls</a></div>'
+    body = markup(layout, SHOWS).replace("Foyer</i></div>", f"Foyer</i></div>{late}")
+    result = stored(layout, ("date", "title", "location")).extract(read(body))
+    assert [record.text["title"] for record in result.records] == [show[2] for show in (*SHOWS[:3], LATE, *SHOWS[3:])]
+
+
 def test_a_note_in_the_markup_of_a_show_is_no_record():
     layout = LAYOUTS["sections"]
     note = '<div class="show"><span>Doors open an hour earlier</span></div>'

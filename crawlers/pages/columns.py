@@ -1,0 +1,267 @@
+"""Tables with a record in each column, timetables with one in each cell, and grids of boxes that are laid out so.
+
+Such a record's cells do not follow each other in the page's text. They are gathered in a table row of our own making,
+in which each line of the table is a column, so that cells are found in it as in any other. The row's place is that of
+one of its cells.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import NamedTuple, Self
+
+from crawlers.formats import Element, Page
+from crawlers.formats.html.parsing import column_span
+from crawlers.pages.markup import ROW_TAG, PathStep, TextShape, follow, has_text, kind_of, own_children, path_to
+from crawlers.patterns.marks import Mark
+
+LEAST_COLUMNS = 3
+MOST_COLUMNS = 200
+# The cells along a line are one field if their shapes are on average this near. Boxes, being no table, need more.
+MOST_DISTANCE_ALONG = 1.0
+MOST_DISTANCE_OF_BOXES = 0.6
+# With one marked line, the cells below the marked one must be this much further from it than those beside it.
+CLEAR_LEAD = 0.3
+COMPARED_CELLS = 8
+
+# One line of a grid: its cells by column. A cell that spans columns is in each.
+_Line = dict[int, Element]
+
+
+class _MarkedCell(NamedTuple):
+    line: int
+    column: int
+    element: Element
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """A list in which each row is a column of a grid. In a timetable it is one cell, with its two heads."""
+
+    path: tuple[PathStep, ...]
+    # The text of each line's first cell. Empty if the first column is a record too.
+    labels: tuple[str, ...]
+    # The line whose cell is a row's place: the last marked one.
+    last_line: int
+    is_timetable: bool = False
+
+    has_runs = False
+
+    @classmethod
+    def around(cls, page: Page, marks: Sequence[Mark]) -> tuple[Element, Self] | None:
+        """Give the row and the rule, if the marks stand below each other in a grid whose columns are alike."""
+        for cell in page.around(marks[-1].start, marks[-1].end).ancestors():
+            grid = _grid_around(cell)
+            rule = grid and cls._like(page, grid, cell, marks)
+            if grid and rule:
+                rows = [row for row in rule._rows_in(page, grid) if (row.start, row.end) == (cell.start, cell.end)]
+                if rows:
+                    return rows[0], rule
+        return None
+
+    @classmethod
+    def _like(cls, page: Page, grid: Element, last: Element, marks: Sequence[Mark]) -> Self | None:
+        if _has_marks_beside(last, marks) or (last.column is None and marks[0].start >= _start_of_line(last)):
+            return None
+        lines = _lines_of(grid)
+        *earlier, own = marked = _find_marked_cells(lines, [mark for mark in marks if mark.start >= grid.start])
+        head = [cell for cell in earlier if cell.line == own.line]
+        above = [cell for cell in earlier if cell.line != own.line]
+        if own.element is not last or any(lines[cell.line].get(own.column) is not cell.element for cell in above):
+            return None
+        labels = tuple(_text_at(page, line, 0) for line in lines)
+        rule = cls(path_to(grid), labels, own.line)
+
+        has_column_head = [cell.line for cell in above] == [0] and own.column > 0 and last.column is not None
+        if has_column_head and (head or _are_times(labels[1:])):
+            return replace(rule, is_timetable=True) if _are_peers(page, lines, above, MOST_DISTANCE_ALONG) else None
+        if head or not _has_records_in_columns(page, lines, marked):
+            return None
+        if own.column == 0 or _has_record_first(page, lines, marked):
+            return replace(rule, labels=())
+        return rule
+
+    def rows(self, page: Page) -> Iterator[Element]:
+        # What cells find in a row is remembered by its elements, so these must stay the same.
+        if self not in page.derived:
+            rows = [row for grid in follow(page.root, self.path) for row in self._rows_in(page, grid)]
+            page.derived[self] = sorted(rows, key=lambda row: row.start)
+        yield from page.derived[self]
+
+    def is_familiar(self, row: Element) -> bool:
+        return True
+
+    def _rows_in(self, page: Page, grid: Element) -> Iterator[Element]:
+        lines = _lines_of(grid)
+        if self.is_timetable:
+            yield from _timetable_rows(grid, lines)
+            return
+        for block in self._numbered_blocks(page, lines):
+            columns = sorted({column for line in block.values() for column in line})
+            for column in columns[1:] if self.labels else columns:
+                cells = {number: line[column] for number, line in block.items() if column in line}
+                own = [number for number in cells if _begins_at(block[number], column)]
+                if own:
+                    place = max(own, key=lambda number: (number <= self.last_line, -abs(number - self.last_line)))
+                    yield _gather(grid, cells, cells[place])
+
+    def _numbered_blocks(self, page: Page, lines: list[_Line]) -> list[dict[int, _Line]]:
+        """Number the lines by their labels, as the marked ones were. Where the first recurs, new records begin."""
+        labels = [_text_at(page, line, 0) for line in lines]
+        known = set(filter(None, self.labels))
+        if known.isdisjoint(labels):
+            return [dict(enumerate(lines))] if not self.labels or len(lines) == len(self.labels) else []
+        numbers = {label: number for number, label in reversed(list(enumerate(self.labels)))}
+        gone = known.difference(labels)
+        blocks: list[dict[int, _Line]] = []
+        for position, (label, line) in enumerate(zip(labels, lines, strict=True)):
+            number = numbers.get(label, len(self.labels) + position)
+            if label not in numbers and position < len(self.labels) and self.labels[position] in gone:
+                number = position
+            if not blocks or (label and label == labels[0]):
+                blocks.append({})
+            if number in blocks[-1]:
+                number = len(self.labels) + position
+            blocks[-1][number] = line
+        return blocks
+
+
+def _grid_around(cell: Element) -> Element | None:
+    """Give the table of a cell, or the element in which a box is one of several in one of several lines."""
+    line = cell.parent
+    if line is None or line.parent is None or len(line.children) < LEAST_COLUMNS:
+        return None
+    if cell.column is not None:
+        return line.parent.parent
+    if cell.tag == "tr" or len(line.parent.children) < 2:
+        return None
+    return line.parent
+
+
+def _start_of_line(cell: Element) -> int:
+    assert cell.parent
+    return cell.parent.start
+
+
+def _has_marks_beside(cell: Element, marks: Sequence[Mark]) -> bool:
+    """Tell whether its line has a mark in another cell than the first, as the row of an ordinary table does."""
+    assert cell.parent
+    return any(cell.parent.children[0].end <= mark.start < cell.start for mark in marks)
+
+
+def _lines_of(grid: Element) -> list[_Line]:
+    if grid.tag != "table":
+        return [dict(enumerate(line.children[:MOST_COLUMNS])) for line in grid.children if has_text(line)]
+    lines = []
+    for section in grid.children:
+        for row in own_children(section):
+            if row.tag == "tr" and row.children:
+                lines.append({column: cell for cell in row.children for column in _columns_of(cell)})
+    return lines
+
+
+def _columns_of(cell: Element) -> range:
+    first = cell.column or 0
+    return range(first, min(first + column_span(cell), MOST_COLUMNS))
+
+
+def _begins_at(line: _Line, column: int) -> bool:
+    """Tell whether a line has a cell with text that is this column's own, and no earlier one's."""
+    return column in line and has_text(line[column]) and line.get(column - 1) is not line[column]
+
+
+def _text_at(page: Page, line: _Line, column: int) -> str:
+    return page.text_of(line[column]) if column in line else ""
+
+
+def _find_marked_cells(lines: list[_Line], marks: Sequence[Mark]) -> list[_MarkedCell]:
+    found: dict[Element, _MarkedCell] = {}
+    for number, line in enumerate(lines):
+        for column, cell in line.items():
+            if cell not in found and any(cell.start <= mark.start < cell.end for mark in marks):
+                found[cell] = _MarkedCell(number, column, cell)
+    return list(found.values())
+
+
+def _has_records_in_columns(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
+    """Tell whether the marked cells are more like those beside them than like those where the next record would be."""
+    own = marked[-1]
+    is_table = own.element.column is not None
+    if not _are_peers(page, lines, marked, MOST_DISTANCE_ALONG if is_table else MOST_DISTANCE_OF_BOXES):
+        return False
+    along = fmean(_distance(page, cell, _peers(lines, cell)) for cell in marked)
+    if len(marked) == 1:
+        others = [line[own.column] for line in lines if own.column in line and line[own.column] is not own.element]
+        return _has_heads_of_lines(lines, own) and _distance(page, own, others) > along + CLEAR_LEAD
+    if not is_table and any(kind_of(peer) != kind_of(cell.element) for cell in marked for peer in _peers(lines, cell)):
+        return False
+    height = own.line - marked[0].line + 1
+    labels = [_text_at(page, line, 0) for line in lines]
+    if own.line + height >= len(lines) or labels[marked[0].line] in labels[own.line + 1 :]:
+        return True
+    below = [lines[cell.line + height].get(cell.column) for cell in marked]
+    return along < fmean(
+        _distance(page, cell, [other] if other else []) for cell, other in zip(marked, below, strict=True)
+    )
+
+
+def _has_heads_of_lines(lines: list[_Line], own: _MarkedCell) -> bool:
+    """Tell whether the lines begin with header cells, and the columns do not, unless with the marked one."""
+    has_column_head = own.line > 0 and all(cell.tag == "th" for cell in lines[0].values() if has_text(cell))
+    return not has_column_head and own.column > 0 and all(0 in line and line[0].tag == "th" for line in lines[1:])
+
+
+def _are_peers(page: Page, lines: list[_Line], marked: list[_MarkedCell], most_distance: float) -> bool:
+    return fmean(_distance(page, cell, _peers(lines, cell)) for cell in marked) < most_distance
+
+
+def _peers(lines: list[_Line], cell: _MarkedCell) -> list[Element]:
+    line = lines[cell.line]
+    return [
+        other for column, other in line.items() if column and _begins_at(line, column) and other is not cell.element
+    ]
+
+
+def _distance(page: Page, cell: _MarkedCell, others: Sequence[Element]) -> float:
+    """Give the mean distance between the shapes of a cell and the others. Without any, it is very far."""
+    shape = TextShape.of(page.text_of(cell.element))
+    compared = [page.text_of(other) for other in others if has_text(other)][:COMPARED_CELLS]
+    if not compared:
+        return 2 * MOST_DISTANCE_ALONG
+    return fmean(shape.distance(TextShape.of(text)) for text in compared)
+
+
+def _has_record_first(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
+    """Tell whether the first column is marked up like the marked one and has numbers where that does. Labels do not."""
+    pairs = [(lines[cell.line].get(0), cell.element) for cell in marked]
+    if any(first is None or kind_of(first) != kind_of(cell) for first, cell in pairs):
+        return False
+    numbered = [first for first, cell in pairs if first and _has_digit(page.text_of(cell))]
+    return bool(numbered) and all(_has_digit(page.text_of(first)) for first in numbered)
+
+
+def _are_times(labels: Sequence[str]) -> bool:
+    """Tell whether the lines are headed by times or days, and not by the names of fields."""
+    return len(labels) > 1 and all(map(_has_digit, labels))
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
+def _timetable_rows(grid: Element, lines: list[_Line]) -> Iterator[Element]:
+    """Give a row for each cell with words. One that spans lines or columns is a record once, where it begins."""
+    seen = set()
+    for line in lines[1:]:
+        for column, cell in line.items():
+            if column and cell not in seen and has_text(cell) and column in lines[0] and 0 in line:
+                seen.add(cell)
+                yield _gather(grid, {0: lines[0][column], 1: line[0], 2: cell}, cell)
+
+
+def _gather(grid: Element, cells: dict[int, Element], place: Element) -> Element:
+    line = Element("tr", {}, grid, start=place.start, end=place.end)
+    for number, cell in cells.items():
+        attributes = {name: value for name, value in cell.attributes.items() if name != "colspan"}
+        line.children.append(replace(cell, attributes=attributes, parent=line, column=number))
+    return Element(ROW_TAG, {}, grid, start=place.start, end=place.end, children=[line])
