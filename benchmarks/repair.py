@@ -16,7 +16,7 @@ from benchmarks import redesigns
 from benchmarks.cases import Case, load_cases
 from benchmarks.scratch import databases
 from crawlers.facts import letters
-from crawlers.patterns.marks import resolve_examples, resolve_page_examples
+from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from tests.support.server import SourceServer
 
 MARKED = 5

@@ -27,9 +27,8 @@ from crawlers.patterns.marks import (
     check_example_count,
     check_field_name,
     quote,
-    resolve_examples,
-    resolve_page_examples,
 )
+from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from crawlers.rules import Rule, check_rules, parse_rules
 from crawlers.rules.kinds import fields_set
 from crawlers.values import TYPES, parse_column

@@ -24,7 +24,8 @@ from crawlers.attributes.traits import (
 )
 from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue, is_attribute
-from crawlers.patterns.marks import Example, on_link
+from crawlers.patterns.marks import Example
+from crawlers.patterns.quotes import on_link
 
 MOST_EVIDENCE_ROWS = 120
 MOST_CONTRASTS = 40

@@ -276,6 +276,8 @@ class Cell:
         if not unseen.has_looks(page, row, spots[0]):
             return spots
         if self.reads == unseen.CURRENT:
+            if unseen.is_spare_value(page, row):
+                return []
             spots = [spot for spot in spots if not unseen.is_hidden(page, row, spot)]
         spots = [spot.moved_to(unseen.seen_part(page, spot.start, spot.end)) for spot in spots]
         current = [spot for spot in spots if not unseen.is_struck(page, row, spot)]

@@ -9,9 +9,17 @@ from collections.abc import Collection, Iterator
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
-from crawlers.pages.markup import language_of
-from crawlers.visible.struck import LONGEST_VALUE, NUMBER, PRICE, has_like_value, is_notice, value_kinds
-from crawlers.visible.text import Place, Stretch, has_text_beside, hidden_in, visible_text, visible_text_of
+from crawlers.pages.markup import language_of, length_of
+from crawlers.visible.struck import LONGEST_VALUE, NUMBER, PRICE, has_like_value, is_notice, is_one_value, value_kinds
+from crawlers.visible.text import (
+    Place,
+    Stretch,
+    has_text_beside,
+    hidden_in,
+    searchable_text,
+    visible_text,
+    visible_text_of,
+)
 
 # What a cell reads. The names are stored.
 CURRENT = "current"
@@ -63,14 +71,23 @@ def is_struck(page: Page, row: Element, stretch: Stretch) -> bool:
     return _is_covered(page, stretch, unseen)
 
 
+def is_spare_value(page: Page, row: Element) -> bool:
+    """Tell whether what was taken for a row is only a value that is hidden or replaced within its line."""
+    if length_of(row) > LONGEST_VALUE or "\n" in page.text_of(row):
+        return False
+    start, end = searchable_text(page).from_page(row.start, row.end)
+    return start == end and is_one_value(page.text_of(row), language_of(page))
+
+
 def is_mostly_struck(page: Page, row: Element) -> bool:
     """Tell whether words are struck out in it, and not just a value: then the record as a whole is off."""
-    language = language_of(page)
-    for element in _struck_in(page, row.start, row.end):
-        text = visible_text_of(page, element)
-        if not value_kinds(text, language) and any(map(str.isalpha, text)):
-            return 2 * sum(one.end - one.start for one in _struck_in(page, row.start, row.end)) > row.end - row.start
-    return False
+    struck = _struck_in(page, row.start, row.end)
+    if 2 * sum(map(length_of, struck)) <= length_of(row):
+        return False
+    lines = [line for element in struck for line in visible_text_of(page, element).split("\n")]
+    return any(not value_kinds(line, language_of(page)) for line in lines) or not has_text_beside(
+        page, row.start, row.end, struck
+    )
 
 
 def seen_part(page: Page, start: int, end: int) -> Place:

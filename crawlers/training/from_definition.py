@@ -13,7 +13,8 @@ from crawlers.formats.schema_org.reader import has_records_in_blocks
 from crawlers.learning import place_on_page, with_link_quotes
 from crawlers.pages import next_link
 from crawlers.pages.next_link import NextLink
-from crawlers.patterns.marks import Example, MarkError, check_field_name, resolve_examples
+from crawlers.patterns.marks import Example, MarkError, check_field_name
+from crawlers.patterns.quotes import resolve_examples
 from crawlers.serialization import from_data
 from crawlers.training.extractors import extractor_of
 from crawlers.training.storage import sample_from_data

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from crawlers.formats import Row
-from crawlers.patterns.marks import Mark, MarkError, resolve_examples, resolve_page_examples, text_part_of
+from crawlers.patterns.marks import Mark, MarkError, text_part_of
+from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from crawlers.rules import rules_to_data
 from crawlers.serialization import to_data
 from crawlers.training.storage import sample_to_data

@@ -23,7 +23,8 @@ _FRACTION_NAME = re.compile(r"cent|decimal|fraction")
 _NUMBER_BEFORE = re.compile(r"(\d(?:[\d.,'’ ]*\d)?) ?\Z")
 _TWO_DIGITS = re.compile(r"(\d\d)(?: ?\D{1,4})?")
 _POWER = re.compile(r"[-−+]?\d{1,3}[-−+]?")
-_POWER_OF_TEN = re.compile(r"(?:\d ?[x×·*] ?|(?<![\d.,]))10\Z")
+_TIMES_TEN = re.compile(r"\d ?[x×·*] ?10\Z")
+_BARE_TEN = re.compile(r"(?<![\d.,])10\Z")
 _WORD_BEFORE = re.compile(r"[^\W\d_]+\Z")
 _ROMAN_NUMBER = re.compile(r"[IVXLC]+")
 _FUEL_PRICE = re.compile(r"(?<![\d.,])\d[.,]\d\d\Z")
@@ -72,8 +73,8 @@ def read_raised(page: Page, element: Element) -> list[Change]:
     if _is_named_note(element):
         return left_out
     number = _NUMBER_BEFORE.search(before)
-    if number and _TWO_DIGITS.fullmatch(sign) and not _is_power_of_ten(before):
-        if sign.isdecimal() and not _is_money(page, element) and _notes_of(page).has(sign):
+    if number and _TWO_DIGITS.fullmatch(sign) and not _TIMES_TEN.search(before):
+        if sign.isdecimal() and not _is_money(page, element) and page.derive(_Notes).has(sign):
             return left_out
         return _join_fraction(page, element, number)
     # Such a class names a part of a price, which need not be raised at all.
@@ -111,19 +112,19 @@ def _read_digits(page: Page, element: Element, before: str) -> list[Change]:
     sign = page.text_of(element)
     left_out = [Change(element.start, element.end)]
     power = [Change(element.start, element.end, sign.translate(_SUPERSCRIPTS))]
+    # In "24,⁹⁵" and "20h³⁰" the page has written the mark itself.
+    if re.search(r"\d ?[.,:h€]\Z", before) and len(sign) == 2:
+        return []
     word = _WORD_BEFORE.search(before)
     if word:
         is_symbol = len(word[0]) <= _LONGEST_SYMBOL and not _CURRENCY_WORD.fullmatch(word[0])
         is_in_word = _line_after(page, element)[:1].isalpha()
         is_spaced_script = unicodedata.east_asian_width(word[0][-1]) != "W"
         return power if (is_symbol or is_in_word) and is_spaced_script else left_out
-    if sign == "9" and _FUEL_PRICE.search(before) and not _notes_of(page).has(sign):
+    if sign == "9" and _FUEL_PRICE.search(before) and not page.derive(_Notes).has(sign):
         return []
-    if _POWER_OF_TEN.search(before) and (_is_power_of_ten(before) or not _may_be_note(page, sign)):
+    if _TIMES_TEN.search(before) or (_BARE_TEN.search(before) and not _may_be_note(page, sign)):
         return power
-    # In "24,⁹⁵" the page has written the mark itself.
-    if re.search(r"\d[.,:h€]\Z", before) and len(sign) == 2:
-        return []
     # The numerator of a fraction, or an amount after its currency.
     if _line_after(page, element).startswith(("/", "⁄")):
         return [Change(element.start, element.start, " ")] if before[-1].isdecimal() else []
@@ -133,13 +134,8 @@ def _read_digits(page: Page, element: Element, before: str) -> list[Change]:
 
 
 def _may_be_note(page: Page, sign: str) -> bool:
-    return sign.isdecimal() and _notes_of(page).has(sign)
-
-
-def _is_power_of_ten(before: str) -> bool:
-    """Tell whether the ten is a factor, as in 3 × 10⁸."""
-    found = _POWER_OF_TEN.search(before)
-    return bool(found and found[0] != "10")
+    """Nobody writes ten or a hundred as a power."""
+    return sign in ("1", "2") or (sign.isdecimal() and page.derive(_Notes).has(sign))
 
 
 def _is_named_note(element: Element) -> bool:
@@ -208,7 +204,3 @@ def _line_before(page: Page, element: Element) -> str:
 
 def _line_after(page: Page, element: Element) -> str:
     return page.text[element.end : element.end + _REACH].partition("\n")[0]
-
-
-def _notes_of(page: Page) -> _Notes:
-    return page.derive(_Notes)

@@ -6,14 +6,14 @@ A price or a date that has a successor is out of date. One without is still what
 import re
 from functools import lru_cache
 
-from crawlers.values import find_values
+from crawlers.values import find_values, fits
 
 # A value is short, and so is what stands between it and its successor.
 LONGEST_VALUE = 80
 NUMBER = "number"
 PRICE = "price"
 
-_NOTICE = re.compile(r"cancel|postpon|sold ?out|abgesagt", re.IGNORECASE)
+_NOTICE = re.compile(r"cancel|postpon|sold ?out|abgesagt|ausverkauft", re.IGNORECASE)
 _WORD_FOLLOWS = re.compile(r"[\s→⇒➔>]*+[^\W\d_]")
 _WORD_PRECEDES = re.compile(r"[^\W\d_]\s*+\Z")
 _FEW_LETTERS = re.compile(r"\W*+(?:[^\W\d_]{0,4}\W*+)(?:\d++\W*+)++(?:[^\W\d_]{0,4}\W*+)")
@@ -53,6 +53,10 @@ def value_kinds(text: str, language: str | None) -> frozenset[str]:
     if not kinds and _FEW_LETTERS.fullmatch(text):
         return frozenset([NUMBER])
     return kinds
+
+
+def is_one_value(text: str, language: str | None) -> bool:
+    return bool(_FEW_LETTERS.fullmatch(text)) or any(fits(text, kind, language) for kind in value_kinds(text, language))
 
 
 def is_notice(text: str) -> bool:

@@ -1,5 +1,6 @@
 """The text that a visitor sees in a stretch of a page, with the way back to places in the page's flattened text."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -16,6 +17,7 @@ Place = tuple[int, int]
 
 _UNSEEN = (Look.HIDDEN, Look.READING)
 _MOST_INLINE_LEVELS = 8
+_ARROW = re.compile(r" ?(?:[→⇒➔]|->|>)")
 
 
 class Stretch(Protocol):
@@ -117,6 +119,14 @@ def searchable_text(page: Page) -> VisibleText:
     return page.derive(_WholePage)
 
 
+def is_unseen(page: Page, stretch: Stretch) -> bool:
+    """Tell whether a stretch lies in what is hidden, folded away or struck out."""
+    appearance = appearance_of(page)
+    if not appearance.looks:
+        return False
+    return not appearance.looks_around(page.around(stretch.start, stretch.end)) <= {Look.RAISED, Look.MASKED}
+
+
 def hidden_in(page: Page, start: int, end: int) -> list[Element]:
     """Give the elements within a stretch that are not seen. None if that is all of it, as in a hidden row."""
     appearance = appearance_of(page)
@@ -175,7 +185,8 @@ def _replaced(page: Page, start: int, end: int, struck: list[Change], others: li
         if is_replaced(
             before, with_struck.text[own_start:own_end], current.text[place : place + LONGEST_VALUE], language
         ):
-            replaced.append(change)
+            arrow = _ARROW.match(page.text, change.end, end)
+            replaced.append(Change(change.start, arrow.end() if arrow else change.end))
     return replaced
 
 

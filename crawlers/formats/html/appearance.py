@@ -5,6 +5,7 @@ This stands beside the page's text, which has all of them alike. It is worked ou
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from enum import StrEnum
 from functools import cached_property
 from itertools import islice
@@ -35,6 +36,7 @@ _OFF = Switch(is_on=False)
 
 # A hidden block with this much text is no badge and no sort key.
 _SHORTEST_PASSAGE = 60
+_VARYING_SHARE = 0.75
 _PANEL_NAME = re.compile(
     r"accord[ie]on|akkordeon|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|panel|toggle|expand|spoiler"
     r"|drawer|(?<![a-z])(?:more|faq|answer|details?|wow)(?![a-z])|readmore|showmore|cloak"
@@ -49,12 +51,15 @@ class Appearance:
         self._root = page.root
         # The elements that have text and a look of their own, in the page's order. Those within them share it.
         self.looks: dict[Element, Look] = {}
+        # By tag and classes: the hidden blocks that nothing names as panels.
+        self._closed_blocks: dict[tuple[str, frozenset[str]], list[Element]] = defaultdict(list)
         rules = styles.rules_of(page)
         for element in page.root.descendants():
             if element.start < element.end:
                 look = self._judge(element, rules)
                 if look:
                     self.looks[element] = look
+        self._fold_varying_blocks(page)
         self._elements = sorted(self.looks, key=lambda element: element.start)
         self._starts = [element.start for element in self._elements]
 
@@ -90,7 +95,11 @@ class Appearance:
         if _is_never_seen(hints, switches):
             return Look.HIDDEN
         if _is_hidden_now(element, hints, switches, inline):
-            return Look.FOLDED if hints.is_shown_on_demand or self._is_panel(element) else Look.HIDDEN
+            if hints.is_shown_on_demand or self._is_panel(element):
+                return Look.FOLDED
+            if _may_be_panel(element):
+                self._closed_blocks[element.tag, element.classes].append(element)
+            return Look.HIDDEN
         by_tag = _LOOKS_OF_TAGS.get(element.tag)
         is_struck_by_name = Switch(hints.is_struck or by_tag is Look.STRUCK)
         # An old price that is not struck out is an old price still.
@@ -99,6 +108,13 @@ class Appearance:
         if hints.is_raised or switches.get(styles.SUPERSCRIPT, _OFF).is_on:
             return Look.RAISED
         return None if by_tag is Look.STRUCK else by_tag
+
+    def _fold_varying_blocks(self, page: Page) -> None:
+        """Hidden badges say the same in every row, whereas an accordion's panels each have words of their own."""
+        for blocks in self._closed_blocks.values():
+            wordings = {"".join(filter(str.isalpha, page.text_of(block))) for block in blocks}
+            if len(wordings) >= max(2, _VARYING_SHARE * len(blocks)):
+                self.looks.update(dict.fromkeys(blocks, Look.FOLDED))
 
     def _is_panel(self, element: Element) -> bool:
         """Tell whether an element that is hidden now is there to be opened."""
@@ -153,6 +169,14 @@ def _is_hidden_now(element: Element, hints: ClassHints, switches: Switches, inli
     if hints.is_shown_when_wide:
         return "hidden" in element.attributes
     return display.is_on or hints.is_hidden or "hidden" in element.attributes
+
+
+def _may_be_panel(element: Element) -> bool:
+    """A sort key stands in a table's cell, or before the text that it is for."""
+    parent = element.parent
+    if parent is None or element.tag not in BLOCKS or _BADGE_NAME.search(_names_of(element)):
+        return False
+    return element.start > parent.start and element.column is None and parent.column is None
 
 
 def _names_of(element: Element) -> str:

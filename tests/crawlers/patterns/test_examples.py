@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import crawlers
 from crawlers.learning import Options, learn_from_rows
-from crawlers.patterns.marks import Example, Mark, MarkError, resolve_examples
+from crawlers.patterns.marks import Example, Mark, MarkError
+from crawlers.patterns.quotes import resolve_examples
 
 
 def places(feed, marks, **example):
