@@ -9,7 +9,7 @@ from datetime import datetime
 from crawlers.exports.events import EventSpan
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_names import PLACES, TITLES, words_of
-from crawlers.rules.vocabulary import (
+from crawlers.notices.vocabulary import (
     CANCELLED_WORDS,
     HEDGE_WORDS,
     POSTPONED_WORDS,

@@ -5,8 +5,9 @@ from collections import defaultdict
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
+from crawlers.notices.finding import status_of_notice
 from crawlers.pages.markup import Kind, kind_of, language_of
-from crawlers.visible.struck import is_notice, value_kinds
+from crawlers.visible.struck import value_kinds
 
 LONGEST_BADGE = 40
 # What stands at the end of this many texts in the same markup has a place of its own in the rows.
@@ -74,7 +75,7 @@ def is_badge(page: Page, child: Element) -> bool:
     if _BADGE_NAME.search(names):
         return True
     words = page.text_of(child).strip("!*()[]¡ ").lower()
-    return not _STYLING_NAME.search(names) and bool(_BADGE_WORD.fullmatch(words) or is_notice(words))
+    return not _STYLING_NAME.search(names) and bool(_BADGE_WORD.fullmatch(words) or status_of_notice(words))
 
 
 def only_styles(element: Element) -> bool:

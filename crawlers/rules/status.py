@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from crawlers.field_names import PLACES, TITLES, words_of
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
-from crawlers.rules import vocabulary as words
-from crawlers.rules.notices import (
+from crawlers.notices import vocabulary as words
+from crawlers.notices.finding import (
     LONGEST_NOTICE,
     READ_LENGTH,
     STATUSES,
@@ -17,7 +17,7 @@ from crawlers.rules.notices import (
     status_of_notice,
     without_notices,
 )
-from crawlers.rules.vocabulary import folded
+from crawlers.notices.vocabulary import folded
 
 _STATUS_NAME = re.compile(words.STATUS_FIELD_WORDS)
 _TICKETS = re.compile(words.TICKET_WORDS)

@@ -6,6 +6,7 @@ A price or a date that has a successor is out of date. One without is still what
 import re
 from functools import lru_cache
 
+from crawlers.notices.finding import mentions_status
 from crawlers.values import find_values, fits
 
 # A value is short, and so is what stands between it and its successor.
@@ -13,7 +14,6 @@ LONGEST_VALUE = 80
 NUMBER = "number"
 PRICE = "price"
 
-_NOTICE = re.compile(r"cancel|postpon|sold ?out|abgesagt|ausverkauft", re.IGNORECASE)
 _WORD_FOLLOWS = re.compile(r"[\s→⇒➔>]*+[^\W\d_]")
 _WORD_PRECEDES = re.compile(r"[^\W\d_]\s*+\Z")
 _FEW_LETTERS = re.compile(r"\W*+(?:[^\W\d_]{0,4}\W*+)(?:\d++\W*+)++(?:[^\W\d_]{0,4}\W*+)")
@@ -61,4 +61,4 @@ def is_one_value(text: str, language: str | None) -> bool:
 
 def is_notice(text: str) -> bool:
     """Tell whether it says what has become of the struck thing, instead of replacing it."""
-    return _NOTICE.search(text) is not None
+    return mentions_status(text)

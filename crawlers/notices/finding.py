@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from crawlers.rules import vocabulary as words
-from crawlers.rules.vocabulary import folded
+from crawlers.notices import vocabulary as words
+from crawlers.notices.vocabulary import folded
 
 CANCELLED = "cancelled"
 POSTPONED = "postponed"
