@@ -11,8 +11,9 @@ from itertools import combinations
 
 from crawlers.formats import Page
 from crawlers.patterns.marks import Mark
-from crawlers.training.same_record import Verdict, are_twins, compare_marks
+from crawlers.training.same_record import Verdict, compare_marks
 from crawlers.training.training_set import Place, TrainingExample
+from crawlers.training.twins import are_twins
 
 # A click stays quick, however many records and fields are marked.
 MOST_COMPARED_RECORDS = 12
@@ -61,15 +62,19 @@ class Evidence:
     def was_guessed(self) -> bool:
         return any(guess.field == self.mark.field and guess.overlaps(self.mark) for guess in self.guesses)
 
+    @property
+    def is_within_row(self) -> bool:
+        """It is not, if the screen knew it only as the row's heading."""
+        return self.place is not None and self.place[0] <= self.mark.start <= self.place[1]
+
     def is_in_row_of(self, record: TrainingExample) -> bool:
         return record.is_about(record.marked_on, self.place)
 
     def is_row_proven_for(self, record: TrainingExample) -> bool:
         """Tell whether the rows were learned from this field beside the record's, and then found it in this row."""
-        if self.place is None or not self.place[0] <= self.mark.start < self.place[1]:
-            return False
         pair = record.marks[-1].field, self.mark.field
-        return self.was_guessed and (pair in self.known_orders or pair[::-1] in self.known_orders)
+        were_learned_together = pair in self.known_orders or pair[::-1] in self.known_orders
+        return were_learned_together and self.was_guessed and self.is_within_row
 
     def compare_with(self, other: Mark) -> Verdict:
         # The pieces of one value stand to each other as fields do.
@@ -98,12 +103,20 @@ def choose_records(evidence: Evidence, answers: Answers) -> Choice:
         elif verdict is Verdict.UNSURE:
             doubtful.append(record)
     if same:
-        below = [record for record in same if mark.start < record.marks[-1].start]
-        return Choice(below or same[:1])
+        return Choice(_best_of(evidence, same))
     # A record that is further away than one which the person has ruled out is no likelier.
     if doubtful and len(answers.apart) < MOST_OFFERED_RECORDS:
         return Choice(doubtful=doubtful[0])
     return Choice()
+
+
+def _best_of(evidence: Evidence, records: list[TrainingExample]) -> list[TrainingExample]:
+    """Take the record of the mark's row, else all that it is a heading of, else the nearest."""
+    in_row = [record for record in records if evidence.is_within_row and evidence.is_in_row_of(record)]
+    below = [record for record in records if evidence.mark.start < record.marks[-1].start]
+    if len(in_row) == 1:
+        return in_row
+    return below or records[:1]
 
 
 def name_of(record: TrainingExample) -> int:

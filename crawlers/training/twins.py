@@ -1,0 +1,220 @@
+"""Finds a mark's twins: the places of a page that are marked up like it, and so hold its field in other records.
+
+Where one markup serves several fields, their labels, their turn in a repeating pattern or their texts tell them apart.
+"""
+
+from itertools import pairwise
+
+from crawlers.formats import Element, Page
+from crawlers.formats.page import TextNode
+from crawlers.pages.markup import TextShape, are_akin, follow, has_text, kind_of, own_children, path_to
+from crawlers.patterns.marks import Mark
+from crawlers.patterns.tokens import DIGITS, mask_numbers
+
+# Where the markup says little, a twin's text is no further than this from the mark's.
+MOST_SHAPE_DISTANCE = 1.0
+# Elements with other classes are still alike if they have this many kinds of children in common.
+LEAST_SHARED_KINDS = 2
+# If this share of like places have a link or a style around their text, the others hold the same field without it.
+STYLED_SHARE = 0.6
+
+LONGEST_LABEL = 40
+# Places of which this share read alike hold one field, whatever words stand before them.
+ONE_FIELD_SHARE = 0.8
+
+# Like elements take turns if this share of those around one resemble the element that comes a fixed number later.
+REGULAR_SHARE = 0.9
+LONGEST_TURN = 8
+LEAST_TURNS = 3
+COMPARED_NEIGHBOURS = 24
+
+TITLE_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary", "caption"))
+_TELLING_TAGS = TITLE_TAGS | {"a", "time", "address"}
+_STYLE_TAGS = frozenset(("a", "b", "em", "font", "i", "span", "strong", "u"))
+
+# The start and end of a stretch of the page's text.
+Stretch = tuple[int, int]
+
+
+def find_twins(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stretch]:
+    """Find a mark's twins within an element, in the page's order. `other` is the mark that it is compared with."""
+    places = _like_places(page, scope, mark)
+    own = next((place for place in places if place[0] <= mark.start < place[1]), (mark.start, mark.end))
+    holds_two_fields = other.field != mark.field and (other.start, other.end) in places
+    if holds_two_fields:
+        places = _with_same_classes(scope, own, places)
+    if _are_told_by_label(page, own, places, holds_two_fields):
+        places = [place for place in places if _label_of(page, place) == _label_of(page, own)]
+    elif not is_telling(way_down(page, scope, mark)):
+        places = [place for place in places if reads_alike(page, own, place)]
+    return [place for place in places if place != own]
+
+
+def are_twins(page: Page, one: Mark, other: Mark) -> bool:
+    """Tell whether two marks are in like places, as one field is in two records."""
+    scope = page.around(min(one.start, other.start), max(one.end, other.end))
+    return any(start <= other.start < end for start, end in find_twins(page, scope, one, other))
+
+
+def way_down(page: Page, scope: Element, mark: Mark) -> list[Element]:
+    """Give the elements from the scope's child down to the mark. There are none if it is in the scope's own text."""
+    way: list[Element] = []
+    for element in page.around(mark.start, max(mark.end, mark.start + 1)).ancestors():
+        if element is scope:
+            return way
+        way.insert(0, element)
+    return []
+
+
+def is_telling(way: list[Element]) -> bool:
+    """Tell whether the markup alone names a field."""
+    return any(step.classes or step.column is not None or step.tag in _TELLING_TAGS for step in way)
+
+
+def is_alike(element: Element, model: Element) -> bool:
+    if element.tag != model.tag or element.column != model.column or not has_text(element):
+        return False
+    if are_akin(element.classes, model.classes) or element.column is not None:
+        return True
+    # The classes "odd" and "even" have nothing in common.
+    shared = _kinds_of_children(element) & _kinds_of_children(model)
+    return len(shared) >= LEAST_SHARED_KINDS
+
+
+def text_distance(page: Page, one: Stretch, other: Stretch) -> float:
+    return TextShape.of(page.text[one[0] : one[1]]).distance(TextShape.of(page.text[other[0] : other[1]]))
+
+
+def reads_alike(page: Page, one: Stretch, other: Stretch) -> bool:
+    return text_distance(page, one, other) < MOST_SHAPE_DISTANCE
+
+
+# Like markup
+
+
+def _like_places(page: Page, scope: Element, mark: Mark) -> list[Stretch]:
+    way = way_down(page, scope, mark)
+    if not way:
+        return _own_texts(page, scope)
+    tops = _like_children(page, scope, way[0])
+    elements = _descend(tops, way)
+    if len(way) > 1 and _only_styles(way[-1], way[-2]):
+        unstyled = _descend(tops, way[:-1])
+        if len(elements) >= STYLED_SHARE * len(unstyled):
+            elements = unstyled
+    return [(element.start, element.end) for element in elements]
+
+
+def _like_children(page: Page, scope: Element, model: Element) -> list[Element]:
+    """Where a record is several like elements, like two rows of a table, give only the model's counterparts."""
+    containers = follow(page.root, path_to(scope))
+    alike = [child for container in containers for child in own_children(container) if is_alike(child, model)]
+    if model not in alike:
+        return []
+    position = alike.index(model)
+    first = max(0, position - COMPARED_NEIGHBOURS)
+    looks = [_look_of(element) for element in alike[first : position + COMPARED_NEIGHBOURS]]
+    turn = _length_of_turn(looks)
+    steps = {0}
+    if len(_texts_of(model)) > 1:
+        # Whole records take turns too, if each heading has equally many of them.
+        own = _look_of(model)
+        steps |= {(first + number - position) % turn for number, look in enumerate(looks) if look == own}
+    return [one for number, one in enumerate(alike) if one.parent is scope and (number - position) % turn in steps]
+
+
+def _with_same_classes(scope: Element, own: Stretch, places: list[Stretch]) -> list[Stretch]:
+    """Where like places hold two fields, classes such as "odd" and "even" are no mere stripes."""
+
+    def classes_at(place: Stretch) -> frozenset[str]:
+        return next((child.classes for child in scope.children_between(*place)), frozenset())
+
+    return [place for place in places if are_akin(classes_at(place), classes_at(own))]
+
+
+def _texts_of(element: Element) -> list[str]:
+    nodes = [node for inner in element.descendants() for node in inner.content if isinstance(node, TextNode)]
+    return [node.text.strip() for node in nodes if any(map(str.isalnum, node.text))]
+
+
+def _look_of(element: Element) -> object:
+    """Give what differs between the parts of one record, and seldom between records: its tags and its figures."""
+    shapes = map(TextShape.of, _texts_of(element))
+    return {inner.tag for inner in element.descendants()}, {shape.opening for shape in shapes if shape.digits}
+
+
+def _length_of_turn(looks: list[object]) -> int:
+    """Give the number of elements after which their looks repeat. It is 1 if they do not vary regularly."""
+    changes = sum(look != following for look, following in pairwise(looks))
+    for turn in range(2, min(LONGEST_TURN, len(looks) // LEAST_TURNS) + 1):
+        repeats = [look == later for look, later in zip(looks, looks[turn:], strict=False)]
+        changes_in_each_turn = changes > len(looks) // turn
+        if changes_in_each_turn and sum(repeats) >= REGULAR_SHARE * len(repeats):
+            return turn
+    return 1
+
+
+def _descend(elements: list[Element], way: list[Element]) -> list[Element]:
+    """Follow a way down from each of the elements that are like its first. Look-alikes count by their position."""
+    for parent, step in pairwise(way):
+        siblings = [child for child in own_children(parent) if is_alike(child, step)]
+        position = siblings.index(step) if step in siblings else 0
+        below = []
+        for element in elements:
+            alike = [child for child in own_children(element) if is_alike(child, step)]
+            if alike:
+                below.append(alike[min(position, len(alike) - 1)])
+        elements = below
+    return elements
+
+
+def _only_styles(element: Element, parent: Element) -> bool:
+    return element.tag in _STYLE_TAGS and (element.start, element.end) == (parent.start, parent.end)
+
+
+def _kinds_of_children(element: Element) -> set[object]:
+    return {child.column if child.column is not None else kind_of(child) for child in element.children}
+
+
+def _own_texts(page: Page, element: Element) -> list[Stretch]:
+    """Give the stretches of an element's text that are in none of its children, line by line."""
+    edges = [element.start]
+    for child in filter(has_text, own_children(element)):
+        edges += [child.start, child.end]
+    edges.append(element.end)
+    stretches = []
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        for line in page.text[start:end].split("\n"):
+            if any(map(str.isalnum, line)):
+                stretches.append((start + len(line) - len(line.lstrip()), start + len(line.rstrip())))
+            start += len(line) + 1
+    return stretches
+
+
+# Labels
+
+
+def _are_told_by_label(page: Page, own: Stretch, places: list[Stretch], holds_two_fields: bool) -> bool:
+    """Tell whether like places hold several fields, each after its label."""
+    label = _label_of(page, own)
+    labels = [_label_of(page, place) for place in places]
+    is_repeated_at_once = (label, label) in pairwise(labels)
+    if not label or is_repeated_at_once or label in (_masked(page, place) for place in places):
+        return False
+    if holds_two_fields or label.endswith((":", "：")):
+        return True
+    # A weekday or a hall recurs before a field too.
+    is_one_field = sum(reads_alike(page, own, place) for place in places) >= ONE_FIELD_SHARE * len(places)
+    is_own_line = page.text[own[0] - 1] == "\n"
+    all_recur = 2 * len(set(labels)) <= len(labels) and labels.count(label) > 1
+    return all_recur and is_own_line and not is_one_field and DIGITS not in label
+
+
+def _label_of(page: Page, place: Stretch) -> str:
+    """Give the words before a place, in its line or else in the line above."""
+    before = page.text[max(0, place[0] - LONGEST_LABEL) : place[0]]
+    return mask_numbers(before.rstrip().rpartition("\n")[2])
+
+
+def _masked(page: Page, place: Stretch) -> str:
+    return mask_numbers(page.text[place[0] : place[1]])

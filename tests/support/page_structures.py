@@ -1,0 +1,133 @@
+"""One programme in many kinds of markup, each with the right marks of every record."""
+
+import re
+from itertools import groupby
+
+import crawlers
+from crawlers.patterns.marks import PAGE, Mark
+from tests.support.marked_pages import MENU, URL
+
+_COLUMNS = ("month", "day", "time", "title", "hall", "town", "note")
+SHOWS = [
+    dict(zip(_COLUMNS, show, strict=True))
+    for show in (
+        ("March 2027", "4", "19:30", "The Glass Orchard", "Main Hall", "Leeds", ""),
+        ("March 2027", "4", "21:00", "Noor Haddad Trio", "Cellar", "York", "Sold out"),
+        ("March 2027", "4", "22:15", "Late Quiz", "Foyer", "Hull", ""),
+        ("March 2027", "12", "20:00", "Winter Songs", "Studio", "Leeds", ""),
+        ("April 2027", "2", "18:45", "A Map of Small Islands", "Main Hall", "Derby", "Few left"),
+        ("April 2027", "2", "20:30", "Brass at Dusk", "Garden", "York", ""),
+        ("April 2027", "17", "15:00", "Puppets for All", "Studio", "Ripon", "Sold out"),
+        ("May 2027", "8", "19:00", "Harbour Lights", "Cellar", "Hull", ""),
+        ("May 2027", "8", "21:45", "Ten Short Films", "Foyer", "Selby", ""),
+    )
+]
+for _show in SHOWS:
+    _show["date"] = f"{_show['day']} {_show['month']}"
+
+# By name: what stands around the list, around each run of rows that share a value, and a row. In them {field} is to
+# be marked, and [[...]] is left out where its field is empty.
+STRUCTURES = {
+    "cards": (
+        "<ul>@</ul>",
+        "@",
+        "<li><h3><a href=/x>{title}</a></h3><p class=when>{date} at {time}</p>[[<em>{note}</em>]]",
+    ),
+    "cards with like items": (
+        "<main>@</main>",
+        "@",
+        "<article><h2>{title}</h2><footer><ul><li class=fact>{hall}<li class=fact>{town}</ul></footer></article>",
+    ),
+    "cards of bare paragraphs": (
+        "<div>@</div>",
+        "@",
+        "<div><p>{title}</p><p>{hall}</p><p>{date}</p><p>{town}</p></div>",
+    ),
+    "grid cells": (
+        "<div>@</div>",
+        "@",
+        "<div class=row><div class=col><div>{time}</div><div>{title}</div></div>"
+        "<div class=col><div>{hall}</div><div>{date}</div></div></div>",
+    ),
+    "links in one line": (
+        "<div>@</div>",
+        "@",
+        "<a class=tile href=/x><b>{title}</b> <i>{hall}</i> <span>{time}</span></a>",
+    ),
+    "table": ("<table>@</table>", "@", "<tr class=%><td>{date}<td>{title}<td>{hall}<td>{note}"),
+    "two table rows each": (
+        "<table>@</table>",
+        "@",
+        "<tr class=top><td>{date}<td><b>{title}</b><tr class=more><td>{time}<td>{hall}",
+    ),
+    "two bare table rows each": ("<table>@</table>", "@", "<tr><td>{date}<td>{title}<tr><td>{town}<td>{hall}"),
+    "two table rows of words": (
+        "<table>@</table>",
+        "@",
+        "<tr class=top><td>{title}<td>{hall}<tr class=more><td>{town}<td>Info",
+    ),
+    "bare paragraphs": ("<div>@</div>", "@", "<p>{title}</p><p>{date}</p><p>{hall}</p>"),
+    "labelled table rows": (
+        "<table>@</table>",
+        "@",
+        "<tr><td colspan=2><b>{title}</b><tr><td>Sala<td>{hall}<tr><td>Entrada<td>libre"
+        "<tr><td>Ciudad<td>{town}<tr><td>Fecha<td>{date}",
+    ),
+    "definition lists": (
+        "<div>@</div>",
+        "@",
+        "<dl><dt>Titel<dd>{title}<dt>Saal<dd>{hall}<dt>Ort<dd>{town}<dt>Beginn<dd>{time}</dl>",
+    ),
+    "terms and descriptions": ("<dl>@</dl>", "@", "<dt>{date}, {time}<dd>{title}"),
+    "runs of siblings": ("<div>@</div>", "@", "<h3>{title}</h3><p class=when>{date}</p><p class=where>{hall}</p>"),
+    "runs that open with a date": (
+        "<div>@</div>",
+        "@",
+        "<p>{date}</p><h3>{title}</h3>[[<div class=note>{note}</div>]]<hr>",
+    ),
+    "lines": ("<p>@</p>", "@", "{date} - <b>{title}</b> ({hall})<br>"),
+    "paragraphs of lines": ("<div>@</div>", "@", "{date}<br><b>{title}</b><br><i>{hall}</i><br><br>"),
+    "months above tables": ("<div>@</div>", "<h2>{month}</h2><table>@</table>", "<tr><td>{day}<td>{time}<td>{title}"),
+    "heading rows": ("<table>@</table>", "<tr class=day><th colspan=2>{date}</tr>@", "<tr><td>{time}<td>{title}"),
+    "day boxes": (
+        "<div>@</div>",
+        "<section><h2>{date}</h2><div class=shows>@</div></section>",
+        "<div class=show><span class=at>{time}</span> <a href=/x>{title}</a><p>{hall}</p></div>",
+    ),
+    "days among their shows": ("<div>@</div>", "<h2>{date}</h2>@", "<p><time>{time}</time> <b>{title}</b></p>"),
+    "months in rows of their own": ("<table>@</table>", "<tr><td><b>{month}</b></tr>@", "<tr><td>{title}<td>{hall}"),
+    "cells that span rows": ("<table>@</table>", "<tr><td rowspan=#>{date}</td>@", "<td>{time}<td>{title}</tr>"),
+}
+
+_FIELD = re.compile(r"\{(\w+)\}")
+_OPTIONAL = re.compile(r"\[\[(.*?)\]\]")
+
+
+def build(name):
+    """Gives the page as a document, and the marks of each record."""
+    around, group, row = STRUCTURES[name]
+    html = ""
+    records = []
+    # The fields and texts that are to be marked, in the page's order, each with the records that have it.
+    texts = []
+    for _, run in groupby(SHOWS, key=lambda show: [show[field] for field in _FIELD.findall(group)]):
+        shows = list(run)
+        run_records = [[] for _ in shows]
+        texts += [(field, shows[0][field], run_records) for field in _FIELD.findall(group)]
+        rows = ""
+        for show, record in zip(shows, run_records, strict=True):
+            template = _OPTIONAL.sub(r"\1" if show["note"] else "", row)
+            texts += [(field, show[field], [record]) for field in _FIELD.findall(template) if show[field]]
+            rows += template.format(**show).replace("%", ("odd", "even")[SHOWS.index(show) % 2])
+        html += group.format(**shows[0]).replace("#", str(len(shows))).replace("@", rows)
+        records += run_records
+
+    source = f"<!doctype html><html lang=en><meta charset=utf-8>{MENU}<h1>On stage</h1>{around.replace('@', html)}"
+    document = crawlers.read(source.encode(), url=URL)
+    end = 0
+    for field, text, holders in texts:
+        start = document.page.text.index(text, end)
+        end = start + len(text)
+        for record in holders:
+            record.append(Mark(field, PAGE, start, end))
+    return document, records
