@@ -68,7 +68,7 @@ class Evidence:
         return self.place is not None and self.place[0] <= self.mark.start <= self.place[1]
 
     def is_in_row_of(self, record: TrainingExample) -> bool:
-        return record.is_about(record.marked_on, self.place)
+        return is_shown_in(record, self.place, self.guesses)
 
     def is_row_proven_for(self, record: TrainingExample) -> bool:
         """Tell whether the rows were learned from this field beside the record's, and then found it in this row."""
@@ -119,6 +119,11 @@ def _best_of(evidence: Evidence, records: list[TrainingExample]) -> list[Trainin
     return below or records[:1]
 
 
+def is_shown_in(record: TrainingExample, place: Place | None, guesses: Sequence[Mark]) -> bool:
+    """Tell whether a row on the screen has a record's last mark, within itself or as a heading."""
+    return record.is_about(record.marked_on, place) or record.marks[-1] in guesses
+
+
 def name_of(record: TrainingExample) -> int:
     """Name a record by where its last mark starts. Its earlier marks may be headings that others share."""
     return record.marks[-1].start
@@ -137,7 +142,7 @@ def trusted_guesses(evidence: Evidence) -> list[Mark]:
         if guess.field == mark.field or guess.overlaps(mark):
             trusted.append(guess)
         elif not is_new_field:
-            if evidence.was_guessed or evidence.compare_with(guess) is not Verdict.APART:
+            if evidence.compare_with(guess) is not Verdict.APART:
                 trusted.append(guess)
         elif evidence.compare_with(guess) is Verdict.SAME and _is_like_marked(evidence.page, guess, marked):
             trusted.append(guess)
@@ -177,8 +182,7 @@ def _judge_new_field(evidence: Evidence, record: TrainingExample, marks: Sequenc
 def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[Mark], is_twin: bool) -> Verdict:
     """The record has the field already. The new mark is a better one, or else the same field of another record."""
     if not evidence.is_in_row_of(record):
-        may_correct = evidence.place is None and not is_twin and bool(others)
-        if may_correct and _by_markup(evidence, others) is Verdict.SAME:
+        if others and not is_twin and _by_markup(evidence, others) is Verdict.SAME:
             return Verdict.UNSURE
         return Verdict.APART
     if not is_twin:

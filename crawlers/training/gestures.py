@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from crawlers.errors import FieldmarkError
 from crawlers.patterns.marks import Example, Mark, check_example, quote
-from crawlers.training.belonging import Answers, Evidence, choose_records, name_of, trusted_guesses
+from crawlers.training.belonging import Answers, Evidence, choose_records, is_shown_in, name_of, trusted_guesses
 from crawlers.training.editing import add_mark, with_edited_example
 from crawlers.training.training_set import Markable, Place, Snapshot, TrainingExample, TrainingSet
 from crawlers.values import parse_column
@@ -69,7 +69,7 @@ def _apply_on_list(training_set: TrainingSet, gesture: Gesture, snapshot: Snapsh
     records = _records_on(training_set, snapshot)
     chosen = [record for record in records if gesture.replaces in record.marks]
     if not (chosen or gesture.marks):
-        chosen = [record for record in records if record.is_about(snapshot, gesture.place)][:1]
+        chosen = [record for record in records if is_shown_in(record, gesture.place, gesture.guesses)][:1]
 
     unknown: set[str] = set()
     if gesture.marks:
@@ -180,7 +180,7 @@ def _begin_record(training_set: TrainingSet, gesture: Gesture, unknown: set[str]
 def _edit_record(training_set: TrainingSet, gesture: Gesture, record: TrainingExample) -> TrainingSet:
     """The guesses for fields that came after the record was marked become marks too, unless they are of another row."""
     edited = replace(record, marked_on=gesture.marked_on)
-    if record.is_detail or record.is_about(gesture.marked_on, gesture.place):
+    if record.is_detail or is_shown_in(record, gesture.place, gesture.guesses):
         newer = [guess for guess in gesture.guesses if guess.field in record.unknown]
         newer = [guess for guess in newer if not any(map(guess.overlaps, record.marks))]
         unknown = record.unknown - {guess.field for guess in newer}

@@ -38,9 +38,9 @@ Stretch = tuple[int, int]
 
 def find_twins(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stretch]:
     """Find a mark's twins within an element, in the page's order. `other` is the mark that it is compared with."""
-    places = _like_places(page, scope, mark)
+    places = _like_places(page, scope, mark, other)
     own = next((place for place in places if place[0] <= mark.start < place[1]), (mark.start, mark.end))
-    holds_two_fields = other.field != mark.field and (other.start, other.end) in places
+    holds_two_fields = _share_markup(page, scope, mark, other)
     if holds_two_fields:
         places = _with_same_classes(scope, own, places)
     if _are_told_by_label(page, own, places, holds_two_fields):
@@ -92,11 +92,20 @@ def reads_alike(page: Page, one: Stretch, other: Stretch) -> bool:
 # Like markup
 
 
-def _like_places(page: Page, scope: Element, mark: Mark) -> list[Stretch]:
+def _share_markup(page: Page, scope: Element, mark: Mark, other: Mark) -> bool:
+    """Tell whether two fields each fill an element, and only something else than the markup tells which is which."""
+    way = way_down(page, scope, mark)
+    other_way = way_down(page, scope, other)
+    if mark.field == other.field or not (way and other_way and is_alike(other_way[0], way[0])):
+        return False
+    return any((found.start, found.end) == (other.start, other.end) for found in _descend(other_way[:1], way))
+
+
+def _like_places(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stretch]:
     way = way_down(page, scope, mark)
     if not way:
         return _own_texts(page, scope)
-    tops = _like_children(page, scope, way[0])
+    tops = _like_children(page, scope, way[0], _share_markup(page, scope, mark, other))
     elements = _descend(tops, way)
     if len(way) > 1 and _only_styles(way[-1], way[-2]):
         unstyled = _descend(tops, way[:-1])
@@ -105,7 +114,7 @@ def _like_places(page: Page, scope: Element, mark: Mark) -> list[Stretch]:
     return [(element.start, element.end) for element in elements]
 
 
-def _like_children(page: Page, scope: Element, model: Element) -> list[Element]:
+def _like_children(page: Page, scope: Element, model: Element, holds_two_fields: bool) -> list[Element]:
     """Where a record is several like elements, like two rows of a table, give only the model's counterparts."""
     containers = follow(page.root, path_to(scope))
     alike = [child for container in containers for child in own_children(container) if is_alike(child, model)]
@@ -116,7 +125,7 @@ def _like_children(page: Page, scope: Element, model: Element) -> list[Element]:
     looks = [_look_of(element) for element in alike[first : position + COMPARED_NEIGHBOURS]]
     turn = _length_of_turn(looks)
     steps = {0}
-    if len(_texts_of(model)) > 1:
+    if len(_texts_of(model)) > 1 and not holds_two_fields:
         # Whole records take turns too, if each heading has equally many of them.
         own = _look_of(model)
         steps |= {(first + number - position) % turn for number, look in enumerate(looks) if look == own}
