@@ -54,7 +54,7 @@ def replay(case: Case) -> Counter[str]:
             gestures = in_order(records, order, seed=case.name)
             outcome = Person(document, records, types, clicks_guesses=counts["replays"] % 2 == 1).replay(gestures)
             agrees = outcome.result == expected
-            counts.update(replays=1, agree=agrees, gestures=len(gestures), asked=outcome.asked, removed=outcome.removed)
+            counts.update(replays=1, agree=agrees, gestures=len(gestures), asked=outcome.asked, mended=outcome.mended)
             if not agrees:
                 print(f"   {order}: {len(outcome.result[0])} records, and {len(expected[0])} at once")
     return counts
@@ -62,9 +62,7 @@ def replay(case: Case) -> Counter[str]:
 
 def _line(counts: Counter[str]) -> str:
     agreeing = f"{counts['agree']} of {counts['replays']} agree"
-    return (
-        f"{agreeing}; in {counts['gestures']} gestures {counts['asked']} questions, {counts['removed']} guesses removed"
-    )
+    return f"{agreeing}; in {counts['gestures']} gestures {counts['asked']} questions, {counts['mended']} mended"
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ The row that the screen showed does, so it counts in full only where it had gues
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
 from crawlers.formats import Page
 from crawlers.patterns.marks import Mark
@@ -110,6 +110,13 @@ def choose_records(evidence: Evidence, answers: Answers) -> Choice:
     return Choice()
 
 
+def choose_for_guess(evidence: Evidence) -> list[TrainingExample]:
+    """Choose the records for a guess that was clicked. It replaces no mark, and its row stands where there is doubt."""
+    lacking = [record for record in evidence.records if evidence.mark.field not in record.fields]
+    in_row = [record for record in lacking if evidence.is_in_row_of(record)]
+    return in_row[:1] or choose_records(replace(evidence, records=lacking), Answers()).records
+
+
 def _best_of(evidence: Evidence, records: list[TrainingExample]) -> list[TrainingExample]:
     """Take the record of the mark's row, else all that it is a heading of, else the nearest."""
     in_row = [record for record in records if evidence.is_within_row and evidence.is_in_row_of(record)]
@@ -130,28 +137,39 @@ def name_of(record: TrainingExample) -> int:
 
 
 def trusted_guesses(evidence: Evidence) -> list[Mark]:
-    """Give the row's guesses that may become marks along with the new one.
+    """Give the row's guesses that may become marks along with the new one. The others stay guesses.
 
-    A field that no record has yet may change what a row is, so then a guess must also stand where its field was marked.
+    The row may be cut wrongly, so the markup must agree: a guess is in this record, and where its field was marked.
     """
     mark = evidence.mark
     marked = [other for record in evidence.records for other in record.marks]
-    is_new_field = bool(marked) and all(other.field != mark.field for other in marked)
     trusted = []
-    for guess in evidence.guesses:
-        if guess.field == mark.field or guess.overlaps(mark):
-            trusted.append(guess)
-        elif not is_new_field:
-            if evidence.compare_with(guess) is not Verdict.APART:
-                trusted.append(guess)
-        elif evidence.compare_with(guess) is Verdict.SAME and _is_like_marked(evidence.page, guess, marked):
-            trusted.append(guess)
+    for name in dict.fromkeys(guess.field for guess in evidence.guesses):
+        guesses = [guess for guess in evidence.guesses if guess.field == name]
+        models = [other for other in marked if other.field == name][:MOST_COMPARED_MARKS]
+        is_touched = name == mark.field or any(map(mark.overlaps, guesses))
+        if is_touched or _is_borne_out(evidence, guesses[:MOST_COMPARED_MARKS], models):
+            trusted += guesses
     return trusted
 
 
-def _is_like_marked(page: Page, guess: Mark, marked: list[Mark]) -> bool:
-    models = [mark for mark in marked if mark.field == guess.field][:MOST_COMPARED_RECORDS]
-    return not models or any(model == guess or are_twins(page, model, guess) for model in models)
+def fields_of_headings(evidence: Evidence) -> set[str]:
+    """Give the fields that the nearest record above has in what may be a heading of the new mark too."""
+    above = [record for record in evidence.records if record.marks[0].start < evidence.mark.start]
+    if not above:
+        return set()
+    nearest = max(above, key=name_of)
+    earlier = [mark for mark in nearest.marks[:MOST_COMPARED_MARKS] if mark.field != evidence.mark.field]
+    return {mark.field for mark in earlier if evidence.compare_with(mark) is not Verdict.APART}
+
+
+def _is_borne_out(evidence: Evidence, guesses: list[Mark], models: list[Mark]) -> bool:
+    if evidence.compare_with(guesses[-1]) is Verdict.APART:
+        return False
+    if not models:
+        # The field was marked on another copy of the page.
+        return True
+    return any(model == guess or are_twins(evidence.page, model, guess) for model, guess in product(models, guesses))
 
 
 def _judge(evidence: Evidence, record: TrainingExample) -> Verdict:

@@ -8,7 +8,16 @@ from dataclasses import dataclass, field, replace
 
 from crawlers.errors import FieldmarkError
 from crawlers.patterns.marks import Example, Mark, check_example, quote
-from crawlers.training.belonging import Answers, Evidence, choose_records, is_shown_in, name_of, trusted_guesses
+from crawlers.training.belonging import (
+    Answers,
+    Evidence,
+    choose_for_guess,
+    choose_records,
+    fields_of_headings,
+    is_shown_in,
+    name_of,
+    trusted_guesses,
+)
 from crawlers.training.editing import add_mark, with_edited_example
 from crawlers.training.training_set import Markable, Place, Snapshot, TrainingExample, TrainingSet
 from crawlers.values import parse_column
@@ -20,7 +29,7 @@ LONGEST_NAMED_TEXT = 40
 @dataclass(frozen=True, slots=True)
 class Gesture:
     marked_on: Markable
-    # With none, the row's guesses become its marks.
+    # With none, the row's guesses alone become its marks.
     marks: Sequence[Mark]
     # The row that the screen showed there: its place, on a page, and what was guessed in it.
     place: Place | None = None
@@ -29,6 +38,8 @@ class Gesture:
     replaces: Mark | None = None
     # The new marks stand beside their field's others.
     is_piece: bool = False
+    # The new mark is a guess that was clicked.
+    is_click: bool = False
     # The record has no other fields.
     is_complete: bool = False
     # Marks that are taken away first, as if they had never been made.
@@ -76,7 +87,9 @@ def _apply_on_list(training_set: TrainingSet, gesture: Gesture, snapshot: Snapsh
         last = max(gesture.marks, key=lambda mark: mark.start)
         is_further = gesture.is_piece or last.field in training_set.many
         evidence = Evidence(snapshot.page, records, last, gesture.place, gesture.guesses, is_further)
-        if not chosen:
+        if gesture.is_click:
+            chosen = choose_for_guess(evidence)
+        elif not chosen:
             gesture, chosen = _choose(training_set, gesture, evidence)
         trusted = trusted_guesses(evidence)
         unknown = _fields_left_open(training_set, evidence, trusted)
@@ -84,8 +97,12 @@ def _apply_on_list(training_set: TrainingSet, gesture: Gesture, snapshot: Snapsh
 
     if not chosen:
         return _begin_record(training_set, gesture, unknown)
-    for record in chosen:
-        training_set = _edit_record(training_set, gesture, record)
+    chosen_marks = [record.marks for record in chosen]
+    for marks in chosen_marks:
+        # Each is looked up afresh, since a new field in one record changes what the others leave unknown.
+        for record in _records_on(training_set, snapshot):
+            if record.marks == marks:
+                training_set = _edit_record(training_set, gesture, record)
     return training_set
 
 
@@ -144,7 +161,7 @@ def _fields_left_open(training_set: TrainingSet, evidence: Evidence, trusted: li
     fields = {name for example in training_set.examples_of(is_detail=False) for name in example.fields}
     if evidence.place is None or evidence.mark.field not in fields:
         return fields
-    return {guess.field for guess in evidence.guesses if guess not in trusted}
+    return {guess.field for guess in evidence.guesses if guess not in trusted} | fields_of_headings(evidence)
 
 
 def _records_on(training_set: TrainingSet, snapshot: Snapshot) -> list[TrainingExample]:
@@ -152,21 +169,20 @@ def _records_on(training_set: TrainingSet, snapshot: Snapshot) -> list[TrainingE
 
 
 def _without_taken_back(training_set: TrainingSet, gesture: Gesture) -> TrainingSet:
-    """Take marks from the last record that has them all. The earlier ones may share a heading with it."""
+    """A record goes too if all that is left of it is another's, like a heading."""
     taken_back = set(gesture.taken_back)
-    if not taken_back:
-        return training_set
-    holders = [
-        one for one in training_set.examples if one.marked_on == gesture.marked_on and taken_back <= {*one.marks}
-    ]
-    if not holders:
-        return training_set
-    record = holders[-1]
-    marks = tuple(mark for mark in record.marks if mark not in taken_back)
-    if not marks:
-        return training_set.without_examples([record])
-    unknown = record.unknown | {mark.field for mark in taken_back}
-    return training_set.with_example(replace(record, marks=marks, unknown=unknown), replacing=record)
+    on_text = [example for example in training_set.examples if example.marked_on.parts == gesture.marked_on.parts]
+    of_others = {mark for example in on_text if taken_back.isdisjoint(example.marks) for mark in example.marks}
+    for record in on_text:
+        kept = tuple(mark for mark in record.marks if mark not in taken_back)
+        if kept == record.marks:
+            continue
+        if of_others.issuperset(kept):
+            training_set = training_set.without_examples([record])
+        else:
+            unknown = record.unknown | record.fields
+            training_set = training_set.with_example(replace(record, marks=kept, unknown=unknown), replacing=record)
+    return training_set
 
 
 def _begin_record(training_set: TrainingSet, gesture: Gesture, unknown: set[str]) -> TrainingSet:

@@ -151,8 +151,8 @@ def _are_like_records(page: Page, one: Element, other: Element) -> bool:
     lines = min(page.text_of(element).count("\n") + 1 for element in (one, other))
     if lines < LEAST_RECORD_LINES or not is_alike(one, other):
         return False
-    markup = {kind_of(element) for element in one.descendants()}
-    other_markup = {kind_of(element) for element in other.descendants()}
+    markup = {kind_of(element) for element in one.descendants() if element is not one}
+    other_markup = {kind_of(element) for element in other.descendants() if element is not other}
     return len(markup & other_markup) >= LEAST_SHARED_MARKUP * len(markup | other_markup)
 
 

@@ -8,8 +8,9 @@ from itertools import pairwise
 from crawlers.formats import Element, Page
 from crawlers.formats.page import TextNode
 from crawlers.pages.markup import TextShape, are_akin, follow, has_text, kind_of, own_children, path_to
+from crawlers.patterns.dafsa import DIGITS
 from crawlers.patterns.marks import Mark
-from crawlers.patterns.tokens import DIGITS, mask_numbers
+from crawlers.patterns.tokens import mask_numbers
 
 # Where the markup says little, a twin's text is no further than this from the mark's.
 MOST_SHAPE_DISTANCE = 1.0
@@ -210,13 +211,17 @@ def _are_told_by_label(page: Page, own: Stretch, places: list[Stretch], holds_tw
     is_repeated_at_once = (label, label) in pairwise(labels)
     if not label or is_repeated_at_once or label in (_masked(page, place) for place in places):
         return False
-    if holds_two_fields or label.endswith((":", "：")):
+    if label.endswith((":", "：")):
         return True
+    if DIGITS in label or page.text[own[0] - 1] != "\n":
+        return False
+    if holds_two_fields:
+        # A neighbouring field's value stands before a field too, but seldom recurs.
+        return all(page.text.count(f"{other}\n") > 1 for other in labels[:COMPARED_NEIGHBOURS] if DIGITS not in other)
     # A weekday or a hall recurs before a field too.
     is_one_field = sum(reads_alike(page, own, place) for place in places) >= ONE_FIELD_SHARE * len(places)
-    is_own_line = page.text[own[0] - 1] == "\n"
     all_recur = 2 * len(set(labels)) <= len(labels) and labels.count(label) > 1
-    return all_recur and is_own_line and not is_one_field and DIGITS not in label
+    return all_recur and not is_one_field
 
 
 def _label_of(page: Page, place: Stretch) -> str:

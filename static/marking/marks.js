@@ -44,9 +44,17 @@ export function markFor({ surface: { part, text }, start, end }, field) {
 const about = (row) => (isPage ? { copy: store.sample.copy, place: store.state.rows[row]?.place } : { row });
 
 // How the row is shown now. The server goes by that, among other things, to tell which record a mark belongs to.
-export const asShown = (row) => ({ ...about(row), guesses: store.state.rows[row]?.guesses ?? [] });
+const asShown = (row) => ({ ...about(row), guesses: store.state.rows[row]?.guesses ?? [] });
 
 export const addMarks = (row, marks, more = {}) => send({ action: "mark", ...asShown(row), marks, ...more });
+
+// Gives what a later request needs in order to count as made instead of this click.
+export function clickGuess(row, guess) {
+  const before = asShown(row);
+  const marked = new Set((isPage ? store.state.rows : [store.state.rows[row]]).flatMap(({ marks }) => marks.map((mark) => JSON.stringify(mark))));
+  addMarks(row, [guess], { piece: true, is_click: true });
+  return { ...before, taken_back: before.guesses.filter((other) => !marked.has(JSON.stringify(other))) };
+}
 
 export const removeMark = (row, mark) => addMarks(row, [], { replaces: mark });
 export const acceptRow = (row) => row !== null && addMarks(row, store.state.rows[row].guesses.length ? [] : store.state.rows[row].offers);

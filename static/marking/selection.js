@@ -1,7 +1,7 @@
 // The stretch of text that the menu and the number keys act on.
 
 import { byId } from "./dom.js";
-import { addMarks, asShown, markFor, removeMark, rowAt, stretchAt } from "./marks.js";
+import { addMarks, clickGuess, markFor, removeMark, rowAt, stretchAt } from "./marks.js";
 import { snap, step } from "./text.js";
 
 const listeners = [];
@@ -61,8 +61,8 @@ export function nudge(edge, direction) {
 
 // A suggestion is taken; a guess becomes a mark, and like one is then there to adjust.
 export function open(surface, { kind, mark, row, start, end }, anchor) {
-  const beforeClick = kind === "guess" && { ...asShown(row), taken_back: asShown(row).guesses };
-  if (kind !== "mark") addMarks(row, kind === "offer" ? [mark] : []);
+  const beforeClick = kind === "guess" && clickGuess(row, mark);
+  if (kind === "offer") addMarks(row, [mark]);
   if (kind === "offer") deselect();
   else select(surface, [start, end], { mark, anchor, beforeClick });
 }

@@ -34,8 +34,8 @@ class Outcome:
     # The texts of the records that are published, and the number of rows that are held.
     result: tuple[list[dict[str, str]], int]
     asked: int = 0
-    # How many marks and guesses the person had to remove from their records in the end.
-    removed: int = 0
+    # How many fields the person had to remove from their records in the end, or to mark again.
+    mended: int = 0
 
 
 def at_once(document, records, types, many=()):
@@ -66,8 +66,8 @@ class Person:
     def replay(self, gestures):
         for number, mark in gestures:
             self.mark(number, mark)
-        removed = sum(map(self._check, self.records))
-        return Outcome(_result_of(self.training_set), len(self.asked), removed)
+        mended = sum(map(self._check, range(len(self.records))))
+        return Outcome(_result_of(self.training_set), len(self.asked), mended)
 
     @property
     def training_set(self):
@@ -78,11 +78,12 @@ class Person:
         row = self._row_at(mark.start)
         more = {"type": self.types[mark.field]}
         clicked = [guess for guess in row.get("guesses", []) if replace(mark, field=guess["field"]) == _as(mark, guess)]
-        if self.clicks_guesses and clicked:
-            self._add_marks(row, [])
+        if self.clicks_guesses and clicked and not self._is_marked(mark):
+            marked = [one for other in self.state["rows"] for one in other["marks"]]
+            self._add_marks(row, clicked[:1], piece=True, is_click=True)
             if clicked[0]["field"] == mark.field:
                 return
-            more |= {"replaces": clicked[0], "taken_back": row["guesses"]}
+            more |= {"replaces": clicked[0], "taken_back": [one for one in row["guesses"] if one not in marked]}
         answer = self._add_marks(row, [asdict(mark)], **more)
         while "ask" in answer:
             ask = answer["ask"]
@@ -98,12 +99,19 @@ class Person:
             self.state = answer
         return answer
 
+    def _is_marked(self, mark):
+        return any(_as(mark, one).overlaps(mark) for row in self.state["rows"] for one in row["marks"])
+
     def _is_of_record(self, start, number):
         return any(mark.start <= start <= mark.end for mark in self.records[number])
 
-    def _check(self, marks):
-        """Removes the fields that a record does not have, and says that it has no others."""
+    def _check(self, number):
+        """Marks what the screen says that it did not find, removes what the record lacks, and says that it is all."""
+        marks = self.records[number]
         fields = {mark.field for mark in marks}
+        missing = [mark for mark in marks if mark.field in self._row_at(marks[-1].start).get("unknown", [])]
+        for mark in missing:
+            self.mark(number, mark)
         row = self._row_at(marks[-1].start)
         surplus = [mark for mark in [*row.get("marks", []), *row.get("guesses", [])] if mark["field"] not in fields]
         for mark in surplus:
@@ -111,7 +119,7 @@ class Person:
         row = self._row_at(marks[-1].start)
         if row.get("unknown"):
             self._add_marks(row, [], is_complete=True)
-        return len(surplus)
+        return len(missing) + len(surplus)
 
     # These two are `addMarks` and `rowAt` of static/marking/marks.js.
 

@@ -49,6 +49,7 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
         guesses=_read_marks(request.get("guesses", [])),
         replaces=_read_marks([request["replaces"]])[0] if "replaces" in request else None,
         is_piece=bool(request.get("piece")),
+        is_click=bool(request.get("is_click")),
         is_complete=bool(request.get("is_complete")),
         taken_back=_read_marks(request.get("taken_back", [])),
         answers=Answers(

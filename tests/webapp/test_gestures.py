@@ -1,0 +1,125 @@
+"""Marks that are made one by one on the screen, in any order, give what the same marks give at once."""
+
+from dataclasses import asdict, replace
+from random import Random
+
+import pytest
+
+from tests.support.gestures import ORDERS, Person, at_once, in_order
+from tests.support.page_structures import SHOWS, STRUCTURES, build
+
+pytestmark = pytest.mark.django_db
+
+# Nothing in the markup says whether its second table row is a record.
+NEEDS_A_QUESTION = "two table rows of words"
+
+
+def person_at(structure, rows, **options):
+    document, records = build(structure)
+    records = [records[number] for number in rows]
+    types = {mark.field: "text" for marks in records for mark in marks}
+    return Person(document, records, types | options.pop("types", {}), **options)
+
+
+def mark(person, number, *fields):
+    for field in fields:
+        person.mark(number, marked(person, number, field))
+
+
+def marked(person, number, field):
+    return next(mark for mark in person.records[number] if mark.field == field)
+
+
+def said(person):
+    return [example.texts for example in person.training_set.examples]
+
+
+def published(person):
+    return [row["text"] for row in person.state["rows"] if row["text"]]
+
+
+@pytest.mark.parametrize("turn", range(2))
+@pytest.mark.parametrize("structure", STRUCTURES)
+def test_any_order_gives_the_result_of_the_same_marks_at_once(structure, turn):
+    seed = 2 * list(STRUCTURES).index(structure) + turn
+    rows = sorted(Random(seed).sample(range(len(SHOWS)), 2 + turn))
+    person = person_at(structure, rows, clicks_guesses=turn == 1)
+    outcome = person.replay(in_order(person.records, ORDERS[seed % len(ORDERS)], seed))
+
+    # The marks are compared, and not only the records, which a wrong mark may spoil only next week.
+    stored = [list(example.marks) for example in person.training_set.examples]
+    for marks in person.records:
+        assert marks in stored
+    as_begun = sorted(person.records, key=stored.index)
+    assert outcome.result == at_once(person.training_set.document, as_begun, person.types)
+    assert outcome.asked <= (2 if structure == NEEDS_A_QUESTION else 0)
+
+
+def test_a_new_field_in_what_looks_like_another_row_takes_none_of_its_wrong_guesses():
+    person = person_at("labelled table rows", [0, 3])
+    mark(person, 0, "title", "hall")
+    mark(person, 1, "town")
+    assert said(person)[1].items() <= SHOWS[3].items()
+    mark(person, 1, "hall", "title")
+    assert said(person)[1] == {"title": "Winter Songs", "hall": "Studio", "town": "Leeds"}
+
+
+def test_a_wrong_guess_that_is_clicked_and_given_another_field_leaves_nothing_behind():
+    person = person_at("two table rows each", [0], clicks_guesses=True)
+    mark(person, 0, "date", "title")
+    assert len(published(person)) > len(SHOWS)
+    mark(person, 0, "time", "hall")
+    assert said(person) == [{name: SHOWS[0][name] for name in ("date", "title", "time", "hall")}]
+
+
+def test_a_question_changes_nothing_and_either_answer_is_taken():
+    person = person_at(NEEDS_A_QUESTION, [0])
+    mark(person, 0, "title", "hall")
+    request = {"action": "mark", "copy": 0, "marks": [asdict(marked(person, 0, "town"))]}
+    ask = person.send(request)["ask"]
+    assert ask["question"] == "Is this part of the same record as “The Glass Orchard”?"
+    assert said(person) == [{"title": "The Glass Orchard", "hall": "Main Hall"}]
+
+    person.send(request | ask["no"])
+    assert said(person)[1] == {"town": "Leeds"}
+    person.send({"action": "undo"})
+    person.send(request | ask["yes"])
+    assert said(person) == [{"title": "The Glass Orchard", "hall": "Main Hall", "town": "Leeds"}]
+
+
+def test_a_person_can_move_a_mark_to_another_record():
+    person = person_at("runs of siblings", [0])
+    mark(person, 0, "title", "hall")
+    hall = asdict(marked(person, 0, "hall"))
+    request = {"action": "mark", "copy": 0, "marks": [hall], "taken_back": [hall], "wants_to_choose": True}
+    person.send(request | person.send(request)["ask"]["no"])
+    assert said(person) == [{"title": "The Glass Orchard"}, {"hall": "Main Hall"}]
+    person.send(request | person.send(request)["ask"]["yes"])
+    assert said(person) == [{"title": "The Glass Orchard", "hall": "Main Hall"}]
+
+
+def test_a_heading_joins_each_marked_record_below_it_and_is_removed_from_all():
+    person = person_at("heading rows", [0, 2, 3])
+    for number in range(3):
+        mark(person, number, "title")
+    mark(person, 0, "date")
+    assert [texts.get("date") for texts in said(person)] == ["4 March 2027", "4 March 2027", None]
+    person.send({"action": "mark", "copy": 0, "marks": [], "replaces": asdict(marked(person, 0, "date"))})
+    assert person.training_set.marked_fields == {"title"}
+
+
+@pytest.mark.parametrize("fields", [("day", "month"), ("month", "day")])
+def test_a_day_and_its_month_heading_are_pieces_of_one_date_whichever_comes_first(fields):
+    person = person_at("months above tables", [3], types={"date": "date"})
+    mark(person, 0, "title")
+    for field in fields:
+        person.mark(0, replace(marked(person, 0, field), field="date"))
+    assert said(person) == [{"date": "March 2027 12", "title": "Winter Songs"}]
+    assert person.state["rows"][-1]["values"]["date"] == "2027-05-08"
+
+
+def test_the_same_field_elsewhere_in_its_record_corrects_it():
+    person = person_at("cards with like items", [1])
+    mark(person, 0, "title", "town", "hall")
+    person.mark(0, replace(marked(person, 0, "title"), field="hall"))
+    assert said(person) == [{"hall": "Noor Haddad Trio", "town": "York"}]
