@@ -106,10 +106,12 @@ class Person:
         return any(mark.start <= start <= mark.end for mark in self.records[number])
 
     def _check(self, number):
-        """Marks what the screen says that it did not find, removes what the record lacks, and says that it is all."""
+        """Marks what is still open and not guessed rightly, removes what the record lacks, and says that it is all."""
         marks = self.records[number]
         fields = {mark.field for mark in marks}
-        missing = [mark for mark in marks if mark.field in self._row_at(marks[-1].start).get("unknown", [])]
+        row = self._row_at(marks[-1].start)
+        left_open = [*row.get("unknown", []), *(guess["field"] for guess in row.get("guesses", []))]
+        missing = [mark for mark in marks if mark.field in left_open and asdict(mark) not in row["guesses"]]
         for mark in missing:
             self.mark(number, mark)
         row = self._row_at(marks[-1].start)
