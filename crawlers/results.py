@@ -59,6 +59,9 @@ class Result:
     # The held rows that fit the marks, and wait only for the answer to a question.
     unanswered: frozenset[int] = frozenset()
     left_out: list[LeftOut] = field(default_factory=list)
+    # What was read from the rows that rules leave out, and how many records each rule has skipped or changed.
+    skipped: list[Record] = field(default_factory=list)
+    touched_by_rule: tuple[int, ...] = ()
 
     @property
     def counted(self) -> set[int]:

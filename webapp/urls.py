@@ -60,6 +60,7 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/patterns.<slug:format>", patterns.drawing, name="drawing"),
     # Records, and changes to them
     path("crawlers/<int:crawler_id>", records.list_records, name="crawler"),
+    path("crawlers/<int:crawler_id>/left-out", records.list_left_out, name="left-out"),
     path("crawlers/<int:crawler_id>/records/<slug:key>", records.correct, name="record"),
     path("crawlers/<int:crawler_id>/records/<slug:key>/withdraw", records.withdraw, name="withdraw"),
     path("crawlers/<int:crawler_id>/trust", editing.trust, name="trust"),

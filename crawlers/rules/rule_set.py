@@ -36,23 +36,26 @@ class RuleSet:
         records = []
         held = []
         left_out = list(result.left_out)
-        skipped = set()
+        skipped = []
+        touched = [0] * len(self.rules)
         for found, outcome in self.outcomes(result):
-            if outcome.skipped_by is not None:
-                left_out.append(_left_out(found.row, result.rows[found.row], self.reason_of(outcome)))
-                skipped.add(found.row)
-            elif isinstance(found, Held):
+            if isinstance(found, Held) and outcome.skipped_by is None:
                 held.append(found)
-            elif outcome.doubt:
+                continue
+            for number in outcome.touched_by:
+                touched[number] += 1
+            record = replace(_as_record(found), text=self.in_order(outcome.text), forms=outcome.forms)
+            reason = self.reason_of(outcome)
+            if not reason and outcome.doubt:
                 held.append(Held(found.row, outcome.doubt, "value", found.text, found.marks))
-            elif not outcome.is_undecided:
-                records.append(replace(found, text=self.in_order(outcome.text), forms=outcome.forms))
-            elif found.row in result.unread_details:
-                held.append(Held(found.row, result.unread_details[found.row], "missing", found.text, found.marks))
+            elif reason or outcome.is_undecided:
+                left_out.append(_left_out(found.row, result.rows[found.row], reason or AWAITS_OWN_PAGE))
+                skipped.append(record)
             else:
-                left_out.append(_left_out(found.row, result.rows[found.row], AWAITS_OWN_PAGE))
-        unread = {row: reason for row, reason in result.unread_details.items() if row not in skipped}
-        return replace(result, records=records, held=held, left_out=left_out, unread_details=unread)
+                records.append(record)
+        return replace(
+            result, records=records, held=held, left_out=left_out, skipped=skipped, touched_by_rule=tuple(touched)
+        )
 
     def outcomes(self, result: Result) -> list[tuple[Record | Held, Outcome]]:
         """Give each record and each held row, in the document's order, with what the rules make of it."""
@@ -73,7 +76,7 @@ class RuleSet:
 
     def outcome_of_held(self, row: Row, held: Held, corrected: Mapping[str, str] | None = None) -> Outcome:
         """Apply the rules to a held row's guess, which tells only whether it is skipped."""
-        reading = self._reading(row, held.record or Record(held.row, held.text, {}, None, None, held.marks))
+        reading = self._reading(row, _as_record(held))
         reading = replace(reading, unknown=self.own_page_fields, corrected=corrected or {}, is_guess=True)
         return apply_rules(self.rules, reading)
 
@@ -151,6 +154,12 @@ class RuleSet:
                 return None, column.doubts.get(index, "")
             forms.append(form)
         return join_items(forms), ""
+
+
+def _as_record(found: Record | Held) -> Record:
+    if isinstance(found, Record):
+        return found
+    return found.record or Record(found.row, found.text, {}, None, None, found.marks)
 
 
 def _left_out(number: int, row: Row, reason: str) -> LeftOut:

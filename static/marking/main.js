@@ -2,6 +2,8 @@ import { listenToKeys } from "./keyboard.js";
 import { setUpMenu } from "./menu.js";
 import { drawPanel, setUpPanel } from "./panel.js";
 import { listenToPointer } from "./pointer.js";
+import { setUpRuleMenu } from "./rule_menu.js";
+import { drawRules } from "./rules.js";
 import { repaint } from "./selection.js";
 import { isBusy, isPage, send, settled, store, subscribe } from "./store.js";
 
@@ -11,6 +13,7 @@ function draw(change) {
   // Another tab has added rows to the sample, which this page has no text for.
   if (!isPage && store.state.rows.length !== store.sample.rows.length) return location.reload();
   drawPanel();
+  drawRules();
   view.draw(change);
   repaint();
 }
@@ -21,6 +24,7 @@ listenToPointer(document);
 listenToKeys(document);
 subscribe(draw);
 draw();
+setUpRuleMenu();
 
 document.addEventListener("visibilitychange", () => document.hidden || send());
 addEventListener("pageshow", (event) => event.persisted && send());

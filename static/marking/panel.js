@@ -25,18 +25,20 @@ export function drawPanel() {
   redraw(byId("fields"), used.map(fieldItem), state.left_out.map(leftOutItem));
   const link = !store.sample.is_detail && state.rows.find((row) => row.text && isWebAddress(row.link))?.link;
   redraw(byId("detail"), link && el("button", { "data-key": "detail", onclick: () => openDetail(link) }, "Mark more fields on a record's own page"));
-  redraw(byId("result"), state.columns.length ? table(state) : el("p", { class: "hint" }, "The records appear here as you mark."));
+  const published = (state.described ?? [...state.rows, ...state.unplaced]).filter((row) => row.text && !row.skipped);
+  redraw(byId("result"), state.columns.length ? table(state.columns, published) : el("p", { class: "hint" }, "The records appear here as you mark."));
 }
 
 function count({ rows: placed, unplaced, read, columns, described, outline }) {
   const rows = [...placed, ...unplaced];
-  if (described) return [el("strong", {}, `${plural(described.length, "record")} found without marking`), " · save them as they are, or mark more fields on the page"];
+  if (described) return [el("strong", {}, `${plural(read, "record")} found without marking`), " · save them as they are, or mark more fields on the page"];
   if (isPage && !columns.length) return outline.length ? `The outlined list has ${plural(outline.length, "row")}, none marked yet` : "Nothing marked yet";
   if (!columns.length) return `${plural(rows.length, "row")}, none marked yet`;
   const dismissed = rows.filter((row) => row.state === "dismissed").length;
-  const held = rows.length - dismissed - read;
-  const rest = [held && `${held} not read`, dismissed && `${dismissed} not ${dismissed === 1 ? "a record" : "records"}`];
-  return [el("strong", {}, `${read} of ${plural(rows.length - dismissed, "row")} read`), ...rest.filter(Boolean).map((text) => ` · ${text}`)];
+  const skipped = rows.filter((row) => row.skipped).length;
+  const held = rows.length - dismissed - skipped - read;
+  const rest = [held && `${held} not read`, skipped && `${skipped} left out by rules`, dismissed && `${dismissed} not ${dismissed === 1 ? "a record" : "records"}`];
+  return [el("strong", {}, `${read} of ${plural(rows.length - dismissed - skipped, "row")} read`), ...rest.filter(Boolean).map((text) => ` · ${text}`)];
 }
 
 function question({ field, text, example, options }) {
@@ -66,8 +68,7 @@ function fieldItem({ name, type, answered, is_own: isOwn }) {
 }
 
 function fullness(name) {
-  const { filled, read, described } = store.state;
-  const records = described?.length ?? read;
+  const { filled, read: records } = store.state;
   if (!Object.hasOwn(filled, name) || !records) return null;
   const title = `${filled[name]} of the ${plural(records, "record")} ${filled[name] === 1 ? "has" : "have"} this field`;
   return el("small", { class: filled[name] < records ? "fullness" : "fullness quiet", title }, `${filled[name]} of ${records}`);
@@ -78,9 +79,9 @@ function leftOutItem(name) {
   return el("li", {}, el("button", { class: "plain", "data-key": `restore ${name}`, onclick: restore }, "Keep the source's ", el("bdi", {}, name)));
 }
 
-function table({ columns, rows, unplaced, described }) {
+export function table(columns, rows) {
   const head = columns.map((name) => el("th", { scope: "col" }, el("span", { class: `chip ${colourOf(name)}`, dir: "auto" }, name)));
-  const body = (described ?? [...rows, ...unplaced]).filter((row) => row.text).map((row) => el("tr", {}, columns.map((name) => cell(row, name))));
+  const body = rows.map((row) => el("tr", {}, columns.map((name) => cell(row, name))));
   return el("table", { class: "listing" }, el("thead", {}, el("tr", {}, head)), el("tbody", {}, body));
 }
 
@@ -88,5 +89,5 @@ function cell(row, name) {
   const [text = "", value] = [row.text, row.values].map((found) => (Object.hasOwn(found, name) ? found[name] : undefined));
   const shown = text.length > LONGEST_CELL ? `${[...text].slice(0, LONGEST_CELL).join("")}…` : text;
   const width = text.length > LONG_CELL ? "long" : text.length <= SHORT_CELL && "when";
-  return el("td", { dir: "auto", class: width }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));
+  return el("td", { dir: "auto", class: width, "data-field": name, "data-text": text }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));
 }

@@ -28,7 +28,7 @@ export class RowView {
     const look = JSON.stringify([state, colours, this.showsAll]);
     if (look === this.look) return;
     this.look = look;
-    this.element.className = `row ${state.state}`;
+    this.element.className = `row ${state.state}${state.skipped ? " skipped" : ""}`;
     const shown = this.parts.filter(({ surface }, index) => this.showsAll || !index || ALWAYS_SHOWN.includes(surface.part) || stretchesOn(surface).length);
     // Putting a part back into the page would cost it its focus and its scroll position.
     if (shown.length + 1 !== this.element.children.length || !shown.every(({ line }) => line.parentNode)) {

@@ -9,10 +9,10 @@ const STATES = { marked: "Marked", read: "Read", dismissed: "Not a record", open
 export const plainButton = (key, label, onclick) => el("button", { class: "plain", "data-key": key, onclick }, label);
 
 export function verdictOn(row) {
-  const { state, reason, guesses, offers, link, unknown } = store.state.rows[row];
+  const { state, reason, guesses, offers, link, unknown, skipped } = store.state.rows[row];
   const isAnswered = state === "marked" || state === "dismissed";
   return [
-    el("span", {}, state === "held" ? `Not read. ${reason}` : STATES[state], unknown.length > 0 && `; no ${unknown.join(" or ")} was found. Mark it if the row has one.`),
+    el("span", {}, state === "held" ? `Not read. ${reason}` : STATES[state], Boolean(skipped) && `, and left out by a rule. ${skipped}`, unknown.length > 0 && `; no ${unknown.join(" or ")} was found. Mark it if the row has one.`),
     unknown.length > 0 && plainButton("complete", `It has no ${unknown.join(" or ")}`, () => addMarks(row, [], { is_complete: true })),
     guesses.length > 0 && state === "held" && plainButton("accept", "The guess is right", () => acceptRow(row)),
     guesses.length === 0 && offers.length > 1 && plainButton("accept", "Take all suggestions", () => acceptRow(row)),

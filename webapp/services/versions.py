@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef
 
 from crawlers import Extractor
+from crawlers.rules import Rule
 from crawlers.training import TrainingSet, marks_to_data, sample_to_data
 from webapp.database import lock_and_delete
 from webapp.models import Crawler, Draft, Version
@@ -63,6 +64,8 @@ class VersionDifference:
     only_there: list[MarkedTexts]
     only_now: list[MarkedTexts]
     shared: int
+    rules_there: tuple[Rule, ...]
+    rules_now: tuple[Rule, ...]
 
 
 def compare(older: Version, current: Version) -> VersionDifference:
@@ -71,7 +74,8 @@ def compare(older: Version, current: Version) -> VersionDifference:
     now = _marked_texts(current)
     only_there = [example for example in there if example not in now]
     only_now = [example for example in now if example not in there]
-    return VersionDifference(only_there, only_now, shared=len(there) - len(only_there))
+    shared = len(there) - len(only_there)
+    return VersionDifference(only_there, only_now, shared, older.training_set.rules, current.training_set.rules)
 
 
 def _marked_texts(version: Version) -> list[MarkedTexts]:

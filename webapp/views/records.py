@@ -8,10 +8,11 @@ from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 from django.views.decorators.http import require_POST
 
+from crawlers.rules import parse_rules
 from webapp import kinds
 from webapp.forms.records import CorrectionForm
 from webapp.models import Crawler, Record, SourceRow
-from webapp.services.crawlers import corrections, edits
+from webapp.services.crawlers import corrections, edits, left_out
 from webapp.services.marking.fields import field_colours, fullness_of
 from webapp.services.sources import example
 from webapp.views.common import page_of
@@ -39,10 +40,22 @@ def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "is_example": crawler.url == example.URL,
         "shows_withdrawn": shows_withdrawn,
         "withdrawn": withdrawn.count(),
+        "rules": parse_rules(crawler.version.marks.get("rules")),
+        "offers_rules": not crawler.is_site,
+        "left_out": left_out.count_rows(crawler),
         # Counted only if the page shows it.
         "fullness": SimpleLazyObject(lambda: fullness_of(crawler)),
     }
     return render(request, kinds.templates_for(crawler, "records/list.html"), context)
+
+
+def list_left_out(request: HttpRequest, crawler_id: int) -> HttpResponse:
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    page = page_of(request, left_out.skipped_rows(crawler))
+    context = {"crawler": crawler, "page": page, "under": "crawler"}
+    if page.number == 1:
+        return render(request, "records/left_out.html", context | {"others": left_out.other_rows(crawler)})
+    return render(request, "records/left_out.html", context)
 
 
 def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:

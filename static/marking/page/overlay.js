@@ -11,9 +11,9 @@ export function drawOverlay(surface, focused) {
   const { rows, outline } = store.state;
   let places = store.sample.is_detail ? [] : rows;
   if (outline.length) places = outline.map((place) => ({ place, state: "likely" }));
-  const outlines = places.flatMap(({ place, state }, row) => {
+  const outlines = places.flatMap(({ place, state, skipped }, row) => {
     const box = surface.rangeOf(...place.map((point) => toUnits(surface.text, point))).getBoundingClientRect();
-    return isInView(box) ? [boxAt(box, 4, { class: `outline ${state}${row === focused ? " focused" : ""}` })] : [];
+    return isInView(box) ? [boxAt(box, 4, { class: `outline ${state}${skipped ? " skipped" : ""}${row === focused ? " focused" : ""}` })] : [];
   });
   const stretches = stretchesOn(surface).flatMap(({ kind, mark, start, end }) =>
     lines(surface.boxesOf(start, end)).map((box, line) => {

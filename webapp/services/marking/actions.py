@@ -19,6 +19,7 @@ from crawlers.training.gestures import Gesture, WhichRecord, apply_gesture
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
 from crawlers.training.training_set import Markable, Place
 from crawlers.values import TYPES, is_language
+from webapp.services.marking import rules
 
 Request = Mapping[str, Any]
 
@@ -185,4 +186,7 @@ _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
     "answer": _answer,
     "follow": _follow_link,
     "pages": _limit_pages,
+    "add_rule": rules.add_rule,
+    "remove_rule": rules.remove_rule,
+    "move_rule": rules.move_rule,
 }

@@ -302,7 +302,13 @@ def _as_version(draft: Draft, crawler: Crawler) -> NewVersion:
         since = newest[REREAD_STORIES : REREAD_STORIES + 1].first()
         return NewVersion(draft.training_set, extractor_of(draft), "A sample story was marked.", since)
     origin = "The marks were edited." if draft.since == crawler.version.since else "A new layout was marked."
+    if _has_only_other_rules(draft.training_set, crawler.version.training_set):
+        origin = "The rules were edited."
     return NewVersion(draft.training_set, extractor_of(draft), origin, draft.since)
+
+
+def _has_only_other_rules(new: TrainingSet, old: TrainingSet) -> bool:
+    return new.rules != old.rules and [one.texts for one in new.examples] == [one.texts for one in old.examples]
 
 
 def as_proposal(draft: Draft) -> edits.Proposal:

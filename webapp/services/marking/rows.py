@@ -35,6 +35,8 @@ class ShownRow:
     values: dict[str, str] | None = None
     cause: str = ""
     reason: str = ""
+    # The sentence of the rule that leaves it out.
+    skipped: str = ""
     link: str | None = None
     place: Place | None = None
 
@@ -118,7 +120,7 @@ class PageRows:
         self.rows: list[ShownRow] = []
         # The records that the page describes in schema.org terms: those that no row shows, or all if none is marked.
         self._unplaced: list[ShownRow] = []
-        self._described: list[dict[str, Any]] | None = None
+        self._described: list[ShownRow] | None = None
 
     def sample(self) -> dict[str, Any]:
         """Give what never changes while marking."""
@@ -145,7 +147,9 @@ class PageRows:
         if not self.document.rows:
             return None
         result = extractor.extract(self.document)
-        self._described = [{"text": record.text, "values": record.forms} for record in result.records]
+        rows = [ShownRow() for _ in result.rows]
+        _show_result(rows, result)
+        self._described = [row for row in rows if row.text]
         return result
 
     def rows_of(self, example: TrainingExample) -> list[ShownRow]:
@@ -220,7 +224,10 @@ def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | Pag
 
 
 def _show_result(rows: list[ShownRow], result: Result) -> None:
-    for record in result.records:
+    for left_out in result.left_out:
+        if left_out.cause == "rule" and left_out.row is not None:
+            rows[left_out.row].skipped = left_out.reason
+    for record in [*result.records, *result.skipped]:
         row = rows[record.row]
         row.state = "read"
         row.guesses = list(record.marks)

@@ -12,7 +12,7 @@ from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_ex
 from crawlers.training.editing import OFFERED
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft
-from webapp.services.marking import actions, drafts
+from webapp.services.marking import actions, drafts, rules
 from webapp.services.marking.fields import colours
 from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
 
@@ -43,6 +43,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
     problem = ""
     try:
         extractor = _learn(training_set, shown.is_detail, drafts.zone_name(draft))
+        extractor = extractor and rules.with_shown_rules(training_set, extractor)
     except FieldmarkError as error:
         problem = str(error)
     result = shown.read(extractor) if extractor else None
@@ -66,6 +67,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             **besides_rows,
             **_summarise(result, extractor),
             **_describe_fields(training_set, extractor, shown.is_detail),
+            **rules.describe_rules(shown, extractor, result, drafts.zone_name(draft)),
             "problem": problem,
             "language": training_set.language,
             "can_undo": bool(draft.history),
@@ -122,24 +124,25 @@ def _summarise(result: Result | None, extractor: Extractor | None) -> dict[str, 
     if result is None or extractor is None:
         return {"columns": [], "questions": [], "read": 0, "filled": {}}
     return {
-        "columns": list(extractor.types),
+        "columns": list(extractor.all_types),
         "questions": [{"field": name, **to_data(question)} for name, question in result.questions.items()],
         "read": len(result.records),
-        "filled": {name: sum(name in record.text for record in result.records) for name in extractor.types},
+        "filled": {name: sum(name in record.text for record in result.records) for name in extractor.all_types},
     }
 
 
 def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_detail: bool) -> dict[str, Any]:
     marked = training_set.marked_fields
     learned = extractor.types if extractor else {}
+    set_by_rules = extractor.rule_types if extractor else {}
     own = {}
     left_out = []
     if not is_detail:
         own = kept_own_fields(training_set)
         left_out = [name for name in available_own_fields(training_set) if name not in own and name not in marked]
     fields = []
-    for name, colour in colours([*training_set.types, *own]).items():
-        type = training_set.types.get(name) or own.get(name) or OFFERED[name]
+    for name, colour in colours([*training_set.types, *own, *set_by_rules]).items():
+        type = training_set.types.get(name) or own.get(name) or set_by_rules.get(name) or OFFERED[name]
         if type == AUTOMATIC:
             type = learned.get(name, "text")
         fields.append(
@@ -147,7 +150,7 @@ def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_
                 "name": name,
                 "colour": colour,
                 "type": type,
-                "used": name in marked or name in own,
+                "used": name in marked or name in own or name in set_by_rules,
                 "is_own": name in own and name not in marked,
                 "answered": name in training_set.answers,
             }
