@@ -98,10 +98,12 @@ def _of_unknown_size(amounts: Amounts) -> list[str]:
     multiplied = [amount for amount in amounts.values() if amount.scale is Scale.MULTIPLIED]
     # A word that follows a multiplier elsewhere is a unit.
     units = {amount.unit[:_STEM] for amount in multiplied}
+    small = [amount for amount in amounts.values() if amount.scale in (Scale.PLAIN, Scale.OPEN) and _is_small(amount)]
+    is_among_multiplied = len(multiplied) >= len(small)
     doubted = []
     for text, amount in amounts.items():
         if amount.scale is Scale.OPEN:
-            is_doubted = amount.unit[:_STEM] not in units and _looks_multiplied(amount, bool(multiplied))
+            is_doubted = amount.unit[:_STEM] not in units and _looks_multiplied(amount, is_among_multiplied)
         else:
             is_doubted = amount.scale is Scale.NOT_UNDERSTOOD or (amount.scale is Scale.LETTER and not multiplied)
         if is_doubted:
@@ -109,12 +111,15 @@ def _of_unknown_size(amounts: Amounts) -> list[str]:
     return doubted
 
 
+def _is_small(amount: Amount) -> bool:
+    return all(_size(amount, mark) < _LARGEST_MULTIPLIED for mark in amount.by_mark)
+
+
 def _looks_multiplied(amount: Amount, is_among_multiplied: bool) -> bool:
     """Tell whether the number before an unknown word is like the 1.2 of "1.2 million"."""
-    number = max((ends[-1] for ends in amount.by_mark.values()), key=Decimal)
-    if Decimal(number) >= _LARGEST_MULTIPLIED:
+    if not _is_small(amount):
         return False
-    decimals = len(number.partition(".")[2])
+    decimals = max(len(ends[-1].partition(".")[2]) for ends in amount.by_mark.values())
     if amount.currency is not None:
         return is_among_multiplied or decimals == 1
     return is_among_multiplied and (decimals > 0 or amount.unit == "m")

@@ -161,9 +161,11 @@ def _months_with_years(
     if not all(form.has_two_digits for form in forms.values()):
         are_years = may_be_years = False
     elif all(form.has_separator for form in forms.values()):
-        is_year_by_habit = _puts_day_first(vocabulary) and (are_near or (have_names and is_series))
+        are_no_months = sum(form.days[0].day > 12 for form in forms.values()) > 1
+        is_dated_series = is_series and (have_names or (is_long_series and are_no_months))
+        is_year_by_habit = _puts_day_first(vocabulary) and (are_near or is_dated_series)
         are_years = is_year_by_habit or (is_long_series and are_near)
-        may_be_years = have_names and (_names_month_last(vocabulary) or is_long_series)
+        may_be_years = have_names and (_names_month_last(vocabulary) or is_long_series or (is_series and are_near))
     else:
         are_years = False
         may_be_years = are_near and (is_long_series or (is_series and _names_month_last(vocabulary)))

@@ -46,9 +46,10 @@ PRICES = """
     en-US | $1.2M ; $3bn ; $5MM ; $2 trillion ; $85K/yr | 1200000 USD ; 3000000000 USD ; 5000000 USD ; 2000000000000 USD ; 85000 USD
     en-US | $2 mil ; $5 grand ; $3 gazillion ; $2 Billionen ; $1.2 squid | ? ; ? ; ? ; ? ; ?
     en | 350 xyz. € | ?
-    en-IN | ₹ 64 Lac ; ₹ 2 Khokha ; ₹ 9,000 deposit ; ₹ 500 per day | 6400000 INR ; ? ; 9000 INR ; 500 INR
+    en-IN | ₹ 64 Lac ; ₹ 1 Cr ; ₹ 2 Khokha ; ₹ 9,000 deposit ; ₹ 500 per day | 6400000 INR ; 10000000 INR ; ? ; 9000 INR ; 500 INR
     en-GB | £5 each ; £7.5 pp ; £8 students ; £12 on the door ; £900 pcm | 5 GBP ; 7.5 GBP ; 8 GBP ; 12 GBP ; 900 GBP
     en-GB | £15 T-shirt ; £60 B&B ; £12 m2 ; £3 badges ; £4 mild | 15 GBP ; 60 GBP ; 12 GBP ; 3 GBP ; 4 GBP
+    en-US | $40k ; $18/hr ; $19 DOE | 40000 USD ; 18 USD ; 19 USD
     en-GB | £30k ; £12 per hour ; £95 daily | 30000 GBP ; 12 GBP ; 95 GBP
     de | 12 € Mi ; € 15 Abendkasse ; 9 € mit Ausweis ; 12 €/m² | 12 EUR ; 15 EUR ; 9 EUR ; 12 EUR
     en-US | $950-1.2M ; $500-1k ; $12 T shirt ; $2.5 B | ? ; 500 USD/1000 USD ; ? ; 2500000000 USD
