@@ -175,6 +175,8 @@ class Cell:
     lead: int = 0
     # Which text it takes, of those that `unseen` names.
     reads: str = unseen.FLATTENED
+    # In other rows its label told it from look-alikes, so a spot without the label is one of those.
+    needs_label: bool = False
 
     @classmethod
     def around(cls, page: Page, row: Element, mark: Mark, others: Sequence[Mark] = ()) -> tuple[Self, Spot]:
@@ -227,7 +229,7 @@ class Cell:
                 return labelled[0]
             if not labelled and self.has_colon_label:
                 return None
-            if not labelled and self.rivals:
+            if not labelled and (self.rivals or self.needs_label):
                 return self._with_like_label(page, row, spots)
         if len(spots) == 1 and not self.rivals and spots[0].spanned is None:
             return spots[0]
@@ -298,7 +300,7 @@ class Cell:
 
     def _with_like_label(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
         """Give the spot in the marked place if its label is a variant, as "Hearing Room" is of "Meeting Room"."""
-        if len(spots) != self.traits.before + 1 + self.traits.after:
+        if self.needs_label or len(spots) != self.traits.before + 1 + self.traits.after:
             return None
         spot = spots[self.traits.before]
         start = spot.start + self.lead

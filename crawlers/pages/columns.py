@@ -12,7 +12,17 @@ from typing import NamedTuple, Self
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import column_span
-from crawlers.pages.markup import ROW_TAG, PathStep, TextShape, follow, has_text, kind_of, own_children, path_to
+from crawlers.pages.markup import (
+    ROW_TAG,
+    PathStep,
+    TextShape,
+    are_akin,
+    follow,
+    has_text,
+    kind_of,
+    own_children,
+    path_to,
+)
 from crawlers.patterns.marks import Mark
 
 LEAST_COLUMNS = 3
@@ -20,6 +30,7 @@ MOST_COLUMNS = 200
 # The cells along a line are one field if their shapes are on average this near. Boxes, being no table, need more.
 MOST_DISTANCE_ALONG = 1.0
 MOST_DISTANCE_OF_BOXES = 0.6
+MOST_DISTANCE_IN_TIMETABLE = 1.2
 # With one marked line, the cells below the marked one must be this much further from it than those beside it.
 CLEAR_LEAD = 0.3
 COMPARED_CELLS = 8
@@ -41,7 +52,7 @@ class Columns:
     path: tuple[PathStep, ...]
     # The text of each line's first cell. Empty if the first column is a record too.
     labels: tuple[str, ...]
-    # The line whose cell is a row's place: the last marked one.
+    # The last marked line. Its cells are the rows' places, unless it has gaps.
     last_line: int
     is_timetable: bool = False
 
@@ -54,9 +65,10 @@ class Columns:
             grid = _grid_around(cell)
             rule = grid and cls._like(page, grid, cell, marks)
             if grid and rule:
-                rows = [row for row in rule._rows_in(page, grid) if (row.start, row.end) == (cell.start, cell.end)]
-                if rows:
-                    return rows[0], rule
+                own = [mark for mark in marks if mark.start >= grid.start]
+                for row in rule._rows_in(page, grid):
+                    if all(_has_cell_with(row, mark) for mark in own):
+                        return row, rule
         return None
 
     @classmethod
@@ -64,20 +76,23 @@ class Columns:
         if _has_marks_beside(last, marks) or (last.column is None and marks[0].start >= _start_of_line(last)):
             return None
         lines = _lines_of(grid)
-        *earlier, own = marked = _find_marked_cells(lines, [mark for mark in marks if mark.start >= grid.start])
-        head = [cell for cell in earlier if cell.line == own.line]
-        above = [cell for cell in earlier if cell.line != own.line]
-        if own.element is not last or any(lines[cell.line].get(own.column) is not cell.element for cell in above):
+        marked = _find_marked_cells(lines, marks)
+        if not marked or marked[-1].element is not last:
             return None
-        labels = tuple(_text_at(page, line, 0) for line in lines)
-        rule = cls(path_to(grid), labels, own.line)
-
-        has_column_head = [cell.line for cell in above] == [0] and own.column > 0 and last.column is not None
-        if has_column_head and (head or _are_times(labels[1:])):
-            return replace(rule, is_timetable=True) if _are_peers(page, lines, above, MOST_DISTANCE_ALONG) else None
-        if head or not _has_records_in_columns(page, lines, marked):
+        own = marked[-1]
+        rule = cls(path_to(grid), tuple(_text_at(page, line, 0) for line in lines), own.line)
+        if _is_timetable(page, lines, marked):
+            return replace(rule, is_timetable=True)
+        column = max(cell.column for cell in marked)
+        if any(lines[cell.line].get(column) is not cell.element for cell in marked):
             return None
-        if own.column == 0 or _has_record_first(page, lines, marked):
+        # What spans a whole line says nothing about the columns.
+        marked = [cell._replace(column=column) for cell in marked if _peers(lines, cell)]
+        if not marked or not _has_records_in_columns(page, lines, marked):
+            return None
+        if len(follow(page.root, rule.path)) > 1 and not _are_clearly_peers(page, lines, marked):
+            return None
+        if column == 0 or _has_record_first(page, lines, marked):
             return replace(rule, labels=())
         return rule
 
@@ -97,13 +112,18 @@ class Columns:
             yield from _timetable_rows(grid, lines)
             return
         for block in self._numbered_blocks(page, lines):
-            columns = sorted({column for line in block.values() for column in line})
-            for column in columns[1:] if self.labels else columns:
+            columns = sorted({column for line in block.values() for column in line if _begins_at(line, column)})
+            if self.labels and 0 in columns:
+                columns.remove(0)
+            # With their places in one line, the rows are in the order of the columns.
+            gaps = {number: sum(not _begins_at(line, column) for column in columns) for number, line in block.items()}
+            preferred = sorted(
+                block, key=lambda number: (gaps[number], number > self.last_line, abs(number - self.last_line))
+            )
+            for column in columns:
                 cells = {number: line[column] for number, line in block.items() if column in line}
-                own = [number for number in cells if _begins_at(block[number], column)]
-                if own:
-                    place = max(own, key=lambda number: (number <= self.last_line, -abs(number - self.last_line)))
-                    yield _gather(grid, cells, cells[place])
+                place = next(number for number in preferred if _begins_at(block[number], column))
+                yield _gather(grid, cells, cells[place])
 
     def _numbered_blocks(self, page: Page, lines: list[_Line]) -> list[dict[int, _Line]]:
         """Number the lines by their labels, as the marked ones were. Where the first recurs, new records begin."""
@@ -183,17 +203,54 @@ def _find_marked_cells(lines: list[_Line], marks: Sequence[Mark]) -> list[_Marke
     return list(found.values())
 
 
+def _has_cell_with(row: Element, mark: Mark) -> bool:
+    return any(cell.start <= mark.start < cell.end for cell in row.children[0].children)
+
+
+def _is_timetable(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
+    """Tell whether a cell is marked with the head of its column, among like cells whose lines have times or days."""
+    if len(marked) < 2:
+        return False
+    head, *between, own = marked
+    if own.element.column is None or not own.line or not own.column or head.line:
+        return False
+    if lines[0].get(own.column) is not head.element or any(
+        (cell.line, cell.column) != (own.line, 0) for cell in between
+    ):
+        return False
+    corner, *labels = (_text_at(page, line, 0) for line in lines)
+    if _has_digit(corner) or not (between or _are_times(labels)):
+        return False
+    others = [cell for line in lines[1:] for column, cell in line.items() if column and cell is not own.element]
+    return max(_distance(page, own, others), _distance(page, head, _peers(lines, head))) < MOST_DISTANCE_IN_TIMETABLE
+
+
+def _are_clearly_peers(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
+    """Where a page has several such grids, each may be one record's details. Labels or numbers must say otherwise."""
+    for cell in marked:
+        label = lines[cell.line].get(0)
+        if label and kind_of(label) != kind_of(cell.element):
+            return True
+        if all(_has_digit(page.text_of(other)) for other in [cell.element, *_peers(lines, cell)]):
+            return True
+    return False
+
+
 def _has_records_in_columns(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
     """Tell whether the marked cells are more like those beside them than like those where the next record would be."""
     own = marked[-1]
     is_table = own.element.column is not None
-    if not _are_peers(page, lines, marked, MOST_DISTANCE_ALONG if is_table else MOST_DISTANCE_OF_BOXES):
-        return False
     along = fmean(_distance(page, cell, _peers(lines, cell)) for cell in marked)
+    if along >= (MOST_DISTANCE_ALONG if is_table else MOST_DISTANCE_OF_BOXES):
+        return False
+    if any(peer.tag != cell.element.tag for cell in marked for peer in _peers(lines, cell)):
+        return False
     if len(marked) == 1:
         others = [line[own.column] for line in lines if own.column in line and line[own.column] is not own.element]
         return _has_heads_of_lines(lines, own) and _distance(page, own, others) > along + CLEAR_LEAD
-    if not is_table and any(kind_of(peer) != kind_of(cell.element) for cell in marked for peer in _peers(lines, cell)):
+    if not is_table and not all(
+        are_akin(peer.classes, cell.element.classes) for cell in marked for peer in _peers(lines, cell)
+    ):
         return False
     height = own.line - marked[0].line + 1
     labels = [_text_at(page, line, 0) for line in lines]
@@ -209,10 +266,6 @@ def _has_heads_of_lines(lines: list[_Line], own: _MarkedCell) -> bool:
     """Tell whether the lines begin with header cells, and the columns do not, unless with the marked one."""
     has_column_head = own.line > 0 and all(cell.tag == "th" for cell in lines[0].values() if has_text(cell))
     return not has_column_head and own.column > 0 and all(0 in line and line[0].tag == "th" for line in lines[1:])
-
-
-def _are_peers(page: Page, lines: list[_Line], marked: list[_MarkedCell], most_distance: float) -> bool:
-    return fmean(_distance(page, cell, _peers(lines, cell)) for cell in marked) < most_distance
 
 
 def _peers(lines: list[_Line], cell: _MarkedCell) -> list[Element]:

@@ -27,7 +27,9 @@ LEAST_LINES_IN_LIST = 3
 LONGEST_PLAIN_ITEM = 100
 
 _ITEM_TAGS = frozenset(("li", "tr", "dd", "article"))
-_CARD_TAGS = frozenset(("a", "img", "h2", "h3", "h4"))
+_RECORD_TAGS = frozenset(("li", "tr", "dt", "article"))
+_TITLE_TAGS = frozenset(("h2", "h3", "h4"))
+_CARD_TAGS = _TITLE_TAGS | {"a", "img"}
 
 # A marked record's row, and the rule that finds it.
 Candidate = tuple[Element, ListRule]
@@ -172,12 +174,14 @@ def _is_list(extent: Extent, marks: Sequence[Mark]) -> bool:
 
 def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Mark]) -> bool:
     """Tell whether the inner rows are records that the outer ones group, rather than one record's look-alike fields."""
-    groups = _group_by_outer_row(page, inner, outer)
+    above = [mark for mark in marks if mark not in inner.marks]
+    is_under_day = bool(above) and all(is_day(page, mark) for mark in above)
+    records = [found for found in inner.rows if _passes_for_record(page, found, inner, is_under_day)]
+    groups = _group_by_outer_row(records, inner, outer)
     counts = [len(group) for group in groups]
     if max(counts, default=0) < 2 or not _is_list(inner, marks):
         return False
-    is_under_day = all(is_day(page, mark) for mark in marks if mark not in inner.marks)
-    if _may_share_ending(inner, groups) and not (is_under_day and inner.cells == 2):
+    if _may_share_ending(inner, groups) and not (inner.cells == 2 and (is_under_day or not above)):
         return False
     grouped = [found.element for group in groups for found in group]
     is_steady = len(set(counts)) == 1 and len(counts) >= STEADY_ROWS
@@ -198,23 +202,36 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
     return covers and distance < MOST_SHAPE_DISTANCE and _is_item(inner, is_steady)
 
 
-def _group_by_outer_row(page: Page, inner: Extent, outer: Extent) -> list[list[FoundRow]]:
+def _group_by_outer_row(records: list[FoundRow], inner: Extent, outer: Extent) -> list[list[FoundRow]]:
     """Give the inner rows that pass for records, for each outer row that holds any."""
     starts = [found.element.start for found in outer.rows]
     groups: dict[int, list[FoundRow]] = {}
-    for found in inner.rows:
+    for found in records:
         index = bisect_right(starts, found.element.start) - 1
-        is_inside = index >= 0 and found.element.start < outer.rows[index].element.end
-        if is_inside and _passes_for_record(page, found, inner):
+        if index < 0:
+            continue
+        around = outer.rows[index].element
+        # A run is cut off before what looks like a record of its own.
+        is_cut_off = outer.rule.has_runs and found.element.parent is around.parent and not inner.rule.has_runs
+        if found.element.start < around.end or (is_cut_off and inner.cells > 1):
             groups.setdefault(index, []).append(found)
     return list(groups.values())
 
 
-def _passes_for_record(page: Page, found: FoundRow, extent: Extent) -> bool:
+def _passes_for_record(page: Page, found: FoundRow, extent: Extent, is_under_day: bool) -> bool:
     """It needs all the marked cells, or else texts like the marked ones in those that it has."""
     if len(found.spots) >= extent.cells:
         return True
+    if len(found.spots) == 1 and not (is_under_day or _is_marked_up_as_record(found.element)):
+        return False
     return not extent.is_told_by_text and _distance_of_cells(page, found, extent) < MOST_SHAPE_DISTANCE
+
+
+def _is_marked_up_as_record(row: Element) -> bool:
+    """Tell whether it is an item of a list or a table, or has a heading."""
+    if row.children and row.children[0].tag in _RECORD_TAGS:
+        return True
+    return any(element.tag in _TITLE_TAGS for element in row.descendants())
 
 
 def _distance_of_cells(page: Page, found: FoundRow, extent: Extent) -> float:

@@ -218,7 +218,12 @@ def _known_row(page: Page, marks: list[Mark], foreign: list[Mark], lists: list[L
         for row in rule.rows(page):
             if holds(row, marks[-1]) and not has_start_of_any(row, foreign) and rule.is_familiar(row):
                 holding.append(row)
-    return max(holding, key=lambda row: _opens_with_mark(row, marks), default=None)
+
+    def fit(row: Element) -> tuple[bool, int]:
+        # Several rows may hold a table cell that spans them.
+        return _opens_with_mark(row, marks), sum(holds(row, mark) for mark in marks)
+
+    return max(holding, key=fit, default=None)
 
 
 def _opens_with_mark(row: Element, marks: list[Mark]) -> bool:
@@ -323,10 +328,11 @@ def _with_recurring_labels(layout: Layout, marked: list[_MarkedRow]) -> Layout:
     def checked(cell: Cell) -> Cell:
         if not cell.label or cell.has_colon_label:
             return cell
-        labelled = sum(any(cell.has_label(page, row, spot) for spot in cell.spots(page, row)) for page, row in rows)
-        if labelled >= max(LEAST_LABELLED, LABEL_SHARE * len(rows)):
-            return cell
-        return cell.without_label()
+        labels = [[cell.has_label(page, row, spot) for spot in cell.spots(page, row)] for page, row in rows]
+        if sum(map(any, labels)) < max(LEAST_LABELLED, LABEL_SHARE * len(rows)):
+            return cell.without_label()
+        has_look_alikes = any(any(of_row) and not all(of_row) for of_row in labels)
+        return replace(cell, needs_label=has_look_alikes and not cell.rivals)
 
     return replace(layout, cells={part: tuple(map(checked, cells)) for part, cells in layout.cells.items()})
 

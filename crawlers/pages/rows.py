@@ -97,7 +97,9 @@ def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | No
     spots = sorted(found.spots.items(), key=lambda item: item[1].start)
     cells = {part: found.text_at(page, spot).text for part, spot in spots}
     above = [cells[part] for part, spot in spots if spot.end <= found.element.start]
-    parts = {WHOLE: "\n".join([*above, _whole_text(page, found)])} | cells
+    # A record in a column may have cells further down.
+    below = [cells[part] for part, spot in spots if spot.start >= found.element.end]
+    parts = {WHOLE: "\n".join([*above, _whole_text(page, found), *below])} | cells
     doubt = found.doubt
     if not doubt and _has_outdated_cell(page, found):
         doubt = OUTDATED
@@ -109,7 +111,7 @@ def _whole_text(page: Page, found: FoundRow) -> str:
     text = text_of_row(page, row)
     if found.is_flattened or not has_looks(page, row, row) or page.text_of(row).isspace():
         return text
-    own = [spot for spot in found.spots.values() if spot.start >= row.start]
+    own = [spot for spot in found.spots.values() if row.start <= spot.start < row.end]
     return visible_text(page, row.start, row.end, own).text
 
 
