@@ -208,8 +208,22 @@ def page_values(page: Page, text_part: str, parts: Iterable[str]) -> Values:
         element = elements[number]
         text, address = read_attribute(page, element, attribute)
         if text:
+            words = _words_of(page, element, LONGEST_DESCRIPTION)
             place = (text_part, *stretch_of(element))
-            values[part] = AttributeValue(attribute, text, address, hints=_hints_of(element), place=place)
+            values[part] = AttributeValue(
+                attribute, text, address, words, _hints_of(element), way=(step_of(element),), place=place
+            )
+    return values
+
+
+def useful_values(page: Page, text_part: str) -> Values:
+    """Give all the values of a page that a person may want."""
+    if "useful values" not in page.found:
+        parts = []
+        for number, element in enumerate(page_elements(page)):
+            parts += [attribute_part(number, attribute) for attribute in useful_attributes(element)]
+        page.found["useful values"] = page_values(page, text_part, parts)
+    values: Values = page.found["useful values"]
     return values
 
 

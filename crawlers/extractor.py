@@ -1,7 +1,7 @@
 """The learned extractor: it cuts the rows of a document into fields, gives those their normal forms, and is stored."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -10,15 +10,15 @@ from typing import Any, Self
 
 from crawlers.attribute_values import with_attribute_values
 from crawlers.attributes.choice import AttributeFields
-from crawlers.attributes.pages import PageAttributes
+from crawlers.attributes.pages import PageAttributes, placed_on_page
 from crawlers.errors import FieldmarkError
-from crawlers.formats import Document, LeftOut, Row
+from crawlers.formats import Document, LeftOut, Page, Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
 from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
 from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
-from crawlers.pages.rows import as_rows
+from crawlers.pages.rows import FoundRow, as_rows
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.marks import Mark, quote, texts_by_field
@@ -168,6 +168,38 @@ class Extractor:
         return {name: type for name, type in self.types.items() if name in marked or name not in self.own_fields}
 
     @property
+    def types_in_text(self) -> dict[str, str]:
+        """The marked fields that can be looked for in a text, unlike links and attributes."""
+        return {name: type for name, type in self.marked_types.items() if name not in self.attributes.fields}
+
+    @cached_property
+    def address_fields(self) -> set[str]:
+        """The fields that may hold addresses, also those of the records' own pages."""
+        names = {name for name, type in self.types.items() if type == "link" or self.attributes.has_addresses(name)}
+        if self.detail is None:
+            return names
+        return names | self.detail.address_fields
+
+    def marks_on_page(
+        self, page: Page, rows: Sequence[FoundRow], marks: Mapping[int, Sequence[Mark]]
+    ) -> dict[int, list[Mark]]:
+        """Turn the marks of some of a page's rows, given by their numbers, into marks on the page."""
+        elements = self.page_attributes.elements(page, rows) if self.attributes else []
+        placed = {}
+        for number, own in marks.items():
+            placed[number] = rows[number].on_page(page, [mark for mark in own if not mark.is_on_attribute])
+            if elements:
+                placed[number] += placed_on_page(page, elements[number], [mark for mark in own if mark.is_on_attribute])
+        return placed
+
+    def own_page_links(self, result: Result) -> dict[int, str]:
+        """Give by row the address of each record's own page. A row that waits for a person has its own link."""
+        links = {record.row: record.link for record in result.records}
+        if not self.own_page:
+            links |= {held.row: result.rows[held.row].link for held in result.held}
+        return {number: link for number, link in sorted(links.items()) if link}
+
+    @property
     def all_types(self) -> dict[str, str]:
         """The fields that are read, and then those that only rules set."""
         return self.read_types | self.rule_types
@@ -253,7 +285,7 @@ class Extractor:
                 held.append(Held(number, doubt.reason, doubt.cause, texts[number], cut.marks))
                 continue
             positions = _item_positions(row, cut.marks, self.many)
-            link = self._link_of(row, values[number])
+            link = self.link_of(row, values[number])
             record = Record(number, texts[number], values[number], link, row.image, cut.marks, self.many, positions)
             if doubt:
                 held.append(
@@ -310,7 +342,7 @@ class Extractor:
         on_text = [mark for mark in cut.marks if mark.field not in chosen]
         return Cut((*on_text, *choice.marks), doubt or choice.doubt)
 
-    def _link_of(self, row: Row, forms: Mapping[str, str]) -> str | None:
+    def link_of(self, row: Row, forms: Mapping[str, str]) -> str | None:
         if not self.own_page:
             return row.link
         return next(iter(split_items(forms.get(self.own_page, ""))), None)

@@ -24,7 +24,9 @@ from crawlers.attributes.traits import (
     traits_of,
 )
 from crawlers.digests import digest
+from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue
+from crawlers.list_fields import join_items
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.marks import Mark, quote
 
@@ -71,6 +73,8 @@ class AttributeField:
     names: frozenset[str] = frozenset()
     # What the addresses of nearly all its values have in common.
     shape: frozenset[str] = frozenset()
+    # Whether rows have other links in the same place.
+    shares_place: bool = False
     contrasts: tuple[Contrast, ...] = ()
     # The digests of the values that a marked row had and did not give to this field, though they would pass.
     refused: frozenset[str] = frozenset()
@@ -114,12 +118,19 @@ class AttributeField:
             return self._fit_elsewhere(value, is_named, has_shape)
         if is_named or not self.names:
             return Fit.YES
-        # It stands in the field's place under another name.
-        if self.names & bare(self.shape - traits):
+        return self._fit_under_other_name(value, has_shape)
+
+    def _fit_under_other_name(self, value: AttributeValue, has_shape: bool) -> Fit:
+        """Judge a link that stands in the field's place. "Buy" may be the tickets, and "Notice" is not the agenda."""
+        if self.names & bare(self.shape):
+            # The addresses say what the words do.
+            return Fit.YES if has_shape else Fit.NO
+        if self.shares_place:
             return Fit.NO
-        if has_shape and self.names & bare(self.shape):
+        has_own_place = any(has_own_markup(value, marked) for marked in self.marked)
+        if self.purposes == {"tickets"} and has_own_place:
             return Fit.YES
-        if self.purposes - {"tickets"} or not any(has_own_markup(value, marked) for marked in self.marked):
+        if self.purposes or not has_own_place:
             return Fit.UNSURE if has_shape else Fit.NO
         return Fit.YES if has_shape else Fit.UNSURE
 
@@ -147,8 +158,6 @@ class AttributeField:
 class Choice(NamedTuple):
     marks: tuple[Mark, ...]
     doubt: Doubt | None
-    # The parts on which the outcome depends. A row that keeps only these is read alike.
-    parts: set[str]
 
 
 @dataclass(frozen=True)
@@ -169,25 +178,34 @@ class AttributeFields:
     def has_addresses(self, name: str) -> bool:
         return name in self.fields and all(value.address for value in self.fields[name].marked)
 
+    def read(self, row: Row) -> dict[str, str]:
+        """Give each field's address, or else its value. A list has one a line."""
+        found = defaultdict(list)
+        for mark in self.choose(row.attributes).marks:
+            value = row.attributes[mark.part]
+            found[mark.field].append(value.address or value.text)
+        return {name: join_items(items) for name, items in found.items()}
+
     def choose(self, values: Mapping[str, AttributeValue]) -> Choice:
         """Mark the values of one row that are fields."""
+        fits = {
+            name: {part: known.judge(value) for part, value in values.items()} for name, known in self.fields.items()
+        }
+        taken = {part for by_part in fits.values() for part, fit in by_part.items() if fit is Fit.YES}
         marks = []
         doubt = None
-        parts: set[str] = set()
         for name, known in self.fields.items():
-            by_fit = defaultdict(list)
-            for part, value in values.items():
-                by_fit[known.judge(value)].append(part)
-            chosen = _best_first(known, values, by_fit[Fit.YES] or by_fit[Fit.UNSURE])
-            chosen = _one_for_each_value(values, chosen)
+            sure = [part for part, fit in fits[name].items() if fit is Fit.YES]
+            unsure = [part for part, fit in fits[name].items() if fit is Fit.UNSURE and part not in taken]
+            chosen = _one_for_each_value(values, _best_first(known, values, sure or unsure))
             if name not in self.lists:
                 del chosen[1:]
-            if chosen and not by_fit[Fit.YES]:
-                unsure = values[chosen[0]]
-                doubt = doubt or Doubt("ambiguous", f"{quote(unsure.words or unsure.text)} may not be the {name}.")
-            parts.update(chosen)
+            if chosen and not sure:
+                guess = values[chosen[0]]
+                doubt = doubt or Doubt("ambiguous", f"{quote(guess.words or guess.text)} may not be the {name}.")
+                taken.update(chosen)
             marks += [mark_of(name, part, value) for part, value in values.items() if part in chosen]
-        return Choice(tuple(marks), doubt, parts)
+        return Choice(tuple(marks), doubt)
 
 
 def mark_of(name: str, part: str, value: AttributeValue) -> Mark:

@@ -39,6 +39,8 @@ RECURRING_SHARE = 0.5
 FEW_ROWS = 4
 # Values that only their order tells apart are two fields if this share of the rows have both.
 PAIRED_SHARE = 0.3
+# From this share of such rows, a link under another name is taken for another kind of link.
+SHARED_PLACE_SHARE = 0.1
 
 # The values of one row.
 RowValues = Sequence[AttributeValue]
@@ -90,7 +92,8 @@ class _Study:
         self._wordings = Counter(wording for row in self._rows for wording in set(map(_wording, row)))
 
     def learn(self) -> AttributeField:
-        known = AttributeField(self._marked, names=self._names())
+        shares_place = self._paired_share() >= SHARED_PLACE_SHARE
+        known = AttributeField(self._marked, names=self._names(shares_place), shares_place=shares_place)
         known = replace(known, contrasts=self._sound(self._marked_contrasts(known)))
         found = self._find_in_unmarked(known)
         known = replace(known, shape=self._usual_shape([value for value, _ in found]))
@@ -104,12 +107,17 @@ class _Study:
 
     # What a value says of itself
 
-    def _names(self) -> frozenset[str]:
-        """Find the words by which all marked values say what they are. Two wordings show that none matter."""
+    def _names(self, shares_place: bool) -> frozenset[str]:
+        """Find the words by which the marked values say what they are.
+
+        Two wordings show that none matter, unless other links stand in the same place.
+        """
         each = [bare(of_aspects(self._steady_traits(value), NAMING)) for value in self._marked]
         shared = frozenset(each[0].intersection(*each))
+        if self._is_list:
+            return shared if len(self._marked) > 1 else frozenset()
         purposes = [purposes_of(value) for value in self._marked]
-        if not shared and all(each) and purposes[0].intersection(*purposes):
+        if not shared and all(each) and (shares_place or purposes[0].intersection(*purposes)):
             return frozenset().union(*each)
         return shared
 
@@ -136,7 +144,7 @@ class _Study:
 
     def _is_one_of_many_wordings(self, value: AttributeValue) -> bool:
         """Tell whether most links in its place have words of their own, as titles do, of which two can be alike."""
-        beside = [_wording(other) for other in self._in_place_of(value)]
+        beside = [_wording(other) for row in self._rows for other in row if _is_beside(other, value)]
         return len(beside) >= FEW_ROWS and len(set(beside)) > RECURRING_SHARE * len(beside) and not purposes_of(value)
 
     def _is_in_all_of_its_kind(self, trait: str, value: AttributeValue) -> bool:
@@ -154,14 +162,6 @@ class _Study:
         if is_label and not value.label.endswith((":", "：")):
             return False
         return (is_label or not value.words) and (self._rows_with[trait] > 1 or len(self._rows) == 1)
-
-    def _in_place_of(self, value: AttributeValue) -> list[AttributeValue]:
-        return [
-            other
-            for row in self._rows
-            for other in row
-            if other.way[1:] == value.way[1:] and other.column == value.column
-        ]
 
     def _usual_shape(self, found: Sequence[AttributeValue]) -> frozenset[str]:
         values = [*self._marked, *found]
@@ -213,23 +213,29 @@ class _Study:
     def _sound(self, contrasts: Sequence[Contrast]) -> tuple[Contrast, ...]:
         """Keep the commonest contrasts by which every marked value is the field's."""
         counts = Counter(contrasts)
-        sound = []
+        sound: list[Contrast] = []
         for contrast, _ in counts.most_common():
             is_by_order = not of_aspects(
                 contrast.own | contrast.other,
                 set(map(aspect_of, contrast.own | contrast.other)) - {"position", "address"},
             )
-            if is_by_order and not self._has_pairs():
+            if is_by_order and self._paired_share() < PAIRED_SHARE:
                 continue
-            if all(contrast.vote(traits_of(value)) > 0 for value in self._marked):
+            if not self._favours_marked(contrast):
+                # What the marked values do not agree on goes. The rest may still tell the other value.
+                marked = [traits_of(value) for value in self._marked]
+                contrast = Contrast(contrast.own.intersection(*marked), contrast.other.difference(*marked))
+            if self._favours_marked(contrast) and contrast not in sound:
                 sound.append(contrast)
         return tuple(sound[:MOST_CONTRASTS])
 
-    def _has_pairs(self) -> bool:
-        """Tell whether it is usual for a look-alike to stand beside the field's value, and not a rare second file."""
-        beside = self._in_place_of(self._marked[0])
-        firsts = [value for value in beside if not value.before]
-        return sum(value.after > 0 for value in firsts) >= PAIRED_SHARE * len(firsts)
+    def _favours_marked(self, contrast: Contrast) -> bool:
+        return all(contrast.vote(traits_of(value)) > 0 for value in self._marked)
+
+    def _paired_share(self) -> float:
+        """Give the share of the rows with a value in the field's place that have several there."""
+        counts = [len({_identity(value) for value in row if _is_beside(value, self._marked[0])}) for row in self._rows]
+        return sum(count > 1 for count in counts) / max(1, sum(count > 0 for count in counts))
 
     def _find_refused(self, known: AttributeField) -> frozenset[str]:
         refused = set()
@@ -240,6 +246,11 @@ class _Study:
             passing = [value for value in _values_of(example.row) if known.judge(value) is not Fit.NO]
             refused |= {digest_of(value) for value in passing if value not in own}
         return frozenset(refused)
+
+
+def _is_beside(one: AttributeValue, other: AttributeValue) -> bool:
+    """The first step of a way is the row itself, whose classes tell its state or its stripe."""
+    return one.way[1:] == other.way[1:] and one.column == other.column and one.attribute == other.attribute
 
 
 def _wording(value: AttributeValue) -> tuple[str, ...]:

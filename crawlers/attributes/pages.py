@@ -77,7 +77,7 @@ class PageAttributes:
         by_place = {}
         for row, elements in zip(found, self.elements(page, found), strict=True):
             values = row_values(page, elements, fields.attributes)
-            wanted = fields.choose(values).parts
+            wanted = {mark.part for mark in fields.choose(values).marks}
             by_place[row.place] = {part: value for part, value in values.items() if part in wanted}
         return [replace(row, attributes=by_place.get(row.place or (0, 0), {})) for row in rows]
 

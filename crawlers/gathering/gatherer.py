@@ -268,11 +268,10 @@ class Gatherer:
         """Read the list's records, with their own pages. Nothing is stored."""
         details = {}
         if extractor.detail:
-            linked = [(number, row.link) for number, row in enumerate(listing.document.rows) if row.link]
-            if extractor.rules:
-                listed = extractor.read(listing.document)
-                skipped = extractor.rules_for(listing.document, listed).skipped_by_list(listed)
-                linked = [(number, link) for number, link in linked if number not in skipped]
+            listed = extractor.read(listing.document)
+            skipped = extractor.rules_for(listing.document, listed).skipped_by_list(listed)
+            links = extractor.own_page_links(listed)
+            linked = [(number, link) for number, link in links.items() if number not in skipped]
             for number, link in linked[:most_details]:
                 found = self.detail(link, extractor)
                 if found:
@@ -323,4 +322,4 @@ def detail_row(document: Document, extractor: Extractor) -> Row:
     beside_times = collect_time_suffixes(row)
     if beside_times:
         parts[WHOLE] = beside_times
-    return Row(parts, fetched_at=document.fetched_at, place=row.place, doubt=row.doubt)
+    return Row(parts, fetched_at=document.fetched_at, place=row.place, doubt=row.doubt, attributes=row.attributes)

@@ -9,7 +9,15 @@ from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack, last_day
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.diagnosis import Findings, Health, diagnose, has_notice_of_none, has_only_moved, mostly_unread
-from crawlers.health.misreading import changed_trait, find_misreading, find_still_misread, has_new_rival, share_left
+from crawlers.health.lost_links import find_lost_link
+from crawlers.health.misreading import (
+    Misreading,
+    changed_trait,
+    find_misreading,
+    find_still_misread,
+    has_new_rival,
+    share_left,
+)
 from crawlers.health.paging import Paging
 from crawlers.identity.known import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED, CrawlerState, Vitals
 from crawlers.identity.matching import Matching, Pair
@@ -60,7 +68,7 @@ def examine(
     extractor = matching.extractor
     found = Findings()
     result = _release_reverted(matching)
-    if state.history and extractor.patterns.fields:
+    if state.history and extractor.has_marks:
         doubts = find_still_misread([pair.known for pair in matching.pairs], result, extractor)
         result = result.holding(doubts | _find_misread(matching, result, found))
         result = result.holding(_find_carried(matching, result))
@@ -111,10 +119,13 @@ def _reverted_record(extractor: Extractor, pair: Pair, held: Held) -> Record | N
     if held.text != before.text:
         return None
     # If the dismissed text gave this record too, it was the record that the person refused, and not an edit.
-    if texts_by_field(known.row, extractor.cutter.guess(known.row).marks, extractor.many) == before.text:
+    marks = [*extractor.cutter.guess(known.row).marks, *extractor.attributes.choose(known.row.attributes).marks]
+    if texts_by_field(known.row, marks, extractor.many) == before.text:
         return None
     forms = held.text | before.values
-    return Record(held.row, held.text, forms, pair.row.link, pair.row.image, held.marks, extractor.many)
+    return Record(
+        held.row, held.text, forms, extractor.link_of(pair.row, forms), pair.row.image, held.marks, extractor.many
+    )
 
 
 def _find_misread(matching: Matching, result: Result, found: Findings) -> dict[int, Doubt]:
@@ -128,21 +139,32 @@ def _find_misread(matching: Matching, result: Result, found: Findings) -> dict[i
             continue
         if number in result.unanswered:
             continue
-        before = known.settled_facts.only(extractor.marked_types)
+        before = known.settled_facts.only(extractor.types_in_text)
         if number not in read:
             share = share_left(before, pair.row)
             if share == 1:
                 found.upset += 1
             elif share > 0.5:
                 found.damaged += 1
-        elif not extractor.is_marked(pair.row):
-            misreading = find_misreading(known.row, before, pair.row, Facts.of(read[number], extractor.types))
-            if misreading and misreading.may_be_edit:
-                found.stretched += 1
-            elif misreading:
-                found.upset += 1
-                doubts[number] = Doubt(MISREAD, misreading.reason)
+            continue
+        facts = Facts.of(read[number], extractor.types)
+        misreading = _find_lost_link(matching, pair, known.settled_facts, facts)
+        if not (misreading or extractor.is_marked(pair.row)):
+            misreading = find_misreading(known.row, before, pair.row, facts)
+        if misreading and misreading.may_be_edit:
+            found.stretched += 1
+        elif misreading:
+            found.upset += 1
+            doubts[number] = Doubt(MISREAD, misreading.reason)
     return doubts
+
+
+def _find_lost_link(matching: Matching, pair: Pair, known: Facts, read: Facts) -> Misreading | None:
+    page = pair.origin.document.page if pair.origin else None
+    reason = find_lost_link(matching.extractor, known, read, pair.row, page, matching.link_tokens)
+    if not reason:
+        return None
+    return Misreading(reason, may_be_edit=False)
 
 
 def _find_carried(matching: Matching, result: Result) -> dict[int, Doubt]:
@@ -183,17 +205,23 @@ def _count_whereabouts(matching: Matching, page: Haystack, found: Findings) -> N
             found.missing_to_come += 1
         if not matching.is_whole or known.is_over(types, today):
             found.expired += 1
-        elif extractor.layout and all(map(page.has, facts.only(extractor.types).text.values())):
+        elif extractor.layout and _still_stands(facts, page, extractor):
             if day and day > today:
                 found.displaced_to_come += 1
             else:
                 found.displaced += 1
 
 
+def _still_stands(facts: Facts, page: Haystack, extractor: Extractor) -> bool:
+    """A record that has only links is known by their words."""
+    in_text = extractor.types.keys() - extractor.attributes.fields.keys()
+    return all(map(page.has, facts.only(in_text or extractor.types).text.values()))
+
+
 def _changed_trait(state: CrawlerState, matching: Matching, result: Result) -> str:
     """Compare the new and changed records with the usual ones, if they are most of the source's."""
     extractor = matching.extractor
-    if not extractor.patterns.fields:
+    if not extractor.has_marks:
         return ""
     fresh = []
     for record in result.records:
@@ -202,7 +230,10 @@ def _changed_trait(state: CrawlerState, matching: Matching, result: Result) -> s
             fresh.append(Facts.of(record, extractor.types))
     if not fresh or 2 * len(fresh) < len(result.records):
         return ""
-    return changed_trait(fresh, state.past.usual_records(), extractor.marked_types)
+    # A link such as "Minutes" comes later, so that a list of coming meetings has none.
+    named = {name for name, known in extractor.attributes.fields.items() if known.purposes and known.names}
+    types = {name: type for name, type in extractor.marked_types.items() if name not in named}
+    return changed_trait(fresh, state.past.usual_records(), types)
 
 
 def _has_rivals(matching: Matching) -> bool:

@@ -176,7 +176,8 @@ class _ListEnd:
         for known in rows:
             if known.facts is None:
                 continue
-            listed = known.facts.only(self._matching.extractor.types)
+            extractor = self._matching.extractor
+            listed = known.facts.only(extractor.types.keys() - extractor.attributes.fields.keys() or extractor.types)
             # A redesign may spell dates and prices anew.
             words = [text for name, text in listed.text.items() if name not in listed.values]
             sought.append(Sought(known.row.link, tuple(words or listed.text.values())))

@@ -14,6 +14,7 @@ from crawlers.extractor import Extractor
 from crawlers.facts import Facts
 from crawlers.formats import Document, Row
 from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.identity.field_links import find_field_tokens, without_field_tokens
 from crawlers.identity.items import Item, ItemReader, content_of
 from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys
 from crawlers.identity.links import is_same_address
@@ -46,7 +47,7 @@ class Pair:
     known: KnownRow | None
     # The page that the row is from. None if the source was not fetched again.
     origin: FetchedDocument | None
-    # It is new, or its text or its link has changed. A new token in the link is no change.
+    # It is new, or its text, its link or an attribute that is read has changed. A new token in a link is no change.
     is_rewritten: bool
     possible_move: PossibleMove | None = None
 
@@ -105,6 +106,9 @@ def match_rows(
     if state.seen_at and (has_strangers or len(found) < len(state.listed)):
         matcher.pair_the_others(_has_binding_guids(document, origins))
 
+    if extractor.attributes:
+        matcher.find_tokens_in_fields()
+
     actual_dates = _first_fetched(document.rows, matcher.found)
     if actual_dates != likely_dates:
         dated = _dated(document, actual_dates)
@@ -161,6 +165,11 @@ class _RowMatcher:
             lately_gone = [known for known in self._state.past.lately_gone() if known not in taken]
             self._recognise(lately_gone, fresh, pairing.fetch)
 
+    def find_tokens_in_fields(self) -> None:
+        attributes = self._items.extractor.attributes
+        changes = [(attributes.read(before), attributes.read(row)) for row, before in self._rows_then_and_now()]
+        self.link_tokens = sorted({*self.link_tokens, *find_field_tokens(changes)})
+
     def pairs(self, origins: Sequence[FetchedDocument]) -> list[Pair]:
         pairs = []
         for number, (row, known) in enumerate(zip(self._rows, self.found, strict=True)):
@@ -168,7 +177,8 @@ class _RowMatcher:
             if known is None:
                 pairs.append(Pair(row, None, origin, True, self._possible_moves.get(number)))
             else:
-                pairs.append(Pair(row, known, origin, self._is_rewritten(row, known.row)))
+                is_rewritten = self._is_rewritten(row, known.row) or self._has_other_attributes(row, known.row)
+                pairs.append(Pair(row, known, origin, is_rewritten))
         return pairs
 
     def missing(self) -> list[KnownRow]:
@@ -204,7 +214,7 @@ class _RowMatcher:
         extractor = self._items.extractor
         if not extractor.patterns.fields:
             return
-        marked_types = extractor.marked_types
+        marked_types = extractor.types_in_text
         leaving = {}
         for index, candidate in enumerate(candidates):
             facts = candidate.facts and candidate.facts.only(marked_types)
@@ -213,10 +223,11 @@ class _RowMatcher:
         if not leaving:
             return
         counted = self._result.counted
+        in_text = extractor.types.keys() - extractor.attributes.fields.keys()
         arriving = {}
         for number, (new, known) in enumerate(zip(fresh, self.found, strict=True)):
             if number in counted and not (known and known.record):
-                arriving[number] = Stated(new.row, Facts(dict(new.text), dict(new.values)))
+                arriving[number] = Stated(new.row, Facts(dict(new.text), dict(new.values)).only(in_text))
 
         recognised = recognise(leaving, arriving, self._items.document.language, self._is_reworded())
         olds = self._items.of_known([candidates[index] for index in recognised.values()])
@@ -239,6 +250,13 @@ class _RowMatcher:
 
     def _is_rewritten(self, row: Row, before: Row) -> bool:
         return before.parts != row.parts or not is_same_address(before.link, row.link, self.link_tokens)
+
+    def _has_other_attributes(self, row: Row, before: Row) -> bool:
+        attributes = self._items.extractor.attributes
+        if not attributes or row.attributes == before.attributes:
+            return False
+        now = without_field_tokens(attributes.read(row), attributes.fields, self.link_tokens)
+        return now != without_field_tokens(attributes.read(before), attributes.fields, self.link_tokens)
 
     def _is_redesigned(self) -> bool:
         if None not in self.found:

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
 from crawlers.facts import Facts, comparable
+from crawlers.identity.field_links import without_field_tokens
 from crawlers.values import find_values, fits, guess_type, read_column
 
 # Between a date and its time there is room for ", doors at".
@@ -30,6 +31,9 @@ class Meanings:
     types: Mapping[str, str]
     language: str | None
     today: date
+    # The fields whose addresses stand in the markup, and the tokens that do not count in those.
+    address_fields: Collection[str] = ()
+    tokens: Collection[str] = ()
 
     @classmethod
     def of(cls, known: Sequence[Facts], types: Mapping[str, str], language: str | None, today: date) -> "Meanings":
@@ -46,6 +50,7 @@ class Meanings:
 
     def added_to(self, records: Sequence[Facts]) -> list[Facts]:
         """Give the records with a comparable value for each field that holds one."""
+        records = [self._with_addresses(facts) for facts in records]
         values = [dict(facts.values) for facts in records]
         for name in self.types:
             unread = {number: text for number, text in _column(records, name).items() if name not in values[number]}
@@ -56,6 +61,12 @@ class Meanings:
             Facts(facts.text, {name: comparable(value) for name, value in found.items()})
             for facts, found in zip(records, values, strict=True)
         ]
+
+    def _with_addresses(self, facts: Facts) -> Facts:
+        """A link is known by its address, whatever its words."""
+        addresses = {name: value for name, value in facts.values.items() if name in self.address_fields}
+        text = without_field_tokens(facts.text | addresses, self.address_fields, self.tokens)
+        return Facts(text, {name: value for name, value in facts.values.items() if name not in addresses})
 
     def possible(self, name: str, text: str) -> set[str]:
         """Collect every value that the text can stand for, such as both 3 April and 4 March."""

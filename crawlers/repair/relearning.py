@@ -14,10 +14,11 @@ from crawlers.formats import Document, Row
 from crawlers.formats.document import WHOLE
 from crawlers.identity.pairing import pair_rows
 from crawlers.patterns.marks import Mark
+from crawlers.repair.attributes import AttributeIndex
 from crawlers.repair.meanings import Meanings
 from crawlers.repair.search import ExampleSearch, ReadRecord, RepairAttempt
 from crawlers.repair.sightings import RecordFinder, Sighting
-from crawlers.results import Result
+from crawlers.results import Record, Result
 from crawlers.training import (
     SAMPLE_ROWS,
     Snapshot,
@@ -27,6 +28,7 @@ from crawlers.training import (
     list_extractor_of,
 )
 from crawlers.training.own_fields import with_own_fields_as_in
+from crawlers.training.training_set import markable_in
 
 # More known records than this prove little more, and each is looked for and compared.
 MOST_KNOWN = 300
@@ -62,8 +64,9 @@ def relearn(
     # The fields that rows bring themselves stand nowhere in particular, so only the marked ones are looked for.
     extractor = replace(extractor, types=extractor.marked_types, own_fields=(), has_finished_rows=False)
     known = [facts.only(extractor.types) for facts in known[:MOST_KNOWN]]
-    meanings = _find_meanings(known, extractor.types, extractor, document)
-    repair = _RedesignedList(old, extractor, meanings.added_to(known), meanings, document, before).repair()
+    index = AttributeIndex(extractor, dict(enumerate(markable_in(document))), known)
+    meanings = _find_meanings(known, extractor.types, extractor, document, index)
+    repair = _RedesignedList(old, extractor, meanings.added_to(known), meanings, index, document, before).repair()
     return replace(repair, training_set=with_own_fields_as_in(repair.training_set, old))
 
 
@@ -74,11 +77,12 @@ def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tupl
     known = [facts.only(types) for facts, _ in pages]
     snapshots = [Snapshot.of(page, is_detail=True) for _, page in pages]
     _, first_page = pages[0]
-    meanings = _find_meanings(known, types, extractor, first_page)
+    index = AttributeIndex(extractor.detail, dict(enumerate(snapshots)), known)
+    meanings = _find_meanings(known, types, extractor, first_page, index)
     known = meanings.added_to(known)
     sightings = []
     for number, (_, page) in enumerate(pages):
-        sightings += RecordFinder(page, meanings, number, is_detail=True).find_all([known[number]])
+        sightings += RecordFinder(page, meanings, index, number, is_detail=True).find_all([known[number]])
 
     def read(training_set: TrainingSet) -> list[ReadRecord]:
         learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
@@ -103,6 +107,7 @@ class _RedesignedList:
     extractor: Extractor
     known: list[Facts]
     meanings: Meanings
+    index: AttributeIndex
     document: Document
     before: Document | None
 
@@ -130,7 +135,7 @@ class _RedesignedList:
         """Find the known records in the document. `without` has the fields that are not looked for."""
         fields = [name for name in self.extractor.types if name not in without]
         known = [facts.only(fields) for facts in self.known]
-        finder = RecordFinder(self.document, self.meanings)
+        finder = RecordFinder(self.document, self.meanings, self.index)
         sightings = finder.find_all(known, self._headings)
         blank = _start_afresh(self.old, self.extractor, self.document)
         answers = dict(blank.answers)
@@ -197,6 +202,7 @@ def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) ->
     training_set = TrainingSet.start(
         document, types=types, rules=old.rules, language=old.language, answers=extractor.settled, keeps_own_fields=False
     )
+    training_set = replace(training_set, own_page=old.own_page)
     for example in old.examples_of(is_detail=True):
         training_set = training_set.with_example(example)
     if document.page:
@@ -205,9 +211,11 @@ def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) ->
 
 
 def _find_meanings(
-    known: Sequence[Facts], types: Mapping[str, str], extractor: Extractor, document: Document
+    known: Sequence[Facts], types: Mapping[str, str], extractor: Extractor, document: Document, index: AttributeIndex
 ) -> Meanings:
-    return Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
+    types = {name: type for name, type in types.items() if name not in index.address_fields}
+    meanings = Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
+    return replace(meanings, address_fields=index.address_fields, tokens=index.tokens)
 
 
 def _comparable_facts(result: Result, extractor: Extractor, meanings: Meanings) -> list[Facts]:
@@ -317,6 +325,11 @@ def without_strays(
     return training_set
 
 
+def _texts_shown(record: Record, row: Row) -> list[str]:
+    hidden = {mark.field for mark in record.marks if mark.is_on_attribute}
+    return [text for name, text in record.text.items() if name not in hidden] or row.parts[WHOLE].split("\n")
+
+
 def _without_strays_on_page(
     training_set: TrainingSet, document: Document, old_text: str, old_rows: list[Row]
 ) -> TrainingSet | None:
@@ -330,7 +343,7 @@ def _without_strays_on_page(
 
     for _ in range(MOST_DISMISSED):
         result = list_extractor_of(training_set, "UTC").extract(document)
-        texts_by_row = {record.row: list(record.text.values()) for record in result.records}
+        texts_by_row = {record.row: _texts_shown(record, result.rows[record.row]) for record in result.records}
         texts_by_row |= {held.row: result.rows[held.row].parts[WHOLE].split("\n") for held in result.held}
         place = next((result.rows[row].place for row, texts in texts_by_row.items() if is_stray(texts)), None)
         if place is None:

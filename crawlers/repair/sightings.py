@@ -14,7 +14,9 @@ from typing import NamedTuple
 
 from crawlers.facts import Facts, Haystack
 from crawlers.formats import Document
+from crawlers.list_fields import split_items
 from crawlers.patterns.marks import Mark
+from crawlers.repair.attributes import AttributeIndex, AttributePlace
 from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
 from crawlers.training.training_set import Markable, TrainingExample, markable_in
 
@@ -67,12 +69,16 @@ class _SearchedPart(NamedTuple):
 class RecordFinder:
     """Looks for known records in one document. `first` is the number that its first row, or the page, goes by."""
 
-    def __init__(self, document: Document, meanings: Meanings, first: int = 0, is_detail: bool = False) -> None:
+    def __init__(
+        self, document: Document, meanings: Meanings, index: AttributeIndex, first: int = 0, is_detail: bool = False
+    ) -> None:
         self._document = document
         self._meanings = meanings
+        self._index = index
         self._searched = dict(enumerate(markable_in(document, is_detail), first))
         self._parts, text = _join_parts(self._searched)
         self._part_starts = [part.start for part in self._parts]
+        self._starts_by_part = {(part.where, part.name): part.start for part in self._parts}
         self._haystack = Haystack(text)
         self._places_by_text: dict[str, list[Stretch]] = {}
         self._respelt_fields: set[str] = set()
@@ -104,6 +110,50 @@ class RecordFinder:
         return pairs
 
     def _find_record(self, known: Facts) -> list[Sighting]:
+        """Find a record by its text, and then its links and attributes near that."""
+        in_markup = known.only(self._index.fields)
+        if not in_markup.text:
+            return self._find_in_text(known)
+        in_text = known.only(known.text.keys() - self._index.fields)
+        sightings = self._find_in_text(in_text) if in_text.text else self._blank_sightings(in_markup)
+        found = [self._with_attributes(sighting, in_markup) for sighting in sightings]
+        return sorted(found, key=lambda sighting: not sighting.is_whole)
+
+    def _blank_sightings(self, known: Facts) -> list[Sighting]:
+        """Begin a record that has no text at each place of its rarest value."""
+        each = [self._attribute_places(name, split_items(text)[0]) for name, text in known.text.items()]
+        name, places = min(zip(known.text, each, strict=True), key=lambda pair: (not pair[1], len(pair[1])))
+        marks = [(place.where, Mark(name, place.part, place.start, place.end)) for place in places[:MOST_ANCHORS]]
+        return [Sighting((mark,), self._searched[where], where, True, (0.0,)) for where, mark in marks]
+
+    def _with_attributes(self, sighting: Sighting, known: Facts) -> Sighting:
+        marks = dict(zip(sighting.marks, sighting.distances, strict=True))
+        _, anchor = min(zip(sighting.distances, sighting.example.stretches, strict=True), key=lambda pair: pair[0])
+        offset = self._starts_by_part[sighting.where, anchor.part]
+
+        def distance(place: AttributePlace) -> float:
+            start = self._starts_by_part[place.where, place.text_part]
+            stretch = start + place.start, start + max(place.end, place.start + 1)
+            return self._distance(stretch, (offset + anchor.start, offset + anchor.end))
+
+        is_whole = sighting.is_whole
+        for name, text in known.text.items():
+            for item in split_items(text):
+                places = [place for place in self._attribute_places(name, item) if place.where == sighting.where]
+                after = bisect_left(places, anchor.start, key=lambda place: place.start) if self._document.page else 0
+                nearest = min(places[max(0, after - MOST_ANCHORS) : after + MOST_ANCHORS], key=distance, default=None)
+                if nearest is None:
+                    is_whole = False
+                else:
+                    marks.setdefault(Mark(name, nearest.part, nearest.start, nearest.end), distance(nearest))
+        ordered = sorted(marks, key=lambda mark: mark.start) if self._document.page else list(marks)
+        distances = tuple(marks[mark] for mark in ordered)
+        return replace(sighting, marks=tuple(ordered), is_whole=is_whole, distances=distances)
+
+    def _attribute_places(self, name: str, value: str) -> list[AttributePlace]:
+        return [place for place in self._index.find(name, value) if place.where in self._searched]
+
+    def _find_in_text(self, known: Facts) -> list[Sighting]:
         places = {name: self._find_field(known, name) for name in known.text}
         present = [name for name in places if places[name]]
         if not present:

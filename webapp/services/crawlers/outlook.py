@@ -314,4 +314,4 @@ def _unknowns(crawler: Crawler, rows: list[SourceRow]) -> list[str]:
 
 def _awaits_own_page(stored: SourceRow) -> bool:
     record = getattr(stored, "record", None)
-    return bool(record and not record.withdrawn and stored.listed and stored.link_key and stored.detail is None)
+    return bool(record and not record.withdrawn and stored.listed and record.link and stored.detail is None)

@@ -81,7 +81,10 @@ def _as_record(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...])
         return TrainingExample(stored.row, marks)
     snapshot = Snapshot.of(drafts.captured_document(stored))
     if extractor.layout:
-        for found in extractor.layout.find(snapshot.page):
-            if found.place == stored.row.place and all(mark.part in found.spots for mark in marks):
-                return TrainingExample(snapshot, tuple(found.on_page(snapshot.page, marks)))
+        rows = extractor.layout.find(snapshot.page)
+        for number, found in enumerate(rows):
+            has_cells = all(mark.is_on_attribute or mark.part in found.spots for mark in marks)
+            if found.place == stored.row.place and has_cells:
+                placed = extractor.marks_on_page(snapshot.page, rows, {number: marks})
+                return TrainingExample(snapshot, tuple(placed[number]))
     raise FieldmarkError("This row is from an earlier layout of the page. Choose “Correct the marks” to mark it there.")

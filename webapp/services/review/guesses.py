@@ -28,6 +28,8 @@ def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Gue
     texts = texts_by_field(stored.row, marks)
     # What stands around a value, such as a heading's year, may settle what its text alone leaves open.
     read = {name for record in result.records for name in record.values}
+    # A link is read from its address, and not from its words.
+    read |= {mark.field for mark in marks if mark.is_on_attribute and extractor.types[mark.field] == "link"}
     unread = [
         name for name in texts if name not in read and not _is_value(crawler, extractor, stored, name, texts[name])
     ]

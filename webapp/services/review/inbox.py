@@ -97,15 +97,20 @@ def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Gro
 
 
 def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
+    values = [
+        [(_abridged(row.attributes[mark.part].address or mark.text(row)), mark.field)]
+        for mark in marks
+        if mark.is_on_attribute
+    ]
     if row.place:
-        return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks))]
+        return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks)), *values]
     marked = {mark.part for mark in marks}
     lines: list[list[Piece]] = []
     for part, text in row.parts.items():
         is_first = not lines
         if is_first or part in marked or part in ALWAYS_SHOWN:
             lines.append(_pieces(text, [mark for mark in marks if mark.part == part]))
-    return lines
+    return [*lines, *values]
 
 
 def _in_whole_text(row: Row, marks: tuple[Mark, ...]) -> list[Mark]:

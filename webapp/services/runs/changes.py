@@ -7,6 +7,7 @@ from crawlers import Extractor, Result, Row
 from crawlers import Record as ReadRecord
 from crawlers.digests import content_key, key_or_blank
 from crawlers.health.misreading import find_still_misread
+from crawlers.identity.field_links import without_any_tokens, without_field_tokens
 from crawlers.identity.known import CANCELLED, DETAIL, MISREAD, MOVED
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
@@ -150,7 +151,7 @@ def plan_record_changes(
             after.withdrawn = before.withdrawn_by_hand and not is_back
             if before.withdrawn and not after.withdrawn:
                 changes.records.append(Change("new", row, before, after))
-            elif _differ(before, after, link_tokens) or any(name in after.text for name in retyped):
+            elif _differ(before, after, extractor, link_tokens) or any(name in after.text for name in retyped):
                 changes.records.append(Change("changed", row, before, after))
 
 
@@ -163,7 +164,8 @@ def _with_earlier_reading(
         return read
     text = {}
     forms = {}
-    for name in steady:
+    # A link may lead elsewhere under the same words.
+    for name in set(steady) - extractor.address_fields:
         is_same_text = name in earlier.values and earlier.text[name] == read.text.get(name)
         # The zone is not part of the text, so a new one must come through.
         if is_same_text and strip_offset(earlier.values[name]) != strip_offset(read.forms.get(name, "")):
@@ -177,10 +179,17 @@ def _with_earlier_reading(
     return replace(read, text=read.text | text, forms=read.forms | forms)
 
 
-def _differ(before: Record, after: Record, link_tokens: Collection[str]) -> bool:
+def _differ(before: Record, after: Record, extractor: Extractor, link_tokens: Collection[str]) -> bool:
+    def stripped(record: Record) -> list[dict[str, str]]:
+        names = extractor.address_fields
+        return [without_field_tokens(texts, names, link_tokens) for texts in (record.text, record.values)]
+
+    is_same_link = is_same_address(before.link, after.link, link_tokens)
+    if extractor.own_page:
+        is_same_link = without_any_tokens(before.link, link_tokens) == without_any_tokens(after.link, link_tokens)
     return not (
-        (before.text, before.values) == (after.text, after.values)
-        and is_same_address(before.link, after.link, link_tokens)
+        ((before.text, before.values) == (after.text, after.values) or stripped(before) == stripped(after))
+        and is_same_link
         and is_same_address(before.image, after.image, link_tokens)
     )
 

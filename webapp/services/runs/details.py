@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
+from typing import Any
 
 from django.db.models import F
 from django.utils.timezone import now
@@ -14,15 +15,18 @@ from crawlers.facts import Facts, Haystack, last_day
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators, detail_row
 from crawlers.gathering.own_pages import PageCheck, was_replaced
 from crawlers.health.examination import Examination
+from crawlers.health.lost_links import find_lost_link
 from crawlers.health.misreading import describe_reading
+from crawlers.identity.field_links import find_field_tokens
 from crawlers.identity.known import DETAIL
+from crawlers.identity.links import is_same_address
 from crawlers.patterns.marks import quote
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from crawlers.serialization import to_data
 from crawlers.training import row_from_data, row_to_data
 from webapp.batching import batches
 from webapp.models import Capture, Crawler, SourceRow
-from webapp.models.records import facts_of
+from webapp.models.records import facts_of, record_of
 from webapp.services.captures import captures
 from webapp.services.runs.changes import details_of
 from webapp.services.runs.ruling import corrected_texts
@@ -44,6 +48,8 @@ class Refresh:
     changed: set[int] = field(default_factory=set)
     # What a person should know of pages that fail.
     notice: str = ""
+    # The tokens that were found in the pages' links.
+    link_tokens: set[str] = field(default_factory=set)
 
 
 def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gatherer: Gatherer | None) -> Refresh:
@@ -57,14 +63,15 @@ def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gathere
         return Refresh(examined.result)
     _make_changed_rows_due(plan)
     rows = plan.rows
-    layout = digest(json.dumps(to_data(extractor.detail.layout), sort_keys=True))
+    layout = _cutting_digest(extractor)
     moment = now()
     today = crawler.day_of(moment)
 
     def due_at(number: int, facts: Facts | None) -> datetime:
         return _due_at(crawler, rows[number], layout, last_day(facts, extractor.all_types), today)
 
-    linked = [number for number in sorted(examined.result.counted) if rows[number].link_key]
+    links = extractor.own_page_links(examined.result)
+    linked = list(links)
     if extractor.rules:
         rules = extractor.rules_for(examined.matching.dated, examined.result)
         skipped = rules.skipped_by_list(examined.result, dict(enumerate(map(corrected_texts, rows))))
@@ -73,10 +80,12 @@ def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gathere
     due = sorted((number for number in linked if due_times[number] <= moment), key=due_times.__getitem__)
     asked = []
     changed = {}
+    earlier_cells = {}
     if gatherer:
         asked = due[:MOST_A_RUN]
+        earlier_cells = {number: rows[number].detail for number in asked}
         for number in asked:
-            page = _fetch(crawler, rows[number], layout, gatherer)
+            page = _fetch(crawler, rows[number], links[number], layout, gatherer)
             if page and _take_cells(rows[number], page, extractor):
                 changed[number] = page
                 plan.own_pages.append((rows[number], page.fetched))
@@ -89,7 +98,32 @@ def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gathere
     due_times |= {number: due_at(number, read.get(number)) for number in asked}
     plan.columns["details_due_at"] = min(due_times.values(), default=None)
     plan.own_pages_waiting = len(due) - len(asked)
-    return Refresh(result, set(changed), _failure_notice(rows))
+    tokens = _find_tokens(extractor.detail, [(cells, rows[number].detail) for number, cells in earlier_cells.items()])
+    return Refresh(result, set(changed), _failure_notice(rows), tokens)
+
+
+def own_page_link(stored: SourceRow) -> str:
+    record = record_of(stored)
+    if record is None:
+        return stored.row.link or ""
+    return record.link
+
+
+def _cutting_digest(extractor: Extractor) -> str:
+    """Give a key that changes with the pages that are read, and with what is cut out of them."""
+    assert extractor.detail
+    cutting = to_data(extractor.detail.layout)
+    if extractor.own_page or extractor.detail.attributes:
+        cutting = [cutting, extractor.own_page, to_data(extractor.detail.attributes)]
+    return digest(json.dumps(cutting, sort_keys=True))
+
+
+def _find_tokens(detail: Extractor, cells: Sequence[tuple[Any, Any]]) -> set[str]:
+    """`cells` has the stored cells of some pages, as they were and as they are now."""
+    if not detail.attributes:
+        return set()
+    read = detail.attributes.read
+    return find_field_tokens((read(row_from_data(old)), read(row_from_data(new))) for old, new in cells if old and new)
 
 
 def are_due(crawler: Crawler) -> bool:
@@ -147,17 +181,18 @@ def _due_at(crawler: Crawler, stored: SourceRow, layout: str, day: date | None, 
     return check.due_at(day, today)
 
 
-def _fetch(crawler: Crawler, stored: SourceRow, layout: str, gatherer: Gatherer) -> FetchedDocument | None:
+def _fetch(crawler: Crawler, stored: SourceRow, link: str, layout: str, gatherer: Gatherer) -> FetchedDocument | None:
     """Ask for the row's page, and note how that went. None if it failed or has not changed."""
     check = PageCheck(now(), layout, crawler.refresh_requests)
     before = check
     if stored.detail_check:
         before = PageCheck.from_data(stored.detail_check)
-    if before.layout == layout and _has_cells(stored):
+    is_same_page = is_same_address(own_page_link(stored), link, crawler.link_tokens)
+    if before.layout == layout and _has_cells(stored) and is_same_page:
         check = replace(check, validators=before.validators)
     page = None
     try:
-        page = gatherer.own_page(stored.row.link or "", check.validators)
+        page = gatherer.own_page(link, check.validators)
     except FieldmarkError as error:
         check = replace(check, failures=before.failures + 1, error=str(error))
     if page:
@@ -176,9 +211,12 @@ def _take_cells(stored: SourceRow, page: FetchedDocument, extractor: Extractor) 
     cells = detail_row(page.document, extractor)
     if stored.detail and _has_cells(stored):
         known = row_from_data(stored.detail)
-        if (known.parts, known.doubt) == (cells.parts, cells.doubt):
+        if (known.parts, known.doubt, known.attributes) == (cells.parts, cells.doubt, cells.attributes):
             return False
-        if _reading(known, page.document, extractor.detail) == _reading(cells, page.document, extractor.detail):
+        has_same_links = extractor.detail.attributes.read(known) == extractor.detail.attributes.read(cells)
+        if has_same_links and _reading(known, page.document, extractor.detail) == _reading(
+            cells, page.document, extractor.detail
+        ):
             return False
     stored.detail = row_to_data(cells)
     return True
@@ -200,7 +238,9 @@ def _without_misread_pages(
     for record in result.records:
         reason = ""
         if record.row not in unread:
-            reason = _doubt(rows[record.row], Facts(record.text), changed.get(record.row), extractor.detail)
+            reason = _doubt(
+                rows[record.row], Facts(record.text, record.forms), changed.get(record.row), extractor.detail
+            )
         if reason:
             unread[record.row] = reason
             listed = Facts(record.text, record.forms).only(extractor.types)
@@ -227,7 +267,7 @@ def find_lost_value(stored: SourceRow, read: Facts, page: FetchedDocument, detai
     """Name a value of the row's record that its page still states, but that is no longer read. Blank if none."""
     known = facts_of(stored) or Facts({})
     text = Haystack(page.page_text)
-    for name, value in known.only(detail.types).text.items():
+    for name, value in known.only(detail.types_in_text).text.items():
         new_value = read.text.get(name, "")
         if known.agrees(read, name) or Haystack(new_value).has(value) or not text.has(value):
             continue
@@ -235,7 +275,7 @@ def find_lost_value(stored: SourceRow, read: Facts, page: FetchedDocument, detai
         if new_value and not is_other_field and was_replaced(value, new_value, _captured_text(stored), text.text):
             continue
         return f"The {name} {quote(value)} still stands on it, but would now {describe_reading(new_value)}."
-    return ""
+    return find_lost_link(detail, known, read, Row({}), page.document.page)
 
 
 def _captured_text(stored: SourceRow) -> str:

@@ -61,9 +61,8 @@ def plan_publication(
     _ask_if_moved(plan, matching)
     types = extractor.all_types
     rules = extractor.rules_for(matching.dated, refresh.result)
-    plan_record_changes(
-        plan.changes, plan.rows, refresh.result, extractor, rules, types, trusted, link_tokens=matching.link_tokens
-    )
+    tokens = sorted({*matching.link_tokens, *refresh.link_tokens})
+    plan_record_changes(plan.changes, plan.rows, refresh.result, extractor, rules, types, trusted, link_tokens=tokens)
     if matching.is_whole:
         _plan_missing_rows(plan, stored, examined)
 
@@ -72,7 +71,7 @@ def plan_publication(
     plan.columns |= {
         "language": (matching.document.language or "")[:LONGEST_LANGUAGE],
         "settled": refresh.result.settled,
-        "link_tokens": matching.link_tokens,
+        "link_tokens": tokens,
     }
     left_out = _count_left_out(plan, examined, crawler)
     if left_out != crawler.left_out:

@@ -30,7 +30,7 @@ NOT_SURE = "A repair was tried, but it did not read the source as usual."
 
 def repair_list(crawler: Crawler, extractor: Extractor, source: FetchedDocument) -> tuple[NewVersion | None, str]:
     """Return a version to try on a redesigned source, and what to tell the person if there is none or it fails."""
-    if not (extractor.patterns.fields and _is_wanted(crawler)):
+    if not (extractor.has_marks and _is_wanted(crawler)):
         return None, ""
     repair = relearn_list(crawler, extractor, source.document)
     if repair.objection:
@@ -88,11 +88,11 @@ def _relearn_own_pages(
     pages: list[tuple[Facts, Document]] = []
     misread = 0
     for row, known in records[:LEARNED_PAGES]:
-        found = gatherer.detail(row.row.link or "", extractor)
+        found = gatherer.detail(details.own_page_link(row), extractor)
         if found:
             page, _ = found
-            texts = (record.text for record in extractor.detail.extract(page.document).records)
-            if details.find_lost_value(row, Facts(next(texts, {})), page, extractor.detail):
+            read = (Facts(record.text, record.forms) for record in extractor.detail.extract(page.document).records)
+            if details.find_lost_value(row, next(read, Facts({})), page, extractor.detail):
                 misread += 1
             pages.append((known, page.document))
         if len(pages) >= PROBED_PAGES and not misread:

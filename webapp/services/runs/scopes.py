@@ -35,8 +35,12 @@ def whole_work(crawler: Crawler, version: NewVersion, answered: int | None = Non
     if crawler.is_site:
         return _with_stages(crawler, version, work, [LISTED, GONE])
     is_feed = not (version.extractor.layout or crawler.version.extractor.layout)
+    # A feed's rows are stored with their links only while a field takes one.
+    lacks_links = version.extractor.attributes and not crawler.version.extractor.attributes
     is_calm = not (crawler.alarm or crawler.is_suspended) and version.since == crawler.version.since
-    work = replace(work, overrules_alarm=_overrules_alarm(crawler, version), skips_source=is_feed and is_calm)
+    work = replace(
+        work, overrules_alarm=_overrules_alarm(crawler, version), skips_source=is_feed and is_calm and not lacks_links
+    )
     return _with_stages(crawler, version, work, [LISTED, SOURCE, GONE])
 
 
@@ -47,6 +51,8 @@ def narrow_work(crawler: Crawler, version: NewVersion, answered: int | None = No
     # A skipped row keeps its rule's sentence, which has the field's name in it.
     changes_rules = version.extractor.rules != crawler.version.extractor.rules
     if crawler.is_suspended or changes_years or changes_rules or (work.recuts_details and not work.names):
+        return None
+    if version.extractor.attributes != store.current_extractor(crawler).attributes:
         return None
     if work.recuts_rows:
         differing = _compare_with_last_source(crawler, version.extractor)
@@ -153,7 +159,8 @@ def _how_cut(extractor: Extractor | None) -> tuple[object, ...]:
     if extractor is None:
         return ()
     joins_by_title = extractor.has_finished_rows and "title" in extractor.marked_types
-    return extractor.layout, extractor.has_finished_rows, extractor.takes_status_and_offsets, joins_by_title
+    finding = extractor.layout, extractor.has_finished_rows, extractor.takes_status_and_offsets, joins_by_title
+    return *finding, extractor.attributes, extractor.page_attributes
 
 
 def _overrules_alarm(crawler: Crawler, version: NewVersion) -> bool:

@@ -1,0 +1,60 @@
+"""The links, pictures and hidden values that the marking screen offers, as data for its script."""
+
+from itertools import islice
+from typing import Any
+
+from crawlers.attribute_values import Values, useful_values
+from crawlers.attributes.traits import purposes_of, words_in
+from crawlers.formats import Page
+from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part
+from crawlers.patterns.marks import MAX_NAME_LENGTH, PAGE
+
+MOST_ON_A_PAGE = 20_000
+LONGEST_SHOWN = 300
+# A link with more words than this is named after its record, and gives no name for a field.
+MOST_WORDS_IN_A_NAME = 1
+
+_NAMES = {PICTURE: "image", "datetime": "when", "title": "tooltip", "alt": "description", "aria-label": "label"}
+
+
+def offered_on_page(page: Page) -> list[dict[str, Any]]:
+    return offered(dict(islice(useful_values(page, PAGE).items(), MOST_ON_A_PAGE)))
+
+
+def offered(values: Values) -> list[dict[str, Any]]:
+    """Describe each value. An attribute that only repeats its element's link or picture is listed under that."""
+    described: dict[tuple[int, str], dict[str, Any]] = {}
+    for part, value in values.items():
+        number, _ = split_part(part)
+        key = number, value.address or part
+        if key in described:
+            described[key]["same"].append(part)
+        elif value.place:
+            described[key] = _describe(part, value, *value.place)
+    return list(described.values())
+
+
+def _describe(part: str, value: AttributeValue, text_part: str, start: int, end: int) -> dict[str, Any]:
+    return {
+        "part": part,
+        "same": [],
+        "attribute": value.attribute,
+        "text": value.address if value.text == value.address else value.text[:LONGEST_SHOWN],
+        "address": value.address,
+        "name": _proposed_name(value)[:MAX_NAME_LENGTH],
+        "is_icon": not value.words,
+        "on": text_part,
+        "start": start,
+        "end": end,
+    }
+
+
+def _proposed_name(value: AttributeValue) -> str:
+    if value.attribute == WORDS:
+        words = value.words.lower().split()
+        if 0 < len(words) <= MOST_WORDS_IN_A_NAME and words[0].isalpha():
+            return words[0]
+        return min(purposes_of(value), default="link")
+    if value.attribute == "content" and value.hints:
+        return " ".join(words_in(value.hints.rpartition(":")[2])) or value.attribute
+    return _NAMES.get(value.attribute) or " ".join(words_in(value.attribute.removeprefix("data-"))) or "value"
