@@ -26,6 +26,7 @@ from crawlers.values.locales import fold, locale_of, usual_decimal_mark
 
 # As 1,9502 is: a group of thousands with a digit too many, unless it has four decimals.
 _LONG_GROUP = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}[.,][0-9]{4,5}(?![0-9.,]*[0-9])")
+_FIRST_AMOUNT = re.compile(r"-?([0-9]+(?:\.[0-9]+)?)")
 # Amounts that differ by no more than this factor are of one size.
 _SAME_SIZE = 3
 # A number with a multiplier is smaller than this, since the next multiplier takes over there.
@@ -79,6 +80,13 @@ def read_amount_column(
             results[text] = two_ways(text, labels.values(), verdict.remark)
             question = question or ask_way("decimal", labels, text, settled, verdict)
     return gather([results.get(text) for text in texts], settled, question)
+
+
+def was_read_too_small(earlier: str, now: str) -> bool:
+    """Compare two normal forms of one text. A tenfold is a multiplier or a mark of thousands that was missed."""
+    amounts = [_FIRST_AMOUNT.match(form) for form in (earlier, now)]
+    sizes = [Decimal(amount[1]) for amount in amounts if amount]
+    return len(sizes) == 2 and 0 < sizes[0] * 10 <= sizes[1]
 
 
 def _slip(text: str) -> ValueDoubt:

@@ -121,3 +121,18 @@ def test_respelt_rows_are_not_published_again(server, serve, types, after):
     ids = [record["id"] for record in records(crawler)]
     serve(server, shows(12, after))
     assert (run(crawler).status, [record["id"] for record in records(crawler)]) == ("ok", ids)
+
+
+def test_an_amount_that_was_read_too_small_is_put_right_under_the_same_id(server):
+    def serve(prices):
+        rows = "".join(f"<li><h3>{name}</h3><b>{price}</b></li>" for name, price in zip(FIRST, prices, strict=False))
+        return server.serve("/shop", page(f"<ul>{rows}</ul>"), HTML)
+
+    prices = ["1,400 €", "2,150 €", "3,300 €"]
+    examples = [{"marks": {"title": FIRST[0], "price": prices[0]}}]
+    crawler = add_crawler(serve(prices), examples=examples, types={"price": "price"}, language="de")
+    before = {record["id"]: record["values"]["price"] for record in records(crawler)}
+    serve([*prices, "1,999.50 €"])
+    assert run(crawler).status == "ok"
+    after = {record["id"]: record["values"]["price"] for record in records(crawler)}
+    assert sorted((before[key], after[key]) for key in before)[0] == ("1.400 EUR", "1400 EUR")

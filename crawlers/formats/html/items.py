@@ -45,7 +45,9 @@ _LEAST_COST = 20
 
 def items_of(page: Page) -> list[Node]:
     """Give the items that are no other's property. A page that has only breadcrumbs and the like is not searched."""
-    items = []
+    items: list[Node] = []
+    if "chema" not in page.source:  # As in schema.org and Schema.org.
+        return items
     for syntax in (_MICRODATA, _RDFA):
         if _names_a_record(page.source, syntax):
             items += _ItemReader(page, syntax).read()

@@ -13,6 +13,7 @@ from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
 from crawlers.rules import RuleSet
 from crawlers.training import row_from_data, row_to_data
+from crawlers.values.amount_columns import was_read_too_small
 from crawlers.values.context import strip_offset
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.changes import next_change_number
@@ -167,6 +168,9 @@ def _with_earlier_reading(
     # A link may lead elsewhere under the same words.
     for name in set(steady) - extractor.address_fields:
         is_same_text = name in earlier.values and earlier.text[name] == read.text.get(name)
+        is_amount = is_same_text and extractor.all_types.get(name) in ("number", "price")
+        if is_amount and was_read_too_small(earlier.values[name], read.forms.get(name, "")):
+            continue
         # The zone is not part of the text, so a new one must come through.
         if is_same_text and strip_offset(earlier.values[name]) != strip_offset(read.forms.get(name, "")):
             forms[name] = earlier.values[name]
