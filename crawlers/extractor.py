@@ -30,6 +30,7 @@ from crawlers.values import Column, read_column
 from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, cell_starts, find_day
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS
+from crawlers.values.stated import MomentReader
 
 # Format 1 kept the weights of the graph in a table beside it.
 FORMAT = 2
@@ -358,16 +359,19 @@ class Extractor:
     def _read_column(self, name: str, cells: list[FieldText], document: Document) -> Column:
         type = self.types[name]
         zone = load_time_zone(self.timezone or "UTC")
-        return read_column(
+        language = self.language or document.language
+        todays = [(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells]
+        column = read_column(
             [_text_to_read(cell, type) for cell in cells],
             type,
-            language=self.language or document.language,
-            todays=[(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells],
+            language=language,
+            todays=todays,
             settled=self.settled.get(name, {}),
             contexts=[build_context(cell, type, zone) for cell in cells],
             zone=zone,
             title=document.title,
         )
+        return MomentReader(type, language, zone).refine(column, cells, todays)
 
     def _reread_times(self, record: Record, result: Result, document: Document) -> Record:
         """Read a list's time such as "8 pm ET" again, now that the record's own page has given its date."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats.attributes import AttributeValue, RowMarkup
@@ -9,6 +10,14 @@ from crawlers.formats.page import Page
 
 # The part that has a row's whole text. The cells' parts begin with CELL.
 WHOLE = "text"
+
+
+class StatedMoment(NamedTuple):
+    """A date or a time that a page gives for machines, as written, and the stretch of a part that it is given for."""
+
+    start: int
+    end: int
+    value: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,8 @@ class Row:
     # By part: the offset from UTC, as `-05:00`, that the source gives for the time in it. It stands beside the text, so
     # that it is no part of the row's identity, and holds for whatever is marked there.
     offsets: dict[str, str] = field(default_factory=dict)
+    # By part, as `<time datetime>` gives them. They too stand beside the text.
+    moments: dict[str, tuple[StatedMoment, ...]] = field(default_factory=dict)
     # By part, as in `#12 href`: its links, pictures and attributes. A feed's row has `markup` until they are asked for.
     attributes: dict[str, AttributeValue] = field(default_factory=dict)
     markup: RowMarkup | None = field(default=None, compare=False, repr=False)

@@ -322,4 +322,11 @@ def detail_row(document: Document, extractor: Extractor) -> Row:
     beside_times = collect_time_suffixes(row)
     if beside_times:
         parts[WHOLE] = beside_times
-    return Row(parts, fetched_at=document.fetched_at, place=row.place, doubt=row.doubt, attributes=row.attributes)
+    return Row(
+        parts,
+        fetched_at=document.fetched_at,
+        place=row.place,
+        doubt=row.doubt,
+        moments=row.moments,
+        attributes=row.attributes,
+    )

@@ -82,7 +82,9 @@ def _join(described: Row, shown: Row) -> Row:
     if not doubt and shown.doubt != SPARSE:
         doubt = shown.doubt
     parts = described.parts | shown.parts
-    return replace(described, parts=parts, place=shown.place, doubt=doubt, headings=shown.headings)
+    return replace(
+        described, parts=parts, place=shown.place, doubt=doubt, moments=shown.moments, headings=shown.headings
+    )
 
 
 def rows_with_status_and_offsets(document: Document, found: list[FoundRow]) -> list[Row]:

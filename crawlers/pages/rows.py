@@ -10,6 +10,7 @@ from crawlers.pages.links import own_images, own_links
 from crawlers.pages.unseen import has_looks, may_be_outdated
 from crawlers.pages.year_headings import year_headings
 from crawlers.patterns.marks import PAGE, Mark
+from crawlers.visible.moments import stated_moments
 from crawlers.visible.text import VisibleText, visible_text
 
 # What the name of a cell's part begins with.
@@ -95,7 +96,8 @@ def _with_links(page: Page, found: list[FoundRow]) -> list[Row]:
 def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | None = None) -> Row:
     """Make a plain row whose parts are its whole text, with the headings above it, and then its cells in order."""
     spots = sorted(found.spots.items(), key=lambda item: item[1].start)
-    cells = {part: found.text_at(page, spot).text for part, spot in spots}
+    seen = {part: found.text_at(page, spot) for part, spot in spots}
+    cells = {part: cell.text for part, cell in seen.items()}
     above = [cells[part] for part, spot in spots if spot.end <= found.element.start]
     # A record in a column may have cells further down.
     below = [cells[part] for part, spot in spots if spot.start >= found.element.end]
@@ -103,7 +105,10 @@ def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | No
     doubt = found.doubt
     if not doubt and _has_outdated_cell(page, found):
         doubt = OUTDATED
-    return Row(parts, link, image=image, place=found.place, doubt=doubt)
+    moments = {}
+    if not found.is_flattened:
+        moments = stated_moments(page, found.element, seen)
+    return Row(parts, link, image=image, place=found.place, doubt=doubt, moments=moments)
 
 
 def _whole_text(page: Page, found: FoundRow) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from crawlers.formats import Document, Row
 from crawlers.formats.attributes import AttributeValue
+from crawlers.formats.document import StatedMoment
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Mark
 from crawlers.rules import parse_rules, rules_to_data
@@ -112,6 +113,7 @@ def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
         "place": list(row.place or ()),
         "headings": list(row.headings),
         "offsets": row.offsets,
+        "moments": to_data(row.moments),
         "attributes": [[part, _value_to_data(value)] for part, value in row.attributes.items()],
         "previous_date": row.previous_date,
     }
@@ -141,6 +143,7 @@ def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -
         previous_date=data.get("previous_date"),
         headings=tuple(data.get("headings", ())),
         offsets=dict(data.get("offsets", {})),
+        moments={part: tuple(map(StatedMoment._make, found)) for part, found in data.get("moments", {}).items()},
         attributes={part: from_data(AttributeValue, value) for part, value in data.get("attributes", ())},
     )
 

@@ -26,6 +26,9 @@ class MarkedSpan(Protocol):
     def part(self) -> str: ...
 
     @property
+    def start(self) -> int: ...
+
+    @property
     def end(self) -> int: ...
 
 

@@ -36,6 +36,7 @@ class VisibleText:
 
     def __init__(self, page: Page, start: int, end: int, changes: Iterable[Change] = ()) -> None:
         self.start = start
+        self.end = end
         self.changes = _without_double_spaces(page.text, start, end, changes)
         # Where each change begins and ends in the visible text.
         self._starts: list[int] = []
