@@ -1,3 +1,4 @@
+import { drawDismissed } from "./dismissed.js";
 import { listenToKeys } from "./keyboard.js";
 import { setUpMenu } from "./menu.js";
 import { drawPanel, setUpPanel } from "./panel.js";
@@ -13,6 +14,7 @@ function draw(change) {
   // Another tab has added rows to the sample, which this page has no text for.
   if (!isPage && store.state.rows.length !== store.sample.rows.length) return location.reload();
   drawPanel();
+  drawDismissed(view.goTo);
   drawRules();
   view.draw(change);
   repaint();

@@ -1,5 +1,6 @@
 // Everything around the rows: the count, questions, the fields and the resulting table.
 
+import { copiesOfRows, notRecords } from "./dismissed.js";
 import { byId, el, plural, redraw } from "./dom.js";
 import { colourOf, isPage, send, store } from "./store.js";
 import { isWebAddress, openDetail } from "./verdict.js";
@@ -29,16 +30,17 @@ export function drawPanel() {
   redraw(byId("result"), state.columns.length ? table(state.columns, published) : el("p", { class: "hint" }, "The records appear here as you mark."));
 }
 
-function count({ rows: placed, unplaced, read, columns, described, outline }) {
-  const rows = [...placed, ...unplaced];
-  if (described) return [el("strong", {}, `${plural(read, "record")} found without marking`), " · save them as they are, or mark more fields on the page"];
-  if (isPage && !columns.length) return outline.length ? `The outlined list has ${plural(outline.length, "row")}, none marked yet` : "Nothing marked yet";
-  if (!columns.length) return `${plural(rows.length, "row")}, none marked yet`;
-  const dismissed = rows.filter((row) => row.state === "dismissed").length;
+// Every row is counted: as read, as not read, or by why it is left out.
+function count({ rows: placed, unplaced, read, columns, described, outline, dismissed, copies }) {
+  const rows = (described ?? [...placed, ...unplaced]).filter((row) => row.state !== "dismissed");
   const skipped = rows.filter((row) => row.skipped).length;
-  const held = rows.length - dismissed - skipped - read;
-  const rest = [held && `${held} not read`, skipped && `${skipped} left out by rules`, dismissed && `${dismissed} not ${dismissed === 1 ? "a record" : "records"}`];
-  return [el("strong", {}, `${read} of ${plural(rows.length - dismissed - skipped, "row")} read`), ...rest.filter(Boolean).map((text) => ` · ${text}`)];
+  const leftOut = [skipped && `${skipped} left out by rules`, dismissed.length && notRecords(dismissed.length), copies.length && copiesOfRows(copies.length)];
+  const line = (first, ...rest) => [el("strong", {}, first), ...rest.filter(Boolean).map((text) => ` · ${text}`)];
+  if (described) return line(`${plural(read, "record")} found without marking`, ...leftOut, "save them as they are, or mark more fields on the page");
+  if (isPage && !columns.length) return outline.length ? `The outlined list has ${plural(outline.length, "row")}, none marked yet` : "Nothing marked yet";
+  if (!columns.length) return `${plural(placed.length, "row")}, none marked yet`;
+  const held = rows.length - skipped - read;
+  return line(`${read} of ${plural(rows.length - skipped, "row")} read`, held && `${held} not read`, ...leftOut);
 }
 
 function question({ field, text, example, options }) {

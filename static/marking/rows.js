@@ -25,6 +25,11 @@ export function draw(change) {
   if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - before);
 }
 
+export function goTo(row) {
+  views[row].element.scrollIntoView({ block: "center" });
+  views[row].parts[0]?.surface.focus({ preventScroll: true });
+}
+
 const isStarted = () => store.state.rows.some((row) => row.state === "marked");
 const wasStarted = isStarted();
 

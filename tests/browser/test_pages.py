@@ -103,7 +103,8 @@ def test_a_false_row_is_dismissed_and_brought_back(open_page, server):
     page.keyboard.press("Escape")
     press(page, "Not a record")
     expect(page.locator("#count")).to_have_text("6 of 6 rows read · 1 not a record")
-    press(page, "It is a record")
+    page.get_by_text("1 row left out as not a record").click()
+    page.locator("#dismissed").get_by_role("button", name="It is a record").click()
     expect(page.locator("#count")).to_have_text("7 of 7 rows read")
 
 
@@ -151,3 +152,16 @@ def test_schema_org_records_are_offered_without_marking(open_page, server):
     expect(page.locator("#count")).to_contain_text("2 records found without marking")
     save_new(page, "described")
     expect(page.get_by_role("cell", name="Chess")).to_be_visible()
+
+
+def test_the_screen_asks_at_the_mark_when_it_cannot_tell_the_record(open_page, server):
+    rows = "".join(
+        f"<tr class=top><td>{title}<td>{hall}<tr class=more><td>{teacher}<td>Book"
+        for title, hall, teacher in (("Judo", "Gym", "Kim"), ("Chess", "Attic", "Lee"), ("Yoga", "Roof", "Sam"))
+    )
+    page = open_page(server.serve("/", web_page(f"<table>{rows}</table>"), HTML))
+    mark_in_frame(page, title="Judo", location="Gym", teacher="Kim")
+    expect(page.locator("#menu")).to_contain_text("Is this part of the same record as “Judo”?")
+    page.keyboard.press("Enter")
+    expect(page.locator("#count")).to_have_text("3 of 3 rows read")
+    assert table(page)[2] == ["Yoga", "Roof", "Sam"]

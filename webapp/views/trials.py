@@ -55,4 +55,5 @@ def _trial(url: str, extractor: Extractor) -> dict[str, Any]:
         "columns": list(extractor.all_types),
         "records": trial.result.records[:MOST_SHOWN],
         "held": held,
+        "left_out": trial.result.left_out[:MOST_SHOWN],
     }

@@ -50,10 +50,11 @@ function drawAdvice() {
   redraw(byId("advice"), verdict, goOn, isStarted && rows[row] && !isDetail && plainButton("show", "Show it", () => goTo(row)));
 }
 
-function goTo(row) {
+export function goTo(row) {
   place = startOf(row);
   current().caret = [place, place];
   current().reveal(place);
+  byId("advice").scrollIntoView({ block: "nearest" });
   current().focus({ preventScroll: true });
   draw();
 }

@@ -3,14 +3,15 @@
 This is the only place where the screen tells the two apart. `screen.py` does the rest for both.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from crawlers import Extractor, Result, Row
-from crawlers.formats import AdvertisedFeed, advertised_feeds
+from crawlers.formats import AdvertisedFeed, LeftOut, advertised_feeds
 from crawlers.formats.document import WHOLE
 from crawlers.pages import next_link
+from crawlers.pages.layout import Layout
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import suggest
 from crawlers.patterns.marks import PAGE, Mark
@@ -131,16 +132,35 @@ class PageRows:
         if extractor.layout is None:
             return self._read_described(extractor)
         result = extractor.extract(self.document)
-        rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
-        _show_result(rows, result)
-        found = {one.place: one for one in extractor.layout.find(self.page)}
-        for row in rows:
+        for row in self._rows_in(result, extractor.layout):
             if row.place:
-                row.guesses = found[row.place].on_page(self.page, row.guesses)
                 self.rows.append(row)
             else:
                 self._unplaced.append(row)
+        set_apart = [row for row in result.left_out if row.cause == "dismissed" and row.row is None]
+        if set_apart:
+            self._add_dismissed(set_apart, replace(extractor, layout=extractor.layout.without_exclusions()))
         return result
+
+    def _rows_in(self, result: Result, layout: Layout) -> list[ShownRow]:
+        rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
+        _show_result(rows, result)
+        found = {one.place: one for one in layout.find(self.page)}
+        for row in rows:
+            if row.place:
+                row.guesses = found[row.place].on_page(self.page, row.guesses)
+        return rows
+
+    def _add_dismissed(self, set_apart: list[LeftOut], without_dismissals: Extractor) -> None:
+        """Show the rows that dismissals leave out, with what would be read in them, so that a click can mark them."""
+        assert without_dismissals.layout
+        as_read = self._rows_in(without_dismissals.extract(self.document), without_dismissals.layout)
+        guesses = {row.place: row.guesses for row in as_read}
+        for row in set_apart:
+            self.rows.append(
+                ShownRow("dismissed", guesses=guesses.get(row.place, []), reason=row.reason, place=row.place)
+            )
+        self.rows.sort(key=lambda row: row.place or ())
 
     def _read_described(self, extractor: Extractor) -> Result | None:
         """Read the records that need no marks."""
@@ -225,8 +245,13 @@ def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | Pag
 
 def _show_result(rows: list[ShownRow], result: Result) -> None:
     for left_out in result.left_out:
-        if left_out.cause == "rule" and left_out.row is not None:
+        if left_out.row is None:
+            continue
+        if left_out.cause == "rule":
             rows[left_out.row].skipped = left_out.reason
+        else:
+            rows[left_out.row].state = "dismissed"
+            rows[left_out.row].reason = left_out.reason
     for record in [*result.records, *result.skipped]:
         row = rows[record.row]
         row.state = "read"

@@ -12,7 +12,7 @@ from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_ex
 from crawlers.training.editing import OFFERED
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft
-from webapp.services.marking import actions, drafts, rules
+from webapp.services.marking import actions, dismissals, drafts, rules
 from webapp.services.marking.fields import colours
 from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
 
@@ -68,6 +68,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             **_summarise(result, extractor),
             **_describe_fields(training_set, extractor, shown.is_detail),
             **rules.describe_rules(shown, extractor, result, drafts.zone_name(draft)),
+            **dismissals.describe_dismissals(shown, result),
             "problem": problem,
             "language": training_set.language,
             "can_undo": bool(draft.history),
