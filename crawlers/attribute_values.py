@@ -15,9 +15,12 @@ from typing import NamedTuple
 from crawlers.formats import Element, Page, Row, UnreadableDocument
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, RowMarkup, attribute_part, split_part
 from crawlers.formats.html.parsing import BLOCKS, parse_page
+from crawlers.formats.html.scripted_links import scripted_address
 from crawlers.formats.links import resolve_url, resolve_web_url
+from crawlers.formats.masked import unmask_link
 from crawlers.formats.text import plain_line
-from crawlers.viewing.addresses import image_address, image_addresses
+from crawlers.viewing.addresses import background_address, image_address, image_addresses
+from crawlers.visible.text import visible_text_of
 
 # By part.
 Values = dict[str, AttributeValue]
@@ -46,9 +49,6 @@ _ADDRESSES = frozenset(("action", "cite", "formaction", "href", "poster", "src",
 _ADDRESS_NAME = re.compile(r"data-(?:.*(?:href|src|url|uri|link|image|img|file|pdf)|original|lazy|bg|background)")
 _RELATIVE = re.compile(r"(?:https?://|\.{0,2}/)\S+|[^\s:]+\.[a-z][a-z0-9]{1,4}(?:\?\S*)?", re.IGNORECASE)
 _ROOTED = re.compile(r"(?:https?://|\.{0,2}/)\S+", re.IGNORECASE)
-_QUOTED = re.compile(r"""['"]([^'"]+)['"]""")
-_OPENS_PAGE = re.compile(r"open|location|popup|window", re.IGNORECASE)
-_BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*['"]?([^'")]+)""", re.IGNORECASE)
 _DESCRIBING = ("title", "aria-label", "alt", "data-original-title", "data-tooltip", "itemprop", "property", "data-icon")
 _WRITTEN_ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)\]']""", re.IGNORECASE)
 _FILE_PARTS = frozenset(("enclosure", "enc:enclosure", "media:content", "media:thumbnail", "related", "via"))
@@ -71,10 +71,10 @@ def read_attribute(page: Page, element: Element, attribute: str) -> tuple[str, s
     """Give a value's text, and the address that it stands for. Both are blank if the element has no such value."""
     if attribute == WORDS:
         address = _target_of(element, page.base)
-        words = _words_of(page, element, LONGEST_VALUE)
-        if not any(map(str.isalnum, words)):
+        if not address or element.end - element.start > LONGEST_VALUE:
             return address, address
-        return address and words, address
+        words = " ".join(visible_text_of(page, element).split())
+        return words if any(map(str.isalnum, words)) else address, address
     if attribute == PICTURE:
         address = _picture_of(element, page.base)
         return address, address
@@ -95,11 +95,9 @@ def read_attribute(page: Page, element: Element, attribute: str) -> tuple[str, s
 
 def useful_attributes(element: Element) -> list[str]:
     """Name the values that a person may want of an element. It need not have them all."""
-    names = []
-    if element.tag in _LINK_TAGS or "onclick" in element.attributes:
-        names.append(WORDS)
-    if element.tag == "img" or "url(" in element.get("style"):
-        names.append(PICTURE)
+    if not element.attributes:
+        return []
+    names = [WORDS, PICTURE]
     for name in element.attributes:
         if name in _USEFUL or (name.startswith("data-") and not _TECHNICAL.match(name)):
             names.append(name)
@@ -119,27 +117,16 @@ def _target_of(element: Element, base: str, is_any_tag: bool = False) -> str:
     href = ""
     if is_any_tag or element.tag in _LINK_TAGS:
         href = element.get("href").strip()
-    address = resolve_url(href, base)
+    address = resolve_url(unmask_link(href, element.get("data-cfemail")), base)
     if address and href not in ("#", "#!"):
         return address
-    for name in ("data-href", "data-url"):
-        if element.tag in _LINK_TAGS and _RELATIVE.fullmatch(element.get(name)):
-            return resolve_url(element.get(name), base) or ""
-    script = f"{href} {element.get('onclick')}"[:LONGEST_VALUE]
-    if _OPENS_PAGE.search(script):
-        for quoted in _QUOTED.findall(script):
-            if _RELATIVE.fullmatch(quoted):
-                return resolve_web_url(quoted, base) or ""
-    return ""
+    return scripted_address(element, base) or ""
 
 
 def _picture_of(element: Element, base: str) -> str:
     if element.tag == "img":
         return image_address(element, base) or ""
-    background = _BACKGROUND.search(element.get("style")[:LONGEST_VALUE])
-    if background is None:
-        return ""
-    return resolve_web_url(background[1], base) or ""
+    return background_address(element, base) or ""
 
 
 def _source_of(image: Element, base: str) -> str:
@@ -151,8 +138,8 @@ def _source_of(image: Element, base: str) -> str:
     return next(iter(offered), "")
 
 
-def _words_of(page: Page, element: Element, longest: int) -> str:
-    return " ".join(page.text[element.start : min(element.end, element.start + longest)].split())
+def _words_of(page: Page, element: Element) -> str:
+    return " ".join(page.text[element.start : min(element.end, element.start + LONGEST_DESCRIPTION)].split())
 
 
 def _hints_of(element: Element) -> str:
@@ -208,7 +195,7 @@ def page_values(page: Page, text_part: str, parts: Iterable[str]) -> Values:
         element = elements[number]
         text, address = read_attribute(page, element, attribute)
         if text:
-            words = _words_of(page, element, LONGEST_DESCRIPTION)
+            words = _words_of(page, element)
             place = (text_part, *stretch_of(element))
             values[part] = AttributeValue(
                 attribute, text, address, words, _hints_of(element), way=(step_of(element),), place=place
@@ -248,7 +235,7 @@ def parts_with(page: Page, attributes: Collection[str]) -> Iterator[str]:
 
 def _may_have(element: Element, attribute: str) -> bool:
     if attribute in (WORDS, PICTURE):
-        return attribute in useful_attributes(element)
+        return bool(element.attributes)
     return attribute in element.attributes or (attribute == "src" and element.tag == "img")
 
 
@@ -316,7 +303,7 @@ def row_values(page: Page, elements: Sequence[RowElement], attributes: Collectio
                     attribute,
                     text,
                     address,
-                    words=_words_of(page, element, LONGEST_DESCRIPTION),
+                    words=_words_of(page, element),
                     hints=_hints_of(element),
                     label=_label_of(page, element, max(earliest, last_link_end)),
                     way=way,

@@ -5,8 +5,9 @@ have both.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from crawlers.attributes.choice import AttributeField, AttributeFields, Contrast, Fit, digest_of
 from crawlers.attributes.traits import (
@@ -23,7 +24,7 @@ from crawlers.attributes.traits import (
     words_in,
 )
 from crawlers.formats import Row
-from crawlers.formats.attributes import AttributeValue, is_attribute
+from crawlers.formats.attributes import AttributeValue
 from crawlers.patterns.marks import Example
 from crawlers.patterns.quotes import on_link
 
@@ -50,7 +51,7 @@ def learn_attribute_fields(
     rows: Sequence[Row], examples: Sequence[Example], lists: Collection[str] = ()
 ) -> AttributeFields:
     """Learn from the examples' marks on attribute values. All rows come with the values that they have."""
-    names = dict.fromkeys(mark.field for example in examples for mark in example.marks if is_attribute(mark.part))
+    names = dict.fromkeys(mark.field for example in examples for mark in example.marks if mark.is_on_attribute)
     if not names:
         return AttributeFields()
     records = [example for example in examples if example.marks]
@@ -73,8 +74,31 @@ def _values_of(row: Row) -> list[AttributeValue]:
 
 
 def _marked(example: Example, name: str) -> list[AttributeValue]:
-    parts = [mark.part for mark in example.marks if mark.field == name and is_attribute(mark.part)]
+    parts = [mark.part for mark in example.marks if mark.field == name and mark.is_on_attribute]
     return [replace(example.row.attributes[part], place=None) for part in parts]
+
+
+@dataclass(frozen=True)
+class _Place:
+    """The values that rows have in one place of their markup. Rows without any are left out."""
+
+    rows: list[list[AttributeValue]]
+
+    @cached_property
+    def paired_share(self) -> float:
+        """The share of the rows that have several."""
+        return sum(len(set(map(_identity, row))) > 1 for row in self.rows) / max(1, len(self.rows))
+
+    @cached_property
+    def wordings(self) -> Counter[tuple[str, ...]]:
+        return Counter(wording for row in self.rows for wording in set(map(_wording, row)))
+
+    @cached_property
+    def has_titles(self) -> bool:
+        """Whether most have words of their own, as titles do, and do not say what they are for."""
+        values = [value for row in self.rows for value in row]
+        is_varied = len(self.rows) >= FEW_ROWS and len(self.wordings) > RECURRING_SHARE * len(values)
+        return is_varied and sum(bool(purposes_in(value.words)) for value in values) <= RECURRING_SHARE * len(values)
 
 
 class _Study:
@@ -89,10 +113,12 @@ class _Study:
         self._unmarked = [self._relevant(values) for values in unmarked]
         self._rows = [*(self._relevant(_values_of(example.row)) for example in records), *self._unmarked]
         self._rows_with = Counter(trait for row in self._rows for trait in frozenset().union(*map(traits_of, row)))
-        self._wordings = Counter(wording for row in self._rows for wording in set(map(_wording, row)))
+        self._steady: dict[AttributeValue, Traits] = {}
+        self._places: dict[Hashable, _Place] = {}
+        self._place = self._place_of(self._marked[0])
 
     def learn(self) -> AttributeField:
-        shares_place = self._paired_share() >= SHARED_PLACE_SHARE
+        shares_place = self._place.paired_share >= SHARED_PLACE_SHARE
         known = AttributeField(self._marked, names=self._names(shares_place), shares_place=shares_place)
         known = replace(known, contrasts=self._sound(self._marked_contrasts(known)))
         found = self._find_in_unmarked(known)
@@ -105,6 +131,13 @@ class _Study:
     def _relevant(self, values: Iterable[AttributeValue]) -> list[AttributeValue]:
         return [value for value in values if value.attribute in self._attributes]
 
+    def _place_of(self, value: AttributeValue) -> _Place:
+        key = _place_key(value)
+        if key not in self._places:
+            beside = [[other for other in row if _place_key(other) == key] for row in self._rows]
+            self._places[key] = _Place([row for row in beside if row])
+        return self._places[key]
+
     # What a value says of itself
 
     def _names(self, shares_place: bool) -> frozenset[str]:
@@ -114,6 +147,14 @@ class _Study:
         """
         each = [bare(of_aspects(self._steady_traits(value), NAMING)) for value in self._marked]
         shared = frozenset(each[0].intersection(*each))
+        # The day in "Agenda of 4 May" is also in the minutes beside it.
+        rivals = [
+            rival
+            for example in self._records
+            for value in _marked(example, self._name)
+            for rival in self._rivals(value, _values_of(example.row))
+        ]
+        shared = shared.difference(*(bare(of_aspects(traits_of(rival), NAMING)) for rival in rivals)) or shared
         if self._is_list:
             return shared if len(self._marked) > 1 else frozenset()
         purposes = [purposes_of(value) for value in self._marked]
@@ -123,45 +164,29 @@ class _Study:
 
     def _steady_traits(self, value: AttributeValue) -> Traits:
         """Give a value's traits without those that are about its record, such as the words of a title."""
-        wording = _wording(value)
-        is_short = len(wording) <= MOST_NAMING_WORDS
-        recurs = self._wordings[wording] > 1 and (is_short or purposes_of(value))
-        is_name = value.address and (recurs or (is_short and (purposes_of(value) or len(self._rows) < FEW_ROWS)))
-        if is_name and self._is_one_of_many_wordings(value):
-            is_name = False
-        steady = set()
-        for trait in traits_of(value):
-            aspect = aspect_of(trait)
-            if aspect == "words":
-                is_steady = bool(is_name) or self._is_in_all_of_its_kind(trait, value)
-            elif aspect in ("hints", "label"):
-                is_steady = self._is_in_all_of_its_kind(trait, value) or self._is_icon_name(trait, value)
-            else:
-                is_steady = aspect != "address" or self._rows_with[trait] > 1 or len(self._rows) == 1
-            if is_steady:
-                steady.add(trait)
-        return frozenset(steady)
+        if value not in self._steady:
+            place = self._place_of(value)
+            self._steady[value] = frozenset(one for one in traits_of(value) if self._is_steady(one, value, place))
+        return self._steady[value]
 
-    def _is_one_of_many_wordings(self, value: AttributeValue) -> bool:
-        """Tell whether most links in its place have words of their own, as titles do, of which two can be alike."""
-        beside = [_wording(other) for row in self._rows for other in row if _is_beside(other, value)]
-        return len(beside) >= FEW_ROWS and len(set(beside)) > RECURRING_SHARE * len(beside) and not purposes_of(value)
-
-    def _is_in_all_of_its_kind(self, trait: str, value: AttributeValue) -> bool:
-        is_common = self._rows_with[trait] > max(1, RECURRING_SHARE * len(self._rows))
-        if aspect_of(trait) == "words":
-            # Most names of cases have "v.", and the others are no other kind of link.
-            return is_common and self._rows_with[trait] == len(self._rows) and bool(purposes_of(value))
-        return is_common and (aspect_of(trait) == "hints" or value.label.endswith((":", "：")))
-
-    def _is_icon_name(self, trait: str, value: AttributeValue) -> bool:
-        """What describes a link counts if other rows have it too, or if it says what the link is for."""
-        is_label = aspect_of(trait) == "label"
-        if purposes_in(value.label if is_label else value.hints):
-            return self._rows_with[trait] > 1 or len(self._rows) < FEW_ROWS or not value.words
-        if is_label and not value.label.endswith((":", "：")):
-            return False
-        return (is_label or not value.words) and (self._rows_with[trait] > 1 or len(self._rows) == 1)
+    def _is_steady(self, trait: str, value: AttributeValue, place: _Place) -> bool:
+        aspect = aspect_of(trait)
+        recurs = self._rows_with[trait] > 1 or len(self._rows) == 1
+        if aspect not in NAMING:
+            return recurs or aspect != "address"
+        if aspect == "label":
+            return recurs and (value.label.endswith((":", "：")) or bool(purposes_in(value.label)))
+        if not value.address:
+            return aspect == "hints" and self._rows_with[trait] > RECURRING_SHARE * len(self._rows)
+        if place.paired_share >= SHARED_PLACE_SHARE:
+            # Links that stand side by side have to say which is which.
+            return recurs
+        if aspect == "hints":
+            return recurs and (not value.words or self._rows_with[trait] > RECURRING_SHARE * len(place.rows))
+        if purposes_in(value.words) and not place.has_titles:
+            return recurs or len(_wording(value)) <= MOST_NAMING_WORDS
+        is_short = len(_wording(value)) <= MOST_NAMING_WORDS
+        return is_short and not place.has_titles and (place.wordings[_wording(value)] > 1 or len(self._rows) < FEW_ROWS)
 
     def _usual_shape(self, found: Sequence[AttributeValue]) -> frozenset[str]:
         values = [*self._marked, *found]
@@ -219,7 +244,7 @@ class _Study:
                 contrast.own | contrast.other,
                 set(map(aspect_of, contrast.own | contrast.other)) - {"position", "address"},
             )
-            if is_by_order and self._paired_share() < PAIRED_SHARE:
+            if is_by_order and self._place.paired_share < PAIRED_SHARE:
                 continue
             if not self._favours_marked(contrast):
                 # What the marked values do not agree on goes. The rest may still tell the other value.
@@ -232,11 +257,6 @@ class _Study:
     def _favours_marked(self, contrast: Contrast) -> bool:
         return all(contrast.vote(traits_of(value)) > 0 for value in self._marked)
 
-    def _paired_share(self) -> float:
-        """Give the share of the rows with a value in the field's place that have several there."""
-        counts = [len({_identity(value) for value in row if _is_beside(value, self._marked[0])}) for row in self._rows]
-        return sum(count > 1 for count in counts) / max(1, sum(count > 0 for count in counts))
-
     def _find_refused(self, known: AttributeField) -> frozenset[str]:
         refused = set()
         for example in self._records:
@@ -248,9 +268,9 @@ class _Study:
         return frozenset(refused)
 
 
-def _is_beside(one: AttributeValue, other: AttributeValue) -> bool:
+def _place_key(value: AttributeValue) -> Hashable:
     """The first step of a way is the row itself, whose classes tell its state or its stripe."""
-    return one.way[1:] == other.way[1:] and one.column == other.column and one.attribute == other.attribute
+    return value.way[1:], value.column, value.attribute
 
 
 def _wording(value: AttributeValue) -> tuple[str, ...]:

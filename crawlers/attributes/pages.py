@@ -3,7 +3,7 @@
 Rows are found by the marks on text. A mark on an element has a say in that only where its row would not reach it.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -23,10 +23,11 @@ from crawlers.attribute_values import (
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
 from crawlers.formats import Element, Page, Row
-from crawlers.formats.attributes import WORDS, attribute_part, is_attribute, split_part
+from crawlers.formats.attributes import WORDS, attribute_part, split_part
 from crawlers.pages.layout import Layout
 from crawlers.pages.learning import PageExample, learn_layout
-from crawlers.pages.markup import PathStep, follow, path_to
+from crawlers.pages.lists import row_of
+from crawlers.pages.markup import PathStep, follow, has_text, path_to
 from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, quote
 
@@ -35,17 +36,28 @@ LEVELS_AROUND = 3
 # What the way of a value outside its row begins with.
 AROUND = "^"
 ABOVE = "^^"
-# Elements above the rows are headings if there are fewer of them than this share of the rows.
-HEADING_SHARE = 0.8
 
 
 @dataclass(frozen=True, slots=True)
 class Above:
-    """Elements that stand before the rows and have a field's value, like the link in a day's heading."""
+    """Blocks that stand before the rows and have a field's value, like a day's heading with a link in it."""
 
     path: tuple[PathStep, ...]
-    # Whether one serves all rows up to the next, or only the first.
+    # Whether one serves all rows up to the next, as a heading does, or only the first, as a bare picture does.
     is_shared: bool
+
+    def blocks_for(self, page: Page, found: Sequence[FoundRow]) -> list[Element | None]:
+        """Give each row the last block before it."""
+        in_rows = {child for row in found for child in row.element.children}
+        numbers = element_numbers(page)
+        blocks = [block for block in follow(page.root, self.path) if block not in in_rows and block in numbers]
+        chosen: list[Element | None] = []
+        last = -1
+        for row in found:
+            index = bisect_left(blocks, _number_of_start(page, row.element), key=numbers.__getitem__) - 1
+            chosen.append(blocks[index] if index >= 0 and (self.is_shared or index != last) else None)
+            last = index
+        return chosen
 
 
 @dataclass(frozen=True)
@@ -58,16 +70,10 @@ class PageAttributes:
         """List for each row the elements in it, around it and above it."""
         listed = [[*row_elements(row.element), *_around(row.element)] for row in found]
         for above in self.above:
-            candidates = follow(page.root, above.path)
-            numbers = element_numbers(page)
-            places = [numbers.get(element, 0) for element in candidates]
-            last = None
-            for row, elements in zip(found, listed, strict=True):
-                index = bisect_right(places, _number_of_start(page, row.element)) - 1
-                if index >= 0 and (above.is_shared or index != last):
-                    element = candidates[index]
-                    elements.append(RowElement(element, (ABOVE, step_of(element)), None, element.start))
-                last = index
+            for block, elements in zip(above.blocks_for(page, found), listed, strict=True):
+                if block and block.parent:
+                    inner = row_elements(row_of(block.parent, [block]))
+                    elements += [one._replace(way=(ABOVE, *one.way)) for one in inner]
         return listed
 
     def added_to(
@@ -97,7 +103,7 @@ def mark_on(page: Page, element: Element, attribute: str, field: str) -> Mark:
 
 def page_as_row(page: Page, marks: Iterable[Mark]) -> Row:
     """Give a page as the row in which these marks count."""
-    parts = [mark.part for mark in marks if is_attribute(mark.part)]
+    parts = [mark.part for mark in marks if mark.is_on_attribute]
     if not parts:
         return Row({PAGE: page.text})
     return Row({PAGE: page.text}, attributes=page_values(page, PAGE, parts))
@@ -115,12 +121,14 @@ def with_links_marked(examples: Sequence[PageExample], link_fields: Collection[s
     return moved
 
 
-def _stand_in(page: Page, mark: Mark) -> Mark:
-    """Give the text at a marked element as a mark: the first line of the innermost element there."""
+def _stand_ins(page: Page, mark: Mark) -> list[Mark]:
+    """Give the texts that can stand for a marked element: its line, and that line's part in the innermost element."""
+    start = page.text.rfind("\n", 0, mark.start) + 1
+    end = page.text.find("\n", mark.start + 1)
+    if end < 0:
+        end = len(page.text)
     inner = page.around(mark.start, mark.start + 1)
-    start = max(inner.start, page.text.rfind("\n", 0, mark.start) + 1)
-    end = page.text.find("\n", mark.start, inner.end)
-    return Mark(mark.field, PAGE, start, inner.end if end < 0 else end)
+    return [Mark(mark.field, PAGE, start, end), Mark(mark.field, PAGE, max(start, inner.start), min(end, inner.end))]
 
 
 # Learning
@@ -128,16 +136,16 @@ def _stand_in(page: Page, mark: Mark) -> Mark:
 
 def learn_layout_around(examples: Sequence[PageExample], is_single: bool) -> tuple[Layout, list[Example]]:
     """Learn a layout whose rows reach the marked elements, and give the examples' marks on text as plain rows."""
-    if not any(is_attribute(mark.part) for example in examples for mark in example.marks):
+    if not any(mark.is_on_attribute for example in examples for mark in example.marks):
         return learn_layout(examples, is_single)
     on_text = [replace(example, marks=_text_marks(example)) for example in examples]
     on_text = [example for example in on_text if example.marks or example.place]
     if any(example.marks for example in on_text):
         layout, rows = learn_layout(on_text, is_single)
-        if all(_is_within_its_row(layout, example) for example in examples if example.marks):
+        if all(_is_reached(layout, example) for example in examples if example.marks):
             return layout, rows
 
-    names = {mark.field for example in examples for mark in example.marks if is_attribute(mark.part)}
+    names = {mark.field for example in examples for mark in example.marks if mark.is_on_attribute}
     layout, rows = learn_layout([_with_stand_ins(example) for example in examples], is_single)
     kept = [replace(row, marks=tuple(mark for mark in row.marks if mark.field not in names)) for row in rows]
     kept = [row for row, whole in zip(kept, rows, strict=True) if row.marks or not whole.marks]
@@ -152,7 +160,7 @@ def learn_page_attributes(
 ) -> tuple[PageAttributes, AttributeFields]:
     """Learn the fields that are marked on elements. `pages` has those of the examples, and any other as evidence."""
     records = [example for example in examples if example.marks]
-    attributes = sorted({split_part(mark.part)[1] for one in records for mark in one.marks if is_attribute(mark.part)})
+    attributes = sorted({split_part(mark.part)[1] for one in records for mark in one.marks if mark.is_on_attribute})
     if not attributes:
         return PageAttributes(), AttributeFields()
     found = {page: layout.find(page) for page in pages}
@@ -173,7 +181,7 @@ def _as_example(example: PageExample, elements: Sequence[RowElement], values: Va
     numbers = {one.element: number for number, one in reversed(list(enumerate(elements)))}
     marks = list(_text_marks(example))
     for mark in example.marks:
-        if not is_attribute(mark.part):
+        if not mark.is_on_attribute:
             continue
         element = _element_of(example.page, mark)
         if element not in numbers:
@@ -189,41 +197,47 @@ def _find_above(
     for example, number in zip(records, numbers, strict=True):
         if number is None:
             continue
-        rows = found[example.page]
-        for element in _outside(example, rows[number]):
-            path = path_to(element)
-            above.append(Above(path, len(follow(example.page.root, path)) < HEADING_SHARE * len(rows)))
+        row = found[example.page][number]
+        around = set(row.element.ancestors())
+        for element in _outside(example, row):
+            block = next(outer for outer in element.ancestors() if outer.parent in around or outer.parent is None)
+            above.append(Above(path_to(block), is_shared=has_text(block)))
     return tuple(dict.fromkeys(above))
 
 
-def _is_within_its_row(layout: Layout, example: PageExample) -> bool:
-    found = layout.find(example.page)
+def _is_reached(layout: Layout, example: PageExample) -> bool:
+    """Tell whether the marked elements stand in the example's row, or before it as a heading does."""
+    page = example.page
+    found = layout.find(page)
     number = _number_of_row(found, example)
-    return number is not None and not found[number].is_stray and not _outside(example, found[number])
+    if number is None or found[number].is_stray:
+        return False
+    start = _number_of_start(page, found[number].element)
+    return all(element_numbers(page)[element] < start for element in _outside(example, found[number]))
 
 
 def _outside(example: PageExample, row: FoundRow) -> list[Element]:
     within = {one.element for one in [*row_elements(row.element), *_around(row.element)]}
-    marked = [_element_of(example.page, mark) for mark in example.marks if is_attribute(mark.part)]
+    marked = [_element_of(example.page, mark) for mark in example.marks if mark.is_on_attribute]
     return [element for element in marked if element not in within]
 
 
 def _number_of_row(found: Sequence[FoundRow], example: PageExample) -> int | None:
     """Find an example's row by its last mark, since the earlier ones may be headings."""
-    marks = _text_marks(example) or example.marks
-    position = max(mark.start for mark in marks)
-    for number, row in enumerate(found):
-        if any(spot.start <= position < spot.end for spot in row.spots.values()) and row.element.start <= position:
-            return number
-    return next((number for number, row in enumerate(found) if row.place[0] <= position < row.place[1]), None)
+    for marks in filter(None, [_text_marks(example), example.marks]):
+        position = max(mark.start for mark in marks)
+        for number, row in enumerate(found):
+            if row.element.start <= position < row.element.end:
+                return number
+    return None
 
 
 def _with_stand_ins(example: PageExample) -> PageExample:
     marks = list(_text_marks(example))
     for mark in example.marks:
-        text = _stand_in(example.page, mark)
-        if is_attribute(mark.part) and text.start < text.end and not any(map(text.overlaps, marks)):
-            marks.append(text)
+        if mark.is_on_attribute:
+            texts = [text for text in _stand_ins(example.page, mark) if text.start < text.end]
+            marks += [text for text in texts if not any(map(text.overlaps, marks))][:1]
     return replace(example, marks=tuple(marks))
 
 
@@ -239,7 +253,7 @@ def _with_only(layout: Layout, parts: set[str]) -> Layout:
 
 
 def _text_marks(example: PageExample) -> tuple[Mark, ...]:
-    return tuple(mark for mark in example.marks if not is_attribute(mark.part))
+    return tuple(mark for mark in example.marks if not mark.is_on_attribute)
 
 
 def _element_of(page: Page, mark: Mark) -> Element:
