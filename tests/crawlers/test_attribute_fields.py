@@ -149,7 +149,8 @@ def test_an_attribute_of_an_element_in_the_row(row, mark, wanted):
 
 
 def test_one_attribute_gives_a_date_and_a_time_and_a_start_does_without_its_end():
-    row = '<li><h3>{name}</h3><time datetime="2027-01-0{n}T20:30">Soon</time> <time datetime="2027-02-0{n}">End</time></li>'
+    times = '<time datetime="2027-01-0{n}T20:30">Soon</time> <time datetime="2027-02-0{n}">End</time>'
+    row = "<li><h3>{name}</h3>" + times + "</li>"
     document = read(shows(row).page.source.replace('<time datetime="2027-02-03">End</time>', ""))
     mark = {"text": "2027-01-01T20:30", "attribute": "datetime"}
     records = values(document, {"title": "Finance", "date": mark, "time": mark}, {"date": "date", "time": "time"})
@@ -159,12 +160,13 @@ def test_one_attribute_gives_a_date_and_a_time_and_a_start_does_without_its_end(
 @pytest.mark.parametrize(
     "day",
     [
-        '<h2><time datetime="2027-01-0{n}">Day</time></h2><ul><li><b>{name}</b> <i>am</i></li><li><b>{name}</b> <i>pm</i></li></ul>',
-        '<section datetime="2027-01-0{n}"><ul><li><b>{name}</b> <i>am</i></li><li><b>{name}</b> <i>pm</i></li></ul></section>',
+        '<h2><time datetime="2027-01-0{n}">Day</time></h2>SHOWS',
+        '<section datetime="2027-01-0{n}">SHOWS</section>',
     ],
 )
 def test_rows_share_the_attribute_of_their_heading_or_box(day):
     mark = {"text": "2027-01-01", "attribute": "datetime"}
+    day = day.replace("SHOWS", "<ul><li><b>{name}</b> <i>am</i></li><li><b>{name}</b> <i>pm</i></li></ul>")
     document = read(shows(day, "<main>{}</main>").page.source.replace("<li><b>Planning</b> <i>am</i></li>", ""))
     records = values(document, {"title": "Finance", "hour": "pm", "date": mark})
     assert column(records, "date") == [f"2027-01-0{n}" for n in "112234455"]
@@ -236,7 +238,8 @@ RSS = (
     '<enclosure url="/{n}.mp3" type="audio/mpeg"/></item>'
 )
 ATOM = (
-    '<entry><title>{name}</title><link rel="enclosure" href="/{n}.mp3"/><summary>In short</summary><content type="xhtml">'
+    '<entry><title>{name}</title><link rel="enclosure" href="/{n}.mp3"/><summary>In short</summary>'
+    '<content type="xhtml">'
     '<div xmlns="http://www.w3.org/1999/xhtml"><img src="/{n}.jpg"/> Papers: {links}</div></content></entry>'
 )
 
