@@ -177,13 +177,21 @@ class SourceKeys:
     def strip_record(self, record: ExportedRecord) -> ExportedRecord:
         if not self._keys and not self._doubtful_pages:
             return record
+        links = {name for name, type in record.types.items() if type == "link"}
         return replace(
             record,
             link=record.link and self.strip_link(record.link),
             image=record.image and self.strip_link(record.image),
-            text={name: self.strip_text(text) for name, text in record.text.items()},
-            values={name: self.strip_text(value) for name, value in record.values.items()},
+            text={name: self._strip_field(text, name in links) for name, text in record.text.items()},
+            values={name: self._strip_field(value, name in links) for name, value in record.values.items()},
         )
+
+    def _strip_field(self, text: str, is_link: bool) -> str:
+        """The address in a link's field is a whole line, and may have spaces and quotes in it."""
+        if not is_link:
+            return self.strip_text(text)
+        lines = [self.strip_link(line) if _ADDRESS_IN_TEXT.match(line) else line for line in text.split("\n")]
+        return self.strip_text("\n".join(lines))
 
     def strip_text(self, text: str) -> str:
         return self._redact(_ADDRESS_IN_TEXT.sub(lambda found: self.strip_link(found[0]), text))

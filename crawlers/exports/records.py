@@ -119,8 +119,10 @@ def place_of(record: ExportedRecord) -> str:
 
 
 def description_of(record: ExportedRecord) -> list[str]:
-    """Write a line for each field."""
-    lines = [f"{name}: {text}" for name, _, text, _ in record.fields()]
+    """Write a line for each field. A link is given by its address, since its words lead nowhere."""
+    lines = []
+    for name, type, text, value in record.fields():
+        lines.append(f"{name}: {value if value and type == 'link' else text}")
     if record.crawler:
         lines.append(f"crawler: {record.crawler}")
     return lines

@@ -8,10 +8,12 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 from crawlers.errors import FieldmarkError
 from crawlers.exports.records import Export, timestamp
 from crawlers.exports.xml import legible
+from crawlers.values.links import is_clickable
 
 OWN_COLUMNS = ("_id", "_link", "_image", "_state", "_first_seen", "_last_seen", "_updated")
 
@@ -24,6 +26,8 @@ RECORDS_ON_A_SHEET = 1_048_575
 MOST_COLUMNS = 16_384
 LONGEST_CELL = 32_767
 MOST_DIGITS = 15
+LONGEST_LINK = 2079
+LINKS_ON_A_SHEET = 65_530
 
 COLUMN_WIDTH = 22
 CHUNK_BYTES = 65_536
@@ -31,6 +35,10 @@ CHUNK_BYTES = 65_536
 
 class NumberCell(str):
     """A normal form that is one plain number."""
+
+
+class LinkCell(str):
+    """An address that is safe to open from a spreadsheet."""
 
 
 def _starts_like_a_formula(cell: str) -> bool:
@@ -58,6 +66,9 @@ def _record_rows(export: Export) -> Iterator[list[str]]:
 def _cell(type: str, text: str, value: str | None) -> str:
     if value and type in ("number", "price") and _NUMBER.fullmatch(value):
         return NumberCell(value)
+    # A cell can lead to one address only, and Excel has no links to telephone numbers.
+    if value and type == "link" and is_clickable(value) and "\n" not in value and not value.lower().startswith("tel:"):
+        return LinkCell(value)
     return value or text
 
 
@@ -106,8 +117,11 @@ def _save_workbook(export: Export, path: Path) -> None:
             if number and number % RECORDS_ON_A_SHEET == 0:
                 sheet = _add_sheet(book, _header_row(export), heading)
             for column, cell in enumerate(cells):
+                row = number % RECORDS_ON_A_SHEET + 1
                 style = quoted if _starts_like_a_formula(cell) else None
-                _write_cell(sheet, number % RECORDS_ON_A_SHEET + 1, column, cell, style)
+                if isinstance(cell, LinkCell) and _add_link(sheet, row, column, cell):
+                    style = book.get_default_url_format()
+                _write_cell(sheet, row, column, cell, style)
 
 
 def _add_sheet(book: Any, header: list[str], style: Any) -> Any:
@@ -118,6 +132,16 @@ def _add_sheet(book: Any, header: list[str], style: Any) -> Any:
     for column, name in enumerate(header):
         _write_cell(sheet, 0, column, name, style)
     return sheet
+
+
+def _add_link(sheet: Any, row: int, column: int, address: str) -> bool:
+    """Make a cell lead to an address, unless that would pass one of Excel's limits."""
+    scheme, colon, rest = legible(address).partition(":")
+    target = scheme.lower() + colon + quote(rest, safe="%:/?#[]@!$&'()*+,;=", errors="replace")
+    if len(target) > LONGEST_LINK or sheet.hlink_count >= LINKS_ON_A_SHEET:
+        return False
+    sheet.write_url(row, column, target)
+    return True
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: str, style: Any) -> None:

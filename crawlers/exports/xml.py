@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from email.utils import format_datetime
 
 from crawlers.exports.records import Export, ExportedRecord, description_of, timestamp, title_of
+from crawlers.list_fields import split_items
+from crawlers.values.links import is_clickable
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -79,12 +81,28 @@ def _rss_item(record: ExportedRecord) -> str:
         "title": title,
         "link": record.web_link,
         # Readers take a description for HTML, so text is escaped once for that and once for XML.
-        "description": "<br>".join(html.escape(line, quote=False) for line in description_of(record)),
+        "description": _description_as_html(record),
         "pubDate": format_datetime(record.first_seen),
         "category": record.crawler,
         "fieldmark:state": record.state,
     }
     return f'<item><guid isPermaLink="false">{record.id}</guid>{_elements(item)}</item>\n'
+
+
+def _description_as_html(record: ExportedRecord) -> str:
+    """The lines of the description, with the addresses of link fields as links."""
+    lines = [html.escape(line, quote=False) for line in description_of(record)]
+    for number, (name, type, _, value) in enumerate(record.fields()):
+        if value and type == "link":
+            lines[number] = f"{html.escape(name, quote=False)}: {', '.join(map(_anchor, split_items(value)))}"
+    return "<br>".join(lines)
+
+
+def _anchor(address: str) -> str:
+    escaped = html.escape(address)
+    if is_clickable(address):
+        return f'<a href="{escaped}">{escaped}</a>'
+    return escaped
 
 
 def _elements(texts: Mapping[str, str | None]) -> str:

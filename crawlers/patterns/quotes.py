@@ -136,14 +136,12 @@ def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list
 def _place_on_page(page: Page, row: Row, quotes: list[_Quote]) -> tuple[Mark, ...]:
     """Marks in one element are closer than marks in two: the end of the row above may well be nearer in the text."""
 
-    def preference(placement: _QuotePlacement) -> tuple[int, int, int, bool]:
+    def preference(placement: _QuotePlacement) -> tuple[int, int, int, int, bool]:
         marks = placement.marks
-        element_size = 0
-        if len(marks) > 1:
-            element = page.around(min(mark.start for mark in marks), max(mark.end for mark in marks))
-            element_size = element.end - element.start
+        # An attribute may be that of a box around several records.
+        text_size = _size_around(page, [mark for mark in marks if not mark.is_on_attribute])
         is_out_of_order = any(first.start > second.start for first, second in pairwise(marks))
-        return placement.rank, element_size, placement.width, is_out_of_order
+        return placement.rank, _size_around(page, marks), text_size, placement.width, is_out_of_order
 
     quotes = [replace(wanted, part=None, page=page) for wanted in quotes]
     placements = _find_placements(row, quotes)
@@ -151,9 +149,16 @@ def _place_on_page(page: Page, row: Row, quotes: list[_Quote]) -> tuple[Mark, ..
         raise MarkError(_explain_failure([row], quotes, None))
     best = min(placements, key=preference)
     # What is hidden or struck is meant only if the same is not seen about as near.
-    _, size, _, _ = preference(best)
+    _, size, *_ = preference(best)
     near = [one for one in placements if one.rank == best.rank and preference(one)[1] <= _FARTHER_IF_SEEN * size]
     return min(near, key=lambda one: (sum(is_unseen(page, mark) for mark in one.marks), preference(one))).marks
+
+
+def _size_around(page: Page, marks: Sequence[Mark]) -> int:
+    if len(marks) < 2:
+        return 0
+    element = page.around(min(mark.start for mark in marks), max(mark.end for mark in marks))
+    return element.end - element.start
 
 
 def _explain_failure(rows: list[Row], quotes: list[_Quote], number: int | None) -> str:

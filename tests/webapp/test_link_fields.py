@@ -1,15 +1,20 @@
 """Link fields as a source changes: documents that come later, tokens, redesigns, and records' own pages."""
 
+import io
 import json
 from dataclasses import replace
 
 import pytest
+from lxml import html
+from openpyxl import load_workbook
 
+from crawlers.exports import FORMATS
 from tests.support import council, review
 from tests.support.council import EXAMPLE, HTML, MEETINGS, TYPES, Meeting
-from tests.support.crawlers import add_crawler, fresh, records, run
+from tests.support.crawlers import add_crawler, fresh, records, run, valid_xml
 from webapp.models import Version
 from webapp.services.crawlers import definitions
+from webapp.services.exports import exports
 from webapp.services.runs import details
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -128,6 +133,56 @@ def test_an_exported_definition_gives_the_same_links(server, crawler):
     exported = definitions.definition_json(crawler)
     copy = add_crawler(server.url("/meetings"), **json.loads(exported) | {"name": "copy"})
     assert documents(copy) == documents(crawler)[1:]
+
+
+def exported(crawler, format):
+    return b"".join(exports.export(fresh(crawler), FORMATS[format]))
+
+
+def test_every_export_has_the_address(server, crawler):
+    address = server.url(council.address(4101))
+    field = valid_xml(exported(crawler, "xml")).find("record/field[@name='agenda']")
+    assert (field.get("type"), field.get("value"), field.text) == ("link", address, "Agenda")
+    cells = [cell for cell in load_workbook(io.BytesIO(exported(crawler, "xlsx"))).active[2] if cell.hyperlink]
+    assert (cells[0].value, cells[0].hyperlink.target) == (address, address)
+    assert f",{address}," in exported(crawler, "csv").decode()
+    assert f'agenda: &lt;a href="{address}"&gt;' in exported(crawler, "rss").decode()
+    assert f"agenda: {address}" in exported(crawler, "ics").decode().replace("\r\n ", "")
+
+
+def test_only_safe_addresses_are_offered_for_a_click(server, editor):
+    page = (
+        council.table().replace(council.address(4104), "ms-word://open/4104").replace(council.address(4112), "tel:112")
+    )
+    server.serve("/meetings", page, HTML)
+    crawler = add_crawler(server.url("/meetings"), examples=[EXAMPLE], types=TYPES)
+    assert documents(crawler)[1][0] == "ms-word://open/4104"
+    offered = html.fromstring(editor.get(crawler.get_absolute_url()).text).xpath("//td[@data-label='agenda']//a/@href")
+    assert sorted(offered) == [*(server.url(council.address(number)) for number in (4101, 4120, 4126, 4131)), "tel:112"]
+    assert load_workbook(io.BytesIO(exported(crawler, "xlsx"))).active["C3"].hyperlink is None
+    assert b'href="ms-word' not in exported(crawler, "rss")
+
+
+def test_the_sources_key_stays_out_of_links(server):
+    key = "?api_key=9f8e7d6c5b4a39281706"
+    server.serve(f"/meetings{key}", council.table(query=f" (final).pdf{key}"), HTML)
+    crawler = add_crawler(server.url(f"/meetings{key}"), examples=[EXAMPLE], types=TYPES)
+    assert documents(crawler)[0][0] == server.url(council.address(4101, " (final).pdf"))
+
+
+def test_a_link_is_corrected_by_its_address(server, crawler, editor):
+    page = f"/crawlers/{crawler.pk}/records/{ids(crawler)[0]}"
+
+    def correct(old, new):
+        form = dict(html.fromstring(editor.get(page).text).find_class("stack")[0].form_values())
+        return editor.post(page, {key: new if text == old and key[0] == "f" else text for key, text in form.items()})
+
+    source = server.url(council.address(4101))
+    assert "Write it like https://" in correct(source, "javascript:alert(1)").text
+    correct(source, "https://example.org/agenda.pdf")
+    assert documents(crawler)[0][0] == "https://example.org/agenda.pdf"
+    correct("https://example.org/agenda.pdf", source)
+    assert records(crawler)[0]["text"]["agenda"] == "Agenda"
 
 
 def test_any_link_can_lead_to_the_own_page_whose_links_are_fields_too(server):

@@ -10,7 +10,14 @@ from crawlers.formats.text import plain_lines
 from webapp.models import Record
 from webapp.services.crawlers.corrections import normal_form
 
-EXAMPLES = {"date": "2027-01-16", "time": "20:30", "datetime": "2027-01-16 20:30", "number": "12", "price": "12 EUR"}
+EXAMPLES = {
+    "date": "2027-01-16",
+    "time": "20:30",
+    "datetime": "2027-01-16 20:30",
+    "number": "12",
+    "price": "12 EUR",
+    "link": "https://example.org/agenda.pdf",
+}
 LONGEST_LINE = 100
 
 
@@ -25,7 +32,7 @@ class CorrectionForm(forms.Form):
         self._types = dict(record.version.fields) | dict(record.crawler.version.fields)
         self._names = {f"field-{digest(name)[:12]}": name for name in self._types}
         for key, name in self._names.items():
-            self.fields[key] = _text_field(record, name)
+            self.fields[key] = _text_field(record, name, self._types[name])
 
     def clean(self) -> dict[str, Any]:
         for key, text in self.data.items():
@@ -42,7 +49,7 @@ class CorrectionForm(forms.Form):
         name = self._names[key]
         type = self._types[name]
         text = plain_lines(self.cleaned_data[key])
-        if text == self.record.text.get(name, ""):
+        if text == _as_edited(self.record.text, self.record.values, name, type):
             self.corrections[name] = None
             return
         value = None
@@ -54,13 +61,19 @@ class CorrectionForm(forms.Form):
         self.corrections[name] = (text, value)
 
 
-def _text_field(record: Record, name: str) -> forms.CharField:
-    texts, _ = record.published
-    text = texts.get(name, "")
+def _text_field(record: Record, name: str, type: str) -> forms.CharField:
+    text = _as_edited(*record.published, name, type)
     widget: forms.Widget = forms.TextInput({"dir": "auto"})
     if len(text) > LONGEST_LINE or "\n" in text:
         widget = forms.Textarea({"dir": "auto"})
     field = forms.CharField(label=name, initial=text, required=False, show_hidden_initial=True, widget=widget)
     if name in record.corrections:
-        field.help_text = f"The source says: {record.text.get(name) or 'nothing'}"
+        field.help_text = f"The source says: {_as_edited(record.text, record.values, name, type) or 'nothing'}"
     return field
+
+
+def _as_edited(texts: dict[str, str], values: dict[str, str], name: str, type: str) -> str:
+    """A link is corrected by its address, and any other field by its text."""
+    if type == "link" and name in values:
+        return values[name]
+    return texts.get(name, "")

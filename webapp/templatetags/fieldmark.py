@@ -17,12 +17,16 @@ from django.utils.timezone import localtime, now
 
 from crawlers import Row
 from crawlers.formats import links
+from crawlers.list_fields import split_items
+from crawlers.values.links import is_clickable
 from webapp import kinds, wording
 from webapp.models import Crawler, Record, Workspace
 from webapp.services.captures import disk
 from webapp.services.crawlers import edits
 
 register = template.Library()
+
+LONGEST_ADDRESS = 32
 
 # By the first step of a path: the part of the main navigation that it belongs to.
 SECTIONS = {
@@ -57,6 +61,25 @@ def main_parts(row: Row) -> list[tuple[str, str]]:
 @register.filter
 def is_web_address(link: str | None) -> bool:
     return links.is_web_address(link or "")
+
+
+@register.filter
+def field_links(value: str, text: str) -> list[tuple[str, str]]:
+    """Pair the words of a field's links with their addresses. Empty unless all are safe to offer for a click."""
+    addresses = split_items(value or "")
+    words = split_items(text or "")
+    if len(addresses) != len(words) or not all(map(is_clickable, addresses)):
+        return []
+    return list(zip(words, addresses, strict=True))
+
+
+@register.filter
+def address_end(address: str) -> str:
+    """Shorten an address to its end, which says most about it."""
+    bare = address.partition("://")[2] or address
+    if len(bare) > LONGEST_ADDRESS:
+        return "…" + bare[1 - LONGEST_ADDRESS :]
+    return bare
 
 
 @register.filter

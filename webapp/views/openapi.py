@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from crawlers.values import TYPES
 from webapp.views.access import endpoint
 from webapp.views.api import MAX_LIMIT, USUAL_LIMIT
 
@@ -95,7 +96,7 @@ _SCHEMAS = {
     ),
     "Field": _object(
         name=_value("string", "Its key in a record's text and values."),
-        type=_value("string", "How it is read.", enum=["text", "date", "time", "datetime", "number", "price"]),
+        type=_value("string", "How it is read.", enum=list(TYPES)),
     ),
     "RunPage": _object(runs=_list("Run", "Newest first."), next=_NEXT),
     "Run": _object(
