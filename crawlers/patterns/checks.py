@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
+from crawlers.patterns.brackets import splits_pair
 from crawlers.patterns.dafsa import GAP, Branch, Slot
 from crawlers.patterns.marks import quote
 from crawlers.patterns.match import FieldSpan, Parse
 from crawlers.patterns.model import Patterns
-from crawlers.patterns.tokens import distinct_words, is_balanced, splits_token
-from crawlers.values import find_values
+from crawlers.patterns.tokens import distinct_words, ends_like_code, splits_token
+from crawlers.values import find_values, fits
 
 # A rigid value that is odder than this may have taken in something else, and is worth a second look.
 UNUSUAL_ODDNESS = 0.45
@@ -47,20 +49,25 @@ def check_parse(text: str, parse: Parse, rival: Parse | None, patterns: Patterns
     return (
         _check_oddness(text, parse)
         or _check_rival(text, parse, rival)
-        or _check_brackets(text, parse, patterns)
+        or check_edges(text, parse, patterns)
         or check_merged(text, parse, patterns)
         or _check_transitions(text, parse, patterns)
     )
 
 
+def check_edges(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
+    """Look for signs that a value begins or ends in the wrong place."""
+    return _check_brackets(text, parse, patterns) or _check_code_edges(text, parse, patterns)
+
+
 def check_merged(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
     """A value that holds a separator may be two fields."""
     for span in parse.spans:
-        for alarm in patterns.fields[span.slot].profile.alarms:
-            if alarm in text[span.start : span.end]:
-                sign = "a line break" if "\n" in alarm else quote(alarm)
-                value = quote(span.value(text))
-                return Doubt("merged", f"The {span.slot.field} {value} holds {sign}, so it may be two fields.")
+        value = span.value(text)
+        alarm = patterns.fields[span.slot].profile.find_alarm(value)
+        if alarm:
+            sign = "a line break" if "\n" in alarm else quote(alarm)
+            return Doubt("merged", f"The {span.slot.field} {quote(value)} holds {sign}, so it may be two fields.")
     return None
 
 
@@ -71,7 +78,7 @@ def check_unread_values(text: str, parse: Parse, missing: Iterable[Slot], patter
         if not transition.weight.has_long_gap:
             stretches.append(parse.text_of_transition(index, text))
     for slot in missing:
-        if any(_holds_typed_value(stretch, slot, patterns) for stretch in stretches):
+        if any(holds_typed_value(stretch, slot, patterns) for stretch in stretches):
             return missing_field(slot.field)
     return None
 
@@ -82,7 +89,7 @@ def is_unusual(span: FieldSpan, patterns: Patterns) -> bool:
 
 def seems_present(text: str, slot: Slot, patterns: Patterns) -> bool:
     """Whether the text holds something that could be a value of the field."""
-    return _holds_typed_value(text, slot, patterns) or _holds_known_value(text, slot, patterns)
+    return holds_typed_value(text, slot, patterns) or _holds_known_value(text, slot, patterns)
 
 
 def has_label(text: str, branch: Branch) -> bool:
@@ -116,11 +123,26 @@ def _check_rival(text: str, best: Parse, rival: Parse | None) -> Doubt | None:
 def _check_brackets(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
     """A value with half a pair of brackets, whose other half is in the row, was cut in the wrong place."""
     for span in parse.spans:
-        if not (span.oddness and patterns.fields[span.slot].profile.unbalanced):
+        if patterns.fields[span.slot].profile.unbalanced and splits_pair(text, span.start, span.end):
+            value = quote(span.value(text))
+            return Doubt("odd", f"The {span.slot.field} {value} seems to be cut in the wrong place.")
+    return None
+
+
+def _check_code_edges(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
+    """Where only a space parts words from the code after them, the "SN" of "Soul Note SN 1082" may belong to either."""
+    for words, code in pairwise(parse.spans):
+        model = patterns.fields[words.slot]
+        profile = patterns.fields[code.slot].profile
+        is_code = profile.rigid and profile.type in ("text", "number")
+        # A sign such as "$" or "#" shows where the code begins.
+        has_clear_start = text[words.end : code.start] != " " or not text[code.start].isalnum()
+        if model.profile.rigid or not is_code or has_clear_start:
             continue
-        value = span.value(text)
-        if not is_balanced(value) and is_balanced(text):
-            return Doubt("odd", f"The {span.slot.field} {quote(value)} seems to be cut in the wrong place.")
+        value = words.value(text)
+        if ends_like_code(value) and not any(map(ends_like_code, model.likelihood.marked)):
+            last_word = quote(value.split()[-1])
+            return Doubt("ambiguous", f"{last_word} could belong to the {words.slot.field} or the {code.slot.field}.")
     return None
 
 
@@ -151,6 +173,9 @@ def _may_run_on(text: str, parse: Parse, index: int, patterns: Patterns) -> bool
     if index == 0:
         outwards = outwards[::-1]
     if _is_rigid(span, patterns):
+        # Only a value that is complete in itself can do without the rest, which the "Last" of "Last week" is not.
+        if not fits(span.value(text), patterns.fields[span.slot].profile.type, patterns.language):
+            return True
         return _MORE_DIGITS.match(outwards) is not None
     return not outwards[:1].strip()
 
@@ -163,7 +188,7 @@ def _find_second_value(text: str, parse: Parse, index: int, patterns: Patterns) 
         return None
     gap = parse.text_of_transition(index, text)
     for span in parse.spans_beside(index):
-        if _holds_typed_value(gap, span.slot, patterns):
+        if holds_typed_value(gap, span.slot, patterns):
             return span.slot
     return None
 
@@ -195,7 +220,7 @@ def _is_lone_weak_value(parse: Parse, patterns: Patterns) -> bool:
     return not _is_rigid(span, patterns) or span.oddness > UNUSUAL_ODDNESS / 2
 
 
-def _holds_typed_value(text: str, slot: Slot, patterns: Patterns) -> bool:
+def holds_typed_value(text: str, slot: Slot, patterns: Patterns) -> bool:
     type = patterns.fields[slot].profile.type
     if type in ("text", "number") or not _DIGIT.search(text):
         return False

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product, takewhile
 
+from crawlers.patterns.brackets import CLOSING, OPENING
 from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, Weight
 from crawlers.patterns.tokens import (
-    CLOSING,
-    OPENING,
     PartCorpus,
     is_punctuation,
     leading_separator,
@@ -33,6 +32,8 @@ SHORTCUT_COST = 4.0
 EXTRA_TEXT_COST = 3.0
 # A space stands everywhere, so it hardly tells where a field is.
 SPACE_ONLY_COST = 2.5
+# Nor does a separator that marked values hold too, like the comma of "Acme, Inc., et al.".
+SHARED_SEPARATOR_COST = 4.0
 # A field that lacks the word which nearly always introduces it is probably something else.
 UNLABELLED_COST = 5.0
 
@@ -70,11 +71,12 @@ Connectors = Iterator[tuple[str, Weight]]
 
 @dataclass(frozen=True, slots=True)
 class FieldSummary:
-    """What generalising needs to know of a field. `ValueProfile` explains the two flags."""
+    """What generalising needs to know of a field. `ValueProfile` explains the flags."""
 
     values: tuple[str, ...]
     rigid: bool
     distinctive: bool
+    is_whole_code: bool
 
     @property
     def has_lines(self) -> bool:
@@ -152,6 +154,8 @@ def _other_spellings(
                 yield separator
     if len(text) > LONGEST_ONE_OFF:
         return
+    if not (left and right):
+        yield from corpus.spellings_at_edge(text, at_end=right is None)[:MOST_SPELLINGS]
     for spelling in corpus.spellings(text)[:MOST_SPELLINGS]:
         if not left:
             spelling = spelling.lstrip(" ")
@@ -191,6 +195,8 @@ def _inline_labels(label: str, field: FieldSummary | None, corpus: PartCorpus) -
 
 def _with_extra_text(separator: str, left: FieldSummary | None, right: FieldSummary | None) -> Connectors:
     """Let other rows have text before their first field or after their last."""
+    if any(field and field.is_whole_code for field in (left, right)):
+        return
     weight = Weight(EXTRA_TEXT_COST, allows_extra_text=True)
     if left is None and right and (right.rigid or separator):
         yield GAP + (separator or " "), weight
@@ -281,9 +287,14 @@ def _shortcuts(head: str, closings: list[str], left: FieldSummary, right: FieldS
 
 def _without_last_words(text: str, head: str, field: FieldSummary, corpus: PartCorpus) -> Connectors:
     """Let a row end with its last field, or the brackets that close it, unless the words after it are template."""
-    if not corpus.is_template(text[: len(head) + 3]):
-        brackets = text.removesuffix(text.lstrip(CLOSING + '”"'))
-        yield brackets, Weight(VARIANT_COST, allows_extra_text=not field.rigid)
+    opening = text[: len(head) + 3]
+    if corpus.is_template(opening):
+        return
+    brackets = text.removesuffix(text.lstrip(CLOSING + '”"'))
+    # Free text may have taken in other words in their place, if most rows have some there.
+    yield brackets, Weight(VARIANT_COST, allows_extra_text=not field.rigid and corpus.is_common(opening))
+    if field.distinctive and head != " " and not corpus.is_common(opening):
+        yield f"{brackets} {GAP}", Weight(EXTRA_TEXT_COST, allows_extra_text=True)
 
 
 def _without_first_words(text: str, corpus: PartCorpus) -> Connectors:
@@ -348,6 +359,8 @@ def _weight_without_words(separator: str, field: FieldSummary, share: float, fol
     """Weigh going by the separator alone, where `share` of the rows have the word beyond it too."""
     is_space = not separator.strip(" ")
     unlabelled = Weight(UNLABELLED_COST, lacks_label=True)
+    if follows_field and not is_space and not field.rigid and any(separator in value for value in field.values):
+        return Weight(SHARED_SEPARATOR_COST)
     if field.distinctive or (follows_field and (field.rigid or not is_space)):
         return Weight()
     if not is_space:

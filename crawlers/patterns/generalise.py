@@ -12,6 +12,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from crawlers.patterns.brackets import CLOSING
 from crawlers.patterns.connectors import (
     FieldSummary,
     attached_prefix,
@@ -21,7 +22,7 @@ from crawlers.patterns.connectors import (
 )
 from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, WILDCARDS, Branch, Dafsa, Node, Slot, Weight
 from crawlers.patterns.marks import Mark
-from crawlers.patterns.tokens import CLOSING, PartCorpus, mask_numbers, trailing_separator
+from crawlers.patterns.tokens import PartCorpus, mask_numbers, trailing_separator
 
 # More words than this before a mark are a sentence.
 MOST_LABEL_WORDS = 5

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from crawlers.formats import Row
-from crawlers.patterns.checks import is_unusual
+from crawlers.patterns.checks import check_edges, holds_typed_value, is_unusual
 from crawlers.patterns.connectors import FieldSummary
 from crawlers.patterns.dafsa import Branch, Slot
 from crawlers.patterns.generalise import NodeList, build_graph, interchangeable_slots, sort_into_branches
@@ -22,11 +22,12 @@ from crawlers.patterns.marks import (
     quote,
     texts_by_field,
 )
-from crawlers.patterns.match import Breadth, Matcher, Parse
+from crawlers.patterns.match import Breadth, FieldSpan, Matcher, Parse
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.patterns.newer_fields import add_newer_fields
 from crawlers.patterns.profiles import build_profile, evident_type
-from crawlers.patterns.score import FieldModel, build_likelihood, find_separators
+from crawlers.patterns.score import FieldModel, build_likelihood
+from crawlers.patterns.separators import find_separators, separators_of_date_and_time
 from crawlers.patterns.tokens import PartCorpus, distinct_words, splits_token
 from crawlers.values import fits
 
@@ -161,10 +162,12 @@ def _study_marks(
 
 def _build_patterns(marked: _MarkedRows, read: Mapping[Slot, list[str]]) -> Patterns:
     fields = {slot: _build_field_model(marked, slot, read.get(slot, [])) for slot in marked.values}
-    summaries = {
-        slot: FieldSummary(tuple(marked.values[slot]), model.profile.rigid, model.profile.distinctive)
-        for slot, model in fields.items()
-    }
+    summaries = {}
+    for slot, model in fields.items():
+        profile = model.profile
+        summaries[slot] = FieldSummary(
+            tuple(marked.values[slot]), profile.rigid, profile.distinctive, profile.is_whole_code
+        )
     optional = set()
     for branch, node_lists in marked.branches.items():
         if not all(node_list.slots for node_list in node_lists):
@@ -175,17 +178,23 @@ def _build_patterns(marked: _MarkedRows, read: Mapping[Slot, list[str]]) -> Patt
 
 def _build_field_model(marked: _MarkedRows, slot: Slot, read: list[str]) -> FieldModel:
     values = marked.values[slot]
+    corpus = marked.corpora[_first_part_with(slot, marked.branches)]
+    separators = find_separators(slot, marked.branches, marked.values, read, corpus)
     # A piece of a date is no date.
     declared = "text" if slot.piece else marked.types.get(slot.field, "text")
     type = evident_type(values, read, declared, marked.language)
-    if type != "text":
+    if separators.is_whole and type == "number" and declared != "number":
+        # It may as well be a reference, of which other cells have two, or one with letters.
+        type = "text"
+    if type == "text":
+        separators.alarms += separators_of_date_and_time(values, read, marked.language)
+    else:
         read = [value for value in read if fits(value, type, marked.language)]
-    corpus = marked.corpora[_first_part_with(slot, marked.branches)]
-    separators = find_separators(slot, marked.branches, marked.values, corpus)
-    return FieldModel(
-        build_likelihood(values, read, corpus, separators.ends_field),
-        build_profile(values, read, type, separators.alarms, slot in marked.splitting_tokens),
-    )
+    profile = build_profile(values, read, type, separators, slot in marked.splitting_tokens)
+    if separators.is_beside_space and not profile.rigid:
+        # Its spaces cost nothing, since the rows that could be cut in only one way are those with the fewest.
+        separators.ends_field.pop(" ", None)
+    return FieldModel(build_likelihood(values, read, corpus, separators), profile)
 
 
 def _first_part_with(slot: Slot, branches: Mapping[Branch, list[NodeList]]) -> str:
@@ -200,17 +209,28 @@ def _read_sure_values(patterns: Patterns, rows: Sequence[Row]) -> dict[Slot, lis
     for branch in patterns.branches:
         for text in dict.fromkeys(row.parts[branch.part] for row in rows if branch.part in row.parts):
             parse = _find_sure_parse(matcher, branch, text)
-            if parse is None:
+            if parse is None or check_edges(text, parse, patterns):
                 continue
             for span, before, after in zip(parse.spans, parse.transitions, parse.transitions[1:], strict=False):
+                is_set_apart = before.weight.is_exact and after.weight.is_exact
                 if span.oddness <= 1 and not is_unusual(span, patterns):
                     usual[span.slot].append(span.value(text))
-                elif before.weight.is_exact and after.weight.is_exact:
+                elif is_set_apart and not _has_run_on(text, span, patterns):
                     unusual[span.slot].append(span.value(text))
     for slot, values in usual.items():
         if _is_marked_value_the_exception(values, unusual[slot]):
             values += unusual[slot]
     return usual
+
+
+def _has_run_on(text: str, span: FieldSpan, patterns: Patterns) -> bool:
+    """Whether a date, time or price has taken in the text beside it. It stays wrong, however many rows have it."""
+    type = patterns.fields[span.slot].profile.type
+    value = span.value(text)
+    if type in ("text", "number") or fits(value, type, patterns.language):
+        return False
+    first_word = value.split()[0]
+    return fits(first_word, type, patterns.language) or holds_typed_value(value, span.slot, patterns)
 
 
 def _find_sure_parse(matcher: Matcher, branch: Branch, text: str) -> Parse | None:

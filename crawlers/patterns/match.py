@@ -18,7 +18,7 @@ from crawlers.patterns.tokens import UNSPACED_SCRIPTS
 
 # Two parses that are closer than this are a matter for a person.
 MARGIN = 1.0
-# The same where they differ only in how they share out free text, which its look says little about.
+# The same where they differ only in how they share out new free text, which its look says little about.
 FREE_TEXT_MARGIN = 2.0
 # A column is short. Without a bound, each skip could scan a whole line from every place in it.
 LONGEST_SKIP = 300
@@ -110,9 +110,11 @@ class Matcher:
         slots_by_place = {(span.start, span.end): span.slot for span in free}
         renames = any(slots_by_place.get((span.start, span.end), span.slot) != span.slot for span in rival.spans)
         rival_ends = {span.end for span in rival.spans}
-        moves_boundary = any(
-            not text[left.end : right.start].strip() and left.end not in rival_ends for left, right in pairwise(free)
-        )
+        moves_boundary = False
+        for left, right in pairwise(free):
+            is_moved = left.end not in rival_ends and not text[left.end : right.start].strip()
+            if is_moved and self._count_known(text, best) <= self._count_known(text, rival):
+                moves_boundary = True
         if renames or moves_boundary:
             return rival.cost - best.cost < FREE_TEXT_MARGIN
         return rival.cost - best.cost < MARGIN
@@ -132,6 +134,9 @@ class Matcher:
         """Drop the remembered scores of values, which would otherwise grow with every document."""
         for scores in self._scores.values():
             scores.clear()
+
+    def _count_known(self, text: str, parse: Parse) -> int:
+        return sum(span.value(text) in self._models[span.slot].likelihood.known for span in parse.spans)
 
     def _free_spans(self, parse: Parse) -> list[FieldSpan]:
         return [span for span in parse.spans if not self._models[span.slot].profile.rigid]

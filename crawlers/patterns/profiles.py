@@ -3,12 +3,14 @@
 import math
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
-from crawlers.patterns.tokens import DIGIT, LOWER, UNSPACED, UPPER, is_balanced, kinds, outline
-from crawlers.values import fits, guess_type
+from crawlers.patterns.brackets import is_balanced
+from crawlers.patterns.separators import Separators, parting_signs
+from crawlers.patterns.tokens import DIGIT, LOWER, UNSPACED, UPPER, has_digit, kinds, outline
+from crawlers.values import find_values, fits, guess_type
 
 # A value that is odder than this holds its row. Dates, prices and codes keep to their form.
 RIGID_TOLERANCE = 5.5
@@ -48,6 +50,17 @@ LENGTH_SLACK = 3.0
 # A rigid value is looked for up to twice the longest known length, and this much more, for a weekday or a unit.
 REACH_SLACK = 12
 
+# An excused value is at most this share of the tolerance odd. It is published, but any usual value goes before it.
+EXCUSED_ODDNESS = 0.75
+# A name is excused up to this length: the digit of "TX2" surprises several traits at once, but is only one surprise.
+LONGEST_SHORT_NAME = 16
+# A number such as "1984" may be a name too, in a field that has this many values, of which this share differ.
+LEAST_VARIED_VALUES = 5
+VARIED_SHARE = 0.8
+# The cell of a code may say more, as in "24-1025 and 24-1031 (joined)", but it is not prose.
+MOST_LETTERS_PER_DIGIT = 4
+LONGEST_WHOLE_CODE = 300
+
 _SEPARATORS = ",;:|-–—，、&"
 
 
@@ -82,6 +95,17 @@ class ValueProfile:
     widths: list[int]
     # Separators that no marked value held, and whose presence suggests that two fields were read as one.
     alarms: list[str]
+    # Every mark covered the whole of its cell or part, so there is nothing to cut.
+    is_whole: bool = False
+    # Its values seldom come back, as titles do not and halls do.
+    is_varied: bool = False
+    # The kinds of parting sign that are at home in its values. None allows any.
+    own_signs: list[str] | None = None
+
+    @property
+    def is_whole_code(self) -> bool:
+        """Whether it is a code that the edges of its cell end, so that it need not keep to its form."""
+        return self.is_whole and self.rigid and self.type == "text"
 
     @property
     def tolerance(self) -> float:
@@ -90,13 +114,15 @@ class ValueProfile:
     @property
     def reach(self) -> int:
         """The longest stretch that is worth trying as a value."""
-        if self.rigid:
+        if self.rigid and not self.is_whole_code:
             return 2 * self.longest + REACH_SLACK
         return sys.maxsize // 2
 
     def may_start(self, opening: str) -> bool:
         """Test quickly whether a value can begin where this text does."""
         if not self.rigid or self.first.unseen < 1 or kinds(opening[:1]) in self.first.forms:
+            return True
+        if self.is_whole_code:
             return True
         # A date may gain a weekday, or put its month first.
         return self.type.startswith("date") and opening[:1].isalnum() and DIGIT in kinds(opening)
@@ -117,7 +143,7 @@ class ValueProfile:
             oddness += self.codelike
         if self.widths and length not in self.widths:
             oddness += WRONG_WIDTH_ODDNESS
-        if (oddness or not self.rigid) and not is_balanced(shape):
+        if (oddness or not self.rigid) and not is_balanced(text_kinds):
             oddness += self.unbalanced
         if self.type == "text" or not (oddness or LOWER in shape):
             return oddness, oddness
@@ -129,18 +155,52 @@ class ValueProfile:
             return oddness, if_misfit
         return oddness / FITTING_DISCOUNT, if_misfit
 
+    def find_alarm(self, value: str) -> str | None:
+        """Find a separator in a value that suggests that two fields were read as one."""
+        for alarm in self.alarms:
+            if alarm in value:
+                return alarm
+        if self.own_signs is not None and not self.rigid:
+            for sign, kind in parting_signs(value).items():
+                if kind not in self.own_signs:
+                    return sign
+        return None
+
+    def excuses(self, value: str, language: str | None) -> bool:
+        """Whether a value of an odd form may still be the field's own. A price or a time is another field's."""
+        if self.is_whole_code:
+            return len(value) <= LONGEST_WHOLE_CODE and not _is_wordy(kinds(value)) and not find_values(value, language)
+        if self.rigid or self.widths or self.digitless or len(value) > LONGEST_SHORT_NAME:
+            return False
+        # Episodes and issues are named by their dates.
+        if self.is_whole and fits(value, "date", language):
+            return True
+        return self._is_name(value) and not find_values(value, language)
+
+    def _is_name(self, value: str) -> bool:
+        if "\n" in value or value[0] in _SEPARATORS or value[-1] in _SEPARATORS:
+            return False
+        if value.isdecimal():
+            return self.is_varied
+        return any(map(str.isalpha, value))
+
 
 def evident_type(marked: Sequence[str], read: Sequence[str], declared: str, language: str | None) -> str:
     """Find the type that most of a field's values fit, and so tells them from other text. Failing that, "text"."""
     values = list(dict.fromkeys([*marked, *read]))
-    for candidate in dict.fromkeys([declared, guess_type(marked, language)]):
+    # A "Free" among the marked prices does not make text of them.
+    with_digits = list(filter(has_digit, marked))
+    candidates = [declared, guess_type(marked, language)]
+    if 2 * len(with_digits) >= len(marked):
+        candidates.append(guess_type(with_digits, language))
+    for candidate in dict.fromkeys(candidates):
         if candidate != "text" and sum(fits(value, candidate, language) for value in values) >= len(values) / 2:
             return candidate
     return "text"
 
 
 def build_profile(
-    marked: Sequence[str], read: Sequence[str], type: str, alarms: Iterable[str], splits_tokens: bool
+    marked: Sequence[str], read: Sequence[str], type: str, separators: Separators, splits_tokens: bool
 ) -> ValueProfile:
     """Describe a field's values. `read` has those of the unmarked rows that were read without doubt."""
     values = list(dict.fromkeys([*marked, *read]))
@@ -182,7 +242,10 @@ def build_profile(
         digitless=digitless,
         codelike=codelike,
         widths=widths,
-        alarms=[text for text in dict.fromkeys(alarms) if not any(text in value for value in marked)],
+        alarms=[text for text in dict.fromkeys(separators.alarms) if not any(text in value for value in marked)],
+        is_whole=separators.is_whole,
+        is_varied=len(values) >= max(LEAST_VARIED_VALUES, VARIED_SHARE * (len(marked) + len(read))),
+        own_signs=separators.own_signs,
     )
 
 
@@ -204,8 +267,16 @@ def _surprise(share: float) -> float:
 def _is_code(value_kinds: str) -> bool:
     """Whether a value is mostly digits, like "1930ft2" or "80 ha"."""
     digits = value_kinds.count(DIGIT)
-    letters = sum(map(value_kinds.count, (LOWER, UPPER, UNSPACED)))
-    return digits > 0 and letters <= digits + 1 and value_kinds.count(" ") <= 3
+    return digits > 0 and _count_letters(value_kinds) <= digits + 1 and value_kinds.count(" ") <= 3
+
+
+def _is_wordy(value_kinds: str) -> bool:
+    digits = value_kinds.count(DIGIT)
+    return digits == 0 or _count_letters(value_kinds) > MOST_LETTERS_PER_DIGIT * digits
+
+
+def _count_letters(value_kinds: str) -> int:
+    return sum(map(value_kinds.count, (LOWER, UPPER, UNSPACED)))
 
 
 def _is_phrase(shape: str) -> bool:

@@ -1,17 +1,21 @@
 """Scores how well a stretch of text suits a field, against being ordinary text of the source. Costs are in nats."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
-from crawlers.patterns.dafsa import WILDCARDS, Branch, Slot
-from crawlers.patterns.generalise import NodeList
-from crawlers.patterns.profiles import ValueProfile
-from crawlers.patterns.tokens import PartCorpus, kinds, leading_separator, token_class, visible_tokens
+from crawlers.patterns.profiles import EXCUSED_ODDNESS, ValueProfile
+from crawlers.patterns.separators import Separators
+from crawlers.patterns.tokens import (
+    PartCorpus,
+    ends_like_code,
+    kinds,
+    token_class,
+    visible_tokens,
+)
 from crawlers.values import fits
 
 # The form of free text says less about it than that of a rigid value, whose oddness counts in full.
@@ -41,6 +45,8 @@ KNOWN_GAIN = 3.0
 MOST_UNKNOWN_COST = 3.0
 # A value seldom ends in the middle of a name, such as after the "Los" of "Los Angeles".
 BOUND_WORD_COST = 4.0
+# Nor with the "BN" of "Blue Note BN 4003", if a marked code after it began like that.
+CODE_ENDING_COST = 4.0
 # A few values say little about how much the number of tokens varies, so its logarithm is taken to vary by this.
 PRIOR_SPREAD = 1.0
 # A value seldom holds a separator of its row, but long ones do, so it may cost no more than this.
@@ -50,11 +56,6 @@ ENDING_SEPARATOR_COST = 2.0
 
 # Free text has a given separator about once in this many characters.
 _CHARACTERS_PER_SEPARATOR = 150
-# Of a longer text between two fields, only the punctuation at its start is a separator.
-_LONGEST_SEPARATOR = 30
-_COLON = re.compile("[:：]")
-_BRACKET = re.compile(r"[()\[\]]")
-_SPACED_SIGN = re.compile(r" [^\w\s]{1,3} |.?[|｜].?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,15 @@ class Likelihood:
     # The mean and spread of the logarithm of a value's number of tokens.
     size: float
     spread: float
+    # The cost of a last word that looks like the start of the code after it.
+    code_ending: float = 0.0
+
+    @property
+    def marked(self) -> list[str]:
+        return list(filter(self.is_marked, self.known))
+
+    def is_marked(self, value: str) -> bool:
+        return self.known.get(value) == KNOWN_GAIN
 
     def token_cost(self, token: str) -> float:
         return self.classes.get(token_class(token), 0.0) + self.words.get(token, 0.0)
@@ -107,17 +117,23 @@ class ValueScores(dict[str, tuple[float, float]]):
         oddness_if_fitting, oddness = self._oddness_of_form(kinds(value))
         if oddness_if_fitting != oddness and fits(value, profile.type, self._language):
             oddness = oddness_if_fitting
+        if oddness and likelihood.is_marked(value):
+            oddness = 0.0
+        tolerance = profile.tolerance
+        if oddness > tolerance and profile.excuses(value, self._language):
+            oddness = EXCUSED_ODDNESS * tolerance
 
         cost = sum(map(self._token_cost, tokens))
         cost += self._size_cost(len(tokens)) - likelihood.known.get(value, -likelihood.unknown)
         cost += likelihood.endings.get(tokens[-1], 0.0)
+        if likelihood.code_ending and ends_like_code(value):
+            cost += likelihood.code_ending
         if not profile.rigid:
             cost += FREE_ODDNESS_WEIGHT * oddness
         elif oddness < RIGHT_FORM_ODDNESS:
             cost += oddness - self._form_gain(len(tokens))
         else:
             cost += oddness
-        tolerance = profile.tolerance
         if oddness > tolerance:
             cost += TOO_ODD_COST
         for separator, separator_cost in likelihood.separators.items():
@@ -146,9 +162,9 @@ class ValueScores(dict[str, tuple[float, float]]):
 
 
 def build_likelihood(
-    marked: Sequence[str], read: Sequence[str], corpus: PartCorpus, separators: Mapping[str, bool]
+    marked: Sequence[str], read: Sequence[str], corpus: PartCorpus, separators: Separators
 ) -> Likelihood:
-    """Learn a field's costs from its marked values and those read without doubt. See `Separators` for the last."""
+    """Learn a field's costs from its marked values and those read without doubt."""
     marked_tokens = Counter(token for value in marked for token in visible_tokens(value))
     read_tokens = Counter(token for value in read for token in visible_tokens(value))
     classes: dict[str, float] = {}
@@ -158,20 +174,26 @@ def build_likelihood(
     share_of_text = sum(classes.values()) / max(1, corpus.size)
 
     values = list(dict.fromkeys([*marked, *read]))
-    repetition = math.log((len(marked) + len(read) + 2) / (len(values) + 2))
+    # A new value is as likely as one that was seen only once (Good-Turing).
+    seen_once = list(Counter([*marked, *read]).values()).count(1)
+    repetition = math.log((len(marked) + len(read) + 2) / (seen_once + 2))
     last_tokens = {visible_tokens(value)[-1] for value in marked}
     sizes = [math.log(len(visible_tokens(value))) for value in values]
     mean_size = fmean(sizes)
     squares = sum((size - mean_size) ** 2 for size in sizes) + 2 * PRIOR_SPREAD**2
+    code_ending = 0.0
+    if separators.precedes_spaced_code and not any(map(ends_like_code, marked)):
+        code_ending = CODE_ENDING_COST
     return Likelihood(
         classes={name: _cost(classes.get(name, 0.0), count * share_of_text) for name, count in corpus.classes.items()},
         words=_word_costs(marked_tokens, read_tokens, classes, corpus),
         known=_known_values(marked, read),
         unknown=round(min(MOST_UNKNOWN_COST, repetition), 2),
         endings=dict.fromkeys(sorted(corpus.bound_words - last_tokens), BOUND_WORD_COST),
-        separators={text: _separator_cost(text, ends, marked, values) for text, ends in separators.items()},
+        separators={text: _separator_cost(text, ends, marked, values) for text, ends in separators.ends_field.items()},
         size=round(mean_size, 2),
         spread=round(math.sqrt(squares / (len(sizes) + 1)), 2),
+        code_ending=code_ending,
     )
 
 
@@ -211,88 +233,3 @@ def _separator_cost(separator: str, ends_field: bool, marked: Sequence[str], val
     share_of_marked = (sum(separator in value for value in marked) + 2 * prior) / (len(marked) + 2)
     share_of_all = (sum(separator in value for value in values) - 1) / len(values)
     return round(min(MOST_SEPARATOR_COST + extra, -math.log(max(share_of_marked, share_of_all))), 2)
-
-
-# Finding a field's separators
-
-
-@dataclass(slots=True)
-class Separators:
-    """The texts that part the fields of a row, which a value of one field is not expected to hold."""
-
-    # For each, whether it directly follows that field.
-    ends_field: dict[str, bool] = field(default_factory=dict)
-    # Those that suggest, inside a value, that two fields were read as one.
-    alarms: list[str] = field(default_factory=list)
-
-
-def find_separators(
-    slot: Slot, branches: Mapping[Branch, list[NodeList]], marked: Mapping[Slot, list[str]], corpus: PartCorpus
-) -> Separators:
-    found = Separators()
-    for branch, node_lists in branches.items():
-        if not any(slot in node_list.slots for node_list in node_lists):
-            continue
-        labels = _labels_beside(branch, list(branches), corpus)
-        found.ends_field |= dict.fromkeys(labels, False)
-        found.alarms += labels
-        for node_list in node_lists:
-            _add_separators(found, slot, node_list, marked)
-    return found
-
-
-def _labels_beside(branch: Branch, branches: list[Branch], corpus: PartCorpus) -> list[str]:
-    """A label inside a value shows that the value ran on into the next one."""
-    labels = [other.name for other in branches if other.part == branch.part and _COLON.search(other.label)]
-    if branch.label:
-        labels += corpus.labels
-    return labels
-
-
-def _add_separators(found: Separators, slot: Slot, node_list: NodeList, marked: Mapping[Slot, list[str]]) -> None:
-    slots = node_list.slots
-    for left, text, right in zip(slots, node_list.texts[1:], [*slots[1:], None], strict=False):
-        if right is None and left != slot:
-            continue
-        if left == slot and right and text in ("", " "):
-            sign = _common_sign(marked[right])
-            if sign:
-                found.ends_field[text + sign] = True
-        separator = _separator_in(text, is_last=right is None)
-        if not separator:
-            continue
-        ends_field = left == slot and separator != " "
-        found.ends_field[separator] = found.ends_field.get(separator, False) or ends_field
-        if "\n" in separator or _SPACED_SIGN.fullmatch(separator):
-            found.alarms.append(separator)
-        elif right and slot in (left, right):
-            found.alarms += _alarms_for_neighbour(separator, is_outer=slot in (slots[0], slots[-1]))
-
-
-def _common_sign(values: list[str]) -> str:
-    """Find the symbol, such as a currency's, that all values begin with. It ends the field before them."""
-    sign = values[0][0]
-    if sign.isalnum() or not all(value.startswith(sign) for value in values):
-        return ""
-    return sign
-
-
-def _separator_in(text: str, is_last: bool) -> str:
-    separator = text
-    if is_last or len(text) > _LONGEST_SEPARATOR or not WILDCARDS.keys().isdisjoint(text):
-        separator = leading_separator(text)
-    is_letters = separator.isalnum() and separator.isascii()
-    ends_row = is_last and separator == text
-    if is_letters or ends_row:
-        return ""
-    return separator
-
-
-def _alarms_for_neighbour(separator: str, is_outer: bool) -> list[str]:
-    """Even a plain separator is a warning in the two fields that it parts, unless any text might have it."""
-    if not separator.strip() or (len(separator) == 1 and separator.isascii()) or _BRACKET.search(separator):
-        return []
-    # A row's first and last fields are often prose, which is full of commas and colons, but not with a space before.
-    if is_outer and len(separator) < 3 and not separator.startswith(" "):
-        return [f" {separator}"]
-    return [separator]

@@ -19,8 +19,6 @@ UNSPACED = "z"
 DIGIT = "9"
 # Thai, Lao, Myanmar, Khmer, kana and Han: scripts in which a value can end at any character.
 UNSPACED_SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-OPENING = "([{（【「『《«"
-CLOSING = ")]}）】」』》»"
 
 # A longer run of punctuation is a ruled line, whose length varies.
 LONGEST_PUNCTUATION = 12
@@ -29,7 +27,6 @@ _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
 _TOKEN = re.compile(r"[Aa]+|9+|.", re.DOTALL)
 _ASCII_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[^ ]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_BRACKET = re.compile(f'["{re.escape(OPENING + CLOSING)}]')
 _DOUBLES = [(kind * 2, kind) for kind in (LOWER, DIGIT, UNSPACED)]
 
 # Text that this share of the rows hold is the source's template, and a row without it is an exception.
@@ -111,12 +108,14 @@ def splits_token(text: str, position: int) -> bool:
     return position > 0 and kinds(text[position - 1 : position + 1]).lower() in ("aa", "99")
 
 
-def is_balanced(text: str) -> bool:
-    """Whether brackets and double quotes come in pairs."""
-    if _BRACKET.search(text) is None:
-        return True
-    pairs = zip(OPENING, CLOSING, strict=True)
-    return text.count('"') % 2 == 0 and all(text.count(opening) == text.count(closing) for opening, closing in pairs)
+def ends_like_code(text: str) -> bool:
+    """Whether ordinary words are followed by a last one in capitals or digits, as in "Blue Note BN"."""
+    start, _, last_word = kinds(text).rpartition(" ")
+    return LOWER in start and LOWER not in last_word and (UPPER in last_word or DIGIT in last_word)
+
+
+def has_digit(text: str) -> bool:
+    return _NUMBER.search(text) is not None
 
 
 def is_punctuation(text: str) -> bool:
@@ -259,6 +258,18 @@ class PartCorpus:
             found = Counter(match for text in self.texts for match in pattern.findall(text))
             self._spellings[piece] = [text for text, _ in found.most_common() if text != piece]
         return self._spellings[piece]
+
+    def spellings_at_edge(self, piece: str, at_end: bool) -> list[str]:
+        """Find how other rows end, or begin, with the words of the piece: in other capitals or other punctuation."""
+        words = r"\W{1,3}".join(map(re.escape, _WORD.findall(piece)))
+        if not words:
+            return []
+        expression = rf"(?<=\A\n)[(\[]?{words}[^\w\s]{{0,2}} (?:[-–—|] )?"
+        if at_end:
+            expression = rf"[,;:]? (?:[-–—|] )?[(\[]?{words}[^\w\s]{{0,2}}(?=\n\Z)"
+        pattern = re.compile(expression, re.IGNORECASE)
+        found = Counter(match for text in self.texts for match in pattern.findall(text))
+        return [text for text, _ in found.most_common() if text != piece]
 
 
 def _any_spelling(token: str) -> str:

@@ -351,7 +351,7 @@ VALUES = {
     ]),
     "the number of words in a value counts": (1, [
         "{who|Carl Otto Berg}: {title|Back to 1999} ({hall|Main Hall}, {time|21:30})",
-        "Carl Otto Berg: Copper (live) (Cellar, 19:00)",
+        "{who|Carl Otto Berg}: {title|Copper (live)} ({hall|Cellar}, {time|19:00})",
     ]),
     "a weekday may well belong to the date after it": (1, [
         "{title|Late Jam} {date|22 March 2027}", "Static Bloom Friday 7 May 2027",
@@ -378,7 +378,7 @@ VALUES = {
     ]),
     "a currency sign ends the field before the price": (2, [
         "{thing|Oak table} {price|$2,450}", "{thing|Piano} {price|$15} garden bench $950",
-        "{thing|Lamp - brass} {price|$15} old desk $15",
+        "{thing|Lamp in brass} {price|$15} old desk $15",
     ]),
     "a value may run past several separators": (1, [
         "{title|Copper}, {hall|Roof}, {time|20:00}", "{title|Salt, Smoke, Tides, Maps}, {hall|Roof}, {time|19:00}",
@@ -394,7 +394,7 @@ EVIDENCE = {
     ]),
     "a row with two readings is no evidence": (1, [
         "{who|Carl Otto Berg}: {title|Back to 1999} ({hall|Main Hall}, {time|21:30})",
-        "Carl Otto Berg: Copper (live) (Cellar, 19:00)",
+        "{who|Carl Otto Berg}: {title|Copper (live)} ({hall|Cellar}, {time|19:00})",
     ]),
     "a date that is none is no evidence": (1, [
         "{date|05.06.2027} {title|Copper}, {hall|Roof}",
