@@ -16,6 +16,7 @@ from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.results import Result
 from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
 from crawlers.values.context import collect_time_suffixes
+from crawlers.visible.text import searchable_text, visible_text
 
 # A list goes on past pages without new rows, such as empty months. But some sites have a next page for ever.
 MOST_IDLE_PAGES = 7
@@ -61,6 +62,22 @@ class FetchedDocument:
         if self.document.page is None:
             return ""
         return self.document.page.text
+
+    @property
+    def visible_text(self) -> str:
+        """What a visitor sees of a web page. Blank for any other document."""
+        page = self.document.page
+        if page is None:
+            return ""
+        return visible_text(page, 0, len(page.text)).text
+
+    @property
+    def searched_text(self) -> str:
+        """All in which a row's values may stand: a page's text as it is seen, and with what is hidden."""
+        page = self.document.page
+        if page is None or not searchable_text(page).changes:
+            return self.page_text
+        return f"{searchable_text(page).text}\n{page.text}"
 
 
 class ListPage(NamedTuple):

@@ -180,7 +180,7 @@ class PageSearch:
 
 def places_on(source: FetchedDocument, rows: list[Row], records: Sequence[Sought]) -> list[int]:
     """Return the places of the records that stand in these rows of a page, or anywhere on it if it has no rows."""
-    text = Haystack(source.page_text)
+    text = Haystack(source.searched_text)
     if rows:
         text = Haystack("\n".join(whole_text(row).text for row in rows))
     return [place for place, record in enumerate(records) if record.texts and all(map(text.has, record.texts))]

@@ -73,8 +73,7 @@ def examine(
         result = result.holding(doubts | _find_misread(matching, result, found))
         result = result.holding(_find_carried(matching, result))
 
-    page_text = source.page_text if source else ""
-    vitals = _vitals(matching, result, page_text)
+    vitals = _vitals(matching, result, source.page_text if source else "")
     is_telling = source is not None and (matching.is_whole or not state.history)
     examined = Examination(matching, source, paging, result, vitals, is_telling)
     if source is None or not state.history:
@@ -82,8 +81,8 @@ def examine(
 
     found.is_page = source.document.page is not None
     found.changed_trait = _changed_trait(state, matching, result)
-    _count_whereabouts(matching, Haystack(page_text), found)
-    found.says_it_is_empty = not (vitals.read or found.missing_to_come) and has_notice_of_none(page_text)
+    _count_whereabouts(matching, Haystack(source.searched_text if matching.missing else ""), found)
+    found.says_it_is_empty = not (vitals.read or found.missing_to_come) and has_notice_of_none(source.visible_text)
     alarm = diagnose(vitals, found, state.history)
     if extractor.has_finished_rows and found.is_page and not source.document.rows and (alarm or vitals.rows):
         # A repair could bring back only the marked fields.

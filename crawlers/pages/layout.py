@@ -19,7 +19,7 @@ from crawlers.pages.markup import PathStep, has_text, kind_of
 from crawlers.pages.neighbours import Neighbours
 from crawlers.pages.rows import FoundRow, text_of_row
 from crawlers.pages.strays import find_stray_starts, find_strays
-from crawlers.pages.unseen import FLATTENED, text_with_looks
+from crawlers.pages.unseen import CURRENT, FLATTENED, text_with_looks
 
 # For how many different sets of cells a page keeps what they found.
 MOST_REMEMBERED_CUTS = 16
@@ -108,6 +108,11 @@ class Layout:
     def is_flattened(self) -> bool:
         """Whether an earlier release learned it, which read hidden and struck text like any other."""
         return any(cell.reads == FLATTENED for cells in self.cells.values() for cell in cells)
+
+    @property
+    def reads_unseen(self) -> bool:
+        """Whether some cell takes hidden or struck text."""
+        return any(cell.reads != CURRENT for cells in self.cells.values() for cell in cells)
 
     def find_groups(self, page: Page) -> Iterator[tuple[FoundRow, list[Member]]]:
         """Find each row, with the records in it if it has several."""

@@ -151,7 +151,9 @@ def _place_on_page(page: Page, row: Row, quotes: list[_Quote]) -> tuple[Mark, ..
     # What is hidden or struck is meant only if the same is not seen about as near.
     _, size, *_ = preference(best)
     near = [one for one in placements if one.rank == best.rank and preference(one)[1] <= _FARTHER_IF_SEEN * size]
-    return min(near, key=lambda one: (sum(is_unseen(page, mark) for mark in one.marks), preference(one))).marks
+    return min(
+        near, key=lambda one: (sum(is_unseen(page, mark.start, mark.end) for mark in one.marks), preference(one))
+    ).marks
 
 
 def _size_around(page: Page, marks: Sequence[Mark]) -> int:

@@ -82,7 +82,8 @@ def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tupl
     known = meanings.added_to(known)
     sightings = []
     for number, (_, page) in enumerate(pages):
-        sightings += RecordFinder(page, meanings, index, number, is_detail=True).find_all([known[number]])
+        finder = RecordFinder(page, meanings, index, extractor.detail.layout, number, is_detail=True)
+        sightings += finder.find_all([known[number]])
 
     def read(training_set: TrainingSet) -> list[ReadRecord]:
         learned = detail_extractor_of(training_set, extractor.timezone or "UTC")
@@ -135,7 +136,7 @@ class _RedesignedList:
         """Find the known records in the document. `without` has the fields that are not looked for."""
         fields = [name for name in self.extractor.types if name not in without]
         known = [facts.only(fields) for facts in self.known]
-        finder = RecordFinder(self.document, self.meanings, self.index)
+        finder = RecordFinder(self.document, self.meanings, self.index, self.extractor.layout)
         sightings = finder.find_all(known, self._headings)
         blank = _start_afresh(self.old, self.extractor, self.document)
         answers = dict(blank.answers)

@@ -7,17 +7,18 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import combinations
 from statistics import median
 from typing import NamedTuple
 
-from crawlers.facts import Facts, Haystack
+from crawlers.facts import Facts
 from crawlers.formats import Document
 from crawlers.list_fields import split_items
+from crawlers.pages.layout import Layout
 from crawlers.patterns.marks import Mark
 from crawlers.repair.attributes import AttributeIndex, AttributePlace
-from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
+from crawlers.repair.meanings import Meanings, Stretch
+from crawlers.repair.searched_text import SearchedText
 from crawlers.training.training_set import Markable, TrainingExample, markable_in
 
 # How many places of the anchor are tried, and how many of each other value on either side of it.
@@ -70,8 +71,15 @@ class RecordFinder:
     """Looks for known records in one document. `first` is the number that its first row, or the page, goes by."""
 
     def __init__(
-        self, document: Document, meanings: Meanings, index: AttributeIndex, first: int = 0, is_detail: bool = False
+        self,
+        document: Document,
+        meanings: Meanings,
+        index: AttributeIndex,
+        layout: Layout | None,
+        first: int = 0,
+        is_detail: bool = False,
     ) -> None:
+        """`layout` is the one with which the records were read."""
         self._document = document
         self._meanings = meanings
         self._index = index
@@ -79,7 +87,7 @@ class RecordFinder:
         self._parts, text = _join_parts(self._searched)
         self._part_starts = [part.start for part in self._parts]
         self._starts_by_part = {(part.where, part.name): part.start for part in self._parts}
-        self._haystack = Haystack(text)
+        self._text = SearchedText(text, document.page, meanings, bool(layout and layout.reads_unseen))
         self._places_by_text: dict[str, list[Stretch]] = {}
         self._respelt_fields: set[str] = set()
         # Pairs of fields of which the first usually comes first.
@@ -226,17 +234,13 @@ class RecordFinder:
 
     def _find_text(self, text: str) -> list[Stretch]:
         if text not in self._places_by_text:
-            self._places_by_text[text] = list(self._haystack.find(text))
+            self._places_by_text[text] = self._text.find_text(text)
         return self._places_by_text[text]
 
     def _find_meaning(self, known: Facts, name: str) -> list[Stretch]:
         if name not in known.values:
             return []
-        return self._value_index.find(name, known.values[name])
-
-    @cached_property
-    def _value_index(self) -> ValueIndex:
-        return ValueIndex(self._haystack.text, self._meanings)
+        return self._text.find_meaning(name, known.values[name])
 
     def _find_pieces(self, text: str, anchor: Stretch, taken: list[Stretch]) -> list[Stretch]:
         """Find a value that was marked in several pieces, and so has them joined by spaces. All must be there."""
@@ -289,7 +293,7 @@ class RecordFinder:
 
     def _count_flaws(self, text: str, place: Stretch) -> int:
         """A value that is spelt otherwise, or runs on into other words, is more likely a mention than the field."""
-        whole = self._haystack.text
+        whole = self._text.text
         start, end = place
         left_edge = 0
         right_edge = len(whole)
@@ -300,7 +304,9 @@ class RecordFinder:
         before = whole[max(start - 2, left_edge) : start].rstrip(" ")
         after = whole[end : min(end + 2, right_edge)].lstrip(" ")
         flaws = 0
-        if whole[start:end].split() != text.split():
+        if self._text.text_at(place).split() != text.split():
+            flaws += 2
+        if self._text.is_unseen(place):
             flaws += 2
         if before[-1:].isalnum() or after[:1].isalnum():
             flaws += 1

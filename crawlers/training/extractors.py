@@ -1,5 +1,6 @@
 """Learns a training set's extractors: one for the list, and one for the pages that its records link to."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from crawlers.extractor import Extractor
@@ -8,6 +9,7 @@ from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_f
 from crawlers.list_fields import split_items
 from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
+from crawlers.results import Result
 from crawlers.training.own_fields import with_own_fields
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingSet
 from crawlers.values import guess_type
@@ -21,6 +23,24 @@ def extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
 def with_rules_of(training_set: TrainingSet, extractor: Extractor) -> Extractor:
     types = _options(training_set, "UTC").types
     return with_rules(extractor, training_set.rules, types, has_finished_rows=bool(training_set.sample.fields))
+
+
+def learn_with_types(
+    training_set: TrainingSet, timezone: str, types: Mapping[str, str]
+) -> tuple[TrainingSet, Extractor]:
+    """Learn without changing a type. One that was taken from the values could turn to text, and let anything in."""
+    extractor = extractor_of(training_set, timezone)
+    turned = {name: types[name] for name, type in extractor.all_types.items() if types.get(name, type) != type}
+    if not turned:
+        return training_set, extractor
+    training_set = replace(training_set, types=training_set.types | turned)
+    return training_set, extractor_of(training_set, timezone)
+
+
+def reads_flattened(extractor: Extractor) -> bool:
+    """Tell whether an earlier release learned it, which read hidden and struck text like any other."""
+    layouts = [extractor.layout, extractor.detail and extractor.detail.layout]
+    return any(layout and layout.is_flattened for layout in layouts)
 
 
 def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
@@ -72,14 +92,32 @@ def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, doc
     untyped = [name for name in marked if training_set.types.get(name, AUTOMATIC) == AUTOMATIC]
     types = dict(extractor.types)
     if untyped and extractor.has_marks:
-        records = [record for document in documents for record in extractor.extract(document).records]
+        results = [extractor.extract(document) for document in documents]
+        records = [record for result in results for record in result.records]
         language = training_set.language or documents[0].language
         for name in untyped:
             texts = [record.text[name] for record in records if name in record.text]
             if name in extractor.many:
                 texts = [item for text in texts for item in split_items(text)]
             types[name] = guess_type(texts, language)
+            if types[name] == "text" and _is_stated_as_moment(results, name):
+                types[name] = "date"
             if extractor.attributes.has_addresses(name):
                 types[name] = "link"
     answers = {name: answer for name, answer in training_set.answers.items() if name in types}
     return replace(extractor, types=types, settled=answers)
+
+
+def _is_stated_as_moment(results: list[Result], name: str) -> bool:
+    """Tell whether the page gives a day for each of a field's texts, such as "2 months ago"."""
+    verdicts = []
+    for result in results:
+        for record in result.records:
+            moments = result.rows[record.row].moments
+            for mark in record.marks:
+                if mark.field == name:
+                    own = [one for one in moments.get(mark.part, ()) if (one.start, one.end) == (mark.start, mark.end)]
+                    verdicts.append(any(one.value[:4].isdecimal() for one in own))
+    # A title may carry its day as well.
+    texts = [record.text[name] for result in results for record in result.records if name in record.text]
+    return bool(verdicts) and all(verdicts) and 2 * sum(any(map(str.isdecimal, text)) for text in texts) > len(texts)

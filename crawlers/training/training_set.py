@@ -16,9 +16,11 @@ from crawlers.attributes.pages import page_as_row
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
+from crawlers.pages.unseen import text_with_looks
 from crawlers.patterns.learn import check_examples
 from crawlers.patterns.marks import PAGE, Example, Mark, in_reading_order, text_part_of, texts_by_field
 from crawlers.rules.kinds import Rule, with_renamed_field, without_rules_about
+from crawlers.visible.text import visible_text_of
 
 SAMPLE_ROWS = 200
 # The type of a field that takes it from its values.
@@ -65,7 +67,8 @@ class Snapshot:
         """
         if not isinstance(other, Snapshot) or self.is_detail != other.is_detail or self.url != other.url:
             return False
-        return self.page.text == other.page.text and self._pictures() == other._pictures()
+        own, others = (text_with_looks(snapshot.page, snapshot.page.root) for snapshot in (self, other))
+        return own == others and self._pictures() == other._pictures()
 
     def _pictures(self) -> list[tuple[int, str | None]]:
         return [(one.start, one.get("alt")) for one in self.page.root.descendants() if one.tag in ("a", "img")]
@@ -142,7 +145,14 @@ class TrainingExample:
         """The text of each field. A row that is not a record has its text under a blank name."""
         if not self.marked_on.parts:
             return {"": ""}
-        return texts_by_field(self.row, self.marks or self.stretches)
+        if isinstance(self.marked_on, Row):
+            return texts_by_field(self.row, self.marks or self.stretches)
+        row = self.row
+        pieces: dict[str, list[str]] = {}
+        for mark in self.marks or self.stretches:
+            text = mark.text(row) if mark.is_on_attribute else visible_text_of(self.marked_on.page, mark)
+            pieces.setdefault(mark.field, []).append(text)
+        return {name: " ".join(texts) for name, texts in pieces.items()}
 
     @property
     def key(self) -> Hashable:

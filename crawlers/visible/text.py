@@ -120,12 +120,12 @@ def searchable_text(page: Page) -> VisibleText:
     return page.derive(_WholePage)
 
 
-def is_unseen(page: Page, stretch: Stretch) -> bool:
+def is_unseen(page: Page, start: int, end: int) -> bool:
     """Tell whether a stretch lies in what is hidden, folded away or struck out."""
     appearance = appearance_of(page)
     if not appearance.looks:
         return False
-    return not appearance.looks_around(page.around(stretch.start, stretch.end)) <= {Look.RAISED, Look.MASKED}
+    return not appearance.looks_around(page.around(start, end)) <= {Look.RAISED, Look.MASKED}
 
 
 def hidden_in(page: Page, start: int, end: int) -> list[Element]:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.patterns.marks import Mark, quote
-from crawlers.training import Snapshot, TrainingExample, TrainingSet, extractor_of
+from crawlers.training import Snapshot, TrainingExample, TrainingSet
+from crawlers.training.extractors import learn_with_types
 from webapp.models import Crawler, Draft, SourceRow, Version
 from webapp.models.edits import Edit
 from webapp.services.crawlers import edits
@@ -55,7 +56,7 @@ def _crawler_at(stored: SourceRow, seen_version: int) -> Crawler:
 
 
 def _learn_from(crawler: Crawler, stored: SourceRow, training_set: TrainingSet, what: str, seen: str) -> Edit:
-    training_set, extractor = _learn_with_same_types(crawler, training_set)
+    training_set, extractor = learn_with_types(training_set, crawler.zone_name, dict(crawler.version.fields))
     origin = f"In review, {quote(next(iter(stored.row.parts.values()), ''))} {what}."
     version = NewVersion(training_set, extractor, origin, crawler.version.since, Version.REVIEWED)
     edit = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
@@ -63,17 +64,6 @@ def _learn_from(crawler: Crawler, stored: SourceRow, training_set: TrainingSet, 
     for draft in Draft.objects.filter(crawler=crawler, based_on=edit.from_version, since=version.since):
         drafts.catch_up(draft)
     return edit
-
-
-def _learn_with_same_types(crawler: Crawler, training_set: TrainingSet) -> tuple[TrainingSet, Extractor]:
-    """Learn without changing a type. One that was taken from the values could turn to text, and let anything in."""
-    extractor = extractor_of(training_set, crawler.zone_name)
-    types = dict(crawler.version.fields)
-    turned = {name: types[name] for name, type in extractor.all_types.items() if types.get(name, type) != type}
-    if not turned:
-        return training_set, extractor
-    training_set = replace(training_set, types=training_set.types | turned)
-    return training_set, extractor_of(training_set, crawler.zone_name)
 
 
 def _as_record(stored: SourceRow, extractor: Extractor, marks: tuple[Mark, ...]) -> TrainingExample:

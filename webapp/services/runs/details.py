@@ -266,7 +266,7 @@ def _doubt(stored: SourceRow, read: Facts, changed_page: FetchedDocument | None,
 def find_lost_value(stored: SourceRow, read: Facts, page: FetchedDocument, detail: Extractor) -> str:
     """Name a value of the row's record that its page still states, but that is no longer read. Blank if none."""
     known = facts_of(stored) or Facts({})
-    text = Haystack(page.page_text)
+    text = Haystack(page.visible_text)
     for name, value in known.only(detail.types_in_text).text.items():
         new_value = read.text.get(name, "")
         if known.agrees(read, name) or Haystack(new_value).has(value) or not text.has(value):
@@ -283,4 +283,4 @@ def _captured_text(stored: SourceRow) -> str:
     capture = Capture.objects.filter(pk=stored.detail_capture_id or 0).first()
     if capture is None:
         return ""
-    return captures.document_of(capture).page_text
+    return captures.document_of(capture).visible_text

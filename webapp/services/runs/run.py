@@ -26,7 +26,7 @@ from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
-from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, slots, store
+from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, slots, store, upgrading
 from webapp.services.runs.leases import Lease
 from webapp.services.runs.store import LeaseLost, Plan, StoredRows
 from webapp.services.sources import sources
@@ -111,6 +111,8 @@ def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
 
 def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     """Run a feed or a page."""
+    if upgrading.upgrade_patterns(crawler):
+        crawler = store.get_leased(lease)
     if crawler.moved_to:
         return _run_moved_list(lease, crawler, started)
     return _read_and_store(lease, crawler, _fetch(crawler, crawler.url), started)

@@ -15,6 +15,7 @@ from django.db.models import Max
 from crawlers import Extractor
 from crawlers.formats.document import WHOLE
 from crawlers.training import row_to_data
+from crawlers.training.extractors import reads_flattened
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.edits import Edit
 from webapp.services import versions
@@ -151,7 +152,7 @@ def _with_stages(crawler: Crawler, version: NewVersion | None, work: Work, stage
 
 
 def _how_read(extractor: Extractor, name: str) -> tuple[object, ...]:
-    return extractor.all_types.get(name), extractor.language, extractor.settled.get(name)
+    return extractor.all_types.get(name), extractor.language, extractor.settled.get(name), reads_flattened(extractor)
 
 
 def _how_cut(extractor: Extractor | None) -> tuple[object, ...]:
@@ -210,7 +211,7 @@ def _compare_with_last_source(crawler: Crawler, new: Extractor) -> dict[str, dic
     new_cells: dict[str, dict[str, Any] | None] = {}
     for stored in store.stored_rows(crawler).filter(pk__in=[pk for pk, parts in listed.items() if parts not in found]):
         text = stored.row.parts.get(WHOLE, "")
-        is_on_later_page = new.next_link and text not in source.document.page.text
+        is_on_later_page = new.next_link and text not in source.searched_text
         if is_on_later_page or rereading.is_left_out(stored):
             continue
         if not stored.cause:
