@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Row
-from crawlers.formats.attributes import is_attribute
+from crawlers.formats.attributes import AttributeValue, is_attribute
 from crawlers.list_fields import join_items
 from crawlers.patterns.dafsa import Slot
 
@@ -128,12 +128,18 @@ def check_example(example: Example) -> None:
     for mark in example.marks:
         check_field_name(mark.field)
         if mark.part in row.attributes:
+            _check_place(mark, row.attributes[mark.part])
             continue
         if not 0 <= mark.start < mark.end <= len(row.parts.get(mark.part, "")) or not mark.text(row).strip():
             raise MarkError(f"The mark for {quote(mark.field)} covers no text of the row.")
     for first, second in pairwise(mark for _, mark in example.slots()):
         if first.overlaps(second):
             raise MarkError(f"The marks for {quote(first.field)} and {quote(second.field)} overlap.")
+
+
+def _check_place(mark: Mark, value: AttributeValue) -> None:
+    if value.place and value.place[1:] != (mark.start, mark.end):
+        raise MarkError(f"The mark for {quote(mark.field)} is not where its value stands. Reload the page.")
 
 
 def quote(text: str, longest: int = 60) -> str:

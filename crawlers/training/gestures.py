@@ -59,7 +59,7 @@ class WhichRecord(FieldmarkError):
 
 def apply_gesture(training_set: TrainingSet, gesture: Gesture) -> TrainingSet:
     """Raises WhichRecord if a person has to say which record is meant."""
-    row = TrainingExample(gesture.marked_on).row
+    row = TrainingExample(gesture.marked_on, (*gesture.marks, *gesture.guesses)).row
     for mark in [*gesture.marks, *gesture.guesses]:
         check_example(Example(row, (mark,)))
     training_set = _without_taken_back(training_set, gesture)
@@ -207,7 +207,7 @@ def _edit_record(training_set: TrainingSet, gesture: Gesture, record: TrainingEx
 def _with_changed_marks(
     training_set: TrainingSet, gesture: Gesture, record: TrainingExample, replacing: TrainingExample | None
 ) -> TrainingSet:
-    row = record.row
+    row = replace(record, marks=(*record.marks, *gesture.marks)).row
     marks = [mark for mark in record.marks if mark != gesture.replaces]
     for mark in gesture.marks:
         marks = add_mark(row, marks, mark, as_piece=gesture.is_piece or mark.field in training_set.many)

@@ -4,7 +4,7 @@ No markup is parsed twice, so none can be read in two ways.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from selectolax.lexbor import LexborHTMLParser
@@ -73,13 +73,15 @@ SVG_ATTRIBUTES = _by_lower_case(
 SVG_PAINTS = frozenset(("clip-path", "fill", "mask", "stroke"))
 
 
-def describe(page: Page, locate: Locate, holds: Holds | None = None) -> dict[str, Any]:
-    """Return a page's style sheets and nodes as JSON data."""
+def describe(
+    page: Page, locate: Locate, holds: Holds | None = None, numbers: Mapping[Element, int] | None = None
+) -> dict[str, Any]:
+    """Return a page's style sheets and nodes as JSON data. An element that is in `numbers` is given its number."""
     addresses = AddressRewriter(page.base, locate, holds)
-    return {"sheets": list(_sheets(page, addresses)), "nodes": _nodes(page, addresses)}
+    return {"sheets": list(_sheets(page, addresses)), "nodes": _nodes(page, addresses, numbers or {})}
 
 
-def _nodes(page: Page, addresses: AddressRewriter) -> list[Node]:
+def _nodes(page: Page, addresses: AddressRewriter, numbers: Mapping[Element, int]) -> list[Node]:
     """List the nodes in the page's order, each with the place of its parent in the list. The first is <html>."""
     nodes: list[Node] = []
     stack: list[tuple[Element | TextNode, int | None, bool]] = [(page.root, None, False)]
@@ -92,6 +94,8 @@ def _nodes(page: Page, addresses: AddressRewriter) -> list[Node]:
             holds_svg = is_svg and item.tag.lower() != "foreignobject"
             stack += ((child, len(nodes), holds_svg) for child in reversed(item.content))
             nodes.append({"parent": parent, **_element(item, is_svg, addresses)})
+            if item in numbers:
+                nodes[-1]["number"] = numbers[item]
     return nodes
 
 

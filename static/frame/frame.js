@@ -19,10 +19,10 @@ export async function showPage(iframe, view) {
   const settled = oncePerFrame(() => page.defaultView && restyled());
   for (const type of ["load", "error"]) page.head.addEventListener(type, settled, true);
   page.head.append(...[{ css: OUR_STYLE }, ...view.sheets].map((sheet) => sheetElement(page, sheet)));
-  const { texts, links, images } = build(page, view.nodes);
+  const { texts, links, images, numbered } = build(page, view.nodes);
   loadWhenNear(page, images);
   uncover(page);
-  return { document: page, texts, links };
+  return { document: page, texts, links, numbered };
 }
 
 async function openBlank(iframe, address) {

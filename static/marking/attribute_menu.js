@@ -26,6 +26,16 @@ export function selectValue(surface, stretch, value, more = {}) {
   byId("spoken").textContent = `${nameOf(value)} ${contentOf(value)}`;
 }
 
+// A click on the words of a link that a field has is a click on that mark.
+export function openTakenLink(surface, index) {
+  const point = toPoints(surface.text, index);
+  const isHere = ({ attribute, on, is_icon: isIcon, start, end }) => attribute === WORDS && on === surface.part && !isIcon && start <= point && point < end;
+  const isJustWords = ({ start, end }) => !surface.text.slice(...stretchOf(surface, { start, end })).includes("\n");
+  const taken = marksIn(rowAt(surface, index)).find(({ value }) => isHere(value) && isJustWords(value));
+  if (taken) selectValue(surface, stretchOf(surface, taken.value), taken.value);
+  return Boolean(taken);
+}
+
 let drawn = {};
 
 function draw() {
@@ -34,6 +44,7 @@ function draw() {
   byId("menu").classList.toggle("for-value", Boolean(selection?.value));
   const { here = [], others = [] } = selection ? valuesAround() : {};
   const addresses = [WORDS, PICTURE].map((kind) => here.findLast(({ attribute }) => attribute === kind)).filter(Boolean);
+  if (selection) selection.link = addresses.find(({ attribute }) => attribute === WORDS);
   const hidden = [...here.toReversed(), ...others].filter((value) => !addresses.includes(value)).slice(0, MOST_LISTED);
   redraw(byId("menu-take"), selection && choices(addresses), selection?.value && chosen(selection.value));
   byId("menu-hidden").hidden = !hidden.length;
@@ -67,7 +78,7 @@ function choices(addresses) {
   const { surface, start, end, node, value, asText } = selection;
   if (!addresses.length && !value) return null;
   const option = (key, label, isChosen, onclick) => el("button", { "data-key": key, "aria-pressed": String(isChosen), onclick }, label);
-  const words = !node && option("words", "Its words", !value, () => select(surface, [start, end], asText ?? selection));
+  const words = !node && option("words", "Its words", !value, () => select(surface, [start, end], asText));
   const labelOf = (one) => (addresses.length > 1 ? `The ${nameOf(one)}'s address` : "Its address");
   return el("div", { class: "choices", role: "group", "aria-label": "What to take" }, words, addresses.map((one) => option(one.part, labelOf(one), one === value, () => choose(one))));
 }
@@ -75,7 +86,7 @@ function choices(addresses) {
 function choose(value) {
   const { surface, start, end, node, elements, asText } = selection;
   byId("menu-hidden").open = false;
-  selectValue(surface, [start, end], value, { node, elements, asText: asText ?? { ...selection, value: null, mark: selection.value ? null : selection.mark } });
+  selectValue(surface, [start, end], value, { node, elements, asText: selection.value ? asText : selection });
   (byId("menu-take").querySelector(".primary") ?? byId("menu-fields").querySelector("button") ?? byId("menu-other")).focus({ preventScroll: true });
 }
 

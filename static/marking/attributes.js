@@ -38,15 +38,14 @@ export function marksIn(row) {
 
 export const stretchOf = (surface, { start, end }) => [toUnits(surface.text, start), toUnits(surface.text, end)];
 
-// A link field's cell in the table: its words lead to its address.
-export function linkCell(text, value) {
+// A link field in the table: its words lead to its address.
+export function linksOf(text, value) {
   const words = text.split("\n");
-  const items = (value ?? "").split("\n").filter(Boolean).map((address, index) => {
+  return value.split("\n").map((address, index) => {
     const shown = words[index] === address ? shortened(address) : words[index];
     const link = isClickable(address) ? el("a", { href: address, title: address, rel: "noreferrer nofollow", target: "_blank" }, shown) : shown;
     return el("div", {}, link, words[index] !== address && el("small", { class: "value" }, shortened(address)));
   });
-  return el("td", { dir: "auto", class: "link" }, items.length ? items : text);
 }
 
 const LONGEST_ADDRESS = 28;

@@ -1,7 +1,7 @@
 // The changes that a person can make to a row's marks. `row` is an index into the state's rows; on a page it is
 // null for text that lies in no row.
 
-import { isPage, send, store } from "./store.js";
+import { fieldNamed, isPage, send, store } from "./store.js";
 import { toPoints, toUnits } from "./text.js";
 
 const KINDS = { mark: "marks", guess: "guesses", offer: "offers" };
@@ -37,7 +37,10 @@ export function rowAt(surface, index) {
   return row >= 0 ? row : (stretchAt(surface, index)?.row ?? null);
 }
 
-export function markFor({ surface: { part, text }, start, end }, field) {
+// `link` is the one that the selected words are in, which is what a link field takes of them.
+export function markFor({ surface: { part, text }, start, end, value, link }, field) {
+  const taken = value ?? (fieldNamed(field)?.type === "link" && link);
+  if (taken) return { field, part: taken.part, start: taken.start, end: taken.end };
   return { field, part, start: toPoints(text, start), end: toPoints(text, end) };
 }
 

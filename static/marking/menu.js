@@ -1,5 +1,6 @@
 // The small menu at the selection.
 
+import { setUpAttributeMenu, suitsSelection } from "./attribute_menu.js";
 import { byId, el, redraw } from "./dom.js";
 import { rowAt } from "./marks.js";
 import { assign, exact, nudge, onSelect, removeSelected, selection, setExact } from "./selection.js";
@@ -10,8 +11,10 @@ const newField = byId("menu-new");
 const PIECED_TYPES = ["date", "datetime"];
 
 export function setUpMenu() {
+  setUpAttributeMenu();
   onSelect(draw);
   addEventListener("resize", () => selection && place());
+  byId("menu-hidden").addEventListener("toggle", () => selection && place());
   byId("menu-remove").addEventListener("click", removeSelected);
   byId("menu-exact").addEventListener("change", ({ target }) => setExact(target.checked));
   for (const button of menu.querySelectorAll("[data-nudge]")) {
@@ -45,8 +48,8 @@ function showNewField(isShown) {
 function draw() {
   menu.hidden = !selection;
   if (!selection) return showNewField(false);
-  redraw(byId("menu-fields"), store.state.fields.map(fieldButton));
-  redraw(byId("menu-pieces"), selection.mark ? [] : piecedFields().map(pieceButton));
+  redraw(byId("menu-fields"), store.state.fields.map((field, index) => suitsSelection(field) && fieldButton(field, index)));
+  redraw(byId("menu-pieces"), selection.mark || selection.value ? [] : piecedFields().map(pieceButton));
   byId("menu-remove").hidden = !selection.mark;
   byId("menu-exact").checked = exact;
   place();
@@ -71,8 +74,8 @@ const pieceButton = (name) =>
   el("button", { class: "plain", "data-key": name, onclick: () => assign(name, { piece: true }) }, `Add to the ${name} as another piece`);
 
 function place() {
-  const { surface, start, end } = selection;
-  const box = surface.boxOf(surface.rangeOf(start, end));
+  const { surface, start, end, node } = selection;
+  const box = surface.boxOf(node ?? surface.rangeOf(start, end));
   if (getComputedStyle(menu).position === "fixed") {
     // As a panel at the foot of a phone's screen, it must hide neither the selection nor the lines that it may extend to.
     return scrollBy(0, Math.max(0, box.bottom + 100 - menu.getBoundingClientRect().top));

@@ -1,9 +1,10 @@
 // Everything around the rows: the count, questions, the fields and the resulting table.
 
+import { linksOf } from "./attributes.js";
 import { copiesOfRows, notRecords } from "./dismissed.js";
 import { byId, el, plural, redraw } from "./dom.js";
-import { colourOf, isPage, send, store } from "./store.js";
-import { isWebAddress, openDetail } from "./verdict.js";
+import { drawOwnPage } from "./own_page.js";
+import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
 
 const SHORT_CELL = 10;
 const LONG_CELL = 30;
@@ -24,8 +25,7 @@ export function drawPanel() {
   redraw(byId("count"), count(state));
   redraw(byId("questions"), state.questions.map(question));
   redraw(byId("fields"), used.map(fieldItem), state.left_out.map(leftOutItem));
-  const link = !store.sample.is_detail && state.rows.find((row) => row.text && isWebAddress(row.link))?.link;
-  redraw(byId("detail"), link && el("button", { "data-key": "detail", onclick: () => openDetail(link) }, "Mark more fields on a record's own page"));
+  drawOwnPage();
   const published = (state.described ?? [...state.rows, ...state.unplaced]).filter((row) => row.text && !row.skipped);
   redraw(byId("result"), state.columns.length ? table(state.columns, published) : el("p", { class: "hint" }, "The records appear here as you mark."));
 }
@@ -89,6 +89,7 @@ export function table(columns, rows) {
 
 function cell(row, name) {
   const [text = "", value] = [row.text, row.values].map((found) => (Object.hasOwn(found, name) ? found[name] : undefined));
+  if (value && fieldNamed(name)?.type === "link") return el("td", { dir: "auto", class: "link", "data-field": name, "data-text": text }, linksOf(text, value));
   const shown = text.length > LONGEST_CELL ? `${[...text].slice(0, LONGEST_CELL).join("")}…` : text;
   const width = text.length > LONG_CELL ? "long" : text.length <= SHORT_CELL && "when";
   return el("td", { dir: "auto", class: width, "data-field": name, "data-text": text }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));

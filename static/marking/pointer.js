@@ -1,5 +1,6 @@
 // Selecting with a mouse or a finger.
 
+import { openTakenLink } from "./attribute_menu.js";
 import { byId } from "./dom.js";
 import { stretchAt } from "./marks.js";
 import { deselect, exact, extendTo, open, select, selection } from "./selection.js";
@@ -63,5 +64,5 @@ function pick(surface, event, extending) {
   if (extending && selection?.surface === surface && !isBlank) extendTo(word);
   else if (found) open(surface, found, word);
   else if (isBlank) deselect();
-  else select(surface, surface.wholeAt(index) ?? word, { anchor: word });
+  else if (!openTakenLink(surface, index)) select(surface, surface.wholeAt(index) ?? word, { anchor: word });
 }

@@ -1,5 +1,6 @@
 // One row on screen: its parts with their marks, what became of it, and what can be done with it.
 
+import { takenValues } from "./attribute_menu.js";
 import { el, redraw } from "./dom.js";
 import { stretchesOn } from "./marks.js";
 import { store } from "./store.js";
@@ -36,7 +37,7 @@ export class RowView {
     }
     shown.forEach(({ surface }) => drawText(surface));
     const [status, ...buttons] = verdictOn(this.number);
-    redraw(this.footer, status, this.moreButton(this.parts.filter((part) => !shown.includes(part))), buttons);
+    redraw(this.footer, takenValues(this.number, shown.map(({ surface }) => surface)), status, this.moreButton(this.parts.filter((part) => !shown.includes(part))), buttons);
   }
 
   moreButton(hidden) {

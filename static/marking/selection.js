@@ -8,6 +8,7 @@ const listeners = [];
 
 // `anchor` is the word that it was begun from, `dragged` the stretch before snapping, `mark` the mark that it is.
 // `beforeClick` is its row as it was before a click made marks of the guesses, and `ask` a question about it.
+// With `value` it is a link, a picture or a hidden value at that stretch, and with `node` one that has no words.
 export let selection = null;
 export let exact = false;
 
@@ -27,7 +28,7 @@ export function deselect() {
 }
 
 export function repaint() {
-  selection?.surface.paint(selection.surface.rangeOf(selection.start, selection.end));
+  selection?.surface.paint(selection.node ? null : selection.surface.rangeOf(selection.start, selection.end));
   listeners.forEach((listener) => listener());
 }
 
@@ -69,13 +70,14 @@ export function open(surface, { kind, mark, row, start, end }, anchor) {
 
 // A guess that was clicked only to give it another field was wrong, and its row may be wrong too.
 export function assign(field, more = {}) {
-  const { surface, start, mark, beforeClick } = selection;
-  if (mark?.field !== field) addMarks(rowAt(surface, start), [markFor(selection, field)], { replaces: mark, ...beforeClick, ...more });
+  const { surface, start, mark, beforeClick, isGuess } = selection;
+  if (mark?.field !== field || isGuess) addMarks(rowAt(surface, start), [markFor(selection, field)], { replaces: mark, ...beforeClick, ...more });
   leave();
 }
 
 export function removeSelected() {
-  const found = stretchAt(selection.surface, selection.start);
+  const { surface, start, value, mark } = selection;
+  const found = value ? mark && { row: rowAt(surface, start), mark } : stretchAt(surface, start);
   if (found && found.kind !== "offer") removeMark(found.row, found.mark);
   leave();
 }

@@ -36,10 +36,21 @@ def table(meetings=MEETINGS, query=""):
     """Both documents stand in one cell, so that the minutes move up where the agenda is missing."""
     rows = ""
     for meeting in meetings:
-        documents = {"Agenda": meeting.agenda, "Minutes": meeting.minutes}
-        links = [f'<a href="{address(number, query)}">{name}</a>' for name, number in documents.items() if number]
-        rows += f"<tr><td>{meeting.day}</td><td>{meeting.body}</td><td>{' '.join(links)}</td></tr>"
+        rows += f"<tr><td>{meeting.day}</td><td>{meeting.body}</td><td>{_links(meeting, query)}</td></tr>"
     return page(f"<table><thead><tr><th>Date<th>Meeting<th>Papers</thead><tbody>{rows}</tbody></table>")
+
+
+def feed(meetings=MEETINGS):
+    items = ""
+    for meeting in meetings:
+        description = f"<![CDATA[{meeting.day} {_links(meeting)}]]>"
+        items += f"<item><title>{meeting.body}</title><description>{description}</description></item>"
+    return f"<rss><channel>{items}</channel></rss>"
+
+
+def _links(meeting, query=""):
+    documents = {"Agenda": meeting.agenda, "Minutes": meeting.minutes}
+    return " ".join(f'<a href="{address(number, query)}">{name}</a>' for name, number in documents.items() if number)
 
 
 def cards(meetings=MEETINGS, query=""):

@@ -212,18 +212,9 @@ def test_any_link_can_lead_to_the_own_page_whose_links_are_fields_too(server):
 
 
 def test_a_feeds_links_change_its_records_and_not_their_ids(server):
-    def serve(meetings):
-        items = ""
-        for meeting in meetings:
-            cell = council.table([meeting]).partition(f"{meeting.body}</td><td>")[2].partition("</td>")[0]
-            items += (
-                f"<item><title>{meeting.body}</title><description><![CDATA[{meeting.day} {cell}]]></description></item>"
-            )
-        server.serve("/feed", f"<rss><channel>{items}</channel></rss>", "application/rss+xml")
-
-    serve(MEETINGS)
+    server.serve("/feed", council.feed(), "application/rss+xml")
     crawler = add_crawler(server.url("/feed"), examples=[EXAMPLE], types=TYPES)
     before = ids(crawler)
-    serve(changed(1, agenda=4300))
+    server.serve("/feed", council.feed(changed(1, agenda=4300)), "application/rss+xml")
     assert run(crawler).changed == 1
     assert (ids(crawler), documents(crawler)) == (before, council.documents(server.url(""), changed(1, agenda=4300)))

@@ -8,6 +8,7 @@ import { store } from "../store.js";
 // A picture in a link that is no larger than this, in pixels, is the link's icon.
 const LARGEST_ICON = 48;
 const SMALLEST_TARGET = 4;
+const SETTLING_MILLISECONDS = 100;
 // An icon whose font or image did not come has no size, and could not be clicked.
 const STAND_IN_STYLE = `[data-fieldmark-stand-in] {
   display: inline-block !important; min-width: 20px !important; min-height: 20px !important; vertical-align: middle !important;
@@ -26,6 +27,21 @@ export class Elements {
     page.head.append(Object.assign(page.createElement("style"), { textContent: STAND_IN_STYLE }));
   }
 
+  // Style sheets, fonts and images come one by one, and each can give an icon its size or show that it has none.
+  keepIconsClickable(onChange) {
+    let timer;
+    const check = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        this.showMissingIcons();
+        onChange();
+      }, SETTLING_MILLISECONDS);
+    };
+    this.surface.frame.addEventListener("restyled", check);
+    for (const type of ["load", "error"]) this.surface.element.addEventListener(type, check, true);
+    this.showMissingIcons();
+  }
+
   showMissingIcons() {
     const wordless = [...this.addresses.keys()].filter((node) => !node.textContent.trim());
     wordless.forEach((node) => node.removeAttribute("data-fieldmark-stand-in"));
@@ -33,8 +49,9 @@ export class Elements {
       const { width, height } = boxOf(node);
       return Math.min(width, height) < SMALLEST_TARGET && node.checkVisibility();
     };
-    const missing = wordless.filter(isMissing);
-    for (const node of missing) if (!missing.includes(node.parentElement.closest("a"))) node.setAttribute("data-fieldmark-stand-in", "");
+    const missing = new Set(wordless.filter(isMissing));
+    // A link gets its size from the picture in it.
+    for (const node of missing) if (![...node.querySelectorAll("img")].some((image) => missing.has(image))) node.setAttribute("data-fieldmark-stand-in", "");
   }
 
   // Takes a click on an icon or a picture for itself. One on words is left to the text.

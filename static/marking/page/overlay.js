@@ -5,7 +5,7 @@ import { stretchesOn } from "../marks.js";
 import { colourOf, store } from "../store.js";
 import { toUnits } from "../text.js";
 
-export function drawOverlay(surface, focused) {
+export function drawOverlay(surface, focused, elements) {
   const { innerHeight } = surface.frame.contentWindow;
   const isInView = (box) => box.height > 0 && box.bottom > 0 && box.top < innerHeight;
   const { rows, outline } = store.state;
@@ -21,7 +21,8 @@ export function drawOverlay(surface, focused) {
       return isInView(box) && boxAt(box, 1, attributes);
     }),
   );
-  byId("overlay").replaceChildren(...outlines, ...stretches.filter(Boolean));
+  const values = elements.boxes().filter(({ box }) => isInView(box)).map(({ kind, field, box }) => boxAt(box, 3, { class: `${kind} of-value ${colourOf(field)}`, "data-field": field }));
+  byId("overlay").replaceChildren(...outlines, ...values, ...stretches.filter(Boolean));
 }
 
 // Joins the boxes that lie side by side.

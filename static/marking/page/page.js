@@ -11,6 +11,7 @@ import { drawText } from "../stretches.js";
 import { Surface } from "../surface.js";
 import { toUnits } from "../text.js";
 import { plainButton, verdictOn } from "../verdict.js";
+import { Elements } from "./elements.js";
 import { FrameSurface } from "./frame_surface.js";
 import { drawOverlay } from "./overlay.js";
 import { drawPaging, takeLink } from "./paging.js";
@@ -18,14 +19,16 @@ import { showQuestion } from "./which_record.js";
 
 const { part, text, view, is_detail: isDetail } = store.sample;
 const frame = byId("page").querySelector("iframe");
-const { document: page, texts, links } = await showPage(frame, view);
+const { document: page, texts, links, numbered } = await showPage(frame, view);
 const framed = new FrameSurface(frame, texts, text, part);
+const elements = new Elements(framed, numbered);
 const plain = new Surface(byId("plain-page").firstElementChild, text, null, part);
 const asked = new URLSearchParams(location.search).get("at");
 
 // The row that the bar is about is the one at this place. Rows are found afresh after each change; places stay.
 let place = asked === null ? null : toUnits(text, Number(asked));
 let isDrawing = false;
+let shownNode;
 
 const current = () => (byId("plain").checked ? plain : framed);
 const startOf = (row) => toUnits(text, store.state.rows[row].place[0]);
@@ -35,7 +38,7 @@ export function draw(change) {
   drawPaging();
   drawAdvice();
   if (current() === plain) drawText(plain);
-  else drawOverlay(framed, focusedRow());
+  else drawOverlay(framed, focusedRow(), elements);
   if (change && store.ask) showQuestion(current(), store.ask);
 }
 
@@ -64,24 +67,27 @@ function drawSoon() {
   isDrawing = true;
   requestAnimationFrame(() => {
     isDrawing = false;
-    drawOverlay(framed, focusedRow());
+    drawOverlay(framed, focusedRow(), elements);
     if (selection) repaint();
   });
 }
 
 page.body.tabIndex = 0;
 page.head.append(Object.assign(page.createElement("style"), { textContent: "::highlight(selected) { background: #ffe066; color: black }" }));
-listenToPointer(page, (event) => takeLink(event, links));
+listenToPointer(page, (event) => takeLink(event, links) || elements.takeClick(event));
 listenToKeys(page);
 page.addEventListener("scroll", drawSoon, true);
 frame.addEventListener("restyled", drawSoon);
+elements.keepIconsClickable(drawSoon);
 new ResizeObserver(drawSoon).observe(page.body);
 
 onSelect(() => {
+  if (selection?.node !== shownNode) drawSoon();
+  shownNode = selection?.node;
   if (!selection || selection.start === place) return;
   place = selection.start;
   drawAdvice();
-  drawOverlay(framed, focusedRow());
+  drawOverlay(framed, focusedRow(), elements);
 });
 
 byId("plain").addEventListener("change", ({ target }) => {

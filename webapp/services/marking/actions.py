@@ -140,6 +140,16 @@ def _restore(training_set: TrainingSet, request: Request) -> TrainingSet:
     return with_own_field(training_set, request["field"])
 
 
+def _set_own_page(training_set: TrainingSet, request: Request) -> TrainingSet:
+    """Choose the link field that leads to records' own pages. A blank name stands for the rows' own links."""
+    name = request["field"]
+    if name and not any(name in example.fields for example in training_set.examples_of(is_detail=False)):
+        raise ValueError
+    if name:
+        training_set = _with_type(training_set, name, "link")
+    return replace(training_set, own_page=name)
+
+
 def _set_language(training_set: TrainingSet, request: Request) -> TrainingSet:
     if request["language"] and not is_language(request["language"]):
         raise ValueError
@@ -182,6 +192,7 @@ _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
     "rename": _rename,
     "drop": _drop,
     "restore": _restore,
+    "own_page": _set_own_page,
     "language": _set_language,
     "answer": _answer,
     "follow": _follow_link,

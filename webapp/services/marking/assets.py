@@ -17,6 +17,7 @@ from django.db.models import Count, QuerySet, Sum
 from django.urls import reverse
 from django.utils.timezone import now
 
+from crawlers.attribute_values import element_numbers
 from crawlers.fetching import Limits
 from crawlers.formats import Page
 from crawlers.sources import FetchError
@@ -50,7 +51,7 @@ def page_view(page: Page, url: str) -> dict[str, Any]:
     return {
         "frame": f"{reverse('frame')}?mode={mode_of(page.source)}",
         "assets": reverse("awaited-assets", args=[key]),
-        **describe(page, partial(_locate, key)),
+        **describe(page, partial(_locate, key), numbers=element_numbers(page)),
     }
 
 

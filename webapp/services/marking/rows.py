@@ -11,13 +11,12 @@ from crawlers import Extractor, Result, Row
 from crawlers.formats import AdvertisedFeed, LeftOut, advertised_feeds
 from crawlers.formats.document import WHOLE
 from crawlers.pages import next_link
-from crawlers.pages.layout import Layout
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import suggest
 from crawlers.patterns.marks import PAGE, Mark
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet
 from crawlers.training.training_set import Place, sample_key
-from webapp.services.marking import assets
+from webapp.services.marking import assets, attributes
 
 MOST_OUTLINED = 500
 
@@ -58,6 +57,7 @@ class FeedRows:
         groups = suggest.group_alike(dict(enumerate(self.signatures())))
         return {
             "rows": [list(row.parts.items()) for row in self.document.rows],
+            "attributes": [attributes.offered(row.attributes) for row in self.document.rows],
             "groups": [group for group in groups if len(group) > 1],
             "others": sorted(group[0] for group in groups if len(group) == 1),
             "is_full": len(self.document.rows) >= SAMPLE_ROWS,
@@ -126,13 +126,20 @@ class PageRows:
     def sample(self) -> dict[str, Any]:
         """Give what never changes while marking."""
         view = assets.page_view(self.page, self.snapshot.url)
-        return {"copy": self.number, "is_detail": self.is_detail, "part": PAGE, "text": self.page.text, "view": view}
+        return {
+            "copy": self.number,
+            "is_detail": self.is_detail,
+            "part": PAGE,
+            "text": self.page.text,
+            "view": view,
+            "attributes": [attributes.offered_on_page(self.page)],
+        }
 
     def read(self, extractor: Extractor) -> Result | None:
         if extractor.layout is None:
             return self._read_described(extractor)
         result = extractor.extract(self.document)
-        for row in self._rows_in(result, extractor.layout):
+        for row in self._rows_in(result, extractor):
             if row.place:
                 self.rows.append(row)
             else:
@@ -142,19 +149,21 @@ class PageRows:
             self._add_dismissed(set_apart, replace(extractor, layout=extractor.layout.without_exclusions()))
         return result
 
-    def _rows_in(self, result: Result, layout: Layout) -> list[ShownRow]:
+    def _rows_in(self, result: Result, extractor: Extractor) -> list[ShownRow]:
         rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]
         _show_result(rows, result)
-        found = {one.place: one for one in layout.find(self.page)}
-        for row in rows:
-            if row.place:
-                row.guesses = found[row.place].on_page(self.page, row.guesses)
+        assert extractor.layout
+        found = extractor.layout.find(self.page)
+        numbers = {one.place: number for number, one in enumerate(found)}
+        placed = {numbers[row.place]: row for row in rows if row.place}
+        guesses = extractor.marks_on_page(self.page, found, {number: row.guesses for number, row in placed.items()})
+        for number, row in placed.items():
+            row.guesses = guesses[number]
         return rows
 
     def _add_dismissed(self, set_apart: list[LeftOut], without_dismissals: Extractor) -> None:
         """Show the rows that dismissals leave out, with what would be read in them, so that a click can mark them."""
-        assert without_dismissals.layout
-        as_read = self._rows_in(without_dismissals.extract(self.document), without_dismissals.layout)
+        as_read = self._rows_in(without_dismissals.extract(self.document), without_dismissals)
         guesses = {row.place: row.guesses for row in as_read}
         for row in set_apart:
             self.rows.append(
@@ -258,6 +267,7 @@ def _show_result(rows: list[ShownRow], result: Result) -> None:
         row.guesses = list(record.marks)
         row.text = record.text
         row.values = record.forms
+        row.link = record.link
     for held in result.held:
         row = rows[held.row]
         row.state = "held"

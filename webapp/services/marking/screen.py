@@ -71,6 +71,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             **dismissals.describe_dismissals(shown, result),
             "problem": problem,
             "language": training_set.language,
+            "own_page": training_set.own_page,
             "can_undo": bool(draft.history),
         }
     )
