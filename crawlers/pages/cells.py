@@ -25,7 +25,7 @@ from crawlers.pages.markup import (
     likeness,
 )
 from crawlers.pages.signs import signs_of
-from crawlers.pages.styled_words import is_badge, is_styled_word, only_styles
+from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle, only_styles
 from crawlers.patterns.marks import Mark
 from crawlers.patterns.tokens import mask_numbers
 
@@ -229,7 +229,8 @@ class Cell:
                 return labelled[0]
             if not labelled and self.has_colon_label:
                 return None
-            if not labelled and (self.rivals or self.needs_label):
+            # An icon or an attribute is a label too.
+            if not labelled and (self.rivals or self.needs_label) and not self.traits.name:
                 return self._with_like_label(page, row, spots)
         if len(spots) == 1 and not self.rivals and spots[0].spanned is None:
             return spots[0]
@@ -335,9 +336,12 @@ class Cell:
         return any(traits.unlikeness(rival) < own_distance + CLEAR_LEAD for rival in rivals)
 
     def _variant(self, element: Element) -> frozenset[str] | None:
-        if len(self.way) > 1 and element.classes != self.way[-1].step.classes:
-            return element.classes
-        return None
+        if len(self.way) < 2 or element.classes == self.way[-1].step.classes:
+            return None
+        marked = self.way[-1].step.classes
+        # "age--new" for "age--old" is the same thing in another state.
+        has_other_modifier = marked - element.classes and all("--" in name for name in marked ^ element.classes)
+        return None if has_other_modifier else element.classes
 
     def _stretches(self, page: Page, element: Element) -> Iterator[tuple[int, int]]:
         """Give the element's text, broken up by the children that do not belong to the cell."""
@@ -361,6 +365,8 @@ class Cell:
             return True
         # A badge or a block that the marked cell did not have is more likely an addition than a part of the value.
         is_addition = not self.inside and (bool(child.classes) or child.tag in BLOCKS) and child.tag != "a"
+        if self.reads != unseen.FLATTENED and not self.inside and is_subtitle(child):
+            return True
         if self.reads == unseen.FLATTENED or not (is_addition or child.classes):
             return is_addition
         # Whether such text counts is decided when the cell is read.

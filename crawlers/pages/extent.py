@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from statistics import fmean
 
 from crawlers.formats import Element, Page
@@ -12,9 +12,11 @@ from crawlers.pages.cells import Cell, encloses, holds
 from crawlers.pages.columns import Columns
 from crawlers.pages.groups import is_day
 from crawlers.pages.layout import Layout
+from crawlers.pages.links import addresses_in, links_among
 from crawlers.pages.lists import Lines, ListRule, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape, length_of, own_children
 from crawlers.pages.rows import FoundRow
+from crawlers.pages.signs import Signs, signs_of
 from crawlers.patterns.marks import Mark
 
 # Inner rows are a list of their own only if they take up this share of the outer rows' text.
@@ -23,11 +25,18 @@ LEAST_COVERAGE = 0.5
 MOST_SHAPE_DISTANCE = 1.0
 # If this many outer rows all have equally many inner ones, those are a record's fields.
 STEADY_ROWS = 3
+# A label or an icon that this share of the outer rows have once belongs to one of their fields.
+LEAST_SHARE_OF_FIELD = 0.7
 LEAST_LINES_IN_LIST = 3
+# Rows that differ in turn are the lines of records if they do so this often, and their shapes by this much.
+LEAST_PERIODS = 3
+LEAST_LEAD_OF_PERIOD = 0.6
+LONGEST_PERIOD = 8
+MOST_ROWS_FOR_PERIOD = 48
 LONGEST_PLAIN_ITEM = 100
 
 _ITEM_TAGS = frozenset(("li", "tr", "dd", "article"))
-_RECORD_TAGS = frozenset(("li", "tr", "dt", "article"))
+_RECORD_TAGS = frozenset(("li", "tr", "article"))
 _TITLE_TAGS = frozenset(("h2", "h3", "h4"))
 _CARD_TAGS = _TITLE_TAGS | {"a", "img"}
 
@@ -41,8 +50,8 @@ class Extent:
 
     row: Element
     rule: ListRule
-    # The marks that lie within the row, and by part the shapes of the cells that they are in.
-    marks: list[Mark]
+    # The marks that lie within the row, each with the part that it is in, and the shape of each part's cell.
+    marks: dict[Mark, str]
     looks: dict[str, TextShape]
     rows: list[FoundRow]
 
@@ -53,6 +62,10 @@ class Extent:
     @property
     def is_told_by_text(self) -> bool:
         return isinstance(self.rule, Siblings) and self.rule.is_told_by_text
+
+    @property
+    def is_vague(self) -> bool:
+        return isinstance(self.rule, Siblings) and self.rule.is_told_by_text and self.rule.clearest_look() is None
 
 
 def choose_extent(
@@ -87,10 +100,59 @@ def choose_extent(
             # The page has a single record for now.
             chosen = wider
     if chosen:
+        chosen = _with_other_lines(page, chosen, marks, foreign) or chosen
         return chosen.row, chosen.rule
     element = page.around(marks[0].start, marks[-1].end)
     container = element.parent or element
     return row_of(container, [element]), Siblings.like(page, container, [element])
+
+
+def _with_other_lines(page: Page, extent: Extent, marks: Sequence[Mark], foreign: Sequence[Mark]) -> Extent | None:
+    """If only every second or third row is like the marked one, give a run of that many, as one record."""
+    starts = [found.element.start for found in extent.rows]
+    number = starts.index(extent.row.start)
+    period = _find_period(page, extent, number)
+    if not period or not isinstance(extent.rule, Siblings) or extent.rule.has_runs:
+        return None
+    first, *_, last = (found.element for found in extent.rows[number - number % period :][:period])
+    container = first.parent
+    if container is None or last.parent is not container:
+        return None
+    siblings = own_children(container)
+    elements = siblings[siblings.index(first.children[0]) : siblings.index(last.children[0]) + 1]
+    row = row_of(container, elements)
+    if has_start_of_any(row, foreign):
+        return None
+    return _try_candidate(page, row, Siblings.like(page, container, elements), marks)
+
+
+def _find_period(page: Page, extent: Extent, marked: int) -> int | None:
+    """Find after how many rows the marked one's label or the shapes of its cells come again, and none between."""
+    if len(extent.rows) < 2 * LEAST_PERIODS:
+        return None
+    compared = extent.rows[:MOST_ROWS_FOR_PERIOD]
+    distances = [_distance_of_cells(page, found, extent) for found in compared]
+    labels = [_label_of(page, found) for found in compared]
+    label = _label_of(page, extent.rows[marked])
+    for period in range(2, min(LONGEST_PERIOD, len(compared) // LEAST_PERIODS) + 1):
+        if len(extent.rows) % period:
+            continue
+        own = marked % period
+        others = [offset for offset in range(period) if offset != own]
+        is_labelled = all(label and len(set(labels[offset::period])) == 1 for offset in range(period))
+        if is_labelled and all(labels[offset] != label for offset in others):
+            return period
+        if max(distances[own::period]) < min(min(distances[offset::period]) for offset in others):
+            lead = min(fmean(distances[offset::period]) for offset in others) - fmean(distances[own::period])
+            if lead > LEAST_LEAD_OF_PERIOD:
+                return period
+    return None
+
+
+def _label_of(page: Page, found: FoundRow) -> str:
+    """Give a row's words before its first cell. With a number among them they are no label."""
+    before = page.text[found.element.start : min(spot.start for spot in found.spots.values())]
+    return "" if any(map(str.isdecimal, before)) else before
 
 
 def has_start_of_any(row: Element, marks: Sequence[Mark]) -> bool:
@@ -143,11 +205,13 @@ def _candidate_elements(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate
 
 def _try_candidate(page: Page, row: Element, rule: ListRule, marks: Sequence[Mark]) -> Extent | None:
     """Find the rows that a candidate would give. None if it does not even find the marked row itself."""
-    own = [mark for mark in marks if holds(row, mark)]
+    own = {}
     cells: dict[str, tuple[Cell, ...]] = {}
-    for mark in own:
-        cell, spot = Cell.around(page, row, mark)
-        cells[str(spot.start)] = (cell.without_label(),)
+    for mark in marks:
+        if holds(row, mark):
+            cell, spot = Cell.around(page, row, mark)
+            own[mark] = str(spot.start)
+            cells[own[mark]] = (cell.without_label(),)
     rows = Layout((rule,), cells, required=tuple(cells)).find_listed(page)
     again = next((found.element for found in rows if found.element.start == row.start), None)
     if again is None or again.end < row.end:
@@ -169,7 +233,18 @@ def _is_list(extent: Extent, marks: Sequence[Mark]) -> bool:
     if len(extent.marks) > 1:
         return True
     others = [mark for mark in marks if mark not in extent.marks]
-    return not any(holds(found.element, mark) for found in extent.rows for mark in others)
+    return not any(_takes_for_cell(found, mark, extent.row) for found in extent.rows for mark in others)
+
+
+def _takes_for_cell(found: FoundRow, mark: Mark, marked_row: Element) -> bool:
+    """Tell whether a row has another field's mark as its cell. A table row with fewer cells may be a heading."""
+    if 0 < _count_columns(found.element) < _count_columns(marked_row):
+        return False
+    return any(spot.start < mark.end and mark.start < spot.end for spot in found.spots.values())
+
+
+def _count_columns(row: Element) -> int:
+    return sum(len(line.children) for line in row.children if line.tag == "tr")
 
 
 def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Mark]) -> bool:
@@ -187,30 +262,34 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
     is_steady = len(set(counts)) == 1 and len(counts) >= STEADY_ROWS
     outer_length = sum(length_of(found.element) for found in outer.rows)
     covers = sum(map(length_of, grouped)) >= LEAST_COVERAGE * outer_length
-    if len(inner.marks) > 1 and covers:
+    if len(inner.marks) > 1 and covers and not inner.is_vague:
         return True
     if inner.cells > 1:
         # A run of siblings that only their text tells apart is weak evidence of a list.
         return not (is_steady or inner.is_told_by_text)
-    if _has_one_label_each(page, inner, groups):
+    if _is_one_of_its_details(page, inner, groups, above):
         return False
     shape = TextShape.of(page.text_of(inner.row))
     distance = fmean(shape.distance(TextShape.of(page.text_of(row))) for row in grouped)
-    if _is_card(inner.row):
-        # Cards differ in all that is not marked.
-        distance = min(distance, fmean(_distance_of_cells(page, found, inner) for group in groups for found in group))
+    # Rows may differ in all that is not marked.
+    distance = min(distance, fmean(_distance_of_cells(page, found, inner) for group in groups for found in group))
     return covers and distance < MOST_SHAPE_DISTANCE and _is_item(inner, is_steady)
 
 
 def _group_by_outer_row(records: list[FoundRow], inner: Extent, outer: Extent) -> list[list[FoundRow]]:
     """Give the inner rows that pass for records, for each outer row that holds any."""
     starts = [found.element.start for found in outer.rows]
+    parts_above = set(outer.looks).difference(part for mark, part in outer.marks.items() if mark in inner.marks)
     groups: dict[int, list[FoundRow]] = {}
     for found in records:
         index = bisect_right(starts, found.element.start) - 1
         if index < 0:
             continue
         around = outer.rows[index].element
+        above = [spot for part, spot in outer.rows[index].spots.items() if part in parts_above]
+        if any(spot.overlaps(other) for spot in found.spots.values() for other in above):
+            # It is the outer row's first half, or its heading.
+            continue
         # A run is cut off before what looks like a record of its own.
         is_cut_off = outer.rule.has_runs and found.element.parent is around.parent and not inner.rule.has_runs
         if found.element.start < around.end or (is_cut_off and inner.cells > 1):
@@ -222,14 +301,14 @@ def _passes_for_record(page: Page, found: FoundRow, extent: Extent, is_under_day
     """It needs all the marked cells, or else texts like the marked ones in those that it has."""
     if len(found.spots) >= extent.cells:
         return True
-    if len(found.spots) == 1 and not (is_under_day or _is_marked_up_as_record(found.element)):
+    if len(found.spots) == 1 and not (is_under_day or _is_marked_up_as_record(found.element, extent.rule)):
         return False
     return not extent.is_told_by_text and _distance_of_cells(page, found, extent) < MOST_SHAPE_DISTANCE
 
 
-def _is_marked_up_as_record(row: Element) -> bool:
+def _is_marked_up_as_record(row: Element, rule: ListRule) -> bool:
     """Tell whether it is an item of a list or a table, or has a heading."""
-    if row.children and row.children[0].tag in _RECORD_TAGS:
+    if row.children and row.children[0].tag in (("dt",) if rule.has_runs else _RECORD_TAGS):
         return True
     return any(element.tag in _TITLE_TAGS for element in row.descendants())
 
@@ -248,16 +327,32 @@ def _may_share_ending(inner: Extent, groups: list[list[FoundRow]]) -> bool:
     return all([found for found in group if last in found.spots] == group[-1:] for group in several)
 
 
-def _has_one_label_each(page: Page, inner: Extent, groups: list[list[FoundRow]]) -> bool:
-    """Tell whether the marked field has a label that stands once in most groups. The others are then other fields."""
-    cell, _ = Cell.around(page, inner.row, inner.marks[0])
-    if not cell.label:
-        return False
-    counts = [
-        sum(cell.has_label(page, found.element, spot) for found in group for spot in found.spots.values())
-        for group in groups
-    ]
-    return max(counts) == 1 and sum(counts) >= max(2, len(groups) / 2)
+def _is_one_of_its_details(page: Page, inner: Extent, groups: list[list[FoundRow]], above: list[Mark]) -> bool:
+    """Tell whether a single marked cell is a field among the other fields of a record, and no item among its like."""
+    if any(_is_linked(page, mark) for mark in above) and not addresses_in(page, inner.row):
+        return True
+    marked = next(found for found in inner.rows if found.element.start == inner.row.start)
+    label = _label_of(page, marked)
+    signs = _signs_of_cell(page, marked)
+    by_label = [sum(bool(label) and _label_of(page, found) == label for found in group) for group in groups]
+    by_signs = [sum(_signs_of_cell(page, found) == signs for found in group) for group in groups]
+    several = [len(group) > 1 for group in groups]
+    return sum(several) > 1 and any(_is_once_in_most(counts, several) for counts in (by_label, by_signs))
+
+
+def _signs_of_cell(page: Page, found: FoundRow) -> Signs:
+    [spot] = found.spots.values()
+    return signs_of(page, spot.start, spot.end)
+
+
+def _is_once_in_most(counts: list[int], has_several: list[bool]) -> bool:
+    """Tell whether something that sets the marked cell apart is in no group twice, and in most larger ones once."""
+    return max(counts) == 1 and fmean(compress(counts, has_several)) >= LEAST_SHARE_OF_FIELD
+
+
+def _is_linked(page: Page, mark: Mark) -> bool:
+    """Tell whether a mark is on a link to another page, as a record's title is and a list's heading seldom."""
+    return any(links_among(page, page.around(mark.start, mark.end).ancestors())) and not is_day(page, mark)
 
 
 def _is_item(extent: Extent, is_steady: bool) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.cells import Cell, Spot, encloses
-from crawlers.pages.lists import Lines, ListRule, Siblings, lines_of, row_of, row_of_text
+from crawlers.pages.lists import Build, Lines, ListRule, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape
 from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import Mark
@@ -30,6 +30,8 @@ class HeadingCell:
     is_carried: bool
     # The shapes of the look-alikes that stood between it and the marked row.
     passed: tuple[TextShape, ...] = ()
+    # How the marked row was built, if that alone set it apart from its heading.
+    row_tags: tuple[str, ...] = ()
 
     @classmethod
     def around(cls, page: Page, row: Element, mark: Mark) -> tuple[Self, Spot]:
@@ -38,15 +40,17 @@ class HeadingCell:
         container = next(element for element in row.parent.ancestors() if element.start <= mark.start)
         child = next((one for one in container.children_between(mark.start, mark.end) if encloses(one, mark)), None)
         items: ListRule
+        row_tags: tuple[str, ...] = ()
         if child and child.end <= row.start and (child.tag in BLOCKS or "\n" not in page.text_of(child)):
             item = row_of(container, [child])
             items = Siblings.like(page, container, [child])
+            row_tags = _telling_tags(page, row, child)
         else:
             lines = [(start, end) for start, end in lines_of(page, container) if start < mark.end and mark.start < end]
             item = row_of_text(container, lines[0][0], lines[-1][1])
             items = Lines.like(page, item)
         cell, spot = Cell.around(page, item, mark)
-        return cls(items, cell.without_label(), is_carried=False), spot
+        return cls(items, cell.without_label(), is_carried=False, row_tags=row_tags), spot
 
     def fitted(self, page: Page, rows: list[FoundRow], marked_row: Element, spot: Spot) -> Self:
         """Adjust it to the page's rows, so that the marked row gets the marked spot and no look-alike between."""
@@ -61,6 +65,8 @@ class HeadingCell:
         starts = [found.element.start for found in rows]
         for item in self.items.rows(page):
             if item.parent is None or not self.items.is_familiar(item):
+                continue
+            if self.row_tags and Build.of(page, item.children[0]).tags == self.row_tags:
                 continue
             spot = self.cell.choose(page, item, self.cell.spots(page, item))
             if spot is None or self._is_look_alike(page, spot):
@@ -77,6 +83,15 @@ class HeadingCell:
         return min(map(shape.distance, self.passed)) < shape.distance(self.cell.traits.look)
 
 
+def _telling_tags(page: Page, row: Element, heading: Element) -> tuple[str, ...]:
+    if not row.children or row.parent is not heading.parent or row.children[0].tag != heading.tag:
+        return ()
+    tags = Build.of(page, row.children[0]).tags
+    if tags == Build.of(page, heading).tags:
+        return ()
+    return tags
+
+
 def _own_end(found: FoundRow, heading: Element) -> int:
     """A run of siblings takes in the heading of the next rows, which stands after all its cells."""
     row = found.element
@@ -85,12 +100,22 @@ def _own_end(found: FoundRow, heading: Element) -> int:
     return row.end
 
 
-def apply_headings(rows: list[FoundRow], part: str, headings: list[FoundHeading]) -> None:
+def without_headings(rows: list[FoundRow], headings: list[FoundHeading]) -> list[FoundRow]:
+    """Leave out what has passed for a row, and says nothing but a heading."""
+    places = {heading.spot.place for heading in headings}
+    return [found for found in rows if found.place not in places]
+
+
+def apply_headings(rows: list[FoundRow], part: str, headings: list[FoundHeading], is_carried: bool) -> None:
     """Give each row the nearest heading above it as a cell. Its own cell stands, and of two headings the nearer."""
     headings = sorted(headings, key=lambda heading: heading.spot.start)
     starts = [heading.spot.start for heading in headings]
     for found in rows:
-        index = bisect_left(starts, found.element.start) - 1
+        start = found.element.start
+        if is_carried and part not in found.spots:
+            # The first row of a run has the value itself, before its other cells.
+            start = min((spot.start for spot in found.spots.values() if spot.start >= start), default=start)
+        index = bisect_left(starts, start) - 1
         if index < 0 or headings[index].container.end < found.element.end:
             continue
         spot = headings[index].spot

@@ -13,7 +13,7 @@ from crawlers.pages.cells import Cell, Spot, Spots
 from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
 from crawlers.pages.groups import Member, Splitter
-from crawlers.pages.headings import HeadingCell, apply_headings
+from crawlers.pages.headings import HeadingCell, apply_headings, without_headings
 from crawlers.pages.lists import ListRule, row_of, row_of_page
 from crawlers.pages.markup import PathStep, has_text, kind_of
 from crawlers.pages.neighbours import Neighbours
@@ -83,14 +83,16 @@ class Layout:
         rows = []
         for found, members in self.find_groups(page):
             rows += [self._as_found(member) for member in members] or [found]
-        for part in self.cells:
-            _doubt_badges(page, rows, part)
+        for part, cells in self.cells.items():
+            _doubt_badges(page, rows, part, cells)
 
         heading_starts = []
         for part, heading_cells in self.headings.items():
             for heading_cell in heading_cells:
                 headings = list(heading_cell.find(page, rows))
-                apply_headings(rows, part, headings)
+                if heading_cell.row_tags:
+                    rows = without_headings(rows, headings)
+                apply_headings(rows, part, headings, heading_cell.is_carried)
                 heading_starts += [heading.spot.start for heading in headings]
         for found in rows:
             # Beside a title, the headings above it count as its cells.
@@ -317,18 +319,25 @@ def _with_rest_of_run(row: Element, limit: int) -> Element:
     return row_of(row.parent, [*row.children, *rest])
 
 
-def _doubt_badges(page: Page, rows: list[FoundRow], part: str) -> None:
-    """One fixed text in a style of its own, like "Cancelled", has probably taken the field's place."""
+def _doubt_badges(page: Page, rows: list[FoundRow], part: str, cells: Iterable[Cell]) -> None:
+    """One fixed text in a style of its own, like "Cancelled", has probably taken the field's place.
+
+    If such a badge is what was marked, the texts that lack its style are something else.
+    """
     with_part = [found for found in rows if part in found.spots]
     texts_by_variant = defaultdict(list)
     for found in with_part:
         spot = found.spots[part]
         texts_by_variant[spot.variant].append(page.text[spot.start : spot.end])
-    plain_texts = set(texts_by_variant.pop(None, ()))
+    as_marked = texts_by_variant.pop(None, [])
+    plain_texts = set(as_marked)
+    is_badge_marked = len(as_marked) > 1 and len(plain_texts) == 1
+    marked_classes = [cell.way[-1].step.classes for cell in cells if cell.way]
     badges = set()
     for variant, texts in texts_by_variant.items():
         is_fixed = len(texts) > 1 and len(set(texts)) == 1
-        if is_fixed and texts[0] not in plain_texts:
+        lacks_style = variant is not None and all(variant < own for own in marked_classes)
+        if plain_texts.isdisjoint(texts) and (is_fixed or (is_badge_marked and lacks_style)):
             badges.add(variant)
     for found in with_part:
         if found.spots[part].variant in badges:

@@ -35,6 +35,8 @@ OPENING_CHARACTERS = 40
 # begin with the same label.
 OTHER_BUILD_COST = 1.5
 SAME_LABEL_GAIN = 1.5
+# Shapes this far apart are not taken for each other.
+CLEAR_DISTANCE = 1.0
 
 _LABEL = re.compile(r"[^\d\n:：]{1,30}(?=[\n:：])")
 
@@ -106,6 +108,10 @@ class Siblings:
     builds: tuple[Build, ...] = ()
     # Whether each run begins with the first one's label, so that nothing else opens one.
     is_labelled: bool = False
+    # As in `follow`. An older layout has none, so that its crawler does not suddenly find more.
+    has_sequels: bool = False
+    # Where only text tells siblings apart: which of the looks shows a run, since the first is too like another.
+    telling: int = 0
 
     @classmethod
     def like(cls, page: Page, container: Element, elements: Sequence[Element]) -> Self:
@@ -114,12 +120,23 @@ class Siblings:
         own = without_states(first.classes)
         twins = [element for element in same_tag if without_states(element.classes) == own]
         others = dict.fromkeys(element.classes for element in same_tag if element not in twins)
-        rule = cls(path_to(container), PathStep.of(first), len(elements), others=tuple(others))
+        rule = cls(path_to(container), PathStep.of(first), len(elements), others=tuple(others), has_sequels=True)
         if not twins:
             return rule
         looks = tuple(TextShape.of(page.text_of(element)) for element in [first, *twins])
         builds = tuple(Build.of(page, element) for element in [first, *twins])
-        return replace(rule, looks=looks, builds=builds, is_labelled=_opens_with_label(page, rule, builds))
+        rule = replace(rule, looks=looks, builds=builds, is_labelled=_opens_with_label(page, rule, builds))
+        if rule.is_told_by_text and len(looks) == len(elements):
+            return replace(rule, telling=rule.clearest_look() or 0)
+        return rule
+
+    def clearest_look(self) -> int | None:
+        """Give the number of a look that is unlike all the others. One with digits is also unlike unmarked words."""
+        for number, look in sorted(enumerate(self.looks), key=lambda pair: not pair[1].digits):
+            others = [*self.looks[:number], *self.looks[number + 1 :]]
+            if min(map(look.distance, others)) >= CLEAR_DISTANCE:
+                return number
+        return None
 
     @property
     def has_runs(self) -> bool:
@@ -135,9 +152,9 @@ class Siblings:
     def rows(self, page: Page) -> Iterator[Element]:
         opens_row = self._opens_run if self.has_runs else self._is_item
         longest = self.length + SPARE_SIBLINGS if self.has_runs else 1
-        for container in follow(page.root, self.path):
+        for container in follow(page.root, self.path, self.has_sequels):
             children = own_children(container)
-            starts = [number for number, child in enumerate(children) if opens_row(page, child)]
+            starts = [number for number, child in enumerate(children[self.telling :]) if opens_row(page, child)]
             for start, following in pairwise([*starts, len(children)]):
                 yield row_of(container, children[start : min(following, start + longest)])
 
@@ -167,8 +184,7 @@ class Siblings:
             if self.is_labelled:
                 return build.label == self.builds[0].label
             distances = [apart + build.distance(other) for apart, other in zip(distances, self.builds, strict=True)]
-        first, *later = distances
-        return first <= min(later)
+        return distances[self.telling] <= min(distances)
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,6 +199,7 @@ class Lines:
     spans_paragraphs: bool
 
     has_runs = False
+    has_sequels = False
 
     @classmethod
     def like(cls, page: Page, row: Element) -> Self:
@@ -202,7 +219,7 @@ class Lines:
         return cls(path, "", _markup_at(container, row.start), opens_paragraph, spans_paragraphs)
 
     def rows(self, page: Page) -> Iterator[Element]:
-        for container in follow(page.root, self.path):
+        for container in follow(page.root, self.path, self.has_sequels):
             row_start = None
             for start, end in lines_of(page, container):
                 opens_row = self._opens_row(page, container, start, end)

@@ -5,7 +5,7 @@ Each kind of evidence fails on some pages, so the other modules combine them.
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -43,6 +43,10 @@ _STATE_WORDS = frozenset((
 ))  # fmt: skip
 # With one of these, as in "is-active" or "row-odd", a class is still nothing but a state. "first-name" is not.
 _FILLER_WORDS = frozenset(("is", "row", "tr", "item", "line", "bg", "child", "views"))
+# What a box is called that holds the rest of a list until a button is pressed.
+_SEQUEL_WORDS = frozenset(("more", "showmore", "loadmore", "rest", "collapse", "details", "mehr", "weitere", "meer"))
+_PANEL_CLASSES = frozenset(("tab-pane", "tab-panel", "tab-content", "tabs-panel", "tab", "collapse", "panel"))
+_OPEN_CLASSES = frozenset(("show", "in", "hidden", "is-hidden"))
 _ASIDE_CLASS = re.compile(r"side|aside|nav|menu|foot|related|popular|promo|widget|banner")
 
 # An element's tag and classes.
@@ -119,12 +123,41 @@ def path_to(element: Element) -> tuple[PathStep, ...]:
     return tuple(PathStep.of(step) for step in reversed(below_root))
 
 
-def follow(root: Element, path: Iterable[PathStep]) -> list[Element]:
-    """Give every element that a path may lead to."""
+def follow(root: Element, path: Iterable[PathStep], with_sequels: bool = False) -> list[Element]:
+    """Give every element that a path may lead to, in the page's order.
+
+    With `with_sequels`, it also leads into closed tabs, and through or past a box that holds back a list's rest.
+    """
     elements = [root]
-    for step in path:
-        elements = [child for parent in elements for child in _admitted(parent, step)]
+    steps = list(path)
+    for number, step in enumerate(steps):
+        found = [child for parent in elements for child in _admitted(parent, step)]
+        if with_sequels:
+            found += [child for parent in elements for child in _sequels(parent, step)]
+            if number < len(steps) - 1 and _names_sequel(" ".join([*sorted(step.classes), step.id, step.tag])):
+                found += elements
+            found = sorted(dict.fromkeys(found), key=lambda element: element.start)
+        elements = found
     return elements
+
+
+def _sequels(parent: Element, step: PathStep) -> Iterator[Element]:
+    for child in filter(has_text, parent.children):
+        if child.tag == step.tag and step.classes and _is_other_panel(child, step):
+            yield child
+        elif not step.admits_list(child) and _names_sequel(f"{child.get('class')} {child.get('id')} {child.tag}"):
+            yield from filter(step.admits_list, child.children)
+
+
+def _is_other_panel(element: Element, step: PathStep) -> bool:
+    """Tabs and the parts of an accordion have ids of their own, and the open one has a class more."""
+    is_panel = not _PANEL_CLASSES.isdisjoint(step.classes)
+    return is_panel and without_states(element.classes - _OPEN_CLASSES) == without_states(step.classes - _OPEN_CLASSES)
+
+
+@lru_cache(maxsize=4096)
+def _names_sequel(names: str) -> bool:
+    return not _SEQUEL_WORDS.isdisjoint(words_in(names)) and not _ASIDE_CLASS.search(names)
 
 
 def _admitted(parent: Element, step: PathStep) -> list[Element]:

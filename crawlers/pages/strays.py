@@ -44,7 +44,7 @@ def find_strays(page: Page, rule: ListRule, rows: Sequence[Element], heading_sta
     if isinstance(rule, Columns):
         # Each column is one of its rows.
         return []
-    containers = follow(page.root, rule.path)
+    containers = follow(page.root, rule.path, rule.has_sequels)
     with_rows = {row.parent for row in rows}.intersection(containers)
     parents_of_lists = {container.parent for container in with_rows if container}
     around_lists = _around_all(page, [container for container in containers if container in with_rows])

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import islice
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
@@ -76,6 +77,14 @@ def is_badge(page: Page, child: Element) -> bool:
         return True
     words = page.text_of(child).strip("!*()[]¡ ").lower()
     return not _STYLING_NAME.search(names) and bool(_BADGE_WORD.fullmatch(words) or status_of_notice(words))
+
+
+def is_subtitle(child: Element) -> bool:
+    """Tell whether it is small print at the end of a heading."""
+    parent = child.parent
+    if child.tag != "small" or parent is None or child.start == parent.start or child.end < parent.end:
+        return False
+    return any(element.tag in ("h1", "h2", "h3", "h4", "h5", "h6") for element in islice(parent.ancestors(), 2))
 
 
 def only_styles(element: Element) -> bool:

@@ -59,6 +59,12 @@ PAGES = {
         <li><h3>{4:title|Parks}</h3><b>Chaired by</b> <i>Ann Lee</i> <i>Mayor</i></ul>"""),
     "the first of two where the marked row had one": ("1", """<ul><li><h3>{1:title|Judo}</h3><h4>{1:place|Gym}</h4><b>{1:time|9:30}</b>
         <li><h3>{2:title|Chess}</h3><h4>{2:place|Town Library}</h4><h4>Gym</h4><b>{2:time|11:00}</b></ul>"""),
+    "a subtitle in small print": ("1", """<ul><li><h3>{1:title|Judo}</h3><b>{1:time|9:30}</b>
+        <li><h3>{2:title|Chess}<small>for ages 8 to 12</small></h3><b>{2:time|11:00}</b></ul>"""),
+    "one text in another state of the marked part": ("1", """<ul><li><h3>{1:title|Judo}</h3><p class="age age--old">{1:age|Last week}
+        <li><h3>{2:title|Chess}</h3><p class="age age--new">{2:age|This week}<li><h3>{3:title|Walk}</h3><p class="age age--new">{3:age|This week}</ul>"""),
+    "a marked badge is not the plain text in its place": ("1", """<ul><li><h3>{1:title|Judo}</h3><p class="note off">{1:state|Cancelled}
+        <li><h3>{2:title|Chess}</h3><p class="note off">{2:state|Cancelled}<li><h3>Walk</h3><p class=note>Park<li><h3>Quiz</h3><p class=note>Foyer</ul>"""),
     "optional fields make up for a required one": ("12", """<ul><li><b>{1:day|Mo}</b><h3>{1:note|Free entry}</h3><i>{1:band|Foxes}</i>
         <li><b>{2:day|Tu}</b><h3>{2:note|Flea market}</h3><li><b>{3:day|We}</b><i>{3:band|Owls}</i></ul>"""),
     "stripes when the marked rows share one field": ("13", """<table><tr><td>{1:title|Judo}<td>{1:time|9:30}<td>
@@ -71,3 +77,9 @@ def test_every_record_is_read_right(marked, html):
     expected = records_of(html)
     records, _ = outcome(html, *(expected[int(number) - 1] for number in marked))
     assert records == [record for record in expected if len(record) > 1]
+
+
+@pytest.mark.parametrize("field", ["full", "reduced"])
+def test_a_mark_in_a_spanning_cell_stands_for_all_its_columns(field):
+    shuttle = {"to": "Navette", field: "3 €", "gate": "C"}
+    assert outcome(FARES % "", shuttle, BREST) == outcome(FARES % "", BREST)
