@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any, Self
 
@@ -21,6 +21,7 @@ from crawlers.pages.next_link import NextLink
 from crawlers.pages.rows import FoundRow, as_rows
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
+from crawlers.patterns.list_cutting import ListCutter, with_parts_split
 from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.results import Held, Record, Result
@@ -28,6 +29,7 @@ from crawlers.rules import Rule, RuleSet, parse_rules, rules_to_data
 from crawlers.serialization import from_data, to_data
 from crawlers.values import Column, read_column
 from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, cell_starts, find_day
+from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS
 from crawlers.values.stated import MomentReader
@@ -156,6 +158,8 @@ class Extractor:
 
     @cached_property
     def cutter(self) -> Cutter:
+        if self.many:
+            return ListCutter(self.patterns)
         return Cutter(self.patterns)
 
     @property
@@ -250,7 +254,7 @@ class Extractor:
                 day = find_day(values[number], self.types, name) or days.get(number)
             whole = FieldText(rows[number], text, marks, day, earlier.get(number, {}).get(text))
             if name in self.many:
-                return _item_texts(whole)
+                return item_texts(whole, self.types[name], self.language or document.language)
             return [whole]
 
         # Times come last, since the offset of "8 pm ET" depends on the row's date.
@@ -260,8 +264,9 @@ class Extractor:
                 for number in numbers:
                     values[number][name] = texts[number][name]
                 continue
-            cells = [(number, cell) for number in numbers for cell in field_texts(number, name)]
-            column = self._read_column(name, [cell for _, cell in cells], document)
+            lists = {number: field_texts(number, name) for number in numbers}
+            cells = [(number, cell) for number, items in lists.items() for cell in items]
+            column = read_lists(list(lists.values()), self.types[name], partial(self._read_column, name, document))
             forms: dict[int, list[str | None]] = {number: [] for number in numbers}
             for index, ((number, cell), value) in enumerate(zip(cells, column.values, strict=True)):
                 forms[number].append(value and _with_stated_offset(value, cell, name))
@@ -351,12 +356,13 @@ class Extractor:
     def _field_texts(self, row: Row, cut: Cut) -> dict[str, str]:
         if self.has_marks:
             texts = {name: row.parts.get(name, "") for name in self.own_fields}
+            texts = with_parts_split(row, texts, self.many)
             texts |= texts_by_field(row, cut.marks, self.many)
         else:
-            texts = {**row.parts, "published": row.published or ""}
+            texts = with_parts_split(row, {**row.parts, "published": row.published or ""}, self.many)
         return {name: texts[name] for name in self.types if texts.get(name)}
 
-    def _read_column(self, name: str, cells: list[FieldText], document: Document) -> Column:
+    def _read_column(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
         type = self.types[name]
         zone = load_time_zone(self.timezone or "UTC")
         language = self.language or document.language
@@ -366,7 +372,7 @@ class Extractor:
             type,
             language=language,
             todays=todays,
-            settled=self.settled.get(name, {}),
+            settled=self.settled.get(name, {}) | settled,
             contexts=[build_context(cell, type, zone) for cell in cells],
             zone=zone,
             title=document.title,
@@ -383,7 +389,7 @@ class Extractor:
             marks = [mark for mark in record.marks if mark.field == name]
             day = find_day(record.forms, self.all_types, name)
             cell = FieldText(result.rows[record.row], record.text[name], marks, day, None)
-            [value] = replace(self, settled=result.settled)._read_column(name, [cell], document).values
+            [value] = replace(self, settled=result.settled)._read_column(name, document, [cell], {}).values
             values[name] = value or values[name]
         return replace(record, forms=values)
 
@@ -457,16 +463,6 @@ def _text_to_read(cell: FieldText, type: str) -> str:
     if type == "link" and cell.marks and cell.marks[0].part in cell.row.attributes:
         return cell.row.attributes[cell.marks[0].part].address or cell.text
     return cell.text
-
-
-def _item_texts(whole: FieldText) -> list[FieldText]:
-    """Give each item of a list its own text, its mark, and the normal form that was published for it."""
-    texts = split_items(whole.text)
-    earlier = dict(zip(texts, split_items(whole.earlier or ""), strict=False))
-    return [
-        whole._replace(text=text, marks=whole.marks[index : index + 1], earlier=earlier.get(text))
-        for index, text in enumerate(texts)
-    ]
 
 
 def _item_positions(row: Row, marks: tuple[Mark, ...], many: tuple[str, ...]) -> dict[str, tuple[int, ...]]:

@@ -18,7 +18,7 @@ from crawlers.formats.attributes import WORDS
 from crawlers.formats.parts import FIELD_TYPES
 from crawlers.pages.learning import PageExample
 from crawlers.pages.rows import as_row
-from crawlers.patterns.learn import learn_patterns
+from crawlers.patterns.list_learning import learn_list_patterns
 from crawlers.patterns.marks import (
     MAX_FIELDS,
     Example,
@@ -113,8 +113,14 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
         check_type(name, type)
     _check_written_links(examples, options.link_fields)
     text_types = {name: type for name, type in options.types.items() if type != "link"}
-    patterns = learn_patterns(document.rows, examples, text_types, options.language or document.language)
-    fields = {slot.field: options.types.get(slot.field, "text") for slot in patterns.fields}
+    patterns = learn_list_patterns(
+        document.rows, examples, text_types, options.language or document.language, options.many
+    )
+    fields = {
+        slot.field: options.types.get(slot.field, "text")
+        for slot, model in patterns.fields.items()
+        if not model.takes_entries
+    }
     types = fields or dict(document.fields or UNMARKED_FIELDS)
     return Extractor(patterns, types, options.language, options.timezone, many=options.many)
 
@@ -174,7 +180,7 @@ def learn_from_pages(
         raise FieldmarkError("Mark the fields of at least one record on the page.")
     records = with_links_marked(records, options.link_fields)
     dismissals = [example for example in examples if not example.marks]
-    layout, marked_rows = learn_layout_around([*records, *dismissals], is_single)
+    layout, marked_rows = learn_layout_around([*records, *dismissals], is_single, options.many)
     marked_rows += [Example(row, ()) for row in dismissed_rows]
 
     assert document.page

@@ -24,8 +24,9 @@ from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
 from crawlers.formats import Element, Page, Row
 from crawlers.formats.attributes import WORDS, attribute_part, split_part
+from crawlers.pages.item_learning import learn_layout_with_lists
 from crawlers.pages.layout import Layout
-from crawlers.pages.learning import PageExample, learn_layout
+from crawlers.pages.learning import PageExample
 from crawlers.pages.lists import row_of
 from crawlers.pages.markup import PathStep, follow, has_text, path_to
 from crawlers.pages.rows import FoundRow
@@ -134,19 +135,21 @@ def _stand_ins(page: Page, mark: Mark) -> list[Mark]:
 # Learning
 
 
-def learn_layout_around(examples: Sequence[PageExample], is_single: bool) -> tuple[Layout, list[Example]]:
+def learn_layout_around(
+    examples: Sequence[PageExample], is_single: bool, many: Collection[str]
+) -> tuple[Layout, list[Example]]:
     """Learn a layout whose rows reach the marked elements, and give the examples' marks on text as plain rows."""
     if not any(mark.is_on_attribute for example in examples for mark in example.marks):
-        return learn_layout(examples, is_single)
+        return learn_layout_with_lists(examples, is_single, many)
     on_text = [replace(example, marks=_text_marks(example)) for example in examples]
     on_text = [example for example in on_text if example.marks or example.place]
     if any(example.marks for example in on_text):
-        layout, rows = learn_layout(on_text, is_single)
+        layout, rows = learn_layout_with_lists(on_text, is_single, many)
         if all(_is_reached(layout, example) for example in examples if example.marks):
             return layout, rows
 
     names = {mark.field for example in examples for mark in example.marks if mark.is_on_attribute}
-    layout, rows = learn_layout([_with_stand_ins(example) for example in examples], is_single)
+    layout, rows = learn_layout_with_lists([_with_stand_ins(example) for example in examples], is_single, many)
     kept = [replace(row, marks=tuple(mark for mark in row.marks if mark.field not in names)) for row in rows]
     kept = [row for row, whole in zip(kept, rows, strict=True) if row.marks or not whole.marks]
     parts = {mark.part for row in kept for mark in row.marks}

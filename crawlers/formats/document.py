@@ -43,6 +43,8 @@ class Row:
     offsets: dict[str, str] = field(default_factory=dict)
     # By part, as `<time datetime>` gives them. They too stand beside the text.
     moments: dict[str, tuple[StatedMoment, ...]] = field(default_factory=dict)
+    # Its categories that have a comma in them, which is also what those are joined by.
+    unbroken: tuple[str, ...] = field(default=(), compare=False)
     # By part, as in `#12 href`: its links, pictures and attributes. A feed's row has `markup` until they are asked for.
     attributes: dict[str, AttributeValue] = field(default_factory=dict)
     markup: RowMarkup | None = field(default=None, compare=False, repr=False)

@@ -48,6 +48,11 @@ def listed(texts: list[str]) -> str:
     return ", ".join(filter(None, dict.fromkeys(texts)))
 
 
+def with_commas(texts: list[str]) -> tuple[str, ...]:
+    """Give the texts that could be taken for several once they are listed."""
+    return tuple(text for text in texts if ", " in text)
+
+
 def nested_name(parent: str, name: str) -> str:
     if len(parent) + len(name) >= MAX_NAME_LENGTH:
         raise name_too_long()

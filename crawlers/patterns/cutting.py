@@ -31,8 +31,10 @@ class Cut:
 
 
 class Cutter:
-    def __init__(self, patterns: Patterns) -> None:
+    def __init__(self, patterns: Patterns, part: str | None = None) -> None:
+        """With a `part`, it cuts rows that have only that one."""
         self._patterns = patterns
+        self._branches = [branch for branch in patterns.branches if part in (None, branch.part)]
         self._matcher = Matcher(patterns.graph, patterns.fields, patterns.language)
         # A run reads its new rows twice: to tell whether they are new, and then among the others.
         # Each row is kept with its cut, so that no other can get its id.
@@ -45,7 +47,7 @@ class Cutter:
         remembered = {}
         cuts = {}
         for number, row in enumerate(rows):
-            _, cut = remembered[id(row)] = earlier.get(id(row)) or (row, self._cut_row(row))
+            _, cut = remembered[id(row)] = earlier.get(id(row)) or (row, self.cut_row(row))
             if cut:
                 cuts[number] = cut
         self._last_cuts = remembered
@@ -56,7 +58,7 @@ class Cutter:
         found: dict[Slot, Mark] = {}
         unmatched = []
         doubt = None
-        for branch in self._patterns.branches:
+        for branch in self._branches:
             parse, branch_doubt = self._parse(branch, row)
             doubt = doubt or branch_doubt
             if parse is None:
@@ -90,7 +92,8 @@ class Cutter:
             words.append(tuple(nodes))
         return words
 
-    def _cut_row(self, row: Row) -> Cut | None:
+    def cut_row(self, row: Row) -> Cut | None:
+        """Cut one row. None if it was marked as not a record."""
         patterns = self._patterns
         if patterns.dismissed and fingerprint(row, row.parts) in patterns.dismissed:
             return None

@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from types import MappingProxyType
 
 from crawlers.formats import Row
 from crawlers.patterns.checks import check_edges, holds_typed_value, is_unusual
 from crawlers.patterns.connectors import FieldSummary
 from crawlers.patterns.dafsa import Branch, Slot
 from crawlers.patterns.generalise import NodeList, build_graph, interchangeable_slots, sort_into_branches
+from crawlers.patterns.items import ItemSplit
 from crawlers.patterns.marks import (
     MAX_FIELDS,
     Example,
@@ -48,15 +50,23 @@ class _MarkedRows:
     splitting_tokens: set[Slot]
     types: Mapping[str, str]
     language: str | None
+    lists: Mapping[str, ItemSplit]
 
 
 def learn_patterns(
-    rows: Sequence[Row], examples: Sequence[Example], types: Mapping[str, str], language: str | None
+    rows: Sequence[Row],
+    examples: Sequence[Example],
+    types: Mapping[str, str],
+    language: str | None,
+    lists: Mapping[str, ItemSplit] = MappingProxyType({}),
 ) -> Patterns:
-    """Learn the patterns of a source's rows. The examples need not be among them."""
+    """Learn the patterns of a source's rows. The examples need not be among them.
+
+    `lists` has the fields whose marks are stretches of items, as `list_learning` makes them.
+    """
     check_examples(examples)
     examples = [_tidy(example) for example in examples]
-    learn = partial(_learn, rows, types=types, language=language)
+    learn = partial(_learn, rows, types=types, language=language, lists=lists)
     if any(example.unknown for example in examples):
         examples = add_newer_fields(examples, learn)
     return learn(examples)
@@ -113,7 +123,11 @@ def _tidy(example: Example) -> Example:
 
 
 def _learn(
-    rows: Sequence[Row], examples: Sequence[Example], types: Mapping[str, str], language: str | None
+    rows: Sequence[Row],
+    examples: Sequence[Example],
+    types: Mapping[str, str],
+    language: str | None,
+    lists: Mapping[str, ItemSplit],
 ) -> Patterns:
     records = [example for example in examples if example.marks]
     parts = _marked_parts(records)
@@ -121,7 +135,7 @@ def _learn(
     unmarked = [row for row in rows[::step] if all(row.parts != example.row.parts for example in examples)]
     evidence = [*(example.row for example in records), *unmarked]
 
-    marked = _study_marks(records, evidence, parts, types, language)
+    marked = _study_marks(records, evidence, parts, types, language, lists)
     first_patterns = _build_patterns(marked, read={})
     read = _read_sure_values(first_patterns, unmarked)
     for slot in _confusable_slots(marked, first_patterns):
@@ -137,7 +151,12 @@ def _learn(
 
 
 def _study_marks(
-    records: Sequence[Example], evidence: list[Row], parts: list[str], types: Mapping[str, str], language: str | None
+    records: Sequence[Example],
+    evidence: list[Row],
+    parts: list[str],
+    types: Mapping[str, str],
+    language: str | None,
+    lists: Mapping[str, ItemSplit],
 ) -> _MarkedRows:
     corpora = {}
     branches: dict[Branch, list[NodeList]] = {}
@@ -157,7 +176,7 @@ def _study_marks(
             text = example.row.parts[mark.part]
             if splits_token(text, mark.start) or splits_token(text, mark.end):
                 splitting_tokens.add(slot)
-    return _MarkedRows(branches, corpora, values, splitting_tokens, types, language)
+    return _MarkedRows(branches, corpora, values, splitting_tokens, types, language, lists)
 
 
 def _build_patterns(marked: _MarkedRows, read: Mapping[Slot, list[str]]) -> Patterns:
@@ -180,6 +199,11 @@ def _build_field_model(marked: _MarkedRows, slot: Slot, read: list[str]) -> Fiel
     values = marked.values[slot]
     corpus = marked.corpora[_first_part_with(slot, marked.branches)]
     separators = find_separators(slot, marked.branches, marked.values, read, corpus)
+    split = marked.lists.get(slot.field)
+    if split:
+        values = [item for stretch in values for item in split.values(stretch)]
+        read = [item for stretch in read for item in split.values(stretch)]
+        separators.alarms = [alarm for alarm in separators.alarms if not split.parts_items(alarm)]
     # A piece of a date is no date.
     declared = "text" if slot.piece else marked.types.get(slot.field, "text")
     type = evident_type(values, read, declared, marked.language)
@@ -194,7 +218,7 @@ def _build_field_model(marked: _MarkedRows, slot: Slot, read: list[str]) -> Fiel
     if separators.is_beside_space and not profile.rigid:
         # Its spaces cost nothing, since the rows that could be cut in only one way are those with the fewest.
         separators.ends_field.pop(" ", None)
-    return FieldModel(build_likelihood(values, read, corpus, separators), profile)
+    return FieldModel(build_likelihood(values, read, corpus, separators), profile, split)
 
 
 def _first_part_with(slot: Slot, branches: Mapping[Branch, list[NodeList]]) -> str:

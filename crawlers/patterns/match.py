@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, Branch, Dafsa, Node, Slot, Weight
 from crawlers.patterns.profiles import ValueProfile
-from crawlers.patterns.score import FieldModel, ValueScores
+from crawlers.patterns.score import FieldModel
 from crawlers.patterns.search import GraphPath, OutOfEffort, PathSearch, SlotState, Transition, TransitionGroup
 from crawlers.patterns.tokens import UNSPACED_SCRIPTS
 
@@ -85,7 +85,7 @@ class Matcher:
     def __init__(self, graph: Dafsa[Node], models: Mapping[Slot, FieldModel], language: str | None) -> None:
         self._graph = graph
         self._models = models
-        self._scores = {slot: ValueScores(model, language) for slot, model in models.items()}
+        self._scores = {slot: model.scores(language) for slot, model in models.items()}
         self._openings: dict[tuple[Branch, Breadth], list[TransitionGroup]] = {}
         self._slot_states: dict[tuple[Slot, int, Breadth], SlotState] = {}
 
@@ -106,6 +106,8 @@ class Matcher:
 
     def is_too_close(self, text: str, best: Parse, rival: Parse) -> bool:
         """Whether two parses are too close to choose between."""
+        if self._without_list_ends(best) == self._without_list_ends(rival):
+            return False
         free = self._free_spans(best)
         slots_by_place = {(span.start, span.end): span.slot for span in free}
         renames = any(slots_by_place.get((span.start, span.end), span.slot) != span.slot for span in rival.spans)
@@ -138,6 +140,10 @@ class Matcher:
     def _count_known(self, text: str, parse: Parse) -> int:
         return sum(span.value(text) in self._models[span.slot].likelihood.known for span in parse.spans)
 
+    def _without_list_ends(self, parse: Parse) -> list[tuple[Slot, int, int]]:
+        """Where a list ends is no matter of doubt, since it is afterwards followed for as long as like items come."""
+        return [(span.slot, span.start, 0 if self._models[span.slot].items else span.end) for span in parse.spans]
+
     def _free_spans(self, parse: Parse) -> list[FieldSpan]:
         return [span for span in parse.spans if not self._models[span.slot].profile.rigid]
 
@@ -169,7 +175,7 @@ class Matcher:
         if key not in self._slot_states:
             profile = self._models[slot].profile
             groups = self._compile_transitions(profile, state, breadth)
-            self._slot_states[key] = SlotState(slot, profile, self._scores[slot], profile.reach, groups)
+            self._slot_states[key] = SlotState(slot, profile, self._scores[slot], self._models[slot].reach, groups)
         return self._slot_states[key]
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Hashable, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
@@ -26,6 +26,8 @@ class Patterns:
     pinned: dict[str, tuple[Mark, ...]]
     # For each row that is not a record, by a fingerprint of all its parts: the words that set it apart.
     dismissed: dict[str, list[str]]
+    # The repeated parts that are nothing but an item of a list, each with its field.
+    whole_items: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def branches(self) -> dict[Branch, list[Slot]]:
@@ -53,6 +55,7 @@ class Patterns:
             "optional": [node_to_data(branch) for branch in sorted(self.optional)],
             "pinned": {key: list(map(asdict, marks)) for key, marks in self.pinned.items()},
             "dismissed": self.dismissed,
+            "whole_items": self.whole_items,
         }
 
     @classmethod
@@ -71,6 +74,7 @@ class Patterns:
             optional=frozenset(Branch(**branch) for branch in data["optional"]),
             pinned=from_data(dict[str, tuple[Mark, ...]], data["pinned"]),
             dismissed=data["dismissed"],
+            whole_items=data.get("whole_items", {}),
         )
 
 

@@ -398,10 +398,21 @@ def _find_in_parts(row: Row, wanted: _Quote) -> list[_Occurrence]:
             agreement = _count_agreeing(before[::-1], preceding[::-1]) + _count_agreeing(after, following)
             start = _offsets(text)[index]
             end = _offsets(text)[past - 1] + 1
-            rank = splits_token(text, start) + splits_token(text, end) - _HINT_WEIGHT * agreement
+            rank = _count_split_words(text, start, end, wanted.page) - _HINT_WEIGHT * agreement
             found.append(_Occurrence(Mark(wanted.field, part, start, end), rank, number * _PART_DISTANCE + start))
             index = squeezed.find(needle, index + 1)
     return sorted(found, key=lambda occurrence: occurrence.rank)
+
+
+def _count_split_words(text: str, start: int, end: int, page: Page | None) -> int:
+    """Count the ends of a stretch that lie inside a word. Tags may follow each other without a space between them."""
+    ends = [position for position in (start, end) if splits_token(text, position)]
+    if not ends or page is None:
+        return len(ends)
+    element = page.around(start, end)
+    if element.end - element.start > end - start:
+        return len(ends)
+    return 0
 
 
 def _count_agreeing(hint: str, text: str) -> int:

@@ -1,12 +1,14 @@
 """Scores how well a stretch of text suits a field, against being ordinary text of the source. Costs are in nats."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
+from crawlers.patterns.items import ItemSplit
 from crawlers.patterns.profiles import EXCUSED_ODDNESS, ValueProfile
 from crawlers.patterns.separators import Separators
 from crawlers.patterns.tokens import (
@@ -97,6 +99,25 @@ class FieldModel:
 
     likelihood: Likelihood
     profile: ValueProfile
+    # For a list. The graph then takes a stretch of items as one value, and the two above describe a single item.
+    items: ItemSplit | None = None
+
+    @property
+    def reach(self) -> int:
+        """The longest stretch that is worth trying as a value."""
+        if self.items:
+            return sys.maxsize // 2
+        return self.profile.reach
+
+    @property
+    def takes_entries(self) -> bool:
+        """Whether its slot is no field, but takes the entries out of which a list's items are cut."""
+        return self.items is not None and bool(self.items.of_list)
+
+    def scores(self, language: str | None) -> "ValueScores":
+        if self.items:
+            return ListScores(self, self.items, language)
+        return ValueScores(self, language)
 
 
 class ValueScores(dict[str, tuple[float, float]]):
@@ -156,6 +177,36 @@ class ValueScores(dict[str, tuple[float, float]]):
         super().clear()
         self._token_cost.cache_clear()
         self._oddness_of_form.cache_clear()
+
+
+class ListScores(ValueScores):
+    """Scores a stretch by its items, so that a list of any length suits its field as well as one item does."""
+
+    def __init__(self, model: FieldModel, split: ItemSplit, language: str | None) -> None:
+        super().__init__(model, language)
+        self._split = split
+        self._of_item = ValueScores(model, language)
+
+    def __missing__(self, value: str) -> tuple[float, float]:
+        items = [item.strip() for item in self._split.values(value)]
+        costs = [self._of_item.cost(item) for item in items]
+        oddness = max(self._oddness(item, is_among_others=len(items) > 1) for item in items)
+        cost = fmean(costs)
+        if oddness > 1:
+            cost = max(costs)
+        score = self[value] = cost, oddness
+        return score
+
+    def _oddness(self, item: str, is_among_others: bool) -> float:
+        """Between separators, a word as unusual as "80s" is an item all the same."""
+        _, oddness = self._of_item[item]
+        if oddness > 1 and is_among_others and self._split.is_like_items(item):
+            return 1.0
+        return oddness
+
+    def clear(self) -> None:
+        super().clear()
+        self._of_item.clear()
 
 
 # Learning the costs

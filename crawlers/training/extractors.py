@@ -13,6 +13,7 @@ from crawlers.results import Result
 from crawlers.training.own_fields import with_own_fields
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingSet
 from crawlers.values import guess_type
+from crawlers.values.shared_parts import guess_item_type
 
 
 def extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
@@ -98,8 +99,9 @@ def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, doc
         for name in untyped:
             texts = [record.text[name] for record in records if name in record.text]
             if name in extractor.many:
-                texts = [item for text in texts for item in split_items(text)]
-            types[name] = guess_type(texts, language)
+                types[name] = guess_item_type([split_items(text) for text in texts], language)
+            else:
+                types[name] = guess_type(texts, language)
             if types[name] == "text" and _is_stated_as_moment(results, name):
                 types[name] = "date"
             if extractor.attributes.has_addresses(name):

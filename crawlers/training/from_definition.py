@@ -236,7 +236,15 @@ def _check_storable(carried: CarriedSample) -> None:
         moments.append(snapshot.fetched_at)
     for row in document.rows:
         optional = [row.link, row.published, row.guid, row.image, row.previous_date]
-        texts += [*row.parts, *row.parts.values(), row.doubt, *row.headings, *row.offsets, *row.offsets.values()]
+        texts += [
+            *row.parts,
+            *row.parts.values(),
+            row.doubt,
+            *row.headings,
+            *row.unbroken,
+            *row.offsets,
+            *row.offsets.values(),
+        ]
         texts += [text for text in optional if text is not None]
         for part, value in row.attributes.items():
             _check_attribute_value(row, part, value)

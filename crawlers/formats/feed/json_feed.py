@@ -16,7 +16,7 @@ from crawlers.formats.limits import (
     too_many_parts,
 )
 from crawlers.formats.links import first_picture, is_web_address, resolve_url
-from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts, nested_name
+from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts, nested_name, with_commas
 from crawlers.formats.raw import RawDocument, Signature, find_signature
 from crawlers.formats.text import drop_controls, html_to_text, plain_line, plain_lines, to_plain_text
 from crawlers.formats.timestamps import parse_timestamp
@@ -79,12 +79,13 @@ def _read_item(item: JsonObject, base: str) -> Row:
     """Take the known keys out of `item`. What is left makes the other parts."""
     markup = _take(item, "content_html")
     text = _take(item, "content_text")
+    tags = _names(item.pop("tags", None))
     parts = main_parts(
         to_plain_text(_take(item, "title")),
         to_plain_text(_take(item, "summary")),
         html_to_text(markup) or plain_lines(text),
-        _names(item.pop("tags", None)),
-        _names([item.pop("authors", None), item.pop("author", None)]),
+        listed(tags),
+        listed(_names([item.pop("authors", None), item.pop("author", None)])),
         plain_line(_take(item, "date_published") or _take(item, "date_modified")),
     )
     guid = drop_controls(_take(item, "id")).strip()
@@ -101,6 +102,7 @@ def _read_item(item: JsonObject, base: str) -> Row:
         published=parse_timestamp(parts.get("published", "")),
         guid=guid or None,
         image=image or first_picture(markup, base),
+        unbroken=with_commas(tags),
         markup=RowMarkup(base, (markup,)),
     )
 
@@ -112,7 +114,7 @@ def _take(source: JsonObject, key: str) -> str:
     return ""
 
 
-def _names(value: object) -> str:
+def _names(value: object) -> list[str]:
     """List tags or authors, which come singly or in lists, as texts or as objects with a name."""
     names = []
     waiting = [value]
@@ -124,7 +126,7 @@ def _names(value: object) -> str:
             waiting.append(entry.get("name") or entry.get("url"))
         elif isinstance(entry, str):
             names.append(to_plain_text(entry))
-    return listed(names)
+    return names
 
 
 def _collect_texts(value: object, name: str, depth: int, others: OtherTexts) -> None:

@@ -22,7 +22,7 @@ from crawlers.formats.feed.xml_elements import (
 )
 from crawlers.formats.limits import MAX_PARTS, too_many_parts
 from crawlers.formats.links import first_picture, is_web_address, picture, resolve_url
-from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts
+from crawlers.formats.parts import OtherTexts, add_other_parts, listed, main_parts, with_commas
 from crawlers.formats.raw import RawDocument, Signature, find_signature
 from crawlers.formats.text import drop_controls, html_to_text, plain_line, to_plain_text
 from crawlers.formats.timestamps import parse_timestamp
@@ -112,11 +112,12 @@ def _read_item(item: _Element, outer_base: str) -> Row:
     prose: list[_Element] = []
     # RSS descriptions are HTML by custom. Atom's are text unless they say otherwise, which many forget.
     untyped = to_plain_text if tag.endswith("entry") else html_to_text
+    categories = _take_categories(children)
     parts = main_parts(
         _take_text(children, _TITLES),
         _take_prose(children, _SUMMARIES, untyped, prose),
         _take_prose(children, _CONTENTS, untyped, prose),
-        _take_categories(children),
+        listed(categories),
         _take_authors(children),
         _take_text(children, _DATES),
     )
@@ -128,7 +129,15 @@ def _read_item(item: _Element, outer_base: str) -> Row:
         published = parse_timestamp(parts["published"])
     if children:
         add_other_parts(parts, _other_texts(children, home, parts))
-    return Row(parts, link, published, guid, image, markup=RowMarkup(base, tuple(map(_html_of, prose))))
+    return Row(
+        parts,
+        link,
+        published,
+        guid,
+        image,
+        unbroken=with_commas(categories),
+        markup=RowMarkup(base, tuple(map(_html_of, prose))),
+    )
 
 
 def _html_of(prose: _Element) -> str:
@@ -178,18 +187,18 @@ def _take_prose(children: Children, names: tuple[str, ...], untyped: TextReader,
     return ""
 
 
-def _take_categories(children: Children) -> str:
+def _take_categories(children: Children) -> list[str]:
     texts = []
     for name in _CATEGORIES:
         if name in children:
-            texts += [_category(element) for element in children.pop(name)]
-    return listed(texts) if texts else ""
+            texts += [text for element in children.pop(name) for text in _category(element)]
+    return texts
 
 
-def _category(element: _Element) -> str:
+def _category(element: _Element) -> list[str]:
     if len(element):
-        return listed([to_plain_text(str(text)) for text in element.itertext()])
-    return text_of(element) or to_plain_text(element.get("label") or element.get("term") or "")
+        return [to_plain_text(str(text)) for text in element.itertext()]
+    return [text_of(element) or to_plain_text(element.get("label") or element.get("term") or "")]
 
 
 def _take_authors(children: Children) -> str:

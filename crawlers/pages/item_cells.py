@@ -1,0 +1,408 @@
+"""Where in a row the items of a list stand. Each gets a part of its own, which the pattern graph cuts like any cell.
+
+A way leads down from the row to the lines that may be items. At each level of it, either all look-alikes hold items,
+as the rows of a table of dates do, or only one does, as the first of the spans in such a row.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, takewhile
+from typing import NamedTuple
+
+from crawlers.digests import digest
+from crawlers.formats import Element, Page
+from crawlers.pages import unseen
+from crawlers.pages.cells import CLEAR_LEAD, Cell, Spot
+from crawlers.pages.markup import Kind, TextShape, are_akin, has_text, kind_of, language_of
+from crawlers.pages.rows import FoundRow
+from crawlers.patterns.items import REPEATED
+from crawlers.values import find_values
+
+# Texts whose shapes are further apart than this are not items of one list, unless their markup says so.
+MOST_ITEM_DISTANCE = 1.2
+LONGEST_LABEL = 40
+# A label's plural differs from it in no more than its last letters.
+INFLECTED_LETTERS = 2
+# Only the start of a text is searched for a date, a time or a price.
+SEARCHED_LENGTH = 120
+
+_LABEL_TAGS = frozenset(["b", "caption", "dt", "h2", "h3", "h4", "h5", "h6", "label", "legend", "strong", "th"])
+# Their classes tell a state, and hardly ever that the element is something else.
+_ENTRY_TAGS = frozenset(["li", "tr"])
+_STATES = frozenset(["active", "alt", "current", "even", "first", "last", "odd", "past", "selected"])
+_OWN_LABEL = re.compile(r"([^\d:：\n]{1,30})[:：]")
+_COLON_LABEL = re.compile(r"([^\d:：\n,;|·•]{1,30})[:：]\s*\Z")
+# Such as "80s" or "U2", whose shape is far from that of other words.
+_SHORT_WORD = re.compile(r"\w{0,4}[^\W\d]\w{0,4}")
+_LINE = re.compile(r"\S(?:.*\S)?")
+# Stands for the items that a row does not show, as "+3" does.
+_MORE = re.compile(r"\+ ?\d+(?: \w+)?|…|\.\.\.")
+_UNLINKED = re.compile(
+    r"(?:^|[,;] |(?<= )(?:and|und|et|&) )([^\W\d_][^,;:()\[\]|·•\n]*?)(?=[,;] | (?:and|und|et|&) |\Z)"
+)
+
+
+class Candidate(NamedTuple):
+    """A line that may be an item."""
+
+    spot: Spot
+    # Its element at each level, and last the line's own start.
+    path: tuple[Element | int, ...]
+
+
+class Label(NamedTuple):
+    words: str
+    # ":" for text that ends in one, "" for such text within the item's own line, or else the tag of its element.
+    kind: str
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """One level of the way down to the items. The last has no tag, and is that of the lines in an element."""
+
+    tag: str = ""
+    # The classes that all the marked elements had, and the whole sets of them that other look-alikes had.
+    classes: frozenset[str] = frozenset()
+    other_classes: tuple[frozenset[str], ...] = ()
+    column: int | None = None
+    # It held all of its parent's text, so an item can do without it.
+    is_wrapper: bool = False
+    # Whether all look-alikes hold items.
+    repeats: bool = True
+    # If not: how many a marked row had and which of them it was, or -1 for none. And how the others began.
+    places: tuple[tuple[int, int], ...] = ()
+    rivals: tuple[TextShape, ...] = ()
+
+    def admits(self, element: Element) -> bool:
+        if element.tag != self.tag or not has_text(element) or self.column not in (None, element.column):
+            return False
+        if self.tag in _ENTRY_TAGS or self.column is not None:
+            return True
+        if element.classes in self.other_classes:
+            return False
+        return are_akin(element.classes, self.classes) or are_akin(element.classes - _STATES, self.classes - _STATES)
+
+
+@dataclass(frozen=True)
+class ItemCell:
+    """One way to a list's items, learned from all the rows in which it was marked."""
+
+    levels: tuple[Level, ...]
+    # Gives the stretches of the innermost element. It has no way of its own.
+    inner: Cell
+    looks: tuple[TextShape, ...]
+    # "date", "time" or "price" if the marked items hold one.
+    value_type: str = ""
+    label: str = ""
+    label_kind: str = ""
+    # The marked items stood under several labels, or under one that says nothing about them.
+    accepts_any_label: bool = False
+    # Lines that are known to be no items, by their text and by their shape.
+    excluded: tuple[str, ...] = ()
+    rivals: tuple[TextShape, ...] = ()
+    # Whether the markup does not say that a line is an item, so that one which is unlike them is in doubt.
+    goes_by_shape: bool = False
+    # Whether the items are links with commas between, among which a name without a link is one too.
+    is_in_sentence: bool = False
+
+    def find(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[Spot]:
+        """Find the items in a row. `taken` has the spots of its other fields."""
+        spots = []
+        for spot in self._choose(page, self.candidates(page, row, taken), 0):
+            text = page.text[spot.start : spot.end]
+            if text in self.excluded or _MORE.fullmatch(text):
+                continue
+            distance = self.distance(page, spot)
+            if distance > MOST_ITEM_DISTANCE:
+                if _distance(text, self.rivals) < _distance(text, self.looks):
+                    continue
+                spot = spot._replace(doubtful=spot.doubtful or self.goes_by_shape)
+            spots.append(spot._replace(cost=distance))
+        return spots
+
+    def candidates(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[Candidate]:
+        """Give the lines that the way leads to and that stand under the marked label."""
+        accepted = []
+        is_under_label = not self.label
+        for candidate, label in self.labelled_lines(page, row, taken):
+            if label and self._opens_other_list(label):
+                is_under_label = False
+            elif label and self.label and is_same_label(label.words, self.label):
+                is_under_label = True
+            if is_under_label:
+                accepted.append(candidate)
+        return accepted
+
+    def labelled_lines(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[tuple[Candidate, Label | None]]:
+        """Give each free line that the way leads to, with the label that stands right before it."""
+        by_place = {found.spot.place: found for found in self._descend(page, row, ())}
+        lines = []
+        start = row.start
+        for _, found in sorted(by_place.items(), key=lambda item: item[0]):
+            spot = found.spot
+            if any(map(spot.overlaps, taken)) or page.text[spot.end - 1] in ":：" or self._is_unseen(page, row, spot):
+                continue
+            start = max([start, *(other.end for other in taken if other.end <= spot.start)])
+            lines.append((found, self._label_of(page, start, spot)))
+            start = spot.end
+        return lines
+
+    def distance(self, page: Page, spot: Spot) -> float:
+        """Tell how unlike the marked items a line is. Whether it holds their kind of value goes before its shape."""
+        text = page.text[spot.start : spot.end]
+        types = value_types(page, text)
+        distance = _distance(text, self.looks)
+        if self.value_type in types:
+            return min(distance, MOST_ITEM_DISTANCE)
+        if self.value_type or (types and not any(look.digits for look in self.looks)):
+            return distance + MOST_ITEM_DISTANCE + CLEAR_LEAD
+        if _SHORT_WORD.fullmatch(text) and not all(look.length > LONGEST_LABEL for look in self.looks):
+            return min(distance, MOST_ITEM_DISTANCE)
+        return distance
+
+    def _descend(self, page: Page, element: Element, path: tuple[Element, ...]) -> Iterator[Candidate]:
+        level = self.levels[len(path)]
+        if not level.tag:
+            for stretch in self.inner.spots(page, element):
+                yield from _lines(page, stretch, path, is_one_line=self._has_long_items)
+            return
+        children = [child for child in element.children if level.admits(child)]
+        # A row of one element has been judged already.
+        if not path and len(element.children) == 1 and element.children[0].tag == level.tag:
+            children = element.children
+        if self.is_in_sentence and len(path) == len(self.levels) - 2:
+            yield from _unlinked_names(page, element, children, path)
+        elif not children and level.is_wrapper:
+            children = [element]
+        for child in children:
+            yield from self._descend(page, child, (*path, child))
+
+    @property
+    def _has_long_items(self) -> bool:
+        return self.levels[-1].is_wrapper
+
+    def _is_unseen(self, page: Page, row: Element, spot: Spot) -> bool:
+        if self.inner.reads != unseen.CURRENT or not unseen.has_looks(page, row, spot):
+            return False
+        if unseen.is_hidden(page, row, spot):
+            return True
+        return unseen.is_struck(page, row, spot) and not unseen.is_mostly_struck(page, row)
+
+    def _label_of(self, page: Page, start: int, spot: Spot) -> Label | None:
+        own = _OWN_LABEL.match(page.text, spot.start, spot.end)
+        if own and self.label and not self.label_kind:
+            return Label(own[1].strip(), "")
+        return label_before(page, start, spot.start)
+
+    def _opens_other_list(self, label: Label) -> bool:
+        if self.label and is_same_label(label.words, self.label):
+            return False
+        if not self.label:
+            # "Premiere:" stands before a date like the others.
+            return label.kind == ":" and not (self.value_type or self.accepts_any_label)
+        return label.kind in (":", self.label_kind)
+
+    def _choose(self, page: Page, candidates: list[Candidate], depth: int) -> list[Spot]:
+        """Keep, from this level down, the lines in the elements that hold items."""
+        if depth == len(self.levels) or not candidates:
+            return [candidate.spot for candidate in candidates]
+        groups = grouped(candidates, depth)
+        level = self.levels[depth]
+        if level.repeats:
+            found = [self._choose(page, group, depth + 1) for group in groups]
+            return [spot for spots in _without_copies(page, found) for spot in spots]
+        group, is_sure = self._choose_one(page, groups, level)
+        spots = self._choose(page, group, depth + 1)
+        return [spot._replace(doubtful=spot.doubtful or not is_sure) for spot in spots]
+
+    def _choose_one(self, page: Page, groups: list[list[Candidate]], level: Level) -> tuple[list[Candidate], bool]:
+        """Take the one in the marked place. With more or fewer of them than were marked, only their shapes can tell."""
+        places = {index for count, index in level.places if count == len(groups)}
+        if len(places) == 1:
+            [index] = places
+            return (groups[index] if index >= 0 else []), True
+        if self.label and all(index <= 0 for _, index in level.places):
+            return groups[0], True
+        leads = []
+        for group in groups:
+            spot = group[0].spot
+            to_rivals = min(_distance(page.text[spot.start : spot.end], level.rivals), 2 * MOST_ITEM_DISTANCE)
+            leads.append(to_rivals - self.distance(page, spot))
+        best, *others = sorted(leads, reverse=True)
+        if best <= -CLEAR_LEAD:
+            return [], True
+        return groups[leads.index(best)], best - max([0.0, *others]) >= CLEAR_LEAD
+
+
+@dataclass(frozen=True)
+class ItemCells:
+    """All that a layout knows of the lists in its rows."""
+
+    # By part, without its number.
+    cells: dict[str, tuple[ItemCell, ...]]
+    # Where items stood after a row's other fields, and beside its elements: the kinds of sibling that it takes in.
+    following: frozenset[Kind] | None = None
+    # By the digest of a marked row's text, and by part: where its items stand, counted from its start.
+    pinned: dict[str, dict[str, tuple[tuple[int, int], ...]]] = field(default_factory=dict)
+
+    def add_to(self, page: Page, rows: list[FoundRow]) -> list[FoundRow]:
+        """Give each row a spot for each of its items."""
+        rows = self.completed(page, rows)
+        return [replace(found, spots=found.spots | self._items_of(page, found)) for found in rows]
+
+    def completed(self, page: Page, rows: list[FoundRow]) -> list[FoundRow]:
+        """Give each row with all the markup that its items may be in."""
+        rows = _with_spanned_rows_joined(rows)
+        if self.following is None:
+            return rows
+        limits = [*(found.element.start for found in rows[1:]), len(page.text)]
+        return [
+            replace(found, element=with_following(page, found.element, limit, self.following))
+            for found, limit in zip(rows, limits, strict=False)
+        ]
+
+    def other_spots(self, found: FoundRow) -> list[Spot]:
+        """Give the spots of the single fields. A row that has only lists also has one around them all."""
+        return [spot for part, spot in found.spots.items() if part + REPEATED not in self.cells]
+
+    def _items_of(self, page: Page, found: FoundRow) -> dict[str, Spot]:
+        row = found.element
+        pinned = self.pinned.get(digest(page.text_of(row)), {})
+        taken = self.other_spots(found)
+        claims = []
+        for part, cells in self.cells.items():
+            if part in pinned:
+                claims += [(part, Spot(row.start + start, row.start + end, -1.0)) for start, end in pinned[part]]
+            else:
+                claims += [(part, spot) for cell in cells for spot in cell.find(page, row, taken)]
+        # A line goes to the list that it suits best.
+        by_start: dict[int, tuple[str, Spot]] = {}
+        for part, spot in sorted(claims, key=lambda claim: (claim[1].doubtful, claim[1].cost)):
+            by_start.setdefault(spot.start, (part, spot))
+        items = {}
+        counts = dict.fromkeys(self.cells, 0)
+        end = 0
+        for start, (part, spot) in sorted(by_start.items()):
+            if start >= end:
+                counts[part] += 1
+                items[f"{part}{counts[part]}"] = spot
+                end = spot.end
+        return items
+
+
+def grouped(candidates: Iterable[Candidate], depth: int) -> list[list[Candidate]]:
+    """Group the lines by the elements that hold them, down to this level."""
+    return [list(group) for _, group in groupby(candidates, key=lambda candidate: candidate.path[: depth + 1])]
+
+
+def value_types(page: Page, text: str) -> list[str]:
+    if not any(map(str.isdigit, text[:SEARCHED_LENGTH])):
+        return []
+    return [found.type for found in find_values(text[:SEARCHED_LENGTH], language_of(page))]
+
+
+def label_before(page: Page, earliest: int, position: int) -> Label | None:
+    """Find the label that ends right before a position: words with a colon, or an element such as a heading."""
+    start = max(earliest, position - LONGEST_LABEL)
+    before = page.text[start:position].rstrip()
+    colon = _COLON_LABEL.search(before)
+    if colon:
+        return Label(" ".join(colon[1].split()[-2:]), ":")
+    end = start + len(before)
+    if not before[-1:].isalnum():
+        return None
+    for element in page.around(end - 1, end).ancestors():
+        if element.start < start or element.end > position:
+            break
+        if element.tag in _LABEL_TAGS or any("label" in name for name in element.classes):
+            return Label(page.text_of(element), element.tag)
+    return None
+
+
+def own_label(page: Page, spot: Spot, mark_start: int) -> Label | None:
+    """Find the label that a marked line has before its mark."""
+    own = _OWN_LABEL.match(page.text, spot.start, mark_start)
+    return Label(own[1].strip(), "") if own else None
+
+
+def is_same_label(one: str, other: str) -> bool:
+    """Tell whether two labels differ at most as "Genre" and "Genres" do."""
+    shorter, longer = sorted(("".join(filter(str.isalpha, label.casefold())) for label in (one, other)), key=len)
+    stem = shorter[: max(len(shorter) - 1, INFLECTED_LETTERS + 1)]
+    return longer.startswith(stem) and len(longer) <= len(stem) + INFLECTED_LETTERS + 1
+
+
+def with_following(page: Page, row: Element, limit: int, kinds: frozenset[Kind] | None) -> Element:
+    """Extend a row over the text after it, up to the limit, a blank line or a sibling of another kind."""
+    parent = row.parent
+    assert parent
+    end = min(limit, parent.end)
+    later = [child for child in parent.children_between(row.end, end) if child.start >= row.end]
+    children = list(takewhile(lambda child: child.end <= end and _is_of(child, kinds), later))
+    if len(children) < len(later):
+        end = later[len(children)].start
+    loose_from = max(child.end for child in [row, *children])
+    end = next((position for position in range(loose_from + 1, end) if position in page.paragraphs), end)
+    end = row.end + len(page.text[row.end : end].rstrip())
+    return replace(row, end=end, children=[*row.children, *children])
+
+
+def _is_of(element: Element, kinds: frozenset[Kind] | None) -> bool:
+    if kinds is None or not has_text(element) or kind_of(element) in kinds:
+        return True
+    return any(element.tag == tag and (tag in _ENTRY_TAGS or are_akin(element.classes, other)) for tag, other in kinds)
+
+
+def _with_spanned_rows_joined(rows: list[FoundRow]) -> list[FoundRow]:
+    """Table rows that have all their single fields in the same spanning cells are one record."""
+    joined = []
+    for _, alike in groupby(rows, key=lambda found: [spot.place for spot in found.spots.values()] or found.place):
+        first, *rest = alike
+        if rest:
+            children = [child for found in (first, *rest) for child in found.element.children]
+            first = replace(first, element=replace(first.element, end=rest[-1].element.end, children=children))
+        joined.append(first)
+    return joined
+
+
+def _lines(page: Page, stretch: Spot, path: tuple[Element, ...], is_one_line: bool) -> Iterator[Candidate]:
+    places = [line.span() for line in _LINE.finditer(page.text, stretch.start, stretch.end)]
+    if is_one_line and places:
+        places = [(places[0][0], places[-1][1])]
+    for start, end in places:
+        if any(map(str.isalnum, page.text[start:end])):
+            yield Candidate(Spot(start, end), (*path, start))
+
+
+def _unlinked_names(
+    page: Page, parent: Element, links: list[Element], path: tuple[Element, ...]
+) -> Iterator[Candidate]:
+    """Find the names that stand between commas as plain text, as "Ben" does in "<a>Ann</a>, Ben and <a>Cy</a>"."""
+    children = [child for child in parent.children if has_text(child)]
+    starts = [parent.start, *(child.end for child in children)]
+    ends = [*(child.start for child in children), parent.end]
+    link_ends = {link.end for link in links}
+    for start, end in zip(starts, ends, strict=True):
+        text = page.text[start:end]
+        if start not in link_ends:
+            start += text.rfind(":") + 1
+            start += len(page.text[start:end]) - len(page.text[start:end].lstrip())
+        for name in _UNLINKED.finditer(page.text[start:end]):
+            is_parted = name.end() < end - start or end == parent.end
+            if is_parted and not name[1][0].islower() and (name.start(1) or start not in link_ends):
+                first = start + name.start(1)
+                yield Candidate(Spot(first, start + name.end(1)), (*path, first, first))
+
+
+def _without_copies(page: Page, lists: list[list[Spot]]) -> list[list[Spot]]:
+    """A page may have a whole list twice, for wide and for narrow screens."""
+    texts = [[page.text[spot.start : spot.end] for spot in spots] for spots in lists]
+    if len(lists) == 2 and len(texts[0]) > 1 and texts[0] == texts[1]:
+        return lists[:1]
+    return lists
+
+
+def _distance(text: str, shapes: Sequence[TextShape]) -> float:
+    shape = TextShape.of(text)
+    return min(map(shape.distance, shapes), default=float("inf"))
