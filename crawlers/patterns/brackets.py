@@ -54,6 +54,17 @@ def splits_pair(text: str, start: int, end: int) -> bool:
     return any((opening in inside) != (closing in inside) for opening, closing in pairs)
 
 
+def without_asides(text: str) -> str:
+    """Leave out what stands in brackets or quotation marks."""
+    kept = []
+    position = 0
+    for opening, closing in sorted(_pair_up(text).pairs):
+        if opening >= position:
+            kept.append(text[position : opening + 1])
+        position = max(position, closing)
+    return "".join(kept) + text[position:]
+
+
 def _pair_up(text: str) -> _Pairing:
     text = _SMILEY.sub(lambda smiley: "." * len(smiley.group()), text)
     pairs = []
@@ -63,7 +74,8 @@ def _pair_up(text: str) -> _Pairing:
         place = match.start()
         waiting = unclosed.setdefault(_KIND[match.group()], [])
         may_open, may_close = _directions(text, place)
-        if may_close and waiting:
+        opens_inner_quote = may_open and waiting[-1:] == [place - 1]
+        if may_close and waiting and not opens_inner_quote:
             pairs.append((waiting.pop(), place))
         elif may_open:
             waiting.append(place)

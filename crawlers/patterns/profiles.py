@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
-from crawlers.patterns.brackets import is_balanced
+from crawlers.patterns.brackets import is_balanced, without_asides
 from crawlers.patterns.separators import Separators, parting_signs
 from crawlers.patterns.tokens import DIGIT, LOWER, UNSPACED, UPPER, has_digit, kinds, outline
 from crawlers.values import find_values, fits, guess_type
@@ -157,6 +157,12 @@ class ValueProfile:
 
     def find_alarm(self, value: str) -> str | None:
         """Find a separator in a value that suggests that two fields were read as one."""
+        if self._first_alarm(value) is None:
+            return None
+        # Within brackets, as in "Bloom (live - loud)", it parts no fields.
+        return self._first_alarm(without_asides(value))
+
+    def _first_alarm(self, value: str) -> str | None:
         for alarm in self.alarms:
             if alarm in value:
                 return alarm

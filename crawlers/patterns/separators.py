@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -144,14 +143,20 @@ def _add_separators(found: Separators, slot: Slot, node_list: NodeList, read: se
 
 def _own_signs(marked: Sequence[str], read: Sequence[str]) -> list[str]:
     """List the kinds of parting sign that a marked value has, or several of the others."""
+    # The same words after it in many rows, such as "| Sold out", are a field of their own, and count once.
+    endings: dict[str, set[str]] = {}
+    for value in map(_space_out_slashes, read):
+        for sign, kind in parting_signs(value).items():
+            endings.setdefault(kind, set()).add(value.rpartition(sign)[2])
+    own = {kind for kind, texts in endings.items() if len(texts) >= LEAST_VALUES_WITH_SEPARATOR}
+    for value in map(_space_out_slashes, marked):
+        own.update(parting_signs(value).values())
+    return sorted(own)
 
-    def kinds_in(value: str) -> set[str]:
-        # A source that writes "A/B" also writes "A / B", whereas a hyphen says nothing about dashes.
-        return set(parting_signs(value.replace("/", " / ")).values())
 
-    counts = Counter(kind for value in set(read) for kind in kinds_in(value))
-    usual = {kind for kind, count in counts.items() if count >= LEAST_VALUES_WITH_SEPARATOR}
-    return sorted(usual.union(*map(kinds_in, marked)))
+def _space_out_slashes(value: str) -> str:
+    """A source that writes "A/B" also writes "A / B", whereas a hyphen says nothing about dashes."""
+    return value.replace("/", " / ")
 
 
 def _common_sign(values: list[str]) -> str:
