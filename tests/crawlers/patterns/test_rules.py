@@ -253,6 +253,27 @@ CONNECTORS = {
     "a label is not the end of a longer word": (1, [
         "A // Talk.by: {who|Anna Weiss}", "B // Walk,by: {who|Tom Reed}", "C // In the lobby: tea",
     ]),
+    "rare words after a free text may be missing": (1, [
+        "{title|Copper and Tin}; bring a chair", "{title|Static Bloom}", "{title|Quiz Night}", "{title|Old Maps}",
+    ]),
+    "common words after a free text may not be missing": (1, [
+        "{title|Copper} - tickets", "{title|Bloom} - tickets", "{title|Quiz} - tickets", "{title|Maps} - tickets",
+        "Hedges: sold out",
+    ]),
+    "rare words after a price stand for any others": (1, [
+        "{thing|Oak table} {price|$60}, chairs extra", "{thing|Lamp} {price|$15} + postage", "{thing|Rug} {price|$20}",
+    ]),
+    "words that were left off may be spelt otherwise": (1, [
+        "{name|Weiss v. Acme}, et al.", "{name|Reed v. Northwind} ET AL", "{name|Park v. Harbour Foods} (Et. Al.)",
+        "{name|Lund v. Berg}", "{name|Wei v. Bell}", "{name|Otto v. Haddad}",
+    ]),
+    "so may words before the first field": (1, [
+        "New: {title|Copper}, {hall|Roof}", "NEW! {title|Bloom}, {hall|Cellar}", "[new] {title|Quiz}, {hall|Roof}",
+    ]),
+    "a separator that a marked value holds does not end the others": (2, [
+        "{name|Weiss v. Acme}, et al.", "{name|Reed v. Northwind, Inc.}", "{name|Park v. Harbour Foods, LLC}",
+        "{name|Lund v. Berg}, et al.", "{name|Wei v. Bell County, Ohio}",
+    ]),
 }  # fmt: skip
 
 # Which fields may be missing or change places.
@@ -383,6 +404,18 @@ VALUES = {
     "a value may run past several separators": (1, [
         "{title|Copper}, {hall|Roof}, {time|20:00}", "{title|Salt, Smoke, Tides, Maps}, {hall|Roof}, {time|19:00}",
     ]),
+    "a word among the marked prices does not make text of them": (3, [
+        "{thing|Oak table} {price|$60}", "{thing|Old garden bench} {price|$15}", "{thing|Box of jars} {price|Free}",
+        "{thing|Brass reading lamp} {price|$20}", "{thing|Set of 6 pine chairs} {price|$45}", "{thing|Two rugs} {price|Free}",
+    ]),
+    "capitals go to the code after them if a marked code began so": (2, [
+        "{label|Blue Note} {code|1577}", "{label|Impulse} {code|AS 77}", "{label|Soul Jazz} {code|SJ 4003}",
+        "{label|Prestige} {code|7200}", "{label|Riverside} {code|9376}", "{label|Atlantic} {code|1311}",
+    ]),
+    "a known value settles where two free texts part": (1, [
+        "{firm|Acme} {rating|Buy}", "{firm|Northwind} {rating|Sell}", "{firm|Globex} {rating|Sell}",
+        "{firm|Initech} {rating|Buy}", "{firm|Harbour Foods} {rating|Sell}",
+    ]),
 }  # fmt: skip
 
 # What is learned from the unmarked rows.
@@ -414,6 +447,27 @@ EVIDENCE = {
     "values that all seem odd beside the marked one are evidence too": (1, [
         "{title|Copper} - {code|0840/50}", "{title|Bloom} - {code|SML-R 1045}", "{title|Quiz} - {code|SN 1082}",
         "{title|Maps} - {code|BN 4003}", "{title|Jam} - {code|ECM 1064}",
+    ]),
+    "a date that runs on is no evidence, however many rows have it": (1, [
+        "{date|July 30th, 2026}", "{date|June 4th, 2026} - Faster search", "{date|May 12th, 2026} - New maps and more",
+        "{date|May 2nd, 2026} - Dark mode",
+    ]),
+    "nor is a price that runs on": (1, [
+        "{thing|Loft} - {price|$900}", "Flat - $1725 525ft2", "Studio - $1750 480ft2", "House - $2100 974ft2",
+    ]),
+    "rows that are cut in the wrong place do not vouch for each other": (1, [
+        "{label|Verve} {code|8545}", "Blue Note BN 4003", "Blue Note BN 4007",
+    ]),
+    "a separator that several values have is at home in their field": (1, [
+        "{thing|Loft} ({area|harbour})", "{thing|Flat} ({area|north / east})", "{thing|Barn} ({area|mill / ford})",
+        "{thing|Hut} ({area|hill/dale})",
+    ]),
+    "the same words after a separator are no such evidence": (1, [
+        "{time|20:00} {title|Copper}", "19:00 Bloom | Sold out", "21:00 Quiz | Sold out", "18:00 Maps | Sold out",
+    ]),
+    "what parts two other fields may be at home in a third": (1, [
+        "{thing|Oak table} {price|$60} + {extra|postage}", "{thing|Desk + chair} {price|$45} + {extra|postage}",
+        "{thing|Lamp + shade} {price|$15} + {extra|postage}", "{thing|Bed + frame} {price|$90} + {extra|postage}",
     ]),
 }  # fmt: skip
 
@@ -563,6 +617,34 @@ CHECKS = {
     "two fields claim the same text": (2, [
         "A // {date|3 May 2027} is the day", "B // Come soon\nEnds: {end|9 May 2027}",
         "C // Ends: 12 May 2027 is the day",
+    ]),
+    "a value holds a separator that no marked value had": (1, [
+        "{time|20:00} {title|Copper}", "19:00 Bloom | Sold out", "21:00 Quiz – Cellar", "18:00 Maps • Roof",
+        "17:00 春の夕べ｜ホール", "{time|16:00} {title|Salt, Smoke & Tides: Part Two}",
+    ]),
+    "a dash in a marked value allows every dash": (1, [
+        "{time|20:00} {title|Copper - Live}", "{time|19:00} {title|Bloom – Album Launch}",
+    ]),
+    "a part that was marked whole may hold any separator": (1, [
+        "{title|Copper} // At {time|20:00}", "{title|Bloom | Album Launch} // At {time|19:00}",
+    ]),
+    "so may a labelled value": (1, [
+        "A // Where: {place|Room 4}\nFree", "B // Where: {place|The Mill - 6 High Street}\nFree",
+    ]),
+    "a second price stands beside the one that was read": (1, [
+        "{thing|Oak table} {price|$60}", "{thing|Lamp} {price|$15}", "$10 gift card for $5",
+    ]),
+    "a second price stands after the one that was read": (1, [
+        "{price|60 €} {thing|Oak table}", "{price|15 €} {thing|Lamp}", "15 € statt 20 € Hemd",
+    ]),
+    "capitals before a code may belong to it": (1, [
+        "{label|Verve} {code|8545}", "{label|ECM} {code|1064}", "Columbia CL 1355",
+    ]),
+    "not if a marked value ended in capitals": (1, [
+        "{film|Rocky II} {year|1979}", "{film|Henry V} {year|1989}",
+    ]),
+    "nor if a sign opens the code": (1, [
+        "{title|Broken link} {ticket|#4512}", "{title|Slow export to XML} {ticket|#4513}",
     ]),
 }  # fmt: skip
 
