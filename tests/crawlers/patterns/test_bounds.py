@@ -5,7 +5,7 @@ from itertools import islice, product
 import pytest
 
 import crawlers
-from crawlers.patterns import draw, marks, score
+from crawlers.patterns import draw, marks, quotes, score
 from crawlers.patterns.dafsa import GAP, Dafsa, Slot, Weight
 from crawlers.patterns.match import Breadth, Matcher
 from crawlers.patterns.tokens import PartCorpus
@@ -115,7 +115,7 @@ def test_learning_reads_only_a_sample_of_a_long_source(source, scored):
 
 def test_quotes_that_stand_everywhere_are_tried_in_few_combinations(source, monkeypatch):
     edges = []
-    monkeypatch.setattr(marks, "_place_from", lambda edge, _: edges.append(edge))
+    monkeypatch.setattr(quotes, "_place_from", lambda edge, _: edges.append(edge))
     with pytest.raises(marks.MarkError):
         crawlers.learn(source("1 - 2, " * 100).document, [{"marks": {"home": "1", "away": "2"}}])
     assert len(edges) < 1000
