@@ -14,6 +14,7 @@ from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
 from crawlers.pages.groups import Member, Splitter
 from crawlers.pages.headings import HeadingCell, apply_headings, without_headings
+from crawlers.pages.item_cells import ItemCells
 from crawlers.pages.lists import ListRule, row_of, row_of_page
 from crawlers.pages.markup import PathStep, has_text, kind_of
 from crawlers.pages.neighbours import Neighbours
@@ -57,6 +58,8 @@ class Layout:
     # Of the required parts: those that unmarked rows did without, and those that are marked up as titles.
     optional: tuple[str, ...] = ()
     naming: tuple[str, ...] = ()
+    # For the fields that are lists.
+    items: ItemCells | None = None
 
     def find(self, page: Page) -> list[FoundRow]:
         """Find the rows that are to be published or held."""
@@ -98,6 +101,9 @@ class Layout:
             # Beside a title, the headings above it count as its cells.
             if found.is_sparse and self._has_title(found):
                 found.is_sparse = self._is_sparse(found.spots)
+
+        if self.items:
+            rows = self.items.add_to(page, rows)
 
         strays = self._find_strays(page, rows, heading_starts)
         if strays:
