@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from crawlers.formats import Element, Page
-from crawlers.pages.markup import are_akin, follow, kind_of, own_children, path_to
+from crawlers.pages.cells import holds
+from crawlers.pages.columns import Columns
+from crawlers.pages.markup import are_akin, follow, has_text, kind_of, own_children, path_to
 from crawlers.patterns.marks import Mark
 from crawlers.training.twins import (
     TITLE_TAGS,
@@ -19,6 +21,7 @@ from crawlers.training.twins import (
     is_alike,
     is_telling,
     reads_alike,
+    table_cell_of,
     text_distance,
     way_down,
 )
@@ -76,6 +79,9 @@ def compare_marks(page: Page, one: Mark, other: Mark, known_orders: Sequence[tup
     earlier, later = sorted([one, other], key=lambda mark: mark.start)
     if _reaches_down_to(page, earlier, later):
         return Verdict.SAME
+    in_columns = _compare_in_columns(page, earlier, later)
+    if in_columns:
+        return in_columns
     scope = page.around(earlier.start, max(earlier.end, later.end))
     first, second = _sides(page, scope, earlier, later)
     verdict = _compare_by_tree(page, scope, first, second)
@@ -90,6 +96,34 @@ def _reaches_down_to(page: Page, earlier: Mark, later: Mark) -> bool:
             if any(cell.start <= earlier.start < cell.end for cell in from_above):
                 return True
     return False
+
+
+def _compare_in_columns(page: Page, earlier: Mark, later: Mark) -> Verdict | None:
+    """Compare marks in two lines of a grid that has a record in each column. None if they are in no such grid."""
+    upper = table_cell_of(page, earlier)
+    lower = table_cell_of(page, later)
+    if upper is None or lower is None:
+        # Boxes that are laid out like such a table may as well be cards.
+        return Verdict.UNSURE if _are_in_one_column(page, earlier, later) else None
+    assert upper.parent
+    if upper.parent is lower.parent:
+        return None
+    if upper.column == lower.column:
+        if not _are_in_one_column(page, earlier, later):
+            return None
+        # Two fields may also be cut out of one column of an ordinary table.
+        return Verdict.SAME if _fills_element(page, earlier) or _fills_element(page, later) else Verdict.UNSURE
+    above_later = [cell for cell in own_children(upper.parent) if cell.column == lower.column and has_text(cell)]
+    for cell in above_later:
+        if _are_in_one_column(page, replace(earlier, start=cell.start, end=cell.end), later):
+            # The first column may hold for all the others, as the hours of a timetable do.
+            return Verdict.UNSURE if lower.column == 0 else Verdict.APART
+    return None
+
+
+def _are_in_one_column(page: Page, upper: Mark, lower: Mark) -> bool:
+    found = Columns.around(page, [upper, lower])
+    return found is not None and holds(found[0], upper)
 
 
 def _compare_by_tree(page: Page, scope: Element, first: _Side, second: _Side) -> Verdict | None:

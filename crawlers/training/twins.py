@@ -18,6 +18,8 @@ MOST_SHAPE_DISTANCE = 1.0
 LEAST_SHARED_KINDS = 2
 # If this share of like places have a link or a style around their text, the others hold the same field without it.
 STYLED_SHARE = 0.6
+# Besides the first.
+LEAST_LIKE_COLUMNS = 2
 
 LONGEST_LABEL = 40
 # Places of which this share read alike hold one field, whatever words stand before them.
@@ -53,8 +55,26 @@ def find_twins(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stre
 
 def are_twins(page: Page, one: Mark, other: Mark) -> bool:
     """Tell whether two marks are in like places, as one field is in two records."""
+    if _are_in_like_columns(page, one, other):
+        return True
     scope = page.around(min(one.start, other.start), max(one.end, other.end))
     return any(start <= other.start < end for start, end in find_twins(page, scope, one, other))
+
+
+def _are_in_like_columns(page: Page, one: Mark, other: Mark) -> bool:
+    """Tell whether two marks are in one line of a table whose cells read alike, as if each column were a record."""
+    cell = table_cell_of(page, one)
+    other_cell = table_cell_of(page, other)
+    if not (cell and other_cell and cell.parent and cell.parent is other_cell.parent) or cell is other_cell:
+        return False
+    # The first may be the line's label.
+    cells = [(peer.start, peer.end) for peer in cell.parent.children[1:] if has_text(peer)]
+    alike = sum(reads_alike(page, (cell.start, cell.end), peer) for peer in cells)
+    return len(cells) >= LEAST_LIKE_COLUMNS and alike >= ONE_FIELD_SHARE * len(cells)
+
+
+def table_cell_of(page: Page, mark: Mark) -> Element | None:
+    return next((one for one in page.around(mark.start, mark.end).ancestors() if one.column is not None), None)
 
 
 def way_down(page: Page, scope: Element, mark: Mark) -> list[Element]:

@@ -98,6 +98,12 @@ STRUCTURES = {
     "months in rows of their own": ("<table>@</table>", "<tr><td><b>{month}</b></tr>@", "<tr><td>{title}<td>{hall}"),
     "cells that span rows": ("<table>@</table>", "<tr><td rowspan=#>{date}</td>@", "<td>{time}<td>{title}</tr>"),
 }
+# A record in each column: what stands around the lines, around a line, and around each of its values.
+GRIDS = {
+    "table columns": ("<table>@</table>", "<tr><th>#@", "<td>@"),
+    "table columns without labels": ("<table>@</table>", "<tr>@", "<td>@"),
+}
+STRUCTURES |= GRIDS | {"timetable": ()}
 
 _FIELD = re.compile(r"\{(\w+)\}")
 _OPTIONAL = re.compile(r"\[\[(.*?)\]\]")
@@ -105,6 +111,10 @@ _OPTIONAL = re.compile(r"\[\[(.*?)\]\]")
 
 def build(name):
     """Gives the page as a document, and the marks of each record."""
+    if name == "timetable":
+        return _build_timetable()
+    if name in GRIDS:
+        return _build_grid(*GRIDS[name])
     around, group, row = STRUCTURES[name]
     html = ""
     records = []
@@ -122,7 +132,37 @@ def build(name):
         html += group.format(**shows[0]).replace("#", str(len(shows))).replace("@", rows)
         records += run_records
 
-    source = f"<!doctype html><html lang=en><meta charset=utf-8>{MENU}<h1>On stage</h1>{around.replace('@', html)}"
+    return _with_marks(around.replace("@", html), texts), records
+
+
+def _build_grid(around, line, cell):
+    html = ""
+    records = [[] for _ in SHOWS]
+    texts = []
+    for field, label in ("title", "Show"), ("date", "When"), ("time", "Doors"), ("hall", "Where"):
+        html += line.replace("#", label).replace("@", "".join(cell.replace("@", show[field]) for show in SHOWS))
+        texts += [(field, show[field], [record]) for show, record in zip(SHOWS, records, strict=True)]
+    return _with_marks(around.replace("@", html), texts), records
+
+
+def _build_timetable():
+    """Three days side by side, and three hours below each other."""
+    records = [[] for _ in SHOWS]
+    days = ["Monday 1 March", "Tuesday 2 March", "Wednesday 3 March"]
+    html = "<tr><th>" + "".join(f"<th>{day}" for day in days)
+    texts = [("date", day, records[column::3]) for column, day in enumerate(days)]
+    for first, hour in (0, "17:00"), (3, "19:00"), (6, "21:00"):
+        html += f"<tr><th>{hour}"
+        texts.append(("time", hour, records[first : first + 3]))
+        for number in range(first, first + 3):
+            html += f"<td>{SHOWS[number]['title']}"
+            texts.append(("title", SHOWS[number]["title"], [records[number]]))
+    return _with_marks(f"<table>{html}</table>", texts), records
+
+
+def _with_marks(html, texts):
+    """Reads the page, and gives each of the texts to its records as a mark."""
+    source = f"<!doctype html><html lang=en><meta charset=utf-8>{MENU}<h1>On stage</h1>{html}"
     document = crawlers.read(source.encode(), url=URL)
     end = 0
     for field, text, holders in texts:
@@ -130,4 +170,4 @@ def build(name):
         end = start + len(text)
         for record in holders:
             record.append(Mark(field, PAGE, start, end))
-    return document, records
+    return document
