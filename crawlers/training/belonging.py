@@ -128,7 +128,10 @@ def _best_of(evidence: Evidence, records: list[TrainingExample]) -> list[Trainin
 
 def is_shown_in(record: TrainingExample, place: Place | None, guesses: Sequence[Mark]) -> bool:
     """Tell whether a row on the screen has a record's last mark, within itself or as a heading."""
-    return record.is_about(record.marked_on, place) or record.marks[-1] in guesses
+    if record.is_about(record.marked_on, place):
+        return True
+    guessed = {guess.field for guess in guesses}
+    return record.marks[-1] in guesses and all(mark in guesses for mark in record.marks if mark.field in guessed)
 
 
 def name_of(record: TrainingExample) -> int:
@@ -164,10 +167,12 @@ def fields_of_headings(evidence: Evidence) -> set[str]:
 
 
 def _is_borne_out(evidence: Evidence, guesses: list[Mark], models: list[Mark]) -> bool:
-    if evidence.compare_with(guesses[-1]) is Verdict.APART:
+    verdict = evidence.compare_with(guesses[-1])
+    if verdict is Verdict.APART or (verdict is Verdict.UNSURE and not evidence.was_guessed):
         return False
-    if not models:
-        # The field was marked on another copy of the page.
+    # A heading alone would be learned as a row. And the field may have been marked on another copy of the page.
+    is_heading = evidence.was_guessed and not evidence.is_within_row
+    if is_heading or not models:
         return True
     return any(model == guess or are_twins(evidence.page, model, guess) for model, guess in product(models, guesses))
 
@@ -206,8 +211,8 @@ def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[
     if not is_twin:
         return Verdict.SAME
     # The row may be a box of several records.
-    if others and _by_markup(evidence, others) is Verdict.SAME:
-        return Verdict.SAME
+    if others:
+        return _by_markup(evidence, others)
     return Verdict.UNSURE
 
 

@@ -19,6 +19,7 @@ from crawlers.training.twins import (
     Stretch,
     find_twins,
     is_alike,
+    is_line_one_field,
     is_telling,
     reads_alike,
     table_cell_of,
@@ -107,7 +108,10 @@ def _compare_in_columns(page: Page, earlier: Mark, later: Mark) -> Verdict | Non
         return Verdict.UNSURE if _are_in_one_column(page, earlier, later) else None
     assert upper.parent
     if upper.parent is lower.parent:
-        return None
+        is_label = upper.column == 0
+        if upper is lower or is_label or not (is_line_one_field(page, upper) and is_line_one_field(page, lower)):
+            return None
+        return Verdict.UNSURE
     if upper.column == lower.column:
         if not _are_in_one_column(page, earlier, later):
             return None

@@ -55,22 +55,30 @@ def find_twins(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stre
 
 def are_twins(page: Page, one: Mark, other: Mark) -> bool:
     """Tell whether two marks are in like places, as one field is in two records."""
-    if _are_in_like_columns(page, one, other):
-        return True
+    cell = table_cell_of(page, one)
+    other_cell = table_cell_of(page, other)
+    if cell and other_cell and cell is not other_cell and is_line_one_field(page, cell):
+        return cell.parent is other_cell.parent
     scope = page.around(min(one.start, other.start), max(one.end, other.end))
     return any(start <= other.start < end for start, end in find_twins(page, scope, one, other))
 
 
-def _are_in_like_columns(page: Page, one: Mark, other: Mark) -> bool:
-    """Tell whether two marks are in one line of a table whose cells read alike, as if each column were a record."""
-    cell = table_cell_of(page, one)
-    other_cell = table_cell_of(page, other)
-    if not (cell and other_cell and cell.parent and cell.parent is other_cell.parent) or cell is other_cell:
-        return False
-    # The first may be the line's label.
-    cells = [(peer.start, peer.end) for peer in cell.parent.children[1:] if has_text(peer)]
-    alike = sum(reads_alike(page, (cell.start, cell.end), peer) for peer in cells)
-    return len(cells) >= LEAST_LIKE_COLUMNS and alike >= ONE_FIELD_SHARE * len(cells)
+def is_line_one_field(page: Page, cell: Element) -> bool:
+    """Tell whether cells read alike along this one's line and not down its column, as if that were a record."""
+    line = cell.parent
+    assert line
+    assert line.parent
+    # The first cell may be the line's label, and the first line may be the columns' heads.
+    along = [peer for peer in line.children[1:] if has_text(peer)]
+    lines = line.parent.children[1 : COMPARED_NEIGHBOURS + 1]
+    down = [peer for other in lines for peer in other.children if peer.column == cell.column and has_text(peer)]
+    is_wide = len(along) >= LEAST_LIKE_COLUMNS
+    return is_wide and _most_read_like(page, cell, along) and not _most_read_like(page, cell, down)
+
+
+def _most_read_like(page: Page, model: Element, cells: list[Element]) -> bool:
+    alike = sum(reads_alike(page, (model.start, model.end), (cell.start, cell.end)) for cell in cells)
+    return alike >= ONE_FIELD_SHARE * len(cells)
 
 
 def table_cell_of(page: Page, mark: Mark) -> Element | None:

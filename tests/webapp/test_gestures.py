@@ -12,6 +12,8 @@ pytestmark = pytest.mark.django_db
 
 # Nothing in the markup says whether its second table row is a record.
 NEEDS_A_QUESTION = "two table rows of words"
+# The most questions, for those structures that need any. A table's lines are rows until two of them are marked.
+QUESTIONS = {NEEDS_A_QUESTION: 2, "table columns without labels": 2}
 
 
 def person_at(structure, rows, **options):
@@ -52,7 +54,7 @@ def test_any_order_gives_the_result_of_the_same_marks_at_once(structure, turn):
         assert marks in stored
     as_begun = sorted(person.records, key=stored.index)
     assert outcome.result == at_once(person.training_set.document, as_begun, person.types)
-    assert outcome.asked <= (2 if structure == NEEDS_A_QUESTION else 0)
+    assert outcome.asked <= QUESTIONS.get(structure, 0)
 
 
 def test_a_new_field_in_what_looks_like_another_row_takes_none_of_its_wrong_guesses():
