@@ -13,13 +13,14 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page, Row, UnreadableDocument
-from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, RowMarkup, attribute_part, split_part
+from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, attribute_part, split_part
 from crawlers.formats.html.parsing import BLOCKS, parse_page
 from crawlers.formats.html.scripted_links import scripted_address
 from crawlers.formats.links import resolve_url, resolve_web_url
 from crawlers.formats.masked import unmask_link
 from crawlers.formats.text import plain_line
 from crawlers.viewing.addresses import background_address, image_address, image_addresses
+from crawlers.visible.descriptions import descriptions_by_part, with_looks
 from crawlers.visible.text import visible_text_of
 
 # By part.
@@ -340,7 +341,7 @@ def with_attribute_values(row: Row) -> Row:
         return row
     values: Values = {}
     count = 0
-    descriptions = _descriptions_by_part(row, row.markup)
+    descriptions = descriptions_by_part(row, row.markup)
     for part, text in row.parts.items():
         found = _values_in_html(descriptions.get(part, ""), row.markup.base, part, text)
         linked = {value.address for element in found for value in element}
@@ -348,15 +349,7 @@ def with_attribute_values(row: Row) -> Row:
         for element in [*found, *(link for link in written if link[0].address not in linked)]:
             values |= {attribute_part(count, value.attribute): value for value in element}
             count += 1
-    return replace(row, attributes=dict(islice(values.items(), MOST_IN_A_FEED_ROW)), markup=None)
-
-
-def _descriptions_by_part(row: Row, markup: RowMarkup) -> dict[str, str]:
-    """The last description is the content, if there is one. One that has only pictures goes with the first part."""
-    parts = [part for part in ("summary", "content") if part in row.parts] or list(row.parts)[:1]
-    if len(parts) > 1:
-        return {parts[0]: "".join(markup.descriptions[:-1]), parts[1]: "".join(markup.descriptions[-1:])}
-    return dict.fromkeys(parts, "".join(dict.fromkeys(markup.descriptions)))
+    return replace(with_looks(row), attributes=dict(islice(values.items(), MOST_IN_A_FEED_ROW)), markup=None)
 
 
 def _values_in_html(html: str, base: str, part: str, text: str) -> list[list[AttributeValue]]:

@@ -19,6 +19,7 @@ from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status
 from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
 from crawlers.pages.rows import FoundRow, as_rows
+from crawlers.patterns.as_seen import cut_as_seen
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.list_cutting import ListCutter, with_parts_split
@@ -33,6 +34,7 @@ from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS
 from crawlers.values.stated import MomentReader
+from crawlers.visible.descriptions import visible_row, with_looks
 
 # Format 1 kept the weights of the graph in a table beside it.
 FORMAT = 2
@@ -60,6 +62,10 @@ class Extractor:
     has_finished_rows: bool = False
     # Whether a page's rows, though the marks alone find them, take a status and offsets from its schema.org records.
     takes_status_and_offsets: bool = False
+    # Whether a feed's descriptions give their fields as they are seen, and whether they are cut so too. They are not if
+    # a field is for hidden or struck text.
+    takes_looks: bool = False
+    cuts_as_seen: bool = False
     # The fields that are lists, also those of the records' own pages.
     many: tuple[str, ...] = ()
     # The fields that are links, pictures and attributes, and where a page's rows have those.
@@ -104,6 +110,8 @@ class Extractor:
         if self.layout is None or document.page is None:
             if self.attributes:
                 document = replace(document, rows=[with_attribute_values(row) for row in document.rows])
+            elif self.takes_looks:
+                document = replace(document, rows=[with_looks(row) for row in document.rows])
             return replace(document, page=None)
         found, left_out = self.layout.survey(document.page)
         if self.has_finished_rows:
@@ -217,6 +225,8 @@ class Extractor:
         return self.types | self.detail.types
 
     def is_marked(self, row: Row) -> bool:
+        if self.cuts_as_seen:
+            row = visible_row(row)
         return fingerprint(row, self.patterns.parts) in self.patterns.pinned
 
     def resumed(self, timezone: str, settled: dict[str, dict[str, str]]) -> Self:
@@ -320,7 +330,7 @@ class Extractor:
 
     def _cut_rows(self, rows: list[Row]) -> dict[int, Cut]:
         """A row that is a record by itself, and in which the marks find nothing, is published without their fields."""
-        cuts = self.cutter.cut(rows)
+        cuts = cut_as_seen(self.cutter, rows) if self.cuts_as_seen else self.cutter.cut(rows)
         if self.patterns.fields and not self.has_finished_rows:
             return cuts
         finished = {}
@@ -420,6 +430,8 @@ class Extractor:
             "own_fields": self.own_fields,
             "has_finished_rows": self.has_finished_rows,
             "takes_status_and_offsets": self.takes_status_and_offsets,
+            "takes_looks": self.takes_looks,
+            "cuts_as_seen": self.cuts_as_seen,
             "many": self.many,
             "rules": rules_to_data(self.rules),
             "rule_types": self.rule_types,
@@ -444,6 +456,8 @@ class Extractor:
             own_fields=tuple(data.get("own_fields", ())),
             has_finished_rows=data.get("has_finished_rows", False),
             takes_status_and_offsets=data.get("takes_status_and_offsets", False),
+            takes_looks=data.get("takes_looks", False),
+            cuts_as_seen=data.get("cuts_as_seen", False),
             many=tuple(data.get("many", ())),
             rules=parse_rules(data.get("rules")),
             rule_types=data.get("rule_types", {}),

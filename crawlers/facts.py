@@ -13,6 +13,7 @@ from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
 from crawlers.patterns.tokens import is_word, splits_token, tokenise
 from crawlers.results import Record
+from crawlers.visible.descriptions import visible_row
 
 COMPARED_LENGTH = 1500
 
@@ -110,7 +111,7 @@ def whole_text(row: Row) -> Haystack:
     """Return all that a row says. The cells of a page's row only repeat its text."""
     if row.place:
         return Haystack(row.parts[WHOLE])
-    return Haystack("\n".join(row.parts.values()))
+    return Haystack("\n".join(visible_row(row).parts.values()))
 
 
 def _letters_of(text: str) -> str:

@@ -18,6 +18,7 @@ from crawlers.formats.attributes import WORDS
 from crawlers.formats.parts import FIELD_TYPES
 from crawlers.pages.learning import PageExample
 from crawlers.pages.rows import as_row
+from crawlers.patterns.as_seen import visible_examples
 from crawlers.patterns.list_learning import learn_list_patterns
 from crawlers.patterns.marks import (
     MAX_FIELDS,
@@ -33,6 +34,7 @@ from crawlers.rules import Rule, check_rules, parse_rules
 from crawlers.rules.kinds import fields_set
 from crawlers.values import TYPES, parse_column
 from crawlers.values.locales import load_time_zone
+from crawlers.visible.descriptions import DESCRIPTIONS, visible_row, with_looks
 
 UNMARKED_FIELDS = {"title": "text", "summary": "text", "published": "datetime"}
 
@@ -113,8 +115,13 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
         check_type(name, type)
     _check_written_links(examples, options.link_fields)
     text_types = {name: type for name, type in options.types.items() if type != "link"}
+    rows = document.rows
+    is_on_descriptions = any(mark.part in DESCRIPTIONS for example in examples for mark in example.marks)
+    seen = visible_examples(examples) if is_on_descriptions else None
+    if seen:
+        rows = [visible_row(with_looks(row)) for row in rows]
     patterns = learn_list_patterns(
-        document.rows, examples, text_types, options.language or document.language, options.many
+        rows, seen or examples, text_types, options.language or document.language, options.many
     )
     fields = {
         slot.field: options.types.get(slot.field, "text")
@@ -122,7 +129,15 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
         if not model.takes_entries
     }
     types = fields or dict(document.fields or UNMARKED_FIELDS)
-    return Extractor(patterns, types, options.language, options.timezone, many=options.many)
+    return Extractor(
+        patterns,
+        types,
+        options.language,
+        options.timezone,
+        many=options.many,
+        takes_looks=is_on_descriptions,
+        cuts_as_seen=bool(seen),
+    )
 
 
 def _with_attribute_fields(extractor: Extractor, attributes: AttributeFields, options: Options) -> Extractor:

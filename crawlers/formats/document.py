@@ -12,6 +12,14 @@ from crawlers.formats.page import Page
 WHOLE = "text"
 
 
+class Change(NamedTuple):
+    """A stretch of flattened text that is seen otherwise."""
+
+    start: int
+    end: int
+    text: str = ""
+
+
 class StatedMoment(NamedTuple):
     """A date or a time that a page gives for machines, as written, and the stretch of a part that it is given for."""
 
@@ -45,6 +53,8 @@ class Row:
     moments: dict[str, tuple[StatedMoment, ...]] = field(default_factory=dict)
     # Its categories that have a comma in them, which is also what those are joined by.
     unbroken: tuple[str, ...] = field(default=(), compare=False)
+    # By part, for a feed's row: where a reader sees its HTML otherwise than it is flattened.
+    changes: dict[str, tuple[Change, ...]] = field(default_factory=dict)
     # By part, as in `#12 href`: its links, pictures and attributes. A feed's row has `markup` until they are asked for.
     attributes: dict[str, AttributeValue] = field(default_factory=dict)
     markup: RowMarkup | None = field(default=None, compare=False, repr=False)

@@ -55,7 +55,7 @@ class FoundRow:
 
     def text_at(self, page: Page, spot: Spot) -> VisibleText:
         if self.is_flattened:
-            return VisibleText(page, spot.start, spot.end)
+            return VisibleText(page.text, spot.start, spot.end)
         return visible_text(page, spot.start, spot.end)
 
     def in_cell(self, page: Page, part: str, mark: Mark) -> Mark:

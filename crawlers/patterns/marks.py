@@ -10,6 +10,7 @@ from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue, is_attribute
 from crawlers.list_fields import join_items
 from crawlers.patterns.dafsa import Slot
+from crawlers.visible.descriptions import visible_parts
 
 MAX_FIELDS = 50
 MAX_MARKS = 100
@@ -37,6 +38,13 @@ class Mark:
         if self.part in row.attributes:
             return row.attributes[self.part].text
         return row.parts[self.part][self.start : self.end]
+
+    def visible_text(self, row: Row) -> str:
+        """Give its text as it is seen. One that is wholly hidden or struck is wanted so."""
+        if self.part not in row.changes:
+            return self.text(row)
+        seen = visible_parts(row)[self.part]
+        return seen.text[slice(*seen.from_page(self.start, self.end))] or self.text(row)
 
     @property
     def is_on_attribute(self) -> bool:
@@ -99,7 +107,7 @@ def texts_by_field(row: Row, marks: Iterable[Mark], many: Collection[str] = ()) 
     """Each field's text. In the order given, pieces are joined by a space, and the items of a list get a line each."""
     marked: dict[str, list[str]] = {}
     for mark in marks:
-        marked.setdefault(mark.field, []).append(mark.text(row))
+        marked.setdefault(mark.field, []).append(mark.visible_text(row))
     return {field: join_items(texts) if field in many else " ".join(texts) for field, texts in marked.items()}
 
 

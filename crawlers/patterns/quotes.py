@@ -17,6 +17,7 @@ from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue
 from crawlers.formats.links import resolve_url
 from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.tokens import splits_token
+from crawlers.visible.descriptions import visible_parts, with_looks
 from crawlers.visible.text import is_unseen, searchable_text
 
 # A short quote can stand thousands of times on a page. These two bound the combinations that are tried.
@@ -110,7 +111,7 @@ def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list
     """Among rows that fit equally well, one that no earlier example took goes first."""
     quotes = [replace(wanted, base=document.url) for wanted in _parse_marks(example)]
     number = example.get("row")
-    rows = _candidate_rows(document, number)
+    rows = [with_looks(row) for row in _candidate_rows(document, number)]
     if any(wanted.attribute for wanted in quotes):
         rows = [with_attribute_values(row) for row in rows]
     if not quotes:
@@ -362,19 +363,22 @@ def on_link(row: Row, mark: Mark) -> Mark:
 
 def _find_in_text(row: Row, wanted: _Quote) -> list[_Occurrence]:
     found = _find_in_parts(row, wanted)
-    if wanted.page is None:
+    parts = visible_parts(row)
+    if wanted.page and searchable_text(wanted.page).changes:
+        parts = {PAGE: searchable_text(wanted.page)}
+    if not parts:
         return found
-    visible = searchable_text(wanted.page)
-    if not visible.changes:
-        return found
-    as_seen = Row({PAGE: visible.text})
+    as_seen = Row(row.parts | {part: visible.text for part, visible in parts.items()})
     seen = _find_in_parts(as_seen, wanted)
     if not (found or seen):
         for sign in ".,:":
             seen += _find_in_parts(as_seen, replace(wanted, text=_FRACTION_MARK.sub(sign, wanted.text)))
     for occurrence in seen:
-        start, end = visible.to_page(occurrence.mark.start, occurrence.mark.end)
-        found.append(_Occurrence(Mark(wanted.field, PAGE, start, end), occurrence.rank, start))
+        mark = occurrence.mark
+        if mark.part in parts:
+            start, end = parts[mark.part].to_page(mark.start, mark.end)
+            position = occurrence.position - mark.start + start
+            found.append(_Occurrence(replace(mark, start=start, end=end), occurrence.rank, position))
     best: dict[Mark, _Occurrence] = {}
     for occurrence in sorted(found, key=lambda occurrence: (occurrence.rank, occurrence.position)):
         best.setdefault(occurrence.mark, occurrence)

@@ -11,7 +11,7 @@ from typing import Any
 
 from crawlers.formats import Document, Row
 from crawlers.formats.attributes import AttributeValue
-from crawlers.formats.document import StatedMoment
+from crawlers.formats.document import Change, StatedMoment
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Mark
 from crawlers.rules import parse_rules, rules_to_data
@@ -115,6 +115,7 @@ def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
         "offsets": row.offsets,
         "unbroken": list(row.unbroken),
         "moments": to_data(row.moments),
+        "changes": to_data(row.changes),
         "attributes": [[part, _value_to_data(value)] for part, value in row.attributes.items()],
         "previous_date": row.previous_date,
     }
@@ -145,6 +146,7 @@ def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -
         headings=tuple(data.get("headings", ())),
         unbroken=tuple(data.get("unbroken", ())),
         offsets=dict(data.get("offsets", {})),
+        changes={part: tuple(map(Change._make, found)) for part, found in data.get("changes", {}).items()},
         moments={part: tuple(map(StatedMoment._make, found)) for part, found in data.get("moments", {}).items()},
         attributes={part: from_data(AttributeValue, value) for part, value in data.get("attributes", ())},
     )

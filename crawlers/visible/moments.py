@@ -39,7 +39,9 @@ class _StatedMoments:
         self.starts = [element.start for element, _ in self.found]
 
 
-def stated_moments(page: Page, row: Element, cells: Mapping[str, VisibleText]) -> dict[str, tuple[StatedMoment, ...]]:
+def stated_moments(
+    page: Page, row: Element | None, cells: Mapping[str, VisibleText]
+) -> dict[str, tuple[StatedMoment, ...]]:
     """Give by part the moments that are stated for the words of a row's cells, with their places in those."""
     if not page.derive(_StatedMoments).found:
         return {}
@@ -47,13 +49,13 @@ def stated_moments(page: Page, row: Element, cells: Mapping[str, VisibleText]) -
     return {part: moments for part, moments in by_part.items() if moments}
 
 
-def _moments_in(page: Page, row: Element, cell: VisibleText) -> tuple[StatedMoment, ...]:
+def _moments_in(page: Page, row: Element | None, cell: VisibleText) -> tuple[StatedMoment, ...]:
     moments = page.derive(_StatedMoments)
     first = bisect_left(moments.starts, cell.start - LONGEST_WORDING)
     found = []
     for element, value in moments.found[first : bisect_right(moments.starts, cell.end)]:
         # On a whole row, `data-date` may be any of its dates.
-        is_whole_row = element.start <= row.start and row.end <= element.end and element.tag != "time"
+        is_whole_row = row and element.start <= row.start and row.end <= element.end and element.tag != "time"
         if element.end <= cell.start or cell.end <= element.start or is_whole_row:
             continue
         start, end = cell.from_page(max(element.start, cell.start), min(element.end, cell.end))

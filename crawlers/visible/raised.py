@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from itertools import islice
-from typing import NamedTuple
 
 from crawlers.formats import Element, Page
+from crawlers.formats.document import Change
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.values.locales import locale_of, usual_decimal_mark
 
@@ -35,14 +35,6 @@ _CLOCK_AFTER = re.compile(r"[\d\s–-]*(?:uhr|uur|h|hrs?|hod|óra|[ap]\.?m)\b", 
 _CLOCK_NAME = re.compile(r"time|hour|zeit|tijd|heure|hora|godzin")
 # In these, a raised "a" ends an ordinal.
 _ROMANCE = ("es", "pt", "it", "gl", "ca")
-
-
-class Change(NamedTuple):
-    """A stretch of the page's text that is seen otherwise."""
-
-    start: int
-    end: int
-    text: str = ""
 
 
 class _Notes:

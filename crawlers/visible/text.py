@@ -7,10 +7,11 @@ from itertools import islice
 from typing import Protocol, TypeVar
 
 from crawlers.formats import Element, Page
+from crawlers.formats.document import Change
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.formats.masked import MASK_ATTRIBUTE, unmask
-from crawlers.visible.raised import Change, read_raised
+from crawlers.visible.raised import read_raised
 from crawlers.visible.struck import LONGEST_VALUE, is_replaced
 
 Place = tuple[int, int]
@@ -32,12 +33,12 @@ _AnyStretch = TypeVar("_AnyStretch", bound=Stretch)
 
 
 class VisibleText:
-    """A stretch of a page's text with some changes made to it."""
+    """A stretch of flattened text with some changes made to it."""
 
-    def __init__(self, page: Page, start: int, end: int, changes: Iterable[Change] = ()) -> None:
+    def __init__(self, flattened: str, start: int, end: int, changes: Iterable[Change] = ()) -> None:
         self.start = start
         self.end = end
-        self.changes = _without_double_spaces(page.text, start, end, changes)
+        self.changes = _without_double_spaces(flattened, start, end, changes)
         # Where each change begins and ends in the visible text.
         self._starts: list[int] = []
         self._ends: list[int] = []
@@ -45,12 +46,12 @@ class VisibleText:
         length = 0
         position = start
         for change in self.changes:
-            pieces += [page.text[position : change.start], change.text]
+            pieces += [flattened[position : change.start], change.text]
             self._starts.append(length + change.start - position)
             length = self._starts[-1] + len(change.text)
             self._ends.append(length)
             position = change.end
-        self.text = "".join([*pieces, page.text[position:end]])
+        self.text = "".join([*pieces, flattened[position:end]])
 
     def to_page(self, start: int, end: int) -> Place:
         """Give where a stretch of this text stands in the page's. What has replaced a text stands for all of it."""
@@ -91,13 +92,13 @@ def visible_text(page: Page, start: int, end: int, cells: Sequence[Stretch] = ()
     """
     elements = appearance_of(page).starting_in(start, end)
     if not elements:
-        return VisibleText(page, start, end)
+        return VisibleText(page.text, start, end)
     changes = _changes(page, start, end, _apart_from(elements, cells))
     if cells:
         changes = _apart_from(changes, cells)
         for cell in cells:
             changes += _changes(page, cell.start, cell.end, appearance_of(page).starting_in(cell.start, cell.end))
-    return VisibleText(page, start, end, changes)
+    return VisibleText(page.text, start, end, changes)
 
 
 def visible_text_of(page: Page, stretch: Stretch) -> str:
@@ -112,7 +113,7 @@ class _WholePage(VisibleText):
             inside = appearance_of(page).starting_in(block.start, block.end)
             own = [element for element in inside if _is_within_line(page, element) and _block_around(element) is block]
             changes += _changes(page, block.start, block.end, own)
-        super().__init__(page, 0, len(page.text), changes)
+        super().__init__(page.text, 0, len(page.text), changes)
 
 
 def searchable_text(page: Page) -> VisibleText:
@@ -175,8 +176,8 @@ def _changes(page: Page, start: int, end: int, elements: Sequence[Element]) -> l
 
 def _replaced(page: Page, start: int, end: int, struck: list[Change], others: list[Change]) -> list[Change]:
     """Choose the struck stretches that something has replaced."""
-    current = VisibleText(page, start, end, [*struck, *others])
-    with_struck = VisibleText(page, start, end, others)
+    current = VisibleText(page.text, start, end, [*struck, *others])
+    with_struck = VisibleText(page.text, start, end, others)
     language = page.root.get("lang") or None
     replaced = []
     for change in struck:

@@ -105,7 +105,7 @@ class Recutter:
         row = _overlapping(page.rows, known.place)
         if row and owners.setdefault(row.place, stored.pk) == stored.pk:
             return row
-        if row or _overlapping(page.rows_with_dismissed, known.place):
+        if row or _overlapping(page.rows_with_dismissed, known.place) or _overlapping(page.copies, known.place):
             return None
         return known
 
@@ -125,7 +125,9 @@ class _CutPage:
     def __init__(self, document: Document, extractor: Extractor) -> None:
         self._document = document
         self._extractor = extractor
-        self.rows = extractor.in_rows(document).rows
+        in_rows = extractor.in_rows(document)
+        self.rows = in_rows.rows
+        self.copies = [Row({}, place=left_out.place) for left_out in in_rows.left_out if left_out.cause == "copy"]
 
     @cached_property
     def described(self) -> dict[str, Row]:
