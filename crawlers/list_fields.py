@@ -16,6 +16,15 @@ def split_items(text: str) -> list[str]:
     return [line for line in text.split("\n") if line]
 
 
+def pair_items(text: str, forms: str | None) -> list[tuple[str, str | None]]:
+    """Give each item of a list with its normal form, if the list has those."""
+    items = split_items(text)
+    found = split_items(forms or "")
+    if len(found) != len(items):
+        return [(item, None) for item in items]
+    return list(zip(items, found, strict=True))
+
+
 def with_real_lists(values: Mapping[str, str], many: Collection[str]) -> dict[str, str | list[str]]:
     """Give normal forms as other programs get them. `many` names the fields that are lists."""
     return {name: split_items(value) if name in many else value for name, value in values.items()}

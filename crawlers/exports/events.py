@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_names import words_of
+from crawlers.list_fields import split_items
 from crawlers.values.locales import load_time_zone
 
 DAY = timedelta(days=1)
@@ -46,6 +47,33 @@ class _DayAndTime:
         if self.clock:
             return _DayAndTime(self.day or other.day, self.clock, self.shift)
         return _DayAndTime(self.day or other.day, other.clock, other.shift)
+
+
+def spans_of(record: ExportedRecord) -> list[EventSpan]:
+    """Return each time that a record's event takes place, the earliest first. It takes a list to have several."""
+    starts, ends = _timing_fields(record.types)
+    lists = [name for name in (*starts, *ends) if name in record.many and name in record.values]
+    if not lists:
+        return list(filter(None, [span_of(record)]))
+    days = [name for name in lists if record.types[name] in DATED_TYPES]
+    count = len(split_items(record.values[(days or lists)[0]]))
+    if count == 1:
+        count = len(split_items(record.values[lists[-1]]))
+    spans = dict.fromkeys(filter(None, (span_of(_occurrence(record, lists, number, count)) for number in range(count))))
+    return sorted(spans, key=lambda span: span.start.isoformat())
+
+
+def _occurrence(record: ExportedRecord, lists: list[str], number: int, count: int) -> ExportedRecord:
+    """Keep one item of each list. One of another length does not say which of its items goes with this date."""
+    text = dict(record.text)
+    values = dict(record.values)
+    for name in lists:
+        items = split_items(values.pop(name))
+        written = split_items(text.pop(name, ""))
+        if len(items) in (1, count) and len(written) == len(items):
+            values[name] = items[number % len(items)]
+            text[name] = written[number % len(items)]
+    return replace(record, text=text, values=values)
 
 
 def span_of(record: ExportedRecord) -> EventSpan | None:
@@ -109,7 +137,7 @@ def _days_and_times(record: ExportedRecord, name: str) -> list[_DayAndTime]:
     """Return a field's one value, or the two ends of its range."""
     if name not in record.values:
         return [_DayAndTime()]
-    parts = record.values[name].split("/")
+    parts = record.values[name].partition("\n")[0].split("/")
     if record.types[name] != "time":
         return [_parse_day_and_time(part) for part in parts]
     shift = timedelta()

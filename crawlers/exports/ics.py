@@ -5,8 +5,16 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from urllib.parse import quote
 
-from crawlers.exports.events import EventSpan, span_of
-from crawlers.exports.records import Export, ExportedRecord, description_of, place_of, timestamp, title_of
+from crawlers.exports.events import EventSpan, spans_of
+from crawlers.exports.records import (
+    Export,
+    ExportedRecord,
+    categories_of,
+    description_of,
+    place_of,
+    timestamp,
+    title_of,
+)
 from crawlers.exports.status import status_of
 
 LINE_BYTES = 75
@@ -23,13 +31,13 @@ def write_ics(export: Export) -> Iterator[bytes]:
         lines.append(f"X-FIELDMARK-CURSOR:{export.cursor}")
     yield b"".join(map(_folded, lines))
     for record in export.records:
-        span = span_of(record)
-        if span:
-            yield b"".join(map(_folded, _event(record, span)))
+        spans = spans_of(record)
+        if spans:
+            yield b"".join(map(_folded, _event(record, *spans)))
     yield _folded("END:VCALENDAR")
 
 
-def _event(record: ExportedRecord, span: EventSpan) -> Iterator[str]:
+def _event(record: ExportedRecord, span: EventSpan, *later: EventSpan) -> Iterator[str]:
     yield "BEGIN:VEVENT"
     yield f"UID:{record.id}@fieldmark"
     # In a calendar without a METHOD, DTSTAMP is when the event was last revised.
@@ -38,14 +46,19 @@ def _event(record: ExportedRecord, span: EventSpan) -> Iterator[str]:
     yield _when("DTSTART", span.start)
     if span.end:
         yield _when("DTEND", span.end)
+    if later:
+        # Some calendars show only the dates that are listed here, so the first is among them.
+        yield from (_when("RDATE", one.start) for one in (span, *later) if type(one.start) is type(span.start))
     yield f"STATUS:{status_of(record, span)}"
     texts = {
         "SUMMARY": title_of(record),
         "LOCATION": place_of(record),
         "DESCRIPTION": "\n".join(description_of(record)),
-        "CATEGORIES": record.crawler,
     }
     yield from (f"{name}:{_text(text)}" for name, text in texts.items() if text)
+    categories = dict.fromkeys(filter(None, [record.crawler, *(text for _, text in categories_of(record))]))
+    if categories:
+        yield "CATEGORIES:" + ",".join(map(_text, categories))
     if record.web_link:
         yield "URL:" + quote(record.web_link, safe="%:/?#[]@!$&'()*+,;=", errors="replace")
     yield "END:VEVENT"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from crawlers.exports.records import Export, ExportedRecord, timestamp
+from crawlers.list_fields import with_real_lists
 
 
 def write_json(export: Export) -> Iterator[bytes]:
@@ -30,7 +31,7 @@ def record_as_data(record: ExportedRecord) -> dict[str, Any]:
         "last_seen": timestamp(record.last_seen),
         "updated": timestamp(record.updated),
         "text": {name: text for name, _, text, _ in fields},
-        "values": {name: value for name, _, _, value in fields if value is not None},
+        "values": with_real_lists({name: value for name, _, _, value in fields if value is not None}, record.many),
     }
 
 

@@ -1,13 +1,14 @@
 """The records that a writer is given, and which of their fields serve as a title and a place."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from crawlers.digests import content_key, digest
 from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Document
+from crawlers.list_fields import pair_items, split_items
 from crawlers.results import Record
 
 
@@ -34,6 +35,8 @@ class ExportedRecord:
     crawler: str | None = None
     # For a record that is gone: when a run found that, if it is known.
     left_at: datetime | None = None
+    # The fields that are lists. Their text and their normal forms have one item a line.
+    many: Collection[str] = ()
 
     @property
     def web_link(self) -> str | None:
@@ -52,6 +55,21 @@ class ExportedRecord:
                 yield name, type, text, text
             else:
                 yield name, type, text, self.values.get(name)
+
+    def items(self) -> Iterable[tuple[str, str, str, str | None]]:
+        """Yield what `fields` does, but a list once for each of its items."""
+        for name, type, text, value in self.fields():
+            if name not in self.many:
+                yield name, type, text, value
+                continue
+            for item, form in pair_items(text, value):
+                yield name, type, item, form
+
+    def in_one_line(self, name: str, text: str) -> str:
+        """Write a list with commas between its items. Any other field stays as it is."""
+        if name in self.many:
+            return ", ".join(split_items(text))
+        return text
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +113,18 @@ def export_of(
         key = row.guid or content_key(row)
         seen[key] += 1
         id = digest(f"{seen[key]} {key}")[:24]
+        times = (moment, moment, moment)
         return ExportedRecord(
-            id, record.link, record.image, "listed", moment, moment, moment, record.text, record.forms, types, timezone
+            id,
+            record.link,
+            record.image,
+            "listed",
+            *times,
+            record.text,
+            record.forms,
+            types,
+            timezone,
+            many=record.many,
         )
 
     return Export(name, document.url, document.fetched_at, map(exported, records), list(types))
@@ -109,7 +137,10 @@ def timestamp(moment: datetime) -> str:
 def title_of(record: ExportedRecord) -> str:
     """Return the field that is named as a title, or else the first text that the record has."""
     texts = _plain_texts(record)
-    choices = (*map(texts.get, TITLES), *texts.values(), *record.text.values(), record.link)
+    # A list of genres makes a poor title.
+    single = [text for name, type, text, _ in record.fields() if type == "text" and name not in record.many]
+    others = [record.in_one_line(name, text) for name, text in record.text.items()]
+    choices = (*map(texts.get, TITLES), *single, *texts.values(), *others, record.link)
     return next(filter(None, choices), "Untitled")
 
 
@@ -122,11 +153,18 @@ def description_of(record: ExportedRecord) -> list[str]:
     """Write a line for each field. A link is given by its address, since its words lead nowhere."""
     lines = []
     for name, type, text, value in record.fields():
-        lines.append(f"{name}: {value if value and type == 'link' else text}")
+        lines.append(f"{name}: {record.in_one_line(name, value if value and type == 'link' else text)}")
     if record.crawler:
         lines.append(f"crawler: {record.crawler}")
     return lines
 
 
+def categories_of(record: ExportedRecord) -> list[tuple[str, str]]:
+    """Give each item of the record's lists of text, after the name of its list."""
+    if not record.many:
+        return []
+    return [(name, text) for name, type, text, _ in record.items() if name in record.many and type == "text"]
+
+
 def _plain_texts(record: ExportedRecord) -> dict[str, str]:
-    return {name.lower(): text for name, type, text, _ in record.fields() if type == "text"}
+    return {name.lower(): record.in_one_line(name, text) for name, type, text, _ in record.fields() if type == "text"}

@@ -37,6 +37,10 @@ class NumberCell(str):
     """A normal form that is one plain number."""
 
 
+class ListCell(str):
+    """Several items, each on a line of its own."""
+
+
 class LinkCell(str):
     """An address that is safe to open from a spreadsheet."""
 
@@ -55,6 +59,9 @@ def _header_row(export: Export) -> list[str]:
 def _record_rows(export: Export) -> Iterator[list[str]]:
     for record in export.records:
         cells = {name: _cell(type, text, value) for name, type, text, value in record.fields()}
+        for name in record.many:
+            if "\n" in cells.get(name, ""):
+                cells[name] = ListCell(cells[name])
         row = [cells.get(name, "") for name in export.columns]
         if export.group:
             row.append(record.crawler or "")
@@ -84,7 +91,18 @@ def write_csv(export: Export) -> Iterator[bytes]:
     yield codecs.BOM_UTF8
     writer = csv.writer(_LineEncoder())
     for row in chain([_header_row(export)], _record_rows(export)):
-        yield writer.writerow([f"'{cell}" if _starts_like_a_formula(cell) else cell for cell in row])
+        yield writer.writerow(list(map(_without_formula, row)))
+
+
+def _without_formula(cell: str) -> str:
+    """A program that expects other delimiters ignores the quotes, and then each line of a list begins a row."""
+    if isinstance(cell, ListCell):
+        first, *others = cell.split("\n")
+        items = [NumberCell(item) if _NUMBER.fullmatch(item) else item for item in others]
+        return "\n".join(map(_without_formula, [first, *items]))
+    if _starts_like_a_formula(cell):
+        return f"'{cell}"
+    return cell
 
 
 def write_xlsx(export: Export) -> Iterator[bytes]:
@@ -111,6 +129,8 @@ def _save_workbook(export: Export, path: Path) -> None:
             book.set_custom_property("cursor", str(export.cursor))
         # The prefix keeps a cell from becoming a formula when someone edits it.
         quoted = book.add_format({"quote_prefix": True})
+        # Excel shows line breaks only in cells that wrap.
+        lines = book.add_format({"quote_prefix": True, "text_wrap": True})
         heading = book.add_format({"quote_prefix": True, "bold": True})
         sheet = _add_sheet(book, _header_row(export), heading)
         for number, cells in enumerate(_record_rows(export)):
@@ -119,7 +139,9 @@ def _save_workbook(export: Export, path: Path) -> None:
             for column, cell in enumerate(cells):
                 row = number % RECORDS_ON_A_SHEET + 1
                 style = quoted if _starts_like_a_formula(cell) else None
-                if isinstance(cell, LinkCell) and _add_link(sheet, row, column, cell):
+                if isinstance(cell, ListCell):
+                    style = lines
+                elif isinstance(cell, LinkCell) and _add_link(sheet, row, column, cell):
                     style = book.get_default_url_format()
                 _write_cell(sheet, row, column, cell, style)
 

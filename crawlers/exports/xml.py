@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from email.utils import format_datetime
 
-from crawlers.exports.records import Export, ExportedRecord, description_of, timestamp, title_of
+from crawlers.exports.records import Export, ExportedRecord, categories_of, description_of, timestamp, title_of
 from crawlers.list_fields import split_items
 from crawlers.values.links import is_clickable
 
@@ -32,7 +32,7 @@ def _record_element(record: ExportedRecord) -> str:
         "updated": timestamp(record.updated),
     }
     lines = [f"  <record{_attributes(own)}>\n"]
-    for name, type, text, value in record.fields():
+    for name, type, text, value in record.items():
         described = _attributes({"name": name, "type": type, "value": None if type == "text" else value})
         lines.append(f"    <field{described}>{escape(text)}</field>\n")
     return "".join(lines) + "  </record>\n"
@@ -86,7 +86,10 @@ def _rss_item(record: ExportedRecord) -> str:
         "category": record.crawler,
         "fieldmark:state": record.state,
     }
-    return f'<item><guid isPermaLink="false">{record.id}</guid>{_elements(item)}</item>\n'
+    categories = "".join(
+        f"<category{_attributes({'domain': name})}>{escape(text)}</category>" for name, text in categories_of(record)
+    )
+    return f'<item><guid isPermaLink="false">{record.id}</guid>{_elements(item)}{categories}</item>\n'
 
 
 def _description_as_html(record: ExportedRecord) -> str:

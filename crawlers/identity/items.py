@@ -13,6 +13,7 @@ from crawlers.facts import COMPARED_LENGTH, Facts, words
 from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Document, Row
 from crawlers.identity.known import KnownRow
+from crawlers.list_fields import split_items
 from crawlers.results import Result
 from crawlers.values import find_values, fits, parse_column
 from crawlers.values.locales import load_time_zone
@@ -36,6 +37,8 @@ class When(NamedTuple):
     last: date | None = None
     # It is only mentioned in the row's text, below the title.
     is_mention: bool = False
+    # The day on which it begins, or each of them if it is a list.
+    days: frozenset[date] = frozenset()
 
 
 @dataclass(eq=False)
@@ -272,5 +275,7 @@ def _when(text: str, value: str) -> When:
     spelling = " ".join(word.lstrip("0") for word in _LETTERS_OR_DIGITS.findall(text.casefold()))
     if not value:
         return When(spelling)
-    first, _, last = value.partition("/")
-    return When(spelling, date.fromisoformat(first[:10]), date.fromisoformat((last or first)[:10]))
+    items = split_items(value)
+    days = frozenset(date.fromisoformat(item[:10]) for item in items)
+    last = max(date.fromisoformat(item.rpartition("/")[2][:10]) for item in items)
+    return When(spelling, min(days), last, days=days)

@@ -40,7 +40,8 @@ class FetchContext:
 
 def is_same_date(new: Item, old: KnownItem, fetch: FetchContext) -> bool:
     """Whether two items fall on the same day, or neither has a date."""
-    if new.when.first and new.when.first == old.when.first:
+    # A list of dates loses those that have passed, and gains others.
+    if new.when.days & old.when.days:
         return True
     if new.when.text != old.when.text:
         return False

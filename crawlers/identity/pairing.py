@@ -175,6 +175,7 @@ class _Pairer:
         self._pair_by(self.links.get, self._agree_by_link)
         self._pair_by_name_and(_day)
         self._pair_by_name_and(_written_day)
+        self._pair_lists_of_dates()
         self._pair_by(lambda item: item.content, self._agree_by_stamp, with_gone=False)
         self._pair_counters()
         self._pair_edited()
@@ -354,6 +355,14 @@ class _Pairer:
         self._pair_by(self._by_name(date_of, lambda item: (item.time, item.details)), self._agree_by_name)
         self._pair_by(self._by_name(date_of, lambda item: item.time), self._agree_by_name)
         self._pair_by(name_and_date, self._agree_by_name, with_gone=False)
+
+    def _pair_lists_of_dates(self) -> None:
+        """Pair items of one name that have a date in common, though their first has passed or changed."""
+        if any("\n" in value for item in (*self.arriving, *self.leaving) for value in item.values.values()):
+            self._pair_by(self._by_name(), self._share_a_date, with_gone=False)
+
+    def _share_a_date(self, new: Item, old: KnownItem) -> bool:
+        return bool(new.when.days & old.when.days) and not self._are_told_apart(new, old)
 
     def _pair_counters(self) -> None:
         """Pair items that differ only in a number, such as that of the seats that are left."""

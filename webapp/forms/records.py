@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from crawlers.digests import digest
 from crawlers.formats.text import plain_lines
+from crawlers.list_fields import split_items
 from webapp.models import Record
 from webapp.services.crawlers.corrections import normal_form
 
@@ -19,6 +20,7 @@ EXAMPLES = {
     "link": "https://example.org/agenda.pdf",
 }
 LONGEST_LINE = 100
+MOST_ROWS = 12
 
 
 class CorrectionForm(forms.Form):
@@ -56,7 +58,10 @@ class CorrectionForm(forms.Form):
         if text and type != "text":
             value = normal_form(self.record, name, text, type)
             if value is None:
-                self.add_error(key, f"This cannot be read as one sure {type}. Write it like {EXAMPLES[type]}.")
+                problem = f"This cannot be read as one sure {type}."
+                if name in self.record.crawler.version.many:
+                    problem = f"Each line must be one sure {type}."
+                self.add_error(key, f"{problem} Write it like {EXAMPLES[type]}.")
                 return
         self.corrections[name] = (text, value)
 
@@ -64,11 +69,19 @@ class CorrectionForm(forms.Form):
 def _text_field(record: Record, name: str, type: str) -> forms.CharField:
     text = _as_edited(*record.published, name, type)
     widget: forms.Widget = forms.TextInput({"dir": "auto"})
-    if len(text) > LONGEST_LINE or "\n" in text:
+    is_list = name in record.crawler.version.many
+    if is_list:
+        widget = forms.Textarea({"dir": "auto", "rows": min(MOST_ROWS, text.count("\n") + 3)})
+    elif len(text) > LONGEST_LINE or "\n" in text:
         widget = forms.Textarea({"dir": "auto"})
     field = forms.CharField(label=name, initial=text, required=False, show_hidden_initial=True, widget=widget)
+    hints = ["A list: write one item on each line."] if is_list else []
     if name in record.corrections:
-        field.help_text = f"The source says: {_as_edited(record.text, record.values, name, type) or 'nothing'}"
+        original = _as_edited(record.text, record.values, name, type)
+        if is_list:
+            original = " · ".join(split_items(original))
+        hints.append(f"The source says: {original or 'nothing'}")
+    field.help_text = " ".join(hints)
     return field
 
 

@@ -55,6 +55,11 @@ class Version(StoredTrainingSet):
         return self.marks["next_link"] is not None
 
     @property
+    def many(self) -> list[str]:
+        """The fields that are lists."""
+        return list(self.marks.get("many", ()))
+
+    @property
     def extractor(self) -> Extractor:
         return Extractor.from_json(self.patterns)
 

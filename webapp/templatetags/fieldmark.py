@@ -17,7 +17,7 @@ from django.utils.timezone import localtime, now
 
 from crawlers import Row
 from crawlers.formats import links
-from crawlers.list_fields import split_items
+from crawlers.list_fields import pair_items, split_items
 from crawlers.values.links import is_clickable
 from webapp import kinds, wording
 from webapp.models import Crawler, Record, Workspace
@@ -71,6 +71,12 @@ def field_links(value: str, text: str) -> list[tuple[str, str]]:
     if len(addresses) != len(words) or not all(map(is_clickable, addresses)):
         return []
     return list(zip(words, addresses, strict=True))
+
+
+@register.filter
+def list_items(text: str, value: str) -> list[tuple[str, str | None]]:
+    """Pair the items of a list with their normal forms."""
+    return pair_items(text or "", value)
 
 
 @register.filter

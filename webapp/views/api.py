@@ -77,7 +77,8 @@ def get_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
     NoParameters(request.GET).read()
     crawler = _crawler(crawler_id)
     answer = _crawler_as_data(crawler, crawler.zone_name)
-    answer["fields"] = [{"name": name, "type": type} for name, type in crawler.version.fields]
+    many = crawler.version.many
+    answer["fields"] = [{"name": name, "type": type, "many": name in many} for name, type in crawler.version.fields]
     answer["fixed"] = dict(crawler.fixed)
     return JsonResponse(answer)
 

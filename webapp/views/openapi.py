@@ -97,6 +97,7 @@ _SCHEMAS = {
     "Field": _object(
         name=_value("string", "Its key in a record's text and values."),
         type=_value("string", "How it is read.", enum=list(TYPES)),
+        many=_value("boolean", "Whether it is a list."),
     ),
     "RunPage": _object(runs=_list("Run", "Newest first."), next=_NEXT),
     "Run": _object(
@@ -133,8 +134,12 @@ _SCHEMAS = {
         first_seen=_moment("When the source first showed it."),
         last_seen=_moment("When the source last showed it."),
         updated=_moment("When its fields last changed."),
-        text=_map("string", "Each field as it was written."),
-        values=_map("string", "Each field's normal form, such as 2027-01-16, 20:30 or 12.50 EUR."),
+        text=_map("string", "Each field as it was written. A list has one item a line."),
+        values=_value(
+            "object",
+            "Each field's normal form, such as 2027-01-16, 20:30 or 12.50 EUR. A list has an array of them.",
+            additionalProperties={"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]},
+        ),
     ),
     "RunRequest": _object(
         message=_value("string", "What happens next, for a person."),

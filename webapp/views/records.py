@@ -36,6 +36,7 @@ def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "crawler": crawler,
         "page": page,
         "columns": list(columns),
+        "many": crawler.version.many,
         "colours": field_colours(crawler.version),
         "is_example": crawler.url == example.URL,
         "shows_withdrawn": shows_withdrawn,

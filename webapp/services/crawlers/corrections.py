@@ -8,7 +8,9 @@ from django.utils.timezone import now
 
 from crawlers import FieldmarkError
 from crawlers.identity.known import CANCELLED
+from crawlers.list_fields import split_items
 from crawlers.values import read_column
+from crawlers.values.shared_parts import with_shared_parts
 from webapp.models import Crawler, Record, SourceRow
 from webapp.services.crawlers import edits
 from webapp.services.runs import changes, store
@@ -18,14 +20,15 @@ def normal_form(record: Record, name: str, text: str, type: str) -> str | None:
     """Read a text as the crawler would, had the source written it."""
     crawler = record.crawler
     extractor = store.current_extractor(crawler)
-    column = read_column(
-        [text],
-        type,
-        language=extractor.language or crawler.language or None,
-        todays=[crawler.day_of(record.row.fetched_at)],
-        settled=extractor.settled.get(name, {}),
-    )
-    return column.values[0]
+    language = extractor.language or crawler.language or None
+    texts = [text]
+    if name in crawler.version.many:
+        texts = with_shared_parts(split_items(text), type, language)
+    todays = [crawler.day_of(record.row.fetched_at)] * len(texts)
+    column = read_column(texts, type, language=language, todays=todays, settled=extractor.settled.get(name, {}))
+    if None in column.values:
+        return None
+    return "\n".join(filter(None, column.values))
 
 
 @transaction.atomic

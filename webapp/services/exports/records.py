@@ -28,6 +28,11 @@ class RecordPage(NamedTuple):
     next_after: int | None
 
 
+class _Fields(NamedTuple):
+    types: dict[str, str]
+    many: list[str]
+
+
 class RecordReader:
     """Reads one crawler's records: all of them, or those that changed after the cursor `since`."""
 
@@ -40,7 +45,7 @@ class RecordReader:
         self._name = crawler.name if names_crawler else None
         self._zone = crawler.zone_name
         self._addresses = _addresses_of(crawler)
-        self._types_by_version: dict[int, dict[str, str]] = {}
+        self._fields_by_version: dict[int, _Fields] = {}
 
     def __iter__(self) -> Iterator[ExportedRecord]:
         """Read in batches, so that no connection is held while a slow reader takes its time."""
@@ -77,11 +82,12 @@ class RecordReader:
 
     def _exported(self, row: Any) -> ExportedRecord:
         text, values = with_corrections(row["text"], row["values"], row["corrections"])
-        types = self._types(row["version_id"])
+        types, many = self._fields(row["version_id"])
         if row["corrections"]:
             # A person corrects the fields that the crawler has now, which an older record may lack.
-            current = self._types(self._crawler.version.pk)
-            types = types | {name: type for name, type in current.items() if name in row["corrections"]}
+            current = self._fields(self._crawler.version.pk)
+            types = types | {name: type for name, type in current.types.items() if name in row["corrections"]}
+            many = [*many, *(name for name in current.many if name in row["corrections"])]
         fixed = {name: value for name, value in self._crawler.fixed if name not in text or name not in types}
         if fixed:
             text = text | fixed
@@ -102,6 +108,7 @@ class RecordReader:
             change=row["change"],
             crawler=self._name,
             left_at=row["row__left_at"],
+            many=many,
         )
         return self._keys(row["row__capture__url"]).strip_record(record)
 
@@ -111,11 +118,11 @@ class RecordReader:
             return _keys_in(*self._addresses, captured_url)
         return _keys_in(*self._addresses)
 
-    def _types(self, version_id: int) -> dict[str, str]:
-        if version_id not in self._types_by_version:
-            fields = self._crawler.versions.values_list("fields", flat=True).get(pk=version_id)
-            self._types_by_version[version_id] = dict(fields)
-        return self._types_by_version[version_id]
+    def _fields(self, version_id: int) -> _Fields:
+        if version_id not in self._fields_by_version:
+            version = self._crawler.versions.only("crawler", "fields", "marks").get(pk=version_id)
+            self._fields_by_version[version_id] = _Fields(dict(version.fields), version.many)
+        return self._fields_by_version[version_id]
 
 
 class TopicReader(RecordReader):

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 from crawlers import Document, Extractor, Held, Record
+from crawlers.list_fields import split_items
 from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.values import Question, fits, read_column
+from crawlers.values.shared_parts import with_shared_parts
 from webapp.models import Crawler, SourceRow
 from webapp.services.runs.changes import details_of
 
@@ -25,7 +27,7 @@ def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Gue
     result = extractor.extract(document, details_of([stored]))
     readings: list[Record | Held] = [*result.records, *result.held]
     marks = readings[0].marks if readings else ()
-    texts = texts_by_field(stored.row, marks)
+    texts = texts_by_field(stored.row, marks, extractor.many)
     # What stands around a value, such as a heading's year, may settle what its text alone leaves open.
     read = {name for record in result.records for name in record.values}
     # A link is read from its address, and not from its words.
@@ -40,6 +42,8 @@ def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Gue
         return Guess(marks, result.questions)
 
     name = unread[0]
+    if name in extractor.many:
+        return Guess(marks, result.questions, f"Not every item of the {name} is one sure {extractor.types[name]}.")
     other = _find_swapped_field(crawler, extractor, stored, texts, name)
     if other and len(unread) == 1:
         names = {name: other, other: name}
@@ -67,14 +71,17 @@ def _find_swapped_field(
 
 
 def _is_value(crawler: Crawler, extractor: Extractor, stored: SourceRow, name: str, text: str) -> bool:
+    texts = [text]
+    if name in extractor.many:
+        texts = with_shared_parts(split_items(text), extractor.types[name], _language(crawler, extractor))
     column = read_column(
-        [text],
+        texts,
         extractor.types[name],
         language=_language(crawler, extractor),
-        todays=[crawler.day_of(stored.fetched_at)],
+        todays=[crawler.day_of(stored.fetched_at)] * len(texts),
         settled=extractor.settled.get(name, {}),
     )
-    return column.values[0] is not None
+    return None not in column.values
 
 
 def _language(crawler: Crawler, extractor: Extractor) -> str | None:

@@ -128,7 +128,7 @@ def _comparison(crawler: Crawler, version: NewVersion, answered: int | None) -> 
         names=names,
         last_to_rename=last_row,
         steady=[name for name in types if _how_read(old, name) == _how_read(new, name)],
-        retyped=[name for name in types if old.all_types.get(name) != types[name]],
+        retyped=[name for name in types if _kind_of(old, name) != _kind_of(new, name)],
         lasting=[name for name in types if new.keeps_years_of(old, name)],
         recuts_rows=new.layout is not None and (is_other_layout or _how_cut(old) != _how_cut(new)),
         recuts_details=_how_cut(old.detail) != _how_cut(new.detail) or (is_other_layout and new.detail is not None),
@@ -151,8 +151,13 @@ def _with_stages(crawler: Crawler, version: NewVersion | None, work: Work, stage
     return replace(work, stages=[*stages, END], total=total)
 
 
+def _kind_of(extractor: Extractor, name: str) -> tuple[str | None, bool]:
+    """Return a field's type, and whether it is a list."""
+    return extractor.all_types.get(name), name in extractor.many
+
+
 def _how_read(extractor: Extractor, name: str) -> tuple[object, ...]:
-    return extractor.all_types.get(name), extractor.language, extractor.settled.get(name), reads_flattened(extractor)
+    return _kind_of(extractor, name), extractor.language, extractor.settled.get(name), reads_flattened(extractor)
 
 
 def _how_cut(extractor: Extractor | None) -> tuple[object, ...]:

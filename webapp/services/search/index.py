@@ -136,7 +136,7 @@ def _prepare_record(
     named_days = []
     for name, value in dated.items():
         if name != published_field:
-            named_days += _parse_days(value.split("/"))
+            named_days += _parse_days(value.replace("\n", "/").split("/"))
 
     made_from = digest(repr((url, title, text, day, named_days, crawler.language)))
     if made_from == indexed_from:
@@ -151,8 +151,9 @@ def _text_of(record: ExportedRecord, title: str, published_field: str) -> str:
     parts = []
     for name, type, text, _ in record.fields():
         is_publication_date = name == published_field and type in DATED_TYPES
-        if text != title and not is_publication_date:
-            parts.append(text)
+        line = record.in_one_line(name, text)
+        if line != title and not is_publication_date:
+            parts.append(line)
     return " · ".join(parts)
 
 
