@@ -100,7 +100,7 @@ class Extractor:
         """Give the rules, ready for what was read from the document."""
 
         def read_rewritten(name: str, cells: list[FieldText]) -> Column:
-            return replace(self, types=self.all_types, settled=result.settled)._read_column(name, cells, document)
+            return replace(self, types=self.all_types, settled=result.settled)._read_column(name, document, cells, {})
 
         own_page_fields = self.detail.types if self.detail else ()
         return RuleSet(self.rules, self.all_types, self.many, own_page_fields, read_rewritten)

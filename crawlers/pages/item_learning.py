@@ -486,10 +486,10 @@ class _Study:
         return len(counts) == 1 and counts.total() >= LEAST_EVIDENCE_ROWS
 
     def _with_places(self, depth: int) -> Level:
-        places = {}
+        places: dict[tuple[int, int], None] = {}
         rivals = []
-        own_classes = set()
-        other_classes = set()
+        own_classes: set[frozenset[str]] = set()
+        other_classes: set[frozenset[str]] = set()
         for lines in self.marked:
             for family in lines.marked_families(depth):
                 for group in family:

@@ -154,7 +154,7 @@ def _repetitions(rows: Sequence[Row]) -> list[Row]:
 
 def _fields_repeated_by_markup(examples: Sequence[Example], rows: Sequence[Row]) -> set[str]:
     """Find the lists whose items are known to be elements of their own. A comma in one is then no separator."""
-    repeated = set()
+    repeated: set[str] = set()
     for row in [*rows, *(example.row for example in examples)]:
         counts = Counter(part.rpartition(REPEATED)[0] for part in row.parts if is_repeated(part))
         repeated.update(name for name, count in counts.items() if count > 1)

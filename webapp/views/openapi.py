@@ -252,6 +252,8 @@ def _type_in_words(schema: Data) -> str:
             return f"list of {_type_in_words(item)}"
         case {"additionalProperties": value}:
             return f"{_type_in_words(value)} by name"
+        case {"oneOf": options}:
+            return " or ".join(map(_type_in_words, options))
         case {"enum": choices}:
             return ", ".join(choices)
         case {"type": [type, "null"]}:
