@@ -10,6 +10,8 @@ from typing import Any, Literal
 from selectolax.lexbor import LexborHTMLParser
 from tinycss2.serializer import serialize_string_value
 
+from crawlers.formats.html.appearance import Appearance, Look, appearance_of
+from crawlers.formats.masked import MASK_ATTRIBUTE, unmask
 from crawlers.formats.page import Element, Page, TextNode
 from crawlers.viewing.addresses import (
     AddressRewriter,
@@ -84,6 +86,7 @@ def describe(
 def _nodes(page: Page, addresses: AddressRewriter, numbers: Mapping[Element, int]) -> list[Node]:
     """List the nodes in the page's order, each with the place of its parent in the list. The first is <html>."""
     nodes: list[Node] = []
+    appearance = appearance_of(page)
     stack: list[tuple[Element | TextNode, int | None, bool]] = [(page.root, None, False)]
     while stack:
         item, parent, in_svg = stack.pop()
@@ -92,11 +95,33 @@ def _nodes(page: Page, addresses: AddressRewriter, numbers: Mapping[Element, int
         elif item.tag not in LEFT_OUT or item.start < item.end:
             is_svg = in_svg or item.tag == "svg"
             holds_svg = is_svg and item.tag.lower() != "foreignobject"
-            stack += ((child, len(nodes), holds_svg) for child in reversed(item.content))
+            stack += ((child, len(nodes), holds_svg) for child in reversed(_content_of(item, appearance)))
             nodes.append({"parent": parent, **_element(item, is_svg, addresses)})
+            if item in appearance.looks:
+                nodes[-1]["attributes"] |= _look_attributes(item, appearance)
             if item in numbers:
                 nodes[-1]["number"] = numbers[item]
     return nodes
+
+
+def _content_of(element: Element, appearance: Appearance) -> list[Element | TextNode]:
+    if appearance.looks.get(element) is Look.MASKED:
+        return [TextNode(element.start, unmask(element.get(MASK_ATTRIBUTE)) or "")]
+    return element.content
+
+
+def _look_attributes(element: Element, appearance: Appearance) -> dict[str, str]:
+    """Tell the frame how the engine takes an element, since the page's own style sheets may be missing."""
+    look = appearance.looks[element]
+    if look is Look.MASKED:
+        # How much of the page's text the address stands for.
+        return {"data-fieldmark-masked": str(element.end - element.start)}
+    if element in appearance.narrow_only:
+        return {"data-fieldmark-look": "narrow"}
+    # A list may be hidden until a script runs, and so may any of its rows.
+    if look is Look.HIDDEN and element.tag in ("body", "li", "tr"):
+        return {}
+    return {"data-fieldmark-look": look.value}
 
 
 def _element(element: Element, is_svg: bool, addresses: AddressRewriter) -> Node:

@@ -9,7 +9,9 @@ export const OUR_STYLE = `@layer fieldmark {
   }
   fieldmark-button { text-align: center; }
   fieldmark-select { max-height: 2.5em; overflow: auto; vertical-align: middle; }
-  fieldmark-video, fieldmark-audio, fieldmark-canvas, [hidden] { display: none; }
+  fieldmark-video, fieldmark-audio, fieldmark-canvas, [hidden], [data-fieldmark-look="hidden"] { display: none; }
+  @media (min-width: 1200px) { [data-fieldmark-look="narrow"] { display: none; } }
+  [data-fieldmark-look="struck"] { text-decoration: line-through; }
 
   * {
     -webkit-user-select: text !important; user-select: text !important; -webkit-user-drag: none !important;
@@ -25,6 +27,7 @@ export const OUR_STYLE = `@layer fieldmark {
   html, body { opacity: 1 !important; visibility: visible !important; }
 
   [data-fieldmark~="displayed"] { display: block !important; }
+  [data-fieldmark~="unfolded"] { display: revert !important; }
   [data-fieldmark~="visible"] { opacity: 1 !important; visibility: visible !important; transform: none !important; }
   [data-fieldmark~="gone"] { display: none !important; }
   [data-fieldmark~="unfixed"] { position: absolute !important; }

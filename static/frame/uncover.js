@@ -3,6 +3,7 @@
 const CONSENT = /cookie|consent|gdpr|onetrust|didomi/i;
 const FADES_IN = /\b(wow|aos|animat|fade|reveal|lazy|cloak|preload)|elementor-invisible/i;
 const POPS_UP = /menu|modal|dialog|popup|dropdown|tooltip/i;
+const PANELS = '[data-fieldmark-look="folded"], [role="tabpanel"], .tab-pane, .collapse:not(.navbar-collapse)';
 // Larger than an icon, in pixels.
 const COVER_SIZE = 60;
 
@@ -25,6 +26,7 @@ function judge(element, half) {
   const isHidden = style.display === "none" || isUnseen(style);
   const isConfined = style.position === "fixed" || style.overflowY === "hidden";
   if ((isHidden || isConfined) && holdsContent(element, half)) return freeContent(element, style);
+  if (isHidden && isClosedPanel(element, style)) return "unfolded visible";
   if (style.position === "fixed") return isInTheWay(element) ? "gone" : "unfixed";
   if (style.position === "sticky") return CONSENT.test(namesOf(element)) ? "gone" : "in-flow";
   if (style.position === "absolute" && element.localName !== "img") return isCover(element) ? "through" : "";
@@ -37,6 +39,13 @@ function holdsContent(element, half) {
   if (lengthOf(element) <= half) return false;
   const names = namesOf(element);
   return !element.matches("head, nav, dialog") && !CONSENT.test(names) && !POPS_UP.test(names);
+}
+
+// Tabs and accordions are read, so they are shown. A linked sheet may have closed one of which the engine does not know.
+function isClosedPanel(element, style) {
+  if (!element.matches(PANELS) || ["fixed", "absolute"].includes(style.position)) return false;
+  const names = namesOf(element);
+  return !element.closest("nav, header, footer, dialog") && !CONSENT.test(names) && !POPS_UP.test(names);
 }
 
 function freeContent(element, style) {

@@ -51,6 +51,8 @@ class Appearance:
         self._root = page.root
         # The elements that have text and a look of their own, in the page's order. Those within them share it.
         self.looks: dict[Element, Look] = {}
+        # Those of the hidden ones that a narrow screen shows.
+        self.narrow_only: set[Element] = set()
         # By tag and classes: the hidden blocks that nothing names as panels.
         self._closed_blocks: dict[tuple[str, frozenset[str]], list[Element]] = defaultdict(list)
         rules = styles.rules_of(page)
@@ -92,7 +94,10 @@ class Appearance:
             return _LOOKS_OF_TAGS.get(element.tag)
 
         switches = styles.cascade(rules.switches_of(element), inline)
-        if _is_never_seen(hints, switches):
+        if _is_narrow_only(hints, switches):
+            self.narrow_only.add(element)
+            return Look.HIDDEN
+        if hints.is_never_seen or (switches.get(styles.OFF_SCREEN, _OFF).is_on and not hints.is_shown_when_wide):
             return Look.HIDDEN
         if _is_hidden_now(element, hints, switches, inline):
             if hints.is_shown_on_demand or self._is_panel(element):
@@ -150,13 +155,13 @@ def appearance_of(page: Page) -> Appearance:
     return page.derive(Appearance)
 
 
-def _is_never_seen(hints: ClassHints, switches: Switches) -> bool:
+def _is_narrow_only(hints: ClassHints, switches: Switches) -> bool:
     if hints.is_shown_when_wide:
         return False
     display = switches.get(styles.UNDISPLAYED, _OFF)
     if display.is_responsive:
         return display.is_on
-    return hints.is_never_seen or switches.get(styles.OFF_SCREEN, _OFF).is_on
+    return hints.is_narrow_only
 
 
 def _is_hidden_now(element: Element, hints: ClassHints, switches: Switches, inline: Switches) -> bool:

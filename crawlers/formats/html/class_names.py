@@ -50,8 +50,9 @@ _RAISED = re.compile(r"(?:.*[-_])?(?:sup|super|superscript|cents?|centavos|centi
 class ClassHints(NamedTuple):
     # It is hidden now, though a script may show it.
     is_hidden: bool = False
-    # It is there for screen readers, for sorting, or for narrow screens.
+    # It is there for screen readers or for sorting.
     is_never_seen: bool = False
+    is_narrow_only: bool = False
     # It is hidden on narrow screens only.
     is_shown_when_wide: bool = False
     is_shown_on_demand: bool = False
@@ -78,7 +79,8 @@ def read_classes(attribute: str) -> ClassHints:
     is_shown_when_wide = has(_SHOWN_WHEN_WIDE) or bool(widest and not is_hidden_when_wide)
     return ClassHints(
         is_hidden=has(_HIDDEN) and not is_shown_when_wide,
-        is_never_seen=is_hidden_when_wide or ((has(_NEVER_SEEN) or has(_NARROW_ONLY)) and not is_shown_when_wide),
+        is_never_seen=has(_NEVER_SEEN) and not is_shown_when_wide,
+        is_narrow_only=is_hidden_when_wide or (has(_NARROW_ONLY) and not is_shown_when_wide),
         is_shown_when_wide=is_shown_when_wide,
         is_shown_on_demand=has(_SHOWN_ON_DEMAND),
         is_struck=has(_STRUCK) or any(map(_OLD_PRICE.search, names)),

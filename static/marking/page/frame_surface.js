@@ -5,6 +5,11 @@ import { countWhile, toUnits } from "../text.js";
 
 const LONGEST_WHOLE = 400;
 
+// An unmasked e-mail address is shown in place of a text of another length, so places in it are scaled.
+const lengthInText = (node) => Number(node.parentElement.getAttribute("data-fieldmark-masked") ?? node.length);
+const inText = (node, offset) => Math.round((offset * lengthInText(node)) / node.length);
+const inNode = (node, offset) => Math.min(node.length, Math.max(0, Math.round((offset * node.length) / lengthInText(node))));
+
 export class FrameSurface extends Surface {
   drawsInText = false;
 
@@ -17,7 +22,7 @@ export class FrameSurface extends Surface {
 
   offsetOf(node, offset) {
     const clamp = (place) => Math.max(0, Math.min(this.text.length, place));
-    if (this.starts.has(node)) return clamp(this.starts.get(node) + offset);
+    if (this.starts.has(node)) return clamp(this.starts.get(node) + inText(node, offset));
     const point = node.ownerDocument.createRange();
     point.setStart(node, offset);
     const following = this.runs[countWhile(this.runs, (run) => point.comparePoint(run.node, 0) < 0)];
@@ -28,8 +33,8 @@ export class FrameSurface extends Surface {
     const range = this.element.ownerDocument.createRange();
     const [first, last] = [this.runAt(start), this.runAt(end - 1)];
     if (!first) return range;
-    range.setStart(first.node, Math.min(first.node.length, Math.max(0, start - first.start)));
-    range.setEnd(last.node, Math.min(last.node.length, Math.max(0, end - last.start)));
+    range.setStart(first.node, inNode(first.node, start - first.start));
+    range.setEnd(last.node, inNode(last.node, end - last.start));
     return range;
   }
 
@@ -47,8 +52,8 @@ export class FrameSurface extends Surface {
     for (let index = this.indexOfRun(start); this.runs[index]?.start < end; index++) {
       const { node, start: offset } = this.runs[index];
       const range = node.ownerDocument.createRange();
-      range.setStart(node, Math.min(node.length, Math.max(0, start - offset)));
-      range.setEnd(node, Math.min(node.length, end - offset));
+      range.setStart(node, inNode(node, start - offset));
+      range.setEnd(node, inNode(node, end - offset));
       boxes.push(...[...range.getClientRects()].filter((box) => box.width > 1 && box.height > 1));
     }
     return boxes;

@@ -16,6 +16,7 @@ from crawlers.patterns import suggest
 from crawlers.patterns.marks import PAGE, Mark
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet
 from crawlers.training.training_set import Place, sample_key
+from crawlers.visible.text import visible_text
 from webapp.services.marking import assets, attributes
 
 MOST_OUTLINED = 500
@@ -230,14 +231,14 @@ class PageRows:
         ]
 
     def propose_marks(self, number: int, language: str | None) -> list[Mark]:
-        start, _ = self.rows[number].place or (0, 0)
-        row = Row({"summary": self._text_of(self.rows[number])})
+        seen = visible_text(self.page, *(self.rows[number].place or (0, 0)))
+        row = Row({"summary": seen.text})
         marks = suggest.propose_marks(row, suggest.recurring_labels([row]), language)
-        return [Mark(mark.field, PAGE, start + mark.start, start + mark.end) for mark in marks]
+        return [Mark(mark.field, PAGE, *seen.to_page(mark.start, mark.end)) for mark in marks]
 
     def _text_of(self, row: ShownRow) -> str:
         start, end = row.place or (0, 0)
-        return self.page.text[start:end]
+        return visible_text(self.page, start, end).text
 
 
 def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | PageRows:
