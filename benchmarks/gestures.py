@@ -1,6 +1,6 @@
 """Whether marks made one by one on the marking screen give the records that the same marks give at once.
 
-python -m benchmarks.gestures FOLDER_OF_CASES [PART_OF_A_NAME]
+python -m benchmarks.gestures FOLDER_OF_CASES [PART_OF_A_NAME] [--text-only]
 """
 
 import sys
@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from benchmarks.cases import Case, load_cases
 from benchmarks.scratch import databases
@@ -19,7 +20,7 @@ FIRST_ROWS = 8
 
 
 def main() -> None:
-    only = "".join(sys.argv[2:3])
+    only = "".join(argument for argument in sys.argv[2:] if not argument.startswith("--"))
     totals: Counter[str] = Counter()
     started = time.process_time()
     with databases() as use:
@@ -34,21 +35,20 @@ def main() -> None:
 
 def replay(case: Case) -> Counter[str]:
     """Mark the first row in two orders, and two others in three. Every other replay clicks on guesses."""
-    from tests.support.gestures import Person, at_once, in_order
+    from tests.support.gestures import Person, at_once, in_order, types_of
 
     document = case.read()
     labelled = case.records[:FIRST_ROWS]
+    if "--text-only" in sys.argv:
+        labelled = [{"marks": _text_marks(row["marks"])} for row in labelled]
     others = Random(case.name).sample(labelled[1:], min(OTHER_ROWS, len(labelled) - 1))
     counts: Counter[str] = Counter()
     for rows, orders in (
         (labelled[:1], ["by record", "backwards"]),
         (others, ["fields shuffled", "by column", "shuffled"]),
     ):
-        examples = [
-            {"marks": {name: one for name, one in row["marks"].items() if "attribute" not in one}} for row in rows
-        ]
-        records = [sorted(found.marks, key=lambda mark: mark.start) for found in place_on_page(document, examples)]
-        types = {mark.field: "text" for marks in records for mark in marks}
+        records = [sorted(found.marks, key=lambda mark: mark.start) for found in place_on_page(document, rows)]
+        types = types_of(records)
         expected = at_once(document, records, types)
         for order in orders:
             gestures = in_order(records, order, seed=case.name)
@@ -58,6 +58,10 @@ def replay(case: Case) -> Counter[str]:
             if not agrees:
                 print(f"   {order}: {len(outcome.result[0])} records, and {len(expected[0])} at once")
     return counts
+
+
+def _text_marks(marks: dict[str, Any]) -> dict[str, Any]:
+    return {name: mark for name, mark in marks.items() if "attribute" not in mark}
 
 
 def _line(counts: Counter[str]) -> str:

@@ -117,6 +117,8 @@ def _compare_in_columns(page: Page, earlier: Mark, later: Mark) -> Verdict | Non
             return None
         # Two fields may also be cut out of one column of an ordinary table.
         return Verdict.SAME if _fills_element(page, earlier) or _fills_element(page, later) else Verdict.UNSURE
+    if upper.tag != "th" and not is_line_one_field(page, upper):
+        return None
     above_later = [cell for cell in own_children(upper.parent) if cell.column == lower.column and has_text(cell)]
     for cell in above_later:
         if _are_in_one_column(page, replace(earlier, start=cell.start, end=cell.end), later):

@@ -6,6 +6,7 @@ from random import Random
 
 from django.test import RequestFactory
 
+from crawlers.patterns.marks import PAGE
 from crawlers.training import TrainingExample, TrainingSet, list_extractor_of, marks_to_data, sample_to_data
 from webapp.models import Draft
 from webapp.views import marking
@@ -53,8 +54,8 @@ def _result_of(training_set):
 class Person:
     """Marks records, answers the screen's questions truly, and takes out of their records what those do not have."""
 
-    def __init__(self, document, records, types, clicks_guesses=False):
-        training_set = TrainingSet.start(document)
+    def __init__(self, document, records, types, many=(), clicks_guesses=False):
+        training_set = TrainingSet.start(document, many=tuple(many))
         columns = {"sample": sample_to_data(training_set), "marks": marks_to_data(training_set)}
         self.draft = Draft.objects.create(url=document.url, **columns)
         self.records = records
@@ -78,7 +79,7 @@ class Person:
         row = self._row_at(mark.start)
         more = {"type": self.types[mark.field]}
         clicked = [guess for guess in row.get("guesses", []) if replace(mark, field=guess["field"]) == _as(mark, guess)]
-        if self.clicks_guesses and clicked and not self._is_marked(mark):
+        if self.clicks_guesses and clicked and mark.part == PAGE and not self._is_marked(mark):
             marked = [one for other in self.state["rows"] for one in other["marks"]]
             self._add_marks(row, clicked[:1], piece=True, is_click=True)
             if clicked[0]["field"] == mark.field:
@@ -133,8 +134,16 @@ class Person:
         rows = self.state["rows"]
         found = [row for row in rows if row["place"][0] <= point < row["place"][1]]
         for kind in ("marks", "guesses", "offers"):
-            found += [row for row in rows if any(mark["start"] <= point < mark["end"] for mark in row[kind])]
+            found += [row for row in rows if any(_is_drawn_at(mark, point) for mark in row[kind])]
         return next(iter(found), {})
+
+
+def _is_drawn_at(mark, point):
+    return mark["part"] == PAGE and mark["start"] <= point < mark["end"]
+
+
+def types_of(records):
+    return {mark.field: "text" if mark.part == PAGE else "link" for marks in records for mark in marks}
 
 
 def _as(model, given):

@@ -4,6 +4,7 @@ import re
 from itertools import groupby
 
 import crawlers
+from crawlers.learning import place_on_page
 from crawlers.patterns.marks import PAGE, Mark
 from tests.support.marked_pages import MENU, URL
 
@@ -22,8 +23,14 @@ SHOWS = [
         ("May 2027", "8", "21:45", "Ten Short Films", "Foyer", "Selby", ""),
     )
 ]
-for _show in SHOWS:
+_GENRES = ("Jazz", "Folk", "Comedy", "Opera", "Swing")
+for _number, _show in enumerate(SHOWS):
     _show["date"] = f"{_show['day']} {_show['month']}"
+    _show["tickets"] = f"https://example.org/tickets/{_number}"
+    _show["programme"] = f"https://example.org/files/{_number}.pdf"
+    _show["genres"] = _GENRES[_number % 3 :][: 3 - _number % 2 - _number % 4 // 3]
+LINKS = ("tickets", "programme")
+LISTS = ("genres",)
 
 # By name: what stands around the list, around each run of rows that share a value, and a row. In them {field} is to
 # be marked, and [[...]] is left out where its field is empty.
@@ -103,10 +110,41 @@ GRIDS = {
     "table columns": ("<table>@</table>", "<tr><th>#@", "<td>@"),
     "table columns without labels": ("<table>@</table>", "<tr>@", "<td>@"),
 }
-STRUCTURES |= GRIDS | {"timetable": ()}
+# In a list's template, ((...)) is repeated for each item.
+WITH_LINKS_AND_LISTS = {
+    "table with links": (
+        "<table>@</table>",
+        "@",
+        "<tr><td>{date}<td>{title}<td><a href={programme}>Programme</a><td><a href={tickets}>Tickets</a>",
+    ),
+    "table with icons": (
+        "<table>@</table>",
+        "@",
+        "<tr><td><a href={programme}><img src=/pdf.png></a><td>{title}<td><a href={tickets}><i class=cart></i></a>",
+    ),
+    "linked cards": ("<div>@</div>", "@", "<a class=tile href={tickets}><h3>{title}</h3><p>{date}</p></a>"),
+    "runs with icons": (
+        "<div>@</div>",
+        "@",
+        "<h3>{title}</h3><p>{date}</p><a class=buy href={tickets}><img src=/cart.png></a>",
+    ),
+    "cards with tags": (
+        "<div>@</div>",
+        "@",
+        "<article><h3>{title}</h3><ul class=tags>((<li><a href=/t>{genres}</a>))</ul><p>{date}</p></article>",
+    ),
+    "table with lists": ("<table>@</table>", "@", "<tr><td>{title}<td>(({genres}, ))<td>{hall}"),
+    "runs with tags": (
+        "<div>@</div>",
+        "@",
+        "<h3>{title}</h3><p class=when>{date}</p>((<span class=tag>{genres}</span> ))",
+    ),
+}
+STRUCTURES |= GRIDS | {"timetable": ()} | WITH_LINKS_AND_LISTS
 
 _FIELD = re.compile(r"\{(\w+)\}")
 _OPTIONAL = re.compile(r"\[\[(.*?)\]\]")
+_REPEATED = re.compile(r"\(\((.*?)\)\)")
 
 
 def build(name):
@@ -126,13 +164,24 @@ def build(name):
         texts += [(field, shows[0][field], run_records) for field in _FIELD.findall(group)]
         rows = ""
         for show, record in zip(shows, run_records, strict=True):
-            template = _OPTIONAL.sub(r"\1" if show["note"] else "", row)
-            texts += [(field, show[field], [record]) for field in _FIELD.findall(template) if show[field]]
-            rows += template.format(**show).replace("%", ("odd", "even")[SHOWS.index(show) % 2])
+            row_html, row_texts = _fill_in(row, show)
+            rows += row_html
+            texts += [(field, text, [record]) for field, text in row_texts]
         html += group.format(**shows[0]).replace("#", str(len(shows))).replace("@", rows)
         records += run_records
 
     return _with_marks(around.replace("@", html), texts), records
+
+
+def _fill_in(template, show):
+    """Gives a row's markup, and its fields with their texts."""
+    template = template.replace("%", ("odd", "even")[SHOWS.index(show) % 2])
+    template = _OPTIONAL.sub(r"\1" if show["note"] else "", template)
+    template = _REPEATED.sub(lambda found: found[1] * len(show["genres"]), template)
+    items = iter(show["genres"])
+    texts = [(field, next(items) if field in LISTS else show[field]) for field in _FIELD.findall(template)]
+    html = _FIELD.sub("{}", template).format(*(text for _, text in texts)).replace(", <td>", "<td>")
+    return html, [(field, text) for field, text in texts if text]
 
 
 def _build_grid(around, line, cell):
@@ -166,8 +215,13 @@ def _with_marks(html, texts):
     document = crawlers.read(source.encode(), url=URL)
     end = 0
     for field, text, holders in texts:
-        start = document.page.text.index(text, end)
-        end = start + len(text)
+        if field in LINKS:
+            [example] = place_on_page(document, [{"marks": {field: {"text": text, "attribute": "href"}}}])
+            [mark] = example.marks
+        else:
+            start = document.page.text.index(text, end)
+            end = start + len(text)
+            mark = Mark(field, PAGE, start, end)
         for record in holders:
-            record.append(Mark(field, PAGE, start, end))
+            record.append(mark)
     return document

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from tests.support.gestures import ORDERS, Person, at_once, in_order
-from tests.support.page_structures import SHOWS, STRUCTURES, build
+from tests.support.gestures import ORDERS, Person, at_once, in_order, types_of
+from tests.support.page_structures import LISTS, SHOWS, STRUCTURES, build
 
 pytestmark = pytest.mark.django_db
 
@@ -19,8 +19,8 @@ QUESTIONS = {NEEDS_A_QUESTION: 2, "table columns without labels": 2}
 def person_at(structure, rows, **options):
     document, records = build(structure)
     records = [records[number] for number in rows]
-    types = {mark.field: "text" for marks in records for mark in marks}
-    return Person(document, records, types | options.pop("types", {}), **options)
+    many = [name for name in LISTS if name in types_of(records)]
+    return Person(document, records, types_of(records) | options.pop("types", {}), many, **options)
 
 
 def mark(person, number, *fields):
@@ -49,11 +49,11 @@ def test_any_order_gives_the_result_of_the_same_marks_at_once(structure, turn):
     outcome = person.replay(in_order(person.records, ORDERS[seed % len(ORDERS)], seed))
 
     # The marks are compared, and not only the records, which a wrong mark may spoil only next week.
-    stored = [list(example.marks) for example in person.training_set.examples]
+    stored = [set(example.marks) for example in person.training_set.examples]
     for marks in person.records:
-        assert marks in stored
-    as_begun = sorted(person.records, key=stored.index)
-    assert outcome.result == at_once(person.training_set.document, as_begun, person.types)
+        assert set(marks) in stored
+    as_begun = sorted(person.records, key=lambda marks: stored.index(set(marks)))
+    assert outcome.result == at_once(person.training_set.document, as_begun, person.types, person.training_set.many)
     assert outcome.asked <= QUESTIONS.get(structure, 0)
 
 
