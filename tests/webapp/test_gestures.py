@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 # Nothing in the markup says whether its second table row is a record.
 NEEDS_A_QUESTION = "two table rows of words"
 # The most questions, for those structures that need any. A table's lines are rows until two of them are marked.
-QUESTIONS = {NEEDS_A_QUESTION: 2, "table columns without labels": 2}
+QUESTIONS = {NEEDS_A_QUESTION: 2, "table columns without labels": 2, "runs with icons": 1}
 
 
 def person_at(structure, rows, **options):
@@ -36,10 +36,6 @@ def said(person):
     return [example.texts for example in person.training_set.examples]
 
 
-def published(person):
-    return [row["text"] for row in person.state["rows"] if row["text"]]
-
-
 @pytest.mark.parametrize("turn", range(2))
 @pytest.mark.parametrize("structure", STRUCTURES)
 def test_any_order_gives_the_result_of_the_same_marks_at_once(structure, turn):
@@ -57,21 +53,40 @@ def test_any_order_gives_the_result_of_the_same_marks_at_once(structure, turn):
     assert outcome.asked <= QUESTIONS.get(structure, 0)
 
 
-def test_a_new_field_in_what_looks_like_another_row_takes_none_of_its_wrong_guesses():
-    person = person_at("labelled table rows", [0, 3])
+def in_wrong_row(mark, **guessed):
+    """The request for a mark in a row that is cut wrongly. By field, `guessed` has the text that was taken for it."""
+    guesses = [asdict(replace(text, field=field)) for field, text in guessed.items()]
+    return {"action": "mark", "copy": 0, "place": [mark.start, mark.end], "marks": [asdict(mark)], "guesses": guesses}
+
+
+def test_a_new_field_in_what_looks_like_another_row_joins_its_record():
+    person = person_at("cards with like items", [0])
     mark(person, 0, "title", "hall")
-    mark(person, 1, "town")
-    assert said(person)[1].items() <= SHOWS[3].items()
-    mark(person, 1, "hall", "title")
-    assert said(person)[1] == {"title": "Winter Songs", "hall": "Studio", "town": "Leeds"}
+    town = marked(person, 0, "town")
+    person.send(in_wrong_row(town, title=marked(person, 0, "title"), hall=town))
+    assert said(person) == [{"title": "The Glass Orchard", "hall": "Main Hall", "town": "Leeds"}]
+
+
+@pytest.mark.parametrize("record", [1, 2], ids=["of another field", "of another record"])
+def test_a_guess_that_the_markup_does_not_bear_out_stays_a_guess(record):
+    person = person_at("labelled table rows", [0, 3, 2])
+    mark(person, 0, "title", "hall")
+    taken_for_hall = marked(person, record, "town" if record == 1 else "hall")
+    person.send(in_wrong_row(marked(person, 1, "date"), title=marked(person, 1, "title"), hall=taken_for_hall))
+    begun = person.training_set.examples[1]
+    assert (begun.texts, begun.unknown) == ({"title": "Winter Songs", "date": "12 March 2027"}, {"hall"})
 
 
 def test_a_wrong_guess_that_is_clicked_and_given_another_field_leaves_nothing_behind():
-    person = person_at("two table rows each", [0], clicks_guesses=True)
-    mark(person, 0, "date", "title")
-    assert len(published(person)) > len(SHOWS)
-    mark(person, 0, "time", "hall")
-    assert said(person) == [{name: SHOWS[0][name] for name in ("date", "title", "time", "hall")}]
+    person = person_at("cards with like items", [0])
+    mark(person, 0, "title", "hall")
+    town = marked(person, 0, "town")
+    request = in_wrong_row(town, title=marked(person, 0, "title"), hall=town)
+    clicked = request["guesses"][1]
+    person.send(request | {"marks": [clicked], "piece": True, "is_click": True})
+    assert len(said(person)) == 2
+    person.send(request | {"replaces": clicked, "taken_back": [clicked]})
+    assert said(person) == [{"title": "The Glass Orchard", "hall": "Main Hall", "town": "Leeds"}]
 
 
 def test_a_question_changes_nothing_and_either_answer_is_taken():
