@@ -154,7 +154,9 @@ def _like_children(page: Page, scope: Element, model: Element, holds_two_fields:
     looks = [_look_of(element) for element in alike[first : position + COMPARED_NEIGHBOURS]]
     turn = _length_of_turn(looks)
     steps = {0}
-    if len(_texts_of(model)) > 1 and not holds_two_fields:
+    in_turn = alike[position % turn :: turn][:COMPARED_NEIGHBOURS]
+    is_labelled = len({tuple(_texts_of(element)[:1]) for element in in_turn}) == 1
+    if len(_texts_of(model)) > 1 and not (holds_two_fields or is_labelled):
         # Whole records take turns too, if each heading has equally many of them.
         own = _look_of(model)
         steps |= {(first + number - position) % turn for number, look in enumerate(looks) if look == own}
