@@ -221,6 +221,12 @@ class Cell:
                 spots.append(Spot(start, end, cost, False, self._variant(element), self._spanned(element)))
         return self._as_seen(page, row, spots[:MOST_SPOTS])
 
+    def is_hidden_in(self, page: Page, row: Element) -> bool:
+        """Tell whether the row has the cell, but does not show it."""
+        if self.reads != unseen.CURRENT or not unseen.has_looks(page, row, row):
+            return False
+        return not self.spots(page, row) and bool(replace(self, reads=unseen.HIDDEN).spots(page, row))
+
     def choose(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
         """Choose the cell among its spots in a row. None if the row lacks it."""
         if self.label:
@@ -353,12 +359,15 @@ class Cell:
         is_found = False
         for start, end in zip(starts, ends, strict=True):
             text = page.text[start:end]
-            if not cuts or any(map(str.isalnum, text)):
+            if not cuts or (any(map(str.isalnum, text)) and self._is_read(page, element, start, end)):
                 is_found = True
                 yield end - len(text.lstrip()), start + len(text.rstrip())
         # If additions are all that it holds, they are the value.
         if not is_found and not any(kind_of(child) in self.outside for child in cuts):
             yield element.start, element.end
+
+    def _is_read(self, page: Page, element: Element, start: int, end: int) -> bool:
+        return self.reads != unseen.CURRENT or not unseen.is_hidden(page, element, Spot(start, end))
 
     def _is_outside(self, page: Page, child: Element) -> bool:
         if kind_of(child) in self.outside:

@@ -8,9 +8,10 @@ from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.notices.finding import status_of_notice
 from crawlers.pages.markup import Kind, kind_of, language_of
-from crawlers.visible.struck import value_kinds
+from crawlers.visible.struck import NUMBER, value_kinds
 
 LONGEST_BADGE = 40
+LONGEST_ACRONYM = 5
 # What stands at the end of this many texts in the same markup has a place of its own in the rows.
 LEAST_REPEATS = 3
 _REACH = 40
@@ -21,9 +22,13 @@ _STYLING_NAME = re.compile(
     r"caps|italic|oblique|highlight|no-?(?:wrap|break|translate)|initial|first-?letter|accent|emphas|underline|serif"
     r"|(?<![a-z])(?:amp|dquo|quo|numbers|hl|match|term|keyword|sc|em|lang)(?![a-z])"
 )
+# These are many on a page, and part of their titles all the same.
+_NAME_NAME = re.compile(
+    r"brand|marke|marque|marca|composer|komponist|(?<![a-z])(?:work|werk|opus|person|name)(?![a-z])"
+)
 _BADGE_NAME = re.compile(
-    r"badge|label|pill|chip|ribbon|sticker|flag|status|sold|cancel|hinweis|notice|alert|etiquet|pastille|icon|kicker"
-    r"|(?<![a-z])(?:tags?|new|neu|nieuw|hot|sale|note|btn|button|count|featured)(?![a-z])"
+    r"badge|label|pill|chip|ribbon|sticker|status|sold|cancel|hinweis|notice|alert|etiquet|pastille|icon|kicker"
+    r"|(?<![a-z])(?:tags?|flag|hint|cat|age|new|neu|nieuw|hot|sale|note|btn|button|count|featured)(?![a-z])"
 )
 _OTHER_FIELD_NAME = re.compile(
     r"date|datum|time|zeit|price|preis|venue|location|place|room|categor|genre|type|meta|support|sub-?(?:title|head|line)"
@@ -57,15 +62,26 @@ def is_styled_word(page: Page, child: Element) -> bool:
     names = child.get("class").lower()
     if _STYLING_NAME.search(names) or "lang" in child.attributes:
         return True
-    if child.tag in ("small", "time", "button") or _OTHER_FIELD_NAME.search(names):
+    if child.tag in ("small", "time", "button"):
         return False
-    is_within_words = any(map(str.isalnum, before)) and any(map(str.isalnum, after))
-    if is_within_words or _LEADS_ON.search(before.lower()) or after.lstrip()[:1].islower():
+    is_led_to = _LEADS_ON.search(before.lower()) is not None
+    goes_on = after.lstrip()[:1].islower()
+    if _OTHER_FIELD_NAME.search(names):
+        return is_led_to and goes_on
+    if is_led_to or goes_on or (any(map(str.isalnum, before)) and any(map(str.isalnum, after))):
         return True
-    opens_like_words = text[0].isalpha() or text[0] in _QUOTATION_MARKS
-    if not opens_like_words or any(value_kinds(piece, language_of(page)) for piece in (before, text, after)):
+    return _reads_as_words(page, before, text, after) and (
+        child.tag in _STYLING_TAGS or bool(_NAME_NAME.search(names)) or not page.derive(_EdgeTexts).is_usual(child)
+    )
+
+
+def _reads_as_words(page: Page, before: str, text: str, after: str) -> bool:
+    """Tell whether what stands at a text's end is like the rest, and is no value and no shout."""
+    if not (text[0].isalpha() or text[0] in _QUOTATION_MARKS):
         return False
-    return child.tag in _STYLING_TAGS or not page.derive(_EdgeTexts).is_usual(child)
+    if text.isupper() and len(text) > LONGEST_ACRONYM and not (before + after).isupper():
+        return False
+    return not any(value_kinds(piece, language_of(page)) - {NUMBER} for piece in (before, text, after))
 
 
 def is_badge(page: Page, child: Element) -> bool:

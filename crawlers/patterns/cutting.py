@@ -60,6 +60,10 @@ class Cutter:
         doubt = None
         for branch in self._branches:
             parse, branch_doubt = self._parse(branch, row)
+            stated = (parse is None or branch_doubt) and self._stated_date(branch, row)
+            if stated:
+                found.update(stated)
+                continue
             doubt = doubt or branch_doubt
             if parse is None:
                 unmatched.append(branch)
@@ -108,6 +112,17 @@ class Cutter:
         if patterns.dismissed and self._is_like_dismissed(row):
             return Cut(cut.marks, checks.LIKE_DISMISSED)
         return cut
+
+    def _stated_date(self, branch: Branch, row: Row) -> dict[Slot, Mark]:
+        """A cell's one date is where its `<time>` is, however unlike the marked dates its words are."""
+        moments = row.moments.get(branch.part, ())
+        slots = self._patterns.branches[branch]
+        if row.place is None or len(moments) != 1 or len(slots) != 1:
+            return {}
+        [slot] = slots
+        if slot.piece or self._patterns.fields[slot].profile.type not in ("date", "datetime"):
+            return {}
+        return {slot: Mark(slot.field, branch.part, moments[0].start, moments[0].end)}
 
     def _parse(self, branch: Branch, row: Row) -> tuple[Parse | None, Doubt | None]:
         """Try the connectors that marked rows had, and the whole graph only if those do not convince."""

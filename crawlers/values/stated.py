@@ -28,6 +28,7 @@ _REAL_YEARS = range(1971, 2200)
 _DAYS_IN_UNITS = {"year": 365.25, "month": 30.44, "week": 7.0, "day": 1.0, "hour": 1 / 24, "minute": 1 / 1440}
 
 _NUMBER = re.compile(r"\d{1,9}")
+_IN_UTC = re.compile(r"\d(?:Z|\+00:?00)\Z")
 _MONTH = re.compile(r"\D+(?:\d{4})?")
 _HALF_DAY = re.compile(r"(?<![a-z])[ap]\.? ?m\b|^\D*0\d", re.IGNORECASE)
 _NOT_YET_KNOWN = re.compile(
@@ -54,7 +55,7 @@ class MomentReader:
 
     def refine(self, column: Column, cells: Sequence[FieldText], todays: Sequence[date]) -> Column:
         """Give the column with what the stated moments add. A doubt that they settle is gone."""
-        if self.type not in _TYPES or not any(cell.row.moments for cell in cells):
+        if self.type not in _TYPES or not any(cell.row.moments or cell.row.attributes for cell in cells):
             return column
         stated = [_stated_for(cell) for cell in cells]
         fixed = self._stated_for_unlike_texts(column, stated)
@@ -65,6 +66,8 @@ class MomentReader:
             moments = [_parse(given, self.language) for given in stated[row] if given not in fixed]
             usable = [moment for moment in moments if moment and self._has_use_for(moment)]
             result = usable and self._read(cell.text, values[row], usable, todays[row])
+            if self.type == "date" and any(mark.part in cell.row.attributes for mark in cell.marks):
+                result = self._local_day(cell.text)
             if isinstance(result, ValueDoubt):
                 values[row] = None
                 doubts[row] = result.reason
@@ -103,6 +106,11 @@ class MomentReader:
         return self._with_clock(text, day, shown, moment)
 
     # Days
+
+    def _local_day(self, given: str) -> str | None:
+        """Give the day of a moment in UTC that was itself marked, as an attribute."""
+        moment = _parse(given, self.language) if _IN_UTC.search(given) else None
+        return moment and self._local_times(moment)[0].date().isoformat()
 
     def _read_day(self, text: str, shown: str | None, moment: _Moment, today: date) -> date | ValueDoubt | None:
         days = [local.date() for local in self._local_times(moment)]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from itertools import islice
 
 from crawlers.formats import Element, Page
@@ -14,6 +15,7 @@ _REACH = 24
 _NEAR_LEVELS = 4
 _LONGEST_SIGN = 24
 _LONGEST_SYMBOL = 2
+_MOST_NOTES = 40
 
 _SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _NOTE_SIGN = re.compile(r"[*∗†‡§¶#]+\)?|\[[^\[\]]+\]|\(?(?:\d{1,3}|[a-z])\)|\d{1,2}(?: ?[,;–-] ?\d{1,2})+,?|,")
@@ -29,6 +31,7 @@ _WORD_BEFORE = re.compile(r"[^\W\d_]+\Z")
 _ROMAN_NUMBER = re.compile(r"[IVXLC]+")
 _FUEL_PRICE = re.compile(r"(?<![\d.,])\d[.,]\d\d\Z")
 _CURRENCY_WORD = re.compile(r"\b(?:[A-Z]{3}|[Kk]r|[Ff]r|zł|Kč|Ft|lei|лв|руб|грн|TL|[Ee]uros?)\b|(?<=\d)[.,]-")
+_PLAIN_PRICE = re.compile(r"(?:[€$£]|CHF) ?\d+([.,])\d\d(?![\d.,])|\d([.,])\d\d ?(?:€|CHF|zł|Kč|kr)")
 _PRICE_NAME = re.compile(r"pri(?:ce|x|js|s)|preis|pre[cç]i?o|prezzo|cena|amount|cost|tarif|money|cent")
 _CLOCK_BEFORE = re.compile(r"\b(?:um|om|kl|klo|godz|ore|at|à|às|las|einlass|beginn)\W*\Z", re.IGNORECASE)
 _CLOCK_AFTER = re.compile(r"[\d\s–-]*(?:uhr|uur|h|hrs?|hod|óra|[ap]\.?m)\b", re.IGNORECASE)
@@ -44,6 +47,7 @@ class _Notes:
         raised = [element for element, look in appearance_of(page).looks.items() if look is Look.RAISED]
         self._raised = {page.text_of(element) for element in raised}
         self._opening_lines = {page.text_of(element) for element in raised if not _line_before(page, element)}
+        self._has_many_fractions = sum(len(text) == 2 and text.isdecimal() for text in map(page.text_of, raised)) > 2
         self._numbered_lines = set(_NOTE_OPENING.findall(page.text))
 
     def has(self, sign: str) -> bool:
@@ -51,8 +55,25 @@ class _Notes:
             return True
         if len(sign) == 1:
             return sign in self._numbered_lines
-        # Footnotes count up, and cents do not.
-        return not sign.startswith("0") and {"9", str(int(sign) - 1)} <= self._raised
+        number = int(sign)
+        if sign.startswith("0"):
+            return False
+        # Footnotes count up, whereas cents and minutes stand in most rows, and are mostly round.
+        is_odd_one = not self._has_many_fractions and number < _MOST_NOTES and number % 5 != 0
+        return is_odd_one or {"9", str(number - 1)} <= self._raised
+
+
+class _Prices:
+    """How a page writes the prices whose cents are not raised. One column must not have both marks."""
+
+    def __init__(self, page: Page) -> None:
+        marks = Counter(before or after for before, after in _PLAIN_PRICE.findall(page.text))
+        locale = locale_of(page.root.get("lang") or None)
+        self.decimal_mark = "."
+        if marks:
+            [(self.decimal_mark, _)] = marks.most_common(1)
+        elif locale and usual_decimal_mark(locale) == ",":
+            self.decimal_mark = ","
 
 
 def read_raised(page: Page, element: Element) -> list[Change]:
@@ -72,6 +93,9 @@ def read_raised(page: Page, element: Element) -> list[Change]:
     # Such a class names a part of a price, which need not be raised at all.
     if element.tag != "sup" and _FRACTION_NAME.search(element.get("class").lower()):
         return []
+    # "15⁻" is a price without cents.
+    if number and sign in ("-", "–", "—") and _is_money(page, element):
+        return left_out
     if _POWER.fullmatch(sign):
         return _read_digits(page, element, before)
     if _NOTE_SIGN.fullmatch(sign) or _is_note_letter(page, element, before) or _is_badge(sign, before):
@@ -85,7 +109,7 @@ def _join_fraction(page: Page, element: Element, number: re.Match[str]) -> list[
     start = element.start - len(number[0])
     mark = "."
     if _is_money(page, element):
-        mark = _decimal_mark(page)
+        mark = page.derive(_Prices).decimal_mark
     elif _is_clock(page, element, whole):
         mark = ":"
     # In 1.299⁹⁵ the full stop groups thousands, whatever the page's language does.
@@ -176,14 +200,6 @@ def _is_clock(page: Page, element: Element, hour: str) -> bool:
     before = _line_before(page, element).rstrip().removesuffix(hour)
     after = page.text_of(element)[2:] + _line_after(page, element)
     return bool(_CLOCK_BEFORE.search(before) or _CLOCK_AFTER.match(after) or _CLOCK_NAME.search(_names_around(element)))
-
-
-def _decimal_mark(page: Page) -> str:
-    """Give the mark that the page's other prices are likely to have."""
-    locale = locale_of(page.root.get("lang") or None)
-    if locale and usual_decimal_mark(locale) == ",":
-        return ","
-    return "."
 
 
 def _names_around(element: Element) -> str:

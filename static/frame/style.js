@@ -11,7 +11,6 @@ export const OUR_STYLE = `@layer fieldmark {
   fieldmark-select { max-height: 2.5em; overflow: auto; vertical-align: middle; }
   fieldmark-video, fieldmark-audio, fieldmark-canvas, [hidden], [data-fieldmark-look="hidden"] { display: none; }
   @media (min-width: 1200px) { [data-fieldmark-look="narrow"] { display: none; } }
-  [data-fieldmark-look="struck"] { text-decoration: line-through; }
 
   * {
     -webkit-user-select: text !important; user-select: text !important; -webkit-user-drag: none !important;

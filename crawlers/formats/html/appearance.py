@@ -34,11 +34,20 @@ class Look(StrEnum):
 _LOOKS_OF_TAGS = {"s": Look.STRUCK, "del": Look.STRUCK, "strike": Look.STRUCK, "sup": Look.RAISED, "rt": Look.READING}
 _OFF = Switch(is_on=False)
 
+_LONGEST_RAISED = 5
+_PRICE_REACH = 14
+_NOTE_SIGN = re.compile(r"\[\w{1,3}\]|\d{1,2}\)?|[*†‡]+")
+_CENTS = re.compile(r"\d\d(?: ?\D{1,3})?")
+_WHOLE_AMOUNT = re.compile(r"(?<![\d.,:])\d+(?:[.,'’ ]\d\d\d)*\Z")
+_CURRENCY = re.compile(r"[€$£₽₺₴₹]|\b(?:EUR|CHF|USD|Kč|zł|kr|lei|лв|руб)\b")
+
 # A hidden block with this much text is no badge and no sort key.
 _SHORTEST_PASSAGE = 60
 _VARYING_SHARE = 0.75
+_LONGEST_NOTICE = 200
+_ACCORDION_NAME = re.compile(r"accord[ie]on|akkordeon|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)")
 _PANEL_NAME = re.compile(
-    r"accord[ie]on|akkordeon|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|panel|toggle|expand|spoiler"
+    rf"{_ACCORDION_NAME.pattern}|panel|toggle|expand|spoiler"
     r"|drawer|(?<![a-z])(?:more|faq|answer|details?|wow)(?![a-z])|readmore|showmore|cloak"
 )
 _BADGE_NAME = re.compile(r"badge|label|(?<![a-z])tag|status|sold|flag|ribbon|sticker|pill|chip")
@@ -49,19 +58,22 @@ _TOGGLE_ATTRIBUTES = frozenset(("aria-expanded", "onclick", "data-toggle", "data
 class Appearance:
     def __init__(self, page: Page) -> None:
         self._root = page.root
+        self._text = page.text
         # The elements that have text and a look of their own, in the page's order. Those within them share it.
         self.looks: dict[Element, Look] = {}
         # Those of the hidden ones that a narrow screen shows.
         self.narrow_only: set[Element] = set()
-        # By tag and classes: the hidden blocks that nothing names as panels.
+        # By tag and classes: the elements that are hidden now, of which only their text can tell why.
         self._closed_blocks: dict[tuple[str, frozenset[str]], list[Element]] = defaultdict(list)
         rules = styles.rules_of(page)
         for element in page.root.descendants():
             if element.start < element.end:
                 look = self._judge(element, rules)
+                if look is None and element.end - element.start <= _LONGEST_RAISED and self._is_surely_raised(element):
+                    look = Look.RAISED
                 if look:
                     self.looks[element] = look
-        self._fold_varying_blocks(page)
+        self._judge_closed_blocks(page)
         self._elements = sorted(self.looks, key=lambda element: element.start)
         self._starts = [element.start for element in self._elements]
 
@@ -102,6 +114,9 @@ class Appearance:
         if _is_hidden_now(element, hints, switches, inline):
             if hints.is_shown_on_demand or self._is_panel(element):
                 return Look.FOLDED
+            if _looks_like_panel(element):
+                self._closed_blocks[element.tag, element.classes].append(element)
+                return Look.FOLDED
             if _may_be_panel(element):
                 self._closed_blocks[element.tag, element.classes].append(element)
             return Look.HIDDEN
@@ -114,12 +129,31 @@ class Appearance:
             return Look.RAISED
         return None if by_tag is Look.STRUCK else by_tag
 
-    def _fold_varying_blocks(self, page: Page) -> None:
+    def _judge_closed_blocks(self, page: Page) -> None:
         """Hidden badges say the same in every row, whereas an accordion's panels each have words of their own."""
         for blocks in self._closed_blocks.values():
             wordings = {"".join(filter(str.isalpha, page.text_of(block))) for block in blocks}
             if len(wordings) >= max(2, _VARYING_SHARE * len(blocks)):
                 self.looks.update(dict.fromkeys(blocks, Look.FOLDED))
+            elif len(blocks) > 1 and len(set(map(page.text_of, blocks))) == 1:
+                self.looks.update(dict.fromkeys(blocks, Look.HIDDEN))
+
+    def _is_surely_raised(self, element: Element) -> bool:
+        """Tell a price's cents, or a link to a footnote, where a linked sheet does the raising."""
+        start = element.start
+        if not start or self._text[start - 1].isspace() or (element.parent and element.parent.start == start):
+            return False
+        text = self._text[start : element.end]
+        if element.tag == "a":
+            return element.get("href").startswith("#") and _NOTE_SIGN.fullmatch(text) is not None
+        before = self._text[max(0, start - _PRICE_REACH) : start]
+        if not (_CENTS.fullmatch(text) and _WHOLE_AMOUNT.search(before)):
+            return False
+        # It may be a value that follows its sort key, or the one that it has replaced.
+        last = next(reversed(self.looks), None)
+        if last and last.end == start and self.looks[last] is not Look.RAISED:
+            return False
+        return _CURRENCY.search(before + self._text[start : element.end + _LONGEST_RAISED]) is not None
 
     def _is_panel(self, element: Element) -> bool:
         """Tell whether an element that is hidden now is there to be opened."""
@@ -127,15 +161,10 @@ class Appearance:
             return True
         if element.get("role") in ("tabpanel", "region"):
             return True
-        is_long = element.end - element.start >= _SHORTEST_PASSAGE
         names = _names_of(element)
-        if _BADGE_NAME.search(names) and not is_long:
+        if _BADGE_NAME.search(names):
             return False
-        if _PANEL_NAME.search(names):
-            return True
-        if element.tag not in BLOCKS:
-            return False
-        return is_long or _follows_toggle(element)
+        return bool(_ACCORDION_NAME.search(names)) or (element.tag in BLOCKS and _follows_toggle(element))
 
     @cached_property
     def _controlled_ids(self) -> set[str]:
@@ -174,6 +203,14 @@ def _is_hidden_now(element: Element, hints: ClassHints, switches: Switches, inli
     if hints.is_shown_when_wide:
         return "hidden" in element.attributes
     return display.is_on or hints.is_hidden or "hidden" in element.attributes
+
+
+def _looks_like_panel(element: Element) -> bool:
+    length = element.end - element.start
+    names = _names_of(element)
+    if _BADGE_NAME.search(names):
+        return length > _LONGEST_NOTICE
+    return bool(_PANEL_NAME.search(names)) or (element.tag in BLOCKS and length >= _SHORTEST_PASSAGE)
 
 
 def _may_be_panel(element: Element) -> bool:

@@ -36,7 +36,7 @@ _SHOWN_WHEN_WIDE = re.compile(
 _SHOWN_ON_DEMAND = re.compile(rf"(?:group-|peer-)?(?:checked|open|target|(?:data|aria)-.+):(?:{_DISPLAY})")
 
 _STRUCK = re.compile(
-    r"(?:[a-z]+[-_]+){0,2}(?:line-?through|strike-?(?:through|out)|crossed-?out)|strike|striked|struck"
+    r"(?:[a-z]+[-_]+){0,2}(?:line-?through|strike-?(?:through|out)|crossed-?out)|strike|striked|struck|was"
 )
 _OLD = r"old|was|before|previous|former|original|compare|compare-?at|strike|striked|struck|crossed"
 _OLD_PRICE = re.compile(
@@ -44,7 +44,7 @@ _OLD_PRICE = re.compile(
     r"|(?:streich|alter?|statt)[-_]*preis|preis[-_]*alt|prix[-_]*barre|ancien[-_]*prix|(?:oude|van)[-_]*prijs"
     r"|pre(?:cio|co)[-_]*(?:anterior|antes|antigo|tachado)|prezzo[-_]*(?:barrato|vecchio)|stara[-_]*cena)(?:$|[-_])"
 )
-_RAISED = re.compile(r"(?:.*[-_])?(?:sup|super|superscript|cents?|centavos|centimes|decimals?|fraction)")
+_RAISED = re.compile(r"(?:.*[-_])?(?:sup|super|superscript|cents?|centavos|centimes|decimals?|fraction|footnote-?ref)")
 
 
 class ClassHints(NamedTuple):

@@ -117,3 +117,19 @@ def test_one_moment_for_every_row_says_nothing():
     document = crawlers.read(f"<html lang=en><ul>{rows}</ul>".encode(), url="https://example.org/", fetched_at=NOW)
     result = crawlers.learn(document, [{"marks": {"name": "Talk 0", "x": "9 March"}}], {"x": "date"}).extract(document)
     assert [record.values["x"] for record in result.records if "x" in record.values] == ["2027-03-09", "2027-03-10"]
+
+
+def test_words_unlike_the_marked_dates_are_read_by_their_moment():
+    days = [("2026-03-04", "4. März 2026"), ("2026-03-05", "5. März 2026"), ("2026-11-08", "vor 2 Monaten")]
+    rows = "".join(f"<li><h3>Talk {day}</h3><time datetime={day}>{words}</time>" for day, words in days)
+    document = crawlers.read(
+        f"<html lang=de><meta charset=utf-8><ul>{rows}</ul>".encode(), url="https://example.org/", fetched_at=NOW
+    )
+    examples = [{"marks": {"name": f"Talk {day}", "x": words}} for day, words in days[:2]]
+    result = crawlers.learn(document, examples, {"x": "date"}).extract(document)
+    assert [record.values["x"] for record in result.records] == [day for day, _ in days]
+
+
+def test_a_marked_attribute_in_utc_gives_the_local_day():
+    mark = {"text": "2026-11-02T23:30:00Z", "attribute": "datetime"}
+    assert read('<time datetime="2026-11-02T23:30:00Z">Monday</time>', mark, zone="Europe/Berlin") == "2026-11-03"

@@ -53,6 +53,14 @@ def seen(markup: str, language: str = "en") -> str:
         ("24€<sup>95</sup>", "fr", "24€95"),
         ("R$ <span class=price-fraction>59</span><span class=price-cents>90</span>", "pt", "R$ 59,90"),
         ("kr<span class=amount__fraction>5</span>", "da", "kr5"),
+        ("<b class=a>24</b><b class=b>95</b> €", "de", "24,95 €"),
+        ("$24<small>95</small>", "en", "$24.95"),
+        ("<s>30</s><b class=b>21</b> €", "de", "21 €"),
+        ("Room 2<b class=b>14</b>", "en", "Room 214"),
+        ("15<sup>-</sup> €", "de", "15 €"),
+        ("CHF 9<sup>90</sup> oder CHF 12.50", "de", "CHF 9.90 oder CHF 12.50"),
+        ("560<sup>12</sup>", "en", "560"),
+        ("560<a href=#n2>2</a>", "en", "560"),
         ("€1.79<sup>9</sup>", "en", "€1.799"),
         ("€19.90<sup>12</sup>", "en", "€19.90"),
         ("20<sup>30</sup>", "pl", "20.30"),
@@ -96,7 +104,7 @@ def test_a_text_is_read_as_it_is_seen(markup, language, text):
 
 
 def test_two_raised_digits_are_a_footnote_if_the_page_has_that_note():
-    page = parse_page("<p>560<sup>12</sup></p><p><sup>12</sup> Estimated.</p>", "https://example.org/")
+    page = parse_page("<p>560<sup>15</sup></p><p><sup>15</sup> Estimated.</p>", "https://example.org/")
     assert visible_text(page, 0, 5).text == "560"
 
 
@@ -196,6 +204,18 @@ def test_a_hidden_badge_is_not_read(hidden):
     assert column(cells, {0: "Complet", 1: None}) == ["Complet", None, None, "Complet"]
 
 
+@pytest.mark.parametrize("name", ["more-info", "box"])
+def test_a_hidden_notice_that_is_the_same_in_every_row_is_no_panel(name):
+    notice = "This evening is fully booked, but returns go on sale at the door."
+    cells = [f"<div class={name} {state}>{notice}</div>" for state in ("", "hidden", "hidden")]
+    assert column(cells, {0: notice, 1: None}) == [notice, None, None]
+
+
+def test_a_value_may_come_in_a_wide_and_a_narrow_form():
+    both = "<p><span class='d-none d-md-inline'>5 May 2027</span><span class=d-md-none>5/5</span></p>"
+    assert column(["<p>3 May 2027</p>", both], {0: "3 May 2027"}) == ["3 May 2027", "5 May 2027"]
+
+
 def test_a_marked_row_follows_its_badge():
     shown = "<b class=flag>Complet</b>"
     hidden = "<b class=flag hidden>Complet</b>"
@@ -270,6 +290,8 @@ def test_a_masked_address_is_published_unmasked(quote):
         ("Winter songs <span class='badge bg-red'>Few seats</span>", "Winter songs"),
         ("<span class=x>Neu!</span> Winter songs", "Winter songs"),
         ("Winter songs <span class=x>ausverkauft</span>", "Winter songs"),
+        ("Die <span class=title-date>Zeit</span> der Wunder", "Die Zeit der Wunder"),
+        ("Winter songs <span class=x>EXTRA SHOW</span>", "Winter songs"),
         ("Winter songs <span class=x>(12)</span>", "Winter songs"),
         ("Winter songs <span class=subtitle>A recital</span>", "Winter songs"),
         ("Songs of <em class=who>Ravel</em> <span class=pill>Few seats</span>", "Songs of Ravel"),
