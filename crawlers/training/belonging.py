@@ -90,8 +90,8 @@ def choose_records(evidence: Evidence, answers: Answers) -> Choice:
         return Choice(told)
     nearest = sorted(evidence.records, key=lambda record: _distance(record.marks[-1], mark))
     if answers.wants_to_choose:
-        free = [record for record in nearest if evidence.is_further or mark.field not in record.fields]
-        left = [record for record in free[:MOST_OFFERED_RECORDS] if name_of(record) not in answers.apart]
+        lacking_first = sorted(nearest, key=lambda record: mark.field in record.fields and not evidence.is_further)
+        left = [record for record in lacking_first[:MOST_OFFERED_RECORDS] if name_of(record) not in answers.apart]
         return Choice(doubtful=next(iter(left), None))
 
     same = []

@@ -3,6 +3,7 @@
 A feed's row and a record's own page are one record. On a listing page, `belonging` decides which record is meant.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -24,6 +25,11 @@ from crawlers.values import parse_column
 from crawlers.values.context import DATE_TYPES
 
 LONGEST_NAMED_TEXT = 40
+LEAP_YEAR = 2024
+
+# As in "9", "Sun 9" and "9th".
+_BARE_DAY = re.compile(r"\D*\d{1,2}\D*")
+_ONE_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,12 +154,17 @@ def _completed_dates(training_set: TrainingSet, evidence: Evidence, answers: Ans
 
 
 def _make_one_date(pieces: list[str], language: str | None) -> bool:
-    day, month = sorted(pieces, key=len)
-    if not day.rstrip(".").rpartition(" ")[2].isdecimal() or day in month.split():
+    """Tell whether one is a day and the other a month, and neither names a single day without the other."""
+    if not any(_BARE_DAY.fullmatch(piece) for piece in pieces) or all(piece.isdecimal() for piece in pieces):
         return False
-    [alone] = parse_column([day], "date", language)
-    [together] = parse_column([" ".join(pieces)], "date", language)
-    return alone is None and together is not None
+    *alone, together = [_is_one_day(text, language) for text in [*pieces, " ".join(pieces)]]
+    return together and not any(alone)
+
+
+def _is_one_day(text: str, language: str | None) -> bool:
+    """Without a year, a day may have no value until more is known, so one is lent."""
+    values = [parse_column([tried], "date", language)[0] for tried in (text, f"{text} {LEAP_YEAR}")]
+    return any(_ONE_DAY.fullmatch(value or "") for value in values)
 
 
 def _fields_left_open(training_set: TrainingSet, evidence: Evidence, trusted: list[Mark]) -> set[str]:

@@ -75,7 +75,7 @@ class _Side:
 def compare_marks(page: Page, one: Mark, other: Mark, known_orders: Sequence[tuple[str, str]] = ()) -> Verdict:
     """Tell whether one record has both marks. A heading is of each record below it.
 
-    `known_orders` has the pairs of fields that some marked record has, the earlier one first.
+    `other` is the newer. `known_orders` has the pairs of fields that a marked record has, in the page's order.
     """
     earlier, later = sorted([one, other], key=lambda mark: mark.start)
     if _reaches_down_to(page, earlier, later):
@@ -86,7 +86,11 @@ def compare_marks(page: Page, one: Mark, other: Mark, known_orders: Sequence[tup
     scope = page.around(earlier.start, max(earlier.end, later.end))
     first, second = _sides(page, scope, earlier, later)
     verdict = _compare_by_tree(page, scope, first, second)
-    return verdict or _compare_by_order(page, scope, first, second, known_orders)
+    if verdict:
+        return verdict
+    if earlier is other and _may_be_upper_heading(first, second):
+        return Verdict.UNSURE
+    return _compare_by_order(page, scope, first, second, known_orders)
 
 
 def _reaches_down_to(page: Page, earlier: Mark, later: Mark) -> bool:
@@ -194,6 +198,12 @@ def _are_like_records(page: Page, one: Element, other: Element) -> bool:
     markup = {kind_of(element) for element in one.descendants() if element is not one}
     other_markup = {kind_of(element) for element in other.descendants() if element is not other}
     return len(markup & other_markup) >= LEAST_SHARED_MARKUP * len(markup | other_markup)
+
+
+def _may_be_upper_heading(first: _Side, second: _Side) -> bool:
+    """Tell whether a twin follows the first mark before any record does, as a month follows its year."""
+    between = first.twins_within(first.mark.end, second.mark.start)
+    return bool(between) and not second.twins_within(first.mark.end, between[0][0])
 
 
 def _compare_by_order(

@@ -36,6 +36,7 @@ CATEGORIES = (
     "<li><h4>Mains</h4><p class=dish>Risotto</p><li><p class=dish>Dal</p></ul>"
 )
 NOTES = "<div><p class=a>Judo</p><p class=note>Full</p><p class=a>Chess</p><p class=a>Yoga</p></div>"
+YEARS = "<div><h2>Season 2027</h2><h2>March</h2><p class=a>Judo</p><h2>April</h2><p class=a>Yoga</p></div>"
 BADGES = "<ul>" + "".join(
     f"<li><h3>{title}</h3><p class=at>Gym</p><p class=by>Kim</p>{badge}"
     for title, badge in (("Judo", "<b class=new>New</b>"), ("Chess", "<i class=off>Cancelled</i>"), ("Yoga", ""))
@@ -55,6 +56,8 @@ STRIPES = "<table><tr class=hell><td>Judo<td>Gym<td>Kim<tr class=dunkel><td>Ches
         (NOTES.replace("<p class=a>", "<hr><p class=a>"), "Judo", "Full", SAME),
         (NOTES.replace("<p class=a>", "<hr><p class=a>"), "Full", "Chess", APART),
         (NOTES.replace("<p class=a>Judo</p>", "<h3>Judo</h3>"), "Judo", "Full", SAME),
+        (YEARS, "Judo", "Season 2027", UNSURE),
+        (YEARS, "Yoga", "March", APART),
         (BADGES, "New", "Cancelled", APART),
         (ONE_RECORD, "Gym", "Kim", SAME),
         (STRIPES, "Judo", "Attic", APART),

@@ -8,6 +8,7 @@ from tests.support.crawlers import add_crawler
 from tests.support.feeds import Feed
 from tests.support.marking import Screen
 from tests.support.venue import HTML, page
+from webapp.models import Crawler
 
 pytestmark = pytest.mark.django_db
 
@@ -60,6 +61,18 @@ def test_a_test_run_counts_and_lists_them(editor, server):
     assert "4 of 4 rows read" in shown
     assert "2 left out" in shown
     assert "Garden Sheds" in shown.partition('id="left-out"')[2]
+
+
+def test_the_crawlers_page_counts_them_too(editor, server):
+    screen, _ = with_advert_dismissed(editor, server)
+    screen.save(name="club", schedule="1h", every="1h")
+    assert "2 rows left out" in editor.get(Crawler.objects.get().get_absolute_url()).text
+
+
+def test_copies_for_another_size_of_screen_are_counted_apart(editor, server):
+    lists = f'<ul class="slide">{CARDS}</ul><ul class="slide slick-cloned">{CARDS}</ul>'
+    state = opened(editor, server.serve("/", page(lists), HTML)).mark_on_page(title="Judo", location="Gym")
+    assert (state["read"], len(state["copies"]), state["dismissed"]) == (len(ROWS), len(ROWS), [])
 
 
 def test_a_feed_row_that_repeats_a_dismissed_one_is_listed_too(editor, server):
