@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from crawlers.attributes.choice import AttributeField, AttributeFields, Contrast, Fit, digest_of
 from crawlers.attributes.traits import (
@@ -34,6 +35,9 @@ MOST_CONTRASTS = 40
 MOST_RIVALS = 12
 # A trait is usual if this share of a field's values have it.
 USUAL_SHARE = 0.9
+# A piece of an address tells a field's value from the others if this share of them have it, or this of the others.
+OWN_SHARE = 0.6
+OTHER_SHARE = 0.3
 # A word is part of the site's design if this share of the rows have it.
 RECURRING_SHARE = 0.5
 # With fewer rows than this, short words count as a link's name although they do not recur.
@@ -101,6 +105,17 @@ class _Place:
         return is_varied and sum(bool(purposes_in(value.words)) for value in values) <= RECURRING_SHARE * len(values)
 
 
+class _Telling(NamedTuple):
+    """The traits of addresses that speak for a field's value, and those that speak for another."""
+
+    own: set[str]
+    other: set[str]
+
+    def applied_to(self, contrast: Contrast) -> Contrast:
+        own = contrast.own - (of_aspects(contrast.own, ["address"]) - self.own)
+        return Contrast(own, contrast.other - (of_aspects(contrast.other, ["address"]) - self.other))
+
+
 class _Study:
     """The learning of one field."""
 
@@ -120,12 +135,18 @@ class _Study:
     def learn(self) -> AttributeField:
         shares_place = self._place.paired_share >= SHARED_PLACE_SHARE
         known = AttributeField(self._marked, names=self._names(shares_place), shares_place=shares_place)
-        known = replace(known, contrasts=self._sound(self._marked_contrasts(known)))
-        found = self._find_in_unmarked(known)
-        known = replace(known, shape=self._usual_shape([value for value, _ in found]))
+        contrasts = self._marked_contrasts(known)
+        # Until other rows are known, an address tells something only where the rival has something else instead.
+        telling = _Telling(set(), set())
+        for contrast in contrasts:
+            if of_aspects(contrast.own, ["address"]) and of_aspects(contrast.other, ["address"]):
+                telling.own.update(contrast.own)
+                telling.other.update(contrast.other)
+        found = self._find_in_unmarked(replace(known, contrasts=self._sound(contrasts, telling)))
         if not self._is_list:
-            further = [self._contrast(value, rival) for value, row in found for rival in self._rivals(value, row)]
-            known = replace(known, contrasts=self._sound([*known.contrasts, *further]))
+            contrasts += [self._contrast(value, rival) for value, row in found for rival in self._rivals(value, row)]
+        known = replace(known, contrasts=self._sound(contrasts, self._telling_address_traits(found)))
+        known = replace(known, shape=self._usual_shape([value for value, _ in self._find_in_unmarked(known)]))
         return replace(known, refused=self._find_refused(known))
 
     def _relevant(self, values: Iterable[AttributeValue]) -> list[AttributeValue]:
@@ -235,15 +256,28 @@ class _Study:
     def _contrast(self, value: AttributeValue, rival: AttributeValue) -> Contrast:
         return Contrast(self._steady_traits(value) - traits_of(rival), self._steady_traits(rival) - traits_of(value))
 
-    def _sound(self, contrasts: Sequence[Contrast]) -> tuple[Contrast, ...]:
+    def _telling_address_traits(self, found: Sequence[tuple[AttributeValue, RowValues]]) -> _Telling:
+        """Compare the field's addresses with those beside them. Most of a file's name is about its record."""
+        marked = [(value, _values_of(one.row)) for one in self._records for value in _marked(one, self._name)]
+        own: Counter[str] = Counter()
+        others: Counter[str] = Counter()
+        contests = 0
+        for value, row in [*marked, *found]:
+            rivals = self._rivals(value, row)
+            if rivals:
+                contests += 1
+                own.update(traits_of(value))
+                others.update(frozenset().union(*map(traits_of, rivals)))
+        return _Telling(
+            own={trait for trait, count in own.items() if count >= OWN_SHARE * contests},
+            other={trait for trait, count in others.items() if count >= max(OTHER_SHARE * contests, 2 * own[trait])},
+        )
+
+    def _sound(self, contrasts: Sequence[Contrast], telling: _Telling) -> tuple[Contrast, ...]:
         """Keep the commonest contrasts by which every marked value is the field's."""
-        counts = Counter(contrasts)
         sound: list[Contrast] = []
-        for contrast, _ in counts.most_common():
-            is_by_order = not of_aspects(
-                contrast.own | contrast.other,
-                set(map(aspect_of, contrast.own | contrast.other)) - {"position", "address"},
-            )
+        for contrast, _ in Counter(map(telling.applied_to, contrasts)).most_common():
+            is_by_order = {aspect_of(trait) for trait in contrast.own | contrast.other} <= {"position"}
             if is_by_order and self._place.paired_share < PAIRED_SHARE:
                 continue
             if not self._favours_marked(contrast):

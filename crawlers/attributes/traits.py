@@ -73,7 +73,7 @@ def traits_of(value: AttributeValue) -> Traits:
         f"position:{value.before} before",
     ]
     # A first value stays first when a later one is missing, as a start does without its end. Links come and go freely.
-    if value.address:
+    if value.address and _tag(value.way[-1]) != "img":
         traits.append(f"position:{value.after} after")
     if value.column is not None:
         traits.append(f"column:{value.column}")

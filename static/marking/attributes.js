@@ -48,10 +48,24 @@ export function linksOf(text, value) {
   });
 }
 
+const underlined = new Highlight();
+const rangesBySurface = new WeakMap();
+CSS.highlights.set("link", underlined);
+
+// A feed's text is plain, and would not show which of its words are links.
+export function underlineLinks(surface) {
+  rangesBySurface.get(surface)?.forEach((range) => underlined.delete(range));
+  const links = valuesOf(surface.row).filter((value) => value.attribute === WORDS && value.on === surface.part && !value.is_icon);
+  rangesBySurface.set(surface, links.map((value) => surface.rangeOf(...stretchOf(surface, value))));
+  rangesBySurface.get(surface).forEach((range) => underlined.add(range));
+}
+
 const LONGEST_ADDRESS = 28;
 
 // The end of an address says most about it.
 export function shortened(address, longest = LONGEST_ADDRESS) {
   const bare = address.replace(/^https?:\/\/(www\.)?/i, "");
-  return bare.length > longest ? `…${bare.slice(1 - longest)}` : bare;
+  if (bare.length <= longest) return bare;
+  const end = bare.slice(1 - longest);
+  return `…${end.slice(Math.max(0, end.search(/\/./)))}`;
 }

@@ -80,7 +80,9 @@ export class Elements {
     for (const { kind, mark, value } of [...store.state.rows.keys()].flatMap(marksIn)) {
       const node = this.nodes.get(elementOf(value));
       const key = `${mark.field} ${mark.part}`;
-      if (node && !seen.has(key)) boxes.push({ kind, field: mark.field, box: boxOf(node) });
+      // A whole card may be the element, and must not be painted over.
+      const isBlock = store.sample.text.slice(...stretchOf(this.surface, value)).includes("\n");
+      if (node && !seen.has(key)) boxes.push({ kind: isBlock ? `${kind} block` : kind, field: mark.field, box: boxOf(node) });
       seen.add(key);
     }
     if (selection?.node) boxes.push({ kind: "chosen", box: selection.node.getBoundingClientRect() });
