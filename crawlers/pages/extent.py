@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, pairwise
+from itertools import compress, islice, pairwise
 from statistics import fmean
 
 from crawlers.formats import Element, Page
@@ -79,11 +79,10 @@ def choose_extent(
     if in_columns:
         return in_columns
     chosen: Extent | None = None
-    candidates = [*_candidate_lines(page, marks), *_candidate_elements(page, marks)]
-    for row, rule in sorted(candidates, key=lambda candidate: length_of(candidate[0])):
+    for row, rule in _candidates(page, marks, foreign, stray):
         if chosen and has_start_of_any(row, foreign):
             break
-        if stray and not encloses(stray, row):
+        if chosen and not stray and _adds_nothing(page, row, rule, chosen, marks):
             continue
         wider = _try_candidate(page, row, rule, marks)
         if wider and stray:
@@ -157,6 +156,32 @@ def _label_of(page: Page, found: FoundRow) -> str:
 
 def has_start_of_any(row: Element, marks: Sequence[Mark]) -> bool:
     return any(row.start <= mark.start < row.end for mark in marks)
+
+
+def _candidates(page: Page, marks: Sequence[Mark], foreign: Sequence[Mark], stray: Element | None) -> list[Candidate]:
+    """Give the candidates from the smallest. Trying one reads all its rows, so mere inner wrappers are left out."""
+    found = sorted(
+        [*_candidate_lines(page, marks), *_candidate_elements(page, marks)], key=lambda one: length_of(one[0])
+    )
+    if stray:
+        return [(row, rule) for row, rule in found if encloses(stray, row)]
+
+    def measure(row: Element, rule: ListRule) -> tuple[int, int, bool]:
+        return sum(holds(row, mark) for mark in marks), sum(1 for _ in rule.rows(page)), has_start_of_any(row, foreign)
+
+    measures = [measure(row, rule) for row, rule in found]
+    kept = []
+    for (inner, outer), (own, wider) in zip(pairwise(found), pairwise(measures), strict=True):
+        is_wrapped = isinstance(inner[1], Siblings) and outer[0].children == [inner[0].parent]
+        if not (is_wrapped and own == wider and own[1] > 1):
+            kept.append(inner)
+    return [*kept, *found[-1:]]
+
+
+def _adds_nothing(page: Page, row: Element, rule: ListRule, chosen: Extent, marks: Sequence[Mark]) -> bool:
+    """Tell whether a candidate is the only one of its kind, and holds no further mark."""
+    is_alone = len(list(islice(rule.rows(page), 2))) < 2
+    return is_alone and sum(holds(row, mark) for mark in marks) <= len(chosen.marks)
 
 
 def _candidate_lines(page: Page, marks: Sequence[Mark]) -> Iterator[Candidate]:

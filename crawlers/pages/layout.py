@@ -125,7 +125,7 @@ class Layout:
     def find_groups(self, page: Page) -> Iterator[tuple[FoundRow, list[Member]]]:
         """Find each row, with the records in it if it has several."""
         rows = self.find_listed(page)
-        splitter = Splitter(page, self.cells, self.required, lambda row: self._read_cells(page, row).spots)
+        splitter = self._splitter(page)
         limits = [*(found.element.start for found in rows[1:]), len(page.text)]
         for found, limit in zip(rows, limits, strict=False):
             members = []
@@ -133,6 +133,14 @@ class Layout:
                 row = _with_rest_of_run(found.element, limit) if found.has_repeats else found.element
                 members = splitter.split(row, found.spots, found.has_repeats)
             yield found, members
+
+    def may_hold_several(self, page: Page, row: Element) -> bool:
+        """Tell whether `find_groups` may split a row, without reading the others."""
+        found = self.read(page, row)
+        return found.has_repeats or bool(self._splitter(page).split(row, found.spots, has_repeats=False))
+
+    def _splitter(self, page: Page) -> Splitter:
+        return Splitter(page, self.cells, self.required, lambda row: self._read_cells(page, row).spots)
 
     def find_listed(self, page: Page) -> list[FoundRow]:
         """Find the rows that fit a marked layout, each with only the cells that are within it."""

@@ -3,7 +3,7 @@
 First each record's row is found, then its cells get parts, and last the dismissed rows are left out.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from crawlers.digests import digest
@@ -26,6 +26,8 @@ LEAST_LABELLED = 2
 ROWS_SEARCHED_FOR_LABELS = 60
 # How many further records are tried as the one that decides what a row is.
 MOST_RIVAL_LAYOUTS = 3
+# A further record's row is looked for with the help of so many earlier ones, and of the first in each list.
+MOST_GUIDES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,15 +145,20 @@ def _learn_in_order(
 ) -> tuple[Layout, dict[int, _MarkedRow]]:
     lists: list[ListRule] = []
     marked: dict[int, _MarkedRow] = {}
+    guides: list[_MarkedRow] = []
     for number in order:
+        known_lists = len(lists)
         record = records[number]
         page = record.page
         marks = _in_page_order(record)
         if is_single:
             row = row_of_page(page)
         else:
-            row = _find_row(page, marks, _foreign_marks(record, records), lists, marked.values())
+            foreign = _foreign_marks(record, records)
+            row = _find_row(page, marks, foreign, lists, guides)
         marked[number] = _MarkedRow.locate(page, marks, record.unknown, row)
+        if len(guides) < MOST_GUIDES or len(lists) > known_lists:
+            guides.append(marked[number])
     layout = _learn_cells(lists, list(marked.values()))
     shorter = _find_shorter_rows(layout, marked)
     if shorter:
@@ -177,10 +184,11 @@ def _find_row(
     stray = None
     if earlier:
         so_far = _with_parts(lists, [row.located_in(row.element) for row in earlier])
-        member = _member_around(page, marks, so_far)
-        if member:
-            return member
         known = _known_row(page, marks, foreign, lists)
+        if known is None or so_far.may_hold_several(page, known):
+            member = _member_around(page, marks, so_far)
+            if member:
+                return member
         if known and (len(known.children) < 2 or _opens_with_mark(known, marks)):
             return known
         # Marks that are only in the rest of a run may be on a stray row that it has taken in.
@@ -306,8 +314,8 @@ def _shares_field(part: str, row: _MarkedRow, spot: Spot, marked: list[_MarkedRo
     return len(fields) > 1 or any(len(marks) > 1 or marks[0].field in fields for marks in _marks_of_part(part, marked))
 
 
-def _marks_of_part(part: str, marked: list[_MarkedRow]) -> list[list[Mark]]:
-    return [row.marks_in(row.found.spots[part]) for row in marked if part in row.found.spots]
+def _marks_of_part(part: str, marked: list[_MarkedRow]) -> Iterator[list[Mark]]:
+    return (row.marks_in(row.found.spots[part]) for row in marked if part in row.found.spots)
 
 
 def _free_part(row: _MarkedRow, spot: Spot, taken: set[str]) -> str:

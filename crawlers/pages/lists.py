@@ -152,7 +152,7 @@ class Siblings:
     def rows(self, page: Page) -> Iterator[Element]:
         opens_row = self._opens_run if self.has_runs else self._is_item
         longest = self.length + SPARE_SIBLINGS if self.has_runs else 1
-        for container in follow(page.root, self.path, self.has_sequels):
+        for container in containers_of(page, self):
             children = own_children(container)
             starts = [number for number, child in enumerate(children[self.telling :]) if opens_row(page, child)]
             for start, following in pairwise([*starts, len(children)]):
@@ -219,7 +219,7 @@ class Lines:
         return cls(path, "", _markup_at(container, row.start), opens_paragraph, spans_paragraphs)
 
     def rows(self, page: Page) -> Iterator[Element]:
-        for container in follow(page.root, self.path, self.has_sequels):
+        for container in containers_of(page, self):
             row_start = None
             for start, end in lines_of(page, container):
                 opens_row = self._opens_row(page, container, start, end)
@@ -247,6 +247,15 @@ class Lines:
 ListRule = Siblings | Lines | Columns
 
 
+def containers_of(page: Page, rule: Siblings | Lines) -> list[Element]:
+    """Give the elements in which a rule looks for rows. Learning asks many times."""
+    known: dict[object, list[Element]] = page.derived.setdefault(containers_of, {})
+    key = rule.path, rule.has_sequels
+    if key not in known:
+        known[key] = follow(page.root, rule.path, rule.has_sequels)
+    return known[key]
+
+
 def is_same_list(one: ListRule, other: ListRule) -> bool:
     """Tell whether two rules cut the same containers at the same kind of element."""
     if not (isinstance(one, Siblings) and isinstance(other, Siblings)) or one.looks or other.looks:
@@ -260,7 +269,7 @@ def _opens_with_label(page: Page, rule: Siblings, builds: Sequence[Build]) -> bo
     labels = [build.label for build in builds]
     if not all(labels) or len(set(labels)) < len(labels):
         return False
-    children = [child for container in follow(page.root, rule.path) for child in own_children(container)]
+    children = [child for container in containers_of(page, rule) for child in own_children(container)]
     counts = Counter(Build.of(page, child).label for child in children if child.tag == rule.first.tag)
     return counts[labels[0]] >= max(2, *(counts[label] for label in labels))
 

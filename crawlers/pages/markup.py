@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from typing import Self
 
 from crawlers.formats import Element, Page
@@ -162,13 +161,14 @@ def _names_sequel(names: str) -> bool:
 
 def _admitted(parent: Element, step: PathStep) -> list[Element]:
     """Give the children that a step admits, and any that alternate with them as stripes do."""
-    same_tag = [child for child in own_children(parent) if child.tag == step.tag and has_text(child)]
-    is_admitted = list(map(step.admits_list, same_tag))
-    if len(same_tag) >= LEAST_STRIPED and all(one != other for one, other in pairwise(is_admitted)):
-        others = {child.classes for child, admitted in zip(same_tag, is_admitted, strict=True) if not admitted}
-        if len(others) == 1 and not _names_aside(*others) and same_tag[0].column is None:
-            return same_tag
-    return [child for child in own_children(parent) if step.admits_list(child)]
+    same_tag = [child for child in parent.children if child.tag == step.tag and child.parent is parent]
+    admitted = list(filter(step.admits_list, same_tag))
+    if len(same_tag) < LEAST_STRIPED or admitted not in (same_tag[::2], same_tag[1::2]):
+        return admitted
+    others = {child.classes for child in set(same_tag).difference(admitted)}
+    if len(others) == 1 and not _names_aside(*others) and same_tag[0].column is None:
+        return same_tag
+    return admitted
 
 
 def words_in(name: str) -> list[str]:

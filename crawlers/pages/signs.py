@@ -22,6 +22,14 @@ class Signs(NamedTuple):
 
 def signs_of(page: Page, start: int, end: int) -> Signs:
     """Read the signs of the element that holds a stretch of the page's text."""
+    # Each field of a row asks about the same look-alikes.
+    known: dict[tuple[int, int], Signs] = page.derived.setdefault(Signs, {})
+    if (start, end) not in known:
+        known[start, end] = _read_signs(page, start, end)
+    return known[start, end]
+
+
+def _read_signs(page: Page, start: int, end: int) -> Signs:
     wrappers = [page.around(start, end)]
     while wrappers[0].parent and (wrappers[0].parent.start, wrappers[0].parent.end) == (start, end):
         wrappers.insert(0, wrappers[0].parent)

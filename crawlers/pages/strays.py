@@ -12,8 +12,8 @@ from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.pages.columns import Columns
 from crawlers.pages.links import addresses_in
-from crawlers.pages.lists import ListRule, Siblings, row_of
-from crawlers.pages.markup import ROW_TAG, follow, has_text, kind_of, own_children
+from crawlers.pages.lists import ListRule, Siblings, containers_of, row_of
+from crawlers.pages.markup import ROW_TAG, has_text, kind_of, own_children
 from crawlers.pages.neighbours import HEADING_TAGS, MANY_PIECES, USUAL_COUNT, Neighbours, count_pieces, is_card
 
 # How many signs of a record of its own the end of a run must show to be cut off.
@@ -44,7 +44,7 @@ def find_strays(page: Page, rule: ListRule, rows: Sequence[Element], heading_sta
     if isinstance(rule, Columns):
         # Each column is one of its rows.
         return []
-    containers = follow(page.root, rule.path, rule.has_sequels)
+    containers = containers_of(page, rule)
     with_rows = {row.parent for row in rows}.intersection(containers)
     parents_of_lists = {container.parent for container in with_rows if container}
     around_lists = _around_all(page, [container for container in containers if container in with_rows])
