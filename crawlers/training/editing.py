@@ -1,11 +1,11 @@
 """How one mark more changes a record, how a marked record changes the others, and what an edit did to the fields."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from crawlers.formats import Row
-from crawlers.patterns.marks import Mark
-from crawlers.training.training_set import TrainingExample, TrainingSet
+from crawlers.patterns.marks import Mark, in_reading_order
+from crawlers.training.training_set import Snapshot, TrainingExample, TrainingSet
 
 # The fields that are on offer before anything is marked, with their types.
 OFFERED = {"title": "text", "date": "date", "time": "time", "location": "text"}
@@ -49,6 +49,36 @@ def with_edited_example(
         return replace(example, unknown=example.unknown | added)
 
     return training_set.with_example(edited, replacing).with_each_example(widen)
+
+
+def with_list(training_set: TrainingSet, name: str) -> TrainingSet:
+    """Make a field a list. Records of a page that differed only in lists were its items, and so become one."""
+    if name in training_set.many:
+        return training_set
+    many = (*training_set.many, name)
+    joined: dict[Hashable, TrainingExample] = {}
+    for number, example in enumerate(training_set.examples):
+        single = tuple(mark for mark in example.marks if mark.field not in many)
+        is_on_page = isinstance(example.marked_on, Snapshot)
+        key = (example.marked_on, single) if single and is_on_page else number
+        first = joined.setdefault(key, example)
+        if first is not example:
+            marks = tuple(in_reading_order(example.row, {*first.marks, *example.marks}))
+            joined[key] = replace(first, marks=marks, unknown=first.unknown & example.unknown)
+    return replace(training_set, many=many, examples=tuple(joined.values()))
+
+
+def without_list(training_set: TrainingSet, name: str) -> TrainingSet:
+    """Make a list a single value, which is its first item."""
+    if name not in training_set.many:
+        return training_set
+
+    def keep_first(example: TrainingExample) -> TrainingExample:
+        further = [mark for mark in example.marks if mark.field == name][1:]
+        return replace(example, marks=tuple(mark for mark in example.marks if mark not in further))
+
+    many = tuple(other for other in training_set.many if other != name)
+    return replace(training_set.with_each_example(keep_first), many=many)
 
 
 def renamed_fields(old: TrainingSet, new: TrainingSet) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import { setUpAttributeMenu, suitsSelection } from "./attribute_menu.js";
 import { byId, el, redraw } from "./dom.js";
+import { setUpListMenu } from "./lists.js";
 import { rowAt } from "./marks.js";
 import { assign, exact, nudge, onSelect, removeSelected, selection, setExact } from "./selection.js";
 import { colourOf, fieldNamed, store } from "./store.js";
@@ -12,6 +13,7 @@ const PIECED_TYPES = ["date", "datetime"];
 
 export function setUpMenu() {
   setUpAttributeMenu();
+  setUpListMenu(suitsSelection);
   onSelect(draw);
   addEventListener("resize", () => selection && place());
   byId("menu-hidden").addEventListener("toggle", () => selection && place());
@@ -31,11 +33,12 @@ export function setUpMenu() {
     // "Date" typed by hand means the date that is on offer.
     const isMeant = (other) => other.toLowerCase() === name.toLowerCase();
     const known = store.state.fields.find((field) => isMeant(field.name));
-    if (known) return assign(known.name);
+    const many = newField.elements.many.checked;
+    if (known) return assign(known.name, { many });
     // Crawlers that agree on a field's name and type share its column in a tag's export.
     const elsewhere = [...byId("known-fields").options].find((option) => isMeant(option.value));
     const type = newField.elements.type.value;
-    assign(elsewhere?.value ?? name, { type: (type === "automatic" && elsewhere?.dataset.type) || type });
+    assign(elsewhere?.value ?? name, { type: (type === "automatic" && elsewhere?.dataset.type) || type, many });
   });
 }
 
@@ -55,10 +58,10 @@ function draw() {
   place();
 }
 
-function fieldButton({ name }, index) {
+function fieldButton({ name, many }, index) {
   const attributes = { class: colourOf(name), "data-key": name, "aria-pressed": String(selection.mark?.field === name) };
   const key = index < 9 && el("kbd", { "aria-hidden": "true" }, String(index + 1));
-  return el("button", { ...attributes, onclick: () => assign(name) }, key, el("bdi", {}, name));
+  return el("button", { ...attributes, onclick: () => assign(name) }, key, el("bdi", {}, name), many && el("small", { "aria-hidden": "true", title: "A list: this adds an item" }, " +"));
 }
 
 // A date whose day and month stand apart is put together from several marks. A month's heading lies in no row.
@@ -67,7 +70,7 @@ function piecedFields() {
   const row = rows[rowAt(selection.surface, selection.start)];
   const marks = row ? [...row.marks, ...row.guesses] : rows.flatMap((other) => other.marks);
   const names = new Set(marks.map((mark) => mark.field));
-  return [...names].filter((name) => PIECED_TYPES.includes(fieldNamed(name)?.type));
+  return [...names].filter((name) => PIECED_TYPES.includes(fieldNamed(name)?.type) && !fieldNamed(name).many);
 }
 
 const pieceButton = (name) =>

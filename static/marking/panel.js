@@ -3,6 +3,7 @@
 import { linksOf } from "./attributes.js";
 import { copiesOfRows, notRecords } from "./dismissed.js";
 import { byId, el, plural, redraw } from "./dom.js";
+import { itemsOf, listSwitch } from "./lists.js";
 import { drawOwnPage } from "./own_page.js";
 import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
 
@@ -48,7 +49,7 @@ function question({ field, text, example, options }) {
   return el("div", { class: "notice warning actions" }, el("span", {}, `Is the ${field} “${example}” `, el("strong", {}, text)), options.map(answer));
 }
 
-function fieldItem({ name, type, answered, is_own: isOwn }) {
+function fieldItem({ name, type, many, answered, is_own: isOwn }) {
   const control = (key, label) => ({ "data-key": `${key} ${name}`, "aria-label": label, title: label });
   const chip = { class: `chip ${colourOf(name)}`, dir: "auto" };
   const rename = () => {
@@ -63,6 +64,7 @@ function fieldItem({ name, type, answered, is_own: isOwn }) {
     isOwn ? el("span", chip, name) : el("button", { ...control("name", `Rename ${name}`), ...chip, onclick: rename }, name),
     isOwn && el("small", { class: "quiet" }, "from the source"),
     el("select", { ...control("type", `Type of ${name}`), onchange: retype }, store.types.map((option) => el("option", { selected: option === type }, option))),
+    listSwitch({ name, many }),
     fullness(name),
     answered && el("button", { ...control("ask", `Work out again how ${name} is written`), class: "plain", onclick: askAgain }, "↺"),
     el("button", { ...control("drop", `Remove the field ${name}`), class: "plain", onclick: () => send({ action: "drop", field: name }) }, "✕"),
@@ -90,6 +92,7 @@ export function table(columns, rows) {
 function cell(row, name) {
   const [text = "", value] = [row.text, row.values].map((found) => (Object.hasOwn(found, name) ? found[name] : undefined));
   if (value && fieldNamed(name)?.type === "link") return el("td", { dir: "auto", class: "link", "data-field": name, "data-text": text }, linksOf(text, value));
+  if (fieldNamed(name)?.many) return el("td", { dir: "auto", class: "list", "data-field": name, "data-text": text }, itemsOf(text, value));
   const shown = text.length > LONGEST_CELL ? `${[...text].slice(0, LONGEST_CELL).join("")}…` : text;
   const width = text.length > LONG_CELL ? "long" : text.length <= SHORT_CELL && "when";
   return el("td", { dir: "auto", class: width, "data-field": name, "data-text": text }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));

@@ -14,7 +14,7 @@ from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.patterns.marks import MAX_FIELDS, PAGE, Mark, check_field_name
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet
 from crawlers.training.belonging import Answers
-from crawlers.training.editing import OFFERED
+from crawlers.training.editing import OFFERED, with_list, without_list
 from crawlers.training.gestures import Gesture, WhichRecord, apply_gesture
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
 from crawlers.training.training_set import Markable, Place
@@ -59,6 +59,9 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
             wants_to_choose=bool(request.get("wants_to_choose")),
         ),
     )
+    if request.get("many"):
+        for mark in gesture.marks:
+            training_set = with_list(training_set, mark.field)
     training_set = apply_gesture(training_set, gesture)
     for mark in [*gesture.marks, *gesture.guesses]:
         if mark.field not in training_set.types and mark.field in training_set.marked_fields:
@@ -108,6 +111,19 @@ def _with_type(training_set: TrainingSet, name: str, type: str) -> TrainingSet:
     if name not in training_set.types and len(training_set.types) >= MAX_FIELDS:
         raise FieldmarkError(f"A crawler can have at most {MAX_FIELDS} fields.")
     return replace(training_set, types={**training_set.types, name: type})
+
+
+def _set_many(training_set: TrainingSet, request: Request) -> TrainingSet:
+    """Make a field a list, or a single value again."""
+    name = request["field"]
+    check_field_name(name)
+    if name not in training_set.marked_fields and not _is_own_field(training_set, name):
+        raise FieldmarkError(
+            f"Only a field that is marked or comes from the source can be a list, and “{name}” is neither."
+        )
+    if request["many"]:
+        return with_list(training_set, name)
+    return without_list(training_set, name)
 
 
 def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:
@@ -189,6 +205,7 @@ _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
     "dismiss": _dismiss,
     "clear": _clear,
     "type": _set_type,
+    "many": _set_many,
     "rename": _rename,
     "drop": _drop,
     "restore": _restore,

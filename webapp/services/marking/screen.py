@@ -54,7 +54,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             is_unread = row.state == "open" and row.place is not None
             if example.marks and is_unread and extractor and extractor.has_finished_rows:
                 problem = NOT_DESCRIBED
-            _show_example(row, example, marked_fields)
+            _show_example(row, example, marked_fields, training_set.many)
     besides_rows = shown.finish()
     following = _row_to_mark(shown)
     _add_offers(shown, following)
@@ -86,12 +86,16 @@ def _learn(training_set: TrainingSet, is_detail: bool, timezone: str) -> Extract
     return None
 
 
-def _show_example(row: ShownRow, example: TrainingExample, marked_fields: set[str]) -> None:
-    """Show what a person has said about a row. What was read for a field that is newer than its marks stays a guess."""
+def _show_example(row: ShownRow, example: TrainingExample, marked_fields: set[str], many: tuple[str, ...]) -> None:
+    """Show what a person has said about a row.
+
+    What was read for a field that is newer than its marks stays a guess, and so do the items that were not marked.
+    """
     newer = example.unknown & marked_fields
     row.state = "marked" if example.marks else "dismissed"
     row.marks = list(example.marks)
-    row.guesses = [guess for guess in row.guesses if guess.field in newer and not any(map(guess.overlaps, row.marks))]
+    further = [guess for guess in row.guesses if guess.field in newer or guess.field in many]
+    row.guesses = [guess for guess in further if not any(map(guess.overlaps, row.marks))]
     row.unknown = sorted(newer - {guess.field for guess in row.guesses})
 
 
@@ -152,6 +156,7 @@ def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_
                 "name": name,
                 "colour": colour,
                 "type": type,
+                "many": name in training_set.many,
                 "used": name in marked or name in own or name in set_by_rules,
                 "is_own": name in own and name not in marked,
                 "answered": name in training_set.answers,

@@ -1,0 +1,57 @@
+// Fields that are lists: making one, and showing its items.
+
+import { byId, el, redraw } from "./dom.js";
+import { rowAt } from "./marks.js";
+import { assign, onSelect, selection } from "./selection.js";
+import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
+import { toPoints } from "./text.js";
+
+const MOST_SHOWN = 30;
+const LONGEST_ITEM = 120;
+
+export function setUpListMenu(suitsSelection) {
+  onSelect(() => {
+    const names = selection && !selection.mark ? fieldsInRow().filter((name) => suitsSelection(fieldNamed(name))) : [];
+    redraw(byId("menu-items"), names.length > 0 && el("span", {}, "Another item of a list:"), names.map(itemButton));
+  });
+}
+
+// The fields that the selection's row has already and that are no lists yet, the nearest first.
+function fieldsInRow() {
+  const { surface, start } = selection;
+  const { rows } = store.state;
+  const row = rows[rowAt(surface, start)];
+  // On a page, a row may not yet reach as far as its items do.
+  const marks = row ? [...row.marks, ...row.guesses] : isPage ? rows.flatMap((other) => other.marks) : [];
+  const point = toPoints(surface.text, start);
+  const distance = (mark) => (mark.part === surface.part || isPage ? Math.abs(mark.start - point) : Infinity);
+  const names = marks.toSorted((one, other) => distance(one) - distance(other)).map((mark) => mark.field);
+  return [...new Set(names)].filter((name) => fieldNamed(name) && !fieldNamed(name).many);
+}
+
+function itemButton(name) {
+  const label = `Add to the ${name} as another item of a list`;
+  const attributes = { class: colourOf(name), "data-key": name, "aria-label": label, title: label };
+  return el("button", { ...attributes, onclick: () => assign(name, { many: true }) }, "+ ", el("bdi", {}, name));
+}
+
+export function listSwitch({ name, many }) {
+  const onchange = ({ target }) => send({ action: "many", field: name, many: target.checked });
+  const box = el("input", { type: "checkbox", checked: many, "data-key": `many ${name}`, "aria-label": `${name} is a list`, onchange });
+  return el("label", { title: "A record can have several, such as genres or dates" }, box, "list");
+}
+
+// `text` and `value` have one item a line.
+export function itemsOf(text, value = "") {
+  const items = text.split("\n").filter(Boolean);
+  const forms = value.split("\n");
+  const item = (written, index) => {
+    const shown = written.length > LONGEST_ITEM ? `${[...written].slice(0, LONGEST_ITEM).join("")}…` : written;
+    const form = forms.length === items.length && forms[index] !== written && forms[index];
+    return el("li", { "data-text": written }, shown, form && el("small", { class: "value" }, form));
+  };
+  return [
+    items.length > 0 && el("ul", { class: "list-items" }, items.slice(0, MOST_SHOWN).map(item)),
+    items.length > MOST_SHOWN && el("small", { class: "quiet" }, `and ${items.length - MOST_SHOWN} more`),
+  ];
+}
