@@ -153,7 +153,7 @@ class Layout:
                 found = self.read(page, element)
                 is_familiar = rule.is_familiar(element)
                 if self._is_record(found, is_familiar):
-                    found.is_sparse = self._is_sparse(found.spots)
+                    found.is_sparse = self._is_sparse(found.spots) and not self._hides_the_rest(page, found)
                     rows.append(found)
                     if is_familiar:
                         familiar_starts.add(element.start)
@@ -240,6 +240,11 @@ class Layout:
         if len(self.required) < 2 or 2 * len(spots) > len(self.required):
             return False
         return len(spots) < 2 or any(part not in spots and part not in self.optional for part in self.required)
+
+    def _hides_the_rest(self, page: Page, found: FoundRow) -> bool:
+        """A row that has its other cells and does not show them, as a badge that is switched off, lacks nothing."""
+        missing = [self.cells[part] for part in self.required if part not in found.spots]
+        return all(any(cell.is_hidden_in(page, found.element) for cell in cells) for cells in missing)
 
     def _count_required(self, spots: Spots) -> int:
         return sum(part in spots for part in self.required)

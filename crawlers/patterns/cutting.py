@@ -60,7 +60,7 @@ class Cutter:
         doubt = None
         for branch in self._branches:
             parse, branch_doubt = self._parse(branch, row)
-            stated = (parse is None or branch_doubt) and self._stated_date(branch, row)
+            stated = (parse is None or branch_doubt) and self._stated_date(branch, row, parse)
             if stated:
                 found.update(stated)
                 continue
@@ -113,16 +113,19 @@ class Cutter:
             return Cut(cut.marks, checks.LIKE_DISMISSED)
         return cut
 
-    def _stated_date(self, branch: Branch, row: Row) -> dict[Slot, Mark]:
+    def _stated_date(self, branch: Branch, row: Row, parse: Parse | None) -> dict[Slot, Mark]:
         """A cell's one date is where its `<time>` is, however unlike the marked dates its words are."""
         moments = row.moments.get(branch.part, ())
         slots = self._patterns.branches[branch]
         if row.place is None or len(moments) != 1 or len(slots) != 1:
             return {}
         [slot] = slots
-        if slot.piece or self._patterns.fields[slot].profile.type not in ("date", "datetime"):
+        [(start, end, _)] = moments
+        is_date = self._patterns.fields[slot].profile.type in ("date", "datetime")
+        is_cut_so = parse is not None and [(span.start, span.end) for span in parse.spans] == [(start, end)]
+        if slot.piece or not (is_date or is_cut_so):
             return {}
-        return {slot: Mark(slot.field, branch.part, moments[0].start, moments[0].end)}
+        return {slot: Mark(slot.field, branch.part, start, end)}
 
     def _parse(self, branch: Branch, row: Row) -> tuple[Parse | None, Doubt | None]:
         """Try the connectors that marked rows had, and the whole graph only if those do not convince."""

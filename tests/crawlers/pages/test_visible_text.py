@@ -202,6 +202,7 @@ def test_a_hidden_badge_is_not_read(hidden):
     shown = hidden.replace(" w-condition-invisible", "").replace(" hidden", "").replace("class=hide", "")
     cells = [shown % "Complet", hidden % "Complet", hidden % "Complet", shown % "Complet"]
     assert column(cells, {0: "Complet", 1: None}) == ["Complet", None, None, "Complet"]
+    assert column(cells, {0: "Complet"}) == ["Complet", None, None, "Complet"]
 
 
 @pytest.mark.parametrize("name", ["more-info", "box"])
