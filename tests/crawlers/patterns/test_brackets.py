@@ -29,7 +29,7 @@ def test_a_title_that_is_cut_right_is_published_whatever_signs_it_has(source, la
 
 @pytest.mark.parametrize("title", ["Party :)", "1) Intro", 'A 12" single', "The Smiths' Night", "'Til Tuesday"])
 def test_a_harmless_sign_in_the_marked_row_does_not_excuse_a_wrong_cut(source, title):
-    feed = source(f"{{act|{title}}} - {{hall|Cellar}}", "Quiz - Roof", "Bloom (live - loud)")
+    feed = source(f"{{act|{title}}} - {{hall|{title}}}", "Quiz - Roof", "Bloom (live - loud)")
     assert [held.row for held in feed.extract(0).held] == [2]
 
 
@@ -62,5 +62,5 @@ def test_of_two_pairs_of_brackets_the_one_is_taken_that_leaves_the_other_whole(s
     rows = [
         f"{{thing|{thing} {'AB'[n % 2]}}} ({{area|old town}}) {{rent|${900 + n}}}" for n, thing in enumerate(things)
     ]
-    feed = source(*rows, "{thing|New 1Bed 1Bath ($875) Elms} ({area|harbour side}) {rent|$875}")
+    feed = source(*rows, "{thing|Flat ($875, 1 bed, 52 m2) by the Elms} ({area|harbour side}) {rent|$875}")
     assert feed.texts(0) == feed.expected

@@ -370,10 +370,6 @@ VALUES = {
     "the length of a number tells its field": (2, [
         "{title|Open Stage Trio} {year|1965}", "{title|Blink 44}", "{title|Rock & Roll Revue} {year|1973}",
     ]),
-    "the number of words in a value counts": (1, [
-        "{who|Carl Otto Berg}: {title|Back to 1999} ({hall|Main Hall}, {time|21:30})",
-        "{who|Carl Otto Berg}: {title|Copper (live)} ({hall|Cellar}, {time|19:00})",
-    ]),
     "a weekday may well belong to the date after it": (1, [
         "{title|Late Jam} {date|22 March 2027}", "Static Bloom Friday 7 May 2027",
     ]),
@@ -404,7 +400,7 @@ VALUES = {
     "a value may run past several separators": (1, [
         "{title|Copper}, {hall|Roof}, {time|20:00}", "{title|Salt, Smoke, Tides, Maps}, {hall|Roof}, {time|19:00}",
     ]),
-    "a word among the marked prices does not make text of them": (3, [
+    "a marked word is no odd price": (3, [
         "{thing|Oak table} {price|$60}", "{thing|Old garden bench} {price|$15}", "{thing|Box of jars} {price|Free}",
         "{thing|Brass reading lamp} {price|$20}", "{thing|Set of 6 pine chairs} {price|$45}", "{thing|Two rugs} {price|Free}",
     ]),
@@ -414,7 +410,7 @@ VALUES = {
     ]),
     "a known value settles where two free texts part": (1, [
         "{firm|Acme} {rating|Buy}", "{firm|Northwind} {rating|Sell}", "{firm|Globex} {rating|Sell}",
-        "{firm|Initech} {rating|Buy}", "{firm|Harbour Foods} {rating|Sell}",
+        "{firm|Initech} {rating|Buy}", "{firm|Harbour Foods} {rating|Sell}", "{firm|Old Mill Paper} {rating|Sell}",
     ]),
 }  # fmt: skip
 
@@ -424,10 +420,6 @@ EVIDENCE = {
         "web warn {code|CT-437} 374 {who|Mia de Vries} 2027-09-11",
         "db info {code|CT-184} 740 {who|Anna Weiss} 2027-05-04",
         "db warn {code|CX-370} 2227 {who|Li Wei}",
-    ]),
-    "a row with two readings is no evidence": (1, [
-        "{who|Carl Otto Berg}: {title|Back to 1999} ({hall|Main Hall}, {time|21:30})",
-        "{who|Carl Otto Berg}: {title|Copper (live)} ({hall|Cellar}, {time|19:00})",
     ]),
     "a date that is none is no evidence": (1, [
         "{date|05.06.2027} {title|Copper}, {hall|Roof}",
@@ -454,9 +446,6 @@ EVIDENCE = {
     ]),
     "nor is a price that runs on": (1, [
         "{thing|Loft} - {price|$900}", "Flat - $1725 525ft2", "Studio - $1750 480ft2", "House - $2100 974ft2",
-    ]),
-    "rows that are cut in the wrong place do not vouch for each other": (1, [
-        "{label|Verve} {code|8545}", "Blue Note BN 4003", "Blue Note BN 4007",
     ]),
     "a separator that several values have is at home in their field": (1, [
         "{thing|Loft} ({area|harbour})", "{thing|Flat} ({area|north / east})", "{thing|Barn} ({area|mill / ford})",
@@ -621,6 +610,9 @@ CHECKS = {
     "a value holds a separator that no marked value had": (1, [
         "{time|20:00} {title|Copper}", "19:00 Bloom | Sold out", "21:00 Quiz – Cellar", "18:00 Maps • Roof",
         "17:00 春の夕べ｜ホール", "{time|16:00} {title|Salt, Smoke & Tides: Part Two}",
+    ]),
+    "the separator at a field's own edge is never at home in it": (1, [
+        "{time|20:00} - {title|Copper}", "19:00 - Bloom - Roof", "21:00 - Quiz - Cellar", "18:00 - Maps - Garden",
     ]),
     "a dash in a marked value allows every dash": (1, [
         "{time|20:00} {title|Copper - Live}", "{time|19:00} {title|Bloom – Album Launch}",

@@ -38,6 +38,11 @@ def test_a_number_is_no_name_in_a_field_whose_values_come_back(read):
     assert read(hall="1984") is None
 
 
+def test_a_short_word_is_no_name_where_the_marked_values_have_digits(source):
+    rows = [f"{{time|20:00}} - {{room|Lecture theatre {n}}}" for n in range(40)]
+    assert not source(*rows).learn(0, 1).extract(source("20:00 - tba").document).records
+
+
 def read_cell(usual, cell, type="text"):
     """Give what is published for the last cell of a table's column, whose first was marked. None if it is held."""
     cells = [*usual, cell]
@@ -88,3 +93,4 @@ def test_a_date_with_a_time_is_held_if_the_marked_cell_had_neither_unless_it_is_
     assert read_cell(usual, "March 9 at 4pm") is None
     assert read_cell(usual, "March 9 at 4pm", type="datetime") == "March 9 at 4pm"
     assert read_cell(["Rehearsal", *TITLES[60:66], usual[1]], usual[2]) == usual[2]
+    assert read_cell(["Day 1", *usual[1:]], "March 9 at 4pm") == "March 9 at 4pm"

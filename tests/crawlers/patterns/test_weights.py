@@ -123,3 +123,38 @@ def test_no_word_is_proof_however_rare():
 
 def test_a_word_is_evidence_even_if_there_is_hardly_any_other_text():
     assert PartCorpus(["tickets"]).evidence("tickets") > 0
+
+
+def test_a_value_costs_more_the_further_its_number_of_words_is_from_the_usual(source):
+    extractor = source(*(f"{{title|{act} Trio}}" for act in ACTS)).learn(0)
+    assert scores(extractor, "title").cost("Low Tide Old Mill Band") > scores(extractor, "title").cost("Low Tide") + 1
+
+
+def test_a_new_value_is_dear_where_none_was_seen_only_once(source):
+    def unknown(halls):
+        rows = [f"{{title|{act}}} - {{hall|{hall}}}" for act, hall in zip(ACTS, halls, strict=True)]
+        return source(*rows).learn(0).patterns.fields[Slot("hall")].likelihood.unknown
+
+    assert unknown(["Roof", "Cellar", "Garden", "Foyer"] * 2) > unknown(["Cellar", "Garden", "Foyer", *["Roof"] * 5])
+
+
+def test_the_spaces_of_a_free_text_cost_nothing_beside_a_space(source):
+    extractor = source("{firm|Acme} {rating|Buy}", "Globex Sell", "Initech Buy").learn(0)
+    assert " " not in extractor.patterns.fields[Slot("firm")].likelihood.separators
+
+
+@pytest.mark.parametrize(
+    ("rows", "value"),
+    [
+        (["{act|Copper} - {hall|Roof}", "Bloom (live - loud)", "Bloom (live - late)"], "Bloom (live"),
+        (["{act|Copper Trio} {hall|Main Hall}", "Old Mill Upper Room", "Old Mill Lower Room"], "Old Mill"),
+    ],
+    ids=["cut within brackets", "two readings"],
+)
+def test_rows_in_doubt_do_not_vouch_for_each_other(source, rows, value):
+    assert value not in source(*rows).learn(0).patterns.fields[Slot("act")].likelihood.known
+
+
+def test_a_word_among_the_marked_prices_leaves_them_prices(source):
+    extractor = source("{thing|Table} - {price|$60}", "{thing|Jars} - {price|Free}").learn(0, 1)
+    assert extractor.patterns.fields[Slot("price")].profile.type == "price"
