@@ -33,12 +33,20 @@ _LONGEST_HARMLESS_END = 3
 class _Pairing(NamedTuple):
     # The places of the two halves of each pair.
     pairs: list[tuple[int, int]]
-    has_strays: bool
+    has_unopened: bool
+    has_unclosed: bool
 
 
 def is_balanced(text: str) -> bool:
     """Whether each bracket and quotation mark is closed after it is opened."""
-    return _SIGN.search(text) is None or not _pair_up(text).has_strays
+    if _SIGN.search(text) is None:
+        return True
+    pairing = _pair_up(text)
+    return not (pairing.has_unopened or pairing.has_unclosed)
+
+
+def closes_unopened(text: str) -> bool:
+    return _SIGN.search(text) is not None and _pair_up(text).has_unopened
 
 
 def splits_pair(text: str, start: int, end: int) -> bool:
@@ -68,7 +76,7 @@ def without_asides(text: str) -> str:
 def _pair_up(text: str) -> _Pairing:
     text = _SMILEY.sub(lambda smiley: "." * len(smiley.group()), text)
     pairs = []
-    has_strays = False
+    has_unopened = False
     unclosed: dict[str, list[int]] = {}
     for match in _SIGN.finditer(text):
         place = match.start()
@@ -80,10 +88,10 @@ def _pair_up(text: str) -> _Pairing:
         elif may_open:
             waiting.append(place)
         elif may_close and not _HARMLESS_END.search(text, max(0, match.end() - _LONGEST_HARMLESS_END), match.end()):
-            has_strays = True
+            has_unopened = True
     # What never closes was an apostrophe, as in "'Til Tuesday".
     unclosed.pop(_APOSTROPHES, None)
-    return _Pairing(pairs, has_strays or any(unclosed.values()))
+    return _Pairing(pairs, has_unopened, any(unclosed.values()))
 
 
 def _directions(text: str, place: int) -> tuple[bool, bool]:

@@ -10,6 +10,7 @@ from crawlers.patterns.dafsa import GAP, Branch, Slot
 from crawlers.patterns.marks import quote
 from crawlers.patterns.match import FieldSpan, Parse
 from crawlers.patterns.model import Patterns
+from crawlers.patterns.profiles import DANGLING_SIGNS
 from crawlers.patterns.tokens import distinct_words, ends_like_code, splits_token
 from crawlers.values import find_values, fits
 
@@ -57,7 +58,11 @@ def check_parse(text: str, parse: Parse, rival: Parse | None, patterns: Patterns
 
 def check_edges(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
     """Look for signs that a value begins or ends in the wrong place."""
-    return _check_brackets(text, parse, patterns) or _check_code_edges(text, parse, patterns)
+    return (
+        _check_brackets(text, parse, patterns)
+        or _check_dangling(text, parse, patterns)
+        or _check_code_edges(text, parse, patterns)
+    )
 
 
 def check_merged(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
@@ -123,21 +128,38 @@ def _check_rival(text: str, best: Parse, rival: Parse | None) -> Doubt | None:
 def _check_brackets(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
     """A value with half a pair of brackets, whose other half is in the row, was cut in the wrong place."""
     for span in parse.spans:
-        if patterns.fields[span.slot].profile.unbalanced and splits_pair(text, span.start, span.end):
-            value = quote(span.value(text))
-            return Doubt("odd", f"The {span.slot.field} {value} seems to be cut in the wrong place.")
+        if not (span.oddness and patterns.fields[span.slot].profile.unbalanced):
+            continue
+        if splits_pair(text, span.start, span.end):
+            return _cut_wrongly(text, span)
     return None
+
+
+def _check_dangling(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
+    """A value that ends in a separator, as no marked one did, has taken in part of what parts it from the next."""
+    for span in parse.spans:
+        last = text[span.end - 1]
+        if last not in DANGLING_SIGNS or text[span.end : span.end + 1] != " " or _is_rigid(span, patterns):
+            continue
+        if not any(value.endswith(last) for value in patterns.fields[span.slot].likelihood.marked):
+            return _cut_wrongly(text, span)
+    return None
+
+
+def _cut_wrongly(text: str, span: FieldSpan) -> Doubt:
+    return Doubt("odd", f"The {span.slot.field} {quote(span.value(text))} seems to be cut in the wrong place.")
 
 
 def _check_code_edges(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
     """Where only a space parts words from the code after them, the "SN" of "Soul Note SN 1082" may belong to either."""
     for words, code in pairwise(parse.spans):
+        # A sign such as "$" or "#" shows where the code begins.
+        if text[words.end : code.start] != " " or not text[code.start].isalnum():
+            continue
         model = patterns.fields[words.slot]
         profile = patterns.fields[code.slot].profile
         is_code = profile.rigid and profile.type in ("text", "number")
-        # A sign such as "$" or "#" shows where the code begins.
-        has_clear_start = text[words.end : code.start] != " " or not text[code.start].isalnum()
-        if model.profile.rigid or not is_code or has_clear_start:
+        if model.profile.rigid or not is_code:
             continue
         value = words.value(text)
         if ends_like_code(value) and not any(map(ends_like_code, model.likelihood.marked)):

@@ -126,8 +126,10 @@ class Matcher:
         for first, second in pairwise(self._free_spans(parse)):
             as_first = self._scores[first.slot].cost
             as_second = self._scores[second.slot].cost
-            cost = as_first(first.value(text)) + as_second(second.value(text))
-            swapped_cost = as_first(second.value(text)) + as_second(first.value(text))
+            one = first.value(text)
+            other = second.value(text)
+            cost = as_first(one) + as_second(other)
+            swapped_cost = as_first(other) + as_second(one)
             if cost - swapped_cost > least_gain:
                 return first, second
         return None

@@ -61,7 +61,8 @@ VARIED_SHARE = 0.8
 MOST_LETTERS_PER_DIGIT = 4
 LONGEST_WHOLE_CODE = 300
 
-_SEPARATORS = ",;:|-–—，、&"
+# What a value does not begin or end with.
+DANGLING_SIGNS = ",;:|-–—，、&"
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,7 +185,7 @@ class ValueProfile:
         return self._is_name(value) and not find_values(value, language)
 
     def _is_name(self, value: str) -> bool:
-        if "\n" in value or value[0] in _SEPARATORS or value[-1] in _SEPARATORS:
+        if "\n" in value or value[0] in DANGLING_SIGNS or value[-1] in DANGLING_SIGNS:
             return False
         if value.isdecimal():
             return self.is_varied
@@ -238,8 +239,8 @@ def build_profile(
         distinctive=type not in ("text", "number") or (rigid and all(len(shapes[value]) > 2 for value in marked)),
         outline=trait("outline", lambda value: [shapes[value][:OUTLINE_LENGTH]]),
         # A number may begin with a minus sign.
-        first=trait("first", lambda value: kinds(value[0]), dangling="" if rigid else _SEPARATORS),
-        last=trait("last", lambda value: shapes[value][-1], dangling=_SEPARATORS),
+        first=trait("first", lambda value: kinds(value[0]), dangling="" if rigid else DANGLING_SIGNS),
+        last=trait("last", lambda value: shapes[value][-1], dangling=DANGLING_SIGNS),
         characters=trait("characters", lambda value: set(shapes[value])),
         shortest=int(min(map(len, values)) / slack),
         longest=math.ceil(max(map(len, values)) * slack),

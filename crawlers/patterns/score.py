@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
+from crawlers.patterns.brackets import closes_unopened
 from crawlers.patterns.items import ItemSplit
 from crawlers.patterns.profiles import EXCUSED_ODDNESS, ValueProfile
 from crawlers.patterns.separators import Separators
@@ -24,6 +25,8 @@ from crawlers.values import fits
 FREE_ODDNESS_WEIGHT = 0.5
 # A parse that can be published is preferred to one with a value that would hold the row.
 TOO_ODD_COST = 4.0
+# And to one that closes a bracket which it did not open. One that is left open may have been cut short by the source.
+UNOPENED_COST = 6.0
 # A rigid value of the right form is no coincidence, and the less so for each token that it has.
 FORM_GAIN = 0.8
 # Still less if the form is a distinctive one.
@@ -157,6 +160,8 @@ class ValueScores(dict[str, tuple[float, float]]):
             cost += oddness
         if oddness > tolerance:
             cost += TOO_ODD_COST
+        if oddness >= profile.unbalanced > 0 and closes_unopened(value):
+            cost += UNOPENED_COST
         for separator, separator_cost in likelihood.separators.items():
             if separator in value:
                 cost += separator_cost

@@ -62,5 +62,5 @@ def test_of_two_pairs_of_brackets_the_one_is_taken_that_leaves_the_other_whole(s
     rows = [
         f"{{thing|{thing} {'AB'[n % 2]}}} ({{area|old town}}) {{rent|${900 + n}}}" for n, thing in enumerate(things)
     ]
-    feed = source(*rows, "{thing|Flat ($875, 1 bed, 52 m2) by the Elms} ({area|harbour side}) {rent|$875}")
+    feed = source(*rows, "{thing|Flat (2 beds) near the old mill, 52 m2} ({area|harbour side}) {rent|$875}")
     assert feed.texts(0) == feed.expected

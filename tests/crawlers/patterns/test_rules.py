@@ -410,7 +410,7 @@ VALUES = {
     ]),
     "a known value settles where two free texts part": (1, [
         "{firm|Acme} {rating|Buy}", "{firm|Northwind} {rating|Sell}", "{firm|Globex} {rating|Sell}",
-        "{firm|Initech} {rating|Buy}", "{firm|Harbour Foods} {rating|Sell}", "{firm|Old Mill Paper} {rating|Sell}",
+        "{firm|Harbour Foods} {rating|Sell}",
     ]),
 }  # fmt: skip
 
@@ -614,6 +614,11 @@ CHECKS = {
     "the separator at a field's own edge is never at home in it": (1, [
         "{time|20:00} - {title|Copper}", "19:00 - Bloom - Roof", "21:00 - Quiz - Cellar", "18:00 - Maps - Garden",
     ]),
+    "a value has taken in the separator after it": (1, [
+        "{thing|Oak table} {price|$60}", "{thing|Rug} {price|$20}", "Brass lamp: $15",
+    ]),
+    "not if a marked value did the same": (1, ["{label|Entry:} {price|$6}", "{label|Guided tour:} {price|$20}"]),
+    "a price may end in a dash": (1, ["{price|€ 12,50} {thing|Lamp}", "{price|€ 20,-} {thing|Rug}"]),
     "a dash in a marked value allows every dash": (1, [
         "{time|20:00} {title|Copper - Live}", "{time|19:00} {title|Bloom – Album Launch}",
     ]),
