@@ -7,6 +7,7 @@ whatever becomes of the others.
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -28,14 +29,17 @@ class Child:
     day: date | None
 
     @classmethod
-    def of(cls, facts: Facts, name: str, types: Mapping[str, str]) -> "Child":
-        """`name` is the field that has the item."""
+    def of(cls, facts: Facts, fields: Sequence[str], types: Mapping[str, str]) -> "Child":
+        """`fields` are those that differ between a row's records. Its date says most, or else the first of them."""
+        name = next((name for name in fields if types[name] in DATE_TYPES), fields[0])
+        times = [facts.values.get(other, "") for other in fields if types[other] == "time" and other != name]
         text = letters(facts.text.get(name, ""))
         value = facts.values.get(name, "")
-        times = [facts.values.get(other, "") for other, type in types.items() if type == "time" and other != name]
         day = None
-        if value and types.get(name) in DATE_TYPES:
-            day = date.fromisoformat(value[:10])
+        if types[name] in DATE_TYPES:
+            # A value of an earlier type is no date.
+            with suppress(ValueError):
+                day = date.fromisoformat(value[:10])
         return cls(facts, text, comparable(value) or text, next(iter(times), "")[:5], day)
 
 
@@ -65,8 +69,8 @@ def _item_and_time(child: Child) -> Hashable:
 
 
 def _written_date(child: Child) -> Hashable:
-    """A date that stays on the page may get another year from new neighbours. "Today" does mean another day."""
-    if child.day and any(map(str.isdecimal, child.text)):
+    """A date that stays on the page may get another year, or a new type. "Today" does mean another day."""
+    if any(map(str.isdecimal, child.text)):
         return child.text, child.time
     return child
 

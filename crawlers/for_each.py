@@ -1,0 +1,232 @@
+"""A record for each item of a list, as for each date of a production.
+
+The row is read as one record with lists, which is what identity, health and repair go by. It is split only to be
+published, before the rules are applied. Other lists whose items stand among the dates, such as times and ticket links,
+are its companions: each of their items goes to the date that it stands with.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from crawlers.formats import Row
+from crawlers.formats.document import WHOLE
+from crawlers.list_fields import join_items, split_items
+from crawlers.results import Record
+from crawlers.values.context import DATE_TYPES
+
+# What stands between dates that share what follows the last of them, as in "3, 4 and 10 May, 20:00".
+_ENUMERATION = re.compile(r"[ ,+&/、，]*(?:[^\W\d_]{1,3} )?")
+
+
+class ListItem(NamedTuple):
+    text: str
+    # Blank if it has none.
+    form: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+# By field: the items that go to one record.
+Share = dict[str, list[ListItem]]
+
+
+@dataclass(frozen=True, slots=True)
+class Companion:
+    stands_before: bool = False
+    # Whether a date can have several of its items, so that it is still a list in that date's record.
+    stays_a_list: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ForEach:
+    # The list for whose items there are records.
+    name: str
+    companions: dict[str, Companion] = field(default_factory=dict)
+
+    @classmethod
+    def learn(cls, name: str, others: Mapping[str, str], records: Sequence[Record]) -> "ForEach":
+        """Find the companions. `others` has the types of the other lists on the same page, and `records` a sample."""
+        companions = {}
+        for other, type in others.items():
+            samples = [(items_of(record, name), items_of(record, other)) for record in records]
+            companion = _as_companion([(own, theirs) for own, theirs in samples if own and theirs], type)
+            if companion:
+                companions[other] = companion
+        return cls(name, companions)
+
+    @property
+    def fields(self) -> list[str]:
+        """The fields that differ between the records of one row."""
+        return [self.name, *self.companions]
+
+    def lists_after(self, many: Iterable[str]) -> tuple[str, ...]:
+        """Give the fields that are still lists in the records that are published."""
+        single = {self.name} | {name for name, companion in self.companions.items() if not companion.stays_a_list}
+        return tuple(name for name in many if name not in single)
+
+    def split(
+        self, record: Record, row: Row, own_page: Row | None, types: Mapping[str, str]
+    ) -> list[tuple[Record, Row]]:
+        """Give each item's record, and the row without the other items, in which rules look for its badges.
+
+        `own_page` is given if the list is from there. A row that lists nothing gives one record without the field.
+        """
+        text = _text_of(own_page or row)
+        shares = self._shares(record, text, types)
+        rows = [row] * len(shares)
+        if own_page is None:
+            rows = _own_stretches(row, text, [self._start_of(share) for share in shares])
+        split = {}
+        for share, own_row in zip(shares, rows, strict=True):
+            for performance in _one_for_each_time(share, self._time_field(types)):
+                child = self._record_of(record, performance, types)
+                # A page may list a date twice, as in a calendar and again below it.
+                split.setdefault(tuple(child.forms.get(name) for name in self.fields), (child, own_row))
+        return list(split.values())
+
+    def _shares(self, record: Record, text: str, types: Mapping[str, str]) -> list[Share]:
+        items = items_of(record, self.name)
+        if not items:
+            return [{name: items_of(record, name) for name in self.fields}]
+        shares: list[Share] = [{self.name: [item]} for item in items]
+        for name, companion in self.companions.items():
+            dealt = _deal(items, items_of(record, name), companion.stands_before)
+            if companion.stands_before and types[name] in DATE_TYPES:
+                # A day is the heading of all its times.
+                dealt = list(accumulate(dealt, lambda heading, own: own or heading))
+            elif not companion.stands_before:
+                _share_in_enumerations(items, dealt, text)
+            for share, own in zip(shares, dealt, strict=True):
+                share[name] = own
+        return shares
+
+    def _start_of(self, share: Share) -> int:
+        return min((item.start for items in share.values() for item in items), default=0)
+
+    def _time_field(self, types: Mapping[str, str]) -> str:
+        return next((name for name in self.companions if types[name] == "time"), "")
+
+    def _record_of(self, record: Record, share: Share, types: Mapping[str, str]) -> Record:
+        many = self.lists_after(record.many)
+        text = dict(record.text)
+        forms = dict(record.forms)
+        for name, items in share.items():
+            forms.pop(name, None)
+            if not items:
+                text.pop(name, None)
+                continue
+            text[name], form = _joined(items, types[name], is_list=name in many)
+            if form:
+                forms[name] = form
+        return replace(record, text=text, forms=forms, many=many, positions={})
+
+
+def items_of(record: Record, name: str) -> list[ListItem]:
+    texts = split_items(record.text.get(name, ""))
+    forms = split_items(record.forms.get(name, ""))
+    if len(forms) != len(texts):
+        forms = [""] * len(texts)
+    starts: Sequence[int] = record.positions.get(name, ())
+    if len(starts) != len(texts):
+        starts = range(len(texts))
+    return list(map(ListItem, texts, forms, starts))
+
+
+def _as_companion(samples: list[tuple[list[ListItem], list[ListItem]]], type: str) -> Companion | None:
+    """Judge another list by rows that have both. Three genres beside three dates do not stand among them."""
+    with_several = [(own, theirs) for own, theirs in samples if len(own) > 1]
+    if with_several:
+        is_companion = any(own[0].start < item.start < own[-1].start for own, theirs in with_several for item in theirs)
+    else:
+        is_companion = type == "time"
+    if not is_companion:
+        return None
+    before_first = sum(theirs[0].start < own[0].start for own, theirs in samples)
+    after_last = sum(theirs[-1].start >= own[-1].start for own, theirs in samples)
+    stands_before = before_first > after_last
+    has_several = any(len(dealt) > 1 for own, theirs in samples for dealt in _deal(own, theirs, stands_before))
+    return Companion(stands_before, stays_a_list=has_several and type != "time")
+
+
+def _deal(items: list[ListItem], others: list[ListItem], stands_before: bool) -> list[list[ListItem]]:
+    """Give for each item the others that stand with it."""
+    starts = [item.start for item in items]
+    dealt: list[list[ListItem]] = [[] for _ in items]
+    for other in others:
+        if stands_before:
+            index = min(bisect_left(starts, other.start), len(items) - 1)
+        else:
+            index = max(bisect_right(starts, other.start) - 1, 0)
+        dealt[index].append(other)
+    return dealt
+
+
+def _share_in_enumerations(items: list[ListItem], dealt: list[list[ListItem]], text: str) -> None:
+    for index in reversed(range(len(items) - 1)):
+        between = text[items[index].end : items[index + 1].start]
+        if not dealt[index] and between.strip() and _ENUMERATION.fullmatch(between):
+            dealt[index] = dealt[index + 1]
+
+
+def _one_for_each_time(share: Share, time_field: str) -> Iterator[Share]:
+    """A date with two times is two performances. Each has its own ticket link, if there are as many of those."""
+    times = share.get(time_field, [])
+    if len(times) < 2:
+        yield share
+        return
+    for index in range(len(times)):
+        yield share | {name: [items[index]] for name, items in share.items() if len(items) == len(times)}
+
+
+def _joined(items: list[ListItem], type: str, is_list: bool) -> tuple[str, str]:
+    """Give a field's text and normal form. Several values of a single field have no normal form, but for text."""
+    if is_list:
+        return join_items(item.text for item in items), join_items(item.form for item in items)
+    if len(items) == 1 or type == "link":
+        return items[0].text, items[0].form
+    text = ", ".join(item.text for item in items)
+    if type == "text":
+        return text, text
+    return text, ""
+
+
+def _is_from_page(row: Row) -> bool:
+    return row.place is not None and WHOLE in row.parts
+
+
+def _text_of(row: Row) -> str:
+    """Give the text in which the positions of items count."""
+    if _is_from_page(row):
+        return row.parts[WHOLE]
+    return "".join(row.parts.values())
+
+
+def _own_stretches(row: Row, text: str, starts: list[int]) -> list[Row]:
+    """Give the row once for each item, with what stands before the first item and then that item's own stretch."""
+    if len(starts) < 2:
+        return [row] * len(starts)
+    parts = {WHOLE: text} if _is_from_page(row) else row.parts
+    offsets = dict(zip(parts, accumulate(map(len, parts.values()), initial=0), strict=False))
+    # A badge may stand before its date on the same line.
+    bounds = [starts[0]]
+    for earlier, start in pairwise(starts):
+        line_break = text.rfind("\n", earlier, start)
+        bounds.append(max(bounds[-1], start if line_break < 0 else line_break + 1))
+    if bounds[1:] != starts[1:] or text[starts[1] - 1] == "\n":
+        bounds[0] = text.rfind("\n", 0, starts[0]) + 1
+
+    rows = []
+    for start, end in pairwise([*bounds, len(text)]):
+        own = {}
+        for name, part in parts.items():
+            head, first, last = (max(0, place - offsets[name]) for place in (bounds[0], start, end))
+            own[name] = part[:head] + part[first:last]
+        rows.append(Row(own, row.link, row.published, image=row.image, fetched_at=row.fetched_at, place=row.place))
+    return rows
