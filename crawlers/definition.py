@@ -36,6 +36,7 @@ KEYS = (
     "language",
     "types",
     "many",
+    "record_for_each",
     "own_page",
     "examples",
     "own_fields",
@@ -89,6 +90,8 @@ class Definition:
     removed_fields: tuple[str, ...] = ()
     # The fields that are lists.
     many: tuple[str, ...] = ()
+    # The one of them for whose items there are records.
+    record_for_each: str = ""
     # The link field that leads to a record's own page.
     own_page: str = ""
     rules: tuple[Rule, ...] = ()
@@ -130,7 +133,8 @@ def parse_definition(data: bytes) -> Definition:
         own_fields=_own_fields(given.get("own_fields")),
         removed_fields=_removed_fields(_get(given, "removed_fields", [])),
         own_page=_own_page(given),
-        many=checked_many(given.get("many")),
+        many=checked_many(given.get("many"), given.get("record_for_each")),
+        record_for_each=given.get("record_for_each") or "",
         rules=parse_rules(given.get("rules")),
         scope=scope,
         keeps=parse_retention(given),

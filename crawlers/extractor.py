@@ -12,6 +12,7 @@ from crawlers.attribute_values import with_attribute_values
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.pages import PageAttributes, placed_on_page
 from crawlers.errors import FieldmarkError
+from crawlers.for_each import ForEach
 from crawlers.formats import Document, LeftOut, Page, Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
@@ -76,13 +77,31 @@ class Extractor:
     rules: tuple[Rule, ...] = ()
     # The fields that only rules set, with their types.
     rule_types: dict[str, str] = field(default_factory=dict)
+    # The list for whose items there are records, in place of one for the row.
+    for_each: ForEach | None = None
 
     def extract(
         self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
     ) -> Result:
         """Read a document's records, and apply the rules to them. `read` explains the arguments."""
         result = self.read(document, details, earlier)
-        return self.rules_for(document, result).apply(result)
+        rules = self.rules_for(document, result)
+        return rules.apply(self.split(result, rules, details or {}))
+
+    def split(self, result: Result, rules: RuleSet, details: Mapping[int, Row]) -> Result:
+        """Give the result with a record for each item of the chosen list, if there is one."""
+        if self.for_each is None:
+            return result
+        records = []
+        for record in result.records:
+            records += self.split_record(record, result.rows[record.row], details.get(record.row), rules)
+        return replace(result, records=records)
+
+    def split_record(self, record: Record, row: Row, own_page: Row | None, rules: RuleSet) -> list[Record]:
+        assert self.for_each
+        if not (self.detail and self.for_each.name in self.detail.types):
+            own_page = None
+        return self.for_each.split(record, row, own_page, self.read_types)
 
     def read(
         self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
@@ -216,6 +235,13 @@ class Extractor:
     def all_types(self) -> dict[str, str]:
         """The fields that are read, and then those that only rules set."""
         return self.read_types | self.rule_types
+
+    @property
+    def published_lists(self) -> tuple[str, ...]:
+        """The fields that are lists in the records that are published."""
+        if self.for_each:
+            return self.for_each.lists_after(self.many)
+        return self.many
 
     @property
     def read_types(self) -> dict[str, str]:
@@ -438,6 +464,7 @@ class Extractor:
             "attributes": to_data(self.attributes),
             "page_attributes": to_data(self.page_attributes),
             "own_page": self.own_page,
+            "for_each": to_data(self.for_each),
             **self.patterns.to_data(),
             "detail": self.detail and self.detail._to_data(),
         }
@@ -464,6 +491,7 @@ class Extractor:
             attributes=from_data(AttributeFields, data.get("attributes", {})),
             page_attributes=from_data(PageAttributes, data.get("page_attributes", {})),
             own_page=data.get("own_page", ""),
+            for_each=from_data(ForEach, data.get("for_each")),
         )
 
 

@@ -71,24 +71,23 @@ class ForEach:
         single = {self.name} | {name for name, companion in self.companions.items() if not companion.stays_a_list}
         return tuple(name for name in many if name not in single)
 
-    def split(
-        self, record: Record, row: Row, own_page: Row | None, types: Mapping[str, str]
-    ) -> list[tuple[Record, Row]]:
-        """Give each item's record, and the row without the other items, in which rules look for its badges.
+    def split(self, record: Record, row: Row, own_page: Row | None, types: Mapping[str, str]) -> list[Record]:
+        """Give a record for each item. A row that lists nothing gives one record without the field.
 
-        `own_page` is given if the list is from there. A row that lists nothing gives one record without the field.
+        `own_page` is given if the list is from there.
         """
         text = _text_of(own_page or row)
         shares = self._shares(record, text, types)
         rows = [row] * len(shares)
         if own_page is None:
             rows = _own_stretches(row, text, [self._start_of(share) for share in shares])
-        split = {}
+        split: dict[tuple[str | None, ...], Record] = {}
         for share, own_row in zip(shares, rows, strict=True):
             for performance in _one_for_each_time(share, self._time_field(types)):
-                child = self._record_of(record, performance, types)
+                child = replace(self._record_of(record, performance, types), item_row=own_row)
                 # A page may list a date twice, as in a calendar and again below it.
-                split.setdefault(tuple(child.forms.get(name) for name in self.fields), (child, own_row))
+                said = child.text | child.forms
+                split.setdefault(tuple(map(said.get, self.fields)), child)
         return list(split.values())
 
     def _shares(self, record: Record, text: str, types: Mapping[str, str]) -> list[Share]:
@@ -100,7 +99,8 @@ class ForEach:
             dealt = _deal(items, items_of(record, name), companion.stands_before)
             if companion.stands_before and types[name] in DATE_TYPES:
                 # A day is the heading of all its times.
-                dealt = list(accumulate(dealt, lambda heading, own: own or heading))
+                for index in range(1, len(dealt)):
+                    dealt[index] = dealt[index] or dealt[index - 1]
             elif not companion.stands_before:
                 _share_in_enumerations(items, dealt, text)
             for share, own in zip(shares, dealt, strict=True):

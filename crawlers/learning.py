@@ -13,6 +13,7 @@ from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_l
 from crawlers.attributes.pages import learn_layout_around, learn_page_attributes, page_as_row, with_links_marked
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
+from crawlers.for_each import ForEach
 from crawlers.formats import Document, Row, advertised_feeds, obstacle
 from crawlers.formats.attributes import WORDS
 from crawlers.formats.parts import FIELD_TYPES
@@ -60,10 +61,11 @@ def learn(
     timezone: str | None = None,
     many: Sequence[str] | None = None,
     rules: Sequence[Mapping[str, Any]] | None = None,
+    record_for_each: str | None = None,
 ) -> Extractor:
     """Learn from examples as a definition gives them."""
     check_example_count(len(examples))
-    options = Options(types or {}, language, timezone, checked_many(many))
+    options = Options(types or {}, language, timezone, checked_many(many, record_for_each))
     examples = with_link_quotes(examples, options.types)
     parsed_rules = parse_rules(rules)
     if document.page and examples:
@@ -71,10 +73,31 @@ def learn(
     else:
         check_unmarked(document)
         extractor = learn_from_rows(document, resolve_examples(document, examples), options)
+    extractor = with_for_each(extractor, record_for_each or "", [document])
     extractor = with_rules(extractor, parsed_rules, options.types, has_finished_rows=bool(document.fields))
     if set(extractor.types.values()) == {"text"}:
         return extractor
     return replace(extractor, settled=extractor.read(document).settled)
+
+
+def with_for_each(extractor: Extractor, name: str, documents: Sequence[Document]) -> Extractor:
+    """Make an extractor give a record for each item of a list. `documents` are pages that have the list."""
+    if not name:
+        return extractor
+    if name not in extractor.read_types:
+        raise unknown_for_each(name)
+    reader = extractor
+    if extractor.detail and name in extractor.detail.types:
+        reader = extractor.detail
+    others = {other: type for other, type in reader.types.items() if other in extractor.many and other != name}
+    records = []
+    if others:
+        records = [record for document in documents for record in reader.read(document).records]
+    return replace(extractor, for_each=ForEach.learn(name, others, records))
+
+
+def unknown_for_each(name: str) -> FieldmarkError:
+    return FieldmarkError(f'"record_for_each" is {quote(name)}, but no field has that name.')
 
 
 def with_rules(
@@ -238,12 +261,16 @@ def check_unmarked(document: Document) -> None:
         raise FieldmarkError(obstacle(document) or advice)
 
 
-def checked_many(names: object) -> tuple[str, ...]:
-    """Give the names of the fields that are lists."""
+def checked_many(names: object, record_for_each: object = None) -> tuple[str, ...]:
+    """Give the names of the fields that are lists. One that has a record for each item is a list without saying so."""
+    if record_for_each is not None and not isinstance(record_for_each, str):
+        raise FieldmarkError('"record_for_each" must be the name of one field, such as "date".')
     if names is None:
-        return ()
+        names = ()
     if not isinstance(names, list | tuple | set | frozenset) or not all(isinstance(name, str) for name in names):
         raise FieldmarkError('"many" must be a list of field names, such as ["genres"].')
+    if record_for_each:
+        names = [*names, record_for_each]
     for name in names:
         check_field_name(name)
     return tuple(dict.fromkeys(names))

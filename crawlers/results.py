@@ -25,6 +25,8 @@ class Record:
     many: tuple[str, ...] = ()
     # By list: where each item begins in the text of the row, or in that of the record's own page if it is from there.
     positions: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    # If it is one of several that its row gives for the items of a list: that row, without the other items.
+    item_row: Row | None = None
 
     @property
     def values(self) -> dict[str, str | list[str]]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
-from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows, with_rules
+from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows, with_for_each, with_rules
 from crawlers.list_fields import split_items
 from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
@@ -18,7 +18,27 @@ from crawlers.values.shared_parts import guess_item_type
 
 def extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
     extractor = replace(list_extractor_of(training_set, timezone), detail=detail_extractor_of(training_set, timezone))
-    return with_rules_of(training_set, extractor)
+    return with_rules_of(training_set, with_for_each_of(training_set, extractor))
+
+
+def for_each_field(training_set: TrainingSet) -> str:
+    """Give the field for whose items there are records. Blank if none is chosen, or it is no list or has no marks."""
+    name = training_set.record_for_each
+    is_field = name in training_set.marked_fields or name in training_set.sample.fields
+    if is_field and name in training_set.many:
+        return name
+    return ""
+
+
+def with_for_each_of(training_set: TrainingSet, extractor: Extractor) -> Extractor:
+    """Add the record for each item, if the extractor reads that list."""
+    name = for_each_field(training_set)
+    if name not in extractor.read_types:
+        return extractor
+    documents = [training_set.document]
+    if any(name in example.fields for example in training_set.examples_of(is_detail=True)):
+        documents = _own_pages(training_set)
+    return with_for_each(extractor, name, documents)
 
 
 def with_rules_of(training_set: TrainingSet, extractor: Extractor) -> Extractor:
@@ -65,9 +85,13 @@ def detail_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor |
     records = [example for example in on_pages if example.marks]
     if not records:
         return None
-    documents = [snapshot.document for snapshot in training_set.snapshots if snapshot.is_detail]
+    documents = _own_pages(training_set)
     extractor = learn_from_pages(documents[-1], records, _options(training_set, timezone), is_single=True)
     return _with_types_and_answers(extractor, training_set, documents)
+
+
+def _own_pages(training_set: TrainingSet) -> list[Document]:
+    return [snapshot.document for snapshot in training_set.snapshots if snapshot.is_detail]
 
 
 def _learnable_examples(training_set: TrainingSet, is_detail: bool) -> tuple[list[Example], list[PageExample]]:

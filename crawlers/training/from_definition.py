@@ -10,13 +10,13 @@ from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, Row
 from crawlers.formats.attributes import AttributeValue, is_attribute
 from crawlers.formats.schema_org.reader import has_records_in_blocks
-from crawlers.learning import place_on_page, with_link_quotes
+from crawlers.learning import place_on_page, unknown_for_each, with_link_quotes
 from crawlers.pages import next_link
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Example, MarkError, check_field_name
 from crawlers.patterns.quotes import resolve_examples
 from crawlers.serialization import from_data
-from crawlers.training.extractors import extractor_of
+from crawlers.training.extractors import extractor_of, for_each_field
 from crawlers.training.storage import sample_from_data
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
 from crawlers.values import TYPES
@@ -64,6 +64,7 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
         keeps_own_fields=keeps_own_fields,
         removed_fields=definition.removed_fields,
         many=definition.many,
+        record_for_each=definition.record_for_each,
         own_page=definition.own_page,
         language=definition.language,
         answers=definition.answers,
@@ -76,6 +77,8 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
 
     marked_types = {mark.field: "text" for example in training_set.examples for mark in example.marks}
     training_set = replace(training_set, types=marked_types | definition.types, rules=definition.rules)
+    if definition.record_for_each and not for_each_field(training_set):
+        raise unknown_for_each(definition.record_for_each)
     if carried and carried.guessed:
         return _with_guessed_types(training_set, carried.guessed)
     return training_set

@@ -10,6 +10,7 @@ from crawlers.patterns.marks import Mark, MarkError, text_part_of
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from crawlers.rules import rules_to_data
 from crawlers.serialization import to_data
+from crawlers.training.extractors import for_each_field
 from crawlers.training.storage import sample_to_data
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
 
@@ -35,6 +36,7 @@ def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, A
         "language": training_set.language,
         "types": {name: type for name, type in types.items() if name in own_names},
         "many": [name for name in training_set.many if name in types],
+        "record_for_each": for_each_field(training_set),
         "own_page": training_set.own_page if types.get(training_set.own_page) == "link" else "",
         "answers": {name: answer for name, answer in training_set.answers.items() if answer},
         "removed_fields": list(training_set.removed_fields),

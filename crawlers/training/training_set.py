@@ -189,6 +189,8 @@ class TrainingSet:
     types: dict[str, str] = field(default_factory=dict)
     # Those of them that are lists. Each mark of such a field is an item, and not a piece of one value.
     many: tuple[str, ...] = ()
+    # The one of them for whose items there are records. It has no effect while it is no list.
+    record_for_each: str = ""
     # The link field that leads to a record's own page. Blank for the row's own link.
     own_page: str = ""
     language: str = ""
@@ -365,6 +367,7 @@ class TrainingSet:
             self.with_each_example(remove),
             types=types,
             many=many,
+            record_for_each="" if self.record_for_each in names else self.record_for_each,
             rules=without_rules_about(self.rules, names),
             own_page=own_page,
         )
@@ -385,6 +388,7 @@ class TrainingSet:
             self.with_each_example(rename),
             types={new_name(name): type for name, type in self.types.items() if name != new},
             many=tuple(new_name(name) for name in self.many if name != new),
+            record_for_each=new_name(self.record_for_each),
             own_page=new_name(self.own_page),
             rules=with_renamed_field(self.rules, old, new),
             answers={new_name(name): answer for name, answer in self.answers.items()},
