@@ -7,6 +7,7 @@ one of its cells.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from statistics import fmean
 from typing import NamedTuple, Self
 
@@ -34,6 +35,8 @@ MOST_DISTANCE_IN_TIMETABLE = 1.2
 # With one marked line, the cells below the marked one must be this much further from it than those beside it.
 CLEAR_LEAD = 0.3
 COMPARED_CELLS = 8
+# More letters than in "9 Uhr" or "2 p.m."
+SHORTEST_WORD = 3
 
 # One line of a grid: its cells by column. A cell that spans columns is in each.
 _Line = dict[int, Element]
@@ -55,6 +58,8 @@ class Columns:
     # The last marked line. Its cells are the rows' places, unless it has gaps.
     last_line: int
     is_timetable: bool = False
+    # In a timetable whose cells hold several records: the markup of one.
+    item: PathStep | None = None
 
     has_runs = False
 
@@ -81,8 +86,9 @@ class Columns:
             return None
         own = marked[-1]
         rule = cls(path_to(grid), tuple(_text_at(page, line, 0) for line in lines), own.line)
-        if _is_timetable(page, lines, marked):
-            return replace(rule, is_timetable=True)
+        timetable = rule._as_timetable(page, lines, marked, marks)
+        if timetable:
+            return timetable
         column = max(cell.column for cell in marked)
         if any(lines[cell.line].get(column) is not cell.element for cell in marked):
             return None
@@ -95,6 +101,29 @@ class Columns:
         if column == 0 or _has_record_first(page, lines, marked):
             return replace(rule, labels=())
         return rule
+
+    def _as_timetable(
+        self, page: Page, lines: list[_Line], marked: list[_MarkedCell], marks: Sequence[Mark]
+    ) -> Self | None:
+        """Take it for a timetable if a cell is marked with the head of its column, and all other cells are like it."""
+        if not _is_marked_with_heads(lines, marked):
+            return None
+        head, *_, own = marked
+        corner, *labels = self.labels
+        has_labels = own.column > 0 and not _has_digit(corner) and (len(marked) > 2 or _are_times(labels))
+        has_labels = has_labels and (len(marked) > 2 or not _is_like(page, lines[own.line].get(0), own.element))
+        if not (has_labels or (corner and _is_like(page, lines[own.line].get(0), own.element))):
+            return None
+        if _distance(page, head, _peers(lines, head)) >= MOST_DISTANCE_IN_TIMETABLE:
+            return None
+        cells = [cell for line in lines[1:] for column, cell in line.items() if column or not has_labels]
+        rule = replace(self, is_timetable=True, labels=self.labels if has_labels else ())
+        item = _repeated_item(page, own.element, cells, marks)
+        if item:
+            return replace(rule, item=PathStep.of(item))
+        below = [cell for cell in cells if cell.parent is not own.element.parent]
+        is_headed = has_labels or head.element.tag != own.element.tag
+        return rule if is_headed and _distance(page, own, below) < MOST_DISTANCE_IN_TIMETABLE else None
 
     def rows(self, page: Page) -> Iterator[Element]:
         # What cells find in a row is remembered by its elements, so these must stay the same.
@@ -109,7 +138,7 @@ class Columns:
     def _rows_in(self, page: Page, grid: Element) -> Iterator[Element]:
         lines = _lines_of(grid)
         if self.is_timetable:
-            yield from _timetable_rows(grid, lines)
+            yield from self._timetable_rows(grid, lines)
             return
         for block in self._numbered_blocks(page, lines):
             columns = sorted({column for line in block.values() for column in line if _begins_at(line, column)})
@@ -124,6 +153,25 @@ class Columns:
                 cells = {number: line[column] for number, line in block.items() if column in line}
                 place = next(number for number in preferred if _begins_at(block[number], column))
                 yield _gather(grid, cells, cells[place])
+
+    def _timetable_rows(self, grid: Element, lines: list[_Line]) -> Iterator[Element]:
+        """Give a row for each cell with text. One that spans lines or columns is a record once, where it begins."""
+        seen = set()
+        for line in lines[1:]:
+            for column, cell in line.items():
+                if cell in seen or not has_text(cell) or column not in lines[0] or (self.labels and not column):
+                    continue
+                seen.add(cell)
+                heads = {0: lines[0][column]}
+                if self.labels and 0 in line:
+                    heads[1] = line[0]
+                for own in self._records_in(cell):
+                    yield _gather(grid, {**heads, 2: own}, own)
+
+    def _records_in(self, cell: Element) -> list[Element]:
+        """Give a timetable's cell once for each record in it, as it would be with that one alone."""
+        items = _items_in(cell, self.item) if self.item else []
+        return [replace(cell, start=item.start, end=item.end, children=[item]) for item in items] or [cell]
 
     def _numbered_blocks(self, page: Page, lines: list[_Line]) -> list[dict[int, _Line]]:
         """Number the lines by their labels, as the marked ones were. Where the first recurs, new records begin."""
@@ -207,22 +255,45 @@ def _has_cell_with(row: Element, mark: Mark) -> bool:
     return any(cell.start <= mark.start < cell.end for cell in row.children[0].children)
 
 
-def _is_timetable(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
-    """Tell whether a cell is marked with the head of its column, among like cells whose lines have times or days."""
+def _is_marked_with_heads(lines: list[_Line], marked: list[_MarkedCell]) -> bool:
+    """Tell whether the marks are in one cell of a table, in the head of its column, and at most in that of its line."""
     if len(marked) < 2:
         return False
     head, *between, own = marked
-    if own.element.column is None or not own.line or not own.column or head.line:
+    if own.element.column is None or not own.line or lines[0].get(own.column) is not head.element:
         return False
-    if lines[0].get(own.column) is not head.element or any(
-        (cell.line, cell.column) != (own.line, 0) for cell in between
-    ):
+    return all((cell.line, cell.column) == (own.line, 0) for cell in between)
+
+
+def _is_like(page: Page, one: Element | None, other: Element) -> bool:
+    """Tell whether two cells have the same tag, and both have words or neither."""
+    if one is None or one.tag != other.tag:
         return False
-    corner, *labels = (_text_at(page, line, 0) for line in lines)
-    if _has_digit(corner) or not (between or _are_times(labels)):
-        return False
-    others = [cell for line in lines[1:] for column, cell in line.items() if column and cell is not own.element]
-    return max(_distance(page, own, others), _distance(page, head, _peers(lines, head))) < MOST_DISTANCE_IN_TIMETABLE
+    texts = [page.text_of(one), page.text_of(other)]
+    return not texts[0] or len({(_has_digit(text), sum(map(str.isalpha, text)) > SHORTEST_WORD) for text in texts}) == 1
+
+
+def _repeated_item(page: Page, cell: Element, cells: list[Element], marks: Sequence[Mark]) -> Element | None:
+    """Find the element around a cell's marks of which cells have several, if those are records and no fields."""
+    own = [mark for mark in marks if mark.start >= cell.start]
+    for item in takewhile(lambda element: element is not cell, page.around(own[0].start, own[-1].end).ancestors()):
+        groups = [_items_in(other, PathStep.of(item)) for other in cells]
+        if (len(own) > 1 or item.tag in ("li", "a")) and max(map(len, groups)) > 1:
+            others = [other for group in groups for other in group if other is not item]
+            if _distance(page, _MarkedCell(0, 0, item), others) < MOST_DISTANCE_ALONG:
+                return item
+    return None
+
+
+def _items_in(cell: Element, step: PathStep) -> list[Element]:
+    """Give the outermost elements in a cell that are marked up as the step is."""
+    items = []
+    for child in filter(has_text, cell.children):
+        if child.tag == step.tag and are_akin(child.classes, step.classes):
+            items.append(child)
+        else:
+            items += _items_in(child, step)
+    return items
 
 
 def _are_clearly_peers(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
@@ -254,6 +325,9 @@ def _has_records_in_columns(page: Page, lines: list[_Line], marked: list[_Marked
         return False
     height = own.line - marked[0].line + 1
     labels = [_text_at(page, line, 0) for line in lines]
+    is_in_head = not marked[0].line and marked[0].element.tag == "th" and own.element.tag == "td"
+    if is_in_head or _has_heads_of_lines(lines, own):
+        return True
     if own.line + height >= len(lines) or labels[marked[0].line] in labels[own.line + 1 :]:
         return True
     below = [lines[cell.line + height].get(cell.column) for cell in marked]
@@ -300,16 +374,6 @@ def _are_times(labels: Sequence[str]) -> bool:
 
 def _has_digit(text: str) -> bool:
     return any(map(str.isdecimal, text))
-
-
-def _timetable_rows(grid: Element, lines: list[_Line]) -> Iterator[Element]:
-    """Give a row for each cell with words. One that spans lines or columns is a record once, where it begins."""
-    seen = set()
-    for line in lines[1:]:
-        for column, cell in line.items():
-            if column and cell not in seen and has_text(cell) and column in lines[0] and 0 in line:
-                seen.add(cell)
-                yield _gather(grid, {0: lines[0][column], 1: line[0], 2: cell}, cell)
 
 
 def _gather(grid: Element, cells: dict[int, Element], place: Element) -> Element:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
-from crawlers.formats.html.appearance import appearance_of
+from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.pages.links import addresses_in
 from crawlers.pages.markup import Kind, without_states
 from crawlers.pages.rows import FoundRow
@@ -99,8 +99,8 @@ def _are_reworded(page: Page, rows: list[FoundRow]) -> bool:
 
 def _version_of(page: Page, found: FoundRow) -> _Version:
     around = list(_innermost(page, found).ancestors())
-    names = [name for element in around for name in element.classes]
-    is_clone = any(map(_names_clone, names))
+    names = [name for element in around for name in [*element.classes, element.get("id")]]
+    is_clone = any(map(_names_clone, names)) or any(map(_is_flagged_as_clone, around))
     if any(map(_is_muted, around)):
         is_clone = is_clone or any(map(_CAROUSEL.search, names))
     return _Version(is_clone, appearance_of(page).is_hidden(around[0]), frozenset(filter(_names_screen, names)))
@@ -114,6 +114,10 @@ def _innermost(page: Page, found: FoundRow) -> Element:
     if element is row.parent and row.children:
         return row.children[0]
     return element
+
+
+def _is_flagged_as_clone(element: Element) -> bool:
+    return any(_names_clone(name) and value != "false" for name, value in element.attributes.items())
 
 
 def _is_muted(element: Element) -> bool:
@@ -137,22 +141,22 @@ def _in_second_list(page: Page, rows: list[FoundRow]) -> Iterator[Element]:
         return
     lists = defaultdict(list)
     for found in rows:
-        lists[_markup_of(found)].append(found)
+        lists[_is_held_back(page, found), _markup_of(found)].append(found)
     seen = set()
-    for listed in sorted(
-        lists.values(), key=lambda one: not appearance_of(page).is_shown_at_first(_innermost(page, one[0]))
-    ):
+    for (is_held_back, _), listed in sorted(lists.items(), key=lambda item: item[0][0]):
         texts = tuple(_texts(page, found) for found in listed)
-        if len(set(texts)) < LEAST_TWINS or _is_in_panel(listed[0].element):
+        if len(set(texts)) < LEAST_TWINS or _is_in_panel(page, listed[0].element):
             continue
         addresses = frozenset(address for found in listed for address in addresses_in(page, found.element))
-        if (texts, addresses) in seen and (addresses or _is_folded(page, listed[0])):
+        if (texts, addresses) in seen and (addresses or is_held_back):
             yield from (found.element for found in listed)
         seen.add((texts, addresses))
 
 
-def _is_folded(page: Page, found: FoundRow) -> bool:
-    return not appearance_of(page).is_shown_at_first(_innermost(page, found))
+def _is_held_back(page: Page, found: FoundRow) -> bool:
+    """Tell whether it is kept from the eye at first, or from screen readers."""
+    element = _innermost(page, found)
+    return not appearance_of(page).is_shown_at_first(element) or any(map(_is_muted, element.ancestors()))
 
 
 def _markup_of(found: FoundRow) -> tuple[Kind, ...]:
@@ -161,11 +165,15 @@ def _markup_of(found: FoundRow) -> tuple[Kind, ...]:
     return tuple((one.tag, without_states(one.classes)) for one in [*row.children[:1], *row.parent.ancestors()])
 
 
-def _is_in_panel(row: Element) -> bool:
-    return any(
-        element.tag == "details" or _PANEL.search(" ".join(map(element.get, ("class", "id", "role"))))
-        for element in row.ancestors()
-    )
+def _is_in_panel(page: Page, row: Element) -> bool:
+    """Tell whether it is in a tab or an accordion, or in a closed box with an id, by which a button can open it."""
+    looks = appearance_of(page).looks
+    for element in row.ancestors():
+        if element.tag == "details" or _PANEL.search(" ".join(map(element.get, ("class", "id", "role")))):
+            return True
+        if element.get("id") and looks.get(element) is Look.FOLDED:
+            return True
+    return False
 
 
 def _stray_copies(page: Page, strays: list[FoundRow], originals: list[FoundRow]) -> Iterator[Element]:

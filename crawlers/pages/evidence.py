@@ -70,15 +70,18 @@ def with_evidence(layout: Layout, page: Page) -> Layout:
             layout = replace(layout, headings=layout.headings | {part: (heading,)}, required=required)
     sure = [found for found in rows if not found.doubt]
     optional = [part for part in layout.required if any(part not in found.spots for found in sure)]
-    naming = [part for part in layout.required if part not in optional and _is_naming(layout, part)]
+    naming = [part for part in layout.required if part not in optional and _is_naming(layout, part, rows)]
     return replace(layout, optional=tuple(optional), naming=tuple(naming))
 
 
-def _is_naming(layout: Layout, part: str) -> bool:
-    """Tell whether a cell is marked up as a title is."""
+def _is_naming(layout: Layout, part: str, rows: Sequence[FoundRow]) -> bool:
+    """Tell whether a cell has words, and is marked up as a title is, or is in every row and all that several have."""
     cell = layout.cells[part][0]
-    is_words = cell.traits.look.digits < MOST_DIGITS_IN_TITLE
-    return is_words and any(step.step.tag in _NAMING_TAGS for step in cell.way[-2:])
+    if cell.traits.look.digits >= MOST_DIGITS_IN_TITLE:
+        return False
+    if any(step.step.tag in _NAMING_TAGS for step in cell.way[-2:]):
+        return True
+    return all(part in found.spots for found in rows) and sum(len(found.spots) == 1 for found in rows) > 1
 
 
 def _as_carried(page: Page, rows: Sequence[FoundRow], part: str) -> HeadingCell | None:

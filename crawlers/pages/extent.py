@@ -332,7 +332,9 @@ def _passes_for_record(page: Page, found: FoundRow, extent: Extent, is_under_day
 
 
 def _is_marked_up_as_record(row: Element, rule: ListRule) -> bool:
-    """Tell whether it is an item of a list or a table, or has a heading."""
+    """Tell whether it is an item of a list or a table, or has a heading or, being one element, a link."""
+    if not rule.has_runs and any(element.tag == "a" for element in row.descendants()) and row.children[0].tag in BLOCKS:
+        return True
     if row.children and row.children[0].tag in (("dt",) if rule.has_runs else _RECORD_TAGS):
         return True
     return any(element.tag in _TITLE_TAGS for element in row.descendants())

@@ -39,7 +39,10 @@ _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _STATE_WORDS = frozenset((
     "odd", "even", "alt", "alternate", "stripe", "striped", "zebra", "first", "last", "active", "current", "selected",
     "open", "collapsed", "today", "weekend", "highlight", "highlighted", "clearfix",
+    "gerade", "ungerade", "hell", "dunkel", "par", "impar", "pair", "impair", "pari", "dispari", "oneven",
+    "light", "dark",
 ))  # fmt: skip
+_LETTERED_STRIPE = re.compile(r"(?:row|line|tr|zeile|ligne|fila)[-_]?[ab]", re.IGNORECASE)
 # With one of these, as in "is-active" or "row-odd", a class is still nothing but a state. "first-name" is not.
 _FILLER_WORDS = frozenset(("is", "row", "tr", "item", "line", "bg", "child", "views"))
 # What a box is called that holds the rest of a list until a button is pressed.
@@ -177,7 +180,7 @@ def words_in(name: str) -> list[str]:
 
 
 def names_state(name: str) -> bool:
-    return not _STATE_WORDS.isdisjoint(words_in(name))
+    return not _STATE_WORDS.isdisjoint(words_in(name)) or bool(_LETTERED_STRIPE.fullmatch(name))
 
 
 @lru_cache(maxsize=4096)
@@ -186,6 +189,8 @@ def without_states(classes: frozenset[str]) -> frozenset[str]:
 
 
 def _is_only_state(name: str) -> bool:
+    if _LETTERED_STRIPE.fullmatch(name):
+        return True
     return names_state(name) and _STATE_WORDS.union(_FILLER_WORDS).issuperset(words_in(name))
 
 

@@ -38,6 +38,15 @@ PAGES = {
         <tr><th>{345:time|18:30}<td>{3:title|Boxen}<td>{4:title|Tanz}<td>{5:title|Klettern}</table>""",
     "a timetable whose times are not marked": """<table><tr><th><th>{13:day|Montag}<th>{24:day|Dienstag}
         <tr><th>9:00<td>{1:title|Yoga}<td>{2:title|Pilates}<tr><th>18:30<td>{3:title|Boxen}<td>{4:title|Tanz}</table>""",
+    "days without times": """<table><tr><th>{13:day|Monday}<th>{24:day|Tuesday}<th>Friday
+        <tr><td>{1:time|9:00} {1:title|Yoga}<td>{2:time|10:00} {2:title|Pilates}<td>
+        <tr><td>{3:time|18:00} {3:title|Boxing}<td>{4:time|19:15} {4:title|Dance}<td></table>""",
+    "a list in each day's cell": """<table><tr><th>{12:day|Monday}<th>{3:day|Tuesday}<th>{45:day|Friday}
+        <tr><td><p><b>{1:time|9:00}</b> {1:title|Yoga}<p><b>{2:time|18:00}</b> {2:title|Boxing}<td><p><b>{3:time|10:00}</b> {3:title|Pilates}
+        <td><p><b>{4:time|8:30}</b> {4:title|Swim}<p><b>{5:time|19:15}</b> {5:title|Dance}</table>""",
+    "words only, with lines that are not marked": """<table><tr><th>Nome<td>{1:name|Anna Rossi}<td>{2:name|Luca Bianchi}<td>{3:name|Eva Neri}
+        <tr><th>Ruolo<td>{1:role|Sindaca}<td>{2:role|Assessore al bilancio}<td>{3:role|Consigliera}
+        <tr><th>Partito<td>Lista verde<td>Lista civica<td>Centro<tr><th>Città<td>Roma<td>Pisa<td>Bari</table>""",
     # These have no records in columns.
     "one column of an ordinary table": """<table><tr><th>Club<th>Show<th>Hall<tr><th>North<td>{1:title|Judo}<td>Gym
         <tr><th>South<td>{2:title|Chess}<td>Library<tr><th>East<td>{3:title|Walk}<td>Park</table>""",

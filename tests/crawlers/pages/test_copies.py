@@ -45,6 +45,9 @@ WITH_COPIES = {
     "a linked style sheet": f'<div class="lista ancha">{each(CARD)}</div><div class="lista estrecha">{each(CARD)}</div>'.replace("lista ", "lista caja col "),
     "cloned slides": '<div class="slick-track">' + slides('class="slick-slide slick-cloned"', 'class="slick-slide"') + "</div>",
     "duplicate slides": '<div class="swiper-wrapper">' + slides('class="swiper-slide swiper-slide-duplicate"', 'class="swiper-slide"') + "</div>",
+    "clones that an attribute names": "<ul>" + each(f"<li>{BARE}") + each(f"<li data-clone=true>{BARE}") + "</ul>",
+    "lists that their ids name": f"<div class=l id=desktop-list>{each(BARE)}</div><div class=l id=mobile-list>{each(BARE)}</div>",
+    "a hidden second list": f'<div class=l>{each(CARD)}</div><div class=l style="display: none">{each(CARD)}</div>',
     "a ticker's second half": f'<div class="marquee"><div>{each(BARE)}</div><div aria-hidden="true">{each(BARE)}</div></div>',
 }  # fmt: skip
 WITH_REPEATS = {
@@ -52,6 +55,7 @@ WITH_REPEATS = {
     "in two lists": f"<div>{each(CARD)}</div>" * 2,
     "in tabs": f'<div class="tab-pane active">{each(CARD)}</div><div class="tab-pane" role="tabpanel" aria-hidden="true" hidden>{each(CARD)}</div>',
     "in named tabs": f'<div class="tab dia lunes">{each(CARD)}</div><div class="tab dia martes" style="display:none">{each(CARD)}</div>',
+    "in a box that a button opens": f"<a href=#sur>Sur</a><div class=l>{each(CARD)}</div><div class=l id=sur hidden>{each(CARD)}</div>",
     "in an accordion": f"<details open><summary>Norte</summary>{each(BARE)}</details><details><summary>Sur</summary>{each(BARE)}</details>",
     "with other links": f'<div class="lista">{each(CARD)}</div><div class="lista hidden-xs">{each(CARD.replace("actos", "otros"))}</div>',
 }  # fmt: skip

@@ -41,7 +41,8 @@ PAGES = {
     "a day that is printed once": "<table><tr><td>{01:date|3 May}" + each("<td>TITLE<td>PLACE<tr><td>", [0]) + each("<td>TITLE<td>PLACE", [1]) + "<tr><td>{23:date|9 May}" + each("<td>TITLE<td>PLACE<tr><td>", [2]) + each("<td>TITLE<td>PLACE", [3]) + "</table>",
     "a first cell that some rows lack": "<table>" + each("<tr><td>PLACE<td>TITLE<td>DATE", [0]) + each("<tr><td><td>TITLE<td>DATE", [1]) + each("<tr><td>PLACE<td>TITLE<td>DATE", [2]) + each("<tr><td><td>TITLE<td>DATE", [3]) + "</table>",
     # Where a list goes on
-    "stripes with any name": "".join(f"<div class={name}><ul>{each(ITEM, [n])}</ul></div>" for n, name in enumerate(["hell", "dunkel"] * 2)),
+    "one field in stripes": "<ul>" + "".join(each(f"<li class={name}>TITLE", [n]) for n, name in enumerate(["rowA", "rowB"] * 2)) + "</ul>",
+    "stripes with any name": "".join(f"<div class={name}><ul>{each(ITEM, [n])}</ul></div>" for n, name in enumerate(["sand", "sky"] * 2)),
     "closed tabs": f'<div class="tab-pane fade show active" id=mai><ul>{each(ITEM, [0, 1])}</ul></div><div class="tab-pane fade" id=juni><ul>{each(ITEM, [2, 3])}</ul></div>',
     "the rest behind a button": f"<div><ul class=shows>{each(ITEM, [0, 1])}</ul><div id=showMore hidden><ul class=shows>{each(ITEM, [2, 3])}</ul></div></div>",
 }  # fmt: skip
