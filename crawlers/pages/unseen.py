@@ -47,11 +47,14 @@ def what_is_read(page: Page, row: Element, mark: Stretch) -> str:
     """Tell what the cell of this mark is to read in other rows."""
     if is_hidden(page, row, mark):
         return HIDDEN
-    if not is_struck(page, row, mark):
+    if not is_struck(page, row, mark) or is_mostly_struck(page, row):
         return CURRENT
-    own_start, own_end = visible_text(page, row.start, row.end).from_page(mark.start, mark.end)
+    start, end = searchable_text(page).from_page(mark.start, mark.end)
+    if start == end or successors(page, row, mark, known=()):
+        return STRUCK
+    # An old price may have a column of its own.
     is_price = PRICE in value_kinds(visible_text_of(page, mark), language_of(page))
-    if (own_start == own_end or is_price) and not is_mostly_struck(page, row):
+    if is_price and may_be_outdated(page, row, mark, [mark]):
         return STRUCK
     return CURRENT
 

@@ -29,6 +29,7 @@ _DAYS_IN_UNITS = {"year": 365.25, "month": 30.44, "week": 7.0, "day": 1.0, "hour
 
 _NUMBER = re.compile(r"\d{1,9}")
 _IN_UTC = re.compile(r"\d(?:Z|\+00:?00)\Z")
+_CLOCK = re.compile(r"\d[:.h]\d\d\b(?![./])|\d ?(?:[ap]\.?m|h|uhr|uur)\b|^\d\d?$", re.IGNORECASE)
 _MONTH = re.compile(r"\D+(?:\d{4})?")
 _HALF_DAY = re.compile(r"(?<![a-z])[ap]\.? ?m\b|^\D*0\d", re.IGNORECASE)
 _NOT_YET_KNOWN = re.compile(
@@ -97,7 +98,7 @@ class MomentReader:
             return self._read_range(text, shown, moments)
         [moment] = moments
         if self.type == "time":
-            return self._read_clock(text, shown, moment)
+            return self._read_clock(text, shown, moment, today)
         day = self._read_day(text, shown, moment, today)
         if not isinstance(day, date):
             return day
@@ -135,7 +136,8 @@ class MomentReader:
                 return reading
         if readings or shown or not _may_stand_for(text, self._local_times(moment), today):
             return None
-        return days[0]
+        weekday = _named_weekday(text, self.language)
+        return next((day for day in days if weekday in (None, day.weekday())), None)
 
     def _read_range(self, text: str, shown: str | None, moments: list[_Moment]) -> str | None:
         """Take the words' own range, in the years in which it begins or ends as stated."""
@@ -167,11 +169,13 @@ class MomentReader:
 
     # Times
 
-    def _read_clock(self, text: str, shown: str | None, moment: _Moment) -> str | None:
+    def _read_clock(self, text: str, shown: str | None, moment: _Moment, today: date) -> str | None:
         local_times = self._local_times(moment)
         numbers = [int(number) for number in _NUMBER.findall(text)]
         if shown and (_HALF_DAY.search(text) or shown[:5] in [f"{local:%H:%M}" for local in local_times]):
             return None
+        if not (shown or _CLOCK.search(text) or _is_midnight(moment)) and _may_stand_for(text, local_times, today):
+            return f"{local_times[0]:%H:%M}"
         if not numbers:
             return None
         for local in local_times:
@@ -187,7 +191,7 @@ class MomentReader:
         local = self._local_times(moment)[0]
         shown_clock = (shown or "").partition("T")[2]
         if not shown_clock:
-            has_unread_clock = shown is None and re.search(r"\d[:.h]\d\d\b(?![./])", text)
+            has_unread_clock = shown is None and _CLOCK.search(text)
             if has_unread_clock and f"{local:%M}" not in text:
                 return None
             if not moment.has_clock or _is_midnight(moment):
@@ -272,6 +276,11 @@ def _age_wordings(locale: str) -> dict[str, float]:
             for pattern in fields[unit].get(direction, {}).values():
                 wordings[pattern.casefold()] = sign * days
     return dict(sorted(wordings.items(), key=lambda entry: -len(entry[0])))
+
+
+def _named_weekday(text: str, language: str | None) -> int | None:
+    names = cldr(locale_of(language) or "en")["days"]["format"]["wide"]
+    return next((number for number, name in names.items() if name.casefold() in text.casefold()), None)
 
 
 def _may_stand_for(text: str, local_times: list[datetime], today: date) -> bool:

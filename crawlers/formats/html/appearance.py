@@ -43,7 +43,7 @@ _CURRENCY = re.compile(r"[€$£₽₺₴₹]|\b(?:EUR|CHF|USD|Kč|zł|kr|lei|л
 
 # A hidden block with this much text is no badge and no sort key.
 _SHORTEST_PASSAGE = 60
-_VARYING_SHARE = 0.75
+_VARYING_SHARE = 0.6
 _LONGEST_NOTICE = 200
 _ACCORDION_NAME = re.compile(r"accord[ie]on|akkordeon|collaps|(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)")
 _PANEL_NAME = re.compile(

@@ -46,6 +46,8 @@ def read(markup: str, text: str, type: str = "date", language: str = "en", zone:
         ("2019-05-01", "2 months ago", "en", "HELD"),
         ("2027-03-01", "yesterday", "en", "HELD"),
         ("2027-02-12", "14", "en", None),
+        ("2027-01-15", "Freitag", "de", "2027-01-15"),
+        ("2027-01-14", "Freitag", "de", None),
         ("2027-02-12", "June 2027", "en", None),
         ("2027-02-12", "Date TBA", "en", None),
         ("1970-01-01", "last month", "en", None),
@@ -76,6 +78,7 @@ def test_the_day_of_a_moment(stated, text, zone, value):
     ("stated", "text", "type", "value"),
     [
         ("20:00", "8:00", "time", "20:00"),
+        ("2027-02-12T19:30", "half past seven", "time", "19:30"),
         ("2027-02-12T19:30:00Z", "8:30", "time", "20:30"),
         ("2027-02-12T20:00", "8", "time", "20:00"),
         ("2027-02-12T19:00", "8 pm", "time", "20:00"),

@@ -157,6 +157,12 @@ def test_a_marked_old_price_is_a_field_of_its_own(sale):
     ]
 
 
+@pytest.mark.parametrize("first", ["<s>12 €</s> Ausverkauft", "<span class=original-price>12 €</span>"])
+def test_a_marked_price_that_nothing_has_replaced_is_the_current_one(first):
+    cells = [f"<p>{price}</p>" for price in (first, "8 €", "<span class=original-price>30 €</span> <b>21 €</b>")]
+    assert column(cells, {0: "12 €"}, "price", "de") == ["12 EUR", "8 EUR", "21 EUR"]
+
+
 def test_a_struck_date_is_held_if_another_stands_further_off():
     cells = [
         f"<div><p class=when>{day} May 2027</p><p>Hall 1</p></div><p class=note>Bring a pen</p>" for day in (3, 4, 5)
