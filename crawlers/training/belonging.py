@@ -113,7 +113,9 @@ def choose_records(evidence: Evidence, answers: Answers) -> Choice:
 def choose_for_guess(evidence: Evidence) -> list[TrainingExample]:
     """Choose the records for a guess that was clicked. It replaces no mark, and its row stands where there is doubt."""
     lacking = [record for record in evidence.records if evidence.mark.field not in record.fields]
-    in_row = [record for record in lacking if evidence.is_in_row_of(record)]
+    # A marked row can have guesses for the further items of a list.
+    in_row = [record for record in evidence.records if record.is_about(record.marked_on, evidence.place)]
+    in_row += [record for record in lacking if evidence.is_in_row_of(record)]
     return in_row[:1] or choose_records(replace(evidence, records=lacking), Answers()).records
 
 

@@ -55,11 +55,12 @@ class Person:
     """Marks records, answers the screen's questions truly, and takes out of their records what those do not have."""
 
     def __init__(self, document, records, types, many=(), clicks_guesses=False):
-        training_set = TrainingSet.start(document, many=tuple(many))
+        training_set = TrainingSet.start(document)
         columns = {"sample": sample_to_data(training_set), "marks": marks_to_data(training_set)}
         self.draft = Draft.objects.create(url=document.url, **columns)
         self.records = records
         self.types = types
+        self.many = many
         self.clicks_guesses = clicks_guesses
         self.asked = []
         self.state = json.loads(marking.state(RequestFactory().get("/"), self.draft.pk).content)
@@ -78,6 +79,9 @@ class Person:
         """Drags over a text and chooses its field, or clicks the guess that is there and then chooses."""
         row = self._row_at(mark.start)
         more = {"type": self.types[mark.field]}
+        items = [other for other in self.records[number] if other.field == mark.field and other != mark]
+        if mark.field in self.many and any(map(self._is_marked, items)):
+            more["many"] = True
         clicked = [guess for guess in row.get("guesses", []) if replace(mark, field=guess["field"]) == _as(mark, guess)]
         if self.clicks_guesses and clicked and mark.part == PAGE and not self._is_marked(mark):
             marked = [one for other in self.state["rows"] for one in other["marks"]]

@@ -135,6 +135,13 @@ def test_a_day_and_its_month_heading_are_pieces_of_one_date_whichever_comes_firs
     assert person.state["rows"][-1]["values"]["date"] == "2027-05-08"
 
 
+def test_a_click_on_a_further_item_adds_it_to_its_marked_row():
+    person = person_at("cards with tags", [0], clicks_guesses=True)
+    for item in person.records[0]:
+        person.mark(0, item)
+    assert [list(example.marks) for example in person.training_set.examples] == person.records
+
+
 def test_the_same_field_elsewhere_in_its_record_corrects_it():
     person = person_at("cards with like items", [1])
     mark(person, 0, "title", "town", "hall")
