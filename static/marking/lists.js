@@ -6,14 +6,23 @@ import { assign, onSelect, selection } from "./selection.js";
 import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
 import { toPoints } from "./text.js";
 
+// A further item stands next to the first, and the menu must stay small.
+const MOST_OFFERED = 2;
 const MOST_SHOWN = 30;
 const LONGEST_ITEM = 120;
 
 export function setUpListMenu(suitsSelection) {
   onSelect(() => {
-    const names = selection && !selection.mark ? fieldsInRow().filter((name) => suitsSelection(fieldNamed(name))) : [];
+    const names = selection ? fieldsToExtend().filter((name) => suitsSelection(fieldNamed(name))).slice(0, MOST_OFFERED) : [];
     redraw(byId("menu-items"), names.length > 0 && el("span", {}, "Another item of a list:"), names.map(itemButton));
   });
+}
+
+// Until a field is a list, each of its items may be guessed as a row of its own.
+function fieldsToExtend() {
+  const { mark, beforeClick } = selection;
+  if (!mark) return fieldsInRow();
+  return beforeClick && !fieldNamed(mark.field).many ? [mark.field] : [];
 }
 
 // The fields that the selection's row has already and that are no lists yet, the nearest first.

@@ -68,6 +68,8 @@ class Person:
     def replay(self, gestures):
         for number, mark in gestures:
             self.mark(number, mark)
+        for name in self.many:
+            self.send({"action": "many", "field": name, "many": True})
         mended = sum(map(self._check, range(len(self.records))))
         return Outcome(_result_of(self.training_set), len(self.asked), mended)
 
@@ -86,7 +88,7 @@ class Person:
         if self.clicks_guesses and clicked and mark.part == PAGE and not self._is_marked(mark):
             marked = [one for other in self.state["rows"] for one in other["marks"]]
             self._add_marks(row, clicked[:1], piece=True, is_click=True)
-            if clicked[0]["field"] == mark.field:
+            if clicked[0]["field"] == mark.field and "many" not in more:
                 return
             more |= {"replaces": clicked[0], "taken_back": [one for one in row["guesses"] if one not in marked]}
         answer = self._add_marks(row, [asdict(mark)], **more)

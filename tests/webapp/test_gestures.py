@@ -137,8 +137,13 @@ def test_a_day_and_its_month_heading_are_pieces_of_one_date_whichever_comes_firs
 
 def test_a_click_on_a_further_item_adds_it_to_its_marked_row():
     person = person_at("cards with tags", [0], clicks_guesses=True)
-    for item in person.records[0]:
-        person.mark(0, item)
+    *marks, third, date = person.records[0]
+    for earlier in *marks, date:
+        person.mark(0, earlier)
+    [row, *_] = person.state["rows"]
+    assert row["guesses"] == [asdict(third)]
+    request = {"action": "mark", "copy": 0, "place": row["place"], "marks": row["guesses"], "guesses": row["guesses"]}
+    person.send(request | {"piece": True, "is_click": True})
     assert [list(example.marks) for example in person.training_set.examples] == person.records
 
 
