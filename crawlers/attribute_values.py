@@ -5,6 +5,7 @@ a page's elements are numbered.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -30,6 +31,7 @@ Values = dict[str, AttributeValue]
 LONGEST_VALUE = 4000
 LONGEST_DESCRIPTION = 120
 LONGEST_LABEL = 40
+LONGEST_LINE = 400
 # How many of the elements within a link may describe it.
 MOST_DESCRIBING = 6
 # How many steps of its way a value keeps, counted from its element.
@@ -118,7 +120,7 @@ def _target_of(element: Element, base: str, is_any_tag: bool = False) -> str:
     href = ""
     if is_any_tag or element.tag in _LINK_TAGS:
         href = element.get("href").strip()
-    address = resolve_url(unmask_link(href, element.get("data-cfemail")), base)
+    address = href and resolve_url(unmask_link(href, element.get("data-cfemail")), base)
     if address and href not in ("#", "#!"):
         return address
     return scripted_address(element, base) or ""
@@ -291,7 +293,7 @@ def row_values(page: Page, elements: Sequence[RowElement], attributes: Collectio
     totals = Counter((one.way, one.column) for one in elements)
     seen: Counter[tuple[tuple[str, ...], int | None]] = Counter()
     values = {}
-    last_link_end = 0
+    labels = _Labels(page, elements)
     for number, (element, way, column, earliest) in enumerate(elements):
         before = seen[way, column]
         seen[way, column] += 1
@@ -306,30 +308,69 @@ def row_values(page: Page, elements: Sequence[RowElement], attributes: Collectio
                     address,
                     words=_words_of(page, element),
                     hints=_hints_of(element),
-                    label=_label_of(page, element, max(earliest, last_link_end)),
+                    label=labels.label_of(element, earliest),
                     way=way,
                     column=column,
                     before=before,
                     after=totals[way, column] - before - 1,
                 )
-        if element.tag == "a":
-            last_link_end = element.end
-    return values
+    return _with_twins_words(values)
 
 
-def _label_of(page: Page, element: Element, earliest: int) -> str:
-    """Give the text before an element on its line, or a line before it that ends in a colon."""
-    if element.start == element.end:
-        # An icon has the place of the text before it, which may be another block's.
-        block = next((outer for outer in element.ancestors() if outer.tag in BLOCKS), element)
-        earliest = max(earliest, block.start)
-    return _last_line(page.text[max(earliest, element.start - LONGEST_LABEL) : element.start])
+def _with_twins_words(values: Values) -> Values:
+    """Describe an icon by the words of the link beside it that leads to the same address."""
+    words = {value.address: value.words for value in values.values() if value.address and value.words}
+    described = dict(values)
+    for part, value in values.items():
+        if not value.words and value.address in words:
+            described[part] = replace(value, hints=f"{words[value.address]} {value.hints}"[:LONGEST_DESCRIPTION])
+    return described
 
 
-def _last_line(text: str) -> str:
-    if text.endswith((":\n", "：\n")):
-        text = text.rstrip()
-    return text.rpartition("\n")[2].strip()
+class _Labels:
+    """Finds the text that says what an element is, as in "Agenda (PDF)" with a link on "PDF"."""
+
+    def __init__(self, page: Page, elements: Sequence[RowElement]) -> None:
+        self._text = page.text
+        self._links = sorted(self._stretch(one.element) for one in elements if one.element.tag == "a")
+
+    def label_of(self, element: Element, earliest: int) -> str:
+        """Give the text before it on its line, or after it if the line opens with a link, or else the term above."""
+        start, end = self._stretch(element)
+        reach = max(earliest, start - LONGEST_LINE)
+        line_start = max(reach, self._text.rfind("\n", reach, start) + 1)
+        earlier = self._links[bisect_left(self._links, (line_start, 0)) : bisect_left(self._links, (start, end))]
+        first_start = earlier[0][0] if earlier else start
+        if _has_letters(self._text[line_start:first_start]):
+            return self._text[max(earlier[-1][1] if earlier else line_start, start - LONGEST_LABEL) : start].strip()
+
+        later = bisect_right(self._links, (start, end))
+        limit = self._links[later][0] if later < len(self._links) else len(self._text)
+        following = self._text[end : min(limit, end + LONGEST_LABEL)].partition("\n")[0].strip()
+        if element.tag == "a" and _has_letters(following):
+            return following
+        above = self._text[max(earliest, line_start - LONGEST_LABEL) : line_start].rstrip().rpartition("\n")[2]
+        if above.endswith((":", "：")) or _block_around(element).tag == "dd":
+            return above
+        return ""
+
+    def _stretch(self, element: Element) -> tuple[int, int]:
+        """An icon has the place of the text before it, which may be on the line above."""
+        start = element.start
+        if start < element.end or not self._text.startswith("\n", start) or element.parent is None:
+            return start, element.end
+        beside = takewhile(lambda one: one is not element, element.parent.children_between(start - 1, start + 1))
+        if _block_around(element).start > start or any(one.tag == "br" and one.start == start for one in beside):
+            return start + 1, start + 1
+        return start, start
+
+
+def _block_around(element: Element) -> Element:
+    return next((outer for outer in element.ancestors() if outer.tag in BLOCKS), element)
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 # A row of a feed
@@ -393,7 +434,7 @@ def _written_links(part: str, text: str, base: str) -> list[list[AttributeValue]
             WORDS,
             address,
             address,
-            label=_last_line(text[max(0, match.start() - LONGEST_LABEL) : match.start()]),
+            label=text[max(0, match.start() - LONGEST_LABEL) : match.start()].rpartition("\n")[2].strip(),
             way=(part,),
             before=number,
             after=len(matches) - number - 1,

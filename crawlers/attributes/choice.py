@@ -34,6 +34,8 @@ from crawlers.patterns.marks import Mark, quote
 SAME_SHAPE_SHARE = 0.99
 # So many traits of an address are a shape: a host and an extension alone are not.
 LEAST_SHAPE = 3
+# A folder or a class that is neither the field's nor the other value's shows a third kind of link.
+THIRD_KIND_VOTE = -0.4
 
 
 class Fit(Enum):
@@ -42,25 +44,31 @@ class Fit(Enum):
     YES = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Contrast:
     """How a field's value differed from another value beside it."""
 
     own: frozenset[str]
     other: frozenset[str]
 
+    @cached_property
+    def _by_aspect(self) -> list[tuple[str, Traits, Traits]]:
+        sides = [(aspect, of_aspects(self.own, [aspect]), of_aspects(self.other, [aspect])) for aspect in WEIGHTS]
+        return [(aspect, own, other) for aspect, own, other in sides if own or other]
+
     def vote(self, traits: Traits) -> float:
         """Give a number above 0 for traits that are more like the field's, and below 0 for more like the other's."""
         total = 0.0
-        for aspect, weight in WEIGHTS.items():
-            own = of_aspects(self.own, [aspect])
-            other = of_aspects(self.other, [aspect])
-            if own and other:
-                total += weight * (_share(own, traits) - _share(other, traits))
-            elif own:
-                total += weight * (_share(own, traits) - 0.5)
-            elif other:
-                total += weight * (0.5 - _share(other, traits))
+        for aspect, own, other in self._by_aspect:
+            if not other:
+                lead = _share(own, traits) - 0.5
+            elif not own:
+                lead = 0.5 - _share(other, traits)
+            elif aspect in ("address", "class") and traits.isdisjoint(own | other):
+                lead = THIRD_KIND_VOTE
+            else:
+                lead = _share(own, traits) - _share(other, traits)
+            total += WEIGHTS[aspect] * lead
         return round(total, 6)
 
 
@@ -89,6 +97,11 @@ class AttributeField:
         each = [purposes_of(value) for value in self.marked]
         return frozenset().union(*each) if all(each) else frozenset()
 
+    @cached_property
+    def _naming_traits(self) -> Traits:
+        """A link may say in its title what another says in its words."""
+        return frozenset(f"{aspect}:{name}" for aspect in NAMING for name in self.names)
+
     def judge(self, value: AttributeValue) -> Fit:
         if value.attribute not in self.attributes:
             return Fit.NO
@@ -112,7 +125,9 @@ class AttributeField:
         purposes = purposes_of(value)
         if self.names and self.purposes and purposes and not purposes <= self.purposes:
             return Fit.NO
-        is_named = bool(self.names & bare(of_aspects(traits, NAMING)) or (self.names and purposes & self.purposes))
+        is_named = bool(self.names) and not (
+            self._naming_traits.isdisjoint(traits) and purposes.isdisjoint(self.purposes)
+        )
         has_shape = _share(self.shape, traits) >= SAME_SHAPE_SHARE
         if not any(is_in_same_place(value, marked) for marked in self.marked):
             return self._fit_elsewhere(value, is_named, has_shape)

@@ -4,11 +4,12 @@ A marked row may have had an agenda and nothing else. What the minutes look like
 have both.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from math import ceil
+from typing import NamedTuple, TypeVar
 
 from crawlers.attributes.choice import AttributeField, AttributeFields, Contrast, Fit, digest_of
 from crawlers.attributes.traits import (
@@ -47,6 +48,7 @@ PAIRED_SHARE = 0.3
 # From this share of such rows, a link under another name is taken for another kind of link.
 SHARED_PLACE_SHARE = 0.1
 
+Item = TypeVar("Item")
 # The values of one row.
 RowValues = Sequence[AttributeValue]
 
@@ -60,11 +62,15 @@ def learn_attribute_fields(
         return AttributeFields()
     records = [example for example in examples if example.marks]
     marked_rows = [_values_of(example.row) for example in records]
-    step = len(rows) // MOST_EVIDENCE_ROWS + 1
-    unmarked = [values for values in map(_values_of, rows[::step]) if values not in marked_rows]
+    unmarked = [values for values in map(_values_of, evidence_among(rows)) if values not in marked_rows]
     several = {name for name in names if name in lists or any(len(_marked(one, name)) > 1 for one in records)}
     fields = {name: _Study(name, records, unmarked, name in several).learn() for name in names}
     return AttributeFields(fields, frozenset(several))
+
+
+def evidence_among(rows: Sequence[Item]) -> Sequence[Item]:
+    """Choose rows evenly from the whole list. More of them would show little more."""
+    return rows[:: ceil(len(rows) / MOST_EVIDENCE_ROWS) or 1]
 
 
 def with_marks_on_links(example: Example, link_fields: Collection[str]) -> Example:
@@ -92,6 +98,18 @@ class _Place:
     def paired_share(self) -> float:
         """The share of the rows that have several."""
         return sum(len(set(map(_identity, row))) > 1 for row in self.rows) / max(1, len(self.rows))
+
+    @cached_property
+    def words_of_several(self) -> set[str]:
+        """The words that two links of one row have, such as "PDF" or its day, and that so name neither."""
+        shared: set[str] = set()
+        for row in self.rows:
+            by_link: dict[str, set[str]] = defaultdict(set)
+            for value in row:
+                by_link[_identity(value)] |= bare(of_aspects(traits_of(value), NAMING))
+            counts = Counter(word for words in by_link.values() for word in words)
+            shared.update(word for word, count in counts.items() if count > 1)
+        return shared
 
     @cached_property
     def wordings(self) -> Counter[tuple[str, ...]]:
@@ -167,15 +185,8 @@ class _Study:
         Two wordings show that none matter, unless other links stand in the same place.
         """
         each = [bare(of_aspects(self._steady_traits(value), NAMING)) for value in self._marked]
+        each = [words - self._place.words_of_several or words for words in each]
         shared = frozenset(each[0].intersection(*each))
-        # The day in "Agenda of 4 May" is also in the minutes beside it.
-        rivals = [
-            rival
-            for example in self._records
-            for value in _marked(example, self._name)
-            for rival in self._rivals(value, _values_of(example.row))
-        ]
-        shared = shared.difference(*(bare(of_aspects(traits_of(rival), NAMING)) for rival in rivals)) or shared
         if self._is_list:
             return shared if len(self._marked) > 1 else frozenset()
         purposes = [purposes_of(value) for value in self._marked]
@@ -196,7 +207,8 @@ class _Study:
         if aspect not in NAMING:
             return recurs or aspect != "address"
         if aspect == "label":
-            return recurs and (value.label.endswith((":", "：")) or bool(purposes_in(value.label)))
+            is_needed = place.paired_share >= SHARED_PLACE_SHARE
+            return recurs and (is_needed or value.label.endswith((":", "：")) or bool(purposes_in(value.label)))
         if not value.address:
             return aspect == "hints" and self._rows_with[trait] > RECURRING_SHARE * len(self._rows)
         if place.paired_share >= SHARED_PLACE_SHARE:

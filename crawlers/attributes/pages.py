@@ -21,7 +21,7 @@ from crawlers.attribute_values import (
     stretch_of,
 )
 from crawlers.attributes.choice import AttributeFields
-from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
+from crawlers.attributes.learning import evidence_among, learn_attribute_fields, with_marks_on_links
 from crawlers.formats import Element, Page, Row
 from crawlers.formats.attributes import WORDS, attribute_part, split_part
 from crawlers.pages.item_learning import learn_layout_with_lists
@@ -176,7 +176,9 @@ def learn_page_attributes(
         if number is not None:
             own = elements[example.page][number]
             marked.append(_as_example(example, own, row_values(example.page, own, attributes)))
-    rows = [Row({}, attributes=row_values(page, own, attributes)) for page in pages for own in elements[page]]
+    rows = []
+    for page in pages:
+        rows += [Row({}, attributes=row_values(page, own, attributes)) for own in evidence_among(elements[page])]
     return reading, learn_attribute_fields(rows, marked, lists)
 
 

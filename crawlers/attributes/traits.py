@@ -66,7 +66,7 @@ def traits_of(value: AttributeValue) -> Traits:
         *_under("purpose", purposes_of(value)),
         *_under("words", words_in(value.words)),
         *_under("hints", words_in(value.hints)),
-        *_under("label", words_in(value.label)[-MOST_NAMING_WORDS:]),
+        *_under("label", words_in(value.label)),
         *_under("class", classes),
         *_under("way", _way_traits(value.way)),
         *_under("address", _address_traits(value.address)),
@@ -89,7 +89,7 @@ def of_aspects(traits: Iterable[str], aspects: Collection[str]) -> Traits:
 
 
 def bare(traits: Iterable[str]) -> set[str]:
-    """Give traits without their aspects, since a link may say in its title what another says in its words."""
+    """Give traits without their aspects."""
     return {trait.partition(":")[2] for trait in traits}
 
 

@@ -55,6 +55,13 @@ LAYOUTS = {
     "titles": (CELL, [link(PDF, more=f' title="{name} {{body}}"') for name in ("Kutsu", "Muistio", "Liite")]),
     "classes": (CARD, [link("PDF", more=f' class="doc {name}"') for name in ("pre", "post", "misc")]),
     "labels": (CARD, [f"{name}: {link('download')}<br>" for name in ("Program", "Usnesení", "Příloha")]),
+    "labels in a line": (CARD, [f"{name} ({link('PDF')})" for name in ("Dnevni red", "Sklepi", "Gradivo")]),
+    "labels after icons": (CARD, [f"{link(PDF)} {name}" for name in ("Gündem", "Kararlar", "Ekler")]),
+    "labels as terms": (
+        "<article><h3>{body}</h3><dl>{1}{2}{3}</dl></article>",
+        [f"<dt>{name}<dd>{link('Download')}" for name in ("Darbotvarkė", "Sprendimai", "Priedai")],
+    ),
+    "an icon beside the words": (CELL, [link(PDF) + link(name) for name in ("Kutsu", "Muistio", "Liite")]),
     "folders": (CELL, [link("PDF", f"/{name}/{{n}}{{k}}.pdf") for name in ("before", "after", "other")]),
     "queries": (CELL, [link(PDF, f"/View.ashx?M={name}&ID={{n}}{{k}}") for name in "AMX"]),
     "wrappers": (CARD, [f'<span class="{name}">{link("View")}</span>' for name in ("first", "second", "third")]),
