@@ -27,8 +27,8 @@ from crawlers.attributes.traits import (
 )
 from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue
+from crawlers.patterns.link_places import LinkPlaces
 from crawlers.patterns.marks import Example
-from crawlers.patterns.quotes import on_link
 
 MOST_EVIDENCE_ROWS = 120
 MOST_CONTRASTS = 40
@@ -75,7 +75,8 @@ def evidence_among(rows: Sequence[Item]) -> Sequence[Item]:
 
 def with_marks_on_links(example: Example, link_fields: Collection[str]) -> Example:
     """Move the marks of link fields from words to the links that those words are in."""
-    marks = [on_link(example.row, mark) if mark.field in link_fields else mark for mark in example.marks]
+    links = LinkPlaces(example.row)
+    marks = [links.move_to_link(mark) if mark.field in link_fields else mark for mark in example.marks]
     return replace(example, marks=tuple(dict.fromkeys(marks)))
 
 
@@ -98,6 +99,12 @@ class _Place:
     def paired_share(self) -> float:
         """The share of the rows that have several."""
         return sum(len(set(map(_identity, row))) > 1 for row in self.rows) / max(1, len(self.rows))
+
+    @cached_property
+    def has_labels(self) -> bool:
+        """Whether links that stand side by side each have a label. The text before the first alone is its record's."""
+        later = [bool(words_in(value.label)) for row in self.rows for value in row[1:]]
+        return self.paired_share >= SHARED_PLACE_SHARE and sum(later) > RECURRING_SHARE * len(later)
 
     @cached_property
     def words_of_several(self) -> set[str]:
@@ -207,8 +214,7 @@ class _Study:
         if aspect not in NAMING:
             return recurs or aspect != "address"
         if aspect == "label":
-            is_needed = place.paired_share >= SHARED_PLACE_SHARE
-            return recurs and (is_needed or value.label.endswith((":", "：")) or bool(purposes_in(value.label)))
+            return recurs and (place.has_labels or value.label.endswith((":", "：")) or bool(purposes_in(value.label)))
         if not value.address:
             return aspect == "hints" and self._rows_with[trait] > RECURRING_SHARE * len(self._rows)
         if place.paired_share >= SHARED_PLACE_SHARE:

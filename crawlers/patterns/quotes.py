@@ -15,6 +15,7 @@ from crawlers.attribute_values import LAZY_SOURCES, page_values, parts_with, wit
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue
 from crawlers.formats.links import resolve_url
+from crawlers.patterns.link_places import LinkPlaces
 from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.tokens import splits_token
 from crawlers.visible.descriptions import visible_parts, with_looks
@@ -23,7 +24,6 @@ from crawlers.visible.text import is_unseen, searchable_text
 # A short quote can stand thousands of times on a page. These two bound the combinations that are tried.
 _MOST_ANCHORS = 30
 _MOST_NEIGHBOURS = 12
-_MOST_ON_LINKS = 300
 # One character that agrees with a hint outweighs both ends of a quote lying inside a word.
 _HINT_WEIGHT = 3
 # Marks in two parts of a row are further apart than any two in one part.
@@ -336,29 +336,14 @@ def _occurrence_of(row: Row, wanted: _Quote, part: str) -> _Occurrence:
 
 def _on_links(row: Row, in_text: list[_Occurrence]) -> list[_Occurrence]:
     """Move occurrences to the links that they touch. A link that says more than was quoted ranks lower."""
+    links = LinkPlaces(row)
     moved = []
-    for found in in_text[:_MOST_ON_LINKS]:
-        mark = on_link(row, found.mark)
+    for found in in_text:
+        mark = links.move_to_link(found.mark)
         if mark != found.mark:
             is_longer = mark.end - mark.start > found.mark.end - found.mark.start
             moved.append(replace(found, mark=mark, rank=found.rank + is_longer))
     return moved
-
-
-def on_link(row: Row, mark: Mark) -> Mark:
-    """Move a mark from words to the link that has most of them. One that touches no link stays."""
-    best = mark
-    most = 0
-    for part, value in row.attributes.items():
-        if value.attribute == WORDS and value.place and value.place[0] == mark.part:
-            _, start, end = value.place
-            shared = min(end, mark.end) - max(start, mark.start)
-            is_icon = value.text == value.address and value.text != row.parts[mark.part][start:end]
-            # Of two links around the same words, the later one is the inner.
-            if shared > 0 and shared >= most and not (is_icon and best != mark):
-                best = Mark(mark.field, part, start, end)
-                most = 0 if is_icon else shared
-    return best
 
 
 def _find_in_text(row: Row, wanted: _Quote) -> list[_Occurrence]:

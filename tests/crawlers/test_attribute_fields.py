@@ -213,6 +213,14 @@ def test_minutes_are_no_agenda_although_no_row_has_both():
     assert list(map(bool, column(records, "agenda"))) == [True, True, False, False, True]
 
 
+def test_the_text_before_a_rows_first_icon_is_no_name_of_it():
+    names = ["Finance", "Finance", "Parks", "Audit", "Finance"]
+    icons = link(PDF, "/{n}_first.pdf") + link(PDF, "/{n}_second.pdf")
+    rows = [f"<li><i>{n} May</i> <b>{name}</b> {icons.format(n=n)}</li>" for n, name in enumerate(names, 1)]
+    marks = {"day": "1 May", "title": "Finance", "first": {"text": "/1_first.pdf", "attribute": "href"}}
+    assert column(values(read(f"<ul>{''.join(rows)}</ul>"), marks), "first") == expected(SITE + "/{n}_first.pdf")
+
+
 def test_one_of_two_links_that_only_their_order_tells_apart_is_held():
     rows = [
         f'<li>{name} <a href="/{n}1.pdf">PDF</a> <a href="/{n}2.pdf">PDF</a></li>' for n, name in enumerate(BODIES[:5])
