@@ -177,7 +177,10 @@ class ValueProfile:
         """Whether a value of an odd form may still be the field's own. A price or a time is another field's."""
         if self.is_whole_code:
             return len(value) <= LONGEST_WHOLE_CODE and not _is_wordy(kinds(value)) and not find_values(value, language)
-        if self.rigid or self.widths or self.digitless or len(value) > LONGEST_SHORT_NAME:
+        if self.rigid or self.widths or len(value) > LONGEST_SHORT_NAME:
+            return False
+        # One marked value may have a digit by chance, but not several.
+        if self.digitless > DIGITLESS_ODDNESS and not has_digit(value):
             return False
         # Episodes and issues are named by their dates.
         if self.is_whole and fits(value, "date", language):

@@ -27,8 +27,6 @@ LONGEST_SHORT_GAP = 250
 MOST_HOPELESS_ENDS = 2
 # An end is hopeless if it costs this much more than the best so far.
 HOPELESS_MARGIN = 7.0
-# A search that admits odd values looks further, since the best end so far may leave an odd value behind it.
-WIDE_HOPELESS_MARGIN = 14.0
 
 # Work is counted in characters looked at, and capped in proportion to the text, so matching is linear at worst.
 EFFORT_PER_CHARACTER = 300
@@ -176,7 +174,6 @@ class PathSearch:
                 return []
             most_oddness = 1.0
 
-        hopeless_margin = WIDE_HOPELESS_MARGIN if self._admits_odd else HOPELESS_MARGIN
         found = []
         limit = min(len(text), start + state.reach)
         for head, transitions, is_quick_to_check in state.groups:
@@ -200,7 +197,7 @@ class PathSearch:
                 cost, oddness = state.scores[value]
                 if oddness > most_oddness:
                     continue
-                if cost > least_cost + hopeless_margin:
+                if cost > least_cost + HOPELESS_MARGIN:
                     hopeless_ends += 1
                     continue
                 hopeless_ends = 0

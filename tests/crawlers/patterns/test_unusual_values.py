@@ -43,6 +43,13 @@ def test_a_short_word_is_no_name_where_the_marked_values_have_digits(source):
     assert not source(*rows).learn(0, 1).extract(source("20:00 - tba").document).records
 
 
+def test_a_digit_in_the_one_marked_value_does_not_rule_out_a_short_name(source):
+    rows = [f"{{time|20:00}} - {{title|{title}}}" for title in ["River stone, part 2", *TITLES, "TX2", "C++"]]
+    feed = source(*rows)
+    extractor = source(*rows[:-2]).learn(0)
+    assert [record.text for record in extractor.extract(feed.document).records] == feed.expected
+
+
 def read_cell(usual, cell, type="text"):
     """Give what is published for the last cell of a table's column, whose first was marked. None if it is held."""
     cells = [*usual, cell]
