@@ -16,7 +16,7 @@ from crawlers.for_each import ForEach
 from crawlers.formats import Document, LeftOut, Page, Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
-from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets
+from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets, with_described_status
 from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
 from crawlers.pages.rows import FoundRow, as_rows
@@ -28,6 +28,7 @@ from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.results import Held, Record, Result
 from crawlers.rules import Rule, RuleSet, parse_rules, rules_to_data
+from crawlers.rules.cutting import CutRows, cut_around_notices
 from crawlers.serialization import from_data, to_data
 from crawlers.values import Column, read_column
 from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, cell_starts, find_day
@@ -74,6 +75,8 @@ class Extractor:
     page_attributes: PageAttributes = field(default_factory=PageAttributes)
     # The link field that gives records their link, in place of the row's own.
     own_page: str = ""
+    # Whether rows are cut as if they lacked notices such as "Sold out", from which a rule takes a status.
+    reads_notices: bool = False
     rules: tuple[Rule, ...] = ()
     # The fields that only rules set, with their types.
     rule_types: dict[str, str] = field(default_factory=dict)
@@ -139,6 +142,8 @@ class Extractor:
             rows = rows_with_status_and_offsets(document, found)
         else:
             rows = as_rows(document.page, found)
+        if self.layout.reads_badges and not self.has_finished_rows:
+            rows = with_described_status(document, found, rows)
         if self.attributes:
             rows = self.page_attributes.added_to(rows, document.page, found, self.attributes)
         return replace(document, rows=rows, page=None, fields={}, left_out=tuple(left_out))
@@ -356,7 +361,11 @@ class Extractor:
 
     def _cut_rows(self, rows: list[Row]) -> dict[int, Cut]:
         """A row that is a record by itself, and in which the marks find nothing, is published without their fields."""
-        cuts = cut_as_seen(self.cutter, rows) if self.cuts_as_seen else self.cutter.cut(rows)
+        cut_all: CutRows = partial(cut_as_seen, self.cutter) if self.cuts_as_seen else self.cutter.cut
+        if self.reads_notices and self.patterns.fields:
+            cuts = cut_around_notices(rows, cut_all, self.is_marked, self.types)
+        else:
+            cuts = cut_all(rows)
         if self.patterns.fields and not self.has_finished_rows:
             return cuts
         finished = {}
@@ -459,6 +468,7 @@ class Extractor:
             "takes_looks": self.takes_looks,
             "cuts_as_seen": self.cuts_as_seen,
             "many": self.many,
+            "reads_notices": self.reads_notices,
             "rules": rules_to_data(self.rules),
             "rule_types": self.rule_types,
             "attributes": to_data(self.attributes),
@@ -486,6 +496,7 @@ class Extractor:
             takes_looks=data.get("takes_looks", False),
             cuts_as_seen=data.get("cuts_as_seen", False),
             many=tuple(data.get("many", ())),
+            reads_notices=data.get("reads_notices", False),
             rules=parse_rules(data.get("rules")),
             rule_types=data.get("rule_types", {}),
             attributes=from_data(AttributeFields, data.get("attributes", {})),

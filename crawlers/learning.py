@@ -18,6 +18,7 @@ from crawlers.formats import Document, Row, advertised_feeds, obstacle
 from crawlers.formats.attributes import WORDS
 from crawlers.formats.parts import FIELD_TYPES
 from crawlers.pages.learning import PageExample
+from crawlers.pages.marked_badges import without_badges
 from crawlers.pages.rows import as_row
 from crawlers.patterns.as_seen import visible_examples
 from crawlers.patterns.list_learning import learn_list_patterns
@@ -32,7 +33,7 @@ from crawlers.patterns.marks import (
 )
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from crawlers.rules import Rule, check_rules, parse_rules
-from crawlers.rules.kinds import fields_set
+from crawlers.rules.kinds import fields_set, finds_status
 from crawlers.values import TYPES, parse_column
 from crawlers.values.locales import load_time_zone
 from crawlers.visible.descriptions import DESCRIPTIONS, visible_row, with_looks
@@ -47,6 +48,8 @@ class Options:
     timezone: str | None = None
     # The fields that are lists.
     many: tuple[str, ...] = ()
+    # Whether a rule takes a status from notices such as "Sold out", which are then no part of other fields.
+    reads_notices: bool = False
 
     @property
     def link_fields(self) -> set[str]:
@@ -65,9 +68,9 @@ def learn(
 ) -> Extractor:
     """Learn from examples as a definition gives them."""
     check_example_count(len(examples))
-    options = Options(types or {}, language, timezone, checked_many(many, record_for_each))
-    examples = with_link_quotes(examples, options.types)
     parsed_rules = parse_rules(rules)
+    options = Options(types or {}, language, timezone, checked_many(many, record_for_each), finds_status(parsed_rules))
+    examples = with_link_quotes(examples, options.types)
     if document.page and examples:
         extractor = learn_from_pages(document, place_on_page(document, examples), options)
     else:
@@ -160,6 +163,7 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
         many=options.many,
         takes_looks=is_on_descriptions,
         cuts_as_seen=bool(seen),
+        reads_notices=options.reads_notices,
     )
 
 
@@ -218,7 +222,11 @@ def learn_from_pages(
         raise FieldmarkError("Mark the fields of at least one record on the page.")
     records = with_links_marked(records, options.link_fields)
     dismissals = [example for example in examples if not example.marks]
-    layout, marked_rows = learn_layout_around([*records, *dismissals], is_single, options.many)
+    if options.reads_notices and not is_single:
+        layout, marked_rows = learn_layout_around(without_badges([*records, *dismissals]), is_single, options.many)
+        layout = replace(layout, reads_badges=True)
+    else:
+        layout, marked_rows = learn_layout_around([*records, *dismissals], is_single, options.many)
     marked_rows += [Example(row, ()) for row in dismissed_rows]
 
     assert document.page

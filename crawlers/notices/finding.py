@@ -16,16 +16,23 @@ STATUSES = (CANCELLED, POSTPONED, SOLD_OUT)
 LONGEST_NOTICE = 80
 # Notices are looked for in so many characters of a text.
 READ_LENGTH = 2_000
-# A notice in capitals needs no separator, and has at most this many words.
-MOST_CAPITAL_WORDS = 4
+# A notice that no separator sets apart has at most this many words.
+MOST_BARE_WORDS = 4
 
 _WORDS = {
-    CANCELLED: re.compile(words.CANCELLED_WORDS),
+    CANCELLED: re.compile(f"{words.CANCELLED_WORDS}|{words.CANCELLATION_WORDS}"),
     POSTPONED: re.compile(words.POSTPONED_WORDS),
     SOLD_OUT: re.compile(words.SOLD_OUT_WORDS),
 }
 _STATUS_WORD = "|".join(pattern.pattern for pattern in _WORDS.values())
 _ANY_WORD = re.compile(_STATUS_WORD)
+_STEMS = tuple(words.stems_of(_STATUS_WORD))
+# A badge's text can run into that of its neighbour.
+_ANY_LETTERS = re.compile(_STATUS_WORD.replace(r"\b", ""))
+# Without its accent, the French for "postponed" is the Spanish for "report".
+_REPORT = re.compile(r"\b[Rr]eportes?\b")
+_EVENT_WORD = re.compile(words.EVENT_WORDS)
+_LINKING_WORD = re.compile(rf"{words.LINKING_WORDS}|are|were|be|gets?|got")
 # Signs and pictures, but neither the quotes around a name nor a question mark.
 _SIGN = r"""[^\w?¿"“”„«»‘'「」『』]"""
 # An article just before the word makes a name of it, as a noun after it does: "The Sold Out Tour".
@@ -52,12 +59,13 @@ class Notice(NamedTuple):
 
 def mentions_status(text: str) -> bool:
     """A quick test, which nearly every text fails."""
-    return _ANY_WORD.search(folded(text[:READ_LENGTH])) is not None
+    text = folded(text[:READ_LENGTH])
+    return any(map(text.__contains__, _STEMS)) and _ANY_LETTERS.search(text) is not None
 
 
 def status_of_notice(text: str) -> str | None:
     """Give the status if the text says just that, as "This concert has been cancelled" does."""
-    if len(text) > LONGEST_NOTICE:
+    if len(text) > LONGEST_NOTICE or not mentions_status(text) or _REPORT.search(text):
         return None
     text = " ".join(folded(text).split())
     found = _NOTICE.fullmatch(text) or _NEW_DATE.fullmatch(text)
@@ -76,7 +84,7 @@ def find_notices(text: str) -> list[Notice]:
     if not mentions_status(text):
         return []
     notices: list[Notice] = []
-    for find in (_in_brackets, _between_separators, _in_capitals):
+    for find in (_in_brackets, _between_separators, _at_the_ends):
         for notice in find(text[:READ_LENGTH]):
             if any(other.start < notice.end and notice.start < other.end for other in notices):
                 continue
@@ -95,7 +103,7 @@ def without_notices(text: str, notices: Sequence[Notice]) -> str:
 def _in_brackets(text: str) -> Iterator[Notice]:
     for found in _BRACKETED.finditer(text):
         status = status_of_notice(found[1] or found[2])
-        if status is None or _follows_hedge(text, found.start()):
+        if status is None or follows_qualifier(text[: found.start()]):
             continue
         start, end = found.span()
         before = text[:start]
@@ -125,7 +133,7 @@ def _between_separators(text: str) -> Iterator[Notice]:
         start = before.end() if before else 0
         piece = text[start : after.start() if after else len(text)]
         status = status_of_notice(piece)
-        if status is None or _follows_hedge(text, start):
+        if status is None or follows_qualifier(text[:start]):
             continue
         # "Jo Brown: Cancelled" is a show's name, where "Jo Brown: CANCELLED" is news.
         if before and ":" in before[0] and piece.istitle() and piece.isascii() and not (after and ":" in after[0]):
@@ -137,31 +145,36 @@ def _between_separators(text: str) -> Iterator[Notice]:
             yield Notice(status, before.start(), start + len(piece))
 
 
-def _in_capitals(text: str) -> Iterator[Notice]:
-    """Find "SOLD OUT" at either end of a stretch whose other words are not in capitals."""
+def _at_the_ends(text: str) -> Iterator[Notice]:
+    """Find the bare word at either end of a stretch: "SOLD OUT Hamlet", or "Board Meeting Cancelled"."""
     edges = [0, *(edge for found in _SEPARATOR.finditer(text) for edge in found.span()), len(text)]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         spans = [found.span() for found in _WORD.finditer(text, start, end)]
-        if text[start:end].isupper():
-            continue
-        for count in range(min(MOST_CAPITAL_WORDS, len(spans) - 1), 0, -1):
-            first = _status_in_capitals(text[start : spans[count - 1][1]])
-            if first:
-                yield Notice(first, start, spans[count][0])
-            last = _status_in_capitals(text[spans[-count][0] : end])
-            if last and not _follows_hedge(text, spans[-count][0]):
-                yield Notice(last, spans[-count - 1][1], end)
+        for count in range(min(MOST_BARE_WORDS, len(spans) - 1), 0, -1):
+            opening = text[start : spans[count - 1][1]]
+            status = _status_of_word(opening)
+            if status and opening.isupper() and not text[start:end].isupper():
+                yield Notice(status, start, spans[count][0])
+            closing = text[spans[-count][0] : end]
+            before_start, before_end = spans[-count - 1]
+            status = _status_of_word(closing)
+            if status and _closes_as_notice(text[before_start:before_end], closing):
+                yield Notice(status, before_end, end)
 
 
-def _status_in_capitals(text: str) -> str | None:
-    """Only the bare word counts, since "TOUR" in "World TOUR CANCELLED" is part of the name."""
-    if not text.isupper():
-        return None
+def _closes_as_notice(word_before: str, closing: str) -> bool:
+    """Where the words go on a sentence, as in "CHRISTMAS IS CANCELLED", they are part of a name."""
+    if follows_qualifier(word_before) or _LINKING_WORD.fullmatch(folded(word_before)):
+        return False
+    return closing.isupper() or _EVENT_WORD.fullmatch(folded(word_before)) is not None
+
+
+def _status_of_word(text: str) -> str | None:
     word = folded(text).strip("!¡*.,")
     return next((status for status, pattern in _WORDS.items() if pattern.fullmatch(word)), None)
 
 
-def _follows_hedge(text: str, start: int) -> bool:
-    """Tell whether a word such as "almost" stands just before, with at most a bracket in between."""
-    last_word = text[:start].rstrip(" ([)]*").rpartition(" ")[2].lstrip("([*")
+def follows_qualifier(before: str) -> bool:
+    """Tell whether the text before a status ends in a word such as "almost", with at most a bracket in between."""
+    last_word = before.rstrip(" ([)]*").rpartition(" ")[2].lstrip("([*")
     return _QUALIFIER.fullmatch(folded(last_word)) is not None

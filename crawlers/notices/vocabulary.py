@@ -6,6 +6,8 @@ Each is a pattern for text that has been `folded`.
 import re
 import unicodedata
 
+# Within a word's pattern: a group, a choice of letters, a letter that may be missing, or a word's boundary.
+_VARYING = re.compile(r"(?<!\\b)\(\?:[^()]*\)\??|\[[^\]]*\]\??|[^(]\?|\\b")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -24,6 +26,12 @@ def _any_of(*lines: str, unspaced: str = "") -> str:
     whole_words = "|".join(word.strip() for word in ",".join(lines).split(","))
     choices = "|".join([rf"\b(?:{whole_words})\b", *unspaced.split()])
     return folded(f"(?:{choices})")
+
+
+def stems_of(pattern: str) -> set[str]:
+    """Give for each word of such a pattern the longest run of letters that all its forms have."""
+    plain = _VARYING.sub(" ", pattern)
+    return {max(re.findall(r"[^\s(?:)]+", word), key=len) for word in plain.split("|")}
 
 
 CANCELLED_WORDS = _any_of(
@@ -48,7 +56,7 @@ POSTPONED_WORDS = _any_of(
 )
 SOLD_OUT_WORDS = _any_of(
     "sold[ -]?out, fully booked, booked out, uitverkocht, volzet, volgeboekt, ausverkauft, ausgebucht",
-    "complets?, complète, épuisée?s?, (?:à )?guichets fermés, (?:tutto )?esaurit[oaie], agotad[oa]s?, aforo completo",
+    "complets?, épuisée?s?, (?:à )?guichets fermés, (?:tutto )?esaurit[oaie], agotad[oa]s?, aforo completo",
     "esgotad[oa]s?, exhauri(?:t|da|des), epuizat[eaă]?, slutsål[dt], utsål[dt], fullbokat, udsolgt, utsolgt, uppselt",
     "loppuunmyyty, välja müüdud, izpārdots, išparduota, wyprzedan[aeoy], brak biletów, vyprod[aá]n[oaéý]?",
     "vypredan[aéý], rasprodan[ao]?, razprodan[ao]?, elfogyott, teltház, tükendi, habis terjual, terjual habis",
@@ -59,16 +67,23 @@ UNCONFIRMED_WORDS = _any_of(
     "tentative, provisional, unconfirmed, not (?:yet )?confirmed, to be confirmed, tbc",
     "onder voorbehoud, voorlopig, unter vorbehalt, vorläufig, à confirmer, sous réserve, da confermare, por confirmar",
 )
-# What may stand beside the word in a notice such as "This concert has been cancelled".
-SUBJECT_WORDS = _any_of(
-    "status, this, the, event, concert, show, performance, meeting, session, hearing, class, date, tour",
-    "is, was, has, been, now, sadly, unfortunately",
-    "dit, deze, het, de, evenement, voorstelling, vergadering, helaas",
-    "die, das, der, diese[rs]?, veranstaltung, konzert, vorstellung, termin, sitzung, ist, wurde, wird, leider",
-    "ce, cet, cette, le, la, l, événement, spectacle, séance, représentation, réunion, est, a, été",
-    "el, este, il, o, evento, concierto, concerto, función, spettacolo, ha, sido, è, stato, foi",
-    unspaced="已 公演 開催 活动 됨",
+# Only where they are set apart are these a notice.
+CANCELLATION_WORDS = _any_of("cancell?ation notice, notice of cancell?ation, absage, annulation, afgelasting")
+AVAILABLE_WORDS = _any_of("in stock, available, availability, pre ?order, pre ?sale")
+EVENT_WORDS = _any_of(
+    "event, concert, show, performance, meeting, session, hearing, class, date, tour",
+    "evenement, voorstelling, vergadering, veranstaltung, konzert, vorstellung, termin, sitzung",
+    "événement, spectacle, séance, représentation, réunion, evento, concierto, concerto, función, spettacolo",
+    unspaced="公演 開催 活动",
 )
+LINKING_WORDS = _any_of(
+    "status, this, the, is, was, has, been, now, sadly, unfortunately, dit, deze, het, de, helaas",
+    "die, das, der, diese[rs]?, ist, wurde, wird, leider, ce, cet, cette, le, la, l, est, a, été",
+    "el, este, il, o, ha, sido, è, stato, foi",
+    unspaced="已 됨",
+)
+# What may stand beside the word in a notice such as "This concert has been cancelled".
+SUBJECT_WORDS = f"(?:{EVENT_WORDS}|{LINKING_WORDS})"
 TICKET_WORDS = _any_of(
     "tickets?, are, all, kaarten, zijn, karten, sind, bereits, billets, places, entradas, localidades, entrades",
     "biglietti, posti, bilhetes, ingressos, lotação, biljetter, billetter, bilety, vstupenky, biletler, билеты",

@@ -8,6 +8,7 @@ from itertools import islice
 from crawlers.digests import content_key
 from crawlers.formats import Document, Element, Page, Row
 from crawlers.formats.document import WHOLE
+from crawlers.notices.finding import status_of_notice
 from crawlers.pages.layout import Layout
 from crawlers.pages.links import links_of_row
 from crawlers.pages.lists import row_of_text
@@ -22,6 +23,7 @@ REACH = 600
 # How much of a row's text, in characters, is searched for its day.
 MOST_SEARCHED = 2000
 STATUS = "status"
+_STATUS_PARTS = (STATUS, "availability")
 _USUAL_STATUS = "scheduled"
 _TIMING_PARTS = ("date", "time", "end date", "end time")
 
@@ -95,6 +97,19 @@ def rows_with_status_and_offsets(document: Document, found: list[FoundRow]) -> l
     if any(row.offsets or _unusual_status(row) for row in document.rows):
         for described, shown in _pair(document, found).items():
             rows[shown] = _with_status_and_offsets(rows[shown], document.rows[described])
+    return rows
+
+
+def with_described_status(document: Document, found: list[FoundRow], rows: list[Row]) -> list[Row]:
+    """Add to the rows that the marks find what the page's data says of being cancelled, postponed or sold out."""
+    stated = []
+    for row in document.rows:
+        stated.append({part: row.parts[part] for part in _STATUS_PARTS if status_of_notice(row.parts.get(part, ""))})
+    if not any(stated):
+        return rows
+    rows = list(rows)
+    for described, shown in _pair(document, found).items():
+        rows[shown] = replace(rows[shown], parts=rows[shown].parts | stated[described])
     return rows
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 from crawlers.digests import digest
 from crawlers.formats import Element, LeftOut, Page
+from crawlers.pages.badges import with_badges_set_aside
 from crawlers.pages.cells import Cell, Spot, Spots
 from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
@@ -60,6 +61,8 @@ class Layout:
     naming: tuple[str, ...] = ()
     # For the fields that are lists.
     items: ItemCells | None = None
+    # Whether a badge such as "Sold out" is taken for a status, and so for no cell.
+    reads_badges: bool = False
 
     def find(self, page: Page) -> list[FoundRow]:
         """Find the rows that are to be published or held."""
@@ -68,6 +71,8 @@ class Layout:
     def survey(self, page: Page) -> PageContents:
         """Find the rows, and set apart those that are left out."""
         rows = self._find_all(page)
+        if self.reads_badges:
+            rows = with_badges_set_aside(page, rows, self._find_all)
         dismissed = self._find_dismissed(page, rows) if self.has_exclusions else set()
         # An earlier release has published the copies, and its crawler would take their loss for a fault.
         copies = set() if self.is_flattened else find_copies(page, rows)

@@ -37,6 +37,8 @@ class FoundRow:
     is_unsure_member: bool = False
     # It was found by a layout that an earlier release learned, and is read with hidden and struck text like any other.
     is_flattened: bool = False
+    # The texts of its badges that state a status, if the layout looks for those.
+    badges: tuple[str, ...] = ()
 
     @property
     def place(self) -> tuple[int, int]:
@@ -101,7 +103,7 @@ def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | No
     above = [cells[part] for part, spot in spots if spot.end <= found.element.start]
     # A record in a column may have cells further down.
     below = [cells[part] for part, spot in spots if spot.start >= found.element.end]
-    parts = {WHOLE: "\n".join([*above, _whole_text(page, found), *below])} | cells
+    parts = {WHOLE: "\n".join([*above, _whole_text(page, found), *below, *found.badges])} | cells
     doubt = found.doubt
     if not doubt and _has_outdated_cell(page, found):
         doubt = OUTDATED

@@ -18,13 +18,19 @@ from crawlers.notices.finding import (
     without_notices,
 )
 from crawlers.notices.vocabulary import folded
+from crawlers.patterns.as_seen import visible_row
 
+# Texts between commas are a list of labels, and no sentence, if each has at most this many words.
+MOST_LABEL_WORDS = 2
+
+_AVAILABLE = re.compile(words.AVAILABLE_WORDS)
+_DENIAL = re.compile("no|false|0|nee|nein|non|nej|nie|nao")
 _STATUS_NAME = re.compile(words.STATUS_FIELD_WORDS)
 _TICKETS = re.compile(words.TICKET_WORDS)
 _CLAUSE_END = re.compile(r"[.,;!|/()\[\]*–—•·。【】]|\s-\s")
 _SENTENCE_END = re.compile(r"[.!。]\s|[–—:]|\s-\s")
 # It stands where a field's text has been taken out of a row.
-_GAP = "|"
+_GAP = "\x1f"
 
 
 def find_status(
@@ -46,8 +52,8 @@ def find_status(
         if notices:
             new_texts[name] = without_notices(written, notices).strip()
             found.update(notice.status for notice in notices)
-        elif is_typed and status:
-            # It stands in place of a price or a time.
+        elif status and (is_typed or name.lower() in PLACES):
+            # It stands in place of a price, a time or a hall.
             new_texts[name] = ""
             found.add(status)
         elif name != title:
@@ -82,7 +88,7 @@ def _unmarked_texts(
 ) -> Iterator[str]:
     """Give each of the row's texts without the single fields that were read from it."""
     # The cells of a page's row only repeat its text.
-    parts = [part for name, part in row.parts.items() if name == WHOLE or not name.startswith("@")]
+    parts = [part for name, part in visible_row(row).parts.items() if name == WHOLE or not name.startswith("@")]
     dates = [text[name].split("\n") for name in many if name in text and types[name] in ("date", "datetime", "time")]
     for part in filter(mentions_status, parts):
         part = part[:READ_LENGTH]
@@ -113,13 +119,19 @@ def _stated_in(text: str) -> Iterator[str]:
 
 def _clauses_of_label(text: str) -> list[str]:
     label, colon, rest = text.partition(":")
-    is_labelled = colon and not label[-1:].isdigit()
+    is_labelled = colon and not rest[:1].isdigit()
+    if is_labelled and status_of_notice(label):
+        return [] if _DENIAL.fullmatch(folded(rest).strip(" .")) else [label]
     if is_labelled and not _is_about_status(label):
         # "Support act: cancelled" is about something else.
         return [label]
     if is_labelled:
         text = rest
     clauses = [clause for clause in _CLAUSE_END.split(text) if clause.strip()]
-    if is_hedged(text) or len(text) > LONGEST_NOTICE:
+    # Of several offers, one may have sold out.
+    if _AVAILABLE.search(folded(text)) and "," in text:
+        return []
+    is_prose = "," in text and any(len(clause.split()) > MOST_LABEL_WORDS for clause in clauses)
+    if is_prose or is_hedged(text) or len(text) > LONGEST_NOTICE:
         return clauses[:1]
     return [text, *clauses]

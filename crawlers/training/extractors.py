@@ -10,6 +10,7 @@ from crawlers.list_fields import split_items
 from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
 from crawlers.results import Result
+from crawlers.rules.kinds import finds_status
 from crawlers.training.own_fields import with_own_fields
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingSet
 from crawlers.values import guess_type
@@ -108,7 +109,9 @@ def _learnable_examples(training_set: TrainingSet, is_detail: bool) -> tuple[lis
 
 def _options(training_set: TrainingSet, timezone: str) -> Options:
     chosen_types = {name: type for name, type in training_set.types.items() if type != AUTOMATIC}
-    return Options(chosen_types, training_set.language or None, timezone, training_set.many)
+    return Options(
+        chosen_types, training_set.language or None, timezone, training_set.many, finds_status(training_set.rules)
+    )
 
 
 def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, documents: list[Document]) -> Extractor:

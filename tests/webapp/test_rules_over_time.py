@@ -3,13 +3,17 @@ import json
 import pytest
 
 from crawlers.definition import parse_definition
+from crawlers.exports import FORMATS
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
-from tests.support.feeds import ACTS, AGENDA, Feed
+from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, Feed
 from tests.support.programme import EXAMPLES, TYPES, lines, season
+from tests.support.saving import Marking, difference, exported, press, promised
 from tests.support.venue import HTML, page
 from webapp.models import Record
 from webapp.services.crawlers import corrections, definitions
+from webapp.services.exports import exports
 from webapp.services.marking import field_names
+from webapp.services.review.guesses import best_guess
 from webapp.services.runs.reports import report
 
 pytestmark = pytest.mark.django_db
@@ -100,3 +104,115 @@ def test_rules_follow_a_renamed_field_into_the_definition(feed):
     assert exported["rules"] == [SKIP_FOYER | {"if": "hall"}, RENAME_HALL | {"in": "hall"}, {"find": "status"}]
     again = definitions.add_crawler(parse_definition(json.dumps(exported | {"name": "again"}).encode())).crawler
     assert [record["text"] for record in records(again)] == [record["text"] for record in records(crawler)]
+
+
+def test_the_preview_tells_what_a_rule_does_and_undo_takes_it_back(crawler, editor):
+    before = exported(crawler)
+    marking = Marking(editor, crawler)
+    marking.act("add_rule", rule=SKIP_FOYER)
+    marking.act("add_rule", rule=RENAME_HALL)
+    preview = marking.preview()
+    assert promised(preview) == {"changed": 2, "withdrawn": 1}
+    saved = press(editor, preview, "Save")
+    assert difference(before, exported(crawler)) == promised(preview)
+    assert "Leave out records whose location is “Foyer”." in editor.get(f"/crawlers/{crawler.pk}/left-out").text
+    assert "replace “Main Hall” with “Auditorium”" in editor.get(f"/crawlers/{crawler.pk}/versions/1").text
+    press(editor, saved, "Undo")
+    assert exported(crawler) == before
+    assert not crawler.rows.exclude(skipped="", reading=None).exists()
+    assert (fresh(crawler).left_out, run(crawler).left_out) == ({}, 0)
+
+
+def test_a_record_returns_with_its_id_when_its_rule_is_removed(crawler, editor):
+    before = exported(crawler)
+    for action in ("add_rule", "remove_rule"):
+        marking = Marking(editor, crawler)
+        marking.act(action, rule=SKIP_FOYER)
+        press(editor, marking.preview(), "Save")
+    assert exported(crawler) == before
+
+
+def test_a_new_rule_reaches_the_records_of_an_earlier_layout(server, editor):
+    shows = season(16)
+    feed = Feed(server, lines(shows[:12]))
+    crawler = add_crawler(feed, examples=EXAMPLES, types=TYPES)
+    feed.items = lines(shows[2:], "{title} ({hall}), {time} on {date}")
+    run(crawler)
+    before = exported(crawler)
+    rule = {"if": "title", "is": shows[0][2], "then": "skip"}
+    for action, outcome in (("add_rule", {"withdrawn": 1}), ("remove_rule", {"new": 1})):
+        marking = Marking(editor, crawler)
+        marking.act(action, rule=rule)
+        preview = marking.preview()
+        assert promised(preview) == outcome
+        press(editor, preview, "Save")
+    assert exported(crawler) == before
+
+
+def test_rules_on_the_screen(feed, editor):
+    marking = Marking(editor, add_crawler(feed, rules=[RENAME_HALL]))
+
+    def listed():
+        return [(rule["sentence"], rule["touched"]) for rule in editor.get(f"{marking.url}/state").json()["rules"]]
+
+    keep = {"if": "location", "then": "keep"}
+    marking.act("add_rule", rule=keep | {"is": "Auditorium"})
+    marking.act("add_rule", rule=keep | {"is": "Cellar"})
+    assert listed()[1:] == [("Keep only records whose location is “Auditorium” or “Cellar”.", 1)]
+    marking.act("move_rule", rule=RENAME_HALL, to=1)
+    assert [touched for _, touched in listed()] == [3, 0]
+    marking.act("drop", field="location")
+    assert listed() == []
+
+
+@pytest.mark.parametrize("examples", [[{"marks": MARKS}], []])
+def test_records_keep_their_ids_when_all_are_cancelled(feed, examples):
+    crawler = add_crawler(feed, examples=examples, rules=[{"find": "status"}])
+    before = ids(crawler)
+    feed.items = [f"CANCELLED: {item}" for item in AGENDA[:2]] + [f"{item} (sold out)" for item in AGENDA[2:]]
+    done = run(crawler)
+    assert (done.status, done.new, done.changed, done.held, ids(crawler)) == ("ok", 0, 4, 0, before)
+    assert [record["text"]["status"] for record in records(crawler)] == ["cancelled"] * 2 + ["sold out"] * 2
+    feed.items = list(AGENDA)
+    assert (run(crawler).changed, ids(crawler)) == (4, before)
+
+
+def test_a_status_reaches_icalendar_under_any_name(feed):
+    feed.items += [f"{LATER} - CANCELLED", "27 Feb 2027 22:00 - Low Tide (ausverkauft) - Cellar"]
+    crawler = add_crawler(feed, rules=[{"find": "status"}])
+    assert field_names.rename_everywhere("status", "toestand") == (1, [])
+    calendar = b"".join(exports.export(fresh(crawler), FORMATS["ics"])).decode().replace("\r\n ", "")
+    *_, cancelled, sold_out = calendar.split("BEGIN:VEVENT")
+    assert "STATUS:CANCELLED\r\nSUMMARY:Static Bloom\r\n" in cancelled
+    assert "STATUS:CONFIRMED\r\nSUMMARY:Low Tide\r\n" in sold_out
+    assert "toestand: sold out" in sold_out
+
+
+def test_a_repair_is_not_put_off_by_notices(server):
+    shows = season(16)
+    noticed = [(date, time, f"{title} (sold out)", *rest) for date, time, title, *rest in shows]
+    shown = [noticed[number] if number % 3 == 1 and number > 3 else show for number, show in enumerate(shows)]
+    feed = Feed(server, lines(shown[:12]))
+    crawler = add_crawler(feed, examples=EXAMPLES, types=TYPES, rules=[{"find": "status"}])
+    before = exported(crawler)
+    feed.items = lines(shown[:12], "{date} | {time} | {title} | {hall}")
+    done = run(crawler)
+    assert (done.status, done.held, exported(crawler)) == ("ok", 0, before), done.message
+
+
+def test_taking_back_a_correction_lets_the_rules_decide_again(feed):
+    crawler = add_crawler(feed, rules=[SKIP_FOYER])
+    record = Record.objects.get(row__key=ids(crawler)[ACTS[1]])
+    corrections.correct(record, {"location": ("Cellar", None)})
+    feed.items[1] = AGENDA[1].replace("Cellar", "Foyer")
+    run(crawler)
+    corrections.correct(record, {"location": None})
+    run(crawler)
+    assert ACTS[1] not in titles(crawler)
+
+
+def test_a_guess_whose_value_a_rule_rewrites_can_be_accepted(feed):
+    feed.items.append("Mon 20 Feb 2027 22:00 - Static Bloom - Cellar - East")
+    crawler = add_crawler(feed, rules=[{"in": "date", "replace": "Mon 20", "with": "Sat 20"}])
+    guess = best_guess(crawler, crawler.version.extractor, crawler.rows.exclude(cause="").get())
+    assert (bool(guess.marks), guess.objection) == (True, "")

@@ -44,6 +44,9 @@ def correct(record: Record, corrections: Mapping[str, tuple[str, str | None] | N
             kept.pop(name, None)
     if kept != record.corrections:
         _change(record, corrections=kept)
+        if record.corrections and record.crawler.version.marks.get("rules"):
+            # An earlier correction may have saved it from a rule, so the next run reads the source even if unchanged.
+            Crawler.objects.filter(pk=record.crawler_id).update(etag="", last_modified="", digest="")
 
 
 @transaction.atomic

@@ -24,7 +24,7 @@ class Guess:
 def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Guess:
     """Read a row by itself, and check that each of its values is of its field's type."""
     document = Document([stored.row], crawler.source, stored.fetched_at, "", crawler.language or None)
-    result = extractor.extract(document, details_of([stored]))
+    result = extractor.read(document, details_of([stored]))
     readings: list[Record | Held] = [*result.records, *result.held]
     marks = readings[0].marks if readings else ()
     texts = texts_by_field(stored.row, marks, extractor.many)
@@ -32,6 +32,9 @@ def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Gue
     read = {name for record in result.records for name in record.values}
     # A link is read from its address, and not from its words.
     read |= {mark.field for mark in marks if mark.is_on_attribute and extractor.types[mark.field] == "link"}
+    for _, outcome in extractor.rules_for(document, result).outcomes(result):
+        if not outcome.doubt:
+            read |= outcome.rewritten
     unread = [
         name for name in texts if name not in read and not _is_value(crawler, extractor, stored, name, texts[name])
     ]

@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
+from crawlers.rules.kinds import fields_set, with_renamed_field
 from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
 from webapp.models import Crawler, Record, SourceRow, Version
@@ -31,6 +32,10 @@ def new_names(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
         alike = [name for name in added if after[name] & before[gone]]
         if len(alike) == 1:
             names[gone] = alike[0]
+    for gone, added in zip(fields_set(old.rules), fields_set(new.rules), strict=False):
+        is_rules_own = gone not in before and added not in after
+        if is_rules_own and gone != added and with_renamed_field(old.rules, gone, added) == new.rules:
+            names[gone] = added
     return names
 
 

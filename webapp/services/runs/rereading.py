@@ -23,7 +23,7 @@ from webapp.batching import BATCH, Budget
 from webapp.models import Capture, Crawler, SourceRow
 from webapp.models.records import facts_of
 from webapp.services.captures import captures
-from webapp.services.runs import changes, plans, renaming, store, undoing
+from webapp.services.runs import changes, old_readings, plans, renaming, store, undoing
 from webapp.services.runs.changes import Changes
 from webapp.services.runs.recutting import Recutter
 from webapp.services.runs.store import Plan
@@ -38,11 +38,13 @@ SOURCE = "source"
 GONE = "gone"
 # The rows in Review that lie outside a narrow edit's sample.
 WAITING = "waiting"
+# Changed rules are applied to what was last read from the rows that cannot be read again.
+OLD = "old"
 # Only of an Undo: the undo batches are put back, and rows that came after the edit leave the list.
 RESTORE = "restore"
 UNLIST = "unlist"
 END = "end"
-READING_STAGES = (LISTED, SOURCE, GONE, WAITING)
+READING_STAGES = (LISTED, SOURCE, GONE, WAITING, OLD)
 
 # A row in Review is read between this many on either side, which may give its date a year or a doubt.
 NEIGHBOURS = 2
@@ -138,6 +140,8 @@ class Step:
 def rows_of_stage(crawler: Crawler, since: datetime | None, work: Work, stage: str) -> QuerySet[SourceRow]:
     """Return the rows that a stage reads again. `since` is when the source took on the new version's layout."""
     rows = crawler.rows.filter(pk__lte=work.last_row)
+    if stage == OLD:
+        return old_readings.select_old_rows(crawler, rows.exclude(pk__in=work.answered), since)
     if stage == WAITING:
         rows = rows.exclude(cause="").exclude(pk__in=work.sample or [])
     elif work.sample is not None:
@@ -180,6 +184,8 @@ class Rereader:
         """
         batch, is_last = self._next_batch(work)
         keys = [stored.pk for stored in batch]
+        if work.stage == OLD:
+            return self._apply_rules(work, batch, is_last)
         if self._extractor.layout or self.crawler.is_site:
             # Without its page, which has expired, a row cannot be cut out anew. Its record stays as it is.
             batch = [stored for stored in batch if stored.capture_id and not self._stays_left_out(work, stored)]
@@ -207,6 +213,15 @@ class Rereader:
             work = replace(work, skips_source=False)
         self.work = work.past(keys, is_last)
         return Step(plan, {stored.pk: before[stored.pk] for stored in changed}, self.work)
+
+    def _apply_rules(self, work: Work, batch: list[SourceRow], is_last: bool) -> Step:
+        before = {stored.pk: undoing.state_of(stored) for stored in batch}
+        for stored in batch:
+            renaming.rename_row(stored, self._unwritten_names)
+        plan = Plan(rows=batch)
+        old_readings.plan_old_readings(plan.changes, self.crawler, self._extractor, batch)
+        self.work = work.past(list(before), is_last)
+        return Step(plan, {stored.pk: before[stored.pk] for stored in changed_rows(plan.changes)}, self.work)
 
     def _next_batch(self, work: Work) -> tuple[list[SourceRow], bool]:
         """Load the next rows of the stage, and tell whether they are its last."""

@@ -5,6 +5,7 @@ A list's run commits whole or not at all. A site's differs in how its rows are f
 
 import logging
 import traceback
+from collections.abc import Set
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -326,7 +327,7 @@ def _wait_for_edits(lease: Lease, crawler: Crawler) -> Crawler:
 
 def _adopt_new_fields(crawler: Crawler, source: FetchedDocument) -> bool:
     """Give a calendar that keeps its own fields any new one that its events have. Tell whether there was one."""
-    if source.document.fields.keys() <= dict(crawler.version.fields).keys():
+    if source.document.fields.keys() <= _fields_read(crawler):
         return False
     training_set = with_new_own_fields(crawler.version.training_set, source.document)
     if training_set is None:
@@ -336,6 +337,13 @@ def _adopt_new_fields(crawler: Crawler, source: FetchedDocument) -> bool:
     with slots.for_long_work():
         editing.adopt(crawler, version)
     return True
+
+
+def _fields_read(crawler: Crawler) -> Set[str]:
+    """Return the crawler's fields, without those that only its rules set."""
+    if crawler.version.marks.get("rules"):
+        return crawler.version.extractor.read_types.keys()
+    return dict(crawler.version.fields).keys()
 
 
 def _fetch_further_page(url: str, **validators: str) -> Fetched:

@@ -22,7 +22,7 @@ from webapp.services import versions
 from webapp.services.runs import renaming, rereading, store
 from webapp.services.runs.changes import Changes
 from webapp.services.runs.recutting import Recutter
-from webapp.services.runs.rereading import END, GONE, LISTED, RENAME, RESTORE, SOURCE, UNLIST, WAITING, Work
+from webapp.services.runs.rereading import END, GONE, LISTED, OLD, RENAME, RESTORE, SOURCE, UNLIST, WAITING, Work
 from webapp.services.versions import NewVersion
 
 # A narrow edit's sample: the listed rows around the one that was answered, and the newest of those that have gone.
@@ -33,8 +33,11 @@ SAMPLED_GONE = 50
 def whole_work(crawler: Crawler, version: NewVersion, answered: int | None = None) -> Work:
     """Plan to read all rows of the version's layout again, and then the source as it was last fetched."""
     work = _comparison(crawler, version, answered)
+    last_stages = [GONE]
+    if version.extractor.rules != crawler.version.extractor.rules:
+        last_stages.append(OLD)
     if crawler.is_site:
-        return _with_stages(crawler, version, work, [LISTED, GONE])
+        return _with_stages(crawler, version, work, [LISTED, *last_stages])
     is_feed = not (version.extractor.layout or crawler.version.extractor.layout)
     # A feed's rows are stored with their links only while a field takes one.
     lacks_links = version.extractor.attributes and not crawler.version.extractor.attributes
@@ -42,7 +45,7 @@ def whole_work(crawler: Crawler, version: NewVersion, answered: int | None = Non
     work = replace(
         work, overrules_alarm=_overrules_alarm(crawler, version), skips_source=is_feed and is_calm and not lacks_links
     )
-    return _with_stages(crawler, version, work, [LISTED, SOURCE, GONE])
+    return _with_stages(crawler, version, work, [LISTED, SOURCE, *last_stages])
 
 
 def narrow_work(crawler: Crawler, version: NewVersion, answered: int | None = None) -> Work | None:
@@ -143,7 +146,7 @@ def _with_stages(crawler: Crawler, version: NewVersion | None, work: Work, stage
     since = (version or crawler.version).since
     total = 0
     for stage in stages:
-        if stage in (LISTED, GONE, WAITING):
+        if stage in (LISTED, GONE, WAITING, OLD):
             total += rereading.rows_of_stage(crawler, since, work, stage).count()
     if work.names:
         stages = [RENAME, *stages]

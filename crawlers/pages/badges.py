@@ -1,0 +1,142 @@
+"""Badges such as "Sold out" in a page's rows, for a crawler that takes a status from them.
+
+A badge comes years after the marks were made, and may stand where a field was expected. So its row is also read on a
+copy of the page that lacks it, and the reading that is more like the marked rows is kept.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from crawlers.formats import Element, Page
+from crawlers.formats.html.appearance import Look, appearance_of
+from crawlers.formats.page import TextNode
+from crawlers.notices.finding import LONGEST_NOTICE, follows_qualifier, mentions_status, status_of_notice
+from crawlers.pages.rows import FoundRow
+from crawlers.patterns.marks import Mark
+from crawlers.visible.raised import Change
+from crawlers.visible.text import VisibleText
+
+# They hold a table's grid together, so only what is in them can be a badge.
+_GRID_TAGS = ("tr", "td", "th")
+
+
+def with_badges_set_aside(page: Page, rows: list[FoundRow], find: Callable[[Page], list[FoundRow]]) -> list[FoundRow]:
+    """Give the rows with their badges noted, and with cells that those do not disturb. `find` gave the rows."""
+    badges = [find_badges(page, found.element) for found in rows]
+    stamps = [_stamps_in(page, found.element) for found in rows]
+    # A picture that every row has is part of the design, and is only shown where it applies.
+    if len(rows) > 1 and all(stamps):
+        stamps = [[] for _ in rows]
+    alternatives: list[FoundRow | None] = [None] * len(rows)
+    if any(badges):
+        pruned = PrunedPage(page, [badge for of_row in badges for badge in of_row])
+        alternatives = pruned.rows_within(rows, find(pruned.page))
+
+    read = []
+    for found, alternative, own_badges, own_stamps in zip(rows, alternatives, badges, stamps, strict=True):
+        if own_badges and alternative and _distance(alternative) <= _distance(found):
+            found = alternative
+        texts = [page.text_of(badge) for badge in own_badges if not _is_cell(badge, found)]
+        read.append(replace(found, badges=(*texts, *own_stamps)))
+    return read
+
+
+def find_badges(page: Page, row: Element) -> list[Element]:
+    """Find the outermost elements in a row that a visitor sees, and that say nothing but a status."""
+    if not mentions_status(page.text_of(row)):
+        return []
+    badges: list[Element] = []
+    for element in row.descendants():
+        is_inside_last = bool(badges) and element.start < badges[-1].end
+        is_short = 0 < element.end - element.start <= LONGEST_NOTICE
+        is_whole_row = (element.start, element.end) == (row.start, row.end)
+        if is_inside_last or is_whole_row or not is_short or element.tag in _GRID_TAGS:
+            continue
+        line_start = page.text.rfind("\n", row.start, element.start) + 1
+        before = page.text[max(row.start, line_start) : element.start]
+        if status_of_notice(page.text_of(element)) and not follows_qualifier(before) and _is_seen(page, element):
+            badges.append(element)
+    return badges
+
+
+def _is_seen(page: Page, element: Element) -> bool:
+    appearance = appearance_of(page)
+    inner = [appearance.looks[one] for one in appearance.starting_in(element.start, element.end)]
+    return {*appearance.looks_around(element), *inner}.isdisjoint((Look.HIDDEN, Look.STRUCK))
+
+
+def _stamps_in(page: Page, row: Element) -> list[str]:
+    """Give the descriptions of the row's pictures that state a status."""
+    pictures = [element for element in row.descendants() if element.tag == "img" and "hidden" not in element.attributes]
+    stamps = [picture for picture in pictures if status_of_notice(picture.get("alt"))]
+    return [" ".join(stamp.get("alt").split()) for stamp in stamps if _is_seen(page, stamp)]
+
+
+def _distance(found: FoundRow) -> tuple[int, bool, float]:
+    """Give how unlike the marked rows a reading is. Lower is better."""
+    return -len(found.spots), bool(found.doubt), round(sum(spot.cost for spot in found.spots.values()), 6)
+
+
+def _is_cell(badge: Element, found: FoundRow) -> bool:
+    return any(badge.start <= spot.start and spot.end <= badge.end for spot in found.spots.values())
+
+
+class PrunedPage:
+    """A copy of a page without some of its elements, and the way back to places on the page itself."""
+
+    def __init__(self, page: Page, removed: Sequence[Element]) -> None:
+        self._removed = set(removed)
+        self.text = VisibleText(
+            page.text, 0, len(page.text), [Change(element.start, element.end) for element in removed]
+        )
+        copies = self._copy_elements(page.root)
+        self.page = replace(
+            page,
+            text=self.text.text,
+            root=copies[page.root],
+            paragraphs=frozenset(self.text.from_page(start, start + 1)[0] for start in page.paragraphs),
+            raw={copies[element]: content for element, content in page.raw.items() if element in copies},
+            found={},
+            derived={},
+        )
+
+    def _copy_elements(self, root: Element) -> dict[Element, Element]:
+        copies: dict[Element, Element] = {}
+        for element in root.descendants():
+            if element is root or (element.parent in copies and element not in self._removed):
+                start, end = self.text.from_page(element.start, element.end)
+                parent = copies[element.parent] if element.parent else None
+                copies[element] = replace(element, parent=parent, start=start, end=end)
+        for element, copy in copies.items():
+            copy.children = [copies[child] for child in element.children if child in copies]
+            copy.content = []
+            for node in element.content:
+                if isinstance(node, TextNode):
+                    copy.content.append(self._copy_text(node))
+                elif node in copies:
+                    copy.content.append(copies[node])
+        return copies
+
+    def _copy_text(self, node: TextNode) -> TextNode:
+        indent = len(node.text) - len(node.text.lstrip())
+        start, _ = self.text.from_page(node.start + indent, node.start + indent + 1)
+        return TextNode(start - indent, node.text)
+
+    def moved(self, mark: Mark) -> Mark:
+        start, end = self.text.from_page(mark.start, mark.end)
+        return replace(mark, start=start, end=end)
+
+    def rows_within(self, rows: Sequence[FoundRow], found_here: Sequence[FoundRow]) -> list[FoundRow | None]:
+        """Give for each of the page's rows the one that was found in its place on the copy, with cells on the page."""
+        starts = [self.text.to_page(*found.place)[0] for found in found_here]
+        paired: list[FoundRow | None] = []
+        for row in rows:
+            first = bisect_left(starts, row.element.start)
+            if bisect_left(starts, row.element.end) != first + 1:
+                paired.append(None)
+                continue
+            found = found_here[first]
+            spots = {part: spot.moved_to(self.text.to_page(*spot.place)) for part, spot in found.spots.items()}
+            paired.append(replace(found, element=row.element, spots=spots))
+        return paired

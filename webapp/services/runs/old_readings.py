@@ -1,0 +1,49 @@
+"""Applies changed rules to the rows that cannot be read again, being of an earlier layout or an expired page."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+from django.utils.timezone import now
+
+from crawlers import Document, Extractor, Result
+from crawlers import Record as ReadRecord
+from webapp.models import Crawler, SourceRow
+from webapp.models.records import facts_of, record_of
+from webapp.services.runs.changes import Changes, plan_record_changes
+
+
+def select_old_rows(crawler: Crawler, rows: QuerySet[SourceRow], since: datetime | None) -> QuerySet[SourceRow]:
+    """Narrow rows down to those that the other stages of an edit pass over."""
+    is_old = Q(fetched_at__lt=since) if since else Q(pk=0)
+    if crawler.is_site:
+        return rows.filter(is_old | Q(capture=None), cause="")
+    if crawler.version.extractor.layout:
+        is_old |= Q(capture=None)
+    return rows.filter(is_old, listed=False, cause="")
+
+
+def plan_old_readings(changes: Changes, crawler: Crawler, extractor: Extractor, rows: Sequence[SourceRow]) -> None:
+    """Apply the rules to what was last read from the rows. One that no rule has touched or touches stays as it is."""
+    document = Document([], crawler.source, now(), "", crawler.language or None)
+    rules = extractor.rules_for(document, Result([], [], extractor.settled, {}, []))
+    concerned: list[SourceRow] = []
+    records = []
+    for stored in rows:
+        read = _last_record(stored, len(concerned), extractor)
+        if read and (stored.reading or rules.outcome_of(stored.row, read).touched_by):
+            concerned.append(stored)
+            records.append(read)
+    result = Result(records, [], extractor.settled, {}, [stored.row for stored in concerned])
+    plan_record_changes(changes, concerned, result, extractor, rules, steady=(), fetches_own_pages=False)
+
+
+def _last_record(stored: SourceRow, number: int, extractor: Extractor) -> ReadRecord | None:
+    facts = facts_of(stored)
+    if facts is None:
+        return None
+    facts = facts.only(extractor.read_types)
+    published = record_of(stored)
+    link = published.link if published else stored.row.link
+    image = published.image if published else stored.row.image
+    return ReadRecord(number, facts.text, facts.values, link, image, marks=())
