@@ -149,7 +149,7 @@ def _find_misread(matching: Matching, result: Result, found: Findings) -> dict[i
         facts = Facts.of(read[number], extractor.types)
         misreading = _find_lost_link(matching, pair, known.settled_facts, facts)
         if not (misreading or extractor.is_marked(pair.row)):
-            misreading = find_misreading(known.row, before, pair.row, facts)
+            misreading = find_misreading(known.row, before, pair.row, facts, extractor.many)
         if misreading and misreading.may_be_edit:
             found.stretched += 1
         elif misreading:

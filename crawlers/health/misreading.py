@@ -1,14 +1,15 @@
 """Finds values that are read wrongly: in a row that says what it said before, or in most of a run's new records."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from crawlers.extractor import Extractor
-from crawlers.facts import COMPARED_LENGTH, Facts, whole_text, words
+from crawlers.facts import COMPARED_LENGTH, Facts, Haystack, comparable, letters, whole_text, words
 from crawlers.formats import Row
 from crawlers.identity.known import MISREAD, KnownRow
+from crawlers.list_fields import pair_items
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.marks import quote
 from crawlers.results import Result
@@ -32,7 +33,7 @@ class Misreading:
     may_be_edit: bool
 
 
-def find_misreading(old_row: Row, known: Facts, row: Row, read: Facts) -> Misreading | None:
+def find_misreading(old_row: Row, known: Facts, row: Row, read: Facts, many: Collection[str]) -> Misreading | None:
     """Find a value of the known record that still stands in its row, but is no longer read. The surest is returned."""
     before = whole_text(old_row)
     after = whole_text(row)
@@ -40,7 +41,12 @@ def find_misreading(old_row: Row, known: Facts, row: Row, read: Facts) -> Misrea
     has_new_numbers = any(map(str.isdecimal, words(after.text, longest=None) - old_words))
     found = []
     for name, value in known.text.items():
-        if known.agrees(read, name) or after.count(value) < max(1, before.count(value)):
+        if known.agrees(read, name):
+            continue
+        if name in many:
+            found += _misread_items(name, known, read, before, after)
+            continue
+        if after.count(value) < max(1, before.count(value)):
             continue
         new_value = read.text.get(name, "")
         # One counter may well take the value that another had.
@@ -49,6 +55,27 @@ def find_misreading(old_row: Row, known: Facts, row: Row, read: Facts) -> Misrea
         reason = f"The {name} {quote(value)} still stands in the row, but would now {describe_reading(new_value)}."
         found.append(Misreading(reason, may_be_edit=not words(new_value) <= old_words))
     return min(found, key=lambda misreading: misreading.may_be_edit, default=None)
+
+
+def _misread_items(name: str, known: Facts, read: Facts, before: Haystack, after: Haystack) -> list[Misreading]:
+    """Lists gain and lose items all the time. It is a fault only if the row's text has not changed with them."""
+    lost = items_not_in(read, known, name)
+    for item in lost:
+        # Tags may follow each other without a space, and are then found only all together.
+        if any(after.count(text) >= max(1, before.count(text)) for text in (item, known.text[name])):
+            reason = f"{quote(item)} still stands in the row, but would no longer be among the {name}."
+            is_reworded = any(not before.has(other) for other in items_not_in(known, read, name))
+            return [Misreading(reason, may_be_edit=is_reworded)]
+    return []
+
+
+def items_not_in(other: Facts, facts: Facts, name: str) -> list[str]:
+    """Give the items of a list that the other reading of it has neither by spelling nor by normal form."""
+    theirs = pair_items(other.text.get(name, ""), other.values.get(name))
+    spellings = {letters(item) for item, _ in theirs}
+    forms = {comparable(form) for _, form in theirs if form}
+    own = pair_items(facts.text.get(name, ""), facts.values.get(name))
+    return [item for item, form in own if letters(item) not in spellings and comparable(form or "") not in forms]
 
 
 def describe_reading(new_value: str) -> str:

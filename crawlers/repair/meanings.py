@@ -34,6 +34,8 @@ class Meanings:
     # The fields whose addresses stand in the markup, and the tokens that do not count in those.
     address_fields: Collection[str] = ()
     tokens: Collection[str] = ()
+    # The fields that are lists.
+    many: Collection[str] = ()
 
     @classmethod
     def of(cls, known: Sequence[Facts], types: Mapping[str, str], language: str | None, today: date) -> "Meanings":

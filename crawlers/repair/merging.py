@@ -87,6 +87,7 @@ def _finished(training_set: TrainingSet, base: TrainingSet, mine: TrainingSet, t
         language=_changed(base.language, mine.language, theirs.language),
         keeps_own_fields=_changed(base.keeps_own_fields, mine.keeps_own_fields, theirs.keeps_own_fields),
         removed_fields=_changed(base.removed_fields, mine.removed_fields, theirs.removed_fields),
+        many=_merged_many(base.many, mine.many, theirs.many),
         own_page=_changed(base.own_page, mine.own_page, theirs.own_page),
         rules=_merged_rules(base.rules, mine.rules, theirs.rules),
         next_link=_next_link(base.next_link, mine.next_link, theirs.next_link),
@@ -141,6 +142,11 @@ def _next_link(base: NextLink | None, mine: NextLink | None, theirs: NextLink | 
         return _changed(base, mine, theirs)
     link = _changed(base, replace(mine, most_pages=base.most_pages), theirs)
     return replace(link, most_pages=_changed(base.most_pages, mine.most_pages, theirs.most_pages))
+
+
+def _merged_many(base: Sequence[str], mine: Sequence[str], theirs: Sequence[str]) -> tuple[str, ...]:
+    names = dict.fromkeys([*mine, *theirs])
+    return tuple(name for name in names if _changed(name in base, name in mine, name in theirs))
 
 
 def _merged_rules(base: Sequence[Rule], mine: Sequence[Rule], theirs: Sequence[Rule]) -> tuple[Rule, ...]:

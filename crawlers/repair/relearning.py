@@ -203,7 +203,7 @@ def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) ->
     training_set = TrainingSet.start(
         document, types=types, rules=old.rules, language=old.language, answers=extractor.settled, keeps_own_fields=False
     )
-    training_set = replace(training_set, own_page=old.own_page)
+    training_set = replace(training_set, many=old.many, own_page=old.own_page)
     for example in old.examples_of(is_detail=True):
         training_set = training_set.with_example(example)
     if document.page:
@@ -216,7 +216,7 @@ def _find_meanings(
 ) -> Meanings:
     types = {name: type for name, type in types.items() if name not in index.address_fields}
     meanings = Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
-    return replace(meanings, address_fields=index.address_fields, tokens=index.tokens)
+    return replace(meanings, address_fields=index.address_fields, tokens=index.tokens, many=extractor.many)
 
 
 def _comparable_facts(result: Result, extractor: Extractor, meanings: Meanings) -> list[Facts]:

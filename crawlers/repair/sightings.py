@@ -17,6 +17,7 @@ from crawlers.list_fields import split_items
 from crawlers.pages.layout import Layout
 from crawlers.patterns.marks import Mark
 from crawlers.repair.attributes import AttributeIndex, AttributePlace
+from crawlers.repair.list_items import ItemFinder, with_one_item_each
 from crawlers.repair.meanings import Meanings, Stretch
 from crawlers.repair.searched_text import SearchedText
 from crawlers.training.training_set import Markable, TrainingExample, markable_in
@@ -88,6 +89,7 @@ class RecordFinder:
         self._part_starts = [part.start for part in self._parts]
         self._starts_by_part = {(part.where, part.name): part.start for part in self._parts}
         self._text = SearchedText(text, document.page, meanings, bool(layout and layout.reads_unseen))
+        self._items = ItemFinder(self._text, document.page, meanings)
         self._places_by_text: dict[str, list[Stretch]] = {}
         self._respelt_fields: set[str] = set()
         # Pairs of fields of which the first usually comes first.
@@ -98,13 +100,18 @@ class RecordFinder:
 
         `headings` has the fields that stood above the rows before.
         """
-        self._respelt_fields = {name for name in self._meanings.types if self._is_respelt(name, records)}
+        singles = [with_one_item_each(known, self._meanings, self._index.fields) for known in records]
+        self._respelt_fields = {name for name in self._meanings.types if self._is_respelt(name, singles)}
         # A value between two rows could be either's. The order that most records show decides, in a second pass.
-        self._order = _usual_order([self._find_record(known) for known in records])
-        sightings = [self._find_record(known) for known in records]
+        self._order = _usual_order([self._find_record(known) for known in singles])
+        sightings = [self._find_record(known) for known in singles]
         if self._document.page:
-            return _without_borrowed_values(sightings, headings)
-        return sightings
+            sightings = _without_borrowed_values(sightings, headings)
+        if not self._meanings.many:
+            return sightings
+        return [
+            [self._with_items(one, known) for one in found] for known, found in zip(records, sightings, strict=True)
+        ]
 
     def spellings(self, name: str, records: Sequence[Facts], found: Sequence[list[Sighting]]) -> list[tuple[str, str]]:
         """Pair how a field is written now with the value that it is known to have, for each record that was found."""
@@ -112,10 +119,36 @@ class RecordFinder:
         for known, sightings in zip(records, found, strict=True):
             if not sightings or name not in known.values:
                 continue
-            text = sightings[0].example.texts.get(name)
-            if text:
+            example = sightings[0].example
+            text = example.texts.get(name)
+            if name in self._meanings.many:
+                pairs += self._item_spellings(name, known, example)
+            elif text:
                 pairs.append((text, known.values[name]))
         return pairs
+
+    def _item_spellings(self, name: str, known: Facts, example: TrainingExample) -> list[tuple[str, str]]:
+        texts = [mark.text(example.row) for mark in example.marks if mark.field == name]
+        values = split_items(known.values[name])
+        if len(texts) != len(values):
+            return []
+        return list(zip(texts, values, strict=True))
+
+    def _with_items(self, sighting: Sighting, known: Facts) -> Sighting:
+        """Add the items that stand beside the one by which each list was found."""
+        distances = dict(zip(sighting.marks, sighting.distances, strict=True))
+        for mark in sighting.marks:
+            if mark.field not in self._meanings.many or mark.is_on_attribute:
+                continue
+            offset = self._starts_by_part[sighting.where, mark.part]
+            within = offset, offset + len(sighting.marked_on.parts[mark.part])
+            found = self._items.beside(known, mark.field, (offset + mark.start, offset + mark.end), within)
+            for start, end in found:
+                item = replace(mark, start=start - offset, end=end - offset)
+                if not any(map(item.overlaps, distances)):
+                    distances[item] = distances[mark]
+        marks = sorted(distances, key=lambda mark: mark.start) if self._document.page else list(distances)
+        return replace(sighting, marks=tuple(marks), distances=tuple(distances[mark] for mark in marks))
 
     def _find_record(self, known: Facts) -> list[Sighting]:
         """Find a record by its text, and then its links and attributes near that."""
@@ -230,6 +263,8 @@ class RecordFinder:
         """In a respelt field the old text may be a mere part of the new, as 13 Feb is of Sat 13 Feb."""
         if name in self._respelt_fields:
             return self._find_meaning(known, name) or self._find_text(known.text[name])
+        if name in self._meanings.many:
+            return self._items.find_text(known.text[name])
         return self._find_text(known.text[name])
 
     def _find_text(self, text: str) -> list[Stretch]:

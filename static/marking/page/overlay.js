@@ -2,7 +2,7 @@
 
 import { byId, el } from "../dom.js";
 import { stretchesOn } from "../marks.js";
-import { colourOf, store } from "../store.js";
+import { colourOf, fieldNamed, store } from "../store.js";
 import { toUnits } from "../text.js";
 
 export function drawOverlay(surface, focused, elements) {
@@ -15,15 +15,18 @@ export function drawOverlay(surface, focused, elements) {
     const box = surface.rangeOf(...place.map((point) => toUnits(surface.text, point))).getBoundingClientRect();
     return isInView(box) ? [boxAt(box, 4, { class: `outline ${state}${skipped ? " skipped" : ""}${row === focused ? " focused" : ""}` })] : [];
   });
-  const stretches = stretchesOn(surface).flatMap(({ kind, mark, start, end }) =>
+  const stretches = stretchesOn(surface).flatMap(({ kind, mark, row, start, end }, index, all) =>
     lines(surface.boxesOf(start, end)).map((box, line) => {
-      const attributes = { class: `${kind} ${colourOf(mark.field)}`, "data-field": !line && mark.field, "data-text": !line && surface.text.slice(start, end) };
+      const attributes = { class: `${kind} ${colourOf(mark.field)}`, "data-field": !line && !followsItem(all[index - 1], mark, row) && mark.field, "data-text": !line && surface.text.slice(start, end) };
       return isInView(box) && boxAt(box, 1, attributes);
     }),
   );
   const values = elements.boxes().filter(({ box }) => isInView(box)).map(({ kind, field, box }) => boxAt(box, 3, { class: `${kind} of-value ${colourOf(field)}`, "data-field": field }));
   byId("overlay").replaceChildren(...outlines, ...values, ...stretches.filter(Boolean));
 }
+
+// Only the first item of a list is named, since a name would cover the item above.
+const followsItem = (before, { field }, row) => before?.row === row && before.mark.field === field && Boolean(fieldNamed(field)?.many);
 
 // Joins the boxes that lie side by side.
 function lines(boxes) {

@@ -16,10 +16,11 @@ from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators, d
 from crawlers.gathering.own_pages import PageCheck, was_replaced
 from crawlers.health.examination import Examination
 from crawlers.health.lost_links import find_lost_link
-from crawlers.health.misreading import describe_reading
+from crawlers.health.misreading import describe_reading, items_not_in
 from crawlers.identity.field_links import find_field_tokens
 from crawlers.identity.known import DETAIL
 from crawlers.identity.links import is_same_address
+from crawlers.list_fields import split_items
 from crawlers.patterns.marks import quote
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from crawlers.serialization import to_data
@@ -269,6 +270,13 @@ def find_lost_value(stored: SourceRow, read: Facts, page: FetchedDocument, detai
     text = Haystack(page.visible_text)
     for name, value in known.only(detail.types_in_text).text.items():
         new_value = read.text.get(name, "")
+        if name in detail.many:
+            # Items come and go, and past dates may stay on the page. Only the loss of all is a fault.
+            items = split_items(value)
+            is_lost = items_not_in(read, known, name) == items and (text.has(value) or all(map(text.has, items)))
+            if is_lost and not new_value:
+                return f"The {name} {quote(', '.join(items))} still stand on it, but would now be left out."
+            continue
         if known.agrees(read, name) or Haystack(new_value).has(value) or not text.has(value):
             continue
         is_other_field = new_value in known.text.values()
