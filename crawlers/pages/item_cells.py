@@ -7,7 +7,7 @@ as the rows of a table of dates do, or only one does, as the first of the spans 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, takewhile
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from crawlers.digests import digest
@@ -77,7 +77,7 @@ class Level:
     def admits(self, element: Element) -> bool:
         if element.tag != self.tag or not has_text(element) or self.column not in (None, element.column):
             return False
-        if self.tag in _ENTRY_TAGS or self.column is not None:
+        if self.tag in _ENTRY_TAGS or self.tag in ("html", "body") or self.column is not None:
             return True
         if element.classes in self.other_classes:
             return False
@@ -103,8 +103,12 @@ class ItemCell:
     rivals: tuple[TextShape, ...] = ()
     # Whether the markup does not say that a line is an item, so that one which is unlike them is in doubt.
     goes_by_shape: bool = False
+    # Whether an item can have several lines.
+    has_long_items: bool = False
     # Whether the items are links with commas between, among which a name without a link is one too.
     is_in_sentence: bool = False
+    # The level whose classes nothing else in the marked rows had. It is searched for where the way to it has changed.
+    landmark: int | None = None
 
     def find(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[Spot]:
         """Find the items in a row. `taken` has the spots of its other fields."""
@@ -137,6 +141,8 @@ class ItemCell:
     def labelled_lines(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[tuple[Candidate, Label | None]]:
         """Give each free line that the way leads to, with the label that stands right before it."""
         by_place = {found.spot.place: found for found in self._descend(page, row, ())}
+        if not by_place:
+            by_place = {found.spot.place: found for found in self._search(page, row)}
         lines = []
         start = row.start
         for _, found in sorted(by_place.items(), key=lambda item: item[0]):
@@ -165,7 +171,7 @@ class ItemCell:
         level = self.levels[len(path)]
         if not level.tag:
             for stretch in self.inner.spots(page, element):
-                yield from _lines(page, stretch, path, is_one_line=self._has_long_items)
+                yield from _lines(page, stretch, path, is_one_line=self.has_long_items)
             return
         children = [child for child in element.children if level.admits(child)]
         # A row of one element has been judged already.
@@ -178,9 +184,15 @@ class ItemCell:
         for child in children:
             yield from self._descend(page, child, (*path, child))
 
-    @property
-    def _has_long_items(self) -> bool:
-        return self.levels[-1].is_wrapper
+    def _search(self, page: Page, row: Element) -> Iterator[Candidate]:
+        if self.landmark is None:
+            return
+        level = self.levels[self.landmark]
+        for element in row.descendants():
+            if element.tag == level.tag and level.classes <= element.classes:
+                path = list(islice(element.ancestors(), self.landmark + 1))
+                path += [row] * (self.landmark + 1 - len(path))
+                yield from self._descend(page, element, tuple(reversed(path)))
 
     def _is_unseen(self, page: Page, row: Element, spot: Spot) -> bool:
         if self.inner.reads != unseen.CURRENT or not unseen.has_looks(page, row, spot):

@@ -4,67 +4,27 @@ The rows are learned from the single fields alone, so that no item is taken for 
 for in those rows.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.pages.cells import Cell, Spot, encloses, holds
 from crawlers.pages.item_cells import (
-    MOST_ITEM_DISTANCE,
-    Candidate,
     ItemCell,
     ItemCells,
-    Label,
-    Level,
-    grouped,
-    is_same_label,
-    own_label,
-    value_types,
     with_following,
 )
+from crawlers.pages.item_ways import ITEM_TAGS, MarkedItem, RowWithItems, learn_cell, spots_as_marked
 from crawlers.pages.layout import Layout
 from crawlers.pages.learning import PageExample, learn_layout
-from crawlers.pages.markup import Kind, TextShape, are_akin, kind_of
+from crawlers.pages.markup import Kind, are_akin, kind_of
 from crawlers.pages.rows import CELL, FoundRow, as_row
 from crawlers.patterns.items import REPEATED
 from crawlers.patterns.marks import PAGE, Example, Mark
 
-# So many rows are looked at for what is usual, and it takes this many to show it.
+# So many rows are looked at for what is usual.
 MOST_EVIDENCE_ROWS = 60
-LEAST_EVIDENCE_ROWS = 3
-# A heading above the items is their label if this share of the rows with such items have it.
-LABEL_SHARE = 0.4
-MOST_LOOKS = 20
-
-# Tags that say by themselves that their look-alikes are further items.
-_ITEM_TAGS = frozenset(["a", "button", "dd", "li", "option", "time", "tr"])
-
-
-@dataclass(frozen=True, slots=True)
-class _RowWithItems:
-    """A row of a marked page. Only a marked one has `marks`."""
-
-    page: Page
-    found: FoundRow
-    # The spots of its single fields.
-    taken: list[Spot]
-    # Those of its lists.
-    marks: tuple[Mark, ...] = ()
-    unknown: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True, slots=True)
-class _MarkedItem:
-    row: _RowWithItems
-    mark: Mark
-    cell: Cell
-
-    @property
-    def text(self) -> str:
-        return self.row.page.text[self.mark.start : self.mark.end]
 
 
 def learn_layout_with_lists(
@@ -84,9 +44,9 @@ def learn_layout_with_lists(
         found = _row_of(record, pages[record.page], many)
         if found:
             marks = tuple(mark for mark in _in_order(record.marks) if mark.field in many)
-            marked.append(_RowWithItems(record.page, found, lists.other_spots(found), marks, record.unknown))
+            marked.append(RowWithItems(record.page, found, lists.other_spots(found), marks, record.unknown))
     evidence = [
-        _RowWithItems(page, found, lists.other_spots(found))
+        RowWithItems(page, found, lists.other_spots(found))
         for page, rows in pages.items()
         for found in rows[:MOST_EVIDENCE_ROWS]
     ]
@@ -228,7 +188,7 @@ def _dismissed_with_items(example: Example, rows: dict[Page, list[FoundRow]]) ->
 
 
 def _learn_items(
-    items: ItemCells, names: list[str], marked: list[_RowWithItems], evidence: list[_RowWithItems]
+    items: ItemCells, names: list[str], marked: list[RowWithItems], evidence: list[RowWithItems]
 ) -> ItemCells | None:
     cells: dict[str, tuple[ItemCell, ...]] = {}
     pinned: dict[str, dict[str, tuple[tuple[int, int], ...]]] = {}
@@ -241,10 +201,10 @@ def _learn_items(
             continue
         spots: dict[int, list[Spot]] = {id(row): [] for row in marked}
         for alike in _by_way(found):
-            cell = _learn_cell(alike, marked, evidence)
+            cell = learn_cell(alike, marked, evidence)
             cells[part] = (*cells.get(part, ()), cell)
             for row in {id(item.row): item.row for item in alike}.values():
-                spots[id(row)] += _spots_as_marked(cell, row, [item.mark for item in alike if item.row is row])
+                spots[id(row)] += spots_as_marked(cell, row, [item.mark for item in alike if item.row is row])
         for row in marked:
             placed[id(row)] += spots[id(row)]
             if name not in row.unknown:
@@ -256,18 +216,18 @@ def _learn_items(
     return replace(items, cells=cells, pinned=pinned)
 
 
-def _marked_items(name: str, marked: list[_RowWithItems], placed: dict[int, list[Spot]]) -> Iterator[_MarkedItem]:
+def _marked_items(name: str, marked: list[RowWithItems], placed: dict[int, list[Spot]]) -> Iterator[MarkedItem]:
     """Give a list's marks, but for those in the cell of another field, out of which the graph cuts them."""
     for row in marked:
         for mark in row.marks:
             is_in_cell = any(encloses(spot, mark) for spot in [*row.taken, *placed[id(row)]])
             if mark.field == name and not is_in_cell and holds(row.found.element, mark):
                 cell, _ = Cell.around(row.page, row.found.element, mark, row.marks)
-                yield _MarkedItem(row, mark, cell)
+                yield MarkedItem(row, mark, cell)
 
 
-def _by_way(items: list[_MarkedItem]) -> list[list[_MarkedItem]]:
-    groups: list[list[_MarkedItem]] = []
+def _by_way(items: list[MarkedItem]) -> list[list[MarkedItem]]:
+    groups: list[list[MarkedItem]] = []
     for item in items:
         group = next((group for group in groups if _is_same_way(group[0].cell, item.cell)), None)
         if group is None:
@@ -282,265 +242,6 @@ def _is_same_way(one: Cell, other: Cell) -> bool:
         return False
     pairs = [(first.step, second.step) for first, second in zip(one.way, other.way, strict=True)]
     return all(
-        first.tag in _ITEM_TAGS or first.classes & second.classes or are_akin(first.classes, second.classes)
+        first.tag in ITEM_TAGS or first.classes & second.classes or are_akin(first.classes, second.classes)
         for first, second in pairs[1:]
     )
-
-
-def _spots_as_marked(cell: ItemCell, row: _RowWithItems, marks: list[Mark]) -> list[Spot]:
-    """Give the marked lines, and the others that pass for items without doubt."""
-    page = row.page
-    lines = [found.spot for found, _ in cell.labelled_lines(page, row.found.element, row.taken)]
-    spots = [next((line for line in lines if encloses(line, mark)), Spot(mark.start, mark.end)) for mark in marks]
-    for spot in cell.find(page, row.found.element, row.taken):
-        is_odd_value = bool(cell.value_type) and spot.cost > MOST_ITEM_DISTANCE
-        has_mark = any(spot.start < mark.end and mark.start < spot.end for mark in row.marks)
-        if not (spot.doubtful or is_odd_value or has_mark):
-            spots.append(spot)
-    return spots
-
-
-def _learn_cell(items: list[_MarkedItem], marked: list[_RowWithItems], evidence: list[_RowWithItems]) -> ItemCell:
-    cell = _with_label(_widest_cell(items), items, evidence)
-    rows = list({id(item.row): item.row for item in items}.values())
-    marked_lines = [_Lines.of(cell, row, [item.mark for item in items if item.row is row]) for row in rows]
-    texts = [lines.text_of(line) for lines in marked_lines for line in lines.marked]
-    if not texts:
-        return cell
-    types = [value_types(item.row.page, item.text) for item in items]
-    cell = replace(
-        cell,
-        looks=tuple(dict.fromkeys(map(TextShape.of, texts)))[:MOST_LOOKS],
-        value_type=next((found[0] for found in types if found), ""),
-    )
-    name = items[0].mark.field
-    lacking = [row for row in marked if name not in row.unknown and all(mark.field != name for mark in row.marks)]
-    study = _Study(
-        cell,
-        marked_lines,
-        [_Lines.of(cell, row, []) for row in lacking],
-        [_Lines.of(cell, row, []) for row in evidence],
-    )
-    return study.learned_cell()
-
-
-def _widest_cell(items: list[_MarkedItem]) -> ItemCell:
-    """Make a cell that takes every look-alike at every level."""
-    levels = []
-    for steps in zip(*(item.cell.way for item in items), strict=True):
-        classes = frozenset.intersection(*(step.step.classes for step in steps))
-        # A class such as "tag-jazz" names its own item.
-        words = {word.casefold() for item in items for word in item.text.split()}
-        classes = frozenset(name for name in classes if words.isdisjoint(name.casefold().split("-"))) or classes
-        columns = {step.step.column for step in steps}
-        column = steps[0].step.column if len(columns) == 1 else None
-        levels.append(Level(steps[0].step.tag, classes, column=column, is_wrapper=steps[0].is_wrapper))
-    texts = [item.text for item in items]
-    levels.append(Level(is_wrapper=any("\n" in text for text in texts)))
-    inside = frozenset().union(*(item.cell.inside for item in items))
-    outside = frozenset().union(*(item.cell.outside for item in items)) - inside
-    inner = replace(items[0].cell, way=(), outside=outside, inside=inside, rivals=(), label="", lead=0)
-    is_in_sentence = len(levels) > 2 and levels[-2].tag == "a" and _has_commas_between(items)
-    return ItemCell(tuple(levels), inner, tuple(map(TextShape.of, texts[:1])), is_in_sentence=is_in_sentence)
-
-
-def _has_commas_between(items: list[_MarkedItem]) -> bool:
-    pairs = [(one, other) for one, other in pairwise(items) if one.row is other.row]
-    return any(one.row.page.text[one.mark.end : other.mark.start] == ", " for one, other in pairs)
-
-
-def _with_label(cell: ItemCell, items: list[_MarkedItem], evidence: list[_RowWithItems]) -> ItemCell:
-    """Take the label that all marked items stand under. A heading must recur, and not be a month."""
-    labels = [_label_over(cell, item) for item in items]
-    first = labels[0]
-    if first is None or not all(label and is_same_label(label.words, first.words) for label in labels):
-        # With no label of its own, it must not be put off by the ones that its marked items had.
-        return replace(cell, accepts_any_label=any(labels))
-    labelled = replace(cell, label=first.words, label_kind=first.kind)
-    page = items[0].row.page
-    having = [row for row in evidence if cell.labelled_lines(row.page, row.found.element, row.taken)]
-    count = sum(bool(labelled.candidates(row.page, row.found.element, row.taken)) for row in having)
-    is_rare = len(having) >= LEAST_EVIDENCE_ROWS and count < max(2, LABEL_SHARE * len(having))
-    is_heading = first.kind not in ("", ":")
-    if "date" in value_types(page, f"1 {first.words}") or (is_heading and is_rare):
-        return replace(cell, accepts_any_label=True)
-    return labelled
-
-
-def _label_over(cell: ItemCell, item: _MarkedItem) -> Label | None:
-    row = item.row
-    current = None
-    for found, label in cell.labelled_lines(row.page, row.found.element, row.taken):
-        # Bold text at the end of the entry before is no label.
-        if label and (current is None or label.kind in (":", current.kind)) and not _follows_item(row, item, label):
-            current = label
-        if encloses(found.spot, item.mark):
-            return own_label(row.page, found.spot, item.mark.start) or current
-    return None
-
-
-def _follows_item(row: _RowWithItems, item: _MarkedItem, label: Label) -> bool:
-    first = min(mark.start for mark in row.marks if mark.field == item.mark.field)
-    return label.kind != ":" and label.words not in row.page.text[row.found.element.start : first]
-
-
-@dataclass(frozen=True, slots=True)
-class _Lines:
-    """The lines of one row that a way leads to."""
-
-    row: _RowWithItems
-    all: list[Candidate]
-    marked: list[Candidate]
-    marks: list[Mark]
-
-    @classmethod
-    def of(cls, cell: ItemCell, row: _RowWithItems, marks: list[Mark]) -> "_Lines":
-        lines = cell.candidates(row.page, row.found.element, row.taken)
-        return cls(row, lines, [line for line in lines if any(encloses(line.spot, mark) for mark in marks)], marks)
-
-    def text_of(self, line: Candidate) -> str:
-        return self.row.page.text[line.spot.start : line.spot.end]
-
-    def families(self, depth: int) -> list[list[list[Candidate]]]:
-        """For each element above this level, give the lines in each of its look-alike children."""
-        return [grouped(lines, depth) for lines in grouped(self.all, depth - 1)]
-
-    def marked_families(self, depth: int) -> list[list[list[Candidate]]]:
-        return [family for family in self.families(depth) if any(map(self.is_marked, family))]
-
-    def is_marked(self, lines: list[Candidate]) -> bool:
-        return any(line in self.marked for line in lines)
-
-    def is_other_field(self, lines: list[Candidate]) -> bool:
-        others = [mark for mark in self.row.marks if mark.field != self.marks[0].field]
-        return any(encloses(line.spot, mark) for line in lines for mark in others)
-
-    def twins(self, depth: int) -> list[list[Candidate]]:
-        """Give the lines of each unmarked look-alike of a marked element."""
-        return [lines for family in self.marked_families(depth) for lines in family if not self.is_marked(lines)]
-
-
-@dataclass(frozen=True)
-class _Study:
-    """Decides at which levels of a way all look-alikes hold items."""
-
-    cell: ItemCell
-    marked: list[_Lines]
-    # The marked rows that do not have the list, and a sample of all rows.
-    lacking: list[_Lines]
-    evidence: list[_Lines]
-
-    def learned_cell(self) -> ItemCell:
-        levels = list(self.cell.levels)
-        # The deepest level at which the list is seen to repeat. The text within a line is deeper than any.
-        deepest = len(levels) if self._repeats_in_text() else None
-        for depth in reversed(range(len(levels))):
-            if not self._repeats(depth, is_above_list=deepest is not None):
-                levels[depth] = self._with_places(depth)
-            elif deepest is None and set(self._counts(depth)) - {1}:
-                deepest = depth
-        cell = replace(self.cell, levels=tuple(levels))
-        repeating = [level for depth, level in enumerate(levels) if level.repeats and depth >= (deepest or 0)]
-        cell = replace(cell, goes_by_shape=not any(map(_names_items, repeating)) and not cell.value_type)
-        return self._with_exclusions(cell)
-
-    def _repeats(self, depth: int, is_above_list: bool) -> bool:
-        if self._is_marked_twice(depth):
-            return True
-        level = self.cell.levels[depth]
-        twins = [(lines, twin) for lines in self.marked for twin in lines.twins(depth)]
-        if any(lines.is_other_field(twin) for lines, twin in twins):
-            return False
-        alike = [twin for lines, twin in twins if any(self._is_alike(lines, line) for line in twin)]
-        is_below_list = any(map(self._is_marked_twice, range(depth)))
-        if is_below_list and twins:
-            # The same look-alike was marked in each entry, and the others were not.
-            return False
-        if is_above_list:
-            # Dates may be grouped by month or by town, whereas a second list of names is about something else.
-            return self.cell.value_type == "date" and len(alike) == len(twins)
-        if _names_items(level):
-            return not (self._is_steady(depth) and len(alike) < len(twins) / 2)
-        return len(alike) >= len(twins) / 2 and not (self._is_steady(depth) and twins and not self.cell.value_type)
-
-    def _is_marked_twice(self, depth: int) -> bool:
-        families = [(lines, family) for lines in self.marked for family in lines.marked_families(depth)]
-        return any(sum(map(lines.is_marked, family)) > 1 for lines, family in families)
-
-    def _repeats_in_text(self) -> bool:
-        for lines in self.marked:
-            if len(lines.marked) < len(lines.marks):
-                return True
-            if any(lines.row.page.text.startswith(", ", mark.end, line.spot.end) for mark, line in _pairs(lines)):
-                return not self.cell.value_type
-        return False
-
-    def _is_alike(self, lines: _Lines, line: Candidate) -> bool:
-        return self.cell.distance(lines.row.page, line.spot) <= MOST_ITEM_DISTANCE
-
-    def _counts(self, depth: int) -> Counter[int]:
-        return Counter(len(family) for lines in self.evidence for family in lines.families(depth))
-
-    def _is_steady(self, depth: int) -> bool:
-        counts = self._counts(depth)
-        return len(counts) == 1 and counts.total() >= LEAST_EVIDENCE_ROWS
-
-    def _with_places(self, depth: int) -> Level:
-        places: dict[tuple[int, int], None] = {}
-        rivals = []
-        own_classes: set[frozenset[str]] = set()
-        other_classes: set[frozenset[str]] = set()
-        for lines in self.marked:
-            for family in lines.marked_families(depth):
-                for group in family:
-                    element = group[0].path[depth]
-                    if isinstance(element, Element):
-                        (own_classes if lines.is_marked(group) else other_classes).add(element.classes)
-        other_classes -= own_classes
-        level = replace(self.cell.levels[depth], repeats=False, other_classes=tuple(sorted(other_classes, key=sorted)))
-        for lines in self.marked:
-            for family in lines.marked_families(depth):
-                family = [group for group in family if _is_admitted(level, group[0].path[depth])]
-                for index, group in enumerate(family):
-                    if lines.is_marked(group):
-                        places[len(family), index] = None
-                    else:
-                        rivals.append(TextShape.of(lines.text_of(group[0])))
-        counts = {count for count, _ in places}
-        for lines in self.lacking:
-            places |= {(len(family), -1): None for family in lines.families(depth) if len(family) < min(counts)}
-        return replace(level, places=tuple(places), rivals=tuple(dict.fromkeys(rivals))[:MOST_LOOKS])
-
-    def _with_exclusions(self, cell: ItemCell) -> ItemCell:
-        """Find the unmarked lines of the marked rows that are no items: a table's head, a link that all rows have."""
-        rows_with = Counter(text for lines in self.evidence for text in set(map(lines.text_of, lines.all)))
-        rows = sum(bool(lines.all) for lines in self.evidence)
-        items = {lines.text_of(line) for lines in self.marked for line in lines.marked}
-        excluded = []
-        rivals = []
-        for lines in filter(lambda lines: lines.marked, self.marked):
-            for spot in cell.find(lines.row.page, lines.row.found.element, lines.row.taken):
-                text = lines.row.page.text[spot.start : spot.end]
-                is_unlike = spot.cost > MOST_ITEM_DISTANCE
-                is_passed_over = is_unlike and spot.start < lines.marked[-1].spot.start
-                if text in items:
-                    continue
-                if rows >= LEAST_EVIDENCE_ROWS and rows_with[text] == rows:
-                    excluded.append(text)
-                elif is_unlike and (cell.goes_by_shape or not any(map(_names_items, cell.levels[1:]))):
-                    rivals.append(TextShape.of(text))
-                elif is_passed_over:
-                    excluded.append(text)
-        return replace(cell, excluded=tuple(dict.fromkeys(excluded)), rivals=tuple(dict.fromkeys(rivals))[:MOST_LOOKS])
-
-
-def _pairs(lines: _Lines) -> Iterator[tuple[Mark, Candidate]]:
-    return ((mark, line) for mark in lines.marks for line in lines.marked if encloses(line.spot, mark))
-
-
-def _names_items(level: Level) -> bool:
-    return level.tag in _ITEM_TAGS or bool(level.classes)
-
-
-def _is_admitted(level: Level, step: Element | int) -> bool:
-    return not isinstance(step, Element) or step.classes not in level.other_classes

@@ -69,7 +69,9 @@ def check_merged(text: str, parse: Parse, patterns: Patterns) -> Doubt | None:
     """A value that holds a separator may be two fields."""
     for span in parse.spans:
         value = span.value(text)
-        alarm = patterns.fields[span.slot].profile.find_alarm(value)
+        model = patterns.fields[span.slot]
+        items = model.items.values(value) if model.items else [value]
+        alarm = next(filter(None, map(model.profile.find_alarm, items)), None)
         if alarm:
             sign = "a line break" if "\n" in alarm else quote(alarm)
             return Doubt("merged", f"The {span.slot.field} {quote(value)} holds {sign}, so it may be two fields.")

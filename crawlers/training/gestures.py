@@ -4,7 +4,7 @@ A feed's row and a record's own page are one record. On a listing page, `belongi
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from crawlers.errors import FieldmarkError
@@ -93,7 +93,10 @@ def _apply_on_list(training_set: TrainingSet, gesture: Gesture, snapshot: Snapsh
         last = max(gesture.marks, key=lambda mark: mark.start)
         is_further = gesture.is_piece or last.field in training_set.many
         evidence = Evidence(snapshot.page, records, last, gesture.place, gesture.guesses, is_further)
-        if gesture.is_click:
+        with_list = _records_with_list(evidence, training_set.many)
+        if with_list and not chosen:
+            chosen = with_list
+        elif gesture.is_click:
             chosen = choose_for_guess(evidence)
         elif not chosen:
             gesture, chosen = _choose(training_set, gesture, evidence)
@@ -110,6 +113,19 @@ def _apply_on_list(training_set: TrainingSet, gesture: Gesture, snapshot: Snapsh
             if record.marks == marks:
                 training_set = _edit_record(training_set, gesture, record)
     return training_set
+
+
+def _records_with_list(evidence: Evidence, many: Collection[str]) -> list[TrainingExample]:
+    """Find the record that a further item belongs to: the one whose single fields the item's row was shown with."""
+    name = evidence.mark.field
+    if name not in many or not evidence.is_within_row:
+        return []
+    for record in evidence.records:
+        single = [mark for mark in record.marks if mark.field not in many]
+        has_same_fields = bool(single) and set(single) <= set(evidence.guesses)
+        if name in record.fields and (has_same_fields or evidence.is_in_row_of(record)):
+            return [record]
+    return []
 
 
 def _choose(training_set: TrainingSet, gesture: Gesture, evidence: Evidence) -> tuple[Gesture, list[TrainingExample]]:

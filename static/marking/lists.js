@@ -2,7 +2,7 @@
 
 import { byId, el, redraw } from "./dom.js";
 import { rowAt } from "./marks.js";
-import { assign, onSelect, selection } from "./selection.js";
+import { assign, onSelect, removeSelected, selection } from "./selection.js";
 import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
 import { toPoints } from "./text.js";
 
@@ -14,7 +14,7 @@ const LONGEST_ITEM = 120;
 export function setUpListMenu(suitsSelection) {
   onSelect(() => {
     const names = selection ? fieldsToExtend().filter((name) => suitsSelection(fieldNamed(name))).slice(0, MOST_OFFERED) : [];
-    redraw(byId("menu-items"), names.length > 0 && el("span", {}, "Another item of a list:"), names.map(itemButton));
+    redraw(byId("menu-items"), names.length > 0 && el("span", {}, "Another item of a list:"), names.map(itemButton), refusalButton());
   });
 }
 
@@ -42,6 +42,17 @@ function itemButton(name) {
   const label = `Add to the ${name} as another item of a list`;
   const attributes = { class: colourOf(name), "data-key": name, "aria-label": label, title: label };
   return el("button", { ...attributes, onclick: () => assign(name, { many: true }) }, "+ ", el("bdi", {}, name));
+}
+
+// An item whose mark is removed is still found beside the others. A rule keeps it out of every row.
+function refusalButton() {
+  if (!selection?.mark || selection.value || !fieldNamed(selection.mark.field)?.many) return null;
+  const { surface, start, end, mark } = selection;
+  const refuse = () => {
+    removeSelected();
+    send({ action: "add_rule", rule: { in: mark.field, replace: surface.text.slice(start, end), with: "", whole: true } });
+  };
+  return el("button", { "data-key": "never", onclick: refuse }, "Never an item of ", el("bdi", {}, mark.field));
 }
 
 export function listSwitch({ name, many }) {

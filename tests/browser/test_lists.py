@@ -3,7 +3,16 @@
 from playwright.sync_api import expect
 
 from tests.support import productions
-from tests.support.browsing import add_address, drag_in_frame, follow, mark_in_frame, press, save_new, wait_for_frame
+from tests.support.browsing import (
+    add_address,
+    click_in_frame,
+    drag_in_frame,
+    follow,
+    mark_in_frame,
+    press,
+    save_new,
+    wait_for_frame,
+)
 
 
 def items(page, title, field):
@@ -25,6 +34,9 @@ def test_two_marked_genres_give_every_row_its_own(new_page, account, server):
     expect(page.locator("#result li")).to_have_count(0)
     press(page, "Undo")
     expect(items(page, "Blue Hour", "genres")).to_have_text(["Jazz", "Soul", "Funk"])
+    click_in_frame(page, "Ska")
+    press(page, "Never an item of genres")
+    expect(items(page, "Night Owls", "genres")).to_have_text(["Dub"])
     mark_in_frame(page, dates=productions.written(0))
     page.get_by_label("dates is a list").check()
     expect(items(page, "Blue Hour", "dates")).to_have_count(3)
