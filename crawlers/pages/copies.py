@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
@@ -50,7 +51,9 @@ def find_copies(page: Page, rows: Sequence[FoundRow]) -> set[Element]:
         if _are_reworded(page, rest):
             copies.update(_other_versions(page, rest))
     originals = [found for found in listed if found.element not in copies]
-    copies.update(_in_second_list(page, originals))
+    if len(_group(originals, lambda found: _texts(page, found))) >= LEAST_TWINS:
+        copies.update(_in_second_list(page, originals))
+        copies.update(_in_filter_tabs(page, originals))
     copies.update(_stray_copies(page, [found for found in rows if found.is_stray], originals))
     return copies
 
@@ -136,9 +139,6 @@ def _names_screen(name: str) -> bool:
 
 def _in_second_list(page: Page, rows: list[FoundRow]) -> Iterator[Element]:
     """Find the rows of a list that repeats another in other markup. What hides it may be in a linked style sheet."""
-    twins = _group(rows, lambda found: _texts(page, found))
-    if len(twins) < LEAST_TWINS:
-        return
     lists = defaultdict(list)
     for found in rows:
         lists[_is_held_back(page, found), _markup_of(found)].append(found)
@@ -151,6 +151,21 @@ def _in_second_list(page: Page, rows: list[FoundRow]) -> Iterator[Element]:
         if (texts, addresses) in seen and (addresses or is_held_back):
             yield from (found.element for found in listed)
         seen.add((texts, addresses))
+
+
+def _in_filter_tabs(page: Page, rows: list[FoundRow]) -> Iterator[Element]:
+    """Find the rows of tabs that show some of those which another tab has, with the same links."""
+    tabs: dict[Element, dict[Element, Hashable]] = defaultdict(dict)
+    for found in rows:
+        row = found.element
+        tab = next(filter(_is_panel, islice(row.ancestors(), 1, None)), None)
+        if tab:
+            addresses = frozenset(addresses_in(page, row))
+            tabs[tab][row] = (_texts(page, found), addresses) if addresses else row
+    everything = max((set(tab.values()) for tab in tabs.values()), key=len, default=set())
+    for keys in tabs.values():
+        if set(keys.values()) < everything:
+            yield from keys
 
 
 def _is_held_back(page: Page, found: FoundRow) -> bool:
@@ -169,11 +184,13 @@ def _is_in_panel(page: Page, row: Element) -> bool:
     """Tell whether it is in a tab or an accordion, or in a closed box with an id, by which a button can open it."""
     looks = appearance_of(page).looks
     for element in row.ancestors():
-        if element.tag == "details" or _PANEL.search(" ".join(map(element.get, ("class", "id", "role")))):
-            return True
-        if element.get("id") and looks.get(element) is Look.FOLDED:
+        if _is_panel(element) or (element.get("id") and looks.get(element) is Look.FOLDED):
             return True
     return False
+
+
+def _is_panel(element: Element) -> bool:
+    return element.tag == "details" or bool(_PANEL.search(" ".join(map(element.get, ("class", "id", "role")))))
 
 
 def _stray_copies(page: Page, strays: list[FoundRow], originals: list[FoundRow]) -> Iterator[Element]:

@@ -23,7 +23,11 @@ LONGEST_CAPTION = 100
 # A trait is a stripe if it comes and goes between this share of the neighbouring rows.
 STRIPE_SHARE = 0.7
 
-_ADVERT_WORD = re.compile(r"ads?|advert\w*|sponsor\w*|promo|banner|newsletter|anzeige|werbung|publici\w+|re[ck]lam\w*")
+# What adverts are called, and lists beside the main one.
+_OTHER_THING = re.compile(
+    r"ads?|advert\w*|sponsor\w*|promo|banner|newsletter|anzeige|werbung|publici\w+|re[ck]lam\w*"
+    r"|past|archiv\w*|expired|vergangen\w*|related|similar|popular|recommend\w*"
+)
 
 RowsByPage = Mapping[Page, Sequence[FoundRow]]
 
@@ -39,7 +43,7 @@ def telling_traits(listed: RowsByPage, dismissed: Collection[Element], marked: C
     marked_lists = {row.parent for row in marked}
 
     def is_telling(trait: str) -> bool:
-        if any(map(_ADVERT_WORD.fullmatch, words_in(trait))):
+        if any(map(_OTHER_THING.fullmatch, words_in(trait))):
             return True
         has_trait = [trait in own for own in traits]
         if names_state(trait) or _is_stripe(has_trait):

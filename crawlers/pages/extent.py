@@ -351,6 +351,9 @@ def _may_share_ending(inner: Extent, groups: list[list[FoundRow]]) -> bool:
         return False
     last = list(inner.looks)[-1]
     several = [group for group in groups if len(group) > 1]
+    if any(found.element.start == inner.row.start for group in several for found in group):
+        # The marks have passed over the others, which the outer row would then swallow.
+        return False
     return all([found for found in group if last in found.spots] == group[-1:] for group in several)
 
 

@@ -48,6 +48,7 @@ WITH_COPIES = {
     "clones that an attribute names": "<ul>" + each(f"<li>{BARE}") + each(f"<li data-clone=true>{BARE}") + "</ul>",
     "lists that their ids name": f"<div class=l id=desktop-list>{each(BARE)}</div><div class=l id=mobile-list>{each(BARE)}</div>",
     "a hidden second list": f'<div class=l>{each(CARD)}</div><div class=l style="display: none">{each(CARD)}</div>',
+    "tabs that filter": "".join(f'<div class=tab-pane id=t{len(some)}>{each(CARD, some)}</div>' for some in ([0, 1, 2], [0, 2], [1])),
     "a ticker's second half": f'<div class="marquee"><div>{each(BARE)}</div><div aria-hidden="true">{each(BARE)}</div></div>',
 }  # fmt: skip
 WITH_REPEATS = {

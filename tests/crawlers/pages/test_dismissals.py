@@ -61,6 +61,12 @@ def test_adverts_go_after_one_dismissal_in_either_stripe():
     assert outcome(html, "Gutschein") == (["Hafenfest", "Lesung", "Flohmarkt"], ["Gutschein", "Orgelnacht"])
 
 
+def test_an_archive_goes_after_one_dismissal():
+    past = "".join(f'<li class="item"><b>{title}</b> <i>02.05.2027</i></li>' for title in ("Tanz", "Quiz"))
+    html = listing(["item"] * 3, '<ul class="events">{}</ul>') + f'<ul class="events past">{past}</ul>'
+    assert outcome(html, "Tanz")[1] == ["Quiz", "Tanz"]
+
+
 def test_notices_that_all_lack_the_fields_go_after_one_dismissal():
     notices = '<ul><li class="item hinweis"><b>Kasse zu</b></li>{}<li class="item hinweis"><b>Umbau</b></li></ul>'
     assert outcome(listing(["item"] * 4, notices), "Kasse zu") == (TITLES[:4], ["Kasse", "Umbau"])

@@ -65,6 +65,15 @@ def test_a_row_that_begins_a_run_has_its_own_value_though_only_a_later_one_is_ma
     assert [record.text for record in result.records] == records_of(html)
 
 
+def test_a_marked_run_does_not_swallow_an_earlier_one_that_lacks_its_last_field():
+    run = "<h3>TITLE</h3><p class=at>{#:time|9:30}</p><p class=in>PLACE</p>"
+    html = f"<section><h2>{{01:day|Monday}}</h2>{each(run.partition('<p class=in>')[0], [0])}{each(run, [1])}</section>"
+    html += f"<section><h2>{{2:day|Friday}}</h2>{each(run, [2])}</section>"
+    document = read(html)
+    result = crawlers.learn(document, [{"marks": records_of(html)[1]}]).extract(document)
+    assert [record.text for record in result.records] == records_of(html)
+
+
 def test_a_row_that_has_only_its_title_is_held_and_not_lost():
     card = "<div><h3>TITLE</h3><time>DATE</time><address>PLACE</address></div>"
     html = f"<main>{each(card)}<div><h3>Gala</h3></div></main>"
