@@ -37,6 +37,8 @@ from crawlers.values import fits
 MOST_EVIDENCE_ROWS = 120
 # A row is no evidence if its values would cost this much less swapped. It takes less than holding a row does.
 EVIDENCE_SWAP_GAIN = 1.5
+# Free texts that stand in the same place are mixed up seldom enough to learn from once each has this many marks.
+LEAST_MARKS_TO_TELL_APART = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,7 +278,7 @@ def _confusable_slots(marked: _MarkedRows, patterns: Patterns) -> list[Slot]:
     confusable = []
     for node_lists in marked.branches.values():
         free = [slot for slot in interchangeable_slots(node_lists) if not patterns.fields[slot].profile.rigid]
-        if len(free) > 1:
+        if len(free) > 1 and any(len(marked.values[slot]) < LEAST_MARKS_TO_TELL_APART for slot in free):
             confusable += free
     return confusable
 

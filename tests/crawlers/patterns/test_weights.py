@@ -158,3 +158,12 @@ def test_rows_in_doubt_do_not_vouch_for_each_other(source, rows, value):
 def test_a_word_among_the_marked_prices_leaves_them_prices(source):
     extractor = source("{thing|Table} - {price|$60}", "{thing|Jars} - {price|Free}").learn(0, 1)
     assert extractor.patterns.fields[Slot("price")].profile.type == "price"
+
+
+@pytest.mark.parametrize(("marked", "is_learned"), [(4, False), (6, True)])
+def test_fields_in_the_same_place_are_learned_from_other_rows_once_each_has_three_marks(source, marked, is_learned):
+    rows = []
+    for act in ACTS[:3]:
+        rows += [f"{{time|20:00}} {{acts|{act.upper()} + DJ + MC}}", f"{{time|19:00}} {{talk|all about {act.lower()}}}"]
+    extractor = source(*rows, "21:00 OWLS + DJ + MC", "22:00 OWLS + DJ + MC").learn(*range(marked))
+    assert ("OWLS + DJ + MC" in extractor.patterns.fields[Slot("acts")].likelihood.known) == is_learned
