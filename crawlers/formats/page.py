@@ -89,7 +89,7 @@ class Page:
         return self.text[element.start : element.end]
 
     def derive(self, kind: "Callable[[Page], _Derived]") -> _Derived:
-        """Give what a class works out from the whole page, which it does only once."""
+        """Give what a class or a function works out from the whole page, which it does only once."""
         if kind not in self.derived:
             self.derived[kind] = kind(self)
         derived: _Derived = self.derived[kind]
@@ -108,6 +108,21 @@ class Page:
                     break
             else:
                 return element
+
+
+def elements_with_text(page: Page) -> list[Element]:
+    """List them in the page's order. Several walks need them, which share the list through `Page.derive`."""
+    elements = []
+    stack = [page.root]
+    while stack:
+        element = stack.pop()
+        if element.start < element.end:
+            elements.append(element)
+            if element.tag == "tr":
+                stack += [child for child in element.children[::-1] if child.parent is element]
+            else:
+                stack += element.children[::-1]
+    return elements
 
 
 @lru_cache(maxsize=4096)

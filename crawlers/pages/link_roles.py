@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from enum import IntEnum
+from functools import cached_property
 from itertools import islice
 
 from crawlers.formats import Element, Page
@@ -64,7 +65,10 @@ class RowRoles:
         self._page = page
         self._row = row
         self._spots = [spot for spot in spots if spot.start >= row.start]
-        self._headings = [spot for spot in self._spots if self._is_in_heading(spot)]
+
+    @cached_property
+    def _headings(self) -> list[Spot]:
+        return [spot for spot in self._spots if self._is_in_heading(spot)]
 
     def role_of(self, anchor: Element, address: str, is_on_cell: bool, is_shared: bool) -> Role:
         """`is_shared` says that links in such markup lead from several rows to one page, as those to venues do."""

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from crawlers.formats import Element, Page
 from crawlers.formats.document import StatedMoment
+from crawlers.formats.page import elements_with_text
 from crawlers.visible.text import VisibleText
 
 # An element with more text than this is about more than its moment.
@@ -27,11 +28,8 @@ class _StatedMoments:
 
     def __init__(self, page: Page) -> None:
         self.found: list[tuple[Element, str]] = []
-        for element in page.root.descendants():
-            if (
-                not _ALL_ATTRIBUTES.isdisjoint(element.attributes)
-                and 0 < element.end - element.start <= LONGEST_WORDING
-            ):
+        for element in page.derive(elements_with_text):
+            if not _ALL_ATTRIBUTES.isdisjoint(element.attributes) and element.end - element.start <= LONGEST_WORDING:
                 value = _value_of(element)
                 if value:
                     self.found.append((element, value))

@@ -198,24 +198,20 @@ def _apart_from(stretches: list[_AnyStretch], cells: Sequence[Stretch]) -> list[
 
 def _without_double_spaces(text: str, start: int, end: int, changes: Iterable[Change]) -> list[Change]:
     """Order the changes, drop those within others, and let a gap take the white space that it leaves over."""
-    ordered: list[Change] = []
-    for change in sorted(changes, key=lambda change: (change.start, change.start < change.end, -change.end)):
-        if ordered and change.start < ordered[-1].end:
-            continue
-        is_adjoining = ordered and not (ordered[-1].text or change.text) and text[ordered[-1].end : change.start] == ""
-        if is_adjoining:
-            ordered[-1] = Change(ordered[-1].start, change.end)
-        else:
-            ordered.append(change)
     tidy: list[Change] = []
-    for change in ordered:
-        if change.text:
-            tidy.append(change)
+    reached = start
+    for change in sorted(changes, key=lambda change: (change.start, change.start < change.end, -change.end)):
+        if change.start < reached:
             continue
-        gap_start = change.start
-        if tidy and not tidy[-1].text and gap_start <= tidy[-1].end:
-            gap_start = tidy.pop().start
-        tidy.append(_with_spare_space(text, start, end, gap_start, change.end))
+        reached = change.end
+        if not change.text:
+            gap_start = change.start
+            if tidy and not tidy[-1].text and gap_start <= tidy[-1].end:
+                gap_start = tidy.pop().start
+            change = _with_spare_space(text, start, end, gap_start, change.end)
+        # Two changes may want the one space between them.
+        taken = tidy[-1].end if tidy else start
+        tidy.append(Change(max(change.start, taken), max(change.end, taken), change.text))
     return tidy
 
 

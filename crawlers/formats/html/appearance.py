@@ -15,7 +15,7 @@ from crawlers.formats.html.class_names import NO_HINTS, ClassHints, read_classes
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.formats.html.styles import Switch, Switches
 from crawlers.formats.masked import MASK_ATTRIBUTE, unmask
-from crawlers.formats.page import Element, Page
+from crawlers.formats.page import Element, Page, elements_with_text
 
 
 class Look(StrEnum):
@@ -66,13 +66,12 @@ class Appearance:
         # By tag and classes: the elements that are hidden now, of which only their text can tell why.
         self._closed_blocks: dict[tuple[str, frozenset[str]], list[Element]] = defaultdict(list)
         rules = styles.rules_of(page)
-        for element in page.root.descendants():
-            if element.start < element.end:
-                look = self._judge(element, rules)
-                if look is None and element.end - element.start <= _LONGEST_RAISED and self._is_surely_raised(element):
-                    look = Look.RAISED
-                if look:
-                    self.looks[element] = look
+        for element in page.derive(elements_with_text):
+            look = self._judge(element, rules)
+            if look is None and element.end - element.start <= _LONGEST_RAISED and self._is_surely_raised(element):
+                look = Look.RAISED
+            if look:
+                self.looks[element] = look
         self._judge_closed_blocks(page)
         self._elements = sorted(self.looks, key=lambda element: element.start)
         self._starts = [element.start for element in self._elements]
@@ -101,10 +100,10 @@ class Appearance:
         if MASK_ATTRIBUTE in attributes and unmask(element.get(MASK_ATTRIBUTE)):
             return Look.MASKED
         hints = read_classes(attributes.get("class") or "")
-        inline = styles.read_declarations(attributes.get("style") or "")
-        if hints is NO_HINTS and not (is_ruled or inline or "hidden" in attributes):
+        if hints is NO_HINTS and not (is_ruled or "style" in attributes or "hidden" in attributes):
             return _LOOKS_OF_TAGS.get(element.tag)
 
+        inline = styles.read_declarations(element.get("style"))
         switches = styles.cascade(rules.switches_of(element), inline)
         if _is_narrow_only(hints, switches):
             self.narrow_only.add(element)
@@ -157,7 +156,7 @@ class Appearance:
 
     def _is_panel(self, element: Element) -> bool:
         """Tell whether an element that is hidden now is there to be opened."""
-        if element.get("hidden") == "until-found" or element.get("id") in self._controlled_ids:
+        if element.get("hidden") == "until-found" or (element.get("id") and element.get("id") in self._controlled_ids):
             return True
         if element.get("role") in ("tabpanel", "region"):
             return True
@@ -177,7 +176,7 @@ class Appearance:
             if not attributes.keys().isdisjoint(_CONTROL_ATTRIBUTES):
                 targets = " ".join(map(element.get, _CONTROL_ATTRIBUTES))
                 ids.update(targets.replace("#", " ").split())
-        return ids - {""}
+        return ids
 
 
 def appearance_of(page: Page) -> Appearance:

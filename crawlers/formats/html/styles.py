@@ -108,7 +108,7 @@ class StyleRules:
         """Each sheet is its CSS and its media."""
         self._by_name: dict[str, list[_Rule]] = defaultdict(list)
         # The names of rules that switch something on. An element without any has no effect, whatever else applies.
-        self.telling_names: set[str] = set()
+        self._telling_names: set[str] = set()
         blocks = (block for css, media in sheets for block in _blocks_in(css, media))
         for number, (selectors, switches) in enumerate(blocks):
             for selector in selectors.split(","):
@@ -124,9 +124,11 @@ class StyleRules:
         return switches
 
     def may_affect(self, element: Element) -> bool:
-        if element.tag in self.telling_names:
+        if not self._telling_names:
+            return False
+        if element.tag in self._telling_names:
             return True
-        return bool(self.telling_names) and not self.telling_names.isdisjoint(_names_in_attributes(element))
+        return bool(element.attributes) and not self._telling_names.isdisjoint(_names_in_attributes(element))
 
     def _add(self, selector: str, switches: Switches, number: int) -> None:
         compounds = _parse_selector(selector)
@@ -137,7 +139,7 @@ class StyleRules:
             return
         self._by_name[name].append(_Rule(compounds, switches, (*_specificity(compounds), number)))
         if any(switch.is_on for switch in switches.values()):
-            self.telling_names.add(name)
+            self._telling_names.add(name)
 
 
 def rules_of(page: Page) -> StyleRules:
