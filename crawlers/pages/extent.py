@@ -50,14 +50,14 @@ class Extent:
 
     row: Element
     rule: ListRule
-    # The marks that lie within the row, each with the part that it is in, and the shape of each part's cell.
+    # The marks that lie within the row, each with the part that it is in.
     marks: dict[Mark, str]
-    looks: dict[str, TextShape]
+    layout: Layout
     rows: list[FoundRow]
 
     @property
     def cells(self) -> int:
-        return len(self.looks)
+        return len(self.layout.cells)
 
     @property
     def is_told_by_text(self) -> bool:
@@ -237,11 +237,12 @@ def _try_candidate(page: Page, row: Element, rule: ListRule, marks: Sequence[Mar
             cell, spot = Cell.around(page, row, mark)
             own[mark] = str(spot.start)
             cells[own[mark]] = (cell.without_label(),)
-    rows = Layout((rule,), cells, required=tuple(cells)).find_listed(page)
+    layout = Layout((rule,), cells, required=tuple(cells))
+    rows = layout.find_listed(page)
     again = next((found.element for found in rows if found.element.start == row.start), None)
     if again is None or again.end < row.end:
         return None
-    return Extent(again, rule, own, {part: cell.traits.look for part, (cell,) in cells.items()}, rows)
+    return Extent(again, rule, own, layout, rows)
 
 
 def _within_stray(extent: Extent, stray: Element, marks: Sequence[Mark]) -> Extent | None:
@@ -281,8 +282,11 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
     counts = [len(group) for group in groups]
     if max(counts, default=0) < 2 or not _is_list(inner, marks):
         return False
-    if _may_share_ending(inner, groups) and not (inner.cells == 2 and (is_under_day or not above)):
-        return False
+    if _may_share_ending(inner, groups):
+        # As parts of the outer rows they wait for a person, but only if those can be split.
+        is_under_title = bool(above) and not is_under_day
+        if is_under_title or (inner.cells > 2 and any(members for _, members in outer.layout.find_groups(page))):
+            return False
     grouped = [found.element for group in groups for found in group]
     is_steady = len(set(counts)) == 1 and len(counts) >= STEADY_ROWS
     outer_length = sum(length_of(found.element) for found in outer.rows)
@@ -304,7 +308,7 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
 def _group_by_outer_row(records: list[FoundRow], inner: Extent, outer: Extent) -> list[list[FoundRow]]:
     """Give the inner rows that pass for records, for each outer row that holds any."""
     starts = [found.element.start for found in outer.rows]
-    parts_above = set(outer.looks).difference(part for mark, part in outer.marks.items() if mark in inner.marks)
+    parts_above = set(outer.layout.cells).difference(part for mark, part in outer.marks.items() if mark in inner.marks)
     groups: dict[int, list[FoundRow]] = {}
     for found in records:
         index = bisect_right(starts, found.element.start) - 1
@@ -342,14 +346,14 @@ def _is_marked_up_as_record(row: Element, rule: ListRule) -> bool:
 
 def _distance_of_cells(page: Page, found: FoundRow, extent: Extent) -> float:
     shapes = {part: TextShape.of(page.text[spot.start : spot.end]) for part, spot in found.spots.items()}
-    return fmean(shape.distance(extent.looks[part]) for part, shape in shapes.items())
+    return fmean(shape.distance(extent.layout.cells[part][0].traits.look) for part, shape in shapes.items())
 
 
 def _may_share_ending(inner: Extent, groups: list[list[FoundRow]]) -> bool:
     """Tell whether a run's last cell only ever follows the last run of a group, and so may be meant for them all."""
     if not inner.rule.has_runs:
         return False
-    last = list(inner.looks)[-1]
+    last = list(inner.layout.cells)[-1]
     several = [group for group in groups if len(group) > 1]
     if any(found.element.start == inner.row.start for group in several for found in group):
         # The marks have passed over the others, which the outer row would then swallow.

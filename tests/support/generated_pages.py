@@ -95,10 +95,10 @@ class GeneratedPage:
         return [{name: text for name, text in record.items() if name in fields} for record in self.records]
 
 
-def generate(kind_name: str, grouping: str, seed: int) -> GeneratedPage:
+def generate(kind_name: str, grouping: str, seed: int, most_a_day: int = 4) -> GeneratedPage:
     chance = random.Random(f"{kind_name} {grouping} {seed}")
     kind = ROW_KINDS[kind_name]
-    days = _make_days(chance, kind)
+    days = _make_days(chance, kind, most_a_day)
     stripes = chance.choice([[""], ["odd", "even"], ["", "alt"]])
     around = GROUPINGS[grouping]
     has_headings = "{day}" in around or grouping == "headings among the rows"
@@ -149,14 +149,14 @@ def _find_marks(text: str, records: list[dict[str, str]], kind: RowKind, has_hea
     return marks_of_records
 
 
-def _make_days(chance: random.Random, kind: RowKind) -> list[list[dict[str, str]]]:
+def _make_days(chance: random.Random, kind: RowKind, most_a_day: int) -> list[list[dict[str, str]]]:
     titles = chance.sample(TITLES, len(TITLES))
     sizes = chance.choice([[1, 1, 1, 2], [1, 2, 2], [2], [1, 2, 3, 4]])
     optional = chance.choice([[], ["time"], ["place"], ["time", "place"]]) if kind.has_telling_markup else []
     days = []
     for day in range(chance.randint(3, 6)):
         records = []
-        for _ in range(chance.choice(sizes)):
+        for _ in range(min(most_a_day, chance.choice(sizes))):
             title = titles.pop()
             record = {
                 "date": f"{11 + 3 * day} May 2027",
