@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import accumulate
 from typing import Any, Self
 
-from crawlers.attribute_values import with_attribute_values
+from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.pages import PageAttributes, placed_on_page
 from crawlers.errors import FieldmarkError

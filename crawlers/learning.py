@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from crawlers.attribute_values import with_attribute_values
+from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
 from crawlers.attributes.pages import learn_layout_around, learn_page_attributes, page_as_row, with_links_marked
@@ -121,11 +121,11 @@ def with_rules(
 
 def learn_from_rows(document: Document, examples: Sequence[Example], options: Options) -> Extractor:
     """Learn how to cut the fields out of rows. The marked rows need not be in the document."""
-    if options.link_fields:
-        examples = [replace(example, row=with_attribute_values(example.row)) for example in examples]
-        examples = [with_marks_on_links(example, options.link_fields) for example in examples]
-    if not any(mark.is_on_attribute for example in examples for mark in example.marks):
+    marks = [mark for example in examples for mark in example.marks]
+    if not any(mark.is_on_attribute or mark.field in options.link_fields for mark in marks):
         return _learn_from_text(document, examples, options)
+    examples = [replace(example, row=with_attribute_values(example.row)) for example in examples]
+    examples = [with_marks_on_links(example, options.link_fields) for example in examples]
     for example in examples:
         check_example(example)
     on_text = [replace(example, marks=tuple(mark for _, mark in example.slots())) for example in examples]

@@ -7,5 +7,5 @@ Such a value is taken whole, so it needs no pattern. What is learned is which of
     learning  from marked rows, with the unmarked ones as evidence, to that knowledge
     pages     the values of a page's rows, and marks on a page's elements
 
-`crawlers/attribute_values.py` finds the values. The dataclasses here are stored with the extractor.
+`crawlers.attribute_values` finds the values. The dataclasses here are stored with the extractor.
 """

@@ -8,18 +8,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from crawlers.attribute_values import (
-    RowElement,
+from crawlers.attribute_values.elements import (
     Values,
     element_numbers,
     page_elements,
     page_values,
     parts_with,
-    row_elements,
-    row_values,
-    step_of,
     stretch_of,
 )
+from crawlers.attribute_values.rows import RowElement, row_elements, row_values, step_of
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import evidence_among, learn_attribute_fields, with_marks_on_links
 from crawlers.formats import Element, Page, Row

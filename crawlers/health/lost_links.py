@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from crawlers.attribute_values import useful_values
+from crawlers.attribute_values.elements import useful_values
 from crawlers.extractor import Extractor
 from crawlers.facts import Facts
 from crawlers.formats import Page, Row

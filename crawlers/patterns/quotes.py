@@ -11,7 +11,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from crawlers.attribute_values import LAZY_SOURCES, page_values, parts_with, with_attribute_values
+from crawlers.attribute_values.elements import LAZY_SOURCES, page_values, parts_with
+from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue
 from crawlers.formats.links import resolve_url

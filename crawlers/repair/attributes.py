@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from crawlers.attribute_values import Values, useful_values
+from crawlers.attribute_values.elements import Values, useful_values
 from crawlers.extractor import Extractor
 from crawlers.facts import Facts
 from crawlers.formats.attributes import PICTURE, WORDS

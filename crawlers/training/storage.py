@@ -9,9 +9,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from crawlers.attribute_values.feeds import may_have_attributes
 from crawlers.formats import Document, Row
-from crawlers.formats.attributes import AttributeValue
+from crawlers.formats.attributes import AttributeValue, RowMarkup
 from crawlers.formats.document import Change, StatedMoment
+from crawlers.formats.text import drop_controls
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Mark
 from crawlers.rules import parse_rules, rules_to_data
@@ -85,7 +87,7 @@ def sample_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "language": sample.language,
         "fetched_at": sample.fetched_at.isoformat(),
         "fields": to_data(list(sample.fields.items())),
-        "rows": [row_to_data(row) for row in sample.rows],
+        "rows": [row_to_data(row) | _markup_to_data(row, sample.url) for row in sample.rows],
         "copies": [to_data(one) | {"fetched_at": one.fetched_at.isoformat()} for one in training_set.snapshots],
     }
 
@@ -93,7 +95,7 @@ def sample_to_data(training_set: TrainingSet) -> dict[str, Any]:
 def sample_from_data(data: Mapping[str, Any]) -> TrainingSet:
     """Give a training set that has only its rows and snapshots."""
     sample = Document(
-        rows=[row_from_data(row) for row in data["rows"]],
+        rows=[replace(row_from_data(row), markup=_markup_from_data(row, data["url"])) for row in data["rows"]],
         url=data["url"],
         fetched_at=datetime.fromisoformat(data["fetched_at"]),
         title=data["title"],
@@ -102,6 +104,23 @@ def sample_from_data(data: Mapping[str, Any]) -> TrainingSet:
     )
     snapshots = [Snapshot(**one | {"fetched_at": datetime.fromisoformat(one["fetched_at"])}) for one in data["copies"]]
     return TrainingSet(sample, tuple(snapshots))
+
+
+def _markup_to_data(row: Row, url: str) -> dict[str, Any]:
+    """A sample keeps the HTML that has attributes, so that links can be marked later. It is smaller than they are."""
+    if row.markup is None or row.attributes:
+        return {}
+    data: dict[str, Any] = {}
+    descriptions = [drop_controls(html) if may_have_attributes(html) else "" for html in row.markup.descriptions]
+    if any(descriptions):
+        data["html"] = descriptions
+    if row.markup.base != url:
+        data["base"] = row.markup.base
+    return data
+
+
+def _markup_from_data(data: Mapping[str, Any], url: str) -> RowMarkup:
+    return RowMarkup(data.get("base", url), tuple(data.get("html", ())))
 
 
 def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:

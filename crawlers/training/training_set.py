@@ -11,7 +11,8 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
-from crawlers.attribute_values import page_elements, with_attribute_values
+from crawlers.attribute_values.elements import page_elements
+from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.attributes.pages import page_as_row
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.html.reader import read_page
@@ -20,6 +21,7 @@ from crawlers.pages.unseen import text_with_looks
 from crawlers.patterns.learn import check_examples
 from crawlers.patterns.marks import PAGE, Example, Mark, in_reading_order, text_part_of, texts_by_field
 from crawlers.rules.kinds import Rule, with_renamed_field, without_rules_about
+from crawlers.visible.descriptions import with_looks
 from crawlers.visible.text import visible_text_of
 
 SAMPLE_ROWS = 200
@@ -119,7 +121,9 @@ class TrainingExample:
         """The text that the marks count in. A page is one row with one part."""
         if isinstance(self.marked_on, Snapshot):
             return page_as_row(self.marked_on.page, self.marks)
-        return Row(self.marked_on.parts, attributes=self.marked_on.attributes)
+        if any(mark.is_on_attribute for mark in self.marks):
+            return Row(self.marked_on.parts, attributes=with_attribute_values(self.marked_on).attributes)
+        return Row(self.marked_on.parts)
 
     @property
     def is_detail(self) -> bool:
@@ -207,7 +211,7 @@ class TrainingSet:
     @classmethod
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
         """Begin a training set with the document as its sample."""
-        sample = replace(document, rows=[with_attribute_values(row) for row in document.rows[:SAMPLE_ROWS]], page=None)
+        sample = replace(document, rows=[with_looks(row) for row in document.rows[:SAMPLE_ROWS]], page=None)
         training_set = cls(sample, **settings)
         if document.page:
             training_set = training_set.including(Snapshot.of(document))
@@ -283,21 +287,23 @@ class TrainingSet:
     def with_rows(self, rows: Iterable[Row]) -> Self:
         """Add the rows that the sample lacks. One from a later fetch must carry its own `fetched_at`."""
         added: dict[Hashable, Row] = {}
-        kept = list(self.sample.rows)
-        for row in map(with_attribute_values, rows):
+        for row in map(with_looks, rows):
             key = sample_key(row)
             if key not in self._references:
                 added.setdefault(key, row)
-                continue
-            # A row that was stored without its links gets them now.
-            number = self._references[key]["row"]
-            if row.attributes and not kept[number].attributes:
-                kept[number] = replace(kept[number], attributes=row.attributes)
-        if not added and kept == self.sample.rows:
+        if not added:
             return self
-        widened = replace(self, sample=replace(self.sample, rows=[*kept, *added.values()]))
-        examples = [replace(one, marked_on=widened.at(widened.reference_to(one.marked_on))) for one in self.examples]
-        return replace(widened, examples=tuple(examples))
+        return replace(self, sample=replace(self.sample, rows=[*self.sample.rows, *added.values()]))
+
+    def with_markup_of(self, fetched: Iterable[Row]) -> Self:
+        """Give the sample's rows that were stored without their links those of the same rows as they were fetched."""
+        markups = {sample_key(row): row.markup for row in fetched if row.markup}
+        # Further links would change the numbers of those that are marked.
+        for example in self.examples:
+            if any(mark.is_on_attribute for mark in example.marks):
+                markups.pop(sample_key(example.marked_on), None)
+        rows = [replace(row, markup=markups.get(sample_key(row), row.markup)) for row in self.sample.rows]
+        return replace(self, sample=replace(self.sample, rows=rows))
 
     def with_sample_fields(self, fields: dict[str, str]) -> Self:
         """Add to the fields that the sample's rows bring themselves."""
@@ -323,7 +329,7 @@ class TrainingSet:
         number = self.number_of(marked_on)
         if isinstance(marked_on, Row):
             rows = list(self.sample.rows)
-            rows[number] = replace(rows[number], attributes=marked_on.attributes)
+            rows[number] = replace(rows[number], attributes=marked_on.attributes, markup=marked_on.markup)
             return replace(self, sample=replace(self.sample, rows=rows))
         if self.snapshots[number] == marked_on or self.snapshots[number].numbers_elements_as(marked_on):
             return self
@@ -333,6 +339,9 @@ class TrainingSet:
         """Add many marked rows at once, unless they contradict each other."""
         check_examples(examples)
         widened = self.with_rows(example.row for example in examples)
+        for example in examples:
+            if example.row.attributes:
+                widened = widened._including_markup_of(example.row)
         by_number = {widened.number_of(example.row): example for example in examples}
         added = [
             _tidied(TrainingExample(widened.sample.rows[number], example.marks, example.unknown))

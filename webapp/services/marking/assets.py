@@ -17,7 +17,7 @@ from django.db.models import Count, QuerySet, Sum
 from django.urls import reverse
 from django.utils.timezone import now
 
-from crawlers.attribute_values import element_numbers
+from crawlers.attribute_values.elements import element_numbers
 from crawlers.fetching import Limits
 from crawlers.formats import Page
 from crawlers.sources import FetchError

@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import Any
 
-from crawlers.attribute_values import Values, useful_values
+from crawlers.attribute_values.elements import Values, useful_values
 from crawlers.attributes.traits import purposes_of, words_in
 from crawlers.formats import Page
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part

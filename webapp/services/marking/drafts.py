@@ -112,7 +112,10 @@ def _with_latest_source(crawler: Crawler, training_set: TrainingSet) -> Training
         newest = crawler.rows.order_by("-pk")
         held = newest.exclude(cause__in=["", CANCELLED])[:ADDED_ROWS]
         listed = newest.filter(listed=True)[:ADDED_ROWS]
-        return training_set.with_rows(stored.row for stored in [*held, *listed])
+        training_set = training_set.with_rows(stored.row for stored in [*held, *listed])
+        with suppress(Capture.DoesNotExist, FieldmarkError):
+            training_set = training_set.with_markup_of(captures.latest_source(crawler).document.rows)
+        return training_set
     document = captures.latest_source(crawler).document
     if document.page is None:
         return training_set

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from crawlers import Extractor, Result, Row
+from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.formats import AdvertisedFeed, LeftOut, advertised_feeds
 from crawlers.formats.document import WHOLE
 from crawlers.pages import next_link
@@ -58,7 +59,7 @@ class FeedRows:
         groups = suggest.group_alike(dict(enumerate(self.signatures())))
         return {
             "rows": [list(row.parts.items()) for row in self.document.rows],
-            "attributes": [attributes.offered(row.attributes) for row in self.document.rows],
+            "attributes": [attributes.offered(with_attribute_values(row).attributes) for row in self.document.rows],
             "groups": [group for group in groups if len(group) > 1],
             "others": sorted(group[0] for group in groups if len(group) == 1),
             "is_full": len(self.document.rows) >= SAMPLE_ROWS,
