@@ -24,6 +24,7 @@ CLOSING = "".join(closing for _, closing in _BRACKETS) + "»"
 _QUOTE_MARKS = "".join(_QUOTES)
 _KIND = {sign: forms for forms in [*map("".join, _BRACKETS), *_QUOTES] for sign in forms}
 _SIGN = re.compile(f"[{re.escape(''.join(_KIND))}]")
+_PLAIN_PAIR = re.compile(rf"\([^{re.escape(''.join(_KIND))}]*\)|(?<=\w)['’](?=\w)")
 _SMILEY = re.compile(r"(?<!\S)[:;=]['-]?[()]+(?!\w)")
 # What ends in a sign that is no stray if nothing has opened it: "1)", "b)", 12" and the Smiths'.
 _HARMLESS_END = re.compile(r"""(?:(?<!\S)(?:\d{1,2}|\w)[)）]|\d["”]|['’])\Z""")
@@ -39,7 +40,7 @@ class _Pairing(NamedTuple):
 
 def is_balanced(text: str) -> bool:
     """Whether each bracket and quotation mark is closed after it is opened."""
-    if _SIGN.search(text) is None:
+    if _SIGN.search(text) is None or _has_only_plain_pairs(text):
         return True
     pairing = _pair_up(text)
     return not (pairing.has_unopened or pairing.has_unclosed)
@@ -51,7 +52,7 @@ def closes_unopened(text: str) -> bool:
 
 def splits_pair(text: str, start: int, end: int) -> bool:
     """Whether a stretch of the text has one half of a pair, and the other stands outside it on the same line."""
-    if _SIGN.search(text, start, end) is None:
+    if _SIGN.search(text, start, end) is None or _has_only_plain_pairs(text[start:end]):
         return False
     line_start = text.rfind("\n", 0, start) + 1
     line_end = text.find("\n", end)
@@ -71,6 +72,11 @@ def without_asides(text: str) -> str:
             kept.append(text[position : opening + 1])
         position = max(position, closing)
     return "".join(kept) + text[position:]
+
+
+def _has_only_plain_pairs(text: str) -> bool:
+    """Tell the usual case quickly, without pairing sign by sign."""
+    return _SIGN.search(_PLAIN_PAIR.sub("", text)) is None
 
 
 def _pair_up(text: str) -> _Pairing:

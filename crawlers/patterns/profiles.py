@@ -201,7 +201,7 @@ def evident_type(marked: Sequence[str], read: Sequence[str], declared: str, lang
     # A "Free" among the marked prices does not make text of them.
     with_digits = list(filter(has_digit, marked))
     candidates = [declared, guess_type(marked, language)]
-    if 2 * len(with_digits) >= len(marked):
+    if len(marked) / 2 <= len(with_digits) < len(marked):
         candidates.append(guess_type(with_digits, language))
     for candidate in dict.fromkeys(candidates):
         if candidate != "text" and sum(fits(value, candidate, language) for value in values) >= len(values) / 2:

@@ -160,7 +160,8 @@ class ValueScores(dict[str, tuple[float, float]]):
             cost += oddness
         if oddness > tolerance:
             cost += TOO_ODD_COST
-        if oddness >= profile.unbalanced > 0 and closes_unopened(value):
+        may_be_unbalanced = not profile.rigid and oddness >= profile.unbalanced > 0
+        if may_be_unbalanced and closes_unopened(value):
             cost += UNOPENED_COST
         for separator, separator_cost in likelihood.separators.items():
             if separator in value:
