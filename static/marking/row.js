@@ -1,6 +1,7 @@
 // One row on screen: its parts with their marks, what became of it, and what can be done with it.
 
 import { takenValues } from "./attribute_menu.js";
+import { underlineLinks } from "./attributes.js";
 import { el, redraw } from "./dom.js";
 import { stretchesOn } from "./marks.js";
 import { store } from "./store.js";
@@ -35,7 +36,10 @@ export class RowView {
     if (shown.length + 1 !== this.element.children.length || !shown.every(({ line }) => line.parentNode)) {
       this.element.replaceChildren(...shown.map(({ line }) => line), this.footer);
     }
-    shown.forEach(({ surface }) => drawText(surface));
+    for (const { surface } of shown) {
+      drawText(surface);
+      underlineLinks(surface);
+    }
     const [status, ...buttons] = verdictOn(this.number);
     redraw(this.footer, takenValues(this.number, shown.map(({ surface }) => surface)), status, this.moreButton(this.parts.filter((part) => !shown.includes(part))), buttons);
   }

@@ -93,7 +93,7 @@ def test_a_crawler_with_only_links_runs_and_is_repaired(server, editor):
     crawler = add_crawler(server.url("/meetings"), examples=[{"marks": {"agenda": "Agenda"}}], types=TYPES)
     wanted = list(filter(None, agendas(server)))
     assert column(crawler, "agenda") == wanted
-    assert "agenda" in editor.get(f"/crawlers/{crawler.pk}/patterns").text
+    assert "need no pattern: agenda." in editor.get(f"/crawlers/{crawler.pk}/patterns").text
     server.serve("/meetings", council.cards(), HTML)
     assert run(crawler).status == "ok"
     assert column(crawler, "agenda") == wanted

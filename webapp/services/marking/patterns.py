@@ -20,6 +20,8 @@ class Overview:
     in_use: list[tuple[list[Chip], int]]
     states: int
     colours: dict[str, int]
+    # The fields that are links, pictures and hidden values, and so are in no pattern.
+    taken_whole: list[str]
 
 
 def overview(version: Version) -> Overview:
@@ -35,6 +37,7 @@ def overview(version: Version) -> Overview:
         in_use=[(drawing.chips(path), count) for path, count in paths.most_common()],
         states=extractor.patterns.graph.state_count,
         colours=field_colours(version),
+        taken_whole=list(extractor.attributes.fields),
     )
 
 
