@@ -17,12 +17,12 @@ def visible_examples(examples: Sequence[Example]) -> list[Example] | None:
         parts = visible_parts(row)
         marks = []
         for mark in example.marks:
-            start, end = mark.start, mark.end
             if mark.part in parts:
-                start, end = parts[mark.part].from_page(start, end)
-            if start == end and mark.start < mark.end:
-                return None
-            marks.append(replace(mark, start=start, end=end))
+                start, end = parts[mark.part].from_page(mark.start, mark.end)
+                if start == end:
+                    return None
+                mark = replace(mark, start=start, end=end)
+            marks.append(mark)
         seen.append(replace(example, row=visible_row(row), marks=tuple(marks)))
     return seen
 
@@ -35,9 +35,9 @@ def cut_as_seen(cutter: Cutter, rows: Sequence[Row]) -> dict[int, Cut]:
         parts = visible_parts(rows[number])
         marks = []
         for mark in cut.marks:
-            start, end = (
-                parts[mark.part].to_page(mark.start, mark.end) if mark.part in parts else (mark.start, mark.end)
-            )
-            marks.append(replace(mark, start=start, end=end))
+            if mark.part in parts:
+                start, end = parts[mark.part].to_page(mark.start, mark.end)
+                mark = replace(mark, start=start, end=end)
+            marks.append(mark)
         cuts[number] = replace(cut, marks=tuple(marks))
     return cuts

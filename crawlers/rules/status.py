@@ -18,7 +18,7 @@ from crawlers.notices.finding import (
     without_notices,
 )
 from crawlers.notices.vocabulary import folded
-from crawlers.patterns.as_seen import visible_row
+from crawlers.visible.descriptions import visible_row
 
 # Texts between commas are a list of labels, and no sentence, if each has at most this many words.
 MOST_LABEL_WORDS = 2

@@ -76,13 +76,17 @@ class MomentReader:
                 values[row] = result
                 doubts.pop(row, None)
                 settled_rows.add(row)
-        question = column.question if doubts or not settled_rows else None
+        question = column.question
+        if settled_rows and not doubts:
+            question = None
         return replace(
             column, values=values, doubts=doubts, question=question, unanswered=column.unanswered - settled_rows
         )
 
     def _has_use_for(self, moment: _Moment) -> bool:
-        return moment.has_clock if self.type == "time" else moment.has_day
+        if self.type == "time":
+            return moment.has_clock
+        return moment.has_day
 
     def _stated_for_unlike_texts(self, column: Column, stated: list[list[str]]) -> set[str]:
         """Find what is stated alike for several shown days, and so says nothing of any."""
@@ -195,7 +199,9 @@ class MomentReader:
             if has_unread_clock and f"{local:%M}" not in text:
                 return None
             if not moment.has_clock or _is_midnight(moment):
-                return None if has_unread_clock else day.isoformat()
+                if has_unread_clock:
+                    return None
+                return day.isoformat()
             return moment.form
         is_unset_zone = local.utcoffset() == timedelta(0) and self.zone.utcoffset(local) == timedelta(0)
         if moment.has_clock and local.date() == day and f"{local:%H:%M}" == shown_clock[:5] and not is_unset_zone:

@@ -136,14 +136,18 @@ def _read_digits(page: Page, element: Element, before: str) -> list[Change]:
         is_symbol = len(word[0]) <= _LONGEST_SYMBOL and not _CURRENCY_WORD.fullmatch(word[0])
         is_in_word = _line_after(page, element)[:1].isalpha()
         is_spaced_script = unicodedata.east_asian_width(word[0][-1]) != "W"
-        return power if (is_symbol or is_in_word) and is_spaced_script else left_out
+        if (is_symbol or is_in_word) and is_spaced_script:
+            return power
+        return left_out
     if sign == "9" and _FUEL_PRICE.search(before) and not page.derive(_Notes).has(sign):
         return []
     if _TIMES_TEN.search(before) or (_BARE_TEN.search(before) and not _may_be_note(page, sign)):
         return power
     # The numerator of a fraction, or an amount after its currency.
     if _line_after(page, element).startswith(("/", "⁄")):
-        return [Change(element.start, element.start, " ")] if before[-1].isdecimal() else []
+        if before[-1].isdecimal():
+            return [Change(element.start, element.start, " ")]
+        return []
     if not any(map(str.isalnum, before)):
         return []
     return left_out
