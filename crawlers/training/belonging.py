@@ -212,10 +212,11 @@ def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[
         return Verdict.APART
     if not is_twin:
         return Verdict.SAME
-    # The row may be a box of several records.
-    if others:
-        return _by_markup(evidence, others)
-    return Verdict.UNSURE
+    # The row may be a box of several records, and what stands before both marks its heading.
+    verdict = _by_markup(evidence, others) if others else Verdict.UNSURE
+    if verdict is Verdict.SAME and record.marks[-1].field == evidence.mark.field:
+        return Verdict.UNSURE
+    return verdict
 
 
 def _judge_item(evidence: Evidence, record: TrainingExample, others: list[Mark]) -> Verdict:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.parsing import BLOCKS, column_span
 from crawlers.pages.cells import holds
 from crawlers.pages.columns import Columns
 from crawlers.pages.markup import are_akin, follow, has_text, kind_of, own_children, path_to
@@ -21,7 +22,10 @@ from crawlers.training.twins import (
     is_alike,
     is_line_one_field,
     is_telling,
+    like_children,
+    look_of,
     reads_alike,
+    share_markup,
     table_cell_of,
     text_distance,
     way_down,
@@ -33,6 +37,7 @@ LEAST_SHARED_MARKUP = 0.6
 # If this many like elements all have equally many parts, those may be a record's layout and no list.
 STEADY_ELEMENTS = 3
 
+_ITEM_TAGS = frozenset(("li", "tr"))
 _STRIPE_CLASS = re.compile(r"odd|even|alt|stripe|first|last|dark|light")
 
 
@@ -64,6 +69,15 @@ class _Side:
     def is_title(self) -> bool:
         return any(element.tag in TITLE_TAGS for element in self.way)
 
+    @property
+    def has_more_text(self) -> bool:
+        """Tell whether the child that holds the mark has other text too."""
+        return self.way[0].start < self.mark.start or self.mark.end < self.way[0].end
+
+    def has_likeness_in(self, element: Element) -> bool:
+        """Tell whether an element has one of the kind that holds the mark, at any depth."""
+        return any(kind_of(inner) == kind_of(self.way[-1]) for inner in element.descendants())
+
     def twins_within(self, start: int, end: int) -> list[Stretch]:
         return [twin for twin in self.twins if start <= twin[0] and twin[1] <= end]
 
@@ -90,7 +104,10 @@ def compare_marks(page: Page, one: Mark, other: Mark, known_orders: Sequence[tup
         return verdict
     if earlier is other and _may_be_upper_heading(first, second):
         return Verdict.UNSURE
-    return _compare_by_order(page, scope, first, second, known_orders)
+    verdict = _compare_by_order(page, scope, first, second, known_orders)
+    if verdict is Verdict.SAME and _may_be_two_records(page, scope, first, second):
+        return Verdict.UNSURE
+    return verdict
 
 
 def _reaches_down_to(page: Page, earlier: Mark, later: Mark) -> bool:
@@ -121,8 +138,10 @@ def _compare_in_columns(page: Page, earlier: Mark, later: Mark) -> Verdict | Non
             return None
         # Two fields may also be cut out of one column of an ordinary table.
         return Verdict.SAME if _fills_element(page, earlier) or _fills_element(page, later) else Verdict.UNSURE
-    if upper.tag != "th" and not is_line_one_field(page, upper):
+    if column_span(upper) > 1 or (upper.tag != "th" and not is_line_one_field(page, upper)):
         return None
+    if column_span(lower) > 1:
+        return Verdict.UNSURE
     above_later = [cell for cell in own_children(upper.parent) if cell.column == lower.column and has_text(cell)]
     for cell in above_later:
         if _are_in_one_column(page, replace(earlier, start=cell.start, end=cell.end), later):
@@ -167,7 +186,8 @@ def _compare_by_tree(page: Page, scope: Element, first: _Side, second: _Side) ->
             return Verdict.UNSURE
         return _apart_if_sure(second)
     if _are_like_records(page, first.way[0], second.way[0]):
-        return Verdict.APART
+        # If they were, one place in them would hold two fields.
+        return Verdict.UNSURE if share_markup(page, scope, first.mark, second.mark) else Verdict.APART
     return None
 
 
@@ -211,8 +231,9 @@ def _compare_by_order(
 ) -> Verdict:
     """No element parts the records here, so the field that comes first in a record decides where one begins."""
     if first.twins_within(first.mark.end, second.mark.start):
-        return Verdict.APART if first.has_telling_markup or second.twins else Verdict.UNSURE
-    if "\n" not in page.text[first.mark.end : second.mark.start]:
+        is_sure = first.has_telling_markup or bool(second.twins)
+        return Verdict.APART if is_sure else Verdict.UNSURE
+    if "\n" not in page.text[first.mark.end : second.mark.start] or _share_paragraph(page, scope, first, second):
         return Verdict.SAME
     fields = first.mark.field, second.mark.field
     if fields in known_orders:
@@ -231,6 +252,44 @@ def _compare_by_order(
     if first.is_title and not second.is_title and second_closes:
         return Verdict.SAME
     return _compare_by_rules(scope, first, second)
+
+
+def _share_paragraph(page: Page, scope: Element, first: _Side, second: _Side) -> bool:
+    """Tell whether the element has several blank lines, and none is between the marks."""
+    starts = [start for start in page.paragraphs if scope.start < start < scope.end]
+    is_in_lines = not any(side.way and side.way[0].tag in BLOCKS for side in (first, second))
+    return is_in_lines and len(starts) > 1 and not any(first.mark.end < start <= second.mark.start for start in starts)
+
+
+def _may_be_two_records(page: Page, scope: Element, first: _Side, second: _Side) -> bool:
+    """Twins miss a record that lacks both fields, or has other markup. So look at the elements that hold the marks."""
+    if not (second.way and second.has_more_text):
+        return False
+    is_other_layout = first.twins and not second.twins and second.way[0].tag in BLOCKS
+    if is_other_layout:
+        return True
+    if not (first.way and first.has_more_text):
+        return False
+    one = first.way[0]
+    other = second.way[0]
+    if one.tag == other.tag == "article" or _hold_both_fields(first, second):
+        return True
+    if one.tag not in _ITEM_TAGS or share_markup(page, scope, first.mark, second.mark):
+        return False
+    return other in like_children(page, scope, one) and not _has_steady_parts(page, scope, one)
+
+
+def _hold_both_fields(first: _Side, second: _Side) -> bool:
+    """Tell whether each of the two children has something like the other's mark, though by another way down."""
+    one = first.way[0]
+    other = second.way[0]
+    if not (first.has_likeness_in(other) and second.has_likeness_in(one)):
+        return False
+    if one.column is None:
+        return kind_of(first.way[-1]) != kind_of(second.way[-1])
+    # Two bare cells are alike in any table.
+    tags, figures = look_of(one)
+    return (tags, figures) == look_of(other) and (len(tags) > 1 or bool(figures))
 
 
 def _compare_by_rules(scope: Element, first: _Side, second: _Side) -> Verdict:

@@ -6,11 +6,12 @@ Where one markup serves several fields, their labels, their turn in a repeating 
 from itertools import pairwise
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.parsing import column_span
 from crawlers.formats.page import TextNode
 from crawlers.pages.markup import TextShape, are_akin, follow, has_text, kind_of, own_children, path_to
 from crawlers.patterns.dafsa import DIGITS
 from crawlers.patterns.marks import Mark
-from crawlers.patterns.tokens import mask_numbers
+from crawlers.patterns.tokens import DIGIT, kinds, mask_numbers, outline
 
 # Where the markup says little, a twin's text is no further than this from the mark's.
 MOST_SHAPE_DISTANCE = 1.0
@@ -31,25 +32,32 @@ LONGEST_TURN = 8
 LEAST_TURNS = 3
 COMPARED_NEIGHBOURS = 24
 
+_COLONS = (":", "：")
+
 TITLE_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary", "caption"))
 _TELLING_TAGS = TITLE_TAGS | {"a", "time", "address"}
 _STYLE_TAGS = frozenset(("a", "b", "em", "font", "i", "span", "strong", "u"))
 
 # The start and end of a stretch of the page's text.
 Stretch = tuple[int, int]
+# The tags within an element, and the outlines of its texts that have figures.
+Look = tuple[set[str], set[str]]
 
 
 def find_twins(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stretch]:
     """Find a mark's twins within an element, in the page's order. `other` is the mark that it is compared with."""
     places = _like_places(page, scope, mark, other)
     own = next((place for place in places if place[0] <= mark.start < place[1]), (mark.start, mark.end))
-    holds_two_fields = _share_markup(page, scope, mark, other)
+    holds_two_fields = share_markup(page, scope, mark, other)
     if holds_two_fields:
         places = _with_same_classes(scope, own, places)
-    if _are_told_by_label(page, own, places, holds_two_fields):
+    lead = page.text[own[0] : mark.start].strip()
+    if lead.endswith(_COLONS) and len(lead) <= LONGEST_LABEL and DIGITS not in mask_numbers(lead):
+        places = [place for place in places if page.text.startswith(lead, place[0])]
+    elif _are_told_by_label(page, own, places, holds_two_fields):
         places = [place for place in places if _label_of(page, place) == _label_of(page, own)]
     elif not is_telling(way_down(page, scope, mark)):
-        places = [place for place in places if reads_alike(page, own, place)]
+        places = [place for place in places if reads_alike(page, own, place) or _opens_like(page, place, mark)]
     return [place for place in places if place != own]
 
 
@@ -57,23 +65,30 @@ def are_twins(page: Page, one: Mark, other: Mark) -> bool:
     """Tell whether two marks are in like places, as one field is in two records."""
     cell = table_cell_of(page, one)
     other_cell = table_cell_of(page, other)
-    if cell and other_cell and cell is not other_cell and is_line_one_field(page, cell):
-        return cell.parent is other_cell.parent
+    if cell and other_cell and cell is not other_cell:
+        if cell.parent is other_cell.parent:
+            return _reads_like_its_line(page, cell)
+        if is_line_one_field(page, cell):
+            return False
     scope = page.around(min(one.start, other.start), max(one.end, other.end))
     return any(start <= other.start < end for start, end in find_twins(page, scope, one, other))
 
 
 def is_line_one_field(page: Page, cell: Element) -> bool:
     """Tell whether cells read alike along this one's line and not down its column, as if that were a record."""
-    line = cell.parent
-    assert line
-    assert line.parent
-    # The first cell may be the line's label, and the first line may be the columns' heads.
-    along = [peer for peer in line.children[1:] if has_text(peer)]
-    lines = line.parent.children[1 : COMPARED_NEIGHBOURS + 1]
-    down = [peer for other in lines for peer in other.children if peer.column == cell.column and has_text(peer)]
-    is_wide = len(along) >= LEAST_LIKE_COLUMNS
-    return is_wide and _most_read_like(page, cell, along) and not _most_read_like(page, cell, down)
+    assert cell.parent
+    assert cell.parent.parent
+    # The first line may be the columns' heads.
+    lines = cell.parent.parent.children[1 : COMPARED_NEIGHBOURS + 1]
+    down = [peer for line in lines for peer in line.children if peer.column == cell.column and has_text(peer)]
+    return _reads_like_its_line(page, cell) and not _most_read_like(page, cell, down)
+
+
+def _reads_like_its_line(page: Page, cell: Element) -> bool:
+    assert cell.parent
+    # The first cell may be the line's label.
+    along = [peer for peer in cell.parent.children[1:] if has_text(peer)]
+    return len(along) >= LEAST_LIKE_COLUMNS and _most_read_like(page, cell, along)
 
 
 def _most_read_like(page: Page, model: Element, cells: list[Element]) -> bool:
@@ -103,7 +118,9 @@ def is_telling(way: list[Element]) -> bool:
 def is_alike(element: Element, model: Element) -> bool:
     if element.tag != model.tag or element.column != model.column or not has_text(element):
         return False
-    if are_akin(element.classes, model.classes) or element.column is not None:
+    if element.column is not None:
+        return (column_span(element) > 1) == (column_span(model) > 1)
+    if are_akin(element.classes, model.classes):
         return True
     # The classes "odd" and "even" have nothing in common.
     shared = _kinds_of_children(element) & _kinds_of_children(model)
@@ -121,7 +138,7 @@ def reads_alike(page: Page, one: Stretch, other: Stretch) -> bool:
 # Like markup
 
 
-def _share_markup(page: Page, scope: Element, mark: Mark, other: Mark) -> bool:
+def share_markup(page: Page, scope: Element, mark: Mark, other: Mark) -> bool:
     """Tell whether two fields each fill an element, and only something else than the markup tells which is which."""
     way = way_down(page, scope, mark)
     other_way = way_down(page, scope, other)
@@ -134,7 +151,7 @@ def _like_places(page: Page, scope: Element, mark: Mark, other: Mark) -> list[St
     way = way_down(page, scope, mark)
     if not way:
         return _own_texts(page, scope)
-    tops = _like_children(page, scope, way[0], _share_markup(page, scope, mark, other))
+    tops = like_children(page, scope, way[0], share_markup(page, scope, mark, other))
     elements = _descend(tops, way)
     if len(way) > 1 and _only_styles(way[-1], way[-2]):
         unstyled = _descend(tops, way[:-1])
@@ -143,7 +160,7 @@ def _like_places(page: Page, scope: Element, mark: Mark, other: Mark) -> list[St
     return [(element.start, element.end) for element in elements]
 
 
-def _like_children(page: Page, scope: Element, model: Element, holds_two_fields: bool) -> list[Element]:
+def like_children(page: Page, scope: Element, model: Element, holds_two_fields: bool = False) -> list[Element]:
     """Where a record is several like elements, like two rows of a table, give only the model's counterparts."""
     containers = follow(page.root, path_to(scope))
     alike = [child for container in containers for child in own_children(container) if is_alike(child, model)]
@@ -151,16 +168,23 @@ def _like_children(page: Page, scope: Element, model: Element, holds_two_fields:
         return []
     position = alike.index(model)
     first = max(0, position - COMPARED_NEIGHBOURS)
-    looks = [_look_of(element) for element in alike[first : position + COMPARED_NEIGHBOURS]]
+    looks = [look_of(element) for element in alike[first : position + COMPARED_NEIGHBOURS]]
     turn = _length_of_turn(looks)
     steps = {0}
     in_turn = alike[position % turn :: turn][:COMPARED_NEIGHBOURS]
     is_labelled = len({tuple(_texts_of(element)[:1]) for element in in_turn}) == 1
     if len(_texts_of(model)) > 1 and not (holds_two_fields or is_labelled):
         # Whole records take turns too, if each heading has equally many of them.
-        own = _look_of(model)
+        own = look_of(model)
         steps |= {(first + number - position) % turn for number, look in enumerate(looks) if look == own}
     return [one for number, one in enumerate(alike) if one.parent is scope and (number - position) % turn in steps]
+
+
+def _opens_like(page: Page, place: Stretch, mark: Mark) -> bool:
+    """Tell whether a place begins as a mark with figures does, like a line that opens with its date."""
+    shape = outline(kinds(page.text[mark.start : mark.end]))
+    opening = page.text[place[0] : min(place[1], place[0] + 2 * (mark.end - mark.start))]
+    return DIGIT in shape and outline(kinds(opening)).startswith(shape)
 
 
 def _with_same_classes(scope: Element, own: Stretch, places: list[Stretch]) -> list[Stretch]:
@@ -177,13 +201,13 @@ def _texts_of(element: Element) -> list[str]:
     return [node.text.strip() for node in nodes if any(map(str.isalnum, node.text))]
 
 
-def _look_of(element: Element) -> object:
+def look_of(element: Element) -> Look:
     """Give what differs between the parts of one record, and seldom between records: its tags and its figures."""
     shapes = map(TextShape.of, _texts_of(element))
     return {inner.tag for inner in element.descendants()}, {shape.opening for shape in shapes if shape.digits}
 
 
-def _length_of_turn(looks: list[object]) -> int:
+def _length_of_turn(looks: list[Look]) -> int:
     """Give the number of elements after which their looks repeat. It is 1 if they do not vary regularly."""
     changes = sum(look != following for look, following in pairwise(looks))
     for turn in range(2, min(LONGEST_TURN, len(looks) // LEAST_TURNS) + 1):
@@ -241,8 +265,9 @@ def _are_told_by_label(page: Page, own: Stretch, places: list[Stretch], holds_tw
     is_repeated_at_once = (label, label) in pairwise(labels)
     if not label or is_repeated_at_once or label in (_masked(page, place) for place in places):
         return False
-    if label.endswith((":", "：")):
-        return True
+    if label.endswith(_COLONS):
+        # The line that introduces a whole list may end in a colon too.
+        return 2 * sum(other.endswith(_COLONS) for other in labels) > len(labels)
     if DIGITS in label or page.text[own[0] - 1] != "\n":
         return False
     if holds_two_fields:

@@ -37,6 +37,16 @@ CATEGORIES = (
 )
 NOTES = "<div><p class=a>Judo</p><p class=note>Full</p><p class=a>Chess</p><p class=a>Yoga</p></div>"
 YEARS = "<div><h2>Season 2027</h2><h2>March</h2><p class=a>Judo</p><h2>April</h2><p class=a>Yoga</p></div>"
+FEATURED = "<div><h3>Judo</h3><p>Gym</p><h3>Chess</h3><div class=tip><b>Gala</b> <i>Ballroom</i></div></div>"
+BOXES = "<div class=sand><p><b>Judo</b> <i>Gym</i></p></div><div class=sky><p><b>Chess</b> <i>Attic</i></p></div>"
+CARDS_IN_CELLS = "<table><tr><td><b>Judo</b><br><i>Gym</i><td><b>Chess</b><br><i>Attic</i></table>"
+GAPS = "<table><tr><td>Judo<td>9:30<td><tr><td>Walk<td><td>Park</table>"
+LABELS_WITHIN = "<div><p><b>Where:</b> Gym</p><p><b>Who:</b> Adults</p></div>"
+BLANK_LINES = "<div>Judo<br>at Gym<br><br>Chess<br>at Attic<br><br>Walk<br>at Park</div>"
+DATED_LINES = (
+    "<p>In May:<br>Mo 3.5.<br><b>Judo</b><br>Tu 4.5. doors open an hour early, bring your own board<br><b>Chess</b></p>"
+)
+CAPTIONED = "<table><tr><th colspan=2>Spring term<tr><th>Show<td>Judo<tr><th>Hall<td>Gym</table>"
 BADGES = "<ul>" + "".join(
     f"<li><h3>{title}</h3><p class=at>Gym</p><p class=by>Kim</p>{badge}"
     for title, badge in (("Judo", "<b class=new>New</b>"), ("Chess", "<i class=off>Cancelled</i>"), ("Yoga", ""))
@@ -58,6 +68,14 @@ STRIPES = "<table><tr class=hell><td>Judo<td>Gym<td>Kim<tr class=dunkel><td>Ches
         (NOTES.replace("<p class=a>Judo</p>", "<h3>Judo</h3>"), "Judo", "Full", SAME),
         (YEARS, "Judo", "Season 2027", UNSURE),
         (YEARS, "Yoga", "March", APART),
+        (FEATURED, "Chess", "Ballroom", UNSURE),
+        (BOXES, "Judo", "Attic", UNSURE),
+        (CARDS_IN_CELLS, "Judo", "Attic", UNSURE),
+        (GAPS, "9:30", "Park", UNSURE),
+        (LABELS_WITHIN, "Gym", "Adults", SAME),
+        (BLANK_LINES, "Chess", "Attic", SAME),
+        (DATED_LINES, "Mo 3.5.", "Chess", APART),
+        (CAPTIONED, "Spring term", "Judo", SAME),
         (BADGES, "New", "Cancelled", APART),
         (ONE_RECORD, "Gym", "Kim", SAME),
         (STRIPES, "Judo", "Attic", APART),

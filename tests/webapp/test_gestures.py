@@ -147,6 +147,15 @@ def test_a_click_on_a_further_item_adds_it_to_its_marked_row():
     assert [list(example.marks) for example in person.training_set.examples] == person.records
 
 
+def test_a_second_title_in_a_box_that_was_taken_for_one_row_does_not_replace_the_first():
+    person = person_at("day boxes", [0, 1])
+    mark(person, 0, "date", "title")
+    second = marked(person, 1, "title")
+    box = [marked(person, 0, "date").start, second.end]
+    ask = person.send({"action": "mark", "copy": 0, "place": box, "marks": [asdict(second)]})["ask"]
+    assert "The Glass Orchard" in ask["question"]
+
+
 def test_the_same_field_elsewhere_in_its_record_corrects_it():
     person = person_at("cards with like items", [1])
     mark(person, 0, "title", "town", "hall")
