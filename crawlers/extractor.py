@@ -104,7 +104,10 @@ class Extractor:
         assert self.for_each
         if not (self.detail and self.for_each.name in self.detail.types):
             own_page = None
-        return self.for_each.split(record, row, own_page, self.read_types)
+        # One odd item leaves its whole list without normal forms, but not the others' records.
+        formless = [name for name in self.for_each.fields if name not in record.forms]
+        children = self.for_each.split(record, row, own_page, self.read_types)
+        return [rules.with_values_read(row, child, formless) for child in children]
 
     def read(
         self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None
@@ -125,7 +128,8 @@ class Extractor:
             return replace(self, types=self.all_types, settled=result.settled)._read_column(name, document, cells, {})
 
         own_page_fields = self.detail.types if self.detail else ()
-        return RuleSet(self.rules, self.all_types, self.many, own_page_fields, read_rewritten)
+        item_fields = self.for_each.fields if self.for_each else ()
+        return RuleSet(self.rules, self.all_types, self.many, own_page_fields, read_rewritten, item_fields)
 
     def in_rows(self, document: Document) -> Document:
         """Cut a page up into rows. Any other document is in rows already."""

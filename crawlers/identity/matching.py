@@ -203,10 +203,10 @@ class _RowMatcher:
         return keys
 
     def _doubt(self, number: int, move: PossibleMove) -> None:
-        if move.earlier.facts:
+        if move.earlier.facts and not self._items.extractor.for_each:
             self._possible_moves[number] = move
         else:
-            # There is no record that could be overwritten.
+            # There is no record that could be overwritten. Those of a list's items are paired by themselves.
             self.found[number] = move.earlier
 
     def _recognise(self, candidates: list[KnownRow], fresh: list[Item], fetch: FetchContext) -> None:

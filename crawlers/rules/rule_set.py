@@ -1,6 +1,6 @@
 """A crawler's rules, ready for the rows of one document: for one record, or for a whole result."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -28,6 +28,12 @@ class RuleSet:
     many: Collection[str]
     own_page_fields: Collection[str]
     read_column: ColumnReader
+    # The fields that differ between the records of one row. A rule can judge them only once the row is split.
+    item_fields: Collection[str] = ()
+
+    @property
+    def _later_fields(self) -> list[str]:
+        return [*self.own_page_fields, *self.item_fields]
 
     def apply(self, result: Result) -> Result:
         """Give what is published of a result. The rows that rules skip are added to its `left_out`."""
@@ -49,7 +55,7 @@ class RuleSet:
             if not reason and outcome.doubt:
                 held.append(Held(found.row, outcome.doubt, "value", found.text, found.marks))
             elif reason or outcome.is_undecided:
-                left_out.append(_left_out(found.row, result.rows[found.row], reason or AWAITS_OWN_PAGE))
+                left_out.append(_left_out(found.row, _row_of(found, result), reason or AWAITS_OWN_PAGE))
                 skipped.append(record)
             else:
                 records.append(record)
@@ -63,7 +69,7 @@ class RuleSet:
         for record in result.records:
             lacks_own_page = record.link and record.text.keys().isdisjoint(self.own_page_fields)
             unknown = self.own_page_fields if lacks_own_page else ()
-            found.append((record, self.outcome_of(result.rows[record.row], record, unknown)))
+            found.append((record, self.outcome_of(_row_of(record, result), record, unknown)))
         found += [(held, self.outcome_of_held(result.rows[held.row], held)) for held in result.held]
         return sorted(found, key=lambda pair: pair[0].row)
 
@@ -77,7 +83,7 @@ class RuleSet:
     def outcome_of_held(self, row: Row, held: Held, corrected: Mapping[str, str] | None = None) -> Outcome:
         """Apply the rules to a held row's guess, which tells only whether it is skipped."""
         reading = self._reading(row, _as_record(held))
-        reading = replace(reading, unknown=self.own_page_fields, corrected=corrected or {}, is_guess=True)
+        reading = replace(reading, unknown=self._later_fields, corrected=corrected or {}, is_guess=True)
         return apply_rules(self.rules, reading)
 
     def skipped_by_list(self, result: Result, corrected: Mapping[int, Mapping[str, str]] | None = None) -> set[int]:
@@ -86,7 +92,7 @@ class RuleSet:
         outcomes = {}
         for record in result.records:
             row = result.rows[record.row]
-            outcomes[record.row] = self.outcome_of(row, record, self.own_page_fields, corrected.get(record.row))
+            outcomes[record.row] = self.outcome_of(row, record, self._later_fields, corrected.get(record.row))
         for held in result.held:
             outcomes[held.row] = self.outcome_of_held(result.rows[held.row], held, corrected.get(held.row))
         return {number for number, outcome in outcomes.items() if outcome.skipped_by is not None}
@@ -108,7 +114,7 @@ class RuleSet:
         """
         released = {}
         for held in result.held:
-            if held.record and self.settles(result.rows[held.row], held.record, held.doubted, self.own_page_fields):
+            if held.record and self.settles(result.rows[held.row], held.record, held.doubted, self._later_fields):
                 released[held.row] = held.record
         if not released:
             return result
@@ -128,8 +134,22 @@ class RuleSet:
     def in_order(self, text: Mapping[str, str]) -> dict[str, str]:
         return {name: text[name] for name in self.types if name in text} | dict(text)
 
+    def with_values_read(self, row: Row, record: Record, names: Iterable[str]) -> Record:
+        """Give these of a record's fields the normal forms of their texts, where there are any."""
+        forms = {}
+        for name in names:
+            if name in record.text and self.types[name] != "text":
+                forms[name], _ = self._read_value(row, record, name, record.text[name])
+        return replace(record, forms=record.forms | {name: form for name, form in forms.items() if form})
+
     def _reading(self, row: Row, record: Record) -> Reading:
-        return Reading(row, record.text, record.forms, self.types, self.many, partial(self._read_value, row, record))
+        read_value = partial(self._read_value, row, record)
+        return Reading(row, record.text, record.forms, self.types, self._lists_of(record), read_value)
+
+    def _lists_of(self, record: Record) -> Collection[str]:
+        if record.item_row:
+            return record.many
+        return self.many
 
     def _read_value(self, row: Row, record: Record, name: str, text: str) -> tuple[str | None, str]:
         """Read a new text in the place of the old one. A list's other items keep the forms that they have."""
@@ -138,17 +158,18 @@ class RuleSet:
             return _address(text, record.forms.get(name)), ""
         texts = [text]
         known = {}
-        if name in self.many:
+        is_list = name in self._lists_of(record)
+        if is_list:
             texts = split_items(text)
             known = dict(zip(split_items(old_text), split_items(record.forms.get(name, "")), strict=False))
         marks = [mark for mark in record.marks if mark.field == name]
         day = find_day(record.forms, self.types, name)
-        earlier = None if name in self.many else record.forms.get(name)
+        earlier = None if is_list else record.forms.get(name)
         column = self.read_column(name, [FieldText(row, item, marks, day, earlier) for item in texts])
         forms = []
         for index, item in enumerate(texts):
             form = known.get(item) or column.values[index]
-            if form is None and name in self.many:
+            if form is None and is_list:
                 return None, column.doubts.get(index, f"{quote(item)}, in the {name}, is not a {self.types[name]}.")
             if form is None:
                 return None, column.doubts.get(index, "")
@@ -160,6 +181,12 @@ def _as_record(found: Record | Held) -> Record:
     if isinstance(found, Record):
         return found
     return found.record or Record(found.row, found.text, {}, None, None, found.marks)
+
+
+def _row_of(found: Record | Held, result: Result) -> Row:
+    if isinstance(found, Record) and found.item_row:
+        return found.item_row
+    return result.rows[found.row]
 
 
 def _left_out(number: int, row: Row, reason: str) -> LeftOut:

@@ -1,6 +1,7 @@
 """The rows that sources have shown, and the records that were read from them."""
 
 import secrets
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
@@ -9,6 +10,7 @@ from crawlers.facts import Facts
 from crawlers.formats import Row
 from crawlers.identity.known import KnownRow
 from crawlers.training import row_from_data
+from webapp.batching import batches
 from webapp.models.fields import OrderedJSONField
 
 
@@ -56,6 +58,10 @@ class SourceRow(models.Model):
     # Why rules keep it from being published, as a sentence. Blank if they do not.
     skipped = models.TextField(blank=True, default="")
 
+    # A row that gives a record for each item of a list has none itself. Each item has a child row with its record.
+    is_parent = models.BooleanField(default=False)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children", db_index=False)
+
     first_seen = models.DateTimeField()
     listed = models.BooleanField(default=True)
     # Set when it leaves the source. Until then it is the crawler's `seen_at`, so that a run need not write every row.
@@ -70,6 +76,8 @@ class SourceRow(models.Model):
     moved_from = models.CharField(max_length=24, blank=True, default="")
     waits_until = models.DateField(null=True)
 
+    loaded_children: "list[SourceRow] | None" = None
+
     class Meta:
         indexes = (
             models.Index(fields=["crawler", "id"], condition=models.Q(listed=True), name="listed_rows"),
@@ -80,6 +88,7 @@ class SourceRow(models.Model):
             models.Index(fields=["crawler", "link_key"]),
             models.Index(fields=["crawler", "name_key"], condition=models.Q(listed=False), name="gone_rows"),
             models.Index(fields=["crawler", "id"], condition=~models.Q(cause=""), name="held_rows"),
+            models.Index(fields=["parent"], condition=models.Q(parent__isnull=False), name="child_rows"),
             models.Index(fields=["crawler", "id"], condition=~models.Q(skipped=""), name="skipped_rows"),
         )
 
@@ -141,8 +150,30 @@ class Record(models.Model):
 def record_of(row: SourceRow) -> Record | None:
     """Return the row's record, if it has ever been read."""
     if not row.pk:
-        return None
+        # A preview gives it the record that it would have.
+        return row._state.fields_cache.get("record")
     return getattr(row, "record", None)
+
+
+def children_of(row: SourceRow) -> list[SourceRow]:
+    """Return a row's children with their records, oldest first. It is always the same list, to which a plan adds."""
+    load_children([row])
+    assert row.loaded_children is not None
+    return row.loaded_children
+
+
+def load_children(rows: Iterable[SourceRow]) -> None:
+    """Load the children of many rows at once."""
+    parents = {}
+    for row in rows:
+        if row.loaded_children is None:
+            row.loaded_children = []
+            if row.pk:
+                parents[row.pk] = row
+    for keys in batches(list(parents)):
+        for child in SourceRow.objects.filter(parent__in=keys).select_related("record").order_by("pk"):
+            child.parent = parents[child.parent_id or 0]
+            children_of(child.parent).append(child)
 
 
 def last_reading(row: SourceRow) -> Facts | None:

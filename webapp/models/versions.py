@@ -56,7 +56,9 @@ class Version(StoredTrainingSet):
 
     @property
     def many(self) -> list[str]:
-        """The fields that are lists."""
+        """The fields that are lists in its records."""
+        if self.marks.get("record_for_each"):
+            return list(self.extractor.published_lists)
         return list(self.marks.get("many", ()))
 
     @property

@@ -21,7 +21,7 @@ from webapp.views.common import page_of
 def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     shows_withdrawn = "withdrawn" in request.GET
-    withdrawn = crawler.records.filter(withdrawn_by_hand=True)
+    withdrawn = crawler.records.filter(withdrawn_by_hand=True, row__is_parent=False)
     if shows_withdrawn:
         page = page_of(request, withdrawn.select_related("row").defer("row__data").order_by("-pk"))
     else:
@@ -66,7 +66,8 @@ def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:
 
 
 def _record(crawler_id: int, key: str) -> Record:
-    return get_object_or_404(Record, row__crawler=get_object_or_404(Crawler, pk=crawler_id), row__key=key)
+    crawler = get_object_or_404(Crawler, pk=crawler_id)
+    return get_object_or_404(Record, row__crawler=crawler, row__key=key, row__is_parent=False)
 
 
 def _back_to_the_list(request: HttpRequest, crawler_id: int) -> HttpResponse:

@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import count
 
 from crawlers.identity.known import CANCELLED, DETAIL
 from webapp.batching import Budget, in_key_order
@@ -136,9 +135,9 @@ def count_first_run(crawler: Crawler, plan: Plan) -> Outlook:
 
 def _count_source(edited: Crawler, work: Work, reread: dict[int, SourceRow], tally: "_Tally") -> Work:
     listed = []
-    for stored in store.stored_rows(edited).filter(listed=True):
+    for stored in store.rows_of_source(edited).filter(listed=True):
         if stored.pk not in reread:
-            renaming.rename_row(stored, work.names)
+            renaming.rename_with_children(stored, work.names)
         listed.append(reread.get(stored.pk, stored))
     step = rereading.read_source(edited, work, listed)
     for stored in step.plan.changes.returned:
@@ -165,10 +164,9 @@ class _Tally:
             self._types_before = {pk: dict(fields) for pk, fields in edited.versions.values_list("pk", "fields")}
         self._types_after = {pk: renaming.renamed(types, names) for pk, types in self._types_before.items()}
         self._types_after[None] = dict(edited.version.fields)
-        # By row, since two stages may change the same one. New rows have negative numbers.
-        self._noted: dict[int, tuple[RowState | None, RowState | None]] = {}
-        self._new_keys = count(-1, -1)
-        self._counted: set[int] = set()
+        # By the row's key, since two stages may change the same one.
+        self._noted: dict[str, tuple[RowState | None, RowState | None]] = {}
+        self._counted: set[str] = set()
 
     def note(self, before: Mapping[int, RowState], changes: Changes) -> None:
         """Note a step's changes, and give its rows the records that writing it would."""
@@ -181,7 +179,7 @@ class _Tally:
             after = None
             if stored.pk not in deleted:
                 after = undoing.state_of(stored, record)
-            self._noted[stored.pk or next(self._new_keys)] = before.get(stored.pk), after
+            self._noted[stored.key] = before.get(stored.pk), after
 
     def count_noted(self) -> None:
         for before, after in self._noted.values():
@@ -192,7 +190,7 @@ class _Tally:
     def count_renamed(self, rows: list[SourceRow]) -> None:
         for stored in rows:
             before = undoing.state_of(stored)
-            if stored.pk not in self._counted and renaming.rename_row(stored, self._names):
+            if stored.key not in self._counted and renaming.rename_row(stored, self._names):
                 self._count(before, undoing.state_of(stored))
 
     def note_list(self, rows: list[SourceRow], plan: Plan) -> None:
@@ -314,4 +312,5 @@ def _unknowns(crawler: Crawler, rows: list[SourceRow]) -> list[str]:
 
 def _awaits_own_page(stored: SourceRow) -> bool:
     record = getattr(stored, "record", None)
-    return bool(record and not record.withdrawn and stored.listed and record.link and stored.detail is None)
+    has_link = bool(record and not record.withdrawn and record.link) or (stored.is_parent and bool(stored.link_key))
+    return has_link and stored.listed and stored.detail is None

@@ -58,7 +58,7 @@ def try_repair(crawler: Crawler) -> Rebased | None:
     if not markable_in(document):
         return None
     extractor = store.current_extractor(crawler)
-    known = set(crawler.rows.filter(listed=True, cause="").values_list("content_key", flat=True))
+    known = set(crawler.rows.filter(listed=True, cause="", parent=None).values_list("content_key", flat=True))
     rows = extractor.in_rows(document).rows
     unchanged = sum(content_key(row) in known for row in rows)
     if unchanged > UNCHANGED_SHARE * max(len(rows), len(known)):

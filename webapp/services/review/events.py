@@ -11,7 +11,8 @@ from webapp.models import Crawler, SourceRow
 from webapp.models.edits import Edit
 from webapp.services.crawlers import corrections, edits
 from webapp.services.runs import changes, rereading, scopes, store, undoing
-from webapp.services.runs.changes import Changes
+from webapp.services.runs.changes import Changes, RecordPlanner
+from webapp.services.runs.records import plan_record_changes
 
 # All that a row knows of the source. Its key and its first sight stay with its record.
 SOURCE_COLUMNS = (
@@ -120,12 +121,6 @@ def _read_into(crawler: Crawler, source: SourceRow, target: SourceRow, found: Ch
     extractor = store.current_extractor(crawler)
     document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
     result = rereading.only_rows(extractor.read(document, changes.details_of(rows)), [rows.index(source)])
-    changes.plan_record_changes(
-        found,
-        [target],
-        result,
-        extractor,
-        extractor.rules_for(document, result),
-        extractor.all_types,
-        link_tokens=crawler.link_tokens,
-    )
+    rules = extractor.rules_for(document, result)
+    planner = RecordPlanner(found, extractor, rules, extractor.all_types, link_tokens=crawler.link_tokens)
+    plan_record_changes(planner, [target], result)

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from crawlers import Extractor, Result, Row
 from crawlers import Record as ReadRecord
 from crawlers.digests import content_key, key_or_blank
+from crawlers.facts import Facts
 from crawlers.health.misreading import find_still_misread
 from crawlers.identity.field_links import without_any_tokens, without_field_tokens
-from crawlers.identity.known import CANCELLED, DETAIL, MISREAD, MOVED
+from crawlers.identity.known import DETAIL, MISREAD
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
 from crawlers.rules import RuleSet
@@ -17,9 +19,8 @@ from crawlers.values.amount_columns import was_read_too_small
 from crawlers.values.context import strip_offset
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.changes import next_change_number
-from webapp.models.records import as_known, last_reading, record_of
-from webapp.services.runs import ruling
-from webapp.services.runs.ruling import NO_DOUBT, Verdict
+from webapp.models.records import as_known, children_of, last_reading, record_of
+from webapp.services.runs.ruling import Verdict
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
 
@@ -71,6 +72,17 @@ class Changes:
             row.skipped = skipped
             self.touch(row)
 
+    def unlist(self, row: SourceRow, last_seen: datetime | None, moment: datetime) -> None:
+        """Note that a row has left the source, and its children with it."""
+        row.listed = False
+        row.last_seen = last_seen
+        row.left_at = moment
+        self.left.append(row)
+        if row.is_parent:
+            for child in children_of(row):
+                if child.listed:
+                    self.unlist(child, last_seen, moment)
+
     def count(self, kind: str) -> int:
         return sum(change.kind == kind for change in self.records)
 
@@ -95,92 +107,80 @@ def still_misread(rows: Sequence[SourceRow], result: Result, extractor: Extracto
     return find_still_misread([as_known(row) for row in rows], result, extractor)
 
 
-def plan_record_changes(
-    changes: Changes,
-    rows: Sequence[SourceRow],
-    result: Result,
-    extractor: Extractor,
-    rules: RuleSet,
-    steady: Collection[str],
-    trusted: Collection[int] = (),
-    retyped: Collection[str] = (),
-    link_tokens: Collection[str] = (),
-    fetches_own_pages: bool = True,
-) -> None:
-    """Apply the rules to `result`, which was read from `rows`, and add to `changes` how their records then differ.
+@dataclass(frozen=True, slots=True)
+class RecordPlanner:
+    """Compares what was read from rows with their records, and adds the differences to `changes`."""
 
-    A field in `steady` keeps its normal form while its text stays the same, so that a date cannot drift.
-    The rows at the places in `trusted` have a record already that new doubts do not concern.
-    A record changes with the type of a field in `retyped`, even if its text and values do not.
-    It does not change with the tokens in its link or image.
-    With `fetches_own_pages`, a later run fetches the own pages that the rows lack, and a filter waits for that.
-    """
-    read = {record.row: record for record in result.records}
-    held = {found.row: found for found in result.held}
-    doubts = {found.row: Doubt(found.cause, found.reason) for found in result.held}
-    doubts |= {number: Doubt(DETAIL, reason) for number, reason in result.unread_details.items()}
-    for number, row in enumerate(rows):
+    changes: Changes
+    extractor: Extractor
+    rules: RuleSet
+    # These fields keep their normal forms while their texts stay the same, so that a date cannot drift.
+    steady: Collection[str]
+    # A record changes with the type of these fields, even if its text and values do not.
+    retyped: Collection[str] = ()
+    # It does not change with these pieces of its link or image.
+    link_tokens: Collection[str] = ()
+    # Whether a later run fetches the own pages that the rows lack, so that a filter waits for that.
+    fetches_own_pages: bool = True
+    # Whether it is the marks that have changed, and not the source.
+    is_edit: bool = False
+    # When the source last answered before.
+    seen_at: datetime | None = None
+
+    def publish(self, row: SourceRow, verdict: Verdict) -> None:
+        """Add what a verdict does to a row's record."""
+        records = self.changes.records
         before = record_of(row)
-        is_record = number in read or number in held
-        is_back = before is not None and before.withdrawn_while_gone and row.listed
-        has_new_heading = row.pk in changes.under_new_heading
-        if number in held and number in trusted and not (is_back or has_new_heading):
-            continue
-
-        doubt = doubts.get(number, NO_DOUBT)
-        if number in read:
-            record = _with_earlier_reading(read[number], row, extractor, () if has_new_heading else steady, doubt)
-            verdict = ruling.judge_record(rules, row, result.rows[number], record, doubt, fetches_own_pages)
-        elif number in held:
-            verdict = ruling.judge_held(rules, row, result.rows[number], held[number])
-        else:
-            verdict = Verdict()
-        if is_record and row.cause == MOVED and not verdict.skipped:
-            continue
-        is_still_cancelled = is_record and row.cause == CANCELLED and not row.listed and not verdict.skipped
-        if not is_still_cancelled:
-            changes.hold(row, verdict.doubt.cause, verdict.doubt.reason)
-        changes.keep_reading(row, verdict.reading, verdict.skipped)
-
         after = verdict.record
         if after is None:
             if before and not before.withdrawn:
-                changes.records.append(Change("kept" if verdict.doubt.cause else "withdrawn", row, before, None))
-        elif before is None:
-            changes.records.append(Change("new", row, None, after))
-        else:
-            after.withdrawn = before.withdrawn_by_hand and not is_back
-            if before.withdrawn and not after.withdrawn:
-                changes.records.append(Change("new", row, before, after))
-            elif _differ(before, after, extractor, link_tokens) or any(name in after.text for name in retyped):
-                changes.records.append(Change("changed", row, before, after))
+                records.append(Change("kept" if verdict.doubt.cause else "withdrawn", row, before, None))
+            return
+        if before is None:
+            records.append(Change("new", row, None, after))
+            return
+        after.withdrawn = before.withdrawn_by_hand and not is_back(row)
+        is_retyped = any(name in after.text for name in self.retyped)
+        if before.withdrawn and not after.withdrawn:
+            records.append(Change("new", row, before, after))
+        elif is_retyped or _differ(before, after, self.extractor, self.link_tokens):
+            records.append(Change("changed", row, before, after))
+
+    def lacks_own_page(self, row: SourceRow, doubt: Doubt) -> bool:
+        is_awaited = self.fetches_own_pages and bool(row.link_key) and row.listed and row.detail is None
+        return is_awaited or doubt.cause == DETAIL
+
+    def with_steady_forms(self, read: ReadRecord, row: SourceRow, steady: Collection[str]) -> ReadRecord:
+        earlier = last_reading(row)
+        if earlier is None:
+            return read
+        forms = {}
+        # A link may lead elsewhere under the same words.
+        for name in set(steady) - self.extractor.address_fields:
+            is_same_text = name in earlier.values and earlier.text[name] == read.text.get(name)
+            is_amount = is_same_text and self.extractor.all_types.get(name) in ("number", "price")
+            if is_amount and was_read_too_small(earlier.values[name], read.forms.get(name, "")):
+                continue
+            # The zone is not part of the text, so a new one must come through.
+            if is_same_text and strip_offset(earlier.values[name]) != strip_offset(read.forms.get(name, "")):
+                forms[name] = earlier.values[name]
+        if not forms:
+            return read
+        return replace(read, forms=read.forms | forms)
+
+    def with_earlier_own_page(self, read: ReadRecord, row: SourceRow, doubt: Doubt) -> ReadRecord:
+        """Keep what the row's own page gave earlier, if it has not been read now."""
+        detail = self.extractor.detail
+        if detail is None or (row.detail is not None and doubt.cause != DETAIL):
+            return read
+        earlier = (last_reading(row) or Facts({})).only(detail.types)
+        return replace(read, text=read.text | earlier.text, forms=read.forms | earlier.values)
 
 
-def _with_earlier_reading(
-    read: ReadRecord, row: SourceRow, extractor: Extractor, steady: Collection[str], doubt: Doubt
-) -> ReadRecord:
-    """Keep the normal forms of steady fields, and what the row's own page gave earlier if it has not been read now."""
-    earlier = last_reading(row)
-    if earlier is None:
-        return read
-    text = {}
-    forms = {}
-    # A link may lead elsewhere under the same words.
-    for name in set(steady) - extractor.address_fields:
-        is_same_text = name in earlier.values and earlier.text[name] == read.text.get(name)
-        is_amount = is_same_text and extractor.all_types.get(name) in ("number", "price")
-        if is_amount and was_read_too_small(earlier.values[name], read.forms.get(name, "")):
-            continue
-        # The zone is not part of the text, so a new one must come through.
-        if is_same_text and strip_offset(earlier.values[name]) != strip_offset(read.forms.get(name, "")):
-            forms[name] = earlier.values[name]
-    if extractor.detail and (doubt.cause == DETAIL or row.detail is None):
-        of_own_page = earlier.only(extractor.detail.types)
-        text = of_own_page.text
-        forms |= of_own_page.values
-    if not (text or forms):
-        return read
-    return replace(read, text=read.text | text, forms=read.forms | forms)
+def is_back(row: SourceRow) -> bool:
+    """Tell whether the source lists a row again whose record was withdrawn as cancelled."""
+    record = record_of(row)
+    return record is not None and record.withdrawn_while_gone and row.listed
 
 
 def _differ(before: Record, after: Record, extractor: Extractor, link_tokens: Collection[str]) -> bool:

@@ -237,7 +237,7 @@ def _advance(edit: Edit, rereader: Rereader | None) -> tuple[Rereader | None, bo
         rereader = None
         crawler = Crawler.objects.get(pk=edit.crawler_id)
         _renew_claim(edit, len(crawler.order) * CLAIM_A_LISTED_ROW)
-        listed = list(store.stored_rows(crawler).filter(listed=True))
+        listed = list(store.rows_of_source(crawler).filter(listed=True))
         step: Step | None = rereading.read_source(crawler, work, listed)
     else:
         if rereader is None or rereader.work != work:
@@ -330,7 +330,9 @@ def _rename_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:
 
 
 def _unlist_batch(crawler: Crawler, edit: Edit, work: Work) -> Work:
-    added = crawler.rows.filter(listed=True, pk__gt=work.last_row_kept)
+    # The edit may have given children to a row that had left the source already.
+    is_orphan = Q(parent__is_parent=False, record__withdrawn=False)
+    added = crawler.rows.filter(Q(listed=True) | is_orphan, pk__gt=work.last_row_kept)
     keys = list(added.values_list("pk", flat=True)[:BATCH])
     undoing.unlist(crawler, keys)
     if len(keys) < BATCH:
@@ -352,7 +354,8 @@ def _end(crawler: Crawler, edit: Edit, work: Work) -> Work:
         # Other edits have their alarm from the source stage, or from an undo batch.
         is_unread = Q(listed=True) & ~Q(cause__in=rereading.READ_CAUSES)
         unread = crawler.rows.exclude(cause="").aggregate(count=Count("pk", filter=is_unread))["count"]
-        columns["alarm"] = rereading.alarm_for_unread(crawler, crawler.rows.filter(listed=True).count(), unread)
+        listed_count = store.rows_of_source(crawler).filter(listed=True).count()
+        columns["alarm"] = rereading.alarm_for_unread(crawler, listed_count, unread)
     if work.needs_run:
         columns |= {"etag": "", "last_modified": "", "digest": ""}
         if work.needs_run_now and not crawler.paused:

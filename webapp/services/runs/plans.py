@@ -24,8 +24,9 @@ from crawlers.values.years import find_period
 from webapp.models import Crawler, SourceRow, Version
 from webapp.models.records import record_of
 from webapp.services.captures import captures
-from webapp.services.runs import details
-from webapp.services.runs.changes import details_of, fill, plan_record_changes
+from webapp.services.runs import children, details
+from webapp.services.runs.changes import RecordPlanner, details_of, fill
+from webapp.services.runs.records import plan_record_changes
 from webapp.services.runs.store import Plan, StoredRows, current_extractor
 from webapp.services.versions import NewVersion
 
@@ -62,7 +63,10 @@ def plan_publication(
     types = extractor.all_types
     rules = extractor.rules_for(matching.dated, refresh.result)
     tokens = sorted({*matching.link_tokens, *refresh.link_tokens})
-    plan_record_changes(plan.changes, plan.rows, refresh.result, extractor, rules, types, trusted, link_tokens=tokens)
+    planner = RecordPlanner(
+        plan.changes, extractor, rules, types, link_tokens=tokens, is_edit=gatherer is None, seen_at=crawler.seen_at
+    )
+    plan_record_changes(planner, plan.rows, refresh.result, trusted)
     if matching.is_whole:
         _plan_missing_rows(plan, stored, examined)
 
@@ -91,6 +95,8 @@ def _count_left_out(plan: Plan, examined: Examination, crawler: Crawler) -> dict
     if examined.source is None:
         counts = Counter(crawler.left_out)
     counts["rule"] = sum(bool(row.skipped) for row in plan.rows)
+    if examined.matching.extractor.for_each:
+        counts["rule"] += children.count_skipped(crawler, plan.changes)
     return {cause: count for cause, count in counts.items() if count}
 
 
@@ -153,7 +159,8 @@ def plan_new_rows(crawler: Crawler, found: Sequence[tuple[Row, Fetched]]) -> Pla
     document = Document([planned.row for planned in plan.rows], crawler.source, now(), language=language)
     result = extractor.read(document, details_of(plan.rows))
     rules = extractor.rules_for(document, result)
-    plan_record_changes(plan.changes, plan.rows, result, extractor, rules, extractor.all_types, fetches_own_pages=False)
+    planner = RecordPlanner(plan.changes, extractor, rules, extractor.all_types, fetches_own_pages=False)
+    plan_record_changes(planner, plan.rows, result)
     if result.settled != crawler.settled:
         plan.columns["settled"] = result.settled
     return plan
@@ -238,11 +245,8 @@ def _unlist(
 ) -> None:
     for known, item in zip(leaving, matching.items.of_known(leaving), strict=True):
         row = stored.model_of(known)
-        row.listed = False
-        row.last_seen = last_seen
-        row.left_at = matching.document.fetched_at
         row.name_key = item.name_key
-        plan.changes.left.append(row)
+        plan.changes.unlist(row, last_seen, matching.document.fetched_at)
 
 
 def _ask_if_moved(plan: Plan, matching: Matching) -> None:
@@ -280,7 +284,7 @@ def _ask_if_cancelled(plan: Plan, order: list[str], matching: Matching) -> None:
     in_the_middle = set(order[staying[0] : staying[-1]]) - perhaps_moved
     for row in plan.changes.left:
         record = record_of(row)
-        if record and not record.withdrawn and row.key in in_the_middle:
+        if record and not record.withdrawn and (row.parent or row).key in in_the_middle:
             day = last_day(Facts(*record.published), matching.extractor.all_types)
             if day and day > matching.today:
                 plan.changes.hold(row, CANCELLED, CANCELLED_REASON)

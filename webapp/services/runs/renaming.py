@@ -14,7 +14,7 @@ from crawlers.rules.kinds import fields_set, with_renamed_field
 from crawlers.training import TrainingSet
 from crawlers.training.editing import renamed_fields
 from webapp.models import Crawler, Record, SourceRow, Version
-from webapp.models.records import record_of
+from webapp.models.records import children_of, record_of
 from webapp.services.runs import changes, store
 from webapp.services.runs.undoing import RowState
 
@@ -72,6 +72,16 @@ def rename_row(stored: SourceRow, names: Names) -> bool:
     _rename_reading(stored, names)
     record = record_of(stored)
     return record is not None and rename_record(record, names)
+
+
+def rename_with_children(stored: SourceRow, names: Names) -> None:
+    """Rename a loaded row and its children, for a preview."""
+    if not names:
+        return
+    rename_row(stored, names)
+    if stored.is_parent:
+        for child in children_of(stored):
+            rename_row(child, names)
 
 
 def _rename_reading(stored: SourceRow, names: Names) -> bool:

@@ -21,10 +21,11 @@ from crawlers.training import row_from_data
 from crawlers.values.context import DATE_TYPES
 from webapp.batching import BATCH, Budget
 from webapp.models import Capture, Crawler, SourceRow
-from webapp.models.records import facts_of
+from webapp.models.records import children_of, facts_of, load_children
 from webapp.services.captures import captures
 from webapp.services.runs import changes, old_readings, plans, renaming, store, undoing
-from webapp.services.runs.changes import Changes
+from webapp.services.runs.changes import Changes, RecordPlanner
+from webapp.services.runs.records import plan_record_changes
 from webapp.services.runs.recutting import Recutter
 from webapp.services.runs.store import Plan
 from webapp.services.runs.undoing import RowState
@@ -149,6 +150,8 @@ def rows_of_stage(crawler: Crawler, since: datetime | None, work: Work, stage: s
         rows = SourceRow.objects.filter(pk__in=work.sample, listed=stage == LISTED)
     else:
         rows = rows.filter(listed=stage == LISTED)
+    # Children are read with their parents.
+    rows = rows.filter(parent=None)
     if work.seen_since:
         is_new_or_changed = Q(pk__gt=work.last_row_kept) | Q(fetched_at__gte=work.seen_since)
         has_left_or_returned = Q(left_at__gte=work.seen_since) | Q(listed=True, left_at__isnull=False)
@@ -193,9 +196,7 @@ class Rereader:
         if not self._recutter.parse_pages(to_recut, batch, budget):
             return None
 
-        before = {stored.pk: undoing.state_of(stored) for stored in batch}
-        for stored in batch:
-            renaming.rename_row(stored, self._unwritten_names)
+        before = self._note_and_rename(batch)
         plan = Plan(rows=batch)
         for stored in batch:
             if stored.key in work.new_cells:
@@ -205,7 +206,7 @@ class Rereader:
         if batch:
             self._read(work, plan, left_out)
 
-        changed = changed_rows(plan.changes)
+        changed = [stored for stored in changed_rows(plan.changes) if stored.pk]
         released = sum(bool(before[stored.pk].row["cause"]) and not stored.cause for stored in changed)
         work = replace(work, settled=self._extractor.settled, released=work.released + released)
         has_other_records = any(change.kind != "changed" for change in plan.changes.records)
@@ -215,13 +216,21 @@ class Rereader:
         return Step(plan, {stored.pk: before[stored.pk] for stored in changed}, self.work)
 
     def _apply_rules(self, work: Work, batch: list[SourceRow], is_last: bool) -> Step:
-        before = {stored.pk: undoing.state_of(stored) for stored in batch}
-        for stored in batch:
-            renaming.rename_row(stored, self._unwritten_names)
+        before = self._note_and_rename(batch)
         plan = Plan(rows=batch)
         old_readings.plan_old_readings(plan.changes, self.crawler, self._extractor, batch)
         self.work = work.past(list(before), is_last)
         return Step(plan, {stored.pk: before[stored.pk] for stored in changed_rows(plan.changes)}, self.work)
+
+    def _note_and_rename(self, batch: list[SourceRow]) -> dict[int, RowState]:
+        """Return the states of the rows and of their children, and then give them the names that are not written."""
+        parents = [stored for stored in batch if stored.is_parent or self._extractor.for_each]
+        load_children(parents)
+        rows = [*batch, *(child for parent in parents for child in children_of(parent))]
+        before = {stored.pk: undoing.state_of(stored) for stored in rows}
+        for stored in batch:
+            renaming.rename_with_children(stored, self._unwritten_names)
+        return before
 
     def _next_batch(self, work: Work) -> tuple[list[SourceRow], bool]:
         """Load the next rows of the stage, and tell whether they are its last."""
@@ -264,17 +273,18 @@ class Rereader:
         plan.rows = [rows[number] for number in numbers]
         result = only_rows(result, numbers, unread={number for number in numbers if rows[number].pk in left_out})
         result = result.holding(changes.still_misread(plan.rows, result, self._extractor))
-        changes.plan_record_changes(
+        planner = RecordPlanner(
             plan.changes,
-            plan.rows,
-            result,
             self._extractor,
             self._extractor.rules_for(document, result),
             work.steady,
             retyped=work.retyped,
             link_tokens=crawler.link_tokens,
             fetches_own_pages=not crawler.is_site,
+            is_edit=True,
+            seen_at=crawler.seen_at,
         )
+        plan_record_changes(planner, plan.rows, result)
 
     def _neighbours(self, work: Work, batch: Sequence[SourceRow]) -> list[SourceRow]:
         """Load the rows around those in Review: by the list's order, or for gone rows by age."""
@@ -288,7 +298,7 @@ class Rereader:
                 gone_keys.update(range(stored.pk - NEIGHBOURS, stored.pk + NEIGHBOURS + 1))
             else:
                 listed_keys.update(self.crawler.order[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1])
-        rows = SourceRow.objects.select_related("record")
+        rows = SourceRow.objects.select_related("record").filter(parent=None)
         found = [*rows.filter(crawler=self.crawler, key__in=listed_keys), *rows.filter(pk__in=gone_keys, listed=False)]
         own = {stored.pk for stored in batch}
         return [stored for stored in found if stored.crawler_id == self.crawler.pk and stored.pk not in own]
@@ -312,7 +322,7 @@ def read_source(crawler: Crawler, work: Work, listed: list[SourceRow]) -> Step:
     still_waiting = {stored.pk for stored in changed_rows(plan.changes) if stored.cause}
     still_waiting -= {stored.pk for stored in plan.changes.doubles}
     released = sum(bool(state.row["cause"]) for pk, state in before.items() if pk not in still_waiting)
-    moved = [stored.pk for stored in (*plan.changes.left, *plan.changes.returned)]
+    moved = [stored.pk for stored in (*plan.changes.left, *plan.changes.returned) if not stored.parent]
     work = replace(work.next_stage(), moved=moved, released=work.released + released)
     return Step(plan, before, work, crawler.revision, forgets_history)
 
@@ -385,9 +395,9 @@ def only_rows(result: Result, numbers: Sequence[int], unread: set[int] | None = 
 def _rows_passed(crawler: Crawler, work: Work) -> QuerySet[SourceRow]:
     """Return the rows that earlier batches have dealt with."""
     if work.stages and work.stage == LISTED:
-        return crawler.rows.filter(listed=True, pk__lte=work.after)
+        return crawler.rows.filter(listed=True, pk__lte=work.after, parent=None)
     if work.stages and work.stage == GONE and work.sample is None:
-        return crawler.rows.filter(Q(listed=True) | Q(pk__lte=work.after))
+        return crawler.rows.filter(Q(listed=True) | Q(pk__lte=work.after), parent=None)
     return crawler.rows.none()
 
 

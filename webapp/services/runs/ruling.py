@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from crawlers import Held, Row
 from crawlers import Record as ReadRecord
 from crawlers.facts import Facts
-from crawlers.identity.known import CARRIED, DETAIL, MISREAD
+from crawlers.identity.known import CARRIED, MISREAD
 from crawlers.patterns.checks import Doubt
 from crawlers.rules import RuleSet
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
@@ -27,14 +27,14 @@ class Verdict:
 
 
 def judge_record(
-    rules: RuleSet, stored: SourceRow, row: Row, read: ReadRecord, doubt: Doubt, fetches_own_pages: bool
+    rules: RuleSet, stored: SourceRow, row: Row, read: ReadRecord, doubt: Doubt, lacks_own_page: bool
 ) -> Verdict:
     """Apply the rules to what was read from a row. `doubt` is about its own page."""
     facts = Facts.of(read, rules.types)
     if not rules.rules:
         return Verdict(_as_record(facts, read), doubt)
     unknown: Collection[str] = ()
-    if doubt.cause == DETAIL or (fetches_own_pages and _awaits_own_page(stored)):
+    if lacks_own_page:
         unknown = [name for name in rules.own_page_fields if name not in read.text]
     outcome = rules.outcome_of(row, read, unknown, corrected_texts(stored))
     reading = {"text": facts.text, "values": facts.values}
@@ -65,10 +65,6 @@ def corrected_texts(stored: SourceRow) -> dict[str, str]:
     if record is None:
         return {}
     return {name: text for name, (text, _) in record.corrections.items()}
-
-
-def _awaits_own_page(stored: SourceRow) -> bool:
-    return bool(stored.link_key) and stored.listed and stored.detail is None
 
 
 def _as_record(facts: Facts, read: ReadRecord) -> Record:

@@ -191,7 +191,7 @@ def _answered_rows(crawler: Crawler, version: NewVersion, answered: int | None) 
     keys = [answered] if answered else []
     if not version.since:
         return keys
-    waiting = crawler.rows.filter(fetched_at__lt=version.since).exclude(cause="")
+    waiting = crawler.rows.filter(fetched_at__lt=version.since, parent=None).exclude(cause="")
     if version.extractor.layout:
         marked_at = [snapshot.fetched_at for snapshot in version.training_set.snapshots]
         rows = list(waiting.filter(fetched_at__in=marked_at).exclude(capture=None))
@@ -212,7 +212,7 @@ def _compare_with_last_source(crawler: Crawler, new: Extractor) -> dict[str, dic
     if source is None or source.document.page is None:
         return None
     found = {tuple(row.parts.items()): row for row in new.in_rows(source.document).rows}
-    listed_data = crawler.rows.filter(listed=True).values_list("pk", "data")
+    listed_data = store.rows_of_source(crawler).filter(listed=True).values_list("pk", "data")
     listed = {pk: tuple(map(tuple, data["parts"])) for pk, data in listed_data}
     # By its whole text.
     cut_otherwise = {found[parts].parts.get(WHOLE): found[parts] for parts in found.keys() - set(listed.values())}
@@ -236,7 +236,7 @@ def _compare_with_last_source(crawler: Crawler, new: Extractor) -> dict[str, dic
 
 def _sample(crawler: Crawler, answered: int | None) -> set[int]:
     row = crawler.rows.filter(pk=answered or 0).only("crawler", "key", "content_key").first()
-    keys = crawler.rows.values_list("pk", flat=True)
+    keys = crawler.rows.filter(parent=None).values_list("pk", flat=True)
     sample = set(keys.filter(key__in=keys_around(crawler, row.key if row else "")))
     # A site has no order, and a list's order lacks the rows of pages that were not reached.
     if len(sample) < SAMPLED_LISTED:

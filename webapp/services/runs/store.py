@@ -24,7 +24,7 @@ from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys, 
 from crawlers.sources import Fetched
 from webapp.batching import batches
 from webapp.models import Crawler, Record, Run, SourceRow, Version
-from webapp.models.records import as_known
+from webapp.models.records import as_known, last_reading
 from webapp.services import versions
 from webapp.services.captures import captures
 from webapp.services.runs.changes import RECORD_COLUMNS, Changes, count_change
@@ -41,7 +41,7 @@ LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 LEAVING_COLUMNS = ("listed", "last_seen", "left_at", "name_key")
 ROW_COLUMNS = (
     *("data", "capture", "fetched_at", "content_key", "guid_key", "link_key"),
-    *("cause", "reason", "moved_from", "waits_until", "reading", "skipped"),
+    *("cause", "reason", "moved_from", "waits_until", "reading", "skipped", "is_parent"),
     *("detail", "detail_capture", "detail_check"),
     *LEAVING_COLUMNS,
 )
@@ -130,9 +130,22 @@ def write_changes(crawler: Crawler, changes: Changes) -> None:
 def _write_rows(crawler: Crawler, changes: Changes) -> None:
     if changes.doubles:
         SourceRow.objects.filter(pk__in=[row.pk for row in changes.doubles]).delete()
-    update_columns([row for row in changes.rows.values() if row.pk], ROW_COLUMNS)
     update_columns([row for row in changes.left if not changes.has_touched(row)], LEAVING_COLUMNS)
-    new_rows = [row for row in changes.rows.values() if not row.pk]
+    # Parents go first, since a new one has no primary key yet.
+    children = [row for row in changes.rows.values() if row.parent]
+    _save_rows(crawler, [row for row in changes.rows.values() if not row.parent])
+    for child in children:
+        parent = child.parent
+        assert parent
+        child.parent_id = parent.pk
+        child.capture_id = parent.capture_id
+        child.detail_capture_id = parent.detail_capture_id
+    _save_rows(crawler, children)
+
+
+def _save_rows(crawler: Crawler, rows: Sequence[SourceRow]) -> None:
+    update_columns([row for row in rows if row.pk], ROW_COLUMNS)
+    new_rows = [row for row in rows if not row.pk]
     for row in new_rows:
         row.crawler_id = crawler.pk
     _insert_new(new_rows)
@@ -221,7 +234,7 @@ class StoredRows:
         self._known: dict[int, KnownRow] = {}
         self._models: dict[KnownRow, SourceRow] = {}
         if listed is None:
-            listed = _select_rows("crawler_id = %s AND listed", [crawler.pk])
+            listed = _select_rows("crawler_id = %s AND parent_id IS NULL AND listed", [crawler.pk])
         self.state = CrawlerState(
             listed=self._as_known(sorted(listed, key=lambda row: row.pk)),
             order=crawler.order,
@@ -251,13 +264,17 @@ class StoredRows:
         return gone
 
     def lately_gone(self) -> list[KnownRow]:
-        gone = stored_rows(self.crawler).filter(listed=False).order_by(F("last_seen").desc(nulls_last=True), "pk")
+        gone = rows_of_source(self.crawler).filter(listed=False).order_by(F("last_seen").desc(nulls_last=True), "pk")
         return self._as_known(gone[:MOST_LATELY_GONE])
 
     def gone_during_alarm(self) -> list[KnownRow]:
         return self._as_known(stored_rows(self.crawler).filter(cause=UNTRUSTED, listed=False))
 
     def usual_records(self) -> list[Facts]:
+        if self.crawler.version.marks.get("record_for_each"):
+            parents = self.crawler.rows.filter(is_parent=True, cause="", reading__isnull=False).order_by("-pk")
+            parents = parents.filter(fetched_at__gte=self.crawler.version.since or LONG_AGO)
+            return list(filter(None, map(last_reading, parents.only("crawler", "reading")[:USUAL_RECORDS])))
         parameters = [self.crawler.pk, connection.ops.adapt_datetimefield_value(self.crawler.version.since or LONG_AGO)]
         latest = f"AND cause = '' AND fetched_at >= %s ORDER BY 1 DESC LIMIT {USUAL_RECORDS}"
         found = _execute(
@@ -323,10 +340,15 @@ def stored_rows(crawler: Crawler) -> QuerySet[SourceRow]:
     return SourceRow.objects.filter(crawler=crawler).select_related("record").order_by("pk")
 
 
+def rows_of_source(crawler: Crawler) -> QuerySet[SourceRow]:
+    """Return the rows that the source has shown, without their children."""
+    return stored_rows(crawler).filter(parent=None)
+
+
 def listed_in_order(crawler: Crawler) -> list[SourceRow]:
     """Return the listed rows in the source's order."""
     places = {key: place for place, key in enumerate(crawler.order)}
-    return sorted(stored_rows(crawler).filter(listed=True), key=lambda stored: places.get(stored.key, 0))
+    return sorted(rows_of_source(crawler).filter(listed=True), key=lambda stored: places.get(stored.key, 0))
 
 
 def redesigned_at(crawler: Crawler, latest: datetime) -> datetime:

@@ -70,6 +70,10 @@ def copy_of(stored: SourceRow) -> SourceRow:
     copied = copy(stored)
     if record:
         copied.record = copy(record)
+    if stored.loaded_children is not None:
+        copied.loaded_children = [copy_of(child) for child in stored.loaded_children]
+        for child in copied.loaded_children:
+            child.parent = copied
     return copied
 
 
