@@ -68,6 +68,8 @@ class Level:
     column: int | None = None
     # It held all of its parent's text, so an item can do without it.
     is_wrapper: bool = False
+    # It is within one of several entries that were marked. Each of those has an item, even one that lacks a class.
+    is_in_entry: bool = False
     # Whether all look-alikes hold items.
     repeats: bool = True
     # If not: how many a marked row had and which of them it was, or -1 for none. And how the others began.
@@ -94,9 +96,10 @@ class ItemCell:
     looks: tuple[TextShape, ...]
     # "date", "time" or "price" if the marked items hold one.
     value_type: str = ""
-    label: str = ""
+    # Those that the marked items stood under.
+    labels: tuple[str, ...] = ()
     label_kind: str = ""
-    # The marked items stood under several labels, or under one that says nothing about them.
+    # Only some marked items had a label, or theirs says nothing about them, as a month does.
     accepts_any_label: bool = False
     # Lines that are known to be no items, by their text and by their shape.
     excluded: tuple[str, ...] = ()
@@ -128,11 +131,11 @@ class ItemCell:
     def candidates(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[Candidate]:
         """Give the lines that the way leads to and that stand under the marked label."""
         accepted = []
-        is_under_label = not self.label
+        is_under_label = not self.labels
         for candidate, label in self.labelled_lines(page, row, taken):
             if label and self._opens_other_list(label):
                 is_under_label = False
-            elif label and self.label and is_same_label(label.words, self.label):
+            elif label and self._has_label(label):
                 is_under_label = True
             if is_under_label:
                 accepted.append(candidate)
@@ -161,7 +164,8 @@ class ItemCell:
         distance = _distance(text, self.looks)
         if self.value_type in types:
             return min(distance, MOST_ITEM_DISTANCE)
-        if self.value_type or (types and not any(look.digits for look in self.looks)):
+        has_new_digits = _has_digits(self.rivals) and any(map(str.isdigit, text)) and " " in text
+        if self.value_type or ((types or has_new_digits) and not _has_digits(self.looks)):
             return distance + MOST_ITEM_DISTANCE + CLEAR_LEAD
         if _SHORT_WORD.fullmatch(text) and not all(look.length > LONGEST_LABEL for look in self.looks):
             return min(distance, MOST_ITEM_DISTANCE)
@@ -181,6 +185,8 @@ class ItemCell:
             yield from _unlinked_names(page, element, children, path)
         elif not children and level.is_wrapper:
             children = [element]
+        elif not children and level.is_in_entry:
+            children = [child for child in element.children if child.tag == level.tag and child.classes < level.classes]
         for child in children:
             yield from self._descend(page, child, (*path, child))
 
@@ -203,14 +209,17 @@ class ItemCell:
 
     def _label_of(self, page: Page, start: int, spot: Spot) -> Label | None:
         own = _OWN_LABEL.match(page.text, spot.start, spot.end)
-        if own and self.label and not self.label_kind:
+        if own and self.labels and not self.label_kind:
             return Label(own[1].strip(), "")
         return label_before(page, start, spot.start)
 
+    def _has_label(self, label: Label) -> bool:
+        return any(is_same_label(label.words, own) for own in self.labels)
+
     def _opens_other_list(self, label: Label) -> bool:
-        if self.label and is_same_label(label.words, self.label):
+        if self._has_label(label):
             return False
-        if not self.label:
+        if not self.labels:
             # "Premiere:" stands before a date like the others.
             return label.kind == ":" and not (self.value_type or self.accepts_any_label)
         return label.kind in (":", self.label_kind)
@@ -234,7 +243,7 @@ class ItemCell:
         if len(places) == 1:
             [index] = places
             return (groups[index] if index >= 0 else []), True
-        if self.label and all(index <= 0 for _, index in level.places):
+        if self.labels and all(index <= 0 for _, index in level.places):
             return groups[0], True
         leads = []
         for group in groups:
@@ -244,7 +253,10 @@ class ItemCell:
         best, *others = sorted(leads, reverse=True)
         if best <= -CLEAR_LEAD:
             return [], True
-        return groups[leads.index(best)], best - max([0.0, *others]) >= CLEAR_LEAD
+        # If another is as like the marked items, the list may as well go on in it.
+        most_lead = -CLEAR_LEAD if level.rivals else MOST_ITEM_DISTANCE
+        is_alone = all(lead < most_lead for lead in others)
+        return groups[leads.index(best)], best >= CLEAR_LEAD and is_alone
 
 
 @dataclass(frozen=True)
@@ -413,6 +425,10 @@ def _without_copies(page: Page, lists: list[list[Spot]]) -> list[list[Spot]]:
     if len(lists) == 2 and len(texts[0]) > 1 and texts[0] == texts[1]:
         return lists[:1]
     return lists
+
+
+def _has_digits(shapes: Sequence[TextShape]) -> bool:
+    return any(shape.digits for shape in shapes)
 
 
 def _distance(text: str, shapes: Sequence[TextShape]) -> float:

@@ -146,10 +146,13 @@ def _with_label(cell: ItemCell, items: list[MarkedItem], evidence: list[RowWithI
     """Take the label that all marked items stand under. A heading must recur, and not be a month."""
     labels = [_label_over(cell, item) for item in items]
     first = labels[0]
-    if first is None or not all(label and is_same_label(label.words, first.words) for label in labels):
+    found = [label for label in labels if label]
+    is_heading = any(label.kind not in ("", ":") for label in found)
+    # Several headings are the names of groups, of which other rows have others.
+    if first is None or len(found) < len(labels) or (is_heading and not _are_same(found)):
         # With no label of its own, it must not be put off by the ones that its marked items had.
         return replace(cell, accepts_any_label=any(labels))
-    labelled = replace(cell, label=first.words, label_kind=first.kind)
+    labelled = replace(cell, labels=tuple(dict.fromkeys(label.words for label in found)), label_kind=first.kind)
     page = items[0].row.page
     having = [row for row in evidence if cell.labelled_lines(row.page, row.found.element, row.taken)]
     count = sum(bool(labelled.candidates(row.page, row.found.element, row.taken)) for row in having)
@@ -157,16 +160,19 @@ def _with_label(cell: ItemCell, items: list[MarkedItem], evidence: list[RowWithI
         is_proven = count >= max(2, LABEL_SHARE * len(having))
     else:
         is_proven = first.kind not in _TITLE_TAGS or _sets_items_apart(labelled, items[0])
-    is_heading = first.kind not in ("", ":")
     if "date" in value_types(page, f"1 {first.words}") or (is_heading and not is_proven):
         return replace(cell, accepts_any_label=True)
     return labelled
 
 
+def _are_same(labels: list[Label]) -> bool:
+    return all(is_same_label(label.words, labels[0].words) for label in labels)
+
+
 def _sets_items_apart(cell: ItemCell, item: MarkedItem) -> bool:
     """On a page of one record, a heading may be its title. It counts only if look-alikes stand under other ones."""
     page = item.row.page
-    if any(cell.label in page.text_of(heading) for heading in page.elements("h1")):
+    if any(cell.labels[0] in page.text_of(heading) for heading in page.elements("h1")):
         return False
     lines = cell.labelled_lines(page, item.row.found.element, item.row.taken)
     return len(cell.candidates(page, item.row.found.element, item.row.taken)) < len(lines)
@@ -186,7 +192,7 @@ def _label_over(cell: ItemCell, item: MarkedItem) -> Label | None:
 
 def _follows_item(row: RowWithItems, item: MarkedItem, label: Label) -> bool:
     first = min(mark.start for mark in row.marks if mark.field == item.mark.field)
-    return label.kind != ":" and label.words not in row.page.text[row.found.element.start : first]
+    return label.kind in ("b", "strong") and label.words not in row.page.text[row.found.element.start : first]
 
 
 @dataclass(frozen=True, slots=True)
@@ -244,6 +250,8 @@ class _Study:
                 levels[depth] = self._with_places(depth)
             elif deepest is None and set(self._counts(depth)) - {1}:
                 deepest = depth
+            if any(map(self._is_marked_twice, range(depth))):
+                levels[depth] = replace(levels[depth], is_in_entry=True)
         cell = replace(self.cell, levels=tuple(levels))
         repeating = [level for depth, level in enumerate(levels) if level.repeats and depth >= (deepest or 0)]
         cell = replace(cell, goes_by_shape=not any(map(_names_items, repeating)) and not cell.value_type)
@@ -259,11 +267,13 @@ class _Study:
         alike = [twin for lines, twin in twins if any(self._is_alike(lines, line) for line in twin)]
         is_below_list = any(map(self._is_marked_twice, range(depth)))
         if is_below_list and twins:
-            # The same look-alike was marked in each entry, and the others were not.
-            return False
+            # Unless the same look-alike was marked in each entry, the person has only passed over some.
+            places = self._with_places(depth).places
+            return len({index for _, index in places}) > 1 and len(alike) == len(twins) and not self.cell.value_type
         if is_above_list:
-            # Dates may be grouped by month or by town, whereas a second list of names is about something else.
-            return self.cell.value_type == "date" and len(alike) == len(twins)
+            # Dates may be grouped by month or by town, whereas a second list of names is mostly about something else.
+            is_grouped = self.cell.value_type == "date" or (bool(level.classes) and self._varies(depth))
+            return is_grouped and len(alike) == len(twins)
         if _names_items(level):
             return not (self._is_steady(depth) and len(alike) < len(twins) / 2)
         return len(alike) >= len(twins) / 2 and not (self._is_steady(depth) and twins and not self.cell.value_type)
@@ -285,6 +295,11 @@ class _Study:
 
     def _counts(self, depth: int) -> Counter[int]:
         return Counter(len(family) for lines in self.evidence for family in lines.families(depth))
+
+    def _varies(self, depth: int) -> bool:
+        """Two look-alikes may be two lists, of which one is optional. It takes more to show that they are groups."""
+        counts = self._counts(depth)
+        return len(counts) >= LEAST_EVIDENCE_ROWS and not self.cell.labels
 
     def _is_steady(self, depth: int) -> bool:
         counts = self._counts(depth)
@@ -328,15 +343,22 @@ class _Study:
                 text = lines.row.page.text[spot.start : spot.end]
                 is_unlike = spot.cost > MOST_ITEM_DISTANCE
                 is_passed_over = is_unlike and spot.start < lines.marked[-1].spot.start
+                has_new_digits = _is_phrase_with_digits(text) and not any(map(_is_phrase_with_digits, items))
                 if text in items:
                     continue
                 if rows >= LEAST_EVIDENCE_ROWS and rows_with[text] == rows:
                     excluded.append(text)
+                elif has_new_digits and not cell.value_type and (is_unlike or spot.start < lines.marked[0].spot.start):
+                    rivals.append(TextShape.of(text))
                 elif is_unlike and (cell.goes_by_shape or not any(map(_names_items, cell.levels[1:]))):
                     rivals.append(TextShape.of(text))
                 elif is_passed_over:
                     excluded.append(text)
         return replace(cell, excluded=tuple(dict.fromkeys(excluded)), rivals=tuple(dict.fromkeys(rivals))[:MOST_LOOKS])
+
+
+def _is_phrase_with_digits(text: str) -> bool:
+    return " " in text and any(map(str.isdigit, text))
 
 
 def _pairs(lines: _Lines) -> Iterator[tuple[Mark, Candidate]]:

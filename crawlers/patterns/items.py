@@ -49,6 +49,8 @@ class ItemSplit:
     unbroken: tuple[str, ...] = ()
     # Whether the source puts several items into one category, so that what a row calls unbroken is not.
     breaks_categories: bool = False
+    # Texts that stand after the list in nearly every row, and so are no items.
+    excluded: tuple[str, ...] = ()
     # The separators that also stood between a marked list and other text.
     followers: tuple[str, ...] = ()
 
@@ -108,6 +110,9 @@ class ItemSplit:
             following = next(_breaks(self._any_break, text[:stop], between.end(), []), (stop, stop))
             piece = text[between.end() : following[0]].rstrip()
             position = between.end() + len(piece)
+            if "\n" in between[0] and self.type == "text" and text.startswith((".", "!"), position):
+                # A sentence has begun.
+                break
             length = self._length_of_item(
                 piece, text[start:position], runs_into_field=following[0] == limit < len(text)
             )
@@ -133,24 +138,28 @@ class ItemSplit:
         """Tell whether a text that nobody has marked can pass for one more item."""
         if not any(map(str.isalnum, piece)) or len(piece) > max(USUAL_LENGTH, LENGTH_FACTOR * self.longest):
             return False
+        if piece in self.excluded:
+            return False
         if self.of_list:
             return entry_signs(piece).issuperset(self.signs) and (":" in self.signs or not _LABEL.search(piece))
         if self.type != "text":
             return fits(piece, self.type, self.language)
-        if _LABEL.search(piece) or (self.is_capitalised and piece[0].islower()):
+        if _LABEL.search(piece) or (self.is_capitalised and piece[0].islower() and " " in piece):
             return False
         return not (_DIGIT.search(piece) and (piece.isdigit() or find_values(piece, self.language)))
 
     def _length_of_item(self, piece: str, run: str, runs_into_field: bool) -> int:
         """Give how much of a piece is an item. `run` is the list up to the piece's end."""
         if self.type == "text":
+            if runs_into_field:
+                piece = piece.rstrip(":：")
             if runs_into_field and self.is_capitalised:
                 # The "at" of "Jazz and Funk at the Roundhouse" leads to the next field.
                 piece = _SMALL_WORDS_AT_END.sub("", piece)
             return len(piece) if self.is_like_items(piece) else 0
         if piece and (self.is_like_items(piece) or self.is_like_items(self.values(run)[-1])):
             return len(piece)
-        ends = [space.start() for space in re.finditer(r"\.? |\.\Z", piece[:USUAL_LENGTH])]
+        ends = [space.start() for space in re.finditer(r"[.:]? |[.:]\Z", piece[:USUAL_LENGTH])]
         return next((end for end in reversed(ends) if self.is_like_items(piece[:end])), 0)
 
     def _stop(self, text: str, start: int, limit: int) -> int:

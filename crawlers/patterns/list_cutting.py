@@ -75,7 +75,7 @@ class ListCutter(Cutter):
                 # The graph may have taken in a last separator.
                 stretch = replace(mark, end=self._split(row, mark)[-1].end)
                 stretch = with_rest_of_run(row, stretch, cut.marks, split)
-            items = self._split(row, stretch)
+            items = tuple(item for item in self._split(row, stretch) if item.text(row) not in split.excluded)
             if split.of_list:
                 cuts += [self._cut_item(row, split.of_list + REPEATED, entry) for entry in items]
             else:

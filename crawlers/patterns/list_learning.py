@@ -21,6 +21,9 @@ from crawlers.patterns.marks import Example, check_example, in_reading_order
 from crawlers.patterns.model import Patterns
 from crawlers.patterns.tokens import is_punctuation
 
+# So many different texts must all have a phrase to show that it is no item.
+LEAST_EVIDENCE_TEXTS = 4
+
 # Between a list and the other fields of its text: a sign that no field would hold, and perhaps a label.
 _SETS_OFF = re.compile(r" ?[-–—|·•/(\[\])\n] ?(?:[^\W\d_]{1,20}: )?|: ")
 
@@ -49,6 +52,7 @@ def learn_list_patterns(
         examples = [one for example in examples for one in with_entries_apart(example, entry_splits)]
         in_entries = {mark.field for example in examples if _is_item(example) for mark in example.marks}
         splits = learn_splits(examples, types, language, many, in_markup | in_entries)
+    splits = {name: _with_exclusions(split, name, examples, rows) for name, split in splits.items()}
     examples = [_with_stretches(example, splits) for example in examples]
 
     all_splits = {name: _with_followers(split, name, examples) for name, split in (splits | entry_splits).items()}
@@ -138,6 +142,22 @@ def _has_open_conjunctions(split: ItemSplit) -> bool:
 # From items to stretches
 
 
+def _with_exclusions(split: ItemSplit, field: str, examples: Sequence[Example], rows: Sequence[Row]) -> ItemSplit:
+    """Find what passes for a marked list's last item, but stands in every row, like "Tickets at the door"."""
+    excluded = []
+    for marked in marked_lists(examples, field):
+        part = marked.items[0].part
+        texts = {row.parts[part] for row in rows if part in row.parts}
+        stretch = find_stretches(marked, split)[-1]
+        for start, end in reversed(split.spans(stretch.text(marked.row))):
+            item = marked.text[stretch.start + start : stretch.start + end]
+            is_unmarked = stretch.start + start >= marked.items[-1].end
+            if not (is_unmarked and len(texts) >= LEAST_EVIDENCE_TEXTS and all(item in text for text in texts)):
+                break
+            excluded.append(item)
+    return replace(split, excluded=tuple(dict.fromkeys(excluded)))
+
+
 def _with_stretches(example: Example, splits: Mapping[str, ItemSplit]) -> Example:
     marks = [mark for mark in example.marks if mark.field not in splits]
     for field, split in splits.items():
@@ -188,7 +208,9 @@ def _without_list(example: Example, field: str, split: ItemSplit) -> Example | N
         outer = text[: stretch.start]
     else:
         return None
-    if not (_SETS_OFF.fullmatch(between) and is_punctuation(outer)) or split.parts_items(between):
+    # Where the same sign parts the items, only their type could tell the first of them from the other field.
+    is_unclear = split.parts_items(between) and split.type == "text"
+    if is_unclear or not (_SETS_OFF.fullmatch(between) and is_punctuation(outer)):
         return None
     marks = []
     for mark in example.marks:

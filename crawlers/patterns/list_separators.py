@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from crawlers.formats import Row
+from crawlers.patterns.brackets import OPENING
 from crawlers.patterns.items import ItemSplit, is_repeated
 from crawlers.patterns.list_cutting import with_rest_of_run
 from crawlers.patterns.marks import Example, Mark
@@ -31,6 +32,7 @@ LONGEST_SEPARATOR = 12
 
 # A feed's reader joins these parts itself, always with commas.
 _JOINED_PARTS = ("categories", "author")
+_BEFORE_LIST = OPENING + ' "“„#*•·-–—'
 _ITEM_TYPES = ("date", "datetime", "time", "price")
 _ANY_CONJUNCTION = tuple(dict.fromkeys(f" {word} " for word in [*CONJUNCTIONS.values(), "&"]))
 _WORD_BETWEEN = re.compile(r",? [^\W\d_]+[./]? ")
@@ -99,6 +101,8 @@ def _learn_split(lists: list[MarkedList], type: str, language: str | None, is_in
     conjunctions = [text.removeprefix(",") for text in seen if text.removeprefix(",") in _ANY_CONJUNCTION]
     separators = [text for text in seen if text.removeprefix(",") not in _ANY_CONJUNCTION]
     rare_conjunctions: Sequence[str] = ()
+    # With no sign of another item anywhere, a mark with separators in it was dragged over the whole list.
+    may_be_whole = not (seen or is_in_markup or _following_signs(lists)) and all(len(one.items) == 1 for one in lists)
 
     is_joined = all(marked.items[0].part in _JOINED_PARTS for marked in lists)
     if type in ("date", "datetime"):
@@ -109,10 +113,11 @@ def _learn_split(lists: list[MarkedList], type: str, language: str | None, is_in
     elif is_joined:
         separators.append(", ")
     elif seen or not is_in_markup:
-        separators = separators or _usual_separators(lists, texts)
+        separators = separators or _usual_separators(lists, [] if may_be_whole else texts)
         if ", " in separators or "," in separators:
             rare_conjunctions = [word for word in _conjunctions_of(language) if word not in conjunctions]
-    if not is_in_markup and not seen and all(map(_fills_its_line, lists)):
+    has_long_items = type != "text" and any("\n" in text and fits(text, type, language) for text in texts)
+    if not (is_in_markup or seen or has_long_items) and all(map(_fills_its_line, lists)):
         separators.append("\n")
 
     split = ItemSplit(
@@ -125,6 +130,10 @@ def _learn_split(lists: list[MarkedList], type: str, language: str | None, is_in
         longest=max(map(len, texts)),
         is_capitalised=not any(text[0].islower() for text in texts),
     )
+    if type != "text":
+        texts = [text for text in texts if fits(text, type, language)]
+    elif may_be_whole and not is_joined:
+        return split
     eager = replace(split, conjunctions=(*split.conjunctions, *rare_conjunctions))
     return replace(split, unbroken=tuple(text for text in dict.fromkeys(texts) if len(eager.spans(text)) > 1))
 
@@ -151,8 +160,8 @@ def _conjunctions_of(language: str | None) -> list[str]:
     return [f" {CONJUNCTIONS.get(code, 'and')} ", " & "]
 
 
-def _usual_separators(lists: list[MarkedList], texts: list[str]) -> list[str]:
-    """Take the one that follows a marked item. Failing that, all that neither stand in one nor part other fields."""
+def _following_signs(lists: list[MarkedList]) -> list[str]:
+    """Give the separators that follow the marked items and do not lead straight to another field."""
     following = []
     for marked in lists:
         end = marked.items[-1].end
@@ -160,6 +169,12 @@ def _usual_separators(lists: list[MarkedList], texts: list[str]) -> list[str]:
             if marked.text.startswith(sign, end) and not marked.has_mark(end, end + len(sign) + 1):
                 following.append(sign)
                 break
+    return following
+
+
+def _usual_separators(lists: list[MarkedList], texts: list[str]) -> list[str]:
+    """Take the one that follows a marked item. Failing that, all that neither stand in one nor part other fields."""
+    following = _following_signs(lists)
     # A comma is the likeliest, and any other sign may well be the one that ends the list.
     if ", " in following:
         return [", "]
@@ -248,7 +263,10 @@ def _start_of_run(marked: MarkedList, split: ItemSplit) -> int:
         start = 0
     else:
         return first.start
-    [(_, end), *_] = split.spans(marked.text[start : first.end])
+    start += len(marked.text[start : first.start]) - len(marked.text[start : first.start].lstrip(_BEFORE_LIST))
+    [(_, end), *others] = split.spans(marked.text[start : first.end])
+    if not others:
+        return first.start
     opening = split.values(marked.text[start : first.end])[0]
     if split.is_like_items(opening) and split.end_of_run(marked.text, start, start + end, first.end) == first.end:
         return start

@@ -222,3 +222,49 @@ def test_a_long_list():
 def test_many_must_name_fields(many):
     with pytest.raises(crawlers.FieldmarkError):
         crawlers.learn(with_summaries(["Jazz"]), [], many=many)
+
+
+@pytest.mark.parametrize(
+    ("type", "texts", "expected"),
+    [
+        ("text", ["Jazz, Soul", "Pop, Ska, Dub"], ["Pop", "Ska", "Dub"]),
+        ("text", ["Jazz\nSoul", "Pop\nSka"], ["Pop", "Ska"]),
+        ("date", ["3 and 4 May", "5, 6 and 7 June"], ["2027-06-05", "2027-06-06", "2027-06-07"]),
+    ],
+)
+def test_one_mark_over_a_whole_list(type, texts, expected):
+    first, second = lists_of(with_summaries(texts), {"items": texts[0]}, type)
+    assert (len(first), second) == (2, expected)
+
+
+@pytest.mark.parametrize("ending", ["Tickets at the door", "Come to {}."])
+def test_the_line_after_a_list_of_lines_is_no_item(ending):
+    texts = [
+        "\n".join(["A night of music.", *items, ending.format(name)])
+        for name, items in zip(NAMES, GENRES, strict=False)
+    ]
+    assert lists_of(with_summaries(texts), {"items": ["Jazz", "Soul"]}) == GENRES
+
+
+@pytest.mark.parametrize("layout", ["{name} [{items}]", "[{items}] {name}", "{name} | Genres: {items}"])
+def test_a_title_without_its_list_is_read(layout):
+    titles = [layout.format(name=name, items=", ".join(items)) for name, items in zip(NAMES, GENRES, strict=False)]
+    document = read_feed([f"<title>{escape(title)}</title>" for title in [*titles, "Night Owls"]])
+    assert lists_of(document, {"items": ["Jazz", "Soul"]}) == [*GENRES, None]
+
+
+def test_two_bare_days_show_a_list_of_dates_without_a_type():
+    document = read_feed([f"<title>{title}</title>" for title in ["3, 4 and 10 May: Blue Hour", "5, 6 June: Low Tide"]])
+    assert lists_of(document, {"items": ["3", "4"]}) == [["3", "4", "10 May"], ["5", "6 June"]]
+
+
+def test_dates_follow_the_first_of_their_row_into_the_next_year():
+    months = ["May", "June", "August", "October", "November", "December"]
+    texts = [f"3 {month}, 9 {month}" for month in months] + ["30 December, 2 January, 9 March"]
+    found = lists_of(with_summaries(texts), {"items": ["3 May", "9 May"]}, "date")
+    assert found[-1] == ["2027-12-30", "2028-01-02", "2028-03-09"]
+
+
+def test_unmarked_items_before_a_colon_and_in_small_letters():
+    document = read_feed([f"<title>{title}</title>" for title in ["Jazz, dub, Funk: Blue Hour", "Pop: Low Tide"]])
+    assert lists_of(document, {"items": ["Jazz"]}) == [["Jazz", "dub", "Funk"], ["Pop"]]

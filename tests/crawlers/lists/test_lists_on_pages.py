@@ -286,3 +286,41 @@ def test_a_dismissed_row_stays_out_whatever_its_items():
     result = crawlers.learn(document, examples, many=["genres"]).extract(document)
     assert [record.text["title"] for record in result.records] == [*NAMES[:3], *NAMES[4:]]
     assert not result.held
+
+
+def test_items_within_quotes_and_brackets():
+    first = '<p>" Ann " (Punk)</p><p>" Ben " (Folk)</p>'
+    assert second_row(first, '<p>" Cy " (Ska)</p>', ["Ann", "Ben"]) == ["Cy"]
+
+
+def test_items_under_two_of_several_labels():
+    facts = "<ul><li><b>Hall:</b> {}</li><li><b>Age:</b> {}</li><li><b>Kind:</b> {}</li></ul>"
+    first = facts.format("Attic", "Teens", "Film")
+    assert second_row(first, facts.format("Foyer", "Adults", "Talk"), ["Teens", "Film"]) == ["Adults", "Talk"]
+
+
+def test_details_before_the_items_in_the_same_list():
+    facts = "<ul><li>Week {}</li><li>{}</li><li>{}</li></ul>"
+    first = facts.format(12, "Teens", "Film")
+    assert second_row(first, facts.format(13, "Adults", "Talk"), ["Teens", "Film"]) == ["Adults", "Talk"]
+
+
+FLOOR = '<p class="floor"><span><i class="name">{}</i>,</span> <span><i class="name">{}</i></span></p>'
+
+
+def test_an_entry_whose_item_lacks_the_marked_class():
+    second = FLOOR.format("Cy", "Di").replace(' class="name"', "", 1)
+    assert second_row(FLOOR.format("Ann", "Ben"), second, ["Ann", "Ben"]) == ["Cy", "Di"]
+
+
+def test_a_second_group_of_items_holds_the_row_until_one_is_marked():
+    first = FLOOR.format("Ann", "Ben")
+    second = FLOOR.format("Cy", "Di") + FLOOR.format("Edmund Oak", "Flo")
+    assert "other text may have taken its place" in second_row(first, second, ["Ann", "Ben"])
+    assert second_row(second, first + second, ["Cy", "Flo"]) == ["Ann", "Ben", "Cy", "Di", "Edmund Oak", "Flo"]
+
+
+def test_items_in_another_wrapper():
+    tags = '<ul class="tags"><li>{}</li><li>{}</li></ul>'
+    second = f"<section><div>{tags.format('Pop', 'Ska')}</div></section>"
+    assert second_row(f"<div>{tags.format('Jazz', 'Soul')}</div>", second, ["Jazz", "Soul"]) == ["Pop", "Ska"]
