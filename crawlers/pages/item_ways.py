@@ -348,9 +348,9 @@ class _Study:
                     continue
                 if rows >= LEAST_EVIDENCE_ROWS and rows_with[text] == rows:
                     excluded.append(text)
-                elif has_new_digits and not cell.value_type and (is_unlike or spot.start < lines.marked[0].spot.start):
-                    rivals.append(TextShape.of(text))
-                elif is_unlike and (cell.goes_by_shape or not any(map(_names_items, cell.levels[1:]))):
+                elif (
+                    has_new_digits and not cell.value_type and (is_unlike or spot.start < lines.marked[0].spot.start)
+                ) or (is_unlike and (cell.goes_by_shape or not any(map(_names_items, cell.levels[1:])))):
                     rivals.append(TextShape.of(text))
                 elif is_passed_over:
                     excluded.append(text)

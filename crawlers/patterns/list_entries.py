@@ -104,10 +104,11 @@ def with_entries_apart(example: Example, entry_splits: Mapping[str, ItemSplit]) 
         for marked in marked_lists([example], split.of_list):
             entries = _entries(marked, split.separators[0], lists)
             whole = replace(entries[0], end=entries[-1].end)
+            in_entries = {mark.field for mark in marks if mark.overlaps(whole)}
             for entry in entries:
                 inside = [mark for mark in marks if mark.overlaps(entry)]
                 moved = [Mark(mark.field, part, mark.start - entry.start, mark.end - entry.start) for mark in inside]
-                yield Example(one_item(part, entry.text(row)), tuple(moved), example.unknown)
+                yield Example(one_item(part, entry.text(row)), tuple(moved), example.unknown | in_entries)
             marks = [mark for mark in marks if not mark.overlaps(whole)]
             marks.append(with_rest_of_run(row, whole, tuple(marks), split))
     yield replace(example, marks=tuple(in_reading_order(row, marks)))

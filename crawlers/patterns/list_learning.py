@@ -87,11 +87,13 @@ def _with_repeated_parts_apart(example: Example) -> Iterator[Example]:
     plain = tuple(mark for mark in example.marks if not is_repeated(mark.part))
     if plain or not example.marks:
         yield replace(example, marks=plain)
+    # A time that is marked beside only one of the dates may well stand beside the others too.
+    unknown = example.unknown | {mark.field for mark in example.marks if is_repeated(mark.part)}
     for part, marks in groupby(example.marks, key=lambda mark: mark.part):
         if is_repeated(part):
             item = one_item(part, example.row.parts[part])
             [name] = item.parts
-            yield Example(item, tuple(replace(mark, part=name) for mark in marks), example.unknown)
+            yield Example(item, tuple(replace(mark, part=name) for mark in marks), unknown)
 
 
 def _repetitions(rows: Sequence[Row]) -> list[Row]:

@@ -168,9 +168,10 @@ def test_a_date_on_each_of_several_lines(marked):
     assert lists_of(document, {"items": marked}, "date") == expected
 
 
-def test_two_lists_that_take_turns():
+@pytest.mark.parametrize("times", [["20:00"], ["20:00", "15:00"]])
+def test_two_lists_that_take_turns(times):
     document = with_summaries(["3 May 20:00; 4 May 15:00", "9 June 19:30; 10 June 21:00; 12 June 11:00"])
-    marks = {"days": ["3 May", "4 May"], "items": ["20:00", "15:00"]}
+    marks = {"days": ["3 May", "4 May"], "items": times}
     assert lists_of(document, marks, "time", many=["days", "items"])[1] == ["19:30", "21:00", "11:00"]
 
 

@@ -177,10 +177,10 @@ def test_a_production_with_its_dates_is_one_record(layout, marked):
     assert [(record["title"], record.get("dates", [])) for record in records] == list(zip(NAMES, DATES, strict=False))
 
 
-@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize(("dates", "times"), [(1, 1), (2, 1), (2, 2)])
 @pytest.mark.parametrize("layout", PRODUCTIONS)
-def test_two_lists_side_by_side(layout, count):
-    marks = {"title": NAMES[0], "dates": ["3 May", "4 May"][:count], "times": [time_on(3), time_on(4)][:count]}
+def test_two_lists_side_by_side(layout, dates, times):
+    marks = {"title": NAMES[0], "dates": ["3 May", "4 May"][:dates], "times": [time_on(3), time_on(4)][:times]}
     types = {"dates": "date", "times": "time"}
     records = records_of(production_page(*PRODUCTIONS[layout]), [marks], ["dates", "times"], types)
     assert [record.get("dates", []) for record in records] == DATES
