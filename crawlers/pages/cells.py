@@ -23,6 +23,7 @@ from crawlers.pages.markup import (
     is_full_width,
     kind_of,
     likeness,
+    without_states,
 )
 from crawlers.pages.signs import signs_of
 from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle, only_styles
@@ -142,6 +143,11 @@ class SpotTraits:
     name: str = ""
     wrapping: str = ""
 
+    @property
+    def count(self) -> int:
+        """How many spots the way led to."""
+        return self.before + 1 + self.after
+
     def unlikeness(self, other: "SpotTraits") -> float:
         """Give their distance, wherever the two stand."""
         distance = self.look.distance(other.look)
@@ -252,6 +258,16 @@ class Cell:
         distance, spot, traits = min(ranked, key=lambda entry: entry[0])
         return spot._replace(cost=spot.cost + SHAPE_WEIGHT * distance, doubtful=self._may_have_shifted(traits))
 
+    def like_marked(self, page: Page, row: Element, spots: Sequence[Spot]) -> list[Spot]:
+        """Give the spots that have its label, or are more like the marked one than its rivals, wherever they stand."""
+        if self.label:
+            return [spot for spot in spots if self.has_label(page, row, spot)]
+        alike = []
+        for spot, traits in zip(spots, _traits_of(page, spots, bool(self.traits.wrapping)), strict=True):
+            if all(traits.unlikeness(self.traits) < traits.unlikeness(rival) for rival in self.rivals):
+                alike.append(spot)
+        return alike
+
     def avoiding(self, page: Page, row: Element, right: Spot | None) -> Self:
         """Take what it would wrongly choose in a marked row as a rival. `right` is that row's cell, if it has one."""
         spots = self.spots(page, row)
@@ -307,7 +323,7 @@ class Cell:
 
     def _with_like_label(self, page: Page, row: Element, spots: Sequence[Spot]) -> Spot | None:
         """Give the spot in the marked place if its label is a variant, as "Hearing Room" is of "Meeting Room"."""
-        if self.needs_label or len(spots) != self.traits.before + 1 + self.traits.after:
+        if self.needs_label or len(spots) != self.traits.count:
             return None
         spot = spots[self.traits.before]
         start = spot.start + self.lead
@@ -468,6 +484,8 @@ def _take_step(element: Element, cell_step: CellStep, is_top: bool, wrappers: in
     if is_top and len(element.children) == 1 and not cell_step.others:
         return same_tag
     found = [child for child in same_tag if child.classes == step.classes]
+    if len(found) < len(same_tag) and step.column is None:
+        found = [child for child in same_tag if _is_same_but_for_state(child, cell_step)]
     if not found:
         found = [child for child in same_tag if _passes_for(child, cell_step)]
     if found or wrappers >= MOST_EXTRA_WRAPPERS:
@@ -478,6 +496,15 @@ def _take_step(element: Element, cell_step: CellStep, is_top: bool, wrappers: in
     if not found and cell_step.is_wrapper and not wrappers:
         return [element]
     return found
+
+
+def _is_same_but_for_state(element: Element, cell_step: CellStep) -> bool:
+    """A state such as "first" or "odd" tells siblings apart only if it did so in the marked row."""
+    classes = cell_step.step.classes
+    if element.classes == classes:
+        return True
+    own = without_states(classes)
+    return without_states(element.classes) == own and own not in map(without_states, cell_step.others)
 
 
 def _passes_for(element: Element, cell_step: CellStep) -> bool:

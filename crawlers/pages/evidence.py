@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from crawlers.formats import Page
-from crawlers.pages.groups import is_day
+from crawlers.pages.groups import MOST_DIGITS_IN_TITLE, is_day
 from crawlers.pages.headings import HeadingCell
 from crawlers.pages.layout import Layout
 from crawlers.pages.markup import TextShape
@@ -19,8 +19,6 @@ DOUBT_COST = 1.0
 LIST_COST = 0.5
 # A value is printed once for a run of rows if there are this many such runs.
 LEAST_CARRYING_RUNS = 2
-# A greater share of numbers makes a text a date or a reference.
-MOST_DIGITS_IN_TITLE = 0.3
 
 _NAMING_TAGS = frozenset(("a", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "strong"))
 _GROUPING_TAGS = frozenset(("dt", "th"))

@@ -1,7 +1,7 @@
 """Splits a row that has come to hold several records.
 
 Where each heading had one record under it when the page was marked, the two were learned as one row. A second record
-under a heading then shows as a repetition of the row's later cells.
+under a heading then shows as a repetition of the row's later cells, or in a box without a heading, of them all.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,8 +12,9 @@ from typing import NamedTuple
 from crawlers.formats import Element, Page
 from crawlers.pages.cells import Cell, Spot, Spots, encloses
 from crawlers.pages.links import addresses_in
-from crawlers.pages.lists import row_of
-from crawlers.pages.markup import are_akin, language_of
+from crawlers.pages.lists import row_of, row_of_text
+from crawlers.pages.markup import are_akin, has_text, language_of
+from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import Mark
 from crawlers.values import find_values
 
@@ -23,6 +24,10 @@ ALONE_TAG = "#alone"
 LONGEST_DATE_LABEL = 12
 # With this many cells of its own, a repetition is a record without further proof.
 ENOUGH_CELLS = 2
+# A greater share of numbers makes a text a date or a reference.
+MOST_DIGITS_IN_TITLE = 0.3
+
+_TITLE_TAGS = frozenset(("h1", "h2", "h3", "h4", "dt", "a", "strong"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +76,29 @@ class Splitter:
                 return []
             way.append(inner)
 
+    def find_second_title(self, row: Element, spots: Spots) -> int | None:
+        """Give where a row's title comes again, if it does so in turn with another cell, or all cells come twice."""
+        cells = {part: self.cells[part][0] for part in sorted(spots, key=lambda part: spots[part].start)}
+        found = {part: cell.spots(self.page, row) for part, cell in cells.items()}
+        starts = {part: [spot.start for spot in cells[part].like_marked(self.page, row, found[part])] for part in cells}
+        worded = [part for part, cell in cells.items() if cell.traits.look.digits < MOST_DIGITS_IN_TITLE]
+        if not worded:
+            return None
+        title = min(worded, key=lambda part: starts[part][:1] or [row.end])
+        # Where cells have look-alikes, only their number and a second date or time show another record.
+        is_doubled = all(len(found[part]) >= 2 * cells[part].traits.count for part in worded)
+        if is_doubled and cells[title].rivals and any(len(starts[part]) > 1 for part in cells if part not in worded):
+            return found[title][cells[title].traits.count].start
+        if len(starts[title]) < 2:
+            return None
+        first, *_, last = starts[title]
+        is_clear = not cells[title].rivals and any(step.step.tag in _TITLE_TAGS for step in cells[title].way[-2:])
+        for others in starts.values():
+            is_between = any(first < start < last and start not in starts[title] for start in others)
+            if is_between and (is_clear or others[0] < first or others[-1] > last):
+                return starts[title][1]
+        return None
+
     def _members(self, way: list[Element], runs: list[list[Element]], spots: Spots) -> list[Member]:
         """`way` leads from the row down to the element whose children the runs are."""
         parent = way[-1]
@@ -79,7 +107,7 @@ class Splitter:
         shared = {part: spot for part, spot in spots.items() if spot.end <= start or end <= spot.start}
         wanted = {part for part in self.required if part in spots and part not in shared}
         has_heading = any(spot.end <= start for spot in shared.values())
-        if not wanted or not has_heading:
+        if not wanted or (shared and not has_heading):
             return []
         head = parent.children[: parent.children.index(runs[0][0])]
         records = self._records_among(way, head, runs, shared, wanted)
@@ -88,6 +116,8 @@ class Splitter:
 
         # One repeated cell is as likely a second paragraph or a second name, unless all above it is a day.
         has_one_cell = all(len(record.spots) < ENOUGH_CELLS for record in records)
+        if not shared and (has_one_cell or self._say_the_same(records)):
+            return []
         if has_one_cell and not all(is_day(self.page, spot) for spot in shared.values()):
             return []
         is_clear = not _may_share_ending(records, wanted)
@@ -114,8 +144,9 @@ class Splitter:
             spots = {
                 part: spot for part, spot in self.read(alone).items() if encloses(own, spot) and part not in shared
             }
-            if not is_proven and wanted <= spots.keys():
-                is_proven = any(self._is_as_marked(alone, part) for part in wanted)
+            present = wanted.intersection(spots)
+            if not is_proven and len(present) >= max(min(ENOUGH_CELLS, len(wanted)), len(wanted) - 1):
+                is_proven = any(self._is_as_marked(alone, part) for part in present)
             if self._is_record(own, spots, wanted):
                 records.append(_Repetition(run, spots))
             elif records:
@@ -123,6 +154,11 @@ class Splitter:
         if not is_proven:
             return []
         return records
+
+    def _say_the_same(self, records: list[_Repetition]) -> bool:
+        """Tell whether they only repeat the first, as the versions of a row for different screens do."""
+        texts = [{self.page.text[spot.start : spot.end] for spot in record.spots.values()} for record in records]
+        return all(own <= texts[0] for own in texts)
 
     def _is_record(self, own: Element, spots: Spots, wanted: set[str]) -> bool:
         present = len(wanted & spots.keys())
@@ -133,6 +169,21 @@ class Splitter:
     def _is_as_marked(self, row: Element, part: str) -> bool:
         """Tell whether no marked row had more look-alikes of the cell. Else repeats were marked as one record."""
         return all(len(cell.spots(self.page, row)) > len(cell.rivals) for cell in self.cells[part])
+
+
+def cut_after_first(page: Page, found: FoundRow) -> list[FoundRow]:
+    """Part a row that seems to be several into its first record and a stray rest, if its cells are all the first's.
+
+    A doubt about the whole would not do, since a row with the cells of a marked one is always published.
+    """
+    row = found.element
+    if found.second_title is None or row.parent is None:
+        return [found]
+    end = page.text.find("\n", max(spot.end for spot in found.spots.values()), row.end)
+    if not 0 <= end < found.second_title:
+        return [found]
+    first = replace(found, element=replace(row, end=end), second_title=None)
+    return [first, FoundRow(row_of_text(row.parent, end + 1, row.end), is_stray=True)]
 
 
 def is_day(page: Page, spot: Spot | Mark) -> bool:
@@ -150,14 +201,21 @@ def _ways_to_cut(parent: Element, spots: Spots, has_repeats: bool) -> Iterator[l
     first = min(spots.values(), key=lambda spot: spot.place)
     later = {number: child for number, child in enumerate(children) if first.end <= child.start < child.end}
     with_cell = {number for number, child in later.items() if any(encloses(child, spot) for spot in spots.values())}
-    cuts = set()
-    for model in with_cell:
-        cuts.add(tuple(number for number, child in later.items() if _are_alike(child, children[model])))
-    for starts in sorted(cuts):
+    cuts = sorted(_starts_like(later, children[model]) for model in with_cell)
+    if has_repeats:
+        # Without a heading, all of the row repeats.
+        with_text = {number: child for number, child in enumerate(children) if has_text(child)}
+        opening = [child for child in children if encloses(child, first)]
+        cuts = [*(_starts_like(with_text, child) for child in opening), *cuts]
+    for starts in dict.fromkeys(cuts):
         # A cell passes over an element with one more class, such as "sold-out", if the marked kind is there too.
         has_variant = len({children[start].classes for start in starts}) > 1 and not with_cell.issuperset(starts)
         if len(starts) > 1 and (has_repeats or has_variant):
             yield [children[start:end] for start, end in pairwise([*starts, len(children)])]
+
+
+def _starts_like(children: dict[int, Element], model: Element) -> tuple[int, ...]:
+    return tuple(number for number, child in children.items() if _are_alike(child, model))
 
 
 def _has_variants(elements: list[Element]) -> bool:

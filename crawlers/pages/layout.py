@@ -13,7 +13,7 @@ from crawlers.pages.badges import with_badges_set_aside
 from crawlers.pages.cells import Cell, Spot, Spots
 from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
-from crawlers.pages.groups import Member, Splitter
+from crawlers.pages.groups import Member, Splitter, cut_after_first
 from crawlers.pages.headings import HeadingCell, apply_headings, without_headings
 from crawlers.pages.item_cells import ItemCells
 from crawlers.pages.lists import ListRule, row_of, row_of_page
@@ -27,7 +27,7 @@ from crawlers.pages.unseen import CURRENT, FLATTENED, text_with_looks
 MOST_REMEMBERED_CUTS = 16
 
 LIKE_DISMISSED = "It is like a row that was marked as not a record."
-COPY = "It repeats another row for screens of another size, or for a carousel."
+COPY = "It repeats another row, as pages do for small screens, carousels and filters."
 
 
 class PageContents(NamedTuple):
@@ -113,6 +113,7 @@ class Layout:
         strays = self._find_strays(page, rows, heading_starts)
         if strays:
             rows = sorted([*rows, *strays], key=lambda found: found.element.start)
+        rows = [piece for found in rows for piece in cut_after_first(page, found)]
         for found in rows:
             found.is_flattened = self.is_flattened
         return rows
@@ -137,6 +138,8 @@ class Layout:
             if self.lists:
                 row = _with_rest_of_run(found.element, limit) if found.has_repeats else found.element
                 members = splitter.split(row, found.spots, found.has_repeats)
+                if found.has_repeats and not members and not self.is_flattened:
+                    found.second_title = splitter.find_second_title(row, found.spots)
             yield found, members
 
     def may_hold_several(self, page: Page, row: Element) -> bool:

@@ -19,6 +19,7 @@ CELL = "@"
 SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
 SHIFTED = "A field seems to be missing, and other text may have taken its place."
 OUTDATED = "A value in it is struck out, and another in the row may have replaced it."
+SEVERAL = "Its fields come more than once in it, so it may be several records."
 UNSURE_MEMBER = "It shares its heading with another row, and the two may be one record."
 
 
@@ -32,6 +33,8 @@ class FoundRow:
     is_stray: bool = False
     # A cell has more places in it than in any marked row.
     has_repeats: bool = False
+    # If its repeats look like further records, and it could not be split: where the second has its title.
+    second_title: int | None = None
     # It is one of several records in what was learned as one row, and whether those may be one record after all.
     is_member: bool = False
     is_unsure_member: bool = False
@@ -47,6 +50,8 @@ class FoundRow:
     @property
     def doubt(self) -> str:
         """Why a person should see it. Blank if there is no reason."""
+        if self.second_title is not None:
+            return SEVERAL
         if any(spot.doubtful for spot in self.spots.values()):
             return SHIFTED
         if self.is_sparse:

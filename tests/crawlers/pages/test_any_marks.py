@@ -21,3 +21,16 @@ def test_any_choice_and_order_of_correct_marks_gives_every_record(kind):
             result = learn_from_pages(document, examples, Options()).extract(document)
             assert [record.text for record in result.records] == listing.expected(numbers), (grouping, numbers)
             assert not result.held, (grouping, numbers)
+
+
+@pytest.mark.parametrize("grouping", ["boxes", "sections"])
+@pytest.mark.parametrize("kind", ["cards", "table", "siblings", "plain paragraphs"])
+def test_a_day_that_had_one_record_when_it_was_marked_loses_none_of_several(kind, grouping):
+    marked = generate(kind, grouping, seed=2, most_a_day=1)
+    examples = [PageExample(marked.document.page, marks) for marks in marked.marks]
+    later = generate(kind, grouping, seed=2)
+    result = learn_from_pages(marked.document, examples, Options()).extract(later.document)
+    waiting = " ".join(result.rows[row.row].parts["text"] for row in result.held)
+    expected = later.expected(range(len(later.records)))
+    assert [record.text for record in result.records] == [one for one in expected if one["title"] not in waiting]
+    assert not waiting or kind == "plain paragraphs"
