@@ -8,6 +8,7 @@ Reading a page starts at `layout.Layout.find`, and learning at `learning.learn_l
     lists          how a container falls apart into rows: by siblings, or by lines
     unseen         which stretches a cell takes, where some are hidden or struck out
     styled_words   whether words in their own markup belong to the text around them
+    ways           the way down from a row to an element in it
     cells          where in a row a field stands
     links          a row's own link and picture
     year_headings  the headings that give rows a year

@@ -4,7 +4,6 @@ A cell is found in two steps. Its way down from the row leads to some spots, and
 marked label, or else is most like the marked spot and least like its rivals.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
@@ -15,26 +14,21 @@ from crawlers.formats.html.parsing import BLOCKS, column_span
 from crawlers.pages import unseen
 from crawlers.pages.markup import (
     Kind,
-    PathStep,
     TextShape,
     are_akin,
-    covers,
     has_text,
-    is_full_width,
     kind_of,
     likeness,
-    without_states,
 )
 from crawlers.pages.signs import signs_of
-from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle, only_styles
+from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
+from crawlers.pages.ways import CellStep, descend, encloses, search, way_down
 from crawlers.patterns.marks import Mark
 from crawlers.patterns.tokens import mask_numbers
 
 LONGEST_LABEL = 30
 MOST_RIVALS = 12
 MOST_SPOTS = 60
-# How many inline elements that the marked row lacked may stand around a step's element.
-MOST_EXTRA_WRAPPERS = 3
 
 # What a spot costs for having other classes, for being found by search, for joining links, and for its other shape.
 CLASS_WEIGHT = 4.0
@@ -53,13 +47,6 @@ FIRST_SPOT_LEAD = 0.5
 MOST_SHARING_COST = 0.4
 # With a look-alike missing, a spot's shape must be this much nearer to the marked one than to any rival.
 CLEAR_LEAD = 0.3
-
-# Tags that only style their text.
-_INLINE = frozenset(
-    ["a", "b", "big", "del", "em", "font", "i", "ins", "nobr", "s", "small", "span", "strike", "strong", "u"]
-)
-# Tags that say enough by themselves, whatever their classes.
-_TELLING = frozenset(["a", "h1", "h2", "h3", "h4", "h5", "h6", "td", "th", "time"])
 
 
 class Spot(NamedTuple):
@@ -97,36 +84,6 @@ class Spot(NamedTuple):
 
 # By part.
 Spots = dict[str, Spot]
-
-
-def encloses(outer: Element | Spot, inner: Element | Spot | Mark) -> bool:
-    return outer.start <= inner.start and inner.end <= outer.end
-
-
-def holds(element: Element, mark: Mark | Spot) -> bool:
-    """Tell whether a mark is in an element or a row. A table row also holds the cells that reach down into it."""
-    if encloses(element, mark):
-        return True
-    if element.tag == "tr":
-        return any(encloses(cell, mark) for cell in element.children)
-    return element.tag.startswith("#") and any(holds(line, mark) for line in element.children if line.tag == "tr")
-
-
-@dataclass(frozen=True, slots=True)
-class CellStep:
-    """One level of the way down from a row to its cell."""
-
-    step: PathStep
-    # The classes of its siblings with the same tag, which an element must resemble less.
-    others: tuple[frozenset[str], ...]
-    # It held all of its parent's text, like a link in a heading, so a row can do without it.
-    is_wrapper: bool
-    # No other element of the row was of its kind.
-    is_unique: bool
-    # How many columns a table cell spanned. With 0, as in older layouts, a cell counts only in its first column.
-    span: int = 0
-    # It was a table cell with all the text of its row.
-    is_full_width: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,7 +144,7 @@ class Cell:
     @classmethod
     def around(cls, page: Page, row: Element, mark: Mark, others: Sequence[Mark] = ()) -> tuple[Self, Spot]:
         """Learn the cell that holds a mark, and give its spot too. `others` are the rest of its record's marks."""
-        way, element = _way_down(page, row, mark)
+        way, element = way_down(page, row, mark)
         outside, inside = _sort_children(page, element, mark, others)
         reads = unseen.what_is_read(page, row, mark)
         cell = cls(way, outside, inside, SpotTraits(TextShape.of(""), 0, 0), reads=reads)
@@ -213,10 +170,10 @@ class Cell:
     def spots(self, page: Page, row: Element) -> list[Spot]:
         """Give every stretch of the row that the way down leads to."""
         cost = 0.0
-        elements = _descend([row], self.way, is_top=True)
+        elements = descend([row], self.way, is_top=True)
         if not elements:
             cost = SEARCH_COST
-            elements = _search(row, self.way)
+            elements = search(row, self.way)
         if elements and self.way:
             cost += CLASS_WEIGHT * (1 - likeness(elements[0].classes, self.way[-1].step.classes))
         if self._has_multiplied(elements):
@@ -419,30 +376,6 @@ def _sort_children(
     return frozenset(outside - inside), frozenset(inside)
 
 
-def _way_down(page: Page, row: Element, mark: Mark) -> tuple[tuple[CellStep, ...], Element]:
-    """Give the steps from a row to the innermost element that holds a mark, and that element."""
-    kind_counts = Counter(map(kind_of, row.descendants()))
-    way: list[CellStep] = []
-    element = row
-    while True:
-        inner = next((child for child in element.children if holds(child, mark)), None)
-        if inner is None or (only_styles(inner) and _holds_nothing_else(page, element, mark)):
-            return tuple(way), element
-        same_tag = [child for child in element.children if child.tag == inner.tag]
-        others = dict.fromkeys(child.classes for child in same_tag if child.classes != inner.classes)
-        is_wrapper = element is not row and inner.tag in _INLINE
-        is_wrapper = is_wrapper and (encloses(inner, element) or unseen.has_all_current_text(page, inner, element))
-        step = CellStep(PathStep.of(inner), tuple(others), is_wrapper, kind_counts[kind_of(inner)] == 1)
-        if inner.column is not None:
-            step = replace(step, span=column_span(inner), is_full_width=is_full_width(inner))
-        way.append(step)
-        element = inner
-
-
-def _holds_nothing_else(page: Page, element: Element, mark: Mark) -> bool:
-    return unseen.seen_part(page, element.start, element.end) == (mark.start, mark.end)
-
-
 def _label_in(before: str) -> str:
     """Take as a label the whole line before a mark if it has two words at most, and otherwise its last word."""
     line = mask_numbers(before).rstrip().rpartition("\n")[2]
@@ -462,69 +395,3 @@ def _traits_of(page: Page, spots: Sequence[Spot], with_signs: bool) -> list[Spot
             traits = replace(traits, name=signs.name, wrapping=signs.wrapping)
         found.append(traits)
     return found
-
-
-def _descend(elements: list[Element], way: Sequence[CellStep], is_top: bool = False) -> list[Element]:
-    for cell_step in way:
-        elements = [found for element in elements for found in _take_step(element, cell_step, is_top)]
-        is_top = False
-    return elements
-
-
-def _take_step(element: Element, cell_step: CellStep, is_top: bool, wrappers: int = 0) -> list[Element]:
-    """Give the children that are marked up as the step was, or else nearly so, or else such ones within wrappers."""
-    step = cell_step.step
-    if cell_step.span:
-        same_tag = [child for child in element.children if child.tag == step.tag and covers(child, step.column)]
-        if same_tag and cell_step.is_full_width != is_full_width(same_tag[0]):
-            return []
-    else:
-        same_tag = [child for child in element.children if child.tag == step.tag and child.column == step.column]
-    # A row of one element has been judged already.
-    if is_top and len(element.children) == 1 and not cell_step.others:
-        return same_tag
-    found = [child for child in same_tag if child.classes == step.classes]
-    if len(found) < len(same_tag) and step.column is None:
-        found = [child for child in same_tag if _is_same_but_for_state(child, cell_step)]
-    if not found:
-        found = [child for child in same_tag if _passes_for(child, cell_step)]
-    if found or wrappers >= MOST_EXTRA_WRAPPERS:
-        return found
-    for child in element.children:
-        if child.tag in _INLINE:
-            found += _take_step(child, cell_step, False, wrappers + 1)
-    if not found and cell_step.is_wrapper and not wrappers:
-        return [element]
-    return found
-
-
-def _is_same_but_for_state(element: Element, cell_step: CellStep) -> bool:
-    """A state such as "first" or "odd" tells siblings apart only if it did so in the marked row."""
-    classes = cell_step.step.classes
-    if element.classes == classes:
-        return True
-    own = without_states(classes)
-    return without_states(element.classes) == own and own not in map(without_states, cell_step.others)
-
-
-def _passes_for(element: Element, cell_step: CellStep) -> bool:
-    classes = cell_step.step.classes
-    own = likeness(element.classes, classes)
-    if element.column is None and any(likeness(element.classes, other) > own for other in cell_step.others):
-        return False
-    return element.tag in _TELLING or are_akin(element.classes, classes)
-
-
-def _search(row: Element, way: Sequence[CellStep]) -> list[Element]:
-    """Where the wrappers differ, the innermost element with classes of its own may still be there."""
-    with_classes = [number for number in range(1, len(way)) if way[number].step.classes]
-    if not with_classes:
-        return []
-    landmark, *rest = way[with_classes[-1] :]
-    if not landmark.is_unique or landmark.step.column is not None:
-        return []
-    kind = landmark.step.kind
-    found = [element for element in row.descendants() if kind_of(element) == kind]
-    if len(found) != 1:
-        return []
-    return _descend(found, rest)

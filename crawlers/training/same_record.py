@@ -11,9 +11,9 @@ from enum import Enum, auto
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS, column_span
-from crawlers.pages.cells import holds
 from crawlers.pages.columns import Columns
 from crawlers.pages.markup import are_akin, follow, has_text, kind_of, own_children, path_to
+from crawlers.pages.ways import holds
 from crawlers.patterns.marks import Mark
 from crawlers.training.twins import (
     TITLE_TAGS,
