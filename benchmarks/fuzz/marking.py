@@ -22,7 +22,6 @@ from crawlers.spider.links import PAGE
 from crawlers.training import TrainingSet
 from crawlers.training.to_definition import describe
 from crawlers.values import TYPES
-from webapp.services.marking import actions
 
 FIELDS = ("title", "date", "time", "price", "a b", "名")
 COMMON = {"name": "club", "url": URL, "every": "1d", "at": "07:00", "timezone": "Europe/Amsterdam", "language": "en"}
@@ -61,9 +60,7 @@ def marks(chance: Random, corpus: Corpus) -> None:
     for _ in range(chance.randint(1, 7)):
         request = _request(chance, training_set)
         with suppress(FieldmarkError):
-            training_set = actions.apply(
-                training_set, mutated_json(chance, request) if chance.random() < 0.2 else request
-            )
+            training_set = _apply()(training_set, mutated_json(chance, request) if chance.random() < 0.2 else request)
     with no_refusal():
         _screen()(training_set)
     extractor = training.extractor_of(_stored(training_set), "UTC")
@@ -113,8 +110,19 @@ def _request(chance: Random, training_set: TrainingSet) -> dict[str, Any]:
         {"action": "follow", "address": f"{URL}?page=2", "text": "Next"},
         {"action": "pages", "pages": 3},
     ]
-    marking = {"action": "mark", "marks": [mark], "piece": chance.random() < 0.2, "guesses": []}
+    marking: dict[str, Any] = {"action": "mark", "marks": [mark], "piece": chance.random() < 0.2, "guesses": []}
+    if chance.random() < 0.2:
+        marking |= {"guesses": [mark], "is_click": chance.random() < 0.5, "taken_back": [mark], "same_as": start}
     return where | (marking if chance.random() < 0.7 else chance.choice(others))
+
+
+@cache
+def _apply() -> Callable[[TrainingSet, Any], TrainingSet]:
+    """The screen's actions, which can be imported only once Django is set up."""
+    _screen()
+    from webapp.services.marking import actions
+
+    return actions.apply
 
 
 @cache

@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 from django.db import connection
 
-from crawlers import learning
+from crawlers.patterns import list_learning
 from crawlers.training import training_set as training_sets
 from crawlers.training import training_set_from_data
 from tests.support.crawlers import add_crawler
@@ -98,7 +98,7 @@ def test_no_transaction_is_open_while_a_page_is_parsed_or_marks_are_learned(edit
         monkeypatch.setattr(module, name, watched)
 
     watch(training_sets, "_parse")
-    watch(learning, "learn_patterns")
+    watch(list_learning, "learn_patterns")
     marking = Marking(editor, crawler)
     marking.mark(TITLES[3], title=TITLES[3])
     marking.dismiss(TITLES[1])
