@@ -28,7 +28,7 @@ from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.patterns.model import Patterns, fingerprint
 from crawlers.results import Held, Record, Result
 from crawlers.rules import Rule, RuleSet, parse_rules, rules_to_data
-from crawlers.rules.cutting import CutRows, cut_around_notices
+from crawlers.rules.cutting import CutRows, cut_around_notices, cut_with_replacements
 from crawlers.serialization import from_data, to_data
 from crawlers.values import Column, read_column
 from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, cell_starts, find_day
@@ -116,7 +116,7 @@ class Extractor:
 
         `details` has the cells of the rows' own pages, by row number. A date keeps its year from `earlier`.
         """
-        result = self._read_rows(self.in_rows(document), earlier or {}, days={})
+        result = self._read_rows(self.in_rows(document), earlier or {}, days={}, rules=self.rules)
         if self.rules:
             result = self.rules_for(document, result).release_settled(result)
         return self.with_details(result, document, details or {}, earlier)
@@ -169,7 +169,7 @@ class Extractor:
             if day:
                 days[index] = day
         pages = replace(document, rows=[details[record.row] for record in linked], page=None)
-        read = self.detail._read_rows(pages, earlier_values, days)
+        read = self.detail._read_rows(pages, earlier_values, days, self.rules)
 
         by_row = {linked[detail.row].row: detail for detail in read.records}
         rules = self.rules_for(document, read)
@@ -276,10 +276,12 @@ class Extractor:
 
     # Reading rows
 
-    def _read_rows(self, document: Document, earlier: Earlier, days: Mapping[int, date]) -> Result:
+    def _read_rows(
+        self, document: Document, earlier: Earlier, days: Mapping[int, date], rules: Sequence[Rule]
+    ) -> Result:
         """Cut each row, and then read each field down all rows. `days` has the dates of rows that state none."""
         rows = document.rows
-        cuts = self._cut_rows(rows)
+        cuts = self._cut_rows(rows, rules)
         if self.attributes:
             cuts = {number: self._with_attributes(rows[number], cut) for number, cut in cuts.items()}
         texts = {number: self._field_texts(rows[number], cut) for number, cut in cuts.items()}
@@ -363,13 +365,14 @@ class Extractor:
             return None
         return reason
 
-    def _cut_rows(self, rows: list[Row]) -> dict[int, Cut]:
+    def _cut_rows(self, rows: list[Row], rules: Sequence[Rule]) -> dict[int, Cut]:
         """A row that is a record by itself, and in which the marks find nothing, is published without their fields."""
         cut_all: CutRows = partial(cut_as_seen, self.cutter) if self.cuts_as_seen else self.cutter.cut
         if self.reads_notices and self.patterns.fields:
-            cuts = cut_around_notices(rows, cut_all, self.is_marked, self.types)
-        else:
-            cuts = cut_all(rows)
+            cut_all = partial(cut_around_notices, cut_all, self.is_marked, self.types)
+        if rules:
+            cut_all = partial(cut_with_replacements, cut_all, rules, self.patterns)
+        cuts = cut_all(rows)
         if self.patterns.fields and not self.has_finished_rows:
             return cuts
         finished = {}

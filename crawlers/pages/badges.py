@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from crawlers.formats import Element, Page
+from crawlers.formats.document import Change
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.page import TextNode
 from crawlers.notices.finding import LONGEST_NOTICE, follows_qualifier, mentions_status, status_of_notice
 from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import Mark
-from crawlers.visible.raised import Change
 from crawlers.visible.text import VisibleText
 
 # They hold a table's grid together, so only what is in them can be a badge.

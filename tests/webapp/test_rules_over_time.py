@@ -6,6 +6,7 @@ from crawlers.definition import parse_definition
 from crawlers.exports import FORMATS
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, Feed
+from tests.support.news import Newspaper
 from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.saving import Marking, difference, exported, press, promised
 from tests.support.venue import HTML, page
@@ -216,3 +217,15 @@ def test_a_guess_whose_value_a_rule_rewrites_can_be_accepted(feed):
     crawler = add_crawler(feed, rules=[{"in": "date", "replace": "Mon 20", "with": "Sat 20"}])
     guess = best_guess(crawler, crawler.version.extractor, crawler.rows.exclude(cause="").get())
     assert (bool(guess.marks), guess.objection) == (True, "")
+
+
+def test_rules_apply_to_a_sites_stories(server, editor):
+    paper = Newspaper(server, 4)
+    plain = add_crawler(paper.url, name="plain", kind="site")
+    run(plain)
+    unwanted, *wanted = titles(plain)
+    crawler = add_crawler(paper.url, kind="site", rules=[{"if": "title", "is": unwanted, "then": "skip"}])
+    assert (run(crawler).new, sorted(titles(crawler))) == (3, sorted(wanted))
+    for screen in ("", "/left-out", "/pages", "/report"):
+        assert editor.get(f"/crawlers/{crawler.pk}{screen}").status_code == 200
+    assert run(crawler).new == 0

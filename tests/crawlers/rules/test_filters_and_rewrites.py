@@ -98,6 +98,30 @@ def test_a_rule_settles_a_value_that_is_in_doubt():
     assert extract({"in": "date", "replace": "23 Jan", "with": "Mon 23 Jan"}).held[0].row == 1
 
 
+@pytest.mark.parametrize(
+    ("rule", "prices"),
+    [
+        ({"in": "price", "replace": "free", "with": "0"}, ["12 EUR", "9 EUR", "0"]),
+        ({"if": "price", "is": "free", "set": {"price": "€ 0"}}, ["12 EUR", "9 EUR", "0 EUR"]),
+        ({"if": "price", "is": "free", "then": "skip"}, ["12 EUR", "9 EUR"]),
+    ],
+)
+@pytest.mark.parametrize("is_page", [False, True])
+def test_a_rule_rescues_a_row_whose_value_is_unlike_the_marked_ones(rule, prices, is_page):
+    def source(*shows):
+        if is_page:
+            return read("<html><body><ul>" + "".join(f"<li><h3>{act}</h3><p>{fee}</p></li>" for act, fee in shows))
+        return read(rss(f"{act} | {fee}" for act, fee in shows))
+
+    shows = [("Copper Wire", "€ 12"), ("Quiz Night", "€ 9")]
+    examples = [{"marks": {"title": act, "price": fee}} for act, fee in shows]
+    later = source(*shows, ("Free Jazz", "Free"))
+    assert crawlers.learn(source(*shows), examples, {"price": "price"}).extract(later).held
+    result = crawlers.learn(source(*shows), examples, {"price": "price"}, rules=[rule]).extract(later)
+    assert (column(result, "price"), result.held) == (prices, [])
+    assert column(result, "title") == ["Copper Wire", "Quiz Night", "Free Jazz"][: len(prices)]
+
+
 def test_a_row_that_was_not_read_is_skipped_only_on_evidence():
     result = extract({"if": "location", "is": "Cellar", "then": "keep"}, items=[*AGENDA, "The Cellar is closed"])
     assert [held.row for held in result.held] == [4]

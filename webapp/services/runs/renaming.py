@@ -32,10 +32,10 @@ def new_names(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
         alike = [name for name in added if after[name] & before[gone]]
         if len(alike) == 1:
             names[gone] = alike[0]
-    for gone, added in zip(fields_set(old.rules), fields_set(new.rules), strict=False):
-        is_rules_own = gone not in before and added not in after
-        if is_rules_own and gone != added and with_renamed_field(old.rules, gone, added) == new.rules:
-            names[gone] = added
+    for gone, name in zip(fields_set(old.rules), fields_set(new.rules), strict=False):
+        is_unmarked = gone not in before and name not in after
+        if is_unmarked and gone != name and with_renamed_field(old.rules, gone, name) == new.rules:
+            names[gone] = name
     return names
 
 
