@@ -222,9 +222,16 @@ class _Lines:
     def is_marked(self, lines: list[Candidate]) -> bool:
         return any(line in self.marked for line in lines)
 
-    def is_other_field(self, lines: list[Candidate]) -> bool:
-        others = [mark for mark in self.row.marks if mark.field != self.marks[0].field]
-        return any(encloses(line.spot, mark) for line in lines for mark in others)
+    def has_other_list(self, depth: int) -> bool:
+        """Tell whether a look-alike holds another list, and not just one that runs beside this one in every entry."""
+        for family in self.marked_families(depth):
+            own = {name for lines in family if self.is_marked(lines) for name in self._fields_in(lines)}
+            if any(self._fields_in(lines) - own for lines in family):
+                return True
+        return False
+
+    def _fields_in(self, lines: list[Candidate]) -> set[str]:
+        return {mark.field for mark in self.row.marks for line in lines if encloses(line.spot, mark)}
 
     def twins(self, depth: int) -> list[list[Candidate]]:
         """Give the lines of each unmarked look-alike of a marked element."""
@@ -262,7 +269,7 @@ class _Study:
             return True
         level = self.cell.levels[depth]
         twins = [(lines, twin) for lines in self.marked for twin in lines.twins(depth)]
-        if any(lines.is_other_field(twin) for lines, twin in twins):
+        if any(lines.has_other_list(depth) for lines in self.marked):
             return False
         alike = [twin for lines, twin in twins if any(self._is_alike(lines, line) for line in twin)]
         is_below_list = any(map(self._is_marked_twice, range(depth)))
@@ -336,23 +343,24 @@ class _Study:
         rows_with = Counter(text for lines in self.evidence for text in set(map(lines.text_of, lines.all)))
         rows = sum(bool(lines.all) for lines in self.evidence)
         items = {lines.text_of(line) for lines in self.marked for line in lines.marked}
+        # Among words, a phrase with a number is a date or some other detail.
+        may_have_details = not cell.value_type and not any(map(_is_phrase_with_digits, items))
+        is_plain_markup = cell.goes_by_shape or not any(map(_names_items, cell.levels[1:]))
         excluded = []
         rivals = []
         for lines in filter(lambda lines: lines.marked, self.marked):
             for spot in cell.find(lines.row.page, lines.row.found.element, lines.row.taken):
                 text = lines.row.page.text[spot.start : spot.end]
-                is_unlike = spot.cost > MOST_ITEM_DISTANCE
-                is_passed_over = is_unlike and spot.start < lines.marked[-1].spot.start
-                has_new_digits = _is_phrase_with_digits(text) and not any(map(_is_phrase_with_digits, items))
                 if text in items:
                     continue
+                is_unlike = spot.cost > MOST_ITEM_DISTANCE
+                is_passed_over = spot.start < lines.marked[-1].spot.start
+                is_detail = may_have_details and _is_phrase_with_digits(text) and (is_unlike or is_passed_over)
                 if rows >= LEAST_EVIDENCE_ROWS and rows_with[text] == rows:
                     excluded.append(text)
-                elif (
-                    has_new_digits and not cell.value_type and (is_unlike or spot.start < lines.marked[0].spot.start)
-                ) or (is_unlike and (cell.goes_by_shape or not any(map(_names_items, cell.levels[1:])))):
+                elif is_detail or (is_unlike and is_plain_markup):
                     rivals.append(TextShape.of(text))
-                elif is_passed_over:
+                elif is_unlike and is_passed_over:
                     excluded.append(text)
         return replace(cell, excluded=tuple(dict.fromkeys(excluded)), rivals=tuple(dict.fromkeys(rivals))[:MOST_LOOKS])
 

@@ -94,15 +94,16 @@ def _entries(marked: MarkedList, separator: str, splits: Collection[str]) -> lis
     return list(dict.fromkeys(entries))
 
 
-def with_entries_apart(example: Example, entry_splits: Mapping[str, ItemSplit]) -> Iterator[Example]:
+def with_entries_apart(
+    example: Example, entry_splits: Mapping[str, ItemSplit], many: Collection[str]
+) -> Iterator[Example]:
     """Give each marked entry as an example of its own, and the row with one mark over all its entries."""
     row = example.row
     marks = list(example.marks)
-    lists = {mark.field for mark in marks if sum(other.field == mark.field for other in marks) > 1}
     for split in entry_splits.values():
         part = split.of_list + REPEATED
         for marked in marked_lists([example], split.of_list):
-            entries = _entries(marked, split.separators[0], lists)
+            entries = _entries(marked, split.separators[0], many)
             whole = replace(entries[0], end=entries[-1].end)
             in_entries = {mark.field for mark in marks if mark.overlaps(whole)}
             for entry in entries:

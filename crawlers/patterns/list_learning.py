@@ -49,7 +49,7 @@ def learn_list_patterns(
     splits = learn_splits(examples, types, language, many, in_markup)
     entry_splits = learn_entry_splits(examples, splits, language)
     if entry_splits:
-        examples = [one for example in examples for one in with_entries_apart(example, entry_splits)]
+        examples = [one for example in examples for one in with_entries_apart(example, entry_splits, many)]
         in_entries = {mark.field for example in examples if _is_item(example) for mark in example.marks}
         splits = learn_splits(examples, types, language, many, in_markup | in_entries)
     splits = {name: _with_exclusions(split, name, examples, rows) for name, split in splits.items()}
