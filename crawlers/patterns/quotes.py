@@ -20,7 +20,7 @@ from crawlers.patterns.link_places import LinkPlaces
 from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.tokens import splits_token
 from crawlers.visible.descriptions import visible_parts, with_looks
-from crawlers.visible.text import is_unseen, searchable_text
+from crawlers.visible.text import VisibleText, complete_text, is_unseen, searchable_text
 
 # A short quote can stand thousands of times on a page. These two bound the combinations that are tried.
 _MOST_ANCHORS = 30
@@ -348,27 +348,33 @@ def _on_links(row: Row, in_text: list[_Occurrence]) -> list[_Occurrence]:
 
 
 def _find_in_text(row: Row, wanted: _Quote) -> list[_Occurrence]:
+    """Find a quote of the flattened text, or of the text as it is seen."""
     found = _find_in_parts(row, wanted)
-    parts = visible_parts(row)
-    if wanted.page and searchable_text(wanted.page).changes:
-        parts = {PAGE: searchable_text(wanted.page)}
-    if not parts:
+    readings = [visible_parts(row)]
+    if wanted.page:
+        readings = [{PAGE: searchable_text(wanted.page)}, {PAGE: complete_text(wanted.page)}]
+    readings = [parts for parts in readings if any(visible.changes for visible in parts.values())]
+    if not readings:
         return found
-    as_seen = Row(row.parts | {part: visible.text for part, visible in parts.items()})
-    seen = _find_in_parts(as_seen, wanted)
-    if not (found or seen):
+    found += _find_as_seen(row, readings, wanted)
+    if not found:
         for sign in ".,:":
-            seen += _find_in_parts(as_seen, replace(wanted, text=_FRACTION_MARK.sub(sign, wanted.text)))
-    for occurrence in seen:
-        mark = occurrence.mark
-        if mark.part in parts:
-            start, end = parts[mark.part].to_page(mark.start, mark.end)
-            position = occurrence.position - mark.start + start
-            found.append(_Occurrence(replace(mark, start=start, end=end), occurrence.rank, position))
+            found += _find_as_seen(row, readings, replace(wanted, text=_FRACTION_MARK.sub(sign, wanted.text)))
     best: dict[Mark, _Occurrence] = {}
     for occurrence in sorted(found, key=lambda occurrence: (occurrence.rank, occurrence.position)):
         best.setdefault(occurrence.mark, occurrence)
     return list(best.values())
+
+
+def _find_as_seen(row: Row, readings: list[dict[str, VisibleText]], wanted: _Quote) -> Iterator[_Occurrence]:
+    for parts in readings:
+        as_seen = Row(row.parts | {part: visible.text for part, visible in parts.items()})
+        for occurrence in _find_in_parts(as_seen, wanted):
+            mark = occurrence.mark
+            if mark.part in parts:
+                start, end = parts[mark.part].to_page(mark.start, mark.end)
+                position = occurrence.position - mark.start + start
+                yield _Occurrence(replace(mark, start=start, end=end), occurrence.rank, position)
 
 
 def _find_in_parts(row: Row, wanted: _Quote) -> list[_Occurrence]:

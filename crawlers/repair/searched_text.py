@@ -5,7 +5,7 @@ from functools import cached_property
 from crawlers.facts import Haystack
 from crawlers.formats import Page
 from crawlers.repair.meanings import Meanings, Stretch, ValueIndex
-from crawlers.visible.text import is_unseen, searchable_text, visible_text
+from crawlers.visible.text import VisibleText, complete_text, is_unseen, searchable_text, visible_text
 
 
 class SearchedText:
@@ -16,22 +16,20 @@ class SearchedText:
         self.text = text
         self._page = page
         self._meanings = meanings
-        self._visible = None
-        self._haystack = Haystack(text)
-        self._flattened = None
-        if page and searchable_text(page).changes:
-            self._visible = searchable_text(page)
-            self._flattened = self._haystack if reads_unseen else None
-            self._haystack = Haystack(self._visible.text)
+        readings = [VisibleText(text, 0, len(text))]
+        if page and not reads_unseen:
+            readings = [searchable_text(page)]
+        elif page:
+            readings += [searchable_text(page), complete_text(page)]
+        distinct = {reading.text: reading for reading in readings}
+        self._haystacks = [(reading, Haystack(reading.text)) for reading in distinct.values()]
 
     def find_text(self, text: str) -> list[Stretch]:
-        places = self._on_page(list(self._haystack.find(text)))
-        if self._flattened:
-            return sorted({*places, *self._flattened.find(text)})
-        return places
+        return sorted({reading.to_page(*place) for reading, words in self._haystacks for place in words.find(text)})
 
     def find_meaning(self, name: str, value: str) -> list[Stretch]:
-        return self._on_page(self._value_index.find(name, value))
+        found = {reading.to_page(*place) for reading, index in self._indexes for place in index.find(name, value)}
+        return sorted(found)
 
     def text_at(self, place: Stretch) -> str:
         start, end = place
@@ -43,10 +41,5 @@ class SearchedText:
         return self._page is not None and is_unseen(self._page, *place)
 
     @cached_property
-    def _value_index(self) -> ValueIndex:
-        return ValueIndex(self._haystack.text, self._meanings)
-
-    def _on_page(self, places: list[Stretch]) -> list[Stretch]:
-        if self._visible is None:
-            return places
-        return [self._visible.to_page(*place) for place in places]
+    def _indexes(self) -> list[tuple[VisibleText, ValueIndex]]:
+        return [(reading, ValueIndex(reading.text, self._meanings)) for reading, _ in self._haystacks]

@@ -121,6 +121,8 @@ def _look_attributes(element: Element, appearance: Appearance) -> dict[str, str]
     # A list may be hidden until a script runs, and so may any of its rows.
     if look is Look.HIDDEN and element.tag in ("body", "li", "tr"):
         return {}
+    if look is Look.FOLDED and element in appearance.closed_alone:
+        return {}
     return {"data-fieldmark-look": look.value}
 
 

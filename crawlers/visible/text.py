@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Protocol, TypeVar
@@ -105,20 +106,32 @@ def visible_text_of(page: Page, stretch: Stretch) -> str:
     return visible_text(page, stretch.start, stretch.end).text
 
 
-class _WholePage(VisibleText):
-    def __init__(self, page: Page) -> None:
-        looks = appearance_of(page).looks
-        changes = []
-        for block in dict.fromkeys(map(_block_around, looks)):
-            inside = appearance_of(page).starting_in(block.start, block.end)
-            own = [element for element in inside if _is_within_line(page, element) and _block_around(element) is block]
-            changes += _changes(page, block.start, block.end, own)
-        super().__init__(page.text, 0, len(page.text), changes)
-
-
 def searchable_text(page: Page) -> VisibleText:
     """Give the page's text with every line as it is seen. Hidden blocks stay, since they may be rows."""
-    return page.derive(_WholePage)
+    return page.derive(_lines_as_seen)
+
+
+def complete_text(page: Page) -> VisibleText:
+    """Give the page's text with all that is hidden or struck, each as it would be read if it were marked."""
+    return page.derive(_with_unseen_text)
+
+
+def _lines_as_seen(page: Page) -> VisibleText:
+    return _change_lines(page, list(appearance_of(page).looks))
+
+
+def _with_unseen_text(page: Page) -> VisibleText:
+    looks = appearance_of(page).looks
+    return _change_lines(page, [element for element in looks if looks[element] not in (Look.HIDDEN, Look.STRUCK)])
+
+
+def _change_lines(page: Page, elements: list[Element]) -> VisibleText:
+    by_block = defaultdict(list)
+    for element in sorted(elements, key=lambda element: element.start):
+        if _is_within_line(page, element):
+            by_block[_block_around(element)].append(element)
+    changes = [change for block, own in by_block.items() for change in _changes(page, block.start, block.end, own)]
+    return VisibleText(page.text, 0, len(page.text), changes)
 
 
 def is_unseen(page: Page, start: int, end: int) -> bool:
@@ -162,7 +175,7 @@ def _changes(page: Page, start: int, end: int, elements: Sequence[Element]) -> l
         elif element.end > end or (element.start, element.end) == (start, end):
             continue
         elif look in _UNSEEN:
-            unseen.append(Change(element.start, element.end))
+            unseen.append(Change(element.start, element.end, " " if _parts_words(page, element, start, end) else ""))
         elif look is Look.STRUCK:
             struck.append(Change(element.start, element.end))
         elif look is Look.RAISED and element.start > start:
@@ -172,6 +185,13 @@ def _changes(page: Page, start: int, end: int, elements: Sequence[Element]) -> l
     if struck:
         changes += _replaced(page, start, end, struck, changes)
     return changes
+
+
+def _parts_words(page: Page, element: Element, start: int, end: int) -> bool:
+    """Tell whether it is a dash or a comma for screen readers, between two words that only styles set apart."""
+    if element.start == start or element.end == end or any(map(str.isalnum, page.text_of(element))):
+        return False
+    return page.text[element.start - 1].isalpha() and page.text[element.end].isalnum()
 
 
 def _replaced(page: Page, start: int, end: int, struck: list[Change], others: list[Change]) -> list[Change]:

@@ -1,10 +1,13 @@
 """Runs, repairs and upgrades go by what a visitor sees."""
 
+import json
+
 import pytest
 
 from crawlers.pages import unseen
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.venue import HTML
+from webapp.services.crawlers import definitions
 
 pytestmark = pytest.mark.django_db
 
@@ -71,3 +74,21 @@ def test_an_earlier_release_s_crawler_keeps_its_ids_and_gets_the_right_values(se
     assert ids(crawler) == before
     run(crawler)
     assert fresh(crawler).version.number == 2
+
+
+def test_an_exported_definition_gives_the_same_records(server):
+    sale = "<del>€{n}<sup>95</sup></del> €7<sup>{n}</sup>"
+    examples = [{"marks": {"name": TOOLS[0], "old": "€10.95", "price": "€7.10"}}]
+    crawler = add_crawler(serve(server, sale), examples=examples, types=TYPES | {"old": "price"})
+    copy = add_crawler(crawler.url, **json.loads(definitions.definition_json(crawler)) | {"name": "copy"})
+    assert values(copy, "old") == values(crawler, "old") == RIGHT
+    assert values(copy) == values(crawler)
+
+
+def test_a_repair_keeps_a_field_for_the_old_price(server):
+    sale = "<del>€{n}<sup>95</sup></del> €7<sup>{n}</sup>"
+    examples = [{"marks": {"name": TOOLS[0], "old": "€10.95", "price": "€7.10"}}]
+    crawler = add_crawler(serve(server, sale), examples=examples, types=TYPES | {"old": "price"})
+    serve(server, sale, TABLE_ROW, "<table>{}</table>", [*TOOLS, "Seed tray"])
+    assert run(crawler).status == "ok"
+    assert (values(crawler, "old")[8], values(crawler)[8]) == ("18.95 EUR", "7.18 EUR")

@@ -63,6 +63,8 @@ class Appearance:
         self.looks: dict[Element, Look] = {}
         # Those of the hidden ones that a narrow screen shows.
         self.narrow_only: set[Element] = set()
+        # The hidden blocks that have no like on the page, and are more often a dialog or a warning than a panel.
+        self.closed_alone: set[Element] = set()
         # By tag and classes: the elements that are hidden now, of which only their text can tell why.
         self._closed_blocks: dict[tuple[str, frozenset[str]], list[Element]] = defaultdict(list)
         rules = styles.rules_of(page)
@@ -131,10 +133,13 @@ class Appearance:
     def _judge_closed_blocks(self, page: Page) -> None:
         """Hidden badges say the same in every row, whereas an accordion's panels each have words of their own."""
         for blocks in self._closed_blocks.values():
+            if len(blocks) == 1:
+                self.closed_alone.update(blocks)
+                continue
             wordings = {"".join(filter(str.isalpha, page.text_of(block))) for block in blocks}
             if len(wordings) >= max(2, _VARYING_SHARE * len(blocks)):
                 self.looks.update(dict.fromkeys(blocks, Look.FOLDED))
-            elif len(blocks) > 1 and len(set(map(page.text_of, blocks))) == 1:
+            elif len(set(map(page.text_of, blocks))) == 1:
                 self.looks.update(dict.fromkeys(blocks, Look.HIDDEN))
 
     def _is_surely_raised(self, element: Element) -> bool:

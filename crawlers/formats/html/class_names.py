@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 # The breakpoints that a desktop has reached, in the order in which they override each other.
-_BREAKPOINTS = ("", "xs", "sm", "md", "lg", "xl")
+_BREAKPOINTS = ("xs", "s", "sm", "m", "md", "tablet", "l", "lg", "laptop", "desktop", "xl")
 _DISPLAY = r"block|inline|inline-block|flex|inline-flex|grid|inline-grid|contents|table|table-cell|table-row|list-item"
 _PREFIX = r"(?:(?:is|u|js|tw|uk|ng|w|w3|fr|element|govuk-!|util|h)-)?"
 
 # As in "d-md-none", "md:hidden" and "lg-block".
 _AT_BREAKPOINT = re.compile(
-    rf"(?:[ud]-)?(?P<breakpoint>xs|sm|md|lg|xl)[:-]!?(?:tw-)?"
+    rf"(?:[ud]-)?(?P<breakpoint>xs|sm|md|lg|xl|(?:{'|'.join(_BREAKPOINTS)})(?=:))[:-]!?(?:tw-)?"
     rf"(?:(?P<hides>none|hidden|hide|invisible|sr-only)|{_DISPLAY}|visible|show|not-sr-only)!?"
 )
 _HIDDEN = re.compile(rf"!?{_PREFIX}(?:hidden|hide|invisible|d-none|display-?none|no-?display)!?")

@@ -44,6 +44,7 @@ def test_hidden(attributes):
         'aria-hidden="true"',
         'class="d-none d-md-block"',
         'class="hidden md:flex"',
+        'class="hidden tablet:inline"',
         'class="d-md-none d-lg-inline"',
         'class="sr-only md:not-sr-only"',
         'class="overflow-hidden hidden-xs d-print-none max-md:hidden 2xl:hidden"',

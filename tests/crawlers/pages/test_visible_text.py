@@ -90,6 +90,7 @@ def seen(markup: str, language: str = "en") -> str:
         ("<b hidden>a</b> <b hidden>b</b> Aula <b hidden>c</b> <b hidden>d</b>", "it", "Aula"),
         ("from <del>£18</del> <ins>£13</ins>", "en", "from £13"),
         ("13,50 € <s>18,00 €</s>", "de", "13,50 €"),
+        ("<b>Late Mix</b><i hidden>—</i><b>Part 2</b>", "en", "Late Mix Part 2"),
         ("<del>£18</del> Free", "en", "Free"),
         ("Sat <s>9</s> 16 March", "en", "Sat 16 March"),
         ("<s>9 March</s> – Hamlet, 20:00", "en", "9 March – Hamlet, 20:00"),
