@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
-from itertools import accumulate
 from typing import Any, Self
 
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.pages import PageAttributes, placed_on_page
 from crawlers.errors import FieldmarkError
-from crawlers.for_each import ForEach
+from crawlers.for_each import ForEach, item_positions
 from crawlers.formats import Document, LeftOut, Page, Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
@@ -31,7 +30,7 @@ from crawlers.rules import Rule, RuleSet, parse_rules, rules_to_data
 from crawlers.rules.cutting import CutRows, cut_around_notices, cut_with_replacements
 from crawlers.serialization import from_data, to_data
 from crawlers.values import Column, read_column
-from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, cell_starts, find_day
+from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, find_day
 from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS
@@ -337,7 +336,7 @@ class Extractor:
             if doubt and number not in doubted:
                 held.append(Held(number, doubt.reason, doubt.cause, texts[number], cut.marks))
                 continue
-            positions = _item_positions(row, cut.marks, self.many)
+            positions = item_positions(row, cut.marks, self.many)
             link = self.link_of(row, values[number])
             record = Record(number, texts[number], values[number], link, row.image, cut.marks, self.many, positions)
             if doubt:
@@ -523,20 +522,6 @@ def _text_to_read(cell: FieldText, type: str) -> str:
     if type == "link" and cell.marks and cell.marks[0].part in cell.row.attributes:
         return cell.row.attributes[cell.marks[0].part].address or cell.text
     return cell.text
-
-
-def _item_positions(row: Row, marks: tuple[Mark, ...], many: tuple[str, ...]) -> dict[str, tuple[int, ...]]:
-    items = [mark for mark in marks if mark.field in many]
-    if not items:
-        return {}
-    if row.place and WHOLE in row.parts:
-        starts = cell_starts(row)
-    else:
-        starts = dict(zip(row.parts, accumulate(map(len, row.parts.values()), initial=0), strict=False))
-    positions: dict[str, list[int]] = {}
-    for mark in items:
-        positions.setdefault(mark.field, []).append(starts.get(mark.part, 0) + mark.start)
-    return {name: tuple(found) for name, found in positions.items()}
 
 
 def _with_stated_offset(value: str, cell: FieldText, name: str) -> str:

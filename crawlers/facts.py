@@ -157,12 +157,22 @@ def _spelling(value: str) -> tuple[str, ...]:
 
 def last_day(facts: Facts | None, types: Mapping[str, str]) -> date | None:
     """Return the day on which a record ends, going by its first date. When it was published does not count."""
+    return max(_end_days(facts, types), default=None)
+
+
+def next_day(facts: Facts | None, types: Mapping[str, str], today: date) -> date | None:
+    """Return the last day of a record, or for a list of dates that of the first which is not over."""
+    coming = [day for day in _end_days(facts, types) if day >= today]
+    return min(coming, default=last_day(facts, types))
+
+
+def _end_days(facts: Facts | None, types: Mapping[str, str]) -> list[date]:
     if facts is None:
-        return None
+        return []
     for name, type in types.items():
         if type in ("date", "datetime") and name != "published" and name in facts.values:
-            return max(date.fromisoformat(value.rpartition("/")[2][:10]) for value in split_items(facts.values[name]))
-    return None
+            return [date.fromisoformat(value.rpartition("/")[2][:10]) for value in split_items(facts.values[name])]
+    return []
 
 
 def comparable(value: str) -> str:

@@ -7,7 +7,8 @@ are its companions: each of their items goes to the date that it stands with.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -15,8 +16,9 @@ from typing import NamedTuple
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import join_items, split_items
+from crawlers.patterns.marks import Mark
 from crawlers.results import Record
-from crawlers.values.context import DATE_TYPES
+from crawlers.values.context import DATE_TYPES, cell_starts
 
 # What stands between dates that share what follows the last of them, as in "3, 4 and 10 May, 20:00".
 _ENUMERATION = re.compile(r"[ ,+&/、，]*(?:[^\W\d_]{1,3} )?")
@@ -78,8 +80,9 @@ class ForEach:
         """
         text = _text_of(own_page or row)
         shares = self._shares(record, text, types)
-        rows = [row] * len(shares)
-        if own_page is None:
+        if own_page:
+            rows = [_with_items(row, share) for share in shares]
+        else:
             rows = _own_stretches(row, text, [self._start_of(share) for share in shares])
         split: dict[tuple[str | None, ...], Record] = {}
         for share, own_row in zip(shares, rows, strict=True):
@@ -96,7 +99,11 @@ class ForEach:
             return [{name: items_of(record, name) for name in self.fields}]
         shares: list[Share] = [{self.name: [item]} for item in items]
         for name, companion in self.companions.items():
-            dealt = _deal(items, items_of(record, name), companion.stands_before)
+            others = items_of(record, name)
+            # A reading that was stored has no positions, so only equal numbers tell what goes together.
+            if name not in record.positions and len(others) != len(items):
+                others = []
+            dealt = _deal(items, others, companion.stands_before)
             if companion.stands_before and types[name] in DATE_TYPES:
                 # A day is the heading of all its times.
                 for index in range(1, len(dealt)):
@@ -126,6 +133,24 @@ class ForEach:
             if form:
                 forms[name] = form
         return replace(record, text=text, forms=forms, many=many, positions={})
+
+
+def item_positions(row: Row, marks: Iterable[Mark], many: Collection[str]) -> dict[str, tuple[int, ...]]:
+    """Give for each list where its items begin in the row's text."""
+    items = [mark for mark in marks if mark.field in many]
+    if not items:
+        return {}
+    starts = _part_starts(row.parts)
+    if _is_from_page(row):
+        starts = cell_starts(row)
+    positions = defaultdict(list)
+    for mark in items:
+        part = mark.part
+        start = mark.start
+        if part in row.attributes:
+            part, start, _ = row.attributes[part].place or ("", 0, 0)
+        positions[mark.field].append(starts.get(part, 0) + start)
+    return {name: tuple(found) for name, found in positions.items()}
 
 
 def items_of(record: Record, name: str) -> list[ListItem]:
@@ -208,12 +233,28 @@ def _text_of(row: Row) -> str:
     return "".join(row.parts.values())
 
 
+def _part_starts(parts: Mapping[str, str]) -> dict[str, int]:
+    return dict(zip(parts, accumulate(map(len, parts.values()), initial=0), strict=False))
+
+
+def _with_parts(row: Row, parts: dict[str, str]) -> Row:
+    return Row(parts, row.link, row.published, image=row.image, fetched_at=row.fetched_at, place=row.place)
+
+
+def _with_items(row: Row, share: Share) -> Row:
+    """Give a row with a line for the items that are from its own page."""
+    parts = {WHOLE: row.parts[WHOLE]} if _is_from_page(row) else dict(row.parts)
+    first = next(iter(parts), WHOLE)
+    line = " ".join(item.text for items in share.values() for item in items)
+    return _with_parts(row, parts | {first: f"{parts.get(first, '')}\n{line}".strip()})
+
+
 def _own_stretches(row: Row, text: str, starts: list[int]) -> list[Row]:
     """Give the row once for each item, with what stands before the first item and then that item's own stretch."""
     if len(starts) < 2:
         return [row] * len(starts)
     parts = {WHOLE: text} if _is_from_page(row) else row.parts
-    offsets = dict(zip(parts, accumulate(map(len, parts.values()), initial=0), strict=False))
+    offsets = _part_starts(parts)
     # A badge may stand before its date on the same line.
     bounds = [starts[0]]
     for earlier, start in pairwise(starts):
@@ -228,5 +269,5 @@ def _own_stretches(row: Row, text: str, starts: list[int]) -> list[Row]:
         for name, part in parts.items():
             head, first, last = (max(0, place - offsets[name]) for place in (bounds[0], start, end))
             own[name] = part[:head] + part[first:last]
-        rows.append(Row(own, row.link, row.published, image=row.image, fetched_at=row.fetched_at, place=row.place))
+        rows.append(_with_parts(row, own))
     return rows

@@ -70,6 +70,11 @@ class Result:
         """The rows that are not known to be no records."""
         return {record.row for record in self.records} | {held.row for held in self.held}
 
+    @property
+    def rows_read(self) -> int:
+        """How many rows have a record. A row can have several."""
+        return len({record.row for record in self.records})
+
     def holding(self, doubts: Mapping[int, Doubt]) -> Self:
         """Hold these rows, whatever was read from them."""
         read: list[Record | Held] = [*self.records, *self.held]

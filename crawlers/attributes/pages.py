@@ -20,7 +20,8 @@ from crawlers.attribute_values.rows import RowElement, row_elements, row_values,
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import evidence_among, learn_attribute_fields, with_marks_on_links
 from crawlers.formats import Element, Page, Row
-from crawlers.formats.attributes import WORDS, attribute_part, split_part
+from crawlers.formats.attributes import WORDS, AttributeValue, attribute_part, split_part
+from crawlers.formats.document import WHOLE
 from crawlers.pages.item_learning import learn_layout_with_lists
 from crawlers.pages.layout import Layout
 from crawlers.pages.learning import PageExample
@@ -28,6 +29,7 @@ from crawlers.pages.lists import row_of
 from crawlers.pages.markup import PathStep, follow, has_text, path_to
 from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, quote
+from crawlers.visible.text import VisibleText, visible_text
 
 # A value may also be on an element around the row, this many levels up.
 LEVELS_AROUND = 3
@@ -79,11 +81,25 @@ class PageAttributes:
     ) -> list[Row]:
         """Give the rows that were cut out of a page the values that their fields take."""
         by_place = {}
+        wholes = {row.place: row.parts.get(WHOLE, "") for row in rows}
         for row, elements in zip(found, self.elements(page, found), strict=True):
             values = row_values(page, elements, fields.attributes)
-            wanted = {mark.part for mark in fields.choose(values).marks}
-            by_place[row.place] = {part: value for part, value in values.items() if part in wanted}
+            marks = fields.choose(values).marks
+            wanted = {mark.part for mark in marks}
+            chosen = {part: value for part, value in values.items() if part in wanted}
+            items = [mark.part for mark in marks if mark.field in fields.lists]
+            if items:
+                seen = visible_text(page, *row.place)
+                offset = max(0, wholes.get(row.place, "").find(seen.text))
+                chosen |= {part: _placed(chosen[part], elements[split_part(part)[0]], seen, offset) for part in items}
+            by_place[row.place] = chosen
         return [replace(row, attributes=by_place.get(row.place or (0, 0), {})) for row in rows]
+
+
+def _placed(value: AttributeValue, listed: RowElement, seen: VisibleText, offset: int) -> AttributeValue:
+    """Note where an item of a list stands in its row's whole text, by which it goes to the date beside it."""
+    start, _ = seen.from_page(listed.element.start, listed.element.start)
+    return replace(value, place=(WHOLE, offset + start, offset + start))
 
 
 def placed_on_page(page: Page, elements: Sequence[RowElement], marks: Iterable[Mark]) -> list[Mark]:

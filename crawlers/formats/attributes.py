@@ -34,7 +34,7 @@ class AttributeValue:
     # How many elements of the row with the same way stand before it, and after it.
     before: int = 0
     after: int = 0
-    # Where its element stands: a part, and a stretch of that. A row that was cut out of a page does without.
+    # Where its element stands: a part, and a stretch of that. In a page's row, only a list's items have it.
     place: tuple[str, int, int] | None = None
 
 

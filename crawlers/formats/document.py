@@ -10,6 +10,8 @@ from crawlers.formats.page import Page
 
 # The part that has a row's whole text. The cells' parts begin with CELL.
 WHOLE = "text"
+# Ends the name of a part that a row has once for each item, and stands before the numbers that tell those apart.
+REPEATED = "\t"
 
 
 class Change(NamedTuple):

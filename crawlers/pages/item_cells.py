@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
+from crawlers.formats.document import REPEATED
 from crawlers.pages import unseen
 from crawlers.pages.cells import CLEAR_LEAD, Cell, Spot
 from crawlers.pages.markup import Kind, TextShape, are_akin, has_text, kind_of, language_of
 from crawlers.pages.rows import FoundRow
-from crawlers.patterns.items import REPEATED
 from crawlers.values import find_values
 
 # Texts whose shapes are further apart than this are not items of one list, unless their markup says so.

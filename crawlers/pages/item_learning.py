@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
+from crawlers.formats.document import REPEATED
 from crawlers.pages.cells import Cell, Spot, encloses
 from crawlers.pages.item_cells import (
     ItemCell,
@@ -21,7 +22,6 @@ from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.pages.markup import Kind, are_akin, kind_of
 from crawlers.pages.rows import CELL, FoundRow, as_row
 from crawlers.pages.ways import holds
-from crawlers.patterns.items import REPEATED
 from crawlers.patterns.marks import PAGE, Example, Mark
 
 # So many rows are looked at for what is usual.

@@ -8,12 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from crawlers.formats.document import REPEATED
 from crawlers.patterns.brackets import CLOSING, OPENING
 from crawlers.values import find_values, fits
 from crawlers.values.shared_parts import is_dated, with_shared_parts
-
-# Ends the name of a part that a row has once for each item, and stands before the numbers that tell those apart.
-REPEATED = "\t"
 
 # The text after a list is taken for a further item only up to this many times the longest marked one, or this long.
 LENGTH_FACTOR = 2

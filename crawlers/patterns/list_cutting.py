@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from crawlers.formats import Row
+from crawlers.formats.document import REPEATED
 from crawlers.list_fields import join_items
 from crawlers.patterns.checks import UNREAD, Doubt
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.dafsa import Node
-from crawlers.patterns.items import REPEATED, USUAL_LENGTH, ItemSplit, is_repeated, without_number
+from crawlers.patterns.items import USUAL_LENGTH, ItemSplit, is_repeated, without_number
 from crawlers.patterns.marks import Mark, quote
 from crawlers.patterns.model import Patterns, fingerprint
 

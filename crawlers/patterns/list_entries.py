@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from crawlers.formats.document import REPEATED
 from crawlers.patterns.brackets import CLOSING, OPENING
-from crawlers.patterns.items import REPEATED, ItemSplit, entry_signs
+from crawlers.patterns.items import ItemSplit, entry_signs
 from crawlers.patterns.list_cutting import one_item, with_rest_of_run
 from crawlers.patterns.list_separators import LABEL_BEFORE, MarkedList, find_stretches, marked_lists
 from crawlers.patterns.marks import MAX_NAME_LENGTH, Example, Mark, in_reading_order

@@ -11,8 +11,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from crawlers.formats import Row
+from crawlers.formats.document import REPEATED
 from crawlers.patterns.cutting import Cutter
-from crawlers.patterns.items import REPEATED, ItemSplit, is_repeated
+from crawlers.patterns.items import ItemSplit, is_repeated
 from crawlers.patterns.learn import MOST_EVIDENCE_ROWS, learn_patterns
 from crawlers.patterns.list_cutting import one_item, separator_after
 from crawlers.patterns.list_entries import learn_entry_splits, with_entries_apart

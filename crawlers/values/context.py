@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple, Protocol
 
-from crawlers.formats.document import WHOLE, Row
+from crawlers.formats.document import REPEATED, WHOLE, Row
 from crawlers.values.column import Context
 from crawlers.values.zones import continuation
 
@@ -117,11 +117,16 @@ def cell_starts(row: Row) -> dict[str, int]:
     """Find each cell in the row's whole text. A row has its cells in the page's order, but not their places."""
     starts = {}
     position = 0
+    # The items of a list lie within the cell before them.
+    item_position = 0
     for part, text in row.parts.items():
-        start = row.parts[WHOLE].find(text, position)
-        if part != WHOLE and start >= 0:
-            starts[part] = start
-            position = start + len(text)
+        is_item = REPEATED in part
+        start = row.parts[WHOLE].find(text, item_position if is_item else position)
+        if part == WHOLE or start < 0:
+            continue
+        starts[part] = start
+        position = max(position, start + len(text))
+        item_position = start + len(text) if is_item else start
     return starts
 
 

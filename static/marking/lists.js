@@ -1,4 +1,4 @@
-// Fields that are lists: making one, and showing its items.
+// Fields that are lists: making one, a record for each item, and showing the items.
 
 import { byId, el, redraw } from "./dom.js";
 import { rowAt } from "./marks.js";
@@ -59,6 +59,16 @@ export function listSwitch({ name, many }) {
   const onchange = ({ target }) => send({ action: "many", field: name, many: target.checked });
   const box = el("input", { type: "checkbox", checked: many, "data-key": `many ${name}`, "aria-label": `${name} is a list`, onchange });
   return el("label", { title: "A record can have several, such as genres or dates" }, box, "list");
+}
+
+export function drawForEach() {
+  const { fields, for_each: chosen } = store.state;
+  const names = fields.filter(({ many, used }) => many && used).map(({ name }) => name);
+  const options = names.map((name) => el("option", { value: name, selected: name === chosen }, name));
+  const choose = ({ target }) => send({ action: "for_each", field: target.value });
+  const choice = el("select", { "data-key": "for each", onchange: choose }, el("option", { value: "" }, "row"), options);
+  byId("for-each").hidden = !names.length;
+  redraw(byId("for-each"), el("label", {}, "One record for each ", choice));
 }
 
 // `text` and `value` have one item a line.

@@ -3,7 +3,7 @@
 import { linksOf } from "./attributes.js";
 import { copiesOfRows, notRecords } from "./dismissed.js";
 import { byId, el, plural, redraw } from "./dom.js";
-import { itemsOf, listSwitch } from "./lists.js";
+import { drawForEach, itemsOf, listSwitch } from "./lists.js";
 import { drawOwnPage } from "./own_page.js";
 import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
 
@@ -27,21 +27,22 @@ export function drawPanel() {
   redraw(byId("questions"), state.questions.map(question));
   redraw(byId("fields"), used.map(fieldItem), state.left_out.map(leftOutItem));
   drawOwnPage();
+  drawForEach();
   const published = (state.described ?? [...state.rows, ...state.unplaced]).filter((row) => row.text && !row.skipped);
-  redraw(byId("result"), state.columns.length ? table(state.columns, published) : el("p", { class: "hint" }, "The records appear here as you mark."));
+  redraw(byId("result"), state.columns.length ? table(state.columns, published.flatMap((row) => row.records ?? row)) : el("p", { class: "hint" }, "The records appear here as you mark."));
 }
 
 // Every row is counted: as read, as not read, or by why it is left out.
-function count({ rows: placed, unplaced, read, columns, described, outline, dismissed, copies }) {
+function count({ rows: placed, unplaced, read, records, columns, described, outline, dismissed, copies }) {
   const rows = (described ?? [...placed, ...unplaced]).filter((row) => row.state !== "dismissed");
   const skipped = rows.filter((row) => row.skipped).length;
   const leftOut = [skipped && `${skipped} left out by rules`, dismissed.length && notRecords(dismissed.length), copies.length && copiesOfRows(copies.length)];
   const line = (first, ...rest) => [el("strong", {}, first), ...rest.filter(Boolean).map((text) => ` · ${text}`)];
-  if (described) return line(`${plural(read, "record")} found without marking`, ...leftOut, "save them as they are, or mark more fields on the page");
+  if (described) return line(`${plural(records, "record")} found without marking`, ...leftOut, "save them as they are, or mark more fields on the page");
   if (isPage && !columns.length) return outline.length ? `The outlined list has ${plural(outline.length, "row")}, none marked yet` : "Nothing marked yet";
   if (!columns.length) return `${plural(placed.length, "row")}, none marked yet`;
   const held = rows.length - skipped - read;
-  return line(`${read} of ${plural(rows.length - skipped, "row")} read`, held && `${held} not read`, ...leftOut);
+  return line(`${read} of ${plural(rows.length - skipped, "row")} read`, records !== read && plural(records, "record"), held && `${held} not read`, ...leftOut);
 }
 
 function question({ field, text, example, options }) {
@@ -72,7 +73,7 @@ function fieldItem({ name, type, many, answered, is_own: isOwn }) {
 }
 
 function fullness(name) {
-  const { filled, read: records } = store.state;
+  const { filled, records } = store.state;
   if (!Object.hasOwn(filled, name) || !records) return null;
   const title = `${filled[name]} of the ${plural(records, "record")} ${filled[name] === 1 ? "has" : "have"} this field`;
   return el("small", { class: filled[name] < records ? "fullness" : "fullness quiet", title }, `${filled[name]} of ${records}`);
@@ -92,7 +93,7 @@ export function table(columns, rows) {
 function cell(row, name) {
   const [text = "", value] = [row.text, row.values].map((found) => (Object.hasOwn(found, name) ? found[name] : undefined));
   if (value && fieldNamed(name)?.type === "link") return el("td", { dir: "auto", class: "link", "data-field": name, "data-text": text }, linksOf(text, value));
-  if (fieldNamed(name)?.many) return el("td", { dir: "auto", class: "list", "data-field": name, "data-text": text }, itemsOf(text, value));
+  if (store.state.lists.includes(name)) return el("td", { dir: "auto", class: "list", "data-field": name, "data-text": text }, itemsOf(text, value));
   const shown = text.length > LONGEST_CELL ? `${[...text].slice(0, LONGEST_CELL).join("")}…` : text;
   const width = text.length > LONG_CELL ? "long" : text.length <= SHORT_CELL && "when";
   return el("td", { dir: "auto", class: width, "data-field": name, "data-text": text }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));

@@ -72,7 +72,8 @@ def test_a_date_that_vanishes_is_asked_about_and_returns_with_its_id(server, edi
     assert run_again(theatre, crawler).new == 1
     assert list(ids(crawler, "gone")) == [(SALT, "2027-03-06 19:30")]
     inbox = editor.get("/review")
-    assert "vanished from the dates" in inbox.text
+    assert "6 March 2027" in inbox.text
+    assert "12 March 2027" not in inbox.text
     press(editor, inbox, "Yes")
     assert (ids(crawler, "gone"), fresh(crawler).held_count) == ({}, 0)
 

@@ -53,7 +53,7 @@ def _trial(url: str, extractor: Extractor) -> dict[str, Any]:
     return {
         "trial": trial,
         "columns": list(extractor.all_types),
-        "many": extractor.many,
+        "many": extractor.published_lists,
         "records": trial.result.records[:MOST_SHOWN],
         "held": held,
         "left_out": trial.result.left_out[:MOST_SHOWN],

@@ -126,6 +126,14 @@ def _set_many(training_set: TrainingSet, request: Request) -> TrainingSet:
     return without_list(training_set, name)
 
 
+def _set_for_each(training_set: TrainingSet, request: Request) -> TrainingSet:
+    """Choose the list for whose items there are records. A blank name stands for one record a row."""
+    name = request["field"]
+    if name and name not in training_set.many:
+        raise FieldmarkError(f"Only a list can give a record for each item, and “{name}” is none.")
+    return replace(training_set, record_for_each=name)
+
+
 def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:
     old = request["field"]
     new = request["name"].strip()
@@ -206,6 +214,7 @@ _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
     "clear": _clear,
     "type": _set_type,
     "many": _set_many,
+    "for_each": _set_for_each,
     "rename": _rename,
     "drop": _drop,
     "restore": _restore,

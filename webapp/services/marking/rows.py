@@ -35,6 +35,8 @@ class ShownRow:
     unknown: list[str] = field(default_factory=list)
     text: dict[str, str] | None = None
     values: dict[str, str] | None = None
+    # The "text" and "values" of each record, if it gives one for each item of a list.
+    records: list[dict[str, dict[str, str]]] | None = None
     cause: str = ""
     reason: str = ""
     # The sentence of the rule that leaves it out.
@@ -270,6 +272,14 @@ def _show_result(rows: list[ShownRow], result: Result) -> None:
         row.text = record.text
         row.values = record.forms
         row.link = record.link
+        if record.item_row:
+            row.records = []
+    for record in result.records:
+        row = rows[record.row]
+        if row.records is not None:
+            row.records.append({"text": record.text, "values": record.forms})
+            # Rules leave a row out only with all of its records.
+            row.skipped = ""
     for held in result.held:
         row = rows[held.row]
         row.state = "held"

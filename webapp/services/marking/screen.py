@@ -10,6 +10,7 @@ from crawlers.patterns.marks import Mark
 from crawlers.serialization import to_data
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_extractor_of, list_extractor_of
 from crawlers.training.editing import OFFERED
+from crawlers.training.extractors import for_each_field, with_for_each_of
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft
 from webapp.services.marking import actions, dismissals, drafts, rules
@@ -43,7 +44,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
     problem = ""
     try:
         extractor = _learn(training_set, shown.is_detail, drafts.zone_name(draft))
-        extractor = extractor and rules.with_shown_rules(training_set, extractor)
+        extractor = extractor and rules.with_shown_rules(training_set, with_for_each_of(training_set, extractor))
     except FieldmarkError as error:
         problem = str(error)
     result = shown.read(extractor) if extractor else None
@@ -72,6 +73,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             "problem": problem,
             "language": training_set.language,
             "own_page": training_set.own_page,
+            "for_each": for_each_field(training_set),
             "can_undo": bool(draft.history),
         }
     )
@@ -128,11 +130,13 @@ def _offer(row: ShownRow, marks: Iterable[Mark]) -> None:
 
 def _summarise(result: Result | None, extractor: Extractor | None) -> dict[str, Any]:
     if result is None or extractor is None:
-        return {"columns": [], "questions": [], "read": 0, "filled": {}}
+        return {"columns": [], "questions": [], "lists": [], "read": 0, "records": 0, "filled": {}}
     return {
         "columns": list(extractor.all_types),
         "questions": [{"field": name, **to_data(question)} for name, question in result.questions.items()],
-        "read": len(result.records),
+        "lists": extractor.published_lists,
+        "read": result.rows_read,
+        "records": len(result.records),
         "filled": {name: sum(name in record.text for record in result.records) for name in extractor.all_types},
     }
 

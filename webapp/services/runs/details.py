@@ -11,7 +11,7 @@ from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Result, Row
 from crawlers.digests import digest
-from crawlers.facts import Facts, Haystack, last_day
+from crawlers.facts import Facts, Haystack, next_day
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators, detail_row
 from crawlers.gathering.own_pages import PageCheck, was_replaced
 from crawlers.health.examination import Examination
@@ -69,7 +69,7 @@ def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gathere
     today = crawler.day_of(moment)
 
     def due_at(number: int, facts: Facts | None) -> datetime:
-        return _due_at(crawler, rows[number], layout, last_day(facts, extractor.all_types), today)
+        return _due_at(crawler, rows[number], layout, next_day(facts, extractor.all_types, today), today)
 
     links = extractor.own_page_links(examined.result)
     linked = list(links)
