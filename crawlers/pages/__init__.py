@@ -18,10 +18,12 @@ Reading a page starts at `layout.Layout.find`, and learning at `learning.learn_l
     strays         what stands in a list and fits no marked layout
     copies         rows that a page has twice, for small screens or a carousel
     dismissals     which rows go with one that is not a record
+    item_cells     where in a row the items of a list stand
     layout         all that is learned of a page, and the rows that it finds
     extent         how far a marked record extends
     evidence       what the unmarked rows say for a layout
     learning       from marked records to a layout
+    item_learning  the same for records with lists; `item_ways` learns each way to the items
     described      joining rows with schema.org records; `series` does so for records with one title
 
 `likeliest` guesses the list before anything is marked, and `next_link` finds the way to the next page.
