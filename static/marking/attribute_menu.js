@@ -8,7 +8,7 @@ import { colourOf, fieldNamed, isPage, store } from "./store.js";
 import { toPoints } from "./text.js";
 
 const MOST_LISTED = 40;
-const LONGEST_SHOWN = 44;
+const LONGEST_SHOWN = 40;
 // With no row to go by, the values within so many characters count as near.
 const NEAR = 200;
 
@@ -79,8 +79,8 @@ function choices(addresses) {
   if (!addresses.length && !value) return null;
   const option = (key, label, isChosen, onclick) => el("button", { "data-key": key, "aria-pressed": String(isChosen), onclick }, label);
   const words = !node && option("words", "Its words", !value, () => select(surface, [start, end], asText));
-  const labelOf = (one) => (addresses.length > 1 ? `The ${nameOf(one)}'s address` : "Its address");
-  return el("div", { class: "choices", role: "group", "aria-label": "What to take" }, words, addresses.map((one) => option(one.part, labelOf(one), one === value, () => choose(one))));
+  const wording = (one) => (addresses.length > 1 ? `The ${nameOf(one)}'s address` : "Its address");
+  return el("div", { class: "choices", role: "group", "aria-label": "What to take" }, words, addresses.map((one) => option(one.part, wording(one), one === value, () => choose(one))));
 }
 
 function choose(value) {
@@ -103,13 +103,19 @@ function chosen(value) {
 // The server has worked out what a field of this value might be called.
 const proposedName = ({ name }) => !fieldNamed(name) && name;
 
+// An address that is a part of a feed's row, such as its enclosure, goes by the name of that part.
+function labelOf(value) {
+  if (value.attribute !== WORDS) return nameOf(value);
+  if (value.text !== value.address) return `link “${value.text}”`;
+  return value.name;
+}
+
 function hiddenItem(value) {
   const taken = marksIn(rowAt(selection.surface, selection.start)).filter((found) => found.value === value);
-  const content = value.address ? shortened(value.address, LONGEST_SHOWN) : value.text;
-  const name = value.attribute === WORDS && value.text !== value.address ? `link “${value.text}”` : nameOf(value);
+  const content = value.address ? shortened(value.address) : value.text;
   const chips = taken.map(({ mark }) => el("span", { class: `chip ${colourOf(mark.field)}` }, mark.field));
   const attributes = { "data-key": value.part, title: contentOf(value), "aria-pressed": String(value === selection.value), onclick: () => choose(value) };
-  return el("li", {}, el("button", attributes, el("bdi", { class: "quiet" }, name), chips, el("bdi", { class: "value" }, content)));
+  return el("li", {}, el("button", attributes, el("bdi", { class: "quiet" }, labelOf(value)), chips, el("bdi", { class: "value" }, content)));
 }
 
 // In a feed's row: a line with the values that fields have, since they are not in its text.

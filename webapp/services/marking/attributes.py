@@ -7,6 +7,7 @@ from crawlers.attribute_values.elements import Values, useful_values
 from crawlers.attributes.traits import purposes_of, words_in
 from crawlers.formats import Page
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part
+from crawlers.formats.parts import MAIN_PARTS
 from crawlers.patterns.marks import MAX_NAME_LENGTH, PAGE
 
 MOST_ON_A_PAGE = 20_000
@@ -42,7 +43,7 @@ def _describe(part: str, value: AttributeValue, text_part: str, start: int, end:
         "text": value.address if value.text == value.address else value.text[:LONGEST_SHOWN],
         "address": value.address,
         "name": _proposed_name(value)[:MAX_NAME_LENGTH],
-        "is_icon": not value.words,
+        "is_icon": not value.words and (text_part == PAGE or start == end),
         "on": text_part,
         "start": start,
         "end": end,
@@ -51,6 +52,9 @@ def _describe(part: str, value: AttributeValue, text_part: str, start: int, end:
 
 def _proposed_name(value: AttributeValue) -> str:
     if value.attribute == WORDS:
+        [first_step, *inner_steps] = value.way
+        if value.place and value.place[0] == first_step and not inner_steps and first_step not in MAIN_PARTS:
+            return " ".join(words_in(first_step)) or "link"
         words = value.words.lower().split()
         if 0 < len(words) <= MOST_WORDS_IN_A_NAME and words[0].isalpha():
             return words[0]
