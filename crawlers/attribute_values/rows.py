@@ -124,11 +124,15 @@ class _Labels:
     def label_of(self, element: Element, earliest: int) -> str:
         """Give the text before it on its line, or after it if the line opens with a link, or else the term above."""
         start, end = self._stretch(element)
+        block = _block_around(element)
         reach = max(earliest, start - LONGEST_LINE)
         line_start = max(reach, self._text.rfind("\n", reach, start) + 1)
         number = self._numbers.get(element, bisect_left(self._links, (start, end)))
         earlier = self._links[bisect_left(self._links, (line_start, 0)) : number]
         first_start = earlier[0][0] if earlier else start
+        if block.start == block.end:
+            # A block of nothing but icons is a line of its own, which the text lacks.
+            return _term_before(self._text[max(earliest, start - LONGEST_LABEL) : start], block)
         if _has_letters(self._text[line_start:first_start]):
             return self._text[max(earlier[-1][1] if earlier else line_start, start - LONGEST_LABEL) : start].strip()
 
@@ -136,10 +140,7 @@ class _Labels:
         following = self._text[end : min(limit, end + LONGEST_LABEL)].partition("\n")[0].strip()
         if element.tag == "a" and _has_letters(following):
             return following
-        above = self._text[max(earliest, line_start - LONGEST_LABEL) : line_start].rstrip().rpartition("\n")[2]
-        if above.endswith((":", "：")) or _block_around(element).tag == "dd":
-            return above
-        return ""
+        return _term_before(self._text[max(earliest, line_start - LONGEST_LABEL) : line_start], block)
 
     def _stretch(self, element: Element) -> tuple[int, int]:
         """An icon has the place of the text before it, which may be on the line above."""
@@ -150,6 +151,14 @@ class _Labels:
         if _block_around(element).start > start or any(one.tag == "br" and one.start == start for one in beside):
             return start + 1, start + 1
         return start, start
+
+
+def _term_before(text: str, block: Element) -> str:
+    """Give the last line of the text before a block, if it introduces the block."""
+    line = text.rstrip().rpartition("\n")[2]
+    if line.endswith((":", "：")) or block.tag == "dd":
+        return line
+    return ""
 
 
 def _block_around(element: Element) -> Element:

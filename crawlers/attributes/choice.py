@@ -151,9 +151,17 @@ class AttributeField:
 
     def likeness(self, value: AttributeValue) -> float:
         """Rank a value among others that fit."""
-        traits = traits_of(value)
-        nearest = max(_overlap(traits, traits_of(marked)) for marked in self.marked)
+        traits = self._ranking_traits(value)
+        nearest = max(_overlap(traits, self._ranking_traits(marked)) for marked in self.marked)
         return nearest + WEIGHTS["purpose"] * is_pinned(value, self.marked)
+
+    def _ranking_traits(self, value: AttributeValue) -> Traits:
+        """Of its words only names count, and whether it has any. Its position counts from the first."""
+        traits = traits_of(value) - {f"position:{value.after} after"}
+        traits -= of_aspects(traits, NAMING) - self._naming_traits
+        if value.words:
+            return traits | {"words:"}
+        return traits
 
     def _fit_elsewhere(self, value: AttributeValue, is_named: bool, has_shape: bool) -> Fit:
         if not value.address:

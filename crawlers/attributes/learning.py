@@ -29,6 +29,7 @@ from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue
 from crawlers.patterns.link_places import LinkPlaces
 from crawlers.patterns.marks import Example
+from crawlers.values import fits
 
 MOST_EVIDENCE_ROWS = 120
 MOST_CONTRASTS = 40
@@ -41,7 +42,9 @@ OWN_SHARE = 0.6
 OTHER_SHARE = 0.3
 # A word is part of the site's design if this share of the rows have it.
 RECURRING_SHARE = 0.5
-# With fewer rows than this, short words count as a link's name although they do not recur.
+# Among words that are mostly about their record, one names a link if this share of the rows have it.
+NAME_SHARE = 0.25
+# Fewer rows than this do not show whether links have titles or names.
 FEW_ROWS = 4
 # Values that only their order tells apart are two fields if this share of the rows have both.
 PAIRED_SHARE = 0.3
@@ -123,6 +126,12 @@ class _Place:
         return Counter(wording for row in self.rows for wording in set(map(_wording, row)))
 
     @cached_property
+    def has_own_hints(self) -> bool:
+        """Whether most are described in words of their own, as links on posters are."""
+        hints = [tuple(words_in(value.hints)) for row in self.rows for value in row]
+        return len(set(hints)) > RECURRING_SHARE * len(hints)
+
+    @cached_property
     def has_titles(self) -> bool:
         """Whether most have words of their own, as titles do, and do not say what they are for."""
         values = [value for row in self.rows for value in row]
@@ -197,7 +206,8 @@ class _Study:
         if self._is_list:
             return shared if len(self._marked) > 1 else frozenset()
         purposes = [purposes_of(value) for value in self._marked]
-        if not shared and all(each) and (shares_place or purposes[0].intersection(*purposes)):
+        needs_names = shares_place and len(self._rows) >= FEW_ROWS
+        if not shared and all(each) and (needs_names or purposes[0].intersection(*purposes)):
             return frozenset().union(*each)
         return shared
 
@@ -215,17 +225,32 @@ class _Study:
             return recurs or aspect != "address"
         if aspect == "label":
             return recurs and (place.has_labels or value.label.endswith((":", "：")) or bool(purposes_in(value.label)))
-        if not value.address:
-            return aspect == "hints" and self._rows_with[trait] > RECURRING_SHARE * len(self._rows)
-        if place.paired_share >= SHARED_PLACE_SHARE:
-            # Links that stand side by side have to say which is which.
-            return recurs
-        if aspect == "hints":
-            return recurs and (not value.words or self._rows_with[trait] > RECURRING_SHARE * len(place.rows))
-        if purposes_in(value.words) and not place.has_titles:
-            return recurs or len(_wording(value)) <= MOST_NAMING_WORDS
-        is_short = len(_wording(value)) <= MOST_NAMING_WORDS
-        return is_short and not place.has_titles and (place.wordings[_wording(value)] > 1 or len(self._rows) < FEW_ROWS)
+        if value.way[-1].partition(" ")[0] == "img" or not value.address:
+            # Its words and its description are about its record.
+            is_usual = self._rows_with[trait] > RECURRING_SHARE * len(self._rows)
+            return aspect == "hints" and is_usual and not value.address
+        if aspect == "words" and _is_number_or_date(value.words):
+            return False
+        if place.paired_share < SHARED_PLACE_SHARE:
+            return self._names_lone_link(trait, value, place)
+        # Links that stand side by side have to say which is which, unless they are several titles.
+        if aspect == "words" and place.has_titles:
+            is_in_several = not place.words_of_several.isdisjoint(bare([trait]))
+            return not is_in_several and self._rows_with[trait] >= max(2, NAME_SHARE * len(place.rows))
+        return recurs
+
+    def _names_lone_link(self, trait: str, value: AttributeValue, place: _Place) -> bool:
+        """Tell whether a word says what a link is, which has its place to itself and so may well be a title."""
+        rows_with_it = self._rows_with[trait]
+        is_hint = aspect_of(trait) == "hints"
+        text = value.hints if is_hint else value.words
+        is_short = len(words_in(text)) <= MOST_NAMING_WORDS
+        if purposes_in(text) and not place.has_titles:
+            return rows_with_it > 1 or is_short
+        if is_hint:
+            is_usual = rows_with_it > max(1, RECURRING_SHARE * len(place.rows))
+            return is_usual or (rows_with_it > 1 and not value.words and not place.has_own_hints)
+        return is_short and not place.has_titles and place.wordings[_wording(value)] > 1
 
     def _usual_shape(self, found: Sequence[AttributeValue]) -> frozenset[str]:
         values = [*self._marked, *found]
@@ -323,6 +348,12 @@ class _Study:
 def _place_key(value: AttributeValue) -> Hashable:
     """The first step of a way is the row itself, whose classes tell its state or its stripe."""
     return value.way[1:], value.column, value.attribute
+
+
+def _is_number_or_date(words: str) -> bool:
+    """The letters in "55,951-KA" and "4 May" recur, and yet are about the record."""
+    digits = sum(map(str.isdecimal, words))
+    return digits > 0 and (digits >= sum(map(str.isalpha, words)) or fits(words, "date"))
 
 
 def _wording(value: AttributeValue) -> tuple[str, ...]:

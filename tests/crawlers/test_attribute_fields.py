@@ -4,6 +4,7 @@ import pytest
 
 import crawlers
 from crawlers import Extractor, FieldmarkError
+from crawlers.learning import Options, learn_from_pages, place_on_page, with_link_quotes
 
 SITE = "https://example.org"
 BODIES = ["Finance", "Harbour Board", "Planning", "Youth Forum", "Licensing", "Parks", "Audit", "Schools"]
@@ -274,3 +275,78 @@ def test_a_feeds_links_pictures_and_enclosures(around, item):
     assert column(records, "agenda") == [None if n == 3 else f"{SITE}/{n}1.pdf" for n in range(1, 6)]
     assert column(records, "sound") == expected(SITE + "/{n}.mp3")
     assert column(records, "picture") == expected(SITE + "/{n}.jpg")
+
+
+def test_a_pictures_description_is_no_name_of_it_although_it_recurs():
+    names = ["Quiz", "Quiz", "Jazz Night", "Open Stage", "Ceilidh"]
+    rows = [
+        f'<li><a href="/{n}"><img src="/{n}.jpg" alt="{name}"></a><h3>{name}</h3></li>'
+        for n, name in enumerate(names, 1)
+    ]
+    marks = {"picture": {"text": "/1.jpg", "attribute": "src"}, "page": {"text": "/1", "attribute": "href"}}
+    records = values(read(f"<ul>{''.join(rows)}</ul>"), {"title": "Quiz", **marks})
+    assert (column(records, "picture"), column(records, "page")) == (
+        expected(SITE + "/{n}.jpg"),
+        expected(SITE + "/{n}"),
+    )
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ["27-101-CA", "27-102-CA", "27-103-KA", "27-104-CA", "27-105-CA", "27-106-CW"],
+        ["4 January", "11 January", "18 January", "25 January", "1 February", "8 February"],
+        ["State v. Ames", "State v. Bell", "State v. Cole", "In re Dunn", "State v. Eddy", "Fox v. Gale"],
+    ],
+)
+@pytest.mark.parametrize("has_second", [False, True])
+def test_words_that_are_about_the_record_are_no_name_of_its_link(wordings, has_second):
+    links = [link(words, f"/{n}.pdf") for n, words in enumerate(wordings)]
+    if has_second:
+        links[1] += " and " + link(wordings[2], "/9.pdf")
+    rows = [f"<tr><td>{name}<td>{one}" for name, one in zip(BODIES, links, strict=False)]
+    records = values(
+        read(f"<table>{''.join(rows)}</table>"), {"title": "Finance", "file": wordings[0]}, {"file": "link"}
+    )
+    assert column(records, "file") == [f"{SITE}/{n}.pdf" for n in range(6)]
+
+
+OWN_PAGE = (
+    '<header><a href="/"><img src="/logo.png" alt="The Venue"></a></header><main><h1>{name}</h1>'
+    '<figure><img src="/posters/{slug}.jpg" alt="{name}">'
+    '<img src="/stills/{slug}.jpg" alt="Scene from {name}"></figure>'
+    '<p class="where"><a href="/halls/{hall}">{hall}</a></p><p>{site}</p>'
+    '<p>Share: <a href="/share/{slug}">by mail</a></p>'
+    '<div>{tickets} <a href="/terms">Terms</a></div></main><footer><a href="/tickets">Tickets</a></footer>'
+)
+
+
+def own_page(name, hall, has_links=True):
+    slug = name.lower()
+    links = {"site": "", "tickets": ""}
+    if has_links:
+        links = {
+            "site": f'Website: <a href="https://{slug}.example/">{name} online</a>',
+            "tickets": f'<a href="https://shop.example/{slug}">Tickets</a>',
+        }
+    return read(OWN_PAGE.format(name=name, slug=slug, hall=hall, **links))
+
+
+def test_one_own_page_is_enough_to_find_links_and_pictures_on_the_others():
+    marks = {
+        "title": {"text": "Hamlet", "after": "cellar"},
+        "poster": {"text": "/posters/hamlet.jpg", "attribute": "src"},
+        "hall": "cellar",
+        "site": "Hamlet online",
+        "tickets": {"text": "Tickets", "after": "Terms"},
+    }
+    types = dict.fromkeys(["hall", "site", "tickets"], "link")
+    document = own_page("Hamlet", "cellar")
+    examples = place_on_page(document, with_link_quotes([{"marks": marks}], types))
+    extractor = learn_from_pages(document, examples, Options(types), is_single=True)
+
+    [record] = extractor.extract(own_page("Medea", "attic")).records
+    shared = {"title": "Medea", "poster": f"{SITE}/posters/medea.jpg", "hall": f"{SITE}/halls/attic"}
+    assert record.values == shared | {"site": "https://medea.example/", "tickets": "https://shop.example/medea"}
+    [record] = extractor.extract(own_page("Medea", "attic", has_links=False)).records
+    assert record.values == shared
