@@ -9,7 +9,7 @@ from lxml import html
 from tests.support.crawlers import records
 
 SAYINGS = {
-    "new": "will be published for the first time",
+    "new": "will be published (?:for the first time|again)",
     "changed": "will change",
     "emptied": "will have a field emptied",
     "gone": "will be gone",
@@ -84,8 +84,8 @@ def press(editor, response, label, **given):
 
 def promised(preview):
     said = " ".join(html.fromstring(preview.text).get_element_by_id("outlook").text_content().split())
-    found = {kind: re.search(rf"(\d+) \w+ {saying}", said) for kind, saying in SAYINGS.items()}
-    return {kind: int(match[1]) for kind, match in found.items() if match}
+    found = {kind: re.findall(rf"(\d+) \w+ {saying}", said) for kind, saying in SAYINGS.items()}
+    return {kind: sum(map(int, counts)) for kind, counts in found.items() if counts}
 
 
 def exported(crawler):

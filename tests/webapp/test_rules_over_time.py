@@ -1,9 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from crawlers.definition import parse_definition
 from crawlers.exports import FORMATS
+from crawlers.repair.merging import merge
+from crawlers.rules import parse_rules
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, MARKS, Feed
 from tests.support.news import Newspaper
@@ -16,6 +19,7 @@ from webapp.services.exports import exports
 from webapp.services.marking import field_names
 from webapp.services.review.guesses import best_guess
 from webapp.services.runs.reports import report
+from webapp.services.runs.store import StoredRows
 
 pytestmark = pytest.mark.django_db
 
@@ -49,6 +53,7 @@ def test_a_correction_stands_above_the_rules(feed):
     assert [record["text"]["location"] for record in records(crawler)] == ["Auditorium", "Main Hall", "Auditorium"]
 
 
+@pytest.mark.database
 def test_a_repair_goes_by_what_the_source_said(server):
     shows = season(16)
     feed = Feed(server, lines(shows[:12]))
@@ -120,16 +125,21 @@ def test_the_preview_tells_what_a_rule_does_and_undo_takes_it_back(crawler, edit
     assert "replace “Main Hall” with “Auditorium”" in editor.get(f"/crawlers/{crawler.pk}/versions/1").text
     press(editor, saved, "Undo")
     assert exported(crawler) == before
-    assert not crawler.rows.exclude(skipped="", reading=None).exists()
+    assert {(row.skipped, row.reading) for row in crawler.rows.all()} == {("", None)}
     assert (fresh(crawler).left_out, run(crawler).left_out) == ({}, 0)
 
 
 def test_a_record_returns_with_its_id_when_its_rule_is_removed(crawler, editor):
     before = exported(crawler)
-    for action in ("add_rule", "remove_rule"):
+    for action, said in (
+        ("add_rule", "Rules will leave out 1 row"),
+        ("remove_rule", "1 record will be published again"),
+    ):
         marking = Marking(editor, crawler)
         marking.act(action, rule=SKIP_FOYER)
-        press(editor, marking.preview(), "Save")
+        preview = marking.preview()
+        assert said in preview.text
+        press(editor, preview, "Save")
     assert exported(crawler) == before
 
 
@@ -229,3 +239,43 @@ def test_rules_apply_to_a_sites_stories(server, editor):
     for screen in ("", "/left-out", "/pages", "/report"):
         assert editor.get(f"/crawlers/{crawler.pk}{screen}").status_code == 200
     assert run(crawler).new == 0
+
+
+def test_a_page_is_repaired_although_rules_rescue_and_skip_most_of_its_rows(server):
+    shows = [
+        (date, title, "free" if number % 2 else f"€ {number + 8}")
+        for number, (date, _, title, *_) in enumerate(season(12))
+    ]
+
+    def serve(layout):
+        return server.serve("/agenda", page(f"<ul>{''.join(layout.format(*show) for show in shows)}</ul>"), HTML)
+
+    url = serve("<li><time>{}</time><h3>{}</h3><p>{}</p></li>")
+    examples = [{"marks": dict(zip(("date", "title", "price"), show, strict=True))} for show in shows[0:6:2]]
+    rules = [{"in": "price", "replace": "free", "with": "0"}, {"if": "price", "is": "0", "then": "keep"}]
+    crawler = add_crawler(url, examples=examples, types={"date": "date", "price": "price"}, rules=rules)
+    before = exported(crawler)
+    assert (len(before), crawler.held_count) == (6, 0)
+    serve("<li class=show><b>{1}</b><div><i>{2}</i> <span>{0}</span></div></li>")
+    done = run(crawler)
+    assert (done.status, done.held, done.left_out, exported(crawler)) == ("ok", 0, 6, before), done.message
+
+
+@pytest.mark.database
+def test_skipped_rows_show_what_is_usual(server):
+    shows = season(24)
+    feed = Feed(server, lines(shows[:12]))
+    crawler = add_crawler(
+        feed, examples=EXAMPLES, types=TYPES, rules=[{"if": "title", "is_empty": True, "then": "keep"}]
+    )
+    usual = StoredRows(crawler).usual_records()
+    assert sorted(facts.text["title"] for facts in usual) == sorted(title for _, _, title, *_ in shows[:12])
+    feed.items = lines(shows[12:])
+    assert (run(crawler).status, titles(crawler)) == ("ok", [])
+
+
+def test_a_draft_keeps_its_rules_and_those_that_came_meanwhile(crawler):
+    base = crawler.version.training_set
+    skip, rename, status = parse_rules([SKIP_FOYER, RENAME_HALL, {"find": "status"}])
+    merged = merge(replace(base, rules=(skip,)), replace(base, rules=(rename, skip)), replace(base, rules=(status,)))
+    assert merged.training_set.rules == (rename, status)

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from crawlers.identity.known import CANCELLED, DETAIL
+from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from webapp.batching import Budget, in_key_order
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.records import with_corrections
@@ -57,6 +58,9 @@ class Outlook:
     total: int = 0
     # Rows without a record that begin to wait for a person.
     waiting: int = 0
+    # How many of the new records were published before, and how many rows rules begin to leave out.
+    republished: int = 0
+    skipped: int = 0
     shown: list[Difference] = field(default_factory=list)
     # The crawler's fields afterwards, in order.
     fields: list[str] = field(default_factory=list)
@@ -70,6 +74,10 @@ class Outlook:
     @property
     def is_abridged(self) -> bool:
         return len(self.shown) < self.touched
+
+    @property
+    def first_published(self) -> int:
+        return self.counts["new"] - self.republished
 
     @property
     def losses(self) -> list[tuple[str, int]]:
@@ -212,6 +220,10 @@ class _Tally:
         new = _published(after, self._types_after)
         if new is None and _is_unread(after) and not _is_unread(before):
             outlook.waiting += 1
+        if new and not old and before and before.record:
+            outlook.republished += 1
+        if _is_skipped(after) and not _is_skipped(before):
+            outlook.skipped += 1
         lost = _lost_fields(old, new, self._names) if old and new else []
         kinds = list(_kinds(before, old, after, new, bool(lost)))
         if not kinds:
@@ -291,6 +303,10 @@ def _is_unread(state: RowState | None) -> bool:
     return state is not None and state.row["cause"] not in ("", CANCELLED, DETAIL)
 
 
+def _is_skipped(state: RowState | None) -> bool:
+    return state is not None and state.row["skipped"] not in ("", AWAITS_OWN_PAGE)
+
+
 def _unknowns(crawler: Crawler, rows: list[SourceRow]) -> list[str]:
     if crawler.is_suspended:
         return ["The source cannot be read as usual with these marks, so runs publish nothing until that is mended."]
@@ -311,6 +327,8 @@ def _unknowns(crawler: Crawler, rows: list[SourceRow]) -> list[str]:
 
 
 def _awaits_own_page(stored: SourceRow) -> bool:
+    if stored.skipped == AWAITS_OWN_PAGE:
+        return True
     record = getattr(stored, "record", None)
     has_link = bool(record and not record.withdrawn and record.link) or (stored.is_parent and bool(stored.link_key))
     return has_link and stored.listed and stored.detail is None
