@@ -35,7 +35,8 @@ _OWN_LABEL = re.compile(r"([^\d:：\n]{1,30})[:：]")
 _COLON_LABEL = re.compile(r"([^\d:：\n,;|·•]{1,30})[:：]\s*\Z")
 # Such as "80s" or "U2", whose shape is far from that of other words.
 _SHORT_WORD = re.compile(r"\w{0,4}[^\W\d]\w{0,4}")
-_LINE = re.compile(r"\S(?:.*\S)?")
+# An element may have the separator of its list in it.
+_LINE = re.compile(r"[^\s,;|·•、，](?:.*[^\s,;|·•、，/])?")
 # Stands for the items that a row does not show, as "+3" does.
 _MORE = re.compile(r"\+ ?\d+(?: \w+)?|…|\.\.\.")
 _UNLINKED = re.compile(

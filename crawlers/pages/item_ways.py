@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from crawlers.formats import Element, Page
 from crawlers.pages.cells import Cell, Spot, encloses
@@ -110,7 +109,7 @@ def _widest_cell(items: list[MarkedItem]) -> ItemCell:
     inside = frozenset().union(*(item.cell.inside for item in items))
     outside = frozenset().union(*(item.cell.outside for item in items)) - inside
     inner = replace(items[0].cell, way=(), outside=outside, inside=inside, rivals=(), label="", lead=0)
-    is_in_sentence = len(levels) > 2 and levels[-2].tag == "a" and _has_commas_between(items)
+    is_in_sentence = len(levels) > 2 and levels[-2].tag == "a" and any(map(_is_in_sentence, items))
     cell = ItemCell(
         tuple(levels),
         inner,
@@ -137,9 +136,10 @@ def _find_landmark(cell: ItemCell, items: list[MarkedItem]) -> int | None:
     return depth
 
 
-def _has_commas_between(items: list[MarkedItem]) -> bool:
-    pairs = [(one, other) for one, other in pairwise(items) if one.row is other.row]
-    return any(one.row.page.text[one.mark.end : other.mark.start] == ", " for one, other in pairs)
+def _is_in_sentence(item: MarkedItem) -> bool:
+    """Tell whether a comma follows a marked link, or a label stands before it in the same line."""
+    text = item.row.page.text
+    return text.startswith(", ", item.mark.end) or text.endswith(": ", 0, item.mark.start)
 
 
 def _with_label(cell: ItemCell, items: list[MarkedItem], evidence: list[RowWithItems]) -> ItemCell:

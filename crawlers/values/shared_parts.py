@@ -1,6 +1,7 @@
 """Gives each item of a list what the list writes only once, as the month of "3, 4 and 10 May"."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import date
 
@@ -59,14 +60,15 @@ def _with_months(items: list[str], language: str | None) -> list[str]:
     completed = list(items)
     for number, item in enumerate(items):
         bare = _BARE_DAY.fullmatch(item)
-        if number in dated or bare is None:
+        place = bisect_left(dated, number)
+        if bare is None or dated[place : place + 1] == [number]:
             continue
-        before = [items[other] for other in dated if other < number]
-        after = [items[other] for other in dated if other > number]
-        choices = [_behind_month_of(bare, donor) for donor in before[-1:]]
-        choices += [_before_month_of(bare, donor, is_earlier=True) for donor in after[:1]]
+        before = [items[other] for other in dated[max(0, place - 1) : place]]
+        after = [items[other] for other in dated[place : place + 1]]
+        choices = [_behind_month_of(bare, donor) for donor in before]
+        choices += [_before_month_of(bare, donor, is_earlier=True) for donor in after]
         if not after:
-            choices += [_before_month_of(bare, donor, is_earlier=False) for donor in before[-1:]]
+            choices += [_before_month_of(bare, donor, is_earlier=False) for donor in before]
         completed[number] = next((text for text in choices if text and is_dated(text, language)), item)
     return completed
 

@@ -242,6 +242,13 @@ LINKS = '<p>With: <a href="/a">Ann</a>, <a href="/b">Ben</a></p>'
             ["Cy", "Di", "Ed Oak", "Flo"],
         ),
         (LINKS, "<p>With: Cy, Di</p>", ["Ann", "Ben"], ["Cy", "Di"]),
+        (LINKS, "<p>With: Cy</p>", ["Ann"], ["Cy"]),
+        (
+            "<p><i>Jazz, </i><i>Soul, </i><i>Funk</i></p>",
+            "<p><i>Ska, </i><i>Dub</i></p>",
+            ["Jazz", "Soul"],
+            ["Ska", "Dub"],
+        ),
         (LINKS, '<p>Host: <a href="/d">Di</a></p>', ["Ann", "Ben"], None),
         (f"<b>Genres:</b>{TAGS}", "<b>Genre:</b><ul><li>Pop</li></ul>", ["Jazz", "Soul"], ["Pop"]),
     ],
