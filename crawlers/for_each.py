@@ -14,7 +14,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from crawlers.formats import Row
-from crawlers.formats.document import WHOLE
+from crawlers.formats.document import BEFORE_BADGES, WHOLE
 from crawlers.list_fields import join_items, split_items
 from crawlers.patterns.marks import Mark
 from crawlers.results import Record
@@ -229,7 +229,7 @@ def _is_from_page(row: Row) -> bool:
 def _text_of(row: Row) -> str:
     """Give the text in which the positions of items count."""
     if _is_from_page(row):
-        return row.parts[WHOLE]
+        return row.parts[WHOLE].partition(BEFORE_BADGES)[0]
     return "".join(row.parts.values())
 
 

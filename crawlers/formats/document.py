@@ -10,6 +10,8 @@ from crawlers.formats.page import Page
 
 # The part that has a row's whole text. The cells' parts begin with CELL.
 WHOLE = "text"
+# An empty line, which a page's text never has, sets off the badges that are repeated at the end of that part.
+BEFORE_BADGES = "\n\n"
 # Ends the name of a part that a row has once for each item, and stands before the numbers that tell those apart.
 REPEATED = "\t"
 

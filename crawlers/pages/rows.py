@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from crawlers.formats import Element, Page, Row
-from crawlers.formats.document import WHOLE
+from crawlers.formats.document import BEFORE_BADGES, WHOLE
 from crawlers.pages.cells import Spot, Spots
 from crawlers.pages.links import own_images, own_links
 from crawlers.pages.unseen import has_looks, may_be_outdated
@@ -108,7 +108,10 @@ def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | No
     above = [cells[part] for part, spot in spots if spot.end <= found.element.start]
     # A record in a column may have cells further down.
     below = [cells[part] for part, spot in spots if spot.start >= found.element.end]
-    parts = {WHOLE: "\n".join([*above, _whole_text(page, found), *below, *found.badges])} | cells
+    whole = "\n".join([*above, _whole_text(page, found), *below])
+    if found.badges:
+        whole += BEFORE_BADGES + "\n".join(found.badges)
+    parts = {WHOLE: whole} | cells
     doubt = found.doubt
     if not doubt and _has_outdated_cell(page, found):
         doubt = OUTDATED

@@ -281,10 +281,12 @@ def _ask_if_cancelled(plan: Plan, order: list[str], matching: Matching) -> None:
     if not staying:
         return
     perhaps_moved = {row.moved_from for row in plan.changes.rows.values() if row.cause == MOVED}
-    in_the_middle = set(order[staying[0] : staying[-1]]) - perhaps_moved
+    left_the_middle = leaving_keys.intersection(order[staying[0] : staying[-1]]) - perhaps_moved
     for row in plan.changes.left:
         record = record_of(row)
-        if record and not record.withdrawn and (row.parent or row).key in in_the_middle:
+        # A date that leaves by itself has been asked about already.
+        is_in_the_middle = (row.parent or row).key in left_the_middle
+        if record and not record.withdrawn and is_in_the_middle:
             day = last_day(Facts(*record.published), matching.extractor.all_types)
             if day and day > matching.today:
                 plan.changes.hold(row, CANCELLED, CANCELLED_REASON)
