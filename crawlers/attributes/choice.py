@@ -95,7 +95,9 @@ class AttributeField:
     def purposes(self) -> frozenset[str]:
         """What the marked links are for. Empty unless each of them says so."""
         each = [purposes_of(value) for value in self.marked]
-        return frozenset().union(*each) if all(each) else frozenset()
+        if not all(each):
+            return frozenset()
+        return frozenset().union(*each)
 
     @cached_property
     def _naming_traits(self) -> Traits:
@@ -115,7 +117,9 @@ class AttributeField:
         lead = min(contrast.vote(traits_of(value)) for contrast in self.contrasts)
         if lead < 0:
             return Fit.NO
-        return fit if lead > 0 else Fit.UNSURE
+        if lead == 0:
+            return Fit.UNSURE
+        return fit
 
     def fit(self, value: AttributeValue) -> Fit:
         """Judge a value by its likeness to the marked ones alone."""
@@ -130,24 +134,27 @@ class AttributeField:
         )
         has_shape = _share(self.shape, traits) >= SAME_SHAPE_SHARE
         if not any(is_in_same_place(value, marked) for marked in self.marked):
-            return self._fit_elsewhere(value, is_named, has_shape)
+            return Fit.YES if self._fits_elsewhere(value, is_named, has_shape) else Fit.NO
         if is_named or not self.names:
             return Fit.YES
         return self._fit_under_other_name(value, has_shape)
 
     def _fit_under_other_name(self, value: AttributeValue, has_shape: bool) -> Fit:
         """Judge a link that stands in the field's place. "Buy" may be the tickets, and "Notice" is not the agenda."""
+        # Where the addresses say what the words do, they decide.
         if self.names & bare(self.shape):
-            # The addresses say what the words do.
             return Fit.YES if has_shape else Fit.NO
         if self.shares_place:
             return Fit.NO
         has_own_place = any(has_own_markup(value, marked) for marked in self.marked)
         if self.purposes == {"tickets"} and has_own_place:
             return Fit.YES
-        if self.purposes or not has_own_place:
-            return Fit.UNSURE if has_shape else Fit.NO
-        return Fit.YES if has_shape else Fit.UNSURE
+        is_known_by_place = has_own_place and not self.purposes
+        if is_known_by_place and has_shape:
+            return Fit.YES
+        if is_known_by_place or has_shape:
+            return Fit.UNSURE
+        return Fit.NO
 
     def likeness(self, value: AttributeValue) -> float:
         """Rank a value among others that fit."""
@@ -163,19 +170,17 @@ class AttributeField:
             return traits | {"words:"}
         return traits
 
-    def _fit_elsewhere(self, value: AttributeValue, is_named: bool, has_shape: bool) -> Fit:
+    def _fits_elsewhere(self, value: AttributeValue, is_named: bool, has_shape: bool) -> bool:
+        if self.names and self.purposes & purposes_of(value):
+            return True
+        if all(value.column != marked.column for marked in self.marked):
+            return False
         if not value.address:
             # The name of such an attribute says what it is, unless it is one that any element can have.
-            is_telling = value.attribute.startswith("data") or value.attribute == "datetime"
-            is_in_other_column = all(value.column != marked.column for marked in self.marked)
-            return Fit.YES if (is_telling or is_named) and not is_in_other_column else Fit.NO
-        if self.purposes & purposes_of(value) and self.names:
-            return Fit.YES
-        if all(value.column != marked.column for marked in self.marked):
-            return Fit.NO
+            return is_named or value.attribute.startswith("data") or value.attribute == "datetime"
         if self.names:
-            return Fit.YES if is_named and has_shape else Fit.NO
-        return Fit.YES if has_shape and len(self.shape) >= LEAST_SHAPE else Fit.NO
+            return is_named and has_shape
+        return has_shape and len(self.shape) >= LEAST_SHAPE
 
 
 class Choice(NamedTuple):

@@ -42,8 +42,9 @@ OWN_SHARE = 0.6
 OTHER_SHARE = 0.3
 # A word is part of the site's design if this share of the rows have it.
 RECURRING_SHARE = 0.5
-# Among words that are mostly about their record, one names a link if this share of the rows have it.
+# Among words that are mostly about their record, one names a link if this share of rows have it, and this many.
 NAME_SHARE = 0.25
+LEAST_NAMED = 3
 # Fewer rows than this do not show whether links have titles or names.
 FEW_ROWS = 4
 # Values that only their order tells apart are two fields if this share of the rows have both.
@@ -236,7 +237,7 @@ class _Study:
         # Links that stand side by side have to say which is which, unless they are several titles.
         if aspect == "words" and place.has_titles:
             is_in_several = not place.words_of_several.isdisjoint(bare([trait]))
-            return not is_in_several and self._rows_with[trait] >= max(2, NAME_SHARE * len(place.rows))
+            return not is_in_several and self._rows_with[trait] >= max(LEAST_NAMED, NAME_SHARE * len(place.rows))
         return recurs
 
     def _names_lone_link(self, trait: str, value: AttributeValue, place: _Place) -> bool:
@@ -311,8 +312,12 @@ class _Study:
                 contests += 1
                 own.update(traits_of(value))
                 others.update(frozenset().union(*map(traits_of, rivals)))
+        # What the link beside a marked one had too cannot have been the reason for marking it.
+        idle: set[str] = set()
+        for value, row in marked:
+            idle.update(*(traits_of(one) for one in self._rivals(value, row) if _place_key(one) == _place_key(value)))
         return _Telling(
-            own={trait for trait, count in own.items() if count >= OWN_SHARE * contests},
+            own={trait for trait, count in own.items() if count >= OWN_SHARE * contests} - idle,
             other={trait for trait, count in others.items() if count >= max(OTHER_SHARE * contests, 2 * own[trait])},
         )
 

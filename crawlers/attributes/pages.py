@@ -14,9 +14,10 @@ from crawlers.attribute_values.elements import (
     page_elements,
     page_values,
     parts_with,
+    step_of,
     stretch_of,
 )
-from crawlers.attribute_values.rows import RowElement, row_elements, row_values, step_of
+from crawlers.attribute_values.rows import RowElement, row_elements, row_values
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import evidence_among, learn_attribute_fields, with_marks_on_links
 from crawlers.formats import Element, Page, Row
