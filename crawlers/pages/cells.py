@@ -164,6 +164,8 @@ class Cell:
         # Another field's value is no label, however many rows share it.
         values_end = max((other.end for other in others if other.end <= mark.start), default=0)
         label = _label_in(page.text[max(row.start, values_end, mark.start - LONGEST_LABEL) : mark.start])
+        if rivals and own is spots[0] and _is_above_list(page, label, spots, rivals):
+            label = ""
         lead = mark.start - own.start
         return replace(cell, traits=traits, rivals=tuple(rivals[:MOST_RIVALS]), label=label, lead=lead), own
 
@@ -374,6 +376,18 @@ def _sort_children(
         elif looks.get(child) not in (Look.STRUCK, Look.RAISED) or any(encloses(child, other) for other in others):
             outside.add(kind_of(child))
     return frozenset(outside - inside), frozenset(inside)
+
+
+def _is_above_list(page: Page, label: str, spots: Sequence[Spot], rivals: Sequence[SpotTraits]) -> bool:
+    """Tell whether a text only happens to stand above some look-alikes, unless it is a caption for them all."""
+    start = spots[0].start
+    if label.endswith((":", "：")) or page.around(start, spots[-1].end).start < start:
+        return False
+    above = page.text[max(0, start - LONGEST_LABEL) : start]
+    if not above.endswith(f"{label}\n"):
+        return False
+    is_whole_line = above.endswith(f"\n{label}\n")
+    return not is_whole_line or any(rival.is_field for rival in rivals)
 
 
 def _label_in(before: str) -> str:

@@ -45,6 +45,10 @@ PAGES = {
         <article><h2>{1:title|Baker}</h2><p><i class="fa fa-home"></i>{1:firm|Mill Foods}<p><i class="fa fa-pin"></i>{1:town|Old Town}</article>
         <article><h2>{2:title|Cook}</h2><p><i class="fa fa-pin"></i>{2:town|Port Lane}</article>
         <article><h2>{3:title|Clerk}</h2><p><i class="fa fa-pin"></i>{3:town|New Town}<p><i class="fa fa-home"></i>{3:firm|The Anchor}</article>"""),
+    "a tag that often stands above the details": ("1", """
+        <article><h2>{1:title|Baker}</h2><p>Partly from home</p><ul><li>{1:firm|Mill Foods}<li>{1:town|Old Town}</ul></article>
+        <article><h2>{2:title|Cook}</h2><p>Mostly from home</p><ul><li>{2:firm|Blue Pan}<li>{2:town|Port Lane}</ul></article>
+        <article><h2>{3:title|Clerk}</h2><p>Starts at once</p><ul><li>{3:firm|The Anchor}<li>{3:town|New Town}</ul></article>"""),
     "details that an attribute names": ("1", """
         <article><h2>{1:title|Baker}</h2><p data-label=Firma>{1:firm|Mill Foods}<p data-label=Ort>{1:town|Old Town}</article>
         <article><h2>{2:title|Cook}</h2><p data-label=Ort>{2:town|Port Lane}</article>"""),
