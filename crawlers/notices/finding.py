@@ -14,6 +14,7 @@ SOLD_OUT = "sold out"
 STATUSES = (CANCELLED, POSTPONED, SOLD_OUT)
 
 LONGEST_NOTICE = 80
+LONGEST_LABEL = 30
 # Notices are looked for in so many characters of a text.
 READ_LENGTH = 2_000
 # A notice that no separator sets apart has at most this many words.
@@ -43,7 +44,8 @@ _NOTICE = re.compile(
 _NEW_DATE = re.compile(rf"{_SIGN}*(?P<word>{words.POSTPONED_WORDS})\W+(?:to|till|auf|naar|tot|au|al|a|para|na)\b.*\d.*")
 _HEDGE = re.compile(f"{words.HEDGE_WORDS}|{words.NEARLY_WORDS}")
 # Fewer words, since "May" and "Can" also end names.
-_QUALIFIER = re.compile(rf"not|never|niet|nicht|pas|non|inte|ikke|{words.NEARLY_WORDS}")
+_QUALIFIER = re.compile(rf"not|never|niet|nicht|pas|non|inte|ikke|{words.NEARLY_WORDS}|{words.TIER_WORDS}")
+_STATUS_LABEL = re.compile(rf"(?:(?:{words.STATUS_FIELD_WORDS}|{words.TICKET_WORDS}|{words.EVENT_WORDS})\W*)+")
 
 _BRACKETED = re.compile(r"[(\[{（【〈<]+([^()\[\]{}（）【】〈〉<>\n]+)[)\]}）】〉>]+|[*+!#=~]+([^*+!#=~\n]+)[*+!#=~]+")
 _SEPARATOR = re.compile(r"\s*(?:[:：|｜•·–—]+|/{2,}|!+(?=\s))\s*|\s+[-/]+\s*|-+\s+|\n")
@@ -164,7 +166,7 @@ def _at_the_ends(text: str) -> Iterator[Notice]:
 
 def _closes_as_notice(word_before: str, closing: str) -> bool:
     """Where the words go on a sentence, as in "CHRISTMAS IS CANCELLED", they are part of a name."""
-    if follows_qualifier(word_before) or _LINKING_WORD.fullmatch(folded(word_before)):
+    if continues_sentence(word_before):
         return False
     return closing.isupper() or _EVENT_WORD.fullmatch(folded(word_before)) is not None
 
@@ -172,6 +174,20 @@ def _closes_as_notice(word_before: str, closing: str) -> bool:
 def _status_of_word(text: str) -> str | None:
     word = folded(text).strip("!¡*.,")
     return next((status for status, pattern in _WORDS.items() if pattern.fullmatch(word)), None)
+
+
+def is_status_label(text: str) -> bool:
+    """Tell whether a label says no more than that a status follows, as "Tickets" does and "VIP tickets" does not."""
+    label = folded(text).strip()
+    return len(label) <= LONGEST_LABEL and _STATUS_LABEL.fullmatch(label) is not None
+
+
+def continues_sentence(before: str) -> bool:
+    """Tell whether a status after this text would belong to it: "almost", "Christmas is", or "Support act:"."""
+    before = before.rstrip()
+    if before.endswith(":"):
+        return not is_status_label(before[:-1])
+    return follows_qualifier(before) or _LINKING_WORD.fullmatch(folded(before.rpartition(" ")[2])) is not None
 
 
 def follows_qualifier(before: str) -> bool:

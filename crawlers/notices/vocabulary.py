@@ -102,6 +102,8 @@ NEARLY_WORDS = _any_of(
     "casi, quase, gairebé, nästan, næsten, nesten, melkein, lähes, prawie, téměř, takmer, skoro, majdnem, почти",
     unspaced="間近 即将 임박",
 )
+# One kind of ticket can sell out while the others have not.
+TIER_WORDS = _any_of("vip, birds?, tier, phase, presale, vorverkauf, frühbucher, voorverkoop, préventes?, preventa")
 STATUS_FIELD_WORDS = _any_of(
     "[a-z]*status, state, statut, état, estado, stato, stan, stav, tila, zustand, статус",
     "cancell?ed, availability, badge, label, flag, alert, notice, notes?, remarks?",

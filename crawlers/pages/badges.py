@@ -12,7 +12,7 @@ from crawlers.formats import Element, Page
 from crawlers.formats.document import Change
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.page import TextNode
-from crawlers.notices.finding import LONGEST_NOTICE, follows_qualifier, mentions_status, status_of_notice
+from crawlers.notices.finding import LONGEST_NOTICE, continues_sentence, mentions_status, status_of_notice
 from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import Mark
 from crawlers.visible.text import VisibleText
@@ -53,11 +53,23 @@ def find_badges(page: Page, row: Element) -> list[Element]:
         is_whole_row = (element.start, element.end) == (row.start, row.end)
         if is_inside_last or is_whole_row or not is_short or element.tag in _GRID_TAGS:
             continue
-        line_start = page.text.rfind("\n", row.start, element.start) + 1
-        before = page.text[max(row.start, line_start) : element.start]
-        if status_of_notice(page.text_of(element)) and not follows_qualifier(before) and _is_seen(page, element):
+        if status_of_notice(page.text_of(element)) and _stands_alone(page, element) and _is_seen(page, element):
             badges.append(element)
     return badges
+
+
+def _stands_alone(page: Page, element: Element) -> bool:
+    """Tell a badge from styled words in a sentence or a name, such as "their <em>sold out</em> tour"."""
+    parent = element.parent
+    assert parent
+    before = page.text[max(parent.start, element.start - LONGEST_NOTICE) : element.start].rpartition("\n")[2]
+    after = page.text[element.end : min(parent.end, element.end + LONGEST_NOTICE)].partition("\n")[0]
+    if continues_sentence(before):
+        return False
+    if not (any(map(str.isalpha, before)) and any(map(str.isalpha, after))):
+        return True
+    # Between other elements it is one of several cells on a line.
+    return not any(isinstance(node, TextNode) and any(map(str.isalpha, node.text)) for node in parent.content)
 
 
 def _is_seen(page: Page, element: Element) -> bool:

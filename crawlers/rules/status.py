@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from crawlers.field_names import PLACES, TITLES, words_of
+from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
 from crawlers.notices import vocabulary as words
@@ -13,6 +13,7 @@ from crawlers.notices.finding import (
     STATUSES,
     find_notices,
     is_hedged,
+    is_status_label,
     mentions_status,
     status_of_notice,
     without_notices,
@@ -25,8 +26,6 @@ MOST_LABEL_WORDS = 2
 
 _AVAILABLE = re.compile(words.AVAILABLE_WORDS)
 _DENIAL = re.compile("no|false|0|nee|nein|non|nej|nie|nao")
-_STATUS_NAME = re.compile(words.STATUS_FIELD_WORDS)
-_TICKETS = re.compile(words.TICKET_WORDS)
 _CLAUSE_END = re.compile(r"[.,;!|/()\[\]*–—•·。【】]|\s-\s")
 _SENTENCE_END = re.compile(r"[.!。]\s|[–—:]|\s-\s")
 # It stands where a field's text has been taken out of a row.
@@ -74,13 +73,9 @@ def _title_field(text: Mapping[str, str], types: Mapping[str, str], status_field
         if title in by_lower:
             return by_lower[title]
     for name in names:
-        if name.lower() not in PLACES and not _is_about_status(name) and any(map(str.isalpha, text[name])):
+        if name.lower() not in PLACES and not is_status_label(name) and any(map(str.isalpha, text[name])):
             return name
     return None
-
-
-def _is_about_status(label: str) -> bool:
-    return any(_STATUS_NAME.fullmatch(word) or _TICKETS.fullmatch(word) for word in map(folded, words_of(label)))
 
 
 def _unmarked_texts(
@@ -122,7 +117,7 @@ def _clauses_of_label(text: str) -> list[str]:
     is_labelled = colon and not rest[:1].isdigit()
     if is_labelled and status_of_notice(label):
         return [] if _DENIAL.fullmatch(folded(rest).strip(" .")) else [label]
-    if is_labelled and not _is_about_status(label):
+    if is_labelled and not is_status_label(label):
         # "Support act: cancelled" is about something else.
         return [label]
     if is_labelled:

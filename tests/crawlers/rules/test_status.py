@@ -173,6 +173,10 @@ BADGES = [
     (CARD, "</li>", "<img src=/stamp.png alt='Sold out'></li>", "sold out"),
     (CARD, "</h3>", "</h3><p>Almost sold out</p>", None),
     (CARD, "</h3>", "</h3><p><span>Almost</span> <span>sold out</span></p>", None),
+    (CARD, "</li>", "<p>Tickets: <b>sold out</b></p></li>", "sold out"),
+    (CARD, "</li>", "<p>VIP tickets: <b>sold out</b></p></li>", None),
+    (CARD, "</li>", "<p>Early bird <span>Sold out</span></p></li>", None),
+    (CARD, "</li>", "<p>After their <em>sold out</em> tour</p></li>", None),
     (CARD, "</h3>", "</h3><span hidden>Sold out</span>", None),
     (PLAIN, "<div>{0}", "<div>Slutsålt</div><div>{0}", "sold out"),
     (PLAIN, "<div>{1}", "<div>CANCELLED</div><div>{1}", "cancelled"),
@@ -218,6 +222,13 @@ def test_a_notice_may_stand_in_place_of_a_field(layout, old, new, lost):
 def test_a_play_on_a_page_may_be_called_cancelled(layout):
     found = texts(learn(page(layout), *marks_of(0, 2)), page(layout, layout.replace("{1}", "Cancelled")))
     assert found[1] == marks_of(1)[0] | {"title": "Cancelled"}
+
+
+def test_styled_words_in_a_title_are_no_badge():
+    found = texts(
+        learn(page(CARD), *marks_of(0, 2)), page(CARD, CARD.replace(">{1}<", ">Christmas is <em>Cancelled</em><"))
+    )
+    assert found[1] == marks_of(1)[0] | {"title": "Christmas is Cancelled"}
 
 
 def test_a_marked_badge_keeps_its_words():
