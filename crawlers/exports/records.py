@@ -111,6 +111,9 @@ def export_of(
         row = document.rows[record.row]
         moment = document.fetched_at
         key = row.guid or content_key(row)
+        if record.item_row:
+            # Its id must not depend on which other items its row has.
+            key = repr((row.guid, row.link, record.text))
         seen[key] += 1
         id = digest(f"{seen[key]} {key}")[:24]
         times = (moment, moment, moment)

@@ -115,9 +115,9 @@ def test_a_time_after_several_dates_is_that_of_each():
 
 def test_rules_judge_each_date_and_rescue_the_others_from_an_odd_one():
     document = feed("Salt | 3 May, 4 May", "Bees | 5 May, 31 June, 7 May, 7 May")
-    rules = [{"if": "date", "is": "31 June", "then": "skip"}, {"if": "date", "is": "2027-05-03", "then": "skip"}]
+    rules = [{"in": "date", "replace": "31 June", "with": "6 May"}, {"if": "date", "is": "2027-05-03", "then": "skip"}]
     extractor = learn(document, {"title": "Salt", "date": ["3 May", "4 May"]}, rules=rules)
-    assert values(extractor, document, "date") == [("2027-05-04",), ("2027-05-05",), ("2027-05-07",)]
+    assert values(extractor, document, "date") == [(f"2027-05-0{day}",) for day in (4, 5, 6, 7)]
 
 
 def test_a_single_extraction_gives_a_date_the_same_id_when_another_has_gone():
