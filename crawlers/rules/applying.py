@@ -158,7 +158,9 @@ class _RuledRecord:
 
 def _replaced(rule: Replace, text: str) -> str:
     if rule.is_whole:
-        return rule.new if comparable_text(text) == comparable_text(rule.old) else text
+        if comparable_text(text) == comparable_text(rule.old):
+            return rule.new
+        return text
     pieces = rule.pattern.split(text)
     growth = (len(pieces) - 1) * (len(rule.new) - len(rule.old))
     if growth > 0 and len(text) + growth > LONGEST_GROWN:

@@ -77,8 +77,9 @@ def _action_of(data: Mapping[str, Any]) -> str:
     for key in data:
         if key not in _ALL_KEYS:
             meant = get_close_matches(str(key).lower(), sorted(_ALL_KEYS), n=1)
-            advice = f' Did you mean "{meant[0]}"?' if meant else ""
-            raise FieldmarkError(f'The key "{key}" is unknown.{advice}')
+            if meant:
+                raise FieldmarkError(f'The key "{key}" is unknown. Did you mean "{meant[0]}"?')
+            raise FieldmarkError(f'The key "{key}" is unknown.')
     action = next((key for key in _KEYS if key in data), None)
     if action is None:
         raise FieldmarkError('It does not say what to do. Give it "then", "set" or "replace".')
@@ -102,7 +103,7 @@ def _parse_condition(data: Mapping[str, Any]) -> Condition | None:
     name = _field_name(data["if"], "if")
     if test == "is_empty":
         return Condition(name, "is" if _truth(data, test) else "is_not", ("",))
-    given = data[test] if isinstance(data[test], list | tuple) else [data[test]]
+    given = _as_list(data[test])
     if not 0 < len(given) <= MAX_TEXTS:
         raise FieldmarkError(f'"{test}" must have 1 to {MAX_TEXTS:,} texts.')
     texts = tuple(dict.fromkeys(plain_line(_text(text, test)) for text in given))
@@ -116,8 +117,7 @@ def _parse_set(given: Any) -> tuple[tuple[str, str], ...]:
         raise FieldmarkError('"set" must name fields with their texts, such as {"status": "cancelled"}.')
     texts = []
     for name, value in given.items():
-        items = value if isinstance(value, list | tuple) else [value]
-        text = "\n".join(_text(item, "set") for item in items)
+        text = "\n".join(_text(item, "set") for item in _as_list(value))
         texts.append((_field_name(name, "set"), plain_lines(_text(text, "set"))))
     return tuple(texts)
 
@@ -130,6 +130,12 @@ def _parse_replace(data: Mapping[str, Any], condition: Condition | None) -> Repl
         raise FieldmarkError("The wording to replace is empty.")
     new = plain_line(_text(data["with"], "with"))
     return Replace(_field_name(data["in"], "in"), old, new, _truth(data, "whole"), condition)
+
+
+def _as_list(given: Any) -> Sequence[Any]:
+    if isinstance(given, list | tuple):
+        return given
+    return [given]
 
 
 def _field_name(given: Any, key: str) -> str:
@@ -196,8 +202,10 @@ def _action_to_data(rule: Rule) -> dict[str, Any]:
         return {"then": "keep" if rule.keeps else "skip"}
     if isinstance(rule, SetFields):
         return {"set": dict(rule.texts)}
+    if rule == FindStatus():
+        return {"find": STATUS}
     if isinstance(rule, FindStatus):
-        return {"find": STATUS} if rule.field == STATUS else {"find": STATUS, "as": rule.field}
+        return {"find": STATUS, "as": rule.field}
     data: dict[str, Any] = {"in": rule.field, "replace": rule.old, "with": rule.new}
     if rule.is_whole:
         data["whole"] = True

@@ -110,8 +110,12 @@ class Replace:
 
     @property
     def sentence(self) -> str:
-        wording = f"the value {quote(self.old)}" if self.is_whole else quote(self.old)
-        step = f"replace {wording} with {quote(self.new)}" if self.new else f"remove {wording}"
+        wording = quote(self.old)
+        if self.is_whole:
+            wording = f"the value {wording}"
+        step = f"remove {wording}"
+        if self.new:
+            step = f"replace {wording} with {quote(self.new)}"
         if self.condition is None:
             return f"In {self.field}, {step}."
         return f"When {self.condition.clause}, {step} in {self.field}."

@@ -116,7 +116,9 @@ def _clauses_of_label(text: str) -> list[str]:
     label, colon, rest = text.partition(":")
     is_labelled = colon and not rest[:1].isdigit()
     if is_labelled and status_of_notice(label):
-        return [] if _DENIAL.fullmatch(folded(rest).strip(" .")) else [label]
+        if _DENIAL.fullmatch(folded(rest).strip(" .")):
+            return []
+        return [label]
     if is_labelled and not is_status_label(label):
         # "Support act: cancelled" is about something else.
         return [label]

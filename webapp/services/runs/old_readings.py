@@ -49,7 +49,5 @@ def _last_record(stored: SourceRow, number: int, extractor: Extractor) -> ReadRe
     if facts is None:
         return None
     facts = facts.only(extractor.read_types)
-    published = record_of(stored)
-    link = published.link if published else stored.row.link
-    image = published.image if published else stored.row.image
-    return ReadRecord(number, facts.text, facts.values, link, image, marks=())
+    last = record_of(stored) or stored.row
+    return ReadRecord(number, facts.text, facts.values, last.link, last.image, marks=())
