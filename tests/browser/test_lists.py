@@ -13,6 +13,7 @@ from tests.support.browsing import (
     save_new,
     wait_for_frame,
 )
+from tests.support.theatre import Theatre
 
 
 def items(page, title, field):
@@ -48,3 +49,20 @@ def test_two_marked_genres_give_every_row_its_own(new_page, account, server):
     page.get_by_label("genres").fill("Folk\nSea shanties, mostly\n")
     press(page, "Save")
     expect(items(page, "Low Tide", "genres")).to_have_text(["Folk", "Sea shanties, mostly"])
+
+
+def test_a_production_gives_a_record_for_each_of_its_dates(new_page, account, server):
+    page = new_page(storage_state=account[1])
+    page.goto(account[0])
+    add_address(page, Theatre(server).url)
+    wait_for_frame(page)
+    mark_in_frame(page, title="The Salt Road", date="5 March 2027", time="20:00")
+    page.get_by_label("date is a list").check()
+    expect(items(page, "The Salt Road", "date")).to_have_count(3)
+    page.get_by_label("time is a list").check()
+    page.get_by_label("One record for each").select_option("date")
+    expect(page.locator("#count")).to_have_text("4 of 4 rows read · 9 records")
+    expect(page.locator('#result td[data-field="time"]').nth(2)).to_have_text("20:15")
+
+    save_new(page, "Performances")
+    expect(page.locator(".records tbody tr")).to_have_count(9)
