@@ -148,7 +148,12 @@ class _Telling(NamedTuple):
 
     def applied_to(self, contrast: Contrast) -> Contrast:
         own = contrast.own - (of_aspects(contrast.own, ["address"]) - self.own)
-        return Contrast(own, contrast.other - (of_aspects(contrast.other, ["address"]) - self.other))
+        other = contrast.other - (of_aspects(contrast.other, ["address"]) - self.other)
+        # Where links lead to all sorts of sites, a frequent one is chance.
+        hosts = {trait for trait in own | other if trait.startswith("address://")}
+        if hosts.isdisjoint(own) or hosts.isdisjoint(other):
+            return Contrast(own - hosts, other - hosts)
+        return Contrast(own, other)
 
 
 class _Study:
@@ -312,12 +317,8 @@ class _Study:
                 contests += 1
                 own.update(traits_of(value))
                 others.update(frozenset().union(*map(traits_of, rivals)))
-        # What the link beside a marked one had too cannot have been the reason for marking it.
-        idle: set[str] = set()
-        for value, row in marked:
-            idle.update(*(traits_of(one) for one in self._rivals(value, row) if _place_key(one) == _place_key(value)))
         return _Telling(
-            own={trait for trait, count in own.items() if count >= OWN_SHARE * contests} - idle,
+            own={trait for trait, count in own.items() if count >= OWN_SHARE * contests},
             other={trait for trait, count in others.items() if count >= max(OTHER_SHARE * contests, 2 * own[trait])},
         )
 

@@ -214,8 +214,8 @@ def test_minutes_are_no_agenda_although_no_row_has_both():
     assert list(map(bool, column(records, "agenda"))) == [True, True, False, False, True]
 
 
-def test_a_host_that_both_marked_links_had_does_not_choose_between_others():
-    hosts = [("social", "social"), ("band", "social"), ("social", "x"), ("social", "y"), ("social", "z")]
+def test_a_frequent_host_does_not_choose_between_links_to_all_sorts_of_sites():
+    hosts = [("social", "w"), ("band", "social"), ("social", "x"), ("social", "y"), ("social", "z")]
     pair = link("website", "https://{0}.example/{n}0") + " " + link("website", "https://{1}.example/{n}1")
     links = [pair.format(*two, n=n) for n, two in enumerate(hosts)]
     document = read("<ul>" + "".join(f"<li><b>{name}</b> {two}" for name, two in zip(BODIES, links, strict=False)))
