@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 # Nothing in the markup says whether its second table row is a record.
 NEEDS_A_QUESTION = "two table rows of words"
 # The most questions, for those structures that need any. A table's lines are rows until two of them are marked.
-QUESTIONS = {NEEDS_A_QUESTION: 2, "table columns without labels": 2, "runs with icons": 1}
+QUESTIONS = {NEEDS_A_QUESTION: 2, "table columns without labels": 2, "runs with icons": 1, "timetable": 1}
 
 
 def person_at(structure, rows, **options):
