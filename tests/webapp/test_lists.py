@@ -135,3 +135,25 @@ def test_marks_on_the_screen_give_what_a_definition_does(server, editor, way):
     state = mark("Hip-Hop", is_click=True, piece=True)
     assert [row["text"].get("genres", "") for row in state["rows"]] == ["\n".join(one[1]) for one in PRODUCTIONS]
     assert [len(row["marks"]) for row in state["rows"]] == [4, 0, 0, 5, 0, 0, 0, 0]
+
+
+def test_lists_in_a_feed_survive_a_new_layout_and_are_found_by_search(server, editor):
+    def serve(layout, separator):
+        titles = [layout.format(title, separator.join(genres)) for title, genres, _ in PRODUCTIONS if genres]
+        items = [f"<item><title>{title}</title><guid>id-{number}</guid></item>" for number, title in enumerate(titles)]
+        return server.serve("/feed", f"<rss><channel>{''.join(items)}</channel></rss>")
+
+    examples = [{"marks": {"title": "Blue Hour", "genres": ["Jazz", "Soul"]}}]
+    crawler = add_crawler(serve("{0} [{1}]", ", "), examples=examples, many=["genres"])
+    before = [(record["id"], record["values"]) for record in records(crawler)]
+    serve("{1} :: {0}", " / ")
+    assert run(crawler).status == "ok"
+    assert [(record["id"], record["values"]) for record in records(crawler)] == before
+    assert "Paper Kites" in editor.get("/search", {"q": "Hip-Hop"}).text
+
+
+def test_a_calendars_own_categories_can_be_a_list(server):
+    event = f"BEGIN:VEVENT\nUID:1\nSUMMARY:Blue Hour\nDTSTART:{day(0):%Y%m%d}\nCATEGORIES:Jazz,Soul\nEND:VEVENT"
+    address = server.serve("/calendar", f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR\n", "text/calendar")
+    [record] = records(add_crawler(address, many=["categories"]))
+    assert record["values"]["categories"] == ["Jazz", "Soul"]
