@@ -10,7 +10,7 @@ from dataclasses import replace
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.formats.document import REPEATED
-from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.item_cells import (
     ItemCell,
     ItemCells,
@@ -21,7 +21,7 @@ from crawlers.pages.layout import Layout
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.pages.markup import Kind, are_akin, kind_of
 from crawlers.pages.rows import CELL, FoundRow, as_row
-from crawlers.pages.ways import holds
+from crawlers.pages.ways import encloses, holds
 from crawlers.patterns.marks import PAGE, Example, Mark
 
 # So many rows are looked at for what is usual.

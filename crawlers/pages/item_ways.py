@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from crawlers.formats import Element, Page
-from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.item_cells import (
     MOST_ITEM_DISTANCE,
     Candidate,
@@ -19,6 +19,7 @@ from crawlers.pages.item_cells import (
 )
 from crawlers.pages.markup import TextShape, has_text
 from crawlers.pages.rows import FoundRow
+from crawlers.pages.ways import encloses
 from crawlers.patterns.marks import Mark
 
 # It takes this many rows to show what is usual.
@@ -131,7 +132,7 @@ def _find_landmark(cell: ItemCell, items: list[MarkedItem]) -> int | None:
         row = item.row.found.element
         reached = {found.path[depth] for found, _ in cell.labelled_lines(item.row.page, row, [])}
         alike = [one for one in row.descendants() if one.tag == level.tag and level.classes <= one.classes]
-        if not reached.issuperset(filter(has_text, alike)):
+        if any(has_text(element) and element not in reached for element in alike):
             return None
     return depth
 
