@@ -268,7 +268,7 @@ class Layout:
         if not is_of_siblings:
             return found
         starts = [child.start for child in row.children]
-        ends = (number for number, start in enumerate(starts) if start > row.start and start in row_starts)
+        ends = (number for number, start in enumerate(starts[1:], 1) if start > row.start and start in row_starts)
         return self._shortened(page, found, ends)
 
     def _up_to_strays(self, page: Page, rule: ListRule, rows: list[FoundRow]) -> list[FoundRow]:
