@@ -1,81 +1,48 @@
-"""The learned extractor: it cuts the rows of a document into fields, gives those their normal forms, and is stored."""
+"""The learned extractor: from a document to its records, by way of rows, fields, own pages and rules. It is stored."""
 
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
-from functools import cached_property, partial
-from typing import Any, Self
+from functools import cache, cached_property
+from typing import Any, Self, get_type_hints
 
 from crawlers.attribute_values.feeds import with_attribute_values
-from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.pages import PageAttributes, placed_on_page
 from crawlers.errors import FieldmarkError
-from crawlers.for_each import ForEach, item_positions
-from crawlers.formats import Document, LeftOut, Page, Row
-from crawlers.formats.document import WHOLE
-from crawlers.list_fields import split_items
-from crawlers.pages.described import is_dismissed, joined_rows, rows_with_status_and_offsets, with_described_status
+from crawlers.field_reading import Earlier, FieldReader
+from crawlers.for_each import ForEach
+from crawlers.formats import Document, Page, Row
+from crawlers.pages.described import joined_rows, rows_with_status_and_offsets, with_described_status
 from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
 from crawlers.pages.rows import FoundRow, as_rows
-from crawlers.patterns.as_seen import cut_as_seen
-from crawlers.patterns.checks import Doubt
-from crawlers.patterns.cutting import Cut, Cutter
-from crawlers.patterns.list_cutting import ListCutter, with_parts_split
-from crawlers.patterns.marks import Mark, quote, texts_by_field
-from crawlers.patterns.model import Patterns, fingerprint
-from crawlers.results import Held, Record, Result
+from crawlers.patterns.marks import Mark
+from crawlers.patterns.model import Patterns
+from crawlers.results import Record, Result
 from crawlers.rules import Rule, RuleSet, parse_rules, rules_to_data
-from crawlers.rules.cutting import CutRows, cut_around_notices, cut_with_replacements
 from crawlers.serialization import from_data, to_data
-from crawlers.values import Column, read_column
-from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, find_day
-from crawlers.values.list_columns import item_texts, read_lists
-from crawlers.values.locales import load_time_zone
+from crawlers.values import Column
+from crawlers.values.context import DATE_TYPES, FieldText, find_day
 from crawlers.values.parsing import ANSWERS
-from crawlers.values.stated import MomentReader
-from crawlers.visible.descriptions import visible_row, with_looks
+from crawlers.visible.descriptions import with_looks
 
 # Format 1 kept the weights of the graph in a table beside it.
 FORMAT = 2
 
-# By row number and text: the normal form that was published for it.
-Earlier = Mapping[int, Mapping[str, str]]
-
 
 @dataclass(frozen=True)
-class Extractor:
-    patterns: Patterns
-    # Every field, in order, with its type.
-    types: dict[str, str]
-    language: str | None = None
-    timezone: str | None = None
-    settled: dict[str, dict[str, str]] = field(default_factory=dict)
+class Extractor(FieldReader):
     # For a page that was marked.
     layout: Layout | None = None
     next_link: NextLink | None = None
     # Reads the page that a record links to.
     detail: "Extractor | None" = None
-    # The parts of a row that are fields as they stand, beside the marked ones. A mark goes before a part.
-    own_fields: tuple[str, ...] = ()
-    # Whether rows are records whatever the marks find in them, as a calendar's are.
-    has_finished_rows: bool = False
     # Whether a page's rows, though the marks alone find them, take a status and offsets from its schema.org records.
     takes_status_and_offsets: bool = False
-    # Whether a feed's descriptions give their fields as they are seen, and whether they are cut so too. They are not if
-    # a field is for hidden or struck text.
+    # Whether a feed's descriptions give their fields as they are seen.
     takes_looks: bool = False
-    cuts_as_seen: bool = False
-    # The fields that are lists, also those of the records' own pages.
-    many: tuple[str, ...] = ()
-    # The fields that are links, pictures and attributes, and where a page's rows have those.
-    attributes: AttributeFields = field(default_factory=AttributeFields)
+    # Where a page's rows have their links, pictures and attributes.
     page_attributes: PageAttributes = field(default_factory=PageAttributes)
-    # The link field that gives records their link, in place of the row's own.
-    own_page: str = ""
-    # Whether rows are cut as if they lacked notices such as "Sold out", from which a rule takes a status.
-    reads_notices: bool = False
     rules: tuple[Rule, ...] = ()
     # The fields that only rules set, with their types.
     rule_types: dict[str, str] = field(default_factory=dict)
@@ -115,7 +82,7 @@ class Extractor:
 
         `details` has the cells of the rows' own pages, by row number. A date keeps its year from `earlier`.
         """
-        result = self._read_rows(self.in_rows(document), earlier or {}, days={}, rules=self.rules)
+        result = self.read_rows(self.in_rows(document), earlier or {}, days={}, rules=self.rules)
         if self.rules:
             result = self.rules_for(document, result).release_settled(result)
         return self.with_details(result, document, details or {}, earlier)
@@ -124,7 +91,7 @@ class Extractor:
         """Give the rules, ready for what was read from the document."""
 
         def read_rewritten(name: str, cells: list[FieldText]) -> Column:
-            return replace(self, types=self.all_types, settled=result.settled)._read_column(name, document, cells, {})
+            return replace(self, types=self.all_types, settled=result.settled).read_field(name, document, cells, {})
 
         own_page_fields = self.detail.types if self.detail else ()
         item_fields = self.for_each.fields if self.for_each else ()
@@ -168,7 +135,7 @@ class Extractor:
             if day:
                 days[index] = day
         pages = replace(document, rows=[details[record.row] for record in linked], page=None)
-        read = self.detail._read_rows(pages, earlier_values, days, self.rules)
+        read = self.detail.read_rows(pages, earlier_values, days, self.rules)
 
         by_row = {linked[detail.row].row: detail for detail in read.records}
         rules = self.rules_for(document, read)
@@ -190,16 +157,6 @@ class Extractor:
             questions=result.questions | read.questions,
             unread_details=unread,
         )
-
-    @cached_property
-    def cutter(self) -> Cutter:
-        if self.many:
-            return ListCutter(self.patterns)
-        return Cutter(self.patterns)
-
-    @property
-    def has_marks(self) -> bool:
-        return bool(self.patterns.fields or self.attributes)
 
     @property
     def marked_types(self) -> dict[str, str]:
@@ -258,11 +215,6 @@ class Extractor:
             return dict(self.types)
         return self.types | self.detail.types
 
-    def is_marked(self, row: Row) -> bool:
-        if self.cuts_as_seen:
-            row = visible_row(row)
-        return fingerprint(row, self.patterns.parts) in self.patterns.pinned
-
     def resumed(self, timezone: str, settled: dict[str, dict[str, str]]) -> Self:
         """Give the extractor with a crawler's time zone, and with what its runs have settled since it was learned."""
         detail = self.detail and self.detail.resumed(timezone, settled)
@@ -272,163 +224,6 @@ class Extractor:
         """Whether the years that `old` gave a field still stand. They do unless a person has changed their answer."""
         answers = {extractor.settled.get(name, {}).get("years") for extractor in (old, self)}
         return len(answers.intersection(ANSWERS["years"])) < 2
-
-    # Reading rows
-
-    def _read_rows(
-        self, document: Document, earlier: Earlier, days: Mapping[int, date], rules: Sequence[Rule]
-    ) -> Result:
-        """Cut each row, and then read each field down all rows. `days` has the dates of rows that state none."""
-        rows = document.rows
-        cuts = self._cut_rows(rows, rules)
-        if self.attributes:
-            cuts = {number: self._with_attributes(rows[number], cut) for number, cut in cuts.items()}
-        texts = {number: self._field_texts(rows[number], cut) for number, cut in cuts.items()}
-        doubts = {number: cut.doubt for number, cut in cuts.items() if cut.doubt}
-        # A guess is no evidence for how a column is written.
-        values: dict[int, dict[str, str]] = {number: {} for number in cuts if number not in doubts}
-        settled = dict(self.settled)
-        questions = {}
-        unanswered: set[int] = set()
-        doubted: dict[int, set[str]] = {}
-
-        def field_texts(number: int, name: str) -> list[FieldText]:
-            text = texts[number][name]
-            marks = [mark for mark in cuts[number].marks if mark.field == name]
-            day = None
-            if self.types[name] == "time":
-                day = find_day(values[number], self.types, name) or days.get(number)
-            whole = FieldText(rows[number], text, marks, day, earlier.get(number, {}).get(text))
-            if name in self.many:
-                return item_texts(whole, self.types[name], self.language or document.language)
-            return [whole]
-
-        # Times come last, since the offset of "8 pm ET" depends on the row's date.
-        for name in sorted(self.types, key=lambda name: self.types[name] == "time"):
-            numbers = [number for number in values if name in texts[number]]
-            if self.types[name] == "text":
-                for number in numbers:
-                    values[number][name] = texts[number][name]
-                continue
-            lists = {number: field_texts(number, name) for number in numbers}
-            cells = [(number, cell) for number, items in lists.items() for cell in items]
-            column = read_lists(list(lists.values()), self.types[name], partial(self._read_column, name, document))
-            forms: dict[int, list[str | None]] = {number: [] for number in numbers}
-            for index, ((number, cell), value) in enumerate(zip(cells, column.values, strict=True)):
-                forms[number].append(value and _with_stated_offset(value, cell, name))
-                reason = value is None and self._reason_to_hold(name, cell, column, index)
-                if reason:
-                    doubts.setdefault(number, Doubt("value", reason))
-                    doubted.setdefault(number, set()).add(name)
-            for number, found in forms.items():
-                if None not in found:
-                    values[number][name] = "\n".join(filter(None, found))
-            unanswered.update(cells[index][0] for index in column.unanswered)
-            settled[name] = column.settled
-            if column.question:
-                questions[name] = column.question
-
-        records = []
-        held = []
-        for number, cut in cuts.items():
-            row = rows[number]
-            doubt = doubts.get(number)
-            if doubt and number not in doubted:
-                held.append(Held(number, doubt.reason, doubt.cause, texts[number], cut.marks))
-                continue
-            positions = item_positions(row, cut.marks, self.many)
-            link = self.link_of(row, values[number])
-            record = Record(number, texts[number], values[number], link, row.image, cut.marks, self.many, positions)
-            if doubt:
-                held.append(
-                    Held(number, doubt.reason, doubt.cause, record.text, cut.marks, frozenset(doubted[number]), record)
-                )
-            else:
-                records.append(record)
-        settled = {name: known for name, known in settled.items() if known}
-        left_out = [
-            *document.left_out,
-            *(_dismiss(number, row) for number, row in enumerate(rows) if number not in cuts),
-        ]
-        return Result(records, held, settled, questions, rows, unanswered=frozenset(unanswered), left_out=left_out)
-
-    def _reason_to_hold(self, name: str, cell: FieldText, column: Column, index: int) -> str | None:
-        """Say why a row must wait for a text that got no normal form. A single value may do without one."""
-        if index in column.unanswered:
-            return column.doubts[index]
-        if name in self.many:
-            reason = column.doubts.get(index, f"{quote(cell.text)}, in the {name}, is not a {self.types[name]}.")
-        else:
-            reason = column.doubts.get(index, "")
-        if not reason or self.is_marked(cell.row):
-            return None
-        return reason
-
-    def _cut_rows(self, rows: list[Row], rules: Sequence[Rule]) -> dict[int, Cut]:
-        """A row that is a record by itself, and in which the marks find nothing, is published without their fields."""
-        cut_all: CutRows = partial(cut_as_seen, self.cutter) if self.cuts_as_seen else self.cutter.cut
-        if self.reads_notices and self.patterns.fields:
-            cut_all = partial(cut_around_notices, cut_all, self.is_marked, self.types)
-        if rules:
-            cut_all = partial(cut_with_replacements, cut_all, rules, self.patterns)
-        cuts = cut_all(rows)
-        if self.patterns.fields and not self.has_finished_rows:
-            return cuts
-        finished = {}
-        for number, cut in cuts.items():
-            row = rows[number]
-            if is_dismissed(row, self.patterns):
-                continue
-            if cut.marks or not self._field_texts(row, cut):
-                finished[number] = cut
-            elif row.doubt:
-                finished[number] = Cut((), Doubt("missing", row.doubt))
-            else:
-                finished[number] = Cut(())
-        return finished
-
-    def _with_attributes(self, row: Row, cut: Cut) -> Cut:
-        choice = self.attributes.choose(row.attributes)
-        if not choice.marks:
-            return cut
-        doubt = cut.doubt
-        is_stray = row.place is not None and len(row.parts) == 1
-        if not (self.patterns.fields or is_stray):
-            doubt = Doubt("ambiguous", row.doubt) if row.doubt else None
-        chosen = {mark.field for mark in choice.marks}
-        on_text = [mark for mark in cut.marks if mark.field not in chosen]
-        return Cut((*on_text, *choice.marks), doubt or choice.doubt)
-
-    def link_of(self, row: Row, forms: Mapping[str, str]) -> str | None:
-        if not self.own_page:
-            return row.link
-        return next(iter(split_items(forms.get(self.own_page, ""))), None)
-
-    def _field_texts(self, row: Row, cut: Cut) -> dict[str, str]:
-        if self.has_marks:
-            texts = {name: row.parts.get(name, "") for name in self.own_fields}
-            texts = with_parts_split(row, texts, self.many)
-            texts |= texts_by_field(row, cut.marks, self.many)
-        else:
-            texts = with_parts_split(row, {**row.parts, "published": row.published or ""}, self.many)
-        return {name: texts[name] for name in self.types if texts.get(name)}
-
-    def _read_column(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
-        type = self.types[name]
-        zone = load_time_zone(self.timezone or "UTC")
-        language = self.language or document.language
-        todays = [(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells]
-        column = read_column(
-            [_text_to_read(cell, type) for cell in cells],
-            type,
-            language=language,
-            todays=todays,
-            settled=self.settled.get(name, {}) | settled,
-            contexts=[build_context(cell, type, zone) for cell in cells],
-            zone=zone,
-            title=document.title,
-        )
-        return MomentReader(type, language, zone).refine(column, cells, todays)
 
     def _reread_times(self, record: Record, result: Result, document: Document) -> Record:
         """Read a list's time such as "8 pm ET" again, now that the record's own page has given its date."""
@@ -440,7 +235,7 @@ class Extractor:
             marks = [mark for mark in record.marks if mark.field == name]
             day = find_day(record.forms, self.all_types, name)
             cell = FieldText(result.rows[record.row], record.text[name], marks, day, None)
-            [value] = replace(self, settled=result.settled)._read_column(name, document, [cell], {}).values
+            [value] = replace(self, settled=result.settled).read_field(name, document, [cell], {}).values
             values[name] = value or values[name]
         return replace(record, forms=values)
 
@@ -462,74 +257,29 @@ class Extractor:
 
     def _to_data(self) -> dict[str, Any]:
         return {
-            "types": self.types,
-            "language": self.language,
-            "timezone": self.timezone,
-            "settled": self.settled,
-            "layout": to_data(self.layout),
-            "next_link": to_data(self.next_link),
-            "own_fields": self.own_fields,
-            "has_finished_rows": self.has_finished_rows,
-            "takes_status_and_offsets": self.takes_status_and_offsets,
-            "takes_looks": self.takes_looks,
-            "cuts_as_seen": self.cuts_as_seen,
-            "many": self.many,
-            "reads_notices": self.reads_notices,
-            "rules": rules_to_data(self.rules),
-            "rule_types": self.rule_types,
-            "attributes": to_data(self.attributes),
-            "page_attributes": to_data(self.page_attributes),
-            "own_page": self.own_page,
-            "for_each": to_data(self.for_each),
+            **{name: to_data(getattr(self, name)) for name in _plainly_stored()},
             **self.patterns.to_data(),
+            "rules": rules_to_data(self.rules),
             "detail": self.detail and self.detail._to_data(),
         }
 
     @classmethod
     def _from_data(cls, data: dict[str, Any], format: int) -> Self:
+        """What an earlier release did not store takes its default."""
         return cls(
+            **{name: from_data(kind, data[name]) for name, kind in _plainly_stored().items() if name in data},
             patterns=Patterns.from_data(data, format),
-            types=data["types"],
-            language=data["language"],
-            timezone=data["timezone"],
-            settled=data["settled"],
-            layout=from_data(Layout, data["layout"]),
-            next_link=from_data(NextLink, data["next_link"]),
-            detail=data["detail"] and cls._from_data(data["detail"], format),
-            own_fields=tuple(data.get("own_fields", ())),
-            has_finished_rows=data.get("has_finished_rows", False),
-            takes_status_and_offsets=data.get("takes_status_and_offsets", False),
-            takes_looks=data.get("takes_looks", False),
-            cuts_as_seen=data.get("cuts_as_seen", False),
-            many=tuple(data.get("many", ())),
-            reads_notices=data.get("reads_notices", False),
             rules=parse_rules(data.get("rules")),
-            rule_types=data.get("rule_types", {}),
-            attributes=from_data(AttributeFields, data.get("attributes", {})),
-            page_attributes=from_data(PageAttributes, data.get("page_attributes", {})),
-            own_page=data.get("own_page", ""),
-            for_each=from_data(ForEach, data.get("for_each")),
+            detail=data["detail"] and cls._from_data(data["detail"], format),
         )
 
 
-def _dismiss(number: int, row: Row) -> LeftOut:
-    text = row.parts.get(WHOLE) or "\n".join(row.parts.values())
-    return LeftOut("dismissed", "It was marked as not a record.", text, row.place, number)
-
-
-def _text_to_read(cell: FieldText, type: str) -> str:
-    """A link's normal form is made of its address, and not of its words."""
-    if type == "link" and cell.marks and cell.marks[0].part in cell.row.attributes:
-        return cell.row.attributes[cell.marks[0].part].address or cell.text
-    return cell.text
-
-
-def _with_stated_offset(value: str, cell: FieldText, name: str) -> str:
-    """Add the offset from UTC that the source states for the parts that the value was read from."""
-    if not cell.row.offsets:
-        return value
-    parts = [mark.part for mark in cell.marks] or [name]
-    return add_offset(value, cell.row, parts)
+@cache
+def _plainly_stored() -> dict[str, Any]:
+    """Give the types of the fields that have no stored form of their own."""
+    return {
+        name: kind for name, kind in get_type_hints(Extractor).items() if name not in ("patterns", "rules", "detail")
+    }
 
 
 def _join(record: Record, detail: Record | None) -> Record:

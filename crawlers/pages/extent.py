@@ -8,7 +8,7 @@ from statistics import fmean
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.cells import Cell, encloses
+from crawlers.pages.cells import Cell
 from crawlers.pages.columns import Columns
 from crawlers.pages.groups import is_day
 from crawlers.pages.layout import Layout
@@ -17,7 +17,7 @@ from crawlers.pages.lists import Lines, ListRule, Siblings, lines_of, row_of, ro
 from crawlers.pages.markup import TextShape, length_of, own_children
 from crawlers.pages.rows import FoundRow
 from crawlers.pages.signs import Signs, signs_of
-from crawlers.pages.ways import holds
+from crawlers.pages.ways import encloses, holds
 from crawlers.patterns.marks import Mark
 
 # Inner rows are a list of their own only if they take up this share of the outer rows' text.

@@ -10,11 +10,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
-from crawlers.pages.cells import Cell, Spot, Spots, encloses
+from crawlers.pages.cells import Cell, Spot, Spots
 from crawlers.pages.links import addresses_in
 from crawlers.pages.lists import row_of, row_of_text
 from crawlers.pages.markup import are_akin, has_text, language_of
 from crawlers.pages.rows import FoundRow
+from crawlers.pages.ways import encloses
 from crawlers.patterns.marks import Mark
 from crawlers.values import find_values
 

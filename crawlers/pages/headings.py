@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.lists import Build, Lines, ListRule, Siblings, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape
 from crawlers.pages.rows import FoundRow
+from crawlers.pages.ways import encloses
 from crawlers.patterns.marks import Mark
 
 

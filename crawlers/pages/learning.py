@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from crawlers.digests import digest
 from crawlers.formats import Element, Page
-from crawlers.pages.cells import Cell, Spot, encloses
+from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.dismissals import dismissed_captions, repeated_stray_ways, telling_traits, words_of
 from crawlers.pages.evidence import explanation_score, leaves_no_doubt, with_evidence
 from crawlers.pages.extent import Candidate, choose_extent, has_start_of_any
@@ -18,7 +18,7 @@ from crawlers.pages.layout import Layout
 from crawlers.pages.lists import ListRule, is_same_list, row_of_page
 from crawlers.pages.rows import CELL, FoundRow, as_row
 from crawlers.pages.unseen import seen_part, text_with_looks
-from crawlers.pages.ways import holds
+from crawlers.pages.ways import encloses, holds
 from crawlers.patterns.marks import Example, Mark
 
 # The text before a cell is a label if this share of the first rows have it, and this many.

@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.timezone import now
 
-from crawlers.extractor import Extractor, Held
+from crawlers import Extractor, Held
 from crawlers.gathering.gatherer import FetchedDocument
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, Feed

@@ -74,7 +74,7 @@ def test_not_a_record_asks_before_it_takes_others_along(server, editor):
     venue = Venue(server, SHOWS[:4])
 
     def show(later):
-        cards = "".join(lines(later, CARD.replace("{slug}", "{title}").replace('"show"', '"show guest"')))
+        cards = "".join(lines(later, CARD.replace("{slug}", "{title}").replace('"show"', '"show sponsored"')))
         venue.show(SHOWS[:4], around=f'<ul class="shows">{{}}</ul><h2>Guests</h2><ul class="shows guests">{cards}</ul>')
 
     show(SHOWS[4:12])

@@ -11,7 +11,7 @@ def warnings(**keys):
 
 
 def test_unknown_keys_are_named_with_their_place():
-    marks = {"title": {"text": "Blue", "regex": "B.*"}, "date": ["16", {"text": "Jan", "attribute": "content"}]}
+    marks = {"title": {"text": "Blue", "regex": "B.*"}, "date": ["16", {"text": "Jan", "xpath": "//time"}]}
     assert warnings(
         method="POST",
         sample={"note": 1},
@@ -24,7 +24,7 @@ def test_unknown_keys_are_named_with_their_place():
             '“note” (in "sample")',
             "“filter” (in example 1 and 1 more)",
             "“regex” (in the mark for “title” of example 1)",
-            "“attribute” (in the mark for “date” of example 1)",
+            "“xpath” (in the mark for “date” of example 1)",
             "“row” (in detail example 1)",
         )
     )

@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
 from crawlers import Document, FieldmarkError, Result
-from crawlers.extractor import Earlier
+from crawlers.field_reading import Earlier
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.diagnosis import SHORT_RUNS_TO_ALARM, mostly_unread
 from crawlers.identity.known import DETAIL, UNTRUSTED, Vitals
