@@ -207,7 +207,12 @@ def _judge_new_field(evidence: Evidence, record: TrainingExample, marks: Sequenc
 def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[Mark], is_twin: bool) -> Verdict:
     """The record has the field already. The new mark is a better one, or else the same field of another record."""
     if not evidence.is_in_row_of(record):
-        if others and not is_twin and _by_markup(evidence, others) is Verdict.SAME:
+        if (
+            others
+            and not is_twin
+            and not _is_far_below(evidence, record)
+            and _by_markup(evidence, others) is Verdict.SAME
+        ):
             return Verdict.UNSURE
         return Verdict.APART
     if not is_twin:
@@ -217,6 +222,14 @@ def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[
     if verdict is Verdict.SAME and record.marks[-1].field == evidence.mark.field:
         return Verdict.UNSURE
     return verdict
+
+
+def _is_far_below(evidence: Evidence, record: TrainingExample) -> bool:
+    """Tell whether more lines lie between the record and the new mark than the record has itself."""
+    text = evidence.page.text
+    start = record.marks[0].start
+    end = record.marks[-1].end
+    return text.count("\n", end, evidence.mark.start) > text.count("\n", start, end) + 1
 
 
 def _judge_item(evidence: Evidence, record: TrainingExample, others: list[Mark]) -> Verdict:
