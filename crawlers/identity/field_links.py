@@ -13,6 +13,11 @@ from crawlers.list_fields import split_items
 _PREFIX = "field "
 # A shorter value that changes everywhere, as "v=2" does, counts versions.
 SHORTEST_TOKEN = 5
+# A signature, a time limit or a JSON Web Token, as file stores and their networks put them in addresses.
+_SIGNED = re.compile(
+    r"[?&;](?:(?:[\w-]*[_-])?(?:sig|signature|hmac|exp|expires?|expiry)|hdnts|__token__|validto)=|[=/]eyJ[\w-]+\.eyJ",
+    re.IGNORECASE,
+)
 
 # By field: a text or a normal form.
 Texts = Mapping[str, str]
@@ -42,6 +47,11 @@ def without_any_tokens(text: str, tokens: Collection[str]) -> str:
         return text
     names = [name.removeprefix(_PREFIX) for name in tokens if name.startswith(_PREFIX)]
     return without_tokens(text, names) or text
+
+
+def signed_addresses(texts: Iterable[str]) -> set[str]:
+    """Pick out the addresses that stop working after a while. Each text may be a list."""
+    return {item for text in texts for item in split_items(text) if is_web_address(item) and _SIGNED.search(item)}
 
 
 def _counts_versions(name: str, links: list[tuple[str, str]]) -> bool:

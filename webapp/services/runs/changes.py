@@ -9,7 +9,7 @@ from crawlers import Record as ReadRecord
 from crawlers.digests import content_key, key_or_blank
 from crawlers.facts import Facts
 from crawlers.health.misreading import find_still_misread
-from crawlers.identity.field_links import without_any_tokens, without_field_tokens
+from crawlers.identity.field_links import signed_addresses, without_any_tokens, without_field_tokens
 from crawlers.identity.known import DETAIL, MISREAD
 from crawlers.identity.links import is_same_address
 from crawlers.patterns.checks import Doubt
@@ -27,7 +27,8 @@ RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "up
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    # One of: new, changed, withdrawn, kept (it can no longer be read, and stays as it was).
+    # One of: new, changed, withdrawn, kept (it can no longer be read, and stays as it was), renewed (it only has new
+    # signatures in its addresses, which readers need, but which are no news).
     kind: str
     row: SourceRow
     before: Record | None
@@ -145,6 +146,9 @@ class RecordPlanner:
             records.append(Change("new", row, before, after))
         elif is_retyped or _differ(before, after, self.extractor, self.link_tokens):
             records.append(Change("changed", row, before, after))
+        elif self.link_tokens and not self.is_edit and _signed(after) - _signed(before):
+            after.updated_at = before.updated_at
+            records.append(Change("renewed", row, before, after))
 
     def lacks_own_page(self, row: SourceRow, doubt: Doubt) -> bool:
         is_awaited = self.fetches_own_pages and bool(row.link_key) and row.listed and row.detail is None
@@ -196,6 +200,10 @@ def _differ(before: Record, after: Record, extractor: Extractor, link_tokens: Co
         and is_same_link
         and is_same_address(before.image, after.image, link_tokens)
     )
+
+
+def _signed(record: Record) -> set[str]:
+    return signed_addresses([record.link, record.image, *record.text.values(), *record.values.values()])
 
 
 def count_change(crawler: Crawler) -> int:

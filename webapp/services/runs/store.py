@@ -171,9 +171,11 @@ def _write_records(crawler: Crawler, changes: Changes) -> None:
             change.before.withdrawn = True
             records.append(change.before)
     moment = now()
+    renewed = {change.row.pk for change in changes.records if change.kind == "renewed"}
     for record in records:
         record.change = number
-        record.updated_at = moment
+        if record.row_id not in renewed:
+            record.updated_at = moment
     # Only these columns are overwritten, so a person's corrections stay.
     overwritten = ", ".join(f'"{each.column}" = excluded."{each.column}"' for each in _fields(Record, RECORD_COLUMNS))
     for batch in batches(records):
