@@ -11,9 +11,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from crawlers.formats import Row
+from crawlers.formats.attributes import AttributeValue
 from crawlers.formats.document import BEFORE_BADGES, WHOLE
 from crawlers.list_fields import join_items, split_items
 from crawlers.patterns.marks import Mark
@@ -153,6 +155,20 @@ def item_positions(row: Row, marks: Iterable[Mark], many: Collection[str]) -> di
     return {name: tuple(found) for name, found in positions.items()}
 
 
+def attributes_among_cells(row: Row) -> dict[str, AttributeValue]:
+    """Give a row's attribute values with the items of lists placed by its cells, for a row that keeps only those."""
+    cells = sorted(cell_starts(row).items(), key=itemgetter(1))
+    values = dict(row.attributes)
+    for part, value in row.attributes.items():
+        if value.place and cells:
+            _, position, _ = value.place
+            cell, start = cells[max(0, bisect_right(cells, position, key=itemgetter(1)) - 1)]
+            # What stands between two cells must not count as the start of the second.
+            offset = max(-1, min(position - start, len(row.parts[cell]) - 1))
+            values[part] = replace(value, place=(cell, offset, offset))
+    return values
+
+
 def items_of(record: Record, name: str) -> list[ListItem]:
     texts = split_items(record.text.get(name, ""))
     forms = split_items(record.forms.get(name, ""))
@@ -223,7 +239,8 @@ def _joined(items: list[ListItem], type: str, is_list: bool) -> tuple[str, str]:
 
 
 def _is_from_page(row: Row) -> bool:
-    return row.place is not None and WHOLE in row.parts
+    """Tell whether it has its whole text. What is kept of an own page has at most a few words of that, at its end."""
+    return row.place is not None and next(iter(row.parts), "") == WHOLE
 
 
 def _text_of(row: Row) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import urldefrag, urlsplit
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
+from crawlers.for_each import attributes_among_cells
 from crawlers.formats import Document, Row, read, refuse_obstacle
 from crawlers.formats.document import WHOLE
 from crawlers.pages.links import PageLink
@@ -345,5 +346,5 @@ def detail_row(document: Document, extractor: Extractor) -> Row:
         place=row.place,
         doubt=row.doubt,
         moments=row.moments,
-        attributes=row.attributes,
+        attributes=attributes_among_cells(row),
     )

@@ -218,3 +218,49 @@ def test_a_feeds_links_change_its_records_and_not_their_ids(server):
     server.serve("/feed", council.feed(changed(1, agenda=4300)), "application/rss+xml")
     assert run(crawler).changed == 1
     assert (ids(crawler), documents(crawler)) == (before, council.documents(server.url(""), changed(1, agenda=4300)))
+
+
+@pytest.mark.parametrize(("query", "is_renewed"), [("?Expires=17{0}&Signature=f{0}c", True), ("?ticket=f{0}c", False)])
+def test_a_signed_address_is_renewed_without_being_a_change(server, query, is_renewed):
+    server.serve("/meetings", council.table(query=query.format(81030211)), HTML)
+    crawler = add_crawler(server.url("/meetings"), examples=[EXAMPLE], types=TYPES)
+    before = records(crawler)[0]
+    cursor = fresh(crawler).change
+    server.serve("/meetings", council.table(query=query.format(77051942)), HTML)
+    assert run(crawler).changed == 0
+    after = records(crawler)[0]
+    assert after["updated"] == before["updated"]
+    assert ("77051942" in after["values"]["agenda"], "77051942" in after["link"]) == (is_renewed, is_renewed)
+    assert (fresh(crawler).change > cursor) == is_renewed
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<li><b>{day} May 2027</b> {link}",
+        "<li>{link} <b>{day} May 2027</b>",
+        "<li><b>{day} May 2027</b> <i>7:30</i> pm {link}",
+        "<li>{day} May 2027, 7:30 pm {link}",
+    ],
+)
+def test_links_go_to_their_dates_on_an_own_page(server, item):
+    days = {"Salt": [3, 4], "The Long Night of the Bees": [5, 6, 7], "Moth": [8, 9]}
+    for number, (title, own) in enumerate(days.items()):
+        items = "".join(item.format(day=day, link=f"<a href=/t/{day}>Tickets</a>" * (day != 6)) for day in own)
+        server.serve(f"/{number}", council.page(f"<h1>{title}</h1><p>A play in two acts.</p><ul>{items}</ul>"), HTML)
+    cards = [f"<div class=play><h3><a href=/{number}>{title}</a></h3></div>" for number, title in enumerate(days)]
+    server.serve("/plays", council.page("".join(cards)), HTML)
+    marks = {"date": ["3 May 2027", "4 May 2027"], "tickets": ["Tickets", "Tickets"]}
+    if "7:30" in item:
+        marks["time"] = ["7:30", "7:30"]
+    crawler = add_crawler(
+        server.url("/plays"),
+        examples=[{"marks": {"title": "Salt"}}],
+        detail=[{"marks": marks}],
+        types={"date": "date", "time": "time", "tickets": "link"},
+        many=list(marks),
+        record_for_each="date",
+    )
+    run(crawler)
+    found = sorted((record["values"]["date"], record["values"].get("tickets", "")) for record in records(crawler))
+    assert found == [(f"2027-05-0{day}", server.url(f"/t/{day}") * (day != 6)) for day in range(3, 10)]
