@@ -22,6 +22,7 @@ from crawlers.attributes.traits import (
     of_aspects,
     purposes_of,
     traits_of,
+    wording_of,
 )
 from crawlers.digests import digest
 from crawlers.formats import Row
@@ -86,6 +87,8 @@ class AttributeField:
     contrasts: tuple[Contrast, ...] = ()
     # The digests of the values that a marked row had and did not give to this field, though they would pass.
     refused: frozenset[str] = frozenset()
+    # The words that every one of its links had, where enough rows showed that.
+    wording: frozenset[str] = frozenset()
 
     @cached_property
     def attributes(self) -> frozenset[str]:
@@ -112,6 +115,8 @@ class AttributeField:
         if self.refused and digest_of(value) in self.refused:
             return Fit.NO
         fit = self.fit(value)
+        if fit is Fit.YES and self._is_reworded(value):
+            fit = Fit.UNSURE
         if fit is Fit.NO or not self.contrasts:
             return fit
         lead = min(contrast.vote(traits_of(value)) for contrast in self.contrasts)
@@ -138,6 +143,14 @@ class AttributeField:
         if is_named or not self.names:
             return Fit.YES
         return self._fit_under_other_name(value, has_shape)
+
+    def _is_reworded(self, value: AttributeValue) -> bool:
+        """Tell whether a link has other words in place of the usual ones, and nothing else says what it is."""
+        if not self.wording or self.wording <= wording_of(value) or wording_of(value) <= self.wording:
+            return False
+        if self.purposes == {"tickets"} or self.purposes & purposes_of(value):
+            return False
+        return not (self.wording & bare(self.shape) and self.shape <= traits_of(value))
 
     def _fit_under_other_name(self, value: AttributeValue, has_shape: bool) -> Fit:
         """Judge a link that stands in the field's place. "Buy" may be the tickets, and "Notice" is not the agenda."""

@@ -23,6 +23,7 @@ from crawlers.attributes.traits import (
     purposes_in,
     purposes_of,
     traits_of,
+    wording_of,
     words_in,
 )
 from crawlers.formats import Row
@@ -186,7 +187,8 @@ class _Study:
         if not self._is_list:
             contrasts += [self._contrast(value, rival) for value, row in found for rival in self._rivals(value, row)]
         known = replace(known, contrasts=self._sound(contrasts, self._telling_address_traits(found)))
-        known = replace(known, shape=self._usual_shape([value for value, _ in self._find_in_unmarked(known)]))
+        values = [value for value, _ in self._find_in_unmarked(known)]
+        known = replace(known, shape=self._usual_shape(values), wording=self._usual_wording(values))
         return replace(known, refused=self._find_refused(known))
 
     def _relevant(self, values: Iterable[AttributeValue]) -> list[AttributeValue]:
@@ -263,6 +265,18 @@ class _Study:
         counts = Counter(trait for value in values for trait in of_aspects(traits_of(value), ["address"]))
         usual = frozenset(trait for trait, count in counts.items() if count >= USUAL_SHARE * len(values))
         return usual.intersection(*map(self._steady_traits, self._marked))
+
+    def _usual_wording(self, found: Sequence[AttributeValue]) -> frozenset[str]:
+        """Find the words that all the field's links have. Those of a title differ, and a month's name soon will."""
+        links = [*self._marked, *found]
+        are_links = all(value.address and value.way[-1].partition(" ")[0] != "img" for value in self._marked)
+        is_shown = len(links) >= FEW_ROWS or (len(links) > 1 and len(set(map(_wording, links))) == 1)
+        if self._is_list or not are_links or not is_shown or self._place.has_titles:
+            return frozenset()
+        if any(_is_number_or_date(value.words) for value in self._marked):
+            return frozenset()
+        shared = frozenset.intersection(*map(wording_of, links))
+        return frozenset(word for word in shared if not fits(f"13 {word} 2020", "date"))
 
     # How it differs from the values beside it
 

@@ -50,7 +50,10 @@ _PURPOSES = {
     "transcript": r"transcripts?",
     "tickets": r"tickets?|karten|kaarten|billets?|billetterie|billetter|biljetter|entradas|biglietti|bilety|ingressos",
 }
-_PURPOSE = re.compile("|".join(rf"\b(?P<{name}>{words})\b" for name, words in _PURPOSES.items()))
+# Chinese and Japanese have no spaces between words.
+_WORD_EDGE = r"(?:\b|(?<=[\u3040-\u9fff])|(?=[\u3040-\u9fff]))"
+_PURPOSE = re.compile("|".join(f"{_WORD_EDGE}(?P<{name}>{words}){_WORD_EDGE}" for name, words in _PURPOSES.items()))
+_ABOUT_THE_FILE = re.compile(r"pdf|docx?|word|xlsx?|excel|html?|rtf|odt|zip|mp|[kmg]i?[bot]|[кмг]б|bytes?")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _RANDOM_RUN = re.compile(r"(?=[a-z]*\d+[a-z]+\d)[a-z0-9]{4,}", re.IGNORECASE)
@@ -108,6 +111,13 @@ def purposes_in(text: str) -> frozenset[str]:
     if len(words) > MOST_PURPOSE_WORDS:
         return frozenset()
     return frozenset(str(found.lastgroup) for found in _PURPOSE.finditer(" ".join(words)))
+
+
+@lru_cache(maxsize=4096)
+def wording_of(value: AttributeValue) -> frozenset[str]:
+    """Give the words of a link, or the description of its icon, but not those for a file's format and size."""
+    words = words_in(value.words) or words_in(value.hints)
+    return frozenset(word for word in words if not _ABOUT_THE_FILE.fullmatch(word))
 
 
 def words_in(text: str) -> list[str]:

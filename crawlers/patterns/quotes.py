@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from crawlers.attribute_values.elements import LAZY_SOURCES, page_values, parts_with
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.formats import Document, Page, Row
-from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue
+from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part
 from crawlers.formats.links import resolve_url
 from crawlers.patterns.link_places import LinkPlaces
 from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, check_mark_count, quote
@@ -220,6 +220,8 @@ def _parse_quote(field: str, given: Any) -> _Quote:
     hints = {key: given[key] for key in ("before", "after", "part", "attribute") if given.get(key) is not None}
     if not all(isinstance(hint, str) for hint in hints.values()):
         raise MarkError(f'"before", "after", "part" and "attribute" of the mark for {quote(field)} must be text.')
+    if "attribute" in hints:
+        hints["attribute"] = hints["attribute"].strip().removeprefix("@")
     return _Quote(field, given["text"], **hints)
 
 
@@ -274,6 +276,9 @@ def _place_from(edge: int, choices: list[list[_Occurrence]]) -> _QuotePlacement 
         free = [found for found in choices[index] if not any(map(found.mark.overlaps, taken))]
         if not free:
             return None
+        # Two fields that quote the same words, such as "PDF", mean two links.
+        used = {mark.part for mark in taken if mark.is_on_attribute and split_part(mark.part)[1] == WORDS}
+        free = [found for found in _best_ranked(free) if found.mark.part not in used] or free
         chosen[index] = min(free, key=lambda found: (found.rank, found.position < edge, abs(found.position - edge)))
     placed = [chosen[index] for index in range(len(choices))]
     start = min(found.position for found in placed)
@@ -289,7 +294,7 @@ def _find_occurrences(row: Row, wanted: _Quote) -> list[_Occurrence]:
     if wanted.attribute == WORDS:
         in_text = _find_in_text(row, wanted)
         # Words in no link may be an address that is written out.
-        found = [*_on_links(row, in_text), *found] or in_text
+        found = [*_on_links(row, in_text), *found] or in_text or _find_by_address(row, wanted)
     return sorted(found, key=lambda occurrence: occurrence.rank)
 
 
@@ -304,7 +309,7 @@ def _attributes_meant(wanted: _Quote) -> list[str]:
 
 
 def _find_in_attributes(row: Row, wanted: _Quote) -> list[_Occurrence]:
-    texts = {_comparable(wanted.text), _comparable(resolve_url(wanted.text, wanted.base) or wanted.text)}
+    texts = _spellings(wanted)
     for name in _attributes_meant(wanted):
         found = []
         for part, value in row.attributes.items():
@@ -313,6 +318,18 @@ def _find_in_attributes(row: Row, wanted: _Quote) -> list[_Occurrence]:
         if found:
             return found
     return []
+
+
+def _find_by_address(row: Row, wanted: _Quote) -> list[_Occurrence]:
+    """Find the links whose address is quoted in place of their words."""
+    texts = _spellings(wanted)
+    links = [part for part, value in row.attributes.items() if value.attribute == WORDS]
+    return [_occurrence_of(row, wanted, part) for part in links if _comparable(row.attributes[part].address) in texts]
+
+
+def _spellings(wanted: _Quote) -> set[str]:
+    """Give a quote as it is, and as an absolute address."""
+    return {_comparable(wanted.text), _comparable(resolve_url(wanted.text, wanted.base) or wanted.text)}
 
 
 def _comparable(text: str) -> str:

@@ -359,3 +359,45 @@ def test_one_own_page_is_enough_to_find_links_and_pictures_on_the_others():
     assert record.values == shared | {"site": "https://medea.example/", "tickets": "https://shop.example/medea"}
     [record] = extractor.extract(own_page("Medea", "attic", has_links=False)).records
     assert record.values == shared
+
+
+def table(*cells):
+    rows = [
+        f"<tr><td>{body}<td>{cell.format(n=n, k=7)}" for n, (body, cell) in enumerate(zip(BODIES, cells, strict=False))
+    ]
+    return read(f"<table>{''.join(rows)}</table>")
+
+
+def test_two_fields_that_quote_the_same_words_are_two_links():
+    document = table(*[f"{link('PDF', '/a/{n}')}<td>{link('PDF', '/b/{n}')}"] * 4)
+    records = values(document, {"body": "Finance", "one": "PDF", "two": "PDF"}, {"one": "link", "two": "link"})
+    assert records[2] == {"body": "Planning", "one": f"{SITE}/a/2", "two": f"{SITE}/b/2"}
+
+
+@pytest.mark.parametrize(
+    "mark", [f"{SITE}/files/07.pdf", "/files/07.pdf", {"text": "/files/07.pdf", "attribute": "@href "}]
+)
+def test_a_link_with_words_can_be_quoted_by_its_address(mark):
+    records = values(table(*[link("Papers")] * 4), {"body": "Finance", "papers": mark}, {"papers": "link"})
+    assert records[2]["papers"] == f"{SITE}/files/27.pdf"
+
+
+@pytest.mark.parametrize(
+    ("usual", "later", "is_taken"),
+    [
+        ("Rhaglen", "Cofnodion", False),
+        ("Rhaglen y cyfarfod", "Cofnodion y cyfarfod", False),
+        ("Skoða dagskrá þessa fundar hér", "Skoða fundargerð þessa fundar hér", False),
+        ("第3回議事日程", "第3回会議録", False),
+        ('<img src="/i.gif" alt="Toplantı gündemi">', '<img src="/i.gif" alt="Toplantı tutanağı">', False),
+        ("Rhaglen", "Rhaglen ddiwygiedig", True),
+        ("Rhaglen (PDF, 90 kB)", "Rhaglen (Word, 2 MB)", True),
+        ("Summons for the January sitting", "Summons for the February sitting", True),
+        ("Meeting agenda", "Revised agenda", True),
+    ],
+)
+def test_a_kind_of_document_that_comes_later_is_not_taken_for_the_marked_one(usual, later, is_taken):
+    marks = {"body": "Finance", "agenda": {"text": "/files/07.pdf", "attribute": "href"}}
+    extractor = crawlers.learn(table(*[link(usual)] * 5), [{"marks": marks}], {"agenda": "link"})
+    records = extractor.extract(table(*[link(usual)] * 5, link(later))).records
+    assert sum("agenda" in record.values for record in records) == 5 + is_taken
