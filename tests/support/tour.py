@@ -38,6 +38,7 @@ def tour(page, installation, web, server):
     _fill(installation, server)
     yield from visit("/", "/review", "/tags/1", "/sites", "/archives", "/api/docs", "/crawlers/3", "/crawlers/4")
     yield from visit(*(f"/crawlers/1{tab}" for tab in LIST_TABS), "/crawlers/2/versions/1", "/crawlers/3/trust")
+    yield from visit("/crawlers/2/left-out")
     yield from visit(*(f"/crawlers/5{tab}" for tab in SITE_TABS), "/crawlers/5/point")
     for stops in (_records, _marking, _many, _topics, _searching, _settings):
         yield from stops(page, server, visit)
@@ -48,8 +49,10 @@ def _fill(installation, server):
     doubting, emptied, down = (Feed(server, lines(SHOWS[:8]), path) for path in ("/a", "/b", f"/{LONG_NAME}"))
     venue, paper = Venue(server, SHOWS[:8]), Newspaper(server, 9)
     sources = {"Tram Shed": doubting, "The Venue": venue, "Emptied": emptied, LONG_NAME: down}
+    rules = {"The Venue": [{"if": "title", "is": SHOWS[7][2], "then": "skip"}]}
+    marks = {"examples": EXAMPLES, "types": TYPES}
     lists = [
-        installation.define(name=name, url=source.url, examples=EXAMPLES, types=TYPES, tags=["music"])
+        installation.define(name=name, url=source.url, tags=["music"], rules=rules.get(name, []), **marks)
         for name, source in sources.items()
     ]
     installation.output("add", *lists, installation.define(name="Courier", url=paper.url, kind="site"))
@@ -106,6 +109,11 @@ def _marking(page, server, visit):
     expect(page.locator("#menu")).to_be_visible()
     yield "marking a feed, with the menu open"
     page.keyboard.press("Escape")
+    page.locator("#result").get_by_role("cell", name="Foyer", exact=True).click()
+    expect(page.get_by_role("button", name="Leave out records like this")).to_be_visible()
+    yield "making a rule"
+    press(page, "Leave out records like this")
+    expect(page.locator("#count")).to_contain_text("left out by rules")
     press(page, "Test run")
     yield "a test run"
     _follow(page, "Save…")
