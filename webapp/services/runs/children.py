@@ -28,8 +28,8 @@ VANISHED = "It is still to come, but has vanished from the dates of its row."
 
 
 @dataclass(frozen=True, slots=True)
-class Family:
-    """A parent with what was just read from it."""
+class ChildPlanner:
+    """Plans the children of one parent, from what was just read from it."""
 
     planner: RecordPlanner
     parent: SourceRow

@@ -58,7 +58,7 @@ def _plan_record(
     is_settled = stored.is_parent and not (stored.cause or doubt.cause)
     if is_settled and not (planner.is_edit or changes.has_touched(stored)):
         return
-    doubt = children.Family(planner, stored, record, row, doubt, steady).plan()
+    doubt = children.ChildPlanner(planner, stored, record, row, doubt, steady).plan()
     changes.hold(stored, doubt.cause, doubt.reason)
     if not stored.is_parent:
         # The record that it had as a single row is withdrawn.
