@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any, TypeVar
@@ -14,8 +14,10 @@ from crawlers.formats.limits import MAX_NODES, has_too_many_values
 from crawlers.formats.text import plain_line
 from crawlers.learning import check_type, checked_many
 from crawlers.pages.next_link import MOST_PAGES
-from crawlers.patterns.marks import check_example_count, check_field_name, quote
+from crawlers.patterns.marks import MAX_FIELDS, check_example_count, check_field_name, quote
 from crawlers.rules import Rule, parse_rules
+from crawlers.rules.definition import default_rule
+from crawlers.rules.kinds import fields_read, fields_set
 from crawlers.schedule import Schedule
 from crawlers.scope import RETENTION_KEYS, SCOPE_KEYS, Retention, Scope, parse_retention, parse_scope
 from crawlers.sources import clean_address, without_credentials
@@ -59,6 +61,7 @@ SAMPLE_KEYS = ("format", "url", "title", "language", "fetched_at", "fields", "ro
 MOST_WARNINGS = 20
 # An unknown key at the top that is this much like a known one is taken for a slip, and refused.
 MISSPELLING_LIKENESS = 0.75
+MISSPELT_FIELD_LIKENESS = 0.8
 
 _NO_CHARACTER = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -115,7 +118,7 @@ def parse_definition(data: bytes) -> Definition:
     for key in ("examples", "detail"):
         check_example_count(len(_get(given, key, [])))
     usual_interval = "1d" if scope else "1h"
-    return Definition(
+    definition = Definition(
         language=_language(_get(given, "language", "")),
         types=_types(_get(given, "types", {})),
         name=clean_name(given["name"]),
@@ -140,6 +143,37 @@ def parse_definition(data: bytes) -> Definition:
         keeps=parse_retention(given),
         warnings=_warnings(given),
     )
+    definition = replace(definition, warnings=(*definition.warnings, *_misspelt_fields(definition)))
+    return _with_fixed_as_rules(definition)
+
+
+def _with_fixed_as_rules(definition: Definition) -> Definition:
+    """Fixed fields are added only on export, so those that rules are about are set by rules before them."""
+    read = {name for rule in definition.rules for name in fields_read(rule)}
+    moved = {name: text for name, text in definition.fixed if name in read}
+    notes = [
+        f"A rule is about the fixed field {quote(name)}, so that is now set by a rule of its own, as rule {number}."
+        for number, name in enumerate(moved, 1)
+    ]
+    return replace(
+        definition,
+        fixed=tuple((name, text) for name, text in definition.fixed if name not in moved),
+        rules=(*(default_rule(name, text) for name, text in moved.items()), *definition.rules),
+        warnings=(*definition.warnings, *notes),
+    )
+
+
+def _misspelt_fields(definition: Definition) -> Iterator[str]:
+    """Name the slips in "types" and "many". A name that is like no marked one may be a field of the source's own."""
+    marks = [one.get("marks") for one in [*definition.examples, *definition.detail] if isinstance(one, dict)]
+    marked = {name for one in marks if isinstance(one, dict) for name in one}
+    known = marked.union(fields_set(definition.rules))
+    for key, names in (("types", definition.types), ("many", definition.many)):
+        unnamed = {name.lower(): name for name in islice(sorted(marked.difference(names)), MAX_FIELDS)}
+        for name in islice(names, MAX_FIELDS):
+            meant = get_close_matches(name.lower(), unnamed, n=1, cutoff=MISSPELT_FIELD_LIKENESS)
+            if meant and name not in known:
+                yield f'"{key}" names {quote(name)}, which no example marks. Did you mean {quote(unnamed[meant[0]])}?'
 
 
 def _check_keys(given: dict[str, Any]) -> None:

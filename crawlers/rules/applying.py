@@ -1,15 +1,20 @@
 """Applies rules, in their order, to what was read from one row."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from crawlers.formats import Row
-from crawlers.formats.text import plain_lines
+from crawlers.formats.text import plain_line, plain_lines
+from crawlers.list_fields import join_items, split_items
 from crawlers.rules.kinds import Condition, Filter, FindStatus, Replace, Rule, SetFields, comparable_text, fields_set
 from crawlers.rules.status import find_status
+from crawlers.values.links import is_clickable, read_link
 
 # Rules can feed each other, so that a text would double with each. None makes one grow beyond this length.
 LONGEST_GROWN = 100_000
+
+_ADDRESS_PIECE = re.compile(r"\w[./:?=]\w|https?:|[/?&]\w+[/=]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +64,7 @@ def apply_rules(rules: Sequence[Rule], reading: Reading) -> Outcome:
                 outcome.skipped_by = number
                 outcome.touched_by.append(number)
                 break
-        elif record.meets(rule.condition) and record.write(record.new_texts(rule)):
+        elif record.meets(rule.condition) and record.rewrite(rule):
             outcome.touched_by.append(number)
     outcome.doubt = next(filter(None, record.doubts.values()), "")
     return outcome
@@ -118,7 +123,33 @@ class _RuledRecord:
         whole = comparable_text("\n".join(self._reading.row.parts.values()))
         return is_as_written and not any(wanted in whole for wanted in condition.wanted)
 
-    def new_texts(self, rule: SetFields | Replace | FindStatus) -> dict[str, str]:
+    def rewrite(self, rule: SetFields | Replace | FindStatus) -> bool:
+        """Apply a rule, and tell whether anything changed."""
+        if isinstance(rule, Replace) and self._reading.types.get(rule.field) == "link":
+            return self._replace_in_links(rule)
+        return self._write(self._new_texts(rule))
+
+    def _replace_in_links(self, rule: Replace) -> bool:
+        """Each link keeps its words and its address together."""
+        outcome = self.outcome
+        name = rule.field
+        words = split_items(outcome.text.get(name, ""))
+        addresses = split_items(outcome.forms.get(name, ""))
+        if len(words) != len(addresses):
+            return self._write(self._new_texts(rule))
+        links = list(zip(words, addresses, strict=True))
+        replaced = [_replaced_link(rule, *link) for link in links]
+        if replaced == links:
+            return False
+        kept = [(text, address) for text, address in replaced if text and read_link(address)]
+        outcome.rewritten.add(name)
+        outcome.text[name] = join_items(text for text, _ in kept)
+        outcome.forms[name] = join_items(address for _, address in kept)
+        if not kept:
+            del outcome.text[name], outcome.forms[name]
+        return True
+
+    def _new_texts(self, rule: SetFields | Replace | FindStatus) -> dict[str, str]:
         reading = self._reading
         if isinstance(rule, SetFields):
             self._unknown.difference_update(fields_set([rule]))
@@ -131,7 +162,7 @@ class _RuledRecord:
             return {}
         return {rule.field: plain_lines("\n".join(dict.fromkeys(replaced)))}
 
-    def write(self, texts: Mapping[str, str]) -> bool:
+    def _write(self, texts: Mapping[str, str]) -> bool:
         """Give fields new texts with their normal forms, and tell whether anything changed."""
         outcome = self.outcome
         changed = {name: text for name, text in texts.items() if text != outcome.text.get(name, "")}
@@ -154,6 +185,16 @@ class _RuledRecord:
         if name in self._reading.many:
             return text.split("\n")
         return [text]
+
+
+def _replaced_link(rule: Replace, words: str, address: str) -> tuple[str, str]:
+    """Give a link's new words and address. A plain word such as "Agenda" is not replaced in the address."""
+    new_words = plain_line(_replaced(rule, words))
+    if new_words != words and is_clickable(new_words):
+        return new_words, new_words
+    if new_words == words and _ADDRESS_PIECE.search(rule.old):
+        return words, _replaced(rule, address)
+    return new_words, address
 
 
 def _replaced(rule: Replace, text: str) -> str:

@@ -170,7 +170,7 @@ def check_rules(rules: Sequence[Rule], fields: Collection[str], possible: Collec
     known = list(fields)
     for number, rule in enumerate(rules, 1):
         for name in fields_read(rule):
-            if name in known or name in possible:
+            if name in known or name in possible or _is_default_for(rule, name):
                 continue
             if name in fields_set(rules):
                 raise FieldmarkError(f"Rule {number} is about the field {quote(name)}, which only a later rule sets.")
@@ -181,6 +181,15 @@ def check_rules(rules: Sequence[Rule], fields: Collection[str], possible: Collec
         known += [name for name in fields_set([rule]) if name not in known]
     if len(known) > max(MAX_FIELDS, len(fields) + 1):
         raise FieldmarkError(f"A crawler can have at most {MAX_FIELDS} fields, with those that its rules set.")
+
+
+def default_rule(name: str, text: str) -> Rule:
+    """Make the rule that fills a field in the records that lack it."""
+    return SetFields(Condition(name, "is", ("",)), ((name, text),))
+
+
+def _is_default_for(rule: Rule, name: str) -> bool:
+    return isinstance(rule, SetFields) and rule == default_rule(name, dict(rule.texts).get(name, ""))
 
 
 def rules_to_data(rules: Iterable[Rule]) -> list[dict[str, Any]]:

@@ -13,6 +13,7 @@ from crawlers.rules.applying import Outcome, Reading, apply_rules
 from crawlers.rules.kinds import Rule
 from crawlers.values import Column
 from crawlers.values.context import FieldText, find_day
+from crawlers.values.links import is_clickable
 
 AWAITS_OWN_PAGE = "A rule needs a field of its own page, which has not been read yet."
 
@@ -196,6 +197,6 @@ def _left_out(number: int, row: Row, reason: str) -> LeftOut:
 
 def _address(text: str, address: str | None) -> str | None:
     """A link keeps its address when its words are changed."""
-    if text.lower().startswith(("http://", "https://")):
+    if is_clickable(text):
         return text
     return address
