@@ -1,8 +1,9 @@
 """Cuts rows into fields, and gives those their normal forms. It is the same for the rows of every kind of source."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, tzinfo
 from functools import cached_property, partial
 
 from crawlers.attributes.choice import AttributeFields
@@ -26,6 +27,10 @@ from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.stated import MomentReader
 from crawlers.visible.descriptions import visible_row
+
+# Seconds or milliseconds since 1970, for the years 2001 to 2033. A later one looks like a date and an hour.
+_UNIX_TIME = re.compile(r"(1[0-9]{9})(?:[0-9]{3})?")
+_MOMENT_FORMATS = {"date": "%Y-%m-%d", "time": "%H:%M", "datetime": "%Y-%m-%dT%H:%M%z"}
 
 # By row number and text: the normal form that was published for it.
 Earlier = Mapping[int, Mapping[str, str]]
@@ -238,7 +243,7 @@ class FieldReader:
         language = self.language or document.language
         todays = [(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells]
         column = read_column(
-            [_text_to_read(cell, type) for cell in cells],
+            [_text_to_read(cell, type, zone) for cell in cells],
             type,
             language=language,
             todays=todays,
@@ -255,10 +260,15 @@ def _dismiss(number: int, row: Row) -> LeftOut:
     return LeftOut("dismissed", "It was marked as not a record.", text, row.place, number)
 
 
-def _text_to_read(cell: FieldText, type: str) -> str:
-    """A link's normal form is made of its address, and not of its words."""
-    if type == "link" and cell.marks and cell.marks[0].part in cell.row.attributes:
+def _text_to_read(cell: FieldText, type: str, zone: tzinfo) -> str:
+    """A link's normal form is made of its address, and a moment in an attribute may be a count of seconds."""
+    if not cell.marks or cell.marks[0].part not in cell.row.attributes:
+        return cell.text
+    if type == "link":
         return cell.row.attributes[cell.marks[0].part].address or cell.text
+    seconds = _UNIX_TIME.fullmatch(cell.text)
+    if seconds and type in _MOMENT_FORMATS:
+        return datetime.fromtimestamp(int(seconds[1]), zone).strftime(_MOMENT_FORMATS[type])
     return cell.text
 
 

@@ -170,6 +170,10 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
 def _with_attribute_fields(extractor: Extractor, attributes: AttributeFields, options: Options) -> Extractor:
     if not attributes:
         return extractor
+    for name in options.link_fields & attributes.fields.keys():
+        for value in attributes.fields[name].marked:
+            if not value.address:
+                _check_link(name, value.text)
     types = dict(extractor.types) if extractor.patterns.fields else {}
     types |= {name: options.types.get(name, "text") for name in attributes.fields}
     if len(types) > MAX_FIELDS:
@@ -181,8 +185,13 @@ def _check_written_links(examples: Sequence[Example], link_fields: set[str]) -> 
     """What a link field has marked outside any link must be an address that is written out."""
     for example in examples:
         for mark in example.marks:
-            if mark.field in link_fields and parse_column([mark.text(example.row)], "link") == [None]:
-                raise MarkError(f"The {mark.field} is a link, but {quote(mark.text(example.row))} leads nowhere.")
+            if mark.field in link_fields:
+                _check_link(mark.field, mark.text(example.row))
+
+
+def _check_link(field: str, text: str) -> None:
+    if parse_column([text], "link") == [None]:
+        raise MarkError(f"The {field} is a link, but {quote(text)} leads nowhere.")
 
 
 def with_link_quotes(examples: Sequence[Any], types: Mapping[str, str]) -> list[Any]:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
+from crawlers.attribute_values.pieces import read_piece, typed_pieces_of, whole_of
 from crawlers.formats import Element, Page
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, attribute_part, split_part
 from crawlers.formats.html.scripted_links import scripted_address
@@ -40,6 +41,9 @@ _ADDRESSES = frozenset(("action", "cite", "formaction", "href", "poster", "src",
 _ADDRESS_NAME = re.compile(r"data-(?:.*(?:href|src|url|uri|link|image|img|file|pdf)|original|lazy|bg|background)")
 _RELATIVE = re.compile(r"(?:https?://|\.{0,2}/)\S+|[^\s:]+\.[a-z][a-z0-9]{1,4}(?:\?\S*)?", re.IGNORECASE)
 _ROOTED = re.compile(r"(?:https?://|\.{0,2}/)\S+", re.IGNORECASE)
+# As "files/a.pdf" and "view.php?id=7" are, unlike "example.org/a.pdf".
+_IN_A_FOLDER = re.compile(r"(?:[\w-]+/)+[^\s/]+\.[a-z][a-z0-9]{1,4}|(?:[\w-]+/)*[\w-]+\.[a-z]{2,5}\?\S+", re.IGNORECASE)
+_PROSE = ("title", "alt", "aria-label")
 _DESCRIBING = ("title", "aria-label", "alt", "data-original-title", "data-tooltip", "itemprop", "property", "data-icon")
 
 
@@ -57,6 +61,9 @@ def read_attribute(page: Page, element: Element, attribute: str) -> tuple[str, s
     if attribute == PICTURE:
         address = _picture_of(element, page.base)
         return address, address
+    if whole_of(attribute) != attribute:
+        whole, _ = read_attribute(page, element, whole_of(attribute))
+        return read_piece(attribute, whole), ""
     given = element.get(attribute).strip()
     if attribute == "src" and element.tag == "img":
         address = _source_of(element, page.base)
@@ -83,12 +90,17 @@ def useful_attributes(element: Element) -> list[str]:
     return names
 
 
+def _useful_pieces(element: Element) -> list[str]:
+    described = [name for name in (*_PROSE, "data-original-title", "data-tooltip") if name in element.attributes]
+    return [piece for name in described for piece in typed_pieces_of(name, plain_line(element.get(name)))]
+
+
 def _is_address(attribute: str, given: str) -> bool:
     if attribute in _ADDRESSES:
         return True
     if _ADDRESS_NAME.fullmatch(attribute):
         return bool(_RELATIVE.fullmatch(given))
-    return attribute not in ("title", "alt", "aria-label") and bool(_ROOTED.fullmatch(given))
+    return attribute not in _PROSE and bool(_ROOTED.fullmatch(given) or _IN_A_FOLDER.fullmatch(given))
 
 
 def _target_of(element: Element, base: str, is_any_tag: bool = False) -> str:
@@ -196,7 +208,8 @@ def useful_values(page: Page, text_part: str) -> Values:
     if "useful values" not in page.found:
         parts = []
         for number, element in enumerate(page_elements(page)):
-            parts += [attribute_part(number, attribute) for attribute in useful_attributes(element)]
+            attributes = [*useful_attributes(element), *_useful_pieces(element)]
+            parts += [attribute_part(number, attribute) for attribute in attributes]
         page.found["useful values"] = page_values(page, text_part, parts)
     values: Values = page.found["useful values"]
     return values
@@ -224,4 +237,4 @@ def parts_with(page: Page, attributes: Collection[str]) -> Iterator[str]:
 def may_have(element: Element, attribute: str) -> bool:
     if attribute in (WORDS, PICTURE):
         return bool(element.attributes)
-    return attribute in element.attributes or (attribute == "src" and element.tag == "img")
+    return whole_of(attribute) in element.attributes or (attribute == "src" and element.tag == "img")

@@ -13,13 +13,14 @@ from urllib.parse import unquote
 
 from crawlers.attribute_values.elements import LAZY_SOURCES, page_values, parts_with
 from crawlers.attribute_values.feeds import with_attribute_values
+from crawlers.attribute_values.pieces import name_piece
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part
 from crawlers.formats.links import resolve_url
 from crawlers.patterns.link_places import LinkPlaces
 from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, check_mark_count, quote
 from crawlers.patterns.tokens import splits_token
-from crawlers.visible.descriptions import visible_parts, with_looks
+from crawlers.visible.descriptions import DESCRIPTIONS, visible_parts, with_looks
 from crawlers.visible.text import VisibleText, complete_text, is_unseen, searchable_text
 
 # A short quote can stand thousands of times on a page. These two bound the combinations that are tried.
@@ -31,6 +32,8 @@ _HINT_WEIGHT = 3
 _PART_DISTANCE = 10**9
 # Two rows together take about twice the text of one.
 _FARTHER_IF_SEEN = 1.8
+# An element with more characters than this around an example's marks is more likely the list than one row of it.
+_LONGEST_CARD = 500
 # Where raised cents or minutes begin, a quote may have any of these.
 _FRACTION_MARK = re.compile(r"(?<=\d)[.,:](?=\d\d(?!\d))")
 
@@ -84,8 +87,8 @@ def resolve_page_examples(page: Page, examples: Sequence[Mapping[str, Any]]) -> 
         with _naming_example(number):
             quotes = [replace(wanted, base=page.base) for wanted in _parse_marks(example)]
             if quotes:
-                names = {name for wanted in quotes for name in _attributes_meant(wanted)}
-                whole = replace(row, attributes=page_values(page, PAGE, parts_with(page, sorted(names))))
+                quotes = [_as_piece(page, wanted) for wanted in quotes]
+                whole = _with_values_meant(page, quotes)
                 records.append(Example(whole, _place_on_page(page, whole, quotes), unknown_fields(example)))
             else:
                 dismissed += _place_on_page(page, row, _parse_dismissed_text(example))
@@ -135,6 +138,25 @@ def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list
     return Example(row, placement.marks, unknown_fields(example))
 
 
+def _with_values_meant(page: Page, quotes: list[_Quote]) -> Row:
+    names = {name for wanted in quotes for name in _attributes_meant(wanted)}
+    return Row({PAGE: page.text}, attributes=page_values(page, PAGE, parts_with(page, sorted(names))))
+
+
+def _as_piece(page: Page, wanted: _Quote) -> _Quote:
+    """Take a quote that is the whole of no such attribute for a piece of one."""
+    if not wanted.attribute or wanted.attribute.endswith(")"):
+        return wanted
+    row = _with_values_meant(page, [wanted])
+    if _find_in_attributes(row, wanted):
+        return wanted
+    attribute = wanted.attribute.lower()
+    piece = " ".join(wanted.text.split())
+    wholes = [value.text for value in row.attributes.values() if value.attribute == attribute and piece in value.text]
+    names = (name_piece(attribute, whole, piece) for whole in wholes)
+    return replace(wanted, attribute=next(filter(None, names), wanted.attribute))
+
+
 def _place_on_page(page: Page, row: Row, quotes: list[_Quote]) -> tuple[Mark, ...]:
     """Marks in one element are closer than marks in two: the end of the row above may well be nearer in the text."""
 
@@ -150,12 +172,33 @@ def _place_on_page(page: Page, row: Row, quotes: list[_Quote]) -> tuple[Mark, ..
     if not placements:
         raise MarkError(_explain_failure([row], quotes, None))
     best = min(placements, key=preference)
+    # The title is the heading "Finance", and not that word in the link "Agenda for Finance" below it.
+    cut_out = _cut_out_of_links(page, row, best)
+    if cut_out:
+        apart = [one for one in placements if one.rank == best.rank and _has_as_elements(page, one, cut_out)]
+        placements = [one for one in apart if _size_around(page, one.marks) <= _LONGEST_CARD] or placements
+        best = min(placements, key=preference)
     # What is hidden or struck is meant only if the same is not seen about as near.
     _, size, *_ = preference(best)
     near = [one for one in placements if one.rank == best.rank and preference(one)[1] <= _FARTHER_IF_SEEN * size]
     return min(
         near, key=lambda one: (sum(is_unseen(page, mark.start, mark.end) for mark in one.marks), preference(one))
     ).marks
+
+
+def _cut_out_of_links(page: Page, row: Row, placement: _QuotePlacement) -> set[str]:
+    """Name the fields whose marks are some of the words of a link that is marked too."""
+    links = [mark for mark in placement.marks if mark.is_on_attribute and row.attributes[mark.part].address]
+    cut = [mark for mark in placement.marks if not mark.is_on_attribute and not _is_element(page, mark)]
+    return {mark.field for mark in cut for link in links if link.start <= mark.start and mark.end <= link.end}
+
+
+def _has_as_elements(page: Page, placement: _QuotePlacement, fields: set[str]) -> bool:
+    return any(_is_element(page, mark) for mark in placement.marks if mark.field in fields)
+
+
+def _is_element(page: Page, mark: Mark) -> bool:
+    return page.text_of(page.around(mark.start, mark.end)).strip() == page.text[mark.start : mark.end]
 
 
 def _size_around(page: Page, marks: Sequence[Mark]) -> int:
@@ -295,6 +338,10 @@ def _find_occurrences(row: Row, wanted: _Quote) -> list[_Occurrence]:
         in_text = _find_in_text(row, wanted)
         # Words in no link may be an address that is written out.
         found = [*_on_links(row, in_text), *found] or in_text or _find_by_address(row, wanted)
+    elif wanted.attribute == "onclick":
+        found = found or _find_by_address(row, wanted)
+    elif not found and PAGE not in row.parts:
+        found = _find_in_feed_elements(row, wanted)
     return sorted(found, key=lambda occurrence: occurrence.rank)
 
 
@@ -304,7 +351,9 @@ def _attributes_meant(wanted: _Quote) -> list[str]:
     # The first pictures of a page are often the only ones that are not loaded late.
     if name in LAZY_SOURCES:
         return [PICTURE, name]
-    stand_ins = {"": [], "src": [name, PICTURE], "url": [name, "href"], "srcset": [name, PICTURE]}
+    if name in ("src", "srcset", "style"):
+        return [name, PICTURE]
+    stand_ins = {"": [], "url": [name, "href"], "onclick": [name, WORDS]}
     return stand_ins.get(name, [name])
 
 
@@ -325,6 +374,15 @@ def _find_by_address(row: Row, wanted: _Quote) -> list[_Occurrence]:
     texts = _spellings(wanted)
     links = [part for part, value in row.attributes.items() if value.attribute == WORDS]
     return [_occurrence_of(row, wanted, part) for part in links if _comparable(row.attributes[part].address) in texts]
+
+
+def _find_in_feed_elements(row: Row, wanted: _Quote) -> list[_Occurrence]:
+    """The attributes of a feed's own elements are parts of its row, named like `media:content/duration`."""
+    name = wanted.attribute.lower()
+    parts = [part for part in row.parts if part.lower().endswith(f"/{name}")]
+    if not parts:
+        parts = [part for part in row.parts if part not in ("title", *DESCRIPTIONS)]
+    return [found for part in parts for found in _find_in_parts(row, replace(wanted, part=part)) if found.rank <= 0]
 
 
 def _spellings(wanted: _Quote) -> set[str]:

@@ -4,6 +4,7 @@ from itertools import islice
 from typing import Any
 
 from crawlers.attribute_values.elements import Values, useful_values
+from crawlers.attribute_values.pieces import whole_of
 from crawlers.attributes.traits import purposes_of, words_in
 from crawlers.formats import Page
 from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part
@@ -59,6 +60,8 @@ def _proposed_name(value: AttributeValue) -> str:
         if 0 < len(words) <= MOST_WORDS_IN_A_NAME and words[0].isalpha():
             return words[0]
         return min(purposes_of(value), default="link")
+    if whole_of(value.attribute) != value.attribute:
+        return words_in(value.attribute)[-1]
     if value.attribute == "content" and value.hints:
         return " ".join(words_in(value.hints.rpartition(":")[2])) or value.attribute
     return _NAMES.get(value.attribute) or " ".join(words_in(value.attribute.removeprefix("data-"))) or "value"
