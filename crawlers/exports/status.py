@@ -9,6 +9,7 @@ from datetime import datetime
 from crawlers.exports.events import EventSpan
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_names import PLACES, TITLES, words_of
+from crawlers.lazy_patterns import lazy_pattern
 from crawlers.notices.vocabulary import (
     CANCELLED_WORDS,
     HEDGE_WORDS,
@@ -31,15 +32,15 @@ _CLAUSE_END = re.compile(r"[.,;:!¡|/()\[\]*\n–—•·。【】]|\s-\s")
 # In a title a comma or a full stop sets nothing apart: "Signed, Sealed, Cancelled".
 _SET_APART = re.compile(r"[:!¡|/()\[\]*+\n–—•·【】]|\s-|-\s")
 _LONGEST_LABEL = 80
-_ANY_STATUS = re.compile(f"{CANCELLED_WORDS}|{POSTPONED_WORDS}|{UNCONFIRMED_WORDS}")
-_CANCELLED = re.compile(CANCELLED_WORDS)
+_ANY_STATUS = lazy_pattern(f"{CANCELLED_WORDS}|{POSTPONED_WORDS}|{UNCONFIRMED_WORDS}")
+_CANCELLED = lazy_pattern(CANCELLED_WORDS)
 # Not "to be confirmed", which in another field is about that field.
-_NOTICE = re.compile(
+_NOTICE = lazy_pattern(
     rf"\W*(?:{SUBJECT_WORDS}\W*)*(?:{CANCELLED_WORDS}|{POSTPONED_WORDS})"
     rf"(?:\W*{SUBJECT_WORDS})*(?:\W+{REASON_WORDS}.*)?[^\w?]*"
 )
-_HEDGE = re.compile(rf"{HEDGE_WORDS}|\?")
-_STATUS_FIELD = re.compile(STATUS_FIELD_WORDS)
+_HEDGE = lazy_pattern(rf"{HEDGE_WORDS}|\?")
+_STATUS_FIELD = lazy_pattern(STATUS_FIELD_WORDS)
 
 
 def status_of(record: ExportedRecord, span: EventSpan) -> str:
@@ -70,15 +71,15 @@ def _stated_status(name: str, text: str) -> str | None:
     A field that is named as a status may say it anywhere. In any other, a clause must be just such a notice.
     """
     text = folded(text[:_READ_LENGTH])
-    if not _ANY_STATUS.search(text):
+    if not _ANY_STATUS().search(text):
         return None
-    if any(_STATUS_FIELD.fullmatch(folded(word)) for word in words_of(name)):
+    if any(_STATUS_FIELD().fullmatch(folded(word)) for word in words_of(name)):
         statements = [clause for clause in _split(text, _CLAUSE_END) if _is_statement(clause)]
     else:
-        statements = [clause for clause in _possible_notices(name, text) if _NOTICE.fullmatch(clause)]
+        statements = [clause for clause in _possible_notices(name, text) if _NOTICE().fullmatch(clause)]
     if not statements:
         return None
-    if any(map(_CANCELLED.search, statements)):
+    if any(map(_CANCELLED().search, statements)):
         return CANCELLED
     return TENTATIVE
 
@@ -95,7 +96,7 @@ def _possible_notices(name: str, text: str) -> list[str]:
     if name.lower() in PLACES:
         return [*clauses, *pieces]
     # Further on in running text, or after a colon, it may be about something else: "Support act: cancelled".
-    is_label = len(text) <= _LONGEST_LABEL and ":" not in text and not _HEDGE.search(text)
+    is_label = len(text) <= _LONGEST_LABEL and ":" not in text and not _HEDGE().search(text)
     if is_label:
         return [*clauses[:1], *pieces]
     return clauses[:1]
@@ -107,7 +108,7 @@ def _split(text: str, separator: re.Pattern[str]) -> list[str]:
 
 def _is_statement(clause: str) -> bool:
     """Tell whether a clause states a status, unlike "not cancelled" or "refunds if cancelled"."""
-    if _NOTICE.fullmatch(clause):
+    if _NOTICE().fullmatch(clause):
         return True
-    rest, found = _ANY_STATUS.subn(" ", clause)
-    return found > 0 and not _HEDGE.search(rest)
+    rest, found = _ANY_STATUS().subn(" ", clause)
+    return found > 0 and not _HEDGE().search(rest)

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from crawlers.lazy_patterns import lazy_pattern
 from crawlers.notices import vocabulary as words
 from crawlers.notices.vocabulary import folded
 
@@ -21,31 +23,34 @@ READ_LENGTH = 2_000
 MOST_BARE_WORDS = 4
 
 _WORDS = {
-    CANCELLED: re.compile(f"{words.CANCELLED_WORDS}|{words.CANCELLATION_WORDS}"),
-    POSTPONED: re.compile(words.POSTPONED_WORDS),
-    SOLD_OUT: re.compile(words.SOLD_OUT_WORDS),
+    CANCELLED: f"{words.CANCELLED_WORDS}|{words.CANCELLATION_WORDS}",
+    POSTPONED: words.POSTPONED_WORDS,
+    SOLD_OUT: words.SOLD_OUT_WORDS,
 }
-_STATUS_WORD = "|".join(pattern.pattern for pattern in _WORDS.values())
-_ANY_WORD = re.compile(_STATUS_WORD)
+_PATTERNS = {status: lazy_pattern(pattern) for status, pattern in _WORDS.items()}
+_STATUS_WORD = "|".join(_WORDS.values())
+_ANY_WORD = lazy_pattern(_STATUS_WORD)
 _STEMS = tuple(words.stems_of(_STATUS_WORD))
 # A badge's text can run into that of its neighbour.
-_ANY_LETTERS = re.compile(_STATUS_WORD.replace(r"\b", ""))
+_ANY_LETTERS = lazy_pattern(_STATUS_WORD.replace(r"\b", ""))
 # Without its accent, the French for "postponed" is the Spanish for "report".
 _REPORT = re.compile(r"\b[Rr]eportes?\b")
-_EVENT_WORD = re.compile(words.EVENT_WORDS)
-_LINKING_WORD = re.compile(rf"{words.LINKING_WORDS}|are|were|be|gets?|got")
+_EVENT_WORD = lazy_pattern(words.EVENT_WORDS)
+_LINKING_WORD = lazy_pattern(rf"{words.LINKING_WORDS}|are|were|be|gets?|got")
 # Signs and pictures, but neither the quotes around a name nor a question mark.
 _SIGN = r"""[^\w?¿"“”„«»‘'「」『』]"""
 # An article just before the word makes a name of it, as a noun after it does: "The Sold Out Tour".
-_NOTICE = re.compile(
+_NOTICE = lazy_pattern(
     rf"{_SIGN}*(?:(?:{words.SUBJECT_WORDS}|{words.TICKET_WORDS})[\W]*)*(?<!\bthe )(?P<word>{_STATUS_WORD})"
     rf"(?:됨|\W+(?:leider|helaas|sorry)|\W+{words.REASON_WORDS}.*)?{_SIGN}*"
 )
-_NEW_DATE = re.compile(rf"{_SIGN}*(?P<word>{words.POSTPONED_WORDS})\W+(?:to|till|auf|naar|tot|au|al|a|para|na)\b.*\d.*")
-_HEDGE = re.compile(f"{words.HEDGE_WORDS}|{words.NEARLY_WORDS}")
+_NEW_DATE = lazy_pattern(
+    rf"{_SIGN}*(?P<word>{words.POSTPONED_WORDS})\W+(?:to|till|auf|naar|tot|au|al|a|para|na)\b.*\d.*"
+)
+_HEDGE = lazy_pattern(f"{words.HEDGE_WORDS}|{words.NEARLY_WORDS}")
 # Fewer words, since "May" and "Can" also end names.
-_QUALIFIER = re.compile(rf"not|never|niet|nicht|pas|non|inte|ikke|{words.NEARLY_WORDS}|{words.TIER_WORDS}")
-_STATUS_LABEL = re.compile(rf"(?:(?:{words.STATUS_FIELD_WORDS}|{words.TICKET_WORDS}|{words.EVENT_WORDS})\W*)+")
+_QUALIFIER = lazy_pattern(rf"not|never|niet|nicht|pas|non|inte|ikke|{words.NEARLY_WORDS}|{words.TIER_WORDS}")
+_STATUS_LABEL = lazy_pattern(rf"(?:(?:{words.STATUS_FIELD_WORDS}|{words.TICKET_WORDS}|{words.EVENT_WORDS})\W*)+")
 
 _BRACKETED = re.compile(r"[(\[{（【〈<]+([^()\[\]{}（）【】〈〉<>\n]+)[)\]}）】〉>]+|[*+!#=~]+([^*+!#=~\n]+)[*+!#=~]+")
 _SEPARATOR = re.compile(r"\s*(?:[:：|｜•·–—]+|/{2,}|!+(?=\s))\s*|\s+[-/]+\s*|-+\s+|\n")
@@ -61,8 +66,14 @@ class Notice(NamedTuple):
 
 def mentions_status(text: str) -> bool:
     """A quick test, which nearly every text fails."""
-    text = folded(text[:READ_LENGTH])
-    return any(map(text.__contains__, _STEMS)) and _ANY_LETTERS.search(text) is not None
+    return _has_status_word(text[:READ_LENGTH])
+
+
+# Each of a row's texts is asked about when it is cut, and again for each record that it gives.
+@lru_cache(maxsize=2048)
+def _has_status_word(text: str) -> bool:
+    text = folded(text)
+    return any(map(text.__contains__, _STEMS)) and _ANY_LETTERS().search(text) is not None
 
 
 def status_of_notice(text: str) -> str | None:
@@ -70,15 +81,15 @@ def status_of_notice(text: str) -> str | None:
     if len(text) > LONGEST_NOTICE or not mentions_status(text) or _REPORT.search(text):
         return None
     text = " ".join(folded(text).split())
-    found = _NOTICE.fullmatch(text) or _NEW_DATE.fullmatch(text)
+    found = _NOTICE().fullmatch(text) or _NEW_DATE().fullmatch(text)
     if found is None:
         return None
-    return next(status for status, pattern in _WORDS.items() if pattern.fullmatch(found["word"]))
+    return next(status for status, pattern in _PATTERNS.items() if pattern().fullmatch(found["word"]))
 
 
 def is_hedged(text: str) -> bool:
     """Tell whether the text has a word such as "not", "if" or "almost"."""
-    return _HEDGE.search(_ANY_WORD.sub(" ", folded(text))) is not None
+    return _HEDGE().search(_ANY_WORD().sub(" ", folded(text))) is not None
 
 
 def find_notices(text: str) -> list[Notice]:
@@ -168,18 +179,18 @@ def _closes_as_notice(word_before: str, closing: str) -> bool:
     """Where the words go on a sentence, as in "CHRISTMAS IS CANCELLED", they are part of a name."""
     if continues_sentence(word_before):
         return False
-    return closing.isupper() or _EVENT_WORD.fullmatch(folded(word_before)) is not None
+    return closing.isupper() or _EVENT_WORD().fullmatch(folded(word_before)) is not None
 
 
 def _status_of_word(text: str) -> str | None:
     word = folded(text).strip("!¡*.,")
-    return next((status for status, pattern in _WORDS.items() if pattern.fullmatch(word)), None)
+    return next((status for status, pattern in _PATTERNS.items() if pattern().fullmatch(word)), None)
 
 
 def is_status_label(text: str) -> bool:
     """Tell whether a label says no more than that a status follows, as "Tickets" does and "VIP tickets" does not."""
     label = folded(text).strip()
-    return len(label) <= LONGEST_LABEL and _STATUS_LABEL.fullmatch(label) is not None
+    return len(label) <= LONGEST_LABEL and _STATUS_LABEL().fullmatch(label) is not None
 
 
 def continues_sentence(before: str) -> bool:
@@ -187,10 +198,10 @@ def continues_sentence(before: str) -> bool:
     before = before.rstrip()
     if before.endswith(":"):
         return not is_status_label(before[:-1])
-    return follows_qualifier(before) or _LINKING_WORD.fullmatch(folded(before.rpartition(" ")[2])) is not None
+    return follows_qualifier(before) or _LINKING_WORD().fullmatch(folded(before.rpartition(" ")[2])) is not None
 
 
 def follows_qualifier(before: str) -> bool:
     """Tell whether the text before a status ends in a word such as "almost", with at most a bracket in between."""
     last_word = before.rstrip(" ([)]*").rpartition(" ")[2].lstrip("([*")
-    return _QUALIFIER.fullmatch(folded(last_word)) is not None
+    return _QUALIFIER().fullmatch(folded(last_word)) is not None

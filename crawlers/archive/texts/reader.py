@@ -29,7 +29,6 @@ from crawlers.archive.texts.documents import (
     media_type_of,
 )
 from crawlers.archive.texts.markup import read_image, read_page, read_text, read_xml
-from crawlers.archive.texts.office_and_pdf import read_office, read_old_word, read_pdf
 from crawlers.formats.text import plain_line, plain_lines
 from crawlers.process_pool import SingleProcessPool
 
@@ -150,6 +149,9 @@ def _cleaned(document: DocumentText, url: str) -> DocumentText:
 
 def _read_within_limits(kind: DocumentKind, data: bytes, seconds: float, memory: int) -> DocumentText | str:
     """Return the text, or the cause for which there is none. Passing a limit ends the process."""
+    # Their libraries are slow to load, and only this process needs them.
+    from crawlers.archive.texts.office_and_pdf import read_office, read_old_word, read_pdf
+
     # This timer needs no interpreter lock, so it also ends a call that is stuck in C.
     faulthandler.dump_traceback_later(seconds, exit=True)
     finished = threading.Event()
