@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import urljoin
 
 from crawlers.formats.limits import MAX_ADDRESS_LENGTH
@@ -11,6 +12,8 @@ from crawlers.formats.text import TAG, attributes_of, drop_controls
 _WEB = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
 # The schemes left out hold a program or the content itself, and so lead nowhere.
 _SCHEME = re.compile(r"(?!(?:javascript|vbscript|data):)[a-z][a-z0-9+.-]*+:", re.IGNORECASE)
+# Most links are such a path from the site's root, for which `urljoin` takes ten times as long as is needed.
+_PLAIN_PATH = re.compile(r"(?:/[\w%~+,=-][\w%~+,=.-]*+)++/?(?:\?[^#\s]++)?")
 _LINE_WRAP = re.compile(r"[\t\r\n]\s*+")
 _IMAGE_TAG = re.compile(r"<(?i:img)\s")
 _LARGEST_ICON = 32
@@ -37,6 +40,9 @@ def resolve_url(address: str | None, base: str) -> str | None:
         return None
     if _WEB.match(address):
         return address
+    if _PLAIN_PATH.fullmatch(address) and _origin_of(base):
+        joined = _origin_of(base) + address
+        return joined if len(joined) <= MAX_ADDRESS_LENGTH else None
     try:
         joined = urljoin(base, address)
     except ValueError:
@@ -44,6 +50,16 @@ def resolve_url(address: str | None, base: str) -> str | None:
     if not _SCHEME.match(joined) or len(joined) > MAX_ADDRESS_LENGTH:
         return None
     return joined
+
+
+@lru_cache(maxsize=64)
+def _origin_of(base: str) -> str:
+    """Give the scheme and host of a web address, and nothing for any other."""
+    try:
+        root = urljoin(base, "/")
+    except ValueError:
+        return ""
+    return root.removesuffix("/") if is_web_address(root) else ""
 
 
 def resolve_web_url(address: str | None, base: str) -> str | None:

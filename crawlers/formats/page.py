@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 _NUMBER = re.compile(r"\d+")
+_END = attrgetter("end")
 _Derived = TypeVar("_Derived")
 
 
@@ -48,14 +50,16 @@ class Element:
         while stack:
             element = stack.pop()
             yield element
-            is_row = element.tag == "tr"
-            stack += (child for child in reversed(element.children) if not is_row or child.parent is element)
+            if element.tag == "tr":
+                stack += [child for child in element.children[::-1] if child.parent is element]
+            elif element.children:
+                stack += element.children[::-1]
 
     def children_between(self, start: int, end: int) -> "Iterator[Element]":
         """Give the children that lie within a stretch of the text or reach into it."""
         if self.tag == "tr":
             return (child for child in self.children if child.start < end and start < child.end)
-        first = bisect_right(self.children, start, key=lambda child: child.end)
+        first = bisect_right(self.children, start, key=_END)
         # A slice would copy all the later children, of which there may be thousands.
         later = map(self.children.__getitem__, range(first, len(self.children)))
         return takewhile(lambda child: child.start < end, later)
@@ -102,8 +106,12 @@ class Page:
         """Give the innermost element that holds a stretch of the text."""
         element = self.root
         while True:
-            for child in element.children_between(start, end):
-                if child.start <= start and end <= child.end:
+            children = element.children
+            if element.tag != "tr":
+                first = bisect_right(children, start, key=_END)
+                children = children[first : first + 1]
+            for child in children:
+                if child.start <= start < child.end and child.start < end <= child.end:
                     element = child
                     break
             else:
@@ -112,17 +120,7 @@ class Page:
 
 def elements_with_text(page: Page) -> list[Element]:
     """List them in the page's order. Several walks need them, which share the list through `Page.derive`."""
-    elements = []
-    stack = [page.root]
-    while stack:
-        element = stack.pop()
-        if element.start < element.end:
-            elements.append(element)
-            if element.tag == "tr":
-                stack += [child for child in element.children[::-1] if child.parent is element]
-            else:
-                stack += element.children[::-1]
-    return elements
+    return [element for element in page.root.descendants() if element.start < element.end]
 
 
 @lru_cache(maxsize=4096)

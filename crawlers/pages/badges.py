@@ -4,7 +4,7 @@ A badge comes years after the marks were made, and may stand where a field was e
 copy of the page that lacks it, and the reading that is more like the marked rows is kept.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -20,8 +20,12 @@ from crawlers.visible.text import VisibleText
 # They hold a table's grid together, so only what is in them can be a badge.
 _GRID_TAGS = ("tr", "td", "th")
 
+RowTest = Callable[[Element], bool]
+# Finds the rows of a page, and the items of lists in those that pass the test.
+FindRows = Callable[[Page, RowTest], list[FoundRow]]
 
-def with_badges_set_aside(page: Page, rows: list[FoundRow], find: Callable[[Page], list[FoundRow]]) -> list[FoundRow]:
+
+def with_badges_set_aside(page: Page, rows: list[FoundRow], find: FindRows) -> list[FoundRow]:
     """Give the rows with their badges noted, and with cells that those do not disturb. `find` gave the rows."""
     badges = [find_badges(page, found.element) for found in rows]
     stamps = [_stamps_in(page, found.element) for found in rows]
@@ -30,16 +34,30 @@ def with_badges_set_aside(page: Page, rows: list[FoundRow], find: Callable[[Page
         stamps = [[] for _ in rows]
     alternatives: list[FoundRow | None] = [None] * len(rows)
     if any(badges):
-        pruned = PrunedPage(page, [badge for of_row in badges for badge in of_row])
-        alternatives = pruned.rows_within(rows, find(pruned.page))
+        alternatives = _find_without_badges(page, rows, badges, find)
 
     read = []
     for found, alternative, own_badges, own_stamps in zip(rows, alternatives, badges, stamps, strict=True):
         if own_badges and alternative and _distance(alternative) <= _distance(found):
             found = alternative
         texts = [page.text_of(badge) for badge in own_badges if not _is_cell(badge, found)]
-        read.append(replace(found, badges=(*texts, *own_stamps)))
+        if texts or own_stamps:
+            found = replace(found, badges=(*texts, *own_stamps))
+        read.append(found)
     return read
+
+
+def _find_without_badges(
+    page: Page, rows: list[FoundRow], badges: list[list[Element]], find: FindRows
+) -> list[FoundRow | None]:
+    pruned = PrunedPage(page, [badge for of_row in badges for badge in of_row])
+    starts = [found.element.start for found in rows]
+
+    def had_badge(row: Element) -> bool:
+        start, _ = pruned.text.to_page(row.start, row.end)
+        return bool(badges[bisect_right(starts, start) - 1])
+
+    return pruned.rows_within(rows, find(pruned.page, had_badge))
 
 
 def find_badges(page: Page, row: Element) -> list[Element]:
@@ -119,10 +137,11 @@ class PrunedPage:
             if element is root or (element.parent in copies and element not in self._removed):
                 start, end = self.text.from_page(element.start, element.end)
                 parent = copies[element.parent] if element.parent else None
-                copies[element] = replace(element, parent=parent, start=start, end=end)
+                copies[element] = Element(
+                    element.tag, element.attributes, parent, element.classes, start, end, column=element.column
+                )
         for element, copy in copies.items():
             copy.children = [copies[child] for child in element.children if child in copies]
-            copy.content = []
             for node in element.content:
                 if isinstance(node, TextNode):
                     copy.content.append(self._copy_text(node))

@@ -329,14 +329,16 @@ class Cell:
         if element.start == element.end:
             return
         cuts = [child for child in element.children if child.start < child.end and self._is_outside(page, child)]
+        if not cuts:
+            yield _trimmed(page, element.start, element.end)
+            return
         starts = [element.start, *(child.end for child in cuts)]
         ends = [*(child.start for child in cuts), element.end]
         is_found = False
         for start, end in zip(starts, ends, strict=True):
-            text = page.text[start:end]
-            if not cuts or (any(map(str.isalnum, text)) and self._is_read(page, element, start, end)):
+            if any(map(str.isalnum, page.text[start:end])) and self._is_read(page, element, start, end):
                 is_found = True
-                yield end - len(text.lstrip()), start + len(text.rstrip())
+                yield _trimmed(page, start, end)
         # If additions are all that it holds, they are the value.
         if not is_found and not any(kind_of(child) in self.outside for child in cuts):
             yield element.start, element.end
@@ -360,6 +362,11 @@ class Cell:
             return not is_styled_word(page, child)
         is_new_kind = not any(are_akin(child.classes, classes) for _, classes in self.inside)
         return is_new_kind and child.tag != "a" and is_badge(page, child)
+
+
+def _trimmed(page: Page, start: int, end: int) -> tuple[int, int]:
+    text = page.text[start:end]
+    return end - len(text.lstrip()), start + len(text.rstrip())
 
 
 def _sort_children(
@@ -403,9 +410,11 @@ def _label_in(before: str) -> str:
 def _traits_of(page: Page, spots: Sequence[Spot], with_signs: bool) -> list[SpotTraits]:
     found = []
     for number, spot in enumerate(spots):
-        traits = SpotTraits(TextShape.of(page.text[spot.start : spot.end]), number, after=len(spots) - 1 - number)
+        look = TextShape.of(page.text[spot.start : spot.end])
+        after = len(spots) - 1 - number
         if with_signs:
             signs = signs_of(page, spot.start, spot.end)
-            traits = replace(traits, name=signs.name, wrapping=signs.wrapping)
-        found.append(traits)
+            found.append(SpotTraits(look, number, after, name=signs.name, wrapping=signs.wrapping))
+        else:
+            found.append(SpotTraits(look, number, after))
     return found

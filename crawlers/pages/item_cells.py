@@ -7,6 +7,7 @@ as the rows of a table of dates do, or only one does, as the first of the spans 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
@@ -271,10 +272,9 @@ class ItemCells:
     # By the digest of a marked row's text, and by part: where its items stand, counted from its start.
     pinned: dict[str, dict[str, tuple[tuple[int, int], ...]]] = field(default_factory=dict)
 
-    def add_to(self, page: Page, rows: list[FoundRow]) -> list[FoundRow]:
-        """Give each row a spot for each of its items."""
-        rows = self.completed(page, rows)
-        return [replace(found, spots=found.spots | self._items_of(page, found)) for found in rows]
+    def added_to(self, page: Page, found: FoundRow) -> FoundRow:
+        """Give a completed row with a spot for each of its items."""
+        return replace(found, spots=found.spots | self._items_of(page, found))
 
     def completed(self, page: Page, rows: list[FoundRow]) -> list[FoundRow]:
         """Give each row with all the markup that its items may be in."""
@@ -321,10 +321,16 @@ def grouped(candidates: Iterable[Candidate], depth: int) -> list[list[Candidate]
     return [list(group) for _, group in groupby(candidates, key=lambda candidate: candidate.path[: depth + 1])]
 
 
-def value_types(page: Page, text: str) -> list[str]:
-    if not any(map(str.isdigit, text[:SEARCHED_LENGTH])):
-        return []
-    return [found.type for found in find_values(text[:SEARCHED_LENGTH], language_of(page))]
+def value_types(page: Page, text: str) -> tuple[str, ...]:
+    return _value_types(text[:SEARCHED_LENGTH], language_of(page))
+
+
+# Dates and times come back in row after row.
+@lru_cache(maxsize=4096)
+def _value_types(text: str, language: str | None) -> tuple[str, ...]:
+    if not any(map(str.isdigit, text)):
+        return ()
+    return tuple(found.type for found in find_values(text, language))
 
 
 def label_before(page: Page, earliest: int, position: int) -> Label | None:

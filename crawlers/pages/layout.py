@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from crawlers.digests import digest
 from crawlers.formats import Element, LeftOut, Page
-from crawlers.pages.badges import with_badges_set_aside
+from crawlers.pages.badges import RowTest, with_badges_set_aside
 from crawlers.pages.cells import Cell, Spot, Spots
 from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
@@ -87,7 +87,7 @@ class Layout:
                 contents.rows.append(found)
         return contents
 
-    def _find_all(self, page: Page) -> list[FoundRow]:
+    def _find_all(self, page: Page, needs_items: RowTest = lambda row: True) -> list[FoundRow]:
         rows = []
         for found, members in self.find_groups(page):
             rows += [self._as_found(member) for member in members] or [found]
@@ -108,7 +108,8 @@ class Layout:
                 found.is_sparse = self._is_sparse(found.spots)
 
         if self.items:
-            rows = self.items.add_to(page, rows)
+            rows = self.items.completed(page, rows)
+            rows = [self.items.added_to(page, found) if needs_items(found.element) else found for found in rows]
 
         strays = self._find_strays(page, rows, heading_starts)
         if strays:

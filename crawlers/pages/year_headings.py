@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
+from crawlers.formats.page import elements_with_text
 from crawlers.pages.markup import length_of
 from crawlers.values.years import LONGEST_HEADING, STATED_YEAR, read_heading
 
@@ -87,7 +88,7 @@ def _lines_with_a_year(page: Page, rows: _RowPlaces) -> Iterator[tuple[int, int]
 
 
 def _tagged_headings(page: Page, rows: _RowPlaces) -> Iterator[_YearHeading]:
-    for element in page.root.descendants():
+    for element in page.derive(elements_with_text):
         if element.tag not in _RANKS or rows.overlap(element.start, element.end):
             continue
         rank = _RANKS[element.tag]

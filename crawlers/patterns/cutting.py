@@ -39,10 +39,13 @@ class Cutter:
         # A run reads its new rows twice: to tell whether they are new, and then among the others.
         # Each row is kept with its cut, so that no other can get its id.
         self._last_cuts: dict[int, tuple[Row, Cut | None]] = {}
+        # A page's cells, such as halls and times, come back in row after row.
+        self._cell_parses: dict[tuple[Branch, str], tuple[Parse | None, Doubt | None]] = {}
 
     def cut(self, rows: Sequence[Row]) -> dict[int, Cut]:
         """Give the cuts by row number, leaving out the rows that were marked as not a record."""
         self._matcher.forget_scores()
+        self._cell_parses = {}
         earlier = self._last_cuts
         remembered = {}
         cuts = {}
@@ -128,10 +131,18 @@ class Cutter:
         return {slot: Mark(slot.field, branch.part, start, end)}
 
     def _parse(self, branch: Branch, row: Row) -> tuple[Parse | None, Doubt | None]:
-        """Try the connectors that marked rows had, and the whole graph only if those do not convince."""
         text = row.parts.get(branch.part)
         if not text:
             return None, None
+        if row.place is None:
+            return self._parse_text(branch, text)
+        parses = self._cell_parses
+        if (branch, text) not in parses:
+            parses[branch, text] = self._parse_text(branch, text)
+        return parses[branch, text]
+
+    def _parse_text(self, branch: Branch, text: str) -> tuple[Parse | None, Doubt | None]:
+        """Try the connectors that marked rows had, and the whole graph only if those do not convince."""
         parse, doubt = self._match_and_check(branch, text, Breadth.USUAL)
         # The whole graph has more ways to try, so it would run out of effort too.
         if doubt is checks.TOO_MANY_PARSES:

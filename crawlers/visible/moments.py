@@ -63,7 +63,7 @@ def _moments_in(page: Page, row: Element | None, cell: VisibleText) -> tuple[Sta
 
 
 def _value_of(element: Element) -> str | None:
-    for name in _ATTRIBUTES:
+    for name in filter(element.attributes.get, _ATTRIBUTES):
         given = element.get(name).strip()
         if not given or len(given) > _LONGEST_VALUE:
             continue
@@ -72,7 +72,7 @@ def _value_of(element: Element) -> str | None:
         # A date that is spelt out, to be shown when pointed at.
         if element.tag in ("abbr", "time") and _YEAR.search(given):
             return given
-    for name in _SECONDS_ATTRIBUTES:
+    for name in filter(element.attributes.get, _SECONDS_ATTRIBUTES):
         seconds = _SECONDS.fullmatch(element.get(name))
         if seconds:
             return datetime.fromtimestamp(int(seconds[1]), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import Protocol, TypeVar
 
 from crawlers.formats import Element, Page
@@ -17,6 +18,7 @@ from crawlers.visible.struck import LONGEST_VALUE, is_replaced
 
 Place = tuple[int, int]
 
+_START = attrgetter("start")
 _UNSEEN = (Look.HIDDEN, Look.READING)
 _MOST_INLINE_LEVELS = 8
 _ARROW = re.compile(r" ?(?:[→⇒➔]|->|>)")
@@ -36,10 +38,10 @@ _AnyStretch = TypeVar("_AnyStretch", bound=Stretch)
 class VisibleText:
     """A stretch of flattened text with some changes made to it."""
 
-    def __init__(self, flattened: str, start: int, end: int, changes: Iterable[Change] = ()) -> None:
+    def __init__(self, flattened: str, start: int, end: int, changes: Sequence[Change] = ()) -> None:
         self.start = start
         self.end = end
-        self.changes = _without_double_spaces(flattened, start, end, changes)
+        self.changes = _without_double_spaces(flattened, start, end, changes) if changes else []
         # Where each change begins and ends in the visible text.
         self._starts: list[int] = []
         self._ends: list[int] = []
@@ -71,13 +73,13 @@ class VisibleText:
     def from_page(self, start: int, end: int) -> Place:
         """Give where a stretch of the page's text stands in this one. It is empty if none of it is seen."""
         own_start = start - self.start
-        index = bisect_right(self.changes, start, key=lambda change: change.start) - 1
+        index = bisect_right(self.changes, start, key=_START) - 1
         if index >= 0 and start < self.changes[index].end:
             own_start = self._starts[index]
         elif index >= 0:
             own_start = self._ends[index] + start - self.changes[index].end
         own_end = end - self.start
-        index = bisect_left(self.changes, end, key=lambda change: change.start) - 1
+        index = bisect_left(self.changes, end, key=_START) - 1
         if index >= 0:
             own_end = self._ends[index] + max(0, end - self.changes[index].end)
         inside = self.text[own_start:own_end]
