@@ -105,7 +105,8 @@ def _version_of(page: Page, found: FoundRow) -> _Version:
     names = [name for element in around for name in [*element.classes, element.get("id")]]
     is_clone = any(map(_names_clone, names)) or any(map(_is_flagged_as_clone, around))
     if any(map(_is_muted, around)):
-        is_clone = is_clone or any(map(_CAROUSEL.search, names))
+        is_inert = "inert" in around[0].attributes
+        is_clone = is_clone or is_inert or any(map(_CAROUSEL.search, names))
     return _Version(is_clone, appearance_of(page).is_hidden(around[0]), frozenset(filter(_names_screen, names)))
 
 

@@ -48,7 +48,9 @@ _FILLER_WORDS = frozenset(("is", "row", "tr", "item", "line", "bg", "child", "vi
 # What a box is called that holds the rest of a list until a button is pressed.
 _SEQUEL_WORDS = frozenset(("more", "showmore", "loadmore", "rest", "collapse", "details", "mehr", "weitere", "meer"))
 _PANEL_CLASSES = frozenset(("tab-pane", "tab-panel", "tab-content", "tabs-panel", "tab", "collapse", "panel"))
-_OPEN_CLASSES = frozenset(("show", "in", "hidden", "is-hidden"))
+_CLOSED_CLASSES = frozenset(("hidden", "is-hidden", "d-none", "hide"))
+_OPEN_CLASSES = _CLOSED_CLASSES | {"show", "in", "block", "d-block"}
+_UNDISPLAYED = re.compile(r"display\s*:\s*none")
 _ASIDE_CLASS = re.compile(r"side|aside|nav|menu|foot|related|popular|promo|widget|banner")
 
 # An element's tag and classes.
@@ -145,7 +147,7 @@ def follow(root: Element, path: Iterable[PathStep], with_sequels: bool = False) 
 
 def _sequels(parent: Element, step: PathStep) -> Iterator[Element]:
     for child in filter(has_text, parent.children):
-        if child.tag == step.tag and step.classes and _is_other_panel(child, step):
+        if child.tag == step.tag and _is_other_panel(child, step):
             yield child
         elif not step.admits_list(child) and _names_sequel(f"{child.get('class')} {child.get('id')} {child.tag}"):
             yield from filter(step.admits_list, child.children)
@@ -153,8 +155,14 @@ def _sequels(parent: Element, step: PathStep) -> Iterator[Element]:
 
 def _is_other_panel(element: Element, step: PathStep) -> bool:
     """Tabs and the parts of an accordion have ids of their own, and the open one has a class more."""
-    is_panel = not _PANEL_CLASSES.isdisjoint(step.classes)
-    return is_panel and without_states(element.classes - _OPEN_CLASSES) == without_states(step.classes - _OPEN_CLASSES)
+    if without_states(element.classes - _OPEN_CLASSES) != without_states(step.classes - _OPEN_CLASSES):
+        return False
+    if not _PANEL_CLASSES.isdisjoint(step.classes) or element.get("role") == "tabpanel":
+        return True
+    if element.column is not None or _ASIDE_CLASS.search(element.get("id")):
+        return False
+    is_closed = "hidden" in element.attributes or bool(_UNDISPLAYED.search(element.get("style")))
+    return is_closed or not _CLOSED_CLASSES.isdisjoint(element.classes | step.classes)
 
 
 @lru_cache(maxsize=4096)

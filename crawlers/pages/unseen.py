@@ -110,8 +110,8 @@ def seen_part(page: Page, start: int, end: int) -> Place:
 
 
 def has_all_current_text(page: Page, inner: Element, outer: Element) -> bool:
-    """Tell whether all that an element has beside its child has been struck out, or only says so."""
-    if not _struck_in(page, outer.start, outer.end):
+    """Tell whether all that an element has beside its child is hidden or struck out, or only says so."""
+    if not (_struck_in(page, outer.start, outer.end) or hidden_in(page, outer.start, outer.end)):
         return False
     start, end = seen_part(page, outer.start, outer.end)
     return inner.start <= start and end <= inner.end

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import column_span
 from crawlers.pages import unseen
 from crawlers.pages.markup import (
@@ -50,7 +51,9 @@ class CellStep:
 
 def way_down(page: Page, row: Element, mark: Mark) -> tuple[tuple[CellStep, ...], Element]:
     """Give the steps from a row to the innermost element that holds a mark, and that element."""
-    kind_counts = Counter(map(kind_of, row.descendants()))
+    kind_counts = Counter(
+        kind_of(element) for element in row.descendants() if not _is_replaced(page, row, element, mark)
+    )
     way: list[CellStep] = []
     element = row
     while True:
@@ -66,6 +69,13 @@ def way_down(page: Page, row: Element, mark: Mark) -> tuple[tuple[CellStep, ...]
             step = replace(step, span=column_span(inner), is_full_width=is_full_width(inner))
         way.append(step)
         element = inner
+
+
+def _is_replaced(page: Page, row: Element, element: Element, mark: Mark) -> bool:
+    """An old price in the markup of the marked one is missing from rows that are not on sale."""
+    if not element.classes or holds(element, mark) or not unseen.has_looks(page, row, row):
+        return False
+    return Look.STRUCK in appearance_of(page).looks_around(element)
 
 
 def _holds_nothing_else(page: Page, element: Element, mark: Mark) -> bool:

@@ -22,7 +22,7 @@ from crawlers.values.column import (
     two_ways,
 )
 from crawlers.values.currencies import decimals_of, home_currency
-from crawlers.values.locales import fold, locale_of, usual_decimal_mark
+from crawlers.values.locales import LETTER, fold, locale_of, usual_decimal_mark
 
 # As 1,9502 is: a group of thousands with a digit too many, unless it has four decimals.
 _LONG_GROUP = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}[.,][0-9]{4,5}(?![0-9.,]*[0-9])")
@@ -31,6 +31,10 @@ _FIRST_AMOUNT = re.compile(r"-?([0-9]+(?:\.[0-9]+)?)")
 _SAME_SIZE = 3
 # A number with a multiplier is smaller than this, since the next multiplier takes over there.
 _LARGEST_MULTIPLIED = 1000
+# An amount that is so many times smaller than its column's others may lack a multiplier.
+_FAR_SMALLER = 100
+# Most multipliers are written as short as this.
+_SHORT_WORD = re.compile(rf"{LETTER}{{1,4}}\.?")
 # So many letters tell that two words, such as "view" and "views", are one.
 _STEM = 4
 
@@ -108,15 +112,41 @@ def _of_unknown_size(amounts: Amounts) -> list[str]:
     units = {amount.unit[:_STEM] for amount in multiplied}
     small = [amount for amount in amounts.values() if amount.scale in (Scale.PLAIN, Scale.OPEN) and _is_small(amount)]
     is_among_multiplied = len(multiplied) >= len(small)
+    least_size = _least_size(amounts.values())
+    # So is one that follows a large amount.
+    units |= {amount.unit[:_STEM] for amount in amounts.values() if _is_written_in_full(amount)}
     doubted = []
     for text, amount in amounts.items():
         if amount.scale is Scale.OPEN:
-            is_doubted = amount.unit[:_STEM] not in units and _looks_multiplied(amount, is_among_multiplied)
+            is_suspect = _looks_multiplied(amount, is_among_multiplied) or _lacks_support(amount, least_size)
+            is_doubted = is_suspect and amount.unit[:_STEM] not in units
         else:
             is_doubted = amount.scale is Scale.NOT_UNDERSTOOD or (amount.scale is Scale.LETTER and not multiplied)
         if is_doubted:
             doubted.append(text)
     return doubted
+
+
+def _least_size(amounts: Iterable[Amount]) -> Decimal | None:
+    """Give the least of the amounts whose size is sure."""
+    sure = [amount for amount in amounts if amount.scale in (Scale.PLAIN, Scale.MULTIPLIED)]
+    return min((max(_size(amount, mark) for mark in amount.by_mark) for amount in sure), default=None)
+
+
+def _is_written_in_full(amount: Amount) -> bool:
+    if amount.scale is not Scale.OPEN:
+        return False
+    return all(_size(amount, mark) >= _LARGEST_MULTIPLIED for mark in amount.by_mark)
+
+
+def _lacks_support(amount: Amount, least_size: Decimal | None) -> bool:
+    """Tell whether a price before an unknown word is far too small for its column, or has nothing to go by."""
+    if amount.currency is None or not _is_small(amount):
+        return False
+    if least_size is not None:
+        return all(_size(amount, mark) * _FAR_SMALLER <= least_size for mark in amount.by_mark)
+    has_cents = any("." in ends[-1] for ends in amount.by_mark.values())
+    return not has_cents and _SHORT_WORD.fullmatch(amount.unit) is not None
 
 
 def _is_small(amount: Amount) -> bool:

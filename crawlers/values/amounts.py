@@ -1,6 +1,7 @@
 """Reads one text as a number or a price, in every way that it allows, with its currency, multiplier and unit."""
 
 import re
+import unicodedata
 from collections.abc import Container
 from decimal import Decimal
 from enum import Enum, auto
@@ -28,6 +29,12 @@ _WELL_GROUPED = {
     )
     for mark, group in ((".", ","), (",", "."))
 }
+# A raised digit after a unit is a power, and so is one after 10 or a single digit.
+_NOTE_SIGN = re.compile(
+    r"(?<=[0-9€$£])(?: ?(?:[*†‡]{1,3}|\[[0-9a-z]{1,2}\]|※[0-9]?))(?= ?[€$£]?$)"
+    r"|(?:(?<=[€$£])|(?<=[0-9]{2})(?<!\b10))[¹²³⁴-⁹]⁾?$"
+)
+_RAISED_CENTS = re.compile(r"(?<=[0-9])(?<![.,][0-9]{2})([⁰¹²³⁴-⁹]{2})(?= ?€$)")
 _NO_CENTS = re.compile(r"(?<=[0-9])[.,:][-–]{1,2}(?![0-9])")
 # Latin America writes $1'200.000.
 _MILLIONS_MARK = re.compile(r"(?<=[0-9])'(?=[0-9]{3}([.,])[0-9]{3})")
@@ -91,7 +98,7 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
     """Give every way to read one text as a number or a price, before its column is consulted."""
     if len(text) > _LONGEST_AMOUNT:
         return None
-    folded = fold(text)
+    folded = fold(_without_raised_signs(text))
     if "-" in folded or "–" in folded:
         folded = _NO_CENTS.sub("", folded)
     if "'" in folded and "$" in folded:
@@ -125,6 +132,13 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
         return _NOT_UNDERSTOOD
     scale = Scale.MULTIPLIED if is_compound else affixes.scale
     return Amount(by_mark, affixes.currency, affixes.unit, affixes.is_tight, scale)
+
+
+def _without_raised_signs(text: str) -> str:
+    """Take out the signs of footnotes, and write raised cents with their mark."""
+    if not text.isascii():
+        text = _RAISED_CENTS.sub(lambda cents: "," + unicodedata.normalize("NFKC", cents[1]), text)
+    return _NOTE_SIGN.sub("", text)
 
 
 def _lacks_first_multiplier(by_mark: dict[str, tuple[str, ...]], powers: list[int]) -> bool:

@@ -59,7 +59,7 @@ _NOT_LARGE = re.compile(r"milan|milor|bilan|billar|miller|milho$")
 _POSSIBLE = """mil mill mils milj mlr mdr mds mdp mde mdd bln bil bill bilj bio tril trilj tis tus tuh tsg dsd mila
     mille millier milliers miler milers mii mije libo ming milyan dozen dozens dutzend douzaine douzaines docena
     docenas dozzine dozijn hundreds hundert honderd kharab koti laksa grand tkm
-    mhile egberun tukstancio tukstotis tisica"""
+    elfu laki mhile egberun tukstancio tukstotis tisica"""
 # These are also units or words, so they count only after money.
 _POSSIBLE_IN_MONEY = "mi mia md mr ma bi tri tr ty jt rb td th bin mie arab g l lk w ton lucas palos מלש אלש"
 # Lakes, and the Scandinavian mile.
@@ -67,7 +67,9 @@ _PLAIN_WORDS = {"fr": ("lac", "lacs"), **dict.fromkeys(("sv", "no", "nb", "nn"),
 _ORDINARY = """a an and or per each ea pp pw pcm pm pa ph only ono obo net gross plus incl excl inc ex for in at on to
     off hourly daily weekly monthly yearly annually hr adv advance door doors entry adults adult child children
     students members concessions pro je inkl zzgl brutto netto vb par ttc ht por cada al mensual mensuales iva bruto
-    brut neto nett voor vvk ak za"""
+    brut neto nett voor vvk ak za day night week month year hour seat head pair set pack box item unit kid kids
+    youth teen cash card flat total tax vat fee fees gate dos cover min max up now new used sale firm neg all tag nacht
+    monat woche jahr kalt warm erm kind stk pers jour nuit mois cc hc hors tarif plein dia noche mes noite pppn"""
 _HALF = re.compile(r"(?:and a half|y medi[oa]|e mei[oa]|et demie?|e mezz[oa]|ruoi|с половинои|半|반)(?![a-z])")
 _SCRIPTS = (
     "Cyrl Grek Arab Hebr Deva Beng Thai Armn Geor Taml Telu Knda Mlym Gujr Guru Sinh Khmr Laoo Mymr Ethi Tibt Thaa"

@@ -93,7 +93,8 @@ def image_addresses(element: Element, base: str) -> Iterator[str]:
 
 def background_address(element: Element, base: str) -> str | None:
     """Return the http(s) address of the picture behind an element, which a script may have yet to put there."""
-    if element.tag in ("img", "source", "script") or _BACKGROUND_ATTRIBUTES.isdisjoint(element.attributes):
+    has_background = not _BACKGROUND_ATTRIBUTES.isdisjoint(element.attributes) or "url(" in element.get("class")
+    if element.tag in ("img", "source", "script") or not has_background:
         return None
     for given in _backgrounds(element):
         address = resolve_web_url(given, base)
@@ -116,6 +117,9 @@ def _backgrounds(element: Element) -> Iterator[str]:
     style = element.get("style")
     for declaration in _BACKGROUND_PROPERTY.finditer(style):
         yield _first_address(style[declaration.end() :])
+    # Tailwind writes bg-[url(...)].
+    if "url(" in element.get("class"):
+        yield _first_address(element.get("class"))
 
 
 def _first_address(css: str) -> str:

@@ -185,7 +185,7 @@ def _is_note_letter(page: Page, element: Element, before: str) -> bool:
 def _is_badge(sign: str, before: str) -> bool:
     """Tell whether it is a word such as "New" on the end of another."""
     word = _WORD_BEFORE.search(before.rstrip())
-    is_word = len(sign) > _LONGEST_SYMBOL and sign[0].isupper()
+    is_word = len(sign) > _LONGEST_SYMBOL and (sign[0].isupper() or (sign.isalpha() and before.endswith(" ")))
     return bool(is_word and word and not _ROMAN_NUMBER.fullmatch(word[0]))
 
 

@@ -31,7 +31,14 @@ class Look(StrEnum):
     MASKED = "masked"
 
 
-_LOOKS_OF_TAGS = {"s": Look.STRUCK, "del": Look.STRUCK, "strike": Look.STRUCK, "sup": Look.RAISED, "rt": Look.READING}
+_LOOKS_OF_TAGS = {
+    "s": Look.STRUCK,
+    "del": Look.STRUCK,
+    "strike": Look.STRUCK,
+    "sup": Look.RAISED,
+    "rt": Look.READING,
+    "noscript": Look.HIDDEN,
+}
 _OFF = Switch(is_on=False)
 
 _LONGEST_RAISED = 5
@@ -51,6 +58,10 @@ _PANEL_NAME = re.compile(
     r"|drawer|(?<![a-z])(?:more|faq|answer|details?|wow)(?![a-z])|readmore|showmore|cloak"
 )
 _BADGE_NAME = re.compile(r"badge|label|(?<![a-z])tag|status|sold|flag|ribbon|sticker|pill|chip")
+_REGULAR_PRICE = re.compile(r"(?:regular|normal|list)[-_]*price|price[-_]*(?:item[-_]+)?(?:regular|normal|list)")
+_SALE_PRICE = re.compile(r"(?:sale|special|promo)[-_]*price|price[-_]*(?:item[-_]+)?(?:sale|special|promo)")
+# Joomla's stand-in for an e-mail address, which a script puts together.
+_CLOAK_ID = re.compile(r"cloak[0-9a-f]+")
 _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-tab", "data-toggle-target")
 _TOGGLE_ATTRIBUTES = frozenset(("aria-expanded", "onclick", "data-toggle", "data-bs-toggle", "@click"))
 
@@ -101,6 +112,10 @@ class Appearance:
             return _LOOKS_OF_TAGS.get(element.tag)
         if MASK_ATTRIBUTE in attributes and unmask(element.get(MASK_ATTRIBUTE)):
             return Look.MASKED
+        if element.tag == "span":
+            look = _look_of_span(element)
+            if look:
+                return look
         hints = read_classes(attributes.get("class") or "")
         if hints is NO_HINTS and not (is_ruled or "style" in attributes or "hidden" in attributes):
             return _LOOKS_OF_TAGS.get(element.tag)
@@ -112,7 +127,10 @@ class Appearance:
             return Look.HIDDEN
         if hints.is_never_seen or (switches.get(styles.OFF_SCREEN, _OFF).is_on and not hints.is_shown_when_wide):
             return Look.HIDDEN
-        if _is_hidden_now(element, hints, switches, inline):
+        zeros = styles.zero_properties(element.get("style"))
+        if _is_faded_out(element, hints, zeros):
+            return Look.HIDDEN
+        if "height" in zeros or _is_hidden_now(element, hints, switches, inline):
             if hints.is_shown_on_demand or self._is_panel(element):
                 return Look.FOLDED
             if _looks_like_panel(element):
@@ -186,6 +204,38 @@ class Appearance:
 
 def appearance_of(page: Page) -> Appearance:
     return page.derive(Appearance)
+
+
+def _look_of_span(span: Element) -> Look | None:
+    """Tell what widespread software means by a span whose look comes from a linked sheet or a script."""
+    assert span.parent
+    names = span.get("class")
+    if names == "rt" and "ruby" in span.parent.classes:
+        return Look.READING
+    if "id" in span.attributes and _CLOAK_ID.fullmatch(span.get("id")) and not span.children:
+        return Look.HIDDEN
+    if span.attributes.get("data-a-strike") == "true":
+        return Look.STRUCK
+    if "price" in names and _REGULAR_PRICE.search(names) and "style" not in span.attributes:
+        beside = span.parent.children_between(span.start - 2, span.end + 2)
+        if any(other is not span and _is_shown_sale_price(other) for other in beside):
+            return Look.STRUCK
+    return None
+
+
+def _is_shown_sale_price(element: Element) -> bool:
+    names = element.get("class")
+    if element.start == element.end or "style" in element.attributes or "hidden" in element.attributes:
+        return False
+    return bool(_SALE_PRICE.search(names)) and read_classes(names) is NO_HINTS
+
+
+def _is_faded_out(element: Element, hints: ClassHints, zeros: frozenset[str]) -> bool:
+    """Much is transparent only until it is scrolled to, and a box's children may have font sizes of their own."""
+    if "font-size" in zeros and not element.children:
+        return True
+    is_transparent = hints.is_transparent or "opacity" in zeros
+    return is_transparent and not element.children and bool(_BADGE_NAME.search(_names_of(element)))
 
 
 def _is_narrow_only(hints: ClassHints, switches: Switches) -> bool:

@@ -14,7 +14,12 @@ _AT_BREAKPOINT = re.compile(
     rf"(?:[ud]-)?(?P<breakpoint>xs|sm|md|lg|xl|(?:{'|'.join(_BREAKPOINTS)})(?=:))[:-]!?(?:tw-)?"
     rf"(?:(?P<hides>none|hidden|hide|invisible|sr-only)|{_DISPLAY}|visible|show|not-sr-only)!?"
 )
-_HIDDEN = re.compile(rf"!?{_PREFIX}(?:hidden|hide|invisible|d-none|display-?none|no-?display)!?")
+_HIDDEN = re.compile(
+    rf"!?{_PREFIX}(?:hidden|hide|invisible|d-none|display-?none|no-?display)!?|ishidden"
+    # A block's modifier, and a class of a CSS module with its hash.
+    r"|(?!.*(?:overflow|scroll))(?:[\w-]+--(?:is-)?hidden|[a-z-]+_{1,2}hidden__[\w-]+)"
+)
+_TRANSPARENT = re.compile(r"opacity-0")
 _NEVER_SEEN = re.compile(
     r"(?:[a-z]+[-_]+)?(?<!not-)"
     r"(?:sr-?only|visually[-_]?hidden|hidden-visually|screen-?reader(?:-text|-only)?|off-?screen|assistive-text)"
@@ -42,8 +47,12 @@ _OLD = r"old|was|before|previous|former|original|compare|compare-?at|strike|stri
 _OLD_PRICE = re.compile(
     rf"(?:^|[-_])(?:(?:{_OLD})[-_]*price|price[-_]*(?:item[-_]+)?(?:{_OLD})"
     r"|(?:streich|alter?|statt)[-_]*preis|preis[-_]*alt|prix[-_]*barre|ancien[-_]*prix|(?:oude|van)[-_]*prijs"
-    r"|pre(?:cio|co)[-_]*(?:anterior|antes|antigo|tachado)|prezzo[-_]*(?:barrato|vecchio)|stara[-_]*cena)(?:$|[-_])"
+    r"|pre(?:cio|co)[-_]*(?:anterior|antes|antigo|tachado)|prezzo[-_]*(?:barrato|vecchio)|preco[-_]*de|stara[-_]*cena"
+    r"|cena[-_]*stara|durchgestrichen|tachado|riscado|barrato|przekreslona|doorgestreept)(?:$|[-_])"
 )
+# One of each makes an old price too, as in class="price old".
+_PRICE_WORD = re.compile(r"price|preis|prix|precio|preco|prezzo|prijs|cena")
+_OLD_WORD = re.compile(rf"(?:is-)?(?:{_OLD}|barre|ancien|antes|anterior|stara)")
 _RAISED = re.compile(r"(?:.*[-_])?(?:sup|super|superscript|cents?|centavos|centimes|decimals?|fraction|footnote-?ref)")
 
 
@@ -58,6 +67,7 @@ class ClassHints(NamedTuple):
     is_shown_on_demand: bool = False
     is_struck: bool = False
     is_raised: bool = False
+    is_transparent: bool = False
 
 
 NO_HINTS = ClassHints()
@@ -66,7 +76,10 @@ NO_HINTS = ClassHints()
 @lru_cache(maxsize=4096)
 def read_classes(attribute: str) -> ClassHints:
     """Give NO_HINTS itself if none of the names is known."""
-    names = [name for name in attribute.lower().split() if _is_known(name)]
+    given = attribute.lower().split()
+    names = [name for name in given if _is_known(name)]
+    if any(map(_PRICE_WORD.fullmatch, given)) and any(map(_OLD_WORD.fullmatch, given)):
+        names.append("old-price")
     if not names:
         return NO_HINTS
 
@@ -85,6 +98,7 @@ def read_classes(attribute: str) -> ClassHints:
         is_shown_on_demand=has(_SHOWN_ON_DEMAND),
         is_struck=has(_STRUCK) or any(map(_OLD_PRICE.search, names)),
         is_raised=has(_RAISED),
+        is_transparent=has(_TRANSPARENT),
     )
 
 
@@ -97,6 +111,7 @@ _WHOLE_NAMES = (
     _SHOWN_ON_DEMAND,
     _STRUCK,
     _RAISED,
+    _TRANSPARENT,
 )
 _ANY_NAME = re.compile("|".join(pattern.pattern for pattern in _WHOLE_NAMES))
 _LONGEST_NAME = 80

@@ -32,6 +32,9 @@ _BLOCK = re.compile(r"([^{}]*+)(?:\{([^{}]*+)\}|([{}])|\Z)")
 _DECLARATION = re.compile(
     r"(?:^|;)\s*+(display|visibility|text-decoration(?:-line)?|vertical-align|clip|clip-path|left)\s*+:([^;]*+)"
 )
+# Sheets have too many of these to follow, so they count in a style attribute only.
+_INLINE_DECLARATION = re.compile(r"(?:^|;)\s*+(opacity|font-size|(?:max-)?height|overflow)\s*+:\s*+([^;!\s]*+)")
+_ZERO = re.compile(r"0(?:\.0+)?(?:px|pt|r?em|%)?")
 _CLIPPED = re.compile(r"rect\(\s*+(?:[01](?:px)?[\s,]*+){4}\)|inset\((?:50|100)%\)")
 _FAR_LEFT = re.compile(r"-\d{4,}px|-\d{3,}r?em")
 _MEDIA_WIDTH = re.compile(
@@ -173,6 +176,16 @@ def read_declarations(css: str, is_responsive: bool = False) -> Switches:
         if is_on or effect != OFF_SCREEN:
             switches[effect] = Switch(is_on, bool(priority), is_responsive)
     return switches
+
+
+@lru_cache(maxsize=2048)
+def zero_properties(style: str) -> frozenset[str]:
+    """Tell which of opacity, font-size and height a style attribute sets to nothing. Text overflows a bare height."""
+    declared = dict(_INLINE_DECLARATION.findall(style.lower()))
+    zeros = {name.removeprefix("max-") for name, value in declared.items() if _ZERO.fullmatch(value)}
+    if declared.get("overflow") != "hidden":
+        zeros.discard("height")
+    return frozenset(zeros)
 
 
 def _effect_of(name: str, value: str) -> tuple[str, bool]:

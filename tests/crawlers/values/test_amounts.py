@@ -68,7 +68,7 @@ def test_a_number_is_read_without_its_grouping_or_unit(language, text, expected)
         ("en", "3 for £10", None),
         ("en", "£4 / £9", None),
         ("en", "£4 - €9", None),
-        ("de", "17⁹⁰ €", None),
+        ("de", "17⁹⁰ €", "17.90 EUR"),
     ],
 )
 def test_a_price_has_a_currency_only_where_that_is_known(language, text, expected):

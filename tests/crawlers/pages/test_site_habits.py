@@ -1,0 +1,145 @@
+# ruff: noqa: E501
+"""The ways in which frameworks and shops style, hide, strike and link, and the look-alikes of those."""
+
+import pytest
+
+import crawlers
+
+NAMES = ["Ahorn", "Birke", "Erle", "Fichte", "Kiefer", "Linde", "Pappel"]
+
+
+def extract(body: str, marks: dict[str, str], types: dict[str, str] | None = None):
+    document = crawlers.read(f"<html lang=de><meta charset=utf-8>{body}".encode(), url="https://example.org/")
+    extractor = crawlers.learn(document, [{"marks": marks}], types)
+    result = crawlers.Extractor.from_json(extractor.to_json()).extract(document)
+    assert not result.held
+    return result.records
+
+
+def cards(cells: list[str]) -> str:
+    return "".join(f"<div class=card><h3>{name}</h3>{cell}</div>" for name, cell in zip(NAMES, cells, strict=False))
+
+
+def last_value(plain: str, odd: str, marked: str, type: str = "text") -> str | None:
+    """Mark the first of some plain rows, and give the value of an odd one after them."""
+    return extract(cards([plain] * 4 + [odd]), {"name": NAMES[0], "x": marked}, {"x": type})[-1].values.get("x")
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("Ein Abend <span class=label-name>Kompakt</span>", "Ein Abend Kompakt"),
+        ("Tanz mit <span class=tag>Anna</span>", "Tanz mit Anna"),
+        ("Tanz in <span class=city>Paris</span>", "Tanz in Paris"),
+        ("Tanz <span class=text-info>Lisboa</span>", "Tanz Lisboa"),
+        ("Tanz <span class=text-primary>2027</span>", "Tanz 2027"),
+        ("<span class=x>1984</span>: Lesung", "1984: Lesung"),
+        ("Some like it <em class=x>Hot</em> Revue", "Some like it Hot Revue"),
+        ("नाटक और <span class=venue>गीत</span>", "नाटक और गीत"),
+        ("<span class=ruby>市民<span class=rt>しみん</span></span>講座", "市民講座"),
+        ("Tanz<noscript>Bitte Skripte erlauben</noscript>", "Tanz"),
+        ("Tanz <sup>neu</sup>", "Tanz"),
+        ("Carry on <span class=badge>Familie</span>", "Carry on"),
+        ("Carry on <span class=tag>Neu</span>", "Carry on"),
+        ("Tanz <span class=text-danger>Ausverkauft</span>", "Tanz"),
+        ("Tanz <span class=text-muted>Saal Nord</span>", "Tanz"),
+    ],
+)
+def test_a_title_keeps_the_words_that_belong_to_it(markup, text):
+    assert last_value("<h4>Lange Nacht</h4>", f"<h4>{markup}</h4>", "Lange Nacht") == text
+
+
+@pytest.mark.parametrize(
+    ("attributes", "text"),
+    [
+        ("class='tag tag--hidden'", None),
+        ("class='tag Card_hidden__a8Xk2'", None),
+        ("class='tag opacity-0'", None),
+        ("class=tag style='opacity: 0'", None),
+        ("class=tag style='font-size:0'", None),
+        ("class=tag style='height:0;overflow:hidden'", None),
+        ("class=tag style='height:0'", "Voll"),
+        ("class=tag style='opacity:0.5'", "Voll"),
+        ("class='tag overflow--hidden'", "Voll"),
+    ],
+)
+def test_further_ways_to_hide_a_badge(attributes, text):
+    assert last_value("<p class=tag>Voll</p>", f"<p {attributes}>Voll</p>", "Voll") == text
+
+
+def test_text_that_fades_in_is_read():
+    assert last_value("<p>Saal 1</p>", "<p style='opacity:0'>Saal 2</p>", "Saal 1") == "Saal 2"
+
+
+def test_a_stand_in_for_an_address_is_not_published():
+    stand_in = "<p><span id=cloak4f1a>Diese Adresse ist geschützt.</span></p>"
+    cells = [f"<p>{name}@example.org</p><b>Saal</b>" for name in "abc"] + [stand_in + "<b>Saal</b>"]
+    assert "x" not in extract(cards(cells), {"name": NAMES[0], "x": "a@example.org"})[-1].values
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("class='price old'", "class='price new'"),
+        ("class='price price--regular'", "class='price price--sale'"),
+        ("class='price preco-de'", "class='price preco-por'"),
+        ("class=price data-a-strike=true", "class=price"),
+    ],
+)
+def test_old_prices_are_known_by_their_markup(old, new):
+    on_sale = f"<p><span {old}>30,00 €</span> <span {new}>21,00 €</span></p>"
+    assert last_value("<p><span class=price>9,00 €</span></p>", on_sale, "9,00 €", "price") == "21.00 EUR"
+
+
+@pytest.mark.parametrize("price", ["21,00 €*", "21,00* €", "21,00 €¹", "21,00 € [2]"])
+def test_a_footnote_sign_in_plain_text_costs_no_currency(price):
+    assert last_value("<p>9,00 €</p>", f"<p>{price}</p>", "9,00 €", "price") == "21.00 EUR"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "link"),
+    [
+        ("data-event-url=/e/%d", "https://example.org/e/2"),
+        ("""data-element-link='{"url":"\\/e\\/%d"}'""", "https://example.org/e/2"),
+        ("data-share-url=/s/%d", None),
+    ],
+)
+def test_links_in_attributes_of_any_name(attributes, link):
+    body = "".join(f"<div class=card {attributes % row}><h3>{NAMES[row]}</h3></div>" for row in range(3))
+    assert extract(body, {"name": NAMES[0]})[2].link == link
+
+
+def test_a_background_in_a_class():
+    body = cards([f"""<div class="h-40 bg-[url('/{row}.jpg')]"></div>""" for row in range(3)])
+    assert extract(body, {"name": NAMES[0]})[2].image == "https://example.org/2.jpg"
+
+
+@pytest.mark.parametrize(
+    ("box", "count"),
+    [("id=april class=hidden", 5), ("id=april style='display: none'", 5), ("id=april", 3), ("id=sidebar hidden", 3)],
+)
+def test_a_list_goes_on_in_a_closed_box(box, count):
+    rows = [f"<div class=card><h3>{name}</h3></div>" for name in NAMES]
+    body = f"<div id=march>{''.join(rows[:3])}</div><div {box}>{''.join(rows[3:5])}</div>"
+    assert len(extract(body, {"name": NAMES[0]})) == count
+
+
+def test_a_marked_row_with_a_sort_key_teaches_the_plain_ones():
+    keyed = "<p><span style='display:none'>Roy, Ann</span><span class=fn>Ann Roy</span></p>"
+    records = extract(cards([keyed, "<p>Bo Lind</p>", "<p>Cy Berg</p>"]), {"name": NAMES[0], "x": "Ann Roy"})
+    assert [record.text["x"] for record in records] == ["Ann Roy", "Bo Lind", "Cy Berg"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "last"),
+    [
+        (["€ 350 Foo"], None),
+        (["€ 420.000", "€ 350 Fantasie"], None),
+        (["€ 420", "€ 350 Foo"], "350 EUR"),
+        (["€ 4.200 Foo", "€ 350 Foo"], "350 EUR"),
+        (["€ 350 warm"], "350 EUR"),
+        (["€ 12,50 Foo"], "12.50 EUR"),
+    ],
+)
+def test_an_unknown_word_after_a_price_needs_the_support_of_its_column(texts, last):
+    assert crawlers.parse_column(texts, "price", language="de")[-1] == last
