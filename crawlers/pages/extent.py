@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, islice, pairwise
+from itertools import compress, islice, pairwise, takewhile
 from statistics import fmean
 
 from crawlers.formats import Element, Page
@@ -13,7 +13,7 @@ from crawlers.pages.columns import Columns
 from crawlers.pages.groups import is_day
 from crawlers.pages.layout import Layout
 from crawlers.pages.links import addresses_in, links_among
-from crawlers.pages.lists import Lines, ListRule, Siblings, lines_of, row_of, row_of_text
+from crawlers.pages.lists import Lines, ListRule, Siblings, follows_divider, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape, length_of, own_children
 from crawlers.pages.rows import FoundRow
 from crawlers.pages.signs import Signs, signs_of
@@ -33,12 +33,14 @@ LEAST_LINES_IN_LIST = 3
 LEAST_PERIODS = 3
 LEAST_LEAD_OF_PERIOD = 0.6
 LONGEST_PERIOD = 8
+MOST_PLAIN_LINES = 3
 MOST_ROWS_FOR_PERIOD = 48
 LONGEST_PLAIN_ITEM = 100
 
 _ITEM_TAGS = frozenset(("li", "tr", "dd", "article"))
 _RECORD_TAGS = frozenset(("li", "tr", "article"))
 _TITLE_TAGS = frozenset(("h2", "h3", "h4"))
+_STRESSING_TAGS = frozenset(("a", "b", "strong", "i", "em", "small", "th"))
 _CARD_TAGS = _TITLE_TAGS | {"a", "img"}
 
 # A marked record's row, and the rule that finds it.
@@ -109,21 +111,66 @@ def choose_extent(
 
 def _with_other_lines(page: Page, extent: Extent, marks: Sequence[Mark], foreign: Sequence[Mark]) -> Extent | None:
     """If only every second or third row is like the marked one, give a run of that many, as one record."""
+    if isinstance(extent.rule, Columns) or extent.rule.has_runs:
+        return None
     starts = [found.element.start for found in extent.rows]
     number = starts.index(extent.row.start)
-    period = _find_period(page, extent, number)
-    if not period or not isinstance(extent.rule, Siblings) or extent.rule.has_runs:
-        return None
-    first, *_, last = (found.element for found in extent.rows[number - number % period :][:period])
+    period = _find_period(page, extent, number) if isinstance(extent.rule, Siblings) else None
+    if period:
+        return _try_run(page, extent, extent.rows[number - number % period :][:period], marks, foreign)
+    period = _period_of_markup(page, extent)
+    if period:
+        joined = _try_run(page, extent, extent.rows[number - number % period :][:period], marks, foreign)
+        if joined and len(joined.rows) * period == len(extent.rows):
+            return joined
+    return None
+
+
+def _try_run(
+    page: Page, extent: Extent, run: list[FoundRow], marks: Sequence[Mark], foreign: Sequence[Mark]
+) -> Extent | None:
+    """Try some neighbouring rows as one record."""
+    first = run[0].element
+    last = run[-1].element
     container = first.parent
     if container is None or last.parent is not container:
         return None
-    siblings = own_children(container)
-    elements = siblings[siblings.index(first.children[0]) : siblings.index(last.children[0]) + 1]
-    row = row_of(container, elements)
+    rule: ListRule
+    if isinstance(extent.rule, Lines):
+        row = row_of_text(container, first.start, last.end)
+        rule = Lines.like(page, row)
+    else:
+        siblings = own_children(container)
+        elements = siblings[siblings.index(first.children[0]) : siblings.index(last.children[0]) + 1]
+        row = row_of(container, elements)
+        rule = Siblings.like(page, container, elements)
     if has_start_of_any(row, foreign):
         return None
-    return _try_candidate(page, row, Siblings.like(page, container, elements), marks)
+    return _try_candidate(page, row, rule, marks)
+
+
+def _period_of_markup(page: Page, extent: Extent) -> int | None:
+    """Find how many plain lines make a record, if the first is always stressed or set apart unlike the others."""
+    rows = [found.element for found in extent.rows]
+    compared = rows[:MOST_ROWS_FOR_PERIOD]
+    if any("\n" in page.text_of(row) or any(child.classes for child in row.children) for row in compared):
+        return None
+    signs: list[Sequence[object]]
+    if isinstance(extent.rule, Lines):
+        signs = [[row.start in page.paragraphs for row in compared]]
+    else:
+        signs = [[_stress_of(page, row) for row in compared], [follows_divider(row.children[0]) for row in compared]]
+    for period in range(2, min(MOST_PLAIN_LINES, len(rows) // LEAST_PERIODS) + 1):
+        recurring = [sign for sign in signs if sign[period:] == sign[:-period]]
+        if len(rows) % period == 0 and any(sign[0] not in sign[1:period] for sign in recurring):
+            return period
+    return None
+
+
+def _stress_of(page: Page, row: Element) -> set[str]:
+    """Give the tags that stress or link all of a row's text."""
+    around = takewhile(lambda element: element is not row.parent, page.around(row.start, row.end).ancestors())
+    return {element.tag for element in around} & _STRESSING_TAGS
 
 
 def _find_period(page: Page, extent: Extent, marked: int) -> int | None:
@@ -291,6 +338,9 @@ def _is_list_within(page: Page, inner: Extent, outer: Extent, marks: Sequence[Ma
     grouped = [found.element for group in groups for found in group]
     is_steady = len(set(counts)) == 1 and len(counts) >= STEADY_ROWS
     outer_length = sum(length_of(found.element) for found in outer.rows)
+    # The inner rule keeps to a box with an id of its own, so the other boxes say nothing of it.
+    if len(groups) == 1 and any(box.get("id") for box in outer.row.children) and _is_card(inner.row):
+        outer_length = length_of(outer.row)
     covers = sum(map(length_of, grouped)) >= LEAST_COVERAGE * outer_length
     if len(inner.marks) > 1 and covers and not inner.is_vague:
         return True

@@ -4,6 +4,7 @@ A row is an Element of our own making, whose children are the page's elements th
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -37,6 +38,7 @@ OTHER_BUILD_COST = 1.5
 SAME_LABEL_GAIN = 1.5
 # Shapes this far apart are not taken for each other.
 CLEAR_DISTANCE = 1.0
+LEAST_DIVIDED_RUNS = 3
 
 _LABEL = re.compile(r"[^\d\n:：]{1,30}(?=[\n:：])")
 
@@ -112,6 +114,8 @@ class Siblings:
     has_sequels: bool = False
     # Where only text tells siblings apart: which of the looks shows a run, since the first is too like another.
     telling: int = 0
+    # Whether a run of like siblings begins after each rule or empty paragraph, and nowhere else.
+    is_divided: bool = False
 
     @classmethod
     def like(cls, page: Page, container: Element, elements: Sequence[Element]) -> Self:
@@ -123,6 +127,8 @@ class Siblings:
         rule = cls(path_to(container), PathStep.of(first), len(elements), others=tuple(others), has_sequels=True)
         if not twins:
             return rule
+        if _is_divided_evenly(container, elements):
+            return replace(rule, is_divided=True)
         looks = tuple(TextShape.of(page.text_of(element)) for element in [first, *twins])
         builds = tuple(Build.of(page, element) for element in [first, *twins])
         rule = replace(rule, looks=looks, builds=builds, is_labelled=_opens_with_label(page, rule, builds))
@@ -170,6 +176,8 @@ class Siblings:
     def _opens_run(self, page: Page, child: Element) -> bool:
         if child.tag != self.first.tag or not are_akin(child.classes, self.first.classes):
             return False
+        if self.is_divided:
+            return has_text(child) and follows_divider(child)
         like_first = likeness(child.classes, self.first.classes)
         if any(likeness(child.classes, other) > like_first for other in self.others):
             return False
@@ -262,6 +270,28 @@ def is_same_list(one: ListRule, other: ListRule) -> bool:
         return one == other
     ways = [[(step.tag, without_states(step.classes)) for step in (*rule.path, rule.first)] for rule in (one, other)]
     return ways[0] == ways[1] and one.has_runs == other.has_runs
+
+
+def follows_divider(element: Element) -> bool:
+    """Tell whether it is its parent's first text, or stands after a rule or an empty paragraph."""
+    parent = element.parent
+    if parent is None or element.start == parent.start:
+        return True
+    number = bisect_left(parent.children, element.end, key=lambda child: child.end)
+    return number > 0 and _is_divider(parent.children[number - 1])
+
+
+def _is_divider(element: Element) -> bool:
+    return element.tag == "hr" or (element.tag == "p" and not has_text(element) and not element.children)
+
+
+def _is_divided_evenly(container: Element, run: Sequence[Element]) -> bool:
+    """Tell whether dividers part the container's children into several runs, all as long as this one."""
+    lines = list(filter(has_text, own_children(container)))
+    length = sum(map(has_text, run))
+    if len(lines) < LEAST_DIVIDED_RUNS * length or not follows_divider(run[0]):
+        return False
+    return all(follows_divider(line) == (number % length == 0) for number, line in enumerate(lines))
 
 
 def _opens_with_label(page: Page, rule: Siblings, builds: Sequence[Build]) -> bool:

@@ -13,6 +13,7 @@ from typing import Self
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import column_span
 from crawlers.patterns.tokens import DIGIT, kinds, outline
+from crawlers.values import fits
 
 # The tag of a row, which is an element of our own making.
 ROW_TAG = "#row"
@@ -21,6 +22,7 @@ AKIN_LIKENESS = 0.5
 # The "is" of "is-film" and "is-talk".
 SHORTEST_STEM = 2
 LEAST_STRIPED = 3
+SHORTEST_PERIOD_NAME = 3
 
 # How much of a text gives its shape, and how many kinds of token are its opening.
 SHAPED_LENGTH = 80
@@ -161,8 +163,19 @@ def _is_other_panel(element: Element, step: PathStep) -> bool:
         return True
     if element.column is not None or _ASIDE_CLASS.search(element.get("id")):
         return False
+    if _names_period(step.id) and _names_period(element.get("id")):
+        return True
     is_closed = "hidden" in element.attributes or bool(_UNDISPLAYED.search(element.get("style")))
     return is_closed or not _CLOSED_CLASSES.isdisjoint(element.classes | step.classes)
+
+
+@lru_cache(maxsize=1024)
+def _names_period(name: str) -> bool:
+    """Tell whether an id ends in the name of a month or a weekday, as that of a programme's section may."""
+    words = words_in(_NUMBER.sub(" ", name))
+    if not words or len(words[-1]) < SHORTEST_PERIOD_NAME:
+        return False
+    return fits(f"13 {words[-1]} 2020", "date") or fits(f"{words[-1]} 13.01.2020", "date")
 
 
 @lru_cache(maxsize=4096)

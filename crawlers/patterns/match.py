@@ -15,6 +15,7 @@ from crawlers.patterns.profiles import ValueProfile
 from crawlers.patterns.score import FieldModel
 from crawlers.patterns.search import GraphPath, OutOfEffort, PathSearch, SlotState, Transition, TransitionGroup
 from crawlers.patterns.tokens import UNSPACED_SCRIPTS
+from crawlers.values.amounts import multiplier_after
 
 # Two parses that are closer than this are a matter for a person.
 MARGIN = 1.0
@@ -85,6 +86,7 @@ class Matcher:
     def __init__(self, graph: Dafsa[Node], models: Mapping[Slot, FieldModel], language: str | None) -> None:
         self._graph = graph
         self._models = models
+        self._language = language
         self._scores = {slot: model.scores(language) for slot, model in models.items()}
         self._openings: dict[tuple[Branch, Breadth], list[TransitionGroup]] = {}
         self._slot_states: dict[tuple[Slot, int, Breadth], SlotState] = {}
@@ -98,10 +100,11 @@ class Matcher:
             paths = PathSearch(text, admits_odd=breadth is not Breadth.USUAL).run(openings)
         except OutOfEffort:
             return BestParses(ran_out_of_effort=True)
-        if len(paths) > 1:
-            return BestParses(_to_parse(paths[0]), _to_parse(paths[1]))
-        if paths:
-            return BestParses(_to_parse(paths[0]))
+        parses = [self._with_multipliers(text, _to_parse(path)) for path in paths[:2]]
+        if len(parses) > 1:
+            return BestParses(parses[0], parses[1])
+        if parses:
+            return BestParses(parses[0])
         return BestParses()
 
     def is_too_close(self, text: str, best: Parse, rival: Parse) -> bool:
@@ -138,6 +141,19 @@ class Matcher:
         """Drop the remembered scores of values, which would otherwise grow with every document."""
         for scores in self._scores.values():
             scores.clear()
+
+    def _with_multipliers(self, text: str, parse: Parse) -> Parse:
+        """Let an amount take in the "million" after it, unless the marked rows had that word beside theirs."""
+        for index, span in enumerate(parse.spans):
+            model = self._models[span.slot]
+            if model.profile.type not in ("number", "price") or model.items:
+                continue
+            following = parse.text_of_transition(index + 1, text)
+            multiplier = multiplier_after(span.value(text), following, self._language)
+            if multiplier and multiplier.strip(" .") not in parse.transitions[index + 1].connector:
+                longer = span._replace(end=span.end + len(multiplier))
+                parse = parse._replace(spans=(*parse.spans[:index], longer, *parse.spans[index + 1 :]))
+        return parse
 
     def _count_known(self, text: str, parse: Parse) -> int:
         return sum(span.value(text) in self._models[span.slot].likelihood.known for span in parse.spans)

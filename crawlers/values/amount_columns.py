@@ -134,9 +134,7 @@ def _least_size(amounts: Iterable[Amount]) -> Decimal | None:
 
 
 def _is_written_in_full(amount: Amount) -> bool:
-    if amount.scale is not Scale.OPEN:
-        return False
-    return all(_size(amount, mark) >= _LARGEST_MULTIPLIED for mark in amount.by_mark)
+    return amount.scale is Scale.OPEN and not _is_small(amount)
 
 
 def _lacks_support(amount: Amount, least_size: Decimal | None) -> bool:

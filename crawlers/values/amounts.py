@@ -35,6 +35,8 @@ _NOTE_SIGN = re.compile(
     r"|(?:(?<=[€$£])|(?<=[0-9]{2})(?<!\b10))[¹²³⁴-⁹]⁾?$"
 )
 _RAISED_CENTS = re.compile(r"(?<=[0-9])(?<![.,][0-9]{2})([⁰¹²³⁴-⁹]{2})(?= ?€$)")
+# A letter by itself is too often something else.
+_NEXT_WORDS = re.compile(r"( ?[^\W\d_][^\s\d.,;:()/|-]{1,15}\.?)(?: [^\s\d.,;:()/|-]{1,15})?")
 _NO_CENTS = re.compile(r"(?<=[0-9])[.,:][-–]{1,2}(?![0-9])")
 # Latin America writes $1'200.000.
 _MILLIONS_MARK = re.compile(r"(?<=[0-9])'(?=[0-9]{3}([.,])[0-9]{3})")
@@ -132,6 +134,26 @@ def read_amount(text: str, language: str | None, is_price: bool) -> Amount | Non
         return _NOT_UNDERSTOOD
     scale = Scale.MULTIPLIED if is_compound else affixes.scale
     return Amount(by_mark, affixes.currency, affixes.unit, affixes.is_tight, scale)
+
+
+def is_multiplied(text: str, language: str | None) -> bool:
+    """Tell whether a text is an amount with a multiplier, and nothing else."""
+    amount = read_amount(text, language, False)
+    return amount is not None and amount.is_tight and amount.scale is Scale.MULTIPLIED
+
+
+def multiplier_after(amount: str, following: str, language: str | None) -> str:
+    """Give the start of the text after an amount that multiplies it, or may do so. Mostly that is nothing."""
+    words = _NEXT_WORDS.match(following)
+    if words is None or not amount[-1].isdecimal():
+        return ""
+    for candidate in (words[0], words[1]):
+        if is_multiplied(amount + candidate, language):
+            return candidate
+    read = read_amount(amount + words[1], language, False)
+    if read and read.scale is Scale.NOT_UNDERSTOOD:
+        return words[1]
+    return ""
 
 
 def _without_raised_signs(text: str) -> str:

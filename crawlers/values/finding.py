@@ -22,6 +22,7 @@ from crawlers.values.moments import (
     read_iso,
     read_words,
     text_vocabulary,
+    with_common_era,
 )
 from crawlers.values.parsing import check_type
 from crawlers.values.vocabulary import UNKNOWN, Vocabulary, Word
@@ -90,7 +91,7 @@ def _fits(text: str, kind: str, language: str | None) -> bool:
 
 
 def _is_moment(text: str, kind: str, vocabulary: Vocabulary) -> bool:
-    folded = fold(text)
+    folded = with_common_era(fold(text))
     iso = read_iso(folded)
     if iso:
         return (True, bool(iso.clocks)) == _PARTS[kind]

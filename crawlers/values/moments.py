@@ -29,6 +29,8 @@ _ISO = re.compile(
     r"(?: ?(z)|(?: ?(\+)|(?:(?<=t..:..)|(?<=t....)|(?<!\ ..:..)| )(-))([0-9]{2})(?::?([0-9]{2}))?)?)?"
 )
 # Written by software, and so in English whatever the source's language.
+_YEARS_BEFORE_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}
+_YEAR_OF_ERA = re.compile(rf"({'|'.join(_YEARS_BEFORE_ERAS)}) ?([0-9]{{1,3}}|元)(?= ?年)")
 _RFC_822 = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun), \d\d? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) \d")
 _ARTICLE = re.compile(r"^\D*\d+ a [a-ln-z]")  # "5 a side" is not 5 a.m.
 
@@ -283,12 +285,21 @@ def _is_complete(layout: MomentLayout, is_followed: bool) -> bool:
     return date.relative >= 0 or (not date.order and (not is_followed or bool(layout.clocks)))
 
 
+def with_common_era(folded: str) -> str:
+    """Write a year of a Japanese era, or of Taiwan's, as one of the common era. An era's first year is 元年."""
+
+    def convert(year: re.Match[str]) -> str:
+        return str(_YEARS_BEFORE_ERAS[year[1]] + int(year[2].replace("元", "1")))
+
+    return _YEAR_OF_ERA.sub(convert, folded)
+
+
 @lru_cache(maxsize=8192)
 def read_moments(text: str, vocabulary: Vocabulary, is_time: bool, skip_labels: bool = False) -> tuple[Moment, ...]:
     """Give the readings that hold a time, if `is_time`, and otherwise those that hold a date."""
     if len(text) > LONGEST_TEXT:
         return ()
-    folded = fold(text)
+    folded = with_common_era(fold(text))
     iso = read_iso(folded)
     if iso and is_time and not iso.clocks:
         return ()

@@ -1,4 +1,3 @@
-# ruff: noqa: E501
 """The ways in which frameworks and shops style, hide, strike and link, and the look-alikes of those."""
 
 import pytest
@@ -116,9 +115,15 @@ def test_a_background_in_a_class():
 
 @pytest.mark.parametrize(
     ("box", "count"),
-    [("id=april class=hidden", 5), ("id=april style='display: none'", 5), ("id=april", 3), ("id=sidebar hidden", 3)],
+    [
+        ("id=april class=hidden", 5),
+        ("id=april style='display: none'", 5),
+        ("id=april", 5),
+        ("id=other", 3),
+        ("id=sidebar hidden", 3),
+    ],
 )
-def test_a_list_goes_on_in_a_closed_box(box, count):
+def test_a_list_goes_on_in_a_closed_box_or_another_month(box, count):
     rows = [f"<div class=card><h3>{name}</h3></div>" for name in NAMES]
     body = f"<div id=march>{''.join(rows[:3])}</div><div {box}>{''.join(rows[3:5])}</div>"
     assert len(extract(body, {"name": NAMES[0]})) == count
@@ -136,10 +141,54 @@ def test_a_marked_row_with_a_sort_key_teaches_the_plain_ones():
         (["€ 350 Foo"], None),
         (["€ 420.000", "€ 350 Fantasie"], None),
         (["€ 420", "€ 350 Foo"], "350 EUR"),
-        (["€ 4.200 Foo", "€ 350 Foo"], "350 EUR"),
+        (["€ 4200 Foo", "€ 350 Foo"], "350 EUR"),
         (["€ 350 warm"], "350 EUR"),
         (["€ 12,50 Foo"], "12.50 EUR"),
     ],
 )
 def test_an_unknown_word_after_a_price_needs_the_support_of_its_column(texts, last):
     assert crawlers.parse_column(texts, "price", language="de")[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("plain", "odd", "value"),
+    [
+        ("<p>€ 900</p>", "<p>€ 350 <span class=unit>Tsd.</span></p>", "350000 EUR"),
+        ("<p><b>€ 900</b></p>", "<p><b>€ 2</b> Mio.</p>", "2000000 EUR"),
+        ("<p><b>€ 900</b></p>", "<p><b>€ 20</b> <span class=hall>Grand Hall</span></p>", "20 EUR"),
+    ],
+)
+def test_a_multiplier_in_other_markup_belongs_to_its_amount(plain, odd, value):
+    assert last_value(plain, odd, "€ 900", "price") == value
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "<p>{}</p><p>{}</p><hr>",
+        "<p>{}</p><p>{}</p><p>&nbsp;</p>",
+        "<p><b>{}</b></p><p>{}</p>",
+        "<div>{}</div><div><i>{}</i></div>",
+        "{}<br>{}<br><br>",
+    ],
+)
+def test_one_marked_line_of_two_gives_a_record_for_both(record):
+    body = "".join(map(record.format, NAMES, ["Nord", "Ost", "West", "Mitte", "Hafen", "Markt", "Dom"]))
+    assert [found.text["name"] for found in extract(f"<div>{body}</div>", {"name": NAMES[0]})] == NAMES
+
+
+def test_years_of_an_era():
+    texts = ["令和9年3月12日", "令和元年5月1日", "平成30年1月4日"]
+    assert crawlers.parse_column(texts, "date", language="ja") == ["2027-03-12", "2019-05-01", "2018-01-04"]
+
+
+@pytest.mark.parametrize(
+    ("odd", "value"),
+    [("42 Mio. Aufrufe", "42000000"), ("1,2 Millionen Aufrufe", "1200000"), ("42 neue Aufrufe", "42")],
+)
+def test_a_number_is_not_cut_off_its_multiplier(odd, value):
+    assert last_value("<p>210 Aufrufe</p>", f"<p>{odd}</p>", "210", "number") == value
+
+
+def test_a_multiplier_that_the_mark_left_out_stays_out():
+    assert last_value("<p>210 Tsd.</p>", "<p>35 Tsd.</p>", "210", "number") == "35"
