@@ -4,6 +4,7 @@ A cell is found in two steps. Its way down from the row leads to some spots, and
 marked label, or else is most like the marked spot and least like its rivals.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
@@ -18,6 +19,7 @@ from crawlers.pages.markup import (
     are_akin,
     has_text,
     kind_of,
+    language_of,
     likeness,
 )
 from crawlers.pages.signs import signs_of
@@ -25,6 +27,7 @@ from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
 from crawlers.pages.ways import CellStep, descend, encloses, search, way_down
 from crawlers.patterns.marks import Mark
 from crawlers.patterns.tokens import mask_numbers
+from crawlers.values.amounts import is_multiplied
 
 LONGEST_LABEL = 30
 MOST_RIVALS = 12
@@ -47,6 +50,8 @@ FIRST_SPOT_LEAD = 0.5
 MOST_SHARING_COST = 0.4
 # With a look-alike missing, a spot's shape must be this much nearer to the marked one than to any rival.
 CLEAR_LEAD = 0.3
+
+_WORDS_AFTER_AMOUNT = re.compile(r" ?([^\W\d_][^\d\n]{0,20})")
 
 
 class Spot(NamedTuple):
@@ -140,6 +145,8 @@ class Cell:
     reads: str = unseen.FLATTENED
     # In other rows its label told it from look-alikes, so a spot without the label is one of those.
     needs_label: bool = False
+    # No multiplier followed the marked amount, so one that follows another row's belongs to it.
+    takes_multiplier: bool = False
 
     @classmethod
     def around(cls, page: Page, row: Element, mark: Mark, others: Sequence[Mark] = ()) -> tuple[Self, Spot]:
@@ -148,6 +155,9 @@ class Cell:
         outside, inside = _sort_children(page, element, mark, others)
         reads = unseen.what_is_read(page, row, mark)
         cell = cls(way, outside, inside, SpotTraits(TextShape.of(""), 0, 0), reads=reads)
+
+        if page.text[mark.end - 1].isdecimal() and _end_of_amount(page, row, mark) == mark.end:
+            cell = replace(cell, takes_multiplier=True)
 
         spots = cell.spots(page, row)
         own = next((spot for spot in spots if encloses(spot, mark)), None)
@@ -183,6 +193,8 @@ class Cell:
         spots = []
         for element in elements:
             for start, end in self._stretches(page, element):
+                if self.takes_multiplier:
+                    end = _end_of_amount(page, row, Spot(start, end))
                 spots.append(Spot(start, end, cost, False, self._variant(element), self._spanned(element)))
         return self._as_seen(page, row, spots[:MOST_SPOTS])
 
@@ -367,6 +379,17 @@ class Cell:
 def _trimmed(page: Page, start: int, end: int) -> tuple[int, int]:
     text = page.text[start:end]
     return end - len(text.lstrip()), start + len(text.rstrip())
+
+
+def _end_of_amount(page: Page, row: Element, amount: Spot | Mark) -> int:
+    """Give where an amount ends, with any multiplier that follows it in other markup, as in "<b>72</b> Lakh"."""
+    word = _WORDS_AFTER_AMOUNT.match(page.text, amount.end, row.end)
+    if word is None or not page.text[amount.end - 1].isdecimal():
+        return amount.end
+    end = min(word.end(), page.around(word.start(1), word.start(1) + 1).end)
+    if is_multiplied(page.text[amount.start : end], language_of(page)):
+        return end
+    return amount.end
 
 
 def _sort_children(

@@ -356,7 +356,7 @@ def _doubt_badges(page: Page, rows: list[FoundRow], part: str, cells: Iterable[C
     texts_by_variant = defaultdict(list)
     for found in with_part:
         spot = found.spots[part]
-        texts_by_variant[spot.variant].append(page.text[spot.start : spot.end])
+        texts_by_variant[spot.variant].append(found.text_at(page, spot).text)
     as_marked = texts_by_variant.pop(None, [])
     plain_texts = set(as_marked)
     is_badge_marked = len(as_marked) > 1 and len(plain_texts) == 1

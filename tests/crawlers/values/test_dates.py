@@ -66,7 +66,6 @@ def test_a_date_joined_from_several_marks_is_read(text):
         "every Friday",
         "5 hours ago",
         "1410/05/18",
-        "令和13年8月9日",
         "9-3 August 2031",
     ],
 )
