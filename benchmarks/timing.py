@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 from crawlers.attributes import traits
-from crawlers.notices import finding as notices
 from crawlers.pages import item_cells
 from crawlers.values import amounts, finding, moments
 
@@ -47,6 +46,6 @@ def peak_memory(job: Callable[[], object]) -> int:
 def forget_values() -> None:
     """Empties the caches of parsed texts, so that a repeat is no quicker than a source that was never seen."""
     of_values = (finding._fits, amounts.read_amount, moments.read_moments, item_cells._value_types)
-    for cached in (*of_values, notices._has_status_word, traits.traits_of, traits.purposes_of):
+    for cached in (*of_values, traits.traits_of, traits.purposes_of):
         cached.cache_clear()
     gc.collect()

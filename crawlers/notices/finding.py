@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from crawlers.lazy_patterns import lazy_pattern
@@ -30,7 +29,7 @@ _WORDS = {
 _PATTERNS = {status: lazy_pattern(pattern) for status, pattern in _WORDS.items()}
 _STATUS_WORD = "|".join(_WORDS.values())
 _ANY_WORD = lazy_pattern(_STATUS_WORD)
-_STEMS = tuple(words.stems_of(_STATUS_WORD))
+_ANY_STEM = lazy_pattern(words.any_stem_of(_STATUS_WORD))
 # A badge's text can run into that of its neighbour.
 _ANY_LETTERS = lazy_pattern(_STATUS_WORD.replace(r"\b", ""))
 # Without its accent, the French for "postponed" is the Spanish for "report".
@@ -66,14 +65,8 @@ class Notice(NamedTuple):
 
 def mentions_status(text: str) -> bool:
     """A quick test, which nearly every text fails."""
-    return _has_status_word(text[:READ_LENGTH])
-
-
-# Each of a row's texts is asked about when it is cut, and again for each record that it gives.
-@lru_cache(maxsize=2048)
-def _has_status_word(text: str) -> bool:
-    text = folded(text)
-    return any(map(text.__contains__, _STEMS)) and _ANY_LETTERS().search(text) is not None
+    text = folded(text[:READ_LENGTH])
+    return bool(_ANY_STEM().search(text) and _ANY_LETTERS().search(text))
 
 
 def status_of_notice(text: str) -> str | None:

@@ -5,6 +5,7 @@ Each is a pattern for text that has been `folded`.
 
 import re
 import unicodedata
+from itertools import groupby
 
 # Within a word's pattern: a group, a choice of letters, a letter that may be missing, or a word's boundary.
 _VARYING = re.compile(r"(?<!\\b)\(\?:[^()]*\)\??|\[[^\]]*\]\??|[^(]\?|\\b")
@@ -28,10 +29,16 @@ def _any_of(*lines: str, unspaced: str = "") -> str:
     return folded(f"(?:{choices})")
 
 
-def stems_of(pattern: str) -> set[str]:
-    """Give for each word of such a pattern the longest run of letters that all its forms have."""
+def any_stem_of(pattern: str) -> str:
+    """Make a quick pattern for such a pattern's words: for each, the longest run of letters that all its forms have."""
     plain = _VARYING.sub(" ", pattern)
-    return {max(re.findall(r"[^\s(?:)]+", word), key=len) for word in plain.split("|")}
+    stems = {max(re.findall(r"[^\s(?:)]+", word), key=len) for word in plain.split("|")}
+    # Grouped by their first letters, they are searched for several times as fast.
+    groups = []
+    for initial, alike in groupby(sorted(stems), key=lambda stem: stem[0]):
+        endings = "|".join(re.escape(stem[1:]) for stem in alike)
+        groups.append(f"{re.escape(initial)}(?:{endings})")
+    return "|".join(groups)
 
 
 CANCELLED_WORDS = _any_of(

@@ -228,7 +228,8 @@ class ItemCell:
 
     def _choose(self, page: Page, candidates: list[Candidate], depth: int) -> list[Spot]:
         """Keep, from this level down, the lines in the elements that hold items."""
-        if depth == len(self.levels) or not candidates:
+        is_settled = len(candidates) == 1 and all(level.repeats for level in self.levels[depth:])
+        if depth == len(self.levels) or is_settled or not candidates:
             return [candidate.spot for candidate in candidates]
         groups = grouped(candidates, depth)
         level = self.levels[depth]

@@ -328,6 +328,8 @@ def _free_part(row: _MarkedRow, spot: Spot, taken: set[str]) -> str:
 
 def _with_recurring_labels(layout: Layout, marked: list[_MarkedRow]) -> Layout:
     """The text before a cell is a label only if it ends in a colon, or other rows have it too."""
+    if all(not cell.label or cell.has_colon_label for cells in layout.cells.values() for cell in cells):
+        return layout
     unlabelled = {part: tuple(cell.without_label() for cell in cells) for part, cells in layout.cells.items()}
     rows = []
     for page in dict.fromkeys(row.page for row in marked):

@@ -55,7 +55,8 @@ def find_twins(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stre
     if lead.endswith(_COLONS) and len(lead) <= LONGEST_LABEL and DIGITS not in mask_numbers(lead):
         places = [place for place in places if page.text.startswith(lead, place[0])]
     elif _are_told_by_label(page, own, places, holds_two_fields):
-        places = [place for place in places if _label_of(page, place) == _label_of(page, own)]
+        label = _label_of(page, own)
+        places = [place for place in places if _label_of(page, place) == label]
     elif not is_telling(way_down(page, scope, mark)):
         places = [place for place in places if reads_alike(page, own, place) or _opens_like(page, place, mark)]
     return [place for place in places if place != own]
@@ -261,14 +262,16 @@ def _own_texts(page: Page, element: Element) -> list[Stretch]:
 def _are_told_by_label(page: Page, own: Stretch, places: list[Stretch], holds_two_fields: bool) -> bool:
     """Tell whether like places hold several fields, each after its label."""
     label = _label_of(page, own)
+    if not label or (DIGITS in label and not label.endswith(_COLONS)):
+        return False
     labels = [_label_of(page, place) for place in places]
     is_repeated_at_once = (label, label) in pairwise(labels)
-    if not label or is_repeated_at_once or label in (_masked(page, place) for place in places):
+    if is_repeated_at_once or label in (_masked(page, place) for place in places):
         return False
     if label.endswith(_COLONS):
         # The line that introduces a whole list may end in a colon too.
         return 2 * sum(other.endswith(_COLONS) for other in labels) > len(labels)
-    if DIGITS in label or page.text[own[0] - 1] != "\n":
+    if page.text[own[0] - 1] != "\n":
         return False
     if holds_two_fields:
         # A neighbouring field's value stands before a field too, but seldom recurs.

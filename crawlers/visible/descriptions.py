@@ -17,17 +17,19 @@ from crawlers.visible.text import VisibleText, visible_text
 DESCRIPTIONS = ("summary", "content")
 
 # Few descriptions have any of these, and the others need not be parsed.
-_TELLING = re.compile(
-    r"<(?:s|del|strike|sup|rt|time|data|abbr)[\s>]|hidden|display ?: ?none|line-through|sr-only|screen-reader|cfemail"
-    r"|class=[^<>]{0,80}(?:price|preis|prijs|prix|d-none)",
-    re.IGNORECASE,
+_TELLING_WORDS = ("hidden", "line-through", "sr-only", "screen-reader", "cfemail")
+# Each begins with fixed text, which is found many times faster than any of several.
+_TELLING_PATTERNS = (
+    re.compile(r"<(?:s|del|strike|sup|rt|time|data|abbr)[\s>]"),
+    re.compile(r"display ?: ?none"),
+    re.compile(r"class=[^<>]{0,80}(?:price|preis|prijs|prix|d-none)"),
 )
 _NOT_SPACE = re.compile(r"\S")
 
 
 def with_looks(row: Row) -> Row:
     """Give a feed's row the changes that make its descriptions read as they are seen, and their stated moments."""
-    if row.markup is None or row.changes or row.moments or not any(map(_TELLING.search, row.markup.descriptions)):
+    if row.markup is None or row.changes or row.moments or not any(map(_may_have_looks, row.markup.descriptions)):
         return row
     changes = {}
     moments = {}
@@ -37,12 +39,15 @@ def with_looks(row: Row) -> Row:
         # The two ways of flattening agree on all but white space, unless the HTML is odd.
         if page is None or "".join(page.text.split()) != "".join(text.split()):
             continue
-        places = _Places(page.text, text)
         seen = visible_text(page, 0, len(page.text))
+        stated = stated_moments(page, None, {part: VisibleText(page.text, 0, len(page.text))})
+        if not (seen.changes or stated):
+            continue
+        places = _Places(page.text, text)
         if seen.changes:
             changes[part] = tuple(Change(*places.move(start, end), new) for start, end, new in seen.changes)
-        for found in stated_moments(page, None, {part: VisibleText(page.text, 0, len(page.text))}).values():
-            moments[part] = tuple(StatedMoment(*places.move(start, end), value) for start, end, value in found)
+        if stated:
+            moments[part] = tuple(StatedMoment(*places.move(start, end), value) for start, end, value in stated[part])
     return replace(row, changes=changes, moments=moments)
 
 
@@ -66,8 +71,13 @@ def descriptions_by_part(row: Row, markup: RowMarkup) -> dict[str, str]:
     return dict.fromkeys(parts, "".join(dict.fromkeys(markup.descriptions)))
 
 
+def _may_have_looks(html: str) -> bool:
+    html = html.lower()
+    return any(word in html for word in _TELLING_WORDS) or any(pattern.search(html) for pattern in _TELLING_PATTERNS)
+
+
 def _parse(html: str, base: str) -> Page | None:
-    if not _TELLING.search(html):
+    if not _may_have_looks(html):
         return None
     try:
         return parse_page(html, base)
