@@ -133,7 +133,7 @@ def words_of(page: Page, element: Element) -> str:
     return " ".join(page.text[element.start : min(element.end, element.start + LONGEST_DESCRIPTION)].split())
 
 
-def hints_of(element: Element) -> str:
+def hints_of(page: Page, element: Element) -> str:
     """Gather what describes an element to those who point at it, and the names of its icons."""
     hints = []
     describing = [element]
@@ -141,6 +141,8 @@ def hints_of(element: Element) -> str:
         describing = list(islice(element.descendants(), MOST_DESCRIBING))
     for inner in describing:
         hints += [inner.get(name) for name in _DESCRIBING]
+        if inner.tag == "title":
+            hints.append(page.raw.get(inner, ""))
         if inner.tag in ("meta", "input"):
             hints.append(inner.get("name"))
         if inner is not element and inner.start == inner.end:
@@ -198,7 +200,7 @@ def page_values(page: Page, text_part: str, parts: Iterable[str]) -> Values:
             words = words_of(page, element)
             place = (text_part, *stretch_of(element))
             values[part] = AttributeValue(
-                attribute, text, address, words, hints_of(element), way=(step_of(element),), place=place
+                attribute, text, address, words, hints_of(page, element), way=(step_of(element),), place=place
             )
     return values
 

@@ -18,6 +18,7 @@ from crawlers.attribute_values.elements import (
     useful_attributes,
     words_of,
 )
+from crawlers.attribute_values.markers import cell_of, markers_of
 from crawlers.formats import Element, Page
 from crawlers.formats.attributes import AttributeValue, attribute_part
 from crawlers.formats.html.parsing import BLOCKS
@@ -91,12 +92,14 @@ def row_values(page: Page, elements: Sequence[RowElement], attributes: Collectio
                     text,
                     address,
                     words=words_of(page, element),
-                    hints=hints_of(element),
+                    hints=hints_of(page, element),
                     label=labels.label_of(element, earliest),
                     way=way,
                     column=column,
                     before=before,
                     after=totals[way, column] - before - 1,
+                    markers=markers_of(page, element) if address else "",
+                    cell=cell_of(element) if address and column is None else "",
                 )
     return _with_twins_words(values)
 

@@ -35,7 +35,7 @@ from crawlers.patterns.marks import Mark, quote
 SAME_SHAPE_SHARE = 0.99
 # So many traits of an address are a shape: a host and an extension alone are not.
 LEAST_SHAPE = 3
-# A folder or a class that is neither the field's nor the other value's shows a third kind of link.
+# A folder, class or marker that is neither the field's nor the other value's shows a third kind of link.
 THIRD_KIND_VOTE = -0.4
 
 
@@ -65,7 +65,7 @@ class Contrast:
                 lead = _share(own, traits) - 0.5
             elif not own:
                 lead = 0.5 - _share(other, traits)
-            elif aspect in ("address", "class") and traits.isdisjoint(own | other):
+            elif traits.isdisjoint(own | other) and _shows_kinds(aspect, traits, own):
                 lead = THIRD_KIND_VOTE
             else:
                 lead = _share(own, traits) - _share(other, traits)
@@ -89,6 +89,8 @@ class AttributeField:
     refused: frozenset[str] = frozenset()
     # The words that every one of its links had, where enough rows showed that.
     wording: frozenset[str] = frozenset()
+    # The markers of the marked values that recur in other rows.
+    markers: frozenset[str] = frozenset()
 
     @cached_property
     def attributes(self) -> frozenset[str]:
@@ -179,6 +181,7 @@ class AttributeField:
         """Of its words only names count, and whether it has any. Its position counts from the first."""
         traits = traits_of(value) - {f"position:{value.after} after"}
         traits -= of_aspects(traits, NAMING) - self._naming_traits
+        traits -= of_aspects(traits, ["marker"]) - self.markers
         if value.words:
             return traits | {"words:"}
         return traits
@@ -275,6 +278,14 @@ def _one_for_each_value(values: Mapping[str, AttributeValue], parts: list[str]) 
     for part in parts:
         by_value.setdefault(values[part].address or values[part].text, part)
     return list(by_value.values())
+
+
+def _shows_kinds(aspect: str, traits: Traits, own: Traits) -> bool:
+    """Tell whether a value that differs in this aspect is of another kind. Cells compare only among as many cells."""
+    if aspect != "marker":
+        return aspect in ("address", "class")
+    cell_counts = {marker.partition(" of ")[2] for marker in own}
+    return any(marker.partition(" of ")[2] in cell_counts for marker in of_aspects(traits, ["marker"]))
 
 
 def _share(wanted: Traits, traits: Traits) -> float:

@@ -106,6 +106,11 @@ class _Place:
         return sum(len(set(map(_identity, row))) > 1 for row in self.rows) / max(1, len(self.rows))
 
     @cached_property
+    def is_a_grid(self) -> bool:
+        """Whether every row has as many cells, so that a missing link leaves its cell empty."""
+        return len({value.cell.partition(" of ")[2] for row in self.rows for value in row}) == 1
+
+    @cached_property
     def has_labels(self) -> bool:
         """Whether links that stand side by side each have a label. The text before the first alone is its record's."""
         later = [bool(words_in(value.label)) for row in self.rows for value in row[1:]]
@@ -175,7 +180,8 @@ class _Study:
 
     def learn(self) -> AttributeField:
         shares_place = self._place.paired_share >= SHARED_PLACE_SHARE
-        known = AttributeField(self._marked, names=self._names(shares_place), shares_place=shares_place)
+        markers = of_aspects(frozenset().union(*map(self._steady_traits, self._marked)), ["marker"])
+        known = AttributeField(self._marked, self._names(shares_place), shares_place=shares_place, markers=markers)
         contrasts = self._marked_contrasts(known)
         # Until other rows are known, an address tells something only where the rival has something else instead.
         telling = _Telling(set(), set())
@@ -229,6 +235,10 @@ class _Study:
     def _is_steady(self, trait: str, value: AttributeValue, place: _Place) -> bool:
         aspect = aspect_of(trait)
         recurs = self._rows_with[trait] > 1 or len(self._rows) == 1
+        if trait.startswith("marker:cell ") and not place.is_a_grid:
+            return False
+        if aspect == "marker":
+            return self._rows_with[trait] >= max(LEAST_NAMED, NAME_SHARE * len(place.rows))
         if aspect not in NAMING:
             return recurs or aspect != "address"
         if aspect == "label":
@@ -317,7 +327,14 @@ class _Study:
         return rivals[:MOST_RIVALS]
 
     def _contrast(self, value: AttributeValue, rival: AttributeValue) -> Contrast:
-        return Contrast(self._steady_traits(value) - traits_of(rival), self._steady_traits(rival) - traits_of(value))
+        own = self._steady_traits(value) - traits_of(rival)
+        other = self._steady_traits(rival) - traits_of(value)
+        # Markers are weak signs, which count only where each has its own and little else tells the two apart.
+        markers = of_aspects(own | other, ["marker"])
+        look_alike = {aspect_of(trait) for trait in own | other} <= {"marker", "position", "address"}
+        if look_alike and own & markers and other & markers:
+            return Contrast(own, other)
+        return Contrast(own - markers, other - markers)
 
     def _telling_address_traits(self, found: Sequence[tuple[AttributeValue, RowValues]]) -> _Telling:
         """Compare the field's addresses with those beside them. Most of a file's name is about its record."""

@@ -19,6 +19,7 @@ from crawlers.attribute_values.elements import (
 )
 from crawlers.attribute_values.rows import RowElement, row_elements, row_values
 from crawlers.attributes.choice import AttributeFields
+from crawlers.attributes.columns import headings_over, in_marked_columns
 from crawlers.attributes.learning import evidence_among, learn_attribute_fields, with_marks_on_links
 from crawlers.formats import Element, Page, Row
 from crawlers.formats.attributes import WORDS, AttributeValue, attribute_part, split_part
@@ -66,10 +67,15 @@ class PageAttributes:
     """How the rows of a page get their attribute values."""
 
     above: tuple[Above, ...] = ()
+    # The headings of the table that was marked.
+    headings: tuple[str, ...] = ()
 
     def elements(self, page: Page, found: Sequence[FoundRow]) -> list[list[RowElement]]:
         """List for each row the elements in it, around it and above it."""
-        listed = [[*row_elements(row.element), *_around(row.element)] for row in found]
+        listed = []
+        for row in found:
+            within = in_marked_columns(page, row.element, row_elements(row.element), self.headings)
+            listed.append([*within, *_around(row.element)])
         for above in self.above:
             for block, elements in zip(above.blocks_for(page, found), listed, strict=True):
                 if block and block.parent:
@@ -182,7 +188,12 @@ def learn_page_attributes(
         return PageAttributes(), AttributeFields()
     found = {page: layout.find(page) for page in pages}
     numbers = [_number_of_row(found[example.page], example) for example in records]
-    reading = PageAttributes(_find_above(records, numbers, found))
+    headings = [
+        headings_over(example.page, found[example.page][number].element)
+        for example, number in zip(records, numbers, strict=True)
+        if number is not None
+    ]
+    reading = PageAttributes(_find_above(records, numbers, found), next(filter(None, headings), ()))
     elements = {page: reading.elements(page, found[page]) for page in pages}
 
     marked = []

@@ -24,6 +24,7 @@ WEIGHTS = {
     "class": 2.0,
     "way": 2.0,
     "address": 1.5,
+    "marker": 1.0,
     "position": 0.25,
 }
 # The aspects by which a link says what it is.
@@ -73,8 +74,11 @@ def traits_of(value: AttributeValue) -> Traits:
         *_under("class", classes),
         *_under("way", _way_traits(value.way)),
         *_under("address", _address_traits(value.address)),
+        *_under("marker", words_in(_RANDOM_RUN.sub(" ", value.markers))),
         f"position:{value.before} before",
     ]
+    if value.cell:
+        traits.append(f"marker:cell {value.cell}")
     # A first value stays first when a later one is missing, as a start does without its end. Links come and go freely.
     if value.address and _tag(value.way[-1]) != "img":
         traits.append(f"position:{value.after} after")

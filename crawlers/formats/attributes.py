@@ -36,6 +36,9 @@ class AttributeValue:
     after: int = 0
     # Where its element stands: a part, and a stretch of that. In a page's row, only a list's items have it.
     place: tuple[str, int, int] | None = None
+    # For a link: other names that the markup gives it, and its cell in a grid that is no table.
+    markers: str = ""
+    cell: str = ""
 
 
 class RowMarkup(NamedTuple):

@@ -252,6 +252,7 @@ def _check_storable(carried: CarriedSample) -> None:
         for part, value in row.attributes.items():
             _check_attribute_value(row, part, value)
             texts += [value.attribute, value.text, value.address, value.words, value.hints, value.label, *value.way]
+            texts += [value.markers, value.cell]
         if row.markup:
             texts += [row.markup.base, *row.markup.descriptions]
         if row.fetched_at:

@@ -10,7 +10,13 @@ export const PICTURE = "(picture)";
 const NAMES = { [WORDS]: "link", [PICTURE]: "picture", title: "tooltip", alt: "description", "aria-label": "label" };
 const KINDS = { mark: "marks", guess: "guesses" };
 
-export const nameOf = ({ attribute }) => NAMES[attribute] ?? attribute;
+// A piece of a value has a name such as "title(date)".
+export function nameOf({ attribute }) {
+  const [, whole, kind] = attribute.match(/^([^()]+)\((date|time|price)\d*\)$/) ?? [];
+  if (kind) return `${kind} in ${NAMES[whole] ?? whole}`;
+  return NAMES[attribute] ?? attribute;
+}
+
 export const contentOf = ({ address, text }) => address || text;
 export const elementOf = ({ part }) => Number.parseInt(part.slice(1), 10);
 export const isAttribute = ({ part }) => /^#\d+ \S+$/.test(part);

@@ -66,6 +66,25 @@ LAYOUTS = {
     "folders": (CELL, [link("PDF", f"/{name}/{{n}}{{k}}.pdf") for name in ("before", "after", "other")]),
     "queries": (CELL, [link(PDF, f"/View.ashx?M={name}&ID={{n}}{{k}}") for name in "AMX"]),
     "wrappers": (CARD, [f'<span class="{name}">{link("View")}</span>' for name in ("first", "second", "third")]),
+    "cells of a grid": (
+        "<div class=row><div>{body}</div><div>{1}</div><div>{2}</div><div>{3}</div></div>",
+        named(PDF, PDF, PDF),
+    ),
+    "names of cells": (
+        CARD,
+        [f'<span data-label="{name}">{link("PDF")}</span>' for name in ("Kutsu", "Muistio", "Liite")],
+    ),
+    "headings above": (
+        "<article><h3>{body}</h3>{1}{2}{3}</article>",
+        [f"<h4>{name}</h4><p>{link('Download')}</p>" for name in ("Kutsu", "Muistio", "Liite")],
+    ),
+    "ids": (CARD, [link("View", more=f' id="ctl{{n}}_hyp{name}"') for name in ("Before", "After", "Other")]),
+    "titles of drawings": (
+        CARD,
+        named(*(f"<svg><title>{name}</title></svg>" for name in ("Kutsu", "Muistio", "Liite"))),
+    ),
+    "emoji": (CARD, named("📄", "📝", "🔔")),
+    "drawings": (CARD, named(*(f'<svg><path d="M{size} 0h8"/></svg>' for size in (1, 2, 3)))),
     "lines": ("<b>{body}</b> {1} {2} {3}<br>", named(*(f'<img src="/{name}.gif">' for name in ("a", "b", "c")))),
     "terms": ("<dt>{body}</dt><dd>Papers {1} {2} {3}</dd>", named("Ordre du jour", "Compte rendu", "Avis")),
 }
@@ -401,3 +420,18 @@ def test_a_kind_of_document_that_comes_later_is_not_taken_for_the_marked_one(usu
     extractor = crawlers.learn(table(*[link(usual)] * 5), [{"marks": marks}], {"agenda": "link"})
     records = extractor.extract(table(*[link(usual)] * 5, link(later))).records
     assert sum("agenda" in record.values for record in records) == 5 + is_taken
+
+
+@pytest.mark.parametrize("order", ["ba", "cab", "ac", "cb"])
+def test_columns_are_followed_by_their_headings(order):
+    def with_columns(columns, bodies):
+        names = {"a": "Agenda", "b": "Minutes", "c": "Video"}
+        head = "".join(f"<th>{names[column]}" for column in columns)
+        cells = "".join(f"<td>{link(PDF, f'/{{0}}{ord(column)}')}" for column in columns)
+        rows = "".join(f"<tr><td>{body}{cells.format(BODIES.index(body))}" for body in bodies)
+        return f"<table><tr><th>Body{head}{rows}</table>"
+
+    marks = {"body": "Finance"} | {name: {"text": f"/0{ord(name)}", "attribute": "href"} for name in "ab"}
+    extractor = crawlers.learn(read(with_columns("ab", BODIES[:5])), [{"marks": marks}])
+    last = extractor.extract(read(with_columns("ab", BODIES[:5]) + with_columns(order, BODIES[5:]))).records[-1]
+    assert last.values == {"body": "Schools"} | {name: f"{SITE}/7{ord(name)}" for name in "ab" if name in order}
