@@ -87,5 +87,5 @@ def _rows_of_new_layout(matching: Matching, source: FetchedDocument, records: _L
 def _may_share_a_day(new: Item, old: KnownItem) -> bool:
     if not (new.when.first and old.when.first):
         return True
-    # A year may have been left out, and a day and a month may be either way round.
-    return {new.when.first.day, new.when.first.month} == {old.when.first.day, old.when.first.month}
+    # A year may have been left out, and a day and a month may be either way round. A list may lose its first.
+    return any({new.when.first.day, new.when.first.month} == {day.day, day.month} for day in old.when.days)

@@ -34,6 +34,8 @@ class Meanings:
     # The fields whose addresses stand in the markup, and the tokens that do not count in those.
     address_fields: Collection[str] = ()
     tokens: Collection[str] = ()
+    # The links that all have new addresses, so that only their words count.
+    moved_links: Collection[str] = ()
     # The fields that are lists.
     many: Collection[str] = ()
 
@@ -50,6 +52,10 @@ class Meanings:
                 typed[name] = guessed
         return cls(typed, language, today)
 
+    @property
+    def typed_lists(self) -> set[str]:
+        return self.types.keys() & set(self.many)
+
     def added_to(self, records: Sequence[Facts]) -> list[Facts]:
         """Give the records with a comparable value for each field that holds one."""
         records = [self._with_addresses(facts) for facts in records]
@@ -65,10 +71,11 @@ class Meanings:
         ]
 
     def _with_addresses(self, facts: Facts) -> Facts:
-        """A link is known by its address, whatever its words."""
+        """A link is known by its address, whatever its words, unless it has moved."""
         addresses = {name: value for name, value in facts.values.items() if name in self.address_fields}
         text = without_field_tokens(facts.text | addresses, self.address_fields, self.tokens)
-        return Facts(text, {name: value for name, value in facts.values.items() if name not in addresses})
+        links = {*addresses, *self.moved_links}
+        return Facts(text, {name: value for name, value in facts.values.items() if name not in links})
 
     def possible(self, name: str, text: str) -> set[str]:
         """Collect every value that the text can stand for, such as both 3 April and 4 March."""

@@ -82,7 +82,7 @@ def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tupl
     known = meanings.added_to(known)
     sightings = []
     for number, (_, page) in enumerate(pages):
-        finder = RecordFinder(page, meanings, index, extractor.detail.layout, number, is_detail=True)
+        finder = RecordFinder(page, meanings, index, extractor.detail, number, is_detail=True)
         sightings += finder.find_all([known[number]])
 
     def read(training_set: TrainingSet) -> list[ReadRecord]:
@@ -95,7 +95,7 @@ def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tupl
 
     of_list = [snapshot for snapshot in old.snapshots if not snapshot.is_detail]
     blank = replace(old, snapshots=(*of_list, *snapshots), examples=tuple(old.examples_of(is_detail=False)))
-    search = ExampleSearch(known, sightings, blank, read)
+    search = ExampleSearch(known, sightings, blank, read, typed_lists=meanings.typed_lists)
     repair = _judge(search, search.find_best(), types)
     return replace(repair, training_set=repair.training_set.trimmed(2 * SAMPLE_ROWS))
 
@@ -123,20 +123,22 @@ class _RedesignedList:
         missing = doubtful.missing | doubtful.borrowed
         # Words that many records share are a heading, or else only happen to stand on the page. The test decides.
         shared = doubtful.shared - missing - set(self._headings)
+        if missing:
+            reduced = self._run_search(self._prepare_search(without=missing))
+            repair = self._object_to_loss(reduced, missing)
+            if not reduced.objection:
+                return repair
         if shared:
             reduced = self._run_search(self._prepare_search(without=missing | shared))
             if not reduced.objection:
                 return self._object_to_loss(reduced, missing | shared)
-        if missing:
-            reduced = self._run_search(self._prepare_search(without=missing))
-            return self._object_to_loss(reduced, missing)
         return repair
 
     def _prepare_search(self, without: Collection[str]) -> ExampleSearch:
         """Find the known records in the document. `without` has the fields that are not looked for."""
         fields = [name for name in self.extractor.types if name not in without]
         known = [facts.only(fields) for facts in self.known]
-        finder = RecordFinder(self.document, self.meanings, self.index, self.extractor.layout)
+        finder = RecordFinder(self.document, self.meanings, self.index, self.extractor)
         sightings = finder.find_all(known, self._headings)
         blank = _start_afresh(self.old, self.extractor, self.document)
         answers = dict(blank.answers)
@@ -159,6 +161,7 @@ class _RedesignedList:
             self._read,
             earlier=[facts.only(fields) for facts in earlier],
             marked_before=[Facts(example.texts).only(fields).text for example in self.old.examples],
+            typed_lists=self.meanings.typed_lists,
         )
 
     def _run_search(self, search: ExampleSearch) -> Repair:
@@ -214,9 +217,11 @@ def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) ->
 def _find_meanings(
     known: Sequence[Facts], types: Mapping[str, str], extractor: Extractor, document: Document, index: AttributeIndex
 ) -> Meanings:
-    types = {name: type for name, type in types.items() if name not in index.address_fields}
+    types = {name: type for name, type in types.items() if name not in index.address_fields | index.moved}
     meanings = Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
-    return replace(meanings, address_fields=index.address_fields, tokens=index.tokens, many=extractor.many)
+    return replace(
+        meanings, address_fields=index.address_fields, moved_links=index.moved, tokens=index.tokens, many=extractor.many
+    )
 
 
 def _comparable_facts(result: Result, extractor: Extractor, meanings: Meanings) -> list[Facts]:

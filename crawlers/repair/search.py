@@ -5,7 +5,7 @@ The search is greedy: it starts from one record, and keeps each further one that
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -13,6 +13,8 @@ from typing import NamedTuple
 
 from crawlers.errors import FieldmarkError
 from crawlers.facts import Facts
+from crawlers.health.misreading import items_not_in
+from crawlers.list_fields import split_items
 from crawlers.patterns.tokens import kinds, outline
 from crawlers.repair.sightings import Sighting
 from crawlers.training import TrainingSet
@@ -61,6 +63,8 @@ class ExampleSearch:
     earlier: Sequence[Facts] = ()
     # The records that a person marked, who will have had a reason to.
     marked_before: Sequence[dict[str, str]] = ()
+    # The lists of dates, times and prices. Their items come and go, also on the day of a redesign.
+    typed_lists: Collection[str] = ()
 
     def find_best(self) -> RepairAttempt | None:
         best = None
@@ -82,9 +86,9 @@ class ExampleSearch:
         except FieldmarkError:
             return None
         counts = Counter(signature for record in records for signature in record.facts.signatures())
-        places = defaultdict(list)
+        by_where = defaultdict(list)
         for record in records:
-            places[record.where].append(record.place)
+            by_where[record.where].append(record)
 
         reproduced = set()
         misread = set()
@@ -92,14 +96,25 @@ class ExampleSearch:
         for number in self.whole:
             by_spelling, by_value = self.known[number].signatures()
             count = max(counts[by_spelling], counts[by_value])
-            if count:
+            in_its_place = _record_around(self.sightings[number][0], by_where)
+            if count or (in_its_place and self._has_only_other_items(number, in_its_place.facts)):
                 reproduced.add(number)
-            elif _lies_in_a_record(self.sightings[number][0], places):
+            elif in_its_place:
                 misread.add(number)
             # A feed has no teasers, so what stands in it twice is meant to.
             if training_set.snapshots and count > self._listed_counts[by_spelling]:
                 doubles += 1
         return RepairAttempt(training_set, marked, frozenset(reproduced), frozenset(misread), doubles)
+
+    def _has_only_other_items(self, number: int, read: Facts) -> bool:
+        """Tell whether a record is read as before, but for dates and the like that its lists have gained or lost."""
+        known = self.known[number]
+        lists = known.text.keys() & read.text.keys() & set(self.typed_lists)
+        if not (lists and known.only(known.text.keys() - lists).is_same(read.only(read.text.keys() - lists))):
+            return False
+        standing = Counter(mark.field for mark in self.sightings[number][0].marks)
+        kept = {name: len(split_items(known.text[name])) - len(items_not_in(read, known, name)) for name in lists}
+        return all(kept[name] >= standing[name] for name in lists)
 
     @cached_property
     def whole(self) -> list[int]:
@@ -176,12 +191,11 @@ def _spread(numbers: list[int]) -> list[int]:
     return [numbers[index] for index in indexes]
 
 
-def _lies_in_a_record(sighting: Sighting, places: Mapping[int, list[tuple[int, int]]]) -> bool:
-    """`places` has the stretches of the records that were read, by their row or page."""
+def _record_around(sighting: Sighting, by_where: Mapping[int, list[ReadRecord]]) -> ReadRecord | None:
+    """`by_where` has the records that were read, by their row or page."""
     position = sighting.marks[-1].start
-    stretches = places.get(sighting.where, [])
-    index = bisect_right(stretches, position, key=lambda stretch: stretch[0])
-    if index == 0:
-        return False
-    _, end = stretches[index - 1]
-    return position < end
+    records = by_where.get(sighting.where, [])
+    index = bisect_right(records, position, key=lambda record: record.place[0])
+    if index == 0 or position >= records[index - 1].place[1]:
+        return None
+    return records[index - 1]

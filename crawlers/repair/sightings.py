@@ -11,10 +11,11 @@ from itertools import combinations
 from statistics import median
 from typing import NamedTuple
 
+from crawlers.extractor import Extractor
 from crawlers.facts import Facts
-from crawlers.formats import Document
+from crawlers.formats import Document, Row
+from crawlers.formats.document import Change
 from crawlers.list_fields import split_items
-from crawlers.pages.layout import Layout
 from crawlers.patterns.marks import Mark
 from crawlers.repair.attributes import AttributeIndex, AttributePlace
 from crawlers.repair.list_items import ItemFinder, with_one_item_each
@@ -76,11 +77,11 @@ class RecordFinder:
         document: Document,
         meanings: Meanings,
         index: AttributeIndex,
-        layout: Layout | None,
+        extractor: Extractor,
         first: int = 0,
         is_detail: bool = False,
     ) -> None:
-        """`layout` is the one with which the records were read."""
+        """`extractor` is the one with which the records were read."""
         self._document = document
         self._meanings = meanings
         self._index = index
@@ -88,12 +89,22 @@ class RecordFinder:
         self._parts, text = _join_parts(self._searched)
         self._part_starts = [part.start for part in self._parts]
         self._starts_by_part = {(part.where, part.name): part.start for part in self._parts}
-        self._text = SearchedText(text, document.page, meanings, bool(layout and layout.reads_unseen))
+        self._text = SearchedText(text, document.page, self._changes(), meanings, _reads_unseen(extractor))
         self._items = ItemFinder(self._text, document.page, meanings)
         self._places_by_text: dict[str, list[Stretch]] = {}
         self._respelt_fields: set[str] = set()
         # Pairs of fields of which the first usually comes first.
         self._order: set[tuple[str, str]] = set()
+
+    def _changes(self) -> list[Change]:
+        """Give the places in the joined text where a feed's rows are seen otherwise than they are flattened."""
+        changes = []
+        for part in self._parts:
+            row = self._searched[part.where]
+            if isinstance(row, Row):
+                own = row.changes.get(part.name, ())
+                changes += [Change(part.start + start, part.start + end, text) for start, end, text in own]
+        return changes
 
     def find_all(self, records: Sequence[Facts], headings: Collection[str] = ()) -> list[list[Sighting]]:
         """List each record's sightings, the likeliest first. One can stand twice, as in a teaser and in the list.
@@ -137,18 +148,25 @@ class RecordFinder:
     def _with_items(self, sighting: Sighting, known: Facts) -> Sighting:
         """Add the items that stand beside the one by which each list was found."""
         distances = dict(zip(sighting.marks, sighting.distances, strict=True))
-        for mark in sighting.marks:
-            if mark.field not in self._meanings.many or mark.is_on_attribute:
-                continue
-            offset = self._starts_by_part[sighting.where, mark.part]
-            within = offset, offset + len(sighting.marked_on.parts[mark.part])
-            found = self._items.beside(known, mark.field, (offset + mark.start, offset + mark.end), within)
-            for start, end in found:
-                item = replace(mark, start=start - offset, end=end - offset)
+        listed = [mark for mark in sighting.marks if mark.field in self._meanings.many and not mark.is_on_attribute]
+        beside = {mark: self._items_beside(mark, sighting, known) for mark in listed}
+        lengths = {mark: len(split_items(known.text[mark.field])) for mark in listed}
+        typed = [mark for mark in listed if mark.field in self._meanings.types]
+        for mark, items in beside.items():
+            # Where a date is gone, so is its time, and the next time like it belongs to another date.
+            side_by_side = [other for other in typed if mark in typed and lengths[other] == lengths[mark]]
+            count = min((len(beside[other]) for other in side_by_side), default=len(items))
+            for item in items[:count]:
                 if not any(map(item.overlaps, distances)):
                     distances[item] = distances[mark]
         marks = sorted(distances, key=lambda mark: mark.start) if self._document.page else list(distances)
         return replace(sighting, marks=tuple(marks), distances=tuple(distances[mark] for mark in marks))
+
+    def _items_beside(self, mark: Mark, sighting: Sighting, known: Facts) -> list[Mark]:
+        offset = self._starts_by_part[sighting.where, mark.part]
+        within = offset, offset + len(sighting.marked_on.parts[mark.part])
+        found = self._items.beside(known, mark.field, (offset + mark.start, offset + mark.end), within)
+        return [replace(mark, start=start - offset, end=end - offset) for start, end in found]
 
     def _find_record(self, known: Facts) -> list[Sighting]:
         """Find a record by its text, and then its links and attributes near that."""
@@ -265,7 +283,8 @@ class RecordFinder:
             return self._find_meaning(known, name) or self._find_text(known.text[name])
         if name in self._meanings.many:
             return self._items.find_text(known.text[name])
-        return self._find_text(known.text[name])
+        # An element's text may run into the next one's, where only a style sheet sets them apart.
+        return self._find_text(known.text[name]) or self._items.find_text(known.text[name])
 
     def _find_text(self, text: str) -> list[Stretch]:
         if text not in self._places_by_text:
@@ -366,6 +385,12 @@ class RecordFinder:
 
     def _part_at(self, position: int) -> _SearchedPart:
         return self._parts[bisect_right(self._part_starts, position) - 1]
+
+
+def _reads_unseen(extractor: Extractor) -> bool:
+    if extractor.layout:
+        return extractor.layout.reads_unseen
+    return not extractor.cuts_as_seen
 
 
 def _join_parts(searched: Mapping[int, Markable]) -> tuple[list[_SearchedPart], str]:
