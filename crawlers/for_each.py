@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue
-from crawlers.formats.document import BEFORE_BADGES, WHOLE
+from crawlers.formats.document import BEFORE_BADGES, REPEATED, WHOLE
 from crawlers.list_fields import join_items, split_items
+from crawlers.notices.finding import mentions_status, status_of_notice
 from crawlers.patterns.marks import Mark
 from crawlers.results import Record
 from crawlers.values.context import DATE_TYPES, cell_starts
@@ -83,7 +84,7 @@ class ForEach:
         text = _text_of(own_page or row)
         shares = self._shares(record, text, types)
         if own_page:
-            rows = [_with_items(row, share) for share in shares]
+            rows = [_with_line(row, line) for line in self._lines_on(own_page, shares)]
         else:
             rows = _own_stretches(row, text, [self._start_of(share) for share in shares])
         split: dict[tuple[str | None, ...], Record] = {}
@@ -115,6 +116,27 @@ class ForEach:
             for share, own in zip(shares, dealt, strict=True):
                 share[name] = own
         return shares
+
+    def _lines_on(self, own_page: Row, shares: list[Share]) -> list[str]:
+        """Give each item's words: with any notice that stands beside it, or else only its values."""
+        text = own_page.list_with_notices
+        starts = self._starts_in(text, shares)
+        if starts:
+            return [row.parts[WHOLE] for row in _own_stretches(Row({WHOLE: text}), text, starts)]
+        return [" ".join(item.text for items in share.values() for item in items) for share in shares]
+
+    def _starts_in(self, text: str, shares: list[Share]) -> list[int]:
+        """Find the items one after the other in a text. There are none unless it has them all."""
+        starts = []
+        position = 0
+        for share in shares:
+            for item in share[self.name]:
+                start = text.find(item.text, position)
+                if start < 0:
+                    return []
+                starts.append(start)
+                position = start + len(item.text)
+        return starts
 
     def _start_of(self, share: Share) -> int:
         return min((item.start for items in share.values() for item in items), default=0)
@@ -167,6 +189,26 @@ def attributes_among_cells(row: Row) -> dict[str, AttributeValue]:
             offset = max(-1, min(position - start, len(row.parts[cell]) - 1))
             values[part] = replace(value, place=(cell, offset, offset))
     return values
+
+
+def list_with_notices(row: Row) -> str:
+    """Give the lines of an own page on which its lists stand, if they call anything cancelled or sold out."""
+    starts = cell_starts(row)
+    cells = [part for part in starts if REPEATED in part] or list(starts)
+    if not cells:
+        return ""
+    text = row.parts[WHOLE]
+    first = text.rfind("\n", 0, min(starts[part] for part in cells)) + 1
+    last = max(starts[part] + len(row.parts[part]) for part in cells)
+    rest_of_line, _, following = text[last:].partition("\n")
+    lines = (text[first:last] + rest_of_line).split("\n")
+    # The last date's badge may have a line of its own.
+    next_line = following.partition("\n")[0]
+    if status_of_notice(next_line):
+        lines.append(next_line)
+    if not any(map(mentions_status, lines)):
+        return ""
+    return "\n".join(lines)
 
 
 def items_of(record: Record, name: str) -> list[ListItem]:
@@ -258,11 +300,10 @@ def _with_parts(row: Row, parts: dict[str, str]) -> Row:
     return Row(parts, row.link, row.published, image=row.image, fetched_at=row.fetched_at, place=row.place)
 
 
-def _with_items(row: Row, share: Share) -> Row:
-    """Give a row with a line for the items that are from its own page."""
+def _with_line(row: Row, line: str) -> Row:
+    """Give a row with a line that is from its own page."""
     parts = {WHOLE: row.parts[WHOLE]} if _is_from_page(row) else dict(row.parts)
     first = next(iter(parts), WHOLE)
-    line = " ".join(item.text for items in share.values() for item in items)
     return _with_parts(row, parts | {first: f"{parts.get(first, '')}\n{line}".strip()})
 
 

@@ -55,6 +55,10 @@ class Row:
     offsets: dict[str, str] = field(default_factory=dict)
     # By part, as `<time datetime>` gives them. They too stand beside the text.
     moments: dict[str, tuple[StatedMoment, ...]] = field(default_factory=dict)
+    # Of an own page with a record for each date: the lines of those dates, if there is a notice among them.
+    list_with_notices: str = ""
+    # For a variant or an occurrence: the title and the link of the group or the series that it is one of.
+    one_of: tuple[str, str | None] | None = field(default=None, compare=False)
     # Its categories that have a comma in them, which is also what those are joined by.
     unbroken: tuple[str, ...] = field(default=(), compare=False)
     # By part, for a feed's row: where a reader sees its HTML otherwise than it is flattened.

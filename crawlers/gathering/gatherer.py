@@ -9,7 +9,7 @@ from urllib.parse import urldefrag, urlsplit
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
-from crawlers.for_each import attributes_among_cells
+from crawlers.for_each import attributes_among_cells, list_with_notices
 from crawlers.formats import Document, Row, read, refuse_obstacle
 from crawlers.formats.document import WHOLE
 from crawlers.pages.links import PageLink
@@ -347,4 +347,5 @@ def detail_row(document: Document, extractor: Extractor) -> Row:
         doubt=row.doubt,
         moments=row.moments,
         attributes=attributes_among_cells(row),
+        list_with_notices=list_with_notices(row) if extractor.for_each else "",
     )

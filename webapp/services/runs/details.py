@@ -16,15 +16,16 @@ from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators, d
 from crawlers.gathering.own_pages import PageCheck, was_replaced
 from crawlers.health.examination import Examination
 from crawlers.health.lost_links import find_lost_link
-from crawlers.health.misreading import describe_reading, items_not_in
+from crawlers.health.misreading import describe_reading
 from crawlers.identity.field_links import find_field_tokens
 from crawlers.identity.known import DETAIL
 from crawlers.identity.links import is_same_address
-from crawlers.list_fields import split_items
+from crawlers.list_fields import pair_items
 from crawlers.patterns.marks import quote
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from crawlers.serialization import to_data
 from crawlers.training import row_from_data, row_to_data
+from crawlers.values.context import DATE_TYPES
 from webapp.batching import batches
 from webapp.models import Capture, Crawler, SourceRow
 from webapp.models.records import facts_of, record_of
@@ -210,14 +211,13 @@ def _take_cells(stored: SourceRow, page: FetchedDocument, extractor: Extractor) 
     """Give the row the page's cells, unless the same would be read from them. Return whether it did."""
     assert extractor.detail
     cells = detail_row(page.document, extractor)
-    if stored.detail and _has_cells(stored):
-        known = row_from_data(stored.detail)
+    known = row_from_data(stored.detail) if stored.detail and _has_cells(stored) else None
+    if known and known.list_with_notices == cells.list_with_notices:
         if (known.parts, known.doubt, known.attributes) == (cells.parts, cells.doubt, cells.attributes):
             return False
         has_same_links = extractor.detail.attributes.read(known) == extractor.detail.attributes.read(cells)
-        if has_same_links and _reading(known, page.document, extractor.detail) == _reading(
-            cells, page.document, extractor.detail
-        ):
+        before, after = (_reading(row, page.document, extractor.detail) for row in (known, cells))
+        if has_same_links and before == after:
             return False
     stored.detail = row_to_data(cells)
     return True
@@ -272,9 +272,8 @@ def find_lost_value(stored: SourceRow, read: Facts, page: FetchedDocument, detai
         new_value = read.text.get(name, "")
         if name in detail.many:
             # Items come and go, and past dates may stay on the page. Only the loss of all is a fault.
-            items = split_items(value)
-            is_lost = items_not_in(read, known, name) == items and (text.has(value) or all(map(text.has, items)))
-            if is_lost and not new_value:
+            items = _items_not_past(known, name, detail.types[name], page.document.fetched_at.date())
+            if items and not new_value and (text.has(value) or all(map(text.has, items))):
                 return f"The {name} {quote(', '.join(items))} still stand on it, but would now be left out."
             continue
         if known.agrees(read, name) or Haystack(new_value).has(value) or not text.has(value):
@@ -284,6 +283,13 @@ def find_lost_value(stored: SourceRow, read: Facts, page: FetchedDocument, detai
             continue
         return f"The {name} {quote(value)} still stands on it, but would now {describe_reading(new_value)}."
     return find_lost_link(detail, known, read, Row({}), page.document.page)
+
+
+def _items_not_past(known: Facts, name: str, type: str, today: date) -> list[str]:
+    items = pair_items(known.text[name], known.values.get(name))
+    if type not in DATE_TYPES:
+        return [item for item, _ in items]
+    return [item for item, form in items if form is None or form >= today.isoformat()]
 
 
 def _captured_text(stored: SourceRow) -> str:
