@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from statistics import median
 
 from crawlers.attributes import traits
-from crawlers.pages import item_cells
+from crawlers.pages import item_cells, markup
 from crawlers.values import amounts, finding, moments
 
 
@@ -46,6 +46,6 @@ def peak_memory(job: Callable[[], object]) -> int:
 def forget_values() -> None:
     """Empties the caches of parsed texts, so that a repeat is no quicker than a source that was never seen."""
     of_values = (finding._fits, amounts.read_amount, moments.read_moments, item_cells._value_types)
-    for cached in (*of_values, traits.traits_of, traits.purposes_of):
+    for cached in (*of_values, markup._shape_of, traits.traits_of, traits.purposes_of):
         cached.cache_clear()
     gc.collect()

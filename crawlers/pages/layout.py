@@ -69,7 +69,15 @@ class Layout:
         return self.survey(page).rows
 
     def survey(self, page: Page) -> PageContents:
-        """Find the rows, and set apart those that are left out."""
+        """Find the rows, and set apart those that are left out. The result is shared, and must not be changed."""
+        # One click on the marking screen asks several times, to learn and then to show the rows.
+        layout, contents = page.derived.get(PageContents, (None, None))
+        if contents is None or layout is not self:
+            contents = self._survey(page)
+            page.derived[PageContents] = self, contents
+        return contents
+
+    def _survey(self, page: Page) -> PageContents:
         rows = self._find_all(page)
         if self.reads_badges:
             rows = with_badges_set_aside(page, rows, self._find_all)

@@ -79,7 +79,7 @@ class RowRoles:
         # In a list of authors or of categories, such a link is on the title.
         if self._is_of_group(anchor, address) and not self._has_title(touched):
             return Role.ASIDE
-        if is_on_cell and any(spot in self._headings for spot in touched):
+        if is_on_cell and any(map(self._is_in_heading, touched)):
             return Role.TITLE
         if is_on_cell and not (is_shared or self._headings):
             return Role.TITLE

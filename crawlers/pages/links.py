@@ -85,8 +85,11 @@ def own_links(page: Page, rows: Sequence[tuple[Element, Collection[Spot]]]) -> l
             return next(iter(repeats), None)
         opens_with_document = is_document(page, *links[0])
         roles = RowRoles(page, row, spots)
-        ranks = {}
-        for link in links:
+        ranks: dict[PageLink, tuple[Role, bool, int, bool, int, int]] = {}
+        for link in sorted(links, key=lambda link: not coverage[link]):
+            # Only a link on a cell can be the title's, which no other outranks.
+            if not coverage[link] and any(role is Role.TITLE for role, *_ in ranks.values()):
+                break
             is_shared = _kind_of(link) in shared_kinds
             role = roles.role_of(link.anchor, link.address, coverage[link] > 0, is_shared)
             # A ruling's own page is its text, and not the "Case details" after it.

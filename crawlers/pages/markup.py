@@ -264,11 +264,9 @@ class TextShape:
     digits: float
     length: int
 
-    @classmethod
-    def of(cls, text: str) -> Self:
-        text_kinds = kinds(text[:SHAPED_LENGTH])
-        digits = text_kinds.count(DIGIT) / max(1, len(text_kinds))
-        return cls(outline(text_kinds)[:OPENING_LENGTH], round(digits, 2), len(text))
+    @staticmethod
+    def of(text: str) -> "TextShape":
+        return _shape_of(kinds(text[:SHAPED_LENGTH]), len(text))
 
     def distance(self, other: "TextShape") -> float:
         """Give about 0 for alike, 1 for different, and 2 or more for very different."""
@@ -280,3 +278,10 @@ class TextShape:
         if self.opening != other.opening:
             distance += OTHER_OPENING_COST
         return distance
+
+
+# Most dates and times of a list have the same kinds of characters.
+@lru_cache(maxsize=4096)
+def _shape_of(text_kinds: str, length: int) -> TextShape:
+    digits = text_kinds.count(DIGIT) / max(1, len(text_kinds))
+    return TextShape(outline(text_kinds)[:OPENING_LENGTH], round(digits, 2), length)

@@ -84,7 +84,10 @@ def _holds_nothing_else(page: Page, element: Element, mark: Mark) -> bool:
 
 def descend(elements: list[Element], way: Sequence[CellStep], is_top: bool = False) -> list[Element]:
     for cell_step in way:
-        elements = [found for element in elements for found in _take_step(element, cell_step, is_top)]
+        below = []
+        for element in elements:
+            below += _take_step(element, cell_step, is_top)
+        elements = below
         is_top = False
     return elements
 
@@ -100,6 +103,8 @@ def _take_step(element: Element, cell_step: CellStep, is_top: bool, wrappers: in
         same_tag = [child for child in element.children if child.tag == step.tag and child.column == step.column]
     # A row of one element has been judged already.
     if is_top and len(element.children) == 1 and not cell_step.others:
+        return same_tag
+    if len(same_tag) == 1 and same_tag[0].classes == step.classes:
         return same_tag
     found = [child for child in same_tag if child.classes == step.classes]
     if len(found) < len(same_tag) and step.column is None:

@@ -8,8 +8,6 @@ from collections.abc import Container, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-import regex
-
 from crawlers.values.locales import LETTER, cldr, cldr_table, is_national, language_of, locale_names, sign_key
 
 # These mean the same in any language.
@@ -215,6 +213,8 @@ def _cldr_powers(locale: str) -> dict[str, int]:
 
 @lru_cache(maxsize=1024)
 def _script_of(letter: str) -> str:
+    import regex  # It is slow to load.
+
     return next((script for script in _SCRIPTS.split() if regex.match(rf"\p{{Script={script}}}", letter)), "")
 
 

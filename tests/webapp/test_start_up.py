@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-SLOW_TO_LOAD = {"pypdf", "office_oxide", "icalendar", "sklearn", "numpy"}
+SLOW_TO_LOAD = {"pypdf", "office_oxide", "regex", "icalendar", "sklearn", "numpy"}
 
 
 def test_running_crawlers_loads_no_library_that_only_other_work_needs(tmp_path):
