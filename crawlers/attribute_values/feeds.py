@@ -7,14 +7,16 @@ from itertools import islice
 from crawlers.attribute_values.elements import Values
 from crawlers.attribute_values.rows import LONGEST_LABEL, row_elements, row_values
 from crawlers.formats import Element, Page, Row, UnreadableDocument
-from crawlers.formats.attributes import WORDS, AttributeValue, RowMarkup, attribute_part, split_part
+from crawlers.formats.attributes import OWN_LINK, WORDS, AttributeValue, RowMarkup, attribute_part, split_part
 from crawlers.formats.html.parsing import parse_page
 from crawlers.formats.links import resolve_url
+from crawlers.formats.parts import MAIN_PARTS
 from crawlers.visible.descriptions import descriptions_by_part, with_looks
 
 MOST_IN_A_FEED_ROW = 150
 
 _WRITTEN_ADDRESS = re.compile(r"""https?://[^\s<>"]*[^\s<>".,;:!?)\]']""", re.IGNORECASE)
+_PATH = re.compile(r"/\S+")
 _FILE_PARTS = frozenset(("enclosure", "enc:enclosure", "media:content", "media:thumbnail", "related", "via"))
 
 
@@ -33,6 +35,11 @@ def with_attribute_values(row: Row) -> Row:
         for element in [*found, *(link for link in written if link[0].address not in linked)]:
             values |= {attribute_part(count, value.attribute): value for value in element}
             count += 1
+    if row.link and row.parts:
+        place = (next(iter(row.parts)), 0, 0)
+        values[attribute_part(count, OWN_LINK)] = AttributeValue(
+            OWN_LINK, row.link, row.link, way=("link",), place=place
+        )
     return replace(with_looks(row), attributes=dict(islice(values.items(), MOST_IN_A_FEED_ROW)))
 
 
@@ -70,7 +77,8 @@ def _place_in(text: str, page: Page, element: Element) -> tuple[int, int]:
 
 
 def _written_links(part: str, text: str, base: str) -> list[list[AttributeValue]]:
-    pattern = re.compile(".+") if part in _FILE_PARTS else _WRITTEN_ADDRESS
+    is_address = part in _FILE_PARTS or (part not in MAIN_PARTS and _PATH.fullmatch(text))
+    pattern = re.compile(".+") if is_address else _WRITTEN_ADDRESS
     matches = list(islice(pattern.finditer(text), MOST_IN_A_FEED_ROW))
     links = []
     for number, match in enumerate(matches):

@@ -308,7 +308,16 @@ class _Study:
 
     def _is_other_field(self, rival: AttributeValue, example: Example, known: AttributeField) -> bool:
         is_marked = any(rival in _marked(example, mark.field) for mark in example.marks)
-        return is_marked or not any(is_in_same_place(rival, value) for value in known.marked)
+        if is_marked or self._is_in_every_row(rival):
+            return True
+        return not any(is_in_same_place(rival, value) for value in known.marked)
+
+    def _is_in_every_row(self, rival: AttributeValue) -> bool:
+        """A link such as "Read more" is no item of a list whose items have words of their own."""
+        rows = len(self._place.rows)
+        wordings = self._place.wordings
+        are_items_own = all(wordings[_wording(value)] <= RECURRING_SHARE * rows for value in self._marked)
+        return rows >= FEW_ROWS and are_items_own and wordings[_wording(rival)] >= USUAL_SHARE * rows
 
     def _find_in_unmarked(self, known: AttributeField) -> list[tuple[AttributeValue, RowValues]]:
         found: list[tuple[AttributeValue, RowValues]] = []

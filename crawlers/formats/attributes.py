@@ -11,6 +11,8 @@ from typing import NamedTuple
 # Two values that are no attribute of their element: a link's words, and the picture that an element shows.
 WORDS = "(words)"
 PICTURE = "(picture)"
+# The link of a feed's row itself, which no other link's field may take.
+OWN_LINK = "(link)"
 
 _PART = re.compile(r"#(\d{1,9}) (\S+)")
 

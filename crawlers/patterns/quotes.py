@@ -15,10 +15,10 @@ from crawlers.attribute_values.elements import LAZY_SOURCES, page_values, parts_
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.attribute_values.pieces import name_piece
 from crawlers.formats import Document, Page, Row
-from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part
+from crawlers.formats.attributes import OWN_LINK, PICTURE, WORDS, AttributeValue, split_part
 from crawlers.formats.links import resolve_url
 from crawlers.patterns.link_places import LinkPlaces
-from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, check_mark_count, quote
+from crawlers.patterns.marks import PAGE, Example, Mark, MarkError, check_mark_count, quote, text_part_of
 from crawlers.patterns.tokens import splits_token
 from crawlers.visible.descriptions import DESCRIPTIONS, visible_parts, with_looks
 from crawlers.visible.text import VisibleText, complete_text, is_unseen, searchable_text
@@ -123,19 +123,30 @@ def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list
             raise MarkError('It has no marks, so it needs "row" to say which row is not a record.')
         return Example(rows[0], ())
 
-    def preference(candidate: tuple[Row, _QuotePlacement]) -> tuple[int, bool, int]:
+    def preference(candidate: tuple[Row, _QuotePlacement]) -> tuple[int, int, bool, int]:
         row, placement = candidate
-        return placement.rank, row in taken, placement.width
+        return placement.rank, _count_within_links(row, placement), row in taken, placement.width
 
     candidates = []
     for row in rows:
         placements = _find_placements(row, quotes)
         if placements:
-            candidates.append((row, min(placements, key=lambda placement: (placement.rank, placement.width))))
+            candidates.append(min([(row, placement) for placement in placements], key=preference))
     if not candidates:
         raise MarkError(_explain_failure(rows, quotes, number))
     row, placement = min(candidates, key=preference)
     return Example(row, placement.marks, unknown_fields(example))
+
+
+def _count_within_links(row: Row, placement: _QuotePlacement) -> int:
+    """Count the marks on only some of the words of a link that is marked too, in a feed's row."""
+    links = [mark for mark in placement.marks if mark.is_on_attribute and row.attributes[mark.part].address]
+    count = 0
+    for link in links:
+        words = replace(link, part=text_part_of(row, link))
+        inner = [mark for mark in placement.marks if mark.overlaps(words)]
+        count += sum(mark.end - mark.start < link.end - link.start for mark in inner)
+    return count
 
 
 def _with_values_meant(page: Page, quotes: list[_Quote]) -> Row:
@@ -353,7 +364,7 @@ def _attributes_meant(wanted: _Quote) -> list[str]:
         return [PICTURE, name]
     if name in ("src", "srcset", "style"):
         return [name, PICTURE]
-    stand_ins = {"": [], "url": [name, "href"], "onclick": [name, WORDS]}
+    stand_ins = {"": [], "href": [name, OWN_LINK], "url": [name, "href"], "onclick": [name, WORDS]}
     return stand_ins.get(name, [name])
 
 
@@ -372,7 +383,7 @@ def _find_in_attributes(row: Row, wanted: _Quote) -> list[_Occurrence]:
 def _find_by_address(row: Row, wanted: _Quote) -> list[_Occurrence]:
     """Find the links whose address is quoted in place of their words."""
     texts = _spellings(wanted)
-    links = [part for part, value in row.attributes.items() if value.attribute == WORDS]
+    links = [part for part, value in row.attributes.items() if value.attribute in (WORDS, OWN_LINK)]
     return [_occurrence_of(row, wanted, part) for part in links if _comparable(row.attributes[part].address) in texts]
 
 

@@ -112,3 +112,21 @@ def test_a_misspelt_field_is_named():
         '"types" names “Body”, which no example marks. Did you mean “body”?',
         '"many" names “room”, which no example marks. Did you mean “rooms”?',
     )
+
+
+def feed(inner):
+    items = [f"<item><title>{body}</title>{inner.format(n=n, body=body)}</item>" for n, body in enumerate(BODIES, 1)]
+    return crawlers.read(f"<rss xmlns:c='urn:c'><channel>{''.join(items)}</channel></rss>".encode(), url=SITE)
+
+
+@pytest.mark.parametrize("element", [f"<link>{SITE}/m/{{n}}</link>", "<c:paper href='/m/{n}'/>"])
+def test_a_feeds_own_link_and_a_relative_one_can_be_fields(element):
+    assert column(feed(element), {"text": f"{SITE}/m/1", "attribute": "href"}, "link")[2] == f"{SITE}/m/3"
+
+
+def test_a_list_of_links_leaves_out_the_one_that_every_row_has_and_the_title_alone():
+    links = "<a href=/a/{n}>{body} report</a>, <a href=/b/{n}>Map of {body}</a> <a href=/m/{n}>Read more</a>"
+    document = feed(f"<description><![CDATA[{links}]]></description>")
+    examples = [{"marks": {"body": "Finance", "it": ["Finance report", "Map of Finance"]}}]
+    record = crawlers.learn(document, examples, {"it": "link"}, many=["it"]).extract(document).records[2]
+    assert (record.values["it"], record.marks[0].part) == ([f"{SITE}/a/3", f"{SITE}/b/3"], "title")

@@ -7,7 +7,7 @@ from crawlers.attribute_values.elements import Values, useful_values
 from crawlers.attribute_values.pieces import whole_of
 from crawlers.attributes.traits import purposes_of, words_in
 from crawlers.formats import Page
-from crawlers.formats.attributes import PICTURE, WORDS, AttributeValue, split_part
+from crawlers.formats.attributes import OWN_LINK, PICTURE, WORDS, AttributeValue, split_part
 from crawlers.formats.parts import MAIN_PARTS
 from crawlers.patterns.marks import MAX_NAME_LENGTH, PAGE
 
@@ -31,7 +31,7 @@ def offered(values: Values) -> list[dict[str, Any]]:
         key = number, value.address or part
         if key in described:
             described[key]["same"].append(part)
-        elif value.place:
+        elif value.place and value.attribute != OWN_LINK:
             described[key] = _describe(part, value, *value.place)
     return list(described.values())
 
