@@ -1,7 +1,7 @@
 """Marks and marked rows, and what they must be like to be learned from."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -14,6 +14,8 @@ from crawlers.visible.descriptions import visible_parts
 
 MAX_FIELDS = 50
 MAX_MARKS = 100
+# Of a longer list, learning finds the items after these by itself.
+MOST_CONFIRMED_ITEMS = 20
 MAX_EXAMPLES = 1_000
 MAX_NAME_LENGTH = 60
 
@@ -128,6 +130,22 @@ def check_example_count(count: int) -> None:
 def check_mark_count(count: int) -> None:
     if count > MAX_MARKS:
         raise MarkError(f"A row can have at most {MAX_MARKS} marks.")
+
+
+def within_limit(row: Row, marks: Sequence[Mark], many: Collection[str]) -> list[Mark]:
+    """Cut a row's lists short if it has too many marks, as after confirming the guesses in a long list."""
+    lists = {mark.field for mark in marks if mark.field in many}
+    if len(marks) <= MAX_MARKS or not lists:
+        return list(marks)
+    room = MAX_MARKS - sum(mark.field not in lists for mark in marks)
+    most = max(1, min(MOST_CONFIRMED_ITEMS, room // len(lists)))
+    counts: Counter[str] = Counter()
+    kept = []
+    for mark in in_reading_order(row, marks):
+        counts[mark.field] += 1
+        if mark.field not in lists or counts[mark.field] <= most:
+            kept.append(mark)
+    return kept
 
 
 def check_example(example: Example) -> None:

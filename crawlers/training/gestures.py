@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from crawlers.errors import FieldmarkError
-from crawlers.patterns.marks import Example, Mark, check_example, quote
+from crawlers.patterns.marks import Example, Mark, check_example, quote, within_limit
 from crawlers.training.belonging import (
     Answers,
     Evidence,
@@ -238,6 +238,7 @@ def _with_changed_marks(
     marks = [mark for mark in record.marks if mark != gesture.replaces]
     for mark in gesture.marks:
         marks = add_mark(row, marks, mark, as_piece=gesture.is_piece or mark.field in training_set.many)
+    marks = within_limit(row, marks, training_set.many)
     check_example(Example(row, tuple(marks)))
     if not marks:
         return training_set.without_examples([replacing] if replacing else [])

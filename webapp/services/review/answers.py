@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from crawlers import Extractor, FieldmarkError
-from crawlers.patterns.marks import Mark, quote
+from crawlers.patterns.marks import Mark, quote, within_limit
 from crawlers.training import Snapshot, TrainingExample, TrainingSet
 from crawlers.training.extractors import learn_with_types
 from webapp.models import Crawler, Draft, SourceRow, Version
@@ -24,7 +24,8 @@ def accept(stored: SourceRow, seen_version: int, seen: str = "") -> Edit:
         raise FieldmarkError("There is no guess for this row. Choose “Mark it”.")
     if guess.objection:
         raise FieldmarkError(f"{guess.objection} So the row was not accepted. Choose “Correct the marks”.")
-    training_set = drafts.current_training_set(crawler).with_example(_as_record(stored, extractor, guess.marks))
+    marks = tuple(within_limit(stored.row, guess.marks, extractor.many))
+    training_set = drafts.current_training_set(crawler).with_example(_as_record(stored, extractor, marks))
     return _learn_from(crawler, stored, training_set, "was accepted", seen)
 
 
