@@ -7,18 +7,22 @@ copy of the page that lacks it, and the reading that is more like the marked row
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from crawlers.formats import Element, Page
-from crawlers.formats.document import Change
+from crawlers.formats.document import REPEATED, Change
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.page import TextNode
 from crawlers.notices.finding import LONGEST_NOTICE, continues_sentence, mentions_status, status_of_notice
+from crawlers.pages.markup import Kind, kind_of
 from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import Mark
 from crawlers.visible.text import VisibleText
 
 # They hold a table's grid together, so only what is in them can be a badge.
 _GRID_TAGS = ("tr", "td", "th")
+# So many rows without a badge show which boxes are usual.
+MOST_COMPARED_ROWS = 20
 
 RowTest = Callable[[Element], bool]
 # Finds the rows of a page, and the items of lists in those that pass the test.
@@ -32,14 +36,11 @@ def with_badges_set_aside(page: Page, rows: list[FoundRow], find: FindRows) -> l
     # A picture that every row has is part of the design, and is only shown where it applies.
     if len(rows) > 1 and all(stamps):
         stamps = [[] for _ in rows]
-    alternatives: list[FoundRow | None] = [None] * len(rows)
     if any(badges):
-        alternatives = _find_without_badges(page, rows, badges, find)
+        rows = _read_without(page, rows, badges, find)
 
     read = []
-    for found, alternative, own_badges, own_stamps in zip(rows, alternatives, badges, stamps, strict=True):
-        if own_badges and alternative and _distance(alternative) <= _distance(found):
-            found = alternative
+    for found, own_badges, own_stamps in zip(rows, badges, stamps, strict=True):
         texts = [page.text_of(badge) for badge in own_badges if not _is_cell(badge, found)]
         if texts or own_stamps:
             found = replace(found, badges=(*texts, *own_stamps))
@@ -48,9 +49,9 @@ def with_badges_set_aside(page: Page, rows: list[FoundRow], find: FindRows) -> l
 
 
 def _find_without_badges(
-    page: Page, rows: list[FoundRow], badges: list[list[Element]], find: FindRows
+    page: Page, rows: list[FoundRow], badges: list[list[Element]], find: FindRows, unwrapped: Sequence[Element] = ()
 ) -> list[FoundRow | None]:
-    pruned = PrunedPage(page, [badge for of_row in badges for badge in of_row])
+    pruned = PrunedPage(page, [badge for of_row in badges for badge in of_row], unwrapped)
     starts = [found.element.start for found in rows]
 
     def had_badge(row: Element) -> bool:
@@ -58,6 +59,43 @@ def _find_without_badges(
         return bool(badges[bisect_right(starts, start) - 1])
 
     return pruned.rows_within(rows, find(pruned.page, had_badge))
+
+
+def _read_without(page: Page, rows: list[FoundRow], badges: list[list[Element]], find: FindRows) -> list[FoundRow]:
+    """Read the rows without their badges, and those that still lack something also without the boxes around those."""
+    best = list(rows)
+    for number, alternative in enumerate(_find_without_badges(page, rows, badges, find)):
+        if badges[number] and alternative and _distance(alternative) <= _distance(best[number]):
+            best[number] = alternative
+
+    plain = [found for found, own in zip(rows, badges, strict=True) if not own and not found.is_stray]
+    most_cells = max(map(_count_fields, best))
+    lacking = [number for number, found in enumerate(best) if found.doubt or _count_fields(found) < most_cells]
+    lacking = [number for number in lacking if badges[number]]
+    if not lacking:
+        return best
+    usual = {kind_of(element) for found in plain[:MOST_COMPARED_ROWS] for element in found.element.descendants()}
+    wrappers = [box for number in lacking for badge in badges[number] for box in _wrappers(badge, rows[number], usual)]
+    if not wrappers:
+        return best
+    alternatives = _find_without_badges(page, rows, badges, find, wrappers)
+    for number in lacking:
+        alternative = alternatives[number]
+        if alternative and _distance(alternative)[:2] < _distance(best[number])[:2]:
+            best[number] = alternative
+    return best
+
+
+def _count_fields(found: FoundRow) -> int:
+    return len({part.partition(REPEATED)[0] for part in found.spots})
+
+
+def _wrappers(badge: Element, found: FoundRow, usual: set[Kind]) -> list[Element]:
+    """Give the boxes that may have come with a badge: those that other rows lack, or else the nearest in the row."""
+    row = found.element
+    boxes = list(takewhile(lambda box: row.start <= box.start and box.end <= row.end, badge.ancestors()))[1:]
+    boxes = [box for box in boxes if box.tag not in _GRID_TAGS and box.parent]
+    return [box for box in boxes if usual and kind_of(box) not in usual] or boxes[:-1][:1]
 
 
 def find_badges(page: Page, row: Element) -> list[Element]:
@@ -112,15 +150,29 @@ def _is_cell(badge: Element, found: FoundRow) -> bool:
     return any(badge.start <= spot.start and spot.end <= badge.end for spot in found.spots.values())
 
 
+def _unwrap(box: Element) -> None:
+    parent = box.parent
+    assert parent
+    for child in box.children:
+        child.parent = parent
+    place = parent.children.index(box)
+    parent.children[place : place + 1] = box.children
+    place = parent.content.index(box)
+    parent.content[place : place + 1] = box.content
+
+
 class PrunedPage:
     """A copy of a page without some of its elements, and the way back to places on the page itself."""
 
-    def __init__(self, page: Page, removed: Sequence[Element]) -> None:
+    def __init__(self, page: Page, removed: Sequence[Element], unwrapped: Sequence[Element] = ()) -> None:
+        """What is in the `unwrapped` elements takes their place."""
         self._removed = set(removed)
         self.text = VisibleText(
             page.text, 0, len(page.text), [Change(element.start, element.end) for element in removed]
         )
         copies = self._copy_elements(page.root)
+        for element in dict.fromkeys(unwrapped):
+            _unwrap(copies[element])
         self.page = replace(
             page,
             text=self.text.text,
