@@ -12,6 +12,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.field_reading import Earlier, FieldReader
 from crawlers.for_each import ForEach
 from crawlers.formats import Document, Page, Row
+from crawlers.notices.own_pages import notices_about_record
 from crawlers.pages.described import joined_rows, rows_with_status_and_offsets, with_described_status
 from crawlers.pages.layout import Layout
 from crawlers.pages.next_link import NextLink
@@ -148,6 +149,8 @@ class Extractor(FieldReader):
             else:
                 unread[listed.row] = f"The record's own page was not read. {held.reason}"
         records = [_join(record, by_row.get(record.row)) for record in result.records]
+        if self.reads_notices:
+            records = [_with_notices(record, details.get(record.row)) for record in records]
         if not DATE_TYPES.isdisjoint(self.detail.types.values()):
             records = [self._reread_times(record, result, document) for record in records]
         return replace(
@@ -280,6 +283,12 @@ def _plainly_stored() -> dict[str, Any]:
     return {
         name: kind for name, kind in get_type_hints(Extractor).items() if name not in ("patterns", "rules", "detail")
     }
+
+
+def _with_notices(record: Record, own_page: Row | None) -> Record:
+    if own_page is None:
+        return record
+    return replace(record, notices=notices_about_record(own_page))
 
 
 def _join(record: Record, detail: Record | None) -> Record:

@@ -11,6 +11,7 @@ from crawlers.for_each import item_positions
 from crawlers.formats import Document, LeftOut, Row
 from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
+from crawlers.month_headings import with_months_from_headings
 from crawlers.pages.described import is_dismissed
 from crawlers.patterns.as_seen import cut_as_seen
 from crawlers.patterns.checks import Doubt
@@ -22,7 +23,7 @@ from crawlers.results import Held, Record, Result
 from crawlers.rules import Rule
 from crawlers.rules.cutting import CutRows, cut_around_notices, cut_with_replacements
 from crawlers.values import Column, read_column
-from crawlers.values.context import FieldText, add_offset, build_context, find_day
+from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, find_day
 from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.stated import MomentReader
@@ -91,6 +92,7 @@ class FieldReader:
             if self.attributes:
                 cut = self._with_attributes(row, cut)
             text = self._field_texts(row, cut)
+            text |= self._dates_under_months(row, cut, text, self.language or document.language)
             read[number] = _ReadRow(row, cut.marks, text, cut.doubt, earlier.get(number, {}), days.get(number))
 
         # A guess is no evidence for how a column is written.
@@ -149,7 +151,10 @@ class FieldReader:
                 reason = self._reason_to_hold(name, cell, column, index)
                 if reason:
                     one.value_doubts.setdefault(name, reason)
-            if len(forms) == len(cells):
+                else:
+                    # A marked row is published with such an item, and the others keep their normal forms.
+                    forms.append("")
+            if len(forms) == len(cells) and any(forms):
                 one.forms[name] = "\n".join(forms)
         return column
 
@@ -236,6 +241,14 @@ class FieldReader:
         else:
             texts = with_parts_split(row, {**row.parts, "published": row.published or ""}, self.many)
         return {name: texts[name] for name in self.types if texts.get(name)}
+
+    def _dates_under_months(self, row: Row, cut: Cut, text: dict[str, str], language: str | None) -> dict[str, str]:
+        dates = {}
+        for name in self.many:
+            if name in text and self.types[name] in DATE_TYPES:
+                marks = [mark for mark in cut.marks if mark.field == name]
+                dates[name] = with_months_from_headings(row, marks, text[name], self.types[name], language)
+        return dates
 
     def read_field(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
         type = self.types[name]

@@ -17,8 +17,9 @@ from typing import NamedTuple
 from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue
 from crawlers.formats.document import BEFORE_BADGES, REPEATED, WHOLE
-from crawlers.list_fields import join_items, split_items
+from crawlers.list_fields import join_items, pair_items
 from crawlers.notices.finding import mentions_status, status_of_notice
+from crawlers.notices.own_pages import badges_of
 from crawlers.patterns.marks import Mark
 from crawlers.results import Record
 from crawlers.values.context import DATE_TYPES, cell_starts
@@ -83,14 +84,17 @@ class ForEach:
         """
         text = _text_of(own_page or row)
         shares = self._shares(record, text, types)
+        badges = []
         if own_page:
-            rows = [_with_line(row, line) for line in self._lines_on(own_page, shares)]
+            badges = self._badges_by_cell(own_page, shares)
+            rows = [_with_line(row, line) for line in self._lines_on(own_page, shares, has_badges=bool(badges))]
         else:
             rows = _own_stretches(row, text, [self._start_of(share) for share in shares])
         split: dict[tuple[str | None, ...], Record] = {}
         for share, own_row in zip(shares, rows, strict=True):
             for performance in _one_for_each_time(share, self._time_field(types)):
-                child = replace(self._record_of(record, performance, types), item_row=own_row)
+                item_row = _with_badges(own_row, performance, badges)
+                child = replace(self._record_of(record, performance, types), item_row=item_row)
                 # A page may list a date twice, as in a calendar and again below it.
                 said = child.text | child.forms
                 split.setdefault(tuple(map(said.get, self.fields)), child)
@@ -117,11 +121,21 @@ class ForEach:
                 share[name] = own
         return shares
 
-    def _lines_on(self, own_page: Row, shares: list[Share]) -> list[str]:
+    def _badges_by_cell(self, own_page: Row, shares: list[Share]) -> list[tuple[range, str]]:
+        """Give the badges that the markup assigns to items, with their cells' places. It cannot within one cell."""
+        starts = part_starts(own_page.parts)
+        about_items = [(part, text) for part, text in badges_of(own_page) if part in starts]
+        badges = [(range(starts[part], starts[part] + len(own_page.parts[part])), text) for part, text in about_items]
+        item_starts = [item.start for share in shares for item in share[self.name]]
+        if any(bisect_left(item_starts, cell.stop) - bisect_left(item_starts, cell.start) > 1 for cell, _ in badges):
+            return []
+        return badges
+
+    def _lines_on(self, own_page: Row, shares: list[Share], has_badges: bool) -> list[str]:
         """Give each item's words: with any notice that stands beside it, or else only its values."""
         text = own_page.list_with_notices
         starts = self._starts_in(text, shares)
-        if starts:
+        if starts and not has_badges:
             return [row.parts[WHOLE] for row in _own_stretches(Row({WHOLE: text}), text, starts)]
         return [" ".join(item.text for items in share.values() for item in items) for share in shares]
 
@@ -164,8 +178,8 @@ def item_positions(row: Row, marks: Iterable[Mark], many: Collection[str]) -> di
     items = [mark for mark in marks if mark.field in many]
     if not items:
         return {}
-    starts = _part_starts(row.parts)
-    if _is_from_page(row):
+    starts = part_starts(row.parts)
+    if is_from_page(row):
         starts = cell_starts(row)
     positions = defaultdict(list)
     for mark in items:
@@ -212,14 +226,11 @@ def list_with_notices(row: Row) -> str:
 
 
 def items_of(record: Record, name: str) -> list[ListItem]:
-    texts = split_items(record.text.get(name, ""))
-    forms = split_items(record.forms.get(name, ""))
-    if len(forms) != len(texts):
-        forms = [""] * len(texts)
+    pairs = pair_items(record.text.get(name, ""), record.forms.get(name))
     starts: Sequence[int] = record.positions.get(name, ())
-    if len(starts) != len(texts):
-        starts = range(len(texts))
-    return list(map(ListItem, texts, forms, starts))
+    if len(starts) != len(pairs):
+        starts = range(len(pairs))
+    return [ListItem(text, form or "", start) for (text, form), start in zip(pairs, starts, strict=True)]
 
 
 def _as_companion(samples: list[tuple[list[ListItem], list[ListItem]]], type: str) -> Companion | None:
@@ -280,19 +291,19 @@ def _joined(items: list[ListItem], type: str, is_list: bool) -> tuple[str, str]:
     return text, ""
 
 
-def _is_from_page(row: Row) -> bool:
+def is_from_page(row: Row) -> bool:
     """Tell whether it has its whole text. What is kept of an own page has at most a few words of that, at its end."""
     return row.place is not None and next(iter(row.parts), "") == WHOLE
 
 
 def _text_of(row: Row) -> str:
     """Give the text in which the positions of items count."""
-    if _is_from_page(row):
+    if is_from_page(row):
         return row.parts[WHOLE].partition(BEFORE_BADGES)[0]
     return "".join(row.parts.values())
 
 
-def _part_starts(parts: Mapping[str, str]) -> dict[str, int]:
+def part_starts(parts: Mapping[str, str]) -> dict[str, int]:
     return dict(zip(parts, accumulate(map(len, parts.values()), initial=0), strict=False))
 
 
@@ -302,17 +313,26 @@ def _with_parts(row: Row, parts: dict[str, str]) -> Row:
 
 def _with_line(row: Row, line: str) -> Row:
     """Give a row with a line that is from its own page."""
-    parts = {WHOLE: row.parts[WHOLE]} if _is_from_page(row) else dict(row.parts)
+    parts = {WHOLE: row.parts[WHOLE]} if is_from_page(row) else dict(row.parts)
     first = next(iter(parts), WHOLE)
     return _with_parts(row, parts | {first: f"{parts.get(first, '')}\n{line}".strip()})
+
+
+def _with_badges(row: Row, share: Share, badges: list[tuple[range, str]]) -> Row:
+    starts = [item.start for items in share.values() for item in items]
+    own = [text for cell, text in badges if any(start in cell for start in starts)]
+    if not own:
+        return row
+    first = next(iter(row.parts))
+    return _with_parts(row, row.parts | {first: "\n".join([row.parts[first], *own])})
 
 
 def _own_stretches(row: Row, text: str, starts: list[int]) -> list[Row]:
     """Give the row once for each item, with what stands before the first item and then that item's own stretch."""
     if len(starts) < 2:
         return [row] * len(starts)
-    parts = {WHOLE: text} if _is_from_page(row) else row.parts
-    offsets = _part_starts(parts)
+    parts = {WHOLE: text} if is_from_page(row) else row.parts
+    offsets = part_starts(parts)
     # A badge may stand before its date on the same line.
     bounds = [starts[0]]
     for earlier, start in pairwise(starts):

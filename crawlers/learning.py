@@ -3,14 +3,16 @@
 On a page, the rows are found first. From there on a page is learned as a feed is.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
 from crawlers.attributes.pages import learn_layout_around, learn_page_attributes, page_as_row, with_links_marked
+from crawlers.companions import candidates_among, lists_among
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.for_each import ForEach
@@ -32,6 +34,7 @@ from crawlers.patterns.marks import (
     quote,
 )
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
+from crawlers.results import Record
 from crawlers.rules import Rule, check_rules, parse_rules
 from crawlers.rules.kinds import fields_set, finds_status
 from crawlers.values import TYPES, parse_column
@@ -71,12 +74,25 @@ def learn(
     parsed_rules = parse_rules(rules)
     options = Options(types or {}, language, timezone, checked_many(many, record_for_each), finds_status(parsed_rules))
     examples = with_link_quotes(examples, options.types)
+    learn_with: Callable[[Options], Extractor]
     if document.page and examples:
-        extractor = learn_from_pages(document, place_on_page(document, examples), options)
+        on_page = place_on_page(document, examples)
+        marks = [example.marks for example in on_page]
+        learn_with = partial(learn_from_pages, document, on_page)
     else:
         check_unmarked(document)
-        extractor = learn_from_rows(document, resolve_examples(document, examples), options)
-    extractor = with_for_each(extractor, record_for_each or "", [document])
+        on_rows = resolve_examples(document, examples)
+        marks = [example.marks for example in on_rows]
+        learn_with = partial(learn_from_rows, document, on_rows)
+
+    def trial(names: list[str]) -> tuple[list[Record], dict[str, str]]:
+        tried = learn_with(replace(options, many=(*options.many, *names)))
+        return tried.read(document).records, tried.types
+
+    each = record_for_each or ""
+    companions = lists_among(each, candidates_among(each, options.many, marks), trial)
+    extractor = learn_with(replace(options, many=(*options.many, *companions)))
+    extractor = with_for_each(extractor, each, [document])
     extractor = with_rules(extractor, parsed_rules, options.types, has_finished_rows=bool(document.fields))
     if set(extractor.types.values()) == {"text"}:
         return extractor

@@ -17,9 +17,9 @@ def split_items(text: str) -> list[str]:
 
 
 def pair_items(text: str, forms: str | None) -> list[tuple[str, str | None]]:
-    """Give each item of a list with its normal form, if the list has those."""
+    """Give each item of a list with its normal form, if it has one. An item that is not understood has a blank line."""
     items = split_items(text)
-    found = split_items(forms or "")
+    found = [form or None for form in (forms or "").split("\n")]
     if len(found) != len(items):
         return [(item, None) for item in items]
     return list(zip(items, found, strict=True))

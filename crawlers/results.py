@@ -27,6 +27,8 @@ class Record:
     positions: dict[str, tuple[int, ...]] = field(default_factory=dict)
     # If it is one of several that its row gives for the items of a list: that row, without the other items.
     item_row: Row | None = None
+    # The badges on its own page that state a status of the whole record.
+    notices: tuple[str, ...] = ()
 
     @property
     def values(self) -> dict[str, str | list[str]]:

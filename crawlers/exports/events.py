@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from crawlers.exports.records import ExportedRecord
 from crawlers.field_names import words_of
-from crawlers.list_fields import split_items
+from crawlers.list_fields import pair_items
 from crawlers.values.locales import load_time_zone
 
 DAY = timedelta(days=1)
@@ -56,9 +56,9 @@ def spans_of(record: ExportedRecord) -> list[EventSpan]:
     if not lists:
         return list(filter(None, [span_of(record)]))
     days = [name for name in lists if record.types[name] in DATED_TYPES]
-    count = len(split_items(record.values[(days or lists)[0]]))
+    count = len(record.values[(days or lists)[0]].split("\n"))
     if count == 1:
-        count = len(split_items(record.values[lists[-1]]))
+        count = len(record.values[lists[-1]].split("\n"))
     spans = dict.fromkeys(filter(None, (span_of(_occurrence(record, lists, number, count)) for number in range(count))))
     return sorted(spans, key=lambda span: span.start.isoformat())
 
@@ -68,11 +68,12 @@ def _occurrence(record: ExportedRecord, lists: list[str], number: int, count: in
     text = dict(record.text)
     values = dict(record.values)
     for name in lists:
-        items = split_items(values.pop(name))
-        written = split_items(text.pop(name, ""))
-        if len(items) in (1, count) and len(written) == len(items):
-            values[name] = items[number % len(items)]
-            text[name] = written[number % len(items)]
+        items = pair_items(text.pop(name, ""), values.pop(name))
+        if len(items) in (1, count):
+            written, form = items[number % len(items)]
+            if form:
+                text[name] = written
+                values[name] = form
     return replace(record, text=text, values=values)
 
 

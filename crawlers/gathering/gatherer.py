@@ -9,14 +9,12 @@ from urllib.parse import urldefrag, urlsplit
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
-from crawlers.for_each import attributes_among_cells, list_with_notices
 from crawlers.formats import Document, Row, read, refuse_obstacle
-from crawlers.formats.document import WHOLE
+from crawlers.own_page_cells import own_page_cells
 from crawlers.pages.links import PageLink
 from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.results import Result
 from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
-from crawlers.values.context import collect_time_suffixes
 from crawlers.visible.text import searchable_text, visible_text
 
 # A list goes on past pages without new rows, such as empty months. But some sites have a next page for ever.
@@ -335,17 +333,4 @@ def _text_of(source: FetchedDocument) -> str | bytes:
 def detail_row(document: Document, extractor: Extractor) -> Row:
     """Return the cells of a record's own page, without the rest of its text."""
     assert extractor.detail
-    [row] = extractor.detail.in_rows(document).rows
-    parts = {part: text for part, text in row.parts.items() if part != WHOLE}
-    beside_times = collect_time_suffixes(row)
-    if beside_times:
-        parts[WHOLE] = beside_times
-    return Row(
-        parts,
-        fetched_at=document.fetched_at,
-        place=row.place,
-        doubt=row.doubt,
-        moments=row.moments,
-        attributes=attributes_among_cells(row),
-        list_with_notices=list_with_notices(row) if extractor.for_each else "",
-    )
+    return own_page_cells(document, extractor.detail)

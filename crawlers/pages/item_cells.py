@@ -28,6 +28,9 @@ INFLECTED_LETTERS = 2
 # Only the start of a text is searched for a date, a time or a price.
 SEARCHED_LENGTH = 120
 
+# Unlike a term or words with a colon, these may name a group of items rather than what the items are.
+GROUP_TAGS = frozenset(["b", "caption", "h2", "h3", "h4", "h5", "h6", "strong"])
+
 _LABEL_TAGS = frozenset(["b", "caption", "dt", "h2", "h3", "h4", "h5", "h6", "label", "legend", "strong", "th"])
 # Their classes tell a state, and hardly ever that the element is something else.
 _ENTRY_TAGS = frozenset(["li", "tr"])
@@ -103,6 +106,10 @@ class ItemCell:
     label_kind: str = ""
     # Only some marked items had a label, or theirs says nothing about them, as a month does.
     accepts_any_label: bool = False
+    # The labels are the names of groups, such as halls or towns, and each of those has items.
+    has_groups: bool = False
+    # Those that are known to stand over something else.
+    other_labels: tuple[str, ...] = ()
     # Lines that are known to be no items, by their text and by their shape.
     excluded: tuple[str, ...] = ()
     rivals: tuple[TextShape, ...] = ()
@@ -129,6 +136,31 @@ class ItemCell:
                 spot = spot._replace(doubtful=spot.doubtful or self.goes_by_shape)
             spots.append(spot._replace(cost=distance))
         return spots
+
+    def find_unsure(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[Spot]:
+        """Find the look-alikes under a heading that may name a further group of items, or another list."""
+        may_name_group = self.label_kind in GROUP_TAGS or self.value_type == "date"
+        if not (self.labels and may_name_group):
+            return []
+        spots = []
+        for label, lines in self.sections(page, row, taken):
+            is_known = any(is_same_label(label.words, known) for known in (*self.labels, *self.other_labels))
+            if not is_known:
+                spots += [spot for spot in self._choose(page, lines, 0) if self.is_like_items(page, spot)]
+        return [spot._replace(doubtful=True) for spot in spots]
+
+    def sections(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[tuple[Label, list[Candidate]]]:
+        """Give each label of the marked kind, with the lines under it."""
+        sections: list[tuple[Label, list[Candidate]]] = []
+        for candidate, label in self.labelled_lines(page, row, taken):
+            if label and label.kind == self.label_kind:
+                sections.append((label, []))
+            if sections:
+                sections[-1][1].append(candidate)
+        return sections
+
+    def is_like_items(self, page: Page, spot: Spot) -> bool:
+        return self.distance(page, spot) <= MOST_ITEM_DISTANCE
 
     def candidates(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[Candidate]:
         """Give the lines that the way leads to and that stand under the marked label."""
@@ -302,6 +334,7 @@ class ItemCells:
                 claims += [(part, Spot(row.start + start, row.start + end, -1.0)) for start, end in pinned[part]]
             else:
                 claims += [(part, spot) for cell in cells for spot in cell.find(page, row, taken)]
+                claims += [(part, spot) for cell in cells for spot in cell.find_unsure(page, row, taken)]
         # A line goes to the list that it suits best.
         by_start: dict[int, tuple[str, Spot]] = {}
         for part, spot in sorted(claims, key=lambda claim: (claim[1].doubtful, claim[1].cost)):

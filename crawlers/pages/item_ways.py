@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from crawlers.formats import Element, Page
+from crawlers.month_headings import is_month
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.item_cells import (
+    GROUP_TAGS,
     MOST_ITEM_DISTANCE,
     Candidate,
     ItemCell,
@@ -17,7 +20,7 @@ from crawlers.pages.item_cells import (
     own_label,
     value_types,
 )
-from crawlers.pages.markup import TextShape, has_text
+from crawlers.pages.markup import TextShape, has_text, language_of
 from crawlers.pages.rows import FoundRow
 from crawlers.pages.ways import encloses
 from crawlers.patterns.marks import Mark
@@ -26,11 +29,13 @@ from crawlers.patterns.marks import Mark
 LEAST_EVIDENCE_ROWS = 3
 # A heading above the items is their label if this share of the rows with such items have it.
 LABEL_SHARE = 0.4
+# A label that this share of those rows have as well belongs to the page's template.
+FIXED_LABEL_SHARE = 0.8
+LEAST_GROUP_NAMES = 3
 MOST_LOOKS = 20
 
 # Tags that say by themselves that their look-alikes are further items.
 ITEM_TAGS = frozenset(["a", "button", "dd", "li", "option", "time", "tr"])
-_TITLE_TAGS = frozenset(["b", "caption", "h2", "h3", "h4", "h5", "h6", "strong"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +75,9 @@ def learn_cell(items: list[MarkedItem], marked: list[RowWithItems], evidence: li
         looks=tuple(dict.fromkeys(map(TextShape.of, texts)))[:MOST_LOOKS],
         value_type=next((found[0] for found in types if found), ""),
     )
+    cell = _with_other_labels(cell, rows, evidence)
+    if cell.has_groups:
+        marked_lines = [_Lines.of(cell, lines.row, lines.marks) for lines in marked_lines]
     name = items[0].mark.field
     lacking = [row for row in marked if name not in row.unknown and all(mark.field != name for mark in row.marks)]
     study = _Study(
@@ -160,10 +168,45 @@ def _with_label(cell: ItemCell, items: list[MarkedItem], evidence: list[RowWithI
     if len(having) >= LEAST_EVIDENCE_ROWS:
         is_proven = count >= max(2, LABEL_SHARE * len(having))
     else:
-        is_proven = first.kind not in _TITLE_TAGS or _sets_items_apart(labelled, items[0])
-    if "date" in value_types(page, f"1 {first.words}") or (is_heading and not is_proven):
-        return replace(cell, accepts_any_label=True)
+        is_proven = first.kind not in GROUP_TAGS or _sets_items_apart(labelled, items[0])
+    if is_month(first.words, language_of(page)) or "date" in value_types(page, f"1 {first.words}"):
+        return replace(cell, accepts_any_label=True, has_groups=True)
+    if is_heading and not is_proven:
+        return replace(cell, accepts_any_label=True, has_groups=len(having) >= LEAST_EVIDENCE_ROWS)
     return labelled
+
+
+def _with_other_labels(cell: ItemCell, marked: list[RowWithItems], evidence: list[RowWithItems]) -> ItemCell:
+    """Judge the other labels over look-alikes. One that stays unknown makes its row wait for a person."""
+    if not cell.labels:
+        return cell
+    by_row = [labels for labels in (_labels_in(cell, row) for row in evidence) if labels]
+    if _are_groups(cell, by_row):
+        return replace(cell, labels=(), label_kind="", accepts_any_label=True, has_groups=True)
+    # In one marked row, a person may only have left further items for the program to find.
+    left_out = dict.fromkeys(label for row in marked for label in _labels_in(cell, row) if label not in cell.labels)
+    beside_own = [labels for labels in by_row if any(is_same_label(label, cell.labels[0]) for label in labels)]
+    known = []
+    for label in left_out:
+        is_fixed = sum(label in labels for labels in beside_own) >= FIXED_LABEL_SHARE * len(beside_own)
+        if is_fixed or len(marked) > 1:
+            known.append(label)
+    return replace(cell, other_labels=tuple(known))
+
+
+def _labels_in(cell: ItemCell, row: RowWithItems) -> list[str]:
+    sections = cell.sections(row.page, row.found.element, row.taken)
+    return [label.words for label, lines in sections if any(cell.is_like_items(row.page, one.spot) for one in lines)]
+
+
+def _are_groups(cell: ItemCell, by_row: list[list[str]]) -> bool:
+    """A page's template keeps its own labels in one order, and has few of them over dates."""
+    if cell.label_kind not in GROUP_TAGS:
+        return False
+    orders = {pair for labels in by_row for pair in pairwise(labels)}
+    if any(first != second and (second, first) in orders for first, second in orders):
+        return True
+    return cell.value_type == "date" and len({label for labels in by_row for label in labels}) >= LEAST_GROUP_NAMES
 
 
 def _are_same(labels: list[Label]) -> bool:
@@ -281,7 +324,7 @@ class _Study:
         if is_above_list:
             # Dates may be grouped by month or by town, whereas a second list of names is mostly about something else.
             is_grouped = self.cell.value_type == "date" or (bool(level.classes) and self._varies(depth))
-            return is_grouped and len(alike) == len(twins)
+            return self.cell.has_groups or (is_grouped and len(alike) == len(twins))
         if _names_items(level):
             return not (self._is_steady(depth) and len(alike) < len(twins) / 2)
         return len(alike) >= len(twins) / 2 and not (self._is_steady(depth) and twins and not self.cell.value_type)
@@ -339,10 +382,18 @@ class _Study:
             places |= {(len(family), -1): None for family in lines.families(depth) if len(family) < min(counts)}
         return replace(level, places=tuple(places), rivals=tuple(dict.fromkeys(rivals))[:MOST_LOOKS])
 
+    def _fixed_texts(self) -> set[str]:
+        """Give the lines that all rows have in one place, counted from either end. The usual hall is in any place."""
+        by_row = [list(map(lines.text_of, lines.all)) for lines in self.evidence if lines.all]
+        if len(by_row) < LEAST_EVIDENCE_ROWS:
+            return set()
+        from_start = set.intersection(*(set(enumerate(texts)) for texts in by_row))
+        from_end = set.intersection(*(set(enumerate(reversed(texts))) for texts in by_row))
+        return {text for _, text in from_start | from_end}
+
     def _with_exclusions(self, cell: ItemCell) -> ItemCell:
         """Find the unmarked lines of the marked rows that are no items: a table's head, a link that all rows have."""
-        rows_with = Counter(text for lines in self.evidence for text in set(map(lines.text_of, lines.all)))
-        rows = sum(bool(lines.all) for lines in self.evidence)
+        fixed = self._fixed_texts()
         items = {lines.text_of(line) for lines in self.marked for line in lines.marked}
         # Among words, a phrase with a number is a date or some other detail.
         may_have_details = not cell.value_type and not any(map(_is_phrase_with_digits, items))
@@ -357,7 +408,7 @@ class _Study:
                 is_unlike = spot.cost > MOST_ITEM_DISTANCE
                 is_passed_over = spot.start < lines.marked[-1].spot.start
                 is_detail = may_have_details and _is_phrase_with_digits(text) and (is_unlike or is_passed_over)
-                if rows >= LEAST_EVIDENCE_ROWS and rows_with[text] == rows:
+                if text in fixed and (is_unlike or not cell.value_type):
                     excluded.append(text)
                 elif is_detail or (is_unlike and is_plain_markup):
                     rivals.append(TextShape.of(text))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from crawlers.formats import Element, Page, Row
-from crawlers.formats.document import BEFORE_BADGES, WHOLE
+from crawlers.formats.document import BEFORE_BADGES, REPEATED, WHOLE
 from crawlers.pages.cells import Spot, Spots
 from crawlers.pages.links import own_images, own_links
 from crawlers.pages.unseen import has_looks, may_be_outdated
@@ -18,6 +18,7 @@ CELL = "@"
 
 SPARSE = "It lacks half the fields of the marked rows, so it may not be a record."
 SHIFTED = "A field seems to be missing, and other text may have taken its place."
+UNSURE_ITEMS = "It is not clear which of its texts are items of the {}."
 OUTDATED = "A value in it is struck out, and another in the row may have replaced it."
 SEVERAL = "Its fields come more than once in it, so it may be several records."
 UNSURE_MEMBER = "It shares its heading with another row, and the two may be one record."
@@ -52,8 +53,11 @@ class FoundRow:
         """Why a person should see it. Blank if there is no reason."""
         if self.second_title is not None:
             return SEVERAL
-        if any(spot.doubtful for spot in self.spots.values()):
+        doubtful = [part for part, spot in self.spots.items() if spot.doubtful]
+        if any(REPEATED not in part for part in doubtful):
             return SHIFTED
+        if doubtful:
+            return UNSURE_ITEMS.format(doubtful[0].removeprefix(CELL).partition(REPEATED)[0])
         if self.is_sparse:
             return SPARSE
         if self.is_unsure_member:

@@ -6,7 +6,8 @@ from functools import partial
 
 from crawlers.formats import LeftOut, Row
 from crawlers.formats.document import WHOLE
-from crawlers.list_fields import join_items, split_items
+from crawlers.list_fields import join_items, pair_items, split_items
+from crawlers.notices.own_pages import with_notices
 from crawlers.patterns.marks import quote
 from crawlers.results import Held, Record, Result
 from crawlers.rules.applying import Outcome, Reading, apply_rules
@@ -145,6 +146,7 @@ class RuleSet:
 
     def _reading(self, row: Row, record: Record) -> Reading:
         read_value = partial(self._read_value, row, record)
+        row = with_notices(row, record.notices)
         return Reading(row, record.text, record.forms, self.types, self._lists_of(record), read_value)
 
     def _lists_of(self, record: Record) -> Collection[str]:
@@ -162,7 +164,7 @@ class RuleSet:
         is_list = name in self._lists_of(record)
         if is_list:
             texts = split_items(text)
-            known = dict(zip(split_items(old_text), split_items(record.forms.get(name, "")), strict=False))
+            known = dict(pair_items(old_text, record.forms.get(name)))
         marks = [mark for mark in record.marks if mark.field == name]
         day = find_day(record.forms, self.types, name)
         earlier = None if is_list else record.forms.get(name)

@@ -1,16 +1,19 @@
 """Learns a training set's extractors: one for the list, and one for the pages that its records link to."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import reduce
 
+from crawlers.companions import candidates_among, lists_among
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
 from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows, with_for_each, with_rules
 from crawlers.list_fields import split_items
 from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
-from crawlers.results import Result
+from crawlers.results import Record, Result
 from crawlers.rules.kinds import finds_status
+from crawlers.training.editing import with_list
 from crawlers.training.own_fields import with_own_fields
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingSet
 from crawlers.values import guess_type
@@ -40,6 +43,26 @@ def with_for_each_of(training_set: TrainingSet, extractor: Extractor) -> Extract
     if any(name in example.fields for example in training_set.examples_of(is_detail=True)):
         documents = _own_pages(training_set)
     return with_for_each(extractor, name, documents)
+
+
+def with_companion_lists(training_set: TrainingSet, among: Collection[str] | None = None) -> TrainingSet:
+    """Make lists of the single fields that each item has for itself, if there is a record for each item."""
+    name = for_each_field(training_set)
+    marked = [example for example in training_set.examples if name in example.fields]
+    is_detail = any(example.is_detail for example in marked)
+    marks = [example.marks for example in marked if example.is_detail == is_detail]
+    candidates = [
+        other for other in candidates_among(name, training_set.many, marks) if among is None or other in among
+    ]
+
+    def trial(names: list[str]) -> tuple[list[Record], dict[str, str]]:
+        tried = reduce(with_list, names, training_set)
+        extractor = detail_extractor_of(tried, "UTC") if is_detail else list_extractor_of(tried, "UTC")
+        assert extractor
+        documents = _own_pages(tried) if is_detail else [tried.document]
+        return [record for document in documents for record in extractor.read(document).records], extractor.types
+
+    return reduce(with_list, lists_among(name, candidates, trial), training_set)
 
 
 def with_rules_of(training_set: TrainingSet, extractor: Extractor) -> Extractor:

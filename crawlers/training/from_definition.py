@@ -16,7 +16,7 @@ from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Example, MarkError, check_field_name
 from crawlers.patterns.quotes import resolve_examples
 from crawlers.serialization import from_data
-from crawlers.training.extractors import extractor_of, for_each_field
+from crawlers.training.extractors import extractor_of, for_each_field, with_companion_lists
 from crawlers.training.storage import sample_from_data
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
 from crawlers.values import TYPES
@@ -79,6 +79,7 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
     training_set = replace(training_set, types=marked_types | definition.types, rules=definition.rules)
     if definition.record_for_each and not for_each_field(training_set):
         raise unknown_for_each(definition.record_for_each)
+    training_set = with_companion_lists(training_set)
     if carried and carried.guessed:
         return _with_guessed_types(training_set, carried.guessed)
     return training_set

@@ -121,13 +121,22 @@ def cell_starts(row: Row) -> dict[str, int]:
     item_position = 0
     for part, text in row.parts.items():
         is_item = REPEATED in part
-        start = row.parts[WHOLE].find(text, item_position if is_item else position)
+        start = _find_whole(row.parts[WHOLE], text, item_position if is_item else position)
         if part == WHOLE or start < 0:
             continue
         starts[part] = start
         position = max(position, start + len(text))
         item_position = start + len(text) if is_item else start
     return starts
+
+
+def _find_whole(whole: str, text: str, position: int) -> int:
+    """Find a cell's text. A bare day is not looked for within a time or a year."""
+    if text.isdecimal() and len(text) <= 2:
+        alone = re.compile(rf"(?<![\d:]){text}(?![\d:])").search(whole, position)
+        if alone:
+            return alone.start()
+    return whole.find(text, position)
 
 
 def add_offset(value: str, row: Row, parts: Sequence[str]) -> str:

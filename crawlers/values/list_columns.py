@@ -21,9 +21,9 @@ Read = Callable[[list[FieldText], dict[str, str]], Column]
 def item_texts(whole: FieldText, type: str, language: str | None) -> list[FieldText]:
     """Give each item of a list its text in full, its mark, and the normal form that was published for it."""
     texts = with_shared_parts(split_items(whole.text), type, language)
-    earlier = dict(zip(texts, split_items(whole.earlier or ""), strict=False))
+    earlier = dict(zip(texts, (whole.earlier or "").split("\n"), strict=False))
     return [
-        whole._replace(text=text, marks=whole.marks[index : index + 1], earlier=earlier.get(text))
+        whole._replace(text=text, marks=whole.marks[index : index + 1], earlier=earlier.get(text) or None)
         for index, text in enumerate(texts)
     ]
 

@@ -12,7 +12,7 @@ from crawlers.values.parsing import parse_column
 _DAY = r"(?<![\d:])(\d{1,2})(?![\d:])(?:st|nd|rd|th|er|e|º|°)?"
 _FIRST_DAY = re.compile(_DAY)
 # A day without its month, perhaps behind a weekday and before a year or a time.
-_BARE_DAY = re.compile(rf"([^\W\d_]{{2,12}}\.?,? )?{_DAY}([.日일]?)((?:,? .*\d.*)?)")
+BARE_DAY = re.compile(rf"([^\W\d_]{{2,12}}\.?,? )?{_DAY}([.日일]?)((?:,? .*\d.*)?)")
 # What stands before the day where the month comes first: "May ", "2027年5月".
 _LEADING_MONTH = re.compile(r"(?:[^\W\d_]{3,}\.? |(?:\d{4}[年년] ?)?\d{1,2}[月월] ?)(?=\d{1,2}(?![\d:]))")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -59,7 +59,7 @@ def _with_months(items: list[str], language: str | None) -> list[str]:
     dated = [number for number, item in enumerate(items) if is_dated(item, language)]
     completed = list(items)
     for number, item in enumerate(items):
-        bare = _BARE_DAY.fullmatch(item)
+        bare = BARE_DAY.fullmatch(item)
         place = bisect_left(dated, number)
         if bare is None or dated[place : place + 1] == [number]:
             continue

@@ -284,7 +284,7 @@ def test_a_link_that_every_row_has_after_its_items_is_none():
 def test_a_list_that_may_be_another_one_holds_the_row():
     both = f"{TAGS}<ul><li>Anna</li><li>Bert</li></ul>"
     assert second_row(both, "<ul><li>Pop</li></ul><ul><li>Carl</li></ul>", ["Jazz", "Soul"]) == ["Pop"]
-    assert "other text may have taken its place" in second_row(both, "<ul><li>Carl</li></ul>", ["Jazz", "Soul"])
+    assert "which of its texts are items" in second_row(both, "<ul><li>Carl</li></ul>", ["Jazz", "Soul"])
 
 
 def test_a_dismissed_row_stays_out_whatever_its_items():
@@ -323,7 +323,7 @@ def test_an_entry_whose_item_lacks_the_marked_class():
 def test_a_second_group_of_items_holds_the_row_until_one_is_marked():
     first = FLOOR.format("Ann", "Ben")
     second = FLOOR.format("Cy", "Di") + FLOOR.format("Edmund Oak", "Flo")
-    assert "other text may have taken its place" in second_row(first, second, ["Ann", "Ben"])
+    assert "which of its texts are items" in second_row(first, second, ["Ann", "Ben"])
     assert second_row(second, first + second, ["Cy", "Flo"]) == ["Ann", "Ben", "Cy", "Di", "Edmund Oak", "Flo"]
 
 
@@ -331,3 +331,60 @@ def test_items_in_another_wrapper():
     tags = '<ul class="tags"><li>{}</li><li>{}</li></ul>'
     second = f"<section><div>{tags.format('Pop', 'Ska')}</div></section>"
     assert second_row(f"<div>{tags.format('Jazz', 'Soul')}</div>", second, ["Jazz", "Soul"]) == ["Pop", "Ska"]
+
+
+def test_an_item_that_every_row_has_is_still_one():
+    times = [["19:30", "15:00"], ["19:30"], ["19:30", "11:00"], ["19:30", "21:00"]]
+    document = cards([f"<ul><li>{'<li>'.join(own)}</ul>" for own in times])
+    records = records_of(document, [{"title": NAMES[0], "times": ["15:00"]}], ["times"], {"times": "time"})
+    assert [record["times"] for record in records] == times
+
+
+GROUPS = {
+    "lists": ("<h4>{}</h4><ul>{}</ul>", "<li>{}</li>", ""),
+    "boxes": ("<div class=group><h4>{}</h4><p>{}</p></div>", "<span class=act>{}</span>", ", "),
+    "paragraphs": ("<h4>{}</h4>{}", "<p class=act>{}</p>", ""),
+    "texts": ("<h4>{}</h4><p>{}</p>", "{}", ", "),
+}
+ACTS = [
+    {"Hall": ["Ann Oak", "Ben Ash"]},
+    {"Hall": ["Cy Elm"], "Bar": ["Di Fir", "Ed Yew"]},
+    {"Bar": ["Flo Bay"]},
+    {"Hall": ["Gus Ivy", "Hal Box"]},
+]
+
+
+def under_headings(layout, rows, examples, type="text"):
+    """Give each row's items, or None if it is held."""
+    group, item, separator = GROUPS[layout]
+    lists = [[group.format(name, separator.join(map(item.format, own))) for name, own in row.items()] for row in rows]
+    document = cards(["".join(groups) for groups in lists])
+    marked = [{"marks": {"title": NAMES[row], "items": items}} for row, items in examples.items()]
+    result = crawlers.learn(document, marked, {"items": type}, many=["items"]).extract(document)
+    read = {record.row: record.text.get("items", "").splitlines() for record in result.records}
+    return [read.get(number) for number in range(len(rows))]
+
+
+def all_items(rows):
+    return [[item for items in row.values() for item in items] for row in rows]
+
+
+@pytest.mark.parametrize("layout", GROUPS)
+def test_items_under_another_heading_wait_until_a_marked_row_tells_what_they_are(layout):
+    first = {0: ACTS[0]["Hall"]}
+    everything = all_items(ACTS)
+    assert under_headings(layout, ACTS, first) == [everything[0], None, None, everything[3]]
+    assert under_headings(layout, ACTS, first | {1: everything[1]}) == everything
+    assert under_headings(layout, ACTS, first | {1: ["Cy Elm"]}) == [row.get("Hall", []) for row in ACTS]
+
+
+@pytest.mark.parametrize("layout", GROUPS)
+def test_headings_that_come_in_any_order_name_groups(layout):
+    rows = [*ACTS, {"Bar": ["Ida Fig"], "Hall": ["Jo Gum"]}]
+    assert under_headings(layout, rows, {0: ACTS[0]["Hall"]}) == all_items(rows)
+
+
+@pytest.mark.parametrize("layout", GROUPS)
+def test_the_dates_of_a_tour_stand_under_any_town(layout):
+    rows = [{"Leeds": ["3 May", "4 May"]}, {"Leeds": ["5 May"], "York": ["6 May", "7 May"]}, {"Hull": ["8 May"]}]
+    assert under_headings(layout, rows, {0: ["3 May", "4 May"]}, "date") == all_items(rows)

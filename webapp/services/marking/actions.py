@@ -15,6 +15,7 @@ from crawlers.patterns.marks import MAX_FIELDS, PAGE, Mark, check_field_name
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet
 from crawlers.training.belonging import Answers
 from crawlers.training.editing import OFFERED, with_list, without_list
+from crawlers.training.extractors import with_companion_lists
 from crawlers.training.gestures import Gesture, WhichRecord, apply_gesture
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
 from crawlers.training.training_set import Markable, Place
@@ -62,12 +63,13 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
     if request.get("many"):
         for mark in gesture.marks:
             training_set = with_list(training_set, mark.field)
+    known_fields = training_set.marked_fields
     training_set = apply_gesture(training_set, gesture)
     for mark in [*gesture.marks, *gesture.guesses]:
         if mark.field not in training_set.types and mark.field in training_set.marked_fields:
             type = request.get("type") or OFFERED.get(mark.field, AUTOMATIC)
             training_set = _with_type(training_set, mark.field, type)
-    return training_set
+    return with_companion_lists(training_set, among=training_set.marked_fields - known_fields)
 
 
 def describe_question(question: WhichRecord, request: Request) -> dict[str, Any]:
@@ -131,7 +133,7 @@ def _set_for_each(training_set: TrainingSet, request: Request) -> TrainingSet:
     name = request["field"]
     if name and name not in training_set.many:
         raise FieldmarkError(f"Only a list can give a record for each item, and “{name}” is none.")
-    return replace(training_set, record_for_each=name)
+    return with_companion_lists(replace(training_set, record_for_each=name))
 
 
 def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:

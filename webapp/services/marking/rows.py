@@ -11,6 +11,7 @@ from crawlers import Extractor, Result, Row
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.formats import AdvertisedFeed, LeftOut, advertised_feeds
 from crawlers.formats.document import WHOLE
+from crawlers.own_page_cells import extract_own_page
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import suggest
@@ -142,7 +143,7 @@ class PageRows:
     def read(self, extractor: Extractor) -> Result | None:
         if extractor.layout is None:
             return self._read_described(extractor)
-        result = extractor.extract(self.document)
+        result = self._extract(extractor)
         for row in self._rows_in(result, extractor):
             if row.place:
                 self.rows.append(row)
@@ -152,6 +153,11 @@ class PageRows:
         if set_apart:
             self._add_dismissed(set_apart, replace(extractor, layout=extractor.layout.without_exclusions()))
         return result
+
+    def _extract(self, extractor: Extractor) -> Result:
+        if self.is_detail:
+            return extract_own_page(self.document, extractor)
+        return extractor.extract(self.document)
 
     def _rows_in(self, result: Result, extractor: Extractor) -> list[ShownRow]:
         rows = [ShownRow(state="dismissed", place=row.place, link=row.link) for row in result.rows]

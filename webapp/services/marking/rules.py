@@ -7,6 +7,8 @@ from typing import Any
 
 from crawlers import Extractor, FieldmarkError, Held, Record, Result
 from crawlers.formats.parts import FIELD_TYPES
+from crawlers.notices.own_pages import with_notices
+from crawlers.own_page_cells import extract_own_page
 from crawlers.rules import Filter, FindStatus, Rule, parse_rules, rules_to_data
 from crawlers.rules.definition import parse_rule
 from crawlers.rules.kinds import STATUS, fields_read, fields_set, finds_status
@@ -112,7 +114,10 @@ def describe_rules(
             problem = f"There is no field “{lacking[rule]}” at this point. Mark it, or move or remove this rule."
         described.append({"rule": data, "sentence": rule.sentence, "touched": touched.get(rule), "problem": problem})
     offer = None
-    if extractor and result and not shown.is_detail and not finds_status(training_set.rules):
+    if extractor and result and not finds_status(training_set.rules):
+        if shown.is_detail:
+            noticing = replace(extractor, reads_notices=True)
+            result = extract_own_page(shown.document, noticing)
         offer = _count_statuses(extractor, result)
     return {"rules": described, "rule_fields": list(extractor.all_types if extractor else ()), "status_offer": offer}
 
@@ -121,7 +126,12 @@ def _count_statuses(extractor: Extractor, result: Result) -> dict[str, int]:
     counts: Counter[str] = Counter()
     found: list[Record | Held] = [*result.records, *result.held]
     for read in found:
-        status = find_status(result.rows[read.row], read.text, extractor.all_types, extractor.many, STATUS).get(STATUS)
+        row = result.rows[read.row]
+        many = extractor.many
+        if isinstance(read, Record):
+            row = with_notices(read.item_row or row, read.notices)
+            many = read.many
+        status = find_status(row, read.text, extractor.all_types, many, STATUS).get(STATUS)
         if status and read.text.get(STATUS) != status:
             counts[status] += 1
     return dict(counts)

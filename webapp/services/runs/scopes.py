@@ -134,7 +134,7 @@ def _comparison(crawler: Crawler, version: NewVersion, answered: int | None) -> 
         retyped=[name for name in types if _kind_of(old, name) != _kind_of(new, name)],
         lasting=[name for name in types if new.keeps_years_of(old, name)],
         recuts_rows=new.layout is not None and (is_other_layout or _how_cut(old) != _how_cut(new)),
-        recuts_details=_how_cut(old.detail) != _how_cut(new.detail) or (is_other_layout and new.detail is not None),
+        recuts_details=_how_kept(old.detail) != _how_kept(new.detail) or (is_other_layout and new.detail is not None),
         answered=_answered_rows(crawler, version, answered),
         needs_run=needs_run and not crawler.is_site,
         needs_run_now=version.kind != Version.REVIEWED or crawler.is_suspended,
@@ -170,6 +170,11 @@ def _how_cut(extractor: Extractor | None) -> tuple[object, ...]:
     joins_by_title = extractor.has_finished_rows and "title" in extractor.marked_types
     finding = extractor.layout, extractor.has_finished_rows, extractor.takes_status_and_offsets, joins_by_title
     return *finding, extractor.attributes, extractor.page_attributes
+
+
+def _how_kept(detail: Extractor | None) -> tuple[object, ...]:
+    """Return all that decides what is kept of a record's own page."""
+    return _how_cut(detail), detail is not None and detail.reads_notices
 
 
 def _overrules_alarm(crawler: Crawler, version: NewVersion) -> bool:
