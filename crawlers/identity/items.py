@@ -185,6 +185,7 @@ class KnownItem(Item):
     first_seen: date
     last_seen: date
     is_listed: bool = True
+    is_withdrawn: bool = False
     # When it was found to have left the source, if that is known.
     left_on: date | None = None
 
@@ -246,6 +247,7 @@ class ItemReader:
             first_seen=self._day(known.first_seen),
             last_seen=self._day(known.last_seen or self._seen_at or known.first_seen),
             is_listed=known.is_listed,
+            is_withdrawn=known.is_withdrawn,
             left_on=known.left_at and self._day(known.left_at),
         )
 

@@ -3,7 +3,7 @@
 A wrong pair overwrites a record, and a missed one publishes it twice. So where neither is certain, a person is asked.
 """
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -80,6 +80,7 @@ def pair_items(
         pairer.learn_habits()
         pairer.pair_changed()
         pairer.pair_moved()
+        pairer.pair_divided()
     return Pairing(pairer.same, pairer.unsure, pairer.link_tokens, pairer.fetch)
 
 
@@ -92,11 +93,23 @@ def find_unchanged(rows: Sequence[Row], listed: Sequence[Known]) -> list[Known |
     waiting: dict[Hashable, list[Known]] = defaultdict(list)
     for old in reversed(listed):
         waiting[key(old.row)].append(old)
+    keys = list(map(key, rows))
+    for own, count in Counter(keys).items():
+        if len(waiting[own]) > count:
+            # Where some of them have left, it is those that are not published.
+            waiting[own].sort(key=lambda old: not old.is_withdrawn)
     found: list[Known | None] = []
-    for row in rows:
-        equals = waiting[key(row)]
+    for own in keys:
+        equals = waiting[own]
         found.append(equals.pop() if equals else None)
     return found
+
+
+def as_whole(row: Row) -> Hashable | None:
+    """Give the `one_of` that its variants or dates would have. A row with a date is one occurrence itself."""
+    if "date" in row.parts:
+        return None
+    return row.parts.get("title"), row.link
 
 
 class _Pairer:
@@ -200,6 +213,14 @@ class _Pairer:
                 verdict = judge(new, old, self.fetch, self._repeats(old))
                 if verdict is not Verdict.ANOTHER and not is_same_date(new, old, self.fetch):
                     self._follow(new, old, Verdict.UNSURE)
+
+    def pair_divided(self) -> None:
+        """Let the first variant of a product, or the first date of an event, take the place of its single record."""
+        members = _group(self.arriving, lambda new: new.row.one_of)
+        for old in self.leaving:
+            own = members.pop(as_whole(old.row), None)
+            if own:
+                self.pair(own[0], old)
 
     def pair(self, new: Item, old: KnownItem) -> None:
         self.same[new] = old

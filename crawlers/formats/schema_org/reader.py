@@ -149,7 +149,8 @@ def _occurrence(event: Row, sitting: "Sitting") -> Row:
     if guid and not is_own_date:
         guid = f"{guid}/{timing['date']}T{timing.get('time', '')}"
     offsets = offsets_of(sitting.start, sitting.end)
-    return replace(event, parts=in_field_order(parts), guid=guid, offsets=offsets, previous_date=None)
+    series = (event.parts["title"], event.link)
+    return replace(event, parts=in_field_order(parts), guid=guid, offsets=offsets, previous_date=None, one_of=series)
 
 
 def _not_among(rows: list[Row], known: list[Row]) -> list[Row]:
@@ -197,14 +198,22 @@ def _row(graph: Graph, thing: Thing, base: str) -> Row | None:
     if not title:
         return None
     read_parts = {Kind.EVENT: _event_parts, Kind.JOB: _job_parts, Kind.PRODUCT: _product_parts}[thing.kind]
+    group = None
+    if thing.group:
+        group = (graph.text(thing.group, "name"), _link(graph, thing.group, base))
     return Row(
         in_field_order({"title": title, "description": graph.text(node, "description"), **read_parts(graph, node)}),
-        link=_first_address(graph, node, base, ("url",), ("offers", "url")),
+        link=_link(graph, node, base),
         guid=_guid(graph, node),
         image=_first_address(graph, node, base, ("image",), ("image", "url"), ("image", "contentUrl")),
         previous_date=_previous_date(graph, node),
         offsets=_event_offsets(graph, node),
+        one_of=group,
     )
+
+
+def _link(graph: Graph, node: Node, base: str) -> str | None:
+    return _first_address(graph, node, base, ("url",), ("offers", "url"))
 
 
 def _guid(graph: Graph, node: Node) -> str | None:

@@ -39,6 +39,8 @@ class Thing(NamedTuple):
     counts_as: int | None
     # Whether others may have its name and link, so that only their prices tell them apart.
     is_told_by_price: bool = False
+    # Of a variant.
+    group: Node | None = None
 
 
 class _Listed(NamedTuple):
@@ -67,7 +69,8 @@ def things_in(graph: Graph) -> Iterator[Thing]:
         if id(node) in replaced_groups or _is_heading(kind, whole):
             continue
         if id(node) in groups:
-            yield Thing(Kind.PRODUCT, _as_variant(graph, whole, groups[id(node)]), id(groups[id(node)]), True)
+            group = groups[id(node)]
+            yield Thing(Kind.PRODUCT, _as_variant(graph, whole, group), id(group), True, group)
         elif id(node) in offers and not node.keys() & {"itemListElement", "hasOfferCatalog"}:
             counts_as = id(node) if kind else None
             yield Thing(kind or Kind.PRODUCT, _as_offered(whole, offers[id(node)]), counts_as, kind is None)

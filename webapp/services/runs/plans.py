@@ -18,6 +18,7 @@ from crawlers.health.diagnosis import Health
 from crawlers.health.examination import Examination, examine
 from crawlers.identity.known import CANCELLED, MOVED, UNTRUSTED, KnownRow
 from crawlers.identity.matching import Matching, Pair, match_rows
+from crawlers.identity.pairing import as_whole
 from crawlers.sources import Fetched
 from crawlers.training import row_to_data
 from crawlers.values.years import find_period
@@ -67,6 +68,7 @@ def plan_publication(
         plan.changes, extractor, rules, types, link_tokens=tokens, is_edit=gatherer is None, seen_at=crawler.seen_at
     )
     plan_record_changes(planner, plan.rows, refresh.result, trusted)
+    _withdraw_with_their_whole(plan, matching)
     if matching.is_whole:
         _plan_missing_rows(plan, stored, examined)
 
@@ -87,6 +89,23 @@ def plan_publication(
     if has_other_rows or crawler.is_suspended or not crawler.digest:
         plan.list_pages = _pages_of(examined)
     return plan
+
+
+def _withdraw_with_their_whole(plan: Plan, matching: Matching) -> None:
+    """A product or an event that a person has withdrawn does not come back as its variants or dates."""
+    withdrawn = set()
+    for pair, row in zip(matching.pairs, plan.rows, strict=True):
+        if pair.row.one_of and pair.known and pair.is_rewritten and as_whole(pair.known.row) == pair.row.one_of:
+            record = record_of(row)
+            if record and record.withdrawn_by_hand:
+                withdrawn.add(pair.row.one_of)
+    if not withdrawn:
+        return
+    members = {id(row) for pair, row in zip(matching.pairs, plan.rows, strict=True) if pair.row.one_of in withdrawn}
+    for index, change in enumerate(plan.changes.records):
+        if id(change.row) in members and change.before is None and change.after:
+            change.after.withdrawn = change.after.withdrawn_by_hand = True
+            plan.changes.records[index] = replace(change, kind="changed")
 
 
 def _count_left_out(plan: Plan, examined: Examination, crawler: Crawler) -> dict[str, int]:

@@ -16,6 +16,7 @@ from crawlers.training import row_to_data
 from crawlers.training.training_set import Place
 from webapp.batching import Budget
 from webapp.models import Capture, SourceRow
+from webapp.models.records import record_of
 from webapp.services.captures import captures
 from webapp.services.runs.changes import Changes, fill
 
@@ -88,6 +89,28 @@ class Recutter:
             self._rows[stored.pk] = stored.row
             if page:
                 self._rows[stored.pk] = self._find_row(stored, page, self._owners[capture_id])
+        if page and page.copies:
+            self._prefer_chosen_copies(rows, self._owners[capture_id])
+
+    def _prefer_chosen_copies(self, rows: Sequence[SourceRow], owners: dict[Place | None, int]) -> None:
+        """Of two records that turn out to be one, keep the one that a person has left published, or has corrected."""
+        alike = defaultdict(list)
+        for stored in rows:
+            record = record_of(stored)
+            if record:
+                alike[frozenset(record.text.items())].append((stored, record))
+        for group in alike.values():
+            kept = [(stored, record) for stored, record in group if self._rows[stored.pk]]
+            if len(kept) != 1:
+                continue
+            # The first of equals wins.
+            chosen, _ = max(kept + group, key=lambda pair: (not pair[1].withdrawn, bool(pair[1].corrections)))
+            [(original, _)] = kept
+            row = self._rows[original.pk]
+            assert row
+            self._rows[original.pk] = None
+            self._rows[chosen.pk] = row
+            owners[row.place] = chosen.pk
 
     def _find_row(self, stored: SourceRow, page: "_CutPage", owners: dict[Place | None, int]) -> Row | None:
         """Return None for a row that is left out on purpose. One that is merely not found stays as it is."""
