@@ -112,7 +112,7 @@ def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
 
 def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     """Run a feed or a page."""
-    if upgrading.upgrade_patterns(crawler):
+    if upgrading.upgrade_page(crawler):
         crawler = store.get_leased(lease)
     if crawler.moved_to:
         return _run_moved_list(lease, crawler, started)
@@ -141,6 +141,8 @@ def _read_and_store(
         while True:
             if changed_source or crawler.details_due_at:
                 crawler = _wait_for_edits(lease, crawler)
+            if changed_source and upgrading.upgrade_feed(crawler, changed_source.document):
+                crawler = store.get_leased(lease)
             plan = _plan(crawler, changed_source, gatherer)
             if _ends_suspended(crawler, plan):
                 if has_other_address:

@@ -1,37 +1,63 @@
-"""Brings a crawler that an earlier release learned up to date, before its first run after an upgrade.
+"""Brings a crawler that an earlier release learned up to date, in its first runs after an upgrade.
 
 The marks are the truth, so they are learned again and the stored rows are cut anew, as after a person's change to
 them. A record thereby keeps its id even where its title is now read otherwise.
 """
 
 from contextlib import suppress
+from functools import partial
 
-from crawlers import Extractor, FieldmarkError
-from crawlers.training import TrainingSet
+from crawlers import Document, FieldmarkError, Row
+from crawlers.digests import content_key
 from crawlers.training.extractors import learn_with_types, reads_flattened
-from webapp.models import Crawler
-from webapp.services.runs import editing, slots
+from crawlers.training.upgrading import loses_fields, loses_rows, misses_looks, with_looks_of, with_old_exclusions
+from webapp.models import Capture, Crawler
+from webapp.services.captures import captures
+from webapp.services.runs import editing, rereading, slots
 from webapp.services.versions import NewVersion
 
-ORIGIN = "Fieldmark now reads the page as a visitor sees it."
-# The new patterns must account for this share of the rows that the old ones read on the marked page.
-LEAST_SHARE = 0.9
+PAGE_ORIGIN = "Fieldmark now reads the page as a visitor sees it."
+FEED_ORIGIN = "Fieldmark now reads the feed's descriptions as a reader sees them."
 
 
-def upgrade_patterns(crawler: Crawler) -> bool:
+def upgrade_page(crawler: Crawler) -> bool:
     """Tell whether the crawler has a new version. One whose alarm is raised waits until it has been seen to."""
     current = crawler.version
     if crawler.is_suspended or not reads_flattened(current.extractor):
         return False
+    learn = partial(learn_with_types, timezone=crawler.zone_name, types=dict(current.fields))
+    marked = current.training_set.document
     with slots.for_long_work(), suppress(FieldmarkError):
-        training_set, extractor = learn_with_types(current.training_set, crawler.zone_name, dict(current.fields))
-        if not _loses_rows(training_set, current.extractor, extractor):
-            editing.adopt(crawler, NewVersion(training_set, extractor, ORIGIN, current.since))
+        learned = with_old_exclusions(learn(current.training_set), current.extractor, marked, learn)
+        # The rows that go with a dismissed one may have come later.
+        has_exclusions = current.extractor.layout is not None and current.extractor.layout.has_exclusions
+        last = rereading.last_source(crawler) if has_exclusions else None
+        if last:
+            learned = with_old_exclusions(learned, current.extractor, last.document, learn)
+        training_set, extractor = learned
+        if not loses_rows(current.extractor, extractor, marked):
+            editing.adopt(crawler, NewVersion(training_set, extractor, PAGE_ORIGIN, current.since))
             return True
     return False
 
 
-def _loses_rows(training_set: TrainingSet, old: Extractor, new: Extractor) -> bool:
-    before = old.extract(training_set.document)
-    after = new.extract(training_set.document)
-    return len(after.records) + len(after.left_out) < LEAST_SHARE * len(before.records)
+def upgrade_feed(crawler: Crawler, document: Document) -> bool:
+    """Tell whether the crawler has a new version. It needs none until the feed has struck, hidden or raised text."""
+    current = crawler.version
+    if crawler.is_suspended or not misses_looks(current.extractor, document):
+        return False
+    with slots.for_long_work(), suppress(FieldmarkError):
+        with_looks = with_looks_of(current.training_set, [*_fetched_with_marked_rows(crawler), *document.rows])
+        training_set, extractor = learn_with_types(with_looks, crawler.zone_name, dict(current.fields))
+        if extractor.takes_looks and not loses_fields(current.extractor, extractor, document):
+            editing.adopt(crawler, NewVersion(training_set, extractor, FEED_ORIGIN, current.since))
+            return True
+    return False
+
+
+def _fetched_with_marked_rows(crawler: Crawler) -> list[Row]:
+    """Give the rows of the captures that the marked rows are from, as far as those are kept."""
+    marked = [example.marked_on for example in crawler.version.training_set.examples]
+    stored = crawler.rows.filter(content_key__in=[content_key(row) for row in marked if isinstance(row, Row)])
+    kept = Capture.objects.filter(pk__in=stored.values("capture"))
+    return [row for capture in kept for row in captures.document_of(capture).document.rows]
