@@ -11,11 +11,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
-from operator import itemgetter
 from typing import NamedTuple
 
 from crawlers.formats import Row
-from crawlers.formats.attributes import AttributeValue
 from crawlers.formats.document import BEFORE_BADGES, REPEATED, WHOLE
 from crawlers.list_fields import join_items, pair_items
 from crawlers.notices.finding import mentions_status, status_of_notice
@@ -191,20 +189,6 @@ def item_positions(row: Row, marks: Iterable[Mark], many: Collection[str]) -> di
     return {name: tuple(found) for name, found in positions.items()}
 
 
-def attributes_among_cells(row: Row) -> dict[str, AttributeValue]:
-    """Give a row's attribute values with the items of lists placed by its cells, for a row that keeps only those."""
-    cells = sorted(cell_starts(row).items(), key=itemgetter(1))
-    values = dict(row.attributes)
-    for part, value in row.attributes.items():
-        if value.place and cells:
-            _, position, _ = value.place
-            cell, start = cells[max(0, bisect_right(cells, position, key=itemgetter(1)) - 1)]
-            # What stands between two cells must not count as the start of the second.
-            offset = max(-1, min(position - start, len(row.parts[cell]) - 1))
-            values[part] = replace(value, place=(cell, offset, offset))
-    return values
-
-
 def list_with_notices(row: Row) -> str:
     """Give the lines of an own page on which its lists stand, if they call anything cancelled or sold out."""
     starts = cell_starts(row)
@@ -237,7 +221,9 @@ def _as_companion(samples: list[tuple[list[ListItem], list[ListItem]]], type: st
     """Judge another list by rows that have both. Three genres beside three dates do not stand among them."""
     with_several = [(own, theirs) for own, theirs in samples if len(own) > 1]
     if with_several:
-        is_companion = any(own[0].start < item.start < own[-1].start for own, theirs in with_several for item in theirs)
+        is_companion = any(
+            own[0].start < item.start <= own[-1].start for own, theirs in with_several for item in theirs
+        )
     else:
         is_companion = type == "time"
     if not is_companion:

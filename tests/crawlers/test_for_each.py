@@ -173,3 +173,13 @@ def test_a_date_that_stays_is_the_same_in_another_year_but_today_is_not():
     known = [child("5 Jan", "2027-01-05"), child("Today", "2027-11-01")]
     new = [child("5 Jan", "2028-01-05"), child("Today", "2027-11-02")]
     assert pair_children(new, known, [], date(2027, 11, 2)) == {new[0]: known[0]}
+
+
+def test_a_link_on_each_of_two_dates_goes_with_it():
+    def card(*days):
+        return "<ul>" + "".join(f"<li><a href=/t/{day}>{day} May 2027</a>" for day in days) + "</ul>"
+
+    document = page(("Salt", card(3, 4)), ("Bees", card(5, 6)))
+    dates = ["3 May 2027", "4 May 2027"]
+    extractor = learn(document, {"title": "Salt", "date": dates, "tickets": dates})
+    assert values(extractor, document, "tickets") == [(f"https://example.org/t/{day}",) for day in range(3, 7)]

@@ -241,6 +241,8 @@ def test_a_signed_address_is_renewed_without_being_a_change(server, query, is_re
         "<li>{link} <b>{day} May 2027</b>",
         "<li><b>{day} May 2027</b> <i>7:30</i> pm {link}",
         "<li>{day} May 2027, 7:30 pm {link}",
+        "<li><time datetime='{day} May 2027'>soon</time> {link}",
+        "<li><time datetime='{day} May 2027'>soon</time> <i>7:30</i> pm {link}",
     ],
 )
 def test_links_go_to_their_dates_on_an_own_page(server, item):
@@ -251,12 +253,14 @@ def test_links_go_to_their_dates_on_an_own_page(server, item):
     cards = [f"<div class=play><h3><a href=/{number}>{title}</a></h3></div>" for number, title in enumerate(days)]
     server.serve("/plays", council.page("".join(cards)), HTML)
     marks = {"date": ["3 May 2027", "4 May 2027"], "tickets": ["Tickets", "Tickets"]}
+    if "datetime" in item:
+        marks["date"] = [{"text": text, "attribute": "datetime"} for text in marks["date"]]
     if "7:30" in item:
         marks["time"] = ["7:30", "7:30"]
     crawler = add_crawler(
         server.url("/plays"),
         examples=[{"marks": {"title": "Salt"}}],
-        detail=[{"marks": marks}],
+        detail=[{"marks": marks | {"about": "A play in two acts."}}],
         types={"date": "date", "time": "time", "tickets": "link"},
         many=list(marks),
         record_for_each="date",
