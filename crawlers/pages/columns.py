@@ -24,6 +24,7 @@ from crawlers.pages.markup import (
     own_children,
     path_to,
 )
+from crawlers.pages.side_by_side import records_side_by_side, table_of, types_in, width_side_by_side
 from crawlers.patterns.marks import Mark
 
 LEAST_COLUMNS = 3
@@ -35,6 +36,7 @@ MOST_DISTANCE_IN_TIMETABLE = 1.2
 # With one marked line, the cells below the marked one must be this much further from it than those beside it.
 CLEAR_LEAD = 0.3
 COMPARED_CELLS = 8
+MOST_LINES_IN_BLOCK = 8
 # More letters than in "9 Uhr" or "2 p.m."
 SHORTEST_WORD = 3
 
@@ -60,15 +62,24 @@ class Columns:
     is_timetable: bool = False
     # In a timetable whose cells hold several records: the markup of one.
     item: PathStep | None = None
+    # Where records stand side by side in each line: how many cells one takes.
+    width: int = 0
 
     has_runs = False
 
     @classmethod
-    def around(cls, page: Page, marks: Sequence[Mark]) -> tuple[Element, Self] | None:
-        """Give the row and the rule, if the marks stand below each other in a grid whose columns are alike."""
+    def around(cls, page: Page, marks: Sequence[Mark], foreign: Sequence[Mark] = ()) -> tuple[Element, Self] | None:
+        """Give the row and the rule, if the marks stand below each other in a grid whose columns are alike.
+
+        `foreign` has a mark of each other record.
+        """
         for cell in page.around(marks[-1].start, marks[-1].end).ancestors():
             grid = _grid_around(cell)
-            rule = grid and cls._like(page, grid, cell, marks)
+            rule = grid and cls._like(page, grid, cell, marks, foreign)
+            width = 0 if rule else width_side_by_side(page, cell, marks)
+            if width:
+                grid = table_of(cell)
+                rule = cls(path_to(grid), (), 0, width=width)
             if grid and rule:
                 own = [mark for mark in marks if mark.start >= grid.start]
                 for row in rule._rows_in(page, grid):
@@ -77,7 +88,9 @@ class Columns:
         return None
 
     @classmethod
-    def _like(cls, page: Page, grid: Element, last: Element, marks: Sequence[Mark]) -> Self | None:
+    def _like(
+        cls, page: Page, grid: Element, last: Element, marks: Sequence[Mark], foreign: Sequence[Mark]
+    ) -> Self | None:
         if _has_marks_beside(last, marks) or (last.column is None and marks[0].start >= _start_of_line(last)):
             return None
         lines = _lines_of(grid)
@@ -94,7 +107,10 @@ class Columns:
             return None
         # What spans a whole line says nothing about the columns.
         marked = [cell._replace(column=column) for cell in marked if _peers(lines, cell)]
-        if not marked or not _has_records_in_columns(page, lines, marked):
+        has_record_beside = any(
+            cell.line == own.line and cell.element is not last for cell in _find_marked_cells(lines, foreign)
+        )
+        if not marked or not _has_records_in_columns(page, lines, marked, has_record_beside):
             return None
         if len(follow(page.root, rule.path)) > 1 and not _are_clearly_peers(page, lines, marked):
             return None
@@ -136,6 +152,10 @@ class Columns:
         return True
 
     def _rows_in(self, page: Page, grid: Element) -> Iterator[Element]:
+        if self.width:
+            for cells in records_side_by_side(grid, self.width):
+                yield _gather(grid, dict(enumerate(cells)), replace(cells[0], end=cells[-1].end))
+            return
         lines = _lines_of(grid)
         if self.is_timetable:
             yield from self._timetable_rows(grid, lines)
@@ -177,8 +197,11 @@ class Columns:
         """Number the lines by their labels, as the marked ones were. Where the first recurs, new records begin."""
         labels = [_text_at(page, line, 0) for line in lines]
         known = set(filter(None, self.labels))
+        if not self.labels:
+            height = _height_of_blocks(page, lines)
+            return [dict(enumerate(lines[first : first + height])) for first in range(0, len(lines), height)]
         if known.isdisjoint(labels):
-            return [dict(enumerate(lines))] if not self.labels or len(lines) == len(self.labels) else []
+            return [dict(enumerate(lines))] if len(lines) == len(self.labels) else []
         numbers = {label: number for number, label in reversed(list(enumerate(self.labels)))}
         gone = known.difference(labels)
         blocks: list[dict[int, _Line]] = []
@@ -204,6 +227,18 @@ def _grid_around(cell: Element) -> Element | None:
     if cell.tag == "tr" or len(line.parent.children) < 2:
         return None
     return line.parent
+
+
+def _height_of_blocks(page: Page, lines: list[_Line]) -> int:
+    """Give after how many unlabelled lines further records begin: where titles, and the values under them, recur."""
+    firsts = [next(iter(line.values())) for line in lines]
+    builds = [(cell.tag, [child.tag for child in cell.children], types_in(page, cell)) for cell in firsts]
+    for height in range(2, min(len(lines) // 2, MOST_LINES_IN_BLOCK) + 1):
+        is_periodic = len(lines) % height == 0 and builds[height:] == builds[:-height]
+        is_title_told = all(build[:2] != builds[0][:2] for build in builds[1:height])
+        if is_periodic and is_title_told:
+            return height
+    return max(1, len(lines))
 
 
 def _start_of_line(cell: Element) -> int:
@@ -307,7 +342,7 @@ def _are_clearly_peers(page: Page, lines: list[_Line], marked: list[_MarkedCell]
     return False
 
 
-def _has_records_in_columns(page: Page, lines: list[_Line], marked: list[_MarkedCell]) -> bool:
+def _has_records_in_columns(page: Page, lines: list[_Line], marked: list[_MarkedCell], has_record_beside: bool) -> bool:
     """Tell whether the marked cells are more like those beside them than like those where the next record would be."""
     own = marked[-1]
     is_table = own.element.column is not None
@@ -318,7 +353,8 @@ def _has_records_in_columns(page: Page, lines: list[_Line], marked: list[_Marked
         return False
     if len(marked) == 1:
         others = [line[own.column] for line in lines if own.column in line and line[own.column] is not own.element]
-        return _has_heads_of_lines(lines, own) and _distance(page, own, others) > along + CLEAR_LEAD
+        is_indicated = has_record_beside or _has_heads_of_lines(lines, own)
+        return is_indicated and _distance(page, own, others) > along + CLEAR_LEAD
     if not is_table and not all(
         are_akin(peer.classes, cell.element.classes) for cell in marked for peer in _peers(lines, cell)
     ):

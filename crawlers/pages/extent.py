@@ -78,7 +78,7 @@ def choose_extent(
 
     `foreign` has a mark of each other record. `stray` is the stray row that the marks are in, if they are in one.
     """
-    in_columns = Columns.around(page, marks)
+    in_columns = Columns.around(page, marks, foreign)
     if in_columns:
         return in_columns
     chosen: Extent | None = None

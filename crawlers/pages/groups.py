@@ -93,7 +93,7 @@ class Splitter:
         if len(starts[title]) < 2:
             return None
         first, *_, last = starts[title]
-        is_clear = not cells[title].rivals and any(step.step.tag in _TITLE_TAGS for step in cells[title].way[-2:])
+        is_clear = self._is_title(title)
         for others in starts.values():
             is_between = any(first < start < last and start not in starts[title] for start in others)
             if is_between and (is_clear or others[0] < first or others[-1] > last):
@@ -139,6 +139,7 @@ class Splitter:
         """Read each run alone. One that is no record joins the one before. At least one must read like a marked row."""
         records: list[_Repetition] = []
         is_proven = False
+        is_under_day = bool(shared) and all(is_day(self.page, spot) for spot in shared.values())
         for run in runs:
             alone = _with_only(way, head, run)
             own = row_of(way[-1], run)
@@ -148,7 +149,7 @@ class Splitter:
             present = wanted.intersection(spots)
             if not is_proven and len(present) >= max(min(ENOUGH_CELLS, len(wanted)), len(wanted) - 1):
                 is_proven = any(self._is_as_marked(alone, part) for part in present)
-            if self._is_record(own, spots, wanted):
+            if self._is_record(own, spots, wanted) or (is_under_day and self._is_enough_under_day(spots, wanted)):
                 records.append(_Repetition(run, spots))
             elif records:
                 records[-1].elements.extend(run)
@@ -166,6 +167,17 @@ class Splitter:
         if present >= min(ENOUGH_CELLS, len(wanted)):
             return True
         return present > 0 and bool(addresses_in(self.page, own))
+
+    def _is_enough_under_day(self, spots: Spots, wanted: set[str]) -> bool:
+        """A day is no record's title, so under it a title makes a record, and so does any cell beside a wanted one."""
+        present = wanted.intersection(spots)
+        return bool(present) and (len(spots) >= ENOUGH_CELLS or any(map(self._is_title, present)))
+
+    def _is_title(self, part: str) -> bool:
+        """Tell whether a cell has words, is marked up as a title is, and had no look-alike in its marked row."""
+        cell = self.cells[part][0]
+        has_words = cell.traits.look.digits < MOST_DIGITS_IN_TITLE
+        return has_words and not cell.rivals and any(step.step.tag in _TITLE_TAGS for step in cell.way[-2:])
 
     def _is_as_marked(self, row: Element, part: str) -> bool:
         """Tell whether no marked row had more look-alikes of the cell. Else repeats were marked as one record."""
@@ -223,7 +235,7 @@ def _has_variants(elements: list[Element]) -> bool:
     """Tell whether two of them have the same tag and column, and other classes."""
     classes_seen: dict[tuple[str, int | None], frozenset[str]] = {}
     for element in elements:
-        if not element.classes:
+        if not element.classes and element.tag != "tr":
             continue
         if classes_seen.setdefault((element.tag, element.column), element.classes) != element.classes:
             return True

@@ -53,6 +53,8 @@ _PANEL_CLASSES = frozenset(("tab-pane", "tab-panel", "tab-content", "tabs-panel"
 _CLOSED_CLASSES = frozenset(("hidden", "is-hidden", "d-none", "hide"))
 _OPEN_CLASSES = _CLOSED_CLASSES | {"show", "in", "block", "d-block"}
 _UNDISPLAYED = re.compile(r"display\s*:\s*none")
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4"))
+_PAST_NAME = re.compile(r"past|archi[vwe]|previous|upcoming|current|latest|recent|vergangen|passe|pasado|featured")
 _ASIDE_CLASS = re.compile(r"side|aside|nav|menu|foot|related|popular|promo|widget|banner")
 
 # An element's tag and classes.
@@ -148,8 +150,9 @@ def follow(root: Element, path: Iterable[PathStep], with_sequels: bool = False) 
 
 
 def _sequels(parent: Element, step: PathStep) -> Iterator[Element]:
+    own = next((child for child in parent.children if step.id and PathStep.of(child) == step), None)
     for child in filter(has_text, parent.children):
-        if child.tag == step.tag and _is_other_panel(child, step):
+        if child.tag == step.tag and (_is_other_panel(child, step) or (own and _is_like_section(child, own))):
             yield child
         elif not step.admits_list(child) and _names_sequel(f"{child.get('class')} {child.get('id')} {child.tag}"):
             yield from filter(step.admits_list, child.children)
@@ -167,6 +170,17 @@ def _is_other_panel(element: Element, step: PathStep) -> bool:
         return True
     is_closed = "hidden" in element.attributes or bool(_UNDISPLAYED.search(element.get("style")))
     return is_closed or not _CLOSED_CLASSES.isdisjoint(element.classes | step.classes)
+
+
+def _is_like_section(element: Element, own: Element) -> bool:
+    """Tell whether a box with another id is built as the marked one is, with a heading and the same kind of rows."""
+    kinds_in_own = set(map(kind_of, own.children))
+    has_heading = any(tag in _HEADINGS for tag, _ in kinds_in_own)
+    has_named_rows = any(classes for tag, classes in kinds_in_own if tag not in _HEADINGS)
+    is_other_list = _ASIDE_CLASS.search(element.get("id")) or _PAST_NAME.search(element.get("id") + own.get("id"))
+    if is_other_list or element.classes != own.classes or element.column is not None:
+        return False
+    return has_heading and has_named_rows and set(map(kind_of, element.children)) == kinds_in_own
 
 
 @lru_cache(maxsize=1024)

@@ -8,10 +8,12 @@ from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.notices.finding import status_of_notice
 from crawlers.pages.markup import Kind, kind_of, language_of
+from crawlers.values import fits
 from crawlers.visible.struck import NUMBER, value_kinds
 
 LONGEST_BADGE = 40
 LONGEST_ACRONYM = 5
+LONGEST_CURRENCY = 4
 # What stands at the end of this many texts in the same markup has a place of its own in the rows.
 LEAST_REPEATS = 3
 _REACH = 40
@@ -64,6 +66,8 @@ def is_styled_word(page: Page, child: Element) -> bool:
     if child.tag in BLOCKS or "\n" in text or is_badge(page, child):
         return False
     before, after = _text_beside(page, child)
+    if _completes_price(page, before, text, after):
+        return True
     if not any(map(str.isalpha, before + after)):
         return False
     names = child.get("class").lower()
@@ -93,6 +97,13 @@ def _text_beside(page: Page, child: Element) -> tuple[str, str]:
     before = page.text[max(child.parent.start, child.start - _REACH) : child.start].rpartition("\n")[2]
     after = page.text[child.end : min(child.parent.end, child.end + _REACH)].partition("\n")[0]
     return before, after
+
+
+def _completes_price(page: Page, before: str, text: str, after: str) -> bool:
+    """Tell whether it is the currency of the amount beside it."""
+    if len(text) > LONGEST_CURRENCY or any(map(str.isdecimal, text)):
+        return False
+    return fits(before + text + after, "price", language_of(page))
 
 
 def _is_between_words(before: str, after: str) -> bool:

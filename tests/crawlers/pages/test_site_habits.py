@@ -192,3 +192,65 @@ def test_a_number_is_not_cut_off_its_multiplier(odd, value):
 
 def test_a_multiplier_that_the_mark_left_out_stays_out():
     assert last_value("<p>210 Tsd.</p>", "<p>35 Tsd.</p>", "210", "number") == "35"
+
+
+def test_a_currency_in_a_span_of_its_own_stays():
+    assert last_value("<p>9,00 €</p>", "<p>21,00 <span class=unit>€</span></p>", "9,00 €", "price") == "21.00 EUR"
+
+
+@pytest.mark.parametrize(("other", "count"), [("studio", 5), ("past-events", 3)])
+def test_a_list_goes_on_in_a_section_that_is_built_alike(other, count):
+    rows = [f"<div class=card><h3>{name}</h3></div>" for name in NAMES]
+    body = f"<div id=hall><h2>Saal</h2>{''.join(rows[:3])}</div><div id={other}><h2>Mehr</h2>{''.join(rows[3:5])}</div>"
+    assert len(extract(body, {"name": NAMES[0]})) == count
+
+
+def table(lines: list[list[str]]) -> str:
+    return "<table>" + "".join("<tr><td>" + "<td>".join(line) for line in lines) + "</table>"
+
+
+DAYS = [f"{day}.03.2027" for day in range(13, 19)]
+PAIRS = [[name, day] for name, day in zip(NAMES, DAYS, strict=False)]
+BOXES = [f"<b>{name}</b><br>{day}" for name, day in PAIRS]
+TITLES = [f"<b>{name}</b>" for name, _ in PAIRS]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [BOXES[:3], BOXES[3:]],
+        [BOXES[:2], BOXES[2:4], BOXES[4:]],
+        [["Name", "Tag"] * 2, PAIRS[0] + PAIRS[1], PAIRS[2] + PAIRS[3], PAIRS[4] + PAIRS[5]],
+        [TITLES[:3], DAYS[:3], TITLES[3:], DAYS[3:]],
+    ],
+)
+@pytest.mark.parametrize("marked", [0, 3])
+def test_records_that_stand_side_by_side_in_a_table(lines, marked):
+    records = extract(table(lines), {"name": NAMES[marked], "day": DAYS[marked]})
+    assert [[record.text["name"], record.text["day"]] for record in records] == PAIRS
+
+
+def test_columns_that_only_look_alike_are_one_record():
+    lines = [[name, day, "Saal", "30.03.2027"] for name, day in PAIRS]
+    assert len(extract(table(lines), {"name": NAMES[0], "day": DAYS[0]})) == len(PAIRS)
+
+
+def test_two_marks_in_one_line_show_that_the_columns_are_records():
+    page = table([["Titel", *TITLES], ["Tag", *DAYS]])
+    document = crawlers.read(f"<html>{page}".encode(), url="https://example.org/")
+    result = crawlers.learn(document, [{"marks": {"name": name}} for name in NAMES[:2]]).extract(document)
+    assert [record.text["name"] for record in result.records] == NAMES[:6]
+
+
+def test_a_day_gains_a_record_that_has_only_a_title():
+    def programme(extra: str):
+        shows = [f"<p><strong>{name}</strong><br><span>19:30</span></p>" for name in NAMES]
+        days = [
+            f"<section><h2>{day}</h2><div>{show}{extra}</div></section>" for day, show in zip(DAYS, shows, strict=False)
+        ]
+        return crawlers.read(f"<html lang=de>{''.join(days)}".encode(), url="https://example.org/")
+
+    extractor = crawlers.learn(programme(""), [{"marks": {"day": DAYS[0], "name": NAMES[0], "time": "19:30"}}])
+    later = programme("<p><strong>Tanz</strong></p><p><strong>Chor</strong><br><span>21:00</span></p>")
+    result = extractor.extract(later)
+    assert [found.text.get("name") for found in [*result.records, *result.held]].count("Tanz") == len(DAYS)
