@@ -153,8 +153,8 @@ class Columns:
 
     def _rows_in(self, page: Page, grid: Element) -> Iterator[Element]:
         if self.width:
-            for cells in records_side_by_side(grid, self.width):
-                yield _gather(grid, dict(enumerate(cells)), replace(cells[0], end=cells[-1].end))
+            for record in records_side_by_side(grid, self.width):
+                yield _gather(grid, dict(enumerate(record)), replace(record[0], end=record[-1].end))
             return
         lines = _lines_of(grid)
         if self.is_timetable:
