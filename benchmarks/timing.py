@@ -46,6 +46,13 @@ def peak_memory(job: Callable[[], object]) -> int:
 def forget_values() -> None:
     """Empties the caches of parsed texts, so that a repeat is no quicker than a source that was never seen."""
     of_values = (finding._fits, amounts.read_amount, moments.read_moments, item_cells._value_types)
-    for cached in (*of_values, markup._shape_of, traits.traits_of, traits.purposes_of):
+    for cached in (
+        *of_values,
+        markup._shape_of,
+        traits.traits_of,
+        traits.purposes_of,
+        traits.words_in,
+        traits.purposes_in,
+    ):
         cached.cache_clear()
     gc.collect()

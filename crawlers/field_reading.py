@@ -23,7 +23,7 @@ from crawlers.results import Held, Record, Result
 from crawlers.rules import Rule
 from crawlers.rules.cutting import CutRows, cut_around_notices, cut_with_replacements
 from crawlers.values import Column, read_column
-from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_context, find_day
+from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_contexts, find_day
 from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.stated import MomentReader
@@ -261,7 +261,7 @@ class FieldReader:
             language=language,
             todays=todays,
             settled=self.settled.get(name, {}) | settled,
-            contexts=[build_context(cell, type, zone) for cell in cells],
+            contexts=build_contexts(cells, type, zone),
             zone=zone,
             title=document.title,
         )

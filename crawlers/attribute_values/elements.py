@@ -140,7 +140,7 @@ def hints_of(page: Page, element: Element) -> str:
     if element.tag in _LINK_TAGS:
         describing = list(islice(element.descendants(), MOST_DESCRIBING))
     for inner in describing:
-        hints += [inner.get(name) for name in _DESCRIBING]
+        hints += filter(None, map(inner.attributes.get, _DESCRIBING))
         if inner.tag == "title":
             hints.append(page.raw.get(inner, ""))
         if inner.tag in ("meta", "input"):

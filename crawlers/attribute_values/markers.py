@@ -27,8 +27,8 @@ def markers_of(page: Page, link: Element) -> str:
         markers += [cell.get(name) for name in _CELL_NAMES]
         markers += _term_before(page, cell)
     words = page.text[link.start : min(link.end, link.start + LONGEST_MARKER)]
-    signs = [sign for sign in words if unicodedata.category(sign) == _SIGN_CATEGORY]
-    markers += [unicodedata.name(sign, "") for sign in signs]
+    if not words.isascii():
+        markers += [unicodedata.name(sign, "") for sign in words if unicodedata.category(sign) == _SIGN_CATEGORY]
     for inner in islice(link.descendants(), MOST_WITHIN):
         if inner.tag == "path":
             markers.append(_as_word(digest(inner.get("d"))))

@@ -82,26 +82,39 @@ def row_values(page: Page, elements: Sequence[RowElement], attributes: Collectio
     for number, (element, way, column, earliest) in enumerate(elements):
         before = seen[way, column]
         seen[way, column] += 1
-        for attribute in useful_attributes(element) if attributes is None else attributes:
-            if not may_have(element, attribute):
-                continue
+        read = _read_attributes(page, element, attributes)
+        if not read:
+            continue
+        words = words_of(page, element)
+        hints = hints_of(page, element)
+        label = labels.label_of(element, earliest)
+        for attribute, text, address in read:
+            values[attribute_part(number, attribute)] = AttributeValue(
+                attribute,
+                text,
+                address,
+                words,
+                hints,
+                label,
+                way=way,
+                column=column,
+                before=before,
+                after=totals[way, column] - before - 1,
+                markers=markers_of(page, element) if address else "",
+                cell=cell_of(element) if address and column is None else "",
+            )
+    return _with_twins_words(values)
+
+
+def _read_attributes(page: Page, element: Element, attributes: Collection[str] | None) -> list[tuple[str, str, str]]:
+    """Give the name, text and address of each of these that an element has."""
+    read = []
+    for attribute in useful_attributes(element) if attributes is None else attributes:
+        if may_have(element, attribute):
             text, address = read_attribute(page, element, attribute)
             if text:
-                values[attribute_part(number, attribute)] = AttributeValue(
-                    attribute,
-                    text,
-                    address,
-                    words=words_of(page, element),
-                    hints=hints_of(page, element),
-                    label=labels.label_of(element, earliest),
-                    way=way,
-                    column=column,
-                    before=before,
-                    after=totals[way, column] - before - 1,
-                    markers=markers_of(page, element) if address else "",
-                    cell=cell_of(element) if address and column is None else "",
-                )
-    return _with_twins_words(values)
+                read.append((attribute, text, address))
+    return read
 
 
 def _with_twins_words(values: Values) -> Values:

@@ -132,10 +132,12 @@ class AttributeField:
         """Judge a value by its likeness to the marked ones alone."""
         if value.attribute not in self.attributes:
             return Fit.NO
-        traits = traits_of(value)
         purposes = purposes_of(value)
         if self.names and self.purposes and purposes and not purposes <= self.purposes:
             return Fit.NO
+        if all(value.column != marked.column for marked in self.marked):
+            return Fit.YES if self.names and self.purposes & purposes else Fit.NO
+        traits = traits_of(value)
         is_named = bool(self.names) and not (
             self._naming_traits.isdisjoint(traits) and purposes.isdisjoint(self.purposes)
         )
@@ -189,8 +191,6 @@ class AttributeField:
     def _fits_elsewhere(self, value: AttributeValue, is_named: bool, has_shape: bool) -> bool:
         if self.names and self.purposes & purposes_of(value):
             return True
-        if all(value.column != marked.column for marked in self.marked):
-            return False
         if not value.address:
             # The name of such an attribute says what it is, unless it is one that any element can have.
             return is_named or value.attribute.startswith("data") or value.attribute == "datetime"
@@ -241,14 +241,18 @@ class AttributeFields:
         for name, known in self.fields.items():
             sure = [part for part, fit in fits[name].items() if fit is Fit.YES]
             unsure = [part for part, fit in fits[name].items() if fit is Fit.UNSURE and part not in taken]
-            chosen = _one_for_each_value(values, _best_first(known, values, sure or unsure))
+            chosen = _one_for_each_value(values, sure)
+            takes_all = name in self.lists and sure and len(chosen) == len(sure)
+            if not takes_all:
+                chosen = _one_for_each_value(values, _best_first(known, values, sure or unsure))
             if name not in self.lists:
                 del chosen[1:]
             if chosen and not sure:
                 guess = values[chosen[0]]
                 doubt = doubt or Doubt("ambiguous", f"{quote(guess.words or guess.text)} may not be the {name}.")
                 taken.update(chosen)
-            marks += [mark_of(name, part, value) for part, value in values.items() if part in chosen]
+            wanted = set(chosen)
+            marks += [mark_of(name, part, value) for part, value in values.items() if part in wanted]
         return Choice(tuple(marks), doubt)
 
 
@@ -263,7 +267,10 @@ def digest_of(value: AttributeValue) -> str:
 
 def is_pinned(value: AttributeValue, marked: Sequence[AttributeValue]) -> bool:
     """Tell whether it is one of the very values that were marked."""
-    return any(value.text == other.text and replace(value, place=None) == other for other in marked)
+    for other in marked:
+        if value.address == other.address and value.text == other.text and replace(value, place=None) == other:
+            return True
+    return False
 
 
 def _best_first(known: AttributeField, values: Mapping[str, AttributeValue], parts: list[str]) -> list[str]:

@@ -65,14 +65,12 @@ _LONGEST_CODE = 12
 
 @lru_cache(maxsize=4096)
 def traits_of(value: AttributeValue) -> Traits:
-    _, *classes = value.way[-1].split(" ")
     traits = [
         *_under("purpose", purposes_of(value)),
         *_under("words", words_in(value.words)),
         *_under("hints", words_in(value.hints)),
         *_under("label", words_in(value.label)),
-        *_under("class", classes),
-        *_under("way", _way_traits(value.way)),
+        *_way_traits(value.way),
         *_under("address", _address_traits(value.address)),
         *_under("marker", words_in(_RANDOM_RUN.sub(" ", value.markers))),
         f"position:{value.before} before",
@@ -110,6 +108,7 @@ def purposes_of(value: AttributeValue) -> frozenset[str]:
     return next(filter(None, map(purposes_in, texts)), frozenset())
 
 
+@lru_cache(maxsize=4096)
 def purposes_in(text: str) -> frozenset[str]:
     words = words_in(text)
     if len(words) > MOST_PURPOSE_WORDS:
@@ -124,27 +123,32 @@ def wording_of(value: AttributeValue) -> frozenset[str]:
     return frozenset(word for word in words if not _ABOUT_THE_FILE.fullmatch(word))
 
 
-def words_in(text: str) -> list[str]:
+# The words, hints and labels of links come back in row after row.
+@lru_cache(maxsize=4096)
+def words_in(text: str) -> tuple[str, ...]:
     """List a text's words in lower case, without accents and numbers."""
     text = _CAMEL_HUMP.sub(" ", text).casefold()
     if not text.isascii():
         letters = unicodedata.normalize("NFD", text)
         text = "".join(letter for letter in letters if not unicodedata.category(letter).startswith("M"))
-    return _LETTERS.findall(text)
+    return tuple(_LETTERS.findall(text))
 
 
 def is_in_same_place(one: AttributeValue, other: AttributeValue) -> bool:
     """Tell whether two values stand in the same cell or block of their rows, whatever styles their text."""
     if one.column != other.column or _tag(one.way[-1]) != _tag(other.way[-1]):
         return False
-    if one.column is not None:
-        return True
+    return one.column is not None or _lead_to_same_block(one.way, other.way)
+
+
+@lru_cache(maxsize=1024)
+def _lead_to_same_block(way: tuple[str, ...], other_way: tuple[str, ...]) -> bool:
     # A row's own classes tell its state or its stripe.
-    own = _blocks(one.way)
-    others = _blocks(other.way)
+    own = _blocks(way)
+    others = _blocks(other_way)
     if list(map(_tag, own)) != list(map(_tag, others)):
         return False
-    return all(map(_have_akin_classes, [*own[1:], one.way[-1]], [*others[1:], other.way[-1]]))
+    return all(map(_have_akin_classes, [*own[1:], way[-1]], [*others[1:], other_way[-1]]))
 
 
 def has_own_markup(one: AttributeValue, other: AttributeValue) -> bool:
@@ -172,12 +176,14 @@ def _have_akin_classes(one: str, other: str) -> bool:
     return not (own and others) or bool(own & others)
 
 
-def _way_traits(way: tuple[str, ...]) -> list[str]:
-    traits = [" ".join(map(_tag, _blocks(way))), _tag(way[-1])]
+@lru_cache(maxsize=1024)
+def _way_traits(way: tuple[str, ...]) -> Traits:
+    own_tag, *own_classes = way[-1].split(" ")
+    traits = [" ".join(map(_tag, _blocks(way))), own_tag]
     for step in way[1:-1]:
         tag, *classes = step.split(" ")
         traits += [tag, *(f".{name}" for name in classes)]
-    return traits
+    return frozenset([*_under("class", own_classes), *_under("way", traits)])
 
 
 def _split_address(address: str) -> tuple[str, str, str, str]:

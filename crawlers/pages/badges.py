@@ -41,7 +41,7 @@ def with_badges_set_aside(page: Page, rows: list[FoundRow], find: FindRows) -> l
 
     read = []
     for found, own_badges, own_stamps in zip(rows, badges, stamps, strict=True):
-        texts = [page.text_of(badge) for badge in own_badges if not _is_cell(badge, found)]
+        texts = [page.text_of(badge) for badge in _apart_from_cells(own_badges, found)]
         if texts or own_stamps:
             found = replace(found, badges=(*texts, *own_stamps))
         read.append(found)
@@ -146,8 +146,17 @@ def _distance(found: FoundRow) -> tuple[int, bool, float]:
     return -len(found.spots), bool(found.doubt), round(sum(spot.cost for spot in found.spots.values()), 6)
 
 
-def _is_cell(badge: Element, found: FoundRow) -> bool:
-    return any(badge.start <= spot.start and spot.end <= badge.end for spot in found.spots.values())
+def _apart_from_cells(badges: list[Element], found: FoundRow) -> list[Element]:
+    """Give the badges that hold none of a row's cells. They are in the page's order, and do not overlap."""
+    if not badges:
+        return []
+    starts = [badge.start for badge in badges]
+    with_cell = set()
+    for spot in found.spots.values():
+        number = bisect_right(starts, spot.start) - 1
+        if number >= 0 and spot.end <= badges[number].end:
+            with_cell.add(number)
+    return [badge for number, badge in enumerate(badges) if number not in with_cell]
 
 
 def _unwrap(box: Element) -> None:

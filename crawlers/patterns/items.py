@@ -196,8 +196,9 @@ class ItemSplit:
             return not is_whole or is_dated(f"{first} {second}", self.language)
         if _OPENS_WITH_YEAR.match(second):
             return True
-        has_time = any(found.type == "time" for found in find_values(first, self.language))
-        return not has_time and fits(second, "time", self.language) and not fits(second, "date", self.language)
+        if not fits(second, "time", self.language) or fits(second, "date", self.language):
+            return False
+        return not any(found.type == "time" for found in find_values(first, self.language))
 
     @cached_property
     def _separator(self) -> re.Pattern[str]:

@@ -43,11 +43,24 @@ class FieldText(NamedTuple):
     earlier: str | None
 
 
-def build_context(field: FieldText, type: str, zone: tzinfo) -> Context:
+def build_contexts(fields: Sequence[FieldText], type: str, zone: tzinfo) -> list[Context]:
+    """Give the context of each text. The items of one row stand together, and its cells are looked for only once."""
+    contexts = []
+    row = None
+    starts: dict[str, int] = {}
+    for field in fields:
+        if field.row is not row and type in ("time", "datetime"):
+            row = field.row
+            starts = cell_starts(row) if row.place and WHOLE in row.parts else {}
+        contexts.append(_build_context(field, type, zone, starts))
+    return contexts
+
+
+def _build_context(field: FieldText, type: str, zone: tzinfo, starts: Mapping[str, int]) -> Context:
     row = field.row
     if type == "time":
         is_exact = field.text[:2].isdigit() and all(mark.part in _EXACT_PARTS for mark in field.marks)
-        return Context(following=_following(field), day=field.day, is_exact=is_exact)
+        return Context(following=_following(field, starts), day=field.day, is_exact=is_exact)
     if type in ("number", "price") and not field.marks:
         return _EXACT
     if type not in DATE_TYPES or not field.marks:
@@ -59,7 +72,7 @@ def build_context(field: FieldText, type: str, zone: tzinfo) -> Context:
         published = datetime.fromisoformat(row.published).astimezone(zone).date()
     following = ""
     if type == "datetime":
-        following = _following(field)
+        following = _following(field, starts)
     return Context(following, row.headings, published, earlier=_first_day(field.earlier))
 
 
@@ -85,31 +98,30 @@ def _first_day(value: str | None) -> date | None:
 
 def collect_time_suffixes(row: Row) -> str:
     """List the cells that "pm" or a zone follows, with that suffix, for a row that keeps no more of its page."""
+    times = {part: text for part, text in row.parts.items() if part != WHOLE and _ENDS_IN_TIME.search(text[-20:])}
+    if not times:
+        return ""
+    starts = cell_starts(row)
     lines = []
-    for part, text in row.parts.items():
-        if part == WHOLE or not _ENDS_IN_TIME.search(text[-20:]):
+    for part, text in times.items():
+        if part not in starts:
             continue
-        start = cell_starts(row).get(part)
-        if start is None:
-            continue
-        end = start + len(text)
+        end = starts[part] + len(text)
         rest = continuation(text, row.parts[WHOLE][end : end + _FOLLOWING], reads_period=True)
         if rest:
             lines.append(f"{text} {' '.join(rest.split())}")
     return "\n".join(lines)
 
 
-def _following(field: FieldText) -> str:
+def _following(field: FieldText, starts: Mapping[str, int]) -> str:
     """Give the text after the field's last mark. On a page that may lie beyond the mark's own cell."""
     if not field.marks or field.marks[-1].part in field.row.attributes:
         return ""
     row = field.row
     mark = field.marks[-1]
-    if row.place and WHOLE in row.parts:
-        cell_start = cell_starts(row).get(mark.part)
-        if cell_start is not None:
-            end = cell_start + mark.end
-            return row.parts[WHOLE][end : end + _FOLLOWING]
+    if mark.part in starts:
+        end = starts[mark.part] + mark.end
+        return row.parts[WHOLE][end : end + _FOLLOWING]
     return row.parts[mark.part][mark.end : mark.end + _FOLLOWING]
 
 

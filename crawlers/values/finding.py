@@ -164,6 +164,8 @@ def find_values(text: str, language: str | None = None) -> list[FoundValue]:
 
 
 def _find_prices(text: str, folded: str, places: list[int], language: str | None) -> Iterator[tuple[int, int]]:
+    if not _SIGN.search(folded):
+        return
     numbers = list(NUMBER.finditer(folded))
     done = 0
     for index, number in enumerate(numbers):
