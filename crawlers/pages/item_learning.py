@@ -11,6 +11,7 @@ from crawlers.digests import digest
 from crawlers.formats import Element, Page
 from crawlers.formats.document import REPEATED
 from crawlers.pages.cells import Cell, Spot
+from crawlers.pages.group_items import RowGroup, groups_of
 from crawlers.pages.item_cells import (
     ItemCell,
     ItemCells,
@@ -35,28 +36,34 @@ def learn_layout_with_lists(
     records = [example for example in examples if example.marks]
     if not any(mark.field in many for record in records for mark in record.marks):
         return learn_layout(examples, is_single)
-    layout, plain, items = _learn_rows(examples, is_single, many)
+    layout, plain, items, shared = _learn_rows(examples, is_single, many)
+    group_items = _learn_group_items(layout, records, shared, many)
 
-    names = dict.fromkeys(mark.field for record in records for mark in _in_order(record.marks) if mark.field in many)
+    names = [name for name in _list_names(records, many) if name not in shared]
     lists = replace(items, cells={CELL + name + REPEATED: () for name in names})
     pages = {record.page: items.completed(record.page, _rows_of(layout, record.page)) for record in records}
     marked = []
     for record in records:
         found = _row_of(record, pages[record.page], many)
         if found:
-            marks = tuple(mark for mark in _in_order(record.marks) if mark.field in many)
+            marks = tuple(mark for mark in _in_order(record.marks) if mark.field in names)
             marked.append(RowWithItems(record.page, found, lists.other_spots(found), marks, record.unknown))
     evidence = [
         RowWithItems(page, found, lists.other_spots(found))
         for page, rows in pages.items()
         for found in rows[:MOST_EVIDENCE_ROWS]
     ]
-    layout = replace(layout, items=_learn_items(items, list(names), marked, evidence))
+    layout = replace(layout, items=_learn_items(items, names, marked, evidence), group_items=group_items)
 
     rows = {page: _rows_of(layout, page) for page in pages}
     with_items = [_as_example(one, example, rows[one.page], many) for one, example in zip(records, plain, strict=False)]
     dismissed = [_dismissed_with_items(example, rows) for example in plain[len(records) :]]
     return layout, [*with_items, *dismissed]
+
+
+def _list_names(records: list[PageExample], many: Collection[str]) -> list[str]:
+    marks = [mark for record in records for mark in _in_order(record.marks)]
+    return list(dict.fromkeys(mark.field for mark in marks if mark.field in many))
 
 
 def _in_order(marks: Sequence[Mark]) -> list[Mark]:
@@ -78,20 +85,28 @@ def _row_of(record: PageExample, rows: list[FoundRow], many: Collection[str]) ->
 
 def _learn_rows(
     examples: Sequence[PageExample], is_single: bool, many: Collection[str]
-) -> tuple[Layout, list[Example], ItemCells]:
-    """Go by the single fields. Only if the items then lie out of reach does the box around them count as a field."""
+) -> tuple[Layout, list[Example], ItemCells, list[str]]:
+    """Go by the single fields. Only if the items then lie out of reach does the box around them count as a field.
+
+    Last come the names of the lists that the rows under one heading share.
+    """
     records = [example for example in examples if example.marks]
     if all(any(mark.field not in many for mark in record.marks) for record in records):
         single = [replace(one, marks=tuple(mark for mark in one.marks if mark.field not in many)) for one in examples]
         layout, plain = learn_layout(single, is_single)
         items = _find_reach(layout, records, many)
         if items:
-            return layout, plain, items
+            return layout, plain, items, []
+        shared = _shared_lists(layout, records, many)
+        own = [replace(one, marks=tuple(mark for mark in one.marks if mark.field not in shared)) for one in records]
+        items = _find_reach(layout, own, many) if shared else None
+        if items:
+            return layout, plain, items, shared
     layout, plain = learn_layout([_with_boxes(example, many) for example in examples], is_single)
     boxes = [part for part in layout.cells if part.strip(CELL) in many]
     if len(boxes) < len(layout.cells):
         layout = _without_parts(layout, boxes)
-    return layout, plain, _find_reach(layout, records, many) or ItemCells({})
+    return layout, plain, _find_reach(layout, records, many) or ItemCells({}), []
 
 
 def _find_reach(layout: Layout, records: list[PageExample], many: Collection[str]) -> ItemCells | None:
@@ -185,7 +200,54 @@ def _dismissed_with_items(example: Example, rows: dict[Page, list[FoundRow]]) ->
     return example
 
 
-# The items in them
+# The lists that rows share
+
+
+def _group_of(record: PageExample, layout: Layout, many: Collection[str]) -> RowGroup | None:
+    for group in groups_of(record.page, _rows_of(layout, record.page)):
+        if group.whole and _row_of(record, group.rows, many):
+            return group
+    return None
+
+
+def _shared_lists(layout: Layout, records: list[PageExample], many: Collection[str]) -> list[str]:
+    """Find the lists whose marks all stand with their rows' heading, and outside any row."""
+    shared = dict.fromkeys(_list_names(records, many), True)
+    for record in records:
+        group = _group_of(record, layout, many)
+        for mark in record.marks:
+            if mark.field not in shared:
+                continue
+            is_in_group = group and group.whole and holds(group.whole.element, mark)
+            if not (group and is_in_group) or any(holds(found.element, mark) for found in group.rows):
+                shared[mark.field] = False
+    return [name for name, is_shared in shared.items() if is_shared]
+
+
+def _learn_group_items(
+    layout: Layout, records: list[PageExample], names: list[str], many: Collection[str]
+) -> ItemCells | None:
+    if not names:
+        return None
+    marked: dict[tuple[Page, int], RowWithItems] = {}
+    for record in records:
+        group = _group_of(record, layout, many)
+        marks = [mark for mark in record.marks if mark.field in names]
+        if group and group.whole and marks:
+            # Several rows of one group may have been marked.
+            key = record.page, group.whole.element.start
+            earlier = marked[key].marks if key in marked else ()
+            both = tuple(_in_order(list({*earlier, *marks})))
+            lacking = frozenset(names) - {mark.field for mark in both}
+            marked[key] = RowWithItems(record.page, group.whole, list(group.whole.spots.values()), both, lacking)
+    evidence = []
+    for page in dict.fromkeys(record.page for record in records):
+        wholes = [group.whole for group in groups_of(page, _rows_of(layout, page)) if group.whole]
+        evidence += [RowWithItems(page, whole, list(whole.spots.values())) for whole in wholes[:MOST_EVIDENCE_ROWS]]
+    return _learn_items(ItemCells({}), names, list(marked.values()), evidence)
+
+
+# The items in a row
 
 
 def _learn_items(

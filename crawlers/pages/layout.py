@@ -13,6 +13,7 @@ from crawlers.pages.badges import RowTest, with_badges_set_aside
 from crawlers.pages.cells import Cell, Spot, Spots
 from crawlers.pages.copies import find_copies
 from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way_to, words_of
+from crawlers.pages.group_items import with_group_items
 from crawlers.pages.groups import Member, Splitter, cut_after_first
 from crawlers.pages.headings import HeadingCell, apply_headings, without_headings
 from crawlers.pages.item_cells import ItemCells
@@ -61,6 +62,8 @@ class Layout:
     naming: tuple[str, ...] = ()
     # For the fields that are lists.
     items: ItemCells | None = None
+    # For the lists that the rows under one heading share.
+    group_items: ItemCells | None = None
     # Whether a badge such as "Sold out" is taken for a status, and so for no cell.
     reads_badges: bool = False
 
@@ -118,6 +121,8 @@ class Layout:
         if self.items:
             rows = self.items.completed(page, rows)
             rows = [self.items.added_to(page, found) if needs_items(found.element) else found for found in rows]
+        if self.group_items:
+            rows = with_group_items(page, rows, self.group_items)
 
         strays = self._find_strays(page, rows, heading_starts)
         if strays:

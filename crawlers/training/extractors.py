@@ -45,9 +45,8 @@ def with_for_each_of(training_set: TrainingSet, extractor: Extractor) -> Extract
     return with_for_each(extractor, name, documents)
 
 
-def with_companion_lists(training_set: TrainingSet, among: Collection[str] | None = None) -> TrainingSet:
-    """Make lists of the single fields that each item has for itself, if there is a record for each item."""
-    name = for_each_field(training_set)
+def with_companion_lists(training_set: TrainingSet, name: str, among: Collection[str] | None = None) -> TrainingSet:
+    """Make lists of the single fields that each item of a list has for itself. `among` limits which are tried."""
     marked = [example for example in training_set.examples if name in example.fields]
     is_detail = any(example.is_detail for example in marked)
     marks = [example.marks for example in marked if example.is_detail == is_detail]

@@ -79,7 +79,7 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
     training_set = replace(training_set, types=marked_types | definition.types, rules=definition.rules)
     if definition.record_for_each and not for_each_field(training_set):
         raise unknown_for_each(definition.record_for_each)
-    training_set = with_companion_lists(training_set)
+    training_set = with_companion_lists(training_set, for_each_field(training_set))
     if carried and carried.guessed:
         return _with_guessed_types(training_set, carried.guessed)
     return training_set

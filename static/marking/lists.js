@@ -2,7 +2,7 @@
 
 import { byId, el, redraw } from "./dom.js";
 import { rowAt } from "./marks.js";
-import { assign, onSelect, removeSelected, selection } from "./selection.js";
+import { assign, leave, onSelect, removeSelected, selection } from "./selection.js";
 import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
 import { toPoints } from "./text.js";
 
@@ -49,8 +49,14 @@ function refusalButton() {
   if (!selection?.mark || selection.value || !fieldNamed(selection.mark.field)?.many) return null;
   const { surface, start, end, mark } = selection;
   const refuse = () => {
+    const text = surface.text.slice(start, end);
+    if (mark.field === store.state.for_each) {
+      // It stays an item whose record is left out. Otherwise its time, link and badge would go to the item before it.
+      leave();
+      return send({ action: "add_rule", rule: { if: mark.field, is: text, then: "skip" } });
+    }
     removeSelected();
-    send({ action: "add_rule", rule: { in: mark.field, replace: surface.text.slice(start, end), with: "", whole: true } });
+    send({ action: "add_rule", rule: { in: mark.field, replace: text, with: "", whole: true } });
   };
   return el("button", { "data-key": "never", onclick: refuse }, "Never an item of ", el("bdi", {}, mark.field));
 }

@@ -33,10 +33,12 @@ export function drawPanel() {
 }
 
 // Every row is counted: as read, as not read, or by why it is left out.
-function count({ rows: placed, unplaced, read, records, columns, described, outline, dismissed, copies }) {
+function count({ rows: placed, unplaced, read, records, columns, described, outline, dismissed, copies, skipped: skippedRecords }) {
   const rows = (described ?? [...placed, ...unplaced]).filter((row) => row.state !== "dismissed");
   const skipped = rows.filter((row) => row.skipped).length;
-  const leftOut = [skipped && `${skipped} left out by rules`, dismissed.length && notRecords(dismissed.length), copies.length && copiesOfRows(copies.length)];
+  // A row that gives a record for each date may lose only some of them.
+  const byRules = Math.max(skipped, skippedRecords);
+  const leftOut = [byRules && `${byRules} left out by rules`, dismissed.length && notRecords(dismissed.length), copies.length && copiesOfRows(copies.length)];
   const line = (first, ...rest) => [el("strong", {}, first), ...rest.filter(Boolean).map((text) => ` · ${text}`)];
   if (described) return line(`${plural(records, "record")} found without marking`, ...leftOut, "save them as they are, or mark more fields on the page");
   if (isPage && !columns.length) return outline.length ? `The outlined list has ${plural(outline.length, "row")}, none marked yet` : "Nothing marked yet";
@@ -50,7 +52,7 @@ function question({ field, text, example, options }) {
   return el("div", { class: "notice warning actions" }, el("span", {}, `Is the ${field} “${example}” `, el("strong", {}, text)), options.map(answer));
 }
 
-function fieldItem({ name, type, many, answered, is_own: isOwn }) {
+function fieldItem({ name, type, many, answered, is_own: isOwn, can_be_list: canBeList }) {
   const control = (key, label) => ({ "data-key": `${key} ${name}`, "aria-label": label, title: label });
   const chip = { class: `chip ${colourOf(name)}`, dir: "auto" };
   const rename = () => {
@@ -65,7 +67,7 @@ function fieldItem({ name, type, many, answered, is_own: isOwn }) {
     isOwn ? el("span", chip, name) : el("button", { ...control("name", `Rename ${name}`), ...chip, onclick: rename }, name),
     isOwn && el("small", { class: "quiet" }, "from the source"),
     el("select", { ...control("type", `Type of ${name}`), onchange: retype }, store.types.map((option) => el("option", { selected: option === type }, option))),
-    listSwitch({ name, many }),
+    canBeList && listSwitch({ name, many }),
     fullness(name),
     answered && el("button", { ...control("ask", `Work out again how ${name} is written`), class: "plain", onclick: askAgain }, "↺"),
     el("button", { ...control("drop", `Remove the field ${name}`), class: "plain", onclick: () => send({ action: "drop", field: name }) }, "✕"),

@@ -59,7 +59,7 @@ def test_a_production_gives_a_record_for_each_of_its_dates(new_page, account, se
     mark_in_frame(page, title="The Salt Road", date="5 March 2027", time="20:00")
     page.get_by_label("date is a list").check()
     expect(items(page, "The Salt Road", "date")).to_have_count(3)
-    page.get_by_label("time is a list").check()
+    expect(page.get_by_label("time is a list")).to_be_checked()
     page.get_by_label("One record for each").select_option("date")
     expect(page.locator("#count")).to_have_text("4 of 4 rows read · 9 records")
     expect(page.locator('#result td[data-field="time"]').nth(2)).to_have_text("20:15")

@@ -230,3 +230,12 @@ def test_every_performance_has_one_id_through_a_season(server, time_machine, in_
         assert sorted(listed) == theatre.performances()
         assert all(known.setdefault(key, id) == id for key, id in listed.items())
     assert len(records(crawler)) == len(set(known.values())) == len(known)
+
+
+@BOTH_PLACES
+def test_a_definitions_single_time_becomes_each_dates_own(server, in_list):
+    theatre = Theatre(server, in_list)
+    key = "examples" if in_list else "detail"
+    [example] = theatre.definition()[key]
+    crawler = add_crawler(theatre, many=["date"], **{key: [{"marks": example["marks"] | {"time": "20:00"}}]})
+    assert sorted(ids(crawler)) == theatre.performances()

@@ -388,3 +388,27 @@ def test_headings_that_come_in_any_order_name_groups(layout):
 def test_the_dates_of_a_tour_stand_under_any_town(layout):
     rows = [{"Leeds": ["3 May", "4 May"]}, {"Leeds": ["5 May"], "York": ["6 May", "7 May"]}, {"Hull": ["8 May"]}]
     assert under_headings(layout, rows, {0: ["3 May", "4 May"]}, "date") == all_items(rows)
+
+
+@pytest.mark.parametrize("marked", [["Soul"], ["Jazz", "Soul"]])
+@pytest.mark.parametrize(
+    "play",
+    [
+        "<article><h2>{name}</h2><div class=tags>{tags}</div><ul>{dates}</ul></article>",
+        "<article><div class=tags>{tags}</div><h2>{name}</h2><ul>{dates}</ul></article>",
+        "<article><header><h2>{name}</h2>{tags}</header><ul>{dates}</ul></article>",
+        "<article><h2>{name}</h2><ul>{dates}</ul><p>{tags}</p></article>",
+        "<h2>{name}</h2><p>{tags}</p><ul>{dates}</ul>",
+    ],
+)
+def test_the_rows_under_a_heading_share_its_list(play, marked):
+    plays = list(zip(NAMES, GENRES, [[3, 4, 10], [12], [5, 6], [7, 8, 13], [20, 21], [25]], strict=True))
+    body = ""
+    for name, genres, days in plays:
+        tags = " ".join(f"<span class=tag>{genre}</span>" for genre in genres)
+        dates = "".join(f"<li><b>{day} May</b> <i>{time_on(day)}</i></li>" for day in days)
+        body += play.format(name=name, tags=tags, dates=dates)
+    marks = {"title": NAMES[0], "genres": marked, "date": "4 May", "time": time_on(4)}
+    records = records_of(read_page(body), [marks], ["genres"], {"date": "date", "time": "time"})
+    expected = [(name, genres, time_on(day)) for name, genres, days in plays for day in days]
+    assert [(record["title"], record.get("genres", []), record["time"]) for record in records] == expected

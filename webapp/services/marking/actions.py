@@ -15,11 +15,12 @@ from crawlers.patterns.marks import MAX_FIELDS, PAGE, Mark, check_field_name
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet
 from crawlers.training.belonging import Answers
 from crawlers.training.editing import OFFERED, with_list, without_list
-from crawlers.training.extractors import with_companion_lists
+from crawlers.training.extractors import for_each_field, with_companion_lists
 from crawlers.training.gestures import Gesture, WhichRecord, apply_gesture
 from crawlers.training.own_fields import available_own_fields, kept_own_fields, with_own_field, without_own_field
 from crawlers.training.training_set import Markable, Place
 from crawlers.values import TYPES, is_language
+from crawlers.values.context import DATE_TYPES
 from webapp.services.marking import rules
 
 Request = Mapping[str, Any]
@@ -60,6 +61,7 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
             wants_to_choose=bool(request.get("wants_to_choose")),
         ),
     )
+    known_lists = training_set.many
     if request.get("many"):
         for mark in gesture.marks:
             training_set = with_list(training_set, mark.field)
@@ -69,7 +71,16 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
         if mark.field not in training_set.types and mark.field in training_set.marked_fields:
             type = request.get("type") or OFFERED.get(mark.field, AUTOMATIC)
             training_set = _with_type(training_set, mark.field, type)
-    return with_companion_lists(training_set, among=training_set.marked_fields - known_fields)
+    leading = _leading_list(training_set)
+    if leading not in known_lists:
+        return with_companion_lists(training_set, leading)
+    return with_companion_lists(training_set, leading, among=training_set.marked_fields - known_fields)
+
+
+def _leading_list(training_set: TrainingSet) -> str:
+    """Give the list whose items may each have fields of their own. Blank if there is none."""
+    dates = [name for name in training_set.many if training_set.types.get(name) in DATE_TYPES]
+    return for_each_field(training_set) or next(iter(dates), "")
 
 
 def describe_question(question: WhichRecord, request: Request) -> dict[str, Any]:
@@ -123,9 +134,12 @@ def _set_many(training_set: TrainingSet, request: Request) -> TrainingSet:
         raise FieldmarkError(
             f"Only a field that is marked or comes from the source can be a list, and “{name}” is neither."
         )
-    if request["many"]:
-        return with_list(training_set, name)
-    return without_list(training_set, name)
+    if not request["many"]:
+        return without_list(training_set, name)
+    training_set = with_list(training_set, name)
+    if name == _leading_list(training_set):
+        return with_companion_lists(training_set, name)
+    return training_set
 
 
 def _set_for_each(training_set: TrainingSet, request: Request) -> TrainingSet:
@@ -133,7 +147,7 @@ def _set_for_each(training_set: TrainingSet, request: Request) -> TrainingSet:
     name = request["field"]
     if name and name not in training_set.many:
         raise FieldmarkError(f"Only a list can give a record for each item, and “{name}” is none.")
-    return with_companion_lists(replace(training_set, record_for_each=name))
+    return with_companion_lists(replace(training_set, record_for_each=name), name)
 
 
 def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:

@@ -130,13 +130,14 @@ def _offer(row: ShownRow, marks: Iterable[Mark]) -> None:
 
 def _summarise(result: Result | None, extractor: Extractor | None) -> dict[str, Any]:
     if result is None or extractor is None:
-        return {"columns": [], "questions": [], "lists": [], "read": 0, "records": 0, "filled": {}}
+        return {"columns": [], "questions": [], "lists": [], "read": 0, "records": 0, "skipped": 0, "filled": {}}
     return {
         "columns": list(extractor.all_types),
         "questions": [{"field": name, **to_data(question)} for name, question in result.questions.items()],
         "lists": extractor.published_lists,
         "read": result.rows_read,
         "records": len(result.records),
+        "skipped": len(result.skipped),
         "filled": {name: sum(name in record.text for record in result.records) for name in extractor.all_types},
     }
 
@@ -162,6 +163,7 @@ def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_
                 "type": type,
                 "many": name in training_set.many,
                 "used": name in marked or name in own or name in set_by_rules,
+                "can_be_list": name in marked or name in own,
                 "is_own": name in own and name not in marked,
                 "answered": name in training_set.answers,
             }
