@@ -97,6 +97,9 @@ class Columns:
         marked = _find_marked_cells(lines, marks)
         if not marked or marked[-1].element is not last:
             return None
+        # A card's tags and its list of dates stand below each other too, but are not the lines of one grid.
+        if len({cell.element.parent.tag for cell in marked if cell.element.parent}) > 1:
+            return None
         own = marked[-1]
         rule = cls(path_to(grid), tuple(_text_at(page, line, 0) for line in lines), own.line)
         timetable = rule._as_timetable(page, lines, marked, marks)
@@ -231,6 +234,8 @@ def _grid_around(cell: Element) -> Element | None:
 
 def _height_of_blocks(page: Page, lines: list[_Line]) -> int:
     """Give after how many unlabelled lines further records begin: where titles, and the values under them, recur."""
+    if not all(lines):
+        return len(lines)
     firsts = [next(iter(line.values())) for line in lines]
     builds = [(cell.tag, [child.tag for child in cell.children], types_in(page, cell)) for cell in firsts]
     for height in range(2, min(len(lines) // 2, MOST_LINES_IN_BLOCK) + 1):

@@ -412,3 +412,15 @@ def test_the_rows_under_a_heading_share_its_list(play, marked):
     records = records_of(read_page(body), [marks], ["genres"], {"date": "date", "time": "time"})
     expected = [(name, genres, time_on(day)) for name, genres, days in plays for day in days]
     assert [(record["title"], record.get("genres", []), record["time"]) for record in records] == expected
+
+
+@pytest.mark.parametrize(("line", "cell"), [("ul", "li"), ("div", "span")])
+def test_tags_above_dates_are_no_grid(line, cell):
+    def play(days):
+        tags = "".join(f"<span>{genre}</span> " for genre in GENRES[0])
+        dates = "".join(f"<{cell}>{day} May</{cell}> " for day in days)
+        return f"<p>Main hall</p><div>{tags}</div><{line}>{dates}</{line}>"
+
+    document = cards([play([3, 4, 10]), play([5, 6, 7]), play([20, 21, 22])])
+    result = crawlers.learn(document, [{"marks": {"genre": "Soul", "date": "4 May"}}]).extract(document)
+    assert "4 May" in [record.text["date"] for record in result.records]
