@@ -185,7 +185,7 @@ class Splitter:
 
 
 def cut_after_first(page: Page, found: FoundRow) -> list[FoundRow]:
-    """Part a row that seems to be several into its first record and a stray rest, if its cells are all the first's.
+    """Part a row that seems to be several into its first record and a stray rest.
 
     A doubt about the whole would not do, since a row with the cells of a marked one is always published.
     """
@@ -193,9 +193,15 @@ def cut_after_first(page: Page, found: FoundRow) -> list[FoundRow]:
     if found.second_title is None or row.parent is None:
         return [found]
     end = page.text.find("\n", max(spot.end for spot in found.spots.values()), row.end)
-    if not 0 <= end < found.second_title:
-        return [found]
-    first = replace(found, element=replace(row, end=end), second_title=None)
+    if 0 <= end < found.second_title:
+        first = replace(found, element=replace(row, end=end), second_title=None)
+    else:
+        # Some of its cells are the second record's, so the first stays in doubt.
+        end = page.text.rfind("\n", row.start, found.second_title)
+        if end < 0:
+            return [found]
+        own = {part: spot for part, spot in found.spots.items() if spot.end <= end}
+        first = replace(found, element=replace(row, end=end), spots=own)
     return [first, FoundRow(row_of_text(row.parent, end + 1, row.end), is_stray=True)]
 
 

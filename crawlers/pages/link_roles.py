@@ -28,6 +28,7 @@ _ACTION_ADDRESS = re.compile(
 _MORE = re.compile(
     r"\b(?:read|more|details?|continue|mehr|weiter\w*|lesen|meer|lees|verder|lire|suite|savoir|détails|leer|más|detalles"
     r"|leggi|continua|dettagli|scopri|mais|läs|mer|læs|mere|lisää|więcej|czytaj|více|tovább|devamı|подробнее|далее)\b"
+    r"|^(?:view|ver|veja|voir|vedi|zobacz|bekijk)\b|\bansehen\b"
     r"|पढ|अधिक|विवरण|المزيد|περισσότερα|selengkapnya|xem thêm|อ่านต่อ|докладніше|detalii|saiba|szczegóły"
     r"|詳細|詳しく|続き|详情|更多|자세히|^\W*[→›»>]\W*$"
 )

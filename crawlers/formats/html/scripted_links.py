@@ -6,7 +6,9 @@ from functools import lru_cache
 from crawlers.formats.links import resolve_web_url
 from crawlers.formats.page import Element
 
-_LINK_ATTRIBUTE = re.compile(r"data-(?:[\w-]+-)?(?:href|link|url|permalink)|data-column-clickable|formaction")
+_LINK_ATTRIBUTE = re.compile(
+    r"data-(?:[\w-]+-)?(?:href|link|url|permalink|lien|enlace)|data-column-clickable|formaction"
+)
 # These name something that a script loads or sends to, and no page for the visitor.
 _OTHER_PURPOSE = re.compile(
     r"shar|ima?ge?|thumb|photo|icon|logo|bg|background|video|audio|media|embed|cart|wish|fav|like|vote|track|analytic"

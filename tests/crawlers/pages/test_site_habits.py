@@ -100,12 +100,18 @@ def test_a_footnote_sign_in_plain_text_costs_no_currency(price):
     [
         ("data-event-url=/e/%d", "https://example.org/e/2"),
         ("""data-element-link='{"url":"\\/e\\/%d"}'""", "https://example.org/e/2"),
+        ("data-lien=/e/%d", "https://example.org/e/2"),
         ("data-share-url=/s/%d", None),
     ],
 )
 def test_links_in_attributes_of_any_name(attributes, link):
     body = "".join(f"<div class=card {attributes % row}><h3>{NAMES[row]}</h3></div>" for row in range(3))
     assert extract(body, {"name": NAMES[0]})[2].link == link
+
+
+def test_a_link_that_asks_to_view_the_record_is_its_own():
+    body = cards([f"<a href=/editoria/{row}>Editoria {row}</a> <a href=/e/{row}>Ver matéria</a>" for row in range(3)])
+    assert extract(body, {"name": NAMES[0]})[2].link == "https://example.org/e/2"
 
 
 def test_a_background_in_a_class():
@@ -254,3 +260,17 @@ def test_a_day_gains_a_record_that_has_only_a_title():
     later = programme("<p><strong>Tanz</strong></p><p><strong>Chor</strong><br><span>21:00</span></p>")
     result = extractor.extract(later)
     assert [found.text.get("name") for found in [*result.records, *result.held]].count("Tanz") == len(DAYS)
+
+
+def test_a_second_show_in_the_marked_hall_is_not_swallowed():
+    def programme(extra: str):
+        days = [
+            f"<section><h2>{day}</h2><div>19:30 <b>{name}</b> (Saal)<br>{extra}</div></section>" for name, day in PAIRS
+        ]
+        return crawlers.read(f"<html lang=de>{''.join(days)}".encode(), url="https://example.org/")
+
+    marks = {"day": DAYS[0], "time": "19:30", "name": NAMES[0], "hall": "Saal"}
+    result = crawlers.learn(programme(""), [{"marks": marks}]).extract(programme("21:00 <b>Tanz</b> (Saal)<br>"))
+    held = [result.rows[found.row].parts["text"] for found in result.held]
+    published = [record.text["name"] for record in result.records]
+    assert sum("Tanz" in text for text in [*held, *published]) == len(PAIRS)
