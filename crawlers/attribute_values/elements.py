@@ -135,7 +135,7 @@ def words_of(page: Page, element: Element) -> str:
 
 def hints_of(page: Page, element: Element) -> str:
     """Gather what describes an element to those who point at it, and the names of its icons."""
-    hints = []
+    hints: list[str] = []
     describing = [element]
     if element.tag in _LINK_TAGS:
         describing = list(islice(element.descendants(), MOST_DESCRIBING))

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from crawlers.formats.attributes import AttributeValue
 from crawlers.formats.html.parsing import BLOCKS
+from crawlers.lazy_patterns import lazy_pattern
 
 Traits = frozenset[str]
 
@@ -53,7 +54,7 @@ _PURPOSES = {
 }
 # Chinese and Japanese have no spaces between words.
 _WORD_EDGE = r"(?:\b|(?<=[\u3040-\u9fff])|(?=[\u3040-\u9fff]))"
-_PURPOSE = re.compile("|".join(f"{_WORD_EDGE}(?P<{name}>{words}){_WORD_EDGE}" for name, words in _PURPOSES.items()))
+_PURPOSE = lazy_pattern("|".join(f"{_WORD_EDGE}(?P<{name}>{words}){_WORD_EDGE}" for name, words in _PURPOSES.items()))
 _ABOUT_THE_FILE = re.compile(r"pdf|docx?|word|xlsx?|excel|html?|rtf|odt|zip|mp|[kmg]i?[bot]|[кмг]б|bytes?")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
@@ -113,7 +114,7 @@ def purposes_in(text: str) -> frozenset[str]:
     words = words_in(text)
     if len(words) > MOST_PURPOSE_WORDS:
         return frozenset()
-    return frozenset(str(found.lastgroup) for found in _PURPOSE.finditer(" ".join(words)))
+    return frozenset(str(found.lastgroup) for found in _PURPOSE().finditer(" ".join(words)))
 
 
 @lru_cache(maxsize=4096)

@@ -74,10 +74,11 @@ class Layout:
     def survey(self, page: Page) -> PageContents:
         """Find the rows, and set apart those that are left out. The result is shared, and must not be changed."""
         # One click on the marking screen asks several times, to learn and then to show the rows.
-        layout, contents = page.derived.get(PageContents, (None, None))
-        if contents is None or layout is not self:
-            contents = self._survey(page)
-            page.derived[PageContents] = self, contents
+        last: tuple[Layout, PageContents] | None = page.derived.get(PageContents)
+        if last and last[0] is self:
+            return last[1]
+        contents = self._survey(page)
+        page.derived[PageContents] = self, contents
         return contents
 
     def _survey(self, page: Page) -> PageContents:
