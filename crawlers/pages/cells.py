@@ -176,6 +176,9 @@ class Cell:
         label = _label_in(page.text[max(row.start, values_end, mark.start - LONGEST_LABEL) : mark.start])
         if rivals and own is spots[0] and _is_above_list(page, label, spots, rivals):
             label = ""
+        # "Now:" stands only where a value has been replaced.
+        if label and not rivals and unseen.follows_struck_value(page, row, mark):
+            label = ""
         lead = mark.start - own.start
         return replace(cell, traits=traits, rivals=tuple(rivals[:MOST_RIVALS]), label=label, lead=lead), own
 

@@ -17,6 +17,7 @@ from crawlers.pages.lists import Lines, ListRule, Siblings, follows_divider, lin
 from crawlers.pages.markup import TextShape, length_of, own_children
 from crawlers.pages.rows import FoundRow
 from crawlers.pages.signs import Signs, signs_of
+from crawlers.pages.unseen import is_struck
 from crawlers.pages.ways import encloses, holds
 from crawlers.patterns.marks import Mark
 
@@ -379,6 +380,9 @@ def _group_by_outer_row(records: list[FoundRow], inner: Extent, outer: Extent) -
 
 def _passes_for_record(page: Page, found: FoundRow, extent: Extent, is_under_day: bool) -> bool:
     """It needs all the marked cells, or else texts like the marked ones in those that it has."""
+    # A lone value that is struck out is a record's old one.
+    if extent.cells == 1 and is_struck(page, found.element, found.element) and not is_under_day:
+        return _is_marked_up_as_record(found.element, extent.rule)
     if len(found.spots) >= extent.cells:
         return True
     if len(found.spots) == 1 and not (is_under_day or _is_marked_up_as_record(found.element, extent.rule)):

@@ -74,6 +74,18 @@ def is_struck(page: Page, row: Element, stretch: Stretch) -> bool:
     return _is_covered(page, stretch, unseen)
 
 
+def follows_struck_value(page: Page, row: Element, stretch: Stretch) -> bool:
+    """Tell whether nothing but a few words stand between a struck value and this one, which is of its kind."""
+    struck = [element for element in _struck_in(page, row.start, stretch.start) if element.end <= stretch.start]
+    if not struck:
+        return False
+    between = page.text[struck[-1].end : stretch.start]
+    if len(between) > LONGEST_VALUE or any(map(str.isdecimal, between)):
+        return False
+    kinds = [value_kinds(visible_text_of(page, one), language_of(page)) for one in (struck[-1], stretch)]
+    return not kinds[0].isdisjoint(kinds[1])
+
+
 def is_spare_value(page: Page, row: Element) -> bool:
     """Tell whether what was taken for a row is only a value that is hidden or replaced within its line."""
     if length_of(row) > LONGEST_VALUE or "\n" in page.text_of(row):

@@ -274,3 +274,11 @@ def test_a_second_show_in_the_marked_hall_is_not_swallowed():
     held = [result.rows[found.row].parts["text"] for found in result.held]
     published = [record.text["name"] for record in result.records]
     assert sum("Tanz" in text for text in [*held, *published]) == len(PAIRS)
+
+
+def test_a_marked_row_on_sale_teaches_the_plain_ones():
+    old = "<p class=old-price><span class=label>De:</span> <span class=price>30,00 €</span></p>"
+    new = "<p class=special-price><span class=label>Por:</span> <span class=price>21,00 €</span></p>"
+    plain = "<div class=box><span class=regular><span class=price>9,00 €</span></span></div>"
+    records = extract(cards([f"<div class=box>{old}{new}</div>", plain, plain]), {"name": NAMES[0], "x": "21,00 €"})
+    assert [record.text["x"] for record in records] == ["21,00 €", "9,00 €", "9,00 €"]
