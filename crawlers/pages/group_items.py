@@ -45,7 +45,8 @@ def groups_of(page: Page, rows: list[FoundRow]) -> list[RowGroup]:
         filled = Spot(run[0].element.start, run[-1].element.end)
         spots = {part: spot for part, spot in run[0].spots.items() if spot.end <= filled.start and REPEATED not in part}
         element = _around(page, heading, filled, earliest, latest)
-        groups.append(RowGroup(run, element and FoundRow(element, spots | {"rows": filled})))
+        whole = FoundRow(element, spots | {"rows": filled}) if element else None
+        groups.append(RowGroup(run, whole))
     return groups
 
 

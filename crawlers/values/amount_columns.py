@@ -138,11 +138,13 @@ def _is_written_in_full(amount: Amount) -> bool:
 
 
 def _lacks_support(amount: Amount, least_size: Decimal | None) -> bool:
-    """Tell whether a price before an unknown word is far too small for its column, or has nothing to go by."""
-    if amount.currency is None or not _is_small(amount):
+    """Tell whether an amount before an unknown word is far too small for its column, or a price all alone."""
+    if not _is_small(amount):
         return False
     if least_size is not None:
         return all(_size(amount, mark) * _FAR_SMALLER <= least_size for mark in amount.by_mark)
+    if amount.currency is None:
+        return False
     has_cents = any("." in ends[-1] for ends in amount.by_mark.values())
     return not has_cents and _SHORT_WORD.fullmatch(amount.unit) is not None
 

@@ -157,6 +157,14 @@ def test_an_unknown_word_after_a_price_needs_the_support_of_its_column(texts, la
 
 
 @pytest.mark.parametrize(
+    ("texts", "last"),
+    [(["420.000", "85.500", "350 Foo"], None), (["420", "85", "35 Foo"], "35"), (["420.000 Foo", "350 Foo"], "350")],
+)
+def test_so_does_one_after_a_number(texts, last):
+    assert crawlers.parse_column(texts, "number", language="de")[-1] == last
+
+
+@pytest.mark.parametrize(
     ("plain", "odd", "value"),
     [
         ("<p>€ 900</p>", "<p>€ 350 <span class=unit>Tsd.</span></p>", "350000 EUR"),
