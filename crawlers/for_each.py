@@ -17,7 +17,7 @@ from crawlers.formats import Row
 from crawlers.formats.document import BEFORE_BADGES, REPEATED, WHOLE
 from crawlers.list_fields import join_items, pair_items
 from crawlers.notices.finding import mentions_status, status_of_notice
-from crawlers.notices.own_pages import badges_of
+from crawlers.notices.own_pages import ABOUT_ALL, ABOUT_OTHER
 from crawlers.patterns.marks import Mark
 from crawlers.results import Record
 from crawlers.values.context import DATE_TYPES, cell_starts
@@ -35,6 +35,12 @@ class ListItem(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+
+class PlacedBadge(NamedTuple):
+    # The stretch of the text in which the items begin that it is about.
+    about: range
+    text: str
 
 
 # By field: the items that go to one record.
@@ -82,10 +88,9 @@ class ForEach:
         """
         text = _text_of(own_page or row)
         shares = self._shares(record, text, types)
-        badges = []
+        badges = self._placed_badges(own_page or row, shares, len(text))
         if own_page:
-            badges = self._badges_by_cell(own_page, shares)
-            rows = [_with_line(row, line) for line in self._lines_on(own_page, shares, has_badges=bool(badges))]
+            rows = [_with_line(row, line) for line in self._lines_on(own_page, shares)]
         else:
             rows = _own_stretches(row, text, [self._start_of(share) for share in shares])
         split: dict[tuple[str | None, ...], Record] = {}
@@ -119,21 +124,30 @@ class ForEach:
                 share[name] = own
         return shares
 
-    def _badges_by_cell(self, own_page: Row, shares: list[Share]) -> list[tuple[range, str]]:
-        """Give the badges that the markup assigns to items, with their cells' places. It cannot within one cell."""
-        starts = part_starts(own_page.parts)
-        about_items = [(part, text) for part, text in badges_of(own_page) if part in starts]
-        badges = [(range(starts[part], starts[part] + len(own_page.parts[part])), text) for part, text in about_items]
-        item_starts = [item.start for share in shares for item in share[self.name]]
-        if any(bisect_left(item_starts, cell.stop) - bisect_left(item_starts, cell.start) > 1 for cell, _ in badges):
+    def _placed_badges(self, row: Row, shares: list[Share], length: int) -> list[PlacedBadge]:
+        """Give the badges as the markup assigns them. There are none if it cannot, as within one cell."""
+        if not row.badges:
             return []
-        return badges
+        starts = cell_starts(row) if is_from_page(row) else part_starts(row.parts)
+        item_starts = [item.start for share in shares for item in share[self.name]]
+        placed = []
+        for part, text in row.badges:
+            if part == ABOUT_ALL:
+                placed.append(PlacedBadge(range(length), text))
+            elif part == ABOUT_OTHER:
+                placed.append(PlacedBadge(range(0), text))
+            elif part in starts:
+                cell = range(starts[part], starts[part] + len(row.parts[part]))
+                if bisect_left(item_starts, cell.stop) - bisect_left(item_starts, cell.start) > 1:
+                    return []
+                placed.append(PlacedBadge(cell, text))
+        return placed
 
-    def _lines_on(self, own_page: Row, shares: list[Share], has_badges: bool) -> list[str]:
+    def _lines_on(self, own_page: Row, shares: list[Share]) -> list[str]:
         """Give each item's words: with any notice that stands beside it, or else only its values."""
         text = own_page.list_with_notices
         starts = self._starts_in(text, shares)
-        if starts and not has_badges:
+        if starts:
             return [row.parts[WHOLE] for row in _own_stretches(Row({WHOLE: text}), text, starts)]
         return [" ".join(item.text for items in share.values() for item in items) for share in shares]
 
@@ -304,13 +318,18 @@ def _with_line(row: Row, line: str) -> Row:
     return _with_parts(row, parts | {first: f"{parts.get(first, '')}\n{line}".strip()})
 
 
-def _with_badges(row: Row, share: Share, badges: list[tuple[range, str]]) -> Row:
+def _with_badges(row: Row, share: Share, badges: list[PlacedBadge]) -> Row:
+    """Give an item's row with its own badges, in place of those that happen to stand in its stretch of the text."""
     starts = [item.start for items in share.values() for item in items]
-    own = [text for cell, text in badges if any(start in cell for start in starts)]
-    if not own:
+    if not (badges and starts):
         return row
     first = next(iter(row.parts))
-    return _with_parts(row, row.parts | {first: "\n".join([row.parts[first], *own])})
+    text = row.parts[first]
+    own = dict.fromkeys(badge.text for badge in badges if any(start in badge.about for start in starts))
+    for written in dict.fromkeys(badge.text for badge in badges):
+        text = text.replace(written, "")
+    lines = [*text.split("\n"), *own]
+    return _with_parts(row, row.parts | {first: "\n".join(filter(str.strip, lines))})
 
 
 def _own_stretches(row: Row, text: str, starts: list[int]) -> list[Row]:

@@ -14,9 +14,10 @@ from crawlers.values.context import cell_starts
 from crawlers.values.finding import fits
 from crawlers.values.shared_parts import BARE_DAY, is_dated, with_shared_parts
 
-# A line, or what stands before its colon, that is one word and perhaps a year.
+# One word and perhaps a year, which end a line or stand before a colon.
 _HEADING = re.compile(
-    r"^(?:[^\W\d_]{3,12}\.?(?:,? (?:de |del )?\d{4})?|(?:\d{4}[年년] ?)?\d{1,2}[月월])(?= ?[:：]|$)", re.MULTILINE
+    r"(?:^|(?<=[|;,–—] ))(?:[^\W\d_]{3,12}\.?(?:,? (?:de |del )?\d{4})?|(?:\d{4}[年년] ?)?\d{1,2}[月월])(?= ?[:：]|$)",
+    re.MULTILINE,
 )
 # The parts in which an own page keeps its months begin so.
 _KEPT = "month "

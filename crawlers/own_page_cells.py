@@ -7,13 +7,14 @@ from operator import itemgetter
 
 from crawlers.extractor import Extractor
 from crawlers.for_each import list_with_notices
-from crawlers.formats import Document, Row
+from crawlers.formats import Document, Page, Row
 from crawlers.formats.attributes import AttributeValue
 from crawlers.formats.document import WHOLE
 from crawlers.month_headings import cells_with_months
 from crawlers.notices.finding import mentions_status
-from crawlers.notices.own_pages import BADGES, badges_as_text, notices_about_record
-from crawlers.pages.own_badges import own_badges
+from crawlers.notices.own_pages import notices_about_record
+from crawlers.pages.badge_owners import owners_of
+from crawlers.pages.badges import find_badges
 from crawlers.results import Result
 from crawlers.values.context import cell_starts, collect_time_suffixes
 
@@ -24,12 +25,6 @@ def own_page_cells(document: Document, detail: Extractor) -> Row:
     beside_times = collect_time_suffixes(row)
     if beside_times:
         parts[WHOLE] = beside_times
-    page = document.page
-    if detail.reads_notices and detail.layout and page and mentions_status(page.text):
-        [found] = detail.layout.find(page)
-        badges = own_badges(page, found)
-        if badges:
-            parts[BADGES] = badges_as_text(badges)
     return Row(
         parts,
         fetched_at=document.fetched_at,
@@ -38,7 +33,16 @@ def own_page_cells(document: Document, detail: Extractor) -> Row:
         moments=row.moments,
         attributes=_attributes_among_cells(row),
         list_with_notices=list_with_notices(row) if detail.reads_notices else "",
+        badges=_badges_on(document.page, detail),
     )
+
+
+def _badges_on(page: Page | None, detail: Extractor) -> tuple[tuple[str, str], ...]:
+    if not (detail.reads_notices and detail.layout and page and mentions_status(page.text)):
+        return ()
+    [found] = detail.layout.find(page)
+    texts = {badge: page.text_of(badge) for badge in find_badges(page, found.element)}
+    return owners_of(page, found, texts, is_own_page=True)
 
 
 def extract_own_page(document: Document, detail: Extractor) -> Result:

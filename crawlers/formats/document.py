@@ -57,6 +57,8 @@ class Row:
     moments: dict[str, tuple[StatedMoment, ...]] = field(default_factory=dict)
     # Of an own page with a record for each date: the lines of those dates, if there is a notice among them.
     list_with_notices: str = ""
+    # Of an own page, or a row with lists: the cell of the item that each badge is about, and the badge's text.
+    badges: tuple[tuple[str, str], ...] = ()
     # For a variant or an occurrence: the title and the link of the group or the series that it is one of.
     one_of: tuple[str, str | None] | None = field(default=None, compare=False)
     # Its categories that have a comma in them, which is also what those are joined by.

@@ -14,6 +14,7 @@ from crawlers.formats.document import REPEATED, Change
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.page import TextNode
 from crawlers.notices.finding import LONGEST_NOTICE, continues_sentence, mentions_status, status_of_notice
+from crawlers.pages.badge_owners import owners_of
 from crawlers.pages.markup import Kind, kind_of
 from crawlers.pages.rows import FoundRow
 from crawlers.patterns.marks import Mark
@@ -41,9 +42,13 @@ def with_badges_set_aside(page: Page, rows: list[FoundRow], find: FindRows) -> l
 
     read = []
     for found, own_badges, own_stamps in zip(rows, badges, stamps, strict=True):
-        texts = [page.text_of(badge) for badge in _apart_from_cells(own_badges, found)]
-        if texts or own_stamps:
-            found = replace(found, badges=(*texts, *own_stamps))
+        texts = {badge: page.text_of(badge) for badge in own_badges}
+        texts |= {stamp: " ".join(stamp.get("alt").split()) for stamp in own_stamps}
+        if texts:
+            unmarked = [*_apart_from_cells(own_badges, found), *own_stamps]
+            found = replace(found, badges=tuple(texts[badge] for badge in unmarked))
+        if texts and any(REPEATED in part for part in found.spots):
+            found = replace(found, badge_owners=owners_of(page, found, texts))
         read.append(found)
     return read
 
@@ -134,11 +139,11 @@ def _is_seen(page: Page, element: Element) -> bool:
     return {*appearance.looks_around(element), *inner}.isdisjoint((Look.HIDDEN, Look.STRUCK))
 
 
-def _stamps_in(page: Page, row: Element) -> list[str]:
-    """Give the descriptions of the row's pictures that state a status."""
+def _stamps_in(page: Page, row: Element) -> list[Element]:
+    """Give the row's pictures whose descriptions state a status."""
     pictures = [element for element in row.descendants() if element.tag == "img" and "hidden" not in element.attributes]
     stamps = [picture for picture in pictures if status_of_notice(picture.get("alt"))]
-    return [" ".join(stamp.get("alt").split()) for stamp in stamps if _is_seen(page, stamp)]
+    return [stamp for stamp in stamps if _is_seen(page, stamp)]
 
 
 def _distance(found: FoundRow) -> tuple[int, bool, float]:

@@ -267,7 +267,10 @@ class ItemCell:
         level = self.levels[depth]
         if level.repeats:
             found = [self._choose(page, group, depth + 1) for group in groups]
-            return [spot for spots in _without_copies(page, found) for spot in spots]
+            # Two days may well have the same times or prices.
+            if self.value_type not in ("time", "price"):
+                found = _without_copies(page, found)
+            return [spot for spots in found for spot in spots]
         group, is_sure = self._choose_one(page, groups, level)
         spots = self._choose(page, group, depth + 1)
         return [spot._replace(doubtful=spot.doubtful or not is_sure) for spot in spots]

@@ -43,6 +43,8 @@ class FoundRow:
     is_flattened: bool = False
     # The texts of its badges that state a status, if the layout looks for those.
     badges: tuple[str, ...] = ()
+    # If it has lists: each badge behind what it is about.
+    badge_owners: tuple[tuple[str, str], ...] = ()
 
     @property
     def place(self) -> tuple[int, int]:
@@ -122,7 +124,7 @@ def as_row(page: Page, found: FoundRow, link: str | None = None, image: str | No
     moments = {}
     if not found.is_flattened:
         moments = stated_moments(page, found.element, seen)
-    return Row(parts, link, image=image, place=found.place, doubt=doubt, moments=moments)
+    return Row(parts, link, image=image, place=found.place, doubt=doubt, moments=moments, badges=found.badge_owners)
 
 
 def _whole_text(page: Page, found: FoundRow) -> str:

@@ -140,6 +140,7 @@ def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
         "attributes": [[part, _value_to_data(value)] for part, value in row.attributes.items()],
         "previous_date": row.previous_date,
         "list_with_notices": row.list_with_notices,
+        "badges": list(map(list, row.badges)),
     }
     if is_dated and row.fetched_at:
         optional["fetched_at"] = row.fetched_at.isoformat()
@@ -166,6 +167,7 @@ def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -
         doubt=data.get("doubt", ""),
         previous_date=data.get("previous_date"),
         list_with_notices=data.get("list_with_notices", ""),
+        badges=tuple((part, text) for part, text in data.get("badges", ())),
         headings=tuple(data.get("headings", ())),
         unbroken=tuple(data.get("unbroken", ())),
         offsets=dict(data.get("offsets", {})),

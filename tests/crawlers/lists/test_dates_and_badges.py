@@ -248,3 +248,46 @@ def test_a_notice_between_the_dates_of_one_text():
     marks = {"lead": "Soon", "date": ["11 May 2027", "12 May 2027"]}
     result = from_own_page(dates.format(""), dates.format(f" {BADGE}"), marks, many=("date",), each="date")
     assert values(result, "status") == [(None,), ("sold out",), (None,)]
+
+
+@pytest.mark.parametrize(
+    ("around", "plain", "changed", "expected"),
+    [
+        ("<table>{}</table>", "<tr><td><td>{} May 2027", f"<tr><td>{BADGE}<td>{{}} May 2027", "sold out"),
+        ("<ul>{}</ul>", "<li>{} May 2027", "<li>{} May 2027 <img src=x.png alt=Cancelled>", "cancelled"),
+        ("<ul>{}</ul>", "<li>{} May 2027", "<li><s>{} May 2027</s> <b>Cancelled</b>", "cancelled"),
+        ("<p>{}</p>", "{} May 2027<br>", "<s>{} May 2027</s> <b>Cancelled</b><br>", "cancelled"),
+    ],
+)
+@pytest.mark.parametrize("odd", [11, 12, 13])
+def test_a_badge_in_a_row_goes_to_no_other_date(around, plain, changed, expected, odd):
+    def dates(*days):
+        return around.format("".join((changed if day == odd else plain).format(day) for day in days))
+
+    document = cards([dates(3, 4), dates(11, 12, 13), dates(20, 21)])
+    marks = {"title": "Salt", "date": ["3 May 2027", "4 May 2027"]}
+    result = learn(document, marks, record_for_each="date", rules=STATUS).extract(document)
+    statuses = dict(values(result, "date", "status"))
+    # A date that is struck out may have no record at all.
+    assert statuses.pop(f"2027-05-{odd}", expected if "<s>" in changed else None) == expected
+    assert list(statuses.values()) == [None] * 6
+
+
+def test_a_badge_below_all_dates_is_about_each():
+    listed = "<ul><li>{} May 2027<li>{} May 2027</ul><p>{}</p>"
+    document = cards([listed.format(3, 4, "On sale"), listed.format(5, 6, BADGE), listed.format(7, 8, "On sale")])
+    extractor = learn(document, {"title": "Salt", "date": ["3 May 2027"]}, record_for_each="date", rules=STATUS)
+    assert values(extractor.extract(document), "status")[1:5] == [(None,), ("sold out",), ("sold out",), (None,)]
+
+
+def test_two_days_with_the_same_times_of_which_one_is_sold_out():
+    day = "<li><b>{} May 2027</b> <i>14:00</i> {} <i>20:00</i>"
+    document = cards(f"<ul>{days}</ul>" for days in (day.format(3, ""), day.format(5, BADGE) + day.format(6, "")))
+    marks = {"title": "Salt", "date": ["3 May 2027"], "time": ["14:00", "20:00"]}
+    result = learn(document, marks, many=["time"], record_for_each="date", rules=STATUS).extract(document)
+    assert values(result, "time", "status")[2:] == [
+        ("14:00", "sold out"),
+        ("20:00", None),
+        ("14:00", None),
+        ("20:00", None),
+    ]

@@ -21,7 +21,6 @@ from crawlers.identity.field_links import find_field_tokens
 from crawlers.identity.known import DETAIL
 from crawlers.identity.links import is_same_address
 from crawlers.list_fields import pair_items
-from crawlers.notices.own_pages import badges_of
 from crawlers.patterns.marks import quote
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from crawlers.serialization import to_data
@@ -213,12 +212,12 @@ def _take_cells(stored: SourceRow, page: FetchedDocument, extractor: Extractor) 
     assert extractor.detail
     cells = detail_row(page.document, extractor)
     known = row_from_data(stored.detail) if stored.detail and _has_cells(stored) else None
-    if known and known.list_with_notices == cells.list_with_notices:
+    if known and (known.list_with_notices, known.badges) == (cells.list_with_notices, cells.badges):
         if (known.parts, known.doubt, known.attributes) == (cells.parts, cells.doubt, cells.attributes):
             return False
         has_same_links = extractor.detail.attributes.read(known) == extractor.detail.attributes.read(cells)
         before, after = (_reading(row, page.document, extractor.detail) for row in (known, cells))
-        if has_same_links and before == after and badges_of(known) == badges_of(cells):
+        if has_same_links and before == after:
             return False
     stored.detail = row_to_data(cells)
     return True
