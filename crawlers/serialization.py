@@ -39,7 +39,7 @@ def _make_loader(kind: Any) -> _Loader:
     container = get_origin(kind)
     arguments = get_args(kind)
     if container is None:
-        return partial(_load_dataclass, kind, get_type_hints(kind))
+        return _make_dataclass_loader(kind)
     if container is UnionType:
         return _make_union_loader([option for option in arguments if option is not NoneType])
     if container is dict:
@@ -68,8 +68,18 @@ def _make_union_loader(options: list[Any]) -> _Loader:
     return load
 
 
-def _load_dataclass(kind: Any, hints: dict[str, Any], data: dict[str, Any]) -> Any:
-    return kind(**{name: from_data(hints[name], data[key]) for name, key in _stored_keys(kind).items() if key in data})
+def _make_dataclass_loader(kind: Any) -> _Loader:
+    hints = get_type_hints(kind)
+    stored = [(name, key, hints[name], hints[name] in _PLAIN) for name, key in _stored_keys(kind).items()]
+
+    def load(data: dict[str, Any]) -> Any:
+        values = {}
+        for name, key, hint, is_plain in stored:
+            if key in data:
+                values[name] = data[key] if is_plain else from_data(hint, data[key])
+        return kind(**values)
+
+    return load
 
 
 @cache

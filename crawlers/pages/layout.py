@@ -367,6 +367,8 @@ def _doubt_badges(page: Page, rows: list[FoundRow], part: str, cells: Iterable[C
     If such a badge is what was marked, the texts that lack its style are something else.
     """
     with_part = [found for found in rows if part in found.spots]
+    if all(found.spots[part].variant is None for found in with_part):
+        return
     texts_by_variant = defaultdict(list)
     for found in with_part:
         spot = found.spots[part]

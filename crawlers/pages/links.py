@@ -78,6 +78,8 @@ def own_links(page: Page, rows: Sequence[tuple[Element, Collection[Spot]]]) -> l
     shared_kinds = {_kind_of(link) for links in links_by_row for link in links if rows_with[link.address] > 1}
 
     def choose(row: Element, spots: Collection[Spot], links: list[PageLink]) -> str | None:
+        if not links:
+            return None
         coverage = {link: _longest_covered(link.anchor, spots) for link in links}
         links = [link for link in links if coverage[link] or not _is_common(rows_with[link.address], len(rows))]
         repeats = Counter(link.address for link in links)

@@ -306,9 +306,14 @@ def _filing_name(subject: _Compound) -> str:
     return subject.tag
 
 
-def _names_in_attributes(element: Element) -> list[str]:
-    names = ["[" + name for name in element.attributes]
-    names += ["." + name for name in dict.fromkeys(element.get("class").split())]
-    if "id" in element.attributes:
-        names.append("#" + element.get("id"))
+def _names_in_attributes(element: Element) -> tuple[str, ...]:
+    attributes = element.attributes
+    names = _names_of_markup(tuple(attributes), attributes.get("class") or "")
+    if "id" in attributes:
+        return (*names, "#" + element.get("id"))
     return names
+
+
+@lru_cache(maxsize=2048)
+def _names_of_markup(attribute_names: tuple[str, ...], classes: str) -> tuple[str, ...]:
+    return (*("[" + name for name in attribute_names), *("." + name for name in dict.fromkeys(classes.split())))
