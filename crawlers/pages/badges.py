@@ -40,8 +40,11 @@ def with_badges_set_aside(page: Page, rows: list[FoundRow], find: FindRows) -> l
     if any(badges):
         rows = _read_without(page, rows, badges, find)
 
-    read = []
+    read: list[FoundRow] = []
     for found, own_badges, own_stamps in zip(rows, badges, stamps, strict=True):
+        if read and read[-1].badges and _is_rest_of(found, read[-1]):
+            read[-1] = replace(read[-1], element=_joined(read[-1].element, found.element))
+            continue
         texts = {badge: page.text_of(badge) for badge in own_badges}
         texts |= {stamp: " ".join(stamp.get("alt").split()) for stamp in own_stamps}
         if texts:
@@ -51,6 +54,16 @@ def with_badges_set_aside(page: Page, rows: list[FoundRow], find: FindRows) -> l
             found = replace(found, badge_owners=owners_of(page, found, texts))
         read.append(found)
     return read
+
+
+def _is_rest_of(found: FoundRow, earlier: FoundRow) -> bool:
+    """A badge that is marked up like a title parts its row in two. Read without it, the first has the other's cells."""
+    own = {spot.place for spot in found.spots.values() if spot.start >= found.element.start}
+    return found.is_member and bool(own) and own <= {spot.place for spot in earlier.spots.values()}
+
+
+def _joined(first: Element, rest: Element) -> Element:
+    return replace(first, end=rest.end, children=list(dict.fromkeys([*first.children, *rest.children])))
 
 
 def _find_without_badges(
