@@ -31,6 +31,8 @@ SEARCHED_LENGTH = 120
 # Unlike a term or words with a colon, these may name a group of items rather than what the items are.
 GROUP_TAGS = frozenset(["b", "caption", "h2", "h3", "h4", "h5", "h6", "strong"])
 
+LINK_TAGS = ("a", "button")
+
 _LABEL_TAGS = frozenset(["b", "caption", "dt", "h2", "h3", "h4", "h5", "h6", "label", "legend", "strong", "th"])
 # Their classes tell a state, and hardly ever that the element is something else.
 _ENTRY_TAGS = frozenset(["li", "tr"])
@@ -119,6 +121,8 @@ class ItemCell:
     has_long_items: bool = False
     # Whether the items are links with commas between, among which a name without a link is one too.
     is_in_sentence: bool = False
+    # Whether the items are linked dates or times, among which one that can no longer be booked has no link.
+    takes_unlinked: bool = False
     # The level whose classes nothing else in the marked rows had. It is searched for where the way to it has changed.
     landmark: int | None = None
 
@@ -221,8 +225,16 @@ class ItemCell:
             children = [element]
         elif not children and level.is_in_entry:
             children = [child for child in element.children if child.tag == level.tag and child.classes < level.classes]
+        if self.takes_unlinked and level.tag in LINK_TAGS and element not in children:
+            children = [child for child in element.children if child in children or self._is_unlinked(page, child)]
         for child in children:
             yield from self._descend(page, child, (*path, child))
+
+    def _is_unlinked(self, page: Page, element: Element) -> bool:
+        if element.tag in LINK_TAGS or not has_text(element):
+            return False
+        text = page.text_of(element)
+        return self.value_type in value_types(page, text) and _distance(text, self.looks) <= MOST_ITEM_DISTANCE
 
     def _search(self, page: Page, row: Element) -> Iterator[Candidate]:
         if self.landmark is None:

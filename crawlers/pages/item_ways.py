@@ -10,6 +10,7 @@ from crawlers.month_headings import is_month
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.item_cells import (
     GROUP_TAGS,
+    LINK_TAGS,
     MOST_ITEM_DISTANCE,
     Candidate,
     ItemCell,
@@ -76,7 +77,8 @@ def learn_cell(items: list[MarkedItem], marked: list[RowWithItems], evidence: li
         value_type=next((found[0] for found in types if found), ""),
     )
     cell = _with_other_labels(cell, rows, evidence)
-    if cell.has_groups:
+    cell = _with_unlinked(cell, evidence)
+    if cell.has_groups or cell.takes_unlinked:
         marked_lines = [_Lines.of(cell, lines.row, lines.marks) for lines in marked_lines]
     name = items[0].mark.field
     lacking = [row for row in marked if name not in row.unknown and all(mark.field != name for mark in row.marks)]
@@ -174,6 +176,19 @@ def _with_label(cell: ItemCell, items: list[MarkedItem], evidence: list[RowWithI
     if is_heading and not is_proven:
         return replace(cell, accepts_any_label=True, has_groups=len(having) >= LEAST_EVIDENCE_ROWS)
     return labelled
+
+
+def _with_unlinked(cell: ItemCell, evidence: list[RowWithItems]) -> ItemCell:
+    """Take values without a link beside linked ones, unless most rows have such a value, as for the doors."""
+    if cell.value_type not in ("date", "time") or cell.levels[-2].tag not in LINK_TAGS:
+        return cell
+    wider = replace(cell, takes_unlinked=True)
+    counts = [
+        [len(one.labelled_lines(row.page, row.found.element, row.taken)) for one in (cell, wider)] for row in evidence
+    ]
+    with_more = sum(linked < all_lines for linked, all_lines in counts)
+    is_usual = len(counts) >= LEAST_EVIDENCE_ROWS and with_more >= FIXED_LABEL_SHARE * len(counts)
+    return cell if is_usual else wider
 
 
 def _with_other_labels(cell: ItemCell, marked: list[RowWithItems], evidence: list[RowWithItems]) -> ItemCell:

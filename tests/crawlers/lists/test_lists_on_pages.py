@@ -424,3 +424,21 @@ def test_tags_above_dates_are_no_grid(line, cell):
     document = cards([play([3, 4, 10]), play([5, 6, 7]), play([20, 21, 22])])
     result = crawlers.learn(document, [{"marks": {"genre": "Soul", "date": "4 May"}}]).extract(document)
     assert "4 May" in [record.text["date"] for record in result.records]
+
+
+@pytest.mark.parametrize("entry", ["{} ", "<li>{}</li>"])
+@pytest.mark.parametrize("full", ["<span class=full>17:00</span>", "<em>17:00</em>"])
+def test_a_time_that_has_lost_its_link_is_still_an_item(entry, full):
+    def times(*items):
+        return f"<ul>{''.join(map(entry.format, items))}</ul>"
+
+    early, late = (f"<a class=book href=/t>{time}</a>" for time in ("14:00", "20:00"))
+    first = times(early, late)
+    assert second_row(first, times(early, full, late), ["14:00", "20:00"], "time") == ["14:00", "17:00", "20:00"]
+    assert second_row(first, times(full), ["14:00", "20:00"], "time") == ["17:00"]
+
+
+def test_a_time_without_a_link_that_every_row_has_is_no_item():
+    document = cards([f"<p><i>1{hour}:00</i> <a href=/t>20:0{hour}</a> <a href=/t>22:00</a></p>" for hour in range(4)])
+    records = records_of(document, [{"title": NAMES[0], "times": ["20:00", "22:00"]}], ["times"], {"times": "time"})
+    assert records[1]["times"] == ["20:01", "22:00"]
