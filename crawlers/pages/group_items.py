@@ -10,8 +10,8 @@ from typing import NamedTuple
 from crawlers.formats import Element, Page
 from crawlers.formats.document import REPEATED
 from crawlers.pages.cells import Spot, Spots
-from crawlers.pages.item_cells import ItemCells
 from crawlers.pages.lists import row_of
+from crawlers.pages.row_items import ItemCells
 from crawlers.pages.rows import FoundRow
 
 

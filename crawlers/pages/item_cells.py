@@ -6,18 +6,15 @@ as the rows of a table of dates do, or only one does, as the first of the spans 
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, islice, takewhile
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from crawlers.digests import digest
 from crawlers.formats import Element, Page
-from crawlers.formats.document import REPEATED
 from crawlers.pages import unseen
 from crawlers.pages.cells import CLEAR_LEAD, Cell, Spot
-from crawlers.pages.markup import Kind, TextShape, are_akin, has_text, kind_of, language_of
-from crawlers.pages.rows import FoundRow
+from crawlers.pages.markup import TextShape, are_akin, has_text, language_of
 from crawlers.values import find_values
 
 # Texts whose shapes are further apart than this are not items of one list, unless their markup says so.
@@ -35,7 +32,7 @@ LINK_TAGS = ("a", "button")
 
 _LABEL_TAGS = frozenset(["b", "caption", "dt", "h2", "h3", "h4", "h5", "h6", "label", "legend", "strong", "th"])
 # Their classes tell a state, and hardly ever that the element is something else.
-_ENTRY_TAGS = frozenset(["li", "tr"])
+ENTRY_TAGS = frozenset(["li", "tr"])
 _STATES = frozenset(["active", "alt", "current", "even", "first", "last", "odd", "past", "selected"])
 _OWN_LABEL = re.compile(r"([^\d:：\n]{1,30})[:：]")
 _COLON_LABEL = re.compile(r"([^\d:：\n,;|·•]{1,30})[:：]\s*\Z")
@@ -86,7 +83,7 @@ class Level:
     def admits(self, element: Element) -> bool:
         if element.tag != self.tag or not has_text(element) or self.column not in (None, element.column):
             return False
-        if self.tag in _ENTRY_TAGS or self.tag in ("html", "body") or self.column is not None:
+        if self.tag in ENTRY_TAGS or self.tag in ("html", "body") or self.column is not None:
             return True
         if element.classes in self.other_classes:
             return False
@@ -309,62 +306,6 @@ class ItemCell:
         return groups[leads.index(best)], best >= CLEAR_LEAD and is_alone
 
 
-@dataclass(frozen=True)
-class ItemCells:
-    """All that a layout knows of the lists in its rows."""
-
-    # By part, without its number.
-    cells: dict[str, tuple[ItemCell, ...]]
-    # Where items stood after a row's other fields, and beside its elements: the kinds of sibling that it takes in.
-    following: frozenset[Kind] | None = None
-    # By the digest of a marked row's text, and by part: where its items stand, counted from its start.
-    pinned: dict[str, dict[str, tuple[tuple[int, int], ...]]] = field(default_factory=dict)
-
-    def added_to(self, page: Page, found: FoundRow) -> FoundRow:
-        """Give a completed row with a spot for each of its items."""
-        return replace(found, spots=found.spots | self._items_of(page, found))
-
-    def completed(self, page: Page, rows: list[FoundRow]) -> list[FoundRow]:
-        """Give each row with all the markup that its items may be in."""
-        rows = _with_spanned_rows_joined(rows)
-        if self.following is None:
-            return rows
-        limits = [*(found.element.start for found in rows[1:]), len(page.text)]
-        return [
-            replace(found, element=with_following(page, found.element, limit, self.following))
-            for found, limit in zip(rows, limits, strict=False)
-        ]
-
-    def other_spots(self, found: FoundRow) -> list[Spot]:
-        """Give the spots of the single fields. A row that has only lists also has one around them all."""
-        return [spot for part, spot in found.spots.items() if part + REPEATED not in self.cells]
-
-    def _items_of(self, page: Page, found: FoundRow) -> dict[str, Spot]:
-        row = found.element
-        pinned = self.pinned.get(digest(page.text_of(row)), {})
-        taken = self.other_spots(found)
-        claims = []
-        for part, cells in self.cells.items():
-            if part in pinned:
-                claims += [(part, Spot(row.start + start, row.start + end, -1.0)) for start, end in pinned[part]]
-            else:
-                claims += [(part, spot) for cell in cells for spot in cell.find(page, row, taken)]
-                claims += [(part, spot) for cell in cells for spot in cell.find_unsure(page, row, taken)]
-        # A line goes to the list that it suits best.
-        by_start: dict[int, tuple[str, Spot]] = {}
-        for part, spot in sorted(claims, key=lambda claim: (claim[1].doubtful, claim[1].cost)):
-            by_start.setdefault(spot.start, (part, spot))
-        items = {}
-        counts = dict.fromkeys(self.cells, 0)
-        end = 0
-        for start, (part, spot) in sorted(by_start.items()):
-            if start >= end:
-                counts[part] += 1
-                items[f"{part}{counts[part]}"] = spot
-                end = spot.end
-        return items
-
-
 def grouped(candidates: Iterable[Candidate], depth: int) -> list[list[Candidate]]:
     """Group the lines by the elements that hold them, down to this level."""
     return [list(group) for _, group in groupby(candidates, key=lambda candidate: candidate.path[: depth + 1])]
@@ -411,39 +352,6 @@ def is_same_label(one: str, other: str) -> bool:
     shorter, longer = sorted(("".join(filter(str.isalpha, label.casefold())) for label in (one, other)), key=len)
     stem = shorter[: max(len(shorter) - 1, INFLECTED_LETTERS + 1)]
     return longer.startswith(stem) and len(longer) <= len(stem) + INFLECTED_LETTERS + 1
-
-
-def with_following(page: Page, row: Element, limit: int, kinds: frozenset[Kind] | None) -> Element:
-    """Extend a row over the text after it, up to the limit, a blank line or a sibling of another kind."""
-    parent = row.parent
-    assert parent
-    end = min(limit, parent.end)
-    later = [child for child in parent.children_between(row.end, end) if child.start >= row.end]
-    children = list(takewhile(lambda child: child.end <= end and _is_of(child, kinds), later))
-    if len(children) < len(later):
-        end = later[len(children)].start
-    loose_from = max(child.end for child in [row, *children])
-    end = next((position for position in range(loose_from + 1, end) if position in page.paragraphs), end)
-    end = row.end + len(page.text[row.end : end].rstrip())
-    return replace(row, end=end, children=[*row.children, *children])
-
-
-def _is_of(element: Element, kinds: frozenset[Kind] | None) -> bool:
-    if kinds is None or not has_text(element) or kind_of(element) in kinds:
-        return True
-    return any(element.tag == tag and (tag in _ENTRY_TAGS or are_akin(element.classes, other)) for tag, other in kinds)
-
-
-def _with_spanned_rows_joined(rows: list[FoundRow]) -> list[FoundRow]:
-    """Table rows that have all their single fields in the same spanning cells are one record."""
-    joined = []
-    for _, alike in groupby(rows, key=lambda found: [spot.place for spot in found.spots.values()] or found.place):
-        first, *rest = alike
-        if rest:
-            children = [child for found in (first, *rest) for child in found.element.children]
-            first = replace(first, element=replace(first.element, end=rest[-1].element.end, children=children))
-        joined.append(first)
-    return joined
 
 
 def _lines(page: Page, stretch: Spot, path: tuple[Element, ...], is_one_line: bool) -> Iterator[Candidate]:

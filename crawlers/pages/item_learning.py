@@ -12,15 +12,12 @@ from crawlers.formats import Element, Page
 from crawlers.formats.document import REPEATED
 from crawlers.pages.cells import Cell, Spot
 from crawlers.pages.group_items import RowGroup, groups_of
-from crawlers.pages.item_cells import (
-    ItemCell,
-    ItemCells,
-    with_following,
-)
+from crawlers.pages.item_cells import ItemCell
 from crawlers.pages.item_ways import ITEM_TAGS, MarkedItem, RowWithItems, learn_cell, spots_as_marked
 from crawlers.pages.layout import Layout
 from crawlers.pages.learning import PageExample, learn_layout
 from crawlers.pages.markup import Kind, are_akin, kind_of
+from crawlers.pages.row_items import ItemCells, with_following
 from crawlers.pages.rows import CELL, FoundRow, as_row
 from crawlers.pages.ways import encloses, holds
 from crawlers.patterns.marks import PAGE, Example, Mark

@@ -180,7 +180,8 @@ def _with_label(cell: ItemCell, items: list[MarkedItem], evidence: list[RowWithI
 
 def _with_unlinked(cell: ItemCell, evidence: list[RowWithItems]) -> ItemCell:
     """Take values without a link beside linked ones, unless most rows have such a value, as for the doors."""
-    if cell.value_type not in ("date", "time") or cell.levels[-2].tag not in LINK_TAGS:
+    are_links = any(level.tag in LINK_TAGS for level in cell.levels[-2:])
+    if cell.value_type not in ("date", "time") or not are_links:
         return cell
     wider = replace(cell, takes_unlinked=True)
     counts = [

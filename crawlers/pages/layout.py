@@ -16,10 +16,10 @@ from crawlers.pages.dismissals import captions_of, is_same_stray, traits_of, way
 from crawlers.pages.group_items import with_group_items
 from crawlers.pages.groups import Member, Splitter, cut_after_first
 from crawlers.pages.headings import HeadingCell, apply_headings, without_headings
-from crawlers.pages.item_cells import ItemCells
 from crawlers.pages.lists import ListRule, row_of, row_of_page
 from crawlers.pages.markup import PathStep, has_text, kind_of
 from crawlers.pages.neighbours import Neighbours
+from crawlers.pages.row_items import ItemCells
 from crawlers.pages.rows import FoundRow, text_of_row
 from crawlers.pages.strays import find_stray_starts, find_strays
 from crawlers.pages.unseen import CURRENT, FLATTENED, text_with_looks
