@@ -88,7 +88,7 @@ class ForEach:
         """
         text = _text_of(own_page or row)
         shares = self._shares(record, text, types)
-        badges = self._placed_badges(own_page or row, shares, len(text))
+        badges = _RowBadges(self._placed_badges(own_page or row, shares, len(text)), shares)
         if own_page:
             rows = [_with_line(row, line) for line in self._lines_on(own_page, shares)]
         else:
@@ -96,7 +96,7 @@ class ForEach:
         split: dict[tuple[str | None, ...], Record] = {}
         for share, own_row in zip(shares, rows, strict=True):
             for performance in _one_for_each_time(share, self._time_field(types)):
-                item_row = _with_badges(own_row, performance, badges)
+                item_row = badges.put_into(own_row, performance)
                 child = replace(self._record_of(record, performance, types), item_row=item_row)
                 # A page may list a date twice, as in a calendar and again below it.
                 said = child.text | child.forms
@@ -318,18 +318,34 @@ def _with_line(row: Row, line: str) -> Row:
     return _with_parts(row, parts | {first: f"{parts.get(first, '')}\n{line}".strip()})
 
 
-def _with_badges(row: Row, share: Share, badges: list[PlacedBadge]) -> Row:
-    """Give an item's row with its own badges, in place of those that happen to stand in its stretch of the text."""
-    starts = [item.start for items in share.values() for item in items]
-    if not (badges and starts):
-        return row
-    first = next(iter(row.parts))
-    text = row.parts[first]
-    own = dict.fromkeys(badge.text for badge in badges if any(start in badge.about for start in starts))
-    for written in dict.fromkeys(badge.text for badge in badges):
-        text = text.replace(written, "")
-    lines = [*text.split("\n"), *own]
-    return _with_parts(row, row.parts | {first: "\n".join(filter(str.strip, lines))})
+class _RowBadges:
+    """A row's badges, filed by the items that they are about."""
+
+    def __init__(self, badges: list[PlacedBadge], shares: list[Share]) -> None:
+        self._wordings = list(dict.fromkeys(badge.text for badge in badges))
+        # By an item's start: the number and the text of each badge.
+        self._by_start: dict[int, list[tuple[int, str]]] = defaultdict(list)
+        starts = sorted({start for share in shares for start in _item_starts(share)})
+        for number, (about, text) in enumerate(dict.fromkeys(badges)):
+            for start in starts[bisect_left(starts, about.start) : bisect_left(starts, about.stop)]:
+                self._by_start[start].append((number, text))
+
+    def put_into(self, row: Row, share: Share) -> Row:
+        """Give an item's row with its own badges, in place of those that happen to stand in its stretch of the text."""
+        starts = _item_starts(share)
+        if not (self._wordings and starts):
+            return row
+        first = next(iter(row.parts))
+        text = row.parts[first]
+        for wording in self._wordings:
+            text = text.replace(wording, "")
+        own = sorted(badge for start in starts for badge in self._by_start[start])
+        lines = [*text.split("\n"), *dict.fromkeys(wording for _, wording in own)]
+        return _with_parts(row, row.parts | {first: "\n".join(filter(str.strip, lines))})
+
+
+def _item_starts(share: Share) -> list[int]:
+    return [item.start for items in share.values() for item in items]
 
 
 def _own_stretches(row: Row, text: str, starts: list[int]) -> list[Row]:
