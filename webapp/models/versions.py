@@ -1,6 +1,7 @@
 """A crawler's marks: the versions that were saved, and the drafts that are being worked on."""
 
 import uuid
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -47,8 +48,14 @@ class Version(StoredTrainingSet):
     fields = OrderedJSONField()
     created_at = models.DateTimeField(default=now)
 
+    _loaded: tuple[str, Extractor] | None = None
+
     class Meta:
         constraints = (models.UniqueConstraint(fields=["crawler", "number"], name="one_version_a_number"),)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What is sent to another process leaves the loaded extractor behind."""
+        return super().__getstate__() | {"_loaded": None}
 
     @property
     def is_paged(self) -> bool:
@@ -63,7 +70,10 @@ class Version(StoredTrainingSet):
 
     @property
     def extractor(self) -> Extractor:
-        return Extractor.from_json(self.patterns)
+        """A run asks for it several times, so it is loaded once for as long as the patterns stay."""
+        if self._loaded is None or self._loaded[0] != self.patterns:
+            self._loaded = self.patterns, Extractor.from_json(self.patterns)
+        return self._loaded[1]
 
 
 class Draft(StoredTrainingSet):
