@@ -141,7 +141,9 @@ def _lacks_support(amount: Amount, least_size: Decimal | None) -> bool:
     """Tell whether an amount before an unknown word is far too small for its column, or a price all alone."""
     if not _is_small(amount):
         return False
-    if least_size is not None:
+    # A count has all kinds of units, so only an abbreviation is suspect there.
+    is_abbreviation = len(amount.unit) > 1 and _SHORT_WORD.fullmatch(amount.unit) is not None
+    if least_size is not None and (amount.currency is not None or is_abbreviation):
         return all(_size(amount, mark) * _FAR_SMALLER <= least_size for mark in amount.by_mark)
     if amount.currency is None:
         return False
