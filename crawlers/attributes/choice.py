@@ -199,7 +199,7 @@ class AttributeField:
         return has_shape and len(self.shape) >= LEAST_SHAPE
 
 
-class Choice(NamedTuple):
+class AttributeChoice(NamedTuple):
     marks: tuple[Mark, ...]
     doubt: Doubt | None
 
@@ -230,7 +230,7 @@ class AttributeFields:
             found[mark.field].append(value.address or value.text)
         return {name: join_items(items) for name, items in found.items()}
 
-    def choose(self, values: Mapping[str, AttributeValue]) -> Choice:
+    def choose(self, values: Mapping[str, AttributeValue]) -> AttributeChoice:
         """Mark the values of one row that are fields."""
         fits = {
             name: {part: known.judge(value) for part, value in values.items()} for name, known in self.fields.items()
@@ -253,7 +253,7 @@ class AttributeFields:
                 taken.update(chosen)
             wanted = set(chosen)
             marks += [mark_of(name, part, value) for part, value in values.items() if part in wanted]
-        return Choice(tuple(marks), doubt)
+        return AttributeChoice(tuple(marks), doubt)
 
 
 def mark_of(name: str, part: str, value: AttributeValue) -> Mark:

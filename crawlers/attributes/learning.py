@@ -69,7 +69,7 @@ def learn_attribute_fields(
     marked_rows = [_values_of(example.row) for example in records]
     unmarked = [values for values in map(_values_of, evidence_among(rows)) if values not in marked_rows]
     several = {name for name in names if name in lists or any(len(_marked(one, name)) > 1 for one in records)}
-    fields = {name: _Study(name, records, unmarked, name in several).learn() for name in names}
+    fields = {name: _FieldStudy(name, records, unmarked, name in several).learn() for name in names}
     return AttributeFields(fields, frozenset(several))
 
 
@@ -162,7 +162,7 @@ class _Telling(NamedTuple):
         return Contrast(own, other)
 
 
-class _Study:
+class _FieldStudy:
     """The learning of one field."""
 
     def __init__(self, name: str, records: Sequence[Example], unmarked: Sequence[RowValues], is_list: bool) -> None:

@@ -31,7 +31,7 @@ LIKE_DISMISSED = "It is like a row that was marked as not a record."
 COPY = "It repeats another row, as pages do for small screens, carousels and filters."
 
 
-class PageContents(NamedTuple):
+class PageSurvey(NamedTuple):
     """All that stands in a page's lists and may be a record, in the page's order."""
 
     rows: list[FoundRow]
@@ -71,24 +71,24 @@ class Layout:
         """Find the rows that are to be published or held."""
         return self.survey(page).rows
 
-    def survey(self, page: Page) -> PageContents:
+    def survey(self, page: Page) -> PageSurvey:
         """Find the rows, and set apart those that are left out. The result is shared, and must not be changed."""
         # One click on the marking screen asks several times, to learn and then to show the rows.
-        last: tuple[Layout, PageContents] | None = page.derived.get(PageContents)
+        last: tuple[Layout, PageSurvey] | None = page.derived.get(PageSurvey)
         if last and last[0] is self:
             return last[1]
         contents = self._survey(page)
-        page.derived[PageContents] = self, contents
+        page.derived[PageSurvey] = self, contents
         return contents
 
-    def _survey(self, page: Page) -> PageContents:
+    def _survey(self, page: Page) -> PageSurvey:
         rows = self._find_all(page)
         if self.reads_badges:
             rows = with_badges_set_aside(page, rows, self._find_all)
         dismissed = self._find_dismissed(page, rows) if self.has_exclusions else set()
         # An earlier release has published the copies, and its crawler would take their loss for a fault.
         copies = set() if self.is_flattened else find_copies(page, rows)
-        contents = PageContents([], [])
+        contents = PageSurvey([], [])
         for found in rows:
             row = found.element
             if row in dismissed:

@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 from crawlers.formats import Page
 from crawlers.patterns.marks import Mark
-from crawlers.training.same_record import Verdict, compare_marks
+from crawlers.training.same_record import Belonging, compare_marks
 from crawlers.training.training_set import Place, TrainingExample
 from crawlers.training.twins import are_twins
 
@@ -76,7 +76,7 @@ class Evidence:
         were_learned_together = pair in self.known_orders or pair[::-1] in self.known_orders
         return were_learned_together and self.was_guessed and self.is_within_row
 
-    def compare_with(self, other: Mark) -> Verdict:
+    def compare_with(self, other: Mark) -> Belonging:
         # The pieces of one value stand to each other as fields do.
         mark = replace(self.mark, field="") if other.field == self.mark.field else self.mark
         return compare_marks(self.page, other, mark, self.known_orders)
@@ -97,10 +97,10 @@ def choose_records(evidence: Evidence, answers: Answers) -> Choice:
     same = []
     doubtful = []
     for record in nearest[:MOST_COMPARED_RECORDS]:
-        verdict = Verdict.APART if name_of(record) in answers.apart else _judge(evidence, record)
-        if verdict is Verdict.SAME:
+        verdict = Belonging.APART if name_of(record) in answers.apart else _judge(evidence, record)
+        if verdict is Belonging.SAME:
             same.append(record)
-        elif verdict is Verdict.UNSURE:
+        elif verdict is Belonging.UNSURE:
             doubtful.append(record)
     if same:
         return Choice(_best_of(evidence, same))
@@ -165,12 +165,12 @@ def fields_of_headings(evidence: Evidence) -> set[str]:
         return set()
     nearest = max(above, key=name_of)
     earlier = [mark for mark in nearest.marks[:MOST_COMPARED_MARKS] if mark.field != evidence.mark.field]
-    return {mark.field for mark in earlier if evidence.compare_with(mark) is not Verdict.APART}
+    return {mark.field for mark in earlier if evidence.compare_with(mark) is not Belonging.APART}
 
 
 def _is_borne_out(evidence: Evidence, guesses: list[Mark], models: list[Mark]) -> bool:
     verdict = evidence.compare_with(guesses[-1])
-    if verdict is Verdict.APART or (verdict is Verdict.UNSURE and not evidence.was_guessed):
+    if verdict is Belonging.APART or (verdict is Belonging.UNSURE and not evidence.was_guessed):
         return False
     # A heading alone would be learned as a row. And the field may have been marked on another copy of the page.
     is_heading = evidence.was_guessed and not evidence.is_within_row
@@ -179,7 +179,7 @@ def _is_borne_out(evidence: Evidence, guesses: list[Mark], models: list[Mark]) -
     return any(model == guess or are_twins(evidence.page, model, guess) for model, guess in product(models, guesses))
 
 
-def _judge(evidence: Evidence, record: TrainingExample) -> Verdict:
+def _judge(evidence: Evidence, record: TrainingExample) -> Belonging:
     own = [mark for mark in record.marks if mark.field == evidence.mark.field]
     others = [mark for mark in record.marks if mark.field != evidence.mark.field]
     if not own:
@@ -192,35 +192,35 @@ def _judge(evidence: Evidence, record: TrainingExample) -> Verdict:
     return _judge_new_field(evidence, record, record.marks)
 
 
-def _judge_new_field(evidence: Evidence, record: TrainingExample, marks: Sequence[Mark]) -> Verdict:
+def _judge_new_field(evidence: Evidence, record: TrainingExample, marks: Sequence[Mark]) -> Belonging:
     verdict = _by_markup(evidence, marks)
     is_proven = evidence.is_row_proven_for(record)
     if evidence.is_in_row_of(record):
-        if verdict is Verdict.APART and not is_proven:
-            return Verdict.UNSURE
-        return Verdict.SAME
-    if verdict is Verdict.UNSURE and is_proven:
-        return Verdict.APART
+        if verdict is Belonging.APART and not is_proven:
+            return Belonging.UNSURE
+        return Belonging.SAME
+    if verdict is Belonging.UNSURE and is_proven:
+        return Belonging.APART
     return verdict
 
 
-def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[Mark], is_twin: bool) -> Verdict:
+def _judge_correction(evidence: Evidence, record: TrainingExample, others: list[Mark], is_twin: bool) -> Belonging:
     """The record has the field already. The new mark is a better one, or else the same field of another record."""
     if not evidence.is_in_row_of(record):
         if (
             others
             and not is_twin
             and not _is_far_below(evidence, record)
-            and _by_markup(evidence, others) is Verdict.SAME
+            and _by_markup(evidence, others) is Belonging.SAME
         ):
-            return Verdict.UNSURE
-        return Verdict.APART
+            return Belonging.UNSURE
+        return Belonging.APART
     if not is_twin:
-        return Verdict.SAME
+        return Belonging.SAME
     # The row may be a box of several records, and what stands before both marks its heading.
-    verdict = _by_markup(evidence, others) if others else Verdict.UNSURE
-    if verdict is Verdict.SAME and record.marks[-1].field == evidence.mark.field:
-        return Verdict.UNSURE
+    verdict = _by_markup(evidence, others) if others else Belonging.UNSURE
+    if verdict is Belonging.SAME and record.marks[-1].field == evidence.mark.field:
+        return Belonging.UNSURE
     return verdict
 
 
@@ -232,23 +232,23 @@ def _is_far_below(evidence: Evidence, record: TrainingExample) -> bool:
     return text.count("\n", end, evidence.mark.start) > text.count("\n", start, end) + 1
 
 
-def _judge_item(evidence: Evidence, record: TrainingExample, others: list[Mark]) -> Verdict:
+def _judge_item(evidence: Evidence, record: TrainingExample, others: list[Mark]) -> Belonging:
     """Items of one list look alike, as do those of two records, so only the record's other fields can tell."""
     if others:
         return _judge_new_field(evidence, record, others)
     if evidence.is_in_row_of(record):
-        return Verdict.SAME
-    if evidence.compare_with(record.marks[-1]) is Verdict.APART:
-        return Verdict.APART
-    return Verdict.UNSURE
+        return Belonging.SAME
+    if evidence.compare_with(record.marks[-1]) is Belonging.APART:
+        return Belonging.APART
+    return Belonging.UNSURE
 
 
-def _by_markup(evidence: Evidence, marks: Sequence[Mark]) -> Verdict:
+def _by_markup(evidence: Evidence, marks: Sequence[Mark]) -> Belonging:
     """A heading goes with any mark below it, so agreement counts only with the last mark, which is the record's own."""
     *earlier, last = marks[-MOST_COMPARED_MARKS:]
     verdict = evidence.compare_with(last)
-    if verdict is not Verdict.APART and any(evidence.compare_with(mark) is Verdict.APART for mark in earlier):
-        return Verdict.APART if verdict is Verdict.UNSURE else Verdict.UNSURE
+    if verdict is not Belonging.APART and any(evidence.compare_with(mark) is Belonging.APART for mark in earlier):
+        return Belonging.APART if verdict is Belonging.UNSURE else Belonging.UNSURE
     return verdict
 
 

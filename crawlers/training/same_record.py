@@ -41,7 +41,7 @@ _ITEM_TAGS = frozenset(("li", "tr"))
 _STRIPE_CLASS = re.compile(r"odd|even|alt|stripe|first|last|dark|light")
 
 
-class Verdict(Enum):
+class Belonging(Enum):
     SAME = auto()
     APART = auto()
     UNSURE = auto()
@@ -86,14 +86,14 @@ class _Side:
         return self.twins_within(other.way[0].start, other.way[0].end)
 
 
-def compare_marks(page: Page, one: Mark, other: Mark, known_orders: Sequence[tuple[str, str]] = ()) -> Verdict:
+def compare_marks(page: Page, one: Mark, other: Mark, known_orders: Sequence[tuple[str, str]] = ()) -> Belonging:
     """Tell whether one record has both marks. A heading is of each record below it.
 
     `other` is the newer. `known_orders` has the pairs of fields that a marked record has, in the page's order.
     """
     earlier, later = sorted([one, other], key=lambda mark: mark.start)
     if _reaches_down_to(page, earlier, later):
-        return Verdict.SAME
+        return Belonging.SAME
     in_columns = _compare_in_columns(page, earlier, later)
     if in_columns:
         return in_columns
@@ -103,10 +103,10 @@ def compare_marks(page: Page, one: Mark, other: Mark, known_orders: Sequence[tup
     if verdict:
         return verdict
     if earlier is other and _may_be_upper_heading(first, second):
-        return Verdict.UNSURE
+        return Belonging.UNSURE
     verdict = _compare_by_order(page, scope, first, second, known_orders)
-    if verdict is Verdict.SAME and _may_be_two_records(page, scope, first, second):
-        return Verdict.UNSURE
+    if verdict is Belonging.SAME and _may_be_two_records(page, scope, first, second):
+        return Belonging.UNSURE
     return verdict
 
 
@@ -120,33 +120,33 @@ def _reaches_down_to(page: Page, earlier: Mark, later: Mark) -> bool:
     return False
 
 
-def _compare_in_columns(page: Page, earlier: Mark, later: Mark) -> Verdict | None:
+def _compare_in_columns(page: Page, earlier: Mark, later: Mark) -> Belonging | None:
     """Compare marks in two lines of a grid that has a record in each column. None if they are in no such grid."""
     upper = table_cell_of(page, earlier)
     lower = table_cell_of(page, later)
     if upper is None or lower is None:
         # Boxes that are laid out like such a table may as well be cards.
-        return Verdict.UNSURE if _are_in_one_column(page, earlier, later) else None
+        return Belonging.UNSURE if _are_in_one_column(page, earlier, later) else None
     assert upper.parent
     if upper.parent is lower.parent:
         is_label = upper.column == 0
         if upper is lower or is_label or not (is_line_one_field(page, upper) and is_line_one_field(page, lower)):
             return None
-        return Verdict.UNSURE
+        return Belonging.UNSURE
     if upper.column == lower.column:
         if not _are_in_one_column(page, earlier, later):
             return None
         # Two fields may also be cut out of one column of an ordinary table.
-        return Verdict.SAME if _fills_element(page, earlier) or _fills_element(page, later) else Verdict.UNSURE
+        return Belonging.SAME if _fills_element(page, earlier) or _fills_element(page, later) else Belonging.UNSURE
     if column_span(upper) > 1 or (upper.tag != "th" and not is_line_one_field(page, upper)):
         return None
     if column_span(lower) > 1:
-        return Verdict.UNSURE
+        return Belonging.UNSURE
     above_later = [cell for cell in own_children(upper.parent) if cell.column == lower.column and has_text(cell)]
     for cell in above_later:
         if _are_in_one_column(page, replace(earlier, start=cell.start, end=cell.end), later):
             # The first column may hold for all the others, as the hours of a timetable do.
-            return Verdict.UNSURE if lower.column == 0 else Verdict.APART
+            return Belonging.UNSURE if lower.column == 0 else Belonging.APART
     return None
 
 
@@ -155,7 +155,7 @@ def _are_in_one_column(page: Page, upper: Mark, lower: Mark) -> bool:
     return found is not None and holds(found[0], upper)
 
 
-def _compare_by_tree(page: Page, scope: Element, first: _Side, second: _Side) -> Verdict | None:
+def _compare_by_tree(page: Page, scope: Element, first: _Side, second: _Side) -> Belonging | None:
     """Tell whether the marks are in two elements that are each a record. None if no element parts them."""
     if not (first.way and second.way):
         return None
@@ -165,16 +165,16 @@ def _compare_by_tree(page: Page, scope: Element, first: _Side, second: _Side) ->
     if first_again and second_again:
         is_plain_layout = has_steady_parts and not is_telling([*first.way[1:], *second.way[1:]])
         if is_plain_layout or _may_be_halves(page, scope, first.way[0], second.way[0]):
-            return Verdict.UNSURE
-        return Verdict.APART
+            return Belonging.UNSURE
+        return Belonging.APART
 
     if has_steady_parts:
         is_repeated = any(reads_alike(page, first.place, twin) for twin in first_again)
         is_repeated = is_repeated or any(reads_alike(page, second.place, twin) for twin in second_again)
         if is_repeated:
-            return Verdict.UNSURE
+            return Belonging.UNSURE
         if first_again or second_again:
-            return Verdict.SAME
+            return Belonging.SAME
         return None
 
     if first_again:
@@ -183,18 +183,18 @@ def _compare_by_tree(page: Page, scope: Element, first: _Side, second: _Side) ->
         # What opens a record, like its category, may be printed only once for a run of them.
         opens_record = first.mark.start == first.way[0].start
         if opens_record and not first.twins_within(first.mark.end, second.mark.start):
-            return Verdict.UNSURE
+            return Belonging.UNSURE
         return _apart_if_sure(second)
     if _are_like_records(page, first.way[0], second.way[0]):
         # If they were, one place in them would hold two fields.
-        return Verdict.UNSURE if share_markup(page, scope, first.mark, second.mark) else Verdict.APART
+        return Belonging.UNSURE if share_markup(page, scope, first.mark, second.mark) else Belonging.APART
     return None
 
 
-def _apart_if_sure(side: _Side) -> Verdict:
+def _apart_if_sure(side: _Side) -> Belonging:
     if side.has_telling_markup or len(side.way) > 1:
-        return Verdict.APART
-    return Verdict.UNSURE
+        return Belonging.APART
+    return Belonging.UNSURE
 
 
 def _may_be_halves(page: Page, scope: Element, one: Element, other: Element) -> bool:
@@ -228,29 +228,29 @@ def _may_be_upper_heading(first: _Side, second: _Side) -> bool:
 
 def _compare_by_order(
     page: Page, scope: Element, first: _Side, second: _Side, known_orders: Sequence[tuple[str, str]]
-) -> Verdict:
+) -> Belonging:
     """No element parts the records here, so the field that comes first in a record decides where one begins."""
     if first.twins_within(first.mark.end, second.mark.start):
         is_sure = first.has_telling_markup or bool(second.twins)
-        return Verdict.APART if is_sure else Verdict.UNSURE
+        return Belonging.APART if is_sure else Belonging.UNSURE
     if "\n" not in page.text[first.mark.end : second.mark.start] or _share_paragraph(page, scope, first, second):
-        return Verdict.SAME
+        return Belonging.SAME
     fields = first.mark.field, second.mark.field
     if fields in known_orders:
-        return Verdict.SAME
+        return Belonging.SAME
     if fields[::-1] in known_orders and first.twins and second.twins:
-        return Verdict.APART
+        return Belonging.APART
 
     firsts = sorted([first.mark.start, *(start for start, _ in first.twins)])
     seconds = sorted([second.mark.start, *(start for start, _ in second.twins)])
     first_opens = firsts[0] < seconds[0]
     second_closes = firsts[-1] < seconds[-1]
     if first_opens and (second_closes or first.is_title):
-        return Verdict.SAME
+        return Belonging.SAME
     if not first_opens and (not second_closes or second.is_title):
-        return Verdict.APART
+        return Belonging.APART
     if first.is_title and not second.is_title and second_closes:
-        return Verdict.SAME
+        return Belonging.SAME
     return _compare_by_rules(scope, first, second)
 
 
@@ -292,14 +292,14 @@ def _hold_both_fields(first: _Side, second: _Side) -> bool:
     return (tags, figures) == look_of(other) and (len(tags) > 1 or bool(figures))
 
 
-def _compare_by_rules(scope: Element, first: _Side, second: _Side) -> Verdict:
+def _compare_by_rules(scope: Element, first: _Side, second: _Side) -> Belonging:
     """Go by the horizontal lines, if there is about one for each record."""
     rules = [child.start for child in scope.children if child.tag == "hr"]
     if len(rules) < max(len(first.twins), len(second.twins), 1):
-        return Verdict.UNSURE
+        return Belonging.UNSURE
     if any(first.mark.end <= start <= second.mark.start for start in rules):
-        return Verdict.APART
-    return Verdict.SAME
+        return Belonging.APART
+    return Belonging.SAME
 
 
 def _sides(page: Page, scope: Element, earlier: Mark, later: Mark) -> tuple[_Side, _Side]:

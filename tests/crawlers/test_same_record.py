@@ -5,11 +5,11 @@ from itertools import combinations
 import pytest
 
 from crawlers.patterns.marks import PAGE, Mark
-from crawlers.training.same_record import Verdict, compare_marks
+from crawlers.training.same_record import Belonging, compare_marks
 from tests.support.marked_pages import read
 from tests.support.page_structures import STRUCTURES, build
 
-SAME, APART, UNSURE = Verdict
+SAME, APART, UNSURE = Belonging
 
 
 @pytest.mark.parametrize("structure", STRUCTURES)

@@ -20,7 +20,7 @@ from crawlers.values.context import strip_offset
 from webapp.models import Crawler, Record, SourceRow
 from webapp.models.changes import next_change_number
 from webapp.models.records import as_known, children_of, last_reading, record_of
-from webapp.services.runs.ruling import Verdict
+from webapp.services.runs.ruling import Ruling
 
 RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "updated_at", "change")
 
@@ -128,7 +128,7 @@ class RecordPlanner:
     # When the source last answered before.
     seen_at: datetime | None = None
 
-    def publish(self, row: SourceRow, verdict: Verdict) -> None:
+    def publish(self, row: SourceRow, verdict: Ruling) -> None:
         """Add what a verdict does to a row's record."""
         records = self.changes.records
         before = record_of(row)

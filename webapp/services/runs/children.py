@@ -22,7 +22,7 @@ from webapp.models import Crawler, SourceRow
 from webapp.models.records import children_of, last_reading, record_of
 from webapp.services.runs import ruling
 from webapp.services.runs.changes import Change, Changes, RecordPlanner
-from webapp.services.runs.ruling import Verdict
+from webapp.services.runs.ruling import Ruling
 
 VANISHED = "It is still to come, but has vanished from the dates of its row."
 
@@ -174,7 +174,7 @@ class ChildPlanner:
             planner.publish(child, verdict)
         return verdict.doubt
 
-    def _publish_first(self, child: SourceRow, verdict: Verdict) -> None:
+    def _publish_first(self, child: SourceRow, verdict: Ruling) -> None:
         """What a person did to the row's one record holds for each of the records that take its place."""
         record = verdict.record
         assert record

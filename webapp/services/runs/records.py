@@ -11,7 +11,7 @@ from webapp.models import SourceRow
 from webapp.models.records import load_children
 from webapp.services.runs import children, ruling
 from webapp.services.runs.changes import RecordPlanner, is_back
-from webapp.services.runs.ruling import NO_DOUBT, Verdict
+from webapp.services.runs.ruling import NO_DOUBT, Ruling
 
 
 def plan_record_changes(
@@ -38,7 +38,7 @@ def plan_record_changes(
             steady = () if has_new_heading else planner.steady
             _plan_record(planner, row, read[number], result.rows[number], doubt, steady)
         else:
-            _plan_verdict(planner, row, Verdict(), is_record=False)
+            _plan_verdict(planner, row, Ruling(), is_record=False)
 
 
 def _plan_record(
@@ -62,12 +62,12 @@ def _plan_record(
     changes.hold(stored, doubt.cause, doubt.reason)
     if not stored.is_parent:
         # The record that it had as a single row is withdrawn.
-        planner.publish(stored, Verdict())
+        planner.publish(stored, Ruling())
         stored.is_parent = True
         changes.touch(stored)
 
 
-def _plan_verdict(planner: RecordPlanner, row: SourceRow, verdict: Verdict, is_record: bool = True) -> None:
+def _plan_verdict(planner: RecordPlanner, row: SourceRow, verdict: Ruling, is_record: bool = True) -> None:
     changes = planner.changes
     keeps_question = is_record and not verdict.skipped
     if keeps_question and row.cause == MOVED:

@@ -17,7 +17,7 @@ NO_DOUBT = Doubt("", "")
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Ruling:
     # None if nothing new is published. With a doubt the earlier record then stays, and without one it is withdrawn.
     record: Record | None = None
     doubt: Doubt = NO_DOUBT
@@ -28,36 +28,36 @@ class Verdict:
 
 def judge_record(
     rules: RuleSet, stored: SourceRow, row: Row, read: ReadRecord, doubt: Doubt, lacks_own_page: bool
-) -> Verdict:
+) -> Ruling:
     """Apply the rules to what was read from a row. `doubt` is about its own page."""
     facts = Facts.of(read, rules.types)
     if not rules.rules:
-        return Verdict(_as_record(facts, read), doubt)
+        return Ruling(_as_record(facts, read), doubt)
     unknown: Collection[str] = ()
     if lacks_own_page:
         unknown = [name for name in rules.own_page_fields if name not in read.text]
     outcome = rules.outcome_of(row, read, unknown, corrected_texts(stored))
     reading = {"text": facts.text, "values": facts.values}
     if outcome.skipped_by is not None:
-        return Verdict(reading=reading, skipped=rules.reason_of(outcome))
+        return Ruling(reading=reading, skipped=rules.reason_of(outcome))
     if outcome.doubt:
-        return Verdict(doubt=Doubt("value", outcome.doubt), reading=reading)
+        return Ruling(doubt=Doubt("value", outcome.doubt), reading=reading)
     before = record_of(stored)
     if outcome.is_undecided and (before is None or before.withdrawn):
-        return Verdict(doubt=doubt, reading=reading, skipped="" if doubt.cause else AWAITS_OWN_PAGE)
+        return Ruling(doubt=doubt, reading=reading, skipped="" if doubt.cause else AWAITS_OWN_PAGE)
     values = {name: form for name, form in outcome.forms.items() if rules.types[name] != "text"}
     ruled = Facts(rules.in_order(outcome.text), values)
-    return Verdict(_as_record(ruled, read), doubt, None if ruled == facts else reading)
+    return Ruling(_as_record(ruled, read), doubt, None if ruled == facts else reading)
 
 
-def judge_held(rules: RuleSet, stored: SourceRow, row: Row, held: Held) -> Verdict:
+def judge_held(rules: RuleSet, stored: SourceRow, row: Row, held: Held) -> Ruling:
     """Keep a row out of Review if even its guess shows that a rule skips it."""
     # These say that the guess is wrong.
     if rules.rules and held.cause not in (MISREAD, CARRIED):
         outcome = rules.outcome_of_held(row, held, corrected_texts(stored))
         if outcome.skipped_by is not None:
-            return Verdict(skipped=rules.reason_of(outcome))
-    return Verdict(doubt=Doubt(held.cause, held.reason), reading=stored.reading)
+            return Ruling(skipped=rules.reason_of(outcome))
+    return Ruling(doubt=Doubt(held.cause, held.reason), reading=stored.reading)
 
 
 def corrected_texts(stored: SourceRow) -> dict[str, str]:
