@@ -21,6 +21,7 @@ from crawlers.pages.row_items import ItemCells, with_following
 from crawlers.pages.rows import CELL, FoundRow, as_row
 from crawlers.pages.ways import encloses, holds
 from crawlers.patterns.marks import PAGE, Example, Mark
+from crawlers.patterns.tokens import mask_numbers
 
 # So many rows are looked at for what is usual.
 MOST_EVIDENCE_ROWS = 60
@@ -91,6 +92,7 @@ def _learn_rows(
     if all(any(mark.field not in many for mark in record.marks) for record in records):
         single = [replace(one, marks=tuple(mark for mark in one.marks if mark.field not in many)) for one in examples]
         layout, plain = learn_layout(single, is_single)
+        layout = _without_items_in_labels(layout, records, many)
         items = _find_reach(layout, records, many)
         if items:
             return layout, plain, items, []
@@ -104,6 +106,24 @@ def _learn_rows(
     if len(boxes) < len(layout.cells):
         layout = _without_parts(layout, boxes)
     return layout, plain, _find_reach(layout, records, many) or ItemCells({}), []
+
+
+def _without_items_in_labels(layout: Layout, records: list[PageExample], many: Collection[str]) -> Layout:
+    """An item before a single field is no part of its label, or "Wed 3 May Live:" would find only Wednesdays."""
+    items = [
+        mask_numbers(record.page.text[mark.start : mark.end])
+        for record in records
+        for mark in record.marks
+        if mark.field in many
+    ]
+
+    def without_items(cell: Cell) -> Cell:
+        label = cell.label
+        for item in items:
+            label = label.rpartition(item)[2]
+        return replace(cell, label=label.strip())
+
+    return replace(layout, cells={part: tuple(map(without_items, cells)) for part, cells in layout.cells.items()})
 
 
 def _find_reach(layout: Layout, records: list[PageExample], many: Collection[str]) -> ItemCells | None:

@@ -183,3 +183,12 @@ def test_a_link_on_each_of_two_dates_goes_with_it():
     dates = ["3 May 2027", "4 May 2027"]
     extractor = learn(document, {"title": "Salt", "date": dates, "tickets": dates})
     assert values(extractor, document, "tickets") == [(f"https://example.org/t/{day}",) for day in range(3, 7)]
+
+
+def test_a_date_before_a_label_does_not_keep_out_the_other_weekdays():
+    days = [f"{date(2027, 3, number):%a %d.%m.}" for number in (1, 2, 3, 8, 12, 15, 19, 22, 29)]
+    acts = ["Salt", "Bees", "Moth", "Weir", "Tin", "Ash", "Elm", "Fir", "Oak"]
+    lines = "".join(f"<p>{day}Live: {act}</p>" for day, act in zip(days, acts, strict=True))
+    document = crawlers.read(f"<main>{lines}</main>".encode(), url="https://example.org/", fetched_at=FETCHED)
+    extractor = learn(document, {"date": [days[0]], "title": "Salt"})
+    assert values(extractor, document, "title") == [(act,) for act in acts]
