@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from crawlers.attributes.choice import AttributeFields
 from crawlers.for_each import item_positions
 from crawlers.formats import Document, LeftOut, Row
-from crawlers.formats.document import WHOLE
 from crawlers.list_fields import split_items
 from crawlers.month_headings import with_months_from_headings
 from crawlers.pages.described import is_dismissed
@@ -32,6 +31,8 @@ from crawlers.visible.descriptions import visible_row
 # Seconds or milliseconds since 1970, for the years 2001 to 2033. A later one looks like a date and an hour.
 _UNIX_TIME = re.compile(r"(1[0-9]{9})(?:[0-9]{3})?")
 _MOMENT_FORMATS = {"date": "%Y-%m-%d", "time": "%H:%M", "datetime": "%Y-%m-%dT%H:%M%z"}
+
+DISMISSED = "It was marked as not a record."
 
 # By row number and text: the normal form that was published for it.
 Earlier = Mapping[int, Mapping[str, str]]
@@ -109,7 +110,9 @@ class FieldReader:
 
         found = [self._as_record_or_held(number, one) for number, one in read.items()]
         settled = self.settled | {name: column.settled for name, column in columns.items()}
-        dismissed = [_dismiss(number, row) for number, row in enumerate(rows) if number not in read]
+        dismissed = [
+            LeftOut.of_row("dismissed", DISMISSED, row, number) for number, row in enumerate(rows) if number not in read
+        ]
         return Result(
             records=[one for one in found if isinstance(one, Record)],
             held=[one for one in found if isinstance(one, Held)],
@@ -266,11 +269,6 @@ class FieldReader:
             title=document.title,
         )
         return MomentReader(type, language, zone).refine(column, cells, todays)
-
-
-def _dismiss(number: int, row: Row) -> LeftOut:
-    text = row.parts.get(WHOLE) or "\n".join(row.parts.values())
-    return LeftOut("dismissed", "It was marked as not a record.", text, row.place, number)
 
 
 def _text_to_read(cell: FieldText, type: str, zone: tzinfo) -> str:

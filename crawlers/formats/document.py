@@ -83,6 +83,11 @@ class LeftOut:
     # Its number among the document's rows. None for one that a page's layout sets apart, and so is no row.
     row: int | None = None
 
+    @classmethod
+    def of_row(cls, cause: str, reason: str, row: Row, number: int) -> "LeftOut":
+        text = row.parts.get(WHOLE) or "\n".join(row.parts.values())
+        return cls(cause, reason, text, row.place, number)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:

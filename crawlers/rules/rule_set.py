@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from crawlers.formats import LeftOut, Row
-from crawlers.formats.document import WHOLE
 from crawlers.list_fields import join_items, pair_items, split_items
 from crawlers.notices.own_pages import with_notices
 from crawlers.patterns.marks import quote
@@ -57,7 +56,7 @@ class RuleSet:
             if not reason and outcome.doubt:
                 held.append(Held(found.row, outcome.doubt, "value", found.text, found.marks))
             elif reason or outcome.is_undecided:
-                left_out.append(_left_out(found.row, _row_of(found, result), reason or AWAITS_OWN_PAGE))
+                left_out.append(LeftOut.of_row("rule", reason or AWAITS_OWN_PAGE, _row_of(found, result), found.row))
                 skipped.append(record)
             else:
                 records.append(record)
@@ -190,11 +189,6 @@ def _row_of(found: Record | Held, result: Result) -> Row:
     if isinstance(found, Record) and found.item_row:
         return found.item_row
     return result.rows[found.row]
-
-
-def _left_out(number: int, row: Row, reason: str) -> LeftOut:
-    text = row.parts.get(WHOLE) or "\n".join(row.parts.values())
-    return LeftOut("rule", reason, text, row.place, number)
 
 
 def _address(text: str, address: str | None) -> str | None:
