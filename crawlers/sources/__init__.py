@@ -4,12 +4,14 @@ from crawlers.sources.address import clean_address, with_credentials_of, without
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched, Fetcher
 from crawlers.sources.politeness import MemoryHostStore
+from crawlers.sources.transport import Payload
 
 __all__ = [
     "FetchError",
     "Fetched",
     "Fetcher",
     "MemoryHostStore",
+    "Payload",
     "clean_address",
     "with_credentials_of",
     "without_credentials",

@@ -19,6 +19,7 @@ FetchErrorKind = Literal[
     "not_found",
     "private",
     "redirects",
+    "request",
     "robots",
     "server",
     "status",
@@ -108,6 +109,11 @@ def too_many_redirects(name: str, most: int) -> FetchError:
     message = (
         f"{name} redirects more than {most} times; open the address in a browser and use the one that it ends up at."
     )
+    return FetchError("redirects", message)
+
+
+def form_sent_elsewhere(name: str, other: str) -> FetchError:
+    message = f"{name} passes this request on to {other}, where its form may not go; use the address at {other}."
     return FetchError("redirects", message)
 
 

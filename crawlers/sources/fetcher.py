@@ -1,12 +1,13 @@
 """A whole fetch: for each redirect it checks robots.txt, waits for the host's delay and sends a request."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
+from http.cookiejar import CookieJar
 from itertools import takewhile
 
 from crawlers.fetching import Limits
@@ -15,8 +16,9 @@ from crawlers.sources.address import Address
 from crawlers.sources.connection import StaleConnectionError
 from crawlers.sources.deadline import TimeBudget
 from crawlers.sources.guard import Guard
+from crawlers.sources.headers import new_cookie_jar
 from crawlers.sources.politeness import MAX_ROBOTS_BYTES, HostQueue, HostStore, RobotsCache, requested_pause
-from crawlers.sources.transport import Request, Response, Transport
+from crawlers.sources.transport import PLAIN_GET, Payload, Request, Response, Transport
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,9 @@ class Fetched:
     fetched_at: datetime
     # Where the address has moved for good, without a user name or password. Blank if it has not.
     moved_to: str = ""
+    status: int = HTTPStatus.OK
+    # By their names in lower case, without cookies. A stored capture has none.
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
 
 class Fetcher:
@@ -59,6 +64,9 @@ class Fetcher:
         self,
         url: str,
         *,
+        payload: Payload = PLAIN_GET,
+        cookies: CookieJar | None = None,
+        robots_exception: str = "",
         etag: str = "",
         last_modified: str = "",
         validators_from: str = "",
@@ -66,6 +74,9 @@ class Fetcher:
         on_redirect: Callable[[str], None] | None = None,
     ) -> Fetched:
         """Fetch the whole document at `url`, or word that it still matches the validators, or raise FetchError.
+
+        The `payload` goes only to the origin of `url`. `cookies` is a jar from `new_cookie_jar`, for cookies that are
+        to outlast this fetch. `robots_exception` is the one address that is asked for even if robots.txt forbids it.
 
         `validators_from` is the `Fetched.url` that came with the validators, by default `url`. They are sent to that
         address alone, wherever it stands in a chain of redirects.
@@ -76,9 +87,36 @@ class Fetcher:
         headers = {"If-None-Match": etag, "If-Modified-Since": last_modified}
         validators = {name: value for name, value in headers.items() if value}
         validated = Address.parse(validators_from) if validators_from else address
-        request = Request(address, max_bytes or self._limits.max_bytes, {validated.url: validators})
+        jar = new_cookie_jar() if cookies is None else cookies
+        request = Request(address, max_bytes or self._limits.max_bytes, {validated.url: validators}, jar, payload)
         budget = TimeBudget(self._limits.total_time)
-        return _result(self._follow_redirects(request, partial(self._ask_if_allowed, budget=budget), on_redirect))
+        ask = partial(self._ask_if_allowed, budget=budget, robots_exception=robots_exception)
+        return _result(self._follow_redirects(request, ask, on_redirect))
+
+    def exchange(
+        self,
+        url: str,
+        *,
+        payload: Payload = PLAIN_GET,
+        cookies: CookieJar | None = None,
+        max_bytes: int | None = None,
+        obeys_robots: bool = True,
+        waits: bool = True,
+    ) -> Response:
+        """Send one request and return the answer with its body, whatever its status. No redirect is followed.
+
+        The guard and the limits always hold. Without `waits`, the host's delay is neither awaited nor started again.
+        """
+        address = Address.parse(url)
+        jar = new_cookie_jar() if cookies is None else cookies
+        request = Request(address, max_bytes or self._limits.max_bytes, {}, jar, payload, reads_any_body=True)
+        budget = TimeBudget(self._limits.total_time)
+        delay = self._delay_if_allowed(address, budget) if obeys_robots else self._host_delay
+        response = self._send(request, delay if waits else None, budget)
+        self._note_pause(response)
+        if len(response.body or b"") > request.max_bytes:
+            raise errors.too_large(address.name, request.max_bytes)
+        return response
 
     def sitemaps(self, url: str) -> list[str]:
         """Return the sitemaps that the robots.txt of this address's site names."""
@@ -100,33 +138,53 @@ class Fetcher:
             responses.append(response)
             if not response.location:
                 return responses
-            request = first.redirected_to(request.address.follow(response.location))
+            request = first.redirected_by(response)
             if on_redirect:
                 on_redirect(request.address.url)
         raise errors.too_many_redirects(first.address.name, self._limits.max_redirects)
 
-    def _ask_if_allowed(self, request: Request, budget: TimeBudget) -> Response:
-        rules = self._robots.rules_for(request.address, partial(self._download_robots, budget=budget))
-        if not rules.allows(request.address):
-            raise errors.disallowed(request.address.name)
-        return self._ask(request, max(self._host_delay, rules.crawl_delay), budget)
+    def _ask_if_allowed(self, request: Request, budget: TimeBudget, robots_exception: str) -> Response:
+        return self._ask(request, self._delay_if_allowed(request.address, budget, robots_exception), budget)
+
+    def _delay_if_allowed(self, address: Address, budget: TimeBudget, robots_exception: str = "") -> float:
+        """Return the delay that the host is owed, or raise FetchError if its robots.txt forbids the address."""
+        rules = self._robots.rules_for(address, partial(self._download_robots, budget=budget))
+        if not rules.allows(address) and not _is_excepted(address, robots_exception):
+            raise errors.disallowed(address.name)
+        return max(self._host_delay, rules.crawl_delay)
 
     def _download_robots(self, address: Address, budget: TimeBudget) -> Response:
         ask = partial(self._ask, delay=self._host_delay, budget=budget)
         return self._follow_redirects(Request(address, MAX_ROBOTS_BYTES), ask)[-1]
 
     def _ask(self, request: Request, delay: float, budget: TimeBudget) -> Response:
+        response = self._send(request, delay, budget)
+        pause = self._note_pause(response)
+        if pause is not None:
+            raise errors.asked_to_wait(request.address.name, pause)
+        return response
+
+    def _send(self, request: Request, delay: float | None, budget: TimeBudget) -> Response:
+        """Send the request when it is its turn, or at once if `delay` is None."""
         # Each repeat uses up a kept connection, and a new one is never stale, so this ends.
         while True:
-            with suppress(StaleConnectionError), self._queue.wait_for(request.address.host, delay), budget.spending():
-                return self._heed_pause(self._transport.send(request))
+            turn = nullcontext() if delay is None else self._queue.wait_for(request.address.host, delay)
+            with suppress(StaleConnectionError), turn, budget.spending():
+                return self._transport.send(request)
 
-    def _heed_pause(self, response: Response) -> Response:
+    def _note_pause(self, response: Response) -> float | None:
         pause = requested_pause(response)
-        if pause is None:
-            return response
-        self._hosts.postpone(response.request.address.host, pause)
-        raise errors.asked_to_wait(response.request.address.name, pause)
+        if pause is not None:
+            self._hosts.postpone(response.request.address.host, pause)
+        return pause
+
+
+def _is_excepted(address: Address, robots_exception: str) -> bool:
+    """Tell whether it is the excepted address, or the same one with encryption."""
+    if not robots_exception:
+        return False
+    excepted = Address.parse(robots_exception)
+    return excepted.target == address.target and excepted.may_share_secrets_with(address)
 
 
 def _result(responses: Sequence[Response]) -> Fetched:
@@ -149,6 +207,8 @@ def _result(responses: Sequence[Response]) -> Fetched:
         unchanged=unchanged,
         fetched_at=datetime.now(UTC),
         moved_to=_lasting_address(responses),
+        status=response.status,
+        headers={name.lower(): value for name, value in response.headers.itermerged() if name.lower() != "set-cookie"},
     )
 
 
@@ -161,6 +221,8 @@ def _lasting_address(responses: Sequence[Response]) -> str:
     # A site that sets a cookie and sends the visitor back has not moved, whatever status it uses.
     comes_back = any(address.url == start.url for address in addresses[moves:])
     loses_encryption = start.scheme == "https" and target.scheme == "http"
-    if comes_back or loses_encryption:
+    # After a move, the headers would be sent to the new address.
+    takes_secrets_along = bool(responses[0].request.payload.headers) and not start.may_share_secrets_with(target)
+    if comes_back or loses_encryption or takes_secrets_along:
         return ""
     return target.url

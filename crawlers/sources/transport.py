@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
+from http.cookiejar import CookieJar
 
 import requests
 import urllib3
-from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
+from requests.cookies import extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 
 from crawlers.fetching import Limits
 from crawlers.sources.address import Address
 from crawlers.sources.body import ACCEPT_ENCODING, DamagedBodyError, read_body
 from crawlers.sources.connection import guarded_pools
-from crawlers.sources.errors import network_failure
+from crawlers.sources.errors import FetchError, form_sent_elsewhere, network_failure
 from crawlers.sources.guard import Guard
+from crawlers.sources.headers import is_token, merged_cookies, new_cookie_jar, sendable_headers
 from crawlers.version import __version__
 
 BOT_NAME = "Fieldmark"
@@ -22,7 +24,25 @@ BOT_NAME = "Fieldmark"
 _USUAL_HEADERS = {"User-Agent": f"{BOT_NAME}/{__version__}", "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
 _WITH_DOCUMENT = {HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION}
 _REDIRECTS = {301, 302, 303, 307, 308}
+_REDIRECTS_WITH_SAME_METHOD = {HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT}
 _LASTING_REDIRECTS = {HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT}
+
+
+@dataclass(frozen=True, slots=True)
+class Payload:
+    """What is sent to an address. The body's type is among the headers."""
+
+    method: str = "GET"
+    body: bytes | None = field(default=None, repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def as_get(self) -> "Payload":
+        """Return the same headers, without the body and those that describe it."""
+        headers = {name: value for name, value in self.headers.items() if not name.lower().startswith("content-")}
+        return Payload(headers=headers)
+
+
+PLAIN_GET = Payload()
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,24 +51,43 @@ class Request:
     max_bytes: int
     # Conditional headers, under the address that gave their values. Elsewhere they could match by chance.
     validators_by_url: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    # Some sites set a cookie and redirect until it comes back. The jar lasts for one chain of redirects.
-    cookies: RequestsCookieJar = field(default_factory=RequestsCookieJar)
+    # Some sites set a cookie and redirect until it comes back, so even a single fetch has a jar.
+    cookies: CookieJar = field(default_factory=new_cookie_jar, repr=False)
+    payload: Payload = PLAIN_GET
+    # Otherwise a body is read only if the status promises a document.
+    reads_any_body: bool = False
 
     @property
     def validators(self) -> Mapping[str, str]:
+        if self.payload.method != "GET":
+            return {}
         return self.validators_by_url.get(self.address.url, {})
 
-    def redirected_to(self, address: Address) -> "Request":
-        return replace(self, address=address.with_credentials_of(self.address))
+    def redirected_by(self, response: "Response") -> "Request":
+        """Return the next request in the chain that this one started. Its headers and body stay at its own origin."""
+        previous = response.request
+        address = previous.address.follow(response.location).with_credentials_of(self.address)
+        is_repeated = response.keeps_method and previous.payload.method != "GET"
+        if self.address.may_share_secrets_with(address):
+            payload = previous.payload if is_repeated else self.payload.as_get()
+        elif is_repeated:
+            raise form_sent_elsewhere(self.address.host, address.origin)
+        else:
+            payload = PLAIN_GET
+        return replace(self, address=address, payload=payload)
+
+    def expects_document(self, status: int) -> bool:
+        # Some frameworks answer every POST with "201 Created".
+        return status in _WITH_DOCUMENT or (status == HTTPStatus.CREATED and self.payload.method == "POST")
 
 
 @dataclass(frozen=True, slots=True)
 class Response:
     request: Request
     status: int
-    headers: urllib3.HTTPHeaderDict
-    # None unless the status promises a whole document: other bodies are never read.
-    body: bytes | None
+    headers: urllib3.HTTPHeaderDict = field(repr=False)
+    # Decompressed, or None if it was not read.
+    body: bytes | None = field(repr=False)
 
     def header(self, name: str) -> str:
         """Return the first value, since servers behind a proxy often send a header twice."""
@@ -62,7 +101,15 @@ class Response:
 
     @property
     def is_lasting_redirect(self) -> bool:
-        return self.status in _LASTING_REDIRECTS
+        return self.status in _LASTING_REDIRECTS and self.keeps_method
+
+    @property
+    def keeps_method(self) -> bool:
+        """Whether a browser would follow this redirect with the same method and body."""
+        method = self.request.payload.method
+        if method == "GET" or self.status in _REDIRECTS_WITH_SAME_METHOD:
+            return True
+        return method != "POST" and self.status != HTTPStatus.SEE_OTHER
 
 
 class Transport:
@@ -85,8 +132,9 @@ class Transport:
         # Straight to urllib3, because sending through requests takes as long as the rest of a quick fetch.
         pool = self._pools.connection_from_host(address.name, address.port, address.scheme)
         response = pool.urlopen(
-            "GET",
+            request.payload.method,
             address.target,
+            body=request.payload.body,
             headers=prepared.headers,
             retries=False,
             redirect=False,
@@ -96,12 +144,14 @@ class Transport:
             decode_content=False,
         )
         try:
-            if response.status in _REDIRECTS:
+            if "Set-Cookie" in response.headers:
                 extract_cookies_to_jar(request.cookies, prepared, response)  # type: ignore[no-untyped-call]
             body = None
-            if response.status in _WITH_DOCUMENT:
+            is_empty = response.length_remaining == 0 and not response.chunked
+            wants_body = not is_empty if request.reads_any_body else request.expects_document(response.status)
+            if wants_body:
                 body = read_body(response, request.max_bytes)
-            elif response.length_remaining == 0 and not response.chunked:
+            elif is_empty:
                 # Reading the nothing that follows a 304 frees the connection for the next request.
                 response.drain_conn()
             return Response(request, response.status, response.headers, body)
@@ -111,13 +161,24 @@ class Transport:
 
 
 def _prepare(request: Request) -> requests.PreparedRequest:
+    if not is_token(request.payload.method):
+        raise FetchError("request", "A request's method is one word, such as GET or POST.")
+    given = sendable_headers(request.payload.headers)
     prepared = requests.PreparedRequest()
     # The address was put into the form that is sent when it was parsed.
     prepared.url = request.address.url
-    prepared.headers = CaseInsensitiveDict({**_USUAL_HEADERS, **request.validators})
+    prepared.headers = CaseInsensitiveDict({**_USUAL_HEADERS, **given, **request.validators})
     credentials = request.address.credentials
     if credentials:
         prepared.prepare_auth(credentials)
     if request.cookies:
-        prepared.prepare_cookies(request.cookies)
+        _add_cookies(prepared, request.cookies)
     return prepared
+
+
+def _add_cookies(prepared: requests.PreparedRequest, jar: CookieJar) -> None:
+    # The jar adds nothing to a request that has cookies already.
+    given = prepared.headers.pop("Cookie", "")
+    from_site = get_cookie_header(jar, prepared)  # type: ignore[no-untyped-call]
+    if given or from_site:
+        prepared.headers["Cookie"] = merged_cookies(given, from_site or "")

@@ -22,10 +22,12 @@ class SeenRequest:
     headers: Message
     time: float  # time.monotonic()
     client_port: int
+    method: str = "GET"
+    body: bytes = b""
 
 
 class Exchange(BaseHTTPRequestHandler):
-    """What a route's handler is given: read `path` and `headers`, then `respond` or `send_raw`."""
+    """What a route's handler is given: read `command`, `path`, `headers` and `body`, then `respond` or `send_raw`."""
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -58,9 +60,13 @@ class Exchange(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         source = self.server.source
-        source.requests.append(SeenRequest(self.path, self.headers, time.monotonic(), self.client_address[1]))
+        self.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        seen = SeenRequest(self.path, self.headers, time.monotonic(), self.client_address[1], self.command, self.body)
+        source.requests.append(seen)
         handler = source.routes.get(self.path) or source.routes.get(self.path.partition("?")[0], _not_found)
         handler(self)
+
+    do_POST = do_PUT = do_OPTIONS = do_GET
 
     def handle(self) -> None:
         self.server.connections.add(self.connection)
