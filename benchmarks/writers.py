@@ -137,7 +137,7 @@ class Writers:
 
         crawler = random.choice(self._crawlers)
         name = f"lasting {crawler.pk} {next(self._numbers)}"
-        crawlers.change(crawler.pk, crawlers.Settings(name, crawler.url, crawler.schedule, "", ("all",)))
+        crawlers.change(crawler.pk, crawlers.Settings(name, crawler.source, crawler.schedule, "", ("all",)))
 
     def add_and_remove(self) -> None:
         from tests.support.crawlers import add_crawler

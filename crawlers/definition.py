@@ -20,7 +20,7 @@ from crawlers.rules.definition import default_rule
 from crawlers.rules.kinds import fields_read, fields_set
 from crawlers.schedule import Schedule
 from crawlers.scope import RETENTION_KEYS, SCOPE_KEYS, Retention, Scope, parse_retention, parse_scope
-from crawlers.sources import clean_address, without_credentials
+from crawlers.sources import Source, clean_address
 from crawlers.values import is_language
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS, is_answer
@@ -71,7 +71,7 @@ Value = TypeVar("Value", str, list[Any], dict[str, Any])
 @dataclass(frozen=True, slots=True)
 class Definition:
     name: str
-    url: str
+    source: Source
     schedule: Schedule
     timezone: str
     language: str
@@ -104,10 +104,6 @@ class Definition:
     # A sentence for each key that means nothing here. Whoever loads the file must show them.
     warnings: tuple[str, ...] = ()
 
-    @property
-    def source(self) -> str:
-        return without_credentials(self.url)
-
 
 def parse_definition(data: bytes) -> Definition:
     given = _load(data)
@@ -122,7 +118,7 @@ def parse_definition(data: bytes) -> Definition:
         language=_language(_get(given, "language", "")),
         types=_types(_get(given, "types", {})),
         name=clean_name(given["name"]),
-        url=clean_address(given["url"]),
+        source=Source(clean_address(given["url"])),
         schedule=Schedule.parse(_get(given, "every", usual_interval), _get(given, "at", ""), _get(given, "on", "")),
         timezone=timezone,
         examples=_get(given, "examples", []),

@@ -152,7 +152,7 @@ def definitions(chance: Random, corpus: Corpus) -> None:
     text = json.dumps(mutated_json(chance, given))
     text = mutated_text(chance, text, most=1) if chance.random() < 0.1 else text
     definition = parse_definition(text.encode(errors="replace"))
-    check_storable(definition.name, definition.url, definition.language, definition.timezone, *definition.tags)
+    check_storable(definition.name, definition.source.url, definition.language, definition.timezone, *definition.tags)
     assert definition.schedule.next_after(NOW, UTC) > NOW
     if scope := definition.scope:
         check_storable(scope.section)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 from urllib.parse import urldefrag, urlsplit
 
 from crawlers.digests import content_key
@@ -14,34 +14,13 @@ from crawlers.own_page_cells import own_page_cells
 from crawlers.pages.links import PageLink
 from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.results import Result
-from crawlers.sources import Fetched, FetchError, with_credentials_of, without_credentials
+from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
 from crawlers.visible.text import searchable_text, visible_text
 
 # A list goes on past pages without new rows, such as empty months. But some sites have a next page for ever.
 MOST_IDLE_PAGES = 7
 # After so many, the last page that may be read is taken for the list's end.
 IDLE_PAGES_AT_AN_END = 3
-
-
-class FetchFunction(Protocol):
-    def __call__(self, url: str, *, etag: str, last_modified: str, validators_from: str) -> Fetched: ...
-
-
-class Validators(NamedTuple):
-    """What lets a server answer that a document has not changed, and the address that gave it."""
-
-    etag: str = ""
-    last_modified: str = ""
-    validators_from: str = ""
-
-    @classmethod
-    def of(cls, fetched: Fetched) -> "Validators":
-        if not (fetched.etag or fetched.last_modified):
-            return cls()
-        return cls(fetched.etag, fetched.last_modified, fetched.url)
-
-
-NO_VALIDATORS = Validators()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -170,9 +149,7 @@ Detour = Callable[[Listing], PageLink | None]
 class Gatherer:
     """Remembers what it has fetched, so that working a run out again costs no request."""
 
-    fetch: FetchFunction
-    # The source's address. Its user name and password go to further pages at the same origin, and to no others.
-    source_url: str = ""
+    session: Session
     errors: Counter[str] = field(default_factory=Counter)
     _responses: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
@@ -181,6 +158,10 @@ class Gatherer:
     @property
     def fetched(self) -> int:
         return len(self._unchanged) + sum(isinstance(each, FetchedDocument) for each in self._responses.values())
+
+    def first_page(self, address: str = "") -> FetchedDocument:
+        """Fetch and read the source, or raise FieldmarkError. `address` is where it has moved to, if anywhere."""
+        return FetchedDocument.of(self.session.fetch_source(NO_VALIDATORS, address))
 
     def follow_list(self, first: FetchedDocument, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""
@@ -305,7 +286,7 @@ class Gatherer:
 
     def _request(self, address: str, validators: Validators) -> None:
         try:
-            fetched = self.fetch(self._with_credentials(address), **validators._asdict())
+            fetched = self.session.fetch(address, validators)
             if fetched.unchanged:
                 self._unchanged.add((address, validators))
             else:
@@ -313,11 +294,6 @@ class Gatherer:
         except FieldmarkError as error:
             self._responses[address] = error
             self.errors[error.kind if isinstance(error, FetchError) else "unreadable"] += 1
-
-    def _with_credentials(self, address: str) -> str:
-        if self.source_url == without_credentials(self.source_url):
-            return address
-        return with_credentials_of(address, self.source_url)
 
 
 def is_not_found(error: FieldmarkError) -> bool:

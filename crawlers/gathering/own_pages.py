@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from crawlers.facts import Haystack
-from crawlers.gathering.gatherer import NO_VALIDATORS, Validators
+from crawlers.sources import NO_VALIDATORS, Validators
 
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)

@@ -4,14 +4,20 @@ from crawlers.sources.address import clean_address, with_credentials_of, without
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched, Fetcher
 from crawlers.sources.politeness import MemoryHostStore
+from crawlers.sources.session import NO_VALIDATORS, Session, Validators
+from crawlers.sources.source import Source
 from crawlers.sources.transport import Payload
 
 __all__ = [
+    "NO_VALIDATORS",
     "FetchError",
     "Fetched",
     "Fetcher",
     "MemoryHostStore",
     "Payload",
+    "Session",
+    "Source",
+    "Validators",
     "clean_address",
     "with_credentials_of",
     "without_credentials",

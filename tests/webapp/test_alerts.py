@@ -10,6 +10,7 @@ from django.db.models import F
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
+from crawlers.sources import Source
 from tests.support import receivers
 from tests.support.crawlers import add_crawler, fresh, make_due, run, titles
 from tests.support.feeds import LATER
@@ -79,7 +80,7 @@ def test_a_source_that_no_longer_fits_and_then_goes_down_is_one_incident(hook, c
 def test_a_new_address_is_no_recovery_until_it_has_been_read(hook, crawler):
     break_down()
     alerts.send_all()
-    crawlers.change(crawler.pk, crawlers.Settings("agenda", f"{crawler.url}?new", crawler.schedule, ""))
+    crawlers.change(crawler.pk, crawlers.Settings("agenda", Source(f"{crawler.url}?new"), crawler.schedule, ""))
     alerts.send_all()
     assert len(hook.titles) == 1
     run_and_send(crawler)

@@ -6,6 +6,7 @@ from django.db import connection, transaction
 
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
+from crawlers.sources import Source
 from tests.support.captures import age, hold
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import AGENDA, NOTICE
@@ -174,7 +175,7 @@ def test_a_wrong_setting_in_a_definition_is_named(feed, key, value):
 
 def test_a_sweep_takes_all_unused_content_and_no_other(feed, monkeypatch):
     monkeypatch.setattr(captures, "BATCH", 2)
-    drafts.start(feed.url)
+    drafts.start(Source(feed.url))
     captures.keep_imported([], [captures.packed(bytes([number])) for number in range(5)])
     captures.sweep(list(Content.objects.values_list("pk", flat=True)))
     assert Content.objects.get() == Draft.objects.get().capture.content

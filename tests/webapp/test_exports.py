@@ -40,7 +40,7 @@ def alter_first(crawler, **columns):
 
 def configure(crawler, **given):
     crawler = fresh(crawler)
-    settings = crawlers.Settings(crawler.name, crawler.url, crawler.schedule, crawler.timezone)
+    settings = crawlers.Settings(crawler.name, crawler.source, crawler.schedule, crawler.timezone)
     crawlers.change(crawler.pk, replace(settings, **given))
 
 

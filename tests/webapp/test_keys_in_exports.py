@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 
 from crawlers.exports import FORMATS
 from crawlers.schedule import Schedule
+from crawlers.sources import Source
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from webapp.models import Record, SourceRow, Tag
@@ -85,7 +86,7 @@ def test_neither_has_an_alert(crawler, feed):
 
 def test_a_key_that_was_replaced_stays_out_of_old_records(crawler, feed, server):
     before = links(crawler, server)
-    crawlers.change(crawler.pk, crawlers.Settings("agenda", f"{feed.url}?zz=7Hq2Lp90Xc", Schedule("1h"), ""))
+    crawlers.change(crawler.pk, crawlers.Settings("agenda", Source(f"{feed.url}?zz=7Hq2Lp90Xc"), Schedule("1h"), ""))
     SourceRow.objects.update(capture=None)
     assert links(fresh(crawler), server) == before
     assert KEY not in json.dumps(records(crawler))

@@ -7,6 +7,7 @@ from crawlers import FieldmarkError
 from crawlers.archive.texts import TextReader
 from crawlers.schedule import Schedule
 from crawlers.source_lists import read_list
+from crawlers.sources import Source
 from tests.support.archives import response, write_archive
 from tests.support.crawlers import add_crawler, fresh, run
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
@@ -138,9 +139,9 @@ def test_a_first_change_to_a_draft_outlives_a_new_version(crawler):
 
 def test_a_draft_that_is_saved_twice_at_once_makes_one_crawler(feed):
     def save(name):
-        drafts.save_as_new(Draft.objects.get(), crawlers.Settings(name, feed.url, Schedule("1h"), ""))
+        drafts.save_as_new(Draft.objects.get(), crawlers.Settings(name, Source(feed.url), Schedule("1h"), ""))
 
-    drafts.start(feed.url)
+    drafts.start(Source(feed.url))
     with pytest.raises(drafts.DraftGone):
         overlap(lambda: save("one"), lambda: save("two"))
     assert Crawler.objects.get().name == "one"

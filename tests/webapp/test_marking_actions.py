@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 
 from crawlers.patterns import list_learning
+from crawlers.sources import Source
 from crawlers.training import training_set as training_sets
 from crawlers.training import training_set_from_data
 from tests.support.crawlers import add_crawler
@@ -109,7 +110,7 @@ def test_no_transaction_is_open_while_a_page_is_parsed_or_marks_are_learned(edit
 
 @pytest.mark.database
 def test_a_change_from_another_tab_that_comes_in_between_is_kept(url):
-    draft = drafts.start(url)
+    draft = drafts.start(Source(url))
     waiting = [{"action": "language", "language": "nl"}]
 
     def change(training_set):
@@ -125,7 +126,7 @@ def test_a_change_from_another_tab_that_comes_in_between_is_kept(url):
 
 
 def test_a_change_to_a_draft_that_goes_meanwhile_is_refused(url):
-    draft = drafts.start(url)
+    draft = drafts.start(Source(url))
 
     def change(training_set):
         drafts.discard(draft)

@@ -6,6 +6,7 @@ import pytest
 
 from crawlers import FieldmarkError
 from crawlers.patterns.marks import Mark
+from crawlers.sources import Source
 from crawlers.training import TrainingExample, extractor_of
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.venue import CARD, EXAMPLE, HTML, SHOWS, Venue, page
@@ -127,7 +128,7 @@ def test_a_page_that_needs_javascript_says_so(server):
         '<!doctype html><div id="root"></div><noscript>Please enable JavaScript.</noscript><script src=a.js></script>'
     )
     with pytest.raises(FieldmarkError, match="JavaScript"):
-        drafts.start(server.serve("/", shell, HTML))
+        drafts.start(Source(server.serve("/", shell, HTML)))
 
 
 def test_a_page_without_examples_is_refused_with_advice(server):

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.utils.timezone import now
 
 from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.sources import Session
 from tests.support.crawlers import add_crawler, records, run
 from tests.support.feeds import AGENDA, LATER, Feed
 from tests.support.processes import pool_processes, wait_until
@@ -16,7 +17,6 @@ from webapp.batching import BATCH
 from webapp.models import Crawler, Record, SourceRow
 from webapp.services.runs import leases, slots, store
 from webapp.services.runs.changes import Changes
-from webapp.services.sources import sources
 
 # Lowers the backlog at which a further process starts, so that a few crawlers make one.
 EAGER = "from webapp.worker import pool; pool.LEAST_BACKLOG = pool.BUSY_SHARE = 0"
@@ -113,7 +113,7 @@ def test_saying_that_nothing_is_wrong_during_a_run_is_not_undone_by_it(crawler, 
             return exchange.respond(status=304)
         return feed.respond(exchange, headers={"ETag": '"1"'})
 
-    def fetch_while_trusted(*arguments, fetch=sources.fetch):
+    def fetch_while_trusted(*arguments, fetch=Session.fetch_source):
         store.take_on_trust(crawler)
         return fetch(*arguments)
 
@@ -121,7 +121,7 @@ def test_saying_that_nothing_is_wrong_during_a_run_is_not_undone_by_it(crawler, 
     assert run(crawler).status == "attention"
     feed.channel["title"] = "Closed" if has_changed else "Agenda"
     with monkeypatch.context() as during_one_run:
-        during_one_run.setattr(sources, "fetch", fetch_while_trusted)
+        during_one_run.setattr(Session, "fetch_source", fetch_while_trusted)
         run(crawler)
     run(crawler)
     assert {record["state"] for record in records(crawler)} == {"gone"}

@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils.timezone import now
 
 from crawlers import Extractor, Held
-from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.sources import Session
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.feeds import ACTS, AGENDA, LATER, NOTICE, Feed
 from webapp.models import Crawler, Run
@@ -147,9 +147,9 @@ def test_validators_outlast_a_304_that_does_not_repeat_them(feed):
 
 
 def test_a_stored_date_does_not_drift_on_later_runs(server, monkeypatch):
-    def fetch_on(day, fetch=sources.fetch):
+    def fetch_on(day, fetch=Session.fetch_source):
         moment = datetime(2027, 3, day, 12, tzinfo=UTC)
-        monkeypatch.setattr(sources, "fetch", lambda *given: replace(fetch(*given), fetched_at=moment))
+        monkeypatch.setattr(Session, "fetch_source", lambda *given: replace(fetch(*given), fetched_at=moment))
 
     feed = Feed(server, ["tomorrow - Quiz Night", "today - Copper Wire"])
     fetch_on(1)
@@ -161,11 +161,11 @@ def test_a_stored_date_does_not_drift_on_later_runs(server, monkeypatch):
 
 
 def test_a_run_asked_for_during_a_run_still_happens(crawler, monkeypatch):
-    def fetch_and_ask(*given, fetch=sources.fetch):
+    def fetch_and_ask(*given, fetch=Session.fetch_source):
         crawlers.run_soon(crawler)
         return fetch(*given)
 
-    monkeypatch.setattr(sources, "fetch", fetch_and_ask)
+    monkeypatch.setattr(Session, "fetch_source", fetch_and_ask)
     run(crawler)
     assert fresh(crawler).is_due
     assert Run.objects.count() == 2
@@ -174,7 +174,7 @@ def test_a_run_asked_for_during_a_run_still_happens(crawler, monkeypatch):
 def test_a_first_run_is_planned_before_its_crawler_is_saved(crawler, feed, django_assert_num_queries):
     unsaved = Crawler(url=crawler.url, timezone="UTC")
     extractor = crawler.version.extractor
-    source = FetchedDocument.of(sources.fetch(crawler.url))
+    source = sources.first_page(crawler.source)
     with django_assert_num_queries(0):
         plan = plans.plan_first_run(unsaved, extractor, source)
     assert [change.after.text["title"] for change in plan.changes.records] == ACTS
@@ -183,7 +183,7 @@ def test_a_first_run_is_planned_before_its_crawler_is_saved(crawler, feed, djang
 @pytest.mark.database
 def test_planning_loads_the_listed_rows_once_and_writes_nothing(crawler, feed):
     feed.items[:1] = [LATER]
-    source = FetchedDocument.of(sources.fetch(crawler.url))
+    source = sources.first_page(crawler.source)
     with CaptureQueriesContext(connection) as captured:
         plan = plans.plan_stored_source(crawler, store.current_extractor(crawler), source)
     statements = [query["sql"] for query in captured]

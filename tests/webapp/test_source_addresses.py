@@ -53,7 +53,7 @@ def test_the_password_goes_to_later_pages_and_own_pages_and_into_no_record(prote
 
 def test_the_password_goes_with_test_runs_and_marking(server, protected):
     crawler = add_crawler(protected, **DEFINITION)
-    trial = trials.try_out(crawler.url, store.current_extractor(crawler))
+    trial = trials.try_out(crawler.source, store.current_extractor(crawler))
     assert (len(trial.result.records), trial.result.records[1].text["price"]) == (7, "€3")
     draft = drafts.reopen(crawler)
     assert "copy=" in drafts.open_at_fetched(draft, *trials.row_of(trial.ticket(6)))

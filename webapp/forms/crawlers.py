@@ -1,6 +1,7 @@
 """Adding crawlers, their settings, and changing many at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import time
 from typing import Any
 
@@ -11,7 +12,7 @@ from crawlers.definition import MAX_NAME_LENGTH, clean_name
 from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
 from crawlers.scope import MOST, clean_section
-from crawlers.sources import without_credentials
+from crawlers.sources import Source
 from webapp import kinds
 from webapp.forms.fields import AddressField, ManyFilesInput, TagsField, as_invalid, set_choices, zone_choices
 from webapp.models import Crawler, Workspace
@@ -106,9 +107,9 @@ class CrawlerForm(ScheduleForm):
     announces_records = forms.BooleanField(label="Send an alert for new records too", required=False)
     field_order = ("name", "url")
 
-    def __init__(self, data: Any, url: str, crawler: Crawler | None = None, name: str = "") -> None:
+    def __init__(self, data: Any, source: Source, crawler: Crawler | None = None, name: str = "") -> None:
         super().__init__(data, initial={"name": name})
-        self._url = url
+        self._source = source
         self._other_crawlers = Crawler.objects.all()
         set_choices(self.fields["timezone"], [("", f"As in Settings ({Workspace.get().timezone})"), *zone_choices()])
         if crawler is None:
@@ -146,11 +147,12 @@ class CrawlerForm(ScheduleForm):
         given = self.cleaned_data
         # The form never shows a password, so an address that comes back as it was shown keeps its own.
         url = given.get("url")
-        if url is None or url == without_credentials(self._url):
-            url = self._url
+        source = self._source
+        if url is not None and url != source.shown_url:
+            source = replace(source, url=url)
         return Settings(
             given["name"],
-            url,
+            source,
             self.schedule(),
             given["timezone"],
             given["tags"],
@@ -162,7 +164,7 @@ class CrawlerForm(ScheduleForm):
 def _initial(crawler: Crawler) -> dict[str, Any]:
     return {
         "name": crawler.name,
-        "url": crawler.source,
+        "url": crawler.shown_url,
         "timezone": crawler.timezone,
         "tags": ", ".join(sorted(crawler.tags.values_list("name", flat=True))),
         "fixed": "\n".join(f"{name}: {text}" for name, text in crawler.fixed),

@@ -12,7 +12,7 @@ from django.utils.timezone import now
 from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.schedule import Schedule
 from crawlers.scope import Retention
-from crawlers.sources import without_credentials
+from crawlers.sources import Source, without_credentials
 from crawlers.values.locales import load_time_zone
 from webapp.models.fields import OrderedJSONField
 from webapp.models.workspace import Workspace
@@ -57,6 +57,8 @@ class Crawler(models.Model):
     kind = models.CharField(max_length=4, default=LIST)
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     url = models.TextField()
+    # All of its `Source` but the address.
+    access = OrderedJSONField(default=dict)
     # Where `url` redirects to for good, without a user name or password, and when `url` was last asked about that.
     moved_to = models.TextField(blank=True, default="")
     move_checked_at = models.DateTimeField(null=True)
@@ -163,7 +165,11 @@ class Crawler(models.Model):
         return moment.astimezone(load_time_zone(self.zone_name)).date()
 
     @property
-    def source(self) -> str:
+    def source(self) -> Source:
+        return Source.from_stored(self.url, self.access)
+
+    @property
+    def shown_url(self) -> str:
         """The address as it may be shown and exported."""
         return without_credentials(self.url)
 
@@ -277,5 +283,5 @@ class QueuedSource(models.Model):
         return Schedule(self.every, self.at, self.on)
 
     @property
-    def source(self) -> str:
+    def shown_url(self) -> str:
         return without_credentials(self.url)

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.timezone import now
 
 from crawlers.extractor import Extractor
-from crawlers.sources import without_credentials
+from crawlers.sources import Source, without_credentials
 from crawlers.training import TrainingSet, training_set_from_data
 from webapp.models.crawlers import Crawler
 from webapp.models.fields import OrderedJSONField, PackedField
@@ -82,6 +82,8 @@ class Draft(StoredTrainingSet):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     crawler = models.OneToOneField(Crawler, models.CASCADE, null=True, related_name="draft")
     url = models.TextField()
+    # All of a new crawler's `Source` but the address.
+    access = OrderedJSONField(default=dict)
     title = models.TextField(blank=True)
     # A new crawler's first run is made from this, so that adding one fetches only once.
     capture = models.ForeignKey("Capture", models.CASCADE, null=True, related_name="drafts")
@@ -98,5 +100,11 @@ class Draft(StoredTrainingSet):
         return reverse("mark", args=[self.pk])
 
     @property
-    def source(self) -> str:
+    def source(self) -> Source:
+        if self.crawler:
+            return self.crawler.source
+        return Source.from_stored(self.url, self.access)
+
+    @property
+    def shown_url(self) -> str:
         return without_credentials(self.url)

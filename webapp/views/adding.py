@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES
+from crawlers.sources import Source
 from webapp.forms.crawlers import AddressForm, ImportForm
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
@@ -29,7 +30,7 @@ def add(request: HttpRequest) -> HttpResponse:
         try:
             if form.cleaned_data["kind"] == Crawler.SITE:
                 return redirect(sites.add_address(form.cleaned_data["url"]))
-            draft = drafts.start(form.cleaned_data["url"])
+            draft = drafts.start(Source(form.cleaned_data["url"]))
         except FieldmarkError as error:
             form.add_error("url", str(error))
         else:
@@ -43,7 +44,7 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def try_example(request: HttpRequest) -> HttpResponse:
-    return redirect(drafts.start(example.URL))
+    return redirect(drafts.start(Source(example.URL)))
 
 
 @require_POST
@@ -127,5 +128,5 @@ def open_queued(request: HttpRequest, entry: QueuedSource) -> HttpResponse:
     try:
         return redirect(queue.open_for_marking(entry))
     except FieldmarkError as error:
-        messages.error(request, f"{entry.name or entry.source} could not be opened. {error}")
+        messages.error(request, f"{entry.name or entry.shown_url} could not be opened. {error}")
         return redirect("queue")

@@ -138,7 +138,7 @@ def pause(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 def settings(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = get_object_or_404(Crawler, pk=crawler_id)
-    form = CrawlerForm(request.POST or None, crawler.url, crawler)
+    form = CrawlerForm(request.POST or None, crawler.source, crawler)
     if form.is_valid():
         crawlers.change(crawler_id, form.settings())
         messages.success(request, "The settings are saved.")
@@ -152,7 +152,7 @@ def save_capture_settings(request: HttpRequest, crawler_id: int) -> HttpResponse
     crawler = get_object_or_404(Crawler, pk=crawler_id)
     form = CaptureSettingsForm(request.POST, crawler)
     if not form.is_valid():
-        context = {"crawler": crawler, "form": CrawlerForm(None, crawler.url, crawler), "capture_form": form}
+        context = {"crawler": crawler, "form": CrawlerForm(None, crawler.source, crawler), "capture_form": form}
         return render(request, "crawlers/settings.html", context | {"under": "crawler-settings"})
     chosen = Retention(**form.cleaned_data)
     days = chosen.keep_days

@@ -194,7 +194,7 @@ def save(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     entry = QueuedSource.objects.filter(draft=draft).first()
     name = crawlers.free_name(entry.name) if entry and entry.name else crawlers.name_for(draft.title, draft.url)
-    form = CrawlerForm(request.POST or None, draft.url, name=name)
+    form = CrawlerForm(request.POST or None, draft.source, name=name)
     following = entry and queue.next_to_mark(entry)
     if entry:
         form.carry_over(entry)
@@ -202,7 +202,7 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     if form.is_valid() and not has_other_marks:
         crawler = drafts.save_as_new(draft, form.settings())
         if following:
-            messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.source}.")
+            messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.shown_url}.")
             return open_queued(request, following)
         messages.success(request, f"Saved. From now on it checks the source {crawler.schedule}.")
         return redirect(crawler)

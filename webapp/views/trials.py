@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from crawlers import Extractor, FieldmarkError
+from crawlers.sources import Source
 from webapp.models import Crawler, Draft
 from webapp.services.marking import drafts, trials
 from webapp.services.marking.fields import colours, field_colours
@@ -26,8 +27,8 @@ def test_draft(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "mark_url": reverse("mark-row", args=[draft_id]),
         "colours": colours([*draft.training_set.types, *extractor.all_types]),
     }
-    address = moves.current_address(draft.crawler) if draft.crawler else draft.url
-    return render(request, "marking/test_run.html", context | _trial(address, extractor))
+    address = moves.current_address(draft.crawler) if draft.crawler else ""
+    return render(request, "marking/test_run.html", context | _trial(draft.source, extractor, address))
 
 
 def test_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
@@ -39,13 +40,13 @@ def test_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "mark_url": reverse("edit", args=[crawler_id]),
         "colours": field_colours(crawler.version),
     }
-    context |= _trial(moves.current_address(crawler), store.current_extractor(crawler))
+    context |= _trial(crawler.source, store.current_extractor(crawler), moves.current_address(crawler))
     return render(request, "marking/test_run.html", context)
 
 
-def _trial(url: str, extractor: Extractor) -> dict[str, Any]:
+def _trial(source: Source, extractor: Extractor, address: str) -> dict[str, Any]:
     try:
-        trial = trials.try_out(url, extractor)
+        trial = trials.try_out(source, extractor, address)
     except FieldmarkError as error:
         return {"error": str(error)}
     rows = trial.result.rows

@@ -56,7 +56,7 @@ class Command(PlainCommand):
             self.fail(f"{path}, line {source.line}: {entry.error} It stays in the queue.")
             return
         if entry:
-            self.stdout.write(f"Queued {entry.name or entry.source}: it waits to be marked in the browser.")
+            self.stdout.write(f"Queued {entry.name or entry.shown_url}: it waits to be marked in the browser.")
             return
         first_run = without_removed(Run.objects.filter(crawler__url=source.url)).order_by("pk").first()
         if first_run:

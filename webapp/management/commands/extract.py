@@ -13,7 +13,7 @@ from crawlers.exports import export_of, format_named
 from crawlers.fetching import Limits
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.source_keys import SourceKeys, public_address
-from crawlers.sources import Fetched, Fetcher, MemoryHostStore, clean_address
+from crawlers.sources import Fetched, Fetcher, MemoryHostStore, Session, clean_address
 from crawlers.training import extractor_of, training_set_of
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
 from webapp.wording import counted
@@ -37,17 +37,15 @@ class Command(PlainCommand):
             raise FieldmarkError("A site is crawled over time, so use `add` and `run` for it, not `extract`.")
         timezone = defined.timezone or "UTC"
         fetcher = Fetcher(MemoryHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY)
-        if "://" in source:
-            address = clean_address(source)
-            first = FetchedDocument.of(fetcher.fetch(address))
-        else:
-            address = defined.url
-            first = _open(Path(source), defined)
-        gatherer = Gatherer(fetcher.fetch, address)
-        with about(definition):
-            extractor = extractor_of(training_set_of(defined, first.document, gatherer.read), timezone)
-        listing = gatherer.follow_list(first, extractor)
-        result = gatherer.extract(listing, extractor)
+        is_address = "://" in source
+        address = clean_address(source) if is_address else defined.source.url
+        with Session(replace(defined.source, url=address), fetcher, timezone) as session:
+            gatherer = Gatherer(session)
+            first = gatherer.first_page() if is_address else _open(Path(source), defined)
+            with about(definition):
+                extractor = extractor_of(training_set_of(defined, first.document, gatherer.read), timezone)
+            listing = gatherer.follow_list(first, extractor)
+            result = gatherer.extract(listing, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]
         notes += [f"Row {row}: {reason}" for row, reason in result.unread_details.items()]
         reasons = Counter(found.reason for found in result.left_out)
@@ -62,7 +60,7 @@ class Command(PlainCommand):
         ]
         types = extractor.all_types | {name: "text" for name in fixed if name not in extractor.all_types}
         export = export_of(defined.name, document, records, types, timezone)
-        keys = SourceKeys(defined.url, address, document.url)
+        keys = SourceKeys(defined.source.url, address, document.url)
         export = replace(export, source=public_address(export.source), records=map(keys.strip_record, export.records))
         write_output(writer.write(export), None)
 
@@ -74,4 +72,4 @@ def _open(path: Path, definition: Definition) -> FetchedDocument:
         data = read_start(path, most_bytes)
         if len(data) > most_bytes:
             raise FieldmarkError(f"The file is larger than {most_bytes // 1_000_000} MB.")
-        return FetchedDocument.of(Fetched(definition.source, data, None, "", "", False, now()))
+        return FetchedDocument.of(Fetched(definition.source.shown_url, data, None, "", "", False, now()))

@@ -15,6 +15,7 @@ from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import SCOPE_KEYS, STORY_FIELDS, Retention, Scope
 from crawlers.source_keys import SourceKeys
+from crawlers.sources import Source
 from crawlers.training import TrainingSet, extractor_of
 from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
 from webapp.database import AdvisoryLock, exclusive_transaction
@@ -31,7 +32,7 @@ DAILY = Schedule("1d")
 @dataclass(frozen=True, slots=True)
 class Settings:
     name: str
-    url: str
+    source: Source
     schedule: Schedule
     timezone: str
     tags: tuple[str, ...] = ()
@@ -87,7 +88,7 @@ def plan_first_run(
     settings: Settings, training_set: TrainingSet, first: FetchedDocument
 ) -> tuple[Crawler, versions.NewVersion, Plan]:
     """Learn from the marks and read the first document, for a crawler that is not saved."""
-    crawler = Crawler(url=settings.url, timezone=settings.timezone)
+    crawler = Crawler(url=settings.source.url, access=settings.source.stored_access(), timezone=settings.timezone)
     version = versions.NewVersion(training_set, extractor_of(training_set, crawler.zone_name), "The first marks.")
     crawler.version = versions.unsaved(version)
     return crawler, version, plans.plan_first_run(crawler, version.extractor, first)
@@ -100,21 +101,22 @@ def change(crawler_id: int, settings: Settings) -> None:
 
 
 def _change(crawler: Crawler, settings: Settings) -> None:
-    has_moved = settings.url != crawler.url
+    has_other_source = settings.source != crawler.source
     is_retimed = settings.schedule != crawler.schedule or settings.timezone != crawler.timezone
     has_other_fixed = [list(pair) for pair in settings.fixed] != crawler.fixed
     # These are exported with every record.
     if settings.name != crawler.name or settings.timezone != crawler.timezone or has_other_fixed:
         resending.request([crawler.pk])
-    if has_moved:
+    if settings.source.url != crawler.url:
         crawler.former_addresses.get_or_create(url=crawler.url)
+    if has_other_source:
         Site.objects.filter(crawler=crawler).update(home="")
         # What was learned of the old address says nothing of the new, and a run under way must not be stored.
         crawler.etag = crawler.last_modified = crawler.digest = crawler.moved_to = crawler.lease = ""
         crawler.failures = 0
         crawler.leased_until = None
     save(crawler, settings)
-    if has_moved and not crawler.paused:
+    if has_other_source and not crawler.paused:
         run_soon(crawler)
     elif is_retimed:
         reschedule(crawler)
@@ -122,7 +124,8 @@ def _change(crawler: Crawler, settings: Settings) -> None:
 
 def save(crawler: Crawler, settings: Settings) -> None:
     crawler.name = settings.name
-    crawler.url = settings.url
+    crawler.url = settings.source.url
+    crawler.access = settings.source.stored_access()
     crawler.timezone = settings.timezone
     crawler.every = settings.schedule.every
     crawler.at = settings.schedule.at
@@ -198,8 +201,8 @@ def run_soon(crawler: Crawler) -> None:
 
 def create_site(settings: Settings, scope: Scope, training_set: TrainingSet | None = None) -> Crawler:
     """Save a site, which is due at once. `training_set` has the marks on a sample story, if any."""
-    crawler = Crawler(kind=Crawler.SITE, url=settings.url, next_run_at=now())
-    training_set = training_set or TrainingSet(document_of_site(crawler.source))
+    crawler = Crawler(kind=Crawler.SITE, url=settings.source.url, next_run_at=now())
+    training_set = training_set or TrainingSet(document_of_site(crawler.shown_url))
     extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
     with short_transaction():
         save(crawler, settings)

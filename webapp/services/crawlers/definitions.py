@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES, Definition
-from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.gathering.gatherer import Gatherer
 from crawlers.source_keys import SourceKeys
 from crawlers.training import training_set_of
 from crawlers.training.to_definition import describe
@@ -33,7 +33,7 @@ def definition_json(crawler: Crawler) -> bytes:
     settings: dict[str, object] = {
         "name": crawler.name,
         "kind": crawler.kind,
-        "url": crawler.source,
+        "url": crawler.shown_url,
         "every": crawler.every,
         "at": crawler.at,
         "on": crawler.on,
@@ -69,13 +69,15 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
     if Crawler.objects.filter(name=definition.name).exists():
         raise crawlers.NameInUse(definition.name)
     settings = crawlers.Settings(
-        definition.name, definition.url, definition.schedule, definition.timezone, definition.tags, definition.fixed
+        definition.name, definition.source, definition.schedule, definition.timezone, definition.tags, definition.fixed
     )
     settings = replace(settings, retention=definition.keeps)
     if definition.scope:
         return Added(_add_site(definition, settings), SITE_ADDED)
-    first = FetchedDocument.of(sources.fetch(settings.url))
-    training_set = training_set_of(definition, first.document, lambda url: sources.read(url, settings.url))
+    with sources.open_session(definition.source, definition.timezone) as session:
+        gatherer = Gatherer(session)
+        first = gatherer.first_page()
+        training_set = training_set_of(definition, first.document, gatherer.read)
     run = crawlers.create(settings, training_set, first)
     # Later pages and the records' own pages are not part of a first run.
     if with_further_pages and (definition.next or definition.detail):
@@ -87,8 +89,6 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
 
 def _add_site(definition: Definition, settings: crawlers.Settings) -> Crawler:
     assert definition.scope
-    return crawlers.create_site(
-        settings,
-        definition.scope,
-        training_set_of(definition, crawlers.document_of_site(definition.source), sources.read),
-    )
+    document = crawlers.document_of_site(definition.source.shown_url)
+    training_set = training_set_of(definition, document, lambda link: sources.read(link, definition.source))
+    return crawlers.create_site(settings, definition.scope, training_set)

@@ -21,6 +21,7 @@ from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
 from crawlers.source_lists import ListedSource, ListLine, UnusableLine, is_definition, read_list
+from crawlers.sources import Source
 from crawlers.training import TrainingSet
 from webapp.background import BackgroundTasks
 from webapp.batching import batches
@@ -176,7 +177,7 @@ def _site_settings(source: ListedSource, choices: ImportChoices) -> crawlers.Set
     if schedule == HOURLY:
         schedule = crawlers.DAILY
     name = _name_for(source.name, "", source.url)
-    return crawlers.Settings(name, source.url, source.schedule or schedule, "", _tags_for(source, choices))
+    return crawlers.Settings(name, Source(source.url), source.schedule or schedule, "", _tags_for(source, choices))
 
 
 def _tags_for(source: ListedSource, choices: ImportChoices) -> tuple[str, ...]:
@@ -247,7 +248,7 @@ def _save_one_after_another(entry: QueuedSource | None, batch: str | None) -> No
 def _save_or_note_why_not(entry: QueuedSource) -> None:
     reason = ""
     try:
-        first = FetchedDocument.of(sources.fetch(entry.url))
+        first = sources.first_page(Source(entry.url))
         reason = obstacle(first.document) or ""
         needs_marks = first.document.page and not first.document.rows
         if not (reason or needs_marks):
@@ -267,7 +268,7 @@ def _save_or_note_why_not(entry: QueuedSource) -> None:
 
 def _save_unmarked(entry: QueuedSource, first: FetchedDocument) -> None:
     name = _name_for(entry.name, first.document.title, entry.url)
-    settings = crawlers.Settings(name, entry.url, entry.schedule, "", tuple(entry.tags))
+    settings = crawlers.Settings(name, Source(entry.url), entry.schedule, "", tuple(entry.tags))
 
     def take_from_queue() -> None:
         # Meanwhile someone may have removed it, or begun to mark it.

@@ -38,7 +38,7 @@ class Selection:
     def fingerprint(self, format: ExportFormat) -> str:
         """Return a digest of all that is exported, but for the cursor and the times that every run moves on."""
         zone = Workspace.get().timezone
-        crawlers = [(each.pk, each.name, each.source, each.timezone or zone) for each in self.crawlers]
+        crawlers = [(each.pk, each.name, each.shown_url, each.timezone or zone) for each in self.crawlers]
         described = (__version__, format.label, self.subject.name, self.since, self.columns, crawlers, self._changes())
         return digest(repr(described))
 

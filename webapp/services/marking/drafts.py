@@ -22,9 +22,9 @@ from django.utils.timezone import now
 from crawlers import Document, Extractor, FieldmarkError, Row, training
 from crawlers.digests import digest
 from crawlers.formats import refuse_obstacle
-from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
+from crawlers.sources import Source
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet, marks_to_data, sample_to_data
 from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
@@ -55,9 +55,9 @@ class DraftGone(FieldmarkError):
         super().__init__("These marks have been saved or discarded in another tab.")
 
 
-def start(url: str) -> Draft:
+def start(source: Source) -> Draft:
     """Fetch a source, and begin the draft of a new crawler on it."""
-    first = FetchedDocument.of(sources.fetch(url))
+    first = sources.first_page(source)
     document = first.document
     if not document.rows:
         document.require_page(EMPTY_SOURCE)
@@ -65,7 +65,9 @@ def start(url: str) -> Draft:
     columns = _columns_of(TrainingSet.start(document))
     with transaction.atomic():
         capture = captures.keep(first.fetched, None)
-        return Draft.objects.create(url=url, title=document.title, capture=capture, **columns)
+        return Draft.objects.create(
+            url=source.url, access=source.stored_access(), title=document.title, capture=capture, **columns
+        )
 
 
 def reopen(crawler: Crawler) -> Draft:
@@ -231,17 +233,11 @@ def captured_document(stored: SourceRow) -> Document:
 
 def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
     """Give the address at which a test run's row can be marked. A page has to be fetched again for that."""
-    source = _source_address(draft)
-    return _open(draft, TrainingExample.of_row(row, lambda: _checked_page(sources.read(address, source))))
+    return _open(draft, TrainingExample.of_row(row, lambda: _checked_page(sources.read(address, draft.source))))
 
 
 def open_detail(draft: Draft, link: str) -> str:
-    return _open_detail(draft, sources.read(link, _source_address(draft)))
-
-
-def _source_address(draft: Draft) -> str:
-    """Give the address with the user name and password, if it has them."""
-    return draft.crawler.url if draft.crawler else draft.url
+    return _open_detail(draft, sources.read(link, draft.source))
 
 
 def _open_detail(draft: Draft, document: Document) -> str:
@@ -273,7 +269,7 @@ def extractor_of(draft: Draft) -> Extractor:
 
 def preview_as_new(draft: Draft) -> Outlook:
     """Tell what a new crawler would publish from its whole document, of which the sample can be only a part."""
-    settings = crawlers.Settings("", draft.url, Schedule("1h"), "")
+    settings = crawlers.Settings("", draft.source, Schedule("1h"), "")
     first = captures.document_of(Capture.objects.get(drafts=draft))
     crawler, _, plan = crawlers.plan_first_run(settings, draft.training_set, first)
     return replace(count_first_run(crawler, plan), fingerprint=fingerprint(draft))

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
 from crawlers import FieldmarkError
+from crawlers.sources import Source
 from webapp.models import Draft
 from webapp.models.crawlers import QueuedSource
 from webapp.services.marking import drafts
@@ -46,7 +47,7 @@ def open_for_marking(entry: QueuedSource) -> Draft:
     stored = QueuedSource.objects.filter(pk=entry.pk)
     stored.update(is_saving=False)
     try:
-        draft = drafts.start(entry.url)
+        draft = drafts.start(Source(entry.url))
     except FieldmarkError as error:
         stored.update(error=str(error))
         raise

@@ -6,8 +6,8 @@ from datetime import datetime
 from django.core import signing
 
 from crawlers import Extractor, FieldmarkError, Result, Row
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer
-from crawlers.sources import without_credentials
+from crawlers.gathering.gatherer import Gatherer
+from crawlers.sources import Source, without_credentials
 from crawlers.training import row_from_data, row_to_data
 from webapp.services.sources import sources
 
@@ -32,11 +32,13 @@ class Trial:
         return signing.dumps([row, self.addresses[number]], salt=_SALT, compress=True)
 
 
-def try_out(url: str, extractor: Extractor) -> Trial:
-    first = FetchedDocument.of(sources.fetch(url))
-    gatherer = Gatherer(sources.fetch, url)
-    listing = gatherer.follow_list(first, extractor, MOST_PAGES)
-    result = gatherer.extract(listing, extractor, MOST_DETAILS)
+def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
+    """Read a source as a run would, but not far. `address` is where it has moved to, if anywhere."""
+    with sources.open_session(source, extractor.timezone or "") as session:
+        gatherer = Gatherer(session)
+        first = gatherer.first_page(address)
+        listing = gatherer.follow_list(first, extractor, MOST_PAGES)
+        result = gatherer.extract(listing, extractor, MOST_DETAILS)
 
     notes = []
     if extractor.next_link:
@@ -48,7 +50,10 @@ def try_out(url: str, extractor: Extractor) -> Trial:
         notes.append(listing.cap_notice)
     notes += dict.fromkeys(result.unread_details.values())
 
-    addresses = [without_credentials(url if origin is first else origin.fetched.url) for origin in listing.origins]
+    addresses = [
+        without_credentials(address or source.url) if origin is first else origin.fetched.url
+        for origin in listing.origins
+    ]
     return Trial(result, first.fetched.fetched_at, addresses, [note for note in notes if note])
 
 

@@ -119,7 +119,7 @@ def _read_into(crawler: Crawler, source: SourceRow, target: SourceRow, found: Ch
     if source not in rows:
         rows.append(source)
     extractor = store.current_extractor(crawler)
-    document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
+    document = Document([stored.row for stored in rows], crawler.shown_url, now(), "", crawler.language or None)
     result = rereading.only_rows(extractor.read(document, changes.details_of(rows)), [rows.index(source)])
     rules = extractor.rules_for(document, result)
     planner = RecordPlanner(found, extractor, rules, extractor.all_types, link_tokens=crawler.link_tokens)

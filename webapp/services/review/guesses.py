@@ -23,7 +23,7 @@ class Guess:
 
 def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Guess:
     """Read a row by itself, and check that each of its values is of its field's type."""
-    document = Document([stored.row], crawler.source, stored.fetched_at, "", crawler.language or None)
+    document = Document([stored.row], crawler.shown_url, stored.fetched_at, "", crawler.language or None)
     result = extractor.read(document, details_of([stored]))
     readings: list[Record | Held] = [*result.records, *result.held]
     marks = readings[0].marks if readings else ()

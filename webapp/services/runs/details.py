@@ -12,7 +12,7 @@ from django.utils.timezone import now
 from crawlers import Document, Extractor, FieldmarkError, Result, Row
 from crawlers.digests import digest
 from crawlers.facts import Facts, Haystack, next_day
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators, detail_row
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer, detail_row
 from crawlers.gathering.own_pages import PageCheck, was_replaced
 from crawlers.health.examination import Examination
 from crawlers.health.lost_links import find_lost_link
@@ -24,6 +24,7 @@ from crawlers.list_fields import pair_items
 from crawlers.patterns.marks import quote
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
 from crawlers.serialization import to_data
+from crawlers.sources import Validators
 from crawlers.training import row_from_data, row_to_data
 from crawlers.values.context import DATE_TYPES
 from webapp.batching import batches

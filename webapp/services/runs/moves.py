@@ -41,7 +41,7 @@ def after_good_run(
 
 def _new_address(crawler: Crawler, address: str, fetched: Fetched, rows: Sequence[SourceRow] | None) -> str:
     """Return where the source has moved to. Blank if it is at the person's own address."""
-    if fetched.moved_to == crawler.source:
+    if fetched.moved_to == crawler.shown_url:
         return ""
     if fetched.moved_to and (fetched.moved_to == crawler.moved_to or _is_same_source(crawler, fetched, rows)):
         return fetched.moved_to

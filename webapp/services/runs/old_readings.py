@@ -29,7 +29,7 @@ def select_old_rows(crawler: Crawler, rows: QuerySet[SourceRow], since: datetime
 
 def plan_old_readings(changes: Changes, crawler: Crawler, extractor: Extractor, rows: Sequence[SourceRow]) -> None:
     """Apply the rules to what was last read from the rows. One that no rule has touched or touches stays as it is."""
-    document = Document([], crawler.source, now(), "", crawler.language or None)
+    document = Document([], crawler.shown_url, now(), "", crawler.language or None)
     rules = extractor.rules_for(document, Result([], [], extractor.settled, {}, []))
     concerned: list[SourceRow] = []
     records = []

@@ -175,7 +175,7 @@ def plan_new_rows(crawler: Crawler, found: Sequence[tuple[Row, Fetched]]) -> Pla
         plan.changes.touch(planned)
         plan.row_pages.append((planned, page))
         plan.own_pages.append((planned, page))
-    document = Document([planned.row for planned in plan.rows], crawler.source, now(), language=language)
+    document = Document([planned.row for planned in plan.rows], crawler.shown_url, now(), language=language)
     result = extractor.read(document, details_of(plan.rows))
     rules = extractor.rules_for(document, result)
     planner = RecordPlanner(plan.changes, extractor, rules, extractor.all_types, fetches_own_pages=False)

@@ -260,7 +260,7 @@ class Rereader:
         crawler = self.crawler
         rows = [*plan.rows, *self._neighbours(work, plan.rows)]
         rows.sort(key=lambda stored: (self._places.get(stored.key, 0), stored.pk))
-        document = Document([stored.row for stored in rows], crawler.source, now(), "", crawler.language or None)
+        document = Document([stored.row for stored in rows], crawler.shown_url, now(), "", crawler.language or None)
         result = self._extractor.read(document, changes.details_of(rows), _published_values(rows, work.lasting))
         self._extractor = self._extractor.resumed(crawler.zone_name, result.settled)
         # The version holds what is settled. Review also needs what was found of the fields that raise a question.

@@ -16,11 +16,11 @@ from django.utils.timezone import now
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.formats import UnreadableDocument
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Validators
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.health.examination import Examination, examine
 from crawlers.health.paging import account_for_later_pages
 from crawlers.identity.matching import match_rows
-from crawlers.sources import Fetched, FetchError
+from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
@@ -44,6 +44,7 @@ class NotAsUsual(Exception):
 class SourceResponse:
     """What the source gave at the address that was asked."""
 
+    session: Session
     address: str
     fetched: Fetched
     # Even if it has not changed.
@@ -114,17 +115,20 @@ def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     """Run a feed or a page."""
     if upgrading.upgrade_page(crawler):
         crawler = store.get_leased(lease)
-    if crawler.moved_to:
-        return _run_moved_list(lease, crawler, started)
-    return _read_and_store(lease, crawler, _fetch(crawler, crawler.url), started)
+    # While it waits for a page, another run may read.
+    with sources.open_session(crawler.source, crawler.zone_name, slots.given_up) as session:
+        if crawler.moved_to:
+            return _run_moved_list(lease, crawler, session, started)
+        return _read_and_store(lease, crawler, _fetch(crawler, session, crawler.url), started)
 
 
-def _fetch(crawler: Crawler, address: str) -> SourceResponse:
+def _fetch(crawler: Crawler, session: Session, address: str) -> SourceResponse:
     # 2. Fetch: with validators, unless the same bytes may mean something else by now, or later pages may have changed.
     has_expired = crawler.valid_until is not None and crawler.valid_until <= now()
     if has_expired or crawler.version.is_paged:
-        return SourceResponse(address, sources.fetch(address), must_be_read=True)
-    return SourceResponse(address, sources.fetch(address, crawler.etag, crawler.last_modified, crawler.validators_from))
+        return SourceResponse(session, address, session.fetch_source(NO_VALIDATORS, address), must_be_read=True)
+    validators = Validators(crawler.etag, crawler.last_modified, crawler.validators_from)
+    return SourceResponse(session, address, session.fetch_source(validators, address))
 
 
 def _read_and_store(
@@ -133,7 +137,7 @@ def _read_and_store(
     """Plan the run and store it. If the crawler was changed in between, plan it again from the same pages."""
     has_further_pages = crawler.version.is_paged or crawler.details_due_at is not None
     with slots.for_reading(len(response.fetched.data), has_further_pages):
-        gatherer = Gatherer(_fetch_further_page, crawler.url)
+        gatherer = Gatherer(response.session)
         # 3. Read: the bytes become a document, unless they are the same as last time.
         changed_source = None
         if response.must_be_read or response.has_changed(crawler):
@@ -282,7 +286,8 @@ def _finish(
 def write_first_run(crawler: Crawler, plan: Plan) -> Run:
     """Store a plan from `plans.plan_first_run`. Call it in the transaction that saves the crawler and its version."""
     assert plan.source
-    run = _store(crawler, plan, SourceResponse(crawler.url, plan.source.fetched), Gatherer(sources.fetch), now())
+    with sources.open_session(crawler.source, crawler.zone_name) as session:
+        run = _store(crawler, plan, SourceResponse(session, crawler.url, plan.source.fetched), Gatherer(session), now())
     if crawler.version.is_paged:
         Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
     return run
@@ -301,13 +306,13 @@ def _ends_suspended(crawler: Crawler, plan: Plan | None) -> bool:
     return crawler.is_suspended
 
 
-def _run_moved_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
+def _run_moved_list(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
     """Run a list that has moved, and so has two addresses. The first that reads well is taken."""
     responses: dict[str, SourceResponse] = {}
     errors: dict[str, FieldmarkError] = {}
     for address in moves.addresses_to_try(crawler):
         try:
-            responses[address] = _fetch(crawler, address)
+            responses[address] = _fetch(crawler, session, address)
             return _read_and_store(lease, crawler, responses[address], started, has_other_address=True)
         except (FetchError, UnreadableDocument) as error:
             errors[address] = error
@@ -346,9 +351,3 @@ def _fields_read(crawler: Crawler) -> Set[str]:
     if crawler.version.marks.get("rules"):
         return crawler.version.extractor.read_types.keys()
     return dict(crawler.version.fields).keys()
-
-
-def _fetch_further_page(url: str, **validators: str) -> Fetched:
-    """Fetch a page in the middle of reading, and let another run read meanwhile."""
-    with slots.given_up():
-        return sources.fetch(url, **validators)

@@ -15,6 +15,7 @@ from django.utils.timezone import localdate, now
 from crawlers import FieldmarkError
 from crawlers.formats import refuse_obstacle
 from crawlers.scope import Scope
+from crawlers.sources import Source
 from crawlers.spider.area import area_of
 from crawlers.stories import parse_html
 from webapp.models import Crawler, Run
@@ -47,9 +48,9 @@ def add_address(url: str) -> Crawler:
     other = all_sites().filter(url=url).only("name").first()
     if other:
         raise FieldmarkError(f"The crawler “{other.name}” follows this site already.")
-    document = sources.read(url)
+    document = sources.first_page(Source(url)).document
     document.require_page("This is a feed, not a site's front page. Choose “A list of items” for it.")
-    settings = crawlers.Settings(crawlers.name_for(document.title, url), url, crawlers.DAILY, "")
+    settings = crawlers.Settings(crawlers.name_for(document.title, url), Source(url), crawlers.DAILY, "")
     return crawlers.create_site(settings, Scope())
 
 
@@ -58,14 +59,14 @@ def set_scope(crawler: Crawler, **scope: object) -> None:
 
 
 def front_page_view(crawler: Crawler) -> dict[str, Any]:
-    document = sources.read(crawler.site.home or crawler.url)
+    document = sources.first_page(Source(crawler.site.home or crawler.url)).document
     page = document.require_page("Its address does not give a web page.")
     refuse_obstacle(document)
     return assets.page_view(page, document.url)
 
 
 def confine_to_links(crawler: Crawler, links: Sequence[str]) -> None:
-    fetched = sources.fetch(crawler.site.home or crawler.url)
+    fetched = sources.first_page(Source(crawler.site.home or crawler.url)).fetched
     area = area_of(parse_html(fetched.data, fetched.content_type), links, fetched.url)
     set_scope(crawler, area=area)
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import F
 from django.utils.timezone import now
 
-from crawlers.sources import Fetched
+from crawlers.sources import NO_VALIDATORS, Fetched, Session, Validators
 from webapp.models import Workspace
 
 # The top-level domain is reserved, so this can never be a real address.
@@ -40,6 +40,11 @@ SHOWS = (
     (USUAL, "21:30", "Gravel Road Revue", "Cellar", "Blues from three generations.", "€17"),
     (USUAL, "20:00", "Silent Film With Piano", "Café", "Comedies from the twenties.", "€8"),
 )
+
+
+class ExampleSession(Session):
+    def fetch_source(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:
+        return fetch()
 
 
 def fetch() -> Fetched:

@@ -1,6 +1,8 @@
 """Fetches a source, be it on the network or the bundled example, and remembers what each host has asked for."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -10,27 +12,41 @@ from django.utils.timezone import now
 
 from crawlers import Document
 from crawlers.fetching import Limits
-from crawlers.gathering.gatherer import Gatherer
-from crawlers.sources import Fetched, Fetcher
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
+from crawlers.sources import Fetcher, Session, Source
+from crawlers.sources.session import Waiting
 from webapp.database import release_connection, releasing_connection
-from webapp.models import Host, RobotsFile
+from webapp.models import Host, RobotsFile, Workspace
 from webapp.services.sources import example
 
 # Without it, threads that start together would each make their own fetcher, and each ask for robots.txt.
 _lock = threading.Lock()
 
 
-def fetch(url: str, etag: str = "", last_modified: str = "", validators_from: str = "") -> Fetched:
-    if url == example.URL:
-        return example.fetch()
-    release_connection()
+def open_session(source: Source, timezone: str = "", waiting: Waiting = nullcontext) -> Session:
+    """Begin a visit to a source. With no time zone it is the workspace's."""
+
+    @contextmanager
+    def without_connection() -> Iterator[None]:
+        release_connection()
+        with waiting():
+            yield
+
+    kind = example.ExampleSession if source.url == example.URL else Session
     fetcher = shared_fetcher(settings.HOST_DELAY, Limits())
-    return fetcher.fetch(url, etag=etag, last_modified=last_modified, validators_from=validators_from)
+    return kind(source, fetcher, timezone or Workspace.get().timezone, without_connection)
 
 
-def read(url: str, source: str = "") -> Document:
-    """Fetch and read a page, with the user name and password of `source` if it is at the same origin."""
-    return Gatherer(fetch, source).read(url)
+def first_page(source: Source, timezone: str = "") -> FetchedDocument:
+    """Fetch and read a source, in a visit of its own."""
+    with open_session(source, timezone) as session:
+        return Gatherer(session).first_page()
+
+
+def read(link: str, source: Source) -> Document:
+    """Fetch and read one further page of a source, in a visit of its own."""
+    with open_session(source) as session:
+        return Gatherer(session).read(link)
 
 
 def shared_fetcher(delay: float, limits: Limits) -> Fetcher:

@@ -77,7 +77,7 @@ class Crawl:
         self._crawler = crawler
         self._started = now()
         self._today = crawler.day_of(now())
-        self._address = normalised(crawler.url) or crawler.source
+        self._address = normalised(crawler.url) or crawler.shown_url
         with transaction.atomic():
             revisits.start_afresh_if_changed(store.lock_leased(lease), self.site)
         self.frontier = Frontier(self.site, self._today)

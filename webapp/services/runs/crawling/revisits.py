@@ -32,7 +32,7 @@ MISSING_LISTING_REST = timedelta(days=30)
 
 def start_afresh_if_changed(crawler: Crawler, site: Site) -> None:
     """Forget the pages if the site's address or scope has changed, so that all is walked again. Stories stay known."""
-    url = normalised(crawler.url) or crawler.source
+    url = normalised(crawler.url) or crawler.shown_url
     scope = {name: getattr(site, name) for name in ("section", "area", "max_days", "max_depth")} | {"url": url}
     if scope == site.walked_as:
         return
