@@ -5,6 +5,7 @@ import math
 import os
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import dj_database_url
@@ -12,6 +13,9 @@ from django.http.request import split_domain_port
 from platformdirs import user_data_path
 
 from crawlers.errors import FieldmarkError
+
+if TYPE_CHECKING:
+    from crawlers.sources.route import Proxy
 
 
 def data_folder() -> Path:
@@ -69,6 +73,16 @@ def https_proxy() -> str | None:
         return str(ipaddress.ip_address(given))
     except ValueError:
         raise FieldmarkError(f"FIELDMARK_BEHIND_PROXY is {given!r}, but must be the proxy's IP address.") from None
+
+
+def outgoing_proxy() -> "Proxy | None":
+    given = os.environ.get("FIELDMARK_PROXY", "").strip()
+    if not given:
+        return None
+    # The libraries for fetching are slow to load.
+    from crawlers.sources.route import Proxy
+
+    return Proxy.parse(given)
 
 
 def public_name() -> str:

@@ -9,6 +9,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_FOLDER = environment.data_folder()
 PRIVATE_HOSTS = environment.names("FIELDMARK_PRIVATE_HOSTS")
+PROXY = environment.outgoing_proxy()
 HOST_DELAY = environment.host_delay()
 PROCESSES = environment.processes()
 

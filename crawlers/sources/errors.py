@@ -18,10 +18,12 @@ FetchErrorKind = Literal[
     "forbidden",
     "not_found",
     "private",
+    "proxy",
     "redirects",
     "request",
     "robots",
     "server",
+    "sign_in",
     "status",
     "timeout",
     "tls",
@@ -32,14 +34,31 @@ FetchErrorKind = Literal[
 _BY_CAUSE: list[tuple[type[Exception], FetchErrorKind, str]] = [
     (socket.gaierror, "dns", "No site called {} was found; check the spelling and the internet connection."),
     (TimeoutError, "timeout", "{} took too long to answer; try again later."),
-    (
-        ssl.SSLCertVerificationError,
-        "tls",
-        "The security certificate of {} is expired, untrusted or for another site; check the address or tell the site.",
-    ),
-    (ssl.SSLError, "tls", "No secure connection to {} could be made; check that the address opens in a browser."),
+    (ConnectionRefusedError, "connection", "{} refuses the connection; check the address, or try again later."),
     (OSError, "connection", "The connection to {} failed; check the address, or try again later."),
 ]
+
+_TRUST_IT = "if it is your organisation's, add it to the system's certificates."
+# By OpenSSL's X509_V_ERR codes. Each continues "The security certificate of the host".
+_CERTIFICATE_FAULTS = {
+    (9,): "is not valid yet; check this computer's clock, or tell the site.",
+    (10,): "has expired; tell the site, or check this computer's clock.",
+    (18,): f"is self-signed, so nobody vouches for it; {_TRUST_IT}",
+    (19,): f"comes from an authority that this computer does not know; {_TRUST_IT}",
+    (2, 20, 21): (
+        "leads to no known authority: the site sends an incomplete chain, which browsers often forgive, or uses an "
+        "authority of its own; tell the site, or add the missing certificate to the system's."
+    ),
+    (62, 64): "is for another name; check the address, with and without www, or tell the site.",
+}
+# By words in OpenSSL's reasons.
+_HANDSHAKE_FAULTS = {
+    ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"): "{} does not speak https at this address; try it with http://.",
+    ("PROTOCOL_VERSION", "UNSUPPORTED_PROTOCOL", "TOO_SMALL", "UNSAFE_LEGACY"): (
+        "{} offers only outdated encryption, which is no longer safe; tell the site."
+    ),
+    ("CERTIFICATE_REQUIRED",): "{} wants a certificate from its visitors, which Fieldmark cannot show; ask for a feed.",
+}
 
 _BY_STATUS: dict[int, tuple[FetchErrorKind, str]] = {
     401: ("forbidden", "{} wants a user name and password (error 401); check them, or use an address open to all."),
@@ -76,11 +95,49 @@ def network_failure(error: BaseException, name: str) -> FetchError:
     # requests and urllib3 wrap the error that tells most in one or two of their own.
     cause: BaseException | None = error
     while cause:
+        if isinstance(cause, ssl.SSLError):
+            return FetchError("tls", _describe_tls_failure(cause, name))
         for error_type, kind, message in _BY_CAUSE:
             if isinstance(cause, error_type) and not isinstance(cause, RequestException):
                 return FetchError(kind, message.format(name))
         cause = cause.__cause__ or cause.__context__
     return FetchError("damaged", f"The answer from {name} was cut off or damaged; try again later.")
+
+
+def _describe_tls_failure(error: ssl.SSLError, name: str) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        for codes, fault in _CERTIFICATE_FAULTS.items():
+            if error.verify_code in codes:
+                return f"The security certificate of {name} {fault}"
+        return f"The security certificate of {name} is not trusted ({error.verify_message}); tell the site."
+    for reasons, message in _HANDSHAKE_FAULTS.items():
+        if any(reason in str(error) for reason in reasons):
+            return message.format(name)
+    return f"No secure connection to {name} could be made; check that the address opens in a browser."
+
+
+def proxy_down(proxy: str) -> FetchError:
+    return FetchError("proxy", f"The proxy at {proxy} does not answer; check that it runs, and check FIELDMARK_PROXY.")
+
+
+def proxy_failure(status: int, proxy: str, name: str) -> FetchError:
+    """Describe an answer that the proxy gave in place of the site's."""
+    if status == 407:
+        message = f"The proxy at {proxy} wants a name and password (error 407); check those in FIELDMARK_PROXY."
+        return FetchError("proxy", message)
+    if status >= 500:
+        message = f"The proxy at {proxy} cannot reach {name} (error {status}); check the address, or try again later."
+        return FetchError("connection", message)
+    message = f"The proxy at {proxy} refuses to connect to {name} (error {status}); ask whoever runs it to allow that."
+    return FetchError("proxy", message)
+
+
+def unknown_behind_proxy(name: str) -> FetchError:
+    message = (
+        f"No site called {name} was found; check the spelling, or if only the proxy can look it up, "
+        "add it to FIELDMARK_PRIVATE_HOSTS and restart Fieldmark."
+    )
+    return FetchError("dns", message)
 
 
 def status_failure(status: int, name: str) -> FetchError:
@@ -93,6 +150,14 @@ def status_failure(status: int, name: str) -> FetchError:
     return FetchError(
         "status", f"{name} answered without a document (status {status}); check that the address opens in a browser."
     )
+
+
+def bot_wall(status: int, name: str) -> FetchError:
+    message = (
+        f"{name} shows a check against robots instead of the page (status {status}), which Fieldmark does not solve; "
+        "look for a feed, or ask the site's owner for access."
+    )
+    return FetchError("forbidden", message)
 
 
 def asked_to_wait(name: str, seconds: float) -> FetchError:

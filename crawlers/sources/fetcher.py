@@ -11,6 +11,7 @@ from http.cookiejar import CookieJar
 from itertools import takewhile
 
 from crawlers.fetching import Limits
+from crawlers.formats import is_bot_wall
 from crawlers.sources import errors
 from crawlers.sources.address import Address
 from crawlers.sources.connection import StaleConnectionError
@@ -18,7 +19,11 @@ from crawlers.sources.deadline import TimeBudget
 from crawlers.sources.guard import Guard
 from crawlers.sources.headers import new_cookie_jar
 from crawlers.sources.politeness import MAX_ROBOTS_BYTES, HostQueue, HostStore, RobotsCache, requested_pause
+from crawlers.sources.route import Proxy, Route
 from crawlers.sources.transport import PLAIN_GET, Payload, Request, Response, Transport
+
+# By these, the services that guard sites say that the answer is theirs.
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "x-dd-b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +46,13 @@ class Fetched:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
 
+class RefusalError(errors.FetchError):
+    """The site answered, but with no document."""
+
+    # It has data only if that is a web page, such as a sign-in form.
+    answer: Fetched
+
+
 class Fetcher:
     """Fetches politely and within limits. Share one between threads: it holds the queues and open connections."""
 
@@ -51,6 +63,7 @@ class Fetcher:
         host_delay: float = 1.0,
         limits: Limits = Limits(),  # noqa: B008 (frozen)
         sleep: Callable[[float], None] = time.sleep,
+        proxy: Proxy | None = None,
     ) -> None:
         """Make a fetcher. `sleep` passes the time of a host's delay, and may raise to give the fetch up."""
         self._hosts = hosts
@@ -58,7 +71,8 @@ class Fetcher:
         self._limits = limits
         self._robots = RobotsCache(hosts)
         self._queue = HostQueue(hosts, limits, sleep)
-        self._transport = Transport(Guard(private_hosts), limits)
+        self.route = Route(Guard(private_hosts), proxy, limits)
+        self._transport = Transport(self.route)
 
     def fetch(
         self,
@@ -67,6 +81,7 @@ class Fetcher:
         payload: Payload = PLAIN_GET,
         cookies: CookieJar | None = None,
         robots_exception: str = "",
+        obeys_robots: bool = True,
         etag: str = "",
         last_modified: str = "",
         validators_from: str = "",
@@ -91,6 +106,8 @@ class Fetcher:
         request = Request(address, max_bytes or self._limits.max_bytes, {validated.url: validators}, jar, payload)
         budget = TimeBudget(self._limits.total_time)
         ask = partial(self._ask_if_allowed, budget=budget, robots_exception=robots_exception)
+        if not obeys_robots:
+            ask = partial(self._ask, delay=self._host_delay, budget=budget)
         return _result(self._follow_redirects(request, ask, on_redirect))
 
     def exchange(
@@ -191,16 +208,13 @@ def _result(responses: Sequence[Response]) -> Fetched:
     response = responses[-1]
     request = response.request
     unchanged = response.status == HTTPStatus.NOT_MODIFIED and bool(request.validators)
-    if response.body is None and not unchanged:
-        raise errors.status_failure(response.status, request.address.name)
-    data = response.body or b""
-    if len(data) > request.max_bytes:
+    if len(response.body or b"") > request.max_bytes:
         raise errors.too_large(request.address.name, request.max_bytes)
     # A 304 need not repeat the validators.
     still_valid = request.validators if unchanged else {}
-    return Fetched(
+    fetched = Fetched(
         url=request.address.url,
-        data=data,
+        data=response.body or response.refusal,
         content_type=response.header("Content-Type") or None,
         etag=response.header("ETag") or still_valid.get("If-None-Match", ""),
         last_modified=response.header("Last-Modified") or still_valid.get("If-Modified-Since", ""),
@@ -210,6 +224,19 @@ def _result(responses: Sequence[Response]) -> Fetched:
         status=response.status,
         headers={name.lower(): value for name, value in response.headers.itermerged() if name.lower() != "set-cookie"},
     )
+    if response.body is None and not unchanged:
+        raise _refusal(fetched, request.address.name)
+    return fetched
+
+
+def _refusal(answer: Fetched, name: str) -> RefusalError:
+    error = errors.status_failure(answer.status, name)
+    is_challenge = any(header in answer.headers for header in _CHALLENGE_HEADERS)
+    if is_challenge or (answer.data and is_bot_wall(answer.data.decode(errors="replace"))):
+        error = errors.bot_wall(answer.status, name)
+    refusal = RefusalError(error.kind, error.message)
+    refusal.answer = answer
+    return refusal
 
 
 def _lasting_address(responses: Sequence[Response]) -> str:

@@ -64,7 +64,7 @@ class Guard:
 
     def permitted(self, name: str, port: int, ips: Sequence[str]) -> list[str]:
         """Return those of a host's IP addresses that may be connected to, or raise FetchError if there is none."""
-        permitted = [ip for ip in ips if is_public(ip) or self._is_listed(name, port, ip)]
+        permitted = [ip for ip in ips if is_public(ip) or self.is_listed(name, port, ip)]
         if not permitted:
             entry = f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
             raise FetchError(
@@ -73,7 +73,7 @@ class Guard:
             )
         return permitted
 
-    def _is_listed(self, name: str, port: int, ip: str) -> bool:
+    def is_listed(self, name: str, port: int, ip: str) -> bool:
         return any(allowance.covers(name, port, ip) for allowance in self._allowances)
 
 

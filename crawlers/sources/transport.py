@@ -1,6 +1,7 @@
 """Sends one request and reads its response."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from http.cookiejar import CookieJar
@@ -10,13 +11,12 @@ import urllib3
 from requests.cookies import extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 
-from crawlers.fetching import Limits
 from crawlers.sources.address import Address
 from crawlers.sources.body import ACCEPT_ENCODING, DamagedBodyError, read_body
 from crawlers.sources.connection import guarded_pools
 from crawlers.sources.errors import FetchError, form_sent_elsewhere, network_failure
-from crawlers.sources.guard import Guard
 from crawlers.sources.headers import is_token, merged_cookies, new_cookie_jar, sendable_headers
+from crawlers.sources.route import Route
 from crawlers.version import __version__
 
 BOT_NAME = "Fieldmark"
@@ -26,6 +26,10 @@ _WITH_DOCUMENT = {HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION}
 _REDIRECTS = {301, 302, 303, 307, 308}
 _REDIRECTS_WITH_SAME_METHOD = {HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT}
 _LASTING_REDIRECTS = {HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT}
+# The statuses with which a sign-in form or a check against robots may come.
+_REFUSALS = {202, 400, 401, 403, 405, 422, 503}
+_MOST_REFUSAL_BYTES = 500_000
+_NETWORK_ERRORS = (OSError, urllib3.exceptions.HTTPError, DamagedBodyError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +92,8 @@ class Response:
     headers: urllib3.HTTPHeaderDict = field(repr=False)
     # Decompressed, or None if it was not read.
     body: bytes | None = field(repr=False)
+    # The start of the web page that came in place of a document.
+    refusal: bytes = field(default=b"", repr=False)
 
     def header(self, name: str) -> str:
         """Return the first value, since servers behind a proxy often send a header twice."""
@@ -113,14 +119,14 @@ class Response:
 
 
 class Transport:
-    def __init__(self, guard: Guard, limits: Limits) -> None:
-        self._pools = guarded_pools(guard, limits)
-        self._limits = limits
+    def __init__(self, route: Route) -> None:
+        self._pools = guarded_pools(route)
+        self._limits = route.limits
 
     def send(self, request: Request) -> Response:
         try:
             return self._exchange(request)
-        except (OSError, urllib3.exceptions.HTTPError, DamagedBodyError) as error:
+        except _NETWORK_ERRORS as error:
             raise network_failure(error, request.address.name) from error
 
     def close(self) -> None:
@@ -147,6 +153,7 @@ class Transport:
             if "Set-Cookie" in response.headers:
                 extract_cookies_to_jar(request.cookies, prepared, response)  # type: ignore[no-untyped-call]
             body = None
+            refusal = b""
             is_empty = response.length_remaining == 0 and not response.chunked
             wants_body = not is_empty if request.reads_any_body else request.expects_document(response.status)
             if wants_body:
@@ -154,7 +161,10 @@ class Transport:
             elif is_empty:
                 # Reading the nothing that follows a 304 frees the connection for the next request.
                 response.drain_conn()
-            return Response(request, response.status, response.headers, body)
+            elif response.status in _REFUSALS and "html" in response.headers.get("Content-Type", ""):
+                with suppress(*_NETWORK_ERRORS):
+                    refusal = read_body(response, _MOST_REFUSAL_BYTES)
+            return Response(request, response.status, response.headers, body, refusal)
         finally:
             response.close()
             response.release_conn()

@@ -1,41 +1,10 @@
-import shutil
 import socket
-import ssl
-import subprocess
 import threading
 
 import pytest
 
-from crawlers.sources.connection import tls_context
+from tests.support.certificates import issue
 from tests.support.server import SourceServer
-
-pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    """A self-signed certificate for localhost, with its key beside it."""
-    folder = tmp_path_factory.mktemp("tls")
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -keyout key.pem -out certificate.pem"
-    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
-    subprocess.run([*command.split(), *names], cwd=folder, check=True, capture_output=True)
-    return folder / "certificate.pem"
-
-
-@pytest.fixture
-def tls_server(certificate):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, certificate.with_name("key.pem"))
-    with SourceServer("localhost", tls=context) as server:
-        yield server
-
-
-@pytest.fixture
-def trusted(certificate, monkeypatch):
-    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    tls_context.cache_clear()
-    yield
-    tls_context.cache_clear()
 
 
 def test_a_trusted_site_is_fetched_over_one_connection(trusted, tls_server, fetcher):
@@ -43,10 +12,40 @@ def test_a_trusted_site_is_fetched_over_one_connection(trusted, tls_server, fetc
     assert len({request.client_port for request in tls_server.requests}) == 1
 
 
-def test_an_untrusted_certificate_is_refused(tls_server, failure):
-    error = failure(tls_server.serve("/feed", "rows"))
+def unknown_authority(trusted):
+    authority = issue("Unknown authority")
+    return [issue("localhost", authority), authority]
+
+
+@pytest.mark.parametrize(
+    ("make_chain", "cause"),
+    [
+        (lambda trusted: [issue("localhost", trusted, starts_in_days=-9)], "has expired"),
+        (lambda trusted: [issue("localhost", trusted, starts_in_days=9)], "is not valid yet"),
+        (lambda trusted: [issue("localhost")], "is self-signed"),
+        (lambda trusted: [issue("other.example", trusted)], "is for another name"),
+        (lambda trusted: [issue("localhost", issue("Middle authority", trusted))], "incomplete chain"),
+        (unknown_authority, "an authority that this computer does not know"),
+    ],
+)
+def test_a_bad_certificate_is_refused_with_its_fault(make_chain, cause, trusted, tmp_path, failure):
+    certificate, *chain = make_chain(trusted)
+    with SourceServer("localhost", tls=certificate.server_context(tmp_path, *chain)) as server:
+        error = failure(server.serve("/feed", "rows"))
     assert error.kind == "tls"
-    assert "certificate" in str(error)
+    assert cause in str(error)
+
+
+def test_a_site_without_encryption_is_told_apart(failure):
+    with socket.create_server(("127.0.0.1", 0)) as plain:
+
+        def refuse():
+            with plain.accept()[0] as connection:
+                connection.recv(65536)
+                connection.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+        threading.Thread(target=refuse).start()
+        assert "does not speak https" in str(failure(f"https://127.0.0.1:{plain.getsockname()[1]}/"))
 
 
 def test_a_certificate_for_another_name_is_refused(trusted, tls_server, failure):

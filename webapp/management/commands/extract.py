@@ -36,7 +36,7 @@ class Command(PlainCommand):
         if defined.scope:
             raise FieldmarkError("A site is crawled over time, so use `add` and `run` for it, not `extract`.")
         timezone = defined.timezone or "UTC"
-        fetcher = Fetcher(MemoryHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY)
+        fetcher = Fetcher(MemoryHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, proxy=settings.PROXY)
         is_address = "://" in source
         address = clean_address(source) if is_address else defined.source.url
         with Session(replace(defined.source, url=address), fetcher, timezone) as session:

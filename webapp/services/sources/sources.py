@@ -14,6 +14,7 @@ from crawlers import Document
 from crawlers.fetching import Limits
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.sources import Fetcher, Session, Source
+from crawlers.sources.route import Proxy
 from crawlers.sources.session import Waiting
 from webapp.database import release_connection, releasing_connection
 from webapp.models import Host, RobotsFile, Workspace
@@ -52,12 +53,12 @@ def read(link: str, source: Source) -> Document:
 def shared_fetcher(delay: float, limits: Limits) -> Fetcher:
     """Return the fetcher that this process's threads share, with its queues and open connections."""
     with _lock:
-        return _make_fetcher(tuple(settings.PRIVATE_HOSTS), delay, limits)
+        return _make_fetcher(tuple(settings.PRIVATE_HOSTS), settings.PROXY, delay, limits)
 
 
 @cache
-def _make_fetcher(private_hosts: tuple[str, ...], delay: float, limits: Limits) -> Fetcher:
-    return Fetcher(DatabaseHostStore(), private_hosts, delay, limits)
+def _make_fetcher(private_hosts: tuple[str, ...], proxy: Proxy | None, delay: float, limits: Limits) -> Fetcher:
+    return Fetcher(DatabaseHostStore(), private_hosts, delay, limits, proxy=proxy)
 
 
 class DatabaseHostStore:

@@ -41,7 +41,7 @@ MOST_NAMED_SITEMAPS = 50
 USUAL_SITEMAP = "/sitemap.xml"
 # So many pages in a row without any answer mean that the site is down, not those pages.
 MOST_UNANSWERED = 10
-NO_ANSWER = ("connection", "dns", "timeout", "tls")
+NO_ANSWER = ("connection", "dns", "proxy", "timeout", "tls")
 
 
 class _LeadsNowhereNew(Exception):

@@ -90,7 +90,9 @@ class Downloader:
         self._credentials = urlsplit(crawler.url).netloc.rpartition("@")[0]
         self._monitor = monitor
         limits = Limits(longest_wait=2 * DAY)
-        self._fetcher = Fetcher(_CachedHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, limits, monitor.sleep)
+        self._fetcher = Fetcher(
+            _CachedHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, limits, monitor.sleep, settings.PROXY
+        )
 
     def fetch(
         self,
