@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Any, TypeVar
 
+from crawlers.built_links.templates import LinkTemplate, parse_built_links
 from crawlers.errors import FieldmarkError
 from crawlers.formats.limits import MAX_NODES, has_too_many_values
 from crawlers.formats.text import plain_line
@@ -39,6 +40,7 @@ KEYS = (
     "types",
     "many",
     "record_for_each",
+    "built_links",
     "own_page",
     "examples",
     "own_fields",
@@ -95,6 +97,7 @@ class Definition:
     many: tuple[str, ...] = ()
     # The one of them for whose items there are records.
     record_for_each: str = ""
+    built_links: dict[str, LinkTemplate] = field(default_factory=dict)
     # The link field that leads to a record's own page.
     own_page: str = ""
     rules: tuple[Rule, ...] = ()
@@ -131,6 +134,7 @@ def parse_definition(data: bytes) -> Definition:
         sample=_get(given, "sample", {}),
         own_fields=_own_fields(given.get("own_fields")),
         removed_fields=_removed_fields(_get(given, "removed_fields", [])),
+        built_links=parse_built_links(given.get("built_links")),
         own_page=_own_page(given),
         many=checked_many(given.get("many"), given.get("record_for_each")),
         record_for_each=given.get("record_for_each") or "",
@@ -289,7 +293,8 @@ def _own_fields(given: Any) -> bool | None:
 
 def _own_page(given: dict[str, Any]) -> str:
     name = _get(given, "own_page", "")
-    if name and _get(given, "types", {}).get(name) != "link":
+    is_built = name in _get(given, "built_links", {})
+    if name and not is_built and _get(given, "types", {}).get(name) != "link":
         raise FieldmarkError(f'"own_page" is {quote(name)}, but must name a field that has the type "link" in "types".')
     return name
 

@@ -165,7 +165,8 @@ class Extractor(FieldReader):
     def marked_types(self) -> dict[str, str]:
         """The fields that depend on the patterns. With nothing marked, all of them."""
         marked = {slot.field for slot in self.patterns.fields} | self.attributes.fields.keys()
-        return {name: type for name, type in self.types.items() if name in marked or name not in self.own_fields}
+        unmarked = {*self.own_fields, *self.built_links} - marked
+        return {name: type for name, type in self.types.items() if name not in unmarked}
 
     @property
     def types_in_text(self) -> dict[str, str]:

@@ -7,6 +7,7 @@ from datetime import date, datetime, tzinfo
 from functools import cached_property, partial
 
 from crawlers.attributes.choice import AttributeFields
+from crawlers.built_links.templates import LinkTemplate
 from crawlers.for_each import item_positions
 from crawlers.formats import Document, LeftOut, Row
 from crawlers.list_fields import split_items
@@ -77,6 +78,8 @@ class FieldReader:
     many: tuple[str, ...] = ()
     # The fields that are links, pictures and attributes.
     attributes: AttributeFields = field(default_factory=AttributeFields)
+    # The link fields that are built from other fields.
+    built_links: dict[str, LinkTemplate] = field(default_factory=dict)
     # The link field that gives records their link, in place of the row's own.
     own_page: str = ""
     # Whether rows are cut as if they lacked notices such as "Sold out", from which a rule takes a status.
@@ -107,6 +110,11 @@ class FieldReader:
                     one.forms[name] = one.text[name]
             else:
                 columns[name] = self._read_values(name, with_field, document)
+        for name, template in self.built_links.items():
+            for one in sure:
+                address = template.build(one.text, one.forms, self.many)
+                if address:
+                    one.text[name] = one.forms[name] = address
 
         found = [self._as_record_or_held(number, one) for number, one in read.items()]
         settled = self.settled | {name: column.settled for name, column in columns.items()}
@@ -177,6 +185,10 @@ class FieldReader:
         if read.doubt:
             return Held(number, read.doubt.reason, read.doubt.cause, read.text, read.marks)
         positions = item_positions(read.row, read.marks, self.many)
+        for name, template in self.built_links.items():
+            # A built link stands where the item does that it is built from.
+            for source in filter(positions.__contains__, template.fields):
+                positions[name] = positions[source]
         link = self.link_of(read.row, read.forms)
         record = Record(number, read.text, read.forms, link, read.row.image, read.marks, self.many, positions)
         if not read.value_doubts:
@@ -243,7 +255,7 @@ class FieldReader:
             texts |= texts_by_field(row, cut.marks, self.many)
         else:
             texts = with_parts_split(row, {**row.parts, "published": row.published or ""}, self.many)
-        return {name: texts[name] for name in self.types if texts.get(name)}
+        return {name: texts[name] for name in self.types if texts.get(name) and name not in self.built_links}
 
     def _dates_under_months(self, row: Row, cut: Cut, text: dict[str, str], language: str | None) -> dict[str, str]:
         dates = {}

@@ -213,7 +213,7 @@ def _count_whereabouts(matching: Matching, page: Haystack, found: Findings) -> N
 
 def _still_stands(facts: Facts, page: Haystack, extractor: Extractor) -> bool:
     """A record that has only links is known by their words."""
-    in_text = extractor.types.keys() - extractor.attributes.fields.keys()
+    in_text = extractor.types.keys() - extractor.attributes.fields.keys() - extractor.built_links.keys()
     return all(map(page.has, facts.only(in_text or extractor.types).text.values()))
 
 

@@ -89,6 +89,7 @@ def _finished(training_set: TrainingSet, base: TrainingSet, mine: TrainingSet, t
         removed_fields=_changed(base.removed_fields, mine.removed_fields, theirs.removed_fields),
         many=_merged_many(base.many, mine.many, theirs.many),
         record_for_each=_changed(base.record_for_each, mine.record_for_each, theirs.record_for_each),
+        built_links=_merged_by_key(base.built_links, mine.built_links, theirs.built_links),
         own_page=_changed(base.own_page, mine.own_page, theirs.own_page),
         rules=_merged_rules(base.rules, mine.rules, theirs.rules),
         next_link=_next_link(base.next_link, mine.next_link, theirs.next_link),

@@ -62,12 +62,13 @@ def relearn(
 ) -> Repair:
     """Repair a list. `known` has the records that were listed, and `before` the document that they were read from."""
     # The fields that rows bring themselves stand nowhere in particular, so only the marked ones are looked for.
-    extractor = replace(extractor, types=extractor.marked_types, own_fields=(), has_finished_rows=False)
+    extractor = replace(extractor, types=extractor.marked_types, own_fields=(), built_links={}, has_finished_rows=False)
     known = [facts.only(extractor.types) for facts in known[:MOST_KNOWN]]
     index = AttributeIndex(extractor, dict(enumerate(markable_in(document))), known)
     meanings = _find_meanings(known, extractor.types, extractor, document, index)
     repair = _RedesignedList(old, extractor, meanings.added_to(known), meanings, index, document, before).repair()
-    return replace(repair, training_set=with_own_fields_as_in(repair.training_set, old))
+    repaired = replace(with_own_fields_as_in(repair.training_set, old), built_links=old.built_links)
+    return replace(repair, training_set=repaired)
 
 
 def relearn_details(old: TrainingSet, extractor: Extractor, pages: Sequence[tuple[Facts, Document]]) -> Repair:

@@ -82,7 +82,18 @@ def without_list(training_set: TrainingSet, name: str) -> TrainingSet:
 
 
 def renamed_fields(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
-    """Find the fields that have gone from a training set while one of their marks lives on under a new name."""
+    """Find the fields that have gone from a training set while their marks or template live on under a new name."""
+    names = _renamed_marked_fields(old, new)
+    added = {link: name for name, link in new.built_links.items() if name not in old.built_links}
+    for name, link in old.built_links.items():
+        for old_name, new_name in names.items():
+            link = link.renamed(old_name, new_name)
+        if name not in new.built_links and link in added:
+            names[name] = added[link]
+    return names
+
+
+def _renamed_marked_fields(old: TrainingSet, new: TrainingSet) -> dict[str, str]:
     gone = old.marked_fields - new.marked_fields
     added = new.marked_fields - old.marked_fields
     if not (gone and added):

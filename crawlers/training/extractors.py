@@ -13,6 +13,7 @@ from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
 from crawlers.results import Record, Result
 from crawlers.rules.kinds import finds_status
+from crawlers.training.built_links import with_built_links
 from crawlers.training.editing import with_list
 from crawlers.training.own_fields import with_own_fields
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingSet
@@ -99,6 +100,7 @@ def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
         extractor = learn_from_rows(training_set.sample, on_rows, options)
     extractor = with_own_fields(extractor, training_set)
     extractor = _with_types_and_answers(extractor, training_set, [document])
+    extractor = with_built_links(extractor, training_set)
     own_page = training_set.own_page if extractor.types.get(training_set.own_page) == "link" else ""
     return replace(extractor, next_link=training_set.next_link, own_page=own_page)
 

@@ -16,6 +16,7 @@ from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import Example, MarkError, check_field_name
 from crawlers.patterns.quotes import resolve_examples
 from crawlers.serialization import from_data
+from crawlers.training.built_links import check_built_links
 from crawlers.training.extractors import extractor_of, for_each_field, with_companion_lists
 from crawlers.training.storage import sample_from_data
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingExample, TrainingSet
@@ -65,18 +66,21 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
         removed_fields=definition.removed_fields,
         many=definition.many,
         record_for_each=definition.record_for_each,
+        built_links=definition.built_links,
         own_page=definition.own_page,
         language=definition.language,
         answers=definition.answers,
         next_link=_find_next_link(definition, carried, [document, training_set.document]),
     )
 
+    check_built_links(training_set)
     for given in definition.detail:
         placed = _place_on_snapshots(training_set, given, is_detail=True)
         training_set = placed or _place_on_fetched_detail(training_set, given, fetch)
 
     marked_types = {mark.field: "text" for example in training_set.examples for mark in example.marks}
-    training_set = replace(training_set, types=marked_types | definition.types, rules=definition.rules)
+    types = marked_types | definition.types | dict.fromkeys(definition.built_links, "link")
+    training_set = replace(training_set, types=types, rules=definition.rules)
     if definition.record_for_each and not for_each_field(training_set):
         raise unknown_for_each(definition.record_for_each)
     training_set = with_companion_lists(training_set, for_each_field(training_set))

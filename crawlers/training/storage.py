@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from crawlers.attribute_values.feeds import may_have_attributes
+from crawlers.built_links.templates import parse_built_links
 from crawlers.formats import Document, Row
 from crawlers.formats.attributes import AttributeValue, RowMarkup
 from crawlers.formats.document import Change, StatedMoment
@@ -29,6 +30,7 @@ def training_set_from_data(sample: Mapping[str, Any], marks: Mapping[str, Any]) 
         next_link=from_data(NextLink, marks["next_link"]),
         types=dict(marks["types"]),
         record_for_each=marks.get("record_for_each", ""),
+        built_links=parse_built_links(dict(marks.get("built_links", ()))),
         own_page=marks.get("own_page", ""),
         many=tuple(marks.get("many", ())),
         language=marks["language"],
@@ -50,6 +52,7 @@ def marks_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "next_link": to_data(training_set.next_link),
         "types": to_data(list(training_set.types.items())),
         "record_for_each": training_set.record_for_each,
+        "built_links": [[name, link.text] for name, link in training_set.built_links.items()],
         "own_page": training_set.own_page,
         "many": list(training_set.many),
         "language": training_set.language,

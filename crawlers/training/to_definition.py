@@ -37,6 +37,7 @@ def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, A
         "types": {name: type for name, type in types.items() if name in own_names},
         "many": [name for name in training_set.many if name in types],
         "record_for_each": for_each_field(training_set),
+        "built_links": {name: link.text for name, link in training_set.built_links.items() if name in types},
         "own_page": training_set.own_page if types.get(training_set.own_page) == "link" else "",
         "answers": {name: answer for name, answer in training_set.answers.items() if answer},
         "removed_fields": list(training_set.removed_fields),

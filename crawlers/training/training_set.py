@@ -14,6 +14,7 @@ from typing import Any, Self
 from crawlers.attribute_values.elements import page_elements
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.attributes.pages import page_as_row
+from crawlers.built_links.templates import LinkTemplate
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.html.reader import read_page
 from crawlers.pages.next_link import NextLink
@@ -195,6 +196,8 @@ class TrainingSet:
     many: tuple[str, ...] = ()
     # The one of them for whose items there are records. It has no effect while it is no list.
     record_for_each: str = ""
+    # The link fields that are built from others. One has no effect while the list lacks a field that it needs.
+    built_links: dict[str, LinkTemplate] = field(default_factory=dict)
     # The link field that leads to a record's own page. Blank for the row's own link.
     own_page: str = ""
     language: str = ""
@@ -369,6 +372,7 @@ class TrainingSet:
         def remove(example: TrainingExample) -> TrainingExample:
             return replace(example, marks=tuple(mark for mark in example.marks if mark.field not in names))
 
+        names = names | {name for name, link in self.built_links.items() if not names.isdisjoint(link.fields)}
         types = {name: type for name, type in self.types.items() if name not in names}
         many = tuple(name for name in self.many if name not in names)
         own_page = "" if self.own_page in names else self.own_page
@@ -378,6 +382,7 @@ class TrainingSet:
             many=many,
             record_for_each="" if self.record_for_each in names else self.record_for_each,
             rules=without_rules_about(self.rules, names),
+            built_links={name: link for name, link in self.built_links.items() if name not in names},
             own_page=own_page,
         )
 
@@ -398,6 +403,7 @@ class TrainingSet:
             types={new_name(name): type for name, type in self.types.items() if name != new},
             many=tuple(new_name(name) for name in self.many if name != new),
             record_for_each=new_name(self.record_for_each),
+            built_links={new_name(name): link.renamed(old, new) for name, link in self.built_links.items()},
             own_page=new_name(self.own_page),
             rules=with_renamed_field(self.rules, old, new),
             answers={new_name(name): answer for name, answer in self.answers.items()},

@@ -65,7 +65,8 @@ def _rename(crawler_id: int, old: str, new: str) -> None:
     training_set = drafts.current_training_set(crawler)
     if new in read or new in dict(crawler.fixed):
         raise FieldmarkError(f"“{crawler.name}” has a field named “{new}” already.")
-    if old in read and old not in (*training_set.marked_fields, *crawler.version.extractor.rule_types):
+    named_by_people = (*training_set.marked_fields, *training_set.built_links, *crawler.version.extractor.rule_types)
+    if old in read and old not in named_by_people:
         raise FieldmarkError(f"“{crawler.name}” takes its fields as the source names them. Mark them to name them.")
 
     def rename_fixed() -> None:
