@@ -11,11 +11,13 @@ from crawlers.errors import FieldmarkError
 
 FetchErrorKind = Literal[
     "address",
+    "browser",
     "busy",
     "connection",
     "damaged",
     "dns",
     "forbidden",
+    "no_browser",
     "not_found",
     "private",
     "proxy",

@@ -20,8 +20,9 @@ from crawlers.sources.route import Route
 from crawlers.version import __version__
 
 BOT_NAME = "Fieldmark"
+USER_AGENT = f"{BOT_NAME}/{__version__}"
 
-_USUAL_HEADERS = {"User-Agent": f"{BOT_NAME}/{__version__}", "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
+_USUAL_HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
 _WITH_DOCUMENT = {HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION}
 _REDIRECTS = {301, 302, 303, 307, 308}
 _REDIRECTS_WITH_SAME_METHOD = {HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT}

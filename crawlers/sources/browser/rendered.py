@@ -1,0 +1,65 @@
+"""What a rendering may cost and what it gives. Naming these does not load the browser's libraries."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawlers.formats import is_bot_wall
+from crawlers.formats.raw import RawDocument, Signature
+from crawlers.sources.errors import FetchError
+from crawlers.sources.fetcher import Fetched
+from crawlers.sources.transport import Payload
+
+# Tells how many of the wanted rows a page has so far.
+RowCounter = Callable[[Fetched], int]
+
+
+@dataclass(frozen=True, slots=True)
+class BrowserSettings:
+    """Which browser is used, and its limits. Times are in seconds."""
+
+    # A path or a command. If it is blank, the usual places are searched.
+    program: str = ""
+    # Processes that share the folder for their locks run no more than so many browsers between them.
+    at_once: int = 4
+    lock_folder: Path | None = None
+    longest_wait: float = 300
+    # For a page to come to rest, after it is opened and after each step.
+    settling_time: float = 30
+    # For one page with all its steps.
+    total_time: float = 300
+    # Of all the browser's processes together.
+    max_memory: int = 2_000_000_000
+    # These two are for one page with all its steps. What is skipped, such as pictures, does not count.
+    max_requests: int = 2000
+    max_bytes: int = 200_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class DataExchange:
+    """A request that a page's script made, with its answer."""
+
+    url: str = field(repr=False)
+    # As the page sent it, with its cookies and tokens. The source's own headers are not among them.
+    payload: Payload
+    answer: Fetched
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered(Fetched):
+    """A page as it stood once its scripts had run. It has no validators, since those say nothing of its data."""
+
+    # The page as the server gave it.
+    served: Fetched | None = field(default=None, repr=False, compare=False)
+    # The successful ones, in the order in which they were asked for.
+    exchanges: tuple[DataExchange, ...] = field(default=(), repr=False, compare=False)
+    # What the page asked for and did not get, by host and path. Whether that matters depends on the list.
+    failures: Mapping[str, FetchError] = field(default_factory=dict, repr=False, compare=False)
+    # It still shows a spinner or placeholders.
+    is_loading: bool = False
+
+
+def is_renderable(served: Fetched) -> bool:
+    """Tell whether it is a web page, and no check against robots, which a browser might pass."""
+    raw = RawDocument(served.data, served.url, served.content_type, served.fetched_at)
+    return raw.signature is Signature.PAGE and not is_bot_wall(raw.text)
