@@ -1,0 +1,281 @@
+"""Keeps a visit signed in: it goes on with the last session, notices when that has ended, and signs in again.
+
+Few sites say that a session has ended. So each sign-in first looks at the source as a mere visitor, and notes what
+tells that view from the member's. Later answers are held against it.
+"""
+
+import re
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from http import HTTPStatus
+from http.cookiejar import CookieJar
+from typing import Any
+from weakref import WeakValueDictionary
+
+from crawlers.serialization import from_data, to_data
+from crawlers.sources.errors import FetchError, status_failure
+from crawlers.sources.fetcher import Fetched
+from crawlers.sources.headers import new_cookie_jar
+from crawlers.sources.sign_in.account import (
+    Failures,
+    SessionStore,
+    SignIn,
+    SignInError,
+    restore_cookies,
+    stored_cookies,
+)
+from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page
+from crawlers.sources.sign_in.steps import Outcome, answer_to
+
+# In one visit. A site whose sessions end faster than that cannot be read.
+MOST_SIGN_INS = 3
+# For so many seconds a session is trusted, where nothing at all tells a member's view from a visitor's.
+TRUSTED_FOR = 6 * 60 * 60
+
+_TOKEN = re.compile(r"\w+")
+
+# Threads that need the same account at once sign in once.
+_account_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_account_locks_lock = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class MemberView:
+    """What tells a source as a member gets it from the same source as a visitor does."""
+
+    # A visitor is refused, or sent to another page.
+    is_closed: bool
+    # Only a member's page has a link to sign out, and only a visitor's invites to sign in.
+    has_way_out: bool
+    lacks_way_in: bool
+    # A member gets more.
+    has_more: bool
+
+    @property
+    def has_signs(self) -> bool:
+        return self.has_way_out or self.lacks_way_in
+
+
+@dataclass(frozen=True, slots=True)
+class _KeptAccount:
+    """Shared by all sources that are read with one account, since many sites allow an account only one session."""
+
+    signed_in_at: float = 0.0
+    failures: Failures = field(default_factory=Failures)
+
+
+@dataclass(frozen=True, slots=True)
+class _KeptSource:
+    view: MemberView | None = None
+    # The sign-ins that seemed to work, and after which this source was still closed.
+    failures: Failures = field(default_factory=Failures)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteAccess:
+    """What a session lends of its ways to the site."""
+
+    source_url: str
+    # The session's own.
+    cookies: CookieJar
+    # Fetches the source whole, with the given cookies.
+    fetch_source: Callable[[CookieJar], Fetched]
+    # Goes through the forms, given the source as a visitor gets it.
+    go_through_forms: Callable[[SiteAnswer], Outcome]
+
+
+class SignedIn:
+    """The signed-in state of one visit."""
+
+    def __init__(self, sign_in: SignIn, site: SiteAccess, store: SessionStore) -> None:
+        self._sign_in = sign_in
+        self._site = site
+        self._store = store
+        self._account_key = repr((sign_in.url.partition("?")[0], sign_in.name, sign_in.password))
+        self._source_key = f"{self._account_key} {site.source_url}"
+        self._kept_source: _KeptSource = from_data(_KeptSource, store.load(self._source_key))
+        self._kept_cookies: list[dict[str, Any]] = []
+        self._account = self._load_account()
+        self._visitor_view: SiteAnswer | None = None
+        self._sign_ins = 0
+        # Once a sign-in has failed, every further page of the visit fails with it.
+        self.failure: SignInError | None = None
+
+    @property
+    def may_use_validators(self) -> bool:
+        """Where a visitor gets part of the source, "not modified" could be about that part."""
+        view = self._kept_source.view
+        return view is not None and view.is_closed
+
+    def fetch(self, url: str, fetch: Callable[[], Fetched], is_source: bool) -> Fetched:
+        """Call `fetch` as a member, and again after signing in if its answer was a visitor's."""
+        if self.failure:
+            raise self.failure
+        try:
+            return self._fetch_source(fetch) if is_source else self._fetch_further_page(url, fetch)
+        except SignInError as error:
+            self.failure = error
+            raise
+
+    def keep(self) -> None:
+        """Store the cookies if the site has renewed them, unless another visit has signed in since."""
+        if not self._account.signed_in_at or self.failure or stored_cookies(self._site.cookies) == self._kept_cookies:
+            return
+        if self._store.load(self._account_key).get("signed_in_at") == self._account.signed_in_at:
+            self._save_account(self._account)
+
+    def _fetch_source(self, fetch: Callable[[], Fetched]) -> Fetched:
+        if self._account.signed_in_at and self._kept_source.view:
+            answer = answer_to(fetch)
+            if self._is_members_source(answer):
+                return answer.fetched
+        return self._enter().fetched
+
+    def _fetch_further_page(self, url: str, fetch: Callable[[], Fetched]) -> Fetched:
+        if not (self._account.signed_in_at and self._kept_source.view):
+            self._enter()
+        answer = answer_to(fetch)
+        # One page may be gone, barred or of another design. Only the source tells whether the session has ended.
+        if self._is_doubtful(url, answer) and not self._is_members_source(self._source_with(self._site.cookies)):
+            self._enter()
+            answer = answer_to(fetch)
+        if answer.fetched.status >= HTTPStatus.MULTIPLE_CHOICES and not answer.fetched.unchanged:
+            raise status_failure(answer.fetched.status, self._sign_in.site)
+        if self._is_sent_to_sign_in(url, answer):
+            raise FetchError("forbidden", f"{self._sign_in.site} does not show this page to the account.")
+        return answer.fetched
+
+    def _is_members_source(self, answer: SiteAnswer) -> bool:
+        view = self._kept_source.view
+        assert view
+        if answer.fetched.unchanged:
+            return True
+        if self._is_turned_away(self._site.source_url, answer) or self._has_signs_of_visitor(answer, view):
+            return False
+        if view.is_closed or view.has_signs:
+            return True
+        if self._visitor_view is None:
+            self._visitor_view = self._source_with(new_cookie_jar())
+        if _has_more(answer, self._visitor_view):
+            return True
+        return not view.has_more and time.time() < self._account.signed_in_at + TRUSTED_FOR
+
+    def _is_doubtful(self, url: str, answer: SiteAnswer) -> bool:
+        view = self._kept_source.view
+        assert view
+        if answer.fetched.unchanged:
+            return False
+        if self._is_turned_away(url, answer) or self._has_signs_of_visitor(answer, view):
+            return True
+        has_telling_signs = view.has_signs and answer.page is not None
+        return not (view.is_closed or has_telling_signs)
+
+    def _has_signs_of_visitor(self, answer: SiteAnswer, view: MemberView) -> bool:
+        if answer.page is None:
+            return False
+        if view.has_way_out:
+            return not answer.has_way_out
+        return view.lacks_way_in and answer.has_way_in(self._sign_in.url)
+
+    def _is_turned_away(self, url: str, answer: SiteAnswer) -> bool:
+        return answer.fetched.status >= HTTPStatus.MULTIPLE_CHOICES or self._is_sent_to_sign_in(url, answer)
+
+    def _is_sent_to_sign_in(self, url: str, answer: SiteAnswer) -> bool:
+        if is_same_page(url, answer.url):
+            return False
+        return is_same_page(answer.url, self._sign_in.url) or answer.is_sign_in_page
+
+    def _enter(self) -> SiteAnswer:
+        """Get a session that works, and return the source as a member gets it."""
+        with _account_locks_lock:
+            lock = _account_locks.setdefault(self._account_key, threading.Lock())
+        with lock:
+            tried_session = self._account.signed_in_at if self._kept_source.view else 0.0
+            self._account = self._load_account()
+            if self._account.signed_in_at not in (0.0, tried_session):
+                # Another source has signed in with this account.
+                member = self._source_with(self._site.cookies)
+                view = self._compare(member, self._source_with(new_cookie_jar()))
+                if view and (view.is_closed or view.has_signs):
+                    self._save_source(_KeptSource(view))
+                    return member
+            return self._sign_in_anew()
+
+    def _sign_in_anew(self) -> SiteAnswer:
+        self._account.failures.refuse_early_try()
+        self._kept_source.failures.refuse_early_try()
+        self._sign_ins += 1
+        if self._sign_ins > MOST_SIGN_INS:
+            raise self._failed_for_source("it ends each session before all pages are read; read fewer pages.")
+        self._site.cookies.clear()
+        visitor = self._visitor_view = self._source_with(self._site.cookies)
+        outcome = self._site.go_through_forms(visitor)
+        # Noted at once, so that a wrong password counts even if the next request fails.
+        failures = self._account.failures.after(outcome.failure) if outcome.failure else Failures()
+        self._save_account(_KeptAccount(0.0 if outcome.failure else time.time(), failures))
+
+        member = self._source_with(self._site.cookies)
+        view = self._compare(member, visitor)
+        if outcome.failure:
+            if not (view and (view.is_closed or view.has_way_out)):
+                raise outcome.failure
+            self._save_account(_KeptAccount(time.time()))
+        if view is None:
+            status = member.fetched.status
+            shown = f"error {status}" if status >= HTTPStatus.BAD_REQUEST else "a request to sign in"
+            raise self._failed_for_source(
+                f"afterwards the source still gives {shown}; "
+                "check its address, the name and password, and that the account may see it."
+            )
+        self._save_source(_KeptSource(view))
+        return member
+
+    def _compare(self, member: SiteAnswer, visitor: SiteAnswer) -> MemberView | None:
+        """Tell what sets the two apart. None if the first is clearly no member's."""
+        url = self._site.source_url
+        if self._is_turned_away(url, member):
+            return None
+        has_way_in = member.has_way_in(self._sign_in.url)
+        view = MemberView(
+            is_closed=self._is_turned_away(url, visitor),
+            has_way_out=member.has_way_out and not visitor.has_way_out,
+            lacks_way_in=visitor.has_way_in(self._sign_in.url) and not has_way_in,
+            has_more=_has_more(member, visitor),
+        )
+        if member.is_sign_in_page and not view.has_more:
+            return None
+        return view
+
+    def _source_with(self, cookies: CookieJar) -> SiteAnswer:
+        return answer_to(lambda: self._site.fetch_source(cookies))
+
+    def _failed_for_source(self, cause: str) -> SignInError:
+        error = self._sign_in.failure(cause)
+        self._save_source(replace(self._kept_source, failures=self._kept_source.failures.after(error)))
+        return error
+
+    def _load_account(self) -> _KeptAccount:
+        stored = self._store.load(self._account_key)
+        self._kept_cookies = stored.get("cookies", [])
+        restore_cookies(self._site.cookies, self._kept_cookies)
+        account: _KeptAccount = from_data(_KeptAccount, stored)
+        return account
+
+    def _save_account(self, account: _KeptAccount) -> None:
+        self._account = account
+        self._kept_cookies = stored_cookies(self._site.cookies)
+        self._store.save(self._account_key, to_data(account) | {"cookies": self._kept_cookies})
+
+    def _save_source(self, kept: _KeptSource) -> None:
+        self._kept_source = kept
+        self._store.save(self._source_key, to_data(kept))
+
+
+def _has_more(member: SiteAnswer, visitor: SiteAnswer) -> bool:
+    """Compare their words. Those with digits are only counted, since times and tokens differ at each request."""
+    members_words = _TOKEN.findall(member.text)
+    visitors_words = _TOKEN.findall(visitor.text)
+    own_words = set(members_words).difference(visitors_words)
+    return len(members_words) > len(visitors_words) or any(map(str.isalpha, own_words))
