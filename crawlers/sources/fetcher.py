@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
@@ -49,8 +49,12 @@ class Fetched:
 class RefusalError(errors.FetchError):
     """The site answered, but with no document."""
 
-    # It has data only if that is a web page, such as a sign-in form.
-    answer: Fetched
+    def __init__(self, error: errors.FetchError, answer: Fetched, is_bot_wall: bool = False) -> None:
+        super().__init__(error.kind, error.message)
+        self.args = (error, answer, is_bot_wall)
+        # It has data only if that is a web page, such as a sign-in form.
+        self.answer = answer
+        self.is_bot_wall = is_bot_wall
 
 
 class Fetcher:
@@ -151,7 +155,14 @@ class Fetcher:
         request = first
         responses = []
         for _ in range(self._limits.max_redirects + 1):
-            response = ask(request)
+            try:
+                response = ask(request)
+            except errors.FetchError as error:
+                if error.kind != "robots" or not responses:
+                    raise
+                # Sites send visitors to their sign-in page, which they also keep crawlers from.
+                redirect = Fetched(request.address.url, b"", None, "", "", False, datetime.now(UTC))
+                raise RefusalError(error, replace(redirect, status=HTTPStatus.FOUND)) from None
             responses.append(response)
             if not response.location:
                 return responses
@@ -230,13 +241,10 @@ def _result(responses: Sequence[Response]) -> Fetched:
 
 
 def _refusal(answer: Fetched, name: str) -> RefusalError:
-    error = errors.status_failure(answer.status, name)
     is_challenge = any(header in answer.headers for header in _CHALLENGE_HEADERS)
     if is_challenge or (answer.data and is_bot_wall(answer.data.decode(errors="replace"))):
-        error = errors.bot_wall(answer.status, name)
-    refusal = RefusalError(error.kind, error.message)
-    refusal.answer = answer
-    return refusal
+        return RefusalError(errors.bot_wall(answer.status, name), answer, is_bot_wall=True)
+    return RefusalError(errors.status_failure(answer.status, name), answer)
 
 
 def _lasting_address(responses: Sequence[Response]) -> str:

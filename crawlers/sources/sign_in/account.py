@@ -40,6 +40,16 @@ class SignInError(FetchError):
     """A sign-in that failed. Whatever the site shows without it is not the source."""
 
 
+class SignInNeeded(SignInError):
+    """A source for which no sign-in was given leads to a sign-in page."""
+
+    def __init__(self, page: str) -> None:
+        message = f"{Address.parse(page).name} shows this only after signing in; give a name and a password for it."
+        super().__init__("sign_in", message)
+        self.args = (page,)
+        self.page = page
+
+
 class SessionStore(Protocol):
     """Keeps sessions between visits. Both keys and values hold secrets."""
 

@@ -6,6 +6,7 @@ Markup names its parts in English on most sites, whatever language they are in, 
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from crawlers.formats import Page, UnreadableDocument
@@ -13,20 +14,20 @@ from crawlers.formats.html.reader import read_html
 from crawlers.formats.links import resolve_url
 from crawlers.formats.page import Element
 from crawlers.formats.raw import RawDocument
-from crawlers.sources.fetcher import Fetched
+from crawlers.sources.fetcher import Fetched, RefusalError
 from crawlers.sources.forms import FormControl, HtmlForm, read_forms
 
 SIGN_IN_WORDS = re.compile(
-    r"(?<![b])log[-_ ]?[io]n|sign[-_ ]?[io]n|sessions?\b|authenticat|anmeld|einloggen|inloggen|aanmelden|(?<![ée])connexion"
-    r"|se connecter|iniciar[-_ ]ses|acceder|accedi\b|entrar\b|logga[-_ ]in|logg[-_ ]inn|log[-_ ]ind|zaloguj|kirjaudu"
-    r"|přihl[aá]|войти|ログイン|登录",
+    r"(?<!b)(?<!ata)(?<!dia)log[-_ ]?[io]n|sign[-_ ]?[io]n|sessions?\b|authenticat|anmeld|einloggen|inloggen|aanmelden"
+    r"|(?<![ée])connexion|se connecter|iniciar[-_ ]ses|acceder|accedi\b|entrar\b|logga[-_ ]in|logg[-_ ]inn|zaloguj"
+    r"|kirjaudu|přihl[aá]|войти|ログイン|登录",
     re.IGNORECASE,
 )
 # "Anmelden" also enrols in an event, and a conference has sessions.
 _AMBIGUOUS_WORDS = re.compile(r"anmeld|aanmeld|session", re.IGNORECASE)
 _SIGN_OUT_WORDS = re.compile(
-    r"(?<![b])log[-_ ]?o(?:ut|ff)|sign[-_ ]?o(?:ut|ff)|abmelden|ausloggen|uitloggen|afmelden|d[ée]connexion|d[ée]connecter"
-    r"|cerrar[-_ ]sesi|^(?:salir|sair|esci)$|logga[-_ ]ut|logg[-_ ]ut|log[-_ ]ud|wyloguj|odhl[aá]s|выйти|ログアウト|退出",
+    r"(?<!b)log[-_ ]?o(?:ut|ff)|sign[-_ ]?o(?:ut|ff)|abmelden|ausloggen|uitloggen|afmelden|d[ée]conne(?:xion|ct)"
+    r"|cerrar[-_ ]sesi|^(?:salir|sair|esci)$|logga[-_ ]ut|logg[-_ ]ut|log[-_ ]ud|wyloguj|odhl[aá]s|выйти|ログアウト",
     re.IGNORECASE,
 )
 _OTHER_PURPOSE = re.compile(
@@ -38,13 +39,17 @@ _NAME_WORDS = re.compile(r"user|e-?mail|log|account|ident|member|benutzer|gebrui
 _REMEMBER = re.compile(r"remember|persist|keep|stay|autologin|permalogin", re.IGNORECASE)
 _CAPTCHA = re.compile(r"captcha|turnstile|altcha", re.IGNORECASE)
 _SECOND_FACTOR = re.compile(
-    r"one[-_ ]?time|(?<![a-z])t?otp|2fa|(?<![a-z])mfa|two[-_ ]?(?:factor|step)|(?:verif\w*|auth|sms|security)[-_ ]?code",
+    r"one[-_ ]?time|(?<![a-z])t?otp|2fa|(?<![a-z])mfa|two[-_ ]?(?:factor|step)"
+    r"|(?:verif\w{0,9}|auth|sms|security)[-_ ]?code",
     re.IGNORECASE,
 )
 _COMPLAINT = re.compile(r"error|alert|invalid|danger|fail|warning|flash|feedback", re.IGNORECASE)
 _UNSEEN = re.compile(r"display:\s*none|visibility:\s*hidden|left:\s*-\d{3}", re.IGNORECASE)
 _TYPED = ("text", "email", "tel", "number", "password")
 _DESCRIBING = ("name", "id", "class", "action", "formaction", "value", "autocomplete", "placeholder", "aria-label")
+_MENUS = ("header", "nav", "aside", "footer", "dialog")
+# In characters, without the menus. A page that has more besides its form is about something else.
+_MOST_SIGN_IN_TEXT = 300
 _LONGEST_LABEL = 30
 _LONGEST_COMPLAINT = 200
 
@@ -106,8 +111,9 @@ class SignInStep:
 class SiteAnswer:
     """Any answer of a site, read only as far as it is asked about."""
 
-    def __init__(self, fetched: Fetched) -> None:
+    def __init__(self, fetched: Fetched, refusal: RefusalError | None = None) -> None:
         self.fetched = fetched
+        self.refusal = refusal
         self.url = fetched.url
 
     @cached_property
@@ -139,6 +145,20 @@ class SiteAnswer:
         """That form, or else the first of two, which asks only for the name."""
         return self.password_form or next(filter(None, map(_name_step, self.forms)), None)
 
+    @cached_property
+    def is_sign_in_page(self) -> bool:
+        """Whether signing in is what the page is for. Many pages have such a form beside their content."""
+        if self.page is None or self.sign_in_form is None or self.has_way_out:
+            return False
+        title = next((text for element, text in self.page.raw.items() if element.tag == "title"), "")
+        if _says_sign_in(urlsplit(self.url).path) or _says_sign_in(title):
+            return True
+        menus = [each for each in self.page.root.descendants() if each.tag in _MENUS]
+        outer_menus = [menu for menu in menus if sum(each.tag in _MENUS for each in menu.ancestors()) == 1]
+        if any(each.get("type") == "password" for menu in outer_menus for each in menu.descendants()):
+            return False
+        return len(self.page.text) - sum(menu.end - menu.start for menu in outer_menus) <= _MOST_SIGN_IN_TEXT
+
     @property
     def passing_form(self) -> HtmlForm | None:
         """A form that a script sends at once, by which a sign-in service hands the visitor back to a site."""
@@ -158,10 +178,19 @@ class SiteAnswer:
             return True
         is_other_page = not is_same_page(sign_in_url, self.url)
         for address, label in self._ways:
-            if is_other_page and is_same_page(resolve_url(address, self.url) or "", sign_in_url):
-                return not _SIGN_OUT_WORDS.search(f"{address} {label}")
-        labels = (label for address, label in self._ways if not _SIGN_OUT_WORDS.search(address))
-        return any(SIGN_IN_WORDS.match(label) and not _AMBIGUOUS_WORDS.match(label) for label in labels)
+            leads_there = is_other_page and is_same_page(resolve_url(address, self.url) or "", sign_in_url)
+            # A front page may hold the form, and WordPress signs out at the same address.
+            if leads_there and SIGN_IN_WORDS.search(f"{address} {label}") and not _SIGN_OUT_WORDS.search(address):
+                return True
+        return bool(self.sign_in_link)
+
+    @property
+    def sign_in_link(self) -> str:
+        """The address to which it invites the visitor to sign in, or ""."""
+        for address, label in self._ways:
+            if SIGN_IN_WORDS.match(label) and _says_sign_in(label) and not _SIGN_OUT_WORDS.search(address):
+                return resolve_url(address, self.url) or self.url
+        return ""
 
     def has_captcha(self, step: SignInStep) -> bool:
         """Tell whether that form has one. A form beside it may well."""
@@ -201,9 +230,25 @@ class SiteAnswer:
         return [(each.get("href") or each.get("action"), _label(self.page, each)) for each in elements]
 
 
+def sign_in_page_of(asked_url: str, answer: SiteAnswer) -> str:
+    """Give the address of the sign-in page that came in place of the one asked for, or "" if none did."""
+    was_redirected = not is_same_page(asked_url, answer.url)
+    # Scripts may draw the form, or robots.txt may forbid the page.
+    is_named_so = was_redirected and _says_sign_in(urlsplit(answer.url).path) and not answer.has_way_out
+    if is_named_so or answer.is_sign_in_page or (answer.refusal and answer.password_form):
+        return answer.url
+    if answer.refusal and answer.fetched.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        return answer.sign_in_link
+    return ""
+
+
 def is_same_page(one: str, other: str) -> bool:
     """Compare two addresses without their schemes and queries."""
     return _host_and_path(one) == _host_and_path(other)
+
+
+def _says_sign_in(text: str) -> bool:
+    return any(not _AMBIGUOUS_WORDS.match(word) for word in SIGN_IN_WORDS.findall(text))
 
 
 def _host_and_path(url: str) -> str:
@@ -263,7 +308,8 @@ def _is_trap(control: FormControl) -> bool:
     """Tell whether no person would fill it in. Sites hide a field to catch programs that do."""
     attributes = control.attributes
     is_unseen = "hidden" in attributes or _UNSEEN.search(attributes.get("style", ""))
-    return bool(is_unseen) or attributes.get("tabindex") == "-1" or "readonly" in attributes and bool(control.values[0])
+    is_fixed = "readonly" in attributes and any(control.values)
+    return bool(is_unseen) or is_fixed or attributes.get("tabindex") == "-1"
 
 
 def _purpose_of(form: HtmlForm) -> str:

@@ -15,7 +15,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from crawlers.serialization import from_data, to_data
-from crawlers.sources.errors import FetchError, status_failure
+from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.headers import new_cookie_jar
 from crawlers.sources.sign_in.account import (
@@ -26,7 +26,7 @@ from crawlers.sources.sign_in.account import (
     restore_cookies,
     stored_cookies,
 )
-from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page
+from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page, sign_in_page_of
 from crawlers.sources.sign_in.steps import Outcome, answer_to
 
 # In one visit. A site whose sessions end faster than that cannot be read.
@@ -141,8 +141,8 @@ class SignedIn:
         if self._is_doubtful(url, answer) and not self._is_members_source(self._source_with(self._site.cookies)):
             self._enter()
             answer = answer_to(fetch)
-        if answer.fetched.status >= HTTPStatus.MULTIPLE_CHOICES and not answer.fetched.unchanged:
-            raise status_failure(answer.fetched.status, self._sign_in.site)
+        if answer.refusal:
+            raise answer.refusal
         if self._is_sent_to_sign_in(url, answer):
             raise FetchError("forbidden", f"{self._sign_in.site} does not show this page to the account.")
         return answer.fetched
@@ -180,12 +180,10 @@ class SignedIn:
         return view.lacks_way_in and answer.has_way_in(self._sign_in.url)
 
     def _is_turned_away(self, url: str, answer: SiteAnswer) -> bool:
-        return answer.fetched.status >= HTTPStatus.MULTIPLE_CHOICES or self._is_sent_to_sign_in(url, answer)
+        return answer.refusal is not None or self._is_sent_to_sign_in(url, answer)
 
     def _is_sent_to_sign_in(self, url: str, answer: SiteAnswer) -> bool:
-        if is_same_page(url, answer.url):
-            return False
-        return is_same_page(answer.url, self._sign_in.url) or answer.is_sign_in_page
+        return not is_same_page(url, answer.url) and bool(sign_in_page_of(url, answer))
 
     def _enter(self) -> SiteAnswer:
         """Get a session that works, and return the source as a member gets it."""

@@ -44,9 +44,9 @@ def answer_to(fetch: Callable[[], Fetched]) -> SiteAnswer:
     try:
         return SiteAnswer(fetch())
     except RefusalError as error:
-        if error.kind == "bot_wall" or (error.kind == "server" and error.answer.status not in _NOT_AS_IT_STANDS):
+        if error.is_bot_wall or (error.kind == "server" and error.answer.status not in _NOT_AS_IT_STANDS):
             raise
-        return SiteAnswer(error.answer)
+        return SiteAnswer(error.answer, error)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,9 @@ class FormSender:
         """Raises NeedsScripts, or FetchError if no password could be sent."""
         # The form that the source itself leads to carries the way back, which a sign-in service makes anew each time.
         page = visitor_view
-        if not (page.password_form and self.sign_in.may_be_sent_to(page.url)):
+        if page.refusal and page.refusal.kind == "robots":
+            page = answer_to(lambda: self.send(visitor_view.url, Payload(headers=_ACCEPT)))
+        if not (page.sign_in_form and self.sign_in.may_be_sent_to(page.url)):
             page = answer_to(lambda: self.send(self.sign_in.url, Payload(headers=_ACCEPT)))
         step = page.sign_in_form
         if step is None:
