@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from crawlers.built_links.templates import LinkTemplate, parse_built_links
 from crawlers.errors import FieldmarkError
+from crawlers.formats.data.trees import EACH, STEPS
 from crawlers.formats.limits import MAX_NODES, has_too_many_values
 from crawlers.formats.text import plain_line
 from crawlers.learning import check_type, checked_many
@@ -42,6 +43,7 @@ KEYS = (
     "record_for_each",
     "built_links",
     "own_page",
+    "list",
     "examples",
     "own_fields",
     "removed_fields",
@@ -59,7 +61,19 @@ KEYS = (
 EXAMPLE_KEYS = ("marks", "row", "text", "copy", "unknown")
 DETAIL_KEYS = ("marks", "url", "copy", "unknown")
 MARK_KEYS = ("text", "before", "after", "part", "attribute")
-SAMPLE_KEYS = ("format", "url", "title", "language", "fetched_at", "fields", "rows", "copies", "guessed", "next_link")
+SAMPLE_KEYS = (
+    "format",
+    "url",
+    "title",
+    "language",
+    "fetched_at",
+    "fields",
+    "list",
+    "rows",
+    "copies",
+    "guessed",
+    "next_link",
+)
 MOST_WARNINGS = 20
 # An unknown key at the top that is this much like a known one is taken for a slip, and refused.
 MISSPELLING_LIKENESS = 0.75
@@ -79,6 +93,8 @@ class Definition:
     language: str
     types: dict[str, str]
     examples: list[Any]
+    # For data: the path to its list of records. Without it the examples choose, or else the likeliest is taken.
+    list_path: tuple[str, ...] = ()
     # For a page: True to find the link to the next one, or that link's text.
     next: bool | str = False
     max_pages: int | None = None
@@ -125,6 +141,7 @@ def parse_definition(data: bytes) -> Definition:
         schedule=Schedule.parse(_get(given, "every", usual_interval), _get(given, "at", ""), _get(given, "on", "")),
         timezone=timezone,
         examples=_get(given, "examples", []),
+        list_path=_list_path(_get(given, "list", [])),
         next=_next(given),
         max_pages=None if scope else _max_pages(given.get("max_pages")),
         detail=_detail(_get(given, "detail", [])),
@@ -229,7 +246,7 @@ def _marks_with_keys(marks: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 def _scope(given: dict[str, Any]) -> Scope | None:
     """Give a site's scope, or None for a list."""
     kind = _get(given, "kind", "list")
-    foreign_keys = {"list": set(SCOPE_KEYS) - {"max_pages"}, "site": {"examples", "next"}}
+    foreign_keys = {"list": set(SCOPE_KEYS) - {"max_pages"}, "site": {"examples", "next", "list"}}
     if kind not in foreign_keys:
         raise FieldmarkError(f'"kind" is {kind!r}, but must be "list" or "site".')
     for key, value in given.items():
@@ -252,6 +269,14 @@ def _types(given: dict[str, Any]) -> dict[str, str]:
         check_field_name(name)
         check_type(name, type)
     return types
+
+
+def _list_path(steps: list[Any]) -> tuple[str, ...]:
+    if not all(isinstance(step, str) for step in steps):
+        raise FieldmarkError('"list" must be the keys that lead to the records, such as ["data", "events"].')
+    if steps and steps[-1] not in STEPS:
+        return (*steps, EACH)
+    return tuple(steps)
 
 
 def _next(given: dict[str, Any]) -> bool | str:

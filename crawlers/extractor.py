@@ -12,6 +12,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.field_reading import Earlier, FieldReader
 from crawlers.for_each import ForEach
 from crawlers.formats import Document, Page, Row
+from crawlers.formats.data.lists import in_list
 from crawlers.notices.own_pages import notices_about_record
 from crawlers.pages.described import joined_rows, rows_with_status_and_offsets, with_described_status
 from crawlers.pages.layout import Layout
@@ -33,6 +34,8 @@ FORMAT = 2
 
 @dataclass(frozen=True)
 class Extractor(FieldReader):
+    # For data, also in a page's scripts: the path to the list of records.
+    list_path: tuple[str, ...] = ()
     # For a page that was marked.
     layout: Layout | None = None
     next_link: NextLink | None = None
@@ -99,7 +102,8 @@ class Extractor(FieldReader):
         return RuleSet(self.rules, self.all_types, self.many, own_page_fields, read_rewritten, item_fields)
 
     def in_rows(self, document: Document) -> Document:
-        """Cut a page up into rows. Any other document is in rows already."""
+        """Cut a page up into rows, or take those of the chosen list of data. A feed is in rows already."""
+        document = in_list(document, self.list_path)
         if self.layout is None or document.page is None:
             if self.attributes:
                 document = replace(document, rows=[with_attribute_values(row) for row in document.rows])

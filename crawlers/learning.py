@@ -13,6 +13,7 @@ from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
 from crawlers.attributes.pages import learn_layout_around, learn_page_attributes, page_as_row, with_links_marked
 from crawlers.companions import candidates_among, lists_among
+from crawlers.data_marks.placing import place_in_data
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.for_each import ForEach
@@ -75,7 +76,12 @@ def learn(
     options = Options(types or {}, language, timezone, checked_many(many, record_for_each), finds_status(parsed_rules))
     examples = with_link_quotes(examples, options.types)
     learn_with: Callable[[Options], Extractor]
-    if document.page and examples:
+    in_data = place_in_data(document, examples, options.many)
+    if in_data:
+        document = in_data.document
+        marks = [example.marks for example in in_data.examples]
+        learn_with = partial(learn_from_rows, document, in_data.examples)
+    elif document.page and examples:
         on_page = place_on_page(document, examples)
         marks = [example.marks for example in on_page]
         learn_with = partial(learn_from_pages, document, on_page)
@@ -177,6 +183,7 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
         options.language,
         options.timezone,
         many=options.many,
+        list_path=document.list_path,
         takes_looks=is_on_descriptions,
         cuts_as_seen=bool(seen),
         reads_notices=options.reads_notices,
@@ -286,7 +293,9 @@ def place_on_page(document: Document, examples: Sequence[Mapping[str, Any]]) -> 
 
 
 def check_unmarked(document: Document) -> None:
-    """Refuse a page that gives no records unless it is marked."""
+    """Refuse a page that gives no records unless it is marked, and data that has no list."""
+    if document.tree is not None and not document.list_path:
+        raise FieldmarkError("This is data, but it has no list of records at the moment: check the address.")
     if document.page and not document.rows:
         feeds = advertised_feeds(document.page)
         other_way = f", or use the feed that it offers, {feeds[0].url}" if feeds else ""

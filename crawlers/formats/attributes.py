@@ -49,6 +49,8 @@ class RowMarkup(NamedTuple):
     base: str
     # The HTML of its summary and its content.
     descriptions: tuple[str, ...]
+    # For a row of data: the part whose HTML each of those is.
+    parts: tuple[str, ...] = ()
 
 
 def attribute_part(number: int, attribute: str) -> str:

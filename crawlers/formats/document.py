@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from crawlers.errors import FieldmarkError
 from crawlers.formats.attributes import AttributeValue, RowMarkup
@@ -105,6 +105,9 @@ class Document:
     valid_until: datetime | None = None
     # For a page that was cut into rows: what stands in its list and was not made one.
     left_out: tuple[LeftOut, ...] = ()
+    # For data: all that was parsed, and the path in it to the list whose rows these are. See `formats.data`.
+    tree: Any = field(default=None, compare=False, repr=False)
+    list_path: tuple[str, ...] = ()
 
     def require_page(self, refusal: str) -> Page:
         """Give the web page that it is, or else raise with that sentence."""

@@ -7,6 +7,7 @@ MAX_PARTS = 1_000
 # Tags and attributes of XML, or values of JSON. Each takes a hundred bytes or more, however short it is written.
 MAX_NODES = 5_000_000
 MAX_NESTING = 256  # libxml2's own limit, which JSON shares so that there is one number.
+MAX_DATA_NESTING = 100
 MAX_NAME_LENGTH = 1_000
 MAX_ADDRESS_LENGTH = 8_000
 MAX_ENTITY_TEXT = 1_000_000
@@ -47,6 +48,14 @@ def page_past_limit(excess: str) -> UnreadableDocument:
 
 def calendar_past_limit(excess: str) -> UnreadableDocument:
     return UnreadableDocument(f"The calendar is past a limit, as it has {excess}: ask its owner for a plainer one.")
+
+
+def data_past_limit(excess: str) -> UnreadableDocument:
+    return UnreadableDocument(f"The data is past a limit, as it has {excess}: look for an address that gives less.")
+
+
+def data_too_deep() -> UnreadableDocument:
+    return data_past_limit(f"values nested more than {MAX_DATA_NESTING} levels deep")
 
 
 def too_many_events() -> UnreadableDocument:

@@ -22,7 +22,7 @@ _SIGNATURE = re.compile(
       | (?P<PAGE><(?:!doctype\s++html|html)[\s/>])""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
-_HTML_NAMES = (
+HTML_NAMES = (
     "a|abbr|address|article|aside|b|base|blockquote|body|br|button|caption|center|code|dd|details|div|dl|dt|em|"
     "fieldset|figure|font|footer|form|h[1-6]|head|header|hgroup|hr|i|iframe|img|input|label|li|link|main|meta|nav|"
     "noscript|ol|option|p|picture|pre|script|section|select|small|span|strong|style|table|tbody|td|template|th|thead|"
@@ -33,7 +33,7 @@ _HTML_NAMES = (
 _PAGE_FRAGMENT = re.compile(
     rf"""(?!%PDF-|\[\s*+["{{\[])
     (?: [^<\x00-\x08\x0e-\x1a]++ | <!--.*?--> | <(?![a-z!?]) )*+
-    <(?: (?:{_HTML_NAMES})[\s/>] | [a-z]++-[\w-]++[\s/>].*?<(?:a|div|h[1-6]|li|p|script|span)[\s>] )""",
+    <(?: (?:{HTML_NAMES})[\s/>] | [a-z]++-[\w-]++[\s/>].*?<(?:a|div|h[1-6]|li|p|script|span)[\s>] )""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
 _XML_DECLARATION = re.compile(r"<\?xml\s[^<>]*+>")

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from crawlers.formats.calendar import read_calendar
+from crawlers.formats.data.json_reader import read_json
+from crawlers.formats.data.xml_reader import read_xml
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.feed.json_feed import read_json_feed
 from crawlers.formats.feed.xml_feed import read_xml_feed
@@ -28,8 +30,10 @@ class FormatReader:
 # They are asked in this order. Feeds, calendars and pages are also found behind junk, so a format whose documents may
 # quote one of those goes above them.
 READERS = [
-    FormatReader("a feed", read_xml_feed, ("xml", "rss")),
     FormatReader("a feed", read_json_feed, ("json",)),
+    FormatReader("data", read_json, ("json",)),
+    FormatReader("a feed", read_xml_feed, ("xml", "rss")),
+    FormatReader("data", read_xml, ("xml",)),
     FormatReader("a calendar", read_calendar, ("calendar",)),
     FormatReader("a web page", read_html, ("html",)),
 ]
@@ -38,7 +42,7 @@ _WORDS_OF_UNKNOWN_TYPES = ("octet-stream", "unknown", "no-type")
 
 
 def read(data: bytes, url: str, content_type: str | None = None, fetched_at: datetime | None = None) -> Document:
-    """Turn the bytes of a feed, a calendar or a page into plain text, or raise `UnreadableDocument`.
+    """Turn the bytes of a feed, a calendar, data or a page into plain text, or raise `UnreadableDocument`.
 
     `url` is the address after redirects, against which links are resolved. Of `content_type`, only the charset counts.
     """

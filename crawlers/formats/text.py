@@ -135,12 +135,17 @@ def _separator_or_text(tag: re.Match[str], paired: set[str]) -> str:
 
 def to_plain_text(text: str) -> str:
     """Read text that may or may not be HTML: "<b>Sold out</b>" is, "the <table> element" is not."""
-    if "<" not in text:
+    if not is_html(text):
         return plain_line(decode_references(text))
     paired = _paired_names(text)
-    if not any(_is_clearly_markup(tag, paired) for tag in TAG.finditer(text)):
-        return plain_line(decode_references(text))
     return html_to_text(TAG.sub(lambda tag: _escaped_unless_markup(tag, paired), text))
+
+
+def is_html(text: str) -> bool:
+    if "<" not in text:
+        return False
+    paired = _paired_names(text)
+    return any(_is_clearly_markup(tag, paired) for tag in TAG.finditer(text))
 
 
 def _escaped_unless_markup(tag: re.Match[str], paired: set[str]) -> str:

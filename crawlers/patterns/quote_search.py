@@ -110,7 +110,7 @@ def _spellings(wanted: Quote) -> set[str]:
 
 
 def _comparable(text: str) -> str:
-    return _squeeze(unquote(text))
+    return squeeze(unquote(text))
 
 
 def _is_icon_named(value: AttributeValue, wanted: Quote) -> bool:
@@ -121,10 +121,10 @@ def _is_icon_named(value: AttributeValue, wanted: Quote) -> bool:
 def _occurrence_of(row: Row, wanted: Quote, part: str) -> QuoteMatch:
     text_part, start, end = row.attributes[part].place or (next(iter(row.parts)), 0, 0)
     text = row.parts[text_part]
-    preceding = _squeeze(text[max(0, start - 2 * len(wanted.before) - 1) : start])
-    following = _squeeze(text[end : end + 2 * len(wanted.after) + 1])
-    agreement = _count_agreeing(_squeeze(wanted.before)[::-1], preceding[::-1])
-    agreement += _count_agreeing(_squeeze(wanted.after), following)
+    preceding = squeeze(text[max(0, start - 2 * len(wanted.before) - 1) : start])
+    following = squeeze(text[end : end + 2 * len(wanted.after) + 1])
+    agreement = _count_agreeing(squeeze(wanted.before)[::-1], preceding[::-1])
+    agreement += _count_agreeing(squeeze(wanted.after), following)
     position = list(row.parts).index(text_part) * _PART_DISTANCE + start
     return QuoteMatch(Mark(wanted.field, part, start, end), -_HINT_WEIGHT * agreement, position)
 
@@ -172,14 +172,14 @@ def _find_as_seen(row: Row, readings: list[dict[str, VisibleText]], wanted: Quot
 
 
 def _find_in_parts(row: Row, wanted: Quote) -> list[QuoteMatch]:
-    needle = _squeeze(wanted.text)
-    before = _squeeze(wanted.before)
-    after = _squeeze(wanted.after)
+    needle = squeeze(wanted.text)
+    before = squeeze(wanted.before)
+    after = squeeze(wanted.after)
     found = []
     for number, (part, text) in enumerate(row.parts.items()):
         if wanted.part not in (None, part):
             continue
-        squeezed = _squeeze(text)
+        squeezed = squeeze(text)
         index = squeezed.find(needle)
         while index >= 0:
             past = index + len(needle)
@@ -215,7 +215,7 @@ def _count_agreeing(hint: str, text: str) -> int:
     return count
 
 
-def _squeeze(text: str) -> str:
+def squeeze(text: str) -> str:
     """Drop all white space, and put accents in one form whichever way an editor saved them."""
     return unicodedata.normalize("NFD", "".join(text.split()))
 
@@ -223,4 +223,4 @@ def _squeeze(text: str) -> str:
 @lru_cache(maxsize=8)
 def _offsets(text: str) -> list[int]:
     """List where in the text each character of its squeezed form comes from."""
-    return [offset for offset, character in enumerate(text) for _ in _squeeze(character)]
+    return [offset for offset, character in enumerate(text) for _ in squeeze(character)]

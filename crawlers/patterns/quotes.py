@@ -38,7 +38,7 @@ def resolve_examples(document: Document, examples: Sequence[Mapping[str, Any]]) 
     """Find the row that each example means, and its marks in that row."""
     resolved: list[Example] = []
     for number, example in enumerate(examples, 1):
-        with _naming_example(number):
+        with naming_example(number):
             resolved.append(_resolve_in_rows(document, example, taken=[earlier.row for earlier in resolved]))
     return resolved
 
@@ -49,8 +49,8 @@ def resolve_page_examples(page: Page, examples: Sequence[Mapping[str, Any]]) -> 
     records = []
     dismissed: list[Mark] = []
     for number, example in enumerate(examples, 1):
-        with _naming_example(number):
-            quotes = [replace(wanted, base=page.base) for wanted in _parse_marks(example)]
+        with naming_example(number):
+            quotes = [replace(wanted, base=page.base) for wanted in parse_marks(example)]
             if quotes:
                 quotes = [_as_piece(page, wanted) for wanted in quotes]
                 whole = _with_values_meant(page, quotes)
@@ -69,7 +69,7 @@ def unknown_fields(example: Mapping[str, Any]) -> frozenset[str]:
 
 
 @contextmanager
-def _naming_example(number: int) -> Iterator[None]:
+def naming_example(number: int) -> Iterator[None]:
     try:
         yield
     except MarkError as error:
@@ -77,10 +77,17 @@ def _naming_example(number: int) -> Iterator[None]:
 
 
 def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list[Row]) -> Example:
-    """Among rows that fit equally well, one that no earlier example took goes first."""
-    quotes = [replace(wanted, base=document.url) for wanted in _parse_marks(example)]
+    quotes = [replace(wanted, base=document.url) for wanted in parse_marks(example)]
     number = example.get("row")
-    rows = [with_looks(row) for row in _candidate_rows(document, number)]
+    placed = place_quotes(candidate_rows(document, number), quotes, number, taken)
+    if not quotes:
+        return placed
+    return replace(placed, unknown=unknown_fields(example))
+
+
+def place_quotes(rows: list[Row], quotes: list[Quote], number: int | None, taken: list[Row]) -> Example:
+    """Among rows that fit equally well, one that no earlier example took goes first."""
+    rows = [with_looks(row) for row in rows]
     if any(wanted.attribute for wanted in quotes):
         rows = [with_attribute_values(row) for row in rows]
     if not quotes:
@@ -100,7 +107,7 @@ def _resolve_in_rows(document: Document, example: Mapping[str, Any], taken: list
     if not candidates:
         raise MarkError(_explain_failure(rows, quotes, number))
     row, placement = min(candidates, key=preference)
-    return Example(row, placement.marks, unknown_fields(example))
+    return Example(row, placement.marks)
 
 
 def _count_within_links(row: Row, placement: _QuotePlacement) -> int:
@@ -205,7 +212,7 @@ def _explain_failure(rows: list[Row], quotes: list[Quote], number: int | None) -
 # Reading an example
 
 
-def _parse_marks(example: Any) -> list[Quote]:
+def parse_marks(example: Any) -> list[Quote]:
     if not isinstance(example, Mapping) or not isinstance(example.get("marks"), Mapping):
         raise MarkError('It needs "marks", such as {"marks": {"title": "The Lanterns"}}.')
     quotes = []
@@ -219,7 +226,7 @@ def _parse_marks(example: Any) -> list[Quote]:
 def _parse_dismissed_text(example: Mapping[str, Any]) -> list[Quote]:
     if "text" not in example:
         raise MarkError('It has no marks, so it needs "text" from the row that is not a record.')
-    quotes = _parse_marks({"marks": {"text": example["text"]}})
+    quotes = parse_marks({"marks": {"text": example["text"]}})
     if not quotes:
         raise MarkError('Its "text" is empty.')
     return quotes
@@ -244,7 +251,7 @@ def _parse_quote(field: str, given: Any) -> Quote:
     return Quote(field, given["text"], **hints)
 
 
-def _candidate_rows(document: Document, number: Any) -> list[Row]:
+def candidate_rows(document: Document, number: Any) -> list[Row]:
     if number is None:
         return document.rows
     if type(number) is not int:

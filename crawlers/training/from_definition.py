@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from crawlers.data_marks.placing import place_in_data, place_on_rows
 from crawlers.definition import Definition
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document, Row
 from crawlers.formats.attributes import AttributeValue, is_attribute
+from crawlers.formats.data.lists import has_list, in_list
 from crawlers.formats.schema_org.reader import has_records_in_blocks
 from crawlers.learning import place_on_page, unknown_for_each, with_link_quotes
 from crawlers.pages import next_link
@@ -53,9 +55,9 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
         detail=with_link_quotes(definition.detail, definition.types),
     )
     if carried and (definition.examples or definition.detail):
-        training_set = _place_on_sample(carried.unmarked, definition.examples, document)
+        training_set = _place_on_sample(carried.unmarked, definition, document)
     else:
-        training_set = _place_on_source(document, definition.examples)
+        training_set = _place_on_source(document, definition)
 
     keeps_own_fields = definition.own_fields
     if keeps_own_fields is None and training_set.has_list_marks and _has_only_marked_fields(carried, document):
@@ -101,14 +103,29 @@ def _has_only_marked_fields(carried: CarriedSample | None, source: Document) -> 
     return not has_records_in_blocks(source.page, source.fetched_at)
 
 
-def _place_on_source(source: Document, examples: Sequence[Any]) -> TrainingSet:
+def _place_on_source(source: Document, definition: Definition) -> TrainingSet:
+    examples = definition.examples
+    if definition.list_path:
+        if not has_list(source, definition.list_path):
+            raise FieldmarkError('The source has no list where "list" says. Without that key, the list is looked for.')
+        listed = in_list(source, definition.list_path)
+        return TrainingSet.start(listed, place_on_rows(listed, examples))
+    in_data = place_in_data(source, examples, definition.many)
+    if in_data:
+        return TrainingSet.start(in_data.document, in_data.examples)
     if source.page:
         return _place_on_snapshot(TrainingSet.start(source), Snapshot.of(source), examples)
     return TrainingSet.start(source, resolve_examples(source, examples))
 
 
-def _place_on_sample(unmarked: TrainingSet, examples: Sequence[Any], source: Document) -> TrainingSet:
+def _place_on_sample(unmarked: TrainingSet, definition: Definition, whole: Document) -> TrainingSet:
     """Lay each example on the carried sample, or on the source if its text is not in the sample."""
+    examples = definition.examples
+    source = whole
+    if unmarked.list_path:
+        if not any(_place_on_rows(unmarked, given) for given in examples) and examples:
+            return _place_on_source(whole, definition)
+        source = in_list(whole, unmarked.list_path)
     training_set = unmarked.with_sample_fields(source.fields)
     on_rows: list[Example] = []
     is_sample_used = not examples
@@ -127,13 +144,13 @@ def _place_on_sample(unmarked: TrainingSet, examples: Sequence[Any], source: Doc
             if source.page:
                 training_set = _place_on_snapshot(training_set, Snapshot.of(source), [given])
             else:
-                [found] = resolve_examples(source, [given])
+                [found] = place_on_rows(source, [given])
                 on_rows.append(replace(found, row=replace(found.row, fetched_at=source.fetched_at)))
         except MarkError as error:
             raise MarkError(f"Example {number}: {str(error).removeprefix('Example 1: ')}") from None
     if not is_sample_used and not source.page:
         # The file was a template for another source, of which the sample says nothing.
-        return _place_on_source(source, examples)
+        return _place_on_source(whole, definition)
     return training_set.with_checked_rows(on_rows)
 
 
@@ -142,7 +159,7 @@ def _place_on_rows(training_set: TrainingSet, given: Any) -> Example | None:
     names_row = isinstance(given, dict) and "row" in given
     if names_row or training_set.list_snapshot is None:
         with suppress(MarkError):
-            return resolve_examples(training_set.sample, [given])[0]
+            return place_on_rows(training_set.sample, [given])[0]
     return None
 
 
@@ -235,7 +252,7 @@ def _check_storable(carried: CarriedSample) -> None:
     """Raise if a value is of the wrong kind. The file may be from anywhere, and what passes here is stored."""
     document = carried.unmarked.sample
     snapshots = carried.unmarked.snapshots
-    texts = [document.url, document.title, document.language or "", *carried.guessed]
+    texts = [document.url, document.title, document.language or "", *carried.guessed, *document.list_path]
     moments = [document.fetched_at]
     if carried.next_link:
         texts += [carried.next_link.text, carried.next_link.name]
@@ -259,7 +276,7 @@ def _check_storable(carried: CarriedSample) -> None:
             texts += [value.attribute, value.text, value.address, value.words, value.hints, value.label, *value.way]
             texts += [value.markers, value.cell]
         if row.markup:
-            texts += [row.markup.base, *row.markup.descriptions]
+            texts += [row.markup.base, *row.markup.descriptions, *row.markup.parts]
         if row.fetched_at:
             moments.append(row.fetched_at)
     for name in document.fields:

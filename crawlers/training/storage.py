@@ -90,6 +90,7 @@ def sample_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "language": sample.language,
         "fetched_at": sample.fetched_at.isoformat(),
         "fields": to_data(list(sample.fields.items())),
+        **({"list": list(sample.list_path)} if sample.list_path else {}),
         "rows": [row_to_data(row) | _markup_to_data(row, sample.url) for row in sample.rows],
         "copies": [to_data(one) | {"fetched_at": one.fetched_at.isoformat()} for one in training_set.snapshots],
     }
@@ -104,6 +105,7 @@ def sample_from_data(data: Mapping[str, Any]) -> TrainingSet:
         title=data["title"],
         language=data["language"],
         fields=dict(data["fields"]),
+        list_path=tuple(data.get("list", ())),
     )
     snapshots = [Snapshot(**one | {"fetched_at": datetime.fromisoformat(one["fetched_at"])}) for one in data["copies"]]
     return TrainingSet(sample, tuple(snapshots))
@@ -117,13 +119,15 @@ def _markup_to_data(row: Row, url: str) -> dict[str, Any]:
     descriptions = [drop_controls(html) if may_have_attributes(html) else "" for html in row.markup.descriptions]
     if any(descriptions):
         data["html"] = descriptions
+    if any(descriptions) and row.markup.parts:
+        data["html_parts"] = list(row.markup.parts)
     if row.markup.base != url:
         data["base"] = row.markup.base
     return data
 
 
 def _markup_from_data(data: Mapping[str, Any], url: str) -> RowMarkup:
-    return RowMarkup(data.get("base", url), tuple(data.get("html", ())))
+    return RowMarkup(data.get("base", url), tuple(data.get("html", ())), tuple(data.get("html_parts", ())))
 
 
 def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:

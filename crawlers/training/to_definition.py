@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from crawlers.data_marks.placing import place_on_rows
 from crawlers.formats import Row
 from crawlers.patterns.marks import Mark, MarkError, text_part_of
-from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
+from crawlers.patterns.quotes import resolve_page_examples
 from crawlers.rules import rules_to_data
 from crawlers.serialization import to_data
 from crawlers.training.extractors import for_each_field
@@ -33,6 +34,7 @@ def describe(training_set: TrainingSet, types: Mapping[str, str]) -> dict[str, A
     own_names = training_set.marked_fields | training_set.types.keys()
     link = training_set.next_link
     optional = {
+        "list": list(training_set.list_path),
         "language": training_set.language,
         "types": {name: type for name, type in types.items() if name in own_names},
         "many": [name for name in training_set.many if name in types],
@@ -95,7 +97,9 @@ def _exact_quotes(training_set: TrainingSet, example: TrainingExample, marks: Se
     if not wanted:
         return {}
     for context_length in CONTEXT_LENGTHS:
-        quotes = _quotes(row, wanted, context_length)
+        quotes = _quotes(
+            row, wanted, context_length, names_parts=bool(training_set.list_path) and not example.is_detail
+        )
         with suppress(MarkError):
             if _places(_find_quotes(training_set, example.marked_on, quotes)) == _places(wanted):
                 break
@@ -111,19 +115,19 @@ def _find_quotes(training_set: TrainingSet, marked_on: Row | Snapshot, quotes: Q
     if isinstance(marked_on, Snapshot):
         found, _ = resolve_page_examples(marked_on.page, [{"marks": quotes}])
     else:
-        found = resolve_examples(training_set.sample, [{"row": training_set.number_of(marked_on), "marks": quotes}])
+        found = place_on_rows(training_set.sample, [{"row": training_set.number_of(marked_on), "marks": quotes}])
     return found[0].marks
 
 
-def _quotes(row: Row, marks: Sequence[Mark], context_length: int) -> Quotes:
+def _quotes(row: Row, marks: Sequence[Mark], context_length: int, names_parts: bool) -> Quotes:
     pieces: dict[str, list[Any]] = {}
     for mark in marks:
-        pieces.setdefault(mark.field, []).append(_quote(row, mark, context_length))
+        pieces.setdefault(mark.field, []).append(_quote(row, mark, context_length, names_parts))
     return {field: found if len(found) > 1 else found[0] for field, found in pieces.items()}
 
 
-def _quote(row: Row, mark: Mark, context_length: int) -> str | dict[str, str]:
-    if not (context_length or mark.is_on_attribute):
+def _quote(row: Row, mark: Mark, context_length: int, names_part: bool) -> str | dict[str, str]:
+    if not (context_length or names_part or mark.is_on_attribute):
         return mark.text(row)
     text = row.parts[text_part_of(row, mark)]
     keys = {

@@ -214,11 +214,16 @@ class TrainingSet:
     @classmethod
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
         """Begin a training set with the document as its sample."""
-        sample = replace(document, rows=[with_looks(row) for row in document.rows[:SAMPLE_ROWS]], page=None)
+        sample = replace(document, rows=[with_looks(row) for row in document.rows[:SAMPLE_ROWS]], page=None, tree=None)
         training_set = cls(sample, **settings)
         if document.page:
             training_set = training_set.including(Snapshot.of(document))
         return training_set.with_checked_rows(examples)
+
+    @property
+    def list_path(self) -> tuple[str, ...]:
+        """For data: the path to the list that the sample is from."""
+        return self.sample.list_path
 
     @property
     def list_snapshot(self) -> Snapshot | None:

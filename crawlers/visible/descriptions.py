@@ -65,6 +65,11 @@ def visible_row(row: Row) -> Row:
 
 def descriptions_by_part(row: Row, markup: RowMarkup) -> dict[str, str]:
     """The last description is the content, if there is one. One that has only pictures goes with the first part."""
+    if markup.parts:
+        first = next(iter(row.parts))
+        by_part = dict(zip(markup.parts, markup.descriptions, strict=False))
+        pictures = "".join(html for part, html in by_part.items() if part not in row.parts)
+        return {first: pictures} | {part: html for part, html in by_part.items() if part in row.parts}
     parts = [part for part in DESCRIPTIONS if part in row.parts] or list(row.parts)[:1]
     if len(parts) > 1:
         return {parts[0]: "".join(markup.descriptions[:-1]), parts[1]: "".join(markup.descriptions[-1:])}

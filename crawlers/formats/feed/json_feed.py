@@ -25,16 +25,18 @@ JsonObject = dict[str, Any]
 
 # Numbers stay as written, and a raw line break inside a string is let through.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
-_UNFINISHED_VALUE = re.compile(r"\\?[\w.+-]*+\s*+")
+# Without one of these it is other data, which need not be parsed twice.
+_SIGNS = ("jsonfeed.org", '"content_html"', '"content_text"')
+UNFINISHED_VALUE = re.compile(r"\\?[\w.+-]*+\s*+")
 
 
 def read_json_feed(raw: RawDocument) -> Document | None:
-    if raw.signature is not Signature.JSON:
+    if raw.signature is not Signature.JSON or not any(sign in raw.text for sign in _SIGNS):
         return None
     feed = _parse(raw.text)
-    items = feed.get("items")
-    if not isinstance(items, list) or not _is_feed(feed, items):
+    if not _is_feed(feed):
         return None
+    items = feed["items"]
     check_row_count(len(items))
     if not all(isinstance(item, dict) for item in items):
         raise UnreadableDocument("The feed is damaged, as its list of items holds other things: tell the site's owner.")
@@ -59,7 +61,7 @@ def _parse(text: str) -> JsonObject:
     except RecursionError:
         raise too_deep() from None
     except json.JSONDecodeError as error:
-        if error.msg.startswith("Unterminated") or _UNFINISHED_VALUE.fullmatch(text, error.pos):
+        if error.msg.startswith("Unterminated") or UNFINISHED_VALUE.fullmatch(text, error.pos):
             raise cut_off() from None
         if "jsonfeed.org" in text:
             raise damaged(error.lineno) from None
@@ -69,9 +71,11 @@ def _parse(text: str) -> JsonObject:
     return dict(feed)
 
 
-def _is_feed(feed: JsonObject, items: list[Any]) -> bool:
-    return "jsonfeed.org" in _take(feed, "version") or any(
-        isinstance(item, dict) and ("content_html" in item or "content_text" in item) for item in items
+def _is_feed(feed: JsonObject) -> bool:
+    if not isinstance(feed.get("items"), list):
+        return False
+    return "jsonfeed.org" in str(feed.get("version")) or any(
+        isinstance(item, dict) and ("content_html" in item or "content_text" in item) for item in feed["items"]
     )
 
 

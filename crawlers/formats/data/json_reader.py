@@ -1,0 +1,76 @@
+"""The reader of JSON and JSON Lines, also inside a call (JSONP) or behind a prefix that keeps it from being run."""
+
+import json
+import re
+
+from crawlers.formats.data.lists import data_document
+from crawlers.formats.data.trees import DECODER, Tree, opened
+from crawlers.formats.document import Document, UnreadableDocument
+from crawlers.formats.feed.json_feed import UNFINISHED_VALUE
+from crawlers.formats.limits import MAX_NODES, MAX_ROWS, data_past_limit, data_too_deep, has_too_many_values
+from crawlers.formats.raw import RawDocument
+
+_CUT_OFF = "The data is cut off before its end: try again later, or tell the site's owner."
+_OPENING_BYTES = 2_000
+_OPENING = re.compile(
+    r"""[\s\ufeff\x1e]*+
+    (?: \)\]\}'?,? | while\s*\(\s*(?:1|true)\s*\); | for\s*\(;;\); | \{\}\s*&& | throw\ [^;]{1,80}; )? \s*+
+    (?: /\*.{0,200}?\*/ \s*+ )?
+    (?P<call> (?:typeof\ [\w$.]++\ ===?\ ['"]function['"]\ &&\ )? [\w$.]*+ \s*+ \( \s*+ )?
+    (?= \{\s*+["}] | \[\s*+(?:[\[{"\]]|null|-?\d++\s*+,) | "(?:\[|\{\\") )""",
+    re.VERBOSE | re.DOTALL,
+)
+_BETWEEN_VALUES = re.compile(r"[\s\x1e\x00]*+")
+
+
+def read_json(raw: RawDocument) -> Document | None:
+    encoding = json.detect_encoding(raw.data)
+    opening = raw.data[:_OPENING_BYTES].decode(encoding, "ignore")
+    if not _OPENING.match(opening):
+        return None
+    text = raw.text if encoding.startswith("utf-8") else raw.data.decode(encoding, "replace")
+    tree = parse_json(text)
+    if tree is None:
+        return None
+    return data_document(tree, raw)
+
+
+def parse_json(text: str) -> Tree:
+    """Parse one value, or one on each line as a list of them. None if the text is no JSON."""
+    opening = _OPENING.match(text)
+    if opening is None:
+        return None
+    if has_too_many_values(text):
+        raise data_past_limit(f"more than {MAX_NODES:,} values")
+    values = []
+    position = opening.end()
+    while position == opening.end() or text.startswith(("{", "["), position):
+        value, end = _value_at(text, position)
+        values.append(value)
+        if len(values) > MAX_ROWS + 1:
+            raise data_past_limit(f"more than {MAX_ROWS:,} records")
+        between = _BETWEEN_VALUES.match(text, end)
+        assert between
+        position = between.end()
+    rest = text[position:]
+    # What follows the end may be a server's warning, but not more records.
+    if not opening["call"] and ('":' in rest or (len(values) > 1 and rest)):
+        raise _damaged(text.count("\n", 0, position) + 1)
+    if len(values) > 1:
+        return values
+    return opened(values[0])
+
+
+def _value_at(text: str, position: int) -> tuple[Tree, int]:
+    try:
+        return DECODER.raw_decode(text, position)
+    except RecursionError:
+        raise data_too_deep() from None
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated") or UNFINISHED_VALUE.fullmatch(text, error.pos):
+            raise UnreadableDocument(_CUT_OFF) from None
+        raise _damaged(error.lineno) from None
+
+
+def _damaged(line: int) -> UnreadableDocument:
+    return UnreadableDocument(f"The data is damaged near line {line}: try again later, or tell the site's owner.")

@@ -1,0 +1,159 @@
+"""A document's lists of records, and the document as the rows of one of them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from crawlers.field_names import words_of
+from crawlers.formats.attributes import RowMarkup
+from crawlers.formats.data.answers import is_left_out_as_empty, may_be_empty, refuse_error
+from crawlers.formats.data.finding import find_lists
+from crawlers.formats.data.records import Flattened, Flattener
+from crawlers.formats.data.roles import JUDGED_ROWS, id_parts, link_part, picture_part, ranked_parts
+from crawlers.formats.data.scripts import script_trees
+from crawlers.formats.data.trees import EACH, STEPS, ListPath, Tree, records_at
+from crawlers.formats.document import Document, Row, UnreadableDocument
+from crawlers.formats.limits import MAX_ROWS, data_past_limit
+from crawlers.formats.links import first_picture, resolve_web_url
+from crawlers.formats.page import Page
+from crawlers.formats.raw import RawDocument
+
+NO_LIST = "The source no longer gives its list of records: check the address, and whether it needs a sign-in."
+
+# Keys that say nothing about what a list holds.
+_VAGUE_KEYS = frozenset(("edges", "nodes", "node", "data", "d", "value", "_embedded"))
+
+
+@dataclass(frozen=True)
+class DataList:
+    """One list of records. Its rows are made when they are first asked for."""
+
+    path: ListPath
+    count: int
+    tree: Tree = field(repr=False, compare=False)
+    base: str = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        """What to call it on a screen, such as "Event performances"."""
+        keys = [step for step in self.path if step not in STEPS]
+        telling = [key for key in keys if key not in _VAGUE_KEYS and words_of(key)]
+        if not telling:
+            return "Records"
+        return " ".join(words_of(telling[-1])).capitalize()
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return rows_at(self.tree, self.path, self.base) or []
+
+
+def data_document(tree: Tree, raw: RawDocument, title: str = "") -> Document:
+    """Make the document of a tree that a reader has parsed. Its rows are those of the likeliest list."""
+    lists = _lists_in(tree, raw.url)
+    if not any(one.count > 1 for one in lists if "error" not in "".join(one.path).lower()):
+        refuse_error(tree, lists[0].path if lists else ())
+    if not lists and may_be_empty(tree):
+        return Document([], raw.url, raw.fetched_at, title, tree=tree)
+    if not lists:
+        raise UnreadableDocument("This is data, but it has no list of records: check the address.")
+    return Document(lists[0].rows, raw.url, raw.fetched_at, title, tree=tree, list_path=lists[0].path)
+
+
+def data_lists(document: Document) -> list[DataList]:
+    """Give a document's lists, the likeliest first. Those of a page are in its scripts, and a feed has none."""
+    if document.page:
+        return document.page.derive(_lists_on_page)
+    if document.tree is None:
+        return []
+    return _lists_in(document.tree, document.url)
+
+
+def _lists_on_page(page: Page) -> list[DataList]:
+    try:
+        return [one for one in _lists_in(page.derive(script_trees), page.base) if one.count]
+    except UnreadableDocument:
+        return []
+
+
+def _lists_in(tree: Tree, base: str) -> list[DataList]:
+    return [DataList(found.path, found.count, tree, base) for found in find_lists(tree)]
+
+
+def tree_of(document: Document) -> Tree:
+    """Give all of a document's data. None if it is neither data nor a page."""
+    if document.page:
+        return document.page.derive(script_trees)
+    return document.tree
+
+
+def in_list(document: Document, path: ListPath) -> Document:
+    """Give the document with the rows of one of its lists, and no longer as a page.
+
+    A blank path is that of a feed or a page, which stay as they are.
+    If the list is gone but another has records, there are no rows, and `has_list` tells that from an empty list. An
+    error, or an answer without any records, is refused.
+    """
+    if not path and document.tree is not None:
+        raise UnreadableDocument("The source now gives data, and no longer what was marked: check the address.")
+    if path == document.list_path:
+        return document
+    tree = tree_of(document)
+    base = document.page.base if document.page else document.url
+    rows = rows_at(tree, path, base)
+    if not rows and document.page is None:
+        refuse_error(tree, ())
+    if rows is None and not has_list(document, path) and not any(one.count for one in data_lists(document)):
+        raise UnreadableDocument(NO_LIST)
+    return replace(document, rows=rows or [], page=None, fields={}, valid_until=None, tree=tree, list_path=path)
+
+
+def has_list(document: Document, path: ListPath) -> bool:
+    """Tell whether the list is there, even if it is empty today."""
+    tree = tree_of(document)
+    if next(records_at(tree, path), None):
+        return True
+    return document.page is None and path[-1] == EACH and is_left_out_as_empty(tree, path)
+
+
+def rows_at(tree: Tree, path: ListPath, base: str) -> list[Row] | None:
+    """Make the rows of the list at a path. None if the tree has no such list."""
+    arrays = list(records_at(tree, path))
+    if not arrays:
+        return None
+    if sum(len(records) for records, _ in arrays) > MAX_ROWS:
+        raise data_past_limit(f"more than {MAX_ROWS:,} records")
+    flattener = Flattener()
+    flattened = []
+    for records, groups in arrays:
+        shared = flattener.of_groups(groups) if records else {}
+        for record in records:
+            flat = flattener.flatten(record)
+            if shared and flat.parts:
+                flat.parts = shared | flat.parts
+            if flat.parts:
+                flattened.append(flat)
+    return _as_rows(flattened, base)
+
+
+def _as_rows(flattened: list[Flattened], base: str) -> list[Row]:
+    """Give each record its own link, picture and id."""
+    parts = ranked_parts([flat.parts for flat in flattened[:JUDGED_ROWS]])
+    link = link_part(parts)
+    picture = picture_part(parts)
+    guid = next((name for name in id_parts(parts) if _are_ids([flat.parts.get(name) for flat in flattened])), "")
+    without_html = RowMarkup(base, ())
+    rows = []
+    for flat in flattened:
+        markup = without_html
+        image = resolve_web_url(flat.parts.get(picture), base)
+        if flat.html:
+            markup = RowMarkup(base, tuple(flat.html.values()), tuple(flat.html))
+            image = image or first_picture("".join(markup.descriptions), base)
+        address = resolve_web_url(flat.parts.get(link), base)
+        rows.append(Row(flat.parts, link=address, guid=flat.parts.get(guid), image=image, markup=markup))
+    return rows
+
+
+def _are_ids(values: list[str | None]) -> bool:
+    """Numbers that count from the top of the list are places, which pass from one record to another."""
+    counts_up = any(all(value == str(place) for place, value in enumerate(values, first)) for first in (0, 1))
+    return len(set(values)) == len(values) and not counts_up

@@ -1,0 +1,178 @@
+"""Trees of data, and the paths that lead to their records.
+
+A tree is made of dicts, lists, texts, numbers, booleans and None, whatever format it was parsed from. A path is a
+sequence of keys and of the steps named below, and ends at the records: `("data", "events", EACH)`.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+Tree = Any
+ListPath = tuple[str, ...]
+
+# Each item of an array. XML and some services write a list of one as that item alone.
+EACH = "[]"
+# Each value of an object whose keys are ids or dates.
+KEYED = "{}"
+# Each array of an array but the first, which names the columns.
+HEADED = "[header]"
+# Each position in an object's arrays of equal length.
+COLUMNS = "[columns]"
+STEPS = (EACH, KEYED, HEADED, COLUMNS)
+
+# Where a record has the key that it stands under, and an XML element or an item that is no object its text.
+KEY = "(key)"
+TEXT = "(text)"
+
+# Numbers stay as written, and a raw line break inside a string is let through.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+
+_EMBEDDED_JSON = re.compile(r'\s*+(?:\{\s*+"|\[\s*+(?:[{\["]|\]\s*+\Z))')
+# A number, a date, a random id, or a word and a number with a sign between them. "address1" is none of these.
+_ID_KEY = re.compile(r"\d[\d\s./:TZ+-]*+|(?=.*\d.*\d)[\w-]{12,}+(?<![a-z]{8})|[^\W\d]++[:_/#-]\d{2,}+")
+_HEADER_KEYS = ("columns", "fields", "headers", "header", "cols", "columnnames", "column_names", "columnheaders")
+_COLUMN_NAME_KEYS = ("fieldName", "name", "label", "title", "id")
+_HEADER_DEPTH = 2
+_KEYS_COMPARED = 20
+
+
+class XmlElement(dict[str, Any]):
+    """An element's attributes and children. Unlike JSON, it cannot tell an empty list from none."""
+
+
+class Group(NamedTuple):
+    """An item of an outer list, such as a day, whose values hold for all the records inside it."""
+
+    name: str
+    item: dict[str, Tree]
+    # The key under which the records stand.
+    key: str
+
+
+class Found(NamedTuple):
+    """The records of one array, and the groups around it from the outermost."""
+
+    records: list[Tree]
+    groups: tuple[Group, ...]
+
+
+def records_at(tree: Tree, path: ListPath) -> Iterator[Found]:
+    """Yield each array that a path leads to, also an empty one. It yields nothing if the tree has no such place."""
+    return _follow(opened(tree), None, path, "group", ())
+
+
+def _follow(node: Tree, parent: Tree, path: ListPath, name: str, groups: tuple[Group, ...]) -> Iterator[Found]:
+    step = path[0]
+    rest = path[1:]
+    if step not in STEPS:
+        if isinstance(node, dict) and step in node:
+            yield from _follow(child_of(node, step), node, rest, step, groups)
+        return
+    items = items_of(node, step, parent, keeps_arrays=bool(rest) and rest[0] in STEPS)
+    if items is None:
+        return
+    if not (rest and items):
+        yield Found(items, groups)
+        return
+    for item in items:
+        if not isinstance(item, dict):
+            yield from _follow(item, None, rest, name, groups)
+        elif rest[0] in STEPS:
+            yield from _follow(item.get(TEXT, item), None, rest, name, (*groups, Group(name, _only_key(item), TEXT)))
+        else:
+            yield from _follow(item, None, rest, name, (*groups, Group(name, item, rest[0])))
+
+
+def _only_key(item: dict[str, Tree]) -> dict[str, Tree]:
+    return {key: value for key, value in item.items() if key == KEY}
+
+
+def items_of(node: Tree, step: str, parent: Tree = None, keeps_arrays: bool = False) -> list[Tree] | None:
+    """Take one of the steps that lead to several items. None if the node is not of that shape.
+
+    An item that is an array becomes an object by the names of its columns, unless `keeps_arrays`.
+    """
+    if not node:
+        return []
+    if isinstance(node, dict):
+        if step == KEYED:
+            return [_with_key(key, opened(value)) for key, value in node.items() if value is not None]
+        if step == COLUMNS:
+            return _transposed(node)
+        return [node] if step == EACH else None
+    if not isinstance(node, list):
+        return None
+    items = [opened(item) for item in node if item is not None]
+    if keeps_arrays or not items or not isinstance(items[0], list):
+        return items
+    if step == HEADED:
+        names = [str(name) for name in items.pop(0)]
+    else:
+        names = _column_names(parent, len(items[0]), _HEADER_DEPTH)
+    return [_by_column(item, names) for item in items]
+
+
+def _with_key(key: str, value: Tree) -> dict[str, Tree]:
+    if isinstance(value, dict):
+        return {KEY: key, **value}
+    return {KEY: key, TEXT: value}
+
+
+def _transposed(node: dict[str, Tree]) -> list[Tree] | None:
+    columns = {key: value for key, value in node.items() if isinstance(value, list)}
+    if len(set(map(len, columns.values()))) != 1:
+        return None
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
+def _by_column(item: Tree, names: list[str]) -> Tree:
+    if not isinstance(item, list):
+        return item
+    record: dict[str, Tree] = {}
+    for number, value in enumerate(item):
+        has_name = number < len(names) and names[number] and names[number] not in record
+        record[names[number] if has_name else str(number)] = value
+    return record
+
+
+def _column_names(holder: Tree, count: int, depth: int) -> list[str]:
+    """Find the names of a table's columns beside it, or in the metadata beside it."""
+    if not isinstance(holder, dict):
+        return []
+    for key, value in holder.items():
+        if key.lower() in _HEADER_KEYS and isinstance(value, list) and len(value) == count:
+            return [_column_name(column) for column in value]
+    for value in islice(holder.values(), _KEYS_COMPARED if depth else 0):
+        names = _column_names(value, count, depth - 1)
+        if names:
+            return names
+    return []
+
+
+def _column_name(column: Tree) -> str:
+    if isinstance(column, dict):
+        return str(next(filter(None, map(column.get, _COLUMN_NAME_KEYS)), ""))
+    return str(column)
+
+
+def child_of(node: dict[str, Tree], key: str) -> Tree:
+    """Give a key's value. JSON inside a text is parsed once, and then takes the text's place."""
+    node[key] = opened(node[key])
+    return node[key]
+
+
+def opened(value: Tree) -> Tree:
+    """Parse a text that is itself JSON, and give any other value as it is."""
+    if not isinstance(value, str) or not _EMBEDDED_JSON.match(value):
+        return value
+    try:
+        return DECODER.decode(value)
+    except (ValueError, RecursionError):
+        return value
+
+
+def has_ids_as_keys(node: dict[str, Tree]) -> bool:
+    return bool(node) and all(map(_ID_KEY.fullmatch, islice(node, _KEYS_COMPARED)))

@@ -1,0 +1,114 @@
+"""The reader of any XML that is no feed. Elements and attributes become keys, without their namespaces."""
+
+import re
+from functools import lru_cache
+
+from lxml import etree
+
+from crawlers.formats.data.lists import data_document
+from crawlers.formats.data.trees import TEXT, Tree, XmlElement
+from crawlers.formats.document import Document, UnreadableDocument
+from crawlers.formats.raw import HTML_NAMES, RawDocument
+from crawlers.formats.xml_tree import parse_xml
+
+_OPENING_BYTES = 20_000
+_PROLOG = re.compile(
+    r"""[\s\ufeff]*+ (?P<declaration><\?xml\s)?(?(declaration)[^<>]*+>)
+    (?: \s++ | <\?[^<>]*+> | <!--.*?--> | <!DOCTYPE[^<>\[]*+(?:\[.*?\]\s*+)?> )*+
+    (?= <(?P<prefix>[\w.-]++:)?(?P<root>[^\W\d][\w.-]*+)[\s/>] )""",
+    re.DOTALL | re.VERBOSE,
+)
+# Pages, pictures and sitemaps, which have readers or refusals of their own.
+_OTHER_ROOTS = ("html", "svg", "urlset", "sitemapindex")
+# A name with a hyphen may be a page's custom element.
+_PAGE_ROOT = re.compile(rf"{HTML_NAMES}|.*-.*", re.IGNORECASE)
+_PROSE_TAGS = frozenset(("p", "br", "b", "i", "em", "strong", "ul", "ol", "div", "span"))
+_SCHEMA_INSTANCE = "{http://www.w3.org/2001/XMLSchema-instance}"
+_SCHEMA = "{http://www.w3.org/2001/XMLSchema}schema"
+
+
+def read_xml(raw: RawDocument) -> Document | None:
+    opening = _PROLOG.match(raw.data[:_OPENING_BYTES].replace(b"\0", b"").decode("utf-8", "ignore"))
+    if opening is None or opening["root"].lower() in _OTHER_ROOTS:
+        return None
+    if raw.signature and not opening["declaration"]:
+        end_tag = f"</{opening['prefix'] or ''}{opening['root']}>"
+        if _PAGE_ROOT.fullmatch(opening["root"]) or not raw.text.rstrip().endswith(end_tag):
+            return None
+    tree = parse_xml_tree(raw.text)
+    if tree is None:
+        return None
+    return data_document(tree, raw)
+
+
+def parse_xml_tree(text: str) -> Tree:
+    """Parse XML to a tree that has the root element's name as its one key. None if the text is no XML."""
+    opening = _PROLOG.match(text)
+    if opening is None:
+        return None
+    try:
+        root = parse_xml(text, opening.end())
+    except UnreadableDocument as error:
+        raise UnreadableDocument(str(error).replace("The feed", "The data", 1)) from None
+    return XmlElement({_local_name(root.tag): _tree_of(root)})
+
+
+def _tree_of(element: etree._Element) -> Tree:
+    """Give an element's text, or else its attributes and children. Children with one name make a list."""
+    text = element.text or ""
+    attributes = element.items()
+    if not attributes and not len(element):
+        return _with_inner_xml(text)
+    node = XmlElement()
+    if _is_prose(element):
+        text = "".join([_escaped(text), *(etree.tostring(child, encoding="unicode") for child in element)])
+    else:
+        _add_children(node, element)
+    own = {_local_name(name): value for name, value in attributes if not str(name).startswith(_SCHEMA_INSTANCE)}
+    if not (own or node):
+        return text
+    named = {f"@{name}" if name in node else name: value for name, value in own.items()}
+    if text.strip():
+        node[TEXT] = _with_inner_xml(text)
+    return XmlElement(named | node) if named else node
+
+
+def _add_children(node: XmlElement, element: etree._Element) -> None:
+    for child in element:
+        if child.tag == _SCHEMA:
+            continue
+        name = _local_name(child.tag)
+        value = _tree_of(child)
+        if name not in node:
+            node[name] = value
+        elif isinstance(node[name], list):
+            node[name].append(value)
+        else:
+            node[name] = [node[name], value]
+
+
+def _is_prose(element: etree._Element) -> bool:
+    """Tell whether its children are markup within a text, and no values of their own."""
+    if not len(element):
+        return False
+    first = element[0]
+    if _local_name(first.tag) in _PROSE_TAGS and all(_local_name(child.tag) in _PROSE_TAGS for child in element):
+        return len(first.attrib) == 0 or bool(first.text)
+    is_beside_text = (element.text or "").strip() or (first.tail or "").strip()
+    return bool(is_beside_text) and element.getparent() is not None
+
+
+def _escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;")
+
+
+def _with_inner_xml(text: str) -> Tree:
+    """Some services answer with one element whose text is a whole document."""
+    if text.startswith(("<?xml ", "<NewDataSet")) and "&lt;?xml" not in text:
+        return parse_xml_tree(text) or text
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _local_name(tag: str) -> str:
+    return tag.rpartition("}")[2]
