@@ -23,6 +23,9 @@ from crawlers.rules.kinds import fields_read, fields_set
 from crawlers.schedule import Schedule
 from crawlers.scope import RETENTION_KEYS, SCOPE_KEYS, Retention, Scope, parse_retention, parse_scope
 from crawlers.sources import Source, clean_address
+from crawlers.sources.dates import MOST_MONTHS
+from crawlers.sources.request import parse_request
+from crawlers.sources.tokens import missing_headers
 from crawlers.values import is_language
 from crawlers.values.locales import load_time_zone
 from crawlers.values.parsing import ANSWERS, is_answer
@@ -33,6 +36,8 @@ KEYS = (
     "name",
     "kind",
     "url",
+    "request",
+    "months",
     "every",
     "at",
     "on",
@@ -137,7 +142,7 @@ def parse_definition(data: bytes) -> Definition:
         language=_language(_get(given, "language", "")),
         types=_types(_get(given, "types", {})),
         name=clean_name(given["name"]),
-        source=Source(clean_address(given["url"])),
+        source=_source(given),
         schedule=Schedule.parse(_get(given, "every", usual_interval), _get(given, "at", ""), _get(given, "on", "")),
         timezone=timezone,
         examples=_get(given, "examples", []),
@@ -160,8 +165,28 @@ def parse_definition(data: bytes) -> Definition:
         keeps=parse_retention(given),
         warnings=_warnings(given),
     )
-    definition = replace(definition, warnings=(*definition.warnings, *_misspelt_fields(definition)))
-    return _with_fixed_as_rules(definition)
+    warnings = (*definition.warnings, *_misspelt_fields(definition), *_source_warnings(definition.source))
+    return _with_fixed_as_rules(replace(definition, warnings=warnings))
+
+
+def _source(given: dict[str, Any]) -> Source:
+    url = clean_address(given["url"])
+    request = parse_request(_get(given, "request", {}))
+    request.check(url)
+    months = given.get("months")
+    if months is not None and not (type(months) is int and 1 <= months <= MOST_MONTHS):
+        raise FieldmarkError(f'"months" is {months!r}, but must be a whole number from 1 to {MOST_MONTHS}.')
+    return Source(url, request, months or 1)
+
+
+def _source_warnings(source: Source) -> Iterator[str]:
+    if source.months > 1 and not source.has_dates:
+        yield '"months" has no effect, since neither "url" nor "request" has {year} or {month} in it.'
+    for name in missing_headers(source.request):
+        yield (
+            f"The header {name} has no value, since definitions leave secrets out. "
+            'Fill it in under "headers" in the file, or under “How it is asked for” in the crawler’s settings.'
+        )
 
 
 def _with_fixed_as_rules(definition: Definition) -> Definition:
@@ -246,7 +271,7 @@ def _marks_with_keys(marks: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 def _scope(given: dict[str, Any]) -> Scope | None:
     """Give a site's scope, or None for a list."""
     kind = _get(given, "kind", "list")
-    foreign_keys = {"list": set(SCOPE_KEYS) - {"max_pages"}, "site": {"examples", "next", "list"}}
+    foreign_keys = {"list": set(SCOPE_KEYS) - {"max_pages"}, "site": {"examples", "request", "months", "next", "list"}}
     if kind not in foreign_keys:
         raise FieldmarkError(f'"kind" is {kind!r}, but must be "list" or "site".')
     for key, value in given.items():

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import NamedTuple
 from urllib.parse import urldefrag, urlsplit
 
@@ -65,6 +66,13 @@ class ListPage(NamedTuple):
 
 
 @dataclass(slots=True)
+class Month:
+    day: date
+    # Each with the number of its rows that no earlier page had. Empty if the month could not be read.
+    pages: list[tuple[ListPage, int]] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Listing:
     """A list as far as its pages were followed."""
 
@@ -84,6 +92,8 @@ class Listing:
     broke_off: str = ""
     # Why it ended at a link that led to no rows. On some sites the last page always has one.
     dead_end: str = ""
+    # For a source of several months.
+    months: list[Month] = field(default_factory=list)
     _keys: set[str] = field(default_factory=set)
 
     @property
@@ -98,7 +108,7 @@ class Listing:
             new = self.unseen(rows)
         else:
             self.document = replace(self.document, rows=[])
-        if self.next_link:
+        if self.next_link or self.months:
             self._keys.update(map(content_key, new))
         self.document.rows.extend(new)
         self.origins += [source] * len(new)
@@ -154,14 +164,24 @@ class Gatherer:
     _responses: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
     _unchanged: set[tuple[str, Validators]] = field(default_factory=set)
+    _month_pages: dict[date, Fetched] = field(default_factory=dict)
 
     @property
     def fetched(self) -> int:
-        return len(self._unchanged) + sum(isinstance(each, FetchedDocument) for each in self._responses.values())
+        read_pages = sum(isinstance(each, FetchedDocument) for each in self._responses.values())
+        return len(self._unchanged) + len(self._month_pages) + read_pages
 
     def first_page(self, address: str = "") -> FetchedDocument:
         """Fetch and read the source, or raise FieldmarkError. `address` is where it has moved to, if anywhere."""
         return FetchedDocument.of(self.session.fetch_source(NO_VALIDATORS, address))
+
+    def month_page(self) -> FetchedDocument | None:
+        """Fetch the first page of the month that the session has turned to, or raise FieldmarkError. None if blank."""
+        month = self.session.month
+        if month not in self._month_pages:
+            self._month_pages[month] = self.session.fetch_month()
+        fetched = self._month_pages[month]
+        return FetchedDocument.of(fetched) if fetched.data.strip() else None
 
     def follow_list(self, first: FetchedDocument, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""

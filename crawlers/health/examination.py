@@ -73,7 +73,7 @@ def examine(
         result = result.holding(doubts | _find_misread(matching, result, found))
         result = result.holding(_find_carried(matching, result))
 
-    vitals = _vitals(matching, result, source.page_text if source else "")
+    vitals = _vitals(matching, result, source)
     is_telling = source is not None and (matching.is_whole or not state.history)
     examined = Examination(matching, source, paging, result, vitals, is_telling)
     if source is None or not state.history:
@@ -82,6 +82,8 @@ def examine(
     found.is_page = source.document.page is not None
     found.changed_trait = _changed_trait(state, matching, result)
     _count_whereabouts(matching, Haystack(source.searched_text if matching.missing else ""), found)
+    if paging and paging.has_moved_on:
+        found.expired = max(found.expired, found.missing - found.missing_to_come)
     found.says_it_is_empty = not (vitals.read or found.missing_to_come) and has_notice_of_none(source.visible_text)
     alarm = diagnose(vitals, found, state.history)
     if extractor.has_finished_rows and found.is_page and not source.document.rows and (alarm or vitals.rows):
@@ -179,10 +181,12 @@ def _find_carried(matching: Matching, result: Result) -> dict[int, Doubt]:
     return doubts
 
 
-def _vitals(matching: Matching, result: Result, page_text: str) -> Vitals:
+def _vitals(matching: Matching, result: Result, source: FetchedDocument | None) -> Vitals:
     rows = len(result.counted)
     unread = sum(not matching.pairs[held.row].is_trusted for held in result.held if held.row not in result.unanswered)
-    text_in_rows = sum(row.place[1] - row.place[0] for row in result.rows if row.place)
+    page_text = source.page_text if source else ""
+    places = [pair.row.place for pair in matching.pairs if pair.origin is source and pair.row.place]
+    text_in_rows = sum(end - start for start, end in places)
     return Vitals(rows, rows - unread, max(0, len(page_text) - text_in_rows))
 
 

@@ -36,6 +36,8 @@ class Paging:
     # Why the list could not be followed to its end, and whether that is for want of a link.
     broke_off: str = ""
     has_lost_link: bool = False
+    # The dates in the source's address are other ones than at the last run, so that it is another stretch of the list.
+    has_moved_on: bool = False
 
 
 def account_for_later_pages(

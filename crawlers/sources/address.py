@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
 
 from requests import PreparedRequest
 
+from crawlers.sources.dates import with_plain_placeholders
 from crawlers.sources.errors import FetchError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -102,13 +103,18 @@ class Address:
 
 
 def clean_address(text: str) -> str:
-    """Turn what a person pasted into an http(s) address. A user name and password in it are kept."""
-    return Address.parse(_with_scheme(text.strip(_PASTED_PADDING))).url_with_credentials
+    """Turn what a person pasted into an http(s) address. A user name, a password and `{year}` in it are kept."""
+    return with_plain_placeholders(Address.parse(_with_scheme(text.strip(_PASTED_PADDING))).url_with_credentials)
 
 
 def with_credentials_of(url: str, source: str) -> str:
     """Return `url` with the source's user name and password, if it is at the same origin."""
     return Address.parse(url).with_credentials_of(Address.parse(source)).url_with_credentials
+
+
+def may_share_secrets(source: str, url: str) -> bool:
+    """Tell whether `url` is at the source's origin, or at the same host with encryption."""
+    return Address.parse(source).may_share_secrets_with(Address.parse(url))
 
 
 def without_credentials(url: str) -> str:

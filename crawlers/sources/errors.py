@@ -17,6 +17,7 @@ FetchErrorKind = Literal[
     "damaged",
     "dns",
     "forbidden",
+    "form",
     "no_browser",
     "not_found",
     "private",

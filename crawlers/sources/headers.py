@@ -65,6 +65,14 @@ def _cookie_name(pair: str) -> str:
     return pair.partition("=")[0].strip()
 
 
+def cookies_for(jar: CookieJar, url: str) -> dict[str, str]:
+    """Return the cookies that would be sent to an address."""
+    request = Request(url)
+    jar.add_cookie_header(request)
+    pairs = [pair.strip().partition("=") for pair in request.get_header("Cookie", "").split(";")]
+    return {name: value for name, _, value in pairs if name}
+
+
 def new_cookie_jar() -> CookieJar:
     """Return an empty jar whose cookies go back only to where they came from. Threads may share it."""
     return CookieJar(_OwnOriginPolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))

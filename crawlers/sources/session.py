@@ -2,14 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from http import HTTPStatus
 from typing import TYPE_CHECKING, NamedTuple, Self
 from urllib.parse import urldefrag
 
-from crawlers.sources.address import Address, with_credentials_of
+from crawlers.sources.address import Address, may_share_secrets, with_credentials_of
 from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RowCounter, is_renderable
-from crawlers.sources.fetcher import Fetched, Fetcher
+from crawlers.sources.dates import month_starts
+from crawlers.sources.errors import FetchError
+from crawlers.sources.fetcher import Fetched, Fetcher, RefusalError
 from crawlers.sources.headers import new_cookie_jar
+from crawlers.sources.request import SourceRequest
+from crawlers.sources.robots_exception import refuse_all_but_feeds
 from crawlers.sources.source import Source
+from crawlers.sources.tokens import after_form_page
+from crawlers.values.locales import load_time_zone
 
 if TYPE_CHECKING:
     from crawlers.sources.browser.renderer import Action, Renderer
@@ -46,8 +55,13 @@ class Session:
         waiting: Waiting = nullcontext,
         browser_settings: BrowserSettings = BrowserSettings(),  # noqa: B008 (frozen)
     ) -> None:
-        self.source = source
         self.timezone = timezone
+        self._undated = source
+        # A day of each month that is read, and of the one that is being read.
+        self.months = self._months_from(datetime.now(UTC))
+        self.month = self.months[0]
+        # With that month's dates filled in.
+        self.source = source.on(self.month)
         # The one that a browser says it prefers, as in "nl".
         self.language = ""
         self.cookies = new_cookie_jar()
@@ -63,22 +77,71 @@ class Session:
         self.close()
 
     def fetch_source(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:
-        """Fetch the list's first page, or raise FetchError. `address` is where it has moved to, if anywhere."""
-        return self.fetch(address or self.source.url, validators)
+        """Fetch the list's first page, or raise FetchError. `address` is where it has moved to, if anywhere.
 
-    def fetch(self, url: str, validators: Validators = NO_VALIDATORS) -> Fetched:
-        """Fetch a further page, such as a record's own, or raise FetchError."""
+        Of several months, it is the first that the site has.
+        """
+        if not self._undated.has_dates:
+            return self.fetch_month(validators, address)
+        for month in self.months[:-1]:
+            self.turn_to(month)
+            try:
+                return self.fetch_month(validators)
+            except FetchError as error:
+                if not is_absent(error):
+                    raise
+        self.turn_to(self.months[-1])
+        return self.fetch_month(validators)
+
+    def fetch_month(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:
+        """Fetch the first page of the month that is being read. A source without dates has only one."""
+        fetched = self.fetch(address or self.source.url, validators, self.source.request)
+        if self._undated.has_dates and fetched.moved_to:
+            # That is where one date has gone, and says nothing of the next.
+            return replace(fetched, moved_to="")
+        return fetched
+
+    def turn_to(self, month: date) -> None:
+        self.month = month
+        self.source = self._undated.on(month)
+
+    def has_moved_on(self, since: datetime | None) -> bool:
+        """Tell whether the source's dates were other ones at that moment."""
+        if since is None or not self._undated.has_dates:
+            return False
+        return self._undated.on(self._months_from(since)[0]) != self._undated.on(self.months[0])
+
+    def fetch(self, url: str, validators: Validators = NO_VALIDATORS, request: SourceRequest | None = None) -> Fetched:
+        """Fetch a further page, such as a record's own, or raise FetchError. With no `request`, it is a link."""
         if not self.source.browser:
-            return self.fetch_plainly(url, validators)
-        served = self.fetch_plainly(url)
+            return self.fetch_plainly(url, validators, request)
+        served = self.fetch_plainly(url, request=request)
         if not is_renderable(served):
             return served
         return self.render(served, fragment=urldefrag(url).fragment)
 
-    def fetch_plainly(self, url: str, validators: Validators = NO_VALIDATORS) -> Fetched:
+    def fetch_plainly(
+        self, url: str, validators: Validators = NO_VALIDATORS, request: SourceRequest | None = None
+    ) -> Fetched:
         """Fetch what the server gives, and run no script."""
+        excepted_url = self.source.excepted_url if request else ""
+        if request is None:
+            request = self.source.request.for_link(self.source.url, url)
+        elif self.source.request.headers and not may_share_secrets(self.source.url, url):
+            request = request.without_headers(*(name.lower() for name in self.source.request.secret_headers))
+        if request.form_page:
+            request = after_form_page(request, url, self.fetch_plainly, self.cookies)
         with self._waiting():
-            return self._fetcher.fetch(self._with_credentials(url), cookies=self.cookies, **validators._asdict())
+            fetched = self._fetcher.fetch(
+                self._with_credentials(url),
+                payload=request.payload(),
+                cookies=self.cookies,
+                robots_exception=excepted_url,
+                **validators._asdict(),
+            )
+        if excepted_url:
+            refuse_all_but_feeds(fetched)
+        return fetched
 
     def render(
         self, served: Fetched, count_rows: RowCounter | None = None, act: "Action | None" = None, fragment: str = ""
@@ -90,7 +153,8 @@ class Session:
 
         with self._waiting():
             if self._renderer is None:
-                network = Network(self._fetcher, Address.parse(self.source.url), {}, self.cookies)
+                headers = self.source.request.secret_headers
+                network = Network(self._fetcher, Address.parse(self.source.url), headers, self.cookies)
                 self._renderer = Renderer(network, self._browser_settings, self.timezone, self.language)
             return self._renderer.render(served, count_rows, act, fragment)
 
@@ -100,7 +164,22 @@ class Session:
             self._renderer.close()
             self._renderer = None
 
+    def _months_from(self, moment: datetime) -> list[date]:
+        """Months that are asked for alike, as in an address with only a year, count once."""
+        days: dict[tuple[str, SourceRequest], date] = {}
+        for day in month_starts(moment.astimezone(load_time_zone(self.timezone)).date(), self._undated.months):
+            source = self._undated.on(day)
+            days.setdefault((source.url, source.request), day)
+        return list(days.values())
+
     def _with_credentials(self, url: str) -> str:
         if self.source.url == self.source.shown_url:
             return url
         return with_credentials_of(url, self.source.url)
+
+
+def is_absent(error: Exception) -> bool:
+    """Tell whether the site says that it has nothing there, as it may for a month without records."""
+    if not isinstance(error, RefusalError):
+        return False
+    return error.kind == "not_found" or error.answer.status == HTTPStatus.NO_CONTENT

@@ -1,16 +1,24 @@
 """A source: its address, and all else that it takes to get its list."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any, Self
 
 from crawlers.serialization import from_data, to_data
-from crawlers.sources.address import without_credentials
+from crawlers.sources import dates
+from crawlers.sources.address import may_share_secrets, without_credentials
+from crawlers.sources.request import PLAIN_REQUEST, SourceRequest
+from crawlers.sources.robots_exception import RobotsException
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     # With the user name and password, if it has them.
     url: str = field(repr=False)
+    request: SourceRequest = PLAIN_REQUEST
+    # How many months are read, from this one on, if the address or the request has dates.
+    months: int = 1
+    robots_exception: RobotsException | None = None
     # Whether its pages are rendered in a browser. None leaves that to the page.
     browser: bool | None = None
 
@@ -18,6 +26,40 @@ class Source:
     def shown_url(self) -> str:
         """The address as it may be shown and exported."""
         return without_credentials(self.url)
+
+    @property
+    def has_dates(self) -> bool:
+        return dates.has_dates(self.url) or self.request.has_dates
+
+    def on(self, day: date) -> Self:
+        """Return the source as it is asked for on that day."""
+        if not self.has_dates:
+            return self
+        return replace(self, url=dates.escaped_with_date(self.url, day), request=self.request.on(day))
+
+    def at(self, url: str) -> Self:
+        """Return the source at another address. Its secrets stay behind if that is at another origin."""
+        if url == self.url:
+            return self
+        moved = replace(self, url=url, robots_exception=None)
+        if may_share_secrets(self.url, url):
+            return moved
+        public = self.request.public_headers
+        headers = tuple((name, public.get(name, "")) for name, _ in self.request.headers)
+        return replace(moved, request=replace(self.request, headers=headers, form_page=""))
+
+    @property
+    def may_be_excepted(self) -> bool:
+        """Whether it is one public address, which is all that an exception to robots.txt can cover."""
+        is_public = self.url == self.shown_url and not self.request.secret_headers
+        return is_public and self.request.method == "GET" and not self.has_dates
+
+    @property
+    def excepted_url(self) -> str:
+        """The address that is asked for even if robots.txt forbids it. Blank if there is none."""
+        if self.robots_exception and self.robots_exception.url == self.url and self.may_be_excepted:
+            return self.url
+        return ""
 
     def stored_access(self) -> dict[str, Any]:
         """Give all that is not as for a plain address, in the form that is stored beside the address."""

@@ -169,6 +169,15 @@ class Crawler(models.Model):
         return Source.from_stored(self.url, self.access)
 
     @property
+    def has_months(self) -> bool:
+        return bool(self.access) and self.source.months > 1
+
+    @property
+    def is_paged(self) -> bool:
+        """Whether its list goes on after the first page, by a link or in further months."""
+        return self.version.is_paged or self.has_months
+
+    @property
     def shown_url(self) -> str:
         """The address as it may be shown and exported."""
         return without_credentials(self.url)

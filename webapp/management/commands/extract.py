@@ -12,6 +12,7 @@ from crawlers.definition import Definition
 from crawlers.exports import export_of, format_named
 from crawlers.fetching import Limits
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
+from crawlers.gathering.months import follow_source
 from crawlers.source_keys import SourceKeys, public_address
 from crawlers.sources import Fetched, Fetcher, MemoryHostStore, Session, clean_address
 from crawlers.training import extractor_of, training_set_of
@@ -39,12 +40,15 @@ class Command(PlainCommand):
         fetcher = Fetcher(MemoryHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, proxy=settings.PROXY)
         is_address = "://" in source
         address = clean_address(source) if is_address else defined.source.url
-        with Session(replace(defined.source, url=address), fetcher, timezone) as session:
+        asked = defined.source.at(address) if is_address else replace(defined.source, months=1)
+        if asked.request.headers != defined.source.request.headers:
+            self.stderr.write("The definition's headers are not sent, since they are secrets for another site.")
+        with Session(asked, fetcher, timezone) as session:
             gatherer = Gatherer(session)
             first = gatherer.first_page() if is_address else _open(Path(source), defined)
             with about(definition):
                 extractor = extractor_of(training_set_of(defined, first.document, gatherer.read), timezone)
-            listing = gatherer.follow_list(first, extractor)
+            listing = follow_source(gatherer, first, extractor)
             result = gatherer.extract(listing, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]
         notes += [f"Row {row}: {reason}" for row, reason in result.unread_details.items()]

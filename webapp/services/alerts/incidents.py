@@ -130,4 +130,4 @@ def _incidents(change: _WatchChange) -> Iterator[Message]:
 def _is_first_reading(crawler: Crawler, run: Run) -> bool:
     """Return whether the run is the first to read its rows. The later pages of a list are read by the second."""
     earlier = crawler.runs.filter(pk__lt=run.pk).exclude(status="failed")[:2].count()
-    return earlier == 0 or (earlier == 1 and crawler.version.is_paged)
+    return earlier == 0 or (earlier == 1 and crawler.is_paged)

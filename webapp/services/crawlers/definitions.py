@@ -7,6 +7,7 @@ from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES, Definition
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.source_keys import SourceKeys
+from crawlers.sources.request import describe_request
 from crawlers.training import training_set_of
 from crawlers.training.to_definition import describe
 from webapp.models import Crawler
@@ -30,10 +31,13 @@ def key_warning(crawler: Crawler) -> str:
 def definition_json(crawler: Crawler) -> bytes:
     """Write the definition with the time zone in force and all that runs have settled, to read the same elsewhere."""
     extractor = store.current_extractor(crawler)
+    source = crawler.source
     settings: dict[str, object] = {
         "name": crawler.name,
         "kind": crawler.kind,
         "url": crawler.shown_url,
+        "request": describe_request(source.request),
+        "months": source.months if source.months > 1 else None,
         "every": crawler.every,
         "at": crawler.at,
         "on": crawler.on,
@@ -80,7 +84,7 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
         training_set = training_set_of(definition, first.document, gatherer.read)
     run = crawlers.create(settings, training_set, first)
     # Later pages and the records' own pages are not part of a first run.
-    if with_further_pages and (definition.next or definition.detail):
+    if with_further_pages and (run.crawler.is_paged or definition.detail):
         lease = leases.take(run.crawler_id, only_if_due=True)
         if lease:
             return Added(run.crawler, f"{run.message} Then, with its further pages: {run_crawler(lease).message}")

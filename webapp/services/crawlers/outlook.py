@@ -312,7 +312,7 @@ def _unknowns(crawler: Crawler, rows: list[SourceRow]) -> list[str]:
         return ["The source cannot be read as usual with these marks, so runs publish nothing until that is mended."]
     extractor = crawler.version.extractor
     unknowns = []
-    if extractor.next_link:
+    if extractor.next_link or crawler.has_months:
         unknowns.append(
             "The list's later pages are fetched at the next run. Only then is it known which records they add, "
             "and which records are no longer found and so count as gone."

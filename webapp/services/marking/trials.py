@@ -7,6 +7,7 @@ from django.core import signing
 
 from crawlers import Extractor, FieldmarkError, Result, Row
 from crawlers.gathering.gatherer import Gatherer
+from crawlers.gathering.months import follow_source
 from crawlers.sources import Source, without_credentials
 from crawlers.training import row_from_data, row_to_data
 from webapp.services.sources import sources
@@ -37,12 +38,14 @@ def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
     with sources.open_session(source, extractor.timezone or "") as session:
         gatherer = Gatherer(session)
         first = gatherer.first_page(address)
-        listing = gatherer.follow_list(first, extractor, MOST_PAGES)
+        listing = follow_source(gatherer, first, extractor, MOST_PAGES)
         result = gatherer.extract(listing, extractor, MOST_DETAILS)
 
     notes = []
     if extractor.next_link:
         notes.append(f"A test run reads at most {MOST_PAGES} pages of the list.")
+    if source.months > MOST_PAGES:
+        notes.append(f"A test run reads only the first {MOST_PAGES} months.")
     if extractor.detail:
         notes.append(f"A test run opens the pages of only the first {MOST_DETAILS} records.")
     notes.append(listing.broke_off)
@@ -51,7 +54,7 @@ def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
     notes += dict.fromkeys(result.unread_details.values())
 
     addresses = [
-        without_credentials(address or source.url) if origin is first else origin.fetched.url
+        without_credentials(address or session.source.url) if origin is first else origin.fetched.url
         for origin in listing.origins
     ]
     return Trial(result, first.fetched.fetched_at, addresses, [note for note in notes if note])

@@ -147,7 +147,8 @@ def plan_stored_source(
     stored = StoredRows(crawler, listed)
     document = extractor.in_rows(source.document)
     origins = [source] * len(document.rows)
-    matching = match_rows(stored.state, extractor, document, origins, is_whole=not extractor.next_link)
+    is_whole = not (extractor.next_link or crawler.has_months)
+    matching = match_rows(stored.state, extractor, document, origins, is_whole=is_whole)
     examined = examine(stored.state, matching, source)
     if examined.alarm:
         return plan_suspension(stored, examined)

@@ -247,7 +247,8 @@ class Rereader:
             return False
         if work.sample is None:
             return work.recuts_rows or stored.pk in work.answered or is_left_out(stored)
-        if stored.key in work.new_cells or (stored.listed and not self._extractor.next_link):
+        has_one_page = not (self._extractor.next_link or self.crawler.has_months)
+        if stored.key in work.new_cells or (stored.listed and has_one_page):
             # It stands on the last source, which has been cut with the new layout.
             return False
         return work.recuts_rows and bool(stored.cause)
@@ -343,7 +344,7 @@ def _plan_source(
         return plan, False
     if crawler.is_suspended:
         return Plan(), False
-    if extractor.next_link:
+    if extractor.next_link or crawler.has_months:
         # Its health is a matter of all its pages.
         return replace(plan, health=None), False
     # No run has taken place, so the history gains nothing.
@@ -353,7 +354,7 @@ def _plan_source(
 def alarm_for_unread(crawler: Crawler, listed_count: int, unread: int) -> str:
     """Return the crawler's alarm after an edit whose marks do not fit so many of its listed rows."""
     # Only a run can tell whether the later pages can be read again.
-    is_cut_short = crawler.version.is_paged and crawler.short_runs >= SHORT_RUNS_TO_ALARM
+    is_cut_short = crawler.is_paged and crawler.short_runs >= SHORT_RUNS_TO_ALARM
     if crawler.is_site or crawler.is_suspended or is_cut_short:
         return crawler.alarm
     return mostly_unread(Vitals(listed_count, listed_count - unread, 0))

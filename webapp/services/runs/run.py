@@ -17,7 +17,9 @@ from django.utils.timezone import now
 from crawlers import Extractor, FieldmarkError
 from crawlers.formats import UnreadableDocument
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
+from crawlers.gathering.months import follow_source
 from crawlers.health.examination import Examination, examine
+from crawlers.health.months import account_for_months
 from crawlers.health.paging import account_for_later_pages
 from crawlers.identity.matching import match_rows
 from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
@@ -125,7 +127,7 @@ def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
 def _fetch(crawler: Crawler, session: Session, address: str) -> SourceResponse:
     # 2. Fetch: with validators, unless the same bytes may mean something else by now, or later pages may have changed.
     has_expired = crawler.valid_until is not None and crawler.valid_until <= now()
-    if has_expired or crawler.version.is_paged:
+    if has_expired or crawler.is_paged or session.has_moved_on(crawler.seen_at):
         return SourceResponse(session, address, session.fetch_source(NO_VALIDATORS, address), must_be_read=True)
     validators = Validators(crawler.etag, crawler.last_modified, crawler.validators_from)
     return SourceResponse(session, address, session.fetch_source(validators, address))
@@ -135,7 +137,7 @@ def _read_and_store(
     lease: Lease, crawler: Crawler, response: SourceResponse, started: datetime, has_other_address: bool = False
 ) -> Run:
     """Plan the run and store it. If the crawler was changed in between, plan it again from the same pages."""
-    has_further_pages = crawler.version.is_paged or crawler.details_due_at is not None
+    has_further_pages = crawler.is_paged or crawler.details_due_at is not None
     with slots.for_reading(len(response.fetched.data), has_further_pages):
         gatherer = Gatherer(response.session)
         # 3. Read: the bytes become a document, unless they are the same as last time.
@@ -215,10 +217,14 @@ def _examine(
     state = stored.state
     if source is None:
         return examine(state, match_rows(state, extractor, stored.listed_document()), None)
-    listing = gatherer.follow_list(source, extractor)
+    listing = follow_source(gatherer, source, extractor)
     # 4. Compare: which rows are known, and so keep their record's id, and which known rows have left.
     matching = match_rows(state, extractor, listing.document, listing.origins)
-    matching, paging = account_for_later_pages(state, listing, matching, gatherer)
+    if listing.months:
+        matching, paging = account_for_months(state, listing, matching)
+    else:
+        matching, paging = account_for_later_pages(state, listing, matching, gatherer)
+    paging.has_moved_on = gatherer.session.has_moved_on(state.seen_at)
     # 5. Check: whether it reads as it did.
     return examine(state, matching, source, paging)
 
@@ -238,7 +244,7 @@ def _store(crawler: Crawler, plan: Plan | None, response: SourceResponse, gather
         columns |= moves.after_good_run(crawler, response.address, fetched, plan.rows if plan else None)
         columns["seen_at"] = fetched.fetched_at
 
-    is_source_new = plan is not None and (response.has_changed(crawler) or crawler.version.is_paged)
+    is_source_new = plan is not None and (response.has_changed(crawler) or crawler.is_paged)
     has_moved = columns.get("moved_to") not in (None, "", crawler.moved_to)
     run = reports.list_run(crawler, plan, gatherer, is_source_new, has_moved)
     return _finish(crawler, run, started, columns, has_more_to_do=bool(plan and plan.own_pages_waiting))
@@ -288,7 +294,7 @@ def write_first_run(crawler: Crawler, plan: Plan) -> Run:
     assert plan.source
     with sources.open_session(crawler.source, crawler.zone_name) as session:
         run = _store(crawler, plan, SourceResponse(session, crawler.url, plan.source.fetched), Gatherer(session), now())
-    if crawler.version.is_paged:
+    if crawler.is_paged:
         Crawler.objects.filter(pk=crawler.pk).update(next_run_at=now())
     return run
 

@@ -123,7 +123,8 @@ def _comparison(crawler: Crawler, version: NewVersion, answered: int | None) -> 
         names = renaming.new_names(crawler.version.training_set, version.training_set)
     is_other_layout = version.since != crawler.version.since
     # Later pages and records' own pages take a run, and a page's last copy may have older numbers than it has now.
-    needs_run = bool(crawler.is_suspended or version.since or new.layout or new.next_link or new.detail)
+    has_further_pages = new.next_link or new.detail or crawler.has_months
+    needs_run = bool(crawler.is_suspended or version.since or new.layout or has_further_pages)
     last_row = _last_row()
     return Work(
         [],
@@ -224,7 +225,7 @@ def _compare_with_last_source(crawler: Crawler, new: Extractor) -> dict[str, dic
     new_cells: dict[str, dict[str, Any] | None] = {}
     for stored in store.stored_rows(crawler).filter(pk__in=[pk for pk, parts in listed.items() if parts not in found]):
         text = stored.row.parts.get(WHOLE, "")
-        is_on_later_page = new.next_link and text not in source.searched_text
+        is_on_later_page = (new.next_link or crawler.has_months) and text not in source.searched_text
         if is_on_later_page or rereading.is_left_out(stored):
             continue
         if not stored.cause:

@@ -1,0 +1,250 @@
+"""How a source is asked for beyond its address: a method, a form or JSON, and headers. Also as a definition has it."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any, Self
+from urllib.parse import parse_qsl, urlencode
+
+from crawlers.errors import FieldmarkError
+from crawlers.sources import dates
+from crawlers.sources.address import Address, clean_address, may_share_secrets
+from crawlers.sources.headers import check_header, is_own_header
+from crawlers.sources.transport import Payload
+
+FORM_TYPE = "application/x-www-form-urlencoded"
+JSON_TYPE = "application/json"
+# The others are not for reading.
+METHODS = ("GET", "POST", "PUT", "QUERY", "REPORT", "SEARCH")
+REQUEST_KEYS = ("method", "json", "form", "body", "headers", "form_page")
+LONGEST_REQUEST = 1_000_000
+MOST_HEADERS = 50
+
+# These only say what kind of answer is wanted. Every other header's value is a secret.
+_PUBLIC_HEADER = re.compile(
+    r"accept: [a-z*]+/[a-z0-9*.+-]+(?:[,;] ?[a-z0-9*./+=-]+)*|x-requested-with: xmlhttprequest"
+    r"|accept-language: (?:(?:[a-z]{2,3}(?:-[a-z0-9]{2,4})*|\*)(?:;q=[0-9.]+)?(?:, ?|$))+"
+    r"|content-type: application/json",
+    re.IGNORECASE,
+)
+_BOUNDARY = re.compile(r'multipart/form-data;\s*boundary="?([^";]+)', re.IGNORECASE)
+_TEXT_PART = re.compile(
+    r'\r\nContent-Disposition: form-data; name="([^"]*)"\r\n\r\n(.*)\r\n', re.DOTALL | re.IGNORECASE
+)
+
+Pairs = Iterable[tuple[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class SourceRequest:
+    method: str = "GET"
+    # As it is sent, but for its dates. Parsed, it would lose the order of its keys in the database.
+    body: str = field(default="", repr=False)
+    content_type: str = ""
+    # One with a blank value is still to be filled in, and is not sent.
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    # A page that is opened first, for the cookies and the tokens that the request needs fresh.
+    form_page: str = field(default="", repr=False)
+
+    @property
+    def is_json(self) -> bool:
+        return "json" in self.content_type.lower()
+
+    @property
+    def is_urlencoded(self) -> bool:
+        return self.content_type.lower().startswith(FORM_TYPE)
+
+    @property
+    def json(self) -> Any:
+        """The body's value, or None if it is no JSON."""
+        if not self.is_json:
+            return None
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            return None
+
+    @property
+    def form(self) -> list[tuple[str, str]] | None:
+        """The body's fields, or None if it is no form. Bytes that are not UTF-8 are kept as surrogates."""
+        if self.is_urlencoded:
+            # A placeholder's plus sign is no space.
+            body = dates.PLACEHOLDER.sub(lambda found: found[0].replace("+", "%2B"), self.body)
+            return parse_qsl(body, keep_blank_values=True, errors="surrogateescape")
+        boundary = _BOUNDARY.match(self.content_type)
+        if boundary is None:
+            return None
+        parts = [_TEXT_PART.fullmatch(part) for part in self.body.split(f"--{boundary[1]}")[1:-1]]
+        if not parts or not all(parts):
+            return None
+        return [(part[1], part[2]) for part in parts if part]
+
+    def with_json(self, value: Any) -> Self:
+        body = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        return replace(self, body=body, content_type=self.content_type if self.is_json else JSON_TYPE)
+
+    def with_form(self, fields: Pairs) -> Self:
+        boundary = _BOUNDARY.match(self.content_type)
+        if boundary:
+            line = f"--{boundary[1]}"
+            parts = [f'\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{value}\r\n' for name, value in fields]
+            return replace(self, body=line.join(["", *parts, "--\r\n"]))
+        body = dates.with_plain_placeholders(urlencode(list(fields), errors="surrogateescape"))
+        return replace(self, body=body, content_type=self.content_type if self.is_urlencoded else FORM_TYPE)
+
+    def with_headers(self, headers: Pairs) -> Self:
+        """Take these headers, without those that Fieldmark sets itself. Raise FieldmarkError for a malformed one."""
+        content_type = self.content_type
+        kept = {}
+        for name, value in headers:
+            check_header(name, value)
+            if name.lower() == "content-type" and self.method != "GET":
+                content_type = value.strip()
+            elif not is_own_header(name):
+                kept[name.lower()] = (name, value.strip())
+        return replace(self, content_type=content_type, headers=tuple(kept.values()))
+
+    def without_headers(self, *lower_names: str) -> Self:
+        return replace(self, headers=tuple(pair for pair in self.headers if pair[0].lower() not in lower_names))
+
+    def header(self, name: str) -> str:
+        return next((value for each, value in self.headers if each.lower() == name.lower()), "")
+
+    @property
+    def public_headers(self) -> dict[str, str]:
+        return {name: value for name, value in self.headers if _PUBLIC_HEADER.fullmatch(f"{name}: {value}")}
+
+    @property
+    def secret_headers(self) -> dict[str, str]:
+        public = self.public_headers
+        return {name: value for name, value in self.headers if value and name not in public}
+
+    @property
+    def has_dates(self) -> bool:
+        return any(map(dates.has_dates, [self.body, self.form_page, *dict(self.headers).values()]))
+
+    def on(self, day: date) -> Self:
+        """Return the request with its dates filled in."""
+        fill = dates.with_date
+        if self.is_json:
+            fill = dates.json_with_date
+        elif self.is_urlencoded:
+            fill = dates.escaped_with_date
+        headers = tuple((name, dates.with_date(value, day)) for name, value in self.headers)
+        form_page = dates.escaped_with_date(self.form_page, day)
+        return replace(self, body=fill(self.body, day), headers=headers, form_page=form_page)
+
+    def payload(self) -> Payload:
+        headers = {name: value for name, value in self.headers if value}
+        if self.method == "GET":
+            return Payload(headers=headers)
+        if self.content_type:
+            headers["Content-Type"] = self.content_type
+        return Payload(self.method, self.body.encode(errors="surrogateescape"), headers)
+
+    def for_link(self, source_url: str, url: str) -> "SourceRequest":
+        """Return how a page that the source leads to is asked for: with its headers, if it is at the same origin."""
+        if not self.headers or not may_share_secrets(source_url, url):
+            return PLAIN_REQUEST
+        headers = self.headers
+        if Address.parse(url).target.partition("?")[0] != Address.parse(source_url).target.partition("?")[0]:
+            # Asked for as data, a record's own page would not be a web page.
+            headers = self.without_headers("accept", "x-requested-with").headers
+        return SourceRequest(headers=headers)
+
+    def check(self, url: str) -> None:
+        """Raise FieldmarkError if this cannot be sent to the source at `url`."""
+        if self.method not in METHODS:
+            raise FieldmarkError("Fieldmark only reads, so a request's method is GET or POST.")
+        if self.body and self.method == "GET":
+            raise FieldmarkError("A GET request sends no form and no JSON. Use POST, or put the values in the address.")
+        if len(self.headers) > MOST_HEADERS:
+            raise FieldmarkError(f"A request can have at most {MOST_HEADERS} headers.")
+        if len(self.body) + sum(len(name) + len(value) for name, value in self.headers) > LONGEST_REQUEST:
+            raise FieldmarkError(f"A request can have at most {LONGEST_REQUEST:,} characters.")
+        if re.search(r"[\x00\ud800-\udfff]", self.body):
+            raise FieldmarkError(
+                "The request sends something that is not text, such as a file, which Fieldmark cannot."
+            )
+        if self.form_page and not may_share_secrets(url, self.form_page):
+            raise FieldmarkError("The page with the form must be at the same site as the address.")
+
+
+PLAIN_REQUEST = SourceRequest()
+
+
+def parse_request(given: Mapping[str, Any]) -> SourceRequest:
+    """Read a definition's "request"."""
+    for key in given:
+        if key not in REQUEST_KEYS:
+            raise FieldmarkError(f'"request" has the unknown key "{key}". It may have {", ".join(REQUEST_KEYS)}.')
+    bodies = [key for key in ("json", "form", "body") if given.get(key) is not None]
+    if len(bodies) > 1:
+        raise FieldmarkError(f'"request" has both "{bodies[0]}" and "{bodies[1]}", but can send only one.')
+    method = _text(given, "method").strip().upper() or ("POST" if bodies else "GET")
+    form_page = _text(given, "form_page")
+    request = SourceRequest(method, _text(given, "body"), form_page=form_page and clean_address(form_page))
+    if "json" in bodies:
+        request = request.with_json(given["json"])
+    elif "form" in bodies:
+        request = request.with_form(_fields(given, "form"))
+    return request.with_headers(_fields(given, "headers"))
+
+
+def _text(given: Mapping[str, Any], key: str) -> str:
+    text = given.get(key)
+    if text is not None and not isinstance(text, str):
+        raise FieldmarkError(f'"{key}" in "request" must be text in quotes.')
+    return text or ""
+
+
+def _fields(given: Mapping[str, Any], key: str) -> list[tuple[str, str]]:
+    """Read an object of names and values. A list repeats its name."""
+    named = given.get(key)
+    if named is not None and not isinstance(named, dict):
+        raise FieldmarkError(f'"{key}" in "request" must be an object in {{ }}, of names and their values.')
+    fields = []
+    for name, values in (named or {}).items():
+        for value in values if isinstance(values, list) else [values]:
+            if isinstance(value, dict | list):
+                raise FieldmarkError(f'The values under "{key}" in "request" must be texts or numbers.')
+            text = value if isinstance(value, str | None) else json.dumps(value)
+            fields.append((name, text or ""))
+    return fields
+
+
+def describe_request(request: SourceRequest) -> dict[str, Any]:
+    """Write a definition's "request". A secret header keeps its name, so that its value can be asked for."""
+    if request == PLAIN_REQUEST:
+        return {}
+    described: dict[str, Any] = {"method": request.method}
+    public = request.public_headers
+    headers = {name: public.get(name) for name, _ in request.headers}
+    form = readable_form(request)
+    if request.json is not None:
+        described["json"] = request.json
+    elif form is not None:
+        by_name: dict[str, list[str]] = {}
+        for name, value in form:
+            by_name.setdefault(name, []).append(value)
+        described["form"] = {name: values if len(values) > 1 else values[0] for name, values in by_name.items()}
+    elif request.body:
+        described["body"] = request.body
+    if request.content_type and (request.content_type not in (JSON_TYPE, FORM_TYPE) or "body" in described):
+        headers["Content-Type"] = request.content_type
+    if headers:
+        described["headers"] = headers
+    if request.form_page:
+        described["form_page"] = request.form_page
+    return described
+
+
+def readable_form(request: SourceRequest) -> list[tuple[str, str]] | None:
+    """Return the fields of an ordinary form, or None if the body says more than they would."""
+    if not request.is_urlencoded or not all("=" in pair for pair in request.body.split("&") if pair):
+        return None
+    fields = request.form or []
+    is_one_line_each = all(f"{name}{value}".isprintable() and "=" not in name for name, value in fields)
+    return fields if is_one_line_each else None
