@@ -1,0 +1,226 @@
+"""The records of the data behind a page, each with its values by key and the state that each value is in.
+
+A page's script decides by such states what to show: it hides a draft, or a date that has passed, and puts a badge on
+what is sold out. Of a state that no rendering has had, nobody knows what the page makes of it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from typing import Any
+
+from crawlers.formats.timestamps import parse_timestamp
+
+# The states of a value. One that is empty, false or missing has the state "".
+FLAGS = ("true", "false", "0")
+FUTURE = "future"
+BEGUN = "earlier today"
+PAST = "past"
+OTHER = "other"
+
+# These end the keys that say whether a list has several items, and whether an item is its last.
+SEVERAL = "#several"
+LAST = "#last"
+
+LONGEST_CODE = 24
+MOST_NUMBER_CODES = 3
+# A time of day without a date is given this one.
+NO_DAY = date(1900, 1, 1)
+
+_ISO_DATE = re.compile(r"(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?")
+_TIME_OF_DAY = re.compile(r"[0-2]\d:[0-5]\d(?::[0-5]\d)?")
+_EPOCH = re.compile(r"(?:/Date\()?([1-3]\d{9})(?:\d{3}|\.\d+)?(?:(?:[+-]\d{4})?\)/)?")
+_MAIL_DATE = re.compile(r"[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} ")
+_STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish", re.IGNORECASE)
+
+
+class InDoubt(Exception):
+    """Only a rendering can tell what the page shows now. The message says why, and holds nothing secret."""
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One record of the data, with keys joined by dots.
+
+    A list's own key has its length, and the keys below that, as in `.dates.*.start`, its first item.
+    """
+
+    values: dict[str, str] = field(default_factory=dict)
+    states: dict[str, str] = field(default_factory=dict)
+    moments: dict[str, datetime] = field(default_factory=dict)
+    # The items of each list, with their own values only.
+    lists: "dict[str, list[Entry]]" = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, tree: Any, now: datetime, key: str = "") -> "Entry":
+        entry = cls()
+        entry._add(key, tree, now)
+        return entry
+
+    def state(self, key: str, is_code: bool = False) -> str:
+        """Give a value's state. Each value of a code, such as "draft", is a state of its own."""
+        if is_code:
+            return self.values.get(key, "")
+        return self.states.get(key, "")
+
+    def items_of(self, key: str) -> "list[Entry]":
+        """Give the entry once for each item of one of its lists, with that item in place of the first."""
+        items = self.lists.get(key, [])
+        entries = []
+        for item in items:
+            entry = Entry()
+            entry._take(self, without=items[0].values)
+            entry._take(item)
+            entries.append(entry)
+        return entries
+
+    def with_items(self) -> "Iterator[Entry]":
+        yield self
+        for items in self.lists.values():
+            for item in items:
+                yield from item.with_items()
+
+    def _add(self, key: str, tree: Any, now: datetime) -> None:
+        if isinstance(tree, dict):
+            for name, below in tree.items():
+                self._add(f"{key}.{name}", below, now)
+        elif isinstance(tree, list):
+            self._add_list(key, tree, now)
+        elif tree is True:
+            self._add_value(key, "true", now)
+        elif tree is not None and tree is not False:
+            self._add_value(key, str(tree).strip(), now)
+
+    def _add_list(self, key: str, trees: list[Any], now: datetime) -> None:
+        if not trees:
+            return
+        items = [Entry.of(tree, now, f"{key}.*") for tree in trees]
+        items[-1]._add(key + LAST, True, now)
+        self._take(items[0])
+        self.lists[key] = items
+        self._add(key, len(items), now)
+        self._add(key + SEVERAL, len(items) > 1, now)
+
+    def _add_value(self, key: str, value: str, now: datetime) -> None:
+        if not value:
+            return
+        self.values[key] = value
+        moment = _read_moment(value)
+        if moment:
+            self.moments[key] = moment
+            self.states[key] = _state_of_moment(moment, now)
+        elif value in FLAGS:
+            self.states[key] = value
+        else:
+            self.states[key] = OTHER
+
+    def _take(self, other: "Entry", without: Collection[str] = ()) -> None:
+        for name in ("values", "states", "moments", "lists"):
+            taken = getattr(other, name).items()
+            getattr(self, name).update((key, value) for key, value in taken if key not in without)
+
+
+@dataclass(frozen=True, slots=True)
+class SeenStates:
+    """The states that each key had in entries which a page was seen to show."""
+
+    states: dict[str, frozenset[str]]
+    # The keys whose values are codes.
+    codes: frozenset[str]
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], shown_keys: Collection[str]) -> "SeenStates":
+        """A value that is shown as it is needs no knowing, unless it is a status."""
+        codes = {key for key in find_codes(entries) if key not in shown_keys or _STATUS_KEY.search(key)}
+        states = defaultdict(set)
+        for entry in _with_items(entries):
+            for key in entry.values:
+                states[key].add(entry.state(key, key in codes))
+        for key, seen in states.items():
+            if any(key not in entry.values for entry in entries):
+                seen.add("")
+            if PAST in seen:
+                seen.add(BEGUN)
+        return cls({key: frozenset(seen) for key, seen in states.items()}, frozenset(codes))
+
+    def joined(self, earlier: "SeenStates") -> "SeenStates":
+        states = dict(self.states)
+        for key, seen in earlier.states.items():
+            if (key in self.codes) == (key in earlier.codes):
+                states[key] = seen | states.get(key, {""})
+        return SeenStates(states, self.codes)
+
+    def check(self, entries: Sequence[Entry]) -> None:
+        """Raise InDoubt if a value is in a new state."""
+        always_there = {key for key, seen in self.states.items() if "" not in seen}
+        for entry in entries:
+            for key in always_there - entry.values.keys():
+                raise InDoubt(f"A record lacks {name_of(key)}, which all others had.")
+        for entry in _with_items(entries):
+            for key in entry.values:
+                if entry.state(key, key in self.codes) not in self.states.get(key, ()):
+                    raise InDoubt(f"A record has a new kind of value in {name_of(key)}.")
+
+
+def find_codes(entries: Sequence[Entry]) -> set[str]:
+    """Find the keys that have few and short values, as a status or a category has."""
+    columns = defaultdict(list)
+    moments: set[str] = set()
+    for entry in _with_items(entries):
+        moments.update(entry.moments)
+        for key, value in entry.values.items():
+            columns[key].append(value)
+    lists = {key for entry in entries for key in entry.lists}
+    codes = set()
+    for key, column in columns.items():
+        values = set(column)
+        most = max(1, len(column) // 2)
+        if _STATUS_KEY.search(key):
+            most = max(most, MOST_NUMBER_CODES + 1)
+        elif all(value.isdecimal() for value in values):
+            most = min(most, MOST_NUMBER_CODES)
+        if len(values) <= most and max(map(len, values)) <= LONGEST_CODE:
+            codes.add(key)
+    return codes - moments - lists
+
+
+def is_status_key(key: str) -> bool:
+    return _STATUS_KEY.search(key) is not None
+
+
+def name_of(key: str) -> str:
+    return f"“{key.partition('#')[0].replace('.*', '').lstrip('.')[:80]}”"
+
+
+def _with_items(entries: Iterable[Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        yield from entry.with_items()
+
+
+def _read_moment(value: str) -> datetime | None:
+    with suppress(ValueError):
+        if _ISO_DATE.fullmatch(value):
+            return datetime.fromisoformat(value)
+        if _TIME_OF_DAY.fullmatch(value):
+            return datetime.fromisoformat(f"{NO_DAY}T{value}")
+        epoch = _EPOCH.fullmatch(value)
+        if epoch:
+            return datetime.fromtimestamp(int(epoch[1]), UTC)
+        if _MAIL_DATE.match(value):
+            return datetime.fromisoformat(parse_timestamp(value) or "")
+    return None
+
+
+def _state_of_moment(moment: datetime, now: datetime) -> str:
+    if moment.year == NO_DAY.year:
+        return OTHER
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=now.tzinfo)
+    if moment >= now:
+        return FUTURE
+    if moment.astimezone(now.tzinfo).date() == now.date():
+        return BEGUN
+    return PAST

@@ -1,0 +1,227 @@
+"""Explains a text that each row has at one place, such as "Sat 16 Jan, 20:30", by the entry behind that row.
+
+The texts of all rows are read from left to right together. Each step takes a wording that gives the next piece of every
+one, or else a word or sign that they all have. If that fails, the rows are split by the state of some value.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+
+from crawlers.direct.entries import Entry, find_codes, is_status_key
+from crawlers.direct.template import Branching, FixedHtml, Piece, StateTest, ValueSlot, joined
+from crawlers.direct.wordings import ListWording, MomentWording, TextWording, Wording, is_likely, possible_wordings
+from crawlers.values.locales import UNSPACED
+
+# A wording is considered if it is found in one of so many rows that have its key.
+SAMPLED_ROWS = 6
+MOST_STEPS = 200
+MOST_SPLITS = 12
+# A number of so few digits that every row has may be there by chance.
+SHORT_NUMBER = 3
+
+_TOKEN = re.compile(rf"\d+|[^\W\d_{UNSPACED}]+|.", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Explainer:
+    wordings: Sequence[Wording]
+    timezone: str
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], rows: Sequence[str], timezone: str, languages: Sequence[str]) -> "Explainer":
+        """`rows` has all text and attributes of each entry's row."""
+        samples = defaultdict(list)
+        for entry, row in zip(entries, rows, strict=True):
+            for holder in entry.with_items():
+                for key in holder.values:
+                    samples[key].append((holder, row))
+        wordings = []
+        for key, holders in samples.items():
+            spread = holders[:: max(1, len(holders) // SAMPLED_ROWS)]
+            for wording in possible_wordings(key, holders[0][0], timezone, languages):
+                if any(wording.show(holder) in row for holder, row in spread):
+                    wordings.append(wording)
+        return cls(wordings, timezone)
+
+    def in_zones_of(self, used: Sequence[Wording]) -> "Explainer":
+        """Keep to the time zones in which a moment's hour is shown. Its day alone would fit many more."""
+        zones = defaultdict(set)
+        for wording in used:
+            if isinstance(wording, MomentWording) and wording.unit.startswith("hour"):
+                zones[wording.key].add(wording.zone)
+
+        def is_kept(wording: Wording) -> bool:
+            return not isinstance(wording, MomentWording) or wording.zone in zones.get(wording.key, {wording.zone})
+
+        return replace(self, wordings=list(filter(is_kept, self.wordings)))
+
+    def explain(self, texts: Sequence[str], entries: Sequence[Entry], depth: int = 2) -> tuple[Piece, ...] | None:
+        """Give the pieces that make each text from its entry. None if there are none."""
+        pieces = _Search(self, texts, entries).run()
+        if pieces is None and depth:
+            return self._explain_by_state(texts, entries, depth - 1)
+        return pieces
+
+    def _explain_by_state(self, texts: Sequence[str], entries: Sequence[Entry], depth: int) -> tuple[Piece, ...] | None:
+        for labels, is_code in _splits(entries)[: MOST_SPLITS // (2 - depth) ** 2]:
+            branches = []
+            for label in range(max(labels) + 1):
+                numbers = [number for number, own in enumerate(labels) if own == label]
+                branch = self.explain([texts[n] for n in numbers], [entries[n] for n in numbers], depth)
+                # Any single text can be explained as fixed, but a number in it is hardly that.
+                if branch is None or (len(numbers) == 1 and not is_code and _has_fixed_number(branch)):
+                    break
+                branches.append(branch)
+            else:
+                distinct = [branch for number, branch in enumerate(branches) if branch not in branches[:number]]
+                tests = find_tests([distinct.index(branches[label]) for label in labels], entries)
+                if tests:
+                    return (Branching(tests, tuple(distinct)),)
+        return None
+
+
+def find_tests(outcomes: Sequence[int], entries: Sequence[Entry]) -> tuple[StateTest, ...]:
+    """Find the values whose state tells each entry's outcome."""
+    tests = {}
+    for key, is_code, states in _state_columns(entries):
+        by_state = dict(zip(states, outcomes, strict=True))
+        if key not in tests and [by_state[state] for state in states] == list(outcomes):
+            tests[key] = StateTest(key, is_code, by_state)
+    if not tests:
+        return ()
+    fewest = min(len(test.outcomes) for test in tests.values())
+    simplest = [test for test in tests.values() if len(test.outcomes) == fewest or is_status_key(test.key)]
+    # Among many values, some other one singles out one row by chance.
+    if fewest > len(set(outcomes)) and min(Counter(outcomes).values()) == 1:
+        return tuple(test for test in simplest if is_status_key(test.key))
+    return tuple(simplest)
+
+
+def _state_columns(entries: Sequence[Entry]) -> Iterator[tuple[str, bool, list[str]]]:
+    codes = find_codes(entries)
+    for key in dict.fromkeys(key for entry in entries for key in entry.values):
+        yield key, False, [entry.state(key) for entry in entries]
+        if key in codes:
+            yield key, True, [entry.state(key, is_code=True) for entry in entries]
+
+
+def _splits(entries: Sequence[Entry]) -> list[tuple[tuple[int, ...], bool]]:
+    """List the ways to put the entries into groups by a state, those with few groups first."""
+    splits: dict[tuple[int, ...], bool] = {}
+    for _, is_code, states in _state_columns(entries):
+        labels = _numbered(states)
+        # With many groups of one, anything could be explained.
+        single = sum(count == 1 for count in Counter(labels).values())
+        if max(labels) and single <= max(1, len(entries) // 4):
+            splits.setdefault(labels, is_code)
+    return sorted(splits.items(), key=lambda split: max(split[0]))
+
+
+def _numbered(values: Sequence[Hashable]) -> tuple[int, ...]:
+    numbers: dict[Hashable, int] = {}
+    return tuple(numbers.setdefault(value, len(numbers)) for value in values)
+
+
+def _has_fixed_number(pieces: Sequence[Piece]) -> bool:
+    return any(isinstance(piece, FixedHtml) and re.search(r"(?<![#x\d])\d", piece.html) for piece in pieces)
+
+
+class _Search:
+    """A depth-first search over how far each text has been explained."""
+
+    def __init__(self, explainer: Explainer, texts: Sequence[str], entries: Sequence[Entry]) -> None:
+        self._texts = texts
+        self._entries = entries
+        self._timezone = explainer.timezone
+        self._tried: set[tuple[int, ...]] = set()
+        # For each text: where the token ends that starts at a place.
+        self._ends = [{token.start(): token.end() for token in _TOKEN.finditer(text)} for text in texts]
+        self._columns: dict[tuple[str, ...], list[Wording]] = defaultdict(list)
+        for wording in explainer.wordings:
+            column = self._column_of(wording)
+            if any(column):
+                self._columns[column].append(wording)
+
+    def run(self) -> tuple[Piece, ...] | None:
+        pieces = self._go_on((0,) * len(self._texts))
+        if pieces is None:
+            return None
+        return _narrowed(joined(pieces), self._timezone)
+
+    def _column_of(self, wording: Wording) -> tuple[str, ...]:
+        """Give what a wording makes of each entry, or nothing unless each text has that."""
+        column = []
+        for text, entry in zip(self._texts, self._entries, strict=True):
+            column.append(wording.show(entry))
+            if column[-1] not in text:
+                return ()
+        return tuple(column)
+
+    def _go_on(self, places: tuple[int, ...]) -> list[Piece] | None:
+        if all(place == len(text) for place, text in zip(places, self._texts, strict=True)):
+            return []
+        if places in self._tried or len(self._tried) > MOST_STEPS:
+            return None
+        self._tried.add(places)
+        for column, piece in self._next_pieces(places):
+            rest = self._go_on(tuple(place + len(shown) for place, shown in zip(places, column, strict=True)))
+            if rest is not None:
+                return [piece, *rest]
+        return None
+
+    def _next_pieces(self, places: tuple[int, ...]) -> Iterator[tuple[tuple[str, ...], Piece]]:
+        fitting = [column for column in self._columns if self._fits(column, places)]
+        for column in sorted(fitting, key=lambda column: -sum(map(len, column))):
+            constant = column[0] if len(set(column)) == 1 else ""
+            yield column, ValueSlot(tuple(self._columns[column]), constant)
+        token = self._texts[0][places[0] : self._ends[0].get(places[0], 0)]
+        column = (token,) * len(places)
+        if token and self._fits(column, places):
+            yield column, FixedHtml(escape(token))
+
+    def _fits(self, column: tuple[str, ...], places: tuple[int, ...]) -> bool:
+        for shown, place, text, ends in zip(column, places, self._texts, self._ends, strict=True):
+            end = place + len(shown)
+            if not text.startswith(shown, place) or (end < len(text) and end not in ends):
+                return False
+        return True
+
+
+def _narrowed(pieces: tuple[Piece, ...], timezone: str) -> tuple[Piece, ...]:
+    """Leave out the explanations that are far less likely than another."""
+    slots = {number: piece for number, piece in enumerate(pieces) if isinstance(piece, ValueSlot)}
+    narrowed = list(pieces)
+    for number, slot in slots.items():
+        # The parts of a date that stand together are those of one date.
+        wordings = list(slot.wordings)
+        is_part_of_date = False
+        for distance in (-2, -1, 1, 2):
+            clocks = set(map(_clock_of, slots[number + distance].wordings)) if number + distance in slots else set()
+            shared = [wording for wording in wordings if _clock_of(wording) in clocks - {None}]
+            if shared:
+                wordings = shared
+                is_part_of_date = True
+        wordings = _likeliest(wordings, timezone)
+        is_short_number = slot.constant.isdecimal() and len(slot.constant) <= SHORT_NUMBER
+        is_far_fetched = not any(is_likely(wording, timezone) for wording in wordings)
+        may_be_chance = is_short_number and (is_far_fetched or not is_part_of_date)
+        narrowed[number] = replace(slot, wordings=tuple(wordings), constant=slot.constant if may_be_chance else "")
+    return tuple(narrowed)
+
+
+def _clock_of(wording: Wording) -> tuple[str, str] | None:
+    if isinstance(wording, MomentWording):
+        return wording.key, wording.zone
+    return None
+
+
+def _likeliest(wordings: list[Wording], timezone: str) -> list[Wording]:
+    settled = {wording.key for wording in wordings if is_likely(wording, timezone)}
+    wordings = [wording for wording in wordings if wording.key not in settled or is_likely(wording, timezone)]
+    # While no list has several items, there is no telling what stands between them.
+    if any(isinstance(wording, TextWording) for wording in wordings):
+        return [wording for wording in wordings if not isinstance(wording, ListWording)]
+    return wordings

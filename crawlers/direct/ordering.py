@@ -1,0 +1,71 @@
+"""The order in which a page shows the entries of its data, which its script may have sorted."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import permutations
+
+from crawlers.direct.entries import Entry
+from crawlers.formats.text import html_to_text, plain_line
+
+TELLING_KEYS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class EntryOrder:
+    # Without keys it is the data's own order.
+    keys: tuple[str, ...] = ()
+    is_descending: bool = False
+
+    def sorted(self, entries: Sequence[Entry]) -> list[Entry]:
+        if not self.keys:
+            return list(entries[:: -1 if self.is_descending else 1])
+        return sorted(entries, key=lambda entry: [_rank(entry, key) for key in self.keys], reverse=self.is_descending)
+
+
+def find_order(entries: Sequence[Entry], rows: Sequence[str]) -> EntryOrder:
+    """Find the order that puts most entries beside the row that has their texts."""
+    folded = [row.casefold() for row in rows]
+    keys = find_telling_keys(entries, "\n".join(folded))
+    texts = {entry: [as_shown(entry.values.get(key, "")) for key in keys] for entry in entries}
+
+    def count_fits(order: EntryOrder) -> int:
+        pairs = zip(order.sorted(entries), folded, strict=True)
+        return sum(text in row for entry, row in pairs for text in texts[entry])
+
+    if count_fits(EntryOrder()) == len(keys) * len(entries):
+        return EntryOrder()
+    return max(_orders(entries), key=count_fits)
+
+
+def _orders(entries: Sequence[Entry]) -> Iterator[EntryOrder]:
+    moments = list(dict.fromkeys(key for entry in entries for key in entry.moments))
+    others = dict.fromkeys(key for entry in entries for key in entry.values if key not in moments)
+    for keys in [(), *zip(moments), *permutations(moments, 2), *zip(others)]:
+        yield EntryOrder(keys)
+        yield EntryOrder(keys, is_descending=True)
+
+
+def find_telling_keys(entries: Sequence[Entry], text: str) -> list[str]:
+    """Choose the keys with most different values that the rows show."""
+    counts: Counter[str] = Counter()
+    sample = entries[:: max(1, len(entries) // 20)]
+    for key, value in {item for entry in sample for item in entry.values.items()}:
+        if not value.isdecimal() and as_shown(value) in text:
+            counts[key] += 1
+    return sorted(counts, key=lambda key: (-counts[key], key))[:TELLING_KEYS]
+
+
+def as_shown(value: str) -> str:
+    return plain_line(html_to_text(value)).casefold()
+
+
+def _rank(entry: Entry, key: str) -> tuple[float, str]:
+    moment = entry.moments.get(key)
+    if moment and moment.tzinfo:
+        return moment.timestamp(), ""
+    value = entry.values.get(key, "")
+    with suppress(ValueError):
+        return float(value), ""
+    return 0, value.casefold()

@@ -1,0 +1,209 @@
+"""The request that gives a page's list, with those for its later pages, and how they are made without the page."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from html import unescape
+from string import Template
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from w3lib.encoding import html_to_unicode
+
+from crawlers.direct.entries import Entry, InDoubt
+from crawlers.direct.moments import MovingMoment
+from crawlers.formats import read
+from crawlers.formats.data.json_reader import parse_json
+from crawlers.formats.data.lists import tree_of
+from crawlers.formats.data.trees import ListPath, Tree, records_at
+from crawlers.formats.raw import RawDocument
+from crawlers.formats.text import TAG, attributes_of
+from crawlers.paging.signs import Signs
+from crawlers.sources import Fetched, FetchError, Payload
+
+MOST_PAGES = 200
+# How servers answer a request for a page beyond the last.
+BEYOND_THE_END = ("not_found", "status")
+# The key of the markup in an answer that is nothing else.
+WHOLE_ANSWER = "."
+# How a cursor is written into a request.
+ENCODINGS: dict[str, Callable[[str], str]] = {
+    "address": lambda value: quote(value, safe=""),
+    "json": lambda value: json.dumps(value, ensure_ascii=False)[1:-1],
+    "plain": str,
+}
+
+_PAGE_SIZE = re.compile(r"(?:limit|size|per_?page|first|count|rows|take|top)\W{1,4}(\d{1,6})\b", re.IGNORECASE)
+
+# Makes a request through the source's session, without a browser. A blank address is the source's own.
+Send = Callable[[str, Payload], Fetched]
+
+
+@dataclass(frozen=True, slots=True)
+class PageCounter:
+    second: int
+    step: int
+
+
+@dataclass(frozen=True, slots=True)
+class PageCursor:
+    # Where an answer has the cursor of the next.
+    key: str
+    encoding: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """One page of the list: entries, or else markup."""
+
+    entries: list[Entry]
+    markup: str
+    # All its values by key, of each list only those of the last item. Of markup, the last value of each attribute.
+    beside: dict[str, str]
+    signs: Signs
+
+    @property
+    def contents(self) -> list[object]:
+        if self.markup:
+            return [self.markup]
+        return [tuple(entry.values.items()) for entry in self.entries]
+
+    def may_be_partial(self, request: str) -> bool:
+        """Whether there is any sign that a first page is not the whole list."""
+        if self.signs.has_more is not None:
+            return self.signs.has_more
+        count = len(self.entries)
+        is_full = any(count >= int(size) for size in _PAGE_SIZE.findall(request))
+        is_short = any(count < total for total in self.signs.totals.values())
+        return is_full or is_short or (self.signs.page_count or 0) > 1 or any(self.signs.onward.values())
+
+
+@dataclass(frozen=True, slots=True)
+class ListPlace:
+    """Where an answer has its records, or else its markup."""
+
+    path: ListPath = ()
+    markup_key: str = ""
+
+    def read(self, fetched: Fetched, now: datetime) -> Answer | None:
+        """None if the answer does not have the list."""
+        if self.markup_key == WHOLE_ANSWER:
+            _, markup = html_to_unicode(fetched.content_type or "text/html; charset=utf-8", fetched.data)
+            return Answer([], markup.strip(), _last_attributes(markup), Signs.of(None, (), fetched.headers))
+        return self.read_tree(tree_in(fetched), fetched.headers, now)
+
+    def read_tree(self, tree: Tree, headers: Mapping[str, str], now: datetime) -> Answer | None:
+        signs = Signs.of(tree, self.path or ("", ""), headers)
+        beside = {".".join(keys): value for keys, value in signs.onward.items()} | dict(last_values(tree))
+        if self.markup_key in beside:
+            return Answer([], beside[self.markup_key], beside, signs)
+        arrays = list(records_at(tree, self.path)) if self.path else []
+        if not arrays:
+            return None
+        entries = []
+        for records, groups in arrays:
+            around = {f"^{group.name}": _without(group.item, group.key) for group in groups}
+            for record in records:
+                entries.append(Entry.of(record | around if isinstance(record, dict) else record, now))
+        return Answer(entries, "", beside, signs)
+
+
+@dataclass(frozen=True, slots=True)
+class RequestSeries:
+    """A request is one text for `string.Template`: its address, a line break, and its body."""
+
+    place: ListPlace
+    method: str = "GET"
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    # Blank for the source's own page.
+    first: str = field(default="", repr=False)
+    # With `$page` for the number or the cursor.
+    later: str = field(default="", repr=False)
+    paging: PageCounter | PageCursor | None = None
+    moments: tuple[MovingMoment, ...] = ()
+    # The page was made to load more, but had no more. So it is not known how it asks for that.
+    may_go_on: bool = False
+
+    def fetch(self, send: Send, now: datetime, row_sign: str = "") -> Iterator[Answer]:
+        """Give each page of the list, without what earlier ones had. Markup without `row_sign` has no rows."""
+        answer = self.place.read(self._send(send, self.first, now), now)
+        if answer is None:
+            raise InDoubt("The answer no longer has the list.")
+        if self.may_go_on and answer.may_be_partial(self.first):
+            raise InDoubt("The list may have grown to a second page.")
+        yield answer
+        seen = set(answer.contents)
+        for number in range(MOST_PAGES):
+            answer = self._fetch_next(send, answer, number, now)
+            if answer is None or seen.issuperset(answer.contents) or row_sign not in answer.markup:
+                return
+            new = [
+                entry for entry, content in zip(answer.entries, answer.contents, strict=False) if content not in seen
+            ]
+            yield replace(answer, entries=new)
+            seen.update(answer.contents)
+        raise InDoubt(f"The list goes on after {MOST_PAGES} pages.")
+
+    def _fetch_next(self, send: Send, last: Answer, number: int, now: datetime) -> Answer | None:
+        if self.paging is None or last.signs.has_more is False:
+            return None
+        if isinstance(self.paging, PageCounter):
+            page = str(self.paging.second + number * self.paging.step)
+        else:
+            page = ENCODINGS[self.paging.encoding](last.beside.get(self.paging.key, ""))
+        if not page:
+            return None
+        try:
+            fetched = self._send(send, self.later, now, page)
+        except FetchError as error:
+            if error.kind in BEYOND_THE_END and not last.signs.has_more and isinstance(self.paging, PageCounter):
+                return None
+            raise
+        if not fetched.data.strip():
+            return None
+        answer = self.place.read(fetched, now)
+        if answer is None and last.signs.has_more:
+            raise InDoubt("A later page of the list is missing.")
+        return answer
+
+    def _send(self, send: Send, request: str, now: datetime, page: str = "") -> Fetched:
+        moments = {f"moment{number}": moment.at(now) for number, moment in enumerate(self.moments)}
+        url, _, body = Template(request).substitute(moments, page=page).partition("\n")
+        if urlsplit(url)[:2] != urlsplit(self.first.partition("\n")[0])[:2]:
+            raise InDoubt("The list's next page is on another site.")
+        return send(url, Payload(self.method, body.encode() or None, self.headers))
+
+
+def tree_in(fetched: Fetched) -> Tree:
+    """Give the data in an answer: JSON, XML, or what a page has in its scripts."""
+    raw = RawDocument(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at)
+    tree = parse_json(raw.text)
+    if tree is None:
+        return tree_of(read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
+    return tree
+
+
+def last_values(tree: Tree, key: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(tree, dict):
+        for name, below in tree.items():
+            yield from last_values(below, f"{key}.{name}")
+    elif isinstance(tree, list):
+        for item in tree[-1:]:
+            yield from last_values(item, f"{key}.*")
+    elif isinstance(tree, bool):
+        yield key, str(tree).lower()
+    else:
+        yield key, str(tree or "")
+
+
+def _last_attributes(markup: str) -> dict[str, str]:
+    attributes: dict[str, str] = {}
+    for tag in TAG.finditer(markup):
+        attributes |= {name: unescape(value) for name, value in attributes_of(tag).items()}
+    return attributes
+
+
+def _without(item: dict[str, Any], key: str) -> dict[str, Any]:
+    return {name: value for name, value in item.items() if name != key}

@@ -1,0 +1,143 @@
+"""A template of a page's rows, and how it is filled with an entry.
+
+One rendering often leaves several explanations open: the day of the start or that of the end, with a leading zero or
+without. A template keeps them all, and is in doubt as soon as they disagree.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawlers.direct.entries import Entry, InDoubt, name_of
+from crawlers.direct.wordings import ListWording, Wording
+
+
+@dataclass(frozen=True, slots=True)
+class FixedHtml:
+    html: str
+
+    def fill(self, entry: Entry) -> str:
+        return self.html
+
+
+@dataclass(frozen=True, slots=True)
+class ValueSlot:
+    wordings: tuple[Wording, ...]
+    # The text that every row had here, if it may as well have nothing to do with the data.
+    constant: str = ""
+
+    def fill(self, entry: Entry) -> str:
+        texts = {wording.show(entry) for wording in self.wordings}
+        if self.constant:
+            texts.add(self.constant)
+        if len(texts) > 1:
+            raise InDoubt(f"It is not known how the page shows a new value of {name_of(self.wordings[0].key)}.")
+        return escape(texts.pop())
+
+
+@dataclass(frozen=True, slots=True)
+class HtmlSlot:
+    """A value that the page puts in as markup."""
+
+    html_key: str
+
+    def fill(self, entry: Entry) -> str:
+        # Parsing closes what it leaves open, which would otherwise take in the rows after it.
+        body = LexborHTMLParser(f"<body>{entry.values.get(self.html_key, '')}").body
+        assert body
+        return body.inner_html or ""
+
+
+@dataclass(frozen=True, slots=True)
+class StateTest:
+    key: str
+    is_code: bool
+    # The number of the branch for each state.
+    outcomes: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Branching:
+    tests: tuple[StateTest, ...]
+    branches: "tuple[tuple[Piece, ...], ...]"
+
+    def fill(self, entry: Entry) -> str:
+        outcomes = {test.outcomes.get(entry.state(test.key, test.is_code)) for test in self.tests}
+        outcome = outcomes.pop()
+        if outcome is None or outcomes:
+            raise InDoubt(f"It is not known what the page makes of a new value of {name_of(self.tests[0].key)}.")
+        return fill(self.branches[outcome], entry)
+
+
+@dataclass(frozen=True, slots=True)
+class Repetition:
+    list_key: str
+    body: "tuple[Piece, ...]"
+    between: str
+
+    def fill(self, entry: Entry) -> str:
+        return self.between.join([fill(self.body, item) for item in entry.items_of(self.list_key)])
+
+
+Piece = FixedHtml | ValueSlot | HtmlSlot | Branching | Repetition
+
+
+@dataclass(frozen=True, slots=True)
+class PageTemplate:
+    top: str
+    # What opens and closes a group of rows, such as those of one day. Rows with the same opening share it.
+    opening: tuple[Piece, ...]
+    row: tuple[Piece, ...]
+    closing: str
+    bottom: str
+
+    def fill(self, entries: Iterable[Entry]) -> str:
+        html = [self.top]
+        last_opening = None
+        for entry in entries:
+            opening = fill(self.opening, entry)
+            if opening != last_opening:
+                if last_opening is not None:
+                    html.append(self.closing)
+                html.append(opening)
+                last_opening = opening
+            html.append(fill(self.row, entry))
+        return "".join([*html, self.closing, self.bottom])
+
+    @property
+    def wordings(self) -> list[Wording]:
+        slots = _slots_in([*self.opening, *self.row])
+        return [wording for slot in slots if isinstance(slot, ValueSlot) for wording in slot.wordings]
+
+    @property
+    def shown_keys(self) -> set[str]:
+        keys = {slot.html_key for slot in _slots_in([*self.opening, *self.row]) if isinstance(slot, HtmlSlot)}
+        return keys | {one.item_key if isinstance(one, ListWording) else one.key for one in self.wordings}
+
+
+def fill(pieces: Sequence[Piece], entry: Entry) -> str:
+    return "".join([piece.fill(entry) for piece in pieces])
+
+
+def joined(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
+    """Make one piece of fixed ones that follow each other."""
+    result: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, FixedHtml) and result and isinstance(result[-1], FixedHtml):
+            result[-1] = FixedHtml(result[-1].html + piece.html)
+        else:
+            result.append(piece)
+    return tuple(result)
+
+
+def _slots_in(pieces: Iterable[Piece]) -> Iterator[ValueSlot | HtmlSlot]:
+    for piece in pieces:
+        if isinstance(piece, ValueSlot | HtmlSlot):
+            yield piece
+        elif isinstance(piece, Repetition):
+            yield from _slots_in(piece.body)
+        elif isinstance(piece, Branching):
+            for branch in piece.branches:
+                yield from _slots_in(branch)

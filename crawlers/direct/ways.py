@@ -1,0 +1,142 @@
+"""Which way a JavaScript page is read, in a browser or by a direct request, and when that is looked into again."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
+
+from crawlers.direct.candidates import service_of
+from crawlers.direct.entries import InDoubt
+from crawlers.direct.moments import MovingMoment, names_a_period
+from crawlers.direct.ordering import as_shown, find_telling_keys
+from crawlers.direct.proof import DirectRequest, Unproven, entries_of, prove
+from crawlers.direct.series import Answer, RequestSeries, Send
+from crawlers.errors import FieldmarkError
+from crawlers.extractor import Extractor
+from crawlers.formats import Document
+from crawlers.sources.browser.rendered import Rendered
+
+CHECK_EVERY = timedelta(days=7)
+# After a search that found nothing, or a check for which the page could not be rendered.
+RETRY_AFTER = timedelta(days=1)
+# So long a direct request is used while no rendering can be had.
+LONGEST_UNCHECKED = timedelta(days=28)
+# So many runs in a row a request may work beside a rendering and fail alone.
+MOST_REFUSALS = 2
+MONDAY = 1
+SUNDAY = 7
+
+EXPIRES = "The request for the page’s data works only for a short while after the page was opened."
+
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    """What the last comparison with a rendering has found. It holds for one version of the marks."""
+
+    version: int
+    # In ISO 8601.
+    checked_at: str
+    due_at: str
+    request: DirectRequest | None = None
+    # Why there is no request.
+    reason: str = ""
+    # How many runs in a row the request has failed.
+    refusals: int = 0
+
+    def is_due(self, now: datetime) -> bool:
+        """A clock that was set back makes it due too."""
+        return not datetime.fromisoformat(self.checked_at) <= now < datetime.fromisoformat(self.due_at)
+
+    def may_go_unchecked(self, now: datetime) -> bool:
+        if self.request is None or _has_guessed_dates(self.request.series, now) or _has_period(self.request.series):
+            return False
+        return now - datetime.fromisoformat(self.checked_at) <= LONGEST_UNCHECKED
+
+    def postponed(self, now: datetime) -> "Way":
+        return replace(self, due_at=(now + RETRY_AFTER).isoformat())
+
+    def checked(self, now: datetime) -> "Way":
+        assert self.request
+        return replace(self, checked_at=now.isoformat(), due_at=_next_check(self.request.series, self, now).isoformat())
+
+
+def choose_way(
+    earlier: Way | None,
+    version: int,
+    candidates: Sequence[RequestSeries],
+    extractor: Extractor,
+    document: Document,
+    send: Send,
+    now: datetime,
+) -> tuple[Way, str]:
+    """Look for a direct request that reads as a rendering does. Give the way, and the page that its request gives."""
+    if earlier and earlier.refusals >= MOST_REFUSALS:
+        return Way(version, now.isoformat(), (now + CHECK_EVERY).isoformat(), reason=EXPIRES), ""
+    try:
+        request, html = prove(candidates, extractor, document, send, now)
+    except Unproven as objection:
+        return Way(version, now.isoformat(), (now + RETRY_AFTER).isoformat(), reason=str(objection)), ""
+    known = earlier and earlier.request
+    if known and known.seen and request.seen and known.template.row == request.template.row:
+        request = replace(request, seen=request.seen.joined(known.seen))
+    due_at = _next_check(request.series, earlier, now)
+    return Way(version, now.isoformat(), due_at.isoformat(), request, refusals=earlier.refusals if earlier else 0), html
+
+
+def find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, now: datetime) -> list[Answer]:
+    """Give the answers that a page got to the request, if it still makes that and its `text` has all their records.
+
+    That takes no marks, and so vouches for the request also after a redesign.
+    """
+    series = request.series
+    fetched = [rendered.served]
+    if series.first:
+        service = service_of(series.method, series.first.partition("\n")[0])
+        fetched = [one.answer for one in rendered.exchanges if service_of(one.payload.method, one.url) == service]
+    answers = []
+    for one in filter(None, fetched):
+        with suppress(FieldmarkError, InDoubt):
+            answers.append(series.place.read(one, now))
+    found = [answer for answer in answers if answer]
+    entries = entries_of(found)
+    shown = as_shown(text)
+    keys = request.template.shown_keys.intersection(find_telling_keys(entries, shown)[:1])
+    if keys and all(as_shown(entry.values.get(key, "")) in shown for entry in entries for key in keys):
+        return found
+    return []
+
+
+def _next_check(series: RequestSeries, earlier: Way | None, now: datetime) -> datetime:
+    """One rendering does not tell how a page works out the dates in its request. Two on different days do."""
+    midnight = datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo)
+    if _has_guessed_dates(series, now) and not _had_same_dates(series, earlier, now):
+        return midnight
+    if _has_period(series):
+        while midnight.day != 1 and midnight.isoweekday() != MONDAY:
+            midnight += timedelta(days=1)
+        return midnight
+    return now + CHECK_EVERY
+
+
+def _has_guessed_dates(series: RequestSeries, now: datetime) -> bool:
+    return any(_is_guess(moment, now) for moment in series.moments)
+
+
+def _is_guess(moment: MovingMoment, now: datetime) -> bool:
+    """Today may also be meant as the first day of the month or the week."""
+    if moment.days or moment.time_of_day[:5] not in ("", "00:00", "23:59"):
+        return True
+    return now.day == 1 or now.isoweekday() in (MONDAY, SUNDAY)
+
+
+def _had_same_dates(series: RequestSeries, earlier: Way | None, now: datetime) -> bool:
+    if not (earlier and earlier.request and earlier.request.series.moments == series.moments):
+        return False
+    # The first days of two weeks are the same number of days from two renderings a week apart.
+    checked_at = datetime.fromisoformat(earlier.checked_at)
+    is_confirmed = datetime.fromisoformat(earlier.due_at) - checked_at > timedelta(days=1, hours=1)
+    return is_confirmed or checked_at.isoweekday() != now.isoweekday()
+
+
+def _has_period(series: RequestSeries) -> bool:
+    return names_a_period(series.first)

@@ -1,0 +1,191 @@
+"""The ways in which a page words a value of its data: as a text, a number, a part of a date, or a list."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
+from itertools import product
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from crawlers.direct.entries import NO_DAY, Entry
+from crawlers.formats.text import html_to_text, plain_line
+from crawlers.values.locales import cldr, locale_of
+
+_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
+# One for each common offset and each rule for summer time. A page may show its times in a zone of its own.
+OTHER_ZONES = (
+    *("Pacific/Honolulu", "America/Anchorage", "America/Los_Angeles", "America/Phoenix", "America/Denver"),
+    *("America/Mexico_City", "America/Chicago", "America/Bogota", "America/New_York", "America/Halifax"),
+    *("America/Sao_Paulo", "Europe/London", "Europe/Berlin", "Africa/Lagos", "Europe/Athens", "Africa/Johannesburg"),
+    *("Europe/Moscow", "Asia/Dubai", "Asia/Karachi", "Asia/Kolkata", "Asia/Bangkok", "Asia/Shanghai", "Asia/Tokyo"),
+    *("Australia/Adelaide", "Australia/Brisbane", "Australia/Sydney", "Pacific/Auckland"),
+)
+SEPARATORS = (", ", ",", " ", "; ", " / ", "/", " | ", " · ", " • ", " + ", " & ", " - ", " – ", "、")
+
+
+def _slug(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[a-z0-9]+", letters.lower()))
+
+
+# A text is most likely shown in one of the first two.
+LIKELY_STYLES = ("plain", "html")
+STYLES: dict[str, Callable[[str], str]] = {
+    "plain": plain_line,
+    "html": lambda text: plain_line(html_to_text(text)),
+    "upper": lambda text: plain_line(text).upper(),
+    "lower": lambda text: plain_line(text).lower(),
+    "capital": lambda text: plain_line(text[:1].upper() + text[1:]),
+    "quoted": lambda text: quote(text, safe="!'()*"),
+    "slug": _slug,
+    "bare slug": lambda text: "-".join(re.findall("[a-z0-9]+", text.lower())),
+}
+# As `str.format` takes them. Where there are `names`, the number is the place of one among them.
+DATE_UNITS: dict[str, Callable[[datetime], int]] = {
+    "year": lambda moment: moment.year,
+    "year of century": lambda moment: moment.year % 100,
+    "month": lambda moment: moment.month,
+    "day": lambda moment: moment.day,
+    "date": lambda moment: moment.year * 10_000 + moment.month * 100 + moment.day,
+    "weekday": datetime.isoweekday,
+}
+TIME_UNITS: dict[str, Callable[[datetime], int]] = {
+    "hour": lambda moment: moment.hour,
+    "hour of twelve": lambda moment: moment.hour % 12 or 12,
+    "minute": lambda moment: moment.minute,
+    "half": lambda moment: moment.hour // 12 + 1,
+}
+UNITS = DATE_UNITS | TIME_UNITS
+NUMBERED_UNITS = {
+    1: ("year", "month", "day", "date", "hour", "hour of twelve"),
+    2: ("year of century", "month", "day", "hour", "hour of twelve", "minute"),
+}
+HALVES = (("am", "pm"), ("AM", "PM"), ("a.m.", "p.m."))
+ORDINALS = ("st", "nd", "rd", *["th"] * 17, "st", "nd", "rd", *["th"] * 7, "st")
+
+
+@dataclass(frozen=True, slots=True)
+class TextWording:
+    key: str
+    style: str = "plain"
+
+    def show(self, entry: Entry) -> str:
+        return STYLES[self.style](entry.values.get(self.key, ""))
+
+
+@dataclass(frozen=True, slots=True)
+class NumberWording:
+    key: str
+    divisor: int
+    decimals: int
+    # Whether a whole number has its decimals too.
+    pads_whole: bool
+    point: str
+    thousands: str
+
+    def show(self, entry: Entry) -> str:
+        value = entry.values.get(self.key, "")
+        if not _NUMBER.fullmatch(value):
+            return ""
+        number = (Decimal(value) / self.divisor).quantize(Decimal(10) ** -self.decimals, ROUND_HALF_UP)
+        whole, _, fraction = f"{number:,}".partition(".")
+        whole = whole.replace(",", self.thousands)
+        if fraction.strip("0") or (fraction and self.pads_whole):
+            return whole + self.point + fraction
+        return whole
+
+
+@dataclass(frozen=True, slots=True)
+class MomentWording:
+    key: str
+    # Blank for the time as the data writes it.
+    zone: str
+    unit: str
+    digits: int = 1
+    names: tuple[str, ...] = ()
+
+    def show(self, entry: Entry) -> str:
+        moment = entry.moments.get(self.key)
+        if moment is None:
+            return ""
+        if self.zone and moment.tzinfo:
+            moment = moment.astimezone(ZoneInfo(self.zone))
+        number = UNITS[self.unit](moment)
+        if self.names:
+            return self.names[number - 1]
+        return str(number).zfill(self.digits)
+
+
+@dataclass(frozen=True, slots=True)
+class ListWording:
+    key: str
+    item_key: str
+    separator: str
+
+    def show(self, entry: Entry) -> str:
+        texts = [plain_line(item.values.get(self.item_key, "")) for item in entry.lists.get(self.key, [])]
+        return self.separator.join(filter(None, texts))
+
+
+Wording = TextWording | NumberWording | MomentWording | ListWording
+
+
+def possible_wordings(key: str, entry: Entry, timezone: str, languages: Sequence[str]) -> Iterator[Wording]:
+    """Give all that a page might make of one of an entry's values."""
+    for style in STYLES:
+        yield TextWording(key, style)
+    if key in entry.lists:
+        for item_key, separator in product(entry.lists[key][0].values, SEPARATORS):
+            yield ListWording(key, item_key, separator)
+    elif key in entry.moments:
+        yield from _moment_wordings(key, entry.moments[key], timezone, tuple(languages))
+    elif _NUMBER.fullmatch(entry.values[key]):
+        yield from _number_wordings(key)
+
+
+def is_likely(wording: Wording, timezone: str) -> bool:
+    """Where a likely wording of a key fits a page, the others of that key are not considered."""
+    if isinstance(wording, TextWording):
+        return wording.style in LIKELY_STYLES
+    if isinstance(wording, MomentWording):
+        return wording.zone in ("", "UTC", timezone)
+    return False
+
+
+def _number_wordings(key: str) -> Iterator[NumberWording]:
+    marks = [(".", ""), (".", ","), (".", "’"), (",", ""), (",", "."), (",", " ")]
+    for divisor, (point, thousands) in product((1, 100), marks):
+        for decimals, pads_whole in ((0, False), (1, True), (2, True), (2, False)):
+            yield NumberWording(key, divisor, decimals, pads_whole, point, thousands)
+
+
+def _moment_wordings(key: str, moment: datetime, timezone: str, languages: tuple[str, ...]) -> Iterator[MomentWording]:
+    zones = [""]
+    if moment.tzinfo:
+        zones = list(dict.fromkeys(["", "UTC", timezone, *OTHER_ZONES]))
+    forms: list[tuple[str, int, tuple[str, ...]]] = [(unit, 1, names) for unit, names in _names(languages)]
+    for digits, units in NUMBERED_UNITS.items():
+        forms += [(unit, digits, ()) for unit in units]
+    if moment.year == NO_DAY.year:
+        forms = [form for form in forms if form[0] in TIME_UNITS]
+    for zone, form in product(zones, forms):
+        yield MomentWording(key, zone, *form)
+
+
+@cache
+def _names(languages: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
+    """List the names of months and weekdays as browsers write them, which take them from the CLDR too."""
+    found = [("half", names) for names in HALVES] + [("day", ORDINALS)]
+    for locale in filter(None, map(locale_of, languages)):
+        for unit, table in (("month", "months"), ("weekday", "days")):
+            for context, width in product(("format", "stand-alone"), ("abbreviated", "wide")):
+                names = [name for _, name in sorted(cldr(locale)[table][context][width].items())]
+                # A full stop is left to the text around it, unless only some names have one.
+                for spelled in (names, [name.rstrip(".") for name in names]):
+                    for style in ("plain", "upper", "lower", "capital"):
+                        found.append((unit, tuple(map(STYLES[style], spelled))))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,210 @@
+"""A direct request gives what the page would show of data that it has not seen, or else is in doubt."""
+
+import json
+from datetime import timedelta
+from html import escape
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from crawlers.direct.entries import InDoubt
+from crawlers.direct.proof import OTHER_ROWS, OTHER_VALUES
+from tests.support.drawn import NOW, DrawnSite, framed, show, shows, start_of
+
+GERMAN = ("Januar", "Februar", "März")
+
+
+def card(one, more=""):
+    start = start_of(one)
+    return (
+        f'<article class="show"><h3><a href="/e/{one["slug"]}">{escape(one["title"])}</a></h3>'
+        f'<p class="day">{start:%a} {start.day} {start:%b}</p><p class="hour">{start:%H:%M}</p>'
+        f'<p class="price">EUR <!-- -->{one["cents"] / 100:.2f}</p>{more}</article>'
+    )
+
+
+def each(draw, **options):
+    return lambda data: framed("".join(map(draw, data)), **options)
+
+
+def site_of(page, data):
+    return DrawnSite(lambda *_: {"data": {"shows": data}}, page(data))
+
+
+def german(one):
+    start = start_of(one)
+    price = f"{one['cents'] / 100:.2f}".replace(".", ",")
+    return (
+        f'<div class="termin"><img src="/bild/{one["id"]}.jpg"><b>{escape(one["title"].upper())}</b><br>'
+        f"<i>{start.day}. {GERMAN[start.month - 1]} {start.year}, {start:%H.%M} Uhr</i>"
+        f"<span>{one['venue']['name']} ({one['venue']['town']})</span><em>{price}&nbsp;€</em></div>"
+    )
+
+
+def american(one):
+    start = start_of(one, ZoneInfo("America/New_York"))
+    cells = [f"{start:%m/%d/%Y}", f"{start:%-I:%M %p}", escape(one["title"]), ", ".join(one["genres"])]
+    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
+
+
+def with_tags(one):
+    return card(one, "<ul>" + "".join(f'<li class="tag tag-{tag}">{tag}</li>' for tag in one["genres"]) + "</ul>")
+
+
+def by_day(data):
+    groups = []
+    for day, same in groupby(data, lambda one: f"{start_of(one):%A %-d %B %Y}"):
+        rows = "".join(f"<li><b>{escape(one['title'])}</b> <i>{start_of(one):%H:%M}</i></li>" for one in same)
+        groups.append(f"<section><h2>{day}</h2><ul>{rows}</ul></section>")
+    return framed("".join(groups))
+
+
+def with_badge(one):
+    return card(one, '<span class="badge">Sold out</span>' * one["soldOut"])
+
+
+def with_support(one):
+    support = f" – with {one['support']}" if one.get("support") else ""
+    price = f"€{one['cents'] / 100:.2f}" if one["cents"] else "Free"
+    return f'<div class="show"><h3>{escape(one["title"])}{support}</h3><p>{price}</p></div>'
+
+
+CARD = {"title": "Harbour Lights Quartet", "date": "Thu 16 Jan", "time": "19:00", "price": "EUR 12.50"}
+TITLE = {"title": "Harbour Lights Quartet"}
+TYPES = {"date": "date", "time": "time", "price": "price"}
+SAME_DAY = {"start": "2031-01-16T20:30:00Z"}
+# The page, the marks, and what is special about some of the entries.
+CASES = {
+    "formatted": (each(card), CARD, {}),
+    "german without a language": (
+        each(german, language=""),
+        {"title": "HARBOUR LIGHTS QUARTET", "date": "16. Januar 2031", "place": "Cellar (Delft)", "price": "12,50 €"},
+        {7: {"start": "2031-03-01T19:00:00Z"}},
+    ),
+    "a table in another zone": (
+        lambda data: framed(f"<table><tr><th>Day</th><th>Time</th></tr>{''.join(map(american, data))}</table>"),
+        TITLE | {"date": "01/16/2031", "time": "1:00 PM", "genres": "jazz"},
+        {9: {"start": "2031-03-07T01:15:00Z"}},
+    ),
+    "an element for each item": (each(with_tags), CARD | {"genres": ["jazz"]}, {9: {"genres": list("abcde")}}),
+    "under a heading for each day": (
+        by_day,
+        TITLE | {"date": "Thursday 16 January 2031", "time": "19:00"},
+        {1: SAME_DAY},
+    ),
+    "a badge": (each(with_badge), CARD | {"status": "Sold out"}, {0: {"soldOut": True}, 9: {"soldOut": True}}),
+    "optional pieces": (
+        each(with_support),
+        {"title": "Harbour Lights Quartet – with Ada Brook", "entry": "€12.50"},
+        {0: {"support": "Ada Brook"}, 3: {"support": "Moss"}, 4: {"cents": 0}, 8: {"cents": 0}, 9: {"support": "Io"}},
+    ),
+    "sorted by the page": (
+        lambda data: each(card)(sorted(data, key=start_of)),
+        CARD,
+        {2: {"start": "2031-02-25T19:00:00Z"}, 9: {"start": "2031-01-20T19:00:00Z"}},
+    ),
+    "markup in a value": (
+        each(lambda one: card(one, f'<div class="about">{one.get("about", "")}</div>')),
+        CARD | {"about": "Songs of the sea"},
+        {n: {"about": f"<p>Songs of the <b>sea{'s' * n}</b></p>"} for n in range(10)},
+    ),
+    "a cell that nobody marked or can explain": (
+        each(lambda one: card(one, f"<small>{hash(one['id'] ** 3) % 97} people going</small>")),
+        CARD,
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize(("page", "marks", "changes"), CASES.values(), ids=CASES)
+def test_new_entries_read_as_the_page_would_show_them(page, marks, changes):
+    later = [show(number, **changes.get(number, {})) for number in range(10)]
+    data = later[:8]
+    site = site_of(page, data)
+    lists = [name for name, mark in marks.items() if isinstance(mark, list)]
+    site.learn(marks, types={name: TYPES[name] for name in TYPES.keys() & marks}, many=lists)
+    data[:] = later[1:]
+
+    assert site.read_directly() == site.records(page(data))
+    assert len(site.records(page(data))) >= 7
+
+
+@pytest.mark.parametrize("stamp", [lambda start: int(start.timestamp()), lambda start: f"{start:%Y-%m-%d %H:%M:%S}"])
+def test_other_ways_to_write_a_moment(stamp):
+    data = shows()
+    site = DrawnSite(lambda *_: [one | {"start": stamp(start_of(one))} for one in data], each(card)(data))
+    site.learn(CARD, types=TYPES)
+    data.append(show(9, start="2031-07-04T18:45:00Z"))
+
+    assert site.read_directly() == site.records(each(card)(data))
+
+
+def test_data_in_the_script_of_the_plain_page():
+    data = shows()
+
+    def script():
+        return f'<script id="state" type="application/json">{json.dumps({"shows": data})}</script>'
+
+    site = DrawnSite(lambda *_: framed("", head=script()), each(card, head=script())(data), asked=[])
+    site.learn(CARD, types=TYPES)
+    data.append(show(9))
+
+    assert site.read_directly() == site.records(each(card)(data))
+
+
+def test_the_browser_stays_if_the_page_leaves_entries_out():
+    site = site_of(lambda data: each(card)(data[:-1]), [*shows(), show(9, draft=True)])
+
+    assert site.learn(CARD).reason == OTHER_ROWS
+
+
+def test_the_browser_stays_if_a_badge_has_no_counterpart():
+    site = site_of(each(lambda one: with_badge(one | {"soldOut": one["id"] in (4100, 4107)})), shows())
+
+    assert site.learn(CARD | {"status": "Sold out"}).reason == OTHER_VALUES
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"draft": True}, {"soldOut": True}, {"cents": 0}, {"state": "hidden"}, {"start": None}, {"start": "2031-01-02"}],
+    ids=str,
+)
+def test_a_state_that_no_rendering_had_is_a_doubt(change):
+    data = [one | {"state": "public"} for one in shows()]
+    site = site_of(each(card), data)
+    site.learn(CARD)
+    data[3] |= change
+
+    with pytest.raises(InDoubt):
+        site.read_directly()
+
+
+def test_a_date_that_passes_is_a_doubt_until_the_page_is_seen_to_keep_it():
+    site = site_of(each(card), shows())
+    later = NOW + timedelta(days=10)
+    site.learn(CARD)
+    with pytest.raises(InDoubt):
+        site.read_directly(later)
+
+    site.learn(CARD, now=later)
+    assert len(site.read_directly(later + timedelta(days=6))) == 8
+
+
+def test_explanations_that_disagree_are_a_doubt():
+    data = [one | {"end": one["start"]} for one in shows()]
+    site = site_of(each(card), data)
+    site.learn(CARD)
+    data[2]["end"] = "2031-02-02T21:00:00Z"
+
+    with pytest.raises(InDoubt):
+        site.read_directly()
+
+
+def test_text_from_the_data_stays_text():
+    data = shows()
+    site = site_of(each(card), data)
+    site.learn(CARD)
+    data[2] |= {"slug": '" hidden="', "title": "Less < More"}
+
+    assert [text["title"] for text, *_ in site.read_directly()] == [one["title"] for one in data]
