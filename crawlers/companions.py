@@ -36,6 +36,9 @@ def candidates_among(name: str, many: Collection[str], marked_rows: Iterable[Seq
 def _may_go_with(mark: Mark, item: Mark) -> bool:
     if mark.is_on_attribute or item.is_on_attribute:
         return True
+    if mark.part != item.part and "." in item.part:
+        # In data, the values of one item begin with the key of their list.
+        return mark.part.partition(".")[0] == item.part.partition(".")[0] and not mark.part.startswith("@")
     return mark.part == item.part and mark.end + ENTRY_REACH >= item.start
 
 

@@ -8,6 +8,8 @@ from functools import cached_property, partial
 
 from crawlers.attributes.choice import AttributeFields
 from crawlers.built_links.templates import LinkTemplate
+from crawlers.data_marks.unmarked import texts_of_parts
+from crawlers.data_marks.views import PartView, ViewCutter
 from crawlers.for_each import item_positions
 from crawlers.formats import Document, LeftOut, Row
 from crawlers.list_fields import split_items
@@ -18,12 +20,13 @@ from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.list_cutting import ListCutter, with_parts_split
 from crawlers.patterns.marks import Mark, quote, texts_by_field
-from crawlers.patterns.model import Patterns, fingerprint
+from crawlers.patterns.model import Patterns
 from crawlers.results import Held, Record, Result
 from crawlers.rules import Rule
 from crawlers.rules.cutting import CutRows, cut_around_notices, cut_with_replacements
 from crawlers.values import Column, read_column
 from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_contexts, find_day
+from crawlers.values.exact import read_exact_column
 from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.stated import MomentReader
@@ -84,6 +87,9 @@ class FieldReader:
     own_page: str = ""
     # Whether rows are cut as if they lacked notices such as "Sold out", from which a rule takes a status.
     reads_notices: bool = False
+    # For data: how the patterns see a row's parts, and by field the parts that are read while nothing is marked.
+    part_views: dict[str, PartView] = field(default_factory=dict)
+    unmarked_parts: dict[str, str] = field(default_factory=dict)
 
     def read_rows(
         self, document: Document, earlier: Earlier, days: Mapping[int, date], rules: Sequence[Rule]
@@ -133,9 +139,10 @@ class FieldReader:
 
     @cached_property
     def cutter(self) -> Cutter:
-        if self.many:
-            return ListCutter(self.patterns)
-        return Cutter(self.patterns)
+        cutter = ListCutter(self.patterns) if self.many else Cutter(self.patterns)
+        if self.part_views:
+            return ViewCutter(cutter, self.part_views, self.many)
+        return cutter
 
     @property
     def has_marks(self) -> bool:
@@ -144,7 +151,7 @@ class FieldReader:
     def is_marked(self, row: Row) -> bool:
         if self.cuts_as_seen:
             row = visible_row(row)
-        return fingerprint(row, self.patterns.parts) in self.patterns.pinned
+        return self.cutter.is_marked(row)
 
     def _read_values(self, name: str, rows: list[_ReadRow], document: Document) -> Column:
         """Read a typed field as one column, and give each row its normal form or a doubt."""
@@ -253,6 +260,8 @@ class FieldReader:
             texts = {name: row.parts.get(name, "") for name in self.own_fields}
             texts = with_parts_split(row, texts, self.many)
             texts |= texts_by_field(row, cut.marks, self.many)
+        elif self.unmarked_parts:
+            texts = texts_of_parts(row, self.unmarked_parts, self.many)
         else:
             texts = with_parts_split(row, {**row.parts, "published": row.published or ""}, self.many)
         return {name: texts[name] for name in self.types if texts.get(name) and name not in self.built_links}
@@ -266,6 +275,14 @@ class FieldReader:
         return dates
 
     def read_field(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
+        if cells and cells[0].row.is_data:
+            settled = self.settled.get(name, {}) | settled
+            zone = load_time_zone(self.timezone or "UTC")
+            read_others = partial(self._read_written, name, document)
+            return read_exact_column(cells, self.types[name], zone, document.url, settled, read_others)
+        return self._read_written(name, document, cells, settled)
+
+    def _read_written(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
         type = self.types[name]
         zone = load_time_zone(self.timezone or "UTC")
         language = self.language or document.language

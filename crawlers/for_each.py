@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from crawlers.data_marks.items import RowItems
 from crawlers.formats import Row
 from crawlers.formats.document import BEFORE_BADGES, REPEATED, WHOLE
 from crawlers.list_fields import join_items, pair_items
@@ -61,12 +62,19 @@ class ForEach:
     companions: dict[str, Companion] = field(default_factory=dict)
 
     @classmethod
-    def learn(cls, name: str, others: Mapping[str, str], records: Sequence[Record]) -> "ForEach":
-        """Find the companions. `others` has the types of the other lists on the same page, and `records` a sample."""
+    def learn(
+        cls, name: str, others: Mapping[str, str], records: Sequence[Record], rows: Sequence[Row] = ()
+    ) -> "ForEach":
+        """Find the companions. `others` has the types of the other lists on the same page, and `records` a sample.
+
+        `rows` are those of the records. In data they tell how many values one item has.
+        """
         companions = {}
         for other, type in others.items():
             samples = [(items_of(record, name), items_of(record, other)) for record in records]
             companion = _as_companion([(own, theirs) for own, theirs in samples if own and theirs], type)
+            if companion and companion.stays_a_list and rows and rows[0].is_data:
+                companion = replace(companion, stays_a_list=any(map(_has_several_in_an_item, rows, samples)))
             if companion:
                 companions[other] = companion
         return cls(name, companions)
@@ -87,12 +95,13 @@ class ForEach:
         `own_page` is given if the list is from there.
         """
         text = _text_of(own_page or row)
-        shares = self._shares(record, text, types)
+        numbered = RowItems(row) if row.is_data and own_page is None and self.name in record.positions else None
+        shares = self._shares(record, text, types, numbered)
         badges = _RowBadges(self._placed_badges(own_page or row, shares, len(text)), shares)
         if own_page:
             rows = [_with_line(row, line) for line in self._lines_on(own_page, shares)]
         else:
-            rows = _own_stretches(row, text, [self._start_of(share) for share in shares])
+            rows = self._rows_of(shares, row, text, numbered)
         split: dict[tuple[str | None, ...], Record] = {}
         for share, own_row in zip(shares, rows, strict=True):
             for performance in _one_for_each_time(share, self._time_field(types)):
@@ -103,7 +112,14 @@ class ForEach:
                 split.setdefault(tuple(map(said.get, self.fields)), child)
         return list(split.values())
 
-    def _shares(self, record: Record, text: str, types: Mapping[str, str]) -> list[Share]:
+    def _rows_of(self, shares: list[Share], row: Row, text: str, numbered: RowItems | None) -> list[Row]:
+        places = [item.start for share in shares for item in share[self.name]]
+        parts = numbered and places and numbered.parts_of_each(places)
+        if parts:
+            return [_with_parts(row, own) for own in parts]
+        return _own_stretches(row, text, [self._start_of(share) for share in shares])
+
+    def _shares(self, record: Record, text: str, types: Mapping[str, str], numbered: RowItems | None) -> list[Share]:
         items = items_of(record, self.name)
         if not items:
             return [{name: items_of(record, name) for name in self.fields}]
@@ -114,7 +130,10 @@ class ForEach:
             if name not in record.positions and len(others) != len(items):
                 others = []
             dealt = _deal(items, others, companion.stands_before)
-            if companion.stands_before and types[name] in DATE_TYPES:
+            together = numbered and numbered.together([item.start for item in items], [one.start for one in others])
+            if together:
+                dealt = [[others[position] for position in positions] for positions in together]
+            elif companion.stands_before and types[name] in DATE_TYPES:
                 # A day is the heading of all its times.
                 for index in range(1, len(dealt)):
                     dealt[index] = dealt[index] or dealt[index - 1]
@@ -247,6 +266,14 @@ def _as_companion(samples: list[tuple[list[ListItem], list[ListItem]]], type: st
     stands_before = before_first > after_last
     has_several = any(len(dealt) > 1 for own, theirs in samples for dealt in _deal(own, theirs, stands_before))
     return Companion(stands_before, stays_a_list=has_several and type != "time")
+
+
+def _has_several_in_an_item(row: Row, sample: tuple[list[ListItem], list[ListItem]]) -> bool:
+    own, theirs = ([item.start for item in items] for items in sample)
+    if not (own and theirs):
+        return False
+    together = RowItems(row).together(own, theirs)
+    return together is None or any(len(positions) > 1 for positions in together)
 
 
 def _deal(items: list[ListItem], others: list[ListItem], stands_before: bool) -> list[list[ListItem]]:

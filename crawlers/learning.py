@@ -13,7 +13,10 @@ from crawlers.attributes.choice import AttributeFields
 from crawlers.attributes.learning import learn_attribute_fields, with_marks_on_links
 from crawlers.attributes.pages import learn_layout_around, learn_page_attributes, page_as_row, with_links_marked
 from crawlers.companions import candidates_among, lists_among
+from crawlers.data_marks.learning import is_own_value, learn_data_patterns, with_addresses_as_values
 from crawlers.data_marks.placing import place_in_data
+from crawlers.data_marks.unmarked import unmarked_fields
+from crawlers.data_marks.views import PartView
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.for_each import ForEach
@@ -24,6 +27,7 @@ from crawlers.pages.learning import PageExample
 from crawlers.pages.marked_badges import without_badges
 from crawlers.pages.rows import as_row
 from crawlers.patterns.as_seen import visible_examples
+from crawlers.patterns.learn import MOST_EVIDENCE_ROWS
 from crawlers.patterns.list_learning import learn_list_patterns
 from crawlers.patterns.marks import (
     MAX_FIELDS,
@@ -39,6 +43,7 @@ from crawlers.results import Record
 from crawlers.rules import Rule, check_rules, parse_rules
 from crawlers.rules.kinds import fields_set, finds_status
 from crawlers.values import TYPES, parse_column
+from crawlers.values.exact import absolute_address
 from crawlers.values.locales import load_time_zone
 from crawlers.visible.descriptions import DESCRIPTIONS, visible_row, with_looks
 
@@ -115,10 +120,10 @@ def with_for_each(extractor: Extractor, name: str, documents: Sequence[Document]
     if extractor.detail and name in extractor.detail.types:
         reader = extractor.detail
     others = {other: type for other, type in reader.types.items() if other in extractor.many and other != name}
-    records = []
-    if others:
-        records = [record for document in documents for record in reader.read(document).records]
-    return replace(extractor, for_each=ForEach.learn(name, others, records))
+    results = [reader.read(document) for document in documents if others]
+    records = [record for result in results for record in result.records]
+    rows = [result.rows[record.row] for result in results for record in result.records]
+    return replace(extractor, for_each=ForEach.learn(name, others, records, rows))
 
 
 def unknown_for_each(name: str) -> FieldmarkError:
@@ -143,11 +148,13 @@ def with_rules(
 
 def learn_from_rows(document: Document, examples: Sequence[Example], options: Options) -> Extractor:
     """Learn how to cut the fields out of rows. The marked rows need not be in the document."""
-    marks = [mark for example in examples for mark in example.marks]
-    if not any(mark.is_on_attribute or mark.field in options.link_fields for mark in marks):
+    examples = [with_addresses_as_values(example) for example in examples]
+    marks = [(example.row, mark) for example in examples for mark in example.marks]
+    on_links = {mark.field for row, mark in marks if mark.field in options.link_fields and not is_own_value(row, mark)}
+    if not (on_links or any(mark.is_on_attribute for _, mark in marks)):
         return _learn_from_text(document, examples, options)
     examples = [replace(example, row=with_attribute_values(example.row)) for example in examples]
-    examples = [with_marks_on_links(example, options.link_fields) for example in examples]
+    examples = [with_marks_on_links(example, on_links) for example in examples]
     for example in examples:
         check_example(example)
     on_text = [replace(example, marks=tuple(mark for _, mark in example.slots())) for example in examples]
@@ -161,23 +168,30 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
     load_time_zone(options.timezone or "UTC")
     for name, type in options.types.items():
         check_type(name, type)
-    _check_written_links(examples, options.link_fields)
+    _check_written_links(examples, options.link_fields, document.url)
     text_types = {name: type for name, type in options.types.items() if type != "link"}
     rows = document.rows
-    is_on_descriptions = any(mark.part in DESCRIPTIONS for example in examples for mark in example.marks)
+    descriptions = set(DESCRIPTIONS)
+    if document.list_path:
+        rows = rows[:: len(rows) // MOST_EVIDENCE_ROWS + 1]
+        descriptions = {part for row in rows if row.markup for part in row.markup.parts}
+    is_on_descriptions = any(mark.part in descriptions for example in examples for mark in example.marks)
     seen = visible_examples(examples) if is_on_descriptions else None
     if seen:
         rows = [visible_row(with_looks(row)) for row in rows]
-    patterns = learn_list_patterns(
-        rows, seen or examples, text_types, options.language or document.language, options.many
-    )
+    language = options.language or document.language
+    views: dict[str, PartView] = {}
+    if document.list_path:
+        patterns, views = learn_data_patterns(rows, seen or examples, text_types, language, options.many)
+    else:
+        patterns = learn_list_patterns(rows, seen or examples, text_types, language, options.many)
     fields = {
         slot.field: options.types.get(slot.field, "text")
         for slot, model in patterns.fields.items()
         if not model.takes_entries
     }
     types = fields or dict(document.fields or UNMARKED_FIELDS)
-    return Extractor(
+    extractor = Extractor(
         patterns,
         types,
         options.language,
@@ -187,7 +201,13 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
         takes_looks=is_on_descriptions,
         cuts_as_seen=bool(seen),
         reads_notices=options.reads_notices,
+        part_views=views,
     )
+    if fields or not document.list_path:
+        return extractor
+    unmarked = unmarked_fields(document.rows)
+    types = {name: options.types.get(name, type) for name, type in unmarked.types.items()}
+    return replace(extractor, types=types, unmarked_parts=unmarked.parts, many=(*options.many, *unmarked.lists))
 
 
 def _with_attribute_fields(extractor: Extractor, attributes: AttributeFields, options: Options) -> Extractor:
@@ -201,15 +221,16 @@ def _with_attribute_fields(extractor: Extractor, attributes: AttributeFields, op
     types |= {name: options.types.get(name, "text") for name in attributes.fields}
     if len(types) > MAX_FIELDS:
         raise MarkError(f"A crawler can have at most {MAX_FIELDS} fields.")
-    return replace(extractor, types=types, attributes=attributes)
+    return replace(extractor, types=types, attributes=attributes, unmarked_parts={}, many=options.many)
 
 
-def _check_written_links(examples: Sequence[Example], link_fields: set[str]) -> None:
+def _check_written_links(examples: Sequence[Example], link_fields: set[str], base: str) -> None:
     """What a link field has marked outside any link must be an address that is written out."""
     for example in examples:
         for mark in example.marks:
             if mark.field in link_fields:
-                _check_link(mark.field, mark.text(example.row))
+                text = mark.text(example.row)
+                _check_link(mark.field, absolute_address(text, base) if example.row.is_data else text)
 
 
 def _check_link(field: str, text: str) -> None:

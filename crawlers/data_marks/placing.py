@@ -12,12 +12,13 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from crawlers.field_names import words_of
+from crawlers.field_names import TITLES, words_of
 from crawlers.formats import Document, Page, Row, UnreadableDocument
 from crawlers.formats.data.lists import data_lists, in_list
 from crawlers.formats.data.records import family_of
-from crawlers.formats.data.roles import DataPart, Role, ranked_parts, telling_keys
+from crawlers.formats.data.roles import HOUSEKEEPING_WORDS, JUDGED_ROWS, DataPart, Role, ranked_parts, telling_keys
 from crawlers.formats.data.trees import STEPS
+from crawlers.formats.document import REPEATED
 from crawlers.formats.text import to_plain_text
 from crawlers.patterns.marks import Example, Mark, MarkError
 from crawlers.patterns.quote_search import Quote, squeeze
@@ -126,21 +127,27 @@ def _place_in_best_list(document: Document, examples: Sequence[Any], many: Colle
 
 def _list_cost(
     document: Document, examples: Sequence[Any], placed: list[Example], many: Collection[str]
-) -> tuple[int, int, int]:
-    """Count the hints that are not met, the examples that share a row, and the values that are not a record's own."""
-    hints = 0
+) -> tuple[int, ...]:
+    """Count what speaks against a list, the weightiest first."""
+    unmet_hints = 0
     for given, example in zip(examples, placed, strict=True):
         for wanted in parse_marks(given):
             parts = [mark.part for mark in example.marks if mark.field == wanted.field and not mark.is_on_attribute]
-            hints += min((_hint_cost(wanted.part, part) for part in parts), default=0)
-    shared = len(placed) - len({tuple(example.row.parts.items()) for example in placed})
+            unmet_hints += min((_hint_cost(wanted.part, part) for part in parts), default=0)
+    sharing_a_row = len(placed) - len({tuple(example.row.parts.items()) for example in placed})
+
     lists = {part.name for part in ranked_parts([row.parts for row in document.rows]) if part.is_list}
+    marks = [mark for example in placed for mark in example.marks]
+    items_outside_lists = sum(mark.field in many and family_of(mark.part) not in lists for mark in marks)
+
+    # A record's single values are its own, and neither those of its group nor those of one item of a list in it.
     steps = pairwise(("group", *document.list_path[:-1]))
     groups = tuple(f"{key}." for key, step in steps if step in STEPS)
-    foreign = 0
-    for mark in (mark for example in placed for mark in example.marks if mark.field not in many):
-        foreign += mark.part.startswith(groups) + (family_of(mark.part) in lists) + (mark.part != family_of(mark.part))
-    return hints, shared, foreign
+    not_own = 0
+    for mark in marks:
+        if mark.field not in many and (mark.part.startswith(groups) or family_of(mark.part) in lists):
+            not_own += 1 + (mark.field.lower() in TITLES) + (REPEATED in mark.part)
+    return unmet_hints, sharing_a_row, items_outside_lists, not_own
 
 
 def place_in_list(document: Document, examples: Sequence[Any]) -> list[Example]:
@@ -226,61 +233,65 @@ def _hint_cost(hint: str | None, part: str) -> int:
 
 def _choose_families(document: Document, quotes: list[list[Quote]], fits: list[_RowFit]) -> dict[str, list[str]]:
     """Order for each field the parts that hold its marks, the likeliest first."""
-    described = ranked_parts([row.parts for row in document.rows])
-    by_name = {part.name: part for part in described}
+    rows = [row.parts for row in document.rows[:: len(document.rows) // JUDGED_ROWS + 1]]
+    described = {part.name: part for part in ranked_parts([fit.row.parts for fit in fits]) + ranked_parts(rows)}
     # By field and part: in how many examples it is among the best places.
     votes: dict[str, Counter[str]] = {}
     for own, fit in zip(quotes, fits, strict=True):
         for wanted, places in zip(own, fit.places, strict=True):
-            best = dict.fromkeys(family_of(part) for part in places if places[part] == min(places.values()))
-            votes.setdefault(wanted.field, Counter()).update(best.keys())
+            votes.setdefault(wanted.field, Counter()).update(dict.fromkeys(map(family_of, _best_of(places)), 1))
 
-    def unlikeliness(field: str, name: str) -> tuple[float, ...]:
-        part = by_name.get(name) or DataPart(name, Role.TEXT, 0, 0, False)
-        # An example without the field should lack the part too.
-        unexplained = sum(
-            name in fit.row.parts and all(wanted.field != field for wanted in own)
-            for own, fit in zip(quotes, fits, strict=True)
-            if own
-        )
-        is_clutter = part.is_clutter and part.role is not Role.COPY
-        name_cost, other_words = _name_cost(field, part)
-        depth = len(telling_keys(name))
-        return (
-            -votes[field][name],
-            unexplained,
-            name in taken,
-            name_cost,
-            is_clutter,
-            part.is_list,
-            -round(part.filled, 1),
-            depth,
-            other_words,
-        )
+    def turn(field: str) -> tuple[bool, int]:
+        """A field with one place, or with a key of its own name, chooses first."""
+        return len(votes[field]) > 1, min((_name_cost(field, described[name]) for name in votes[field]), default=0)
 
     taken: set[str] = set()
     families = {}
-    # A field with one place, or with a key of its own name, chooses first.
-    for field in sorted(votes, key=lambda field: (len(votes[field]) > 1, _best_name_cost(field, votes[field]))):
-        families[field] = sorted(votes[field], key=lambda name: unlikeliness(field, name))
+    for field in sorted(votes, key=turn):
+        lacking = [
+            fit.row for own, fit in zip(quotes, fits, strict=True) if own and all(one.field != field for one in own)
+        ]
+        costs = {}
+        for name, count in votes[field].items():
+            # An example without the field should lack the part too.
+            unexplained = sum(name in row.parts for row in lacking)
+            costs[name] = (-count, unexplained, name in taken, *_twin_cost(field, described[name]))
+        families[field] = sorted(costs, key=costs.__getitem__)
         taken.update(families[field][:1])
     return families
 
 
-def _best_name_cost(field: str, names: Collection[str]) -> int:
-    return min((_name_cost(field, DataPart(name, Role.TEXT, 0, 0, False))[0] for name in names), default=0)
+def _best_of(places: dict[str, _Fit]) -> list[str]:
+    best = min(places.values(), default=None)
+    return [part for part, fit in places.items() if fit == best]
 
 
-def _name_cost(field: str, part: DataPart) -> tuple[int, int]:
-    """Give how unlike the field's name a part's is, and how many other words it has."""
+def _twin_cost(field: str, part: DataPart) -> tuple[float, ...]:
+    """Judge one of several parts that the examples do not tell apart. Less is better."""
+    other_words = _words_of(part).difference(words_of(field))
+    return (
+        not HOUSEKEEPING_WORDS.isdisjoint(other_words),
+        _name_cost(field, part),
+        part.is_clutter and part.role is not Role.COPY,
+        part.is_list,
+        -round(part.filled, 1),
+        len(telling_keys(part.name)),
+        len(other_words),
+    )
+
+
+def _name_cost(field: str, part: DataPart) -> int:
     wanted = set(words_of(field))
-    words = set(words_of(" ".join(telling_keys(part.name))))
-    others = len(words - wanted)
+    words = _words_of(part)
     if wanted == words:
-        return 0, others
+        return 0
     if wanted & words or _FIELD_ROLES.get(field.lower()) is part.role:
-        return 1, others
-    return 2, others
+        return 1
+    return 2
+
+
+def _words_of(part: DataPart) -> set[str]:
+    return set(words_of(" ".join(telling_keys(part.name))))
 
 
 def _with_marks(fit: _RowFit, quotes: list[Quote], families: Mapping[str, list[str]]) -> Example:
@@ -297,8 +308,7 @@ def _with_marks(fit: _RowFit, quotes: list[Quote], families: Mapping[str, list[s
         used.update(
             piece.part for piece in pieces if piece.field == wanted.field and piece.text == wanted.text and piece.part
         )
-        best = [part for part in places if places[part] == min(places.values())]
-        part = min(best, key=lambda part: (part != wanted.part, order.index(family_of(part)), part in used))
+        part = min(_best_of(places), key=lambda part: (part != wanted.part, order.index(family_of(part)), part in used))
         if wanted.attribute and not _is_address(row, part, wanted):
             pieces.append(replace(wanted, part=None))
         elif squeeze(row.parts[part]) == squeeze(wanted.text):

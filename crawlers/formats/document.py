@@ -68,6 +68,10 @@ class Row:
     # By part, as in `#12 href`: its links, pictures and attributes. A feed's row has `markup` until they are asked for.
     attributes: dict[str, AttributeValue] = field(default_factory=dict)
     markup: RowMarkup | None = field(default=None, compare=False, repr=False)
+    # Whether its parts are the values of a record of data.
+    is_data: bool = field(default=False, compare=False)
+    # Its parts such as `1.234` that were numbers in the source, and not texts that may mean a thousand.
+    decimals: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,8 +33,10 @@ class Cut:
 class Cutter:
     def __init__(self, patterns: Patterns, part: str | None = None) -> None:
         """With a `part`, it cuts rows that have only that one."""
-        self._patterns = patterns
-        self._branches = [branch for branch in patterns.branches if part in (None, branch.part)]
+        self.patterns = patterns
+        self._whole_parts = {name: field for name, field in patterns.whole_parts.items() if part in (None, name)}
+        branches = [branch for branch in patterns.branches if branch.part not in patterns.whole_parts]
+        self._branches = [branch for branch in branches if part in (None, branch.part)]
         self._matcher = Matcher(patterns.graph, patterns.fields, patterns.language)
         # A run reads its new rows twice: to tell whether they are new, and then among the others.
         # Each row is kept with its cut, so that no other can get its id.
@@ -58,6 +60,8 @@ class Cutter:
 
     def guess(self, row: Row) -> Cut:
         """Cut a row by the graph alone, whether or not a person marked it."""
+        parts = row.parts
+        whole = [Mark(field, part, 0, len(parts[part])) for part, field in self._whole_parts.items() if part in parts]
         found: dict[Slot, Mark] = {}
         unmatched = []
         doubt = None
@@ -77,17 +81,17 @@ class Cutter:
                 if clash is None:
                     found.setdefault(span.slot, mark)
                 doubt = doubt or clash
-        if not found:
+        if not (found or whole):
             return Cut((), doubt or checks.UNREAD)
         for branch in unmatched:
             doubt = doubt or self._check_unmatched(row, branch, found)
         marks = tuple(found[slot] for slot in sorted(found, key=lambda slot: slot.piece))
-        return Cut(marks, doubt or _check_pieces(found))
+        return Cut((*whole, *marks), doubt or _check_pieces(found))
 
     def node_lists(self, row: Row) -> list[tuple[Node, ...]]:
         """Give the words of the graph that read a row, one for each branch that matches."""
         words = []
-        for branch in self._patterns.branches:
+        for branch in self.patterns.branches:
             parse, _ = self._parse(branch, row)
             if parse is None:
                 continue
@@ -101,7 +105,7 @@ class Cutter:
 
     def cut_row(self, row: Row) -> Cut | None:
         """Cut one row. None if it was marked as not a record."""
-        patterns = self._patterns
+        patterns = self.patterns
         if patterns.dismissed and fingerprint(row, row.parts) in patterns.dismissed:
             return None
         marks = patterns.pinned.get(fingerprint(row, patterns.parts))
@@ -116,15 +120,18 @@ class Cutter:
             return Cut(cut.marks, checks.LIKE_DISMISSED)
         return cut
 
+    def is_marked(self, row: Row) -> bool:
+        return fingerprint(row, self.patterns.parts) in self.patterns.pinned
+
     def _stated_date(self, branch: Branch, row: Row, parse: Parse | None) -> dict[Slot, Mark]:
         """A cell's one date is where its `<time>` is, however unlike the marked dates its words are."""
         moments = row.moments.get(branch.part, ())
-        slots = self._patterns.branches[branch]
+        slots = self.patterns.branches[branch]
         if row.place is None or len(moments) != 1 or len(slots) != 1:
             return {}
         [slot] = slots
         [(start, end, _)] = moments
-        is_date = self._patterns.fields[slot].profile.type in ("date", "datetime")
+        is_date = self.patterns.fields[slot].profile.type in ("date", "datetime")
         is_cut_so = parse is not None and [(span.start, span.end) for span in parse.spans] == [(start, end)]
         if slot.piece or not (is_date or is_cut_so):
             return {}
@@ -161,7 +168,7 @@ class Cutter:
         # More connectors do not make two close parses one.
         if doubt and doubt.cause != "ambiguous":
             return True
-        return any(checks.is_unusual(span, self._patterns) for span in parse.spans)
+        return any(checks.is_unusual(span, self.patterns) for span in parse.spans)
 
     def _is_overlong(self, text: str, parse: Parse) -> bool:
         """Whether the row is laid out as marked, but has a very long value with no separator to cut at."""
@@ -170,7 +177,7 @@ class Cutter:
             bool(odd_values)
             and all(len(value) > OVERLONG_VALUE and "\n" not in value for value in odd_values)
             and all(transition.weight.is_as_marked for transition in parse.transitions)
-            and not checks.check_merged(text, parse, self._patterns)
+            and not checks.check_merged(text, parse, self.patterns)
         )
 
     def _match_and_check(self, branch: Branch, text: str, breadth: Breadth) -> tuple[Parse | None, Doubt | None]:
@@ -182,7 +189,7 @@ class Cutter:
         if rival and not self._matcher.is_too_close(text, best, rival):
             rival = None
         doubt = (
-            checks.check_parse(text, best, rival, self._patterns)
+            checks.check_parse(text, best, rival, self.patterns)
             or self._check_swap(text, best)
             or self._check_skipped_fields(branch, text, best)
         )
@@ -197,37 +204,37 @@ class Cutter:
         return checks.swapped_fields(text, *swap)
 
     def _check_skipped_fields(self, branch: Branch, text: str, parse: Parse) -> Doubt | None:
-        slots = self._patterns.branches[branch]
+        slots = self.patterns.branches[branch]
         if len(parse.spans) == len(slots):
             return None
         filled = {span.slot for span in parse.spans}
         missing = [slot for slot in slots if slot not in filled]
-        return checks.check_unread_values(text, parse, missing, self._patterns)
+        return checks.check_unread_values(text, parse, missing, self.patterns)
 
     def _check_unmatched(self, row: Row, branch: Branch, found: dict[Slot, Mark]) -> Doubt | None:
         """Check that the row really lacks the fields of a branch that did not match."""
         text = row.parts.get(branch.part, "")
         read = {slot.field for slot in found}
-        missing = [slot for slot in self._patterns.branches[branch] if slot.field not in read]
+        missing = [slot for slot in self.patterns.branches[branch] if slot.field not in read]
         if not missing:
             return None
         # Any part may be empty, except a title that has fields of its own.
-        if not text and (branch.label or branch.part != "title"):
+        if not text and (branch.label or branch.part != "title" or row.is_data):
             return None
         if branch.label and not _is_unread_cell(row, branch.part, found):
             if checks.has_label(text, branch):
                 return checks.missing_field(missing[0].field)
             return None
         for slot in missing:
-            if branch not in self._patterns.optional or checks.seems_present(text, slot, self._patterns):
+            if branch not in self.patterns.optional or checks.seems_present(text, slot, self.patterns):
                 return checks.missing_field(slot.field)
         return None
 
     def _is_like_dismissed(self, row: Row) -> bool:
-        present = distinct_words(row.parts.get(part, "") for part in self._patterns.parts)
+        present = distinct_words(row.parts.get(part, "") for part in self.patterns.parts)
         return any(
             telling and len(present.intersection(telling)) >= DISMISSED_LIKENESS * len(telling)
-            for telling in self._patterns.dismissed.values()
+            for telling in self.patterns.dismissed.values()
         )
 
 

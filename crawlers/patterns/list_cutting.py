@@ -11,7 +11,7 @@ from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.dafsa import Node
 from crawlers.patterns.items import USUAL_LENGTH, ItemSplit, is_repeated, without_number
 from crawlers.patterns.marks import Mark, quote
-from crawlers.patterns.model import Patterns, fingerprint
+from crawlers.patterns.model import Patterns
 
 _JOINED_BY_READER = ItemSplit(separators=(", ", "\n"))
 
@@ -58,14 +58,14 @@ class ListCutter(Cutter):
                 cuts.append(self._cut_item(row, without_number(part), Mark("", part, 0, len(text))))
         if len(cuts) == 1:
             return cuts[0]
-        if cut.doubt is UNREAD and not self._has_plain_parts:
+        if cut.doubt is UNREAD and (row.is_data or not self._has_plain_parts):
             del cuts[0]
         return _merged(row, cuts, self._splits.__contains__)
 
     def _with_stretches_split(self, row: Row, cut: Cut) -> Cut:
         if not any(mark.field in self._splits for mark in cut.marks):
             return cut
-        is_marked = fingerprint(row, self._patterns.parts) in self._patterns.pinned
+        is_marked = self.is_marked(row)
         cuts = [Cut(tuple(mark for mark in cut.marks if mark.field not in self._splits), cut.doubt)]
         for mark in cut.marks:
             split = self._splits.get(mark.field)
@@ -99,6 +99,8 @@ class ListCutter(Cutter):
         return Cut(tuple(marks), cut.doubt)
 
     def _read_item(self, part: str, text: str) -> Cut:
+        if part in self.patterns.whole_parts:
+            return Cut((Mark(self.patterns.whole_parts[part], part, 0, len(text)),))
         item = one_item(part, text)
         cut = self._item_cutters[part].cut_row(item) or Cut(())
         if cut.doubt:
@@ -110,7 +112,7 @@ class ListCutter(Cutter):
 
     def _as_whole_item(self, part: str, text: str) -> Cut | None:
         """Where the markup alone sets the items apart, a short one is an item however unusual, as "80s" is."""
-        field = self._patterns.whole_items.get(part)
+        field = self.patterns.whole_items.get(part)
         if field is None or len(text) > max(USUAL_LENGTH, self._splits[field].longest):
             return None
         return Cut((Mark(field, part, 0, len(text)),))

@@ -52,6 +52,9 @@ class Mark:
     def is_on_attribute(self) -> bool:
         return is_attribute(self.part)
 
+    def is_whole(self, row: Row) -> bool:
+        return self.part in row.parts and self.text(row).strip() == row.parts[self.part].strip()
+
     def without_outer_space(self, whole: str) -> "Mark":
         """`whole` is the text of its part."""
         text = whole[self.start : self.end]
@@ -159,8 +162,13 @@ def check_example(example: Example) -> None:
         if not 0 <= mark.start < mark.end <= len(row.parts.get(mark.part, "")) or not mark.text(row).strip():
             raise MarkError(f"The mark for {quote(mark.field)} covers no text of the row.")
     for first, second in pairwise(mark for _, mark in example.slots()):
-        if first.overlaps(second):
+        if first.overlaps(second) and not can_share_a_value(row, first, second):
             raise MarkError(f"The marks for {quote(first.field)} and {quote(second.field)} overlap.")
+
+
+def can_share_a_value(row: Row, one: Mark, other: Mark) -> bool:
+    """A value of data that one field takes whole can serve another too, as a moment gives a date and a time."""
+    return row.is_data and one.field != other.field and (one.is_whole(row) or other.is_whole(row))
 
 
 def _check_place(mark: Mark, value: AttributeValue) -> None:

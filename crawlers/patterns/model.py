@@ -28,6 +28,8 @@ class Patterns:
     dismissed: dict[str, list[str]]
     # The repeated parts that are nothing but an item of a list, each with its field.
     whole_items: dict[str, str] = field(default_factory=dict)
+    # The parts of a row of data that are a field's value whatever they hold, each with that field.
+    whole_parts: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def branches(self) -> dict[Branch, list[Slot]]:
@@ -56,6 +58,7 @@ class Patterns:
             "pinned": {key: list(map(asdict, marks)) for key, marks in self.pinned.items()},
             "dismissed": self.dismissed,
             "whole_items": self.whole_items,
+            "whole_parts": list(map(list, self.whole_parts.items())),
         }
 
     @classmethod
@@ -75,6 +78,7 @@ class Patterns:
             pinned=from_data(dict[str, tuple[Mark, ...]], data["pinned"]),
             dismissed=data["dismissed"],
             whole_items=data.get("whole_items", {}),
+            whole_parts=dict(data.get("whole_parts", ())),
         )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from crawlers.formats import Row
-from crawlers.patterns.marks import Mark, in_reading_order
+from crawlers.patterns.marks import Mark, can_share_a_value, in_reading_order
 from crawlers.training.training_set import Snapshot, TrainingExample, TrainingSet
+from crawlers.values.exact import exact_type
 
 # The fields that are on offer before anything is marked, with their types.
 OFFERED = {"title": "text", "date": "date", "time": "time", "location": "text"}
@@ -18,7 +19,7 @@ def add_mark(row: Row, marks: Iterable[Mark], new: Mark, as_piece: bool = False)
     for mark in marks:
         if mark.field == new.field and (mark.overlaps(new) or not as_piece):
             continue
-        if not mark.overlaps(new):
+        if not mark.overlaps(new) or is_day_and_time(row, mark, new):
             kept.append(mark)
             continue
         before = _without_separators(row, replace(mark, end=new.start))
@@ -27,6 +28,16 @@ def add_mark(row: Row, marks: Iterable[Mark], new: Mark, as_piece: bool = False)
         if any(map(str.isalnum, longest.text(row))):
             kept.append(longest)
     return kept
+
+
+def is_day_and_time(row: Row, one: Mark, other: Mark) -> bool:
+    """Tell whether two fields take one whole moment of data, as its day and as its time."""
+    is_same_value = can_share_a_value(row, one, other) and (one.part, one.start, one.end) == (
+        other.part,
+        other.start,
+        other.end,
+    )
+    return is_same_value and exact_type(one.text(row), may_be_epoch=True) in ("date", "datetime")
 
 
 def _without_separators(row: Row, mark: Mark) -> Mark:

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import reduce
 
 from crawlers.companions import candidates_among, lists_among
+from crawlers.data_marks.unmarked import type_in_data
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
+from crawlers.formats.data.records import family_of
 from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows, with_for_each, with_rules
 from crawlers.list_fields import split_items
 from crawlers.pages.learning import PageExample
@@ -14,10 +16,11 @@ from crawlers.patterns.marks import Example
 from crawlers.results import Record, Result
 from crawlers.rules.kinds import finds_status
 from crawlers.training.built_links import with_built_links
-from crawlers.training.editing import with_list
+from crawlers.training.editing import OFFERED, with_list
 from crawlers.training.own_fields import with_own_fields
 from crawlers.training.training_set import AUTOMATIC, Snapshot, TrainingSet
 from crawlers.values import guess_type
+from crawlers.values.context import DATE_TYPES
 from crawlers.values.shared_parts import guess_item_type
 
 
@@ -155,10 +158,22 @@ def _with_types_and_answers(extractor: Extractor, training_set: TrainingSet, doc
                 types[name] = guess_type(texts, language)
             if types[name] == "text" and _is_stated_as_moment(results, name):
                 types[name] = "date"
+            if extractor.list_path:
+                types[name] = _type_in_data(name, records) or types[name]
             if extractor.attributes.has_addresses(name):
                 types[name] = "link"
     answers = {name: answer for name, answer in training_set.answers.items() if name in types}
     return replace(extractor, types=types, settled=answers)
+
+
+def _type_in_data(name: str, records: list[Record]) -> str:
+    """Give the type that a field's values show as software writes them. A moment is a time if its name says so."""
+    parts = (mark.part for record in records for mark in record.marks if mark.field == name)
+    texts = [item for record in records for item in split_items(record.text.get(name, ""))]
+    type = type_in_data(f"{family_of(next(parts, ''))} {name}", texts)
+    if type in DATE_TYPES and OFFERED.get(name.lower()) in ("date", "time"):
+        return name.lower()
+    return type
 
 
 def _is_stated_as_moment(results: list[Result], name: str) -> bool:

@@ -267,6 +267,7 @@ def _check_storable(carried: CarriedSample) -> None:
             row.doubt,
             *row.headings,
             *row.unbroken,
+            *row.decimals,
             *row.offsets,
             *row.offsets.values(),
         ]

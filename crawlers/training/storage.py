@@ -148,6 +148,8 @@ def row_to_data(row: Row, is_dated: bool = True) -> dict[str, Any]:
         "previous_date": row.previous_date,
         "list_with_notices": row.list_with_notices,
         "badges": list(map(list, row.badges)),
+        "is_data": row.is_data,
+        "decimals": list(row.decimals),
     }
     if is_dated and row.fetched_at:
         optional["fetched_at"] = row.fetched_at.isoformat()
@@ -176,6 +178,8 @@ def row_from_data(data: Mapping[str, Any], fetched_at: datetime | None = None) -
         list_with_notices=data.get("list_with_notices", ""),
         badges=tuple((part, text) for part, text in data.get("badges", ())),
         headings=tuple(data.get("headings", ())),
+        is_data=bool(data.get("is_data")),
+        decimals=tuple(data.get("decimals", ())),
         unbroken=tuple(data.get("unbroken", ())),
         offsets=dict(data.get("offsets", {})),
         changes={part: tuple(map(Change._make, found)) for part, found in data.get("changes", {}).items()},

@@ -123,8 +123,9 @@ class TrainingExample:
         if isinstance(self.marked_on, Snapshot):
             return page_as_row(self.marked_on.page, self.marks)
         if any(mark.is_on_attribute for mark in self.marks):
-            return Row(self.marked_on.parts, attributes=with_attribute_values(self.marked_on).attributes)
-        return Row(self.marked_on.parts)
+            attributes = with_attribute_values(self.marked_on).attributes
+            return Row(self.marked_on.parts, attributes=attributes, is_data=self.marked_on.is_data)
+        return Row(self.marked_on.parts, is_data=self.marked_on.is_data)
 
     @property
     def is_detail(self) -> bool:

@@ -5,7 +5,7 @@ from datetime import date, datetime, tzinfo
 from types import MappingProxyType
 
 from crawlers.errors import FieldmarkError
-from crawlers.values import partial_dates, times, years, zones
+from crawlers.values import exact, partial_dates, times, years, zones
 from crawlers.values.amount_columns import read_amount_column
 from crawlers.values.amounts import DECIMAL_MARKS
 from crawlers.values.column import CHECKED, Column, Context
@@ -25,7 +25,7 @@ ANSWERS = {
     "eleven": times.ELEVEN_ANSWERS,
     **{name: tuple(meaning.offset for meaning in meanings) for name, meanings in zones.AMBIGUOUS_ZONES.items()},
 }
-_PROVEN = {"years": (years.UNSURE,), "clock": (times.TWENTY_FOUR, times.TWELVE)}
+_PROVEN = {"years": (years.UNSURE,), "clock": (times.TWENTY_FOUR, times.TWELVE), exact.MOMENTS: (exact.TIMED,)}
 
 
 def check_type(type: str) -> None:

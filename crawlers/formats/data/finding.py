@@ -68,7 +68,7 @@ def find_lists(tree: Tree) -> list[Candidate]:
         if not records and path[-2:-1] and path[-2].lower() not in _LIST_WORDS:
             worth *= _SIDE_LIST
         outer = [path[:end] for end in range(1, len(path)) if path[:end] in found]
-        if any(richness[other] >= richness[path] for other in outer):
+        if any(richness[other] > richness[path] + 1 for other in outer):
             worth *= _SIDE_LIST
         candidates.append(Candidate(path, len(records), worth))
     if isinstance(tree, XmlElement) or not candidates:

@@ -149,7 +149,10 @@ def _as_rows(flattened: list[Flattened], base: str) -> list[Row]:
             markup = RowMarkup(base, tuple(flat.html.values()), tuple(flat.html))
             image = image or first_picture("".join(markup.descriptions), base)
         address = resolve_web_url(flat.parts.get(link), base)
-        rows.append(Row(flat.parts, link=address, guid=flat.parts.get(guid), image=image, markup=markup))
+        own_id = flat.parts.get(guid)
+        rows.append(
+            Row(flat.parts, address, guid=own_id, image=image, markup=markup, is_data=True, decimals=flat.decimals)
+        )
     return rows
 
 

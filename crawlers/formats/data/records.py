@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawlers.formats.attributes import is_attribute
-from crawlers.formats.data.trees import TEXT, Group, Tree, has_ids_as_keys, opened
+from crawlers.formats.data.trees import TEXT, Decimals, Group, Tree, has_ids_as_keys, opened
 from crawlers.formats.document import REPEATED
 from crawlers.formats.limits import (
     MAX_DATA_NESTING,
     MAX_NAME_LENGTH,
+    MAX_PARTS,
     MAX_RECORD_TEXT,
     Allowance,
     data_past_limit,
@@ -24,6 +25,7 @@ from crawlers.formats.text import decode_references, is_html, plain_line, plain_
 
 # A group's values are copied into each of its rows.
 MOST_GROUP_PARTS = 30
+_DIGITS_IN_A_GROUP = 3
 
 _NAME_KEYS = frozenset(("name", "key", "label", "field", "fieldname", "@name"))
 _VALUE_KEYS = frozenset(("value", "values", "val", TEXT))
@@ -37,6 +39,8 @@ class Flattened:
     parts: dict[str, str] = field(default_factory=dict)
     # By part: the HTML whose text it is.
     html: dict[str, str] = field(default_factory=dict)
+    # As in `Row.decimals`.
+    decimals: tuple[str, ...] = ()
 
 
 class Flattener:
@@ -99,8 +103,10 @@ class Flattener:
     def _add_text(self, flat: Flattened, value: Any, part: str) -> None:
         if isinstance(value, bool):
             text = str(value).lower()
-        elif not isinstance(value, str):
+        elif isinstance(value, Decimals) or not isinstance(value, str):
             text = str(value)
+            if len(text.partition(".")[2]) == _DIGITS_IN_A_GROUP and len(flat.decimals) < MAX_PARTS:
+                flat.decimals += (part,)
         elif is_html(value):
             text = to_plain_text(value)
             flat.html[part] = value

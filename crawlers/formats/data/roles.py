@@ -70,7 +70,7 @@ _FLAGS = frozenset(("true", "false", "0", "1"))
 
 _TITLE_WORDS = frozenset((*TITLES, "caption", "subject", "summary", "naam", "nom", "nombre", "nome", "titulo", "nazwa"))
 _MOMENT_WORDS = frozenset(("date", "time", "start", "starts", "end", "ends", "begin", "at", "on", "timestamp", "datum"))
-_HOUSEKEEPING_WORDS = frozenset(("modified", "updated", "changed", "created", "edited", "gmt", "utc", "revision"))
+HOUSEKEEPING_WORDS = frozenset(("modified", "updated", "changed", "created", "edited", "gmt", "utc", "revision"))
 _ID_WORDS = frozenset(("id", "ids", "uuid", "guid", "uid", "nid", "pk", "objectid", "identifier", "key", "slug"))
 _PICTURE_WORDS = frozenset(("image", "images", "img", "picture", "photo", "poster", "thumbnail", "cover", "bild"))
 _LINK_WORDS = frozenset(("url", "link", "permalink", "href", "uri", "path", "alias"))
@@ -87,24 +87,25 @@ _WRAPPERS = word_set("""node attributes fields properties source data content re
 def ranked_parts(rows: Sequence[dict[str, str]]) -> list[DataPart]:
     """Describe the parts of rows, the most useful first."""
     rows = rows[:: len(rows) // JUDGED_ROWS + 1]
-    columns: dict[str, dict[int, str]] = {}
+    columns: dict[str, dict[tuple[int, str], str]] = {}
     lists = set()
     for number, row in enumerate(rows):
         for numbered, text in row.items():
             name = family_of(numbered)
-            columns.setdefault(name, {}).setdefault(number, text)
+            columns.setdefault(name, {})[number, numbered] = text
             if name != numbered:
                 lists.add(name)
     parts = []
     for name, column in columns.items():
         values = list(column.values())
-        role = _role_of(name, values, len(rows))
-        parts.append(DataPart(name, role, len(values) / len(rows), len(set(values)) / len(values), name in lists))
+        filled = len({number for number, _ in column}) / len(rows)
+        role = _role_of(name, values[:JUDGED_ROWS], len(rows))
+        parts.append(DataPart(name, role, filled, len(set(values)) / len(values), name in lists))
     parts.sort(key=_usefulness)
 
     seen = set()
     for number, part in enumerate(parts):
-        content = tuple(columns[part.name].items())
+        content = tuple((row, text) for (row, _), text in columns[part.name].items())
         if content in seen and len(content) > 1 and not part.is_clutter and part.role is not Role.MOMENT:
             parts[number] = replace(part, role=Role.COPY)
         seen.add(content)
@@ -112,7 +113,7 @@ def ranked_parts(rows: Sequence[dict[str, str]]) -> list[DataPart]:
 
 
 def _usefulness(part: DataPart) -> tuple[bool, bool, int, int, bool]:
-    is_minor = part.is_list or part.filled < 1 / 3 or not _HOUSEKEEPING_WORDS.isdisjoint(words_of(part.name))
+    is_minor = part.is_list or part.filled < 1 / 3 or not HOUSEKEEPING_WORDS.isdisjoint(words_of(part.name))
     return part.is_clutter, is_minor, part.role, len(telling_keys(part.name)), part.variety < 1 / 2
 
 
@@ -131,7 +132,7 @@ def _role_of(name: str, values: list[str], row_count: int) -> Role:
     all_words = set(words_of(name))
     is_constant = len(set(values)) == 1 and len(values) >= max(FEWEST_ROWS_FOR_A_CONSTANT, USUAL * row_count)
     is_title = len(keys) == 1 and words[-1] in _TITLE_WORDS and (len(words) == 1 or words[0] not in (*PLACES, "file"))
-    is_about_time = not (_MOMENT_WORDS | _HOUSEKEEPING_WORDS).isdisjoint(all_words)
+    is_about_time = not (_MOMENT_WORDS | HOUSEKEEPING_WORDS).isdisjoint(all_words)
     if mostly(_MOMENT) or (is_about_time and mostly(_EPOCH)):
         return Role.CONSTANT if is_constant and values[0].startswith("000") else Role.MOMENT
     if is_constant and not is_title:

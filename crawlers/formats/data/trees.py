@@ -27,8 +27,15 @@ STEPS = (EACH, KEYED, HEADED, COLUMNS)
 KEY = "(key)"
 TEXT = "(text)"
 
+
+class Decimals(str):
+    """A number with a fraction, as it was written."""
+
+    __slots__ = ()
+
+
 # Numbers stay as written, and a raw line break inside a string is let through.
-DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+DECODER = json.JSONDecoder(parse_int=str, parse_float=Decimals, parse_constant=lambda _: None, strict=False)
 
 _EMBEDDED_JSON = re.compile(r'\s*+(?:\{\s*+"|\[\s*+(?:[{\["]|\]\s*+\Z))')
 # A number, a date, a random id, or a word and a number with a sign between them. "address1" is none of these.

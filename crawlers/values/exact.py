@@ -1,0 +1,194 @@
+"""Reads the values of data that software wrote, and that so leave nothing to guess: moments, numbers and addresses."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from decimal import Decimal
+from email.utils import parsedate_to_datetime
+
+from crawlers.formats.links import resolve_url
+from crawlers.formats.timestamps import format_offset, offset_zone
+from crawlers.values.column import Column
+from crawlers.values.context import FieldText
+from crawlers.values.links import read_link
+
+# What a column has settled once it shows a time of day: its midnights in UTC are then no mere days.
+MOMENTS = "moments"
+TIMED = "timed"
+
+_EPOCH_START = datetime(1970, 1, 1, tzinfo=UTC)
+# Software gives years outside these for "no date".
+_REAL_YEARS = range(1754, 2999)
+_ISO = re.compile(
+    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?(?:\[[\w/+-]+\])?)?",
+    re.ASCII,
+)
+_COMPACT_UTC = re.compile(r"\d{8}T\d{6}Z", re.ASCII)
+_HTTP_DATE = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (?:GMT|UTC|\+0000)", re.ASCII)
+_DOT_NET = re.compile(r"\\?/?Date\((-?\d{1,15})([+-]\d{4})?\)\\?/?", re.ASCII)
+# Digits that read as a year, a month and a day are a date that is written without signs.
+_EPOCH = re.compile(r"(?!20\d\d(?:0[1-9]|1[0-2])[0-3]\d)(-?\d{9,13}|\d{16}|\d{19})(?:\.\d+)?", re.ASCII)
+_DIGITS_OF_SECONDS = 10
+_DIGITS_OF_MILLISECONDS = 13
+
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d\d?)?", re.ASCII)
+# People write a thousand so in many languages.
+_MAY_BE_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}", re.ASCII)
+_RELATIVE = re.compile(r"(?:\.{0,2}/|\?)\S.*|[\w%.~-]+/\S*[\w/]{2}|[^:]*\w\.[a-z]\w{1,4}(?:[?#]\S*)?", re.IGNORECASE)
+_BARE_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|org|net|gov|edu|info|(?!js|gz|md)[a-z]{2})(?:[/?#]\S*)?")
+
+
+def read_exact_column(
+    cells: list[FieldText],
+    type: str,
+    zone: tzinfo,
+    url: str,
+    settled: dict[str, str],
+    read_others: Callable[[list[FieldText], dict[str, str]], Column],
+) -> Column:
+    """Read a field of rows of data. `read_others` is given the texts that people wrote."""
+    if type == "link":
+        addresses = [absolute_address(cell.text, cell.row.markup.base if cell.row.markup else url) for cell in cells]
+        return read_others([cell._replace(text=text) for cell, text in zip(cells, addresses, strict=True)], settled)
+    if type in ("number", "price"):
+        values = [_exact_number(cell.text, _is_given_as_number(cell)) for cell in cells]
+        if not all(values):
+            # The others may need these to tell their decimal mark.
+            column = read_others(cells, settled)
+            certain = {row for row, cell in enumerate(cells) if values[row] and _is_given_as_number(cell)}
+            merged = [values[row] if row in certain else value for row, value in enumerate(column.values)]
+            return replace(
+                column, values=merged, doubts={row: doubt for row, doubt in column.doubts.items() if row not in certain}
+            )
+    elif type == "text":
+        return read_others(cells, settled)
+    else:
+        values, has_times = _exact_moments([cell.text for cell in cells], type, zone, MOMENTS in settled)
+        if has_times and type == "date":
+            settled = settled | {MOMENTS: TIMED}
+    return _completed(values, cells, settled, read_others)
+
+
+def _completed(
+    values: list[str | None],
+    cells: list[FieldText],
+    settled: dict[str, str],
+    read_others: Callable[[list[FieldText], dict[str, str]], Column],
+) -> Column:
+    rows = [row for row, value in enumerate(values) if value is None]
+    if not rows:
+        return Column(values, {}, settled)
+    others = read_others([cells[row] for row in rows], settled)
+    for row, value in zip(rows, others.values, strict=True):
+        values[row] = value
+    doubts = {rows[index]: doubt for index, doubt in others.doubts.items()}
+    return replace(
+        others, values=values, doubts=doubts, unanswered=frozenset(rows[index] for index in others.unanswered)
+    )
+
+
+def _is_given_as_number(cell: FieldText) -> bool:
+    if cell.marks:
+        return cell.marks[0].part in cell.row.decimals
+    return any(cell.row.parts.get(part) == cell.text for part in cell.row.decimals)
+
+
+def _exact_moments(texts: Sequence[str], type: str, zone: tzinfo, is_timed: bool) -> tuple[list[str | None], bool]:
+    """Give the normal form of each text that software wrote, and whether the column is known to have times of day.
+
+    As a date or a time, a moment in UTC comes out in `zone`. A column that has nothing but midnights in UTC has days.
+    """
+    moments = {text: _moment(text) for text in dict.fromkeys(texts)}
+    in_utc = [moment for moment in moments.values() if moment and moment.utcoffset() == timedelta(0)]
+    has_times = any(moment.time() != time() for moment in in_utc)
+    if type == "date" and not (is_timed or has_times):
+        zone = UTC
+    forms = {text: _form(text, moment, type, zone) for text, moment in moments.items() if moment}
+    return [forms.get(text) for text in texts], has_times
+
+
+def _moment(text: str) -> datetime | None:
+    try:
+        moment = _parse(text)
+    except (ValueError, OverflowError):
+        return None
+    if moment is None or moment.year not in _REAL_YEARS or moment == _EPOCH_START:
+        return None
+    return moment
+
+
+def _parse(text: str) -> datetime | None:
+    iso = _ISO.fullmatch(text)
+    if iso:
+        day, clock, offset = iso.groups("")
+        return datetime.fromisoformat(f"{day}T{clock or '00:00'}{offset.replace('UTC', 'Z')}")
+    dot_net = _DOT_NET.fullmatch(text)
+    if dot_net:
+        moment = _EPOCH_START + timedelta(seconds=int(dot_net[1]) // 1000)
+        return moment.astimezone(offset_zone(dot_net[2] or "") or UTC)
+    epoch = _EPOCH.fullmatch(text)
+    if epoch:
+        digits = len(epoch[1].lstrip("-"))
+        fraction = 0
+        if digits > _DIGITS_OF_SECONDS:
+            fraction = max(digits, _DIGITS_OF_MILLISECONDS) - _DIGITS_OF_SECONDS
+        return _EPOCH_START + timedelta(seconds=int(epoch[1]) // 10**fraction)
+    if _COMPACT_UTC.fullmatch(text):
+        return datetime.fromisoformat(text)
+    if _HTTP_DATE.fullmatch(text):
+        return parsedate_to_datetime(text)
+    return None
+
+
+def _form(text: str, moment: datetime, type: str, zone: tzinfo) -> str | None:
+    iso = _ISO.fullmatch(text)
+    if iso and not iso[2]:
+        return None if type == "time" else iso[1]
+    is_in_utc = moment.utcoffset() == timedelta(0)
+    local = moment.astimezone(zone) if is_in_utc else moment
+    if type == "date":
+        return local.date().isoformat()
+    if iso and (type == "datetime" or not is_in_utc):
+        # Seconds and an offset stay as the source gives them.
+        clock = iso[2] + ("Z" if iso[3] in ("Z", "UTC") else _offset_of(moment))
+        return clock if type == "time" else f"{iso[1]}T{clock}"
+    clock = local.time().isoformat("seconds" if local.second else "minutes")
+    if type == "datetime":
+        return f"{local.date().isoformat()}T{clock}{_offset_of(local)}"
+    if local.utcoffset() == moment.astimezone(zone).utcoffset():
+        return clock
+    return clock + _offset_of(local)
+
+
+def _offset_of(moment: datetime) -> str:
+    offset = moment.utcoffset()
+    return "" if offset is None else format_offset(offset)
+
+
+def _exact_number(text: str, is_certain: bool) -> str | None:
+    """Give the normal form of a number as programs write it. `is_certain` says that it was not given as a text."""
+    if not _NUMBER.fullmatch(text) or (_MAY_BE_GROUPED.fullmatch(text) and not is_certain):
+        return None
+    return f"{Decimal(text):f}"
+
+
+def exact_type(text: str, may_be_epoch: bool = False) -> str:
+    """Say whether software wrote a text as a "number", a "date" or a "datetime". Blank if it is none of these."""
+    moment = _moment(text)
+    if _NUMBER.fullmatch(text) and not (may_be_epoch and moment):
+        return "number"
+    if moment is None:
+        return ""
+    return "date" if moment.time() == time() else "datetime"
+
+
+def absolute_address(text: str, base: str) -> str:
+    """Resolve a value that looks like a relative address. Any other text, such as "TBA", stays as it is."""
+    if read_link(text):
+        return text
+    if _BARE_HOST.fullmatch(text):
+        return f"https://{text}"
+    if _RELATIVE.fullmatch(text):
+        return resolve_url(text, base) or text
+    return text
