@@ -1,0 +1,147 @@
+"""Signs in in the browser, where a form needs its scripts. The form is found as it is without them."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from playwright.async_api import Locator, Page, TimeoutError
+
+from crawlers.sources.address import Address
+from crawlers.sources.browser.renderer import Action
+from crawlers.sources.browser.tab import Tab
+from crawlers.sources.browser.traffic import PageRequest, site_of
+from crawlers.sources.errors import FetchError
+from crawlers.sources.fetcher import Fetched
+from crawlers.sources.forms import FormControl
+from crawlers.sources.keys import Parameter, key_pattern
+from crawlers.sources.sign_in.account import SignIn
+from crawlers.sources.sign_in.pages import SIGN_IN_WORDS, SignInStep, SiteAnswer
+from crawlers.sources.sign_in.steps import CAPTCHA, NO_FORM, Outcome, judge, refusal_of_name, sent_elsewhere
+
+_PATIENCE_MS = 3000
+# How often the page is let come to rest while its form has not appeared.
+_LOOKS = 4
+
+
+class BrowserSignIn:
+    """One sign-in. `render` opens a page and does the action on it."""
+
+    def __init__(self, sign_in: SignIn, render: Callable[[Fetched, Action], Fetched]) -> None:
+        self._sign_in = sign_in
+        self._render = render
+        self._password = re.compile(key_pattern(Parameter("password", sign_in.password)))
+        self._outcome: Outcome | None = None
+        self._refusal: FetchError | None = None
+
+    def sign_in_at(self, page: Fetched) -> Outcome:
+        """Raises FetchError if no password could be sent."""
+        self._render(page, self._go_through_forms)
+        assert self._outcome
+        return self._outcome
+
+    async def _go_through_forms(self, tab: Tab) -> None:
+        tab.traffic.obeys_robots = False
+        tab.traffic.check = self._check_request
+        first_page = await self._page_with_form(tab)
+        step = first_page.sign_in_form
+        if step is None:
+            raise self._sign_in.failure(NO_FORM)
+        page = await self._submit(tab, first_page, step)
+        if step.password:
+            self._outcome = judge(self._sign_in, first_page, page)
+        elif page.password_form:
+            self._outcome = judge(self._sign_in, page, await self._submit(tab, page, page.password_form))
+        else:
+            self._outcome = Outcome(page, refusal_of_name(self._sign_in, first_page, page))
+
+    async def _page_with_form(self, tab: Tab) -> SiteAnswer:
+        """Some pages draw their form late, and some only when "Sign in" is pressed."""
+        page = await _visible_part(tab)
+        if page.sign_in_form is None:
+            with suppress(TimeoutError):
+                await _sign_in_buttons(tab.page).first.click(timeout=_PATIENCE_MS)
+        for _ in range(_LOOKS):
+            if page.sign_in_form:
+                break
+            await tab.settle()
+            page = await _visible_part(tab)
+        return page
+
+    async def _submit(self, tab: Tab, page: SiteAnswer, step: SignInStep) -> SiteAnswer:
+        if page.has_captcha(step):
+            raise self._sign_in.failure(CAPTCHA)
+        if not self._sign_in.may_be_sent_to(page.url):
+            raise sent_elsewhere(self._sign_in, page.url)
+        typed = [(step.name, self._sign_in.name), (step.password, self._sign_in.password)]
+        try:
+            for control, text in typed:
+                if control:
+                    await _located(tab.page, control).fill(text, timeout=_PATIENCE_MS)
+            await self._press(tab, step)
+        except TimeoutError:
+            raise self._sign_in.failure("its form could not be filled in; check that nothing covers it.") from None
+        await tab.settle()
+        if self._refusal:
+            raise self._refusal
+        return await _visible_part(tab)
+
+    async def _press(self, tab: Tab, step: SignInStep) -> None:
+        """The press is dispatched, so that a notice which lies over the button does not catch it."""
+        last_field = step.password or step.name
+        assert last_field
+        if step.button:
+            await _located(tab.page, step.button).dispatch_event("click", timeout=_PATIENCE_MS)
+        elif await _sign_in_buttons(tab.page).count():
+            await _sign_in_buttons(tab.page).last.dispatch_event("click", timeout=_PATIENCE_MS)
+        else:
+            await _located(tab.page, last_field).press("Enter", timeout=_PATIENCE_MS)
+
+    def _check_request(self, request: PageRequest) -> None:
+        """Keep the password at its site. A page's script may send it to the site's own api.example.org."""
+        own = Address.parse(self._sign_in.url)
+        address = request.address
+        is_sibling = site_of(address) == site_of(own) and address.scheme == "https" and address.port == own.port
+        if is_sibling or own.may_share_secrets_with(address):
+            return
+        body = (request.payload.body or b"").decode("latin-1")
+        sent = " ".join([address.target, body, *request.payload.headers.values()])
+        if self._password.search(sent) or f'"{self._sign_in.password}"' in body:
+            self._refusal = sent_elsewhere(self._sign_in, address.url)
+            raise self._refusal
+
+
+# Numbers the controls, and gives a copy of the page without those that cannot be seen. Controls outside any form get
+# one, since scripts need none.
+_VISIBLE_PART = """() => {
+  const controls = [...document.querySelectorAll("input, button")];
+  controls.forEach((control, number) => control.setAttribute("data-fieldmark", number));
+  const copy = new DOMParser().parseFromString(document.documentElement.outerHTML, "text/html");
+  const loose = copy.createElement("form");
+  loose.id = "fieldmark";
+  for (const [number, control] of controls.entries()) {
+    const twin = copy.querySelector(`[data-fieldmark="${number}"]`);
+    if (control.type !== "hidden" && !control.checkVisibility({visibilityProperty: true})) twin?.remove();
+    else if (!control.form) twin?.setAttribute("form", loose.id);
+    twin?.removeAttribute("disabled");
+    twin?.removeAttribute("readonly");
+    if (control.tagName === "BUTTON") twin?.setAttribute("aria-label", control.textContent);
+  }
+  copy.body?.append(loose);
+  return copy.documentElement.outerHTML;
+}"""
+
+
+async def _visible_part(tab: Tab) -> SiteAnswer:
+    html = await tab.page.evaluate(_VISIBLE_PART)
+    now = tab.served.fetched_at
+    return SiteAnswer(
+        Fetched(tab.page.url, html.encode(errors="replace"), "text/html; charset=utf-8", "", "", False, now)
+    )
+
+
+def _located(page: Page, control: FormControl) -> Locator:
+    return page.locator(f'[data-fieldmark="{int(control.attributes["data-fieldmark"])}"]').first
+
+
+def _sign_in_buttons(page: Page) -> Locator:
+    return page.locator("a, button, [role=button], input[type=button]").filter(has_text=SIGN_IN_WORDS, visible=True)
