@@ -18,15 +18,15 @@ from crawlers.sources.fetcher import Fetched, RefusalError
 from crawlers.sources.forms import FormControl, HtmlForm, read_forms
 
 SIGN_IN_WORDS = re.compile(
-    r"(?<!b)(?<!ata)(?<!dia)log[-_ ]?[io]n|sign[-_ ]?[io]n|sessions?\b|authenticat|anmeld|einloggen|inloggen|aanmelden"
-    r"|(?<![ée])connexion|se connecter|iniciar[-_ ]ses|acceder|accedi\b|entrar\b|logga[-_ ]in|logg[-_ ]inn|zaloguj"
-    r"|kirjaudu|přihl[aá]|войти|ログイン|登录",
+    r"(?<!b)(?<!ata)(?<!dia)log[-_ ]?[io]n|(?<!de)(?<!as)sign[-_ ]?[io]n|sessions?\b|authenticat|anmeld|einloggen"
+    r"|inloggen|aanmelden|(?<![ée])connexion|se connecter|iniciar[-_ ]ses|acceder|accedi\b|entrar\b|logga[-_ ]in"
+    r"|logg[-_ ]inn|zaloguj|kirjaudu|přihl[aá]|войти|ログイン|登录",
     re.IGNORECASE,
 )
 # "Anmelden" also enrols in an event, and a conference has sessions.
 _AMBIGUOUS_WORDS = re.compile(r"anmeld|aanmeld|session", re.IGNORECASE)
 _SIGN_OUT_WORDS = re.compile(
-    r"(?<!b)log[-_ ]?o(?:ut|ff)|sign[-_ ]?o(?:ut|ff)|abmelden|ausloggen|uitloggen|afmelden|d[ée]conne(?:xion|ct)"
+    r"(?:log|sign)[-_ ]?o(?:ut|ff)(?![a-z])|abmelden|ausloggen|uitloggen|afmelden|d[ée]conne(?:xion|ct)"
     r"|cerrar[-_ ]sesi|^(?:salir|sair|esci)$|logga[-_ ]ut|logg[-_ ]ut|log[-_ ]ud|wyloguj|odhl[aá]s|выйти|ログアウト",
     re.IGNORECASE,
 )
@@ -293,7 +293,8 @@ def _likelihood(step: SignInStep) -> int:
     purpose = _purpose_of(step.form)
     own_words = " ".join(_words_of(control) for control in (step.password, step.button) if control)
     signs_for = ["current-password" in own_words, SIGN_IN_WORDS.search(purpose), SIGN_IN_WORDS.search(own_words)]
-    signs_against = [_OTHER_PURPOSE.search(purpose), _OTHER_PURPOSE.search(own_words)]
+    # Sign-in forms also say "new-password", to keep browsers from filling them in.
+    signs_against = [_OTHER_PURPOSE.search(purpose), _OTHER_PURPOSE.search(own_words.replace("new-password", ""))]
     # The more a form asks besides, the likelier it registers.
     is_short = len(step.form.of_type(*_TYPED)) <= 2
     return 2 * sum(map(bool, signs_for)) - 2 * sum(map(bool, signs_against)) + is_short
