@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from playwright.async_api import Locator, Page, TimeoutError
 
@@ -21,6 +23,11 @@ from crawlers.sources.sign_in.steps import CAPTCHA, NO_FORM, Outcome, judge, ref
 _PATIENCE_MS = 3000
 # How often the page is let come to rest while its form has not appeared.
 _LOOKS = 4
+# Longer values are caches.
+_LOCAL_STORAGE = """() => {
+  const entries = Object.entries(localStorage).filter(([, value]) => value.length < 20000).slice(0, 50);
+  return {[location.origin]: Object.fromEntries(entries)};
+}"""
 
 
 class BrowserSignIn:
@@ -48,11 +55,12 @@ class BrowserSignIn:
             raise self._sign_in.failure(NO_FORM)
         page = await self._submit(tab, first_page, step)
         if step.password:
-            self._outcome = judge(self._sign_in, first_page, page)
+            outcome = judge(self._sign_in, first_page, page)
         elif page.password_form:
-            self._outcome = judge(self._sign_in, page, await self._submit(tab, page, page.password_form))
+            outcome = judge(self._sign_in, page, await self._submit(tab, page, page.password_form))
         else:
-            self._outcome = Outcome(page, refusal_of_name(self._sign_in, first_page, page))
+            outcome = Outcome(page, refusal_of_name(self._sign_in, first_page, page))
+        self._outcome = replace(outcome, local_storage=await tab.page.evaluate(_LOCAL_STORAGE))
 
     async def _page_with_form(self, tab: Tab) -> SiteAnswer:
         """Some pages draw their form late, and some only when "Sign in" is pressed."""
@@ -133,10 +141,8 @@ _VISIBLE_PART = """() => {
 
 async def _visible_part(tab: Tab) -> SiteAnswer:
     html = await tab.page.evaluate(_VISIBLE_PART)
-    now = tab.served.fetched_at
-    return SiteAnswer(
-        Fetched(tab.page.url, html.encode(errors="replace"), "text/html; charset=utf-8", "", "", False, now)
-    )
+    data = html.encode(errors="replace")
+    return SiteAnswer(Fetched(tab.page.url, data, "text/html; charset=utf-8", "", "", False, datetime.now(UTC)))
 
 
 def _located(page: Page, control: FormControl) -> Locator:

@@ -7,14 +7,16 @@ tells that view from the member's. Later answers are held against it.
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from http.cookiejar import CookieJar
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from crawlers.serialization import from_data, to_data
+from crawlers.sources.browser.rendered import Rendered
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.headers import new_cookie_jar
@@ -27,13 +29,18 @@ from crawlers.sources.sign_in.account import (
     stored_cookies,
 )
 from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page, sign_in_page_of
-from crawlers.sources.sign_in.steps import Outcome, answer_to
+from crawlers.sources.sign_in.steps import FormSender, NeedsScripts, Outcome, answer_to
+from crawlers.sources.transport import Payload
+
+if TYPE_CHECKING:
+    from crawlers.sources.browser.renderer import Action
 
 # In one visit. A site whose sessions end faster than that cannot be read.
 MOST_SIGN_INS = 3
 # For so many seconds a session is trusted, where nothing at all tells a member's view from a visitor's.
 TRUSTED_FOR = 6 * 60 * 60
 
+_SIGN_IN_PAGE = "a sign-in page"
 _TOKEN = re.compile(r"\w+")
 
 # Threads that need the same account at once sign in once.
@@ -64,11 +71,14 @@ class _KeptAccount:
 
     signed_in_at: float = 0.0
     failures: Failures = field(default_factory=Failures)
+    local_storage: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class _KeptSource:
     view: MemberView | None = None
+    # What makes its rendered pages look like a visitor's even just after a sign-in.
+    usual_doubts: frozenset[str] = frozenset()
     # The sign-ins that seemed to work, and after which this source was still closed.
     failures: Failures = field(default_factory=Failures)
 
@@ -82,8 +92,10 @@ class SiteAccess:
     cookies: CookieJar
     # Fetches the source whole, with the given cookies.
     fetch_source: Callable[[CookieJar], Fetched]
-    # Goes through the forms, given the source as a visitor gets it.
-    go_through_forms: Callable[[SiteAnswer], Outcome]
+    # Sends a step of the sign-in with the session's cookies.
+    send: Callable[[str, Payload], Fetched]
+    # Opens a page in a new browser, and does the action on it.
+    render: Callable[[Fetched, "Action"], Fetched]
 
 
 class SignedIn:
@@ -100,6 +112,8 @@ class SignedIn:
         self._account = self._load_account()
         self._visitor_view: SiteAnswer | None = None
         self._sign_ins = 0
+        # No page has been rendered since this visit signed in.
+        self._is_fresh = False
         # Once a sign-in has failed, every further page of the visit fails with it.
         self.failure: SignInError | None = None
 
@@ -109,15 +123,30 @@ class SignedIn:
         view = self._kept_source.view
         return view is not None and view.is_closed
 
+    @property
+    def local_storage(self) -> dict[str, dict[str, str]]:
+        return self._account.local_storage
+
     def fetch(self, url: str, fetch: Callable[[], Fetched], is_source: bool) -> Fetched:
         """Call `fetch` as a member, and again after signing in if its answer was a visitor's."""
-        if self.failure:
-            raise self.failure
-        try:
+        with self._failing_for_good():
             return self._fetch_source(fetch) if is_source else self._fetch_further_page(url, fetch)
-        except SignInError as error:
-            self.failure = error
-            raise
+
+    def render(self, served: Fetched, render: Callable[[Fetched], Rendered], fetch: Callable[[], Fetched]) -> Rendered:
+        """Do the same for a page's scripts, since an empty shell is the same for members and visitors."""
+        with self._failing_for_good():
+            rendered = render(served)
+            doubts = self._doubts_about(served.url, rendered)
+            if not (self._is_fresh or doubts <= self._kept_source.usual_doubts):
+                self._enter()
+                rendered = render(fetch())
+                doubts = self._doubts_about(served.url, rendered)
+            if _SIGN_IN_PAGE in doubts:
+                raise self._still_closed("a request to sign in")
+            if not doubts <= self._kept_source.usual_doubts or self._kept_source.failures.count:
+                self._save_source(_KeptSource(self._kept_source.view, doubts | self._kept_source.usual_doubts))
+            self._is_fresh = False
+            return rendered
 
     def keep(self) -> None:
         """Store the cookies if the site has renewed them, unless another visit has signed in since."""
@@ -125,6 +154,29 @@ class SignedIn:
             return
         if self._store.load(self._account_key).get("signed_in_at") == self._account.signed_in_at:
             self._save_account(self._account)
+
+    @contextmanager
+    def _failing_for_good(self) -> Iterator[None]:
+        if self.failure:
+            raise self.failure
+        try:
+            yield
+        except SignInError as error:
+            self.failure = error
+            raise
+
+    def _doubts_about(self, url: str, rendered: Rendered) -> frozenset[str]:
+        answer = SiteAnswer(rendered)
+        if sign_in_page_of(url, answer):
+            return frozenset([_SIGN_IN_PAGE])
+        doubts = {
+            f"refused at {endpoint}" for endpoint, error in rendered.failures.items() if error.kind == "forbidden"
+        }
+        if answer.has_way_in(self._sign_in.url):
+            doubts.add("a way in")
+        if is_same_page(url, self._site.source_url) and not answer.has_way_out:
+            doubts.add("no way out")
+        return frozenset(doubts)
 
     def _fetch_source(self, fetch: Callable[[], Fetched]) -> Fetched:
         if self._account.signed_in_at and self._kept_source.view:
@@ -197,7 +249,7 @@ class SignedIn:
                 member = self._source_with(self._site.cookies)
                 view = self._compare(member, self._source_with(new_cookie_jar()))
                 if view and (view.is_closed or view.has_signs):
-                    self._save_source(_KeptSource(view))
+                    self._save_source(_KeptSource(view, self._kept_source.usual_doubts))
                     return member
             return self._sign_in_anew()
 
@@ -209,26 +261,48 @@ class SignedIn:
             raise self._failed_for_source("it ends each session before all pages are read; read fewer pages.")
         self._site.cookies.clear()
         visitor = self._visitor_view = self._source_with(self._site.cookies)
-        outcome = self._site.go_through_forms(visitor)
+        outcome = self._go_through_forms(visitor)
+        self._is_fresh = True
+        signed_in = _KeptAccount(time.time(), local_storage=outcome.local_storage or {})
         # Noted at once, so that a wrong password counts even if the next request fails.
-        failures = self._account.failures.after(outcome.failure) if outcome.failure else Failures()
-        self._save_account(_KeptAccount(0.0 if outcome.failure else time.time(), failures))
+        if outcome.failure:
+            self._save_account(_KeptAccount(failures=self._account.failures.after(outcome.failure)))
+        else:
+            self._save_account(signed_in)
 
         member = self._source_with(self._site.cookies)
         view = self._compare(member, visitor)
         if outcome.failure:
             if not (view and (view.is_closed or view.has_way_out)):
                 raise outcome.failure
-            self._save_account(_KeptAccount(time.time()))
-        if view is None:
-            status = member.fetched.status
-            shown = f"error {status}" if status >= HTTPStatus.BAD_REQUEST else "a request to sign in"
-            raise self._failed_for_source(
-                f"afterwards the source still gives {shown}; "
-                "check its address, the name and password, and that the account may see it."
-            )
-        self._save_source(_KeptSource(view))
+            self._save_account(signed_in)
+        if member.refusal and member.fetched.status >= HTTPStatus.BAD_REQUEST:
+            raise self._still_closed(f"error {member.fetched.status}")
+        # A page's scripts may hide the form that it has.
+        was_in_browser = outcome.local_storage is not None
+        if view is None or (member.is_sign_in_page and not view.has_more and not was_in_browser):
+            raise self._still_closed("a request to sign in")
+        # In a browser, only the rendered page shows that the source is open.
+        failures = self._kept_source.failures if was_in_browser and not view.is_closed else Failures()
+        self._save_source(replace(self._kept_source, view=view, failures=failures))
         return member
+
+    def _go_through_forms(self, visitor: SiteAnswer) -> Outcome:
+        """Use the browser only for a form that needs it."""
+        sender = FormSender(self._sign_in, self._site.send, has_browser=True)
+        page = sender.first_page(visitor)
+        with suppress(NeedsScripts):
+            return sender.sign_in_at(page)
+        # Playwright is slow to load.
+        from crawlers.sources.sign_in.in_browser import BrowserSignIn
+
+        try:
+            return BrowserSignIn(self._sign_in, self._site.render).sign_in_at(page.fetched)
+        except FetchError as error:
+            if error.kind == "no_browser":
+                with suppress(NeedsScripts):
+                    return replace(sender, has_browser=False).sign_in_at(page)
+            raise
 
     def _compare(self, member: SiteAnswer, visitor: SiteAnswer) -> MemberView | None:
         """Tell what sets the two apart. None if the first is clearly no member's."""
@@ -236,18 +310,19 @@ class SignedIn:
         if self._is_turned_away(url, member):
             return None
         has_way_in = member.has_way_in(self._sign_in.url)
-        view = MemberView(
+        return MemberView(
             is_closed=self._is_turned_away(url, visitor),
             has_way_out=member.has_way_out and not visitor.has_way_out,
             lacks_way_in=visitor.has_way_in(self._sign_in.url) and not has_way_in,
             has_more=_has_more(member, visitor),
         )
-        if member.is_sign_in_page and not view.has_more:
-            return None
-        return view
 
     def _source_with(self, cookies: CookieJar) -> SiteAnswer:
         return answer_to(lambda: self._site.fetch_source(cookies))
+
+    def _still_closed(self, answer: str) -> SignInError:
+        advice = "check its address, the name and password, and that the account may see it"
+        return self._failed_for_source(f"afterwards the source still gives {answer}; {advice}.")
 
     def _failed_for_source(self, cause: str) -> SignInError:
         error = self._sign_in.failure(cause)

@@ -1,7 +1,7 @@
 """Signs in as a person would: opens the page, fills in its form or its two, and sees what comes of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from urllib.parse import urlencode
 
@@ -33,6 +33,8 @@ class Outcome:
     landing: SiteAnswer
     # What shows that they failed. Its absence does not show that they worked.
     failure: SignInError | None
+    # After a sign-in in the browser, by origin: what the page's scripts have stored. Some keep the session there.
+    local_storage: dict[str, dict[str, str]] | None = field(default=None, repr=False)
 
 
 class NeedsScripts(Exception):
@@ -59,14 +61,17 @@ class FormSender:
     # Without one, a form that has a script is tried as it stands.
     has_browser: bool
 
-    def sign_in_from(self, visitor_view: SiteAnswer) -> Outcome:
-        """Raises NeedsScripts, or FetchError if no password could be sent."""
-        # The form that the source itself leads to carries the way back, which a sign-in service makes anew each time.
+    def first_page(self, visitor_view: SiteAnswer) -> SiteAnswer:
+        """Prefer the form that the source itself leads to. It has the way back, which a service makes anew each time."""
         page = visitor_view
         if page.refusal and page.refusal.kind == "robots":
             page = answer_to(lambda: self.send(visitor_view.url, Payload(headers=_ACCEPT)))
-        if not (page.sign_in_form and self.sign_in.may_be_sent_to(page.url)):
-            page = answer_to(lambda: self.send(self.sign_in.url, Payload(headers=_ACCEPT)))
+        if self.sign_in.may_be_sent_to(page.url) and page.is_sign_in_page:
+            return page
+        return answer_to(lambda: self.send(self.sign_in.url, Payload(headers=_ACCEPT)))
+
+    def sign_in_at(self, page: SiteAnswer) -> Outcome:
+        """Raises NeedsScripts, or FetchError if no password could be sent."""
         step = page.sign_in_form
         if step is None:
             if page.page and page.fetched.status == HTTPStatus.OK and "<script" in page.page.source.lower():
@@ -112,7 +117,7 @@ class FormSender:
 
 def judge(sign_in: SignIn, form_page: SiteAnswer, landing: SiteAnswer) -> Outcome:
     """Name the cause, if the page that came after the password shows one."""
-    complaint = _quoted(landing.complaint(form_page))
+    complaint = _quoted(landing.complaint(form_page), sign_in)
     step = landing.sign_in_form
     if landing.asks_second_factor:
         cause = SECOND_FACTOR
@@ -132,7 +137,7 @@ def judge(sign_in: SignIn, form_page: SiteAnswer, landing: SiteAnswer) -> Outcom
 def refusal_of_name(sign_in: SignIn, first_page: SiteAnswer, second_page: SiteAnswer) -> SignInError:
     if second_page.asks_second_factor:
         return sign_in.failure(SECOND_FACTOR)
-    complaint = _quoted(second_page.complaint(first_page))
+    complaint = _quoted(second_page.complaint(first_page), sign_in)
     return sign_in.failure(f"it asked for no password after the name{complaint}; check the name.")
 
 
@@ -144,5 +149,7 @@ def sent_elsewhere(sign_in: SignIn, url: str) -> SignInError:
     )
 
 
-def _quoted(complaint: str) -> str:
-    return f" (it says “{complaint}”)" if complaint else ""
+def _quoted(complaint: str, sign_in: SignIn) -> str:
+    if not complaint or sign_in.password in complaint:
+        return ""
+    return f" (it says “{complaint}”)"
