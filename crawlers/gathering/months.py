@@ -7,7 +7,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, Month
 from crawlers.pages.next_link import MOST_PAGES
-from crawlers.sources.session import is_absent
+from crawlers.sources.fetcher import is_absent
 
 
 def follow_source(

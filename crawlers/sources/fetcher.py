@@ -57,6 +57,13 @@ class RefusalError(errors.FetchError):
         self.is_bot_wall = is_bot_wall
 
 
+def is_absent(error: Exception) -> bool:
+    """Tell whether the site says that it has nothing there, as it may for a month without records."""
+    if not isinstance(error, RefusalError):
+        return False
+    return error.kind == "not_found" or error.answer.status == HTTPStatus.NO_CONTENT
+
+
 class Fetcher:
     """Fetches politely and within limits. Share one between threads: it holds the queues and open connections."""
 
@@ -153,7 +160,7 @@ class Fetcher:
     ) -> list[Response]:
         """Return every response on the way. The last is no redirect."""
         request = first
-        responses = []
+        responses: list[Response] = []
         for _ in range(self._limits.max_redirects + 1):
             try:
                 response = ask(request)

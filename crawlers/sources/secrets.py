@@ -9,12 +9,16 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from http.cookiejar import CookieJar
+from typing import TypeVar
 from urllib.parse import quote, unquote
 
 from crawlers.sources.address import Address
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.keys import REDACTED, Parameter, key_pattern
+from crawlers.sources.source import Source
+
+_Answer = TypeVar("_Answer", bound=Fetched)
 
 _PASSWORD = "password"
 _SESSION_COOKIE = re.compile(r"sess|sid\b|auth|token|login|logged|remember|jwt|[cx]srf", re.IGNORECASE)
@@ -29,26 +33,33 @@ _STAND_IN = re.compile(rf"{REDACTED}_[a-z0-9]*_")
 class Secrets:
     """The secrets of one visit. Each but a password has a stand-in of its own, so that a link with it still works."""
 
-    def __init__(
-        self, url: str, password: str, headers: Iterable[tuple[str, str]], fields: Iterable[tuple[str, str]]
-    ) -> None:
-        self._address = Address.parse(url)
+    def __init__(self, source: Source) -> None:
+        self._address = Address.parse(source.url)
+        # Where the secrets may go.
+        self._origins = [self._address]
         # By value, each with its stand-in.
         self._keys: dict[str, tuple[Parameter, str]] = {}
         self._values_by_stand_in: dict[str, str] = {}
         self._pattern: re.Pattern[str] | None = None
-        self._add(Parameter(_PASSWORD, password), REDACTED)
+        if source.sign_in:
+            self._origins.append(Address.parse(source.sign_in.url))
+            self._add(Parameter(_PASSWORD, source.sign_in.password), REDACTED)
         credentials = self._address.credentials
         if credentials:
             self._add(Parameter(_PASSWORD, credentials[1].decode(errors="replace")), REDACTED)
             self._add(Parameter(_PASSWORD, b64encode(b":".join(credentials)).decode()), REDACTED)
-        for name, value in headers:
+        for name, value in source.request.secret_headers.items():
             for key_name, key in _keys_in_header(name, value):
                 self._add_named(key_name, key)
-        for name, value in fields:
-            if Parameter(name, value).has_key_name:
-                self._add_named(name, value)
+        body = source.request.json
+        self.note_fields(body.items() if isinstance(body, dict) else source.request.form or [])
         self._given = self._pattern_of_all()
+
+    def note_fields(self, fields: Iterable[tuple[str, object]]) -> None:
+        """Add the values whose names say that they are keys."""
+        for name, value in fields:
+            if isinstance(value, str) and Parameter(name, value).has_key_name:
+                self._add_named(name, value)
 
     def note_cookies(self, jar: CookieJar) -> None:
         """Add the cookies that hold a session. Others may hold the id of the record that was last looked at."""
@@ -58,7 +69,7 @@ class Secrets:
             if _SESSION_COOKIE.search(cookie.name) or (is_hidden_from_scripts and Parameter("", value).is_key):
                 self._add_named(cookie.name, value)
 
-    def hidden_in(self, fetched: Fetched) -> Fetched:
+    def hidden_in(self, fetched: _Answer) -> _Answer:
         if not self._keys:
             return fetched
         return replace(
@@ -89,10 +100,9 @@ class Secrets:
     def check_redirect(self, url: str) -> None:
         """Raise FetchError if a redirect would carry a given secret to another origin."""
         address = Address.parse(url)
-        if self._given and self._given.search(address.target) and not self._address.may_share_secrets_with(address):
-            message = (
-                f"{self._address.name} redirects to {address.name} with a password or key, which is not passed on."
-            )
+        is_own = any(origin.may_share_secrets_with(address) for origin in self._origins)
+        if self._given and not is_own and self._given.search(address.target):
+            message = f"{self._address.name} redirects to {address.origin} with a password or key, which is refused."
             raise FetchError("redirects", message)
 
     def _add_named(self, name: str, value: str) -> None:

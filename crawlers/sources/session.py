@@ -1,47 +1,24 @@
 """One visit to a source. A preview, a test run and a run each open one, and fetch all their pages through it."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from http import HTTPStatus
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import urldefrag
 
-from crawlers.sources.address import Address, may_share_secrets, with_credentials_of
+from crawlers.sources.address import Address
 from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RowCounter, is_renderable
+from crawlers.sources.client import NO_VALIDATORS, SiteClient, Validators, Waiting
 from crawlers.sources.dates import month_starts
 from crawlers.sources.errors import FetchError
-from crawlers.sources.fetcher import Fetched, Fetcher, RefusalError
-from crawlers.sources.headers import new_cookie_jar
+from crawlers.sources.fetcher import Fetched, Fetcher, is_absent
 from crawlers.sources.request import SourceRequest
-from crawlers.sources.robots_exception import refuse_all_but_feeds
+from crawlers.sources.sign_in.account import MemorySessionStore, SessionStore
 from crawlers.sources.source import Source
-from crawlers.sources.tokens import after_form_page
 from crawlers.values.locales import load_time_zone
 
 if TYPE_CHECKING:
     from crawlers.sources.browser.renderer import Action, Renderer
-
-# Entered for as long as a session waits for the network, so that its owner can let go of what others need.
-Waiting = Callable[[], AbstractContextManager[object]]
-
-
-class Validators(NamedTuple):
-    """What lets a server answer that a document has not changed, and the address that gave it."""
-
-    etag: str = ""
-    last_modified: str = ""
-    validators_from: str = ""
-
-    @classmethod
-    def of(cls, fetched: Fetched) -> "Validators":
-        if not (fetched.etag or fetched.last_modified):
-            return cls()
-        return cls(fetched.etag, fetched.last_modified, fetched.url)
-
-
-NO_VALIDATORS = Validators()
 
 
 class Session:
@@ -54,7 +31,9 @@ class Session:
         timezone: str = "UTC",
         waiting: Waiting = nullcontext,
         browser_settings: BrowserSettings = BrowserSettings(),  # noqa: B008 (frozen)
+        store: SessionStore | None = None,
     ) -> None:
+        """`store` keeps a sign-in for later visits."""
         self.timezone = timezone
         self._undated = source
         # A day of each month that is read, and of the one that is being read.
@@ -64,7 +43,9 @@ class Session:
         self.source = source.on(self.month)
         # The one that a browser says it prefers, as in "nl".
         self.language = ""
-        self.cookies = new_cookie_jar()
+        dated = [source.on(month) for month in self.months]
+        self._client = SiteClient(source, dated, fetcher, waiting, store or MemorySessionStore(), self._render_afresh)
+        self.cookies = self._client.cookies
         self._fetcher = fetcher
         self._waiting = waiting
         self._browser_settings = browser_settings
@@ -103,7 +84,7 @@ class Session:
 
     def turn_to(self, month: date) -> None:
         self.month = month
-        self.source = self._undated.on(month)
+        self.source = self._client.source = self._undated.on(month)
 
     def has_moved_on(self, since: datetime | None) -> bool:
         """Tell whether the source's dates were other ones at that moment."""
@@ -124,29 +105,30 @@ class Session:
         self, url: str, validators: Validators = NO_VALIDATORS, request: SourceRequest | None = None
     ) -> Fetched:
         """Fetch what the server gives, and run no script."""
-        excepted_url = self.source.excepted_url if request else ""
-        if request is None:
-            request = self.source.request.for_link(self.source.url, url)
-        elif self.source.request.headers and not may_share_secrets(self.source.url, url):
-            request = request.without_headers(*(name.lower() for name in self.source.request.secret_headers))
-        if request.form_page:
-            request = after_form_page(request, url, self.fetch_plainly, self.cookies)
-        with self._waiting():
-            fetched = self._fetcher.fetch(
-                self._with_credentials(url),
-                payload=request.payload(),
-                cookies=self.cookies,
-                robots_exception=excepted_url,
-                **validators._asdict(),
-            )
-        if excepted_url:
-            refuse_all_but_feeds(fetched)
-        return fetched
+        return self._client.fetch(url, validators, request)
+
+    def fetch_asset(self, url: str) -> Fetched:
+        """Fetch a picture, a font or a style sheet of one of the source's pages, or raise FetchError."""
+        return self._client.fetch_asset(url)
+
+    def require_signed_in(self) -> None:
+        """Raise the failure of a sign-in during this visit. Whoever asked for that page may have gone on without it."""
+        signed_in = self._client.signed_in
+        if signed_in and signed_in.failure:
+            raise signed_in.failure
 
     def render(
         self, served: Fetched, count_rows: RowCounter | None = None, act: "Action | None" = None, fragment: str = ""
     ) -> Rendered:
         """Run the scripts of a page that this session has fetched, or raise FetchError."""
+        return self._client.render(served, lambda page: self._render(page, count_rows, act, fragment))
+
+    def close(self) -> None:
+        """End the visit. The fetcher stays open, since others share it."""
+        self._close_browser()
+        self._client.close()
+
+    def _render(self, served: Fetched, count_rows: RowCounter | None, act: "Action | None", fragment: str) -> Rendered:
         # Playwright is slow to load, and most sources never need it.
         from crawlers.sources.browser.renderer import Renderer
         from crawlers.sources.browser.traffic import Network
@@ -155,11 +137,17 @@ class Session:
             if self._renderer is None:
                 headers = self.source.request.secret_headers
                 network = Network(self._fetcher, Address.parse(self.source.url), headers, self.cookies)
+                if self._client.signed_in:
+                    network.local_storage = self._client.signed_in.local_storage
                 self._renderer = Renderer(network, self._browser_settings, self.timezone, self.language)
             return self._renderer.render(served, count_rows, act, fragment)
 
-    def close(self) -> None:
-        """End the visit. The fetcher stays open, since others share it."""
+    def _render_afresh(self, served: Fetched, act: "Action") -> Rendered:
+        """Nothing of a session that has ended may be left in the browser."""
+        self._close_browser()
+        return self._render(served, lambda page: 1, act, "")
+
+    def _close_browser(self) -> None:
         if self._renderer:
             self._renderer.close()
             self._renderer = None
@@ -171,15 +159,3 @@ class Session:
             source = self._undated.on(day)
             days.setdefault((source.url, source.request), day)
         return list(days.values())
-
-    def _with_credentials(self, url: str) -> str:
-        if self.source.url == self.source.shown_url:
-            return url
-        return with_credentials_of(url, self.source.url)
-
-
-def is_absent(error: Exception) -> bool:
-    """Tell whether the site says that it has nothing there, as it may for a month without records."""
-    if not isinstance(error, RefusalError):
-        return False
-    return error.kind == "not_found" or error.answer.status == HTTPStatus.NO_CONTENT

@@ -9,6 +9,7 @@ from crawlers.sources import dates
 from crawlers.sources.address import may_share_secrets, without_credentials
 from crawlers.sources.request import PLAIN_REQUEST, SourceRequest
 from crawlers.sources.robots_exception import RobotsException
+from crawlers.sources.sign_in.account import SignIn
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,7 @@ class Source:
     request: SourceRequest = PLAIN_REQUEST
     # How many months are read, from this one on, if the address or the request has dates.
     months: int = 1
+    sign_in: SignIn | None = None
     robots_exception: RobotsException | None = None
     # Whether its pages are rendered in a browser. None leaves that to the page.
     browser: bool | None = None
@@ -26,6 +28,11 @@ class Source:
     def shown_url(self) -> str:
         """The address as it may be shown and exported."""
         return without_credentials(self.url)
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether it is read with a password or a key, apart from any among the address's parameters."""
+        return bool(self.sign_in or self.request.secret_headers) or self.url != self.shown_url
 
     @property
     def has_dates(self) -> bool:
@@ -44,6 +51,8 @@ class Source:
         moved = replace(self, url=url, robots_exception=None)
         if may_share_secrets(self.url, url):
             return moved
+        if self.sign_in and not self.sign_in.may_be_sent_to(url):
+            moved = replace(moved, sign_in=None)
         public = self.request.public_headers
         headers = tuple((name, public.get(name, "")) for name, _ in self.request.headers)
         return replace(moved, request=replace(self.request, headers=headers, form_page=""))
@@ -51,8 +60,7 @@ class Source:
     @property
     def may_be_excepted(self) -> bool:
         """Whether it is one public address, which is all that an exception to robots.txt can cover."""
-        is_public = self.url == self.shown_url and not self.request.secret_headers
-        return is_public and self.request.method == "GET" and not self.has_dates
+        return not self.has_secrets and self.request.method == "GET" and not self.has_dates
 
     @property
     def excepted_url(self) -> str:

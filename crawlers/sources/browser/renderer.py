@@ -4,6 +4,7 @@ Playwright runs on a thread of its own. Its event loop would keep Django from us
 """
 
 import asyncio
+import json
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, ExitStack, suppress
@@ -29,6 +30,9 @@ Action = Callable[[Tab], Awaitable[None]]
 
 _MEMORY_CHECK_SECONDS = 0.5
 _LEAVING_SECONDS = 2
+_FILL_STORAGE = """(stored) => {
+  if (stored[location.origin] && !localStorage.length) Object.assign(localStorage, stored[location.origin]);
+}"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +136,8 @@ class Renderer:
             reduced_motion="reduce",
         )
         await context.add_init_script(WATCH_SCRIPT)
+        if self._network.local_storage:
+            await context.add_init_script(f"({_FILL_STORAGE})({json.dumps(self._network.local_storage)})")
         # Playwright dismisses dialogs by itself.
         page = await context.new_page()
         page.on("popup", lambda popup: popup.close())

@@ -80,10 +80,12 @@ class Network:
     source: Address
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: CookieJar = field(default_factory=new_cookie_jar, repr=False)
+    # By origin: what the browser's local storage starts with.
+    local_storage: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
     # Chromium does not cache what it is handed, and every page of a site has the same scripts.
     _code: dict[str, Reply] = field(default_factory=dict, repr=False)
 
-    def send(self, request: PageRequest) -> Reply:
+    def send(self, request: PageRequest, obeys_robots: bool = True) -> Reply:
         """Make one request, or raise FetchError. Like any browser's, a page's parts do not wait for the host."""
         url = request.address.url
         if request.kind in _CODE_KINDS and url in self._code:
@@ -91,7 +93,7 @@ class Network:
         response = self.fetcher.exchange(
             request.address.with_credentials_of(self.source).url_with_credentials,
             payload=replace(request.payload, headers=self._headers_for(request)),
-            obeys_robots=request.kind == "Document",
+            obeys_robots=obeys_robots and request.kind == "Document",
             waits=request.is_page,
         )
         reply = Reply(response.status, list(response.headers.iteritems()), response.body or b"")
@@ -123,6 +125,9 @@ class Traffic:
         # Why the page cannot be read, whatever it goes on to show.
         self.fatal_error: FetchError | None = None
         self.address = Address.parse(page.url)
+        # A sign-in sets these two. The check raises FetchError for a request that must not be made.
+        self.obeys_robots = True
+        self.check: Callable[[PageRequest], None] = lambda request: None
         self._network = network
         self._unsent_page: Fetched | None = page
         self._main_frame = main_frame
@@ -148,8 +153,9 @@ class Traffic:
             return None
         self.pending.add(request)
         try:
+            self.check(request)
             async with self._turns:
-                reply = await in_thread(lambda: self._network.send(request))
+                reply = await in_thread(lambda: self._network.send(request, self.obeys_robots))
         except FetchError as error:
             self._note_failure(request, error)
             return None
@@ -160,7 +166,7 @@ class Traffic:
         return reply
 
     def is_own_site(self, address: Address) -> bool:
-        return _site_of(address) == _site_of(self.address)
+        return site_of(address) == site_of(self.address)
 
     def _read_request(self, paused: dict[str, Any]) -> PageRequest | None:
         """Return None for a request that is not made."""
@@ -249,7 +255,7 @@ def _as_fetched(url: str, reply: Reply) -> Fetched:
     return Fetched(url, reply.body, content_type, "", "", False, datetime.now(UTC), "", reply.status, headers)
 
 
-def _site_of(address: Address) -> str:
+def site_of(address: Address) -> str:
     """Return the name that a site's hosts share, such as example.org for api.example.org."""
     labels = address.name.split(".")
     if labels[-1].isdigit():

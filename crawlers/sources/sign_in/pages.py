@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from crawlers.formats import Page, UnreadableDocument
 from crawlers.formats.html.reader import read_html
-from crawlers.formats.links import resolve_url
+from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.formats.page import Element
 from crawlers.formats.raw import RawDocument
 from crawlers.sources.fetcher import Fetched, RefusalError
@@ -50,6 +50,7 @@ _DESCRIBING = ("name", "id", "class", "action", "formaction", "value", "autocomp
 _MENUS = ("header", "nav", "aside", "footer", "dialog")
 # In characters, without the menus. A page that has more besides its form is about something else.
 _MOST_SIGN_IN_TEXT = 300
+_TURNING_AWAY = (HTTPStatus.FOUND, HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 _LONGEST_LABEL = 30
 _LONGEST_COMPLAINT = 200
 
@@ -189,7 +190,8 @@ class SiteAnswer:
         """The address to which it invites the visitor to sign in, or ""."""
         for address, label in self._ways:
             if SIGN_IN_WORDS.match(label) and _says_sign_in(label) and not _SIGN_OUT_WORDS.search(address):
-                return resolve_url(address, self.url) or self.url
+                link = resolve_url(address, self.url) or ""
+                return link if is_web_address(link) else self.url
         return ""
 
     def has_captcha(self, step: SignInStep) -> bool:
@@ -232,12 +234,14 @@ class SiteAnswer:
 
 def sign_in_page_of(asked_url: str, answer: SiteAnswer) -> str:
     """Give the address of the sign-in page that came in place of the one asked for, or "" if none did."""
+    if answer.refusal and answer.fetched.status not in _TURNING_AWAY:
+        return ""
     was_redirected = not is_same_page(asked_url, answer.url)
     # Scripts may draw the form, or robots.txt may forbid the page.
     is_named_so = was_redirected and _says_sign_in(urlsplit(answer.url).path) and not answer.has_way_out
     if is_named_so or answer.is_sign_in_page or (answer.refusal and answer.password_form):
         return answer.url
-    if answer.refusal and answer.fetched.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+    if answer.refusal:
         return answer.sign_in_link
     return ""
 

@@ -235,7 +235,10 @@ class SignedIn:
         return answer.refusal is not None or self._is_sent_to_sign_in(url, answer)
 
     def _is_sent_to_sign_in(self, url: str, answer: SiteAnswer) -> bool:
-        return not is_same_page(url, answer.url) and bool(sign_in_page_of(url, answer))
+        if is_same_page(url, answer.url):
+            return False
+        is_at_form = is_same_page(answer.url, self._sign_in.url) and answer.sign_in_form is not None
+        return is_at_form or bool(sign_in_page_of(url, answer))
 
     def _enter(self) -> SiteAnswer:
         """Get a session that works, and return the source as a member gets it."""
@@ -260,6 +263,7 @@ class SignedIn:
         if self._sign_ins > MOST_SIGN_INS:
             raise self._failed_for_source("it ends each session before all pages are read; read fewer pages.")
         self._site.cookies.clear()
+        self._account = replace(self._account, signed_in_at=0.0, local_storage={})
         visitor = self._visitor_view = self._source_with(self._site.cookies)
         outcome = self._go_through_forms(visitor)
         self._is_fresh = True

@@ -62,7 +62,7 @@ class FormSender:
     has_browser: bool
 
     def first_page(self, visitor_view: SiteAnswer) -> SiteAnswer:
-        """Prefer the form that the source itself leads to. It has the way back, which a service makes anew each time."""
+        """Prefer the form that the source itself leads to. It has the way back, which may be new each time."""
         page = visitor_view
         if page.refusal and page.refusal.kind == "robots":
             page = answer_to(lambda: self.send(visitor_view.url, Payload(headers=_ACCEPT)))

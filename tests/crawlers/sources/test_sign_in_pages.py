@@ -34,7 +34,8 @@ FORMS = {
         """<form class="new_user" action="/users/sign_in" method="post">
         <input type="hidden" name="authenticity_token" value="t"><input type="email" name="user[email]">
         <input type="password" name="user[password]"><input name="user[remember_me]" type="hidden" value="0">
-        <input type="checkbox" value="1" name="user[remember_me]"><input type="submit" name="commit" value="Go"></form>""",
+        <input type="checkbox" value="1" name="user[remember_me]">
+        <input type="submit" name="commit" value="Go"></form>""",
         "authenticity_token=t user[email]=NAME user[password]=WORD user[remember_me]=0 user[remember_me]=1 commit=Go",
     ),
     "Laravel, after a form that registers": (
@@ -93,7 +94,7 @@ def test_a_form_is_filled_in_as_a_person_would(form, sent):
     [
         NEWSLETTER,
         '<form method="post"><input type="email" name="email"><button>Keep me posted</button></form>',
-        '<form method="post"><input name="user"><input type="password" name="a"><input type="password" name="b"></form>',
+        "<form method=post><input name=user><input type=password name=a><input type=password name=b></form>",
         '<form method="post" action="/account/delete"><input type="password" name="p"><button>OK</button></form>',
         '<form method="post" action="/signup"><input name="user"><input type="password" name="p"></form>',
     ],

@@ -14,8 +14,8 @@ from crawlers import Document
 from crawlers.fetching import Limits
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.sources import Fetcher, Session, Source
+from crawlers.sources.client import Waiting
 from crawlers.sources.route import Proxy
-from crawlers.sources.session import Waiting
 from webapp.database import release_connection, releasing_connection
 from webapp.models import Host, RobotsFile, Workspace
 from webapp.services.sources import example
