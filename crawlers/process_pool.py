@@ -1,5 +1,6 @@
 """A process pool for work that may crash, hang or use too much memory."""
 
+import faulthandler
 import multiprocessing
 import os
 import signal
@@ -9,6 +10,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from types import ModuleType
+
+import psutil
 
 _STDOUT = 1
 _STDERR = 2
@@ -39,6 +42,28 @@ class SingleProcessPool(ProcessPoolExecutor):
         for child in self._children:
             child.kill()
         self.shutdown()
+
+
+@contextmanager
+def ending_past_limits(seconds: float, memory: int) -> Iterator[None]:
+    """End this process, which is a pool's, if the work inside takes more time or memory."""
+    # This timer needs no interpreter lock, so it also ends a call that is stuck in C.
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    finished = threading.Event()
+    threading.Thread(target=_watch_memory, args=[memory, finished], daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _watch_memory(limit: int, finished: threading.Event) -> None:
+    """Poll the memory in use, because Windows has no `setrlimit` and macOS does not enforce it."""
+    process = psutil.Process()
+    while not finished.wait(0.02):
+        if process.memory_info().rss > limit:
+            os._exit(1)
 
 
 @contextmanager

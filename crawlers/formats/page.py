@@ -84,6 +84,8 @@ class Page:
     paragraphs: frozenset[int] = field(repr=False)
     # The content of each <style> and <script> element.
     raw: dict[Element, str] = field(repr=False)
+    # The attributes of each <iframe> and <frame>. The former are no elements of the tree.
+    frames: list[dict[str, str | None]] = field(repr=False)
     # What layouts have found on it, which only they read. It is kept here so that it goes when the page does.
     found: dict[Any, Any] = field(default_factory=dict, repr=False)
     # What `derive` has given.

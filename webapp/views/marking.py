@@ -33,6 +33,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "training_set": shown.training_set,
         "copy": sample.get("copy"),
         "feeds": [] if draft.crawler else shown.advertised_feeds(),
+        "frames": [] if draft.crawler else shown.embedded_lists(),
         "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
         "languages": languages(),
         "known_fields": field_names.list_field_names(),

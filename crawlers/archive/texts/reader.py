@@ -1,17 +1,12 @@
 """Hands a document to the reader of its kind, and cleans what comes back."""
 
-import faulthandler
 import logging
-import os
 import re
-import threading
 import time
 from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from datetime import datetime
 from typing import Self
-
-import psutil
 
 from crawlers.archive.texts.documents import (
     MAX_BYTES,
@@ -30,7 +25,7 @@ from crawlers.archive.texts.documents import (
 )
 from crawlers.archive.texts.markup import read_image, read_page, read_text, read_xml
 from crawlers.formats.text import plain_line, plain_lines
-from crawlers.process_pool import SingleProcessPool
+from crawlers.process_pool import SingleProcessPool, ending_past_limits
 
 _MESSAGES = {
     "unsupported": "No text is taken from this kind of file.",
@@ -152,30 +147,16 @@ def _read_within_limits(kind: DocumentKind, data: bytes, seconds: float, memory:
     # Their libraries are slow to load, and only this process needs them.
     from crawlers.archive.texts.office_and_pdf import read_office, read_old_word, read_pdf
 
-    # This timer needs no interpreter lock, so it also ends a call that is stuck in C.
-    faulthandler.dump_traceback_later(seconds, exit=True)
-    finished = threading.Event()
-    threading.Thread(target=_watch_memory, args=[memory, finished], daemon=True).start()
     try:
-        if kind is DocumentKind.PDF:
-            return read_pdf(data, seconds)
-        if kind is DocumentKind.OFFICE:
-            return read_office(data)
-        return read_old_word(data)
+        with ending_past_limits(seconds, memory):
+            if kind is DocumentKind.PDF:
+                return read_pdf(data, seconds)
+            if kind is DocumentKind.OFFICE:
+                return read_office(data)
+            return read_old_word(data)
     except NoTextError as failure:
         return failure.cause
     except MemoryError:
         return "too_large"
     except Exception:
         return "damaged"
-    finally:
-        finished.set()
-        faulthandler.cancel_dump_traceback_later()
-
-
-def _watch_memory(limit: int, finished: threading.Event) -> None:
-    """Poll the memory in use, because Windows has no `setrlimit` and macOS does not enforce it."""
-    process = psutil.Process()
-    while not finished.wait(0.02):
-        if process.memory_info().rss > limit:
-            os._exit(1)

@@ -52,7 +52,8 @@ def parse_page(source: str, url: str) -> Page:
     base = resolve_url(builder.base, url)
     if not base or not is_web_address(base):
         base = url
-    return Page(source, base, "".join(builder.pieces), root, frozenset(builder.paragraphs), builder.raw)
+    text = "".join(builder.pieces)
+    return Page(source, base, text, root, frozenset(builder.paragraphs), builder.raw, builder.frames)
 
 
 class _PageBuilder:
@@ -60,6 +61,7 @@ class _PageBuilder:
         self.pieces: list[str] = []
         self.paragraphs = {0}
         self.raw: dict[Element, str] = {}
+        self.frames: list[dict[str, str | None]] = []
         self.base: str | None = None
         self._length = 0
         # What must come before the next text: a space, or a line break if `_breaks` is above 0.
@@ -97,6 +99,8 @@ class _PageBuilder:
                 stack.append((node.next, tag, is_kept))
                 node = None if tag in _RAW else node.first_child
                 continue
+            elif tag == "iframe":
+                self.frames.append(node.attributes)
             node = node.next
         root.end = self._length
         return root
@@ -119,6 +123,8 @@ class _PageBuilder:
             self.raw[element] = node.text()
         elif tag == "base" and self.base is None:
             self.base = attributes.get("href")
+        elif tag == "frame":
+            self.frames.append(attributes)
         return element
 
     def _close(self, element: Element, tag: str, is_kept: bool) -> Element:

@@ -6,6 +6,7 @@ from datetime import datetime
 from w3lib.encoding import html_to_unicode
 
 from crawlers.formats.document import AdvertisedFeed, Document, UnreadableDocument
+from crawlers.formats.html.frames import embedded_lists
 from crawlers.formats.html.items import items_of
 from crawlers.formats.html.parsing import parse_page
 from crawlers.formats.links import is_web_address, resolve_url
@@ -128,7 +129,7 @@ def _is_shell(page: Page) -> bool:
         return len(content) <= _MOST_SHELL_TEXT
     # A menu with nothing under it may be a programme that is empty today.
     is_announced = not page.text or _SCRIPT_NOTICE.search(page.text) or _LOADING.fullmatch(page.text)
-    return bool(is_announced) and not content
+    return bool(is_announced) and not content and not embedded_lists(page)
 
 
 def _content(page: Page) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from crawlers import Extractor, Result, Row
 from crawlers.attribute_values.feeds import with_attribute_values
-from crawlers.formats import AdvertisedFeed, LeftOut, advertised_feeds
+from crawlers.formats import AdvertisedFeed, EmbeddedList, LeftOut, advertised_feeds, embedded_lists
 from crawlers.formats.document import WHOLE
 from crawlers.own_page_cells import extract_own_page
 from crawlers.pages import next_link
@@ -90,6 +90,9 @@ class FeedRows:
         return {}
 
     def advertised_feeds(self) -> list[AdvertisedFeed]:
+        return []
+
+    def embedded_lists(self) -> list[EmbeddedList]:
         return []
 
     def texts(self) -> list[Row]:
@@ -217,6 +220,9 @@ class PageRows:
         if self.is_detail:
             return []
         return advertised_feeds(self.page)
+
+    def embedded_lists(self) -> list[EmbeddedList]:
+        return [] if self.is_detail else embedded_lists(self.page)
 
     def _paging(self) -> dict[str, Any] | None:
         if self.is_detail:
