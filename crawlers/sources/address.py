@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
 
 from requests import PreparedRequest
 
+from crawlers.published_data import pasted_data_address
 from crawlers.sources.dates import with_plain_placeholders
 from crawlers.sources.errors import FetchError
 
@@ -104,7 +105,9 @@ class Address:
 
 def clean_address(text: str) -> str:
     """Turn what a person pasted into an http(s) address. A user name, a password and `{year}` in it are kept."""
-    return with_plain_placeholders(Address.parse(_with_scheme(text.strip(_PASTED_PADDING))).url_with_credentials)
+    return with_plain_placeholders(
+        Address.parse(pasted_data_address(_with_scheme(text.strip(_PASTED_PADDING)))).url_with_credentials
+    )
 
 
 def with_credentials_of(url: str, source: str) -> str:

@@ -9,7 +9,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import groupby
 from typing import Any
 from urllib.parse import unquote
@@ -356,7 +356,7 @@ def _date(first: Any, *others: Any) -> str:
     if others:
         # Its months count from 0.
         month, day, *clock = (*others, 1) if len(others) == 1 else others
-        moment = datetime(first, month + 1, day, *clock[:3])
+        moment = datetime.combine(date(first, month + 1, day), time(*clock[:3]))
         return moment.isoformat() if clock else moment.date().isoformat()
     return first if isinstance(first, str) else utc_moment(first)
 
