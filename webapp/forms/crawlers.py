@@ -1,7 +1,6 @@
 """Adding crawlers, their settings, and changing many at once."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import time
 from typing import Any
 
@@ -14,7 +13,8 @@ from crawlers.schedule import WEEKDAYS, Schedule
 from crawlers.scope import MOST, clean_section
 from crawlers.sources import Source
 from webapp import kinds
-from webapp.forms.fields import AddressField, ManyFilesInput, TagsField, as_invalid, set_choices, zone_choices
+from webapp.forms.access import AccessForm
+from webapp.forms.fields import ManyFilesInput, TagsField, as_invalid, set_choices, zone_choices
 from webapp.models import Crawler, Workspace
 from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers.crawlers import NameInUse, Settings
@@ -67,13 +67,7 @@ class ScheduleForm(forms.Form):
         return Schedule(given["every"], "")
 
 
-class AddressForm(forms.Form):
-    url = AddressField(
-        label="Address",
-        widget=forms.TextInput(
-            {"inputmode": "url", "placeholder": "https://example.org/agenda.rss", "autofocus": True}
-        ),
-    )
+class AddressForm(AccessForm):
     kind = forms.ChoiceField(
         label="A list of items, or a news site?",
         choices=[
@@ -85,10 +79,17 @@ class AddressForm(forms.Form):
         widget=forms.RadioSelect,
     )
 
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self.fields["url"].widget.attrs |= {"placeholder": "https://example.org/agenda.rss", "autofocus": True}
 
-class CrawlerForm(ScheduleForm):
+    @property
+    def is_for_site(self) -> bool:
+        return self.cleaned_data.get("kind") == Crawler.SITE
+
+
+class CrawlerForm(AccessForm, ScheduleForm):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
-    url = AddressField(label="Address")
     timezone = forms.ChoiceField(
         label="Time zone",
         required=False,
@@ -108,17 +109,23 @@ class CrawlerForm(ScheduleForm):
     field_order = ("name", "url")
 
     def __init__(self, data: Any, source: Source, crawler: Crawler | None = None, name: str = "") -> None:
-        super().__init__(data, initial={"name": name})
-        self._source = source
+        super().__init__(data, source, initial={"name": name})
         self._other_crawlers = Crawler.objects.all()
         set_choices(self.fields["timezone"], [("", f"As in Settings ({Workspace.get().timezone})"), *zone_choices()])
         if crawler is None:
-            del self.fields["url"]
+            self.source = source
+            self.drop_fields("url", "earlier", *self.FOLDED)
             return
+        if crawler.is_site:
+            self.drop_fields(*self.FOLDED)
         self._other_crawlers = Crawler.objects.exclude(pk=crawler.pk)
-        self.initial = _initial(crawler)
+        self.initial = {**self.initial, **_initial(crawler)}
         self.start_from(crawler.schedule)
         self.fields["every"].label = f"Check for new {kinds.presentation_of(crawler).finds}"
+
+    @property
+    def is_for_site(self) -> bool:
+        return "headers" not in self.fields
 
     def carry_over(self, entry: QueuedSource) -> None:
         """Start a new crawler from what its line in a list said."""
@@ -145,14 +152,9 @@ class CrawlerForm(ScheduleForm):
 
     def settings(self) -> Settings:
         given = self.cleaned_data
-        # The form never shows a password, so an address that comes back as it was shown keeps its own.
-        url = given.get("url")
-        source = self._source
-        if url is not None and url != source.shown_url:
-            source = replace(source, url=url)
         return Settings(
             given["name"],
-            source,
+            self.source,
             self.schedule(),
             given["timezone"],
             given["tags"],
@@ -164,7 +166,6 @@ class CrawlerForm(ScheduleForm):
 def _initial(crawler: Crawler) -> dict[str, Any]:
     return {
         "name": crawler.name,
-        "url": crawler.shown_url,
         "timezone": crawler.timezone,
         "tags": ", ".join(sorted(crawler.tags.values_list("name", flat=True))),
         "fixed": "\n".join(f"{name}: {text}" for name, text in crawler.fixed),

@@ -13,7 +13,6 @@ from django.utils.safestring import SafeString
 
 from crawlers import FieldmarkError
 from crawlers.definition import clean_tags
-from crawlers.sources import clean_address
 
 # Any number this long fits the databases' integers.
 MOST_ID_DIGITS = 18
@@ -37,12 +36,6 @@ class TagsField(forms.CharField):
     def clean(self, value: Any) -> tuple[str, ...]:
         with as_invalid():
             return clean_tags(super().clean(value))
-
-
-class AddressField(forms.CharField):
-    def clean(self, value: Any) -> str:
-        with as_invalid():
-            return clean_address(super().clean(value))
 
 
 def parse_ids(values: Iterable[str]) -> list[int]:

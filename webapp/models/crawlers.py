@@ -13,6 +13,7 @@ from crawlers.definition import MAX_NAME_LENGTH
 from crawlers.schedule import Schedule
 from crawlers.scope import Retention
 from crawlers.sources import Source, without_credentials
+from crawlers.sources.robots_exception import RobotsException
 from crawlers.values.locales import load_time_zone
 from webapp.models.fields import OrderedJSONField
 from webapp.models.workspace import Workspace
@@ -167,6 +168,19 @@ class Crawler(models.Model):
     @property
     def source(self) -> Source:
         return Source.from_stored(self.url, self.access)
+
+    @property
+    def robots_exception(self) -> RobotsException | None:
+        source = self.source
+        return source.robots_exception if source.excepted_url else None
+
+    @property
+    def may_be_excepted(self) -> bool:
+        """Whether robots.txt stopped its last run, and it may be a feed or a calendar."""
+        if not self.error or self.is_site or not self.source.may_be_excepted:
+            return False
+        errors = self.runs.order_by("-pk").values_list("errors", flat=True).first() or {}
+        return "robots" in errors and self.version.extractor.layout is None
 
     @property
     def has_months(self) -> bool:

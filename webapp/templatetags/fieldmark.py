@@ -20,9 +20,9 @@ from crawlers.formats import links
 from crawlers.list_fields import pair_items, split_items
 from crawlers.values.links import is_clickable
 from webapp import kinds, wording
-from webapp.models import Crawler, Record, Workspace
+from webapp.models import Crawler, Draft, Record, Workspace
 from webapp.services.captures import disk
-from webapp.services.crawlers import edits
+from webapp.services.crawlers import access, edits
 
 register = template.Library()
 
@@ -184,6 +184,13 @@ def undo_offer(context: template.Context) -> dict[str, object] | None:
         if offer["path"] == request.path and now().timestamp() < offer["until"]:
             return offer
     return None
+
+
+@register.inclusion_tag("parts/date_offer.html")
+def date_offer(holder: Crawler | Draft, action: str, query: str = "") -> dict[str, object]:
+    """Offer to let the date in a source's address move. `action` is the name of the address that accepts it."""
+    address = reverse(action, args=[holder.pk]) + query
+    return {"offer": access.date_offer(holder), "action": address, "month_counts": (1, 2, 3, 4, 6, 9, 12)}
 
 
 @register.inclusion_tag("editing/progress.html", takes_context=True)

@@ -13,11 +13,12 @@ from webapp.forms.crawlers import AddressForm, ImportForm
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
 from webapp.models.crawlers import QueuedSource
-from webapp.services.crawlers import crawlers
+from webapp.services.crawlers import access, crawlers
 from webapp.services.crawlers.importing import ImportReport, import_file
 from webapp.services.marking import drafts, queue
 from webapp.services.sites import sites
 from webapp.services.sources import example
+from webapp.views.access import account_of
 from webapp.views.common import page_of
 from webapp.wording import counted
 
@@ -26,20 +27,25 @@ PAGE_SIZE = 100
 
 def add(request: HttpRequest) -> HttpResponse:
     form = AddressForm(request.POST or None)
+    may_be_excepted = False
     if form.is_valid():
+        source = form.source
         try:
-            if form.cleaned_data["kind"] == Crawler.SITE:
-                return redirect(sites.add_address(form.cleaned_data["url"]))
-            draft = drafts.start(Source(form.cleaned_data["url"]))
+            if form.is_for_site:
+                return redirect(sites.add_address(source.url))
+            if "excepted_url" in request.POST:
+                source = access.with_robots_exception(source, account_of(request), request.POST["excepted_url"])
+            draft = drafts.start(source)
         except FieldmarkError as error:
             form.add_error("url", str(error))
+            may_be_excepted = not form.is_for_site and access.could_be_excepted(source, error)
         else:
             page_draft_id = request.POST.get("instead_of")
             if page_draft_id:
                 queue.hand_over(page_draft_id, draft)
                 drafts.discard_if_untouched(page_draft_id)
             return redirect(draft)
-    return render(request, "adding/add.html", {"form": form})
+    return render(request, "adding/add.html", {"form": form, "may_be_excepted": may_be_excepted})
 
 
 @require_POST

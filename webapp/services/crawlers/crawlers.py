@@ -100,6 +100,19 @@ def change(crawler_id: int, settings: Settings) -> None:
     resending.carry_on(Budget(REQUEST_SECONDS), crawler_id)
 
 
+@transaction.atomic
+def change_source(crawler_id: int, changed: Callable[[Source], Source]) -> None:
+    """Change how a crawler's source is asked for, and nothing else."""
+    crawler = Crawler.objects.select_for_update(no_key=True).get(pk=crawler_id)
+    tags = tuple(crawler.tags.values_list("name", flat=True))
+    fixed = tuple((name, text) for name, text in crawler.fixed)
+    source = changed(crawler.source)
+    _change(
+        crawler,
+        Settings(crawler.name, source, crawler.schedule, crawler.timezone, tags, fixed, crawler.announces_records),
+    )
+
+
 def _change(crawler: Crawler, settings: Settings) -> None:
     has_other_source = settings.source != crawler.source
     is_retimed = settings.schedule != crawler.schedule or settings.timezone != crawler.timezone
