@@ -13,6 +13,7 @@ from crawlers.field_reading import Earlier, FieldReader
 from crawlers.for_each import ForEach
 from crawlers.formats import Document, Page, Row
 from crawlers.formats.data.lists import in_list
+from crawlers.formats.data.records import family_of
 from crawlers.notices.own_pages import notices_about_record
 from crawlers.pages.described import joined_rows, rows_with_status_and_offsets, with_described_status
 from crawlers.pages.layout import Layout
@@ -176,6 +177,12 @@ class Extractor(FieldReader):
     def types_in_text(self) -> dict[str, str]:
         """The marked fields that can be looked for in a text, unlike links and attributes."""
         return {name: type for name, type in self.marked_types.items() if name not in self.attributes.fields}
+
+    @cached_property
+    def parts_read(self) -> frozenset[str]:
+        """The parts of a row of data that its fields come from, without the numbers of a list's items."""
+        parts = [*self.patterns.parts, *self.patterns.whole_items, *self.own_fields]
+        return frozenset(map(family_of, parts))
 
     @cached_property
     def address_fields(self) -> set[str]:

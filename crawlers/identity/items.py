@@ -12,6 +12,7 @@ from crawlers.extractor import Extractor
 from crawlers.facts import COMPARED_LENGTH, Facts, words
 from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Document, Row
+from crawlers.formats.data.volatile import without_volatile
 from crawlers.identity.known import KnownRow
 from crawlers.list_fields import split_items
 from crawlers.results import Result
@@ -216,6 +217,7 @@ class ItemReader:
 
     def of_row(self, row: Row, read: Facts | None = None) -> Item:
         day = self._day(row.fetched_at or self.moment)
+        row = self._as_compared(row)
         if read is None:
             return Item(row, day, self._language)
         return Item(row, day, self._language, read.text, read.values, self.extractor.types)
@@ -238,7 +240,7 @@ class ItemReader:
         else:
             read = guess or Facts({})
         return KnownItem(
-            known.row,
+            self._as_compared(known.row),
             self._day(known.fetched_at),
             self._language,
             read.text,
@@ -250,6 +252,11 @@ class ItemReader:
             is_withdrawn=known.is_withdrawn,
             left_on=known.left_at and self._day(known.left_at),
         )
+
+    def _as_compared(self, row: Row) -> Row:
+        if not self.extractor.list_path:
+            return row
+        return without_volatile(row, self.extractor.parts_read)
 
     def _facts_by_row(self, result: Result) -> dict[int, Facts]:
         guessed = {held.row: Facts(held.text) for held in result.held}

@@ -13,11 +13,13 @@ from crawlers.digests import content_key, key_or_blank
 from crawlers.extractor import Extractor
 from crawlers.facts import Facts
 from crawlers.formats import Document, Row
+from crawlers.formats.data.volatile import says_the_same
 from crawlers.gathering.gatherer import FetchedDocument
-from crawlers.identity.field_links import find_field_tokens, without_field_tokens
+from crawlers.identity.data_rows import have_lasting_ids
+from crawlers.identity.field_links import find_field_tokens, without_any_tokens, without_field_tokens
 from crawlers.identity.items import Item, ItemReader, content_of
 from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys
-from crawlers.identity.links import is_same_address
+from crawlers.identity.links import find_tokens, is_same_address
 from crawlers.identity.occurrences import FetchContext, doubt_ends_on, is_same_date
 from crawlers.identity.pairing import find_unchanged, pair_items
 from crawlers.identity.recognition import Stated, recognise, recognise_unread
@@ -108,6 +110,8 @@ def match_rows(
 
     if extractor.attributes:
         matcher.find_tokens_in_fields()
+    if extractor.list_path:
+        matcher.find_tokens_in_data()
 
     actual_dates = _first_fetched(document.rows, matcher.found)
     if actual_dates != likely_dates:
@@ -148,7 +152,10 @@ class _RowMatcher:
             return
         candidates = sorted([*self._state.listed, *gone], key=lambda known: known.number)
         row_of = dict(zip(self._items.of_known(candidates), candidates, strict=True))
-        pairing = pair_items(fresh, list(row_of), self._items.moment, self.link_tokens, has_binding_guids)
+        extractor = self._items.extractor
+        earlier = [known.row for known in candidates]
+        is_lasting = bool(extractor.list_path) and have_lasting_ids(earlier, self._rows, extractor.parts_read)
+        pairing = pair_items(fresh, list(row_of), self._items.moment, self.link_tokens, has_binding_guids, is_lasting)
         self.link_tokens = sorted(pairing.link_tokens)
         for number, new in enumerate(fresh):
             self.found[number] = None
@@ -170,6 +177,18 @@ class _RowMatcher:
         changes = [(attributes.read(before), attributes.read(row)) for row, before in self._rows_then_and_now()]
         self.link_tokens = sorted({*self.link_tokens, *find_field_tokens(changes)})
 
+    def find_tokens_in_data(self) -> None:
+        """Name the tokens in the addresses that are read, and in those of the records' pictures."""
+        read = self._items.extractor.parts_read
+        changed = [(row, before) for row, before in self._rows_then_and_now() if row.parts != before.parts]
+        if 2 * len(changed) < len(self._rows_then_and_now()):
+            return
+        fields = [({part: before.parts.get(part, "") for part in read}, row.parts) for row, before in changed]
+        pictures = [(before.image, row.image) for row, before in changed if before.image and row.image]
+        # A folder of that number would be taken out of the records' links too.
+        in_pictures = {name for name in find_tokens(pictures) if name.startswith("?")}
+        self.link_tokens = sorted({*self.link_tokens, *find_field_tokens(fields), *in_pictures})
+
     def pairs(self, origins: Sequence[FetchedDocument]) -> list[Pair]:
         pairs = []
         for number, (row, known) in enumerate(zip(self._rows, self.found, strict=True)):
@@ -190,10 +209,9 @@ class _RowMatcher:
         guids = Counter(row.guid for row in self._rows)
         links = Counter(row.link for row in self._rows)
         keys = []
-        for item, known in zip(fresh, self.found, strict=True):
+        for row, item, known in zip(self._rows, fresh, self.found, strict=True):
             if known is not None:
                 continue
-            row = item.row
             guid_key = link_key = ""
             if guids[row.guid] == 1:
                 guid_key = key_or_blank(row.guid)
@@ -249,7 +267,16 @@ class _RowMatcher:
             self.found[number] = missing[index]
 
     def _is_rewritten(self, row: Row, before: Row) -> bool:
-        return before.parts != row.parts or not is_same_address(before.link, row.link, self.link_tokens)
+        return self._says_otherwise(row, before) or not is_same_address(before.link, row.link, self.link_tokens)
+
+    def _says_otherwise(self, row: Row, before: Row) -> bool:
+        extractor = self._items.extractor
+        if row.parts == before.parts:
+            return False
+        return not (extractor.list_path and says_the_same(row, before, extractor.parts_read, self._is_same_in_field))
+
+    def _is_same_in_field(self, one: str, other: str) -> bool:
+        return without_any_tokens(one, self.link_tokens) == without_any_tokens(other, self.link_tokens)
 
     def _has_other_attributes(self, row: Row, before: Row) -> bool:
         attributes = self._items.extractor.attributes
@@ -266,7 +293,7 @@ class _RowMatcher:
 
     def _is_reworded(self) -> bool:
         """Whether most known rows have changed in more than their numbers, so that the others may have too."""
-        changed = [(row, before) for row, before in self._rows_then_and_now() if row.parts != before.parts]
+        changed = [(row, before) for row, before in self._rows_then_and_now() if self._says_otherwise(row, before)]
         reworded = sum(_without_digits(row) != _without_digits(before) for row, before in changed)
         return 2 * reworded >= max(len(self._state.listed), FEWEST_ROWS_FOR_A_REWORDING)
 

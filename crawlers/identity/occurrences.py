@@ -32,6 +32,8 @@ class FetchContext:
     is_restamped: bool = False
     # A calendar's UID binds, where a feed's guid is often given to the next item too.
     has_binding_guids: bool = False
+    # They are ids of data, and have been seen to stay with their records. That counts even if they go 1, 2, 3.
+    has_lasting_ids: bool = False
 
     @property
     def today(self) -> date:

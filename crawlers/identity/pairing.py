@@ -66,12 +66,16 @@ def pair_items(
     moment: datetime,
     link_tokens: Collection[str] = (),
     has_binding_guids: bool = False,
+    has_lasting_ids: bool = False,
 ) -> Pairing:
     """Pair items by the surest sign first: equal text, then identifiers, then names and dates, then words.
 
     `fresh` is in the source's order, and `known` oldest first. `moment` is the fetch's, in the crawler's zone.
     """
-    pairer = _Pairer(fresh, known, FetchContext(moment, has_binding_guids=has_binding_guids), frozenset(link_tokens))
+    fetch = FetchContext(
+        moment, has_binding_guids=has_binding_guids or has_lasting_ids, has_lasting_ids=has_lasting_ids
+    )
+    pairer = _Pairer(fresh, known, fetch, frozenset(link_tokens))
     for new, old in zip(fresh, find_unchanged([new.row for new in fresh], pairer.listed), strict=True):
         if old:
             pairer.pair(new, old)
@@ -302,7 +306,10 @@ class _Pairer:
         return len(changed) >= max(2, len(staying) / 2)
 
     def _agree_by_guid(self, new: Item, old: KnownItem) -> bool:
-        if self.fetch.has_binding_guids and not self.may_count_rows:
+        is_in_its_place = (
+            self.fetch.has_lasting_ids and len(self.fresh) > 2 and self.links.get(new) == self.links.get(old)
+        )
+        if self.fetch.has_binding_guids and (is_in_its_place or not self.may_count_rows):
             return not has_passed(old, self.fetch) or are_related(new.name, old.name)
         if is_next_occurrence(new, old, self.fetch):
             return False

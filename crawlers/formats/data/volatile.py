@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -12,48 +12,10 @@ from crawlers.field_names import words_of
 from crawlers.formats.data.records import family_of
 from crawlers.formats.document import Row
 
-_VOLATILE_WORDS = frozenset(
-    [
-        "views",
-        "view",
-        "viewed",
-        "hits",
-        "visits",
-        "likes",
-        "clicks",
-        "downloads",
-        "popularity",
-        "score",
-        "rank",
-        "index",
-        "idx",
-        "position",
-        "pos",
-        "rownum",
-        "cursor",
-        "token",
-        "nonce",
-        "csrf",
-        "signature",
-        "etag",
-        "hash",
-        "checksum",
-        "expires",
-        "ttl",
-        "ago",
-        "generated",
-        "fetched",
-        "served",
-        "cached",
-        "retrieved",
-        "requested",
-        "updated",
-        "modified",
-        "synced",
-        "lastmod",
-        "revision",
-        "now",
-    ]
+_VOLATILE_WORD = re.compile(
+    r"views?|viewed|hits|visits|likes|clicks|popularity|score|rank|index|idx|pos|rownum|cursor|token|nonce|csrf"
+    r"|signature|etag|hash|checksum|ttl|ago|generated|fetched|served|cached|retrieved|requested|updated|modified"
+    r"|synced|lastmod|revision|now"
 )
 # A long run of letters and digits, as in a signature, or the time limit that comes with one.
 _TOKEN = re.compile(r"(?=[^\s/]*\d[^\s/]*\d)(?=\S*[a-zA-Z])[\w+/=.-]{20,}")
@@ -74,12 +36,12 @@ def without_volatile(row: Row, read: Collection[str]) -> Row:
     return replace(row, parts=parts)
 
 
-def says_the_same(row: Row, before: Row, read: Collection[str]) -> bool:
-    """Whether two fetches of one record differ only in what is not read, and there only in numbers and tokens."""
+def says_the_same(row: Row, before: Row, read: Collection[str], is_same_address: Callable[[str, str], bool]) -> bool:
+    """Whether two fetches of one record differ only in tokens, and in numbers that are not read."""
     for part in row.parts.keys() | before.parts.keys():
         new = row.parts.get(part, "")
         old = before.parts.get(part, "")
-        if new == old:
+        if new == old or is_same_address(new, old):
             continue
         if family_of(part) in read:
             return False
@@ -108,7 +70,7 @@ def _is_volatile(part: str, text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _has_volatile_name(part: str) -> bool:
-    return not _VOLATILE_WORDS.isdisjoint(words_of(family_of(part).rpartition(".")[2]))
+    return any(map(_VOLATILE_WORD.fullmatch, words_of(family_of(part).rpartition(".")[2])))
 
 
 def _unsigned(text: str) -> str:
