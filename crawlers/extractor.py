@@ -104,7 +104,8 @@ class Extractor(FieldReader):
 
     def in_rows(self, document: Document) -> Document:
         """Cut a page up into rows, or take those of the chosen list of data. A feed is in rows already."""
-        document = in_list(document, self.list_path)
+        if document.page or document.tree is not None:
+            document = in_list(document, self.list_path)
         if self.layout is None or document.page is None:
             if self.attributes:
                 document = replace(document, rows=[with_attribute_values(row) for row in document.rows])

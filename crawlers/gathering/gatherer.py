@@ -1,7 +1,7 @@
 """Fetches all that one run needs: the source, the pages that continue its list, and its records' own pages."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
@@ -11,9 +11,13 @@ from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Row, read, refuse_obstacle
+from crawlers.formats.data.volatile import record_key
 from crawlers.own_page_cells import own_page_cells
 from crawlers.pages.links import PageLink
 from crawlers.pages.next_link import MOST_PAGES, NextLink
+from crawlers.paging.pager import DataPager
+from crawlers.paging.parameters import PageRequest
+from crawlers.paging.ways import Answer, tag_of
 from crawlers.results import Result
 from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
 from crawlers.visible.text import searchable_text, visible_text
@@ -63,6 +67,8 @@ class ListPage(NamedTuple):
     address: str
     source: FetchedDocument
     rows: list[Row]
+    # For data.
+    request: PageRequest | None = None
 
 
 @dataclass(slots=True)
@@ -94,7 +100,10 @@ class Listing:
     dead_end: str = ""
     # For a source of several months.
     months: list[Month] = field(default_factory=list)
-    _keys: set[str] = field(default_factory=set)
+    # For data: the parts that are read, and how many records the source says that it has beyond those that it gave.
+    parts_read: Collection[str] = ()
+    shortfall: int = 0
+    _keys: set[Hashable] = field(default_factory=set)
 
     @property
     def cap_notice(self) -> str:
@@ -102,25 +111,39 @@ class Listing:
             return ""
         return f"The list goes on after page {len(self.pages)}, which is the last that is read."
 
-    def add(self, address: str, source: FetchedDocument, rows: list[Row]) -> None:
+    def add(self, address: str, source: FetchedDocument, rows: list[Row], request: PageRequest | None = None) -> None:
         new = rows
         if self.pages:
             new = self.unseen(rows)
         else:
             self.document = replace(self.document, rows=[])
         if self.next_link or self.months:
-            self._keys.update(map(content_key, new))
+            self._keys.update(map(self._key, new))
         self.document.rows.extend(new)
         self.origins += [source] * len(new)
         if new:
             self.idle_pages = 0
         else:
             self.idle_pages += 1
-        self.pages.append(ListPage(address, source, rows))
+        self.pages.append(ListPage(address, source, rows, request))
         self.visited |= {address, source.document.url}
 
     def unseen(self, rows: list[Row]) -> list[Row]:
-        return [row for row in rows if content_key(row) not in self._keys]
+        return [row for row in rows if self._key(row) not in self._keys]
+
+    def insert(self, page: ListPage, source: FetchedDocument, rows: list[Row]) -> None:
+        """Add what a second fetch of a page has more, after that page's rows."""
+        new = self.unseen(rows)
+        end = len(self.origins) - self.origins[::-1].index(page.source)
+        self._keys.update(map(self._key, new))
+        self.document.rows[end:end] = new
+        self.origins[end:end] = [source] * len(new)
+        self.shortfall = max(0, self.shortfall - len(new))
+
+    def _key(self, row: Row) -> Hashable:
+        if self.document.list_path:
+            return record_key(row, self.parts_read)
+        return content_key(row)
 
     def repeats(self, source: FetchedDocument, rows: list[Row]) -> bool:
         """Whether it is a page that was read already. Two months can have the same rows, but not the same text."""
@@ -160,6 +183,8 @@ class Gatherer:
     """Remembers what it has fetched, so that working a run out again costs no request."""
 
     session: Session
+    # The addresses of the list's pages when it was last followed.
+    known_pages: Collection[str] = ()
     errors: Counter[str] = field(default_factory=Counter)
     _responses: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
@@ -185,13 +210,64 @@ class Gatherer:
 
     def follow_list(self, first: FetchedDocument, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""
-        listing = Listing(extractor.in_rows(first.document), extractor.next_link)
+        listing = Listing(extractor.in_rows(first.document), extractor.next_link, parts_read=extractor.parts_read)
         if not listing.document.rows:
             refuse_obstacle(first.document)
+        if listing.document.list_path:
+            self._follow_data(listing, first, extractor, most_pages)
+            return listing
         listing.add(first.document.url, first, listing.document.rows)
         if extractor.next_link:
             self.go_on(listing, extractor, most_pages)
         return listing
+
+    def _follow_data(self, listing: Listing, first: FetchedDocument, extractor: Extractor, most_pages: int) -> None:
+        def ask(request: PageRequest, number: int) -> Answer:
+            source = sources[number, request.key] = self._get_data(request)
+            return Answer.of(request, source.fetched, source.document, extractor.in_rows(source.document), number)
+
+        given = self.session.source
+        is_redirected_form = given.request.method != "GET" and not first.fetched.moved_to
+        request = PageRequest(given.shown_url if is_redirected_form else first.fetched.url, given.request)
+        sources = {(1, request.key): first}
+        pager = DataPager(Answer.of(request, first.fetched, first.document, listing.document), ask, listing.parts_read)
+        link = extractor.next_link
+        if link:
+            pager.follow(min(most_pages, link.most_pages), link.text, self.known_pages)
+        else:
+            pager.follow(1)
+        tag = tag_of(pager.way) if pager.way else ""
+        for page in pager.pages:
+            listing.add(page.request.key + tag, sources[page.number, page.request.key], page.rows, page.request)
+        listing.is_capped = pager.is_capped and link is not None
+        listing.broke_off = pager.broke_off
+        listing.dead_end = pager.dead_end
+        listing.shortfall = pager.shortfall
+        if pager.failure:
+            self._count_error(pager.failure)
+
+    def look_again(self, listing: Listing, page: ListPage, extractor: Extractor) -> None:
+        """Fetch a page of data once more, for the rows that have moved up into it while the list was being read."""
+        assert page.request
+        try:
+            source = self._get_data(page.request, is_repeat=True)
+            listing.insert(page, source, extractor.in_rows(source.document).rows)
+        except FieldmarkError as error:
+            self._count_error(error)
+            listing.broke_off = f"The list changed while it was being read, and could not be read again. {error}"
+
+    def _get_data(self, request: PageRequest, is_repeat: bool = False) -> FetchedDocument:
+        """Fetch a page of data, or raise FieldmarkError. That may be the list's end, and is not counted as an error."""
+        key = f"{request.key} {'again' if is_repeat else 'as data'}"
+        if key not in self._responses:
+            try:
+                self._responses[key] = FetchedDocument.of(self.session.fetch(request.url, request=request.request))
+            except FieldmarkError as error:
+                self._responses[key] = error
+        answer = self._responses[key]
+        if isinstance(answer, FieldmarkError):
+            raise answer
+        return answer
 
     def go_on(
         self, listing: Listing, extractor: Extractor, most_pages: int = MOST_PAGES, detour: Detour | None = None
@@ -313,7 +389,10 @@ class Gatherer:
                 self._responses[address] = FetchedDocument.of(fetched)
         except FieldmarkError as error:
             self._responses[address] = error
-            self.errors[error.kind if isinstance(error, FetchError) else "unreadable"] += 1
+            self._count_error(error)
+
+    def _count_error(self, error: FieldmarkError) -> None:
+        self.errors[error.kind if isinstance(error, FetchError) else "unreadable"] += 1
 
 
 def is_not_found(error: FieldmarkError) -> bool:

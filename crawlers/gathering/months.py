@@ -20,6 +20,7 @@ def follow_source(
 
     first_month = session.month
     joined = Listing(replace(extractor.in_rows(first.document), rows=[], left_out=()), None)
+    joined.parts_read = extractor.parts_read
     try:
         for day in session.months[:most_pages]:
             month = Month(day)
@@ -49,6 +50,7 @@ def _add_month(joined: Listing, month: Month, listing: Listing) -> None:
         month.pages.append((page, len(joined.document.rows) - rows_before))
     joined.document = replace(joined.document, left_out=joined.document.left_out + listing.document.left_out)
     joined.is_capped = joined.is_capped or listing.is_capped
+    joined.shortfall += listing.shortfall
     if listing.broke_off:
         joined.broke_off = joined.broke_off or unread_month(month.day, listing.broke_off)
 

@@ -73,7 +73,7 @@ def examine(
         result = result.holding(doubts | _find_misread(matching, result, found))
         result = result.holding(_find_carried(matching, result))
 
-    vitals = _vitals(matching, result, source)
+    vitals = _vitals(matching, result, source)._replace(shortfall=paging.shortfall if paging else 0)
     is_telling = source is not None and (matching.is_whole or not state.history)
     examined = Examination(matching, source, paging, result, vitals, is_telling)
     if source is None or not state.history:

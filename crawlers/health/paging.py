@@ -1,13 +1,15 @@
 """Decides whether a list was followed to its end, and so whether the known rows that were not met have left it."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from crawlers.formats import Document
-from crawlers.gathering.gatherer import Gatherer, Listing
+from crawlers.gathering.gatherer import Gatherer, Listing, ListPage
 from crawlers.gathering.lost_pages import PageSearch, Sought, places_on
 from crawlers.identity.known import CrawlerState, KnownRow
 from crawlers.identity.matching import Matching, match_rows
 from crawlers.pages.next_link import NextLink
+from crawlers.paging.pager import describe_shortfall
 
 # So many rows in a row do not vanish together as a rule. The row after them has more likely moved up.
 LONG_GAP = 3
@@ -20,6 +22,7 @@ LOST_LINK = (
     "Choose “Edit marks”, and then “Choose the link to the next page”."
 )
 CAP_ADVICE = "Records beyond it stay as they were. To read more pages, choose “Edit marks” and raise their number."
+PAGING_ADVICE = "To read the others too, choose “Edit marks”, and then “Also read the further pages”."
 
 
 @dataclass(slots=True)
@@ -38,6 +41,8 @@ class Paging:
     has_lost_link: bool = False
     # The dates in the source's address are other ones than at the last run, so that it is another stretch of the list.
     has_moved_on: bool = False
+    # As in a listing.
+    shortfall: int = 0
 
 
 def account_for_later_pages(
@@ -48,18 +53,22 @@ def account_for_later_pages(
     The matching that is returned has the rows of any pages that were found, and tells whether it is the whole list.
     """
     extractor = matching.extractor
-    if extractor.next_link is None or listing.pages[0].source.document.page is None:
+    is_data = bool(listing.document.list_path)
+    if extractor.next_link is None or not (is_data or listing.pages[0].source.document.page):
         return matching, Paging()
 
     end = _ListEnd(state, listing, matching)
     search = None
-    if not (listing.broke_off or listing.is_capped) and (end.unmet or len(listing.pages) == 1):
+    size_before = len(listing.pages), len(listing.document.rows)
+    if is_data:
+        for page in end.pages_before_gaps():
+            gatherer.look_again(listing, page, extractor)
+    elif not (listing.broke_off or listing.is_capped) and (end.unmet or len(listing.pages) == 1):
         search = end.prepare_search(gatherer)
-        pages_before = len(listing.pages)
         gatherer.go_on(listing, extractor, detour=search.find_way)
-        if len(listing.pages) > pages_before:
-            matching = match_rows(state, extractor, listing.document, listing.origins)
-            end = _ListEnd(state, listing, matching)
+    if (len(listing.pages), len(listing.document.rows)) != size_before:
+        matching = match_rows(state, extractor, listing.document, listing.origins)
+        end = _ListEnd(state, listing, matching)
 
     paging = Paging([(page.address, len(page.rows)) for page in listing.pages])
     if listing.next_link != extractor.next_link and any(page.rows for page in listing.pages[1:]):
@@ -79,6 +88,25 @@ def account_for_later_pages(
         staying = set(end.unmet)
         matching = replace(matching, missing=[known for known in matching.missing if known not in staying])
     return matching, paging
+
+
+def account_for_total(
+    state: CrawlerState, listing: Listing, matching: Matching, paging: Paging
+) -> tuple[Matching, Paging]:
+    """Hold the list against the total that its data states. Some totals always count records that are never given."""
+    if not listing.shortfall or listing.is_capped or paging.broke_off:
+        return matching, paging
+    shortfall = describe_shortfall(len(listing.document.rows), listing.shortfall)
+    if matching.extractor.next_link is None:
+        return matching, replace(paging, notice=f"{shortfall} {PAGING_ADVICE}")
+    types = matching.extractor.all_types
+    misses_rows = any(not known.is_over(types, matching.today) for known in matching.missing)
+    # A source that sorts anew for each page gives some records twice, and others not at all.
+    has_repeats = sum(len(page.rows) for page in listing.pages) > len(listing.document.rows) and not listing.months
+    if misses_rows and state.history and (has_repeats or listing.shortfall > state.history[-1].shortfall):
+        broke_off = f"{shortfall} Those that are missing stay as they were."
+        return replace(matching, is_whole=False), replace(paging, broke_off=broke_off)
+    return matching, replace(paging, notice=shortfall, shortfall=listing.shortfall)
 
 
 class _ListEnd:
@@ -107,6 +135,20 @@ class _ListEnd:
 
         unmet = [known for known in self._missed if not met or place_of(known) > met[-1]]
         return sorted(unmet, key=place_of)
+
+    def pages_before_gaps(self) -> list[ListPage]:
+        """Return the pages between which and the next a missed row stood.
+
+        If an earlier row was taken out between the two requests, it has moved up, and was on neither.
+        """
+        places = {key: place for place, key in enumerate(self._state.order)}
+        missed = {places.get(known.key) for known in self._missed}
+        met = [(places.get(pair.known.key, 0), pair.origin) for pair in self._matching.pairs if pair.known]
+        origins = []
+        for (place, origin), (_, next_origin) in pairwise(met):
+            if origin is not next_origin and place + 1 in missed:
+                origins.append(origin)
+        return [page for page in self._listing.pages if page.source in origins]
 
     def prepare_search(self, gatherer: Gatherer) -> PageSearch:
         extractor = self._matching.extractor
@@ -161,6 +203,9 @@ class _ListEnd:
         """Whether too much is missing for the list to have just come to its end."""
         records = [known for known in self._missed if known.facts]
         is_much = len(records) >= max(FEWEST_ROWS_OF_A_PAGE, LEAST_SHARE_OF_A_PAGE * len(self._matching.pairs))
+        if self._listing.document.list_path:
+            # Data may well end with a full page, and then has no other sign of its end than an error.
+            return bool(self.unmet) and (is_much or len(self.unmet) >= FEWEST_ROWS_OF_A_PAGE) and not self._has_shrunk()
         return is_much and not self._has_shrunk()
 
     def _has_shrunk(self) -> bool:

@@ -83,6 +83,9 @@ class PastRuns(Protocol):
     def usual_records(self) -> list[Facts]:
         """Return the latest records that were read from the source's present layout."""
 
+    def sampled_rows(self) -> list[Row]:
+        """Return the rows that were on screen when the source was marked."""
+
     def marked_pages(self) -> list[Document]:
         """Return the pages of the list as they were when they were marked."""
 
@@ -94,6 +97,8 @@ class Vitals(NamedTuple):
     read: int
     # How much of a page's text lies outside its rows.
     surroundings: int
+    # How many records the total that data states has counted, and the source has not given.
+    shortfall: int = 0
 
 
 @dataclass(frozen=True, slots=True)

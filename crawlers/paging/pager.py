@@ -11,7 +11,7 @@ from crawlers.formats import Row
 from crawlers.formats.data.volatile import read_values, record_key
 from crawlers.paging.parameters import PageRequest
 from crawlers.paging.signs import Keys
-from crawlers.paging.ways import Answer, ByAddress, ByCounting, ByCursor, Way, count_skipped, likely_ways
+from crawlers.paging.ways import Answer, ByAddress, ByCounting, ByCursor, Way, count_skipped, likely_ways, tag_of
 from crawlers.sources.fetcher import RefusalError
 
 MOST_TRIED_WAYS = 8
@@ -38,24 +38,27 @@ class DataPager:
     # The parts from which fields are read.
     read: Collection[str] = ()
 
-    # Each page with the rows that no earlier page had.
-    pages: list[tuple[Answer, list[Row]]] = field(default_factory=list, init=False)
+    pages: list[Answer] = field(default_factory=list, init=False)
     way: Way | None = field(default=None, init=False)
     # These three are as in a listing.
     is_capped: bool = field(default=False, init=False)
     broke_off: str = field(default="", init=False)
     dead_end: str = field(default="", init=False)
+    # The error at which it broke off.
+    failure: FieldmarkError | None = field(default=None, init=False)
     _seen: set[Hashable] = field(default_factory=set, init=False)
+    _count: int = field(default=0, init=False)
+    _idle_pages: int = field(default=0, init=False)
     # The last request failed otherwise than for want of such a page.
     _has_failed: bool = field(default=False, init=False)
 
     def follow(self, most_pages: int, named: str = "", known: Collection[str] = ()) -> None:
-        """Read the pages. `named` is as for `likely_ways`, and `known` has the keys of the last run's requests."""
+        """Read the pages. `named` is as for `likely_ways`, and `known` has the last run's addresses."""
         self._add(self.first)
-        if not (self.first.rows or self.first.signs.has_more):
+        if not (self._says_more() or (self.first.rows and not self._has_ended())):
             return
         if most_pages == 1:
-            self.is_capped = self._says_more()
+            self.is_capped = self._says_more() or not self.first.is_all
             return
         self._find_way(named, known)
         while self.way and not self._has_ended():
@@ -77,32 +80,23 @@ class DataPager:
         """How many records the source says that the list has, from the first page on."""
         if self._total_keys is None:
             return None
-        stated = [page.signs.totals.get(self._total_keys) for page, _ in self.pages if page.rows]
+        stated = [page.signs.totals.get(self._total_keys) for page in self.pages if page.rows]
         total = next((count for count in reversed(stated) if count is not None), 0)
         return total - self._skipped
 
     @property
     def shortfall(self) -> int:
         """How many of those were not found."""
-        if self.is_capped:
-            return 0
         return max(0, (self.total or 0) - self._count)
-
-    def unseen(self, rows: list[Row]) -> list[Row]:
-        """Give the rows that no page has had, and count them as seen."""
-        keys = [record_key(row, self.read) for row in rows]
-        new = [row for row, key in zip(rows, keys, strict=True) if key not in self._seen]
-        self._seen.update(keys)
-        return new
 
     def _find_way(self, named: str, known: Collection[str]) -> None:
         """Try the ways until one leads to further rows, which are then the second page."""
         ways = likely_ways(self.first, named)
         self.dead_end = "No way to the list's second page was found."
         failed = set()
-        for key in sorted(ways, key=lambda key: key not in known)[:MOST_TRIED_WAYS]:
-            way = ways[key]
-            is_guess = isinstance(way, ByCounting) and way.is_guess and key not in known
+        proven = [way for way in ways if any(tag_of(way) in address for address in known)]
+        for way in list(dict.fromkeys([*proven, *ways]))[:MOST_TRIED_WAYS]:
+            is_guess = isinstance(way, ByCounting) and way.is_guess and way not in proven
             # If 1 has failed, 2 may be the third page.
             if isinstance(way, ByCounting) and way.place in failed:
                 continue
@@ -137,6 +131,7 @@ class DataPager:
             may_have_ended = is_guess or (self._is_short and not self._says_more())
             if self._has_failed and not may_have_ended:
                 self.broke_off = reason
+                self.failure = error
             else:
                 self.dead_end = reason
             return None
@@ -175,7 +170,12 @@ class DataPager:
         return True
 
     def _add(self, answer: Answer) -> None:
-        self.pages.append((answer, self.unseen(answer.rows)))
+        keys = [record_key(row, self.read) for row in answer.rows]
+        new = sum(key not in self._seen for key in keys)
+        self._seen.update(keys)
+        self._count += new
+        self._idle_pages = 0 if new else self._idle_pages + 1
+        self.pages.append(answer)
         self.dead_end = ""
 
     def _has_ended(self) -> bool:
@@ -206,17 +206,13 @@ class DataPager:
     def _judge_end(self) -> None:
         """Tell a list's true end from a page that is missing."""
         has_all = self._count in self._last.signs.totals.values() and self._count != len(self._last.rows)
+        has_all = has_all or (self.way is None and self.first.is_all)
         if self.broke_off or has_all or self._has_ended() or (self._is_short and not self._says_more()):
             self.dead_end = ""
         # A total may count a few records that are never shown.
         is_within_total = self.total is not None and self.shortfall < len(self.first.rows) and self._is_short
         if self.dead_end and self._says_more() and not is_within_total:
-            self.broke_off = f"{self.dead_end} {self.describe_shortfall() or 'The source says that there is more.'}"
-
-    def describe_shortfall(self) -> str:
-        if not self.shortfall:
-            return ""
-        return f"The source says that it has {self.total:,} records, but gave {self._count:,}."
+            self.broke_off = f"{self.dead_end} {describe_shortfall(self._count, self.shortfall)}"
 
     @cached_property
     def _total_keys(self) -> Keys | None:
@@ -234,19 +230,17 @@ class DataPager:
 
     @property
     def _last(self) -> Answer:
-        return self.pages[-1][0]
-
-    @property
-    def _count(self) -> int:
-        return sum(len(new) for _, new in self.pages)
+        return self.pages[-1]
 
     @property
     def _is_short(self) -> bool:
         return 0 < len(self._last.rows) < len(self.first.rows)
 
-    @property
-    def _idle_pages(self) -> int:
-        return next((count for count, (_, new) in enumerate(reversed(self.pages)) if new), len(self.pages))
-
     def _count_new(self, answer: Answer) -> int:
         return sum(record_key(row, self.read) not in self._seen for row in answer.rows)
+
+
+def describe_shortfall(count: int, shortfall: int) -> str:
+    if not shortfall:
+        return "The source says that there is more."
+    return f"The source says that it has {count + shortfall:,} records, but gave {count:,}."

@@ -7,10 +7,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 from urllib.parse import quote, unquote_plus, urlsplit
 
 from crawlers.digests import digest
+from crawlers.sources.request import SourceRequest
 
 DEEPEST = 8
 
@@ -21,7 +22,7 @@ _PAIRS = re.compile(r"[^\s=&/?]+=\S*")
 # As in /page/2, /events-2.json and /2.
 _NUMBER_IN_PATH = re.compile(r"(?:(?P<name>[a-z]+)[/=_-]?|/)(?P<value>\d{1,6})(?=/|\.\w+$|$)", re.IGNORECASE)
 _GRAPHQL = re.compile(r"\s*(query\b[^{]*)?\{\s*\w")
-_ARGUMENT = re.compile(r'(?<![$\w])(?P<name>\w+)\s*:\s*(?P<value>\d{1,9}\b|"[^"\\]*"|null\b)')
+_ARGUMENT = re.compile(r'(?<![$\w])(?P<name>\w+)\s*:\s*(?P<value>(?:0|[1-9][0-9]{0,8})\b|"[^"\\]*"|null\b)')
 _VARIABLE = re.compile(r"\$(\w+)\s*:")
 
 
@@ -30,15 +31,23 @@ class PageRequest:
     """What differs between the requests for the pages of one list."""
 
     url: str = field(repr=False)
-    # The form or the JSON that is sent, parsed. None if nothing is.
-    body: Any = field(default=None, repr=False)
+    # None for an address that is followed as a link.
+    request: SourceRequest | None = None
+
+    @property
+    def body(self) -> Any:
+        """The form or the JSON that is sent, parsed. None if there is neither."""
+        if self.request is None:
+            return None
+        form = self.request.form
+        return self.request.json if form is None else dict(form)
 
     @property
     def key(self) -> str:
         """Tells it from the others, and may be stored: a body can hold secrets."""
-        if self.body is None:
+        if not (self.request and self.request.body):
             return self.url
-        return f"{self.url}#{digest(json.dumps(self.body, sort_keys=True))}"
+        return f"{self.url}#{digest(self.request.body)}"
 
     def parameters(self) -> dict[Place, Any]:
         """Give each parameter's value. A GraphQL variable that is declared and not given has None."""
@@ -49,16 +58,34 @@ class PageRequest:
             found.update(_walk(("body",), self.body))
         return found
 
-    def with_parameter(self, place: Place, value: int | str) -> "PageRequest":
+    def with_parameter(self, place: Place, value: int | str) -> Self:
         address = urlsplit(self.url)
         where, name, *inner = place
         if where == "body":
-            return replace(self, body=_with_value(self.body, [name, *inner], value))
+            assert self.request
+            return replace(self, request=_with_body(self.request, name, _with_value(self.body, [name, *inner], value)))
         if where == "path":
             path = _with_match(address.path, _in_path(address.path)[name], str(value))
             return replace(self, url=address._replace(path=path).geturl())
         query = _with_pair(address.query, name, _with_value(_pairs(address.query).get(name), inner, value))
         return replace(self, url=address._replace(query=query).geturl())
+
+
+def _with_body(request: SourceRequest, changed: str, body: Any) -> SourceRequest:
+    form = request.form
+    if form is None:
+        return request.with_json(body)
+    text = _as_text(body[changed])
+    if changed not in dict(form):
+        form.append((changed, text))
+    # Names may repeat in a form.
+    return request.with_form((name, text if name == changed else value) for name, value in form)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return str(value)
 
 
 def _walk(place: Place, value: Any) -> Iterator[tuple[Place, Any]]:
@@ -85,7 +112,7 @@ def _members(value: Any) -> dict[str, Any] | None:
     if not isinstance(value, str):
         return None
     if _GRAPHQL.match(value):
-        return {match["name"]: json.loads(match["value"].lstrip("0") or "0") for match in _ARGUMENT.finditer(value)}
+        return {match["name"]: json.loads(match["value"], strict=False) for match in _ARGUMENT.finditer(value)}
     # A cursor may end in "=", and is no pair.
     if _PAIRS.fullmatch(value.rstrip("=")):
         return _pairs(value)
@@ -112,7 +139,7 @@ def _with_value(holder: Any, names: list[str], value: int | str) -> Any:
         return _with_match(holder, arguments[name], json.dumps(member))
     if members and _json_object(holder) is None:
         return _with_pair(holder, name, member)
-    return json.dumps(members | {name: member}, separators=(",", ":"), ensure_ascii=False)
+    return _as_text(members | {name: member})
 
 
 def _json_object(text: str) -> dict[str, Any] | None:
@@ -131,9 +158,7 @@ def _pairs(query: str) -> dict[str, Any]:
 
 
 def _with_pair(query: str, name: str, value: Any) -> str:
-    if isinstance(value, dict):
-        value = json.dumps(value, separators=(",", ":"))
-    spelt = quote(str(value), safe="")
+    spelt = quote(_as_text(value), safe="", errors="replace")
     pairs = [pair for pair in query.split("&") if pair]
     for number, pair in enumerate(pairs):
         written, _, _ = pair.partition("=")

@@ -7,14 +7,16 @@ on last time, so a source that changes its way needs no repair.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urldefrag, urlsplit
 
+from crawlers.digests import digest
 from crawlers.formats import Document, Row
 from crawlers.formats.links import resolve_url
 from crawlers.pages import next_link
 from crawlers.paging.parameters import PageRequest, Place
 from crawlers.paging.signs import Keys, Signs, is_address, name_of, plain_name
+from crawlers.sources import Fetched
 
 _NUMBER = re.compile(
     r"(current|cur|start|tx\w+)?(page|paged|p|pg|pn|seite|pagina|página|strona|sida|side|sivu|oldal)"
@@ -59,6 +61,18 @@ class Answer:
     signs: Signs
     # Counted from 1.
     number: int = 1
+
+    @classmethod
+    def of(cls, request: PageRequest, fetched: Fetched, whole: Document, listed: Document, number: int = 1) -> Self:
+        """`listed` is the document in the rows of its list."""
+        return cls(request, whole, listed.rows, Signs.of(listed.tree, listed.list_path, fetched.headers), number)
+
+    @property
+    def is_all(self) -> bool:
+        """Whether it states a total that it has by itself. A mere "count" may be that of the page."""
+        totals = self.signs.totals
+        has_total = any("total" in name_of(keys) for keys in totals)
+        return has_total and max(totals.values()) <= len(self.rows) and not self.signs.has_more
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,17 +150,19 @@ class ByCounting:
 Way = ByAddress | ByLink | ByCursor | ByCounting
 
 
-def likely_ways(first: Answer, named: str = "") -> dict[str, Way]:
-    """Give the ways that are worth trying, the likeliest first, by the key of their request for the second page.
-
-    `named` is a parameter that a definition names.
-    """
+def likely_ways(first: Answer, named: str = "") -> list[Way]:
+    """Give the ways that are worth trying, the likeliest first. `named` is a parameter that a definition names."""
     ways: dict[str, Way] = {}
     for way in _Guesser(first, named).ways():
         request = way.after(first)
         if request and request.key != first.request.key:
             ways.setdefault(request.key, way)
-    return ways
+    return list(ways.values())
+
+
+def tag_of(way: Way) -> str:
+    """Give what is added to the stored address of a page that the way has led to."""
+    return f"#way-{digest(repr(way))[:8]}"
 
 
 def count_skipped(first: Answer) -> int:
@@ -181,7 +197,7 @@ class _Guesser:
         for keys in tokens:
             yield from (ByCursor(self._place_of(name), keys) for name in _parameters_for(keys))
         yield from map(ByCursor, cursors)
-        if counted or signs.has_more is False or self._is_whole:
+        if counted or self._first.is_all:
             return
         yield from self._guesses()
         if signs.has_more:
@@ -242,15 +258,6 @@ class _Guesser:
         if isinstance(self._first.request.body, dict):
             return ("body", name)
         return ("query", name)
-
-    @property
-    def _is_whole(self) -> bool:
-        """Whether the answer says that it has all there is. A mere "count" may be that of the page."""
-        signs = self._first.signs
-        if signs.page_count is not None:
-            return signs.page_count <= 1 and max(signs.totals.values(), default=0) <= len(self._first.rows)
-        has_total = any("total" in name_of(keys) for keys in signs.totals)
-        return has_total and max(signs.totals.values()) <= len(self._first.rows)
 
 
 def _parameters_for(keys: Keys) -> list[str]:

@@ -20,7 +20,7 @@ from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.gathering.months import follow_source
 from crawlers.health.examination import Examination, examine
 from crawlers.health.months import account_for_months
-from crawlers.health.paging import account_for_later_pages
+from crawlers.health.paging import account_for_later_pages, account_for_total
 from crawlers.identity.matching import match_rows
 from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
 from crawlers.training import extractor_of
@@ -139,7 +139,7 @@ def _read_and_store(
     """Plan the run and store it. If the crawler was changed in between, plan it again from the same pages."""
     has_further_pages = crawler.is_paged or crawler.details_due_at is not None
     with slots.for_reading(len(response.fetched.data), has_further_pages):
-        gatherer = Gatherer(response.session)
+        gatherer = Gatherer(response.session, [address for address, _ in crawler.list_pages])
         # 3. Read: the bytes become a document, unless they are the same as last time.
         changed_source = None
         if response.must_be_read or response.has_changed(crawler):
@@ -224,6 +224,7 @@ def _examine(
         matching, paging = account_for_months(state, listing, matching)
     else:
         matching, paging = account_for_later_pages(state, listing, matching, gatherer)
+    matching, paging = account_for_total(state, listing, matching, paging)
     paging.has_moved_on = gatherer.session.has_moved_on(state.seen_at)
     # 5. Check: whether it reads as it did.
     return examine(state, matching, source, paging)

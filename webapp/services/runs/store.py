@@ -16,7 +16,7 @@ from django.db.models import DateTimeField, F, JSONField, Min, Model, QuerySet
 from django.db.models.base import ModelState
 from django.utils.timezone import now
 
-from crawlers import Document, Extractor, FieldmarkError
+from crawlers import Document, Extractor, FieldmarkError, Row
 from crawlers.facts import Facts
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.diagnosis import Health
@@ -297,6 +297,9 @@ class StoredRows:
         for reading, text, forms in zip(readings, texts, values, strict=True):
             usual.append(Facts(**reading) if reading else Facts(text, forms))
         return usual
+
+    def sampled_rows(self) -> list[Row]:
+        return self.crawler.version.training_set.sample.rows
 
     def marked_pages(self) -> list[Document]:
         snapshots = self.crawler.version.training_set.snapshots
