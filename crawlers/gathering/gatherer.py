@@ -233,7 +233,9 @@ class Gatherer:
         pager = DataPager(Answer.of(request, first.fetched, first.document, listing.document), ask, listing.parts_read)
         link = extractor.next_link
         if link:
-            pager.follow(min(most_pages, link.most_pages), link.text, self.known_pages)
+            # The words of a link that was marked on a page name no parameter.
+            named = "" if link.address else link.text
+            pager.follow(min(most_pages, link.most_pages), named, self.known_pages)
         else:
             pager.follow(1)
         tag = tag_of(pager.way) if pager.way else ""

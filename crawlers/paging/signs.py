@@ -141,7 +141,11 @@ def _plain_values(keys: Keys, members: Mapping[str, Any], depth: int) -> Iterato
         elif depth and isinstance(value, list):
             yield from _plain_values((*keys, name), _by_relation(value), depth - 1)
         # What stands beside another list of records is about that one.
-        elif depth and not any(_is_other_list(inner, member) for inner, member in value.items()):
+        elif (
+            depth
+            and isinstance(value, dict)
+            and not any(_is_other_list(inner, member) for inner, member in value.items())
+        ):
             yield from _plain_values((*keys, name), value, depth - 1)
 
 

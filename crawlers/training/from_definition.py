@@ -210,6 +210,8 @@ def _find_next_link(
 ) -> NextLink | None:
     wanted = definition.next
     most_pages = definition.max_pages or next_link.DEFAULT_PAGES
+    if wanted and documents[-1].list_path:
+        return NextLink("" if wanted is True else wanted, "", most_pages)
     pages = [(document.page, document.url) for document in documents if document.page]
     if not wanted or not pages:
         return None

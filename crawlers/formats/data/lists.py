@@ -136,7 +136,8 @@ def rows_at(tree: Tree, path: ListPath, base: str) -> list[Row] | None:
 
 def _as_rows(flattened: list[Flattened], base: str) -> list[Row]:
     """Give each record its own link, picture and id."""
-    parts = ranked_parts([flat.parts for flat in flattened[:JUDGED_ROWS]])
+    # Sorted, so that keys in another order give the same choices.
+    parts = ranked_parts([dict(sorted(flat.parts.items())) for flat in flattened[:JUDGED_ROWS]])
     link = link_part(parts)
     picture = picture_part(parts)
     guid = next((name for name in id_parts(parts) if _are_ids([flat.parts.get(name) for flat in flattened])), "")
@@ -157,6 +158,5 @@ def _as_rows(flattened: list[Flattened], base: str) -> list[Row]:
 
 
 def _are_ids(values: list[str | None]) -> bool:
-    """Numbers that count from the top of the list are places, which pass from one record to another."""
-    counts_up = any(all(value == str(place) for place, value in enumerate(values, first)) for first in (0, 1))
-    return len(set(values)) == len(values) and not counts_up
+    """Whether they stay with their records, or are places in the list, only later runs can tell."""
+    return len(set(values)) == len(values)
