@@ -1,13 +1,13 @@
 """One visit to a source. A preview, a test run and a run each open one, and fetch all their pages through it."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Self
-from urllib.parse import urldefrag
 
 from crawlers.sources.address import Address
-from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RowCounter, is_renderable
+from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RowCounter, browser_language, is_renderable
 from crawlers.sources.client import NO_VALIDATORS, SiteClient, Validators, Waiting
 from crawlers.sources.dates import month_starts
 from crawlers.sources.errors import FetchError
@@ -41,7 +41,7 @@ class Session:
         self.month = self.months[0]
         # With that month's dates filled in.
         self.source = source.on(self.month)
-        # The one that a browser says it prefers, as in "nl".
+        # The crawler's, as in "nl", which a browser then prefers to the page's own.
         self.language = ""
         dated = [source.on(month) for month in self.months]
         self._client = SiteClient(source, dated, fetcher, waiting, store or MemorySessionStore(), self._render_afresh)
@@ -50,6 +50,7 @@ class Session:
         self._waiting = waiting
         self._browser_settings = browser_settings
         self._renderer: Renderer | None = None
+        self._count_rows: RowCounter | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -99,7 +100,7 @@ class Session:
         served = self.fetch_plainly(url, request=request)
         if not is_renderable(served):
             return served
-        return self.render(served, fragment=urldefrag(url).fragment)
+        return self.render(served, self._count_rows)
 
     def fetch_plainly(
         self, url: str, validators: Validators = NO_VALIDATORS, request: SourceRequest | None = None
@@ -117,18 +118,25 @@ class Session:
         if signed_in and signed_in.failure:
             raise signed_in.failure
 
-    def render(
-        self, served: Fetched, count_rows: RowCounter | None = None, act: "Action | None" = None, fragment: str = ""
-    ) -> Rendered:
+    @contextmanager
+    def expecting(self, count_rows: RowCounter | None) -> Iterator[None]:
+        """Say what the pages that are fetched meanwhile are waited for, if they are rendered."""
+        self._count_rows = count_rows
+        try:
+            yield
+        finally:
+            self._count_rows = None
+
+    def render(self, served: Fetched, count_rows: RowCounter | None = None, act: "Action | None" = None) -> Rendered:
         """Run the scripts of a page that this session has fetched, or raise FetchError."""
-        return self._client.render(served, lambda page: self._render(page, count_rows, act, fragment))
+        return self._client.render(served, lambda page: self._render(page, count_rows, act))
 
     def close(self) -> None:
         """End the visit. The fetcher stays open, since others share it."""
         self._close_browser()
         self._client.close()
 
-    def _render(self, served: Fetched, count_rows: RowCounter | None, act: "Action | None", fragment: str) -> Rendered:
+    def _render(self, served: Fetched, count_rows: RowCounter | None, act: "Action | None") -> Rendered:
         # Playwright is slow to load, and most sources never need it.
         from crawlers.sources.browser.renderer import Renderer
         from crawlers.sources.browser.traffic import Network
@@ -139,13 +147,14 @@ class Session:
                 network = Network(self._fetcher, Address.parse(self.source.url), headers, self.cookies)
                 if self._client.signed_in:
                     network.local_storage = self._client.signed_in.local_storage
-                self._renderer = Renderer(network, self._browser_settings, self.timezone, self.language)
-            return self._renderer.render(served, count_rows, act, fragment)
+                language = browser_language(self.language, served)
+                self._renderer = Renderer(network, self._browser_settings, self.timezone, language)
+            return self._renderer.render(served, count_rows, act)
 
     def _render_afresh(self, served: Fetched, act: "Action") -> Rendered:
         """Nothing of a session that has ended may be left in the browser."""
         self._close_browser()
-        return self._render(served, lambda page: 1, act, "")
+        return self._render(served, lambda page: 1, act)
 
     def _close_browser(self) -> None:
         if self._renderer:

@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 
+from crawlers.formats import read
 from crawlers.sources import Fetcher, MemoryHostStore, Session, Source
 from crawlers.sources.browser.rendered import BrowserSettings
 
@@ -27,6 +28,10 @@ def serve_page(server, script, body='<ul id="shows"></ul>', path="/", headers=No
 
 def serve_data(server, path="/shows.json", data=SHOWS, **options):
     return server.serve(path, json.dumps(data), "application/json", **options)
+
+
+def text_of(fetched):
+    return read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at).page.text
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What a rendering may cost and what it gives. Naming these does not load the browser's libraries."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,9 @@ from crawlers.formats.raw import RawDocument, Signature
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.transport import Payload
+
+_LANGUAGE = r"[a-z]{2,3}(?:[-_][a-z]{4})?(?:[-_][a-z]{2})?"
+_PAGE_LANGUAGE = re.compile(rf"""<html\s[^>]{{0,1000}}?\blang=["']?({_LANGUAGE})\b""".encode(), re.IGNORECASE)
 
 # Tells how many of the wanted rows a page has so far.
 RowCounter = Callable[[Fetched], int]
@@ -46,6 +50,19 @@ class DataExchange:
 
 
 @dataclass(frozen=True, slots=True)
+class RequestFailure:
+    """Something that a page asked for and did not get."""
+
+    error: FetchError
+    # It was asked of the page's own site, or of a host that gave other data.
+    is_own: bool = True
+    # The same request may well succeed later, as after a time-out or an error of the server.
+    is_passing: bool = True
+    # It is passing, and a like request succeeded, as when a list comes in parts.
+    is_missing_part: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Rendered(Fetched):
     """A page as it stood once its scripts had run. It has no validators, since those say nothing of its data."""
 
@@ -53,13 +70,19 @@ class Rendered(Fetched):
     served: Fetched | None = field(default=None, repr=False, compare=False)
     # The successful ones, in the order in which they were asked for.
     exchanges: tuple[DataExchange, ...] = field(default=(), repr=False, compare=False)
-    # What the page asked for and did not get, by host and path. Whether that matters depends on the list.
-    failures: Mapping[str, FetchError] = field(default_factory=dict, repr=False, compare=False)
-    # It still shows a spinner or placeholders.
-    is_loading: bool = False
+    # By a digest of the host and the path. Whether they matter depends on the list.
+    failures: Mapping[str, RequestFailure] = field(default_factory=dict, repr=False, compare=False)
 
 
 def is_renderable(served: Fetched) -> bool:
     """Tell whether it is a web page, and no check against robots, which a browser might pass."""
     raw = RawDocument(served.data, served.url, served.content_type, served.fetched_at)
     return raw.signature is Signature.PAGE and not is_bot_wall(raw.text)
+
+
+def browser_language(chosen: str, served: Fetched) -> str:
+    """Give the crawler's language, or else the page's own. The machine's would make workers differ."""
+    if re.fullmatch(_LANGUAGE, chosen, re.IGNORECASE):
+        return chosen.replace("_", "-")
+    declared = _PAGE_LANGUAGE.search(served.data)
+    return declared[1].decode().replace("_", "-") if declared else "en"

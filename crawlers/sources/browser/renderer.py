@@ -17,8 +17,8 @@ from crawlers.sources.address import Address
 from crawlers.sources.browser import cookies
 from crawlers.sources.browser.chromium import Chromium, browser_slot, running_chromium
 from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RowCounter
-from crawlers.sources.browser.tab import WATCH_SCRIPT, Tab, unfinished
-from crawlers.sources.browser.traffic import Network, Traffic, fulfilment
+from crawlers.sources.browser.tab import WATCH_SCRIPT, Tab
+from crawlers.sources.browser.traffic import Network, Traffic, fulfilment, unfinished
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.transport import USER_AGENT
@@ -45,7 +45,7 @@ class _Window:
 class Renderer:
     """Use it from one thread at a time, and close it."""
 
-    def __init__(self, network: Network, settings: BrowserSettings, timezone: str = "UTC", language: str = "") -> None:
+    def __init__(self, network: Network, settings: BrowserSettings, timezone: str, language: str) -> None:
         """Wait for a slot, or raise FetchError. The page's clock is in `timezone`."""
         self._network = network
         self._settings = settings
@@ -61,11 +61,9 @@ class Renderer:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
-    def render(
-        self, served: Fetched, count_rows: RowCounter | None = None, act: Action | None = None, fragment: str = ""
-    ) -> Rendered:
+    def render(self, served: Fetched, count_rows: RowCounter | None = None, act: Action | None = None) -> Rendered:
         """Run the scripts of a page that has been fetched, or raise FetchError."""
-        return self._wait_for(self._render(served, count_rows, act, fragment))
+        return self._wait_for(self._render(served, count_rows, act))
 
     def close(self) -> None:
         with self._slot:
@@ -77,9 +75,7 @@ class Renderer:
     def _wait_for(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    async def _render(
-        self, served: Fetched, count_rows: RowCounter | None, act: Action | None, fragment: str
-    ) -> Rendered:
+    async def _render(self, served: Fetched, count_rows: RowCounter | None, act: Action | None) -> Rendered:
         address = Address.parse(served.url)
         try:
             async with asyncio.timeout(self._settings.total_time):
@@ -88,7 +84,7 @@ class Renderer:
                 self._traffic = Traffic(self._network, served, window.main_frame, self._settings)
                 tab = Tab(page, served, self._traffic, self._settings, count_rows)
                 await cookies.copy_to_browser(self._network.cookies, page.context, address)
-                await page.goto(f"{served.url}#{fragment}" if fragment else served.url, wait_until="commit")
+                await page.goto(served.url, wait_until="commit")
                 if act:
                     await tab.settle()
                     await act(tab)
@@ -130,7 +126,7 @@ class Renderer:
         context = await chromium.browser.new_context(
             user_agent=USER_AGENT,
             timezone_id=self._timezone,
-            locale=self._language or None,
+            locale=self._language,
             accept_downloads=False,
             service_workers="block",
             reduced_motion="reduce",

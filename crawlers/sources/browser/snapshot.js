@@ -1,5 +1,5 @@
 // Gives the page as HTML that looks the same without scripts, or null if that is longer than `mostCharacters`.
-(mostCharacters) => {
+([noteName, note, mostCharacters]) => {
   // Copies in a document without a window load nothing and run no custom element's code.
   const inert = document.implementation.createHTMLDocument();
   const shadowStyles = new Set();
@@ -78,6 +78,7 @@
     }
   }
 
+  root.setAttribute(noteName, note);
   const head = root.querySelector("head") ?? root;
   head.insertAdjacentHTML("afterbegin", '<meta charset="utf-8">');
   head.append(...[...document.adoptedStyleSheets.map(rulesOf), ...shadowStyles].map(styleElement));

@@ -6,14 +6,14 @@ connections that stay open bring none, and so are given up on. A page without it
 
 import asyncio
 import time
-from dataclasses import replace
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Page
 
-from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RowCounter
-from crawlers.sources.browser.traffic import PageRequest, Traffic
+from crawlers.pages.scripting import RENDERING_NOTE
+from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RequestFailure, RowCounter
+from crawlers.sources.browser.traffic import PageRequest, Traffic, unfinished
 from crawlers.sources.errors import FetchError, too_large
 from crawlers.sources.fetcher import Fetched
 
@@ -30,6 +30,7 @@ _STILL_WITH_REQUEST = 5
 _STILL_WITHOUT_LIST_WITH_TIMER = 10
 # A page that never stops gaining, as with a ticker, is finished if its list stays the same between two looks.
 _RESTLESS_LOOK = 5
+_PATIENT_SHARE = 0.85
 # Scripts that add fewer characters have drawn a menu or a notice at most.
 _LEAST_LIST_TEXT = 100
 _MOST_CHARACTERS = 30_000_000
@@ -57,6 +58,7 @@ class Tab:
         self._settings = settings
         self._count_rows = count_rows
         self._endpoint_count = 0
+        self._settling_since = 0.0
         # Those whose requests were waited for in vain, and are not waited for again.
         self._idle_endpoints: set[str] = set()
         self._last_snapshot: Rendered | None = None
@@ -64,6 +66,7 @@ class Tab:
     async def settle(self, expects_list: bool = False) -> None:
         """Wait until the page has come to rest, or raise FetchError. With `expects_list`, wait longer for its rows."""
         self._last_snapshot = None
+        self._settling_since = time.monotonic()
         try:
             async with asyncio.timeout(self._settings.settling_time):
                 await self._ask("restart()")
@@ -74,25 +77,15 @@ class Tab:
 
     async def result(self) -> Rendered:
         """Give the page as it stood when it last came to rest, with what it fetched."""
-        traffic = self.traffic
-        failures = {request: unfinished(request.address.name) for request in traffic.pending if request.is_data}
-        failures |= traffic.failures
-        in_order = sorted(traffic.exchanges, key=lambda request: request.number)
-        return replace(
-            self._last_snapshot or await self._snapshot(),
-            served=self._served,
-            exchanges=tuple(traffic.exchanges[request] for request in in_order),
-            failures={request.endpoint: error for request, error in failures.items()},
-            is_loading=bool(await self._ask("isLoading()")),
-        )
+        return self._last_snapshot or await self.snapshot()
 
     async def _wait_for_rest(self, expects_list: bool) -> None:
-        started = time.monotonic()
-        next_look = started + _RESTLESS_LOOK
+        next_look = self._settling_since + _RESTLESS_LOOK
         rows_at_last_look = 0
         has_scrolled = False
         while True:
-            activity = await self._activity(min(_FIRST_PAUSE + (time.monotonic() - started) / 10, _LONGEST_PAUSE))
+            waited = time.monotonic() - self._settling_since
+            activity = await self._activity(min(_FIRST_PAUSE + waited / 10, _LONGEST_PAUSE))
             if not activity.is_parsed or any(request.is_page for request in self.traffic.pending):
                 continue
             if self._is_busy(activity):
@@ -116,16 +109,24 @@ class Tab:
         least_still = _STILL_WITH_LIST if self._count_rows else _STILL_WITH_UNKNOWN_LIST
         if activity.still_for < least_still or activity.has_awaited_timer:
             return True
-        return activity.still_for < _STILL_WITH_REQUEST and bool(self._awaited_requests())
+        awaited = self._awaited_requests()
+        if any(request.endpoint in self.traffic.data_endpoints for request in awaited):
+            return not self._is_nearly_time()
+        return bool(awaited) and activity.still_for < _STILL_WITH_REQUEST
 
     def _is_hopeless(self, activity: _Activity, has_list: bool) -> bool:
         """Tell whether a page that looks unfinished has nothing left that could finish it."""
-        if self._awaited_requests():
-            # Without rows, it is waited for until the time is up.
-            return has_list and activity.still_for > _STILL_WITHOUT_LIST_WITH_TIMER
-        if activity.has_timer:
+        if self._is_nearly_time():
+            return True
+        if self.traffic.pending and not has_list:
+            return False
+        if activity.has_timer or self._awaited_requests():
             return activity.still_for > _STILL_WITHOUT_LIST_WITH_TIMER
         return activity.still_for > _STILL_WITHOUT_LIST
+
+    def _is_nearly_time(self) -> bool:
+        """What is still missing then is reported with the page, since the list may not need it."""
+        return time.monotonic() - self._settling_since > _PATIENT_SHARE * self._settings.settling_time
 
     def _awaited_requests(self) -> list[PageRequest]:
         return [request for request in self.traffic.pending if request.endpoint not in self._idle_endpoints]
@@ -136,7 +137,7 @@ class Tab:
             return 1
         if self._count_rows is None:
             return int(activity.gained_text >= _LEAST_LIST_TEXT)
-        self._last_snapshot = await self._snapshot()
+        self._last_snapshot = await self.snapshot()
         return self._count_rows(self._last_snapshot)
 
     async def _activity(self, pause: float) -> _Activity:
@@ -165,11 +166,16 @@ class Tab:
                 raise
             return None
 
-    async def _snapshot(self) -> Rendered:
+    async def snapshot(self) -> Rendered:
         name = self.traffic.address.name
         if not self.page.url.startswith(("http://", "https://")):
             raise FetchError("redirects", f"{name} leads to something that is not a web page; check the address.")
-        html = await self.page.evaluate(_SNAPSHOT_SCRIPT, _MOST_CHARACTERS)
+        failures = self.traffic.missing()
+        if await self._ask("isLoading()"):
+            failures["placeholders"] = RequestFailure(unfinished(name))
+        exchanges = sorted(self.traffic.exchanges.items(), key=lambda pair: pair[0].number)
+        note = " ".join(sorted(failures))
+        html = await self.page.evaluate(_SNAPSHOT_SCRIPT, [RENDERING_NOTE, note, _MOST_CHARACTERS])
         if html is None:
             raise too_large(name, _MOST_CHARACTERS)
         return Rendered(
@@ -181,8 +187,7 @@ class Tab:
             unchanged=False,
             fetched_at=self._served.fetched_at,
             moved_to=self._served.moved_to,
+            served=self._served,
+            exchanges=tuple(exchange for _, exchange in exchanges),
+            failures=failures,
         )
-
-
-def unfinished(name: str) -> FetchError:
-    return FetchError("timeout", f"The page at {name} did not finish loading; try again later.")

@@ -15,9 +15,10 @@ from http import HTTPStatus
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple, TypeVar
 
+from crawlers.digests import digest
 from crawlers.sources.address import Address
 from crawlers.sources.browser.cookies import without_foreign_cookies
-from crawlers.sources.browser.rendered import BrowserSettings, DataExchange
+from crawlers.sources.browser.rendered import BrowserSettings, DataExchange, RequestFailure
 from crawlers.sources.errors import FetchError, status_failure
 from crawlers.sources.fetcher import Fetched, Fetcher
 from crawlers.sources.headers import merged_cookies, new_cookie_jar
@@ -34,6 +35,10 @@ _DROPPED_HEADERS = frozenset(("content-encoding", "content-length", "transfer-en
 # A picture that fails makes some pages put a stand-in's address in its place.
 _BLANK_PICTURE = b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
 _MOST_AT_ONCE = 12
+_PASSING_KINDS = frozenset(("busy", "connection", "damaged", "server", "timeout", "too_large"))
+# A shorter answer is a signal, such as "nothing new", and no part of a list.
+_LEAST_LIST_BYTES = 150
+_KEY_LENGTH = 8
 _NUMBERS = re.compile(r"\d+")
 # As in "co.uk" and "com.au".
 _SECOND_LEVELS = frozenset(("ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"))
@@ -107,6 +112,8 @@ class Network:
         if self.source.may_share_secrets_with(request.address):
             given = {name.title(): value for name, value in self.headers.items()}
             cookies = merged_cookies(given.pop("Cookie", ""), cookies)
+            if "Accept-Language" in given:
+                headers.pop("Accept-Language", None)
             headers = given | headers
         if cookies:
             headers["Cookie"] = cookies
@@ -121,6 +128,8 @@ class Traffic:
         self.exchanges: dict[PageRequest, DataExchange] = {}
         self.failures: dict[PageRequest, FetchError] = {}
         self.answered_endpoints: set[str] = set()
+        # Those that have given enough data for some rows.
+        self.data_endpoints: set[str] = set()
         self.reply_count = 0
         # Why the page cannot be read, whatever it goes on to show.
         self.fatal_error: FetchError | None = None
@@ -165,6 +174,19 @@ class Traffic:
         self._note_reply(request, reply)
         return reply
 
+    def missing(self) -> dict[str, RequestFailure]:
+        """Give what has failed or is still unanswered."""
+        failures = {}
+        hosts_with_data = {request.address.host for request in self.exchanges}
+        unanswered = {request: unfinished(request.address.name) for request in self.pending}
+        for request, error in (unanswered | self.failures).items():
+            is_own = self.is_own_site(request.address) or request.address.host in hosts_with_data
+            is_passing = error.kind in _PASSING_KINDS
+            is_missing_part = is_passing and request in self.failures and request.endpoint in self.data_endpoints
+            key = digest(request.endpoint)[:_KEY_LENGTH]
+            failures[key] = RequestFailure(error, is_own, is_passing, is_missing_part)
+        return failures
+
     def is_own_site(self, address: Address) -> bool:
         return site_of(address) == site_of(self.address)
 
@@ -191,7 +213,7 @@ class Traffic:
         if self._byte_count > self._settings.max_bytes:
             self._give_up(f"loads more than {self._settings.max_bytes / 1_000_000:g} MB")
         if reply.status >= HTTPStatus.BAD_REQUEST:
-            self._note_failure(request, status_failure(reply.status, request.address.name))
+            self._note_failure(request, _refusal(reply.status, request.address.name))
             return
         self.answered_endpoints.add(request.endpoint)
         for failed in list(self.failures):
@@ -203,6 +225,8 @@ class Traffic:
         elif request.is_data and reply.status < HTTPStatus.MULTIPLE_CHOICES:
             url = request.address.url
             self.exchanges[request] = DataExchange(url, request.payload, _as_fetched(url, reply))
+            if len(reply.body) >= _LEAST_LIST_BYTES:
+                self.data_endpoints.add(request.endpoint)
 
     def _note_failure(self, request: PageRequest, error: FetchError) -> None:
         if request.is_page:
@@ -241,6 +265,16 @@ async def in_thread(work: Callable[[], _Result]) -> _Result:
 
     threading.Thread(target=run, daemon=True).start()
     return await asyncio.wrap_future(future)
+
+
+def unfinished(name: str) -> FetchError:
+    return FetchError("timeout", f"The page at {name} did not finish loading; try again later.")
+
+
+def _refusal(status: int, name: str) -> FetchError:
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        return FetchError("busy", f"{name} asks Fieldmark to come back later (error 429).")
+    return status_failure(status, name)
 
 
 def _html_type(page: Fetched) -> str:

@@ -170,7 +170,7 @@ class SignedIn:
         if sign_in_page_of(url, answer):
             return frozenset([_SIGN_IN_PAGE])
         doubts = {
-            f"refused at {endpoint}" for endpoint, error in rendered.failures.items() if error.kind == "forbidden"
+            f"refused at {key}" for key, failure in rendered.failures.items() if failure.error.kind == "forbidden"
         }
         if answer.has_way_in(self._sign_in.url):
             doubts.add("a way in")
