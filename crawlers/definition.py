@@ -25,6 +25,7 @@ from crawlers.scope import RETENTION_KEYS, SCOPE_KEYS, Retention, Scope, parse_r
 from crawlers.sources import Source, clean_address
 from crawlers.sources.dates import MOST_MONTHS
 from crawlers.sources.request import parse_request
+from crawlers.sources.sign_in.account import parse_sign_in
 from crawlers.sources.tokens import missing_headers
 from crawlers.values import is_language
 from crawlers.values.locales import load_time_zone
@@ -38,6 +39,7 @@ KEYS = (
     "url",
     "request",
     "months",
+    "sign_in",
     "every",
     "at",
     "on",
@@ -176,7 +178,8 @@ def _source(given: dict[str, Any]) -> Source:
     months = given.get("months")
     if months is not None and not (type(months) is int and 1 <= months <= MOST_MONTHS):
         raise FieldmarkError(f'"months" is {months!r}, but must be a whole number from 1 to {MOST_MONTHS}.')
-    return Source(url, request, months or 1)
+    sign_in = _get(given, "sign_in", {})
+    return Source(url, request, months or 1, parse_sign_in(sign_in, url) if sign_in else None)
 
 
 def _source_warnings(source: Source) -> Iterator[str]:
@@ -271,7 +274,10 @@ def _marks_with_keys(marks: Any) -> Iterator[tuple[str, dict[str, Any]]]:
 def _scope(given: dict[str, Any]) -> Scope | None:
     """Give a site's scope, or None for a list."""
     kind = _get(given, "kind", "list")
-    foreign_keys = {"list": set(SCOPE_KEYS) - {"max_pages"}, "site": {"examples", "request", "months", "next", "list"}}
+    foreign_keys = {
+        "list": set(SCOPE_KEYS) - {"max_pages"},
+        "site": {"examples", "request", "months", "sign_in", "next", "list"},
+    }
     if kind not in foreign_keys:
         raise FieldmarkError(f'"kind" is {kind!r}, but must be "list" or "site".')
     for key, value in given.items():

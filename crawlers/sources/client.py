@@ -197,7 +197,7 @@ def refuse_sign_in_page(asked_url: str, answer: SiteAnswer) -> None:
     """Raise SignInNeeded if a sign-in page came in place of the one that was asked for."""
     page = sign_in_page_of(asked_url, answer)
     if page:
-        raise SignInNeeded(page)
+        raise SignInNeeded(page, is_in_place=not answer.refusal and is_same_page(asked_url, page))
 
 
 def _unless_sent_to_sign_in(url: str, fetch: Callable[[], Fetched]) -> Fetched:

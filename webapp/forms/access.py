@@ -4,25 +4,21 @@ No secret is ever written into a page. A stored one is shown as dots, and those 
 travel in it encrypted.
 """
 
-import json
-from base64 import urlsafe_b64encode
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
-from django.utils.crypto import salted_hmac
 
 from crawlers import FieldmarkError
-from crawlers.sources import Source, clean_address, without_credentials
+from crawlers.sources import FetchError, Source, clean_address, without_credentials
 from crawlers.sources.address import may_share_secrets
 from crawlers.sources.curl import is_command, parse_curl
 from crawlers.sources.dates import MOST_MONTHS
 from crawlers.sources.request import JSON_TYPE, PLAIN_REQUEST, SourceRequest, readable_form
 from crawlers.sources.tokens import missing_headers
 from webapp.forms.fields import set_choices
-
-if TYPE_CHECKING:
-    from cryptography.fernet import Fernet
+from webapp.forms.sign_in import SignInFields
+from webapp.sealing import seal, unseal
 
 NO_SOURCE = Source("")
 HIDDEN_VALUE = "••••••••"
@@ -31,7 +27,7 @@ SECONDS_TO_MEND_A_FORM = 24 * 60 * 60
 _CODE_BOX = {"rows": 3, "spellcheck": "false", "autocomplete": "off", "class": "code"}
 
 
-class AccessForm(forms.Form):
+class AccessForm(SignInFields):
     """Once it is valid, `source` is what it describes. A field that was not sent leaves its part as it was."""
 
     # These stand under "How it is asked for".
@@ -85,7 +81,7 @@ class AccessForm(forms.Form):
             del self.fields[name]
 
     def visible_fields(self) -> list[forms.BoundField]:
-        return [field for field in super().visible_fields() if field.name not in self.FOLDED]
+        return [field for field in super().visible_fields() if field.name not in (*self.FOLDED, *self.SIGN_IN)]
 
     def folded_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.FOLDED if name in self.fields]
@@ -127,6 +123,8 @@ class AccessForm(forms.Form):
             except FieldmarkError as error:
                 self.add_error(name, str(error))
                 mistyped[name] = self.data[name]
+        if not self.errors and "sign_in_password" in self.data:
+            self._take_sign_in()
         if not self.errors:
             self._check(before)
         self._show_again(mistyped)
@@ -138,6 +136,12 @@ class AccessForm(forms.Form):
         elif text != self.source.shown_url:
             # The form never shows a password, so an address that comes back as it was shown keeps its own.
             self.source = self._at(clean_address(text))
+
+    def _take_sign_in(self) -> None:
+        try:
+            self.source = replace(self.source, sign_in=self.typed_sign_in())
+        except FieldmarkError as error:
+            self.add_error("sign_in_url" if isinstance(error, FetchError) else "sign_in_password", str(error))
 
     def _at(self, url: str) -> Source:
         return self.source.at(url) if self.source.url else replace(self.source, url=url)
@@ -187,8 +191,8 @@ class AccessForm(forms.Form):
     def _check(self, before: Source) -> None:
         source = self.source
         if self.is_for_site:
-            if source.request != PLAIN_REQUEST or source.has_dates:
-                self.add_error("url", "A news site is asked for by its plain address alone, without headers or dates.")
+            if source.request != PLAIN_REQUEST or source.has_dates or source.sign_in:
+                self.add_error("url", "A news site is read by its address alone, without headers, dates or a sign-in.")
             return
         try:
             source.request.check(source.url)
@@ -217,6 +221,7 @@ class AccessForm(forms.Form):
             "months": source.months,
         }
         self.initial = {**self.initial, **shown}
+        self.show_sign_in(source.sign_in)
         if "method" in self.fields and request.method not in ("GET", "POST"):
             set_choices(self.fields["method"], [("GET", "GET"), (request.method, request.method)])
 
@@ -226,7 +231,7 @@ class AccessForm(forms.Form):
         data = {name: self.data[name] for name in self.data}
         data |= {name: self.initial[name] for name in ("url", *self.FOLDED) if name in self.initial}
         data |= {name: without_credentials(text) for name, text in mistyped.items() if _may_be_shown(name, text)}
-        self.data = data | {"earlier": _sealed(self.source)}
+        self.data = data | {"earlier": seal([self.source.url, self.source.stored_access()])}
 
 
 def _may_be_shown(name: str, text: str) -> bool:
@@ -258,21 +263,6 @@ def _with_typed_body(request: SourceRequest, text: str) -> SourceRequest:
     return request.with_form((name.strip(), value) for name, _, value in lines)
 
 
-def _cipher() -> "Fernet":
-    from cryptography.fernet import Fernet  # Slow to load.
-
-    return Fernet(urlsafe_b64encode(salted_hmac(__name__, "", algorithm="sha256").digest()))
-
-
-def _sealed(source: Source) -> str:
-    return _cipher().encrypt(json.dumps([source.url, source.stored_access()]).encode()).decode()
-
-
 def _unsealed(token: str) -> Source | None:
-    from cryptography.fernet import InvalidToken
-
-    try:
-        url, access = json.loads(_cipher().decrypt(token.encode(errors="replace"), SECONDS_TO_MEND_A_FORM))
-    except InvalidToken:
-        return None
-    return Source.from_stored(url, access)
+    stored = unseal(token, SECONDS_TO_MEND_A_FORM)
+    return Source.from_stored(*stored) if stored else None

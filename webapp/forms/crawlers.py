@@ -114,10 +114,10 @@ class CrawlerForm(AccessForm, ScheduleForm):
         set_choices(self.fields["timezone"], [("", f"As in Settings ({Workspace.get().timezone})"), *zone_choices()])
         if crawler is None:
             self.source = source
-            self.drop_fields("url", "earlier", *self.FOLDED)
+            self.drop_fields("url", "earlier", *self.FOLDED, *self.SIGN_IN)
             return
         if crawler.is_site:
-            self.drop_fields(*self.FOLDED)
+            self.drop_fields(*self.FOLDED, *self.SIGN_IN)
         self._other_crawlers = Crawler.objects.exclude(pk=crawler.pk)
         self.initial = {**self.initial, **_initial(crawler)}
         self.start_from(crawler.schedule)

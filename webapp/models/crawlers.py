@@ -15,7 +15,7 @@ from crawlers.scope import Retention
 from crawlers.sources import Source, without_credentials
 from crawlers.sources.robots_exception import RobotsException
 from crawlers.values.locales import load_time_zone
-from webapp.models.fields import OrderedJSONField
+from webapp.models.fields import OrderedJSONField, SealedJSONField
 from webapp.models.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Crawler(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     url = models.TextField()
     # All of its `Source` but the address.
-    access = OrderedJSONField(default=dict)
+    access = SealedJSONField(default=dict)
     # Where `url` redirects to for good, without a user name or password, and when `url` was last asked about that.
     moved_to = models.TextField(blank=True, default="")
     move_checked_at = models.DateTimeField(null=True)
@@ -221,6 +221,14 @@ class Crawler(models.Model):
         if self.error:
             return "retrying"
         return "ok"
+
+    @property
+    def has_failed_sign_in(self) -> bool:
+        """Whether that is what its alarm is about."""
+        if not self.alarm:
+            return False
+        errors = self.runs.filter(status="attention").order_by("pk").values_list("errors", flat=True).last()
+        return "sign_in" in (errors or {})
 
     @property
     def is_down(self) -> bool:

@@ -2,12 +2,15 @@
 
 import json
 import lzma
+from collections.abc import Callable
 from typing import Any
 
 from django.db import models
 from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
 from django.db.models.lookups import Exact
+
+from webapp.sealing import seal, unseal
 
 # Its window of 2 MB lets each further copy of one page cost next to nothing.
 LZMA_PRESET = 2
@@ -41,6 +44,43 @@ class _SameText(Exact):
 
     def process_lhs(self, compiler: Any, connection: Any, lhs: Any = None) -> Any:
         return compiler.compile(Cast(self.lhs, models.TextField()))
+
+
+class SealedJSONField(OrderedJSONField):
+    """JSON whose secrets are stored encrypted: whatever stands under one of `SECRET_KEYS`, at any depth.
+
+    If the installation's key is lost, they come back blank, and all else as it was.
+    """
+
+    SECRET_KEYS = ("password", "headers", "cookies", "local_storage")
+
+    def get_prep_value(self, value: Any) -> Any:
+        return self._with_secrets(value, lambda secret: {"sealed": seal(secret), "blank": _blank(secret)})
+
+    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+        stored = super().from_db_value(value, expression, connection)
+        return self._with_secrets(stored, _unsealed)
+
+    def _with_secrets(self, value: Any, change: Callable[[Any], Any]) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {
+            key: change(item) if item and key in self.SECRET_KEYS else self._with_secrets(item, change)
+            for key, item in value.items()
+        }
+
+
+def _unsealed(stored: Any) -> Any:
+    if not (isinstance(stored, dict) and "sealed" in stored):
+        return stored
+    return unseal(stored["sealed"]) or stored["blank"]
+
+
+def _blank(secret: Any) -> Any:
+    """Headers keep their names, so that their values can be asked for."""
+    if isinstance(secret, list):
+        return [[pair[0], ""] for pair in secret if isinstance(pair, list)]
+    return type(secret)()
 
 
 class PackedField(models.Field):

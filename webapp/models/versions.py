@@ -11,7 +11,7 @@ from crawlers.extractor import Extractor
 from crawlers.sources import Source, without_credentials
 from crawlers.training import TrainingSet, training_set_from_data
 from webapp.models.crawlers import Crawler
-from webapp.models.fields import OrderedJSONField, PackedField
+from webapp.models.fields import OrderedJSONField, PackedField, SealedJSONField
 
 
 class StoredTrainingSet(models.Model):
@@ -83,7 +83,7 @@ class Draft(StoredTrainingSet):
     crawler = models.OneToOneField(Crawler, models.CASCADE, null=True, related_name="draft")
     url = models.TextField()
     # All of a new crawler's `Source` but the address.
-    access = OrderedJSONField(default=dict)
+    access = SealedJSONField(default=dict)
     title = models.TextField(blank=True)
     # A new crawler's first run is made from this, so that adding one fetches only once.
     capture = models.ForeignKey("Capture", models.CASCADE, null=True, related_name="drafts")

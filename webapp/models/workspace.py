@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.timezone import now
 
 from webapp import data_folder
-from webapp.models.fields import OrderedJSONField
+from webapp.models.fields import OrderedJSONField, SealedJSONField
 
 HEARTBEAT_EVERY = timedelta(seconds=5)
 
@@ -57,6 +57,14 @@ class RobotsFile(models.Model):
     origin = models.CharField(primary_key=True)
     text = models.TextField()
     expires_at = models.DateTimeField()
+
+
+class KeptSession(models.Model):
+    """What is remembered of signing in: for an account at a site, or for one source that is read with it."""
+
+    key = models.CharField(primary_key=True, max_length=64)
+    state = SealedJSONField()
+    saved_at = models.DateTimeField()
 
 
 class Disk(models.Model):

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES
 from crawlers.sources import Source
+from crawlers.sources.sign_in.account import SignInError, SignInNeeded
 from webapp.forms.crawlers import AddressForm, ImportForm
 from webapp.forms.fields import parse_ids
 from webapp.models import Crawler
@@ -17,7 +18,7 @@ from webapp.services.crawlers import access, crawlers
 from webapp.services.crawlers.importing import ImportReport, import_file
 from webapp.services.marking import drafts, queue
 from webapp.services.sites import sites
-from webapp.services.sources import example
+from webapp.services.sources import example, sessions
 from webapp.views.access import account_of
 from webapp.views.common import page_of
 from webapp.wording import counted
@@ -35,9 +36,11 @@ def add(request: HttpRequest) -> HttpResponse:
                 return redirect(sites.add_address(source.url))
             if "excepted_url" in request.POST:
                 source = access.with_robots_exception(source, account_of(request), request.POST["excepted_url"])
-            draft = drafts.start(source)
+            if form.cleaned_data["sign_in_password"]:
+                sessions.allow_new_try(source)
+            draft = drafts.start(source, may_be_sign_in_page="without_sign_in" in request.POST)
         except FieldmarkError as error:
-            form.add_error("url", str(error))
+            _show_refusal(form, error)
             may_be_excepted = not form.is_for_site and access.could_be_excepted(source, error)
         else:
             page_draft_id = request.POST.get("instead_of")
@@ -46,6 +49,15 @@ def add(request: HttpRequest) -> HttpResponse:
                 drafts.discard_if_untouched(page_draft_id)
             return redirect(draft)
     return render(request, "adding/add.html", {"form": form, "may_be_excepted": may_be_excepted})
+
+
+def _show_refusal(form: AddressForm, error: FieldmarkError) -> None:
+    if isinstance(error, SignInNeeded) and form.is_for_site:
+        form.add_error("url", f"{error.site} shows this only after signing in, which Fieldmark does only for a list.")
+    elif isinstance(error, SignInNeeded):
+        form.ask_for_sign_in(error)
+    else:
+        form.add_error("sign_in_password" if isinstance(error, SignInError) else "url", str(error))
 
 
 @require_POST

@@ -18,6 +18,7 @@ from webapp.models import Crawler, Draft, Tag
 from webapp.services.captures import retention
 from webapp.services.crawlers import bulk, crawlers, overview, removal
 from webapp.services.marking import queue
+from webapp.services.sources import sessions
 from webapp.views.charts import draw_run_chart
 from webapp.views.common import page_of
 from webapp.wording import counted
@@ -141,6 +142,10 @@ def settings(request: HttpRequest, crawler_id: int) -> HttpResponse:
     form = CrawlerForm(request.POST or None, crawler.source, crawler)
     if form.is_valid():
         crawlers.change(crawler_id, form.settings())
+        if form.cleaned_data.get("sign_in_password"):
+            sessions.allow_new_try(form.source)
+            if crawler.has_failed_sign_in and not crawler.paused:
+                crawlers.run_soon(crawler)
         messages.success(request, "The settings are saved.")
         return redirect(crawler)
     context = {"crawler": crawler, "form": form, "capture_form": CaptureSettingsForm(None, crawler)}

@@ -15,6 +15,7 @@ from webapp.services.captures import disk, page_assets, retention
 from webapp.services.crawlers import edits, removal
 from webapp.services.runs import reports
 from webapp.services.search import index
+from webapp.services.sources import sessions
 from webapp.services.topics import filing
 
 Job = Callable[[], object]
@@ -30,6 +31,7 @@ class PeriodicJob(NamedTuple):
 PERIODIC = (
     PeriodicJob(reports.count_finished_runs, 5),
     PeriodicJob(retention.remove_expired, 3600),
+    PeriodicJob(sessions.remove_old_sessions, 3600),
     PeriodicJob(disk.measure_outdated_use, 60),
     PeriodicJob(page_assets.keep_new_assets, 5),
     PeriodicJob(filing.file_new_records, 5),

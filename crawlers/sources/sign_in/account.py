@@ -1,17 +1,22 @@
 """An account at a site: what a person gives to sign in, and what is remembered of it between visits."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie, CookieJar
 from typing import Any, Protocol
 
+from crawlers.errors import FieldmarkError
 from crawlers.fetching import DAY
-from crawlers.sources.address import Address
+from crawlers.sources.address import Address, clean_address, without_credentials
 from crawlers.sources.errors import FetchError, duration_in_words
 
 # Sites lock an account after a few wrong passwords, so only this many tries follow each other at once.
 QUICK_TRIES = 2
 FIRST_WAIT = 60 * 60
+LONGEST_CREDENTIAL = 1000
+
+_KEYS = ("url", "name", "password")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,28 @@ class SignIn:
         return SignInError("sign_in", f"Signing in to {self.site} failed: {cause}")
 
 
+def parse_sign_in(given: Mapping[str, Any], source_url: str) -> SignIn:
+    """Read a definition's "sign_in"."""
+    texts = {}
+    for key, text in given.items():
+        if key not in _KEYS:
+            raise FieldmarkError(f'"sign_in" has the unknown key "{key}". It may have {", ".join(_KEYS)}.')
+        if text is not None and not (isinstance(text, str) and len(text) <= LONGEST_CREDENTIAL and text.isprintable()):
+            raise FieldmarkError(f'"{key}" in "sign_in" must be one line of text in quotes.')
+        texts[key] = text or ""
+    if not texts.get("password"):
+        raise FieldmarkError('Fill in "name" and "password" under "sign_in": exported definitions leave them out.')
+    url = without_credentials(clean_address(texts.get("url") or source_url))
+    return SignIn(url, texts.get("name", ""), texts["password"])
+
+
+def describe_sign_in(sign_in: SignIn | None) -> dict[str, str | None]:
+    """Write a definition's "sign_in", with places for what it leaves out."""
+    if sign_in is None:
+        return {}
+    return {"url": sign_in.url, "name": None, "password": None}
+
+
 class SignInError(FetchError):
     """A sign-in that failed. Whatever the site shows without it is not the source."""
 
@@ -43,11 +70,13 @@ class SignInError(FetchError):
 class SignInNeeded(SignInError):
     """A source for which no sign-in was given leads to a sign-in page."""
 
-    def __init__(self, page: str) -> None:
-        message = f"{Address.parse(page).name} shows this only after signing in; give a name and a password for it."
-        super().__init__("sign_in", message)
-        self.args = (page,)
+    def __init__(self, page: str, is_in_place: bool) -> None:
         self.page = page
+        self.site = Address.parse(page).name
+        # The form is at the source's own address, which may have a short list beside it after all.
+        self.is_in_place = is_in_place
+        super().__init__("sign_in", f"{self.site} shows this only after signing in; give a name and a password for it.")
+        self.args = (page, is_in_place)
 
 
 class SessionStore(Protocol):
@@ -90,8 +119,8 @@ class Failures:
         wait = min(FIRST_WAIT << (self.count - QUICK_TRIES), DAY)
         left = self.last_at + wait - time.time()
         if left > 0:
-            pause = f"So that the account is not locked, the next try is in {duration_in_words(left)}."
-            raise SignInError("sign_in", f"{self.message} {pause}")
+            pause = f"the next try is in {duration_in_words(left)}, or once the password is typed again"
+            raise SignInError("sign_in", f"{self.message} So that the account is not locked, {pause}.")
 
 
 def stored_cookies(jar: CookieJar) -> list[dict[str, Any]]:

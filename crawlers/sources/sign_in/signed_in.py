@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from crawlers.serialization import from_data, to_data
+from crawlers.sources.address import Address
 from crawlers.sources.browser.rendered import Rendered
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
@@ -105,8 +106,7 @@ class SignedIn:
         self._sign_in = sign_in
         self._site = site
         self._store = store
-        self._account_key = repr((sign_in.url.partition("?")[0], sign_in.name, sign_in.password))
-        self._source_key = f"{self._account_key} {site.source_url}"
+        self._account_key, self._source_key = _store_keys(sign_in, site.source_url)
         self._kept_source: _KeptSource = from_data(_KeptSource, store.load(self._source_key))
         self._kept_cookies: list[dict[str, Any]] = []
         self._account = self._load_account()
@@ -257,6 +257,8 @@ class SignedIn:
             return self._sign_in_anew()
 
     def _sign_in_anew(self) -> SiteAnswer:
+        if not self._sign_in.password:
+            raise self._sign_in.failure("its password was stored with a key that is gone; type it again.")
         self._account.failures.refuse_early_try()
         self._kept_source.failures.refuse_early_try()
         self._sign_ins += 1
@@ -348,6 +350,19 @@ class SignedIn:
     def _save_source(self, kept: _KeptSource) -> None:
         self._kept_source = kept
         self._store.save(self._source_key, to_data(kept))
+
+
+def forget_failures(sign_in: SignIn, source_url: str, store: SessionStore) -> None:
+    for key in _store_keys(sign_in, source_url):
+        kept = store.load(key)
+        if kept:
+            store.save(key, kept | {"failures": {}})
+
+
+def _store_keys(sign_in: SignIn, source_url: str) -> tuple[str, str]:
+    """Give those of the account and of the source. Another password is another account, and so is tried at once."""
+    account = repr((Address.parse(sign_in.url).origin, sign_in.name, sign_in.password))
+    return account, f"{account} {source_url}"
 
 
 def _has_more(member: SiteAnswer, visitor: SiteAnswer) -> bool:

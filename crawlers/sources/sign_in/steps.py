@@ -65,10 +65,13 @@ class FormSender:
         """Prefer the form that the source itself leads to. It has the way back, which may be new each time."""
         page = visitor_view
         if page.refusal and page.refusal.kind == "robots":
-            page = answer_to(lambda: self.send(visitor_view.url, Payload(headers=_ACCEPT)))
+            page = self._open(page.url)
         if self.sign_in.may_be_sent_to(page.url) and page.is_sign_in_page:
             return page
-        return answer_to(lambda: self.send(self.sign_in.url, Payload(headers=_ACCEPT)))
+        page = self._open(self.sign_in.url)
+        if page.sign_in_form is None and self.sign_in.may_be_sent_to(page.sign_in_link):
+            return self._open(page.sign_in_link)
+        return page
 
     def sign_in_at(self, page: SiteAnswer) -> Outcome:
         """Raises NeedsScripts, or FetchError if no password could be sent."""
@@ -87,6 +90,9 @@ class FormSender:
         if landing.fetched.status in _NOT_AS_IT_STANDS and self.has_browser and landing.url == step.action:
             raise NeedsScripts
         return judge(self.sign_in, page, self._pass_on(landing))
+
+    def _open(self, url: str) -> SiteAnswer:
+        return answer_to(lambda: self.send(url, Payload(headers=_ACCEPT)))
 
     def _submit(self, page: SiteAnswer, step: SignInStep) -> SiteAnswer:
         if page.has_captcha(step):

@@ -25,7 +25,7 @@ from webapp.background import BackgroundTasks
 from webapp.database import release_connection
 from webapp.models import Asset, Capture, Crawler, Workspace
 from webapp.services.captures import captures, disk, holdings
-from webapp.services.sources.sources import shared_fetcher
+from webapp.services.sources.sources import fetch_asset
 
 # For one page: the files that it may use, and the bytes that may be fetched for it.
 MAX_COUNT = 200
@@ -163,7 +163,7 @@ class _AssetCapturer:
         self._give_way(address)
         release_connection()
         try:
-            fetched = shared_fetcher(settings.HOST_DELAY, LIMITS).fetch(address)
+            fetched = fetch_asset(address, self._crawler.source, settings.HOST_DELAY, LIMITS)
         except FetchError as error:
             if error.retry_after is not None and now() - page.fetched_at < PATIENCE:
                 raise _Postponed from None

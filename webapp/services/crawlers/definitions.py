@@ -8,6 +8,7 @@ from crawlers.definition import MAX_BYTES, Definition
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.source_keys import SourceKeys
 from crawlers.sources.request import describe_request
+from crawlers.sources.sign_in.account import describe_sign_in
 from crawlers.training import training_set_of
 from crawlers.training.to_definition import describe
 from webapp.models import Crawler
@@ -38,6 +39,7 @@ def definition_json(crawler: Crawler) -> bytes:
         "url": crawler.shown_url,
         "request": describe_request(source.request),
         "months": source.months if source.months > 1 else None,
+        "sign_in": describe_sign_in(source.sign_in),
         "every": crawler.every,
         "at": crawler.at,
         "on": crawler.on,

@@ -26,8 +26,8 @@ from crawlers.viewing.assets import servable
 from crawlers.viewing.view import describe, mode_of
 from webapp.background import BackgroundTasks
 from webapp.database import release_connection
-from webapp.models import Asset
-from webapp.services.sources.sources import shared_fetcher
+from webapp.models import Asset, Draft
+from webapp.services.sources.sources import fetch_asset
 
 # The allowance of one page.
 MAX_COUNT = 300
@@ -45,26 +45,30 @@ _style_downloads = BackgroundTasks[tuple[str, str]](THREADS)
 _other_downloads = BackgroundTasks[tuple[str, str]](THREADS)
 
 
-def page_view(page: Page, url: str) -> dict[str, Any]:
-    """Give what `showPage` in static/frame/frame.js takes. Pages with one `url` share an allowance and a cache."""
-    key = _digest(url)
+def page_view(page: Page, url: str, draft: Draft | None = None) -> dict[str, Any]:
+    """Give what `showPage` in static/frame/frame.js takes. Pages with one `url` share an allowance and a cache.
+
+    Those of a draft whose source has secrets are fetched in its session, and shared with no other.
+    """
+    draft_id = str(draft.pk) if draft and draft.source.has_secrets else ""
+    key = _digest(url + draft_id)
     return {
         "frame": f"{reverse('frame')}?mode={mode_of(page.source)}",
         "assets": reverse("awaited-assets", args=[key]),
-        **describe(page, partial(_locate, key), numbers=element_numbers(page)),
+        **describe(page, partial(_locate, key, draft_id), numbers=element_numbers(page)),
     }
 
 
 def ask_for(page: str, token: str) -> Asset | None:
     """Give an asset: None while it is awaited, and an empty one if it cannot be had. Raises BadSignature."""
-    address, kind = _signer(page).unsign_object(token)
+    address, kind, *draft_id = _signer(page).unsign_object(token)
     found = _cached(page).filter(key=_digest(token)).first()
     if found:
         return found
     if _is_spent(page):
         return Asset()
     downloads = _style_downloads if kind == "style" else _other_downloads
-    downloads.start((page, token), _fetch_and_store, page, token, address, kind)
+    downloads.start((page, token), _fetch_and_store, page, token, address, kind, *draft_id)
     return None
 
 
@@ -74,30 +78,32 @@ def awaited(page: str) -> list[str]:
     return [token for its_page, token in unfinished if its_page == page]
 
 
-def _locate(page: str, address: str, kind: AssetKind) -> str:
-    return reverse("asset", args=[page, _signer(page).sign_object([address, kind], compress=True)])
+def _locate(page: str, draft_id: str, address: str, kind: AssetKind) -> str:
+    return reverse("asset", args=[page, _signer(page).sign_object([address, kind, draft_id], compress=True)])
 
 
-def _fetch_and_store(page: str, token: str, address: str, kind: AssetKind) -> None:
+def _fetch_and_store(page: str, token: str, address: str, kind: AssetKind, draft_id: str = "") -> None:
     try:
         # Both may have changed while it stood in the queue.
         if not (_cached(page).filter(key=_digest(token)).exists() or _is_spent(page)):
-            asset = _download(Asset(page=page, key=_digest(token)), address, kind)
+            asset = _download(Asset(page=page, key=_digest(token)), address, kind, draft_id)
             Asset.objects.filter(expires_at__lte=now()).delete()
             Asset.objects.bulk_create([asset], ignore_conflicts=True)
     finally:
         connection.close()
 
 
-def _download(asset: Asset, address: str, kind: AssetKind) -> Asset:
+def _download(asset: Asset, address: str, kind: AssetKind, draft_id: str) -> Asset:
+    draft = Draft.objects.filter(pk=draft_id).only("url", "access", "crawler").first() if draft_id else None
+    source = draft.source if draft else None
     release_connection()
     started = time.monotonic()
     try:
-        fetched = shared_fetcher(min(DELAY, settings.HOST_DELAY), LIMITS).fetch(address)
+        fetched = fetch_asset(address, source, min(DELAY, settings.HOST_DELAY), LIMITS)
     except FetchError as error:
         asset.size = LIMITS.max_bytes if error.kind == "too_large" else 0
     else:
-        asset.content_type, asset.data = servable(fetched, kind, partial(_locate, asset.page)) or ("", b"")
+        asset.content_type, asset.data = servable(fetched, kind, partial(_locate, asset.page, draft_id)) or ("", b"")
         asset.size = max(len(fetched.data), len(asset.data))
     asset.seconds = time.monotonic() - started
     asset.expires_at = now() + (KEPT_FOR if asset.content_type else FAILURE_KEPT_FOR)

@@ -25,6 +25,8 @@ from crawlers.formats import refuse_obstacle
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
 from crawlers.sources import Source
+from crawlers.sources.client import refuse_sign_in_page
+from crawlers.sources.sign_in.pages import SiteAnswer
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet, marks_to_data, sample_to_data
 from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
@@ -55,12 +57,14 @@ class DraftGone(FieldmarkError):
         super().__init__("These marks have been saved or discarded in another tab.")
 
 
-def start(source: Source) -> Draft:
+def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
     """Fetch a source, and begin the draft of a new crawler on it."""
     first = sources.first_page(source)
     document = first.document
     if not document.rows:
         document.require_page(EMPTY_SOURCE)
+        if not (source.sign_in or may_be_sign_in_page):
+            refuse_sign_in_page(source.url, SiteAnswer(first.fetched))
         refuse_obstacle(document)
     columns = _columns_of(TrainingSet.start(document))
     with transaction.atomic():

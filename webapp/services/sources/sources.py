@@ -13,12 +13,13 @@ from django.utils.timezone import now
 from crawlers import Document
 from crawlers.fetching import Limits
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
-from crawlers.sources import Fetcher, Session, Source
+from crawlers.sources import Fetched, Fetcher, Session, Source
 from crawlers.sources.client import Waiting
 from crawlers.sources.route import Proxy
 from webapp.database import release_connection, releasing_connection
 from webapp.models import Host, RobotsFile, Workspace
 from webapp.services.sources import example
+from webapp.services.sources.sessions import DatabaseSessionStore
 
 # Without it, threads that start together would each make their own fetcher, and each ask for robots.txt.
 _lock = threading.Lock()
@@ -35,7 +36,7 @@ def open_session(source: Source, timezone: str = "", waiting: Waiting = nullcont
 
     kind = example.ExampleSession if source.url == example.URL else Session
     fetcher = shared_fetcher(settings.HOST_DELAY, Limits())
-    return kind(source, fetcher, timezone or Workspace.get().timezone, without_connection)
+    return kind(source, fetcher, timezone or Workspace.get().timezone, without_connection, store=DatabaseSessionStore())
 
 
 def first_page(source: Source, timezone: str = "") -> FetchedDocument:
@@ -48,6 +49,15 @@ def read(link: str, source: Source) -> Document:
     """Fetch and read one further page of a source, in a visit of its own."""
     with open_session(source) as session:
         return Gatherer(session).read(link)
+
+
+def fetch_asset(url: str, source: Source | None, delay: float, limits: Limits) -> Fetched:
+    """Fetch a picture, a font or a style sheet of a source's page, in its session if it has secrets."""
+    fetcher = shared_fetcher(delay, limits)
+    if source is None or not source.has_secrets:
+        return fetcher.fetch(url)
+    with Session(source, fetcher, store=DatabaseSessionStore()) as session:
+        return session.fetch_asset(url)
 
 
 def shared_fetcher(delay: float, limits: Limits) -> Fetcher:
