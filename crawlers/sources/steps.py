@@ -1,0 +1,218 @@
+"""What is done on a page before it is read, and how its buttons and fields are found again on later days."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from crawlers.errors import FieldmarkError
+
+PRESS = "press"
+PRESS_UNTIL_GONE = "press until gone"
+FILL = "fill"
+SCROLL = "scroll"
+
+MOST_STEPS = 20
+LONGEST_TEXT = 200
+# How often a step is repeated, for a list that never ends.
+USUAL_TIMES = 50
+MOST_TIMES = 200
+
+_KEYS = (PRESS, FILL, SCROLL, "with", "until_gone", "optional", "times", "hints")
+_HINTS = ("id", "name", "classes")
+_NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"\w+")
+_LOAD_MORE = re.compile(
+    r"(load|show|see|view) more|more (events|results|shows|dates|items)|(mehr|weitere)( \w+)? (laden|anzeigen|zeigen)"
+    r"|(laad|toon|bekijk) meer|meer( \w+)? (laden|tonen)|(voir|afficher|charger) (plus|davantage)"
+    r"|(ver|cargar|mostrar|carregar) (más|mais)|(carica|mostra) (altr[oie]|di più)|(pokaż|załaduj|wczytaj) więcej"
+    r"|(visa|ladda) (fler|mer)|(vis|last|indlæs) (flere|mer)|(näytä|lataa) lisää|(načíst|zobrazit) (další|více)"
+    r"|(показать|загрузить) ещ[её]|daha fazla|もっと見る|さらに表示|加载更多|더 ?보기",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    """A button, a link or a field."""
+
+    # What it says, or what it is called for screen readers. Blank for a bare icon.
+    words: str
+    id: str = ""
+    name: str = ""
+    classes: str = ""
+    is_field: bool = False
+
+    def is_called_as(self, other: "Control") -> bool:
+        return bool(self.words) and _plain(self.words) == _plain(other.words)
+
+    def differs_only_in_counts_from(self, other: "Control") -> bool:
+        """As "Load 20 more" does from "Load 3 more". The tab "2026" is not the tab "2027"."""
+        own, others = (_NUMBER.sub("", _plain(control.words)).split() for control in (self, other))
+        return bool(own) and own == others
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    action: str
+    control: Control = Control("")
+    # What a field is filled with.
+    text: str = ""
+    # Whether the page may come without it, as without a cookie notice.
+    is_optional: bool = False
+    times: int = USUAL_TIMES
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.action in (PRESS_UNTIL_GONE, SCROLL)
+
+    @property
+    def target(self) -> str:
+        if self.control.words:
+            return f"“{self.control.words}”"
+        return "the field" if self.action == FILL else "the icon"
+
+    def __str__(self) -> str:
+        if self.action == SCROLL:
+            return "Scroll until no more comes"
+        if self.action == FILL:
+            return f"Fill in {self.target} with “{self.text}”"
+        if self.action == PRESS_UNTIL_GONE:
+            return f"Press {self.target} until it is gone"
+        if self.is_optional:
+            return f"Press {self.target}, if it is there"
+        return f"Press {self.target}"
+
+
+def find_control(step: Step, controls: Sequence[Control]) -> int | None:
+    """Give the number of the control that a step is about: by its words, or else by its markup."""
+    wanted = step.control
+    candidates = {number: one for number, one in enumerate(controls) if one.is_field == (step.action == FILL)}
+    alike = [number for number, one in candidates.items() if wanted.is_called_as(one)]
+    if not alike and step.action == PRESS_UNTIL_GONE:
+        alike = [number for number, one in candidates.items() if wanted.differs_only_in_counts_from(one)]
+    if alike:
+        # The button that continues a list stands below the rows, which may each have a "More" of their own.
+        ordered = reversed(alike) if step.action == PRESS_UNTIL_GONE else alike
+        return max(ordered, key=lambda number: _markup_likeness(wanted, candidates[number]))
+    # A tab that has other words is another tab, and the button that has taken the place of "Next" may be "Back".
+    if wanted.words and step.action != FILL and not step.is_optional:
+        return None
+    same = [number for number, one in candidates.items() if _has_same_markup(wanted, one)]
+    return same[0] if len(same) == 1 else None
+
+
+def find_reworded_control(step: Step, controls: Sequence[Control]) -> int | None:
+    """Find a button that continues a list, which the site has renamed. Without it the list would only seem shorter."""
+    buttons = {number: one for number, one in enumerate(controls) if not one.is_field}
+    same = [number for number, one in buttons.items() if _has_same_markup(step.control, one)]
+    more = [number for number, one in buttons.items() if says_load_more(one.words)]
+    for found in (more, same):
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def says_load_more(words: str) -> bool:
+    return bool(_LOAD_MORE.search(" ".join(_NUMBER.sub("", words).split())))
+
+
+def _plain(words: str) -> str:
+    """Leave out case and decoration, unless an arrow is all that there is."""
+    return " ".join(_WORD.findall(words.casefold())) or words.strip()
+
+
+def _markup_likeness(wanted: Control, found: Control) -> tuple[bool, bool, int]:
+    shared_classes = set(wanted.classes.split()) & set(found.classes.split())
+    return wanted.id == found.id, wanted.name == found.name, len(shared_classes)
+
+
+def _has_same_markup(wanted: Control, found: Control) -> bool:
+    if (wanted.id and wanted.id == found.id) or (wanted.name and wanted.name == found.name):
+        return True
+    return not wanted.words and bool(wanted.classes) and wanted.classes == found.classes
+
+
+# The form that steps have in a definition
+
+
+def parse_steps(given: Any) -> tuple[Step, ...]:
+    if given is None:
+        return ()
+    if not isinstance(given, list) or len(given) > MOST_STEPS:
+        raise FieldmarkError(f'"steps" must be a list of at most {MOST_STEPS} steps.')
+    steps = []
+    for number, one in enumerate(given, 1):
+        try:
+            steps.append(_parse_step(one))
+        except FieldmarkError as error:
+            raise FieldmarkError(f"Step {number} {error}") from None
+    return tuple(steps)
+
+
+def steps_to_definition(steps: Sequence[Step]) -> list[dict[str, Any]]:
+    return [_step_to_definition(step) for step in steps]
+
+
+def _parse_step(given: Any) -> Step:
+    actions = [action for action in (PRESS, FILL, SCROLL) if isinstance(given, dict) and action in given]
+    if len(actions) != 1:
+        raise FieldmarkError('must have one of "press", "fill" and "scroll", as in {"press": "Load more"}.')
+    [action] = actions
+    for key in given:
+        if key not in _KEYS:
+            raise FieldmarkError(f'has the unknown key "{key}".')
+    times = given.get("times", USUAL_TIMES)
+    if type(times) is not int or not 1 <= times <= MOST_TIMES:
+        raise FieldmarkError(f"can be repeated 1 to {MOST_TIMES} times.")
+    if action == SCROLL:
+        if given[SCROLL] is not True:
+            raise FieldmarkError('must be written as {"scroll": true}.')
+        return Step(SCROLL, times=times)
+    control = _parse_control(given[action], given.get("hints", {}), is_field=action == FILL)
+    is_optional = _flag(given, "optional")
+    if action == FILL:
+        return Step(FILL, control, _text(given.get("with"), "with"), is_optional)
+    if _flag(given, "until_gone"):
+        return Step(PRESS_UNTIL_GONE, control, times=times)
+    return Step(PRESS, control, is_optional=is_optional)
+
+
+def _parse_control(words: Any, hints: Any, is_field: bool) -> Control:
+    if not isinstance(hints, dict) or not hints.keys() <= set(_HINTS):
+        raise FieldmarkError('may only have "id", "name" and "classes" in its "hints".')
+    markup = {name: _text(value, name) for name, value in hints.items()}
+    if not (_text(words, FILL if is_field else PRESS).strip() or any(markup.values())):
+        raise FieldmarkError("is about something without words or a name, which could not be found again.")
+    return Control(words.strip(), **markup, is_field=is_field)
+
+
+def _text(value: Any, key: str) -> str:
+    if not isinstance(value, str) or len(value) > LONGEST_TEXT:
+        raise FieldmarkError(f'needs a text of at most {LONGEST_TEXT} characters for "{key}".')
+    return value
+
+
+def _flag(given: dict[str, Any], key: str) -> bool:
+    value = given.get(key, False)
+    if not isinstance(value, bool):
+        raise FieldmarkError(f'needs true or false for "{key}".')
+    return value
+
+
+def _step_to_definition(step: Step) -> dict[str, Any]:
+    data: dict[str, Any] = {PRESS: step.control.words}
+    if step.action == SCROLL:
+        data = {SCROLL: True}
+    elif step.action == FILL:
+        data = {FILL: step.control.words, "with": step.text}
+    elif step.action == PRESS_UNTIL_GONE:
+        data["until_gone"] = True
+    if step.is_optional:
+        data["optional"] = True
+    if step.times != USUAL_TIMES:
+        data["times"] = step.times
+    hints = {name: getattr(step.control, name) for name in _HINTS if getattr(step.control, name)}
+    if hints:
+        data["hints"] = hints
+    return data

@@ -1,0 +1,76 @@
+import pytest
+
+from crawlers import FieldmarkError
+from crawlers.sources.steps import Control, find_control, find_reworded_control, parse_steps, steps_to_definition
+
+WRITTEN = [
+    {"press": "Accept all", "optional": True, "hints": {"id": "agree"}},
+    {"fill": "Year", "with": "{year}"},
+    {"press": "Load more", "until_gone": True, "times": 3},
+    {"scroll": True},
+]
+
+
+def step(**given):
+    return parse_steps([given])[0]
+
+
+def test_steps_come_back_as_they_were_written():
+    steps = parse_steps(WRITTEN)
+    assert steps_to_definition(steps) == WRITTEN
+    assert list(map(str, steps)) == [
+        "Press “Accept all”, if it is there",
+        "Fill in “Year” with “{year}”",
+        "Press “Load more” until it is gone",
+        "Scroll until no more comes",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("given", "complaint"),
+    [
+        ({"press": "Go"}, "must be a list"),
+        ([{"scroll": True}] * 21, "at most 20 steps"),
+        (["Load more"], "Step 1 must have one of"),
+        ([{"scroll": True}, {"press": "Go", "fill": "Year"}], "Step 2 must have one of"),
+        ([{"press": "Go", "untilgone": True}], 'unknown key "untilgone"'),
+        ([{"press": " "}], "without words"),
+        ([{"press": 3}], 'for "press"'),
+        ([{"fill": "Year"}], 'for "with"'),
+        ([{"scroll": False}], "must be written as"),
+        ([{"scroll": True, "times": 0}], "1 to 200 times"),
+        ([{"press": "Go", "optional": "yes"}], "true or false"),
+        ([{"press": "Go", "hints": {"words": "Stop"}}], '"hints"'),
+    ],
+)
+def test_a_faulty_step_is_named(given, complaint):
+    with pytest.raises(FieldmarkError, match=complaint):
+        parse_steps(given)
+
+
+@pytest.mark.parametrize(
+    ("given", "controls", "found"),
+    [
+        ({"press": "Concerts"}, [Control("Concerts in May"), Control("CONCERTS ›")], 1),
+        ({"press": "›"}, [Control("‹"), Control("›")], 1),
+        ({"press": "Search"}, [Control("Search", is_field=True), Control("Search")], 1),
+        ({"press": "Go", "hints": {"id": "b"}}, [Control("Go", "a"), Control("Go", "b")], 1),
+        ({"press": "More", "until_gone": True}, [Control("More"), Control("More"), Control("Home")], 1),
+        ({"press": "Load 20 more", "until_gone": True}, [Control("Load 3 more")], 0),
+        ({"press": "Season 2026"}, [Control("Season 2027")], None),
+        ({"press": "Concerts", "hints": {"id": "tab-1"}}, [Control("Films", "tab-1")], None),
+        ({"press": "Accept", "optional": True, "hints": {"id": "ok"}}, [Control("I agree", "ok")], 0),
+        ({"fill": "Town", "with": "Ghent", "hints": {"name": "q"}}, [Control("City", name="q", is_field=True)], 0),
+        ({"press": "", "hints": {"classes": "next"}}, [Control("", classes="back"), Control("", classes="next")], 1),
+        ({"press": "", "hints": {"classes": "arrow"}}, [Control("", classes="arrow")] * 2, None),
+    ],
+)
+def test_a_control_is_found_again(given, controls, found):
+    assert find_control(step(**given), controls) == found
+
+
+def test_a_renamed_button_that_continues_the_list_is_found():
+    wanted = step(press="Load more", until_gone=True, hints={"id": "more"})
+    assert find_reworded_control(wanted, [Control("Home"), Control("Weitere Termine laden")]) == 1
+    assert find_reworded_control(wanted, [Control("Keep going", "more")]) == 0
+    assert find_reworded_control(wanted, [Control("Show more"), Control("Show more")]) is None
