@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from crawlers.errors import FieldmarkError
@@ -15,8 +15,8 @@ SCROLL = "scroll"
 MOST_STEPS = 20
 LONGEST_TEXT = 200
 # How often a step is repeated, for a list that never ends.
-USUAL_TIMES = 50
-MOST_TIMES = 200
+USUAL_TIMES = 100
+MOST_TIMES = 500
 
 _KEYS = (PRESS, FILL, SCROLL, "with", "until_gone", "optional", "times", "hints")
 _HINTS = ("id", "name", "classes")
@@ -82,6 +82,29 @@ class Step:
         if self.is_optional:
             return f"Press {self.target}, if it is there"
         return f"Press {self.target}"
+
+
+@dataclass(frozen=True, slots=True)
+class ShownControl:
+    control: Control
+    # Left, top, width and height in the picture.
+    box: tuple[int, int, int, int]
+    # It is in a notice that lies over the page.
+    floats: bool
+    # Of a field that is a list to choose from.
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A page as the steps leave it, for a person to point at the next."""
+
+    jpeg: bytes = field(repr=False)
+    width: int
+    height: int
+    controls: list[ShownControl]
+    # Why not all steps were taken to their end.
+    warning: str
 
 
 def find_control(step: Step, controls: Sequence[Control]) -> int | None:

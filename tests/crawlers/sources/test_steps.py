@@ -38,7 +38,7 @@ def test_steps_come_back_as_they_were_written():
         ([{"press": 3}], 'for "press"'),
         ([{"fill": "Year"}], 'for "with"'),
         ([{"scroll": False}], "must be written as"),
-        ([{"scroll": True, "times": 0}], "1 to 200 times"),
+        ([{"scroll": True, "times": 0}], "1 to 500 times"),
         ([{"press": "Go", "optional": "yes"}], "true or false"),
         ([{"press": "Go", "hints": {"words": "Stop"}}], '"hints"'),
     ],

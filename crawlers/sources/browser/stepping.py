@@ -1,0 +1,224 @@
+"""Takes a source's steps on an open page, and shows a person the page that they lead to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import ElementHandle, Error, JSHandle
+
+from crawlers.formats.text import plain_line
+from crawlers.sources.browser.list_history import ListHistory
+from crawlers.sources.browser.rendered import Rendered
+from crawlers.sources.browser.tab import Tab
+from crawlers.sources.browser.traffic import PageRequest
+from crawlers.sources.dates import with_date
+from crawlers.sources.errors import FetchError
+from crawlers.sources.steps import (
+    FILL,
+    LONGEST_TEXT,
+    PRESS,
+    SCROLL,
+    Control,
+    Picture,
+    ShownControl,
+    Step,
+    find_control,
+    find_reworded_control,
+)
+
+_CONTROLS_SCRIPT = files(__package__).joinpath("controls.js").read_text("utf-8")
+_SCROLL_SCRIPT = files(__package__).joinpath("scroll.js").read_text("utf-8")
+_IS_IN_REACH_SCRIPT = """element => {
+  element.scrollIntoView({block: "center", behavior: "instant"});
+  const {left, top, width, height} = element.getBoundingClientRect();
+  return element.contains(element.getRootNode().elementFromPoint(left + width / 2, top + height / 2));
+}"""
+
+_MOST_CONTROLS = 2000
+_MOST_CHOICES = 500
+_ACTION_MILLISECONDS = 5000
+_TALLEST_PICTURE = 16_000
+_PICTURE_QUALITY = 70
+# Many services answer so for the page after their last.
+_PAST_THE_END = frozenset(("not_found", "status"))
+
+
+@dataclass(frozen=True, slots=True)
+class _Controls:
+    """The controls that a page has at one moment."""
+
+    shown: list[ShownControl]
+    handle: JSHandle
+
+    @classmethod
+    async def of(cls, tab: Tab) -> "_Controls":
+        handle = await tab.page.evaluate_handle(_CONTROLS_SCRIPT, _MOST_CONTROLS)
+        return cls(list(map(_shown_control, await handle.evaluate("found => found.descriptions"))), handle)
+
+    @property
+    def all(self) -> list[Control]:
+        return [shown.control for shown in self.shown]
+
+    async def element(self, number: int) -> ElementHandle:
+        found = await self.handle.evaluate_handle("(found, number) => found.elements[number]", number)
+        element = found.as_element()
+        assert element
+        return element
+
+
+class Stepper:
+    """For one rendering. Give `take_steps` or `take_picture` to it as its action."""
+
+    def __init__(self, steps: Sequence[Step], today: date) -> None:
+        self.picture: Picture | None = None
+        self._steps = steps
+        self._today = today
+        self._history: ListHistory | None = None
+        self._button_words: set[str] = set()
+        self._cap_notice = ""
+
+    async def take_steps(self, tab: Tab) -> None:
+        for number, step in enumerate(self._steps, 1):
+            if step.is_repeated:
+                await self._repeat(tab, step)
+                continue
+            # Without a button to press after it, a field is sent as a visitor would send it.
+            is_last_input = not any(later.action in (PRESS, FILL) for later in self._steps[number:])
+            await self._take_once(tab, step, is_last_input)
+            if self._history:
+                await self._has_news(tab)
+
+    async def take_picture(self, tab: Tab) -> None:
+        """Take the steps as far as they can be taken, and note what the page is like then."""
+        failure = ""
+        try:
+            await self.take_steps(tab)
+        except FetchError as error:
+            if error.kind != "step":
+                raise
+            failure = str(error)
+        width, height = await tab.page.evaluate(
+            "scrollTo({top: 0, left: 0, behavior: 'instant'}), [innerWidth, document.documentElement.scrollHeight]"
+        )
+        width, height = int(width), min(int(height), _TALLEST_PICTURE)
+        controls = await _Controls.of(tab)
+        image = await tab.page.screenshot(
+            type="jpeg",
+            quality=_PICTURE_QUALITY,
+            full_page=True,
+            clip={"x": 0, "y": 0, "width": width, "height": height},
+        )
+        self.picture = Picture(image, width, height, controls.shown, failure or self._cap_notice)
+
+    def whole(self, rendered: Rendered) -> Rendered:
+        """Give the page with the rows that left it on the way."""
+        html = self._history and self._history.whole_page()
+        if html:
+            rendered = replace(rendered, data=html.encode())
+        return replace(rendered, cap_notice=self._cap_notice)
+
+    async def _take_once(self, tab: Tab, step: Step, is_last_input: bool) -> None:
+        controls = await _Controls.of(tab)
+        number = find_control(step, controls.all)
+        if number is None and step.is_optional:
+            return
+        if number is None:
+            raise _step_failure(f"The page no longer has {step.target}")
+        element = await controls.element(number)
+        if step.action == FILL:
+            await self._fill(element, step, controls.shown[number].choices, is_last_input)
+        else:
+            await _press(element)
+        await tab.settle()
+
+    async def _fill(self, element: ElementHandle, step: Step, choices: Sequence[str], sends: bool) -> None:
+        text = with_date(step.text, self._today)
+        if choices:
+            alike = [number for number, choice in enumerate(choices) if choice.casefold() == text.strip().casefold()]
+            if not alike:
+                raise _step_failure(f"The page does not offer “{text}” for {step.target}")
+            await element.select_option(index=alike[0], force=True)
+            return
+        try:
+            await element.fill(text, timeout=_ACTION_MILLISECONDS)
+        except Error:
+            raise _step_failure(f"The page does not take “{text}” for {step.target}") from None
+        if sends:
+            await element.press("Enter")
+
+    async def _repeat(self, tab: Tab, step: Step) -> None:
+        self._button_words.add(step.control.words)
+        self._history = self._history or ListHistory()
+        await self._has_news(tab)
+        for _ in range(step.times):
+            earlier_failures = set(tab.traffic.failures)
+            may_go_on = False
+            if step.action == SCROLL:
+                may_go_on = await tab.page.evaluate(_SCROLL_SCRIPT)
+            else:
+                button = await self._button_that_continues(tab, step)
+                if button is None:
+                    return
+                await _press(button)
+            await tab.settle()
+            has_news = await self._has_news(tab)
+            _refuse_broken_list(tab, earlier_failures, has_news)
+            if not (has_news or may_go_on):
+                return
+        if step.action == SCROLL or await self._button_that_continues(tab, step):
+            self._cap_notice = f"{step}: this stopped after {step.times} times, and the list may go on."
+
+    async def _button_that_continues(self, tab: Tab, step: Step) -> ElementHandle | None:
+        controls = await _Controls.of(tab)
+        number = find_control(step, controls.all)
+        if number is None:
+            number = find_reworded_control(step, controls.all)
+        if number is None:
+            return None
+        self._button_words.add(controls.all[number].words)
+        return await controls.element(number)
+
+    async def _has_news(self, tab: Tab) -> bool:
+        assert self._history
+        snapshot = await tab.snapshot()
+        return self._history.add(snapshot.data.decode(), self._button_words)
+
+
+async def _press(element: ElementHandle) -> None:
+    """Press with the mouse, which some controls tell from a click by a script, unless a notice lies over it."""
+    if await element.evaluate(_IS_IN_REACH_SCRIPT):
+        await element.click(force=True)
+    else:
+        await element.dispatch_event("click")
+
+
+def _refuse_broken_list(tab: Tab, earlier_failures: set[PageRequest], has_news: bool) -> None:
+    """A part of the list that did not come must not be taken for its end."""
+    for request, error in tab.traffic.failures.items():
+        if request in earlier_failures or not request.is_data or error.kind in _PAST_THE_END:
+            continue
+        gave_earlier_rows = request.endpoint in tab.traffic.answered_endpoints
+        if gave_earlier_rows or (tab.traffic.is_own_site(request.address) and not has_news):
+            raise FetchError(error.kind, f"The list could not be read to its end. {error}", error.retry_after)
+
+
+def _step_failure(cause: str) -> FetchError:
+    return FetchError("step", f"{cause}; edit the marks, and change the steps that are taken on the page.")
+
+
+def _shown_control(described: dict[str, Any]) -> ShownControl:
+    """The page's own scripts may have had a hand in the description, so nothing in it is taken on trust."""
+    words, id, name, classes = (_short_text(described[key]) for key in ("words", "id", "name", "classes"))
+    left, top, width, height = map(round, described["box"])
+    return ShownControl(
+        Control(words, id, name, classes, bool(described["is_field"])),
+        box=(left, top, width, height),
+        floats=bool(described["floats"]),
+        choices=tuple(map(_short_text, described["choices"][:_MOST_CHOICES])),
+    )
+
+
+def _short_text(value: object) -> str:
+    return plain_line(str(value))[:LONGEST_TEXT].strip()

@@ -1,0 +1,79 @@
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from crawlers.sources.browser.list_history import ListHistory
+
+
+def items(first, last, row="<li><b>Show {0}</b><i>Main hall</i></li>"):
+    return "".join(row.format(number) for number in range(first, last + 1))
+
+
+def joined(*bodies, button="Next"):
+    history = ListHistory()
+    for body in bodies:
+        assert history.add(f"<!doctype html><nav>Home</nav><main>{body}<button>{button}</button></main>", {button})
+    return history.whole_page()
+
+
+def texts(html, selector):
+    return [node.text() for node in LexborHTMLParser(html).css(selector)]
+
+
+def shows(last):
+    return [f"Show {number}" for number in range(1, last + 1)]
+
+
+@pytest.mark.parametrize(
+    "windows",
+    [[(1, 9), (10, 18), (19, 19)], [(1, 9), (10, 10)], [(1, 6), (2, 12), (8, 19)], [(1, 1), (2, 2), (3, 3)]],
+    ids=["pages", "one row on the last", "only what is in view", "one at a time"],
+)
+def test_rows_that_left_are_put_back_in_order(windows):
+    html = joined(*(f"<ul>{items(*window)}</ul>" for window in windows))
+    assert texts(html, "ul > li > b") == shows(windows[-1][1])
+    assert texts(html, "nav") == ["Home"]
+
+
+def test_a_table_keeps_one_head_and_one_counter():
+    row = "<tr><td>Show {0}</td><td>{0} March</td></tr>"
+    pages = [
+        f"<p>Page {page + 1} of 3</p><table><tr><th>Title</th></tr>{items(10 * page + 1, 10 * page + 10, row)}</table>"
+        for page in range(3)
+    ]
+    html = joined(*pages)
+    assert texts(html, "tr > :first-child") == ["Title", *shows(30)]
+    assert texts(html, "p") == ["Page 3 of 3"]
+
+
+def test_rows_stay_under_their_own_month():
+    months = [("March", 1, 9), ("April", 10, 18), ("May", 1, 0), ("June", 19, 27)]
+    html = joined(*(f"<h2>{month}</h2><ul>{items(first, last)}</ul>" for month, first, last in months))
+    found = texts(html, "h2, b")
+    assert found == ["March", *shows(9), "April", *shows(18)[9:], "May", "June", *shows(27)[18:]]
+
+
+def test_a_last_page_without_a_list_loses_nothing():
+    html = joined(f"<ul>{items(1, 5)}</ul>", f"<ul>{items(6, 10)}</ul>", "<p>Nothing more</p>")
+    assert texts(html, "ul > li > b") == shows(10)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        lambda last: f"<ul>{items(1, last)}</ul><p>Showing {last} of 30</p>",
+        lambda last: f"<ul><li><h3>Monday</h3>{items(1, last, '<b>Show {0}</b>')}</li></ul><p>{last} shown</p>",
+        lambda last: "<ul>" + items(1, last, f"<li><b>Show {{0}}</b><i>Hall</i><u>in {last} min</u></li>") + "</ul>",
+    ],
+    ids=["counter", "growing group", "countdown"],
+)
+def test_a_list_that_only_grows_is_left_alone(page):
+    assert joined(page(10), page(20), page(21)) is None
+
+
+def test_a_clock_or_a_page_that_comes_round_again_is_no_news():
+    history = ListHistory()
+    assert history.add(f"<ul>{items(1, 3)}</ul><p>12:00:01</p>")
+    assert not history.add(f"<ul>{items(1, 3)}</ul><p>12:00:02</p>")
+    assert history.add(f"<ul>{items(4, 6)}</ul>")
+    assert not history.add(f"<ul>{items(1, 3)}</ul>")
+    assert texts(history.whole_page(), "b") == shows(6)
