@@ -1,0 +1,49 @@
+"""The screen on which a person points at what to press, fill in or scroll before a page is read."""
+
+import json
+from base64 import b64encode
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from crawlers import FieldmarkError
+from crawlers.sources.steps import Picture, Step, steps_to_definition
+from webapp.forms.steps import changed_steps, control_value
+from webapp.models import Draft
+from webapp.services.marking import steps as trying
+from webapp.views.middleware import POLICY
+
+
+def edit_steps(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    draft = get_object_or_404(Draft, pk=draft_id)
+    if request.method != "POST":
+        return redirect(draft)
+    steps = changed_steps(request.POST, draft.source.steps)
+    try:
+        if "use" in request.POST:
+            trying.use(draft, steps)
+            return redirect(draft)
+        shown = _shown(trying.picture_after(draft, steps))
+    except FieldmarkError as error:
+        shown = {"error": str(error)}
+    response = render(request, "marking/steps.html", {"draft": draft, **_listed(steps), **shown})
+    # The picture is part of the page, so that it need not be stored.
+    response["Content-Security-Policy"] = POLICY.replace("img-src 'self'", "img-src 'self' data:")
+    return response
+
+
+def _listed(steps: tuple[Step, ...]) -> dict[str, Any]:
+    return {"steps": steps, "written": json.dumps(steps_to_definition(steps))}
+
+
+def _shown(picture: Picture) -> dict[str, Any]:
+    # What lies over the page is drawn last, and so gets the click.
+    controls = sorted(picture.controls, key=lambda shown: shown.floats)
+    return {
+        "picture": picture,
+        "image": b64encode(picture.jpeg).decode(),
+        "controls": [(shown, control_value(shown.control, shown.floats)) for shown in controls],
+        "choices": [shown.choices for shown in controls],
+    }
