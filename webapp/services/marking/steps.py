@@ -5,7 +5,7 @@ from dataclasses import replace
 from crawlers.sources import Source
 from crawlers.sources.steps import Picture, Step
 from webapp.models import Draft
-from webapp.services.marking import drafts
+from webapp.services.crawlers import crawlers
 from webapp.services.sources import sources
 
 
@@ -16,7 +16,7 @@ def picture_after(draft: Draft, steps: tuple[Step, ...]) -> Picture:
 
 
 def use(draft: Draft, steps: tuple[Step, ...]) -> None:
-    drafts.change_source(draft, _source_with(draft, steps))
+    crawlers.change_source(draft, _source_with(draft, steps))
 
 
 def _source_with(draft: Draft, steps: tuple[Step, ...]) -> Source:
