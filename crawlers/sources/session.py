@@ -15,10 +15,12 @@ from crawlers.sources.fetcher import Fetched, Fetcher, is_absent
 from crawlers.sources.request import SourceRequest
 from crawlers.sources.sign_in.account import MemorySessionStore, SessionStore
 from crawlers.sources.source import Source
+from crawlers.sources.steps import Picture
 from crawlers.values.locales import load_time_zone
 
 if TYPE_CHECKING:
     from crawlers.sources.browser.renderer import Action, Renderer
+    from crawlers.sources.browser.stepping import Stepper
 
 
 class Session:
@@ -77,11 +79,23 @@ class Session:
 
     def fetch_month(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:
         """Fetch the first page of the month that is being read. A source without dates has only one."""
-        fetched = self.fetch(address or self.source.url, validators, self.source.request)
+        fetched: Fetched
+        if self.source.steps:
+            stepper = self._stepper()
+            fetched = stepper.whole(self.render(self._page_for_steps(address), self._count_rows, stepper.take_steps))
+        else:
+            fetched = self.fetch(address or self.source.url, validators, self.source.request)
         if self._undated.has_dates and fetched.moved_to:
             # That is where one date has gone, and says nothing of the next.
             return replace(fetched, moved_to="")
         return fetched
+
+    def picture(self) -> Picture:
+        """Show the source as its steps leave it, or raise FetchError."""
+        stepper = self._stepper()
+        self.render(self._page_for_steps(), lambda page: 1, stepper.take_picture)
+        assert stepper.picture
+        return stepper.picture
 
     def turn_to(self, month: date) -> None:
         self.month = month
@@ -136,6 +150,17 @@ class Session:
         self._close_browser()
         self._client.close()
 
+    def _stepper(self) -> "Stepper":
+        from crawlers.sources.browser.stepping import Stepper  # It loads Playwright.
+
+        return Stepper(self.source.steps)
+
+    def _page_for_steps(self, address: str = "") -> Fetched:
+        served = self.fetch_plainly(address or self.source.url, request=self.source.request)
+        if not is_renderable(served):
+            raise FetchError("step", "Steps can only be taken on a web page, which the address does not give.")
+        return served
+
     def _render(self, served: Fetched, count_rows: RowCounter | None, act: "Action | None") -> Rendered:
         # Playwright is slow to load, and most sources never need it.
         from crawlers.sources.browser.renderer import Renderer
@@ -163,8 +188,7 @@ class Session:
 
     def _months_from(self, moment: datetime) -> list[date]:
         """Months that are asked for alike, as in an address with only a year, count once."""
-        days: dict[tuple[str, SourceRequest], date] = {}
+        days: dict[Source, date] = {}
         for day in month_starts(moment.astimezone(load_time_zone(self.timezone)).date(), self._undated.months):
-            source = self._undated.on(day)
-            days.setdefault((source.url, source.request), day)
+            days.setdefault(self._undated.on(day), day)
         return list(days.values())

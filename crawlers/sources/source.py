@@ -10,6 +10,7 @@ from crawlers.sources.address import may_share_secrets, without_credentials
 from crawlers.sources.request import PLAIN_REQUEST, SourceRequest
 from crawlers.sources.robots_exception import RobotsException
 from crawlers.sources.sign_in.account import SignIn
+from crawlers.sources.steps import Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,8 @@ class Source:
     robots_exception: RobotsException | None = None
     # Whether its pages are rendered in a browser. None leaves that to the page.
     browser: bool | None = None
+    # What is done on the list's first page before it is read. That takes a browser.
+    steps: tuple[Step, ...] = ()
 
     @property
     def shown_url(self) -> str:
@@ -36,13 +39,15 @@ class Source:
 
     @property
     def has_dates(self) -> bool:
-        return dates.has_dates(self.url) or self.request.has_dates
+        is_in_steps = any(dates.has_dates(step.text) for step in self.steps)
+        return dates.has_dates(self.url) or self.request.has_dates or is_in_steps
 
     def on(self, day: date) -> Self:
         """Return the source as it is asked for on that day."""
         if not self.has_dates:
             return self
-        return replace(self, url=dates.escaped_with_date(self.url, day), request=self.request.on(day))
+        steps = tuple(replace(step, text=dates.with_date(step.text, day)) for step in self.steps)
+        return replace(self, url=dates.escaped_with_date(self.url, day), request=self.request.on(day), steps=steps)
 
     def at(self, url: str) -> Self:
         """Return the source at another address. Its secrets stay behind if that is at another origin."""
@@ -60,7 +65,7 @@ class Source:
     @property
     def may_be_excepted(self) -> bool:
         """Whether it is one public address, which is all that an exception to robots.txt can cover."""
-        return not self.has_secrets and self.request.method == "GET" and not self.has_dates
+        return not self.has_secrets and self.request.method == "GET" and not (self.has_dates or self.steps)
 
     @property
     def excepted_url(self) -> str:

@@ -72,6 +72,8 @@ class Rendered(Fetched):
     exchanges: tuple[DataExchange, ...] = field(default=(), repr=False, compare=False)
     # By a digest of the host and the path. Whether they matter depends on the list.
     failures: Mapping[str, RequestFailure] = field(default_factory=dict, repr=False, compare=False)
+    # Says so if a step was repeated as often as it may be, and the list had not ended.
+    cap_notice: str = ""
 
 
 def is_renderable(served: Fetched) -> bool:

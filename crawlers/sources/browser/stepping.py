@@ -1,8 +1,8 @@
 """Takes a source's steps on an open page, and shows a person the page that they lead to."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from importlib.resources import files
 from typing import Any
 
@@ -13,7 +13,6 @@ from crawlers.sources.browser.list_history import ListHistory
 from crawlers.sources.browser.rendered import Rendered
 from crawlers.sources.browser.tab import Tab
 from crawlers.sources.browser.traffic import PageRequest
-from crawlers.sources.dates import with_date
 from crawlers.sources.errors import FetchError
 from crawlers.sources.steps import (
     FILL,
@@ -39,6 +38,7 @@ _IS_IN_REACH_SCRIPT = """element => {
 _MOST_CONTROLS = 2000
 _MOST_CHOICES = 500
 _ACTION_MILLISECONDS = 5000
+_POLL_SECONDS = 0.1
 _TALLEST_PICTURE = 16_000
 _PICTURE_QUALITY = 70
 # Many services answer so for the page after their last.
@@ -71,15 +71,17 @@ class _Controls:
 class Stepper:
     """For one rendering. Give `take_steps` or `take_picture` to it as its action."""
 
-    def __init__(self, steps: Sequence[Step], today: date) -> None:
+    def __init__(self, steps: Sequence[Step]) -> None:
         self.picture: Picture | None = None
         self._steps = steps
-        self._today = today
         self._history: ListHistory | None = None
         self._button_words: set[str] = set()
         self._cap_notice = ""
 
     async def take_steps(self, tab: Tab) -> None:
+        # A page is rendered once more if its sign-in turns out to have ended.
+        self._history = None
+        self._cap_notice = ""
         for number, step in enumerate(self._steps, 1):
             if step.is_repeated:
                 await self._repeat(tab, step)
@@ -134,7 +136,7 @@ class Stepper:
         await tab.settle()
 
     async def _fill(self, element: ElementHandle, step: Step, choices: Sequence[str], sends: bool) -> None:
-        text = with_date(step.text, self._today)
+        text = step.text
         if choices:
             alike = [number for number, choice in enumerate(choices) if choice.casefold() == text.strip().casefold()]
             if not alike:
@@ -153,7 +155,7 @@ class Stepper:
         self._history = self._history or ListHistory()
         await self._has_news(tab)
         for _ in range(step.times):
-            earlier_failures = set(tab.traffic.failures)
+            earlier = {*tab.traffic.failures, *tab.traffic.pending}
             may_go_on = False
             if step.action == SCROLL:
                 may_go_on = await tab.page.evaluate(_SCROLL_SCRIPT)
@@ -164,7 +166,9 @@ class Stepper:
                 await _press(button)
             await tab.settle()
             has_news = await self._has_news(tab)
-            _refuse_broken_list(tab, earlier_failures, has_news)
+            if not has_news and await _wait_for_slow_part(tab, earlier):
+                has_news = await self._has_news(tab)
+            _refuse_broken_list(tab, earlier, has_news)
             if not (has_news or may_go_on):
                 return
         if step.action == SCROLL or await self._button_that_continues(tab, step):
@@ -194,10 +198,22 @@ async def _press(element: ElementHandle) -> None:
         await element.dispatch_event("click")
 
 
-def _refuse_broken_list(tab: Tab, earlier_failures: set[PageRequest], has_news: bool) -> None:
+async def _wait_for_slow_part(tab: Tab, earlier: set[PageRequest]) -> bool:
+    """A page counts as at rest while a request is still open, but here that may be all that the list waits for."""
+    slow = {request for request in tab.traffic.pending - earlier if request.is_data}
+    if not slow:
+        return False
+    # The fetcher's own time limit ends each of them.
+    while slow & tab.traffic.pending:
+        await asyncio.sleep(_POLL_SECONDS)
+    await tab.settle()
+    return True
+
+
+def _refuse_broken_list(tab: Tab, earlier: set[PageRequest], has_news: bool) -> None:
     """A part of the list that did not come must not be taken for its end."""
     for request, error in tab.traffic.failures.items():
-        if request in earlier_failures or not request.is_data or error.kind in _PAST_THE_END:
+        if request in earlier or not request.is_data or error.kind in _PAST_THE_END:
             continue
         gave_earlier_rows = request.endpoint in tab.traffic.answered_endpoints
         if gave_earlier_rows or (tab.traffic.is_own_site(request.address) and not has_news):

@@ -10,13 +10,19 @@ from webapp.services.sources import sources
 
 
 def picture_after(draft: Draft, steps: tuple[Step, ...]) -> Picture:
-    timezone = draft.crawler.zone_name if draft.crawler else ""
-    with sources.open_session(_source_with(draft, steps), timezone) as session:
+    with sources.open_session(_source_with(draft, steps), _timezone_of(draft)) as session:
         return session.picture()
 
 
 def use(draft: Draft, steps: tuple[Step, ...]) -> None:
-    crawlers.change_source(draft, _source_with(draft, steps))
+    source = _source_with(draft, steps)
+    sources.first_page(source, _timezone_of(draft))
+    if draft.crawler_id:
+        crawlers.change_source(draft.crawler_id, lambda current: replace(current, steps=steps, browser=source.browser))
+
+
+def _timezone_of(draft: Draft) -> str:
+    return draft.crawler.zone_name if draft.crawler else ""
 
 
 def _source_with(draft: Draft, steps: tuple[Step, ...]) -> Source:
