@@ -34,9 +34,10 @@ _NAMES = {
     "month": r"month|monat|maand|mois|mese|maned|manad|miesiac|mesic|kuukausi|(?<![a-z])(?:mes|mon|mnd|mo|mm?)",
     "day": r"(?<![a-z])(?:day|dag|jour|dia|giorno|dd?)",
 }
-_OTHER_YEAR = re.compile(rf"{_START}20[0-9][0-9]{_END}")
 # A year counts between words, but not inside a key or as an id.
-_NO_YEAR = r"""(?<![A-Za-z]id=)(?<![?&]id=)(?<![?&]p=)(?<!"id":)"""
+_YEAR = re.compile(rf"""(?<![Ii][Dd]=)(?<![?&]p=)(?<![Ii]d":){_START}20[0-9][0-9]{_END}""")
+# A season does not change when the year does.
+_SEASON = re.compile(rf"{_START}20[0-9][0-9]{_SEPARATOR}20[0-9][0-9]{_END}")
 _KEY = re.compile(r"(?=[A-Za-z]*+[0-9]++[A-Za-z]++[0-9])[A-Za-z0-9]{16,}+")
 
 
@@ -154,10 +155,7 @@ def _changes_in(found: re.Match[str], placeholders: dict[str, str]) -> Iterator[
 
 
 def _separate_parts(text: str, today: date, language: str) -> list[_Change]:
-    years = [_Change(*found.span(), "{year}") for found in re.finditer(f"{_NO_YEAR}{_START}{today.year}{_END}", text)]
-    # A season such as 2026-2027 does not change when the year does.
-    if any(abs(int(year) - today.year) == 1 for year in _OTHER_YEAR.findall(text)):
-        return []
+    years = _years(text, today)
     months = _named_numbers(text, "month", today.month)
     if months is None:
         return []
@@ -169,14 +167,23 @@ def _separate_parts(text: str, today: date, language: str) -> list[_Change]:
     return [*years, *months, *(days or [])]
 
 
+def _years(text: str, today: date) -> list[_Change]:
+    """Find this year, and with it the one before or after, as in "from=2026&to=2027"."""
+    placeholders = {today.year - 1: "{year-12m}", today.year: "{year}", today.year + 1: "{year+12m}"}
+    found = [year for year in _YEAR.finditer(text) if int(year[0]) in placeholders]
+    if _SEASON.search(text) or all(int(year[0]) != today.year for year in found):
+        return []
+    return [_Change(*year.span(), placeholders[int(year[0])]) for year in found]
+
+
 def _named_numbers(text: str, part: str, wanted: int) -> list[_Change] | None:
-    """Find the likes of "month=7". None if one has another number."""
+    """Find the likes of "month=7". None if all have other numbers. Zero stands for "any"."""
+    named = list(re.finditer(rf"(?:{_NAMES[part]}){_BEFORE_VALUE}(0?[1-9]|[1-3][0-9])(?!\w)", text, re.IGNORECASE))
     changes = []
-    for found in re.finditer(rf"(?:{_NAMES[part]}){_BEFORE_VALUE}(\d\d?)(?!\w)", text, re.IGNORECASE):
-        if int(found[1]) != wanted:
-            return None
-        changes.append(_Change(*found.span(1), f"{{{part}}}" if found[1].startswith("0") else f"{{{part}:short}}"))
-    return changes
+    for found in named:
+        if int(found[1]) == wanted:
+            changes.append(_Change(*found.span(1), f"{{{part}}}" if found[1][0] == "0" else f"{{{part}:short}}"))
+    return changes if changes or not named else None
 
 
 def _month_names(text: str, today: date, language: str) -> list[_Change]:

@@ -51,6 +51,8 @@ def test_later_months_start_on_their_first_day():
         ("/?start=2031-02-23&end=2031-04-06", "day", "/?start=2031-12-21&end=2032-02-01"),
         ("/?from=20310305&to=20991231", "day", "/?from=20311231&to=20991231"),
         ("/?from=2031-01-01&to=2031-12-31", "year", "/?from=2031-01-01&to=2031-12-31"),
+        ("/?min=2030&max=2031&month=0", "year", "/?min=2030&max=2031&month=0"),
+        ("/?y=2031&docketMonth=1&opinionMonth=3", "month", "/?y=2031&docketMonth=1&opinionMonth=12"),
         ("/opinions2031.htm", "year", "/opinions2031.htm"),
     ],
 )
