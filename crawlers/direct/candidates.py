@@ -64,7 +64,7 @@ class ListExchange:
 
 
 def find_candidates(
-    document: Document, exchanges: Sequence[DataExchange], now: datetime, has_steps: bool
+    document: Document, exchanges: Sequence[DataExchange], now: datetime, loads_more: bool
 ) -> list[RequestSeries]:
     """Give the requests that may have a rendering's list, those with most of its text first."""
     assert document.page
@@ -74,13 +74,13 @@ def find_candidates(
         # The first requests may have been for another tab, or for before a field was filled in.
         for start in range(min(len(found), MOST_CANDIDATES)):
             weight = sum(one.weight for one in found[start:])
-            weighed += [(weight, series) for series in _paged_series(found[start:], now, has_steps)]
-            weighed.append((found[start].weight, replace(_series(found[start], now), may_go_on=has_steps)))
+            weighed += [(weight, series) for series in _paged_series(found[start:], now, loads_more)]
+            weighed.append((found[start].weight, replace(_series(found[start], now), may_go_on=loads_more)))
     for one in data_lists(document)[:MOST_LISTS]:
         place = ListPlace(one.path)
         weight = _weight(place.read_tree(tree_of(document), {}, now), text)
         if weight:
-            weighed.append((weight, RequestSeries(place, may_go_on=has_steps)))
+            weighed.append((weight, RequestSeries(place, may_go_on=loads_more)))
     weighed.sort(key=lambda pair: -pair[0])
     return [series for _, series in weighed[:MOST_CANDIDATES]]
 
@@ -140,8 +140,8 @@ def _series(first: ListExchange, now: datetime, text: str = "", later: str = "")
     return RequestSeries(first.place, payload.method, headers, text, later, moments=tuple(finder.found))
 
 
-def _paged_series(found: Sequence[ListExchange], now: datetime, has_steps: bool) -> Iterator[RequestSeries]:
-    if len(found) == 1 and not has_steps:
+def _paged_series(found: Sequence[ListExchange], now: datetime, loads_more: bool) -> Iterator[RequestSeries]:
+    if len(found) == 1 and not loads_more:
         return
     first = found[0]
     sample = found[min(1, len(found) - 1)].text

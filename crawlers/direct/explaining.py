@@ -10,8 +10,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
-from crawlers.direct.entries import Entry, find_codes, is_status_key
-from crawlers.direct.template import Branching, FixedHtml, Piece, StateTest, ValueSlot, joined
+from crawlers.direct.entries import FLAGS, Entry, find_codes, is_status_key
+from crawlers.direct.template import Branching, FixedHtml, Piece, StateTest, ValueSlot, joined, keys_shown_by
 from crawlers.direct.wordings import ListWording, MomentWording, TextWording, Wording, is_likely, possible_wordings
 from crawlers.values.locales import UNSPACED
 
@@ -20,7 +20,7 @@ SAMPLED_ROWS = 6
 MOST_STEPS = 200
 MOST_SPLITS = 12
 # A number of so few digits that every row has may be there by chance.
-SHORT_NUMBER = 3
+SHORT_NUMBER = 4
 
 _TOKEN = re.compile(rf"\d+|[^\W\d_{UNSPACED}]+|.", re.DOTALL)
 
@@ -40,8 +40,9 @@ class Explainer:
                     samples[key].append((holder, row))
         wordings = []
         for key, holders in samples.items():
-            spread = holders[:: max(1, len(holders) // SAMPLED_ROWS)]
-            for wording in possible_wordings(key, holders[0][0], timezone, languages):
+            longest = max(holders, key=lambda pair: len(pair[0].values[key]))
+            spread = [longest, *holders[:: max(1, len(holders) // SAMPLED_ROWS)]]
+            for wording in possible_wordings(key, longest[0], timezone, languages):
                 if any(wording.show(holder) in row for holder, row in spread):
                     wordings.append(wording)
         return cls(wordings, timezone)
@@ -77,27 +78,35 @@ class Explainer:
                 branches.append(branch)
             else:
                 distinct = [branch for number, branch in enumerate(branches) if branch not in branches[:number]]
-                tests = find_tests([distinct.index(branches[label]) for label in labels], entries)
-                if tests:
-                    return (Branching(tests, tuple(distinct)),)
+                branching = branching_for([distinct.index(branches[label]) for label in labels], distinct, entries)
+                if branching:
+                    return (branching,)
         return None
 
 
-def find_tests(outcomes: Sequence[int], entries: Sequence[Entry]) -> tuple[StateTest, ...]:
-    """Find the values whose state tells each entry's outcome."""
-    tests = {}
+def branching_for(
+    outcomes: Sequence[int], branches: Sequence[tuple[Piece, ...]], entries: Sequence[Entry]
+) -> Branching | None:
+    """Find the values whose state tells which branch each entry takes."""
+    found = {}
     for key, is_code, states in _state_columns(entries):
         by_state = dict(zip(states, outcomes, strict=True))
-        if key not in tests and [by_state[state] for state in states] == list(outcomes):
-            tests[key] = StateTest(key, is_code, by_state)
-    if not tests:
-        return ()
-    fewest = min(len(test.outcomes) for test in tests.values())
-    simplest = [test for test in tests.values() if len(test.outcomes) == fewest or is_status_key(test.key)]
-    # Among many values, some other one singles out one row by chance.
-    if fewest > len(set(outcomes)) and min(Counter(outcomes).values()) == 1:
-        return tuple(test for test in simplest if is_status_key(test.key))
-    return tuple(simplest)
+        if key not in found and [by_state[state] for state in states] == list(outcomes):
+            found[key] = StateTest(key, is_code, by_state)
+    fewest = min((len(test.outcomes) for test in found.values()), default=0)
+    tests = [test for test in found.values() if len(test.outcomes) == fewest or is_status_key(test.key)]
+    shown_keys = keys_shown_by([piece for branch in branches for piece in branch])
+    if any(test.key in shown_keys for test in tests):
+        tests = [test for test in tests if test.key in shown_keys]
+    elif min(Counter(outcomes).values()) == 1:
+        # Among many values, some other one singles out one row by chance.
+        tests = [test for test in tests if _may_single_out(test, len(branches))]
+    return Branching(tuple(tests), tuple(branches)) if tests else None
+
+
+def _may_single_out(test: StateTest, branch_count: int) -> bool:
+    is_flag = not test.outcomes.keys().isdisjoint(FLAGS)
+    return is_status_key(test.key) or (len(test.outcomes) == branch_count and (is_flag or test.is_code))
 
 
 def _state_columns(entries: Sequence[Entry]) -> Iterator[tuple[str, bool, list[str]]]:

@@ -10,8 +10,8 @@ from html import escape
 from itertools import pairwise
 
 from crawlers.direct.entries import Entry
-from crawlers.direct.explaining import Explainer, find_tests
-from crawlers.direct.template import Branching, FixedHtml, HtmlSlot, PageTemplate, Piece, Repetition, joined
+from crawlers.direct.explaining import Explainer, branching_for
+from crawlers.direct.template import FixedHtml, HtmlSlot, PageTemplate, Piece, Repetition, joined
 from crawlers.formats import Element, Page
 from crawlers.formats.text import html_to_text
 from crawlers.pages.rows import FoundRow
@@ -261,10 +261,8 @@ def _where(numbers: Sequence[int], pieces: list[Piece], entries: Sequence[Entry]
     if len(numbers) == len(entries):
         return pieces
     having = set(numbers)
-    tests = find_tests([int(number in having) for number in range(len(entries))], entries)
-    if not tests:
-        return []
-    return [Branching(tests, ((), joined(pieces)))]
+    branching = branching_for([int(number in having) for number in range(len(entries))], [(), joined(pieces)], entries)
+    return [branching] if branching else []
 
 
 def _repeated_kinds(rows: Sequence[Sequence[Node]], entries: Sequence[Entry]) -> dict[str, str]:

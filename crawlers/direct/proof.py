@@ -13,7 +13,7 @@ from crawlers.direct.explaining import Explainer
 from crawlers.direct.induction import RowOutline, find_container, frames_around, make_template, outline_rows
 from crawlers.direct.ordering import EntryOrder, find_order
 from crawlers.direct.series import Answer, RequestSeries, Send
-from crawlers.direct.template import PageTemplate
+from crawlers.direct.template import PageTemplate, keys_shown_by, wordings_in
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Element, Page
@@ -34,6 +34,7 @@ NO_REQUEST = "No request that the page makes has its list."
 OTHER_ROWS = "The page shows other rows than its data has."
 OTHER_VALUES = "The page shows something that could not be found in its data."
 TOO_FEW = "The list is too short to tell how the page shows its data."
+NO_ROWS_MARKED = "Its records are taken from data that the page has only once it is open."
 NEXT_PAGES = "The list goes on on further pages."
 DESCRIBED = "Some of its values come from what the page tells search engines."
 
@@ -75,6 +76,8 @@ def prove(
     candidates: Sequence[RequestSeries], extractor: Extractor, document: Document, send: Send, now: datetime
 ) -> tuple[DirectRequest, str]:
     """Give the first candidate that reads as the rendering does, with the page that it gives. Or raise Unproven."""
+    if extractor.layout is None:
+        raise Unproven(NO_ROWS_MARKED)
     if extractor.next_link:
         raise Unproven(NEXT_PAGES)
     if document.rows and (extractor.has_finished_rows or extractor.takes_status_and_offsets):
@@ -170,7 +173,7 @@ class _Rendering:
         entries = order.sorted(entries)
         for template in self._templates(container, outlines, entries, wordings):
             yield DirectRequest(
-                series, self._document.url, template, order, SeenStates.of(entries, template.shown_keys)
+                series, self._document.url, template, order, SeenStates.of(entries, keys_shown_by(template.pieces))
             )
 
     def _templates(
@@ -180,7 +183,7 @@ class _Rendering:
         for languages in (stated, COMMON_LANGUAGES):
             explainer = Explainer.of(entries, wordings, self._extractor.timezone or "UTC", languages)
             template = make_template(self._page, outlines, entries, explainer)
-            template = make_template(self._page, outlines, entries, explainer.in_zones_of(template.wordings))
+            template = make_template(self._page, outlines, entries, explainer.in_zones_of(wordings_in(template.pieces)))
             for top, bottom in frames_around(self._page, container):
                 yield replace(template, top=top, bottom=bottom)
 

@@ -14,14 +14,16 @@ from w3lib.encoding import html_to_unicode
 
 from crawlers.direct.entries import Entry, InDoubt
 from crawlers.direct.moments import MovingMoment
-from crawlers.formats import read
+from crawlers.formats import UnreadableDocument, read
 from crawlers.formats.data.json_reader import parse_json
-from crawlers.formats.data.lists import tree_of
+from crawlers.formats.data.lists import NO_LIST, tree_of
 from crawlers.formats.data.trees import ListPath, Tree, records_at
 from crawlers.formats.raw import RawDocument
 from crawlers.formats.text import TAG, attributes_of
 from crawlers.paging.signs import Signs
-from crawlers.sources import Fetched, FetchError, Payload
+from crawlers.sources import Fetched, FetchError, Payload, Session
+from crawlers.sources.address import may_share_secrets
+from crawlers.sources.request import SourceRequest
 
 MOST_PAGES = 200
 # How servers answer a request for a page beyond the last.
@@ -130,7 +132,7 @@ class RequestSeries:
         """Give each page of the list, without what earlier ones had. Markup without `row_sign` has no rows."""
         answer = self.place.read(self._send(send, self.first, now), now)
         if answer is None:
-            raise InDoubt("The answer no longer has the list.")
+            raise UnreadableDocument(NO_LIST)
         if self.may_go_on and answer.may_be_partial(self.first):
             raise InDoubt("The list may have grown to a second page.")
         yield answer
@@ -153,6 +155,8 @@ class RequestSeries:
             page = str(self.paging.second + number * self.paging.step)
         else:
             page = ENCODINGS[self.paging.encoding](last.beside.get(self.paging.key, ""))
+        if not page and last.signs.has_more:
+            raise InDoubt("The list goes on, but no longer says where.")
         if not page:
             return None
         try:
@@ -174,6 +178,18 @@ class RequestSeries:
         if urlsplit(url)[:2] != urlsplit(self.first.partition("\n")[0])[:2]:
             raise InDoubt("The list's next page is on another site.")
         return send(url, Payload(self.method, body.encode() or None, self.headers))
+
+
+def send_through(session: Session, url: str, payload: Payload) -> Fetched:
+    """Make a request as a page of the session's source would, though only if robots.txt allows it."""
+    source = session.source
+    if not url:
+        return session.fetch_plainly(source.url, request=source.request)
+    headers = dict(payload.headers)
+    if may_share_secrets(source.url, url):
+        headers |= source.request.secret_headers
+    request = SourceRequest(payload.method, (payload.body or b"").decode()).with_headers(headers.items())
+    return session.fetch_plainly(url, request=request)
 
 
 def tree_in(fetched: Fetched) -> Tree:

@@ -107,14 +107,8 @@ class PageTemplate:
         return "".join([*html, self.closing, self.bottom])
 
     @property
-    def wordings(self) -> list[Wording]:
-        slots = _slots_in([*self.opening, *self.row])
-        return [wording for slot in slots if isinstance(slot, ValueSlot) for wording in slot.wordings]
-
-    @property
-    def shown_keys(self) -> set[str]:
-        keys = {slot.html_key for slot in _slots_in([*self.opening, *self.row]) if isinstance(slot, HtmlSlot)}
-        return keys | {one.item_key if isinstance(one, ListWording) else one.key for one in self.wordings}
+    def pieces(self) -> list[Piece]:
+        return [*self.opening, *self.row]
 
 
 def fill(pieces: Sequence[Piece], entry: Entry) -> str:
@@ -130,6 +124,15 @@ def joined(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
         else:
             result.append(piece)
     return tuple(result)
+
+
+def wordings_in(pieces: Sequence[Piece]) -> list[Wording]:
+    return [wording for slot in _slots_in(pieces) if isinstance(slot, ValueSlot) for wording in slot.wordings]
+
+
+def keys_shown_by(pieces: Sequence[Piece]) -> set[str]:
+    keys = {slot.html_key for slot in _slots_in(pieces) if isinstance(slot, HtmlSlot)}
+    return keys | {one.item_key if isinstance(one, ListWording) else one.key for one in wordings_in(pieces)}
 
 
 def _slots_in(pieces: Iterable[Piece]) -> Iterator[ValueSlot | HtmlSlot]:

@@ -5,15 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
+from crawlers.digests import digest
 from crawlers.direct.candidates import service_of
 from crawlers.direct.entries import InDoubt
 from crawlers.direct.moments import MovingMoment, names_a_period
 from crawlers.direct.ordering import as_shown, find_telling_keys
 from crawlers.direct.proof import DirectRequest, Unproven, entries_of, prove
 from crawlers.direct.series import Answer, RequestSeries, Send
+from crawlers.direct.template import keys_shown_by
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
+from crawlers.health.examination import Examination
+from crawlers.sources import Fetched
 from crawlers.sources.browser.rendered import Rendered
 
 CHECK_EVERY = timedelta(days=7)
@@ -23,25 +27,38 @@ RETRY_AFTER = timedelta(days=1)
 LONGEST_UNCHECKED = timedelta(days=28)
 # So many runs in a row a request may work beside a rendering and fail alone.
 MOST_REFUSALS = 2
+# A list may lose so many rows that are still to come without a look at its page.
+FEW_ROWS = 2
+SHRUNK_SHARE = 0.25
 MONDAY = 1
 SUNDAY = 7
 
+REDESIGNED = "The page has changed, but it still shows the same data."
 EXPIRES = "The request for the page’s data works only for a short while after the page was opened."
 
 
 @dataclass(frozen=True, slots=True)
-class Way:
-    """What the last comparison with a rendering has found. It holds for one version of the marks."""
+class Rebuilt(Fetched):
+    """A page that was put together from the answers to a direct request."""
 
-    version: int
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    """What the last comparison with a rendering has found."""
+
+    # Stands for the marks and the settings for which it holds.
+    key: str
     # In ISO 8601.
     checked_at: str
     due_at: str
     request: DirectRequest | None = None
-    # Why there is no request.
+    # Why there is no request, or why it could not be compared with the page.
     reason: str = ""
     # How many runs in a row the request has failed.
     refusals: int = 0
+    # Of the rendering, and of the page that the request gave beside it.
+    rendering_digest: str = ""
+    page_digest: str = ""
 
     def is_due(self, now: datetime) -> bool:
         """A clock that was set back makes it due too."""
@@ -52,42 +69,63 @@ class Way:
             return False
         return now - datetime.fromisoformat(self.checked_at) <= LONGEST_UNCHECKED
 
-    def postponed(self, now: datetime) -> "Way":
-        return replace(self, due_at=(now + RETRY_AFTER).isoformat())
+    def postponed(self, now: datetime, reason: str) -> "Way":
+        return replace(self, due_at=(now + RETRY_AFTER).isoformat(), reason=f"The last check failed. {reason}")
 
-    def checked(self, now: datetime) -> "Way":
+    def after_redesign(self, now: datetime) -> "Way":
         assert self.request
-        return replace(self, checked_at=now.isoformat(), due_at=_next_check(self.request.series, self, now).isoformat())
+        due_at = _next_check(self.request.series, None, now)
+        return replace(self, checked_at=now.isoformat(), due_at=due_at.isoformat(), reason=REDESIGNED)
 
 
 def choose_way(
     earlier: Way | None,
-    version: int,
+    key: str,
     candidates: Sequence[RequestSeries],
     extractor: Extractor,
     document: Document,
     send: Send,
     now: datetime,
-) -> tuple[Way, str]:
-    """Look for a direct request that reads as a rendering does. Give the way, and the page that its request gives."""
-    if earlier and earlier.refusals >= MOST_REFUSALS:
-        return Way(version, now.isoformat(), (now + CHECK_EVERY).isoformat(), reason=EXPIRES), ""
+) -> Way:
+    """Look for a direct request that reads as a rendering does."""
+    refusals = earlier.refusals if earlier and earlier.key == key else 0
+    if refusals >= MOST_REFUSALS:
+        return Way(key, now.isoformat(), (now + CHECK_EVERY).isoformat(), reason=EXPIRES)
     try:
         request, html = prove(candidates, extractor, document, send, now)
     except Unproven as objection:
-        return Way(version, now.isoformat(), (now + RETRY_AFTER).isoformat(), reason=str(objection)), ""
+        return Way(key, now.isoformat(), (now + RETRY_AFTER).isoformat(), reason=str(objection))
     known = earlier and earlier.request
     if known and known.seen and request.seen and known.template.row == request.template.row:
         request = replace(request, seen=request.seen.joined(known.seen))
     due_at = _next_check(request.series, earlier, now)
-    return Way(version, now.isoformat(), due_at.isoformat(), request, refusals=earlier.refusals if earlier else 0), html
+    return Way(key, now.isoformat(), due_at.isoformat(), request, refusals=refusals, page_digest=digest(html))
 
 
-def find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, now: datetime) -> list[Answer]:
-    """Give the answers that a page got to the request, if it still makes that and its `text` has all their records.
+def refuse_doubts(examined: Examination) -> None:
+    """Raise InDoubt unless a rebuilt page reads as usual. An alarm or a repair must rest on the real page."""
+    matching = examined.matching
+    if examined.alarm:
+        raise InDoubt(examined.alarm)
+    for held in examined.result.held:
+        known = matching.pairs[held.row].known
+        if not (known and known.cause):
+            raise InDoubt(held.reason)
+    left = sum(not known.is_over(matching.extractor.all_types, matching.today) for known in matching.missing)
+    come = sum(pair.known is None for pair in matching.pairs)
+    if left - come > max(FEW_ROWS, SHRUNK_SHARE * len(matching.pairs)):
+        raise InDoubt("The list has shrunk.")
 
-    That takes no marks, and so vouches for the request also after a redesign.
-    """
+
+def outlasts_redesign(request: DirectRequest, rendered: Rendered, text: str, now: datetime, is_unread: bool) -> bool:
+    """Whether to keep to a request although the marks fail on its page, or "load more" has not been found there."""
+    answers = _find_shown_answers(request, rendered, text, now)
+    is_cut_short = len(answers) == 1 and request.series.paging is not None and answers[0].signs.has_more is not False
+    return bool(answers) and (is_unread or is_cut_short)
+
+
+def _find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, now: datetime) -> list[Answer]:
+    """Give the answers that a page got to the request, if it still makes that and its `text` has all their records."""
     series = request.series
     fetched = [rendered.served]
     if series.first:
@@ -100,7 +138,7 @@ def find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, no
     found = [answer for answer in answers if answer]
     entries = entries_of(found)
     shown = as_shown(text)
-    keys = request.template.shown_keys.intersection(find_telling_keys(entries, shown)[:1])
+    keys = keys_shown_by(request.template.pieces).intersection(find_telling_keys(entries, shown)[:1])
     if keys and all(as_shown(entry.values.get(key, "")) in shown for entry in entries for key in keys):
         return found
     return []

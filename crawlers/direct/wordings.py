@@ -24,6 +24,7 @@ OTHER_ZONES = (
     *("Europe/Moscow", "Asia/Dubai", "Asia/Karachi", "Asia/Kolkata", "Asia/Bangkok", "Asia/Shanghai", "Asia/Tokyo"),
     *("Australia/Adelaide", "Australia/Brisbane", "Australia/Sydney", "Pacific/Auckland"),
 )
+CUT_LENGTHS = (40, 50, 60, 80, 90, 100, 120, 140, 150, 160, 180, 200, 250, 300)
 SEPARATORS = (", ", ",", " ", "; ", " / ", "/", " | ", " · ", " • ", " + ", " & ", " - ", " – ", "、")
 
 
@@ -44,7 +45,7 @@ STYLES: dict[str, Callable[[str], str]] = {
     "slug": _slug,
     "bare slug": lambda text: "-".join(re.findall("[a-z0-9]+", text.lower())),
 }
-# As `str.format` takes them. Where there are `names`, the number is the place of one among them.
+# Where a wording has `names`, the number is the place of one among them.
 DATE_UNITS: dict[str, Callable[[datetime], int]] = {
     "year": lambda moment: moment.year,
     "year of century": lambda moment: moment.year % 100,
@@ -60,6 +61,10 @@ TIME_UNITS: dict[str, Callable[[datetime], int]] = {
     "half": lambda moment: moment.hour // 12 + 1,
 }
 UNITS = DATE_UNITS | TIME_UNITS
+ZONE_NAMES: dict[str, Callable[[datetime], str]] = {
+    "zone": lambda moment: f"{moment:%Z}",
+    "offset": lambda moment: re.sub(r"0?(\d+)00$", r"\1", f"GMT{moment:%z}"),
+}
 NUMBERED_UNITS = {
     1: ("year", "month", "day", "date", "hour", "hour of twelve"),
     2: ("year of century", "month", "day", "hour", "hour of twelve", "minute"),
@@ -75,6 +80,19 @@ class TextWording:
 
     def show(self, entry: Entry) -> str:
         return STYLES[self.style](entry.values.get(self.key, ""))
+
+
+@dataclass(frozen=True, slots=True)
+class CutWording:
+    key: str
+    length: int
+    ending: str
+
+    def show(self, entry: Entry) -> str:
+        value = entry.values.get(self.key, "")
+        if len(value) > self.length:
+            value = value[: self.length] + self.ending
+        return plain_line(value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +132,8 @@ class MomentWording:
             return ""
         if self.zone and moment.tzinfo:
             moment = moment.astimezone(ZoneInfo(self.zone))
+        if self.unit in ZONE_NAMES:
+            return ZONE_NAMES[self.unit](moment)
         number = UNITS[self.unit](moment)
         if self.names:
             return self.names[number - 1]
@@ -131,7 +151,7 @@ class ListWording:
         return self.separator.join(filter(None, texts))
 
 
-Wording = TextWording | NumberWording | MomentWording | ListWording
+Wording = TextWording | CutWording | NumberWording | MomentWording | ListWording
 
 
 def possible_wordings(key: str, entry: Entry, timezone: str, languages: Sequence[str]) -> Iterator[Wording]:
@@ -145,6 +165,9 @@ def possible_wordings(key: str, entry: Entry, timezone: str, languages: Sequence
         yield from _moment_wordings(key, entry.moments[key], timezone, tuple(languages))
     elif _NUMBER.fullmatch(entry.values[key]):
         yield from _number_wordings(key)
+    for length, ending in product(CUT_LENGTHS, ("…", "...", "")):
+        if length < len(entry.values[key]):
+            yield CutWording(key, length, ending)
 
 
 def is_likely(wording: Wording, timezone: str) -> bool:
@@ -170,6 +193,8 @@ def _moment_wordings(key: str, moment: datetime, timezone: str, languages: tuple
     forms: list[tuple[str, int, tuple[str, ...]]] = [(unit, 1, names) for unit, names in _names(languages)]
     for digits, units in NUMBERED_UNITS.items():
         forms += [(unit, digits, ()) for unit in units]
+    if moment.tzinfo:
+        forms += [(unit, 1, ()) for unit in ZONE_NAMES]
     if moment.year == NO_DAY.year:
         forms = [form for form in forms if form[0] in TIME_UNITS]
     for zone, form in product(zones, forms):

@@ -67,7 +67,7 @@ class DrawnSite:
     serve: object
     html: str
     asked: list = field(default_factory=lambda: [API])
-    has_steps: bool = False
+    loads_more: bool = False
     sent: list = field(default_factory=list)
 
     def learn(self, *examples, now=NOW, earlier=None, **options):
@@ -76,8 +76,8 @@ class DrawnSite:
         self.extractor = crawlers.learn(document, marks, timezone=ZONE.key, **options)
         requests = [(one, Payload()) if isinstance(one, str) else one for one in self.asked]
         exchanges = [DataExchange(url, payload, answer(self.serve(url, payload), url)) for url, payload in requests]
-        candidates = find_candidates(document, exchanges, now, self.has_steps)
-        way, _ = choose_way(earlier, 1, candidates, self.extractor, document, self.send, now)
+        candidates = find_candidates(document, exchanges, now, self.loads_more)
+        way = choose_way(earlier, "", candidates, self.extractor, document, self.send, now)
         self.way = from_data(Way, json.loads(json.dumps(to_data(way))))
         assert self.way == way
         self.sent.clear()

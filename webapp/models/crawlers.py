@@ -95,6 +95,8 @@ class Crawler(models.Model):
     # The address that gave those two, after redirects.
     validators_from = models.TextField(blank=True, default="")
     digest = models.CharField(max_length=64, blank=True)
+    # Of a JavaScript page: whether it is read in a browser or by a direct request. Sealed, since that may hold tokens.
+    way = models.TextField(blank=True, default="", db_default="")
     # From then on it is read again, even if it has not changed.
     valid_until = models.DateTimeField(null=True)
     language = models.CharField(blank=True)

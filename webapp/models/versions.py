@@ -87,6 +87,8 @@ class Draft(StoredTrainingSet):
     title = models.TextField(blank=True)
     # A new crawler's first run is made from this, so that adding one fetches only once.
     capture = models.ForeignKey("Capture", models.CASCADE, null=True, related_name="drafts")
+    # If that was rendered: those of its requests that may give its list. Sealed.
+    page_requests = models.TextField(blank=True, default="", db_default="")
     # The page to go back to afterwards, if not the crawler's.
     return_to = models.TextField(blank=True)
     # Earlier values of `marks`, for undo.

@@ -23,6 +23,7 @@ from webapp import kinds, wording
 from webapp.models import Crawler, Draft, Record, Workspace
 from webapp.services.captures import disk
 from webapp.services.crawlers import access, edits
+from webapp.services.runs import ways
 
 register = template.Library()
 
@@ -191,6 +192,13 @@ def date_offer(holder: Crawler | Draft, action: str, query: str = "") -> dict[st
     """Offer to let the date in a source's address move. `action` is the name of the address that accepts it."""
     address = reverse(action, args=[holder.pk]) + query
     return {"offer": access.date_offer(holder), "action": address, "month_counts": (1, 2, 3, 4, 6, 9, 12)}
+
+
+@register.inclusion_tag("crawlers/way.html")
+def way_of_reading(crawler: Crawler) -> dict[str, object]:
+    """Say whether a JavaScript page is read in a browser."""
+    way = ways.way_of(crawler)
+    return {"crawler": crawler, "way": way, "checked_at": way and datetime.fromisoformat(way.checked_at)}
 
 
 @register.inclusion_tag("editing/progress.html", takes_context=True)

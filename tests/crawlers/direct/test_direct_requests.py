@@ -60,7 +60,9 @@ def after_id(data, asked):
 
 
 def with_button(data, asked):
-    return rows(numbered(data, asked)) or "<p>That is all.</p>"
+    button = f'<div class="show more"><button hx-get="?page={int(asked["page"]) + 1}">Load more</button></div>'
+    has_more = data[3 * int(asked["page"]) :]
+    return rows(numbered(data, asked)) + button * bool(has_more) or "<p>That is all.</p>"
 
 
 PAGED = {
@@ -80,7 +82,7 @@ PAGED = {
 @pytest.mark.parametrize(("serve", "asked"), PAGED.values(), ids=PAGED)
 def test_later_pages_are_followed_beyond_those_that_the_page_asked_for(serve, asked):
     data = shows()
-    site = DrawnSite(lambda *request: serve(data, asked_for(*request)), framed(rows(data)), asked, has_steps=True)
+    site = DrawnSite(lambda *request: serve(data, asked_for(*request)), framed(rows(data)), asked, loads_more=True)
     site.learn(MARKS)
     data[:] = shows(13)
 
@@ -97,7 +99,7 @@ def test_a_page_that_shows_only_its_first_page_is_read_so():
 
 def test_a_list_that_grows_a_second_page_is_a_doubt():
     data = shows(3)
-    site = DrawnSite(lambda *request: with_cursor(data, asked_for(*request)), framed(rows(data)), has_steps=True)
+    site = DrawnSite(lambda *request: with_cursor(data, asked_for(*request)), framed(rows(data)), loads_more=True)
     site.learn(MARKS)
     assert len(titles(site)) == 3
     data.append(show(3))

@@ -109,6 +109,27 @@ CASES = {
         CARD | {"about": "Songs of the sea"},
         {n: {"about": f"<p>Songs of the <b>sea{'s' * n}</b></p>"} for n in range(10)},
     ),
+    "a text that is cut short": (
+        each(lambda one: card(one, f'<p class="about">{one["about"][:40]}{"…" * (len(one["about"]) > 40)}</p>')),
+        CARD | {"about": "Songs of the sea"},
+        {n: {"about": "Songs of the sea" + " and so on" * n} for n in range(10)},
+    ),
+    "the same hour and hall in every row": (
+        each(lambda one: card(one, f"<i>{start_of(one):%Z}</i><b>{one['venue']['name']}</b><u>18+</u>")),
+        CARD | {"zone": "CET", "hall": "Loft"},
+        {n: {"start": f"2031-01-{16 + n}T18:00:00Z", "venue": {"name": "Loft"}} for n in range(9)}
+        | {9: {"start": "2031-06-12T12:15:00Z", "venue": {"name": "Yard"}}},
+    ),
+    "a label for each code": (
+        each(lambda one: card(one, f"<b>{ {'wo': 'Workshop', 'co': 'Concert'}[one['kind']] }</b>")),
+        CARD | {"kind": "Concert"},
+        {n: {"kind": "wo" if n in (1, 2, 5, 9) else "co"} for n in range(10)},
+    ),
+    "rows of two elements": (
+        each(lambda one: f"<dt>{start_of(one):%d/%m/%y}</dt><dd>{escape(one['title'])}</dd>"),
+        TITLE | {"date": "16/01/31"},
+        {},
+    ),
     "a cell that nobody marked or can explain": (
         each(lambda one: card(one, f"<small>{hash(one['id'] ** 3) % 97} people going</small>")),
         CARD,
@@ -159,8 +180,10 @@ def test_the_browser_stays_if_the_page_leaves_entries_out():
     assert site.learn(CARD).reason == OTHER_ROWS
 
 
-def test_the_browser_stays_if_a_badge_has_no_counterpart():
-    site = site_of(each(lambda one: with_badge(one | {"soldOut": one["id"] in (4100, 4107)})), shows())
+@pytest.mark.parametrize("sold_out", [(4100, 4107), (4100,)])
+def test_the_browser_stays_if_a_badge_has_no_counterpart(sold_out):
+    data = [show(0, note="By chance the only one with a note"), *shows()[1:]]
+    site = site_of(each(lambda one: with_badge(one | {"soldOut": one["id"] in sold_out})), data)
 
     assert site.learn(CARD | {"status": "Sold out"}).reason == OTHER_VALUES
 
