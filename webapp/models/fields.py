@@ -58,7 +58,9 @@ class SealedJSONField(OrderedJSONField):
         return self._with_secrets(value, lambda secret: {"sealed": seal(secret), "blank": _blank(secret)})
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
-        stored = super().from_db_value(value, expression, connection)
+        return self.opened(super().from_db_value(value, expression, connection))
+
+    def opened(self, stored: Any) -> Any:
         return self._with_secrets(stored, _unsealed)
 
     def _with_secrets(self, value: Any, change: Callable[[Any], Any]) -> Any:

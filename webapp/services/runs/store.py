@@ -24,6 +24,7 @@ from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys, 
 from crawlers.sources import Fetched
 from webapp.batching import batches
 from webapp.models import Crawler, Record, Run, SourceRow, Version
+from webapp.models.fields import SealedJSONField
 from webapp.models.records import as_known, last_reading
 from webapp.services import versions
 from webapp.services.captures import captures
@@ -429,6 +430,8 @@ def _mark_as_saved(stored: Model) -> None:
 
 def _from_database(of_field: Any, values: Sequence[Any]) -> Sequence[Any]:
     """Convert a column's values as Django would. Its drivers leave JSON unparsed, and give times in UTC."""
+    if isinstance(of_field, SealedJSONField):
+        return [of_field.opened(stored) for stored in _parse_json(values)]
     if isinstance(of_field, JSONField):
         return _parse_json(values)
     if isinstance(of_field, DateTimeField):
