@@ -53,6 +53,8 @@ class Extractor(FieldReader):
     rule_types: dict[str, str] = field(default_factory=dict)
     # The list for whose items there are records, in place of one for the row.
     for_each: ForEach | None = None
+    # Whether its page was marked as a browser showed it, and so may have only a part of its content without one.
+    is_marked_as_rendered: bool = False
 
     def extract(
         self, document: Document, details: Mapping[int, Row] | None = None, earlier: Earlier | None = None

@@ -101,9 +101,21 @@ def metrics_token() -> str:
 
 def processes() -> int:
     # They all write to the database in turn, so more than four would mostly wait.
-    given = os.environ.get("FIELDMARK_PROCESSES") or str(min(_processors(), 4))
+    return _count("FIELDMARK_PROCESSES", min(_processors(), 4))
+
+
+def browser() -> str:
+    return os.environ.get("FIELDMARK_BROWSER", "").strip()
+
+
+def browsers() -> int:
+    return _count("FIELDMARK_BROWSERS", 4)
+
+
+def _count(name: str, default: int) -> int:
+    given = os.environ.get(name) or str(default)
     if not (given.isascii() and given.isdecimal() and len(given) < 3 and int(given)):
-        raise FieldmarkError(f"FIELDMARK_PROCESSES is {given!r}, but must be a whole number from 1 to 99.")
+        raise FieldmarkError(f"{name} is {given!r}, but must be a whole number from 1 to 99.")
     return int(given)
 
 

@@ -12,6 +12,8 @@ PRIVATE_HOSTS = environment.names("FIELDMARK_PRIVATE_HOSTS")
 PROXY = environment.outgoing_proxy()
 HOST_DELAY = environment.host_delay()
 PROCESSES = environment.processes()
+BROWSER = environment.browser()
+BROWSERS = environment.browsers()
 
 DEBUG = False
 # On PostgreSQL, the launcher replaces it with the one in the database.

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
@@ -12,7 +13,9 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Row, read, refuse_obstacle
 from crawlers.formats.data.volatile import record_key
+from crawlers.gathering.expectations import Expectation, LaterPage, MarkedOwnPage
 from crawlers.own_page_cells import own_page_cells
+from crawlers.pages import scripting
 from crawlers.pages.links import PageLink
 from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.paging.pager import DataPager
@@ -20,6 +23,7 @@ from crawlers.paging.parameters import PageRequest
 from crawlers.paging.ways import Answer, tag_of
 from crawlers.results import Result
 from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
+from crawlers.sources.browser.rendered import Rendered, is_renderable
 from crawlers.visible.text import searchable_text, visible_text
 
 # A list goes on past pages without new rows, such as empty months. But some sites have a next page for ever.
@@ -189,29 +193,60 @@ class Gatherer:
     _responses: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
     _unchanged: set[tuple[str, Validators]] = field(default_factory=set)
-    _month_pages: dict[date, Fetched] = field(default_factory=dict)
+    _month_pages: dict[date, FetchedDocument | None] = field(default_factory=dict)
 
     @property
     def fetched(self) -> int:
         read_pages = sum(isinstance(each, FetchedDocument) for each in self._responses.values())
         return len(self._unchanged) + len(self._month_pages) + read_pages
 
-    def first_page(self, address: str = "") -> FetchedDocument:
+    def first_page(self, address: str = "", expected: Expectation | None = None) -> FetchedDocument:
         """Fetch and read the source, or raise FieldmarkError. `address` is where it has moved to, if anywhere."""
-        return FetchedDocument.of(self.session.fetch_source(NO_VALIDATORS, address))
+        with self.expecting(expected):
+            fetched = self.session.fetch_source(NO_VALIDATORS, address)
+        return self.complete(FetchedDocument.of(fetched), expected)
 
-    def month_page(self) -> FetchedDocument | None:
+    def month_page(self, expected: Expectation) -> FetchedDocument | None:
         """Fetch the first page of the month that the session has turned to, or raise FieldmarkError. None if blank."""
         month = self.session.month
         if month not in self._month_pages:
-            self._month_pages[month] = self.session.fetch_month()
-        fetched = self._month_pages[month]
-        return FetchedDocument.of(fetched) if fetched.data.strip() else None
+            with self.expecting(expected):
+                fetched = self.session.fetch_month()
+            is_blank = not fetched.data.strip()
+            self._month_pages[month] = None if is_blank else self.complete(FetchedDocument.of(fetched), expected)
+        return self._month_pages[month]
+
+    def expecting(self, expected: Expectation | None) -> AbstractContextManager[None]:
+        return self.session.expecting(expected.row_counter if expected else None)
+
+    def complete(self, source: FetchedDocument, expected: Expectation | None) -> FetchedDocument:
+        """Give a page as a browser shows it, if it needs one. Raise FetchError if it is rendered and is not whole."""
+        page = source.document.page
+        if page is None or expected is None:
+            return source
+        if isinstance(source.fetched, Rendered):
+            expected.check(source.document, page, source.fetched)
+            return source
+        if self.session.source.browser is False or not scripting.has_scripts(page):
+            return source
+        if not (expected.may_need_browser(source.document, page) and is_renderable(source.fetched)):
+            return source
+        is_needed = expected.needs_browser(source.document, page)
+        try:
+            rendered = self.session.render(source.fetched, expected.row_counter)
+            shown = self.complete(FetchedDocument.of(rendered), expected)
+        except FetchError as error:
+            if is_needed or not expected.can_do_without(error):
+                raise
+            return source
+        if is_needed or (shown.document.page and expected.is_improved(page, shown.document.page, rendered)):
+            return shown
+        return source
 
     def follow_list(self, first: FetchedDocument, extractor: Extractor, most_pages: int = MOST_PAGES) -> Listing:
         """Read a list from its first page to its end."""
         listing = Listing(extractor.in_rows(first.document), extractor.next_link, parts_read=extractor.parts_read)
-        if not listing.document.rows:
+        if not (listing.document.rows or isinstance(first.fetched, Rendered)):
             refuse_obstacle(first.document)
         if listing.document.list_path:
             self._follow_data(listing, first, extractor, most_pages)
@@ -302,7 +337,7 @@ class Gatherer:
             return False
         listing.visited.add(address)
         try:
-            source = self.get(address)
+            source = self.get(address, later_page(extractor, listing.pages[0].source))
         except FieldmarkError as error:
             reason = f"Page {number} of the list could not be read. {error}"
             if is_not_found(error):
@@ -325,27 +360,26 @@ class Gatherer:
             listing.dead_end = f"No rows were found on page {number} of the list."
         return True
 
-    def read(self, link: str) -> Document:
-        """Fetch and read one further page, or raise FieldmarkError."""
-        return self.get(link).document
-
-    def get(self, link: str) -> FetchedDocument:
+    def get(self, link: str, expected: Expectation | None = None) -> FetchedDocument:
         """Fetch one further page, or raise FieldmarkError."""
-        source = self._get_if_changed(link, NO_VALIDATORS)
+        source = self._get_if_changed(link, NO_VALIDATORS, expected)
         assert source
         return source
 
-    def probe(self, link: str) -> FetchedDocument:
+    def probe(self, link: str, expected: Expectation) -> FetchedDocument:
         """Fetch a page that may well not exist. Its failure is not counted among the errors."""
         errors = self.errors.copy()
         try:
-            return self.get(link)
+            return self.get(link, expected)
         finally:
             self.errors = errors
 
-    def own_page(self, link: str, validators: Validators = NO_VALIDATORS) -> FetchedDocument | None:
+    def own_page(
+        self, link: str, extractor: Extractor, validators: Validators = NO_VALIDATORS
+    ) -> FetchedDocument | None:
         """Fetch a record's own page, or raise FieldmarkError. None if it still matches the validators."""
-        source = self._get_if_changed(link, validators)
+        assert extractor.detail
+        source = self._get_if_changed(link, validators, MarkedOwnPage(extractor.detail))
         if source:
             source.document.require_page("The link does not lead to a web page.")
         return source
@@ -353,7 +387,7 @@ class Gatherer:
     def detail(self, link: str, extractor: Extractor) -> tuple[FetchedDocument, Row] | None:
         """Fetch a record's own page, and cut out its cells. None if it cannot be had."""
         try:
-            source = self.own_page(link)
+            source = self.own_page(link, extractor)
         except FieldmarkError:
             return None
         assert source
@@ -373,28 +407,36 @@ class Gatherer:
                     details[number] = found[1]
         return extractor.extract(listing.document, details)
 
-    def _get_if_changed(self, link: str, validators: Validators) -> FetchedDocument | None:
+    def _get_if_changed(
+        self, link: str, validators: Validators, expected: Expectation | None
+    ) -> FetchedDocument | None:
         address = urldefrag(link).url
         if address not in self._responses and (address, validators) not in self._unchanged:
-            self._request(address, validators)
+            self._request(address, validators, expected)
         answer = self._responses.get(address)
         if isinstance(answer, FieldmarkError):
             raise answer
         return answer
 
-    def _request(self, address: str, validators: Validators) -> None:
+    def _request(self, address: str, validators: Validators, expected: Expectation | None) -> None:
         try:
-            fetched = self.session.fetch(address, validators)
+            with self.expecting(expected):
+                fetched = self.session.fetch(address, validators)
             if fetched.unchanged:
                 self._unchanged.add((address, validators))
             else:
-                self._responses[address] = FetchedDocument.of(fetched)
+                self._responses[address] = self.complete(FetchedDocument.of(fetched), expected)
         except FieldmarkError as error:
             self._responses[address] = error
             self._count_error(error)
 
     def _count_error(self, error: FieldmarkError) -> None:
         self.errors[error.kind if isinstance(error, FetchError) else "unreadable"] += 1
+
+
+def later_page(extractor: Extractor, first: FetchedDocument) -> LaterPage:
+    page = first.document.page
+    return LaterPage(extractor, follows_rendered_page=page is not None and scripting.is_rendered(page))
 
 
 def is_not_found(error: FieldmarkError) -> bool:

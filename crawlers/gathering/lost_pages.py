@@ -14,7 +14,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.facts import Haystack, whole_text
 from crawlers.formats import Document, Element, Page, Row
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, ListPage, is_not_found
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, ListPage, is_not_found, later_page
 from crawlers.pages import next_link
 from crawlers.pages.links import PageLink
 
@@ -82,7 +82,7 @@ class PageSearch:
         if address is None:
             return False
         try:
-            source = self.gatherer.probe(address)
+            source = self.gatherer.probe(address, later_page(self.extractor, listing.pages[0].source))
         except FieldmarkError:
             return False
         rows = self.extractor.in_rows(source.document).rows
@@ -145,7 +145,7 @@ class PageSearch:
         """Return the place of the first sought record behind a link, or None if the list does not go on there."""
         is_known = urldefrag(link.address).url in self.known_addresses
         try:
-            source = self.gatherer.probe(link.address)
+            source = self.gatherer.probe(link.address, later_page(self.extractor, listing.pages[0].source))
         except FieldmarkError as error:
             if not is_not_found(error):
                 self.failure = f"A link that may lead to the rest of the list could not be followed. {error}"

@@ -5,7 +5,7 @@ from datetime import date
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, Month
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, Month, later_page
 from crawlers.pages.next_link import MOST_PAGES
 from crawlers.sources.fetcher import is_absent
 
@@ -29,7 +29,7 @@ def follow_source(
                 continue
             session.turn_to(day)
             try:
-                page = first if day == first_month else gatherer.month_page()
+                page = first if day == first_month else gatherer.month_page(later_page(extractor, first))
                 if page:
                     _add_month(joined, month, gatherer.follow_list(page, extractor, most_pages))
             except FieldmarkError as error:

@@ -1,6 +1,5 @@
 """Decides from one run's findings and the crawler's history whether its source has broken."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -24,13 +23,6 @@ LEAST_ROWS_TO_BE_MISSED = 3
 NOTICE_LENGTH = 300
 # So few records may all leave at once without anything being wrong.
 SHORT_LIST = 3
-LONGEST_NOTICE_LINE = 120
-
-_NONE = re.compile(
-    r"\b(?:no|none|nothing|keine?n?|geen|aucune?|pas d[e'’]|ning[uú]na?|nessun[ao]?|nenhuma?|inga|ingen|brak|žádné|нет)"
-    r"\b(?! (?:connection|database|response|access|javascript))",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,11 +97,6 @@ def diagnose(vitals: Vitals, found: Findings, history: Sequence[Vitals]) -> str:
         or _unread_rows(vitals, found, history)
         or found.changed_trait
     )
-
-
-def has_notice_of_none(text: str) -> bool:
-    """Whether a page has a short line that says there are none."""
-    return any(_NONE.search(line) for line in text.splitlines() if len(line) <= LONGEST_NOTICE_LINE)
 
 
 def has_only_moved(found: Findings) -> bool:

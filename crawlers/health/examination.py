@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack, last_day
 from crawlers.gathering.gatherer import FetchedDocument
-from crawlers.health.diagnosis import Findings, Health, diagnose, has_notice_of_none, has_only_moved, mostly_unread
+from crawlers.health.diagnosis import Findings, Health, diagnose, has_only_moved, mostly_unread
 from crawlers.health.lost_links import find_lost_link
 from crawlers.health.misreading import (
     Misreading,
@@ -24,6 +24,7 @@ from crawlers.identity.matching import Matching, Pair
 from crawlers.patterns.checks import LIKE_DISMISSED, Doubt
 from crawlers.patterns.marks import texts_by_field
 from crawlers.results import Held, Record, Result
+from crawlers.visible.text import has_notice_of_none
 
 SAMPLED_ROWS = 20
 FEWEST_ROWS_FOR_A_REWRITE = 3

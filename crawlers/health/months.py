@@ -6,10 +6,11 @@ from itertools import islice
 
 from crawlers.gathering.gatherer import Listing, ListPage, Month
 from crawlers.gathering.months import unread_month
-from crawlers.health.diagnosis import SHORT_LIST, has_notice_of_none
+from crawlers.health.diagnosis import SHORT_LIST
 from crawlers.health.paging import Paging
 from crawlers.identity.known import CrawlerState
 from crawlers.identity.matching import Matching
+from crawlers.visible.text import has_notice_of_none
 
 
 def account_for_months(state: CrawlerState, listing: Listing, matching: Matching) -> tuple[Matching, Paging]:

@@ -9,10 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
+from crawlers.formats.html.reader import RENDERING_NOTE
 from crawlers.pages.likeliest import likeliest_list
-
-# The attribute that the root of a rendered page has, so that captures and snapshots tell how they came about.
-RENDERING_NOTE = "data-fieldmark-unanswered"
 
 _SCRIPT_TYPE = re.compile(r"|module|.*(?:java|ecma)script.*", re.IGNORECASE)
 _PLACEHOLDER_NAME = re.compile(r"skeleton|shimmer|placeholder-(?:glow|wave)|animate-pulse", re.IGNORECASE)

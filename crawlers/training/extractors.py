@@ -11,6 +11,7 @@ from crawlers.formats import Document
 from crawlers.formats.data.records import family_of
 from crawlers.learning import Options, check_unmarked, learn_from_pages, learn_from_rows, with_for_each, with_rules
 from crawlers.list_fields import split_items
+from crawlers.pages import scripting
 from crawlers.pages.learning import PageExample
 from crawlers.patterns.marks import Example
 from crawlers.results import Record, Result
@@ -105,7 +106,9 @@ def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
     extractor = _with_types_and_answers(extractor, training_set, [document])
     extractor = with_built_links(extractor, training_set)
     own_page = training_set.own_page if extractor.types.get(training_set.own_page) == "link" else ""
-    return replace(extractor, next_link=training_set.next_link, own_page=own_page)
+    pages = [example.page for example in on_pages] or filter(None, [document.page])
+    is_rendered = any(map(scripting.is_rendered, pages))
+    return replace(extractor, next_link=training_set.next_link, own_page=own_page, is_marked_as_rendered=is_rendered)
 
 
 def detail_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor | None:
@@ -115,6 +118,7 @@ def detail_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor |
         return None
     documents = _own_pages(training_set)
     extractor = learn_from_pages(documents[-1], records, _options(training_set, timezone), is_single=True)
+    extractor = replace(extractor, is_marked_as_rendered=any(scripting.is_rendered(one.page) for one in records))
     return _with_types_and_answers(extractor, training_set, documents)
 
 

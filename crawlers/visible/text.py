@@ -22,6 +22,13 @@ _START = attrgetter("start")
 _UNSEEN = (Look.HIDDEN, Look.READING)
 _MOST_INLINE_LEVELS = 8
 _ARROW = re.compile(r" ?(?:[→⇒➔]|->|>)")
+_LONGEST_NOTICE_LINE = 120
+
+_NONE = re.compile(
+    r"\b(?:no|none|nothing|keine?n?|geen|aucune?|pas d[e'’]|ning[uú]na?|nessun[ao]?|nenhuma?|inga|ingen|brak|žádné|нет)"
+    r"\b(?! (?:connection|database|response|access|javascript))",
+    re.IGNORECASE,
+)
 
 
 class Stretch(Protocol):
@@ -152,6 +159,11 @@ def hidden_in(page: Page, start: int, end: int) -> list[Element]:
     if partial and not has_text_beside(page, start, end, partial):
         return []
     return partial
+
+
+def has_notice_of_none(text: str) -> bool:
+    """Whether a page has a short line that says there are none."""
+    return any(_NONE.search(line) for line in text.splitlines() if len(line) <= _LONGEST_NOTICE_LINE)
 
 
 def has_text_beside(page: Page, start: int, end: int, stretches: Iterable[Stretch]) -> bool:

@@ -123,12 +123,12 @@ def test_editing_shows_the_page_as_it_is_now_beside_the_marked_copy(server):
     assert ("Paper Lanterns" in marked, "Paper Lanterns" in newest, "Static Bloom" in newest) == (True, False, True)
 
 
-def test_a_page_that_needs_javascript_says_so(server):
+def test_a_page_that_needs_javascript_says_so_if_the_browser_is_not_allowed(server):
     shell = (
         '<!doctype html><div id="root"></div><noscript>Please enable JavaScript.</noscript><script src=a.js></script>'
     )
     with pytest.raises(FieldmarkError, match="JavaScript"):
-        drafts.start(Source(server.serve("/", shell, HTML)))
+        drafts.start(Source(server.serve("/", shell, HTML), browser=False))
 
 
 def test_a_page_without_examples_is_refused_with_advice(server):

@@ -20,7 +20,13 @@ from crawlers.formats.text import plain_line
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json")
 
 BOT_WALL = "The site shows a check against robots instead of the page: look for a feed, or ask its owner for access."
-NEEDS_JAVASCRIPT = "The page is empty until JavaScript fills it, which Fieldmark does not run: look for a feed instead."
+NEEDS_JAVASCRIPT = (
+    "The page is empty until JavaScript fills it, which takes a list whose settings allow the browser: "
+    "allow it, or look for a feed instead."
+)
+STAYS_EMPTY = "The page stays empty even when its JavaScript is run: check it in your browser, or look for a feed."
+# The attribute that the root of a rendered page has, so that captures and snapshots tell how they came about.
+RENDERING_NOTE = "data-fieldmark-unanswered"
 
 # In characters. A page with more text than this has content, whatever else it says.
 _MOST_WALL_TEXT = 1200
@@ -94,7 +100,7 @@ def obstacle(document: Document) -> str | None:
     if _is_wall(page):
         return BOT_WALL
     if _is_shell(page):
-        return NEEDS_JAVASCRIPT
+        return STAYS_EMPTY if RENDERING_NOTE in page.root.attributes else NEEDS_JAVASCRIPT
     return None
 
 

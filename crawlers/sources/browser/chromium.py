@@ -7,6 +7,7 @@ each reads from a pipe. So nothing is left even after SIGKILL.
 import asyncio
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -15,7 +16,6 @@ from pathlib import Path
 
 import psutil
 from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
 from playwright.async_api import Browser, BrowserType, CDPSession, Error, async_playwright
 
 from crawlers.sources.browser.rendered import BrowserSettings
@@ -117,7 +117,7 @@ async def _launch(launcher: BrowserType, settings: BrowserSettings) -> Browser:
             args=[*NO_NETWORK, *_NO_EXTRAS],
             # Chromium refuses to run as root with its sandbox.
             chromium_sandbox=not is_root,
-            env={name: value for name, value in os.environ.items() if not name.startswith(("FIELDMARK_", "PG"))},
+            env=_environment(settings),
             timeout=settings.settling_time * 1000,
         )
     except Error as error:
@@ -125,6 +125,23 @@ async def _launch(launcher: BrowserType, settings: BrowserSettings) -> Browser:
         if "sandbox" in error.message.lower().replace("--no-sandbox", ""):
             advice = "its sandbox needs user namespaces or, on Debian, the package chromium-sandbox"
         raise FetchError("no_browser", f"The browser {program} did not start; {advice}.") from error
+
+
+def _environment(settings: BrowserSettings) -> dict[str, str | float | bool]:
+    """The browser gets none of Fieldmark's secrets. It needs a folder to write to, which a service's home is not."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("FIELDMARK_", "PG"))}
+    folder = str(_own_folder(settings))
+    return {**kept, "XDG_CONFIG_HOME": folder, "XDG_CACHE_HOME": folder}
+
+
+def _own_folder(settings: BrowserSettings) -> Path:
+    """Give the folder that all of this user's processes on this machine share."""
+    user = os.geteuid() if hasattr(os, "geteuid") else None
+    folder = settings.lock_folder or Path(tempfile.gettempdir(), f"fieldmark-browsers-{user or 0}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if user is not None and folder.lstat().st_uid != user:
+        raise FetchError("no_browser", f"The browser cannot start, because another user owns {folder}; remove it.")
+    return folder
 
 
 def _usual_programs() -> Iterator[str]:
@@ -150,8 +167,7 @@ async def _main_process(devtools: CDPSession) -> psutil.Process | None:
 @contextmanager
 def browser_slot(settings: BrowserSettings) -> Iterator[None]:
     """Wait for the right to run a browser. It is a lock on a file, which the system frees if this process dies."""
-    folder = settings.lock_folder or user_cache_path("fieldmark") / "browsers"
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = _own_folder(settings)
     locks = [FileLock(folder / f"{number}.lock", thread_local=False) for number in range(settings.at_once)]
     give_up_at = time.monotonic() + settings.longest_wait
     while time.monotonic() < give_up_at:

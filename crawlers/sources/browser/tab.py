@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from playwright.async_api import Error, Page
 
-from crawlers.pages.scripting import RENDERING_NOTE
+from crawlers.formats.html.reader import RENDERING_NOTE
 from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RequestFailure, RowCounter
 from crawlers.sources.browser.traffic import PageRequest, Traffic, unfinished
 from crawlers.sources.errors import FetchError, too_large
@@ -62,6 +62,7 @@ class Tab:
         # Those whose requests were waited for in vain, and are not waited for again.
         self._idle_endpoints: set[str] = set()
         self._last_snapshot: Rendered | None = None
+        self._last_row_count = 0
 
     async def settle(self, expects_list: bool = False) -> None:
         """Wait until the page has come to rest, or raise FetchError. With `expects_list`, wait longer for its rows."""
@@ -137,8 +138,11 @@ class Tab:
             return 1
         if self._count_rows is None:
             return int(activity.gained_text >= _LEAST_LIST_TEXT)
+        earlier = self._last_snapshot
         self._last_snapshot = await self.snapshot()
-        return self._count_rows(self._last_snapshot)
+        if earlier is None or earlier.data != self._last_snapshot.data:
+            self._last_row_count = self._count_rows(self._last_snapshot)
+        return self._last_row_count
 
     async def _activity(self, pause: float) -> _Activity:
         endpoint_count = len(self.traffic.answered_endpoints)

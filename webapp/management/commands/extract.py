@@ -11,11 +11,13 @@ from crawlers import FieldmarkError
 from crawlers.definition import Definition
 from crawlers.exports import export_of, format_named
 from crawlers.fetching import Limits
+from crawlers.gathering.defining import first_page_for, lay_on_document, lay_on_source
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.gathering.months import follow_source
 from crawlers.source_keys import SourceKeys, public_address
 from crawlers.sources import Fetched, Fetcher, MemoryHostStore, Session, clean_address
-from crawlers.training import extractor_of, training_set_of
+from crawlers.sources.browser.rendered import BrowserSettings
+from crawlers.training import extractor_of
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
 from webapp.wording import counted
 
@@ -38,16 +40,21 @@ class Command(PlainCommand):
             raise FieldmarkError("A site is crawled over time, so use `add` and `run` for it, not `extract`.")
         timezone = defined.timezone or "UTC"
         fetcher = Fetcher(MemoryHostStore(), settings.PRIVATE_HOSTS, settings.HOST_DELAY, proxy=settings.PROXY)
+        browser_settings = BrowserSettings(settings.BROWSER, settings.BROWSERS)
         is_address = "://" in source
         address = clean_address(source) if is_address else defined.source.url
         asked = defined.source.at(address) if is_address else replace(defined.source, months=1)
         if asked.request.headers != defined.source.request.headers:
             self.stderr.write("The definition's headers are not sent, since they are secrets for another site.")
-        with Session(asked, fetcher, timezone) as session:
+        with Session(asked, fetcher, timezone, browser_settings=browser_settings) as session:
             gatherer = Gatherer(session)
-            first = gatherer.first_page() if is_address else _open(Path(source), defined)
+            first = first_page_for(defined, gatherer) if is_address else _open(Path(source), defined)
             with about(definition):
-                extractor = extractor_of(training_set_of(defined, first.document, gatherer.read), timezone)
+                if is_address:
+                    first, training_set = lay_on_source(defined, first, gatherer)
+                else:
+                    training_set = lay_on_document(defined, first.document, gatherer)
+                extractor = extractor_of(training_set, timezone)
             listing = follow_source(gatherer, first, extractor)
             result = gatherer.extract(listing, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]

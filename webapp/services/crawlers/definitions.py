@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 from crawlers import FieldmarkError
 from crawlers.definition import MAX_BYTES, Definition
+from crawlers.gathering.defining import first_page_for, lay_on_source
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.source_keys import SourceKeys
 from crawlers.sources.request import describe_request
@@ -82,8 +83,7 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
         return Added(_add_site(definition, settings), SITE_ADDED)
     with sources.open_session(definition.source, definition.timezone) as session:
         gatherer = Gatherer(session)
-        first = gatherer.first_page()
-        training_set = training_set_of(definition, first.document, gatherer.read)
+        first, training_set = lay_on_source(definition, first_page_for(definition, gatherer), gatherer)
     run = crawlers.create(settings, training_set, first)
     # Later pages and the records' own pages are not part of a first run.
     if with_further_pages and (run.crawler.is_paged or definition.detail):

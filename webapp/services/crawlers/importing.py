@@ -17,6 +17,7 @@ from django.utils.timezone import now
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
 from crawlers.formats import obstacle
+from crawlers.formats.html.reader import BOT_WALL
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
@@ -249,7 +250,8 @@ def _save_or_note_why_not(entry: QueuedSource) -> None:
     reason = ""
     try:
         first = sources.first_page(Source(entry.url))
-        reason = obstacle(first.document) or ""
+        # A page that scripts fill is rendered when someone comes to mark it.
+        reason = BOT_WALL if obstacle(first.document) == BOT_WALL else ""
         needs_marks = first.document.page and not first.document.rows
         if not (reason or needs_marks):
             with suppress(_NoLongerQueued):

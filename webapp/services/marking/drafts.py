@@ -22,6 +22,7 @@ from django.utils.timezone import now
 from crawlers import Document, Extractor, FieldmarkError, Row, training
 from crawlers.digests import digest
 from crawlers.formats import refuse_obstacle
+from crawlers.gathering.expectations import AnyOwnPage, Expectation, MarkedList
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
 from crawlers.sources import Source
@@ -59,7 +60,7 @@ class DraftGone(FieldmarkError):
 
 def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
     """Fetch a source, and begin the draft of a new crawler on it."""
-    first = sources.first_page(source)
+    first = sources.first_page(source, expected=Expectation())
     document = first.document
     if not document.rows:
         document.require_page(EMPTY_SOURCE)
@@ -237,11 +238,16 @@ def captured_document(stored: SourceRow) -> Document:
 
 def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
     """Give the address at which a test run's row can be marked. A page has to be fetched again for that."""
-    return _open(draft, TrainingExample.of_row(row, lambda: _checked_page(sources.read(address, draft.source))))
+
+    def read_page() -> Document:
+        return _checked_page(sources.read(address, draft.source, zone_name(draft), MarkedList(extractor_of(draft))))
+
+    return _open(draft, TrainingExample.of_row(row, read_page))
 
 
 def open_detail(draft: Draft, link: str) -> str:
-    return _open_detail(draft, sources.read(link, draft.source))
+    is_story = draft.crawler is not None and draft.crawler.is_site
+    return _open_detail(draft, sources.read(link, draft.source, zone_name(draft), None if is_story else AnyOwnPage()))
 
 
 def _open_detail(draft: Draft, document: Document) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.core import signing
 
 from crawlers import Extractor, FieldmarkError, Result, Row
+from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.gathering.months import follow_source
 from crawlers.sources import Source, without_credentials
@@ -37,7 +38,8 @@ def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
     """Read a source as a run would, but not far. `address` is where it has moved to, if anywhere."""
     with sources.open_session(source, extractor.timezone or "") as session:
         gatherer = Gatherer(session)
-        first = gatherer.first_page(address)
+        session.language = extractor.language or ""
+        first = gatherer.first_page(address, MarkedList(extractor))
         listing = follow_source(gatherer, first, extractor, MOST_PAGES)
         result = gatherer.extract(listing, extractor, MOST_DETAILS)
 

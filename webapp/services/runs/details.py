@@ -88,7 +88,7 @@ def fetch_own_pages(crawler: Crawler, plan: Plan, examined: Examination, gathere
         asked = due[:MOST_A_RUN]
         earlier_cells = {number: rows[number].detail for number in asked}
         for number in asked:
-            page = _fetch(crawler, rows[number], links[number], layout, gatherer)
+            page = _fetch(crawler, rows[number], links[number], extractor, layout, gatherer)
             if page and _take_cells(rows[number], page, extractor):
                 changed[number] = page
                 plan.own_pages.append((rows[number], page.fetched))
@@ -184,7 +184,9 @@ def _due_at(crawler: Crawler, stored: SourceRow, layout: str, day: date | None, 
     return check.due_at(day, today)
 
 
-def _fetch(crawler: Crawler, stored: SourceRow, link: str, layout: str, gatherer: Gatherer) -> FetchedDocument | None:
+def _fetch(
+    crawler: Crawler, stored: SourceRow, link: str, extractor: Extractor, layout: str, gatherer: Gatherer
+) -> FetchedDocument | None:
     """Ask for the row's page, and note how that went. None if it failed or has not changed."""
     check = PageCheck(now(), layout, crawler.refresh_requests)
     before = check
@@ -195,7 +197,7 @@ def _fetch(crawler: Crawler, stored: SourceRow, link: str, layout: str, gatherer
         check = replace(check, validators=before.validators)
     page = None
     try:
-        page = gatherer.own_page(link, check.validators)
+        page = gatherer.own_page(link, extractor, check.validators)
     except FieldmarkError as error:
         check = replace(check, failures=before.failures + 1, error=str(error))
     if page:

@@ -6,16 +6,17 @@ A list's run commits whole or not at all. A site's differs in how its rows are f
 import logging
 import traceback
 from collections.abc import Set
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils.timezone import now
 
-from crawlers import Extractor, FieldmarkError
+from crawlers import Document, Extractor, FieldmarkError
 from crawlers.formats import UnreadableDocument
+from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.gathering.months import follow_source
 from crawlers.health.examination import Examination, examine
@@ -26,7 +27,7 @@ from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Valida
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
-from webapp.models import Crawler, Run
+from webapp.models import Capture, Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
 from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, slots, store, upgrading
@@ -119,12 +120,29 @@ def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
         crawler = store.get_leased(lease)
     # While it waits for a page, another run may read.
     with sources.open_session(crawler.source, crawler.zone_name, slots.given_up) as session:
+        session.language = crawler.version.marks.get("language") or ""
         if crawler.moved_to:
             return _run_moved_list(lease, crawler, session, started)
         return _read_and_store(lease, crawler, _fetch(crawler, session, crawler.url), started)
 
 
 def _fetch(crawler: Crawler, session: Session, address: str) -> SourceResponse:
+    """Fetch the list's first page. If it is always rendered, the browser waits for the crawler's rows."""
+    count_rows = _expected_list(crawler).row_counter if session.source.browser else None
+    with session.expecting(count_rows):
+        return _ask(crawler, session, address)
+
+
+def _expected_list(crawler: Crawler) -> MarkedList:
+    def load_earlier() -> Document | None:
+        with suppress(Capture.DoesNotExist, FieldmarkError):
+            return captures.latest_source(crawler).document
+        return None
+
+    return MarkedList(crawler.version.extractor, load_earlier)
+
+
+def _ask(crawler: Crawler, session: Session, address: str) -> SourceResponse:
     # 2. Fetch: with validators, unless the same bytes may mean something else by now, or later pages may have changed.
     has_expired = crawler.valid_until is not None and crawler.valid_until <= now()
     if has_expired or crawler.is_paged or session.has_moved_on(crawler.seen_at):
@@ -144,6 +162,11 @@ def _read_and_store(
         changed_source = None
         if response.must_be_read or response.has_changed(crawler):
             changed_source = FetchedDocument.of(response.fetched)
+        if changed_source and changed_source.document.page:
+            changed_source = gatherer.complete(changed_source, _expected_list(crawler))
+            response = replace(response, fetched=changed_source.fetched)
+            if not (response.must_be_read or response.has_changed(crawler)):
+                changed_source = None
         while True:
             if changed_source or crawler.details_due_at:
                 crawler = _wait_for_edits(lease, crawler)

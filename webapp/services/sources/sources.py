@@ -12,8 +12,10 @@ from django.utils.timezone import now
 
 from crawlers import Document
 from crawlers.fetching import Limits
+from crawlers.gathering.expectations import Expectation
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.sources import Fetched, Fetcher, Session, Source
+from crawlers.sources.browser.rendered import BrowserSettings
 from crawlers.sources.client import Waiting
 from crawlers.sources.route import Proxy
 from webapp.database import release_connection, releasing_connection
@@ -36,19 +38,21 @@ def open_session(source: Source, timezone: str = "", waiting: Waiting = nullcont
 
     kind = example.ExampleSession if source.url == example.URL else Session
     fetcher = shared_fetcher(settings.HOST_DELAY, Limits())
-    return kind(source, fetcher, timezone or Workspace.get().timezone, without_connection, store=DatabaseSessionStore())
+    browser_settings = BrowserSettings(settings.BROWSER, settings.BROWSERS)
+    zone = timezone or Workspace.get().timezone
+    return kind(source, fetcher, zone, without_connection, browser_settings, DatabaseSessionStore())
 
 
-def first_page(source: Source, timezone: str = "") -> FetchedDocument:
-    """Fetch and read a source, in a visit of its own."""
+def first_page(source: Source, timezone: str = "", expected: Expectation | None = None) -> FetchedDocument:
+    """Fetch and read a source, in a visit of its own. It is rendered if it lacks what is expected."""
     with open_session(source, timezone) as session:
-        return Gatherer(session).first_page()
+        return Gatherer(session).first_page(expected=expected)
 
 
-def read(link: str, source: Source) -> Document:
+def read(link: str, source: Source, timezone: str = "", expected: Expectation | None = None) -> Document:
     """Fetch and read one further page of a source, in a visit of its own."""
-    with open_session(source) as session:
-        return Gatherer(session).read(link)
+    with open_session(source, timezone) as session:
+        return Gatherer(session).get(link, expected).document
 
 
 def fetch_asset(url: str, source: Source | None, delay: float, limits: Limits) -> Fetched:

@@ -1,0 +1,60 @@
+"""Lays a definition on its source, which is rendered only if the examples are not in it as it is served."""
+
+from functools import partial
+
+from crawlers.definition import Definition
+from crawlers.errors import FieldmarkError
+from crawlers.formats import Document
+from crawlers.gathering.expectations import Expectation, MarkedList, QuotedTexts
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
+from crawlers.pages import scripting
+from crawlers.sources.browser.rendered import Rendered
+from crawlers.training import TrainingSet, extractor_of, training_set_of
+
+
+def first_page_for(definition: Definition, gatherer: Gatherer) -> FetchedDocument:
+    """Fetch the list's first page. If there are examples to look for, it is not rendered on a mere guess."""
+    gatherer.session.language = definition.language or ""
+    expected = _expectation_of(definition)
+    with gatherer.expecting(expected):
+        first = FetchedDocument.of(gatherer.session.fetch_source())
+    if isinstance(first.fetched, Rendered) or not (definition.examples or first.document.rows):
+        return gatherer.complete(first, expected)
+    return first
+
+
+def lay_on_source(
+    definition: Definition, first: FetchedDocument, gatherer: Gatherer
+) -> tuple[FetchedDocument, TrainingSet]:
+    """Give the first page as it is to be read, and the definition's training set."""
+    try:
+        training_set = lay_on_document(definition, first.document, gatherer)
+    except FieldmarkError:
+        served = first
+        first = gatherer.complete(served, _expectation_of(definition))
+        if first is served:
+            raise
+        training_set = lay_on_document(definition, first.document, gatherer)
+
+    page = first.document.page
+    if page and scripting.has_scripts(page) and (definition.sample or scripting.shows_placeholders(page)):
+        first = gatherer.complete(first, MarkedList(extractor_of(training_set, gatherer.session.timezone)))
+    return first, training_set
+
+
+def lay_on_document(definition: Definition, document: Document, gatherer: Gatherer) -> TrainingSet:
+    """Give the definition's training set. Only records' own pages are fetched."""
+    return training_set_of(definition, document, partial(_read_own_page, definition, gatherer))
+
+
+def _expectation_of(definition: Definition) -> Expectation:
+    # The examples of a carried sample may have left the source long ago.
+    if definition.examples and not definition.sample:
+        return QuotedTexts(definition.examples)
+    return Expectation()
+
+
+def _read_own_page(definition: Definition, gatherer: Gatherer, link: str) -> Document:
+    named = [example for example in definition.detail if example.get("url") == link]
+    unnamed = [example for example in definition.detail if not example.get("url")]
+    return gatherer.get(link, QuotedTexts(named or unnamed)).document
