@@ -14,7 +14,8 @@ _KEYS_LOOKED_AT = 30
 _FEWEST_KEYS_OF_A_RECORD = 2
 
 _ERROR_KEY = re.compile(r"(?:odata\.)?errors?|error_?(?:message|msg|description|code)|fault|exception(?:type)?", re.I)
-_SUCCESS_KEY = re.compile(r"(?:is_?)?(?:success(?:ful)?|ok|authenticated|authori[sz]ed|logged_?in)", re.IGNORECASE)
+_SUCCESS_KEY = re.compile(r"(?:is_?)?(?:success(?:ful)?|ok)", re.IGNORECASE)
+_SIGNED_IN_KEY = re.compile(r"(?:is_?)?(?:authenticated|authori[sz]ed|logged_?in)", re.IGNORECASE)
 _STATUS_KEY = re.compile(r"(?:http_?)?status(?:_?code)?|code|result|stat", re.IGNORECASE)
 _BAD_STATUS = re.compile(r"[45]\d\d|error|fail(?:ed|ure)?|.*(?:denied|forbidden|unauthori[sz]ed)", re.IGNORECASE)
 _MESSAGE_KEY = re.compile(r"(?:error_?)?(?:message|msg|description)|detail|faultstring|reason|title|\(text\)", re.I)
@@ -60,7 +61,8 @@ def _reports_error(node: Tree, depth: int) -> bool:
                 return True
             continue
         text = str(value)[:_LONGEST_QUOTE]
-        if _SUCCESS_KEY.fullmatch(key) and text.lower() in ("false", "0"):
+        is_about_the_answer = _SUCCESS_KEY.fullmatch(key) or (depth == _ERROR_DEPTH and _SIGNED_IN_KEY.fullmatch(key))
+        if is_about_the_answer and text.lower() in ("false", "0"):
             return True
         if _STATUS_KEY.fullmatch(key) and _BAD_STATUS.fullmatch(text):
             return True

@@ -2,26 +2,31 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from crawlers.field_names import words_of
-from crawlers.formats.data.records import Flattener
+from crawlers.formats.data.records import Flattener, by_name
 from crawlers.formats.data.roles import Role, ranked_parts, word_set
 from crawlers.formats.data.trees import (
     COLUMNS,
     EACH,
+    HAVING,
     HEADED,
     KEYED,
+    MOST_PLACES_IN_AN_ARRAY,
     STEPS,
-    TEXT,
     ListPath,
     Tree,
     XmlElement,
     child_of,
+    content_of,
     has_ids_as_keys,
     items_of,
+    keyed_entries,
+    keys_of_records,
+    opened,
 )
 from crawlers.formats.limits import MAX_DATA_NESTING, data_too_deep
 
@@ -32,20 +37,29 @@ SAMPLED_RECORDS = 12
 MOST_PLACES = 20_000
 MOST_LISTS = 300
 # An object with so many values of one shape is a list, whatever its keys are.
-FEWEST_NAMED_ITEMS = 4
+FEWEST_NAMED_ITEMS = 3
 
 _WORTH = {Role.TITLE: 3, Role.MOMENT: 3, Role.LINK: 2, Role.PROSE: 1.5, Role.PLACE: 1.5, Role.TEXT: 1, Role.PICTURE: 1}
 _WORTH_OF_OTHERS = 0.3
-_WORTH_OF_AN_EMPTY_LIST = 2.5
+_WORTH_OF_AN_EMPTY_LIST = 3.5
+# A title or a date, and in XML any text.
 _LEAST_RICHNESS_ALONE = 3
+_LEAST_RICHNESS_IN_XML = 1
+_MOST_SINGLE_RECORDS = 3
+# More arrays than this at one place are groups of one list. Fewer are of several kinds if they share few keys.
+_MOST_KINDS = 30
+_LEAST_SHARED_KEYS = 0.4
 # What is left of the worth of a list that describes the others, or that is a detail of each record in another.
-_SIDE_LIST = 0.2
+_SIDE_LIST = 0.1
 _SIDE_WORDS = word_set("""facet facets aggregations buckets filters included includes links menu menus nav
-    navigation navigators breadcrumbs columns errors warnings meta pagination translations locales languages schema""")
-_LIST_WORDS = word_set("""data items results records rows hits events entries value docs edges nodes features
-    d""")
+    navigation navigators breadcrumbs columns errors warnings meta pagination translations locales languages
+    schema fields headers past""")
+_LIST_WORDS = word_set("data items results records rows hits events entries value docs edges nodes features d")
+_SELECTIONS = word_set("past previous archive archived featured highlights related popular recommended latest all")
 _DIGIT = re.compile(r"\d")
 _IDENTIFIER = re.compile(r"[a-z][a-zA-Z_]*|[A-Z_]+")
+
+_Lists = Iterator[tuple[ListPath, list[Tree]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,27 +73,41 @@ def find_lists(tree: Tree) -> list[Candidate]:
     """Give a tree's lists, the likeliest first."""
     found = dict(islice(_Search().lists_in([tree], [None], ()), MOST_LISTS))
     richness = {path: _richness(records) for path, records in found.items()}
+    counts = {path: len(records) for path, records in found.items()}
+    is_xml = isinstance(tree, XmlElement)
+    if is_xml or not any(richness[path] >= _LEAST_RICHNESS_ALONE for path in found):
+        for path, own in _single_record(tree, _LEAST_RICHNESS_IN_XML if is_xml else _LEAST_RICHNESS_ALONE):
+            richness.setdefault(path, own)
+            counts.setdefault(path, 1)
     candidates = []
-    for path, records in found.items():
-        worth = richness[path] * math.log2(2 + len(records))
-        words = {word for step in path for word in words_of(step)}
-        if not words.isdisjoint(_SIDE_WORDS):
-            worth *= _SIDE_LIST
-        if not records and path[-2:-1] and path[-2].lower() not in _LIST_WORDS:
-            worth *= _SIDE_LIST
+    for path, count in counts.items():
+        worth = richness[path] ** 2 * math.log2(2 + count)
         outer = [path[:end] for end in range(1, len(path)) if path[:end] in found]
         if any(richness[other] > richness[path] + 1 for other in outer):
             worth *= _SIDE_LIST
-        candidates.append(Candidate(path, len(records), worth))
-    if isinstance(tree, XmlElement) or not candidates:
-        candidates += _single_record(tree)
+        if _is_named_as_side_list(path, count) or _joins_unlike_lists(path, found):
+            worth *= _SIDE_LIST
+        candidates.append(Candidate(path, count, worth))
     return sorted(candidates, key=lambda candidate: -candidate.worth)
 
 
-def _single_record(tree: Tree) -> list[Candidate]:
-    """Find the object outside all lists that is most like a record, since a list of one may be written as its item."""
+def _is_named_as_side_list(path: ListPath, count: int) -> bool:
+    if any(not _SIDE_WORDS.isdisjoint(words_of(step)) for step in path if not step.startswith(HAVING)):
+        return True
+    return not count and len(path) > 1 and path[-2].lower() not in _LIST_WORDS
+
+
+def _joins_unlike_lists(path: ListPath, found: Collection[ListPath]) -> bool:
+    """Tell whether it joins lists such as "upcoming" and "past", and not those of several days or halls."""
+    if path[-2:] != (KEYED, EACH):
+        return False
+    keys = [other[-2] for other in found if other[:-2] == path[:-2] and len(other) == len(path) and other != path]
+    return any(not _SELECTIONS.isdisjoint(words_of(key)) for key in keys)
+
+
+def _single_record(tree: Tree, least_richness: float) -> list[tuple[ListPath, float]]:
+    """Find the objects outside all lists that are like a record, since a list of one may be written as its item."""
     best = []
-    most: float = _LEAST_RICHNESS_ALONE
     waiting: list[tuple[ListPath, Tree]] = [((), tree)]
     for path, node in islice(waiting, MOST_LISTS):
         if not isinstance(node, dict):
@@ -87,10 +115,9 @@ def _single_record(tree: Tree) -> list[Candidate]:
         waiting += [((*path, key), value) for key, value in node.items() if isinstance(value, dict)]
         is_root_element = isinstance(node, XmlElement) and len(path) < 2
         richness = _richness([_without_lists(node, depth=1)])
-        if richness > most and not is_root_element:
-            most = richness
-            best = [Candidate((*path, EACH), 1, richness)]
-    return best
+        if richness >= least_richness and not is_root_element:
+            best.append(((*path, EACH), richness))
+    return sorted(best, key=lambda single: -single[1])[:_MOST_SINGLE_RECORDS]
 
 
 def _richness(records: list[Tree]) -> float:
@@ -108,12 +135,13 @@ def _richness(records: list[Tree]) -> float:
 
 
 def _without_lists(node: Tree, depth: int = 6) -> Tree:
+    if isinstance(node, list):
+        return by_name(node[:SAMPLED_NODES])
     if not isinstance(node, dict):
         return node
     if not depth or (has_ids_as_keys(node) and _is_keyed(node)):
         return None
-    entries = islice(node.items(), SAMPLED_NODES)
-    return {key: _without_lists(value, depth - 1) for key, value in entries if not isinstance(value, list)}
+    return {key: _without_lists(value, depth - 1) for key, value in islice(node.items(), SAMPLED_NODES)}
 
 
 def _spread(nodes: list[Tree], most: int) -> list[Tree]:
@@ -126,42 +154,50 @@ class _Search:
     def __init__(self) -> None:
         self._places_left = MOST_PLACES
 
-    def lists_in(self, nodes: list[Tree], parents: list[Tree], path: ListPath) -> Iterator[tuple[ListPath, list[Tree]]]:
+    def lists_in(self, nodes: list[Tree], parents: list[Tree], path: ListPath) -> _Lists:
         if len(path) > MAX_DATA_NESTING:
             raise data_too_deep()
         self._places_left -= 1
         if self._places_left < 0:
             return
-        step = _step_for(_spread(nodes, SAMPLED_NODES), path)
+        step = _step_for(_spread(nodes, SAMPLED_NODES))
+        if step == EACH and len(nodes) > 1:
+            for key, own in _kinds_of_arrays(nodes).items():
+                yield from self._lists_by(step, own, [None] * len(own), (*path, HAVING + key))
         if step:
             yield from self._lists_by(step, nodes, parents, path)
-        if not step or (step == KEYED and len(nodes) == 1 and not has_ids_as_keys(nodes[0])):
+        has_names_as_keys = step == KEYED and not any(
+            has_ids_as_keys(keyed_entries(node)) for node in nodes[:1] if isinstance(node, dict)
+        )
+        is_also_an_object = step == EACH and len(nodes) <= _MOST_KINDS and XmlElement not in map(type, nodes)
+        if not step or has_names_as_keys or is_also_an_object:
             yield from self._lists_under_keys(nodes, path)
 
-    def _lists_by(
-        self, step: str, nodes: list[Tree], parents: list[Tree], path: ListPath
-    ) -> Iterator[tuple[ListPath, list[Tree]]]:
-        path = (*path, step)
+    def _lists_by(self, step: str, nodes: list[Tree], parents: list[Tree], path: ListPath) -> _Lists:
+        is_inner = not set(path).isdisjoint(STEPS)
         items = [item for node in nodes for item in items_of(node, step, keeps_arrays=True) or ()]
-        inner = items
-        if step == KEYED:
-            inner = [item.get(TEXT) for item in items]
-        arrays = [item for item in inner if isinstance(item, list)]
-        if any(isinstance(item, dict) for array in _spread(arrays, SAMPLED_NODES) for item in array[:1]):
-            yield from self.lists_in(arrays, [None] * len(arrays), path)
+        sample = _spread(items, SAMPLED_NODES)
+        if step == EACH and len(nodes) == 1 and _has_unlike_items(items):
+            for number, item in enumerate(nodes[0]):
+                yield from self.lists_in([opened(item)], [None], (*path, str(number)))
             return
-        if arrays and step != KEYED:
-            items = [
-                item for pair in zip(nodes, parents, strict=True) for item in items_of(pair[0], step, pair[1]) or ()
-            ]
-        is_inner = not set(path[:-1]).isdisjoint(STEPS)
+        path = (*path, step)
+        if step == KEYED:
+            sample = [content_of(item) for item in sample]
+        if any(map(_holds_records, sample)):
+            inner = [content_of(item) for item in items] if step == KEYED else items
+            yield from self.lists_in(inner, [None] * len(inner), path)
+            return
+        if step != KEYED and any(isinstance(item, list) for item in sample):
+            tables = zip(nodes, parents, strict=True)
+            items = [item for node, parent in tables for item in items_of(node, step, parent) or ()]
         has_objects = any(isinstance(item, dict) for item in _spread(items, SAMPLED_NODES))
-        if has_objects or not is_inner:
+        if not is_inner or (has_objects and not by_name(items[:SAMPLED_RECORDS])):
             yield path, items
         if has_objects:
             yield from self._lists_under_keys(items, path)
 
-    def _lists_under_keys(self, nodes: list[Tree], path: ListPath) -> Iterator[tuple[ListPath, list[Tree]]]:
+    def _lists_under_keys(self, nodes: list[Tree], path: ListPath) -> _Lists:
         objects = [node for node in nodes if isinstance(node, dict)]
         keys: dict[str, None] = {}
         for node in _spread(objects, SAMPLED_NODES):
@@ -172,7 +208,7 @@ class _Search:
                 yield from self.lists_in([child_of(node, key) for node in holders], holders, (*path, key))
 
 
-def _step_for(nodes: list[Tree], path: ListPath) -> str:
+def _step_for(nodes: list[Tree]) -> str:
     """Say in which way these nodes hold several items. Blank if they do not."""
     arrays = [node for node in nodes if isinstance(node, list)]
     if arrays:
@@ -182,9 +218,49 @@ def _step_for(nodes: list[Tree], path: ListPath) -> str:
         return ""
     if all(map(_is_keyed, objects)):
         return KEYED
+    if len(nodes) == 1 and len(objects[0]) >= FEWEST_NAMED_ITEMS and has_ids_as_keys(objects[0]):
+        return KEYED
     if all(map(_has_columns, objects)):
         return COLUMNS
     return ""
+
+
+def _kinds_of_arrays(nodes: list[Tree]) -> dict[str, list[Tree]]:
+    """Sort the arrays at one place into kinds, each under a key that only its records have. Empty if all are alike."""
+    if len(nodes) > _MOST_KINDS:
+        return {}
+    kinds: list[list[set[str]]] = []
+    for keys in filter(None, map(keys_of_records, nodes)):
+        alike = (kind for kind in kinds if len(kind[0] & keys) >= _LEAST_SHARED_KEYS * len(kind[0] | keys))
+        kind = next(alike, None)
+        if kind is None:
+            kinds.append([keys])
+        else:
+            kind.append(keys)
+    by_key = {}
+    for kind in kinds if len(kinds) > 1 else ():
+        others = [keys for other in kinds if other is not kind for keys in other]
+        telling = set.intersection(*kind).difference(*others)
+        if telling:
+            key = min(telling, key=lambda key: (len(key), key))
+            by_key[key] = [node for node in nodes if key in keys_of_records(node)]
+    return by_key
+
+
+def _has_unlike_items(items: list[Tree]) -> bool:
+    """Tell whether a short array has a list of records beside other things."""
+    if len(items) > MOST_PLACES_IN_AN_ARRAY or not any(
+        isinstance(item, list) and _holds_records(item) for item in items
+    ):
+        return False
+    return not all(isinstance(item, list) for item in items)
+
+
+def _holds_records(item: Tree) -> bool:
+    """Tell whether an item of a list is itself a list of records, and no record."""
+    if isinstance(item, list):
+        return bool(item) and isinstance(item[0], dict)
+    return isinstance(item, dict) and has_ids_as_keys(item) and _is_keyed(item)
 
 
 def _has_header(array: list[Tree]) -> bool:
@@ -204,11 +280,15 @@ def _has_header(array: list[Tree]) -> bool:
 
 
 def _is_keyed(node: dict[str, Tree]) -> bool:
-    values = [value for value in islice(node.values(), SAMPLED_RECORDS) if value is not None]
-    if isinstance(node, XmlElement) or not values or not all(isinstance(value, dict | list) for value in values):
+    opening = dict(islice(node.items(), SAMPLED_RECORDS))
+    entries = keyed_entries(opening)
+    values = list(entries.values())
+    if isinstance(node, XmlElement) or not all(isinstance(value, dict | list) for value in values):
         return False
-    if has_ids_as_keys(node):
-        return True
+    if has_ids_as_keys(entries):
+        return 2 * len(entries) >= len(opening)
+    if not values or len(entries) < len(opening):
+        return False
     firsts = [value[0] if isinstance(value, list) else value for value in values if value]
     if not all(isinstance(first, dict) for first in firsts):
         return False

@@ -1,4 +1,4 @@
-"""The reader of JSON and JSON Lines, also inside a call (JSONP) or behind a prefix that keeps it from being run."""
+"""The reader of JSON and JSON Lines, also in a call (JSONP) or an assignment, or behind a guard or a warning."""
 
 import json
 import re
@@ -14,9 +14,11 @@ _CUT_OFF = "The data is cut off before its end: try again later, or tell the sit
 _OPENING_BYTES = 2_000
 _OPENING = re.compile(
     r"""[\s\ufeff\x1e]*+
+    (?: <br\ />\s*+<b>\w++</b>: [^\n]{1,500}? <br\ />\s*+ )*+
     (?: \)\]\}'?,? | while\s*\(\s*(?:1|true)\s*\); | for\s*\(;;\); | \{\}\s*&& | throw\ [^;]{1,80}; )? \s*+
     (?: /\*.{0,200}?\*/ \s*+ )?
-    (?P<call> (?:typeof\ [\w$.]++\ ===?\ ['"]function['"]\ &&\ )? [\w$.]*+ \s*+ \( \s*+ )?
+    (?P<call> (?:typeof\ [\w$.]++\ ===?\ ['"]function['"]\ &&\ )? [\w$.]*+ \s*+ \( \s*+
+      | (?:(?:var|let|const)\ )? [\w$.]++ \s*+ = \s*+ )?
     (?= \{\s*+["}] | \[\s*+(?:[\[{"\]]|null|-?\d++\s*+,) | "(?:\[|\{\\") )""",
     re.VERBOSE | re.DOTALL,
 )

@@ -85,11 +85,11 @@ class Flattener:
             raise data_too_deep()
         value = opened(value)
         if isinstance(value, list):
-            value = _by_name(value) or value
+            value = by_name(value) or value
         elif isinstance(value, dict) and has_ids_as_keys(value) and all(type(one) is dict for one in value.values()):
             value = list(value.values())
         elif isinstance(value, dict) and len(value) <= len(_OTHER_PAIR_KEYS) + 2 and TEXT in value:
-            value = _by_name([value]) or value
+            value = by_name([value]) or value
 
         if isinstance(value, dict):
             self._add_object(flat, value, name, item, depth)
@@ -143,7 +143,7 @@ def family_of(part: str) -> str:
     return part.partition(REPEATED)[0]
 
 
-def _by_name(items: list[Tree]) -> dict[str, Tree]:
+def by_name(items: list[Tree]) -> dict[str, Tree]:
     """Read a list such as `[{"name": "Hall", "value": "Foyer"}]` as an object. It is empty for any other list."""
     named: dict[str, list[Tree]] = {}
     for item in items:

@@ -69,19 +69,22 @@ _TOKEN = re.compile(r"#[0-9a-fA-F]{3,8}|(?=\S*\d\S*\d)(?=\S*[a-zA-Z])[\w+/=:.-]{
 _FLAGS = frozenset(("true", "false", "0", "1"))
 
 _TITLE_WORDS = frozenset((*TITLES, "caption", "subject", "summary", "naam", "nom", "nombre", "nome", "titulo", "nazwa"))
-_MOMENT_WORDS = frozenset(("date", "time", "start", "starts", "end", "ends", "begin", "at", "on", "timestamp", "datum"))
+_ABOUT_TIME = re.compile(
+    r"dat[eu]|time|start|begin|door|publi|creat|modif|chang|zeit|tijd|d[eé]but|fecha|ini[cz]i|\b(?:ends?|at|on|ts|when)\b"
+)
 HOUSEKEEPING_WORDS = frozenset(("modified", "updated", "changed", "created", "edited", "gmt", "utc", "revision"))
 _ID_WORDS = frozenset(("id", "ids", "uuid", "guid", "uid", "nid", "pk", "objectid", "identifier", "key", "slug"))
 _PICTURE_WORDS = frozenset(("image", "images", "img", "picture", "photo", "poster", "thumbnail", "cover", "bild"))
-_LINK_WORDS = frozenset(("url", "link", "permalink", "href", "uri", "path", "alias"))
+_LINK_WORDS = frozenset(("url", "urls", "link", "links", "permalink", "href", "uri", "path", "alias"))
 _PAGE_WORDS = frozenset(("html", "web", "full", "canonical", "detail", "details", "page", "event", "public", "share"))
-_OTHER_LINK_WORDS = frozenset(("ticket", "tickets", "video", "website", "author", "venue", "organizer", "user", "buy"))
+_OTHERS_WORDS = word_set("""ticket tickets buy video website author user owner venue location organizer category parent
+    icon avatar logo""")
 _TECHNICAL_WORDS = word_set("""width height size sizes filesize bytes mime mimetype typename hash etag token cursor
     checksum color colour class css style template sort order index weight score version ratio srcset base64 blurhash
     offset timezone locale langcode permissions metadata highlight self curies yoast focal crop""")
 # Keys that only wrap a record's values or one value, and so say nothing about them.
 _WRAPPERS = word_set("""node attributes fields properties source data content rendered value text processed
-    acf item document""")
+    acf item document event record entry post product fieldmap fielddata frontmatter""")
 
 
 def ranked_parts(rows: Sequence[dict[str, str]]) -> list[DataPart]:
@@ -112,9 +115,11 @@ def ranked_parts(rows: Sequence[dict[str, str]]) -> list[DataPart]:
     return sorted(parts, key=_usefulness)
 
 
-def _usefulness(part: DataPart) -> tuple[bool, bool, int, int, bool]:
+def _usefulness(part: DataPart) -> tuple[int, ...]:
     is_minor = part.is_list or part.filled < 1 / 3 or not HOUSEKEEPING_WORDS.isdisjoint(words_of(part.name))
-    return part.is_clutter, is_minor, part.role, len(telling_keys(part.name)), part.variety < 1 / 2
+    keys = telling_keys(part.name)
+    is_lesser_title = part.role is Role.TITLE and keys[-1].lower() not in ("title", "name")
+    return part.is_clutter, is_minor, part.role, len(keys), part.variety < 1 / 2, is_lesser_title
 
 
 def telling_keys(name: str) -> list[str]:
@@ -132,7 +137,7 @@ def _role_of(name: str, values: list[str], row_count: int) -> Role:
     all_words = set(words_of(name))
     is_constant = len(set(values)) == 1 and len(values) >= max(FEWEST_ROWS_FOR_A_CONSTANT, USUAL * row_count)
     is_title = len(keys) == 1 and words[-1] in _TITLE_WORDS and (len(words) == 1 or words[0] not in (*PLACES, "file"))
-    is_about_time = not (_MOMENT_WORDS | HOUSEKEEPING_WORDS).isdisjoint(all_words)
+    is_about_time = _ABOUT_TIME.search(" ".join(words_of(name))) and words[-1] not in _ID_WORDS
     if mostly(_MOMENT) or (is_about_time and mostly(_EPOCH)):
         return Role.CONSTANT if is_constant and values[0].startswith("000") else Role.MOMENT
     if is_constant and not is_title:
@@ -166,7 +171,8 @@ def link_part(parts: Sequence[DataPart]) -> str:
         return words.isdisjoint(_LINK_WORDS), len(words - _LINK_WORDS - _PAGE_WORDS), words.isdisjoint(_PAGE_WORDS)
 
     links = [part for part in parts if part.role is Role.LINK and not part.is_list and part.filled > 1 / 2]
-    own = [part for part in links if _OTHER_LINK_WORDS.isdisjoint(words_of(part.name))]
+    own = [part for part in links if _OTHERS_WORDS.isdisjoint(words_of(part.name))]
+    own = [part for part in own if _LINK_WORDS.issuperset(words_of(" ".join(telling_keys(part.name)[:-1])))]
     # The dates of one production share their page, but a link of few values is that of a category.
     own = [part for part in own if part.variety > 1 / 2 or distance(part)[:2] == (False, 0)]
     return min(own, key=distance).name if own else ""
@@ -175,7 +181,7 @@ def link_part(parts: Sequence[DataPart]) -> str:
 def picture_part(parts: Sequence[DataPart]) -> str:
     """Name the part that has each row's picture. Blank if there is none."""
     pictures = [part.name for part in parts if part.role is Role.PICTURE]
-    return next((name for name in pictures if not {"icon", "avatar", "logo"}.intersection(words_of(name))), "")
+    return next((name for name in pictures if _OTHERS_WORDS.isdisjoint(words_of(name))), "")
 
 
 def id_parts(parts: Sequence[DataPart]) -> list[str]:

@@ -22,6 +22,10 @@ HEADED = "[header]"
 # Each position in an object's arrays of equal length.
 COLUMNS = "[columns]"
 STEPS = (EACH, KEYED, HEADED, COLUMNS)
+# Begins a step that keeps only the arrays whose records have a certain key, where one place has lists of several kinds.
+HAVING = "?"
+# A number picks one item of a short array whose items are unlike, as a total and then the records.
+MOST_PLACES_IN_AN_ARRAY = 10
 
 # Where a record has the key that it stands under, and an XML element or an item that is no object its text.
 KEY = "(key)"
@@ -39,9 +43,10 @@ DECODER = json.JSONDecoder(parse_int=str, parse_float=Decimals, parse_constant=l
 
 _EMBEDDED_JSON = re.compile(r'\s*+(?:\{\s*+"|\[\s*+(?:[{\["]|\]\s*+\Z))')
 # A number, a date, a random id, or a word and a number with a sign between them. "address1" is none of these.
-_ID_KEY = re.compile(r"\d[\d\s./:TZ+-]*+|(?=.*\d.*\d)[\w-]{12,}+(?<![a-z]{8})|[^\W\d]++[:_/#-]\d{2,}+")
+_ID_KEY = re.compile(r"\d[\d\s./:TZ+-]*+|(?=.*\d.*\d)[\w-]{12,}+(?<![a-z]{8})|[^\W\d]++[:_/#-]\d{2,}+|-[\w-]{19}")
 _HEADER_KEYS = ("columns", "fields", "headers", "header", "cols", "columnnames", "column_names", "columnheaders")
 _COLUMN_NAME_KEYS = ("fieldName", "name", "label", "title", "id")
+_GROUP_KEYS = frozenset(("date", "day", "datum", "name", "Date", "Day", "Name"))
 _HEADER_DEPTH = 2
 _KEYS_COMPARED = 20
 
@@ -68,33 +73,70 @@ class Found(NamedTuple):
 
 def records_at(tree: Tree, path: ListPath) -> Iterator[Found]:
     """Yield each array that a path leads to, also an empty one. It yields nothing if the tree has no such place."""
+    if path == (EACH,) and _wraps_a_list(tree):
+        return iter(())
     return _follow(opened(tree), None, path, "group", ())
+
+
+def _wraps_a_list(tree: Tree) -> bool:
+    """Tell an object that has taken the place of an array from one line of JSON Lines, which is a record."""
+    if not isinstance(tree, dict) or not any(isinstance(one, list) and keys_of_records(one) for one in tree.values()):
+        return False
+    return not any(isinstance(value, str) and not value.isdecimal() and " " in value for value in tree.values())
 
 
 def _follow(node: Tree, parent: Tree, path: ListPath, name: str, groups: tuple[Group, ...]) -> Iterator[Found]:
     step = path[0]
     rest = path[1:]
-    if step not in STEPS:
-        if isinstance(node, dict) and step in node:
-            yield from _follow(child_of(node, step), node, rest, step, groups)
-        return
-    items = items_of(node, step, parent, keeps_arrays=bool(rest) and rest[0] in STEPS)
-    if items is None:
-        return
-    if not (rest and items):
-        yield Found(items, groups)
-        return
-    for item in items:
-        if not isinstance(item, dict):
-            yield from _follow(item, None, rest, name, groups)
-        elif rest[0] in STEPS:
-            yield from _follow(item.get(TEXT, item), None, rest, name, (*groups, Group(name, _only_key(item), TEXT)))
-        else:
-            yield from _follow(item, None, rest, name, (*groups, Group(name, item, rest[0])))
+    if step in STEPS:
+        items = items_of(node, step, parent, keeps_arrays=bool(rest))
+        if items is None:
+            return
+        if not (rest and items):
+            yield Found(items, groups)
+            return
+        for item in items:
+            yield from _follow_item(item, rest, name, groups)
+    elif isinstance(node, dict) and step in node:
+        if _names_its_content(node, parent):
+            groups = (*groups, Group(name, node, step))
+        yield from _follow(child_of(node, step), node, rest, step, groups)
+    elif step.startswith(HAVING):
+        if not node or step.removeprefix(HAVING) in keys_of_records(node):
+            yield from _follow(node, parent, rest, name, groups)
+    elif isinstance(node, list) and step in map(str, range(min(len(node), MOST_PLACES_IN_AN_ARRAY))):
+        yield from _follow(opened(node[int(step)]), None, rest, name, groups)
+    elif isinstance(node, list):
+        # What stood alone when the path was found may be one of several now.
+        for item in node:
+            if isinstance(item, dict):
+                yield from _follow_item(item, path, name, groups)
 
 
-def _only_key(item: dict[str, Tree]) -> dict[str, Tree]:
-    return {key: value for key, value in item.items() if key == KEY}
+def _follow_item(item: Tree, path: ListPath, name: str, groups: tuple[Group, ...]) -> Iterator[Found]:
+    if not isinstance(item, dict):
+        return _follow(item, None, path, name, groups)
+    if path[0] not in STEPS:
+        return _follow(item, None, path, name, (*groups, Group(name, item, path[0])))
+    own = {key: value for key, value in item.items() if key == KEY}
+    return _follow(content_of(item), None, path, f"{name}.inner", (*groups, Group(name, own, TEXT)))
+
+
+def _names_its_content(node: dict[str, Tree], parent: Tree) -> bool:
+    """Tell whether an element that stands alone is a group all the same, as the only day of a schedule is."""
+    return isinstance(node, XmlElement) and parent is not None and not _GROUP_KEYS.isdisjoint(node)
+
+
+def content_of(item: dict[str, Tree]) -> Tree:
+    """Give what stood under an item's key."""
+    if KEY in item and TEXT in item:
+        return item[TEXT]
+    return {key: value for key, value in item.items() if key != KEY}
+
+
+def keys_of_records(array: Tree) -> set[str]:
+    items = array[:_KEYS_COMPARED] if isinstance(array, list) else [array]
+    return {key for item in items if isinstance(item, dict) for key in item}
 
 
 def items_of(node: Tree, step: str, parent: Tree = None, keeps_arrays: bool = False) -> list[Tree] | None:
@@ -106,7 +148,7 @@ def items_of(node: Tree, step: str, parent: Tree = None, keeps_arrays: bool = Fa
         return []
     if isinstance(node, dict):
         if step == KEYED:
-            return [_with_key(key, opened(value)) for key, value in node.items() if value is not None]
+            return [_with_key(key, opened(value)) for key, value in keyed_entries(node).items()]
         if step == COLUMNS:
             return _transposed(node)
         return [node] if step == EACH else None
@@ -120,6 +162,16 @@ def items_of(node: Tree, step: str, parent: Tree = None, keeps_arrays: bool = Fa
     else:
         names = _column_names(parent, len(items[0]), _HEADER_DEPTH)
     return [_by_column(item, names) for item in items]
+
+
+def keyed_entries(node: dict[str, Tree]) -> dict[str, Tree]:
+    """Give the entries of an object that are items, without a total or an index that stands among them."""
+    entries = {key: value for key, value in node.items() if value is not None}
+    if has_ids_as_keys(entries) and _ID_KEY.fullmatch(next(reversed(entries))):
+        return entries
+    objects = {key: value for key, value in entries.items() if isinstance(value, dict)}
+    arrays = {key: value for key, value in entries.items() if isinstance(value, list)}
+    return max(objects, arrays, key=len)
 
 
 def _with_key(key: str, value: Tree) -> dict[str, Tree]:

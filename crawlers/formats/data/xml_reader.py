@@ -1,6 +1,7 @@
 """The reader of any XML that is no feed. Elements and attributes become keys, without their namespaces."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from lxml import etree
@@ -9,6 +10,7 @@ from crawlers.formats.data.lists import data_document
 from crawlers.formats.data.trees import TEXT, Tree, XmlElement
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.raw import HTML_NAMES, RawDocument
+from crawlers.formats.text import SEPARATORS
 from crawlers.formats.xml_tree import parse_xml
 
 _OPENING_BYTES = 20_000
@@ -22,6 +24,7 @@ _PROLOG = re.compile(
 _OTHER_ROOTS = ("html", "svg", "urlset", "sitemapindex")
 # A name with a hyphen may be a page's custom element.
 _PAGE_ROOT = re.compile(rf"{HTML_NAMES}|.*-.*", re.IGNORECASE)
+_FIRST_CHILD = re.compile(r"<[^<>]++>\s*+<([^\W\d][\w.-]*+)[\s/>]")
 _PROSE_TAGS = frozenset(("p", "br", "b", "i", "em", "strong", "ul", "ol", "div", "span"))
 _SCHEMA_INSTANCE = "{http://www.w3.org/2001/XMLSchema-instance}"
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema}schema"
@@ -33,12 +36,20 @@ def read_xml(raw: RawDocument) -> Document | None:
         return None
     if raw.signature and not opening["declaration"]:
         end_tag = f"</{opening['prefix'] or ''}{opening['root']}>"
-        if _PAGE_ROOT.fullmatch(opening["root"]) or not raw.text.rstrip().endswith(end_tag):
+        is_markup = _PAGE_ROOT.fullmatch(opening["root"]) and not _has_own_child(opening.string, opening.end())
+        if is_markup or not raw.text.rstrip().endswith(end_tag):
             return None
     tree = parse_xml_tree(raw.text)
     if tree is None:
         return None
+    _parse_inner_document(tree)
     return data_document(tree, raw)
+
+
+def _has_own_child(text: str, root_start: int) -> bool:
+    """Tell whether a root that may be HTML, such as a table, opens with an element that is not."""
+    child = _FIRST_CHILD.match(text, root_start)
+    return child is not None and child[1].lower() not in SEPARATORS and not _PAGE_ROOT.fullmatch(child[1])
 
 
 def parse_xml_tree(text: str) -> Tree:
@@ -58,7 +69,7 @@ def _tree_of(element: etree._Element) -> Tree:
     text = element.text or ""
     attributes = element.items()
     if not attributes and not len(element):
-        return _with_inner_xml(text)
+        return text
     node = XmlElement()
     if _is_prose(element):
         text = "".join([_escaped(text), *(etree.tostring(child, encoding="unicode") for child in element)])
@@ -69,7 +80,7 @@ def _tree_of(element: etree._Element) -> Tree:
         return text
     named = {f"@{name}" if name in node else name: value for name, value in own.items()}
     if text.strip():
-        node[TEXT] = _with_inner_xml(text)
+        node[TEXT] = text
     return XmlElement(named | node) if named else node
 
 
@@ -102,11 +113,20 @@ def _escaped(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;")
 
 
-def _with_inner_xml(text: str) -> Tree:
-    """Some services answer with one element whose text is a whole document."""
-    if text.startswith(("<?xml ", "<NewDataSet")) and "&lt;?xml" not in text:
-        return parse_xml_tree(text) or text
-    return text
+def _parse_inner_document(node: XmlElement) -> None:
+    """Some services answer with one element, inside an envelope or two, whose text is a whole document."""
+    key = next(reversed(node))
+    inner = node[key]
+    if isinstance(inner, XmlElement):
+        _parse_inner_document(inner)
+    elif isinstance(inner, str) and len(node) == 1 and not _opens_as_html(inner):
+        with suppress(UnreadableDocument):
+            node[key] = parse_xml_tree(inner) or inner
+
+
+def _opens_as_html(text: str) -> bool:
+    opening = _PROLOG.match(text)
+    return opening is not None and opening["root"].lower() in SEPARATORS and not opening["declaration"]
 
 
 @lru_cache(maxsize=4096)

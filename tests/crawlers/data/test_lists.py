@@ -1,0 +1,341 @@
+"""Finding the records in answers as services give them, and refusing those that have none."""
+
+import json
+
+import pytest
+
+import crawlers
+from crawlers.formats import UnreadableDocument
+from crawlers.formats.data.lists import data_lists, has_list
+from crawlers.formats.data.roles import ranked_parts
+
+URL = "https://example.org/api/events"
+TITLES = ["Čaj o páté", "Quiz & Co", "月の夜"]
+EVENTS = [
+    {"id": 70 + 3 * n, "title": title, "start": f"2027-01-1{n}T20:00:00", "url": f"/e/{n}"}
+    for n, title in enumerate(TITLES)
+]
+FACETS = [{"name": f"Genre {n}", "count": n} for n in range(40)]
+AS_JSON = json.dumps(EVENTS, ensure_ascii=False)
+AS_ARRAYS = [list(event.values()) for event in EVENTS]
+
+
+def read(data):
+    if not isinstance(data, str | bytes):
+        data = json.dumps(data)
+    return crawlers.read(data.encode() if isinstance(data, str) else data, url=URL)
+
+
+def as_xml(template):
+    return "".join(template.format(**event | {"title": event["title"].replace("&", "&amp;")}) for event in EVENTS)
+
+
+ELEMENTS = as_xml("<event><title>{title}</title><start>{start}</start></event>")
+SHAPES = {
+    "array": (EVENTS, "title"),
+    "wordpress": (
+        [
+            one | {"title": {"rendered": one["title"]}, "_embedded": {"wp:term": [FACETS]}, "tags": [1, 2]}
+            for one in EVENTS
+        ],
+        "title.rendered",
+    ),
+    "json-api": (
+        {
+            "data": [{"type": "node--event", "attributes": one} for one in EVENTS],
+            "included": [{"attributes": one} for one in FACETS],
+        },
+        "attributes.title",
+    ),
+    "graphql": (
+        {"data": {"site": {"events": {"edges": [{"cursor": "YQ==", "node": one} for one in EVENTS]}}}},
+        "node.title",
+    ),
+    "elasticsearch": (
+        {
+            "hits": {"hits": [{"_score": 1.0, "_source": one} for one in EVENTS]},
+            "aggregations": {"genre": {"buckets": FACETS}},
+        },
+        "_source.title",
+    ),
+    "algolia": ({"results": [{"hits": EVENTS, "nbHits": 3, "facets": {"genre": {"Jazz": 3}}}]}, "title"),
+    "odata": (
+        {"d": {"results": [{"__metadata": {"uri": "https://example.org/a.svc/E(1)"}} | one for one in EVENTS]}},
+        "title",
+    ),
+    "arcgis": (
+        {
+            "fields": [{"name": f"F{n}", "type": "esriFieldTypeString", "alias": f"Field {n}"} for n in range(30)],
+            "features": [{"attributes": one, "geometry": {"rings": [[[1.5, 2.5]] * 50]}} for one in EVENTS],
+        },
+        "attributes.title",
+    ),
+    "socrata": (
+        {"meta": {"view": {"columns": [{"name": key, "fieldName": key} for key in EVENTS[0]]}}, "data": AS_ARRAYS},
+        "title",
+    ),
+    "squarespace": (
+        {
+            "website": EVENTS[0] | {"title": "Club"},
+            "upcoming": EVENTS,
+            "past": [one | {"title": "Old"} for one in EVENTS * 9],
+        },
+        "title",
+    ),
+    "sheets": ({"range": "A1:D4", "values": [list(EVENTS[0]), *AS_ARRAYS]}, "title"),
+    "datatables": ({"draw": 1, "aaData": AS_ARRAYS}, "1"),
+    "columns": ({"recent": {key: [one[key] for one in EVENTS] for key in EVENTS[0]}}, "title"),
+    "by id": ({"events": {str(one["id"]): one for one in EVENTS}}, "title"),
+    "firebase": ({f"-Nx{letter}aB_cDeFgHiJkLmNo": one for letter, one in zip("abc", EVENTS, strict=True)}, "title"),
+    "by date": ({"2027-01-10": EVENTS[:1], "2027-01-11": [], "2027-01-12": EVENTS[1:]}, "title"),
+    "by month and day": ({"2027": {"1": {"10": EVENTS[:2]}, "2": {"3": EVENTS[2:]}}}, "title"),
+    "days": (
+        {"days": [{"date": "2027-01-10", "events": EVENTS[:2]}, {"date": "2027-01-12", "events": EVENTS[2:]}]},
+        "title",
+    ),
+    "pages": ([EVENTS[:2], EVENTS[2:]], "title"),
+    "with an index": ({"result": {"uids": ["70"], **{str(one["id"]): one for one in EVENTS}}}, "title"),
+    "by weekday": ({"lundi": EVENTS[:1], "mardi": EVENTS[1:]}, "title"),
+    "texts by date": ({one["start"][:10]: one["title"] for one in EVENTS}, "(text)"),
+    "queries": (
+        {"queries": [{"data": [{"title": "Home", "href": "/"}]}, {"data": {"a": 1}}, {"data": EVENTS}]},
+        "title",
+    ),
+    "total first": ([{"page": 1, "total": 3}, EVENTS], "title"),
+    "details": (
+        [one | {"cast": [{"name": f"Actor {n}", "url": f"/a/{n}"} for n in range(30)]} for one in EVENTS],
+        "title",
+    ),
+    "named values": (
+        [{"id": one["id"], "fields": [{"name": k, "value": v} for k, v in one.items()]} for one in EVENTS],
+        "fields.title",
+    ),
+    "asp.net": ({"d": AS_JSON}, "title"),
+    "text of json": (json.dumps(AS_JSON), "title"),
+    "jsonp": (f"/**/ typeof jQuery3_1 === 'function' && jQuery3_1({AS_JSON});", "title"),
+    "prefix": (f")]}}',\n{AS_JSON}", "title"),
+    "loop": (f"for (;;);{AS_JSON}", "title"),
+    "warning before": (
+        f"<br />\n<b>Warning</b>: Undefined index in <b>/a.php</b> on line <b>3</b><br />\n{AS_JSON}",
+        "title",
+    ),
+    "warning after": (f"{AS_JSON}\n<!-- cached -->", "title"),
+    "assigned": (f"var events = {AS_JSON};", "title"),
+    "lines": ("\r\n".join(map(json.dumps, EVENTS)) + "\n\n", "title"),
+    "quotes a page": ([one | {"body": "<html><rss><p>\nBEGIN:VCALENDAR"} for one in EVENTS], "title"),
+    "utf-8 with a mark": (AS_JSON.encode("utf-8-sig"), "title"),
+    "utf-16": (AS_JSON.encode("utf-16"), "title"),
+    "utf-16 without a mark": (AS_JSON.encode("utf-16-be"), "title"),
+    "xml": (f"<events>{ELEMENTS}</events>", "title"),
+    "xml in utf-16": (f'<?xml version="1.0" encoding="UTF-16"?><events>{ELEMENTS}</events>'.encode("utf-16"), "title"),
+    "xml with a hyphen": (f"<event-list>{ELEMENTS}</event-list>", "title"),
+    "xml attributes": ("<table>" + as_xml('<row title="{title}" start="{start}"/>') + "</table>", "title"),
+    "xml with a root like a feed's": (f"<feed>{ELEMENTS}</feed>", "title"),
+    "xml that quotes a page": (f"<events><![CDATA[<html>]]>{ELEMENTS}</events>", "title"),
+    "xml days": (f'<schedule><day date="2027-01-10"><room name="A">{ELEMENTS}</room></day></schedule>', "title"),
+    "solr": (
+        "<response><result>"
+        + as_xml('<doc><str name="title">{title}</str><date name="start">{start}</date></doc>')
+        + "</result></response>",
+        "str.title",
+    ),
+    "soap": (
+        f'<s:Envelope xmlns:s="urn:s"><s:Body><Result xmlns="urn:a">{ELEMENTS}</Result></s:Body></s:Envelope>',
+        "title",
+    ),
+    "json in xml": (f"<string>{AS_JSON.replace('&', '&amp;')}</string>", "title"),
+    "xml in xml": (f"<string><![CDATA[<events>{ELEMENTS}</events>]]></string>", "title"),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_records_are_found(shape):
+    data, part = SHAPES[shape]
+    document = read(data)
+    assert [row.parts.get(part) for row in document.rows] == TITLES
+    records = crawlers.learn(document, [{"marks": {"title": TITLES[1]}}]).extract(read(data)).records
+    assert [record.text["title"] for record in records] == TITLES
+
+
+def test_the_other_lists_are_offered():
+    found = data_lists(read({"genreFacets": FACETS, "data": {"comingEvents": EVENTS}}))
+    assert [(one.label, one.count, len(one.rows)) for one in found] == [
+        ("Coming events", 3, 3),
+        ("Genre facets", 40, 40),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("one", "several"),
+    [
+        ({"events": EVENTS[:1]}, {"events": EVENTS}),
+        ({"events": {"event": EVENTS[0]}}, {"events": {"event": EVENTS}}),
+        ({"70": EVENTS[0]}, {str(one["id"]): one for one in EVENTS}),
+        (json.dumps(EVENTS[0]), "\n".join(map(json.dumps, EVENTS))),
+        (
+            "<events><event><title>Čaj o páté</title><start>2027-01-10</start></event></events>",
+            f"<events>{ELEMENTS}</events>",
+        ),
+        ("<events><event><title>Čaj o páté</title></event></events>", f"<events>{ELEMENTS}</events>"),
+        (
+            "<events><event><title>Čaj o páté</title><start>2027-01-10</start><a n='A'/><a n='B'/></event></events>",
+            f"<events>{ELEMENTS}</events>",
+        ),
+        (
+            f"<r><day><event><title>{TITLES[0]}</title><start>2027-01-10</start></event></day></r>",
+            f"<r><day/><day>{ELEMENTS}</day></r>",
+        ),
+    ],
+)
+def test_a_list_of_one_is_the_same_list(one, several):
+    for learned_on in (one, several):
+        extractor = crawlers.learn(read(learned_on), [{"marks": {"title": TITLES[0]}}])
+        assert len(extractor.extract(read(one)).records) == 1
+        assert len(extractor.extract(read(several)).records) == 3
+
+
+def later_rows(first, later):
+    extractor = crawlers.learn(read(first), [{"marks": {"title": TITLES[0]}}])
+    document = read(later)
+    return extractor.extract(document).rows, has_list(document, extractor.list_path)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"events": []},
+        {"events": None},
+        {"events": {}},
+        {"total": 0},
+        {},
+        {"events": [], "genres": FACETS},
+        {"events": [], "error": None, "errors": [], "success": True, "status": 200, "message": "No events"},
+        {"events": [], "user": {"loggedIn": False}},
+    ],
+)
+def test_an_empty_list_is_empty(later):
+    assert later_rows({"events": EVENTS}, later) == ([], True)
+
+
+@pytest.mark.parametrize(
+    "later", ["<events/>", '<events count="0">\n</events>', "<events><made>2027-01-01</made></events>"]
+)
+def test_xml_without_records_is_empty(later):
+    assert later_rows(f"<events>{ELEMENTS}</events>", later) == ([], True)
+
+
+def test_a_list_that_has_moved_is_not_taken_for_empty_or_for_another():
+    assert later_rows({"events": EVENTS}, {"shows": EVENTS}) == ([], False)
+    assert later_rows(EVENTS, {"events": EVENTS}) == ([], False)
+    assert later_rows(f"<events>{ELEMENTS}</events>", f"<events>{ELEMENTS.replace('event', 'show')}</events>") == (
+        [],
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("later", "said"),
+    [
+        (
+            {"error": {"code": 403, "message": "Quota used up", "errors": [{"reason": "a"}]}},
+            "Quota used up",
+        ),
+        (
+            {"events": None, "errors": [{"message": "No such field", "locations": [{"line": 1, "column": 2}]}]},
+            "No such field",
+        ),
+        ({"events": [], "success": False, "msg": "Sitzung abgelaufen"}, "Sitzung abgelaufen"),
+        ({"events": [], "status": "error"}, "error instead"),
+        ({"code": "rest_forbidden", "message": "Nee.", "data": {"status": 401}}, "Nee."),
+        ({"type": "about:blank", "title": "Gone", "status": 410, "timestamp": "2027-01-01T00:00:00Z"}, "Gone"),
+        ({"detail": "Authentication credentials were not provided."}, "Authentication"),
+        ([{"message": "Session expired or invalid", "errorCode": "INVALID_SESSION_ID"}], "Session expired"),
+        ({"Message": "Fehler", "StackTrace": "", "ExceptionType": "System.Exception"}, "Fehler"),
+        ({"redirect": "/login"}, "no list of records"),
+        ("<html><form><input type=password></form></html>", "sign-in"),
+        (
+            "<Envelope><Body><Fault><faultstring>No key</faultstring></Fault></Body></Envelope>",
+            "No key",
+        ),
+        ("<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>", "Access Denied"),
+    ],
+)
+def test_an_error_is_not_an_empty_list(later, said):
+    with pytest.raises(UnreadableDocument, match=said):
+        later_rows({"events": EVENTS}, later)
+
+
+def test_records_that_are_about_errors_are_records():
+    assert (
+        len(
+            read(
+                [
+                    {
+                        "title": "Build 7",
+                        "status": "failed",
+                        "error": "timeout",
+                        "branch": "main",
+                        "started": "2027-01-01",
+                    }
+                ]
+            ).rows
+        )
+        == 1
+    )
+
+
+def test_a_feeds_extractor_refuses_data():
+    extractor = crawlers.learn(read("<rss><channel><item><title>Quiz</title></item></channel></rss>"), [])
+    with pytest.raises(UnreadableDocument, match="now gives data"):
+        extractor.extract(read(EVENTS))
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (AS_JSON[:-20], "data is cut off"),
+        (AS_JSON.replace("}, {", "} {"), "data is damaged near line 1"),
+        ('{"a": 1}\n{"a": 2}\noops\n{"a": 3}', "data is damaged near line 3"),
+        (f"<events>{ELEMENTS}", "data is cut off"),
+        ("[" * 100_000, "data is past a limit.*nested"),
+        ('{"a":' * 500 + "1" + "}" * 500, "data is past a limit.*nested"),
+        ("[" + '{"a":' * 500 + "1" + "}" * 500 + "]", "data is past a limit.*nested"),
+        ("<z>" * 250 + "</z>" * 250, "data is past a limit.*nested"),
+        ("<z>" * 5000 + "</z>" * 5000, "data is past a limit.*nested"),
+        ("[" + '{"a":1},' * 100_000 + "{}]", "data is past a limit.*100,000 records"),
+        (
+            '<!DOCTYPE a [<!ENTITY x SYSTEM "file:///etc/hostname">]><events><e>&x;</e></events>',
+            "data uses XML entities",
+        ),
+    ],
+    ids=range(11),
+)
+def test_damaged_or_oversized_data_is_refused(text, said):
+    with pytest.raises(UnreadableDocument, match=said):
+        read(text)
+
+
+def test_a_row_has_its_own_link_picture_and_id():
+    def event(n):
+        return {
+            "index": n,
+            "venue": {"id": n + 5, "url": f"https://example.org/halls/{n}"},
+            "ticketUrl": f"https://shop.example/{n}",
+            "self": f"https://example.org/api/v2/events/{n}",
+            "eventId": f"e{n}",
+            "fullUrl": f"/events/{n}",
+            "poster": {"src": f"/p/{n}", "width": 800},
+        }
+
+    row = read([event(n) for n in range(3)]).rows[1]
+    assert (row.link, row.image, row.guid) == ("https://example.org/events/1", "https://example.org/p/1", "e1")
+
+
+def test_useful_parts_come_first_and_clutter_last():
+    clutter = {"kind": "event", "etag": "a", "logo": {"width": 3}}
+    events = [
+        {"hash": f"9f8e7d6c5b4a39281706{n}", **clutter, **one, "seo": one["title"]} for n, one in enumerate(EVENTS)
+    ]
+    ranked = ranked_parts([row.parts for row in read(events).rows])
+    assert [part.name for part in ranked if not part.is_clutter] == ["title", "start", "url"]
+    assert ranked[0].name == "title"
