@@ -181,8 +181,8 @@ def _request(options: dict[str, list[str]]) -> SourceRequest:
     values = request.json if isinstance(request.json, dict) else dict(request.form or [])
     if any(value and _PASSWORD_NAME.fullmatch(name) for name, value in values.items()):
         raise FieldmarkError(
-            "That request sends a password. Paste the list's own address instead, and fill in how to sign in under "
-            "“How it is asked for”."
+            "That request sends a password. Paste the list's own address instead, and give the password under "
+            "“Signing in”."
         )
     return request
 

@@ -1,6 +1,6 @@
 """Pasting a browser's command, and letting its date move."""
 
-from datetime import date
+from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
@@ -12,7 +12,11 @@ def test_a_command_of_several_lines_is_pasted_and_its_month_moves(new_page, acco
     address, cookies = account
     page = new_page(storage_state=cookies, permissions=["clipboard-read", "clipboard-write"])
     page.goto(f"{address}/add")
-    lines = [f"curl '{Feed(server, AGENDA).url}'", "-H 'X-Key: k7Qx91mZr4'", f"--data-raw 'in={date.today():%Y-%m}'"]
+    lines = [
+        f"curl '{Feed(server, AGENDA).url}'",
+        "-H 'X-Key: k7Qx91mZr4'",
+        f"--data-raw 'in={datetime.now(UTC):%Y-%m}'",
+    ]
     page.evaluate("(text) => navigator.clipboard.writeText(text)", " \\\n  ".join(lines))
     page.get_by_label("Address").press("ControlOrMeta+V")
     press(page, "Continue")
