@@ -22,7 +22,7 @@ from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Crawler, Run, Tag, Workspace
 from webapp.models.sites import Site
 from webapp.services import versions
-from webapp.services.runs import details, plans, resending, run
+from webapp.services.runs import details, plans, resending, run, ways
 from webapp.services.runs.store import Plan
 
 TITLE_LENGTH = 60
@@ -73,9 +73,11 @@ def create(
     training_set: TrainingSet,
     first: FetchedDocument,
     alongside: Callable[[], object] | None = None,
+    page_requests: str = "",
 ) -> Run:
     """Save a crawler together with its first run. `alongside` joins that transaction, and may refuse it."""
     crawler, version, plan = plan_first_run(settings, training_set, first)
+    crawler.way = ways.first_way(crawler, version.extractor, first, page_requests)
     with short_transaction():
         if alongside:
             alongside()

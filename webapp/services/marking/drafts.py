@@ -36,7 +36,7 @@ from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import Outlook, count_first_run
 from webapp.services.marking import rebasing
-from webapp.services.runs import store
+from webapp.services.runs import store, ways
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
 
@@ -68,6 +68,7 @@ def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
             refuse_sign_in_page(source.url, SiteAnswer(first.fetched))
         refuse_obstacle(document)
     columns = _columns_of(TrainingSet.start(document))
+    columns["page_requests"] = ways.page_requests_of(first, source)
     with transaction.atomic():
         capture = captures.keep(first.fetched, None)
         return Draft.objects.create(
@@ -301,7 +302,7 @@ def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
         discard(draft)
 
     first = captures.document_of(Capture.objects.get(drafts=draft))
-    return crawlers.create(settings, draft.training_set, first, end_draft).crawler
+    return crawlers.create(settings, draft.training_set, first, end_draft, draft.page_requests).crawler
 
 
 def _as_version(draft: Draft, crawler: Crawler) -> NewVersion:

@@ -15,6 +15,8 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError
+from crawlers.direct.entries import InDoubt
+from crawlers.direct.ways import Rebuilt, Way, refuse_doubts
 from crawlers.formats import UnreadableDocument
 from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
@@ -30,7 +32,7 @@ from crawlers.values.locales import load_time_zone
 from webapp.models import Capture, Crawler, Run
 from webapp.models.sites import Site
 from webapp.services.captures import captures
-from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, slots, store, upgrading
+from webapp.services.runs import details, editing, leases, moves, plans, repairs, reports, slots, store, upgrading, ways
 from webapp.services.runs.leases import Lease
 from webapp.services.runs.store import LeaseLost, Plan, StoredRows
 from webapp.services.sources import sources
@@ -121,9 +123,31 @@ def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     # While it waits for a page, another run may read.
     with sources.open_session(crawler.source, crawler.zone_name, slots.given_up) as session:
         session.language = crawler.version.marks.get("language") or ""
-        if crawler.moved_to:
-            return _run_moved_list(lease, crawler, session, started)
-        return _read_and_store(lease, crawler, _fetch(crawler, session, crawler.url), started)
+        way = ways.way_of(crawler)
+        if way and way.request:
+            return _run_direct_list(lease, crawler, session, way, started)
+        return _run_from_address(lease, crawler, session, started)
+
+
+def _run_from_address(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
+    if crawler.moved_to:
+        return _run_moved_list(lease, crawler, session, started)
+    return _read_and_store(lease, crawler, _fetch(crawler, session, crawler.url), started)
+
+
+def _run_direct_list(lease: Lease, crawler: Crawler, session: Session, way: Way, started: datetime) -> Run:
+    """Run a JavaScript page by its direct request. It is rendered to check that now and then, and in any doubt."""
+    if way.is_due(now()):
+        try:
+            return _run_from_address(lease, crawler, session, started)
+        except (ways.MarksOutdated, FetchError, UnreadableDocument) as outcome:
+            way = ways.pass_over_check(crawler, way, outcome)
+    try:
+        response = SourceResponse(session, moves.current_address(crawler), ways.fetch_directly(crawler, way, session))
+        return _read_and_store(lease, crawler, replace(response, must_be_read=_has_expired(crawler)), started)
+    except InDoubt as doubt:
+        logger.info("%s is read in a browser this time. %s", crawler.name, doubt)
+    return _run_from_address(lease, crawler, session, started)
 
 
 def _fetch(crawler: Crawler, session: Session, address: str) -> SourceResponse:
@@ -144,11 +168,14 @@ def _expected_list(crawler: Crawler) -> MarkedList:
 
 def _ask(crawler: Crawler, session: Session, address: str) -> SourceResponse:
     # 2. Fetch: with validators, unless the same bytes may mean something else by now, or later pages may have changed.
-    has_expired = crawler.valid_until is not None and crawler.valid_until <= now()
-    if has_expired or crawler.is_paged or session.has_moved_on(crawler.seen_at):
+    if _has_expired(crawler) or crawler.is_paged or session.has_moved_on(crawler.seen_at) or ways.is_due(crawler):
         return SourceResponse(session, address, session.fetch_source(NO_VALIDATORS, address), must_be_read=True)
     validators = Validators(crawler.etag, crawler.last_modified, crawler.validators_from)
     return SourceResponse(session, address, session.fetch_source(validators, address))
+
+
+def _has_expired(crawler: Crawler) -> bool:
+    return crawler.valid_until is not None and crawler.valid_until <= now()
 
 
 def _read_and_store(
@@ -162,7 +189,7 @@ def _read_and_store(
         changed_source = None
         if response.must_be_read or response.has_changed(crawler):
             changed_source = FetchedDocument.of(response.fetched)
-        if changed_source and changed_source.document.page:
+        if changed_source and changed_source.document.page and not isinstance(response.fetched, Rebuilt):
             changed_source = gatherer.complete(changed_source, _expected_list(crawler))
             response = replace(response, fetched=changed_source.fetched)
             if not (response.must_be_read or response.has_changed(crawler)):
@@ -179,6 +206,8 @@ def _read_and_store(
             elif changed_source and _adopt_new_fields(crawler, changed_source):
                 crawler = store.get_leased(lease)
                 continue
+            if plan:
+                ways.review(crawler, plan, _ends_suspended(crawler, plan))
             # 6. Store.
             with transaction.atomic():
                 locked = store.lock_leased(lease)
@@ -197,6 +226,8 @@ def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) 
         return None
     stored = StoredRows(crawler)
     examined = _examine(stored, store.current_extractor(crawler), source, gatherer)
+    if source and isinstance(source.fetched, Rebuilt):
+        refuse_doubts(examined)
     if source is None or not examined.alarm:
         return _plan_publication(stored, examined, source, gatherer)
     if not examined.is_repairable:

@@ -23,7 +23,7 @@ from crawlers.serialization import from_data, to_data
 from crawlers.sources import FetchError, Session, Source
 from crawlers.sources.browser.rendered import Rendered
 from crawlers.values.locales import load_time_zone
-from webapp.models import Crawler
+from webapp.models import Crawler, Workspace
 from webapp.sealing import seal, unseal
 from webapp.services.captures import captures
 from webapp.services.runs import slots, store
@@ -129,11 +129,11 @@ def first_way(crawler: Crawler, extractor: Extractor, first: FetchedDocument, pa
     return _stored(way)
 
 
-def page_requests_of(first: FetchedDocument, source: Source, zone_name: str) -> str:
+def page_requests_of(first: FetchedDocument, source: Source) -> str:
     """Give what a draft keeps of the requests that its page has just made."""
     if not isinstance(first.fetched, Rendered):
         return ""
-    return seal(to_data(_candidates_in(first, source, zone_name)))
+    return seal(to_data(_candidates_in(first, source, Workspace.get().timezone)))
 
 
 def _candidates_in(first: FetchedDocument, source: Source, zone_name: str) -> list[RequestSeries]:

@@ -1,0 +1,180 @@
+"""A JavaScript page is read by the request that it makes, and in a browser only to check that or when it fails."""
+
+import json
+from dataclasses import replace
+from datetime import timedelta
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+import time_machine
+from django.utils.timezone import now
+
+from crawlers.direct.ways import CHECK_EVERY
+from crawlers.sources import Session
+from crawlers.sources.errors import FetchError
+from crawlers.sources.steps import parse_steps
+from tests.support.crawlers import add_crawler, fresh, records, run, titles
+from tests.support.drawn import show, shows
+from webapp.services.crawlers import crawlers
+from webapp.services.runs import ways
+
+pytestmark = pytest.mark.django_db
+
+APP = """<!doctype html><html lang="en"><title>Agenda</title><body><main id="app"></main><script>
+const day = (start) => new Date(start).toLocaleDateString("en-US", {dateStyle: "medium"});
+const draw = (show) => `ROW`;
+let page = 0;
+async function load() {
+  const answer = await fetch(`PATH?page=${++page}`, {headers: {"X-Token": "TOKEN"}});
+  const {shows, hasMore} = await answer.json();
+  document.querySelector("#more")?.remove();
+  app.insertAdjacentHTML("beforeend", shows.filter((show) => !show.draft).map(draw).join(""));
+  if (hasMore) document.body.insertAdjacentHTML("beforeend", 'BUTTON');
+}
+load();
+</script>"""
+CARD = """<article class="show"><h3><a href="/e/${show.id}">${show.title}</a></h3><p class="day">${day(show.start)}</p>
+<p class="price">EUR ${(show.cents / 100).toFixed(2)}</p><small>${Math.random()}</small></article>"""
+LINE = """<dl><dt>${day(show.start)}</dt><dd><a href="/e/${show.id}">${show.title}</a></dd>
+<dd class="cost">EUR ${(show.cents / 100).toFixed(2)}</dd></dl>"""
+MARKS = {"title": "Harbour Lights Quartet", "date": "Jan 16, 2031", "price": "EUR 12.50"}
+
+
+class Hall:
+    """A site whose page fetches its shows with a token."""
+
+    def __init__(self, server, page_size=100):
+        self.server = server
+        self.shows = shows()
+        self.page_size = page_size
+        self.look = {"ROW": CARD, "PATH": "/api", "TOKEN": "t0k3n-one"}
+        self.look["BUTTON"] = '<button id="more" onclick="load()">Load more</button>'
+        server.routes |= {"/": self.page, "/api": self.data, "/v2": self.data}
+
+    def page(self, exchange):
+        html = APP
+        for name, text in self.look.items():
+            html = html.replace(name, text)
+        exchange.respond(html, "text/html; charset=utf-8")
+
+    def data(self, exchange):
+        address = urlsplit(exchange.path)
+        if (exchange.headers["X-Token"], address.path) != (self.look["TOKEN"], self.look["PATH"]):
+            return exchange.respond("", "text/plain", 403)
+        end = self.page_size * int(parse_qs(address.query)["page"][0])
+        data = {"shows": self.shows[end - self.page_size : end], "hasMore": end < len(self.shows)}
+        return exchange.respond(json.dumps(data), "application/json")
+
+    def add(self, **definition):
+        definition |= {"examples": [{"marks": MARKS}], "types": {"date": "date", "price": "price"}}
+        self.crawler = add_crawler(self.server.url(), timezone="Europe/Amsterdam", **definition)
+        return self.crawler
+
+    def run(self):
+        """Give the report, and whether the page was opened."""
+        self.server.requests.clear()
+        done = run(self.crawler)
+        return (done.status, done.new, done.changed, done.held), "/" in self.server.paths
+
+
+def ids(crawler):
+    return {record["text"]["title"]: record["id"] for record in records(crawler) if record["state"] == "listed"}
+
+
+def a_week_later():
+    return time_machine.travel(now() + CHECK_EVERY + timedelta(minutes=1))
+
+
+def test_runs_make_the_request_alone_and_fall_back_with_the_same_ids(server, editor):
+    hall = Hall(server)
+    crawler = hall.add()
+    first = ids(crawler)
+    assert hall.run() == (("unchanged", 0, 0, 0), False)
+    assert server.paths == ["/api?page=1"]
+
+    hall.shows.append(show(8))
+    assert hall.run() == (("ok", 1, 0, 0), False)
+    assert records(crawler)[-1]["values"] == {"title": show(8)["title"], "date": "2031-03-05", "price": "26.50 EUR"}
+    assert records(crawler)[-1]["link"] == server.url("/e/4156")
+    page = editor.get(crawler.get_absolute_url()).text
+    assert "without a browser" in page
+    assert "t0k3n" not in page + editor.get(f"{crawler.get_absolute_url()}/marks", follow=True).text
+
+    # The request moves, and the data gains a draft, which the page hides.
+    hall.look["PATH"] = "/v2"
+    hall.shows.append(show(9, draft=True))
+    assert hall.run() == (("ok", 0, 0, 0), True)
+    assert "other rows than its data" in editor.get(crawler.get_absolute_url()).text
+
+    hall.shows[-1]["draft"] = False
+    with a_week_later():
+        assert hall.run() == (("ok", 1, 0, 0), True)
+        hall.shows[0]["cents"] = 900
+        assert hall.run() == (("ok", 0, 1, 0), False)
+    assert first.items() < ids(crawler).items()
+    assert titles(crawler) == [one["title"] for one in hall.shows]
+
+
+def test_load_more_is_followed_and_outlasts_a_redesign(server):
+    hall = Hall(server, page_size=3)
+    crawler = hall.add()
+    steps = parse_steps([{"press": "Load more", "until_gone": True}])
+    crawlers.change_source(crawler.pk, lambda source: replace(source, steps=steps))
+    assert hall.run() == (("ok", 5, 0, 0), True)
+    hall.shows += [show(8), show(9)]
+    hall.look |= {"ROW": LINE, "BUTTON": '<a class="arrow" href="#" onclick="load()">↓</a>'}
+    assert hall.run() == (("ok", 2, 0, 0), False)
+    before = ids(crawler)
+
+    with a_week_later():
+        assert hall.run() == (("unchanged", 0, 0, 0), True)
+        assert hall.run() == (("unchanged", 0, 0, 0), False)
+    assert ids(crawler) == before
+
+
+def test_a_check_repairs_the_marks_after_a_redesign(server):
+    hall = Hall(server)
+    crawler = hall.add()
+    before = ids(crawler)
+    hall.look["ROW"] = LINE
+
+    with a_week_later():
+        assert hall.run() == (("ok", 0, 0, 0), True)
+        assert fresh(crawler).version.number == 2
+        hall.shows.append(show(8))
+        assert hall.run() == (("ok", 1, 0, 0), False)
+    assert before.items() < ids(crawler).items()
+
+
+def test_a_token_that_keeps_expiring_leaves_the_browser(server):
+    hall = Hall(server)
+    crawler = hall.add()
+    for token in ("two", "three"):
+        hall.look["TOKEN"] = token
+        assert hall.run() == (("ok", 0, 0, 0), True)
+
+    assert "short while" in ways.way_of(fresh(crawler)).reason
+
+
+def test_without_a_browser_a_check_is_put_off_but_a_doubt_is_not(server, monkeypatch):
+    def render(*arguments, **options):
+        raise FetchError("no_browser", "There is no browser.")
+
+    hall = Hall(server)
+    crawler = hall.add()
+    monkeypatch.setattr(Session, "render", render)
+
+    with a_week_later():
+        hall.shows.append(show(8))
+        assert hall.run() == (("ok", 1, 0, 0), True)
+        assert "There is no browser." in ways.way_of(fresh(crawler)).reason
+        del hall.shows[4:]
+        assert hall.run() == (("failed", 0, 0, 0), True)
+    assert len(ids(crawler)) == 9
+
+
+def test_the_browser_stays_if_robots_txt_forbids_the_request(server):
+    server.serve("/robots.txt", "User-agent: *\nDisallow: /api", "text/plain")
+    crawler = Hall(server).add()
+
+    assert "robots.txt" in ways.way_of(crawler).reason
