@@ -115,7 +115,7 @@ CASES = {
         {n: {"about": "Songs of the sea" + " and so on" * n} for n in range(10)},
     ),
     "the same hour and hall in every row": (
-        each(lambda one: card(one, f"<i>{start_of(one):%Z}</i><b>{one['venue']['name']}</b><u>21+</u>")),
+        each(lambda one: card(one, f"<i>{start_of(one):%Z}</i><b>{one['venue']['name']}</b><u>55+</u>")),
         CARD | {"zone": "CET", "hall": "Loft"},
         {n: {"start": f"2031-01-{16 + n}T18:00:00Z", "venue": {"name": "Loft"}} for n in range(9)}
         | {9: {"start": "2031-06-12T12:15:00Z", "venue": {"name": "Yard"}}},
