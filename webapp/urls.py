@@ -51,6 +51,7 @@ urlpatterns = [
     path("crawlers/<int:crawler_id>/edit", marking.edit, name="edit"),
     path("drafts/<uuid:draft_id>", marking.mark, name="mark"),
     path("drafts/<uuid:draft_id>/state", marking.state, name="marking-state"),
+    path("drafts/<uuid:draft_id>/address", marking.preview_built_link, name="preview-built-link"),
     path("drafts/<uuid:draft_id>/rows", marking.mark_row, name="mark-row"),
     path("drafts/<uuid:draft_id>/detail", marking.open_detail, name="open-detail"),
     path("drafts/<uuid:draft_id>/save", editing.save, name="save-draft"),

@@ -30,6 +30,10 @@ def add_mark(row: Row, marks: Iterable[Mark], new: Mark, as_piece: bool = False)
     return kept
 
 
+def has_room_for(row: Row, new: Mark, marks: Iterable[Mark]) -> bool:
+    return all(not mark.overlaps(new) or is_day_and_time(row, mark, new) for mark in marks)
+
+
 def is_day_and_time(row: Row, one: Mark, other: Mark) -> bool:
     """Tell whether two fields take one whole moment of data, as its day and as its time."""
     is_same_value = can_share_a_value(row, one, other) and (one.part, one.start, one.end) == (

@@ -19,7 +19,7 @@ from crawlers.training.belonging import (
     name_of,
     trusted_guesses,
 )
-from crawlers.training.editing import add_mark, with_edited_example
+from crawlers.training.editing import add_mark, has_room_for, with_edited_example
 from crawlers.training.training_set import Markable, Place, Snapshot, TrainingExample, TrainingSet
 from crawlers.values import parse_column
 from crawlers.values.context import DATE_TYPES
@@ -225,7 +225,7 @@ def _edit_record(training_set: TrainingSet, gesture: Gesture, record: TrainingEx
     edited = replace(record, marked_on=gesture.marked_on)
     if record.is_detail or is_shown_in(record, gesture.place, gesture.guesses):
         newer = [guess for guess in gesture.guesses if guess.field in record.unknown]
-        newer = [guess for guess in newer if not any(map(guess.overlaps, record.marks))]
+        newer = [guess for guess in newer if has_room_for(record.row, guess, record.marks)]
         unknown = record.unknown - {guess.field for guess in newer}
         edited = replace(edited, marks=(*record.marks, *newer), unknown=unknown)
     return _with_changed_marks(training_set, gesture, edited, replacing=record)

@@ -99,7 +99,7 @@ def _exact_moments(texts: Sequence[str], type: str, zone: tzinfo, is_timed: bool
 
     As a date or a time, a moment in UTC comes out in `zone`. A column that has nothing but midnights in UTC has days.
     """
-    moments = {text: _moment(text) for text in dict.fromkeys(texts)}
+    moments = {text: exact_moment(text) for text in dict.fromkeys(texts)}
     in_utc = [moment for moment in moments.values() if moment and moment.utcoffset() == timedelta(0)]
     has_times = any(moment.time() != time() for moment in in_utc)
     if type == "date" and not (is_timed or has_times):
@@ -108,7 +108,7 @@ def _exact_moments(texts: Sequence[str], type: str, zone: tzinfo, is_timed: bool
     return [forms.get(text) for text in texts], has_times
 
 
-def _moment(text: str) -> datetime | None:
+def exact_moment(text: str) -> datetime | None:
     try:
         moment = _parse(text)
     except (ValueError, OverflowError):
@@ -175,7 +175,7 @@ def _exact_number(text: str, is_certain: bool) -> str | None:
 
 def exact_type(text: str, may_be_epoch: bool = False) -> str:
     """Say whether software wrote a text as a "number", a "date" or a "datetime". Blank if it is none of these."""
-    moment = _moment(text)
+    moment = exact_moment(text)
     if _NUMBER.fullmatch(text) and not (may_be_epoch and moment):
         return "number"
     if moment is None:

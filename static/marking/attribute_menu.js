@@ -58,7 +58,7 @@ function valuesAround() {
   const row = rowAt(surface, start);
   const [from, to] = [toPoints(surface.text, start), toPoints(surface.text, end)];
   const [first, last] = isPage ? reachOf(row, from, to) : [0, Infinity];
-  const inRow = valuesOf(row).filter((value) => !isPage || (first <= value.start && value.end <= last));
+  const inRow = valuesOf(row).filter((value) => !surface.kind || value.on === surface.part).filter((value) => !isPage || (first <= value.start && value.end <= last));
   const isHere = node
     ? (value) => elements.has(elementOf(value))
     : (value) => value.on === surface.part && !value.is_icon && value.start < to && from < value.end;

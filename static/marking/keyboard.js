@@ -22,7 +22,7 @@ function handle(event) {
 function actionFor(event) {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (key === "Escape" && selection) return leave;
-  if (event.target.matches("input:not([type=checkbox]), select")) return null;
+  if (event.target.matches("input:not([type=checkbox]), select, dialog *")) return null;
   if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? undo : null;
   if (event.altKey) return null;
   if (selection) {
@@ -33,6 +33,7 @@ function actionFor(event) {
     if (key === "Delete" || key === "Backspace") return removeSelected;
   }
   const surface = Surface.of(event.target);
+  if (key === "/" && surface?.view) return () => surface.view.findValue();
   if (!surface || !ON_SURFACE[key]) return null;
   return () => ON_SURFACE[key](surface, event);
 }
@@ -84,12 +85,15 @@ function moveVertically(surface, direction) {
     return target >= 0 && land(surface, step(text, target, 1, exact), false);
   }
   deselect();
-  const texts = [...byId("rows").querySelectorAll(".text")];
+  const texts = [...byId("rows").querySelectorAll(".text")].filter((text) => text.checkVisibility());
   texts[texts.indexOf(surface.element) + direction]?.focus();
 }
 
 function enter(surface) {
-  if (selection?.surface !== surface) return move(surface, 1, false);
+  if (selection?.surface !== surface) {
+    if (!surface.kind) return move(surface, 1, false);
+    select(surface, surface.wholeAt());
+  }
   const found = !selection.mark && !selection.head && stretchAt(surface, selection.start);
   if (found) open(surface, found, selection.anchor);
   else byId("menu").querySelector("button").focus();

@@ -34,7 +34,8 @@ function fieldsInRow() {
   const marks = row ? [...row.marks, ...row.guesses] : isPage ? rows.flatMap((other) => other.marks) : [];
   const point = toPoints(surface.text, start);
   const distance = (mark) => (mark.part === surface.part || isPage ? Math.abs(mark.start - point) : Infinity);
-  const names = marks.toSorted((one, other) => distance(one) - distance(other)).map((mark) => mark.field);
+  const near = marks.filter((mark) => !surface.kind || mark.part === surface.part);
+  const names = near.toSorted((one, other) => distance(one) - distance(other)).map((mark) => mark.field);
   return [...new Set(names)].filter((name) => fieldNamed(name) && !fieldNamed(name).many);
 }
 

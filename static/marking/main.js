@@ -1,3 +1,4 @@
+import { setUpValueMenu } from "./data_values.js";
 import { drawDismissed } from "./dismissed.js";
 import { listenToKeys } from "./keyboard.js";
 import { setUpMenu } from "./menu.js";
@@ -21,6 +22,7 @@ function draw(change) {
 }
 
 setUpMenu();
+setUpValueMenu();
 setUpPanel();
 listenToPointer(document);
 listenToKeys(document);

@@ -1,7 +1,7 @@
 // The changes that a person can make to a row's marks. `row` is an index into the state's rows; on a page it is
 // null for text that lies in no row.
 
-import { fieldNamed, isPage, send, store } from "./store.js";
+import { fieldNamed, isData, isPage, send, store } from "./store.js";
 import { toPoints, toUnits } from "./text.js";
 
 const KINDS = { mark: "marks", guess: "guesses", offer: "offers" };
@@ -23,7 +23,10 @@ function collect({ row: only, part, text }) {
   // A heading is a stretch of every row below it.
   const apart = [];
   for (const stretch of all) {
-    if (stretch.start >= (apart.at(-1)?.end ?? 0)) apart.push(stretch);
+    const last = apart.at(-1);
+    if (stretch.start >= (last?.end ?? 0)) apart.push(stretch);
+    // One moment of data can give both a date and a time.
+    else if (isData && stretch.kind !== "offer" && stretch.start === last.start && stretch.end === last.end) last.also = stretch.mark;
   }
   return apart;
 }

@@ -51,7 +51,7 @@ function showNewField(isShown) {
 function draw() {
   menu.hidden = !selection;
   if (!selection) return showNewField(false);
-  redraw(byId("menu-fields"), store.state.fields.map((field, index) => suitsSelection(field) && fieldButton(field, index)));
+  redraw(byId("menu-fields"), store.state.fields.map((field, index) => !field.built_from && suitsSelection(field) && fieldButton(field, index)));
   redraw(byId("menu-pieces"), selection.mark || selection.value ? [] : piecedFields().map(pieceButton));
   byId("menu-remove").hidden = !selection.mark;
   byId("menu-exact").checked = exact;

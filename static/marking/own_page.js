@@ -1,14 +1,17 @@
 // Records' own pages: which link leads there, and the way to mark on one.
 
+import { openBuiltLink } from "./built_link.js";
 import { byId, el, redraw } from "./dom.js";
-import { send, store } from "./store.js";
+import { isData, send, store } from "./store.js";
 import { isWebAddress, openDetail } from "./verdict.js";
 
 export function drawOwnPage() {
   if (store.sample.is_detail) return;
   const link = store.state.rows.find((row) => row.text && isWebAddress(row.link))?.link;
   const open = link && el("button", { "data-key": "detail", onclick: () => openDetail(link) }, "Mark more fields on a record's own page");
-  redraw(byId("detail"), linkChoice(), open);
+  const canBuild = isData || store.state.columns.length > 0;
+  const build = canBuild && el("button", { "data-key": "build", onclick: openBuiltLink }, "Build an address from a value…");
+  redraw(byId("detail"), linkChoice(), open, build);
 }
 
 function linkChoice() {

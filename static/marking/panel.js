@@ -13,6 +13,9 @@ const LONGEST_CELL = 120;
 
 export function setUpPanel() {
   byId("undo").addEventListener("click", () => send({ action: "undo" }));
+  for (const button of document.querySelectorAll("[data-list]")) {
+    button.addEventListener("click", () => send({ action: "list", path: JSON.parse(button.dataset.list) }));
+  }
   byId("language").addEventListener("change", ({ target }) => send({ action: "language", language: target.value }));
 }
 
@@ -52,12 +55,26 @@ function question({ field, text, example, options }) {
   return el("div", { class: "notice warning actions" }, el("span", {}, `Is the ${field} “${example}” `, el("strong", {}, text)), options.map(answer));
 }
 
-function fieldItem({ name, type, many, answered, is_own: isOwn, can_be_list: canBeList }) {
+function fieldItem({ name, type, many, answered, is_own: isOwn, can_be_list: canBeList, built_from: builtFrom }) {
   const control = (key, label) => ({ "data-key": `${key} ${name}`, "aria-label": label, title: label });
   const chip = { class: `chip ${colourOf(name)}`, dir: "auto" };
-  const rename = () => {
-    const given = prompt(`A new name for the field “${name}”`, name);
-    if (given) send({ action: "rename", field: name, name: given });
+  const rename = ({ currentTarget: button }) => {
+    const input = el("input", { value: name, maxlength: 60, dir: "auto", ...control("name", `A new name for ${name}`) });
+    const finish = () => {
+      input.onblur = null;
+      const given = input.value.trim();
+      if (given && given !== name) send({ action: "rename", field: name, name: given });
+      else drawPanel();
+    };
+    input.onblur = finish;
+    input.onkeydown = (event) => {
+      if (event.key === "Escape") input.value = name;
+      if (event.key !== "Escape" && event.key !== "Enter") return;
+      event.preventDefault();
+      finish();
+    };
+    button.replaceWith(input);
+    input.select();
   };
   const retype = ({ target }) => send({ action: "type", field: name, type: target.value });
   const askAgain = () => send({ action: "answer", field: name, settled: {} });
@@ -66,7 +83,8 @@ function fieldItem({ name, type, many, answered, is_own: isOwn, can_be_list: can
     {},
     isOwn ? el("span", chip, name) : el("button", { ...control("name", `Rename ${name}`), ...chip, onclick: rename }, name),
     isOwn && el("small", { class: "quiet" }, "from the source"),
-    el("select", { ...control("type", `Type of ${name}`), onchange: retype }, store.types.map((option) => el("option", { selected: option === type }, option))),
+    builtFrom && el("small", { class: "quiet" }, `built from ${builtFrom.join(" and ")}`),
+    !builtFrom && el("select", { ...control("type", `Type of ${name}`), onchange: retype }, store.types.map((option) => el("option", { selected: option === type }, option))),
     canBeList && listSwitch({ name, many }),
     fullness(name),
     answered && el("button", { ...control("ask", `Work out again how ${name} is written`), class: "plain", onclick: askAgain }, "↺"),

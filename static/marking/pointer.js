@@ -63,6 +63,6 @@ function pick(surface, event, extending) {
   const isBlank = !surface.text.slice(...word).trim();
   if (extending && selection?.surface === surface && !isBlank) extendTo(word);
   else if (found) open(surface, found, word);
-  else if (isBlank) deselect();
+  else if (isBlank && !surface.kind) deselect();
   else if (!openTakenLink(surface, index)) select(surface, surface.wholeAt(index) ?? word, { anchor: word });
 }

@@ -14,11 +14,11 @@ const NAMED_PARTS = 2;
 const LONG_TEXT = 300;
 
 export class RowView {
-  constructor(number) {
+  constructor(number, texts = store.sample.rows[number]) {
     this.number = number;
     this.element = el("article", { "data-row": number });
     this.footer = el("footer");
-    this.parts = store.sample.rows[number].map(([part, text]) => {
+    this.parts = texts.map(([part, text]) => {
       const element = el("div", { class: "text", dir: "auto", tabindex: 0, role: "textbox", "aria-readonly": "true", "aria-label": part, "data-part": part });
       return { line: el("div", { class: "part" }, el("span", { title: part }, part), element), surface: new Surface(element, text, number, part) };
     });

@@ -1,12 +1,20 @@
 // The list of rows: first those being worked on and the one to mark next, then the rest in groups that look alike.
 
+import { DataRowView } from "./data_row.js";
 import { byId, el, plural } from "./dom.js";
 import { RowView } from "./row.js";
-import { store } from "./store.js";
+import { isData, store } from "./store.js";
 
 const GESTURE = matchMedia("(pointer: coarse)").matches ? "Tap the first and the last word of" : "Drag over";
 
-const views = store.sample.rows.map((_, number) => new RowView(number));
+const ROWS_AT_ONCE = 20;
+const HOW = `${GESTURE} a piece of text, such as the date, and choose its field. Do that for each field in the row.`;
+const HOW_IN_DATA = "Click a value to make it a field, or drag over a piece of one.";
+
+const views = store.sample.rows.map((_, number) => new (isData ? DataRowView : RowView)(number));
+// Rows of data are tall, and all alike.
+let mostShown = isData ? ROWS_AT_ONCE : Infinity;
+const moreButton = el("button", { id: "more-rows", onclick: () => showRows(mostShown + ROWS_AT_ONCE) }, "Show more rows");
 const asked = new URLSearchParams(location.search).get("row");
 // Rows stay on top once they have been worked on there, so that nothing moves from under the pointer.
 const onTop = views[asked] ? [Number(asked)] : [];
@@ -19,13 +27,21 @@ export function draw(change) {
   const before = anchor?.getBoundingClientRect().top;
   const { next } = store.state;
   advised = views[next] && !onTop.includes(next) && (isStarted() || !onTop.length) ? next : null;
-  views.forEach((view) => view.draw());
-  arrange(byId("rows"), [...topSection(), ...groupSections()]);
-  views.forEach((view) => view.revealMarks());
+  const isOnTop = ({ number }) => number === advised || onTop.includes(number);
+  const shown = views.filter((view) => view.number < mostShown || isOnTop(view));
+  shown.forEach((view) => view.draw(isOnTop(view)));
+  arrange(byId("rows"), [...topSection(), ...groupSections(), ...(shown.length < views.length ? [moreButton] : [])]);
+  shown.forEach((view) => view.revealMarks());
   if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - before);
 }
 
+function showRows(count) {
+  mostShown = Math.max(mostShown, count);
+  draw();
+}
+
 export function goTo(row) {
+  showRows(row + 1);
   views[row].element.scrollIntoView({ block: "center" });
   views[row].parts[0]?.surface.focus({ preventScroll: true });
 }
@@ -40,7 +56,7 @@ function note(key, tag, text) {
 
 function topSection() {
   const top = onTop.map((number) => views[number].element);
-  const how = note("how", "p", `${GESTURE} a piece of text, such as the date, and choose its field. Do that for each field in the row.`);
+  const how = note("how", "p", isData ? HOW_IN_DATA : HOW);
   const opening = [note("top", "h2", topTitle()), how];
   if (advised === null) return top.length ? [...opening, ...top] : [];
   if (!top.length) return [...opening, views[advised].element];
@@ -63,7 +79,7 @@ function groupSections() {
   return [...groups, others].flatMap((group, index) => {
     const rest = group.filter((number) => number !== advised && !onTop.includes(number));
     const title = groupTitle(group, rest.length);
-    return rest.length ? [note(index, "h2", title), ...rest.map((number) => views[number].element)] : [];
+    return rest.length ? [note(index, "h2", title), ...rest.filter((number) => number < mostShown).map((number) => views[number].element)] : [];
   });
 }
 

@@ -14,7 +14,7 @@ from crawlers.training.gestures import WhichRecord
 from crawlers.values import TYPES, languages
 from webapp import kinds
 from webapp.models import Crawler, Draft, Version
-from webapp.services.marking import actions, drafts, field_names, screen, trials
+from webapp.services.marking import actions, addresses, drafts, field_names, lists, screen, trials
 from webapp.services.marking.rows import rows_to_show
 from webapp.views.common import way_back
 
@@ -27,13 +27,14 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         return redirect("home")
     draft = drafts.catch_up(draft)
     shown = rows_to_show(draft.training_set, request.GET.get("copy"))
-    sample = shown.sample()
+    sample = shown.sample(drafts.zone_name(draft))
     context = {
         "draft": draft,
         "training_set": shown.training_set,
         "copy": sample.get("copy"),
         "feeds": [] if draft.crawler else shown.advertised_feeds(),
         "frames": [] if draft.crawler else shown.embedded_lists(),
+        "lists": None if shown.is_detail else lists.choice_of(draft, shown.training_set),
         "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
         "languages": languages(),
         "known_fields": field_names.list_field_names(),
@@ -64,6 +65,16 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
     return JsonResponse(screen.state(draft, rows_to_show(draft.training_set, request.GET.get("copy"))))
+
+
+@require_POST
+def preview_built_link(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    """An address that does not fit yet is an ordinary answer, since the person may still be typing."""
+    draft = get_object_or_404(Draft, pk=draft_id)
+    try:
+        return JsonResponse(addresses.preview(draft.training_set, json.loads(request.body), drafts.zone_name(draft)))
+    except (FieldmarkError, ValueError) as error:
+        return JsonResponse({"error": str(error)})
 
 
 @require_POST

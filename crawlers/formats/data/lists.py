@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 from crawlers.field_names import words_of
 from crawlers.formats.attributes import RowMarkup
@@ -44,6 +45,10 @@ class DataList:
     @cached_property
     def rows(self) -> list[Row]:
         return rows_at(self.tree, self.path, self.base) or []
+
+    def first_rows(self, count: int) -> list[Row]:
+        records = (record for array, _ in records_at(self.tree, self.path) for record in array)
+        return rows_at(list(islice(records, count)), (EACH,), self.base) or []
 
 
 def data_document(tree: Tree, raw: RawDocument, title: str = "") -> Document:

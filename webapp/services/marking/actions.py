@@ -3,12 +3,15 @@
 A request about a row names it by its `row` in the sample, or by the `copy` of a page and its `place` there.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from crawlers import FieldmarkError
+from crawlers.data_fields import value_kinds
 from crawlers.definition import checked_answers
+from crawlers.formats.data.records import family_of
 from crawlers.pages import next_link
 from crawlers.pages.next_link import MOST_PAGES, NextLink
 from crawlers.patterns.marks import MAX_FIELDS, PAGE, Mark, check_field_name
@@ -27,8 +30,14 @@ Request = Mapping[str, Any]
 
 
 def apply(training_set: TrainingSet, request: Request) -> TrainingSet:
-    try:
+    with refusing_malformed():
         return _ACTIONS[request["action"]](training_set, request)
+
+
+@contextmanager
+def refusing_malformed() -> Iterator[None]:
+    try:
+        yield
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         raise FieldmarkError("That change was not understood. Reload the page and try again.") from None
 
@@ -61,6 +70,9 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
             wants_to_choose=bool(request.get("wants_to_choose")),
         ),
     )
+    for mark in gesture.marks:
+        if mark.field in training_set.built_links:
+            raise FieldmarkError(f"The {mark.field} is built from other fields. Choose another name for this.")
     known_lists = training_set.many
     if request.get("many"):
         for mark in gesture.marks:
@@ -69,12 +81,24 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
     training_set = apply_gesture(training_set, gesture)
     for mark in [*gesture.marks, *gesture.guesses]:
         if mark.field not in training_set.types and mark.field in training_set.marked_fields:
-            type = request.get("type") or OFFERED.get(mark.field, AUTOMATIC)
+            type = (
+                request.get("type")
+                or _proposed_type(training_set, marked_on, mark)
+                or OFFERED.get(mark.field, AUTOMATIC)
+            )
             training_set = _with_type(training_set, mark.field, type)
     leading = _leading_list(training_set)
     if leading not in known_lists:
         return with_companion_lists(training_set, leading)
     return with_companion_lists(training_set, leading, among=training_set.marked_fields - known_fields)
+
+
+def _proposed_type(training_set: TrainingSet, marked_on: Markable, mark: Mark) -> str:
+    """Give the type of a whole value of data, if it is marked under the name that is proposed for it."""
+    if not training_set.list_path or (mark.start, mark.end) != (0, len(marked_on.parts.get(mark.part, ""))):
+        return ""
+    kinds = value_kinds(training_set.sample.rows, training_set.language or None)
+    return next((kind.type for kind in kinds if (kind.name, kind.field) == (family_of(mark.part), mark.field)), "")
 
 
 def _leading_list(training_set: TrainingSet) -> str:
@@ -156,13 +180,16 @@ def _rename(training_set: TrainingSet, request: Request) -> TrainingSet:
     check_field_name(new)
     if _is_own_field(training_set, old):
         raise FieldmarkError(f"The source itself names the field “{old}”. To name it yourself, mark it.")
-    if new != old and new in training_set.marked_fields:
+    if new != old and new in (*training_set.marked_fields, *training_set.built_links):
         raise FieldmarkError(f"There is a field named “{new}” already.")
     return training_set.renamed(old, new)
 
 
 def _drop(training_set: TrainingSet, request: Request) -> TrainingSet:
     name = request["field"]
+    for built, link in training_set.built_links.items():
+        if name in link.fields:
+            raise FieldmarkError(f"The {built} is built from the {name}. Remove the {built} first.")
     if _is_own_field(training_set, name):
         training_set = without_own_field(training_set, name)
         if not (training_set.has_list_marks or kept_own_fields(training_set)):
@@ -183,7 +210,8 @@ def _restore(training_set: TrainingSet, request: Request) -> TrainingSet:
 def _set_own_page(training_set: TrainingSet, request: Request) -> TrainingSet:
     """Choose the link field that leads to records' own pages. A blank name stands for the rows' own links."""
     name = request["field"]
-    if name and not any(name in example.fields for example in training_set.examples_of(is_detail=False)):
+    is_marked = any(name in example.fields for example in training_set.examples_of(is_detail=False))
+    if name and not is_marked and name not in training_set.built_links:
         raise ValueError
     if name:
         training_set = _with_type(training_set, name, "link")

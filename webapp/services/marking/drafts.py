@@ -22,6 +22,7 @@ from django.utils.timezone import now
 from crawlers import Document, Extractor, FieldmarkError, Row, training
 from crawlers.digests import digest
 from crawlers.formats import refuse_obstacle
+from crawlers.formats.data.lists import in_list
 from crawlers.gathering.expectations import AnyOwnPage, Expectation, MarkedList
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
@@ -35,12 +36,14 @@ from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import Outlook, count_first_run
-from webapp.services.marking import rebasing
+from webapp.services.marking import lists, rebasing
 from webapp.services.runs import store, ways
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
 
 UNDO_STEPS = 100
+# So many of those steps may be changes of the list, which are large.
+UNDO_SAMPLES = 5
 ADDED_ROWS = 50
 REREAD_STORIES = 200
 EMPTY_SOURCE = "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
@@ -61,7 +64,7 @@ class DraftGone(FieldmarkError):
 def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
     """Fetch a source, and begin the draft of a new crawler on it."""
     first = sources.first_page(source, expected=Expectation())
-    document = first.document
+    document = lists.first_choice(first.document)
     if not document.rows:
         document.require_page(EMPTY_SOURCE)
         if not (source.sign_in or may_be_sign_in_page):
@@ -71,9 +74,11 @@ def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
     columns["page_requests"] = ways.page_requests_of(first, source)
     with transaction.atomic():
         capture = captures.keep(first.fetched, None)
-        return Draft.objects.create(
+        draft = Draft.objects.create(
             url=source.url, access=source.stored_access(), title=document.title, capture=capture, **columns
         )
+    lists.remember(capture, first.document)
+    return draft
 
 
 def reopen(crawler: Crawler) -> Draft:
@@ -122,7 +127,9 @@ def _with_latest_source(crawler: Crawler, training_set: TrainingSet) -> Training
         listed = newest.filter(listed=True)[:ADDED_ROWS]
         training_set = training_set.with_rows(stored.row for stored in [*held, *listed])
         with suppress(Capture.DoesNotExist, FieldmarkError):
-            training_set = training_set.with_markup_of(captures.latest_source(crawler).document.rows)
+            training_set = training_set.with_markup_of(
+                in_list(captures.latest_source(crawler).document, training_set.list_path).rows
+            )
         return training_set
     document = captures.latest_source(crawler).document
     if document.page is None:
@@ -181,7 +188,22 @@ def undo(draft_id: UUID) -> Draft:
     def columns(draft: Draft) -> dict[str, Any]:
         if not draft.history:
             return {}
-        return {"marks": draft.history[-1], "history": draft.history[:-1]}
+        marks = dict(draft.history[-1])
+        sample = {"sample": marks.pop("sample")} if "sample" in marks else {}
+        return {"marks": marks, "history": draft.history[:-1], **sample}
+
+    return _update(draft_id, columns)
+
+
+def start_afresh(draft_id: UUID, start: Callable[[Draft], TrainingSet]) -> Draft:
+    """Give the draft another sample. The step that undoes this has the old one, beside its marks."""
+
+    def columns(draft: Draft) -> dict[str, Any]:
+        history = [*draft.history, draft.marks | {"sample": draft.sample}][-UNDO_STEPS:]
+        with_sample = [number for number, step in enumerate(history) if "sample" in step]
+        if len(with_sample) > UNDO_SAMPLES:
+            history = history[with_sample[0] + 1 :]
+        return _columns_of(start(draft)) | {"history": history}
 
     return _update(draft_id, columns)
 
@@ -287,8 +309,8 @@ def preview_as_new(draft: Draft) -> Outlook:
 
 
 def fingerprint(draft: Draft) -> str:
-    """A new crawler's document is fixed, so its first records depend on the marks alone."""
-    return digest(json.dumps(draft.marks, sort_keys=True))
+    """A new crawler's document is fixed, so its first records depend on the marks and their list alone."""
+    return digest(json.dumps([draft.marks, draft.sample.get("list")], sort_keys=True))
 
 
 def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:

@@ -8,7 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from crawlers import Extractor, Result, Row
+from crawlers.attribute_values.elements import Values
 from crawlers.attribute_values.feeds import with_attribute_values
+from crawlers.data_fields import ValueKind, main_kinds, readable_moments, value_kinds
+from crawlers.data_marks.learning import is_own_value
 from crawlers.formats import AdvertisedFeed, EmbeddedList, LeftOut, advertised_feeds, embedded_lists
 from crawlers.formats.document import WHOLE
 from crawlers.own_page_cells import extract_own_page
@@ -16,6 +19,7 @@ from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.patterns import suggest
 from crawlers.patterns.marks import PAGE, Mark
+from crawlers.serialization import to_data
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet
 from crawlers.training.training_set import Place, sample_key
 from crawlers.visible.text import visible_text
@@ -57,7 +61,7 @@ class FeedRows:
         self.rows = [ShownRow(link=row.link) for row in self.document.rows]
         self._extractor: Extractor | None = None
 
-    def sample(self) -> dict[str, Any]:
+    def sample(self, timezone: str) -> dict[str, Any]:
         """Give what never changes while marking."""
         groups = suggest.group_alike(dict(enumerate(self.signatures())))
         return {
@@ -116,6 +120,38 @@ class FeedRows:
         return suggest.recurring_labels(self.document.rows)
 
 
+class DataRows(FeedRows):
+    """Rows of data, which have many values and are all alike."""
+
+    def sample(self, timezone: str) -> dict[str, Any]:
+        rows = self.document.rows
+        return {
+            "rows": [list(row.parts.items()) for row in rows],
+            "attributes": [attributes.offered(_values_within_texts(row)) for row in rows],
+            "is_full": len(rows) >= SAMPLE_ROWS,
+            "groups": [],
+            "others": list(range(len(rows))),
+            "kinds": to_data(self._kinds),
+            "moments": [readable_moments(row, self._kinds, timezone) for row in rows],
+        }
+
+    def signatures(self) -> list[suggest.Signature]:
+        useful = [kind.name for kind in self._kinds if kind.is_useful]
+        return [tuple(name for name in useful if name in row.parts) for row in self.document.rows]
+
+    def propose_marks(self, number: int, language: str | None) -> list[Mark]:
+        """Propose the values that nearly every crawler wants, unless a field has them in another row."""
+        parts = self.document.rows[number].parts
+        marked = {mark.part for example in self.training_set.examples for mark in example.marks}
+        fields = self.training_set.marked_fields | self.training_set.built_links.keys()
+        kinds = [kind for kind in main_kinds(self._kinds) if kind.name not in marked and kind.field not in fields]
+        return [Mark(kind.field, kind.name, 0, len(parts[kind.name])) for kind in kinds if kind.name in parts]
+
+    @cached_property
+    def _kinds(self) -> list[ValueKind]:
+        return value_kinds(self.document.rows, self.training_set.language or self.document.language)
+
+
 class PageRows:
     """The rows that the marks find on a snapshot. Every place is one in the page's text."""
 
@@ -131,7 +167,7 @@ class PageRows:
         self._unplaced: list[ShownRow] = []
         self._described: list[ShownRow] | None = None
 
-    def sample(self) -> dict[str, Any]:
+    def sample(self, timezone: str) -> dict[str, Any]:
         """Give what never changes while marking."""
         view = assets.page_view(self.page, self.snapshot.url)
         return {
@@ -265,7 +301,15 @@ def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | Pag
         return PageRows(training_set, training_set.number_of(training_set.list_snapshot))
     if snapshots and not training_set.sample.rows:
         return PageRows(training_set, len(snapshots) - 1)
+    if training_set.list_path:
+        return DataRows(training_set)
     return FeedRows(training_set)
+
+
+def _values_within_texts(row: Row) -> Values:
+    """An address that is a whole value of data is marked as any other value is."""
+    values = with_attribute_values(row).attributes
+    return {part: one for part, one in values.items() if one.place and not is_own_value(row, Mark("", *one.place))}
 
 
 def _show_result(rows: list[ShownRow], result: Result) -> None:

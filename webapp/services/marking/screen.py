@@ -1,7 +1,9 @@
 """The state of the marking screen, as data for its script, and the edit that each click makes."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from crawlers import Extractor, FieldmarkError, Result
@@ -9,11 +11,11 @@ from crawlers.patterns import suggest
 from crawlers.patterns.marks import Mark
 from crawlers.serialization import to_data
 from crawlers.training import AUTOMATIC, TrainingExample, TrainingSet, detail_extractor_of, list_extractor_of
-from crawlers.training.editing import OFFERED
+from crawlers.training.editing import OFFERED, has_room_for
 from crawlers.training.extractors import for_each_field, with_for_each_of
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft
-from webapp.services.marking import actions, dismissals, drafts, rules
+from webapp.services.marking import actions, addresses, dismissals, drafts, lists, rules
 from webapp.services.marking.fields import colours
 from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
 
@@ -24,17 +26,31 @@ NOT_DESCRIBED = "A row that you marked is none of the records that the page desc
 
 def edit(draft: Draft, request: actions.Request) -> Draft:
     """Apply what the screen asks for."""
-    if request == {"action": "undo"}:
+    with actions.refusing_malformed():
+        action = request["action"]
+        is_for_other_list = request.get("list", _list_key(draft)) != _list_key(draft)
+    if is_for_other_list:
+        # Another tab has changed the list. The new state tells this one to load it.
+        return draft
+    if action == "undo":
         return drafts.undo(draft.pk)
+    if action == "list":
+        return drafts.start_afresh(draft.pk, partial(lists.on_other_list, path=request.get("path")))
 
     def change(training_set: TrainingSet) -> TrainingSet:
         is_undecided = training_set.sample.fields and training_set.keeps_own_fields is None
         if is_undecided and draft.crawler and not draft.crawler.version.training_set.has_list_marks:
             # Its own fields are published already, so not even a marked title starts them afresh.
             training_set = replace(training_set, keeps_own_fields=True)
+        if action == "build_link":
+            return addresses.build(training_set, request, drafts.zone_name(draft)).training_set
         return actions.apply(training_set, request)
 
     return drafts.edit(draft.pk, change)
+
+
+def _list_key(draft: Draft) -> str:
+    return json.dumps(draft.sample.get("list", []))
 
 
 def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
@@ -70,6 +86,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             **_describe_fields(training_set, extractor, shown.is_detail),
             **rules.describe_rules(shown, extractor, result, drafts.zone_name(draft)),
             **dismissals.describe_dismissals(shown, result),
+            "list": _list_key(draft),
             "problem": problem,
             "language": training_set.language,
             "own_page": training_set.own_page,
@@ -97,7 +114,7 @@ def _show_example(row: ShownRow, example: TrainingExample, marked_fields: set[st
     row.state = "marked" if example.marks else "dismissed"
     row.marks = list(example.marks)
     further = [guess for guess in row.guesses if guess.field in newer or guess.field in many]
-    row.guesses = [guess for guess in further if not any(map(guess.overlaps, row.marks))]
+    row.guesses = [guess for guess in further if has_room_for(example.row, guess, row.marks)]
     row.unknown = sorted(newer - {guess.field for guess in row.guesses})
 
 
@@ -146,6 +163,7 @@ def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_
     marked = training_set.marked_fields
     learned = extractor.types if extractor else {}
     set_by_rules = extractor.rule_types if extractor else {}
+    built = training_set.built_links
     own = {}
     left_out = []
     if not is_detail:
@@ -162,7 +180,8 @@ def _describe_fields(training_set: TrainingSet, extractor: Extractor | None, is_
                 "colour": colour,
                 "type": type,
                 "many": name in training_set.many,
-                "used": name in marked or name in own or name in set_by_rules,
+                "used": name in marked or name in own or name in set_by_rules or name in built,
+                "built_from": built[name].fields if name in built else None,
                 "can_be_list": name in marked or name in own,
                 "is_own": name in own and name not in marked,
                 "answered": name in training_set.answers,

@@ -1,0 +1,223 @@
+"""What to call the values in rows of data, and which field each would make."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+
+from crawlers.data_marks.unmarked import type_in_data
+from crawlers.field_names import words_of
+from crawlers.formats import Row
+from crawlers.formats.data.records import family_of
+from crawlers.formats.data.roles import DataPart, Role, link_part, picture_part, ranked_parts, telling_keys
+from crawlers.patterns.marks import MAX_NAME_LENGTH
+from crawlers.values import guess_type
+from crawlers.values.context import DATE_TYPES
+from crawlers.values.exact import exact_moment
+from crawlers.values.locales import load_time_zone
+
+# So many of a row's values are shown before the others are asked for.
+FEWEST_USEFUL = 8
+MOST_USEFUL = 12
+# Of these, so many may be dates, links or the like. A record can have dozens of one kind.
+MOST_OF_A_ROLE = {
+    Role.TITLE: 2,
+    Role.MOMENT: 3,
+    Role.PLACE: 2,
+    Role.TEXT: 5,
+    Role.LINK: 2,
+    Role.PROSE: 2,
+    Role.PICTURE: 1,
+    Role.NUMBER: 2,
+}
+# A row with no more values than this has nothing to fold away.
+FEW_VALUES = 12
+TYPED_ROWS = 8
+
+_WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+\d*|[A-Z]+s?(?![a-z])\d*|\d+")
+# A table's heading may have a full stop in it, as in "No. of seats".
+_SENTENCE = re.compile(r"\.(?:\s|$)")
+_PREFIX = re.compile(r"^[a-z0-9]+:(?=\w)")
+# These keys mean little without the one above them.
+_VAGUE = re.compile(
+    "name|title|label|id|url|href|src|uri|link|path|slug|date|type|code|key|status|formatted|alt|email|number"
+    "|description|caption|rendered|lat|lng|count",
+    re.IGNORECASE,
+)
+_START_WORDS = frozenset(("start", "starts", "begin", "begins", "from"))
+_REWRITTEN_WORDS = frozenset(("formatted", "display", "text"))
+# A date with one of these words is about the record's keeping, or about something that belongs to it.
+_ASIDE_WORDS = frozenset(
+    ("created", "modified", "updated", "published", "publish", "processed", "utc", "gmt", "image", "organizer", "venue")
+)
+_CAPITALS = frozenset(("id", "url", "uri", "pdf", "utc"))
+_WHOLE_ADDRESS = re.compile(r"https?://|\.{0,2}/")
+
+
+@dataclass(frozen=True, slots=True)
+class ValueKind:
+    """The values that the rows have under one name."""
+
+    name: str
+    label: str
+    role: Role
+    is_list: bool
+    is_useful: bool
+    # The field that is proposed for them.
+    field: str
+    type: str
+
+
+def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueKind]:
+    """Describe the values of rows of data, the most useful first."""
+    parts = _with_main_dates_first(ranked_parts([row.parts for row in rows]))
+    labels = labels_of(part.name for part in parts)
+    useful = _useful_names(parts)
+    usual_names = _usual_names(parts)
+    kinds = []
+    for part in parts:
+        type = _type_of(part, rows, language)
+        field = name_for(labels[part.name])
+        if part.role is Role.TITLE or type == "link":
+            field = usual_names.get(part.name, field)
+        if field == "time" and type in ("date", "datetime"):
+            field = "date"
+        kinds.append(ValueKind(part.name, labels[part.name], part.role, part.is_list, part.name in useful, field, type))
+    return kinds
+
+
+def _with_main_dates_first(parts: list[DataPart]) -> list[DataPart]:
+    """Sort the dates among themselves: when a thing starts matters more than when it was published."""
+
+    def distance(part: DataPart) -> tuple[bool, bool, bool, bool]:
+        words = set(words_of(part.name))
+        is_aside = not words.isdisjoint(_ASIDE_WORDS)
+        return is_aside, part.is_list, words.isdisjoint(_START_WORDS), not words.isdisjoint(_REWRITTEN_WORDS)
+
+    dates = iter(sorted((part for part in parts if part.role is Role.MOMENT), key=distance))
+    return [next(dates) if part.role is Role.MOMENT else part for part in parts]
+
+
+def _useful_names(parts: Sequence[DataPart]) -> set[str]:
+    """Choose values of many kinds and from many branches, since one branch can have dozens that are alike."""
+    if len(parts) <= FEW_VALUES:
+        return {part.name for part in parts}
+    by_role: Counter[Role] = Counter()
+    branches = set()
+    useful = []
+    for part in parts:
+        *branch, _ = telling_keys(part.name)
+        is_nested = bool(branch) and (part.is_list or part.role is not Role.MOMENT)
+        key = (branch[0] if is_nested else part.name, part.role)
+        is_aside = part.role is Role.MOMENT and by_role[part.role] and not _ASIDE_WORDS.isdisjoint(words_of(part.name))
+        is_enough = key in branches or by_role[part.role] >= MOST_OF_A_ROLE.get(part.role, 0)
+        if not (is_aside or is_enough):
+            by_role[part.role] += 1
+            branches.add(key)
+            useful.append(part.name)
+    spare = [
+        part.name for part in parts if part.name not in useful and part.role in (Role.PLACE, Role.TEXT, Role.PROSE)
+    ]
+    useful += spare[: max(0, FEWEST_USEFUL - len(useful))]
+    return set((useful or [part.name for part in parts])[:MOST_USEFUL])
+
+
+def _usual_names(parts: Sequence[DataPart]) -> dict[str, str]:
+    """Give the main values the names that all crawlers use, so that their records fit together."""
+    title = next((part.name for part in parts if part.role is Role.TITLE and not part.is_list), "")
+    return {picture_part(parts): "image", link_part(parts): "link", title: "title"}
+
+
+def _type_of(part: DataPart, rows: Sequence[Row], language: str | None) -> str:
+    texts = list(islice((row.parts[part.name] for row in rows if part.name in row.parts), TYPED_ROWS))
+    if part.role is not Role.MOMENT and all(map(_WHOLE_ADDRESS.match, texts)):
+        return "link"
+    # A bare file name leads nowhere until an address is built from it.
+    if part.role not in (Role.MOMENT, Role.TEXT, Role.NUMBER, Role.CONSTANT, Role.COPY):
+        return "text"
+    as_software_writes = type_in_data(part.name, texts)
+    return as_software_writes if as_software_writes in DATE_TYPES else guess_type(texts, language)
+
+
+def labels_of(names: Iterable[str]) -> dict[str, str]:
+    """Give each name of a part in plain words, with as few of its keys as tell it from the others."""
+    ways = {name: _ways_to_say(name) for name in names}
+    uses = Counter(label for labels in ways.values() for label in set(labels))
+    chosen = {}
+    for name, labels in ways.items():
+        is_whole = len(labels) == 1
+        unique = [label for label in labels if uses[label] == 1 or is_whole]
+        chosen[name] = next(iter(unique), labels[-1])
+    return chosen
+
+
+def _ways_to_say(name: str) -> list[str]:
+    """Give the labels that a name could have, the shortest first."""
+    keys = [name] if _SENTENCE.search(name) else telling_keys(name)
+    words: list[str] = []
+    labels = []
+    for key in reversed(keys):
+        words = [word for word in _words_of(key) if word not in words] + words
+        label = " ".join(word.upper() if word in _CAPITALS else word for word in words)
+        labels.append(label[:1].upper() + label[1:])
+    while len(labels) > 1 and _VAGUE.fullmatch(labels[0]):
+        del labels[0]
+    return labels
+
+
+def _words_of(key: str) -> list[str]:
+    is_for_people = " " in key or not key.isascii()
+    if is_for_people:
+        return key.replace("_", " ").split() or [key]
+    return [word.lower() for word in _WORD.findall(_PREFIX.sub("", key))] or [key]
+
+
+def name_for(label: str, taken: Collection[str] = ()) -> str:
+    """Make a field's name of a label, with a number if it is taken."""
+    plain = "".join(filter(str.isprintable, label.lower())).strip("_ ")
+    name = plain[: MAX_NAME_LENGTH - 4].strip() or "value"
+    numbered = (f"{name} {number}" for number in count(2))
+    return name if name not in taken else next(other for other in numbered if other not in taken)
+
+
+def summary_of(row: Row, kinds: Sequence[ValueKind], most: int = 3) -> list[str]:
+    """Give the few values by which a person recognises a row."""
+    return [row.parts[kind.name] for kind in kinds if kind.name in row.parts][:most]
+
+
+def main_kinds(kinds: Sequence[ValueKind]) -> list[ValueKind]:
+    """Pick the title, the date and the link."""
+    single = [kind for kind in kinds if not kind.is_list]
+    dates = [kind for kind in single if kind.role is Role.MOMENT and kind.type in DATE_TYPES]
+    return [*(kind for kind in single if kind.field in ("title", "link")), *dates[:1]]
+
+
+def readable_moments(row: Row, kinds: Sequence[ValueKind], timezone: str) -> dict[str, str]:
+    """Say by part which day and time a count of seconds or a moment in UTC is, on the clocks of a time zone."""
+    zone = load_time_zone(timezone)
+    types = {kind.name: kind.type for kind in kinds if kind.type in DATE_TYPES}
+    readable = {}
+    for part, text in row.parts.items():
+        type = types.get(family_of(part))
+        moment = exact_moment(text) if type else None
+        if moment is None or moment.tzinfo is None or (moment.utcoffset() and not text.endswith("/")):
+            continue
+        if type == "date":
+            readable[part] = f"{moment:%a} {moment.day} {moment:%b %Y}"
+        else:
+            local = moment if moment.utcoffset() else moment.astimezone(zone)
+            readable[part] = f"{local:%a} {local.day} {local:%b %Y, %H:%M %Z}"
+    return readable
+
+
+def telling_parts(row: Row) -> list[str]:
+    """Name a row's parts with those first by which a person recognises it. Only in data are they not in that order."""
+    if not row.is_data:
+        return list(row.parts)
+    ranked = _with_main_dates_first(ranked_parts([row.parts]))
+    return [part.name for part in ranked if part.name in row.parts]
+
+
+def first_text(row: Row) -> str:
+    return next(filter(None, (row.parts[part] for part in telling_parts(row))), "")
