@@ -15,11 +15,10 @@ from typing import Any, NamedTuple
 from crawlers.field_names import TITLES, words_of
 from crawlers.formats import Document, Page, Row, UnreadableDocument
 from crawlers.formats.data.lists import data_lists, in_list
-from crawlers.formats.data.records import family_of
+from crawlers.formats.data.records import family_of, read_text
 from crawlers.formats.data.roles import HOUSEKEEPING_WORDS, JUDGED_ROWS, DataPart, Role, ranked_parts, telling_keys
 from crawlers.formats.data.trees import STEPS
 from crawlers.formats.document import REPEATED
-from crawlers.formats.text import to_plain_text
 from crawlers.patterns.marks import Example, Mark, MarkError
 from crawlers.patterns.quote_search import Quote, squeeze
 from crawlers.patterns.quotes import (
@@ -178,7 +177,8 @@ def _as_text(wanted: Quote, base: str) -> Quote:
     """A value may be quoted as the source writes it, with its tags and references."""
     if wanted.attribute:
         return replace(wanted, base=base)
-    return replace(wanted, base=base, text=to_plain_text(wanted.text) or wanted.text)
+    text, _ = read_text(wanted.text)
+    return replace(wanted, base=base, text=text or wanted.text)
 
 
 def _rows_to_explain(rows: list[Row], texts: list[str], needles: list[str]) -> list[Row]:

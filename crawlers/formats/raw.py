@@ -15,11 +15,11 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 _BLANK = re.compile(r"[\s\x00-\x1f\ufeff]*+")
 # The first of the named groups decides. What comes before it is junk, such as a server's warning.
 _SIGNATURE = re.compile(
-    r"""<!--.*?(?:-->|\Z) | <script\b.*?(?:</script|\Z)
+    r"""(?=[<{B])(?: <!--.*?(?:-->|\Z) | <script\b.*?(?:</script|\Z)
       | (?P<XML_FEED><(?:[a-z_][\w.-]*+:)?(?:rss|feed|rdf)[\s/>])
       | (?P<JSON>\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed\.org)
       | (?P<CALENDAR>(?<![^\r\n\ufeff])BEGIN:VCALENDAR\b)
-      | (?P<PAGE><(?:!doctype\s++html|html)[\s/>])""",
+      | (?P<PAGE><(?:!doctype\s++html|html)[\s/>]) )""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
 HTML_NAMES = (
@@ -31,11 +31,12 @@ HTML_NAMES = (
 # The first tag decides, since other XML has a <title> or a <link> too. Only text and comments may come before it.
 # A name with a hyphen is a custom element if HTML follows.
 _PAGE_FRAGMENT = re.compile(
-    rf"""(?!%PDF-|\[\s*+["{{\[])
+    rf"""(?!%PDF-)
     (?: [^<\x00-\x08\x0e-\x1a]++ | <!--.*?--> | <(?![a-z!?]) )*+
     <(?: (?:{HTML_NAMES})[\s/>] | [a-z]++-[\w-]++[\s/>].*?<(?:a|div|h[1-6]|li|p|script|span)[\s>] )""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
+_JSON_ARRAY = re.compile(r'\[\s*+(?:["{\[]|\d++,)')
 _XML_DECLARATION = re.compile(r"<\?xml\s[^<>]*+>")
 _AS_WINDOWS_1252 = "fieldmark.windows-1252"
 
@@ -117,6 +118,8 @@ def find_signature(text: str) -> tuple[Signature | None, int]:
     start = blank.end()
     if text.startswith("{", start):
         return Signature.JSON, start
+    if _JSON_ARRAY.match(text, start):
+        return None, start
     for found in _SIGNATURE.finditer(text, start):
         if found.lastgroup:
             return Signature[found.lastgroup], found.start()

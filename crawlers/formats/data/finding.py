@@ -8,7 +8,7 @@ from itertools import islice
 
 from crawlers.field_names import words_of
 from crawlers.formats.data.records import Flattener, by_name
-from crawlers.formats.data.roles import Role, ranked_parts, word_set
+from crawlers.formats.data.roles import DataPart, Role, ranked_parts, word_set
 from crawlers.formats.data.trees import (
     COLUMNS,
     EACH,
@@ -45,6 +45,8 @@ _WORTH_OF_AN_EMPTY_LIST = 3.5
 # A title or a date, and in XML any text.
 _LEAST_RICHNESS_ALONE = 3
 _LEAST_RICHNESS_IN_XML = 1
+# A title and a link.
+_RICHNESS_OF_A_RECORD = 5
 _MOST_SINGLE_RECORDS = 3
 # More arrays than this at one place are groups of one list. Fewer are of several kinds if they share few keys.
 _MOST_KINDS = 30
@@ -72,7 +74,8 @@ class Candidate:
 def find_lists(tree: Tree) -> list[Candidate]:
     """Give a tree's lists, the likeliest first."""
     found = dict(islice(_Search().lists_in([tree], [None], ()), MOST_LISTS))
-    richness = {path: _richness(records) for path, records in found.items()}
+    described = {path: _described(records) for path, records in found.items()}
+    richness = {path: _richness(parts) if found[path] else _WORTH_OF_AN_EMPTY_LIST for path, parts in described.items()}
     counts = {path: len(records) for path, records in found.items()}
     is_xml = isinstance(tree, XmlElement)
     if is_xml or not any(richness[path] >= _LEAST_RICHNESS_ALONE for path in found):
@@ -83,12 +86,20 @@ def find_lists(tree: Tree) -> list[Candidate]:
     for path, count in counts.items():
         worth = richness[path] ** 2 * math.log2(2 + count)
         outer = [path[:end] for end in range(1, len(path)) if path[:end] in found]
-        if any(richness[other] > richness[path] + 1 for other in outer):
+        if any(_is_detail(described.get(path, []), described[other]) for other in outer):
             worth *= _SIDE_LIST
         if _is_named_as_side_list(path, count) or _joins_unlike_lists(path, found):
             worth *= _SIDE_LIST
         candidates.append(Candidate(path, count, worth))
     return sorted(candidates, key=lambda candidate: -candidate.worth)
+
+
+def _is_detail(inner: list[DataPart], outer: list[DataPart]) -> bool:
+    """Tell a list inside each record, such as its files, from the records inside each group, such as a day's."""
+    has_title, outer_has_title = (any(part.role is Role.TITLE for part in parts) for parts in (inner, outer))
+    if outer_has_title and not has_title and _richness(outer) >= _RICHNESS_OF_A_RECORD:
+        return True
+    return _richness(outer) > _richness(inner) + 1
 
 
 def _is_named_as_side_list(path: ListPath, count: int) -> bool:
@@ -114,21 +125,22 @@ def _single_record(tree: Tree, least_richness: float) -> list[tuple[ListPath, fl
             continue
         waiting += [((*path, key), value) for key, value in node.items() if isinstance(value, dict)]
         is_root_element = isinstance(node, XmlElement) and len(path) < 2
-        richness = _richness([_without_lists(node, depth=1)])
+        richness = _richness(_described([_without_lists(node, depth=1)]))
         if richness >= least_richness and not is_root_element:
             best.append(((*path, EACH), richness))
     return sorted(best, key=lambda single: -single[1])[:_MOST_SINGLE_RECORDS]
 
 
-def _richness(records: list[Tree]) -> float:
-    """Tell how much a list's records say by themselves. Each further value of one kind adds less."""
-    if not records:
-        return _WORTH_OF_AN_EMPTY_LIST
+def _described(records: list[Tree]) -> list[DataPart]:
     flattener = Flattener()
-    rows = [flattener.flatten(_without_lists(record)).parts for record in _spread(records, SAMPLED_RECORDS)]
+    return ranked_parts([flattener.flatten(_without_lists(one)).parts for one in _spread(records, SAMPLED_RECORDS)])
+
+
+def _richness(parts: list[DataPart]) -> float:
+    """Tell how much a list's records say by themselves. Each further value of one kind adds less."""
     counts = dict.fromkeys(Role, 0)
     richness = 0.0
-    for part in ranked_parts(rows):
+    for part in parts:
         counts[part.role] += 1
         richness += part.filled * _WORTH.get(part.role, _WORTH_OF_OTHERS) / counts[part.role] ** 2
     return richness

@@ -7,7 +7,15 @@ from crawlers.formats.data.lists import data_document
 from crawlers.formats.data.trees import DECODER, Tree, opened
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.feed.json_feed import UNFINISHED_VALUE
-from crawlers.formats.limits import MAX_NODES, MAX_ROWS, data_past_limit, data_too_deep, has_too_many_values
+from crawlers.formats.limits import (
+    MAX_NODES,
+    MAX_RECORD_TEXT,
+    MAX_ROWS,
+    Allowance,
+    data_past_limit,
+    data_too_deep,
+    has_too_many_values,
+)
 from crawlers.formats.raw import RawDocument
 
 _CUT_OFF = "The data is cut off before its end: try again later, or tell the site's owner."
@@ -16,12 +24,14 @@ _OPENING = re.compile(
     r"""[\s\ufeff\x1e]*+
     (?: <br\ />\s*+<b>\w++</b>: [^\n]{1,500}? <br\ />\s*+ )*+
     (?: \)\]\}'?,? | while\s*\(\s*(?:1|true)\s*\); | for\s*\(;;\); | \{\}\s*&& | throw\ [^;]{1,80}; )? \s*+
-    (?: /\*.{0,200}?\*/ \s*+ )?
+    (?: /\*.{0,500}?\*/ \s*+ | //[^\n]*+ \s*+ )*+
     (?P<call> (?:typeof\ [\w$.]++\ ===?\ ['"]function['"]\ &&\ )? [\w$.]*+ \s*+ \( \s*+
       | (?:(?:var|let|const)\ )? [\w$.]++ \s*+ = \s*+ )?
     (?= \{\s*+["}] | \[\s*+(?:[\[{"\]]|null|-?\d++\s*+,) | "(?:\[|\{\\") )""",
     re.VERBOSE | re.DOTALL,
 )
+# What scripts allow and JSON does not: comments and a last comma. Texts are matched so that they are passed over.
+_SLIPS = re.compile(r'(?P<text>"(?:[^"\\]++|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[\]}])', re.DOTALL)
 _BETWEEN_VALUES = re.compile(r"[\s\x1e\x00]*+")
 
 
@@ -34,7 +44,32 @@ def read_json(raw: RawDocument) -> Document | None:
     tree = parse_json(text)
     if tree is None:
         return None
+    _join_included(tree)
     return data_document(tree, raw)
+
+
+def _join_included(tree: Tree) -> None:
+    """Put the attributes of what a JSON:API answer includes, such as a venue, where its records refer to them."""
+    if not isinstance(tree, dict) or not isinstance(tree.get("included"), list):
+        return
+    included = {}
+    for resource in _objects(tree["included"]):
+        attributes = resource.get("attributes")
+        included[str(resource.get("type")), str(resource.get("id"))] = (attributes, len(str(attributes)))
+    allowance = Allowance(MAX_RECORD_TEXT, data_past_limit("too much text that its records share"))
+    for record in _objects(tree.get("data")):
+        relationships = [
+            one for holder in _objects(record.get("relationships")) for one in _objects([*holder.values()])
+        ]
+        for reference in (one for relationship in relationships for one in _objects(relationship.get("data"))):
+            attributes, size = included.get((str(reference.get("type")), str(reference.get("id"))), (None, 0))
+            allowance.spend(size)
+            reference.setdefault("attributes", attributes)
+
+
+def _objects(value: Tree) -> list[dict[str, Tree]]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, dict)]
 
 
 def parse_json(text: str) -> Tree:
@@ -44,6 +79,16 @@ def parse_json(text: str) -> Tree:
         return None
     if has_too_many_values(text):
         raise data_past_limit(f"more than {MAX_NODES:,} values")
+    try:
+        return _parse_values(text, opening)
+    except _Damaged:
+        mended = text[: opening.end()] + _SLIPS.sub(lambda found: found["text"] or "", text[opening.end() :])
+        if mended == text:
+            raise
+    return _parse_values(mended, opening)
+
+
+def _parse_values(text: str, opening: re.Match[str]) -> Tree:
     values = []
     position = opening.end()
     while position == opening.end() or text.startswith(("{", "["), position):
@@ -57,7 +102,7 @@ def parse_json(text: str) -> Tree:
     rest = text[position:]
     # What follows the end may be a server's warning, but not more records.
     if not opening["call"] and ('":' in rest or (len(values) > 1 and rest)):
-        raise _damaged(text.count("\n", 0, position) + 1)
+        raise _Damaged.near(text.count("\n", 0, position) + 1)
     if len(values) > 1:
         return values
     return opened(values[0])
@@ -71,8 +116,10 @@ def _value_at(text: str, position: int) -> tuple[Tree, int]:
     except json.JSONDecodeError as error:
         if error.msg.startswith("Unterminated") or UNFINISHED_VALUE.fullmatch(text, error.pos):
             raise UnreadableDocument(_CUT_OFF) from None
-        raise _damaged(error.lineno) from None
+        raise _Damaged.near(error.lineno) from None
 
 
-def _damaged(line: int) -> UnreadableDocument:
-    return UnreadableDocument(f"The data is damaged near line {line}: try again later, or tell the site's owner.")
+class _Damaged(UnreadableDocument):
+    @classmethod
+    def near(cls, line: int) -> "_Damaged":
+        return cls(f"The data is damaged near line {line}: try again later, or tell the site's owner.")

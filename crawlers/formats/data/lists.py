@@ -11,10 +11,10 @@ from crawlers.formats.data.finding import find_lists
 from crawlers.formats.data.records import Flattened, Flattener
 from crawlers.formats.data.roles import JUDGED_ROWS, id_parts, link_part, picture_part, ranked_parts
 from crawlers.formats.data.scripts import script_trees
-from crawlers.formats.data.trees import EACH, STEPS, ListPath, Tree, records_at
+from crawlers.formats.data.trees import EACH, HAVING, STEPS, ListPath, Tree, records_at
 from crawlers.formats.document import Document, Row, UnreadableDocument
 from crawlers.formats.limits import MAX_ROWS, data_past_limit
-from crawlers.formats.links import first_picture, resolve_web_url
+from crawlers.formats.links import first_picture, is_web_address, resolve_web_url
 from crawlers.formats.page import Page
 from crawlers.formats.raw import RawDocument
 
@@ -36,7 +36,7 @@ class DataList:
     @property
     def label(self) -> str:
         """What to call it on a screen, such as "Event performances"."""
-        keys = [step for step in self.path if step not in STEPS]
+        keys = [step for step in self.path if step not in STEPS and not step.startswith(HAVING)]
         telling = [key for key in keys if key not in _VAGUE_KEYS and words_of(key)]
         if not telling:
             return "Records"
@@ -54,7 +54,8 @@ class DataList:
 def data_document(tree: Tree, raw: RawDocument, title: str = "") -> Document:
     """Make the document of a tree that a reader has parsed. Its rows are those of the likeliest list."""
     lists = _lists_in(tree, raw.url)
-    if not any(one.count > 1 for one in lists if "error" not in "".join(one.path).lower()):
+    has_records = any(one.count > 1 for one in lists if "error" not in "".join(one.path).lower())
+    if not (has_records and lists[0].count):
         refuse_error(tree, lists[0].path if lists else ())
     if not lists and may_be_empty(tree):
         return Document([], raw.url, raw.fetched_at, title, tree=tree)
@@ -150,16 +151,23 @@ def _as_rows(flattened: list[Flattened], base: str) -> list[Row]:
     rows = []
     for flat in flattened:
         markup = without_html
-        image = resolve_web_url(flat.parts.get(picture), base)
+        image = _address_in(flat.parts.get(picture, ""), base)
         if flat.html:
             markup = RowMarkup(base, tuple(flat.html.values()), tuple(flat.html))
             image = image or first_picture("".join(markup.descriptions), base)
-        address = resolve_web_url(flat.parts.get(link), base)
+        address = _address_in(flat.parts.get(link, ""), base)
         own_id = flat.parts.get(guid)
         rows.append(
             Row(flat.parts, address, guid=own_id, image=image, markup=markup, is_data=True, decimals=flat.decimals)
         )
     return rows
+
+
+def _address_in(value: str, base: str) -> str | None:
+    """A bare file name counts from some folder that only the site's scripts know."""
+    if value.startswith(("/", "./", "../")) or is_web_address(value):
+        return resolve_web_url(value, base)
+    return None
 
 
 def _are_ids(values: list[str | None]) -> bool:

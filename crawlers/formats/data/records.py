@@ -21,7 +21,7 @@ from crawlers.formats.limits import (
     data_past_limit,
     data_too_deep,
 )
-from crawlers.formats.text import decode_references, is_html, plain_line, plain_lines, to_plain_text
+from crawlers.formats.text import decode_reference, decode_references, html_to_text, is_html, plain_line, plain_lines
 
 # A group's values are copied into each of its rows.
 MOST_GROUP_PARTS = 30
@@ -31,6 +31,10 @@ _NAME_KEYS = frozenset(("name", "key", "label", "field", "fieldname", "@name"))
 _VALUE_KEYS = frozenset(("value", "values", "val", TEXT))
 _OTHER_PAIR_KEYS = frozenset(("id", "type"))
 _TRAILING_ZEROS = re.compile(r"(?:\.0)+$")
+_OPENING_TAG = r"(?:p|div|ul|ol|h[1-6]|span|figure|!--)"
+_OPENS_AS_HTML = re.compile(rf"\s*+<{_OPENING_TAG}[\s>]")
+_ESCAPED_HTML = re.compile(rf"\s*+&lt;{_OPENING_TAG}(?:\s|&gt;)")
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,10}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});")
 _NEEDS_CARE = re.compile(r"[<&]|  |\A[\s\[{]")
 
 
@@ -107,11 +111,10 @@ class Flattener:
             text = str(value)
             if len(text.partition(".")[2]) == _DIGITS_IN_A_GROUP and len(flat.decimals) < MAX_PARTS:
                 flat.decimals += (part,)
-        elif is_html(value):
-            text = to_plain_text(value)
-            flat.html[part] = value
         else:
-            text = plain_lines(decode_references(value))
+            text, html = read_text(value)
+            if html:
+                flat.html[part] = html
         if text:
             flat.parts[part] = text
 
@@ -136,6 +139,15 @@ class Flattener:
             self._name_text.spend(len(name) + len(item))
             self._numbered[name, item] = name + REPEATED + _TRAILING_ZEROS.sub("", ".".join(map(str, item)))
         return self._numbered[name, item]
+
+
+def read_text(value: str) -> tuple[str, str]:
+    """Give a value's plain text, and its HTML if it is any. A "<" or a "&" in other text stays as it is."""
+    if _ESCAPED_HTML.match(value):
+        value = decode_references(value)
+    if _OPENS_AS_HTML.match(value) or is_html(value):
+        return html_to_text(value), value
+    return plain_lines(_REFERENCE.sub(lambda found: decode_reference(found[0]), value)), ""
 
 
 def family_of(part: str) -> str:

@@ -1,6 +1,7 @@
 """What each part of a list's rows is good for, judged by its name and its values: a title, a date, a link, clutter."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
@@ -13,6 +14,7 @@ from crawlers.formats.data.trees import KEY
 JUDGED_ROWS = 100
 # A value that is the same in fewer rows than this may still differ in the next.
 FEWEST_ROWS_FOR_A_CONSTANT = 3
+_MOST_OF_ONE_ROLE = 3
 LONG_TEXT = 120
 # The share of a part's values that must look like a date, an address or a code for the part to be one.
 USUAL = 0.8
@@ -73,6 +75,7 @@ _ABOUT_TIME = re.compile(
     r"dat[eu]|time|start|begin|door|publi|creat|modif|chang|zeit|tijd|d[eé]but|fecha|ini[cz]i|\b(?:ends?|at|on|ts|when)\b"
 )
 HOUSEKEEPING_WORDS = frozenset(("modified", "updated", "changed", "created", "edited", "gmt", "utc", "revision"))
+_MAIN_WORDS = frozenset(("title", "name", "start", "starts", "begin", "date", "time"))
 _ID_WORDS = frozenset(("id", "ids", "uuid", "guid", "uid", "nid", "pk", "objectid", "identifier", "key", "slug"))
 _PICTURE_WORDS = frozenset(("image", "images", "img", "picture", "photo", "poster", "thumbnail", "cover", "bild"))
 _LINK_WORDS = frozenset(("url", "urls", "link", "links", "permalink", "href", "uri", "path", "alias"))
@@ -112,14 +115,23 @@ def ranked_parts(rows: Sequence[dict[str, str]]) -> list[DataPart]:
         if content in seen and len(content) > 1 and not part.is_clutter and part.role is not Role.MOMENT:
             parts[number] = replace(part, role=Role.COPY)
         seen.add(content)
-    return sorted(parts, key=_usefulness)
+    # A record can have a dozen dates, which must not push its place and its link out of sight.
+    counts: Counter[Role] = Counter()
+    surplus = set()
+    for part in parts:
+        counts[part.role] += 1
+        if part.role is not Role.TEXT and counts[part.role] > _MOST_OF_ONE_ROLE:
+            surplus.add(part.name)
+    return sorted(parts, key=lambda part: _usefulness(part, part.name in surplus))
 
 
-def _usefulness(part: DataPart) -> tuple[int, ...]:
+def _usefulness(part: DataPart, is_surplus: bool = False) -> tuple[int, ...]:
     is_minor = part.is_list or part.filled < 1 / 3 or not HOUSEKEEPING_WORDS.isdisjoint(words_of(part.name))
     keys = telling_keys(part.name)
-    is_lesser_title = part.role is Role.TITLE and keys[-1].lower() not in ("title", "name")
-    return part.is_clutter, is_minor, part.role, len(keys), part.variety < 1 / 2, is_lesser_title
+    words = words_of(part.name)
+    is_minor = is_minor or is_surplus or (part.role is not Role.PICTURE and not _PICTURE_WORDS.isdisjoint(words))
+    is_lesser = _MAIN_WORDS.isdisjoint(words_of(keys[-1])[:1]) and part.role in (Role.TITLE, Role.MOMENT)
+    return part.is_clutter, is_minor, part.role, is_lesser, len(keys), part.variety < 1 / 2
 
 
 def telling_keys(name: str) -> list[str]:

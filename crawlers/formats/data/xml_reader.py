@@ -9,6 +9,7 @@ from lxml import etree
 from crawlers.formats.data.lists import data_document
 from crawlers.formats.data.trees import TEXT, Tree, XmlElement
 from crawlers.formats.document import Document, UnreadableDocument
+from crawlers.formats.limits import MAX_PARTS, MAX_ROWS, data_past_limit
 from crawlers.formats.raw import HTML_NAMES, RawDocument
 from crawlers.formats.text import SEPARATORS
 from crawlers.formats.xml_tree import parse_xml
@@ -85,6 +86,8 @@ def _tree_of(element: etree._Element) -> Tree:
 
 
 def _add_children(node: XmlElement, element: etree._Element) -> None:
+    if len(element) > MAX_ROWS + MAX_PARTS:
+        raise data_past_limit(f"more than {MAX_ROWS:,} records")
     for child in element:
         if child.tag == _SCHEMA:
             continue

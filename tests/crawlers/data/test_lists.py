@@ -120,6 +120,19 @@ SHAPES = {
         "title",
     ),
     "warning after": (f"{AS_JSON}\n<!-- cached -->", "title"),
+    "written by hand": (f"// Made today\n{AS_JSON[:-1]} /* all */,\n]", "title"),
+    "files": (
+        [
+            one
+            | {
+                "files": [
+                    {"made": one["start"], "due": one["start"], "url": f"/f/{n}.pdf", "kind": f"K{n}"} for n in range(9)
+                ]
+            }
+            for one in EVENTS
+        ],
+        "title",
+    ),
     "assigned": (f"var events = {AS_JSON};", "title"),
     "lines": ("\r\n".join(map(json.dumps, EVENTS)) + "\n\n", "title"),
     "quotes a page": ([one | {"body": "<html><rss><p>\nBEGIN:VCALENDAR"} for one in EVENTS], "title"),
@@ -155,6 +168,28 @@ def test_the_records_are_found(shape):
     assert [row.parts.get(part) for row in document.rows] == TITLES
     records = crawlers.learn(document, [{"marks": {"title": TITLES[1]}}]).extract(read(data)).records
     assert [record.text["title"] for record in records] == TITLES
+
+
+def test_what_an_answer_includes_reaches_its_records():
+    hall = {"type": "hall", "id": "7"}
+    data = [{"attributes": one, "relationships": {"hall": {"data": hall}}} for one in EVENTS]
+    row = read({"data": data, "included": [hall | {"attributes": {"name": "Foyer"}}]}).rows[2]
+    assert row.parts["relationships.hall.data.attributes.name"] == "Foyer"
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("1 < 2 & <Hamlet> at R&B's, ?a=1&copy", "1 < 2 & <Hamlet> at R&B's, ?a=1&copy"),
+        ("Fish &amp; chips &#8211; late", "Fish & chips – late"),
+        ("<p>One<hr><li>Two &amp; <Hamlet><script>x</script>", "One\nTwo & <Hamlet>"),
+        ("&lt;p&gt;Fish &amp;amp; chips&lt;/p&gt;", "Fish & chips"),
+        (" One\r\n\r\ntwo\x00\ud83d ", "One\ntwo"),
+        ("[Sold out] {late}", "[Sold out] {late}"),
+    ],
+)
+def test_a_value_is_read_as_text(value, text):
+    assert read([{"about": value}]).rows[0].parts == {"about": text}
 
 
 def test_the_other_lists_are_offered():
@@ -329,6 +364,10 @@ def test_a_row_has_its_own_link_picture_and_id():
 
     row = read([event(n) for n in range(3)]).rows[1]
     assert (row.link, row.image, row.guid) == ("https://example.org/events/1", "https://example.org/p/1", "e1")
+
+
+def test_a_bare_file_name_is_no_link():
+    assert read([{"title": "Vos v. State", "file": "2027WY1.pdf"}]).rows[0].link is None
 
 
 def test_useful_parts_come_first_and_clutter_last():
