@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawlers.errors import FieldmarkError
+from crawlers.formats import Element, Page
 
 PRESS = "press"
 PRESS_UNTIL_GONE = "press until gone"
@@ -14,6 +15,7 @@ SCROLL = "scroll"
 
 MOST_STEPS = 20
 LONGEST_TEXT = 200
+LONGEST_BUTTON = 40
 # How often a step is repeated, for a list that never ends.
 USUAL_TIMES = 100
 MOST_TIMES = 500
@@ -129,14 +131,32 @@ def find_reworded_control(step: Step, controls: Sequence[Control]) -> int | None
     """Find a button that continues a list, which the site has renamed. Without it the list would only seem shorter."""
     buttons = {number: one for number, one in enumerate(controls) if not one.is_field}
     same = [number for number, one in buttons.items() if _has_same_markup(step.control, one)]
-    more = [number for number, one in buttons.items() if says_load_more(one.words)]
+    more = [number for number, one in buttons.items() if _says_load_more(one.words)]
     for found in (more, same):
         if len(found) == 1:
             return found[0]
     return None
 
 
-def says_load_more(words: str) -> bool:
+def load_more_button(page: Page) -> Control | None:
+    """Find a button that seems to continue the page's list by a script. Rows' own buttons come several at a time."""
+    buttons = [
+        Control(page.text_of(element), element.get("id"), element.get("name"), element.get("class")[:LONGEST_TEXT])
+        for element in page.root.descendants()
+        if _is_scripted_button(element)
+        and element.end - element.start <= LONGEST_BUTTON
+        and _says_load_more(page.text_of(element))
+    ]
+    return buttons[0] if len(buttons) == 1 else None
+
+
+def _is_scripted_button(element: Element) -> bool:
+    if element.tag == "a":
+        return element.get("href").strip().lower().startswith(("#", "javascript:")) or not element.get("href")
+    return element.tag == "button" or element.get("role") == "button"
+
+
+def _says_load_more(words: str) -> bool:
     return bool(_LOAD_MORE.search(" ".join(_NUMBER.sub("", words).split())))
 
 

@@ -1,7 +1,14 @@
 import pytest
 
-from crawlers import FieldmarkError
-from crawlers.sources.steps import Control, find_control, find_reworded_control, parse_steps, steps_to_definition
+from crawlers import FieldmarkError, read
+from crawlers.sources.steps import (
+    Control,
+    find_control,
+    find_reworded_control,
+    load_more_button,
+    parse_steps,
+    steps_to_definition,
+)
 
 WRITTEN = [
     {"press": "Accept all", "optional": True, "hints": {"id": "agree"}},
@@ -74,3 +81,18 @@ def test_a_renamed_button_that_continues_the_list_is_found():
     assert find_reworded_control(wanted, [Control("Home"), Control("Weitere Termine laden")]) == 1
     assert find_reworded_control(wanted, [Control("Keep going", "more")]) == 0
     assert find_reworded_control(wanted, [Control("Show more"), Control("Show more")]) is None
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("<button>Load 20 more</button>", "Load 20 more"),
+        ('<a href="#">Voir plus</a>', "Voir plus"),
+        ('<a href="/agenda/2">Load more</a>', None),
+        ("<button>Show more</button>" * 2, None),
+        ("<button>Subscribe</button>", None),
+    ],
+)
+def test_a_button_that_continues_the_list_is_proposed(markup, words):
+    button = load_more_button(read(f"<html><ul><li>Quiz</ul>{markup}".encode(), "https://example.org/").page)
+    assert (button and button.words) == words
