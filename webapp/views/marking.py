@@ -10,11 +10,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
+from crawlers.training import TrainingSet
 from crawlers.training.gestures import WhichRecord
 from crawlers.values import TYPES, languages
 from webapp import kinds
+from webapp.forms.steps import control_value
 from webapp.models import Crawler, Draft, Version
-from webapp.services.marking import actions, addresses, drafts, field_names, lists, screen, trials
+from webapp.services.marking import actions, addresses, drafts, field_names, lists, screen, steps, trials
 from webapp.services.marking.rows import rows_to_show
 from webapp.views.common import way_back
 
@@ -34,6 +36,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "copy": sample.get("copy"),
         "feeds": [] if draft.crawler else shown.advertised_feeds(),
         "frames": [] if draft.crawler else shown.embedded_lists(),
+        "load_more": _load_more_offer(draft, shown.training_set),
         "lists": None if shown.is_detail else lists.choice_of(draft, shown.training_set),
         "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
         "languages": languages(),
@@ -41,6 +44,13 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "is_repair": _is_repair(draft),
     }
     return render(request, kinds.templates_for(draft.crawler, "marking/mark.html"), context)
+
+
+def _load_more_offer(draft: Draft, training_set: TrainingSet) -> dict[str, str] | None:
+    button = steps.proposed_button(draft, training_set.list_snapshot)
+    if button is None:
+        return None
+    return {"words": button.words, "value": control_value(button)}
 
 
 def _is_repair(draft: Draft) -> bool:

@@ -24,6 +24,7 @@ from crawlers.digests import digest
 from crawlers.formats import refuse_obstacle
 from crawlers.formats.data.lists import in_list
 from crawlers.gathering.expectations import AnyOwnPage, Expectation, MarkedList
+from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.schedule import Schedule
 from crawlers.sources import Source
@@ -79,6 +80,26 @@ def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
         )
     lists.remember(capture, first.document)
     return draft
+
+
+def take_page(draft: Draft, source: Source, first: FetchedDocument) -> None:
+    """Go on with the page that a changed source gives. A new crawler's draft keeps that source, too."""
+    snapshot = Snapshot.of(_checked_page(first.document))
+
+    def with_page(training_set: TrainingSet) -> TrainingSet:
+        if not (training_set.examples or draft.history):
+            return replace(training_set, snapshots=(snapshot,))
+        return replace(training_set, snapshots=(*training_set.snapshots, snapshot))
+
+    with transaction.atomic():
+        _widen(draft, with_page)
+        if draft.capture:
+            Draft.objects.filter(pk=draft.pk).update(
+                access=source.stored_access(),
+                capture=captures.keep(first.fetched, None),
+                page_requests=ways.page_requests_of(first, source),
+            )
+            _delete_capture(draft.capture)
 
 
 def reopen(crawler: Crawler) -> Draft:
@@ -360,10 +381,15 @@ def as_proposal(draft: Draft) -> edits.Proposal:
 @transaction.atomic
 def discard(draft: Draft) -> None:
     if draft.capture:
-        draft.capture.delete()
-        captures.sweep([draft.capture.content_id])
+        _delete_capture(draft.capture)
     else:
         draft.delete()
+
+
+def _delete_capture(capture: Capture) -> None:
+    """A draft that still has it goes with it."""
+    capture.delete()
+    captures.sweep([capture.content_id])
 
 
 @transaction.atomic
