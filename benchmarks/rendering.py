@@ -25,6 +25,7 @@ from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
+from django.conf import settings
 
 from benchmarks import scratch
 from benchmarks.rendering_script import FIELDS, scrape
@@ -40,11 +41,9 @@ def main(rounds: int = 5) -> None:
     # Chromium's helpers outlive their parent, and are counted only if this process then adopts them.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as site, scratch.databases() as use:
-        os.environ.update(FIELDMARK_PRIVATE_HOSTS=site.removeprefix("http://"), FIELDMARK_HOST_DELAY="0")
-        from django.conf import settings
-
         settings.PRIVATE_HOSTS = [site.removeprefix("http://")]
         settings.HOST_DELAY = 0
+        settings.BROWSER = settings.BROWSER or shutil.which("chromium")
         use("rendering")
         for app in APPS:
             report(app, compare(app, site, f"{folder}/script.sqlite3", rounds))
@@ -76,8 +75,7 @@ def compare(app: str, site: str, database: str, rounds: int) -> dict[str, list[f
         done = run_crawler(lease)
         assert (done.new, done.changed, done.held, done.errors) == (new, 0, 0, {}), done.message
 
-    program = shutil.which("chromium-headless-shell") or shutil.which("chromium") or "chromium"
-    arguments = (program, f"{site}/{app}/", ZONE, database)
+    arguments = (settings.BROWSER, f"{site}/{app}/", ZONE, database)
     turn_to(site, 0)
     rows = scrape(*arguments)
     direct = add_crawler(app, site, rows, None)
