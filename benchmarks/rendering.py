@@ -8,7 +8,6 @@ Vue and esbuild into a folder that is thrown away.
 
 import ctypes
 import json
-import os
 import resource
 import shutil
 import subprocess
@@ -33,6 +32,7 @@ from benchmarks.rendering_script import FIELDS, scrape
 APPS = {"react": "react.jsx", "vue": "vue.js"}
 STEPS = {"react": [], "vue": [{"press": "Mehr laden", "until_gone": True}]}
 PACKAGES = ("react@19", "react-dom@19", "vue@3", "esbuild")
+SCRIPT = "the script"
 ZONE = "Europe/Amsterdam"
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -66,6 +66,7 @@ def serving(folder: Path) -> Iterator[str]:
 def compare(app: str, site: str, database: str, rounds: int) -> dict[str, list[float]]:
     """Let all take turns on each edition of the list, and check that they end with the same records."""
     from webapp.models import Crawler
+    from webapp.processes import collect_garbage_seldom
     from webapp.services.runs import leases, ways
     from webapp.services.runs.run import run_crawler
 
@@ -80,10 +81,15 @@ def compare(app: str, site: str, database: str, rounds: int) -> dict[str, list[f
     rows = scrape(*arguments)
     direct = add_crawler(app, site, rows, None)
     rendered = add_crawler(app, site, rows, True)
+    # As the crawler application does.
+    collect_garbage_seldom()
     costs = defaultdict(list)
     for edition in range(1, rounds + 1):
         turn_to(site, edition)
-        costs["script"].append(cost_of(partial(scrape, *arguments)))
+        costs[SCRIPT].append(
+            cost_of(partial(subprocess.run, [sys.executable, "-m", scrape.__module__, *arguments], check=True))
+        )
+        costs["the script, without starting Python"].append(cost_of(partial(scrape, *arguments)))
         costs["direct request, a show new and one gone"].append(cost_of(partial(run, direct, 1)))
         costs["direct request, unchanged"].append(cost_of(partial(run, direct, 0)))
         costs["browser, a show new and one gone"].append(cost_of(partial(run, rendered, 1)))
@@ -144,7 +150,7 @@ def cost_of(job: Callable[[], object]) -> float:
 def report(app: str, costs: dict[str, list[float]]) -> None:
     print(app)
     for name, seconds in costs.items():
-        ratio = median(costs["script"]) / median(seconds)
+        ratio = median(costs[SCRIPT]) / median(seconds)
         print(f"  {name}: {1000 * median(seconds):.1f} ms, {ratio:.2f} times as cheap as the script", flush=True)
 
 

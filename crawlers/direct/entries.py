@@ -34,6 +34,7 @@ _ISO_DATE = re.compile(r"(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T ][\d:.]+(?:Z|[+-][\
 _TIME_OF_DAY = re.compile(r"[0-2]\d:[0-5]\d(?::[0-5]\d)?")
 _EPOCH = re.compile(r"(?:/Date\()?([1-3]\d{9})(?:\d{3}|\.\d+)?(?:(?:[+-]\d{4})?\)/)?")
 _MAIL_DATE = re.compile(r"[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} ")
+_MAY_BE_MOMENT = re.compile(r"\d\d[\d:][\d:-]{2}|/Date|..., \d")
 _STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish", re.IGNORECASE)
 
 
@@ -69,12 +70,15 @@ class Entry:
     def items_of(self, key: str) -> "list[Entry]":
         """Give the entry once for each item of one of its lists, with that item in place of the first."""
         items = self.lists.get(key, [])
-        entries = []
-        for item in items:
-            entry = Entry()
-            entry._take(self, without=items[0].values)
+        rest = Entry()
+        rest._take(self)
+        for name in items[0].values if items else ():
+            for table in (rest.values, rest.states, rest.moments, rest.lists):
+                table.pop(name, None)
+        entries = [Entry() for _ in items]
+        for entry, item in zip(entries, items, strict=True):
+            entry._take(rest)
             entry._take(item)
-            entries.append(entry)
         return entries
 
     def with_items(self) -> "Iterator[Entry]":
@@ -84,7 +88,9 @@ class Entry:
                 yield from item.with_items()
 
     def _add(self, key: str, tree: Any, now: datetime) -> None:
-        if isinstance(tree, dict):
+        if isinstance(tree, str):
+            self._add_value(key, tree.strip(), now)
+        elif isinstance(tree, dict):
             for name, below in tree.items():
                 self._add(f"{key}.{name}", below, now)
         elif isinstance(tree, list):
@@ -92,7 +98,7 @@ class Entry:
         elif tree is True:
             self._add_value(key, "true", now)
         elif tree is not None and tree is not False:
-            self._add_value(key, str(tree).strip(), now)
+            self._add_value(key, str(tree), now)
 
     def _add_list(self, key: str, trees: list[Any], now: datetime) -> None:
         if not trees:
@@ -108,7 +114,7 @@ class Entry:
         if not value:
             return
         self.values[key] = value
-        moment = _read_moment(value)
+        moment = _read_moment(value) if _MAY_BE_MOMENT.match(value) else None
         if moment:
             self.moments[key] = moment
             self.states[key] = _state_of_moment(moment, now)
@@ -117,10 +123,11 @@ class Entry:
         else:
             self.states[key] = OTHER
 
-    def _take(self, other: "Entry", without: Collection[str] = ()) -> None:
-        for name in ("values", "states", "moments", "lists"):
-            taken = getattr(other, name).items()
-            getattr(self, name).update((key, value) for key, value in taken if key not in without)
+    def _take(self, other: "Entry") -> None:
+        self.values |= other.values
+        self.states |= other.states
+        self.moments |= other.moments
+        self.lists |= other.lists
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
@@ -28,6 +28,12 @@ CUT_LENGTHS = (40, 50, 60, 80, 90, 100, 120, 140, 150, 160, 180, 200, 250, 300)
 SEPARATORS = (", ", ",", " ", "; ", " / ", "/", " | ", " · ", " • ", " + ", " & ", " - ", " – ", "、")
 
 
+def _without_markup(text: str) -> str:
+    if "<" in text or "&" in text:
+        text = html_to_text(text)
+    return plain_line(text)
+
+
 def _slug(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return "-".join(re.findall("[a-z0-9]+", letters.lower()))
@@ -37,7 +43,7 @@ def _slug(text: str) -> str:
 LIKELY_STYLES = ("plain", "html")
 STYLES: dict[str, Callable[[str], str]] = {
     "plain": plain_line,
-    "html": lambda text: plain_line(html_to_text(text)),
+    "html": _without_markup,
     "upper": lambda text: plain_line(text).upper(),
     "lower": lambda text: plain_line(text).lower(),
     "capital": lambda text: plain_line(text[:1].upper() + text[1:]),
@@ -106,11 +112,7 @@ class NumberWording:
     thousands: str
 
     def show(self, entry: Entry) -> str:
-        value = entry.values.get(self.key, "")
-        if not _NUMBER.fullmatch(value):
-            return ""
-        number = (Decimal(value) / self.divisor).quantize(Decimal(10) ** -self.decimals, ROUND_HALF_UP)
-        whole, _, fraction = f"{number:,}".partition(".")
+        whole, fraction = _rounded(entry.values.get(self.key, ""), self.divisor, self.decimals)
         whole = whole.replace(",", self.thousands)
         if fraction.strip("0") or (fraction and self.pads_whole):
             return whole + self.point + fraction
@@ -177,6 +179,16 @@ def is_likely(wording: Wording, timezone: str) -> bool:
     if isinstance(wording, MomentWording):
         return wording.zone in ("", "UTC", timezone)
     return False
+
+
+@lru_cache(maxsize=64)
+def _rounded(value: str, divisor: int, decimals: int) -> tuple[str, str]:
+    """Give the digits before and after the point. Several wordings of one value ask in turn."""
+    if not _NUMBER.fullmatch(value):
+        return "", ""
+    number = (Decimal(value) / divisor).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
+    whole, _, fraction = f"{number:,}".partition(".")
+    return whole, fraction
 
 
 def _number_wordings(key: str) -> Iterator[NumberWording]:
