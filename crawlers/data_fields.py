@@ -54,6 +54,9 @@ _ASIDE_WORDS = frozenset(
 _CAPITALS = frozenset(("id", "url", "uri", "pdf", "utc"))
 _WHOLE_ADDRESS = re.compile(r"https?://|\.{0,2}/")
 
+# Values, each with its label.
+Labelled = list[tuple[str, str]]
+
 
 @dataclass(frozen=True, slots=True)
 class ValueKind:
@@ -72,6 +75,10 @@ class ValueKind:
 def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueKind]:
     """Describe the values of rows of data, the most useful first."""
     parts = _with_main_dates_first(ranked_parts([row.parts for row in rows]))
+    # A long list is judged by some of its rows, which lack the rarest values.
+    known = {part.name for part in parts}
+    rare = dict.fromkeys(family_of(part) for row in rows for part in row.parts if family_of(part) not in known)
+    parts += ranked_parts([{name: row.parts[name] for row in rows for name in row.parts.keys() & rare.keys()}])
     labels = labels_of(part.name for part in parts)
     useful = _useful_names(parts)
     usual_names = _usual_names(parts)
@@ -221,3 +228,20 @@ def telling_parts(row: Row) -> list[str]:
 
 def first_text(row: Row) -> str:
     return next(filter(None, (row.parts[part] for part in telling_parts(row))), "")
+
+
+def labelled_rows(rows: Sequence[Row], language: str | None) -> list[tuple[Labelled, Labelled]]:
+    """Give each row's useful values and its others. The items of a list stand together, one a line."""
+    kinds = value_kinds(rows, language)
+    labelled = []
+    for row in rows:
+        texts: dict[str, list[str]] = {}
+        for part, text in row.parts.items():
+            texts.setdefault(family_of(part), []).append(text)
+        useful: Labelled = []
+        others: Labelled = []
+        for kind in kinds:
+            if kind.name in texts:
+                (useful if kind.is_useful else others).append((kind.label, "\n".join(texts[kind.name])))
+        labelled.append((useful, others))
+    return labelled

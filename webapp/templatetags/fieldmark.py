@@ -16,6 +16,7 @@ from django.utils.timesince import timesince, timeuntil
 from django.utils.timezone import localtime, now
 
 from crawlers import Row
+from crawlers.data_fields import telling_parts
 from crawlers.formats import links
 from crawlers.list_fields import pair_items, split_items
 from crawlers.values.links import is_clickable
@@ -52,7 +53,7 @@ def get(mapping: Mapping[Any, Any] | None, key: Any) -> Any:
 @register.filter
 def main_parts(row: Row) -> list[tuple[str, str]]:
     """Return enough parts to recognise a row by."""
-    parts = list(row.parts.items())
+    parts = [(part, row.parts[part]) for part in telling_parts(row)]
     if row.place:
         # A page's cells only repeat its text.
         return parts[:1]

@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from crawlers.data_fields import labelled_rows
 from crawlers.sources import without_credentials
 from crawlers.viewing.addresses import AssetKind
 from crawlers.viewing.replay import wayback_address
@@ -56,7 +57,7 @@ def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
             onward = replaying.link_to(capture, target)
         return {"target": without_credentials(target or capture.location), "onward": onward}
     replay = replaying.replay(capture)
-    document = replay.document
+    document = replay.document and replaying.in_crawlers_list(capture, replay.document)
     if document and document.page and "text" in request.GET:
         return {"title": document.title, "is_page_text": True, **_shortened(document.page.text)}
     if document and document.page:
@@ -66,6 +67,10 @@ def _content(request: HttpRequest, capture: Capture) -> dict[str, Any]:
             "other_pages": replaying.onward_links(capture, document.page),
             "is_blank": not document.page.text,
         }
+    if document and document.list_path:
+        page = page_of(request, document.rows)
+        rows = labelled_rows(list(page), document.language)
+        return {"title": document.title, "is_feed": True, "page": page, "data_rows": rows}
     if document:
         return {"title": document.title, "is_feed": True, "page": page_of(request, document.rows)}
     return {"title": replay.title, "replay": replay, **_shortened(replay.text)}

@@ -1,5 +1,6 @@
 """Shows a capture with only what the archive holds."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,7 +9,9 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from crawlers.addresses import archive_key
-from crawlers.formats import Page
+from crawlers.errors import FieldmarkError
+from crawlers.formats import Document, Page
+from crawlers.formats.data.lists import has_list, in_list
 from crawlers.sources import Fetched, without_credentials
 from crawlers.viewing.addresses import AssetKind, image_addresses
 from crawlers.viewing.assets import servable
@@ -43,6 +46,18 @@ def replay(capture: Capture) -> Replay:
     if found.document:
         return found
     return replace(found, title=title, text=found.text or text)
+
+
+def in_crawlers_list(capture: Capture, document: Document) -> Document:
+    """Give data, or a page whose scripts' data is read, as the rows of the list that its crawler follows."""
+    is_own_page = document.page is not None and not capture.is_source
+    if capture.crawler is None or capture.crawler.is_site or is_own_page:
+        return document
+    path = capture.crawler.version.extractor.list_path
+    with suppress(FieldmarkError):
+        if path and has_list(document, path):
+            return in_list(document, path)
+    return document
 
 
 def page_view(capture: Capture, page: Page) -> dict[str, Any]:

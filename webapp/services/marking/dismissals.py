@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawlers import Result, Row
+from crawlers.data_fields import first_text
 from crawlers.serialization import to_data
 from crawlers.training import TrainingExample
 from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
@@ -65,4 +66,4 @@ def _explain(shown: PageRows, row: ShownRow, dismissals: list[TrainingExample]) 
 
 
 def _start_of(row: Row) -> str:
-    return next(filter(None, row.parts.values()), "")[:LONGEST_TEXT]
+    return first_text(row)[:LONGEST_TEXT]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from crawlers import Extractor, FieldmarkError
+from crawlers.data_fields import first_text
 from crawlers.patterns.marks import Mark, quote, within_limit
 from crawlers.training import Snapshot, TrainingExample, TrainingSet
 from crawlers.training.extractors import learn_with_types
@@ -58,7 +59,7 @@ def _crawler_at(stored: SourceRow, seen_version: int) -> Crawler:
 
 def _learn_from(crawler: Crawler, stored: SourceRow, training_set: TrainingSet, what: str, seen: str) -> Edit:
     training_set, extractor = learn_with_types(training_set, crawler.zone_name, dict(crawler.version.fields))
-    origin = f"In review, {quote(next(iter(stored.row.parts.values()), ''))} {what}."
+    origin = f"In review, {quote(first_text(stored.row))} {what}."
     version = NewVersion(training_set, extractor, origin, crawler.version.since, Version.REVIEWED)
     edit = edits.make(edits.Proposal(crawler, version, answered=stored.pk), seen)
     # So that marks which are being edited meanwhile show the answer.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from crawlers import Extractor, Row
+from crawlers.data_fields import telling_parts
 from crawlers.formats.document import WHOLE
 from crawlers.identity.known import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
 from crawlers.patterns import suggest
@@ -89,14 +90,14 @@ def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Gro
         question = next(iter(guess.questions.items()), None)
     alike = [row for row in rows if row is not stored]
     has_guess = bool(guess.marks) and stored.cause != DETAIL
-    lines = _lines(stored.row, guess.marks)
+    lines = _lines(stored.row, guess.marks, extractor)
     earlier = None
     if stored.cause == MOVED:
         earlier = events.earlier_row(stored)
     return Group(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess, earlier)
 
 
-def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
+def _lines(row: Row, marks: tuple[Mark, ...], extractor: Extractor) -> list[list[Piece]]:
     values = [
         [(_abridged(row.attributes[mark.part].address or mark.text(row)), mark.field)]
         for mark in marks
@@ -104,12 +105,15 @@ def _lines(row: Row, marks: tuple[Mark, ...]) -> list[list[Piece]]:
     ]
     if row.place:
         return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks)), *values]
-    marked = {mark.part for mark in marks}
+    shown = {*ALWAYS_SHOWN, *(mark.part for mark in marks)}
+    if row.is_data:
+        # The value in which a field was not found is the one that the person has to see.
+        shown.update(extractor.patterns.parts)
     lines: list[list[Piece]] = []
-    for part, text in row.parts.items():
+    for part in dict.fromkeys([*telling_parts(row)[:1], *row.parts]):
         is_first = not lines
-        if is_first or part in marked or part in ALWAYS_SHOWN:
-            lines.append(_pieces(text, [mark for mark in marks if mark.part == part]))
+        if is_first or part in shown:
+            lines.append(_pieces(row.parts[part], [mark for mark in marks if mark.part == part]))
     return [*lines, *values]
 
 
