@@ -1,0 +1,163 @@
+import pytest
+
+import crawlers
+from crawlers.formats import UnreadableDocument, limits
+from crawlers.formats.data.lists import data_lists, in_list
+
+HEADINGS = "Title,Date,Hall,Price\n"
+FIRST = "Café Müller,2027-03-01,Foyer,12\n"
+OTHERS = "Brass Band,2027-03-02,Main hall,8\nTotal Recall,2027-03-05,Studio,10\n"
+CLEAN = HEADINGS + FIRST + OTHERS
+ROWS = [
+    {"Title": "Café Müller", "Date": "2027-03-01", "Hall": "Foyer", "Price": "12"},
+    {"Title": "Brass Band", "Date": "2027-03-02", "Hall": "Main hall", "Price": "8"},
+    {"Title": "Total Recall", "Date": "2027-03-05", "Hall": "Studio", "Price": "10"},
+]
+
+
+def read(text, content_type="text/plain"):
+    return crawlers.read(text.encode() if isinstance(text, str) else text, "https://example.org/list", content_type)
+
+
+def parts(text, content_type="text/plain"):
+    return [row.parts for row in read(text, content_type).rows]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace(",", "\t").encode("utf-16-be"),
+        CLEAN.replace(",", " | ").replace("\n", "\r").encode("utf-8-sig"),
+        CLEAN.replace(",", ", ").replace("Foyer", '"Foyer"') + "\x1a",
+        "sep=^\n" + CLEAN.replace(",", "^"),
+        "\n,,,\n" + CLEAN.replace("\n", ",,\n\n"),
+        "".join(f",,{line.replace(',', ',,', 1)}\n" for line in CLEAN.splitlines()),
+    ],
+)
+def test_a_table_gives_the_same_rows_however_it_is_saved(saved):
+    assert parts(saved) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("above", "between", "below", "left_out"),
+    [
+        ("Spring, at a glance\nAs of 2 January,,,\n\n", "", "", 2),
+        ("Printed by,Ann\nPrinted on,2027-01-02\n", "", "", 2),
+        ("Town hall,Season,Spring\n\n", "", "", 1),
+        ("", "", "Total,,,30\n", 1),
+        ("", "", "Kokku,,,30\n* Children pay half\n", 2),
+        ("", "", "\nBox office\nSource:,the town\n", 2),
+        ("", f"Subtotal,,,12\n\n{HEADINGS}", "", 2),
+    ],
+)
+def test_titles_totals_and_notes_are_left_out_and_listed(above, between, below, left_out):
+    document = read(above + HEADINGS + FIRST + between + OTHERS + below)
+    assert [row.parts for row in document.rows] == ROWS
+    assert len(crawlers.learn(document, [{"title": "Brass Band"}]).read(document).left_out) == left_out
+
+
+@pytest.mark.parametrize("last", ["Puppets,,,", "Puppets,,,31", "\nPuppets,soon,Garden,free\nChoir,2027-04-01,Nave,5"])
+def test_a_record_with_gaps_is_still_one(last):
+    assert parts(CLEAN + last)[3]["Title"] == "Puppets"
+
+
+@pytest.mark.parametrize(
+    ("headings", "names"),
+    [
+        ("", ["Column 1", "Column 2", "Column 3", "Column 4"]),
+        ("What,,What,Price 2\n", ["What", "Column 2", "What 2", "Price 2"]),
+        ('"The\ntitle",Date,Hall\n', ["The title", "Date", "Hall", "Column 4"]),
+        ("Title,Date,Seat,\n,,Hall,Price\n", ["Title", "Date", "Seat Hall", "Seat Price"]),
+        ("Show,,Seat,\nName,Date,Name,Price\n", ["Show Name", "Show Date", "Seat Name", "Seat Price"]),
+        ("Show,,Seat,\n" + HEADINGS, ["Title", "Date", "Hall", "Price"]),
+        ("Title,Date,2026,2027\n", ["Title", "Date", "2026", "2027"]),
+    ],
+)
+def test_each_column_has_a_name_of_its_own(headings, names):
+    assert parts(headings + FIRST + OTHERS) == [dict(zip(names, row.values(), strict=True)) for row in ROWS]
+
+
+def test_a_table_of_words_has_headings_under_its_title():
+    assert parts("Our members\nName,Ward,Party\nAda,North,\nBen,South,Green\n")[0] == {"Name": "Ada", "Ward": "North"}
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ('"Rock, ""Paper""\r\nScissors"', 'Rock, "Paper"\nScissors'),
+        ('"Heroes" tribute', '"Heroes" tribute'),
+        ('"A \\"big\\" band, live"', 'A "big" band, live'),
+        ("<p>Jazz <b>night</b></p>", "Jazz night"),
+    ],
+)
+def test_a_cell_is_read_whole(written, title):
+    assert parts(CLEAN.replace("Brass Band", written))[1] == ROWS[1] | {"Title": title}
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("Gig for £5", "cp1252"), ("Łódź śpiewa", "cp1250"), ("Лебединое озеро", "cp1251"), ("白鳥の湖", "cp932")],
+)
+def test_an_encoding_that_nothing_names_is_guessed(title, encoding):
+    pytest.importorskip("chardetng_py")
+    assert parts(f"Title;Price\n{title};1,5\nJazz;2,5\n".encode(encoding))[0] == {"Title": title, "Price": "1,5"}
+
+
+def test_a_row_with_a_comma_too_many_is_held():
+    document = read(CLEAN + "Blood, Sweat,2027-03-09,Foyer,9\n")
+    result = crawlers.learn(document, [{"title": "Brass Band"}]).read(document)
+    assert (len(result.records), [held.row for held in result.held]) == (3, [3])
+
+
+def test_a_second_table_is_a_list_of_its_own():
+    document = read(CLEAN + "\nHalls\nSeats,Name\n80,Foyer\n400,Main hall\n")
+    second = in_list(document, data_lists(document)[1].path)
+    assert [row.parts for row in document.rows] == ROWS
+    assert second.rows[0].parts == {"Seats": "80", "Name": "Foyer"}
+    assert [row.text for row in document.left_out + second.left_out] == ["Halls", "Halls"]
+
+
+def test_one_column_or_headings_alone_need_the_servers_word():
+    assert parts("Title\nJazz\nFolk\n", "text/csv") == [{"Title": "Jazz"}, {"Title": "Folk"}]
+    assert parts(HEADINGS, "text/csv") == []
+    with pytest.raises(UnreadableDocument):
+        read(HEADINGS)
+
+
+@pytest.mark.parametrize("content_type", ["text/plain", "text/csv"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sorry, something went wrong",
+        "Error 503\nService unavailable\nTry again later",
+        "Dear visitor, we are closed today.\nFrom Monday, we are open again.\n",
+        "%PDF-1.4\n1,2,3\n4,5,6\n",
+        b"\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR\x01,\x02\n\x03,\x04\n",
+    ],
+)
+def test_other_text_is_no_table(text, content_type):
+    with pytest.raises(UnreadableDocument, match="This is not"):
+        read(text, content_type)
+
+
+def test_a_log_is_no_table():
+    with pytest.raises(UnreadableDocument, match="This is not"):
+        read("2027-01-02 10:00:00,123 started\n2027-01-02 10:00:01,456 stopped\n")
+
+
+def test_a_page_below_a_warning_stays_a_page():
+    assert read("Notice: a, b\nNotice: c, d\n<html><p>Jazz, folk").page
+
+
+def test_a_quotation_mark_that_would_swallow_rows_is_refused():
+    with pytest.raises(UnreadableDocument, match="line 5"):
+        read(CLEAN + '"Choir,2027-04-01,Nave,5\n' + OTHERS)
+
+
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
+    with pytest.raises(UnreadableDocument, match="more than 2 records"):
+        read(CLEAN)
