@@ -66,7 +66,7 @@ def read_delimited(raw: RawDocument) -> Document | None:
     delimiter = max(DELIMITERS, key=lambda one: _fit(_sample_rows(sample, one)))
     if note and note[1] not in ("", '"'):
         delimiter = note[1]
-    elif not _looks_like_table(_sample_rows(sample, delimiter), delimiter, is_announced):
+    elif not _looks_like_table(sample, delimiter, is_announced):
         return None
     if len(lines) > _MOST_LINES:
         raise limits.data_past_limit(f"more than {limits.MAX_ROWS:,} records")
@@ -172,14 +172,15 @@ def _fit(rows: list[list[str]]) -> tuple[int, int]:
     return widths.total() + count, usual
 
 
-def _looks_like_table(rows: list[list[str]], delimiter: str, is_announced: bool) -> bool:
+def _looks_like_table(lines: list[str], delimiter: str, is_announced: bool) -> bool:
+    rows = _sample_rows(lines, delimiter)
     cut = [cells for cells in rows if len(cells) > 1]
     if not cut:
         # One column has nothing to show for it but the file's name.
         return is_announced and len(rows) > 2 and _are_names(rows[0]) and not _ERROR_WORDS.search(rows[0][0])
     if len(cut) == 1:
         # Headings alone are a table that is empty today.
-        is_message = _ERROR_WORDS.search(" ".join(cut[0])) or not _are_names(cut[0])
+        is_message = _ERROR_WORDS.search(" ".join(cut[0])) or ", " in "".join(lines) or not _are_names(cut[0])
         return is_announced and len(rows) < 3 and not is_message
     usual, count = Counter(map(len, cut)).most_common(1)[0]
     regular = [cells for cells in cut if len(cells) == usual]
@@ -187,7 +188,7 @@ def _looks_like_table(rows: list[list[str]], delimiter: str, is_announced: bool)
     if is_announced:
         return not is_prose or count > 2
     has_pairs = sum(len(list(filter(None, cells))) > 1 for cells in regular) > 1
-    return has_pairs and not is_prose and 4 * count >= 3 * len(cut) and 3 * count >= len(rows)
+    return has_pairs and not is_prose and 2 * count > len(cut) and 3 * count >= len(rows)
 
 
 def _are_names(cells: list[str]) -> bool:

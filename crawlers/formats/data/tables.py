@@ -11,6 +11,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from crawlers.formats import limits
+from crawlers.formats.data.trees import ListPath, Tree
 from crawlers.formats.document import LeftOut
 from crawlers.formats.text import plain_line
 
@@ -33,7 +34,8 @@ _NUMBER = re.compile(r"[^\w]{0,3}+\d[\d\s.,']*+(?:\W{1,2}|[A-Z]{3})?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|sous)[ -]?)?(?:total(?:s|e|es|t|i)?|totaal|sum(?:me|ma|a)?|som(?:me|a)|(?:ins)?gesamt(?:summe)?"
-    r"|zwischensumme|i alt|yhteensä|razem|celkem|spolu|összesen|ukupno|toplam|итого|всего|разом|σύνολο|合計|合计|总计|합계)"
+    r"|zwischensumme|i alt|yhteensä|razem|celkem|spolu|összesen|ukupno|toplam|итого|всего|разом"
+    r"|σύνολο|合計|合计|总计|합계)"
     r"(?: (?:general|général|geral|generale))?\W*+(?:\d.*)?",
     re.IGNORECASE,
 )
@@ -97,6 +99,13 @@ class Tables(dict[str, list[dict[str, str]]]):
             together.left_out += table.left_out
         self.by_name = {ONLY_TABLE: main, ALL_SHEETS: together} | {table.name: table for table in tables}
         super().__init__({name: table.records for name, table in self.by_name.items()})
+
+
+def left_out_of(tree: Tree, path: ListPath) -> tuple[LeftOut, ...]:
+    """Give the rows that stand in a list and are no records. Only a table has those."""
+    if isinstance(tree, Tables) and path[0] in tree.by_name:
+        return tuple(tree.by_name[path[0]].left_out)
+    return ()
 
 
 def _weight(table: Table) -> int:

@@ -18,6 +18,7 @@ from lxml import etree
 from crawlers.formats import limits
 from crawlers.formats.data.lists import data_document
 from crawlers.formats.data.tables import Sheet, Tables, tables_on
+from crawlers.formats.data.trees import Decimals
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.raw import RawDocument
 
@@ -191,7 +192,7 @@ def _text(value: object) -> str:
         return str(value).lower()
     if isinstance(value, float):
         # Spreadsheets show 15 digits, and so hide that 0.1 + 0.2 is not 0.3.
-        return format(Decimal(f"{value:.15g}"), "f")
+        return Decimals(format(Decimal(f"{value:.15g}"), "f"))
     if isinstance(value, datetime):
         return (value + _HALF_A_SECOND).isoformat(" ", "seconds").removesuffix(":00")
     if isinstance(value, time):

@@ -8,6 +8,7 @@ HEADINGS = "Title,Date,Hall,Price\n"
 FIRST = "Café Müller,2027-03-01,Foyer,12\n"
 OTHERS = "Brass Band,2027-03-02,Main hall,8\nTotal Recall,2027-03-05,Studio,10\n"
 CLEAN = HEADINGS + FIRST + OTHERS
+MARKED = [{"marks": {"title": "Brass Band"}}]
 ROWS = [
     {"Title": "Café Müller", "Date": "2027-03-01", "Hall": "Foyer", "Price": "12"},
     {"Title": "Brass Band", "Date": "2027-03-02", "Hall": "Main hall", "Price": "8"},
@@ -56,7 +57,7 @@ def test_a_table_gives_the_same_rows_however_it_is_saved(saved):
 def test_titles_totals_and_notes_are_left_out_and_listed(above, between, below, left_out):
     document = read(above + HEADINGS + FIRST + between + OTHERS + below)
     assert [row.parts for row in document.rows] == ROWS
-    assert len(crawlers.learn(document, [{"title": "Brass Band"}]).read(document).left_out) == left_out
+    assert len(crawlers.learn(document, MARKED).read(document).left_out) == left_out
 
 
 @pytest.mark.parametrize("last", ["Puppets,,,", "Puppets,,,31", "\nPuppets,soon,Garden,free\nChoir,2027-04-01,Nave,5"])
@@ -108,7 +109,7 @@ def test_an_encoding_that_nothing_names_is_guessed(title, encoding):
 
 def test_a_row_with_a_comma_too_many_is_held():
     document = read(CLEAN + "Blood, Sweat,2027-03-09,Foyer,9\n")
-    result = crawlers.learn(document, [{"title": "Brass Band"}]).read(document)
+    result = crawlers.learn(document, MARKED).read(document)
     assert (len(result.records), [held.row for held in result.held]) == (3, [3])
 
 

@@ -14,7 +14,8 @@ ODS = """<office:document-content xmlns:office="{urn}office:1.0" xmlns:table="{u
  xmlns:xlink="http://www.w3.org/1999/xlink"><office:body><office:spreadsheet><table:table table:name="Spring">
 <table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>
 <table:table-row>{cell}Day{end}{cell}Title{end}</table:table-row>
-<table:table-row><table:table-cell table:number-rows-spanned="2" office:value-type="date" office:date-value="2027-03-01"/>
+<table:table-row><table:table-cell table:number-rows-spanned="2" office:value-type="date"
+ office:date-value="2027-03-01"/>
 {cell}<text:a xlink:href="https://example.org/jazz">Jazz</text:a>{end}</table:table-row>
 <table:table-row><table:covered-table-cell/>{cell}Folk{end}</table:table-row>
 <table:table-row table:number-rows-repeated="1048570"><table:table-cell table:number-columns-repeated="1024"/>

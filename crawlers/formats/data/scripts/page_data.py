@@ -142,7 +142,7 @@ class _Copier:
         if isinstance(value, str):
             if len(value) > CHARACTERS_IN_A_STEP:
                 self._allowance.spend(len(value) // CHARACTERS_IN_A_STEP)
-            return str(value)
+            return value
         if value is None or isinstance(value, bool):
             return value
         if isinstance(value, int):

@@ -9,10 +9,11 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from crawlers.formats.data.trees import Decimals
 from crawlers.formats.limits import Allowance
 
-# Fractions stay as written, and a raw line break inside a string is let through.
-JSON_DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
+# Unlike that of other data, it gives whole numbers as such, because they may be references or milliseconds.
+JSON_DECODER = json.JSONDecoder(parse_float=Decimals, parse_constant=lambda _: None, strict=False)
 
 _TOKEN = re.compile(
     r"""(?: \s++ | //[^\n]*+ | /\*.*?(?:\*/|\Z) | <!--[^\n]*+ )*+
@@ -136,7 +137,7 @@ def _unescaped(escape: re.Match[str]) -> str:
     return _ESCAPED.get(escape[4], escape[4])
 
 
-def _number(written: str) -> int | str | None:
+def _number(written: str) -> int | Decimals | None:
     """Give a whole number as one, also if a minifier wrote it as `17e11`, and a fraction as its text."""
     if len(written) > _LONGEST_NUMBER:
         return None
@@ -151,5 +152,5 @@ def _number(written: str) -> int | str | None:
     if "e" in written.lower() and number.is_integer():
         return int(number)
     if written.startswith("."):
-        return f"0{written}"
-    return written
+        return Decimals(f"0{written}")
+    return Decimals(written)

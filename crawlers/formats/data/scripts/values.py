@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from crawlers.formats.data.scripts.tokens import JSON_DECODER, Brackets, Constant, Token, script_tokens
+from crawlers.formats.data.trees import Decimals
 from crawlers.formats.limits import Allowance, ShareSpent
 from crawlers.formats.text import decode_references
 
@@ -27,7 +28,6 @@ _OPERATORS = frozenset((*"+-*/%<>?|&", "||", "&&", "??", "=>", "==", "===", "!="
 _CHANGES = frozenset(("+=", "-=", "*=", "%=", "||=", "&&=", "??="))
 _JSON_TEXT = re.compile(r"""\s*+(?:\[\s*+)*+\{\s*+(?P<quote>"|&quot;|&q;|&\#0?34;|&\#x22;)|(?:%5B)?%7B%22""")
 _ANGULAR_ESCAPES = {"&q;": '"', "&s;": "'", "&l;": "<", "&g;": ">", "&a;": "&"}
-_FRACTION = re.compile(r"\d+\.\d+")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _WIDEST_GAP_IN_LIST = 10
 _LONGEST_PATH = 200
@@ -295,8 +295,7 @@ def _entries(code: list[Token]) -> list[list[Token]]:
 
 
 def _is_text(value: object) -> bool:
-    """Tell a string from the other values, and from a fraction, which is kept as its text too."""
-    return isinstance(value, str) and not _FRACTION.fullmatch(value)
+    return isinstance(value, str) and not isinstance(value, Decimals)
 
 
 def _unary(operator: str, value: Any) -> Any:
@@ -304,8 +303,8 @@ def _unary(operator: str, value: Any) -> Any:
         return not value
     if operator == "-" and isinstance(value, int):
         return -value
-    if operator == "-" and isinstance(value, str) and not _is_text(value):
-        return f"-{value}"
+    if operator == "-" and isinstance(value, Decimals):
+        return Decimals(f"-{value}")
     return None
 
 
