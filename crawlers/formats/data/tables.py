@@ -18,10 +18,13 @@ from crawlers.formats.text import plain_line
 # The name of a file's only table. It goes on meaning the main one if the sheet is renamed, or others are added.
 ONLY_TABLE = "table"
 ALL_SHEETS = "all sheets"
+# The part that has the heading under which a record stands, such as a month.
+SECTION = "Section"
 # A title and notes may stand above the headings.
 HEAD_ROWS = 30
 
 _JUDGED_ROWS = 50
+_LONGEST_UNIT = 5
 _LONGEST_HEADING = 200
 _LONGEST_JUDGED_CELL = 100
 _MOST_TABLES_ON_A_SHEET = 20
@@ -39,7 +42,7 @@ _TOTAL = re.compile(
     r"(?: (?:general|général|geral|generale))?\W*+(?:\d.*)?",
     re.IGNORECASE,
 )
-_NOTE = re.compile(r"[*†‡©#(\[¹²³]|\d\) |(?:\w++ ){0,2}\w++ ?:\s|.*\.$")
+_NOTE = re.compile(r"[*†‡©#(\[¹²³]|\W++$|\d\) |(?:\w++ ){0,2}\w++ ?:\s|.*\.$")
 
 
 class Line(NamedTuple):
@@ -146,19 +149,8 @@ def _first_table(name: str, lines: list[Line], sheet: Sheet, may_end: bool) -> t
     for line in lines[:start]:
         table.leave_out(line, "It stands above the table.")
 
-    # A line of a text file that is longer than the others has a comma too many.
-    lengths = Counter(len(line.cells) for line in body[:_JUDGED_ROWS] + heading_lines * 2)
-    width = max(len(line.cells) for line in heading_lines) if heading_lines else 0
-    width = max(width, max(lengths, key=lengths.__getitem__))
-    repeats = [line.cells for line in heading_lines]
     notes_start = _start_of_notes(body)
-    for line in body[:notes_start]:
-        if line.cells in repeats:
-            table.leave_out(line, "It repeats the headings.")
-        elif _is_total(line):
-            table.leave_out(line, "It is a total.")
-        else:
-            table.records.append(_record(line, names, width, sheet))
+    _add_records(table, body[:notes_start], heading_lines, names, sheet)
     for line in body[notes_start:]:
         table.leave_out(line, "It is a total or a note below the table.")
     if rest:
@@ -169,16 +161,49 @@ def _first_table(name: str, lines: list[Line], sheet: Sheet, may_end: bool) -> t
     return table, rest
 
 
-def _record(line: Line, names: list[str], width: int, sheet: Sheet) -> dict[str, str]:
+def _add_records(table: Table, body: list[Line], heading_lines: list[Line], names: list[str], sheet: Sheet) -> None:
+    if not body:
+        return
+    repeats = [line.cells for line in heading_lines]
+    lengths = Counter(len(line.cells) for line in body[:_JUDGED_ROWS])
+    # A line of a text file that is longer than the others has a comma too many.
+    width = max([lengths.most_common(1)[0][0], *map(len, repeats)])
+    is_wide = len(table.headings) > 2
+    has_sections = is_wide and len(body[0].filled) == 1
+    section = ""
+    for line in body:
+        may_be_section = has_sections or (is_wide and line.blanks_above)
+        if line.cells in repeats:
+            table.leave_out(line, "It repeats the headings.")
+        elif line is body[0] and repeats and _has_units(line, body[1:_JUDGED_ROWS]):
+            table.leave_out(line, "It gives the units of the columns.")
+            has_sections = False
+        elif _is_total(line):
+            table.leave_out(line, "It is a total.")
+        elif may_be_section and len(line.filled) == 1:
+            table.leave_out(line, f"It is a heading, which the rows below it have as their “{SECTION}”.")
+            section = line.filled[0]
+        else:
+            record = _record(line, names, sheet)
+            if section:
+                record.setdefault(SECTION, section)
+            table.records.append(DoubtedRecord(record) if any(line.cells[width:]) else record)
+
+
+def _record(line: Line, names: list[str], sheet: Sheet) -> dict[str, str]:
     record = {name: cell for name, cell in zip(names, line.cells, strict=False) if cell}
     if sheet.links:
         for column, name in enumerate(names):
             address = sheet.links.get((line.number - 1, column))
             if address and address != record.get(name):
                 record.setdefault(f"{name} link", address)
-    if len(line.cells) > width and any(line.cells[width:]):
-        return DoubtedRecord(record)
     return record
+
+
+def _has_units(line: Line, below: list[Line]) -> bool:
+    """Tell whether all its cells are short words or signs above figures."""
+    is_short = all(len(cell) <= _LONGEST_UNIT for cell in line.cells)
+    return is_short and _votes(line, below).as_heading == len(line.filled)
 
 
 def _find_headings(lines: list[Line]) -> tuple[int, int]:

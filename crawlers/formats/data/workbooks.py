@@ -1,7 +1,7 @@
 """The reader of spreadsheets: Excel's xlsx, xlsb and xls, and OpenDocument's ods.
 
-The library lays each sheet out in full, and ends its process if that does not fit. A tiny file can ask for terabytes,
-so the cells are read in a process of their own.
+The library lays each sheet out in full, with a copy of a text for each cell that shares it. A tiny file can so take
+gigabytes, and the cells are therefore read in a process of their own.
 """
 
 import re
@@ -103,7 +103,9 @@ def _read_within_limits(data: bytes) -> list[Sheet]:
         except UnreadableDocument:
             raise
         except BaseException as error:
-            # The library's own failures are no `Exception`.
+            # A panic of the library is no `Exception`.
+            if "limit exceeded" in str(error):
+                raise limits.data_past_limit(_TOO_MANY_CELLS) from None
             is_locked = isinstance(error, PasswordError) or _WORKBOOK_STREAMS[-1] in data
             raise UnreadableDocument(_LOCKED if is_locked else _DAMAGED) from None
 

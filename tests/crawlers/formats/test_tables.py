@@ -81,6 +81,16 @@ def test_each_column_has_a_name_of_its_own(headings, names):
     assert parts(headings + FIRST + OTHERS) == [dict(zip(names, row.values(), strict=True)) for row in ROWS]
 
 
+def test_a_heading_between_the_rows_is_a_part_of_those_below_it():
+    rows = parts(f"{HEADINGS}Dance,,,\n{FIRST}Music,,,\n{OTHERS}")
+    assert [row.pop("Section") for row in rows] == ["Dance", "Music", "Music"]
+    assert rows == ROWS
+
+
+def test_a_row_of_units_is_no_record():
+    assert parts(f"{HEADINGS},,,EUR\n{FIRST}{OTHERS}") == ROWS
+
+
 def test_a_table_of_words_has_headings_under_its_title():
     assert parts("Our members\nName,Ward,Party\nAda,North,\nBen,South,Green\n")[0] == {"Name": "Ada", "Ward": "North"}
 

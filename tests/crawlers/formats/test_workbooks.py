@@ -73,7 +73,7 @@ def test_each_sheet_is_a_list_with_its_cells_as_they_are_meant():
     document = read(xlsx(season))
     jazz, folk = document.rows
     assert list(jazz.parts) == ["Day", "Title", "Evening Start", "Evening Price", "Title link"]
-    assert list(jazz.parts.values()) == ["2027-03-01", "Jazz", "19:30", "0.3", jazz.link]
+    assert list(jazz.parts.values()) == ["2027-03-01", "Jazz", "19:30", "0.3", "https://example.org/jazz"]
     assert list(folk.parts.values()) == ["2027-03-01", "Folk", "2027-03-01 21:10", "12"]
     assert [row.text for row in document.left_out] == ["The season", "Total | 12.3"]
     lists = data_lists(document)
