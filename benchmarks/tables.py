@@ -36,7 +36,7 @@ def main() -> None:
     most_rows = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     formats: dict[str, tuple[Callable[[list[Show]], bytes], Any]] = {
         "CSV": (_as_csv, pandas.read_csv),
-        "xlsx": (_as_workbook, pandas.read_excel),
+        "xlsx": (_as_workbook, partial(pandas.read_excel, engine="openpyxl")),
         "script": (_as_script, None),
     }
     for name, (write, read_frame) in formats.items():

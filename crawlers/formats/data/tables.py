@@ -24,6 +24,8 @@ SECTION = "Section"
 HEAD_ROWS = 30
 
 _JUDGED_ROWS = 50
+_FEW_ROWS = 5
+_JUDGED_COLUMNS = 40
 _LONGEST_UNIT = 5
 _LONGEST_HEADING = 200
 _LONGEST_JUDGED_CELL = 100
@@ -130,6 +132,10 @@ def tables_on(sheet: Sheet) -> list[Table]:
 def _lines(grid: list[list[str]]) -> Iterator[Line]:
     blanks = 0
     for number, cells in enumerate(grid, 1):
+        if len(cells) > limits.MAX_PARTS:
+            if any(cells[limits.MAX_PARTS :]):
+                raise limits.data_past_limit(f"more than {limits.MAX_PARTS:,} columns")
+            del cells[limits.MAX_PARTS :]
         if any(cells):
             yield Line(number, cells, blanks)
             blanks = 0
@@ -257,7 +263,8 @@ def _votes(line: Line, below: list[Line]) -> _Votes:
     as_record = 0
     as_heading = 0
     has_years_as_headings = len({cell for cell in line.cells if _YEAR.fullmatch(cell)}) > 1
-    for column, cell in enumerate(line.cells):
+    below = [other for other in below if other.cells != line.cells]
+    for column, cell in enumerate(line.cells[:_JUDGED_COLUMNS]):
         others = [other.cells[column] for other in below if column < len(other.cells) and other.cells[column]]
         if not cell or (has_years_as_headings and _YEAR.fullmatch(cell) and not any(map(_YEAR.fullmatch, others))):
             continue
@@ -267,7 +274,7 @@ def _votes(line: Line, below: list[Line]) -> _Votes:
             as_record += 1
         elif not shape and 2 * shapes[""] < len(others):
             as_heading += 1
-        elif not shape and others.count(cell) > sum(other.cells == line.cells for other in below):
+        elif not shape and cell in others:
             as_record += 1
     return _Votes(as_record, as_heading)
 
@@ -309,11 +316,9 @@ def _column_names(heading_lines: list[Line], body: list[Line]) -> list[str]:
     """Give each column a name of its own. It is blank for the empty columns to the left of the table."""
     lines = heading_lines + body
     width = max(len(line.cells) for line in lines)
-    if width > limits.MAX_PARTS:
-        raise limits.data_past_limit(f"more than {limits.MAX_PARTS:,} columns")
     margin = next(column for column in range(width) if any(any(line.cells[column : column + 1]) for line in lines))
     headings = _joined_headings(heading_lines)
-    names = [""] * margin
+    names: dict[str, None] = {}
     for column in range(margin, width):
         heading = headings[column] if column < len(headings) else ""
         heading = plain_line(heading)[:_LONGEST_HEADING] or f"Column {column - margin + 1}"
@@ -322,8 +327,8 @@ def _column_names(heading_lines: list[Line], body: list[Line]) -> list[str]:
         while name in names:
             count += 1
             name = f"{heading} {count}"
-        names.append(name)
-    return names
+        names[name] = None
+    return [""] * margin + list(names)
 
 
 def _joined_headings(lines: list[Line]) -> list[str]:
@@ -353,9 +358,10 @@ def _start_of_next_table(body: list[Line], heading_lines: list[Line]) -> int:
         heading = body[first]
         if heading.cells in repeats or any(map(_shape, heading.cells)) or len(heading.filled) < 2:
             continue
-        votes = _votes(heading, body[first + 1 : first + 6])
+        below = body[first + 1 : first + 1 + _FEW_ROWS]
+        votes = _votes(heading, below)
         is_clear = votes.as_heading > 1 or (votes.as_heading == 1 and (has_title or line.blanks_above > 1))
-        if is_clear and not votes.as_record and _has_other_columns(body[first + 1 : first + 6], body[:index][-5:]):
+        if is_clear and not votes.as_record and _has_other_columns(below, body[max(index - _FEW_ROWS, 0) : index]):
             return index
     return len(body)
 

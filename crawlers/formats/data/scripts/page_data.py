@@ -20,6 +20,7 @@ from crawlers.formats.page import Element, Page
 _Named = tuple[str, Any]
 
 _OTHER_SCRIPT_TYPES = re.compile("template|tmpl|html|handlebars|importmap|speculationrules|shader|math", re.IGNORECASE)
+_NAMING_ATTRIBUTES = ("id", "data-url", "data-drupal-selector", "data-component-name", "data-name", "class")
 _OBJECT = re.compile(r"""\{\s*+(?:["'&]|[\w$]++\s*+:)|^(?:%5B)?%7B%22""")
 _LEAST_STEPS = 500_000
 _STEPS_FOR_A_CHARACTER = 5
@@ -96,13 +97,21 @@ def _pieces_of_code(page: Page) -> Iterator[tuple[Element, str, str]]:
     """Yield each script, and each attribute that has an object in it, with its element and a name."""
     for element in page.root.descendants():
         if element.tag == "script" and not _OTHER_SCRIPT_TYPES.search(element.get("type")):
-            yield element, element.get("id") or "script", page.raw[element]
+            yield element, _script_name(element), page.raw[element]
         for attribute, value in element.attributes.items():
             if value and _OBJECT.search(value):
                 name = attribute.removeprefix("data-").lstrip(":")
                 if attribute in ("value", "content"):
                     name = element.get("name") or element.get("id") or name
                 yield element, name, value
+
+
+def _script_name(script: Element) -> str:
+    """Tell scripts apart by what they say of themselves, since their order changes more often."""
+    if "ld+json" in script.get("type"):
+        return "schema"
+    stated = next(filter(None, map(script.get, _NAMING_ATTRIBUTES)), "script")
+    return stated.partition("?")[0]
 
 
 def _json_value(code: str) -> Any:
