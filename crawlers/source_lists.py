@@ -1,6 +1,5 @@
 """Reads many sources from one file: OPML, a table, or addresses one to a line."""
 
-import csv
 import io
 import re
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from w3lib.encoding import html_to_unicode
 from crawlers.definition import MAX_NAME_LENGTH, clean_name, clean_tags
 from crawlers.errors import FieldmarkError
 from crawlers.formats import UnreadableDocument
+from crawlers.formats.data.delimited import SEPARATOR_NOTE, table_text, text_rows
 from crawlers.formats.text import plain_line
 from crawlers.formats.xml_tree import parse_xml
 from crawlers.patterns.marks import quote
@@ -36,7 +36,6 @@ _SAMPLE_LINES = 200
 _NAMED_INTERVALS = {"hourly": "1h", "daily": "1d", "weekly": "1w"}
 _INTERVAL = re.compile(r"(?:every )?(\d*) ?(s|m|h|d|w|(?:sec|second|min|minute|hour|day|week)s?)")
 _TIMED = re.compile(r"(?:daily|every day|(?:every )?([a-z]+day)s?) (?:at )?(\S+)")
-_SEPARATOR_NOTE = re.compile(r'"?sep=.?"?\W*')
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +101,7 @@ def read_list(data: bytes, file_name: str = "") -> list[ListLine]:
     if _first_character(data) == "<":
         found = _opml_lines(html_to_unicode(None, data)[1])
     else:
-        found = _table_lines(_spreadsheet_text(data), is_table=file_name.lower().endswith((".csv", ".tsv")))
+        found = _table_lines(table_text(data), is_table=file_name.lower().endswith((".csv", ".tsv")))
     lines = list(islice(found, MAX_SOURCES + 1))
     if len(lines) > MAX_SOURCES:
         raise FieldmarkError(f"A list can have at most {MAX_SOURCES:,} sources. Split it up.")
@@ -113,13 +112,6 @@ def read_list(data: bytes, file_name: str = "") -> list[ListLine]:
 
 def _first_character(data: bytes) -> str:
     return html_to_unicode(None, data[:4096])[1].lstrip()[:1]
-
-
-def _spreadsheet_text(data: bytes) -> str:
-    from bs4.dammit import UnicodeDammit
-
-    # Excel's "CSV UTF-8" and its plain "CSV". Its "Unicode Text" starts with a byte order mark, which counts first.
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def _opml_lines(text: str) -> Iterator[ListLine]:
@@ -194,7 +186,7 @@ def _without_notes(text: str) -> list[str]:
     lines = io.StringIO(text, newline=None).readlines()
     for index, line in enumerate(lines):
         is_comment = line.lstrip().startswith("#") and not _names_address(line)
-        if is_comment or (index == 0 and _SEPARATOR_NOTE.fullmatch(line)):
+        if is_comment or (index == 0 and SEPARATOR_NOTE.fullmatch(line)):
             lines[index] = "\n"
     return lines
 
@@ -206,17 +198,12 @@ def _names_address(line: str) -> bool:
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
     """Yield each row that is not blank, by the line where it starts: its cells, or what is wrong with it."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while reader.line_num < len(lines):
-        number = reader.line_num + 1
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except csv.Error:
-            lost = f" Everything up to line {reader.line_num} was skipped." if reader.line_num > number else ""
-            yield number, f"A quotation mark in it is out of place, or a cell is far too long.{lost}"
-        else:
-            if any(cells):
-                yield number, cells
+    for first, last, cells in text_rows(lines, delimiter):
+        if cells is None:
+            lost = f" Everything up to line {last} was skipped." if last > first else ""
+            yield first, f"A quotation mark in it is out of place, or a cell is far too long.{lost}"
+        elif any(cells):
+            yield first, cells
 
 
 def _heading(cell: str) -> str:

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from crawlers.formats.calendar import read_calendar
+from crawlers.formats.data.delimited import read_delimited
 from crawlers.formats.data.json_reader import read_json
+from crawlers.formats.data.workbooks import read_workbook
 from crawlers.formats.data.xml_reader import read_xml
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.feed.json_feed import read_json_feed
@@ -32,9 +34,11 @@ class FormatReader:
 READERS = [
     FormatReader("a feed", read_json_feed, ("json",)),
     FormatReader("data", read_json, ("json",)),
+    FormatReader("a table", read_workbook, ("spreadsheet", "excel")),
     FormatReader("a feed", read_xml_feed, ("xml", "rss")),
     FormatReader("data", read_xml, ("xml",)),
     FormatReader("a calendar", read_calendar, ("calendar",)),
+    FormatReader("a table", read_delimited, ("csv", "separated")),
     FormatReader("a web page", read_html, ("html",)),
 ]
 
@@ -44,7 +48,8 @@ _WORDS_OF_UNKNOWN_TYPES = ("octet-stream", "unknown", "no-type")
 def read(data: bytes, url: str, content_type: str | None = None, fetched_at: datetime | None = None) -> Document:
     """Turn the bytes of a feed, a calendar, data or a page into plain text, or raise `UnreadableDocument`.
 
-    `url` is the address after redirects, against which links are resolved. Of `content_type`, only the charset counts.
+    `url` is the address after redirects, against which links are resolved. Of `content_type`, the charset counts, and
+    whether it names CSV, which has no signature of its own.
     """
     raw = RawDocument(data, url, content_type, fetched_at or datetime.now(UTC))
     for reader in READERS:

@@ -105,9 +105,8 @@ class Address:
 
 def clean_address(text: str) -> str:
     """Turn what a person pasted into an http(s) address. A user name, a password and `{year}` in it are kept."""
-    return with_plain_placeholders(
-        Address.parse(pasted_data_address(_with_scheme(text.strip(_PASTED_PADDING)))).url_with_credentials
-    )
+    url = pasted_data_address(_with_scheme(text.strip(_PASTED_PADDING)))
+    return with_plain_placeholders(Address.parse(url).url_with_credentials)
 
 
 def with_credentials_of(url: str, source: str) -> str:

@@ -88,5 +88,7 @@ def test_a_last_reader_gets_what_the_readers_of_feeds_pass_over(register):
 
 def test_a_refusal_names_the_formats_in_the_table(register):
     register(read_shows)
-    with pytest.raises(UnreadableDocument, match="not a list of shows, a feed, data, a calendar or a web page"):
+    with pytest.raises(
+        UnreadableDocument, match="not a list of shows, a feed, data, a table, a calendar or a web page"
+    ):
         read(b"Closed today", URL)

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import NamedTuple
 
 from w3lib.encoding import http_content_type_encoding, read_bom, resolve_encoding
@@ -110,7 +110,8 @@ def _guessed_encoding(data: bytes) -> str | None:
         from chardetng_py import detect
     except ImportError:
         return None  # It is not built for every Python.
-    sample = b"\n".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), _SAMPLE_LINES))
+    telling_lines = (line for line in io.BytesIO(data) if not line.isascii())
+    sample = b"".join(islice(telling_lines, _SAMPLE_LINES))
     guess = resolve_encoding(detect(sample)) or _WESTERN
     differences = set(sample.decode(guess, "ignore")) - set(sample.decode(_WESTERN, "ignore"))
     return guess if len(differences) > 1 else _WESTERN

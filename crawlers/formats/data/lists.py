@@ -11,6 +11,7 @@ from crawlers.formats.data.finding import find_lists
 from crawlers.formats.data.records import Flattened, Flattener
 from crawlers.formats.data.roles import JUDGED_ROWS, id_parts, link_part, picture_part, ranked_parts
 from crawlers.formats.data.scripts import script_trees
+from crawlers.formats.data.tables import DoubtedRecord, Tables, left_out_of
 from crawlers.formats.data.trees import EACH, HAVING, STEPS, ListPath, Tree, records_at
 from crawlers.formats.document import Document, Row, UnreadableDocument
 from crawlers.formats.limits import MAX_ROWS, data_past_limit
@@ -61,7 +62,9 @@ def data_document(tree: Tree, raw: RawDocument, title: str = "") -> Document:
         return Document([], raw.url, raw.fetched_at, title, tree=tree)
     if not lists:
         raise UnreadableDocument("This is data, but it has no list of records: check the address.")
-    return Document(lists[0].rows, raw.url, raw.fetched_at, title, tree=tree, list_path=lists[0].path)
+    path = lists[0].path
+    left_out = left_out_of(tree, path)
+    return Document(lists[0].rows, raw.url, raw.fetched_at, title, left_out=left_out, tree=tree, list_path=path)
 
 
 def data_lists(document: Document) -> list[DataList]:
@@ -81,6 +84,8 @@ def _lists_on_page(page: Page) -> list[DataList]:
 
 
 def _lists_in(tree: Tree, base: str) -> list[DataList]:
+    if isinstance(tree, Tables):
+        return [DataList((name, EACH), len(tree[name]), tree, base) for name in tree.offered]
     return [DataList(found.path, found.count, tree, base) for found in find_lists(tree)]
 
 
@@ -109,7 +114,8 @@ def in_list(document: Document, path: ListPath) -> Document:
         refuse_error(tree, ())
     if rows is None and not has_list(document, path) and not any(one.count for one in data_lists(document)):
         raise UnreadableDocument(NO_LIST)
-    return replace(document, rows=rows or [], page=None, fields={}, valid_until=None, tree=tree, list_path=path)
+    document = replace(document, page=None, fields={}, valid_until=None, tree=tree)
+    return replace(document, rows=rows or [], left_out=left_out_of(tree, path), list_path=path)
 
 
 def has_list(document: Document, path: ListPath) -> bool:
@@ -128,7 +134,8 @@ def rows_at(tree: Tree, path: ListPath, base: str) -> list[Row] | None:
     if sum(len(records) for records, _ in arrays) > MAX_ROWS:
         raise data_past_limit(f"more than {MAX_ROWS:,} records")
     flattener = Flattener()
-    flattened = []
+    flattened: list[Flattened] = []
+    doubts = {}
     for records, groups in arrays:
         shared = flattener.of_groups(groups) if records else {}
         for record in records:
@@ -136,8 +143,13 @@ def rows_at(tree: Tree, path: ListPath, base: str) -> list[Row] | None:
             if shared and flat.parts:
                 flat.parts = shared | flat.parts
             if flat.parts:
+                if isinstance(record, DoubtedRecord):
+                    doubts[len(flattened)] = record.doubt
                 flattened.append(flat)
-    return _as_rows(flattened, base)
+    rows = _as_rows(flattened, base)
+    for number, doubt in doubts.items():
+        rows[number] = replace(rows[number], doubt=doubt)
+    return rows
 
 
 def _as_rows(flattened: list[Flattened], base: str) -> list[Row]:
