@@ -17,7 +17,7 @@ from crawlers.formats import Document, Page, Row, UnreadableDocument
 from crawlers.formats.data.lists import data_lists, in_list
 from crawlers.formats.data.records import family_of, read_text
 from crawlers.formats.data.roles import HOUSEKEEPING_WORDS, JUDGED_ROWS, DataPart, Role, ranked_parts, telling_keys
-from crawlers.formats.data.trees import STEPS
+from crawlers.formats.data.trees import EACH, HAVING, KEYED, STEPS
 from crawlers.formats.document import REPEATED
 from crawlers.patterns.marks import Example, Mark, MarkError
 from crawlers.patterns.quote_search import Quote, squeeze
@@ -104,24 +104,42 @@ def place_on_rows(document: Document, examples: Sequence[Any]) -> list[Example]:
 
 def _place_in_best_list(document: Document, examples: Sequence[Any], many: Collection[str]) -> Placed:
     """Place the examples in the list that suits them best. If none has them, the likeliest explains why."""
-    tried = []
+    best: Placed | None = None
+    least_cost: tuple[int, ...] = ()
     failure = MarkError("The source has no list of records at the moment, so the examples cannot be found.")
     for number, found in enumerate(data_lists(document)):
+        if best and not any(least_cost) and found.count <= len(best.document.rows):
+            continue
         try:
             listed = in_list(document, found.path)
-            placed = place_in_list(listed, examples)
+            placed = Placed(listed, place_in_list(listed, examples, many))
         except (MarkError, UnreadableDocument) as error:
             if number == 0:
                 failure = MarkError(str(error))
             continue
-        cost = _list_cost(listed, examples, placed, many)
-        tried.append((cost, number, Placed(listed, placed)))
-        if not any(cost):
+        cost = _list_cost(listed, examples, placed.examples, many)
+        if best is None or cost < least_cost or (cost == least_cost and _is_selection_from(best, placed)):
+            best = placed
+            least_cost = cost
+        if not examples:
             break
-    if not tried:
+    if best is None:
         raise failure
-    _, _, best = min(tried)
     return best
+
+
+def _is_selection_from(few: Placed, many: Placed) -> bool:
+    """Tell whether a list, such as that of highlights, only repeats some records of another."""
+    is_joined = many.document.list_path[-2:] == (KEYED, EACH) or HAVING in [step[:1] for step in few.document.list_path]
+    if is_joined or len(few.document.rows) >= len(many.document.rows) or not few.examples[0].marks:
+        return False
+    own, others = (_marked_values(placed) for placed in (few, many))
+    return own < others
+
+
+def _marked_values(placed: Placed) -> set[tuple[str | None, ...]]:
+    parts = [mark.part for mark in sorted(placed.examples[0].marks, key=lambda mark: mark.field)]
+    return {tuple(map(row.parts.get, parts)) for row in placed.document.rows}
 
 
 def _list_cost(
@@ -149,7 +167,7 @@ def _list_cost(
     return unmet_hints, sharing_a_row, items_outside_lists, not_own
 
 
-def place_in_list(document: Document, examples: Sequence[Any]) -> list[Example]:
+def place_in_list(document: Document, examples: Sequence[Any], many: Collection[str] = ()) -> list[Example]:
     """Find the row that each example means in a list of data, and its marks in that row."""
     texts: list[str] = []
     quotes = []
@@ -165,7 +183,7 @@ def place_in_list(document: Document, examples: Sequence[Any]) -> list[Example]:
                 rows = list(islice(holding, MOST_ROWS_COMPARED)) or _rows_to_explain(rows, texts, needles)
             fits.append(_best_row(rows, quotes[-1], example.get("row"), [fit.row for fit in fits]))
 
-    families = _choose_families(document, quotes, fits)
+    families = _choose_families(document, quotes, fits, many)
     placed = []
     for number, (example, own, fit) in enumerate(zip(examples, quotes, fits, strict=True), 1):
         with naming_example(number):
@@ -231,7 +249,9 @@ def _hint_cost(hint: str | None, part: str) -> int:
     return 2
 
 
-def _choose_families(document: Document, quotes: list[list[Quote]], fits: list[_RowFit]) -> dict[str, list[str]]:
+def _choose_families(
+    document: Document, quotes: list[list[Quote]], fits: list[_RowFit], many: Collection[str]
+) -> dict[str, list[str]]:
     """Order for each field the parts that hold its marks, the likeliest first."""
     rows = [row.parts for row in document.rows[:: len(document.rows) // JUDGED_ROWS + 1]]
     described = {part.name: part for part in ranked_parts([fit.row.parts for fit in fits]) + ranked_parts(rows)}
@@ -255,7 +275,7 @@ def _choose_families(document: Document, quotes: list[list[Quote]], fits: list[_
         for name, count in votes[field].items():
             # An example without the field should lack the part too.
             unexplained = sum(name in row.parts for row in lacking)
-            costs[name] = (-count, unexplained, name in taken, *_twin_cost(field, described[name]))
+            costs[name] = (-count, unexplained, name in taken, *_twin_cost(field, described[name], field in many))
         families[field] = sorted(costs, key=costs.__getitem__)
         taken.update(families[field][:1])
     return families
@@ -266,10 +286,11 @@ def _best_of(places: dict[str, _Fit]) -> list[str]:
     return [part for part, fit in places.items() if fit == best]
 
 
-def _twin_cost(field: str, part: DataPart) -> tuple[float, ...]:
+def _twin_cost(field: str, part: DataPart, is_list: bool) -> tuple[float, ...]:
     """Judge one of several parts that the examples do not tell apart. Less is better."""
     other_words = _words_of(part).difference(words_of(field))
     return (
+        is_list and not part.is_list,
         not HOUSEKEEPING_WORDS.isdisjoint(other_words),
         _name_cost(field, part),
         part.is_clutter and part.role is not Role.COPY,

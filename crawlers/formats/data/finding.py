@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -110,6 +111,8 @@ def _is_named_as_side_list(path: ListPath, count: int) -> bool:
 
 def _joins_unlike_lists(path: ListPath, found: Collection[ListPath]) -> bool:
     """Tell whether it joins lists such as "upcoming" and "past", and not those of several days or halls."""
+    if any(other[:-2] == path[:-1] and other[-2].startswith(HAVING) for other in found if len(other) == len(path) + 1):
+        return True
     if path[-2:] != (KEYED, EACH):
         return False
     keys = [other[-2] for other in found if other[:-2] == path[:-2] and len(other) == len(path) and other != path]
@@ -254,7 +257,9 @@ def _kinds_of_arrays(nodes: list[Tree]) -> dict[str, list[Tree]]:
         others = [keys for other in kinds if other is not kind for keys in other]
         telling = set.intersection(*kind).difference(*others)
         if telling:
-            key = min(telling, key=lambda key: (len(key), key))
+            records = [record for node in nodes if isinstance(node, list) for record in node[:SAMPLED_RECORDS]]
+            uses = Counter(key for record in records for key in keys_of_records(record) & telling)
+            key = min(telling, key=lambda key: (-uses[key], len(key), key))
             by_key[key] = [node for node in nodes if key in keys_of_records(node)]
     return by_key
 
@@ -299,16 +304,17 @@ def _is_keyed(node: dict[str, Tree]) -> bool:
         return False
     if has_ids_as_keys(entries):
         return 2 * len(entries) >= len(opening)
-    if not values or len(entries) < len(opening):
-        return False
+    stands_among_others = len(entries) < len(opening)
     firsts = [value[0] if isinstance(value, list) else value for value in values if value]
     if not all(isinstance(first, dict) for first in firsts):
         return False
     is_of_lists = all(isinstance(value, list) for value in values)
-    if len(firsts) < (2 if is_of_lists else FEWEST_NAMED_ITEMS):
+    if stands_among_others and not is_of_lists:
+        return False
+    if len(firsts) < (2 if is_of_lists and not stands_among_others else FEWEST_NAMED_ITEMS):
         return False
     shared = set(firsts[0]).intersection(*firsts)
-    return len(shared) >= 2 and all(3 * len(shared) >= 2 * len(first) for first in firsts)
+    return len(shared) >= 2 and all(2 * len(shared) > len(first) for first in firsts)
 
 
 def _has_columns(node: dict[str, Tree]) -> bool:

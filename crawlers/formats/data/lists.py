@@ -1,5 +1,6 @@
 """A document's lists of records, and the document as the rows of one of them."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -12,7 +13,7 @@ from crawlers.formats.data.records import Flattened, Flattener
 from crawlers.formats.data.roles import JUDGED_ROWS, id_parts, link_part, picture_part, ranked_parts
 from crawlers.formats.data.scripts import script_trees
 from crawlers.formats.data.tables import DoubtedRecord, Tables, left_out_of
-from crawlers.formats.data.trees import EACH, HAVING, STEPS, ListPath, Tree, records_at
+from crawlers.formats.data.trees import EACH, HAVING, KEY, STEPS, ListPath, Tree, records_at
 from crawlers.formats.document import Document, Row, UnreadableDocument
 from crawlers.formats.limits import MAX_ROWS, data_past_limit
 from crawlers.formats.links import first_picture, is_web_address, resolve_web_url
@@ -21,6 +22,8 @@ from crawlers.formats.raw import RawDocument
 
 NO_LIST = "The source no longer gives its list of records: check the address, and whether it needs a sign-in."
 
+# A site builder keeps each widget's data under a random id, and two widgets may show the same records.
+_WIDGET_ID = re.compile(r"(?=.*\d[a-z])(?=.*[a-z]\d)[\w-]{12,80}")
 # Keys that say nothing about what a list holds.
 _VAGUE_KEYS = frozenset(("edges", "nodes", "node", "data", "d", "value", "_embedded"))
 
@@ -136,10 +139,16 @@ def rows_at(tree: Tree, path: ListPath, base: str) -> list[Row] | None:
     flattener = Flattener()
     flattened: list[Flattened] = []
     doubts = {}
+    shown_before: set[tuple[tuple[str, str], ...]] = set()
     for records, groups in arrays:
         shared = flattener.of_groups(groups) if records else {}
+        is_in_widget = len(arrays) > 1 and any(_WIDGET_ID.fullmatch(str(group.item.get(KEY))) for group in groups)
         for record in records:
             flat = flattener.flatten(record)
+            if is_in_widget:
+                if tuple(flat.parts.items()) in shown_before:
+                    continue
+                shown_before.add(tuple(flat.parts.items()))
             if shared and flat.parts:
                 flat.parts = shared | flat.parts
             if flat.parts:

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from crawlers.field_names import words_of
 from crawlers.formats.attributes import is_attribute
 from crawlers.formats.data.trees import TEXT, Decimals, Group, Tree, has_ids_as_keys, opened
 from crawlers.formats.document import REPEATED
@@ -27,7 +28,7 @@ from crawlers.formats.text import decode_reference, decode_references, html_to_t
 MOST_GROUP_PARTS = 30
 _DIGITS_IN_A_GROUP = 3
 
-_NAME_KEYS = frozenset(("name", "key", "label", "field", "fieldname", "@name"))
+_NAME_KEYS = frozenset(("name", "key", "label", "field", "fieldname"))
 _VALUE_KEYS = frozenset(("value", "values", "val", TEXT))
 _OTHER_PAIR_KEYS = frozenset(("id", "type"))
 _TRAILING_ZEROS = re.compile(r"(?:\.0)+$")
@@ -84,23 +85,26 @@ class Flattener:
             elif value is not None:
                 self._add(flat, value, part, item, depth + 1)
 
-    def _add(self, flat: Flattened, value: Tree, name: str, item: tuple[int, ...], depth: int) -> None:
+    def _add(
+        self, flat: Flattened, value: Tree, name: str, item: tuple[int, ...], depth: int, is_item: bool = False
+    ) -> None:
         if depth > MAX_DATA_NESTING:
             raise data_too_deep()
         value = opened(value)
-        if isinstance(value, list):
-            value = by_name(value) or value
-        elif isinstance(value, dict) and has_ids_as_keys(value) and all(type(one) is dict for one in value.values()):
+        if isinstance(value, dict) and has_ids_as_keys(value) and all(type(one) is dict for one in value.values()):
             value = list(value.values())
-        elif isinstance(value, dict) and len(value) <= len(_OTHER_PAIR_KEYS) + 2 and TEXT in value:
-            value = by_name([value]) or value
+        # Pairs of a name and a value are there under their names, and also as they stand, since the names may be data.
+        if isinstance(value, list) and not is_item:
+            self._add_object(flat, by_name(value), name, item, depth)
+        elif isinstance(value, dict) and TEXT in value and not is_item:
+            self._add_object(flat, by_name([value]), name, item, depth)
 
         if isinstance(value, dict):
             self._add_object(flat, value, name, item, depth)
         elif isinstance(value, list):
             for number, inner in enumerate(value):
                 if not _is_geometry(inner):
-                    self._add(flat, inner, name, (*item, number), depth + 1)
+                    self._add(flat, inner, name, (*item, number), depth + 1, is_item=True)
         elif value is not None:
             self._add_text(flat, value, self._with_number(name, item))
 
@@ -165,7 +169,13 @@ def by_name(items: list[Tree]) -> dict[str, Tree]:
         names = [item[keys.pop(key)] for key in _NAME_KEYS.intersection(keys)]
         if len(names) != 1 or not isinstance(names[0], str) or len(keys) > 1 or not _VALUE_KEYS.issuperset(keys):
             return {}
-        named.setdefault(names[0], []).extend(item[key] for key in keys.values())
+        values = [item[key] for key in keys.values()]
+        # A choice such as {"label": "Free jazz", "value": "free-jazz"} says one thing twice.
+        if not any(
+            isinstance(value, str) and len(value) <= 2 * len(names[0]) and words_of(value) == words_of(names[0])
+            for value in values
+        ):
+            named.setdefault(names[0], []).extend(values)
     return named if any(named.values()) else {}
 
 

@@ -43,7 +43,9 @@ DECODER = json.JSONDecoder(parse_int=str, parse_float=Decimals, parse_constant=l
 
 _EMBEDDED_JSON = re.compile(r'\s*+(?:\{\s*+"|\[\s*+(?:[{\["]|\]\s*+\Z))')
 # A number, a date, a random id, or a word and a number with a sign between them. "address1" is none of these.
-_ID_KEY = re.compile(r"\d[\d\s./:TZ+-]*+|(?=.*\d.*\d)[\w-]{12,}+(?<![a-z]{8})|[^\W\d]++[:_/#-]\d{2,}+|-[\w-]{19}")
+_ID_KEY = re.compile(
+    r"\d[\d\s./:TZ+-]*+|(?=.*\d.*\d)[\w-]{12,}+(?<![a-z]{8})|[^\W\d]++[:_/#-]\d{2,}+|-[\w-]{19}|.{0,20}\b20\d\d"
+)
 _HEADER_KEYS = ("columns", "fields", "headers", "header", "cols", "columnnames", "column_names", "columnheaders")
 _COLUMN_NAME_KEYS = ("fieldName", "name", "label", "title", "id")
 _GROUP_KEYS = frozenset(("date", "day", "datum", "name", "Date", "Day", "Name"))

@@ -26,7 +26,8 @@ _OTHER_ROOTS = ("html", "svg", "urlset", "sitemapindex")
 # A name with a hyphen may be a page's custom element.
 _PAGE_ROOT = re.compile(rf"{HTML_NAMES}|.*-.*", re.IGNORECASE)
 _FIRST_CHILD = re.compile(r"<[^<>]++>\s*+<([^\W\d][\w.-]*+)[\s/>]")
-_PROSE_TAGS = frozenset(("p", "br", "b", "i", "em", "strong", "ul", "ol", "div", "span"))
+_PROSE_TAGS = frozenset(("p", "br", "b", "i", "em", "strong", "ul", "ol", "div", "span", "h2", "h3"))
+_TAGS_IN_PROSE = SEPARATORS.keys() - {"title", "link", "data", "meta", "summary", "address"}
 _SCHEMA_INSTANCE = "{http://www.w3.org/2001/XMLSchema-instance}"
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema}schema"
 
@@ -106,8 +107,8 @@ def _is_prose(element: etree._Element) -> bool:
     if not len(element):
         return False
     first = element[0]
-    if _local_name(first.tag) in _PROSE_TAGS and all(_local_name(child.tag) in _PROSE_TAGS for child in element):
-        return len(first.attrib) == 0 or bool(first.text)
+    if _local_name(first.tag) in _PROSE_TAGS and (first.text or not first.attrib):
+        return all(_local_name(inner.tag) in _TAGS_IN_PROSE for inner in element.iterdescendants())
     is_beside_text = (element.text or "").strip() or (first.tail or "").strip()
     return bool(is_beside_text) and element.getparent() is not None
 

@@ -123,6 +123,21 @@ def test_the_marks_choose_the_list():
         extract(data, {"title": "Show 2", "hall": "Attic"})
 
 
+def test_highlights_give_way_to_the_whole_list():
+    shows = [{"title": f"Show {n}"} for n in range(5)]
+    more = {"date": "2027-01-16", "url": "/e/1", "hall": "Foyer"}
+    assert len(extract({"top": [shows[0] | more, shows[3] | more], "rest": {"shows": shows}}, {"title": "Show 0"})) == 5
+
+
+def test_pairs_of_a_name_and_a_value_give_both():
+    data = [
+        {"title": "Quiz", "facts": [{"name": "Hall", "value": "Foyer"}, {"name": "Age", "value": "18+"}]},
+        {"title": "Jazz", "facts": [{"name": "Seats", "value": "none"}, {"name": "Hall", "value": "Loft"}]},
+    ]
+    _, record = extract(data, {"title": "Quiz", "room": "Foyer", "names": ["Hall", "Age"]}, many=["names"])
+    assert record.values == {"title": "Jazz", "room": "Loft", "names": ["Seats", "Hall"]}
+
+
 def test_a_groups_value_reaches_its_rows():
     days = [
         {"day": "2027-01-16", "shows": [{"title": "Quiz"}, {"title": "Jazz"}]},
