@@ -56,7 +56,7 @@ class SiteClient:
         fetcher: Fetcher,
         waiting: Waiting,
         store: SessionStore,
-        render_afresh: Callable[[Fetched, "Action"], Fetched],
+        render_afresh: Callable[[Fetched, "Action | None"], Rendered],
     ) -> None:
         """`months` has the source with each month's dates. `render_afresh` opens a page in a new browser."""
         # That of the month being read.
@@ -89,14 +89,14 @@ class SiteClient:
                 fetched = _unless_sent_to_sign_in(url, partial(send, validators))
             else:
                 fetched = send(validators)
-        hidden = self._hidden_in(fetched)
+        hidden = self.hidden_in(fetched)
         if self.signed_in or hidden is not fetched:
             self._last = (hidden, fetched, partial(send, NO_VALIDATORS))
         return hidden
 
     def fetch_asset(self, url: str) -> Fetched:
         """Fetch a picture or a style sheet with the session as it is. None of them is worth a sign-in."""
-        return self._hidden_in(self._send(url, NO_VALIDATORS, None, self.cookies))
+        return self.hidden_in(self._send(url, NO_VALIDATORS, None, self.cookies))
 
     def render(self, served: Fetched, render: Callable[[Fetched], Rendered]) -> Rendered:
         """Let `render` run the scripts of a page that was fetched."""
@@ -105,11 +105,16 @@ class SiteClient:
             _, served, fetch_again = self._last
         with self._hiding_secrets_in_errors():
             rendered = self.signed_in.render(served, render, fetch_again) if self.signed_in else render(served)
-        hidden = self._hidden_in(rendered)
+        hidden = self.hidden_in(rendered)
         if hidden is rendered:
             return rendered
-        exchanges = [replace(each, answer=self._hidden_in(each.answer)) for each in rendered.exchanges]
-        return replace(hidden, served=self._hidden_in(rendered.served or served), exchanges=tuple(exchanges))
+        exchanges = [replace(each, answer=self.hidden_in(each.answer)) for each in rendered.exchanges]
+        return replace(hidden, served=self.hidden_in(rendered.served or served), exchanges=tuple(exchanges))
+
+    def hidden_in(self, fetched: _Answer) -> _Answer:
+        """Take the secrets out of an answer."""
+        self._note_session()
+        return self._secrets.hidden_in(fetched)
 
     def close(self) -> None:
         if self.signed_in:
@@ -178,10 +183,6 @@ class SiteClient:
         if self.signed_in:
             for stored in self.signed_in.local_storage.values():
                 self._secrets.note_fields(stored.items())
-
-    def _hidden_in(self, fetched: _Answer) -> _Answer:
-        self._note_session()
-        return self._secrets.hidden_in(fetched)
 
     @contextmanager
     def _hiding_secrets_in_errors(self) -> Iterator[None]:

@@ -57,8 +57,10 @@ class Session:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, error_type: object, *details: object) -> None:
         self.close()
+        if error_type is None:
+            self.require_signed_in()
 
     def fetch_source(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:
         """Fetch the list's first page, or raise FetchError. `address` is where it has moved to, if anywhere.
@@ -82,7 +84,8 @@ class Session:
         fetched: Fetched
         if self.source.steps:
             stepper = self._stepper()
-            fetched = stepper.whole(self.render(self._page_for_steps(address), self._count_rows, stepper.take_steps))
+            rendered = self.render(self._page_for_steps(address), self._count_rows, stepper.take_steps)
+            fetched = self._client.hidden_in(stepper.whole(rendered))
         else:
             fetched = self.fetch(address or self.source.url, validators, self.source.request)
         if self._undated.has_dates and fetched.moved_to:
@@ -176,7 +179,7 @@ class Session:
                 self._renderer = Renderer(network, self._browser_settings, self.timezone, language)
             return self._renderer.render(served, count_rows, act)
 
-    def _render_afresh(self, served: Fetched, act: "Action") -> Rendered:
+    def _render_afresh(self, served: Fetched, act: "Action | None") -> Rendered:
         """Nothing of a session that has ended may be left in the browser."""
         self._close_browser()
         return self._render(served, lambda page: 1, act)

@@ -8,6 +8,7 @@ from http.cookiejar import CookieJar
 
 import requests
 import urllib3
+from requests.auth import HTTPBasicAuth
 from requests.cookies import extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 
@@ -181,7 +182,8 @@ def _prepare(request: Request) -> requests.PreparedRequest:
     prepared.headers = CaseInsensitiveDict({**_USUAL_HEADERS, **given, **request.validators})
     credentials = request.address.credentials
     if credentials:
-        prepared.prepare_auth(credentials)
+        # Not `prepare_auth`, which would also state the length of a body that it has not been given.
+        HTTPBasicAuth(*credentials)(prepared)
     if request.cookies:
         _add_cookies(prepared, request.cookies)
     return prepared

@@ -52,7 +52,8 @@ class SealedJSONField(OrderedJSONField):
     If the installation's key is lost, they come back blank, and all else as it was.
     """
 
-    SECRET_KEYS = ("password", "headers", "cookies", "local_storage")
+    # A message may quote the site, which may quote a secret.
+    SECRET_KEYS = ("password", "headers", "cookies", "local_storage", "message")
 
     def get_prep_value(self, value: Any) -> Any:
         return self._with_secrets(value, lambda secret: {"sealed": seal(secret), "blank": _blank(secret)})

@@ -29,7 +29,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         return redirect("home")
     draft = drafts.catch_up(draft)
     shown = rows_to_show(draft.training_set, request.GET.get("copy"))
-    sample = shown.sample(drafts.zone_name(draft))
+    sample = shown.sample(draft)
     context = {
         "draft": draft,
         "training_set": shown.training_set,

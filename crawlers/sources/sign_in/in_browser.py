@@ -97,10 +97,9 @@ class BrowserSignIn:
         """The press is dispatched, so that a notice which lies over the button does not catch it."""
         last_field = step.password or step.name
         assert last_field
-        if step.button:
-            await _located(tab.page, step.button).dispatch_event("click", timeout=_PATIENCE_MS)
-        elif await _sign_in_buttons(tab.page).count():
-            await _sign_in_buttons(tab.page).last.dispatch_event("click", timeout=_PATIENCE_MS)
+        button = step.button or step.first_button("button")
+        if button:
+            await _located(tab.page, button).dispatch_event("click", timeout=_PATIENCE_MS)
         else:
             await _located(tab.page, last_field).press("Enter", timeout=_PATIENCE_MS)
 

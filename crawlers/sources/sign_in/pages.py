@@ -36,6 +36,7 @@ _OTHER_PURPOSE = re.compile(
     re.IGNORECASE,
 )
 _NAME_WORDS = re.compile(r"user|e-?mail|log|account|ident|member|benutzer|gebruiker|usuario|utilisateur", re.IGNORECASE)
+_SHOWS_PASSWORD = re.compile(r"(?:show|hide|toggle)[-_ ]?(?:pass|pw)|reveal|\beye|visibility", re.IGNORECASE)
 _REMEMBER = re.compile(r"remember|persist|keep|stay|autologin|permalogin", re.IGNORECASE)
 _CAPTCHA = re.compile(r"captcha|turnstile|altcha", re.IGNORECASE)
 _SECOND_FACTOR = re.compile(
@@ -65,11 +66,18 @@ class SignInStep:
 
     @property
     def button(self) -> FormControl | None:
-        """The button that signs in. In ASP.NET one form holds the whole page, with the buttons of everything else."""
+        """The button that sends it."""
+        return self.first_button("submit", "image")
+
+    def first_button(self, *types: str) -> FormControl | None:
+        """Look after its fields. In ASP.NET one form holds the whole page, with the buttons of everything else."""
         last_typed = self.password or self.name
         place = next(number for number, control in enumerate(self.form.controls) if control is last_typed)
-        buttons = [control for control in self.form.controls[place:] if control.type in ("submit", "image")]
-        return next((button for button in buttons if not _OTHER_PURPOSE.search(_words_of(button))), None)
+        for control in self.form.controls[place:]:
+            words = _words_of(control)
+            if control.type in types and not (_OTHER_PURPOSE.search(words) or _SHOWS_PASSWORD.search(words)):
+                return control
+        return None
 
     @property
     def action(self) -> str:

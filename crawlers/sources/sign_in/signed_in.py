@@ -96,7 +96,7 @@ class SiteAccess:
     # Sends a step of the sign-in with the session's cookies.
     send: Callable[[str, Payload], Fetched]
     # Opens a page in a new browser, and does the action on it.
-    render: Callable[[Fetched, "Action"], Fetched]
+    render: Callable[[Fetched, "Action | None"], Rendered]
 
 
 class SignedIn:
@@ -135,9 +135,17 @@ class SignedIn:
     def render(self, served: Fetched, render: Callable[[Fetched], Rendered], fetch: Callable[[], Fetched]) -> Rendered:
         """Do the same for a page's scripts, since an empty shell is the same for members and visitors."""
         with self._failing_for_good():
-            rendered = render(served)
-            doubts = self._doubts_about(served.url, rendered)
-            if not (self._is_fresh or doubts <= self._kept_source.usual_doubts):
+            try:
+                rendered = render(served)
+                doubts = self._doubts_about(served.url, rendered)
+            except FetchError as error:
+                if error.kind != "step":
+                    raise
+                # What was to be pressed may be missing because the session has ended.
+                doubts = self._doubts_about(served.url, self._site.render(served, None))
+                if not self._are_new(doubts):
+                    raise
+            if self._are_new(doubts):
                 self._enter()
                 rendered = render(fetch())
                 doubts = self._doubts_about(served.url, rendered)
@@ -164,6 +172,9 @@ class SignedIn:
         except SignInError as error:
             self.failure = error
             raise
+
+    def _are_new(self, doubts: frozenset[str]) -> bool:
+        return not (self._is_fresh or doubts <= self._kept_source.usual_doubts)
 
     def _doubts_about(self, url: str, rendered: Rendered) -> frozenset[str]:
         answer = SiteAnswer(rendered)

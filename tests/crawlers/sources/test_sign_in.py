@@ -1,4 +1,5 @@
 import time
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import parse_qsl, quote
 
@@ -139,26 +140,25 @@ def test_a_source_that_stays_closed_holds_up_no_other(club, read):
     assert LAST_SHOW in read()
 
 
-def test_a_failure_halfway_ends_the_visit(club, visit):
-    with visit() as session:
-        session.fetch_source()
-        club.password = "changed"
-        club.sessions.clear()
+def test_a_failure_halfway_ends_the_visit_even_if_it_is_passed_over(club, visit):
+    session = visit()
+    session.fetch_source()
+    club.password = "changed"
+    club.sessions.clear()
+    with pytest.raises(SignInError), session:  # noqa: PT012
         for number in range(3):
-            with pytest.raises(SignInError):
+            with suppress(FetchError):
                 session.fetch(club.server.url(f"/show?n={number}"))
-        with pytest.raises(SignInError):
-            session.require_signed_in()
     assert club.tries == 2
 
 
 def test_a_site_that_keeps_ending_sessions_is_given_up_on(club, visit):
-    with visit() as session:
-        for number in range(3):
-            session.fetch(club.server.url(f"/show?n={number}"))
-            club.sessions.clear()
-        with pytest.raises(SignInError, match="ends each session"):
-            session.fetch(club.server.url("/show?n=3"))
+    session = visit()
+    for number in range(3):
+        session.fetch(club.server.url(f"/show?n={number}"))
+        club.sessions.clear()
+    with pytest.raises(SignInError, match="ends each session"):
+        session.fetch(club.server.url("/show?n=3"))
     assert club.tries == 3
 
 

@@ -23,7 +23,8 @@ from crawlers.serialization import to_data
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet
 from crawlers.training.training_set import Place, sample_key
 from crawlers.visible.text import visible_text
-from webapp.services.marking import assets, attributes
+from webapp.models import Draft
+from webapp.services.marking import assets, attributes, drafts
 
 MOST_OUTLINED = 500
 
@@ -61,7 +62,7 @@ class FeedRows:
         self.rows = [ShownRow(link=row.link) for row in self.document.rows]
         self._extractor: Extractor | None = None
 
-    def sample(self, timezone: str) -> dict[str, Any]:
+    def sample(self, draft: Draft) -> dict[str, Any]:
         """Give what never changes while marking."""
         groups = suggest.group_alike(dict(enumerate(self.signatures())))
         return {
@@ -123,8 +124,9 @@ class FeedRows:
 class DataRows(FeedRows):
     """Rows of data, which have many values and are all alike."""
 
-    def sample(self, timezone: str) -> dict[str, Any]:
+    def sample(self, draft: Draft) -> dict[str, Any]:
         rows = self.document.rows
+        timezone = drafts.zone_name(draft)
         return {
             "rows": [list(row.parts.items()) for row in rows],
             "attributes": [attributes.offered(_values_within_texts(row)) for row in rows],
@@ -167,9 +169,9 @@ class PageRows:
         self._unplaced: list[ShownRow] = []
         self._described: list[ShownRow] | None = None
 
-    def sample(self, timezone: str) -> dict[str, Any]:
+    def sample(self, draft: Draft) -> dict[str, Any]:
         """Give what never changes while marking."""
-        view = assets.page_view(self.page, self.snapshot.url)
+        view = assets.page_view(self.page, self.snapshot.url, draft)
         return {
             "copy": self.number,
             "is_detail": self.is_detail,

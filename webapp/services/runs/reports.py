@@ -13,6 +13,7 @@ from typing import Any
 from django.db import transaction
 
 from crawlers.gathering.gatherer import Gatherer
+from crawlers.sources.sign_in.account import SignInError
 from webapp.batching import BATCH, JOB_SECONDS, work_off
 from webapp.models import Crawler, Run
 from webapp.models.workspace import RunTotals
@@ -74,6 +75,11 @@ def _count_still_held(crawler: Crawler) -> int:
 
 def failed_run(kind: str, message: str) -> Run:
     return Run(status="failed", message=message, errors={kind: 1})
+
+
+def failed_sign_in(error: SignInError) -> Run:
+    """It is an alarm at once, since it will not pass by itself as an outage does."""
+    return Run(status="attention", message=f"{error} Nothing was published or removed.", errors={error.kind: 1})
 
 
 def report(run: Run) -> dict[str, Any]:

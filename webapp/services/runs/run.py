@@ -26,6 +26,7 @@ from crawlers.health.months import account_for_months
 from crawlers.health.paging import account_for_later_pages, account_for_total
 from crawlers.identity.matching import match_rows
 from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
+from crawlers.sources.sign_in.account import SignInError
 from crawlers.training import extractor_of
 from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
@@ -63,6 +64,7 @@ def run_crawler(lease: Lease) -> Run:
     """Run the crawler that the lease is for, and give the lease up."""
     started = now()
     retry_after = None
+    columns: dict[str, Any] = {}
     try:
         # 1. Claim: the caller has taken the lease, which keeps every other process off this crawler.
         with leases.kept_alive(lease):
@@ -73,6 +75,10 @@ def run_crawler(lease: Lease) -> Run:
     except (LeaseLost, OperationalError, InterfaceError):
         # A database that restarts or is full is not the source's failure. The crawler stays due, as after a kill.
         raise
+    except SignInError as error:
+        run = reports.failed_sign_in(error)
+        # Without these the next run might find the source unchanged, and leave the alarm standing.
+        columns = {"alarm": run.message, "digest": "", **NO_VALIDATORS._asdict()}
     except FetchError as error:
         run = reports.failed_run(error.kind, str(error))
         retry_after = error.retry_after
@@ -85,7 +91,7 @@ def run_crawler(lease: Lease) -> Run:
         message = f"The run stopped on an unexpected error ({type(error).__name__}). Nothing was lost."
         run = reports.failed_run("internal", message)
     with transaction.atomic():
-        return _finish(store.lock_leased(lease), run, started, {}, retry_after)
+        return _finish(store.lock_leased(lease), run, started, columns, retry_after)
 
 
 def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
@@ -200,6 +206,7 @@ def _read_and_store(
             if changed_source and upgrading.upgrade_feed(crawler, changed_source.document):
                 crawler = store.get_leased(lease)
             plan = _plan(crawler, changed_source, gatherer)
+            response.session.require_signed_in()
             if _ends_suspended(crawler, plan):
                 if has_other_address:
                     raise NotAsUsual

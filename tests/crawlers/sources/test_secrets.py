@@ -1,0 +1,87 @@
+import html
+import json
+from urllib.parse import quote, quote_plus
+
+import pytest
+
+from crawlers.sources import FetchError, Session, Source
+from crawlers.sources.request import SourceRequest
+from tests.support.members import PASSWORD, Club
+
+KEY = "k7Qx/91+mZr4=="
+
+
+@pytest.fixture
+def keyed(server, fetcher):
+    def open_session(headers=(("Authorization", f"Bearer {KEY}"),)):
+        return Session(Source(server.url("/list"), SourceRequest(headers=tuple(headers))), fetcher)
+
+    return open_session
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        PASSWORD.encode(),
+        PASSWORD.encode("latin-1"),
+        html.escape(PASSWORD).encode("ascii", "xmlcharrefreplace"),
+        html.escape(PASSWORD).replace("ü", "&uuml;").encode(),
+        json.dumps(PASSWORD)[1:-1].replace("<", "\\u003C").encode(),
+        quote(PASSWORD).encode(),
+        quote(quote_plus(PASSWORD)).encode(),
+    ],
+)
+def test_a_password_is_taken_out_however_it_is_written(written, server, fetcher):
+    club = Club(server)
+    with Session(Source(club.url, sign_in=club.sign_in), fetcher) as session:
+        assert session.fetch(server.serve("/echo", b"\xff(%s)" % written)).data == b"\xff(REDACTED)"
+
+
+def test_a_link_with_a_key_still_works_at_its_own_origin_alone(keyed, server, other_server):
+    query = f"/more?t={quote(KEY, safe='')}"
+    server.serve("/list", query, headers={"Link": f"<{query}>"})
+    with keyed() as session:
+        first = session.fetch_source()
+        link = first.data.decode()
+        assert link == "/more?t=REDACTED_authorization_"
+        assert first.headers["link"] == f"<{link}>"
+        for site in (server, other_server):
+            site.serve("/more", "rows")
+            assert session.fetch(site.url(link)).url == site.url(link)
+    assert server.paths[-1] == query
+    assert other_server.paths[-1] == link
+
+
+def test_a_sessions_id_in_a_link_reads_the_same_in_each_session(server, fetcher):
+    club = Club(server)
+    url = server.route("/ids", club.for_members(lambda exchange: exchange.respond(f";s={club.session_of(exchange)}")))
+    for _ in range(2):
+        with Session(Source(url, sign_in=club.sign_in), fetcher) as session:
+            assert session.fetch_source().data == b";s=REDACTED_sessionid_"
+
+
+def test_a_redirect_takes_no_key_to_another_origin(keyed, server, other_server):
+    server.serve("/list", "", status=302, headers={"Location": other_server.url(f"/?t={quote(KEY)}")})
+    with keyed() as session, pytest.raises(FetchError, match="with a password or key"):
+        session.fetch_source()
+    assert other_server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "text", "is_secret"),
+    [
+        ("X-Venue", "old-tram-shed", "old-tram-shed", False),
+        ("X-Season", "2031-03-04", "2031-03-04", False),
+        ("Referer", "https://club.example/a7c09e4b5d1f", "https://club.example/a7c09e4b5d1f", False),
+        ("Cookie", "lang=en; city=Amsterdam", "en Amsterdam", False),
+        ("X-Api-Key", "jazz", "jazz", False),
+        ("Cookie", "lang=en; sid=a7c09e4b5d1f", "a7c09e4b5d1f", True),
+        ("X-Api-Key", "correcthorsebattery", "correcthorsebattery", True),
+        ("X-Club", "members-only-4711", "members-only-4711", True),
+        ("X-Club", "my-secret-value", "my-secret-value", True),
+    ],
+)
+def test_only_what_can_be_nothing_else_is_taken_out(name, value, text, is_secret, keyed, server):
+    server.serve("/list", text)
+    with keyed([(name, value)]) as session:
+        assert (session.fetch_source().data != text.encode()) == is_secret
