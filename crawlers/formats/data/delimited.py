@@ -16,6 +16,7 @@ from typing import NamedTuple
 from w3lib.encoding import http_content_type_encoding, read_bom, resolve_encoding
 
 from crawlers.formats import limits
+from crawlers.formats.data.headings import WORDS, kind_of
 from crawlers.formats.data.lists import data_document
 from crawlers.formats.data.tables import ONLY_TABLE, Sheet, Table, Tables, tables_on
 from crawlers.formats.document import Document, UnreadableDocument
@@ -36,7 +37,7 @@ _TABLE_ADDRESS = re.compile(r"\b[ct]sv\b", re.IGNORECASE)
 _OTHER_FORMAT = re.compile(r"\s*+(?:%PDF-|%!PS|\{|<[?!a-zA-Z])")
 _PAGE_START = re.compile(r"\A\s*+[^\n]*<|^\s*+<(?:!doctype|html|head|body)", re.IGNORECASE | re.MULTILINE)
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
-_SENTENCE_END = re.compile(r"(?<!\b\w\w)(?<!\b\w)[.!:{}]$")
+_SENTENCE = re.compile(r"(?<!\b\w\w)(?<!\b\w)[.!:{}]$|: ")
 _ERROR_WORDS = re.compile(r"\b(?:error|not found|denied|forbidden|unauthori[sz]ed|unavailable|try again)\b", re.I)
 
 
@@ -73,7 +74,7 @@ def read_delimited(raw: RawDocument) -> Document | None:
     if text.count(delimiter) > limits.MAX_NODES:
         raise limits.data_past_limit(f"more than {limits.MAX_NODES:,} values")
     tables = tables_on(Sheet(ONLY_TABLE, list(_grid(lines, delimiter)), {}))
-    if not tables or not (is_announced or note or _has_columns(tables[0])):
+    if not tables or not (is_announced or note or _has_columns(tables[0], sample, delimiter)):
         return None
     return data_document(Tables(tables), raw)
 
@@ -185,7 +186,7 @@ def _looks_like_table(lines: list[str], delimiter: str, is_announced: bool) -> b
         return is_announced and len(rows) < 3 and not is_message
     usual, count = Counter(map(len, cut)).most_common(1)[0]
     regular = [cells for cells in cut if len(cells) == usual]
-    is_prose = all(_SENTENCE_END.search(cells[-1]) for cells in regular[:2]) and not _are_names(regular[0])
+    is_prose = all(_SENTENCE.search(cells[-1]) for cells in regular[:2]) and not _are_names(regular[0])
     if is_announced:
         return not is_prose or count > 2
     has_pairs = sum(len(list(filter(None, cells))) > 1 for cells in regular) > 1
@@ -193,11 +194,16 @@ def _looks_like_table(lines: list[str], delimiter: str, is_announced: bool) -> b
 
 
 def _are_names(cells: list[str]) -> bool:
-    return all(len(cell.split()) <= _MOST_WORDS_IN_A_HEADING and not _SENTENCE_END.search(cell) for cell in cells)
+    return all(len(cell.split()) <= _MOST_WORDS_IN_A_HEADING and not _SENTENCE.search(cell) for cell in cells)
 
 
-def _has_columns(table: Table) -> bool:
-    """Lines that happen to have a comma each, as a log's do, have no headings and only two columns."""
+def _has_columns(table: Table, lines: list[str], delimiter: str) -> bool:
+    """Tell a table from lines that happen to have a comma each, as verses and logs do."""
+    text = "".join(lines)
+    is_spaced_as_prose = delimiter in ",;" and 2 * text.count(f"{delimiter} ") > text.count(delimiter)
+    if is_spaced_as_prose:
+        has_figures = any(kind_of(cell) != WORDS for record in table.records[:1] for cell in record.values())
+        return has_figures and bool(table.headings) and _are_names(table.headings)
     if table.headings:
         return _are_names(table.headings) or len(table.headings) > 2
     return any(len(record) > 2 for record in table.records[:_SAMPLE_LINES])

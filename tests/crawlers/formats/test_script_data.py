@@ -131,6 +131,11 @@ def test_a_computed_value_is_missing_rather_than_wrong(written):
     assert trees(script(f"sum = 1; sum += 2; data = {{a: {written}, b: 1}}"))["data"] == {"a": None, "b": "1"}
 
 
+def test_a_call_for_each_record_gives_a_list_of_its_arguments():
+    code = "shows[0] = new Show('Jazz', 12, null, 'Foyer'); shows[1] = new Show('Folk', 8, 1, 'Nave'); go('x', 1)"
+    assert trees(script(code)) == {"Show": [["Jazz", "12", None, "Foyer"], ["Folk", "8", "1", "Nave"]]}
+
+
 def test_a_query_keeps_its_path_when_its_arguments_change():
     assert data_lists(page(PAGES["apollo"]))[0].path == ("__APOLLO_STATE__", "ROOT_QUERY", "shows", "[]")
 

@@ -91,8 +91,22 @@ def test_a_row_of_units_is_no_record():
     assert parts(f"{HEADINGS},,,EUR\n{FIRST}{OTHERS}") == ROWS
 
 
-def test_a_table_of_words_has_headings_under_its_title():
-    assert parts("Our members\nName,Ward,Party\nAda,North,\nBen,South,Green\n")[0] == {"Name": "Ada", "Ward": "North"}
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Our members\nName,Ward,Party\nAda,North,\nBen,South,Green", {"Name": "Ada", "Ward": "North"}),
+        ("Owner,Clerk\nName,Ward,Party\nAda,,Red\nBen,South,Green", {"Name": "Ada", "Party": "Red"}),
+        ("Name,Ward\nAda,,new\nBen,South,\nCy,West,", {"Name": "Ada", "Column 3": "new"}),
+        ("Of,Shows\nBy,Ann\n\nShow,Day\nJazz,1 May\nFolk,2 May", {"Show": "Jazz", "Day": "1 May"}),
+        ("# made, by a program\nShow,Online\nJazz,Online\nFolk,", {"Show": "Jazz", "Online": "Online"}),
+        ("Hall,1,2,3\nNave,10,,\nFoyer,3,4,7", {"Hall": "Nave", "1": "10"}),
+        ("Hall,2027-01-01\nNave,Jazz\nFoyer,Folk", {"Hall": "Nave", "2027-01-01": "Jazz"}),
+        ("Sat 1 May,Jazz\n3-4 October 2027,Folk", {"Column 1": "Sat 1 May", "Column 2": "Jazz"}),
+        ("Jazz,Nave\nFolk,Foyer\nPop,Nave", {"Column 1": "Jazz", "Column 2": "Nave"}),
+    ],
+)
+def test_headings_are_told_from_notes_and_from_records(text, first):
+    assert parts(text, "text/csv")[0] == first
 
 
 @pytest.mark.parametrize(
@@ -154,9 +168,17 @@ def test_other_text_is_no_table(text, content_type):
         read(text, content_type)
 
 
-def test_a_log_is_no_table():
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2027-01-02 10:00:00,123 started\n2027-01-02 10:00:01,456 stopped\n",
+        'Traceback:\n File "a", line 3, in x\n File "b", line 9, in f\n',
+        "The hall is dark, the doors are shut\nthe band has gone, the lights are out\n",
+    ],
+)
+def test_lines_that_happen_to_have_commas_are_no_table(text):
     with pytest.raises(UnreadableDocument, match="This is not"):
-        read("2027-01-02 10:00:00,123 started\n2027-01-02 10:00:01,456 stopped\n")
+        read(text)
 
 
 def test_a_page_below_a_warning_stays_a_page():

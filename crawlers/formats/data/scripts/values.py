@@ -261,6 +261,8 @@ class ScriptReader:
             holder += arguments
             return None
         self._keep(holder_name, holder)
+        if _is_record(arguments):
+            self._keep(name, [arguments])
         for argument in arguments:
             self._keep(holder_name if name in ("push", "concat") else name, argument)
         return None
@@ -292,6 +294,12 @@ def _take_brackets(tokens: _Tokens, opening: str) -> Brackets | None:
 def _entries(code: list[Token]) -> list[list[Token]]:
     """Split code at its commas."""
     return [list(entry) for is_comma, entry in groupby(code, lambda token: token == ",") if not is_comma]
+
+
+def _is_record(arguments: list[Any]) -> bool:
+    """Tell whether a call is like `addShow("Jazz", "2027-03-01", 12)`, which is made for each record."""
+    known = [argument for argument in arguments if argument is not None]
+    return len(known) > 2 and all(isinstance(argument, str | int) for argument in known) and any(map(_is_text, known))
 
 
 def _is_text(value: object) -> bool:
