@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, tzinfo
 from functools import cached_property, partial
 
@@ -26,7 +26,7 @@ from crawlers.rules import Rule
 from crawlers.rules.cutting import CutRows, cut_around_notices, cut_with_replacements
 from crawlers.values import Column, read_column
 from crawlers.values.context import DATE_TYPES, FieldText, add_offset, build_contexts, find_day
-from crawlers.values.exact import read_exact_column
+from crawlers.values.exact import MOMENTS, TIMED, read_exact_column
 from crawlers.values.list_columns import item_texts, read_lists
 from crawlers.values.locales import load_time_zone
 from crawlers.values.stated import MomentReader
@@ -156,7 +156,10 @@ class FieldReader:
     def _read_values(self, name: str, rows: list[_ReadRow], document: Document) -> Column:
         """Read a typed field as one column, and give each row its normal form or a doubt."""
         lists = [self._texts_to_read(name, one, document) for one in rows]
-        column = read_lists(lists, self.types[name], partial(self.read_field, name, document))
+        reader = self
+        if rows and self._shares_a_value_with_a_time(name, rows[0]):
+            reader = replace(self, settled=self.settled | {name: self.settled.get(name, {}) | {MOMENTS: TIMED}})
+        column = read_lists(lists, self.types[name], partial(reader.read_field, name, document))
         values = enumerate(column.values)
         for one, cells in zip(rows, lists, strict=True):
             forms = []
@@ -175,6 +178,12 @@ class FieldReader:
             if len(forms) == len(cells) and any(forms):
                 one.forms[name] = "\n".join(forms)
         return column
+
+    def _shares_a_value_with_a_time(self, name: str, read: _ReadRow) -> bool:
+        if not read.row.is_data or self.types[name] != "date":
+            return False
+        with_times = {mark.part for mark in read.marks if self.types.get(mark.field) == "time"}
+        return any(mark.field == name and mark.part in with_times for mark in read.marks)
 
     def _texts_to_read(self, name: str, read: _ReadRow, document: Document) -> list[FieldText]:
         """Give a field's text, or those of its items."""

@@ -47,6 +47,7 @@ from crawlers.values.exact import absolute_address
 from crawlers.values.locales import load_time_zone
 from crawlers.visible.descriptions import DESCRIPTIONS, visible_row, with_looks
 
+NO_RECORDS = "This is data, but it has no records at the moment: check the address, or try again when it has some."
 UNMARKED_FIELDS = {"title": "text", "summary": "text", "published": "datetime"}
 
 
@@ -205,6 +206,8 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
     )
     if fields or not document.list_path:
         return extractor
+    if not document.rows:
+        raise FieldmarkError(NO_RECORDS)
     unmarked = unmarked_fields(document.rows)
     types = {name: options.types.get(name, type) for name, type in unmarked.types.items()}
     return replace(extractor, types=types, unmarked_parts=unmarked.parts, many=(*options.many, *unmarked.lists))
@@ -316,7 +319,7 @@ def place_on_page(document: Document, examples: Sequence[Mapping[str, Any]]) -> 
 def check_unmarked(document: Document) -> None:
     """Refuse a page that gives no records unless it is marked, and data that has no list."""
     if document.tree is not None and not document.list_path:
-        raise FieldmarkError("This is data, but it has no list of records at the moment: check the address.")
+        raise FieldmarkError(NO_RECORDS)
     if document.page and not document.rows:
         feeds = advertised_feeds(document.page)
         other_way = f", or use the feed that it offers, {feeds[0].url}" if feeds else ""

@@ -28,7 +28,11 @@ def with_attribute_values(row: Row) -> Row:
     values: Values = {}
     count = 0
     descriptions = descriptions_by_part(row, markup)
-    for part, text in row.parts.items():
+    parts = list(row.parts.items())
+    if row.is_data:
+        # Its many addresses can be marked as values, and must leave room for the links in its HTML.
+        parts.sort(key=lambda entry: not descriptions.get(entry[0]))
+    for part, text in parts:
         found = _values_in_html(descriptions.get(part, ""), markup.base, part, text)
         linked = {value.address for element in found for value in element}
         written = _written_links(part, text, markup.base)

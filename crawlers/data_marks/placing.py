@@ -17,7 +17,7 @@ from crawlers.formats import Document, Page, Row, UnreadableDocument
 from crawlers.formats.data.lists import data_lists, in_list
 from crawlers.formats.data.records import family_of, read_text
 from crawlers.formats.data.roles import HOUSEKEEPING_WORDS, JUDGED_ROWS, DataPart, Role, ranked_parts, telling_keys
-from crawlers.formats.data.trees import EACH, HAVING, KEYED, STEPS
+from crawlers.formats.data.trees import HAVING, KEYED, STEPS
 from crawlers.formats.document import REPEATED
 from crawlers.patterns.marks import Example, Mark, MarkError
 from crawlers.patterns.quote_search import Quote, squeeze
@@ -130,7 +130,7 @@ def _place_in_best_list(document: Document, examples: Sequence[Any], many: Colle
 
 def _is_selection_from(few: Placed, many: Placed) -> bool:
     """Tell whether a list, such as that of highlights, only repeats some records of another."""
-    is_joined = many.document.list_path[-2:] == (KEYED, EACH) or HAVING in [step[:1] for step in few.document.list_path]
+    is_joined = KEYED in many.document.list_path[-2:] or HAVING in [step[:1] for step in few.document.list_path]
     if is_joined or len(few.document.rows) >= len(many.document.rows) or not few.examples[0].marks:
         return False
     own, others = (_marked_values(placed) for placed in (few, many))

@@ -16,7 +16,7 @@ _BLANK = re.compile(r"[\s\x00-\x1f\ufeff]*+")
 # The first of the named groups decides. What comes before it is junk, such as a server's warning.
 _SIGNATURE = re.compile(
     r"""(?=[<{B])(?: <!--.*?(?:-->|\Z) | <script\b.*?(?:</script|\Z)
-      | (?P<XML_FEED><(?:[a-z_][\w.-]*+:)?(?:rss|feed|rdf)[\s/>])
+      | (?P<XML_FEED><(?:[a-z_][\w.-]*+:)?(?:rss|feed|rdf)(?:[\s/]|>(?!\s*+https?:)))
       | (?P<JSON>\{\s*+"version"\s*+:\s*+"https?:[\\/]++jsonfeed\.org)
       | (?P<CALENDAR>(?<![^\r\n\ufeff])BEGIN:VCALENDAR\b)
       | (?P<PAGE><(?:!doctype\s++html|html)[\s/>]) )""",
@@ -37,6 +37,7 @@ _PAGE_FRAGMENT = re.compile(
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
 _JSON_ARRAY = re.compile(r'\[\s*+(?:["{\[]|\d++,)')
+_LONGEST_ENDING = 100
 _XML_DECLARATION = re.compile(r"<\?xml\s[^<>]*+>")
 _AS_WINDOWS_1252 = "fieldmark.windows-1252"
 
@@ -118,7 +119,7 @@ def find_signature(text: str) -> tuple[Signature | None, int]:
     start = blank.end()
     if text.startswith("{", start):
         return Signature.JSON, start
-    if _JSON_ARRAY.match(text, start):
+    if _JSON_ARRAY.match(text, start) and text[-_LONGEST_ENDING:].rstrip().endswith("]"):
         return None, start
     for found in _SIGNATURE.finditer(text, start):
         if found.lastgroup:

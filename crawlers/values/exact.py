@@ -64,7 +64,7 @@ def read_exact_column(
     elif type == "text":
         return read_others(cells, settled)
     else:
-        values, has_times = _exact_moments([cell.text for cell in cells], type, zone, MOMENTS in settled)
+        values, has_times = _exact_moments(list(map(_whole_moment, cells)), type, zone, MOMENTS in settled)
         if has_times and type == "date":
             settled = settled | {MOMENTS: TIMED}
     return _completed(values, cells, settled, read_others)
@@ -92,6 +92,19 @@ def _is_given_as_number(cell: FieldText) -> bool:
     if cell.marks:
         return cell.marks[0].part in cell.row.decimals
     return any(cell.row.parts.get(part) == cell.text for part in cell.row.decimals)
+
+
+def _whole_moment(cell: FieldText) -> str:
+    """Give the text to read. The day or the hour that is cut out of a moment in UTC is not the local one."""
+    if len(cell.marks) != 1:
+        return cell.text
+    whole = cell.row.parts.get(cell.marks[0].part, cell.text)
+    if whole == cell.text:
+        return whole
+    moment = exact_moment(whole)
+    if moment and (moment.utcoffset() == timedelta(0) or _DOT_NET.fullmatch(whole)):
+        return whole
+    return cell.text
 
 
 def _exact_moments(texts: Sequence[str], type: str, zone: tzinfo, is_timed: bool) -> tuple[list[str | None], bool]:

@@ -113,9 +113,10 @@ def _joins_unlike_lists(path: ListPath, found: Collection[ListPath]) -> bool:
     """Tell whether it joins lists such as "upcoming" and "past", and not those of several days or halls."""
     if any(other[:-2] == path[:-1] and other[-2].startswith(HAVING) for other in found if len(other) == len(path) + 1):
         return True
-    if path[-2:] != (KEYED, EACH):
+    if KEYED not in path[-2:]:
         return False
-    keys = [other[-2] for other in found if other[:-2] == path[:-2] and len(other) == len(path) and other != path]
+    holder = path[:-1] if path[-1] == KEYED else path[:-2]
+    keys = [other[-2] for other in found if other[:-2] == holder and len(other) == len(holder) + 2]
     return any(not _SELECTIONS.isdisjoint(words_of(key)) for key in keys)
 
 
@@ -298,20 +299,29 @@ def _has_header(array: list[Tree]) -> bool:
 
 def _is_keyed(node: dict[str, Tree]) -> bool:
     opening = dict(islice(node.items(), SAMPLED_RECORDS))
+    if isinstance(node, XmlElement):
+        # Elements of several names, such as concerts and plays.
+        children = [value for value in opening.values() if isinstance(value, dict | list)]
+        is_several = len(children) >= FEWEST_NAMED_ITEMS or (len(children) > 1 and list in map(type, children))
+        return is_several and _are_alike(children)
     entries = keyed_entries(opening)
     values = list(entries.values())
-    if isinstance(node, XmlElement) or not all(isinstance(value, dict | list) for value in values):
+    if not all(isinstance(value, dict | list) for value in values):
         return False
     if has_ids_as_keys(entries):
         return 2 * len(entries) >= len(opening)
     stands_among_others = len(entries) < len(opening)
-    firsts = [value[0] if isinstance(value, list) else value for value in values if value]
-    if not all(isinstance(first, dict) for first in firsts):
-        return False
     is_of_lists = all(isinstance(value, list) for value in values)
     if stands_among_others and not is_of_lists:
         return False
-    if len(firsts) < (2 if is_of_lists and not stands_among_others else FEWEST_NAMED_ITEMS):
+    fewest = 2 if is_of_lists and not stands_among_others else FEWEST_NAMED_ITEMS
+    return sum(map(bool, values)) >= fewest and _are_alike(values)
+
+
+def _are_alike(values: list[Tree]) -> bool:
+    """Tell whether objects, or the first objects of arrays, have most of their keys in common."""
+    firsts = [value[0] if isinstance(value, list) else value for value in values if value]
+    if not firsts or not all(isinstance(first, dict) for first in firsts):
         return False
     shared = set(firsts[0]).intersection(*firsts)
     return len(shared) >= 2 and all(2 * len(shared) > len(first) for first in firsts)

@@ -16,9 +16,10 @@ from crawlers.formats.limits import (
     data_too_deep,
     has_too_many_values,
 )
-from crawlers.formats.raw import RawDocument
+from crawlers.formats.raw import RawDocument, Signature, find_signature
 
 _CUT_OFF = "The data is cut off before its end: try again later, or tell the site's owner."
+_LONGEST_WARNING = 300
 _OPENING_BYTES = 2_000
 _OPENING = re.compile(
     r"""[\s\ufeff\x1e]*+
@@ -38,6 +39,9 @@ _BETWEEN_VALUES = re.compile(r"[\s\x1e\x00]*+")
 def read_json(raw: RawDocument) -> Document | None:
     encoding = json.detect_encoding(raw.data)
     opening = raw.data[:_OPENING_BYTES].decode(encoding, "ignore")
+    if opening.strip() == "null":
+        # Some languages write an empty list so.
+        return data_document([], raw)
     if not _OPENING.match(opening):
         return None
     text = raw.text if encoding.startswith("utf-8") else raw.data.decode(encoding, "replace")
@@ -100,6 +104,10 @@ def _parse_values(text: str, opening: re.Match[str]) -> Tree:
         assert between
         position = between.end()
     rest = text[position:]
+    signature, _ = find_signature(rest)
+    if signature not in (None, Signature.JSON) and len(rest) > position + _LONGEST_WARNING:
+        # It was only a server's trace, before a feed or a page.
+        return None
     # What follows the end may be a server's warning, but not more records.
     if not opening["call"] and ('":' in rest or (len(values) > 1 and rest)):
         raise _Damaged.near(text.count("\n", 0, position) + 1)

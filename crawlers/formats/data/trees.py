@@ -149,6 +149,9 @@ def items_of(node: Tree, step: str, parent: Tree = None, keeps_arrays: bool = Fa
     if not node:
         return []
     if isinstance(node, dict):
+        if step == KEYED and isinstance(node, XmlElement):
+            named = [(name, value if isinstance(value, list) else [value]) for name, value in node.items()]
+            return [_with_key(name, child) for name, children in named for child in children if isinstance(child, dict)]
         if step == KEYED:
             return [_with_key(key, opened(value)) for key, value in keyed_entries(node).items()]
         if step == COLUMNS:

@@ -17,7 +17,7 @@ from crawlers.formats.xml_tree import parse_xml
 _OPENING_BYTES = 20_000
 _PROLOG = re.compile(
     r"""[\s\ufeff]*+ (?P<declaration><\?xml\s)?(?(declaration)[^<>]*+>)
-    (?: \s++ | <\?[^<>]*+> | <!--.*?--> | <!DOCTYPE[^<>\[]*+(?:\[.*?\]\s*+)?> )*+
+    (?: \s++ | <\?[^<>]*+> | <!--.*?--> | <!(?i:DOCTYPE)[^<>\[]*+(?:\[.*?\]\s*+)?> )*+
     (?= <(?P<prefix>[\w.-]++:)?(?P<root>[^\W\d][\w.-]*+)[\s/>] )""",
     re.DOTALL | re.VERBOSE,
 )
@@ -34,7 +34,7 @@ _SCHEMA = "{http://www.w3.org/2001/XMLSchema}schema"
 
 def read_xml(raw: RawDocument) -> Document | None:
     opening = _PROLOG.match(raw.data[:_OPENING_BYTES].replace(b"\0", b"").decode("utf-8", "ignore"))
-    if opening is None or opening["root"].lower() in _OTHER_ROOTS:
+    if opening is None or opening["root"].lower() in _OTHER_ROOTS or "<!doctype html" in opening[0].lower():
         return None
     if raw.signature and not opening["declaration"]:
         end_tag = f"</{opening['prefix'] or ''}{opening['root']}>"

@@ -284,6 +284,33 @@ def test_midnights_in_utc_are_days_unless_the_source_has_times():
     assert column(extract(timed, {"date": midnight["at"]}, later=[midnight], **options), "date") == ["2027-01-16"]
 
 
+def test_a_midnight_that_gives_a_time_is_a_moment():
+    at = "2027-01-17T00:00:00Z"
+    [record] = extract([{"at": at}], {"d": at, "t": at}, types={"d": "date", "t": "time"}, timezone="America/Chicago")
+    assert record.values == {"d": "2027-01-16", "t": "18:00"}
+
+
+def test_pieces_of_a_moment_in_utc_are_local_too():
+    data = [{"at": "2027-01-17T01:30:00Z"}, {"at": "2027-07-18T20:15:00Z"}]
+    options = {"types": {"d": "date", "t": "time"}, "timezone": "America/Chicago"}
+    records = extract(data, {"d": "2027-01-17", "t": "01:30"}, **options)
+    assert [record.values for record in records] == [
+        {"d": "2027-01-16", "t": "19:30"},
+        {"d": "2027-07-18", "t": "15:15"},
+    ]
+
+
+def test_many_addresses_leave_room_for_the_links_in_html():
+    sizes = {f"size_{n}": f"https://example.org/{n}.jpg" for n in range(200)}
+    data = [sizes | {"body": f'<p>Read the <a href="/{name}.pdf">flyer</a></p>'} for name in "ab"]
+    assert column(extract(data, {"f": "flyer"}, types={"f": "link"}), "f")[1] == "https://example.org/b.pdf"
+
+
+def test_an_empty_list_gives_no_fields_to_follow():
+    with pytest.raises(FieldmarkError, match="no records at the moment"):
+        extract({"events": []})
+
+
 def test_numbers_stay_as_written():
     data = '[{"n": 12.50, "ok": true}, {"n": 1.234, "ok": false}, {"n": 12345678901234567890.1}, {"n": 1e3}]'
     records = extract(data, {"n": "12.50", "ok": "true"}, types={"n": "number"}, language="de")

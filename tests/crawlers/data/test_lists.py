@@ -137,6 +137,15 @@ SHAPES = {
     "widgets": ({"widgetcomp-k1b2c3d4": {"events": EVENTS[:2]}, "widgetcomp-m5n6p7q8": {"events": EVENTS}}, "title"),
     "xml with short names": ("<r>" + as_xml("<i><t>{title}</t><d>{start}</d></i>") + "</r>", "t"),
     "xml with markup": ("<r>" + as_xml("<e><t><p><b>{title}</b></p></t><d>{start}</d></e>") + "</r>", "t"),
+    "xml that names feeds": (
+        "<r>" + as_xml("<item><title>{title}</title><feed>https://a.example/</feed></item>") + "</r>",
+        "title",
+    ),
+    "xml of two kinds": (f"<r>{ELEMENTS.replace('event', 'play', 2)}</r>", "title"),
+    "xml with numbered names": (
+        "<r>" + as_xml("<e{id}><title>{title}</title><on>{start}</on></e{id}>") + "</r>",
+        "title",
+    ),
     "assigned": (f"var events = {AS_JSON};", "title"),
     "lines": ("\r\n".join(map(json.dumps, EVENTS)) + "\n\n", "title"),
     "quotes a page": ([one | {"body": "<html><rss><p>\nBEGIN:VCALENDAR"} for one in EVENTS], "title"),
@@ -321,6 +330,16 @@ def test_records_that_are_about_errors_are_records():
         )
         == 1
     )
+
+
+def test_null_is_an_empty_array():
+    assert later_rows(EVENTS, "null") == ([], True)
+
+
+def test_feeds_and_pages_behind_odd_openings_stay_what_they_are():
+    items = "<item><title>Quiz</title></item>" * 20
+    assert len(read(f'["debug"]<rss><channel>{items}</channel></rss>').rows) == 20
+    assert read('<?xml version="1.0"?><!DOCTYPE html><body><p>Quiz<br></body>').page
 
 
 def test_a_feeds_extractor_refuses_data():
