@@ -40,7 +40,7 @@ SHORTEST_TELLING_TEXT = 4
 # The browser or the fetcher sets these, or they would make the answer partial.
 _LEFT_OUT_HEADERS = re.compile(r":|sec-|if-|range|priority|user-agent|host|connection|accept-encoding|content-length")
 _NAMED_NUMBER = re.compile(
-    r"""(?P<name>[A-Za-z_][\w$]*)(?:\]|%5D|\\?"|%22)?\s*(?:[=:/-]|%3A)\s*"?(?P<number>\d{1,7})\b"""
+    r"""(?P<name>[A-Za-z_][\w$]*)(?:\]|%5D|\\?"|%22)?\s*(?:[=:/-]|%3A)\s*"?(?P<number>\d{1,7})\b(?![-.:]\d)"""
 )
 _PAGE_NAME = re.compile(r"p|pg|.*(?:page|pagina|seite)(?:d|_?(?:no|nr|num|number|index))?", re.IGNORECASE)
 _OFFSET_NAME = re.compile(r"offset|start|skip|from", re.IGNORECASE)
@@ -95,7 +95,7 @@ def _by_service(exchanges: Sequence[DataExchange], text: str, now: datetime) -> 
     groups: dict[object, dict[str, ListExchange]] = defaultdict(dict)
     for exchange in exchanges:
         # An answer that is no data, or a body that is no text.
-        with suppress(FieldmarkError, UnicodeDecodeError):
+        with suppress(FieldmarkError, RecursionError, UnicodeDecodeError):
             for place, answer in _lists_in(exchange.answer, now):
                 found = ListExchange(exchange, place, answer, _weight(answer, text))
                 if found.weight:
@@ -149,12 +149,12 @@ def _paged_series(found: Sequence[ListExchange], now: datetime, loads_more: bool
         counter = _counter_for(match["name"], found)
         if counter:
             later = f"{sample[: match.start('number')]}${{page}}{sample[match.end('number') :]}"
+            yield replace(_series(first, now, later=later), paging=counter)
             # The list's first page may have come with the page itself.
             before = counter.second - 2 * counter.step
-            if before > 0 or (before == 0 and counter.step > 1):
+            if before >= 0:
                 series = _series(first, now, later.replace("${page}", str(before)), later)
                 yield replace(series, paging=replace(counter, second=counter.second - counter.step))
-            yield replace(_series(first, now, later=later), paging=counter)
             return
     if len(found) > 1:
         for cursor, later in _cursors(found):

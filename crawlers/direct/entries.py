@@ -155,10 +155,11 @@ class SeenStates:
 
     def joined(self, earlier: "SeenStates") -> "SeenStates":
         states = dict(self.states)
+        codes = self.codes | (earlier.codes - states.keys())
         for key, seen in earlier.states.items():
-            if (key in self.codes) == (key in earlier.codes):
+            if (key in codes) == (key in earlier.codes):
                 states[key] = seen | states.get(key, {""})
-        return SeenStates(states, self.codes)
+        return SeenStates(states, codes)
 
     def check(self, entries: Sequence[Entry]) -> None:
         """Raise InDoubt if a value is in a new state."""

@@ -12,11 +12,9 @@ from html import escape
 
 from crawlers.direct.entries import FLAGS, Entry, find_codes, is_status_key
 from crawlers.direct.template import Branching, FixedHtml, Piece, StateTest, ValueSlot, joined, keys_shown_by
-from crawlers.direct.wordings import ListWording, MomentWording, TextWording, Wording, is_likely, possible_wordings
+from crawlers.direct.wordings import ListWording, MomentWording, Sample, TextWording, Wording, find_wordings, is_likely
 from crawlers.values.locales import UNSPACED
 
-# A wording is considered if it is found in one of so many rows that have its key.
-SAMPLED_ROWS = 6
 MOST_STEPS = 200
 MOST_SPLITS = 12
 # A number of so few digits that every row has may be there by chance.
@@ -37,27 +35,11 @@ class Explainer:
         for entry, row in zip(entries, rows, strict=True):
             for holder in entry.with_items():
                 for key in holder.values:
-                    samples[key].append((holder, row))
+                    samples[key].append(Sample(holder, row))
         wordings = []
-        for key, holders in samples.items():
-            longest = max(holders, key=lambda pair: len(pair[0].values[key]))
-            spread = [longest, *holders[:: max(1, len(holders) // SAMPLED_ROWS)]]
-            for wording in possible_wordings(key, longest[0], timezone, languages):
-                if any(wording.show(holder) in row for holder, row in spread):
-                    wordings.append(wording)
+        for key, found in samples.items():
+            wordings += find_wordings(key, found, timezone, tuple(languages))
         return cls(wordings, timezone)
-
-    def in_zones_of(self, used: Sequence[Wording]) -> "Explainer":
-        """Keep to the time zones in which a moment's hour is shown. Its day alone would fit many more."""
-        zones = defaultdict(set)
-        for wording in used:
-            if isinstance(wording, MomentWording) and wording.unit.startswith("hour"):
-                zones[wording.key].add(wording.zone)
-
-        def is_kept(wording: Wording) -> bool:
-            return not isinstance(wording, MomentWording) or wording.zone in zones.get(wording.key, {wording.zone})
-
-        return replace(self, wordings=list(filter(is_kept, self.wordings)))
 
     def explain(self, texts: Sequence[str], entries: Sequence[Entry], depth: int = 2) -> tuple[Piece, ...] | None:
         """Give the pieces that make each text from its entry. None if there are none."""

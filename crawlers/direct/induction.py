@@ -64,6 +64,9 @@ def outline_rows(container: Element, rows: Sequence[FoundRow]) -> list[RowOutlin
     members = [row.element.children for row in rows]
     if not all(own and own[0].parent is row.element.parent for own, row in zip(members, rows, strict=True)):
         return None
+    # What stands around only one row, such as a card with a picture, goes with it.
+    while len({own[0].parent for own in members} - {container}) == len(members):
+        members = [[own[0].parent or own[0]] for own in members]
     holders = {holder for own in members for element in own for holder in element.ancestors()}
     headings = _headings_before(holders, container)
     siblings = {parent: _nodes_of(parent) for parent in {own[0].parent for own in members} if parent}
@@ -93,10 +96,6 @@ def make_template(
         closing = _end_tag(groups[0][1]) + closing
     opening += overlay.of_nodes([outline.headings for outline in outlines], entries)
     row = overlay.of_nodes([outline.nodes for outline in outlines], entries)
-    # Rows that each have an element around them do not share it.
-    around = [outline.groups[-1][1] for outline in outlines if outline.groups]
-    if len(set(around)) == len(outlines):
-        return PageTemplate("", (), joined([*opening, *row, FixedHtml(closing)]), "", "")
     return PageTemplate("", joined(opening), joined(row), closing, "")
 
 

@@ -10,6 +10,8 @@ from crawlers.direct.entries import Entry
 from crawlers.formats.text import html_to_text, plain_line
 
 TELLING_KEYS = 3
+# A day and its time may be two values.
+PAIRED_MOMENTS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def find_order(entries: Sequence[Entry], rows: Sequence[str]) -> EntryOrder:
 def _orders(entries: Sequence[Entry]) -> Iterator[EntryOrder]:
     moments = list(dict.fromkeys(key for entry in entries for key in entry.moments))
     others = dict.fromkeys(key for entry in entries for key in entry.values if key not in moments)
-    for keys in [(), *zip(moments), *permutations(moments, 2), *zip(others)]:
+    for keys in [(), *zip(moments), *permutations(moments[:PAIRED_MOMENTS], 2), *zip(others)]:
         yield EntryOrder(keys)
         yield EntryOrder(keys, is_descending=True)
 

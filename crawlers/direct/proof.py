@@ -5,6 +5,7 @@ the crawler's own extractor. Every record must come out as it does from the rend
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -13,7 +14,7 @@ from crawlers.direct.explaining import Explainer
 from crawlers.direct.induction import RowOutline, find_container, frames_around, make_template, outline_rows
 from crawlers.direct.ordering import EntryOrder, find_order
 from crawlers.direct.series import Answer, RequestSeries, Send
-from crawlers.direct.template import PageTemplate, keys_shown_by, wordings_in
+from crawlers.direct.template import PageTemplate, keys_shown_by
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Element, Page
@@ -73,7 +74,12 @@ class Unproven(Exception):
 
 
 def prove(
-    candidates: Sequence[RequestSeries], extractor: Extractor, document: Document, send: Send, now: datetime
+    candidates: Sequence[RequestSeries],
+    extractor: Extractor,
+    document: Document,
+    send: Send,
+    now: datetime,
+    known: DirectRequest | None,
 ) -> tuple[DirectRequest, str]:
     """Give the first candidate that reads as the rendering does, with the page that it gives. Or raise Unproven."""
     if extractor.layout is None:
@@ -82,7 +88,7 @@ def prove(
         raise Unproven(NEXT_PAGES)
     if document.rows and (extractor.has_finished_rows or extractor.takes_status_and_offsets):
         raise Unproven(DESCRIBED)
-    rendering = _Rendering(extractor, document)
+    rendering = _Rendering(extractor, document, known)
     reasons = []
     for series in candidates:
         try:
@@ -108,11 +114,12 @@ def describe_failure(error: FieldmarkError) -> str:
 
 
 class _Rendering:
-    def __init__(self, extractor: Extractor, document: Document) -> None:
+    def __init__(self, extractor: Extractor, document: Document, known: DirectRequest | None) -> None:
         assert extractor.layout
         assert document.page
         self._extractor = extractor
         self._document = document
+        self._known = known
         self._page: Page = document.page
         self._rows, left_out = extractor.layout.survey(document.page)
         if not FEWEST_ROWS <= len(self._rows) <= MOST_ROWS:
@@ -130,10 +137,11 @@ class _Rendering:
         else:
             requests = self._for_entries(series, entries_of(answers))
         for request in requests:
-            html = request.page_of(answers)
-            rebuilt = read_page(html, self._document.url, self._document.fetched_at)
-            if self._outcome_of(rebuilt) == self._outcome:
-                return request, html
+            with suppress(InDoubt):
+                html = request.page_of(answers)
+                rebuilt = read_page(html, self._document.url, self._document.fetched_at)
+                if self._outcome_of(rebuilt) == self._outcome:
+                    return request, html
         raise Unproven(OTHER_VALUES)
 
     def _fetch(
@@ -142,10 +150,8 @@ class _Rendering:
         """Keep the page's cookies only if the request needs them, since they expire and tell visitors apart."""
         headers = {name: value for name, value in series.headers.items() if name.lower() != "cookie"}
         if headers != series.headers:
-            try:
+            with suppress(FieldmarkError, InDoubt, Unproven):
                 return self._fetch(replace(series, headers=headers), send, now, row_sign)
-            except (FieldmarkError, InDoubt, Unproven):
-                pass
         answers = []
         for answer in series.fetch(send, now, row_sign):
             answers.append(answer)
@@ -163,6 +169,11 @@ class _Rendering:
                 )
 
     def _for_entries(self, series: RequestSeries, entries: list[Entry]) -> Iterator[DirectRequest]:
+        # The last template may know of badges that no row has today.
+        known = self._known
+        if known and known.seen and known.series.place == series.place:
+            seen = SeenStates.of(entries, keys_shown_by(known.template.pieces)).joined(known.seen)
+            yield replace(known, series=series, page_url=self._document.url, seen=seen)
         rows = self._rows if len(entries) == len(self._rows) else self._with_left_out
         container = find_container(rows)
         outlines = outline_rows(container, rows)
@@ -183,7 +194,6 @@ class _Rendering:
         for languages in (stated, COMMON_LANGUAGES):
             explainer = Explainer.of(entries, wordings, self._extractor.timezone or "UTC", languages)
             template = make_template(self._page, outlines, entries, explainer)
-            template = make_template(self._page, outlines, entries, explainer.in_zones_of(wordings_in(template.pieces)))
             for top, bottom in frames_around(self._page, container):
                 yield replace(template, top=top, bottom=bottom)
 

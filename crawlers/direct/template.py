@@ -4,7 +4,7 @@ One rendering often leaves several explanations open: the day of the start or th
 without. A template keeps them all, and is in doubt as soon as they disagree.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -126,21 +126,15 @@ def joined(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
     return tuple(result)
 
 
-def wordings_in(pieces: Sequence[Piece]) -> list[Wording]:
-    return [wording for slot in _slots_in(pieces) if isinstance(slot, ValueSlot) for wording in slot.wordings]
-
-
 def keys_shown_by(pieces: Sequence[Piece]) -> set[str]:
-    keys = {slot.html_key for slot in _slots_in(pieces) if isinstance(slot, HtmlSlot)}
-    return keys | {one.item_key if isinstance(one, ListWording) else one.key for one in wordings_in(pieces)}
-
-
-def _slots_in(pieces: Iterable[Piece]) -> Iterator[ValueSlot | HtmlSlot]:
+    keys = set()
     for piece in pieces:
-        if isinstance(piece, ValueSlot | HtmlSlot):
-            yield piece
+        if isinstance(piece, HtmlSlot):
+            keys.add(piece.html_key)
+        elif isinstance(piece, ValueSlot):
+            keys |= {one.item_key if isinstance(one, ListWording) else one.key for one in piece.wordings}
         elif isinstance(piece, Repetition):
-            yield from _slots_in(piece.body)
+            keys |= keys_shown_by(piece.body)
         elif isinstance(piece, Branching):
-            for branch in piece.branches:
-                yield from _slots_in(branch)
+            keys = keys.union(*map(keys_shown_by, piece.branches))
+    return keys

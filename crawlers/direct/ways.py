@@ -88,16 +88,17 @@ def choose_way(
     now: datetime,
 ) -> Way:
     """Look for a direct request that reads as a rendering does."""
-    refusals = earlier.refusals if earlier and earlier.key == key else 0
+    known = None
+    refusals = 0
+    if earlier and earlier.key == key:
+        known = earlier.request
+        refusals = earlier.refusals
     if refusals >= MOST_REFUSALS:
         return Way(key, now.isoformat(), (now + CHECK_EVERY).isoformat(), reason=EXPIRES)
     try:
-        request, html = prove(candidates, extractor, document, send, now)
+        request, html = prove(candidates, extractor, document, send, now, known)
     except Unproven as objection:
         return Way(key, now.isoformat(), (now + RETRY_AFTER).isoformat(), reason=str(objection))
-    known = earlier and earlier.request
-    if known and known.seen and request.seen and known.template.row == request.template.row:
-        request = replace(request, seen=request.seen.joined(known.seen))
     due_at = _next_check(request.series, earlier, now)
     return Way(key, now.isoformat(), due_at.isoformat(), request, refusals=refusals, page_digest=digest(html))
 

@@ -8,6 +8,8 @@ from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache, lru_cache
 from itertools import product
+from string import ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
@@ -15,6 +17,11 @@ from crawlers.direct.entries import NO_DAY, Entry
 from crawlers.formats.text import html_to_text, plain_line
 from crawlers.values.locales import cldr, locale_of
 
+SAMPLED_ROWS = 8
+# Some rows have no time, such as those of whole days.
+SHARE_WITH_HOUR = 0.7
+
+_SHAPES = str.maketrans(ascii_lowercase + ascii_uppercase + "123456789", "a" * 26 + "A" * 26 + "0" * 9)
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
 # One for each common offset and each rule for summer time. A page may show its times in a zone of its own.
 OTHER_ZONES = (
@@ -156,20 +163,69 @@ class ListWording:
 Wording = TextWording | CutWording | NumberWording | MomentWording | ListWording
 
 
-def possible_wordings(key: str, entry: Entry, timezone: str, languages: Sequence[str]) -> Iterator[Wording]:
-    """Give all that a page might make of one of an entry's values."""
+class Sample(NamedTuple):
+    entry: Entry
+    # All text and attributes of the row that shows it.
+    row: str
+
+    def has(self, wording: Wording) -> bool:
+        shown = wording.show(self.entry)
+        if shown.isdecimal():
+            return shown in _numbers_in(self.row)
+        return bool(shown) and shown in self.row
+
+
+def find_wordings(key: str, samples: Sequence[Sample], timezone: str, languages: tuple[str, ...]) -> list[Wording]:
+    """Give what some rows may have made of a value. The samples are the entries that have it."""
+    spread = list(samples[:: max(1, len(samples) // SAMPLED_ROWS)])
+    # Only a value of another shape, such as one with decimals, tells some wordings apart.
+    by_shape = {sample.entry.values[key].translate(_SHAPES): sample for sample in samples}
+    by_length = [by_shape[shape] for shape in sorted(by_shape, key=len, reverse=True)]
+    spread += by_length[:: max(1, len(by_length) // SAMPLED_ROWS)]
+    longest = by_length[0].entry
+    wordings = list(_value_wordings(key, longest))
+    if key in longest.moments:
+        wordings += _moment_wordings(key, longest.moments[key], _find_zones(key, spread, timezone), languages)
+    plain = [TextWording(key).show(sample.entry) for sample in spread]
+    found = []
+    for wording in wordings:
+        if any(sample.has(wording) for sample in spread):
+            may_be_needless = not (is_likely(wording, timezone) or isinstance(wording, ListWording))
+            if not (may_be_needless and [wording.show(sample.entry) for sample in spread] == plain):
+                found.append(wording)
+    return found
+
+
+def _value_wordings(key: str, entry: Entry) -> Iterator[Wording]:
+    value = entry.values[key]
     for style in STYLES:
         yield TextWording(key, style)
     if key in entry.lists:
         for item_key, separator in product(entry.lists[key][0].values, SEPARATORS):
             yield ListWording(key, item_key, separator)
-    elif key in entry.moments:
-        yield from _moment_wordings(key, entry.moments[key], timezone, tuple(languages))
-    elif _NUMBER.fullmatch(entry.values[key]):
+    elif _NUMBER.fullmatch(value):
         yield from _number_wordings(key)
     for length, ending in product(CUT_LENGTHS, ("…", "...", "")):
-        if length < len(entry.values[key]):
+        if length < len(value):
             yield CutWording(key, length, ending)
+
+
+def _find_zones(key: str, samples: Sequence[Sample], timezone: str) -> list[str]:
+    """Give the time zones in which the rows show a moment's hour. Its day alone would fit many more."""
+    if not any(sample.entry.moments[key].tzinfo for sample in samples if key in sample.entry.moments):
+        return [""]
+
+    def shows_hour(zone: str) -> bool:
+        hours = [MomentWording(key, zone, unit, digits) for unit in ("hour", "hour of twelve") for digits in (1, 2)]
+        return any(sum(sample.has(hour) for sample in samples) >= SHARE_WITH_HOUR * len(samples) for hour in hours)
+
+    likely = list(dict.fromkeys(["", "UTC", timezone]))
+    return list(filter(shows_hour, likely)) or list(filter(shows_hour, OTHER_ZONES)) or likely
+
+
+@lru_cache(maxsize=64)
+def _numbers_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\d+", text))
 
 
 def is_likely(wording: Wording, timezone: str) -> bool:
@@ -198,10 +254,7 @@ def _number_wordings(key: str) -> Iterator[NumberWording]:
             yield NumberWording(key, divisor, decimals, pads_whole, point, thousands)
 
 
-def _moment_wordings(key: str, moment: datetime, timezone: str, languages: tuple[str, ...]) -> Iterator[MomentWording]:
-    zones = [""]
-    if moment.tzinfo:
-        zones = list(dict.fromkeys(["", "UTC", timezone, *OTHER_ZONES]))
+def _moment_wordings(key: str, moment: datetime, zones: list[str], languages: tuple[str, ...]) -> Iterator[Wording]:
     forms: list[tuple[str, int, tuple[str, ...]]] = [(unit, 1, names) for unit, names in _names(languages)]
     for digits, units in NUMBERED_UNITS.items():
         forms += [(unit, digits, ()) for unit in units]

@@ -71,9 +71,12 @@ class DrawnSite:
     sent: list = field(default_factory=list)
 
     def learn(self, *examples, now=NOW, earlier=None, **options):
-        document = self.document(self.html)
         marks = [{"marks": example} for example in examples]
-        self.extractor = crawlers.learn(document, marks, timezone=ZONE.key, **options)
+        self.extractor = crawlers.learn(self.document(self.html), marks, timezone=ZONE.key, **options)
+        return self.check(earlier, now)
+
+    def check(self, earlier, now=NOW):
+        document = self.document(self.html)
         requests = [(one, Payload()) if isinstance(one, str) else one for one in self.asked]
         exchanges = [DataExchange(url, payload, answer(self.serve(url, payload), url)) for url, payload in requests]
         candidates = find_candidates(document, exchanges, now, self.loads_more)

@@ -15,7 +15,10 @@ from crawlers.sources.errors import FetchError
 from crawlers.sources.steps import parse_steps
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.drawn import show, shows
-from webapp.services.crawlers import crawlers
+from tests.support.marking import Screen
+from tests.support.review import answer, cases
+from webapp.models import Record
+from webapp.services.crawlers import corrections, crawlers, definitions
 from webapp.services.runs import ways
 
 pytestmark = pytest.mark.django_db
@@ -98,7 +101,7 @@ def test_runs_make_the_request_alone_and_fall_back_with_the_same_ids(server, edi
     assert records(crawler)[-1]["link"] == server.url("/e/4156")
     page = editor.get(crawler.get_absolute_url()).text
     assert "without a browser" in page
-    assert "t0k3n" not in page + editor.get(f"{crawler.get_absolute_url()}/marks", follow=True).text
+    assert "t0k3n" not in page + fresh(crawler).way + definitions.definition_json(fresh(crawler)).decode()
 
     # The request moves, and the data gains a draft, which the page hides.
     hall.look["PATH"] = "/v2"
@@ -144,6 +147,37 @@ def test_a_check_repairs_the_marks_after_a_redesign(server):
         hall.shows.append(show(8))
         assert hall.run() == (("ok", 1, 0, 0), False)
     assert before.items() < ids(crawler).items()
+
+
+def test_own_pages_rules_corrections_marking_and_review_work_either_way(server, editor):
+    hall = Hall(server)
+    for one in shows(10):
+        page = f"<html><body><h1>{one['title']}</h1><p class=door>Door {one['id']}</p></body></html>"
+        server.serve(f"/e/{one['id']}", page, "text/html; charset=utf-8")
+    rules = [{"if": "title", "contains": "Circus", "then": "skip"}]
+    crawler = hall.add(detail=[{"marks": {"door": "Door 4100"}}], rules=rules)
+    first = ids(crawler)
+    corrections.correct(Record.objects.get(row__key=first["Café Obscura"]), {"title": ("Café Lucida", "Café Lucida")})
+
+    hall.shows.append(show(8))
+    assert hall.run() == (("ok", 1, 0, 0), False)
+    assert records(crawler)[-1]["text"]["door"] == "Door 4156"
+
+    screen = Screen.of(editor, crawler)
+    assert "put this list together" in screen.sample["text"]
+    screen.mark_on_page(after="A Midwinter Mystery", currency="EUR")
+    screen.save()
+    assert hall.run() == (("ok", 0, 0, 0), True)
+
+    # A row that is not read is looked at in the browser first.
+    hall.shows.append(show(9, title="— " * 200))
+    assert hall.run() == (("ok", 0, 0, 1), True)
+    assert hall.run()[1] is False
+    answer(editor, *cases(editor), "dismiss")
+    assert not cases(editor)
+    assert set(first.values()) < set(ids(crawler).values())
+    assert "Café Lucida" in titles(crawler)
+    assert len(titles(crawler)) == 8
 
 
 def test_a_token_that_keeps_expiring_leaves_the_browser(server):

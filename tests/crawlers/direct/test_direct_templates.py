@@ -214,6 +214,18 @@ def test_a_date_that_passes_is_a_doubt_until_the_page_is_seen_to_keep_it():
     assert len(site.read_directly(later + timedelta(days=6))) == 8
 
 
+def test_a_badge_is_remembered_while_no_row_has_it():
+    data = [show(0, soldOut=True), *shows()[1:]]
+    site = site_of(each(with_badge), data)
+    first = site.learn(CARD | {"status": "Sold out"})
+    del data[0]
+    site.html = each(with_badge)(data)
+    site.check(first)
+    data[4]["soldOut"] = True
+
+    assert site.read_directly() == site.records(each(with_badge)(data))
+
+
 def test_explanations_that_disagree_are_a_doubt():
     data = [one | {"end": one["start"]} for one in shows()]
     site = site_of(each(card), data)
