@@ -13,7 +13,11 @@ _ERROR_DEPTH = 3
 _KEYS_LOOKED_AT = 30
 _FEWEST_KEYS_OF_A_RECORD = 2
 
-_ERROR_KEY = re.compile(r"(?:odata\.)?errors?|error_?(?:message|msg|description|code)|fault|exception(?:type)?", re.I)
+_ERROR_KEY = re.compile(
+    r"(?:odata\.|has_?|is_?)?err(?:ors?)?_?(?:message|msg|description|code|no)?|fault|exception(?:type)?"
+    r"|(?:login|signin|auth)_?required|(?:requires?|needs?)_?(?:login|signin|auth)|session_?expired",
+    re.IGNORECASE,
+)
 _SUCCESS_KEY = re.compile(r"(?:is_?)?(?:success(?:ful)?|ok)", re.IGNORECASE)
 _SIGNED_IN_KEY = re.compile(r"(?:is_?)?(?:authenticated|authori[sz]ed|logged_?in)", re.IGNORECASE)
 _STATUS_KEY = re.compile(r"(?:http_?)?status(?:_?code)?|code|result|stat", re.IGNORECASE)

@@ -48,6 +48,7 @@ _LEAST_RICHNESS_ALONE = 3
 _LEAST_RICHNESS_IN_XML = 1
 # A title and a link.
 _RICHNESS_OF_A_RECORD = 5
+_MOST_DETAILS = 5
 _MOST_SINGLE_RECORDS = 3
 # More arrays than this at one place are groups of one list. Fewer are of several kinds if they share few keys.
 _MOST_KINDS = 30
@@ -78,11 +79,12 @@ def find_lists(tree: Tree) -> list[Candidate]:
     described = {path: _described(records) for path, records in found.items()}
     richness = {path: _richness(parts) if found[path] else _WORTH_OF_AN_EMPTY_LIST for path, parts in described.items()}
     counts = {path: len(records) for path, records in found.items()}
-    is_xml = isinstance(tree, XmlElement)
-    if is_xml or not any(richness[path] >= _LEAST_RICHNESS_ALONE for path in found):
-        for path, own in _single_record(tree, _LEAST_RICHNESS_IN_XML if is_xml else _LEAST_RICHNESS_ALONE):
-            richness.setdefault(path, own)
-            counts.setdefault(path, 1)
+    least_richness: float = _LEAST_RICHNESS_IN_XML
+    if not isinstance(tree, XmlElement):
+        least_richness = max([_LEAST_RICHNESS_ALONE, *(own + 1 for own in richness.values())])
+    for path, own in _single_records(tree, least_richness):
+        richness.setdefault(path, own)
+        counts.setdefault(path, 1)
     candidates = []
     for path, count in counts.items():
         worth = richness[path] ** 2 * math.log2(2 + count)
@@ -91,6 +93,8 @@ def find_lists(tree: Tree) -> list[Candidate]:
             worth *= _SIDE_LIST
         if _is_named_as_side_list(path, count) or _joins_unlike_lists(path, found):
             worth *= _SIDE_LIST
+        if path not in found and _is_envelope(path, counts):
+            worth = 0
         candidates.append(Candidate(path, count, worth))
     return sorted(candidates, key=lambda candidate: -candidate.worth)
 
@@ -101,6 +105,13 @@ def _is_detail(inner: list[DataPart], outer: list[DataPart]) -> bool:
     if outer_has_title and not has_title and _richness(outer) >= _RICHNESS_OF_A_RECORD:
         return True
     return _richness(outer) > _richness(inner) + 1
+
+
+def _is_envelope(path: ListPath, counts: dict[ListPath, int]) -> bool:
+    """Tell an object that has a title and a date for its list from one record that has a few details."""
+    keys = path[:-1]
+    fewest = _MOST_DETAILS if keys else 1
+    return any(count > fewest for other, count in counts.items() if other[: len(keys)] == keys and other != path)
 
 
 def _is_named_as_side_list(path: ListPath, count: int) -> bool:
@@ -120,7 +131,7 @@ def _joins_unlike_lists(path: ListPath, found: Collection[ListPath]) -> bool:
     return any(not _SELECTIONS.isdisjoint(words_of(key)) for key in keys)
 
 
-def _single_record(tree: Tree, least_richness: float) -> list[tuple[ListPath, float]]:
+def _single_records(tree: Tree, least_richness: float) -> list[tuple[ListPath, float]]:
     """Find the objects outside all lists that are like a record, since a list of one may be written as its item."""
     best = []
     waiting: list[tuple[ListPath, Tree]] = [((), tree)]

@@ -146,6 +146,10 @@ SHAPES = {
         "<r>" + as_xml("<e{id}><title>{title}</title><on>{start}</on></e{id}>") + "</r>",
         "title",
     ),
+    "an envelope with a title": (
+        {"title": "Agenda", "made": "2027-01-01", "url": "/a", "r": [{"t": one} for one in TITLES]},
+        "t",
+    ),
     "assigned": (f"var events = {AS_JSON};", "title"),
     "lines": ("\r\n".join(map(json.dumps, EVENTS)) + "\n\n", "title"),
     "quotes a page": ([one | {"body": "<html><rss><p>\nBEGIN:VCALENDAR"} for one in EVENTS], "title"),
@@ -218,6 +222,7 @@ def test_the_other_lists_are_offered():
     [
         ({"events": EVENTS[:1]}, {"events": EVENTS}),
         ({"events": {"event": EVENTS[0]}}, {"events": {"event": EVENTS}}),
+        ({"event": EVENTS[0], "genres": FACETS[:3]}, {"event": EVENTS}),
         ({"70": EVENTS[0]}, {str(one["id"]): one for one in EVENTS}),
         (json.dumps(EVENTS[0]), "\n".join(map(json.dumps, EVENTS))),
         (
@@ -299,6 +304,8 @@ def test_a_list_that_has_moved_is_not_taken_for_empty_or_for_another():
         ({"detail": "Authentication credentials were not provided."}, "Authentication"),
         ([{"message": "Session expired or invalid", "errorCode": "INVALID_SESSION_ID"}], "Session expired"),
         ({"Message": "Fehler", "StackTrace": "", "ExceptionType": "System.Exception"}, "Fehler"),
+        ({"events": [], "loginRequired": True}, "sign-in"),
+        ({"events": [], "errcode": 40001, "errmsg": "令牌无效"}, "令牌无效"),
         ({"redirect": "/login"}, "no list of records"),
         ("<html><form><input type=password></form></html>", "sign-in"),
         (
