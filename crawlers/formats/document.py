@@ -78,7 +78,7 @@ class Row:
 class LeftOut:
     """A row that is neither published nor held, and why."""
 
-    # One of: dismissed, copy, rule.
+    # One of: dismissed, copy, rule, table (a table's title, total or note).
     cause: str
     reason: str
     text: str
@@ -107,7 +107,7 @@ class Document:
     fields: dict[str, str] = field(default_factory=dict)
     # From this moment the same bytes may give further rows, as those of a calendar with an endless series do.
     valid_until: datetime | None = None
-    # For a page that was cut into rows: what stands in its list and was not made one.
+    # For a table, or a page that was cut into rows: what stands in its list and was not made one.
     left_out: tuple[LeftOut, ...] = ()
     # For data: all that was parsed, and the path in it to the list whose rows these are. See `formats.data`.
     tree: Any = field(default=None, compare=False, repr=False)

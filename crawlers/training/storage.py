@@ -11,7 +11,7 @@ from typing import Any
 
 from crawlers.attribute_values.feeds import may_have_attributes
 from crawlers.built_links.templates import parse_built_links
-from crawlers.formats import Document, Row
+from crawlers.formats import Document, LeftOut, Row
 from crawlers.formats.attributes import AttributeValue, RowMarkup
 from crawlers.formats.document import Change, StatedMoment
 from crawlers.formats.text import drop_controls
@@ -91,6 +91,7 @@ def sample_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "fetched_at": sample.fetched_at.isoformat(),
         "fields": to_data(list(sample.fields.items())),
         **({"list": list(sample.list_path)} if sample.list_path else {}),
+        **({"left_out": to_data(sample.left_out)} if sample.left_out else {}),
         "rows": [row_to_data(row) | _markup_to_data(row, sample.url) for row in sample.rows],
         "copies": [to_data(one) | {"fetched_at": one.fetched_at.isoformat()} for one in training_set.snapshots],
     }
@@ -106,6 +107,7 @@ def sample_from_data(data: Mapping[str, Any]) -> TrainingSet:
         language=data["language"],
         fields=dict(data["fields"]),
         list_path=tuple(data.get("list", ())),
+        left_out=from_data(tuple[LeftOut, ...], data.get("left_out", [])),
     )
     snapshots = [Snapshot(**one | {"fetched_at": datetime.fromisoformat(one["fetched_at"])}) for one in data["copies"]]
     return TrainingSet(sample, tuple(snapshots))

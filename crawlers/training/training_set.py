@@ -216,7 +216,7 @@ class TrainingSet:
     def start(cls, document: Document, examples: Sequence[Example] = (), **settings: Any) -> Self:
         """Begin a training set with the document as its sample."""
         sample = replace(document, rows=[with_looks(row) for row in document.rows[:SAMPLE_ROWS]], page=None, tree=None)
-        training_set = cls(sample, **settings)
+        training_set = cls(replace(sample, left_out=document.left_out[:SAMPLE_ROWS]), **settings)
         if document.page:
             training_set = training_set.including(Snapshot.of(document))
         return training_set.with_checked_rows(examples)

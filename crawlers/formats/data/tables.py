@@ -23,6 +23,7 @@ from crawlers.formats.data.headings import (
 )
 from crawlers.formats.data.trees import ListPath, Tree
 from crawlers.formats.document import LeftOut
+from crawlers.formats.text import plain_line
 
 # The name of a file's only table. It goes on meaning the main one if the sheet is renamed, or others are added.
 ONLY_TABLE = "table"
@@ -67,7 +68,7 @@ class Table:
     left_out: list[LeftOut] = field(default_factory=list)
 
     def leave_out(self, line: Line, reason: str) -> None:
-        self.left_out.append(LeftOut("table", reason, " | ".join(line.filled)))
+        self.left_out.append(LeftOut("table", reason, plain_line(" | ".join(line.filled))))
 
 
 class Tables(dict[str, list[dict[str, str]]]):
@@ -107,10 +108,11 @@ def tables_on(sheet: Sheet) -> list[Table]:
     """Give a sheet's table, and any further ones below it that have headings of their own."""
     lines = list(_lines(sheet.grid))
     tables: list[Table] = []
+    name = plain_line(sheet.name)
     while lines:
-        name = f"{sheet.name} {len(tables) + 1}" if tables else sheet.name
         table, lines = _first_table(name, lines, sheet, may_end=len(tables) < _MOST_TABLES_ON_A_SHEET)
         tables.append(table)
+        name = f"{tables[0].name} {len(tables) + 1}"
     return tables
 
 
@@ -148,8 +150,7 @@ def _first_table(name: str, lines: list[Line], sheet: Sheet, may_end: bool) -> t
     for line in body[notes_start:]:
         table.leave_out(line, "It is a total or a note below the table.")
     if rest:
-        text = " | ".join(rest[0].filled)
-        table.left_out.append(LeftOut("table", "Another table starts here, which is a list of its own.", text))
+        table.leave_out(rest[0], "Another table starts here, which is a list of its own.")
     if len(table.records) > limits.MAX_ROWS:
         raise limits.data_past_limit(f"more than {limits.MAX_ROWS:,} records")
     return table, rest

@@ -32,11 +32,15 @@ def describe_dismissals(shown: FeedRows | PageRows, result: Result | None) -> di
 
 
 def _in_feed(shown: FeedRows) -> list[DismissedRow]:
-    return [
+    dismissed = [
         DismissedRow(_start_of(shown.document.rows[number]), MARKED_SO, number, {"action": "clear", "row": number})
         for number, row in enumerate(shown.rows)
         if row.state == "dismissed"
     ]
+    # A table's titles, totals and notes.
+    for row in shown.training_set.sample.left_out:
+        dismissed.append(DismissedRow(row.text[:LONGEST_TEXT], row.reason, None, None))
+    return dismissed
 
 
 def _on_page(shown: PageRows) -> list[DismissedRow]:
