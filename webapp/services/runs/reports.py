@@ -22,7 +22,12 @@ from webapp.wording import counted
 
 # Of the histograms' buckets, in seconds. They are part of the stored keys.
 BOUNDS = (0.1, 0.5, 1, 2, 5, 15, 30, 60, 300, 900, 3600, 14400, math.inf)
-LEFT_OUT_CAUSES = {"rule": "by rules", "dismissed": "as not a record", "copy": "as a copy of another"}
+LEFT_OUT_CAUSES = {
+    "rule": "by rules",
+    "dismissed": "as not a record",
+    "copy": "as a copy of another",
+    "table": "as titles, totals or notes",
+}
 
 
 def list_run(crawler: Crawler, plan: Plan | None, gatherer: Gatherer, is_source_new: bool, has_moved: bool) -> Run:
