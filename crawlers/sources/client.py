@@ -16,7 +16,7 @@ from crawlers.sources.request import SourceRequest
 from crawlers.sources.robots_exception import refuse_all_but_feeds
 from crawlers.sources.secrets import Secrets
 from crawlers.sources.sign_in.account import SessionStore, SignInNeeded
-from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page, sign_in_page_of
+from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page, may_be_sign_in_page, sign_in_page_of
 from crawlers.sources.sign_in.signed_in import SignedIn, SiteAccess
 from crawlers.sources.source import Source
 from crawlers.sources.tokens import after_form_page
@@ -71,7 +71,9 @@ class SiteClient:
         self._last: tuple[Fetched, Fetched, Callable[[], Fetched]] | None = None
         self.signed_in = None
         if undated.sign_in:
-            site = SiteAccess(undated.url, self.cookies, self._fetch_first_page, self._send_step, render_afresh)
+            site = SiteAccess(
+                undated.url, self.cookies, self._fetch_first_page, self._send_step, render_afresh, waiting
+            )
             self.signed_in = SignedIn(undated.sign_in, site, store)
 
     def fetch(self, url: str, validators: Validators, request: SourceRequest | None) -> Fetched:
@@ -209,6 +211,6 @@ def _unless_sent_to_sign_in(url: str, fetch: Callable[[], Fetched]) -> Fetched:
         if not error.is_bot_wall:
             refuse_sign_in_page(url, SiteAnswer(error.answer, error))
         raise
-    if not is_same_page(url, fetched.url):
+    if not is_same_page(url, fetched.url) and may_be_sign_in_page(fetched):
         refuse_sign_in_page(url, SiteAnswer(fetched))
     return fetched

@@ -83,8 +83,8 @@ def test_a_failed_sign_in_is_an_alarm_until_the_password_is_mended(way, club, ed
     club.visitors_get = way
     crawler = add(club)
     incidents.add_receiver(Receiver(name="desk", address="json://receiver.test/"))
-    before = records(crawler)
     assert run(crawler).status == "unchanged"
+    before = records(crawler)
     assert club.tries == 1
 
     club.password = "a new one"
@@ -184,6 +184,7 @@ def test_pictures_are_fetched_in_the_session(club, editor, other_server):
     assert not any("Cookie" in request.headers for request in other_server.requests)
 
 
+@pytest.mark.database
 def test_no_secret_is_in_anything_that_is_stored_shown_or_sent(club, editor, django_user_model, caplog):
     caplog.set_level(logging.DEBUG)
     club.password = "planted&Pass 1"

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from http import HTTPStatus
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from crawlers.formats import Page, UnreadableDocument
 from crawlers.formats.html.reader import read_html
@@ -37,6 +37,7 @@ _OTHER_PURPOSE = re.compile(
 )
 _NAME_WORDS = re.compile(r"user|e-?mail|log|account|ident|member|benutzer|gebruiker|usuario|utilisateur", re.IGNORECASE)
 _SHOWS_PASSWORD = re.compile(r"(?:show|hide|toggle)[-_ ]?(?:pass|pw)|reveal|\beye|visibility", re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(rb"""=["']?(?:password|Password|PASSWORD)""")
 _REMEMBER = re.compile(r"remember|persist|keep|stay|autologin|permalogin", re.IGNORECASE)
 _CAPTCHA = re.compile(r"captcha|turnstile|altcha", re.IGNORECASE)
 _SECOND_FACTOR = re.compile(
@@ -160,13 +161,15 @@ class SiteAnswer:
         if self.page is None or self.sign_in_form is None or self.has_way_out:
             return False
         title = next((text for element, text in self.page.raw.items() if element.tag == "title"), "")
-        if _says_sign_in(urlsplit(self.url).path) or _says_sign_in(title):
+        heading = f"{urlsplit(self.url).path} {title}"
+        if _says_sign_in(heading):
             return True
         menus = [each for each in self.page.root.descendants() if each.tag in _MENUS]
         outer_menus = [menu for menu in menus if sum(each.tag in _MENUS for each in menu.ancestors()) == 1]
         if any(each.get("type") == "password" for menu in outer_menus for each in menu.descendants()):
             return False
-        return len(self.page.text) - sum(menu.end - menu.start for menu in outer_menus) <= _MOST_SIGN_IN_TEXT
+        own_text_length = len(self.page.text) - sum(menu.end - menu.start for menu in outer_menus)
+        return own_text_length <= _MOST_SIGN_IN_TEXT or SIGN_IN_WORDS.search(heading) is not None
 
     @property
     def passing_form(self) -> HtmlForm | None:
@@ -244,14 +247,30 @@ def sign_in_page_of(asked_url: str, answer: SiteAnswer) -> str:
     """Give the address of the sign-in page that came in place of the one asked for, or "" if none did."""
     if answer.refusal and answer.fetched.status not in _TURNING_AWAY:
         return ""
-    was_redirected = not is_same_page(asked_url, answer.url)
-    # Scripts may draw the form, or robots.txt may forbid the page.
-    is_named_so = was_redirected and _says_sign_in(urlsplit(answer.url).path) and not answer.has_way_out
-    if is_named_so or answer.is_sign_in_page or (answer.refusal and answer.password_form):
+    is_refused_with_form = answer.refusal and answer.password_form
+    if answer.is_sign_in_page or is_refused_with_form or _is_redirect_to_sign_in(asked_url, answer):
         return answer.url
     if answer.refusal:
         return answer.sign_in_link
     return ""
+
+
+def _is_redirect_to_sign_in(asked_url: str, answer: SiteAnswer) -> bool:
+    if is_same_page(asked_url, answer.url) or answer.has_way_out:
+        return False
+    address = urlsplit(answer.url)
+    asked_path = urlsplit(asked_url).path
+    leads_back = len(asked_path) > 1 and asked_path in unquote(address.query)
+    if leads_back and answer.sign_in_form:
+        return True
+    # Scripts may draw the form, or robots.txt may forbid the page.
+    is_bare = answer.refusal is not None or (answer.page is not None and len(answer.text) <= _MOST_SIGN_IN_TEXT)
+    return is_bare and _says_sign_in(address.path)
+
+
+def may_be_sign_in_page(fetched: Fetched) -> bool:
+    """Tell without reading the page."""
+    return bool(_PASSWORD_FIELD.search(fetched.data) or SIGN_IN_WORDS.search(urlsplit(fetched.url).path))
 
 
 def is_same_page(one: str, other: str) -> bool:

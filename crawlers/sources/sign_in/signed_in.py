@@ -8,7 +8,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from http.cookiejar import CookieJar
@@ -97,6 +97,7 @@ class SiteAccess:
     send: Callable[[str, Payload], Fetched]
     # Opens a page in a new browser, and does the action on it.
     render: Callable[[Fetched, "Action | None"], Rendered]
+    waiting: Callable[[], AbstractContextManager[object]]
 
 
 class SignedIn:
@@ -134,6 +135,8 @@ class SignedIn:
 
     def render(self, served: Fetched, render: Callable[[Fetched], Rendered], fetch: Callable[[], Fetched]) -> Rendered:
         """Do the same for a page's scripts, since an empty shell is the same for members and visitors."""
+        if not self._is_of_the_site(served.url):
+            return render(served)
         with self._failing_for_good():
             try:
                 rendered = render(served)
@@ -197,6 +200,8 @@ class SignedIn:
         return self._enter().fetched
 
     def _fetch_further_page(self, url: str, fetch: Callable[[], Fetched]) -> Fetched:
+        if self._account.signed_in_at and not self._is_of_the_site(url):
+            return fetch()
         if not (self._account.signed_in_at and self._kept_source.view):
             self._enter()
         answer = answer_to(fetch)
@@ -209,6 +214,11 @@ class SignedIn:
         if self._is_sent_to_sign_in(url, answer):
             raise FetchError("forbidden", f"{self._sign_in.site} does not show this page to the account.")
         return answer.fetched
+
+    def _is_of_the_site(self, url: str) -> bool:
+        """Tell whether the session can have a bearing on an address."""
+        domains = [Address.parse(self._site.source_url).name, *(cookie.domain for cookie in self._site.cookies)]
+        return any(f".{Address.parse(url).name}".endswith(f".{domain.lstrip('.')}") for domain in domains)
 
     def _is_members_source(self, answer: SiteAnswer) -> bool:
         view = self._kept_source.view
@@ -255,7 +265,10 @@ class SignedIn:
         """Get a session that works, and return the source as a member gets it."""
         with _account_locks_lock:
             lock = _account_locks.setdefault(self._account_key, threading.Lock())
-        with lock:
+        with ExitStack() as held:
+            # Whoever has the lock may need what this visit lets go of while it waits.
+            with self._site.waiting():
+                held.enter_context(lock)
             tried_session = self._account.signed_in_at if self._kept_source.view else 0.0
             self._account = self._load_account()
             if self._account.signed_in_at not in (0.0, tried_session):
@@ -299,6 +312,9 @@ class SignedIn:
         was_in_browser = outcome.local_storage is not None
         if view is None or (member.is_sign_in_page and not view.has_more and not was_in_browser):
             raise self._still_closed("a request to sign in")
+        earlier = self._kept_source.view
+        if earlier and earlier.has_signs and not (view.is_closed or view.has_signs or view.has_more):
+            raise self._still_closed("only what any visitor gets")
         # In a browser, only the rendered page shows that the source is open.
         failures = self._kept_source.failures if was_in_browser and not view.is_closed else Failures()
         self._save_source(replace(self._kept_source, view=view, failures=failures))

@@ -3,8 +3,10 @@ import socket
 import pytest
 
 from crawlers.errors import FieldmarkError
+from crawlers.sources import Session, Source
 from crawlers.sources.route import Proxy
 from tests.support.proxy import ProxyServer
+from tests.support.scripted import SHOWS, serve_data, serve_page
 
 
 @pytest.fixture(params=["http", "https"])
@@ -89,6 +91,15 @@ def test_a_proxy_that_is_down_is_never_gone_around(site, make_fetcher, failure):
         fetcher = make_fetcher(["127.0.0.1", "::1"], proxy=f"127.0.0.1:{reserved.getsockname()[1]}")
         assert "does not answer" in str(failure(site.url("/feed"), fetcher))
     assert site.requests == []
+
+
+def test_the_requests_of_scripts_go_through_the_proxy_too(server, make_fetcher):
+    url = serve_page(server, 'load("/shows.json")')
+    serve_data(server)
+    with ProxyServer(server.port) as proxy:
+        with Session(Source(url, browser=True), make_fetcher(proxy=proxy.host)) as session:
+            assert SHOWS[0]["title"].encode() in session.fetch_source().data
+        assert proxy.asked == [f"GET {server.url(path)}" for path in server.paths]
 
 
 @pytest.mark.parametrize("text", ["socks5://a:hidden@proxy:1080", "http://a:hid/den@proxy", "http://a:12#hid@proxy"])

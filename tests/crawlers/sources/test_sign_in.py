@@ -1,5 +1,7 @@
+import threading
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from urllib.parse import parse_qsl, quote
 
@@ -78,12 +80,13 @@ def test_a_wrong_password_is_a_failure_in_the_sites_words(way, club, read):
     assert "did not accept the name and password (it says “That is not right.”)" in refusal(read, password="wrong")
 
 
-def test_a_kept_session_costs_no_further_request(club, visit, read):
+def test_a_kept_session_costs_no_further_request(club, visit, read, other_server):
     read()
     club.server.requests.clear()
     with visit() as session:
         session.fetch_source()
         session.fetch(club.server.url("/show?n=1"))
+        session.fetch(other_server.serve("/tickets", "<p>Tickets</p>").replace("127.0.0.1", "localhost"))
     assert club.server.paths == ["/shows", "/show?n=1"]
 
 
@@ -171,6 +174,36 @@ def test_where_members_get_no_more_a_session_is_trusted_for_some_hours(club, rea
     pass_hours(monkeypatch, 7)
     read(url)
     assert club.tries == 2
+
+
+def test_a_sign_in_that_fails_without_a_word_does_not_give_the_public_part(club, read):
+    club.visitors_get = "part"
+    read()
+    club.sessions.clear()
+    club.form = FORM.replace("/login", club.server.serve("/thanks", "<p>Thank you.</p>", "text/html"))
+    assert "only what any visitor gets" in refusal(read)
+
+
+def test_visits_that_start_together_sign_in_once_and_hold_nothing_while_they_wait(club, fetcher):
+    store = MemorySessionStore()
+    only_slot = threading.Lock()
+
+    @contextmanager
+    def slot_given_up():
+        only_slot.release()
+        try:
+            yield
+        finally:
+            assert only_slot.acquire(timeout=20)
+
+    def read_source(number):
+        source = Source(club.server.url(f"/show?n={number}"), sign_in=club.sign_in)
+        with only_slot, Session(source, fetcher, waiting=slot_given_up, store=store) as session:
+            return session.fetch_source().data
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(b"Room" in page for page in pool.map(read_source, range(4)))
+    assert club.tries == 1
 
 
 def test_a_site_that_is_down_is_no_failed_sign_in(club, read):

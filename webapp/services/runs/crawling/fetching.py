@@ -9,6 +9,7 @@ from django.conf import settings
 from crawlers.addresses import normalised, origin_of
 from crawlers.fetching import DAY, Limits
 from crawlers.sources import Fetched, Fetcher, FetchError
+from crawlers.sources.secrets import Secrets
 from crawlers.spider import sitemaps
 from crawlers.spider.bounds import Bounds
 from crawlers.spider.counts import CrawlCounts
@@ -88,6 +89,7 @@ class Downloader:
     def __init__(self, crawler: Crawler, address: str, monitor: CrawlMonitor) -> None:
         self._origin = origin_of(address)
         self._credentials = urlsplit(crawler.url).netloc.rpartition("@")[0]
+        self._secrets = Secrets(crawler.source)
         self._monitor = monitor
         limits = Limits(longest_wait=2 * DAY)
         self._fetcher = Fetcher(
@@ -108,7 +110,7 @@ class Downloader:
         pauses = 0
         while True:
             try:
-                return self._fetch_once(url, known, role, on_redirect)
+                return self._secrets.hidden_in(self._fetch_once(url, known, role, on_redirect))
             except FetchError as error:
                 pause = _pause_asked(error, url, bounds, role)
                 pauses += 1
