@@ -35,7 +35,9 @@ _MOST_WORDS_IN_A_HEADING = 5
 _TABLE_TYPE = re.compile(r"csv|separated|ms-excel", re.IGNORECASE)
 _TABLE_ADDRESS = re.compile(r"\b[ct]sv\b", re.IGNORECASE)
 _OTHER_FORMAT = re.compile(r"\s*+(?:%PDF-|%!PS|\{|<[?!a-zA-Z])")
-_PAGE_START = re.compile(r"\A\s*+[^\n]*<|^\s*+<(?:!doctype|html|head|body)", re.IGNORECASE | re.MULTILINE)
+_WHOLE_PAGE = re.compile(r"^[ \t]*+<(?:!doctype|html)", re.IGNORECASE | re.MULTILINE)
+_LINE_OF_HTML = re.compile(r"^[ \t]*+<", re.MULTILINE)
+_QUOTED = re.compile(r'"[^"]*+"?')
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _SENTENCE = re.compile(r"(?<!\b\w\w)(?<!\b\w)[.!:{}]$|: ")
 _ERROR_WORDS = re.compile(r"\b(?:error|not found|denied|forbidden|unauthori[sz]ed|unavailable|try again)\b", re.I)
@@ -54,13 +56,12 @@ def read_delimited(raw: RawDocument) -> Document | None:
     opening = _opening(raw.data)
     if _OTHER_FORMAT.match(opening) or _CONTROL.search(opening):
         return None
-    # HTML in its cells makes a table look like a page, and a server's warning above a page the other way round.
-    if raw.signature is Signature.PAGE and _PAGE_START.search(opening):
+    is_announced = bool(_TABLE_TYPE.search(raw.content_type or "") or _TABLE_ADDRESS.search(_path_and_query(raw.url)))
+    if raw.signature is Signature.PAGE and _is_page(raw.text, is_announced):
         return None
     text = table_text(raw.data, raw.content_type).rstrip("\0\x1a")
-    is_announced = bool(_TABLE_TYPE.search(raw.content_type or "") or _TABLE_ADDRESS.search(_path_and_query(raw.url)))
     lines = list(islice(io.StringIO(text, newline=None), _MOST_LINES + 1))
-    note = SEPARATOR_NOTE.fullmatch(lines[0]) if lines else None
+    note = SEPARATOR_NOTE.fullmatch("".join(lines[:1]))
     if note:
         lines[0] = "\n"
     sample = lines[:_SAMPLE_LINES]
@@ -83,6 +84,13 @@ def _opening(data: bytes) -> str:
     """Give the start of the text, of which at least the ASCII is right."""
     marked, mark = read_bom(data)
     return data[len(mark or b"") : _OPENING_BYTES].decode(marked or "latin-1", "ignore").replace("\0", "")
+
+
+def _is_page(text: str, is_announced: bool) -> bool:
+    """Tell a page below a server's warning from a table that has HTML in its cells."""
+    if "<" in text.lstrip().partition("\n")[0] or _WHOLE_PAGE.search(text):
+        return True
+    return not is_announced and _LINE_OF_HTML.search(_QUOTED.sub("", text)) is not None
 
 
 def table_text(data: bytes, content_type: str | None = None) -> str:

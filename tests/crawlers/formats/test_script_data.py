@@ -74,6 +74,10 @@ PAGES = {
         f'window.__APOLLO_STATE__={{"Show:a":{FIRST},"Show:b":{SECOND},'
         '"ROOT_QUERY":{"shows({\\"from\\":1})":[{"__ref":"Show:a"},{"type":"id","id":"Show:b","generated":false}]}}'
     ),
+    "tanstack": script(
+        f'state = {{queries: [{{queryKey: ["shows", 7], state: {{data: {AS_JSON}}}}},'
+        '{queryKey: [["hall", "all"]], state: {data: [{title: "Nave"}]}}]}'
+    ),
     "inertia": attribute("data-page", {"component": "Agenda", "props": {"shows": SHOWS}}),
     "attribute for each": attribute("data-show", SHOWS[0]) + attribute("data-show", SHOWS[1]),
     "alpine": f'<div x-data="agenda({{open: false, shows: {html.escape(LITERAL)}}})"></div>',
@@ -138,6 +142,7 @@ def test_a_call_for_each_record_gives_a_list_of_its_arguments():
 
 def test_a_query_keeps_its_path_when_its_arguments_change():
     assert data_lists(page(PAGES["apollo"]))[0].path == ("__APOLLO_STATE__", "ROOT_QUERY", "shows", "[]")
+    assert trees(script("api = {'getShows({\"from\":1})': {data: []}}")) == {"api": {"getShows": {"data": []}}}
 
 
 def test_a_list_that_is_cut_off_is_not_taken_for_whole():
@@ -162,9 +167,10 @@ def test_a_show_has_its_hall_but_not_the_halls_other_shows():
         script("a = " + "[" * 20_000 + "]" * 20_000),
         script("a = " + '{"a":' * 20_000),
         flight('1:"$2"\n2:"$1"\n'),
+        flight("".join(f'{n}:["${n + 1}:0:0"]\n' for n in range(40)) + '40:["$40"]\n'),
         '<script type="application/json">[{"a":1},["Ref",1],"text",["D","x"]]</script>',
     ],
-    ids=["expansion", "long text", "long list", "deep", "deep JSON", "references", "wrappers"],
+    ids=["expansion", "long text", "long list", "deep", "deep JSON", "cycle", "references", "wrappers"],
 )
 def test_a_hostile_script_costs_only_itself(hostile):
     assert trees(hostile + script(f"shows = {LITERAL}"))["shows"] == SHOWS

@@ -119,7 +119,7 @@ def test_headings_are_told_from_notes_and_from_records(text, first):
     ],
 )
 def test_a_cell_is_read_whole(written, title):
-    assert parts(CLEAN.replace("Brass Band", written))[1] == ROWS[1] | {"Title": title}
+    assert parts(CLEAN.replace("Brass Band", written), "text/csv")[1] == ROWS[1] | {"Title": title}
 
 
 @pytest.mark.parametrize(
@@ -183,6 +183,8 @@ def test_lines_that_happen_to_have_commas_are_no_table(text):
 
 def test_a_page_below_a_warning_stays_a_page():
     assert read("Notice: a, b\nNotice: c, d\n<html><p>Jazz, folk").page
+    assert read("Shows,March\n<p>Jazz,1 May</p>\n<p>Folk,2 May</p>").page
+    assert parts('Title,About\nJazz,"<p>Live</p>\n<p>Free</p>"\nFolk,Sold out')[0]["About"] == "Live\nFree"
 
 
 def test_a_quotation_mark_that_would_swallow_rows_is_refused():

@@ -119,7 +119,9 @@ def _json_value(code: str) -> Any:
     with suppress(ValueError):
         return JSON_DECODER.decode(code)
     value = json_in_text(code.strip().removeprefix("<!--").removesuffix("-->"))
-    return None if isinstance(value, str) else value
+    if isinstance(value, str):
+        return None
+    return value
 
 
 def _tree(value: Any, allowance: limits.Allowance) -> Any:
@@ -178,10 +180,11 @@ class _Copier:
 
 
 def _kind(node: Any) -> object:
-    if isinstance(node, dict):
-        stated = node.get("__typename")
-        return stated if isinstance(stated, str) else frozenset(node)
-    return id(node)
+    if isinstance(node, list):
+        return id(node)
+    if isinstance(node.get("__typename"), str):
+        return node["__typename"]
+    return frozenset(node)
 
 
 @dataclass(slots=True)
@@ -200,7 +203,10 @@ class _Alike:
             return next(iter(self.values.values()))
         items = []
         for value in self.values.values():
-            items += value if isinstance(value, list) else [value]
+            if isinstance(value, list):
+                items += value
+            else:
+                items.append(value)
         return items
 
 
@@ -208,7 +214,7 @@ def _joined(trees: list[_Named]) -> dict[str, Any]:
     """Join the values that are alike into a list. Others with the same name get a number."""
     by_name: dict[str, list[_Alike]] = {}
     for name, tree in trees:
-        keys = _record_keys(tree) if tree else None
+        keys = _record_keys(tree)
         if keys is None:
             continue
         kinds = by_name.setdefault(name, [])
@@ -221,15 +227,17 @@ def _joined(trees: list[_Named]) -> dict[str, Any]:
     joined: dict[str, Any] = {name: [] for name, tree in trees if tree == []}
     for name, kinds in by_name.items():
         for number, kind in enumerate(kinds, 1):
-            joined[name if number == 1 else f"{name} {number}"] = kind.tree()
+            joined[states.numbered_name(name, number)] = kind.tree()
     return joined
 
 
 def _record_keys(tree: Any) -> set[str] | None:
     """Give the keys of an object, or of a list's first. A list of lists has none, and one of plain values None."""
     if isinstance(tree, dict):
-        return set(tree)
-    first = next((item for item in tree if item and isinstance(item, dict | list)), None)
-    if first is None:
-        return None
-    return set(first) if isinstance(first, dict) else set()
+        return set(tree) or None
+    for item in tree or ():
+        if item and isinstance(item, dict):
+            return set(item)
+        if item and isinstance(item, list):
+            return set()
+    return None

@@ -5,7 +5,8 @@ objects and hold cycles.
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +19,8 @@ _FLIGHT_REFERENCE = re.compile(r"\$[L@QW]?([0-9a-f]++)((?::[^:]*+)*+)")
 _ELEMENT_PROPS = 3
 _DEFERRED_LINE = re.compile(r"(?:P(\d{1,9}):)?(\[.*)")
 _QUERY_ARGUMENTS = re.compile(r"[(@:].*", re.DOTALL)
+# As Redux Toolkit names a query.
+_QUERY_CALL = re.compile(r"""[a-z]\w++\((?:undefined|[\d"{\[].*)\)""")
 _CACHE_ROOTS = ("ROOT_QUERY", "client:root")
 _ASTRO_VALUE = 0
 _ASTRO_LISTS = (1, 5)
@@ -45,6 +48,11 @@ def _unpacked(value: Any, allowance: Allowance) -> Any:
         return _Flattened(value).value(0)
     if isinstance(value, dict) and not value.keys().isdisjoint(_CACHE_ROOTS):
         return _link_cache(value, allowance)
+    # The results of different queries must not run together as one list.
+    if isinstance(value, list) and value and all(map(_is_query, value)):
+        return _numbered((_query_name(query["queryKey"]), query["state"].get("data")) for query in value)
+    if isinstance(value, dict) and value and all(map(_QUERY_CALL.fullmatch, value)):
+        _drop_arguments(value)
     return value
 
 
@@ -52,22 +60,21 @@ def _places(node: Any) -> list[Any]:
     return list(node if isinstance(node, dict) else range(len(node)))
 
 
-def flight_props(stream: str, allowance: Allowance) -> Iterator[tuple[str, Any]]:
-    """Yield by name what React's server components pass to others. Next.js's app router sends its data in this way.
+def flight_props(stream: str, allowance: Allowance) -> list[tuple[str, Any]]:
+    """Give by name what React's server components pass to others. Next.js's app router sends its data in this way.
 
     Where a component stands in the page is left out, because that changes with every redesign.
     """
     rows = _flight_rows(stream.encode(errors="replace"))
     nodes = list(containers(rows, allowance))
-    links = [(node, place) for node in nodes for place in _places(node) if isinstance(node[place], str)]
-    for node, place in links:
-        if not isinstance(node[place], _Text) and node[place].startswith("$"):
-            node[place] = _flight_value(node[place], rows)
+    for node in nodes:
+        for place in _places(node):
+            node[place] = _flight_value(node[place], rows, allowance)
     elements = [node for node in nodes if _is_element(node)]
     props = [(name, value) for element in elements for name, value in element[_ELEMENT_PROPS].items()]
     for element in elements:
         element.clear()
-    return iter(props)
+    return props
 
 
 class _Text(str):
@@ -90,23 +97,25 @@ def _flight_rows(stream: bytes) -> dict[str, Any]:
     return rows
 
 
-def _flight_value(value: Any, rows: dict[str, Any]) -> Any:
+def _flight_value(value: Any, rows: dict[str, Any], allowance: Allowance) -> Any:
     if not isinstance(value, str) or isinstance(value, _Text) or value == "$" or not value.startswith("$"):
         return value
-    if value[1] in "$Dn":
-        # An escaped dollar sign, a date or a large number.
-        return _Text(value[1:] if value[1] == "$" else value[2:])
+    if value.startswith("$$"):
+        return _Text(value[1:])
+    if value.startswith(("$D", "$n")):
+        return _Text(value[2:])  # A date or a large number.
+    allowance.spend(1 + value.count(":"))
     reference = _FLIGHT_REFERENCE.fullmatch(value)
     if reference is None:
         return None
-    target = _flight_value(rows.get(reference[1]), rows)
+    target = _flight_value(rows.get(reference[1]), rows, allowance)
     for key in reference[2].split(":")[1:]:
         if key == "props" and _is_element(target):
             target = target[_ELEMENT_PROPS]
         elif isinstance(target, list) and key.isdecimal() and int(key) < len(target):
-            target = _flight_value(target[int(key)], rows)
+            target = _flight_value(target[int(key)], rows, allowance)
         elif isinstance(target, dict):
-            target = _flight_value(target.get(key), rows)
+            target = _flight_value(target.get(key), rows, allowance)
         else:
             return None
     return target
@@ -169,9 +178,11 @@ class _Flattened:
             built[number].update((self._key(key), self.value(member)) for key, member in entry.items())
             return
         kind, *rest = entry or [None]
-        if not isinstance(kind, str) or kind in ("Set", "S"):
+        if not isinstance(kind, str):
             built[number] = []
-            built[number] += map(self.value, rest if isinstance(kind, str) else entry)
+            built[number] += map(self.value, entry)
+        elif kind in ("Set", "S"):
+            self._build(number, [member for member in rest if isinstance(member, int)])
         elif kind in ("Map", "M", "null"):
             built[number] = {}
             for key, member in zip(rest[::2], rest[1::2], strict=False):
@@ -180,7 +191,7 @@ class _Flattened:
                     built[number][str(name)] = self.value(member)
         else:
             built[number] = None
-            built[number] = self._typed(kind, rest[0]) if rest else None
+            built[number] = self._typed(kind, next(iter(rest), None))
 
     def _typed(self, kind: str, content: Any) -> Any:
         if kind == "D":
@@ -192,9 +203,12 @@ class _Flattened:
         return self.value(content)  # A wrapper, such as Vue's "Reactive".
 
     def _key(self, key: str) -> str:
-        if self._has_numbered_keys:
-            return str.strip(self._entries[int(key[1:])])
-        return key
+        if not self._has_numbered_keys:
+            return key
+        name = self._entries[int(key.removeprefix("_"))]
+        if not isinstance(name, str):
+            raise TypeError("A key is no text.")
+        return name
 
 
 def _link_cache(cache: dict[str, Any], allowance: Allowance) -> dict[str, Any]:
@@ -215,18 +229,46 @@ def _cached(value: Any, cache: dict[str, Any]) -> Any:
     key = value.get("__ref")
     if value.get("type") == "id" and "generated" in value:
         key = value.get("id")
-    return cache.get(key) if isinstance(key, str) else value
+    if isinstance(key, str):
+        return cache.get(key)
+    return value
 
 
 def _drop_arguments(node: dict[str, Any]) -> None:
     """Name `events({"from": "2027-01-02"})` just `events`, since tomorrow it has other arguments."""
-    members = list(node.items())
+    members = _numbered((_QUERY_ARGUMENTS.sub("", key), value) for key, value in node.items())
     node.clear()
-    counts: dict[str, int] = {}
-    for key, value in members:
-        name = _QUERY_ARGUMENTS.sub("", key)
-        counts[name] = counts.get(name, 0) + 1
-        node[name if counts[name] == 1 else f"{name} {counts[name]}"] = value
+    node.update(members)
+
+
+def _is_query(item: Any) -> bool:
+    return isinstance(item, dict) and "queryKey" in item and isinstance(item.get("state"), dict)
+
+
+def _query_name(key: Any) -> str:
+    """Give the words with which a key of TanStack Query begins. What follows are its arguments."""
+    first = key
+    if isinstance(key, list) and key:
+        first = key[0]
+    if isinstance(first, list):
+        return " ".join(word for word in first if isinstance(word, str))
+    if isinstance(first, str):
+        return first.partition("?")[0]
+    return "query"
+
+
+def _numbered(members: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Give a number to each name that has come before."""
+    counts: Counter[str] = Counter()
+    numbered = {}
+    for name, value in members:
+        counts[name] += 1
+        numbered[numbered_name(name, counts[name])] = value
+    return numbered
+
+
+def numbered_name(name: str, number: int) -> str:
+    return name if number == 1 else f"{name} {number}"
 
 
 def astro_props(value: Any) -> Any:

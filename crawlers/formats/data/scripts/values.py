@@ -130,7 +130,11 @@ class ScriptReader:
         if brackets.opening == "{":
             return self._object_or_block(inside, name)
         if inside[:1] == ["function"] and isinstance(inside[-1], Brackets) and inside[-1].opening == "{":
-            return self._function(deque([*inside[1:], *filter(None, [_take_brackets(following, "(")])]), name)
+            function = deque(inside[1:])
+            call = _take_brackets(following, "(")
+            if call:
+                function.append(call)
+            return self._function(function, name)
         *earlier, last = self._items(inside, name) or [None]
         for value in earlier:
             self._keep(name, value)
@@ -181,11 +185,13 @@ class ScriptReader:
         call = _take_brackets(tokens, "(")
         if parameters is None or body is None:
             return None
-        arguments = dict(enumerate(self._items(call.tokens, name))) if call else {}
+        arguments = []
+        if call:
+            arguments = self._items(call.tokens, name)
         names = [token for token in parameters.tokens if isinstance(token, str) and token != ","]
         shadowed = {parameter: self._variables.get(parameter) for parameter in names}
-        for number, parameter in enumerate(names):
-            self._variables[parameter] = arguments.get(number)
+        self._variables.update(dict.fromkeys(names))
+        self._variables.update(zip(names, arguments, strict=False))
         first = len(self.found)
         returned = self._statements(body.tokens, name)
         self._variables.update(shadowed)
@@ -194,7 +200,7 @@ class ScriptReader:
             pieces = set(map(id, containers(returned, self._allowance)))
             self.found[first:] = [found for found in self.found[first:] if id(found[1]) not in pieces]
             return returned
-        for value in (returned, *arguments.values()):
+        for value in (returned, *arguments):
             self._keep(name, value)
         return None
 
@@ -255,7 +261,7 @@ class ScriptReader:
         convert = _CONVERSIONS.get(path)
         if convert:
             self._charge(arguments)
-            with suppress(ValueError, TypeError, OverflowError):
+            with suppress(ValueError, TypeError, AttributeError, OverflowError):
                 return convert(*arguments)
         if name == "push" and isinstance(holder, list):
             holder += arguments
@@ -263,8 +269,10 @@ class ScriptReader:
         self._keep(holder_name, holder)
         if _is_record(arguments):
             self._keep(name, [arguments])
+        if name in ("push", "concat"):
+            name = holder_name
         for argument in arguments:
-            self._keep(holder_name if name in ("push", "concat") else name, argument)
+            self._keep(name, argument)
         return None
 
     def _charge(self, values: list[Any]) -> None:
@@ -284,7 +292,7 @@ def _take(tokens: _Tokens, word: str) -> bool:
 
 
 def _take_brackets(tokens: _Tokens, opening: str) -> Brackets | None:
-    token = tokens[0] if tokens else None
+    token = next(iter(tokens), None)
     if isinstance(token, Brackets) and token.opening == opening:
         tokens.popleft()
         return token
@@ -359,13 +367,15 @@ def utc_moment(milliseconds: int) -> str:
     return (_EPOCH + timedelta(milliseconds=milliseconds)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def _date(first: Any, *others: Any) -> str:
-    if others:
-        # Its months count from 0.
-        month, day, *clock = (*others, 1) if len(others) == 1 else others
-        moment = datetime.combine(date(first, month + 1, day), time(*clock[:3]))
-        return moment.isoformat() if clock else moment.date().isoformat()
-    return first if isinstance(first, str) else utc_moment(first)
+def _date(first: Any, month: Any = ..., day: Any = 1, *clock: Any) -> str:
+    if month is ... and isinstance(first, str):
+        return first
+    if month is ...:
+        return utc_moment(first)
+    named = date(first, month + 1, day)  # Its months count from 0.
+    if clock:
+        return datetime.combine(named, time(*clock[:3])).isoformat()
+    return named.isoformat()
 
 
 def _array(*items: Any) -> list[Any]:
@@ -387,5 +397,5 @@ _CONVERSIONS: dict[str, Callable[..., Any]] = {
     "Object.create": lambda _: {},
     "Map": lambda pairs=(): {str(key): value for key, value in pairs if isinstance(key, str | int)},
     "atob": lambda text: base64.b64decode(text).decode(),
-    "decodeURIComponent": lambda text: unquote(str.strip(text)),
+    "decodeURIComponent": unquote,
 }
