@@ -29,7 +29,9 @@ def learn_data_patterns(
     plan = _Plan(rows, examples, many)
     whole_parts = {}
     for (field, _), name in plan.whole_names.items():
-        whole_parts[name + REPEATED if plan.views[name].is_list else name] = field
+        if plan.views[name].is_list:
+            name += REPEATED
+        whole_parts[name] = field
 
     evidence = []
     for row in rows:

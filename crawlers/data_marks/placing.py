@@ -131,7 +131,8 @@ def _place_in_best_list(document: Document, examples: Sequence[Any], many: Colle
 def _is_selection_from(few: Placed, many: Placed) -> bool:
     """Tell whether a list, such as that of highlights, only repeats some records of another."""
     is_joined = KEYED in many.document.list_path[-2:] or HAVING in [step[:1] for step in few.document.list_path]
-    if is_joined or len(few.document.rows) >= len(many.document.rows) or not few.examples[0].marks:
+    is_inside = many.document.list_path[: len(few.document.list_path)] == few.document.list_path
+    if is_joined or is_inside or len(few.document.rows) >= len(many.document.rows) or not few.examples[0].marks:
         return False
     own, others = (_marked_values(placed) for placed in (few, many))
     return own < others
@@ -164,7 +165,8 @@ def _list_cost(
     for mark in marks:
         if mark.field not in many and (mark.part.startswith(groups) or family_of(mark.part) in lists):
             not_own += 1 + (mark.field.lower() in TITLES) + (REPEATED in mark.part)
-    return unmet_hints, sharing_a_row, items_outside_lists, not_own
+    pieces = sum(not mark.is_whole(example.row) for example in placed for mark in example.marks)
+    return unmet_hints, sharing_a_row, items_outside_lists, not_own, pieces
 
 
 def place_in_list(document: Document, examples: Sequence[Any], many: Collection[str] = ()) -> list[Example]:

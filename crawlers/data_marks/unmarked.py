@@ -1,5 +1,6 @@
 """The fields of data in which nothing is marked, and the types that values written by software show."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from crawlers.values.exact import exact_type
 
 MOST_UNMARKED_FIELDS = 20
 _JUDGED_VALUES = 100
+# A heading such as "No. of seats" is one key.
+_NESTED = re.compile(r"\.\S")
 
 
 class UnmarkedFields(NamedTuple):
@@ -26,9 +29,10 @@ def unmarked_fields(rows: Sequence[Row]) -> UnmarkedFields:
     """Take all the columns of a plain table in their order, and of any other data the most useful values."""
     ranked = ranked_parts([row.parts for row in rows])
     chosen = [part for part in ranked if not part.is_clutter][:MOST_UNMARKED_FIELDS] or ranked[:MOST_UNMARKED_FIELDS]
-    if len(ranked) <= MAX_FIELDS and not any(part.is_list or "." in part.name.strip(". ") for part in ranked):
-        fullest = list(max(rows[:_JUDGED_VALUES], key=lambda row: len(row.parts), default=Row({})).parts)
-        chosen = sorted(ranked, key=lambda part: fullest.index(part.name) if part.name in fullest else len(fullest))
+    if len(ranked) <= MAX_FIELDS and not any(part.is_list or _NESTED.search(part.name) for part in ranked):
+        fullest = max(rows[:_JUDGED_VALUES], key=lambda row: len(row.parts))
+        places = {name: place for place, name in enumerate(fullest.parts)}
+        chosen = sorted(ranked, key=lambda part: places.get(part.name, len(places)))
     named: dict[str, DataPart] = {}
     for part in chosen:
         names = (_as_field_name(".".join(telling_keys(part.name))), _as_field_name(part.name))
@@ -49,12 +53,10 @@ def _as_field_name(name: str) -> str:
 
 def _type_of(part: DataPart, rows: Sequence[Row]) -> str:
     texts = [row.parts[part.name] for row in rows[:_JUDGED_VALUES] if part.name in row.parts]
-    return type_in_data(part.name, texts) or ("number" if part.role is Role.NUMBER and _are_plain(texts) else "text")
-
-
-def _are_plain(numbers: list[str]) -> bool:
-    """A leading zero makes a code of a number."""
-    return all(exact_type(text) == "number" for text in numbers)
+    # A leading zero makes a code of a number.
+    if part.role is Role.NUMBER and all(exact_type(text) == "number" for text in texts):
+        return "number"
+    return type_in_data(part.name, texts) or "text"
 
 
 def type_in_data(name: str, texts: Sequence[str]) -> str:

@@ -26,8 +26,8 @@ from crawlers.direct.series import (
 )
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document
-from crawlers.formats.data.finding import find_lists
 from crawlers.formats.data.lists import data_lists, tree_of
+from crawlers.formats.data.ranking import find_lists
 from crawlers.formats.text import html_to_text, plain_line
 from crawlers.sources import Fetched
 from crawlers.sources.browser.rendered import DataExchange

@@ -38,6 +38,8 @@ _MAY_BE_GROUPED = re.compile(r"-?[1-9]\d{0,2}\.\d{3}", re.ASCII)
 _RELATIVE = re.compile(r"(?:\.{0,2}/|\?)\S.*|[\w%.~-]+/\S*[\w/]{2}|[^:]*\w\.[a-z]\w{1,4}(?:[?#]\S*)?", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[a-z0-9-]+\.)+(?:com|org|net|gov|edu|info|(?!js|gz|md)[a-z]{2})(?:[/?#]\S*)?")
 
+_ReadColumn = Callable[[list[FieldText], dict[str, str]], Column]
+
 
 def read_exact_column(
     cells: list[FieldText],
@@ -45,37 +47,43 @@ def read_exact_column(
     zone: tzinfo,
     url: str,
     settled: dict[str, str],
-    read_others: Callable[[list[FieldText], dict[str, str]], Column],
+    read_others: _ReadColumn,
 ) -> Column:
     """Read a field of rows of data. `read_others` is given the texts that people wrote."""
-    if type == "link":
-        addresses = [absolute_address(cell.text, cell.row.markup.base if cell.row.markup else url) for cell in cells]
-        return read_others([cell._replace(text=text) for cell, text in zip(cells, addresses, strict=True)], settled)
-    if type in ("number", "price"):
-        values = [_exact_number(cell.text, _is_given_as_number(cell)) for cell in cells]
-        if not all(values):
-            # The others may need these to tell their decimal mark.
-            column = read_others(cells, settled)
-            certain = {row for row, cell in enumerate(cells) if values[row] and _is_given_as_number(cell)}
-            merged = [values[row] if row in certain else value for row, value in enumerate(column.values)]
-            return replace(
-                column, values=merged, doubts={row: doubt for row, doubt in column.doubts.items() if row not in certain}
-            )
-    elif type == "text":
+    if type == "text":
         return read_others(cells, settled)
-    else:
-        values, has_times = _exact_moments(list(map(_whole_moment, cells)), type, zone, MOMENTS in settled)
-        if has_times and type == "date":
-            settled = settled | {MOMENTS: TIMED}
+    if type == "link":
+        return read_others([_with_absolute_address(cell, url) for cell in cells], settled)
+    if type in ("number", "price"):
+        return _read_numbers(cells, settled, read_others)
+    values, has_times = _exact_moments(list(map(_whole_moment, cells)), type, zone, MOMENTS in settled)
+    if has_times and type == "date":
+        settled = settled | {MOMENTS: TIMED}
     return _completed(values, cells, settled, read_others)
 
 
+def _with_absolute_address(cell: FieldText, base: str) -> FieldText:
+    if cell.row.markup:
+        base = cell.row.markup.base
+    return cell._replace(text=absolute_address(cell.text, base))
+
+
+def _read_numbers(cells: list[FieldText], settled: dict[str, str], read_others: _ReadColumn) -> Column:
+    values = [_exact_number(cell.text, _is_given_as_number(cell)) for cell in cells]
+    if all(values):
+        return Column(values, {}, settled)
+    # Texts that people wrote may need the plain ones among them to tell their decimal mark.
+    certain: list[str | None] = [None] * len(cells)
+    for row, cell in enumerate(cells):
+        if _is_given_as_number(cell):
+            certain[row] = values[row]
+    return _completed(certain, cells, settled, read_others)
+
+
 def _completed(
-    values: list[str | None],
-    cells: list[FieldText],
-    settled: dict[str, str],
-    read_others: Callable[[list[FieldText], dict[str, str]], Column],
+    values: list[str | None], cells: list[FieldText], settled: dict[str, str], read_others: _ReadColumn
 ) -> Column:
+    """Read the cells that have no value yet as a column of their own."""
     rows = [row for row, value in enumerate(values) if value is None]
     if not rows:
         return Column(values, {}, settled)
@@ -155,23 +163,35 @@ def _parse(text: str) -> datetime | None:
 
 
 def _form(text: str, moment: datetime, type: str, zone: tzinfo) -> str | None:
-    iso = _ISO.fullmatch(text)
-    if iso and not iso[2]:
-        return None if type == "time" else iso[1]
     is_in_utc = moment.utcoffset() == timedelta(0)
-    local = moment.astimezone(zone) if is_in_utc else moment
-    if type == "date":
-        return local.date().isoformat()
+    iso = _ISO.fullmatch(text)
     if iso and (type == "datetime" or not is_in_utc):
-        # Seconds and an offset stay as the source gives them.
-        clock = iso[2] + ("Z" if iso[3] in ("Z", "UTC") else _offset_of(moment))
-        return clock if type == "time" else f"{iso[1]}T{clock}"
-    clock = local.time().isoformat("seconds" if local.second else "minutes")
+        return _as_written(iso, moment, type)
+    if is_in_utc:
+        moment = moment.astimezone(zone)
+    day = moment.date().isoformat()
+    clock = f"{moment:%H:%M:%S}".removesuffix(":00")
+    if type == "date":
+        return day
     if type == "datetime":
-        return f"{local.date().isoformat()}T{clock}{_offset_of(local)}"
-    if local.utcoffset() == moment.astimezone(zone).utcoffset():
+        return f"{day}T{clock}{_offset_of(moment)}"
+    if moment.utcoffset() == moment.astimezone(zone).utcoffset():
         return clock
-    return clock + _offset_of(local)
+    return clock + _offset_of(moment)
+
+
+def _as_written(iso: re.Match[str], moment: datetime, type: str) -> str | None:
+    """Keep the seconds and the offset as the source gives them."""
+    day, clock, offset = iso.groups("")
+    if offset in ("Z", "UTC"):
+        clock += "Z"
+    else:
+        clock += _offset_of(moment)
+    if type == "time":
+        return clock or None
+    if type == "date" or not clock:
+        return day
+    return f"{day}T{clock}"
 
 
 def _offset_of(moment: datetime) -> str:

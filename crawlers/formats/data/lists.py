@@ -8,7 +8,7 @@ from itertools import islice
 from crawlers.field_names import words_of
 from crawlers.formats.attributes import RowMarkup
 from crawlers.formats.data.answers import is_left_out_as_empty, may_be_empty, refuse_error
-from crawlers.formats.data.finding import find_lists
+from crawlers.formats.data.ranking import find_lists
 from crawlers.formats.data.records import Flattened, Flattener
 from crawlers.formats.data.roles import JUDGED_ROWS, id_parts, link_part, picture_part, ranked_parts
 from crawlers.formats.data.scripts import script_trees

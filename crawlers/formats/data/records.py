@@ -28,6 +28,8 @@ from crawlers.formats.text import decode_reference, decode_references, html_to_t
 MOST_GROUP_PARTS = 30
 _DIGITS_IN_A_GROUP = 3
 
+# The keys under which a row of a table has its cells, which are then named by their places.
+CELL_KEYS = frozenset(("c", "f", "cell", "cells", "Cell", "Cells", "col", "td"))
 _NAME_KEYS = frozenset(("name", "key", "label", "field", "fieldname"))
 _VALUE_KEYS = frozenset(("value", "values", "val", TEXT))
 _OTHER_PAIR_KEYS = frozenset(("id", "type"))
@@ -93,6 +95,8 @@ class Flattener:
         value = opened(value)
         if isinstance(value, dict) and has_ids_as_keys(value) and all(type(one) is dict for one in value.values()):
             value = list(value.values())
+        elif isinstance(value, list) and name in CELL_KEYS and not by_name(value):
+            value = {str(number): cell for number, cell in enumerate(value)}
         # Pairs of a name and a value are there under their names, and also as they stand, since the names may be data.
         if isinstance(value, list) and not is_item:
             self._add_object(flat, by_name(value), name, item, depth)

@@ -150,8 +150,9 @@ def _role_of(name: str, values: list[str], row_count: int) -> Role:
     is_constant = len(set(values)) == 1 and len(values) >= max(FEWEST_ROWS_FOR_A_CONSTANT, USUAL * row_count)
     is_title = len(keys) == 1 and words[-1] in _TITLE_WORDS and (len(words) == 1 or words[0] not in (*PLACES, "file"))
     is_about_time = _ABOUT_TIME.search(" ".join(words_of(name))) and words[-1] not in _ID_WORDS
-    if mostly(_MOMENT) or (is_about_time and mostly(_EPOCH)):
-        return Role.CONSTANT if is_constant and values[0].startswith("000") else Role.MOMENT
+    is_unset_date = is_constant and values[0].startswith("000")
+    if not is_unset_date and (mostly(_MOMENT) or (is_about_time and mostly(_EPOCH))):
+        return Role.MOMENT
     if is_constant and not is_title:
         return Role.CONSTANT
     if words[-1] in _ID_WORDS or keys[-1] == KEY:
@@ -161,7 +162,9 @@ def _role_of(name: str, values: list[str], row_count: int) -> Role:
     if mostly(_ADDRESS):
         if _PICTURE.search(values[0]) or not _PICTURE_WORDS.isdisjoint(all_words):
             return Role.PICTURE
-        return Role.TECHNICAL if _FOR_PROGRAMS.search(values[0]) and ".pdf" not in values[0] else Role.LINK
+        if _FOR_PROGRAMS.search(values[0]) and ".pdf" not in values[0]:
+            return Role.TECHNICAL
+        return Role.LINK
     if _FLAGS.issuperset(values):
         return Role.FLAG
     if mostly(_NUMBER):
@@ -172,7 +175,9 @@ def _role_of(name: str, values: list[str], row_count: int) -> Role:
         return Role.PROSE
     if is_title:
         return Role.TITLE
-    return Role.TEXT if all_words.isdisjoint(PLACES) else Role.PLACE
+    if all_words.isdisjoint(PLACES):
+        return Role.TEXT
+    return Role.PLACE
 
 
 def link_part(parts: Sequence[DataPart]) -> str:

@@ -137,8 +137,13 @@ def content_of(item: dict[str, Tree]) -> Tree:
 
 
 def keys_of_records(array: Tree) -> set[str]:
-    items = array[:_KEYS_COMPARED] if isinstance(array, list) else [array]
-    return {key for item in items if isinstance(item, dict) for key in item}
+    return {key for item in as_list(array)[:_KEYS_COMPARED] if isinstance(item, dict) for key in item}
+
+
+def as_list(value: Tree) -> list[Tree]:
+    if isinstance(value, list):
+        return value
+    return [value]
 
 
 def items_of(node: Tree, step: str, parent: Tree = None, keeps_arrays: bool = False) -> list[Tree] | None:
@@ -150,8 +155,7 @@ def items_of(node: Tree, step: str, parent: Tree = None, keeps_arrays: bool = Fa
         return []
     if isinstance(node, dict):
         if step == KEYED and isinstance(node, XmlElement):
-            named = [(name, value if isinstance(value, list) else [value]) for name, value in node.items()]
-            return [_with_key(name, child) for name, children in named for child in children if isinstance(child, dict)]
+            return [_with_key(name, one) for name in node for one in as_list(node[name]) if isinstance(one, dict)]
         if step == KEYED:
             return [_with_key(key, opened(value)) for key, value in keyed_entries(node).items()]
         if step == COLUMNS:
@@ -198,18 +202,21 @@ def _by_column(item: Tree, names: list[str]) -> Tree:
     record: dict[str, Tree] = {}
     for number, value in enumerate(item):
         has_name = number < len(names) and names[number] and names[number] not in record
-        record[names[number] if has_name else str(number)] = value
+        if has_name:
+            record[names[number]] = value
+        else:
+            record[str(number)] = value
     return record
 
 
 def _column_names(holder: Tree, count: int, depth: int) -> list[str]:
     """Find the names of a table's columns beside it, or in the metadata beside it."""
-    if not isinstance(holder, dict):
+    if not isinstance(holder, dict) or depth < 0:
         return []
     for key, value in holder.items():
         if key.lower() in _HEADER_KEYS and isinstance(value, list) and len(value) == count:
             return [_column_name(column) for column in value]
-    for value in islice(holder.values(), _KEYS_COMPARED if depth else 0):
+    for value in islice(holder.values(), _KEYS_COMPARED):
         names = _column_names(value, count, depth - 1)
         if names:
             return names

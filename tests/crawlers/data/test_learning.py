@@ -123,6 +123,14 @@ def test_the_marks_choose_the_list():
         extract(data, {"title": "Show 2", "hall": "Attic"})
 
 
+def test_a_whole_value_in_one_list_goes_before_a_piece_in_another():
+    data = {
+        "events": [{"title": f"Night at the Loft {n}", "date": "2027-01-16"} for n in "abc"],
+        "halls": [{"n": "Loft"}],
+    }
+    assert len(extract(data, {"hall": "Loft"})) == 1
+
+
 def test_highlights_give_way_to_the_whole_list():
     shows = [{"title": f"Show {n}"} for n in range(5)]
     more = {"date": "2027-01-16", "url": "/e/1", "hall": "Foyer"}

@@ -150,6 +150,8 @@ SHAPES = {
         {"title": "Agenda", "made": "2027-01-01", "url": "/a", "r": [{"t": one} for one in TITLES]},
         "t",
     ),
+    "cells": ({"table": {"cols": FACETS[:4], "rows": [{"c": [{"v": v} for v in one]} for one in AS_ARRAYS]}}, "c.1.v"),
+    "no header": ([[TITLES[0], "Jan 10", "Free"], [TITLES[1], "Jan 11", "€ 5"], [TITLES[2], "Jan 12", "€ 6"]], "0"),
     "assigned": (f"var events = {AS_JSON};", "title"),
     "lines": ("\r\n".join(map(json.dumps, EVENTS)) + "\n\n", "title"),
     "quotes a page": ([one | {"body": "<html><rss><p>\nBEGIN:VCALENDAR"} for one in EVENTS], "title"),
