@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from urllib.parse import urlsplit
 
 from crawlers.direct.moments import MomentFinder
@@ -26,6 +26,7 @@ from crawlers.direct.series import (
 )
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document
+from crawlers.formats.data.json_reader import parse_json
 from crawlers.formats.data.lists import data_lists, tree_of
 from crawlers.formats.data.ranking import find_lists
 from crawlers.formats.text import html_to_text, plain_line
@@ -34,6 +35,7 @@ from crawlers.sources.browser.rendered import DataExchange
 
 MOST_CANDIDATES = 6
 MOST_LISTS = 8
+MOST_OTHER_TEXTS = 20_000
 SAMPLED = 12
 # A shorter value stands on many a page by chance.
 SHORTEST_TELLING_TEXT = 4
@@ -71,16 +73,21 @@ def find_candidates(
     text = plain_line(document.page.text).casefold()
     weighed = []
     for found in _by_service(exchanges, text, now):
+        others = _other_texts(found, exchanges, text)
         # The first requests may have been for another tab, or for before a field was filled in.
         for start in range(min(len(found), MOST_CANDIDATES)):
             weight = sum(one.weight for one in found[start:])
-            weighed += [(weight, series) for series in _paged_series(found[start:], now, loads_more)]
-            weighed.append((found[start].weight, replace(_series(found[start], now), may_go_on=loads_more)))
+            for series in _paged_series(found[start:], now, loads_more):
+                weighed.append((weight, replace(series, other_texts=others)))
+            alone = replace(_series(found[start], now), may_go_on=loads_more, other_texts=others)
+            weighed.append((found[start].weight, alone))
     for one in data_lists(document)[:MOST_LISTS]:
         place = ListPlace(one.path)
         weight = _weight(place.read_tree(tree_of(document), {}, now), text)
         if weight:
-            weighed.append((weight, RequestSeries(place, may_go_on=loads_more)))
+            weighed.append(
+                (weight, RequestSeries(place, may_go_on=loads_more, other_texts=_other_texts([], exchanges, text)))
+            )
     weighed.sort(key=lambda pair: -pair[0])
     return [series for _, series in weighed[:MOST_CANDIDATES]]
 
@@ -101,6 +108,26 @@ def _by_service(exchanges: Sequence[DataExchange], text: str, now: datetime) -> 
                 if found.weight:
                     groups[service_of(exchange.payload.method, exchange.url), place].setdefault(found.text, found)
     return (list(group.values()) for group in groups.values())
+
+
+def _other_texts(own: Sequence[ListExchange], exchanges: Sequence[DataExchange], text: str) -> tuple[str, ...] | None:
+    """Give the texts that a page shows of the answers from other services. None if it had no data from any."""
+    services = {service_of(one.exchange.payload.method, one.exchange.url) for one in own}
+    trees = []
+    for exchange in exchanges:
+        if service_of(exchange.payload.method, exchange.url) not in services:
+            with suppress(FieldmarkError):
+                trees.append(parse_json(exchange.answer.data.decode(errors="replace")))
+    if not any(trees):
+        return None
+    found = set()
+    while trees:
+        tree = trees.pop()
+        if isinstance(tree, dict | list):
+            trees += tree.values() if isinstance(tree, dict) else tree
+        elif isinstance(tree, str) and len(tree) >= SHORTEST_TELLING_TEXT:
+            found.add(plain_line(tree).casefold())
+    return tuple(sorted(one for one in islice(found, MOST_OTHER_TEXTS) if one and one in text))
 
 
 def _lists_in(fetched: Fetched, now: datetime) -> Iterator[tuple[ListPlace, Answer]]:

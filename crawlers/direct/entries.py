@@ -35,7 +35,7 @@ _TIME_OF_DAY = re.compile(r"[0-2]\d:[0-5]\d(?::[0-5]\d)?")
 _EPOCH = re.compile(r"(?:/Date\()?([1-3]\d{9})(?:\d{3}|\.\d+)?(?:(?:[+-]\d{4})?\)/)?")
 _MAIL_DATE = re.compile(r"[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} ")
 _MAY_BE_MOMENT = re.compile(r"\d\d[\d:][\d:-]{2}|/Date|..., \d")
-_STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish", re.IGNORECASE)
+_STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish|sold|cancel", re.IGNORECASE)
 
 
 class InDoubt(Exception):

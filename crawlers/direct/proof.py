@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from html import unescape
 
-from crawlers.direct.entries import Entry, InDoubt, SeenStates
+from crawlers.direct.entries import Entry, InDoubt, SeenStates, is_status_key
 from crawlers.direct.explaining import Explainer
 from crawlers.direct.induction import RowOutline, find_container, frames_around, make_template, outline_rows
 from crawlers.direct.ordering import EntryOrder, find_order
 from crawlers.direct.series import Answer, RequestSeries, Send
-from crawlers.direct.template import PageTemplate, keys_shown_by
+from crawlers.direct.template import FixedHtml, PageTemplate, all_pieces, keys_shown_by
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Element, Page
@@ -34,6 +35,7 @@ COMMON_LANGUAGES = ("de", "nl", "fr", "es", "it", "pt", "sv", "da", "nb", "pl", 
 NO_REQUEST = "No request that the page makes has its list."
 OTHER_ROWS = "The page shows other rows than its data has."
 OTHER_VALUES = "The page shows something that could not be found in its data."
+OTHER_REQUEST = "The page puts its records together from several requests."
 TOO_FEW = "The list is too short to tell how the page shows its data."
 NO_ROWS_MARKED = "Its records are taken from data that the page has only once it is open."
 NEXT_PAGES = "The list goes on on further pages."
@@ -141,8 +143,23 @@ class _Rendering:
                 html = request.page_of(answers)
                 rebuilt = read_page(html, self._document.url, self._document.fetched_at)
                 if self._outcome_of(rebuilt) == self._outcome:
+                    self._refuse_other_data(request, answers)
                     return request, html
         raise Unproven(OTHER_VALUES)
+
+    def _refuse_other_data(self, request: DirectRequest, answers: Sequence[Answer]) -> None:
+        """What another request supplies, such as the names of halls, would stay as it is today."""
+        if request.series.other_texts is None or request.seen is None:
+            return
+        pieces = all_pieces(request.template.pieces)
+        fixed = unescape("\n".join(piece.html for piece in pieces if isinstance(piece, FixedHtml))).casefold()
+        records = self._extractor.extract(self._document).records
+        published = "\n".join(text for record in records for text in record.text.values()).casefold()
+        if any(text in fixed and text in published for text in request.series.other_texts):
+            raise Unproven(OTHER_REQUEST)
+        has_status = any(is_status_key(key) for answer in answers for key in answer.beside if "*" in key)
+        if self._extractor.reads_notices and not has_status:
+            raise Unproven(OTHER_REQUEST)
 
     def _fetch(
         self, series: RequestSeries, send: Send, now: datetime, row_sign: str

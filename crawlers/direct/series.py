@@ -14,6 +14,7 @@ from w3lib.encoding import html_to_unicode
 
 from crawlers.direct.entries import Entry, InDoubt
 from crawlers.direct.moments import MovingMoment
+from crawlers.direct.references import SideTables
 from crawlers.formats import UnreadableDocument, read
 from crawlers.formats.data.json_reader import parse_json
 from crawlers.formats.data.lists import NO_LIST, tree_of
@@ -104,11 +105,14 @@ class ListPlace:
         arrays = list(records_at(tree, self.path)) if self.path else []
         if not arrays:
             return None
+        tables = SideTables.beside(tree, self.path)
         entries = []
         for records, groups in arrays:
             around = {f"^{group.name}": _without(group.item, group.key) for group in groups}
             for record in records:
-                entries.append(Entry.of(record | around if isinstance(record, dict) else record, now))
+                if around and isinstance(record, dict):
+                    record = record | around
+                entries.append(Entry.of(tables.resolved(record), now))
         return Answer(entries, "", beside, signs)
 
 
@@ -127,6 +131,8 @@ class RequestSeries:
     moments: tuple[MovingMoment, ...] = ()
     # The page was made to load more, but had no more. So it is not known how it asks for that.
     may_go_on: bool = False
+    # If the page fetched other data too: the texts that it shows of that alone.
+    other_texts: tuple[str, ...] | None = field(default=None, repr=False)
 
     def fetch(self, send: Send, now: datetime, row_sign: str = "") -> Iterator[Answer]:
         """Give each page of the list, without what earlier ones had. Markup without `row_sign` has no rows."""

@@ -4,7 +4,7 @@ One rendering often leaves several explanations open: the day of the start or th
 without. A template keeps them all, and is in doubt as soon as they disagree.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -128,13 +128,20 @@ def joined(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
 
 def keys_shown_by(pieces: Sequence[Piece]) -> set[str]:
     keys = set()
-    for piece in pieces:
+    for piece in all_pieces(pieces):
         if isinstance(piece, HtmlSlot):
             keys.add(piece.html_key)
         elif isinstance(piece, ValueSlot):
             keys |= {one.item_key if isinstance(one, ListWording) else one.key for one in piece.wordings}
-        elif isinstance(piece, Repetition):
-            keys |= keys_shown_by(piece.body)
-        elif isinstance(piece, Branching):
-            keys = keys.union(*map(keys_shown_by, piece.branches))
     return keys
+
+
+def all_pieces(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """Give the pieces, and all those inside them."""
+    for piece in pieces:
+        yield piece
+        if isinstance(piece, Repetition):
+            yield from all_pieces(piece.body)
+        elif isinstance(piece, Branching):
+            for branch in piece.branches:
+                yield from all_pieces(branch)

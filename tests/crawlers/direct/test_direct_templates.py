@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from crawlers.direct.entries import InDoubt
-from crawlers.direct.proof import OTHER_ROWS, OTHER_VALUES
-from tests.support.drawn import NOW, DrawnSite, framed, show, shows, start_of
+from crawlers.direct.proof import OTHER_REQUEST, OTHER_ROWS, OTHER_VALUES
+from tests.support.drawn import API, NOW, DrawnSite, framed, show, shows, start_of
 
 GERMAN = ("Januar", "Februar", "März")
 
@@ -172,6 +172,48 @@ def test_data_in_the_script_of_the_plain_page():
     data.append(show(9))
 
     assert site.read_directly() == site.records(each(card)(data))
+
+
+def in_hall(halls):
+    return each(lambda one: card(one, f'<b class="hall">{halls[one["id"] % 2]}</b>'))
+
+
+SIDE_TABLES = {
+    "list": lambda data, halls: {
+        "shows": [one | {"hallId": one["id"] % 2} for one in data],
+        "halls": [{"id": number, "name": name} for number, name in enumerate(halls)],
+    },
+    "map": lambda data, halls: {
+        "shows": [one | {"hall_id": one["id"] % 2} for one in data],
+        "halls": dict(enumerate(halls)),
+    },
+    "JSON:API": lambda data, halls: {
+        "data": [one | {"relationships": {"at": {"data": {"type": "hall", "id": one["id"] % 2}}}} for one in data],
+        "included": [{"type": "hall", "id": number, "attributes": {"name": name}} for number, name in enumerate(halls)],
+    },
+}
+
+
+@pytest.mark.parametrize("answer", SIDE_TABLES.values(), ids=SIDE_TABLES)
+def test_a_value_from_another_list_of_the_answer(answer):
+    halls = ["Attic", "Boathouse"]
+    site = DrawnSite(lambda *_: answer(shows(), halls), in_hall(halls)(shows()))
+    site.learn(CARD | {"hall": "Attic"})
+    halls[1] = "Crypt"
+
+    assert site.read_directly() == site.records(in_hall(halls)(shows()))
+
+
+@pytest.mark.parametrize(
+    ("marks", "rules", "reason"),
+    [({}, [], ""), ({"hall": "Attic"}, [], OTHER_REQUEST), ({}, [{"find": "status"}], OTHER_REQUEST)],
+)
+def test_the_browser_stays_if_a_value_may_come_from_another_request(marks, rules, reason):
+    data = [{key: one[key] for key in ("title", "slug", "start", "cents")} | {"at": one["id"] % 2} for one in shows()]
+    answers = {API: data, f"{API}/halls": ["Attic", "Boathouse"]}
+    site = DrawnSite(lambda url, _: answers[url], in_hall(["Attic", "Boathouse"])(shows()), list(answers))
+
+    assert site.learn(CARD | marks, rules=rules).reason == reason
 
 
 def test_the_browser_stays_if_the_page_leaves_entries_out():
