@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count, islice
 
 from crawlers.data_marks.unmarked import type_in_data
-from crawlers.field_names import words_of
+from crawlers.field_names import PLACES, words_of
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of
 from crawlers.formats.data.roles import DataPart, Role, link_part, picture_part, ranked_parts, telling_keys
@@ -33,6 +33,8 @@ MOST_OF_A_ROLE = {
 }
 # A row with no more values than this has nothing to fold away.
 FEW_VALUES = 12
+# Values that lie under more keys than this are not shown only to fill a row.
+DEEPEST_SPARE = 3
 TYPED_ROWS = 8
 
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+\d*|[A-Z]+s?(?![a-z])\d*|\d+")
@@ -114,20 +116,27 @@ def _useful_names(parts: Sequence[DataPart]) -> set[str]:
     branches = set()
     useful = []
     for part in parts:
-        *branch, _ = telling_keys(part.name)
+        *branch, last_key = telling_keys(part.name)
         is_nested = bool(branch) and (part.is_list or part.role is not Role.MOMENT)
         key = (branch[0] if is_nested else part.name, part.role)
         is_aside = part.role is Role.MOMENT and by_role[part.role] and not _ASIDE_WORDS.isdisjoint(words_of(part.name))
         is_enough = key in branches or by_role[part.role] >= MOST_OF_A_ROLE.get(part.role, 0)
-        if not (is_aside or is_enough):
+        is_code = part.role is Role.NUMBER and _VAGUE.fullmatch(_words_of(last_key)[-1])
+        if not (is_aside or is_enough or is_code):
             by_role[part.role] += 1
             branches.add(key)
             useful.append(part.name)
-    spare = [
-        part.name for part in parts if part.name not in useful and part.role in (Role.PLACE, Role.TEXT, Role.PROSE)
-    ]
+    spare = [part.name for part in parts if part.name not in useful and _is_worth_showing(part)]
     useful += spare[: max(0, FEWEST_USEFUL - len(useful))]
     return set((useful or [part.name for part in parts])[:MOST_USEFUL])
+
+
+def _is_worth_showing(part: DataPart) -> bool:
+    """The name of a hall is, even if every row has the same."""
+    words = words_of(" ".join(telling_keys(part.name)))
+    if part.role is Role.CONSTANT:
+        return bool(words) and words[0] in PLACES and words[1:] in ((), ("name",), ("title",))
+    return part.role in (Role.PLACE, Role.TEXT, Role.PROSE) and len(telling_keys(part.name)) <= DEEPEST_SPARE
 
 
 def _usual_names(parts: Sequence[DataPart]) -> dict[str, str]:

@@ -82,6 +82,9 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
 
     marked_types = {mark.field: "text" for example in training_set.examples for mark in example.marks}
     types = marked_types | definition.types | dict.fromkeys(definition.built_links, "link")
+    if carried and training_set.list_path:
+        # An export has the fields in their order.
+        types = definition.types | types
     training_set = replace(training_set, types=types, rules=definition.rules)
     if definition.record_for_each and not for_each_field(training_set):
         raise unknown_for_each(definition.record_for_each)

@@ -2,6 +2,7 @@
 
 import { takenValues } from "./attribute_menu.js";
 import { underlineLinks } from "./attributes.js";
+import { openBuiltLink } from "./built_link.js";
 import { familyOf, kindOf, takeList } from "./data_values.js";
 import { el, plural, redraw } from "./dom.js";
 import { stretchesOn } from "./marks.js";
@@ -9,7 +10,7 @@ import { RowView } from "./row.js";
 import { fieldNamed, store } from "./store.js";
 import { drawText } from "./stretches.js";
 import { Surface } from "./surface.js";
-import { verdictOn } from "./verdict.js";
+import { plainButton, verdictOn } from "./verdict.js";
 
 // A row that is not being worked on shows only enough to be recognised.
 const IN_BRIEF = 3;
@@ -19,9 +20,10 @@ const MOST_ITEMS = 100;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 export class DataRowView extends RowView {
-  constructor(number) {
+  // `findIn` goes on with a search in another row.
+  constructor(number, findIn) {
     super(number, []);
-    this.element.classList.add("data");
+    this.findIn = findIn;
     this.useful = el("div");
     this.rest = el("div", { class: "rest" });
     this.search = el("input", { type: "search", placeholder: "Find a value, or its name", "aria-label": "Find a value in this row", oninput: () => this.drawValues() });
@@ -46,8 +48,9 @@ export class DataRowView extends RowView {
     this.look = look;
     this.element.className = `row data ${state.state}${state.skipped ? " skipped" : ""}`;
     this.drawValues();
+    const needsLink = this.isOnTop && !state.link && state.state !== "dismissed";
     const surfaces = this.parts.map(({ surface }) => surface);
-    redraw(this.footer, takenValues(this.number, surfaces), verdictOn(this.number));
+    redraw(this.footer, takenValues(this.number, surfaces), verdictOn(this.number), needsLink && plainButton("build", "Build its address…", openBuiltLink));
   }
 
   drawValues() {
@@ -64,7 +67,7 @@ export class DataRowView extends RowView {
     this.parts = [];
     place(this.useful, names.filter((name) => this.kept.has(name)).map((name) => this.drawLine(name)));
     place(this.rest, matching.map((name) => this.drawLine(name)));
-    if (this.fold.open && !matching.length) this.rest.append(el("p", { class: "hint" }, "None of this row's other values has that."));
+    if (this.fold.open && !matching.length) this.rest.append(el("p", { class: "hint" }, this.whereElse(names)));
     this.fold.hidden = !others.length;
     this.fold.firstChild.textContent = plural(others.length, "more value");
     if (focused && focused !== document.activeElement) focused.focus({ preventScroll: true });
@@ -80,14 +83,24 @@ export class DataRowView extends RowView {
     return folded(this.search.value).split(/\s+/).every((word) => whole.includes(word));
   }
 
+  whereElse(names) {
+    if (names.some((name) => this.matches(name))) return "That is among the values above.";
+    const words = folded(this.search.value).trim();
+    const other = store.sample.rows.findIndex((row) => row.some(([part, text]) => folded(`${kindOf(familyOf(part)).label} ${text}`).includes(words)));
+    if (other < 0) return "No row here has that.";
+    return ["This row does not have that. ", el("button", { onclick: () => this.findIn(other, this.search.value) }, "Go to one that does")];
+  }
+
   leaveSearch(event) {
     if (event.key !== "Enter" && event.key !== "ArrowDown") return;
     event.preventDefault();
     this.rest.querySelector(".text")?.focus();
   }
 
-  findValue() {
+  findValue(words = this.search.value) {
+    this.search.value = words;
     this.fold.open = true;
+    this.drawValues();
     this.search.focus();
   }
 

@@ -7,7 +7,7 @@ import { fieldNamed, store } from "./store.js";
 import { toPoints } from "./text.js";
 
 // The other items of a list are found from these.
-const MARKED_ITEMS = 20;
+const MARKED_ITEMS = 3;
 const TYPE_NAMES = { datetime: "date and time" };
 
 const kinds = new Map(store.sample.kinds?.map((kind, rank) => [kind.name, { ...kind, rank }]));

@@ -10,6 +10,8 @@ import { colourOf, fieldNamed, isPage, send, store } from "./store.js";
 const SHORT_CELL = 10;
 const LONG_CELL = 30;
 const LONGEST_CELL = 120;
+// A moment that is written so says nothing that its normal form does not say better.
+const FOR_MACHINES = /^(\/Date\(.*|\d{9,19}|[\d-]{10}[T ][\d:]{8}\.\d+\S*)$/;
 
 export function setUpPanel() {
   byId("undo").addEventListener("click", () => send({ action: "undo" }));
@@ -114,6 +116,7 @@ function cell(row, name) {
   const [text = "", value] = [row.text, row.values].map((found) => (Object.hasOwn(found, name) ? found[name] : undefined));
   if (value && fieldNamed(name)?.type === "link") return el("td", { dir: "auto", class: "link", "data-field": name, "data-text": text }, linksOf(text, value));
   if (store.state.lists.includes(name)) return el("td", { dir: "auto", class: "list", "data-field": name, "data-text": text }, itemsOf(text, value));
+  if (value && FOR_MACHINES.test(text)) return el("td", { class: "when", title: text, "data-field": name, "data-text": text }, value);
   const shown = text.length > LONGEST_CELL ? `${[...text].slice(0, LONGEST_CELL).join("")}…` : text;
   const width = text.length > LONG_CELL ? "long" : text.length <= SHORT_CELL && "when";
   return el("td", { dir: "auto", class: width, "data-field": name, "data-text": text }, shown, Boolean(value) && value !== text && el("small", { class: "value" }, value));

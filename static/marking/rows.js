@@ -11,7 +11,7 @@ const ROWS_AT_ONCE = 20;
 const HOW = `${GESTURE} a piece of text, such as the date, and choose its field. Do that for each field in the row.`;
 const HOW_IN_DATA = "Click a value to make it a field, or drag over a piece of one.";
 
-const views = store.sample.rows.map((_, number) => new (isData ? DataRowView : RowView)(number));
+const views = store.sample.rows.map((_, number) => (isData ? new DataRowView(number, findIn) : new RowView(number)));
 // Rows of data are tall, and all alike.
 let mostShown = isData ? ROWS_AT_ONCE : Infinity;
 const moreButton = el("button", { id: "more-rows", onclick: () => showRows(mostShown + ROWS_AT_ONCE) }, "Show more rows");
@@ -38,6 +38,11 @@ export function draw(change) {
 function showRows(count) {
   mostShown = Math.max(mostShown, count);
   draw();
+}
+
+function findIn(row, words) {
+  goTo(row);
+  views[row].findValue(words);
 }
 
 export function goTo(row) {

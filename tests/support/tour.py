@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support import archives
+from tests.support import archives, box_office
 from tests.support.browsing import (
     add_address,
     click_through,
@@ -118,6 +118,18 @@ def _marking(page, server, visit):
     yield "a test run"
     _follow(page, "Save…")
     yield "saving"
+    add_address(page, box_office.serve(server))
+    for summary in (page.locator("#lists summary"), page.locator("#rows summary").first):
+        summary.click()
+    page.locator('[data-part="note"]').first.click()
+    expect(page.locator("#menu-proposal")).to_be_visible()
+    yield "marking data, with the menu open"
+    page.keyboard.press("Escape")
+    press(page, "Build its address…")
+    page.get_by_label("The address of one record").fill(server.url("/jazz/copper-wire"))
+    expect(page.get_by_role("button", name="Add the field")).to_be_enabled()
+    yield "building an address"
+    press(page, "Cancel")
     add_address(page, Venue(server, SHOWS).url)
     wait_for_frame(page)
     drag_in_frame(page, SHOWS[0][2])

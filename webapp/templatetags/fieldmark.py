@@ -1,5 +1,6 @@
 """The filters and tags that every template has."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
@@ -58,6 +59,12 @@ def main_parts(row: Row) -> list[tuple[str, str]]:
         # A page's cells only repeat its text.
         return parts[:1]
     return parts[:2]
+
+
+@register.filter
+def is_for_machines(text: str) -> bool:
+    """Tell whether a moment is written so that it says nothing that its normal form does not say better."""
+    return re.fullmatch(r"/Date\(.*|\d{9,19}|[\d-]{10}[T ][\d:]{8}\.\d+\S*", text) is not None
 
 
 @register.filter

@@ -1,6 +1,7 @@
 """The lists that a source of data has, or that a page has in its scripts: which is marked, and changing to another."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from django.core.cache import cache
@@ -91,6 +92,7 @@ def _capture_of(draft: Draft) -> Capture | None:
 
 def _find_offers(document: Document) -> list[OfferedList]:
     offers = []
+    labels: Counter[str] = Counter()
     if document.page:
         offers.append(THE_PAGE)
     for found in data_lists(document)[:MOST_OFFERED]:
@@ -98,7 +100,9 @@ def _find_offers(document: Document) -> list[OfferedList]:
         kinds = value_kinds(rows, document.language)
         if rows and (document.page is None or _has_records(found, kinds)):
             sample = " · ".join(summary_of(rows[0], kinds))
-            offers.append(OfferedList(found.path, found.label, found.count, sample[:LONGEST_SAMPLE]))
+            labels[found.label] += 1
+            label = found.label if labels[found.label] == 1 else f"{found.label} {labels[found.label]}"
+            offers.append(OfferedList(found.path, label, found.count, sample[:LONGEST_SAMPLE]))
     return offers
 
 
