@@ -76,7 +76,7 @@ class ValueKind:
 
 def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueKind]:
     """Describe the values of rows of data, the most useful first."""
-    parts = _with_main_dates_first(ranked_parts([row.parts for row in rows]))
+    parts = _in_order([row.parts for row in rows])
     # A long list is judged by some of its rows, which lack the rarest values.
     known = {part.name for part in parts}
     rare = dict.fromkeys(family_of(part) for row in rows for part in row.parts if family_of(part) not in known)
@@ -94,6 +94,16 @@ def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueK
             field = "date"
         kinds.append(ValueKind(part.name, labels[part.name], part.role, part.is_list, part.name in useful, field, type))
     return kinds
+
+
+def _in_order(rows: Sequence[dict[str, str]]) -> list[DataPart]:
+    """Where no key says "title", the first text that differs from row to row tells most."""
+    parts = _with_main_dates_first(ranked_parts(rows))
+    texts = [part for part in parts if part.role is Role.TEXT and not part.is_list and part.variety > 1 / 2]
+    if texts and parts[0].role is not Role.TITLE:
+        parts.remove(texts[0])
+        parts.insert(0, texts[0])
+    return parts
 
 
 def _with_main_dates_first(parts: list[DataPart]) -> list[DataPart]:
@@ -231,7 +241,7 @@ def telling_parts(row: Row) -> list[str]:
     """Name a row's parts with those first by which a person recognises it. Only in data are they not in that order."""
     if not row.is_data:
         return list(row.parts)
-    ranked = _with_main_dates_first(ranked_parts([row.parts]))
+    ranked = _in_order([row.parts])
     return [part.name for part in ranked if part.name in row.parts]
 
 

@@ -28,6 +28,7 @@ _DAY_ORDERS = (
     ("year",),
 )
 _DAY_SIGNS = ("/", "-", "", ".", "_")
+_PLAIN_RUN = re.compile("[a-z0-9]+")
 _BOUNDS = "/?&=#;"
 
 
@@ -117,7 +118,7 @@ def _varying_names(rows: Sequence[Sequence[RowValue]]) -> set[str]:
 
 
 def _places_of(value: RowValue, address: str, decoded: str) -> Iterator[FoundValue]:
-    if len(value.text) > LONGEST_VALUE:
+    if len(value.text) > LONGEST_VALUE or not _may_be_in(value, decoded.lower()):
         return
     origin = ORIGIN.match(address)
     assert origin
@@ -127,6 +128,14 @@ def _places_of(value: RowValue, address: str, decoded: str) -> Iterator[FoundVal
         for match in _pattern_of(written).finditer(address, origin.end()):
             if _stands_apart(address, *match.span()):
                 yield FoundValue(value, match.start(), match.end(), pieces)
+
+
+def _may_be_in(value: RowValue, lowered: str) -> bool:
+    """Rule out most values quickly: every spelling keeps plain letters and digits, and a day has its year."""
+    year = PIECES_OF_DAYS["year"](value.form or "")
+    if year and year in lowered:
+        return True
+    return all(run[0] in lowered for run in _PLAIN_RUN.finditer(value.text.lower()))
 
 
 def _ways_to_write(value: RowValue) -> Iterator[tuple[str, tuple[str | Placeholder, ...]]]:

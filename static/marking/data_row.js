@@ -58,7 +58,7 @@ export class DataRowView extends RowView {
     const { marks, guesses, offers } = store.state.rows[this.number];
     const taken = new Set([...marks, ...guesses, ...offers].map((mark) => familyOf(this.textPartOf(mark))));
     const names = [...this.families.keys()];
-    const useful = names.filter((name) => kindOf(name).is_useful).slice(0, this.isOnTop ? Infinity : IN_BRIEF);
+    const useful = names.filter((name) => kindOf(name).is_useful).slice(0, this.isOnTop || names.length <= 2 * IN_BRIEF ? Infinity : IN_BRIEF);
     // What has been shown stays, so that nothing moves from under the pointer when its mark is removed.
     for (const name of [...useful, ...taken]) this.kept.add(name);
     const others = names.filter((name) => !this.kept.has(name));

@@ -94,14 +94,16 @@ def test_a_crawler_whose_list_has_gone_can_be_moved_to_another(editor, server):
 
 
 def test_review_shows_a_row_by_its_title_and_the_value_that_was_not_read(editor, server):
-    examples = [{"marks": {"title": ACTS[0], "doors": "19:10"}}, {"marks": {"title": ACTS[1], "doors": "19:11"}}]
-    crawler = add_crawler(box_office.serve(server), examples=examples, types={"doors": "time"})
+    marks = {"title": ACTS[0], "doors": "19:10", "start": box_office.show(0, "")["startsAt"]}
+    types = {"doors": "time", "start": "datetime"}
+    crawler = add_crawler(box_office.serve(server), examples=[{"marks": marks}], types=types)
     data = box_office.data([*ACTS, "Static Bloom"])
     data["result"]["shows"][-1]["note"] = "Soup at 18:00 or 18:30, with a bar"
     server.serve("/shows.json", json.dumps(data), box_office.JSON)
     assert run(crawler).held == 1
     page = editor.get(f"/crawlers/{crawler.pk}/review").text
-    assert [text in page for text in ("Static Bloom", "with a bar", ">4715<")] == [True, True, False]
+    assert all(text in page for text in ("Static Bloom", "with a bar", "Sat 13 Feb 2027, 19:30 UTC"))
+    assert not any(text in page for text in (">4715<", "one sure datetime"))
 
 
 def test_a_built_link_is_previewed_as_it_is_made_and_guards_its_fields(editor, server):
@@ -115,6 +117,7 @@ def test_a_built_link_is_previewed_as_it_is_made_and_guards_its_fields(editor, s
     asked["fixed"] = [preview["found"][0]["value"]]
     preview = editor.post(f"{screen.address}/address", asked, content_type="application/json").json()
     state = screen.send(action="build_link", **asked)
+    assert state["columns"] == ["title", "slug", "id", "page"]
     assert preview["others"][0] == state["rows"][0]["link"] == "https://example.org/jazz/the-lanterns-4711"
     assert "Remove the page first" in screen.send(action="drop", field="slug")["error"]
     assert "is built from" in take(screen, "note", "page")["error"]

@@ -14,10 +14,10 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
 from django.utils.timesince import timesince, timeuntil
-from django.utils.timezone import localtime, now
+from django.utils.timezone import get_current_timezone_name, localtime, now
 
 from crawlers import Row
-from crawlers.data_fields import telling_parts
+from crawlers.data_fields import readable_moments, telling_parts, value_kinds
 from crawlers.formats import links
 from crawlers.list_fields import pair_items, split_items
 from crawlers.values.links import is_clickable
@@ -58,6 +58,9 @@ def main_parts(row: Row) -> list[tuple[str, str]]:
     if row.place:
         # A page's cells only repeat its text.
         return parts[:1]
+    if row.is_data:
+        moments = readable_moments(row, value_kinds([row]), get_current_timezone_name())
+        return [(part, moments.get(part, text)) for part, text in parts[:2]]
     return parts[:2]
 
 

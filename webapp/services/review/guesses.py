@@ -6,6 +6,7 @@ from crawlers import Document, Extractor, Held, Record
 from crawlers.list_fields import split_items
 from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.values import Question, fits, read_column
+from crawlers.values.context import FieldText
 from crawlers.values.shared_parts import with_shared_parts
 from webapp.models import Crawler, SourceRow
 from webapp.services.runs.changes import details_of
@@ -77,6 +78,11 @@ def _is_value(crawler: Crawler, extractor: Extractor, stored: SourceRow, name: s
     texts = [text]
     if name in extractor.many:
         texts = with_shared_parts(split_items(text), extractor.types[name], _language(crawler, extractor))
+    if stored.row.is_data:
+        # Only the extractor reads what software writes, such as a count of seconds.
+        cells = [FieldText(stored.row, item, [], None, None) for item in texts]
+        document = Document([], crawler.shown_url, stored.fetched_at, "", crawler.language or None)
+        return None not in extractor.read_field(name, document, cells, {}).values
     column = read_column(
         texts,
         extractor.types[name],

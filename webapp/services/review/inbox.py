@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from crawlers import Extractor, Row
-from crawlers.data_fields import telling_parts
+from crawlers.data_fields import readable_moments, telling_parts, value_kinds
 from crawlers.formats.document import WHOLE
 from crawlers.identity.known import ABOUT_AN_EVENT, DETAIL, MOVED, UNTRUSTED
 from crawlers.patterns import suggest
@@ -106,14 +106,19 @@ def _lines(row: Row, marks: tuple[Mark, ...], extractor: Extractor) -> list[list
     if row.place:
         return [_pieces(row.parts[WHOLE], _in_whole_text(row, marks)), *values]
     shown = {*ALWAYS_SHOWN, *(mark.part for mark in marks)}
+    moments = {}
     if row.is_data:
+        moments = readable_moments(row, value_kinds([row]), extractor.timezone or "UTC")
         # The value in which a field was not found is the one that the person has to see.
         shown.update(extractor.patterns.parts)
     lines: list[list[Piece]] = []
     for part in dict.fromkeys([*telling_parts(row)[:1], *row.parts]):
         is_first = not lines
         if is_first or part in shown:
-            lines.append(_pieces(row.parts[part], [mark for mark in marks if mark.part == part]))
+            pieces = _pieces(row.parts[part], [mark for mark in marks if mark.part == part])
+            if part in moments:
+                pieces.append((f" {moments[part]}", ""))
+            lines.append(pieces)
     return [*lines, *values]
 
 
@@ -129,6 +134,9 @@ def _pieces(text: str, marks: list[Mark]) -> list[Piece]:
     pieces = []
     position = 0
     for mark in sorted(marks, key=lambda mark: mark.start):
+        if mark.start < position:
+            # One moment of data gives both a date and a time.
+            continue
         pieces.append((_abridged(text[position : mark.start]), ""))
         pieces.append((_abridged(text[mark.start : mark.end]), mark.field))
         position = mark.end
