@@ -135,7 +135,7 @@ def _may_be_in(value: RowValue, lowered: str) -> bool:
     year = PIECES_OF_DAYS["year"](value.form or "")
     if year and year in lowered:
         return True
-    return all(run[0] in lowered for run in _PLAIN_RUN.finditer(value.text.lower()))
+    return all(run[0] in lowered for run in _PLAIN_RUN.finditer(unquote(value.text).lower()))
 
 
 def _ways_to_write(value: RowValue) -> Iterator[tuple[str, tuple[str | Placeholder, ...]]]:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from crawlers import FieldmarkError
+from tests.support import box_office
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS, Feed
 from webapp.services.crawlers import definitions
@@ -65,3 +66,20 @@ def test_it_survives_a_repair_new_names_and_an_export(server, feed):
 def test_a_definition_must_build_a_new_field_from_known_ones(server, feed, name, source, cause):
     with pytest.raises(FieldmarkError, match=cause):
         add(server, feed, built_links={name: server.url(f"/{{{source}}}")}, own_page="")
+
+
+def test_each_items_record_has_the_link_that_is_built_from_that_item(server):
+    def show(act, first):
+        return {"name": act, "dates": [{"day": f"2027-01-{day}", "ticket": f"t{day}"} for day in (first, first + 1)]}
+
+    server.serve("/shows.json", json.dumps([show(ACTS[0], 16), show(ACTS[1], 23)]), box_office.JSON)
+    crawler = add_crawler(
+        server.url("/shows.json"),
+        examples=[{"marks": {"title": ACTS[0], "date": ["2027-01-16", "2027-01-17"], "ticket": ["t16", "t17"]}}],
+        types={"date": "date"},
+        many=["ticket"],
+        record_for_each="date",
+        built_links={"tickets": "https://example.org/{ticket}"},
+    )
+    found = [(record["values"]["date"], record["values"]["tickets"]) for record in records(crawler)]
+    assert found == [(f"2027-01-{day}", f"https://example.org/t{day}") for day in (16, 17, 23, 24)]

@@ -9,7 +9,9 @@ from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS
 from tests.support.marking import Screen
 from webapp.models import Crawler, Draft
+from webapp.services.crawlers import edits
 from webapp.services.marking import drafts
+from webapp.services.runs import editing
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -123,3 +125,20 @@ def test_a_built_link_is_previewed_as_it_is_made_and_guards_its_fields(editor, s
     assert "is built from" in take(screen, "note", "page")["error"]
     assert screen.send(action="undo")["columns"] == ["title"]
     assert "not understood" in editor.post(f"{screen.address}/address", [], content_type="application/json").text
+
+
+def test_a_link_that_is_built_later_reaches_the_records_and_outlasts_renamed_keys(editor, server):
+    crawler = add_crawler(box_office.serve(server), examples=[{"marks": {"title": ACTS[0]}}])
+    ids = [record["id"] for record in records(crawler)]
+    screen = Screen.of(editor, crawler)
+    screen.send(action="build_link", address="https://example.org/copper-wire", name="page", is_own_page=True)
+    edits.make(drafts.as_proposal(Draft.objects.get()))
+    editing.finish_all(crawler.pk)
+
+    acts = [*ACTS, "Static Bloom"]
+    renamed = json.dumps(box_office.data(acts)).replace('"slug"', '"handle"').replace("eventName", "heading")
+    server.serve("/shows.json", renamed, box_office.JSON)
+    assert run(crawler).status == "ok"
+    links = [f"https://example.org/{box_office.slug_of(act)}" for act in acts]
+    assert [record["link"] for record in records(crawler)] == links
+    assert [record["id"] for record in records(crawler)][:-1] == ids
