@@ -131,7 +131,19 @@ class Definition:
     warnings: tuple[str, ...] = ()
 
 
-def parse_definition(data: bytes) -> Definition:
+@dataclass(frozen=True, slots=True)
+class LeftOutSecrets:
+    """What an exported definition lacks, as the person who imports it gives it."""
+
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    name: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+
+
+NO_SECRETS = LeftOutSecrets()
+
+
+def parse_definition(data: bytes, secrets: LeftOutSecrets = NO_SECRETS) -> Definition:
     given = _load(data)
     _check_keys(given)
     scope = _scope(given)
@@ -144,7 +156,7 @@ def parse_definition(data: bytes) -> Definition:
         language=_language(_get(given, "language", "")),
         types=_types(_get(given, "types", {})),
         name=clean_name(given["name"]),
-        source=_source(given),
+        source=_source(given, secrets),
         schedule=Schedule.parse(_get(given, "every", usual_interval), _get(given, "at", ""), _get(given, "on", "")),
         timezone=timezone,
         examples=_get(given, "examples", []),
@@ -171,14 +183,17 @@ def parse_definition(data: bytes) -> Definition:
     return _with_fixed_as_rules(replace(definition, warnings=warnings))
 
 
-def _source(given: dict[str, Any]) -> Source:
+def _source(given: dict[str, Any], secrets: LeftOutSecrets) -> Source:
     url = clean_address(given["url"])
     request = parse_request(_get(given, "request", {}))
+    request = request.with_headers([*request.headers, *secrets.headers])
     request.check(url)
     months = given.get("months")
     if months is not None and not (type(months) is int and 1 <= months <= MOST_MONTHS):
         raise FieldmarkError(f'"months" is {months!r}, but must be a whole number from 1 to {MOST_MONTHS}.')
     sign_in = _get(given, "sign_in", {})
+    if sign_in and secrets.password:
+        sign_in = sign_in | {"name": secrets.name, "password": secrets.password}
     return Source(url, request, months or 1, parse_sign_in(sign_in, url) if sign_in else None)
 
 
@@ -188,7 +203,7 @@ def _source_warnings(source: Source) -> Iterator[str]:
     for name in missing_headers(source.request):
         yield (
             f"The header {name} has no value, since definitions leave secrets out. "
-            'Fill it in under "headers" in the file, or under “How it is asked for” in the crawler’s settings.'
+            'Fill it in under "headers" in the file, or under “What a definition leaves out” when importing it.'
         )
 
 

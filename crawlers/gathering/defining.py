@@ -1,5 +1,6 @@
 """Lays a definition on its source, which is rendered only if the examples are not in it as it is served."""
 
+from contextlib import suppress
 from functools import partial
 
 from crawlers.definition import Definition
@@ -27,6 +28,34 @@ def lay_on_source(
     definition: Definition, first: FetchedDocument, gatherer: Gatherer
 ) -> tuple[FetchedDocument, TrainingSet]:
     """Give the first page as it is to be read, and the definition's training set."""
+    try:
+        return _lay_on_page(definition, first, gatherer)
+    except FieldmarkError:
+        training_set = _lay_on_later_month(definition, gatherer)
+        if training_set is None:
+            raise
+        return first, training_set
+
+
+def _lay_on_later_month(definition: Definition, gatherer: Gatherer) -> TrainingSet | None:
+    """Near its end, this month may have none of the examples left."""
+    session = gatherer.session
+    first_month = session.month
+    try:
+        for day in session.months[session.months.index(first_month) + 1 :]:
+            session.turn_to(day)
+            with suppress(FieldmarkError):
+                page = gatherer.month_page(_expectation_of(definition))
+                if page:
+                    return lay_on_document(definition, page.document, gatherer)
+    finally:
+        session.turn_to(first_month)
+    return None
+
+
+def _lay_on_page(
+    definition: Definition, first: FetchedDocument, gatherer: Gatherer
+) -> tuple[FetchedDocument, TrainingSet]:
     try:
         training_set = lay_on_document(definition, first.document, gatherer)
     except FieldmarkError:

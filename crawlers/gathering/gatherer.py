@@ -190,7 +190,8 @@ class Gatherer:
     # The addresses of the list's pages when it was last followed.
     known_pages: Collection[str] = ()
     errors: Counter[str] = field(default_factory=Counter)
-    _responses: dict[str, FetchedDocument | FieldmarkError] = field(default_factory=dict)
+    # By month too, since a site that remembers the search gives every month's second page the same address.
+    _responses: dict[tuple[date, str], FetchedDocument | FieldmarkError] = field(default_factory=dict)
     # The conditional requests that were answered with "not modified".
     _unchanged: set[tuple[str, Validators]] = field(default_factory=set)
     _month_pages: dict[date, FetchedDocument | None] = field(default_factory=dict)
@@ -295,7 +296,7 @@ class Gatherer:
 
     def _get_data(self, request: PageRequest, is_repeat: bool = False) -> FetchedDocument:
         """Fetch a page of data, or raise FieldmarkError. That may be the list's end, and is not counted as an error."""
-        key = f"{request.key} {'again' if is_repeat else 'as data'}"
+        key = (self.session.month, f"{request.key} {'again' if is_repeat else 'as data'}")
         if key not in self._responses:
             try:
                 self._responses[key] = FetchedDocument.of(self.session.fetch(request.url, request=request.request))
@@ -411,9 +412,10 @@ class Gatherer:
         self, link: str, validators: Validators, expected: Expectation | None
     ) -> FetchedDocument | None:
         address = urldefrag(link).url
-        if address not in self._responses and (address, validators) not in self._unchanged:
+        key = (self.session.month, address)
+        if key not in self._responses and (address, validators) not in self._unchanged:
             self._request(address, validators, expected)
-        answer = self._responses.get(address)
+        answer = self._responses.get(key)
         if isinstance(answer, FieldmarkError):
             raise answer
         return answer
@@ -425,9 +427,9 @@ class Gatherer:
             if fetched.unchanged:
                 self._unchanged.add((address, validators))
             else:
-                self._responses[address] = self.complete(FetchedDocument.of(fetched), expected)
+                self._responses[self.session.month, address] = self.complete(FetchedDocument.of(fetched), expected)
         except FieldmarkError as error:
-            self._responses[address] = error
+            self._responses[self.session.month, address] = error
             self._count_error(error)
 
     def _count_error(self, error: FieldmarkError) -> None:

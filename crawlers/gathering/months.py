@@ -55,5 +55,17 @@ def _add_month(joined: Listing, month: Month, listing: Listing) -> None:
         joined.broke_off = joined.broke_off or unread_month(month.day, listing.broke_off)
 
 
+def main_page(listing: Listing) -> FetchedDocument:
+    """Return the page that stands for a source of several months, in which people mark and a repair looks.
+
+    It is the first with rows. If none has any, as after a redesign, it is the fullest.
+    """
+    first_pages = [page for month in listing.months for page, _ in month.pages[:1]]
+    for page in first_pages:
+        if page.rows:
+            return page.source
+    return max((page.source for page in first_pages), key=lambda page: len(page.page_text or page.fetched.data))
+
+
 def unread_month(day: date, reason: str) -> str:
     return f"The list for {day:%B %Y} could not be read, so its records stay as they were. {reason}"

@@ -8,7 +8,7 @@ import time_machine
 from lxml import html
 
 from tests.support.crawlers import add_crawler, fresh, records, run
-from tests.support.feeds import Feed
+from tests.support.feeds import AGENDA, Feed
 from webapp.models import Crawler, Draft, RobotsFile
 from webapp.services.crawlers import definitions
 
@@ -30,6 +30,10 @@ def submit(client, page, button=None, **changes):
 def save_draft(client):
     client.post(f"/drafts/{Draft.objects.get().pk}/save", {"name": "agenda", "every": "1h"})
     return Crawler.objects.get()
+
+
+def import_text(client, text, **given):
+    return client.post("/add/many", {"pasted": text, "every": "1h", **given}, follow=True)
 
 
 def settings_of(client, crawler):
@@ -163,3 +167,24 @@ def test_an_exception_covers_no_link(administrator, feed, server):
     link = server.serve("/show", "<h1>Show</h1>", "text/html")
     opened = administrator.post(f"/drafts/{Draft.objects.get().pk}/detail", {"link": link}, follow=True)
     assert ("robots.txt" in opened.text, "/show" in server.paths) == (True, False)
+
+
+def test_an_imported_definition_is_given_what_it_left_out(editor, server):
+    feed = Feed(server, AGENDA)
+    answer = server.routes[feed.path]
+    server.route(feed.path, lambda asked: answer(asked) if asked.headers["X-Key"] == KEY else asked.respond(status=401))
+    keyed = add_crawler(feed, request={"headers": {"X-Key": KEY}})
+    exported = definitions.definition_json(keyed).decode().replace('"agenda"', '"copy"', 1)
+    assert "The header X-Key has no value" in import_text(editor, exported).text
+    assert KEY not in import_text(editor, "{broken", headers=f"X-Key: {KEY}").text
+    import_text(editor, exported, headers=f"x-key: {KEY}")
+    assert Crawler.objects.get(name="copy").source.request.header("X-Key") == KEY
+
+
+def test_only_an_administrator_excepts_an_imported_definition(editor, feed, server, django_user_model):
+    server.serve("/robots.txt", FORBIDDING)
+    definition = json.dumps({"name": "agenda", "url": feed.url})
+    assert "asks crawlers to stay away" in import_text(editor, definition, is_excepted="on").text
+    django_user_model.objects.update(is_superuser=True)
+    import_text(editor, definition, is_excepted="on")
+    assert Crawler.objects.get().robots_exception.made_by == django_user_model.objects.get().username

@@ -5,9 +5,11 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
-from tests.support.crawlers import add_crawler, fresh, records, run
-from webapp.models import SourceRow
-from webapp.services.marking import trials
+from crawlers.exports import FORMATS
+from tests.support.crawlers import add_crawler, fresh, records, run, valid_xml
+from webapp.models import Draft, SourceRow
+from webapp.services.exports import exports
+from webapp.services.marking import drafts, trials
 from webapp.services.runs import store
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -132,3 +134,39 @@ def test_neither_validators_nor_a_lasting_redirect_freeze_a_date(server, clock):
     clock(2031, 12, 1)
     run(crawler)
     assert (server.paths[-2], min(listed(crawler))) == ("/12", "Brass Band 12")
+
+
+def test_a_redesign_is_repaired_from_a_later_month_when_this_one_is_empty(monthly, publish, server, clock):
+    publish(2031, 11, [])
+    clock(2031, 11, 30)
+    run(monthly)
+    before = listed(monthly)
+    redesigned = agenda(shows_of(2031, 12)).replace("li class=show", "article").replace("</li", "</article")
+    server.serve("/2031/12", redesigned.replace("ul", "main").replace("h3", "b"), "text/html")
+    assert (run(monthly).status, listed(monthly), fresh(monthly).version.number) == ("ok", before, 2)
+
+
+def test_a_search_by_month_has_its_own_later_pages_and_its_rows_can_be_marked(server, clock):
+    searched = []
+
+    def answer(exchange):
+        if exchange.command == "POST":
+            searched.append(int(exchange.body.removeprefix(b"month=")))
+        shows = shows_of(2031, searched[-1])
+        page = agenda(shows[:3], "<a href='?page=2'>Next</a>") if exchange.command == "POST" else agenda(shows[3:])
+        exchange.respond(page, "text/html")
+
+    request = {"form": {"month": "{month}"}}
+    crawler = add_crawler(server.route("/search", answer), request=request, months=2, next=True, **MARKED)
+    assert len(listed(crawler)) == 10
+    trial = trials.try_out(crawler.source, store.current_extractor(crawler))
+    draft = drafts.reopen(crawler)
+    drafts.open_at_fetched(draft, *trials.row_of(trial.ticket(6)))
+    assert "Night Choir 12" in Draft.objects.get().training_set.snapshots[-1].document.page.text
+
+
+def test_a_definitions_examples_may_stand_in_a_later_month(server, publish):
+    example = {"marks": {"title": "Film Club 12", "date": "13 December 2031"}}
+    crawler = add_crawler(server.url("/{year}/{month}"), months=2, examples=[example], types={"date": "date"})
+    assert len(listed(crawler)) == 10
+    valid_xml(b"".join(exports.export(crawler, FORMATS["xml"])))

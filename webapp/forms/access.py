@@ -155,10 +155,7 @@ class AccessForm(SignInFields):
             return
         request = self.source.request
         headers = list(request.headers) if is_command(self.data.get("url", "")) else []
-        for line in filter(str.strip, text.splitlines()):
-            name, colon, value = (piece.strip() for piece in line.partition(":"))
-            if not colon:
-                raise FieldmarkError("Write each header as its name, a colon and its value.")
+        for name, value in typed_headers(text):
             if HIDDEN_VALUE[0] in value and value != HIDDEN_VALUE:
                 raise FieldmarkError("Type a new value in place of all the dots, or leave them all.")
             headers.append((name, request.header(name) if value == HIDDEN_VALUE else value))
@@ -232,6 +229,13 @@ class AccessForm(SignInFields):
         data |= {name: self.initial[name] for name in ("url", *self.FOLDED) if name in self.initial}
         data |= {name: without_credentials(text) for name, text in mistyped.items() if _may_be_shown(name, text)}
         self.data = data | {"earlier": seal([self.source.url, self.source.stored_access()])}
+
+
+def typed_headers(text: str) -> list[tuple[str, str]]:
+    lines = [line.partition(":") for line in filter(str.strip, text.splitlines())]
+    if not all(colon for _, colon, _ in lines):
+        raise FieldmarkError("Write each header as its name, a colon and its value.")
+    return [(name.strip(), value.strip()) for name, _, value in lines]
 
 
 def _may_be_shown(name: str, text: str) -> bool:

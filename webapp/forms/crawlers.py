@@ -5,16 +5,25 @@ from datetime import time
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
-from crawlers.definition import MAX_NAME_LENGTH, clean_name
+from crawlers.definition import MAX_NAME_LENGTH, LeftOutSecrets, clean_name
 from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
 from crawlers.scope import MOST, clean_section
 from crawlers.sources import Source
 from webapp import kinds
-from webapp.forms.access import AccessForm
-from webapp.forms.fields import ManyFilesInput, TagsField, as_invalid, set_choices, zone_choices
+from webapp.forms.access import AccessForm, typed_headers
+from webapp.forms.fields import (
+    ManyFilesInput,
+    TagsField,
+    WriteOnlyInput,
+    WriteOnlyTextarea,
+    as_invalid,
+    set_choices,
+    zone_choices,
+)
 from webapp.models import Crawler, Workspace
 from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers.crawlers import NameInUse, Settings
@@ -245,21 +254,62 @@ class ImportForm(ScheduleForm):
         required=False,
         help_text="Each is searched for stories, with no marking, and daily instead of hourly.",
     )
+    headers = forms.CharField(
+        label="Headers and cookies",
+        required=False,
+        help_text="One on each line, such as “X-Api-Key: abc”.",
+        widget=WriteOnlyTextarea({"rows": 2, "spellcheck": "false", "autocomplete": "off", "class": "code"}),
+    )
+    sign_in_name = forms.CharField(label="Email or user", required=False, widget=WriteOnlyInput)
+    sign_in_password = forms.CharField(
+        label="Password at that site",
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    is_excepted = forms.BooleanField(
+        label="Make an exception to robots.txt",
+        required=False,
+        help_text="Only for a public calendar or feed. It is recorded with your name.",
+    )
     field_order = ("uploads", "pasted", "are_sites", "every", "on", "at", "tags", "marks_feeds")
+    FOLDED = ("headers", "sign_in_name", "sign_in_password", "is_excepted")
+
+    def __init__(self, data: Any, files: Any, account: User) -> None:
+        super().__init__(data, files)
+        self._account = account
+        if not account.is_superuser:
+            del self.fields["is_excepted"]
+
+    def visible_fields(self) -> list[forms.BoundField]:
+        return [field for field in super().visible_fields() if field.name not in self.FOLDED]
+
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.FOLDED if name in self.fields]
+
+    def clean_headers(self) -> tuple[tuple[str, str], ...]:
+        with as_invalid():
+            return tuple(typed_headers(self.cleaned_data["headers"]))
 
     def clean(self) -> None:
         if len(self.chosen_files()) > MOST_FILES:
             self.add_error("uploads", f"Choose at most {MOST_FILES} files at a time.")
         if not self.errors and not (self.cleaned_data["uploads"] or self.cleaned_data["pasted"].strip()):
             raise forms.ValidationError("Choose a file or paste some addresses.")
+        count = len(self.chosen_files()) + bool(self.cleaned_data.get("pasted", "").strip())
+        if count > 1 and any(self.cleaned_data.get(name) for name in self.FOLDED):
+            raise forms.ValidationError("What a definition leaves out is for that one alone, so import it by itself.")
 
     def chosen_files(self) -> "list[UploadedFile[bytes]]":
         return self.cleaned_data.get("uploads") or []
 
     def choices(self) -> ImportChoices:
+        given = self.cleaned_data
         return ImportChoices(
-            not self.cleaned_data["marks_feeds"],
+            not given["marks_feeds"],
             self.schedule(),
-            self.cleaned_data["tags"],
-            self.cleaned_data["are_sites"],
+            given["tags"],
+            given["are_sites"],
+            LeftOutSecrets(given["headers"], given["sign_in_name"], given["sign_in_password"]),
+            self._account if given.get("is_excepted") else None,
         )

@@ -60,6 +60,11 @@ class WriteOnlyInput(forms.TextInput):
         return None
 
 
+class WriteOnlyTextarea(forms.Textarea):
+    def format_value(self, value: Any) -> None:
+        return None
+
+
 class QuickSelect(forms.Select):
     """Django renders a template for each option, which takes seconds for ten thousand crawlers."""
 

@@ -77,7 +77,7 @@ def announce(request: HttpRequest, crawler_id: int) -> HttpResponse:
 
 
 def add_many(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST or None, request.FILES or None)
+    form = ImportForm(request.POST or None, request.FILES or None, account_of(request))
     report = ImportReport()
     if form.is_valid():
         for file in form.chosen_files():

@@ -56,7 +56,9 @@ def with_robots_exception(source: Source, account: User, excepted_url: str) -> S
     """Record an exception for the address that the administrator was shown."""
     if not account.is_superuser:
         raise FieldmarkError("Only an administrator can make an exception to robots.txt. Ask one of them.")
-    if excepted_url != source.url or not source.may_be_excepted:
+    if not source.may_be_excepted:
+        raise FieldmarkError("An exception to robots.txt is only for one fixed address that is open to all.")
+    if excepted_url != source.url:
         raise FieldmarkError("The address has changed since it was refused, so no exception was made. Try it again.")
     exception = RobotsException(source.url, account.get_username(), now().isoformat(timespec="seconds"))
     return replace(source, robots_exception=exception)

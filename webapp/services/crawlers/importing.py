@@ -6,16 +6,17 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from urllib.parse import urlsplit
 
+from django.contrib.auth.models import User
 from django.db import DatabaseError, connection
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
-from crawlers.definition import parse_definition
+from crawlers.definition import NO_SECRETS, LeftOutSecrets, parse_definition
 from crawlers.formats import obstacle
 from crawlers.formats.html.reader import BOT_WALL
 from crawlers.gathering.gatherer import FetchedDocument
@@ -29,7 +30,7 @@ from webapp.batching import batches
 from webapp.database import AdvisoryLock, exclusive_transaction
 from webapp.models import Crawler
 from webapp.models.crawlers import QueuedSource
-from webapp.services.crawlers import crawlers, definitions
+from webapp.services.crawlers import access, crawlers, definitions
 from webapp.services.sources import sources
 
 HOURLY = Schedule("1h")
@@ -54,6 +55,9 @@ class ImportChoices:
     tags: tuple[str, ...] = ()
     # For lines that name no kind.
     are_sites: bool = False
+    # These are for one definition: its secrets, and the administrator who excepts its address from robots.txt.
+    left_out: LeftOutSecrets = NO_SECRETS
+    excepted_by: User | None = None
 
 
 @dataclass(slots=True)
@@ -65,6 +69,7 @@ class ImportReport:
     problems: list[tuple[str, str]] = field(default_factory=list)
     # About definitions that can be used all the same.
     warnings: list[str] = field(default_factory=list)
+    has_failed_definition: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,15 +90,20 @@ class _NoLongerQueued(Exception):
 def import_file(data: bytes, file_name: str, choices: ImportChoices, report: ImportReport) -> None:
     """Add a definition's crawler or queue a list's sources, and note in the report how that went."""
     name = file_name or "The pasted text"
+    is_one_crawler = is_definition(data, file_name)
     try:
-        if is_definition(data, file_name):
-            definition = parse_definition(data)
+        if is_one_crawler:
+            definition = parse_definition(data, choices.left_out)
+            if choices.excepted_by and not definition.scope:
+                source = access.with_robots_exception(definition.source, choices.excepted_by, definition.source.url)
+                definition = replace(definition, source=source)
             report.warnings += [f"{name}: {warning}" for warning in definition.warnings]
             report.added.append(definitions.add_crawler(definition, with_further_pages=False))
             return
         receipt = enqueue(read_list(data, file_name), choices)
     except FieldmarkError as error:
         report.problems.append((name, str(error)))
+        report.has_failed_definition = report.has_failed_definition or is_one_crawler
     else:
         report.queued += len(receipt.queued)
         report.sites += len(receipt.sites)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.core import signing
 
-from crawlers import Extractor, FieldmarkError, Result, Row
+from crawlers import Document, Extractor, FieldmarkError, Result, Row
 from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.gathering.months import follow_source
@@ -60,6 +60,17 @@ def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
         for origin in listing.origins
     ]
     return Trial(result, first.fetched.fetched_at, addresses, [note for note in notes if note])
+
+
+def page_with(row: Row, source: Source, extractor: Extractor) -> Document:
+    """Find a test run's row again in a source that is sent a form, whose pages have no addresses of their own."""
+    with sources.open_session(source, extractor.timezone or "") as session:
+        gatherer = Gatherer(session)
+        listing = follow_source(gatherer, gatherer.first_page("", MarkedList(extractor)), extractor, MOST_PAGES)
+    for found, origin in zip(listing.document.rows, listing.origins, strict=True):
+        if found.parts == row.parts:
+            return origin.document
+    raise FieldmarkError("That row is no longer on the source. Run the test again.")
 
 
 def row_of(ticket: str) -> tuple[Row, str]:
