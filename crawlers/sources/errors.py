@@ -190,6 +190,14 @@ def disallowed(name: str) -> FetchError:
     return FetchError("robots", message)
 
 
+def disallowed_target(name: str, target: str) -> FetchError:
+    message = (
+        f"{name} redirects to an address that the robots.txt of {target} asks crawlers to stay away from; "
+        "open it in a browser and use the address that it ends up at, or ask the site to allow Fieldmark."
+    )
+    return FetchError("robots", message)
+
+
 def robots_unavailable(status: int, name: str) -> FetchError:
     message = f"{name} cannot say what crawlers may read (error {status} for its robots.txt); try again later."
     return FetchError("server", message)

@@ -169,7 +169,8 @@ class Fetcher:
                     raise
                 # Sites send visitors to their sign-in page, which they also keep crawlers from.
                 redirect = Fetched(request.address.url, b"", None, "", "", False, datetime.now(UTC))
-                raise RefusalError(error, replace(redirect, status=HTTPStatus.FOUND)) from None
+                refusal = errors.disallowed_target(first.address.name, request.address.name)
+                raise RefusalError(refusal, replace(redirect, status=HTTPStatus.FOUND)) from None
             responses.append(response)
             if not response.location:
                 return responses

@@ -172,6 +172,11 @@ class Crawler(models.Model):
         return Source.from_stored(self.url, self.access)
 
     @property
+    def url_of_today(self) -> str:
+        """The address as it may be linked to, with its dates filled in."""
+        return self.source.on(self.day_of(now())).shown_url
+
+    @property
     def robots_exception(self) -> RobotsException | None:
         source = self.source
         return source.robots_exception if source.excepted_url else None

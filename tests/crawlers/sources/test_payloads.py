@@ -116,4 +116,4 @@ def test_an_exception_to_robots_covers_one_address_and_not_where_it_redirects(se
     assert fetcher.fetch(url, robots_exception=url).data == b"rows"
     assert failure(f"{url}?other", robots_exception=url).kind == "robots"
     redirect(server, "/a.ics", server.serve("/b.ics", "rows"))
-    assert failure(url, robots_exception=url).kind == "robots"
+    assert "use the address that it ends up at" in str(failure(url, robots_exception=url))

@@ -8,6 +8,7 @@ from crawlers.definition import MAX_BYTES, Definition
 from crawlers.gathering.defining import first_page_for, lay_on_source
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.source_keys import SourceKeys
+from crawlers.sources.keys import Parameter
 from crawlers.sources.request import describe_request
 from crawlers.sources.sign_in.account import describe_sign_in
 from crawlers.training import training_set_of
@@ -22,12 +23,15 @@ SITE_ADDED = "Its first crawl is due now."
 
 
 def key_warning(crawler: Crawler) -> str:
-    """Return a warning if the crawler's address has a key in it, and otherwise nothing."""
-    if not SourceKeys(crawler.url).names:
+    """Return a warning if the crawler's address or what it sends has a key in it, and otherwise nothing."""
+    sent = crawler.source.request.named_texts
+    if SourceKeys(crawler.url).names:
+        place = "the source’s address"
+    elif any(value and Parameter(name, value).has_key_name for name, value in sent.items()):
+        place = "what is sent to the source"
+    else:
         return ""
-    return (
-        "The definition holds the key in the source’s address, which the crawler needs. Share it as you would the key."
-    )
+    return f"The definition holds the key in {place}, which the crawler needs. Share it as you would the key."
 
 
 def definition_json(crawler: Crawler) -> bytes:

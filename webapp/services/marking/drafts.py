@@ -37,7 +37,7 @@ from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import Outlook, count_first_run
-from webapp.services.marking import lists, rebasing
+from webapp.services.marking import lists, rebasing, trials
 from webapp.services.runs import store, ways
 from webapp.services.sources import sources
 from webapp.services.versions import NewVersion
@@ -284,6 +284,8 @@ def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
     """Give the address at which a test run's row can be marked. A page has to be fetched again for that."""
 
     def read_page() -> Document:
+        if draft.source.request.method != "GET":
+            return _checked_page(trials.page_with(row, draft.source, extractor_of(draft)))
         return _checked_page(sources.read(address, draft.source, zone_name(draft), MarkedList(extractor_of(draft))))
 
     return _open(draft, TrainingExample.of_row(row, read_page))
