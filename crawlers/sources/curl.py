@@ -178,8 +178,7 @@ def _request(options: dict[str, list[str]]) -> SourceRequest:
     if request.is_json:
         # In GraphQL, "{year}" asks for a field.
         request = replace(request, body=dates.PLACEHOLDER.sub(lambda found: "{ " + found[0][1:], request.body))
-    values = request.json if isinstance(request.json, dict) else dict(request.form or [])
-    if any(value and _PASSWORD_NAME.fullmatch(name) for name, value in values.items()):
+    if any(value and _PASSWORD_NAME.fullmatch(name) for name, value in request.named_texts.items()):
         raise FieldmarkError(
             "That request sends a password. Paste the list's own address instead, and give the password under "
             "“Signing in”."

@@ -81,6 +81,14 @@ class SourceRequest:
             return None
         return [(part[1], part[2]) for part in parts if part]
 
+    @property
+    def named_texts(self) -> dict[str, str]:
+        """A form's fields, or the texts at the top of the JSON."""
+        value = self.json
+        if isinstance(value, dict):
+            return {name: text for name, text in value.items() if isinstance(text, str)}
+        return dict(self.form or [])
+
     def with_json(self, value: Any) -> Self:
         body = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
         return replace(self, body=body, content_type=self.content_type if self.is_json else JSON_TYPE)

@@ -46,7 +46,7 @@ def missing_headers(request: SourceRequest) -> list[str]:
 def with_form_page(request: SourceRequest, page_url: str) -> SourceRequest:
     """Make a pasted request last: if it has tokens or a session's cookie, it takes new ones from the page."""
     fields = request.form or []
-    names = [*dict(fields), *dict(request.headers), *_json_texts(request)]
+    names = list(_named_values(request))
     has_token = any(is_form_token(name) or _POSSIBLE_TOKEN.fullmatch(name) for name in names)
     has_random_part = any(_RANDOM_NAME.fullmatch(name) or _RANDOM_VALUE.fullmatch(value) for name, value in fields)
     has_session = request.method != "GET" and bool(request.header("Cookie"))
@@ -89,10 +89,12 @@ def _with_fresh_tokens(
     sent = _named_values(request)
     form = _likeliest_form(read_forms(page, page_url), url, sent)
     hidden = form.hidden if form else {}
+    meta = {element.get("name"): element.get("content") for element in page.elements("meta")}
+    offered = {name: unquote(value) for name, value in cookies.items()} | meta | hidden
     fresh = {}
     for name in sent:
         if is_form_token(name) or _POSSIBLE_TOKEN.fullmatch(name):
-            found = _find_token(name, hidden, page, cookies)
+            found = _find_token(name, offered, page)
             if found is not None:
                 fresh[name] = found
         elif _RANDOM_VALUE.fullmatch(sent[name]) and _RANDOM_VALUE.fullmatch(hidden.get(name, "")):
@@ -123,24 +125,28 @@ def _is_same_target(action: str, url: str) -> bool:
     return urlsplit(without_session(action)).path.lower() == urlsplit(url).path.lower()
 
 
-def _find_token(name: str, hidden: Mapping[str, str], page: Page, cookies: Mapping[str, str]) -> str | None:
-    """Look for a token by its name: in the form, the page's head, the cookies and the scripts."""
-    meta = {element.get("name"): element.get("content") for element in page.elements("meta")}
-    offered = {**{key: unquote(value) for key, value in cookies.items()}, **meta, **hidden}
-    by_stem = {_stem(key): value for key, value in offered.items()}
+def _find_token(name: str, offered: Mapping[str, str], page: Page) -> str | None:
+    """Look for a token by its name, among the page's named values and then in its scripts."""
     if name in offered:
         return offered[name]
-    if _stem(name) in by_stem:
-        return by_stem[_stem(name)]
-    if _FORGERY_TOKEN.search(name) or name == "_token":
-        candidates = [value for key, value in offered.items() if _FORGERY_TOKEN.search(key) and "header" not in key]
-        if candidates:
-            return candidates[-1]
-    key = "nonce" if "nonce" in name.lower() else re.escape(name)
-    in_script = re.compile(rf"""{key}["']?\s{{0,5}}[:=]\s{{0,5}}["']([\w+/=.:-]{{8,}})["']""", re.IGNORECASE)
-    found = {value for script in page.raw.values() for value in in_script.findall(script)}
+    if is_form_token(name):
+        # It is often sent under another name than it is given under.
+        by_stem = {_stem(key): value for key, value in offered.items()}
+        alike = [value for key, value in offered.items() if _FORGERY_TOKEN.search(key) and "header" not in key]
+        if _stem(name) in by_stem:
+            return by_stem[_stem(name)]
+        if alike and (_FORGERY_TOKEN.search(name) or name == "_token"):
+            return alike[-1]
+    found = _in_scripts(rf"\b{re.escape(name)}", page)
+    if not found and "nonce" in name.lower():
+        found = _in_scripts("nonce", page)
     # With several, nothing says which is meant.
     return found.pop() if len(found) == 1 else None
+
+
+def _in_scripts(key: str, page: Page) -> set[str]:
+    assignment = re.compile(rf"""{key}["']?\s{{0,5}}[:=]\s{{0,5}}["']([\w+/=.:-]{{8,}})["']""", re.IGNORECASE)
+    return {value for script in page.raw.values() for value in assignment.findall(script)}
 
 
 def _stem(name: str) -> str:
@@ -149,21 +155,14 @@ def _stem(name: str) -> str:
 
 
 def _named_values(request: SourceRequest) -> dict[str, str]:
-    return dict(request.form or []) | dict(request.headers) | _json_texts(request)
-
-
-def _json_texts(request: SourceRequest) -> dict[str, str]:
-    value = request.json
-    if not isinstance(value, dict):
-        return {}
-    return {name: text for name, text in value.items() if isinstance(text, str)}
+    return request.named_texts | dict(request.headers)
 
 
 def _with_values(request: SourceRequest, values: Mapping[str, str]) -> SourceRequest:
     fields = request.form
-    in_json = {name: values[name] for name in _json_texts(request) if name in values}
-    if fields:
+    in_body = {name: values[name] for name in request.named_texts if name in values}
+    if fields and in_body:
         request = request.with_form((name, values.get(name, value)) for name, value in fields)
-    elif in_json:
-        request = request.with_json(request.json | in_json)
+    elif in_body:
+        request = request.with_json(request.json | in_body)
     return replace(request, headers=tuple((name, values.get(name, value)) for name, value in request.headers))

@@ -181,6 +181,11 @@ def test_an_imported_definition_is_given_what_it_left_out(editor, server):
     assert Crawler.objects.get(name="copy").source.request.header("X-Key") == KEY
 
 
+def test_an_export_warns_of_a_key_in_what_is_sent(feed, keyed):
+    sending = add_crawler(feed, name="sending", request={"json": {"apiKey": KEY}})
+    assert (definitions.key_warning(keyed), "what is sent" in definitions.key_warning(sending)) == ("", True)
+
+
 def test_only_an_administrator_excepts_an_imported_definition(editor, feed, server, django_user_model):
     server.serve("/robots.txt", FORBIDDING)
     definition = json.dumps({"name": "agenda", "url": feed.url})

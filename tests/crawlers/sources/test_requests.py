@@ -126,7 +126,11 @@ SEARCHES = {
         {"X-CSRF-Token": "TOKEN"},
     ),
     "a header from a cookie": ("<p>Agenda", "-H 'X-XSRF-TOKEN: OLD' --json '{}'", {"X-XSRF-TOKEN": "TOKEN"}),
-    "a key that lasts": ("<p>Agenda", "-d token=lasting", {"token": "lasting"}),
+    "a key that lasts": (
+        "<form><input type=hidden name=_token value=TOKEN></form><script>csrftoken = 'TOKEN'</script>",
+        "-d token=lasting",
+        {"token": "lasting"},
+    ),
 }
 
 

@@ -20,7 +20,7 @@ from crawlers.direct.ways import Rebuilt, Way, refuse_doubts
 from crawlers.formats import UnreadableDocument
 from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
-from crawlers.gathering.months import follow_source
+from crawlers.gathering.months import follow_source, main_page
 from crawlers.health.examination import Examination, examine
 from crawlers.health.months import account_for_months
 from crawlers.health.paging import account_for_later_pages, account_for_total
@@ -241,7 +241,7 @@ def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) 
         return plans.plan_suspension(stored, examined)
 
     with slots.for_long_work():
-        repair, objection = repairs.repair_list(crawler, examined.matching.extractor, source)
+        repair, objection = repairs.repair_list(crawler, examined.matching.extractor, examined.source or source)
     if repair:
         repaired = _examine(stored, repair.extractor, source, gatherer)
         if not repaired.alarm:
@@ -288,7 +288,7 @@ def _examine(
     matching, paging = account_for_total(state, listing, matching, paging)
     paging.has_moved_on = gatherer.session.has_moved_on(state.seen_at)
     # 5. Check: whether it reads as it did.
-    return examine(state, matching, source, paging)
+    return examine(state, matching, main_page(listing) if listing.months else source, paging)
 
 
 def _store(crawler: Crawler, plan: Plan | None, response: SourceResponse, gatherer: Gatherer, started: datetime) -> Run:
