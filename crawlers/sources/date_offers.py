@@ -14,6 +14,8 @@ from crawlers.sources.source import Source
 USUAL_MONTHS = 3
 # The end of a range that lies further off stands for "without end".
 MOST_DAYS_OFF = 999
+# A longer request is no search that a person made, and is looked through at every view of its settings.
+LONGEST_SEARCHED = 20_000
 
 _START = r"(?:(?<![0-9%])(?<!%[0-9])|(?<=%[0-9]{2}))"
 _END = r"(?![0-9])"
@@ -38,7 +40,7 @@ _NAMES = {
 _YEAR = re.compile(rf"""(?<![Ii][Dd]=)(?<![?&]p=)(?<![Ii]d":){_START}20[0-9][0-9]{_END}""")
 # A season does not change when the year does.
 _SEASON = re.compile(rf"{_START}20[0-9][0-9]{_SEPARATOR}20[0-9][0-9]{_END}")
-_KEY = re.compile(r"(?=[A-Za-z]*+[0-9]++[A-Za-z]++[0-9])[A-Za-z0-9]{16,}+")
+_KEY = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]*+[0-9]++[A-Za-z]++[0-9])[A-Za-z0-9]{16,}+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ class _Change(NamedTuple):
 
 def offer_dates(source: Source, today: date, language: str = "") -> DateOffer | None:
     """Return the source with its dates as placeholders, or None if it has none. `language` is that of its page."""
-    if source.has_dates:
+    if source.has_dates or len(source.url) + len(source.request.body) > LONGEST_SEARCHED:
         return None
     url = source.url
     origin_end = url.find("/", len("https://"))

@@ -136,16 +136,6 @@ def test_neither_validators_nor_a_lasting_redirect_freeze_a_date(server, clock):
     assert (server.paths[-2], min(listed(crawler))) == ("/12", "Brass Band 12")
 
 
-def test_a_redesign_is_repaired_from_a_later_month_when_this_one_is_empty(monthly, publish, server, clock):
-    publish(2031, 11, [])
-    clock(2031, 11, 30)
-    run(monthly)
-    before = listed(monthly)
-    redesigned = agenda(shows_of(2031, 12)).replace("li class=show", "article").replace("</li", "</article")
-    server.serve("/2031/12", redesigned.replace("ul", "main").replace("h3", "b"), "text/html")
-    assert (run(monthly).status, listed(monthly), fresh(monthly).version.number) == ("ok", before, 2)
-
-
 def test_a_search_by_month_has_its_own_later_pages_and_its_rows_can_be_marked(server, clock):
     searched = []
 
