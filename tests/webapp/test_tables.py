@@ -1,4 +1,4 @@
-from tests.support.crawlers import fresh, records, run
+from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.marking import Screen
 from webapp.models import Crawler
 
@@ -20,3 +20,13 @@ def test_a_tables_title_and_total_are_listed_and_saving_it_otherwise_changes_no_
     assert (outcome.status, outcome.new, outcome.changed) == ("ok", 0, 0)
     assert [record["id"] for record in records(crawler)] == ids
     assert len(ids) == 2
+
+
+def test_a_renamed_column_is_repaired(db, server):
+    rows = "".join(f"Evening {name},2031-03-0{day}\n" for day, name in enumerate("ABCDEF", 1))
+    url = server.serve("/shows", f"Title,Day\n{rows}", "text/csv")
+    crawler = add_crawler(url, examples=[{"marks": {"title": "Evening A", "day": "2031-03-01"}}])
+    before = [(record["id"], record["text"]) for record in records(crawler)]
+    server.serve("/shows", f"Show,Date\n{rows}Evening G,2031-03-09\n", "text/csv")
+    assert run(fresh(crawler)).new == 1
+    assert all(known in [(record["id"], record["text"]) for record in records(crawler)] for known in before)

@@ -1,6 +1,7 @@
 """The frames of a page that may hold a list, such as a ticket shop's programme or a published calendar."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -51,7 +52,13 @@ def embedded_lists(page: Page) -> list[EmbeddedList]:
             addresses = [address]
         for one in addresses:
             offers.setdefault(one, plain_line(frame.get("title") or ""))
-    return [EmbeddedList(address, title or _name_of(address)) for address, title in offers.items()]
+    lists = []
+    counts: Counter[str] = Counter()
+    for address, title in offers.items():
+        name = title or _name_of(address, page.base)
+        counts[name] += 1
+        lists.append(EmbeddedList(address, name if counts[name] == 1 else f"{name} {counts[name]}"))
+    return lists
 
 
 def _address_of(frame: Mapping[str, str | None], base: str) -> str | None:
@@ -77,9 +84,12 @@ def _may_hold_list(frame: Mapping[str, str | None], address: str) -> bool:
     return not is_small and (width, height) not in _ADVERT_SIZES
 
 
-def _name_of(address: str) -> str:
+def _name_of(address: str, base: str) -> str:
     if address.endswith(".ics"):
         return "Calendar"
     if address.startswith("https://docs.google.com/spreadsheets/"):
         return "Spreadsheet"
-    return re.split("[/?#]", address)[2].rpartition("@")[2].removeprefix("www.")
+    parts = urlsplit(address)
+    if f"{base}/".startswith(f"{parts.scheme}://{parts.netloc}/"):
+        return parts.path.rstrip("/").rpartition("/")[2] or "Frame"
+    return (parts.hostname or "").removeprefix("www.")

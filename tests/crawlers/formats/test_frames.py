@@ -55,7 +55,7 @@ def test_a_published_sheet_or_calendar_leads_to_its_data():
     assert found == [
         EmbeddedList(f"{PUBLISHED}/pub?output=csv&gid=7", "Our dates"),
         EmbeddedList(CALENDAR, "Calendar"),
-        EmbeddedList(CALENDAR.replace("hall", "b"), "Calendar"),
+        EmbeddedList(CALENDAR.replace("hall", "b"), "Calendar 2"),
     ]
     assert offers("<table>", f"{PUBLISHED}/pubhtml") == [EmbeddedList(f"{PUBLISHED}/pub?output=xlsx", "Spreadsheet")]
 
@@ -63,6 +63,7 @@ def test_a_published_sheet_or_calendar_leads_to_its_data():
 def test_a_page_with_nothing_but_a_frame_is_no_empty_shell():
     page = b'<html><script src="count.js"></script><iframe src="list.html"></iframe>'
     assert obstacle(read(page, "https://example.org/")) is None
+    assert offers(page.decode()) == [EmbeddedList("https://example.org/agenda/list.html", "list.html")]
 
 
 @pytest.mark.parametrize(
