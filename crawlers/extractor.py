@@ -184,7 +184,8 @@ class Extractor(FieldReader):
     @cached_property
     def parts_read(self) -> frozenset[str]:
         """The parts of a row of data that its fields come from, without the numbers of a list's items."""
-        parts = [*self.patterns.parts, *self.patterns.whole_items, *self.own_fields]
+        parts = [source for view in self.part_views.values() for source in view.sources] or self.patterns.parts
+        parts = [*parts, *self.unmarked_parts.values(), *self.own_fields]
         return frozenset(map(family_of, parts))
 
     @cached_property

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime, timedelta, tzinfo
 from functools import cached_property, lru_cache
 from typing import Self
 
@@ -23,6 +23,7 @@ _ASCII_GAP = re.compile("(?<=[0-9])[^a-z0-9]+(?=[0-9])")
 # A number counts without its leading zeros.
 _ASCII_WORD = re.compile(r"[a-z]+|[1-9][0-9]*|0(?![0-9])")
 _ZERO_DECIMALS = re.compile(r"(?<=\d)\.0+(?!\d)|(?<=\.\d)0+(?!\d)")
+_WITH_OFFSET = re.compile(r"[12]\d{3}-\d\d-\d\dT[012]\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)")
 _ZERO_SECONDS = re.compile(r"(?<=\d\d:\d\d):00")
 
 
@@ -50,7 +51,16 @@ class Facts:
             return False
         if _spelling(self.text[name]) == _spelling(other.text[name]):
             return True
-        return name in self.values and comparable(self.values[name]) == comparable(other.values.get(name, ""))
+        if name not in self.values or name not in other.values:
+            return False
+        own = self.values[name]
+        others = other.values[name]
+        moment = _moment_with_offset(own)
+        return comparable(own) == comparable(others) or (moment is not None and moment == _moment_with_offset(others))
+
+    def on_the_clock(self, zone: tzinfo) -> Self:
+        """Give its moments without their offsets, which one form of a source states and another leaves out."""
+        return type(self)(self.text, {name: on_the_clock(value, zone) for name, value in self.values.items()})
 
     def signatures(self) -> tuple[Hashable, Hashable]:
         """Return a key by spelling and one by normal form. Records that say the same share one of the two."""
@@ -178,6 +188,24 @@ def _end_days(facts: Facts | None, types: Mapping[str, str]) -> list[date]:
 def comparable(value: str) -> str:
     """Return a normal form without the zeros that add nothing, so that 9.00 EUR is 9 EUR."""
     return _ZERO_SECONDS.sub("", _ZERO_DECIMALS.sub("", value))
+
+
+def on_the_clock(value: str, zone: tzinfo) -> str:
+    """Return the time that a clock shows at a moment: at its own offset, or in `zone` if it is given in UTC."""
+    if "\n" in value:
+        return "\n".join(on_the_clock(item, zone) for item in split_items(value))
+    moment = _moment_with_offset(value)
+    if moment is None:
+        return value
+    if moment.utcoffset() == timedelta(0):
+        moment = moment.astimezone(zone)
+    return moment.replace(tzinfo=None).isoformat()
+
+
+def _moment_with_offset(value: str) -> datetime | None:
+    if not _WITH_OFFSET.fullmatch(value):
+        return None
+    return datetime.fromisoformat(value)
 
 
 def words(text: str, longest: int | None = COMPARED_LENGTH) -> set[str]:

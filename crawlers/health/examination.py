@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 
 from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack, last_day
+from crawlers.formats import Document, refuse_obstacle
 from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.health.data_changes import describe_vanished, explain_missing_list, find_move, find_new_meaning
 from crawlers.health.diagnosis import Findings, Health, diagnose, has_only_moved, mostly_unread
 from crawlers.health.lost_links import find_lost_link
 from crawlers.health.misreading import (
@@ -20,7 +22,7 @@ from crawlers.health.misreading import (
 )
 from crawlers.health.paging import Paging
 from crawlers.identity.known import CANCELLED, CARRIED, DETAIL, MISREAD, UNTRUSTED, CrawlerState, Vitals
-from crawlers.identity.matching import Matching, Pair
+from crawlers.identity.matching import Matching, Pair, match_rows
 from crawlers.patterns.checks import LIKE_DISMISSED, Doubt
 from crawlers.patterns.marks import texts_by_field
 from crawlers.results import Held, Record, Result
@@ -48,6 +50,8 @@ class Examination:
     # Why nothing of it can be trusted. Blank if it can.
     alarm: str = ""
     is_repairable: bool = False
+    # What a person should know although it can be trusted.
+    notice: str = ""
 
     def health(self, is_repaired: bool, own_pages_notice: str) -> Health:
         """Return how the run leaves its crawler, if it raised no alarm."""
@@ -58,8 +62,18 @@ class Examination:
             broke_off=paging.broke_off,
             # After a redesign, waiting will not bring the later pages back.
             has_lost_pages=paging.has_lost_link or (is_repaired and bool(paging.broke_off)),
-            notice=f"{paging.notice} {own_pages_notice}".strip(),
+            notice=" ".join(filter(None, [self.notice, paging.notice, own_pages_notice])),
         )
+
+
+def examine_form(state: CrawlerState, extractor: Extractor, source: FetchedDocument) -> Examination | None:
+    """Raise the alarm if the source has turned into data or back, or lacks its list. None if it can be read."""
+    alarm = explain_missing_list(extractor, source.document)
+    if not alarm:
+        return None
+    refuse_obstacle(source.document)
+    nothing = Document([], source.document.url, source.document.fetched_at)
+    return replace(examine(state, match_rows(state, extractor, nothing), source), alarm=alarm, is_repairable=True)
 
 
 def examine(
@@ -80,7 +94,16 @@ def examine(
     if source is None or not state.history:
         return examined
 
-    found.is_page = source.document.page is not None
+    is_data = bool(matching.document.list_path)
+    if is_data:
+        move = find_move(matching, source.document)
+        # Only a person can say whether the known values or the new ones are the right ones.
+        alarm = move or find_new_meaning(matching, result)
+        if alarm:
+            return replace(examined, alarm=alarm, is_repairable=bool(move))
+        examined = replace(examined, notice=describe_vanished(state, matching, source.document))
+
+    found.is_page = source.document.page is not None and not is_data
     found.changed_trait = _changed_trait(state, matching, result)
     _count_whereabouts(matching, Haystack(source.searched_text if matching.missing else ""), found)
     if paging and paging.has_moved_on:
@@ -90,7 +113,7 @@ def examine(
     if extractor.has_finished_rows and found.is_page and not source.document.rows and (alarm or vitals.rows):
         # A repair could bring back only the marked fields.
         return replace(examined, alarm=NO_DESCRIBED_RECORDS)
-    is_repairable = bool(alarm) and not has_only_moved(found) and not _has_rivals(matching)
+    is_repairable = bool(alarm) and (is_data or not (has_only_moved(found) or _has_rivals(matching)))
     return replace(examined, alarm=alarm, is_repairable=is_repairable)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from crawlers.facts import last_day
 from crawlers.formats import Document
 from crawlers.gathering.gatherer import Gatherer, Listing, ListPage
 from crawlers.gathering.lost_pages import PageSearch, Sought, places_on
@@ -97,9 +98,13 @@ def account_for_total(
     if not listing.shortfall or listing.is_capped or paging.broke_off:
         return matching, paging
     shortfall = describe_shortfall(len(listing.document.rows), listing.shortfall)
-    if matching.extractor.next_link is None:
-        return matching, replace(paging, notice=f"{shortfall} {PAGING_ADVICE}")
     types = matching.extractor.all_types
+    if matching.extractor.next_link is None:
+        # New records push the others off the first page. Events that are still to come have not left for that.
+        days = {known: last_day(known.facts, types) for known in _ListEnd(state, listing, matching).unmet}
+        staying = {known: day for known, day in days.items() if day and day >= matching.today and matching.pairs}
+        matching = replace(matching, missing=[known for known in matching.missing if known not in staying])
+        return matching, replace(paging, notice=f"{shortfall} {PAGING_ADVICE}", beyond_cap=list(staying))
     misses_rows = any(not known.is_over(types, matching.today) for known in matching.missing)
     # A source that sorts anew for each page gives some records twice, and others not at all.
     has_repeats = sum(len(page.rows) for page in listing.pages) > len(listing.document.rows) and not listing.months

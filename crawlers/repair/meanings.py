@@ -4,13 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, tzinfo
 from functools import cached_property
 from itertools import pairwise
 
-from crawlers.facts import Facts, comparable
+from crawlers.facts import Facts, comparable, on_the_clock
+from crawlers.formats import Row
 from crawlers.identity.field_links import without_field_tokens
-from crawlers.values import find_values, fits, guess_type, read_column
+from crawlers.values import Column, find_values, fits, guess_type, read_column
+from crawlers.values.context import FieldText
+from crawlers.values.exact import read_exact_column
 
 # Between a date and its time there is room for ", doors at".
 LONGEST_JOINT = 12
@@ -38,6 +41,8 @@ class Meanings:
     moved_links: Collection[str] = ()
     # The fields that are lists.
     many: Collection[str] = ()
+    # If the source is data or was: the crawler's zone, in which its moments are compared.
+    zone: tzinfo | None = None
 
     @classmethod
     def of(cls, known: Sequence[Facts], types: Mapping[str, str], language: str | None, today: date) -> "Meanings":
@@ -66,7 +71,7 @@ class Meanings:
                 if value:
                     values[number][name] = value
         return [
-            Facts(facts.text, {name: comparable(value) for name, value in found.items()})
+            Facts(facts.text, {name: self._comparable(value) for name, value in found.items()})
             for facts, found in zip(records, values, strict=True)
         ]
 
@@ -79,8 +84,30 @@ class Meanings:
 
     def possible(self, name: str, text: str) -> set[str]:
         """Collect every value that the text can stand for, such as both 3 April and 4 March."""
+        exact = self.read_moment(name, text)
+        if exact:
+            return {exact}
         ways = [{}, *self._ways(name, text)]
         return {value for way in ways for value in self._read(name, [text], way) if value}
+
+    def is_moment(self, name: str) -> bool:
+        """Whether data may give the field as a moment that software wrote."""
+        return self.zone is not None and self.types.get(name) in ("date", "time", "datetime")
+
+    def read_moment(self, name: str, text: str) -> str | None:
+        def read_none(cells: list[FieldText], settled: Settled) -> Column:
+            return Column([None] * len(cells), {}, settled)
+
+        if not (self.zone and self.is_moment(name)):
+            return None
+        cell = FieldText(Row({}), text, (), None, None)
+        [value] = read_exact_column([cell], self.types[name], self.zone, "", {}, read_none).values
+        return value and self._comparable(value)
+
+    def _comparable(self, value: str) -> str:
+        if self.zone:
+            value = on_the_clock(value, self.zone)
+        return comparable(value)
 
     def best_way(self, name: str, pairs: Sequence[tuple[str, str]], settled: Settled) -> Settled:
         """Choose the way of reading in which most texts give the value paired with them. A tie changes nothing."""
@@ -104,7 +131,8 @@ class Meanings:
     def _read(self, name: str, texts: list[str], settled: Settled) -> list[str | None]:
         todays = [self.today] * len(texts)
         column = read_column(texts, self.types[name], language=self.language, todays=todays, settled=settled)
-        return [value and comparable(value) for value in column.values]
+        values = [value and self._comparable(value) for value in column.values]
+        return [self.read_moment(name, text) or value for text, value in zip(texts, values, strict=True)]
 
 
 class ValueIndex:
@@ -122,7 +150,11 @@ class ValueIndex:
 
     def _index(self, name: str) -> dict[str, list[Stretch]]:
         by_spelling = defaultdict(list)
-        for start, end in set(self._candidates(self._meanings.types[name])):
+        # A moment is taken whole. The day that is written in it may be another one here.
+        moments = [line.span() for line in self._lines if self._meanings.read_moment(name, line[0])]
+        inside = {position for start, end in moments for position in range(start, end)}
+        others = [place for place in self._candidates(self._meanings.types[name]) if place[0] not in inside]
+        for start, end in {*moments, *others}:
             by_spelling[self._text[start:end]].append((start, end))
         by_value: dict[str, list[Stretch]] = defaultdict(list)
         for spelling, stretches in by_spelling.items():

@@ -29,6 +29,7 @@ from crawlers.training import (
 )
 from crawlers.training.own_fields import with_own_fields_as_in
 from crawlers.training.training_set import markable_in
+from crawlers.values.locales import load_time_zone
 
 # More known records than this prove little more, and each is looked for and compared.
 MOST_KNOWN = 300
@@ -210,7 +211,7 @@ def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) ->
     training_set = replace(training_set, many=old.many, record_for_each=old.record_for_each, own_page=old.own_page)
     for example in old.examples_of(is_detail=True):
         training_set = training_set.with_example(example)
-    if document.page:
+    if document.page or document.list_path:
         return replace(training_set, next_link=old.next_link)
     return training_set
 
@@ -220,6 +221,8 @@ def _find_meanings(
 ) -> Meanings:
     types = {name: type for name, type in types.items() if name not in index.address_fields | index.moved}
     meanings = Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
+    if extractor.list_path or document.list_path:
+        meanings = replace(meanings, zone=load_time_zone(extractor.timezone or "UTC"))
     return replace(
         meanings, address_fields=index.address_fields, moved_links=index.moved, tokens=index.tokens, many=extractor.many
     )

@@ -249,7 +249,7 @@ class RecordFinder:
             if name == anchor_field:
                 continue
             text = known.text[name]
-            taken = [place for _, place in chosen]
+            taken = [place for other, place in chosen if not self._may_share_a_value(name, other)]
             on_usual_side = self._on_usual_side(name, anchor_field, anchor, places[name])
             near = self._nearest(text, on_usual_side, anchor, taken) or self._nearest(text, places[name], anchor, taken)
             if near is None or not _is_within_reach(near, anchor):
@@ -262,6 +262,11 @@ class RecordFinder:
             else:
                 chosen += [(name, piece) for piece in self._find_pieces(text, anchor, taken)]
         return sorted(chosen, key=lambda pair: pair[1])
+
+    def _may_share_a_value(self, one: str, other: str) -> bool:
+        """In data, one moment gives both a date and a time."""
+        types = {self._meanings.types.get(name) for name in (one, other)}
+        return bool(self._document.list_path) and types == {"date", "time"}
 
     def _to_sighting(self, known: Facts, chosen: list[tuple[str, Stretch]], anchor: Stretch) -> Sighting:
         marks = []
@@ -314,6 +319,8 @@ class RecordFinder:
         return pieces
 
     def _is_respelt(self, name: str, records: Sequence[Facts]) -> bool:
+        if self._document.list_path and self._meanings.is_moment(name):
+            return True
         having = [known for known in records if name in known.values]
         lost = [known for known in having if not self._find_text(known.text[name])]
         respelt = [known for known in lost if self._find_meaning(known, name)]

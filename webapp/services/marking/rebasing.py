@@ -1,9 +1,11 @@
 """Puts a draft on top of later versions or of a redesigned source, and tells the person what became of their marks."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from crawlers.digests import content_key
+from crawlers.formats import UnreadableDocument
 from crawlers.patterns.marks import quote
 from crawlers.repair import merging
 from crawlers.training import TrainingSet
@@ -59,7 +61,9 @@ def try_repair(crawler: Crawler) -> Rebased | None:
         return None
     extractor = store.current_extractor(crawler)
     known = set(crawler.rows.filter(listed=True, cause="", parent=None).values_list("content_key", flat=True))
-    rows = extractor.in_rows(document).rows
+    rows = []
+    with suppress(UnreadableDocument):
+        rows = extractor.in_rows(document).rows
     unchanged = sum(content_key(row) in known for row in rows)
     if unchanged > UNCHANGED_SHARE * max(len(rows), len(known)):
         return None

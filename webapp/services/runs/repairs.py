@@ -12,10 +12,10 @@ from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.identity.known import DETAIL
 from crawlers.pages.next_link import NextLink
 from crawlers.patterns.marks import quote
-from crawlers.repair import Repair, relearn, relearn_details
+from crawlers.repair import Repair, relearn_details, relearn_source
 from crawlers.training import TrainingSet, extractor_of
 from webapp.models import Capture, Crawler, SourceRow, Version
-from webapp.models.records import facts_of
+from webapp.models.records import as_known, facts_of
 from webapp.services.captures import captures
 from webapp.services.runs import details, slots, store
 from webapp.services.runs.store import Plan
@@ -30,7 +30,7 @@ NOT_SURE = "A repair was tried, but it did not read the source as usual."
 
 def repair_list(crawler: Crawler, extractor: Extractor, source: FetchedDocument) -> tuple[NewVersion | None, str]:
     """Return a version to try on a redesigned source, and what to tell the person if there is none or it fails."""
-    if not (extractor.has_marks and _is_wanted(crawler)):
+    if not ((extractor.has_marks or extractor.list_path) and _is_wanted(crawler)):
         return None, ""
     repair = relearn_list(crawler, extractor, source.document)
     if repair.objection:
@@ -42,8 +42,10 @@ def repair_list(crawler: Crawler, extractor: Extractor, source: FetchedDocument)
 def relearn_list(crawler: Crawler, extractor: Extractor, document: Document) -> Repair:
     """Learn the marks again, from where the listed records now stand in the document."""
     listed = [row for row in store.listed_in_order(crawler) if not row.cause]
-    known = list(filter(None, map(facts_of, listed)))
-    repair = relearn(crawler.version.training_set, extractor, known, document, _last_good_document(listed))
+    known = [row for row in map(as_known, listed) if row.facts]
+    repair = relearn_source(crawler.version.training_set, extractor, known, document, _last_good_document(listed))
+    if extractor.list_path or repair.training_set.list_path:
+        return repair
     if document.page and not extractor.layout:
         return replace(repair, objection="The address now gives a web page instead of a feed.")
     if extractor.layout and not document.page:

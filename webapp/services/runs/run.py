@@ -21,7 +21,7 @@ from crawlers.formats import UnreadableDocument
 from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.gathering.months import follow_source, main_page
-from crawlers.health.examination import Examination, examine
+from crawlers.health.examination import Examination, examine, examine_form
 from crawlers.health.months import account_for_months
 from crawlers.health.paging import account_for_later_pages, account_for_total
 from crawlers.identity.matching import match_rows
@@ -278,6 +278,9 @@ def _examine(
     state = stored.state
     if source is None:
         return examine(state, match_rows(state, extractor, stored.listed_document()), None)
+    lacking = examine_form(state, extractor, source)
+    if lacking:
+        return lacking
     listing = follow_source(gatherer, source, extractor)
     # 4. Compare: which rows are known, and so keep their record's id, and which known rows have left.
     matching = match_rows(state, extractor, listing.document, listing.origins)
