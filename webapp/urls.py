@@ -59,6 +59,7 @@ urlpatterns = [
     path("drafts/<uuid:draft_id>/save", editing.save, name="save-draft"),
     path("drafts/<uuid:draft_id>/dates", asking.move_dates_of_draft, name="move-dates-of-draft"),
     path("drafts/<uuid:draft_id>/discard", marking.discard, name="discard-draft"),
+    path("drafts/<uuid:draft_id>/further-pages", trials.further_pages, name="further-pages"),
     path("drafts/<uuid:draft_id>/test", trials.test_draft, name="test-draft"),
     path("crawlers/<int:crawler_id>/test", trials.test_crawler, name="test-crawler"),
     path("frame", frames.frame, name="frame"),

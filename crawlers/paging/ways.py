@@ -18,6 +18,9 @@ from crawlers.paging.parameters import PageRequest, Place
 from crawlers.paging.signs import Keys, Signs, is_address, name_of, plain_name
 from crawlers.sources import Fetched
 
+# An answer with more records, and no word of others, is a whole file. A guess would only fetch it again.
+LONGEST_PAGE = 1_000
+
 _NUMBER = re.compile(
     r"(current|cur|start|tx\w+)?(page|paged|p|pg|pn|seite|pagina|página|strona|sida|side|sivu|oldal)"
     r"(number|num|no|nr|nummer|index|idx)?|number|numpage"
@@ -197,7 +200,8 @@ class _Guesser:
         for keys in tokens:
             yield from (ByCursor(self._place_of(name), keys) for name in _parameters_for(keys))
         yield from map(ByCursor, cursors)
-        if counted or self._first.is_all:
+        is_file = len(self._first.rows) > LONGEST_PAGE and not (self._sizes or signs.totals or signs.has_more)
+        if counted or is_file or self._first.is_all:
             return
         yield from self._guesses()
         if signs.has_more:

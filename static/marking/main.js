@@ -1,5 +1,6 @@
 import { setUpValueMenu } from "./data_values.js";
 import { drawDismissed } from "./dismissed.js";
+import { drawFurtherPages } from "./further_pages.js";
 import { listenToKeys } from "./keyboard.js";
 import { setUpMenu } from "./menu.js";
 import { drawPanel, setUpPanel } from "./panel.js";
@@ -17,6 +18,7 @@ function draw(change) {
   drawPanel();
   drawDismissed(view.goTo);
   drawRules();
+  drawFurtherPages();
   view.draw(change);
   repaint();
 }

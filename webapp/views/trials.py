@@ -3,15 +3,17 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.sources import Source
 from webapp.models import Crawler, Draft
 from webapp.services.marking import drafts, trials
 from webapp.services.marking.fields import colours, field_colours
+from webapp.services.marking.further_pages import propose_further_pages
 from webapp.services.runs import moves, store
 
 MOST_SHOWN = 200
@@ -42,6 +44,11 @@ def test_crawler(request: HttpRequest, crawler_id: int) -> HttpResponse:
     }
     context |= _trial(crawler.source, store.current_extractor(crawler), moves.current_address(crawler))
     return render(request, "marking/test_run.html", context)
+
+
+@require_POST
+def further_pages(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    return JsonResponse(propose_further_pages(get_object_or_404(Draft, pk=draft_id)))
 
 
 def _trial(source: Source, extractor: Extractor, address: str) -> dict[str, Any]:

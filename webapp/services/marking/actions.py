@@ -246,6 +246,14 @@ def _follow_link(training_set: TrainingSet, request: Request) -> TrainingSet:
     return replace(training_set, next_link=NextLink.like(page, anchor, most_pages))
 
 
+def _read_on(training_set: TrainingSet, request: Request) -> TrainingSet:
+    """Read the further pages of data. There is room for twice as many as it has now."""
+    if not training_set.list_path:
+        raise ValueError
+    most_pages = min(MOST_PAGES, max(next_link.DEFAULT_PAGES, 2 * int(request["pages"])))
+    return replace(training_set, next_link=NextLink("", "", most_pages))
+
+
 def _limit_pages(training_set: TrainingSet, request: Request) -> TrainingSet:
     if training_set.next_link is None or not 1 <= int(request["pages"]) <= MOST_PAGES:
         raise FieldmarkError(f"A list can be followed for 1 to {MOST_PAGES} pages.")
@@ -266,6 +274,7 @@ _ACTIONS: dict[str, Callable[[TrainingSet, Request], TrainingSet]] = {
     "language": _set_language,
     "answer": _answer,
     "follow": _follow_link,
+    "read_on": _read_on,
     "pages": _limit_pages,
     "add_rule": rules.add_rule,
     "remove_rule": rules.remove_rule,

@@ -87,6 +87,7 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
             **rules.describe_rules(shown, extractor, result, drafts.zone_name(draft)),
             **dismissals.describe_dismissals(shown, result),
             "list": _list_key(draft),
+            "data_paging": _data_paging(shown),
             "problem": problem,
             "language": training_set.language,
             "own_page": training_set.own_page,
@@ -95,6 +96,14 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
         }
     )
     return data
+
+
+def _data_paging(shown: FeedRows | PageRows) -> dict[str, int] | None:
+    """Give how many pages of data are read, which is 0 for only the first. None for any other kind of rows."""
+    link = shown.training_set.next_link
+    if shown.is_detail or not shown.training_set.list_path:
+        return None
+    return {"pages": link.most_pages if link else 0}
 
 
 def _learn(training_set: TrainingSet, is_detail: bool, timezone: str) -> Extractor | None:
