@@ -26,6 +26,7 @@ from crawlers.sources import Source, clean_address
 from crawlers.sources.dates import MOST_MONTHS
 from crawlers.sources.request import parse_request
 from crawlers.sources.sign_in.account import parse_sign_in
+from crawlers.sources.steps import parse_steps
 from crawlers.sources.tokens import missing_headers
 from crawlers.values import is_language
 from crawlers.values.locales import load_time_zone
@@ -40,6 +41,8 @@ KEYS = (
     "request",
     "months",
     "sign_in",
+    "browser",
+    "steps",
     "every",
     "at",
     "on",
@@ -194,7 +197,14 @@ def _source(given: dict[str, Any], secrets: LeftOutSecrets) -> Source:
     sign_in = _get(given, "sign_in", {})
     if sign_in and secrets.password:
         sign_in = sign_in | {"name": secrets.name, "password": secrets.password}
-    return Source(url, request, months or 1, parse_sign_in(sign_in, url) if sign_in else None)
+    browser = given.get("browser")
+    if not isinstance(browser, bool | None):
+        raise FieldmarkError('"browser" must be true or false. Without it, a browser is used where the page needs one.')
+    steps = parse_steps(given.get("steps"))
+    if steps and browser is False:
+        raise FieldmarkError('"steps" are taken in a browser, so they do not go with "browser": false.')
+    account = parse_sign_in(sign_in, url) if sign_in else None
+    return Source(url, request, months or 1, account, browser=browser, steps=steps)
 
 
 def _source_warnings(source: Source) -> Iterator[str]:
@@ -291,7 +301,7 @@ def _scope(given: dict[str, Any]) -> Scope | None:
     kind = _get(given, "kind", "list")
     foreign_keys = {
         "list": set(SCOPE_KEYS) - {"max_pages"},
-        "site": {"examples", "request", "months", "sign_in", "next", "list"},
+        "site": {"examples", "request", "months", "sign_in", "browser", "steps", "next", "list"},
     }
     if kind not in foreign_keys:
         raise FieldmarkError(f'"kind" is {kind!r}, but must be "list" or "site".')

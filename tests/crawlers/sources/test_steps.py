@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from crawlers import FieldmarkError, read
+from crawlers.definition import parse_definition
 from crawlers.sources.steps import (
     Control,
     find_control,
@@ -96,3 +99,12 @@ def test_a_renamed_button_that_continues_the_list_is_found():
 def test_a_button_that_continues_the_list_is_proposed(markup, words):
     button = load_more_button(read(f"<html><ul><li>Quiz</ul>{markup}".encode(), "https://example.org/").page)
     assert (button and button.words) == words
+
+
+@pytest.mark.parametrize(
+    ("keys", "complaint"),
+    [({"browser": "yes"}, "true or false"), ({"browser": False, "steps": WRITTEN}, "do not go with")],
+)
+def test_a_definition_that_cannot_have_its_browser_is_refused(keys, complaint):
+    with pytest.raises(FieldmarkError, match=complaint):
+        parse_definition(json.dumps({"name": "shows", "url": "https://example.org/", **keys}).encode())

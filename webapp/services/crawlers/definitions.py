@@ -11,6 +11,7 @@ from crawlers.source_keys import SourceKeys
 from crawlers.sources.keys import Parameter
 from crawlers.sources.request import describe_request
 from crawlers.sources.sign_in.account import describe_sign_in
+from crawlers.sources.steps import steps_to_definition
 from crawlers.training import training_set_of
 from crawlers.training.to_definition import describe
 from webapp.models import Crawler
@@ -45,6 +46,7 @@ def definition_json(crawler: Crawler) -> bytes:
         "request": describe_request(source.request),
         "months": source.months if source.months > 1 else None,
         "sign_in": describe_sign_in(source.sign_in),
+        "steps": steps_to_definition(source.steps),
         "every": crawler.every,
         "at": crawler.at,
         "on": crawler.on,
@@ -59,7 +61,10 @@ def definition_json(crawler: Crawler) -> bytes:
     if extractor.detail:
         answers = extractor.detail.settled | answers
     marks = describe(replace(crawler.version.training_set, answers=answers), extractor.all_types)
-    keys = {key: value for key, value in settings.items() if value} | marks
+    keys = {key: value for key, value in settings.items() if value}
+    if source.browser is not None:
+        keys["browser"] = source.browser
+    keys |= marks
     data = f"{json.dumps(keys, ensure_ascii=False, indent=2)}\n".encode()
     if len(data) > MAX_BYTES:
         raise FieldmarkError(
