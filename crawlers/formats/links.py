@@ -1,14 +1,16 @@
 """Addresses: made absolute, and found in HTML."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
-from urllib.parse import urljoin
+from urllib.parse import quote, urldefrag, urljoin
 
 from crawlers.formats.limits import MAX_ADDRESS_LENGTH
 from crawlers.formats.text import TAG, attributes_of, drop_controls
 
+_ROUTE = re.compile(r"[^#]*+(#[/!][^\x00-\x1f\ud800-\udfff]+)")
 _WEB = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
 # The schemes left out hold a program or the content itself, and so lead nowhere.
 _SCHEME = re.compile(r"(?!(?:javascript|vbscript|data):)[a-z][a-z0-9+.-]*+:", re.IGNORECASE)
@@ -26,6 +28,17 @@ _EMOJI_FOLDER = re.compile(r"/(?:(?:tw)?emojis?|emoticons?|smileys?|smilies)/", 
 
 def is_web_address(address: str) -> bool:
     return _WEB.match(address) is not None
+
+
+def route_of(url: str) -> str:
+    """Return a fragment by which a page's scripts choose what it shows, such as "#/agenda". Blank for any other."""
+    found = _ROUTE.fullmatch(url) if "#" in url else None
+    return quote(found[1], safe=string.punctuation) if found else ""
+
+
+def without_anchor(url: str) -> str:
+    """Return the address of the page itself, and not of a place on it."""
+    return urldefrag(url).url + route_of(url)
 
 
 def resolve_url(address: str | None, base: str) -> str | None:

@@ -4,6 +4,7 @@ Many pages have a request that always fails, such as a tracker's. A failure ther
 with it, and if the last good rendering did not have it too.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ from crawlers.formats import Document, Page, obstacle, read
 from crawlers.formats.data.lists import data_lists
 from crawlers.formats.html.reader import BOT_WALL
 from crawlers.pages import scripting
+from crawlers.pages.likeliest import LEAST_ROWS, likeliest_list
 from crawlers.patterns.marks import MarkError
 from crawlers.patterns.quotes import parse_marks
 from crawlers.sources.browser.rendered import Rendered, RequestFailure, RowCounter
@@ -26,6 +28,8 @@ from crawlers.visible.text import has_notice_of_none, visible_text
 # Scripts that add fewer characters have drawn a menu or a notice at most.
 _LEAST_ADDED_TEXT = 60
 _SOUGHT_RECORDS = 20
+# A year, or seconds since 1970.
+_DATE = re.compile(r"(?<!\d)(?:20\d\d|[12]\d{9}(?:\d{3})?)(?!\d)")
 
 
 class Expectation:
@@ -37,7 +41,8 @@ class Expectation:
         return None
 
     def may_need_browser(self, served: Document, page: Page) -> bool:
-        return obstacle(served) is not None or scripting.awaits_content(page)
+        is_unfinished = obstacle(served) is not None or scripting.awaits_content(page)
+        return is_unfinished and not _has_records_in_scripts(served, page)
 
     def needs_browser(self, served: Document, page: Page) -> bool:
         """Tell whether the page is of no use as it was served."""
@@ -242,6 +247,14 @@ class MarkedOwnPage(_Countable):
     def _wanted_count(self) -> int:
         assert self.detail.layout
         return len(self.detail.layout.cells)
+
+
+def _has_records_in_scripts(served: Document, page: Page) -> bool:
+    """Tell whether its list can be marked as data. Scripts also hold menus and settings, which have no dates."""
+    lists = [] if likeliest_list(page) else data_lists(served)
+    rows = lists[0].first_rows(LEAST_ROWS) if lists else []
+    dated = [row for row in rows if any(map(_DATE.search, row.parts.values()))]
+    return len(dated) == LEAST_ROWS
 
 
 def _refuse(failures: Iterable[RequestFailure]) -> None:

@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urlsplit
 
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Row, read, refuse_obstacle
 from crawlers.formats.data.volatile import record_key
+from crawlers.formats.links import without_anchor
 from crawlers.gathering.expectations import Expectation, LaterPage, MarkedOwnPage
 from crawlers.own_page_cells import own_page_cells
 from crawlers.pages import scripting
@@ -329,7 +330,7 @@ class Gatherer:
     def _follow_link(self, listing: Listing, link: PageLink, extractor: Extractor) -> bool:
         """Add the page that the link leads to. Return whether the list may go on from there."""
         assert extractor.next_link
-        address = urldefrag(link.address).url
+        address = without_anchor(link.address)
         number = len(listing.pages) + 1
         if urlsplit(address).hostname != urlsplit(listing.pages[-1].source.document.url).hostname:
             listing.dead_end = f"The link to page {number} of the list leads to another site."
@@ -411,7 +412,7 @@ class Gatherer:
     def _get_if_changed(
         self, link: str, validators: Validators, expected: Expectation | None
     ) -> FetchedDocument | None:
-        address = urldefrag(link).url
+        address = without_anchor(link)
         key = (self.session.month, address)
         if key not in self._responses and (address, validators) not in self._unchanged:
             self._request(address, validators, expected)

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urlsplit
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.facts import Haystack, whole_text
 from crawlers.formats import Document, Element, Page, Row
+from crawlers.formats.links import without_anchor
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, ListPage, is_not_found, later_page
 from crawlers.pages import next_link
 from crawlers.pages.links import PageLink
@@ -109,7 +110,7 @@ class PageSearch:
         excluded = listing.visited | {row.link for row in last.rows} | {record.link for record in self.sought}
         by_address: dict[str, list[PageLink]] = {}
         for link in next_link.links(page, url):
-            address = urldefrag(link.address).url
+            address = without_anchor(link.address)
             if not {address, link.address} & excluded and urlsplit(address).hostname == urlsplit(url).hostname:
                 by_address.setdefault(address, []).append(link)
 
@@ -143,7 +144,7 @@ class PageSearch:
 
     def _try(self, link: PageLink, listing: Listing) -> int | None:
         """Return the place of the first sought record behind a link, or None if the list does not go on there."""
-        is_known = urldefrag(link.address).url in self.known_addresses
+        is_known = without_anchor(link.address) in self.known_addresses
         try:
             source = self.gatherer.probe(link.address, later_page(self.extractor, listing.pages[0].source))
         except FieldmarkError as error:
@@ -189,7 +190,7 @@ def places_on(source: FetchedDocument, rows: list[Row], records: Sequence[Sought
 def _addresses_on(document: Document) -> set[str]:
     if document.page is None:
         return set()
-    return {urldefrag(link.address).url for link in next_link.links(document.page, document.url)}
+    return {without_anchor(link.address) for link in next_link.links(document.page, document.url)}
 
 
 def _extent(page: ListPage) -> tuple[int, int] | None:

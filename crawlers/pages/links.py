@@ -7,8 +7,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from crawlers.formats import Element, Page
+from crawlers.formats.html.reader import RENDERING_NOTE
 from crawlers.formats.html.scripted_links import scripted_address
-from crawlers.formats.links import resolve_web_url
+from crawlers.formats.links import resolve_web_url, route_of
 from crawlers.formats.masked import is_masked_link
 from crawlers.pages.cells import Spot
 from crawlers.pages.link_roles import Role, RowRoles, is_document, may_be_aside
@@ -34,7 +35,8 @@ class PageLink(NamedTuple):
 def link_of(anchor: Element, page: Page) -> str | None:
     """Give the absolute address of another web page that an anchor leads to."""
     href = anchor.get("href").strip()
-    if href.startswith("#") or is_masked_link(href):
+    is_anchor = href.startswith("#") and not (route_of(href) and RENDERING_NOTE in page.root.attributes)
+    if is_anchor or is_masked_link(href):
         return None
     return resolve_web_url(href, page.base)
 

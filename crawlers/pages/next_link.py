@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urlsplit
 
 from crawlers.formats import Element, Page
-from crawlers.formats.links import resolve_url
+from crawlers.formats.links import resolve_url, without_anchor
 from crawlers.pages.links import PageLink, link_of, links_among
 
 DEFAULT_PAGES = 10
@@ -66,7 +66,7 @@ class NextLink:
 
     @classmethod
     def like(cls, page: Page, anchor: Element, most_pages: int = DEFAULT_PAGES) -> Self:
-        address = urldefrag(link_of(anchor, page) or "").url
+        address = without_anchor(link_of(anchor, page) or "")
         link = cls(page.text_of(anchor), _name(anchor), most_pages, address)
         if link.text:
             return link
@@ -119,12 +119,12 @@ class NextLink:
             return [link for link in alike if _picture(link.anchor) == self.picture]
         if self.address and not self.name:
             # Nothing but its address tells it from the other empty links.
-            return [link for link in alike if _shape(urldefrag(link.address).url) == _shape(self.address)]
+            return [link for link in alike if _shape(without_anchor(link.address)) == _shape(self.address)]
         return alike
 
     def _continues(self, url: str, address: str, number: int) -> bool:
         """Tell whether `address` comes after `url`, which is the list's `number`th page, as the marked link's did."""
-        address = urldefrag(address).url
+        address = without_anchor(address)
         if not self.address or _shape(address) != _shape(self.address):
             return False
         if _shape(url) == _shape(address):
@@ -221,7 +221,7 @@ def links(page: Page, url: str) -> Iterator[PageLink]:
         except ValueError:
             # Such as a template that was never filled in: "https://[site:url]/".
             continue
-        if urldefrag(link.address).url != urldefrag(url).url:
+        if without_anchor(link.address) != without_anchor(url):
             yield link
 
 

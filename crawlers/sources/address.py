@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit
 
 from requests import PreparedRequest
 
+from crawlers.formats.links import route_of
 from crawlers.published_data import pasted_data_address
 from crawlers.sources.dates import with_plain_placeholders
 from crawlers.sources.errors import FetchError
@@ -106,12 +107,12 @@ class Address:
 def clean_address(text: str) -> str:
     """Turn what a person pasted into an http(s) address. A user name, a password and `{year}` in it are kept."""
     url = pasted_data_address(_with_scheme(text.strip(_PASTED_PADDING)))
-    return with_plain_placeholders(Address.parse(url).url_with_credentials)
+    return with_plain_placeholders(Address.parse(url).url_with_credentials) + route_of(url)
 
 
 def with_credentials_of(url: str, source: str) -> str:
     """Return `url` with the source's user name and password, if it is at the same origin."""
-    return Address.parse(url).with_credentials_of(Address.parse(source)).url_with_credentials
+    return Address.parse(url).with_credentials_of(Address.parse(source)).url_with_credentials + route_of(url)
 
 
 def may_share_secrets(source: str, url: str) -> bool:

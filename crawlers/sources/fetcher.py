@@ -12,6 +12,7 @@ from itertools import takewhile
 
 from crawlers.fetching import Limits
 from crawlers.formats import is_bot_wall
+from crawlers.formats.links import route_of
 from crawlers.sources import errors
 from crawlers.sources.address import Address
 from crawlers.sources.connection import StaleConnectionError
@@ -119,7 +120,7 @@ class Fetcher:
         ask = partial(self._ask_if_allowed, budget=budget, robots_exception=robots_exception)
         if not obeys_robots:
             ask = partial(self._ask, delay=self._host_delay, budget=budget)
-        return _result(self._follow_redirects(request, ask, on_redirect))
+        return _result(self._follow_redirects(request, ask, on_redirect), route_of(url))
 
     def exchange(
         self,
@@ -223,7 +224,7 @@ def _is_excepted(address: Address, robots_exception: str) -> bool:
     return excepted.target == address.target and excepted.may_share_secrets_with(address)
 
 
-def _result(responses: Sequence[Response]) -> Fetched:
+def _result(responses: Sequence[Response], route: str) -> Fetched:
     response = responses[-1]
     request = response.request
     unchanged = response.status == HTTPStatus.NOT_MODIFIED and bool(request.validators)
@@ -231,15 +232,16 @@ def _result(responses: Sequence[Response]) -> Fetched:
         raise errors.too_large(request.address.name, request.max_bytes)
     # A 304 need not repeat the validators.
     still_valid = request.validators if unchanged else {}
+    moved_to = _lasting_address(responses)
     fetched = Fetched(
-        url=request.address.url,
+        url=request.address.url + route,
         data=response.body or response.refusal,
         content_type=response.header("Content-Type") or None,
         etag=response.header("ETag") or still_valid.get("If-None-Match", ""),
         last_modified=response.header("Last-Modified") or still_valid.get("If-Modified-Since", ""),
         unchanged=unchanged,
         fetched_at=datetime.now(UTC),
-        moved_to=_lasting_address(responses),
+        moved_to=moved_to and moved_to + route,
         status=response.status,
         headers={name.lower(): value for name, value in response.headers.itermerged() if name.lower() != "set-cookie"},
     )

@@ -1,5 +1,7 @@
 """Crawlers on pages that scripts fill: when the browser is used, and what a run makes of a page that is not whole."""
 
+import json
+
 import pytest
 
 from crawlers import FieldmarkError
@@ -109,3 +111,24 @@ def test_without_a_browser_a_shell_says_how_to_get_one_and_a_doubtful_page_is_ma
     with pytest.raises(FieldmarkError, match="install Chromium"):
         drafts.start(Source(serve_page(server, "", '<div id="app"></div>')))
     assert "Corn Exchange" in drafts.start(Source(serve_list(server, ""))).training_set.document.page.text
+
+
+def test_an_application_that_routes_by_the_fragment_has_a_list_and_own_pages(server):
+    script = f"""const shows = {SHOWS};
+    const [, view, number] = location.hash.split("/");
+    const card = (show, at) => `<li><a href="#/show/${{at}}">${{show.title}}</a> <time>${{show.date}}</time></li>`;
+    const views = {{agenda: () => `<ul>${{shows.slice(0, 3).map(card).join("")}}</ul>`,
+      show: () => `<h1>${{shows[number].title}}</h1><p class="hall">${{shows[number].hall}}</p>`}};
+    document.querySelector("#app").innerHTML = views[view]?.() ?? "Welcome";"""
+    url = serve_page(server, script, '<div id="app"></div>')
+
+    crawler = add_crawler(f"{url}#/agenda", examples=EXAMPLES, detail=[{"marks": {"hall": "Cellar"}}])
+
+    assert [record["text"].get("hall") for record in records(crawler)] == ["Cellar", "Main hall", "Cellar"]
+    assert records(crawler)[1]["link"] == f"{url}#/show/1"
+
+
+def test_a_shell_with_its_records_in_a_script_starts_no_browser(server):
+    body = f'<div id="__next"></div><script type="application/json">{json.dumps({"shows": SHOWS})}</script>'
+    draft = drafts.start(Source(serve_page(server, TELLTALE, body)))
+    assert (len(draft.training_set.sample.rows), "/telltale" in server.paths) == (len(SHOWS), False)

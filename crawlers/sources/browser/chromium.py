@@ -53,7 +53,13 @@ NO_NETWORK = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
-_NO_EXTRAS = ("--disable-gpu", "--disable-software-rasterizer", "--block-new-web-contents")
+_NO_EXTRAS = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--block-new-web-contents",
+    # With no network, a process for it would only cost time.
+    "--enable-features=NetworkServiceInProcess2",
+)
 
 _SLOT_POLL_SECONDS = 0.1
 _CLOSING_SECONDS = 3
@@ -69,12 +75,16 @@ class Chromium:
     main_process: psutil.Process | None
 
     def memory(self) -> int:
-        """Return the bytes that its processes hold. What they share is counted for each."""
-        total = 0
+        """Return the bytes that its processes hold. What they share counts once, where the system tells it."""
+        private = 0
+        most_shared = 0
         for process in self._processes():
             with suppress(psutil.Error):
-                total += process.memory_info().rss
-        return total
+                usage = process.memory_info()
+                shared = getattr(usage, "shared", 0)
+                private += usage.rss - shared
+                most_shared = max(most_shared, shared)
+        return private + most_shared
 
     def kill(self) -> None:
         for process in self._processes():
@@ -91,6 +101,8 @@ class Chromium:
 @asynccontextmanager
 async def running_chromium(settings: BrowserSettings) -> AsyncIterator[Chromium]:
     """Start a browser with a new profile, which Playwright removes when the browser ends."""
+    # Playwright's driver takes its environment from this process, and starts sooner with its code compiled.
+    os.environ.setdefault("NODE_COMPILE_CACHE", str(_own_folder() / "driver"))
     async with async_playwright() as playwright:
         browser = await _launch(playwright.chromium, settings)
         devtools = await browser.new_browser_cdp_session()
@@ -117,7 +129,7 @@ async def _launch(launcher: BrowserType, settings: BrowserSettings) -> Browser:
             args=[*NO_NETWORK, *_NO_EXTRAS],
             # Chromium refuses to run as root with its sandbox.
             chromium_sandbox=not is_root,
-            env=_environment(settings),
+            env=_environment(),
             timeout=settings.settling_time * 1000,
         )
     except Error as error:
@@ -127,17 +139,17 @@ async def _launch(launcher: BrowserType, settings: BrowserSettings) -> Browser:
         raise FetchError("no_browser", f"The browser {program} did not start; {advice}.") from error
 
 
-def _environment(settings: BrowserSettings) -> dict[str, str | float | bool]:
+def _environment() -> dict[str, str | float | bool]:
     """The browser gets none of Fieldmark's secrets. It needs a folder to write to, which a service's home is not."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("FIELDMARK_", "PG"))}
-    folder = str(_own_folder(settings))
+    folder = str(_own_folder())
     return {**kept, "XDG_CONFIG_HOME": folder, "XDG_CACHE_HOME": folder}
 
 
-def _own_folder(settings: BrowserSettings) -> Path:
-    """Give the folder that all of this user's processes on this machine share."""
+def _own_folder() -> Path:
+    """Give the folder for this user's caches of fonts and code. Nothing of a page is written there."""
     user = os.geteuid() if hasattr(os, "geteuid") else None
-    folder = settings.lock_folder or Path(tempfile.gettempdir(), f"fieldmark-browsers-{user or 0}")
+    folder = Path(tempfile.gettempdir(), f"fieldmark-browsers-{user or 0}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if user is not None and folder.lstat().st_uid != user:
         raise FetchError("no_browser", f"The browser cannot start, because another user owns {folder}; remove it.")
@@ -167,7 +179,8 @@ async def _main_process(devtools: CDPSession) -> psutil.Process | None:
 @contextmanager
 def browser_slot(settings: BrowserSettings) -> Iterator[None]:
     """Wait for the right to run a browser. It is a lock on a file, which the system frees if this process dies."""
-    folder = _own_folder(settings)
+    folder = settings.lock_folder or _own_folder()
+    folder.mkdir(parents=True, exist_ok=True)
     locks = [FileLock(folder / f"{number}.lock", thread_local=False) for number in range(settings.at_once)]
     give_up_at = time.monotonic() + settings.longest_wait
     while time.monotonic() < give_up_at:

@@ -291,9 +291,10 @@ def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
     return _open(draft, TrainingExample.of_row(row, read_page))
 
 
-def open_detail(draft: Draft, link: str) -> str:
+def open_detail(draft: Draft, link: str, in_browser: bool = False) -> str:
+    source = replace(draft.source, browser=True) if in_browser else draft.source
     is_story = draft.crawler is not None and draft.crawler.is_site
-    return _open_detail(draft, sources.read(link, draft.source, zone_name(draft), None if is_story else AnyOwnPage()))
+    return _open_detail(draft, sources.read(link, source, zone_name(draft), None if is_story else AnyOwnPage()))
 
 
 def _open_detail(draft: Draft, document: Document) -> str:

@@ -1,8 +1,9 @@
-"""Trying out steps on a draft's page, and settling on them."""
+"""A draft's page in the browser: showing it there, trying out steps on it, and settling on them."""
 
 from dataclasses import replace
 
 from crawlers.gathering.expectations import Expectation
+from crawlers.pages import scripting
 from crawlers.sources import Source
 from crawlers.sources.steps import Control, Picture, Step, load_more_button
 from crawlers.training.training_set import Snapshot
@@ -30,6 +31,22 @@ def use(draft: Draft, steps: tuple[Step, ...]) -> None:
     drafts.take_page(draft, source, sources.first_page(source, drafts.zone_name(draft), Expectation()))
     if draft.crawler_id:
         crawlers.change_source(draft.crawler_id, lambda current: replace(current, steps=steps, browser=source.browser))
+
+
+def may_show_more_in_browser(draft: Draft, snapshot: Snapshot) -> bool:
+    is_site = draft.crawler is not None and draft.crawler.is_site
+    if is_site or draft.source.browser is False:
+        return False
+    return scripting.has_scripts(snapshot.page) and not scripting.is_rendered(snapshot.page)
+
+
+def show_in_browser(draft: Draft, snapshot: Snapshot) -> str:
+    """Render the page, and give the address at which it is marked. No setting changes: runs go by the marked page."""
+    if snapshot.is_detail:
+        return drafts.open_detail(draft, snapshot.url, in_browser=True)
+    first = sources.first_page(replace(draft.source, browser=True), drafts.zone_name(draft), Expectation())
+    drafts.take_page(draft, draft.source, first)
+    return draft.get_absolute_url()
 
 
 def _source_with(draft: Draft, steps: tuple[Step, ...]) -> Source:

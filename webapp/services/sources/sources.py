@@ -38,7 +38,7 @@ def open_session(source: Source, timezone: str = "", waiting: Waiting = nullcont
 
     kind = example.ExampleSession if source.url == example.URL else Session
     fetcher = shared_fetcher(settings.HOST_DELAY, Limits())
-    browser_settings = BrowserSettings(settings.BROWSER, settings.BROWSERS)
+    browser_settings = BrowserSettings(settings.BROWSER, settings.BROWSERS, settings.DATA_FOLDER / "browsers")
     zone = timezone or Workspace.get().timezone
     return kind(source, fetcher, zone, without_connection, browser_settings, DatabaseSessionStore())
 
