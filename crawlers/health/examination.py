@@ -105,7 +105,10 @@ def examine(
 
     found.is_page = source.document.page is not None and not is_data
     found.changed_trait = _changed_trait(state, matching, result)
-    _count_whereabouts(matching, Haystack(source.searched_text if matching.missing else ""), found)
+    judged = matching
+    if paging and paging.has_only_empty_months:
+        judged = replace(matching, is_whole=True)
+    _count_whereabouts(judged, Haystack(source.searched_text if matching.missing else ""), found)
     if paging and paging.has_moved_on:
         found.expired = max(found.expired, found.missing - found.missing_to_come)
     found.says_it_is_empty = not (vitals.read or found.missing_to_come) and has_notice_of_none(source.visible_text)

@@ -16,6 +16,7 @@ from crawlers.visible.text import has_notice_of_none
 def account_for_months(state: CrawlerState, listing: Listing, matching: Matching) -> tuple[Matching, Paging]:
     """Say how much of the list was seen. A month may be empty or absent, unless it had records still to come."""
     paging = Paging(broke_off=listing.broke_off or _explain_lost_month(state, listing, matching))
+    paging.has_only_empty_months = not (listing.document.rows or listing.broke_off)
     for month in listing.months:
         paging.pages += [(f"{page.address}#{month.day:%Y-%m}", new_rows) for page, new_rows in month.pages]
     if paging.broke_off:

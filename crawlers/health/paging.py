@@ -42,6 +42,8 @@ class Paging:
     has_lost_link: bool = False
     # The dates in the source's address are other ones than at the last run, so that it is another stretch of the list.
     has_moved_on: bool = False
+    # Every month answered, and none has a row. That may be a redesign, and is judged as if the list were whole.
+    has_only_empty_months: bool = False
     # As in a listing.
     shortfall: int = 0
 

@@ -166,9 +166,11 @@ def _as_sent(option: str, value: str) -> str:
 
 
 def _request(options: dict[str, list[str]]) -> SourceRequest:
-    has_body = bool(options["data"] or options["part"])
-    method = next(reversed(options["method"]), "POST" if has_body else "GET").upper()
-    request = SourceRequest(method, "&".join(options["data"]), FORM_TYPE if has_body else "")
+    request = SourceRequest()
+    if options["data"] or options["part"]:
+        request = SourceRequest("POST", "&".join(options["data"]), FORM_TYPE)
+    if options["method"]:
+        request = replace(request, method=options["method"][-1].upper())
     request = request.with_headers(_headers(options))
     if options["part"]:
         request = replace(request, content_type="multipart/form-data; boundary=FieldmarkBoundary")

@@ -152,8 +152,17 @@ def _changes_in(found: re.Match[str], placeholders: dict[str, str]) -> Iterator[
     numbers = found.groupdict()
     is_short = any(len(number) == 1 for number in numbers.values())
     for part, placeholder in placeholders.items():
-        has_no_zero = is_short and part != "year" and not numbers[part].startswith("0")
-        yield _Change(*found.span(part), f"{{{placeholder}:short}}" if has_no_zero else f"{{{placeholder}}}")
+        if is_short and part != "year":
+            yield _as_written(found, part, placeholder)
+        else:
+            yield _Change(*found.span(part), f"{{{placeholder}}}")
+
+
+def _as_written(found: re.Match[str], group: str | int, placeholder: str) -> _Change:
+    """Return the change for a month or a day that has a leading zero only if it has one now."""
+    if not found[group].startswith("0"):
+        placeholder += ":short"
+    return _Change(*found.span(group), f"{{{placeholder}}}")
 
 
 def _separate_parts(text: str, today: date, language: str) -> list[_Change]:
@@ -181,11 +190,10 @@ def _years(text: str, today: date) -> list[_Change]:
 def _named_numbers(text: str, part: str, wanted: int) -> list[_Change] | None:
     """Find the likes of "month=7". None if all have other numbers. Zero stands for "any"."""
     named = list(re.finditer(rf"(?:{_NAMES[part]}){_BEFORE_VALUE}(0?[1-9]|[1-3][0-9])(?!\w)", text, re.IGNORECASE))
-    changes = []
-    for found in named:
-        if int(found[1]) == wanted:
-            changes.append(_Change(*found.span(1), f"{{{part}}}" if found[1][0] == "0" else f"{{{part}:short}}"))
-    return changes if changes or not named else None
+    changes = [_as_written(found, 1, part) for found in named if int(found[1]) == wanted]
+    if named and not changes:
+        return None
+    return changes
 
 
 def _month_names(text: str, today: date, language: str) -> list[_Change]:

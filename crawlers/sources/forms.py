@@ -8,6 +8,7 @@ from crawlers.formats import Page
 from crawlers.formats.links import resolve_url
 
 BUTTONS = frozenset(("submit", "image", "button", "reset"))
+_USUAL_TYPES = {"input": "text", "button": "submit"}
 _TICKED = frozenset(("checkbox", "radio"))
 _TABLE_PARTS = frozenset(("table", "tbody", "thead", "tfoot", "tr"))
 
@@ -83,16 +84,19 @@ def _enclosing_form(node: LexborNode, forms: dict[int, HtmlForm]) -> HtmlForm | 
 
 def _control(node: LexborNode) -> FormControl:
     attributes = _attributes(node)
-    usual_type = {"input": "text", "button": "submit"}.get(node.tag or "")
-    type = attributes.get("type", usual_type).lower() if usual_type else node.tag or ""
+    type = node.tag or ""
+    if type in _USUAL_TYPES:
+        type = attributes.get("type", _USUAL_TYPES[type]).lower()
     if type == "select":
         values = _chosen_options(node)
     elif type == "textarea":
         values = [node.text()]
     elif type in BUTTONS or type == "file" or (type in _TICKED and "checked" not in attributes):
         values = []
+    elif type in _TICKED:
+        values = [attributes.get("value", "on")]
     else:
-        values = [attributes.get("value", "on" if type in _TICKED else "")]
+        values = [attributes.get("value", "")]
     return FormControl(type, attributes.get("name", ""), tuple(values), attributes)
 
 

@@ -215,12 +215,19 @@ def _fields(given: Mapping[str, Any], key: str) -> list[tuple[str, str]]:
         raise FieldmarkError(f'"{key}" in "request" must be an object in {{ }}, of names and their values.')
     fields = []
     for name, values in (named or {}).items():
-        for value in values if isinstance(values, list) else [values]:
-            if isinstance(value, dict | list):
-                raise FieldmarkError(f'The values under "{key}" in "request" must be texts or numbers.')
-            text = value if isinstance(value, str | None) else json.dumps(value)
-            fields.append((name, text or ""))
+        if isinstance(values, list):
+            fields += [(name, _as_text(value, key)) for value in values]
+        else:
+            fields.append((name, _as_text(values, key)))
     return fields
+
+
+def _as_text(value: Any, key: str) -> str:
+    if isinstance(value, dict | list):
+        raise FieldmarkError(f'The values under "{key}" in "request" must be texts or numbers.')
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value)
 
 
 def describe_request(request: SourceRequest) -> dict[str, Any]:

@@ -17,7 +17,7 @@ ACTIONS = """
     announce answer cancel-upload change-queue change-saved-search discard-draft edit mark-queued mark-row mark-story
     open-detail pause remove-archive remove-receiver revoke-invitation revoke-token run-now set-role
     sign-out correct-page test-receiver tick try-example undo-edit undo-tick upload-archives
-    withdraw
+    make-robots-exception move-dates move-dates-of-draft revoke-robots-exception withdraw
 """
 FILES = """
     capture-download download download-definition download-tag download-topic drawing search-feed secret-export

@@ -1,5 +1,7 @@
 """A walk through every screen. Each stop yields its name while the browser shows it."""
 
+from datetime import UTC, datetime
+
 from playwright.sync_api import expect
 
 from tests.support import archives, box_office
@@ -46,6 +48,7 @@ def tour(page, installation, web, server):
 
 def _fill(installation, server):
     """Crawlers 1 to 5: with held rows, repaired, in alarm, down, and a news site."""
+    server.serve("/robots.txt", "User-agent: *\nDisallow: /closed")
     doubting, emptied, down = (Feed(server, lines(SHOWS[:8]), path) for path in ("/a", "/b", f"/{LONG_NAME}"))
     venue, paper = Venue(server, SHOWS[:8]), Newspaper(server, 9)
     sources = {"Tram Shed": doubting, "The Venue": venue, "Emptied": emptied, LONG_NAME: down}
@@ -103,7 +106,10 @@ def _records(page, server, visit):
 def _marking(page, server, visit):
     add_address(page, server.url("/missing"))
     yield "an address that fails"
-    add_address(page, Feed(server, [*AGENDA, NOTICE]).url)
+    add_address(page, server.url("/closed.ics"))
+    page.get_by_text("How it is asked for").click()
+    yield "an address that robots.txt forbids, with how it is asked for"
+    add_address(page, f"{Feed(server, [*AGENDA, NOTICE]).url}?year={datetime.now(UTC).year}")
     mark(part(page, 0), **MARKS)
     drag(part(page, 1), "Copper")
     expect(page.locator("#menu")).to_be_visible()

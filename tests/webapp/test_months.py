@@ -160,3 +160,13 @@ def test_a_definitions_examples_may_stand_in_a_later_month(server, publish):
     crawler = add_crawler(server.url("/{year}/{month}"), months=2, examples=[example], types={"date": "date"})
     assert len(listed(crawler)) == 10
     valid_xml(b"".join(exports.export(crawler, FORMATS["xml"])))
+
+
+def test_a_redesign_is_repaired_from_a_later_month_when_this_one_is_empty(monthly, publish, server, clock):
+    publish(2031, 11, [])
+    clock(2031, 11, 30)
+    run(monthly)
+    before = listed(monthly)
+    redesigned = agenda(shows_of(2031, 12)).replace("li class=show", "article").replace("</li", "</article")
+    server.serve("/2031/12", redesigned.replace("ul", "main").replace("h3", "b"), "text/html")
+    assert (run(monthly).status, listed(monthly), fresh(monthly).version.number) == ("ok", before, 2)

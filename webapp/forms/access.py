@@ -4,6 +4,7 @@ No secret is ever written into a page. A stored one is shown as dots, and those 
 travel in it encrypted.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from crawlers.sources import FetchError, Source, clean_address, without_credenti
 from crawlers.sources.address import may_share_secrets
 from crawlers.sources.curl import is_command, parse_curl
 from crawlers.sources.dates import MOST_MONTHS
-from crawlers.sources.request import JSON_TYPE, PLAIN_REQUEST, SourceRequest, readable_form
+from crawlers.sources.request import PLAIN_REQUEST, SourceRequest, readable_form
 from crawlers.sources.tokens import missing_headers
 from webapp.forms.fields import set_choices
 from webapp.forms.sign_in import SignInFields
@@ -72,8 +73,9 @@ class AccessForm(SignInFields):
         earlier = "earlier" in self.data and _unsealed(self.data["earlier"])
         if earlier:
             # An exception may have been revoked since.
-            exception = source.robots_exception if earlier.url == source.url else None
-            self.source = replace(earlier, robots_exception=exception)
+            self.source = replace(earlier, robots_exception=None)
+            if earlier.url == source.url:
+                self.source = replace(earlier, robots_exception=source.robots_exception)
         self._show(self.source)
 
     def drop_fields(self, *names: str) -> None:
@@ -111,7 +113,11 @@ class AccessForm(SignInFields):
             return
         pasted = self.cleaned_data.get("url", "")
         before = self.source
-        steps = [("url", self._take_address), ("headers", self._take_headers), ("months", self._take_months)]
+        steps: list[tuple[str, Callable[[Any], None]]] = [
+            ("url", self._take_address),
+            ("headers", self._take_headers),
+            ("months", self._take_months),
+        ]
         if not is_command(pasted):
             steps += [("body", self._take_body), ("form_page", self._take_form_page)]
         mistyped = {}
@@ -154,11 +160,16 @@ class AccessForm(SignInFields):
         if not self._is_edited("headers"):
             return
         request = self.source.request
-        headers = list(request.headers) if is_command(self.data.get("url", "")) else []
+        headers = []
+        if is_command(self.data.get("url", "")):
+            headers = list(request.headers)
         for name, value in typed_headers(text):
-            if HIDDEN_VALUE[0] in value and value != HIDDEN_VALUE:
+            if value == HIDDEN_VALUE:
+                headers.append((name, request.header(name)))
+            elif HIDDEN_VALUE[0] in value:
                 raise FieldmarkError("Type a new value in place of all the dots, or leave them all.")
-            headers.append((name, request.header(name) if value == HIDDEN_VALUE else value))
+            else:
+                headers.append((name, value))
         self.source = replace(self.source, request=self._with_method(request).with_headers(headers))
 
     def _take_months(self, months: int | None) -> None:
@@ -253,14 +264,14 @@ def _shown_body(request: SourceRequest) -> str:
 def _with_typed_body(request: SourceRequest, text: str) -> SourceRequest:
     if not text:
         return replace(request, body="", content_type="")
-    if text.startswith(("{", "[")) and (request.is_json or not request.body or readable_form(request) is not None):
-        request = replace(request, body=text, content_type=request.content_type if request.is_json else JSON_TYPE)
-        if request.json is None:
-            raise FieldmarkError("That is not valid JSON; look for a missing quote, or a comma too many or too few.")
-        return request
     is_shown_as_sent = request.content_type and not request.is_json and readable_form(request) is None
     if is_shown_as_sent:
         return replace(request, body=text)
+    if text.startswith(("{", "[")):
+        request = replace(request.with_json(None), body=text)
+        if request.json is None:
+            raise FieldmarkError("That is not valid JSON; look for a missing quote, or a comma too many or too few.")
+        return request
     lines = [line.partition("=") for line in filter(str.strip, text.splitlines())]
     if not all(sign for _, sign, _ in lines):
         raise FieldmarkError("Write each field as its name, an equals sign and its value.")
