@@ -110,7 +110,7 @@ def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
         names = [name for name in (*training_set.types, *extractor.types) if name in extractor.types]
         extractor = replace(extractor, types={name: extractor.types[name] for name in names})
     own_page = training_set.own_page if extractor.types.get(training_set.own_page) == "link" else ""
-    pages = [example.page for example in on_pages] or filter(None, [document.page])
+    pages = filter(None, [document.page, *(example.page for example in on_pages)])
     is_rendered = any(map(scripting.is_rendered, pages))
     return replace(extractor, next_link=training_set.next_link, own_page=own_page, is_marked_as_rendered=is_rendered)
 

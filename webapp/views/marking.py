@@ -17,7 +17,7 @@ from webapp import kinds
 from webapp.forms.steps import control_value
 from webapp.models import Crawler, Draft, Version
 from webapp.services.marking import actions, addresses, drafts, field_names, lists, screen, steps, trials
-from webapp.services.marking.rows import rows_to_show
+from webapp.services.marking.rows import PageRows, rows_to_show
 from webapp.views.common import way_back
 
 
@@ -37,6 +37,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "feeds": [] if draft.crawler else shown.advertised_feeds(),
         "frames": [] if draft.crawler else shown.embedded_lists(),
         "load_more": _load_more_offer(draft, shown.training_set),
+        "offers_browser": isinstance(shown, PageRows) and steps.may_show_more_in_browser(draft, shown.snapshot),
         "lists": None if shown.is_detail else lists.choice_of(draft, shown.training_set),
         "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
         "languages": languages(),

@@ -5,14 +5,17 @@ from base64 import b64encode
 from typing import Any
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
 from crawlers.sources.steps import Picture, Step, steps_to_definition
 from webapp.forms.steps import changed_steps, control_value
 from webapp.models import Draft
 from webapp.services.marking import steps as trying
+from webapp.services.marking.rows import PageRows, rows_to_show
 from webapp.views.middleware import POLICY
 
 
@@ -32,6 +35,18 @@ def edit_steps(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     # The picture is part of the page, so that it need not be stored.
     response["Content-Security-Policy"] = POLICY.replace("img-src 'self'", "img-src 'self' data:")
     return response
+
+
+@require_POST
+def show_in_browser(request: HttpRequest, draft_id: UUID) -> HttpResponse:
+    draft = get_object_or_404(Draft, pk=draft_id)
+    shown = rows_to_show(draft.training_set, request.POST.get("copy"))
+    try:
+        if isinstance(shown, PageRows):
+            return redirect(trying.show_in_browser(draft, shown.snapshot))
+    except FieldmarkError as error:
+        messages.error(request, str(error))
+    return redirect(draft)
 
 
 def _listed(steps: tuple[Step, ...]) -> dict[str, Any]:
