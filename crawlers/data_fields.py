@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count
 
 from crawlers.data_marks.unmarked import type_in_data
 from crawlers.field_names import PLACES, words_of
@@ -35,11 +35,11 @@ MOST_OF_A_ROLE = {
 FEW_VALUES = 12
 # Values that lie under more keys than this are not shown only to fill a row.
 DEEPEST_SPARE = 3
-TYPED_ROWS = 8
+TYPED_VALUES = 8
 
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+\d*|[A-Z]+s?(?![a-z])\d*|\d+")
 # A table's heading may have a full stop in it, as in "No. of seats".
-_SENTENCE = re.compile(r"\.(?:\s|$)")
+_SENTENCE = re.compile(r"\.(?:\s|$)|^[^.]* ")
 _PREFIX = re.compile(r"^[a-z0-9]+:(?=\w)")
 # These keys mean little without the one above them.
 _VAGUE = re.compile(
@@ -77,16 +77,16 @@ class ValueKind:
 def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueKind]:
     """Describe the values of rows of data, the most useful first."""
     parts = _in_order([row.parts for row in rows])
+    columns = _first_texts(rows)
     # A long list is judged by some of its rows, which lack the rarest values.
     known = {part.name for part in parts}
-    rare = dict.fromkeys(family_of(part) for row in rows for part in row.parts if family_of(part) not in known)
-    parts += ranked_parts([{name: row.parts[name] for row in rows for name in row.parts.keys() & rare.keys()}])
+    parts += ranked_parts([{name: texts[0] for name, texts in columns.items() if name not in known}])
     labels = labels_of(part.name for part in parts)
     useful = _useful_names(parts)
     usual_names = _usual_names(parts)
     kinds = []
     for part in parts:
-        type = _type_of(part, rows, language)
+        type = _type_of(part, columns[part.name], language)
         field = name_for(labels[part.name])
         if part.role is Role.TITLE or type == "link":
             field = usual_names.get(part.name, field)
@@ -94,6 +94,16 @@ def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueK
             field = "date"
         kinds.append(ValueKind(part.name, labels[part.name], part.role, part.is_list, part.name in useful, field, type))
     return kinds
+
+
+def _first_texts(rows: Sequence[Row]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for row in rows:
+        for part, text in row.parts.items():
+            texts = columns.setdefault(family_of(part), [])
+            if len(texts) < TYPED_VALUES:
+                texts.append(text)
+    return columns
 
 
 def _in_order(rows: Sequence[dict[str, str]]) -> list[DataPart]:
@@ -155,15 +165,16 @@ def _usual_names(parts: Sequence[DataPart]) -> dict[str, str]:
     return {picture_part(parts): "image", link_part(parts): "link", title: "title"}
 
 
-def _type_of(part: DataPart, rows: Sequence[Row], language: str | None) -> str:
-    texts = list(islice((row.parts[part.name] for row in rows if part.name in row.parts), TYPED_ROWS))
+def _type_of(part: DataPart, texts: list[str], language: str | None) -> str:
     if part.role is not Role.MOMENT and all(map(_WHOLE_ADDRESS.match, texts)):
         return "link"
     # A bare file name leads nowhere until an address is built from it.
     if part.role not in (Role.MOMENT, Role.TEXT, Role.NUMBER, Role.CONSTANT, Role.COPY):
         return "text"
     as_software_writes = type_in_data(part.name, texts)
-    return as_software_writes if as_software_writes in DATE_TYPES else guess_type(texts, language)
+    if as_software_writes in DATE_TYPES:
+        return as_software_writes
+    return guess_type(texts, language)
 
 
 def labels_of(names: Iterable[str]) -> dict[str, str]:
@@ -204,7 +215,7 @@ def name_for(label: str, taken: Collection[str] = ()) -> str:
     plain = "".join(filter(str.isprintable, label.lower())).strip("_ ")
     name = plain[: MAX_NAME_LENGTH - 4].strip() or "value"
     numbered = (f"{name} {number}" for number in count(2))
-    return name if name not in taken else next(other for other in numbered if other not in taken)
+    return next(other for other in chain([name], numbered) if other not in taken)
 
 
 def summary_of(row: Row, kinds: Sequence[ValueKind], most: int = 3) -> list[str]:
@@ -260,7 +271,12 @@ def labelled_rows(rows: Sequence[Row], language: str | None) -> list[tuple[Label
         useful: Labelled = []
         others: Labelled = []
         for kind in kinds:
-            if kind.name in texts:
-                (useful if kind.is_useful else others).append((kind.label, "\n".join(texts[kind.name])))
+            if kind.name not in texts:
+                continue
+            value = (kind.label, "\n".join(texts[kind.name]))
+            if kind.is_useful:
+                useful.append(value)
+            else:
+                others.append(value)
         labelled.append((useful, others))
     return labelled

@@ -65,7 +65,7 @@ def awaits_content(page: Page) -> bool:
     empty = [element for element in elements if _is_empty(page, element)]
     if any(map(_is_named_for_a_list, empty)):
         return True
-    row_count = len(set(likeliest_list(page)).intersection(elements))
+    row_count = len(shown_rows(page))
     if row_count >= _LEAST_FULL_LIST:
         return False
     if any(_is_spinner(page, element) or _says_loading(page, element) for element in elements):
@@ -74,6 +74,12 @@ def awaits_content(page: Page) -> bool:
         return bool(empty) or not page.text
     fetching = [code for element, code in page.raw.items() if element.tag == "script" and _ASKS_FOR_DATA.search(code)]
     return any(element.get("id") and element.get("id") in code for element in empty for code in fetching)
+
+
+def shown_rows(page: Page) -> list[Element]:
+    """Give the rows of the page's likeliest list, unless that is a menu in its margins."""
+    between_margins = set(_between_margins(page.root))
+    return [row for row in likeliest_list(page) if row in between_margins]
 
 
 def shows_placeholders(page: Page) -> bool:

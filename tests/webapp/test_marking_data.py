@@ -4,13 +4,15 @@ import json
 
 import pytest
 
+from crawlers import read
+from crawlers.pages.scripting import RENDERING_NOTE
 from tests.support import box_office
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import ACTS
 from tests.support.marking import Screen
 from webapp.models import Crawler, Draft
 from webapp.services.crawlers import edits
-from webapp.services.marking import drafts
+from webapp.services.marking import drafts, lists
 from webapp.services.runs import editing
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -60,7 +62,7 @@ def test_only_the_last_changes_of_list_are_kept_for_undo(editor, server):
 
 
 def test_a_page_that_shows_no_list_opens_on_its_data_with_a_way_back(editor, server):
-    screen = begin(editor, box_office.serve_in_page(server, "<h1>What's on</h1>"))
+    screen = begin(editor, box_office.serve_in_page(server, f"<h1>What's on</h1><footer>{CARDS}</footer>"))
     assert offers(screen) == [("The page itself", 0)]
     screen.send(action="list", path=[])
     assert "copy" in Screen(editor, screen.address).sample
@@ -72,6 +74,7 @@ def test_a_page_that_shows_no_list_opens_on_its_data_with_a_way_back(editor, ser
 
     capture = editor.get(f"/captures/{crawler.captures.get().pk}/").text
     assert '<dt dir="auto">Event name</dt><dd dir="auto">The Lanterns</dd>' in capture
+    assert "Event name" in editor.get(f"/crawlers/{crawler.pk}/patterns").text
     reopened = Screen.of(editor, crawler)
     assert (reopened.state["read"], offers(reopened)) == (len(ACTS), None)
 
@@ -80,6 +83,12 @@ def test_a_page_that_shows_a_list_only_offers_its_data(editor, server):
     screen = begin(editor, box_office.serve_in_page(server, CARDS))
     assert "copy" in screen.sample
     assert offers(screen) == [("Shows", 4)]
+
+
+@pytest.mark.parametrize(("cards", "is_data"), [(CARDS, True), (CARDS.replace("Quiz Night", "Brass Band"), False)])
+def test_a_rendered_page_opens_on_its_data_only_if_that_has_the_rows_that_it_shows(cards, is_data):
+    page = f"<html {RENDERING_NOTE}><body>{cards}<script type=application/json>{json.dumps(box_office.data())}</script>"
+    assert bool(lists.first_choice(read(page.encode(), url="https://example.org/")).list_path) == is_data
 
 
 def test_a_crawler_whose_list_has_gone_can_be_moved_to_another(editor, server):

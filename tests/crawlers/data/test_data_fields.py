@@ -18,7 +18,8 @@ def rows_of(records):
         {"node.title.rendered": "Title", "scheduling.config.startDate": "Start date", "EventURL": "Event URL"},
         {"venue.name": "Venue name", "venue.city": "Venue city", "organiser.city": "Organiser city"},
         {"decision_date.date.date": "Decision date", "dc:creator": "Creator", "show.@id": "Show ID"},
-        {"No. of seats": "No. of seats", "Дата заседания": "Дата заседания", "%": "%", "größe_m2": "Größe m2"},
+        {"No. of seats": "No. of seats", "Price incl.VAT": "Price incl.VAT"},
+        {"Дата заседания": "Дата заседания", "%": "%", "größe_m2": "Größe m2"},
     ],
 )
 def test_keys_become_plain_words_that_tell_values_apart(labels):

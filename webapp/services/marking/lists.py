@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from django.core.cache import cache
 
 from crawlers import Document, FieldmarkError
-from crawlers.data_fields import ValueKind, summary_of, value_kinds
+from crawlers.data_fields import ValueKind, first_text, summary_of, value_kinds
 from crawlers.digests import digest
+from crawlers.facts import Haystack
 from crawlers.formats.data.lists import DataList, data_lists, in_list
 from crawlers.formats.data.roles import Role
 from crawlers.formats.data.trees import ListPath
-from crawlers.pages.likeliest import likeliest_list
-from crawlers.training import TrainingSet
+from crawlers.pages import scripting
+from crawlers.training import SAMPLE_ROWS, TrainingSet
 from webapp.models import Capture, Draft
 from webapp.services.captures import captures
 
@@ -51,11 +52,29 @@ class ListChoice:
 
 
 def first_choice(document: Document) -> Document:
-    """Give what is marked to begin with: for a page that shows no list, the records in its scripts."""
-    if document.page is None or document.rows or likeliest_list(document.page):
+    """Give what is marked to begin with.
+
+    That is the records in a page's scripts if the page shows no list, or shows those same records only in a browser.
+    """
+    page = document.page
+    if page is None or document.rows:
         return document
-    with_records = [offered for offered in _find_offers(document) if offered.path]
-    return in_list(document, with_records[0].path) if with_records else document
+    shown = [page.text_of(row) for row in scripting.shown_rows(page)]
+    if shown and not scripting.is_rendered(page):
+        return document
+    for offered in _find_offers(document):
+        if offered.path:
+            listed = in_list(document, offered.path)
+            if not shown or _has_all(listed, shown):
+                return listed
+    return document
+
+
+def _has_all(listed: Document, shown: list[str]) -> bool:
+    if len(listed.rows) < len(shown):
+        return False
+    names = [first_text(row) for row in listed.rows[:SAMPLE_ROWS]]
+    return all(any(map(Haystack(text).has, names)) for text in shown[:JUDGED_ROWS])
 
 
 def choice_of(draft: Draft, training_set: TrainingSet) -> ListChoice | None:

@@ -1,10 +1,11 @@
 """A version's patterns, made ready to show: as chips on a page, and as a drawing of the graph."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from crawlers import Extractor, Result
+from crawlers.data_fields import labels_of
 from crawlers.patterns import draw as drawing
 from crawlers.patterns.draw import Chip
 from crawlers.patterns.marks import Example
@@ -22,6 +23,7 @@ class Overview:
     colours: dict[str, int]
     # The fields that are links, pictures and hidden values, and so are in no pattern.
     taken_whole: list[str]
+    built_links: list[tuple[str, str]]
 
 
 def overview(version: Version) -> Overview:
@@ -32,13 +34,25 @@ def overview(version: Version) -> Overview:
     for record in result.records:
         paths.update(extractor.cutter.node_lists(result.rows[record.row]))
     marked = _marked_rows(training_set, extractor, result)
+    labels = labels_of(extractor.patterns.parts) if extractor.list_path else {}
+
+    def chips(nodes: Any) -> list[Chip]:
+        return [_with_label(chip, labels) for chip in drawing.chips(nodes)]
+
     return Overview(
-        marked=[drawing.chips(nodes) for example in marked for nodes in drawing.literal_node_lists(example)],
-        in_use=[(drawing.chips(path), count) for path, count in paths.most_common()],
+        marked=[chips(nodes) for example in marked for nodes in drawing.literal_node_lists(example)],
+        in_use=[(chips(path), count) for path, count in paths.most_common()],
         states=extractor.patterns.graph.state_count,
         colours=field_colours(version),
         taken_whole=list(extractor.attributes.fields),
+        built_links=[(name, link.text) for name, link in extractor.built_links.items()],
     )
+
+
+def _with_label(chip: Chip, labels: dict[str, str]) -> Chip:
+    if chip.kind != "part":
+        return chip
+    return replace(chip, text=labels.get(chip.text, chip.text))
 
 
 def _marked_rows(training_set: TrainingSet, extractor: Extractor, result: Result) -> list[Example]:
