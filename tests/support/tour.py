@@ -141,6 +141,9 @@ def _marking(page, server, visit):
     drag_in_frame(page, SHOWS[0][2])
     expect(page.locator("#menu")).to_be_visible()
     yield "marking a page, with the menu open"
+    page.keyboard.press("Escape")
+    press(page, "Press, fill in or scroll…")
+    yield "the steps on a page"
 
 
 def _many(page, server, visit):
