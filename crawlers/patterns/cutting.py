@@ -9,7 +9,7 @@ from crawlers.patterns.checks import Doubt
 from crawlers.patterns.dafsa import Branch, Node, Slot
 from crawlers.patterns.marks import Mark, quote
 from crawlers.patterns.match import Breadth, Matcher, Parse
-from crawlers.patterns.model import Patterns, fingerprint
+from crawlers.patterns.model import Patterns, fingerprint, whole_fingerprint
 from crawlers.patterns.tokens import distinct_words
 
 # A row with this share of the words that set a dismissed row apart is probably no record either.
@@ -106,7 +106,7 @@ class Cutter:
     def cut_row(self, row: Row) -> Cut | None:
         """Cut one row. None if it was marked as not a record."""
         patterns = self.patterns
-        if patterns.dismissed and fingerprint(row, row.parts) in patterns.dismissed:
+        if patterns.dismissed and whole_fingerprint(row, patterns.parts) in patterns.dismissed:
             return None
         marks = patterns.pinned.get(fingerprint(row, patterns.parts))
         if marks:

@@ -25,7 +25,7 @@ from crawlers.patterns.marks import (
     texts_by_field,
 )
 from crawlers.patterns.match import Breadth, FieldSpan, Matcher, Parse
-from crawlers.patterns.model import Patterns, fingerprint
+from crawlers.patterns.model import Patterns, fingerprint, whole_fingerprint
 from crawlers.patterns.newer_fields import add_newer_fields
 from crawlers.patterns.profiles import build_profile, evident_type
 from crawlers.patterns.score import FieldModel, build_likelihood
@@ -86,7 +86,7 @@ def check_examples(examples: Sequence[Example]) -> None:
     by_read_text: dict[str, Example] = {}
     for example in examples:
         # Two records must differ in the parts that are read; a row that is not a record may differ in any.
-        twin = by_whole_text.setdefault(fingerprint(example.row, example.row.parts), example)
+        twin = by_whole_text.setdefault(whole_fingerprint(example.row, parts), example)
         _check_agreement(twin, example, parts)
         if example.marks:
             twin = by_read_text.setdefault(fingerprint(example.row, parts), example)
@@ -145,7 +145,7 @@ def _learn(
 
     pinned = {fingerprint(example.row, parts): example.marks for example in records}
     dismissed = {
-        fingerprint(example.row, example.row.parts): _telling_words(example.row, records, evidence, parts)
+        whole_fingerprint(example.row, parts): _telling_words(example.row, records, evidence, parts)
         for example in examples
         if not example.marks
     }

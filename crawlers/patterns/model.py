@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any, Self
 
 from crawlers.formats import Row
+from crawlers.formats.data.records import family_of
+from crawlers.formats.data.volatile import lasting_parts
 from crawlers.patterns.dafsa import Branch, Dafsa, Node, Slot, Weight, node_from_data, node_to_data
 from crawlers.patterns.marks import Mark
 from crawlers.patterns.score import FieldModel
@@ -86,6 +88,13 @@ def fingerprint(row: Row, parts: Iterable[str]) -> str:
     """Give a key that is the same for rows with the same text in these parts."""
     text = "\0".join([f"{part}\0{row.parts.get(part, '')}" for part in sorted(parts)])
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def whole_fingerprint(row: Row, read: Iterable[str]) -> str:
+    """Give the key of a row that is not a record. In data it leaves out what changes at each fetch."""
+    if row.is_data:
+        return fingerprint(row, lasting_parts(row, set(map(family_of, read))))
+    return fingerprint(row, row.parts)
 
 
 def _add_weights(graph: Dafsa[Node], table: list[Any]) -> Dafsa[Node]:

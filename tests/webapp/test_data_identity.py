@@ -133,14 +133,14 @@ def test_a_counter_that_is_marked_is_followed(server):
 
 def test_a_row_that_is_no_record_stays_none_while_its_counters_move(server, editor):
     serial = count(1000)
-    items = [*events(5), event(9) | {"title": "Closed for a private party"}]
+    items = [*events(5), event(0) | {"id": 999, "draft": True}]
     crawler = follow(server, items, lambda _, item: item | {"aufrufe": next(serial)})
     screen = Screen.of(editor, crawler)
     screen.send(action="dismiss", row=5)
     screen.save()
     for _ in range(2):
         assert counts(run(crawler))[1:] == (0, 0, 0)
-    assert len(by_title(crawler)) == 5
+    assert [record["state"] for record in records(crawler)].count("listed") == 5
 
 
 def test_keys_in_another_order_change_nothing(server):

@@ -126,6 +126,7 @@ CHANGES = {
     "seconds since 1970": each(lambda one: one | {"start": int(moment(one).timestamp())}),
     "in UTC": each(lambda one: one | {"start": moment(one).astimezone(UTC).isoformat()}),
     "renamed and in milliseconds": each(lambda one: one | {"start": None, "ts": 1000 * int(moment(one).timestamp())}),
+    "now a table": as_csv,
     "now a page": as_page,
     "now in a page's script": in_script,
 }
@@ -146,6 +147,17 @@ def test_the_repair_says_what_has_changed(server):
 def test_a_list_of_two_is_repaired_too(server, name):
     venue = Venue(server, season(2))
     venue.assert_kept(venue.change(CHANGES[name], NEW), **AS_READ)
+
+
+def test_columns_are_renamed_and_reordered(server):
+    examples = [{"marks": {name: item[name] for name in FIELDS if name in item}} for item in season()[:2]]
+    venue = Venue(server, season(), as_csv, examples=examples)
+
+    def changed(items):
+        lines = as_csv(items, ("No", "Title", "Start", "Hall", "Note")).split("\n")
+        return "\n".join(",".join(reversed(line.split(";"))) for line in lines)
+
+    venue.assert_kept(venue.change(changed, NEW), **AS_READ)
 
 
 @pytest.mark.parametrize("name", ["keys moved", "list wrapped", "one key renamed"])

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from crawlers.field_names import words_of
 from crawlers.formats.data.records import family_of
+from crawlers.formats.data.roles import telling_keys
 from crawlers.formats.document import Row
 
 _VOLATILE_WORD = re.compile(
@@ -17,6 +18,7 @@ _VOLATILE_WORD = re.compile(
     r"|signature|etag|hash|checksum|ttl|ago|generated|fetched|served|cached|retrieved|requested|updated|modified"
     r"|synced|lastmod|revision|now"
 )
+_ID = re.compile(r"[_@]?(?:id|uid|uuid|guid|nid|pk|(?:event|item|record)_?id)", re.IGNORECASE)
 # A long run of letters and digits, as in a signature, or the time limit that comes with one.
 _TOKEN = re.compile(r"(?=[^\s/]*\d[^\s/]*\d)(?=\S*[a-zA-Z])[\w+/=.-]{20,}")
 _SIGNATURE = re.compile(
@@ -57,6 +59,14 @@ def record_key(row: Row, read: Collection[str]) -> Hashable:
     if row.guid and read:
         return row.guid, read_values(row, read)
     return row.guid, frozenset((part, _unsigned(text)) for part, text in without_volatile(row, read).parts.items())
+
+
+def lasting_parts(row: Row, read: Collection[str]) -> list[str]:
+    """Name the parts by which a row is known at a later fetch. Beside an id, those that are read are enough."""
+    ids = [part for part in row.parts if _ID.fullmatch(".".join(telling_keys(part)))]
+    if ids:
+        return [part for part in row.parts if part in ids or family_of(part) in read]
+    return list(without_volatile(replace(row, guid=None), read).parts)
 
 
 def read_values(row: Row, read: Collection[str]) -> Hashable:
