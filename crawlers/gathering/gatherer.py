@@ -109,14 +109,20 @@ class Listing:
     parts_read: Collection[str] = ()
     shortfall: int = 0
     _keys: set[Hashable] = field(default_factory=set)
+    _steps_notice: str = ""
 
     @property
     def cap_notice(self) -> str:
         if not self.is_capped:
             return ""
+        if self._steps_notice:
+            return self._steps_notice
         return f"The list goes on after page {len(self.pages)}, which is the last that is read."
 
     def add(self, address: str, source: FetchedDocument, rows: list[Row], request: PageRequest | None = None) -> None:
+        if isinstance(source.fetched, Rendered) and source.fetched.cap_notice:
+            self.is_capped = True
+            self._steps_notice = source.fetched.cap_notice
         new = rows
         if self.pages:
             new = self.unseen(rows)

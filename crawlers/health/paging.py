@@ -57,7 +57,8 @@ def account_for_later_pages(
     """
     extractor = matching.extractor
     is_data = bool(listing.document.list_path)
-    if extractor.next_link is None or not (is_data or listing.pages[0].source.document.page):
+    may_go_on = extractor.next_link or listing.is_capped
+    if not (may_go_on and (is_data or listing.pages[0].source.document.page)):
         return matching, Paging()
 
     end = _ListEnd(state, listing, matching)
@@ -87,7 +88,7 @@ def account_for_later_pages(
     # With no rows at all, the missing ones are needed to tell a redesign.
     elif listing.is_capped and listing.document.rows:
         paging.beyond_cap = end.unmet
-        paging.notice = f"{listing.cap_notice} {CAP_ADVICE}"
+        paging.notice = f"{listing.cap_notice} {CAP_ADVICE}" if extractor.next_link else listing.cap_notice
         staying = set(end.unmet)
         matching = replace(matching, missing=[known for known in matching.missing if known not in staying])
     return matching, paging
