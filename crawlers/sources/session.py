@@ -69,15 +69,16 @@ class Session:
         """
         if not self._undated.has_dates:
             return self.fetch_month(validators, address)
-        for month in self.months[:-1]:
+        for month in self.months:
             self.turn_to(month)
             try:
                 return self.fetch_month(validators)
             except FetchError as error:
                 if not is_absent(error):
                     raise
-        self.turn_to(self.months[-1])
-        return self.fetch_month(validators)
+        site = Address.parse(self.source.url).name
+        message = f"{site} has nothing at the address for {self.months[0]:%B %Y}; it may not be there yet."
+        raise FetchError("not_found", message)
 
     def fetch_month(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:
         """Fetch the first page of the month that is being read. A source without dates has only one."""

@@ -170,3 +170,9 @@ def test_a_redesign_is_repaired_from_a_later_month_when_this_one_is_empty(monthl
     redesigned = agenda(shows_of(2031, 12)).replace("li class=show", "article").replace("</li", "</article")
     server.serve("/2031/12", redesigned.replace("ul", "main").replace("h3", "b"), "text/html")
     assert (run(monthly).status, listed(monthly), fresh(monthly).version.number) == ("ok", before, 2)
+
+
+def test_months_that_are_not_there_yet_fail_the_run_and_say_so(monthly, clock):
+    clock(2032, 1, 1)
+    assert "for January 2032; it may not be there yet" in run(monthly).message
+    assert len(listed(monthly)) == 10
