@@ -116,7 +116,7 @@ class ForEach:
         places = [item.start for share in shares for item in share[self.name]]
         parts = numbered and places and numbered.parts_of_each(places)
         if parts:
-            return [_with_parts(row, own) for own in parts]
+            return [replace(_with_parts(row, own), is_data=True) for own in parts]
         return _own_stretches(row, text, [self._start_of(share) for share in shares])
 
     def _shares(self, record: Record, text: str, types: Mapping[str, str], numbered: RowItems | None) -> list[Share]:

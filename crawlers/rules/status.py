@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
+from crawlers.data_marks.statuses import status_texts
 from crawlers.field_names import PLACES, TITLES
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
@@ -36,6 +37,8 @@ def find_status(
     row: Row, text: Mapping[str, str], types: Mapping[str, str], many: Collection[str], status_field: str
 ) -> dict[str, str]:
     """Give the new texts: the status if there is one, and the fields that have lost a notice."""
+    if row.is_data:
+        row = Row({str(number): own for number, own in enumerate(status_texts(visible_row(row)))})
     if not any(map(mentions_status, (*row.parts.values(), *text.values()))):
         return {}
     title = _title_field(text, types, status_field)

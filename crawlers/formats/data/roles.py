@@ -137,7 +137,11 @@ def _usefulness(part: DataPart, is_surplus: bool = False) -> tuple[int, ...]:
 def telling_keys(name: str) -> list[str]:
     """Give a part's keys without the wrappers, as only "title" of "node.title.rendered"."""
     keys = name.split(".")
-    return [key for key in keys if key.lower().strip("_") not in _WRAPPERS] or keys[-1:]
+    return [key for key in keys if not is_wrapper(key)] or keys[-1:]
+
+
+def is_wrapper(name: str) -> bool:
+    return all(key.strip("_") in _WRAPPERS for key in name.lower().split("."))
 
 
 def _role_of(name: str, values: list[str], row_count: int) -> Role:

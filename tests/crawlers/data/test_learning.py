@@ -226,6 +226,26 @@ def test_the_values_of_an_item_stay_together():
     ]
 
 
+def test_a_status_is_the_records_own():
+    dates = [{"on": "2027-01-16", "state": "Sold out"}, {"on": "2027-01-17"}]
+    shows = [
+        {"title": "Quiz", "dates": dates},
+        {"title": "Jazz", "isSoldOut": True},
+        {"title": "Folk", "cancelled": False, "soldOutText": "Sold out"},
+        {"title": "Pop", "tags": [{"name": "Loud"}, {"name": "Postponed"}]},
+        {"title": "Soul", "genres": ["a", "b"], "soldout": 1},
+    ]
+    records = extract([{"node": show} for show in shows], {"title": "Quiz"}, rules=[{"find": "status"}])
+    assert column(records, "status") == [None, "sold out", None, "postponed", "sold out"]
+
+
+def test_a_row_can_be_no_record():
+    data = [{"title": title, "tags": ["a", "b"]} for title in ("Quiz", "Gift vouchers", "Jazz")]
+    examples = [{"marks": {"title": "Quiz"}}, {"row": 1, "marks": {}}]
+    result = crawlers.learn(read(data), examples).extract(read(data))
+    assert (column(result.records, "title"), len(result.left_out)) == (["Quiz", "Jazz"], 1)
+
+
 def test_html_is_read_as_it_is_seen_and_its_links_can_be_marked():
     def show(title, price):
         html = f'<p>Price: <del>€ 30</del> € {price}</p><p><a href="/{title}.pdf">Flyer</a><img src="/{title}.jpg"></p>'
