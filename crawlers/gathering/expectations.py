@@ -104,7 +104,9 @@ class QuotedTexts(_Countable):
     def check(self, document: Document, page: Page, rendered: Rendered) -> None:
         super().check(document, page, rendered)
         if not self.count(document):
-            _refuse(failure for failure in rendered.failures.values() if failure.is_own)
+            # Many pages have an error in some script, which must not hide that an example is misspelt.
+            failures = [failure for failure in rendered.failures.values() if failure.error.kind != "script"]
+            _refuse(failure for failure in failures if failure.is_own)
 
     def _found_on(self, page: Page) -> int:
         return sum(map(Haystack(page.text).has, self._texts))
@@ -259,7 +261,7 @@ def _has_records_in_scripts(served: Document, page: Page) -> bool:
 
 def _refuse(failures: Iterable[RequestFailure]) -> None:
     """Raise the most telling of these failures, if there are any."""
-    for failure in sorted(failures, key=lambda failure: not failure.is_own):
+    for failure in sorted(failures, key=lambda failure: (failure.error.kind == "script", not failure.is_own)):
         error = failure.error
         # As "not found" it would pass for the end of a list.
         kind = "browser" if error.kind == "not_found" else error.kind

@@ -25,6 +25,7 @@ FetchErrorKind = Literal[
     "redirects",
     "request",
     "robots",
+    "script",
     "server",
     "sign_in",
     "status",

@@ -45,6 +45,9 @@ def test_a_late_list_is_followed_and_a_failure_of_its_data_changes_no_record(ser
     assert (failed.status, titles(crawler)) == ("failed", TITLES[:5])
     assert "error 503" in failed.message
 
+    serve_data(server, "/yard.json", [None])
+    assert "stopped on an error" in run(fresh(crawler)).message
+
     # The weather has always failed, and so does not explain why the list is shorter.
     serve_data(server, "/yard.json", SHOWS[5:])
     done = run(crawler)

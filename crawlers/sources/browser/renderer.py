@@ -30,6 +30,8 @@ Action = Callable[[Tab], Awaitable[None]]
 
 _MEMORY_CHECK_SECONDS = 0.5
 _LEAVING_SECONDS = 2
+# A site whose pages all hang would keep a browser from others for hours.
+_MOST_TIMEOUTS = 3
 _FILL_STORAGE = """(stored) => {
   if (stored[location.origin] && !localStorage.length) Object.assign(localStorage, stored[location.origin]);
 }"""
@@ -54,6 +56,7 @@ class Renderer:
         self._window: _Window | None = None
         self._traffic: Traffic | None = None
         self._is_out_of_memory = False
+        self._timeouts_in_a_row = 0
         self._running = AsyncExitStack()
         self._slot = ExitStack()
         self._slot.enter_context(browser_slot(settings))
@@ -63,7 +66,16 @@ class Renderer:
 
     def render(self, served: Fetched, count_rows: RowCounter | None = None, act: Action | None = None) -> Rendered:
         """Run the scripts of a page that has been fetched, or raise FetchError."""
-        return self._wait_for(self._render(served, count_rows, act))
+        if self._timeouts_in_a_row >= _MOST_TIMEOUTS:
+            raise unfinished(Address.parse(served.url).name)
+        try:
+            rendered = self._wait_for(self._render(served, count_rows, act))
+        except FetchError as error:
+            if error.kind == "timeout":
+                self._timeouts_in_a_row += 1
+            raise
+        self._timeouts_in_a_row = 0
+        return rendered
 
     def close(self) -> None:
         with self._slot:
@@ -136,6 +148,7 @@ class Renderer:
             await context.add_init_script(f"({_FILL_STORAGE})({json.dumps(self._network.local_storage)})")
         # Playwright dismisses dialogs by itself.
         page = await context.new_page()
+        page.on("pageerror", self._note_script_error)
         page.on("popup", lambda popup: popup.close())
         targets = await chromium.devtools.send("Target.getTargets", {"filter": [{"type": "page"}]})
         return _Window(chromium, page, targets["targetInfos"][0]["targetId"])
@@ -149,6 +162,10 @@ class Renderer:
                 await chromium.devtools.send("Fetch.fulfillRequest", named | fulfilment(reply))
             else:
                 await chromium.devtools.send("Fetch.failRequest", named | {"errorReason": "Aborted"})
+
+    def _note_script_error(self, error: Error) -> None:
+        if self._traffic:
+            self._traffic.note_script_error(error.message)
 
     async def _limit_memory(self, chromium: Chromium) -> None:
         while not self._is_out_of_memory:

@@ -89,6 +89,8 @@ class Tab:
             activity = await self._activity(min(_FIRST_PAUSE + waited / 10, _LONGEST_PAUSE))
             if not activity.is_parsed or any(request.is_page for request in self.traffic.pending):
                 continue
+            if self._awaits_part_of_list():
+                continue
             if self._is_busy(activity):
                 if time.monotonic() > next_look:
                     next_look += _RESTLESS_LOOK
@@ -110,10 +112,11 @@ class Tab:
         least_still = _STILL_WITH_LIST if self._count_rows else _STILL_WITH_UNKNOWN_LIST
         if activity.still_for < least_still or activity.has_awaited_timer:
             return True
-        awaited = self._awaited_requests()
-        if any(request.endpoint in self.traffic.data_endpoints for request in awaited):
-            return not self._is_nearly_time()
-        return bool(awaited) and activity.still_for < _STILL_WITH_REQUEST
+        return bool(self._awaited_requests()) and activity.still_for < _STILL_WITH_REQUEST
+
+    def _awaits_part_of_list(self) -> bool:
+        endpoints = {request.endpoint for request in self._awaited_requests()}
+        return not endpoints.isdisjoint(self.traffic.data_endpoints) and not self._is_nearly_time()
 
     def _is_hopeless(self, activity: _Activity, has_list: bool) -> bool:
         """Tell whether a page that looks unfinished has nothing left that could finish it."""

@@ -15,6 +15,8 @@ from http import HTTPStatus
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple, TypeVar
 
+from w3lib.encoding import html_to_unicode
+
 from crawlers.digests import digest
 from crawlers.sources.address import Address
 from crawlers.sources.browser.cookies import without_foreign_cookies
@@ -35,10 +37,13 @@ _DROPPED_HEADERS = frozenset(("content-encoding", "content-length", "transfer-en
 # A picture that fails makes some pages put a stand-in's address in its place.
 _BLANK_PICTURE = b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
 _MOST_AT_ONCE = 12
+# A reply goes to Chromium as one message, which may have 100 MB.
+_LARGEST_REPLY = 50_000_000
 _PASSING_KINDS = frozenset(("busy", "connection", "damaged", "server", "timeout", "too_large"))
 # A shorter answer is a signal, such as "nothing new", and no part of a list.
 _LEAST_LIST_BYTES = 150
 _KEY_LENGTH = 8
+_MOST_SCRIPT_ERRORS = 20
 _NUMBERS = re.compile(r"\d+")
 # As in "co.uk" and "com.au".
 _SECOND_LEVELS = frozenset(("ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"))
@@ -100,6 +105,7 @@ class Network:
             payload=replace(request.payload, headers=self._headers_for(request)),
             obeys_robots=obeys_robots and request.kind == "Document",
             waits=request.is_page,
+            max_bytes=_LARGEST_REPLY,
         )
         reply = Reply(response.status, list(response.headers.iteritems()), response.body or b"")
         if request.kind in _CODE_KINDS and reply.status == HTTPStatus.OK and "?" not in url:
@@ -144,6 +150,7 @@ class Traffic:
         self._turns = asyncio.Semaphore(_MOST_AT_ONCE)
         self._request_count = 0
         self._byte_count = 0
+        self._script_errors: set[str] = set()
 
     async def answer(self, paused: dict[str, Any]) -> Reply | None:
         """Give the reply to a paused request, or None if it is to fail."""
@@ -183,9 +190,14 @@ class Traffic:
             is_own = self.is_own_site(request.address) or request.address.host in hosts_with_data
             is_passing = error.kind in _PASSING_KINDS
             is_missing_part = is_passing and request in self.failures and request.endpoint in self.data_endpoints
-            key = digest(request.endpoint)[:_KEY_LENGTH]
-            failures[key] = RequestFailure(error, is_own, is_passing, is_missing_part)
-        return failures
+            failures[_key_of(request.endpoint)] = RequestFailure(error, is_own, is_passing, is_missing_part)
+        stopped = FetchError("script", f"A script of {self.address.name} stopped on an error; try again later.")
+        return failures | dict.fromkeys(self._script_errors, RequestFailure(stopped, is_passing=False))
+
+    def note_script_error(self, message: str) -> None:
+        """A script that stops may leave its list half drawn."""
+        if len(self._script_errors) < _MOST_SCRIPT_ERRORS:
+            self._script_errors.add(_key_of(_NUMBERS.sub("0", message)))
 
     def is_own_site(self, address: Address) -> bool:
         return site_of(address) == site_of(self.address)
@@ -271,6 +283,11 @@ def unfinished(name: str) -> FetchError:
     return FetchError("timeout", f"The page at {name} did not finish loading; try again later.")
 
 
+def _key_of(text: str) -> str:
+    """Keys are stored with the page, and a path may hold a secret."""
+    return digest(text)[:_KEY_LENGTH]
+
+
 def _refusal(status: int, name: str) -> FetchError:
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         return FetchError("busy", f"{name} asks Fieldmark to come back later (error 429).")
@@ -280,6 +297,8 @@ def _refusal(status: int, name: str) -> FetchError:
 def _html_type(page: Fetched) -> str:
     """Servers label pages as anything, and Chromium would show the source of some and download others."""
     _, separator, parameters = (page.content_type or "").partition(";")
+    if not parameters and html_to_unicode(None, page.data)[0] == "utf-8":
+        return "text/html; charset=utf-8"
     return f"text/html{separator}{parameters}"
 
 

@@ -3,6 +3,7 @@
 import json
 
 from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.sources.browser import tab
 from tests.support.scripted import SHOWS, serve_data, serve_page, text_of, visit
 
 
@@ -104,3 +105,20 @@ def test_a_list_is_waited_for_however_it_comes(server):
             served = session.fetch_plainly(serve_page(server, script))
             rendered = session.render(served, lambda shown: text_of(shown).count("2031"))
             assert (name, text_of(rendered).count("2031"), rendered.failures) == (name, len(SHOWS), {})
+
+
+def test_what_never_ends_is_given_up_on_but_not_a_slow_part_of_the_list(server, monkeypatch):
+    monkeypatch.setattr(tab, "_STILL_WITH_REQUEST", 0.3)
+    monkeypatch.setattr(tab, "_RESTLESS_LOOK", 0.5)
+    serve_data(server, "/shows?page=1", SHOWS[:3])
+    server.route("/shows?page=2", lambda exchange: exchange.pause(2) and exchange.respond(json.dumps(SHOWS[3:])))
+    server.route("/open", lambda exchange: exchange.pause())
+    ticker = 'setInterval(() => document.body.append(document.createElement("hr")), 50)'
+    script = f'fetch("/open"); {ticker}; load("/shows?page=1").then(() => load("/shows?page=2"))'
+
+    with visit(server.url(), server) as session:
+        served = session.fetch_plainly(serve_page(server, script))
+        rendered = session.render(served, lambda shown: text_of(shown).count("2031"))
+
+    assert text_of(rendered).count("2031") == len(SHOWS)
+    assert [failure.is_missing_part for failure in rendered.failures.values()] == [False]
