@@ -172,7 +172,7 @@ class Stepper:
             if not (has_news or may_go_on):
                 return
         if step.action == SCROLL or await self._button_that_continues(tab, step):
-            self._cap_notice = f"{step}: this stopped after {step.times} times, and the list may go on."
+            self._cap_notice = f"{step}: this stopped at its limit of {step.times}, and the list may go on."
 
     async def _button_that_continues(self, tab: Tab, step: Step) -> ElementHandle | None:
         controls = await _Controls.of(tab)

@@ -58,7 +58,7 @@ def test_pages_that_replace_each_other_make_one_list_and_a_limit_is_told(server)
     url = serve_page(server, script, f'{LIST}<span id="next" style="cursor: pointer">›</span>')
     fetched = fetch(server, url, {"press": "›", "until_gone": True, "times": 2})
     assert titles(fetched) == TITLES
-    assert "stopped after 2 times" in fetched.cap_notice
+    assert "at its limit of 2" in fetched.cap_notice
 
 
 def test_scrolling_meets_every_row_of_a_list_that_draws_only_what_is_in_view(server):

@@ -1,0 +1,33 @@
+"""Crawlers that take steps on their page."""
+
+import json
+from base64 import b64encode
+
+import pytest
+
+from tests.support.crawlers import add_crawler, fresh, records, run
+from tests.support.scripted import SHOWS, serve_page
+from webapp.services.crawlers.definitions import definition_json
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+STEPS = [{"press": "Load more", "until_gone": True, "times": 1}]
+
+
+def serve_two_at_a_time(server, shows):
+    """The shows are not given as data that a request could stand in for."""
+    script = f"const all = JSON.parse(atob('{b64encode(json.dumps(shows).encode()).decode()}'));"
+    script += "more.onclick = () => { draw(all.splice(0, 2)); more.hidden = !all.length; }; more.onclick();"
+    return serve_page(server, script, '<ul id="shows"></ul><button id="more">Load more</button>')
+
+
+def test_records_beyond_the_last_press_stay_listed_and_the_crawler_says_so(server):
+    examples = [{"marks": {"title": SHOWS[1]["title"], "date": SHOWS[1]["date"]}}]
+    crawler = add_crawler(serve_two_at_a_time(server, SHOWS[1:5]), examples=examples, steps=STEPS)
+    assert not fresh(crawler).notice
+
+    serve_two_at_a_time(server, SHOWS)
+    assert run(crawler).new == 1
+    assert [record["state"] for record in records(crawler)] == ["listed"] * 5
+    assert "at its limit of 1" in fresh(crawler).notice
+    assert json.loads(definition_json(fresh(crawler)))["steps"] == STEPS
