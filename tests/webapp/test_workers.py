@@ -12,6 +12,7 @@ from tests.support import postgresql
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
 from tests.support.news import Newspaper
 from tests.support.processes import ROOT, Installation, wait_until
+from tests.support.scripted import SHOWS, serve_page
 
 on_postgresql = pytest.mark.postgresql
 WITHOUT_EXTRA = (
@@ -230,6 +231,25 @@ def test_neither_a_crowded_slow_host_nor_sites_keep_other_lists_waiting(team, se
     team.make_due("quick%")
     assert team.has_run_later(quick)
     assert team.jobs("status = 'todo'") == 70 - 32
+
+
+@on_postgresql
+def test_a_worker_renders_pages_and_one_that_hangs_delays_no_other(team, server, other_server):
+    pages = {"hanging": other_server, "fine": server}
+    for name, site in pages.items():
+        url = serve_page(site, f"draw({SHOWS[:5]})")
+        examples = [{"marks": {"title": SHOWS[0]["title"]}}]
+        team.installation.add(name=name, url=url, browser=True, examples=examples)
+    team.start("worker", "crawler")
+
+    serve_page(other_server, 'fetch("/hanging"); for (;;);')
+    team.make_due("hanging")
+    wait_until(lambda: "/hanging" in other_server.paths)
+    serve_page(server, f"draw({SHOWS})")
+    team.make_due("fine")
+
+    wait_until(lambda: team.count("webapp_crawler WHERE record_count = 6"))
+    assert team.count("webapp_crawler WHERE name = 'hanging' AND lease <> ''") == 1
 
 
 @on_postgresql
