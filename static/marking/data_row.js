@@ -10,6 +10,7 @@ import { RowView } from "./row.js";
 import { fieldNamed, store } from "./store.js";
 import { drawText } from "./stretches.js";
 import { Surface } from "./surface.js";
+import { snap } from "./text.js";
 import { plainButton, verdictOn } from "./verdict.js";
 
 // A row that is not being worked on shows only enough to be recognised.
@@ -142,7 +143,7 @@ export class DataRowView extends RowView {
   }
 }
 
-// One click takes all of a value.
+// One click takes all of a value, or all that lies between the pieces that fields have.
 class ValueSurface extends Surface {
   constructor(element, text, view, part) {
     super(element, text, view.number, part);
@@ -150,8 +151,12 @@ class ValueSurface extends Surface {
     this.kind = kindOf(familyOf(part));
   }
 
-  wholeAt() {
-    return [0, this.text.length];
+  wholeAt(index) {
+    const pieces = stretchesOn(this).filter(({ start, end }) => index < start || end <= index);
+    if (!pieces.length) return [0, this.text.length];
+    const from = pieces.findLast(({ end }) => end <= index)?.end ?? 0;
+    const to = pieces.find(({ start }) => index < start)?.start ?? this.text.length;
+    return snap(this.text, [from, to]);
   }
 }
 

@@ -92,7 +92,7 @@ function moveVertically(surface, direction) {
 function enter(surface) {
   if (selection?.surface !== surface) {
     if (!surface.kind) return move(surface, 1, false);
-    select(surface, surface.wholeAt());
+    select(surface, [0, surface.text.length]);
   }
   const found = !selection.mark && !selection.head && stretchAt(surface, selection.start);
   if (found) open(surface, found, selection.anchor);

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support import box_office
-from tests.support.browsing import add_address, create_account, mark, press, save_new, settle
+from tests.support.browsing import add_address, create_account, locate, mark, press, save_new, settle
 from tests.support.crawlers import valid_xml
 from tests.support.feeds import ACTS
 
@@ -25,6 +25,10 @@ def test_a_json_answer_is_marked_by_mouse_and_the_crawler_process_follows_it(new
         press(first, "Take Genres label as a list")
         settle(page)
         mark(value(page, "note"), doors=value(page, "note").inner_text().split()[3].rstrip(","))
+
+        page.mouse.click(*locate(value(page, "note"), "bar")["first"])
+        expect(page.locator("#spoken")).to_have_text("with a bar")
+        page.keyboard.press("Escape")
 
         press(page, "Build an address from a value…")
         page.get_by_label("The address of one record").fill(server.url("/show/copper-wire"))

@@ -136,6 +136,18 @@ def test_a_built_link_is_previewed_as_it_is_made_and_guards_its_fields(editor, s
     assert "not understood" in editor.post(f"{screen.address}/address", [], content_type="application/json").text
 
 
+def test_on_a_page_a_link_is_built_from_a_marked_field_with_a_warning_about_what_is_guessed(editor, server):
+    screen = begin(editor, box_office.serve_in_page(server, CARDS))
+    asked = {"address": "https://example.org/quiz-night-90210", "name": "page"}
+    assert "as a field first" in screen.send(action="build_link", **asked)["error"]
+    screen.mark_on_page(title=ACTS[0])
+    preview = editor.post(f"{screen.address}/address", asked, content_type="application/json").json()
+    assert preview["others"][0] == "https://example.org/the-lanterns-90210"
+    [about_slugs, about_the_number] = preview["warnings"]
+    assert "own ways" in about_slugs
+    assert "the same 90210" in about_the_number
+
+
 def test_a_link_that_is_built_later_reaches_the_records_and_outlasts_renamed_keys(editor, server):
     crawler = add_crawler(box_office.serve(server), examples=[{"marks": {"title": ACTS[0]}}])
     ids = [record["id"] for record in records(crawler)]
