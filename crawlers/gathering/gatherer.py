@@ -31,6 +31,8 @@ from crawlers.visible.text import searchable_text, visible_text
 MOST_IDLE_PAGES = 7
 # After so many, the last page that may be read is taken for the list's end.
 IDLE_PAGES_AT_AN_END = 3
+# What some services answer past the end of their list.
+_NOTHING = (b"", b"{}", b"null", b"false", b"0")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -306,7 +308,7 @@ class Gatherer:
         key = (self.session.month, f"{request.key} {'again' if is_repeat else 'as data'}")
         if key not in self._responses:
             try:
-                self._responses[key] = FetchedDocument.of(self.session.fetch(request.url, request=request.request))
+                self._responses[key] = _read_data(self.session.fetch(request.url, request=request.request))
             except FieldmarkError as error:
                 self._responses[key] = error
         answer = self._responses[key]
@@ -446,6 +448,12 @@ class Gatherer:
 def later_page(extractor: Extractor, first: FetchedDocument) -> LaterPage:
     page = first.document.page
     return LaterPage(extractor, follows_rendered_page=page is not None and scripting.is_rendered(page))
+
+
+def _read_data(fetched: Fetched) -> FetchedDocument:
+    if fetched.data.strip() in _NOTHING:
+        return FetchedDocument(fetched, Document([], fetched.url, fetched.fetched_at))
+    return FetchedDocument.of(fetched)
 
 
 def is_not_found(error: FieldmarkError) -> bool:

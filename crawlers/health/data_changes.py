@@ -11,7 +11,7 @@ from crawlers.formats import Document, Row
 from crawlers.formats.data.lists import data_lists, has_list, tree_of
 from crawlers.formats.data.records import family_of
 from crawlers.formats.data.roles import ranked_parts
-from crawlers.formats.data.trees import Tree, records_at
+from crawlers.formats.data.trees import STEPS, Tree, records_at
 from crawlers.identity.data_rows import pair_by_values
 from crawlers.identity.known import CrawlerState
 from crawlers.identity.matching import Matching
@@ -37,7 +37,9 @@ def explain_missing_list(extractor: Extractor, document: Document) -> str:
         return f"The address now gives data instead of {'a web page' if extractor.layout else 'a feed'}."
     if document.page is None and document.tree is None:
         return "The address now gives a feed instead of data."
-    if has_list(document, extractor.list_path):
+    # On a page, a path begins with the name of a script.
+    may_be_there = document.page is None or extractor.list_path[0] not in STEPS
+    if may_be_there and has_list(document, extractor.list_path):
         return ""
     if document.page:
         return "The address gives a web page that does not have the data from which the records were read."

@@ -209,11 +209,12 @@ class _ListEnd:
 
     def _misses_a_page(self) -> bool:
         """Whether too much is missing for the list to have just come to its end."""
+        if self._listing.document.list_path:
+            # Data that keeps its latest records always ends with a full page, and always loses its last rows.
+            has_fewer_pages = len(self._listing.pages) < len(self._state.list_pages)
+            return has_fewer_pages and bool(self.unmet) and not self._has_shrunk()
         records = [known for known in self._missed if known.facts]
         is_much = len(records) >= max(FEWEST_ROWS_OF_A_PAGE, LEAST_SHARE_OF_A_PAGE * len(self._matching.pairs))
-        if self._listing.document.list_path:
-            # Data may well end with a full page, and then has no other sign of its end than an error.
-            return bool(self.unmet) and (is_much or len(self.unmet) >= FEWEST_ROWS_OF_A_PAGE) and not self._has_shrunk()
         return is_much and not self._has_shrunk()
 
     def _has_shrunk(self) -> bool:

@@ -22,6 +22,7 @@ TOTAL_DRIFT = 0.02
 
 # What servers answer when asked for a page past the end, or with a parameter that they do not know.
 _NO_SUCH_PAGE = (
+    HTTPStatus.NO_CONTENT,
     HTTPStatus.BAD_REQUEST,
     HTTPStatus.NOT_FOUND,
     HTTPStatus.GONE,
@@ -54,12 +55,14 @@ class DataPager:
 
     def follow(self, most_pages: int, named: str = "", known: Collection[str] = ()) -> None:
         """Read the pages. `named` is as for `likely_ways`, and `known` has the last run's addresses."""
-        self._add(self.first)
+        self.pages = [self.first]
+        self._count = self.first.size
         if not (self._says_more() or (self.first.rows and not self._has_ended())):
             return
         if most_pages == 1:
             self.is_capped = self._says_more() or not self.first.is_all
             return
+        self._seen.update(record_key(row, self.read) for row in self.first.rows)
         self._find_way(named, known)
         while self.way and not self._has_ended():
             request = self.way.after(self._last)
@@ -165,15 +168,17 @@ class DataPager:
         if 2 * self._count_new(answer) < len(answer.rows):
             return False
         for keys, total in self.first.signs.totals.items():
-            if total > len(self.first.rows):
-                return abs(answer.signs.totals.get(keys, 0) - total) <= max(1, TOTAL_DRIFT * total)
+            if total > self.first.size:
+                drift = max(1, TOTAL_DRIFT * total)
+                is_same_total = abs(answer.signs.totals.get(keys, 0) - total) <= drift
+                return is_same_total and self._count + answer.size <= total + drift
         return True
 
     def _add(self, answer: Answer) -> None:
         keys = [record_key(row, self.read) for row in answer.rows]
         new = sum(key not in self._seen for key in keys)
         self._seen.update(keys)
-        self._count += new
+        self._count += new if answer.size == len(keys) else answer.size
         self._idle_pages = 0 if new else self._idle_pages + 1
         self.pages.append(answer)
         self.dead_end = ""
@@ -205,12 +210,12 @@ class DataPager:
 
     def _judge_end(self) -> None:
         """Tell a list's true end from a page that is missing."""
-        has_all = self._count in self._last.signs.totals.values() and self._count != len(self._last.rows)
+        has_all = self._count in self._last.signs.totals.values() and self._count != self._last.size
         has_all = has_all or (self.way is None and self.first.is_all)
         if self.broke_off or has_all or self._has_ended() or (self._is_short and not self._says_more()):
             self.dead_end = ""
         # A total may count a few records that are never shown.
-        is_within_total = self.total is not None and self.shortfall < len(self.first.rows) and self._is_short
+        is_within_total = self.total is not None and self.shortfall < self.first.size and self._is_short
         if self.dead_end and self._says_more() and not is_within_total:
             self.broke_off = f"{self.dead_end} {describe_shortfall(self._count, self.shortfall)}"
 
@@ -218,7 +223,7 @@ class DataPager:
     def _total_keys(self) -> Keys | None:
         """Where the total stands. A number that is no more than the first page has may be that page's count."""
         totals = self.first.signs.totals
-        return next((keys for keys, total in totals.items() if total > len(self.first.rows)), None)
+        return next((keys for keys, total in totals.items() if total > self.first.size), None)
 
     @cached_property
     def _skipped(self) -> int:
@@ -226,7 +231,7 @@ class DataPager:
 
     @property
     def _page_number(self) -> int:
-        return len(self.pages) + self._skipped // max(1, len(self.first.rows))
+        return len(self.pages) + self._skipped // max(1, self.first.size)
 
     @property
     def _last(self) -> Answer:
@@ -234,7 +239,7 @@ class DataPager:
 
     @property
     def _is_short(self) -> bool:
-        return 0 < len(self._last.rows) < len(self.first.rows)
+        return 0 < self._last.size < self.first.size
 
     def _count_new(self, answer: Answer) -> int:
         return sum(record_key(row, self.read) not in self._seen for row in answer.rows)

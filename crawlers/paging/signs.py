@@ -56,10 +56,12 @@ class Signs:
         levels = []
         keys: Keys = ()
         for step in path[:-1]:
-            if isinstance(tree, list) and len(tree) == 1:
+            if isinstance(tree, list) and len(tree) == 1 and not step.isdecimal():
                 # The answer to a batch of one query.
                 [tree] = tree
                 continue
+            if isinstance(tree, list) and step.isdecimal():
+                tree = {str(number): item for number, item in enumerate(tree)}
             if not isinstance(tree, dict):
                 break
             members = dict(tree)

@@ -12,6 +12,7 @@ from urllib.parse import urldefrag, urlsplit
 
 from crawlers.digests import digest
 from crawlers.formats import Document, Row
+from crawlers.formats.data.trees import STEPS, records_at
 from crawlers.formats.links import resolve_url
 from crawlers.pages import next_link
 from crawlers.paging.parameters import PageRequest, Place
@@ -29,6 +30,7 @@ _OFFSET = re.compile(
     r"(page|result|row)?(offset|skip)(count)?|(i?display|row)?start(at|index|row|record|position|pos|item)?"
     r"|from|first(result|row)|desde|vanaf"
 )
+_END = re.compile(r"to|(end|stop|last)(row|index|record|result)?|bis")
 _CURSOR = re.compile(r".*(cursor|cursormark|after|afterid|pagetoken|nexttoken|marker|bookmark|maxid)|continu.*")
 _SIZE = re.compile(
     r"(page|result)?(limit|size|length|count)|(items|results|hits|posts|rows)?perpage|rows|top|take|first|max(results)?"
@@ -62,20 +64,23 @@ class Answer:
     document: Document
     rows: list[Row]
     signs: Signs
+    # How many records it has as the source counts them. One of those may be a group of rows.
+    size: int
     # Counted from 1.
     number: int = 1
 
     @classmethod
     def of(cls, request: PageRequest, fetched: Fetched, whole: Document, listed: Document, number: int = 1) -> Self:
         """`listed` is the document in the rows of its list."""
-        return cls(request, whole, listed.rows, Signs.of(listed.tree, listed.list_path, fetched.headers), number)
+        signs = Signs.of(listed.tree, listed.list_path, fetched.headers)
+        return cls(request, whole, listed.rows, signs, _count_records(listed), number)
 
     @property
     def is_all(self) -> bool:
         """Whether it states a total that it has by itself. A mere "count" may be that of the page."""
         totals = self.signs.totals
         has_total = any("total" in name_of(keys) for keys in totals)
-        return has_total and max(totals.values()) <= len(self.rows) and not self.signs.has_more
+        return has_total and max(totals.values()) <= self.size and not self.signs.has_more
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,14 +145,20 @@ class ByCounting:
     is_offset: bool = False
     # Nothing in the request or the answer names it as the way on.
     is_guess: bool = False
+    # The parameter for the last record of a page, which moves along with an offset.
+    end: Place = ()
 
     def after(self, answer: Answer) -> PageRequest | None:
-        if answer.number == 1:
-            return answer.request.with_parameter(self.place, self.second)
-        step = len(answer.rows) if self.is_offset else 1
+        step = answer.size if self.is_offset else 1
         if not step:
             return None
-        return answer.request.with_parameter(self.place, int(answer.request.parameters()[self.place]) + step)
+        given = answer.request.parameters()
+        request = answer.request
+        if self.end:
+            request = request.with_parameter(self.end, int(given[self.end]) + step)
+        if answer.number == 1:
+            return request.with_parameter(self.place, self.second)
+        return request.with_parameter(self.place, int(given[self.place]) + step)
 
 
 Way = ByAddress | ByLink | ByCursor | ByCounting
@@ -170,7 +181,7 @@ def tag_of(way: Way) -> str:
 
 def count_skipped(first: Answer) -> int:
     """Give the least number of records that stand before the first answer, if its request is that of a later page."""
-    size = len(first.rows)
+    size = first.size
     for way in _Guesser(first, "").given_counters():
         if way.is_offset:
             return (way.second - size) // max(1, size) * size
@@ -200,7 +211,7 @@ class _Guesser:
         for keys in tokens:
             yield from (ByCursor(self._place_of(name), keys) for name in _parameters_for(keys))
         yield from map(ByCursor, cursors)
-        is_file = len(self._first.rows) > LONGEST_PAGE and not (self._sizes or signs.totals or signs.has_more)
+        is_file = self._first.size > LONGEST_PAGE and not (self._sizes or signs.totals or signs.has_more)
         if counted or is_file or self._first.is_all:
             return
         yield from self._guesses()
@@ -222,29 +233,32 @@ class _Guesser:
         if count is None and value not in (None, ""):
             return
         # With a number such as 2027, "start" and "from" mean a time.
-        if _is(_OFFSET, place[-1]) and (count or 0) % max(1, len(self._first.rows)) <= 1:
+        if _is(_OFFSET, place[-1]) and (count or 0) % max(1, self._first.size) <= 1:
             yield from self._counting(place, is_offset=True)
         elif _is(_NUMBER, place[-1]):
             yield from self._counting(place, is_offset=False)
 
     def _guesses(self) -> Iterator[ByCounting]:
-        """Guess at the counters that the answer repeats, at others that stand at a beginning, and at the usual ones."""
+        """Guess at the counters that the answer repeats, at the usual ones, and at others that stand at a beginning."""
         signs = self._first.signs
         names = [keys[-1] for keys in (*signs.numbers(_OFFSET), *signs.numbers(_NUMBER)) if keys[0] != "header"]
         places = [self._place_of(name.lstrip("@")) for name in names if name != "number"]
-        if signs.totals or signs.page_count:
-            # It may as well choose a venue, which a second page with another total then shows.
-            places += [place for place, value in self._given.items() if _as_count(value) in (0, 1)]
         companions = [name for size in self._sizes for name in _COMPANIONS.get(size[-1], ())]
         usual = [self._place_of(name) for name in ("page", "offset", *companions)]
-        for place in [*places, *(place for place in usual if place not in self._given)]:
+        places += [place for place in usual if place not in self._given]
+        if signs.totals:
+            # It may as well choose a venue, which a second page that does not fit the total then shows.
+            places += [place for place, value in self._given.items() if str(value) in ("0", "1")]
+        for place in places:
             for way in self._counting(place, is_offset=_is(_OFFSET, place[-1])):
                 yield replace(way, is_guess=True)
 
     def _counting(self, place: Place, is_offset: bool) -> Iterator[ByCounting]:
         value = _as_count(self._given.get(place)) or 0
         if is_offset:
-            yield ByCounting(place, value + len(self._first.rows), is_offset=True)
+            beside = [other for other in self._given if other[:-1] == place[:-1] and _is(_END, other[-1])]
+            ends = [other for other in beside if 0 < (_as_count(self._given[other]) or 0) - value <= self._first.size]
+            yield ByCounting(place, value + self._first.size, is_offset=True, end=next(iter(ends), ()))
             return
         # Pages may be counted from 0, so 2 is the second only if 1 gives the first again.
         yield ByCounting(place, value + 1)
@@ -262,6 +276,16 @@ class _Guesser:
         if isinstance(self._first.request.body, dict):
             return ("body", name)
         return ("query", name)
+
+
+def _count_records(listed: Document) -> int:
+    """Count the items of the outermost list, unless that only holds the one answer to a batch of queries."""
+    path = listed.list_path
+    for end in [place for place, step in enumerate(path, 1) if step in STEPS][:-1]:
+        groups = sum(len(found.records) for found in records_at(listed.tree, path[:end]))
+        if groups != 1:
+            return groups
+    return len(listed.rows)
 
 
 def _parameters_for(keys: Keys) -> list[str]:

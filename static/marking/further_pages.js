@@ -17,7 +17,7 @@ export function drawFurtherPages() {
   const region = byId("paging");
   region.classList.toggle("notice", Boolean(!paging.pages && proposal.text));
   if (paging.pages) {
-    redraw(region, el("label", {}, "Reads the further pages too, up to ", pages, " in all"), button("Read only the first page", () => send({ action: "follow", address: "" }), "plain"));
+    redraw(region, el("label", {}, "Reads up to ", pages, " pages"), button("Read only the first page", () => send({ action: "follow", address: "" }), "plain"));
   } else if (proposal.text) {
     redraw(region, el("span", {}, proposal.text), button("Also read the further pages", readOn));
   } else {

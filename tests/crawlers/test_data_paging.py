@@ -15,7 +15,7 @@ from crawlers.paging.parameters import PageRequest
 from crawlers.sources import Fetcher, Session, Source
 from crawlers.sources.politeness import MemoryHostStore
 from crawlers.sources.request import parse_request
-from tests.support.api import Api, events, examples_of
+from tests.support.api import Api, events
 from tests.support.server import SourceServer
 
 ALL = events(11)
@@ -55,7 +55,8 @@ def follow(server, answer, address="", request=None, link=NextLink("", ""), know
     fetcher = Fetcher(MemoryHostStore(), private_hosts=["127.0.0.1"], host_delay=0)
     gatherer = Gatherer(Session(source, fetcher), known)
     first = gatherer.first_page()
-    extractor = crawlers.learn(first.document, examples_of([first.document.rows[0].parts], ["title"]))
+    shown = next(item for item in ALL if item["title"].encode() in first.fetched.data)
+    extractor = crawlers.learn(first.document, [{"marks": {"title": shown["title"]}}])
     listing = gatherer.follow_list(first, replace(extractor, next_link=link))
     fetcher.close()
     return listing, len(api.requests)
@@ -107,6 +108,12 @@ def as_xml(asked):
     return f'<?xml version="1.0"?><result total="{TOTAL}"><events>{items}</events></result>'
 
 
+def in_a_page(asked):
+    number = int(asked.get("older", 1))
+    link = f'<a href="?older={number + 1}">Older ›</a>' * (number < 3)
+    return f"<!doctype html>{link}<script>window.state = {json.dumps({'events': page(number)})}</script>"
+
+
 QUERY = "query Events($after: String) { events(first: 4, after: $after) { nodes { title } } }"
 
 # The answer, the rest of the address, the request, and how many requests it may take.
@@ -122,7 +129,7 @@ SERVICES = {
     "the last page again past the end": (lambda asked: page(min(3, int(asked["seite"]))), "?seite=1", None, 4),
     "in the path": (lambda asked: page(asked["path"][-1]), "/page/1", None, 4),
     "in brackets": (lambda asked: {"data": page(asked.get("page[number]", 1))}, "?page%5Bsize%5D=4", None, 8),
-    "unknown name": (lambda asked: {"rader": page(asked["blad"]), "antal": TOTAL}, "?blad=1", None, 3),
+    "unknown name": (lambda asked: {"rader": page(asked["blad"]), "antal": TOTAL}, "?blad=1", None, 6),
     "offset": (lambda asked: {"hits": at(asked["offset"])}, "?offset=0&limit=100", None, 4),
     "offset from 1": (lambda asked: at(int(asked["startIndex"]) - 1), "?startIndex=1", None, 4),
     "offset that is repeated": (
@@ -131,6 +138,19 @@ SERVICES = {
         None,
         3,
     ),
+    "range": (lambda asked: ALL[int(asked["_start"]) : int(asked["_end"])], "?_start=0&_end=4", None, 4),
+    "groups": (
+        lambda asked: {
+            "total": 6,
+            "days": [{"events": ALL[2 * day :][:2]} for day in range(6)][int(asked["skip"]) :][:2],
+        },
+        "?skip=0",
+        None,
+        3,
+    ),
+    "totals first": (lambda asked: [{"page": 1, "pages": 3}, page(asked.get("page", 1))], "", None, 4),
+    "nothing past the end": (lambda asked: page(asked["page"]) or "null", "?page=1", None, 4),
+    "in a page with a next link": (in_a_page, "", None, 3),
     "count of the page": (lambda asked: {"count": SIZE, "rows": at(asked["$skip"])}, "?$skip=0", None, 4),
     "next page number": (
         lambda asked: {"data": page(asked.get("page", 1)), "next_page": {"2": 3, "3": None}.get(asked.get("page"), 2)},
@@ -209,13 +229,14 @@ def test_a_server_that_ignores_the_parameter_doubles_nothing(server, volatile):
     assert (len(titles(listing)), len(listing.pages), listing.broke_off) == (SIZE, 1, "")
 
 
-def test_a_guess_that_chooses_another_list_is_not_taken(server):
+@pytest.mark.parametrize("totals", [{"1": 9, "2": 30}, {"1": 6, "2": 6}])
+def test_a_guess_that_chooses_another_list_is_not_taken(server, totals):
     def answer(asked):
-        return {"total": {"1": 9, "2": 30}[asked["venue"]], "items": page(asked["venue"])}
+        return {"total": totals[asked["venue"]], "items": page(asked["venue"])}
 
     listing, _ = follow(server, answer, "?venue=1")
     assert len(titles(listing)) == SIZE
-    assert "has 9 records, but gave 4" in listing.broke_off
+    assert "records, but gave 4" in listing.broke_off
 
 
 @pytest.mark.parametrize("beside", [{"total": SIZE}, {"hasMore": False}, {"totalPages": 1}, {"next": None}])

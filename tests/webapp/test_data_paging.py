@@ -186,3 +186,29 @@ def test_the_screen_proposes_nothing_if_the_server_ignores_pages(server, editor)
     api = Api(server, lambda _: events(4))
     screen = Screen.of(editor, add_crawler(api.url, examples=examples_of(events(1))))
     assert editor.post(f"{screen.address}/further-pages").json() == {}
+
+
+@pytest.mark.parametrize("count", [4, 8])
+def test_the_oldest_records_may_drop_off_a_full_last_page(server, count):
+    source = Paged(server, count, has_total=False)
+    source.items = [event(20), event(21), *source.items[:-2]]
+    assert "age " not in run(source.crawler).message
+    assert len(source.listed()) == count
+
+
+def test_a_last_page_of_one_record_is_missed_too(server):
+    source = Paged(server, count=9, has_total=False)
+    source.faults[3] = ("", 404, {})
+    assert "age 3 of the list" in run(source.crawler).message
+    assert len(source.listed()) == 9
+
+
+def test_each_month_has_its_own_pages(server):
+    def answer(asked):
+        items = [event(number + 11 * int(asked["month"])) for number in range(6)]
+        return {"total": 6, "events": items[(int(asked.get("page", 1)) - 1) * SIZE :][:SIZE]}
+
+    api = Api(server, answer)
+    crawler = add_crawler(f"{api.url}?month={{month}}", months=2, next=True, examples=examples_of([event(11)]))
+    assert run(crawler).status == "ok"
+    assert len(records(crawler)) == 12

@@ -267,3 +267,33 @@ def test_a_date_and_a_time_are_found_in_one_moment(server):
     venue = Venue(server, events(8), as_page, examples=examples, types={"date": "date", "time": "time"})
     late = event(8) | {"start": "2031-07-01T00:30:00"}
     venue.assert_kept(venue.change(IN_UTC, late), date="2031-07-01")
+
+
+def test_a_crawler_without_marks_follows_its_list(server):
+    venue = Venue(server, season(), examples=[], types={})
+    venue.assert_kept(venue.change(CHANGES["list renamed"], NEW), title=NEW["title"])
+
+
+def test_unsaved_marks_and_older_records_outlast_a_repair(server, editor):
+    venue = Venue(server, season())
+    screen = Screen.of(editor, venue.crawler)
+    screen.send(action="rename", field="hall", name="room")
+    venue.items = venue.items[1:]
+    run(venue.crawler)
+    assert venue.change(CHANGES["all keys renamed"]).status == "ok"
+    Screen.of(editor, venue.crawler).save()
+    assert [values.get("room") for _, values in venue.published().values()] == [one["hall"] for one in season()]
+    assert run(venue.crawler).changed == 0
+
+
+@pytest.mark.parametrize("forms", [(as_page, lambda _: [{"a": "b"}]), (lambda items: items, lambda _: as_page([]))])
+def test_the_screens_work_while_the_source_is_of_another_kind(server, editor, forms):
+    first, second = forms
+    marks = {"title": "Amber Quartet", "hall": "Great Hall"}
+    venue = Venue(server, events(8), first, examples=[{"marks": marks}], types={})
+    venue.assert_asks(venue.change(second), "The address")
+    for path in ("", "/left-out", "/review", "/captures", "/patterns"):
+        assert editor.get(f"/crawlers/{venue.crawler.pk}{path}", follow=True).status_code == 200
+    assert editor.get(f"/crawlers/{venue.crawler.pk}/trust").status_code < 500
+    assert Screen.of(editor, venue.crawler).state["rows"] is not None
+    assert venue.published() == venue.before
