@@ -1,7 +1,6 @@
 """Crawlers that take steps on their page."""
 
 import json
-from base64 import b64encode
 
 import pytest
 
@@ -15,8 +14,8 @@ STEPS = [{"press": "Load more", "until_gone": True, "times": 1}]
 
 
 def serve_two_at_a_time(server, shows):
-    """The shows are not given as data that a request could stand in for."""
-    script = f"const all = JSON.parse(atob('{b64encode(json.dumps(shows).encode()).decode()}'));"
+    """The data is written backwards, so that only a browser can read it."""
+    script = f"const all = JSON.parse([...{json.dumps(json.dumps(shows)[::-1])}].reverse().join(''));"
     script += "more.onclick = () => { draw(all.splice(0, 2)); more.hidden = !all.length; }; more.onclick();"
     return serve_page(server, script, '<ul id="shows"></ul><button id="more">Load more</button>')
 
