@@ -48,8 +48,11 @@ class HtmlForm:
         return [control for control in self.controls if control.type in types]
 
 
-def read_forms(page: Page, url: str) -> list[HtmlForm]:
-    """Return the forms of the page that was fetched from `url`."""
+def read_forms(page: Page, url: str, with_loose: bool = False) -> list[HtmlForm]:
+    """Return the forms of the page that was fetched from `url`.
+
+    `with_loose` adds one for the controls that are in none, which only scripts can send.
+    """
     # Parsed anew, since a `Page` keeps no text areas.
     tree = LexborHTMLParser(page.source)
     form_nodes = tree.css("form")
@@ -57,14 +60,17 @@ def read_forms(page: Page, url: str) -> list[HtmlForm]:
     by_id = {node.id: forms[node.mem_id] for node in reversed(form_nodes) if node.id}
     # A form that opens between a table's rows is left empty by the parser, and owns the controls that follow.
     open_in_table = None
+    loose = HtmlForm(url, "GET", {})
     for node in tree.css("form, input, button, select, textarea"):
         if node.tag == "form":
             is_in_table = node.parent is not None and node.parent.tag in _TABLE_PARTS
             open_in_table = forms[node.mem_id] if is_in_table else None
             continue
         owner = by_id.get(node.attributes.get("form") or "") or _enclosing_form(node, forms) or open_in_table
-        if owner and "disabled" not in node.attributes:
-            owner.controls.append(_control(node))
+        if "disabled" not in node.attributes:
+            (owner or loose).controls.append(_control(node))
+    if with_loose and loose.controls:
+        return [*forms.values(), loose]
     return list(forms.values())
 
 

@@ -44,7 +44,7 @@ for model in apps.get_models(include_auto_created=True):
 def furnished(tmp_path_factory):
     origin = Installation(tmp_path_factory.mktemp("origin"), database_url="")
     with SourceServer() as server:
-        origin.add(**(feed := Feed(server, AGENDA)).definition())
+        origin.add(**(feed := Feed(server, AGENDA)).definition(request={"headers": {"X-Key": "k7Qx91mZr4"}}))
         origin.output("shell", "-c", FURNISH)
         origin.output("run", "agenda")
         origin.output("search", "lanterns")
@@ -83,6 +83,7 @@ def test_everything_moves_and_carries_on(furnished, before, after):
     assert after.sql("INSERT INTO webapp_tag (name) VALUES ('new') RETURNING id") == [(501,)]
     furnished[1].items.append(LATER)
     after.output("run", "agenda")
+    assert furnished[1].requests[-1].headers["X-Key"] == "k7Qx91mZr4"
     changed = json.loads(after.output("export", "agenda", "--format", "json", "--since", str(cursor)))["records"]
     assert [record["text"]["title"] for record in changed] == ["Static Bloom"]
 

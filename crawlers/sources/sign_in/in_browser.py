@@ -117,23 +117,18 @@ class BrowserSignIn:
             raise self._refusal
 
 
-# Numbers the controls, and gives a copy of the page without those that cannot be seen. Controls outside any form get
-# one, since scripts need none.
+# Numbers the controls, and gives a copy of the page without those that cannot be seen.
 _VISIBLE_PART = """() => {
   const controls = [...document.querySelectorAll("input, button")];
   controls.forEach((control, number) => control.setAttribute("data-fieldmark", number));
   const copy = new DOMParser().parseFromString(document.documentElement.outerHTML, "text/html");
-  const loose = copy.createElement("form");
-  loose.id = "fieldmark";
   for (const [number, control] of controls.entries()) {
     const twin = copy.querySelector(`[data-fieldmark="${number}"]`);
     if (control.type !== "hidden" && !control.checkVisibility({visibilityProperty: true})) twin?.remove();
-    else if (!control.form) twin?.setAttribute("form", loose.id);
     twin?.removeAttribute("disabled");
     twin?.removeAttribute("readonly");
     if (control.tagName === "BUTTON") twin?.setAttribute("aria-label", control.textContent);
   }
-  copy.body?.append(loose);
   return copy.documentElement.outerHTML;
 }"""
 

@@ -137,18 +137,24 @@ class SiteAnswer:
 
     @cached_property
     def forms(self) -> list[HtmlForm]:
-        return read_forms(self.page, self.url) if self.page else []
+        if self.page is None:
+            return []
+        return read_forms(self.page, self.url, with_loose=True)
 
     @property
     def text(self) -> str:
-        return self.page.text if self.page else self.fetched.data.decode(errors="replace")
+        if self.page is None:
+            return self.fetched.data.decode(errors="replace")
+        return self.page.text
 
     @cached_property
     def password_form(self) -> SignInStep | None:
         """The form that signs in with a password, and not one that registers or changes it."""
         found = [step for form in self.forms for step in _password_steps(form)]
         best = max(found, key=_likelihood, default=None)
-        return best if best and _likelihood(best) >= 0 else None
+        if best is None or _likelihood(best) < 0:
+            return None
+        return best
 
     @cached_property
     def sign_in_form(self) -> SignInStep | None:
@@ -178,7 +184,9 @@ class SiteAnswer:
             return None
         form = self.forms[0]
         is_automatic = form.method == "POST" and form.hidden and not form.of_type(*_TYPED)
-        return form if is_automatic and len(self.page.text) <= _LONGEST_COMPLAINT else None
+        if not is_automatic or len(self.page.text) > _MOST_SIGN_IN_TEXT:
+            return None
+        return form
 
     @cached_property
     def has_way_out(self) -> bool:

@@ -131,7 +131,9 @@ class SignedIn:
     def fetch(self, url: str, fetch: Callable[[], Fetched], is_source: bool) -> Fetched:
         """Call `fetch` as a member, and again after signing in if its answer was a visitor's."""
         with self._failing_for_good():
-            return self._fetch_source(fetch) if is_source else self._fetch_further_page(url, fetch)
+            if is_source:
+                return self._fetch_source(fetch)
+            return self._fetch_further_page(url, fetch)
 
     def render(self, served: Fetched, render: Callable[[Fetched], Rendered], fetch: Callable[[], Fetched]) -> Rendered:
         """Do the same for a page's scripts, since an empty shell is the same for members and visitors."""
@@ -233,7 +235,11 @@ class SignedIn:
             self._visitor_view = self._source_with(new_cookie_jar())
         if _has_more(answer, self._visitor_view):
             return True
-        return not view.has_more and time.time() < self._account.signed_in_at + TRUSTED_FOR
+        return self._is_taken_on_trust(view)
+
+    def _is_taken_on_trust(self, view: MemberView) -> bool:
+        is_recent = time.time() < self._account.signed_in_at + TRUSTED_FOR
+        return is_recent and not (view.has_signs or view.has_more)
 
     def _is_doubtful(self, url: str, answer: SiteAnswer) -> bool:
         view = self._kept_source.view
@@ -243,7 +249,7 @@ class SignedIn:
         if self._is_turned_away(url, answer) or self._has_signs_of_visitor(answer, view):
             return True
         has_telling_signs = view.has_signs and answer.page is not None
-        return not (view.is_closed or has_telling_signs)
+        return not (view.is_closed or has_telling_signs or self._is_taken_on_trust(view))
 
     def _has_signs_of_visitor(self, answer: SiteAnswer, view: MemberView) -> bool:
         if answer.page is None:

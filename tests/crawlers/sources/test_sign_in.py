@@ -165,11 +165,15 @@ def test_a_site_that_keeps_ending_sessions_is_given_up_on(club, visit):
     assert club.tries == 3
 
 
-def test_where_members_get_no_more_a_session_is_trusted_for_some_hours(club, read, monkeypatch):
+def test_where_members_get_no_more_a_session_is_trusted_for_some_hours(club, visit, read, monkeypatch):
     club.visitors_get = "part without signs"
     url = club.server.serve("/feed", "<rss><channel><title>Shows</title></channel></rss>")
     read(url)
     read(url)
+    club.server.requests.clear()
+    with visit(url) as session:
+        session.fetch(club.server.url("/show?n=1"))
+    assert club.server.paths == ["/show?n=1"]
     assert club.tries == 1
     pass_hours(monkeypatch, 7)
     read(url)

@@ -119,6 +119,7 @@ def test_only_a_captcha_in_the_form_itself_counts():
     ("body", "path", "is_sign_in_page"),
     [
         (SHORT_FORM, "/members", True),
+        ("<input type=email><input type=password><button>Go</button>", "/members", True),
         (SHORT_FORM + LIST, "/inloggen", True),
         ("<div id=app></div>", "/auth/login", True),
         (SHORT_FORM + LIST, "/members", False),
