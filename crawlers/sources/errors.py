@@ -126,8 +126,9 @@ def proxy_down(proxy: str) -> FetchError:
 
 def proxy_failure(status: int, proxy: str, name: str) -> FetchError:
     """Describe an answer that the proxy gave in place of the site's."""
-    if status == 407:
-        message = f"The proxy at {proxy} wants a name and password (error 407); check those in FIELDMARK_PROXY."
+    # Tinyproxy answers a wrong password with 401.
+    if status in (401, 407):
+        message = f"The proxy at {proxy} wants a name and password (error {status}); check those in FIELDMARK_PROXY."
         return FetchError("proxy", message)
     if status >= 500:
         message = f"The proxy at {proxy} cannot reach {name} (error {status}); check the address, or try again later."

@@ -79,10 +79,12 @@ def test_a_wrong_password_is_named_and_not_taken_for_a_missing_robots_txt(site, 
     assert hosts.robots(site.url("")) is None
 
 
-@pytest.mark.parametrize(("status", "cause"), [(403, "refuses to connect to"), (503, "cannot reach")])
+@pytest.mark.parametrize(
+    ("status", "cause"), [(401, "wants a name and password"), (403, "refuses to connect to"), (503, "cannot reach")]
+)
 def test_the_refusal_of_a_proxy_is_not_blamed_on_the_site(status, cause, site, proxy, make_proxied, failure):
     proxy.refusal = status
-    assert f"The proxy at {proxy.host} {cause} {site.host}" in str(failure(site.url("/feed"), make_proxied()))
+    assert f"The proxy at {proxy.host} {cause}" in str(failure(site.url("/feed"), make_proxied()))
 
 
 def test_a_proxy_that_is_down_is_never_gone_around(site, make_fetcher, failure):
