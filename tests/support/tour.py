@@ -18,6 +18,7 @@ from tests.support.browsing import (
     wait_for_frame,
 )
 from tests.support.feeds import AGENDA, MARKS, NOTICE, Feed
+from tests.support.members import FORM
 from tests.support.news import Newspaper, story_page
 from tests.support.programme import EXAMPLES, TYPES, lines, season
 from tests.support.venue import Venue
@@ -106,6 +107,8 @@ def _records(page, server, visit):
 def _marking(page, server, visit):
     add_address(page, server.url("/missing"))
     yield "an address that fails"
+    add_address(page, server.serve("/members", f"<html>{FORM}", "text/html"))
+    yield "asking for a sign-in"
     add_address(page, server.url("/closed.ics"))
     page.get_by_text("How it is asked for").click()
     yield "an address that robots.txt forbids, with how it is asked for"

@@ -7,7 +7,7 @@ from django import forms
 from crawlers import FieldmarkError
 from crawlers.source_keys import public_address
 from crawlers.sources import Source, clean_address, without_credentials
-from crawlers.sources.sign_in.account import LONGEST_CREDENTIAL, SignIn, SignInNeeded
+from crawlers.sources.sign_in.account import LONGEST_CREDENTIAL, SignIn, SignInError, SignInNeeded
 
 
 class SignInFields(forms.Form):
@@ -53,8 +53,11 @@ class SignInFields(forms.Form):
         self.sign_in_need = need
         self.data["sign_in_url"] = public_address(need.page)
         self.fields["sign_in_url"].widget = forms.HiddenInput()
-        self.fields["sign_in_name"].widget.attrs["autofocus"] = True
-        self.fields["url"].widget.attrs.pop("autofocus", None)
+        self._focus_on("sign_in_name")
+
+    def refuse_sign_in(self, error: SignInError) -> None:
+        self.add_error("sign_in_password", str(error))
+        self._focus_on("sign_in_password")
 
     def typed_sign_in(self) -> SignIn | None:
         """Give what the three fields say, or raise FieldmarkError."""
@@ -76,3 +79,7 @@ class SignInFields(forms.Form):
         self.initial = {**self.initial, "sign_in_name": sign_in.name, "sign_in_url": sign_in.url}
         if sign_in.password and "sign_in_password" in self.fields:
             self.fields["sign_in_password"].widget.attrs["placeholder"] = "Kept, unless you type another"
+
+    def _focus_on(self, name: str) -> None:
+        self.fields["url"].widget.attrs.pop("autofocus", None)
+        self.fields[name].widget.attrs["autofocus"] = True

@@ -56,8 +56,10 @@ def _show_refusal(form: AddressForm, error: FieldmarkError) -> None:
         form.add_error("url", f"{error.site} shows this only after signing in, which Fieldmark does only for a list.")
     elif isinstance(error, SignInNeeded):
         form.ask_for_sign_in(error)
+    elif isinstance(error, SignInError):
+        form.refuse_sign_in(error)
     else:
-        form.add_error("sign_in_password" if isinstance(error, SignInError) else "url", str(error))
+        form.add_error("url", str(error))
 
 
 @require_POST
