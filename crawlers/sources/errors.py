@@ -29,6 +29,7 @@ FetchErrorKind = Literal[
     "server",
     "sign_in",
     "status",
+    "step",
     "timeout",
     "tls",
     "too_large",
