@@ -41,12 +41,14 @@ class Cutter:
         # A run reads its new rows twice: to tell whether they are new, and then among the others.
         # Each row is kept with its cut, so that no other can get its id.
         self._last_cuts: dict[int, tuple[Row, Cut | None]] = {}
-        # A page's cells, such as halls and times, come back in row after row.
+        # A page's cells, such as halls and times, come back in row after row, and nearly all in its next edition.
         self._cell_parses: dict[tuple[Branch, str], tuple[Parse | None, Doubt | None]] = {}
+        self._last_cell_parses = self._cell_parses
 
     def cut(self, rows: Sequence[Row]) -> dict[int, Cut]:
         """Give the cuts by row number, leaving out the rows that were marked as not a record."""
         self._matcher.forget_scores()
+        self._last_cell_parses = self._cell_parses
         self._cell_parses = {}
         earlier = self._last_cuts
         remembered = {}
@@ -145,7 +147,7 @@ class Cutter:
             return self._parse_text(branch, text)
         parses = self._cell_parses
         if (branch, text) not in parses:
-            parses[branch, text] = self._parse_text(branch, text)
+            parses[branch, text] = self._last_cell_parses.get((branch, text)) or self._parse_text(branch, text)
         return parses[branch, text]
 
     def _parse_text(self, branch: Branch, text: str) -> tuple[Parse | None, Doubt | None]:

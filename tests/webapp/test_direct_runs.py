@@ -1,7 +1,6 @@
 """A JavaScript page is read by the request that it makes, and in a browser only to check that or when it fails."""
 
 import json
-from dataclasses import replace
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
@@ -12,13 +11,12 @@ from django.utils.timezone import now
 from crawlers.direct.ways import CHECK_EVERY
 from crawlers.sources import Session
 from crawlers.sources.errors import FetchError
-from crawlers.sources.steps import parse_steps
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.drawn import show, shows
 from tests.support.marking import Screen
 from tests.support.review import answer, cases
 from webapp.models import Record
-from webapp.services.crawlers import corrections, crawlers, definitions
+from webapp.services.crawlers import corrections, definitions
 from webapp.services.runs import ways
 
 pytestmark = pytest.mark.django_db
@@ -120,10 +118,7 @@ def test_runs_make_the_request_alone_and_fall_back_with_the_same_ids(server, edi
 
 def test_load_more_is_followed_and_outlasts_a_redesign(server):
     hall = Hall(server, page_size=3)
-    crawler = hall.add()
-    steps = parse_steps([{"press": "Load more", "until_gone": True}])
-    crawlers.change_source(crawler.pk, lambda source: replace(source, steps=steps))
-    assert hall.run() == (("ok", 5, 0, 0), True)
+    crawler = hall.add(steps=[{"press": "Load more", "until_gone": True}])
     hall.shows += [show(8), show(9)]
     hall.look |= {"ROW": LINE, "BUTTON": '<a class="arrow" href="#" onclick="load()">↓</a>'}
     assert hall.run() == (("ok", 2, 0, 0), False)

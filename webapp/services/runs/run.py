@@ -232,9 +232,11 @@ def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) 
     if source is None and (crawler.is_suspended or not details.are_due(crawler)):
         return None
     stored = StoredRows(crawler)
-    examined = _examine(stored, store.current_extractor(crawler), source, gatherer)
     if source and isinstance(source.fetched, Rebuilt):
+        examined = _examine(stored, ways.kept_extractor(crawler), source, gatherer)
         refuse_doubts(examined)
+        return _plan_publication(stored, examined, source, gatherer)
+    examined = _examine(stored, store.current_extractor(crawler), source, gatherer)
     if source is None or not examined.alarm:
         return _plan_publication(stored, examined, source, gatherer)
     if not examined.is_repairable:

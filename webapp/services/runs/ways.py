@@ -30,6 +30,7 @@ from webapp.services.runs import slots, store
 from webapp.services.runs.store import Plan
 from webapp.services.sources import sources
 
+KEPT_CRAWLERS = 128
 HTML = "text/html; charset=utf-8"
 
 
@@ -71,6 +72,17 @@ def fetch_directly(crawler: Crawler, way: Way, session: Session) -> Rebuilt:
     is_unchanged = (crawler.digest, digest(html)) == (way.rendering_digest, way.page_digest)
     data = html.encode(errors="replace")
     return Rebuilt(way.request.page_url, data, HTML, "", "", is_unchanged, now(), crawler.moved_to)
+
+
+def kept_extractor(crawler: Crawler) -> Extractor:
+    """Return the extractor of the crawler's last run in this process, which need not cut the same cells again."""
+    return _load_extractor(crawler.pk, crawler.version.patterns, crawler.zone_name, json.dumps(crawler.settled))
+
+
+@lru_cache(maxsize=KEPT_CRAWLERS)
+def _load_extractor(crawler_id: int, patterns: str, zone_name: str, settled: str) -> Extractor:
+    """Each crawler has its own, so that its lease keeps two threads from using one."""
+    return Extractor.from_json(patterns).resumed(zone_name, json.loads(settled))
 
 
 def pass_over_check(crawler: Crawler, way: Way, outcome: Exception) -> Way:
@@ -178,7 +190,7 @@ def _key_of(crawler: Crawler, version_number: int) -> str:
     return digest(json.dumps([version_number, crawler.zone_name, to_data(source)]))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=KEPT_CRAWLERS)
 def _parse(text: str) -> Way | None:
     """None if the installation's key is another by now."""
     way: Way | None = from_data(Way, unseal(text))
