@@ -26,7 +26,7 @@ const day = (start) => new Date(start).toLocaleDateString("en-US", {dateStyle: "
 const draw = (show) => `ROW`;
 let page = 0;
 async function load() {
-  const answer = await fetch(`PATH?page=${++page}`, {headers: {"X-Token": "TOKEN"}});
+  const answer = await fetch(`PATH?page=${++page}`, {headers: {"X-Token": "TOKEN".toUpperCase()}});
   const {shows, hasMore} = await answer.json();
   document.querySelector("#more")?.remove();
   app.insertAdjacentHTML("beforeend", shows.filter((show) => !show.draft).map(draw).join(""));
@@ -60,7 +60,7 @@ class Hall:
 
     def data(self, exchange):
         address = urlsplit(exchange.path)
-        if (exchange.headers["X-Token"], address.path) != (self.look["TOKEN"], self.look["PATH"]):
+        if (exchange.headers["X-Token"], address.path) != (self.look["TOKEN"].upper(), self.look["PATH"]):
             return exchange.respond("", "text/plain", 403)
         end = self.page_size * int(parse_qs(address.query)["page"][0])
         data = {"shows": self.shows[end - self.page_size : end], "hasMore": end < len(self.shows)}
@@ -99,7 +99,7 @@ def test_runs_make_the_request_alone_and_fall_back_with_the_same_ids(server, edi
     assert records(crawler)[-1]["link"] == server.url("/e/4156")
     page = editor.get(crawler.get_absolute_url()).text
     assert "without a browser" in page
-    assert "t0k3n" not in page + fresh(crawler).way + definitions.definition_json(fresh(crawler)).decode()
+    assert "T0K3N" not in page + fresh(crawler).way + definitions.definition_json(fresh(crawler)).decode()
 
     # The request moves, and the data gains a draft, which the page hides.
     hall.look["PATH"] = "/v2"
