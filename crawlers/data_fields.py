@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, filterfalse
 
 from crawlers.data_marks.unmarked import type_in_data
 from crawlers.field_names import PLACES, words_of
@@ -98,11 +98,14 @@ def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueK
 
 def _first_texts(rows: Sequence[Row]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
+    full: set[str] = set()
     for row in rows:
-        for part, text in row.parts.items():
+        for part in filterfalse(full.__contains__, row.parts):
             texts = columns.setdefault(family_of(part), [])
             if len(texts) < TYPED_VALUES:
-                texts.append(text)
+                texts.append(row.parts[part])
+            else:
+                full.add(part)
     return columns
 
 

@@ -44,6 +44,14 @@ def test_one_moment_gives_a_date_and_a_time_also_in_a_row_that_was_marked_before
     assert state["rows"][0]["unknown"] == []
 
 
+def test_a_suggestion_is_taken_with_the_type_of_its_values(editor, server):
+    shows = [{"name": act, "date": f"2027-01-1{day}T20:00:00"} for day, act in enumerate(ACTS)]
+    server.serve("/shows.json", json.dumps(shows), box_office.JSON)
+    screen = begin(editor, server.url("/shows.json"))
+    state = screen.send(action="mark", row=0, marks=screen.state["rows"][0]["offers"])
+    assert state["rows"][1]["values"] == {"title": ACTS[1], "date": "2027-01-11T20:00:00"}
+
+
 def test_a_tab_that_shows_the_old_list_cannot_mark_the_new_one(editor, server):
     screen = begin(editor, box_office.serve(server))
     old = screen.state["list"]

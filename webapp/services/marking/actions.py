@@ -79,13 +79,10 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
             training_set = with_list(training_set, mark.field)
     known_fields = training_set.marked_fields
     training_set = apply_gesture(training_set, gesture)
+    proposed = {} if request.get("type") else _proposed_types(training_set, gesture)
     for mark in [*gesture.marks, *gesture.guesses]:
         if mark.field not in training_set.types and mark.field in training_set.marked_fields:
-            type = (
-                request.get("type")
-                or _proposed_type(training_set, marked_on, mark)
-                or OFFERED.get(mark.field, AUTOMATIC)
-            )
+            type = request.get("type") or proposed.get(mark.field) or OFFERED.get(mark.field, AUTOMATIC)
             training_set = _with_type(training_set, mark.field, type)
     leading = _leading_list(training_set)
     if leading not in known_lists:
@@ -93,12 +90,17 @@ def _mark(training_set: TrainingSet, request: Request) -> TrainingSet:
     return with_companion_lists(training_set, leading, among=training_set.marked_fields - known_fields)
 
 
-def _proposed_type(training_set: TrainingSet, marked_on: Markable, mark: Mark) -> str:
-    """Give the type of a whole value of data, if it is marked under the name that is proposed for it."""
-    if not training_set.list_path or (mark.start, mark.end) != (0, len(marked_on.parts.get(mark.part, ""))):
-        return ""
-    kinds = value_kinds(training_set.sample.rows, training_set.language or None)
-    return next((kind.type for kind in kinds if (kind.name, kind.field) == (family_of(mark.part), mark.field)), "")
+def _proposed_types(training_set: TrainingSet, gesture: Gesture) -> dict[str, str]:
+    """Give the types of the new fields that take a whole value of data under the name that is proposed for it."""
+    parts = gesture.marked_on.parts
+    new = [mark for mark in gesture.marks if mark.field not in training_set.types]
+    whole = {
+        (family_of(mark.part), mark.field) for mark in new if mark.end - mark.start == len(parts.get(mark.part, ""))
+    }
+    if not (training_set.list_path and whole):
+        return {}
+    kinds = value_kinds(training_set.sample.rows, training_set.language or training_set.sample.language)
+    return {kind.field: kind.type for kind in kinds if (kind.name, kind.field) in whole}
 
 
 def _leading_list(training_set: TrainingSet) -> str:
