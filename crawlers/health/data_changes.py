@@ -12,7 +12,7 @@ from crawlers.formats.data.lists import data_lists, has_list, tree_of
 from crawlers.formats.data.records import family_of
 from crawlers.formats.data.roles import ranked_parts
 from crawlers.formats.data.trees import STEPS, Tree, records_at
-from crawlers.identity.data_rows import pair_by_values
+from crawlers.identity.data_rows import FEW_RECORDS, could_be_anything, pair_by_values
 from crawlers.identity.known import CrawlerState
 from crawlers.identity.matching import Matching
 from crawlers.patterns.marks import quote
@@ -67,17 +67,21 @@ def _find_list_elsewhere(matching: Matching, document: Document) -> str:
 
 
 def _find_renamed(matching: Matching) -> str:
-    """Find a value that is read and now stands under another name. One row that shows this is enough."""
+    """Find a value that is read and now stands under another name. One row is enough, unless it is a mere flag."""
     rewritten = [(pair.known.row, pair.row) for pair in matching.pairs if pair.known and pair.is_rewritten]
     if not rewritten:
         return ""
     absent = matching.extractor.parts_read - _families_of(matching.document.rows)
+    rows_by_move: Counter[tuple[str, str]] = Counter()
     for before, row in rewritten if absent else ():
         arrived = {text: part for part, text in row.parts.items() if before.parts.get(part) != text}
         for part, text in before.parts.items():
             if family_of(part) in absent and text in arrived:
+                old = family_of(part)
                 new = family_of(arrived[text])
-                return f"What the source called {quote(family_of(part))} is now called {quote(new)}."
+                rows_by_move[old, new] += 1
+                if rows_by_move[old, new] > FEW_RECORDS or not could_be_anything(text):
+                    return f"What the source called {quote(old)} is now called {quote(new)}."
     return ""
 
 

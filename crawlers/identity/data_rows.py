@@ -47,6 +47,11 @@ def have_lasting_ids(earlier: Sequence[Row], rows: Sequence[Row], read: Collecti
     return 2 * kept >= len(reused)
 
 
+def could_be_anything(text: str) -> bool:
+    """Whether a value says too little to show by itself which key it has moved to."""
+    return text in ("true", "false") or _is_small_number(text)
+
+
 def _telling_values(row: Row, read: Collection[str]) -> set[str]:
     values = set(without_volatile(row, read).parts.values())
     return {text for text in values if not (_is_small_number(text) or names_a_position(text))}

@@ -178,8 +178,11 @@ class DataPager:
         keys = [record_key(row, self.read) for row in answer.rows]
         new = sum(key not in self._seen for key in keys)
         self._seen.update(keys)
-        self._count += new if answer.size == len(keys) else answer.size
-        self._idle_pages = 0 if new else self._idle_pages + 1
+        is_grouped = answer.size != len(keys)
+        self._count += answer.size if is_grouped else new
+        self._idle_pages += 1
+        if new:
+            self._idle_pages = 0
         self.pages.append(answer)
         self.dead_end = ""
 

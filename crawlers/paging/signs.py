@@ -37,6 +37,9 @@ _GOES_ON = re.compile(
     rf"|(pagina|page|url){_NEXT}|(x|end|last|page)?cursor(mark)?|after|.*continu(e|ation)(token)?|resumptiontoken"
     r"|scrollid|bookmark|offset"
 )
+_ABOUT_LISTS = re.compile(
+    r"meta|pag|seite|info|total|count|hits|result|search|query|response|header|summary|aggregate|attr|cursor|^\d$"
+)
 # Under such a key, the name that counts is the one above: {"total": {"value": 57}}, {"next": {"href": "…"}}.
 _WRAPPERS = ("value", "text", "href", "url", "uri", "link")
 _PAGING_LINK = re.compile(r"rel\s*=[^,;]*\b(next|prev|previous|first|last)\b", re.IGNORECASE)
@@ -49,6 +52,8 @@ _YES_OR_NO = {"true": True, "1": True, "yes": True, "false": False, "0": False, 
 class Signs:
     # As text, which is blank for null. The nearest to the list come first.
     values: dict[Keys, str]
+    # The keys that lead to the list.
+    path: Keys = ()
 
     @classmethod
     def of(cls, tree: Any, path: Sequence[str], headers: Mapping[str, str]) -> Self:
@@ -75,12 +80,12 @@ class Signs:
             elif name == "link" and _PAGING_LINK.search(text):
                 link = _NEXT_LINK.search(text)
                 values["header", "next"] = link[1] if link else ""
-        return cls(values)
+        return cls(values, keys)
 
     @cached_property
     def totals(self) -> dict[Keys, int]:
         """What may be the number of records in the whole list. Some only count those of the page."""
-        totals = self.numbers(_TOTAL)
+        totals = {keys: total for keys, total in self.numbers(_TOTAL).items() if self._is_about_the_list(keys)}
         # Where a search has both, the other counts what was not searched for too.
         return dict(sorted(totals.items(), key=lambda pair: "filtered" not in name_of(pair[0])))
 
@@ -114,6 +119,11 @@ class Signs:
             if (is_in_next or _GOES_ON.fullmatch(name)) and not is_own_offset and text.lower() != "true":
                 found[keys] = "" if text.lower() in ("false", "0", "-1") else text
         return dict(sorted(found.items(), key=lambda pair: not is_address(pair[1])))
+
+    def _is_about_the_list(self, keys: Keys) -> bool:
+        """A count inside a venue or a filter is about that."""
+        holders = [key for place, key in enumerate(keys[:-1]) if key not in self.path[place : place + 1]]
+        return all(_ABOUT_LISTS.search(plain_name(key)) for key in holders)
 
     def numbers(self, names: re.Pattern[str]) -> dict[Keys, int]:
         counts = {keys: text for keys, text in self.values.items() if _COUNT.fullmatch(text)}

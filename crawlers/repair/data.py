@@ -26,7 +26,6 @@ from crawlers.visible.text import searchable_text
 MOST_SEARCHED = 2_000
 # So few records may have been moved to a list of cancellations, while their own is empty.
 FEWEST_TO_MOVE_A_LIST = 3
-NAMED_KEYS = 3
 
 
 def relearn_source(
@@ -93,13 +92,13 @@ def _follow_keys(old: TrainingSet, extractor: Extractor, known: Sequence[KnownRo
     read = extractor.parts_read
     pairs = pair_by_values([row.row for row in known], listed.rows, read)
     names = keys.find_new_names(pairs, listed.rows, read)
-    if names is None:
-        return None
+    objection = keys.object_to_names(names, listed.rows, read)
+    if objection:
+        # The person marks afresh, since marks under a name in doubt would only mislead them.
+        return Repair(
+            keys.with_new_names(old.without_examples(old.examples_of(is_detail=False)), {}, listed), objection
+        )
     training_set = keys.with_new_names(replace(old, answers=extractor.settled), names, listed)
-    outdated = keys.find_outdated(names, listed.rows, read)
-    if outdated:
-        objection = f"{quote(outdated)} has other values now, and the known ones stand under {quote(names[outdated])}."
-        return Repair(keys.with_new_names(old, {}, listed), objection)
     try:
         learned = list_extractor_of(
             replace(training_set, types=old.types | extractor.types), extractor.timezone or "UTC"
@@ -114,14 +113,14 @@ def _follow_keys(old: TrainingSet, extractor: Extractor, known: Sequence[KnownRo
         assert before
         reproduced += _are_same(before, Facts.of(record, learned.types), extractor)
     # With no known record to go by, only the same list with the same keys can be trusted.
-    is_only_moved = _last_key(listed.list_path) == _last_key(extractor.list_path) and all(map(names.get, read))
+    is_only_moved = _last_key(listed.list_path) == _last_key(extractor.list_path)
     has_same_keys = all(names.get(name, name) == name for name in read) and bool(learned.read(listed).records)
     if reproduced < LEAST_REPRODUCED * len(pairs) or not (pairs or (is_only_moved and has_same_keys)):
         return None
     changes = [f"{quote(name)} is now {quote(names[name])}" for name in sorted(read) if names.get(name, name) != name]
     proof = f"It read {reproduced} of {len(pairs)} known records as before."
     if changes:
-        proof = f"{', '.join(changes[:NAMED_KEYS])}{', and so on' * (len(changes) > NAMED_KEYS)}. {proof}"
+        proof = f"{', '.join(changes)}. {proof}"
     return Repair(replace(training_set, types=old.types | extractor.types), "", proof)
 
 

@@ -10,7 +10,9 @@ from typing import TypeVar
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.formats import Document, Row
 from crawlers.formats.data.records import family_of
+from crawlers.identity.data_rows import FEW_RECORDS, could_be_anything
 from crawlers.paging.signs import plain_name
+from crawlers.patterns.marks import quote
 from crawlers.training import TrainingExample, TrainingSet
 
 # Of the known records that had a value, this share must have it under its new name. The others have been edited.
@@ -25,10 +27,11 @@ Names = Mapping[str, str]
 Pairs = Sequence[tuple[Row, Row]]
 
 
-def find_new_names(pairs: Pairs, rows: Sequence[Row], read: Collection[str]) -> dict[str, str] | None:
-    """Find the name that each part of the known rows has now. None if that is in doubt for one that is read."""
+def find_new_names(pairs: Pairs, rows: Sequence[Row], read: Collection[str]) -> dict[str, str]:
+    """Find the name that each part of the known rows has now. It is blank where that is in doubt."""
     having: Counter[str] = Counter()
     votes: dict[str, Counter[str]] = defaultdict(Counter)
+    telling = set()
     for old, new in pairs:
         holders = defaultdict(list)
         for name, texts in _by_family(new).items():
@@ -36,6 +39,8 @@ def find_new_names(pairs: Pairs, rows: Sequence[Row], read: Collection[str]) -> 
         for name, texts in _by_family(old).items():
             having[name] += 1
             votes[name].update(holders[texts])
+            if not all(map(could_be_anything, texts)):
+                telling.add(name)
 
     present = {family_of(part) for row in rows for part in row.parts}
     names = {}
@@ -44,25 +49,29 @@ def find_new_names(pairs: Pairs, rows: Sequence[Row], read: Collection[str]) -> 
         candidates = [new for new, agreeing in votes[name].items() if agreeing == most >= LEAST_AGREEING * count]
         # A key that has stayed as it was is no other's new name.
         free = [new for new in candidates if new == name or votes[new][new] < max(1, having[new])]
-        chosen = _choose(name, free, rows)
-        if chosen:
-            names[name] = chosen
-        elif name in read and (free or name not in present):
-            return None
+        if not free:
+            continue
+        if name not in telling and count <= FEW_RECORDS:
+            # An event that was sold out may now be cancelled.
+            free = [new for new in free if _last_word(new) == _last_word(name)]
+        names[name] = _choose(name, free, rows)
+    names = {name: new for name, new in names.items() if new or name in read}
     for name in read:
         if name not in having:
             names[name] = _by_analogy(name, names, present - set(names.values()))
     return names
 
 
-def find_outdated(names: Names, rows: Sequence[Row], read: Collection[str]) -> str:
-    """Name a part that is read and now has values of its own, while the known ones have moved to another.
-
-    Those may be what the source now calls the old price or the former date.
-    """
-    present = {family_of(part) for row in rows for part in row.parts}
-    taken_over = set(names.values())
-    return next((name for name in sorted(read) if name in names and name in present - taken_over), "")
+def object_to_names(names: Names, rows: Sequence[Row], read: Collection[str]) -> str:
+    """Say why only a person can tell where a value that is read stands now. Blank if there is no such value."""
+    unclaimed = {family_of(part) for row in rows for part in row.parts} - set(names.values())
+    for name in sorted(names.keys() & set(read)):
+        if not names[name]:
+            return f"It is not certain which value is now the one that was called {quote(name)}."
+        # The known values may be what the source now calls the old price or the former date.
+        if name in unclaimed:
+            return f"{quote(name)} has other values now, and the known ones stand under {quote(names[name])}."
+    return ""
 
 
 def with_new_names(old: TrainingSet, names: Names, document: Document) -> TrainingSet:
@@ -127,13 +136,17 @@ def _by_analogy(name: str, names: Names, free: Collection[str]) -> str:
     """Guess the name of a part that no known record has now: spelt in another case, or wrapped as the others are."""
     if name in free:
         return name
-    alike = [new for new in free if plain_name(new.rpartition(".")[2]) == plain_name(name.rpartition(".")[2])]
+    alike = [new for new in free if _last_word(new) == _last_word(name)]
     if len(alike) == 1:
         return alike[0]
     moved = {old: new for old, new in names.items() if old != new}
     if 2 * len(moved) <= len(names):
         return name
     return _wrapper_of(moved.values()) + name.removeprefix(_wrapper_of(moved))
+
+
+def _last_word(name: str) -> str:
+    return plain_name(name.rpartition(".")[2])
 
 
 def _wrapper_of(names: Collection[str]) -> str:

@@ -303,3 +303,8 @@ def test_other_parameters_stay_as_they_are_spelt():
     request = PageRequest("https://example.org/e?q=a+b%2Cc&tag[]=1&tag[]=2&page=1&flag", form)
     assert request.with_parameter(("query", "page"), 2).url == request.url.replace("page=1", "page=2")
     assert request.with_parameter(("body", "page"), 2).request.body == "court=1&court=2&page=2"
+
+
+def test_a_count_of_something_else_is_no_total(server):
+    listing, _ = follow(server, lambda _: {"venue": {"total": 300}, "events": page(1)})
+    assert (listing.shortfall, listing.broke_off) == (0, "")

@@ -207,7 +207,7 @@ def test_what_cannot_be_repaired_changes_no_record_and_passes(server, editor, na
     form, words = FOR_A_PERSON[name]
     venue.assert_asks(venue.change(form), words)
     assert editor.get(venue.crawler.get_absolute_url()).status_code == 200
-    assert Screen.of(editor, venue.crawler).state["fields"]
+    assert Screen.of(editor, venue.crawler).state["rows"] is not None
     venue.assert_kept(venue.change(usual, NEW), **AS_READ)
 
 
@@ -297,3 +297,12 @@ def test_the_screens_work_while_the_source_is_of_another_kind(server, editor, fo
     assert editor.get(f"/crawlers/{venue.crawler.pk}/trust").status_code < 500
     assert Screen.of(editor, venue.crawler).state["rows"] is not None
     assert venue.published() == venue.before
+
+
+def test_one_flag_that_gives_way_to_another_is_no_new_name(server):
+    items = events(8)
+    items[0]["sold_out"] = "true"
+    venue = Venue(server, items, examples=examples_of(items[:2], ("title", "start", "sold_out")))
+    venue.assert_asks(venue.change(renamed(sold_out="cancelled", title="name")), "not certain which value")
+    assert venue.change(renamed(sold_out="cancelled")).held == 1
+    assert fresh(venue.crawler).version.number == 1
