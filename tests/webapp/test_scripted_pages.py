@@ -48,6 +48,10 @@ def test_a_late_list_is_followed_and_a_failure_of_its_data_changes_no_record(ser
     serve_data(server, "/yard.json", [None])
     assert "stopped on an error" in run(fresh(crawler)).message
 
+    serve_data(server, "/yard.json", {"errors": [{"message": "Timed out"}]})
+    serve_list(server, 'fetch("/weather.json"); load("/cellar.json").then(() => load("/yard.json")).catch(() => {})')
+    assert "error instead of data" in run(fresh(crawler)).message
+
     # The weather has always failed, and so does not explain why the list is shorter.
     serve_data(server, "/yard.json", SHOWS[5:])
     done = run(crawler)

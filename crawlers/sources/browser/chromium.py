@@ -62,6 +62,7 @@ _NO_EXTRAS = (
 )
 
 _SLOT_POLL_SECONDS = 0.1
+_STARTING_SECONDS = 60
 _CLOSING_SECONDS = 3
 
 
@@ -130,7 +131,7 @@ async def _launch(launcher: BrowserType, settings: BrowserSettings) -> Browser:
             # Chromium refuses to run as root with its sandbox.
             chromium_sandbox=not is_root,
             env=_environment(),
-            timeout=settings.settling_time * 1000,
+            timeout=_STARTING_SECONDS * 1000,
         )
     except Error as error:
         advice = "check that it starts for the user that Fieldmark runs as"

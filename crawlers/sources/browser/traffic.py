@@ -4,6 +4,7 @@ Playwright's own routing does not see redirects or prefetches, so this uses the 
 """
 
 import asyncio
+import json
 import re
 import threading
 from base64 import b64decode, b64encode
@@ -11,6 +12,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from http import HTTPStatus
 from http.cookiejar import CookieJar
 from typing import Any, NamedTuple, TypeVar
@@ -18,6 +20,8 @@ from typing import Any, NamedTuple, TypeVar
 from w3lib.encoding import html_to_unicode
 
 from crawlers.digests import digest
+from crawlers.formats import UnreadableDocument
+from crawlers.formats.data.answers import refuse_error
 from crawlers.sources.address import Address
 from crawlers.sources.browser.cookies import without_foreign_cookies
 from crawlers.sources.browser.rendered import BrowserSettings, DataExchange, RequestFailure
@@ -42,6 +46,10 @@ _LARGEST_REPLY = 50_000_000
 _PASSING_KINDS = frozenset(("busy", "connection", "damaged", "server", "timeout", "too_large"))
 # A shorter answer is a signal, such as "nothing new", and no part of a list.
 _LEAST_LIST_BYTES = 150
+_LONGEST_ERROR_REPORT = 2000
+_WHOLE_PAGE = re.compile(rb"<(?:!doctype )?html", re.IGNORECASE)
+# WordPress and GraphQL have one address for everything, and name the purpose in the request.
+_ACTION = re.compile(rb'(?:action|operationName)[="][":\s]*([\w-]{1,60})')
 _KEY_LENGTH = 8
 _MOST_SCRIPT_ERRORS = 20
 _NUMBERS = re.compile(r"\d+")
@@ -58,7 +66,7 @@ class Reply(NamedTuple):
         return next((value for given, value in self.headers if given.lower() == name), "")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class PageRequest:
     kind: str
     address: Address
@@ -75,10 +83,12 @@ class PageRequest:
     def is_data(self) -> bool:
         return self.kind in _DATA_KINDS and self.payload.method != "OPTIONS"
 
-    @property
+    @cached_property
     def endpoint(self) -> str:
         """What the requests for the parts of one list have in common."""
-        return self.address.host + _NUMBERS.sub("0", self.address.target.partition("?")[0])
+        path, _, query = self.address.target.partition("?")
+        actions = _ACTION.findall(query.encode() + b" " + (self.payload.body or b""))
+        return self.address.host + _NUMBERS.sub("0", path) + b"".join(actions[:1]).decode()
 
 
 @dataclass(slots=True)
@@ -150,7 +160,8 @@ class Traffic:
         self._turns = asyncio.Semaphore(_MOST_AT_ONCE)
         self._request_count = 0
         self._byte_count = 0
-        self._script_errors: set[str] = set()
+        # What may have gone wrong although no request failed.
+        self._doubts: dict[str, RequestFailure] = {}
 
     async def answer(self, paused: dict[str, Any]) -> Reply | None:
         """Give the reply to a paused request, or None if it is to fail."""
@@ -191,13 +202,13 @@ class Traffic:
             is_passing = error.kind in _PASSING_KINDS
             is_missing_part = is_passing and request in self.failures and request.endpoint in self.data_endpoints
             failures[_key_of(request.endpoint)] = RequestFailure(error, is_own, is_passing, is_missing_part)
-        stopped = FetchError("script", f"A script of {self.address.name} stopped on an error; try again later.")
-        return failures | dict.fromkeys(self._script_errors, RequestFailure(stopped, is_passing=False))
+        return failures | self._doubts
 
     def note_script_error(self, message: str) -> None:
         """A script that stops may leave its list half drawn."""
-        if len(self._script_errors) < _MOST_SCRIPT_ERRORS:
-            self._script_errors.add(_key_of(_NUMBERS.sub("0", message)))
+        error = FetchError("script", f"A script of {self.address.name} stopped on an error; try again later.")
+        if len(self._doubts) < _MOST_SCRIPT_ERRORS:
+            self._doubts[_key_of(_NUMBERS.sub("0", message))] = RequestFailure(error, is_passing=False)
 
     def is_own_site(self, address: Address) -> bool:
         return site_of(address) == site_of(self.address)
@@ -237,6 +248,10 @@ class Traffic:
         elif request.is_data and reply.status < HTTPStatus.MULTIPLE_CHOICES:
             url = request.address.url
             self.exchanges[request] = DataExchange(url, request.payload, _as_fetched(url, reply))
+            if _stands_in_for_data(reply.body):
+                error = FetchError("script", f"{request.address.name} gave an error instead of data; try again later.")
+                is_own = self.is_own_site(request.address)
+                self._doubts[_key_of(request.endpoint)] = RequestFailure(error, is_own, is_passing=False)
             if len(reply.body) >= _LEAST_LIST_BYTES:
                 self.data_endpoints.add(request.endpoint)
 
@@ -281,6 +296,20 @@ async def in_thread(work: Callable[[], _Result]) -> _Result:
 
 def unfinished(name: str) -> FetchError:
     return FetchError("timeout", f"The page at {name} did not finish loading; try again later.")
+
+
+def _stands_in_for_data(body: bytes) -> bool:
+    """Tell whether an answer is a whole page, broken JSON or a report of an error. Some scripts then show no rows."""
+    text = body.strip()
+    if not text.startswith((b"{", b"[")):
+        return _WHOLE_PAGE.match(text) is not None
+    if len(text) > _LONGEST_ERROR_REPORT:
+        return not text.endswith((b"}", b"]"))
+    try:
+        refuse_error(json.loads(text), ())
+    except (ValueError, RecursionError, UnreadableDocument):
+        return True
+    return False
 
 
 def _key_of(text: str) -> str:

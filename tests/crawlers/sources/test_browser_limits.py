@@ -46,7 +46,7 @@ def still_running(processes):
 @pytest.mark.parametrize(
     ("script", "limit", "words"),
     [
-        ("for (;;);", {"settling_time": 2}, "did not finish loading"),
+        ("for (;;);", {"settling_time": 4}, "did not finish loading"),
         ('(function ask() { fetch("/shows.json").then(ask); })()', {"max_requests": 5}, "more than 5 requests"),
         ('fetch("/large")', {"max_bytes": 1_000_000}, "loads more than 1 MB"),
         (
@@ -99,3 +99,13 @@ def test_with_no_browser_one_sentence_says_how_to_get_one(server, tmp_path):
         with pytest.raises(FetchError, match="install Chromium, Chrome or Edge"):
             session.fetch_source()
         assert session.fetch(serve_data(server)).data.startswith(b"[")
+
+
+def test_a_site_whose_pages_keep_timing_out_is_given_up_on(server):
+    server.route("/open", lambda exchange: exchange.pause())
+    stuck = serve_page(server, "", '<script src="/open"></script>')
+    with visit(stuck, server, settling_time=0.3) as session:
+        for url in [stuck, stuck, stuck, serve_page(server, 'fetch("/telltale")', path="/fine")]:
+            with pytest.raises(FetchError, match="did not finish loading"):
+                session.fetch(url)
+    assert "/telltale" not in server.paths

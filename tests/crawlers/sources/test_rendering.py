@@ -122,3 +122,13 @@ def test_what_never_ends_is_given_up_on_but_not_a_slow_part_of_the_list(server, 
 
     assert text_of(rendered).count("2031") == len(SHOWS)
     assert [failure.is_missing_part for failure in rendered.failures.values()] == [False]
+
+
+def test_a_failure_is_a_missing_part_only_if_a_like_request_gave_data(server):
+    serve_data(server, "/ajax?action=shows&page=1")
+    server.serve("/ajax", "", status=500)
+    with visit(server.url(), server) as session:
+        for query, is_missing_part in {"action=shows&page=2": True, "action=weather": False}.items():
+            url = serve_page(server, f'load("/ajax?action=shows&page=1"); fetch("/ajax?{query}")')
+            [failure] = session.fetch(url).failures.values()
+            assert failure.is_missing_part == is_missing_part
