@@ -70,9 +70,11 @@ class Entry:
     def items_of(self, key: str) -> "list[Entry]":
         """Give the entry once for each item of one of its lists, with that item in place of the first."""
         items = self.lists.get(key, [])
+        if not items:
+            return []
         rest = Entry()
         rest._take(self)
-        for name in items[0].values if items else ():
+        for name in items[0].values:
             for table in (rest.values, rest.states, rest.moments, rest.lists):
                 table.pop(name, None)
         entries = [Entry() for _ in items]

@@ -16,7 +16,8 @@ from crawlers.direct.wordings import ListWording, MomentWording, Sample, TextWor
 from crawlers.values.locales import UNSPACED
 
 MOST_STEPS = 200
-MOST_SPLITS = 12
+# How many ways to split the rows are tried, if no further split may follow and if one may.
+MOST_SPLITS = (3, 12)
 # A number of so few digits that every row has may be there by chance.
 SHORT_NUMBER = 4
 
@@ -49,7 +50,7 @@ class Explainer:
         return pieces
 
     def _explain_by_state(self, texts: Sequence[str], entries: Sequence[Entry], depth: int) -> tuple[Piece, ...] | None:
-        for labels, is_code in _splits(entries)[: MOST_SPLITS // (2 - depth) ** 2]:
+        for labels, is_code in _splits(entries)[: MOST_SPLITS[depth]]:
             branches = []
             for label in range(max(labels) + 1):
                 numbers = [number for number, own in enumerate(labels) if own == label]
@@ -83,7 +84,9 @@ def branching_for(
     elif min(Counter(outcomes).values()) == 1:
         # Among many values, some other one singles out one row by chance.
         tests = [test for test in tests if _may_single_out(test, len(branches))]
-    return Branching(tuple(tests), tuple(branches)) if tests else None
+    if not tests:
+        return None
+    return Branching(tuple(tests), tuple(branches))
 
 
 def _may_single_out(test: StateTest, branch_count: int) -> bool:
@@ -190,7 +193,8 @@ def _narrowed(pieces: tuple[Piece, ...], timezone: str) -> tuple[Piece, ...]:
         wordings = list(slot.wordings)
         is_part_of_date = False
         for distance in (-2, -1, 1, 2):
-            clocks = set(map(_clock_of, slots[number + distance].wordings)) if number + distance in slots else set()
+            neighbour = slots.get(number + distance, ValueSlot(()))
+            clocks = set(map(_clock_of, neighbour.wordings))
             shared = [wording for wording in wordings if _clock_of(wording) in clocks - {None}]
             if shared:
                 wordings = shared

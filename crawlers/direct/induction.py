@@ -242,7 +242,9 @@ class _Overlay:
         for key in dict.fromkeys(key for entry in entries for key, value in entry.values.items() if "<" in value):
             values = (html_to_text(entry.values.get(key, "")) for entry in entries)
             if all("".join(value.split()) == text for value, text in zip(values, texts, strict=True)) and any(texts):
-                return [HtmlSlot(key)] if not self._has_wrapper(key, elements, entries) else []
+                if self._has_wrapper(key, elements, entries):
+                    break
+                return [HtmlSlot(key)]
         return []
 
     def _has_wrapper(self, key: str, elements: Sequence[Element], entries: Sequence[Entry]) -> bool:
@@ -261,7 +263,9 @@ def _where(numbers: Sequence[int], pieces: list[Piece], entries: Sequence[Entry]
         return pieces
     having = set(numbers)
     branching = branching_for([int(number in having) for number in range(len(entries))], [(), joined(pieces)], entries)
-    return [branching] if branching else []
+    if branching is None:
+        return []
+    return [branching]
 
 
 def _repeated_kinds(rows: Sequence[Sequence[Node]], entries: Sequence[Entry]) -> dict[str, str]:

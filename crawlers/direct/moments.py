@@ -10,6 +10,7 @@ NEAR_NOW = timedelta(minutes=10)
 # A date that is further off is a fixed bound, such as 2099-12-31.
 MOST_DAYS_OFF = 800
 
+DIGITS_OF_SECONDS = 10
 EPOCH_SECONDS = "seconds"
 EPOCH_MILLISECONDS = "milliseconds"
 # What `Math.random` gives, with which pages get past caches.
@@ -39,9 +40,13 @@ class MovingMoment:
     # On the browser's clock. Blank for the time of the request.
     time_of_day: str = ""
     is_utc: bool = False
+    # It was the same on two days, as the first day of a month is. Then `form` is how it is written.
+    is_fixed: bool = False
 
     def at(self, now: datetime) -> str:
         """Write it for a request that is made now, which is a time on the browser's clock."""
+        if self.is_fixed:
+            return self.form
         moment = now + timedelta(days=self.days)
         if self.time_of_day:
             moment = datetime.combine(moment.date(), time.fromisoformat(self.time_of_day), now.tzinfo)
@@ -51,7 +56,9 @@ class MovingMoment:
             return str(round(moment.timestamp() * 1000))
         if self.form == FRACTION:
             return f"0.{moment.timestamp() * 1_000_000:.0f}"
-        return moment.astimezone(UTC if self.is_utc else now.tzinfo).strftime(self.form)
+        if self.is_utc:
+            moment = moment.astimezone(UTC)
+        return moment.strftime(self.form)
 
 
 @dataclass(slots=True)
@@ -78,14 +85,13 @@ class MomentFinder:
         if match["fraction"]:
             return MovingMoment(FRACTION)
         if match["epoch"]:
-            in_seconds = len(match[0]) == 10
-            stamp = datetime.fromtimestamp(int(match[0]) / (1 if in_seconds else 1000), UTC)
-            return self._of_stamp(stamp, EPOCH_SECONDS if in_seconds else EPOCH_MILLISECONDS)
+            if len(match[0]) == DIGITS_OF_SECONDS:
+                return self._of_stamp(datetime.fromtimestamp(int(match[0]), UTC), EPOCH_SECONDS)
+            return self._of_stamp(datetime.fromtimestamp(int(match[0]) / 1000, UTC), EPOCH_MILLISECONDS)
         if match["time"]:
             is_utc = match[0].endswith("Z")
-            form = _form_of(
-                match[0], ["%Y%m%d"] if "-" not in match[0] else ["%Y", "%m", "%d"], ["%H", "%M", "%S", "000"]
-            )
+            day = ["%Y", "%m", "%d"] if "-" in match[0] else ["%Y%m%d"]
+            form = _form_of(match[0], [*day, "%H", "%M", "%S", "000"])
             zone = UTC if is_utc else self.now.tzinfo
             stamp = datetime.strptime(match[0], form.replace("000", "%f")).replace(tzinfo=zone)
             return self._of_stamp(stamp, form, is_utc)
@@ -122,9 +128,9 @@ def names_a_period(text: str) -> bool:
     return _PERIOD.search(text) is not None
 
 
-def _form_of(written: str, *directives: list[str]) -> str:
+def _form_of(written: str, directives: list[str]) -> str:
     """Put the directives in place of the numbers, in their order."""
-    waiting = iter([directive for some in directives for directive in some])
+    waiting = iter(directives)
 
     def replace(match: re.Match[str]) -> str:
         if match[0].startswith("%"):

@@ -21,8 +21,8 @@ class EntryOrder:
     is_descending: bool = False
 
     def sorted(self, entries: Sequence[Entry]) -> list[Entry]:
-        if not self.keys:
-            return list(entries[:: -1 if self.is_descending else 1])
+        if self.is_descending and not self.keys:
+            return list(reversed(entries))
         return sorted(entries, key=lambda entry: [_rank(entry, key) for key in self.keys], reverse=self.is_descending)
 
 

@@ -19,6 +19,7 @@ from crawlers.formats import UnreadableDocument, read
 from crawlers.formats.data.json_reader import parse_json
 from crawlers.formats.data.lists import NO_LIST, tree_of
 from crawlers.formats.data.trees import ListPath, Tree, records_at
+from crawlers.formats.limits import data_too_deep
 from crawlers.formats.raw import RawDocument
 from crawlers.formats.text import TAG, attributes_of
 from crawlers.paging.signs import Signs
@@ -33,7 +34,7 @@ BEYOND_THE_END = ("not_found", "status")
 WHOLE_ANSWER = "."
 # How a cursor is written into a request.
 ENCODINGS: dict[str, Callable[[str], str]] = {
-    "address": lambda value: quote(value, safe=""),
+    "address": lambda value: quote(value, safe="", errors="replace"),
     "json": lambda value: json.dumps(value, ensure_ascii=False)[1:-1],
     "plain": str,
 }
@@ -95,7 +96,10 @@ class ListPlace:
         if self.markup_key == WHOLE_ANSWER:
             _, markup = html_to_unicode(fetched.content_type or "text/html; charset=utf-8", fetched.data)
             return Answer([], markup.strip(), _last_attributes(markup), Signs.of(None, (), fetched.headers))
-        return self.read_tree(tree_in(fetched), fetched.headers, now)
+        try:
+            return self.read_tree(tree_in(fetched), fetched.headers, now)
+        except RecursionError:
+            raise data_too_deep() from None
 
     def read_tree(self, tree: Tree, headers: Mapping[str, str], now: datetime) -> Answer | None:
         signs = Signs.of(tree, self.path or ("", ""), headers)
@@ -183,7 +187,7 @@ class RequestSeries:
         url, _, body = Template(request).substitute(moments, page=page).partition("\n")
         if urlsplit(url)[:2] != urlsplit(self.first.partition("\n")[0])[:2]:
             raise InDoubt("The list's next page is on another site.")
-        return send(url, Payload(self.method, body.encode() or None, self.headers))
+        return send(url, Payload(self.method, body.encode(errors="replace") or None, self.headers))
 
 
 def send_through(session: Session, url: str, payload: Payload) -> Fetched:

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from crawlers.direct.entries import Entry, InDoubt, name_of
 from crawlers.direct.wordings import ListWording, Wording
+from crawlers.formats.text import drop_controls
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class HtmlSlot:
 
     def fill(self, entry: Entry) -> str:
         # Parsing closes what it leaves open, which would otherwise take in the rows after it.
-        body = LexborHTMLParser(f"<body>{entry.values.get(self.html_key, '')}").body
+        body = LexborHTMLParser("<body>" + drop_controls(entry.values.get(self.html_key, ""))).body
         assert body
         return body.inner_html or ""
 

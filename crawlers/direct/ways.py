@@ -99,6 +99,9 @@ def choose_way(
         request, html = prove(candidates, extractor, document, send, now, known)
     except Unproven as objection:
         return Way(key, now.isoformat(), (now + RETRY_AFTER).isoformat(), reason=str(objection))
+    if earlier and known:
+        series = _with_fixed_dates(request.series, known.series, datetime.fromisoformat(earlier.checked_at), now)
+        request = replace(request, series=series)
     due_at = _next_check(request.series, earlier, now)
     return Way(key, now.isoformat(), due_at.isoformat(), request, refusals=refusals, page_digest=digest(html))
 
@@ -145,6 +148,18 @@ def _find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, n
     return []
 
 
+def _with_fixed_dates(series: RequestSeries, known: RequestSeries, then: datetime, now: datetime) -> RequestSeries:
+    """Stop the dates that an earlier day's request had too."""
+    if len(series.moments) != len(known.moments):
+        return series
+    moments = []
+    for moment, before in zip(series.moments, known.moments, strict=True):
+        if moment.at(now) == before.at(then) and (before.is_fixed or moment.at(then) != moment.at(now)):
+            moment = MovingMoment(moment.at(now), is_fixed=True)
+        moments.append(moment)
+    return replace(series, moments=tuple(moments))
+
+
 def _next_check(series: RequestSeries, earlier: Way | None, now: datetime) -> datetime:
     """One rendering does not tell how a page works out the dates in its request. Two on different days do."""
     midnight = datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo)
@@ -163,6 +178,8 @@ def _has_guessed_dates(series: RequestSeries, now: datetime) -> bool:
 
 def _is_guess(moment: MovingMoment, now: datetime) -> bool:
     """Today may also be meant as the first day of the month or the week."""
+    if moment.is_fixed:
+        return False
     if moment.days or moment.time_of_day[:5] not in ("", "00:00", "23:59"):
         return True
     return now.day == 1 or now.isoweekday() in (MONDAY, SUNDAY)
@@ -178,4 +195,4 @@ def _had_same_dates(series: RequestSeries, earlier: Way | None, now: datetime) -
 
 
 def _has_period(series: RequestSeries) -> bool:
-    return names_a_period(series.first)
+    return names_a_period(series.first) or any(moment.is_fixed for moment in series.moments)

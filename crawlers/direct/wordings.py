@@ -54,7 +54,7 @@ STYLES: dict[str, Callable[[str], str]] = {
     "upper": lambda text: plain_line(text).upper(),
     "lower": lambda text: plain_line(text).lower(),
     "capital": lambda text: plain_line(text[:1].upper() + text[1:]),
-    "quoted": lambda text: quote(text, safe="!'()*"),
+    "quoted": lambda text: quote(text, safe="!'()*", errors="replace"),
     "slug": _slug,
     "bare slug": lambda text: "-".join(re.findall("[a-z0-9]+", text.lower())),
 }

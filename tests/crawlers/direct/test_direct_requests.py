@@ -9,6 +9,7 @@ import pytest
 
 from crawlers.direct.entries import InDoubt
 from crawlers.direct.ways import CHECK_EVERY
+from crawlers.formats import UnreadableDocument
 from crawlers.sources import Payload
 from tests.support.drawn import API, NOW, DrawnSite, framed, show, shows
 
@@ -161,6 +162,28 @@ def test_another_date_is_trusted_once_it_has_been_seen_to_move():
     first = learn(NOW)
     assert first.is_due(tomorrow)
     assert not learn(tomorrow, first).is_due(NOW + CHECK_EVERY)
+
+
+def test_a_date_that_was_seen_to_stay_holds_until_the_next_week_or_month():
+    address = f"{API}?start=2031-01-01"
+    site = DrawnSite(lambda *_: shows(), framed(rows(shows())), [address])
+    way = site.check(site.learn(MARKS), NOW + timedelta(days=1))
+    sunday = NOW + timedelta(days=4)
+    titles(site, sunday)
+
+    assert [url for url, _ in site.sent] == [address]
+    assert not way.is_due(sunday)
+    assert way.is_due(sunday + timedelta(days=1))
+
+
+def test_an_answer_that_is_nested_too_deeply_is_refused():
+    data = shows()
+    site = DrawnSite(lambda *_: data, framed(rows(data)))
+    site.learn(MARKS)
+    data[0]["genres"] = json.loads("[" * 400 + "]" * 400)
+
+    with pytest.raises(UnreadableDocument):
+        titles(site)
 
 
 def test_a_month_in_a_request_ends_with_that_month():

@@ -194,6 +194,8 @@ def adopt(crawler: Crawler, version: NewVersion) -> None:
 
 def prepare_for_run(crawler: Crawler, waiting: Callable[[], AbstractContextManager[None]]) -> bool:
     """Let the crawler's edit end, and keep for Undo what the run may change. Tell whether to load the crawler again."""
+    if not store.has_open_edit(crawler):
+        return False
     edits = crawler.edits.exclude(kind=Edit.ABOUT_EVENT)
     edit = edits.filter(Q(is_followed_by_run=False) | Q(is_finished=False)).first()
     if edit is None:

@@ -24,6 +24,7 @@ from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys, 
 from crawlers.sources import Fetched
 from webapp.batching import batches
 from webapp.models import Crawler, Record, Run, SourceRow, Version
+from webapp.models.edits import Edit
 from webapp.models.fields import SealedJSONField
 from webapp.models.records import as_known, last_reading
 from webapp.services import versions
@@ -336,6 +337,13 @@ def lock_leased(lease: Lease) -> Crawler:
     if connection.features.has_select_for_update:
         return _select_leased(lease, connection.ops.for_update_sql(no_key=True))
     return _select_leased(lease, "")
+
+
+def has_open_edit(crawler: Crawler) -> bool:
+    """Tell whether an edit is still being written, or has had no run after it."""
+    is_open = "NOT (is_followed_by_run AND is_finished) AND kind <> %s"
+    sql = f"SELECT 1 FROM webapp_edit WHERE crawler_id = %s AND {is_open} LIMIT 1"
+    return bool(_execute(sql, [crawler.pk, Edit.ABOUT_EVENT]))
 
 
 def current_extractor(crawler: Crawler) -> Extractor:
