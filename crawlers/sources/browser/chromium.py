@@ -53,7 +53,19 @@ NO_NETWORK = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+_DISABLED_FEATURES = (
+    # Each of these starts a process that no page of ours uses.
+    "SpareRendererForSitePerProcess,InitialWebUI,PreloadTopChromeWebUI",
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton",
+    # This list replaces Playwright's. Of that, these keep requests and navigation as the page made them,
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose",
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,ThirdPartyStoragePartitioning",
+    # and these keep the browser from looking for devices and services.
+    "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,LensOverlay",
+    "msForceBrowserSignIn,msEdgeUpdateLaunchServicesPreferredVersion",
+)
 _NO_EXTRAS = (
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
     "--disable-gpu",
     "--disable-software-rasterizer",
     "--block-new-web-contents",
