@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from crawlers.extractor import Extractor
@@ -13,7 +13,6 @@ from crawlers.formats.data.records import family_of
 from crawlers.formats.data.roles import ranked_parts
 from crawlers.formats.data.trees import STEPS, Tree, records_at
 from crawlers.identity.data_rows import FEW_RECORDS, could_be_anything, pair_by_values
-from crawlers.identity.known import CrawlerState
 from crawlers.identity.matching import Matching
 from crawlers.patterns.marks import quote
 from crawlers.results import Result
@@ -71,7 +70,7 @@ def _find_renamed(matching: Matching) -> str:
     rewritten = [(pair.known.row, pair.row) for pair in matching.pairs if pair.known and pair.is_rewritten]
     if not rewritten:
         return ""
-    absent = matching.extractor.parts_read - _families_of(matching.document.rows)
+    absent = matching.extractor.parts_read - families_of(matching.document.rows)
     rows_by_move: Counter[tuple[str, str]] = Counter()
     for before, row in rewritten if absent else ():
         arrived = {text: part for part, text in row.parts.items() if before.parts.get(part) != text}
@@ -120,11 +119,11 @@ def _has_other_form(old: str, new: str) -> bool:
     return 0 < smaller * OTHER_UNIT <= larger
 
 
-def describe_vanished(state: CrawlerState, matching: Matching, document: Document) -> str:
+def describe_vanished(
+    extractor: Extractor, document: Document, rows: Sequence[Row], seen_before: Callable[[], set[str]]
+) -> str:
     """Warn of a value that only some records had, and that may have a new name which no known record shows."""
-    extractor = matching.extractor
-    rows = matching.document.rows
-    absent = extractor.parts_read - _families_of(rows)
+    absent = extractor.parts_read - families_of(rows)
     if not (rows and absent):
         return ""
     # A key that is still there, with nothing in it, has not been renamed.
@@ -133,7 +132,7 @@ def describe_vanished(state: CrawlerState, matching: Matching, document: Documen
     vanished = sorted(part for part in absent if part.rpartition(".")[2] not in keys)
     if not vanished:
         return ""
-    marked = _families_of(state.past.sampled_rows())
+    marked = seen_before()
     for part in ranked_parts([row.parts for row in rows]):
         if part.name not in marked and not part.is_clutter and (part.filled < 1 or len(rows) <= 2):
             return (
@@ -143,7 +142,7 @@ def describe_vanished(state: CrawlerState, matching: Matching, document: Documen
     return ""
 
 
-def _families_of(rows: Sequence[Row]) -> set[str]:
+def families_of(rows: Sequence[Row]) -> set[str]:
     return set(map(family_of, set().union(*(row.parts for row in rows))))
 
 

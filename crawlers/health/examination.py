@@ -9,7 +9,13 @@ from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack, last_day
 from crawlers.formats import Document, refuse_obstacle
 from crawlers.gathering.gatherer import FetchedDocument
-from crawlers.health.data_changes import describe_vanished, explain_missing_list, find_move, find_new_meaning
+from crawlers.health.data_changes import (
+    describe_vanished,
+    explain_missing_list,
+    families_of,
+    find_move,
+    find_new_meaning,
+)
 from crawlers.health.diagnosis import Findings, Health, diagnose, has_only_moved, mostly_unread
 from crawlers.health.lost_links import find_lost_link
 from crawlers.health.misreading import (
@@ -101,7 +107,9 @@ def examine(
         alarm = move or find_new_meaning(matching, result)
         if alarm:
             return replace(examined, alarm=alarm, is_repairable=bool(move))
-        examined = replace(examined, notice=describe_vanished(state, matching, source.document))
+        rows = matching.document.rows
+        notice = describe_vanished(extractor, source.document, rows, lambda: families_of(state.past.sampled_rows()))
+        examined = replace(examined, notice=notice)
 
     found.is_page = source.document.page is not None and not is_data
     found.changed_trait = _changed_trait(state, matching, result)

@@ -9,7 +9,7 @@ from crawlers.facts import Facts, Haystack, whole_text
 from crawlers.formats import Document
 from crawlers.formats.data.lists import data_lists, has_list, in_list
 from crawlers.formats.data.trees import STEPS, ListPath
-from crawlers.health.data_changes import MOST_LISTS
+from crawlers.health.data_changes import MOST_LISTS, describe_vanished, families_of
 from crawlers.identity.data_rows import pair_by_values
 from crawlers.identity.known import KnownRow
 from crawlers.pages import next_link
@@ -68,16 +68,19 @@ def _find_list(extractor: Extractor, known: Sequence[Facts], document: Document)
         return sum(text.has(own) for own in words if own)
 
     # The scripts of a page that still shows its records need not be read.
-    if not extractor.list_path and document.tree is None and (document.page is None or count(document) > 1):
-        return document, 0
+    on_page = count(document) if document.page else 0
+    if not extractor.list_path and document.tree is None and (document.page is None or 2 * on_page >= len(known)):
+        return document, on_page
     paths = [one.path for one in data_lists(document)[:MOST_LISTS] if one.count]
     paths.sort(key=lambda path: (path != extractor.list_path, _last_key(path) != _last_key(extractor.list_path)))
     counted = [(listed, count(listed)) for listed in (in_list(document, path) for path in paths)]
     best, most = max(counted, key=lambda pair: pair[1], default=(document, 0))
     if counted and counted[0][0].list_path == extractor.list_path and 2 * counted[0][1] >= most:
         return counted[0]
-    if document.page and (not most or 2 * most < count(document)):
-        return document, count(document)
+    # In doubt, the source is read in the way that it was.
+    is_on_page = 2 * most < on_page if extractor.list_path else 2 * on_page >= most
+    if document.page and (is_on_page or not most):
+        return document, on_page
     return best, most
 
 
@@ -92,36 +95,37 @@ def _follow_keys(old: TrainingSet, extractor: Extractor, known: Sequence[KnownRo
     read = extractor.parts_read
     pairs = pair_by_values([row.row for row in known], listed.rows, read)
     names = keys.find_new_names(pairs, listed.rows, read)
-    objection = keys.object_to_names(names, listed.rows, read)
-    if objection:
-        # The person marks afresh, since marks under a name in doubt would only mislead them.
-        return Repair(
-            keys.with_new_names(old.without_examples(old.examples_of(is_detail=False)), {}, listed), objection
-        )
-    training_set = keys.with_new_names(replace(old, answers=extractor.settled), names, listed)
+    doubts = keys.find_doubts(names, listed.rows, read)
+    names = {name: new for name, new in names.items() if name not in doubts}
+    settled = replace(old, types=old.types | extractor.types, answers=extractor.settled)
+    training_set = keys.with_new_names(settled, names, listed)
+    if doubts:
+        return Repair(training_set, " ".join(doubts.values()))
     try:
-        learned = list_extractor_of(
-            replace(training_set, types=old.types | extractor.types), extractor.timezone or "UTC"
-        )
+        learned = list_extractor_of(training_set, extractor.timezone or "UTC")
     except FieldmarkError:
         return None
 
-    facts_of = {id(row.row): row.facts for row in known}
-    reproduced = 0
-    for record in learned.read(replace(listed, rows=[new for _, new in pairs])).records:
-        before = facts_of[id(pairs[record.row][0])]
-        assert before
-        reproduced += _are_same(before, Facts.of(record, learned.types), extractor)
-    # With no known record to go by, only the same list with the same keys can be trusted.
-    is_only_moved = _last_key(listed.list_path) == _last_key(extractor.list_path)
-    has_same_keys = all(names.get(name, name) == name for name in read) and bool(learned.read(listed).records)
-    if reproduced < LEAST_REPRODUCED * len(pairs) or not (pairs or (is_only_moved and has_same_keys)):
-        return None
+    facts_by_row = {id(row.row): row.facts for row in known if row.facts}
+    earlier = [facts_by_row[id(row)] for row, _ in pairs]
+    records = learned.read(replace(listed, rows=[row for _, row in pairs])).records
+    reproduced = sum(_are_same(earlier[record.row], Facts.of(record, learned.types), extractor) for record in records)
     changes = [f"{quote(name)} is now {quote(names[name])}" for name in sorted(read) if names.get(name, name) != name]
+    if reproduced < LEAST_REPRODUCED * len(pairs):
+        return None
+    # With no known record to go by, only the same list with the same keys can be trusted.
+    is_only_moved = _last_key(listed.list_path) == _last_key(extractor.list_path) and not changes
+    if not (pairs or (is_only_moved and learned.read(listed).records)):
+        return None
+
     proof = f"It read {reproduced} of {len(pairs)} known records as before."
     if changes:
         proof = f"{', '.join(changes)}. {proof}"
-    return Repair(replace(training_set, types=old.types | extractor.types), "", proof)
+
+    def seen_before() -> set[str]:
+        return {names.get(name, name) for name in families_of(old.sample.rows)} | set(names.values())
+
+    return Repair(training_set, describe_vanished(learned, listed, listed.rows, seen_before), proof)
 
 
 def _are_same(known: Facts, read: Facts, extractor: Extractor) -> bool:

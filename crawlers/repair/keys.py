@@ -10,6 +10,7 @@ from typing import TypeVar
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.formats import Document, Row
 from crawlers.formats.data.records import family_of
+from crawlers.health.data_changes import families_of
 from crawlers.identity.data_rows import FEW_RECORDS, could_be_anything
 from crawlers.paging.signs import plain_name
 from crawlers.patterns.marks import quote
@@ -42,7 +43,7 @@ def find_new_names(pairs: Pairs, rows: Sequence[Row], read: Collection[str]) -> 
             if not all(map(could_be_anything, texts)):
                 telling.add(name)
 
-    present = {family_of(part) for row in rows for part in row.parts}
+    present = families_of(rows)
     names = {}
     for name, count in having.items():
         most = max(votes[name].values(), default=0)
@@ -62,16 +63,17 @@ def find_new_names(pairs: Pairs, rows: Sequence[Row], read: Collection[str]) -> 
     return names
 
 
-def object_to_names(names: Names, rows: Sequence[Row], read: Collection[str]) -> str:
-    """Say why only a person can tell where a value that is read stands now. Blank if there is no such value."""
-    unclaimed = {family_of(part) for row in rows for part in row.parts} - set(names.values())
+def find_doubts(names: Names, rows: Sequence[Row], read: Collection[str]) -> dict[str, str]:
+    """Say for parts that are read why only a person can tell where they stand now."""
+    unclaimed = families_of(rows) - set(names.values())
+    doubts = {}
     for name in sorted(names.keys() & set(read)):
         if not names[name]:
-            return f"It is not certain which value is now the one that was called {quote(name)}."
-        # The known values may be what the source now calls the old price or the former date.
-        if name in unclaimed:
-            return f"{quote(name)} has other values now, and the known ones stand under {quote(names[name])}."
-    return ""
+            doubts[name] = f"It is not certain which value is now the one that was called {quote(name)}."
+        elif name in unclaimed:
+            # The known values may be what the source now calls the old price or the former date.
+            doubts[name] = f"{quote(name)} has other values now, and the known ones stand under {quote(names[name])}."
+    return doubts
 
 
 def with_new_names(old: TrainingSet, names: Names, document: Document) -> TrainingSet:

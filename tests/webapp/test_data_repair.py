@@ -306,3 +306,17 @@ def test_one_flag_that_gives_way_to_another_is_no_new_name(server):
     venue.assert_asks(venue.change(renamed(sold_out="cancelled", title="name")), "not certain which value")
     assert venue.change(renamed(sold_out="cancelled")).held == 1
     assert fresh(venue.crawler).version.number == 1
+
+
+def test_a_repair_does_not_pass_over_a_rare_key_whose_new_name_it_cannot_know(server):
+    venue = Venue(server, season())
+    venue.items = venue.items[1:]
+    run(venue.crawler)
+    venue.before = venue.published()
+    venue.assert_asks(venue.change(CHANGES["all keys renamed"], NEW), "some now have “hinweis”")
+
+
+def test_a_page_that_keeps_only_teasers_is_read_from_its_script(server):
+    venue = Venue(server, events(8), as_page, examples=list(map(shown, events(3))))
+    outcome = venue.change(lambda items: in_script(items, shown=items[:2]).replace('class="', 'class="teaser-'))
+    venue.assert_kept(outcome)
