@@ -17,7 +17,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
 from crawlers.health.examination import Examination
-from crawlers.sources import Fetched
+from crawlers.sources import Fetched, FetchError
 from crawlers.sources.browser.rendered import Rendered
 
 CHECK_EVERY = timedelta(days=7)
@@ -34,7 +34,12 @@ MONDAY = 1
 SUNDAY = 7
 
 REDESIGNED = "The page has changed, but it still shows the same data."
+CUT_SHORT = "The page no longer loads the rest of its list; edit the marks, and change the steps that are taken on it."
 EXPIRES = "The request for the page’s data works only for a short while after the page was opened."
+
+
+class MarksOutdated(Exception):
+    """The page was redesigned so that the marks or the steps fail, but it still shows what the direct request gives."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,11 +126,21 @@ def refuse_doubts(examined: Examination) -> None:
         raise InDoubt("The list has shrunk.")
 
 
-def outlasts_redesign(request: DirectRequest, rendered: Rendered, text: str, now: datetime, is_unread: bool) -> bool:
-    """Whether to keep to a request although the marks fail on its page, or "load more" has not been found there."""
-    answers = _find_shown_answers(request, rendered, text, now)
-    is_cut_short = len(answers) == 1 and request.series.paging is not None and answers[0].signs.has_more is not False
-    return bool(answers) and (is_unread or is_cut_short)
+def refuse_redesign(way: Way, rendered: Rendered, text: str, now: datetime, is_unread: bool) -> None:
+    """Raise if a rendering must not be published, because its marks fail or its "load more" was not found.
+
+    At a check, that is MarksOutdated. A rendering that stands in for the request has nothing to go back to.
+    """
+    assert way.request
+    answers = _find_shown_answers(way.request, rendered, text, now)
+    # None if only the first page was asked for, and that does not say.
+    has_more: bool | None = False
+    if way.request.series.paging and len(answers) == 1:
+        has_more = answers[0].signs.has_more
+    if way.is_due(now) and answers and (is_unread or has_more is not False):
+        raise MarksOutdated
+    if has_more and not is_unread:
+        raise FetchError("step", CUT_SHORT)
 
 
 def _find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, now: datetime) -> list[Answer]:

@@ -127,6 +127,10 @@ def test_load_more_is_followed_and_outlasts_a_redesign(server):
     with a_week_later():
         assert hall.run() == (("unchanged", 0, 0, 0), True)
         assert hall.run() == (("unchanged", 0, 0, 0), False)
+        # In doubt it needs the page, of which it now sees only a part.
+        hall.shows[-1]["draft"] = True
+        (status, *_), _ = hall.run()
+        assert status in ("failed", "attention")
     assert ids(crawler) == before
 
 

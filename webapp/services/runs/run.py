@@ -16,7 +16,7 @@ from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError
 from crawlers.direct.entries import InDoubt
-from crawlers.direct.ways import Rebuilt, Way, refuse_doubts
+from crawlers.direct.ways import MarksOutdated, Rebuilt, Way, refuse_doubts
 from crawlers.formats import UnreadableDocument
 from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
@@ -146,7 +146,7 @@ def _run_direct_list(lease: Lease, crawler: Crawler, session: Session, way: Way,
     if way.is_due(now()):
         try:
             return _run_from_address(lease, crawler, session, started)
-        except (ways.MarksOutdated, FetchError, UnreadableDocument) as outcome:
+        except (MarksOutdated, FetchError, UnreadableDocument) as outcome:
             way = ways.pass_over_check(crawler, way, outcome)
     try:
         response = SourceResponse(session, moves.current_address(crawler), ways.fetch_directly(crawler, way, session))

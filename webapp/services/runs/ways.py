@@ -1,6 +1,6 @@
 """Reads a crawler's JavaScript page by a direct request where there is one, and keeps which way it is read.
 
-All that is decided here is decided in `crawlers/direct/`.
+The decisions are taken in `crawlers/direct/`.
 """
 
 import json
@@ -17,7 +17,7 @@ from crawlers.direct.candidates import find_candidates
 from crawlers.direct.entries import InDoubt
 from crawlers.direct.proof import describe_failure
 from crawlers.direct.series import RequestSeries, send_through
-from crawlers.direct.ways import Rebuilt, Way, choose_way, outlasts_redesign
+from crawlers.direct.ways import MarksOutdated, Rebuilt, Way, choose_way, refuse_redesign
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.serialization import from_data, to_data
 from crawlers.sources import FetchError, Session, Source
@@ -32,10 +32,6 @@ from webapp.services.sources import sources
 
 KEPT_CRAWLERS = 128
 HTML = "text/html; charset=utf-8"
-
-
-class MarksOutdated(Exception):
-    """The page was redesigned so that the marks or the steps fail, but it still shows what the direct request gives."""
 
 
 def way_of(crawler: Crawler) -> Way | None:
@@ -107,10 +103,8 @@ def review(crawler: Crawler, plan: Plan, is_suspended: bool) -> None:
         if crawler.way:
             plan.columns["way"] = ""
         return
-    moment = _clock_of(crawler)
-    checked = way.request if way and way.is_due(moment) else None
-    if checked and outlasts_redesign(checked, rendered, source.visible_text, moment, is_suspended):
-        raise MarksOutdated
+    if way and way.request:
+        refuse_redesign(way, rendered, source.visible_text, _clock_of(crawler), is_suspended)
     if is_suspended:
         plan.columns["way"] = ""
     elif plan.repair or not crawler.way or is_due(crawler):
