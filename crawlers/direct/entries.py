@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any
 
+from crawlers.direct.doubts import InDoubt
 from crawlers.formats.timestamps import parse_timestamp
 
 # The states of a value. One that is empty, false or missing has the state "".
@@ -36,10 +37,6 @@ _EPOCH = re.compile(r"(?:/Date\()?([1-3]\d{9})(?:\d{3}|\.\d+)?(?:(?:[+-]\d{4})?\
 _MAIL_DATE = re.compile(r"[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} ")
 _MAY_BE_MOMENT = re.compile(r"\d\d[\d:][\d:-]{2}|/Date|..., \d")
 _STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish|sold|cancel", re.IGNORECASE)
-
-
-class InDoubt(Exception):
-    """Only a rendering can tell what the page shows now. The message says why, and holds nothing secret."""
 
 
 @dataclass(slots=True, eq=False)

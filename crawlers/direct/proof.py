@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from html import unescape
 
-from crawlers.direct.entries import Entry, InDoubt, SeenStates, is_status_key
+from crawlers.direct.doubts import InDoubt
+from crawlers.direct.entries import Entry, SeenStates, is_status_key
 from crawlers.direct.explaining import Explainer
 from crawlers.direct.induction import RowOutline, find_container, frames_around, make_template, outline_rows
 from crawlers.direct.ordering import EntryOrder, find_order

@@ -12,7 +12,8 @@ from urllib.parse import quote, urlsplit
 
 from w3lib.encoding import html_to_unicode
 
-from crawlers.direct.entries import Entry, InDoubt
+from crawlers.direct.doubts import InDoubt
+from crawlers.direct.entries import Entry
 from crawlers.direct.moments import MovingMoment
 from crawlers.direct.references import SideTables
 from crawlers.formats import UnreadableDocument, read

@@ -10,7 +10,8 @@ from html import escape
 
 from selectolax.lexbor import LexborHTMLParser
 
-from crawlers.direct.entries import Entry, InDoubt, name_of
+from crawlers.direct.doubts import InDoubt
+from crawlers.direct.entries import Entry, name_of
 from crawlers.direct.wordings import ListWording, Wording
 from crawlers.formats.text import drop_controls
 

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 
 from crawlers.digests import digest
 from crawlers.direct.candidates import service_of
-from crawlers.direct.entries import InDoubt
+from crawlers.direct.doubts import InDoubt, MarksOutdated
 from crawlers.direct.moments import MovingMoment, names_a_period
 from crawlers.direct.ordering import as_shown, find_telling_keys
 from crawlers.direct.proof import DirectRequest, Unproven, entries_of, prove
@@ -16,8 +16,7 @@ from crawlers.direct.template import keys_shown_by
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document
-from crawlers.health.examination import Examination
-from crawlers.sources import Fetched, FetchError
+from crawlers.sources import FetchError
 from crawlers.sources.browser.rendered import Rendered
 
 CHECK_EVERY = timedelta(days=7)
@@ -27,24 +26,12 @@ RETRY_AFTER = timedelta(days=1)
 LONGEST_UNCHECKED = timedelta(days=28)
 # So many runs in a row a request may work beside a rendering and fail alone.
 MOST_REFUSALS = 2
-# A list may lose so many rows that are still to come without a look at its page.
-FEW_ROWS = 2
-SHRUNK_SHARE = 0.25
 MONDAY = 1
 SUNDAY = 7
 
 REDESIGNED = "The page has changed, but it still shows the same data."
 CUT_SHORT = "The page no longer loads the rest of its list; edit the marks, and change the steps that are taken on it."
 EXPIRES = "The request for the page’s data works only for a short while after the page was opened."
-
-
-class MarksOutdated(Exception):
-    """The page was redesigned so that the marks or the steps fail, but it still shows what the direct request gives."""
-
-
-@dataclass(frozen=True, slots=True)
-class Rebuilt(Fetched):
-    """A page that was put together from the answers to a direct request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,21 +96,6 @@ def choose_way(
         request = replace(request, series=series)
     due_at = _next_check(request.series, earlier, now)
     return Way(key, now.isoformat(), due_at.isoformat(), request, refusals=refusals, page_digest=digest(html))
-
-
-def refuse_doubts(examined: Examination) -> None:
-    """Raise InDoubt unless a rebuilt page reads as usual. An alarm or a repair must rest on the real page."""
-    matching = examined.matching
-    if examined.alarm:
-        raise InDoubt(examined.alarm)
-    for held in examined.result.held:
-        known = matching.pairs[held.row].known
-        if not (known and known.cause):
-            raise InDoubt(held.reason)
-    left = sum(not known.is_over(matching.extractor.all_types, matching.today) for known in matching.missing)
-    come = sum(pair.known is None for pair in matching.pairs)
-    if left - come > max(FEW_ROWS, SHRUNK_SHARE * len(matching.pairs)):
-        raise InDoubt("The list has shrunk.")
 
 
 def refuse_redesign(way: Way, rendered: Rendered, text: str, now: datetime, is_unread: bool) -> None:

@@ -14,7 +14,9 @@ from crawlers.sources.errors import FetchError
 from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.drawn import show, shows
 from tests.support.marking import Screen
+from tests.support.members import NAME, PASSWORD, Club
 from tests.support.review import answer, cases
+from tests.support.scripted import DRAW, SHOWS
 from webapp.models import Record
 from webapp.services.crawlers import corrections, definitions
 from webapp.services.runs import ways
@@ -177,6 +179,27 @@ def test_own_pages_rules_corrections_marking_and_review_work_either_way(server, 
     assert set(first.values()) < set(ids(crawler).values())
     assert "Café Lucida" in titles(crawler)
     assert len(titles(crawler)) == 8
+
+
+def test_a_session_that_ends_without_a_word_loses_no_record(server):
+    club = Club(server)
+    listed = list(SHOWS)
+
+    def answer_data(exchange):
+        exchange.respond(json.dumps(listed if club.session_of(exchange) else listed[1:]), "application/json")
+
+    script = f'<ul id="shows"></ul><script>{DRAW} load("/api")</script>'
+    server.route("/shows", club.for_members(lambda exchange: club.respond(exchange, script)))
+    server.route("/api", answer_data)
+    sign_in = {"url": club.sign_in.url, "name": NAME, "password": PASSWORD}
+    crawler = add_crawler(club.url, sign_in=sign_in, examples=[{"marks": SHOWS[0]}])
+    listed.append(SHOWS[1] | {"title": "Lantern Parade"})
+    server.requests.clear()
+    assert (run(crawler).new, server.paths) == (1, ["/api"])
+
+    club.sessions.clear()
+    assert run(crawler).status == "ok"
+    assert len(ids(crawler)) == len(listed)
 
 
 def test_a_token_that_keeps_expiring_leaves_the_browser(server):

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
 
-from crawlers.direct.entries import InDoubt
+from crawlers.direct.doubts import InDoubt
 from crawlers.direct.ways import CHECK_EVERY
 from crawlers.formats import UnreadableDocument
 from crawlers.sources import Payload

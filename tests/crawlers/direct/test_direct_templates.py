@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from crawlers.direct.entries import InDoubt
+from crawlers.direct.doubts import InDoubt
 from crawlers.direct.proof import OTHER_REQUEST, OTHER_ROWS, OTHER_VALUES
 from tests.support.drawn import API, NOW, DrawnSite, framed, show, shows, start_of
 

@@ -15,8 +15,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError
-from crawlers.direct.entries import InDoubt
-from crawlers.direct.ways import MarksOutdated, Rebuilt, Way, refuse_doubts
+from crawlers.direct.doubts import InDoubt, MarksOutdated, Rebuilt, refuse_doubts
 from crawlers.formats import UnreadableDocument
 from crawlers.gathering.expectations import MarkedList
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
@@ -131,7 +130,7 @@ def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
         session.language = crawler.version.marks.get("language") or ""
         way = ways.way_of(crawler)
         if way and way.request:
-            return _run_direct_list(lease, crawler, session, way, started)
+            return _run_direct_list(lease, crawler, session, started)
         return _run_from_address(lease, crawler, session, started)
 
 
@@ -141,8 +140,10 @@ def _run_from_address(lease: Lease, crawler: Crawler, session: Session, started:
     return _read_and_store(lease, crawler, _fetch(crawler, session, crawler.url), started)
 
 
-def _run_direct_list(lease: Lease, crawler: Crawler, session: Session, way: Way, started: datetime) -> Run:
+def _run_direct_list(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
     """Run a JavaScript page by its direct request. It is rendered to check that now and then, and in any doubt."""
+    way = ways.way_of(crawler)
+    assert way
     if way.is_due(now()):
         try:
             return _run_from_address(lease, crawler, session, started)
@@ -234,7 +235,7 @@ def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) 
     stored = StoredRows(crawler)
     if source and isinstance(source.fetched, Rebuilt):
         examined = _examine(stored, ways.kept_extractor(crawler), source, gatherer)
-        refuse_doubts(examined)
+        refuse_doubts(examined, crawler.source.sign_in is not None)
         return _plan_publication(stored, examined, source, gatherer)
     examined = _examine(stored, store.current_extractor(crawler), source, gatherer)
     if source is None or not examined.alarm:

@@ -1,23 +1,22 @@
 """Reads a crawler's JavaScript page by a direct request where there is one, and keeps which way it is read.
 
-The decisions are taken in `crawlers/direct/`.
+The decisions are taken in `crawlers/direct/`, which is slow to load and so is imported where it is used.
 """
+
+from __future__ import annotations
 
 import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from django.utils.timezone import now
 
 from crawlers import Extractor, FieldmarkError
 from crawlers.digests import digest
-from crawlers.direct.candidates import find_candidates
-from crawlers.direct.entries import InDoubt
-from crawlers.direct.proof import describe_failure
-from crawlers.direct.series import RequestSeries, send_through
-from crawlers.direct.ways import MarksOutdated, Rebuilt, Way, choose_way, refuse_redesign
+from crawlers.direct.doubts import InDoubt, MarksOutdated, Rebuilt
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.serialization import from_data, to_data
 from crawlers.sources import FetchError, Session, Source
@@ -29,6 +28,10 @@ from webapp.services.captures import captures
 from webapp.services.runs import slots, store
 from webapp.services.runs.store import Plan
 from webapp.services.sources import sources
+
+if TYPE_CHECKING:
+    from crawlers.direct.series import RequestSeries
+    from crawlers.direct.ways import Way
 
 KEPT_CRAWLERS = 128
 HTML = "text/html; charset=utf-8"
@@ -52,6 +55,9 @@ def is_due(crawler: Crawler) -> bool:
 
 def fetch_directly(crawler: Crawler, way: Way, session: Session) -> Rebuilt:
     """Make the direct request, and give the page as it would be rendered. Or raise InDoubt."""
+    from crawlers.direct.proof import describe_failure
+    from crawlers.direct.series import send_through
+
     assert way.request
     try:
         html = way.request.rebuild_page(partial(send_through, session), _clock_of(crawler))
@@ -104,6 +110,8 @@ def review(crawler: Crawler, plan: Plan, is_suspended: bool) -> None:
             plan.columns["way"] = ""
         return
     if way and way.request:
+        from crawlers.direct.ways import refuse_redesign
+
         refuse_redesign(way, rendered, source.visible_text, _clock_of(crawler), is_suspended)
     if is_suspended:
         plan.columns["way"] = ""
@@ -123,6 +131,8 @@ def first_way(crawler: Crawler, extractor: Extractor, first: FetchedDocument, pa
     if not _may_drop_browser(crawler.source):
         return ""
     if page_requests:
+        from crawlers.direct.series import RequestSeries
+
         candidates = from_data(list[RequestSeries], unseal(page_requests) or [])
     elif isinstance(first.fetched, Rendered):
         candidates = _candidates_in(first, crawler.source, crawler.zone_name)
@@ -143,6 +153,8 @@ def page_requests_of(first: FetchedDocument, source: Source) -> str:
 
 
 def _candidates_in(first: FetchedDocument, source: Source, zone_name: str) -> list[RequestSeries]:
+    from crawlers.direct.candidates import find_candidates
+
     assert isinstance(first.fetched, Rendered)
     moment = first.fetched.fetched_at.astimezone(load_time_zone(zone_name))
     loads_more = any(step.is_repeated for step in source.steps)
@@ -166,6 +178,9 @@ def _clock_of(crawler: Crawler) -> datetime:
 def _choose(
     crawler: Crawler, number: int, candidates: Sequence[RequestSeries], extractor: Extractor, source: FetchedDocument
 ) -> Way:
+    from crawlers.direct.series import send_through
+    from crawlers.direct.ways import choose_way
+
     earlier = _parse(crawler.way) if crawler.way else None
     # A session of its own has none of the cookies that the browser was given, and nor will later runs.
     with sources.open_session(crawler.source, crawler.zone_name, slots.given_up) as session:
@@ -187,5 +202,7 @@ def _key_of(crawler: Crawler, version_number: int) -> str:
 @lru_cache(maxsize=KEPT_CRAWLERS)
 def _parse(text: str) -> Way | None:
     """None if the installation's key is another by now."""
+    from crawlers.direct.ways import Way
+
     way: Way | None = from_data(Way, unseal(text))
     return way

@@ -1,0 +1,39 @@
+"""What every run knows of direct requests. The rest of this package is slow to load, and most sources never need it."""
+
+from dataclasses import dataclass
+
+from crawlers.health.examination import Examination
+from crawlers.sources import Fetched
+
+# A list may lose so many rows that are still to come without a look at its page.
+FEW_ROWS = 2
+SHRUNK_SHARE = 0.25
+
+
+class InDoubt(Exception):
+    """Only a rendering can tell what the page shows now. The message says why, and holds nothing secret."""
+
+
+class MarksOutdated(Exception):
+    """The page was redesigned so that the marks or the steps fail, but it still shows what the direct request gives."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rebuilt(Fetched):
+    """A page that was put together from the answers to a direct request."""
+
+
+def refuse_doubts(examined: Examination, has_sign_in: bool) -> None:
+    """Raise InDoubt unless a rebuilt page reads as usual. An alarm or a repair must rest on the real page."""
+    matching = examined.matching
+    if examined.alarm:
+        raise InDoubt(examined.alarm)
+    for held in examined.result.held:
+        known = matching.pairs[held.row].known
+        if not (known and known.cause):
+            raise InDoubt(held.reason)
+    left = sum(not known.is_over(matching.extractor.all_types, matching.today) for known in matching.missing)
+    come = sum(pair.known is None for pair in matching.pairs)
+    # When a session has ended, a service may give what all visitors get and say nothing of it.
+    if left - come > max(FEW_ROWS, SHRUNK_SHARE * len(matching.pairs)) or (has_sign_in and left > come):
+        raise InDoubt("The list has shrunk.")
