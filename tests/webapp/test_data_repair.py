@@ -318,5 +318,6 @@ def test_a_repair_does_not_pass_over_a_rare_key_whose_new_name_it_cannot_know(se
 
 def test_a_page_that_keeps_only_teasers_is_read_from_its_script(server):
     venue = Venue(server, events(8), as_page, examples=list(map(shown, events(3))))
-    outcome = venue.change(lambda items: in_script(items, shown=items[:2]).replace('class="', 'class="teaser-'))
+    teasers = "".join(f"<p>{item['title']}</p>" for item in events(2))
+    outcome = venue.change(lambda items: in_script(items).replace("<ul></ul>", teasers))
     venue.assert_kept(outcome)
