@@ -188,8 +188,7 @@ def parse_definition(data: bytes, secrets: LeftOutSecrets = NO_SECRETS) -> Defin
 
 def _source(given: dict[str, Any], secrets: LeftOutSecrets) -> Source:
     url = clean_address(given["url"])
-    request = parse_request(_get(given, "request", {}))
-    request = request.with_headers([*request.headers, *secrets.headers])
+    request = parse_request(_get(given, "request", {})).with_left_out(secrets.headers)
     request.check(url)
     months = given.get("months")
     if months is not None and not (type(months) is int and 1 <= months <= MOST_MONTHS):
@@ -210,10 +209,12 @@ def _source(given: dict[str, Any], secrets: LeftOutSecrets) -> Source:
 def _source_warnings(source: Source) -> Iterator[str]:
     if source.months > 1 and not source.has_dates:
         yield '"months" has no effect, since neither "url" nor "request" has {year} or {month} in it.'
-    for name in missing_headers(source.request):
+    missing = [f"header {name}" for name in missing_headers(source.request)]
+    missing += [f"field {name}" for name in source.request.left_out_fields]
+    for secret in missing:
         yield (
-            f"The header {name} has no value, since definitions leave secrets out. "
-            'Fill it in under "headers" in the file, or under “What a definition leaves out” when importing it.'
+            f"The {secret} has no value, since definitions leave secrets out. "
+            'Fill it in under "request" in the file, or under “What a definition leaves out” when importing it.'
         )
 
 

@@ -9,7 +9,7 @@ from requests import PreparedRequest
 
 from crawlers.formats.links import route_of
 from crawlers.published_data import pasted_data_address
-from crawlers.sources.dates import with_plain_placeholders
+from crawlers.sources.dates import with_written_placeholders
 from crawlers.sources.errors import FetchError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -107,7 +107,7 @@ class Address:
 def clean_address(text: str) -> str:
     """Turn what a person pasted into an http(s) address. A user name, a password and `{year}` in it are kept."""
     url = pasted_data_address(_with_scheme(text.strip(_PASTED_PADDING)))
-    return with_plain_placeholders(Address.parse(url).url_with_credentials) + route_of(url)
+    return with_written_placeholders(Address.parse(url).url_with_credentials, url) + route_of(url)
 
 
 def with_credentials_of(url: str, source: str) -> str:

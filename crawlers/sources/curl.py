@@ -79,7 +79,8 @@ def parse_curl(text: str) -> Source:
             "That is more than one request. Copy only the one that gives the list, with “Copy as cURL”."
         )
 
-    url = re.sub(r"\\([\[\]{}])", r"\1", options["url"][0])
+    # A brace that the browser has escaped starts no date.
+    url = re.sub(r"\\([\[\]{}])", r"\1", options["url"][0].replace("\\{", "%7B"))
     if {"-G", "--get"} & set(words) and options["data"]:
         url += ("&" if "?" in url else "?") + "&".join(options.pop("data"))
     address = Address.parse(clean_address(without_session(url)))
@@ -180,7 +181,7 @@ def _request(options: dict[str, list[str]]) -> SourceRequest:
     if request.is_json:
         # In GraphQL, "{year}" asks for a field.
         request = replace(request, body=dates.PLACEHOLDER.sub(lambda found: "{ " + found[0][1:], request.body))
-    if any(value and _PASSWORD_NAME.fullmatch(name) for name, value in request.named_texts.items()):
+    if any(value and _PASSWORD_NAME.fullmatch(name) for name, value in request.texts):
         raise FieldmarkError(
             "That request sends a password. Paste the list's own address instead, and give the password under "
             "“Signing in”."

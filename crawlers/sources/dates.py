@@ -38,12 +38,13 @@ def escaped_with_date(text: str, day: date) -> str:
     return PLACEHOLDER.sub(lambda placeholder: quote(_written(placeholder, day)), text)
 
 
-def with_plain_placeholders(escaped: str) -> str:
-    """Take back the escaping of the placeholders in an address or a form."""
+def with_written_placeholders(escaped: str, written: str) -> str:
+    """Take back the escaping of the placeholders in an address or a form. One that was written escaped is none."""
+    placeholders = {found[0] for found in PLACEHOLDER.finditer(written)}
 
     def restore(found: re.Match[str]) -> str:
         plain = unquote(found[0])
-        return plain if PLACEHOLDER.fullmatch(plain) else found[0]
+        return plain if plain in placeholders else found[0]
 
     return _ESCAPED_BRACES.sub(restore, escaped)
 

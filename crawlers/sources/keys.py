@@ -4,7 +4,7 @@ Nothing marks a value as a key, so each is judged by its name and by its look.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html.entities import codepoint2name
 from string import digits
 from urllib.parse import unquote
@@ -21,6 +21,16 @@ _KEY_NAME = re.compile(
 _LIKELY_KEY_NAME = re.compile(r"access|acces|acceso|accesso|zugang|toegang|code|codigo|codice|invite|psk|cred")
 _KIND_OF_ACCESS = re.compile(r"public|private|members?|online|restricted|everyone|guests?|wheelchair", re.IGNORECASE)
 _SAYS_SECRET = re.compile("secret|token|passw", re.IGNORECASE)
+# As "topsecret" does, and "secret" and "Secretary" do not.
+_SAYS_SECRET_AND_MORE = re.compile(".(?:secret(?!ar)|token|passw)|(?:secret|token|password)(?!ar)..", re.IGNORECASE)
+# Of the names that may be a key's, those that also say which records are wanted, as "courtKey" and "pageToken" do.
+_CHOOSING_NAME = re.compile(r".+key|.*(?:page|next|continuation|cursor|sync)token")
+_CREDENTIAL_KEY_NAME = re.compile(
+    r".*(?:api|app|application|access|auth|secret|private|client|consumer|licen[cs]e|subscription|user|sess|session"
+    r"|developer|functions|master|admin|account)key|xkey"
+)
+_UNCERTAIN_NAME = re.compile(r"key|.*(?:app|api|client)id")
+_WORD_AND_YEAR = re.compile(r"(?:[^\W\d_][^\W\dA-Z_]{0,14}|[A-Z]{1,15})(?:20\d\d)?")
 # Words in the names of parameters that choose what a page shows.
 _ORDINARY_WORDS = frozenset(
     """
@@ -103,6 +113,35 @@ class Parameter:
         return len(self.value) >= _SHORTEST_CODE
 
     @property
+    def is_credential(self) -> bool:
+        """Whether its name says that it lets the sender in."""
+        name = self._letters_of_name
+        if not (self.value and self.has_key_name):
+            return False
+        if _UNCERTAIN_NAME.fullmatch(name):
+            return not self.is_descriptive
+        return bool(_CREDENTIAL_KEY_NAME.fullmatch(name) or not _CHOOSING_NAME.fullmatch(name))
+
+    @property
+    def could_be_text(self) -> bool:
+        """Whether a record might have this value by chance: as a word, a date or a short number."""
+        if _SAYS_SECRET_AND_MORE.search(self.value) or self.is_random:
+            return False
+        is_word = _WORD_AND_YEAR.fullmatch(self.value) is not None
+        return (
+            is_word or bool(_TOO_SIMPLE_FOR_A_KEY.fullmatch(self.value)) or not replace(self, name="key").is_distinctive
+        )
+
+    @property
+    def is_descriptive(self) -> bool:
+        """Whether it reads as a name or a date does, such as "old-tram-shed"."""
+        return self.could_be_text or (self.is_made_of_words and not _SAYS_SECRET_AND_MORE.search(self.value))
+
+    @property
+    def is_random(self) -> bool:
+        return _is_random(self.value)
+
+    @property
     def is_made_of_words(self) -> bool:
         return all(_WORD.fullmatch(piece) for piece in _PIECE.findall(self.value))
 
@@ -154,11 +193,11 @@ def is_key_in_a_path(part: str) -> bool:
 def key_pattern(key: Parameter) -> str:
     """Match the key however it is escaped. A value that could be an ordinary word counts only after its name."""
     if key.is_distinctive:
-        return _in_any_escaping(key.value)
-    return _in_any_escaping(f"{key.name}={key.value}") + r"(?![\w-])"
+        return in_any_escaping(key.value)
+    return in_any_escaping(f"{key.name}={key.value}") + r"(?![\w-])"
 
 
-def _in_any_escaping(text: str) -> str:
+def in_any_escaping(text: str) -> str:
     return "".join(map(_spellings, text))
 
 

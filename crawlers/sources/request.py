@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Self
@@ -12,6 +12,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.sources import dates
 from crawlers.sources.address import Address, clean_address, may_share_secrets
 from crawlers.sources.headers import check_header, is_own_header
+from crawlers.sources.keys import REDACTED, Parameter
 from crawlers.sources.transport import Payload
 
 FORM_TYPE = "application/x-www-form-urlencoded"
@@ -33,6 +34,8 @@ _BOUNDARY = re.compile(r'multipart/form-data;\s*boundary="?([^";]+)', re.IGNOREC
 _TEXT_PART = re.compile(
     r'\r\nContent-Disposition: form-data; name="([^"]*)"\r\n\r\n(.*)\r\n', re.DOTALL | re.IGNORECASE
 )
+# A string of JSON, and the one that is its value if it is a name.
+_NAMED_STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(?:(\s*+:\s*+)("(?:[^"\\]|\\.)*+"))?')
 
 Pairs = Iterable[tuple[str, str]]
 
@@ -82,12 +85,49 @@ class SourceRequest:
         return [(part[1], part[2]) for part in parts if part]
 
     @property
-    def named_texts(self) -> dict[str, str]:
-        """A form's fields, or the texts at the top of the JSON."""
-        value = self.json
-        if isinstance(value, dict):
-            return {name: text for name, text in value.items() if isinstance(text, str)}
-        return dict(self.form or [])
+    def texts(self) -> list[tuple[str, str]]:
+        """A form's fields, or the JSON's named texts, however deep they stand."""
+        if self.json is None:
+            return self.form or []
+        return [(json.loads(name), json.loads(text)) for name, _, text in _NAMED_STRING.findall(self.body) if text]
+
+    def with_texts(self, change: Callable[[str, str], str]) -> Self:
+        """Give each of `texts` the value that `change` makes of its name and value. The rest stays as it is written."""
+        if self.json is None:
+            fields = self.form or []
+            changed = [(name, change(name, value)) for name, value in fields]
+            return self if changed == fields else self.with_form(changed)
+
+        def rewritten(found: re.Match[str]) -> str:
+            if found[3] is None:
+                return found[0]
+            value = json.loads(found[3])
+            new_value = change(json.loads(found[1]), value)
+            return found[0] if new_value == value else found[1] + found[2] + json.dumps(new_value, ensure_ascii=False)
+
+        return replace(self, body=_NAMED_STRING.sub(rewritten, self.body))
+
+    @property
+    def secret_fields(self) -> list[tuple[str, str]]:
+        return [(name, value) for name, value in self.texts if Parameter(name, value).is_credential]
+
+    @property
+    def left_out_fields(self) -> list[str]:
+        """The names of the secret fields whose values someone still has to give."""
+        return [name for name, value in self.texts if value == REDACTED]
+
+    def without_secret_fields(self, stand_in: str = REDACTED) -> Self:
+        def shown(name: str, value: str) -> str:
+            return stand_in if value != REDACTED and Parameter(name, value).is_credential else value
+
+        return self.with_texts(shown)
+
+    def with_left_out(self, secrets: Pairs) -> Self:
+        """Take the values that a definition lacks: each for the field of its name, or else as a header."""
+        given = dict(secrets)
+        fields = self.left_out_fields
+        request = self.with_texts(lambda name, value: given.get(name, value) if value == REDACTED else value)
+        return request.with_headers([*self.headers, *(pair for pair in given.items() if pair[0] not in fields)])
 
     def with_json(self, value: Any) -> Self:
         body = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
@@ -99,7 +139,8 @@ class SourceRequest:
             line = f"--{boundary[1]}"
             parts = [f'\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{value}\r\n' for name, value in fields]
             return replace(self, body=line.join(["", *parts, "--\r\n"]))
-        body = dates.with_plain_placeholders(urlencode(list(fields), errors="surrogateescape"))
+        pairs = list(fields)
+        body = dates.with_written_placeholders(urlencode(pairs, errors="surrogateescape"), str(pairs))
         return replace(self, body=body, content_type=self.content_type if self.is_urlencoded else FORM_TYPE)
 
     def with_headers(self, headers: Pairs) -> Self:
@@ -231,9 +272,10 @@ def _as_text(value: Any, key: str) -> str:
 
 
 def describe_request(request: SourceRequest) -> dict[str, Any]:
-    """Write a definition's "request". A secret header keeps its name, so that its value can be asked for."""
+    """Write a definition's "request". A secret keeps its name, so that its value can be asked for."""
     if request == PLAIN_REQUEST:
         return {}
+    request = request.without_secret_fields()
     described: dict[str, Any] = {"method": request.method}
     public = request.public_headers
     headers = {name: public.get(name) for name, _ in request.headers}

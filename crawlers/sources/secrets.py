@@ -1,7 +1,8 @@
 """Takes a source's secrets out of its answers, before anything reads or stores them.
 
 Sites repeat a key or a session's id in their text and in their links. With those gone, no record, capture or export can
-hold one. A value that could be ordinary text is left, since replacing it would spoil records and also give it away.
+hold one. A value that could be ordinary text is taken out only where it is called a key or a password, since replacing
+it elsewhere would spoil records and also give it away.
 """
 
 import re
@@ -15,19 +16,65 @@ from urllib.parse import quote, unquote
 from crawlers.sources.address import Address
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
-from crawlers.sources.keys import REDACTED, Parameter, key_pattern
+from crawlers.sources.keys import REDACTED, Parameter, in_any_escaping
 from crawlers.sources.source import Source
 
 _Answer = TypeVar("_Answer", bound=Fetched)
 
 _PASSWORD = "password"
-_SESSION_COOKIE = re.compile(r"sess|sid\b|auth|token|login|logged|remember|jwt|[cx]srf", re.IGNORECASE)
-# What a browser says about a request is no key, though it is kept as one.
+_SESSION_NAME = re.compile(
+    r"(?<!as)sess|sid\b|auth(?!ors?\b|it)|token|login|logged|remember|jwt|[cx]srf", re.IGNORECASE
+)
+# These describe the request, or say whose records are wanted, as the records' links do too.
 _DESCRIBING_HEADER = re.compile(
-    r"accept.*|content-.*|origin|referer|sec-.*|cache-control|pragma|priority|dnt|if-.*|x-requested-with", re.IGNORECASE
+    r"accept.*|content-.*|origin|referer|sec-.*|cache-control|pragma|priority|dnt|if-.*|x-requested-with"
+    r"|(?:x-)?(?:tenant|site|org|organi[sz]ation|domain|portal|municipality|court|venue)(?:-?(?:id|name|slug|code))?",
+    re.IGNORECASE,
 )
 _SCHEME = re.compile(r"(?:bearer|basic|token|api-?key|key) +", re.IGNORECASE)
 _STAND_IN = re.compile(rf"{REDACTED}_[a-z0-9]*_")
+
+_KEY_WORDS = r"(?:api|access|auth)?key|(?:access|auth)?token|secret|passw[a-z]+|pass|pwd?|pin|auth|authorization"
+# What stands between a name and its value: in an address, in JSON, in a header's line and in markup.
+_PADDING = r"""(?:[\s"'\\\[]|&(?:quot|#x?\w{2,4});|%2[02])*+"""
+_SIGN = r"""(?:[:=]|%3[ad]|(?:</?\w+>\s*+)++|["'] value=)"""
+_LONGEST_LABEL = 100
+_INSIDE_WORD = re.compile(
+    r"[a-z0-9](?<!%[0-9a-f]{2})(?<!%25[0-9a-f]{2})(?<!\\u[0-9a-f]{4})(?<!\\[nrt])\Z", re.IGNORECASE
+)
+_BEFORE_JSON_NUMBER = re.compile(r'":\s*\Z')
+
+
+class Secret:
+    """One secret, and the places in a text that are taken for it."""
+
+    def __init__(self, name: str, value: str, stand_in: str = REDACTED) -> None:
+        key = Parameter(name, value)
+        self._stand_in = stand_in
+        self._is_random = key.is_random
+        self._is_number = value.isdigit()
+        self._needs_label = key.could_be_text
+        self._value = re.compile(in_any_escaping(value) + ("" if self._is_random else "(?![A-Za-z0-9])"))
+        names = "[-_]?".join(map(re.escape, name.split("-"))) + f"|{_KEY_WORDS}"
+        label = rf"(?:(?<![a-z])|(?<=%[0-9a-f]{{2}}))(?:(?:{names}){_PADDING}{_SIGN}{_PADDING}|bearer )\Z"
+        self._label = re.compile(label, re.IGNORECASE)
+
+    def hidden_in(self, text: str) -> str:
+        return self._value.sub(self._replacement, text)
+
+    def may_be_in(self, text: str) -> bool:
+        """Tell whether its value stands there, under whatever name."""
+        return any(self._stands_alone(found) for found in self._value.finditer(text))
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        if not self._stands_alone(found) or (self._needs_label and not _follows(self._label, found)):
+            return found[0]
+        if self._is_number and _follows(_BEFORE_JSON_NUMBER, found):
+            return "0"
+        return self._stand_in
+
+    def _stands_alone(self, found: re.Match[str]) -> bool:
+        return self._is_random or not _INSIDE_WORD.search(found.string, max(found.start() - 1, 0), found.start())
 
 
 class Secrets:
@@ -37,28 +84,24 @@ class Secrets:
         self._address = Address.parse(source.url)
         # Where the secrets may go.
         self._origins = [self._address]
-        # By value, each with its stand-in.
-        self._keys: dict[str, tuple[Parameter, str]] = {}
+        self._by_value: dict[str, Secret] = {}
         self._values_by_stand_in: dict[str, str] = {}
-        self._pattern: re.Pattern[str] | None = None
         if source.sign_in:
-            self._origins.append(Address.parse(source.sign_in.url))
-            self._add(Parameter(_PASSWORD, source.sign_in.password), REDACTED)
+            self._origins += [Address.parse(url) for url in (source.sign_in.url, source.sign_in.sent_to) if url]
+            self._add(_PASSWORD, source.sign_in.password, REDACTED)
         credentials = self._address.credentials
         if credentials:
-            self._add(Parameter(_PASSWORD, credentials[1].decode(errors="replace")), REDACTED)
-            self._add(Parameter(_PASSWORD, b64encode(b":".join(credentials)).decode()), REDACTED)
-        for name, value in source.request.secret_headers.items():
-            for key_name, key in _keys_in_header(name, value):
-                self._add_named(key_name, key)
-        body = source.request.json
-        self.note_fields(body.items() if isinstance(body, dict) else source.request.form or [])
-        self._given = self._pattern_of_all()
+            self._add(_PASSWORD, credentials[1].decode(errors="replace"), REDACTED)
+            self._add(_PASSWORD, b64encode(b":".join(credentials)).decode(), REDACTED)
+        for name, value in [*_keys_in_headers(source.request.secret_headers.items()), *source.request.secret_fields]:
+            self._add_named(name, value)
+        self._given = list(self._by_value.values())
 
-    def note_fields(self, fields: Iterable[tuple[str, object]]) -> None:
-        """Add the values whose names say that they are keys."""
+    def note_fields(self, fields: Iterable[tuple[str, str]]) -> None:
+        """Add what a site's scripts have stored under the name of a key."""
         for name, value in fields:
-            if isinstance(value, str) and Parameter(name, value).has_key_name:
+            stored = Parameter(name, value)
+            if stored.is_credential and not stored.could_be_text:
                 self._add_named(name, value)
 
     def note_cookies(self, jar: CookieJar) -> None:
@@ -66,30 +109,25 @@ class Secrets:
         for cookie in jar:
             is_hidden_from_scripts = any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly")))
             value = unquote(cookie.value or "").strip('"')
-            if _SESSION_COOKIE.search(cookie.name) or (is_hidden_from_scripts and Parameter("", value).is_key):
+            if _is_session(Parameter(cookie.name, value)) or (is_hidden_from_scripts and Parameter("", value).is_key):
                 self._add_named(cookie.name, value)
 
     def hidden_in(self, fetched: _Answer) -> _Answer:
-        if not self._keys:
+        if not self._by_value:
             return fetched
         return replace(
             fetched,
             url=self.hide(fetched.url),
             moved_to=self.hide(fetched.moved_to),
-            data=self.hide_in_bytes(fetched.data),
+            # As Latin-1, any bytes come back as they were.
+            data=self.hide(fetched.data.decode("latin-1")).encode("latin-1"),
             headers={name: self.hide(value) for name, value in fetched.headers.items()},
         )
 
     def hide(self, text: str) -> str:
-        self._pattern = self._pattern or self._pattern_of_all()
-        if self._pattern is None:
-            return text
-        stand_ins = [stand_in for _, stand_in in self._longest_first()]
-        return self._pattern.sub(lambda found: stand_ins[(found.lastindex or 1) - 1], text)
-
-    def hide_in_bytes(self, data: bytes) -> bytes:
-        # As Latin-1, any bytes come back as they were.
-        return self.hide(data.decode("latin-1")).encode("latin-1")
+        for value in sorted(self._by_value, key=len, reverse=True):
+            text = self._by_value[value].hidden_in(text)
+        return text
 
     def restored_in(self, url: str) -> str:
         """Put the secrets back into a link, if it leads to the source's own origin."""
@@ -101,42 +139,45 @@ class Secrets:
         """Raise FetchError if a redirect would carry a given secret to another origin."""
         address = Address.parse(url)
         is_own = any(origin.may_share_secrets_with(address) for origin in self._origins)
-        if self._given and not is_own and self._given.search(address.target):
+        if not is_own and any(secret.hidden_in(address.target) != address.target for secret in self._given):
             message = f"{self._address.name} redirects to {address.origin} with a password or key, which is refused."
             raise FetchError("redirects", message)
 
     def _add_named(self, name: str, value: str) -> None:
-        key = Parameter("key", value)
-        if key.is_distinctive and value not in self._address.url:
-            stand_in = f"{REDACTED}_{re.sub('[^a-z0-9]', '', name.lower())}_"
+        stand_in = f"{REDACTED}_{re.sub('[^a-z0-9]', '', name.lower())}_"
+        if self._add(name, value, stand_in):
             self._values_by_stand_in[stand_in] = value
-            self._add(key, stand_in)
 
-    def _add(self, key: Parameter, stand_in: str) -> None:
-        if key.value and key.value not in self._keys:
-            self._keys[key.value] = (key, stand_in)
-            self._pattern = None
-
-    def _longest_first(self) -> list[tuple[Parameter, str]]:
-        return [self._keys[value] for value in sorted(self._keys, key=len, reverse=True)]
-
-    def _pattern_of_all(self) -> re.Pattern[str] | None:
-        if not self._keys:
-            return None
-        # An empty group after each tells which was found, and leaves the search its quick start.
-        return re.compile("|".join(f"{key_pattern(key)}()" for key, _ in self._longest_first()))
+    def _add(self, name: str, value: str, stand_in: str) -> bool:
+        """What the address itself holds is shown with it, and has the rules of a key in an address."""
+        if not value or value == REDACTED or value in self._by_value:
+            return False
+        secret = Secret(name, value, stand_in)
+        if secret.hidden_in(self._address.url) != self._address.url:
+            return False
+        self._by_value[value] = secret
+        return True
 
 
-def _keys_in_header(name: str, value: str) -> Iterator[tuple[str, str]]:
-    if _DESCRIBING_HEADER.fullmatch(name):
-        return
-    pairs = [(name, _SCHEME.sub("", value, count=1))]
-    if name.lower() == "cookie":
-        cookies = (pair.strip().partition("=") for pair in value.split(";"))
-        pairs = [(cookie, unquote(content).strip('"')) for cookie, _, content in cookies]
-    for key_name, key in pairs:
-        parameter = Parameter(key_name, key)
-        # Such as "X-Venue: old-tram-shed", which the records may well say too.
-        is_ordinary = parameter.is_made_of_words or parameter.is_plainly_ordinary or parameter.is_address
-        if parameter.is_key or _SESSION_COOKIE.search(key_name) or not is_ordinary:
-            yield key_name, key
+def _follows(pattern: re.Pattern[str], found: re.Match[str]) -> bool:
+    return pattern.search(found.string, max(found.start() - _LONGEST_LABEL, 0), found.start()) is not None
+
+
+def _is_session(cookie: Parameter) -> bool:
+    """A court has sessions too, and "last_login" is a date."""
+    return _SESSION_NAME.search(cookie.name) is not None and not cookie.is_descriptive
+
+
+def _keys_in_headers(headers: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    for name, value in headers:
+        if name.lower() == "cookie":
+            cookies = (pair.strip().partition("=") for pair in value.split(";"))
+            keys = [Parameter(cookie, unquote(content).strip('"')) for cookie, _, content in cookies]
+        else:
+            keys = [Parameter(name, _SCHEME.sub("", value, count=1))]
+        for key in keys:
+            # Such as "X-Hall: old-tram-shed", which the records may well say too.
+            is_ordinary = key.is_descriptive or key.is_plainly_ordinary or key.is_address
+            is_secret = key.is_credential or key.is_random or _is_session(key) or not is_ordinary
+            if is_secret and not _DESCRIBING_HEADER.fullmatch(key.name):
+                yield key.name, key.value

@@ -35,7 +35,10 @@ class Source:
     @property
     def has_secrets(self) -> bool:
         """Whether it is read with a password or a key, apart from any among the address's parameters."""
-        return bool(self.sign_in or self.request.secret_headers) or self.url != self.shown_url
+        return (
+            bool(self.sign_in or self.request.secret_headers or self.request.secret_fields)
+            or self.url != self.shown_url
+        )
 
     @property
     def has_dates(self) -> bool:
@@ -60,7 +63,7 @@ class Source:
             moved = replace(moved, sign_in=None)
         public = self.request.public_headers
         headers = tuple((name, public.get(name, "")) for name, _ in self.request.headers)
-        return replace(moved, request=replace(self.request, headers=headers, form_page=""))
+        return replace(moved, request=replace(self.request.without_secret_fields(), headers=headers, form_page=""))
 
     @property
     def may_be_excepted(self) -> bool:

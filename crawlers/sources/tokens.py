@@ -155,14 +155,9 @@ def _stem(name: str) -> str:
 
 
 def _named_values(request: SourceRequest) -> dict[str, str]:
-    return request.named_texts | dict(request.headers)
+    return dict(request.texts) | dict(request.headers)
 
 
 def _with_values(request: SourceRequest, values: Mapping[str, str]) -> SourceRequest:
-    fields = request.form
-    in_body = {name: values[name] for name in request.named_texts if name in values}
-    if fields and in_body:
-        request = request.with_form((name, values.get(name, value)) for name, value in fields)
-    elif in_body:
-        request = request.with_json(request.json | in_body)
+    request = request.with_texts(values.get)
     return replace(request, headers=tuple((name, values.get(name, value)) for name, value in request.headers))

@@ -7,6 +7,7 @@ import pytest
 import time_machine
 from lxml import html
 
+from crawlers.definition import parse_definition
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.feeds import AGENDA, Feed
 from webapp.models import Crawler, Draft, RobotsFile
@@ -181,9 +182,21 @@ def test_an_imported_definition_is_given_what_it_left_out(editor, server):
     assert Crawler.objects.get(name="copy").source.request.header("X-Key") == KEY
 
 
-def test_an_export_warns_of_a_key_in_what_is_sent(feed, keyed):
-    sending = add_crawler(feed, name="sending", request={"json": {"apiKey": KEY}})
-    assert (definitions.key_warning(keyed), "what is sent" in definitions.key_warning(sending)) == ("", True)
+@pytest.mark.parametrize(
+    "sent", [{"json": {"auth": {"apiKey": KEY}, "courtKey": "high"}}, {"form": {"apiKey": KEY, "courtKey": "high"}}]
+)
+def test_a_key_in_what_is_sent_is_neither_shown_nor_exported(sent, editor, feed):
+    crawler = add_crawler(feed, request=sent)
+    page = settings_of(editor, crawler)
+    exported = definitions.definition_json(crawler).decode().replace('"agenda"', '"copy"', 1)
+    assert KEY not in page.text + exported
+    assert "high" in exported
+    submit(editor, page, body=page.context["form"].initial["body"].replace("high", "low"))
+    assert Crawler.objects.get().source.request.body == crawler.source.request.body.replace("high", "low")
+    assert "apiKey has no value" in parse_definition(exported.encode()).warnings[0]
+    import_text(editor, exported, headers=f"apiKey: {KEY}")
+    assert Crawler.objects.get(name="copy").source.request == crawler.source.request
+    assert KEY not in crawler.source.at("https://other.example/").request.body
 
 
 def test_only_an_administrator_excepts_an_imported_definition(editor, feed, server, django_user_model):

@@ -15,6 +15,7 @@ from crawlers.sources import FetchError, Source, clean_address, without_credenti
 from crawlers.sources.address import may_share_secrets
 from crawlers.sources.curl import is_command, parse_curl
 from crawlers.sources.dates import MOST_MONTHS
+from crawlers.sources.keys import REDACTED
 from crawlers.sources.request import PLAIN_REQUEST, SourceRequest, readable_form
 from crawlers.sources.tokens import missing_headers
 from webapp.forms.fields import set_choices
@@ -42,7 +43,7 @@ class AccessForm(SignInFields):
     body = forms.CharField(
         label="What is sent",
         required=False,
-        help_text="A form's fields, one on each line, such as “city=Ghent”. Or JSON.",
+        help_text="A form's fields, one on each line, such as “city=Ghent”. Or JSON. A key is shown as dots.",
         widget=forms.Textarea(_CODE_BOX),
     )
     form_page = forms.CharField(
@@ -95,7 +96,7 @@ class AccessForm(SignInFields):
     @property
     def is_unfolded(self) -> bool:
         has_errors = any(field.errors for field in self.folded_fields())
-        return has_errors or bool(missing_headers(self.source.request))
+        return has_errors or bool(_missing_secrets(self.source.request))
 
     @property
     def summary(self) -> str:
@@ -164,12 +165,7 @@ class AccessForm(SignInFields):
         if is_command(self.data.get("url", "")):
             headers = list(request.headers)
         for name, value in typed_headers(text):
-            if value == HIDDEN_VALUE:
-                headers.append((name, request.header(name)))
-            elif HIDDEN_VALUE[0] in value:
-                raise FieldmarkError("Type a new value in place of all the dots, or leave them all.")
-            else:
-                headers.append((name, value))
+            headers.append((name, request.header(name) if _is_left_hidden(value) else value))
         self.source = replace(self.source, request=self._with_method(request).with_headers(headers))
 
     def _take_months(self, months: int | None) -> None:
@@ -178,7 +174,7 @@ class AccessForm(SignInFields):
     def _take_body(self, text: str) -> None:
         request = self._with_method(self.source.request)
         if self._is_edited("body"):
-            request = _with_typed_body(request, text)
+            request = _with_kept_fields(_with_typed_body(request, text), request)
         self.source = replace(self.source, request=request)
 
     def _with_method(self, request: SourceRequest) -> SourceRequest:
@@ -208,10 +204,11 @@ class AccessForm(SignInFields):
             self.add_error("body", str(error))
         if source.months > 1 and not source.has_dates:
             self.add_error("months", "To read several months, write {month} where the month belongs.")
-        left_behind = [name for name in missing_headers(source.request) if before.request.header(name)]
+        known = {name for name, value in [*before.request.headers, *before.request.secret_fields] if value}
+        left_behind = [name for name in _missing_secrets(source.request) if name in known]
         if left_behind and before.url and not may_share_secrets(before.url, source.url):
             self.add_error(
-                "headers",
+                "body" if source.request.left_out_fields else "headers",
                 f"The address is now at another site, to which the value of {' and '.join(left_behind)} is not taken "
                 "along. Type it again, or remove its line.",
             )
@@ -223,7 +220,7 @@ class AccessForm(SignInFields):
         shown = {
             "url": source.shown_url,
             "method": request.method,
-            "body": _shown_body(request),
+            "body": _shown_body(request.without_secret_fields(HIDDEN_VALUE)),
             "form_page": request.form_page,
             "headers": "\n".join(headers),
             "months": source.months,
@@ -247,6 +244,30 @@ def typed_headers(text: str) -> list[tuple[str, str]]:
     if not all(colon for _, colon, _ in lines):
         raise FieldmarkError("Write each header as its name, a colon and its value.")
     return [(name.strip(), value.strip()) for name, _, value in lines]
+
+
+def _missing_secrets(request: SourceRequest) -> list[str]:
+    return missing_headers(request) + request.left_out_fields
+
+
+def _is_left_hidden(value: str) -> bool:
+    if value != HIDDEN_VALUE and HIDDEN_VALUE[:2] in value:
+        raise FieldmarkError("Type a new value in place of all the dots, or leave them all.")
+    return value == HIDDEN_VALUE
+
+
+def _with_kept_fields(typed: SourceRequest, earlier: SourceRequest) -> SourceRequest:
+    """Put back the secrets whose dots were left. A name may have several."""
+    kept: dict[str, list[str]] = {}
+    for name, value in earlier.secret_fields:
+        kept.setdefault(name, []).append(value)
+
+    def restored(name: str, value: str) -> str:
+        if not _is_left_hidden(value):
+            return value
+        return kept[name].pop(0) if kept.get(name) else REDACTED
+
+    return typed.with_texts(restored)
 
 
 def _may_be_shown(name: str, text: str) -> bool:

@@ -255,7 +255,7 @@ class ImportForm(ScheduleForm):
         help_text="Each is searched for stories, with no marking, and daily instead of hourly.",
     )
     headers = forms.CharField(
-        label="Headers and cookies",
+        label="Headers, cookies and keys",
         required=False,
         help_text="One on each line, such as “X-Api-Key: abc”.",
         widget=WriteOnlyTextarea({"rows": 2, "spellcheck": "false", "autocomplete": "off", "class": "code"}),

@@ -7,11 +7,11 @@ from django import forms
 from crawlers import FieldmarkError
 from crawlers.source_keys import public_address
 from crawlers.sources import Source, clean_address, without_credentials
-from crawlers.sources.sign_in.account import LONGEST_CREDENTIAL, SignIn, SignInError, SignInNeeded
+from crawlers.sources.sign_in.account import LONGEST_CREDENTIAL, SignIn, SignInError, SignInNeeded, origin_of
 
 
 class SignInFields(forms.Form):
-    SIGN_IN = ("sign_in_name", "sign_in_password", "sign_in_url")
+    SIGN_IN = ("sign_in_name", "sign_in_password", "sign_in_url", "sign_in_sent_to")
 
     sign_in_name = forms.CharField(
         label="Email or user",
@@ -34,6 +34,12 @@ class SignInFields(forms.Form):
         help_text="Leave it blank if the address above leads there.",
         widget=forms.TextInput({"inputmode": "url", "autocomplete": "off", "spellcheck": "false"}),
     )
+    sign_in_sent_to = forms.CharField(
+        label="Password may also go to",
+        required=False,
+        help_text="Leave it blank, unless you are told that the form sends it to another site, which you trust.",
+        widget=forms.TextInput({"inputmode": "url", "autocomplete": "off", "spellcheck": "false"}),
+    )
 
     source: Source
     data: Any
@@ -52,7 +58,8 @@ class SignInFields(forms.Form):
         """Come back with the page filled in, so that only the name and the password are left to give."""
         self.sign_in_need = need
         self.data["sign_in_url"] = public_address(need.page)
-        self.fields["sign_in_url"].widget = forms.HiddenInput()
+        for name in ("sign_in_url", "sign_in_sent_to"):
+            self.fields[name].widget = forms.HiddenInput()
         self._focus_on("sign_in_name")
 
     def refuse_sign_in(self, error: SignInError) -> None:
@@ -60,23 +67,25 @@ class SignInFields(forms.Form):
         self._focus_on("sign_in_password")
 
     def typed_sign_in(self) -> SignIn | None:
-        """Give what the three fields say, or raise FieldmarkError."""
-        name, password, page = (self.cleaned_data.get(field, "") for field in self.SIGN_IN)
+        """Give what the fields say, or raise FieldmarkError."""
+        name, password, page, sent_to = (self.cleaned_data.get(field, "") for field in self.SIGN_IN)
         if not (name or password or page) or "without_sign_in" in self.data:
             return None
         url = without_credentials(clean_address(page)) if page else self.source.shown_url
+        sent_to = origin_of(sent_to)
         earlier = self.source.sign_in
         # Whoever could lead a stored password to another site could read it there.
-        if not password and earlier and earlier.may_be_sent_to(url):
+        if not password and earlier and all(map(earlier.may_be_sent_to, [url, sent_to or url])):
             password = earlier.password
         if not password:
-            raise FieldmarkError("Type the password, or clear the other two fields to read the source as a visitor.")
-        return SignIn(url, name, password)
+            raise FieldmarkError("Type the password, or clear the other fields to read the source as a visitor.")
+        return SignIn(url, name, password, sent_to)
 
     def show_sign_in(self, sign_in: SignIn | None) -> None:
         if sign_in is None:
             return
-        self.initial = {**self.initial, "sign_in_name": sign_in.name, "sign_in_url": sign_in.url}
+        shown = {"sign_in_name": sign_in.name, "sign_in_url": sign_in.url, "sign_in_sent_to": sign_in.sent_to}
+        self.initial = {**self.initial, **shown}
         if sign_in.password and "sign_in_password" in self.fields:
             self.fields["sign_in_password"].widget.attrs["placeholder"] = "Kept, unless you type another"
 

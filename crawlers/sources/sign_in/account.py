@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from crawlers.errors import FieldmarkError
 from crawlers.fetching import DAY
-from crawlers.sources.address import Address, clean_address, without_credentials
+from crawlers.sources.address import Address, clean_address, may_share_secrets, without_credentials
 from crawlers.sources.errors import FetchError, duration_in_words
 
 # Sites lock an account after a few wrong passwords, so only this many tries follow each other at once.
@@ -16,16 +16,18 @@ QUICK_TRIES = 2
 FIRST_WAIT = 60 * 60
 LONGEST_CREDENTIAL = 1000
 
-_KEYS = ("url", "name", "password")
+_KEYS = ("url", "name", "password", "sent_to")
 
 
 @dataclass(frozen=True, slots=True)
 class SignIn:
-    # Of the page with the form. The password goes to this address's origin, and to no other.
+    # Of the page with the form. The password goes to this address's origin.
     url: str
     # Blank where a site asks only for a password.
     name: str = field(repr=False)
     password: str = field(repr=False)
+    # The one other origin to which the form may send it, if the person has allowed that.
+    sent_to: str = ""
 
     @property
     def site(self) -> str:
@@ -33,7 +35,7 @@ class SignIn:
 
     def may_be_sent_to(self, url: str) -> bool:
         try:
-            return Address.parse(self.url).may_share_secrets_with(Address.parse(url))
+            return any(may_share_secrets(allowed, url) for allowed in (self.url, self.sent_to) if allowed)
         except FetchError:
             return False
 
@@ -53,14 +55,21 @@ def parse_sign_in(given: Mapping[str, Any], source_url: str) -> SignIn:
     if not texts.get("password"):
         raise FieldmarkError('Fill in "name" and "password" under "sign_in": exported definitions leave them out.')
     url = without_credentials(clean_address(texts.get("url") or source_url))
-    return SignIn(url, texts.get("name", ""), texts["password"])
+    return SignIn(url, texts.get("name", ""), texts["password"], origin_of(texts.get("sent_to", "")))
+
+
+def origin_of(text: str) -> str:
+    return text and Address.parse(clean_address(text)).origin
 
 
 def describe_sign_in(sign_in: SignIn | None) -> dict[str, str | None]:
     """Write a definition's "sign_in", with places for what it leaves out."""
     if sign_in is None:
         return {}
-    return {"url": sign_in.url, "name": None, "password": None}
+    described = {"url": sign_in.url, "name": None, "password": None}
+    if sign_in.sent_to:
+        described["sent_to"] = sign_in.sent_to
+    return described
 
 
 class SignInError(FetchError):

@@ -1,6 +1,6 @@
 """Signs in in the browser, where a form needs its scripts. The form is found as it is without them."""
 
-import re
+from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,14 +8,13 @@ from datetime import UTC, datetime
 
 from playwright.async_api import Locator, Page, TimeoutError
 
-from crawlers.sources.address import Address
 from crawlers.sources.browser.renderer import Action
 from crawlers.sources.browser.tab import Tab
-from crawlers.sources.browser.traffic import PageRequest, site_of
+from crawlers.sources.browser.traffic import PageRequest
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.forms import FormControl
-from crawlers.sources.keys import Parameter, key_pattern
+from crawlers.sources.secrets import Secret
 from crawlers.sources.sign_in.account import SignIn
 from crawlers.sources.sign_in.pages import SIGN_IN_WORDS, SignInStep, SiteAnswer
 from crawlers.sources.sign_in.steps import CAPTCHA, NO_FORM, Outcome, judge, refusal_of_name, sent_elsewhere
@@ -36,7 +35,8 @@ class BrowserSignIn:
     def __init__(self, sign_in: SignIn, render: Callable[[Fetched, Action], Fetched]) -> None:
         self._sign_in = sign_in
         self._render = render
-        self._password = re.compile(key_pattern(Parameter("password", sign_in.password)))
+        # Empty until it has been typed, since until then a request can only have it by chance.
+        self._passwords: list[Secret] = []
         self._outcome: Outcome | None = None
         self._refusal: FetchError | None = None
 
@@ -80,6 +80,8 @@ class BrowserSignIn:
             raise self._sign_in.failure(CAPTCHA)
         if not self._sign_in.may_be_sent_to(page.url):
             raise sent_elsewhere(self._sign_in, page.url)
+        if step.password:
+            self._passwords = _as_scripts_send_it(self._sign_in)
         typed = [(step.name, self._sign_in.name), (step.password, self._sign_in.password)]
         try:
             for control, text in typed:
@@ -89,9 +91,11 @@ class BrowserSignIn:
         except TimeoutError:
             raise self._sign_in.failure("its form could not be filled in; check that nothing covers it.") from None
         await tab.settle()
-        if self._refusal:
+        landing = await _visible_part(tab)
+        # If the sign-in went through, what was held back was not needed for it.
+        if self._refusal and (landing.sign_in_form or not landing.text.strip()):
             raise self._refusal
-        return await _visible_part(tab)
+        return landing
 
     async def _press(self, tab: Tab, step: SignInStep) -> None:
         """The press is dispatched, so that a notice which lies over the button does not catch it."""
@@ -104,17 +108,20 @@ class BrowserSignIn:
             await _located(tab.page, last_field).press("Enter", timeout=_PATIENCE_MS)
 
     def _check_request(self, request: PageRequest) -> None:
-        """Keep the password at its site. A page's script may send it to the site's own api.example.org."""
-        own = Address.parse(self._sign_in.url)
+        """Keep the password where the person has allowed it."""
         address = request.address
-        is_sibling = site_of(address) == site_of(own) and address.scheme == "https" and address.port == own.port
-        if is_sibling or own.may_share_secrets_with(address):
+        if self._sign_in.may_be_sent_to(address.url):
             return
         body = (request.payload.body or b"").decode("latin-1")
         sent = " ".join([address.target, body, *request.payload.headers.values()])
-        if self._password.search(sent) or f'"{self._sign_in.password}"' in body:
+        if any(password.may_be_in(sent) for password in self._passwords):
             self._refusal = sent_elsewhere(self._sign_in, address.url)
             raise self._refusal
+
+
+def _as_scripts_send_it(sign_in: SignIn) -> list[Secret]:
+    encoded = [b64encode(text.encode()).decode() for text in (sign_in.password, f"{sign_in.name}:{sign_in.password}")]
+    return [Secret("password", value) for value in (sign_in.password, *encoded)]
 
 
 # Numbers the controls, and gives a copy of the page without those that cannot be seen.

@@ -151,7 +151,7 @@ def sent_elsewhere(sign_in: SignIn, url: str) -> SignInError:
     origin = Address.parse(url).origin
     return sign_in.failure(
         f"its form would send the password to {origin}, so it was not sent; "
-        "if you trust that site, give its own page as the sign-in page."
+        "if you trust that site, give it under “Password may also go to”."
     )
 
 

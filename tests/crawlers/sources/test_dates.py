@@ -15,9 +15,9 @@ LATER = date(2031, 12, 31)
 
 
 def test_placeholders_survive_the_cleaning_of_an_address_and_other_braces_are_escaped():
-    url = clean_address("venue.test/{year}/%7Bmonth%7D?to={day+7d:short}&f={other}")
-    assert url == f"{SITE}/{{year}}/{{month}}?to={{day+7d:short}}&f=%7Bother%7D"
-    assert Source(url).on(TODAY).url == f"{SITE}/2031/03?to=12&f=%7Bother%7D"
+    url = clean_address("venue.test/{year}/{month}?to={day+7d:short}&f={other}&q=%7Bday%7D")
+    assert url == f"{SITE}/{{year}}/{{month}}?to={{day+7d:short}}&f=%7Bother%7D&q=%7Bday%7D"
+    assert Source(url).on(TODAY).url == f"{SITE}/2031/03?to=12&f=%7Bother%7D&q=%7Bday%7D"
 
 
 def test_dates_are_filled_into_json_a_form_and_headers():

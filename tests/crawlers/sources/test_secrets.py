@@ -79,9 +79,35 @@ def test_a_redirect_takes_no_key_to_another_origin(keyed, server, other_server):
         ("X-Api-Key", "correcthorsebattery", "correcthorsebattery", True),
         ("X-Club", "members-only-4711", "members-only-4711", True),
         ("X-Club", "my-secret-value", "my-secret-value", True),
+        ("X-Tenant", "gemeente1", "/gemeente1/agenda", False),
+        ("Cookie", "authority=North Somerset", "North Somerset", False),
+        ("Cookie", "session=2031-spring; last_login=2031-03-04", "2031-spring 2031-03-04", False),
+        ("X-Api-Key", "Westminster", "Held in: Westminster", False),
+        ("X-Api-Key", "Budget2031", "/Budget2031.pdf", False),
+        ("X-Api-Key", "12345678", "123456789 912345678", False),
+        ("X-Api-Key", "Ankara", "Turkey: Ankara", False),
+        ("X-Api-Key", "topsecret", "It is topsecret.", True),
+        ("X-Api-Key", "hunter2", "?next=a%3Dhunter2", True),
+        ("X-Api-Key", "jazz", '{"X-Api-Key": "jazz"}', True),
+        ("X-Api-Key", "jazz", "<th>X_API_KEY</th> <td>jazz</td>", True),
+        ("X-Api-Key", "jazz", "/more?token=jazz", True),
+        ("Authorization", "Bearer jazz", "Bearer jazz", True),
     ],
 )
 def test_only_what_can_be_nothing_else_is_taken_out(name, value, text, is_secret, keyed, server):
     server.serve("/list", text)
     with keyed([(name, value)]) as session:
         assert (session.fetch_source().data != text.encode()) == is_secret
+
+
+def test_data_stays_whole_when_a_key_is_a_number_in_it(keyed, server):
+    server.serve("/list", '{"key": 12345678}')
+    with keyed([("X-Api-Key", "12345678")]) as session:
+        assert json.loads(session.fetch_source().data) == {"key": 0}
+
+
+def test_of_what_is_sent_only_keys_are_taken_out(server, fetcher):
+    sent = {"committeeKey": "a7c09e4b5d1f", "filter": {"key": "high-court"}, "auth": {"api_key": "f1d5b4e90c7a"}}
+    request = SourceRequest("POST").with_json(sent)
+    with Session(Source(server.serve("/list", request.body), request), fetcher) as session:
+        assert json.loads(session.fetch_source().data) == sent | {"auth": {"api_key": "REDACTED_apikey_"}}

@@ -76,10 +76,15 @@ def test_a_wrong_password_is_seen_in_the_browser_too(server, read):
         read(replace(source, sign_in=replace(source.sign_in, password="wrong")))
 
 
-def test_a_script_cannot_send_the_password_to_another_origin(server, other_server, read):
+def test_a_script_sends_the_password_to_another_origin_only_if_that_is_allowed(server, other_server, read):
+    source = App(server, target=other_server.url("/collect")).source
+    sign_in = replace(source.sign_in, password="jazz")
     with pytest.raises(SignInError, match=f"would send the password to {other_server.url('')}"):
-        read(App(server, target=other_server.url("/collect")).source)
+        read(replace(source, sign_in=sign_in))
     assert other_server.requests == []
+    with pytest.raises(SignInError, match="did not accept"):
+        read(replace(source, sign_in=replace(sign_in, sent_to=other_server.url(""))))
+    assert b"jazz" in other_server.requests[-1].body
 
 
 def test_the_cookie_of_a_form_with_a_script_serves_plain_requests(server, read):

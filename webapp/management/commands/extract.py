@@ -44,8 +44,8 @@ class Command(PlainCommand):
         is_address = "://" in source
         address = clean_address(source) if is_address else defined.source.url
         asked = defined.source.at(address) if is_address else replace(defined.source, months=1)
-        if asked.request.headers != defined.source.request.headers:
-            self.stderr.write("The definition's headers are not sent, since they are secrets for another site.")
+        if asked.request != defined.source.request:
+            self.stderr.write("The definition's headers and keys are not sent, since they are for another site.")
         with Session(asked, fetcher, timezone, browser_settings=browser_settings) as session:
             gatherer = Gatherer(session)
             first = first_page_for(defined, gatherer) if is_address else _open(Path(source), defined)

@@ -8,7 +8,6 @@ from crawlers.definition import MAX_BYTES, Definition
 from crawlers.gathering.defining import first_page_for, lay_on_source
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.source_keys import SourceKeys
-from crawlers.sources.keys import Parameter
 from crawlers.sources.request import describe_request
 from crawlers.sources.sign_in.account import describe_sign_in
 from crawlers.sources.steps import steps_to_definition
@@ -21,18 +20,14 @@ from webapp.services.runs.run import run_crawler
 from webapp.services.sources import sources
 
 SITE_ADDED = "Its first crawl is due now."
+KEY_WARNING = (
+    "The definition holds the key in the source’s address, which the crawler needs. Share it as you would the key."
+)
 
 
 def key_warning(crawler: Crawler) -> str:
-    """Return a warning if the crawler's address or what it sends has a key in it, and otherwise nothing."""
-    sent = crawler.source.request.named_texts
-    if SourceKeys(crawler.url).names:
-        place = "the source’s address"
-    elif any(value and Parameter(name, value).has_key_name for name, value in sent.items()):
-        place = "what is sent to the source"
-    else:
-        return ""
-    return f"The definition holds the key in {place}, which the crawler needs. Share it as you would the key."
+    """Return a warning if the crawler's address has a key in it, and otherwise nothing."""
+    return KEY_WARNING if SourceKeys(crawler.url).names else ""
 
 
 def definition_json(crawler: Crawler) -> bytes:
