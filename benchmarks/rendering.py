@@ -3,7 +3,8 @@
 python -m benchmarks.rendering [ROUNDS]
 
 Each figure is processor time, with that of all processes that were started. It needs Linux, and npm to install React,
-Vue and esbuild into a folder that is thrown away.
+Vue and esbuild into a folder that is thrown away. Both sides use `chromium`, or the program in FIELDMARK_BROWSER. Runs
+are made in one process, as the crawler application makes them, and the script is a process of its own.
 """
 
 import ctypes
