@@ -42,7 +42,7 @@ class RowValue:
 
 
 @dataclass(frozen=True, slots=True)
-class FoundValue:
+class ValueInAddress:
     """A value at a stretch of the address, with what takes its place in the template."""
 
     value: RowValue
@@ -63,7 +63,7 @@ class ExampleAddress:
     # The row that the address is of.
     row: int
     # In the order of the address.
-    found: list[FoundValue]
+    found: list[ValueInAddress]
 
     def template(self, fields: Mapping[str, str]) -> LinkTemplate:
         """`fields` has by the name of each value the field that holds it."""
@@ -117,7 +117,7 @@ def _varying_names(rows: Sequence[Sequence[RowValue]]) -> set[str]:
     return days | {name for name, found in texts.items() if is_alone or len(found) > 1}
 
 
-def _places_of(value: RowValue, address: str, decoded: str) -> Iterator[FoundValue]:
+def _places_of(value: RowValue, address: str, decoded: str) -> Iterator[ValueInAddress]:
     if len(value.text) > LONGEST_VALUE or not _may_be_in(value, decoded.lower()):
         return
     origin = ORIGIN.match(address)
@@ -127,7 +127,7 @@ def _places_of(value: RowValue, address: str, decoded: str) -> Iterator[FoundVal
             continue
         for match in _pattern_of(written).finditer(address, origin.end()):
             if _stands_apart(address, *match.span()):
-                yield FoundValue(value, match.start(), match.end(), pieces)
+                yield ValueInAddress(value, match.start(), match.end(), pieces)
 
 
 def _may_be_in(value: RowValue, lowered: str) -> bool:
@@ -179,9 +179,9 @@ def _are_alike(one: str, other: str) -> bool:
     return (one + other).isalpha() or (one + other).isdecimal()
 
 
-def _without_overlaps(places: list[FoundValue]) -> list[FoundValue]:
+def _without_overlaps(places: list[ValueInAddress]) -> list[ValueInAddress]:
     """The longest go first, and a slug that the source gives goes before one that is made of a title."""
-    kept: list[FoundValue] = []
+    kept: list[ValueInAddress] = []
     for place in sorted(places, key=lambda one: (one.start - one.end, one.is_respelt)):
         is_free = all(place.end <= other.start or other.end <= place.start for other in kept)
         if is_free and len(kept) < MOST_VALUES:

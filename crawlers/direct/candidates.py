@@ -16,7 +16,7 @@ from crawlers.direct.moments import MomentFinder
 from crawlers.direct.series import (
     ENCODINGS,
     WHOLE_ANSWER,
-    Answer,
+    ListAnswer,
     ListPlace,
     PageCounter,
     PageCursor,
@@ -55,7 +55,7 @@ class ListExchange:
 
     exchange: DataExchange
     place: ListPlace
-    answer: Answer
+    answer: ListAnswer
     # How much of its text the page shows.
     weight: int
 
@@ -130,7 +130,7 @@ def _other_texts(own: Sequence[ListExchange], exchanges: Sequence[DataExchange],
     return tuple(sorted(one for one in islice(found, MOST_OTHER_TEXTS) if one and one in text))
 
 
-def _lists_in(fetched: Fetched, now: datetime) -> Iterator[tuple[ListPlace, Answer]]:
+def _lists_in(fetched: Fetched, now: datetime) -> Iterator[tuple[ListPlace, ListAnswer]]:
     tree = tree_in(fetched)
     if not tree:
         place = ListPlace(markup_key=WHOLE_ANSWER)
@@ -142,7 +142,7 @@ def _lists_in(fetched: Fetched, now: datetime) -> Iterator[tuple[ListPlace, Answ
     return ((place, answer) for place, answer in answers if answer)
 
 
-def _weight(answer: Answer | None, text: str) -> int:
+def _weight(answer: ListAnswer | None, text: str) -> int:
     """Estimate how much of an answer's text a page shows. Nothing, unless that is so of most of its records."""
     if answer is None:
         return 0

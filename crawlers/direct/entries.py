@@ -40,7 +40,7 @@ _STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish|sold|cancel", re.I
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
+class DataEntry:
     """One record of the data, with keys joined by dots.
 
     A list's own key has its length, and the keys below that, as in `.dates.*.start`, its first item.
@@ -50,10 +50,10 @@ class Entry:
     states: dict[str, str] = field(default_factory=dict)
     moments: dict[str, datetime] = field(default_factory=dict)
     # The items of each list, with their own values only.
-    lists: "dict[str, list[Entry]]" = field(default_factory=dict)
+    lists: "dict[str, list[DataEntry]]" = field(default_factory=dict)
 
     @classmethod
-    def of(cls, tree: Any, now: datetime, key: str = "") -> "Entry":
+    def of(cls, tree: Any, now: datetime, key: str = "") -> "DataEntry":
         entry = cls()
         entry._add(key, tree, now)
         return entry
@@ -64,23 +64,23 @@ class Entry:
             return self.values.get(key, "")
         return self.states.get(key, "")
 
-    def items_of(self, key: str) -> "list[Entry]":
+    def items_of(self, key: str) -> "list[DataEntry]":
         """Give the entry once for each item of one of its lists, with that item in place of the first."""
         items = self.lists.get(key, [])
         if not items:
             return []
-        rest = Entry()
+        rest = DataEntry()
         rest._take(self)
         for name in items[0].values:
             for table in (rest.values, rest.states, rest.moments, rest.lists):
                 table.pop(name, None)
-        entries = [Entry() for _ in items]
+        entries = [DataEntry() for _ in items]
         for entry, item in zip(entries, items, strict=True):
             entry._take(rest)
             entry._take(item)
         return entries
 
-    def with_items(self) -> "Iterator[Entry]":
+    def with_items(self) -> "Iterator[DataEntry]":
         yield self
         for items in self.lists.values():
             for item in items:
@@ -102,7 +102,7 @@ class Entry:
     def _add_list(self, key: str, trees: list[Any], now: datetime) -> None:
         if not trees:
             return
-        items = [Entry.of(tree, now, f"{key}.*") for tree in trees]
+        items = [DataEntry.of(tree, now, f"{key}.*") for tree in trees]
         items[-1]._add(key + LAST, True, now)
         self._take(items[0])
         self.lists[key] = items
@@ -122,7 +122,7 @@ class Entry:
         else:
             self.states[key] = OTHER
 
-    def _take(self, other: "Entry") -> None:
+    def _take(self, other: "DataEntry") -> None:
         self.values |= other.values
         self.states |= other.states
         self.moments |= other.moments
@@ -138,7 +138,7 @@ class SeenStates:
     codes: frozenset[str]
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], shown_keys: Collection[str]) -> "SeenStates":
+    def of(cls, entries: Sequence[DataEntry], shown_keys: Collection[str]) -> "SeenStates":
         """A value that is shown as it is needs no knowing, unless it is a status."""
         codes = {key for key in find_codes(entries) if key not in shown_keys or _STATUS_KEY.search(key)}
         states = defaultdict(set)
@@ -160,7 +160,7 @@ class SeenStates:
                 states[key] = seen | states.get(key, {""})
         return SeenStates(states, codes)
 
-    def check(self, entries: Sequence[Entry]) -> None:
+    def check(self, entries: Sequence[DataEntry]) -> None:
         """Raise InDoubt if a value is in a new state."""
         always_there = {key for key, seen in self.states.items() if "" not in seen}
         for entry in entries:
@@ -172,7 +172,7 @@ class SeenStates:
                     raise InDoubt(f"A record has a new kind of value in {name_of(key)}.")
 
 
-def find_codes(entries: Sequence[Entry]) -> set[str]:
+def find_codes(entries: Sequence[DataEntry]) -> set[str]:
     """Find the keys that have few and short values, as a status or a category has."""
     columns = defaultdict(list)
     moments: set[str] = set()
@@ -202,7 +202,7 @@ def name_of(key: str) -> str:
     return f"“{key.partition('#')[0].replace('.*', '').lstrip('.')[:80]}”"
 
 
-def _with_items(entries: Iterable[Entry]) -> Iterator[Entry]:
+def _with_items(entries: Iterable[DataEntry]) -> Iterator[DataEntry]:
     for entry in entries:
         yield from entry.with_items()
 

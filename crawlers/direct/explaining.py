@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
-from crawlers.direct.entries import FLAGS, Entry, find_codes, is_status_key
+from crawlers.direct.entries import FLAGS, DataEntry, find_codes, is_status_key
 from crawlers.direct.template import Branching, FixedHtml, Piece, StateTest, ValueSlot, joined, keys_shown_by
 from crawlers.direct.wordings import ListWording, MomentWording, Sample, TextWording, Wording, find_wordings, is_likely
 from crawlers.values.locales import UNSPACED
@@ -30,7 +30,9 @@ class Explainer:
     timezone: str
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], rows: Sequence[str], timezone: str, languages: Sequence[str]) -> "Explainer":
+    def of(
+        cls, entries: Sequence[DataEntry], rows: Sequence[str], timezone: str, languages: Sequence[str]
+    ) -> "Explainer":
         """`rows` has all text and attributes of each entry's row."""
         samples = defaultdict(list)
         for entry, row in zip(entries, rows, strict=True):
@@ -42,14 +44,16 @@ class Explainer:
             wordings += find_wordings(key, found, timezone, tuple(languages))
         return cls(wordings, timezone)
 
-    def explain(self, texts: Sequence[str], entries: Sequence[Entry], depth: int = 2) -> tuple[Piece, ...] | None:
+    def explain(self, texts: Sequence[str], entries: Sequence[DataEntry], depth: int = 2) -> tuple[Piece, ...] | None:
         """Give the pieces that make each text from its entry. None if there are none."""
-        pieces = _Search(self, texts, entries).run()
+        pieces = _PieceSearch(self, texts, entries).run()
         if pieces is None and depth:
             return self._explain_by_state(texts, entries, depth - 1)
         return pieces
 
-    def _explain_by_state(self, texts: Sequence[str], entries: Sequence[Entry], depth: int) -> tuple[Piece, ...] | None:
+    def _explain_by_state(
+        self, texts: Sequence[str], entries: Sequence[DataEntry], depth: int
+    ) -> tuple[Piece, ...] | None:
         for labels, is_code in _splits(entries)[: MOST_SPLITS[depth]]:
             branches = []
             for label in range(max(labels) + 1):
@@ -68,7 +72,7 @@ class Explainer:
 
 
 def branching_for(
-    outcomes: Sequence[int], branches: Sequence[tuple[Piece, ...]], entries: Sequence[Entry]
+    outcomes: Sequence[int], branches: Sequence[tuple[Piece, ...]], entries: Sequence[DataEntry]
 ) -> Branching | None:
     """Find the values whose state tells which branch each entry takes."""
     found = {}
@@ -94,7 +98,7 @@ def _may_single_out(test: StateTest, branch_count: int) -> bool:
     return is_status_key(test.key) or (len(test.outcomes) == branch_count and (is_flag or test.is_code))
 
 
-def _state_columns(entries: Sequence[Entry]) -> Iterator[tuple[str, bool, list[str]]]:
+def _state_columns(entries: Sequence[DataEntry]) -> Iterator[tuple[str, bool, list[str]]]:
     codes = find_codes(entries)
     for key in dict.fromkeys(key for entry in entries for key in entry.values):
         yield key, False, [entry.state(key) for entry in entries]
@@ -102,7 +106,7 @@ def _state_columns(entries: Sequence[Entry]) -> Iterator[tuple[str, bool, list[s
             yield key, True, [entry.state(key, is_code=True) for entry in entries]
 
 
-def _splits(entries: Sequence[Entry]) -> list[tuple[tuple[int, ...], bool]]:
+def _splits(entries: Sequence[DataEntry]) -> list[tuple[tuple[int, ...], bool]]:
     """List the ways to put the entries into groups by a state, those with few groups first."""
     splits: dict[tuple[int, ...], bool] = {}
     for _, is_code, states in _state_columns(entries):
@@ -123,10 +127,10 @@ def _has_fixed_number(pieces: Sequence[Piece]) -> bool:
     return any(isinstance(piece, FixedHtml) and re.search(r"(?<![#x\d])\d", piece.html) for piece in pieces)
 
 
-class _Search:
+class _PieceSearch:
     """A depth-first search over how far each text has been explained."""
 
-    def __init__(self, explainer: Explainer, texts: Sequence[str], entries: Sequence[Entry]) -> None:
+    def __init__(self, explainer: Explainer, texts: Sequence[str], entries: Sequence[DataEntry]) -> None:
         self._texts = texts
         self._entries = entries
         self._timezone = explainer.timezone

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
-from crawlers.direct.entries import Entry
+from crawlers.direct.entries import DataEntry
 from crawlers.direct.explaining import Explainer, branching_for
 from crawlers.direct.template import FixedHtml, HtmlSlot, PageTemplate, Piece, Repetition, joined
 from crawlers.formats import Element, Page
@@ -84,7 +84,7 @@ def outline_rows(container: Element, rows: Sequence[FoundRow]) -> list[RowOutlin
 
 
 def make_template(
-    page: Page, outlines: Sequence[RowOutline], entries: Sequence[Entry], explainer: Explainer
+    page: Page, outlines: Sequence[RowOutline], entries: Sequence[DataEntry], explainer: Explainer
 ) -> PageTemplate:
     """Make a template that has no page around it yet."""
     overlay = _Overlay(page, explainer)
@@ -179,13 +179,13 @@ class _Overlay:
     page: Page
     explainer: Explainer
 
-    def of_elements(self, elements: Sequence[Element], entries: Sequence[Entry]) -> list[Piece]:
+    def of_elements(self, elements: Sequence[Element], entries: Sequence[DataEntry]) -> list[Piece]:
         if elements[0] in self.page.raw:
             return []
         content = self._as_markup(elements, entries) or self.of_nodes(list(map(_nodes_of, elements)), entries)
         return [*self.of_start_tags(elements, entries), *content, FixedHtml(_end_tag(elements[0]))]
 
-    def of_start_tags(self, elements: Sequence[Element], entries: Sequence[Entry]) -> list[Piece]:
+    def of_start_tags(self, elements: Sequence[Element], entries: Sequence[DataEntry]) -> list[Piece]:
         pieces: list[Piece] = [FixedHtml(f"<{elements[0].tag}")]
         for name in dict.fromkeys(name for element in elements for name in element.attributes):
             numbers = [number for number, element in enumerate(elements) if name in element.attributes]
@@ -194,7 +194,7 @@ class _Overlay:
                 pieces += _where(numbers, [FixedHtml(f' {name}="'), *value, FixedHtml('"')], entries)
         return [*pieces, FixedHtml(">")]
 
-    def of_nodes(self, rows: Sequence[Sequence[Node]], entries: Sequence[Entry]) -> list[Piece]:
+    def of_nodes(self, rows: Sequence[Sequence[Node]], entries: Sequence[DataEntry]) -> list[Piece]:
         repeated = _repeated_kinds(rows, entries)
         placed = [_by_place(nodes, repeated) for nodes in rows]
         pieces: list[Piece] = []
@@ -213,7 +213,7 @@ class _Overlay:
                 pieces += self._of_texts([str(nodes.get(place, [""])[0]) for nodes in placed], entries)
         return pieces
 
-    def _of_texts(self, texts: Sequence[str], entries: Sequence[Entry]) -> list[Piece]:
+    def _of_texts(self, texts: Sequence[str], entries: Sequence[DataEntry]) -> list[Piece]:
         pieces = list(self.explainer.explain([text.strip() for text in texts], entries) or ())
         if any(text[:1].isspace() for text in texts):
             pieces.insert(0, FixedHtml(" "))
@@ -221,7 +221,7 @@ class _Overlay:
             pieces.append(FixedHtml(" "))
         return pieces
 
-    def _of_values(self, name: str, values: Sequence[str], entries: Sequence[Entry]) -> Sequence[Piece] | None:
+    def _of_values(self, name: str, values: Sequence[str], entries: Sequence[DataEntry]) -> Sequence[Piece] | None:
         if len(set(values)) == 1 and name not in VALUE_ATTRIBUTES:
             return [FixedHtml(escape(values[0]))]
         pieces = self.explainer.explain(values, entries, depth=1)
@@ -230,13 +230,13 @@ class _Overlay:
             return [FixedHtml(escape(" ".join(shared)))]
         return pieces
 
-    def _of_repeats(self, list_key: str, runs: Sequence[list[Node]], entries: Sequence[Entry]) -> Repetition:
+    def _of_repeats(self, list_key: str, runs: Sequence[list[Node]], entries: Sequence[DataEntry]) -> Repetition:
         elements = [node for run in runs for node in run if isinstance(node, Element)]
         items = [item for entry in entries for item in entry.items_of(list_key)]
         between = next((node for run in runs for node in run if isinstance(node, str)), "")
         return Repetition(list_key, joined(self.of_elements(elements, items)), escape(between))
 
-    def _as_markup(self, elements: Sequence[Element], entries: Sequence[Entry]) -> list[Piece]:
+    def _as_markup(self, elements: Sequence[Element], entries: Sequence[DataEntry]) -> list[Piece]:
         """Explain the elements' whole content by one value that is HTML, if there is one."""
         texts = ["".join(self.page.text_of(element).split()) for element in elements]
         for key in dict.fromkeys(key for entry in entries for key, value in entry.values.items() if "<" in value):
@@ -247,7 +247,7 @@ class _Overlay:
                 return [HtmlSlot(key)]
         return []
 
-    def _has_wrapper(self, key: str, elements: Sequence[Element], entries: Sequence[Entry]) -> bool:
+    def _has_wrapper(self, key: str, elements: Sequence[Element], entries: Sequence[DataEntry]) -> bool:
         """Whether the value stands further in, or is shown without its tags."""
         for element, entry in zip(elements, entries, strict=True):
             value = entry.values.get(key, "")
@@ -257,7 +257,7 @@ class _Overlay:
         return not any(element.children for element in elements)
 
 
-def _where(numbers: Sequence[int], pieces: list[Piece], entries: Sequence[Entry]) -> list[Piece]:
+def _where(numbers: Sequence[int], pieces: list[Piece], entries: Sequence[DataEntry]) -> list[Piece]:
     """Give pieces that only the rows with these numbers have, under the condition that tells which do."""
     if len(numbers) == len(entries):
         return pieces
@@ -268,7 +268,7 @@ def _where(numbers: Sequence[int], pieces: list[Piece], entries: Sequence[Entry]
     return [branching]
 
 
-def _repeated_kinds(rows: Sequence[Sequence[Node]], entries: Sequence[Entry]) -> dict[str, str]:
+def _repeated_kinds(rows: Sequence[Sequence[Node]], entries: Sequence[DataEntry]) -> dict[str, str]:
     """Find the kinds of element of which each row has one for each item of a list, and give the keys of those lists."""
     counts = [Counter(map(_kind_of, nodes)) for nodes in rows]
     repeated: dict[str, str] = {}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import permutations
 
-from crawlers.direct.entries import Entry
+from crawlers.direct.entries import DataEntry
 from crawlers.formats.text import html_to_text, plain_line
 
 TELLING_KEYS = 3
@@ -20,13 +20,13 @@ class EntryOrder:
     keys: tuple[str, ...] = ()
     is_descending: bool = False
 
-    def sorted(self, entries: Sequence[Entry]) -> list[Entry]:
+    def sorted(self, entries: Sequence[DataEntry]) -> list[DataEntry]:
         if self.is_descending and not self.keys:
             return list(reversed(entries))
         return sorted(entries, key=lambda entry: [_rank(entry, key) for key in self.keys], reverse=self.is_descending)
 
 
-def find_order(entries: Sequence[Entry], rows: Sequence[str]) -> EntryOrder:
+def find_order(entries: Sequence[DataEntry], rows: Sequence[str]) -> EntryOrder:
     """Find the order that puts most entries beside the row that has their texts."""
     folded = [row.casefold() for row in rows]
     keys = find_telling_keys(entries, "\n".join(folded))
@@ -41,7 +41,7 @@ def find_order(entries: Sequence[Entry], rows: Sequence[str]) -> EntryOrder:
     return max(_orders(entries), key=count_fits)
 
 
-def _orders(entries: Sequence[Entry]) -> Iterator[EntryOrder]:
+def _orders(entries: Sequence[DataEntry]) -> Iterator[EntryOrder]:
     moments = list(dict.fromkeys(key for entry in entries for key in entry.moments))
     others = dict.fromkeys(key for entry in entries for key in entry.values if key not in moments)
     for keys in [(), *zip(moments), *permutations(moments[:PAIRED_MOMENTS], 2), *zip(others)]:
@@ -49,7 +49,7 @@ def _orders(entries: Sequence[Entry]) -> Iterator[EntryOrder]:
         yield EntryOrder(keys, is_descending=True)
 
 
-def find_telling_keys(entries: Sequence[Entry], text: str) -> list[str]:
+def find_telling_keys(entries: Sequence[DataEntry], text: str) -> list[str]:
     """Choose the keys with most different values that the rows show."""
     counts: Counter[str] = Counter()
     sample = entries[:: max(1, len(entries) // 20)]
@@ -63,7 +63,7 @@ def as_shown(value: str) -> str:
     return plain_line(html_to_text(value)).casefold()
 
 
-def _rank(entry: Entry, key: str) -> tuple[float, str]:
+def _rank(entry: DataEntry, key: str) -> tuple[float, str]:
     moment = entry.moments.get(key)
     if moment and moment.tzinfo:
         return moment.timestamp(), ""

@@ -11,11 +11,11 @@ from datetime import datetime
 from html import unescape
 
 from crawlers.direct.doubts import InDoubt
-from crawlers.direct.entries import Entry, SeenStates, is_status_key
+from crawlers.direct.entries import DataEntry, SeenStates, is_status_key
 from crawlers.direct.explaining import Explainer
 from crawlers.direct.induction import RowOutline, find_container, frames_around, make_template, outline_rows
 from crawlers.direct.ordering import EntryOrder, find_order
-from crawlers.direct.series import Answer, RequestSeries, Send
+from crawlers.direct.series import ListAnswer, RequestSeries, Send
 from crawlers.direct.template import FixedHtml, PageTemplate, all_pieces, keys_shown_by
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
@@ -59,7 +59,7 @@ class DirectRequest:
         """Make the request, and give the page as it would be rendered. Or raise InDoubt or FieldmarkError."""
         return self.page_of(list(self.series.fetch(send, now, self.row_sign)))
 
-    def page_of(self, answers: Sequence[Answer]) -> str:
+    def page_of(self, answers: Sequence[ListAnswer]) -> str:
         if self.seen is None:
             markup = "".join(answer.markup for answer in answers)
             if self.row_sign not in markup:
@@ -103,7 +103,7 @@ def prove(
     raise Unproven([*reasons, NO_REQUEST][0])
 
 
-def entries_of(answers: Sequence[Answer]) -> list[Entry]:
+def entries_of(answers: Sequence[ListAnswer]) -> list[DataEntry]:
     return [entry for answer in answers for entry in answer.entries]
 
 
@@ -148,7 +148,7 @@ class _Rendering:
                     return request, html
         raise Unproven(OTHER_VALUES)
 
-    def _refuse_other_data(self, request: DirectRequest, answers: Sequence[Answer]) -> None:
+    def _refuse_other_data(self, request: DirectRequest, answers: Sequence[ListAnswer]) -> None:
         """What another request supplies, such as the names of halls, would stay as it is today."""
         if request.series.other_texts is None or request.seen is None:
             return
@@ -164,7 +164,7 @@ class _Rendering:
 
     def _fetch(
         self, series: RequestSeries, send: Send, now: datetime, row_sign: str
-    ) -> tuple[RequestSeries, list[Answer]]:
+    ) -> tuple[RequestSeries, list[ListAnswer]]:
         """Keep the page's cookies only if the request needs them, since they expire and tell visitors apart."""
         headers = {name: value for name, value in series.headers.items() if name.lower() != "cookie"}
         if headers != series.headers:
@@ -186,7 +186,7 @@ class _Rendering:
                     series, self._document.url, PageTemplate(top, (), (), "", bottom), row_sign=row_sign
                 )
 
-    def _for_entries(self, series: RequestSeries, entries: list[Entry]) -> Iterator[DirectRequest]:
+    def _for_entries(self, series: RequestSeries, entries: list[DataEntry]) -> Iterator[DirectRequest]:
         # The last template may know of badges that no row has today.
         known = self._known
         if known and known.seen and known.series.place == series.place:
@@ -206,7 +206,7 @@ class _Rendering:
             )
 
     def _templates(
-        self, container: Element, outlines: list[RowOutline], entries: list[Entry], wordings: list[str]
+        self, container: Element, outlines: list[RowOutline], entries: list[DataEntry], wordings: list[str]
     ) -> Iterator[PageTemplate]:
         stated = [self._extractor.language or "", self._document.language or "", "en", "en-GB"]
         for languages in (stated, COMMON_LANGUAGES):

@@ -13,7 +13,7 @@ from urllib.parse import quote, urlsplit
 from w3lib.encoding import html_to_unicode
 
 from crawlers.direct.doubts import InDoubt
-from crawlers.direct.entries import Entry
+from crawlers.direct.entries import DataEntry
 from crawlers.direct.moments import MovingMoment
 from crawlers.direct.references import SideTables
 from crawlers.formats import UnreadableDocument, read
@@ -60,10 +60,10 @@ class PageCursor:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ListAnswer:
     """One page of the list: entries, or else markup."""
 
-    entries: list[Entry]
+    entries: list[DataEntry]
     markup: str
     # All its values by key, of each list only those of the last item. Of markup, the last value of each attribute.
     beside: dict[str, str]
@@ -92,21 +92,21 @@ class ListPlace:
     path: ListPath = ()
     markup_key: str = ""
 
-    def read(self, fetched: Fetched, now: datetime) -> Answer | None:
+    def read(self, fetched: Fetched, now: datetime) -> ListAnswer | None:
         """None if the answer does not have the list."""
         if self.markup_key == WHOLE_ANSWER:
             _, markup = html_to_unicode(fetched.content_type or "text/html; charset=utf-8", fetched.data)
-            return Answer([], markup.strip(), _last_attributes(markup), Signs.of(None, (), fetched.headers))
+            return ListAnswer([], markup.strip(), _last_attributes(markup), Signs.of(None, (), fetched.headers))
         try:
             return self.read_tree(tree_in(fetched), fetched.headers, now)
         except RecursionError:
             raise data_too_deep() from None
 
-    def read_tree(self, tree: Tree, headers: Mapping[str, str], now: datetime) -> Answer | None:
+    def read_tree(self, tree: Tree, headers: Mapping[str, str], now: datetime) -> ListAnswer | None:
         signs = Signs.of(tree, self.path or ("", ""), headers)
         beside = {".".join(keys): value for keys, value in signs.onward.items()} | dict(last_values(tree))
         if self.markup_key in beside:
-            return Answer([], beside[self.markup_key], beside, signs)
+            return ListAnswer([], beside[self.markup_key], beside, signs)
         arrays = list(records_at(tree, self.path)) if self.path else []
         if not arrays:
             return None
@@ -117,8 +117,8 @@ class ListPlace:
             for record in records:
                 if around and isinstance(record, dict):
                     record = record | around
-                entries.append(Entry.of(tables.resolved(record), now))
-        return Answer(entries, "", beside, signs)
+                entries.append(DataEntry.of(tables.resolved(record), now))
+        return ListAnswer(entries, "", beside, signs)
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +139,7 @@ class RequestSeries:
     # If the page fetched other data too: the texts that it shows of that alone.
     other_texts: tuple[str, ...] | None = field(default=None, repr=False)
 
-    def fetch(self, send: Send, now: datetime, row_sign: str = "") -> Iterator[Answer]:
+    def fetch(self, send: Send, now: datetime, row_sign: str = "") -> Iterator[ListAnswer]:
         """Give each page of the list, without what earlier ones had. Markup without `row_sign` has no rows."""
         answer = self.place.read(self._send(send, self.first, now), now)
         if answer is None:
@@ -159,7 +159,7 @@ class RequestSeries:
             seen.update(answer.contents)
         raise InDoubt(f"The list goes on after {MOST_PAGES} pages.")
 
-    def _fetch_next(self, send: Send, last: Answer, number: int, now: datetime) -> Answer | None:
+    def _fetch_next(self, send: Send, last: ListAnswer, number: int, now: datetime) -> ListAnswer | None:
         if self.paging is None or last.signs.has_more is False:
             return None
         if isinstance(self.paging, PageCounter):

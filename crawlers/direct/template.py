@@ -11,7 +11,7 @@ from html import escape
 from selectolax.lexbor import LexborHTMLParser
 
 from crawlers.direct.doubts import InDoubt
-from crawlers.direct.entries import Entry, name_of
+from crawlers.direct.entries import DataEntry, name_of
 from crawlers.direct.wordings import ListWording, Wording
 from crawlers.formats.text import drop_controls
 
@@ -20,7 +20,7 @@ from crawlers.formats.text import drop_controls
 class FixedHtml:
     html: str
 
-    def fill(self, entry: Entry) -> str:
+    def fill(self, entry: DataEntry) -> str:
         return self.html
 
 
@@ -30,7 +30,7 @@ class ValueSlot:
     # The text that every row had here, if it may as well have nothing to do with the data.
     constant: str = ""
 
-    def fill(self, entry: Entry) -> str:
+    def fill(self, entry: DataEntry) -> str:
         texts = {wording.show(entry) for wording in self.wordings}
         if self.constant:
             texts.add(self.constant)
@@ -45,7 +45,7 @@ class HtmlSlot:
 
     html_key: str
 
-    def fill(self, entry: Entry) -> str:
+    def fill(self, entry: DataEntry) -> str:
         # Parsing closes what it leaves open, which would otherwise take in the rows after it.
         body = LexborHTMLParser("<body>" + drop_controls(entry.values.get(self.html_key, ""))).body
         assert body
@@ -65,7 +65,7 @@ class Branching:
     tests: tuple[StateTest, ...]
     branches: "tuple[tuple[Piece, ...], ...]"
 
-    def fill(self, entry: Entry) -> str:
+    def fill(self, entry: DataEntry) -> str:
         outcomes = {test.outcomes.get(entry.state(test.key, test.is_code)) for test in self.tests}
         outcome = outcomes.pop()
         if outcome is None or outcomes:
@@ -79,7 +79,7 @@ class Repetition:
     body: "tuple[Piece, ...]"
     between: str
 
-    def fill(self, entry: Entry) -> str:
+    def fill(self, entry: DataEntry) -> str:
         return self.between.join([fill(self.body, item) for item in entry.items_of(self.list_key)])
 
 
@@ -95,7 +95,7 @@ class PageTemplate:
     closing: str
     bottom: str
 
-    def fill(self, entries: Iterable[Entry]) -> str:
+    def fill(self, entries: Iterable[DataEntry]) -> str:
         html = [self.top]
         last_opening = None
         for entry in entries:
@@ -113,7 +113,7 @@ class PageTemplate:
         return [*self.opening, *self.row]
 
 
-def fill(pieces: Sequence[Piece], entry: Entry) -> str:
+def fill(pieces: Sequence[Piece], entry: DataEntry) -> str:
     return "".join([piece.fill(entry) for piece in pieces])
 
 

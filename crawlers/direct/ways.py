@@ -11,7 +11,7 @@ from crawlers.direct.doubts import InDoubt, MarksOutdated
 from crawlers.direct.moments import MovingMoment, names_a_period
 from crawlers.direct.ordering import as_shown, find_telling_keys
 from crawlers.direct.proof import DirectRequest, Unproven, entries_of, prove
-from crawlers.direct.series import Answer, RequestSeries, Send
+from crawlers.direct.series import ListAnswer, RequestSeries, Send
 from crawlers.direct.template import keys_shown_by
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
@@ -115,7 +115,7 @@ def refuse_redesign(way: Way, rendered: Rendered, text: str, now: datetime, is_u
         raise FetchError("step", CUT_SHORT)
 
 
-def _find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, now: datetime) -> list[Answer]:
+def _find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, now: datetime) -> list[ListAnswer]:
     """Give the answers that a page got to the request, if it still makes that and its `text` has all their records."""
     series = request.series
     fetched = [rendered.served]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from crawlers.direct.entries import NO_DAY, Entry
+from crawlers.direct.entries import NO_DAY, DataEntry
 from crawlers.formats.text import html_to_text, plain_line
 from crawlers.values.locales import cldr, locale_of
 
@@ -91,7 +91,7 @@ class TextWording:
     key: str
     style: str = "plain"
 
-    def show(self, entry: Entry) -> str:
+    def show(self, entry: DataEntry) -> str:
         return STYLES[self.style](entry.values.get(self.key, ""))
 
 
@@ -101,7 +101,7 @@ class CutWording:
     length: int
     ending: str
 
-    def show(self, entry: Entry) -> str:
+    def show(self, entry: DataEntry) -> str:
         value = entry.values.get(self.key, "")
         if len(value) > self.length:
             value = value[: self.length] + self.ending
@@ -118,7 +118,7 @@ class NumberWording:
     point: str
     thousands: str
 
-    def show(self, entry: Entry) -> str:
+    def show(self, entry: DataEntry) -> str:
         whole, fraction = _rounded(entry.values.get(self.key, ""), self.divisor, self.decimals)
         whole = whole.replace(",", self.thousands)
         if fraction.strip("0") or (fraction and self.pads_whole):
@@ -135,7 +135,7 @@ class MomentWording:
     digits: int = 1
     names: tuple[str, ...] = ()
 
-    def show(self, entry: Entry) -> str:
+    def show(self, entry: DataEntry) -> str:
         moment = entry.moments.get(self.key)
         if moment is None:
             return ""
@@ -155,7 +155,7 @@ class ListWording:
     item_key: str
     separator: str
 
-    def show(self, entry: Entry) -> str:
+    def show(self, entry: DataEntry) -> str:
         texts = [plain_line(item.values.get(self.item_key, "")) for item in entry.lists.get(self.key, [])]
         return self.separator.join(filter(None, texts))
 
@@ -164,7 +164,7 @@ Wording = TextWording | CutWording | NumberWording | MomentWording | ListWording
 
 
 class Sample(NamedTuple):
-    entry: Entry
+    entry: DataEntry
     # All text and attributes of the row that shows it.
     row: str
 
@@ -196,7 +196,7 @@ def find_wordings(key: str, samples: Sequence[Sample], timezone: str, languages:
     return found
 
 
-def _value_wordings(key: str, entry: Entry) -> Iterator[Wording]:
+def _value_wordings(key: str, entry: DataEntry) -> Iterator[Wording]:
     value = entry.values[key]
     for style in STYLES:
         yield TextWording(key, style)

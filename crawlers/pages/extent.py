@@ -16,7 +16,7 @@ from crawlers.pages.links import addresses_in, links_among
 from crawlers.pages.lists import Lines, ListRule, Siblings, follows_divider, lines_of, row_of, row_of_text
 from crawlers.pages.markup import TextShape, length_of, own_children
 from crawlers.pages.rows import FoundRow
-from crawlers.pages.signs import Signs, signs_of
+from crawlers.pages.signs import TextSigns, signs_of
 from crawlers.pages.unseen import is_struck
 from crawlers.pages.ways import encloses, holds
 from crawlers.patterns.marks import Mark
@@ -429,7 +429,7 @@ def _is_one_of_its_details(page: Page, inner: Extent, groups: list[list[FoundRow
     return sum(several) > 1 and any(_is_once_in_most(counts, several) for counts in (by_label, by_signs))
 
 
-def _signs_of_cell(page: Page, found: FoundRow) -> Signs:
+def _signs_of_cell(page: Page, found: FoundRow) -> TextSigns:
     [spot] = found.spots.values()
     return signs_of(page, spot.start, spot.end)
 

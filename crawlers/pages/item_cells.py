@@ -47,7 +47,7 @@ _UNLINKED = re.compile(
 )
 
 
-class Candidate(NamedTuple):
+class ItemLine(NamedTuple):
     """A line that may be an item."""
 
     spot: Spot
@@ -150,9 +150,9 @@ class ItemCell:
                 spots += [spot for spot in self._choose(page, lines, 0) if self.is_like_items(page, spot)]
         return [spot._replace(doubtful=True) for spot in spots]
 
-    def sections(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[tuple[Label, list[Candidate]]]:
+    def sections(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[tuple[Label, list[ItemLine]]]:
         """Give each label of the marked kind, with the lines under it."""
-        sections: list[tuple[Label, list[Candidate]]] = []
+        sections: list[tuple[Label, list[ItemLine]]] = []
         for candidate, label in self.labelled_lines(page, row, taken):
             if label and label.kind == self.label_kind:
                 sections.append((label, []))
@@ -163,7 +163,7 @@ class ItemCell:
     def is_like_items(self, page: Page, spot: Spot) -> bool:
         return self.distance(page, spot) <= MOST_ITEM_DISTANCE
 
-    def candidates(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[Candidate]:
+    def candidates(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[ItemLine]:
         """Give the lines that the way leads to and that stand under the marked label."""
         accepted = []
         is_under_label = not self.labels
@@ -176,7 +176,7 @@ class ItemCell:
                 accepted.append(candidate)
         return accepted
 
-    def labelled_lines(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[tuple[Candidate, Label | None]]:
+    def labelled_lines(self, page: Page, row: Element, taken: Sequence[Spot]) -> list[tuple[ItemLine, Label | None]]:
         """Give each free line that the way leads to, with the label that stands right before it."""
         by_place = {found.spot.place: found for found in self._descend(page, row, ())}
         if not by_place:
@@ -206,7 +206,7 @@ class ItemCell:
             return min(distance, MOST_ITEM_DISTANCE)
         return distance
 
-    def _descend(self, page: Page, element: Element, path: tuple[Element, ...]) -> Iterator[Candidate]:
+    def _descend(self, page: Page, element: Element, path: tuple[Element, ...]) -> Iterator[ItemLine]:
         level = self.levels[len(path)]
         if not level.tag:
             for stretch in self.inner.spots(page, element):
@@ -233,7 +233,7 @@ class ItemCell:
         text = page.text_of(element)
         return self.value_type in value_types(page, text) and _distance(text, self.looks) <= MOST_ITEM_DISTANCE
 
-    def _search(self, page: Page, row: Element) -> Iterator[Candidate]:
+    def _search(self, page: Page, row: Element) -> Iterator[ItemLine]:
         if self.landmark is None:
             return
         level = self.levels[self.landmark]
@@ -267,7 +267,7 @@ class ItemCell:
             return label.kind == ":" and not (self.value_type or self.accepts_any_label)
         return label.kind in (":", self.label_kind)
 
-    def _choose(self, page: Page, candidates: list[Candidate], depth: int) -> list[Spot]:
+    def _choose(self, page: Page, candidates: list[ItemLine], depth: int) -> list[Spot]:
         """Keep, from this level down, the lines in the elements that hold items."""
         is_settled = len(candidates) == 1 and all(level.repeats for level in self.levels[depth:])
         if depth == len(self.levels) or is_settled or not candidates:
@@ -284,7 +284,7 @@ class ItemCell:
         spots = self._choose(page, group, depth + 1)
         return [spot._replace(doubtful=spot.doubtful or not is_sure) for spot in spots]
 
-    def _choose_one(self, page: Page, groups: list[list[Candidate]], level: Level) -> tuple[list[Candidate], bool]:
+    def _choose_one(self, page: Page, groups: list[list[ItemLine]], level: Level) -> tuple[list[ItemLine], bool]:
         """Take the one in the marked place. With more or fewer of them than were marked, only their shapes can tell."""
         places = {index for count, index in level.places if count == len(groups)}
         if len(places) == 1:
@@ -306,7 +306,7 @@ class ItemCell:
         return groups[leads.index(best)], best >= CLEAR_LEAD and is_alone
 
 
-def grouped(candidates: Iterable[Candidate], depth: int) -> list[list[Candidate]]:
+def grouped(candidates: Iterable[ItemLine], depth: int) -> list[list[ItemLine]]:
     """Group the lines by the elements that hold them, down to this level."""
     return [list(group) for _, group in groupby(candidates, key=lambda candidate: candidate.path[: depth + 1])]
 
@@ -354,18 +354,16 @@ def is_same_label(one: str, other: str) -> bool:
     return longer.startswith(stem) and len(longer) <= len(stem) + INFLECTED_LETTERS + 1
 
 
-def _lines(page: Page, stretch: Spot, path: tuple[Element, ...], is_one_line: bool) -> Iterator[Candidate]:
+def _lines(page: Page, stretch: Spot, path: tuple[Element, ...], is_one_line: bool) -> Iterator[ItemLine]:
     places = [line.span() for line in _LINE.finditer(page.text, stretch.start, stretch.end)]
     if is_one_line and places:
         places = [(places[0][0], places[-1][1])]
     for start, end in places:
         if any(map(str.isalnum, page.text[start:end])):
-            yield Candidate(Spot(start, end), (*path, start))
+            yield ItemLine(Spot(start, end), (*path, start))
 
 
-def _unlinked_names(
-    page: Page, parent: Element, links: list[Element], path: tuple[Element, ...]
-) -> Iterator[Candidate]:
+def _unlinked_names(page: Page, parent: Element, links: list[Element], path: tuple[Element, ...]) -> Iterator[ItemLine]:
     """Find the names that stand between commas as plain text, as "Ben" does in "<a>Ann</a>, Ben and <a>Cy</a>"."""
     children = [child for child in parent.children if has_text(child)]
     starts = [parent.start, *(child.end for child in children)]
@@ -380,7 +378,7 @@ def _unlinked_names(
             is_parted = name.end() < end - start or end == parent.end
             if is_parted and not name[1][0].islower() and (name.start(1) or start not in link_ends):
                 first = start + name.start(1)
-                yield Candidate(Spot(first, start + name.end(1)), (*path, first, first))
+                yield ItemLine(Spot(first, start + name.end(1)), (*path, first, first))
 
 
 def _without_copies(page: Page, lists: list[list[Spot]]) -> list[list[Spot]]:

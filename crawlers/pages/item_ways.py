@@ -12,8 +12,8 @@ from crawlers.pages.item_cells import (
     GROUP_TAGS,
     LINK_TAGS,
     MOST_ITEM_DISTANCE,
-    Candidate,
     ItemCell,
+    ItemLine,
     Label,
     Level,
     grouped,
@@ -260,8 +260,8 @@ class _Lines:
     """The lines of one row that a way leads to."""
 
     row: RowWithItems
-    all: list[Candidate]
-    marked: list[Candidate]
+    all: list[ItemLine]
+    marked: list[ItemLine]
     marks: list[Mark]
 
     @classmethod
@@ -269,17 +269,17 @@ class _Lines:
         lines = cell.candidates(row.page, row.found.element, row.taken)
         return cls(row, lines, [line for line in lines if any(encloses(line.spot, mark) for mark in marks)], marks)
 
-    def text_of(self, line: Candidate) -> str:
+    def text_of(self, line: ItemLine) -> str:
         return self.row.page.text[line.spot.start : line.spot.end]
 
-    def families(self, depth: int) -> list[list[list[Candidate]]]:
+    def families(self, depth: int) -> list[list[list[ItemLine]]]:
         """For each element above this level, give the lines in each of its look-alike children."""
         return [grouped(lines, depth) for lines in grouped(self.all, depth - 1)]
 
-    def marked_families(self, depth: int) -> list[list[list[Candidate]]]:
+    def marked_families(self, depth: int) -> list[list[list[ItemLine]]]:
         return [family for family in self.families(depth) if any(map(self.is_marked, family))]
 
-    def is_marked(self, lines: list[Candidate]) -> bool:
+    def is_marked(self, lines: list[ItemLine]) -> bool:
         return any(line in self.marked for line in lines)
 
     def has_other_list(self, depth: int) -> bool:
@@ -290,10 +290,10 @@ class _Lines:
                 return True
         return False
 
-    def _fields_in(self, lines: list[Candidate]) -> set[str]:
+    def _fields_in(self, lines: list[ItemLine]) -> set[str]:
         return {mark.field for mark in self.row.marks for line in lines if encloses(line.spot, mark)}
 
-    def twins(self, depth: int) -> list[list[Candidate]]:
+    def twins(self, depth: int) -> list[list[ItemLine]]:
         """Give the lines of each unmarked look-alike of a marked element."""
         return [lines for family in self.marked_families(depth) for lines in family if not self.is_marked(lines)]
 
@@ -357,7 +357,7 @@ class _Study:
                 return not self.cell.value_type
         return False
 
-    def _is_alike(self, lines: _Lines, line: Candidate) -> bool:
+    def _is_alike(self, lines: _Lines, line: ItemLine) -> bool:
         return self.cell.distance(lines.row.page, line.spot) <= MOST_ITEM_DISTANCE
 
     def _counts(self, depth: int) -> Counter[int]:
@@ -437,7 +437,7 @@ def _is_phrase_with_digits(text: str) -> bool:
     return " " in text and any(map(str.isdigit, text))
 
 
-def _pairs(lines: _Lines) -> Iterator[tuple[Mark, Candidate]]:
+def _pairs(lines: _Lines) -> Iterator[tuple[Mark, ItemLine]]:
     return ((mark, line) for mark in lines.marks for line in lines.marked if encloses(line.spot, mark))
 
 

@@ -36,7 +36,7 @@ _FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|ics|mp[34]|jpe?g|png)(?:$|[?#])", re.I
 _OWN_NAME = re.compile(r"bookmark|permalink|stretched-link|read-?more|more-link")
 
 
-class Role(IntEnum):
+class LinkRole(IntEnum):
     """In the order of how likely a link is to be the row's own."""
 
     # To a category, an author or a network's page for sharing.
@@ -72,23 +72,23 @@ class RowRoles:
     def _headings(self) -> list[Spot]:
         return [spot for spot in self._spots if self._is_in_heading(spot)]
 
-    def role_of(self, anchor: Element, address: str, is_on_cell: bool, is_shared: bool) -> Role:
+    def role_of(self, anchor: Element, address: str, is_on_cell: bool, is_shared: bool) -> LinkRole:
         """`is_shared` says that links in such markup lead from several rows to one page, as those to venues do."""
         touched = [spot for spot in self._spots if spot.start < anchor.end and anchor.start < spot.end]
         if _ACTION_ADDRESS.search(address.lower()):
-            return Role.ASIDE
+            return LinkRole.ASIDE
         # In a list of authors or of categories, such a link is on the title.
         if self._is_of_group(anchor, address) and not self._has_title(touched):
-            return Role.ASIDE
+            return LinkRole.ASIDE
         if is_on_cell and any(map(self._is_in_heading, touched)):
-            return Role.TITLE
+            return LinkRole.TITLE
         if is_on_cell and not (is_shared or self._headings):
-            return Role.TITLE
+            return LinkRole.TITLE
         if not is_shared and self._is_prompt(anchor, address, bool(touched)):
-            return Role.PROMPT
+            return LinkRole.PROMPT
         if is_on_cell and not (is_shared and self._headings):
-            return Role.MARKED
-        return Role.PLAIN
+            return LinkRole.MARKED
+        return LinkRole.PLAIN
 
     def _is_of_group(self, anchor: Element, address: str) -> bool:
         """The classes of a whole row often name its category too, so only those of a small part count."""

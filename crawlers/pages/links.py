@@ -12,7 +12,7 @@ from crawlers.formats.html.scripted_links import scripted_address
 from crawlers.formats.links import resolve_web_url, route_of
 from crawlers.formats.masked import is_masked_link
 from crawlers.pages.cells import Spot
-from crawlers.pages.link_roles import Role, RowRoles, is_document, may_be_aside
+from crawlers.pages.link_roles import LinkRole, RowRoles, is_document, may_be_aside
 from crawlers.pages.markup import Kind, kind_of
 from crawlers.viewing.addresses import background_address, image_address
 
@@ -89,19 +89,19 @@ def own_links(page: Page, rows: Sequence[tuple[Element, Collection[Spot]]]) -> l
             return next(iter(repeats), None)
         opens_with_document = is_document(page, *links[0])
         roles = RowRoles(page, row, spots)
-        ranks: dict[PageLink, tuple[Role, bool, int, bool, int, int]] = {}
+        ranks: dict[PageLink, tuple[LinkRole, bool, int, bool, int, int]] = {}
         for link in sorted(links, key=lambda link: not coverage[link]):
             # Only a link on a cell can be the title's, which no other outranks.
-            if not coverage[link] and any(role is Role.TITLE for role, *_ in ranks.values()):
+            if not coverage[link] and any(role is LinkRole.TITLE for role, *_ in ranks.values()):
                 break
             is_shared = _kind_of(link) in shared_kinds
             role = roles.role_of(link.anchor, link.address, coverage[link] > 0, is_shared)
             # A ruling's own page is its text, and not the "Case details" after it.
-            if role is Role.PROMPT and opens_with_document:
-                role = Role.PLAIN
-            if role is not Role.ASIDE:
+            if role is LinkRole.PROMPT and opens_with_document:
+                role = LinkRole.PLAIN
+            if role is not LinkRole.ASIDE:
                 is_anchor = link.anchor.tag == "a"
-                is_group = is_shared and coverage[link] > 0 and role is Role.PLAIN
+                is_group = is_shared and coverage[link] > 0 and role is LinkRole.PLAIN
                 ranks[link] = (
                     role,
                     not is_group,

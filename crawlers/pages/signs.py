@@ -13,23 +13,23 @@ _NAMING_ATTRIBUTES = ("itemprop", "data-label", "data-title", "data-th", "data-f
 _ICON_TAGS = frozenset(("i", "span", "svg"))
 
 
-class Signs(NamedTuple):
+class TextSigns(NamedTuple):
     # Its icon, or what an attribute calls it.
     name: str
     # The tags of the elements that hold all of it, from the outermost.
     wrapping: str
 
 
-def signs_of(page: Page, start: int, end: int) -> Signs:
+def signs_of(page: Page, start: int, end: int) -> TextSigns:
     """Read the signs of the element that holds a stretch of the page's text."""
     # Each field of a row asks about the same look-alikes.
-    known: dict[tuple[int, int], Signs] = page.derived.setdefault(Signs, {})
+    known: dict[tuple[int, int], TextSigns] = page.derived.setdefault(TextSigns, {})
     if (start, end) not in known:
         known[start, end] = _read_signs(page, start, end)
     return known[start, end]
 
 
-def _read_signs(page: Page, start: int, end: int) -> Signs:
+def _read_signs(page: Page, start: int, end: int) -> TextSigns:
     wrappers = [page.around(start, end)]
     while wrappers[0].parent and (wrappers[0].parent.start, wrappers[0].parent.end) == (start, end):
         wrappers.insert(0, wrappers[0].parent)
@@ -37,7 +37,7 @@ def _read_signs(page: Page, start: int, end: int) -> Signs:
     for element in islice(wrappers[0].descendants(), MOST_ELEMENTS):
         if element.start <= start and not has_text(element):
             names += _icon_names(element)
-    return Signs(" ".join(filter(None, names)), " ".join(element.tag for element in wrappers))
+    return TextSigns(" ".join(filter(None, names)), " ".join(element.tag for element in wrappers))
 
 
 def _icon_names(element: Element) -> list[str]:

@@ -11,7 +11,7 @@ from crawlers.formats import Row
 from crawlers.formats.data.volatile import read_values, record_key
 from crawlers.paging.parameters import PageRequest
 from crawlers.paging.signs import Keys
-from crawlers.paging.ways import Answer, ByAddress, ByCounting, ByCursor, Way, count_skipped, likely_ways, tag_of
+from crawlers.paging.ways import Answer, ByAddress, ByCounting, ByCursor, PagingWay, count_skipped, likely_ways, tag_of
 from crawlers.sources.fetcher import RefusalError
 
 MOST_TRIED_WAYS = 8
@@ -40,7 +40,7 @@ class DataPager:
     read: Collection[str] = ()
 
     pages: list[Answer] = field(default_factory=list, init=False)
-    way: Way | None = field(default=None, init=False)
+    way: PagingWay | None = field(default=None, init=False)
     # These three are as in a listing.
     is_capped: bool = field(default=False, init=False)
     broke_off: str = field(default="", init=False)

@@ -161,12 +161,12 @@ class ByCounting:
         return request.with_parameter(self.place, int(given[self.place]) + step)
 
 
-Way = ByAddress | ByLink | ByCursor | ByCounting
+PagingWay = ByAddress | ByLink | ByCursor | ByCounting
 
 
-def likely_ways(first: Answer, named: str = "") -> list[Way]:
+def likely_ways(first: Answer, named: str = "") -> list[PagingWay]:
     """Give the ways that are worth trying, the likeliest first. `named` is a parameter that a definition names."""
-    ways: dict[str, Way] = {}
+    ways: dict[str, PagingWay] = {}
     for way in _Guesser(first, named).ways():
         request = way.after(first)
         if request and request.key != first.request.key:
@@ -174,7 +174,7 @@ def likely_ways(first: Answer, named: str = "") -> list[Way]:
     return list(ways.values())
 
 
-def tag_of(way: Way) -> str:
+def tag_of(way: PagingWay) -> str:
     """Give what is added to the stored address of a page that the way has led to."""
     return f"#way-{digest(repr(way))[:8]}"
 
@@ -196,7 +196,7 @@ class _Guesser:
         self._given = first.request.parameters()
         self._sizes = [place for place in self._given if _is(_SIZE, place[-1]) and _as_count(self._given[place])]
 
-    def ways(self) -> Iterator[Way]:
+    def ways(self) -> Iterator[PagingWay]:
         signs = self._first.signs
         if self._named:
             yield from self._by_name(self._place_of(self._named))
@@ -221,7 +221,7 @@ class _Guesser:
     def given_counters(self) -> list[ByCounting]:
         return [way for place in self._given for way in self._by_given(place)]
 
-    def _by_name(self, place: Place) -> Iterator[Way]:
+    def _by_name(self, place: Place) -> Iterator[PagingWay]:
         yield from (ByCursor(place, keys) for keys, text in self._first.signs.onward.items() if not is_address(text))
         yield from self._counting(place, is_offset=_is(_OFFSET, place[-1]))
         yield from self._counting(place, is_offset=True)

@@ -12,7 +12,7 @@ from crawlers.formats.document import REPEATED
 from crawlers.patterns.brackets import CLOSING, OPENING
 from crawlers.patterns.items import ItemSplit, entry_signs
 from crawlers.patterns.list_cutting import one_item, with_rest_of_run
-from crawlers.patterns.list_separators import LABEL_BEFORE, MarkedList, find_stretches, marked_lists
+from crawlers.patterns.list_separators import LABEL_BEFORE, MarkedItems, find_stretches, marked_lists
 from crawlers.patterns.marks import MAX_NAME_LENGTH, Example, Mark, in_reading_order
 
 # Between entries, the first of these that stands between all the marked ones.
@@ -47,7 +47,7 @@ def _entries_name(field: str) -> str:
     return f"all {field}"[: MAX_NAME_LENGTH - 1] + "…"
 
 
-def _entry_separator(lists: list[MarkedList], split: ItemSplit) -> str:
+def _entry_separator(lists: list[MarkedItems], split: ItemSplit) -> str:
     betweens = []
     for marked in lists:
         stretches = find_stretches(marked, split)
@@ -70,7 +70,7 @@ def _entry_separator(lists: list[MarkedList], split: ItemSplit) -> str:
     return ""
 
 
-def _entries(marked: MarkedList, separator: str, splits: Collection[str]) -> list[Mark]:
+def _entries(marked: MarkedItems, separator: str, splits: Collection[str]) -> list[Mark]:
     """Give the text around each marked item, from separator to separator and clear of any single field."""
     text = marked.text
     single = [mark for mark in marked.others if mark.field not in splits]

@@ -40,7 +40,7 @@ LABEL_BEFORE = re.compile(r".*[^\W\d][:：]\s*", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
-class MarkedList:
+class MarkedItems:
     """The marks that one list has in one part of a row."""
 
     row: Row
@@ -84,7 +84,7 @@ def learn_splits(
     return splits
 
 
-def _fits_all(lists: list[MarkedList], split: ItemSplit) -> bool:
+def _fits_all(lists: list[MarkedItems], split: ItemSplit) -> bool:
     for marked in lists:
         items = [value for stretch in find_stretches(marked, split) for value in split.values(stretch.text(marked.row))]
         if not all(
@@ -94,7 +94,7 @@ def _fits_all(lists: list[MarkedList], split: ItemSplit) -> bool:
     return True
 
 
-def _learn_split(lists: list[MarkedList], type: str, language: str | None, is_in_markup: bool) -> ItemSplit:
+def _learn_split(lists: list[MarkedItems], type: str, language: str | None, is_in_markup: bool) -> ItemSplit:
     texts = [mark.text(marked.row) for marked in lists for mark in marked.items]
     seen = [between for marked in lists for between in marked.betweens if _is_separator(between)]
     seen += [word for marked in lists for word in _conjunctions_after(marked)]
@@ -138,7 +138,7 @@ def _learn_split(lists: list[MarkedList], type: str, language: str | None, is_in
     return replace(split, unbroken=tuple(text for text in dict.fromkeys(texts) if len(eager.spans(text)) > 1))
 
 
-def _is_within_category(marked: MarkedList) -> bool:
+def _is_within_category(marked: MarkedItems) -> bool:
     items = [mark.text(marked.row) for mark in marked.items]
     return any(item in category.split(", ") for category in marked.row.unbroken for item in items)
 
@@ -149,7 +149,7 @@ def _is_separator(between: str) -> bool:
     return is_punctuation(between) or bool(_WORD_BETWEEN.fullmatch(between))
 
 
-def _conjunctions_after(marked: MarkedList) -> list[str]:
+def _conjunctions_after(marked: MarkedItems) -> list[str]:
     """A mark that stops before an "and" shows that the word parts two items. Short words mean too much else."""
     words = [word for word in _ANY_CONJUNCTION if len(word) > len(" en ") or word in (" & ", " et ")]
     return [word for word in words if marked.text.startswith((word, f",{word}"), marked.items[-1].end)]
@@ -160,7 +160,7 @@ def _conjunctions_of(language: str | None) -> list[str]:
     return [f" {CONJUNCTIONS.get(code, 'and')} ", " & "]
 
 
-def _following_signs(lists: list[MarkedList]) -> list[str]:
+def _following_signs(lists: list[MarkedItems]) -> list[str]:
     """Give the separators that follow the marked items and do not lead straight to another field."""
     following = []
     for marked in lists:
@@ -172,7 +172,7 @@ def _following_signs(lists: list[MarkedList]) -> list[str]:
     return following
 
 
-def _usual_separators(lists: list[MarkedList], texts: list[str]) -> list[str]:
+def _usual_separators(lists: list[MarkedItems], texts: list[str]) -> list[str]:
     """Take the one that follows a marked item. Failing that, all that neither stand in one nor part other fields."""
     following = _following_signs(lists)
     # A comma is the likeliest, and any other sign may well be the one that ends the list.
@@ -189,12 +189,12 @@ def _usual_separators(lists: list[MarkedList], texts: list[str]) -> list[str]:
     ]
 
 
-def _around(marked: MarkedList) -> str:
+def _around(marked: MarkedItems) -> str:
     """Give the text of the part that is in no item."""
     return marked.text[: marked.items[0].start] + "\n" + marked.text[marked.items[-1].end :]
 
 
-def _fills_its_line(marked: MarkedList) -> bool:
+def _fills_its_line(marked: MarkedItems) -> bool:
     text = f"\n{marked.text}\n"
     return all(text[mark.start] == "\n" == text[mark.end + 1] for mark in marked.items)
 
@@ -223,16 +223,16 @@ def with_habits_of(stretches: list[str], split: ItemSplit) -> ItemSplit:
 # Marked items and their stretches
 
 
-def marked_lists(examples: Sequence[Example], field: str) -> Iterator[MarkedList]:
+def marked_lists(examples: Sequence[Example], field: str) -> Iterator[MarkedItems]:
     for example in examples:
         for _, in_part in groupby(example.marks, key=lambda mark: mark.part):
             marks = list(in_part)
             items = [mark for mark in marks if mark.field == field]
             if items:
-                yield MarkedList(example.row, items, [mark for mark in marks if mark.field != field])
+                yield MarkedItems(example.row, items, [mark for mark in marks if mark.field != field])
 
 
-def find_stretches(marked: MarkedList, split: ItemSplit) -> list[Mark]:
+def find_stretches(marked: MarkedItems, split: ItemSplit) -> list[Mark]:
     """Join the marked items and the like ones beside them. There are several stretches only if other text intrudes."""
     stretches: list[Mark] = []
     for mark in marked.items:
@@ -245,14 +245,14 @@ def find_stretches(marked: MarkedList, split: ItemSplit) -> list[Mark]:
     return [with_rest_of_run(marked.row, stretch, everything, split) for stretch in stretches]
 
 
-def _continues(marked: MarkedList, stretch: Mark, mark: Mark, split: ItemSplit) -> bool:
+def _continues(marked: MarkedItems, stretch: Mark, mark: Mark, split: ItemSplit) -> bool:
     if marked.has_mark(stretch.end, mark.start):
         return False
     between = marked.text[stretch.end : mark.start]
     return _is_separator(between) or split.end_of_run(marked.text, stretch.start, stretch.end, mark.end) == mark.end
 
 
-def _start_of_run(marked: MarkedList, split: ItemSplit) -> int:
+def _start_of_run(marked: MarkedItems, split: ItemSplit) -> int:
     """Go back over like items only to a label, or to the start of a part that holds nothing but the list."""
     first = marked.items[0]
     earliest = max((mark.end for mark in marked.others if mark.end <= first.start), default=0)

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from crawlers.formats.html.parsing import BLOCKS
 from crawlers.formats.timestamps import parse_timestamp
-from crawlers.stories.lines import Line, is_boilerplate
+from crawlers.stories.lines import TextLine, is_boilerplate
 from crawlers.stories.outline import Outline, is_menu
 from crawlers.values import find_values, parse_column
 
@@ -204,7 +204,7 @@ def _under_headline(outline: Outline, headline: int, paragraphs: list[int]) -> I
             yield line.text
 
 
-def _is_dateline(line: Line) -> bool:
+def _is_dateline(line: TextLine) -> bool:
     """Tell whether a line is neither a sentence that mentions a day, nor a teaser's link with its date."""
     if line.size > _LONGEST_DATELINE or any(len(words) > 32 for _, words in line.links):
         return False
@@ -213,7 +213,7 @@ def _is_dateline(line: Line) -> bool:
     return True
 
 
-def _above_headline(lines: list[Line], headline: int) -> Iterator[tuple[str, bool]]:
+def _above_headline(lines: list[TextLine], headline: int) -> Iterator[tuple[str, bool]]:
     """Yield the lines that open the element that holds the headline, if the masthead lies outside that."""
     if headline and _is_dateline(lines[headline - 1]) and _PUBLISHED.match(lines[headline - 1].text):
         yield lines[headline - 1].text, False
@@ -231,7 +231,7 @@ def _above_headline(lines: list[Line], headline: int) -> Iterator[tuple[str, boo
                 yield line.text, not is_article
 
 
-def _below_text(lines: list[Line], own: list[int]) -> Iterator[tuple[str, bool]]:
+def _below_text(lines: list[TextLine], own: list[int]) -> Iterator[tuple[str, bool]]:
     """Yield the lines that end the first unbroken stretch of prose, up to the comments or the next heading."""
     last = own[0]
     while last + 1 < len(lines) and lines[last + 1].is_prose and not _is_dateline(lines[last + 1]):

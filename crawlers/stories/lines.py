@@ -91,7 +91,7 @@ def _past_limit(excess: str) -> PageTooLargeError:
 
 
 @dataclass(slots=True)
-class Line:
+class TextLine:
     """The text between two breaks of a page, and how it looks."""
 
     text: str
@@ -144,9 +144,9 @@ def is_boilerplate(element: HtmlElement) -> bool:
     return not (is_open_menu and len(element.findall(".//p")) > 1)
 
 
-def lines_of(tree: HtmlElement) -> list[Line]:
+def lines_of(tree: HtmlElement) -> list[TextLine]:
     """Return the lines that a reader sees, up to MAX_LINES of them."""
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     pieces: list[tuple[str, int, HtmlElement | None]] = []
     # What is still to read, last first: an element, a text or the end of a block, with its block, rank and link.
     stack: list[tuple[HtmlElement | str | None, HtmlElement, int, HtmlElement | None]] = [(tree, tree, _PLAIN, None)]
@@ -208,7 +208,7 @@ def _is_emphasis(element: HtmlElement, tag: str) -> bool:
     return tag in _EMPHASIS or (tag in ("div", "span", "p", "td") and _names_title(element.get("class", "")[:300]))
 
 
-def _line(pieces: list[tuple[str, int, HtmlElement | None]], block: HtmlElement) -> Line:
+def _line(pieces: list[tuple[str, int, HtmlElement | None]], block: HtmlElement) -> TextLine:
     """Make a line of pieces of text, each with its rank and the link that it stands in."""
     text = " ".join("".join([piece for piece, _, _ in pieces]).split())
     rank = max([rank for piece, rank, _ in pieces if not piece.isspace()])
@@ -224,7 +224,7 @@ def _line(pieces: list[tuple[str, int, HtmlElement | None]], block: HtmlElement)
     if size > _LONGEST_HEADING or is_bold_paragraph:
         rank = _PLAIN
     is_prose = rank == _PLAIN and not is_link and "©" not in text and _is_sentence(text, unlinked, block)
-    return Line(text, size, block, rank, links, is_link, is_prose)
+    return TextLine(text, size, block, rank, links, is_link, is_prose)
 
 
 def _is_sentence(text: str, unlinked_size: int, block: HtmlElement) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from lxml.html import HtmlElement
 
-from crawlers.stories.lines import Line, lines_of, size_of
+from crawlers.stories.lines import TextLine, lines_of, size_of
 from crawlers.stories.metadata import AddressClues, Declared, declared_by, leads_to, read_address
 
 _TEASER_PARAGRAPHS = 2
@@ -34,7 +34,7 @@ class Outline:
     url: str
     address: AddressClues
     declared: Declared
-    lines: list[Line]
+    lines: list[TextLine]
     headline: int | None
     own: list[int]  # the places of the page's own paragraphs
     teasers: int
@@ -45,7 +45,7 @@ class Outline:
 class _Section:
     """Paragraphs with no link to another story between them."""
 
-    opener: Line | None = None
+    opener: TextLine | None = None
     places: list[int] = field(default_factory=list)
     is_continued_elsewhere: bool = False
     # It ends in so many words, such as "Full story".
@@ -77,7 +77,7 @@ def outline_of(tree: HtmlElement, url: str) -> Outline:
     return Outline(url, read_address(url), declared, lines, headline, own, len(teasers), teaser_size)
 
 
-def _sections(lines: list[Line], headline: int | None, url: str) -> list[_Section]:
+def _sections(lines: list[TextLine], headline: int | None, url: str) -> list[_Section]:
     """Divide the prose at the headline, and at each link that opens or ends a teaser."""
     # "Read more", in any language, is the same words on links to different pages.
     last_links = {line.links[-1] for line in lines if line.links}
@@ -107,7 +107,7 @@ def _sections(lines: list[Line], headline: int | None, url: str) -> list[_Sectio
     return sections
 
 
-def _closing_headlines(lines: list[Line]) -> set[str]:
+def _closing_headlines(lines: list[TextLine]) -> set[str]:
     """Return the links that paragraphs end in, if nearly all do so, as teasers with their headline last."""
     prose = [line for line in lines if line.is_prose]
     closings = set()
@@ -121,7 +121,7 @@ def _closing_headlines(lines: list[Line]) -> set[str]:
     return closings
 
 
-def _opens_teaser(line: Line) -> bool:
+def _opens_teaser(line: TextLine) -> bool:
     words = line.links[0][1]
     if line.is_link:
         return line.stands_out or (size_of(words) >= _SHORTEST_HEADLINE and len(line.links) < 3)
@@ -133,7 +133,7 @@ def _bare(text: str) -> str:
     return _NOT_A_LETTER.sub("", text).casefold()
 
 
-def _find_headline(lines: list[Line], declared: Declared, url: str) -> int | None:
+def _find_headline(lines: list[TextLine], declared: Declared, url: str) -> int | None:
     """Return the place of the line that repeats the page's title, or else of the heading over the most prose."""
     repeated, prominent = _headline_candidates(lines, declared, url)
     if not repeated:
@@ -153,7 +153,7 @@ def _find_headline(lines: list[Line], declared: Declared, url: str) -> int | Non
     return _past_masthead(chosen, prominent, lines, url, opens_title)
 
 
-def _headline_candidates(lines: list[Line], declared: Declared, url: str) -> tuple[list[int], list[int]]:
+def _headline_candidates(lines: list[TextLine], declared: Declared, url: str) -> tuple[list[int], list[int]]:
     """Return the places of the lines that repeat a part of the title, and of those that stand out."""
     title_parts = {_bare(piece) for title in declared.titles for piece in _pieces(title)} - {""}
     site = _bare(declared.site_name)
@@ -178,7 +178,7 @@ def _headline_candidates(lines: list[Line], declared: Declared, url: str) -> tup
     return repeated, prominent
 
 
-def _main_headings(lines: list[Line], prominent: list[int], repeated: list[int]) -> list[int]:
+def _main_headings(lines: list[TextLine], prominent: list[int], repeated: list[int]) -> list[int]:
     """Return the places of the first-rank headings, without those that serve as subheadings."""
     headings = [place for place in prominent if lines[place].rank == 1]
     if repeated:
@@ -191,7 +191,7 @@ def _main_headings(lines: list[Line], prominent: list[int], repeated: list[int])
     return headings
 
 
-def _middle_of_prose(lines: list[Line]) -> int:
+def _middle_of_prose(lines: list[TextLine]) -> int:
     """Return the place by which most of a long text has gone by. A headline does not come after it."""
     half = max(_prose_size(lines) // 2, _LONG_TEXT)
     passed = 0
@@ -203,11 +203,11 @@ def _middle_of_prose(lines: list[Line]) -> int:
     return len(lines)
 
 
-def _prose_size(lines: list[Line]) -> int:
+def _prose_size(lines: list[TextLine]) -> int:
     return sum(line.size for line in lines if line.is_prose)
 
 
-def _over_most_prose(places: list[int], lines: list[Line]) -> int | None:
+def _over_most_prose(places: list[int], lines: list[TextLine]) -> int | None:
     """Choose the heading over the most prose. Of several with a few paragraphs each, the others are subheadings."""
     sizes = {}
     for place, end in pairwise([*places, len(lines)]):
@@ -215,7 +215,7 @@ def _over_most_prose(places: list[int], lines: list[Line]) -> int | None:
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def _past_masthead(chosen: int, prominent: list[int], lines: list[Line], url: str, opens_title: bool) -> int:
+def _past_masthead(chosen: int, prominent: list[int], lines: list[TextLine], url: str, opens_title: bool) -> int:
     """Return the real headline if the chosen line is the site's or the section's name.
 
     It is such a name if a menu or a longer heading comes between it and the prose.
@@ -236,7 +236,7 @@ def _past_masthead(chosen: int, prominent: list[int], lines: list[Line], url: st
     return min(reversed(later), key=lambda place: lines[place].rank, default=chosen)
 
 
-def is_menu(line: Line, url: str) -> bool:
+def is_menu(line: TextLine, url: str) -> bool:
     return line.is_link and any(leads_to(href, url) == "home" for href, _ in line.links[:3])
 
 
@@ -249,7 +249,7 @@ def _pieces(title: str) -> list[str]:
     return pieces
 
 
-def title_without_site(declared: Declared, lines: list[Line]) -> str:
+def title_without_site(declared: Declared, lines: list[TextLine]) -> str:
     """Return the longest part of the title that is not known as the site's name, for a page with no headline."""
     if not declared.titles:
         return ""

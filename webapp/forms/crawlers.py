@@ -28,7 +28,7 @@ from webapp.models import Crawler, Workspace
 from webapp.models.crawlers import QueuedSource
 from webapp.services.crawlers.crawlers import NameInUse, Settings
 from webapp.services.crawlers.importing import ImportChoices
-from webapp.services.crawlers.overview import STATES, Filter
+from webapp.services.crawlers.overview import STATES, CrawlerFilter
 
 # Each definition fetches its source while the person waits.
 MOST_FILES = 20
@@ -208,11 +208,11 @@ class FilterForm(forms.Form):
     state = forms.ChoiceField(required=False, choices=[(name, name) for name in STATES])
     tag = forms.IntegerField(required=False, min_value=0, max_value=2**62)
 
-    def wanted(self) -> Filter:
+    def wanted(self) -> CrawlerFilter:
         """Return the filter, leaving out what is not valid."""
         self.is_valid()
         given = self.cleaned_data
-        return Filter(given.get("q", ""), given.get("state", ""), given.get("tag"))
+        return CrawlerFilter(given.get("q", ""), given.get("state", ""), given.get("tag"))
 
 
 class RetagForm(forms.Form):

@@ -51,14 +51,14 @@ _Lists = Iterator[tuple[ListPath, list[Tree]]]
 
 def records_by_path(tree: Tree) -> dict[ListPath, list[Tree]]:
     """Give the records of each list by its path."""
-    return dict(islice(_Search().lists_in([tree], [None], ()), MOST_LISTS))
+    return dict(islice(_ListSearch().lists_in([tree], [None], ()), MOST_LISTS))
 
 
 def spread(nodes: list[Tree], most: int) -> list[Tree]:
     return nodes[:: len(nodes) // most + 1]
 
 
-class _Search:
+class _ListSearch:
     """Goes down a tree one place at a time, with all the nodes that a path leads to."""
 
     def __init__(self) -> None:

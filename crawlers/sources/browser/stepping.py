@@ -12,7 +12,7 @@ from crawlers.formats.text import plain_line
 from crawlers.sources.browser.list_history import ListHistory
 from crawlers.sources.browser.rendered import Rendered
 from crawlers.sources.browser.tab import Tab
-from crawlers.sources.browser.traffic import PageRequest
+from crawlers.sources.browser.traffic import BrowserRequest
 from crawlers.sources.errors import FetchError
 from crawlers.sources.steps import (
     FILL,
@@ -198,7 +198,7 @@ async def _press(element: ElementHandle) -> None:
         await element.dispatch_event("click")
 
 
-async def _wait_for_slow_part(tab: Tab, earlier: set[PageRequest]) -> bool:
+async def _wait_for_slow_part(tab: Tab, earlier: set[BrowserRequest]) -> bool:
     """A page counts as at rest while a request is still open, but here that may be all that the list waits for."""
     slow = {request for request in tab.traffic.pending - earlier if request.is_data}
     if not slow:
@@ -210,7 +210,7 @@ async def _wait_for_slow_part(tab: Tab, earlier: set[PageRequest]) -> bool:
     return True
 
 
-def _refuse_broken_list(tab: Tab, earlier: set[PageRequest], has_news: bool) -> None:
+def _refuse_broken_list(tab: Tab, earlier: set[BrowserRequest], has_news: bool) -> None:
     """A part of the list that did not come must not be taken for its end."""
     for request, error in tab.traffic.failures.items():
         if request in earlier or not request.is_data or error.kind in _PAST_THE_END:

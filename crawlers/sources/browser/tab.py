@@ -13,7 +13,7 @@ from playwright.async_api import Error, Page
 
 from crawlers.formats.html.reader import RENDERING_NOTE
 from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RequestFailure, RowCounter
-from crawlers.sources.browser.traffic import PageRequest, Traffic, unfinished
+from crawlers.sources.browser.traffic import BrowserRequest, Traffic, unfinished
 from crawlers.sources.errors import FetchError, too_large
 from crawlers.sources.fetcher import Fetched
 
@@ -132,7 +132,7 @@ class Tab:
         """What is still missing then is reported with the page, since the list may not need it."""
         return time.monotonic() - self._settling_since > _PATIENT_SHARE * self._settings.settling_time
 
-    def _awaited_requests(self) -> list[PageRequest]:
+    def _awaited_requests(self) -> list[BrowserRequest]:
         return [request for request in self.traffic.pending if request.endpoint not in self._idle_endpoints]
 
     async def _row_count(self, activity: _Activity, expects_list: bool) -> int:

@@ -67,7 +67,7 @@ class Reply(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PageRequest:
+class BrowserRequest:
     kind: str
     address: Address
     payload: Payload
@@ -105,7 +105,7 @@ class Network:
     # Chromium does not cache what it is handed, and every page of a site has the same scripts.
     _code: dict[str, Reply] = field(default_factory=dict, repr=False)
 
-    def send(self, request: PageRequest, obeys_robots: bool = True) -> Reply:
+    def send(self, request: BrowserRequest, obeys_robots: bool = True) -> Reply:
         """Make one request, or raise FetchError. Like any browser's, a page's parts do not wait for the host."""
         url = request.address.url
         if request.kind in _CODE_KINDS and url in self._code:
@@ -122,7 +122,7 @@ class Network:
             self._code[url] = reply
         return reply
 
-    def _headers_for(self, request: PageRequest) -> dict[str, str]:
+    def _headers_for(self, request: BrowserRequest) -> dict[str, str]:
         headers = {name.title(): value for name, value in request.payload.headers.items()}
         cookies = without_foreign_cookies(headers.pop("Cookie", ""), self.cookies, request.address)
         if self.source.may_share_secrets_with(request.address):
@@ -140,9 +140,9 @@ class Traffic:
     """The requests of one page: what is under way, what data came, and what did not."""
 
     def __init__(self, network: Network, page: Fetched, main_frame: str, settings: BrowserSettings) -> None:
-        self.pending: set[PageRequest] = set()
-        self.exchanges: dict[PageRequest, DataExchange] = {}
-        self.failures: dict[PageRequest, FetchError] = {}
+        self.pending: set[BrowserRequest] = set()
+        self.exchanges: dict[BrowserRequest, DataExchange] = {}
+        self.failures: dict[BrowserRequest, FetchError] = {}
         self.answered_endpoints: set[str] = set()
         # Those that have given enough data for some rows.
         self.data_endpoints: set[str] = set()
@@ -152,7 +152,7 @@ class Traffic:
         self.address = Address.parse(page.url)
         # A sign-in sets these two. The check raises FetchError for a request that must not be made.
         self.obeys_robots = True
-        self.check: Callable[[PageRequest], None] = lambda request: None
+        self.check: Callable[[BrowserRequest], None] = lambda request: None
         self._network = network
         self._unsent_page: Fetched | None = page
         self._main_frame = main_frame
@@ -213,7 +213,7 @@ class Traffic:
     def is_own_site(self, address: Address) -> bool:
         return site_of(address) == site_of(self.address)
 
-    def _read_request(self, paused: dict[str, Any]) -> PageRequest | None:
+    def _read_request(self, paused: dict[str, Any]) -> BrowserRequest | None:
         """Return None for a request that is not made."""
         described = paused["request"]
         try:
@@ -223,7 +223,7 @@ class Traffic:
         pieces = [b64decode(entry.get("bytes", "")) for entry in described.get("postDataEntries", [])]
         payload = Payload(described["method"], b"".join(pieces) or None, described["headers"])
         is_of_main_frame = paused.get("frameId") == self._main_frame
-        request = PageRequest(paused["resourceType"], address, payload, is_of_main_frame, self._request_count)
+        request = BrowserRequest(paused["resourceType"], address, payload, is_of_main_frame, self._request_count)
         is_foreign_frame = request.kind == "Document" and not is_of_main_frame and not self.is_own_site(address)
         is_endless = payload.headers.get("Accept") == "text/event-stream"
         is_prefetch = "prefetch" in payload.headers.get("Sec-Purpose", "")
@@ -231,7 +231,7 @@ class Traffic:
             return None
         return request
 
-    def _note_reply(self, request: PageRequest, reply: Reply) -> None:
+    def _note_reply(self, request: BrowserRequest, reply: Reply) -> None:
         self._byte_count += len(reply.body)
         if self._byte_count > self._settings.max_bytes:
             self._give_up(f"loads more than {self._settings.max_bytes / 1_000_000:g} MB")
@@ -255,7 +255,7 @@ class Traffic:
             if len(reply.body) >= _LEAST_LIST_BYTES:
                 self.data_endpoints.add(request.endpoint)
 
-    def _note_failure(self, request: PageRequest, error: FetchError) -> None:
+    def _note_failure(self, request: BrowserRequest, error: FetchError) -> None:
         if request.is_page:
             self.fatal_error = error
         elif request.is_data or request.kind == "Script":

@@ -10,14 +10,14 @@ from playwright.async_api import Locator, Page, TimeoutError
 
 from crawlers.sources.browser.renderer import Action
 from crawlers.sources.browser.tab import Tab
-from crawlers.sources.browser.traffic import PageRequest
+from crawlers.sources.browser.traffic import BrowserRequest
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.forms import FormControl
 from crawlers.sources.secrets import Secret
 from crawlers.sources.sign_in.account import SignIn
 from crawlers.sources.sign_in.pages import SIGN_IN_WORDS, SignInStep, SiteAnswer
-from crawlers.sources.sign_in.steps import CAPTCHA, NO_FORM, Outcome, judge, refusal_of_name, sent_elsewhere
+from crawlers.sources.sign_in.steps import CAPTCHA, NO_FORM, SignInOutcome, judge, refusal_of_name, sent_elsewhere
 
 _PATIENCE_MS = 3000
 # How often the page is let come to rest while its form has not appeared.
@@ -37,10 +37,10 @@ class BrowserSignIn:
         self._render = render
         # Empty until it has been typed, since until then a request can only have it by chance.
         self._passwords: list[Secret] = []
-        self._outcome: Outcome | None = None
+        self._outcome: SignInOutcome | None = None
         self._refusal: FetchError | None = None
 
-    def sign_in_at(self, page: Fetched) -> Outcome:
+    def sign_in_at(self, page: Fetched) -> SignInOutcome:
         """Raises FetchError if no password could be sent."""
         self._render(page, self._go_through_forms)
         assert self._outcome
@@ -59,7 +59,7 @@ class BrowserSignIn:
         elif page.password_form:
             outcome = judge(self._sign_in, page, await self._submit(tab, page, page.password_form))
         else:
-            outcome = Outcome(page, refusal_of_name(self._sign_in, first_page, page))
+            outcome = SignInOutcome(page, refusal_of_name(self._sign_in, first_page, page))
         self._outcome = replace(outcome, local_storage=await tab.page.evaluate(_LOCAL_STORAGE))
 
     async def _page_with_form(self, tab: Tab) -> SiteAnswer:
@@ -107,7 +107,7 @@ class BrowserSignIn:
         else:
             await _located(tab.page, last_field).press("Enter", timeout=_PATIENCE_MS)
 
-    def _check_request(self, request: PageRequest) -> None:
+    def _check_request(self, request: BrowserRequest) -> None:
         """Keep the password where the person has allowed it."""
         address = request.address
         if self._sign_in.may_be_sent_to(address.url):

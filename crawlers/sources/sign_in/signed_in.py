@@ -30,7 +30,7 @@ from crawlers.sources.sign_in.account import (
     stored_cookies,
 )
 from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page, sign_in_page_of
-from crawlers.sources.sign_in.steps import FormSender, NeedsScripts, Outcome, answer_to
+from crawlers.sources.sign_in.steps import FormSender, NeedsScripts, SignInOutcome, answer_to
 from crawlers.sources.transport import Payload
 
 if TYPE_CHECKING:
@@ -326,7 +326,7 @@ class SignedIn:
         self._save_source(replace(self._kept_source, view=view, failures=failures))
         return member
 
-    def _go_through_forms(self, visitor: SiteAnswer) -> Outcome:
+    def _go_through_forms(self, visitor: SiteAnswer) -> SignInOutcome:
         """Use the browser only for a form that needs it."""
         sender = FormSender(self._sign_in, self._site.send, has_browser=True)
         page = sender.first_page(visitor)

@@ -27,7 +27,7 @@ _MOST_PASSING_FORMS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SignInOutcome:
     """Where the steps ended."""
 
     landing: SiteAnswer
@@ -73,7 +73,7 @@ class FormSender:
             return self._open(page.sign_in_link)
         return page
 
-    def sign_in_at(self, page: SiteAnswer) -> Outcome:
+    def sign_in_at(self, page: SiteAnswer) -> SignInOutcome:
         """Raises NeedsScripts, or FetchError if no password could be sent."""
         step = page.sign_in_form
         if step is None:
@@ -84,7 +84,7 @@ class FormSender:
             second_page = self._submit(page, step)
             step = second_page.password_form
             if step is None:
-                return Outcome(second_page, refusal_of_name(self.sign_in, page, second_page))
+                return SignInOutcome(second_page, refusal_of_name(self.sign_in, page, second_page))
             page = second_page
         landing = self._submit(page, step)
         if landing.fetched.status in _NOT_AS_IT_STANDS and self.has_browser and landing.url == step.action:
@@ -121,7 +121,7 @@ class FormSender:
         return answer_to(lambda: self.send(action, Payload("POST", body, headers)))
 
 
-def judge(sign_in: SignIn, form_page: SiteAnswer, landing: SiteAnswer) -> Outcome:
+def judge(sign_in: SignIn, form_page: SiteAnswer, landing: SiteAnswer) -> SignInOutcome:
     """Name the cause, if the page that came after the password shows one."""
     complaint = _quoted(landing.complaint(form_page), sign_in)
     step = landing.sign_in_form
@@ -136,8 +136,8 @@ def judge(sign_in: SignIn, form_page: SiteAnswer, landing: SiteAnswer) -> Outcom
     elif landing.has_way_in(sign_in.url) and not landing.has_way_out:
         cause = f"it still asks to sign in afterwards{complaint}; check the name and password."
     else:
-        return Outcome(landing, None)
-    return Outcome(landing, sign_in.failure(cause))
+        return SignInOutcome(landing, None)
+    return SignInOutcome(landing, sign_in.failure(cause))
 
 
 def refusal_of_name(sign_in: SignIn, first_page: SiteAnswer, second_page: SiteAnswer) -> SignInError:

@@ -21,7 +21,7 @@ from webapp.services.crawlers import outlook
 from webapp.services.crawlers.outlook import Counting, Outlook
 from webapp.services.runs import editing, resending, scopes, store, undoing
 from webapp.services.runs.editing import Stale
-from webapp.services.runs.rereading import GONE, LISTED, RENAME, Rereader, Step, Work
+from webapp.services.runs.rereading import GONE, LISTED, RENAME, EditStep, Rereader, Work
 from webapp.services.versions import NewVersion
 from webapp.wording import counted
 
@@ -224,7 +224,7 @@ def _begin_narrowly(crawler: Crawler, proposal: Proposal) -> Edit | None:
     if work is None:
         return None
     rereader = Rereader(scopes.with_version(crawler, proposal.version, work), work)
-    steps: list[Step] = []
+    steps: list[EditStep] = []
     left = work
     while left.stage in (LISTED, GONE):
         step = rereader.read_batch(left)

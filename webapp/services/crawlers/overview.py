@@ -33,7 +33,7 @@ STATES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Filter:
+class CrawlerFilter:
     words: str = ""
     state: str = ""
     tag: int | None = None
@@ -46,7 +46,7 @@ class RecentRun:
     records: int
 
 
-def matching(wanted: Filter) -> QuerySet[Crawler]:
+def matching(wanted: CrawlerFilter) -> QuerySet[Crawler]:
     found = Crawler.objects.all()
     if wanted.state:
         _, condition = STATES[wanted.state]

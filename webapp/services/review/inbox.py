@@ -31,7 +31,7 @@ Piece = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class HeldGroup:
     crawler: Crawler
     # The one to answer.
     stored: SourceRow
@@ -57,10 +57,10 @@ def crawlers_in_need() -> QuerySet[Crawler]:
 
 def count_other_troubles() -> int:
     """Count the crawlers that need a person but have nothing to answer here, as when a source is down."""
-    return overview.matching(overview.Filter(state="needs")).filter(held_count=0, is_suspended=False).count()
+    return overview.matching(overview.CrawlerFilter(state="needs")).filter(held_count=0, is_suspended=False).count()
 
 
-def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], int]:
+def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[HeldGroup], int]:
     """Return the largest groups, and how many more there are. Rows that are listed during an alarm wait for its end."""
     waiting = crawler.rows.exclude(cause="").select_related("record").order_by("-pk")
     if crawler.is_suspended:
@@ -81,7 +81,7 @@ def groups_of(crawler: Crawler, most: int | None = None) -> tuple[list[Group], i
     return groups, len(found) - len(groups)
 
 
-def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Group:
+def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> HeldGroup:
     # A row that is still listed can be checked against the source.
     stored = next((row for row in rows if row.listed), rows[0])
     guess = best_guess(crawler, extractor, stored)
@@ -94,7 +94,7 @@ def _group(crawler: Crawler, extractor: Extractor, rows: list[SourceRow]) -> Gro
     earlier = None
     if stored.cause == MOVED:
         earlier = events.earlier_row(stored)
-    return Group(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess, earlier)
+    return HeldGroup(crawler, stored, alike, lines, has_guess, field_colours(crawler.version), question, guess, earlier)
 
 
 def _lines(row: Row, marks: tuple[Mark, ...], extractor: Extractor) -> list[list[Piece]]:

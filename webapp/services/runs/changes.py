@@ -26,7 +26,7 @@ RECORD_COLUMNS = ("version", "text", "values", "link", "image", "withdrawn", "up
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class RecordChange:
     # One of: new, changed, withdrawn, kept (it can no longer be read, and stays as it was), renewed (it only has new
     # signatures in its addresses, which readers need, but which are no news).
     kind: str
@@ -39,7 +39,7 @@ class Change:
 class Changes:
     """The changes to some rows and their records. The rows themselves are changed in memory."""
 
-    records: list[Change] = field(default_factory=list)
+    records: list[RecordChange] = field(default_factory=list)
     # Rows that are new or whose own columns changed, by their `id()`, since new ones have no primary key yet.
     rows: dict[int, SourceRow] = field(default_factory=dict)
     # Rows that have left the source or come back, which changes the state of their records.
@@ -135,20 +135,20 @@ class RecordPlanner:
         after = verdict.record
         if after is None:
             if before and not before.withdrawn:
-                records.append(Change("kept" if verdict.doubt.cause else "withdrawn", row, before, None))
+                records.append(RecordChange("kept" if verdict.doubt.cause else "withdrawn", row, before, None))
             return
         if before is None:
-            records.append(Change("new", row, None, after))
+            records.append(RecordChange("new", row, None, after))
             return
         after.withdrawn = before.withdrawn_by_hand and not is_back(row)
         is_retyped = any(name in after.text for name in self.retyped)
         if before.withdrawn and not after.withdrawn:
-            records.append(Change("new", row, before, after))
+            records.append(RecordChange("new", row, before, after))
         elif is_retyped or _differ(before, after, self.extractor, self.link_tokens):
-            records.append(Change("changed", row, before, after))
+            records.append(RecordChange("changed", row, before, after))
         elif self.link_tokens and not self.is_edit and _signed(after) - _signed(before):
             after.updated_at = before.updated_at
-            records.append(Change("renewed", row, before, after))
+            records.append(RecordChange("renewed", row, before, after))
 
     def lacks_own_page(self, row: SourceRow, doubt: Doubt) -> bool:
         is_awaited = self.fetches_own_pages and bool(row.link_key) and row.listed and row.detail is None

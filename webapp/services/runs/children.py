@@ -21,7 +21,7 @@ from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import children_of, last_reading, record_of
 from webapp.services.runs import ruling
-from webapp.services.runs.changes import Change, Changes, RecordPlanner
+from webapp.services.runs.changes import Changes, RecordChange, RecordPlanner
 from webapp.services.runs.ruling import Ruling
 
 VANISHED = "It is still to come, but has vanished from the dates of its row."
@@ -182,7 +182,7 @@ class ChildPlanner:
         if earlier:
             record.corrections = {name: one for name, one in earlier.corrections.items() if name not in self._fields}
             record.withdrawn = record.withdrawn_by_hand = earlier.withdrawn_by_hand
-        self.planner.changes.records.append(Change("changed" if record.withdrawn else "new", child, None, record))
+        self.planner.changes.records.append(RecordChange("changed" if record.withdrawn else "new", child, None, record))
 
 
 def withdraw_children(changes: Changes, parent: SourceRow, seen_at: datetime | None) -> None:
@@ -193,7 +193,7 @@ def withdraw_children(changes: Changes, parent: SourceRow, seen_at: datetime | N
             changes.unlist(child, seen_at, now())
         record = record_of(child)
         if record and not record.withdrawn:
-            changes.records.append(Change("withdrawn", child, record, None))
+            changes.records.append(RecordChange("withdrawn", child, record, None))
 
 
 def count_skipped(crawler: Crawler, changes: Changes) -> int:

@@ -24,7 +24,17 @@ from webapp.models.edits import Edit, UndoBatch
 from webapp.models.records import record_of
 from webapp.services import versions
 from webapp.services.runs import renaming, rereading, scopes, store, undoing
-from webapp.services.runs.rereading import END, READING_STAGES, RENAME, RESTORE, SOURCE, UNLIST, Rereader, Step, Work
+from webapp.services.runs.rereading import (
+    END,
+    READING_STAGES,
+    RENAME,
+    RESTORE,
+    SOURCE,
+    UNLIST,
+    EditStep,
+    Rereader,
+    Work,
+)
 from webapp.services.versions import NewVersion
 
 logger = logging.getLogger(__name__)
@@ -49,7 +59,7 @@ def begin(
     version: NewVersion | None,
     work: Work,
     kind: str = Edit.BY_PERSON,
-    first_steps: Sequence[Step] = (),
+    first_steps: Sequence[EditStep] = (),
     alongside: Callable[[], object] | None = None,
 ) -> Edit:
     """Store the version and the edit, with any steps that are worked out already. `alongside` joins the transaction.
@@ -240,7 +250,7 @@ def _advance(edit: Edit, rereader: Rereader | None) -> tuple[Rereader | None, bo
         crawler = Crawler.objects.get(pk=edit.crawler_id)
         _renew_claim(edit, len(crawler.order) * CLAIM_A_LISTED_ROW)
         listed = list(store.rows_of_source(crawler).filter(listed=True))
-        step: Step | None = rereading.read_source(crawler, work, listed)
+        step: EditStep | None = rereading.read_source(crawler, work, listed)
     else:
         if rereader is None or rereader.work != work:
             rereader = Rereader(Crawler.objects.defer("order").get(pk=edit.crawler_id), work)
@@ -275,13 +285,13 @@ def _lock_crawler(crawler_id: int) -> Crawler:
     return crawler
 
 
-def _pack(edit: Edit, step: Step) -> list[UndoBatch]:
+def _pack(edit: Edit, step: EditStep) -> list[UndoBatch]:
     if edit.kind != Edit.BY_PERSON:
         return []
     return undoing.pack(renaming.with_old_names(state, step.work.names) for state in step.before.values())
 
 
-def _write_step(crawler: Crawler, edit: Edit, step: Step, packed: Sequence[UndoBatch]) -> None:
+def _write_step(crawler: Crawler, edit: Edit, step: EditStep, packed: Sequence[UndoBatch]) -> None:
     if step.revision is None:
         is_stale = undoing.load_states(list(step.before)) != step.before
     else:

@@ -125,7 +125,7 @@ class Work:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class EditStep:
     """One batch, ready to be counted or written."""
 
     plan: Plan
@@ -180,7 +180,7 @@ class Rereader:
     def _places(self) -> dict[str, int]:
         return {key: place for place, key in enumerate(self.crawler.order)}
 
-    def read_batch(self, work: Work, budget: Budget | None = None) -> Step | None:
+    def read_batch(self, work: Work, budget: Budget | None = None) -> EditStep | None:
         """Work out the next batch of rows, or return None if parsing its pages has spent the budget.
 
         What has been parsed is kept, so calling it again gets further.
@@ -213,14 +213,14 @@ class Rereader:
         if work.stage == LISTED and (has_other_records or released or plan.changes.held):
             work = replace(work, skips_source=False)
         self.work = work.past(keys, is_last)
-        return Step(plan, {stored.pk: before[stored.pk] for stored in changed}, self.work)
+        return EditStep(plan, {stored.pk: before[stored.pk] for stored in changed}, self.work)
 
-    def _apply_rules(self, work: Work, batch: list[SourceRow], is_last: bool) -> Step:
+    def _apply_rules(self, work: Work, batch: list[SourceRow], is_last: bool) -> EditStep:
         before = self._note_and_rename(batch)
         plan = Plan(rows=batch)
         old_readings.plan_old_readings(plan.changes, self.crawler, self._extractor, batch)
         self.work = work.past(list(before), is_last)
-        return Step(plan, {stored.pk: before[stored.pk] for stored in changed_rows(plan.changes)}, self.work)
+        return EditStep(plan, {stored.pk: before[stored.pk] for stored in changed_rows(plan.changes)}, self.work)
 
     def _note_and_rename(self, batch: list[SourceRow]) -> dict[int, RowState]:
         """Return the states of the rows and of their children, and then give them the names that are not written."""
@@ -305,7 +305,7 @@ class Rereader:
         return [stored for stored in found if stored.crawler_id == self.crawler.pk and stored.pk not in own]
 
 
-def read_source(crawler: Crawler, work: Work, listed: list[SourceRow]) -> Step:
+def read_source(crawler: Crawler, work: Work, listed: list[SourceRow]) -> EditStep:
     """Publish the rows that the marks now find in the last source, and unlist those that they do not.
 
     `listed` has the listed rows as the stage before has left them, oldest first.
@@ -325,7 +325,7 @@ def read_source(crawler: Crawler, work: Work, listed: list[SourceRow]) -> Step:
     released = sum(bool(state.row["cause"]) for pk, state in before.items() if pk not in still_waiting)
     moved = [stored.pk for stored in (*plan.changes.left, *plan.changes.returned) if not stored.parent]
     work = replace(work.next_stage(), moved=moved, released=work.released + released)
-    return Step(plan, before, work, crawler.revision, forgets_history)
+    return EditStep(plan, before, work, crawler.revision, forgets_history)
 
 
 def _plan_source(
