@@ -10,7 +10,17 @@ from crawlers.data_marks.unmarked import type_in_data
 from crawlers.field_names import PLACES, words_of
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of
-from crawlers.formats.data.roles import DataPart, Role, link_part, picture_part, ranked_parts, telling_keys
+from crawlers.formats.data.roles import (
+    USUAL,
+    DataPart,
+    Role,
+    in_source_order,
+    is_flat,
+    link_part,
+    picture_part,
+    ranked_parts,
+    telling_keys,
+)
 from crawlers.patterns.marks import MAX_NAME_LENGTH
 from crawlers.values import guess_type
 from crawlers.values.context import DATE_TYPES
@@ -112,7 +122,8 @@ def _first_texts(rows: Sequence[Row]) -> dict[str, list[str]]:
 def _in_order(rows: Sequence[dict[str, str]]) -> list[DataPart]:
     """Where no key says "title", the first text that differs from row to row tells most."""
     parts = _with_main_dates_first(ranked_parts(rows))
-    texts = [part for part in parts if part.role is Role.TEXT and not part.is_list and part.variety > 1 / 2]
+    texts = [part for part in parts if part.role is Role.TEXT and not part.is_list and part.filled >= USUAL]
+    texts = [part for part in texts if part.variety > 1 / 2]
     if texts and parts[0].role is not Role.TITLE:
         parts.remove(texts[0])
         parts.insert(0, texts[0])
@@ -221,16 +232,27 @@ def name_for(label: str, taken: Collection[str] = ()) -> str:
     return next(other for other in chain([name], numbered) if other not in taken)
 
 
+def in_shown_order(kinds: Sequence[ValueKind], rows: Sequence[Row]) -> list[ValueKind]:
+    """A table's few columns stay in the order in which people know them, with ids and the like at the end."""
+    parts = ranked_parts([row.parts for row in rows])
+    if len(kinds) > FEW_VALUES or len(parts) < len(kinds) or not is_flat(parts):
+        return list(kinds)
+    by_name = {kind.name: kind for kind in kinds}
+    parts = sorted(in_source_order(parts, [row.parts for row in rows]), key=lambda part: part.role > Role.CONSTANT)
+    return [by_name[part.name] for part in parts]
+
+
 def summary_of(row: Row, kinds: Sequence[ValueKind], most: int = 3) -> list[str]:
     """Give the few values by which a person recognises a row."""
     return [row.parts[kind.name] for kind in kinds if kind.name in row.parts][:most]
 
 
 def main_kinds(kinds: Sequence[ValueKind]) -> list[ValueKind]:
-    """Pick the title, the date and the link."""
+    """Pick the title, the date and the link. A text that comes before all else stands in for a title."""
     single = [kind for kind in kinds if not kind.is_list]
+    stand_ins = [kind for kind in single[:1] if kind.role is Role.TEXT and kind.type == "text"]
     dates = [kind for kind in single if kind.role is Role.MOMENT and kind.type in DATE_TYPES]
-    return [*(kind for kind in single if kind.field in ("title", "link")), *dates[:1]]
+    return [*stand_ins, *(kind for kind in single if kind.field in ("title", "link")), *dates[:1]]
 
 
 def readable_moments(row: Row, kinds: Sequence[ValueKind], timezone: str) -> dict[str, str]:

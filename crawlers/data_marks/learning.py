@@ -7,6 +7,7 @@ from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.data_marks.views import PartView, viewed
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of
+from crawlers.formats.data.roles import JUDGED_ROWS
 from crawlers.formats.document import REPEATED
 from crawlers.patterns.learn import check_examples
 from crawlers.patterns.list_learning import learn_list_patterns
@@ -15,6 +16,7 @@ from crawlers.patterns.model import Patterns
 
 # Nothing is cut out of a whole value, so its opening tells the graph enough.
 _LONGEST_EVIDENCE = 100
+_FLAGS = frozenset(("true", "false"))
 
 
 def learn_data_patterns(
@@ -55,6 +57,7 @@ class _Plan:
         self._many = many
         all_rows = [*rows, *(example.row for example in examples)]
         self._lists = {family_of(part) for row in all_rows for part in row.parts if REPEATED in part}
+        self._has_false_for_none = _has_false_for_none(all_rows)
         self.views: dict[str, PartView] = {}
         # By field and the row's own part or list: the name of its view.
         self.whole_names: dict[tuple[str, str], str] = {}
@@ -133,6 +136,8 @@ class _Plan:
             marked.update(own)
             if not own and field not in example.unknown:
                 unmarked.update(example.row.parts[part] for part in sources if part in example.row.parts)
+        if self._has_false_for_none and _FLAGS.isdisjoint(marked):
+            unmarked.add("false")
         return tuple(sorted(unmarked - marked))
 
     def on_view(self, example: Example) -> Example:
@@ -145,6 +150,12 @@ class _Plan:
             # A view of several parts shows the first, which has the same text.
             marks.append(replace(mark, part=shown.get((name, mark.part), name)))
         return replace(example, row=view, marks=tuple(marks))
+
+
+def _has_false_for_none(rows: Sequence[Row]) -> bool:
+    """Tell whether the source writes `false` where it has no text, as WordPress does."""
+    with_false = {part for row in rows for part, text in row.parts.items() if text == "false"}
+    return any(row.parts.get(part, "false") not in _FLAGS for part in with_false for row in rows[:JUDGED_ROWS])
 
 
 def _plain_name(part: str) -> str:

@@ -35,6 +35,9 @@ from crawlers.patterns.quotes import (
 MOST_ROWS_COMPARED = 300
 
 _INDEX = re.compile(r"\[[\d*]*\]|\.(?:\d+|\*)(?=\.|$)|^\$\.|@")
+_SCALAR = re.compile(r"-?\d+\.\d+|[Tt]rue|[Ff]alse")
+# What a part costs that has nothing to do with the hint.
+_OTHER_PART = 2
 _FIELD_ROLES = {"link": Role.LINK, "url": Role.LINK, "image": Role.PICTURE, "title": Role.TITLE, "name": Role.TITLE}
 
 
@@ -176,8 +179,8 @@ def place_in_list(document: Document, examples: Sequence[Any], many: Collection[
     fits: list[_RowFit] = []
     for number, example in enumerate(examples, 1):
         with naming_example(number):
-            quotes.append([_as_text(wanted, document.url) for wanted in parse_marks(example)])
             rows = candidate_rows(document, example.get("row"))
+            quotes.append([_as_written(wanted, rows, document.url) for wanted in parse_marks(example)])
             if len(rows) > 1:
                 texts = texts or [squeeze("\0".join(row.parts.values())) for row in rows]
                 needles = [squeeze(wanted.text) for wanted in quotes[-1] if not wanted.attribute]
@@ -193,12 +196,33 @@ def place_in_list(document: Document, examples: Sequence[Any], many: Collection[
     return placed
 
 
-def _as_text(wanted: Quote, base: str) -> Quote:
-    """A value may be quoted as the source writes it, with its tags and references."""
-    if wanted.attribute:
-        return replace(wanted, base=base)
+def _as_written(wanted: Quote, rows: list[Row], base: str) -> Quote:
+    """Give a quote the text that its value has in the rows.
+
+    It may have been copied from the source, with tags and references, or from a program that shows 12.50 as 12.5.
+    """
+    wanted = replace(wanted, base=base)
     text, _ = read_text(wanted.text)
-    return replace(wanted, base=base, text=text or wanted.text)
+    is_scalar = _SCALAR.fullmatch(text)
+    if wanted.attribute or not text or (text == wanted.text and not is_scalar):
+        return wanted
+    values = [value for row in rows for part, value in row.parts.items() if _is_hinted(wanted.part, part)]
+    if is_scalar and text not in values:
+        alike = (value for value in values if _SCALAR.fullmatch(value) and _scalar(value) == _scalar(text))
+        return replace(wanted, text=next(alike, text))
+    if any(wanted.text in value for value in values):
+        return wanted
+    return replace(wanted, text=text)
+
+
+def _is_hinted(hint: str | None, part: str) -> bool:
+    return _hint_cost(hint, part) < _OTHER_PART
+
+
+def _scalar(text: str) -> float | str:
+    if text.isalpha():
+        return text.lower()
+    return float(text)
 
 
 def _rows_to_explain(rows: list[Row], texts: list[str], needles: list[str]) -> list[Row]:
@@ -248,7 +272,7 @@ def _hint_cost(hint: str | None, part: str) -> int:
         return 0
     if name.endswith(f".{meant}") or meant.endswith(f".{name}"):
         return 1
-    return 2
+    return _OTHER_PART
 
 
 def _choose_families(

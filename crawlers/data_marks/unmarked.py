@@ -1,21 +1,18 @@
 """The fields of data in which nothing is marked, and the types that values written by software show."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from crawlers.field_names import words_of
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of
-from crawlers.formats.data.roles import DataPart, Role, ranked_parts, telling_keys
+from crawlers.formats.data.roles import DataPart, Role, in_source_order, is_flat, ranked_parts, telling_keys
 from crawlers.list_fields import join_items
 from crawlers.patterns.marks import MAX_FIELDS, MAX_NAME_LENGTH
 from crawlers.values.exact import exact_type
 
 MOST_UNMARKED_FIELDS = 20
 _JUDGED_VALUES = 100
-# A heading such as "No. of seats" is one key.
-_NESTED = re.compile(r"\.\S")
 
 
 class UnmarkedFields(NamedTuple):
@@ -29,10 +26,8 @@ def unmarked_fields(rows: Sequence[Row]) -> UnmarkedFields:
     """Take all the columns of a plain table in their order, and of any other data the most useful values."""
     ranked = ranked_parts([row.parts for row in rows])
     chosen = [part for part in ranked if not part.is_clutter][:MOST_UNMARKED_FIELDS] or ranked[:MOST_UNMARKED_FIELDS]
-    if len(ranked) <= MAX_FIELDS and not any(part.is_list or _NESTED.search(part.name) for part in ranked):
-        fullest = max(rows[:_JUDGED_VALUES], key=lambda row: len(row.parts))
-        places = {name: place for place, name in enumerate(fullest.parts)}
-        chosen = sorted(ranked, key=lambda part: places.get(part.name, len(places)))
+    if len(ranked) <= MAX_FIELDS and is_flat(ranked):
+        chosen = in_source_order(ranked, [row.parts for row in rows[:_JUDGED_VALUES]])
     named: dict[str, DataPart] = {}
     for part in chosen:
         names = (_as_field_name(".".join(telling_keys(part.name))), _as_field_name(part.name))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
+from crawlers.data_pages import as_own_page
 from crawlers.definition import Definition
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Document
@@ -86,4 +87,4 @@ def _expectation_of(definition: Definition) -> Expectation:
 def _read_own_page(definition: Definition, gatherer: Gatherer, link: str) -> Document:
     named = [example for example in definition.detail if example.get("url") == link]
     unnamed = [example for example in definition.detail if not example.get("url")]
-    return gatherer.get(link, QuotedTexts(named or unnamed)).document
+    return as_own_page(gatherer.get(link, QuotedTexts(named or unnamed)).document, gatherer.session.timezone)

@@ -8,6 +8,7 @@ from datetime import date
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from crawlers.data_pages import as_own_page
 from crawlers.digests import content_key
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
@@ -391,6 +392,7 @@ class Gatherer:
         assert extractor.detail
         source = self._get_if_changed(link, validators, MarkedOwnPage(extractor.detail))
         if source:
+            source = replace(source, document=as_own_page(source.document, self.session.timezone))
             source.document.require_page("The link does not lead to a web page.")
         return source
 

@@ -1,12 +1,14 @@
 """Reads the values of data that software wrote, and that so leave nothing to guess: moments, numbers and addresses."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
+from itertools import starmap
 
+from crawlers.formats import Row
 from crawlers.formats.links import resolve_url
 from crawlers.formats.timestamps import format_offset, offset_zone
 from crawlers.values.column import Column
@@ -24,13 +26,19 @@ _ISO = re.compile(
     r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:[.,]\d+)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?(?:\[[\w/+-]+\])?)?",
     re.ASCII,
 )
-_COMPACT_UTC = re.compile(r"\d{8}T\d{6}Z", re.ASCII)
+_COMPACT = re.compile(r"(\d{8})T(\d{6}Z)|(20\d\d[01]\d[0-3]\d)(\d{4}|\d{6})", re.ASCII)
+# XML gives even a plain day its offset.
+_DAY_WITH_OFFSET = re.compile(r"^(\d{4}-\d\d-\d\d)(?:Z|\+\d\d:\d\d|-0\d:00)$", re.ASCII)
 _HTTP_DATE = re.compile(r"\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (?:GMT|UTC|\+0000)", re.ASCII)
 _DOT_NET = re.compile(r"\\?/?Date\((-?\d{1,15})([+-]\d{4})?\)\\?/?", re.ASCII)
 # Digits that read as a year, a month and a day are a date that is written without signs.
 _EPOCH = re.compile(r"(?!20\d\d(?:0[1-9]|1[0-2])[0-3]\d)(-?\d{9,13}|\d{16}|\d{19})(?:\.\d+)?", re.ASCII)
 _DIGITS_OF_SECONDS = 10
 _DIGITS_OF_MILLISECONDS = 13
+_ALL_DAY = re.compile(r"(?:all|whole|full|entire)[_ -]?day(?:_?event)?$", re.IGNORECASE)
+_END = re.compile(r"(?:\b|_)(?:[Ee]nd|END)|[a-z]End")
+_JUDGED_ROWS = 100
+_LONGEST_EVENING = timedelta(hours=8)
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d\d?)?", re.ASCII)
 # People write a thousand so in many languages.
@@ -56,7 +64,7 @@ def read_exact_column(
         return read_others([_with_absolute_address(cell, url) for cell in cells], settled)
     if type in ("number", "price"):
         return _read_numbers(cells, settled, read_others)
-    values, has_times = _exact_moments(list(map(_whole_moment, cells)), type, zone, MOMENTS in settled)
+    values, has_times = _exact_moments(cells, type, zone, MOMENTS in settled)
     if has_times and type == "date":
         settled = settled | {MOMENTS: TIMED}
     return _completed(values, cells, settled, read_others)
@@ -115,18 +123,34 @@ def _whole_moment(cell: FieldText) -> str:
     return cell.text
 
 
-def _exact_moments(texts: Sequence[str], type: str, zone: tzinfo, is_timed: bool) -> tuple[list[str | None], bool]:
+def _exact_moments(cells: list[FieldText], type: str, zone: tzinfo, is_timed: bool) -> tuple[list[str | None], bool]:
     """Give the normal form of each text that software wrote, and whether the column is known to have times of day.
 
-    As a date or a time, a moment in UTC comes out in `zone`. A column that has nothing but midnights in UTC has days.
+    As a date or a time, a moment in UTC comes out in `zone`. A midnight in UTC is a plain day if its row lasts all day,
+    or if nothing shows that the column has times.
     """
-    moments = {text: exact_moment(text) for text in dict.fromkeys(texts)}
-    in_utc = [moment for moment in moments.values() if moment and moment.utcoffset() == timedelta(0)]
-    has_times = any(moment.time() != time() for moment in in_utc)
-    if type == "date" and not (is_timed or has_times):
-        zone = UTC
-    forms = {text: _form(text, moment, type, zone) for text, moment in moments.items() if moment}
-    return [forms.get(text) for text in texts], has_times
+    texts = [_DAY_WITH_OFFSET.sub(r"\1", _whole_moment(cell)) for cell in cells]
+    moments = {text: moment for text in dict.fromkeys(texts) if (moment := exact_moment(text))}
+    in_utc = {text: moment for text, moment in moments.items() if moment.utcoffset() == timedelta(0)}
+    midnights = {text: moment for text, moment in in_utc.items() if type == "date" and moment.time() == time()}
+    rows = [(cell.row, midnights[text]) for cell, text in zip(cells, texts, strict=True) if text in midnights]
+    has_times = len(midnights) < len(in_utc) or any(starmap(_ends_soon_after, rows[:_JUDGED_ROWS]))
+    forms = {text: _form(text, moment, type, zone) for text, moment in moments.items()}
+    values = list(map(forms.get, texts))
+    for number, text in enumerate(texts):
+        if text in midnights and (not (is_timed or has_times) or _lasts_all_day(cells[number].row)):
+            values[number] = midnights[text].date().isoformat()
+    return values, has_times
+
+
+def _lasts_all_day(row: Row) -> bool:
+    return any(text in ("true", "1") and _ALL_DAY.search(part) for part, text in row.parts.items())
+
+
+def _ends_soon_after(row: Row, start: datetime) -> bool:
+    """Tell whether a midnight in UTC is the start of an evening, as it is every day somewhere in America."""
+    ends = [exact_moment(text) for part, text in row.parts.items() if _END.search(part)]
+    return any(end and end.tzinfo and start < end <= start + _LONGEST_EVENING for end in ends)
 
 
 def exact_moment(text: str) -> datetime | None:
@@ -155,8 +179,9 @@ def _parse(text: str) -> datetime | None:
         if digits > _DIGITS_OF_SECONDS:
             fraction = max(digits, _DIGITS_OF_MILLISECONDS) - _DIGITS_OF_SECONDS
         return _EPOCH_START + timedelta(seconds=int(epoch[1]) // 10**fraction)
-    if _COMPACT_UTC.fullmatch(text):
-        return datetime.fromisoformat(text)
+    compact = _COMPACT.fullmatch(text)
+    if compact:
+        return datetime.fromisoformat("T".join(filter(None, compact.groups())))
     if _HTTP_DATE.fullmatch(text):
         return parsedate_to_datetime(text)
     return None

@@ -15,6 +15,7 @@ import { plainButton, verdictOn } from "./verdict.js";
 
 // A row that is not being worked on shows only enough to be recognised.
 const IN_BRIEF = 3;
+const FEW_VALUES = 8;
 const ITEMS_IN_BRIEF = 5;
 const MOST_ITEMS = 100;
 
@@ -59,7 +60,7 @@ export class DataRowView extends RowView {
     const { marks, guesses, offers } = store.state.rows[this.number];
     const taken = new Set([...marks, ...guesses, ...offers].map((mark) => familyOf(this.textPartOf(mark))));
     const names = [...this.families.keys()];
-    const useful = names.filter((name) => kindOf(name).is_useful).slice(0, this.isOnTop || names.length <= 2 * IN_BRIEF ? Infinity : IN_BRIEF);
+    const useful = names.filter((name) => kindOf(name).is_useful).slice(0, this.isOnTop || names.length <= FEW_VALUES ? Infinity : IN_BRIEF);
     // What has been shown stays, so that nothing moves from under the pointer when its mark is removed.
     for (const name of [...useful, ...taken]) this.kept.add(name);
     const others = names.filter((name) => !this.kept.has(name));

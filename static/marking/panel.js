@@ -34,7 +34,8 @@ export function drawPanel() {
   drawOwnPage();
   drawForEach();
   const published = (state.described ?? [...state.rows, ...state.unplaced]).filter((row) => row.text && !row.skipped);
-  redraw(byId("result"), state.columns.length ? table(state.columns, published.flatMap((row) => row.records ?? row)) : el("p", { class: "hint" }, "The records appear here as you mark."));
+  const withoutMarks = store.sample.kinds ? " If you save without marks, they get all of a table's columns, or the most useful values." : "";
+  redraw(byId("result"), state.columns.length ? table(state.columns, published.flatMap((row) => row.records ?? row)) : el("p", { class: "hint" }, `The records appear here as you mark.${withoutMarks}`));
 }
 
 // Every row is counted: as read, as not read, or by why it is left out.

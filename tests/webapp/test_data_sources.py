@@ -63,3 +63,28 @@ def test_data_in_a_page_is_followed_without_marks_if_its_list_is_named(server):
     shows.append(production("Cobalt", 9))
     assert run(crawler).new == 1
     assert [record["text"]["name"] for record in records(crawler)] == ["Blue", "Amber", "Cobalt"]
+
+
+def test_a_records_own_page_may_be_data(server):
+    own = [
+        {"name": "Blue", "hall": "Foyer", "note": "Sung in French", "starts": START, "cast": ["Ann", "Bob"]},
+        {"name": "Amber", "note": "With a break", "starts": START + DAY, "cast": ["Cy"], "age": "From 12"},
+        {"age": "From 6", "name": "Green", "cast": ["Di", "Ed", "Flo"], "hall": "Loft <b>2</b>", "note": None},
+    ]
+    for show in own:
+        server.serve(f"/shows/{show['name']}", json.dumps({"data": show}), {"Content-Type": "application/json"})
+    api = Api(server, lambda _: [production(show["name"]) for show in own])
+    crawler = add_crawler(
+        api.url,
+        examples=[{"marks": {"title": "Blue"}}],
+        detail=[{"marks": {"hall": "Foyer", "date": "2031-03-02T00:30+01:00", "cast": ["Ann", "Bob"]}}],
+        types={"date": "date"},
+        many=["cast"],
+        timezone="Europe/Amsterdam",
+    )
+    run(crawler)
+    assert [record["values"] for record in records(crawler)] == [
+        {"title": "Blue", "hall": "Foyer", "date": "2031-03-02", "cast": ["Ann", "Bob"]},
+        {"title": "Amber", "date": "2031-03-03", "cast": ["Cy"]},
+        {"title": "Green", "hall": "Loft 2", "cast": ["Di", "Ed", "Flo"]},
+    ]

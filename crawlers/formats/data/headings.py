@@ -5,6 +5,7 @@ Headings are told by contrast: words above figures. Where nothing speaks against
 
 import re
 from collections import Counter
+from functools import reduce
 from itertools import pairwise, zip_longest
 from statistics import median_low
 from typing import NamedTuple
@@ -24,7 +25,9 @@ _FIGURES = "figures"
 _JUDGED_COLUMNS = 40
 _LONGEST_JUDGED_CELL = 100
 _LONGEST_HEADING = 200
+_MOST_HEADING_ROWS = 3
 _FIRST_YEAR = 1900
+_LAST_YEAR = 2100
 _ADDRESS_START = re.compile(r"https?://|www\.|[^\s@]++@\S+\.")
 _NAME = re.compile(r"\D*+(?:(?<=[^\W\d])[ _]?\d{1,2}\W*+)?|\D++(?<=[ _])\d{1,2}\W*+")
 _AMOUNT = re.compile(r"\W{0,3}+\d[\d\s,']*+(?:\.[\d,]++)?(?: ?\W{1,2}| ?[A-Z]{3})?")
@@ -60,7 +63,7 @@ class Votes(NamedTuple):
 
 
 def find_headings(lines: list[Line]) -> range:
-    """Give the indexes of the lines with headings: one, two, or none at the place where the table starts."""
+    """Give the indexes of the lines with headings: one, several, or none at the place where the table starts."""
     widths = [len(line.filled) for line in lines[: HEAD_ROWS + JUDGED_ROWS]]
     # All but the widest tenth of the lines are at most so wide.
     usual = sorted(widths, reverse=True)[len(widths) // 10]
@@ -80,11 +83,13 @@ def find_headings(lines: list[Line]) -> range:
         # Without headings, only a line with a single cell is taken for a title.
         start = next((index for index in uncommented if widths[index] > 1), 0)
         return range(start, start)
-    if _needs_upper(lines, found):
-        return range(found - 1, found + 1)
-    if _needs_upper(lines, found + 1):
-        return range(found, found + 2)
-    return range(found, found + 1)
+    start = found
+    while _needs_upper(lines, start):
+        start -= 1
+    stop = found + 1
+    while stop - found < _MOST_HEADING_ROWS and _needs_upper(lines, stop):
+        stop += 1
+    return range(start, stop)
 
 
 def _below(lines: list[Line], index: int) -> list[Line]:
@@ -154,10 +159,12 @@ def votes(line: Line, below: list[Line]) -> Votes:
 
 
 def _counts_up(line: Line) -> bool:
-    """Tell whether its whole numbers are years in a row, or 1, 2, 3."""
+    """Tell whether its whole numbers are years in their order, or 1, 2, 3."""
     numbers = [int(cell) for cell in line.cells if cell.isdecimal() and len(cell) <= len(str(_FIRST_YEAR))]
     are_enough = len(numbers) > 2 or (len(numbers) == 2 and numbers[0] >= _FIRST_YEAR)
-    return are_enough and all(abs(after - before) == 1 for before, after in pairwise(numbers))
+    steps = {after - before for before, after in pairwise(numbers)}
+    are_years = len(numbers) > 2 and all(_FIRST_YEAR <= number <= _LAST_YEAR for number in numbers)
+    return are_enough and (steps in ({1}, {-1}) or (are_years and min(steps) * max(steps) > 0))
 
 
 def kind_of(cell: str) -> str:
@@ -177,7 +184,7 @@ def column_names(heading_lines: list[Line], body: list[Line]) -> list[str]:
     lines = heading_lines + body
     width = max(len(line.cells) for line in lines)
     margin = next(column for column in range(width) if any(any(line.cells[column : column + 1]) for line in lines))
-    headings = dict(enumerate(_joined_headings(heading_lines)))
+    headings = dict(enumerate(reduce(_under_groups, (line.cells for line in reversed(heading_lines)), [])))
     names: dict[str, None] = {}
     for column in range(margin, width):
         heading = plain_line(headings.get(column, ""))[:_LONGEST_HEADING] or f"Column {column - margin + 1}"
@@ -190,13 +197,10 @@ def column_names(heading_lines: list[Line], body: list[Line]) -> list[str]:
     return [""] * margin + list(names)
 
 
-def _joined_headings(lines: list[Line]) -> list[str]:
-    if len(lines) < 2:
-        return [cell for line in lines for cell in line.cells]
-    upper, lower = lines
+def _under_groups(lower: list[str], upper: list[str]) -> list[str]:
     headings = []
     group = ""
-    for above, under in zip_longest(upper.cells, lower.cells, fillvalue=""):
+    for above, under in zip_longest(upper, lower, fillvalue=""):
         group = above or group
         if not under or under == above:
             headings.append(above)

@@ -3,10 +3,13 @@
 import json
 import re
 
+from crawlers.formats.data.answers import refuse_error
 from crawlers.formats.data.lists import data_document
+from crawlers.formats.data.ranking import find_lists
 from crawlers.formats.data.trees import DECODER, Tree, opened
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.feed.json_feed import UNFINISHED_VALUE
+from crawlers.formats.html.reader import read_page
 from crawlers.formats.limits import (
     MAX_NODES,
     MAX_RECORD_TEXT,
@@ -21,6 +24,8 @@ from crawlers.formats.raw import RawDocument, Signature, find_signature
 _CUT_OFF = "The data is cut off before its end: try again later, or tell the site's owner."
 _LONGEST_WARNING = 300
 _OPENING_BYTES = 2_000
+_ENVELOPE_DEPTH = 2
+_OPENS_WITH_A_TAG = re.compile(r"\s*+<[a-z!]", re.IGNORECASE)
 _OPENING = re.compile(
     r"""[\s\ufeff\x1e]*+
     (?: <br\ />\s*+<b>\w++</b>: [^\n]{1,500}? <br\ />\s*+ )*+
@@ -48,8 +53,21 @@ def read_json(raw: RawDocument) -> Document | None:
     tree = parse_json(text)
     if tree is None:
         return None
+    markup = _markup_in(tree, _ENVELOPE_DEPTH)
+    if markup and not find_lists(tree):
+        refuse_error(tree, ())
+        return read_page(markup, raw.url, raw.fetched_at)
     _join_included(tree)
     return data_document(tree, raw)
+
+
+def _markup_in(node: Tree, depth: int) -> str:
+    """Give the longest HTML in an envelope, such as a site sends to its own "load more" button."""
+    if isinstance(node, str) and _OPENS_WITH_A_TAG.match(node):
+        return node
+    if isinstance(node, dict) and depth:
+        return max((_markup_in(value, depth - 1) for value in node.values()), key=len, default="")
+    return ""
 
 
 def _join_included(tree: Tree) -> None:

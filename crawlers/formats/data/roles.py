@@ -66,8 +66,13 @@ _EPOCH = re.compile(r"[12]\d{9}(?:\d{3}|\.\d+)?|20\d{6}")
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/\S+|[\w%/.-]+\.(?:pdf|html?|php|aspx?|jpe?g|png|webp)(?:\?\S*)?", re.I)
 _PICTURE = re.compile(r"\.(?:avif|gif|jpe?g|png|svg|webp)\b", re.IGNORECASE)
 _FOR_PROGRAMS = re.compile(r"//api\.|/(?:api|wp-json|jsonapi|odata|rest|v\d)/|\.json\b|\.svc/", re.IGNORECASE)
+# Such as "add to my calendar", which carries the record's texts.
+_SHARING = re.compile(r"[?&](?:text|subject|body|details)=")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _TOKEN = re.compile(r"#[0-9a-fA-F]{3,8}|(?=\S*\d\S*\d)(?=\S*[a-zA-Z])[\w+/=:.-]{20,}|data:\S+")
+_WORDS = re.compile(r"[^\W\d_a-z][^{};]*? [^\W\d_]{2}[^{}]*")
+# A heading such as "No. of seats" is one key.
+_BETWEEN_KEYS = re.compile(r"\.(?=\S)")
 _FLAGS = frozenset(("true", "false", "0", "1"))
 
 _TITLE_WORDS = frozenset((*TITLES, "caption", "subject", "summary", "naam", "nom", "nombre", "nome", "titulo", "nazwa"))
@@ -83,8 +88,9 @@ _PAGE_WORDS = frozenset(("html", "web", "full", "canonical", "detail", "details"
 _OTHERS_WORDS = word_set("""ticket tickets buy video website author user owner venue location organizer category parent
     icon avatar logo""")
 _TECHNICAL_WORDS = word_set("""width height size sizes filesize bytes mime mimetype typename hash etag token cursor
-    checksum color colour class css style template sort order index weight score version ratio srcset base64 blurhash
-    offset timezone locale langcode permissions metadata highlight self curies yoast focal crop""")
+    checksum css template sort index weight ratio srcset base64 blurhash offset timezone locale langcode permissions
+    highlight self curies yoast focal crop""")
+_WORDS_WITH_OTHER_MEANINGS = word_set("class color colour metadata order score style version")
 # Keys that only wrap a record's values or one value, and so say nothing about them.
 _WRAPPERS = word_set("""node attributes fields properties source data content rendered value text processed
     acf item document event record entry post product fieldmap fielddata frontmatter""")
@@ -134,9 +140,23 @@ def _usefulness(part: DataPart, is_surplus: bool = False) -> tuple[int, ...]:
     return part.is_clutter, is_minor, part.role, is_lesser, len(keys), part.variety < 1 / 2
 
 
+def is_flat(parts: Sequence[DataPart]) -> bool:
+    """Tell whether they are like the columns of a table."""
+    return not any(part.is_list or len(keys_of(part.name)) > 1 for part in parts)
+
+
+def in_source_order(parts: Sequence[DataPart], rows: Sequence[dict[str, str]]) -> list[DataPart]:
+    places = {name: place for place, name in enumerate(max(rows, key=len, default={}))}
+    return sorted(parts, key=lambda part: places.get(part.name, len(places)))
+
+
+def keys_of(name: str) -> list[str]:
+    return _BETWEEN_KEYS.split(name)
+
+
 def telling_keys(name: str) -> list[str]:
     """Give a part's keys without the wrappers, as only "title" of "node.title.rendered"."""
-    keys = name.split(".")
+    keys = keys_of(name)
     return [key for key in keys if not is_wrapper(key)] or keys[-1:]
 
 
@@ -161,12 +181,14 @@ def _role_of(name: str, values: list[str], row_count: int) -> Role:
         return Role.CONSTANT
     if words[-1] in _ID_WORDS or keys[-1] == KEY:
         return Role.ID
-    if words[-1] in _TECHNICAL_WORDS or any(key.lower().strip("_") in _TECHNICAL_WORDS for key in keys):
+    names = {words[-1], *(key.lower().strip("_") for key in keys)}
+    # A court's "case style" is a name, and a gym's "class" too.
+    if names & _TECHNICAL_WORDS or (names & _WORDS_WITH_OTHER_MEANINGS and not mostly(_WORDS)):
         return Role.TECHNICAL
     if mostly(_ADDRESS):
         if _PICTURE.search(values[0]) or not _PICTURE_WORDS.isdisjoint(all_words):
             return Role.PICTURE
-        if _FOR_PROGRAMS.search(values[0]) and ".pdf" not in values[0]:
+        if (_FOR_PROGRAMS.search(values[0]) and ".pdf" not in values[0]) or _SHARING.search(values[0]):
             return Role.TECHNICAL
         return Role.LINK
     if _FLAGS.issuperset(values):

@@ -28,6 +28,7 @@ from crawlers.formats.text import plain_line
 # The name of a file's only table. It goes on meaning the main one if the sheet is renamed, or others are added.
 ONLY_TABLE = "table"
 ALL_SHEETS = "all sheets"
+WITH_FIRST_ROW = "first row as a record"
 # The part that has the heading under which a record stands, such as a month.
 SECTION = "Section"
 
@@ -66,6 +67,8 @@ class Table:
     headings: list[str]
     records: list[dict[str, str]] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    # The same lines without headings, if the first has only words above words, and so may be a record.
+    with_first_row: "Table | None" = None
 
     def leave_out(self, line: Line, reason: str) -> None:
         self.left_out.append(LeftOut("table", reason, plain_line(" | ".join(line.filled))))
@@ -89,6 +92,10 @@ class Tables(dict[str, list[dict[str, str]]]):
             together.records += table.records
             together.left_out += table.left_out
         self.by_name = {ONLY_TABLE: main, ALL_SHEETS: together} | {table.name: table for table in tables}
+        if main.with_first_row:
+            self.offered.append(WITH_FIRST_ROW)
+        if main.with_first_row or not main.headings:
+            self.by_name[WITH_FIRST_ROW] = main.with_first_row or main
         super().__init__({name: table.records for name, table in self.by_name.items()})
 
 
@@ -110,7 +117,11 @@ def tables_on(sheet: Sheet) -> list[Table]:
     tables: list[Table] = []
     name = plain_line(sheet.name)
     while lines:
-        table, lines = _first_table(name, lines, sheet, may_end=len(tables) < _MOST_TABLES_ON_A_SHEET)
+        headings = find_headings(lines)
+        table, rest = _first_table(name, lines, headings, sheet, may_end=len(tables) < _MOST_TABLES_ON_A_SHEET)
+        if headings == range(1) and not rest and not votes(lines[0], lines[1:JUDGED_ROWS]).as_heading:
+            table.with_first_row, _ = _first_table(name, lines, range(0), sheet, may_end=False)
+        lines = rest
         tables.append(table)
         name = f"{tables[0].name} {len(tables) + 1}"
     return tables
@@ -130,9 +141,10 @@ def _lines(grid: list[list[str]]) -> Iterator[Line]:
             blanks += 1
 
 
-def _first_table(name: str, lines: list[Line], sheet: Sheet, may_end: bool) -> tuple[Table, list[Line]]:
+def _first_table(
+    name: str, lines: list[Line], headings: range, sheet: Sheet, may_end: bool
+) -> tuple[Table, list[Line]]:
     """Give the table with which the lines begin, and the lines after it."""
-    headings = find_headings(lines)
     heading_lines = lines[headings.start : headings.stop]
     body = lines[headings.stop :]
     rest = []

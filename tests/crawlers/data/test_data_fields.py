@@ -5,7 +5,8 @@ import json
 import pytest
 
 import crawlers
-from crawlers.data_fields import labels_of, main_kinds, readable_moments, value_kinds
+from crawlers.data_fields import in_shown_order, labels_of, main_kinds, readable_moments, value_kinds
+from crawlers.formats.data.roles import Role
 
 
 def rows_of(records):
@@ -70,3 +71,23 @@ def test_a_value_that_one_row_of_many_has_is_described_too():
     records = [{"title": f"Show {number}"} for number in range(200)]
     records[101]["cancelledBecause"] = "Storm"
     assert [kind.label for kind in value_kinds(rows_of(records))] == ["Title", "Cancelled because"]
+
+
+def test_words_under_a_technical_key_are_useful():
+    records = [
+        {"case_style": f"{name} v. State", "style": f"top: {name}px", "metadata": {"title": f"On {name}"}}
+        for name in ("Roe", "Doe")
+    ]
+    clutter = [kind.name for kind in value_kinds(rows_of(records)) if kind.role is Role.TECHNICAL]
+    assert clutter == ["style"]
+
+
+def test_a_table_keeps_its_order_and_gets_its_main_columns_proposed():
+    records = [
+        {"ID": f"a{number}", "Received": f"2027-01-1{number}", "Proposal": proposal, "Ref. link": f"/cases/{number}"}
+        for number, proposal in enumerate(("Garage", "New shop front", "Solar panels"))
+    ]
+    rows = rows_of(records)
+    kinds = value_kinds(rows)
+    assert [kind.name for kind in in_shown_order(kinds, rows)] == ["Received", "Proposal", "Ref. link", "ID"]
+    assert [kind.field for kind in main_kinds(kinds)] == ["proposal", "link", "received"]

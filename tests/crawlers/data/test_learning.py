@@ -400,3 +400,51 @@ def test_a_training_set_keeps_its_list_through_storage_and_export():
     for definition in (keys, keys | {"sample": {}}):
         again = extractor_of(trained(data, **definition), "UTC")
         assert [record.values for record in again.extract(read(data)).records] == wanted
+
+
+@pytest.mark.parametrize(
+    ("written", "quoted", "texts"),
+    [
+        (["12.50", "8.25"], "12.5", ["12.50", "8.25"]),
+        (["true", "false"], "True", ["true", "false"]),
+        (['"R &amp;amp; B"', '"Folk"'], "R &amp; B", ["R &amp; B", "Folk"]),
+    ],
+)
+def test_a_value_may_be_quoted_as_another_program_shows_it(written, quoted, texts):
+    data = f'[{{"title": "Quiz", "x": {written[0]}}}, {{"title": "Jazz", "x": {written[1]}}}]'
+    assert column(extract(data, {"x": quoted}), "x") == texts
+
+
+def test_false_in_the_place_of_a_text_is_no_value():
+    data = [{"title": "Quiz", "with": "Ann", "free": True}, {"title": "Jazz", "with": False, "free": False}]
+    records = extract(data, {"title": "Quiz", "guest": "Ann", "free": "true"})
+    assert records[1].text == {"title": "Jazz", "free": "false"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "day"),
+    [
+        ({"endsAt": "2027-01-17T02:30:00Z"}, "2027-01-19T00:00:00Z", "2027-01-16"),
+        ({"endsAt": "2027-01-17T23:59:59Z", "updated": "2027-01-17T02:30:00Z"}, "2027-01-19T00:00:00Z", "2027-01-17"),
+        ({"isAllDay": True}, "2027-01-19T15:00:00Z", "2027-01-17"),
+    ],
+)
+def test_a_row_tells_whether_its_midnight_is_a_day(first, second, day):
+    at = "2027-01-17T00:00:00Z"
+    data = [{"at": at, **first}, {"at": second}]
+    assert column(extract(data, {"date": at}, types={"date": "date"}, timezone="America/Chicago"), "date")[0] == day
+
+
+@pytest.mark.parametrize(
+    ("written", "form"), [("202701171930", "2027-01-17T19:30"), ("2027-01-17+01:00", "2027-01-17")]
+)
+def test_compact_moments_and_days_with_an_offset_are_read(written, form):
+    assert column(extract([{"date": written}], {"at": written}, types={"at": "datetime"}), "at") == [form]
+
+
+def test_html_in_an_envelope_without_a_list_is_a_page():
+    shows = "".join(f"<div class=show><h3>{title}</h3><p>In the hall</p></div>" for title in ("Quiz", "Jazz", "Folk"))
+    records = extract({"success": True, "data": {"html": shows, "more": False}}, {"title": "Quiz"})
+    assert column(records, "title") == ["Quiz", "Jazz", "Folk"]
+    with pytest.raises(FieldmarkError, match="answers with an error"):
+        read({"success": False, "data": "<p>Not allowed</p>"})

@@ -196,3 +196,19 @@ def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
     with pytest.raises(UnreadableDocument, match="more than 2 records"):
         read(CLEAN)
+
+
+def test_headings_in_three_rows_are_joined():
+    headings = ",Spring,,,,Autumn,\n,Adults,,Children,,Adults,\nHall,Seats,Sold,Seats,Sold,Seats,Sold\n"
+    rows = parts(headings + "Foyer,1,9,3,4,5,6\nLoft,7,2,9,1,2,3\n", "text/csv")
+    assert list(rows[0])[:4] == ["Hall", "Spring Adults Seats", "Spring Adults Sold", "Spring Children Seats"]
+    assert [row["Hall"] for row in rows] == ["Foyer", "Loft"]
+
+
+def test_a_first_row_of_words_above_words_is_also_offered_as_a_record():
+    document = read("Ann,Leeds\nBob,York\nCy,Hull\n", "text/csv")
+    assert [(one.label, one.count) for one in data_lists(document)] == [("Table", 2), ("First row as a record", 3)]
+    extractor = crawlers.learn(document, [{"marks": {"name": "Ann"}}])
+    later = read("Bob,York\nCy,Hull\nDi,York\n", "text/csv")
+    assert [record.text["name"] for record in extractor.extract(later).records] == ["Bob", "Cy", "Di"]
+    assert len(data_lists(read(CLEAN))) == 1

@@ -20,6 +20,7 @@ from django.db import transaction
 from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row, training
+from crawlers.data_pages import as_own_page
 from crawlers.digests import digest
 from crawlers.formats import refuse_obstacle
 from crawlers.formats.data.lists import in_list
@@ -294,7 +295,10 @@ def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
 def open_detail(draft: Draft, link: str, in_browser: bool = False) -> str:
     source = replace(draft.source, browser=True) if in_browser else draft.source
     is_story = draft.crawler is not None and draft.crawler.is_site
-    return _open_detail(draft, sources.read(link, source, zone_name(draft), None if is_story else AnyOwnPage()))
+    zone = zone_name(draft)
+    if is_story:
+        return _open_detail(draft, sources.read(link, source, zone, None))
+    return _open_detail(draft, as_own_page(sources.read(link, source, zone, AnyOwnPage()), zone))
 
 
 def _open_detail(draft: Draft, document: Document) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from crawlers import Extractor, Result, Row
 from crawlers.attribute_values.elements import Values
 from crawlers.attribute_values.feeds import with_attribute_values
-from crawlers.data_fields import ValueKind, main_kinds, readable_moments, value_kinds
+from crawlers.data_fields import ValueKind, in_shown_order, main_kinds, readable_moments, value_kinds
 from crawlers.data_marks.learning import is_own_value
 from crawlers.formats import AdvertisedFeed, EmbeddedList, LeftOut, advertised_feeds, embedded_lists
 from crawlers.formats.document import WHOLE
@@ -133,7 +133,7 @@ class DataRows(FeedRows):
             "is_full": len(rows) >= SAMPLE_ROWS,
             "groups": [],
             "others": list(range(len(rows))),
-            "kinds": to_data(self._kinds),
+            "kinds": to_data(in_shown_order(self._kinds, rows)),
             "moments": [readable_moments(row, self._kinds, timezone) for row in rows],
         }
 
