@@ -5,7 +5,6 @@ A list's run commits whole or not at all. A site's differs in how its rows are f
 
 import logging
 import traceback
-from collections.abc import Set
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -26,8 +25,6 @@ from crawlers.health.paging import account_for_later_pages, account_for_total
 from crawlers.identity.matching import match_rows
 from crawlers.sources import NO_VALIDATORS, Fetched, FetchError, Session, Validators
 from crawlers.sources.sign_in.account import SignInError
-from crawlers.training import extractor_of
-from crawlers.training.own_fields import with_new_own_fields
 from crawlers.values.locales import load_time_zone
 from webapp.models import Capture, Crawler, Run
 from webapp.models.sites import Site
@@ -57,6 +54,9 @@ class SourceResponse:
 
     def has_changed(self, crawler: Crawler) -> bool:
         return not self.fetched.unchanged and captures.digest_of(self.fetched.data) != crawler.digest
+
+    def needs_reading(self, crawler: Crawler) -> bool:
+        return self.must_be_read or self.has_changed(crawler)
 
 
 def run_crawler(lease: Lease) -> Run:
@@ -93,36 +93,11 @@ def run_crawler(lease: Lease) -> Run:
         return _finish(store.lock_leased(lease), run, started, columns, retry_after)
 
 
-def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
-    """Run a site. Its rows are the new stories that a crawl finds, and they are stored batch by batch."""
-    # Their libraries are slow to load.
-    from webapp.services.runs.crawling.crawl import Crawl
-    from webapp.services.runs.crawling.diagnosis import report_crawl
-
-    crawl = Crawl(lease, crawler)
-    with closing(crawl.batches()) as batches:
-        for batch in batches:
-            while True:
-                plan = plans.plan_new_rows(crawler, batch.rows)
-                with transaction.atomic():
-                    current = store.lock_leased(lease)
-                    if current.revision == crawler.revision:
-                        if plan.rows:
-                            store.write_plan(crawler, plan)
-                        crawl.write(batch, plan)
-                        break
-                crawler = current
-
-    report = report_crawl(crawl, store.get_leased(lease))
-    columns: dict[str, Any] = {"alarm": report.alarm}
-    if report.run.status != "failed":
-        columns["seen_at"] = now()
-    with transaction.atomic():
-        return _finish(store.lock_leased(lease), report.run, started, columns, report.retry_after)
+# Which way a list is asked for
 
 
 def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
-    """Run a feed or a page."""
+    """Run a feed, data or a page."""
     if upgrading.upgrade_page(crawler):
         crawler = store.get_leased(lease)
     # While it waits for a page, another run may read.
@@ -132,12 +107,6 @@ def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
         if way and way.request:
             return _run_direct_list(lease, crawler, session, started)
         return _run_from_address(lease, crawler, session, started)
-
-
-def _run_from_address(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
-    if crawler.moved_to:
-        return _run_moved_list(lease, crawler, session, started)
-    return _read_and_store(lease, crawler, _fetch(crawler, session, crawler.url), started)
 
 
 def _run_direct_list(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
@@ -150,39 +119,54 @@ def _run_direct_list(lease: Lease, crawler: Crawler, session: Session, started: 
         except (MarksOutdated, FetchError, UnreadableDocument) as outcome:
             way = ways.pass_over_check(crawler, way, outcome)
     try:
-        response = SourceResponse(session, moves.current_address(crawler), ways.fetch_directly(crawler, way, session))
-        return _read_and_store(lease, crawler, replace(response, must_be_read=_has_expired(crawler)), started)
+        rebuilt = ways.fetch_directly(crawler, way, session)
+        response = SourceResponse(session, moves.current_address(crawler), rebuilt, _has_expired(crawler))
+        return _read_and_store(lease, crawler, response, started)
     except InDoubt as doubt:
         logger.info("%s is read in a browser this time. %s", crawler.name, doubt)
     return _run_from_address(lease, crawler, session, started)
 
 
+def _run_from_address(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
+    if crawler.moved_to:
+        return _run_moved_list(lease, crawler, session, started)
+    return _read_and_store(lease, crawler, _fetch(crawler, session, crawler.url), started)
+
+
+def _run_moved_list(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
+    """Run a list that has moved, and so has two addresses. The first that reads well is taken."""
+    responses: dict[str, SourceResponse] = {}
+    errors: dict[str, FieldmarkError] = {}
+    for address in moves.addresses_to_try(crawler):
+        try:
+            responses[address] = _fetch(crawler, session, address)
+            return _read_and_store(lease, crawler, responses[address], started, has_other_address=True)
+        except (FetchError, UnreadableDocument) as error:
+            errors[address] = error
+        except NotAsUsual:
+            continue
+    # If neither did, the run tells what is wrong where the source was last read.
+    address = moves.current_address(crawler)
+    if address in errors:
+        raise errors[address]
+    return _read_and_store(lease, crawler, responses[address], started)
+
+
+# The steps of a list's run
+
+
 def _fetch(crawler: Crawler, session: Session, address: str) -> SourceResponse:
     """Fetch the list's first page. If it is always rendered, the browser waits for the crawler's rows."""
+    # 2. Fetch: with validators, unless the same bytes may mean something else by now, or later pages may have changed.
+    must_be_read = (
+        _has_expired(crawler) or crawler.is_paged or session.has_moved_on(crawler.seen_at) or ways.is_due(crawler)
+    )
+    validators = Validators(crawler.etag, crawler.last_modified, crawler.validators_from)
+    if must_be_read:
+        validators = NO_VALIDATORS
     count_rows = _expected_list(crawler).row_counter if session.source.browser else None
     with session.expecting(count_rows):
-        return _ask(crawler, session, address)
-
-
-def _expected_list(crawler: Crawler) -> MarkedList:
-    def load_earlier() -> Document | None:
-        with suppress(Capture.DoesNotExist, FieldmarkError):
-            return captures.latest_source(crawler).document
-        return None
-
-    return MarkedList(crawler.version.extractor, load_earlier)
-
-
-def _ask(crawler: Crawler, session: Session, address: str) -> SourceResponse:
-    # 2. Fetch: with validators, unless the same bytes may mean something else by now, or later pages may have changed.
-    if _has_expired(crawler) or crawler.is_paged or session.has_moved_on(crawler.seen_at) or ways.is_due(crawler):
-        return SourceResponse(session, address, session.fetch_source(NO_VALIDATORS, address), must_be_read=True)
-    validators = Validators(crawler.etag, crawler.last_modified, crawler.validators_from)
-    return SourceResponse(session, address, session.fetch_source(validators, address))
-
-
-def _has_expired(crawler: Crawler) -> bool:
-    return crawler.valid_until is not None and crawler.valid_until <= now()
+        return SourceResponse(session, address, session.fetch_source(validators, address), must_be_read)
 
 
 def _read_and_store(
@@ -192,15 +176,8 @@ def _read_and_store(
     has_further_pages = crawler.is_paged or crawler.details_due_at is not None
     with slots.for_reading(len(response.fetched.data), has_further_pages):
         gatherer = Gatherer(response.session, [address for address, _ in crawler.list_pages])
-        # 3. Read: the bytes become a document, unless they are the same as last time.
-        changed_source = None
-        if response.must_be_read or response.has_changed(crawler):
-            changed_source = FetchedDocument.of(response.fetched)
-        if changed_source and changed_source.document.page and not isinstance(response.fetched, Rebuilt):
-            changed_source = gatherer.complete(changed_source, _expected_list(crawler))
-            response = replace(response, fetched=changed_source.fetched)
-            if not (response.must_be_read or response.has_changed(crawler)):
-                changed_source = None
+        response, changed_source = _read(crawler, response, gatherer)
+
         while True:
             if changed_source or crawler.details_due_at:
                 crawler = _wait_for_edits(lease, crawler)
@@ -211,7 +188,7 @@ def _read_and_store(
             if _ends_suspended(crawler, plan):
                 if has_other_address:
                     raise NotAsUsual
-            elif changed_source and _adopt_new_fields(crawler, changed_source):
+            elif changed_source and upgrading.adopt_new_fields(crawler, changed_source.document):
                 crawler = store.get_leased(lease)
                 continue
             if plan:
@@ -223,6 +200,23 @@ def _read_and_store(
                     locked.version = crawler.version
                     return _store(locked, plan, response, gatherer, started)
             crawler = locked
+
+
+def _read(
+    crawler: Crawler, response: SourceResponse, gatherer: Gatherer
+) -> tuple[SourceResponse, FetchedDocument | None]:
+    """Give the response, which is rendered if its page needs that, and its document if that has to be read."""
+    # 3. Read: the bytes become a document, unless they are the same as last time.
+    if not response.needs_reading(crawler):
+        return response, None
+    source = FetchedDocument.of(response.fetched)
+    if source.document.page is None or isinstance(source.fetched, Rebuilt):
+        return response, source
+    source = gatherer.complete(source, _expected_list(crawler))
+    response = replace(response, fetched=source.fetched)
+    if not response.needs_reading(crawler):
+        return response, None
+    return response, source
 
 
 def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) -> Plan | None:
@@ -252,28 +246,6 @@ def _plan(crawler: Crawler, source: FetchedDocument | None, gatherer: Gatherer) 
     return plans.plan_suspension(stored, examined, objection)
 
 
-def _plan_publication(
-    stored: StoredRows,
-    examined: Examination,
-    source: FetchedDocument | None,
-    gatherer: Gatherer,
-    list_repair: NewVersion | None = None,
-) -> Plan:
-    """Plan to publish a list that reads well. Its records' own pages, or its next link, may still need a repair."""
-    crawler = stored.crawler
-    plan = plans.plan_publication(stored, examined, gatherer, list_repair)
-
-    repair = repairs.repair_own_pages(crawler, examined.matching.extractor, plan, gatherer)
-    if repair:
-        # The first plan has changed the rows in memory, and their cells were cut by a layout that is gone.
-        stored = StoredRows(crawler)
-        examined = _examine(stored, repair.extractor, source, gatherer)
-        plan = plans.plan_publication(stored, examined, gatherer, repair, cuts_own_pages_anew=True)
-    if examined.paging and examined.paging.new_link:
-        plan.repair = repairs.repair_next_link(crawler, examined.paging.new_link, plan.repair)
-    return plan
-
-
 def _examine(
     stored: StoredRows, extractor: Extractor, source: FetchedDocument | None, gatherer: Gatherer
 ) -> Examination:
@@ -295,6 +267,28 @@ def _examine(
     paging.has_moved_on = gatherer.session.has_moved_on(state.seen_at)
     # 5. Check: whether it reads as it did.
     return examine(state, matching, main_page(listing) if listing.months else source, paging)
+
+
+def _plan_publication(
+    stored: StoredRows,
+    examined: Examination,
+    source: FetchedDocument | None,
+    gatherer: Gatherer,
+    list_repair: NewVersion | None = None,
+) -> Plan:
+    """Plan to publish a list that reads well. Its records' own pages, or its next link, may still need a repair."""
+    crawler = stored.crawler
+    plan = plans.plan_publication(stored, examined, gatherer, list_repair)
+
+    repair = repairs.repair_own_pages(crawler, examined.matching.extractor, plan, gatherer)
+    if repair:
+        # The first plan has changed the rows in memory, and their cells were cut by a layout that is gone.
+        stored = StoredRows(crawler)
+        examined = _examine(stored, repair.extractor, source, gatherer)
+        plan = plans.plan_publication(stored, examined, gatherer, repair, cuts_own_pages_anew=True)
+    if examined.paging and examined.paging.new_link:
+        plan.repair = repairs.repair_next_link(crawler, examined.paging.new_link, plan.repair)
+    return plan
 
 
 def _store(crawler: Crawler, plan: Plan | None, response: SourceResponse, gatherer: Gatherer, started: datetime) -> Run:
@@ -357,6 +351,37 @@ def _finish(
     return run
 
 
+# Runs that take only some of those steps
+
+
+def _run_site(lease: Lease, crawler: Crawler, started: datetime) -> Run:
+    """Run a site. Its rows are the new stories that a crawl finds, and they are stored batch by batch."""
+    # Their libraries are slow to load.
+    from webapp.services.runs.crawling.crawl import Crawl
+    from webapp.services.runs.crawling.diagnosis import report_crawl
+
+    crawl = Crawl(lease, crawler)
+    with closing(crawl.batches()) as batches:
+        for batch in batches:
+            while True:
+                plan = plans.plan_new_rows(crawler, batch.rows)
+                with transaction.atomic():
+                    current = store.lock_leased(lease)
+                    if current.revision == crawler.revision:
+                        if plan.rows:
+                            store.write_plan(crawler, plan)
+                        crawl.write(batch, plan)
+                        break
+                crawler = current
+
+    report = report_crawl(crawl, store.get_leased(lease))
+    columns: dict[str, Any] = {"alarm": report.alarm}
+    if report.run.status != "failed":
+        columns["seen_at"] = now()
+    with transaction.atomic():
+        return _finish(store.lock_leased(lease), report.run, started, columns, report.retry_after)
+
+
 def write_first_run(crawler: Crawler, plan: Plan) -> Run:
     """Store a plan from `plans.plan_first_run`. Call it in the transaction that saves the crawler and its version."""
     assert plan.source
@@ -367,6 +392,9 @@ def write_first_run(crawler: Crawler, plan: Plan) -> Run:
     return run
 
 
+# What the steps ask about the crawler
+
+
 def next_run(crawler: Crawler, after: datetime | None = None) -> datetime | None:
     """Return when the crawler is next due by its schedule and its failures, or None if it is paused."""
     if crawler.paused:
@@ -374,29 +402,17 @@ def next_run(crawler: Crawler, after: datetime | None = None) -> datetime | None
     return crawler.schedule.next_after(after or now(), load_time_zone(crawler.zone_name), crawler.failures)
 
 
-def _ends_suspended(crawler: Crawler, plan: Plan | None) -> bool:
-    if plan and plan.health:
-        return plan.health.is_suspended
-    return crawler.is_suspended
+def _has_expired(crawler: Crawler) -> bool:
+    return crawler.valid_until is not None and crawler.valid_until <= now()
 
 
-def _run_moved_list(lease: Lease, crawler: Crawler, session: Session, started: datetime) -> Run:
-    """Run a list that has moved, and so has two addresses. The first that reads well is taken."""
-    responses: dict[str, SourceResponse] = {}
-    errors: dict[str, FieldmarkError] = {}
-    for address in moves.addresses_to_try(crawler):
-        try:
-            responses[address] = _fetch(crawler, session, address)
-            return _read_and_store(lease, crawler, responses[address], started, has_other_address=True)
-        except (FetchError, UnreadableDocument) as error:
-            errors[address] = error
-        except NotAsUsual:
-            continue
-    # If neither did, the run tells what is wrong where the source was last read.
-    address = moves.current_address(crawler)
-    if address in errors:
-        raise errors[address]
-    return _read_and_store(lease, crawler, responses[address], started)
+def _expected_list(crawler: Crawler) -> MarkedList:
+    def load_earlier() -> Document | None:
+        with suppress(Capture.DoesNotExist, FieldmarkError):
+            return captures.latest_source(crawler).document
+        return None
+
+    return MarkedList(crawler.version.extractor, load_earlier)
 
 
 def _wait_for_edits(lease: Lease, crawler: Crawler) -> Crawler:
@@ -406,22 +422,7 @@ def _wait_for_edits(lease: Lease, crawler: Crawler) -> Crawler:
     return crawler
 
 
-def _adopt_new_fields(crawler: Crawler, source: FetchedDocument) -> bool:
-    """Give a calendar that keeps its own fields any new one that its events have. Tell whether there was one."""
-    if source.document.fields.keys() <= _fields_read(crawler):
-        return False
-    training_set = with_new_own_fields(crawler.version.training_set, source.document)
-    if training_set is None:
-        return False
-    extractor = extractor_of(training_set, crawler.zone_name)
-    version = NewVersion(training_set, extractor, "The source brought a new field.", crawler.version.since)
-    with slots.for_long_work():
-        editing.adopt(crawler, version)
-    return True
-
-
-def _fields_read(crawler: Crawler) -> Set[str]:
-    """Return the crawler's fields, without those that only its rules set."""
-    if crawler.version.marks.get("rules"):
-        return crawler.version.extractor.read_types.keys()
-    return dict(crawler.version.fields).keys()
+def _ends_suspended(crawler: Crawler, plan: Plan | None) -> bool:
+    if plan and plan.health:
+        return plan.health.is_suspended
+    return crawler.is_suspended

@@ -1,15 +1,18 @@
-"""Brings a crawler that an earlier release learned up to date, in its first runs after an upgrade.
+"""Brings a crawler up to date during a run: after an upgrade of Fieldmark, or when its calendar brings a new field.
 
 The marks are the truth, so they are learned again and the stored rows are cut anew, as after a person's change to
 them. A record thereby keeps its id even where its title is now read otherwise.
 """
 
+from collections.abc import Set
 from contextlib import suppress
 from functools import partial
 
 from crawlers import Document, FieldmarkError, Row
 from crawlers.digests import content_key
+from crawlers.training import extractor_of
 from crawlers.training.extractors import learn_with_types, reads_flattened
+from crawlers.training.own_fields import with_new_own_fields
 from crawlers.training.upgrading import loses_fields, loses_rows, misses_looks, with_looks_of, with_old_exclusions
 from webapp.models import Capture, Crawler
 from webapp.services.captures import captures
@@ -61,3 +64,24 @@ def _fetched_with_marked_rows(crawler: Crawler) -> list[Row]:
     stored = crawler.rows.filter(content_key__in=[content_key(row) for row in marked if isinstance(row, Row)])
     kept = Capture.objects.filter(pk__in=stored.values("capture"))
     return [row for capture in kept for row in captures.document_of(capture).document.rows]
+
+
+def adopt_new_fields(crawler: Crawler, document: Document) -> bool:
+    """Give a calendar that keeps its own fields any new one that its events have. Tell whether there was one."""
+    if document.fields.keys() <= _fields_read(crawler):
+        return False
+    training_set = with_new_own_fields(crawler.version.training_set, document)
+    if training_set is None:
+        return False
+    extractor = extractor_of(training_set, crawler.zone_name)
+    version = NewVersion(training_set, extractor, "The source brought a new field.", crawler.version.since)
+    with slots.for_long_work():
+        editing.adopt(crawler, version)
+    return True
+
+
+def _fields_read(crawler: Crawler) -> Set[str]:
+    """Return the crawler's fields, without those that only its rules set."""
+    if crawler.version.marks.get("rules"):
+        return crawler.version.extractor.read_types.keys()
+    return dict(crawler.version.fields).keys()
