@@ -19,6 +19,10 @@ _COMMAND = re.compile(r"\s*(?:\$ )?curl(?:\.exe)?\s", re.IGNORECASE)
 _OTHER_COMMAND = re.compile(r"\s*(?:(?:await )?fetch\(|\$session\b|Invoke-WebRequest\b|(?:GET|POST) /|wget\s)")
 # The first quote tells the shell, unless the command was written by hand and goes on in the ways of bash.
 _FOR_CMD = re.compile(r"""[^'"]*+(?:(?<=\^)"|"(?!.*\s(?:-[\w-]{1,20} \$?'|\\\s)))""", re.DOTALL)
+# Chrome writes this for cmd in place of each letter that is not in ASCII.
+_LOST_LETTER = re.compile(r"\^ (?![\s-])")
+# What is left of a form's part once cmd or a box of one line has changed its line ends.
+_LOOSE_PART = re.compile(r'\s*+Content-Disposition: form-data; name="([^"]*+)"(?!;)\s*+(.*)', re.DOTALL)
 _CARET = re.compile(r"\^(?:(\r?\n\r?\n)|(.))", re.DOTALL)
 # A line's end has become a space if the command was pasted into a box of one line.
 _BASH_PIECE = re.compile(
@@ -98,6 +102,8 @@ def _split(text: str) -> list[str]:
     pattern = _BASH_PIECE
     if _FOR_CMD.match(text):
         pattern = _CMD_PIECE
+        if _LOST_LETTER.search(text):
+            raise FieldmarkError("The copy for cmd has lost letters such as é. Choose “Copy as cURL (bash)” instead.")
         # Browsers put carets inside quotes too, where cmd itself would keep them.
         text = _CARET.sub(lambda found: found[2] or "\n", text)
     text = text.rstrip()
@@ -178,6 +184,8 @@ def _request(options: dict[str, list[str]]) -> SourceRequest:
         request = request.with_form(
             (name, value) for name, _, value in (part.partition("=") for part in options["part"])
         )
+    elif request.form is None:
+        request = _with_line_ends(request)
     if request.is_json:
         # In GraphQL, "{year}" asks for a field.
         request = replace(request, body=dates.PLACEHOLDER.sub(lambda found: "{ " + found[0][1:], request.body))
@@ -187,6 +195,16 @@ def _request(options: dict[str, list[str]]) -> SourceRequest:
             "“Signing in”."
         )
     return request
+
+
+def _with_line_ends(request: SourceRequest) -> SourceRequest:
+    _, _, boundary = request.content_type.partition("boundary=")
+    if not boundary:
+        return request
+    parts = [_LOOSE_PART.fullmatch(part) for part in request.body.split(f"--{boundary}")[1:-1]]
+    if not (parts and all(parts)):
+        return request
+    return request.with_form((part[1], part[2].rstrip()) for part in parts if part)
 
 
 def _headers(options: dict[str, list[str]]) -> list[tuple[str, str]]:

@@ -178,6 +178,8 @@ def test_an_imported_definition_is_given_what_it_left_out(editor, server):
     exported = definitions.definition_json(keyed).decode().replace('"agenda"', '"copy"', 1)
     assert "The header X-Key has no value" in import_text(editor, exported).text
     assert KEY not in import_text(editor, "{broken", headers=f"X-Key: {KEY}").text
+    for pasted in (f"curl '{feed.url}' \\\n -H 'X-Key: {KEY}'", json.dumps({"request": {"headers": {"X-Key": KEY}}})):
+        assert KEY not in import_text(editor, pasted).text
     import_text(editor, exported, headers=f"x-key: {KEY}")
     assert Crawler.objects.get(name="copy").source.request.header("X-Key") == KEY
 

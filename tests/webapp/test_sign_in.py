@@ -136,9 +136,13 @@ def test_a_source_that_goes_behind_a_sign_in_says_so(club):
 
 def test_a_lost_key_costs_only_the_secrets(club, settings, monkeypatch):
     crawler = add(club, request={"headers": {"X-Key": "k7Qx91mZr4"}})
+    search = {"request": {"body": "token=k7Qx91mZr4&city=Gent", "content_type": "application/x-www-form-urlencoded"}}
+    field = crawler._meta.get_field("access")
+    stored = field.get_prep_value(search)
     monkeypatch.setattr("webapp.data_folder.secret_key", lambda: "another")
     settings.SECRET_KEY = "another"
     assert fresh(crawler).source.request.headers == (("X-Key", ""),)
+    assert field.opened(stored)["request"]["body"] == "token=REDACTED&city=Gent"
     assert "a key that is gone" in run(crawler).message
     assert club.tries == 1
 

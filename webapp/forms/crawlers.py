@@ -1,5 +1,6 @@
 """Adding crawlers, their settings, and changing many at once."""
 
+import re
 from collections.abc import Sequence
 from datetime import time
 from typing import Any
@@ -13,6 +14,7 @@ from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
 from crawlers.scope import MOST, clean_section
 from crawlers.sources import Source
+from crawlers.sources.curl import is_command
 from webapp import kinds
 from webapp.forms.access import AccessForm, typed_headers
 from webapp.forms.fields import (
@@ -32,6 +34,8 @@ from webapp.services.crawlers.overview import STATES, CrawlerFilter
 
 # Each definition fetches its source while the person waits.
 MOST_FILES = 20
+# The parts of a definition that may hold secrets.
+_SECRET_IN_DEFINITION = re.compile(r'"(?:request|sign_in)"\s*:')
 SCHEDULES = {
     "15m": "Every 15 minutes",
     "1h": "Hourly",
@@ -286,6 +290,15 @@ class ImportForm(ScheduleForm):
 
     def folded_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.FOLDED if name in self.fields]
+
+    def clean_pasted(self) -> str:
+        """What may hold a secret does not come back with the form."""
+        pasted: str = self.cleaned_data["pasted"]
+        if is_command(pasted) or _SECRET_IN_DEFINITION.search(pasted):
+            self.fields["pasted"].widget = WriteOnlyTextarea(self.fields["pasted"].widget.attrs)
+        if is_command(pasted):
+            raise forms.ValidationError("That is a request from a browser. Paste it under “Add a crawler” instead.")
+        return pasted
 
     def clean_headers(self) -> tuple[tuple[str, str], ...]:
         with as_invalid():

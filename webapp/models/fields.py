@@ -10,6 +10,7 @@ from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
 from django.db.models.lookups import Exact
 
+from crawlers.sources.request import SourceRequest
 from webapp.sealing import seal, unseal
 
 # Its window of 2 MB lets each further copy of one page cost next to nothing.
@@ -53,24 +54,33 @@ class SealedJSONField(OrderedJSONField):
     """
 
     # A message may quote the site, which may quote a secret.
-    SECRET_KEYS = ("password", "headers", "cookies", "local_storage", "message")
+    SECRET_KEYS = ("password", "headers", "body", "cookies", "local_storage", "message")
 
     def get_prep_value(self, value: Any) -> Any:
-        return self._with_secrets(value, lambda secret: {"sealed": seal(secret), "blank": _blank(secret)})
+        return self._with_secrets(value, _sealed)
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
         return self.opened(super().from_db_value(value, expression, connection))
 
     def opened(self, stored: Any) -> Any:
-        return self._with_secrets(stored, _unsealed)
+        return self._with_secrets(stored, lambda holder, key: _unsealed(holder[key]))
 
-    def _with_secrets(self, value: Any, change: Callable[[Any], Any]) -> Any:
+    def _with_secrets(self, value: Any, change: Callable[[dict[str, Any], str], Any]) -> Any:
         if not isinstance(value, dict):
             return value
         return {
-            key: change(item) if item and key in self.SECRET_KEYS else self._with_secrets(item, change)
+            key: change(value, key) if item and key in self.SECRET_KEYS else self._with_secrets(item, change)
             for key, item in value.items()
         }
+
+
+def _sealed(holder: dict[str, Any], key: str) -> dict[str, Any]:
+    secret = holder[key]
+    blank = _blank(secret)
+    if key == "body":
+        # Without all of it, a search would ask for other records.
+        blank = SourceRequest(body=secret, content_type=holder["content_type"]).without_secret_fields().body
+    return {"sealed": seal(secret), "blank": blank}
 
 
 def _unsealed(stored: Any) -> Any:

@@ -87,8 +87,15 @@ def test_a_form_in_another_encoding_is_sent_as_it_was():
     assert request.payload().body == b"ort=M%FCnchen&csrf="
 
 
+@pytest.mark.parametrize("line_end", ["^\n\n", "^  "])
+def test_a_form_in_parts_gets_back_the_line_ends_that_cmd_has_changed(line_end):
+    body = line_end.join(["--B", 'Content-Disposition: form-data; name=^\\^"city^\\^"', "", "Den Haag", "--B--", ""])
+    command = f'curl ^"https://venue.test/^" -H ^"Content-Type: multipart/form-data; boundary=B^" --data-raw ^"{body}^"'
+    assert parse_curl(command).request.form == [("city", "Den Haag")]
+
+
 def test_a_graphql_field_is_not_taken_for_a_date():
-    source = parse_curl("""curl https://venue.test/ --json '{"query":"{shows{date{year}}}"}'""")
+    source = parse_curl("""curl 'https://venue.test/?f=\\{day\\}' --json '{"query":"{shows{date{year}}}"}'""")
     assert not source.has_dates
 
 
@@ -97,6 +104,7 @@ def test_a_graphql_field_is_not_taken_for_a_date():
     [
         ("curl 'https://venue.test/' -H 'X-Key: s3cret", "cut off"),
         ("curl -H 'X-Key: s3cret'", "cut off"),
+        ('curl ^"https://venue.test/^" -b a=s3cret --data-raw ^"M^ nchen^"', "lost letters"),
         ("curl 'https://venue.test/' -b a=s3cret -H", "cut off"),
         ("curl 'https://venue.test/1' -b a=s3cret ;\ncurl 'https://venue.test/2'", "more than one"),
         ("curl 'https://venue.test/' -X DELETE -b a=s3cret", "only reads"),
