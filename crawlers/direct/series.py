@@ -16,12 +16,11 @@ from crawlers.direct.doubts import InDoubt
 from crawlers.direct.entries import DataEntry
 from crawlers.direct.moments import MovingMoment
 from crawlers.direct.references import SideTables
-from crawlers.formats import UnreadableDocument, read
+from crawlers.formats import UnreadableDocument
 from crawlers.formats.data.json_reader import parse_json
 from crawlers.formats.data.lists import NO_LIST, tree_of
 from crawlers.formats.data.trees import ListPath, Tree, records_at
 from crawlers.formats.limits import data_too_deep
-from crawlers.formats.raw import RawDocument
 from crawlers.formats.text import TAG, attributes_of
 from crawlers.paging.signs import Signs
 from crawlers.sources import Fetched, FetchError, Payload, Session
@@ -205,10 +204,9 @@ def send_through(session: Session, url: str, payload: Payload) -> Fetched:
 
 def tree_in(fetched: Fetched) -> Tree:
     """Give the data in an answer: JSON, XML, or what a page has in its scripts."""
-    raw = RawDocument(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at)
-    tree = parse_json(raw.text)
+    tree = parse_json(fetched.as_raw().text)
     if tree is None:
-        return tree_of(read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
+        return tree_of(fetched.read())
     return tree
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from crawlers.extractor import Extractor
 from crawlers.facts import Haystack
-from crawlers.formats import Document, Page, obstacle, read
+from crawlers.formats import Document, Page, obstacle
 from crawlers.formats.data.lists import data_lists
 from crawlers.formats.html.reader import BOT_WALL
 from crawlers.pages import scripting
@@ -81,7 +81,7 @@ class _Countable(Expectation, ABC):
 
     @property
     def row_counter(self) -> RowCounter:
-        return lambda shown: self.count(read(shown.data, shown.url, shown.content_type, shown.fetched_at))
+        return lambda shown: self.count(shown.read())
 
 
 @dataclass(frozen=True)

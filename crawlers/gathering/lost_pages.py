@@ -15,7 +15,9 @@ from crawlers.extractor import Extractor
 from crawlers.facts import Haystack, whole_text
 from crawlers.formats import Document, Element, Page, Row
 from crawlers.formats.links import without_anchor
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, ListPage, is_not_found, later_page
+from crawlers.gathering.following import is_not_found, later_page
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
+from crawlers.gathering.listing import Listing, ListPage
 from crawlers.pages import next_link
 from crawlers.pages.links import PageLink
 

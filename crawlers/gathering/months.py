@@ -5,7 +5,9 @@ from datetime import date
 
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
-from crawlers.gathering.gatherer import FetchedDocument, Gatherer, Listing, Month, later_page
+from crawlers.gathering.following import follow_list, later_page
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
+from crawlers.gathering.listing import Listing, Month
 from crawlers.pages.next_link import MOST_PAGES
 from crawlers.sources.fetcher import is_absent
 
@@ -16,7 +18,7 @@ def follow_source(
     """Read all of a source from its first page on. `most_pages` also limits the number of months."""
     session = gatherer.session
     if len(session.months) == 1:
-        return gatherer.follow_list(first, extractor, most_pages)
+        return follow_list(gatherer, first, extractor, most_pages)
 
     first_month = session.month
     joined = Listing(replace(extractor.in_rows(first.document), rows=[], left_out=()), None)
@@ -31,7 +33,7 @@ def follow_source(
             try:
                 page = first if day == first_month else gatherer.month_page(later_page(extractor, first))
                 if page:
-                    _add_month(joined, month, gatherer.follow_list(page, extractor, most_pages))
+                    _add_month(joined, month, follow_list(gatherer, page, extractor, most_pages))
             except FieldmarkError as error:
                 if day == first_month:
                     raise

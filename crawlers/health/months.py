@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import islice
 
-from crawlers.gathering.gatherer import Listing, ListPage, Month
+from crawlers.gathering.listing import Listing, ListPage, Month
 from crawlers.gathering.months import unread_month
 from crawlers.health.diagnosis import SHORT_LIST
 from crawlers.health.paging import Paging

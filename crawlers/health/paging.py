@@ -5,7 +5,9 @@ from itertools import pairwise
 
 from crawlers.facts import last_day
 from crawlers.formats import Document
-from crawlers.gathering.gatherer import Gatherer, Listing, ListPage
+from crawlers.gathering.following import go_on, look_again
+from crawlers.gathering.gatherer import Gatherer
+from crawlers.gathering.listing import Listing, ListPage
 from crawlers.gathering.lost_pages import PageSearch, Sought, places_on
 from crawlers.identity.known import CrawlerState, KnownRow
 from crawlers.identity.matching import Matching, match_rows
@@ -66,10 +68,10 @@ def account_for_later_pages(
     size_before = len(listing.pages), len(listing.document.rows)
     if is_data:
         for page in end.pages_before_gaps():
-            gatherer.look_again(listing, page, extractor)
+            look_again(gatherer, listing, page, extractor)
     elif not (listing.broke_off or listing.is_capped) and (end.unmet or len(listing.pages) == 1):
         search = end.prepare_search(gatherer)
-        gatherer.go_on(listing, extractor, detour=search.find_way)
+        go_on(gatherer, listing, extractor, detour=search.find_way)
     if (len(listing.pages), len(listing.document.rows)) != size_before:
         matching = match_rows(state, extractor, listing.document, listing.origins)
         end = _ListEnd(state, listing, matching)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
@@ -11,8 +11,9 @@ from http.cookiejar import CookieJar
 from itertools import takewhile
 
 from crawlers.fetching import Limits
-from crawlers.formats import is_bot_wall
+from crawlers.formats import Document, is_bot_wall, read
 from crawlers.formats.links import route_of
+from crawlers.formats.raw import RawDocument
 from crawlers.sources import errors
 from crawlers.sources.address import Address
 from crawlers.sources.connection import StaleConnectionError
@@ -35,16 +36,24 @@ class Fetched:
     url: str
     data: bytes = field(repr=False)
     content_type: str | None
-    etag: str
-    last_modified: str
+    etag: str = ""
+    last_modified: str = ""
     # The source answered 304, and `data` is empty.
-    unchanged: bool
-    fetched_at: datetime
+    unchanged: bool = False
+    fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     # Where the address has moved for good, without a user name or password. Blank if it has not.
     moved_to: str = ""
     status: int = HTTPStatus.OK
     # By their names in lower case, without cookies. A stored capture has none.
     headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+
+    def read(self) -> Document:
+        """Read it in whichever format it has, or raise UnreadableDocument."""
+        return read(self.data, self.url, self.content_type, self.fetched_at)
+
+    def as_raw(self) -> RawDocument:
+        """Give it as the reader of one format takes it."""
+        return RawDocument(self.data, self.url, self.content_type, self.fetched_at)
 
 
 class RefusalError(errors.FetchError):
@@ -127,7 +136,6 @@ class Fetcher:
         url: str,
         *,
         payload: Payload = PLAIN_GET,
-        cookies: CookieJar | None = None,
         max_bytes: int | None = None,
         obeys_robots: bool = True,
         waits: bool = True,
@@ -137,8 +145,8 @@ class Fetcher:
         The guard and the limits always hold. Without `waits`, the host's delay is neither awaited nor started again.
         """
         address = Address.parse(url)
-        jar = new_cookie_jar() if cookies is None else cookies
-        request = Request(address, max_bytes or self._limits.max_bytes, {}, jar, payload, reads_any_body=True)
+        limit = max_bytes or self._limits.max_bytes
+        request = Request(address, limit, {}, new_cookie_jar(), payload, reads_any_body=True)
         budget = TimeBudget(self._limits.total_time)
         delay = self._delay_if_allowed(address, budget) if obeys_robots else self._host_delay
         response = self._send(request, delay if waits else None, budget)
@@ -169,9 +177,9 @@ class Fetcher:
                 if error.kind != "robots" or not responses:
                     raise
                 # Sites send visitors to their sign-in page, which they also keep crawlers from.
-                redirect = Fetched(request.address.url, b"", None, "", "", False, datetime.now(UTC))
+                redirect = Fetched(request.address.url, b"", None, status=HTTPStatus.FOUND)
                 refusal = errors.disallowed_target(first.address.name, request.address.name)
-                raise RefusalError(refusal, replace(redirect, status=HTTPStatus.FOUND)) from None
+                raise RefusalError(refusal, redirect) from None
             responses.append(response)
             if not response.location:
                 return responses
@@ -240,7 +248,6 @@ def _result(responses: Sequence[Response], route: str) -> Fetched:
         etag=response.header("ETag") or still_valid.get("If-None-Match", ""),
         last_modified=response.header("Last-Modified") or still_valid.get("If-Modified-Since", ""),
         unchanged=unchanged,
-        fetched_at=datetime.now(UTC),
         moved_to=moved_to and moved_to + route,
         status=response.status,
         headers={name.lower(): value for name, value in response.headers.itermerged() if name.lower() != "set-cookie"},

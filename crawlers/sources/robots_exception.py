@@ -6,7 +6,6 @@ from datetime import datetime
 from crawlers.formats.calendar import read_calendar
 from crawlers.formats.feed.json_feed import read_json_feed
 from crawlers.formats.feed.xml_feed import read_xml_feed
-from crawlers.formats.raw import RawDocument
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 
@@ -33,6 +32,6 @@ def refuse_all_but_feeds(fetched: Fetched) -> None:
     """Raise FetchError unless what an exception let through is a feed or a calendar."""
     if fetched.unchanged:
         return
-    raw = RawDocument(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at)
+    raw = fetched.as_raw()
     if all(read(raw) is None for read in (read_calendar, read_xml_feed, read_json_feed)):
         raise FetchError("robots", ONLY_FEEDS)

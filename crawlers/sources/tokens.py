@@ -10,7 +10,7 @@ from http.cookiejar import CookieJar
 from urllib.parse import unquote, urlsplit
 
 from crawlers.errors import FieldmarkError
-from crawlers.formats import Page, read
+from crawlers.formats import Page
 from crawlers.sources.address import Address
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
@@ -61,8 +61,7 @@ def after_form_page(request: SourceRequest, url: str, fetch: Callable[[str], Fet
     """Open the request's page, and return the request as that page would now send it to `url`."""
     try:
         fetched = fetch(request.form_page)
-        document = read(fetched.data, fetched.url, fetched.content_type)
-        page = document.require_page("It is not a web page.")
+        page = fetched.read().require_page("It is not a web page.")
     except FieldmarkError as error:
         if isinstance(error, FetchError) and error.retry_after is not None:
             raise

@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from crawlers.addresses import normalised
 from crawlers.errors import FieldmarkError
-from crawlers.formats import Document, UnreadableDocument, read
+from crawlers.formats import Document, UnreadableDocument
 from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.formats.page import Page
 from crawlers.formats.readers import may_have_rows
@@ -47,7 +47,7 @@ def replay_of(fetched: Fetched, is_crawled: bool) -> Replay:
     refusal = ""
     if is_crawled or may_have_rows(declared):
         try:
-            return Replay(document=read(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
+            return Replay(document=fetched.read())
         except UnreadableDocument as error:
             refusal = str(error)
     if not _IS_TEXT.search(declared):

@@ -9,6 +9,7 @@ from uuid import uuid4
 import pytest
 
 import crawlers
+from crawlers.gathering.following import follow_list
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.pages.next_link import NextLink
 from crawlers.paging.parameters import PageRequest
@@ -57,7 +58,7 @@ def follow(server, answer, address="", request=None, link=NextLink("", ""), know
     first = gatherer.first_page()
     shown = next(item for item in ALL if item["title"].encode() in first.fetched.data)
     extractor = crawlers.learn(first.document, [{"marks": {"title": shown["title"]}}])
-    listing = gatherer.follow_list(first, replace(extractor, next_link=link))
+    listing = follow_list(gatherer, first, replace(extractor, next_link=link))
     fetcher.close()
     return listing, len(api.requests)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from crawlers.formats import is_bot_wall
-from crawlers.formats.raw import RawDocument, Signature
+from crawlers.formats.raw import Signature
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.transport import Payload
@@ -78,7 +78,7 @@ class Rendered(Fetched):
 
 def is_renderable(served: Fetched) -> bool:
     """Tell whether it is a web page, and no check against robots, which a browser might pass."""
-    raw = RawDocument(served.data, served.url, served.content_type, served.fetched_at)
+    raw = served.as_raw()
     return raw.signature is Signature.PAGE and not is_bot_wall(raw.text)
 
 

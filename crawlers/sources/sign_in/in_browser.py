@@ -4,7 +4,6 @@ from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from playwright.async_api import Locator, Page, TimeoutError
 
@@ -143,7 +142,7 @@ _VISIBLE_PART = """() => {
 async def _visible_part(tab: Tab) -> SiteAnswer:
     html = await tab.page.evaluate(_VISIBLE_PART)
     data = html.encode(errors="replace")
-    return SiteAnswer(Fetched(tab.page.url, data, "text/html; charset=utf-8", "", "", False, datetime.now(UTC)))
+    return SiteAnswer(Fetched(tab.page.url, data, "text/html; charset=utf-8"))
 
 
 def _located(page: Page, control: FormControl) -> Locator:

@@ -13,7 +13,6 @@ from crawlers.formats import Page, UnreadableDocument
 from crawlers.formats.html.reader import read_html
 from crawlers.formats.links import is_web_address, resolve_url
 from crawlers.formats.page import Element
-from crawlers.formats.raw import RawDocument
 from crawlers.sources.fetcher import Fetched, RefusalError
 from crawlers.sources.forms import FormControl, HtmlForm, read_forms
 
@@ -128,9 +127,8 @@ class SiteAnswer:
 
     @cached_property
     def page(self) -> Page | None:
-        fetched = self.fetched
         try:
-            document = read_html(RawDocument(fetched.data, fetched.url, fetched.content_type, fetched.fetched_at))
+            document = read_html(self.fetched.as_raw())
         except UnreadableDocument:
             return None
         return document.page if document else None

@@ -56,7 +56,7 @@ class Command(PlainCommand):
                     training_set = lay_on_document(defined, first.document, gatherer)
                 extractor = extractor_of(training_set, timezone)
             listing = follow_source(gatherer, first, extractor)
-            result = gatherer.extract(listing, extractor)
+            result = gatherer.extract(listing.document, extractor)
         notes = [f"Row {held.row} was not published. {held.reason}" for held in result.held]
         notes += [f"Row {row}: {reason}" for row, reason in result.unread_details.items()]
         reasons = Counter(found.reason for found in result.left_out)
@@ -86,4 +86,4 @@ def _open(path: Path, definition: Definition) -> FetchedDocument:
         data = read_start(path, most_bytes)
         if len(data) > most_bytes:
             raise FieldmarkError(f"The file is larger than {most_bytes // 1_000_000} MB.")
-        return FetchedDocument.of(Fetched(definition.source.shown_url, data, None, "", "", False, now()))
+        return FetchedDocument.of(Fetched(definition.source.shown_url, data, None, fetched_at=now()))

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from crawlers import FieldmarkError
+from crawlers.gathering.following import follow_list
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.pages.next_link import NextLink
 from webapp.models import Draft
@@ -23,7 +24,7 @@ def propose_further_pages(draft: Draft) -> dict[str, str | int]:
         extractor = replace(drafts.extractor_of(draft), next_link=NextLink("", "", most_pages=2))
         with sources.open_session(draft.source, drafts.zone_name(draft)) as session:
             gatherer = Gatherer(session)
-            listing = gatherer.follow_list(gatherer.first_page(address), extractor)
+            listing = follow_list(gatherer, gatherer.first_page(address), extractor)
     except FieldmarkError:
         return {}
     if len(listing.pages) < 2:

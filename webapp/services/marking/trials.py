@@ -41,7 +41,7 @@ def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
         session.language = extractor.language or ""
         first = gatherer.first_page(address, MarkedList(extractor))
         listing = follow_source(gatherer, first, extractor, MOST_PAGES)
-        result = gatherer.extract(listing, extractor, MOST_DETAILS)
+        result = gatherer.extract(listing.document, extractor, MOST_DETAILS)
 
     notes = []
     if extractor.next_link:

@@ -55,7 +55,7 @@ def fetch() -> Fetched:
     feed = (
         f'<rss version="2.0"><channel><title>The Old Tram Shed</title><language>en-GB</language>{items}</channel></rss>'
     )
-    return Fetched(URL, feed.encode(), "application/rss+xml; charset=utf-8", "", "", False, now())
+    return Fetched(URL, feed.encode(), "application/rss+xml; charset=utf-8", fetched_at=now())
 
 
 def announce_more() -> None:
