@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from crawlers.errors import FieldmarkError
@@ -23,6 +23,7 @@ MOST_TIMES = 500
 _KEYS = (PRESS, FILL, SCROLL, "with", "until_gone", "optional", "times", "hints")
 _HINTS = ("id", "name", "classes")
 _NUMBER = re.compile(r"\d+")
+_PAGE_NUMBER = re.compile(r"(\D*?)(\d{1,3})")
 _WORD = re.compile(r"\w+")
 _LOAD_MORE = re.compile(
     r"(load|show|see|view) more|more (events|results|shows|dates|items)|(mehr|weitere)( \w+)? (laden|anzeigen|zeigen)"
@@ -79,6 +80,8 @@ class Step:
             return "Scroll until no more comes"
         if self.action == FILL:
             return f"Fill in {self.target} with “{self.text}”"
+        if self.action == PRESS_UNTIL_GONE and self.control.words.isdecimal():
+            return f"Press {self.target} and the page numbers after it"
         if self.action == PRESS_UNTIL_GONE:
             return f"Press {self.target} until it is gone"
         if self.is_optional:
@@ -127,15 +130,52 @@ def find_control(step: Step, controls: Sequence[Control]) -> int | None:
     return same[0] if len(same) == 1 else None
 
 
-def find_reworded_control(step: Step, controls: Sequence[Control]) -> int | None:
-    """Find a button that continues a list, which the site has renamed. Without it the list would only seem shorter."""
-    buttons = {number: one for number, one in enumerate(controls) if not one.is_field}
-    same = [number for number, one in buttons.items() if _has_same_markup(step.control, one)]
-    more = [number for number, one in buttons.items() if _says_load_more(one.words)]
-    for found in (more, same):
-        if len(found) == 1:
-            return found[0]
-    return None
+class WayOn:
+    """Finds the button that continues a list, anew after each press. A list would only seem shorter without it."""
+
+    def __init__(self, step: Step) -> None:
+        self._step = step
+        self._has_pressed = False
+        self._counts_pages = False
+        # What stood beside the button is something else, such as a row's own "More" or a slide show's arrow.
+        self._others: set[Control] = set()
+
+    def find(self, controls: Sequence[Control], last_pressed: int | None = None) -> int | None:
+        """Give the number of the control to press next. `last_pressed` is the last one's, if it is still there."""
+        number = self._next_page_number(controls)
+        if number is not None:
+            self._counts_pages = True
+        elif not self._counts_pages:
+            number = self._same_button(controls, last_pressed)
+        if number is not None:
+            self._has_pressed = True
+            self._step = replace(self._step, control=controls[number])
+            self._others = set(controls) - {controls[number]}
+        return number
+
+    def _next_page_number(self, controls: Sequence[Control]) -> int | None:
+        wanted = self._step.control
+        numbered = _PAGE_NUMBER.fullmatch(_plain(wanted.words))
+        if not numbered:
+            return None
+        page = int(numbered[2])
+        # The first page is the one that is shown.
+        if self._has_pressed or page == 1:
+            page += 1
+        successor = replace(wanted, words=f"{numbered[1]}{page}")
+        alike = [number for number, one in enumerate(controls) if successor.is_called_as(one)]
+        return max(reversed(alike), key=lambda number: _markup_likeness(wanted, controls[number]), default=None)
+
+    def _same_button(self, controls: Sequence[Control], last_pressed: int | None) -> int | None:
+        wanted = self._step.control
+        buttons = {number: one for number, one in enumerate(controls) if not (one.is_field or one in self._others)}
+        place = find_control(self._step, list(buttons.values()))
+        if place is not None:
+            return list(buttons)[place]
+        more = [number for number, one in buttons.items() if _says_load_more(one.words)]
+        same = [number for number, one in buttons.items() if _has_same_markup(wanted, one)]
+        kept = [number for number, one in buttons.items() if number == last_pressed and one.classes == wanted.classes]
+        return next((found[0] for found in (more, same, kept) if len(found) == 1), None)
 
 
 def load_more_button(page: Page) -> Control | None:

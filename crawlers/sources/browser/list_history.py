@@ -12,11 +12,19 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 # The list is the innermost element that has this share of all the text that came or went.
 LIST_SHARE = 0.8
-MOST_COUNTERS = 3
+# Texts with the same tags around them belong to rows if there are this many. Counters and notes stand alone.
+LEAST_LIKE_TEXTS = 3
+# A heading or a note, such as "March" or "Sorry, try again", has no more texts than this.
+MOST_TEXTS_OF_A_NOTE = 2
+# A calendar has a next month for ever.
+MOST_EMPTY_MONTHS = 12
 
 _UNSEEN = frozenset(("script", "style", "noscript", "template"))
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption"))
 _NUMBER = re.compile(r"\d+")
+_YEAR_ALONE = re.compile(r"\D*20\d\d\D*(?:\d\d?[月월]\D*)?")
+# What calendars call the days that fill up a month's first and last week.
+_OTHER_MONTH = re.compile(r"day-other|outside|off-range|adjacent|(?:other|prev|previous|next|not-in)[-_]?month", re.I)
 # Clocks and countdowns change by themselves.
 _TICKING = re.compile(r"\d\d?|\D*\d\d?:\d\d:\d\d\D*|.{0,40}\d ?(s|se[ck]\w*)\b\D*")
 
@@ -24,6 +32,8 @@ _TICKING = re.compile(r"\d\d?|\D*\d\d?:\d\d:\d\d\D*|.{0,40}\d ?(s|se[ck]\w*)\b\D
 Path = tuple[tuple[str, str, int], ...]
 # A text, and the path of its element.
 Text = tuple[str, Path]
+# The tags of a path.
+Shape = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +49,18 @@ class _State:
 
     def __init__(self, html: str, button_words: Collection[str]) -> None:
         self.tree = LexborHTMLParser(html)
+        # Their events would come twice, and once under the wrong month.
+        for day in self.tree.css("td[class], [role=gridcell][class]")[::-1]:
+            if _OTHER_MONTH.search(day.attributes["class"] or ""):
+                day.inner_html = ""
         self.texts = [
             (text, path)
             for text, path in _texts_below(self.tree.body)
             if text not in button_words and not _TICKING.fullmatch(text)
         ]
         self.known = {text for text, _ in self.texts}
+        shapes = Counter(_shape(path) for _, path in self.texts)
+        self.row_shapes = {shape for shape, count in shapes.items() if count >= LEAST_LIKE_TEXTS}
 
     def element_at(self, path: Path) -> LexborNode | None:
         element = self.tree.body
@@ -57,17 +73,34 @@ class ListHistory:
     """Is shown a page after each press or scroll, and remembers the rows that went."""
 
     def __init__(self) -> None:
+        # Whether the page's last change was more than a note such as "Loading…".
+        self.has_gained_rows = False
         self._last: _State | None = None
         self._lost: list[_LostRows] = []
-        self._seen: set[int] = set()
+        # The number of each different state, by a digest of its texts.
+        self._seen: dict[int, int] = {}
+        self._known: set[str] = set()
+        self._has_gone_back = False
+        self._empty_months = 0
+
+    @property
+    def has_run_dry(self) -> bool:
+        """Whether nothing but the name of the month has changed for a year."""
+        return self._empty_months >= MOST_EMPTY_MONTHS
 
     def add(self, html: str, button_words: Collection[str] = ()) -> bool:
         """Take note of the page's next state. Tell whether it says anything that no earlier one said."""
         state = _State(html, button_words)
-        digest = hash(tuple(text for text, _ in state.texts))
-        if digest in self._seen:
+        count = len(self._seen)
+        number = self._seen.setdefault(hash(tuple(text for text, _ in state.texts)), count)
+        self._has_gone_back = number < count - 1
+        fresh = state.known - self._known
+        self.has_gained_rows = len(fresh) > MOST_TEXTS_OF_A_NOTE
+        if number < count:
             return False
-        self._seen.add(digest)
+        is_empty_month = bool(fresh) and not self.has_gained_rows and all(map(_YEAR_ALONE.fullmatch, fresh))
+        self._empty_months = self._empty_months + 1 if is_empty_month else 0
+        self._known |= fresh
         if self._last:
             lost = _lost_rows(self._last, state, button_words)
             if lost:
@@ -76,8 +109,8 @@ class ListHistory:
         return True
 
     def whole_page(self) -> str | None:
-        """Give the last state with all rows put back. None if no row has gone."""
-        if not (self._last and self._lost):
+        """Give the last new state with all rows put back. None if the page still has them all."""
+        if not (self._last and (self._lost or self._has_gone_back)):
             return None
         # From the last backwards, since a later state may lack the very list that earlier rows belong in.
         for lost in reversed(self._lost):
@@ -88,27 +121,42 @@ class ListHistory:
 def _lost_rows(before: _State, after: _State, button_words: Collection[str]) -> _LostRows | None:
     gone = [(text, path) for text, path in before.texts if text not in after.known]
     come = [(text, path) for text, path in after.texts if text not in before.known]
-    if not gone or (len(after.texts) > len(before.texts) and _are_counters(gone, come)):
+    row_shapes = before.row_shapes | after.row_shapes
+    rows_went, rows_came = (any(_shape(path) in row_shapes for _, path in texts) for texts in (gone, come))
+    if not gone or (rows_came and not rows_went and len(after.texts) > len(before.texts)):
         return None
-    path = _with_its_heading(_list_path(gone + come, before), gone, come, before)
+    changes = _without_counters(gone, come, row_shapes) + _without_counters(come, gone, row_shapes)
+    path = _list_path(changes or gone + come, before)
+    if _has_only_grown(*(_contents(state, path, button_words) for state in (before, after))):
+        return None
+    path = _with_its_heading(path, gone, come, before)
     while not (before.element_at(path) and after.element_at(path)):
         path = path[:-1]
-    old_rows, new_rows = ([child for _, child in _children(state.element_at(path))] for state in (before, after))
-    old, new = ([_content(row).difference(button_words) for row in rows] for rows in (old_rows, new_rows))
-    if _has_only_grown(old, new):
-        return None
-    unchanged = set(new)
-    # A day's group that has been given further rows is still there.
-    lost = [number for number, row in enumerate(old) if row not in unchanged and not any(row <= one for one in new)]
+    lost = _lost_numbers(*(_contents(state, path, button_words) for state in (before, after)))
     if not lost:
         return None
-    return _LostRows(path, lost[0], "".join(old_rows[number].html or "" for number in lost))
+    rows = [child for _, child in _children(before.element_at(path))]
+    return _LostRows(path, lost[0], "".join(rows[number].html or "" for number in lost))
 
 
-def _are_counters(gone: list[Text], come: list[Text]) -> bool:
-    """Tell whether all that went is the like of "20 of 45 shown", in whose place there are other numbers now."""
-    successors = {(_NUMBER.sub("", text), path) for text, path in come}
-    return len(gone) <= MOST_COUNTERS and all((_NUMBER.sub("", text), path) in successors for text, path in gone)
+def _lost_numbers(old: list[frozenset[str]], new: list[frozenset[str]]) -> list[int]:
+    """Give the places of the rows that went, and of the headings that they stood under."""
+    unchanged = set(new)
+    # A day's group that has been given further rows is still there.
+    lost = {number for number, row in enumerate(old) if row not in unchanged and not any(row <= one for one in new)}
+    if not lost:
+        return []
+    # A month that goes on on the next page has its heading there again. Only what stays at the top is not needed twice.
+    top = next(number for number, row in enumerate(old) if [row] != new[number : number + 1])
+    largest_heading = min(MOST_TEXTS_OF_A_NOTE, max(len(old[number]) for number in lost) - 1)
+    headings = {number for number in range(top, max(lost)) if 0 < len(old[number]) <= largest_heading}
+    return sorted(lost | headings)
+
+
+def _without_counters(texts: list[Text], others: list[Text], row_shapes: Collection[Shape]) -> list[Text]:
+    """Leave out the like of "20 of 45 shown", in whose place the others have only other numbers."""
+    worded = {(_NUMBER.sub("", text), path) for text, path in others if _shape(path) not in row_shapes}
+    return [(text, path) for text, path in texts if (_NUMBER.sub("", text), path) not in worded]
 
 
 def _list_path(changes: list[Text], state: _State) -> Path:
@@ -141,7 +189,7 @@ def _with_its_heading(path: Path, gone: list[Text], come: list[Text], state: _St
 def _has_only_grown(old: list[frozenset[str]], new: list[frozenset[str]]) -> bool:
     """Tell whether rows were added below, even if the others changed a little, as those with a countdown do."""
     pairs = zip(old, new, strict=False)
-    return len(new) > len(old) and all(2 * len(before & after) > len(before) for before, after in pairs if before)
+    return len(new) > len(old) > 0 and all(2 * len(before & after) > len(before) for before, after in pairs if before)
 
 
 def _put_back(lost: _LostRows, state: _State) -> None:
@@ -157,6 +205,14 @@ def _put_back(lost: _LostRows, state: _State) -> None:
             following[0].insert_before(row)
         else:
             element.insert_child(row)
+
+
+def _shape(path: Path) -> Shape:
+    return tuple(tag for tag, _, _ in path)
+
+
+def _contents(state: _State, path: Path, button_words: Collection[str]) -> list[frozenset[str]]:
+    return [_content(row).difference(button_words) for _, row in _children(state.element_at(path))]
 
 
 def _content(row: LexborNode) -> frozenset[str]:

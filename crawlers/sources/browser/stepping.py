@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any
@@ -12,7 +13,7 @@ from crawlers.formats.text import plain_line
 from crawlers.sources.browser.list_history import ListHistory
 from crawlers.sources.browser.rendered import Rendered
 from crawlers.sources.browser.tab import Tab
-from crawlers.sources.browser.traffic import BrowserRequest
+from crawlers.sources.browser.traffic import BrowserRequest, stands_in_for_data
 from crawlers.sources.errors import FetchError
 from crawlers.sources.steps import (
     FILL,
@@ -23,8 +24,8 @@ from crawlers.sources.steps import (
     Picture,
     ShownControl,
     Step,
+    WayOn,
     find_control,
-    find_reworded_control,
 )
 
 _CONTROLS_SCRIPT = files(__package__).joinpath("controls.js").read_text("utf-8")
@@ -66,6 +67,14 @@ class _Controls:
         element = found.as_element()
         assert element
         return element
+
+    async def number_of(self, element: ElementHandle | None) -> int | None:
+        # An element of a page that has been left cannot be asked about.
+        with suppress(Error):
+            number: int = await self.handle.evaluate("(found, element) => found.elements.indexOf(element)", element)
+            if number >= 0:
+                return number
+        return None
 
 
 class Stepper:
@@ -147,38 +156,47 @@ class Stepper:
             await element.fill(text, timeout=_ACTION_MILLISECONDS)
         except Error:
             raise _step_failure(f"The page does not take “{text}” for {step.target}") from None
-        if sends:
-            await element.press("Enter")
+        # Some pages notice a text only when a key is pressed.
+        await element.press("Enter" if sends else "End")
 
     async def _repeat(self, tab: Tab, step: Step) -> None:
         self._button_words.add(step.control.words)
-        self._history = self._history or ListHistory()
+        history = self._history = self._history or ListHistory()
         await self._has_news(tab)
+        way_on = WayOn(step)
+        button = await self._button_that_continues(tab, step, way_on)
+        if button is None and step.action != SCROLL:
+            return
         for _ in range(step.times):
-            earlier = {*tab.traffic.failures, *tab.traffic.pending}
-            may_go_on = False
-            if step.action == SCROLL:
-                may_go_on = await tab.page.evaluate(_SCROLL_SCRIPT)
-            else:
-                button = await self._button_that_continues(tab, step)
-                if button is None:
-                    return
+            earlier = {*tab.traffic.failures, *tab.traffic.pending, *tab.traffic.exchanges}
+            may_scroll_on = False
+            if button:
                 await _press(button)
+            else:
+                may_scroll_on = await tab.page.evaluate(_SCROLL_SCRIPT)
             await tab.settle()
             has_news = await self._has_news(tab)
-            if not has_news and await _wait_for_slow_part(tab, earlier):
-                has_news = await self._has_news(tab)
-            _refuse_broken_list(tab, earlier, has_news)
-            if not (has_news or may_go_on):
+            if not (history.has_gained_rows or may_scroll_on) and await _wait_for_slow_part(tab, earlier):
+                has_news = await self._has_news(tab) or has_news
+            _refuse_broken_list(tab, earlier, history.has_gained_rows)
+            if button and not history.has_gained_rows and _got_error_for_data(tab, earlier):
+                self._cap_notice = f"{step}: the last press brought an error, and the list may go on."
                 return
-        if step.action == SCROLL or await self._button_that_continues(tab, step):
-            self._cap_notice = f"{step}: this stopped at its limit of {step.times}, and the list may go on."
+            if history.has_run_dry or not (has_news or may_scroll_on):
+                return
+            if button:
+                button = await self._button_that_continues(tab, step, way_on, button)
+                if button is None:
+                    return
+        self._cap_notice = f"{step}: this stopped at its limit of {step.times}, and the list may go on."
 
-    async def _button_that_continues(self, tab: Tab, step: Step) -> ElementHandle | None:
+    async def _button_that_continues(
+        self, tab: Tab, step: Step, way_on: WayOn, last_pressed: ElementHandle | None = None
+    ) -> ElementHandle | None:
+        if step.action == SCROLL:
+            return None
         controls = await _Controls.of(tab)
-        number = find_control(step, controls.all)
-        if number is None:
-            number = find_reworded_control(step, controls.all)
+        number = way_on.find(controls.all, await controls.number_of(last_pressed))
         if number is None:
             return None
         self._button_words.add(controls.all[number].words)
@@ -199,9 +217,10 @@ async def _press(element: ElementHandle) -> None:
 
 
 async def _wait_for_slow_part(tab: Tab, earlier: set[BrowserRequest]) -> bool:
-    """A page counts as at rest while a request is still open, but here that may be all that the list waits for."""
+    """A page counts as at rest with a request still open or a long timer, but the list may wait for just that."""
+    has_waited = await tab.wait_for_long_timer()
     slow = {request for request in tab.traffic.pending - earlier if request.is_data}
-    if not slow:
+    if not (slow or has_waited):
         return False
     # The fetcher's own time limit ends each of them.
     while slow & tab.traffic.pending:
@@ -210,14 +229,20 @@ async def _wait_for_slow_part(tab: Tab, earlier: set[BrowserRequest]) -> bool:
     return True
 
 
-def _refuse_broken_list(tab: Tab, earlier: set[BrowserRequest], has_news: bool) -> None:
+def _refuse_broken_list(tab: Tab, earlier: set[BrowserRequest], has_rows: bool) -> None:
     """A part of the list that did not come must not be taken for its end."""
     for request, error in tab.traffic.failures.items():
         if request in earlier or not request.is_data or error.kind in _PAST_THE_END:
             continue
         gave_earlier_rows = request.endpoint in tab.traffic.answered_endpoints
-        if gave_earlier_rows or (tab.traffic.is_own_site(request.address) and not has_news):
+        if gave_earlier_rows or (tab.traffic.is_own_site(request.address) and not has_rows):
             raise FetchError(error.kind, f"The list could not be read to its end. {error}", error.retry_after)
+
+
+def _got_error_for_data(tab: Tab, earlier: set[BrowserRequest]) -> bool:
+    """Some sites answer so past the end of their list, so it is no reason to fail."""
+    new = [exchange for request, exchange in tab.traffic.exchanges.items() if request not in earlier]
+    return any(stands_in_for_data(exchange.answer.data) for exchange in new)
 
 
 def _step_failure(cause: str) -> FetchError:

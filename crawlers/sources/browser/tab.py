@@ -76,6 +76,13 @@ class Tab:
             raise unfinished(self.traffic.address.name) from None
         self._idle_endpoints |= {request.endpoint for request in self.traffic.pending}
 
+    async def wait_for_long_timer(self) -> bool:
+        """Wait for the timers of the last press or scroll that `settle` finds too long. Tell if there were any."""
+        milliseconds = await self._ask("untilLongTimer()")
+        if milliseconds:
+            await asyncio.sleep(milliseconds / 1000)
+        return bool(milliseconds)
+
     async def result(self) -> Rendered:
         """Give the page as it stood when it last came to rest, with what it fetched."""
         return self._last_snapshot or await self.snapshot()

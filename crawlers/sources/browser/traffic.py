@@ -248,7 +248,7 @@ class Traffic:
         elif request.is_data and reply.status < HTTPStatus.MULTIPLE_CHOICES:
             url = request.address.url
             self.exchanges[request] = DataExchange(url, request.payload, _as_fetched(url, reply))
-            if _stands_in_for_data(reply.body):
+            if stands_in_for_data(reply.body):
                 error = FetchError("script", f"{request.address.name} gave an error instead of data; try again later.")
                 is_own = self.is_own_site(request.address)
                 self._doubts[_key_of(request.endpoint)] = RequestFailure(error, is_own, is_passing=False)
@@ -298,7 +298,7 @@ def unfinished(name: str) -> FetchError:
     return FetchError("timeout", f"The page at {name} did not finish loading; try again later.")
 
 
-def _stands_in_for_data(body: bytes) -> bool:
+def stands_in_for_data(body: bytes) -> bool:
     """Tell whether an answer is a whole page, broken JSON or a report of an error. Some scripts then show no rows."""
     text = body.strip()
     if not text.startswith((b"{", b"[")):

@@ -20,13 +20,14 @@
   let mostText = 0;
   let progressAt = 0;
   let servedText = 0;
+  let steppedAt = 0;
 
   // Wraps a function that sets timers, so that `pending` has those that are still to fire.
   function track(name, pending, repeats) {
     const set = window[name];
     window[name] = function (callback, delay, ...rest) {
       if (typeof callback !== "function") return set.call(window, callback, delay, ...rest);
-      const timer = {delay: Number(delay) || FRAME_MS, setAt: now()};
+      const timer = {delay: Number(delay) || FRAME_MS, setAt: now(), repeats};
       function fire(...given) {
         timer.setAt = now();
         if (!repeats) pending.delete(id);
@@ -112,6 +113,7 @@
     return null;
   }
 
+  for (const name of ["click", "scroll"]) addEventListener(name, () => (steppedAt = now()), true);
   addEventListener("DOMContentLoaded", () => (servedText = size().text));
 
   window.__fieldmark = {
@@ -137,6 +139,13 @@
         has_timer: all.some((timer) => timer.delay <= LONGEST_TIMER_MS),
         gained_text: mostText - servedText,
       };
+    },
+
+    // How long the timers that the last press or scroll has set will take.
+    untilLongTimer() {
+      const isLong = (timer) => timer.delay > USUAL_TIMER_MS && timer.delay <= LONGEST_TIMER_MS;
+      const long = [...timers.values()].filter((timer) => isLong(timer) && timer.setAt >= steppedAt && !timer.repeats);
+      return Math.max(0, ...long.map((timer) => timer.setAt + timer.delay - now()));
     },
 
     isLoading: () => placeholder() !== null,

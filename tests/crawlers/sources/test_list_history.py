@@ -49,7 +49,38 @@ def test_rows_stay_under_their_own_month():
     months = [("March", 1, 9), ("April", 10, 18), ("May", 1, 0), ("June", 19, 27)]
     html = joined(*(f"<h2>{month}</h2><ul>{items(first, last)}</ul>" for month, first, last in months))
     found = texts(html, "h2, b")
-    assert found == ["March", *shows(9), "April", *shows(18)[9:], "May", "June", *shows(27)[18:]]
+    assert found == ["March", *shows(9), "April", *shows(18)[9:], "June", *shows(27)[18:]]
+
+
+def test_a_month_that_goes_on_on_the_next_page_keeps_its_first_rows():
+    html = joined(
+        f"<div><h2>March</h2>{items(1, 3)}<h2>April</h2>{items(4, 5)}</div>",
+        f"<div><h2>April</h2>{items(6, 10)}</div>",
+        f"<div><h2>April</h2>{items(11, 12)}</div>",
+    )
+    assert texts(html, "h2, b") == ["March", *shows(3), "April", *shows(5)[3:], "April", *shows(12)[5:]]
+
+
+def test_the_days_of_other_months_in_a_grid_are_left_to_their_own():
+    grid = '<h2>{}</h2><table><tr><td class="day">{}<td class="day day--other-month">{}</table>'
+    html = joined(grid.format("March", items(1, 3), items(4, 4)), grid.format("April", items(4, 6), items(7, 7)))
+    assert texts(html, "h2, b") == ["March", *shows(3), "April", *shows(6)[3:]]
+
+
+@pytest.mark.parametrize(("heading", "runs_dry"), [("Month 2{:03}", True), ("{} July 2031", False)])
+def test_a_year_of_empty_months_is_the_end_and_empty_days_are_not(heading, runs_dry):
+    history = ListHistory()
+    for number in range(1, 14):
+        assert not history.has_run_dry
+        history.add(f"<h2>{heading.format(number)}</h2><p>Nothing on</p>")
+    assert history.has_run_dry == runs_dry
+
+
+def test_a_list_that_was_folded_again_is_given_unfolded():
+    history = ListHistory()
+    for last in (3, 9, 3):
+        history.add(f"<ul>{items(1, last)}</ul>")
+    assert texts(history.whole_page(), "b") == shows(9)
 
 
 def test_a_last_page_without_a_list_loses_nothing():
@@ -63,8 +94,9 @@ def test_a_last_page_without_a_list_loses_nothing():
         lambda last: f"<ul>{items(1, last)}</ul><p>Showing {last} of 30</p>",
         lambda last: f"<ul><li><h3>Monday</h3>{items(1, last, '<b>Show {0}</b>')}</li></ul><p>{last} shown</p>",
         lambda last: "<ul>" + items(1, last, f"<li><b>Show {{0}}</b><i>Hall</i><u>in {last} min</u></li>") + "</ul>",
+        lambda last: f"<div><p>Seen {last} of 30</p><ul>{items(1, last)}</ul><p>{'Go on ' * last}</div>",
     ],
-    ids=["counter", "growing group", "countdown"],
+    ids=["counter", "growing group", "countdown", "reworded note"],
 )
 def test_a_list_that_only_grows_is_left_alone(page):
     assert joined(page(10), page(20), page(21)) is None

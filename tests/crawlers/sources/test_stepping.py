@@ -50,6 +50,22 @@ def test_a_part_that_does_not_come_is_not_the_end_of_the_list(server):
         fetch(server, url, {"press": "Load more", "until_gone": True})
 
 
+def test_a_part_behind_a_long_timer_is_waited_for_and_an_error_in_place_of_data_is_told(server):
+    serve_in_three(server)
+    server.serve("/shows/3", "<html>Sorry</html>")
+    script = """let page = 1;
+    load("/shows/1");
+    more.onclick = () => {
+      more.replaceWith(Object.assign(document.createElement("p"), {id: "note", textContent: "One moment"}));
+      setTimeout(() => load(`/shows/${++page}`).then(() => note.replaceWith(button)), page === 1 ? 3100 : 0);
+    };
+    const button = more;"""
+    url = serve_page(server, script, f'{LIST}<button id="more">Load more</button>')
+    fetched = fetch(server, url, {"press": "Load more", "until_gone": True})
+    assert titles(fetched) == TITLES[:4]
+    assert "the last press brought an error" in fetched.cap_notice
+
+
 def test_pages_that_replace_each_other_make_one_list_and_a_limit_is_told(server):
     serve_in_three(server)
     script = (

@@ -6,8 +6,8 @@ from crawlers import FieldmarkError, read
 from crawlers.definition import parse_definition
 from crawlers.sources.steps import (
     Control,
+    WayOn,
     find_control,
-    find_reworded_control,
     load_more_button,
     parse_steps,
     steps_to_definition,
@@ -81,9 +81,24 @@ def test_a_control_is_found_again(given, controls, found):
 
 def test_a_renamed_button_that_continues_the_list_is_found():
     wanted = step(press="Load more", until_gone=True, hints={"id": "more"})
-    assert find_reworded_control(wanted, [Control("Home"), Control("Weitere Termine laden")]) == 1
-    assert find_reworded_control(wanted, [Control("Keep going", "more")]) == 0
-    assert find_reworded_control(wanted, [Control("Show more"), Control("Show more")]) is None
+    assert WayOn(wanted).find([Control("Home"), Control("Weitere Termine laden")]) == 1
+    assert WayOn(wanted).find([Control("Keep going", "more")]) == 0
+    assert WayOn(wanted).find([Control("Show more"), Control("Show more")]) is None
+
+
+def test_the_button_is_followed_as_its_words_change_and_no_other_takes_its_place():
+    way_on = WayOn(step(press="Show 20 more", until_gone=True))
+    of_a_row = Control("Show more", classes="teaser")
+    assert way_on.find([of_a_row, Control("Show 15 more")]) == 1
+    assert way_on.find([of_a_row, Control("Show the last five")], last_pressed=1) == 1
+    assert way_on.find([of_a_row]) is None
+
+
+@pytest.mark.parametrize(("words", "first"), [("{}", 2), ("{}", 1), ("Seite {}", 2)])
+def test_page_numbers_are_pressed_in_turn(words, first):
+    way_on = WayOn(step(press=words.format(first), until_gone=True))
+    pages = [Control(words.format(number)) for number in range(1, 5)]
+    assert [way_on.find(pages) for _ in pages] == [1, 2, 3, None]
 
 
 @pytest.mark.parametrize(
