@@ -65,6 +65,10 @@ class MemberView:
     def has_signs(self) -> bool:
         return self.has_way_out or self.lacks_way_in
 
+    @property
+    def differs(self) -> bool:
+        return self.is_closed or self.has_signs or self.has_more
+
 
 @dataclass(frozen=True, slots=True)
 class _KeptAccount:
@@ -297,7 +301,11 @@ class SignedIn:
         self._site.cookies.clear()
         self._account = replace(self._account, signed_in_at=0.0, local_storage={})
         visitor = self._visitor_view = self._source_with(self._site.cookies)
-        outcome = self._go_through_forms(visitor)
+        sender = FormSender(self._sign_in, self._site.send, has_browser=True)
+        form_page = sender.first_page(visitor)
+        visitors_cookies = {cookie.name for cookie in self._site.cookies}
+        outcome = self._go_through_forms(sender, form_page)
+        has_new_cookie = any(cookie.name not in visitors_cookies for cookie in self._site.cookies)
         self._is_fresh = True
         signed_in = _KeptAccount(time.time(), local_storage=outcome.local_storage or {})
         # Noted at once, so that a wrong password counts even if the next request fails.
@@ -318,18 +326,26 @@ class SignedIn:
         was_in_browser = outcome.local_storage is not None
         if view is None or (member.is_sign_in_page and not view.has_more and not was_in_browser):
             raise self._still_closed("a request to sign in")
-        earlier = self._kept_source.view
-        if earlier and earlier.has_signs and not (view.is_closed or view.has_signs or view.has_more):
+        has_session = has_new_cookie or outcome.landing.has_way_out or bool(outcome.local_storage)
+        if not view.differs and self._should_differ(member, has_session):
             raise self._still_closed("only what any visitor gets")
         # In a browser, only the rendered page shows that the source is open.
         failures = self._kept_source.failures if was_in_browser and not view.is_closed else Failures()
         self._save_source(replace(self._kept_source, view=view, failures=failures))
         return member
 
-    def _go_through_forms(self, visitor: SiteAnswer) -> SignInOutcome:
+    def _should_differ(self, member: SiteAnswer, has_session: bool) -> bool:
+        """Members may have nothing extra for a while, but some sites also refuse a password without a word."""
+        earlier = self._kept_source.view
+        if has_session:
+            return earlier is not None and earlier.has_signs
+        if earlier:
+            return earlier.differs
+        # An empty shell is the same for everyone, and is judged once it is rendered.
+        return b"<script" not in member.fetched.data
+
+    def _go_through_forms(self, sender: FormSender, page: SiteAnswer) -> SignInOutcome:
         """Use the browser only for a form that needs it."""
-        sender = FormSender(self._sign_in, self._site.send, has_browser=True)
-        page = sender.first_page(visitor)
         with suppress(NeedsScripts):
             return sender.sign_in_at(page)
         # Playwright is slow to load.

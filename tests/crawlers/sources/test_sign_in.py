@@ -242,6 +242,16 @@ def test_name_and_password_may_be_on_two_pages(club, read):
     assert "no password after the name (it says “Who is that?”)" in refusal(read, name="nobody")
 
 
+def test_a_password_that_is_refused_without_a_word_gives_no_shorter_list(club, read):
+    club.visitors_get = "part without signs"
+    assert LAST_SHOW in read()
+    club.sessions.clear()
+    club.form = FORM.replace("/login", "/")
+    for password in (PASSWORD, PASSWORD, "never right"):
+        with pytest.raises(SignInError, match="only what any visitor gets"):
+            read(password=password)
+
+
 def test_a_sign_in_service_hands_the_visitor_back(club, read):
     def sign_in_page(exchange):
         if exchange.command == "GET":
