@@ -38,6 +38,8 @@ _OTHER_FORMAT = re.compile(r"\s*+(?:%PDF-|%!PS|\{|<[?!a-zA-Z])")
 _WHOLE_PAGE = re.compile(r"^[ \t]*+<(?:!doctype|html)", re.IGNORECASE | re.MULTILINE)
 _LINE_OF_HTML = re.compile(r"^[ \t]*+<", re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*+"?')
+# This makes Excel keep leading zeros.
+_KEPT_AS_TEXT = re.compile(r'^="([^"]*+)"$')
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _SENTENCE = re.compile(r"(?<!\b\w\w)(?<!\b\w)[.!:{}]$|: ")
 _ERROR_WORDS = re.compile(r"\b(?:error|not found|denied|forbidden|unauthori[sz]ed|unavailable|try again)\b", re.I)
@@ -150,6 +152,8 @@ def _grid(lines: list[str], delimiter: str) -> Iterator[list[str]]:
         count += any(cells)
         if count > 2 * limits.MAX_ROWS:
             raise limits.data_past_limit(f"more than {limits.MAX_ROWS:,} records")
+        if '="' in lines[first - 1]:
+            cells = [_KEPT_AS_TEXT.sub(r"\1", cell) for cell in cells]
         yield cells
 
 

@@ -5,7 +5,6 @@ Headings are told by contrast: words above figures. Where nothing speaks against
 
 import re
 from collections import Counter
-from functools import reduce
 from itertools import pairwise, zip_longest
 from statistics import median_low
 from typing import NamedTuple
@@ -184,7 +183,10 @@ def column_names(heading_lines: list[Line], body: list[Line]) -> list[str]:
     lines = heading_lines + body
     width = max(len(line.cells) for line in lines)
     margin = next(column for column in range(width) if any(any(line.cells[column : column + 1]) for line in lines))
-    headings = dict(enumerate(reduce(_under_groups, (line.cells for line in reversed(heading_lines)), [])))
+    joined: list[str] = []
+    for line in reversed(heading_lines):
+        joined = _under_groups(joined, line.cells)
+    headings = dict(enumerate(joined))
     names: dict[str, None] = {}
     for column in range(margin, width):
         heading = plain_line(headings.get(column, ""))[:_LONGEST_HEADING] or f"Column {column - margin + 1}"

@@ -6,9 +6,11 @@ import re
 from crawlers.formats.data.answers import refuse_error
 from crawlers.formats.data.lists import data_document
 from crawlers.formats.data.ranking import find_lists
+from crawlers.formats.data.scripts import script_trees
 from crawlers.formats.data.trees import DECODER, Tree, opened
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.feed.json_feed import UNFINISHED_VALUE
+from crawlers.formats.html.parsing import parse_page
 from crawlers.formats.html.reader import read_page
 from crawlers.formats.limits import (
     MAX_NODES,
@@ -25,6 +27,7 @@ _CUT_OFF = "The data is cut off before its end: try again later, or tell the sit
 _LONGEST_WARNING = 300
 _OPENING_BYTES = 2_000
 _ENVELOPE_DEPTH = 2
+_OPENS_AS_LITERAL = re.compile(r"\[\s*+[{\[]\s*+[\w$']")
 _OPENS_WITH_A_TAG = re.compile(r"\s*+<[a-z!]", re.IGNORECASE)
 _OPENING = re.compile(
     r"""[\s\ufeff\x1e]*+
@@ -50,11 +53,16 @@ def read_json(raw: RawDocument) -> Document | None:
     if not _OPENING.match(opening):
         return None
     text = raw.text if encoding.startswith("utf-8") else raw.data.decode(encoding, "replace")
-    tree = parse_json(text)
+    try:
+        tree = parse_json(text)
+    except _Damaged:
+        tree = _literals_in(text, raw.url)
+        if not tree:
+            raise
     if tree is None:
         return None
     markup = _markup_in(tree, _ENVELOPE_DEPTH)
-    if markup and not find_lists(tree):
+    if markup and (_is_commands(tree) or not find_lists(tree)):
         refuse_error(tree, ())
         return read_page(markup, raw.url, raw.fetched_at)
     _join_included(tree)
@@ -65,9 +73,31 @@ def _markup_in(node: Tree, depth: int) -> str:
     """Give the longest HTML in an envelope, such as a site sends to its own "load more" button."""
     if isinstance(node, str) and _OPENS_WITH_A_TAG.match(node):
         return node
+    if _is_commands(node) and depth:
+        return max((_markup_in(command, 1) for command in node), key=len)
     if isinstance(node, dict) and depth:
         return max((_markup_in(value, depth - 1) for value in node.values()), key=len, default="")
     return ""
+
+
+def _is_commands(node: Tree) -> bool:
+    """Tell whether it is a list of changes to a page, as Drupal sends one."""
+    if not isinstance(node, list) or not all(isinstance(item, dict) and "command" in item for item in node):
+        return False
+    return any(item["command"] == "insert" for item in node)
+
+
+def _literals_in(text: str, url: str) -> Tree:
+    """Read a file of JavaScript as if it stood in a page. Its one value is given as it would be if it were JSON."""
+    opening = _OPENING.match(text)
+    # Damaged JSON must not be read so, since what is not understood in a script is passed over.
+    if not (opening and opening["call"] and _OPENS_AS_LITERAL.match(text, opening.end())):
+        return None
+    code = text.replace("</", "<\\/")
+    trees = script_trees(parse_page(f"<script>{code}</script>", url))
+    if len(trees) == 1:
+        return next(iter(trees.values()))
+    return trees
 
 
 def _join_included(tree: Tree) -> None:

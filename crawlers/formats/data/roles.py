@@ -146,7 +146,8 @@ def is_flat(parts: Sequence[DataPart]) -> bool:
 
 
 def in_source_order(parts: Sequence[DataPart], rows: Sequence[dict[str, str]]) -> list[DataPart]:
-    places = {name: place for place, name in enumerate(max(rows, key=len, default={}))}
+    fullest: dict[str, str] = max(rows, key=len, default={})
+    places = {name: place for place, name in enumerate(fullest)}
     return sorted(parts, key=lambda part: places.get(part.name, len(places)))
 
 

@@ -61,7 +61,11 @@ def is_workbook(data: bytes) -> bool:
 def read_workbook(raw: RawDocument) -> Document | None:
     if not is_workbook(raw.data):
         return None
-    tables = [table for sheet in sheets_of(raw.data) for table in tables_on(sheet)]
+    return workbook_document(sheets_of(raw.data), raw)
+
+
+def workbook_document(sheets: list[Sheet], raw: RawDocument) -> Document:
+    tables = [table for sheet in sheets for table in tables_on(sheet)]
     if not tables:
         raise UnreadableDocument("The spreadsheet is empty: check the address, or try again later.")
     return data_document(Tables(tables), raw)

@@ -7,9 +7,11 @@ from functools import lru_cache
 from lxml import etree
 
 from crawlers.formats.data.lists import data_document
-from crawlers.formats.data.trees import TEXT, Tree, XmlElement
+from crawlers.formats.data.tables import Sheet
+from crawlers.formats.data.trees import TEXT, Tree, XmlElement, as_list
+from crawlers.formats.data.workbooks import workbook_document
 from crawlers.formats.document import Document, UnreadableDocument
-from crawlers.formats.limits import MAX_PARTS, MAX_ROWS, data_past_limit
+from crawlers.formats.limits import MAX_NODES, MAX_PARTS, MAX_ROWS, Allowance, data_past_limit
 from crawlers.formats.raw import HTML_NAMES, RawDocument
 from crawlers.formats.text import SEPARATORS
 from crawlers.formats.xml_tree import parse_xml
@@ -28,6 +30,7 @@ _PAGE_ROOT = re.compile(rf"{HTML_NAMES}|.*-.*", re.IGNORECASE)
 _FIRST_CHILD = re.compile(r"<[^<>]++>\s*+<([^\W\d][\w.-]*+)[\s/>]")
 _PROSE_TAGS = frozenset(("p", "br", "b", "i", "em", "strong", "ul", "ol", "div", "span", "h2", "h3"))
 _TAGS_IN_PROSE = SEPARATORS.keys() - {"title", "link", "data", "meta", "summary", "address"}
+_EXCEL = "urn:schemas-microsoft-com:office:spreadsheet"
 _SCHEMA_INSTANCE = "{http://www.w3.org/2001/XMLSchema-instance}"
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema}schema"
 
@@ -44,8 +47,43 @@ def read_xml(raw: RawDocument) -> Document | None:
     tree = parse_xml_tree(raw.text)
     if tree is None:
         return None
+    if opening["root"] == "Workbook" and _EXCEL in opening.string:
+        return workbook_document(_excel_sheets(tree["Workbook"]), raw)
     _parse_inner_document(tree)
     return data_document(tree, raw)
+
+
+def _excel_sheets(workbook: Tree) -> list[Sheet]:
+    """Read the XML of Excel 2003, which many sites send as an xls file. A cell after a gap says where it stands."""
+    sheets = []
+    allowance = Allowance(MAX_NODES, data_past_limit(f"more than {MAX_NODES:,} cells"))
+    for sheet in _children(workbook, "Worksheet"):
+        grid = []
+        for row in (row for table in _children(sheet, "Table") for row in _children(table, "Row")):
+            cells: list[str] = []
+            for cell in _children(row, "Cell"):
+                index = _excel_text(cell, "Index")
+                if index.isdecimal() and len(index) <= len(str(MAX_PARTS)):
+                    cells += [""] * (int(index) - 1 - len(cells))
+                cells.append(_excel_text(cell, "Data"))
+            allowance.spend(len(cells))
+            grid.append(cells)
+        sheets.append(Sheet(_excel_text(sheet, "Name"), grid, {}))
+    return sheets
+
+
+def _children(node: Tree, name: str) -> list[Tree]:
+    if isinstance(node, dict) and name in node:
+        return as_list(node[name])
+    return []
+
+
+def _excel_text(node: Tree, name: str) -> str:
+    for child in _children(node, name):
+        if isinstance(child, dict):
+            return str(child.get(TEXT, "")).strip()
+        return str(child).strip()
+    return ""
 
 
 def _has_own_child(text: str, root_start: int) -> bool:

@@ -48,6 +48,7 @@ Children = dict[str, list[_Element]]
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_ODATA_PROPERTIES = "{http://schemas.microsoft.com/ado/2007/08/dataservices/metadata}properties"
 _RDF_ABOUT = _RDF + "about"
 _ADDRESS_ATTRIBUTES = ("url", "href", "src", "resource", _RDF + "resource")
 _PICTURES = ("image", "itunes:image", "media:thumbnail")
@@ -152,8 +153,11 @@ def _children_by_name(item: _Element, home: str) -> Children:
         children.setdefault(item_child_name(child.tag, child.prefix, home), []).append(child)
         if len(children) > MAX_PARTS:
             raise too_many_parts()
-    # A media group only wraps what could as well stand in the item itself.
-    for group in children.pop("media:group", ()):
+    # A media group only wraps what could as well stand in the item itself, and so do the properties of OData.
+    groups = children.pop("media:group", [])
+    for content in children.get("content", ()):
+        groups += content.iterchildren(_ODATA_PROPERTIES)
+    for group in groups:
         for child in group:
             children.setdefault(item_child_name(child.tag, child.prefix, home), []).append(child)
     return children

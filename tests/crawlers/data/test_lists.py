@@ -410,3 +410,25 @@ def test_useful_parts_come_first_and_clutter_last():
     ranked = ranked_parts([row.parts for row in read(events).rows])
     assert [part.name for part in ranked if not part.is_clutter] == ["title", "start", "url"]
     assert ranked[0].name == "title"
+
+
+def test_a_file_of_javascript_is_read_unless_it_is_cut_off():
+    script = "var events = [{title: 'Quiz', note: '<p>Free</p>'}, {title: 'Jazz'}];"
+    assert [row.parts for row in read(script).rows] == [{"title": "Quiz", "note": "Free"}, {"title": "Jazz"}]
+    with pytest.raises(UnreadableDocument):
+        read(script[:-8])
+    with pytest.raises(UnreadableDocument, match="damaged"):
+        read('show([{"title": "Quiz"}, {"title": "Jazz" "hall": "Loft"}, {"title": "Folk"}])')
+
+
+def test_commands_that_insert_html_are_a_page():
+    commands = [{"command": "settings", "merge": True}, {"command": "insert", "data": "<div><h3>Quiz</h3></div>"}]
+    assert read(commands).page.text.strip() == "Quiz"
+
+
+def test_the_properties_of_odata_in_atom_are_parts():
+    service = "http://schemas.microsoft.com/ado/2007/08/dataservices"
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom" xmlns:d="{service}" xmlns:m="{service}/metadata">'
+    entry = '<entry><content type="application/xml"><m:properties><d:Id>{id}</d:Id><d:Name>{title}</d:Name>'
+    document = read(feed + as_xml(entry + "</m:properties></content></entry>") + "</feed>")
+    assert [row.parts["d:Name"] for row in document.rows] == TITLES

@@ -212,3 +212,24 @@ def test_a_first_row_of_words_above_words_is_also_offered_as_a_record():
     later = read("Bob,York\nCy,Hull\nDi,York\n", "text/csv")
     assert [record.text["name"] for record in extractor.extract(later).records] == ["Bob", "Cy", "Di"]
     assert len(data_lists(read(CLEAN))) == 1
+
+
+def test_years_with_gaps_are_headings_and_a_formula_for_zeros_is_its_text():
+    assert parts('Code,2019,2020,2022\n="007",1,5,3\n="008",4,2,6\n', "text/csv")[0] == {
+        "Code": "007",
+        "2019": "1",
+        "2020": "5",
+        "2022": "3",
+    }
+
+
+def test_the_xml_of_excel_2003_is_a_table():
+    lines = [
+        "".join(f'<Cell><Data ss:Type="String">{cell}</Data></Cell>' for cell in line.split(","))
+        for line in CLEAN.splitlines()
+    ]
+    lines.append('<Cell><Data>Quiz</Data></Cell><Cell/><Cell ss:Index="4"><Data ss:Type="Number">3</Data></Cell>')
+    excel = "urn:schemas-microsoft-com:office:spreadsheet"
+    table = "".join(f"<Row>{line}</Row>" for line in lines)
+    workbook = f'<Workbook xmlns="{excel}" xmlns:ss="{excel}"><Worksheet ss:Name="A"><Table>{table}</Table></Worksheet>'
+    assert parts(f'<?xml version="1.0"?>{workbook}</Workbook>') == [*ROWS, {"Title": "Quiz", "Price": "3"}]
