@@ -1,8 +1,8 @@
-"""How a source is asked for beyond its address: a method, a form or JSON, and headers. Also as a definition has it."""
+"""How a source is asked for beyond its address: a method, a form or JSON, and headers."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Self
@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from crawlers.errors import FieldmarkError
 from crawlers.sources import dates
-from crawlers.sources.address import Address, clean_address, may_share_secrets
+from crawlers.sources.address import Address, may_share_secrets
 from crawlers.sources.headers import check_header, is_own_header
 from crawlers.sources.keys import REDACTED, Parameter
 from crawlers.sources.transport import Payload
@@ -19,7 +19,6 @@ FORM_TYPE = "application/x-www-form-urlencoded"
 JSON_TYPE = "application/json"
 # The others are not for reading.
 METHODS = ("GET", "POST", "PUT", "QUERY", "REPORT", "SEARCH")
-REQUEST_KEYS = ("method", "json", "form", "body", "headers", "form_page")
 LONGEST_REQUEST = 1_000_000
 MOST_HEADERS = 50
 
@@ -222,80 +221,6 @@ class SourceRequest:
 
 
 PLAIN_REQUEST = SourceRequest()
-
-
-def parse_request(given: Mapping[str, Any]) -> SourceRequest:
-    """Read a definition's "request"."""
-    for key in given:
-        if key not in REQUEST_KEYS:
-            raise FieldmarkError(f'"request" has the unknown key "{key}". It may have {", ".join(REQUEST_KEYS)}.')
-    bodies = [key for key in ("json", "form", "body") if given.get(key) is not None]
-    if len(bodies) > 1:
-        raise FieldmarkError(f'"request" has both "{bodies[0]}" and "{bodies[1]}", but can send only one.')
-    method = _text(given, "method").strip().upper() or ("POST" if bodies else "GET")
-    form_page = _text(given, "form_page")
-    request = SourceRequest(method, _text(given, "body"), form_page=form_page and clean_address(form_page))
-    if "json" in bodies:
-        request = request.with_json(given["json"])
-    elif "form" in bodies:
-        request = request.with_form(_fields(given, "form"))
-    return request.with_headers(_fields(given, "headers"))
-
-
-def _text(given: Mapping[str, Any], key: str) -> str:
-    text = given.get(key)
-    if text is not None and not isinstance(text, str):
-        raise FieldmarkError(f'"{key}" in "request" must be text in quotes.')
-    return text or ""
-
-
-def _fields(given: Mapping[str, Any], key: str) -> list[tuple[str, str]]:
-    """Read an object of names and values. A list repeats its name."""
-    named = given.get(key)
-    if named is not None and not isinstance(named, dict):
-        raise FieldmarkError(f'"{key}" in "request" must be an object in {{ }}, of names and their values.')
-    fields = []
-    for name, values in (named or {}).items():
-        if isinstance(values, list):
-            fields += [(name, _as_text(value, key)) for value in values]
-        else:
-            fields.append((name, _as_text(values, key)))
-    return fields
-
-
-def _as_text(value: Any, key: str) -> str:
-    if isinstance(value, dict | list):
-        raise FieldmarkError(f'The values under "{key}" in "request" must be texts or numbers.')
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value)
-
-
-def describe_request(request: SourceRequest) -> dict[str, Any]:
-    """Write a definition's "request". A secret keeps its name, so that its value can be asked for."""
-    if request == PLAIN_REQUEST:
-        return {}
-    request = request.without_secret_fields()
-    described: dict[str, Any] = {"method": request.method}
-    public = request.public_headers
-    headers = {name: public.get(name) for name, _ in request.headers}
-    form = readable_form(request)
-    if request.json is not None:
-        described["json"] = request.json
-    elif form is not None:
-        by_name: dict[str, list[str]] = {}
-        for name, value in form:
-            by_name.setdefault(name, []).append(value)
-        described["form"] = {name: values if len(values) > 1 else values[0] for name, values in by_name.items()}
-    elif request.body:
-        described["body"] = request.body
-    if request.content_type and (request.content_type not in (JSON_TYPE, FORM_TYPE) or "body" in described):
-        headers["Content-Type"] = request.content_type
-    if headers:
-        described["headers"] = headers
-    if request.form_page:
-        described["form_page"] = request.form_page
-    return described
 
 
 def readable_form(request: SourceRequest) -> list[tuple[str, str]] | None:

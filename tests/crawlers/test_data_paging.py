@@ -13,9 +13,9 @@ from crawlers.gathering.following import follow_list
 from crawlers.gathering.gatherer import Gatherer
 from crawlers.pages.next_link import NextLink
 from crawlers.paging.parameters import PageRequest
+from crawlers.source_definition import parse_request
 from crawlers.sources import Fetcher, Session, Source
 from crawlers.sources.politeness import MemoryHostStore
-from crawlers.sources.request import parse_request
 from tests.support.api import Api, events
 from tests.support.server import SourceServer
 

@@ -9,10 +9,11 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
-from crawlers.definition import MAX_NAME_LENGTH, LeftOutSecrets, clean_name
+from crawlers.definition import MAX_NAME_LENGTH, clean_name
 from crawlers.patterns.marks import check_field_name
 from crawlers.schedule import WEEKDAYS, Schedule
 from crawlers.scope import MOST, clean_section
+from crawlers.source_definition import LeftOutSecrets
 from crawlers.sources import Source
 from crawlers.sources.curl import is_command
 from webapp import kinds

@@ -9,7 +9,8 @@ from typing import Any, NoReturn
 from django.core.management.base import BaseCommand, CommandParser
 
 from crawlers import FieldmarkError
-from crawlers.definition import MAX_BYTES, Definition, parse_definition
+from crawlers.definition import Definition, parse_definition
+from crawlers.definition_file import MAX_BYTES
 from crawlers.exports import FORMATS
 
 

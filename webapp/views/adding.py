@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
-from crawlers.definition import MAX_BYTES
+from crawlers.definition_file import MAX_BYTES
 from crawlers.sources import Source
 from crawlers.sources.sign_in.account import SignInError, SignInNeeded
 from webapp.forms.crawlers import AddressForm, ImportForm

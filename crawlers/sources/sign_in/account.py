@@ -1,22 +1,18 @@
 """An account at a site: what a person gives to sign in, and what is remembered of it between visits."""
 
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie, CookieJar
 from typing import Any, Protocol
 
-from crawlers.errors import FieldmarkError
 from crawlers.fetching import DAY
-from crawlers.sources.address import Address, clean_address, may_share_secrets, without_credentials
+from crawlers.sources.address import Address, clean_address, may_share_secrets
 from crawlers.sources.errors import FetchError, duration_in_words
 
 # Sites lock an account after a few wrong passwords, so only this many tries follow each other at once.
 QUICK_TRIES = 2
 FIRST_WAIT = 60 * 60
 LONGEST_CREDENTIAL = 1000
-
-_KEYS = ("url", "name", "password", "sent_to")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,33 +39,8 @@ class SignIn:
         return SignInError("sign_in", f"Signing in to {self.site} failed: {cause}")
 
 
-def parse_sign_in(given: Mapping[str, Any], source_url: str) -> SignIn:
-    """Read a definition's "sign_in"."""
-    texts = {}
-    for key, text in given.items():
-        if key not in _KEYS:
-            raise FieldmarkError(f'"sign_in" has the unknown key "{key}". It may have {", ".join(_KEYS)}.')
-        if text is not None and not (isinstance(text, str) and len(text) <= LONGEST_CREDENTIAL and text.isprintable()):
-            raise FieldmarkError(f'"{key}" in "sign_in" must be one line of text in quotes.')
-        texts[key] = text or ""
-    if not texts.get("password"):
-        raise FieldmarkError('Fill in "name" and "password" under "sign_in": exported definitions leave them out.')
-    url = without_credentials(clean_address(texts.get("url") or source_url))
-    return SignIn(url, texts.get("name", ""), texts["password"], origin_of(texts.get("sent_to", "")))
-
-
 def origin_of(text: str) -> str:
     return text and Address.parse(clean_address(text)).origin
-
-
-def describe_sign_in(sign_in: SignIn | None) -> dict[str, str | None]:
-    """Write a definition's "sign_in", with places for what it leaves out."""
-    if sign_in is None:
-        return {}
-    described = {"url": sign_in.url, "name": None, "password": None}
-    if sign_in.sent_to:
-        described["sent_to"] = sign_in.sent_to
-    return described
 
 
 class SignInError(FetchError):

@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
+from crawlers.source_definition import parse_request
 from crawlers.sources import Source, clean_address
 from crawlers.sources.date_offers import offer_dates
 from crawlers.sources.dates import month_starts
-from crawlers.sources.request import parse_request
 
 SITE = "https://venue.test"
 TODAY = date(2031, 3, 5)

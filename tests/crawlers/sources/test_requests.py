@@ -7,9 +7,9 @@ import pytest
 
 from crawlers import FieldmarkError
 from crawlers.definition import parse_definition
+from crawlers.source_definition import describe_request, parse_request
 from crawlers.sources import FetchError, Session, Source
 from crawlers.sources.curl import parse_curl
-from crawlers.sources.request import describe_request, parse_request
 
 
 def defined(**keys):

@@ -4,7 +4,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from crawlers import FieldmarkError
-from crawlers.definition import MAX_BYTES, parse_definition
+from crawlers.definition import parse_definition
+from crawlers.definition_file import MAX_BYTES
 from crawlers.source_lists import ListedSource, is_definition, read_list
 from webapp.management.base import PlainCommand, about, read_start
 from webapp.models import Run

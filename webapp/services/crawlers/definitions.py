@@ -4,13 +4,12 @@ import json
 from dataclasses import asdict, dataclass, replace
 
 from crawlers import FieldmarkError
-from crawlers.definition import MAX_BYTES, Definition
+from crawlers.definition import Definition
+from crawlers.definition_file import MAX_BYTES
 from crawlers.gathering.defining import first_page_for, lay_on_source
 from crawlers.gathering.gatherer import Gatherer
+from crawlers.source_definition import describe_source
 from crawlers.source_keys import SourceKeys
-from crawlers.sources.request import describe_request
-from crawlers.sources.sign_in.account import describe_sign_in
-from crawlers.sources.steps import steps_to_definition
 from crawlers.training import training_set_of
 from crawlers.training.to_definition import describe
 from webapp.models import Crawler
@@ -33,15 +32,7 @@ def key_warning(crawler: Crawler) -> str:
 def definition_json(crawler: Crawler) -> bytes:
     """Write the definition with the time zone in force and all that runs have settled, to read the same elsewhere."""
     extractor = store.current_extractor(crawler)
-    source = crawler.source
     settings: dict[str, object] = {
-        "name": crawler.name,
-        "kind": crawler.kind,
-        "url": crawler.shown_url,
-        "request": describe_request(source.request),
-        "months": source.months if source.months > 1 else None,
-        "sign_in": describe_sign_in(source.sign_in),
-        "steps": steps_to_definition(source.steps),
         "every": crawler.every,
         "at": crawler.at,
         "on": crawler.on,
@@ -56,9 +47,8 @@ def definition_json(crawler: Crawler) -> bytes:
     if extractor.detail:
         answers = extractor.detail.settled | answers
     marks = describe(replace(crawler.version.training_set, answers=answers), extractor.all_types)
-    keys = {key: value for key, value in settings.items() if value}
-    if source.browser is not None:
-        keys["browser"] = source.browser
+    keys = {"name": crawler.name, "kind": crawler.kind, **describe_source(crawler.source)}
+    keys |= {key: value for key, value in settings.items() if value}
     keys |= marks
     data = f"{json.dumps(keys, ensure_ascii=False, indent=2)}\n".encode()
     if len(data) > MAX_BYTES:

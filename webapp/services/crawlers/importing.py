@@ -16,12 +16,13 @@ from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
 from crawlers import FieldmarkError
-from crawlers.definition import NO_SECRETS, LeftOutSecrets, parse_definition
+from crawlers.definition import parse_definition
 from crawlers.formats import obstacle
 from crawlers.formats.html.reader import BOT_WALL
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import Scope
+from crawlers.source_definition import NO_SECRETS, LeftOutSecrets
 from crawlers.source_lists import ListedSource, ListLine, UnusableLine, is_definition, read_list
 from crawlers.sources import Source
 from crawlers.training import TrainingSet
