@@ -43,6 +43,17 @@ _INSIDE_WORD = re.compile(
     r"[a-z0-9](?<!%[0-9a-f]{2})(?<!%25[0-9a-f]{2})(?<!\\u[0-9a-f]{4})(?<!\\[nrt])\Z", re.IGNORECASE
 )
 _BEFORE_JSON_NUMBER = re.compile(r'":\s*\Z')
+# A token that a member's page hands to its scripts or forms. In JSON, a plain "token" may be a record's or a cursor.
+_GIVEN_TOKEN = re.compile(
+    r"""(?P<label>(?:
+          (?:(?:access|auth|api|session|bearer|id|refresh|user|[cx]srf|middleware|verification|authenticity)[-_]?token
+            | api[-_]?key | sesskey | jwt | ["']_token | _csrf) \\?["']?
+          (?:\s{0,3}[:=]\s{0,3} | [^<>]{0,40}?\s(?:value|content)=)
+          | (?<![a-z])token\s{0,3}[:=]\s{0,3}
+        ) \\?["'](?:Bearer\ )?)
+        (?P<value>[\w+/=.:~|-]{12,}+)""",
+    re.IGNORECASE | re.VERBOSE | re.ASCII,
+)
 
 
 class Secret:
@@ -86,6 +97,7 @@ class Secrets:
         self._origins = [self._address]
         self._by_value: dict[str, Secret] = {}
         self._values_by_stand_in: dict[str, str] = {}
+        self._is_member = bool(source.sign_in or source.request.secret_headers)
         if source.sign_in:
             self._origins += [Address.parse(url) for url in (source.sign_in.url, source.sign_in.sent_to) if url]
             self._add(_PASSWORD, source.sign_in.password, REDACTED)
@@ -113,14 +125,17 @@ class Secrets:
                 self._add_named(cookie.name, value)
 
     def hidden_in(self, fetched: _Answer) -> _Answer:
-        if not self._by_value:
+        if not (self._by_value or self._is_member):
             return fetched
+        # As Latin-1, any bytes come back as they were.
+        text = self.hide(fetched.data.decode("latin-1"))
+        if self._is_member and "html" in (fetched.content_type or ""):
+            text = _GIVEN_TOKEN.sub(_without_token, text)
         return replace(
             fetched,
             url=self.hide(fetched.url),
             moved_to=self.hide(fetched.moved_to),
-            # As Latin-1, any bytes come back as they were.
-            data=self.hide(fetched.data.decode("latin-1")).encode("latin-1"),
+            data=text.encode("latin-1"),
             headers={name: self.hide(value) for name, value in fetched.headers.items()},
         )
 
@@ -157,6 +172,12 @@ class Secrets:
             return False
         self._by_value[value] = secret
         return True
+
+
+def _without_token(found: re.Match[str]) -> str:
+    if Parameter("", found["value"]).is_descriptive or found["value"].startswith(REDACTED):
+        return found[0]
+    return found["label"] + REDACTED
 
 
 def _follows(pattern: re.Pattern[str], found: re.Match[str]) -> bool:

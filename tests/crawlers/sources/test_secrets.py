@@ -111,3 +111,22 @@ def test_of_what_is_sent_only_keys_are_taken_out(server, fetcher):
     request = SourceRequest("POST").with_json(sent)
     with Session(Source(server.serve("/list", request.body), request), fetcher) as session:
         assert json.loads(session.fetch_source().data) == sent | {"auth": {"api_key": "REDACTED_apikey_"}}
+
+
+@pytest.mark.parametrize(
+    ("written", "is_secret"),
+    [
+        ('<script>const token = "%s"</script>', True),
+        ('<script>window.APP = {"accessToken":"%s"}</script>', True),
+        ('<meta name="csrf-token" content="%s">', True),
+        ('<input name="authenticity_token" type="hidden" value="%s">', True),
+        ('{"token": "%s"}', False),
+        ('<script>more({nextPageToken: "%s"})</script>', False),
+        ('<a href="/file?token=%s">', False),
+    ],
+)
+def test_a_token_that_a_members_page_hands_to_its_scripts_is_taken_out(written, is_secret, keyed, server):
+    token = "9f8e7d6c5b4a3f2e1d0c"
+    server.serve("/list", written % token, "text/html")
+    with keyed() as session:
+        assert session.fetch_source().data.decode() == written % ("REDACTED" if is_secret else token)
