@@ -120,14 +120,19 @@ def _first_texts(rows: Sequence[Row]) -> dict[str, list[str]]:
 
 
 def _in_order(rows: Sequence[dict[str, str]]) -> list[DataPart]:
-    """Where no key says "title", the first text that differs from row to row tells most."""
+    """Where no key says "title", the first text of words that differs from row to row tells most."""
     parts = _with_main_dates_first(ranked_parts(rows))
     texts = [part for part in parts if part.role is Role.TEXT and not part.is_list and part.filled >= USUAL]
-    texts = [part for part in texts if part.variety > 1 / 2]
+    texts = [part for part in texts if _is_words(next((row[part.name] for row in rows if part.name in row), ""))]
     if texts and parts[0].role is not Role.TITLE:
-        parts.remove(texts[0])
-        parts.insert(0, texts[0])
+        most_telling = max(texts, key=lambda part: min(round(part.variety, 1), 1 / 2))
+        parts.remove(most_telling)
+        parts.insert(0, most_telling)
     return parts
+
+
+def _is_words(text: str) -> bool:
+    return 2 * sum(map(str.isalpha, text)) > len(text)
 
 
 def _with_main_dates_first(parts: list[DataPart]) -> list[DataPart]:

@@ -84,10 +84,16 @@ def test_words_under_a_technical_key_are_useful():
 
 def test_a_table_keeps_its_order_and_gets_its_main_columns_proposed():
     records = [
-        {"ID": f"a{number}", "Received": f"2027-01-1{number}", "Proposal": proposal, "Ref. link": f"/cases/{number}"}
+        {
+            "ID": f"a{number}",
+            "Received": f"2027-01-1{number}",
+            "No": f"27/{number}/B",
+            "Proposal": proposal,
+            "Ref. link": f"/cases/{number}",
+        }
         for number, proposal in enumerate(("Garage", "New shop front", "Solar panels"))
     ]
     rows = rows_of(records)
     kinds = value_kinds(rows)
-    assert [kind.name for kind in in_shown_order(kinds, rows)] == ["Received", "Proposal", "Ref. link", "ID"]
+    assert [kind.name for kind in in_shown_order(kinds, rows)] == ["Received", "No", "Proposal", "Ref. link", "ID"]
     assert [kind.field for kind in main_kinds(kinds)] == ["proposal", "link", "received"]
