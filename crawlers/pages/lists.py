@@ -171,7 +171,7 @@ class Siblings:
     def _is_item(self, page: Page, child: Element) -> bool:
         if child.tag != self.first.tag or not has_text(child):
             return False
-        return child.column == self.first.column or bool(child.classes and child.classes == self.first.classes)
+        return child.column == self.first.column or self.first.is_marked_up_like(child)
 
     def _opens_run(self, page: Page, child: Element) -> bool:
         if child.tag != self.first.tag or not are_akin(child.classes, self.first.classes):

@@ -35,6 +35,9 @@ OTHER_OPENING_COST = 0.3
 # Added to both lengths, so that very short texts do not differ by large factors.
 LENGTH_SMOOTHING = 4
 
+# Without its weekend, or with the week's number.
+_DAYS_IN_A_WEEK = range(5, 9)
+_DAY_CLASS = re.compile(r"day|(?<![a-z])(?:tag|dag|jour|dia|giorno)(?![a-z])", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 # What says where an element stands or how it is shown at the moment, and not what it is.
@@ -113,11 +116,19 @@ class PathStep:
     def kind(self) -> Kind:
         return self.tag, self.classes
 
+    def is_marked_up_like(self, element: Element) -> bool:
+        """Tell whether the element has these classes, or is another day in a calendar's grid, whatever its column."""
+        if self.classes and element.classes == self.classes:
+            return True
+        if self.column is None or element.parent is None or len(element.parent.children) not in _DAYS_IN_A_WEEK:
+            return False
+        return any(map(_DAY_CLASS.search, self.classes & element.classes))
+
     def admits_list(self, element: Element) -> bool:
         """Tell whether the element may lead to another list of the same records, and not to a menu or a sidebar."""
         if element.tag != self.tag:
             return False
-        if self.classes and element.classes == self.classes:
+        if self.is_marked_up_like(element):
             return True
         has_other_id = self.id and _id_without_numbers(element) not in ("", self.id)
         if has_other_id or element.column != self.column:

@@ -87,3 +87,15 @@ def test_a_column_is_dismissed_by_any_of_its_cells():
     examples = [{"marks": records_of(COURSES)[0]}, {"marks": {}, "text": "Aquarell"}]
     records = crawlers.learn(document, examples).extract(document).records
     assert [record.text["title"] for record in records] == ["Töpfern", "Buchbinden"]
+
+
+@pytest.mark.parametrize("shows_a_day", [1, 2])
+def test_a_show_on_one_weekday_of_a_calendar_stands_for_those_on_all(shows_a_day):
+    titles = {day: [f"Show {day}{letter}" for letter in "ab"[:shows_a_day]] for day in range(2, 22, 2)}
+    html = "<h2>March 2031</h2><table>"
+    for day in range(1, 22):
+        shows = "".join(f'<div class="show"><a href="/{title}">{title}</a></div>' for title in titles.get(day, []))
+        html += f'{"<tr>" * (day % 7 == 1)}<td class="day day-{"mtwhfsu"[day % 7]}"><b>{day}</b>{shows}'
+    document = crawlers.read(f"<html>{html}</table>".encode(), "https://example.org/")
+    result = crawlers.learn(document, [{"marks": {"title": "Show 2a"}}]).extract(document)
+    assert [record.text["title"] for record in result.records] == [one for day in titles.values() for one in day]
