@@ -36,6 +36,16 @@ class FetchedDocument:
         return cls(fetched, fetched.read())
 
     @property
+    def warning(self) -> str:
+        """Why a rendered list may not be whole. On a first reading there is no earlier one that would show it."""
+        if not isinstance(self.fetched, Rendered):
+            return ""
+        for failure in self.fetched.failures.values():
+            if failure.is_own and failure.is_passing:
+                return f"The list may not be whole. {failure.error}"
+        return self.fetched.cap_notice
+
+    @property
     def page_text(self) -> str:
         """The text of a web page. Blank for any other document."""
         if self.document.page is None:

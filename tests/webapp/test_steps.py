@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from crawlers.definition import parse_definition
+from crawlers.sources import Source
 from tests.support.crawlers import add_crawler, fresh, records, run
-from tests.support.scripted import SHOWS, serve_page
-from webapp.services.crawlers.definitions import definition_json
+from tests.support.scripted import SHOWS, serve_data, serve_page
+from webapp.services.crawlers import definitions
+from webapp.services.marking import drafts
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -29,4 +32,14 @@ def test_records_beyond_the_last_press_stay_listed_and_the_crawler_says_so(serve
     assert run(crawler).new == 1
     assert [record["state"] for record in records(crawler)] == ["listed"] * 5
     assert "at its limit of 1" in fresh(crawler).notice
-    assert json.loads(definition_json(fresh(crawler)))["steps"] == STEPS
+    assert json.loads(definitions.definition_json(fresh(crawler)))["steps"] == STEPS
+
+
+def test_a_first_reading_says_that_a_request_of_the_page_failed(server):
+    server.serve("/later.json", "", status=500)
+    serve_data(server)
+    url = serve_page(server, 'load("/shows.json"); load("/later.json");')
+    definition = {"name": "shows", "url": url, "examples": [{"marks": {"title": SHOWS[1]["title"]}}]}
+    added = definitions.add_crawler(parse_definition(json.dumps(definition).encode()))
+    assert "The list may not be whole" in added.message
+    assert "error 500" in drafts.start(Source(url)).notice

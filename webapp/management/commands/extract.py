@@ -16,7 +16,7 @@ from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.gathering.months import follow_source
 from crawlers.source_keys import SourceKeys, public_address
 from crawlers.sources import Fetched, Fetcher, MemoryHostStore, Session, clean_address
-from crawlers.sources.browser.rendered import BrowserSettings, Rendered
+from crawlers.sources.browser.rendered import BrowserSettings
 from crawlers.training import extractor_of
 from webapp.management.base import PlainCommand, about, add_format_argument, load_definition, read_start, write_output
 from webapp.wording import counted
@@ -61,10 +61,7 @@ class Command(PlainCommand):
         notes += [f"Row {row}: {reason}" for row, reason in result.unread_details.items()]
         reasons = Counter(found.reason for found in result.left_out)
         notes += [f"{counted(count, 'row')} left out: {reason}" for reason, count in reasons.items()]
-        if isinstance(first.fetched, Rendered):
-            failures = [failure for failure in first.fetched.failures.values() if failure.is_own and failure.is_passing]
-            notes += [f"The list may not be whole. {failure.error}" for failure in failures[:1]]
-        for note in filter(None, [*notes, listing.broke_off, listing.cap_notice]):
+        for note in filter(None, dict.fromkeys([*notes, first.warning, listing.broke_off, listing.cap_notice])):
             self.stderr.write(note)
         document = replace(first.document, rows=result.rows)
         fixed = dict(defined.fixed)

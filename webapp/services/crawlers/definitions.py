@@ -84,7 +84,7 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
         lease = leases.take(run.crawler_id, only_if_due=True)
         if lease:
             return Added(run.crawler, f"{run.message} Then, with its further pages: {run_crawler(lease).message}")
-    return Added(run.crawler, run.message)
+    return Added(run.crawler, f"{run.message} {first.warning}".strip())
 
 
 def _add_site(definition: Definition, settings: crawlers.Settings) -> Crawler:

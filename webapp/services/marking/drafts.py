@@ -74,6 +74,7 @@ def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
         refuse_obstacle(document)
     columns = _columns_of(TrainingSet.start(document))
     columns["page_requests"] = ways.page_requests_of(first, source)
+    columns["notice"] = first.warning
     with transaction.atomic():
         capture = captures.keep(first.fetched, None)
         draft = Draft.objects.create(
@@ -99,6 +100,7 @@ def take_page(draft: Draft, source: Source, first: FetchedDocument) -> None:
                 access=source.stored_access(),
                 capture=captures.keep(first.fetched, None),
                 page_requests=ways.page_requests_of(first, source),
+                notice=first.warning,
             )
             _delete_capture(draft.capture)
 
