@@ -1,6 +1,8 @@
 """What the name of a field says about it: which names are those of a title or a place, and a name's words."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 TITLES = ("title", "name", "act", "artist", "event", "headline", "titel", "titre", "título", "titolo")
@@ -18,3 +20,16 @@ _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])")
 def words_of(name: str) -> tuple[str, ...]:
     """Split a field's name into words, the same for "End date", "end_date" and "endDate"."""
     return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def told_apart(names: Iterable[str]) -> list[str]:
+    """Give a number to each name that has come before, as in "Price", "Price 2"."""
+    counts: Counter[str] = Counter()
+    distinct: dict[str, None] = {}
+    for name in names:
+        numbered = name
+        while numbered in distinct:
+            counts[name] += 1
+            numbered = f"{name} {counts[name] + 1}"
+        distinct[numbered] = None
+    return list(distinct)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, tzinfo
 from functools import cached_property, partial
+from zoneinfo import ZoneInfo
 
 from crawlers.attributes.choice import AttributeFields
 from crawlers.built_links.templates import LinkTemplate
@@ -136,6 +137,10 @@ class FieldReader:
             unanswered=frozenset(number for number, one in read.items() if one.is_unanswered),
             left_out=[*document.left_out, *dismissed],
         )
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return load_time_zone(self.timezone or "UTC")
 
     @cached_property
     def cutter(self) -> Cutter:
@@ -286,14 +291,14 @@ class FieldReader:
     def read_field(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
         if cells and cells[0].row.is_data:
             settled = self.settled.get(name, {}) | settled
-            zone = load_time_zone(self.timezone or "UTC")
+            zone = self.zone
             read_others = partial(self._read_written, name, document)
             return read_exact_column(cells, self.types[name], zone, document.url, settled, read_others)
         return self._read_written(name, document, cells, settled)
 
     def _read_written(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
         type = self.types[name]
-        zone = load_time_zone(self.timezone or "UTC")
+        zone = self.zone
         language = self.language or document.language
         todays = [(cell.row.fetched_at or document.fetched_at).astimezone(zone).date() for cell in cells]
         column = read_column(

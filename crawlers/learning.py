@@ -22,6 +22,7 @@ from crawlers.extractor import Extractor
 from crawlers.for_each import ForEach
 from crawlers.formats import Document, Row, advertised_feeds, obstacle
 from crawlers.formats.attributes import WORDS
+from crawlers.formats.limits import spread
 from crawlers.formats.parts import FIELD_TYPES
 from crawlers.pages.learning import PageExample
 from crawlers.pages.marked_badges import without_badges
@@ -174,8 +175,8 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
     rows = document.rows
     descriptions = set(DESCRIPTIONS)
     if document.list_path:
-        rows = rows[:: len(rows) // MOST_EVIDENCE_ROWS + 1]
-        descriptions = {part for row in rows if row.markup for part in row.markup.parts}
+        rows = spread(rows, MOST_EVIDENCE_ROWS)
+        descriptions = {part for row in rows for part in row.html_parts}
     is_on_descriptions = any(mark.part in descriptions for example in examples for mark in example.marks)
     seen = visible_examples(examples) if is_on_descriptions else None
     if seen:

@@ -181,5 +181,4 @@ def with_addresses_as_values(example: Example) -> Example:
 
 def is_own_value(row: Row, mark: Mark) -> bool:
     """Tell whether a mark takes a whole value that has no HTML, and so no link but the address that it may be."""
-    is_html = row.markup is not None and mark.part in row.markup.parts
-    return row.is_data and mark.is_whole(row) and not is_html
+    return row.is_data and mark.is_whole(row) and mark.part not in row.html_parts

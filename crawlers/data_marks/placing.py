@@ -16,9 +16,18 @@ from crawlers.field_names import TITLES, words_of
 from crawlers.formats import Document, Page, Row, UnreadableDocument
 from crawlers.formats.data.lists import data_lists, in_list
 from crawlers.formats.data.records import family_of, read_text
-from crawlers.formats.data.roles import HOUSEKEEPING_WORDS, JUDGED_ROWS, DataPart, Role, ranked_parts, telling_keys
+from crawlers.formats.data.roles import (
+    HOUSEKEEPING_WORDS,
+    JUDGED_ROWS,
+    DataPart,
+    Role,
+    ranked_parts,
+    telling_keys,
+    telling_words,
+)
 from crawlers.formats.data.trees import HAVING, KEYED, STEPS
 from crawlers.formats.document import REPEATED
+from crawlers.formats.limits import spread
 from crawlers.patterns.marks import Example, Mark, MarkError
 from crawlers.patterns.quote_search import Quote, squeeze
 from crawlers.patterns.quotes import (
@@ -279,7 +288,7 @@ def _choose_families(
     document: Document, quotes: list[list[Quote]], fits: list[_RowFit], many: Collection[str]
 ) -> dict[str, list[str]]:
     """Order for each field the parts that hold its marks, the likeliest first."""
-    rows = [row.parts for row in document.rows[:: len(document.rows) // JUDGED_ROWS + 1]]
+    rows = [row.parts for row in spread(document.rows, JUDGED_ROWS)]
     described = {part.name: part for part in ranked_parts([fit.row.parts for fit in fits]) + ranked_parts(rows)}
     # By field and part: in how many examples it is among the best places.
     votes: dict[str, Counter[str]] = {}
@@ -314,7 +323,7 @@ def _best_of(places: dict[str, _Fit]) -> list[str]:
 
 def _twin_cost(field: str, part: DataPart, is_list: bool) -> tuple[float, ...]:
     """Judge one of several parts that the examples do not tell apart. Less is better."""
-    other_words = _words_of(part).difference(words_of(field))
+    other_words = set(telling_words(part.name)).difference(words_of(field))
     return (
         is_list and not part.is_list,
         not HOUSEKEEPING_WORDS.isdisjoint(other_words),
@@ -329,16 +338,12 @@ def _twin_cost(field: str, part: DataPart, is_list: bool) -> tuple[float, ...]:
 
 def _name_cost(field: str, part: DataPart) -> int:
     wanted = set(words_of(field))
-    words = _words_of(part)
+    words = set(telling_words(part.name))
     if wanted == words:
         return 0
     if wanted & words or _FIELD_ROLES.get(field.lower()) is part.role:
         return 1
     return 2
-
-
-def _words_of(part: DataPart) -> set[str]:
-    return set(words_of(" ".join(telling_keys(part.name))))
 
 
 def _with_marks(fit: _RowFit, quotes: list[Quote], families: Mapping[str, list[str]]) -> Example:
@@ -370,4 +375,4 @@ def _with_marks(fit: _RowFit, quotes: list[Quote], families: Mapping[str, list[s
 
 def _is_address(row: Row, part: str, wanted: Quote) -> bool:
     """A link field's mark is the value itself if that is no HTML, in which it would be a link's words."""
-    return not (row.markup and part in row.markup.parts) and squeeze(row.parts[part]) == squeeze(wanted.text)
+    return part not in row.html_parts and squeeze(row.parts[part]) == squeeze(wanted.text)

@@ -73,6 +73,11 @@ class Row:
     # Its parts such as `1.234` that were numbers in the source, and not texts that may mean a thousand.
     decimals: tuple[str, ...] = field(default=(), compare=False)
 
+    @property
+    def html_parts(self) -> tuple[str, ...]:
+        """The parts of a row of data whose values are HTML."""
+        return self.markup.parts if self.markup else ()
+
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:

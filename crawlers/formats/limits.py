@@ -1,6 +1,11 @@
 """Bounds that keep time and memory in proportion to the document."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from crawlers.formats.document import UnreadableDocument, past_limit
+
+_Item = TypeVar("_Item")
 
 MAX_ROWS = 100_000
 MAX_PARTS = 1_000
@@ -23,6 +28,11 @@ MAX_SERIES_STEPS = 50_000
 def check_row_count(count: int) -> None:
     if count > MAX_ROWS:
         raise past_limit(f"more than {MAX_ROWS:,} rows")
+
+
+def spread(items: Sequence[_Item], most: int) -> list[_Item]:
+    """Give at most so many of the items, taken evenly from the first to the last."""
+    return list(items[:: len(items) // most + 1])
 
 
 def has_too_many_values(json: str) -> bool:
@@ -52,6 +62,14 @@ def calendar_past_limit(excess: str) -> UnreadableDocument:
 
 def data_past_limit(excess: str) -> UnreadableDocument:
     return UnreadableDocument(f"The data is past a limit, as it has {excess}: look for an address that gives less.")
+
+
+def too_many_records() -> UnreadableDocument:
+    return data_past_limit(f"more than {MAX_ROWS:,} records")
+
+
+def too_many_values() -> UnreadableDocument:
+    return data_past_limit(f"more than {MAX_NODES:,} values")
 
 
 def data_too_deep() -> UnreadableDocument:

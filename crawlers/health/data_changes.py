@@ -9,14 +9,13 @@ from crawlers.extractor import Extractor
 from crawlers.facts import Facts
 from crawlers.formats import Document, Row
 from crawlers.formats.data.lists import data_lists, has_list, tree_of
-from crawlers.formats.data.records import family_of
+from crawlers.formats.data.records import families_of, family_of
 from crawlers.formats.data.roles import ranked_parts
 from crawlers.formats.data.trees import STEPS, Tree, records_at
 from crawlers.identity.data_rows import FEW_RECORDS, could_be_anything, pair_by_values
 from crawlers.identity.matching import Matching
 from crawlers.patterns.marks import quote
 from crawlers.results import Result
-from crawlers.values.locales import load_time_zone
 
 MOST_LISTS = 10
 SAMPLED_RECORDS = 50
@@ -58,7 +57,7 @@ def _find_list_elsewhere(matching: Matching, document: Document) -> str:
     if matching.pairs:
         return ""
     extractor = matching.extractor
-    coming = [known.row for known in matching.missing if not known.is_over(extractor.all_types, matching.today)]
+    coming = [known.row for known in matching.missing_not_over()]
     for other in data_lists(document)[:MOST_LISTS] if coming else ():
         if 2 * len(pair_by_values(coming, other.rows, extractor.parts_read)) > len(coming):
             return f"The list is empty, and its records now stand in another, called {quote(other.label)}."
@@ -87,7 +86,7 @@ def _find_renamed(matching: Matching) -> str:
 def find_new_meaning(matching: Matching, result: Result) -> str:
     """Find a date or an amount that is written in a new way and reads as another, as euros do when given in cents."""
     types = {name: type for name, type in matching.extractor.types.items() if type not in ("text", "link")}
-    zone = load_time_zone(matching.extractor.timezone or "UTC")
+    zone = matching.extractor.zone
     having: Counter[str] = Counter()
     altered: dict[str, list[tuple[str, str]]] = {name: [] for name in types}
     for record in result.records:
@@ -140,10 +139,6 @@ def describe_vanished(
                 "If that is its new name, choose “Edit marks” and mark it."
             )
     return ""
-
-
-def families_of(rows: Sequence[Row]) -> set[str]:
-    return set(map(family_of, set().union(*(row.parts for row in rows))))
 
 
 def _keys_in(node: Tree, depth: int) -> Iterator[str]:

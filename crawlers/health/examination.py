@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack, last_day
 from crawlers.formats import Document, refuse_obstacle
+from crawlers.formats.data.records import families_of
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.data_changes import (
     describe_vanished,
     explain_missing_list,
-    families_of,
     find_move,
     find_new_meaning,
 )

@@ -24,7 +24,7 @@ def account_for_months(state: CrawlerState, listing: Listing, matching: Matching
     if listing.is_capped and listing.document.rows:
         types = matching.extractor.all_types
         over = [known for known in matching.missing if known.is_over(types, matching.today)]
-        paging.beyond_cap = [known for known in matching.missing if not known.is_over(types, matching.today)]
+        paging.beyond_cap = matching.missing_not_over()
         paging.notice = "A month goes on after the last page that is read. Records beyond it stay as they were."
         matching = replace(matching, missing=over)
     return matching, paging
@@ -35,8 +35,7 @@ def _explain_lost_month(state: CrawlerState, listing: Listing, matching: Matchin
     # Without a history, a person has said that the list is right as it is.
     if not state.history:
         return ""
-    types = matching.extractor.all_types
-    missed = {known.key for known in matching.missing if known.facts and not known.is_over(types, matching.today)}
+    missed = {known.key for known in matching.missing_not_over() if known.facts}
     known_pages = _keys_by_month(state)
     for month in listing.months:
         filled = [page for page, _ in month.pages if page.rows]

@@ -110,7 +110,7 @@ def account_for_total(
         staying = {known: day for known, day in days.items() if day and day >= matching.today and matching.pairs}
         matching = replace(matching, missing=[known for known in matching.missing if known not in staying])
         return matching, replace(paging, notice=f"{shortfall} {PAGING_ADVICE}", beyond_cap=list(staying))
-    misses_rows = any(not known.is_over(types, matching.today) for known in matching.missing)
+    misses_rows = bool(matching.missing_not_over())
     # A source that sorts anew for each page gives some records twice, and others not at all.
     has_repeats = sum(len(page.rows) for page in listing.pages) > len(listing.document.rows) and not listing.months
     if misses_rows and state.history and (has_repeats or listing.shortfall > state.history[-1].shortfall):
@@ -126,9 +126,7 @@ class _ListEnd:
         self._state = state
         self._listing = listing
         self._matching = matching
-        types = matching.extractor.all_types
-        # The missing rows, without the events that are over.
-        self._missed = [known for known in matching.missing if not known.is_over(types, matching.today)]
+        self._missed = matching.missing_not_over()
         self.unmet = self._find_unmet()
 
     def _find_unmet(self) -> list[KnownRow]:

@@ -17,7 +17,6 @@ from crawlers.identity.known import KnownRow
 from crawlers.list_fields import split_items
 from crawlers.results import Result
 from crawlers.values import find_values, fits, parse_column
-from crawlers.values.locales import load_time_zone
 
 # Parts that say when a row was written, and not what it is about.
 STAMPS = ("published", "updated")
@@ -206,7 +205,7 @@ class ItemReader:
         self.document = document
         self._seen_at = seen_at
         self._language = extractor.language or document.language
-        self._zone = load_time_zone(extractor.timezone or "UTC")
+        self._zone = extractor.zone
         self._known: dict[KnownRow, KnownItem] = {}
         # The time of the fetch, on the crawler's clock.
         self.moment = document.fetched_at.astimezone(self._zone)

@@ -86,6 +86,11 @@ class Matching:
     def today(self) -> date:
         return self.items.moment.date()
 
+    def missing_not_over(self) -> list[KnownRow]:
+        """Return the missing rows without the events that are over, which leave a list by themselves."""
+        types = self.extractor.all_types
+        return [known for known in self.missing if not known.is_over(types, self.today)]
+
 
 def match_rows(
     state: CrawlerState,

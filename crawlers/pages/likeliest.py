@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from statistics import median
 
 from crawlers.formats import Element, Page
+from crawlers.formats.limits import spread
 from crawlers.pages.markup import length_of, own_children
 
 LEAST_ROWS = 3
@@ -57,7 +58,7 @@ def _group_alike(page: Page) -> dict[tuple[int, bool], list[Element]]:
 
 
 def _score(page: Page, rows: list[Element]) -> float:
-    compared = rows[:: len(rows) // COMPARED_ROWS + 1]
+    compared = spread(rows, COMPARED_ROWS)
     length = median(map(length_of, compared))
     lines = median(page.text_of(row).count("\n") + 1 for row in compared)
     with_digits = [row for row in compared if any(map(str.isdigit, page.text_of(row)[:FULL_LENGTH]))]

@@ -12,6 +12,7 @@ from itertools import pairwise
 from urllib.parse import urlsplit
 
 from crawlers.formats import Element, Page
+from crawlers.formats.limits import spread
 from crawlers.pages.links import addresses_in
 from crawlers.pages.lists import ListRule, Siblings
 from crawlers.pages.markup import Kind, are_akin, has_text, kind_of, language_of, length_of
@@ -55,7 +56,7 @@ class Neighbours:
         self.page = page
         self.rule = rule
         self.rows = rows
-        self._compared = rows[:: len(rows) // COMPARED_ROWS + 1]
+        self._compared = spread(rows, COMPARED_ROWS)
 
     def may_be_record(self, row: Element) -> bool:
         text = self.page.text_of(row)

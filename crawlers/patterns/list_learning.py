@@ -12,6 +12,7 @@ from itertools import groupby
 
 from crawlers.formats import Row
 from crawlers.formats.document import REPEATED
+from crawlers.formats.limits import spread
 from crawlers.patterns.cutting import Cutter
 from crawlers.patterns.items import ItemSplit, is_repeated
 from crawlers.patterns.learn import MOST_EVIDENCE_ROWS, learn_patterns
@@ -42,7 +43,7 @@ def learn_list_patterns(
     for example in examples:
         check_example(example)
     names = list(dict.fromkeys(mark.field for example in examples for _, mark in example.slots()))
-    rows = list(rows[:: len(rows) // MOST_EVIDENCE_ROWS + 1])
+    rows = spread(rows, MOST_EVIDENCE_ROWS)
     in_markup = _fields_repeated_by_markup(examples, rows)
     examples = [one for example in examples for one in _with_repeated_parts_apart(_trimmed(example))]
     rows += _repetitions(rows)
@@ -100,7 +101,7 @@ def _with_repeated_parts_apart(example: Example) -> Iterator[Example]:
 def _repetitions(rows: Sequence[Row]) -> list[Row]:
     found = [(part, text) for row in rows for part, text in row.parts.items() if is_repeated(part)]
     distinct = list({(*item.parts.items(),): item for item in (one_item(*pair) for pair in found)}.values())
-    return distinct[:: len(distinct) // MOST_EVIDENCE_ROWS + 1]
+    return spread(distinct, MOST_EVIDENCE_ROWS)
 
 
 def _fields_repeated_by_markup(examples: Sequence[Example], rows: Sequence[Row]) -> set[str]:

@@ -8,8 +8,9 @@ from crawlers.extractor import Extractor
 from crawlers.facts import Facts, Haystack, whole_text
 from crawlers.formats import Document
 from crawlers.formats.data.lists import data_lists, has_list, in_list
+from crawlers.formats.data.records import families_of
 from crawlers.formats.data.trees import STEPS, ListPath
-from crawlers.health.data_changes import MOST_LISTS, describe_vanished, families_of
+from crawlers.health.data_changes import MOST_LISTS, describe_vanished
 from crawlers.identity.data_rows import pair_by_values
 from crawlers.identity.known import KnownRow
 from crawlers.pages import next_link
@@ -19,7 +20,6 @@ from crawlers.patterns.marks import quote
 from crawlers.repair import keys
 from crawlers.repair.relearning import LEAST_REPRODUCED, MOST_KNOWN, Repair, relearn
 from crawlers.training import TrainingSet, list_extractor_of
-from crawlers.values.locales import load_time_zone
 from crawlers.visible.text import searchable_text
 
 # Of a list's rows, in which the known records are looked for.
@@ -129,7 +129,7 @@ def _follow_keys(old: TrainingSet, extractor: Extractor, known: Sequence[KnownRo
 
 
 def _are_same(known: Facts, read: Facts, extractor: Extractor) -> bool:
-    zone = load_time_zone(extractor.timezone or "UTC")
+    zone = extractor.zone
     known = known.only(extractor.types)
     read = read.only(extractor.types)
     return known.is_same(read) or known.on_the_clock(zone).is_same(read.on_the_clock(zone))

@@ -9,8 +9,7 @@ from typing import TypeVar
 
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.formats import Document, Row
-from crawlers.formats.data.records import family_of
-from crawlers.health.data_changes import families_of
+from crawlers.formats.data.records import families_of, family_of, texts_by_family
 from crawlers.identity.data_rows import FEW_RECORDS, could_be_anything
 from crawlers.paging.signs import plain_name
 from crawlers.patterns.marks import quote
@@ -35,9 +34,9 @@ def find_new_names(pairs: Pairs, rows: Sequence[Row], read: Collection[str]) -> 
     telling = set()
     for old, new in pairs:
         holders = defaultdict(list)
-        for name, texts in _by_family(new).items():
+        for name, texts in texts_by_family(new).items():
             holders[texts].append(name)
-        for name, texts in _by_family(old).items():
+        for name, texts in texts_by_family(old).items():
             having[name] += 1
             votes[name].update(holders[texts])
             if not all(map(could_be_anything, texts)):
@@ -111,13 +110,6 @@ def _renamed_example(example: TrainingExample, names: Names, sample: Document) -
         renamed = with_attribute_values(renamed)
     marks = tuple(replace(mark, part=rename(mark.part)) for mark in example.marks)
     return replace(example, marked_on=renamed, marks=marks)
-
-
-def _by_family(row: Row) -> dict[str, tuple[str, ...]]:
-    texts = defaultdict(list)
-    for part, text in row.parts.items():
-        texts[family_of(part)].append(text)
-    return {name: tuple(own) for name, own in texts.items()}
 
 
 def _choose(name: str, candidates: list[str], rows: Sequence[Row]) -> str:

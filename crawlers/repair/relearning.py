@@ -29,7 +29,6 @@ from crawlers.training import (
 )
 from crawlers.training.own_fields import with_own_fields_as_in
 from crawlers.training.training_set import markable_in
-from crawlers.values.locales import load_time_zone
 
 # More known records than this prove little more, and each is looked for and compared.
 MOST_KNOWN = 300
@@ -222,7 +221,7 @@ def _find_meanings(
     types = {name: type for name, type in types.items() if name not in index.address_fields | index.moved}
     meanings = Meanings.of(known, types, extractor.language or document.language, document.fetched_at.date())
     if extractor.list_path or document.list_path:
-        meanings = replace(meanings, zone=load_time_zone(extractor.timezone or "UTC"))
+        meanings = replace(meanings, zone=extractor.zone)
     return replace(
         meanings, address_fields=index.address_fields, moved_links=index.moved, tokens=index.tokens, many=extractor.many
     )

@@ -73,9 +73,9 @@ def read_delimited(raw: RawDocument) -> Document | None:
     elif not _looks_like_table(sample, delimiter, is_announced):
         return None
     if len(lines) > _MOST_LINES:
-        raise limits.data_past_limit(f"more than {limits.MAX_ROWS:,} records")
+        raise limits.too_many_records()
     if text.count(delimiter) > limits.MAX_NODES:
-        raise limits.data_past_limit(f"more than {limits.MAX_NODES:,} values")
+        raise limits.too_many_values()
     tables = tables_on(Sheet(ONLY_TABLE, list(_grid(lines, delimiter)), {}))
     if not tables or not (is_announced or note or _has_columns(tables[0], sample, delimiter)):
         return None
@@ -151,7 +151,7 @@ def _grid(lines: list[str], delimiter: str) -> Iterator[list[str]]:
             )
         count += any(cells)
         if count > 2 * limits.MAX_ROWS:
-            raise limits.data_past_limit(f"more than {limits.MAX_ROWS:,} records")
+            raise limits.too_many_records()
         if '="' in lines[first - 1]:
             cells = [_KEPT_AS_TEXT.sub(r"\1", cell) for cell in cells]
         yield cells

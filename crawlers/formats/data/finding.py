@@ -26,7 +26,7 @@ from crawlers.formats.data.trees import (
     keys_of_records,
     opened,
 )
-from crawlers.formats.limits import MAX_DATA_NESTING, data_too_deep
+from crawlers.formats.limits import MAX_DATA_NESTING, data_too_deep, spread
 
 # So many of the nodes at one place show what shape it has, and so many records what a list is worth.
 SAMPLED_NODES = 200
@@ -52,10 +52,6 @@ _Lists = Iterator[tuple[ListPath, list[Tree]]]
 def records_by_path(tree: Tree) -> dict[ListPath, list[Tree]]:
     """Give the records of each list by its path."""
     return dict(islice(_ListSearch().lists_in([tree], [None], ()), MOST_LISTS))
-
-
-def spread(nodes: list[Tree], most: int) -> list[Tree]:
-    return nodes[:: len(nodes) // most + 1]
 
 
 class _ListSearch:

@@ -9,6 +9,7 @@ from itertools import pairwise, zip_longest
 from statistics import median_low
 from typing import NamedTuple
 
+from crawlers.field_names import told_apart
 from crawlers.formats.text import plain_line
 
 # A title and notes may stand above the headings.
@@ -187,16 +188,11 @@ def column_names(heading_lines: list[Line], body: list[Line]) -> list[str]:
     for line in reversed(heading_lines):
         joined = _under_groups(joined, line.cells)
     headings = dict(enumerate(joined))
-    names: dict[str, None] = {}
-    for column in range(margin, width):
-        heading = plain_line(headings.get(column, ""))[:_LONGEST_HEADING] or f"Column {column - margin + 1}"
-        name = heading
-        count = 1
-        while name in names:
-            count += 1
-            name = f"{heading} {count}"
-        names[name] = None
-    return [""] * margin + list(names)
+    names = [
+        plain_line(headings.get(column, ""))[:_LONGEST_HEADING] or f"Column {column - margin + 1}"
+        for column in range(margin, width)
+    ]
+    return [""] * margin + told_apart(names)
 
 
 def _under_groups(lower: list[str], upper: list[str]) -> list[str]:

@@ -7,19 +7,20 @@ from crawlers.formats.data.answers import refuse_error
 from crawlers.formats.data.lists import data_document
 from crawlers.formats.data.ranking import find_lists
 from crawlers.formats.data.scripts import script_trees
-from crawlers.formats.data.trees import DECODER, Tree, opened
+from crawlers.formats.data.trees import DECODER, Tree, as_list, opened
 from crawlers.formats.document import Document, UnreadableDocument
 from crawlers.formats.feed.json_feed import UNFINISHED_VALUE
 from crawlers.formats.html.parsing import parse_page
 from crawlers.formats.html.reader import read_page
 from crawlers.formats.limits import (
-    MAX_NODES,
     MAX_RECORD_TEXT,
     MAX_ROWS,
     Allowance,
     data_past_limit,
     data_too_deep,
     has_too_many_values,
+    too_many_records,
+    too_many_values,
 )
 from crawlers.formats.raw import RawDocument, Signature, find_signature
 
@@ -120,8 +121,7 @@ def _join_included(tree: Tree) -> None:
 
 
 def _objects(value: Tree) -> list[dict[str, Tree]]:
-    items = value if isinstance(value, list) else [value]
-    return [item for item in items if isinstance(item, dict)]
+    return [item for item in as_list(value) if isinstance(item, dict)]
 
 
 def parse_json(text: str) -> Tree:
@@ -130,7 +130,7 @@ def parse_json(text: str) -> Tree:
     if opening is None:
         return None
     if has_too_many_values(text):
-        raise data_past_limit(f"more than {MAX_NODES:,} values")
+        raise too_many_values()
     try:
         return _parse_values(text, opening)
     except _Damaged:
@@ -147,7 +147,7 @@ def _parse_values(text: str, opening: re.Match[str]) -> Tree:
         value, end = _value_at(text, position)
         values.append(value)
         if len(values) > MAX_ROWS + 1:
-            raise data_past_limit(f"more than {MAX_ROWS:,} records")
+            raise too_many_records()
         between = _BETWEEN_VALUES.match(text, end)
         assert between
         position = between.end()

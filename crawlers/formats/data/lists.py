@@ -15,7 +15,7 @@ from crawlers.formats.data.scripts import script_trees
 from crawlers.formats.data.tables import DoubtedRecord, Tables, left_out_of
 from crawlers.formats.data.trees import EACH, HAVING, KEY, STEPS, ListPath, Tree, records_at
 from crawlers.formats.document import Document, Row, UnreadableDocument
-from crawlers.formats.limits import MAX_ROWS, data_past_limit
+from crawlers.formats.limits import MAX_ROWS, too_many_records
 from crawlers.formats.links import first_picture, is_web_address, resolve_web_url
 from crawlers.formats.page import Page
 from crawlers.formats.raw import RawDocument
@@ -135,7 +135,7 @@ def rows_at(tree: Tree, path: ListPath, base: str) -> list[Row] | None:
     if not arrays:
         return None
     if sum(len(records) for records, _ in arrays) > MAX_ROWS:
-        raise data_past_limit(f"more than {MAX_ROWS:,} records")
+        raise too_many_records()
     flattener = Flattener()
     flattened: list[Flattened] = []
     doubts = {}

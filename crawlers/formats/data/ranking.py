@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import islice
 
 from crawlers.field_names import words_of
-from crawlers.formats.data.finding import MOST_LISTS, SAMPLED_NODES, SAMPLED_RECORDS, is_keyed, records_by_path, spread
+from crawlers.formats.data.finding import MOST_LISTS, SAMPLED_NODES, SAMPLED_RECORDS, is_keyed, records_by_path
 from crawlers.formats.data.records import CELL_KEYS, Flattener, by_name
 from crawlers.formats.data.roles import DataPart, Role, ranked_parts, word_set
 from crawlers.formats.data.trees import EACH, HAVING, KEYED, ListPath, Tree, XmlElement, has_ids_as_keys
+from crawlers.formats.limits import spread
 
 _RICHNESS = {
     Role.TITLE: 3,

@@ -6,13 +6,15 @@ a list `<TAB>1.2`. Parts keep the order of the source, so the values of one item
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from crawlers.field_names import words_of
 from crawlers.formats.attributes import is_attribute
 from crawlers.formats.data.trees import TEXT, Decimals, Group, Tree, has_ids_as_keys, opened
-from crawlers.formats.document import REPEATED
+from crawlers.formats.document import REPEATED, Row
 from crawlers.formats.limits import (
     MAX_DATA_NESTING,
     MAX_NAME_LENGTH,
@@ -161,6 +163,17 @@ def read_text(value: str) -> tuple[str, str]:
 def family_of(part: str) -> str:
     """Give the name that a part shares with those of its list's other items."""
     return part.partition(REPEATED)[0]
+
+
+def families_of(rows: Sequence[Row]) -> set[str]:
+    return set(map(family_of, set().union(*(row.parts for row in rows))))
+
+
+def texts_by_family(row: Row) -> dict[str, tuple[str, ...]]:
+    texts = defaultdict(list)
+    for part, text in row.parts.items():
+        texts[family_of(part)].append(text)
+    return {family: tuple(own) for family, own in texts.items()}
 
 
 def by_name(items: list[Tree]) -> dict[str, Tree]:

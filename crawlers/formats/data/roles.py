@@ -10,6 +10,7 @@ from statistics import median
 from crawlers.field_names import PLACES, TITLES, words_of
 from crawlers.formats.data.records import family_of
 from crawlers.formats.data.trees import KEY
+from crawlers.formats.limits import spread
 
 JUDGED_ROWS = 100
 # A value that is the same in fewer rows than this may still differ in the next.
@@ -98,7 +99,7 @@ _WRAPPERS = word_set("""node attributes fields properties source data content re
 
 def ranked_parts(rows: Sequence[dict[str, str]]) -> list[DataPart]:
     """Describe the parts of rows, the most useful first."""
-    rows = rows[:: len(rows) // JUDGED_ROWS + 1]
+    rows = spread(rows, JUDGED_ROWS)
     columns: dict[str, dict[tuple[int, str], str]] = {}
     lists = set()
     for number, row in enumerate(rows):
@@ -161,6 +162,10 @@ def telling_keys(name: str) -> list[str]:
     return [key for key in keys if not is_wrapper(key)] or keys[-1:]
 
 
+def telling_words(name: str) -> tuple[str, ...]:
+    return words_of(" ".join(telling_keys(name)))
+
+
 def is_wrapper(name: str) -> bool:
     return all(key.strip("_") in _WRAPPERS for key in name.lower().split("."))
 
@@ -211,7 +216,7 @@ def link_part(parts: Sequence[DataPart]) -> str:
     """Name the part that has the address of each row's own page. Blank if there is none."""
 
     def distance(part: DataPart) -> tuple[bool, int, bool]:
-        words = set(words_of(" ".join(telling_keys(part.name))))
+        words = set(telling_words(part.name))
         return words.isdisjoint(_LINK_WORDS), len(words - _LINK_WORDS - _PAGE_WORDS), words.isdisjoint(_PAGE_WORDS)
 
     links = [part for part in parts if part.role is Role.LINK and not part.is_list and part.filled > 1 / 2]

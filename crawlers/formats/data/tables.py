@@ -164,7 +164,7 @@ def _first_table(
     if rest:
         table.leave_out(rest[0], "Another table starts here, which is a list of its own.")
     if len(table.records) > limits.MAX_ROWS:
-        raise limits.data_past_limit(f"more than {limits.MAX_ROWS:,} records")
+        raise limits.too_many_records()
     return table, rest
 
 

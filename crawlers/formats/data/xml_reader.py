@@ -11,7 +11,14 @@ from crawlers.formats.data.tables import Sheet
 from crawlers.formats.data.trees import TEXT, Tree, XmlElement, as_list
 from crawlers.formats.data.workbooks import workbook_document
 from crawlers.formats.document import Document, UnreadableDocument
-from crawlers.formats.limits import MAX_NODES, MAX_PARTS, MAX_ROWS, Allowance, data_past_limit
+from crawlers.formats.limits import (
+    MAX_NODES,
+    MAX_PARTS,
+    MAX_ROWS,
+    Allowance,
+    data_past_limit,
+    too_many_records,
+)
 from crawlers.formats.raw import HTML_NAMES, RawDocument
 from crawlers.formats.text import SEPARATORS
 from crawlers.formats.xml_tree import parse_xml
@@ -126,7 +133,7 @@ def _tree_of(element: etree._Element) -> Tree:
 
 def _add_children(node: XmlElement, element: etree._Element) -> None:
     if len(element) > MAX_ROWS + MAX_PARTS:
-        raise data_past_limit(f"more than {MAX_ROWS:,} records")
+        raise too_many_records()
     for child in element:
         if child.tag == _SCHEMA:
             continue

@@ -1,11 +1,11 @@
 """The frames of a page that may hold a list, such as a ticket shop's programme or a published calendar."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from crawlers.field_names import told_apart
 from crawlers.formats.links import resolve_web_url
 from crawlers.formats.page import Page
 from crawlers.formats.text import plain_line
@@ -52,13 +52,8 @@ def embedded_lists(page: Page) -> list[EmbeddedList]:
             addresses = [address]
         for one in addresses:
             offers.setdefault(one, plain_line(frame.get("title") or ""))
-    lists = []
-    counts: Counter[str] = Counter()
-    for address, title in offers.items():
-        name = title or _name_of(address, page.base)
-        counts[name] += 1
-        lists.append(EmbeddedList(address, name if counts[name] == 1 else f"{name} {counts[name]}"))
-    return lists
+    names = told_apart(title or _name_of(address, page.base) for address, title in offers.items())
+    return list(map(EmbeddedList, offers, names))
 
 
 def _address_of(frame: Mapping[str, str | None], base: str) -> str | None:

@@ -88,6 +88,15 @@ PAGES = {
 }
 
 
+def test_no_query_is_lost_to_the_number_that_another_is_given():
+    queries = [
+        {"queryKey": [name], "state": {"data": [{"title": f"Show {number}"}]}}
+        for number, name in enumerate(["shows 2", "shows", "shows"])
+    ]
+    lists = data_lists(page(script(f"state = {json.dumps({'queries': queries})}")))
+    assert {row.parts.get("title") for one in lists for row in one.rows} >= {"Show 0", "Show 1", "Show 2"}
+
+
 @pytest.mark.parametrize("form", PAGES)
 def test_each_form_gives_the_same_rows(form):
     assert [row.parts for row in data_lists(page(PAGES[form]))[0].rows] == SHOWS

@@ -1,7 +1,6 @@
 """The lists that a source of data has, or that a page has in its scripts: which is marked, and changing to another."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass, replace
 
 from django.core.cache import cache
@@ -10,6 +9,7 @@ from crawlers import Document, FieldmarkError
 from crawlers.data_fields import ValueKind, first_text, summary_of, value_kinds
 from crawlers.digests import digest
 from crawlers.facts import Haystack
+from crawlers.field_names import told_apart
 from crawlers.formats.data.lists import DataList, data_lists, in_list
 from crawlers.formats.data.roles import Role
 from crawlers.formats.data.trees import ListPath
@@ -111,7 +111,6 @@ def _capture_of(draft: Draft) -> Capture | None:
 
 def _find_offers(document: Document) -> list[OfferedList]:
     offers = []
-    labels: Counter[str] = Counter()
     if document.page:
         offers.append(THE_PAGE)
     for found in data_lists(document)[:MOST_OFFERED]:
@@ -119,10 +118,9 @@ def _find_offers(document: Document) -> list[OfferedList]:
         kinds = value_kinds(rows, document.language)
         if rows and (document.page is None or _has_records(found, kinds)):
             sample = " · ".join(summary_of(rows[0], kinds))
-            labels[found.label] += 1
-            label = found.label if labels[found.label] == 1 else f"{found.label} {labels[found.label]}"
-            offers.append(OfferedList(found.path, label, found.count, sample[:LONGEST_SAMPLE]))
-    return offers
+            offers.append(OfferedList(found.path, found.label, found.count, sample[:LONGEST_SAMPLE]))
+    labels = told_apart(offered.label for offered in offers)
+    return [replace(offered, label=label) for offered, label in zip(offers, labels, strict=True)]
 
 
 def _has_records(found: DataList, kinds: list[ValueKind]) -> bool:

@@ -17,7 +17,6 @@ from crawlers.identity.children import Child, pair_children
 from crawlers.identity.known import CANCELLED, DETAIL
 from crawlers.patterns.checks import Doubt
 from crawlers.training import row_from_data, row_to_data
-from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import children_of, last_reading, record_of
 from webapp.services.runs import ruling
@@ -57,7 +56,7 @@ class ChildPlanner:
 
     @property
     def _today(self) -> date:
-        return now().astimezone(load_time_zone(self.planner.extractor.timezone or "UTC")).date()
+        return now().astimezone(self.planner.extractor.zone).date()
 
     def _read_children(self) -> dict[str, ReadRecord]:
         """Bring the children in line with the list. Give the record of each that it has, by the child's key."""

@@ -224,11 +224,8 @@ def _joined(trees: list[_Named]) -> dict[str, Any]:
         elif len(kinds) < _MOST_KINDS_WITH_ONE_NAME:
             kinds.append(_Alike(keys, {json.dumps(tree): tree}))
     # A list that is empty today is still there.
-    joined: dict[str, Any] = {name: [] for name, tree in trees if tree == []}
-    for name, kinds in by_name.items():
-        for number, kind in enumerate(kinds, 1):
-            joined[states.numbered_name(name, number)] = kind.tree()
-    return joined
+    empty: dict[str, Any] = {name: [] for name, tree in trees if tree == []}
+    return empty | states.by_distinct_names((name, kind.tree()) for name, kinds in by_name.items() for kind in kinds)
 
 
 def _record_keys(tree: Any) -> set[str] | None:

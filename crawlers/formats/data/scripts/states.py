@@ -5,11 +5,11 @@ objects and hold cycles.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from crawlers.field_names import told_apart
 from crawlers.formats.data.scripts.tokens import JSON_DECODER
 from crawlers.formats.data.scripts.values import containers, json_in_text, utc_moment
 from crawlers.formats.limits import Allowance
@@ -50,7 +50,7 @@ def _unpacked(value: Any, allowance: Allowance) -> Any:
         return _link_cache(value, allowance)
     # The results of different queries must not run together as one list.
     if isinstance(value, list) and value and all(map(_is_query, value)):
-        return _numbered((_query_name(query["queryKey"]), query["state"].get("data")) for query in value)
+        return by_distinct_names((_query_name(query["queryKey"]), query["state"].get("data")) for query in value)
     if isinstance(value, dict) and value and all(map(_QUERY_CALL.fullmatch, value)):
         _drop_arguments(value)
     return value
@@ -236,7 +236,7 @@ def _cached(value: Any, cache: dict[str, Any]) -> Any:
 
 def _drop_arguments(node: dict[str, Any]) -> None:
     """Name `events({"from": "2027-01-02"})` just `events`, since tomorrow it has other arguments."""
-    members = _numbered((_QUERY_ARGUMENTS.sub("", key), value) for key, value in node.items())
+    members = by_distinct_names((_QUERY_ARGUMENTS.sub("", key), value) for key, value in node.items())
     node.clear()
     node.update(members)
 
@@ -257,18 +257,9 @@ def _query_name(key: Any) -> str:
     return "query"
 
 
-def _numbered(members: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """Give a number to each name that has come before."""
-    counts: Counter[str] = Counter()
-    numbered = {}
-    for name, value in members:
-        counts[name] += 1
-        numbered[numbered_name(name, counts[name])] = value
-    return numbered
-
-
-def numbered_name(name: str, number: int) -> str:
-    return name if number == 1 else f"{name} {number}"
+def by_distinct_names(members: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    pairs = list(members)
+    return dict(zip(told_apart(name for name, _ in pairs), (value for _, value in pairs), strict=True))
 
 
 def astro_props(value: Any) -> Any:
