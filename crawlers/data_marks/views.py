@@ -4,15 +4,15 @@ The graph reads one field from one stretch of a part, and knows a list's items b
 it with a part for each field that takes a whole value, and with its lists numbered from 0. Marks then go back.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of
 from crawlers.formats.document import REPEATED
 from crawlers.patterns.cutting import Cut, Cutter
 from crawlers.patterns.dafsa import Node
-from crawlers.patterns.marks import Mark
+from crawlers.patterns.marks import shared_mark
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,26 +25,30 @@ class PartView:
     # Values that a person left unmarked, such as "TBA", and that so stand for none.
     blanks: tuple[str, ...] = ()
 
-    def shown(self, name: str, row: Row) -> Iterator[tuple[str, str]]:
-        """Yield each name under which the graph sees it, with the row's own part."""
-        if self.is_list:
-            items = (part for part in row.parts if family_of(part) in self.sources)
-            for number, part in enumerate(items):
-                if row.parts[part] not in self.blanks:
-                    yield f"{name}{REPEATED}{number}", part
-            return
-        for part in self.sources:
-            if part in row.parts and row.parts[part] not in self.blanks:
-                yield name, part
-                return
-
 
 def viewed(row: Row, views: Mapping[str, PartView]) -> tuple[Row, dict[str, str]]:
     """Give the row as the graph sees it, and the row's own part for each that is shown."""
-    origins = {shown: part for name, view in views.items() for shown, part in view.shown(name, row)}
-    parts = {part: text for part, text in row.parts.items() if REPEATED not in part and part not in views}
-    parts.update((shown, row.parts[part]) for shown, part in origins.items())
+    origins = _origins(row.parts, views)
+    parts = {part: text for part, text in row.parts.items() if part not in views and REPEATED not in part}
+    for shown, part in origins.items():
+        parts[shown] = row.parts[part]
     return Row(parts, doubt=row.doubt, is_data=True), origins
+
+
+def _origins(parts: Mapping[str, str], views: Mapping[str, PartView]) -> dict[str, str]:
+    origins = {}
+    for name, view in views.items():
+        if view.is_list:
+            items = (part for part in parts if family_of(part) in view.sources)
+            for number, part in enumerate(items):
+                if parts[part] not in view.blanks:
+                    origins[f"{name}{REPEATED}{number}"] = part
+            continue
+        for part in view.sources:
+            if part in parts and parts[part] not in view.blanks:
+                origins[name] = part
+                break
+    return origins
 
 
 class ViewCutter(Cutter):
@@ -83,7 +87,8 @@ class ViewCutter(Cutter):
         marks = []
         first_parts: dict[tuple[str, str], str] = {}
         for mark in cut.marks:
-            first = first_parts.setdefault((mark.field, family_of(mark.part)), mark.part)
-            if mark.field in self._many or mark.part == first:
-                marks.append(Mark(mark.field, origins.get(mark.part, mark.part), mark.start, mark.end))
-        return replace(cut, marks=tuple(marks))
+            part = mark.part
+            is_one_of_items = REPEATED in part and mark.field not in self._many
+            if not is_one_of_items or part == first_parts.setdefault((mark.field, family_of(part)), part):
+                marks.append(shared_mark(mark.field, origins.get(part, part), mark.start, mark.end))
+        return Cut(tuple(marks), cut.doubt)

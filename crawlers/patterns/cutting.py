@@ -7,7 +7,7 @@ from crawlers.formats import Row
 from crawlers.patterns import checks
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.dafsa import Branch, Node, Slot
-from crawlers.patterns.marks import Mark, quote
+from crawlers.patterns.marks import Mark, quote, shared_mark
 from crawlers.patterns.match import Breadth, Matcher, Parse
 from crawlers.patterns.model import Patterns, fingerprint, whole_fingerprint
 from crawlers.patterns.tokens import distinct_words
@@ -63,7 +63,11 @@ class Cutter:
     def guess(self, row: Row) -> Cut:
         """Cut a row by the graph alone, whether or not a person marked it."""
         parts = row.parts
-        whole = [Mark(field, part, 0, len(parts[part])) for part, field in self._whole_parts.items() if part in parts]
+        whole = [
+            shared_mark(field, part, 0, len(parts[part])) for part, field in self._whole_parts.items() if part in parts
+        ]
+        if whole and not self._branches:
+            return Cut(tuple(whole))
         found: dict[Slot, Mark] = {}
         unmatched = []
         doubt = None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from crawlers.errors import FieldmarkError
@@ -67,6 +68,10 @@ class Mark:
         if self.is_on_attribute:
             return self.field == other.field
         return self.start < other.end and other.start < self.end
+
+
+# The whole values of a column have few different lengths, so their rows can share the marks.
+shared_mark = lru_cache(maxsize=4096)(Mark)
 
 
 @dataclass(frozen=True, slots=True)

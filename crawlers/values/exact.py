@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
+from functools import cache
 from itertools import starmap
 
 from crawlers.formats import Row
@@ -19,6 +20,7 @@ from crawlers.values.links import read_link
 MOMENTS = "moments"
 TIMED = "timed"
 
+_NO_OFFSET = timedelta(0)
 _EPOCH_START = datetime(1970, 1, 1, tzinfo=UTC)
 # Software gives years outside these for "no date".
 _REAL_YEARS = range(1754, 2999)
@@ -77,7 +79,8 @@ def _with_absolute_address(cell: FieldText, base: str) -> FieldText:
 
 
 def _read_numbers(cells: list[FieldText], settled: dict[str, str], read_others: _ReadColumn) -> Column:
-    values = [_exact_number(cell.text, _is_given_as_number(cell)) for cell in cells]
+    read = cache(_exact_number)
+    values = [read(cell.text, _is_given_as_number(cell)) for cell in cells]
     if all(values):
         return Column(values, {}, settled)
     # Texts that people wrote may need the plain ones among them to tell their decimal mark.
@@ -118,7 +121,7 @@ def _whole_moment(cell: FieldText) -> str:
     if whole == cell.text:
         return whole
     moment = exact_moment(whole)
-    if moment and (moment.utcoffset() == timedelta(0) or _DOT_NET.fullmatch(whole)):
+    if moment and (moment.utcoffset() == _NO_OFFSET or _DOT_NET.fullmatch(whole)):
         return whole
     return cell.text
 
@@ -129,9 +132,9 @@ def _exact_moments(cells: list[FieldText], type: str, zone: tzinfo, is_timed: bo
     As a date or a time, a moment in UTC comes out in `zone`. A midnight in UTC is a plain day if its row lasts all day,
     or if nothing shows that the column has times.
     """
-    texts = [_DAY_WITH_OFFSET.sub(r"\1", _whole_moment(cell)) for cell in cells]
+    texts = [_without_offset_of_day(_whole_moment(cell)) for cell in cells]
     moments = {text: moment for text in dict.fromkeys(texts) if (moment := exact_moment(text))}
-    in_utc = {text: moment for text, moment in moments.items() if moment.utcoffset() == timedelta(0)}
+    in_utc = {text: moment for text, moment in moments.items() if moment.utcoffset() == _NO_OFFSET}
     midnights = {text: moment for text, moment in in_utc.items() if type == "date" and moment.time() == time()}
     rows = [(cell.row, midnights[text]) for cell, text in zip(cells, texts, strict=True) if text in midnights]
     has_times = len(midnights) < len(in_utc) or any(starmap(_ends_soon_after, rows[:_JUDGED_ROWS]))
@@ -141,6 +144,11 @@ def _exact_moments(cells: list[FieldText], type: str, zone: tzinfo, is_timed: bo
         if text in midnights and (not (is_timed or has_times) or _lasts_all_day(cells[number].row)):
             values[number] = midnights[text].date().isoformat()
     return values, has_times
+
+
+def _without_offset_of_day(text: str) -> str:
+    day = _DAY_WITH_OFFSET.match(text)
+    return day[1] if day else text
 
 
 def _lasts_all_day(row: Row) -> bool:
@@ -188,19 +196,18 @@ def _parse(text: str) -> datetime | None:
 
 
 def _form(text: str, moment: datetime, type: str, zone: tzinfo) -> str | None:
-    is_in_utc = moment.utcoffset() == timedelta(0)
-    iso = _ISO.fullmatch(text)
-    if iso and (type == "datetime" or not is_in_utc):
+    is_in_utc = moment.utcoffset() == _NO_OFFSET
+    iso = (type == "datetime" or not is_in_utc) and _ISO.fullmatch(text)
+    if iso:
         return _as_written(iso, moment, type)
     if is_in_utc:
         moment = moment.astimezone(zone)
-    day = moment.date().isoformat()
-    clock = f"{moment:%H:%M:%S}".removesuffix(":00")
     if type == "date":
-        return day
+        return moment.date().isoformat()
+    clock = moment.time().isoformat("seconds").removesuffix(":00")
     if type == "datetime":
-        return f"{day}T{clock}{_offset_of(moment)}"
-    if moment.utcoffset() == moment.astimezone(zone).utcoffset():
+        return f"{moment.date()}T{clock}{_offset_of(moment)}"
+    if is_in_utc or moment.utcoffset() == moment.astimezone(zone).utcoffset():
         return clock
     return clock + _offset_of(moment)
 

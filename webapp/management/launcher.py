@@ -21,6 +21,7 @@ from crawlers.errors import FieldmarkError
 from crawlers.version import __version__
 from webapp import data_folder, environment
 from webapp.database import releasing_connection
+from webapp.processes import collect_garbage_seldom
 
 HELP = ("help", "--help", "-h")
 WITHOUT_DATA = ("extract", "makemigrations")
@@ -72,7 +73,7 @@ def _dispatch(arguments: list[str]) -> None:
 def _set_up_django() -> None:
     django.setup()
     # What has been imported lasts as long as the process, so the collector, which `cli` paused, can pass it over.
-    gc.freeze()
+    collect_garbage_seldom()
     gc.enable()
 
 
