@@ -9,7 +9,7 @@ from itertools import chain, count, filterfalse
 from crawlers.data_marks.unmarked import type_in_data
 from crawlers.field_names import PLACES, words_of
 from crawlers.formats import Row
-from crawlers.formats.data.records import family_of
+from crawlers.formats.data.records import family_of, texts_by_family
 from crawlers.formats.data.roles import (
     USUAL,
     DataPart,
@@ -20,6 +20,7 @@ from crawlers.formats.data.roles import (
     picture_part,
     ranked_parts,
     telling_keys,
+    telling_words,
 )
 from crawlers.patterns.marks import MAX_NAME_LENGTH
 from crawlers.values import guess_type
@@ -172,7 +173,7 @@ def _useful_names(parts: Sequence[DataPart]) -> set[str]:
 
 def _is_worth_showing(part: DataPart) -> bool:
     """The name of a hall is, even if every row has the same."""
-    words = words_of(" ".join(telling_keys(part.name)))
+    words = telling_words(part.name)
     if part.role is Role.CONSTANT:
         return bool(words) and words[0] in PLACES and words[1:] in ((), ("name",), ("title",))
     return part.role in (Role.PLACE, Role.TEXT, Role.PROSE) and len(telling_keys(part.name)) <= DEEPEST_SPARE
@@ -295,9 +296,7 @@ def labelled_rows(rows: Sequence[Row], language: str | None) -> list[tuple[Label
     kinds = value_kinds(rows, language)
     labelled = []
     for row in rows:
-        texts: dict[str, list[str]] = {}
-        for part, text in row.parts.items():
-            texts.setdefault(family_of(part), []).append(text)
+        texts = texts_by_family(row)
         useful: Labelled = []
         others: Labelled = []
         for kind in kinds:

@@ -291,9 +291,8 @@ class FieldReader:
     def read_field(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:
         if cells and cells[0].row.is_data:
             settled = self.settled.get(name, {}) | settled
-            zone = self.zone
             read_others = partial(self._read_written, name, document)
-            return read_exact_column(cells, self.types[name], zone, document.url, settled, read_others)
+            return read_exact_column(cells, self.types[name], self.zone, document.url, settled, read_others)
         return self._read_written(name, document, cells, settled)
 
     def _read_written(self, name: str, document: Document, cells: list[FieldText], settled: dict[str, str]) -> Column:

@@ -261,7 +261,8 @@ def _has_records_in_scripts(served: Document, page: Page) -> bool:
 
 def _refuse(failures: Iterable[RequestFailure]) -> None:
     """Raise the most telling of these failures, if there are any."""
-    for failure in sorted(failures, key=lambda failure: (failure.error.kind == "script", not failure.is_own)):
+    failure = min(failures, key=lambda failure: (failure.error.kind == "script", not failure.is_own), default=None)
+    if failure:
         error = failure.error
         # As "not found" it would pass for the end of a list.
         kind = "browser" if error.kind == "not_found" else error.kind

@@ -69,8 +69,17 @@ def cookies_for(jar: CookieJar, url: str) -> dict[str, str]:
     """Return the cookies that would be sent to an address."""
     request = Request(url)
     jar.add_cookie_header(request)
-    pairs = [pair.strip().partition("=") for pair in request.get_header("Cookie", "").split(";")]
-    return {name: value for name, _, value in pairs if name}
+    return {name: value for name, value in split_cookies(request.get_header("Cookie", "")) if name}
+
+
+def split_cookies(header: str) -> list[tuple[str, str]]:
+    pairs = [pair.strip().partition("=") for pair in header.split(";")]
+    return [(name, value) for name, _, value in pairs]
+
+
+def is_hidden_from_scripts(cookie: Cookie) -> bool:
+    """A jar keeps this attribute as the site spelt it."""
+    return any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly", "httpOnly", "HTTPOnly")))
 
 
 def new_cookie_jar() -> CookieJar:
@@ -83,16 +92,16 @@ class _OwnOriginPolicy(DefaultCookiePolicy):
 
     def set_ok(self, cookie: Cookie, request: Request) -> bool:
         origin = urlsplit(request.get_full_url())
-        cookie.port = _port_of(request)
+        cookie.port = cookie_port(request.get_full_url())
         cookie.port_specified = False
         cookie.secure = cookie.secure or origin.scheme == "https"
         return super().set_ok(cookie, request)
 
     def return_ok_port(self, cookie: Cookie, request: Request) -> bool:
-        return cookie.port == _port_of(request)
+        return cookie.port == cookie_port(request.get_full_url())
 
 
-def _port_of(request: Request) -> str | None:
+def cookie_port(url: str) -> str | None:
     """Return None for the scheme's usual port, so that a cookie follows its site from http to https."""
-    port = urlsplit(request.get_full_url()).port
+    port = urlsplit(url).port
     return str(port) if port else None

@@ -54,6 +54,16 @@ _UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}")
 _ENCODED_BYTES = re.compile(r"(?=.*[a-f])(?:[\da-f]-?){16,}|[\w /-]{6,}==?", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"[1-9]\d{11,}")
 _LETTER_MEETS_DIGIT = re.compile(r"(?<=[A-Za-z])\d|(?<=\d)[A-Za-z]")
+_KEY_WORDS = r"(?:api|access|auth)?key|(?:access|auth)?token|secret|passw[a-z]+|pass|pwd?|pin|auth|authorization"
+# What stands between a name and its value: in an address, in JSON, in a header's line and in markup.
+_PADDING = r"""(?:[\s"'\\\[]|&(?:quot|#x?\w{2,4});|%2[02])*+"""
+_SIGN = r"""(?:[:=]|%3[ad]|(?:</?\w+>\s*+)++|["'] value=)"""
+_LONGEST_LABEL = 100
+_INSIDE_WORD = re.compile(
+    r"[a-z0-9](?<!%[0-9a-f]{2})(?<!%25[0-9a-f]{2})(?<!\\u[0-9a-f]{4})(?<!\\[nrt])\Z", re.IGNORECASE
+)
+_BEFORE_JSON_NUMBER = re.compile(r'":\s*\Z')
+
 _SHORTEST_NAMED_CODE = 5
 _SHORTEST_LIKELY_KEY = 6
 _SHORTEST_CODE = 8
@@ -162,6 +172,42 @@ class Parameter:
         return any(word.lower() in _ORDINARY_WORDS for word in _NAME_WORD.findall(self.name))
 
 
+class Secret:
+    """One secret, and the places in a text that are taken for it."""
+
+    def __init__(self, name: str, value: str, stand_in: str = REDACTED) -> None:
+        key = Parameter(name, value)
+        self._stand_in = stand_in
+        self._is_random = key.is_random
+        self._is_number = value.isdigit()
+        self._needs_label = key.could_be_text
+        self._value = re.compile(_in_any_escaping(value) + ("" if self._is_random else "(?![A-Za-z0-9])"))
+        names = "[-_]?".join(map(re.escape, name.split("-"))) + f"|{_KEY_WORDS}"
+        label = rf"(?:(?<![a-z])|(?<=%[0-9a-f]{{2}}))(?:(?:{names}){_PADDING}{_SIGN}{_PADDING}|bearer )\Z"
+        self._label = re.compile(label, re.IGNORECASE)
+
+    def hidden_in(self, text: str) -> str:
+        return self._value.sub(self._replacement, text)
+
+    def may_be_in(self, text: str) -> bool:
+        """Tell whether its value stands there, under whatever name."""
+        return any(self._stands_alone(found) for found in self._value.finditer(text))
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        if not self._stands_alone(found) or (self._needs_label and not _follows(self._label, found)):
+            return found[0]
+        if self._is_number and _follows(_BEFORE_JSON_NUMBER, found):
+            return "0"
+        return self._stand_in
+
+    def _stands_alone(self, found: re.Match[str]) -> bool:
+        return self._is_random or not _INSIDE_WORD.search(found.string, max(found.start() - 1, 0), found.start())
+
+
+def _follows(pattern: re.Pattern[str], found: re.Match[str]) -> bool:
+    return pattern.search(found.string, max(found.start() - _LONGEST_LABEL, 0), found.start()) is not None
+
+
 def _is_random(value: str) -> bool:
     """Tell whether no person would have chosen it as a name, as they do "bbcradio4" and "Hirschstetten"."""
     pieces = _PIECE.findall(value)
@@ -193,11 +239,11 @@ def is_key_in_a_path(part: str) -> bool:
 def key_pattern(key: Parameter) -> str:
     """Match the key however it is escaped. A value that could be an ordinary word counts only after its name."""
     if key.is_distinctive:
-        return in_any_escaping(key.value)
-    return in_any_escaping(f"{key.name}={key.value}") + r"(?![\w-])"
+        return _in_any_escaping(key.value)
+    return _in_any_escaping(f"{key.name}={key.value}") + r"(?![\w-])"
 
 
-def in_any_escaping(text: str) -> str:
+def _in_any_escaping(text: str) -> str:
     return "".join(map(_spellings, text))
 
 

@@ -16,7 +16,8 @@ from urllib.parse import quote, unquote
 from crawlers.sources.address import Address
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
-from crawlers.sources.keys import REDACTED, Parameter, in_any_escaping
+from crawlers.sources.headers import is_hidden_from_scripts, split_cookies
+from crawlers.sources.keys import REDACTED, Parameter, Secret
 from crawlers.sources.source import Source
 
 _Answer = TypeVar("_Answer", bound=Fetched)
@@ -34,15 +35,6 @@ _DESCRIBING_HEADER = re.compile(
 _SCHEME = re.compile(r"(?:bearer|basic|token|api-?key|key) +", re.IGNORECASE)
 _STAND_IN = re.compile(rf"{REDACTED}_[a-z0-9]*_")
 
-_KEY_WORDS = r"(?:api|access|auth)?key|(?:access|auth)?token|secret|passw[a-z]+|pass|pwd?|pin|auth|authorization"
-# What stands between a name and its value: in an address, in JSON, in a header's line and in markup.
-_PADDING = r"""(?:[\s"'\\\[]|&(?:quot|#x?\w{2,4});|%2[02])*+"""
-_SIGN = r"""(?:[:=]|%3[ad]|(?:</?\w+>\s*+)++|["'] value=)"""
-_LONGEST_LABEL = 100
-_INSIDE_WORD = re.compile(
-    r"[a-z0-9](?<!%[0-9a-f]{2})(?<!%25[0-9a-f]{2})(?<!\\u[0-9a-f]{4})(?<!\\[nrt])\Z", re.IGNORECASE
-)
-_BEFORE_JSON_NUMBER = re.compile(r'":\s*\Z')
 # A token that a member's page hands to its scripts or forms. In JSON, a plain "token" may be a record's or a cursor.
 _GIVEN_TOKEN = re.compile(
     r"""(?P<label>(?:
@@ -54,38 +46,6 @@ _GIVEN_TOKEN = re.compile(
         (?P<value>[\w+/=.:~|-]{12,}+)""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
-
-
-class Secret:
-    """One secret, and the places in a text that are taken for it."""
-
-    def __init__(self, name: str, value: str, stand_in: str = REDACTED) -> None:
-        key = Parameter(name, value)
-        self._stand_in = stand_in
-        self._is_random = key.is_random
-        self._is_number = value.isdigit()
-        self._needs_label = key.could_be_text
-        self._value = re.compile(in_any_escaping(value) + ("" if self._is_random else "(?![A-Za-z0-9])"))
-        names = "[-_]?".join(map(re.escape, name.split("-"))) + f"|{_KEY_WORDS}"
-        label = rf"(?:(?<![a-z])|(?<=%[0-9a-f]{{2}}))(?:(?:{names}){_PADDING}{_SIGN}{_PADDING}|bearer )\Z"
-        self._label = re.compile(label, re.IGNORECASE)
-
-    def hidden_in(self, text: str) -> str:
-        return self._value.sub(self._replacement, text)
-
-    def may_be_in(self, text: str) -> bool:
-        """Tell whether its value stands there, under whatever name."""
-        return any(self._stands_alone(found) for found in self._value.finditer(text))
-
-    def _replacement(self, found: re.Match[str]) -> str:
-        if not self._stands_alone(found) or (self._needs_label and not _follows(self._label, found)):
-            return found[0]
-        if self._is_number and _follows(_BEFORE_JSON_NUMBER, found):
-            return "0"
-        return self._stand_in
-
-    def _stands_alone(self, found: re.Match[str]) -> bool:
-        return self._is_random or not _INSIDE_WORD.search(found.string, max(found.start() - 1, 0), found.start())
 
 
 class Secrets:
@@ -119,9 +79,9 @@ class Secrets:
     def note_cookies(self, jar: CookieJar) -> None:
         """Add the cookies that hold a session. Others may hold the id of the record that was last looked at."""
         for cookie in jar:
-            is_hidden_from_scripts = any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "Httponly")))
             value = unquote(cookie.value or "").strip('"')
-            if _is_session(Parameter(cookie.name, value)) or (is_hidden_from_scripts and Parameter("", value).is_key):
+            is_hidden_key = is_hidden_from_scripts(cookie) and Parameter("", value).is_key
+            if is_hidden_key or _is_session(Parameter(cookie.name, value)):
                 self._add_named(cookie.name, value)
 
     def hidden_in(self, fetched: _Answer) -> _Answer:
@@ -180,10 +140,6 @@ def _without_token(found: re.Match[str]) -> str:
     return found["label"] + REDACTED
 
 
-def _follows(pattern: re.Pattern[str], found: re.Match[str]) -> bool:
-    return pattern.search(found.string, max(found.start() - _LONGEST_LABEL, 0), found.start()) is not None
-
-
 def _is_session(cookie: Parameter) -> bool:
     """A court has sessions too, and "last_login" is a date."""
     return _SESSION_NAME.search(cookie.name) is not None and not cookie.is_descriptive
@@ -192,8 +148,7 @@ def _is_session(cookie: Parameter) -> bool:
 def _keys_in_headers(headers: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     for name, value in headers:
         if name.lower() == "cookie":
-            cookies = (pair.strip().partition("=") for pair in value.split(";"))
-            keys = [Parameter(cookie, unquote(content).strip('"')) for cookie, _, content in cookies]
+            keys = [Parameter(cookie, unquote(content).strip('"')) for cookie, content in split_cookies(value)]
         else:
             keys = [Parameter(name, _SCHEME.sub("", value, count=1))]
         for key in keys:

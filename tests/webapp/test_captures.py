@@ -15,7 +15,7 @@ from tests.support.venue import EXAMPLE, SHOWS, Venue
 from webapp.models import Capture, Content, Crawler, Draft
 from webapp.services.captures import captures, retention
 from webapp.services.crawlers import definitions, edits
-from webapp.services.marking import drafts
+from webapp.services.marking import drafts, saving
 from webapp.services.review import answers
 
 pytestmark = [pytest.mark.database, pytest.mark.django_db]
@@ -107,7 +107,7 @@ def expired(server):
 def test_a_record_outlives_its_capture_and_new_marks(expired, editor):
     _, crawler, row = expired
     before = records(crawler)
-    edits.make(drafts.as_proposal(drafts.reopen(crawler)))
+    edits.make(saving.as_proposal(drafts.reopen(crawler)))
     assert records(crawler) == before
     assert "retention period" in editor.get(f"{crawler.get_absolute_url()}/records/{row.key}").text
     assert "Capture expired" in editor.get(crawler.get_absolute_url()).text

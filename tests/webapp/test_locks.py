@@ -23,7 +23,7 @@ from webapp.services import versions
 from webapp.services.alerts import incidents
 from webapp.services.archives import importing as archives
 from webapp.services.crawlers import bulk, corrections, crawlers, importing, removal
-from webapp.services.marking import drafts
+from webapp.services.marking import drafts, saving
 from webapp.services.runs import store
 from webapp.services.search import index
 from webapp.services.topics import filing, topics
@@ -139,7 +139,7 @@ def test_a_first_change_to_a_draft_outlives_a_new_version(crawler):
 
 def test_a_draft_that_is_saved_twice_at_once_makes_one_crawler(feed):
     def save(name):
-        drafts.save_as_new(Draft.objects.get(), crawlers.Settings(name, Source(feed.url), Schedule("1h"), ""))
+        saving.save_as_new(Draft.objects.get(), crawlers.Settings(name, Source(feed.url), Schedule("1h"), ""))
 
     drafts.start(Source(feed.url))
     with pytest.raises(drafts.DraftGone):

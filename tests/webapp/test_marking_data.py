@@ -12,7 +12,7 @@ from tests.support.feeds import ACTS
 from tests.support.marking import Screen
 from webapp.models import Crawler, Draft
 from webapp.services.crawlers import edits
-from webapp.services.marking import drafts, lists
+from webapp.services.marking import drafts, lists, saving
 from webapp.services.runs import editing
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -109,7 +109,7 @@ def test_a_crawler_whose_list_has_gone_can_be_moved_to_another(editor, server):
         screen.send(action="list", path=["halls", "[]"])
     screen.send(action="list", path=["talks", "[]"])
     assert take(Screen(editor, screen.address), "title", "title")["read"] == 5
-    assert drafts.as_proposal(Draft.objects.get()).version.since != fresh(crawler).version.since
+    assert saving.as_proposal(Draft.objects.get()).version.since != fresh(crawler).version.since
 
 
 def test_review_shows_a_row_by_its_title_and_the_value_that_was_not_read(editor, server):
@@ -161,7 +161,7 @@ def test_a_link_that_is_built_later_reaches_the_records_and_outlasts_renamed_key
     ids = [record["id"] for record in records(crawler)]
     screen = Screen.of(editor, crawler)
     screen.send(action="build_link", address="https://example.org/copper-wire", name="page", is_own_page=True)
-    edits.make(drafts.as_proposal(Draft.objects.get()))
+    edits.make(saving.as_proposal(Draft.objects.get()))
     editing.finish_all(crawler.pk)
 
     acts = [*ACTS, "Static Bloom"]

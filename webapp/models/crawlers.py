@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.timezone import now
 
 from crawlers.definition import MAX_NAME_LENGTH
+from crawlers.formats import Document, Row
 from crawlers.schedule import Schedule
 from crawlers.scope import Retention
 from crawlers.sources import Source, without_credentials
@@ -163,6 +164,10 @@ class Crawler(models.Model):
     @cached_property
     def workspace_zone_name(self) -> str:
         return Workspace.get().timezone
+
+    def document_of(self, rows: list[Row], fetched_at: datetime) -> Document:
+        """Give stored rows as a document of its source, so that they can be read again."""
+        return Document(rows, self.shown_url, fetched_at, language=self.language or None)
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(load_time_zone(self.zone_name)).date()

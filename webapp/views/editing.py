@@ -25,7 +25,7 @@ from webapp.models.edits import TIME_TO_UNDO, Edit
 from webapp.services import versions as comparing
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import FEW_RECORDS, Outlook
-from webapp.services.marking import drafts, field_names, queue
+from webapp.services.marking import drafts, field_names, queue, saving
 from webapp.services.marking.fields import colours
 from webapp.views.access import View
 from webapp.views.adding import open_queued
@@ -198,15 +198,15 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
     following = entry and queue.next_to_mark(entry)
     if entry:
         form.carry_over(entry)
-    has_other_marks = request.POST.get("seen") not in (None, drafts.fingerprint(draft))
+    has_other_marks = request.POST.get("seen") not in (None, saving.fingerprint(draft))
     if form.is_valid() and not has_other_marks:
-        crawler = drafts.save_as_new(draft, form.settings())
+        crawler = saving.save_as_new(draft, form.settings())
         if following:
             messages.success(request, f"Saved {crawler.name}. Next is {following.name or following.shown_url}.")
             return open_queued(request, following)
         messages.success(request, f"Saved. From now on it checks the source {crawler.schedule}.")
         return redirect(crawler)
-    context = outlook_context(request, drafts.preview_as_new(draft))
+    context = outlook_context(request, saving.preview_as_new(draft))
     context |= {"draft": draft, "form": form, "following": following, "is_shown_again": has_other_marks}
     context["has_marks"] = draft.training_set.has_list_marks or bool(draft.training_set.sample.fields)
     return render(request, "adding/save_queued.html" if following else "editing/save_new.html", context)
@@ -215,7 +215,7 @@ def _save_as_new(request: HttpRequest, draft: Draft) -> HttpResponse:
 def _save_changes(request: HttpRequest, draft: Draft) -> HttpResponse:
     latest = drafts.catch_up(draft)
     is_as_it_was = latest.marks == draft.marks and latest.since == draft.since
-    proposal = drafts.as_proposal(latest)
+    proposal = saving.as_proposal(latest)
     result = _make_or_preview(request, proposal, may_make=is_as_it_was)
     if isinstance(result, Edit):
         page = draft.return_to or proposal.crawler.get_absolute_url()

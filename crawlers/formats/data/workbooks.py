@@ -132,14 +132,16 @@ def _visible_sheets(data: bytes) -> Iterator[Sheet]:
             continue
         cells.spend((opened.end[0] + 1) * (opened.end[1] + 1))
         sheet = Sheet(about.name, [list(map(_text, row)) for row in opened.to_python(skip_empty_area=False)], {})
-        for area in ods_areas.get(about.name, []) if is_ods else _areas(opened, has_links):
+        areas = ods_areas.get(about.name, []) if is_ods else _areas(opened, has_links)
+        for area in areas:
             _apply(area, sheet, cells)
         text.spend(sum(len(cell) for row in sheet.grid for cell in row) + sum(map(len, sheet.links.values())))
         yield sheet
 
 
 def _areas(sheet: "CalamineSheet", has_links: bool) -> Iterator[_Area]:
-    for link in sheet.hyperlinks if has_links else ():
+    links = sheet.hyperlinks if has_links else []
+    for link in links:
         (top, column), (bottom, _) = link.range
         if link.target:
             yield _Area(top, column, bottom, f"{link.target}#{link.location}" if link.location else link.target)

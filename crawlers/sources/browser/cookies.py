@@ -2,12 +2,12 @@
 
 from http.cookiejar import Cookie, CookieJar
 from typing import Any
-from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error
 from requests.cookies import create_cookie
 
 from crawlers.sources.address import Address
+from crawlers.sources.headers import cookie_port, is_hidden_from_scripts
 
 # A jar adds this to a host name without a dot.
 _LOCAL = ".local"
@@ -21,7 +21,7 @@ async def copy_to_browser(jar: CookieJar, context: BrowserContext, page: Address
             "domain": page.name if cookie.domain == page.name + _LOCAL else cookie.domain,
             "path": cookie.path,
             "secure": cookie.secure,
-            "httpOnly": cookie.has_nonstandard_attr("HttpOnly") or cookie.has_nonstandard_attr("httponly"),
+            "httpOnly": is_hidden_from_scripts(cookie),
             "expires": cookie.expires or -1,
         }
         try:
@@ -46,17 +46,12 @@ async def copy_to_jar(context: BrowserContext, jar: CookieJar, page: Address) ->
             rest={"HttpOnly": None} if described["httpOnly"] else {},
         )
         cookie.domain_specified = domain.startswith(".")
-        cookie.port = ports.get((domain, cookie.name), _port_of(page))
+        cookie.port = ports.get((domain, cookie.name), cookie_port(page.origin))
         jar.set_cookie(cookie)
 
 
 def without_foreign_cookies(header: str, jar: CookieJar, address: Address) -> str:
     """Take from a Cookie header the jar's cookies of another port, which a browser does not tell apart."""
-    own = {cookie.name for cookie in list(jar) if cookie.port == _port_of(address)}
+    own = {cookie.name for cookie in list(jar) if cookie.port == cookie_port(address.origin)}
     foreign = {cookie.name for cookie in list(jar)} - own
     return "; ".join(pair for pair in header.split("; ") if pair.partition("=")[0] not in foreign)
-
-
-def _port_of(address: Address) -> str | None:
-    port = urlsplit(address.origin).port
-    return str(port) if port else None

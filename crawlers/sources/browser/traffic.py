@@ -11,7 +11,6 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from http import HTTPStatus
 from http.cookiejar import CookieJar
@@ -334,7 +333,7 @@ def _html_type(page: Fetched) -> str:
 def _as_fetched(url: str, reply: Reply) -> Fetched:
     headers = {name.lower(): value for name, value in reply.headers if name.lower() != "set-cookie"}
     content_type = reply.header("content-type") or None
-    return Fetched(url, reply.body, content_type, "", "", False, datetime.now(UTC), "", reply.status, headers)
+    return Fetched(url, reply.body, content_type, status=reply.status, headers=headers)
 
 
 def site_of(address: Address) -> str:

@@ -13,10 +13,10 @@ from crawlers.sources.browser.traffic import BrowserRequest
 from crawlers.sources.errors import FetchError
 from crawlers.sources.fetcher import Fetched
 from crawlers.sources.forms import FormControl
-from crawlers.sources.secrets import Secret
+from crawlers.sources.keys import Secret
 from crawlers.sources.sign_in.account import SignIn
 from crawlers.sources.sign_in.pages import SIGN_IN_WORDS, SignInStep, SiteAnswer
-from crawlers.sources.sign_in.steps import CAPTCHA, NO_FORM, SignInOutcome, judge, refusal_of_name, sent_elsewhere
+from crawlers.sources.sign_in.sending import CAPTCHA, NO_FORM, SignInOutcome, judge, refusal_of_name, sent_elsewhere
 
 _PATIENCE_MS = 3000
 # How often the page is let come to rest while its form has not appeared.

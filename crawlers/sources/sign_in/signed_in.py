@@ -30,7 +30,7 @@ from crawlers.sources.sign_in.account import (
     stored_cookies,
 )
 from crawlers.sources.sign_in.pages import SiteAnswer, is_same_page, sign_in_page_of
-from crawlers.sources.sign_in.steps import FormSender, NeedsScripts, SignInOutcome, answer_to
+from crawlers.sources.sign_in.sending import FormSender, NeedsScripts, SignInOutcome, answer_to
 from crawlers.sources.transport import Payload
 
 if TYPE_CHECKING:

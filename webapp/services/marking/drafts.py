@@ -4,7 +4,6 @@ A change is worked out outside any transaction, since it may parse a page or lea
 still as it was read. If another tab came first, it is worked out again.
 """
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
@@ -21,33 +20,26 @@ from django.utils.timezone import now
 
 from crawlers import Document, Extractor, FieldmarkError, Row, training
 from crawlers.data_pages import as_own_page
-from crawlers.digests import digest
 from crawlers.formats import refuse_obstacle
 from crawlers.formats.data.lists import in_list
 from crawlers.gathering.expectations import AnyOwnPage, Expectation, MarkedList
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.identity.known import CANCELLED, DETAIL
-from crawlers.schedule import Schedule
 from crawlers.sources import Source
 from crawlers.sources.client import refuse_sign_in_page
 from crawlers.sources.sign_in.pages import SiteAnswer
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet, marks_to_data, sample_to_data
 from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
-from webapp.models.crawlers import QueuedSource
 from webapp.services.captures import captures
-from webapp.services.crawlers import crawlers, edits
-from webapp.services.crawlers.outlook import Outlook, count_first_run
 from webapp.services.marking import lists, rebasing, trials
 from webapp.services.runs import store, ways
 from webapp.services.sources import sources
-from webapp.services.versions import NewVersion
 
 UNDO_STEPS = 100
 # So many of those steps may be changes of the list, which are large.
 UNDO_SAMPLES = 5
 ADDED_ROWS = 50
-REREAD_STORIES = 200
 EMPTY_SOURCE = "This source is empty at the moment, so there is nothing to mark. Try again when it has rows."
 
 Change = Callable[[TrainingSet], TrainingSet]
@@ -172,12 +164,12 @@ def catch_up(draft: Draft) -> Draft:
     if draft.crawler_id is None:
         return draft
     crawler = Crawler.objects.get(pk=draft.crawler_id)
-    if not _is_behind(draft, crawler):
+    if not is_behind(draft, crawler):
         return draft
     return _store_rebased(draft, crawler, rebasing.rebased(draft, crawler, current_training_set(crawler)))
 
 
-def _is_behind(draft: Draft, crawler: Crawler) -> bool:
+def is_behind(draft: Draft, crawler: Crawler) -> bool:
     # A draft for a new layout is also behind once the source has gone back to its old one.
     has_recovered = draft.since != crawler.version.since and not crawler.is_suspended
     return draft.based_on != crawler.version.number or has_recovered
@@ -328,63 +320,6 @@ def zone_name(draft: Draft) -> str:
 
 def extractor_of(draft: Draft) -> Extractor:
     return training.extractor_of(draft.training_set, zone_name(draft))
-
-
-def preview_as_new(draft: Draft) -> Outlook:
-    """Tell what a new crawler would publish from its whole document, of which the sample can be only a part."""
-    settings = crawlers.Settings("", draft.source, Schedule("1h"), "")
-    first = captures.document_of(Capture.objects.get(drafts=draft))
-    crawler, _, plan = crawlers.plan_first_run(settings, draft.training_set, first)
-    return replace(count_first_run(crawler, plan), fingerprint=fingerprint(draft))
-
-
-def fingerprint(draft: Draft) -> str:
-    """A new crawler's document is fixed, so its first records depend on the marks and their list alone."""
-    return digest(json.dumps([draft.marks, draft.sample.get("list")], sort_keys=True))
-
-
-def save_as_new(draft: Draft, settings: crawlers.Settings) -> Crawler:
-    """Make a crawler of the draft, which then goes, together with its place in the queue."""
-
-    def end_draft() -> None:
-        # A second click on the button waits here, and then finds the draft gone.
-        if not Draft.objects.select_for_update().filter(pk=draft.pk).exists():
-            raise DraftGone
-        QueuedSource.objects.filter(draft=draft).delete()
-        discard(draft)
-
-    first = captures.document_of(Capture.objects.get(drafts=draft))
-    return crawlers.create(settings, draft.training_set, first, end_draft, draft.page_requests).crawler
-
-
-def _as_version(draft: Draft, crawler: Crawler) -> NewVersion:
-    if crawler.is_site:
-        # Each story's page is parsed anew, which for a whole archive would hold up every other crawler.
-        newest = crawler.rows.order_by("-pk").values_list("fetched_at", flat=True)
-        since = newest[REREAD_STORIES : REREAD_STORIES + 1].first()
-        return NewVersion(draft.training_set, extractor_of(draft), "A sample story was marked.", since)
-    origin = "The marks were edited." if draft.since == crawler.version.since else "A new layout was marked."
-    if _has_only_other_rules(draft.training_set, crawler.version.training_set):
-        origin = "The rules were edited."
-    return NewVersion(draft.training_set, extractor_of(draft), origin, draft.since)
-
-
-def _has_only_other_rules(new: TrainingSet, old: TrainingSet) -> bool:
-    return new.rules != old.rules and [one.texts for one in new.examples] == [one.texts for one in old.examples]
-
-
-def as_proposal(draft: Draft) -> edits.Proposal:
-    """Learn from the draft of a saved crawler. Making the proposal ends the draft."""
-    crawler = Crawler.objects.get(draft=draft)
-    if _is_behind(draft, crawler):
-        raise edits.Outdated
-
-    def end_draft() -> None:
-        # Another tab may have changed or saved it while it was being learned.
-        if not lock_and_delete(Draft.objects.filter(pk=draft.pk, updated_at=draft.updated_at)):
-            raise edits.Outdated
-
-    return edits.Proposal(crawler, _as_version(draft, crawler), alongside=end_draft)
 
 
 @transaction.atomic

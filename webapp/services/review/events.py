@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.utils.timezone import now
 
-from crawlers import Document, FieldmarkError
+from crawlers import FieldmarkError
 from crawlers.identity.known import CANCELLED, MOVED
 from webapp.batching import short_transaction
 from webapp.models import Crawler, SourceRow
@@ -119,7 +119,7 @@ def _read_into(crawler: Crawler, source: SourceRow, target: SourceRow, found: Ch
     if source not in rows:
         rows.append(source)
     extractor = store.current_extractor(crawler)
-    document = Document([stored.row for stored in rows], crawler.shown_url, now(), "", crawler.language or None)
+    document = crawler.document_of([stored.row for stored in rows], now())
     result = rereading.only_rows(extractor.read(document, changes.details_of(rows)), [rows.index(source)])
     rules = extractor.rules_for(document, result)
     planner = RecordPlanner(found, extractor, rules, extractor.all_types, link_tokens=crawler.link_tokens)

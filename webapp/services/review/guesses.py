@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from crawlers import Document, Extractor, Held, Record
+from crawlers import Extractor, Held, Record
 from crawlers.list_fields import split_items
 from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.values import Question, fits, read_column
@@ -24,7 +24,7 @@ class Guess:
 
 def best_guess(crawler: Crawler, extractor: Extractor, stored: SourceRow) -> Guess:
     """Read a row by itself, and check that each of its values is of its field's type."""
-    document = Document([stored.row], crawler.shown_url, stored.fetched_at, "", crawler.language or None)
+    document = crawler.document_of([stored.row], stored.fetched_at)
     result = extractor.read(document, details_of([stored]))
     readings: list[Record | Held] = [*result.records, *result.held]
     marks = readings[0].marks if readings else ()
@@ -81,7 +81,7 @@ def _is_value(crawler: Crawler, extractor: Extractor, stored: SourceRow, name: s
     if stored.row.is_data:
         # Only the extractor reads what software writes, such as a count of seconds.
         cells = [FieldText(stored.row, item, [], None, None) for item in texts]
-        document = Document([], crawler.shown_url, stored.fetched_at, "", crawler.language or None)
+        document = crawler.document_of([], stored.fetched_at)
         return None not in extractor.read_field(name, document, cells, {}).values
     column = read_column(
         texts,

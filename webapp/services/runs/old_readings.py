@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
-from crawlers import Document, Extractor, Result
+from crawlers import Extractor, Result
 from crawlers import Record as ReadRecord
 from webapp.models import Crawler, SourceRow
 from webapp.models.records import facts_of, record_of
@@ -29,7 +29,7 @@ def select_old_rows(crawler: Crawler, rows: QuerySet[SourceRow], since: datetime
 
 def plan_old_readings(changes: Changes, crawler: Crawler, extractor: Extractor, rows: Sequence[SourceRow]) -> None:
     """Apply the rules to what was last read from the rows. One that no rule has touched or touches stays as it is."""
-    document = Document([], crawler.shown_url, now(), "", crawler.language or None)
+    document = crawler.document_of([], now())
     rules = extractor.rules_for(document, Result([], [], extractor.settled, {}, []))
     concerned: list[SourceRow] = []
     records = []

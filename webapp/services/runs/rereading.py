@@ -12,7 +12,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils.timezone import now
 
-from crawlers import Document, FieldmarkError, Result
+from crawlers import FieldmarkError, Result
 from crawlers.field_reading import Earlier
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.health.diagnosis import SHORT_RUNS_TO_ALARM, mostly_unread
@@ -261,7 +261,7 @@ class Rereader:
         crawler = self.crawler
         rows = [*plan.rows, *self._neighbours(work, plan.rows)]
         rows.sort(key=lambda stored: (self._places.get(stored.key, 0), stored.pk))
-        document = Document([stored.row for stored in rows], crawler.shown_url, now(), "", crawler.language or None)
+        document = crawler.document_of([stored.row for stored in rows], now())
         result = self._extractor.read(document, changes.details_of(rows), _published_values(rows, work.lasting))
         self._extractor = self._extractor.resumed(crawler.zone_name, result.settled)
         # The version holds what is settled. Review also needs what was found of the fields that raise a question.

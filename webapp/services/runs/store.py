@@ -258,9 +258,7 @@ class StoredRows:
         """Return the source as it was last stored."""
         crawler = self.crawler
         rows = [replace(known.row, fetched_at=None) for known in self.state.listed_in_order()]
-        return Document(
-            rows, crawler.shown_url, crawler.seen_at or crawler.created_at, language=crawler.language or None
-        )
+        return crawler.document_of(rows, crawler.seen_at or crawler.created_at)
 
     def find_gone(self, keys: Sequence[RowKeys]) -> list[KnownRow]:
         numbers = {number for batch in batches(keys) for number in _select_gone(self.crawler, batch)}
