@@ -67,8 +67,9 @@ class SiteClient:
         self._fetcher = fetcher
         self._waiting = waiting
         self._secrets = Secrets(self.source)
-        # The last answer as it came, and how to get it again. A page's scripts may need the secrets in it.
-        self._last: tuple[Fetched, Fetched, Callable[[], Fetched]] | None = None
+        # By whether it is a link's: the last answer without its secrets, as it came, and how to get it again. A
+        # page's scripts may need the secrets in it.
+        self._last: dict[bool, tuple[Fetched, Fetched, Callable[[], Fetched]]] = {}
         self.signed_in = None
         if undated.sign_in:
             site = SiteAccess(
@@ -93,7 +94,7 @@ class SiteClient:
                 fetched = send(validators)
         hidden = self.hidden_in(fetched)
         if self.signed_in or hidden is not fetched:
-            self._last = (hidden, fetched, partial(send, NO_VALIDATORS))
+            self._last[request is None] = (hidden, fetched, partial(send, NO_VALIDATORS))
         return hidden
 
     def fetch_asset(self, url: str) -> Fetched:
@@ -103,8 +104,10 @@ class SiteClient:
     def render(self, served: Fetched, render: Callable[[Fetched], Rendered]) -> Rendered:
         """Let `render` run the scripts of a page that was fetched."""
         fetch_again: Callable[[], Fetched] = partial(self._send, served.url, NO_VALIDATORS, None, self.cookies)
-        if self._last and self._last[0] is served:
-            _, served, fetch_again = self._last
+        for without_secrets, as_it_came, again in list(self._last.values()):
+            if without_secrets is served:
+                served = as_it_came
+                fetch_again = again
         with self._hiding_secrets_in_errors():
             rendered = self.signed_in.render(served, render, fetch_again) if self.signed_in else render(served)
         hidden = self.hidden_in(rendered)

@@ -1,10 +1,12 @@
 import html
 import json
+from dataclasses import astuple
 from urllib.parse import quote, quote_plus
 
 import pytest
 
 from crawlers.sources import FetchError, Session, Source
+from crawlers.sources.browser.rendered import Rendered
 from crawlers.sources.request import SourceRequest
 from tests.support.members import PASSWORD, Club
 
@@ -130,3 +132,14 @@ def test_a_token_that_a_members_page_hands_to_its_scripts_is_taken_out(written, 
     server.serve("/list", written % token, "text/html")
     with keyed() as session:
         assert session.fetch_source().data.decode() == written % ("REDACTED" if is_secret else token)
+
+
+def test_the_scripts_of_a_list_get_their_token_after_a_link_was_read(keyed, server, monkeypatch):
+    rendered = []
+    monkeypatch.setattr(Session, "_render", lambda session, page, *_: rendered.append(page) or Rendered(*astuple(page)))
+    server.serve("/list", '<script>const token = "9f8e7d6c5b4a3f2e1d0c"</script>', "text/html")
+    with keyed() as session:
+        first = session.fetch_source()
+        session.fetch(server.serve("/own", "text"))
+        assert b"REDACTED" in session.render(first).data
+    assert b"9f8e7d6c" in rendered[0].data
