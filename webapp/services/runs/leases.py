@@ -79,7 +79,7 @@ def kept_alive(lease: Lease) -> Iterator[None]:
     global _renewer
     with _lock:
         _alive[lease] = time.monotonic() + RENEW_EVERY
-        if _renewer is None:
+        if _renewer is None or not _renewer.is_alive():
             _renewer = threading.Thread(target=_renew, daemon=True)
             _renewer.start()
     try:
