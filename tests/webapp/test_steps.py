@@ -1,6 +1,7 @@
 """Crawlers that take steps on their page."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,7 @@ from crawlers.sources import Source
 from tests.support.crawlers import add_crawler, fresh, records, run
 from tests.support.scripted import SHOWS, serve_data, serve_page
 from webapp.services.crawlers import definitions
-from webapp.services.marking import drafts
+from webapp.services.marking import drafts, steps
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -43,3 +44,10 @@ def test_a_first_reading_says_that_a_request_of_the_page_failed(server):
     added = definitions.add_crawler(parse_definition(json.dumps(definition).encode()))
     assert "The list may not be whole" in added.message
     assert "error 500" in drafts.start(Source(url)).notice
+
+
+def test_steps_are_pointed_at_in_the_language_that_runs_have(server):
+    body = '<p>All our shows are listed here.</p><button id="more"></button>'
+    draft = drafts.start(Source(serve_page(server, "more.textContent = navigator.language;", body)))
+    draft = drafts.edit(draft.pk, lambda training_set: replace(training_set, language="nl"))
+    assert [shown.control.words for shown in steps.picture_after(draft, ()).controls] == ["nl"]

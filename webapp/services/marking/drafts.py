@@ -23,9 +23,9 @@ from crawlers.data_pages import as_own_page
 from crawlers.formats import refuse_obstacle
 from crawlers.formats.data.lists import in_list
 from crawlers.gathering.expectations import AnyOwnPage, Expectation, MarkedList
-from crawlers.gathering.gatherer import FetchedDocument
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.identity.known import CANCELLED, DETAIL
-from crawlers.sources import Source
+from crawlers.sources import Session, Source
 from crawlers.sources.client import refuse_sign_in_page
 from crawlers.sources.sign_in.pages import SiteAnswer
 from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSet, marks_to_data, sample_to_data
@@ -281,7 +281,7 @@ def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
     def read_page() -> Document:
         if draft.source.request.method != "GET":
             return _checked_page(trials.page_with(row, draft.source, extractor_of(draft)))
-        return _checked_page(sources.read(address, draft.source, zone_name(draft), MarkedList(extractor_of(draft))))
+        return _checked_page(_read(draft, draft.source, address, MarkedList(extractor_of(draft))))
 
     return _open(draft, TrainingExample.of_row(row, read_page))
 
@@ -289,10 +289,9 @@ def open_at_fetched(draft: Draft, row: Row, address: str) -> str:
 def open_detail(draft: Draft, link: str, in_browser: bool = False) -> str:
     source = replace(draft.source, browser=True) if in_browser else draft.source
     is_story = draft.crawler is not None and draft.crawler.is_site
-    zone = zone_name(draft)
     if is_story:
-        return _open_detail(draft, sources.read(link, source, zone, None))
-    return _open_detail(draft, as_own_page(sources.read(link, source, zone, AnyOwnPage()), zone))
+        return _open_detail(draft, _read(draft, source, link, None))
+    return _open_detail(draft, as_own_page(_read(draft, source, link, AnyOwnPage()), zone_name(draft)))
 
 
 def _open_detail(draft: Draft, document: Document) -> str:
@@ -312,6 +311,16 @@ def _checked_page(document: Document) -> Document:
     document.require_page("It is not a web page.")
     refuse_obstacle(document)
     return document
+
+
+def _read(draft: Draft, source: Source, link: str, expected: Expectation | None) -> Document:
+    with open_session(draft, source) as session:
+        return Gatherer(session).get(link, expected).document
+
+
+def open_session(draft: Draft, source: Source) -> Session:
+    """Begin a visit in the time zone and the language that the crawler's runs will have."""
+    return sources.open_session(source, zone_name(draft), language=draft.training_set.language)
 
 
 def zone_name(draft: Draft) -> str:

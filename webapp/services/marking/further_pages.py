@@ -10,7 +10,6 @@ from crawlers.pages.next_link import NextLink
 from webapp.models import Draft
 from webapp.services.marking import drafts
 from webapp.services.runs import moves
-from webapp.services.sources import sources
 from webapp.wording import counted
 
 
@@ -22,7 +21,7 @@ def propose_further_pages(draft: Draft) -> dict[str, str | int]:
     address = moves.current_address(draft.crawler) if draft.crawler else ""
     try:
         extractor = replace(drafts.extractor_of(draft), next_link=NextLink("", "", most_pages=2))
-        with sources.open_session(draft.source, drafts.zone_name(draft)) as session:
+        with drafts.open_session(draft, draft.source) as session:
             gatherer = Gatherer(session)
             listing = follow_list(gatherer, gatherer.first_page(address), extractor)
     except FieldmarkError:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from crawlers.gathering.expectations import Expectation
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.pages import scripting
 from crawlers.sources import Source
 from crawlers.sources.steps import Control, Picture, Step, load_more_button
@@ -10,7 +11,6 @@ from crawlers.training.training_set import Snapshot
 from webapp.models import Draft
 from webapp.services.crawlers import crawlers
 from webapp.services.marking import drafts
-from webapp.services.sources import sources
 
 
 def proposed_button(draft: Draft, snapshot: Snapshot | None) -> Control | None:
@@ -21,14 +21,14 @@ def proposed_button(draft: Draft, snapshot: Snapshot | None) -> Control | None:
 
 
 def picture_after(draft: Draft, steps: tuple[Step, ...]) -> Picture:
-    with sources.open_session(_source_with(draft, steps), drafts.zone_name(draft)) as session:
+    with drafts.open_session(draft, _source_with(draft, steps)) as session:
         return session.picture()
 
 
 def use(draft: Draft, steps: tuple[Step, ...]) -> None:
     """Show the page that the steps lead to for marking. A saved crawler takes them at once, like any setting."""
     source = _source_with(draft, steps)
-    drafts.take_page(draft, source, sources.first_page(source, drafts.zone_name(draft), Expectation()))
+    drafts.take_page(draft, source, _first_page(draft, source))
     if draft.crawler_id:
         crawlers.change_source(draft.crawler_id, lambda current: replace(current, steps=steps, browser=source.browser))
 
@@ -44,7 +44,7 @@ def show_in_browser(draft: Draft, snapshot: Snapshot) -> str:
     """Render the page, and give the address at which it is marked. No setting changes: runs go by the marked page."""
     if snapshot.is_detail:
         return drafts.open_detail(draft, snapshot.url, in_browser=True)
-    first = sources.first_page(replace(draft.source, browser=True), drafts.zone_name(draft), Expectation())
+    first = _first_page(draft, replace(draft.source, browser=True))
     drafts.take_page(draft, draft.source, first)
     return draft.get_absolute_url()
 
@@ -54,3 +54,8 @@ def _source_with(draft: Draft, steps: tuple[Step, ...]) -> Source:
     if steps and source.browser is False:
         return replace(source, browser=None)
     return source
+
+
+def _first_page(draft: Draft, source: Source) -> FetchedDocument:
+    with drafts.open_session(draft, source) as session:
+        return Gatherer(session).first_page(expected=Expectation())

@@ -36,9 +36,8 @@ class Trial:
 
 def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
     """Read a source as a run would, but not far. `address` is where it has moved to, if anywhere."""
-    with sources.open_session(source, extractor.timezone or "") as session:
+    with sources.open_session(source, extractor.timezone or "", language=extractor.language or "") as session:
         gatherer = Gatherer(session)
-        session.language = extractor.language or ""
         first = gatherer.first_page(address, MarkedList(extractor))
         listing = follow_source(gatherer, first, extractor, MOST_PAGES)
         result = gatherer.extract(listing.document, extractor, MOST_DETAILS)
@@ -64,7 +63,7 @@ def try_out(source: Source, extractor: Extractor, address: str = "") -> Trial:
 
 def page_with(row: Row, source: Source, extractor: Extractor) -> Document:
     """Find a test run's row again in a source that is sent a form, whose pages have no addresses of their own."""
-    with sources.open_session(source, extractor.timezone or "") as session:
+    with sources.open_session(source, extractor.timezone or "", language=extractor.language or "") as session:
         gatherer = Gatherer(session)
         listing = follow_source(gatherer, gatherer.first_page("", MarkedList(extractor)), extractor, MOST_PAGES)
     for found, origin in zip(listing.document.rows, listing.origins, strict=True):

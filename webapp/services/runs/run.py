@@ -100,9 +100,9 @@ def _run_list(lease: Lease, crawler: Crawler, started: datetime) -> Run:
     """Run a feed, data or a page."""
     if upgrading.upgrade_page(crawler):
         crawler = store.get_leased(lease)
+    language = crawler.version.marks.get("language") or ""
     # While it waits for a page, another run may read.
-    with sources.open_session(crawler.source, crawler.zone_name, slots.given_up) as session:
-        session.language = crawler.version.marks.get("language") or ""
+    with sources.open_session(crawler.source, crawler.zone_name, slots.given_up, language) as session:
         way = ways.way_of(crawler)
         if way and way.request:
             return _run_direct_list(lease, crawler, session, started)

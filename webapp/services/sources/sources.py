@@ -27,8 +27,8 @@ from webapp.services.sources.sessions import DatabaseSessionStore
 _lock = threading.Lock()
 
 
-def open_session(source: Source, timezone: str = "", waiting: Waiting = nullcontext) -> Session:
-    """Begin a visit to a source. With no time zone it is the workspace's."""
+def open_session(source: Source, timezone: str = "", waiting: Waiting = nullcontext, language: str = "") -> Session:
+    """Begin a visit to a source. With no time zone it is the workspace's. `language` is for the browser."""
 
     @contextmanager
     def without_connection() -> Iterator[None]:
@@ -40,19 +40,21 @@ def open_session(source: Source, timezone: str = "", waiting: Waiting = nullcont
     fetcher = shared_fetcher(settings.HOST_DELAY, Limits())
     browser_settings = BrowserSettings(settings.BROWSER, settings.BROWSERS, settings.DATA_FOLDER / "browsers")
     zone = timezone or Workspace.get().timezone
-    return kind(source, fetcher, zone, without_connection, browser_settings, DatabaseSessionStore())
+    session = kind(source, fetcher, zone, without_connection, browser_settings, DatabaseSessionStore())
+    session.language = language
+    return session
 
 
-def first_page(source: Source, timezone: str = "", expected: Expectation | None = None) -> FetchedDocument:
+def first_page(source: Source, expected: Expectation | None = None) -> FetchedDocument:
     """Fetch and read a source, in a visit of its own. It is rendered if it lacks what is expected."""
-    with open_session(source, timezone) as session:
+    with open_session(source) as session:
         return Gatherer(session).first_page(expected=expected)
 
 
-def read(link: str, source: Source, timezone: str = "", expected: Expectation | None = None) -> Document:
+def read(link: str, source: Source) -> Document:
     """Fetch and read one further page of a source, in a visit of its own."""
-    with open_session(source, timezone) as session:
-        return Gatherer(session).get(link, expected).document
+    with open_session(source) as session:
+        return Gatherer(session).get(link).document
 
 
 def fetch_asset(url: str, source: Source | None, delay: float, limits: Limits) -> Fetched:
