@@ -36,7 +36,8 @@ from crawlers.sources.browser.rendered import DataExchange
 MOST_CANDIDATES = 6
 MOST_LISTS = 8
 MOST_OTHER_TEXTS = 20_000
-SAMPLED = 12
+SAMPLED = 24
+FEWEST_SHOWN = 2
 # A shorter value stands on many a page by chance.
 SHORTEST_TELLING_TEXT = 4
 # The browser or the fetcher sets these, or they would make the answer partial.
@@ -143,7 +144,7 @@ def _lists_in(fetched: Fetched, now: datetime) -> Iterator[tuple[ListPlace, List
 
 
 def _weight(answer: ListAnswer | None, text: str) -> int:
-    """Estimate how much of an answer's text a page shows. Nothing, unless that is so of most of its records."""
+    """Estimate how much of an answer's text a page shows. Nothing, unless that is so of several of its records."""
     if answer is None:
         return 0
     records = [list(entry.values.values()) for entry in answer.entries]
@@ -153,7 +154,7 @@ def _weight(answer: ListAnswer | None, text: str) -> int:
     for values in sample:
         texts = (plain_line(html_to_text(value)).casefold() for value in values)
         shown.append(sum(len(value) for value in texts if len(value) >= SHORTEST_TELLING_TEXT and value in text))
-    if 2 * sum(map(bool, shown)) <= len(sample):
+    if not sample or sum(map(bool, shown)) < min(FEWEST_SHOWN, len(sample)):
         return 0
     return sum(shown) * len(records) // len(sample)
 

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -28,6 +28,7 @@ LAST = "#last"
 
 LONGEST_CODE = 24
 MOST_NUMBER_CODES = 3
+MOST_HIDDEN_KINDS = 20
 # A time of day without a date is given this one.
 NO_DAY = date(1900, 1, 1)
 
@@ -136,11 +137,13 @@ class SeenStates:
     states: dict[str, frozenset[str]]
     # The keys whose values are codes.
     codes: frozenset[str]
+    # For each kind of entry that the page was seen to leave out: its states that no shown one had.
+    hidden: tuple[dict[str, str], ...] = ()
 
     @classmethod
     def of(cls, entries: Sequence[DataEntry], shown_keys: Collection[str]) -> "SeenStates":
         """A value that is shown as it is needs no knowing, unless it is a status."""
-        codes = {key for key in find_codes(entries) if key not in shown_keys or _STATUS_KEY.search(key)}
+        codes = {key for key in find_codes(entries) if key not in shown_keys or is_status_key(key)}
         states = defaultdict(set)
         for entry in _with_items(entries):
             for key in entry.values:
@@ -158,18 +161,53 @@ class SeenStates:
         for key, seen in earlier.states.items():
             if (key in codes) == (key in earlier.codes):
                 states[key] = seen | states.get(key, {""})
-        return SeenStates(states, codes)
+        return SeenStates(states, codes, earlier.hidden)
 
-    def check(self, entries: Sequence[DataEntry]) -> None:
-        """Raise InDoubt if a value is in a new state."""
+    def hiding(self, entries: Sequence[DataEntry]) -> "SeenStates | None":
+        """Note that the page leaves these entries out. None unless the states of each show why."""
+        kinds = [kind for kind in self.hidden if not any(self._knows(*state) for state in kind.items())]
+        for entry, new in sorted(self._with_new_states(entries), key=lambda pair: len(pair[1])):
+            if not self._is_hidden(entry, new, kinds):
+                kinds.append(new)
+            if len(kinds) > MOST_HIDDEN_KINDS or not self._is_hidden(entry, new, kinds):
+                return None
+        return replace(self, hidden=tuple(kinds))
+
+    def shown(self, entries: Sequence[DataEntry]) -> list[DataEntry]:
+        """Give the entries that the page would show. Raise InDoubt if one is in a state that is not known."""
+        shown = []
+        for entry, new in self._with_new_states(entries):
+            if not new:
+                shown.append(entry)
+            elif not self._is_hidden(entry, new, self.hidden):
+                raise InDoubt(f"A record has a new kind of value in {name_of(min(new))}, or lacks it.")
+        return shown
+
+    def _with_new_states(self, entries: Sequence[DataEntry]) -> Iterator[tuple[DataEntry, dict[str, str]]]:
         always_there = {key for key, seen in self.states.items() if "" not in seen}
         for entry in entries:
-            for key in always_there - entry.values.keys():
-                raise InDoubt(f"A record lacks {name_of(key)}, which all others had.")
-        for entry in _with_items(entries):
-            for key in entry.values:
-                if entry.state(key, key in self.codes) not in self.states.get(key, ()):
-                    raise InDoubt(f"A record has a new kind of value in {name_of(key)}.")
+            new = dict.fromkeys(always_there - entry.values.keys(), "")
+            for holder in entry.with_items():
+                for key in holder.values:
+                    state = holder.state(key, key in self.codes)
+                    if not self._knows(key, state):
+                        new[key] = state
+            yield entry, new
+
+    def _knows(self, key: str, state: str) -> bool:
+        return state in self.states.get(key, ())
+
+    def _is_hidden(self, entry: DataEntry, new: dict[str, str], kinds: Sequence[dict[str, str]]) -> bool:
+        states = (state for kind in kinds if kind.items() <= new.items() for state in kind.items())
+        return any(self._may_hide(entry, key, state) for key, state in states)
+
+    def _may_hide(self, entry: DataEntry, key: str, state: str) -> bool:
+        """Whether a page would go by this state. An entry that is left out for another reason has some by chance."""
+        if state in (PAST, BEGUN):
+            # What has begun and not ended is often still shown.
+            return FUTURE not in entry.states.values()
+        is_uniform = len(self.states.get(key, ())) <= 1
+        return state != OTHER and (is_uniform or is_status_key(key))
 
 
 def find_codes(entries: Sequence[DataEntry]) -> set[str]:
@@ -192,6 +230,15 @@ def find_codes(entries: Sequence[DataEntry]) -> set[str]:
         if len(values) <= most and max(map(len, values)) <= LONGEST_CODE:
             codes.add(key)
     return codes - moments - lists
+
+
+def state_columns(entries: Sequence[DataEntry]) -> Iterator[tuple[str, bool, list[str]]]:
+    """Give each key, whether it is taken as a code, and the state that it has in each entry."""
+    codes = find_codes(entries)
+    for key in dict.fromkeys(key for entry in entries for key in entry.values):
+        yield key, False, [entry.state(key) for entry in entries]
+        if key in codes:
+            yield key, True, [entry.state(key, is_code=True) for entry in entries]
 
 
 def is_status_key(key: str) -> bool:

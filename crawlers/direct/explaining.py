@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 
-from crawlers.direct.entries import FLAGS, DataEntry, find_codes, is_status_key
+from crawlers.direct.entries import FLAGS, DataEntry, is_status_key, state_columns
 from crawlers.direct.template import Branching, FixedHtml, Piece, StateTest, ValueSlot, joined, keys_shown_by
 from crawlers.direct.wordings import ListWording, MomentWording, Sample, TextWording, Wording, find_wordings, is_likely
 from crawlers.values.locales import UNSPACED
@@ -76,7 +76,7 @@ def branching_for(
 ) -> Branching | None:
     """Find the values whose state tells which branch each entry takes."""
     found = {}
-    for key, is_code, states in _state_columns(entries):
+    for key, is_code, states in state_columns(entries):
         by_state = dict(zip(states, outcomes, strict=True))
         if key not in found and [by_state[state] for state in states] == list(outcomes):
             found[key] = StateTest(key, is_code, by_state)
@@ -98,18 +98,10 @@ def _may_single_out(test: StateTest, branch_count: int) -> bool:
     return is_status_key(test.key) or (len(test.outcomes) == branch_count and (is_flag or test.is_code))
 
 
-def _state_columns(entries: Sequence[DataEntry]) -> Iterator[tuple[str, bool, list[str]]]:
-    codes = find_codes(entries)
-    for key in dict.fromkeys(key for entry in entries for key in entry.values):
-        yield key, False, [entry.state(key) for entry in entries]
-        if key in codes:
-            yield key, True, [entry.state(key, is_code=True) for entry in entries]
-
-
 def _splits(entries: Sequence[DataEntry]) -> list[tuple[tuple[int, ...], bool]]:
     """List the ways to put the entries into groups by a state, those with few groups first."""
     splits: dict[tuple[int, ...], bool] = {}
-    for _, is_code, states in _state_columns(entries):
+    for _, is_code, states in state_columns(entries):
         labels = _numbered(states)
         # With many groups of one, anything could be explained.
         single = sum(count == 1 for count in Counter(labels).values())

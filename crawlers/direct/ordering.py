@@ -1,12 +1,12 @@
-"""The order in which a page shows the entries of its data, which its script may have sorted."""
+"""Which entries of its data a page shows, and in which order. Its script may have filtered and sorted them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import permutations
 
-from crawlers.direct.entries import DataEntry
+from crawlers.direct.entries import BEGUN, PAST, DataEntry, state_columns
 from crawlers.formats.text import html_to_text, plain_line
 
 TELLING_KEYS = 3
@@ -24,6 +24,26 @@ class EntryOrder:
         if self.is_descending and not self.keys:
             return list(reversed(entries))
         return sorted(entries, key=lambda entry: [_rank(entry, key) for key in self.keys], reverse=self.is_descending)
+
+
+def guess_hidden(entries: Sequence[DataEntry], text: str, count: int) -> Iterator[frozenset[DataEntry]]:
+    """Give sets of `count` entries that rows with this text may leave out, the likeliest first."""
+    if count == 0:
+        yield frozenset()
+        return
+    lacking = [
+        frozenset(entry for entry in entries if as_shown(entry.values.get(key, "")) not in text)
+        for key in find_telling_keys(entries, text)
+    ]
+    # An entry that is left out may have the title of one that is shown, as last week's quiz has.
+    alike = defaultdict(set)
+    for key, is_code, states in state_columns(entries):
+        for entry, state in zip(entries, states, strict=True):
+            alike[key, is_code, state].add(entry)
+            if state == PAST:
+                alike[key, is_code, BEGUN].add(entry)
+    guesses = (absent.union(group) for group in [(), *alike.values()] for absent in lacking)
+    yield from dict.fromkeys(guess for guess in guesses if len(guess) == count)
 
 
 def find_order(entries: Sequence[DataEntry], rows: Sequence[str]) -> EntryOrder:

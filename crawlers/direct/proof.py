@@ -9,12 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from html import unescape
+from itertools import islice
 
 from crawlers.direct.doubts import InDoubt
 from crawlers.direct.entries import DataEntry, SeenStates, is_status_key
 from crawlers.direct.explaining import Explainer
 from crawlers.direct.induction import RowOutline, find_container, frames_around, make_template, outline_rows
-from crawlers.direct.ordering import EntryOrder, find_order
+from crawlers.direct.ordering import EntryOrder, as_shown, find_order, guess_hidden
 from crawlers.direct.series import ListAnswer, RequestSeries, Send
 from crawlers.direct.template import FixedHtml, PageTemplate, all_pieces, keys_shown_by
 from crawlers.errors import FieldmarkError
@@ -28,13 +29,16 @@ from crawlers.sources import FetchError
 # A single row shows nothing of what is fixed and what comes from the data.
 FEWEST_ROWS = 2
 MOST_ROWS = 5000
+MOST_GUESSES = 3
+# Later pages are fetched for no more entries than this many for each row.
+MOST_ENTRIES_A_ROW = 3
 # So many elements around a row are tried as the one into which the page puts fetched markup.
 MOST_WRAPPERS = 3
 # For the names of months and days, if the page does not say its language or says the wrong one.
 COMMON_LANGUAGES = ("de", "nl", "fr", "es", "it", "pt", "sv", "da", "nb", "pl", "cs", "fi")
 
 NO_REQUEST = "No request that the page makes has its list."
-OTHER_ROWS = "The page shows other rows than its data has."
+OTHER_ROWS = "The page shows other rows than its data has, and the data does not tell which."
 OTHER_VALUES = "The page shows something that could not be found in its data."
 OTHER_REQUEST = "The page puts its records together from several requests."
 TOO_FEW = "The list is too short to tell how the page shows its data."
@@ -65,10 +69,9 @@ class DirectRequest:
             if self.row_sign not in markup:
                 raise InDoubt("The answer has no rows.")
             return self.template.top + markup + self.template.bottom
-        entries = entries_of(answers)
+        entries = self.seen.shown(entries_of(answers))
         if not entries:
             raise InDoubt("The answer has no records.")
-        self.seen.check(entries)
         return self.template.fill(self.order.sorted(entries))
 
 
@@ -173,9 +176,11 @@ class _Rendering:
         answers = []
         for answer in series.fetch(send, now, row_sign):
             answers.append(answer)
-            if max(len(answers), len(entries_of(answers))) > len(self._with_left_out):
+            count = len(entries_of(answers))
+            is_far_beyond = len(answers) > 1 and count > MOST_ENTRIES_A_ROW * len(self._with_left_out)
+            if is_far_beyond or count > MOST_ROWS or len(answers) > len(self._with_left_out):
                 raise Unproven(OTHER_ROWS)
-        if not row_sign and len(entries_of(answers)) not in (len(self._rows), len(self._with_left_out)):
+        if not row_sign and len(entries_of(answers)) < len(self._rows):
             raise Unproven(OTHER_ROWS)
         return series, answers
 
@@ -187,16 +192,41 @@ class _Rendering:
                 )
 
     def _for_entries(self, series: RequestSeries, entries: list[DataEntry]) -> Iterator[DirectRequest]:
+        selections = list(islice(self._selections(entries), MOST_GUESSES))
+        if not selections:
+            raise Unproven(OTHER_ROWS)
+        for rows, shown, hidden in selections:
+            for request in self._for_shown(series, rows, shown):
+                assert request.seen
+                seen = request.seen.hiding(hidden)
+                if seen:
+                    yield replace(request, seen=seen)
+
+    def _selections(
+        self, entries: list[DataEntry]
+    ) -> Iterator[tuple[list[FoundRow], list[DataEntry], list[DataEntry]]]:
+        """Give the rows, the entries that they may show, and the others, if their states tell them apart."""
+        row_lists = {len(rows): rows for rows in (self._with_left_out, self._rows) if len(rows) <= len(entries)}
+        for rows in row_lists.values():
+            text = as_shown("\n".join(self._page.text_of(row.element) for row in rows))
+            for guess in islice(guess_hidden(entries, text, len(entries) - len(rows)), MOST_GUESSES):
+                shown = [entry for entry in entries if entry not in guess]
+                hidden = [entry for entry in entries if entry in guess]
+                if not hidden or SeenStates.of(shown, ()).hiding(hidden):
+                    yield rows, shown, hidden
+
+    def _for_shown(
+        self, series: RequestSeries, rows: list[FoundRow], entries: list[DataEntry]
+    ) -> Iterator[DirectRequest]:
         # The last template may know of badges that no row has today.
         known = self._known
         if known and known.seen and known.series.place == series.place:
             seen = SeenStates.of(entries, keys_shown_by(known.template.pieces)).joined(known.seen)
             yield replace(known, series=series, page_url=self._document.url, seen=seen)
-        rows = self._rows if len(entries) == len(self._rows) else self._with_left_out
         container = find_container(rows)
         outlines = outline_rows(container, rows)
         if outlines is None:
-            raise Unproven(OTHER_VALUES)
+            return
         wordings = [outline.wording for outline in outlines]
         order = find_order(entries, wordings)
         entries = order.sorted(entries)

@@ -17,6 +17,7 @@ from crawlers.direct.entries import DataEntry
 from crawlers.direct.moments import MovingMoment
 from crawlers.direct.references import SideTables
 from crawlers.formats import UnreadableDocument
+from crawlers.formats.data.answers import refuse_error
 from crawlers.formats.data.json_reader import parse_json
 from crawlers.formats.data.lists import NO_LIST, tree_of
 from crawlers.formats.data.trees import ListPath, Tree, records_at
@@ -74,14 +75,25 @@ class ListAnswer:
             return [self.markup]
         return [tuple(entry.values.items()) for entry in self.entries]
 
+    def says_more(self, page_count: int, entry_count: int) -> bool | None:
+        """Whether the list goes on after so many pages and entries, if the answer tells."""
+        if self.signs.has_more is not None:
+            return self.signs.has_more
+        if self.signs.page_count is not None:
+            return page_count < self.signs.page_count
+        # A number that is no more than this page has may be that page's count.
+        totals = [total for total in self.signs.totals.values() if total > len(self.entries)]
+        if totals and self.entries:
+            return entry_count < totals[0]
+        return None
+
     def may_be_partial(self, request: str) -> bool:
         """Whether there is any sign that a first page is not the whole list."""
         if self.signs.has_more is not None:
             return self.signs.has_more
         count = len(self.entries)
         is_full = any(count >= int(size) for size in _PAGE_SIZE.findall(request))
-        is_short = any(count < total for total in self.signs.totals.values())
-        return is_full or is_short or (self.signs.page_count or 0) > 1 or any(self.signs.onward.values())
+        return is_full or bool(self.says_more(1, count)) or any(self.signs.onward.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,10 +158,21 @@ class RequestSeries:
         if self.may_go_on and answer.may_be_partial(self.first):
             raise InDoubt("The list may have grown to a second page.")
         yield answer
+        size = len(answer.entries)
         seen = set(answer.contents)
         for number in range(MOST_PAGES):
-            answer = self._fetch_next(send, answer, number, now)
-            if answer is None or seen.issuperset(answer.contents) or row_sign not in answer.markup:
+            last = answer
+            page = self._page_after(last, number)
+            if not page:
+                return
+            answer = self._fetch_later(send, page, now)
+            if answer is None or not answer.contents:
+                # A total may count a few records that are never shown, so a short page outweighs it.
+                is_short = len(last.entries) < size
+                if last.signs.has_more or (last.says_more(number + 1, len(seen)) and not is_short):
+                    raise InDoubt("A later page of the list is missing.")
+                return
+            if seen.issuperset(answer.contents) or row_sign not in answer.markup:
                 return
             new = [
                 entry for entry, content in zip(answer.entries, answer.contents, strict=False) if content not in seen
@@ -158,28 +181,30 @@ class RequestSeries:
             seen.update(answer.contents)
         raise InDoubt(f"The list goes on after {MOST_PAGES} pages.")
 
-    def _fetch_next(self, send: Send, last: ListAnswer, number: int, now: datetime) -> ListAnswer | None:
+    def _page_after(self, last: ListAnswer, number: int) -> str:
+        """Give the number or the cursor of the next page. Blank if there is none."""
         if self.paging is None or last.signs.has_more is False:
-            return None
+            return ""
         if isinstance(self.paging, PageCounter):
-            page = str(self.paging.second + number * self.paging.step)
-        else:
-            page = ENCODINGS[self.paging.encoding](last.beside.get(self.paging.key, ""))
-        if not page and last.signs.has_more:
+            return str(self.paging.second + number * self.paging.step)
+        cursor = last.beside.get(self.paging.key, "")
+        if last.signs.has_more and not cursor:
             raise InDoubt("The list goes on, but no longer says where.")
-        if not page:
-            return None
+        return ENCODINGS[self.paging.encoding](cursor)
+
+    def _fetch_later(self, send: Send, page: str, now: datetime) -> ListAnswer | None:
+        """None if the server has no such page."""
         try:
             fetched = self._send(send, self.later, now, page)
         except FetchError as error:
-            if error.kind in BEYOND_THE_END and not last.signs.has_more and isinstance(self.paging, PageCounter):
+            if error.kind in BEYOND_THE_END and isinstance(self.paging, PageCounter):
                 return None
             raise
         if not fetched.data.strip():
             return None
         answer = self.place.read(fetched, now)
-        if answer is None and last.signs.has_more:
-            raise InDoubt("A later page of the list is missing.")
+        if answer is None:
+            refuse_error(tree_in(fetched), ())
         return answer
 
     def _send(self, send: Send, request: str, now: datetime, page: str = "") -> Fetched:

@@ -127,7 +127,10 @@ def _find_shown_answers(request: DirectRequest, rendered: Rendered, text: str, n
         with suppress(FieldmarkError, InDoubt):
             answers.append(series.place.read(one, now))
     found = [answer for answer in answers if answer]
-    entries = entries_of(found)
+    try:
+        entries = request.seen.shown(entries_of(found)) if request.seen else []
+    except InDoubt:
+        entries = entries_of(found)
     shown = as_shown(text)
     keys = keys_shown_by(request.template.pieces).intersection(find_telling_keys(entries, shown)[:1])
     if keys and all(as_shown(entry.values.get(key, "")) in shown for entry in entries for key in keys):

@@ -22,6 +22,7 @@ SAMPLED_ROWS = 8
 SHARE_WITH_HOUR = 0.7
 
 _SHAPES = str.maketrans(ascii_lowercase + ascii_uppercase + "123456789", "a" * 26 + "A" * 26 + "0" * 9)
+_SPELLED_OUT = str.maketrans({"&": "and", "ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "æ": "ae", "ø": "o", "ł": "l"})
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
 # One for each common offset and each rule for summer time. A page may show its times in a zone of its own.
 OTHER_ZONES = (
@@ -46,6 +47,10 @@ def _slug(text: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", letters.lower()))
 
 
+def _spelled_slug(text: str) -> str:
+    return _slug(text.lower().translate(_SPELLED_OUT))
+
+
 # A text is most likely shown in one of the first two.
 LIKELY_STYLES = ("plain", "html")
 STYLES: dict[str, Callable[[str], str]] = {
@@ -55,7 +60,11 @@ STYLES: dict[str, Callable[[str], str]] = {
     "lower": lambda text: plain_line(text).lower(),
     "capital": lambda text: plain_line(text[:1].upper() + text[1:]),
     "quoted": lambda text: quote(text, safe="!'()*", errors="replace"),
+    # Sites make slugs in many ways, which differ where a text has more than plain letters and digits.
     "slug": _slug,
+    "spelled slug": _spelled_slug,
+    "slug without signs": lambda text: _slug(re.sub(r"[^\w\s-]", "", text)),
+    "slug with signs": lambda text: "-".join(text.lower().split()),
     "bare slug": lambda text: "-".join(re.findall("[a-z0-9]+", text.lower())),
 }
 # Where a wording has `names`, the number is the place of one among them.
@@ -213,14 +222,22 @@ def _value_wordings(key: str, entry: DataEntry) -> Iterator[Wording]:
 def _find_zones(key: str, samples: Sequence[Sample], timezone: str) -> list[str]:
     """Give the time zones in which the rows show a moment's hour. Its day alone would fit many more."""
     if not any(sample.entry.moments[key].tzinfo for sample in samples if key in sample.entry.moments):
-        return [""]
+        # These agree until the data begins to give offsets.
+        return ["", timezone]
 
     def shows_hour(zone: str) -> bool:
         hours = [MomentWording(key, zone, unit, digits) for unit in ("hour", "hour of twelve") for digits in (1, 2)]
         return any(sum(sample.has(hour) for sample in samples) >= SHARE_WITH_HOUR * len(samples) for hour in hours)
 
-    likely = list(dict.fromkeys(["", "UTC", timezone]))
+    likely = _likely_zones(timezone)
     return list(filter(shows_hour, likely)) or list(filter(shows_hour, OTHER_ZONES)) or likely
+
+
+def _likely_zones(timezone: str) -> list[str]:
+    if timezone == "UTC":
+        return ["", "UTC"]
+    # A page that seems to show UTC in winter is more likely a British one.
+    return list(dict.fromkeys(["", "UTC", "Europe/London", timezone]))
 
 
 @lru_cache(maxsize=64)
@@ -233,7 +250,7 @@ def is_likely(wording: Wording, timezone: str) -> bool:
     if isinstance(wording, TextWording):
         return wording.style in LIKELY_STYLES
     if isinstance(wording, MomentWording):
-        return wording.zone in ("", "UTC", timezone)
+        return wording.zone in _likely_zones(timezone)
     return False
 
 

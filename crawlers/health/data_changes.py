@@ -99,7 +99,7 @@ def find_new_meaning(matching: Matching, result: Result) -> str:
         for name in types.keys() & known.values.keys() & read.values.keys():
             old = known.text[name]
             new = read.text[name]
-            if not _has_other_form(old, new) or known.agrees(read, name):
+            if not has_other_form(old, new) or known.agrees(read, name):
                 continue
             if not known.on_the_clock(zone).agrees(read.on_the_clock(zone), name):
                 altered[name].append((old, new))
@@ -110,12 +110,12 @@ def find_new_meaning(matching: Matching, result: Result) -> str:
     return ""
 
 
-def _has_other_form(old: str, new: str) -> bool:
-    """Whether a value has other signs, or another order of magnitude."""
-    if not (_NUMBER.fullmatch(old) and _NUMBER.fullmatch(new)):
-        return _NUMBER.sub("0", old) != _NUMBER.sub("0", new)
-    smaller, larger = sorted(map(float, (old, new)))
-    return 0 < smaller * OTHER_UNIT <= larger
+def has_other_form(old: str, new: str) -> bool:
+    """Whether a value has other words or signs, or a number of another order of magnitude."""
+    if _NUMBER.sub("0", old) != _NUMBER.sub("0", new):
+        return True
+    pairs = zip(map(float, _NUMBER.findall(old)), map(float, _NUMBER.findall(new)), strict=True)
+    return any(0 < min(pair) * OTHER_UNIT <= max(pair) for pair in pairs)
 
 
 def describe_vanished(

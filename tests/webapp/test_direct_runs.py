@@ -107,13 +107,21 @@ def test_runs_make_the_request_alone_and_fall_back_with_the_same_ids(server, edi
     hall.look["PATH"] = "/v2"
     hall.shows.append(show(9, draft=True))
     assert hall.run() == (("ok", 0, 0, 0), True)
-    assert "other rows than its data" in editor.get(crawler.get_absolute_url()).text
 
     hall.shows[-1]["draft"] = False
-    with a_week_later():
-        assert hall.run() == (("ok", 1, 0, 0), True)
-        hall.shows[0]["cents"] = 900
-        assert hall.run() == (("ok", 0, 1, 0), False)
+    hall.shows.append(show(10, draft=True))
+    assert hall.run() == (("ok", 1, 0, 0), False)
+    hall.shows.pop()
+    for one in hall.shows:
+        one["cents"] += 50
+    assert hall.run() == (("ok", 0, 10, 0), False)
+
+    # The data turns from cents to hundredths of them, and the page with it.
+    for one in hall.shows:
+        one["cents"] *= 100
+    hall.look["ROW"] = CARD.replace("/ 100", "/ 10000")
+    assert hall.run() == (("unchanged", 0, 0, 0), True)
+    assert "Read in a browser" in editor.get(crawler.get_absolute_url()).text
     assert first.items() < ids(crawler).items()
     assert titles(crawler) == [one["title"] for one in hall.shows]
 

@@ -90,6 +90,22 @@ def test_later_pages_are_followed_beyond_those_that_the_page_asked_for(serve, as
     assert titles(site) == [one["title"] for one in data]
 
 
+@pytest.mark.parametrize(
+    ("beside", "last_page"),
+    [({"total": 8}, {"shows": []}), ({"pages": 3}, {}), ({}, {"error": "Try again later"})],
+)
+def test_a_last_page_that_fails_is_not_taken_for_the_end(beside, last_page):
+    pages = {number: {"shows": numbered(shows(), {"page": number})} | beside for number in (1, 2, 3, 4)}
+    asked = [f"{API}?page={number}" for number in (1, 2, 3)]
+    site = DrawnSite(lambda url, _: pages[int(url[-1])], framed(rows(shows())), asked, loads_more=True)
+    site.learn(MARKS)
+    assert len(titles(site)) == 8
+    pages[3] = last_page
+
+    with pytest.raises((InDoubt, UnreadableDocument)):
+        titles(site)
+
+
 def test_a_page_that_shows_only_its_first_page_is_read_so():
     data = shows()
     site = DrawnSite(lambda *request: numbered(data, asked_for(*request)), framed(rows(data[:3])), [f"{API}?page=1"])

@@ -216,10 +216,86 @@ def test_the_browser_stays_if_a_value_may_come_from_another_request(marks, rules
     assert site.learn(CARD | marks, rules=rules).reason == reason
 
 
-def test_the_browser_stays_if_the_page_leaves_entries_out():
-    site = site_of(lambda data: each(card)(data[:-1]), [*shows(), show(9, draft=True)])
+def is_coming(one, now=NOW):
+    return start_of(one) > now
+
+
+PAST = [show(number, id=number, start=f"2030-12-{10 + number}T19:00:00Z") for number in range(14)]
+# What the page shows, the entries that it leaves out at first, and one that it will leave out.
+FILTERS = {
+    "a flag": (lambda one: not one.get("draft"), [show(8, draft=True)], {"draft": True}),
+    "a status": (lambda one: one["state"] == "live", [show(8, state="new")], {"state": "new"}),
+    "the past, with the same titles": (is_coming, PAST, {"start": "2031-01-02T19:00:00Z"}),
+    "drafts and the past": (
+        lambda one: is_coming(one) and not one.get("draft"),
+        [*PAST[:3], show(8, draft=True)],
+        {"draft": True},
+    ),
+}
+
+
+@pytest.mark.parametrize(("is_shown", "hidden", "change"), FILTERS.values(), ids=FILTERS)
+def test_entries_that_the_page_leaves_out_stay_out(is_shown, hidden, change):
+    def page(data):
+        return each(card)(filter(is_shown, data))
+
+    data = [{"state": "live"} | one for one in [*hidden, *shows()]]
+    site = site_of(page, data)
+    site.learn(CARD)
+    data += [show(9, state="live"), show(10, state="live") | change]
+
+    assert site.read_directly() == site.records(page(data))
+    assert len(site.read_directly()) == 9
+
+
+@pytest.mark.parametrize("last", [show(8), show(8, note="By chance the only one with a note")])
+def test_the_browser_stays_if_the_data_does_not_tell_what_is_left_out(last):
+    site = site_of(lambda data: each(card)(data[:8]), [*shows(), last])
 
     assert site.learn(CARD).reason == OTHER_ROWS
+
+
+def test_what_has_begun_and_not_ended_is_not_taken_for_past():
+    data = [*PAST[:2], *shows(7), show(7, end="2031-04-01")]
+    site = site_of(lambda data: each(card)(filter(is_coming, data)), data)
+    site.learn(CARD)
+    data[-1]["start"] = PAST[0]["start"]
+
+    with pytest.raises(InDoubt):
+        site.read_directly()
+
+
+@pytest.mark.parametrize("title", ["Olga's Night", "Salt & Pepper", "Köln Calling", "Encore!"])
+def test_a_slug_with_a_sign_that_none_had_is_a_doubt(title):
+    data = [show(number, slug=None, genres=[]) for number in (0, 2, 3, 4)]
+    site = site_of(each(lambda one: card(one | {"slug": one["title"].lower().replace(" ", "-")})), data)
+    site.learn(CARD)
+    data.append(show(5, slug=None, genres=[]))
+    assert len(site.read_directly()) == 5
+    data[-1]["title"] = title
+
+    with pytest.raises(InDoubt):
+        site.read_directly()
+
+
+def test_times_that_begin_to_be_given_in_utc_are_a_doubt():
+    data = [one | {"start": f"{start_of(one):%Y-%m-%dT%H:%M}"} for one in shows()]
+    site = DrawnSite(lambda *_: data, each(card)(shows()))
+    site.learn(CARD)
+    data[:] = shows()
+
+    with pytest.raises(InDoubt):
+        site.read_directly()
+
+
+def test_a_british_page_is_not_taken_to_show_utc_in_summer():
+    data = shows()
+    site = site_of(each(lambda one: card(one, f"<i>{start_of(one, ZoneInfo('Europe/London')):%H.%M}</i>")), data)
+    site.learn(CARD)
+    data[3]["start"] = "2031-07-04T18:45:00Z"
+
+    with pytest.raises(InDoubt):
+        site.read_directly()
 
 
 @pytest.mark.parametrize("sold_out", [(4100, 4107), (4100,)])
