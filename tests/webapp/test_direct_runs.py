@@ -116,12 +116,12 @@ def test_runs_make_the_request_alone_and_fall_back_with_the_same_ids(server, edi
         one["cents"] += 50
     assert hall.run() == (("ok", 0, 10, 0), False)
 
-    # The data turns from cents to hundredths of them, and the page with it.
+    # The data turns from cents to euros, and the page with it.
     for one in hall.shows:
-        one["cents"] *= 100
-    hall.look["ROW"] = CARD.replace("/ 100", "/ 10000")
-    assert hall.run() == (("unchanged", 0, 0, 0), True)
-    assert "Read in a browser" in editor.get(crawler.get_absolute_url()).text
+        one["cents"] /= 100
+    hall.look["ROW"] = CARD.replace(" / 100", "")
+    assert hall.run() == (("ok", 0, 0, 0), True)
+    assert hall.run() == (("unchanged", 0, 0, 0), False)
     assert first.items() < ids(crawler).items()
     assert titles(crawler) == [one["title"] for one in hall.shows]
 
