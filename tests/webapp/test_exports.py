@@ -10,7 +10,7 @@ from crawlers.exports import FORMATS
 from tests.support.crawlers import add_crawler, fresh, records, run, valid_xml
 from tests.support.exports import csv_rows, events, workbook
 from tests.support.feeds import ACTS, AGENDA, LATER, Feed
-from webapp.models import Record, Tag
+from webapp.models import Crawler, Record, Tag
 from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
 from webapp.services.exports import records as exported_records
@@ -105,11 +105,11 @@ def test_an_address_answers_304_until_something_in_it_changes(crawler, feed, tag
         return [ask(subject, "ics", {"If-None-Match": etag}).status_code == 200 for subject, etag in etags]
 
     assert is_new_after(lambda: run(crawler)) == [False, False]
-    assert is_new_after(lambda: alter_first(crawlers.named("other"), withdrawn=True)) == [False, True]
+    assert is_new_after(lambda: alter_first(Crawler.objects.get(name="other"), withdrawn=True)) == [False, True]
     feed.items.append(LATER)
     assert is_new_after(lambda: run(crawler)) == [True, True]
     assert is_new_after(lambda: crawlers.set_workspace_time_zone("Europe/Lisbon")) == [True, True]
-    assert is_new_after(lambda: configure(crawlers.named("other"), tags=())) == [False, True]
+    assert is_new_after(lambda: configure(Crawler.objects.get(name="other"), tags=())) == [False, True]
     assert ask(crawler, "ics", {"If-None-Match": ask(crawler, "ics")["ETag"]}).status_code == 304
 
 

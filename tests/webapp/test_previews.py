@@ -14,7 +14,6 @@ from tests.support.programme import EXAMPLES, TYPES, YEAR, lines, season
 from tests.support.saving import Marking, difference, exported, press, promised
 from tests.support.venue import CARD, HTML, Venue, page, slug
 from webapp.models import Crawler, Draft
-from webapp.services.crawlers import crawlers
 from webapp.services.runs import rereading
 
 pytestmark = pytest.mark.django_db
@@ -182,7 +181,7 @@ def test_a_new_crawler_publishes_what_its_preview_says(server, editor):
     again = press(editor, preview, "Save")
     assert (promised(again), "Nothing was saved" in again.text, Crawler.objects.count()) == ({"new": 10}, True, 0)
     press(editor, again, "Save")
-    assert len(records(crawlers.named("Agenda"))) == 10
+    assert len(records(Crawler.objects.get(name="Agenda"))) == 10
 
 
 def test_taking_the_source_on_trust_is_shown_first_and_can_be_undone(server, editor):

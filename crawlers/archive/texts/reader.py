@@ -6,7 +6,7 @@ import time
 from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from datetime import datetime
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from crawlers.archive.texts.documents import (
     MAX_BYTES,
@@ -25,7 +25,9 @@ from crawlers.archive.texts.documents import (
 )
 from crawlers.archive.texts.markup import read_image, read_page, read_text, read_xml
 from crawlers.formats.text import plain_line, plain_lines
-from crawlers.process_pool import SingleProcessPool, ending_past_limits
+
+if TYPE_CHECKING:
+    from crawlers.process_pool import SingleProcessPool
 
 _MESSAGES = {
     "unsupported": "No text is taken from this kind of file.",
@@ -100,6 +102,8 @@ class TextReader:
 
     def _read_in_process(self, kind: DocumentKind, data: bytes) -> DocumentText:
         """Read a PDF or office file, whose cost cannot be told from its size, where it can be stopped."""
+        from crawlers.process_pool import SingleProcessPool  # Slow to load, and seldom needed.
+
         is_reused = self._pool is not None
         self._pool = self._pool or SingleProcessPool()
         started = time.monotonic()
@@ -146,6 +150,7 @@ def _read_within_limits(kind: DocumentKind, data: bytes, seconds: float, memory:
     """Return the text, or the cause for which there is none. Passing a limit ends the process."""
     # Their libraries are slow to load, and only this process needs them.
     from crawlers.archive.texts.office_and_pdf import read_office, read_old_word, read_pdf
+    from crawlers.process_pool import ending_past_limits
 
     try:
         with ending_past_limits(seconds, memory):

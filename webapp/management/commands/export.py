@@ -1,3 +1,5 @@
+"""What only captures, definitions and topics need is slow to load, and so is imported where it is used."""
+
 import sys
 from pathlib import Path
 from typing import Any
@@ -7,10 +9,8 @@ from django.core.management.base import CommandParser
 from crawlers import FieldmarkError
 from crawlers.exports import FORMATS, format_named
 from webapp.management.base import PlainCommand, add_format_argument, write_output
-from webapp.services.archives.exporting import warc_of
-from webapp.services.crawlers import crawlers, definitions
+from webapp.models import Crawler
 from webapp.services.exports import exports
-from webapp.services.topics import filing, topics
 
 DEFINITION = "definition"
 WARC = "warc"
@@ -45,11 +45,7 @@ class Command(PlainCommand):
         elif format.lower() != DEFINITION:
             self._write_records(subject, format, exports.parse_cursor(since), output)
         elif tag is None and topic is None and since is None:
-            crawler = crawlers.named(name)
-            write_output([definitions.definition_json(crawler)], output)
-            warning = definitions.key_warning(crawler)
-            if warning:
-                self.tell(warning)
+            self._write_definition(exports.crawler_named(name), output)
         else:
             raise FieldmarkError("A definition describes one whole crawler, so leave out --tag, --topic and --since.")
 
@@ -57,13 +53,25 @@ class Command(PlainCommand):
         if tag is not None:
             return exports.tag_named(tag)
         if topic is None:
-            return crawlers.named(name)
+            return exports.crawler_named(name)
+        from webapp.services.topics import filing, topics
+
         found = topics.named(topic)
         # There may be no crawler process to have done it.
         filing.catch_up()
         return found
 
+    def _write_definition(self, crawler: Crawler, output: Path | None) -> None:
+        from webapp.services.crawlers import definitions
+
+        write_output([definitions.definition_json(crawler)], output)
+        warning = definitions.key_warning(crawler)
+        if warning:
+            self.tell(warning)
+
     def _write_captures(self, subject: exports.Subject, since: str | None, output: Path | None) -> None:
+        from webapp.services.archives.exporting import warc_of
+
         if since is not None:
             raise FieldmarkError("A WARC file holds all the captures, so leave out --since.")
         if output is None and sys.stdout.isatty():

@@ -8,7 +8,7 @@ from crawlers import FieldmarkError
 from webapp.management.base import PlainCommand
 from webapp.models import Crawler, Run
 from webapp.services.captures import page_assets
-from webapp.services.crawlers import crawlers
+from webapp.services.exports.exports import crawler_named
 from webapp.services.runs import details, reports
 from webapp.worker import jobs
 from webapp.worker.dispatcher import run_now
@@ -28,7 +28,7 @@ class Command(PlainCommand):
         if all:
             chosen = list(Crawler.objects.filter(paused=False).order_by("name"))
         else:
-            chosen = [crawlers.named(name) for name in dict.fromkeys(names)]
+            chosen = [crawler_named(name) for name in dict.fromkeys(names)]
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with jobs.around_command():
             details.request_refresh(chosen)

@@ -10,7 +10,6 @@ from crawlers.search import TYPES
 from crawlers.search.query import plain
 from webapp.forms.search import SearchForm
 from webapp.management.base import PlainCommand
-from webapp.services.crawlers import crawlers
 from webapp.services.exports import exports
 from webapp.services.search import hits, index
 from webapp.services.search.criteria import DATES, ORDERS, Criteria
@@ -72,7 +71,7 @@ def _shield_exclusion(word: str) -> str:
 
 
 def _named(options: dict[str, Any]) -> dict[str, int]:
-    finders = {"crawler": crawlers.named, "tag": exports.tag_named, "topic": topics.named}
+    finders = {"crawler": exports.crawler_named, "tag": exports.tag_named, "topic": topics.named}
     return {kind: find(options[kind]).pk for kind, find in finders.items() if options[kind]}
 
 

@@ -47,13 +47,6 @@ class NameInUse(FieldmarkError):
         super().__init__(f"There is a crawler named “{name}” already. Choose another name.")
 
 
-def named(name: str) -> Crawler:
-    crawler = Crawler.objects.filter(name=name).first()
-    if crawler is None:
-        raise FieldmarkError(f"There is no crawler named “{name}”.")
-    return crawler
-
-
 def free_name(wanted: str) -> str:
     """Return the name, with a number after it if it is in use."""
     stem = wanted[: MAX_NAME_LENGTH - 6].rstrip()

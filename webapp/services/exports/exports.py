@@ -105,6 +105,13 @@ def parse_cursor(text: str | None) -> int | None:
     return int(text)
 
 
+def crawler_named(name: str) -> Crawler:
+    crawler = Crawler.objects.filter(name=name).first()
+    if crawler is None:
+        raise FieldmarkError(f"There is no crawler named “{name}”.")
+    return crawler
+
+
 def tag_named(name: str) -> Tag:
     tag = Tag.objects.filter(name=" ".join(name.split()).lower()).first()
     if tag is None:
