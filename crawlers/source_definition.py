@@ -1,7 +1,7 @@
 """A source as a definition has it, read and written. What is written leaves the secrets out."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,11 +12,24 @@ from crawlers.sources.dates import MOST_MONTHS
 from crawlers.sources.request import FORM_TYPE, JSON_TYPE, PLAIN_REQUEST, SourceRequest, readable_form
 from crawlers.sources.sign_in.account import LONGEST_CREDENTIAL, SignIn, origin_of
 from crawlers.sources.source import Source
-from crawlers.sources.steps import parse_steps, steps_to_definition
+from crawlers.sources.steps import (
+    FILL,
+    LONGEST_TEXT,
+    MOST_STEPS,
+    MOST_TIMES,
+    PRESS,
+    PRESS_UNTIL_GONE,
+    SCROLL,
+    USUAL_TIMES,
+    Control,
+    Step,
+)
 from crawlers.sources.tokens import missing_headers
 
 REQUEST_KEYS = ("method", "json", "form", "body", "headers", "form_page")
 SIGN_IN_KEYS = ("url", "name", "password", "sent_to")
+STEP_KEYS = (PRESS, FILL, SCROLL, "with", "until_gone", "optional", "times", "hints")
+HINT_KEYS = ("id", "name", "classes")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +88,7 @@ def describe_source(source: Source) -> dict[str, Any]:
     if source.browser is not None:
         keys["browser"] = source.browser
     if source.steps:
-        keys["steps"] = steps_to_definition(source.steps)
+        keys["steps"] = describe_steps(source.steps)
     return keys
 
 
@@ -169,6 +182,88 @@ def describe_sign_in(sign_in: SignIn) -> dict[str, str | None]:
     if sign_in.sent_to:
         described["sent_to"] = sign_in.sent_to
     return described
+
+
+def parse_steps(given: Any) -> tuple[Step, ...]:
+    if given is None:
+        return ()
+    if not isinstance(given, list) or len(given) > MOST_STEPS:
+        raise FieldmarkError(f'"steps" must be a list of at most {MOST_STEPS} steps.')
+    steps = []
+    for number, one in enumerate(given, 1):
+        try:
+            steps.append(_parse_step(one))
+        except FieldmarkError as error:
+            raise FieldmarkError(f"Step {number} {error}") from None
+    return tuple(steps)
+
+
+def _parse_step(given: Any) -> Step:
+    actions = [action for action in (PRESS, FILL, SCROLL) if isinstance(given, dict) and action in given]
+    if len(actions) != 1:
+        raise FieldmarkError('must have one of "press", "fill" and "scroll", as in {"press": "Load more"}.')
+    [action] = actions
+    for key in given:
+        if key not in STEP_KEYS:
+            raise FieldmarkError(f'has the unknown key "{key}".')
+    times = given.get("times", USUAL_TIMES)
+    if type(times) is not int or not 1 <= times <= MOST_TIMES:
+        raise FieldmarkError(f"can be repeated 1 to {MOST_TIMES} times.")
+    if action == SCROLL:
+        if given[SCROLL] is not True:
+            raise FieldmarkError('must be written as {"scroll": true}.')
+        return Step(SCROLL, times=times)
+    control = _parse_control(given[action], given.get("hints", {}), is_field=action == FILL)
+    is_optional = _step_flag(given, "optional")
+    if action == FILL:
+        return Step(FILL, control, _step_text(given.get("with"), "with"), is_optional)
+    if _step_flag(given, "until_gone"):
+        return Step(PRESS_UNTIL_GONE, control, times=times)
+    return Step(PRESS, control, is_optional=is_optional)
+
+
+def _parse_control(words: Any, hints: Any, is_field: bool) -> Control:
+    if not isinstance(hints, dict) or not hints.keys() <= set(HINT_KEYS):
+        raise FieldmarkError('may only have "id", "name" and "classes" in its "hints".')
+    markup = {name: _step_text(value, name) for name, value in hints.items()}
+    if not (_step_text(words, FILL if is_field else PRESS).strip() or any(markup.values())):
+        raise FieldmarkError("is about something without words or a name, which could not be found again.")
+    return Control(words.strip(), **markup, is_field=is_field)
+
+
+def _step_text(value: Any, key: str) -> str:
+    if not isinstance(value, str) or len(value) > LONGEST_TEXT:
+        raise FieldmarkError(f'needs a text of at most {LONGEST_TEXT} characters for "{key}".')
+    return value
+
+
+def _step_flag(given: dict[str, Any], key: str) -> bool:
+    value = given.get(key, False)
+    if not isinstance(value, bool):
+        raise FieldmarkError(f'needs true or false for "{key}".')
+    return value
+
+
+def describe_steps(steps: Sequence[Step]) -> list[dict[str, Any]]:
+    return [_describe_step(step) for step in steps]
+
+
+def _describe_step(step: Step) -> dict[str, Any]:
+    data: dict[str, Any] = {PRESS: step.control.words}
+    if step.action == SCROLL:
+        data = {SCROLL: True}
+    elif step.action == FILL:
+        data = {FILL: step.control.words, "with": step.text}
+    elif step.action == PRESS_UNTIL_GONE:
+        data["until_gone"] = True
+    if step.is_optional:
+        data["optional"] = True
+    if step.times != USUAL_TIMES:
+        data["times"] = step.times
+    hints = {name: getattr(step.control, name) for name in HINT_KEYS if getattr(step.control, name)}
+    if hints:
+        data["hints"] = hints
+    return data
 
 
 def _refuse_unknown_keys(given: Mapping[str, Any], name: str, known: tuple[str, ...]) -> None:

@@ -109,7 +109,8 @@ def _follow_data(
     gatherer: Gatherer, listing: Listing, first: FetchedDocument, extractor: Extractor, most_pages: int
 ) -> None:
     def ask(request: PageRequest, number: int) -> Answer:
-        source = sources[number, request.key] = gatherer.get_data(request)
+        source = gatherer.get_data(request)
+        sources[number, request.key] = source
         return Answer.of(request, source.fetched, source.document, extractor.in_rows(source.document), number)
 
     given = gatherer.session.source

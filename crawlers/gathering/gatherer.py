@@ -133,7 +133,8 @@ class Gatherer:
 
     def get_data(self, request: PageRequest, is_repeat: bool = False) -> FetchedDocument:
         """Fetch a page of data, or raise FieldmarkError. That may be the list's end, and is not counted as an error."""
-        key = (self.session.month, f"{request.key} {'again' if is_repeat else 'as data'}")
+        purpose = "again" if is_repeat else "as data"
+        key = (self.session.month, f"{request.key} {purpose}")
         if key not in self._responses:
             try:
                 self._responses[key] = _read_data(self.session.fetch(request.url, request=request.request))

@@ -48,6 +48,14 @@ class Validators(NamedTuple):
 NO_VALIDATORS = Validators()
 
 
+class _Original(NamedTuple):
+    """An answer as it came, since a page's scripts may need the secrets in it."""
+
+    fetched: Fetched
+    without_secrets: Fetched
+    fetch_again: Callable[[], Fetched]
+
+
 class SiteClient:
     def __init__(
         self,
@@ -67,9 +75,8 @@ class SiteClient:
         self._fetcher = fetcher
         self._waiting = waiting
         self._secrets = Secrets(self.source)
-        # By whether it is a link's: the last answer without its secrets, as it came, and how to get it again. A
-        # page's scripts may need the secrets in it.
-        self._last: dict[bool, tuple[Fetched, Fetched, Callable[[], Fetched]]] = {}
+        # The last of the list's own, and the last of a link.
+        self._originals: dict[str, _Original] = {}
         self.signed_in = None
         if undated.sign_in:
             site = SiteAccess(
@@ -94,7 +101,7 @@ class SiteClient:
                 fetched = send(validators)
         hidden = self.hidden_in(fetched)
         if self.signed_in or hidden is not fetched:
-            self._last[request is None] = (hidden, fetched, partial(send, NO_VALIDATORS))
+            self._originals["list" if request else "link"] = _Original(fetched, hidden, partial(send, NO_VALIDATORS))
         return hidden
 
     def fetch_asset(self, url: str) -> Fetched:
@@ -104,10 +111,10 @@ class SiteClient:
     def render(self, served: Fetched, render: Callable[[Fetched], Rendered]) -> Rendered:
         """Let `render` run the scripts of a page that was fetched."""
         fetch_again: Callable[[], Fetched] = partial(self._send, served.url, NO_VALIDATORS, None, self.cookies)
-        for without_secrets, as_it_came, again in list(self._last.values()):
-            if without_secrets is served:
-                served = as_it_came
-                fetch_again = again
+        for original in self._originals.values():
+            if original.without_secrets is served:
+                served = original.fetched
+                fetch_again = original.fetch_again
         with self._hiding_secrets_in_errors():
             rendered = self.signed_in.render(served, render, fetch_again) if self.signed_in else render(served)
         hidden = self.hidden_in(rendered)

@@ -41,8 +41,6 @@ class Session:
         # A day of each month that is read, and of the one that is being read.
         self.months = self._months_from(datetime.now(UTC))
         self.month = self.months[0]
-        # With that month's dates filled in.
-        self.source = source.on(self.month)
         # The crawler's, as in "nl", which a browser then prefers to the page's own.
         self.language = ""
         dated = [source.on(month) for month in self.months]
@@ -61,6 +59,11 @@ class Session:
         self.close()
         if error_type is None:
             self.require_signed_in()
+
+    @property
+    def source(self) -> Source:
+        """The source with the dates of the month that is being read."""
+        return self._client.source
 
     def fetch_source(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:
         """Fetch the list's first page, or raise FetchError. `address` is where it has moved to, if anywhere.
@@ -103,7 +106,7 @@ class Session:
 
     def turn_to(self, month: date) -> None:
         self.month = month
-        self.source = self._client.source = self._undated.on(month)
+        self._client.source = self._undated.on(month)
 
     def has_moved_on(self, since: datetime | None) -> bool:
         """Tell whether the source's dates were other ones at that moment."""

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from crawlers.errors import FieldmarkError
 from crawlers.formats import Element, Page
 
 PRESS = "press"
@@ -20,8 +18,6 @@ LONGEST_BUTTON = 40
 USUAL_TIMES = 100
 MOST_TIMES = 500
 
-_KEYS = (PRESS, FILL, SCROLL, "with", "until_gone", "optional", "times", "hints")
-_HINTS = ("id", "name", "classes")
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"(\D*?)(\d{1,3})")
 _WORD = re.compile(r"\w+")
@@ -214,88 +210,3 @@ def _has_same_markup(wanted: Control, found: Control) -> bool:
     if (wanted.id and wanted.id == found.id) or (wanted.name and wanted.name == found.name):
         return True
     return not wanted.words and bool(wanted.classes) and wanted.classes == found.classes
-
-
-# The form that steps have in a definition
-
-
-def parse_steps(given: Any) -> tuple[Step, ...]:
-    if given is None:
-        return ()
-    if not isinstance(given, list) or len(given) > MOST_STEPS:
-        raise FieldmarkError(f'"steps" must be a list of at most {MOST_STEPS} steps.')
-    steps = []
-    for number, one in enumerate(given, 1):
-        try:
-            steps.append(_parse_step(one))
-        except FieldmarkError as error:
-            raise FieldmarkError(f"Step {number} {error}") from None
-    return tuple(steps)
-
-
-def steps_to_definition(steps: Sequence[Step]) -> list[dict[str, Any]]:
-    return [_step_to_definition(step) for step in steps]
-
-
-def _parse_step(given: Any) -> Step:
-    actions = [action for action in (PRESS, FILL, SCROLL) if isinstance(given, dict) and action in given]
-    if len(actions) != 1:
-        raise FieldmarkError('must have one of "press", "fill" and "scroll", as in {"press": "Load more"}.')
-    [action] = actions
-    for key in given:
-        if key not in _KEYS:
-            raise FieldmarkError(f'has the unknown key "{key}".')
-    times = given.get("times", USUAL_TIMES)
-    if type(times) is not int or not 1 <= times <= MOST_TIMES:
-        raise FieldmarkError(f"can be repeated 1 to {MOST_TIMES} times.")
-    if action == SCROLL:
-        if given[SCROLL] is not True:
-            raise FieldmarkError('must be written as {"scroll": true}.')
-        return Step(SCROLL, times=times)
-    control = _parse_control(given[action], given.get("hints", {}), is_field=action == FILL)
-    is_optional = _flag(given, "optional")
-    if action == FILL:
-        return Step(FILL, control, _text(given.get("with"), "with"), is_optional)
-    if _flag(given, "until_gone"):
-        return Step(PRESS_UNTIL_GONE, control, times=times)
-    return Step(PRESS, control, is_optional=is_optional)
-
-
-def _parse_control(words: Any, hints: Any, is_field: bool) -> Control:
-    if not isinstance(hints, dict) or not hints.keys() <= set(_HINTS):
-        raise FieldmarkError('may only have "id", "name" and "classes" in its "hints".')
-    markup = {name: _text(value, name) for name, value in hints.items()}
-    if not (_text(words, FILL if is_field else PRESS).strip() or any(markup.values())):
-        raise FieldmarkError("is about something without words or a name, which could not be found again.")
-    return Control(words.strip(), **markup, is_field=is_field)
-
-
-def _text(value: Any, key: str) -> str:
-    if not isinstance(value, str) or len(value) > LONGEST_TEXT:
-        raise FieldmarkError(f'needs a text of at most {LONGEST_TEXT} characters for "{key}".')
-    return value
-
-
-def _flag(given: dict[str, Any], key: str) -> bool:
-    value = given.get(key, False)
-    if not isinstance(value, bool):
-        raise FieldmarkError(f'needs true or false for "{key}".')
-    return value
-
-
-def _step_to_definition(step: Step) -> dict[str, Any]:
-    data: dict[str, Any] = {PRESS: step.control.words}
-    if step.action == SCROLL:
-        data = {SCROLL: True}
-    elif step.action == FILL:
-        data = {FILL: step.control.words, "with": step.text}
-    elif step.action == PRESS_UNTIL_GONE:
-        data["until_gone"] = True
-    if step.is_optional:
-        data["optional"] = True
-    if step.times != USUAL_TIMES:
-        data["times"] = step.times
-    hints = {name: getattr(step.control, name) for name in _HINTS if getattr(step.control, name)}
-    if hints:
-        data["hints"] = hints
-    return data

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from crawlers import FieldmarkError
-from crawlers.sources.steps import Control, Step, parse_steps, steps_to_definition
+from crawlers.source_definition import describe_steps, parse_steps
+from crawlers.sources.steps import Control, Step
 
 
 def changed_steps(posted: Mapping[str, Any], stored: tuple[Step, ...]) -> tuple[Step, ...]:
     """Give the steps after the change that was posted, or raise FieldmarkError."""
     try:
-        written = json.loads(posted["steps"]) if "steps" in posted else steps_to_definition(stored)
+        written = json.loads(posted["steps"]) if "steps" in posted else describe_steps(stored)
         if "remove" in posted:
             del written[int(posted["remove"])]
         elif "add" in posted:

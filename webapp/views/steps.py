@@ -11,7 +11,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
-from crawlers.sources.steps import Picture, Step, steps_to_definition
+from crawlers.source_definition import describe_steps
+from crawlers.sources.steps import Picture, Step
 from webapp.forms.steps import changed_steps, control_value
 from webapp.models import Draft
 from webapp.services.marking import steps as trying
@@ -50,7 +51,7 @@ def show_in_browser(request: HttpRequest, draft_id: UUID) -> HttpResponse:
 
 
 def _listed(steps: tuple[Step, ...]) -> dict[str, Any]:
-    return {"steps": steps, "written": json.dumps(steps_to_definition(steps))}
+    return {"steps": steps, "written": json.dumps(describe_steps(steps))}
 
 
 def _shown(picture: Picture) -> dict[str, Any]:

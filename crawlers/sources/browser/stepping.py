@@ -113,7 +113,8 @@ class Stepper:
         width, height = await tab.page.evaluate(
             "scrollTo({top: 0, left: 0, behavior: 'instant'}), [innerWidth, document.documentElement.scrollHeight]"
         )
-        width, height = int(width), min(int(height), _TALLEST_PICTURE)
+        width = int(width)
+        height = min(int(height), _TALLEST_PICTURE)
         controls = await _Controls.of(tab)
         image = await tab.page.screenshot(
             type="jpeg",

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from crawlers.source_definition import parse_steps
 from crawlers.sources import FetchError, Source
-from crawlers.sources.steps import parse_steps
 from tests.support.scripted import SHOWS, serve_data, serve_page, visit
 
 TITLES = [show["title"] for show in SHOWS]

@@ -4,14 +4,8 @@ import pytest
 
 from crawlers import FieldmarkError, read
 from crawlers.definition import parse_definition
-from crawlers.sources.steps import (
-    Control,
-    WayOn,
-    find_control,
-    load_more_button,
-    parse_steps,
-    steps_to_definition,
-)
+from crawlers.source_definition import describe_steps, parse_steps
+from crawlers.sources.steps import Control, WayOn, find_control, load_more_button
 
 WRITTEN = [
     {"press": "Accept all", "optional": True, "hints": {"id": "agree"}},
@@ -27,7 +21,7 @@ def step(**given):
 
 def test_steps_come_back_as_they_were_written():
     steps = parse_steps(WRITTEN)
-    assert steps_to_definition(steps) == WRITTEN
+    assert describe_steps(steps) == WRITTEN
     assert list(map(str, steps)) == [
         "Press “Accept all”, if it is there",
         "Fill in “Year” with “{year}”",
