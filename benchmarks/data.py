@@ -1,6 +1,8 @@
 """From JSON, JSON Lines and XML to typed records as they grow, beside a script that is written for that one source.
 
 python -m benchmarks.data [MOST_ROWS]
+
+Garbage is collected as in Fieldmark's processes, on both sides. Memory is not traced at the largest size.
 """
 
 import json
@@ -19,6 +21,7 @@ from lxml import etree, html
 import crawlers
 from benchmarks.timing import forget_values, peak_memory, side_by_side
 from crawlers.formats import UnreadableDocument
+from webapp.processes import collect_garbage_seldom
 
 URL = "https://example.org/api/events"
 ZONE = "Europe/Amsterdam"
@@ -30,19 +33,22 @@ Event = dict[str, Any]
 
 def main() -> None:
     most_rows = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
+    collect_garbage_seldom()
     for name, (write, parse) in FORMATS.items():
         extractor = _learn(write(_events(20)))
         for count in (most_rows // 100, most_rows // 10, most_rows):
             data = write(_events(count))
             ours = partial(_records, extractor, data)
             theirs = partial(_by_hand, parse, data)
-            if count < most_rows and ours() != theirs():
-                sys.exit("The two do not give the same records.")
+            memory = ""
+            if count < most_rows:
+                if ours() != theirs():
+                    sys.exit("The two do not give the same records.")
+                memory = f"; {peak_memory(ours) / count / 1000:.1f} kB a row"
             own, other, learning = side_by_side([ours, theirs, partial(_learn, data)], 1, before=forget_values)
             print(
-                f"{name:11}{count:8,} rows: {own:6.2f} s, {own / count * 1e6:4.0f} µs and "
-                f"{peak_memory(ours) / count / 1000:.1f} kB a row, {own / other:.1f} times a script's time; "
-                f"reading and learning {learning:.2f} s"
+                f"{name:11}{count:8,} rows: {own:6.2f} s, {own / count * 1e6:4.0f} µs a row, "
+                f"{own / other:.1f} times a script's time; reading and learning {learning:.2f} s{memory}"
             )
     for name, data in _refused().items():
         [seconds] = side_by_side([partial(_refuse, data)], 1)

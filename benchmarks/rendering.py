@@ -3,8 +3,9 @@
 python -m benchmarks.rendering [ROUNDS]
 
 Each figure is processor time, with that of all processes that were started. It needs Linux, and npm to install React,
-Vue and esbuild into a folder that is thrown away. Both sides use `chromium`, or the program in FIELDMARK_BROWSER. Runs
-are made in one process, as the crawler application makes them, and the script is a process of its own.
+Vue and esbuild into a folder that is thrown away. Both sides use the program in FIELDMARK_BROWSER, or else the
+headless shell, which is Playwright's default and half as costly as Chromium. Runs are made in one process, as the
+crawler application makes them, so they are compared both with the script's own process and with its work alone.
 """
 
 import ctypes
@@ -34,17 +35,18 @@ APPS = {"react": "react.jsx", "vue": "vue.js"}
 STEPS = {"react": [], "vue": [{"press": "Mehr laden", "until_gone": True}]}
 PACKAGES = ("react@19", "react-dom@19", "vue@3", "esbuild")
 SCRIPT = "the script"
+STARTED_SCRIPT = "the script, without starting Python"
 ZONE = "Europe/Amsterdam"
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(rounds: int = 5) -> None:
+def main(rounds: int = 3) -> None:
     # Chromium's helpers outlive their parent, and are counted only if this process then adopts them.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as site, scratch.databases() as use:
         settings.PRIVATE_HOSTS = [site.removeprefix("http://")]
         settings.HOST_DELAY = 0
-        settings.BROWSER = settings.BROWSER or shutil.which("chromium")
+        settings.BROWSER = settings.BROWSER or shutil.which("chromium-headless-shell") or shutil.which("chromium")
         use("rendering")
         for app in APPS:
             report(app, compare(app, site, f"{folder}/script.sqlite3", rounds))
@@ -90,7 +92,7 @@ def compare(app: str, site: str, database: str, rounds: int) -> dict[str, list[f
         costs[SCRIPT].append(
             cost_of(partial(subprocess.run, [sys.executable, "-m", scrape.__module__, *arguments], check=True))
         )
-        costs["the script, without starting Python"].append(cost_of(partial(scrape, *arguments)))
+        costs[STARTED_SCRIPT].append(cost_of(partial(scrape, *arguments)))
         costs["direct request, a show new and one gone"].append(cost_of(partial(run, direct, 1)))
         costs["direct request, unchanged"].append(cost_of(partial(run, direct, 0)))
         costs["browser, a show new and one gone"].append(cost_of(partial(run, rendered, 1)))
@@ -151,8 +153,9 @@ def cost_of(job: Callable[[], object]) -> float:
 def report(app: str, costs: dict[str, list[float]]) -> None:
     print(app)
     for name, seconds in costs.items():
-        ratio = median(costs[SCRIPT]) / median(seconds)
-        print(f"  {name}: {1000 * median(seconds):.1f} ms, {ratio:.2f} times as cheap as the script", flush=True)
+        cost = median(seconds)
+        whole, started = (median(costs[script]) / cost for script in (SCRIPT, STARTED_SCRIPT))
+        print(f"  {name}: {1000 * cost:.1f} ms, {whole:.2f} times as cheap as the script ({started:.2f} once started)")
 
 
 if __name__ == "__main__":

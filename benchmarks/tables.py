@@ -2,6 +2,8 @@
 
 pip install pandas
 python -m benchmarks.tables [MOST_ROWS]
+
+Garbage is collected as in Fieldmark's processes, on both sides.
 """
 
 import json
@@ -21,6 +23,7 @@ import crawlers
 from benchmarks.timing import forget_values
 from crawlers.formats import UnreadableDocument
 from crawlers.formats.data.lists import data_lists
+from webapp.processes import collect_garbage_seldom
 
 URL = "https://example.org/shows"
 HEADINGS = ("title", "date", "hall", "price")
@@ -39,6 +42,7 @@ def main() -> None:
         "xlsx": (_as_workbook, partial(pandas.read_excel, engine="openpyxl")),
         "script": (_as_script, None),
     }
+    collect_garbage_seldom()
     for name, (write, read_frame) in formats.items():
         extractor = crawlers.learn(crawlers.read(write(_shows(20)), URL), [EXAMPLE], TYPES)
         for count in (most_rows // 100, most_rows // 10, most_rows):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, count, filterfalse
 
 from crawlers.data_marks.unmarked import type_in_data
@@ -87,7 +88,14 @@ class ValueKind:
 
 def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueKind]:
     """Describe the values of rows of data, the most useful first."""
-    parts = _in_order([row.parts for row in rows])
+    return list(_kinds_in(tuple(tuple(row.parts.items()) for row in rows), language))
+
+
+# Each click on the marking screen asks again about the same rows, which may have hundreds of values.
+@lru_cache(maxsize=4)
+def _kinds_in(values: tuple[tuple[tuple[str, str], ...], ...], language: str | None) -> list[ValueKind]:
+    rows = list(map(dict, values))
+    parts = _in_order(rows)
     columns = _first_texts(rows)
     # A long list is judged by some of its rows, which lack the rarest values.
     known = {part.name for part in parts}
@@ -107,14 +115,14 @@ def value_kinds(rows: Sequence[Row], language: str | None = None) -> list[ValueK
     return kinds
 
 
-def _first_texts(rows: Sequence[Row]) -> dict[str, list[str]]:
+def _first_texts(rows: Sequence[dict[str, str]]) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     full: set[str] = set()
     for row in rows:
-        for part in filterfalse(full.__contains__, row.parts):
+        for part in filterfalse(full.__contains__, row):
             texts = columns.setdefault(family_of(part), [])
             if len(texts) < TYPED_VALUES:
-                texts.append(row.parts[part])
+                texts.append(row[part])
             else:
                 full.add(part)
     return columns

@@ -1,13 +1,13 @@
 """What a row of data says about its own status, in words that the search for notices can read."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from crawlers.field_names import words_of
-from crawlers.formats import Row
 from crawlers.formats.data.records import family_of
 from crawlers.formats.data.roles import is_wrapper
-from crawlers.notices.finding import status_of_notice
+from crawlers.notices.finding import mentions_status, status_of_notice
 
 _YES = frozenset(("true", "1", "yes"))
 _LEADING_WORDS = ("is", "has", "event")
@@ -16,14 +16,16 @@ _LISTS_OF_LABELS = frozenset(("tags", "labels", "badges", "categories", "flags")
 _WORDING_KEYS = frozenset(("text", "label", "message", "msg"))
 
 
-def status_texts(row: Row) -> list[str]:
-    """Give a row's own values, with a flag such as `"soldOut": true` as its words.
+# Each click on the marking screen asks again about the same rows, which may have hundreds of values.
+@lru_cache(maxsize=256)
+def status_texts(parts: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    """Give those of a row's own values that mention a status, with a flag such as `"soldOut": true` as its words.
 
     One of several dates or offers may be sold out, which the record is not.
     """
-    lists = _lists_of_several(row)
+    lists = _lists_of_several(part for part, _ in parts)
     texts = []
-    for part, text in row.parts.items():
+    for part, text in parts:
         holder, _, key = family_of(part).rpartition(".")
         if holder in lists:
             continue
@@ -32,12 +34,12 @@ def status_texts(row: Row) -> list[str]:
             texts.append(notice)
         elif not (notice and is_wording):
             texts.append(text)
-    return texts
+    return tuple(filter(mentions_status, texts))
 
 
-def _lists_of_several(row: Row) -> set[str]:
+def _lists_of_several(parts: Iterable[str]) -> set[str]:
     """Name the lists of objects of which the row has several items."""
-    counts = Counter(map(family_of, row.parts))
+    counts = Counter(map(family_of, parts))
     repeated = [
         family for family, count in counts.items() if count > 1 and _LISTS_OF_LABELS.isdisjoint(words_of(family))
     ]

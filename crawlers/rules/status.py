@@ -38,7 +38,7 @@ def find_status(
 ) -> dict[str, str]:
     """Give the new texts: the status if there is one, and the fields that have lost a notice."""
     if row.is_data:
-        row = Row({str(number): own for number, own in enumerate(status_texts(visible_row(row)))})
+        row = Row({str(number): own for number, own in enumerate(status_texts(tuple(visible_row(row).parts.items())))})
     if not any(map(mentions_status, (*row.parts.values(), *text.values()))):
         return {}
     title = _title_field(text, types, status_field)

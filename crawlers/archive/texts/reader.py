@@ -23,7 +23,6 @@ from crawlers.archive.texts.documents import (
     kind_of,
     media_type_of,
 )
-from crawlers.archive.texts.markup import read_image, read_page, read_text, read_xml
 from crawlers.formats.text import plain_line, plain_lines
 
 if TYPE_CHECKING:
@@ -81,6 +80,9 @@ class TextReader:
         raise Unreadable(media_type_of(content_type), cause, _MESSAGES[cause])
 
     def _read(self, data: bytes, url: str, content_type: str | None, fetched_at: datetime | None) -> DocumentText:
+        # The reading of stories is slow to load, and most processes have no document to read.
+        from crawlers.archive.texts.markup import read_image, read_page, read_text, read_xml
+
         kind = kind_of(data, url, content_type)
         if kind is None and not claims_to_be_readable(media_type_of(content_type)):
             raise NoTextError("unsupported")
