@@ -13,6 +13,7 @@ from crawlers.identity.known import CrawlerState, KnownRow
 from crawlers.identity.matching import Matching, match_rows
 from crawlers.pages.next_link import NextLink
 from crawlers.paging.pager import describe_shortfall
+from crawlers.sources.browser.rendered import Rendered
 
 # So many rows in a row do not vanish together as a rule. The row after them has more likely moved up.
 LONG_GAP = 3
@@ -23,6 +24,10 @@ LEAST_SHARE_OF_A_PAGE = 0.1
 LOST_LINK = (
     "The link to the list's next page can no longer be followed, so the records of later pages stay as they were. "
     "Choose “Edit marks”, and then “Choose the link to the next page”."
+)
+LOST_BUTTON = (
+    "The page no longer has {}, so the records that stood behind it stay as they were. "
+    "Choose “Edit marks”, and then “Press, fill in or scroll…”."
 )
 CAP_ADVICE = "Records beyond it stay as they were. To read more pages, choose “Edit marks” and raise their number."
 PAGING_ADVICE = "To read the others too, choose “Edit marks”, and then “Also read the further pages”."
@@ -61,7 +66,7 @@ def account_for_later_pages(
     is_data = bool(listing.document.list_path)
     may_go_on = extractor.next_link or listing.is_capped
     if not (may_go_on and (is_data or listing.pages[0].source.document.page)):
-        return matching, Paging()
+        return _account_for_missing_button(state, listing, matching)
 
     end = _ListEnd(state, listing, matching)
     search = None
@@ -94,6 +99,17 @@ def account_for_later_pages(
         staying = set(end.unmet)
         matching = replace(matching, missing=[known for known in matching.missing if known not in staying])
     return matching, paging
+
+
+def _account_for_missing_button(state: CrawlerState, listing: Listing, matching: Matching) -> tuple[Matching, Paging]:
+    """A short list has no "Load more". But if its end has gone together with the button, that was renamed."""
+    fetched = listing.pages[0].source.fetched if listing.pages else None
+    if isinstance(fetched, Rendered) and fetched.missing_button and state.history and listing.document.rows:
+        unmet = _ListEnd(state, listing, matching).unmet
+        if len(unmet) >= FEWEST_ROWS_OF_A_PAGE:
+            paging = Paging(broke_off=LOST_BUTTON.format(fetched.missing_button), has_lost_link=True)
+            return replace(matching, is_whole=False), paging
+    return matching, Paging()
 
 
 def account_for_total(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from crawlers.formats import Element, Page
 
@@ -14,12 +15,15 @@ SCROLL = "scroll"
 MOST_STEPS = 20
 LONGEST_TEXT = 200
 LONGEST_BUTTON = 40
+# A page number is at most so many elements below its pager.
+PAGER_DEPTH = 4
 # How often a step is repeated, for a list that never ends.
 USUAL_TIMES = 100
 MOST_TIMES = 500
 
 _NUMBER = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"(\D*?)(\d{1,3})")
+_PAGER_NAME = re.compile(r"pag(?:er|ing|inat)", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _LOAD_MORE = re.compile(
     r"(load|show|see|view) more|more (events|results|shows|dates|items)|(mehr|weitere)( \w+)? (laden|anzeigen|zeigen)"
@@ -176,14 +180,21 @@ class WayOn:
 
 def load_more_button(page: Page) -> Control | None:
     """Find a button that seems to continue the page's list by a script. Rows' own buttons come several at a time."""
-    buttons = [
-        Control(page.text_of(element), element.get("id"), element.get("name"), element.get("class")[:LONGEST_TEXT])
-        for element in page.root.descendants()
-        if _is_scripted_button(element)
-        and element.end - element.start <= LONGEST_BUTTON
-        and _says_load_more(page.text_of(element))
-    ]
-    return buttons[0] if len(buttons) == 1 else None
+    short = [element for element in page.root.descendants() if element.end - element.start <= LONGEST_BUTTON]
+    buttons = list(filter(_is_scripted_button, short))
+    found = [button for button in buttons if _says_load_more(page.text_of(button))]
+    if len(found) != 1:
+        found = [button for button in buttons if page.text_of(button) == "2" and _is_in_pager(button)]
+    if not found:
+        return None
+    button = found[-1]
+    return Control(page.text_of(button), button.get("id"), button.get("name"), button.get("class")[:LONGEST_TEXT])
+
+
+def _is_in_pager(button: Element) -> bool:
+    names = [f"{outer.get('class')} {outer.get('aria-label')}" for outer in islice(button.ancestors(), PAGER_DEPTH)]
+    is_slide_show = any(word in " ".join(names) for word in ("swiper", "splide", "slider", "carousel"))
+    return any(map(_PAGER_NAME.search, names)) and not is_slide_show
 
 
 def _is_scripted_button(element: Element) -> bool:

@@ -14,14 +14,15 @@ from webapp.services.marking import drafts, steps
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
+LIST_WITH_BUTTON = '<ul id="shows"></ul><button>Show more</button>'
 STEPS = [{"press": "Load more", "until_gone": True, "times": 1}]
 
 
-def serve_two_at_a_time(server, shows):
+def serve_two_at_a_time(server, shows, button="Load more"):
     """The data is written backwards, so that only a browser can read it."""
     script = f"const all = JSON.parse([...{json.dumps(json.dumps(shows)[::-1])}].reverse().join(''));"
     script += "more.onclick = () => { draw(all.splice(0, 2)); more.hidden = !all.length; }; more.onclick();"
-    return serve_page(server, script, '<ul id="shows"></ul><button id="more">Load more</button>')
+    return serve_page(server, script, f'<ul id="shows"></ul><button id="more">{button}</button>')
 
 
 def test_records_beyond_the_last_press_stay_listed_and_the_crawler_says_so(server):
@@ -36,13 +37,23 @@ def test_records_beyond_the_last_press_stay_listed_and_the_crawler_says_so(serve
     assert json.loads(definitions.definition_json(fresh(crawler)))["steps"] == STEPS
 
 
+def test_records_behind_a_button_that_is_no_longer_found_stay_listed(server):
+    examples = [{"marks": {"title": SHOWS[1]["title"], "date": SHOWS[1]["date"]}}]
+    steps = [{"press": "Later", "until_gone": True}]
+    crawler = add_crawler(serve_two_at_a_time(server, SHOWS, "Later"), examples=examples, steps=steps)
+    serve_two_at_a_time(server, SHOWS, "Keep going")
+    assert "no longer has “Later”" in run(crawler).message
+    assert [record["state"] for record in records(crawler)] == ["listed"] * 6
+
+
 def test_a_first_reading_says_that_a_request_of_the_page_failed(server):
     server.serve("/later.json", "", status=500)
     serve_data(server)
-    url = serve_page(server, 'load("/shows.json"); load("/later.json");')
+    url = serve_page(server, 'load("/shows.json"); load("/later.json");', LIST_WITH_BUTTON)
     definition = {"name": "shows", "url": url, "examples": [{"marks": {"title": SHOWS[1]["title"]}}]}
     added = definitions.add_crawler(parse_definition(json.dumps(definition).encode()))
     assert "The list may not be whole" in added.message
+    assert "go on behind “Show more”" in added.message
     assert "error 500" in drafts.start(Source(url)).notice
 
 

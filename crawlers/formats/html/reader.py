@@ -21,8 +21,7 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+x
 
 BOT_WALL = "The site shows a check against robots instead of the page: look for a feed, or ask its owner for access."
 NEEDS_JAVASCRIPT = (
-    "The page is empty until JavaScript fills it, which takes a list whose settings allow the browser: "
-    "allow it, or look for a feed instead."
+    "The page is empty until JavaScript fills it: allow the browser in the list's settings, or look for a feed instead."
 )
 STAYS_EMPTY = "The page stays empty even when its JavaScript is run: check it in your browser, or look for a feed."
 # The attribute that the root of a rendered page has, so that captures and snapshots tell how they came about.

@@ -74,6 +74,8 @@ class Rendered(Fetched):
     failures: Mapping[str, RequestFailure] = field(default_factory=dict, repr=False, compare=False)
     # Says so if a step was repeated as often as it may be, and the list had not ended.
     cap_notice: str = ""
+    # Names the button that was to be pressed until it is gone, if it was never there.
+    missing_button: str = ""
 
 
 def is_renderable(served: Fetched) -> bool:

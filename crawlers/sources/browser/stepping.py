@@ -86,11 +86,12 @@ class Stepper:
         self._history: ListHistory | None = None
         self._button_words: set[str] = set()
         self._cap_notice = ""
+        self._missing_button = ""
 
     async def take_steps(self, tab: Tab) -> None:
         # A page is rendered once more if its sign-in turns out to have ended.
         self._history = None
-        self._cap_notice = ""
+        self._cap_notice = self._missing_button = ""
         for number, step in enumerate(self._steps, 1):
             if step.is_repeated:
                 await self._repeat(tab, step)
@@ -129,7 +130,7 @@ class Stepper:
         html = self._history and self._history.whole_page()
         if html:
             rendered = replace(rendered, data=html.encode())
-        return replace(rendered, cap_notice=self._cap_notice)
+        return replace(rendered, cap_notice=self._cap_notice, missing_button=self._missing_button)
 
     async def _take_once(self, tab: Tab, step: Step, is_last_input: bool) -> None:
         controls = await _Controls.of(tab)
@@ -167,6 +168,7 @@ class Stepper:
         way_on = WayOn(step)
         button = await self._button_that_continues(tab, step, way_on)
         if button is None and step.action != SCROLL:
+            self._missing_button = step.target
             return
         for _ in range(step.times):
             earlier = {*tab.traffic.failures, *tab.traffic.pending, *tab.traffic.exchanges}

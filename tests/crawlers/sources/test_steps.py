@@ -102,6 +102,8 @@ def test_page_numbers_are_pressed_in_turn(words, first):
         ('<a href="#">Voir plus</a>', "Voir plus"),
         ('<a href="/agenda/2">Load more</a>', None),
         ("<button>Show more</button>" * 2, None),
+        ('<ul class="pagination"><li><a href="#">1</a><li><a href="#">2</a></ul>', "2"),
+        ('<div class="swiper-pagination"><button>1</button><button>2</button></div>', None),
         ("<button>Subscribe</button>", None),
     ],
 )

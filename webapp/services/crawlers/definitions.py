@@ -7,9 +7,10 @@ from crawlers import FieldmarkError
 from crawlers.definition import Definition
 from crawlers.definition_file import MAX_BYTES
 from crawlers.gathering.defining import first_page_for, lay_on_source
-from crawlers.gathering.gatherer import Gatherer
+from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.source_definition import describe_source
 from crawlers.source_keys import SourceKeys
+from crawlers.sources.steps import load_more_button
 from crawlers.training import training_set_of
 from crawlers.training.to_definition import describe
 from webapp.models import Crawler
@@ -84,7 +85,16 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
         lease = leases.take(run.crawler_id, only_if_due=True)
         if lease:
             return Added(run.crawler, f"{run.message} Then, with its further pages: {run_crawler(lease).message}")
-    return Added(run.crawler, f"{run.message} {first.warning}".strip())
+    remarks = [run.message, first.warning, _unpressed_button(definition, first)]
+    return Added(run.crawler, " ".join(filter(None, remarks)))
+
+
+def _unpressed_button(definition: Definition, first: FetchedDocument) -> str:
+    page = first.document.page
+    button = load_more_button(page) if page and not (definition.source.steps) else None
+    if button is None:
+        return ""
+    return f"The list seems to go on behind “{button.words}”, which a step can press until it is gone."
 
 
 def _add_site(definition: Definition, settings: crawlers.Settings) -> Crawler:
