@@ -9,6 +9,7 @@ SEEDS = Path(__file__).with_name("seeds")
 LARGEST = 60_000
 
 FEEDS = (".rss", ".atom", ".xml", ".json")
+DATA = (".data.json", ".jsonl", ".data.xml", ".table.csv", "scripted.html")
 PAGES = (".html",)
 
 

@@ -1,4 +1,4 @@
-"""Targets that read a file: feeds, calendars, pages, stories, lists of sources, archives and documents."""
+"""Targets that read a file: feeds, calendars, pages, data, stories, lists of sources, archives and documents."""
 
 import atexit
 import gzip
@@ -9,8 +9,16 @@ from itertools import pairwise
 from random import Random
 
 import crawlers
-from benchmarks.fuzz.corpus import FEEDS, NOW, PAGES, URL, Corpus
-from benchmarks.fuzz.invariants import as_stored, check_document, check_plain, check_storable, check_value, no_refusal
+from benchmarks.fuzz.corpus import DATA, FEEDS, NOW, PAGES, URL, Corpus
+from benchmarks.fuzz.invariants import (
+    as_stored,
+    check_document,
+    check_plain,
+    check_storable,
+    check_value,
+    checked_result,
+    no_refusal,
+)
 from benchmarks.fuzz.mutation import mutated_bytes, mutated_file
 from crawlers.addresses import normalised
 from crawlers.archive.files import read_archive
@@ -18,12 +26,14 @@ from crawlers.archive.records import Archived
 from crawlers.archive.streams import FilePosition
 from crawlers.archive.texts import TextReader
 from crawlers.formats import advertised_feeds, obstacle
+from crawlers.formats.data.lists import data_lists, in_list
 from crawlers.pages import next_link
 from crawlers.pages.likeliest import likeliest_list
 from crawlers.source_lists import ListedSource, read_list
 from crawlers.sources import Fetched, clean_address
 from crawlers.spider import reading
 from crawlers.spider.links import FEED, PAGE, SITEMAP
+from crawlers.training import TrainingSet, extractor_of
 from crawlers.viewing.view import describe
 from tests.support import archives as warc
 from tests.support.documents import docx, paragraph, pdf
@@ -48,6 +58,17 @@ def pages(chance: Random, corpus: Corpus) -> None:
             check_storable(*(feed.url for feed in advertised_feeds(page)))
             assert all(0 <= row.start <= row.end <= len(page.text) for row in likeliest_list(page))
             as_stored(describe(page, lambda *_: "/asset"))
+
+
+def lists_of_data(chance: Random, corpus: Corpus) -> None:
+    document = _read(chance, mutated_file(chance, corpus.files(*DATA)))
+    for found in data_lists(document):
+        listed = in_list(document, found.path)
+        check_document(listed)
+        if listed.rows:
+            with no_refusal():
+                extractor = extractor_of(TrainingSet.start(listed), "UTC")
+            assert checked_result(extractor, document).counted == set(range(len(listed.rows))), "a row was lost"
 
 
 def _read(chance: Random, data: bytes) -> crawlers.Document:

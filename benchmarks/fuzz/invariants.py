@@ -69,7 +69,7 @@ def _check_page(page: Page) -> None:
 
 
 def check_value(value: str, type: str) -> None:
-    ends = value.split("/") if type != "text" else []
+    ends = value.split("/") if type not in ("text", "link") else []
     assert len(ends) <= 2
     for end in ends:
         assert end.isascii(), value
@@ -92,5 +92,6 @@ def checked_result(extractor: Extractor, document: Document) -> Result:
         assert all(0 <= mark.start < mark.end <= len(row.parts[mark.part]) for mark in record.marks)
         assert not any(one.overlaps(other) for one, other in combinations(record.marks, 2)), "fields overlap"
         for name, value in record.forms.items():
-            check_value(value, extractor.all_types[name])
+            for item in filter(None, value.split("\n")):
+                check_value(item, extractor.all_types[name])
     return result

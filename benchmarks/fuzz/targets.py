@@ -5,6 +5,8 @@ TARGETS: dict[str, Target] = {
     "feeds": files.feeds,
     "calendars": files.calendars,
     "pages": files.pages,
+    "data": files.lists_of_data,
+    "requests": texts.requests,
     "stories": files.stories,
     "marks": marking.marks,
     "values": texts.values,

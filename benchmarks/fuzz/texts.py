@@ -1,16 +1,19 @@
-"""Targets that read a short text: values, mentioned dates and queries."""
+"""Targets that read a short text: values, mentioned dates, queries and pasted requests."""
 
 from datetime import date
 from itertools import pairwise
 from random import Random
 
 from benchmarks.fuzz.corpus import NOW, Corpus
-from benchmarks.fuzz.invariants import check_storable, check_value, no_refusal
+from benchmarks.fuzz.invariants import as_stored, check_storable, check_value, no_refusal
 from benchmarks.fuzz.mutation import mutated_text
 from crawlers.search.mentions import MAX_PERIODS, mentioned_periods
 from crawlers.search.query import LONGEST_PIECE, MAX_WORDS, in_terms, parse_query, plain, snippet
 from crawlers.search.terms import composed, terms_of, words_of
 from crawlers.search.trends import parse_period
+from crawlers.sources import Source
+from crawlers.sources.curl import parse_curl
+from crawlers.sources.date_offers import offer_dates
 from crawlers.values import TYPES, find_values, guess_type, read_column
 
 DATES = (
@@ -29,6 +32,11 @@ QUERIES = (
     "東京の夜 İstanbul's café",
     "a AND b* (c)",
 )
+COMMANDS = (
+    "curl 'https://example.org/2027/01?from=2027-01-01' -H 'Accept: */*' -b 'seen=1' --data-raw 'year=2027&q=a%20b'",
+    "curl https://example.org/api \\\n -X POST -H 'Content-Type: application/json' --data-raw $'{\"q\": \"it\\'s\"}'",
+    'curl ^"https://example.org/find^" ^\n -H ^"X-Key: 7Hq2Lp90Xc^" --data-raw ^"month=1^&day=01^" --compressed',
+)
 
 
 def values(chance: Random, corpus: Corpus) -> None:
@@ -45,6 +53,16 @@ def values(chance: Random, corpus: Corpus) -> None:
     assert all(column.values[row] is None for row in column.doubts)
     for value in filter(None, column.values):
         check_value(value, type)
+
+
+def requests(chance: Random, corpus: Corpus) -> None:
+    # It comes from a form, which cannot send half a character.
+    source = parse_curl(mutated_text(chance, chance.choice(COMMANDS), COMMANDS).encode(errors="replace").decode())
+    with no_refusal():
+        assert Source.from_stored(source.url, as_stored(source.stored_access())) == source
+        offer = offer_dates(source, NOW.date(), "en")
+        payload = (offer.source if offer else source).on(NOW.date()).request.payload()
+    assert not any(set(name + value) & set("\r\n\0") for name, value in payload.headers.items()), "a header is split"
 
 
 def mentions(chance: Random, corpus: Corpus) -> None:
