@@ -48,6 +48,7 @@ FEW_VALUES = 12
 # Values that lie under more keys than this are not shown only to fill a row.
 DEEPEST_SPARE = 3
 TYPED_VALUES = 8
+SUMMARY_VALUES = 3
 
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+\d*|[A-Z]+s?(?![a-z])\d*|\d+")
 # A table's heading may have a full stop in it, as in "No. of seats".
@@ -256,9 +257,9 @@ def in_shown_order(kinds: Sequence[ValueKind], rows: Sequence[Row]) -> list[Valu
     return [by_name[part.name] for part in parts]
 
 
-def summary_of(row: Row, kinds: Sequence[ValueKind], most: int = 3) -> list[str]:
+def summary_of(row: Row, kinds: Sequence[ValueKind]) -> list[str]:
     """Give the few values by which a person recognises a row."""
-    return [row.parts[kind.name] for kind in kinds if kind.name in row.parts][:most]
+    return [row.parts[kind.name] for kind in kinds if kind.name in row.parts][:SUMMARY_VALUES]
 
 
 def main_kinds(kinds: Sequence[ValueKind]) -> list[ValueKind]:

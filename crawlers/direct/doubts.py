@@ -34,7 +34,7 @@ def refuse_doubts(examined: Examination, has_sign_in: bool) -> None:
         known = matching.pairs[held.row].known
         if not (known and known.cause):
             raise InDoubt(held.reason)
-    left = sum(not known.is_over(matching.extractor.all_types, matching.today) for known in matching.missing)
+    left = len(matching.missing_not_over())
     come = sum(pair.known is None for pair in matching.pairs)
     # When a session has ended, a service may give what all visitors get and say nothing of it.
     if left - come > max(FEW_ROWS, SHRUNK_SHARE * len(matching.pairs)) or (has_sign_in and left > come):

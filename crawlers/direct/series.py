@@ -26,11 +26,10 @@ from crawlers.formats.text import TAG, attributes_of
 from crawlers.paging.signs import Signs
 from crawlers.sources import Fetched, FetchError, Payload, Session
 from crawlers.sources.address import may_share_secrets
+from crawlers.sources.errors import PAST_THE_END
 from crawlers.sources.request import SourceRequest
 
 MOST_PAGES = 200
-# How servers answer a request for a page beyond the last.
-BEYOND_THE_END = ("not_found", "status")
 # The key of the markup in an answer that is nothing else.
 WHOLE_ANSWER = "."
 # How a cursor is written into a request.
@@ -197,7 +196,7 @@ class RequestSeries:
         try:
             fetched = self._send(send, self.later, now, page)
         except FetchError as error:
-            if error.kind in BEYOND_THE_END and isinstance(self.paging, PageCounter):
+            if error.kind in PAST_THE_END and isinstance(self.paging, PageCounter):
                 return None
             raise
         if not fetched.data.strip():

@@ -58,7 +58,9 @@ def _find_list_elsewhere(matching: Matching, document: Document) -> str:
         return ""
     extractor = matching.extractor
     coming = [known.row for known in matching.missing_not_over()]
-    for other in data_lists(document)[:MOST_LISTS] if coming else ():
+    if not coming:
+        return ""
+    for other in data_lists(document)[:MOST_LISTS]:
         if 2 * len(pair_by_values(coming, other.rows, extractor.parts_read)) > len(coming):
             return f"The list is empty, and its records now stand in another, called {quote(other.label)}."
     return ""
@@ -70,8 +72,10 @@ def _find_renamed(matching: Matching) -> str:
     if not rewritten:
         return ""
     absent = matching.extractor.parts_read - families_of(matching.document.rows)
+    if not absent:
+        return ""
     rows_by_move: Counter[tuple[str, str]] = Counter()
-    for before, row in rewritten if absent else ():
+    for before, row in rewritten:
         arrived = {text: part for part, text in row.parts.items() if before.parts.get(part) != text}
         for part, text in before.parts.items():
             if family_of(part) in absent and text in arrived:

@@ -34,6 +34,8 @@ FetchErrorKind = Literal[
     "tls",
     "too_large",
 ]
+# Many services answer so for the page after their last.
+PAST_THE_END = ("not_found", "status")
 
 # The more specific come first.
 _BY_CAUSE: list[tuple[type[Exception], FetchErrorKind, str]] = [

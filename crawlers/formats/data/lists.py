@@ -55,19 +55,19 @@ class DataList:
         return rows_at(list(islice(records, count)), (EACH,), self.base) or []
 
 
-def data_document(tree: Tree, raw: RawDocument, title: str = "") -> Document:
+def data_document(tree: Tree, raw: RawDocument) -> Document:
     """Make the document of a tree that a reader has parsed. Its rows are those of the likeliest list."""
     lists = _lists_in(tree, raw.url)
     has_records = any(one.count > 1 for one in lists if "error" not in "".join(one.path).lower())
     if not (has_records and lists[0].count):
         refuse_error(tree, lists[0].path if lists else ())
     if not lists and may_be_empty(tree):
-        return Document([], raw.url, raw.fetched_at, title, tree=tree)
+        return Document([], raw.url, raw.fetched_at, tree=tree)
     if not lists:
         raise UnreadableDocument("This is data, but it has no list of records: check the address.")
     path = lists[0].path
     left_out = left_out_of(tree, path)
-    return Document(lists[0].rows, raw.url, raw.fetched_at, title, left_out=left_out, tree=tree, list_path=path)
+    return Document(lists[0].rows, raw.url, raw.fetched_at, left_out=left_out, tree=tree, list_path=path)
 
 
 def data_lists(document: Document) -> list[DataList]:

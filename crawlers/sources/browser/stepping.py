@@ -14,7 +14,7 @@ from crawlers.sources.browser.list_history import ListHistory
 from crawlers.sources.browser.rendered import Rendered
 from crawlers.sources.browser.tab import Tab
 from crawlers.sources.browser.traffic import BrowserRequest, stands_in_for_data
-from crawlers.sources.errors import FetchError
+from crawlers.sources.errors import PAST_THE_END, FetchError
 from crawlers.sources.steps import (
     FILL,
     LONGEST_TEXT,
@@ -42,8 +42,6 @@ _ACTION_MILLISECONDS = 5000
 _POLL_SECONDS = 0.1
 _TALLEST_PICTURE = 16_000
 _PICTURE_QUALITY = 70
-# Many services answer so for the page after their last.
-_PAST_THE_END = frozenset(("not_found", "status"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,7 +233,7 @@ async def _wait_for_slow_part(tab: Tab, earlier: set[BrowserRequest]) -> bool:
 def _refuse_broken_list(tab: Tab, earlier: set[BrowserRequest], has_rows: bool) -> None:
     """A part of the list that did not come must not be taken for its end."""
     for request, error in tab.traffic.failures.items():
-        if request in earlier or not request.is_data or error.kind in _PAST_THE_END:
+        if request in earlier or not request.is_data or error.kind in PAST_THE_END:
             continue
         gave_earlier_rows = request.endpoint in tab.traffic.answered_endpoints
         if gave_earlier_rows or (tab.traffic.is_own_site(request.address) and not has_rows):
