@@ -11,7 +11,16 @@ from dataclasses import dataclass, replace
 from html import escape
 
 from crawlers.direct.entries import FLAGS, DataEntry, is_status_key, state_columns
-from crawlers.direct.template import Branching, FixedHtml, Piece, StateTest, ValueSlot, joined, keys_shown_by
+from crawlers.direct.template import (
+    Branching,
+    FixedHtml,
+    Piece,
+    StateTest,
+    ValueSlot,
+    all_pieces,
+    joined,
+    keys_shown_by,
+)
 from crawlers.direct.wordings import ListWording, MomentWording, Sample, TextWording, Wording, find_wordings, is_likely
 from crawlers.values.locales import UNSPACED
 
@@ -91,6 +100,29 @@ def branching_for(
     if not tests:
         return None
     return Branching(tuple(tests), tuple(branches))
+
+
+def first_that_applies(
+    options: Sequence[tuple[set[DataEntry], tuple[Piece, ...]]], entries: Sequence[DataEntry]
+) -> tuple[Piece, ...] | None:
+    """Explain pieces that exclude each other by one condition after another. Each comes with its entries."""
+    if not options:
+        return ()
+    for having, pieces in options:
+        others = [option for option in options if option[0] is not having]
+        rest = first_that_applies(others, [entry for entry in entries if entry not in having])
+        if rest is None:
+            continue
+        # Which comes first is not known until an entry has met two conditions.
+        later_tests = [test for piece in all_pieces(rest) if isinstance(piece, Branching) for test in piece.tests]
+        guards = tuple(
+            replace(test, outcomes={entry.state(test.key, test.is_code): 0 for entry in having}) for test in later_tests
+        )
+        own = (Branching(guards, (pieces,)),) if guards else pieces
+        branching = branching_for([int(entry in having) for entry in entries], [rest, own], entries)
+        if branching:
+            return (branching,)
+    return None
 
 
 def _may_single_out(test: StateTest, branch_count: int) -> bool:

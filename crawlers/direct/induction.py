@@ -3,14 +3,14 @@
 What cannot be explained is left out. Whether that mattered shows when the filled template is read.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
 from crawlers.direct.entries import DataEntry
-from crawlers.direct.explaining import Explainer, branching_for
+from crawlers.direct.explaining import Explainer, branching_for, first_that_applies
 from crawlers.direct.template import FixedHtml, HtmlSlot, PageTemplate, Piece, Repetition, joined
 from crawlers.formats import Element, Page
 from crawlers.formats.text import html_to_text
@@ -19,6 +19,7 @@ from crawlers.pages.rows import FoundRow
 NOTE = "<footer><hr><small>Fieldmark put this list together from the data that the page fetches.</small></footer>"
 # The attributes that are a value of the data even if all rows have the same.
 VALUE_ATTRIBUTES = ("href", "src", "datetime", "content", "title", "alt")
+MOST_BADGES = 4
 _LOOKS = ("base", "link", "style", "title")
 
 Node = Element | str
@@ -208,10 +209,27 @@ class _Overlay:
                 continue
             elements = [node for node, *_ in runs if isinstance(node, Element)]
             if elements:
-                pieces += _where(numbers, self.of_elements(elements, own_entries), entries)
+                pieces += self._of_optional(numbers, elements, entries)
             else:
                 pieces += self._of_texts([str(nodes.get(place, [""])[0]) for nodes in placed], entries)
         return pieces
+
+    def _of_optional(
+        self, numbers: Sequence[int], elements: Sequence[Element], entries: Sequence[DataEntry]
+    ) -> Sequence[Piece]:
+        """Explain an element that the rows with these numbers have. As a badge, it may have a cause for each text."""
+        own_entries = [entries[number] for number in numbers]
+        pieces = _where(numbers, self.of_elements(elements, own_entries), entries)
+        if len(numbers) == len(entries):
+            return pieces
+        texts = [self.page.text_of(element).strip() for element in elements]
+        if not 1 < len(set(texts)) <= MOST_BADGES or (pieces and self.explainer.explain(texts, own_entries)):
+            return pieces
+        badges: dict[str, dict[DataEntry, Element]] = defaultdict(dict)
+        for text, entry, element in zip(texts, own_entries, elements, strict=True):
+            badges[text][entry] = element
+        options = [(set(own), joined(self.of_elements(list(own.values()), list(own)))) for own in badges.values()]
+        return first_that_applies(options, entries) or pieces
 
     def _of_texts(self, texts: Sequence[str], entries: Sequence[DataEntry]) -> list[Piece]:
         pieces = list(self.explainer.explain([text.strip() for text in texts], entries) or ())

@@ -344,6 +344,27 @@ def test_a_badge_is_remembered_while_no_row_has_it():
     assert site.read_directly() == site.records(each(with_badge)(data))
 
 
+@pytest.mark.parametrize("cancelled", [{"cancelled": True}, {"state": "off"}], ids=str)
+def test_a_badge_with_a_cause_for_each_of_its_texts(cancelled):
+    def draw(one):
+        if cancelled.items() <= one.items():
+            return card(one, '<span class="badge">Cancelled</span>')
+        return with_badge(one)
+
+    data = [one | {"state": "on"} for one in shows()]
+    data[0]["soldOut"] = True
+    data[1] |= cancelled
+    site = site_of(each(draw), data)
+    site.learn(CARD | {"status": "Sold out"})
+    data[4]["soldOut"] = True
+    data[5] |= cancelled
+    assert site.read_directly() == site.records(each(draw)(data))
+
+    data[4] |= cancelled
+    with pytest.raises(InDoubt):
+        site.read_directly()
+
+
 def test_explanations_that_disagree_are_a_doubt():
     data = [one | {"end": one["start"]} for one in shows()]
     site = site_of(each(card), data)
