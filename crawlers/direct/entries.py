@@ -25,6 +25,10 @@ OTHER = "other"
 # These end the keys that say whether a list has several items, and whether an item is its last.
 SEVERAL = "#several"
 LAST = "#last"
+# These say that a moment is not on the hour, that it is in a later year, and that a number equals another.
+MINUTES = "#minutes"
+LATER_YEAR = "#later year"
+EQUALS = "#equals"
 
 LONGEST_CODE = 24
 MOST_NUMBER_CODES = 3
@@ -37,6 +41,8 @@ _TIME_OF_DAY = re.compile(r"[0-2]\d:[0-5]\d(?::[0-5]\d)?")
 _EPOCH = re.compile(r"(?:/Date\()?([1-3]\d{9})(?:\d{3}|\.\d+)?(?:(?:[+-]\d{4})?\)/)?")
 _MAIL_DATE = re.compile(r"[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} ")
 _MAY_BE_MOMENT = re.compile(r"\d\d[\d:][\d:-]{2}|/Date|..., \d")
+_AMOUNT = re.compile(r"(?![01]$)[\d.]{1,9}")
+_ID_KEY = re.compile(r"(?:[._-]id|Id|ID)$")
 _STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish|sold|cancel", re.IGNORECASE)
 
 
@@ -57,6 +63,7 @@ class DataEntry:
     def of(cls, tree: Any, now: datetime, key: str = "") -> "DataEntry":
         entry = cls()
         entry._add(key, tree, now)
+        entry._compare_amounts(now)
         return entry
 
     def state(self, key: str, is_code: bool = False) -> str:
@@ -118,10 +125,20 @@ class DataEntry:
         if moment:
             self.moments[key] = moment
             self.states[key] = _state_of_moment(moment, now)
+            self._add(key + MINUTES, moment.minute != 0, now)
+            self._add(key + LATER_YEAR, moment.year > now.year, now)
         elif value in FLAGS:
             self.states[key] = value
         else:
             self.states[key] = OTHER
+
+    def _compare_amounts(self, now: datetime) -> None:
+        """A page shows one price for a range whose ends are equal, and "Sold out" when all seats are sold."""
+        holders: dict[str, str] = {}
+        for key, value in list(self.values.items()):
+            if _AMOUNT.fullmatch(value) and key not in self.lists and not _ID_KEY.search(key):
+                first = holders.setdefault(value, key)
+                self._add(key + EQUALS + first, first != key, now)
 
     def _take(self, other: "DataEntry") -> None:
         self.values |= other.values
@@ -141,13 +158,20 @@ class SeenStates:
     hidden: tuple[dict[str, str], ...] = ()
 
     @classmethod
-    def of(cls, entries: Sequence[DataEntry], shown_keys: Collection[str]) -> "SeenStates":
-        """A value that is shown as it is needs no knowing, unless it is a status."""
+    def of(
+        cls, entries: Sequence[DataEntry], shown_keys: Collection[str], unshown: Collection[str] = ()
+    ) -> "SeenStates":
+        """A value that is shown as it is needs no knowing, unless it is a status.
+
+        Nor do a moment's minutes and year, unless they are among the `unshown` ends of what the page shows.
+        """
         codes = {key for key in find_codes(entries) if key not in shown_keys or is_status_key(key)}
-        states = defaultdict(set)
+        states: dict[str, set[str]] = defaultdict(set)
         for entry in _with_items(entries):
             for key in entry.values:
                 states[key].add(entry.state(key, key in codes))
+            for key in {key + end for key in entry.moments for end in (MINUTES, LATER_YEAR)}.difference(unshown):
+                states[key] |= {"", "true"}
         for key, seen in states.items():
             if any(key not in entry.values for entry in entries):
                 seen.add("")
@@ -207,7 +231,7 @@ class SeenStates:
             # What has begun and not ended is often still shown.
             return FUTURE not in entry.states.values()
         is_uniform = len(self.states.get(key, ())) <= 1
-        return state != OTHER and (is_uniform or is_status_key(key))
+        return state != OTHER and not is_derived(key) and (is_uniform or is_status_key(key))
 
 
 def find_codes(entries: Sequence[DataEntry]) -> set[str]:
@@ -235,14 +259,19 @@ def find_codes(entries: Sequence[DataEntry]) -> set[str]:
 def state_columns(entries: Sequence[DataEntry]) -> Iterator[tuple[str, bool, list[str]]]:
     """Give each key, whether it is taken as a code, and the state that it has in each entry."""
     codes = find_codes(entries)
-    for key in dict.fromkeys(key for entry in entries for key in entry.values):
+    for key in sorted(dict.fromkeys(key for entry in entries for key in entry.values), key=is_derived):
         yield key, False, [entry.state(key) for entry in entries]
         if key in codes:
             yield key, True, [entry.state(key, is_code=True) for entry in entries]
 
 
+def is_derived(key: str) -> bool:
+    """Whether a key only says something about another, which often goes with what a page shows by chance."""
+    return any(end in key for end in (MINUTES, LATER_YEAR, EQUALS))
+
+
 def is_status_key(key: str) -> bool:
-    return _STATUS_KEY.search(key) is not None
+    return _STATUS_KEY.search(key.partition(EQUALS)[0]) is not None
 
 
 def name_of(key: str) -> str:

@@ -9,8 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
+from itertools import product
 
-from crawlers.direct.entries import FLAGS, DataEntry, is_status_key, state_columns
+from crawlers.direct.entries import FLAGS, DataEntry, is_derived, is_status_key, state_columns
 from crawlers.direct.template import (
     Branching,
     FixedHtml,
@@ -63,11 +64,12 @@ class Explainer:
     def _explain_by_state(
         self, texts: Sequence[str], entries: Sequence[DataEntry], depth: int
     ) -> tuple[Piece, ...] | None:
-        for labels, is_code in _splits(entries)[: MOST_SPLITS[depth]]:
+        # One split that explains all comes before any that needs a second.
+        for inner_depth, (labels, is_code) in product(range(depth + 1), _splits(entries)[: MOST_SPLITS[depth]]):
             branches = []
             for label in range(max(labels) + 1):
                 numbers = [number for number, own in enumerate(labels) if own == label]
-                branch = self.explain([texts[n] for n in numbers], [entries[n] for n in numbers], depth)
+                branch = self.explain([texts[n] for n in numbers], [entries[n] for n in numbers], inner_depth)
                 # Any single text can be explained as fixed, but a number in it is hardly that.
                 if branch is None or (len(numbers) == 1 and not is_code and _has_fixed_number(branch)):
                     break
@@ -126,20 +128,22 @@ def first_that_applies(
 
 
 def _may_single_out(test: StateTest, branch_count: int) -> bool:
-    is_flag = not test.outcomes.keys().isdisjoint(FLAGS)
+    is_flag = not (test.outcomes.keys().isdisjoint(FLAGS) or is_derived(test.key))
     return is_status_key(test.key) or (len(test.outcomes) == branch_count and (is_flag or test.is_code))
 
 
 def _splits(entries: Sequence[DataEntry]) -> list[tuple[tuple[int, ...], bool]]:
     """List the ways to put the entries into groups by a state, those with few groups first."""
     splits: dict[tuple[int, ...], bool] = {}
-    for _, is_code, states in state_columns(entries):
+    ranks: dict[tuple[int, ...], tuple[bool, int]] = {}
+    for key, is_code, states in state_columns(entries):
         labels = _numbered(states)
         # With many groups of one, anything could be explained.
         single = sum(count == 1 for count in Counter(labels).values())
         if max(labels) and single <= max(1, len(entries) // 4):
             splits.setdefault(labels, is_code)
-    return sorted(splits.items(), key=lambda split: max(split[0]))
+            ranks.setdefault(labels, (is_derived(key), max(labels)))
+    return sorted(splits.items(), key=lambda split: ranks[split[0]])
 
 
 def _numbered(values: Sequence[Hashable]) -> tuple[int, ...]:

@@ -17,7 +17,7 @@ from crawlers.direct.explaining import Explainer
 from crawlers.direct.induction import RowOutline, find_container, frames_around, make_template, outline_rows
 from crawlers.direct.ordering import EntryOrder, as_shown, find_order, guess_hidden
 from crawlers.direct.series import ListAnswer, RequestSeries, Send
-from crawlers.direct.template import FixedHtml, PageTemplate, all_pieces, keys_shown_by
+from crawlers.direct.template import FixedHtml, PageTemplate, all_pieces
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.formats import Document, Element, Page
@@ -221,7 +221,7 @@ class _Rendering:
         # The last template may know of badges that no row has today.
         known = self._known
         if known and known.seen and known.series.place == series.place:
-            seen = SeenStates.of(entries, keys_shown_by(known.template.pieces)).joined(known.seen)
+            seen = known.template.seen_with(entries).joined(known.seen)
             yield replace(known, series=series, page_url=self._document.url, seen=seen)
         container = find_container(rows)
         outlines = outline_rows(container, rows)
@@ -231,9 +231,7 @@ class _Rendering:
         order = find_order(entries, wordings)
         entries = order.sorted(entries)
         for template in self._templates(container, outlines, entries, wordings):
-            yield DirectRequest(
-                series, self._document.url, template, order, SeenStates.of(entries, keys_shown_by(template.pieces))
-            )
+            yield DirectRequest(series, self._document.url, template, order, template.seen_with(entries))
 
     def _templates(
         self, container: Element, outlines: list[RowOutline], entries: list[DataEntry], wordings: list[str]

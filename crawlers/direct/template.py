@@ -11,8 +11,8 @@ from html import escape
 from selectolax.lexbor import LexborHTMLParser
 
 from crawlers.direct.doubts import InDoubt
-from crawlers.direct.entries import DataEntry, name_of
-from crawlers.direct.wordings import ListWording, Wording
+from crawlers.direct.entries import LATER_YEAR, MINUTES, DataEntry, SeenStates, name_of
+from crawlers.direct.wordings import ListWording, MomentWording, Wording
 from crawlers.formats.text import drop_controls
 
 
@@ -111,6 +111,18 @@ class PageTemplate:
     @property
     def pieces(self) -> list[Piece]:
         return [*self.opening, *self.row]
+
+    def seen_with(self, entries: Sequence[DataEntry]) -> SeenStates:
+        """Give what is known once the page has shown these entries. "8pm" does not tell how it shows 8:30."""
+        slots = [piece for piece in all_pieces(self.pieces) if isinstance(piece, ValueSlot)]
+        units = {(one.key, one.unit) for slot in slots for one in slot.wordings if isinstance(one, MomentWording)}
+
+        def keys_with(unit: str) -> set[str]:
+            return {key for key, name in units if name.startswith(unit)}
+
+        unshown = {key + MINUTES for key in keys_with("hour") - keys_with("minute")}
+        unshown |= {key + LATER_YEAR for key in keys_with("month") - keys_with("year")}
+        return SeenStates.of(entries, keys_shown_by(self.pieces), unshown)
 
 
 def fill(pieces: Sequence[Piece], entry: DataEntry) -> str:

@@ -97,6 +97,7 @@ class DataPager:
         ways = likely_ways(self.first, named)
         self.dead_end = "No way to the list's second page was found."
         failed = set()
+        first_end = ""
         proven = [way for way in ways if any(tag_of(way) in address for address in known)]
         for way in list(dict.fromkeys([*proven, *ways]))[:MOST_TRIED_WAYS]:
             is_guess = isinstance(way, ByCounting) and way.is_guess and way not in proven
@@ -117,6 +118,9 @@ class DataPager:
                 return
             elif not (answer.rows or is_guess or self._says_more()):
                 return
+            # What became of the likeliest way tells more than the guesses after it.
+            first_end = first_end or self.dead_end
+            self.dead_end = first_end
 
     def _fetch(self, request: PageRequest, is_guess: bool = False) -> Answer | None:
         """Fetch the next page. If that fails, note whether the list may simply have ended."""

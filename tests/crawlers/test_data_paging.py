@@ -275,6 +275,14 @@ def test_a_failing_page_breaks_the_list_off(server, failure):
     assert "age 3 of the list" in listing.broke_off
 
 
+def test_a_missing_page_is_named_and_not_the_guesses_after_it(server):
+    def answer(asked):
+        return ("", 404, {}) if "k" in asked else {"items": page(1), "next": "?k=a"}
+
+    listing, _ = follow(server, answer)
+    assert "404" in listing.broke_off + listing.dead_end
+
+
 def test_page_2_is_not_tried_in_place_of_a_failing_page_1(server):
     listing, _ = follow(
         server, lambda asked: ("", 500, {}) if asked.get("page") == "1" else page(asked.get("page", 0), 0)

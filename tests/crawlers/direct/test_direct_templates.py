@@ -365,6 +365,42 @@ def test_a_badge_with_a_cause_for_each_of_its_texts(cancelled):
         site.read_directly()
 
 
+# What a row says, what makes it say that in its short or plain form, and what makes it say more.
+RULES = {
+    "minutes": (
+        lambda one: f"{start_of(one):%-I:%M%p}".replace(":00", ""),
+        lambda number: {"start": f"2031-02-1{number}T{16 + number % 4}:00:00Z"},
+        lambda number: {"start": f"2031-02-1{number}T{16 + number % 4}:30:00Z"},
+    ),
+    "year": (
+        lambda one: f"{start_of(one):%d %B %Y}".replace(" 2031", ""),
+        lambda number: {},
+        lambda number: {"start": f"2032-02-1{number}T19:00:00Z"},
+    ),
+    "all seats sold": (
+        lambda one: "Sold out" if one["sold"] == one["seats"] else "Tickets",
+        lambda number: {"sold": 20 + number, "seats": 90 + number},
+        lambda number: {"sold": 90 + number, "seats": 90 + number},
+    ),
+}
+
+
+@pytest.mark.parametrize(("say", "plain", "special"), RULES.values(), ids=RULES)
+def test_a_rule_of_the_page_is_a_doubt_until_a_record_has_met_it(say, plain, special):
+    page = each(lambda one: f'<div class="show"><h3>{escape(one["title"])}</h3><p>{say(one)}</p></div>')
+    data = [show(number, **plain(number)) for number in range(8)]
+    site = site_of(page, data)
+    first = site.learn(TITLE | {"note": say(data[0])})
+    data[6:] = [show(number, **special(number)) for number in (6, 7)]
+    with pytest.raises(InDoubt):
+        site.read_directly()
+
+    site.html = page(data)
+    site.check(first)
+    data += [show(8, **plain(8)), show(9, **special(9))]
+    assert site.read_directly() == site.records(page(data))
+
+
 def test_explanations_that_disagree_are_a_doubt():
     data = [one | {"end": one["start"]} for one in shows()]
     site = site_of(each(card), data)
