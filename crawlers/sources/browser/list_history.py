@@ -127,8 +127,13 @@ def _lost_rows(before: _State, after: _State, button_words: Collection[str]) -> 
         return None
     changes = _without_counters(gone, come, row_shapes) + _without_counters(come, gone, row_shapes)
     path = _list_path(changes or gone + come, before)
-    if _has_only_grown(*(_contents(state, path, button_words) for state in (before, after))):
-        return None
+    # Beside a list that has grown, an advertisement or a filter's counts may change more than a short last part does.
+    lengths = _lengths(before.texts)
+    gone_lengths = _lengths(gone)
+    larger = [place for place in _lengths(come) if lengths[place] > gone_lengths[()] and not gone_lengths[place]]
+    for place in {path, *larger}:
+        if _has_only_grown(_contents(before, place, button_words), _contents(after, place, button_words)):
+            return None
     path = _with_its_heading(path, gone, come, before)
     while not (before.element_at(path) and after.element_at(path)):
         path = path[:-1]
@@ -159,11 +164,17 @@ def _without_counters(texts: list[Text], others: list[Text], row_shapes: Collect
     return [(text, path) for text, path in texts if (_NUMBER.sub("", text), path) not in worded]
 
 
-def _list_path(changes: list[Text], state: _State) -> Path:
+def _lengths(texts: list[Text]) -> Counter[Path]:
+    """Count the characters that each element has of these texts."""
     lengths: Counter[Path] = Counter()
-    for text, path in changes:
+    for text, path in texts:
         for depth in range(len(path) + 1):
             lengths[path[:depth]] += len(text)
+    return lengths
+
+
+def _list_path(changes: list[Text], state: _State) -> Path:
+    lengths = _lengths(changes)
     path = max((path for path, length in lengths.items() if length >= LIST_SHARE * lengths[()]), key=len)
     # Where a page shows one row at a time, that is the row itself.
     is_list = any(number for (_, _, number), _ in _children(state.element_at(path)))

@@ -95,8 +95,9 @@ def test_a_last_page_without_a_list_loses_nothing():
         lambda last: f"<ul><li><h3>Monday</h3>{items(1, last, '<b>Show {0}</b>')}</li></ul><p>{last} shown</p>",
         lambda last: "<ul>" + items(1, last, f"<li><b>Show {{0}}</b><i>Hall</i><u>in {last} min</u></li>") + "</ul>",
         lambda last: f"<div><p>Seen {last} of 30</p><ul>{items(1, last)}</ul><p>{'Go on ' * last}</div>",
+        lambda last: f"<ol>{items(last, last + 2, '<li>Genre ({})')}</ol><ul>{items(1, last)}</ul>",
     ],
-    ids=["counter", "growing group", "countdown", "reworded note"],
+    ids=["counter", "growing group", "countdown", "reworded note", "filters"],
 )
 def test_a_list_that_only_grows_is_left_alone(page):
     assert joined(page(10), page(20), page(21)) is None
