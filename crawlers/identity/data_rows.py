@@ -47,6 +47,12 @@ def have_lasting_ids(earlier: Sequence[Row], rows: Sequence[Row], read: Collecti
     return 2 * kept >= len(reused)
 
 
+def are_numbered(rows: Sequence[Row]) -> bool:
+    """Whether the ids count up one by one, as places in the list do, and the ids of a young database too."""
+    numbers = [int(row.guid) for row in rows if row.guid and _is_small_number(row.guid) and row.guid.isdecimal()]
+    return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(rows)))
+
+
 def could_be_anything(text: str) -> bool:
     """Whether a value says too little to show by itself which key it has moved to."""
     return text in ("true", "false") or _is_small_number(text)

@@ -15,7 +15,7 @@ from crawlers.facts import Facts
 from crawlers.formats import Document, Row
 from crawlers.formats.data.volatile import says_the_same
 from crawlers.gathering.gatherer import FetchedDocument
-from crawlers.identity.data_rows import have_lasting_ids
+from crawlers.identity.data_rows import are_numbered, have_lasting_ids
 from crawlers.identity.field_links import find_field_tokens, without_any_tokens, without_field_tokens
 from crawlers.identity.items import Item, ItemReader, content_of
 from crawlers.identity.known import UNTRUSTED, CrawlerState, KnownRow, RowKeys
@@ -157,9 +157,7 @@ class _RowMatcher:
             return
         candidates = sorted([*self._state.listed, *gone], key=lambda known: known.number)
         row_of = dict(zip(self._items.of_known(candidates), candidates, strict=True))
-        extractor = self._items.extractor
-        earlier = [known.row for known in candidates]
-        is_lasting = bool(extractor.list_path) and have_lasting_ids(earlier, self._rows, extractor.parts_read)
+        is_lasting = self._has_lasting_ids(candidates)
         pairing = pair_items(fresh, list(row_of), self._items.moment, self.link_tokens, has_binding_guids, is_lasting)
         self.link_tokens = sorted(pairing.link_tokens)
         for number, new in enumerate(fresh):
@@ -208,6 +206,17 @@ class _RowMatcher:
     def missing(self) -> list[KnownRow]:
         taken = set(self.found)
         return [known for known in self._state.listed if known not in taken]
+
+    def _has_lasting_ids(self, candidates: Sequence[KnownRow]) -> bool:
+        extractor = self._items.extractor
+        if not extractor.list_path:
+            return False
+        if are_numbered(self._rows):
+            # A number that a record left to another is a place, even on a day when nothing has shifted.
+            in_use = {known.row.guid for known in self._state.listed}
+            if any(known.record and known.row.guid in in_use for known in self._state.past.lately_gone()):
+                return False
+        return have_lasting_ids([known.row for known in candidates], self._rows, extractor.parts_read)
 
     def _keys_of_strangers(self, fresh: Sequence[Item]) -> list[RowKeys]:
         """Return what finds the gone rows that a new or changed row may be, or be the next occurrence of."""

@@ -57,6 +57,15 @@ def test_an_id_keeps_a_record_through_another_title_and_date(server, ids):
     assert by_title(crawler)["Winter Gala"] == before[old_title]
 
 
+def test_ids_that_were_seen_to_be_places_stay_so(server):
+    items = events(6)
+    crawler = follow(server, items, lambda number, item: item | {"id": number})
+    del items[0]
+    run(crawler)
+    items[-1] = event(8)
+    assert counts(run(crawler)) == ("ok", 1, 0, 0)
+
+
 IDS_THAT_MISLEAD = {
     "places": lambda number, item: item | {"id": number},
     "places from 500": lambda number, item: item | {"id": f"row{500 + number}"},
