@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import date, datetime, timedelta, tzinfo
 from functools import cached_property, lru_cache
 from typing import Self
 
 from crawlers.formats import Row
 from crawlers.formats.document import WHOLE
+from crawlers.immutable import immutable
 from crawlers.list_fields import split_items
 from crawlers.patterns.tokens import is_word, splits_token, tokenise
 from crawlers.results import Record
@@ -27,7 +28,7 @@ _WITH_OFFSET = re.compile(r"[12]\d{3}-\d\d-\d\dT[012]\d:\d\d(?::\d\d)?(?:Z|[+-]\
 _ZERO_SECONDS = re.compile(r"(?<=\d\d:\d\d):00")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Facts:
     """What a record says."""
 

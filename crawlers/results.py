@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from crawlers.formats import LeftOut, Row
+from crawlers.immutable import immutable
 from crawlers.list_fields import with_real_lists
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.marks import Mark
 from crawlers.values import Question
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Record:
     row: int
     text: dict[str, str]

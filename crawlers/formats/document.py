@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from crawlers.errors import FieldmarkError
 from crawlers.formats.attributes import AttributeValue, RowMarkup
 from crawlers.formats.page import Page
+from crawlers.immutable import immutable
 
 # The part that has a row's whole text. The cells' parts begin with CELL.
 WHOLE = "text"
@@ -32,7 +33,7 @@ class StatedMoment(NamedTuple):
     value: str
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Row:
     """One item of a source, as plain text."""
 

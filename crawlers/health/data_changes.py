@@ -116,6 +116,8 @@ def find_new_meaning(matching: Matching, result: Result) -> str:
 
 def has_other_form(old: str, new: str) -> bool:
     """Whether a value has other words or signs, or a number of another order of magnitude."""
+    if old == new:
+        return False
     if _NUMBER.sub("0", old) != _NUMBER.sub("0", new):
         return True
     pairs = zip(map(float, _NUMBER.findall(old)), map(float, _NUMBER.findall(new)), strict=True)

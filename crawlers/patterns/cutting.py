@@ -1,9 +1,9 @@
 """Cuts a row into fields, or says why it cannot: matches each branch of the graph, and checks what results."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from crawlers.formats import Row
+from crawlers.immutable import immutable
 from crawlers.patterns import checks
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.dafsa import Branch, Node, Slot
@@ -22,7 +22,7 @@ MOST_DEPARTURES = 1
 OVERLONG_VALUE = 1_000
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Cut:
     """Where a row's fields stand. With a doubt it is only a guess."""
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from crawlers.errors import FieldmarkError
 from crawlers.formats import Row
 from crawlers.formats.attributes import AttributeValue, is_attribute
+from crawlers.immutable import immutable
 from crawlers.list_fields import join_items
 from crawlers.patterns.dafsa import Slot
 from crawlers.visible.descriptions import visible_parts
@@ -28,7 +29,7 @@ class MarkError(FieldmarkError):
     """Marks that cannot be learned from."""
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Mark:
     """A stretch of one part of a row, counted in code points, or one of its attribute values."""
 

@@ -1,12 +1,12 @@
 """What a crawler's rules make of a stored row: its record, and what is kept beside that of the source's own words."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from crawlers import Held, Row
 from crawlers import Record as ReadRecord
 from crawlers.facts import Facts
 from crawlers.identity.known import CARRIED, MISREAD
+from crawlers.immutable import immutable
 from crawlers.patterns.checks import Doubt
 from crawlers.rules import RuleSet
 from crawlers.rules.rule_set import AWAITS_OWN_PAGE
@@ -16,7 +16,7 @@ from webapp.models.records import record_of
 NO_DOUBT = Doubt("", "")
 
 
-@dataclass(frozen=True, slots=True)
+@immutable
 class Ruling:
     # None if nothing new is published. With a doubt the earlier record then stays, and without one it is withdrawn.
     record: Record | None = None
