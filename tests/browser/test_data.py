@@ -1,9 +1,14 @@
+"""Sources of data on the screens: marking their values, taking their further pages, and pasting their requests."""
+
+from datetime import UTC, datetime
+
 from playwright.sync_api import expect
 
 from tests.support import box_office
-from tests.support.browsing import add_address, create_account, locate, mark, press, save_new, settle
+from tests.support.api import Api, events
+from tests.support.browsing import add_address, create_account, follow, locate, mark, press, save_new, settle
 from tests.support.crawlers import valid_xml
-from tests.support.feeds import ACTS
+from tests.support.feeds import ACTS, AGENDA, Feed
 
 
 def value(page, part):
@@ -72,3 +77,41 @@ def test_keys_take_a_folded_value_and_undo_brings_back_the_list_with_its_marks(n
     press(page, "Rename slug")
     page.keyboard.type("code\n")
     expect(page.locator("#result").get_by_role("columnheader", name="code")).to_be_visible()
+
+
+def test_the_further_pages_of_data_are_proposed_and_taken_with_one_click(new_page, account, server):
+    items = events(11)
+    api = Api(server, lambda asked: {"total": 11, "events": items[int(asked["offset"]) :][:4]})
+    page = new_page(storage_state=account[1])
+    page.goto(account[0])
+    add_address(page, f"{api.url}?offset=0")
+    expect(page.locator("#paging")).to_contain_text("The source has 11 records, and gives 4 at a time.")
+    press(page.locator("#rows .row").first, "Take all suggestions")
+    press(page, "Also read the further pages")
+    expect(page.locator("#paging input")).to_have_value("10")
+    press(page, "Test run")
+    expect(page.get_by_role("cell", name=items[-1]["title"])).to_be_visible()
+
+
+def test_a_command_of_several_lines_is_pasted_and_its_month_moves(new_page, account, server):
+    address, cookies = account
+    page = new_page(storage_state=cookies, permissions=["clipboard-read", "clipboard-write"])
+    page.goto(f"{address}/add")
+    lines = [
+        f"curl '{Feed(server, AGENDA).url}'",
+        "-H 'X-Key: k7Qx91mZr4'",
+        f"--data-raw 'in={datetime.now(UTC):%Y-%m}'",
+    ]
+    page.evaluate("(text) => navigator.clipboard.writeText(text)", " \\\n  ".join(lines))
+    page.get_by_label("Address").press("ControlOrMeta+V")
+    press(page, "Continue")
+    with page.expect_navigation():
+        press(page, "Move with the calendar")
+    with page.expect_navigation():
+        press(page, "Save…")
+    press(page, "Save")
+    follow(page.get_by_label("This crawler"), "Settings")
+    page.get_by_text("How it is asked for: POST, with headers, 3 months").click()
+    expect(page.get_by_label("What is sent")).to_have_value("in={year}-{month}")
+    expect(page.get_by_label("Headers and cookies")).to_have_value("X-Key: ••••••••")
+    assert server.requests[-1].headers["X-Key"] == "k7Qx91mZr4"
