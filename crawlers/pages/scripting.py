@@ -70,6 +70,8 @@ def awaits_content(page: Page) -> bool:
         return False
     if any(_is_spinner(page, element) or _says_loading(page, element) for element in elements):
         return True
+    if any(map(_is_table_with_only_a_head, elements)):
+        return True
     if not row_count:
         return bool(empty) or not page.text
     fetching = [code for element, code in page.raw.items() if element.tag == "script" and _ASKS_FOR_DATA.search(code)]
@@ -127,6 +129,13 @@ def _has_blank_rows(page: Page, elements: Sequence[Element]) -> bool:
 def _is_blank_row(page: Page, element: Element) -> bool:
     is_named = element.start == element.end and _PLACEHOLDER_NAME.search(_names(element)) is not None
     return is_named and not any(below.tag == "img" for below in element.descendants()) and _is_shown(page, element)
+
+
+def _is_table_with_only_a_head(element: Element) -> bool:
+    if element.tag != "table":
+        return False
+    tags = {inner.tag for inner in element.descendants()}
+    return "th" in tags and "td" not in tags
 
 
 def _is_spinner(page: Page, element: Element) -> bool:

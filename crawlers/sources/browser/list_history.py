@@ -24,7 +24,9 @@ _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption"))
 _NUMBER = re.compile(r"\d+")
 _YEAR_ALONE = re.compile(r"\D*20\d\d\D*(?:\d\d?[月월]\D*)?")
 # What calendars call the days that fill up a month's first and last week.
-_OTHER_MONTH = re.compile(r"day-other|outside|off-range|adjacent|(?:other|prev|previous|next|not-in)[-_]?month", re.I)
+_OTHER_MONTH = re.compile(
+    r"day[-_]*(?:other|outside)|off-range|(?:other|outside|adjacent|prev|previous|next|not-in)[-_]?month", re.IGNORECASE
+)
 # Clocks and countdowns change by themselves.
 _TICKING = re.compile(r"\d\d?|\D*\d\d?:\d\d:\d\d\D*|.{0,40}\d ?(s|se[ck]\w*)\b\D*")
 

@@ -25,6 +25,7 @@ def awaits(body, script='<script src="site.js"></script>'):
     [
         '<div id="wdg-71"></div>',
         "<table><thead><tr><th>Datum<th>Titel</thead><tbody></tbody></table>",
+        news(3) + "<table><thead><tr><th>Datum<th>Titel</thead></table>",
         "<venue-listing></venue-listing>",
         news(3) + '<div class="spinner-border"></div>',
         news(3) + "<p>Chargement en cours…</p>",
