@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
+from itertools import permutations
 from typing import Any
 
 from crawlers.direct.doubts import InDoubt
@@ -33,6 +34,7 @@ EQUALS = "#equals"
 LONGEST_CODE = 24
 MOST_NUMBER_CODES = 3
 MOST_HIDDEN_KINDS = 20
+MOST_COMPARED = 40
 # A time of day without a date is given this one.
 NO_DAY = date(1900, 1, 1)
 
@@ -41,7 +43,7 @@ _TIME_OF_DAY = re.compile(r"[0-2]\d:[0-5]\d(?::[0-5]\d)?")
 _EPOCH = re.compile(r"(?:/Date\()?([1-3]\d{9})(?:\d{3}|\.\d+)?(?:(?:[+-]\d{4})?\)/)?")
 _MAIL_DATE = re.compile(r"[A-Z][a-z]{2}, \d\d? [A-Z][a-z]{2} \d{4} ")
 _MAY_BE_MOMENT = re.compile(r"\d\d[\d:][\d:-]{2}|/Date|..., \d")
-_AMOUNT = re.compile(r"(?![01]$)[\d.]{1,9}")
+_AMOUNT = re.compile(r"(?![01]$)[0-9]{1,9}(?:\.[0-9]+)?")
 _ID_KEY = re.compile(r"(?:[._-]id|Id|ID)$")
 _STATUS_KEY = re.compile(r"stat(?:us|e)|visib|availab|publish|sold|cancel", re.IGNORECASE)
 
@@ -87,6 +89,10 @@ class DataEntry:
             entry._take(rest)
             entry._take(item)
         return entries
+
+    def amounts(self) -> dict[str, float]:
+        numbers = {key: float(value) for key, value in self.values.items() if _AMOUNT.fullmatch(value)}
+        return {key: number for key, number in numbers.items() if not (key in self.lists or _ID_KEY.search(key))}
 
     def with_items(self) -> "Iterator[DataEntry]":
         yield self
@@ -134,11 +140,10 @@ class DataEntry:
 
     def _compare_amounts(self, now: datetime) -> None:
         """A page shows one price for a range whose ends are equal, and "Sold out" when all seats are sold."""
-        holders: dict[str, str] = {}
-        for key, value in list(self.values.items()):
-            if _AMOUNT.fullmatch(value) and key not in self.lists and not _ID_KEY.search(key):
-                first = holders.setdefault(value, key)
-                self._add(key + EQUALS + first, first != key, now)
+        holders: dict[float, str] = {}
+        for key, amount in self.amounts().items():
+            first = holders.setdefault(amount, key)
+            self._add(key + EQUALS + first, first != key, now)
 
     def _take(self, other: "DataEntry") -> None:
         self.values |= other.values
@@ -172,6 +177,8 @@ class SeenStates:
                 states[key].add(entry.state(key, key in codes))
             for key in {key + end for key in entry.moments for end in (MINUTES, LATER_YEAR)}.difference(unshown):
                 states[key] |= {"", "true"}
+        for key in _chance_equalities(entries):
+            states[key] |= {"", "true"}
         for key, seen in states.items():
             if any(key not in entry.values for entry in entries):
                 seen.add("")
@@ -276,6 +283,15 @@ def is_status_key(key: str) -> bool:
 
 def name_of(key: str) -> str:
     return f"“{key.partition('#')[0].replace('.*', '').lstrip('.')[:80]}”"
+
+
+def _chance_equalities(entries: Sequence[DataEntry]) -> set[str]:
+    """Give the keys that say that two numbers are equal, of which neither is a bound of the other."""
+    smaller: set[tuple[str, str]] = set()
+    for entry in entries[:MOST_COMPARED]:
+        amounts = list(entry.amounts().items())[:MOST_COMPARED]
+        smaller.update((key, other) for (key, one), (other, two) in permutations(amounts, 2) if one < two)
+    return {key + EQUALS + other for key, other in smaller if (other, key) in smaller}
 
 
 def _with_items(entries: Iterable[DataEntry]) -> Iterator[DataEntry]:

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations
 
 from crawlers.direct.entries import BEGUN, PAST, DataEntry, state_columns
 from crawlers.formats.text import html_to_text, plain_line
 
 TELLING_KEYS = 3
+MOST_GROUPS = 12
 # A day and its time may be two values.
 PAIRED_MOMENTS = 5
 
@@ -42,7 +43,10 @@ def guess_hidden(entries: Sequence[DataEntry], text: str, count: int) -> Iterato
             alike[key, is_code, state].add(entry)
             if state == PAST:
                 alike[key, is_code, BEGUN].add(entry)
-    guesses = (absent.union(group) for group in [(), *alike.values()] for absent in lacking)
+    groups = list(dict.fromkeys(frozenset(group) for group in alike.values() if len(group) <= count))
+    groups = sorted(groups, key=lambda group: -sum(len(group & absent) for absent in lacking))[:MOST_GROUPS]
+    chosen = [(), *zip(groups), *combinations(groups, 2)]
+    guesses = (absent.union(*some) for some in chosen for absent in lacking)
     yield from dict.fromkeys(guess for guess in guesses if len(guess) == count)
 
 

@@ -29,7 +29,9 @@ from crawlers.sources import FetchError
 # A single row shows nothing of what is fixed and what comes from the data.
 FEWEST_ROWS = 2
 MOST_ROWS = 5000
-MOST_GUESSES = 3
+# So many guesses at the entries that a page leaves out are looked at, and so many are put to the proof.
+MOST_GUESSES = 20
+MOST_SELECTIONS = 3
 # Later pages are fetched for no more entries than this many for each row.
 MOST_ENTRIES_A_ROW = 3
 # So many elements around a row are tried as the one into which the page puts fetched markup.
@@ -192,7 +194,7 @@ class _Rendering:
                 )
 
     def _for_entries(self, series: RequestSeries, entries: list[DataEntry]) -> Iterator[DirectRequest]:
-        selections = list(islice(self._selections(entries), MOST_GUESSES))
+        selections = list(islice(self._selections(entries), MOST_SELECTIONS))
         if not selections:
             raise Unproven(OTHER_ROWS)
         for rows, shown, hidden in selections:

@@ -228,7 +228,7 @@ FILTERS = {
     "the past, with the same titles": (is_coming, PAST, {"start": "2031-01-02T19:00:00Z"}),
     "drafts and the past": (
         lambda one: is_coming(one) and not one.get("draft"),
-        [*PAST[:3], show(8, draft=True)],
+        [*PAST[:3], show(5, id=20, draft=True)],
         {"draft": True},
     ),
 }
@@ -399,6 +399,15 @@ def test_a_rule_of_the_page_is_a_doubt_until_a_record_has_met_it(say, plain, spe
     site.check(first)
     data += [show(8, **plain(8)), show(9, **special(9))]
     assert site.read_directly() == site.records(page(data))
+
+
+def test_unrelated_numbers_that_meet_are_no_doubt():
+    data = [one | {"views": 5 + 3 * number, "rank": 15} for number, one in enumerate(shows())]
+    site = site_of(each(card), data)
+    site.learn(CARD)
+    data[0]["views"] = 15
+
+    assert len(site.read_directly()) == 8
 
 
 def test_explanations_that_disagree_are_a_doubt():
