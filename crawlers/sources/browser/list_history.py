@@ -44,6 +44,7 @@ class _LostRows:
     # How many of the list's children stand before them.
     position: int
     html: str
+    texts: frozenset[str]
 
 
 class _State:
@@ -77,6 +78,8 @@ class ListHistory:
     def __init__(self) -> None:
         # Whether the page's last change was more than a note such as "Loading…".
         self.has_gained_rows = False
+        # Then a row that two states share is one row. Two months may each have one that reads the same.
+        self.is_scrolled = False
         self._last: _State | None = None
         self._lost: list[_LostRows] = []
         # The number of each different state, by a digest of its texts.
@@ -104,7 +107,7 @@ class ListHistory:
         self._empty_months = self._empty_months + 1 if is_empty_month else 0
         self._known |= fresh
         if self._last:
-            lost = _lost_rows(self._last, state, button_words)
+            lost = _lost_rows(self._last, state, button_words, self.is_scrolled)
             if lost:
                 self._lost.append(lost)
         self._last = state
@@ -116,11 +119,13 @@ class ListHistory:
             return None
         # From the last backwards, since a later state may lack the very list that earlier rows belong in.
         for lost in reversed(self._lost):
-            _put_back(lost, self._last)
+            # A list may vanish while it loads, and then be there again.
+            if not lost.texts <= self._last.known:
+                _put_back(lost, self._last)
         return self._last.tree.html
 
 
-def _lost_rows(before: _State, after: _State, button_words: Collection[str]) -> _LostRows | None:
+def _lost_rows(before: _State, after: _State, button_words: Collection[str], is_scrolled: bool) -> _LostRows | None:
     gone = [(text, path) for text, path in before.texts if text not in after.known]
     come = [(text, path) for text, path in after.texts if text not in before.known]
     row_shapes = before.row_shapes | after.row_shapes
@@ -143,7 +148,30 @@ def _lost_rows(before: _State, after: _State, button_words: Collection[str]) -> 
     if not lost:
         return None
     rows = [child for _, child in _children(before.element_at(path))]
-    return _LostRows(path, lost[0], "".join(rows[number].html or "" for number in lost))
+    lost_rows = [rows[number] for number in lost]
+    if is_scrolled:
+        _remove_rows_still_in_view(lost_rows, after.element_at(path))
+    html = "".join(row.html or "" for row in lost_rows)
+    return _LostRows(path, lost[0], html, frozenset(text for text, _ in gone))
+
+
+def _remove_rows_still_in_view(groups: list[LexborNode], shown: LexborNode | None) -> None:
+    """A group that has partly scrolled out of view ends in rows that the page still has."""
+    assert shown
+    in_view = {_content(element) for element in shown.traverse() if element.is_element_node}
+    element = groups[-1]
+    while children := [child for _, child in _children(element) if _content(child)]:
+        *earlier, last = children
+        # A line within a row can read as another row's does, but it is not built like the line before it.
+        is_row = len(_content(last)) > 1 and _markup(last) in map(_markup, earlier)
+        if is_row and _content(last) in in_view:
+            last.remove()
+        else:
+            element = last
+
+
+def _markup(element: LexborNode) -> list[tuple[str | None, str | None]]:
+    return [(inner.tag, inner.attributes.get("class")) for inner in element.traverse() if inner.is_element_node]
 
 
 def _lost_numbers(old: list[frozenset[str]], new: list[frozenset[str]]) -> list[int]:

@@ -162,6 +162,7 @@ class Stepper:
     async def _repeat(self, tab: Tab, step: Step) -> None:
         self._button_words.add(step.control.words)
         history = self._history = self._history or ListHistory()
+        history.is_scrolled = step.action == SCROLL
         await self._has_news(tab)
         way_on = WayOn(step)
         button = await self._button_that_continues(tab, step, way_on)

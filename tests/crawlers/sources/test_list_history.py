@@ -110,3 +110,39 @@ def test_a_clock_or_a_page_that_comes_round_again_is_no_news():
     assert history.add(f"<ul>{items(4, 6)}</ul>")
     assert not history.add(f"<ul>{items(1, 3)}</ul>")
     assert texts(history.whole_page(), "b") == shows(6)
+
+
+def test_a_list_that_vanishes_while_it_loads_comes_once():
+    html = joined(f"<ul>{items(1, 5)}</ul>", "<p>Loading</p>", f"<ul>{items(1, 10)}</ul>")
+    assert texts(html, "b") == shows(10)
+
+
+@pytest.mark.parametrize(
+    "states",
+    [
+        [
+            f"<h2>{month}</h2><ul>{items(first, first + 5)}</ul>"
+            for month, first in (("May", 1), ("June", 5), ("July", 9))
+        ],
+        [
+            f"<div><ul>{items(first, middle)}</ul><ul>{items(middle + 1, first + 5)}</ul></div>"
+            for first, middle in ((1, 2), (5, 8), (9, 12))
+        ],
+    ],
+    ids=["heading that changes", "groups"],
+)
+def test_a_row_that_stays_in_view_while_scrolling_comes_once(states):
+    history = ListHistory()
+    history.is_scrolled = True
+    for state in states:
+        history.add(state)
+    assert texts(history.whole_page(), "li") == [f"{title}Main hall" for title in shows(14)]
+
+
+def test_a_row_that_scrolled_away_keeps_what_it_has_in_common_with_others():
+    row = "<li><div>Show {0}</div><div><i>Main hall</i><i>20:00</i></div><img src=a.png></li>"
+    history = ListHistory()
+    history.is_scrolled = True
+    for first in (1, 4):
+        history.add(f"<ul>{items(first, first + 5, row)}</ul>")
+    assert items(1, 9, row).replace("a.png", '"a.png"') in history.whole_page()
