@@ -5,6 +5,7 @@ from tests.support import postgresql
 from tests.support.feeds import AGENDA, Feed
 from tests.support.processes import Installation
 from tests.support.server import SourceServer
+from tests.support.warm_chromium import one_chromium
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -44,6 +45,12 @@ def server():
 def other_server():
     with SourceServer() as server:
         yield server
+
+
+@pytest.fixture(scope="module")
+def warm_chromium():
+    with one_chromium():
+        yield
 
 
 @pytest.fixture

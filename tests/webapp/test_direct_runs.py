@@ -21,7 +21,7 @@ from webapp.models import Record
 from webapp.services.crawlers import corrections, definitions
 from webapp.services.runs import ways
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("warm_chromium")]
 
 APP = """<!doctype html><html lang="en"><title>Agenda</title><body><main id="app"></main><script>
 const day = (start) => new Date(start).toLocaleDateString("en-US", {dateStyle: "medium"});

@@ -10,7 +10,7 @@ from tests.support.crawlers import add_crawler, fresh, records, run, titles
 from tests.support.scripted import SHOWS, serve_data, serve_page
 from webapp.services.marking import drafts, trials
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("warm_chromium")]
 
 TITLES = [show["title"] for show in SHOWS]
 EXAMPLES = [{"marks": {"title": SHOWS[0]["title"], "date": SHOWS[0]["date"]}}]

@@ -12,7 +12,7 @@ from tests.support.scripted import SHOWS, serve_data, serve_page
 from webapp.services.crawlers import definitions
 from webapp.services.marking import drafts, steps
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("warm_chromium")]
 
 LIST_WITH_BUTTON = '<ul id="shows"></ul><button>Show more</button>'
 STEPS = [{"press": "Load more", "until_gone": True, "times": 1}]

@@ -6,8 +6,8 @@ Playwright runs on a thread of its own. Its event loop would keep Django from us
 import asyncio
 import json
 import threading
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, ExitStack, suppress
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -58,11 +58,9 @@ class Renderer:
         self._is_out_of_memory = False
         self._timeouts_in_a_row = 0
         self._running = AsyncExitStack()
-        self._slot = ExitStack()
-        self._slot.enter_context(browser_slot(settings))
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
+        self._held = ExitStack()
+        self._held.enter_context(browser_slot(settings))
+        self._loop = self._held.enter_context(running_loop())
 
     def render(self, served: Fetched, count_rows: RowCounter | None = None, act: Action | None = None) -> Rendered:
         """Run the scripts of a page that has been fetched, or raise FetchError."""
@@ -78,11 +76,8 @@ class Renderer:
         return rendered
 
     def close(self) -> None:
-        with self._slot:
-            self._wait_for(self._shut_down())
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-            self._loop.close()
+        with self._held:
+            self._wait_for(self._running.aclose())
 
     def _wait_for(self, work: Coroutine[Any, Any, _Result]) -> _Result:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -173,9 +168,24 @@ class Renderer:
             self._is_out_of_memory = chromium.memory() > self._settings.max_memory
         chromium.kill()
 
-    async def _shut_down(self) -> None:
-        await self._running.aclose()
-        others = asyncio.all_tasks() - {asyncio.current_task()}
-        for task in others:
-            task.cancel()
-        await asyncio.gather(*others, return_exceptions=True)
+
+@contextmanager
+def running_loop() -> Iterator[asyncio.AbstractEventLoop]:
+    """Run an event loop on a thread of its own."""
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield loop
+    finally:
+        asyncio.run_coroutine_threadsafe(_cancel_other_tasks(), loop).result()
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+async def _cancel_other_tasks() -> None:
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)

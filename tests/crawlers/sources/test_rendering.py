@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.sources.browser import tab
 from tests.support.scripted import SHOWS, serve_data, serve_page, text_of, visit
+
+pytestmark = pytest.mark.usefixtures("warm_chromium")
 
 
 def test_a_page_is_given_as_it_stands_with_its_exchanges(server):

@@ -9,6 +9,8 @@ from crawlers.sources.sign_in.account import MemorySessionStore, SignIn, SignInE
 from tests.support.members import FORM, NAME, PASSWORD, SHOWS, Club
 from tests.support.scripted import serve_page
 
+pytestmark = pytest.mark.usefixtures("warm_chromium")
+
 # It has no form and no names, asks for the name first, and keeps its token in the local storage.
 APP = """const main = document.querySelector("main");
 const show = () => fetch("/api/shows", {headers: {Authorization: localStorage.token}}).then((answer) =>

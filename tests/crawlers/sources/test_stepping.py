@@ -9,6 +9,8 @@ from crawlers.source_definition import parse_steps
 from crawlers.sources import FetchError, Source
 from tests.support.scripted import SHOWS, serve_data, serve_page, visit
 
+pytestmark = pytest.mark.usefixtures("warm_chromium")
+
 TITLES = [show["title"] for show in SHOWS]
 LIST = '<ul id="shows"></ul>'
 NOTICE = (
