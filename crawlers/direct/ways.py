@@ -90,12 +90,16 @@ def choose_way(
     try:
         request, html = prove(candidates, extractor, document, send, now, known)
     except Unproven as objection:
-        return Way(key, now.isoformat(), (now + RETRY_AFTER).isoformat(), reason=str(objection))
+        return without_request(key, str(objection), now)
     if earlier and known:
         series = _with_fixed_dates(request.series, known.series, datetime.fromisoformat(earlier.checked_at), now)
         request = replace(request, series=series)
     due_at = _next_check(request.series, earlier, now)
     return Way(key, now.isoformat(), due_at.isoformat(), request, refusals=refusals, page_digest=digest(html))
+
+
+def without_request(key: str, reason: str, now: datetime) -> Way:
+    return Way(key, now.isoformat(), (now + RETRY_AFTER).isoformat(), reason=reason)
 
 
 def refuse_redesign(way: Way, rendered: Rendered, text: str, now: datetime, is_unread: bool) -> None:

@@ -237,6 +237,18 @@ def test_without_a_browser_a_check_is_put_off_but_a_doubt_is_not(server, monkeyp
     assert len(ids(crawler)) == 9
 
 
+def test_the_browser_stays_for_a_day_if_another_request_of_the_page_fails(server):
+    hall = Hall(server)
+    hall.look["let page"] = 'fetch("/late-shows"); let page'
+    server.serve("/late-shows", "", "text/plain", 500)
+    crawler = hall.add()
+    assert "may not be whole" in ways.way_of(crawler).reason
+
+    with a_week_later():
+        hall.run()
+        assert hall.run()[1] is False
+
+
 def test_the_browser_stays_if_robots_txt_forbids_the_request(server):
     server.serve("/robots.txt", "User-agent: *\nDisallow: /api", "text/plain")
     crawler = Hall(server).add()

@@ -149,6 +149,8 @@ def page_requests_of(first: FetchedDocument, source: Source) -> str:
     """Give what a draft keeps of the requests that its page has just made."""
     if not isinstance(first.fetched, Rendered):
         return ""
+    if first.warning:
+        return seal([])
     return seal(to_data(_candidates_in(first, source, Workspace.get().timezone)))
 
 
@@ -179,13 +181,16 @@ def _choose(
     crawler: Crawler, number: int, candidates: Sequence[RequestSeries], extractor: Extractor, source: FetchedDocument
 ) -> Way:
     from crawlers.direct.series import send_through
-    from crawlers.direct.ways import choose_way
+    from crawlers.direct.ways import choose_way, without_request
 
     earlier = _parse(crawler.way) if crawler.way else None
+    key = _key_of(crawler, number)
+    # A request that has failed may have more of the list. If it fails the next day too, the page does without it.
+    if source.warning and not (earlier and (earlier.request or earlier.reason == source.warning)):
+        return without_request(key, source.warning, _clock_of(crawler))
     # A session of its own has none of the cookies that the browser was given, and nor will later runs.
     with sources.open_session(crawler.source, crawler.zone_name, slots.given_up) as session:
         send = partial(send_through, session)
-        key = _key_of(crawler, number)
         way = choose_way(earlier, key, candidates, extractor, source.document, send, _clock_of(crawler))
     return replace(way, rendering_digest=captures.digest_of(source.fetched.data))
 
