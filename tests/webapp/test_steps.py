@@ -25,12 +25,14 @@ def serve_two_at_a_time(server, shows, button="Load more"):
     return serve_page(server, script, f'<ul id="shows"></ul><button id="more">{button}</button>')
 
 
-def test_records_beyond_the_last_press_stay_listed_and_the_crawler_says_so(server):
+def test_records_beyond_the_last_press_stay_listed_and_the_crawler_says_so(server, monkeypatch):
     examples = [{"marks": {"title": SHOWS[1]["title"], "date": SHOWS[1]["date"]}}]
     crawler = add_crawler(serve_two_at_a_time(server, SHOWS[1:5]), examples=examples, steps=STEPS)
     assert not fresh(crawler).notice
 
     serve_two_at_a_time(server, SHOWS)
+    # A run knows its rows, and so does not wait as for a list that it cannot count.
+    monkeypatch.setattr("crawlers.sources.browser.tab._STILL_WITH_UNKNOWN_LIST", 1000)
     assert run(crawler).new == 1
     assert [record["state"] for record in records(crawler)] == ["listed"] * 5
     assert "at its limit of 1" in fresh(crawler).notice

@@ -164,7 +164,8 @@ def _fetch(crawler: Crawler, session: Session, address: str) -> SourceResponse:
     validators = Validators(crawler.etag, crawler.last_modified, crawler.validators_from)
     if must_be_read:
         validators = NO_VALIDATORS
-    count_rows = _expected_list(crawler).row_counter if session.source.browser else None
+    is_always_rendered = session.source.browser or session.source.steps
+    count_rows = _expected_list(crawler).row_counter if is_always_rendered else None
     with session.expecting(count_rows):
         return SourceResponse(session, address, session.fetch_source(validators, address), must_be_read)
 
