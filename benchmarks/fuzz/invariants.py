@@ -90,7 +90,11 @@ def checked_result(extractor: Extractor, document: Document) -> Result:
     for record in result.records:
         row = result.rows[record.row]
         assert all(0 <= mark.start < mark.end <= len(row.parts[mark.part]) for mark in record.marks)
-        assert not any(one.overlaps(other) for one, other in combinations(record.marks, 2)), "fields overlap"
+        pieces = record.marks
+        if extractor.list_path:
+            # A whole value of data may serve further fields, as a moment does a date and a time.
+            pieces = tuple(mark for mark in pieces if mark.end - mark.start < len(row.parts[mark.part]))
+        assert not any(one.overlaps(other) for one, other in combinations(pieces, 2)), "fields overlap"
         for name, value in record.forms.items():
             for item in filter(None, value.split("\n")):
                 check_value(item, extractor.all_types[name])
