@@ -56,6 +56,8 @@ def marks(chance: Random, corpus: Corpus) -> None:
     files = corpus.files(*FEEDS, *PAGES)
     data = chance.choice(files) if chance.random() < 0.7 else mutated_file(chance, files)
     document = crawlers.read(data, URL, fetched_at=NOW)
+    if not document.rows:
+        document.require_page("As on the screen, there is nothing to mark.")
     training_set = TrainingSet.start(document)
     for _ in range(chance.randint(1, 7)):
         request = _request(chance, training_set)
@@ -73,7 +75,10 @@ def marks(chance: Random, corpus: Corpus) -> None:
         may_gain = {*extractor.own_fields, *example.unknown} - texts.keys() if texts else set()
         read = {name: text for name, text in published.get(number, {}).items() if name not in may_gain}
         assert _squeezed(read) == _squeezed(texts), "a marked row did not come out as marked"
-    checked_result(extractor, crawlers.read(mutated_file(chance, [data]), URL, fetched_at=NOW))
+    changed = crawlers.read(mutated_file(chance, [data]), URL, fetched_at=NOW)
+    # A feed that has turned into other data is refused.
+    if extractor.list_path or changed.tree is None:
+        checked_result(extractor, changed)
 
 
 def _squeezed(texts: dict[str, str]) -> dict[str, list[str]]:

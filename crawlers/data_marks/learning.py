@@ -68,7 +68,10 @@ class _Plan:
             for mark in in_reading_order(example.row, example.marks):
                 marks.setdefault(mark.field, []).append((example, mark))
         groups = {field: self._whole_sources(field, own) for field, own in marks.items()}
-        self._add_piece_views([mark for field, own in marks.items() if not groups[field] for _, mark in own])
+        pieces = [mark for field, own in marks.items() if not groups[field] for _, mark in own]
+        # A field's pieces are joined in the order of the views, which must so be that of the rows.
+        every_part = Row({part: "" for example in self._examples for part in example.row.parts})
+        self._add_piece_views(in_reading_order(every_part, pieces))
         for field, own_groups in groups.items():
             for sources in own_groups:
                 self._add_whole_view(field, sources)

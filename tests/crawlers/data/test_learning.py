@@ -448,3 +448,15 @@ def test_html_in_an_envelope_without_a_list_is_a_page():
     assert column(records, "title") == ["Quiz", "Jazz", "Folk"]
     with pytest.raises(FieldmarkError, match="answers with an error"):
         read({"success": False, "data": "<p>Not allowed</p>"})
+
+
+def test_the_pieces_of_a_field_are_joined_in_the_order_of_the_row():
+    days = [("16", "January, Cellar"), ("23", "March, Foyer"), ("4", "May, Yard")]
+    data = json.dumps([{"day": day, "rest": rest} for day, rest in days]).encode()
+    document = crawlers.read(data, "https://example.org/")
+    examples = [
+        {"marks": {"hall": "Cellar"}, "unknown": ["date"]},
+        {"marks": {"hall": "Foyer", "date": ["23", "March"]}},
+    ]
+    records = crawlers.learn(document, examples).extract(document).records
+    assert records[2].text == {"hall": "Yard", "date": "4 May"}
