@@ -110,3 +110,14 @@ def test_a_tab_that_is_gone_fails_the_fetch_and_the_picture_shows_how_far_it_cam
     assert "no longer has “Concerts”" in picture.warning
     assert [(shown.control.words, shown.floats) for shown in picture.controls] == [("Films", False), ("Agree", True)]
     assert picture.jpeg.startswith(b"\xff\xd8")
+
+
+def test_scrolling_does_not_pass_the_end_of_a_list_above_a_tall_footer(server):
+    serve_in_three(server)
+    body = (
+        f'<div style="height: 900px"></div>{LIST}<div id="end">.</div><footer style="height: 4000px">Contact</footer>'
+    )
+    script = """let page = 0;
+    const soon = () => setTimeout(() => load(`/shows/${++page}`), 600);
+    new IntersectionObserver(([seen]) => seen.isIntersecting && page < 3 && soon()).observe(end);"""
+    assert titles(fetch(server, serve_page(server, script, body), {"scroll": True})) == TITLES
