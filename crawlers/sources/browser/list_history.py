@@ -107,11 +107,23 @@ class ListHistory:
         self._empty_months = self._empty_months + 1 if is_empty_month else 0
         self._known |= fresh
         if self._last:
-            lost = _lost_rows(self._last, state, button_words, self.is_scrolled)
-            if lost:
-                self._lost.append(lost)
+            self._note_losses(self._last, state, button_words)
         self._last = state
         return True
+
+    def _note_losses(self, before: _State, after: _State, button_words: Collection[str]) -> None:
+        gone = [(text, path) for text, path in before.texts if text not in after.known]
+        come = [(text, path) for text, path in after.texts if text not in before.known]
+        lost = _lost_rows(before, after, gone, come, button_words, self.is_scrolled)
+        if lost is None:
+            return
+        self._lost.append(lost)
+        # What changed most may be an advertisement beside the list.
+        gone, come = (_outside(lost.path, texts) for texts in (gone, come))
+        if sum(_shape(path) in before.row_shapes for _, path in gone) >= LEAST_LIKE_TEXTS:
+            further = _lost_rows(before, after, gone, come, button_words, self.is_scrolled)
+            if further and not _is_within(lost.path, further.path):
+                self._lost.append(further)
 
     def whole_page(self) -> str | None:
         """Give the last new state with all rows put back. None if the page still has them all."""
@@ -125,9 +137,9 @@ class ListHistory:
         return self._last.tree.html
 
 
-def _lost_rows(before: _State, after: _State, button_words: Collection[str], is_scrolled: bool) -> _LostRows | None:
-    gone = [(text, path) for text, path in before.texts if text not in after.known]
-    come = [(text, path) for text, path in after.texts if text not in before.known]
+def _lost_rows(
+    before: _State, after: _State, gone: list[Text], come: list[Text], button_words: Collection[str], is_scrolled: bool
+) -> _LostRows | None:
     row_shapes = before.row_shapes | after.row_shapes
     rows_went, rows_came = (any(_shape(path) in row_shapes for _, path in texts) for texts in (gone, come))
     if not gone or (rows_came and not rows_went and len(after.texts) > len(before.texts)):
@@ -217,12 +229,12 @@ def _with_its_heading(path: Path, gone: list[Text], come: list[Text], state: _St
     gone_texts = set(gone)
     heading = None
     for text, place in state.texts:
-        if place[: len(path)] == path:
+        if _is_within(place, path):
             break
         is_heading = any(tag in _HEADINGS for tag, _, _ in place)
         if (text, place) in gone_texts and (is_heading or _NUMBER.sub("", text) not in counters):
             heading = place
-    while heading is not None and heading[: len(path)] != path:
+    while heading is not None and not _is_within(heading, path):
         path = path[:-1]
     return path
 
@@ -246,6 +258,14 @@ def _put_back(lost: _LostRows, state: _State) -> None:
             following[0].insert_before(row)
         else:
             element.insert_child(row)
+
+
+def _outside(around: Path, texts: list[Text]) -> list[Text]:
+    return [(text, path) for text, path in texts if not _is_within(path, around)]
+
+
+def _is_within(path: Path, around: Path) -> bool:
+    return path[: len(around)] == around
 
 
 def _shape(path: Path) -> Shape:

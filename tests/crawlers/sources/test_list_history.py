@@ -146,3 +146,12 @@ def test_a_row_that_scrolled_away_keeps_what_it_has_in_common_with_others():
     for first in (1, 4):
         history.add(f"<ul>{items(first, first + 5, row)}</ul>")
     assert items(1, 9, row).replace("a.png", '"a.png"') in history.whole_page()
+
+
+@pytest.mark.parametrize("layout", ["<aside>{offers}</aside><ul>{rows}</ul>", "<ul>{rows}</ul><aside>{offers}</aside>"])
+def test_pages_beside_a_larger_advertisement_that_changes_too_are_all_kept(layout):
+    pages = [
+        layout.format(offers=items(1, 8, f"<p>Offer {{0}}: {letter * 40}</p>"), rows=items(*window))
+        for letter, window in zip("xyz", [(1, 10), (11, 20), (21, 21)], strict=True)
+    ]
+    assert texts(joined(*pages), "b") == shows(21)
