@@ -1,5 +1,6 @@
 """The Fieldmark engine: plain Python that needs no Django, database or network. See docs/reference/python.md."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from crawlers.errors import FieldmarkError
@@ -13,6 +14,7 @@ from crawlers.values import parse_column
 
 if TYPE_CHECKING:
     from crawlers.stories import read_story
+    from crawlers.suggestions import suggest
 
 __all__ = [
     "Dafsa",
@@ -29,13 +31,14 @@ __all__ = [
     "parse_column",
     "read",
     "read_story",
+    "suggest",
 ]
+
+# These are slow to load, and a list's run needs neither.
+_LOADED_ON_FIRST_USE = {"read_story": "crawlers.stories", "suggest": "crawlers.suggestions"}
 
 
 def __getattr__(name: str) -> object:
-    """Load the reading of stories on first use, since it is slow to load and only news sites need it."""
-    if name != "read_story":
+    if name not in _LOADED_ON_FIRST_USE:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from crawlers.stories import read_story
-
-    return read_story
+    return getattr(import_module(_LOADED_ON_FIRST_USE[name]), name)

@@ -69,6 +69,7 @@ def _example_to_data(example: TrainingExample, training_set: TrainingSet) -> dic
         "marks": to_data(example.marks),
         "unknown": sorted(example.unknown),
         "place": to_data(example.place),
+        **({"is_suggested": True} if example.is_suggested else {}),
     }
 
 
@@ -78,6 +79,7 @@ def _example_from_data(data: Mapping[str, Any], unmarked: TrainingSet) -> Traini
         marks=from_data(tuple[Mark, ...], data["marks"]),
         unknown=frozenset(data["unknown"]),
         place=from_data(Place, data["place"]),
+        is_suggested=data.get("is_suggested", False),
     )
 
 

@@ -109,6 +109,8 @@ class TrainingExample:
     unknown: frozenset[str] = frozenset()
     # For a page's row that is not a record: a stretch of that row.
     place: Place | None = None
+    # Fieldmark marked it, and no person has changed it.
+    is_suggested: bool = False
 
     @classmethod
     def of_row(cls, row: Row, read_document: Callable[[], Document]) -> Self:
