@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from crawlers.built_links.templates import LinkTemplate, parse_built_links
-from crawlers.definition_file import load_keys, unknown_key_warnings, value_of
+from crawlers.definition_file import SUGGESTED, examples_of, load_keys, unknown_key_warnings, value_of
 from crawlers.errors import FieldmarkError
 from crawlers.formats.data.trees import EACH, STEPS
 from crawlers.formats.text import plain_line
@@ -40,6 +40,8 @@ class Definition:
     language: str
     types: dict[str, str]
     examples: list[Any]
+    # In place of examples, it takes the marks that Fieldmark suggests.
+    takes_suggestion: bool = False
     # For data: the path to its list of records. Without it the examples choose, or else the likeliest is taken.
     list_path: tuple[str, ...] = ()
     # For a page: True to find the link to the next one, or that link's text.
@@ -76,8 +78,8 @@ def parse_definition(data: bytes, secrets: LeftOutSecrets = NO_SECRETS) -> Defin
     scope = _scope(given)
     timezone = value_of(given, "timezone", "")
     load_time_zone(timezone or "UTC")
-    for key in ("examples", "detail"):
-        check_example_count(len(value_of(given, key, [])))
+    check_example_count(len(examples_of(given)))
+    check_example_count(len(value_of(given, "detail", [])))
     usual_interval = "1d" if scope else "1h"
     definition = Definition(
         language=_language(value_of(given, "language", "")),
@@ -88,7 +90,8 @@ def parse_definition(data: bytes, secrets: LeftOutSecrets = NO_SECRETS) -> Defin
             value_of(given, "every", usual_interval), value_of(given, "at", ""), value_of(given, "on", "")
         ),
         timezone=timezone,
-        examples=value_of(given, "examples", []),
+        examples=examples_of(given),
+        takes_suggestion=given.get("examples") == SUGGESTED,
         list_path=_list_path(value_of(given, "list", [])),
         next=_next(given),
         max_pages=None if scope else _max_pages(given.get("max_pages")),

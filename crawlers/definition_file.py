@@ -62,8 +62,11 @@ SAMPLE_KEYS = (
     "rows",
     "copies",
     "guessed",
+    "keeps_field_order",
     "next_link",
 )
+# In place of a list of examples.
+SUGGESTED = "suggested"
 MOST_WARNINGS = 20
 # An unknown key at the top that is this much like a known one is taken for a slip, and refused.
 MISSPELLING_LIKENESS = 0.75
@@ -106,6 +109,16 @@ def value_of(given: dict[str, Any], key: str, default: Value) -> Value:
         wanted = {str: "text in quotes", list: "a list in [ ]", dict: "an object in { }"}[type(default)]
         raise FieldmarkError(f'"{key}" must be {wanted}.')
     return value
+
+
+def examples_of(given: dict[str, Any]) -> list[Any]:
+    """Give the examples that are written out."""
+    examples = given.get("examples")
+    if examples is None or examples == SUGGESTED:
+        return []
+    if not isinstance(examples, list):
+        raise FieldmarkError(f'"examples" must be a list in [ ], or "{SUGGESTED}".')
+    return examples
 
 
 def unknown_key_warnings(given: dict[str, Any]) -> tuple[str, ...]:
@@ -163,8 +176,12 @@ def _objects(given: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], Seque
     """Give each object that has fixed keys: where it is, itself, and the keys that it may have."""
     yield "at the top", given, KEYS
     yield 'in "sample"', value_of(given, "sample", {}), SAMPLE_KEYS
-    for key, noun, known in (("examples", "example", EXAMPLE_KEYS), ("detail", "detail example", DETAIL_KEYS)):
-        for number, example in enumerate(value_of(given, key, []), 1):
+    kinds = (
+        (examples_of(given), "example", EXAMPLE_KEYS),
+        (value_of(given, "detail", []), "detail example", DETAIL_KEYS),
+    )
+    for examples, noun, known in kinds:
+        for number, example in enumerate(examples, 1):
             # Anything of the wrong shape is refused when the examples are placed.
             if isinstance(example, dict):
                 yield f"in {noun} {number}", example, known

@@ -41,8 +41,8 @@ from crawlers.patterns.marks import (
 )
 from crawlers.patterns.quotes import resolve_examples, resolve_page_examples
 from crawlers.results import Record
-from crawlers.rules import Rule, check_rules, parse_rules
-from crawlers.rules.kinds import fields_set, finds_status
+from crawlers.rules import Rule, check_rules
+from crawlers.rules.kinds import fields_set
 from crawlers.values import TYPES, parse_column
 from crawlers.values.exact import absolute_address
 from crawlers.values.locales import load_time_zone
@@ -67,20 +67,15 @@ class Options:
         return {name for name, type in self.types.items() if type == "link"}
 
 
-def learn(
+def learn_from_quotes(
     document: Document,
     examples: Sequence[Mapping[str, Any]],
-    types: Mapping[str, str] | None = None,
-    language: str | None = None,
-    timezone: str | None = None,
-    many: Sequence[str] | None = None,
-    rules: Sequence[Mapping[str, Any]] | None = None,
-    record_for_each: str | None = None,
+    options: Options,
+    rules: tuple[Rule, ...],
+    record_for_each: str,
 ) -> Extractor:
     """Learn from examples as a definition gives them."""
     check_example_count(len(examples))
-    parsed_rules = parse_rules(rules)
-    options = Options(types or {}, language, timezone, checked_many(many, record_for_each), finds_status(parsed_rules))
     examples = with_link_quotes(examples, options.types)
     learn_with: Callable[[Options], Extractor]
     in_data = place_in_data(document, examples, options.many)
@@ -102,14 +97,10 @@ def learn(
         tried = learn_with(replace(options, many=(*options.many, *names)))
         return tried.read(document).records, tried.types
 
-    each = record_for_each or ""
-    companions = lists_among(each, candidates_among(each, options.many, marks), trial)
+    companions = lists_among(record_for_each, candidates_among(record_for_each, options.many, marks), trial)
     extractor = learn_with(replace(options, many=(*options.many, *companions)))
-    extractor = with_for_each(extractor, each, [document])
-    extractor = with_rules(extractor, parsed_rules, options.types, has_finished_rows=bool(document.fields))
-    if set(extractor.types.values()) == {"text"}:
-        return extractor
-    return replace(extractor, settled=extractor.read(document).settled)
+    extractor = with_for_each(extractor, record_for_each, [document])
+    return with_rules(extractor, rules, options.types, has_finished_rows=bool(document.fields))
 
 
 def with_for_each(extractor: Extractor, name: str, documents: Sequence[Document]) -> Extractor:

@@ -11,7 +11,9 @@ from crawlers.gathering.expectations import Expectation, MarkedList, QuotedTexts
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.pages import scripting
 from crawlers.sources.browser.rendered import Rendered
+from crawlers.suggestions import require_marks
 from crawlers.training import TrainingSet, extractor_of, training_set_of
+from crawlers.training.from_definition import with_settings_of
 
 
 def first_page_for(definition: Definition, gatherer: Gatherer) -> FetchedDocument:
@@ -74,7 +76,11 @@ def _lay_on_page(
 
 def lay_on_document(definition: Definition, document: Document, gatherer: Gatherer) -> TrainingSet:
     """Give the definition's training set. Only records' own pages are fetched."""
-    return training_set_of(definition, document, partial(_read_own_page, definition, gatherer))
+    fetch = partial(_read_own_page, definition, gatherer)
+    if not definition.takes_suggestion:
+        return training_set_of(definition, document, fetch)
+    suggested = require_marks(document, definition.language, definition.list_path)
+    return with_settings_of(definition, suggested.without_fields(set(definition.removed_fields)), document, fetch)
 
 
 def _expectation_of(definition: Definition) -> Expectation:

@@ -208,6 +208,7 @@ def _start_afresh(old: TrainingSet, extractor: Extractor, document: Document) ->
         document, types=types, rules=old.rules, language=old.language, answers=extractor.settled, keeps_own_fields=False
     )
     training_set = replace(training_set, many=old.many, record_for_each=old.record_for_each, own_page=old.own_page)
+    training_set = replace(training_set, keeps_field_order=old.keeps_field_order)
     for example in old.examples_of(is_detail=True):
         training_set = training_set.with_example(example)
     if document.page or document.list_path:

@@ -4,8 +4,10 @@ The source's lists are lined up as tables, texts that share a template are cut, 
 types. A few rows are then marked as a person would mark them, and learned like any other marks.
 """
 
-from crawlers.extractor import Extractor
-from crawlers.formats import Document
+from dataclasses import replace
+
+from crawlers.errors import FieldmarkError
+from crawlers.formats import Document, obstacle
 from crawlers.suggestions.data_tables import data_tables
 from crawlers.suggestions.feed_tables import feed_tables
 from crawlers.suggestions.fields import choose_fields
@@ -13,17 +15,13 @@ from crawlers.suggestions.page_tables import page_tables
 from crawlers.suggestions.tables import FieldNames, Table
 from crawlers.suggestions.teaching import mark_rows
 from crawlers.suggestions.templates import cut_columns
-from crawlers.training import TrainingSet, extractor_of
+from crawlers.training import TrainingSet
 
-__all__ = ["FieldNames", "Table", "suggest", "suggest_marks", "tables_of"]
+__all__ = ["FieldNames", "NoList", "Table", "require_marks", "suggest_marks", "tables_of"]
 
 
-def suggest(document: Document) -> Extractor | None:
-    """Give an extractor for the document's list, with no example. None if it has no list."""
-    training_set = suggest_marks(document, FieldNames())
-    if training_set is None:
-        return None
-    return extractor_of(training_set, "UTC")
+class NoList(FieldmarkError):
+    """The source has nothing to suggest."""
 
 
 def suggest_marks(document: Document, names: FieldNames, table: Table | None = None) -> TrainingSet | None:
@@ -34,6 +32,18 @@ def suggest_marks(document: Document, names: FieldNames, table: Table | None = N
         if training_set:
             return training_set
     return None
+
+
+def require_marks(document: Document, language: str | None, list_path: tuple[str, ...] = ()) -> TrainingSet:
+    """Give the marks that `"examples": "suggested"` stands for, or say why there are none."""
+    document = replace(document, language=language or document.language)
+    tables = [table for table in tables_of(document) if not list_path or table.document.list_path == list_path]
+    training_set = next(filter(None, (suggest_marks(document, FieldNames(), table) for table in tables)), None)
+    if training_set is None:
+        raise NoList(
+            obstacle(document) or "No list was found in this source, so there is nothing to suggest. Mark a row."
+        )
+    return replace(training_set, language=language or "")
 
 
 def tables_of(document: Document) -> list[Table]:

@@ -63,6 +63,7 @@ def _without_marks(table: Table, fields: Sequence[Field]) -> TrainingSet:
     return TrainingSet.start(
         table.document,
         types={field.name: field.type for field in fields},
+        keeps_field_order=True,
         many=tuple(field.name for field in fields if field.column.is_list),
         keeps_own_fields=True if own else None,
         removed_fields=tuple(name for name in table.document.fields if own and name not in own),
@@ -94,7 +95,11 @@ def _example(table: Table, fields: Sequence[Field], number: int, unmarked: Train
         cell = field.column.cells.get(number)
         if cell:
             marks += [Mark(field.name, piece.part, piece.start, piece.end) for piece in (cell, *cell.further)]
-    return TrainingExample(unmarked.list_snapshot or table.document.rows[number], tuple(marks), is_suggested=True)
+    return TrainingExample(
+        unmarked.list_snapshot or table.document.rows[number],
+        tuple(marks),
+        suggested=frozenset(field.name for field in fields),
+    )
 
 
 def _try(training_set: TrainingSet, marked: tuple[int, ...], values: dict[int, list[Value]]) -> Trial:

@@ -105,8 +105,8 @@ def list_extractor_of(training_set: TrainingSet, timezone: str) -> Extractor:
     extractor = with_own_fields(extractor, training_set)
     extractor = _with_types_and_answers(extractor, training_set, [document])
     extractor = with_built_links(extractor, training_set)
-    if training_set.list_path and extractor.has_marks:
-        # Unlike a text, data has no order of reading, so its fields stand in the order in which they were made.
+    # Unlike a text, data has no order of reading, so its fields always stand in the order in which they were made.
+    if training_set.keeps_field_order or (training_set.list_path and extractor.has_marks):
         names = [name for name in (*training_set.types, *extractor.types) if name in extractor.types]
         extractor = replace(extractor, types={name: extractor.types[name] for name in names})
     own_page = training_set.own_page if extractor.types.get(training_set.own_page) == "link" else ""

@@ -39,6 +39,7 @@ class CarriedSample:
     next_link: NextLink | None
     # The fields whose types were taken from their values.
     guessed: tuple[str, ...]
+    keeps_field_order: bool
     # Exported before rows kept their own fields, so from a crawler that had the marked ones only.
     predates_own_fields: bool
 
@@ -49,24 +50,32 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
     `document` is the source as it is now. `fetch` gets the detail pages that the definition does not carry.
     """
     carried = _read_sample(definition.sample)
-    definition = replace(
-        definition,
-        examples=with_link_quotes(definition.examples, definition.types),
-        detail=with_link_quotes(definition.detail, definition.types),
-    )
+    definition = replace(definition, examples=with_link_quotes(definition.examples, definition.types))
     if carried and (definition.examples or definition.detail):
         training_set = _place_on_sample(carried.unmarked, definition, document)
     else:
         training_set = _place_on_source(document, definition)
+    if training_set.has_list_marks and _has_only_marked_fields(carried, document):
+        training_set = replace(training_set, keeps_own_fields=False)
+    if carried and carried.keeps_field_order:
+        training_set = replace(training_set, keeps_field_order=True)
+    return with_settings_of(definition, training_set, document, fetch, carried)
 
-    keeps_own_fields = definition.own_fields
-    if keeps_own_fields is None and training_set.has_list_marks and _has_only_marked_fields(carried, document):
-        keeps_own_fields = False
+
+def with_settings_of(
+    definition: Definition,
+    training_set: TrainingSet,
+    document: Document,
+    fetch: Fetch,
+    carried: CarriedSample | None = None,
+) -> TrainingSet:
+    """Give the marks on a list all else that a definition says."""
+    if definition.own_fields is not None:
+        training_set = replace(training_set, keeps_own_fields=definition.own_fields)
     training_set = replace(
         training_set,
-        keeps_own_fields=keeps_own_fields,
-        removed_fields=definition.removed_fields,
-        many=definition.many,
+        removed_fields=tuple(dict.fromkeys([*training_set.removed_fields, *definition.removed_fields])),
+        many=tuple(dict.fromkeys([*training_set.many, *definition.many])),
         record_for_each=definition.record_for_each,
         built_links=definition.built_links,
         own_page=definition.own_page,
@@ -76,15 +85,15 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
     )
 
     check_built_links(training_set)
-    for given in definition.detail:
+    for given in with_link_quotes(definition.detail, definition.types):
         placed = _place_on_snapshots(training_set, given, is_detail=True)
         training_set = placed or _place_on_fetched_detail(training_set, given, fetch)
 
     marked_types = {mark.field: "text" for example in training_set.examples for mark in example.marks}
-    types = marked_types | definition.types | dict.fromkeys(definition.built_links, "link")
-    if carried and training_set.list_path:
-        # An export has the fields in their order.
-        types = definition.types | types
+    types = marked_types | training_set.types | definition.types | dict.fromkeys(definition.built_links, "link")
+    if training_set.keeps_field_order or (carried and training_set.list_path):
+        # A suggestion and an export have the fields in their order.
+        types = training_set.types | definition.types | types
     training_set = replace(training_set, types=types, rules=definition.rules)
     if definition.record_for_each and not for_each_field(training_set):
         raise unknown_for_each(definition.record_for_each)
@@ -236,6 +245,7 @@ def _read_sample(data: Mapping[str, Any]) -> CarriedSample | None:
             unmarked=sample_from_data(data),
             next_link=from_data(NextLink, data.get("next_link")),
             guessed=tuple(data.get("guessed", ())),
+            keeps_field_order=bool(data.get("keeps_field_order")),
             predates_own_fields="format" not in data,
         )
         _check_storable(carried)

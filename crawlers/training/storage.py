@@ -29,6 +29,7 @@ def training_set_from_data(sample: Mapping[str, Any], marks: Mapping[str, Any]) 
         examples=tuple(_example_from_data(example, unmarked) for example in marks["examples"]),
         next_link=from_data(NextLink, marks["next_link"]),
         types=dict(marks["types"]),
+        keeps_field_order=marks.get("keeps_field_order", False),
         record_for_each=marks.get("record_for_each", ""),
         built_links=parse_built_links(dict(marks.get("built_links", ()))),
         own_page=marks.get("own_page", ""),
@@ -51,6 +52,7 @@ def marks_to_data(training_set: TrainingSet) -> dict[str, Any]:
         "examples": [_example_to_data(example, training_set) for example in training_set.examples],
         "next_link": to_data(training_set.next_link),
         "types": to_data(list(training_set.types.items())),
+        **({"keeps_field_order": True} if training_set.keeps_field_order else {}),
         "record_for_each": training_set.record_for_each,
         "built_links": [[name, link.text] for name, link in training_set.built_links.items()],
         "own_page": training_set.own_page,
@@ -69,7 +71,7 @@ def _example_to_data(example: TrainingExample, training_set: TrainingSet) -> dic
         "marks": to_data(example.marks),
         "unknown": sorted(example.unknown),
         "place": to_data(example.place),
-        **({"is_suggested": True} if example.is_suggested else {}),
+        **({"suggested": sorted(example.suggested)} if example.suggested else {}),
     }
 
 
@@ -79,7 +81,7 @@ def _example_from_data(data: Mapping[str, Any], unmarked: TrainingSet) -> Traini
         marks=from_data(tuple[Mark, ...], data["marks"]),
         unknown=frozenset(data["unknown"]),
         place=from_data(Place, data["place"]),
-        is_suggested=data.get("is_suggested", False),
+        suggested=frozenset(data.get("suggested", ())),
     )
 
 

@@ -63,6 +63,7 @@ def _describe_sample(training_set: TrainingSet) -> dict[str, Any]:
     return {
         "format": SAMPLE_FORMAT,
         "guessed": sorted(guessed),
+        **({"keeps_field_order": True} if training_set.keeps_field_order else {}),
         "next_link": to_data(training_set.next_link),
         **sample_to_data(training_set),
     }

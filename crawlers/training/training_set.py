@@ -109,8 +109,8 @@ class TrainingExample:
     unknown: frozenset[str] = frozenset()
     # For a page's row that is not a record: a stretch of that row.
     place: Place | None = None
-    # Fieldmark marked it, and no person has changed it.
-    is_suggested: bool = False
+    # The fields in which it says what Fieldmark suggested, and not what a person marked.
+    suggested: frozenset[str] = frozenset()
 
     @classmethod
     def of_row(cls, row: Row, read_document: Callable[[], Document]) -> Self:
@@ -136,6 +136,11 @@ class TrainingExample:
     @property
     def fields(self) -> set[str]:
         return {mark.field for mark in self.marks}
+
+    @property
+    def is_suggested(self) -> bool:
+        """Whether all its marks are Fieldmark's."""
+        return bool(self.marks) and self.fields <= self.suggested
 
     @property
     def stretches(self) -> tuple[Mark, ...]:
@@ -195,6 +200,8 @@ class TrainingSet:
 
     # The fields in the order in which they were made.
     types: dict[str, str] = field(default_factory=dict)
+    # Whether records have them in that order, and not in the order in which they stand in a row.
+    keeps_field_order: bool = False
     # Those of them that are lists. Each mark of such a field is an item, and not a piece of one value.
     many: tuple[str, ...] = ()
     # The one of them for whose items there are records. It has no effect while it is no list.
@@ -378,7 +385,8 @@ class TrainingSet:
 
     def without_fields(self, names: set[str]) -> Self:
         def remove(example: TrainingExample) -> TrainingExample:
-            return replace(example, marks=tuple(mark for mark in example.marks if mark.field not in names))
+            marks = tuple(mark for mark in example.marks if mark.field not in names)
+            return replace(example, marks=marks, suggested=example.suggested - names)
 
         names = names | {name for name, link in self.built_links.items() if not names.isdisjoint(link.fields)}
         types = {name: type for name, type in self.types.items() if name not in names}
@@ -404,7 +412,8 @@ class TrainingSet:
 
         def rename(example: TrainingExample) -> TrainingExample:
             marks = tuple(replace(mark, field=new_name(mark.field)) for mark in example.marks)
-            return replace(example, marks=marks, unknown=frozenset(map(new_name, example.unknown)))
+            unknown = frozenset(map(new_name, example.unknown))
+            return replace(example, marks=marks, unknown=unknown, suggested=frozenset(map(new_name, example.suggested)))
 
         return replace(
             self.with_each_example(rename),
