@@ -3,7 +3,9 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import datetime, time
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +22,9 @@ OWN_COLUMNS = ("_id", "_link", "_image", "_state", "_first_seen", "_last_seen", 
 # Spreadsheets skip white space before a formula, and East Asian ones take the wide signs too.
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f]*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_MOMENT = re.compile(
+    r"(?P<day>\d{4}-\d\d-\d\d)?T?((?P<clock>\d\d:\d\d(?P<seconds>:\d\d)?)(?P<offset>Z|[+-]\d\d:\d\d)?)?", re.ASCII
+)
 
 # Excel's limits.
 RECORDS_ON_A_SHEET = 1_048_575
@@ -28,13 +33,19 @@ LONGEST_CELL = 32_767
 MOST_DIGITS = 15
 LONGEST_LINK = 2079
 LINKS_ON_A_SHEET = 65_530
+# Its days begin in 1900, which it takes for a leap year. Programs agree about them only from March on.
+FIRST_DAY = "1900-03-01"
 
-COLUMN_WIDTH = 22
+COLUMN_WIDTH = 25
 CHUNK_BYTES = 65_536
 
 
 class NumberCell(str):
     """A normal form that is one plain number."""
+
+
+class MomentCell(str):
+    """The normal form of a date, a time or both."""
 
 
 class ListCell(str):
@@ -66,13 +77,15 @@ def _record_rows(export: Export) -> Iterator[list[str]]:
         if export.group:
             row.append(record.crawler or "")
         row += [record.id, record.link or "", record.image or "", record.state]
-        row += [timestamp(record.first_seen), timestamp(record.last_seen), timestamp(record.updated)]
+        row += [MomentCell(timestamp(moment)) for moment in (record.first_seen, record.last_seen, record.updated)]
         yield row
 
 
 def _cell(type: str, text: str, value: str | None) -> str:
     if value and type in ("number", "price") and _NUMBER.fullmatch(value):
         return NumberCell(value)
+    if value and type in ("date", "time", "datetime"):
+        return MomentCell(value)
     # A cell can lead to one address only, and Excel has no links to telephone numbers.
     if value and type == "link" and is_clickable(value) and "\n" not in value and not value.lower().startswith("tel:"):
         return LinkCell(value)
@@ -132,12 +145,15 @@ def _save_workbook(export: Export, path: Path) -> None:
         # Excel shows line breaks only in cells that wrap.
         lines = book.add_format({"quote_prefix": True, "text_wrap": True})
         heading = book.add_format({"quote_prefix": True, "bold": True})
+        shown_as = cache(lambda pattern: book.add_format({"num_format": pattern, "align": "left"}))
         sheet = _add_sheet(book, _header_row(export), heading)
         for number, cells in enumerate(_record_rows(export)):
             if number and number % RECORDS_ON_A_SHEET == 0:
                 sheet = _add_sheet(book, _header_row(export), heading)
             for column, cell in enumerate(cells):
                 row = number % RECORDS_ON_A_SHEET + 1
+                if isinstance(cell, MomentCell) and _write_moment(sheet, row, column, cell, shown_as):
+                    continue
                 style = quoted if _starts_like_a_formula(cell) else None
                 if isinstance(cell, ListCell):
                     style = lines
@@ -163,6 +179,29 @@ def _add_link(sheet: Any, row: int, column: int, address: str) -> bool:
     if len(target) > LONGEST_LINK or sheet.hlink_count >= LINKS_ON_A_SHEET:
         return False
     sheet.write_url(row, column, target)
+    return True
+
+
+def _write_moment(sheet: Any, row: int, column: int, cell: str, shown_as: Callable[[str], Any]) -> bool:
+    """Write a date or a time as such, unless it is a range or lies before Excel's first day.
+
+    Excel has no time zones. So the cell holds the time on the source's clock, and its format shows any offset.
+    """
+    found = _MOMENT.fullmatch(cell)
+    if found is None or (found["day"] or FIRST_DAY) < FIRST_DAY:
+        return False
+    try:
+        moment = datetime.fromisoformat(cell) if found["day"] else time.fromisoformat(cell)
+    except ValueError:
+        return False
+    patterns = []
+    if found["day"]:
+        patterns.append("yyyy-mm-dd")
+    if found["clock"]:
+        patterns.append("hh:mm:ss" if found["seconds"] else "hh:mm")
+    if found["offset"]:
+        patterns.append(f'"{found["offset"].replace("Z", "UTC")}"')
+    sheet.write_datetime(row, column, moment.replace(tzinfo=None), shown_as(" ".join(patterns)))
     return True
 
 

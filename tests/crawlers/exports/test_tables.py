@@ -1,3 +1,5 @@
+from datetime import datetime, time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,6 +48,46 @@ def test_only_a_real_number_is_a_number(field, in_csv, in_workbook):
     record = record_of({"amount": field})
     assert csv_rows(written("csv", record))[0]["amount"] == in_csv
     assert workbook(written("xlsx", record)).active["A2"].value == in_workbook
+
+
+@pytest.mark.parametrize(
+    ("type", "form", "value", "shown_as"),
+    [
+        ("date", "2027-01-16", datetime(2027, 1, 16), "yyyy-mm-dd"),
+        ("date", "1900-03-01", datetime(1900, 3, 1), "yyyy-mm-dd"),
+        ("time", "00:00", time(0, 0), "hh:mm"),
+        ("time", "20:30:15-05:00", time(20, 30, 15), 'hh:mm:ss "-05:00"'),
+        ("datetime", "2027-01-16", datetime(2027, 1, 16), "yyyy-mm-dd"),
+        ("datetime", "2027-01-16T20:30", datetime(2027, 1, 16, 20, 30), "yyyy-mm-dd hh:mm"),
+        ("datetime", "2027-01-16T23:30+01:00", datetime(2027, 1, 16, 23, 30), 'yyyy-mm-dd hh:mm "+01:00"'),
+    ],
+)
+def test_dates_and_times_are_real_cells(type, form, value, shown_as):
+    record = record_of({"when": (type, form, "as written")})
+    cell = workbook(written("xlsx", record)).active["A2"]
+    assert (cell.value, cell.number_format) == (value, shown_as)
+    assert csv_rows(written("csv", record))[0]["when"] == form
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        ("date", "2027-06-03/2027-06-06"),
+        ("time", "10:00/14:00"),
+        ("time", "24:00"),
+        ("date", "1900-02-28"),
+        ("datetime", "1848-03-18T14:30"),
+        ("date", None, "2027-01-16"),
+        ("text", None, "2027-01-16"),
+    ],
+)
+def test_what_is_not_one_moment_that_excel_knows_stays_text(field):
+    assert workbook(written("xlsx", record_of({"when": field}))).active["A2"].value == field[-1]
+
+
+def test_the_times_of_a_record_itself_are_in_utc():
+    cell = workbook(written("xlsx", record_of({}))).active["E2"]
+    assert (cell.value, cell.number_format) == (datetime(2027, 1, 1), 'yyyy-mm-dd hh:mm:ss "UTC"')
 
 
 @pytest.mark.parametrize(
