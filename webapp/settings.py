@@ -52,14 +52,16 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    # It comes first, so that a browser that has lost all its cookies is led to sign in too.
+    "webapp.views.signed_out.SignInRequired",
+    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "webapp.views.middleware.workspace_time_zone",
     "webapp.views.middleware.PlainErrors",
+    "webapp.views.signed_out.buttons_lead_to_pages",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [

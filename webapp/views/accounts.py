@@ -32,6 +32,7 @@ from webapp.models.accounts import ApiToken, Invitation
 from webapp.models.alerts import Receiver
 from webapp.services.accounts import accounts, credentials, secret_addresses
 from webapp.services.accounts.secret_addresses import SecretAddress
+from webapp.views import signed_out
 from webapp.views.access import account_of, administrators_only
 
 USED_FORMS_KEY = "used_form_ids"
@@ -52,7 +53,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if not url_has_allowed_host_and_scheme(destination, request.get_host()):
         destination = reverse("home")
     form = SignInForm(request.POST or None, request.META["REMOTE_ADDR"], _known_name(request))
-    context = {"form": form, "next": destination}
+    context = {"form": form, "next": destination, "has_lost_action": signed_out.has_lost_action(request)}
     try:
         if form.is_valid():
             return _sign_in_and_redirect(request, form.get_user(), destination)
@@ -103,6 +104,7 @@ def password(request: HttpRequest) -> HttpResponse:
 def _sign_in_and_redirect(request: HttpRequest, user: User, destination: str) -> HttpResponse:
     login(request, user)
     response = HttpResponseRedirect(destination)
+    signed_out.tell_of_lost_action(request, response)
     response.set_signed_cookie(
         KNOWN_COOKIE, str(user.pk), max_age=KNOWN_FOR, secure=request.is_secure(), httponly=True, samesite="Lax"
     )
