@@ -1,5 +1,3 @@
-from datetime import datetime, time
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,19 +51,19 @@ def test_only_a_real_number_is_a_number(field, in_csv, in_workbook):
 @pytest.mark.parametrize(
     ("type", "form", "value", "shown_as"),
     [
-        ("date", "2027-01-16", datetime(2027, 1, 16), "yyyy-mm-dd"),
-        ("date", "1900-03-01", datetime(1900, 3, 1), "yyyy-mm-dd"),
-        ("time", "00:00", time(0, 0), "hh:mm"),
-        ("time", "20:30:15-05:00", time(20, 30, 15), 'hh:mm:ss "-05:00"'),
-        ("datetime", "2027-01-16", datetime(2027, 1, 16), "yyyy-mm-dd"),
-        ("datetime", "2027-01-16T20:30", datetime(2027, 1, 16, 20, 30), "yyyy-mm-dd hh:mm"),
-        ("datetime", "2027-01-16T23:30+01:00", datetime(2027, 1, 16, 23, 30), 'yyyy-mm-dd hh:mm "+01:00"'),
+        ("date", "2027-01-16", "2027-01-16 00:00:00", "yyyy-mm-dd"),
+        ("date", "1900-03-01", "1900-03-01 00:00:00", "yyyy-mm-dd"),
+        ("time", "00:00", "00:00:00", "hh:mm"),
+        ("time", "20:30:15-05:00", "20:30:15", 'hh:mm:ss "-05:00"'),
+        ("datetime", "2027-01-16", "2027-01-16 00:00:00", "yyyy-mm-dd"),
+        ("datetime", "2027-01-16T20:30", "2027-01-16 20:30:00", "yyyy-mm-dd hh:mm"),
+        ("datetime", "2027-01-16T23:30+01:00", "2027-01-16 23:30:00", 'yyyy-mm-dd hh:mm "+01:00"'),
     ],
 )
 def test_dates_and_times_are_real_cells(type, form, value, shown_as):
     record = record_of({"when": (type, form, "as written")})
     cell = workbook(written("xlsx", record)).active["A2"]
-    assert (cell.value, cell.number_format) == (value, shown_as)
+    assert (cell.data_type, str(cell.value), cell.number_format) == ("d", value, shown_as)
     assert csv_rows(written("csv", record))[0]["when"] == form
 
 
@@ -87,7 +85,7 @@ def test_what_is_not_one_moment_that_excel_knows_stays_text(field):
 
 def test_the_times_of_a_record_itself_are_in_utc():
     cell = workbook(written("xlsx", record_of({}))).active["E2"]
-    assert (cell.value, cell.number_format) == (datetime(2027, 1, 1), 'yyyy-mm-dd hh:mm:ss "UTC"')
+    assert (str(cell.value), cell.number_format) == ("2027-01-01 00:00:00", 'yyyy-mm-dd hh:mm:ss "UTC"')
 
 
 @pytest.mark.parametrize(
