@@ -15,6 +15,7 @@ const FOR_MACHINES = /^(\/Date\(.*|\d{9,19}|[\d-]{10}[T ][\d:]{8}\.\d+\S*)$/;
 
 export function setUpPanel() {
   byId("undo").addEventListener("click", () => send({ action: "undo" }));
+  byId("clean")?.addEventListener("click", () => send({ action: "clean" }));
   for (const button of document.querySelectorAll("[data-list]")) {
     button.addEventListener("click", () => send({ action: "list", path: JSON.parse(button.dataset.list) }));
   }

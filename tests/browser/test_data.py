@@ -70,7 +70,7 @@ def test_keys_take_a_folded_value_and_undo_brings_back_the_list_with_its_marks(n
 
     page.get_by_text("Choose another list").click()
     press(page, "Mark Halls instead")
-    expect(page.locator("#count")).to_have_text("2 rows, none marked yet")
+    expect(page.locator("#count")).to_have_text("2 of 2 rows read")
     press(page, "Undo")
     expect(page.locator("#count")).to_have_text("4 of 4 rows read")
 

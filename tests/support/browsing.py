@@ -63,6 +63,20 @@ def follow(scope, name, exact=False):
 
 
 def add_address(page, url):
+    """Opens the marking screen with no marks, if the address leads there."""
+    paste_address(page, url)
+    if page.locator("#marking").count():
+        start_clean(page)
+
+
+def start_clean(page):
+    with page.expect_response("**/state*"):
+        press(page, "Start clean")
+    settle(page)
+    page.reload()
+
+
+def paste_address(page, url):
     follow(page, "Crawlers", exact=True)
     follow(page, "Add a crawler")
     page.get_by_label("Address").fill(url)

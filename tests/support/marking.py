@@ -1,11 +1,21 @@
 """The marking screen, worked as its script does."""
 
+from django.urls import resolve
+
 from webapp.models import Draft
 
 
+def start_clean(editor, address):
+    """Puts aside the suggestion of a new crawler's draft, unless marking has begun there."""
+    if Draft.objects.filter(pk=resolve(address).kwargs["draft_id"], crawler=None, history=[]).exists():
+        editor.post(f"{address}/state", {"action": "clean"}, content_type="application/json")
+
+
 class Screen:
-    def __init__(self, editor, address):
+    def __init__(self, editor, address, keeps_suggestion=False):
         self.editor, self.address = editor, address.partition("?")[0]
+        if not keeps_suggestion:
+            start_clean(editor, self.address)
         self.sample = editor.get(address).context["data"]["sample"]
         self.query = f"?copy={self.sample['copy']}" if "copy" in self.sample else ""
 

@@ -7,6 +7,7 @@ from collections import Counter
 from lxml import html
 
 from tests.support.crawlers import records
+from tests.support.marking import start_clean
 
 SAYINGS = {
     "new": "will be published (?:for the first time|again)",
@@ -25,6 +26,7 @@ class Marking:
         is_new = isinstance(source, str)
         opened = editor.post("/add", {"url": source}) if is_new else editor.post(f"/crawlers/{source.pk}/edit")
         self.editor, self.url = editor, opened.url
+        start_clean(editor, self.url)
 
     def act(self, action, **given):
         done = self.editor.post(f"{self.url}/state", {"action": action, **given}, content_type="application/json")

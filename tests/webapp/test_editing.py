@@ -98,7 +98,9 @@ def test_a_site_that_advertises_a_feed_offers_it(server, feed, editor):
 
 
 def test_the_examples_suggested_times_are_its_times(editor):
-    data = editor.get(editor.post("/add/example").url).context["data"]
+    draft = editor.post("/add/example").url
+    send(editor, draft, action="clean")
+    data = editor.get(draft).context["data"]
     suggested = [
         dict(parts)[offer["part"]][offer["start"] : offer["end"]]
         for parts, row in zip(data["sample"]["rows"], data["state"]["rows"], strict=True)
@@ -146,6 +148,7 @@ def test_a_field_has_the_same_colour_on_every_screen(feed, editor):
 def test_saving_counts_the_unread_rows_beyond_those_on_screen(server, editor):
     feed = Feed(server, [*(f"Stall {number}: open" for number in range(100, 310)), NOTICE])
     draft = editor.post("/add", {"url": feed.url}).url
+    send(editor, draft, action="clean")
     send(editor, draft, action="mark", row=0, marks=[{"field": "stall", "part": "title", "start": 6, "end": 9}])
     assert "only some rows are shown" in editor.get(draft).text
     assert "1 row could not be read" in editor.get(f"{draft}/save").text

@@ -121,7 +121,7 @@ def test_a_change_from_another_tab_that_comes_in_between_is_kept(url):
 
     drafts.edit(draft.pk, change)
     draft.refresh_from_db()
-    assert (draft.training_set.language, draft.training_set.types) == ("nl", {"cost": "price"})
+    assert (draft.training_set.language, draft.training_set.types["cost"]) == ("nl", "price")
     assert len(draft.history) == 2
 
 

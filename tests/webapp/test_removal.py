@@ -12,6 +12,7 @@ from webapp.models.search import EntryText, SavedSearch
 from webapp.services.accounts import credentials
 from webapp.services.crawlers import removal
 from webapp.services.marking import field_names
+from webapp.services.marking.fields import list_field_names
 from webapp.services.runs import leases, run, store
 from webapp.services.search import index
 from webapp.services.topics import topics
@@ -69,7 +70,7 @@ def test_it_is_gone_at_once_from_all_that_read_across_crawlers(editor, feed, dja
 def test_it_is_neither_run_nor_renamed_in_by_what_began_before(editor, crawler):
     remove(editor, crawler)
     assert leases.take(crawler.pk) is None
-    assert field_names.list_field_names() == []
+    assert list_field_names() == []
     assert field_names.rename_everywhere("title", "act") == (0, [])
 
 

@@ -26,7 +26,7 @@ from webapp.services import versions as comparing
 from webapp.services.crawlers import crawlers, edits
 from webapp.services.crawlers.outlook import FEW_RECORDS, Outlook
 from webapp.services.marking import drafts, field_names, queue, saving
-from webapp.services.marking.fields import colours
+from webapp.services.marking.fields import colours, list_field_names
 from webapp.views.access import View
 from webapp.views.adding import open_queued
 from webapp.views.common import page_of, way_back
@@ -225,7 +225,7 @@ def _save_changes(request: HttpRequest, draft: Draft) -> HttpResponse:
 
 def fields(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "editing/fields.html", {"fields": field_names.list_field_names()})
+        return render(request, "editing/fields.html", {"fields": list_field_names()})
     old = request.POST.get("old", "")
     new = request.POST.get("new", "").strip()
     having = _crawlers_with(old)
@@ -256,4 +256,4 @@ def fields(request: HttpRequest) -> HttpResponse:
 
 
 def _crawlers_with(name: str) -> set[int]:
-    return {pk for field in field_names.list_field_names() if field.name == name for pk in field.crawler_ids}
+    return {pk for field in list_field_names() if field.name == name for pk in field.crawler_ids}

@@ -16,7 +16,7 @@ from crawlers.values import TYPES, languages
 from webapp import kinds
 from webapp.forms.steps import control_value
 from webapp.models import Crawler, Draft, Version
-from webapp.services.marking import actions, addresses, drafts, field_names, lists, screen, steps, trials
+from webapp.services.marking import actions, addresses, drafts, fields, lists, screen, steps, trials
 from webapp.services.marking.rows import PageRows, rows_to_show
 from webapp.views.common import way_back
 
@@ -41,7 +41,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "lists": None if shown.is_detail else lists.choice_of(draft, shown.training_set),
         "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
         "languages": languages(),
-        "known_fields": field_names.list_field_names(),
+        "known_fields": fields.list_field_names(),
         "is_repair": _is_repair(draft),
     }
     return render(request, kinds.templates_for(draft.crawler, "marking/mark.html"), context)

@@ -4,7 +4,7 @@ A change is worked out outside any transaction, since it may parse a page or lea
 still as it was read. If another tab came first, it is worked out again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -32,7 +32,7 @@ from crawlers.training import SAMPLE_ROWS, Snapshot, TrainingExample, TrainingSe
 from webapp.database import lock_and_delete
 from webapp.models import Capture, Crawler, Draft, SourceRow, Workspace
 from webapp.services.captures import captures
-from webapp.services.marking import lists, rebasing, trials
+from webapp.services.marking import lists, rebasing, suggested, trials
 from webapp.services.runs import store, ways
 from webapp.services.sources import sources
 
@@ -55,8 +55,11 @@ class DraftGone(FieldmarkError):
         super().__init__("These marks have been saved or discarded in another tab.")
 
 
-def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
-    """Fetch a source, and begin the draft of a new crawler on it."""
+def start(source: Source, may_be_sign_in_page: bool = False, wanted: Mapping[str, str] | None = None) -> Draft:
+    """Fetch a source, and begin the draft of a new crawler with the suggested marks, in the `wanted` fields if any.
+
+    A draft without a history is untouched, whatever has been suggested in it.
+    """
     first = sources.first_page(source, expected=Expectation())
     document = lists.first_choice(first.document)
     if not document.rows:
@@ -64,7 +67,7 @@ def start(source: Source, may_be_sign_in_page: bool = False) -> Draft:
         if not (source.sign_in or may_be_sign_in_page):
             refuse_sign_in_page(source.url, SiteAnswer(first.fetched))
         refuse_obstacle(document)
-    columns = _columns_of(TrainingSet.start(document))
+    columns = _columns_of(suggested.training_set_for(document, wanted))
     columns["page_requests"] = ways.page_requests_of(first, source)
     columns["notice"] = first.warning
     with transaction.atomic():
@@ -80,13 +83,16 @@ def take_page(draft: Draft, source: Source, first: FetchedDocument) -> None:
     """Go on with the page that a changed source gives. A new crawler's draft keeps that source, too."""
     snapshot = Snapshot.of(_checked_page(first.document))
 
-    def with_page(training_set: TrainingSet) -> TrainingSet:
-        if not (training_set.examples or draft.history):
-            return replace(training_set, snapshots=(snapshot,))
-        return replace(training_set, snapshots=(*training_set.snapshots, snapshot))
+    def with_page(latest: Draft) -> dict[str, Any]:
+        training_set = latest.training_set
+        if latest.history or (latest.crawler_id and training_set.examples):
+            return {"sample": sample_to_data(replace(training_set, snapshots=(*training_set.snapshots, snapshot)))}
+        if latest.crawler_id:
+            return {"sample": sample_to_data(replace(training_set, snapshots=(snapshot,)))}
+        return _columns_of(suggested.training_set_for(first.document))
 
+    _update(draft.pk, with_page)
     with transaction.atomic():
-        _widen(draft, with_page)
         if draft.capture:
             Draft.objects.filter(pk=draft.pk).update(
                 access=source.stored_access(),
@@ -347,7 +353,7 @@ def _delete_capture(capture: Capture) -> None:
 
 @transaction.atomic
 def discard_if_untouched(draft_id: str) -> None:
-    """Discard a new crawler's draft that has no marks, as when the person takes the feed that its page offers."""
+    """Discard a new crawler's draft that nobody has changed, as when the person takes the feed that its page offers."""
     with suppress(ValidationError, Draft.DoesNotExist):
         draft = Draft.objects.select_for_update().get(pk=draft_id, crawler=None)
         if not draft.history:

@@ -1,43 +1,17 @@
-"""The names of fields over all crawlers: which are in use, and renaming one everywhere."""
+"""Renaming a field in all crawlers."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from crawlers import FieldmarkError
 from crawlers.patterns.marks import check_field_name
 from crawlers.training import extractor_of
 from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
-from webapp.models import Crawler, Draft, Version
-from webapp.models.crawlers import without_removed
+from webapp.models import Crawler, Draft
 from webapp.services.crawlers import edits
 from webapp.services.marking import drafts
+from webapp.services.marking.fields import list_field_names
 from webapp.services.runs import editing, renaming, resending
-from webapp.services.versions import NewVersion, is_replaced
-
-
-@dataclass(frozen=True, slots=True)
-class FieldName:
-    name: str
-    # The type that it has most often.
-    type: str
-    crawler_ids: list[int]
-
-
-def list_field_names() -> list[FieldName]:
-    """List the names that are in use, the commonest first."""
-    uses = defaultdict[str, dict[int, str]](dict)
-    in_use = without_removed(Version.objects.filter(~is_replaced()))
-    for crawler_id, fields, fixed in in_use.values_list("crawler", "fields", "crawler__fixed"):
-        for name, _ in fixed:
-            uses[name][crawler_id] = "text"
-        for name, type in fields:
-            uses[name][crawler_id] = type
-    found = []
-    for name, types in uses.items():
-        [(usual_type, _)] = Counter(types.values()).most_common(1)
-        found.append(FieldName(name, usual_type, list(types)))
-    return sorted(found, key=lambda field: (-len(field.crawler_ids), field.name))
+from webapp.services.versions import NewVersion
 
 
 def rename_everywhere(old: str, new: str, among: Collection[int] | None = None) -> tuple[int, list[str]]:

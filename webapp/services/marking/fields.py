@@ -1,12 +1,14 @@
-"""Fields as every screen shows them: the one colour that each keeps, and how many records have it."""
+"""Fields as every screen shows them: the colour that each keeps, how many records have it, and the names in use."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from crawlers.training.editing import OFFERED
 from webapp.models import Crawler, Version
+from webapp.models.crawlers import without_removed
 from webapp.models.records import with_corrections
+from webapp.services.versions import is_replaced
 
 # The same hues as --field-0 to --field-9 in the style sheet, dark enough for a white drawing.
 INKS = ("#1d5fc2", "#1c7a3d", "#a85a00", "#8a3fc0", "#c02a5e", "#0b7683", "#6f7000", "#b5391f", "#4f50c9", "#7a5a44")
@@ -46,3 +48,27 @@ def fullness_of(crawler: Crawler) -> Fullness:
         corrected, _ = with_corrections(text, {}, corrections)
         counts.update(corrected.keys())
     return Fullness(len(records), {name: counts[name] for name, _ in crawler.version.fields})
+
+
+@dataclass(frozen=True, slots=True)
+class FieldName:
+    name: str
+    # The type that it has most often.
+    type: str
+    crawler_ids: list[int]
+
+
+def list_field_names() -> list[FieldName]:
+    """List the names that are in use, the commonest first."""
+    uses = defaultdict[str, dict[int, str]](dict)
+    in_use = without_removed(Version.objects.filter(~is_replaced()))
+    for crawler_id, fields, fixed in in_use.values_list("crawler", "fields", "crawler__fixed"):
+        for name, _ in fixed:
+            uses[name][crawler_id] = "text"
+        for name, type in fields:
+            uses[name][crawler_id] = type
+    found = []
+    for name, types in uses.items():
+        [(usual_type, _)] = Counter(types.values()).most_common(1)
+        found.append(FieldName(name, usual_type, list(types)))
+    return sorted(found, key=lambda field: (-len(field.crawler_ids), field.name))

@@ -17,6 +17,7 @@ from crawlers.pages import scripting
 from crawlers.training import SAMPLE_ROWS, TrainingSet
 from webapp.models import Capture, Draft
 from webapp.services.captures import captures
+from webapp.services.marking import suggested
 
 MOST_OFFERED = 12
 JUDGED_ROWS = 20
@@ -132,7 +133,7 @@ def _has_records(found: DataList, kinds: list[ValueKind]) -> bool:
 
 
 def on_other_list(draft: Draft, path: object) -> TrainingSet:
-    """Begin again on another list. A saved crawler keeps what it knows about its fields."""
+    """Begin again on another list, with its suggestion. A saved crawler keeps what it knows about its fields."""
     old = draft.training_set
     choice = choice_of(draft, old)
     capture = _capture_of(draft)
@@ -140,9 +141,9 @@ def on_other_list(draft: Draft, path: object) -> TrainingSet:
     if not wanted or capture is None:
         raise FieldmarkError("That list is not on offer any more. Reload the page.")
     document = in_list(captures.document_of(capture).document, wanted[0].path)
-    new = TrainingSet.start(document, language=old.language)
     if draft.crawler is None:
-        return new
+        return replace(suggested.training_set_for(document), language=old.language)
+    new = TrainingSet.start(document, language=old.language)
     new = replace(old, sample=new.sample, snapshots=new.snapshots, examples=(), next_link=None)
     for example in old.examples_of(is_detail=True):
         new = new.with_example(example)

@@ -15,7 +15,7 @@ from crawlers.training.editing import OFFERED, has_room_for
 from crawlers.training.extractors import for_each_field, with_for_each_of
 from crawlers.training.own_fields import available_own_fields, kept_own_fields
 from webapp.models import Draft
-from webapp.services.marking import actions, addresses, dismissals, drafts, lists, rules
+from webapp.services.marking import actions, addresses, dismissals, drafts, lists, rules, suggested
 from webapp.services.marking.fields import colours
 from webapp.services.marking.rows import FeedRows, PageRows, ShownRow
 
@@ -38,6 +38,11 @@ def edit(draft: Draft, request: actions.Request) -> Draft:
         return drafts.start_afresh(draft.pk, partial(lists.on_other_list, path=request.get("path")))
 
     def change(training_set: TrainingSet) -> TrainingSet:
+        if action == "clean" and draft.crawler is None:
+            return suggested.without_marks(training_set)
+        if action == "suggest" and draft.crawler is None:
+            with actions.refusing_malformed():
+                return suggested.with_suggestion(training_set, request.get("table"))
         is_undecided = training_set.sample.fields and training_set.keeps_own_fields is None
         if is_undecided and draft.crawler and not draft.crawler.version.training_set.has_list_marks:
             # Its own fields are published already, so not even a marked title starts them afresh.
