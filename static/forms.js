@@ -8,7 +8,7 @@ document.addEventListener("submit", (event) => {
   const idle = { ariaBusy: false };
   button.ariaBusy = true;
   if (button.dataset.busy) {
-    Object.assign(idle, { textContent: button.textContent, disabled: false });
+    Object.assign(idle, { innerHTML: button.innerHTML, disabled: false });
     Object.assign(button, { textContent: button.dataset.busy, disabled: true });
   }
   // The back button can bring this very page back.

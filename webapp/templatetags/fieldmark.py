@@ -161,9 +161,17 @@ def shown(record: Record | None, name: str) -> str:
     return shortened
 
 
+@register.simple_tag
+def icon(name: str) -> str:
+    """Draw one of the icons in icons.svg. It is decoration, so words must say the same."""
+    return format_html('<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
 @register.simple_tag(takes_context=True)
-def section(context: template.Context, view: str, label: str) -> str:
-    return _link(reverse(view), label, SECTIONS.get(context["request"].path.split("/")[1]) == view)
+def section(context: template.Context, view: str, label: str, icon_name: str, count: int = 0) -> str:
+    """Draw a link of the main navigation."""
+    is_current = SECTIONS.get(context["request"].path.split("/")[1]) == view
+    return _link(reverse(view), format_html("{}{}", icon(icon_name), label), is_current, count)
 
 
 @register.simple_tag(takes_context=True)
