@@ -1,0 +1,196 @@
+"""What stands around a list's rows: the heads of its columns, the headings of its groups, and its caption."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice, pairwise
+
+from crawlers.formats import Element, Page
+from crawlers.formats.html.appearance import appearance_of
+from crawlers.pages.lists import row_of_text
+from crawlers.pages.markup import language_of, without_states
+from crawlers.suggestions.page_columns import NEARLY_ALL, PieceColumn
+from crawlers.suggestions.page_pieces import Piece, PieceReader
+from crawlers.values import fits
+from crawlers.visible.text import visible_text_of
+
+# Headings are looked for in so many characters before a row, and are among the last pieces there.
+HEADING_REACH = 600
+MOST_PIECES_ABOVE = 8
+LONGEST_HEADING = 100
+MOST_HEADING_COLUMNS = 3
+LONGEST_CAPTION = 60
+CAPTION_REACH = 1500
+
+HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption", "summary", "legend"))
+_HEAD_ATTRIBUTES = ("data-label", "data-title", "data-th")
+
+
+# The heads of columns
+
+
+def find_head_rows(rows: Sequence[Element], by_row: Sequence[Sequence[Piece]]) -> set[int]:
+    """Find the rows that name the columns: those of header cells, and a first one that alone has no numbers."""
+    with_digits = [any(map(_has_digit, pieces)) for pieces in by_row]
+    has_numbers = sum(with_digits) >= max(2, NEARLY_ALL * (len(rows) - 1))
+    heads = set()
+    head_texts = set()
+    for number, (row, pieces) in enumerate(zip(rows, by_row, strict=True)):
+        texts = tuple(piece.text for piece in pieces)
+        is_first = number == 0 or rows[number - 1].parent is not row.parent
+        is_stressed = number + 1 < len(rows) and _is_bold(pieces) and not _is_bold(by_row[number + 1])
+        is_without_values = has_numbers and not with_digits[number] and _is_like_head(pieces)
+        if _is_of_header_cells(row) or texts in head_texts or (is_first and (is_stressed or is_without_values)):
+            heads.add(number)
+            head_texts.add(texts)
+    return heads
+
+
+def _has_digit(piece: Piece) -> bool:
+    return any(map(str.isdecimal, piece.text))
+
+
+def _is_bold(pieces: Sequence[Piece]) -> bool:
+    return len(pieces) > 1 and all(any(step.tag in ("b", "strong") for step in piece.way) for piece in pieces)
+
+
+def _is_like_head(pieces: Sequence[Piece]) -> bool:
+    return len(pieces) > 1 and all(len(piece.text.split()) <= 4 for piece in pieces)
+
+
+def _is_of_header_cells(row: Element) -> bool:
+    if len(row.children) != 1 or row.children[0].tag != "tr" or row.parent is None:
+        return False
+    cells = [cell for cell in row.children[0].children if cell.start < cell.end]
+    return row.parent.tag == "thead" or all(cell.tag == "th" for cell in cells)
+
+
+def head_of(page: Page, piece: Piece, row: Element, head_row: Sequence[Piece]) -> str:
+    """Give what the page calls a piece's column. `head_row` has the pieces of the row that names the columns."""
+    for outer in islice(piece.element.ancestors(), len(piece.way)):
+        for attribute in _HEAD_ATTRIBUTES:
+            if outer.get(attribute) and outer.get(attribute) != piece.text:
+                return outer.get(attribute).strip(" :")
+    cell = next(
+        (outer for outer in islice(piece.element.ancestors(), len(piece.way)) if outer.column is not None), None
+    )
+    if cell is None or cell.parent is None:
+        return next((head.text for head in head_row if head.way == piece.way), "")
+    heads = _head_cells(cell)
+    if heads:
+        return " ".join(" ".join(visible_text_of(page, head).split()) for head in heads)
+    return " ".join(head.text for head in head_row if head.way and head.way[0].column == cell.column)
+
+
+def _head_cells(cell: Element) -> list[Element]:
+    """Give the header cell above a cell, or in a table with a record in each column, none."""
+    table = next((outer for outer in cell.ancestors() if outer.tag == "table"), cell)
+    lines = [line for section in table.children[:3] for line in section.children[:3] if line.end <= cell.start]
+    for line in reversed(lines):
+        is_head = line.parent is not None and line.parent.tag == "thead"
+        if len(line.children) > 1 and (is_head or all(one.tag == "th" for one in line.children[1:])):
+            return [one for one in line.children if one.column == cell.column]
+    return []
+
+
+# The headings of groups
+
+
+def heading_columns(page: Page, rows: Sequence[Element]) -> list[PieceColumn]:
+    """Give a column for each kind of heading that stands above groups of the rows, the outermost first."""
+    by_markup: dict[Hashable, list[tuple[int, Piece]]] = defaultdict(list)
+    reader = PieceReader(page, set())
+    previous_end = 0
+    for number, row in enumerate(rows):
+        last_of_kind = {_markup_of(piece): piece for piece in _pieces_above(page, reader, previous_end, row)}
+        for markup, piece in last_of_kind.items():
+            by_markup[markup].append((number, piece))
+        previous_end = row.end
+    columns = [_spread_over_rows(headings, rows) for headings in by_markup.values() if _are_headings(page, headings)]
+    columns = [column for column in columns if 2 * len(column.pieces) > len(rows)]
+    return sorted(columns, key=lambda column: column.firsts[0].start)[-MOST_HEADING_COLUMNS:]
+
+
+def _pieces_above(page: Page, reader: PieceReader, limit: int, row: Element) -> list[Piece]:
+    start = max(limit, row.start - HEADING_REACH)
+    if row.start - start < 2:
+        return []
+    if start > limit:
+        start = page.text.find("\n", start, row.start) + 1 or row.start
+    pieces = reader.read(row_of_text(page.around(start, row.end), start, row.start))
+    located = []
+    for piece in pieces[-MOST_PIECES_ABOVE:]:
+        piece.element = page.around(piece.start, piece.end)
+        if len(piece.text) <= LONGEST_HEADING and not appearance_of(page).is_hidden(piece.element):
+            located.append(piece)
+    return located
+
+
+def _frames_of(piece: Piece) -> Iterator[Element]:
+    """Yield the element that holds a piece, and those around it that hold no more."""
+    for outer in piece.element.ancestors():
+        if (outer.start, outer.end) != (piece.element.start, piece.element.end):
+            return
+        yield outer
+
+
+def _markup_of(piece: Piece) -> Hashable:
+    frames = [frame for frame in _frames_of(piece) if frame.tag != "a"] or [piece.element]
+    depth = sum(1 for _ in frames[-1].ancestors())
+    return depth, frames[0].tag, frames[0].column, without_states(frames[0].classes)
+
+
+def _are_headings(page: Page, headings: Sequence[tuple[int, Piece]]) -> bool:
+    """Tell whether the first row has one and they differ. One that holds for the whole list counts if it is a date."""
+    texts = [piece.text for _, piece in headings]
+    if len(set(texts)) > 1:
+        return headings[0][0] == 0 or any(frame.tag in HEADING_TAGS for frame in _frames_of(headings[0][1]))
+    is_dated = any(map(str.isdecimal, texts[0])) and fits(texts[0], "date", language_of(page))
+    return is_dated and any(frame.tag in HEADING_TAGS for frame in _frames_of(headings[0][1]))
+
+
+def _spread_over_rows(headings: Sequence[tuple[int, Piece]], rows: Sequence[Element]) -> PieceColumn:
+    """Give each row the last heading above it, within the element that holds that heading and its first row."""
+    column = PieceColumn()
+    limits = [*(number for number, _ in headings[1:]), len(rows)]
+    for (first, piece), limit in zip(headings, limits, strict=True):
+        scope = next(outer for outer in piece.element.ancestors() if outer.end >= rows[first].end)
+        for number in range(first, limit):
+            if rows[number].end <= scope.end:
+                column.pieces[number] = [piece]
+    return column
+
+
+def carry_down(page: Page, column: PieceColumn, row_count: int) -> None:
+    """Fill the gaps in a list's first column, if it has a date or a term only where that changes."""
+    pieces = column.firsts
+    if 0 not in column.pieces or not 1 < len(pieces) < row_count:
+        return
+    if any(one.text == other.text for one, other in pairwise(pieces)):
+        return
+    is_term = any(step.tag in ("dt", "th") for step in pieces[0].way)
+    if is_term or all(fits(piece.text, "date", language_of(page)) for piece in column.sample):
+        carried = {0: column.pieces[0]}
+        for number in range(1, row_count):
+            carried[number] = column.pieces.get(number, carried[number - 1])
+        column.pieces = carried
+
+
+# The caption
+
+
+def caption_of(page: Page, rows: Sequence[Element], group_headings: Sequence[Piece]) -> str:
+    """Give the nearest heading above a list that is not one of its groups'. Blank if there is none."""
+    headings = page.derive(_headings_of)
+    start = min([rows[0].start, *(piece.start for piece in group_headings)])
+    index = bisect_left(headings, start + 1, key=lambda heading: heading.end) - 1
+    if index < 0 or start - headings[index].end > CAPTION_REACH:
+        return ""
+    text = " ".join(visible_text_of(page, headings[index]).split())
+    return text if len(text) <= LONGEST_CAPTION else ""
+
+
+def _headings_of(page: Page) -> list[Element]:
+    headings = [element for element in page.root.descendants() if element.tag in HEADING_TAGS]
+    shown = [one for one in headings if one.start < one.end and not appearance_of(page).is_hidden(one)]
+    return sorted(shown, key=lambda heading: heading.end)

@@ -1,0 +1,231 @@
+"""Breaks the rows of a page into the pieces of text that a visitor sees as one thing each, and finds their labels."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from crawlers.formats import Element, Page
+from crawlers.formats.html.appearance import Look, appearance_of
+from crawlers.formats.html.parsing import BLOCKS
+from crawlers.formats.limits import spread
+from crawlers.pages.markup import Kind, PathStep, has_text, kind_of, length_of, without_states
+from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
+from crawlers.visible.text import has_text_beside, searchable_text, visible_text
+
+COMPARED_ROWS = 30
+MOST_PIECES = 80
+# An element amid text is a piece of its own if this share of the rows have one like it.
+STEADY_SHARE = 0.6
+LONGEST_LABEL = 40
+# A line at least this long that does not end a sentence has been wrapped.
+SHORTEST_WRAPPED_LINE = 60
+_REACH = 60
+
+_UNREAD_TAGS = frozenset(("select", "svg", "noscript"))
+_LABEL_TAGS = frozenset(("dt", "th", "label"))
+_SEPARATORS = " \n|·•,;:：/–—-"
+_COLONS = (":", "：")
+_OPEN_END = re.compile(r"(?:[,&+–-]|\b(?:vs?\.|and|und|et|en|y))\Z")
+_CONTINUATION = re.compile(r"[&+] |[Vv][Ss]?\.?(?:\s|$)")
+
+Way = tuple[PathStep, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    start: int
+    end: int
+    text: str
+    # The innermost element that holds it, and the way down to that from the row.
+    element: Element
+    way: Way
+    # How many of the way's last steps add no text, as a link in a heading does.
+    wrappers: int = 0
+    label: str = ""
+
+
+def pieces_of_rows(page: Page, rows: Sequence[Element]) -> list[list[Piece]]:
+    """Give each row's pieces in reading order. A label is no piece, but is noted in those that it stands for."""
+    reader = PieceReader(page, _steady_kinds(spread(rows, COMPARED_ROWS)))
+    by_row = [reader.read(row) for row in rows]
+    labels = _find_labels(page, by_row)
+    return [_with_labels(pieces, labels) for pieces in by_row]
+
+
+def _steady_kinds(rows: Sequence[Element]) -> set[tuple[str, Kind]]:
+    counts: Counter[tuple[str, Kind]] = Counter()
+    for row in rows:
+        counts.update({_place_of(inner) for inner in row.descendants() if inner.tag not in BLOCKS and has_text(inner)})
+    return {place for place, count in counts.items() if count >= max(2, STEADY_SHARE * len(rows))}
+
+
+def _place_of(element: Element) -> tuple[str, Kind]:
+    parent = element.parent or element
+    return f"{parent.tag} {parent.column} {min(parent.classes, default='')}", kind_of(element)
+
+
+class PieceReader:
+    def __init__(self, page: Page, steady: set[tuple[str, Kind]]) -> None:
+        self._page = page
+        self._looks = appearance_of(page).looks
+        self._steady = steady
+
+    def read(self, row: Element) -> list[Piece]:
+        children = list(filter(has_text, row.children))
+        is_one_element = len(children) == 1 and (children[0].start, children[0].end) == (row.start, row.end)
+        pieces: list[Piece] = []
+        # A row's own classes say what kind of record it is, and it may be hidden until more rows are asked for.
+        self._add_pieces(children[0] if is_one_element else row, (), 0, pieces)
+        return pieces[:MOST_PIECES]
+
+    def _add_pieces(self, element: Element, way: Way, wrappers: int, pieces: list[Piece]) -> None:
+        children = list(filter(has_text, element.children))
+        is_bare = element.tag != "tr" and has_text_beside(self._page, element.start, element.end, children)
+        position = element.start
+        for child in children:
+            if len(pieces) >= MOST_PIECES:
+                return
+            if self._runs_on(element, child, is_bare):
+                continue
+            if element.tag != "tr":
+                pieces += self._lines(element, position, child.start, way, wrappers)
+            position = child.end
+            if self._is_seen(child):
+                step = PathStep(child.tag, without_states(child.classes), column=child.column)
+                is_wrapper = length_of(child) == length_of(element) and child.column is None and bool(way)
+                self._add_pieces(child, (*way, step), wrappers + 1 if is_wrapper else 0, pieces)
+        if element.tag != "tr":
+            pieces += self._lines(element, position, element.end, way, wrappers)
+
+    def _is_seen(self, element: Element) -> bool:
+        look = self._looks.get(element)
+        if look is Look.STRUCK:
+            start, end = searchable_text(self._page).from_page(element.start, element.end)
+            return start < end
+        return look not in (Look.HIDDEN, Look.READING) and element.tag not in _UNREAD_TAGS
+
+    def _runs_on(self, parent: Element, child: Element, is_bare: bool) -> bool:
+        """Tell whether a child is part of the text around it. `is_bare` says that its parent has text of its own."""
+        page = self._page
+        if child.tag in BLOCKS or not is_bare:
+            return False
+        before = page.text[max(parent.start, child.start - _REACH) : child.start].rpartition("\n")[2]
+        after = page.text[child.end : min(parent.end, child.end + _REACH)].partition("\n")[0]
+        text = page.text_of(child)
+        if "\n" in text or not any(map(str.isalnum, before + after)):
+            return False
+        if self._looks.get(child) not in (None, Look.FOLDED):
+            return True
+        is_label = not before and (text.endswith(_COLONS) or after.lstrip().startswith(_COLONS))
+        if is_badge(page, child) or is_subtitle(child) or (is_label and _place_of(child) in self._steady):
+            return False
+        if _place_of(child) in self._steady and not _is_in_sentence(child, before, after):
+            return False
+        if child.classes and child.tag != "a":
+            return is_styled_word(page, child)
+        return True
+
+    def _lines(self, element: Element, start: int, end: int, way: Way, wrappers: int) -> Iterator[Piece]:
+        if start >= end:
+            return
+        for line_start, line_end in _unwrapped_lines(self._page, start, end):
+            line = self._page.text[line_start:line_end]
+            # What parts it from the pieces beside it on its line is no part of it.
+            own_start = line_start
+            own_end = line_end
+            if line_start == start > element.start:
+                own_start = line_end - len(line.lstrip(_SEPARATORS + ")]"))
+            if line_end == end < element.end:
+                own_end = line_start + len(line.rstrip(_SEPARATORS + "(["))
+                if line.rstrip().endswith(_COLONS):
+                    own_end = line_start + len(line.rstrip())
+            if own_start < own_end:
+                seen = visible_text(self._page, own_start, own_end)
+                text = seen.text.strip()
+                if any(map(str.isalnum, text)) or text in ("€", "$", "£"):
+                    yield Piece(own_start, own_end, text, element, way, wrappers)
+
+
+def _is_in_sentence(child: Element, before: str, after: str) -> bool:
+    """Tell whether words lead up to an element and go on after it, or join it to another in the same style."""
+    goes_on = after.lstrip(" ,")[:1].islower()
+    if len(before) + len(after) > _REACH and (goes_on or before.rstrip()[-1:].islower()) and len(before) > _REACH / 2:
+        return True
+    if child.tag in ("a", "time") or child.classes:
+        return False
+    is_name_of_party = bool(_CONTINUATION.match(after.lstrip()) or _OPEN_END.search(before.rstrip(" ,–-")))
+    return is_name_of_party or (goes_on and before.rstrip()[-1:].isalpha())
+
+
+def _unwrapped_lines(page: Page, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Yield the lines of a stretch. Those that were broken only to fit the page count as one."""
+    first = start
+    position = start
+    for line, following in pairwise(page.text[start:end].split("\n")):
+        position += len(line) + 1
+        is_cut_short = len(line) >= SHORTEST_WRAPPED_LINE and following[:1].islower()
+        is_joined = _OPEN_END.search(line[-6:]) or _CONTINUATION.match(following)
+        if not (line and following and (is_cut_short or is_joined)) or position in page.paragraphs:
+            yield first, position - 1
+            first = position
+    yield first, end
+
+
+# Labels
+
+
+def _find_labels(page: Page, by_row: Sequence[Sequence[Piece]]) -> set[Piece]:
+    """Find the pieces that only name the next: they come again in other rows, in markup that holds few other texts."""
+    by_way = defaultdict(list)
+    most_in_row: Counter[Way] = Counter()
+    for pieces in by_row:
+        most_in_row |= Counter(piece.way for piece in pieces)
+        for piece, following in pairwise([*pieces, None]):
+            by_way[piece.way].append((piece, following))
+    labels = set()
+    for way, pairs in by_way.items():
+        counts = Counter(piece.text for piece, _ in pairs)
+        has_few_texts = len(counts) <= 2 * most_in_row[way] - 1
+        is_repetitive = 2 * len(counts) <= len(pairs)
+        for piece, following in pairs:
+            if len(piece.text) > LONGEST_LABEL or not any(map(str.isalpha, piece.text)):
+                continue
+            recurs = counts[piece.text] > 1
+            if piece.text.endswith(_COLONS) or page.text[piece.end : piece.end + 2].lstrip().startswith(_COLONS):
+                is_label = recurs or is_repetitive
+            else:
+                is_label = has_few_texts and is_repetitive and following is not None and _names(piece, following)
+            if is_label:
+                labels.add(piece)
+    return labels
+
+
+def _names(piece: Piece, following: Piece) -> bool:
+    """Tell whether the markup makes a pair of two pieces."""
+    if any(map(str.isdecimal, piece.text)) or piece.way == following.way:
+        return False
+    own_steps = piece.way[-1 - piece.wrappers :]
+    if any(step.tag in _LABEL_TAGS or any("label" in name for name in step.classes) for step in own_steps):
+        return not any(step.tag == "a" for step in own_steps)
+    pair = next(outer for outer in piece.element.ancestors() if outer.end >= following.end or outer.parent is None)
+    is_pair = (pair.start, pair.end) == (piece.start, following.end) and pair.tag != "tr"
+    return is_pair and len(piece.way) > 1 + piece.wrappers and len(piece.text.split()) <= 2
+
+
+def _with_labels(pieces: Sequence[Piece], labels: set[Piece]) -> list[Piece]:
+    values: list[Piece] = []
+    for previous, piece in pairwise([None, *pieces]):
+        if piece in labels:
+            continue
+        if previous in labels and previous:
+            piece.label = previous.text.rstrip(" :：")
+        elif previous and previous.way == piece.way and _are_items(previous.element, piece.element):
+            piece.label = previous.label
+        values.append(piece)
+    return values
+
+
+def _are_items(one: Element, other: Element) -> bool:
+    return one is not other and one.parent is other.parent and one.tag in ("a", "dd", "li")

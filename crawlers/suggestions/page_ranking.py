@@ -1,0 +1,193 @@
+"""Judges which of a page's possible lists are lists of records, and which of those the page is about."""
+
+import math
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean, median
+
+from crawlers.formats import Page
+from crawlers.formats.html.appearance import appearance_of
+from crawlers.formats.limits import spread
+from crawlers.pages.markup import TextShape, language_of, length_of, words_in
+from crawlers.suggestions.page_columns import PieceColumn, columns_of
+from crawlers.suggestions.page_headings import find_head_rows
+from crawlers.suggestions.page_lists import Rows, possible_lists
+from crawlers.suggestions.page_pieces import Piece, pieces_of_rows
+from crawlers.visible.struck import value_kinds
+
+MOST_JUDGED = 30
+JUDGED_ROWS = 16
+# A row or a text counts for no more when it is longer than these, and a row for no more than so many columns.
+FULL_ROW_LENGTH = 300
+FULL_TEXT_LENGTH = 50
+MOST_COUNTED_COLUMNS = 6
+# A date, a time or a price counts as this many full texts, and any short text as this much of one.
+VALUE_WORTH = 1.5
+LEAST_WORTH = 0.3
+# What is left of the score of a list in the page's margins, in what is named like them, and in hidden markup.
+MARGIN_FACTOR = 0.05
+ASIDE_FACTOR = 0.3
+HIDDEN_FACTOR = 0.2
+# And of one with a single column, which is often a menu, and of one whose rows have several of their fields.
+SINGLE_COLUMN_FACTOR = 0.4
+LEAST_SCORE = 2.0
+LONGEST_MENU_ITEM = 25
+SHORTEST_PARAGRAPH = 100
+# A list lies in another if this share of its text does. It is only grouped by that one if it has this share of
+# that one's text, and this many times its rows.
+WITHIN_SHARE = 0.5
+LEAST_COVERAGE = 0.5
+LEAST_ROWS_IN_GROUP = 1.1
+# A column is one of a list's own if this share of the rows have it.
+CORE_SHARE = 0.6
+
+_MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select", "dialog"))
+_MARGIN_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "dialog"))
+_ASIDE_WORD = re.compile(
+    r"(?:sub|main|mega|top)?(?:nav|navbar|navigation|menu)|footer|sidebar|aside|related|breadcrumbs?|cookies?|consent"
+    r"|comments?|pagination|pager|filters?|facets?|modal|dropdown|popular|trending|social"
+)
+
+
+@dataclass(slots=True, eq=False)
+class RankedList:
+    rows: Rows
+    score: float
+    # How many of its columns most rows have, and differ from row to row.
+    width: int
+    is_in_margin: bool
+
+    @property
+    def length(self) -> int:
+        return sum(map(length_of, self.rows))
+
+
+def ranked_lists(page: Page) -> list[RankedList]:
+    """Give the lists of records, the likeliest first. None lies within another."""
+    possible = [(rows, _prominence(page, rows)) for rows in possible_lists(page) if rows]
+    possible.sort(key=lambda one: _rough_score(one[0]) * one[1], reverse=True)
+    judged = [_judge(page, rows, prominence) for rows, prominence in possible[:MOST_JUDGED]]
+    waiting = sorted((one for one in judged if one.score), key=lambda one: one.score, reverse=True)
+    ranked: list[RankedList] = []
+    for outer in waiting:
+        if outer.score < LEAST_SCORE or any(_overlap(outer, other) for other in ranked):
+            continue
+        chosen = outer
+        while inner := next((other for other in waiting if _is_grouped_by(other, chosen)), None):
+            chosen = inner
+        ranked.append(RankedList(chosen.rows, outer.score, chosen.width, chosen.is_in_margin))
+    return ranked
+
+
+def _rough_score(rows: Rows) -> float:
+    return len(rows) * min(FULL_ROW_LENGTH, median(map(length_of, spread(rows, JUDGED_ROWS))))
+
+
+def _prominence(page: Page, rows: Rows) -> float:
+    """Give 1 for a list in the page's main part, and less for one in a margin or in hidden markup."""
+    container = rows[len(rows) // 2].parent
+    assert container
+    factor = 1.0
+    for outer in container.ancestors():
+        # A page may have all its content in what it calls a header, or in a box that "has a sidebar".
+        if 2 * length_of(outer) > len(page.text) and outer.tag not in ("nav", "select"):
+            continue
+        if outer.tag in _MARGIN_TAGS or outer.get("role") in _MARGIN_ROLES:
+            return MARGIN_FACTOR
+        if outer.attributes and any(map(_ASIDE_WORD.fullmatch, words_in(f"{outer.get('class')} {outer.get('id')}"))):
+            factor = ASIDE_FACTOR
+    if all(appearance_of(page).is_hidden(row) for row in spread(rows, JUDGED_ROWS)):
+        factor *= HIDDEN_FACTOR
+    return factor
+
+
+def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
+    """Score a list by how much its rows say in columns. Only one of several look-alikes counts in full."""
+    sample = spread(rows, JUDGED_ROWS)
+    by_row = pieces_of_rows(page, sample)
+    heads = find_head_rows(sample, by_row)
+    by_row = [pieces for number, pieces in enumerate(by_row) if number not in heads]
+    columns = columns_of(page, by_row)
+    worths = []
+    seen_kinds: Counter[int] = Counter()
+    for column in columns:
+        seen_kinds[column.kind] += 1
+        worths.append(_worth(page, column, len(by_row)) / seen_kinds[column.kind])
+    core = [column for column in columns if len(column.pieces) >= CORE_SHARE * len(by_row) and _varies(column)]
+    score = (len(rows) - len(heads)) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:]) * prominence
+    if not core or _is_prose(core) or _is_menu(core):
+        score = 0
+    elif len(core) == 1:
+        score *= SINGLE_COLUMN_FACTOR
+    return RankedList(rows, score, len(core), prominence <= MARGIN_FACTOR)
+
+
+def _varies(column: PieceColumn) -> bool:
+    return len(column.pieces) == 1 or len({piece.text for piece in column.firsts}) > 1
+
+
+def _worth(page: Page, column: PieceColumn, row_count: int) -> float:
+    """Give about 1 for a column that every row has, with texts that are of one kind and of some length."""
+    if not _varies(column):
+        return 0
+    texts = [piece.text for piece in column.firsts]
+    fullness = len(texts) / row_count
+    numeric_share = fmean(TextShape.of(text).digits > 0.15 for text in texts)
+    evenness = max(numeric_share, 1 - numeric_share)
+    if numeric_share > 0.5 and any(value_kinds(text, language_of(page)) - {"number"} for text in texts[:2]):
+        return VALUE_WORTH * (fullness * evenness) ** 2
+    length = min(FULL_TEXT_LENGTH, median(map(len, texts))) / FULL_TEXT_LENGTH
+    variety = math.sqrt(len(set(texts)) / len(texts))
+    return max(LEAST_WORTH, length) * variety * (fullness * evenness) ** 2
+
+
+def _is_prose(core: Sequence[PieceColumn]) -> bool:
+    """Tell whether the rows are paragraphs, perhaps under subheadings, with no link or number that sets them off."""
+    passages = [column for column in core if median(len(piece.text) for piece in column.firsts) >= SHORTEST_PARAGRAPH]
+    others = [column for column in core if column not in passages]
+    if not passages or len(others) > 1:
+        return False
+    pieces = [piece for column in core for piece in column.firsts]
+    telling = [piece for piece in pieces if _is_link(piece) or any(map(str.isdecimal, piece.text[:12]))]
+    is_in_cells = any(step.column is not None or step.classes for step in pieces[0].way) and bool(others)
+    return 2 * len(telling) < len(core[0].pieces) and not is_in_cells
+
+
+def _is_menu(core: Sequence[PieceColumn]) -> bool:
+    pieces = [piece for column in core for piece in column.firsts]
+    if len(core) > 1 and not all(map(_is_link, pieces)):
+        return False
+    return all(median(len(piece.text) for piece in column.firsts) < LONGEST_MENU_ITEM for column in core) and (
+        len({column.kind for column in core}) == 1
+    )
+
+
+def _is_link(piece: Piece) -> bool:
+    return any(outer.tag == "a" for outer in islice(piece.element.ancestors(), len(piece.way) + 1))
+
+
+def _shared_length(one: RankedList, other: RankedList) -> int:
+    """Give how much of one list's text is in rows of the other."""
+    starts = [row.start for row in other.rows]
+    shared = 0
+    for row in one.rows:
+        index = max(0, bisect_right(starts, row.start) - 1)
+        while index < len(starts) and starts[index] < row.end:
+            shared += max(0, min(row.end, other.rows[index].end) - max(row.start, starts[index]))
+            index += 1
+    return shared
+
+
+def _overlap(one: RankedList, other: RankedList) -> bool:
+    return _shared_length(one, other) >= WITHIN_SHARE * min(one.length, other.length)
+
+
+def _is_grouped_by(inner: RankedList, outer: RankedList) -> bool:
+    """Tell whether the outer rows are only days, sections or the lines of a grid, with the records in them."""
+    if len(inner.rows) < LEAST_ROWS_IN_GROUP * len(outer.rows) or inner.width < 2:
+        return False
+    return _shared_length(inner, outer) >= LEAST_COVERAGE * max(outer.length, inner.length)
