@@ -33,6 +33,8 @@ class Column:
     # Whether its value is the address that its words lead to, and not the words.
     is_address: bool = False
     is_list: bool = False
+    # Whether it is known to be one thing, and so is not cut.
+    is_whole: bool = False
     # The field that the rows bring themselves, as a calendar's do. Under that name it needs no marks.
     own_field: str = ""
 
