@@ -19,6 +19,7 @@ from crawlers.pages.described import is_dismissed
 from crawlers.patterns.as_seen import cut_as_seen
 from crawlers.patterns.checks import Doubt
 from crawlers.patterns.cutting import Cut, Cutter
+from crawlers.patterns.dafsa import Node
 from crawlers.patterns.list_cutting import ListCutter, with_parts_split
 from crawlers.patterns.marks import Mark, quote, texts_by_field
 from crawlers.patterns.model import Patterns
@@ -157,6 +158,12 @@ class FieldReader:
         if self.cuts_as_seen:
             row = visible_row(row)
         return self.cutter.is_marked(row)
+
+    def node_lists(self, row: Row) -> list[tuple[Node, ...]]:
+        """Give the words of the graph that read a row."""
+        if self.cuts_as_seen:
+            row = visible_row(row)
+        return self.cutter.node_lists(row)
 
     def _read_values(self, name: str, rows: list[_ReadRow], document: Document) -> Column:
         """Read a typed field as one column, and give each row its normal form or a doubt."""

@@ -2,12 +2,13 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 import graphviz
+from lxml import etree
 
 from crawlers.errors import FieldmarkError
 from crawlers.patterns.dafsa import DIGITS, GAP, SKIP, WILDCARDS, Branch, Dafsa, Node, Slot, Weight
@@ -15,8 +16,11 @@ from crawlers.patterns.marks import Example
 
 # A larger graph takes Graphviz too long to lay out, and nobody could read it.
 MOST_DRAWN_EDGES = 600
-# Longer text is shown by its two ends, which are what stands next to the fields.
 LONGEST_CHIP = 60
+LONGEST_LABEL = 36
+# In points. A wider drawing has too small a print once it is fitted to a screen.
+WIDEST_DRAWING = 1000
+WIDEST_EDGE = 2
 
 _SIGNS = {" ": "␣", "\n": "↵", DIGITS: "‹digits›", GAP: "‹anything›", SKIP: "‹skip›"}
 # Graphviz keeps global state while it lays a graph out.
@@ -31,10 +35,18 @@ class Chip:
     field: str = ""
 
 
+# A state, and a node that leaves it.
+Edge = tuple[int, Node]
+
+
 class FoldedEdge(NamedTuple):
     source: int
     nodes: list[Node]
     target: int
+
+    @property
+    def first(self) -> Edge:
+        return self.source, self.nodes[0]
 
 
 def literal_node_lists(example: Example) -> list[list[Node]]:
@@ -52,31 +64,121 @@ def literal_node_lists(example: Example) -> list[list[Node]]:
     return node_lists
 
 
-def chips(nodes: Iterable[Node]) -> list[Chip]:
+def chips(nodes: Iterable[Node], part_names: Mapping[str, str]) -> list[Chip]:
     """Show a node-list as chips: one for each run of characters, and one for each other node that matches text."""
     found = []
     for is_text, run in groupby(nodes, key=lambda node: isinstance(node, str) and node not in WILDCARDS):
         if is_text:
-            found.append(_text_chip("".join(map(str, run))))
+            found.append(Chip("text", _shortened("".join(map(str, run)), LONGEST_CHIP).replace("\n", "↵")))
         else:
-            found += [_chip(node) for node in run if not isinstance(node, Weight)]
+            found += [_chip(node, part_names) for node in run if not isinstance(node, Weight)]
     return found
 
 
-def to_svg(graph: Dafsa[Node], colours: Mapping[str, str]) -> bytes:
-    """Draw the graph without its costs, which say nothing to a person who marks rows."""
-    if len(folded_edges(graph)) > MOST_DRAWN_EDGES:
+def edges_of(graph: Dafsa[Node], node_list: Iterable[Node]) -> list[Edge]:
+    """Give the edges along which a word of the graph is spelled."""
+    edges = []
+    state = 0
+    for node in node_list:
+        edges.append((state, node))
+        state = graph.edges[state][node]
+    return edges
+
+
+def folded_edges(graph: Dafsa[Node], only: Container[Edge] | None = None) -> list[FoldedEdge]:
+    """List the edges, with each unbranching run of characters, and the weight that closes it, as one.
+
+    With `only`, the others are left out, and an empty connector is one with the edge beside it.
+    """
+    leaving = [
+        {node: target for node, target in edges.items() if only is None or (source, node) in only}
+        for source, edges in enumerate(graph.edges)
+    ]
+    entering = Counter(target for edges in leaving for target in edges.values())
+
+    def goes_on(nodes: list[Node], state: int) -> bool:
+        if entering[state] != 1 or len(leaving[state]) != 1 or state in graph.finals:
+            return False
+        if isinstance(nodes[-1], str):
+            return True
+        is_empty_connector = isinstance(next(iter(leaving[state])), Weight)
+        return only is not None and (is_empty_connector or all(isinstance(node, Weight) for node in nodes))
+
+    folded = []
+    hidden_states = set()
+    for source, edges in enumerate(leaving):
+        if source in hidden_states:
+            continue
+        for node, target in edges.items():
+            nodes = [node]
+            while goes_on(nodes, target):
+                hidden_states.add(target)
+                [(node, target)] = leaving[target].items()
+                nodes.append(node)
+            folded.append(FoldedEdge(source, nodes, target))
+    return folded
+
+
+def to_dot(graph: Dafsa[Node], colours: Mapping[str, str]) -> str:
+    """Write the whole graph in DOT, with its costs and the numbers of its states. `colours` is by field."""
+    edges = folded_edges(graph)
+    drawing = _with_states(graph, edges)
+    for source, nodes, target in edges:
+        drawing.edge(str(source), str(target), _escaped(_label(nodes, {})), **_edge_style(nodes, colours))
+    return str(drawing.source)
+
+
+def to_svg(
+    graph: Dafsa[Node],
+    edges: Sequence[FoldedEdge],
+    colours: Mapping[str, str],
+    counts: Mapping[Edge, int],
+    part_names: Mapping[str, str],
+) -> bytes:
+    """Draw edges without their costs, which say nothing to a person, and with how many rows take each.
+
+    An edge's id is "edge-" and its position in `edges`.
+    """
+    if len(edges) > MOST_DRAWN_EDGES:
         raise FieldmarkError(f"The graph has more than {MOST_DRAWN_EDGES} edges, too many to draw. Download it as DOT.")
+    drawing = _with_states(graph, edges)
+    most_rows = max(counts.values(), default=1)
+    for number, edge in enumerate(edges):
+        style = _edge_style(edge.nodes, colours)
+        label = _shortened(
+            _label([node for node in edge.nodes if not isinstance(node, Weight)], part_names), LONGEST_LABEL
+        )
+        lines = [_escaped(label)] if label else []
+        count = counts.get(edge.first, 0)
+        if count:
+            lines.append(f"{count:,}")
+            style |= {"class": "taken", "penwidth": f"{1 + WIDEST_EDGE * count / most_rows:.1f}"}
+        drawing.edge(
+            str(edge.source), str(edge.target), graphviz.nohtml("\\n".join(lines)), id=f"edge-{number}", **style
+        )
+    return _lay_out(drawing.source)
+
+
+def _lay_out(dot: str) -> bytes:
+    """Draw from left to right, or from the top down if that is too wide to read and this is narrower."""
     try:
         import pygraphviz
     except ImportError as error:
         raise FieldmarkError(f"The graph cannot be drawn here ({error}). Download it as DOT.") from None
     with _layout_lock:
-        return bytes(pygraphviz.AGraph(string=to_dot(graph, colours, shows_costs=False)).draw(format="svg", prog="dot"))
+        graph = pygraphviz.AGraph(string=dot)
+        across = bytes(graph.draw(format="svg", prog="dot"))
+        if _width_of(across) <= WIDEST_DRAWING:
+            return across
+        graph.graph_attr.update(rankdir="TB", nodesep="0.4")
+        return min(across, bytes(graph.draw(format="svg", prog="dot")), key=_width_of)
 
 
-def to_dot(graph: Dafsa[Node], colours: Mapping[str, str], shows_costs: bool = True) -> str:
-    """Write the graph in DOT, with the numbers that its states are stored under. `colours` is by field."""
+def _width_of(svg: bytes) -> float:
+    return float(etree.fromstring(svg).attrib["width"].removesuffix("pt"))
+
+
+def _with_states(graph: Dafsa[Node], edges: Iterable[FoldedEdge]) -> graphviz.Digraph:
     font = {"fontname": "Helvetica", "fontsize": "11"}
     drawing = graphviz.Digraph(
         "patterns",
@@ -84,71 +186,54 @@ def to_dot(graph: Dafsa[Node], colours: Mapping[str, str], shows_costs: bool = T
         node_attr={"shape": "circle", "fixedsize": "true", "width": "0.36", "color": "#555555", **font},
         edge_attr={"color": "#888888", "arrowsize": "0.6", **font},
     )
-    edges = folded_edges(graph)
     for state in sorted({0, *(edge.target for edge in edges)}):
         drawing.node(str(state), shape="doublecircle" if state in graph.finals else None)
-    for source, nodes, target in edges:
-        shown = [node for node in nodes if shows_costs or not isinstance(node, Weight)]
-        # Graphviz reads entities and backslashes even in a quoted label.
-        label = graphviz.escape("".join(map(_label, shown)).strip().replace("&", "&amp;"))
-        drawing.edge(str(source), str(target), label, **_edge_style(nodes[-1], colours))
-    return str(drawing.source)
+    return drawing
 
 
-def folded_edges(graph: Dafsa[Node]) -> list[FoldedEdge]:
-    """List the edges, with each unbranching run of characters, and the weight that closes it, as one."""
-    entering = Counter(target for edges in graph.edges for target in edges.values())
-
-    def is_inside_run(state: int) -> bool:
-        return entering[state] == len(graph.edges[state]) == 1 and state not in graph.finals
-
-    folded = []
-    hidden_states = set()
-    for source, edges in enumerate(graph.edges):
-        if source in hidden_states:
-            continue
-        for node, target in edges.items():
-            nodes = [node]
-            while isinstance(nodes[-1], str) and is_inside_run(target):
-                hidden_states.add(target)
-                [(node, target)] = graph.edges[target].items()
-                nodes.append(node)
-            folded.append(FoldedEdge(source, nodes, target))
-    return folded
+def _escaped(label: str) -> str:
+    """Graphviz reads entities and backslashes even in a quoted label."""
+    return str(graphviz.escape(label.replace("&", "&amp;")))
 
 
-def _text_chip(text: str) -> Chip:
-    if len(text) > LONGEST_CHIP:
-        half = LONGEST_CHIP // 2
-        text = f"{text[:half]} … {text[-half:]}"
-    return Chip("text", text.replace("\n", "↵"))
+def _shortened(text: str, longest: int) -> str:
+    """Show a long text by its two ends, which are what stands next to the fields."""
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest // 2]} … {text[-longest // 2 :]}"
 
 
-def _chip(node: str | Slot | Branch) -> Chip:
+def _chip(node: str | Slot | Branch, part_names: Mapping[str, str]) -> Chip:
     if isinstance(node, Branch):
-        return Chip("part", _part_name(node))
+        return Chip("part", _part_name(node, part_names))
     if isinstance(node, Slot):
         return Chip("field", _slot_name(node), node.field)
     return Chip("wildcard", WILDCARDS[node])
 
 
-def _label(node: Node) -> str:
-    if isinstance(node, Branch):
-        return f"in {_part_name(node)}"
-    if isinstance(node, Slot):
-        return f"[{_slot_name(node)}]"
-    if isinstance(node, Weight):
-        return f" / {node.cost:g}"
-    return _SIGNS.get(node, node)
+def _label(nodes: Iterable[Node], part_names: Mapping[str, str]) -> str:
+    words = []
+    for node in nodes:
+        if isinstance(node, Branch):
+            words.append(f"in {_part_name(node, part_names)}")
+        elif isinstance(node, Slot):
+            words.append(f"[{_slot_name(node)}]")
+        elif isinstance(node, Weight):
+            words.append(f" / {node.cost:g}")
+        else:
+            words.append(_SIGNS.get(node, node))
+    return "".join(words).strip()
 
 
-def _edge_style(node: Node, colours: Mapping[str, str]) -> dict[str, str]:
-    if isinstance(node, Slot):
-        colour = colours.get(node.field, "#000000")
-        return {"color": colour, "fontcolor": colour, "penwidth": "2"}
-    if isinstance(node, Weight) and (node.is_fallback or node.departures):
-        return {"style": "dashed"}
-    return {}
+def _edge_style(nodes: Sequence[Node], colours: Mapping[str, str]) -> dict[str, str]:
+    style = {}
+    for node in nodes:
+        if isinstance(node, Slot):
+            colour = colours.get(node.field, "#000000")
+            style |= {"color": colour, "fontcolor": colour, "penwidth": "2"}
+        elif isinstance(node, Weight) and (node.is_fallback or node.departures):
+            style["style"] = "dashed"
+    return style
 
 
 def _slot_name(slot: Slot) -> str:
@@ -157,8 +242,8 @@ def _slot_name(slot: Slot) -> str:
     return slot.field
 
 
-def _part_name(branch: Branch) -> str:
+def _part_name(branch: Branch, part_names: Mapping[str, str]) -> str:
     """Name a part for people. Those of a page's rows are cells, which are called after a field, with an "@"."""
     if branch.part.startswith("@"):
         return f"the {branch.part.strip('@')} cell"
-    return branch.part
+    return part_names.get(branch.part, branch.part)

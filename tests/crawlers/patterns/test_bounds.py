@@ -196,8 +196,9 @@ def test_the_work_on_a_huge_row_is_a_few_passes_over_it(source, scored):
 
 
 def test_a_graph_with_too_many_edges_is_not_drawn():
+    graph = Dafsa([[Slot(word)] for word in WORDS[:601]])
     with pytest.raises(crawlers.FieldmarkError, match="too many to draw"):
-        draw.to_svg(Dafsa([[Slot(word)] for word in WORDS[:601]]), {})
+        draw.to_svg(graph, draw.folded_edges(graph), {}, {}, {})
 
 
 def test_a_long_text_is_shown_by_its_two_ends():

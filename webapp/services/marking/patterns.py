@@ -1,71 +1,130 @@
-"""A version's patterns, made ready to show: as chips on a page, and as a drawing of the graph."""
+"""A crawler's patterns, made ready to show: the marked rows, the paths that its rows take, and the graph."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
-from crawlers import Extractor, Result
+from lxml import etree
+
+from crawlers import Document, Extractor
+from crawlers.built_links.templates import LinkTemplate
 from crawlers.data_fields import labels_of
-from crawlers.patterns import draw as drawing
-from crawlers.patterns.draw import Chip
+from crawlers.patterns import draw
+from crawlers.patterns.dafsa import Node
+from crawlers.patterns.draw import Chip, Edge, FoldedEdge
 from crawlers.patterns.marks import Example
-from crawlers.training import TrainingSet
-from webapp.models import Version
-from webapp.services.marking.fields import INKS, field_colours
+from webapp.models import Crawler
+from webapp.services.marking.fields import COUNTED_RECORDS, INKS, field_colours
+
+# So many rows are offered for lighting up, besides one for each further way through the graph.
+OFFERED_ROWS = 50
+SVG = "{http://www.w3.org/2000/svg}"
 
 
 @dataclass(frozen=True, slots=True)
-class Overview:
-    marked: list[list[Chip]]
-    # The paths that read the sample, each with its number of rows.
-    in_use: list[tuple[list[Chip], int]]
-    states: int
-    colours: dict[str, int]
-    # The fields that are links, pictures and hidden values, and so are in no pattern.
-    taken_whole: list[str]
-    built_links: list[tuple[str, str]]
+class ReadRow:
+    text: dict[str, str]
+    node_lists: tuple[tuple[Node, ...], ...]
 
 
-def overview(version: Version) -> Overview:
-    training_set = version.training_set
-    extractor = version.extractor
-    result = extractor.extract(training_set.document)
-    paths: Counter[Any] = Counter()
-    for record in result.records:
-        paths.update(extractor.cutter.node_lists(result.rows[record.row]))
-    marked = _marked_rows(training_set, extractor, result)
-    labels = labels_of(extractor.patterns.parts) if extractor.list_path else {}
+@dataclass(frozen=True, slots=True)
+class OfferedRow:
+    fields: list[tuple[str, str]]
+    # The positions of the drawn edges that it takes.
+    edges: list[int]
 
-    def chips(nodes: Any) -> list[Chip]:
-        return [_with_label(chip, labels) for chip in drawing.chips(nodes)]
-
-    return Overview(
-        marked=[chips(nodes) for example in marked for nodes in drawing.literal_node_lists(example)],
-        in_use=[(chips(path), count) for path, count in paths.most_common()],
-        states=extractor.patterns.graph.state_count,
-        colours=field_colours(version),
-        taken_whole=list(extractor.attributes.fields),
-        built_links=[(name, link.text) for name, link in extractor.built_links.items()],
-    )
+    @property
+    def summary(self) -> str:
+        return " · ".join(text for _, text in self.fields)
 
 
-def _with_label(chip: Chip, labels: dict[str, str]) -> Chip:
-    if chip.kind != "part":
-        return chip
-    return replace(chip, text=labels.get(chip.text, chip.text))
+@dataclass(frozen=True)
+class ShownPatterns:
+    crawler: Crawler
+    # Whether the drawing also has the paths that no row takes.
+    is_whole: bool = False
 
+    @cached_property
+    def extractor(self) -> Extractor:
+        return self.crawler.version.extractor
 
-def _marked_rows(training_set: TrainingSet, extractor: Extractor, result: Result) -> list[Example]:
-    """Give the examples as the patterns saw them, which on a page is after they were cut into cells."""
-    if extractor.layout is None:
-        return [Example(example.row, example.marks) for example in training_set.examples_of(is_detail=False)]
-    read = [Example(result.rows[record.row], record.marks) for record in result.records]
-    return [example for example in read if extractor.is_marked(example.row)]
+    @cached_property
+    def colours(self) -> dict[str, int]:
+        return field_colours(self.crawler.version)
 
+    @cached_property
+    def read_rows(self) -> list[ReadRow]:
+        """The published rows that are on the source now. If there are none, those that it was marked with."""
+        listed = self.crawler.rows.filter(listed=True, cause="", parent=None).order_by("pk")
+        rows = [stored.row for stored in listed[:COUNTED_RECORDS]]
+        document = self.crawler.version.training_set.document
+        if rows:
+            document = Document(rows=rows, url=document.url, fetched_at=document.fetched_at, language=document.language)
+        result = self.extractor.read(document)
+        read = [(result.rows[record.row], record.text) for record in result.records]
+        return [ReadRow(text, tuple(self.extractor.node_lists(row))) for row, text in read]
 
-def draw(version: Version, format: str) -> bytes:
-    dafsa = version.extractor.patterns.graph
-    inks = {name: INKS[colour] for name, colour in field_colours(version).items()}
-    if format == "svg":
-        return drawing.to_svg(dafsa, inks)
-    return drawing.to_dot(dafsa, inks).encode()
+    @cached_property
+    def marked(self) -> list[list[Chip]]:
+        """The examples as the patterns saw them, which on a page is after they were cut into cells."""
+        training_set = self.crawler.version.training_set
+        if self.extractor.layout is None:
+            examples = [Example(one.row, one.marks) for one in training_set.examples_of(is_detail=False)]
+        else:
+            result = self.extractor.read(training_set.document)
+            examples = [Example(result.rows[record.row], record.marks) for record in result.records]
+            examples = [example for example in examples if self.extractor.is_marked(example.row)]
+        rows = [[node for nodes in draw.literal_node_lists(example) for node in nodes] for example in examples]
+        return [draw.chips(nodes, self._part_names) for nodes in rows if nodes]
+
+    @property
+    def offered_rows(self) -> list[OfferedRow]:
+        offered = []
+        ways = set()
+        for number, read in enumerate(self.read_rows):
+            if number < OFFERED_ROWS or read.node_lists not in ways:
+                taken = self._edges_of(read)
+                edges = [position for position, edge in enumerate(self._drawn_edges) if edge.first in taken]
+                offered.append(OfferedRow(list(read.text.items()), edges))
+            ways.add(read.node_lists)
+        return offered
+
+    @property
+    def built_links(self) -> list[tuple[str, LinkTemplate]]:
+        return list(self.extractor.built_links.items())
+
+    def to_dot(self) -> bytes:
+        return draw.to_dot(self.extractor.patterns.graph, self._inks).encode()
+
+    def to_svg(self) -> bytes:
+        return draw.to_svg(self.extractor.patterns.graph, self._drawn_edges, self._inks, self._counts, self._part_names)
+
+    def to_inline_svg(self) -> str:
+        """Give the drawing as an element of a page. The style sheet colours it, so that it suits a dark page too."""
+        svg = etree.fromstring(self.to_svg())
+        etree.strip_elements(svg, f"{SVG}title", etree.Comment)
+        for edge in svg.iterfind(f".//{SVG}g[@id]/{SVG}path"):
+            group = edge.getparent()
+            if group is not None and edge.get("stroke") in INKS:
+                group.set("class", f"{group.get('class')} field-{INKS.index(edge.attrib['stroke'])}")
+        return etree.tostring(svg, encoding="unicode")
+
+    @cached_property
+    def _counts(self) -> Counter[Edge]:
+        return Counter(edge for read in self.read_rows for edge in self._edges_of(read))
+
+    @cached_property
+    def _drawn_edges(self) -> list[FoldedEdge]:
+        shows_all = self.is_whole or not self._counts
+        return draw.folded_edges(self.extractor.patterns.graph, None if shows_all else self._counts)
+
+    def _edges_of(self, read: ReadRow) -> set[Edge]:
+        return {edge for nodes in read.node_lists for edge in draw.edges_of(self.extractor.patterns.graph, nodes)}
+
+    @property
+    def _inks(self) -> dict[str, str]:
+        return {name: INKS[colour] for name, colour in self.colours.items()}
+
+    @cached_property
+    def _part_names(self) -> dict[str, str]:
+        return labels_of(self.extractor.patterns.parts) if self.extractor.list_path else {}
