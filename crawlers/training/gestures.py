@@ -20,6 +20,7 @@ from crawlers.training.belonging import (
     trusted_guesses,
 )
 from crawlers.training.editing import add_mark, has_room_for, with_edited_example
+from crawlers.training.suggested import with_correction
 from crawlers.training.training_set import Markable, Place, Snapshot, TrainingExample, TrainingSet
 from crawlers.values import parse_column
 from crawlers.values.context import DATE_TYPES
@@ -69,7 +70,23 @@ def apply_gesture(training_set: TrainingSet, gesture: Gesture) -> TrainingSet:
     for mark in [*gesture.marks, *gesture.guesses]:
         check_example(Example(row, (mark,)))
     training_set = _without_taken_back(training_set, gesture)
+    confirmed = {mark.field for mark in gesture.marks}
+    if not (gesture.marks or gesture.replaces):
+        confirmed = training_set.marked_fields
+    corrected = _corrected_fields(training_set, gesture)
+    return with_correction(training_set, _apply(training_set, gesture), corrected, confirmed)
 
+
+def _corrected_fields(training_set: TrainingSet, gesture: Gesture) -> set[str]:
+    """Give the fields that the gesture marks otherwise than the screen showed them, or takes text from."""
+    on_text = [example for example in training_set.examples if example.marked_on.parts == gesture.marked_on.parts]
+    shown = {*gesture.guesses, *(mark for example in on_text for mark in example.marks)}
+    new = [mark for mark in gesture.marks if mark not in shown]
+    overlapped = [mark for mark in shown if any(map(mark.overlaps, new))]
+    return {mark.field for mark in [*new, *overlapped, gesture.replaces] if mark}
+
+
+def _apply(training_set: TrainingSet, gesture: Gesture) -> TrainingSet:
     marked_on = gesture.marked_on
     if isinstance(marked_on, Snapshot) and not marked_on.is_detail:
         return _apply_on_list(training_set, gesture, marked_on)
