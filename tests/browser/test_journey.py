@@ -37,6 +37,6 @@ def test_a_newcomer_gets_from_the_first_link_to_xml_that_follows_the_source(new_
             link = page.locator(".tabs").get_by_role("link", name=tab)
             link.click()
             expect(link).to_have_attribute("aria-current", "page")
-        expect(page.locator(".drawing img")).not_to_have_js_property("naturalWidth", 0)
+        expect(page.locator("#drawing svg")).to_be_visible()
         page.get_by_role("navigation", name="Main").get_by_role("link", name="Settings").click()
         expect(page.get_by_label("Time zone")).to_have_value("Europe/Amsterdam")
