@@ -165,25 +165,27 @@ def _step(tag: str, classes: frozenset[str]) -> str:
 
 def page_elements(page: Page) -> list[Element]:
     """List a page's elements by their numbers. Those that come and go with advertisements have none."""
-    if "elements" not in page.found:
-        elements = []
-        stack = [page.root]
-        while stack:
-            element = stack.pop()
-            elements.append(element)
-            for inner in reversed(element.content):
-                if isinstance(inner, Element) and inner.tag not in UNNUMBERED:
-                    stack.append(inner)
-        page.found["elements"] = elements
-    numbered: list[Element] = page.found["elements"]
-    return numbered
+    return page.derive(_list_elements)
+
+
+def _list_elements(page: Page) -> list[Element]:
+    elements = []
+    stack = [page.root]
+    while stack:
+        element = stack.pop()
+        elements.append(element)
+        for inner in reversed(element.content):
+            if isinstance(inner, Element) and inner.tag not in UNNUMBERED:
+                stack.append(inner)
+    return elements
 
 
 def element_numbers(page: Page) -> dict[Element, int]:
-    if "element numbers" not in page.found:
-        page.found["element numbers"] = {element: number for number, element in enumerate(page_elements(page))}
-    numbers: dict[Element, int] = page.found["element numbers"]
-    return numbers
+    return page.derive(_number_elements)
+
+
+def _number_elements(page: Page) -> dict[Element, int]:
+    return {element: number for number, element in enumerate(page_elements(page))}
 
 
 def page_values(page: Page, text_part: str, parts: Iterable[str]) -> Values:

@@ -3,7 +3,9 @@
 Where one markup serves several fields, their labels, their turn in a repeating pattern or their texts tell them apart.
 """
 
+from bisect import bisect_left
 from itertools import pairwise
+from operator import attrgetter
 
 from crawlers.formats import Element, Page
 from crawlers.formats.html.parsing import column_span
@@ -31,7 +33,11 @@ REGULAR_SHARE = 0.9
 LONGEST_TURN = 8
 LEAST_TURNS = 3
 COMPARED_NEIGHBOURS = 24
+# Of more children than this, an element's twins are sought in so many at its ends and on each side of the marks.
+MOST_SEARCHED_CHILDREN = 400
+SEARCHED_NEIGHBOURS = 50
 
+_START = attrgetter("start")
 _COLONS = (":", "：")
 
 TITLE_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary", "caption"))
@@ -150,9 +156,11 @@ def share_markup(page: Page, scope: Element, mark: Mark, other: Mark) -> bool:
 
 def _like_places(page: Page, scope: Element, mark: Mark, other: Mark) -> list[Stretch]:
     way = way_down(page, scope, mark)
+    searched = _searched_stretches(scope, mark, other)
     if not way:
-        return _own_texts(page, scope)
-    tops = like_children(page, scope, way[0], share_markup(page, scope, mark, other))
+        return [text for start, end in searched for text in _own_texts(page, scope, start, end)]
+    alike = like_children(page, scope, way[0], share_markup(page, scope, mark, other))
+    tops = [child for start, end in searched for child in _starting_within(alike, start, end)]
     elements = _descend(tops, way)
     if len(way) > 1 and _only_styles(way[-1], way[-2]):
         unstyled = _descend(tops, way[:-1])
@@ -161,10 +169,31 @@ def _like_places(page: Page, scope: Element, mark: Mark, other: Mark) -> list[St
     return [(element.start, element.end) for element in elements]
 
 
+def _searched_stretches(scope: Element, mark: Mark, other: Mark) -> list[Stretch]:
+    """In a list of thousands, the far rows say no more than the near ones, and would make each click slow."""
+    children = scope.children
+    if len(children) <= MOST_SEARCHED_CHILDREN or scope.tag == "tr":
+        return [(scope.start, scope.end)]
+    stretches: list[Stretch] = []
+    for offset in sorted([scope.start, mark.start, other.start, scope.end]):
+        position = bisect_left(children, offset, key=_START)
+        first = position - SEARCHED_NEIGHBOURS
+        last = position + SEARCHED_NEIGHBOURS
+        start = children[first].start if first > 0 else scope.start
+        end = children[last].start if last < len(children) else scope.end
+        if stretches and start <= stretches[-1][1]:
+            start, _ = stretches.pop()
+        stretches.append((start, end))
+    return stretches
+
+
+def _starting_within(elements: list[Element], start: int, end: int) -> list[Element]:
+    return elements[bisect_left(elements, start, key=_START) : bisect_left(elements, end, key=_START)]
+
+
 def like_children(page: Page, scope: Element, model: Element, holds_two_fields: bool = False) -> list[Element]:
     """Where a record is several like elements, like two rows of a table, give only the model's counterparts."""
-    containers = follow(page.root, path_to(scope))
-    alike = [child for container in containers for child in own_children(container) if is_alike(child, model)]
+    alike = _all_alike(page, scope, model)
     if model not in alike:
         return []
     position = alike.index(model)
@@ -179,6 +208,17 @@ def like_children(page: Page, scope: Element, model: Element, holds_two_fields: 
         own = look_of(model)
         steps |= {(first + number - position) % turn for number, look in enumerate(looks) if look == own}
     return [one for number, one in enumerate(alike) if one.parent is scope and (number - position) % turn in steps]
+
+
+def _all_alike(page: Page, scope: Element, model: Element) -> list[Element]:
+    """Find the like children of the scope and of its counterparts. Most models are alike, so the page keeps them."""
+    known: dict[object, list[Element]] = page.derived.setdefault(_all_alike, {})
+    path = tuple(path_to(scope))
+    key = path, model.tag, model.classes, model.column, column_span(model), frozenset(_kinds_of_children(model))
+    if key not in known:
+        containers = follow(page.root, path)
+        known[key] = [child for container in containers for child in own_children(container) if is_alike(child, model)]
+    return known[key]
 
 
 def _opens_like(page: Page, place: Stretch, mark: Mark) -> bool:
@@ -241,12 +281,12 @@ def _kinds_of_children(element: Element) -> set[object]:
     return {child.column if child.column is not None else kind_of(child) for child in element.children}
 
 
-def _own_texts(page: Page, element: Element) -> list[Stretch]:
-    """Give the stretches of an element's text that are in none of its children, line by line."""
-    edges = [element.start]
-    for child in filter(has_text, own_children(element)):
+def _own_texts(page: Page, element: Element, first: int, last: int) -> list[Stretch]:
+    """Give the stretches of an element's text between two offsets that are in none of its children, line by line."""
+    edges = [first]
+    for child in filter(has_text, _starting_within(own_children(element), first, last)):
         edges += [child.start, child.end]
-    edges.append(element.end)
+    edges.append(last)
     stretches = []
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         for line in page.text[start:end].split("\n"):

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
@@ -17,7 +18,7 @@ from webapp import kinds
 from webapp.forms.steps import control_value
 from webapp.models import Crawler, Draft, Version
 from webapp.services.marking import actions, addresses, drafts, fields, lists, screen, steps, trials
-from webapp.services.marking.rows import PageRows, rows_to_show
+from webapp.services.marking.rows import PageRows, rows_at_once, rows_to_show
 from webapp.views.common import way_back
 
 
@@ -30,6 +31,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     draft = drafts.catch_up(draft)
     shown = rows_to_show(draft.training_set, request.GET.get("copy"))
     sample = shown.sample(draft)
+    at_once = rows_at_once(shown, request.GET.get("at", "0"))
     context = {
         "draft": draft,
         "training_set": shown.training_set,
@@ -39,7 +41,7 @@ def mark(request: HttpRequest, draft_id: UUID) -> HttpResponse:
         "load_more": _load_more_offer(draft, shown.training_set),
         "offers_browser": isinstance(shown, PageRows) and steps.may_show_more_in_browser(draft, shown.snapshot),
         "lists": None if shown.is_detail else lists.choice_of(draft, shown.training_set),
-        "data": {"sample": sample, "state": screen.state(draft, shown), "types": TYPES},
+        "data": {"sample": sample, "state": screen.state(draft, at_once), "types": TYPES},
         "languages": languages(),
         "known_fields": fields.list_field_names(),
         "is_repair": _is_repair(draft),
@@ -62,6 +64,7 @@ def _is_repair(draft: Draft) -> bool:
 
 
 @never_cache
+@gzip_page
 def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
     """Answer the screen's script with the state, after the change that it has posted, if any."""
     draft = Draft.objects.filter(pk=draft_id).first()
@@ -75,7 +78,8 @@ def state(request: HttpRequest, draft_id: UUID) -> HttpResponse:
             return JsonResponse({"ask": actions.describe_question(question, change)})
         except (FieldmarkError, ValueError) as error:
             return JsonResponse({"error": str(error)}, status=400)
-    return JsonResponse(screen.state(draft, rows_to_show(draft.training_set, request.GET.get("copy"))))
+    shown = rows_to_show(draft.training_set, request.GET.get("copy"))
+    return JsonResponse(screen.state(draft, rows_at_once(shown, request.GET.get("near", ""))))
 
 
 @require_POST

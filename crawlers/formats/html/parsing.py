@@ -28,7 +28,7 @@ _MOST_SPAN_DIGITS = 6
 # A named tuple's own constructor takes three times as long.
 _text_node = partial(tuple.__new__, TextNode)
 
-_VOID = frozenset(
+VOID_TAGS = frozenset(
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]
 )
 _CLOSES_ITSELF = frozenset(["a", "dd", "dt", "li", "option", "p", "td", "th", "tr"])
@@ -255,7 +255,7 @@ def _check_nesting(source: str) -> None:
                 closed = stack.pop()
                 counts[closed] -= 1
         is_empty_xml = match[0].endswith("/") and (counts["svg"] or counts["math"])
-        if not slash and name not in _VOID and not is_empty_xml:
+        if not slash and name not in VOID_TAGS and not is_empty_xml:
             stack.append(name)
             counts[name] += 1
             if len(stack) > limits.MAX_PAGE_NESTING:

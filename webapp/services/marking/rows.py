@@ -3,6 +3,7 @@
 This is the only place where the screen tells the two apart. `screen.py` does the rest for both.
 """
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ from crawlers.attribute_values.elements import Values
 from crawlers.attribute_values.feeds import with_attribute_values
 from crawlers.data_fields import ValueKind, in_shown_order, main_kinds, readable_moments, value_kinds
 from crawlers.data_marks.learning import is_own_value
-from crawlers.formats import AdvertisedFeed, EmbeddedList, LeftOut, advertised_feeds, embedded_lists
+from crawlers.formats import AdvertisedFeed, EmbeddedList, LeftOut, Page, advertised_feeds, embedded_lists
 from crawlers.formats.document import WHOLE
 from crawlers.own_page_cells import extract_own_page
 from crawlers.pages import next_link
@@ -21,12 +22,17 @@ from crawlers.patterns import suggest
 from crawlers.patterns.marks import PAGE, Mark
 from crawlers.serialization import to_data
 from crawlers.training import SAMPLE_ROWS, TrainingExample, TrainingSet
+from crawlers.training.excerpts import Excerpt, shortened
 from crawlers.training.training_set import Place, sample_key
 from crawlers.visible.text import visible_text
 from webapp.models import Draft
 from webapp.services.marking import assets, attributes, drafts
 
 MOST_OUTLINED = 500
+# In characters. No screen shows more of a page at once.
+MOST_IN_VIEW = 6000
+
+_STRETCH = re.compile(r"(?P<start>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?")
 
 
 @dataclass(slots=True)
@@ -34,6 +40,9 @@ class ShownRow:
     # One of: open (nothing is learned yet), marked, dismissed, read, held.
     state: str = "open"
     marks: list[Mark] = field(default_factory=list)
+    # The fields whose marks Fieldmark has placed and not the person, and whether that is all of them.
+    suggested: list[str] = field(default_factory=list)
+    is_suggested: bool = False
     guesses: list[Mark] = field(default_factory=list)
     # Marks that one click would add.
     offers: list[Mark] = field(default_factory=list)
@@ -50,14 +59,25 @@ class ShownRow:
     link: str | None = None
     place: Place | None = None
 
+    def to_data(self) -> dict[str, Any]:
+        """Give what `serialization.to_data` would, in a fraction of its time. A page has thousands of rows."""
+        data = {name: getattr(self, name) for name in self.__slots__}
+        for name in ("marks", "guesses", "offers"):
+            data[name] = [
+                {"field": one.field, "part": one.part, "start": one.start, "end": one.end} for one in data[name]
+            ]
+        return data
+
 
 class FeedRows:
     """The rows of the sample, which are the same whatever is marked."""
 
     is_detail = False
+    is_partial = False
 
     def __init__(self, training_set: TrainingSet) -> None:
         self.training_set = training_set
+        self.learned_from = training_set
         self.document = training_set.sample
         self.rows = [ShownRow(link=row.link) for row in self.document.rows]
         self._extractor: Extractor | None = None
@@ -157,8 +177,11 @@ class DataRows(FeedRows):
 class PageRows:
     """The rows that the marks find on a snapshot. Every place is one in the page's text."""
 
+    is_partial = False
+
     def __init__(self, training_set: TrainingSet, number: int) -> None:
         self.training_set = training_set
+        self.learned_from = training_set
         self.number = number
         self.snapshot = training_set.snapshots[number]
         self.is_detail = self.snapshot.is_detail
@@ -168,6 +191,7 @@ class PageRows:
         # The records that the page describes in schema.org terms: those that no row shows, or all if none is marked.
         self._unplaced: list[ShownRow] = []
         self._described: list[ShownRow] | None = None
+        self._texts: dict[Place | None, str] = {}
 
     def sample(self, draft: Draft) -> dict[str, Any]:
         """Give what never changes while marking."""
@@ -249,7 +273,7 @@ class PageRows:
         if not self.rows and self.is_detail:
             self.rows = [ShownRow(place=(0, len(self.page.text)))]
         elif not self.rows:
-            outline = [(row.start, row.end) for row in likeliest_list(self.page)[:MOST_OUTLINED]]
+            outline = [(row.start, row.end) for row in self.page.derive(likeliest_list)[:MOST_OUTLINED]]
             self.rows = [ShownRow(place=place) for place in outline[:1]]
         return {"outline": outline, "paging": self._paging(), "unplaced": self._unplaced, "described": self._described}
 
@@ -268,11 +292,9 @@ class PageRows:
         followed = self.training_set.next_link
         if followed:
             return {"is_on": True, "text": followed.text, "pages": followed.most_pages}
-        proposed = next_link.propose(self.page, self.snapshot.url)
-        for anchor, address in next_link.links(self.page, self.snapshot.url):
-            if anchor is proposed:
-                return {"is_on": False, "text": self.page.text_of(anchor), "address": address}
-        return {"is_on": False, "text": "", "address": None}
+        if _proposed_paging not in self.page.derived:
+            self.page.derived[_proposed_paging] = _proposed_paging(self.page, self.snapshot.url)
+        return dict(self.page.derived[_proposed_paging])
 
     def texts(self) -> list[Row]:
         return [Row({WHOLE: self._text_of(row)}) for row in self.rows]
@@ -290,8 +312,48 @@ class PageRows:
         return [Mark(mark.field, PAGE, *seen.to_page(mark.start, mark.end)) for mark in marks]
 
     def _text_of(self, row: ShownRow) -> str:
-        start, end = row.place or (0, 0)
-        return visible_text(self.page, start, end).text
+        if row.place not in self._texts:
+            self._texts[row.place] = visible_text(self.page, *(row.place or (0, 0))).text
+        return self._texts[row.place]
+
+
+class ExcerptRows(PageRows):
+    """Those rows of a long page that an excerpt has. They come at once, but the whole page may read otherwise."""
+
+    is_partial = True
+
+    def __init__(self, whole: PageRows, learned_from: TrainingSet, excerpt: Excerpt) -> None:
+        super().__init__(whole.training_set, whole.number)
+        self.learned_from = learned_from
+        self._excerpt = excerpt
+
+    def read(self, extractor: Extractor) -> Result | None:
+        excerpt = self._excerpt
+        short = PageRows(self.learned_from, self.number)
+        result = short.read(extractor)
+        for row in short.rows:
+            if row.place and not excerpt.is_beside_cut(*row.place):
+                guesses = [excerpt.mark_in_whole(guess) for guess in row.guesses]
+                self.rows.append(replace(row, place=excerpt.place_in_whole(*row.place), guesses=guesses))
+        return result
+
+
+def rows_at_once(shown: FeedRows | PageRows, in_view: str) -> FeedRows | PageRows:
+    """Give what can be shown without a wait: of a long page with marks, the rows around those and the rows in view.
+
+    `in_view` is an offset in the page's text, or a stretch such as "120-900". Without it, all rows are given.
+    """
+    asked = _STRETCH.fullmatch(in_view)
+    if not (asked and isinstance(shown, PageRows) and shown.training_set.has_list_marks):
+        return shown
+    start = int(asked["start"])
+    end = start + MOST_IN_VIEW
+    if asked["end"]:
+        end = min(end, int(asked["end"]))
+    short = shortened(shown.training_set, shown.snapshot, (start, end))
+    if short is None:
+        return shown
+    return ExcerptRows(shown, *short)
 
 
 def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | PageRows:
@@ -306,6 +368,15 @@ def rows_to_show(training_set: TrainingSet, asked: str | None) -> FeedRows | Pag
     if training_set.list_path:
         return DataRows(training_set)
     return FeedRows(training_set)
+
+
+def _proposed_paging(page: Page, url: str) -> dict[str, Any]:
+    proposed = next_link.propose(page, url)
+    if proposed:
+        for anchor, address in next_link.links(page, url):
+            if anchor is proposed:
+                return {"is_on": False, "text": page.text_of(anchor), "address": address}
+    return {"is_on": False, "text": "", "address": None}
 
 
 def _values_within_texts(row: Row) -> Values:

@@ -64,8 +64,8 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
     extractor = None
     problem = ""
     try:
-        extractor = _learn(training_set, shown.is_detail, drafts.zone_name(draft))
-        extractor = extractor and rules.with_shown_rules(training_set, with_for_each_of(training_set, extractor))
+        extractor = _learn(shown.learned_from, shown.is_detail, drafts.zone_name(draft))
+        extractor = extractor and rules.with_shown_rules(training_set, with_for_each_of(shown.learned_from, extractor))
     except FieldmarkError as error:
         problem = str(error)
     result = shown.read(extractor) if extractor else None
@@ -78,29 +78,31 @@ def state(draft: Draft, shown: FeedRows | PageRows) -> dict[str, Any]:
                 problem = NOT_DESCRIBED
             _show_example(row, example, marked_fields, training_set.many)
     besides_rows = shown.finish()
-    following = _row_to_mark(shown)
+    following = None if shown.is_partial else _row_to_mark(shown)
+    # Advice, counts and complaints wait for the whole page.
+    whole_result = None if shown.is_partial else result
     _add_offers(shown, following)
 
     data: dict[str, Any] = to_data(
         {
-            "rows": shown.rows,
+            "is_partial": shown.is_partial,
             "next": following,
             "unplaced": [],
             **besides_rows,
             **_summarise(result, extractor),
             **_describe_fields(training_set, extractor, shown.is_detail),
-            **rules.describe_rules(shown, extractor, result, drafts.zone_name(draft)),
-            **dismissals.describe_dismissals(shown, result),
+            **rules.describe_rules(shown, extractor, whole_result, drafts.zone_name(draft)),
+            **dismissals.describe_dismissals(shown, whole_result),
             "list": _list_key(draft),
             "data_paging": _data_paging(shown),
-            "problem": problem,
+            "problem": "" if shown.is_partial else problem,
             "language": training_set.language,
             "own_page": training_set.own_page,
             "for_each": for_each_field(training_set),
             "can_undo": bool(draft.history),
         }
     )
-    return data
+    return data | {"rows": [row.to_data() for row in shown.rows]}
 
 
 def _data_paging(shown: FeedRows | PageRows) -> dict[str, int] | None:
@@ -127,6 +129,8 @@ def _show_example(row: ShownRow, example: TrainingExample, marked_fields: set[st
     newer = example.unknown & marked_fields
     row.state = "marked" if example.marks else "dismissed"
     row.marks = list(example.marks)
+    row.suggested = sorted(example.suggested & example.fields)
+    row.is_suggested = example.is_suggested
     further = [guess for guess in row.guesses if guess.field in newer or guess.field in many]
     row.guesses = [guess for guess in further if has_room_for(example.row, guess, row.marks)]
     row.unknown = sorted(newer - {guess.field for guess in row.guesses})
