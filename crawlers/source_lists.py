@@ -2,11 +2,11 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import cast
 
 from lxml import etree
@@ -32,6 +32,15 @@ DELIMITERS = ",;\t|"
 # A title and notes may stand above the headings.
 HEAD_ROWS = 20
 _SAMPLE_LINES = 200
+
+# The heading of a column that names the sources, though it is not headed so. Its names give way to those in use.
+_LABEL = "label"
+_LIKE_ADDRESS = re.compile(r"[a-z]+://\S+|(?:[\w-]+\.)+[^\W\d_]{2,}(?:[:/?]\S*)?", re.IGNORECASE)
+# What a column of addresses may be called. Of several such columns, that with the earlier kind of name is followed.
+_ADDRESS_HEADINGS = (
+    re.compile(r"feed|rss|atom|ical|[ck]alend|agenda|event|program", re.IGNORECASE),
+    re.compile(r"url|web|site|seite|page|link|lien|enlace|add?res|source", re.IGNORECASE),
+)
 
 _NAMED_INTERVALS = {"hourly": "1h", "daily": "1d", "weekly": "1w"}
 _INTERVAL = re.compile(r"(?:every )?(\d*) ?(s|m|h|d|w|(?:sec|second|min|minute|hour|day|week)s?)")
@@ -62,6 +71,15 @@ class UnusableLine:
 
 
 ListLine = ListedSource | UnusableLine
+
+
+@dataclass(frozen=True, slots=True)
+class _TableShape:
+    delimiter: str
+    # What each column holds. Blank for one that is ignored.
+    columns: list[str]
+    heading_line: int = 0
+    headings: Sequence[str] = ()
 
 
 def _shown(text: str) -> str:
@@ -167,16 +185,16 @@ def _table_lines(text: str, is_table: bool) -> Iterator[ListLine]:
     Without `is_table` or headings, a comma may as well be part of an address.
     """
     lines = _without_notes(text)
-    delimiter, heading_line, columns = _headings(lines) or (_delimiter(lines, is_table), 0, list(COLUMNS))
-    for number, cells in _rows(lines, delimiter):
+    shape = _find_shape(lines) or _TableShape(_delimiter(lines, is_table), list(COLUMNS))
+    for number, cells in _rows(lines, shape.delimiter):
         if isinstance(cells, str):
             yield UnusableLine(number, cells)
-        elif number < heading_line:
+        elif number < shape.heading_line:
             if any("://" in cell for cell in cells):
                 yield UnusableLine(number, "It stands above the headings. Move it below them.")
-        elif list(map(_heading, cells)) != columns:
+        elif _plain(cells) != _plain(shape.headings):
             try:
-                yield _table_source(number, _by_column(columns, cells))
+                yield _table_source(number, _by_column(shape.columns, cells))
             except FieldmarkError as error:
                 yield UnusableLine(number, str(error))
 
@@ -210,16 +228,87 @@ def _heading(cell: str) -> str:
     return HEADINGS.get(cell.strip(' "\n').lower(), "")
 
 
-def _headings(lines: list[str]) -> tuple[str, int, list[str]] | None:
-    """Return the delimiter, the line and the columns of the row of headings, if there is one."""
-    for delimiter in DELIMITERS:
-        for number, cells in islice(_rows(lines, delimiter), HEAD_ROWS):
-            if isinstance(cells, list) and not any("://" in cell for cell in cells):
-                columns = list(map(_heading, cells))
-                if "address" in columns:
-                    _check_headings(cells, columns)
-                    return delimiter, number, columns
-    return None
+def _plain(cells: Sequence[str]) -> list[str]:
+    return [cell.lower() for cell in cells if cell]
+
+
+def _find_shape(lines: list[str]) -> _TableShape | None:
+    """Find the delimiter and the columns by the headings and the addresses. None for the usual columns, unheaded."""
+    shapes = [_shape_with(delimiter, lines) for delimiter in DELIMITERS]
+    return max(filter(None, shapes), key=lambda shape: len(shape.columns), default=None)
+
+
+def _shape_with(delimiter: str, lines: list[str]) -> _TableShape | None:
+    sample = islice(_rows(lines, delimiter), _SAMPLE_LINES)
+    rows = {number: cells for number, cells in sample if isinstance(cells, list)}
+    heading_line = _heading_line(rows)
+    headings = rows.get(heading_line, [])
+    body = [cells for number, cells in rows.items() if number > heading_line]
+    headed = list(zip_longest(*[headings, *body], fillvalue=""))
+    columns = list(map(_heading, headings)) or [""] * len(headed)
+
+    with_addresses = [number for number, (_, *cells) in enumerate(headed[: len(columns)]) if _are_addresses(cells)]
+    is_named = "address" in columns and (columns.index("address") in with_addresses or not with_addresses)
+    if not is_named:
+        if not with_addresses or (0 in with_addresses and not _names_addresses(headed[0][0])):
+            return None
+        # What is headed "Address" may be a street.
+        columns = ["" if column == "address" else column for column in columns]
+        columns[_choose_addresses({number: headed[number][0] for number in with_addresses})] = "address"
+    if headings:
+        _check_headings(headings, columns)
+    if "name" not in columns:
+        # Under our own heading, further columns are notes.
+        candidates = range(columns.index("address") if is_named else len(columns))
+        for number in candidates:
+            if not columns[number] and _are_names(headed[number][1:]):
+                columns[number] = _LABEL
+                break
+    return _TableShape(delimiter, columns, heading_line, headings)
+
+
+def _heading_line(rows: dict[int, list[str]]) -> int:
+    """Give the line that has our heading for addresses, or else a heading above the first address. 0 if none does."""
+    head = list(islice(rows.items(), HEAD_ROWS))
+    for number, cells in head:
+        if "address" in map(_heading, cells) and not any("://" in cell for cell in cells):
+            return number
+    above: dict[int, list[str]] = {}
+    for number, cells in head:
+        addresses = [column for column, cell in enumerate(cells) if _LIKE_ADDRESS.fullmatch(cell)]
+        if addresses:
+            over = {line: "".join(row[addresses[0] : addresses[0] + 1]) for line, row in above.items()}
+            # The fullest, since a title may stand above it, and a source without an address below.
+            filled = [line for line in above if over[line]]
+            return max(filled, key=lambda line: len(_plain(above[line])), default=0)
+        above[number] = cells
+    return 0
+
+
+def _are_addresses(cells: Sequence[str]) -> bool:
+    count = sum(_LIKE_ADDRESS.fullmatch(cell) is not None for cell in cells)
+    return count > 0 and 2 * count >= len(_plain(cells))
+
+
+def _are_names(cells: Sequence[str]) -> bool:
+    """Tell whether nearly every line has words of its own there, as it would not have a town or a number."""
+    names = {cell for cell in cells if any(map(str.isalpha, cell)) and "@" not in cell}
+    return 4 * len(names) >= 3 * len(cells) and not _are_addresses(cells)
+
+
+def _names_addresses(heading: str) -> bool:
+    return any(words.search(heading) for words in _ADDRESS_HEADINGS)
+
+
+def _choose_addresses(headings: dict[int, str]) -> int:
+    """Choose among the columns that hold addresses, which are given by their numbers."""
+    numbers = list(headings)
+    for words in _ADDRESS_HEADINGS:
+        numbers = [number for number in numbers if words.search(headings[number])] or numbers
+    if len(numbers) > 1:
+        one, other = (_shown(headings[number] or str(number + 1)) for number in numbers[:2])
+        raise FieldmarkError(f"The columns {one} and {other} both hold addresses. Head the one to follow “address”.")
+    return numbers[0]
 
 
 def _check_headings(cells: list[str], columns: list[str]) -> None:
@@ -263,12 +352,13 @@ def _by_column(columns: list[str], cells: list[str]) -> dict[str, str]:
 
 def _table_source(line: int, given: dict[str, str]) -> ListedSource:
     url = _address_in(given["address"])
-    name = given["name"] and clean_name(given["name"])
+    name = given["name"] or given.get(_LABEL, "")[:MAX_NAME_LENGTH]
     kind = given["kind"].lower()
     if kind not in ("", "list", "site"):
         raise FieldmarkError(f"The kind is {_shown(given['kind'])}, but must be “list” or “site”.")
     schedule = _schedule(given["schedule"]) if given["schedule"] else None
-    return ListedSource(line, url, name, bool(name), schedule, clean_tags(given["tags"]), kind)
+    tags = clean_tags(given["tags"])
+    return ListedSource(line, url, name and clean_name(name), bool(given["name"]), schedule, tags, kind)
 
 
 def _schedule(text: str) -> Schedule:

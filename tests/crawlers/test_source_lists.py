@@ -99,3 +99,32 @@ def test_a_file_that_is_no_list_is_refused(data, words):
 
 def test_a_definition_is_told_from_a_list_by_its_content():
     assert [is_definition(text.encode("utf-16")) for text in ("\r\n {}", OPML, "one.example")] == [True, False, False]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Name,Feed URL\nThe Club,https://one.example/\nCafé,https://two.example/",
+        "Venue,Website\nThe Club,one.example\nCafé,two.example",
+        "Venue,URL\nThe Club,one.example\nCafé,two.example",
+        "Webseite,Spielstätte\nhttps://one.example/,The Club\nhttps://two.example/,Café",
+        "Our venues\n\nNr,City,会場,ホームページ\n1,Ghent,The Club,one.example\n2,Ghent,Café,two.example",
+        "Venue,Address,Mail,Website\nThe Club,1 Quay St.,a@one.example,one.example\nCafé,2 Mill Rd,,two.example",
+        "Name,Website,Feed\nThe Club,club.example,one.example\nCafé,cafe.example,two.example",
+        "Name,Facebook,Website\nThe Club,social.example/club,one.example\nCafé,social.example/cafe,two.example",
+        "The Club,https://one.example/\nCafé,https://two.example/",
+    ],
+)
+def test_the_column_that_holds_addresses_is_used_whatever_its_heading(table, delimiter):
+    lines = read_list(table.replace(",", delimiter).encode())
+    assert said(lines) == [("https://one.example/", "The Club", None, ()), ("https://two.example/", "Café", None, ())]
+
+
+def test_a_single_column_may_have_a_heading():
+    assert [line.url for line in read_list(b"Website\none.example")] == ["https://one.example/"]
+
+
+def test_two_columns_of_addresses_are_not_chosen_between_at_random():
+    with pytest.raises(FieldmarkError, match="“Old” and “New” both hold addresses"):
+        read_list(b"Name,Old,New\nClub,one.example,two.example")

@@ -98,6 +98,7 @@ def import_file(data: bytes, file_name: str, choices: ImportChoices, report: Imp
             if choices.excepted_by and not definition.scope:
                 source = access.with_robots_exception(definition.source, choices.excepted_by, definition.source.url)
                 definition = replace(definition, source=source)
+            definition = replace(definition, tags=_with_tags(definition.tags, choices))
             report.warnings += [f"{name}: {warning}" for warning in definition.warnings]
             report.added.append(definitions.add_crawler(definition, with_further_pages=False))
             return
@@ -178,7 +179,7 @@ def _queue_entry(source: ListedSource, choices: ImportChoices, batch: str) -> Qu
         every=schedule.every,
         at=schedule.at,
         on=schedule.on,
-        tags=list(_tags_for(source, choices)),
+        tags=list(_with_tags(source.tags, choices)),
         batch=batch,
         is_saving=choices.saves_unmarked,
     )
@@ -189,11 +190,12 @@ def _site_settings(source: ListedSource, choices: ImportChoices) -> crawlers.Set
     if schedule == HOURLY:
         schedule = crawlers.DAILY
     name = _name_for(source.name, "", source.url)
-    return crawlers.Settings(name, Source(source.url), source.schedule or schedule, "", _tags_for(source, choices))
+    tags = _with_tags(source.tags, choices)
+    return crawlers.Settings(name, Source(source.url), source.schedule or schedule, "", tags)
 
 
-def _tags_for(source: ListedSource, choices: ImportChoices) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*source.tags, *choices.tags]))
+def _with_tags(own: Sequence[str], choices: ImportChoices) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*own, *choices.tags]))
 
 
 def _name_for(chosen: str, title: str, url: str) -> str:
