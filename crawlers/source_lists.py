@@ -281,6 +281,9 @@ def _heading_line(rows: dict[int, list[str]]) -> int:
             # The fullest, since a title may stand above it, and a source without an address below.
             filled = [line for line in above if over[line]]
             return max(filled, key=lambda line: len(_plain(above[line])), default=0)
+        if any(map(_LIKE_ADDRESS.fullmatch, re.split(f"[{DELIMITERS} ]", " ".join(cells)))) and not above:
+            # The table has another delimiter.
+            return 0
         above[number] = cells
     return 0
 

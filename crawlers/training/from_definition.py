@@ -62,6 +62,12 @@ def training_set_of(definition: Definition, document: Document, fetch: Fetch) ->
     return with_settings_of(definition, training_set, document, fetch, carried)
 
 
+def carried_document(definition: Definition) -> Document | None:
+    """Give the source as it was when the definition was exported, if the definition has that."""
+    carried = _read_sample(definition.sample)
+    return carried.unmarked.document if carried else None
+
+
 def with_settings_of(
     definition: Definition,
     training_set: TrainingSet,

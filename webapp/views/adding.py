@@ -29,8 +29,12 @@ PAGE_SIZE = 100
 def add(request: HttpRequest) -> HttpResponse:
     form = AddressForm(request.POST or None)
     may_be_excepted = False
+    followers = []
     if form.is_valid():
         source = form.source
+        followers = crawlers.find_followers(source)
+        if followers and not form.is_for_site and request.POST.get("again") != source.shown_url:
+            return render(request, "adding/add.html", {"form": form, "followers": followers})
         try:
             if form.is_for_site:
                 return redirect(sites.add_address(source.url))
@@ -48,7 +52,8 @@ def add(request: HttpRequest) -> HttpResponse:
                 queue.hand_over(page_draft_id, draft)
                 drafts.discard_if_untouched(page_draft_id)
             return redirect(draft)
-    return render(request, "adding/add.html", {"form": form, "may_be_excepted": may_be_excepted})
+    context = {"form": form, "may_be_excepted": may_be_excepted, "followers": followers}
+    return render(request, "adding/add.html", context)
 
 
 def _show_refusal(form: AddressForm, error: FieldmarkError) -> None:

@@ -1,11 +1,12 @@
 """Creating and changing crawlers."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
 from urllib.parse import urlsplit
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils.timezone import now
 
 from crawlers import Document, FieldmarkError
@@ -15,7 +16,7 @@ from crawlers.gathering.gatherer import FetchedDocument
 from crawlers.schedule import Schedule
 from crawlers.scope import SCOPE_KEYS, STORY_FIELDS, Retention, Scope
 from crawlers.source_keys import SourceKeys
-from crawlers.sources import Source
+from crawlers.sources import Source, without_credentials
 from crawlers.training import TrainingSet, extractor_of
 from webapp.batching import REQUEST_SECONDS, Budget, short_transaction
 from webapp.database import AdvisoryLock, exclusive_transaction
@@ -27,6 +28,7 @@ from webapp.services.runs.store import Plan
 
 TITLE_LENGTH = 60
 DAILY = Schedule("1d")
+FIRST_MARKS = "The first marks."
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,28 @@ def name_for(title: str, url: str) -> str:
     return free_name(printable or urlsplit(url).hostname or "source")
 
 
+def find_followers(source: Source) -> list[Crawler]:
+    """Find the crawlers that ask for the same, also with or without "https", "www." or tracking parameters."""
+    host = (urlsplit(source.url).hostname or "").removeprefix("www.")
+    found = []
+    for crawler in Crawler.objects.filter(Q(url__icontains=host) | Q(moved_to__icontains=host)).order_by("pk"):
+        has_address = address_key(source.url) in map(address_key, (crawler.url, crawler.moved_to))
+        if has_address and _asks_alike(crawler.source, source):
+            found.append(crawler)
+    return found
+
+
+def address_key(url: str) -> str:
+    """Give what all spellings of an address share. Any parameter but a campaign's may choose another list."""
+    parts = urlsplit(without_credentials(url))
+    query = [pair for pair in parts.query.split("&") if pair and not pair.startswith("utm_")]
+    return f"{parts.netloc.removeprefix('www.')}{parts.path.rstrip('/')}?{'&'.join(query)}#{parts.fragment}"
+
+
+def _asks_alike(one: Source, other: Source) -> bool:
+    return replace(one.request, headers=()) == replace(other.request, headers=())
+
+
 def create(
     settings: Settings,
     training_set: TrainingSet,
@@ -79,12 +103,22 @@ def create(
         return run.write_first_run(crawler, plan)
 
 
+def create_due(settings: Settings, training_set: TrainingSet) -> Crawler:
+    """Save a crawler whose source is not at hand. Its first run is due at once."""
+    crawler = Crawler(next_run_at=now())
+    extractor = extractor_of(training_set, settings.timezone or Workspace.get().timezone)
+    with short_transaction():
+        save(crawler, settings)
+        versions.add(crawler, versions.NewVersion(training_set, extractor, FIRST_MARKS))
+    return crawler
+
+
 def plan_first_run(
     settings: Settings, training_set: TrainingSet, first: FetchedDocument
 ) -> tuple[Crawler, versions.NewVersion, Plan]:
     """Learn from the marks and read the first document, for a crawler that is not saved."""
     crawler = Crawler(url=settings.source.url, access=settings.source.stored_access(), timezone=settings.timezone)
-    version = versions.NewVersion(training_set, extractor_of(training_set, crawler.zone_name), "The first marks.")
+    version = versions.NewVersion(training_set, extractor_of(training_set, crawler.zone_name), FIRST_MARKS)
     crawler.version = versions.unsaved(version)
     return crawler, version, plans.plan_first_run(crawler, version.extractor, first)
 

@@ -6,12 +6,15 @@ from dataclasses import asdict, dataclass, replace
 from crawlers import FieldmarkError
 from crawlers.definition import Definition
 from crawlers.definition_file import MAX_BYTES
+from crawlers.formats import UnreadableDocument
 from crawlers.gathering.defining import first_page_for, lay_on_source
 from crawlers.gathering.gatherer import FetchedDocument, Gatherer
 from crawlers.source_definition import describe_source
 from crawlers.source_keys import SourceKeys
+from crawlers.sources import FetchError
 from crawlers.sources.steps import load_more_button
 from crawlers.training import training_set_of
+from crawlers.training.from_definition import carried_document
 from crawlers.training.to_definition import describe
 from webapp.models import Crawler
 from webapp.services.crawlers import crawlers
@@ -19,6 +22,8 @@ from webapp.services.runs import leases, store
 from webapp.services.runs.run import run_crawler
 from webapp.services.sources import sources
 
+# The failures of a fetch that may end by themselves.
+MAY_PASS = ("busy", "connection", "damaged", "dns", "not_found", "server", "status", "timeout", "tls")
 SITE_ADDED = "Its first crawl is due now."
 KEY_WARNING = (
     "The definition holds the key in the source’s address, which the crawler needs. Share it as you would the key."
@@ -76,9 +81,12 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
     settings = replace(settings, retention=definition.keeps)
     if definition.scope:
         return Added(_add_site(definition, settings), SITE_ADDED)
-    with sources.open_session(definition.source, definition.timezone) as session:
-        gatherer = Gatherer(session)
-        first, training_set = lay_on_source(definition, first_page_for(definition, gatherer), gatherer)
+    try:
+        with sources.open_session(definition.source, definition.timezone) as session:
+            gatherer = Gatherer(session)
+            first, training_set = lay_on_source(definition, first_page_for(definition, gatherer), gatherer)
+    except (FetchError, UnreadableDocument) as error:
+        return _add_from_sample(definition, settings, error)
     run = crawlers.create(settings, training_set, first)
     # Later pages and the records' own pages are not part of a first run.
     if with_further_pages and (run.crawler.is_paged or definition.detail):
@@ -87,6 +95,17 @@ def add_crawler(definition: Definition, with_further_pages: bool = True) -> Adde
             return Added(run.crawler, f"{run.message} Then, with its further pages: {run_crawler(lease).message}")
     remarks = [run.message, first.warning, _unpressed_button(definition, first)]
     return Added(run.crawler, " ".join(filter(None, remarks)))
+
+
+def _add_from_sample(definition: Definition, settings: crawlers.Settings, error: FieldmarkError) -> Added:
+    """Learn from the sample alone while the source is down. Any other error is for a person to mend first."""
+    document = carried_document(definition)
+    is_down = not isinstance(error, FetchError) or error.kind in MAY_PASS
+    if document is None or not is_down:
+        raise error
+    training_set = training_set_of(definition, document, lambda link: sources.read(link, definition.source))
+    message = f"Its source could not be read just now, so it has no records until a run succeeds. {error}"
+    return Added(crawlers.create_due(settings, training_set), message)
 
 
 def _unpressed_button(definition: Definition, first: FetchedDocument) -> str:

@@ -140,7 +140,7 @@ def enqueue(lines: Sequence[ListLine], choices: ImportChoices) -> Receipt:
 
 def _usable_sources(lines: Sequence[ListLine], unusable: list[UnusableLine]) -> list[ListedSource]:
     """Return the sources that can be added, and note why each other line cannot."""
-    followed = dict(Crawler.objects.values_list("url", "name"))
+    followed = {crawlers.address_key(url): name for url, name in Crawler.objects.values_list("url", "name")}
     being_marked = set(QueuedSource.objects.exclude(draft=None).values_list("url", flat=True))
     listed = {line.url for line in lines if isinstance(line, ListedSource)}
     names = set(Crawler.objects.values_list("name", flat=True))
@@ -150,16 +150,17 @@ def _usable_sources(lines: Sequence[ListLine], unusable: list[UnusableLine]) -> 
         if isinstance(line, UnusableLine):
             unusable.append(line)
             continue
-        if line.url in followed:
-            reason = f"The crawler “{followed[line.url]}” follows this address already."
-        elif line.url in usable:
-            reason = f"The same address is on line {usable[line.url].line}."
+        key = crawlers.address_key(line.url)
+        if key in followed:
+            reason = f"The crawler “{followed[key]}” follows this address already."
+        elif key in usable:
+            reason = f"The same address is on line {usable[key].line}."
         elif line.is_name_chosen and line.name in names:
             reason = f"The name “{line.name}” is in use. Choose another, or leave it out."
         elif line.url in being_marked:
             reason = "It is in the queue already, and its marking has begun."
         else:
-            usable[line.url] = line
+            usable[key] = line
             names.add(line.name)
             continue
         unusable.append(UnusableLine(line.line, reason))
