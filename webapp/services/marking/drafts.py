@@ -153,7 +153,11 @@ def _with_latest_source(crawler: Crawler, training_set: TrainingSet) -> Training
                 in_list(captures.latest_source(crawler).document, training_set.list_path).rows
             )
         return training_set
-    document = captures.latest_source(crawler).document
+    try:
+        document = captures.latest_source(crawler).document
+    except Capture.DoesNotExist:
+        # It was imported while its source was down.
+        return training_set
     if document.page is None:
         return training_set
     return training_set.including(Snapshot.of(document))
