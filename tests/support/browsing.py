@@ -81,6 +81,8 @@ def paste_address(page, url):
     follow(page, "Add a crawler")
     page.get_by_label("Address").fill(url)
     press(page, "Continue")
+    if page.get_by_role("button", name="Add it again").count():
+        press(page, "Add it again")
 
 
 def row(page, number):
