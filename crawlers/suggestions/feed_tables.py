@@ -1,9 +1,13 @@
-"""A feed's or a calendar's rows as a table."""
+"""A feed's or a calendar's rows as a table, with a column for each part that a person may want."""
 
 from collections import defaultdict
 
 from crawlers.formats import Document
+from crawlers.formats.parts import MAIN_PARTS
 from crawlers.suggestions.tables import Cell, Column, Table
+
+# The parts in which sources write several things. The others are one thing each, or a list of such.
+WRITTEN_PARTS = ("title", "summary", "content", "description")
 
 
 def feed_tables(document: Document) -> list[Table]:
@@ -12,5 +16,14 @@ def feed_tables(document: Document) -> list[Table]:
         for part, text in row.parts.items():
             if text.strip():
                 cells[part][number] = Cell(part, 0, len(text), text)
-    columns = [Column(own, markup_names=(part,)) for part, own in cells.items()]
+    if not cells:
+        return []
+    parts = list(document.fields) or list(dict.fromkeys([*MAIN_PARTS, *cells]))
+    columns = [_column(document, part, cells[part]) for part in parts if part in cells]
     return [Table(document, len(document.rows), columns)]
+
+
+def _column(document: Document, part: str, cells: dict[int, Cell]) -> Column:
+    if document.fields:
+        return Column(cells, markup_names=(part,), own_field=part, is_whole=part != "description")
+    return Column(cells, markup_names=(part,), is_whole=part not in WRITTEN_PARTS)

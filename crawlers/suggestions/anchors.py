@@ -1,0 +1,326 @@
+"""Splits texts around something that most of them have: a date, a time, a price, brackets, a count or a code."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from crawlers.formats.data.roles import word_set
+from crawlers.suggestions.masks import ASIDE, DATE, MASKS, PRICE, TIME, mask_asides
+from crawlers.suggestions.pieces import (
+    AFTER,
+    BEFORE,
+    FEWEST_TEXTS,
+    HALF,
+    LINKING_WORDS,
+    MOST,
+    NEARLY_ALL,
+    PARTING,
+    SOME,
+    Piece,
+    Span,
+    Split,
+    commonest,
+    is_prose,
+    regularity,
+    share_with,
+    trimmed,
+    typical_length,
+)
+
+MOST_LABEL_WORDS = 6
+# Words such as "Doors" are a label. More capitalised words than this are a name.
+MOST_CAPITALISED_WORDS = 2
+# These stay with their numbers. Other words after a number say what is counted, and are template.
+MEASURES = word_set("""mm cm m km ft mi m2 m² ft2 ft² sqft sqm qm ha g kg lb lbs oz ml cl l s sec min mins minutes
+    minuten h hr hrs hours kb mb gb tb kw kwh ps hp cc kcal mph""")
+
+_NEIGHBOUR = re.compile(r"\n|[^\W\d_]+|\S")
+_DIGIT = re.compile(r"\d")
+_LETTER = re.compile(rf"[^\W\d_]|[{MASKS}]")
+_WORDED_PRICE = re.compile(rf"\A[a-z. ]*{PRICE}[a-z. /{PRICE}]*(?:\(.*\))?\Z")
+_BEGINS_WITH_NUMBER = re.compile(r"\A\d+ ")
+_COUNT = re.compile(
+    rf"(?<![^\s(])(?P<value>\d+(?:[.,]\d+)*\+?) ?(?!(?:st|nd|rd|th|e|er)\b)(?P<unit>[^\W\d_]+[2²]?)"
+    rf"(?=\.?\Z|\n|[,;] | [-–—|·•/] | [{MASKS}]| \d[\d.,]* ?[a-z])"
+)
+_CODE = r"(?=\S*\d\S*\d\S*\d)(?![\d-]{9} )(?:\w+(?:[-/.:]\w+)+\.?|[A-Z]*\d{5,}[A-Z\d]*|[A-Z\d]{8,})"
+_TITLE = r"[^\W\d_]\S* \S*[^\W\d_]"
+# Where a number or a code is plainly no part of the words beside it.
+_CODES = (
+    re.compile(r"\b[Ss](?P<value>\d\d?)(?= ?[Ee]\d{1,3}\b)"),
+    re.compile(r"\A[Ee](?P<value>\d{1,3})\b"),
+    re.compile(r"(?:(?<!\S)(?:#|№ ?)|\A(?:N[or]|Ep|Vol)\. ?)(?P<value>\d[\w-]*)"),
+    re.compile(rf"\A(?P<value>\d{{1,3}})[.)](?= {_TITLE})"),
+    re.compile(rf"\A(?P<value>{_CODE}(?:, {_CODE})*)(?= (?:{_TITLE}|\S+ \S+ {_TITLE}))"),
+    re.compile(r"\A(?P<value>\d\d?[./]\d\d?\.?|[A-Z]{1,3}\d+[A-Z]?)(?= [^\W\d_a-z])"),
+    re.compile(
+        rf"(?<=[^\W\d_]\S)(?<! [a-z]{{2}})(?<! [a-z]{{3}}),? (?=\S+-)(?!\d{{4,5}}-\d{{2,4}}\Z)(?P<value>{_CODE})\Z"
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """Where a text has what it is split around, and the value within that."""
+
+    whole: Span
+    value: Span
+
+
+Locate = Callable[[str], Anchor | None]
+
+
+# Dates, times and prices
+
+
+def split_at_value(texts: Sequence[str]) -> Split | None:
+    if share_with(_WORDED_PRICE, texts) >= MOST:
+        return None
+    for sign in sorted((DATE, TIME, PRICE), key=lambda sign: -sum(sign in text for text in texts)):
+        locate = _value_locator(re.compile(f"{sign}+"), texts)
+        if locate:
+            return _around(texts, locate, is_final=True)
+    return None
+
+
+def _value_locator(pattern: re.Pattern[str], texts: Sequence[str]) -> Locate | None:
+    """Find values by what stands beside them in most texts, as a name or prose may have such a value too."""
+    found = [[_neighbours(match) for match in pattern.finditer(mask_asides(text))] for text in texts]
+    found = [own for own in found if own]
+    befores = Counter(before for own in found for before in dict.fromkeys(before for before, _ in own))
+    afters = Counter(after for own in found for after in dict.fromkeys(after for _, after in own))
+    if len(found) < max(min(2, len(texts)), SOME * len(texts)):
+        return None
+    before, before_count = befores.most_common(1)[0]
+    after_count = max(afters.values())
+    apart = sum(any(not (one.isalpha() or other.isalpha()) for one, other in own) for own in found)
+    if is_prose(texts):
+        is_template = min(before_count, after_count, apart) >= MOST * len(texts)
+    else:
+        has_place = max(before_count, after_count) >= MOST * len(found) and len(found) >= HALF * len(texts)
+        is_template = has_place or apart >= NEARLY_ALL * len(found) or len(found) >= NEARLY_ALL * len(texts)
+    if not is_template:
+        return None
+    # Of "Doors 19:00, Show 20:00", a text may have either.
+    needs_label = before.isalpha() and before_count >= HALF * len(found) and sum(map(len, found)) > 1.2 * len(found)
+
+    def usualness(match: re.Match[str]) -> int:
+        one, other = _neighbours(match)
+        return 2 * befores[one] + afters[other]
+
+    def locate(text: str) -> Anchor | None:
+        matches = list(pattern.finditer(mask_asides(text)))
+        if needs_label:
+            matches = [match for match in matches if _neighbours(match)[0] == before]
+        if not matches:
+            return None
+        best = max(matches, key=usualness)
+        return Anchor(best.span(), best.span())
+
+    return locate
+
+
+def _neighbours(match: re.Match[str]) -> tuple[str, str]:
+    """Give the word or the sign on each side. At an end of the text, that is a line break."""
+    text = match.string
+    before = _NEIGHBOUR.findall("\n" + text[max(0, match.start() - 20) : match.start()])[-1]
+    after = _NEIGHBOUR.findall(text[match.end() : match.end() + 20] + "\n")[0]
+    return before.casefold(), after.casefold()
+
+
+# Brackets
+
+
+def split_at_outer_brackets(texts: Sequence[str]) -> Split | None:
+    """Split off the brackets that texts begin or end with."""
+    return _split_at_brackets(texts, "start") or _split_at_brackets(texts, "end")
+
+
+def split_at_inner_brackets(texts: Sequence[str]) -> Split | None:
+    return _split_at_brackets(texts, "middle")
+
+
+def _split_at_brackets(texts: Sequence[str], place: str) -> Split | None:
+    if is_prose(texts) and place != "start":
+        return None
+    bracket, count = commonest((match.group()[0] for text in texts for match in _asides(text, place)[:1]), "")
+    if count < min(FEWEST_TEXTS, max(2, len(texts))):
+        return None
+    locate = partial(_locate_aside, bracket, place)
+    anchors = {text: anchor for text in texts if (anchor := locate(text))}
+    inner = [text[slice(*anchors[text].value)] for text in texts if text in anchors]
+    outer = [text[: anchor.whole[0]] + text[anchor.whole[1] :] for text, anchor in anchors.items()]
+    if not any(outer):
+        is_template = count == len(texts) and bracket not in '"“„«'
+    elif place == "middle":
+        # Not the "(1st)" of a citation.
+        is_template = count >= NEARLY_ALL * len(texts) and share_with(_BEGINS_WITH_NUMBER, texts) < HALF
+    else:
+        least = SOME if regularity(inner) >= MOST else MOST
+        # Not the start of a citation or of a telephone number.
+        is_reference = place == "start" and share_with(_DIGIT, outer) == 1 and share_with(_LETTER, inner) == 0
+        is_template = count >= least * len(texts) and not is_reference
+    return _around(texts, locate) if is_template else None
+
+
+def _asides(text: str, place: str) -> list[re.Match[str]]:
+    matches = list(ASIDE.finditer(text))
+    if place == "start":
+        return [match for match in matches[:1] if match.start() == 0]
+    if place == "end":
+        return [match for match in matches[-1:] if match.end() == len(text)]
+    return matches[::-1]
+
+
+def _locate_aside(bracket: str, place: str, text: str) -> Anchor | None:
+    for match in _asides(text, place):
+        if text[match.start()] == bracket:
+            inner = match.group()[1:-1]
+            start = match.end() - 1 - len(inner.lstrip())
+            return Anchor(match.span(), (start, start + len(inner.strip())))
+    return None
+
+
+# Counts and codes
+
+
+def split_at_count(texts: Sequence[str]) -> Split | None:
+    """Split off a number with the word for what it counts or measures, as in "3 rooms"."""
+    units = [dict.fromkeys(_stem(match["unit"]) for match in _COUNT.finditer(mask_asides(text))) for text in texts]
+    unit, count = commonest((unit for own in units for unit in own), "")
+    if count < max(FEWEST_TEXTS, HALF * len(texts)) or is_prose(texts):
+        return None
+
+    def locate(text: str) -> Anchor | None:
+        for match in _COUNT.finditer(mask_asides(text)):
+            if _stem(match["unit"]) == unit:
+                is_measure = match["unit"].lower() in MEASURES
+                return Anchor(match.span(), match.span() if is_measure else match.span("value"))
+        return None
+
+    return _around(texts, locate, is_final=True)
+
+
+def _stem(word: str) -> str:
+    """Singular and plural seldom differ in their first letters."""
+    return word[:4].lower()
+
+
+def split_at_code(texts: Sequence[str]) -> Split | None:
+    """Split off a running number or a reference, which differs from text to text."""
+    if is_prose(texts):
+        return None
+    counts = {pattern: sum(len(pattern.findall(text)) == 1 for text in texts) for pattern in _CODES}
+    pattern = max(counts, key=counts.__getitem__)
+    if counts[pattern] < max(FEWEST_TEXTS, MOST * len(texts)):
+        return None
+    return _around(texts, partial(_locate_match, pattern), is_final=True)
+
+
+def _locate_match(pattern: re.Pattern[str], text: str) -> Anchor | None:
+    match = pattern.search(text)
+    return Anchor(match.span(), match.span("value")) if match else None
+
+
+# Constant words
+
+
+def split_at_constant_start(texts: Sequence[str]) -> Split | None:
+    """Leave out constant words that lead up to the value, as "Posted by" does."""
+    words = _constant_start(texts)
+    while words and words[-1].lower() not in LINKING_WORDS:
+        words.pop()
+    return _without_start(words)
+
+
+def split_at_numbered_word(texts: Sequence[str]) -> Split | None:
+    """Leave out the word of "Episode 12". That of "Studio 2" stays, since a number that recurs is a name."""
+    words = _constant_start(texts)
+    numbered = re.compile(rf"\A{re.escape(' '.join(words))} \d[\d.,/-]*\Z")
+    is_code = any(len(word) > 1 and word.isupper() for word in words)
+    if is_code or share_with(numbered, texts) < NEARLY_ALL or len(set(texts)) < MOST * len(texts):
+        return None
+    return _without_start(words)
+
+
+def _constant_start(texts: Sequence[str]) -> list[str]:
+    if len(set(texts)) < FEWEST_TEXTS or is_prose(texts):
+        return []
+    return _constant_words([text.split(" ") for text in texts])
+
+
+def _without_start(words: list[str]) -> Split | None:
+    if not words:
+        return None
+    piece = Piece(0, " ".join(words))
+    return lambda text: {piece: _after_label(text, 0, piece.label)}
+
+
+# The two sides of an anchor
+
+
+@dataclass(frozen=True, slots=True)
+class _Around:
+    locate: Locate
+    middle: Piece
+    after: Piece
+    # Takes the whole of a text that has no anchor.
+    main: Piece
+
+    def __call__(self, text: str) -> dict[Piece, Span]:
+        anchor = self.locate(text)
+        if anchor is None:
+            return {self.main: _after_label(text, 0, self.main.label)}
+        before = trimmed(text, 0, anchor.whole[0])
+        if f" {text[slice(*before)]}".replace("\n", " ").endswith(f" {self.middle.label}"):
+            before = trimmed(text, 0, before[1] - len(self.middle.label))
+        after = _after_label(text, anchor.whole[1], self.after.label)
+        return {BEFORE: before, self.middle: anchor.value, self.after: after}
+
+
+def _after_label(text: str, start: int, label: str) -> Span:
+    start, end = trimmed(text, start, len(text))
+    if label and f"{text[start:]} ".startswith(f"{label} "):
+        return trimmed(text, start + len(label), end)
+    return start, end
+
+
+def _around(texts: Sequence[str], locate: Locate, is_final: bool = False) -> Split:
+    """Split into what stands before an anchor, its value, and the rest. Constant words beside it become labels."""
+    befores = []
+    afters = []
+    for text in texts:
+        anchor = locate(text)
+        if anchor:
+            befores.append(text[: anchor.whole[0]].rstrip(" :："))
+            afters.append(text[anchor.whole[1] :].lstrip(" ,"))
+    label = _label_words([text.rpartition("\n")[2].split()[::-1] for text in befores])[::-1]
+    following = _label_words([text.partition("\n")[0].split() for text in afters if text])
+    after = AFTER._replace(label=" ".join(following))
+    main = BEFORE if typical_length(befores) - len(" ".join(label)) > typical_length(afters) else after
+    return _Around(locate, Piece(1, " ".join(label), is_final=is_final), after, main)
+
+
+def _constant_words(rows: list[list[str]]) -> list[str]:
+    """Give the words that nearly all rows begin with."""
+    constant: list[str] = []
+    least = max(2, NEARLY_ALL * len(rows))
+    while len(constant) < MOST_LABEL_WORDS:
+        rows_left = [words[len(constant) :] for words in rows if words[: len(constant)] == constant]
+        word, count = commonest((words[0] for words in rows_left if words), "")
+        if count < least or not word.rstrip(".").isalpha():
+            break
+        constant.append(word)
+    return constant
+
+
+def _label_words(rows: list[list[str]]) -> list[str]:
+    """Capitalised words are part of a name, unless they are few and stand apart."""
+    constant = _constant_words(rows)
+    nexts = [words[len(constant) : len(constant) + 1] for words in rows]
+    apart = sum(not words or words[0][-1] in PARTING + MASKS + "." for words in nexts)
+    if apart >= NEARLY_ALL * len(rows) and sum(word[0].isupper() for word in constant) <= MOST_CAPITALISED_WORDS:
+        return constant
+    return constant[: next((place for place, word in enumerate(constant) if not word.islower()), len(constant))]

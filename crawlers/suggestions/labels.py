@@ -1,0 +1,98 @@
+"""Splits texts at their labels, as in `Place: Town Hall`, and takes off lines that follow a template."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from crawlers.suggestions.pieces import BEFORE, HALF, NEARLY_ALL, SOME, Piece, Span, Split, trimmed
+
+LONGEST_LABEL = 40
+MOST_LABEL_WORDS = 5
+MOST_LABELS = 30
+
+_COLON = re.compile(r" ?(?::(?!//)(?:(?<!\d:)|(?!\d))|：)\s*|(?<=\w)=(?=\S)")
+# A label begins after one of these at the latest.
+_BOUNDARY = re.compile(r".*(?:[\n:：=|｜·•;,，、。!?\ue000-\ue003]| [-–—/] |[a-z]{3}\. ) *", re.DOTALL)
+_WORD_START = re.compile(r"(?<!\S)[^\W\d_]")
+
+
+class _Label(NamedTuple):
+    words: str
+    start: int
+    value_start: int
+
+
+def split_at_labels(texts: Sequence[str]) -> Split | None:
+    """Give each label that recurs a piece. Labels may come in any order, on lines of their own or on one."""
+    labels = _recurring_labels(texts)
+    found = [list(_labels_in(text, labels)) for text in texts]
+    # Words that only ever begin a text, such as "Review:" and "Interview:", are values of one column.
+    if not any(label.start for own in found for label in own) and not any("\n" in text for text in texts):
+        return None
+    if sum(map(bool, found)) < HALF * len(texts):
+        return None
+    places: dict[str, int] = {}
+    for own in sorted(found, key=len, reverse=True):
+        for label in own:
+            places.setdefault(label.words, len(places) + 1)
+    return partial(_labelled_pieces, {words: Piece(place, words, is_named=True) for words, place in places.items()})
+
+
+def _recurring_labels(texts: Sequence[str]) -> set[str]:
+    """Before each colon, choose the most words that nearly always stand together."""
+    choices = [[[label.words for label in own] for own in _possible_labels(text)] for text in texts]
+    counts = Counter(words for in_text in choices for words in {words for own in in_text for words in own})
+    least = max(2, SOME * len(texts))
+    chosen: Counter[str] = Counter()
+    for in_text in choices:
+        for own in in_text:
+            recurring = [words for words in own if counts[words] >= least]
+            # A whole line's start is a label even if its last word ends others too, as in "End date".
+            if own[0] in recurring:
+                chosen[own[0]] += 1
+            elif recurring:
+                chosen[next(words for words in recurring if counts[words] >= NEARLY_ALL * counts[own[-1]])] += 1
+    return {words for words, count in chosen.most_common(MOST_LABELS) if count >= least}
+
+
+def _possible_labels(text: str) -> Iterator[list[_Label]]:
+    """For each colon, give the ways in which the words before it may be a label, the longest first."""
+    previous_end = -1
+    for colon in _COLON.finditer(text):
+        earliest = max(0, colon.start() - LONGEST_LABEL)
+        boundary = _BOUNDARY.match(text, earliest, colon.start())
+        if boundary:
+            earliest = boundary.end()
+        starts = [word.start() for word in _WORD_START.finditer(text, earliest, colon.start())]
+        if boundary and text[earliest].isalpha() and earliest not in starts:
+            starts.insert(0, earliest)
+        # The first word after a label is its value.
+        if starts[1:] and starts[0] == previous_end and text[previous_end - 1] != "\n":
+            del starts[0]
+        previous_end = colon.end()
+        if starts:
+            yield [_Label(text[start : colon.start()], start, colon.end()) for start in starts[-MOST_LABEL_WORDS:]]
+
+
+def _labels_in(text: str, labels: Collection[str]) -> Iterator[_Label]:
+    for possible in _possible_labels(text):
+        known = [label for label in possible if label.words in labels]
+        yield from known[:1]
+
+
+def _labelled_pieces(pieces: dict[str, Piece], text: str) -> dict[Piece, Span]:
+    """A value ends with its line, or at the next label. Text before all labels and after them makes two more pieces."""
+    labels = list(_labels_in(text, pieces))
+    if not labels:
+        return {BEFORE: (0, len(text))}
+    spans = {BEFORE: trimmed(text, 0, labels[0].start)}
+    end = 0
+    for label, limit in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=True):
+        line = text[label.value_start : limit].partition("\n")[0]
+        end = label.value_start + len(line)
+        _, stop = trimmed(text, label.value_start, end)
+        spans.setdefault(pieces[label.words], (label.value_start, stop))
+    spans[Piece(len(pieces) + 1)] = trimmed(text, end, len(text))
+    return spans
