@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, count, filterfalse
 
-from crawlers.data_marks.unmarked import type_in_data
+from crawlers.data_marks.unmarked import type_of_part
 from crawlers.field_names import PLACES, words_of
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of, texts_by_family
@@ -24,7 +24,6 @@ from crawlers.formats.data.roles import (
     telling_words,
 )
 from crawlers.patterns.marks import MAX_NAME_LENGTH
-from crawlers.values import guess_type
 from crawlers.values.context import DATE_TYPES
 from crawlers.values.exact import exact_moment
 from crawlers.values.locales import load_time_zone
@@ -67,7 +66,6 @@ _ASIDE_WORDS = frozenset(
     ("created", "modified", "updated", "published", "publish", "processed", "utc", "gmt", "image", "organizer", "venue")
 )
 _CAPITALS = frozenset(("id", "url", "uri", "pdf", "utc"))
-_WHOLE_ADDRESS = re.compile(r"https?://|\.{0,2}/")
 
 # Values, each with its label.
 Labelled = list[tuple[str, str]]
@@ -106,7 +104,7 @@ def _kinds_in(values: tuple[tuple[tuple[str, str], ...], ...], language: str | N
     usual_names = _usual_names(parts)
     kinds = []
     for part in parts:
-        type = _type_of(part, columns[part.name], language)
+        type = type_of_part(part, columns[part.name], language)
         field = name_for(labels[part.name])
         if part.role is Role.TITLE or type == "link":
             field = usual_names.get(part.name, field)
@@ -192,18 +190,6 @@ def _usual_names(parts: Sequence[DataPart]) -> dict[str, str]:
     """Give the main values the names that all crawlers use, so that their records fit together."""
     title = next((part.name for part in parts if part.role is Role.TITLE and not part.is_list), "")
     return {picture_part(parts): "image", link_part(parts): "link", title: "title"}
-
-
-def _type_of(part: DataPart, texts: list[str], language: str | None) -> str:
-    if part.role is not Role.MOMENT and all(map(_WHOLE_ADDRESS.match, texts)):
-        return "link"
-    # A bare file name leads nowhere until an address is built from it.
-    if part.role not in (Role.MOMENT, Role.TEXT, Role.NUMBER, Role.CONSTANT, Role.COPY):
-        return "text"
-    as_software_writes = type_in_data(part.name, texts)
-    if as_software_writes in DATE_TYPES:
-        return as_software_writes
-    return guess_type(texts, language)
 
 
 def labels_of(names: Iterable[str]) -> dict[str, str]:

@@ -200,7 +200,7 @@ def _learn_from_text(document: Document, examples: Sequence[Example], options: O
         return extractor
     if not document.rows:
         raise FieldmarkError(NO_RECORDS)
-    unmarked = unmarked_fields(document.rows)
+    unmarked = unmarked_fields(document.rows, language)
     types = {name: options.types.get(name, type) for name, type in unmarked.types.items()}
     return replace(extractor, types=types, unmarked_parts=unmarked.parts, many=(*options.many, *unmarked.lists))
 

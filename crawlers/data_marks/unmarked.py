@@ -1,18 +1,23 @@
 """The fields of data in which nothing is marked, and the types that values written by software show."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from crawlers.column_types import column_type
+from crawlers.field_meanings import meanings_of
 from crawlers.field_names import words_of
 from crawlers.formats import Row
 from crawlers.formats.data.records import family_of
 from crawlers.formats.data.roles import DataPart, Role, in_source_order, is_flat, ranked_parts, telling_keys
 from crawlers.list_fields import join_items
 from crawlers.patterns.marks import MAX_FIELDS, MAX_NAME_LENGTH
+from crawlers.values.context import DATE_TYPES
 from crawlers.values.exact import exact_type
 
 MOST_UNMARKED_FIELDS = 20
 _JUDGED_VALUES = 100
+_WHOLE_ADDRESS = re.compile(r"https?://|\.{0,2}/")
 
 
 class UnmarkedFields(NamedTuple):
@@ -22,7 +27,7 @@ class UnmarkedFields(NamedTuple):
     lists: tuple[str, ...]
 
 
-def unmarked_fields(rows: Sequence[Row]) -> UnmarkedFields:
+def unmarked_fields(rows: Sequence[Row], language: str | None) -> UnmarkedFields:
     """Take all the columns of a plain table in their order, and of any other data the most useful values."""
     ranked = ranked_parts([row.parts for row in rows])
     chosen = [part for part in ranked if not part.is_clutter][:MOST_UNMARKED_FIELDS] or ranked[:MOST_UNMARKED_FIELDS]
@@ -34,7 +39,7 @@ def unmarked_fields(rows: Sequence[Row]) -> UnmarkedFields:
         name = next((name for name in names if name not in named), None)
         if name:
             named[name] = part
-    types = {name: _type_of(part, rows) for name, part in named.items()}
+    types = {name: type_of_part(part, _texts_of(part, rows), language) for name, part in named.items()}
     lists = tuple(name for name, part in named.items() if part.is_list)
     return UnmarkedFields({name: part.name for name, part in named.items()}, types, lists)
 
@@ -46,12 +51,28 @@ def _as_field_name(name: str) -> str:
     return visible[-MAX_NAME_LENGTH:].lstrip("_. ").strip() or "value"
 
 
-def _type_of(part: DataPart, rows: Sequence[Row]) -> str:
-    texts = [row.parts[part.name] for row in rows[:_JUDGED_VALUES] if part.name in row.parts]
-    # A leading zero makes a code of a number.
-    if part.role is Role.NUMBER and all(exact_type(text) == "number" for text in texts):
+def _texts_of(part: DataPart, rows: Sequence[Row]) -> list[str]:
+    return [row.parts[part.name] for row in rows[:_JUDGED_VALUES] if part.name in row.parts]
+
+
+def type_of_part(part: DataPart, texts: Sequence[str], language: str | None) -> str:
+    """Give the type of a part's values, whether software or people wrote them."""
+    if not texts:
+        return "text"
+    if part.role is not Role.MOMENT and all(map(_WHOLE_ADDRESS.match, texts)):
+        return "link"
+    # A bare file name leads nowhere until an address is built from it.
+    if part.role in (Role.LINK, Role.PICTURE, Role.TITLE, Role.PROSE, Role.FLAG, Role.ID, Role.TECHNICAL):
+        return "text"
+    as_software_writes = type_in_data(part.name, texts)
+    if as_software_writes in DATE_TYPES:
+        return as_software_writes
+    type = column_type(texts, meanings_of(telling_keys(part.name)[-1]), language)
+    # Software writes 1.234 for a fraction, which people may mean as a thousand.
+    is_plain_number = part.role is Role.NUMBER and all(exact_type(text) == "number" for text in texts)
+    if type == "text" and is_plain_number and "." in "".join(texts):
         return "number"
-    return type_in_data(part.name, texts) or "text"
+    return type
 
 
 def type_in_data(name: str, texts: Sequence[str]) -> str:

@@ -1,9 +1,85 @@
-"""The lists in data as tables."""
+"""The lists in data as tables: those of JSON, XML and spreadsheets, and those that a page has for programs."""
 
-from crawlers.formats import Document
-from crawlers.suggestions.feed_tables import feed_tables
-from crawlers.suggestions.tables import Table
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crawlers.data_fields import ValueKind, in_shown_order, value_kinds
+from crawlers.field_meanings import meanings_of
+from crawlers.formats import Document, Row
+from crawlers.formats.data.lists import DataList, data_lists, in_list
+from crawlers.formats.data.records import family_of
+from crawlers.formats.data.roles import Role
+from crawlers.suggestions.tables import Cell, Column, Table
+from crawlers.values.context import DATE_TYPES
+
+MOST_LISTS = 12
+JUDGED_ROWS = 20
+# A list of more items than this is no field, and a row has room for only so many marks.
+MOST_ITEMS = 8
 
 
 def data_tables(document: Document) -> list[Table]:
-    return feed_tables(document)
+    """Give the lists of a document of data, or those that a page has for programs, the likeliest first."""
+    if document.list_path and document.tree is None:
+        return [_table_of(document, "")]
+    lists = [one for one in data_lists(document)[:MOST_LISTS] if one.count]
+    lists.sort(key=lambda one: one.path != document.list_path)
+    if document.page:
+        lists = [one for one in lists if has_records(one, value_kinds(one.first_rows(JUDGED_ROWS), document.language))]
+    tables = [_table_of(in_list(document, one.path), one.label) for one in lists]
+    if document.page:
+        tables.insert(0, _described_table(document))
+    return [table for table in tables if table.row_count]
+
+
+def _described_table(document: Document) -> Table:
+    """Give the records that a page describes in schema.org terms, which bring their own fields."""
+    cells = _cells_by_name(document.rows)
+    columns = [Column(cells[name], is_whole=True, own_field=name) for name in document.fields]
+    return Table(document, len(document.rows), columns, "Records that the page describes")
+
+
+def has_records(found: DataList, kinds: Sequence[ValueKind]) -> bool:
+    """Most lists in a page's scripts are its menus and settings."""
+    roles = {kind.role for kind in kinds}
+    has_words = not roles.isdisjoint((Role.TITLE, Role.TEXT))
+    has_details = Role.MOMENT in roles or len(roles & {Role.LINK, Role.PROSE, Role.PICTURE, Role.NUMBER}) > 1
+    return found.count > 1 and has_words and has_details
+
+
+def _table_of(document: Document, label: str) -> Table:
+    rows = document.rows
+    kinds = in_shown_order(value_kinds(rows, document.language), rows)
+    kinds = [kind for kind in kinds if kind.role not in (Role.TECHNICAL, Role.COPY)]
+    cells = _cells_by_name(rows)
+    # Data that gives its dates by themselves gives everything else so too.
+    is_whole = any(kind.type in DATE_TYPES for kind in kinds)
+    columns = [_column(kind, cells[kind.name], is_whole) for kind in kinds]
+    return Table(document, len(rows), sorted(columns, key=lambda column: column.is_spare), label)
+
+
+def _cells_by_name(rows: Sequence[Row]) -> dict[str, dict[int, Cell]]:
+    cells: dict[str, dict[int, Cell]] = defaultdict(dict)
+    for number, row in enumerate(rows):
+        for part, text in row.parts.items():
+            cell = Cell(part, 0, len(text), text)
+            own = cells[family_of(part)]
+            first = own.setdefault(number, cell)
+            if first is not cell and len(first.further) < MOST_ITEMS:
+                own[number] = replace(first, further=(*first.further, cell))
+    return cells
+
+
+def _column(kind: ValueKind, cells: dict[int, Cell], is_whole: bool) -> Column:
+    is_status = kind.role is Role.FLAG and meanings_of(kind.label) == ("status",)
+    return Column(
+        cells,
+        heading=kind.label,
+        markup_names=(kind.field,),
+        is_address=kind.type == "link",
+        is_list=kind.is_list,
+        is_whole=is_whole or kind.type != "text" or not kind.is_useful,
+        type="" if kind.type == "text" and kind.is_useful else kind.type,
+        is_spare=not (kind.is_useful or is_status),
+    )

@@ -1,14 +1,171 @@
-"""Chooses the columns that are worth a field, and gives them their names, their types and their order."""
+"""Chooses the columns that are worth a field, and gives them their names, their types and their order.
 
+Each useful column gets a meaning, and only one is the title, the date or the time. It is then called what the person
+calls that meaning, or else what the source calls it, or else by the meaning itself.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from crawlers.column_types import type_meant_by
+from crawlers.data_fields import name_for
+from crawlers.field_meanings import meanings_of
+from crawlers.field_names import words_of
+from crawlers.suggestions.clues import Clues
+from crawlers.suggestions.clutter import useful_columns
+from crawlers.suggestions.main_columns import MAIN, meanings_in
+from crawlers.suggestions.markup_names import name_in_markup
 from crawlers.suggestions.tables import Field, FieldNames, Table
-from crawlers.values import guess_type
+from crawlers.values import TYPES
+from crawlers.values.context import DATE_TYPES
 
 MOST_FIELDS = 12
+LONGEST_CAPTION = 40
+
+# The fields that come first, and those that come last. Others stand between them, in the source's order.
+_FIRST = (*MAIN, "location", "room", "end date", "end time", "doors", "subtitle", "performer", "category", "price")
+_LAST = ("description", "link", "image", "published", "updated")
+# Exports know these by their names, whatever the source calls them.
+_FIXED_NAMES = (*MAIN, "end date", "end time", "doors", "published", "updated", "link", "image")
+# What may fill a field if nothing has its own meaning.
+_STAND_INS = {
+    "location": ("room", "address", "city"),
+    "room": ("location",),
+    "performer": ("title",),
+    "time": ("doors",),
+    "published": ("date",),
+}
+_SAME_PLACE = {"location": "room", "room": "location"}
 
 
 def choose_fields(table: Table, names: FieldNames) -> list[Field]:
-    varying = [column for column in table.columns if len(set(column.texts)) > 1]
+    """Give the table's fields, the most useful first, or those of the wanted ones that it has."""
+    if not table.row_count:
+        return []
+    meanings = meanings_in(useful_columns(table))
+    if names.wanted:
+        return _wanted_fields(meanings, names.wanted)
+    columns = sorted(meanings, key=lambda clues: _rank(clues, meanings[clues]))
+    has_plain_columns = table.document.list_path and not any(column.is_spare for column in table.columns)
+    if not (has_plain_columns or table.document.fields):
+        columns = columns[:MOST_FIELDS]
+    known = _known_names({clues: meanings[clues] for clues in columns}, names.known)
+    taken = set(known.values())
+    fields = []
+    for clues in columns:
+        name = known.get(clues) or _own_name(clues, meanings[clues], taken)
+        taken.add(name)
+        fields.append(Field(name, _type_for(clues, names.known.get(name, "")), clues.column))
+    return fields
+
+
+def _rank(clues: Clues, meaning: str) -> tuple[bool, bool, int]:
+    if meaning in MAIN:
+        return False, False, MAIN.index(meaning)
+    is_minor = clues.fullness < 1 / 4 or meaning in ("weekday", "day", "month")
+    if meaning in _FIRST:
+        return clues.column.is_spare, is_minor, _FIRST.index(meaning)
+    if meaning in _LAST:
+        return clues.column.is_spare, is_minor, len(_FIRST) + 1 + _LAST.index(meaning)
+    return clues.column.is_spare, is_minor, len(_FIRST)
+
+
+def _own_name(clues: Clues, meaning: str, taken: Collection[str]) -> str:
+    names = [name_for(name) for name in _possible_names(clues, meaning) if name]
+    if meaning not in MAIN:
+        names = [name for name in names if name not in MAIN]
+    return next((name for name in names if name not in taken), None) or name_for(names[0], taken)
+
+
+def _possible_names(clues: Clues, meaning: str) -> Iterator[str]:
+    if meaning in _FIXED_NAMES:
+        yield meaning
+    yield clues.column.own_field
+    # A piece of a cell has the heading of the whole, which may be about another piece.
+    is_about_it = clues.stated_meaning or not meanings_of(clues.caption)
+    if is_about_it and len(clues.caption) <= LONGEST_CAPTION and any(map(str.isalpha, clues.caption)):
+        yield clues.caption
+    if clues.stated_meaning:
+        yield meaning
+    yield clues.unit
+    yield name_in_markup(clues.markup_names)
+    yield meaning or _name_by_looks(clues)
+
+
+def _name_by_looks(clues: Clues) -> str:
+    if clues.type != "text":
+        return clues.type
+    return "details"
+
+
+def _known_names(meanings: Mapping[Clues, str], known: Mapping[str, str]) -> dict[Clues, str]:
+    """Give columns the names that the person's other crawlers have for the same things."""
+    # These keep their usual names if any crawler has them.
+    usual = {name: type for name, type in known.items() if name in MAIN}
+    matches = _matches(meanings, usual | dict(known), {one: (other,) for one, other in _SAME_PLACE.items()})
+    return {clues: name for name, clues in matches.items()}
+
+
+def _wanted_fields(meanings: Mapping[Clues, str], wanted: Mapping[str, str]) -> list[Field]:
+    matches = _matches(meanings, wanted, _STAND_INS)
     return [
-        Field(f"column {number}", guess_type(column.texts, table.document.language), column)
-        for number, column in enumerate(varying[:MOST_FIELDS], 1)
+        Field(name, _type_for(matches[name], wanted[name]), matches[name].column) for name in wanted if name in matches
     ]
+
+
+def _matches(
+    meanings: Mapping[Clues, str], types: Mapping[str, str], stand_ins: Mapping[str, Sequence[str]]
+) -> dict[str, Clues]:
+    """Pair a person's names with columns, the surest pairs first. A name or a column may stay without."""
+    pairs = []
+    for order, (name, type) in enumerate(types.items()):
+        for clues, meaning in meanings.items():
+            distance = _distance(name, type, clues, meaning, stand_ins)
+            if distance is not None and _can_be(clues, type):
+                pairs.append(((distance, order, not clues.stated_meaning, -clues.fullness), name, clues))
+    matches: dict[str, Clues] = {}
+    for _, name, clues in sorted(pairs, key=lambda pair: pair[0]):
+        if name not in matches and clues not in matches.values():
+            matches[name] = clues
+    return matches
+
+
+def _distance(name: str, type: str, clues: Clues, meaning: str, stand_ins: Mapping[str, Sequence[str]]) -> int | None:
+    """Say how far a name is from what a column holds, from 0 for the very same. None if it is something else."""
+    meant = _meaning_of_field(name, type)
+    own_names = [clues.column.own_field, clues.caption, clues.unit, *clues.markup_names]
+    is_called_so = any(words_of(own.lower()) == words_of(name.lower()) for own in own_names if own)
+    if meant in MAIN and meaning == meant:
+        return 0
+    if is_called_so and meant not in MAIN and meaning not in MAIN:
+        return 0
+    if meant and meant == meaning:
+        return 1
+    if is_called_so and meant not in MAIN:
+        return 2
+    if meaning in stand_ins.get(meant, ()):
+        return 3 + stand_ins[meant].index(meaning)
+    return None
+
+
+def _meaning_of_field(name: str, type: str) -> str:
+    """Its type tells whether "start" is a date or a time."""
+    meanings = meanings_of(name)
+    kind = "date" if type in DATE_TYPES else type
+    return next((one for one in meanings if type_meant_by(one) == kind), meanings[0] if meanings else "")
+
+
+def _can_be(clues: Clues, type: str) -> bool:
+    if type in DATE_TYPES:
+        return clues.type in DATE_TYPES
+    if type in ("price", "number"):
+        return clues.type in ("price", "number")
+    return type not in ("time", "link") or clues.type == type
+
+
+def _type_for(clues: Clues, chosen: str) -> str:
+    """Take the type that the person has chosen for the name, if the column can be read so."""
+    if chosen not in TYPES or chosen == "text" or not _can_be(clues, chosen):
+        return clues.type
+    if chosen == "datetime" and clues.type == "date":
+        return clues.type
+    return chosen

@@ -35,6 +35,10 @@ class Column:
     is_list: bool = False
     # Whether it is known to be one thing, and so is not cut.
     is_whole: bool = False
+    # Its type, if the source leaves no doubt about that.
+    type: str = ""
+    # Whether it is one of the many values of data that are of little use, which come last.
+    is_spare: bool = False
     # The field that the rows bring themselves, as a calendar's do. Under that name it needs no marks.
     own_field: str = ""
 

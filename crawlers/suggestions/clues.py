@@ -1,0 +1,195 @@
+"""What can be told about a column: from what the source calls it, from how it is set, and from its texts."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import islice
+from statistics import median
+
+from crawlers.column_types import JUDGED_TEXTS, column_type, type_meant_by
+from crawlers.field_meanings import meanings_of
+from crawlers.formats import Element
+from crawlers.formats.data.roles import FEWEST_ROWS_FOR_A_CONSTANT
+from crawlers.formats.limits import spread
+from crawlers.suggestions.markup_names import telling_names
+from crawlers.suggestions.tables import Cell, Column, Table
+from crawlers.suggestions.wording import meaning_of_texts
+from crawlers.values.context import DATE_TYPES
+
+# The share of a column's cells that must have a trait for the column to have it.
+MOST = 0.6
+# So many elements around a cell say how it is set, as in <h3><a><span>.
+NEAR_ELEMENTS = 4
+# So much text before and after a cell may say what it is.
+NEAR_TEXT = 30
+
+_HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+_LEADING_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)?(?=:| ?\W? ?\d)")
+_UNIT = re.compile(r" ?([^\W\d_]{2,})")
+
+
+class Clues:
+    """One column of a table, judged by some of its cells."""
+
+    def __init__(self, table: Table, column: Column) -> None:
+        self.table = table
+        self.column = column
+        self.cells = spread(list(column.cells.values()), JUDGED_TEXTS)
+        self.texts = [cell.whole_text for cell in self.cells]
+        if column.is_list:
+            self.texts = [item.text for cell in self.cells for item in (cell, *cell.further)]
+        self.fullness = len(column.cells) / table.row_count
+        self.variety = len(set(self.texts)) / len(self.texts)
+        self.length = median(map(len, self.texts))
+
+    def mostly(self, has_trait: Callable[[str], object]) -> bool:
+        return sum(bool(has_trait(text)) for text in self.texts) >= MOST * len(self.texts)
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return len(set(self.column.texts)) == 1 and self.table.row_count >= FEWEST_ROWS_FOR_A_CONSTANT
+
+    @cached_property
+    def is_words(self) -> bool:
+        return self.type == "text" and self.mostly(lambda text: 2 * sum(map(str.isalpha, text)) > len(text))
+
+    # What it is called
+
+    @cached_property
+    def caption(self) -> str:
+        """What a visitor sees it called. A label stands nearer to it than a heading."""
+        return (self.column.label or self.column.heading).strip(" :：*")
+
+    @cached_property
+    def markup_names(self) -> list[str]:
+        """Its keys or its telling class names, the nearest first."""
+        if self.table.document.page is None or self.column.own_field:
+            return list(self.column.markup_names)
+        properties = self._usual(element.get("itemprop") for element in self._tight_elements)
+        others = [other for other in self.table.columns if other.markup_names != self.column.markup_names]
+        shared = {name for other in others for name in other.markup_names}
+        return telling_names([properties, *(name for name in self.column.markup_names if name not in shared)])
+
+    @cached_property
+    def unit(self) -> str:
+        """The word that follows each of its numbers, as in "37 points"."""
+        if not all(map(str.isdecimal, self.texts)):
+            return ""
+        units = (_UNIT.match(self.text_after(cell)) for cell in self.cells)
+        return self._usual(unit[1] for unit in units if unit)
+
+    @cached_property
+    def stated_meanings(self) -> list[tuple[str, str]]:
+        """What its names may mean, each with that name, the surest first."""
+        leads = (_LEADING_WORDS.match(text) for text in self.texts)
+        lead = self._usual(found[0] for found in leads if found)
+        names = [self.column.own_field, self.caption, lead, *self.markup_names]
+        return [(meaning, name) for name in names for meaning in meanings_of(name)]
+
+    @cached_property
+    def type(self) -> str:
+        document = self.table.document
+        if self.column.type:
+            return self.column.type
+        if self.column.is_address:
+            return "link"
+        if self.column.own_field in document.fields:
+            return document.fields[self.column.own_field]
+        surest = [meaning for meaning, name in self.stated_meanings if name == self.stated_meanings[0][1]]
+        return column_type(self.texts, surest, document.language)
+
+    @cached_property
+    def stated_meaning(self) -> str:
+        """The surest of its names' meanings that its values allow. A name that it has for visitors decides alone."""
+        has_own_name = self.column.label or (self.caption and self.table.document.page)
+        for meaning, name in self.stated_meanings:
+            is_overruled = has_own_name and name in self.markup_names and self.type == "text"
+            if self._allows(meaning) and not is_overruled:
+                return meaning
+        return ""
+
+    @cached_property
+    def meaning(self) -> str:
+        """What it holds, by its names or else by its values. Blank if nothing tells."""
+        if self.stated_meaning:
+            return self.stated_meaning
+        if self.type in DATE_TYPES:
+            return "date"
+        if self.type in ("time", "price"):
+            return self.type
+        if self.type == "text":
+            return meaning_of_texts(self.texts, [self.text_before(cell) for cell in self.cells])
+        return ""
+
+    def _allows(self, meaning: str) -> bool:
+        meant = type_meant_by(meaning)
+        if meaning in ("deadline", "doors") and self.type in (*DATE_TYPES, "time"):
+            return True
+        if self.type in DATE_TYPES:
+            return meant == "date"
+        if self.type in ("time", "price"):
+            return meant == self.type
+        if self.type == "link":
+            return meaning in ("link", "image", "tickets")
+        if meant in ("date", "time"):
+            # A date that cannot be read is still the date, but a day's number or a weekday is not.
+            return self.type == "text" and self.mostly(lambda text: sum(map(str.isdecimal, text)) > 1)
+        if self.type == "number":
+            return meaning in ("number", "age", "rating", "duration", "price", "salary")
+        return meaning not in ("link", "image")
+
+    # How it is set
+
+    def text_before(self, cell: Cell) -> str:
+        return self._text_around(cell)[max(0, cell.start - NEAR_TEXT) : cell.start]
+
+    def text_after(self, cell: Cell) -> str:
+        return self._text_around(cell)[cell.end : cell.end + NEAR_TEXT]
+
+    def _text_around(self, cell: Cell) -> str:
+        document = self.table.document
+        if document.page and not self.column.own_field:
+            return document.page.text
+        return document.rows[self._row_numbers[id(cell)]].parts.get(cell.part, "")
+
+    @cached_property
+    def _row_numbers(self) -> dict[int, int]:
+        return {id(cell): number for number, cell in self.column.cells.items()}
+
+    @cached_property
+    def _elements(self) -> list[list[Element]]:
+        """For each cell on a page: the elements around it, the nearest first."""
+        page = self.table.document.page
+        if page is None or self.column.own_field:
+            return []
+        return [list(islice(page.around(cell.start, cell.end).ancestors(), NEAR_ELEMENTS)) for cell in self.cells]
+
+    @cached_property
+    def _tight_elements(self) -> list[Element]:
+        """The elements that hold little more than a cell."""
+        tight = []
+        for cell, elements in zip(self.cells, self._elements, strict=False):
+            tight += [element for element in elements if element.end - element.start <= 2 * len(cell.text)]
+        return tight
+
+    def is_in(self, *tags: str) -> bool:
+        return sum(element.tag in tags for element in self._tight_elements) >= MOST * len(self.cells)
+
+    @cached_property
+    def heading_level(self) -> int:
+        """1 to 6 if it stands in a heading, and otherwise 0."""
+        tags = (element.tag for elements in self._elements for element in elements if element.tag in _HEADING_TAGS)
+        return int(self._usual(tags).lstrip("h") or 0)
+
+    @cached_property
+    def addresses(self) -> list[str]:
+        """Where its cells lead, if they are links."""
+        if not self.is_in("a"):
+            return []
+        return [element.get("href") for element in self._tight_elements if element.tag == "a"]
+
+    def _usual(self, values: Iterable[str]) -> str:
+        """Give the value that most cells have. Blank if there is none."""
+        counts = Counter(filter(None, values)).most_common(1)
+        return next((value for value, count in counts if count >= MOST * len(self.cells)), "")

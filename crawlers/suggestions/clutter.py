@@ -1,0 +1,151 @@
+"""Leaves out the columns that nobody wants: constants, buttons, counters, and those that repeat another."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crawlers.column_types import type_meant_by
+from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
+from crawlers.field_names import words_of
+from crawlers.formats.data.roles import word_set
+from crawlers.suggestions.clues import Clues
+from crawlers.suggestions.tables import Column, Table
+from crawlers.suggestions.wording import is_action, is_count, names_a_document
+
+# A column that fewer rows than this have is a slip of lining up, unless the source has a name for it.
+LEAST_FULLNESS = 0.1
+# The share of a column's cells that another must have too, for it to be a repetition.
+REPEATED_SHARE = 0.9
+# A button has no more wordings than this, such as "Tickets", "Waiting list" and "Free".
+MOST_WORDINGS = 4
+LONGEST_BUTTON = 30
+LONGEST_LABEL = 25
+# More columns than this are not compared, since that takes the square of their number.
+MOST_COLUMNS = 80
+
+_CONTROL_WORDS = word_set("btn button cta share sharing social readmore more toggle")
+_COUNTER_WORDS = word_set("comments likes views shares")
+_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|rtf|odt|mp[34])\b", re.IGNORECASE)
+
+
+def useful_columns(table: Table) -> list[Clues]:
+    """Give the columns that may be worth a field, in their order."""
+    columns = _with_labels([column for column in table.columns if column.cells])
+    useful: list[Clues] = []
+    for column in columns[:MOST_COLUMNS]:
+        clues = Clues(table, column)
+        if _leads_to_documents(clues):
+            label = clues.caption or max(clues.texts, key=clues.texts.count)
+            useful.append(Clues(table, replace(column, is_address=True, label=label)))
+        elif column.own_field or not _is_clutter(clues):
+            useful.append(clues)
+    return _without_repetitions(useful)
+
+
+def _with_labels(columns: Sequence[Column]) -> list[Column]:
+    """Make a constant such as "Venue:" the label of the column that follows it in the same rows."""
+    labelled: list[Column] = []
+    for column in columns:
+        if labelled and not column.label and _is_label_of(labelled[-1], column):
+            column = replace(column, label=labelled.pop().texts[0])
+        labelled.append(column)
+    return labelled
+
+
+def _is_label_of(before: Column, column: Column) -> bool:
+    text = before.texts[0]
+    if before.heading or len(text) > LONGEST_LABEL or set(before.texts) != {text} or is_action(text):
+        return False
+    is_caption = text.endswith((":", "：")) or (len(words_of(text)) == 1 and meanings_of(text) not in ((), ("title",)))
+    return is_caption and before.cells.keys() == column.cells.keys()
+
+
+def _leads_to_documents(clues: Clues) -> bool:
+    """Tell links such as "Agenda" or "PDF", whose words are always the same and whose addresses matter."""
+    if len(set(clues.texts)) > MOST_WORDINGS or clues.variety > 1 / 2 or clues.length > LONGEST_BUTTON:
+        return False
+    addresses = clues.addresses
+    if 2 * len(set(addresses)) <= len(clues.cells):
+        return False
+    return clues.mostly(names_a_document) or all(map(_FILE.search, addresses))
+
+
+def _is_clutter(clues: Clues) -> bool:
+    if not clues.mostly(lambda text: any(map(str.isalnum, text))):
+        return True
+    if clues.meaning == "status" and not clues.is_constant:
+        return False
+    if clues.fullness < LEAST_FULLNESS and not (clues.caption or clues.stated_meaning or clues.meaning == "status"):
+        return True
+    if _is_control(clues) or _is_counter(clues):
+        return True
+    return clues.is_constant and not _may_change(clues)
+
+
+def _is_control(clues: Clues) -> bool:
+    if clues.type != "text" or clues.table.document.list_path:
+        return False
+    openings = {" ".join(text.split()[:2]) for text in clues.texts}
+    has_few_wordings = len(openings) <= min(MOST_WORDINGS, len(clues.texts) / 2) or len(clues.texts) == 1
+    is_pressed = clues.is_in("button") or _has_class(clues, _CONTROL_WORDS)
+    if not has_few_wordings or clues.stated_meaning in (*PLACE_MEANINGS, "category", "price"):
+        return False
+    is_short_or_link = clues.length <= LONGEST_BUTTON or clues.is_in("a")
+    return is_pressed or (is_short_or_link and clues.mostly(lambda text: is_action(" ".join(text.split()[:3]))))
+
+
+def _is_counter(clues: Clues) -> bool:
+    """Tell the numbers of the rows, and counts that change while a record does not."""
+    if [text.strip("#.)") for text in clues.column.texts] == [str(row + 1) for row in range(clues.table.row_count)]:
+        return clues.table.row_count > 2 and not clues.table.document.list_path
+    if clues.table.document.page is None or not clues.mostly(lambda text: any(map(str.isdecimal, text))):
+        return False
+    is_named_so = _has_class(clues, _COUNTER_WORDS) or is_count(clues.unit) or is_count(clues.caption)
+    return clues.type in ("text", "number") and (is_named_so or clues.mostly(is_count))
+
+
+def _has_class(clues: Clues, words: frozenset[str]) -> bool:
+    return any(not words.isdisjoint(words_of(name)) for name in clues.markup_names)
+
+
+def _may_change(clues: Clues) -> bool:
+    """Tell a value that only happens to be the same in all rows today, such as their date or their hall."""
+    if clues.meaning == "status":
+        return clues.fullness < 1 and not clues.table.document.list_path
+    if clues.column.is_spare and clues.meaning not in ("location", "room"):
+        return False
+    is_title = clues.meaning == "title" or (clues.heading_level and clues.fullness == 1 and clues.addresses)
+    return bool(type_meant_by(clues.meaning) or clues.meaning in PLACE_MEANINGS or is_title)
+
+
+def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
+    """Of columns that say the same, as for wide and for narrow screens, keep the fullest and best named."""
+    texts = {clues: {row: _plain(cell.whole_text) for row, cell in clues.column.cells.items()} for clues in columns}
+
+    def merit(clues: Clues) -> tuple[object, ...]:
+        column = clues.column
+        return bool(column.own_field), not column.is_spare, clues.fullness, clues.length, bool(clues.heading_level)
+
+    def repeats(clues: Clues, other: Clues) -> bool:
+        # An end may be the same as its start today, and links differ whatever their words.
+        is_end = clues.meaning.startswith("end ") != other.meaning.startswith("end ")
+        if is_end or clues.column.own_field or clues.column.is_address or other.column.is_address:
+            return False
+        same = sum(_says_the_same(text, texts[other].get(row, "")) for row, text in texts[clues].items())
+        return same >= REPEATED_SHARE * len(texts[clues])
+
+    kept: list[Clues] = []
+    for clues in sorted(columns, key=merit, reverse=True):
+        if not any(repeats(clues, other) for other in kept):
+            kept.append(clues)
+    return [clues for clues in columns if clues in kept]
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _says_the_same(text: str, other: str) -> bool:
+    if text.endswith(("…", "...")):
+        return other.startswith(text.rstrip("…. "))
+    return text == other

@@ -1,0 +1,153 @@
+"""Decides which column is the title, which the date and which the time, and what the others then mean."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crawlers.column_types import type_meant_by
+from crawlers.field_meanings import meanings_of
+from crawlers.formats.data.roles import LONG_TEXT
+from crawlers.suggestions.clues import MOST, Clues
+from crawlers.suggestions.wording import names_parties
+from crawlers.values import find_values
+from crawlers.values.context import DATE_TYPES
+from crawlers.values.exact import exact_type
+
+MAIN = ("title", "date", "time")
+
+# What speaks for a column as the title. Being full and being varied each count from nothing up to their weight.
+FULLNESS = 5.0
+VARIETY = 3.0
+CALLED_A_TITLE = 4.0
+MARKED_UP_AS_TITLE = 3.0
+CALLED_A_PERFORMER = 2.0
+NAMES_PARTIES = 4.0
+IN_A_HEADING = 3.0
+EACH_HEADING_LEVEL = -0.15
+LEADS_TO_OWN_PAGES = 1.5
+IN_BOLD = 1.0
+EACH_TEXT_BEFORE = -0.3
+CALLED_OTHERWISE = -3.0
+LOOKS_OTHERWISE = -1.5
+LONG = -2.0
+SHORT = -1.5
+SPARE = -3.0
+SHORTEST_TITLE = 7
+
+# What may be the date or the time, the likeliest first.
+_DATES = ("date", "deadline", "published", "updated")
+_TIMES = ("time", "doors")
+_UNTIL = re.compile(r"(?:[-–—~〜]|\b(?:to|till|until|bis|tot|t/m|au?|à|al|hasta|do))\s*$")
+_JUDGED_FOR_DATES = 8
+_SEARCHED_LENGTH = 300
+
+
+def meanings_in(columns: Sequence[Clues]) -> dict[Clues, str]:
+    """Give the meaning of each column, in their order. At most one has each of the main meanings."""
+    meanings = {clues: clues.meaning for clues in columns}
+    _find_ends(meanings)
+    date = _main_moment(meanings, _DATES)
+    time = _main_moment(meanings, _TIMES)
+    title = _title([clues for clues in columns if clues not in (date, time)])
+    if date and meanings[date] in ("published", "updated") and _has_dates_in_texts(columns):
+        date = None
+    for clues, meaning in meanings.items():
+        if meaning in MAIN:
+            meanings[clues] = f"other {meaning}"
+    if title:
+        _name_texts_beside(title, meanings)
+    for meaning, main in zip(MAIN, (title, date, time), strict=True):
+        if main:
+            meanings[main] = meaning
+    if date and not time and _is_moment_in_data(date):
+        # One value of data can serve two fields.
+        del meanings[date]
+        meanings |= {Clues(date.table, replace(date.column, type=type)): type for type in ("date", "time")}
+    return meanings
+
+
+def _find_ends(meanings: dict[Clues, str]) -> None:
+    """A date or a time that follows another after a dash or "until" is its end."""
+    seen = set()
+    for clues, meaning in meanings.items():
+        if meaning in ("date", "time"):
+            after_dash = sum(bool(_UNTIL.search(clues.text_before(cell))) for cell in clues.cells)
+            if meaning in seen and after_dash >= MOST * len(clues.cells):
+                meanings[clues] = f"end {meaning}"
+            seen.add(meaning)
+
+
+def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str]) -> Clues | None:
+    """Choose the first of those that can be read, that most rows have, and that are likeliest by their names."""
+
+    def merit(clues: Clues) -> tuple[object, ...]:
+        is_readable = clues.type != "text"
+        is_own = bool(clues.column.own_field) and meanings[clues] == fitting[0]
+        likelihood = -fitting.index(meanings[clues])
+        return is_own, is_readable, clues.fullness >= 1 / 2, likelihood, round(clues.fullness * 2)
+
+    types = (*DATE_TYPES, "text") if fitting[0] == "date" else ("time", "text")
+    candidates = [clues for clues, meaning in meanings.items() if meaning in fitting and clues.type in types]
+    return max(candidates, key=merit, default=None)
+
+
+def _has_dates_in_texts(columns: Sequence[Clues]) -> bool:
+    """Tell whether a feed's rows state days of their own, which the day of publishing must not pass for."""
+    for clues in columns:
+        if clues.type == "text" and clues.fullness >= MOST and clues.cells[0].part in ("title", "summary"):
+            texts = clues.texts[:_JUDGED_FOR_DATES]
+            found = (find_values(text[:_SEARCHED_LENGTH], clues.table.document.language) for text in texts)
+            if all(any(value.type == "date" for value in values) for values in found):
+                return not clues.table.document.list_path
+    return False
+
+
+def _is_moment_in_data(clues: Clues) -> bool:
+    is_exact = clues.mostly(lambda text: exact_type(text, may_be_epoch=True) in DATE_TYPES)
+    is_start = clues.meaning == "date" and not clues.column.is_list
+    return bool(clues.table.document.list_path) and clues.type == "datetime" and is_start and is_exact
+
+
+def _title(columns: Sequence[Clues]) -> Clues | None:
+    """Choose the text by which a person knows a row."""
+    texts = [clues for clues in columns if clues.type == "text" and not type_meant_by(clues.meaning)]
+    candidates = [clues for clues in texts if clues.is_words or clues.meaning == "title"]
+    scores = {clues: _title_score(clues) + EACH_TEXT_BEFORE * place for place, clues in enumerate(candidates)}
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _title_score(clues: Clues) -> float:
+    score = FULLNESS * clues.fullness + VARIETY * clues.variety
+    if clues.stated_meaning == "title":
+        is_for_visitors = "title" in meanings_of(clues.caption)
+        score += CALLED_A_TITLE if is_for_visitors else MARKED_UP_AS_TITLE
+    elif clues.stated_meaning == "performer":
+        score += CALLED_A_PERFORMER
+    elif clues.stated_meaning:
+        score += CALLED_OTHERWISE
+    elif clues.meaning:
+        score += LOOKS_OTHERWISE
+    if clues.mostly(names_parties):
+        score += NAMES_PARTIES
+    if clues.heading_level:
+        score += IN_A_HEADING + EACH_HEADING_LEVEL * clues.heading_level
+    elif clues.is_in("b", "strong"):
+        score += IN_BOLD
+    if len(set(clues.addresses)) > MOST * len(clues.cells):
+        score += LEADS_TO_OWN_PAGES
+    if clues.length > LONG_TEXT or clues.column.is_list:
+        score += LONG
+    if clues.length < SHORTEST_TITLE:
+        score += SHORT
+    if clues.column.is_spare:
+        score += SPARE
+    return score
+
+
+def _name_texts_beside(title: Clues, meanings: dict[Clues, str]) -> None:
+    """A varied text that follows the title is its subtitle, and a second "title" on a page is one too."""
+    columns = list(meanings)
+    for clues in columns[columns.index(title) + 1 :][:1]:
+        is_unnamed = meanings[clues] in ("", "other title") and not clues.caption
+        if is_unnamed and clues.is_words and clues.variety > MOST:
+            meanings[clues] = "subtitle"

@@ -1,0 +1,53 @@
+"""Tells the class names that say what an element holds from those that only style it, and makes names of them."""
+
+import re
+from collections.abc import Iterable
+
+from crawlers.field_names import words_of
+from crawlers.formats.data.roles import word_set
+
+# As in "text-muted", "md:flex", "col-start-2" and "place-items-center".
+_UTILITY = re.compile(
+    r".*[:\[/].*|(?:text|font|f[sw]|bg|border|rounded|shadow|flex|grid|col|row|gap|space|justify|align|items|self|order"
+    r"|float|pull|leading|tracking|line|whitespace|overflow|opacity|transition|[mp][trblxyse]?|[whzdu]|min|max|is|has|no"
+    r"|fa[srb]?|icon|glyphicon|visible|hidden|uk-text|tw|css|sc|jsx|svelte|ng|astro|display|color|size)-(?!title|date).*"
+    r"|(?:place-(?:items|content|self)|content-(?:start|end)|(?:duration|start|end|from|to)-(?:\d|$)).*|title-font|h\d?"
+)
+# A module's hash, as in "Card_title__a1B2c" and "title_x8Yq2".
+_HASH = re.compile(r"(?:__?|--?)(?=[a-zA-Z-]*\d|[\w-]*[a-z][A-Z]{2}|[\w-]*[A-Z][a-z]?[A-Z])[\w-]{5,8}$")
+_FRAMEWORK_PREFIX = re.compile(r"^(?:views-field-|field--name-|field-name-)(?:field-)?")
+_MODIFIER_OR_ELEMENT = re.compile("__|--")
+_WORD = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,14}")
+# They say where an element stands or how it looks, or what the whole row is.
+_LAYOUT_WORDS = word_set("""item items card list listing entry row col column columns cell table grid block box wrap
+    wrapper container inner outer content contents body text txt copy field fields value values data meta info infos
+    detail details header footer head top bottom left right middle center centered main side first second third last odd
+    even small medium large big tiny bold strong italic light dark muted primary secondary default normal regular
+    uppercase lowercase capitalize underline truncate nowrap inline flex relative absolute clearfix clear active current
+    hidden visible mobile desktop tablet only link links span div para paragraph line element widget module component
+    section layout style styles styled view views node post event events show result results teaser media rich richtext
+    wysiwyg prose group label caption overlay tile panel holder area part full half wide narrow red green blue grey gray
+    black white yellow orange highlight accent color font typography root base custom elementor wixui framer mui sqs
+    tribe sorting nothing plain simple extra more new the and with has not icon btn button title name heading""")
+_MOST_WORDS = 2
+
+
+def telling_names(class_names: Iterable[str]) -> list[str]:
+    """Give what class names say of their own element: "venue" for "event-card__venue", and nothing for "mt-2"."""
+    telling = []
+    for name in " ".join(class_names).split():
+        if not _UTILITY.fullmatch(name):
+            own = _FRAMEWORK_PREFIX.sub("", _HASH.sub("", name))
+            block, *parts = filter(None, [*_MODIFIER_OR_ELEMENT.split(own)] if own.strip("_-") else ["_"])
+            telling += parts[::-1] or [block]
+    return list(dict.fromkeys(telling))
+
+
+def name_in_markup(names: Iterable[str]) -> str:
+    """Make a field's name of the first telling name that is plain words, such as "faculty" of "course-faculty"."""
+    for name in names:
+        words = [word for word in words_of(name) if word not in _LAYOUT_WORDS]
+        is_plain = all(map(_WORD.fullmatch, words)) and not any(map(str.isdigit, name))
+        if is_plain and 0 < len(words) <= _MOST_WORDS and words[-1] == words_of(name)[-1]:
+            return " ".join(words)
+    return ""

@@ -1,0 +1,104 @@
+"""What a column's own words give away, in many languages: a place, a category, a status, a button or a counter."""
+
+import re
+from collections.abc import Sequence
+from statistics import median
+
+from crawlers.formats.data.roles import LONG_TEXT
+from crawlers.notices.vocabulary import CANCELLED_WORDS, POSTPONED_WORDS, SOLD_OUT_WORDS, any_of, folded
+
+# The share of the texts that must have a telling word. Many places have none, as "Paradiso".
+TELLING_SHARE = 0.4
+LONGEST_NAME = 60
+LONGEST_CATEGORY = 30
+
+_PLACE = any_of(
+    "room, rm, halls?, auditorium, stage, studios?, theat(?:re|er), cent(?:er|re), library, church, cathedral, chapel",
+    "park, arena, stadium, club, lounge, gallery, museum, building, floor, chambers?, courtroom, campus, school, hotel",
+    "foyer, lobby, garden, plaza, square, online, virtual, zoom, webex, street, st, avenue, ave, road, rd, blvd",
+    r"\w*(?:saal|halle|raum|bühne|haus|kirche|platz|straße|strasse|zentrum|keller|theater|bibliothek|garten)",
+    r"\w*(?:zaal|kerk|huis|plein|straat|centrum|podium|schouwburg|kamer|salen|scenen|huset|kyrkan?|kirke|sali|talo)",
+    "salle, église, maison, espace, mairie, médiathèque, rue, sala, salón, teatro, auditorio, centro, iglesia, palacio",
+    "biblioteca, calle, chiesa, palazzo, piazza, aula, igreja, rua, sál, scena, divadlo, klub, terem, salonu, sahne",
+    "зал, сцена, театр, клуб, центр, αίθουσα, θέατρο",
+    unspaced="ホール 会館 劇場 会議室 剧院 剧场 中心 会议室 音乐厅 극장 회관",
+)
+_CATEGORY = any_of(
+    "jazz, rock, pop, folk, blues, metal, punk, indie, soul, hip.?hop, techno, electronic, classical, opera, ballet",
+    "concerts?, music, comedy, cabaret, dance, drama, films?, cinema, talks?, lectures?, workshops?, seminar, webinar",
+    "exhibitions?, festival, family, kids, sports?, news, politics, business, culture, opinion, meetings?, party",
+    "konzerte?, musik, klassik, oper, tanz, kabarett, schauspiel, lesung, vortrag, führung, ausstellung, kinder",
+    "muziek, klassiek, dans, toneel, lezing, jeugd, musique, danse, humour, conférence, exposition, atelier, spectacle",
+    "música, danza, cine, concierto, taller, exposición, concerto, mostra, prosa, koncert, konsert, концерт, спектакль",
+)
+# A name with one of these words is a place, and the word by itself is a category.
+_ART = any_of("theat(?:re|er), teatro, teatr, divadlo, театр, club")
+_STATUS = f"{CANCELLED_WORDS}|{POSTPONED_WORDS}|{SOLD_OUT_WORDS}"
+_AT = r"(?:@|\bat|📍) ?$"
+_CODE = r"(?=.*\d.*\d)(?!.*[^\W\dA-Z]{4})[\w.:/ ,;()#–-]{3,40}"
+_PARTIES = r"\S (?:v|vs|c)\.? \S|^(?:in re|in the matter|matter of|ex parte)\b"
+
+_ACTION_WORDS = any_of(
+    "more, read, learn, view, see, continue, details?, info, information, tickets?, buy, book, order, register, rsvp",
+    "sign up, apply, add to, save, share, tweet, like, follow, print, e-?mail, download, open, play, listen, watch",
+    "facebook, twitter, whatsapp, linkedin, instagram, pinterest, ical, ics, google, permalink, reply, click, here",
+    r"mehr, weiter\w*, karten, kaufen, buchen, anmeld\w+, teilen, merken, infos, zum, zur, jetzt, reservier\w+",
+    r"meer, lees, bekijk, kaarten, koop, bestel\w*, reserve\w*, delen, deel, aanmelden",
+    "plus, lire, voir, suite, billets?, billetterie, acheter, partager, découvrir, más, leer, ver, entradas, comprar",
+    "compartir, detalles, leggi, scopri, dettagli, biglietti, acquista, condividi, mais, bilhetes, ingressos",
+    "läs, mer, köp, biljetter, læs, køb, les, kjøp, billetter, lue, lisää, osta, liput, więcej, czytaj, kup, bilety?",
+    "více, vstupenky, koupit, tovább, részletek, jegy\\w*, devamı, подробнее, далее, купить, билеты, περισσότερα",
+    unspaced="詳細 詳しく もっと 続き チケット 購入 详情 更多 查看 购票 分享 자세히 더보기 예매",
+)
+_COUNTED = any_of(
+    "comments?, replies, reply, views?, likes?, shares?, reads?, hits, going, interested, kommentare?, aufrufe",
+    "lesezeit, reacties?, leestijd, commentaires?, vues, lecture, comentarios?, visitas, lectura",
+    r"commenti, komentarz\w*, комментари\w+, просмотр\w*",
+    unspaced="评论 阅读 跟贴 コメント 댓글 조회",
+)
+_DOCUMENT = any_of(
+    "pdf, docx?, agenda, minutes, packet, opinion, decision, judgment, report, transcript, video, audio, documents?",
+    "tagesordnung, protokoll, niederschrift, notulen, besluitenlijst, ordre du jour, procès.verbal, acta, verbale",
+)
+
+
+def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
+    """Say what texts are, if their words tell. `before` has what stands before each."""
+    length = median(map(len, texts))
+    if length > LONG_TEXT:
+        return "description"
+    if all(re.fullmatch(_CODE, text) for text in texts[1:-1] or texts):
+        return "number"
+    if length > LONGEST_NAME:
+        return ""
+    if length <= LONGEST_CATEGORY and _share(_STATUS, texts) >= TELLING_SHARE:
+        return "status"
+    names = [text for text in texts if not re.fullmatch(_ART, folded(text))]
+    places = max(_share(_PLACE, names) * len(names) / len(texts), _share(_AT, before))
+    categories = _share(f"{_CATEGORY}|^{_ART}$", texts) if length <= LONGEST_CATEGORY else 0
+    if max(places, categories) < TELLING_SHARE:
+        return ""
+    return "location" if places >= categories else "category"
+
+
+def _share(pattern: str, texts: Sequence[str]) -> float:
+    return sum(bool(re.search(pattern, folded(text))) for text in texts) / max(1, len(texts))
+
+
+def names_parties(text: str) -> bool:
+    """Tell the name of a court's case, or of a match."""
+    return bool(re.search(_PARTIES, text, re.IGNORECASE))
+
+
+def is_action(text: str) -> bool:
+    """Tell whether a text has the words of a button, such as "Read more"."""
+    return bool(re.search(_ACTION_WORDS, folded(text)))
+
+
+def is_count(text: str) -> bool:
+    """Tell whether a text counts what visitors did, as in "12 comments" or "3 min read"."""
+    return len(text) <= LONGEST_CATEGORY and bool(re.search(_COUNTED, folded(text)))
+
+
+def names_a_document(text: str) -> bool:
+    return bool(re.search(_DOCUMENT, folded(text)))
