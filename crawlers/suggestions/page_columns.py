@@ -8,12 +8,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from crawlers.formats import Page
+from crawlers.formats import Element, Page
 from crawlers.formats.limits import spread
+from crawlers.notices.finding import status_of_notice
 from crawlers.pages.markup import TextShape, are_akin, language_of
 from crawlers.pages.signs import signs_of
 from crawlers.suggestions.page_pieces import Piece, Way
@@ -40,6 +41,7 @@ SHORTEST_PASSAGE = 80
 MOST_PARTS_OF_VALUE = 4
 LONGEST_PART_OF_VALUE = 12
 NEARLY_ALL = 0.8
+USUAL_SHARE = 0.7
 
 _PREFIX = re.compile(r"([^\W\d][^\d:：\n]{0,29}?) ?(?::\s|：)\s*(?=\S)")
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -59,6 +61,17 @@ class PieceColumn:
     @property
     def sample(self) -> list[Piece]:
         return spread(self.firsts, COMPARED_PIECES)
+
+    @property
+    def typical(self) -> Piece:
+        """The first piece in its commonest markup."""
+        [(way, _)] = Counter(piece.way for piece in self.firsts).most_common(1)
+        return next(piece for piece in self.firsts if piece.way == way)
+
+    @property
+    def label(self) -> str:
+        [(label, _)] = Counter(piece.label for piece in self.firsts).most_common(1)
+        return label
 
 
 def line_up(page: Page, by_row: Sequence[Sequence[Piece]]) -> list[PieceColumn]:
@@ -89,7 +102,10 @@ def _by_kind(by_row: Sequence[Sequence[Piece]], kinds: dict[Way, int]) -> dict[H
     grouped: dict[Hashable, dict[int, list[Piece]]] = defaultdict(lambda: defaultdict(list))
     for number, pieces in enumerate(by_row):
         for piece in pieces:
-            grouped[piece.label.casefold() or kinds[piece.way]][number].append(piece)
+            if piece.label:
+                grouped[piece.label.casefold(), table_column(piece.way)][number].append(piece)
+            else:
+                grouped[kinds[piece.way]][number].append(piece)
     return grouped
 
 
@@ -130,9 +146,11 @@ def _take_off_labels(page: Page, pieces: Iterable[Piece], least: float) -> None:
 class _Markup:
     way: Way
     # The ways to all the elements that hold nothing but such a piece.
-    frames: set[Way] = field(default_factory=set)
+    frames: set[Way]
     rows: set[int] = field(default_factory=set)
     count: int = 0
+    # Whether all its texts say "Cancelled" or the like. Such a badge often stands in a field's place.
+    is_notice: bool = True
 
 
 def _kinds_of_ways(by_row: Sequence[Sequence[Piece]]) -> dict[Way, int]:
@@ -146,45 +164,61 @@ def _kinds_of_ways(by_row: Sequence[Sequence[Piece]]) -> dict[Way, int]:
                 markup = markups[piece.way] = _Markup(piece.way, frames)
             markup.rows.add(number)
             markup.count += 1
+            markup.is_notice = markup.is_notice and status_of_notice(piece.text) is not None
     kinds: list[_Markup] = []
     numbers = {}
     for markup in sorted(markups.values(), key=lambda markup: markup.count, reverse=True):
-        compared = enumerate(kinds[:MOST_KINDS_COMPARED])
-        number = next((number for number, kind in compared if _is_variant(markup, kind)), len(kinds))
-        if number == len(kinds):
-            kinds.append(markup)
-        else:
+        kinships = [_kinship(markup, kind) for kind in kinds[:MOST_KINDS_COMPARED]]
+        if any(kinships):
+            number = kinships.index(max(kinships))
             kinds[number].rows |= markup.rows
             kinds[number].count += markup.count
+        else:
+            number = len(kinds)
+            kinds.append(markup)
         numbers[markup.way] = number
     return numbers
 
 
-def _is_variant(markup: _Markup, kind: _Markup) -> bool:
+def _kinship(markup: _Markup, kind: _Markup) -> int:
+    """Give 0 if some markup is no variant of a kind's, and more the surer it is one."""
     own = markup.way
     usual = kind.way
     if table_column(own) != table_column(usual):
-        return False
+        return 0
     is_only_wrapped = own in kind.frames or usual in markup.frames
     if not markup.rows.isdisjoint(kind.rows):
         # Two things that a row has side by side are not the same, unless they are among look-alikes anyway.
         added = [*own[len(usual) :], *usual[len(own) :]]
-        return is_only_wrapped and kind.count > len(kind.rows) and not any(step.classes for step in added)
-    if is_only_wrapped:
-        return True
-    if not own or not usual:
-        return False
-    if own[-1].classes and own[-1].classes == usual[-1].classes:
-        return True
+        return int(is_only_wrapped and kind.count > len(kind.rows) and not any(step.classes for step in added))
+    if markup.is_notice or kind.is_notice:
+        return int(markup.is_notice == kind.is_notice)
+    own_classes = _nearest_classes(own)
+    usual_classes = _nearest_classes(usual)
+    have_same_tags = [step.tag for step in own] == [step.tag for step in usual]
+    if own_classes and own_classes == usual_classes and have_same_tags:
+        return 4
+    if is_only_wrapped or (own and usual and own[-1].classes and own[-1].classes == usual[-1].classes):
+        return 3
+    if have_same_tags and (are_akin(own_classes, usual_classes) or own[-1].column is not None):
+        return 2
     if not markup.frames.isdisjoint(kind.frames) and not (own[-1].classes and usual[-1].classes):
-        return True
-    if len(own) == len(usual) and all(one.tag == other.tag for one, other in zip(own, usual, strict=True)):
-        return are_akin(own[-1].classes, usual[-1].classes) or own[-1].tag in _HEADINGS or own[-1].column is not None
-    return all(any(frame[-1].tag in _HEADINGS for frame in one.frames) for one in (markup, kind))
+        return 2
+    return int(all(any(frame and frame[-1].tag in _HEADINGS for frame in one.frames) for one in (markup, kind)))
+
+
+def _nearest_classes(way: Way) -> frozenset[str]:
+    return next((step.classes for step in reversed(way) if step.classes), frozenset())
 
 
 def table_column(way: Way) -> int | None:
     return next((step.column for step in way if step.column is not None), None)
+
+
+def cell_around(piece: Piece) -> Element | None:
+    """Give the innermost table cell of its row that holds a piece."""
+    within = islice(piece.element.ancestors(), len(piece.way))
+    return next((outer for outer in within if outer.column is not None), None)
 
 
 # Look-alikes
@@ -215,7 +249,8 @@ class _Slot:
 def _tell_apart(page: Page, rows: dict[int, list[Piece]], before: dict[Piece, int]) -> list[PieceColumn]:
     """Share out the pieces of one kind. The rows with the usual number of them go first, and show what to expect."""
     counts = Counter(map(len, rows.values()))
-    if set(counts) == {1}:
+    pairs = (pair for pieces in rows.values() for pair in pairwise(pieces))
+    if counts[1] >= USUAL_SHARE * len(rows) and all(_is_more_of(page, *pair) for pair in pairs):
         return [PieceColumn(dict(rows))]
     usual = max(counts, key=lambda count: counts[count] * min(count, 3))
     slots: list[_Slot] = []
@@ -232,6 +267,13 @@ def _tell_apart(page: Page, rows: dict[int, list[Piece]], before: dict[Piece, in
             if len(slot.examples) < COMPARED_PIECES:
                 slot.examples.append(own)
     return [PieceColumn(dict(sorted(slot.column.pieces.items()))) for slot in slots]
+
+
+def _is_more_of(page: Page, one: Piece, other: Piece) -> bool:
+    """Tell whether a piece that few rows have may just go on with the one before it, as a second name does."""
+    have_digits = {bool(TextShape.of(piece.text).digits) for piece in (one, other)}
+    is_alike = len(have_digits) == 1 or one.element is other.element or bool(page.text[one.end : other.start].strip())
+    return is_alike and one.way == other.way and _are_adjacent(page, one, other)
 
 
 def _traits_of(page: Page, piece: Piece, before: dict[Piece, int]) -> _Traits:
@@ -298,15 +340,19 @@ def _goes_on(page: Page, earlier: PieceColumn, later: PieceColumn) -> bool:
     is_rarer = len(shared) < NEARLY_ALL * len(earlier.pieces)
     if is_passage and (is_rarer or fmean(len(other.text) for _, other in pairs) >= SHORTEST_PASSAGE):
         return not all(_PREFIX.match(other.text) for _, other in pairs)
+    # The further lines of a few table cells, or of a few rows that are nothing but lines, belong to the first.
+    is_plain = all(
+        one.element is other.element and (one.element.column is not None or not one.way) for one, other in pairs
+    )
+    if is_plain and 2 * len(shared) < len(earlier.pieces):
+        return True
     if not is_rarer or _mean_distance(pairs) > MOST_ITEM_DISTANCE:
         return False
     if any(len(pieces) > 1 for pieces in earlier.pieces.values()):
         return True
     has_same_values = not {piece.text for piece in earlier.firsts}.isdisjoint(piece.text for piece in later.firsts)
     have_one_outline = all(_outline(one) == _outline(other) != "" for one, other in pairs)
-    is_whole_cell = all(one.element is other.element and one.element.column is not None for one, other in pairs)
-    is_exception = is_whole_cell and 2 * len(shared) < len(earlier.pieces)
-    return has_same_values or have_one_outline or is_exception or all(one.element.tag == "a" for one, _ in pairs)
+    return has_same_values or have_one_outline or all(one.element.tag == "a" for one, _ in pairs)
 
 
 def _outline(piece: Piece) -> str:
@@ -374,7 +420,7 @@ def _is_one_value(page: Page, columns: Sequence[PieceColumn]) -> bool:
         return False
     if any(len(piece.text) > LONGEST_PART_OF_VALUE for pieces in rows for piece in pieces):
         return False
-    if len({table_column(piece.way) for piece in rows[0]}) > 1 or any(piece.label for piece in rows[0][1:]):
+    if len({cell_around(piece) for piece in rows[0]}) > 1 or any(piece.label for piece in rows[0][1:]):
         return False
     language = language_of(page)
     for type in ("date", "time", "price"):

@@ -1,5 +1,6 @@
 """What stands around a list's rows: the heads of its columns, the headings of its groups, and its caption."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -8,8 +9,9 @@ from itertools import islice, pairwise
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
 from crawlers.pages.lists import row_of_text
-from crawlers.pages.markup import language_of, without_states
-from crawlers.suggestions.page_columns import NEARLY_ALL, PieceColumn
+from crawlers.pages.markup import covers, language_of, without_states
+from crawlers.pages.side_by_side import table_of
+from crawlers.suggestions.page_columns import NEARLY_ALL, PieceColumn, cell_around, table_column
 from crawlers.suggestions.page_pieces import Piece, PieceReader
 from crawlers.values import fits
 from crawlers.visible.text import visible_text_of
@@ -20,9 +22,12 @@ MOST_PIECES_ABOVE = 8
 LONGEST_HEADING = 100
 MOST_HEADING_COLUMNS = 3
 LONGEST_CAPTION = 60
+# A caption stands within so many characters before its list, and within so many levels of an element around it.
 CAPTION_REACH = 1500
+CAPTION_LEVELS = 4
 
 HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6", "caption", "summary", "legend"))
+_HEADING_NAME = re.compile(r"head|title|titel|date|datum", re.IGNORECASE)
 _HEAD_ATTRIBUTES = ("data-label", "data-title", "data-th")
 
 
@@ -65,32 +70,50 @@ def _is_of_header_cells(row: Element) -> bool:
     return row.parent.tag == "thead" or all(cell.tag == "th" for cell in cells)
 
 
-def head_of(page: Page, piece: Piece, row: Element, head_row: Sequence[Piece]) -> str:
-    """Give what the page calls a piece's column. `head_row` has the pieces of the row that names the columns."""
-    for outer in islice(piece.element.ancestors(), len(piece.way)):
-        for attribute in _HEAD_ATTRIBUTES:
-            if outer.get(attribute) and outer.get(attribute) != piece.text:
-                return outer.get(attribute).strip(" :")
-    cell = next(
-        (outer for outer in islice(piece.element.ancestors(), len(piece.way)) if outer.column is not None), None
-    )
-    if cell is None or cell.parent is None:
-        return next((head.text for head in head_row if head.way == piece.way), "")
-    heads = _head_cells(cell)
-    if heads:
-        return " ".join(" ".join(visible_text_of(page, head).split()) for head in heads)
-    return " ".join(head.text for head in head_row if head.way and head.way[0].column == cell.column)
+def head_of(page: Page, column: PieceColumn, head_row: Sequence[Piece]) -> str:
+    """Give what the page calls a column. `head_row` has the pieces of the row that names the columns."""
+    piece = column.typical
+    stated = {_stated_head(one) for one in column.sample}
+    if len(stated) == 1 and stated != {""}:
+        return stated.pop()
+    cell = cell_around(piece)
+    if cell is None:
+        return _head_in_grid(piece, head_row)
+    head = _head_cell(cell)
+    if head:
+        return " ".join(visible_text_of(page, head).split()).rstrip(" :")
+    return " ".join(head.text for head in head_row if table_column(head.way) == cell.column)
 
 
-def _head_cells(cell: Element) -> list[Element]:
-    """Give the header cell above a cell, or in a table with a record in each column, none."""
-    table = next((outer for outer in cell.ancestors() if outer.tag == "table"), cell)
+def _stated_head(piece: Piece) -> str:
+    """Give the head that an attribute repeats for small screens."""
+    within = islice(piece.element.ancestors(), len(piece.way))
+    heads = (outer.get(attribute).strip(" :") for outer in within for attribute in _HEAD_ATTRIBUTES)
+    return next(filter(None, heads), "")
+
+
+def _head_cell(cell: Element) -> Element | None:
+    """Give the header cell above a table cell. In a table with a record in each column, it is beside it."""
+    table = table_of(cell)
+    is_gathered = cell.parent is not None and cell.parent.parent is table
+    if is_gathered:
+        own_lines = [line for section in table.children for line in section.children_between(cell.start, cell.end)]
+        return own_lines[0].children[0] if own_lines else None
     lines = [line for section in table.children[:3] for line in section.children[:3] if line.end <= cell.start]
     for line in reversed(lines):
         is_head = line.parent is not None and line.parent.tag == "thead"
         if len(line.children) > 1 and (is_head or all(one.tag == "th" for one in line.children[1:])):
-            return [one for one in line.children if one.column == cell.column]
-    return []
+            return next((one for one in line.children if covers(one, cell.column)), None)
+    return None
+
+
+def _head_in_grid(piece: Piece, head_row: Sequence[Piece]) -> str:
+    """Give the head of the box that a piece is in, where boxes are laid out as a table."""
+    if not head_row or not piece.way:
+        return ""
+    *_, box = islice(piece.element.ancestors(), len(piece.way))
+    boxes = [one for one in box.parent.children if one.tag == box.tag] if box.parent else []
+    return head_row[boxes.index(box)].text if len(boxes) == len(head_row) else ""
 
 
 # The headings of groups
@@ -108,7 +131,8 @@ def heading_columns(page: Page, rows: Sequence[Element]) -> list[PieceColumn]:
         previous_end = row.end
     columns = [_spread_over_rows(headings, rows) for headings in by_markup.values() if _are_headings(page, headings)]
     columns = [column for column in columns if 2 * len(column.pieces) > len(rows)]
-    return sorted(columns, key=lambda column: column.firsts[0].start)[-MOST_HEADING_COLUMNS:]
+    columns.sort(key=lambda column: (not _is_marked_up_as_heading(column.firsts[0]), column.firsts[0].start))
+    return sorted(columns[:MOST_HEADING_COLUMNS], key=lambda column: column.firsts[0].start)
 
 
 def _pieces_above(page: Page, reader: PieceReader, limit: int, row: Element) -> list[Piece]:
@@ -144,9 +168,13 @@ def _are_headings(page: Page, headings: Sequence[tuple[int, Piece]]) -> bool:
     """Tell whether the first row has one and they differ. One that holds for the whole list counts if it is a date."""
     texts = [piece.text for _, piece in headings]
     if len(set(texts)) > 1:
-        return headings[0][0] == 0 or any(frame.tag in HEADING_TAGS for frame in _frames_of(headings[0][1]))
+        return headings[0][0] == 0 or _is_marked_up_as_heading(headings[0][1])
     is_dated = any(map(str.isdecimal, texts[0])) and fits(texts[0], "date", language_of(page))
     return is_dated and any(frame.tag in HEADING_TAGS for frame in _frames_of(headings[0][1]))
+
+
+def _is_marked_up_as_heading(piece: Piece) -> bool:
+    return any(frame.tag in HEADING_TAGS or _HEADING_NAME.search(frame.get("class")) for frame in _frames_of(piece))
 
 
 def _spread_over_rows(headings: Sequence[tuple[int, Piece]], rows: Sequence[Element]) -> PieceColumn:
@@ -186,7 +214,10 @@ def caption_of(page: Page, rows: Sequence[Element], group_headings: Sequence[Pie
     index = bisect_left(headings, start + 1, key=lambda heading: heading.end) - 1
     if index < 0 or start - headings[index].end > CAPTION_REACH:
         return ""
-    text = " ".join(visible_text_of(page, headings[index]).split())
+    heading = headings[index]
+    if not any(outer.end >= rows[0].end for outer in islice(heading.ancestors(), 1, 1 + CAPTION_LEVELS)):
+        return ""
+    text = " ".join(visible_text_of(page, heading).split()).rstrip(":")
     return text if len(text) <= LONGEST_CAPTION else ""
 
 

@@ -54,13 +54,23 @@ def possible_lists(page: Page) -> Iterator[Rows]:
         waiting += groups
         for group in groups:
             if _has_siblings(group) or _is_only_line_of_table(group, children):
-                yield [row_of(element.parent, [element]) for element in group if element.parent]
+                for alike in (group, *_split_by_build(page, group)):
+                    yield [row_of(element.parent, [element]) for element in alike if element.parent]
         if len(children) >= 2 * LEAST_ROWS and containers[0].tag != "tr":
             yield from _lists_of_runs(page, containers, children)
         if containers[0].tag in BLOCKS:
             yield from _lists_of_lines(page, containers)
         if containers[0].tag == "table":
             yield from _lists_of_columns(page, containers[0])
+
+
+def sample_of(rows: Rows, most: int) -> Rows:
+    """Give the first rows and some from the middle. Every other row would hide that they differ in turn."""
+    if len(rows) <= most:
+        return rows
+    half = most // 2
+    middle = max(half, (len(rows) - half) // 2)
+    return [*rows[:half], *rows[middle : middle + half]]
 
 
 def _has_siblings(group: Sequence[Element]) -> bool:
@@ -99,6 +109,24 @@ def _group_alike(page: Page, elements: Sequence[Element]) -> list[list[Element]]
         else:
             groups.append(list(same))
     return [sorted(group, key=lambda element: element.start) for groups in groups_by_tag.values() for group in groups]
+
+
+def _split_by_build(page: Page, group: list[Element]) -> list[list[Element]]:
+    """Part the elements that have the same markup, but different things in them. None if they are all alike."""
+    if len(group) < 2 * LEAST_ROWS or group[0].tag not in BLOCKS:
+        return []
+    if len(_group_by_build(page, sample_of(group, MOST_KINDS_COMPARED))) == 1:
+        return []
+    return [alike for alike in _group_by_build(page, group) if len(alike) >= max(LEAST_LINES, len(group) / 5)]
+
+
+def _group_by_build(page: Page, elements: Sequence[Element]) -> list[list[Element]]:
+    groups: dict[frozenset[str], list[Element]] = {}
+    for element in elements:
+        build = _build_of(page, element)
+        known = (other for other in islice(groups, MOST_KINDS_COMPARED) if likeness(build, other) >= SIMILAR_BUILD)
+        groups.setdefault(next(known, build), []).append(element)
+    return list(groups.values())
 
 
 def _markup_of(page: Page, element: Element) -> Hashable:
@@ -157,7 +185,7 @@ def _lists_of_runs(page: Page, containers: Sequence[Element], children: Sequence
                 tried.add(starts)
                 runs = _cut_into_runs(children, kinds, opener, heading_kinds)
                 long_runs = [run for run in runs if len(run) > 1]
-                if len(long_runs) >= max(LEAST_ROWS, len(runs) / 2):
+                if len(long_runs) >= max(LEAST_ROWS, len(runs) / 2) and _has_siblings([run[0] for run in runs]):
                     yield [row_of(run[0].parent, run) for run in runs if run[0].parent]
 
 

@@ -9,9 +9,9 @@ from itertools import pairwise
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.formats.limits import spread
 from crawlers.pages.markup import Kind, PathStep, has_text, kind_of, length_of, without_states
 from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
+from crawlers.suggestions.page_lists import Rows, sample_of
 from crawlers.visible.text import has_text_beside, searchable_text, visible_text
 
 COMPARED_ROWS = 30
@@ -22,11 +22,13 @@ LONGEST_LABEL = 40
 # A line at least this long that does not end a sentence has been wrapped.
 SHORTEST_WRAPPED_LINE = 60
 _REACH = 60
+LEAST_WORDS_IN_PASSAGE = 9
 
 _UNREAD_TAGS = frozenset(("select", "svg", "noscript"))
 _LABEL_TAGS = frozenset(("dt", "th", "label"))
 _SEPARATORS = " \n|·•,;:：/–—-"
 _COLONS = (":", "：")
+_SENTENCE_ENDS = tuple(".!?…。:|]·–-")
 _OPEN_END = re.compile(r"(?:[,&+–-]|\b(?:vs?\.|and|und|et|en|y))\Z")
 _CONTINUATION = re.compile(r"[&+] |[Vv][Ss]?\.?(?:\s|$)")
 
@@ -46,12 +48,16 @@ class Piece:
     label: str = ""
 
 
-def pieces_of_rows(page: Page, rows: Sequence[Element]) -> list[list[Piece]]:
+def pieces_of_rows(page: Page, rows: Rows) -> list[list[Piece]]:
     """Give each row's pieces in reading order. A label is no piece, but is noted in those that it stands for."""
-    reader = PieceReader(page, _steady_kinds(spread(rows, COMPARED_ROWS)))
+    reader = PieceReader(page, _steady_kinds(sample_of(rows, COMPARED_ROWS)))
     by_row = [reader.read(row) for row in rows]
     labels = _find_labels(page, by_row)
     return [_with_labels(pieces, labels) for pieces in by_row]
+
+
+def step_to(element: Element) -> PathStep:
+    return PathStep(element.tag, without_states(element.classes), column=element.column)
 
 
 def _steady_kinds(rows: Sequence[Element]) -> set[tuple[str, Kind]]:
@@ -93,9 +99,8 @@ class PieceReader:
                 pieces += self._lines(element, position, child.start, way, wrappers)
             position = child.end
             if self._is_seen(child):
-                step = PathStep(child.tag, without_states(child.classes), column=child.column)
                 is_wrapper = length_of(child) == length_of(element) and child.column is None and bool(way)
-                self._add_pieces(child, (*way, step), wrappers + 1 if is_wrapper else 0, pieces)
+                self._add_pieces(child, (*way, step_to(child)), wrappers + 1 if is_wrapper else 0, pieces)
         if element.tag != "tr":
             pieces += self._lines(element, position, element.end, way, wrappers)
 
@@ -150,8 +155,10 @@ class PieceReader:
 
 def _is_in_sentence(child: Element, before: str, after: str) -> bool:
     """Tell whether words lead up to an element and go on after it, or join it to another in the same style."""
-    goes_on = after.lstrip(" ,")[:1].islower()
-    if len(before) + len(after) > _REACH and (goes_on or before.rstrip()[-1:].islower()) and len(before) > _REACH / 2:
+    goes_on = after.lstrip(" ,.")[:1].islower()
+    is_led_to = any(map(str.isalpha, before)) and not before.rstrip().endswith(_SENTENCE_ENDS)
+    is_in_passage = len(before) + len(after) >= _REACH and (before + after).count(" ") >= LEAST_WORDS_IN_PASSAGE
+    if is_in_passage and (goes_on or (is_led_to and not child.classes) or (before and len(after) >= _REACH)):
         return True
     if child.tag in ("a", "time") or child.classes:
         return False

@@ -9,15 +9,18 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import fmean, median
 
+from crawlers.errors import FieldmarkError
 from crawlers.formats import Page
 from crawlers.formats.html.appearance import appearance_of
 from crawlers.formats.limits import spread
 from crawlers.pages.markup import TextShape, language_of, length_of, words_in
+from crawlers.stories.lines import parse_html
+from crawlers.stories.signs import is_story, signs_of
 from crawlers.suggestions.page_columns import PieceColumn, columns_of
 from crawlers.suggestions.page_headings import find_head_rows
-from crawlers.suggestions.page_lists import Rows, possible_lists
+from crawlers.suggestions.page_lists import Rows, possible_lists, sample_of
 from crawlers.suggestions.page_pieces import Piece, pieces_of_rows
-from crawlers.visible.struck import value_kinds
+from crawlers.visible.struck import LONGEST_VALUE, NUMBER, value_kinds
 
 MOST_JUDGED = 30
 JUDGED_ROWS = 16
@@ -32,8 +35,10 @@ LEAST_WORTH = 0.3
 MARGIN_FACTOR = 0.05
 ASIDE_FACTOR = 0.3
 HIDDEN_FACTOR = 0.2
-# And of one with a single column, which is often a menu, and of one whose rows have several of their fields.
+# And of one with a single column, which is often a menu.
 SINGLE_COLUMN_FACTOR = 0.4
+# Rows with more columns are rather the sections of a page.
+MOST_COLUMNS_OF_RECORD = 20
 LEAST_SCORE = 2.0
 LONGEST_MENU_ITEM = 25
 SHORTEST_PARAGRAPH = 100
@@ -44,12 +49,15 @@ LEAST_COVERAGE = 0.5
 LEAST_ROWS_IN_GROUP = 1.1
 # A column is one of a list's own if this share of the rows have it.
 CORE_SHARE = 0.6
+# A story has at least so many characters in paragraphs. Longer rows than this, without dates, may be its sections.
+SHORTEST_STORY = 600
+SHORTEST_SECTION = 400
 
-_MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select", "dialog"))
-_MARGIN_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "dialog"))
-_ASIDE_WORD = re.compile(
-    r"(?:sub|main|mega|top)?(?:nav|navbar|navigation|menu)|footer|sidebar|aside|related|breadcrumbs?|cookies?|consent"
-    r"|comments?|pagination|pager|filters?|facets?|modal|dropdown|popular|trending|social"
+_MARGIN_TAGS = frozenset(("nav", "header", "footer", "aside", "select"))
+_MARGIN_ROLES = frozenset(("navigation", "banner", "contentinfo", "complementary", "menu", "menubar"))
+_ASIDE_NAME = re.compile(
+    r"\b(?:(?:sub|main|mega|top|site) ?(?:nav|menu)|nav|navbar|navigation|footer|sidebar|aside|related|breadcrumbs?"
+    r"|cookies?|consent|comments?|pagination|pager|filters?|facets?|dropdown|popular|trending|social)\b"
 )
 
 
@@ -59,7 +67,9 @@ class RankedList:
     score: float
     # How many of its columns most rows have, and differ from row to row.
     width: int
-    is_in_margin: bool
+    is_dated: bool
+    # It is not hidden, and not in a margin or in what is named like one.
+    is_main: bool
 
     @property
     def length(self) -> int:
@@ -74,13 +84,33 @@ def ranked_lists(page: Page) -> list[RankedList]:
     waiting = sorted((one for one in judged if one.score), key=lambda one: one.score, reverse=True)
     ranked: list[RankedList] = []
     for outer in waiting:
-        if outer.score < LEAST_SCORE or any(_overlap(outer, other) for other in ranked):
+        if any(_overlap(outer, other) for other in ranked):
             continue
         chosen = outer
         while inner := next((other for other in waiting if _is_grouped_by(other, chosen)), None):
             chosen = inner
-        ranked.append(RankedList(chosen.rows, outer.score, chosen.width, chosen.is_in_margin))
+        ranked.append(chosen)
     return ranked
+
+
+def is_story_page(url: str, page: Page, lists: Sequence[RankedList]) -> bool:
+    """Tell whether a page is a story, whose lists only lead to other stories or belong to its text."""
+    if not lists:
+        return False
+    rows = lists[0].rows
+    text = page.text[: rows[0].start] + page.text[rows[-1].end :]
+    if not lists[0].is_dated and lists[0].length > SHORTEST_SECTION * len(rows):
+        text = page.text
+    prose = sum(len(line) for line in text.split("\n") if len(line) >= SHORTEST_PARAGRAPH)
+    if prose < max(SHORTEST_STORY, lists[0].length / 2):
+        return False
+    try:
+        signs = signs_of(parse_html(page.source.encode(errors="replace"), "text/html; charset=utf-8"), url)
+    except FieldmarkError:
+        return False
+    # A crawl takes any page with paragraphs for a story. Here a list would be lost, so the page has to say that it is.
+    seen = set(signs["seen"])
+    return is_story(signs) and ("declared article" in seen or {"item address", "dated"} <= seen)
 
 
 def _rough_score(rows: Rows) -> float:
@@ -98,7 +128,7 @@ def _prominence(page: Page, rows: Rows) -> float:
             continue
         if outer.tag in _MARGIN_TAGS or outer.get("role") in _MARGIN_ROLES:
             return MARGIN_FACTOR
-        if outer.attributes and any(map(_ASIDE_WORD.fullmatch, words_in(f"{outer.get('class')} {outer.get('id')}"))):
+        if outer.attributes and _ASIDE_NAME.search(" ".join(words_in(f"{outer.get('class')} {outer.get('id')}"))):
             factor = ASIDE_FACTOR
     if all(appearance_of(page).is_hidden(row) for row in spread(rows, JUDGED_ROWS)):
         factor *= HIDDEN_FACTOR
@@ -107,7 +137,7 @@ def _prominence(page: Page, rows: Rows) -> float:
 
 def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
     """Score a list by how much its rows say in columns. Only one of several look-alikes counts in full."""
-    sample = spread(rows, JUDGED_ROWS)
+    sample = sample_of(rows, JUDGED_ROWS)
     by_row = pieces_of_rows(page, sample)
     heads = find_head_rows(sample, by_row)
     by_row = [pieces for number, pieces in enumerate(by_row) if number not in heads]
@@ -118,12 +148,22 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
         seen_kinds[column.kind] += 1
         worths.append(_worth(page, column, len(by_row)) / seen_kinds[column.kind])
     core = [column for column in columns if len(column.pieces) >= CORE_SHARE * len(by_row) and _varies(column)]
-    score = (len(rows) - len(heads)) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:]) * prominence
-    if not core or _is_prose(core) or _is_menu(core):
-        score = 0
-    elif len(core) == 1:
+    score = (len(rows) - len(heads)) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
+    if len(core) == 1:
         score *= SINGLE_COLUMN_FACTOR
-    return RankedList(rows, score, len(core), prominence <= MARGIN_FACTOR)
+    if len(columns) > MOST_COLUMNS_OF_RECORD:
+        score *= MOST_COLUMNS_OF_RECORD / len(columns)
+    is_dated = any("date" in _value_types(page, column) for column in core)
+    is_menu = _is_menu(core) or (prominence <= MARGIN_FACTOR and not is_dated)
+    if not core or is_menu or _is_prose(core) or score * math.sqrt(prominence) < LEAST_SCORE * (1 - is_dated / 2):
+        score = 0
+    return RankedList(rows, score * prominence, len(core), is_dated, prominence == 1)
+
+
+def _value_types(page: Page, column: PieceColumn) -> frozenset[str]:
+    """Give the types of the values that both its first and its last text have."""
+    first, last = (value_kinds(column.firsts[end].text[:LONGEST_VALUE], language_of(page)) for end in (0, -1))
+    return (first & last) - {NUMBER}
 
 
 def _varies(column: PieceColumn) -> bool:
@@ -138,7 +178,7 @@ def _worth(page: Page, column: PieceColumn, row_count: int) -> float:
     fullness = len(texts) / row_count
     numeric_share = fmean(TextShape.of(text).digits > 0.15 for text in texts)
     evenness = max(numeric_share, 1 - numeric_share)
-    if numeric_share > 0.5 and any(value_kinds(text, language_of(page)) - {"number"} for text in texts[:2]):
+    if numeric_share > 0.5 and _value_types(page, column):
         return VALUE_WORTH * (fullness * evenness) ** 2
     length = min(FULL_TEXT_LENGTH, median(map(len, texts))) / FULL_TEXT_LENGTH
     variety = math.sqrt(len(set(texts)) / len(texts))

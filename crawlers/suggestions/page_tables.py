@@ -1,76 +1,172 @@
-"""A page's lists as tables, the likeliest first.
+"""A page's lists as tables, the likeliest first. Those in its scripts compete with those that it shows.
 
 page_lists     all that may be a list: alike elements, runs of siblings, lines
 page_pieces    the texts that a visitor sees in a row, and their labels
 page_columns   those pieces, lined up
+page_links     the links that are worth a column
 page_headings  the heads of columns, the headings of groups, and captions
 page_ranking   which of the possible lists hold records
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
+from textwrap import shorten
 
+from crawlers.attributes.pages import mark_on
 from crawlers.formats import Document, Element, Page
+from crawlers.formats.limits import spread
 from crawlers.patterns.marks import PAGE
-from crawlers.suggestions.page_columns import PieceColumn, line_up
-from crawlers.suggestions.page_headings import caption_of, carry_down, find_head_rows, head_of, heading_columns
+from crawlers.suggestions.data_tables import data_tables
+from crawlers.suggestions.page_columns import NEARLY_ALL, PieceColumn, line_up
+from crawlers.suggestions.page_headings import (
+    LONGEST_CAPTION,
+    caption_of,
+    carry_down,
+    find_head_rows,
+    head_of,
+    heading_columns,
+)
+from crawlers.suggestions.page_links import link_columns
 from crawlers.suggestions.page_pieces import Piece, pieces_of_rows
-from crawlers.suggestions.page_ranking import CORE_SHARE, ranked_lists
+from crawlers.suggestions.page_ranking import CORE_SHARE, is_story_page, ranked_lists
 from crawlers.suggestions.tables import Cell, Column, Table
+from crawlers.values import guess_type
 
 MOST_TABLES = 6
-# A column that fewer of the rows have is left out.
+# A column is left out unless more of the rows have it than this share, or than this number.
 LEAST_FULLNESS = 0.05
+ENOUGH_CELLS = 10
+LEAST_COPIED_ROWS = 3
+# A page with less text than this shows nothing before its scripts have run.
+SHORTEST_FILLED_PAGE = 500
+TYPED_TEXTS = 10
 
 
 def page_tables(document: Document) -> list[Table]:
+    """Give no table for a page without a list, such as a story or a form."""
     page = document.page
     assert page
-    lists = [one for one in ranked_lists(page) if not one.is_in_margin]
-    return [_table_of(document, page, one.rows) for one in lists[:MOST_TABLES]]
+    lists = ranked_lists(page)[:MOST_TABLES]
+    if is_story_page(document.url, page, lists):
+        return []
+    shown = [_table_of(document, page, one.rows) for one in lists]
+    tables = [table for table in shown if table.columns]
+    is_empty = len(page.text) < SHORTEST_FILLED_PAGE
+    # Scripts also hold menus and settings, which have no dates.
+    in_data = [
+        table
+        for table in data_tables(document)
+        if table.row_count and (table.document is document or _is_dated(table) or (is_empty and table.row_count > 2))
+    ]
+    if in_data and not (lists and _beats_data(lists[0].is_dated, lists[0].is_main, shown[0], in_data[0])):
+        tables.insert(0, in_data.pop(0))
+    return _with_distinct_labels([*tables, *in_data][:MOST_TABLES])
+
+
+def _beats_data(is_dated: bool, is_main: bool, shown: Table, in_data: Table) -> bool:
+    """Tell whether a list that the page shows is likelier than one in its scripts, which has to offer more."""
+    if in_data.row_count < 2 or (is_main and is_dated):
+        return 3 * shown.row_count > in_data.row_count
+    return is_main and shown.row_count >= in_data.row_count and (len(shown.columns) > 1 or not _is_dated(in_data))
+
+
+def _is_dated(table: Table) -> bool:
+    samples = (spread(column.texts, TYPED_TEXTS) for column in table.columns)
+    return any(guess_type(texts, table.document.language) in ("date", "datetime") for texts in samples)
+
+
+def _with_distinct_labels(tables: Sequence[Table]) -> list[Table]:
+    """Call a list by its first row if it has no caption of its own."""
+    labelled: list[Table] = []
+    for table in tables:
+        is_taken = any(other.label == table.label for other in labelled)
+        if is_taken or not table.label:
+            varying = [column for column in table.columns if len(set(column.texts)) > 1 and not column.is_address]
+            first_row = " · ".join(column.cells[0].text for column in varying or table.columns if 0 in column.cells)
+            opening = " ".join(first_row.split())
+            table = replace(table, label=shorten(opening, LONGEST_CAPTION, placeholder="") or opening[:LONGEST_CAPTION])
+        labelled.append(table)
+    return labelled
+
+
+# One list
 
 
 def _table_of(document: Document, page: Page, rows: list[Element]) -> Table:
     by_row = pieces_of_rows(page, rows)
     heads = find_head_rows(rows, by_row)
     head_row = by_row[min(heads)] if heads else []
-    kept = [number for number in range(len(rows)) if number not in heads]
-    columns = line_up(page, [by_row[number] for number in kept])
-    records = _records_among(columns, len(kept))
-    rows = [rows[kept[number]] for number in records]
+    left_out = heads | _find_copies(rows, by_row)
+    rows = [row for number, row in enumerate(rows) if number not in left_out]
+    columns = line_up(page, [pieces for number, pieces in enumerate(by_row) if number not in left_out])
+
+    records = _records_among(columns, len(rows))
+    rows = [rows[number] for number in records]
     for column in columns:
         column.pieces = {new: column.pieces[old] for new, old in enumerate(records) if old in column.pieces}
-    columns = [column for column in columns if len(column.pieces) > LEAST_FULLNESS * len(rows)]
-    if columns:
-        carry_down(page, columns[0], len(rows))
+    columns = _full_enough(columns, rows)
+    if not columns:
+        return Table(document, 0, [])
+    carry_down(page, columns[0], len(rows))
+
     above = heading_columns(page, rows)
-    finished = [_finish(page, column, "") for column in above]
-    for column in columns:
-        number, pieces = next(iter(column.pieces.items()))
-        finished.append(_finish(page, column, head_of(page, pieces[0], rows[number], head_row)))
+    finished = [_text_column(column, "") for column in above]
+    finished += [_text_column(column, head_of(page, column, head_row)) for column in columns]
+    for column in _full_enough(link_columns(page, rows), rows):
+        finished.append(_link_column(page, column, head_of(page, column, head_row)))
     return Table(document, len(rows), finished, caption_of(page, rows, [column.firsts[0] for column in above]))
 
 
+def _find_copies(rows: Sequence[Element], by_row: Sequence[Sequence[Piece]]) -> set[int]:
+    """Find the rows of a container that says again, more briefly, what others say, as a calendar beside a list does."""
+    by_container = defaultdict(list)
+    fullest: Counter[str] = Counter()
+    for number, pieces in enumerate(by_row):
+        by_container[rows[number].parent].append(number)
+        for piece in pieces:
+            fullest[piece.text] = max(fullest[piece.text], len(pieces))
+    copies: set[int] = set()
+    for numbers in by_container.values():
+        briefer = [n for n in numbers if all(fullest[piece.text] >= 2 * len(by_row[n]) for piece in by_row[n])]
+        if len(briefer) >= max(LEAST_COPIED_ROWS, NEARLY_ALL * len(numbers)):
+            copies.update(numbers)
+    return copies
+
+
 def _records_among(columns: Sequence[PieceColumn], row_count: int) -> list[int]:
-    """Give the rows that have at least half the columns that most rows have. The others are headings or notes."""
+    """Leave out the rows with next to none of the columns that most rows have. They are headings or notes."""
     core = [column for column in columns if len(column.pieces) >= CORE_SHARE * row_count]
     counts = Counter(number for column in core for number in column.pieces)
-    least = min(2, len(core)) if len(core) > 2 else 1
-    return [number for number in range(row_count) if counts[number] >= least or not core]
+    least = 2 if len(core) > 2 else min(1, len(core))
+    return [number for number in range(row_count) if counts[number] >= least]
 
 
-def _finish(page: Page, column: PieceColumn, heading: str) -> Column:
+def _full_enough(columns: Sequence[PieceColumn], rows: Sequence[Element]) -> list[PieceColumn]:
+    return [column for column in columns if len(column.pieces) > min(ENOUGH_CELLS, LEAST_FULLNESS * len(rows))]
+
+
+def _text_column(column: PieceColumn, heading: str) -> Column:
     cells = {number: _cell_of(pieces) for number, pieces in column.pieces.items()}
-    [(label, _)] = Counter(piece.label for piece in column.firsts).most_common(1)
-    [(way, _)] = Counter(piece.way for piece in column.firsts).most_common(1)
-    typical = next(piece for piece in column.firsts if piece.way == way)
-    around = islice(typical.element.ancestors(), max(1, len(way)))
-    names = [name for outer in around for name in outer.get("class").split()]
     is_list = any(cell.further for cell in cells.values())
-    return Column(cells, heading, label, tuple(dict.fromkeys(names)), is_list=is_list)
+    return Column(cells, heading, column.label, _class_names(column), is_list=is_list)
 
 
 def _cell_of(pieces: Sequence[Piece]) -> Cell:
     first, *further = pieces
     return Cell(PAGE, first.start, first.end, first.text, tuple(_cell_of([piece]) for piece in further))
+
+
+def _link_column(page: Page, column: PieceColumn, heading: str) -> Column:
+    cells = {}
+    for number, [piece] in column.pieces.items():
+        mark = mark_on(page, piece.element, "href", "")
+        cells[number] = Cell(mark.part, mark.start, mark.end, piece.text)
+    return Column(cells, heading, column.label, _class_names(column), is_address=True)
+
+
+def _class_names(column: PieceColumn) -> tuple[str, ...]:
+    piece = column.typical
+    around = islice(piece.element.ancestors(), max(1, len(piece.way)))
+    return tuple(dict.fromkeys(name for outer in around for name in outer.get("class").split()))
