@@ -19,7 +19,7 @@ MOST_DRAWN_EDGES = 600
 LONGEST_CHIP = 60
 LONGEST_LABEL = 36
 # In points. A wider drawing has too small a print once it is fitted to a screen.
-WIDEST_DRAWING = 1000
+WIDEST_DRAWING = 1300
 WIDEST_EDGE = 2
 
 _SIGNS = {" ": "␣", "\n": "↵", DIGITS: "‹digits›", GAP: "‹anything›", SKIP: "‹skip›"}
@@ -182,7 +182,7 @@ def _with_states(graph: Dafsa[Node], edges: Iterable[FoldedEdge]) -> graphviz.Di
     font = {"fontname": "Helvetica", "fontsize": "11"}
     drawing = graphviz.Digraph(
         "patterns",
-        graph_attr={"rankdir": "LR", "nodesep": "0.15", "ranksep": "0.25", "pad": "0.2"},
+        graph_attr={"rankdir": "LR", "nodesep": "0.25", "ranksep": "0.25", "pad": "0.2"},
         node_attr={"shape": "circle", "fixedsize": "true", "width": "0.36", "color": "#555555", **font},
         edge_attr={"color": "#888888", "arrowsize": "0.6", **font},
     )

@@ -65,8 +65,8 @@ class ShownPatterns:
         return [ReadRow(text, tuple(self.extractor.node_lists(row))) for row, text in read]
 
     @cached_property
-    def marked(self) -> list[list[Chip]]:
-        """The examples as the patterns saw them, which on a page is after they were cut into cells."""
+    def marked(self) -> list[tuple[tuple[Chip, ...], int]]:
+        """The examples as the patterns saw them, on a page in cells, each with how many are like it."""
         training_set = self.crawler.version.training_set
         if self.extractor.layout is None:
             examples = [Example(one.row, one.marks) for one in training_set.examples_of(is_detail=False)]
@@ -75,7 +75,7 @@ class ShownPatterns:
             examples = [Example(result.rows[record.row], record.marks) for record in result.records]
             examples = [example for example in examples if self.extractor.is_marked(example.row)]
         rows = [[node for nodes in draw.literal_node_lists(example) for node in nodes] for example in examples]
-        return [draw.chips(nodes, self._part_names) for nodes in rows if nodes]
+        return Counter(tuple(draw.chips(nodes, self._part_names)) for nodes in rows if nodes).most_common()
 
     @property
     def offered_rows(self) -> list[OfferedRow]:
