@@ -1,0 +1,177 @@
+"""Selects records, of one crawler or of many: in their source's order, or filtered and sorted by their fields.
+
+Values are compared here and not by the database, so that SQLite and PostgreSQL give the same result, and no run has to
+keep sort keys. A selection is remembered for as long as its crawlers stay as they are, so only its first page takes time.
+"""
+
+import json
+import sys
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, cast
+
+from django.core.cache.backends.locmem import LocMemCache
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast, Coalesce
+
+from crawlers.digests import digest
+from crawlers.values.comparing import FieldFilter, Scale
+from crawlers.values.locales import load_time_zone
+from webapp.batching import BATCH
+from webapp.models import Crawler, Record
+from webapp.models.records import with_corrections
+
+# It can be sorted and filtered by like a field.
+FIRST_SEEN = "_first_seen"
+STATES = {
+    "listed": Q(withdrawn=False, row__listed=True),
+    "gone": Q(withdrawn=False, row__listed=False),
+    "corrected": Q(withdrawn=False) & ~Q(corrections={}),
+    "withdrawn": Q(withdrawn_by_hand=True, row__is_parent=False),
+}
+
+# A row has no place until a run has followed its list to the end.
+_UNPLACED = sys.maxsize
+
+_remembered = LocMemCache("selections", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 30}})
+
+
+@dataclass(frozen=True, slots=True)
+class RecordQuery:
+    """By default: all published records, in their source's order."""
+
+    filters: tuple[FieldFilter, ...] = ()
+    # One of `STATES`.
+    state: str = ""
+    sort: str = ""
+    is_descending: bool = False
+
+
+def select_records(crawlers: Sequence[Crawler], query: RecordQuery) -> Sequence[int]:
+    """Give the primary keys of the records. Equal ones stand crawler by crawler, in their source's order."""
+    if len(crawlers) == 1 and query == RecordQuery():
+        return _InSourceOrder(crawlers[0])
+    return _remember(crawlers, query, lambda: _select(crawlers, query))
+
+
+def load_records(keys: Sequence[int]) -> list[Record]:
+    """Load some of the selected records with their rows, in the same order."""
+    found = Record.objects.select_related("row").defer("row__data").in_bulk(keys)
+    return [found[key] for key in keys if key in found]
+
+
+def column_types(crawlers: Sequence[Crawler]) -> dict[str, str]:
+    """Give the type of each field. Where crawlers differ, it is the first one's."""
+    types: dict[str, str] = {}
+    for crawler in crawlers:
+        for name, type in crawler.version.fields:
+            types.setdefault(name, type)
+    return types | {FIRST_SEEN: "datetime"}
+
+
+def _select(crawlers: Sequence[Crawler], query: RecordQuery) -> list[int]:
+    types = column_types(crawlers)
+    selected = []
+    sort_keys = {}
+    for crawler in crawlers:
+        matching = _sort_keys_of_matching(crawler, query, types)
+        if query.state == "withdrawn":
+            selected += sorted(matching)
+        elif matching:
+            selected += [key for key in _InSourceOrder(crawler) if key in matching]
+        sort_keys |= matching
+    filled = [key for key in selected if sort_keys[key] is not None]
+    empty = [key for key in selected if sort_keys[key] is None]
+    return sorted(filled, key=sort_keys.__getitem__, reverse=query.is_descending) + empty
+
+
+def _sort_keys_of_matching(crawler: Crawler, query: RecordQuery, types: dict[str, str]) -> dict[int, Any]:
+    zone = load_time_zone(crawler.zone_name)
+    names = {query.sort, *(wanted.field for wanted in query.filters)} - {""}
+    scales = {name: Scale(types.get(name, "text"), zone) for name in names}
+    tests = [(wanted.field, scales[wanted.field].test_for(wanted)) for wanted in query.filters]
+    records = crawler.records.filter(STATES.get(query.state, Q(withdrawn=False)))
+    sort_keys: dict[int, Any] = {}
+    for key, texts, forms in _read_fields(crawler, records, names):
+        if all(passes(texts.get(name, ""), forms.get(name, "")) for name, passes in tests):
+            sort_keys[key] = None
+            if query.sort:
+                sort_keys[key] = scales[query.sort].sort_key(texts.get(query.sort, ""), forms.get(query.sort, ""))
+    return sort_keys
+
+
+def _read_fields(
+    crawler: Crawler, records: QuerySet[Record], names: set[str]
+) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
+    """Yield each record's primary key with its texts and normal forms as they are published."""
+    layers = [Cast(name, TextField()) for name in ("text", "values", "corrections")]
+    first_seen = ["row__first_seen"] if FIRST_SEEN in names else []
+    fixed = dict(crawler.fixed)
+    found = records.values_list("pk", *layers, *first_seen).iterator(BATCH)
+    while batch := list(islice(found, BATCH)):
+        # Parsing a batch in one call takes a third of the time.
+        parsed = json.loads("[" + ",".join([f"[{row[1]},{row[2]},{row[3]}]" for row in batch]) + "]")
+        for row, (texts, forms, corrections) in zip(batch, parsed, strict=True):
+            texts, forms = with_corrections(texts, forms, corrections)
+            if first_seen:
+                texts[FIRST_SEEN] = forms[FIRST_SEEN] = row[4].isoformat(timespec="seconds")
+            yield row[0], fixed | texts, forms
+
+
+def _remember(crawlers: Sequence[Crawler], subject: object, select: Callable[[], Iterable[int]]) -> Sequence[int]:
+    states = [(each.pk, each.created_at, each.revision, each.change, each.zone_name, each.fixed) for each in crawlers]
+    return cast(Sequence[int], _remembered.get_or_set(digest(repr((states, subject))), lambda: array("q", select())))
+
+
+# The source's order
+
+
+class _InSourceOrder(Sequence[int]):
+    """A crawler's published records. Of those that pile up over the years, only the ones asked for are read."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._count = crawler.record_count
+        self._listed: Sequence[int] = ()
+        rows = crawler.rows.filter(record__withdrawn=False)
+        if crawler.is_site:
+            # A deep crawl finds the oldest stories last, so the time when one was first seen says little.
+            newest_story = KeyTextTransform("date", "record__values").desc(nulls_last=True)
+            rows = rows.order_by(newest_story, "-first_seen", "pk")
+        else:
+            self._listed = _remember([crawler], "listed", lambda: _listed_in_order(crawler))
+            rows = rows.filter(listed=False).order_by("-last_seen", "pk")
+        self._others = rows.values_list("pk", flat=True)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[int]:
+        return chain(self._listed, self._others)
+
+    def __getitem__(self, wanted: Any) -> Any:
+        if not isinstance(wanted, slice):
+            return self[wanted : wanted + 1][0]
+        start, stop, _ = wanted.indices(self._count)
+        listed = len(self._listed)
+        return [*self._listed[start:stop], *self._others[max(0, start - listed) : max(0, stop - listed)]]
+
+
+def placed_records(crawler: Crawler) -> list[int]:
+    """Give the published records whose place in the source is known, in its order."""
+    return [key for _, key in sorted(found for found in _places(crawler) if found[0] != _UNPLACED)]
+
+
+def _listed_in_order(crawler: Crawler) -> list[int]:
+    return [key for _, key in sorted(_places(crawler))]
+
+
+def _places(crawler: Crawler) -> Iterator[tuple[int, int]]:
+    """Yield the place and the primary key of each listed record. Those of one row share its place."""
+    order = Crawler.objects.filter(pk=crawler.pk).values_list("order", flat=True).first() or []
+    places = {key: place for place, key in enumerate(order)}
+    listed = crawler.rows.filter(listed=True, record__withdrawn=False)
+    for row_key, key in listed.values_list(Coalesce("parent__key", "key"), "pk").iterator(BATCH):
+        yield places.get(row_key, _UNPLACED), key
