@@ -6,9 +6,6 @@ usual template and replace a block or two.
 
 from dataclasses import dataclass
 
-from django.db.models import OrderBy
-from django.db.models.fields.json import KeyTextTransform
-
 from webapp.models import Crawler
 
 
@@ -18,18 +15,11 @@ class Presentation:
     finds: str
     # Where templates are looked for, in this order.
     template_prefixes: tuple[str, ...]
-    # The order of its rows on the page of records.
-    row_order: tuple[OrderBy | str, ...]
 
-
-# A deep crawl finds the oldest stories last, so the time when one was first seen says little.
-_NEWEST_STORY = KeyTextTransform("date", "record__values").desc(nulls_last=True)
 
 PRESENTATIONS = {
-    Crawler.LIST: Presentation(finds="rows", template_prefixes=("",), row_order=("-first_seen", "pk")),
-    Crawler.SITE: Presentation(
-        finds="stories", template_prefixes=("sites/", ""), row_order=(_NEWEST_STORY, "-first_seen", "pk")
-    ),
+    Crawler.LIST: Presentation(finds="rows", template_prefixes=("",)),
+    Crawler.SITE: Presentation(finds="stories", template_prefixes=("sites/", "")),
 }
 
 

@@ -70,14 +70,17 @@ class Scale:
         lowest = self._point(wanted.lowest)
         highest = self._point(wanted.highest)
 
+        def is_equal(text: str, form: str) -> bool:
+            has_same_words = whole in map(folded, [text, *split_items(text), *split_items(form)])
+            return has_same_words or any(extent in whole_extents for extent in self._extents(form))
+
         def passes(text: str, form: str) -> bool:
             if wanted.is_empty is not None and wanted.is_empty == bool(text):
                 return False
             if words and words not in folded(text) and words not in folded(form):
                 return False
-            if whole and whole not in map(folded, [text, *split_items(text), *split_items(form)]):
-                if set(whole_extents).isdisjoint(self._extents(form)):
-                    return False
+            if whole and not is_equal(text, form):
+                return False
             if wanted.lowest or wanted.highest:
                 return any(_reaches(extent, lowest, highest) for extent in self._extents(form))
             return True

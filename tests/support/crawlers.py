@@ -37,6 +37,12 @@ def make_due(crawler, **ago):
 
 
 def records(crawler):
+    """As exported, but in the order in which they were first seen, which no run changes."""
+    first_seen = dict(crawler.rows.values_list("key", "pk"))
+    return sorted(in_exported_order(crawler), key=lambda record: first_seen[record["id"]])
+
+
+def in_exported_order(crawler):
     return json.loads(b"".join(exports.export(fresh(crawler), FORMATS["json"])))["records"]
 
 

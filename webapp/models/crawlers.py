@@ -140,7 +140,11 @@ class Crawler(models.Model):
     removed = RemovedCrawlers()
 
     class Meta:
-        indexes = (models.Index(fields=["id"], condition=models.Q(is_removed=True), name="removed_crawlers"),)
+        indexes = (
+            models.Index(fields=["id"], condition=models.Q(is_removed=True), name="removed_crawlers"),
+            # Every page counts what waits in Review, and need not read the crawlers themselves for that.
+            models.Index(fields=["is_removed", "is_suspended", "held_count"], name="waiting_in_review"),
+        )
 
     def get_absolute_url(self) -> str:
         return reverse("crawler", args=[self.pk])

@@ -87,6 +87,7 @@ class SourceRow(models.Model):
             models.Index(fields=["crawler", "guid_key"]),
             models.Index(fields=["crawler", "link_key"]),
             models.Index(fields=["crawler", "name_key"], condition=models.Q(listed=False), name="gone_rows"),
+            models.Index(fields=["crawler", "-last_seen", "id"], condition=models.Q(listed=False), name="lately_gone"),
             models.Index(fields=["crawler", "id"], condition=~models.Q(cause=""), name="held_rows"),
             models.Index(fields=["parent"], condition=models.Q(parent__isnull=False), name="child_rows"),
             models.Index(fields=["crawler", "id"], condition=~models.Q(skipped=""), name="skipped_rows"),

@@ -1,7 +1,6 @@
 """A crawler's records, and correcting or withdrawing one."""
 
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -10,23 +9,21 @@ from django.views.decorators.http import require_POST
 
 from crawlers.rules import parse_rules
 from webapp import kinds
+from webapp.forms.record_query import RecordQueryForm
 from webapp.forms.records import CorrectionForm
-from webapp.models import Crawler, Record, SourceRow
+from webapp.models import Crawler, Record
 from webapp.services.crawlers import corrections, edits, left_out
+from webapp.services.exports import selection
 from webapp.services.marking.fields import field_colours, fullness_of
 from webapp.services.sources import example
 from webapp.views.common import page_of
 
 
 def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
-    crawler = get_object_or_404(Crawler, pk=crawler_id)
-    shows_withdrawn = "withdrawn" in request.GET
-    withdrawn = crawler.records.filter(withdrawn_by_hand=True, row__is_parent=False)
-    if shows_withdrawn:
-        page = page_of(request, withdrawn.select_related("row").defer("row__data").order_by("-pk"))
-    else:
-        page = page_of(request, _newest_first(crawler), count=crawler.record_count)
-        page.object_list = [row.record for row in page]
+    crawler = get_object_or_404(Crawler.objects.defer("order"), pk=crawler_id)
+    form = RecordQueryForm(request.GET, selection.column_types([crawler]))
+    page = page_of(request, selection.select_records([crawler], form.query))
+    page.object_list = selection.load_records(page.object_list)
     columns = dict(crawler.version.fields)
     for record in page:
         record.text, record.values = record.published
@@ -39,8 +36,9 @@ def list_records(request: HttpRequest, crawler_id: int) -> HttpResponse:
         "many": crawler.version.many,
         "colours": field_colours(crawler.version),
         "is_example": crawler.url == example.URL,
-        "shows_withdrawn": shows_withdrawn,
-        "withdrawn": withdrawn.count(),
+        "form": form,
+        "shows_withdrawn": form.query.state == "withdrawn",
+        "withdrawn": crawler.records.filter(selection.STATES["withdrawn"]).count(),
         "rules": parse_rules(crawler.version.marks.get("rules")),
         "offers_rules": not crawler.is_site,
         "left_out": left_out.count_rows(crawler),
@@ -57,12 +55,6 @@ def list_left_out(request: HttpRequest, crawler_id: int) -> HttpResponse:
     if page.number == 1:
         return render(request, "records/left_out.html", context | {"others": left_out.other_rows(crawler)})
     return render(request, "records/left_out.html", context)
-
-
-def _newest_first(crawler: Crawler) -> QuerySet[SourceRow]:
-    """Return the rows of the published records, since it is the rows' index that has this order."""
-    published = crawler.rows.filter(record__withdrawn=False).select_related("record").defer("data")
-    return published.order_by(*kinds.presentation_of(crawler).row_order)
 
 
 def _record(crawler_id: int, key: str) -> Record:

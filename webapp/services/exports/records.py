@@ -3,17 +3,19 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from crawlers.exports import ExportedRecord
 from crawlers.source_keys import SourceKeys
-from webapp.batching import BATCH
+from webapp.batching import BATCH, batches, in_key_order
 from webapp.database import release_connection
 from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
 from webapp.models.topics import Topic
+from webapp.services.exports.selection import placed_records
 
 _RECORD_COLUMNS = ("pk", "link", "image", "withdrawn", "updated_at", "text", "values", "corrections", "change")
 _ROW_COLUMNS = ("row__key", "row__listed", "row__first_seen", "row__last_seen", "row__left_at", "row__capture__url")
@@ -34,7 +36,7 @@ class _Fields(NamedTuple):
 
 
 class RecordReader:
-    """Reads one crawler's records: all of them, or those that changed after the cursor `since`."""
+    """Reads one crawler's records: all of them in the source's order, or those that changed after the cursor `since`."""
 
     def __init__(
         self, crawler: Crawler, since: int | None, keeps_withdrawn: bool = False, names_crawler: bool = False
@@ -49,6 +51,24 @@ class RecordReader:
 
     def __iter__(self) -> Iterator[ExportedRecord]:
         """Read in batches, so that no connection is held while a slow reader takes its time."""
+        if self._since is None and not self._crawler.is_site:
+            return self._in_source_order()
+        return self._in_pages()
+
+    def _in_source_order(self) -> Iterator[ExportedRecord]:
+        placed = placed_records(self._crawler)
+        # Whatever happens to these meanwhile, none comes twice.
+        given = set(placed)
+        every = in_key_order(self._chosen().values_list("pk", flat=True), BATCH, key=int)
+        others = ([key for key in keys if key not in given] for keys in every)
+        for keys in chain(batches(placed, BATCH), others):
+            found = self.of_rows(keys)
+            release_connection()
+            for record in filter(None, map(found.get, keys)):
+                if self._keeps_withdrawn or record.state != "withdrawn":
+                    yield record
+
+    def _in_pages(self) -> Iterator[ExportedRecord]:
         after: int | None = 0
         while after is not None:
             records, after = self.page(after, BATCH)
@@ -137,6 +157,9 @@ class TopicReader(RecordReader):
         else:
             wanted = Q(is_in=True, row__record__withdrawn=False)
         self._filings = topic.filings.filter(wanted, crawler=crawler)
+
+    def __iter__(self) -> Iterator[ExportedRecord]:
+        return self._in_pages()
 
     def page(self, after: int, limit: int) -> RecordPage:
         filings = {filing.row_id: filing for filing in self._filings.filter(row__gt=after).order_by("row")[:limit]}

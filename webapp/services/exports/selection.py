@@ -1,7 +1,7 @@
 """Selects records, of one crawler or of many: in their source's order, or filtered and sorted by their fields.
 
 Values are compared here and not by the database, so that SQLite and PostgreSQL give the same result, and no run has to
-keep sort keys. A selection is remembered for as long as its crawlers stay as they are, so only its first page takes time.
+keep sort keys. A selection is remembered while its crawlers stay as they are, so only its first page takes time.
 """
 
 import json
@@ -9,6 +9,7 @@ import sys
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, cast
 
@@ -90,16 +91,20 @@ def _select(crawlers: Sequence[Crawler], query: RecordQuery) -> list[int]:
 
 def _sort_keys_of_matching(crawler: Crawler, query: RecordQuery, types: dict[str, str]) -> dict[int, Any]:
     zone = load_time_zone(crawler.zone_name)
-    names = {query.sort, *(wanted.field for wanted in query.filters)} - {""}
+    names = {query.sort, *(wanted.field for wanted in query.filters)}
     scales = {name: Scale(types.get(name, "text"), zone) for name in names}
-    tests = [(wanted.field, scales[wanted.field].test_for(wanted)) for wanted in query.filters]
+    # Dates, prices and places repeat.
+    once_for_each_value = lru_cache(maxsize=4096)
+    tests = [(each.field, once_for_each_value(scales[each.field].test_for(each))) for each in query.filters]
+    sort_key = once_for_each_value(scales[query.sort].sort_key)
     records = crawler.records.filter(STATES.get(query.state, Q(withdrawn=False)))
     sort_keys: dict[int, Any] = {}
     for key, texts, forms in _read_fields(crawler, records, names):
-        if all(passes(texts.get(name, ""), forms.get(name, "")) for name, passes in tests):
-            sort_keys[key] = None
-            if query.sort:
-                sort_keys[key] = scales[query.sort].sort_key(texts.get(query.sort, ""), forms.get(query.sort, ""))
+        for name, passes in tests:
+            if not passes(texts.get(name, ""), forms.get(name, "")):
+                break
+        else:
+            sort_keys[key] = sort_key(texts.get(query.sort, ""), forms.get(query.sort, ""))
     return sort_keys
 
 
@@ -108,7 +113,7 @@ def _read_fields(
 ) -> Iterator[tuple[int, dict[str, str], dict[str, str]]]:
     """Yield each record's primary key with its texts and normal forms as they are published."""
     layers = [Cast(name, TextField()) for name in ("text", "values", "corrections")]
-    first_seen = ["row__first_seen"] if FIRST_SEEN in names else []
+    first_seen = [Cast("row__first_seen", TextField())] if FIRST_SEEN in names else []
     fixed = dict(crawler.fixed)
     found = records.values_list("pk", *layers, *first_seen).iterator(BATCH)
     while batch := list(islice(found, BATCH)):
@@ -117,7 +122,8 @@ def _read_fields(
         for row, (texts, forms, corrections) in zip(batch, parsed, strict=True):
             texts, forms = with_corrections(texts, forms, corrections)
             if first_seen:
-                texts[FIRST_SEEN] = forms[FIRST_SEEN] = row[4].isoformat(timespec="seconds")
+                # Both databases write it in UTC, as "2027-01-16 20:30:00.5".
+                texts[FIRST_SEEN] = forms[FIRST_SEEN] = row[4][:19].replace(" ", "T") + "Z"
             yield row[0], fixed | texts, forms
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import BigIntegerField, Case, Q, QuerySet, Sum, Value, When
 
 from crawlers import Extractor, Row
 from crawlers.data_fields import readable_moments, telling_parts, value_kinds
@@ -53,6 +53,12 @@ class HeldGroup:
 def crawlers_in_need() -> QuerySet[Crawler]:
     waiting = Crawler.objects.filter(Q(held_count__gt=0) | Q(is_suspended=True))
     return waiting.defer("history", "order").order_by("-is_suspended", "name")
+
+
+def count_waiting() -> int:
+    """Count the rows that wait for a person. An alarm counts once, since its rows wait for that one answer."""
+    waiting = Case(When(is_suspended=True, then=Value(1)), default="held_count", output_field=BigIntegerField())
+    return int(Crawler.objects.aggregate(count=Sum(waiting, default=0))["count"])
 
 
 def count_other_troubles() -> int:
