@@ -181,7 +181,7 @@ def test_a_withdrawal_outlives_runs_until_it_is_taken_back(crawler, feed, editor
     feed.items[0] = AGENDA[0].replace("20:30", "21:00")
     run(crawler)
     assert (titles(crawler), fresh(crawler).record_count) == (ACTS[1:], 3)
-    assert ACTS[0] in editor.get(f"/crawlers/{crawler.pk}?withdrawn").text
+    assert ACTS[0] in editor.get(f"/crawlers/{crawler.pk}?state=withdrawn").text
     editor.post(address, {"withdrawn": "no"})
     assert (records(crawler)[0]["text"]["time"], fresh(crawler).record_count) == ("21:00", 4)
 
