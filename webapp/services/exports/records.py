@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from crawlers.exports import ExportedRecord
 from crawlers.source_keys import SourceKeys
-from webapp.batching import BATCH, batches, in_key_order
+from webapp.batching import BATCH, in_key_order
 from webapp.database import release_connection
 from webapp.models import Crawler, Record
 from webapp.models.records import with_corrections
@@ -36,7 +35,7 @@ class _Fields(NamedTuple):
 
 
 class RecordReader:
-    """Reads one crawler's records: all of them in the source's order, or those that changed after the cursor `since`."""
+    """Reads one crawler's records: all in the source's order, or those that changed after the cursor `since`."""
 
     def __init__(
         self, crawler: Crawler, since: int | None, keeps_withdrawn: bool = False, names_crawler: bool = False
@@ -56,12 +55,12 @@ class RecordReader:
         return self._in_pages()
 
     def _in_source_order(self) -> Iterator[ExportedRecord]:
+        """Let the listed records change places among themselves. However they change meanwhile, each comes once."""
         placed = placed_records(self._crawler)
-        # Whatever happens to these meanwhile, none comes twice.
-        given = set(placed)
-        every = in_key_order(self._chosen().values_list("pk", flat=True), BATCH, key=int)
-        others = ([key for key in keys if key not in given] for keys in every)
-        for keys in chain(batches(placed, BATCH), others):
+        movable = set(placed)
+        in_order = iter(placed)
+        for batch in in_key_order(self._crawler.records.values_list("pk", flat=True), BATCH, key=int):
+            keys = [next(in_order) if key in movable else key for key in batch]
             found = self.of_rows(keys)
             release_connection()
             for record in filter(None, map(found.get, keys)):
