@@ -145,6 +145,7 @@ urlpatterns = [
     path("settings/api/<int:token_id>/revoke", accounts.revoke_token, name="revoke-token"),
     # The installation
     path("settings", installation.workspace_settings, name="settings"),
+    path("settings/time-zones", installation.time_zones, name="time-zones"),
     path("settings/storage", installation.storage, name="storage"),
     path("settings/alerts", installation.list_receivers, name="alerts"),
     path("settings/alerts/<int:receiver_id>/test", installation.send_test_alert, name="test-receiver"),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from crawlers.date_wording import month_in_words
 from crawlers.errors import FieldmarkError
 from crawlers.extractor import Extractor
 from crawlers.gathering.following import follow_list, later_page
@@ -70,4 +71,4 @@ def main_page(listing: Listing) -> FetchedDocument:
 
 
 def unread_month(day: date, reason: str) -> str:
-    return f"The list for {day:%B %Y} could not be read, so its records stay as they were. {reason}"
+    return f"The list for {month_in_words(day)} could not be read, so its records stay as they were. {reason}"

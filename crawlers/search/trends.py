@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import NamedTuple
 
+from crawlers.date_wording import day_in_words, month_in_words
 from crawlers.errors import FieldmarkError
 
 MOST_BARS = 40
@@ -19,7 +20,6 @@ EARLIEST = date(1000, 1, 1)
 LATEST = date(2999, 12, 31)
 
 _TYPED = re.compile(r"([0-9]{4})(?:-([0-9]{1,2})(?:-([0-9]{1,2}))?)?")
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 # A change counts once it is this many standard errors, and this large a part of the earlier share.
 SURE = 2.0
@@ -54,11 +54,7 @@ class Period(NamedTuple):
             return [day_in_words(day) for day in self]
         if first.month == 1 and last.month == 12:
             return [str(day.year) for day in self]
-        return [f"{_MONTHS[day.month - 1]} {day.year}" for day in self]
-
-
-def day_in_words(day: date) -> str:
-    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+        return [month_in_words(day) for day in self]
 
 
 def parse_period(typed: str) -> Period:

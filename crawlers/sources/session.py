@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Self
 
+from crawlers.date_wording import month_in_words
 from crawlers.sources.address import Address
 from crawlers.sources.browser.rendered import BrowserSettings, Rendered, RowCounter, browser_language, is_renderable
 from crawlers.sources.client import NO_VALIDATORS, SiteClient, Validators, Waiting
@@ -80,7 +81,7 @@ class Session:
                 if not is_absent(error):
                     raise
         site = Address.parse(self.source.url).name
-        message = f"{site} has nothing at the address for {self.months[0]:%B %Y}; it may not be there yet."
+        message = f"{site} has nothing at the address for {month_in_words(self.months[0])}; it may not be there yet."
         raise FetchError("not_found", message)
 
     def fetch_month(self, validators: Validators = NO_VALIDATORS, address: str = "") -> Fetched:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, tzinfo
 from typing import NamedTuple
 
+from crawlers.date_wording import day_in_words
 from crawlers.values import years
 from crawlers.values.column import (
     Column,
@@ -20,7 +21,6 @@ from crawlers.values.moments import (
     column_vocabulary,
     end_of_range,
     full_year,
-    in_words,
     read_moments,
     text_vocabulary,
 )
@@ -255,4 +255,4 @@ def _datetime_form(day: date, clock: Clock) -> str:
 
 def _wrong_weekday(text: str, found: date) -> ValueDoubt:
     weekday = cldr("en")["days"]["format"]["wide"][found.weekday()]
-    return ValueDoubt(f"The weekday in “{text}” does not match the date: {in_words(found)} is a {weekday}.")
+    return ValueDoubt(f"The weekday in “{text}” does not match the date: {day_in_words(found)} is a {weekday}.")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from crawlers.values import grammar
 from crawlers.values.column import ValueDoubt
 from crawlers.values.grammar import DateSlots, MomentLayout, layouts
-from crawlers.values.locales import cldr, fold, is_national, locale_names, locale_of, split
+from crawlers.values.locales import fold, is_national, locale_names, locale_of, split
 from crawlers.values.times import Clock, read_clocks, shifted, written_offset
 from crawlers.values.vocabulary import UNKNOWN, Vocabulary, Word, cldr_names, vocabulary_of
 
@@ -155,10 +155,6 @@ def end_of_range(start: date, last: Day, today: date) -> date | None:
     if end is None or end < start:
         return None
     return end
-
-
-def in_words(day: date) -> str:
-    return f"{day.day} {cldr('en')['months']['format']['wide'][day.month]} {day.year}"
 
 
 class Moment(NamedTuple):

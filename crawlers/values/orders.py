@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from itertools import pairwise
 
+from crawlers.date_wording import date_in_words
 from crawlers.values.column import (
     CHECKED,
     ColumnEvidence,
@@ -17,7 +18,7 @@ from crawlers.values.column import (
     settled_choice,
     two_ways,
 )
-from crawlers.values.locales import ORDERS, cldr, usual_order
+from crawlers.values.locales import ORDERS, usual_order
 from crawlers.values.moments import Chosen, Day, Moment, Readings, full_year, nearby
 
 # Many sources declare American English only because their software does.
@@ -70,15 +71,14 @@ def choose_by_order(
 
 def _labels(options: Options, today: date) -> dict[str, str]:
     """Give each order's reading in words, with the year only if that differs too."""
-    months = cldr("en")["months"]["format"]["wide"]
     with_year = len({moment.days[0].year for moment in options.values()}) > 1
 
     def label(day: Day) -> str:
         if not day.month:
             return "then"
         if with_year and day.year is not None:
-            return f"{day.day} {months[day.month]} {full_year(day.year, today)}"
-        return f"{day.day} {months[day.month]}"
+            return date_in_words(day.day, day.month, full_year(day.year, today))
+        return date_in_words(day.day, day.month)
 
     return {name: " to ".join(map(label, moment.days)) for name, moment in options.items()}
 

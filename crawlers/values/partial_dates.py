@@ -10,9 +10,10 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from crawlers.date_wording import date_in_words
 from crawlers.values import grammar
 from crawlers.values.column import ValueDoubt, ask, two_ways
-from crawlers.values.locales import LETTER, cldr, fold, names_month_last, split, usual_order
+from crawlers.values.locales import LETTER, fold, names_month_last, split, usual_order
 from crawlers.values.moments import LONGEST_TEXT, Day, Readings, full_year
 from crawlers.values.vocabulary import Vocabulary, Word
 
@@ -50,10 +51,6 @@ def _names_month_last(vocabulary: Vocabulary) -> bool:
 
 def _doubt(text: str, key: str, labels: dict[str, str]) -> ValueDoubt:
     return ValueDoubt(two_ways(text, labels.values()).reason, partial(ask, key, labels, text))
-
-
-def _month_name(day: Day) -> str:
-    return str(cldr("en")["months"]["format"]["wide"][day.month])
 
 
 # A weekday that is spelled as a month
@@ -96,7 +93,7 @@ def _weekdays(readings: Readings, vocabulary: Vocabulary, settled: dict[str, str
         if others == {grammar.WEEKDAY} or (settled.get(SHORT_NAME) == "weekday" and not is_usual_month):
             results[text] = None
         elif not (is_usual_month or is_shown_month or SHORT_NAME in settled):
-            labels = {"month": f"{day.day} {_month_name(day)}", "weekday": f"a weekday, day {day.day} of some month"}
+            labels = {"month": date_in_words(day.day, day.month), "weekday": f"a weekday, day {day.day} of some month"}
             results[text] = _doubt(text, SHORT_NAME, labels)
     return results
 
@@ -191,5 +188,6 @@ def _month_and_number(text: str, readings: Readings) -> MonthAndNumber | None:
 
 
 def _year_doubt(text: str, day: Day, today: date) -> ValueDoubt:
-    month = _month_name(day)
-    return _doubt(text, AFTER_MONTH, {"day": f"{day.day} {month}", "year": f"{month} {full_year(day.day, today)}"})
+    as_day = date_in_words(day.day, day.month)
+    as_year = date_in_words(None, day.month, full_year(day.day, today))
+    return _doubt(text, AFTER_MONTH, {"day": as_day, "year": as_year})

@@ -12,6 +12,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
+from crawlers.date_wording import day_in_words
 from crawlers.values.column import Column, ValueDoubt
 from crawlers.values.context import FieldText
 from crawlers.values.locales import cldr, locale_of
@@ -128,7 +129,7 @@ class MomentReader:
         if age:
             if age.admits((today - days[0]).days):
                 return days[0]
-            return ValueDoubt(f"The page says “{text}”, but gives {days[0].isoformat()} for it in its code.")
+            return ValueDoubt(f"The page says “{text}”, but gives {day_in_words(days[0])} as its hidden date.")
         # A month and a year become a date with the stated day before them.
         forms = self._readings_near(text, days[0])
         if not forms and _MONTH.fullmatch(text):

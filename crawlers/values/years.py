@@ -6,10 +6,11 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from crawlers.date_wording import day_in_words
 from crawlers.values import spellings
 from crawlers.values.column import Context, Question
 from crawlers.values.locales import LETTER, fold
-from crawlers.values.moments import Day, declared_vocabulary, in_words, nearby, read_moments, text_vocabulary
+from crawlers.values.moments import Day, declared_vocabulary, nearby, read_moments, text_vocabulary
 from crawlers.values.year_readings import (
     AHEAD,
     AROUND,
@@ -238,7 +239,7 @@ def ask_year(text: str, entry: ListedDate, settled: dict[str, str]) -> Question:
     dates = []
     for answer, alone in entries_by_answer.items():
         for found in _as_answered([alone], {"years": answer}).choices[0]:
-            dates.append(in_words(found))
+            dates.append(day_in_words(found))
             options.append((f"{dates[-1]} ({_MEANINGS[answer]})", settled | {"years": answer}))
     options.append(("Some past, some to come", settled | {"years": AROUND}))
     return Question(" or ".join(dict.fromkeys(dates)) + "?", text, options)

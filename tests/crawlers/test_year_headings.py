@@ -109,7 +109,7 @@ def test_an_agenda_may_run_on_past_the_year_of_its_heading():
 def test_a_heading_that_may_be_a_name_raises_a_question():
     extractor, document, result = extracted("<h1>Harbour Days 2028</h1>" + items(MARCH), MARCH[0])
     assert result.records == []
-    answer = dict(result.questions["date"].options)["4 March 2028 (heading)"]
+    answer = dict(result.questions["date"].options)["4 Mar 2028 (heading)"]
     answered = replace(extractor, settled={"date": answer}).extract(document)
     assert [record.values["date"] for record in answered.records] == ["2028-03-04", "2028-03-11", "2028-03-25"]
 

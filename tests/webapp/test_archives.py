@@ -74,7 +74,7 @@ def test_only_documents_get_entries_and_what_has_no_text_is_counted_by_type(arch
         resource("metadata://crawler/log", b"Finished at noon"),
     )
     assert "4 records; 4 captures kept, 2 searchable." in output
-    assert "of a kind that is not read: 1 text/css." in output
+    assert "of a kind that has no text: 1 style sheet." in output
     assert Capture.objects.get(status=301).location == URL
     assert set(EntryText.objects.values_list("url", flat=True)) == {URL, "metadata://crawler/log"}
 

@@ -121,7 +121,7 @@ def test_review_shows_a_row_by_its_title_and_the_value_that_was_not_read(editor,
     server.serve("/shows.json", json.dumps(data), box_office.JSON)
     assert run(crawler).held == 1
     page = editor.get(f"/crawlers/{crawler.pk}/review").text
-    assert all(text in page for text in ("Static Bloom", "with a bar", "Sat 13 Feb 2027, 19:30 UTC"))
+    assert all(text in page for text in ("Static Bloom", "with a bar", "13 Feb 2027, 19:30 UTC"))
     assert not any(text in page for text in (">4715<", "one sure datetime"))
 
 

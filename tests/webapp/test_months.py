@@ -174,5 +174,5 @@ def test_a_redesign_is_repaired_from_a_later_month_when_this_one_is_empty(monthl
 
 def test_months_that_are_not_there_yet_fail_the_run_and_say_so(monthly, clock):
     clock(2032, 1, 1)
-    assert "for January 2032; it may not be there yet" in run(monthly).message
+    assert "for Jan 2032; it may not be there yet" in run(monthly).message
     assert len(listed(monthly)) == 10

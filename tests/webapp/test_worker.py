@@ -93,9 +93,9 @@ def test_runs_go_on_after_the_machines_clock_is_set_back(crawler, feed, monkeypa
 
 
 def test_pages_say_so_while_no_crawler_process_is_alive(crawler, editor, request):
-    assert "No crawler process" in editor.get("/").text
+    assert "Nothing is being fetched" in editor.get("/").text
     request.getfixturevalue("worker")
-    wait_until(lambda: "No crawler process" not in editor.get("/").text)
+    wait_until(lambda: "Nothing is being fetched" not in editor.get("/").text)
 
 
 def test_a_daily_crawler_follows_the_workspace_time_zone(feed, editor):

@@ -7,9 +7,10 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import User
 
-from webapp.forms.fields import as_invalid, zone_choices
+from webapp.forms.fields import as_invalid
 from webapp.models.accounts import MAX_LABEL_LENGTH
 from webapp.services.accounts import accounts, credentials
+from webapp.time_zones import zone_names
 
 PASSWORD_ADVICE = "At least 8 characters."
 
@@ -31,7 +32,7 @@ class FirstAccountForm(NewAccountForm):
 
     def clean_timezone(self) -> str:
         name: str = self.cleaned_data["timezone"]
-        if name not in dict(zone_choices()):
+        if name not in zone_names():
             return "UTC"
         return name
 

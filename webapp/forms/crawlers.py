@@ -21,11 +21,11 @@ from webapp.forms.access import AccessForm, typed_headers
 from webapp.forms.fields import (
     ManyFilesInput,
     TagsField,
+    TimeZoneField,
     WriteOnlyInput,
     WriteOnlyTextarea,
     as_invalid,
     set_choices,
-    zone_choices,
 )
 from webapp.models import Crawler, Workspace
 from webapp.models.crawlers import QueuedSource
@@ -104,11 +104,10 @@ class AddressForm(AccessForm):
 
 class CrawlerForm(AccessForm, ScheduleForm):
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
-    timezone = forms.ChoiceField(
-        label="Time zone",
+    timezone = TimeZoneField(
         required=False,
-        help_text="Sets the times of events in calendar exports, unless the source gives its own zone. "
-        "Choose where the events take place. The schedule and “today” in dates follow it too.",
+        help_text="Type the city or country where the events take place. Their times and the schedule follow "
+        "its clock, unless the source names a zone of its own.",
     )
     tags = TagsField(
         required=False, help_text="With commas between them. The crawlers of a tag can be exported together."
@@ -125,7 +124,7 @@ class CrawlerForm(AccessForm, ScheduleForm):
     def __init__(self, data: Any, source: Source, crawler: Crawler | None = None, name: str = "") -> None:
         super().__init__(data, source, initial={"name": name})
         self._other_crawlers = Crawler.objects.all()
-        set_choices(self.fields["timezone"], [("", f"As in Settings ({Workspace.get().timezone})"), *zone_choices()])
+        self.fields["timezone"].widget.attrs["placeholder"] = f"As in Settings ({Workspace.get().timezone})"
         if crawler is None:
             self.source = source
             self.drop_fields("url", "earlier", *self.FOLDED, *self.SIGN_IN)

@@ -2,25 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.forms.utils import flatatt
+from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from crawlers import FieldmarkError
 from crawlers.definition import clean_tags
+from webapp.time_zones import zone_named
 
 # Any number this long fits the databases' integers.
 MOST_ID_DIGITS = 18
-
-
-@cache
-def zone_choices() -> list[tuple[str, str]]:
-    return [(name, name.replace("_", " ")) for name in sorted(available_timezones() - {"localtime", "Factory"})]
 
 
 @contextmanager
@@ -36,6 +31,26 @@ class TagsField(forms.CharField):
     def clean(self, value: Any) -> tuple[str, ...]:
         with as_invalid():
             return clean_tags(super().clean(value))
+
+
+class TimeZoneInput(forms.TextInput):
+    """Offers zones while a place is typed, and the browser's own."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        context = {"name": name, "value": value or "", "attributes": flatatt(self.build_attrs(self.attrs, attrs))}
+        return render_to_string("parts/time_zone.html", context)
+
+
+class TimeZoneField(forms.CharField):
+    widget = TimeZoneInput
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(label="Time zone", max_length=100, **options)
+
+    def clean(self, value: Any) -> str:
+        typed: str = super().clean(value)
+        with as_invalid():
+            return typed and zone_named(typed)
 
 
 def parse_ids(values: Iterable[str]) -> list[int]:

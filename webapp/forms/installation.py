@@ -5,7 +5,7 @@ from urllib.parse import quote
 from django import forms
 from django.core.exceptions import ValidationError
 
-from webapp.forms.fields import WriteOnlyInput, zone_choices
+from webapp.forms.fields import TimeZoneField, WriteOnlyInput
 from webapp.models.alerts import Receiver
 from webapp.services.alerts import notifier
 
@@ -14,18 +14,11 @@ PLACEHOLDER = "PASSWORD"
 
 
 class WorkspaceForm(forms.Form):
-    timezone = forms.ChoiceField(
-        label="Time zone",
-        choices=zone_choices,
-        help_text="Sets the times of events in calendar exports, unless a crawler or its source has its own zone. "
-        "Schedules and “today” in dates follow it too.",
-    )
+    timezone = TimeZoneField(help_text="Type a city or a country.")
 
 
 class ReserveForm(forms.Form):
-    reserve_mb = forms.IntegerField(
-        label="Pause crawling when fewer megabytes than this are free", min_value=50, max_value=1_000_000_000
-    )
+    reserve_mb = forms.IntegerField(label="Megabytes to keep free", min_value=50, max_value=1_000_000_000)
 
 
 class ReceiverForm(forms.Form):

@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from django import template
 from django.db.models import Model
 from django.urls import reverse
-from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
@@ -18,6 +17,7 @@ from django.utils.timezone import get_current_timezone_name, localtime, now
 
 from crawlers import Row
 from crawlers.data_fields import readable_moments, telling_parts, value_kinds
+from crawlers.date_wording import day_in_words, moment_in_words
 from crawlers.formats import links
 from crawlers.list_fields import pair_items, split_items
 from crawlers.values.links import is_clickable
@@ -41,6 +41,8 @@ SECTIONS = {
 }
 
 register.filter("template", kinds.templates_for)
+register.filter("kind_of_file", wording.kind_of_file)
+register.simple_tag(wording.command)
 register.simple_tag(disk.is_full, name="disk_is_full")
 register.simple_tag(disk.use_of, name="disk_use_of")
 
@@ -107,23 +109,27 @@ def counted(count: int, nouns: str) -> str:
 
 
 @register.filter
-def day(normal_form: str) -> str:
-    """Write a date for people. Anything but a whole date stays as it is."""
+def day(given: date | str | None) -> str:
+    """Write a date, the day of a moment, or a date's normal form. Any other text stays as it is."""
+    if isinstance(given, datetime):
+        return day_in_words(localtime(given))
+    if isinstance(given, date):
+        return day_in_words(given)
     try:
-        return date_format(date.fromisoformat(normal_form), "j M Y")
+        return day_in_words(date.fromisoformat(given or ""))
     except ValueError:
-        return normal_form
+        return given or ""
 
 
 @register.filter
 def exact(moment: datetime) -> str:
-    return date_format(localtime(moment), "j M Y, H:i")
+    return moment_in_words(localtime(moment))
 
 
 @register.filter
 def duration(seconds: float) -> str:
     if seconds < 100:
-        return f"{seconds:.1f} s"
+        return f"{max(seconds, 0.1):.1f} s"
     return f"{seconds / 60:.0f} minutes"
 
 

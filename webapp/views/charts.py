@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, floor, log10
 
 from django.http import QueryDict
 
@@ -13,8 +13,10 @@ from webapp.services.crawlers.overview import RECENT_RUNS, RecentRun
 from webapp.wording import counted
 
 MOST_BAR_LABELS = 10
-MOST_TREND_LABELS = 4
-# In hundredths of the highest bar. A lower one could not be seen, or in a trend could not be clicked.
+MOST_SPACED_LABELS = 4
+MOST_AXIS_STEPS = 4
+ROUND_STEPS = (1, 2, 5, 10)
+# In hundredths of the axis. A lower one could not be seen, or in a trend could not be clicked.
 LOWEST_BAR = 2
 LOWEST_TREND_BAR = 3
 
@@ -27,41 +29,68 @@ OUTCOMES = {"ok": "read", "unchanged": "unchanged", "attention": "needed a look"
 
 
 @dataclass(frozen=True, slots=True)
+class ValueAxis:
+    """Even steps of a round size, from zero to the top of a chart."""
+
+    step: float
+    steps: int
+    unit: str = ""
+
+    @property
+    def labels(self) -> list[str]:
+        """From the top down."""
+        return [f"{self.step * number:,.10g}{self.unit}" for number in range(self.steps, -1, -1)]
+
+    def height_of(self, value: float, lowest: int) -> float:
+        """In hundredths of the axis."""
+        if not value:
+            return 0
+        return max(round(100 * value / (self.step * self.steps), 1), lowest)
+
+
+def draw_value_axis(highest: float, unit: str = "") -> ValueAxis:
+    """Choose the smallest round step of which a few reach the highest value. Without a unit, steps are whole."""
+    least_step = (highest or 1) / MOST_AXIS_STEPS
+    if not unit:
+        least_step = max(least_step, 1)
+    magnitude = 10 ** floor(log10(least_step))
+    step = next(factor * magnitude for factor in ROUND_STEPS if factor * magnitude >= least_step)
+    return ValueAxis(step, max(ceil(highest / step), 1), unit)
+
+
+@dataclass(frozen=True, slots=True)
 class Bar:
     label: str
     value: int
-    # In hundredths of the highest.
-    height: int
+    height: float
     shows_label: bool
-    shows_value: bool
 
 
-def draw_bars(values: Sequence[tuple[str, int]]) -> list[Bar]:
-    """Draw a bar for each label and value. Of many bars, only some have room for their words."""
-    if not values:
-        return []
-    counts = [value for _, value in values]
-    highest = max(counts)
-    peak = counts.index(highest)
-    last = len(values) - 1
+@dataclass(frozen=True, slots=True)
+class BarChart:
+    bars: list[Bar]
+    axis: ValueAxis
+
+    @property
+    def labels_every_bar(self) -> bool:
+        return all(bar.shows_label for bar in self.bars)
+
+
+def draw_bar_chart(values: Sequence[tuple[str, int]]) -> BarChart:
+    """Draw a bar for each label and value. Of many bars, only some have room for their label."""
+    axis = draw_value_axis(max((value for _, value in values), default=0))
     has_room = len(values) <= MOST_BAR_LABELS
-    label_step = 2 * ceil(len(values) / MOST_BAR_LABELS)
-    return [
-        Bar(
-            label,
-            value,
-            height=_height(value, highest, LOWEST_BAR),
-            shows_label=has_room or (last - number) % label_step == 0,
-            shows_value=has_room or number in (peak, last),
-        )
+    bars = [
+        Bar(label, value, axis.height_of(value, LOWEST_BAR), has_room or _has_label(number, len(values)))
         for number, (label, value) in enumerate(values)
     ]
+    return BarChart(bars, axis)
 
 
-def _height(value: float, highest: float, lowest: int) -> int:
-    if not value:
-        return 0
-    return max(round(100 * value / highest), lowest)
+def _has_label(number: int, count: int) -> bool:
+    step = ceil(count / MOST_SPACED_LABELS)
+    has_room_to_the_right = count - number > step // 2
+    return number % step == 0 and has_room_to_the_right
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +98,8 @@ class RunChart:
     # An SVG path of bars for each status.
     paths: list[tuple[str, str]]
     description: str
+    # The records that a bar of full height stands for.
+    top: int
     view_box: str = f"0 0 {RECENT_RUNS * RUN_WIDTH} {BASELINE + max(DEPTHS.values())}"
 
 
@@ -82,7 +113,7 @@ def draw_run_chart(runs: Sequence[RecentRun]) -> RunChart | None:
         rise = LEAST_RISE + round((BASELINE - LEAST_RISE) * run.records / most)
         length = DEPTHS.get(run.status, -rise)
         paths[run.status] += f"M{place * RUN_WIDTH} {BASELINE}h{RUN_WIDTH - 1}v{length}h-{RUN_WIDTH - 1}z"
-    return RunChart(list(paths.items()), _in_words(runs))
+    return RunChart(list(paths.items()), _in_words(runs), most)
 
 
 def _in_words(runs: Sequence[RecentRun]) -> str:
@@ -96,8 +127,7 @@ def _in_words(runs: Sequence[RecentRun]) -> str:
 @dataclass(frozen=True, slots=True)
 class TrendBar:
     point: TrendPoint
-    # In hundredths of the chart's highest.
-    height: int
+    height: float
     address: str
     shows_label: bool
 
@@ -125,38 +155,34 @@ class TrendChart:
     series: list[TrendSeries]
     by_share: bool
     highest: float
+    axis: ValueAxis
 
 
 def draw_trend_chart(terms: Sequence[str], trends: Sequence[Trend], parameters: QueryDict) -> TrendChart:
     """Draw the trend of each term on one scale, so that they can be compared."""
     by_share = parameters.get("show") == "share"
     highest = max((_measure(point, by_share) for trend in trends for point in trend.points), default=0)
+    axis = draw_value_axis(highest, "%" if by_share else "")
     series = []
     for term, trend in zip(terms, trends, strict=True):
         bars = [
             TrendBar(
                 point,
-                height=_height(_measure(point, by_share), highest, LOWEST_TREND_BAR),
+                height=axis.height_of(_measure(point, by_share), LOWEST_TREND_BAR),
                 address=_narrowed_search(parameters, terms, term, f"{point.period.first}..{point.period.last}"),
-                shows_label=_has_trend_label(number, len(trend.points)),
+                shows_label=_has_label(number, len(trend.points)),
             )
             for number, point in enumerate(trend.points)
         ]
         undated_address = _narrowed_search(parameters, terms, term, UNDATED)
         series.append(TrendSeries(term, sentence(trend, by_share), bars, trend.undated, undated_address))
-    return TrendChart(series, by_share, highest)
+    return TrendChart(series, by_share, highest, axis)
 
 
 def _measure(point: TrendPoint, by_share: bool) -> float:
     if by_share:
         return 100 * point.share
     return point.hits
-
-
-def _has_trend_label(number: int, count: int) -> bool:
-    step = ceil(count / MOST_TREND_LABELS)
-    has_room_to_the_right = count - number > step // 2
-    return number % step == 0 and has_room_to_the_right
 
 
 def _narrowed_search(parameters: QueryDict, terms: Sequence[str], term: str, written: str) -> str:

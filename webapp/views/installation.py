@@ -17,6 +17,7 @@ from webapp.models.workspace import Disk
 from webapp.services.alerts import alerts, incidents, notifier
 from webapp.services.captures import disk, retention
 from webapp.services.crawlers import crawlers
+from webapp.time_zones import find_zones
 from webapp.views.access import administrators_only, bearer_token, endpoint, failure
 from webapp.views.common import page_of
 
@@ -24,6 +25,7 @@ METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 PAGE_SIZE = 100
 MEASURING_SECONDS = 0.2
 RECENT_ALERTS = 20
+MOST_ZONES = 40
 
 
 def workspace_settings(request: HttpRequest) -> HttpResponse:
@@ -33,6 +35,11 @@ def workspace_settings(request: HttpRequest) -> HttpResponse:
         messages.success(request, "The settings are saved.")
         return redirect("settings")
     return render(request, "installation/general.html", {"form": form})
+
+
+def time_zones(request: HttpRequest) -> HttpResponse:
+    found = find_zones(request.GET.get("typed", ""))
+    return render(request, "parts/time_zone_options.html", {"zones": found[:MOST_ZONES]})
 
 
 def storage(request: HttpRequest) -> HttpResponse:

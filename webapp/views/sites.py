@@ -6,11 +6,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.formats import date_format
 from django.utils.timezone import localtime
 from django.views.decorators.http import require_POST
 
 from crawlers import FieldmarkError
+from crawlers.date_wording import day_in_words, moment_in_words
 from crawlers.scope import clean_section
 from webapp.forms.crawlers import ScopeForm
 from webapp.models import Crawler
@@ -20,7 +20,7 @@ from webapp.services.marking import drafts
 from webapp.services.sites import page_corrections, sites
 from webapp.services.sites.page_corrections import ALIKE, ALONE, CorrectionEffect, NeedsConfirming
 from webapp.views import editing
-from webapp.views.charts import draw_bars
+from webapp.views.charts import draw_bar_chart
 from webapp.views.common import page_of, way_back
 from webapp.wording import counted
 
@@ -48,8 +48,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         "page": page_of(request, totals.without_stories),
         "days": days,
         "periods": PERIODS,
-        "histogram": draw_bars(totals.histogram),
-        "by_day": draw_bars([(date_format(day, "j M"), count) for day, count in sites.new_stories_by_day()]),
+        "histogram": draw_bar_chart(totals.histogram),
+        "by_day": draw_bar_chart([(day_in_words(day), count) for day, count in sites.new_stories_by_day()]),
     }
     return render(request, "sites/all.html", context)
 
@@ -58,8 +58,8 @@ def report(request: HttpRequest, crawler_id: int) -> HttpResponse:
     crawler = _site(crawler_id)
     runs = crawler.runs.order_by("-pk")
     charted = reversed(runs[:CHARTED_RUNS])
-    bars = draw_bars([(date_format(localtime(run.started_at), "j M H:i"), run.new) for run in charted])
-    context = {"crawler": crawler, "page": page_of(request, runs, SHOWN_RUNS), "bars": bars}
+    chart = draw_bar_chart([(moment_in_words(localtime(run.started_at)), run.new) for run in charted])
+    context = {"crawler": crawler, "page": page_of(request, runs, SHOWN_RUNS), "chart": chart}
     return render(request, "sites/report.html", context)
 
 

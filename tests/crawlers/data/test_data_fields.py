@@ -55,7 +55,7 @@ def test_a_field_is_proposed_from_the_key_and_the_values():
     }
     assert {kind.name for kind in main_kinds(kinds)} == {"naam", "begins", "href"}
     moments = readable_moments(rows[0], kinds, "America/New_York")
-    assert (moments["begins"], moments["day"]) == ("Sun 17 Jan 2027, 14:30 EST", "Mon 11 Jan 2027")
+    assert (moments["begins"], moments["day"]) == ("17 Jan 2027, 14:30 EST", "11 Jan 2027")
 
 
 def test_one_branch_with_many_values_does_not_crowd_out_the_others():

@@ -33,7 +33,7 @@ def test_dates_whose_order_is_unsettled_are_held_and_asked_about_once(source):
     result = source("{date|03/04/2027}: {title|A}", "05/06/2027: B", "07/08/2027: C").extract(0, **DATES)
     assert [record.values for record in result.records] == [{"title": "A"}]
     assert [held.cause for held in result.held] == ["value", "value"]
-    assert result.questions["date"].text.startswith("3 April")
+    assert result.questions["date"].text.startswith("3 Apr")
 
 
 def test_what_one_document_settled_holds_for_the_next(source):

@@ -135,10 +135,10 @@ def test_an_open_order_raises_a_question_whose_answer_settles_it():
     texts = ["07/07/31", "02/06/31"]
     result = column(texts)
     assert result.values == ["2031-07-07", None]
-    assert result.doubts == {1: "“02/06/31” could be 2 June or 6 February."}
-    assert (result.question.text, result.question.example) == ("2 June or 6 February?", "02/06/31")
+    assert result.doubts == {1: "“02/06/31” could be 2 Jun or 6 Feb."}
+    assert (result.question.text, result.question.example) == ("2 Jun or 6 Feb?", "02/06/31")
     answers = {label: column(texts, **settled).values[1] for label, settled in result.question.options}
-    assert answers == {"2 June": "2031-06-02", "6 February": "2031-02-06"}
+    assert answers == {"2 Jun": "2031-06-02", "6 Feb": "2031-02-06"}
 
 
 def test_what_was_settled_beats_the_habit():
@@ -159,7 +159,7 @@ def test_a_column_in_both_orders_asks_no_question_since_no_answer_would_help():
 def test_a_weekday_that_does_not_match_is_a_doubt():
     result = column(["Friday 9 August 2031"])
     assert result.values == [None]
-    assert "9 August 2031 is a Saturday" in result.doubts[0]
+    assert "9 Aug 2031 is a Saturday" in result.doubts[0]
 
 
 def test_a_weekday_settles_the_year():

@@ -95,7 +95,7 @@ def test_a_row_that_was_doubted_raises_its_question_alone_too():
 
 def test_the_question_names_the_dates_that_its_answers_give():
     question = column(["10 Jan"]).question
-    assert question.text == "10 January 2032 or 10 January 2031?"
+    assert question.text == "10 Jan 2032 or 10 Jan 2031?"
     assert [column(["10 Jan"], settled).values[0] for _, settled in question.options[:2]] == [
         "2032-01-10",
         "2031-01-10",

@@ -20,6 +20,7 @@ from webapp.database import release_connection
 from webapp.management.base import PlainCommand, add_address_arguments
 from webapp.services.accounts import accounts
 from webapp.services.crawlers import edits, importing, removal
+from webapp.wording import command
 
 EVERYWHERE = ("0.0.0.0", "::")
 THREADS = 16
@@ -57,6 +58,8 @@ class Command(PlainCommand):
             self.stdout.write(
                 f"Open this link to create the first account: {address}{reverse('first-account', args=[token])}"
             )
+        else:
+            self.stdout.write(f"To replace a forgotten password: {command('reset-password', 'USERNAME')}")
         release_connection()
         processes.collect_garbage_seldom()
         tasks = BackgroundTasks[object](len(UNFINISHED_WORK))

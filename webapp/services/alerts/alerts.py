@@ -4,9 +4,9 @@ import logging
 from datetime import timedelta
 
 from django.db.models import Max, Min, Q, QuerySet
-from django.utils.formats import date_format
 from django.utils.timezone import now
 
+from crawlers.date_wording import moment_in_words
 from crawlers.values.locales import load_time_zone
 from webapp.models import Crawler, Workspace
 from webapp.models.alerts import Alert, Receiver
@@ -98,7 +98,7 @@ def _message(alert: Alert) -> Message:
     body = alert.body
     if now() - alert.created_at > LONGEST_WAIT:
         moment = alert.created_at.astimezone(load_time_zone(Workspace.get().timezone))
-        body += f"\nThis alert is late: it dates from {date_format(moment, 'j M Y, H:i')}."
+        body += f"\nThis alert is late: it dates from {moment_in_words(moment)}."
     return Message(alert.kind, alert.title, body)
 
 

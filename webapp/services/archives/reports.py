@@ -1,10 +1,10 @@
 """What an import did, in words, for the command and the page alike."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from crawlers.archive.records import MAX_RECORD_BYTES
 from webapp.models.archives import ArchiveFile
-from webapp.wording import counted
+from webapp.wording import counted, kind_of_file
 
 NO_RECORD = "No record in it could be read. Check that it is an ARC or WARC file and was copied whole."
 NO_DOCUMENT = (
@@ -12,7 +12,7 @@ NO_DOCUMENT = (
 )
 
 _CAUSES = {
-    "unsupported": "of a kind that is not read",
+    "unsupported": "of a kind that has no text",
     "too_large": "too large to read",
     "too_slow": "too slow to read",
     "damaged": "damaged",
@@ -42,7 +42,8 @@ def remarks(archive: ArchiveFile) -> list[str]:
         cause, _, media_type = name.partition(" ")
         by_cause[cause][media_type] = count
     lines = [
-        f"Kept without text, {_CAUSES.get(cause, cause)}: {_listed(by_cause[cause])}." for cause in sorted(by_cause)
+        f"Kept but not searchable, being {_CAUSES.get(cause, cause)}: {_listed(by_cause[cause])}."
+        for cause in sorted(by_cause)
     ]
     if archive.oversized:
         lines.append(f"Not kept, being over {MAX_RECORD_BYTES // 1_000_000} MB: {_listed(archive.oversized)}.")
@@ -58,5 +59,7 @@ def remarks(archive: ArchiveFile) -> list[str]:
 
 
 def _listed(counts: dict[str, int]) -> str:
-    most_first = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return ", ".join(f"{count:,} {media_type}" for media_type, count in most_first)
+    kinds = Counter[str]()
+    for media_type, count in sorted(counts.items()):
+        kinds[kind_of_file(media_type)] += count
+    return ", ".join(counted(count, kind) for kind, count in kinds.most_common())

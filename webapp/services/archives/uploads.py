@@ -21,6 +21,7 @@ from webapp.models.workspace import Disk
 from webapp.services.archives import captions, importing, removal
 from webapp.services.archives.importing import PIECE_BYTES, Importer
 from webapp.services.captures import disk
+from webapp.wording import command
 
 MAX_GB = 10
 MAX_NAME_LENGTH = 255
@@ -39,7 +40,9 @@ def start(name: str, size: int) -> Upload:
     if size <= 0:
         raise FieldmarkError("The file is empty. Choose an ARC or WARC file.")
     if size > MAX_GB * 10**9:
-        raise FieldmarkError(f"The file is over {MAX_GB} GB. Import it on the server with `fieldmark archive`.")
+        raise FieldmarkError(
+            f"The file is over {MAX_GB} GB. Import it on the server with `{command('archive', 'FILE')}`."
+        )
     space = disk.space()
     if space and space.room - size < Disk.get().reserve_mb * disk.MB:
         raise FieldmarkError(NO_ROOM)

@@ -1,0 +1,27 @@
+"""The one way in which screens and messages write dates: 16 Jan 2027, and 16 Jan 2027, 20:30.
+
+Exports and normal forms are for programs, and keep to ISO 8601.
+"""
+
+from datetime import date, datetime
+
+# Not from `strftime`, whose names follow the machine's language.
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+
+def day_in_words(day: date) -> str:
+    return date_in_words(day.day, day.month, day.year)
+
+
+def moment_in_words(moment: datetime) -> str:
+    """Write a moment by the clock of its own time zone."""
+    return f"{day_in_words(moment)}, {moment:%H:%M}"
+
+
+def month_in_words(day: date) -> str:
+    return date_in_words(None, day.month, day.year)
+
+
+def date_in_words(day: int | None, month: int, year: int | None = None) -> str:
+    """Write a date that may lack its day or its year."""
+    return " ".join(str(part) for part in (day, _MONTHS[month - 1], year) if part)
