@@ -8,13 +8,16 @@ from itertools import islice
 from statistics import median
 
 from crawlers.column_types import JUDGED_TEXTS, column_type, type_meant_by
+from crawlers.data_fields import labels_of
 from crawlers.field_meanings import meanings_of
 from crawlers.formats import Element
 from crawlers.formats.data.roles import FEWEST_ROWS_FOR_A_CONSTANT
 from crawlers.formats.limits import spread
+from crawlers.formats.links import is_web_address
+from crawlers.formats.parts import MAIN_PARTS
 from crawlers.suggestions.markup_names import telling_names
 from crawlers.suggestions.tables import Cell, Column, Table
-from crawlers.suggestions.wording import meaning_of_texts
+from crawlers.suggestions.wording import calendar_part, evident_meaning, meaning_of_texts
 from crawlers.values.context import DATE_TYPES
 
 # The share of a column's cells that must have a trait for the column to have it.
@@ -23,9 +26,11 @@ MOST = 0.6
 NEAR_ELEMENTS = 4
 # So much text before and after a cell may say what it is.
 NEAR_TEXT = 30
+TELLING_CLASSES = 2
 
 _HEADING_TAGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _LEADING_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+)?(?=:| ?\W? ?\d)")
+_MAY_BE_A_MOMENT = re.compile(r"(?=.{3,40}$)(?:\D*(?<!\d)(?:\d\d?|(?:19|20)\d\d)(?!\d))+\D*", re.DOTALL)
 _UNIT = re.compile(r" ?([^\W\d_]{2,})")
 
 
@@ -51,25 +56,55 @@ class Clues:
         return len(set(self.column.texts)) == 1 and self.table.row_count >= FEWEST_ROWS_FOR_A_CONSTANT
 
     @cached_property
+    def is_shared(self) -> bool:
+        """Whether one cell serves several rows of a page, as the heading of a group does."""
+        cells = self.column.cells.values()
+        return self.is_on_page and len({cell.start for cell in cells}) < len(cells)
+
+    @cached_property
+    def is_on_page(self) -> bool:
+        return self.table.document.page is not None and not self.column.own_field
+
+    @cached_property
     def is_words(self) -> bool:
-        return self.type == "text" and self.mostly(lambda text: 2 * sum(map(str.isalpha, text)) > len(text))
+        return self.type == "text" and self.mostly(
+            lambda text: sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
+        )
 
     # What it is called
 
     @cached_property
     def caption(self) -> str:
         """What a visitor sees it called. A label stands nearer to it than a heading."""
-        return (self.column.label or self.column.heading).strip(" :：*")
+        caption = self.column.label or self.column.heading
+        if self.is_extra_part:
+            [caption] = labels_of([self.cells[0].part.replace("/", ".")]).values()
+        return caption.strip(" :：*#") or caption
+
+    @cached_property
+    def is_extra_part(self) -> bool:
+        """Whether it is a value that a feed has beside the usual ones, such as `ev:location`."""
+        document = self.table.document
+        is_in_feed = not (document.page or document.list_path or document.fields)
+        return is_in_feed and not self.column.label and self.cells[0].part not in MAIN_PARTS
 
     @cached_property
     def markup_names(self) -> list[str]:
         """Its keys or its telling class names, the nearest first."""
-        if self.table.document.page is None or self.column.own_field:
+        if not self.is_on_page:
             return list(self.column.markup_names)
         properties = self._usual(element.get("itemprop") for element in self._tight_elements)
         others = [other for other in self.table.columns if other.markup_names != self.column.markup_names]
         shared = {name for other in others for name in other.markup_names}
         return telling_names([properties, *(name for name in self.column.markup_names if name not in shared)])
+
+    @cached_property
+    def has_telling_markup(self) -> bool:
+        """Whether the source names its elements for what they hold, so that an unknown name is worth taking."""
+        if not self.is_on_page:
+            return True
+        nearest = {name for column in self.table.columns for name in telling_names(column.markup_names)[:1]}
+        return sum(bool(meanings_of(name)) for name in nearest) >= TELLING_CLASSES
 
     @cached_property
     def unit(self) -> str:
@@ -92,7 +127,7 @@ class Clues:
         document = self.table.document
         if self.column.type:
             return self.column.type
-        if self.column.is_address:
+        if self.column.is_address or all(map(is_web_address, self.texts)):
             return "link"
         if self.column.own_field in document.fields:
             return document.fields[self.column.own_field]
@@ -104,7 +139,7 @@ class Clues:
         """The surest of its names' meanings that its values allow. A name that it has for visitors decides alone."""
         has_own_name = self.column.label or (self.caption and self.table.document.page)
         for meaning, name in self.stated_meanings:
-            is_overruled = has_own_name and name in self.markup_names and self.type == "text"
+            is_overruled = has_own_name and name in self.markup_names and self.type in ("text", "link")
             if self._allows(meaning) and not is_overruled:
                 return meaning
         return ""
@@ -112,15 +147,22 @@ class Clues:
     @cached_property
     def meaning(self) -> str:
         """What it holds, by its names or else by its values. Blank if nothing tells."""
-        if self.stated_meaning:
+        evident = self.calendar_part or evident_meaning(self.texts)
+        if self.stated_meaning and (self.caption or not evident):
             return self.stated_meaning
+        if evident:
+            return evident
         if self.type in DATE_TYPES:
             return "date"
-        if self.type in ("time", "price"):
+        if self.type in ("time", "price", "link"):
             return self.type
         if self.type == "text":
             return meaning_of_texts(self.texts, [self.text_before(cell) for cell in self.cells])
         return ""
+
+    @cached_property
+    def calendar_part(self) -> str:
+        return calendar_part(self.texts, self.table.document.language)
 
     def _allows(self, meaning: str) -> bool:
         meant = type_meant_by(meaning)
@@ -131,10 +173,10 @@ class Clues:
         if self.type in ("time", "price"):
             return meant == self.type
         if self.type == "link":
-            return meaning in ("link", "image", "tickets")
+            return meaning in ("image", "tickets")
         if meant in ("date", "time"):
             # A date that cannot be read is still the date, but a day's number or a weekday is not.
-            return self.type == "text" and self.mostly(lambda text: sum(map(str.isdecimal, text)) > 1)
+            return self.type == "text" and self.mostly(_MAY_BE_A_MOMENT.fullmatch) and not self.calendar_part
         if self.type == "number":
             return meaning in ("number", "age", "rating", "duration", "price", "salary")
         return meaning not in ("link", "image")
@@ -149,7 +191,7 @@ class Clues:
 
     def _text_around(self, cell: Cell) -> str:
         document = self.table.document
-        if document.page and not self.column.own_field:
+        if document.page and self.is_on_page:
             return document.page.text
         return document.rows[self._row_numbers[id(cell)]].parts.get(cell.part, "")
 
@@ -161,7 +203,7 @@ class Clues:
     def _elements(self) -> list[list[Element]]:
         """For each cell on a page: the elements around it, the nearest first."""
         page = self.table.document.page
-        if page is None or self.column.own_field:
+        if page is None or not self.is_on_page:
             return []
         return [list(islice(page.around(cell.start, cell.end).ancestors(), NEAR_ELEMENTS)) for cell in self.cells]
 

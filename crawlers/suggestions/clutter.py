@@ -1,16 +1,16 @@
 """Leaves out the columns that nobody wants: constants, buttons, counters, and those that repeat another."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import PLACE_MEANINGS, meanings_of
 from crawlers.field_names import words_of
-from crawlers.formats.data.roles import word_set
+from crawlers.formats.data.roles import LONG_TEXT, word_set
 from crawlers.suggestions.clues import Clues
 from crawlers.suggestions.tables import Column, Table
-from crawlers.suggestions.wording import is_action, is_count, names_a_document
+from crawlers.suggestions.wording import has_year, is_action, is_count
+from crawlers.values.context import DATE_TYPES
 
 # A column that fewer rows than this have is a slip of lining up, unless the source has a name for it.
 LEAST_FULLNESS = 0.1
@@ -25,20 +25,15 @@ MOST_COLUMNS = 80
 
 _CONTROL_WORDS = word_set("btn button cta share sharing social readmore more toggle")
 _COUNTER_WORDS = word_set("comments likes views shares")
-_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|rtf|odt|mp[34])\b", re.IGNORECASE)
 
 
 def useful_columns(table: Table) -> list[Clues]:
     """Give the columns that may be worth a field, in their order."""
     columns = _with_labels([column for column in table.columns if column.cells])
-    useful: list[Clues] = []
-    for column in columns[:MOST_COLUMNS]:
-        clues = Clues(table, column)
-        if _leads_to_documents(clues):
-            label = clues.caption or max(clues.texts, key=clues.texts.count)
-            useful.append(Clues(table, replace(column, is_address=True, label=label)))
-        elif column.own_field or not _is_clutter(clues):
-            useful.append(clues)
+    judged = [Clues(table, column) for column in columns[:MOST_COLUMNS]]
+    useful = [clues for clues in judged if clues.column.own_field or not _is_clutter(clues)]
+    if any(clues.type in DATE_TYPES for clues in useful):
+        useful = [clues for clues in useful if not _is_part_of_a_date(clues)]
     return _without_repetitions(useful)
 
 
@@ -60,18 +55,10 @@ def _is_label_of(before: Column, column: Column) -> bool:
     return is_caption and before.cells.keys() == column.cells.keys()
 
 
-def _leads_to_documents(clues: Clues) -> bool:
-    """Tell links such as "Agenda" or "PDF", whose words are always the same and whose addresses matter."""
-    if len(set(clues.texts)) > MOST_WORDINGS or clues.variety > 1 / 2 or clues.length > LONGEST_BUTTON:
-        return False
-    addresses = clues.addresses
-    if 2 * len(set(addresses)) <= len(clues.cells):
-        return False
-    return clues.mostly(names_a_document) or all(map(_FILE.search, addresses))
-
-
 def _is_clutter(clues: Clues) -> bool:
     if not clues.mostly(lambda text: any(map(str.isalnum, text))):
+        return True
+    if clues.length == 1 and clues.type == "text" and clues.texts[0].isascii() and not clues.caption:
         return True
     if clues.meaning == "status" and not clues.is_constant:
         return False
@@ -79,7 +66,25 @@ def _is_clutter(clues: Clues) -> bool:
         return True
     if _is_control(clues) or _is_counter(clues):
         return True
+    if clues.type == "link" and not clues.column.is_address and _is_known_address(clues):
+        return True
     return clues.is_constant and not _may_change(clues)
+
+
+def _is_known_address(clues: Clues) -> bool:
+    """Tell a feed's addresses that only lead to the link or the picture that each record has anyway."""
+    rows = clues.table.document.rows
+    if clues.is_on_page:
+        return False
+    own = ((cell.text, rows[number]) for number, cell in clues.column.cells.items())
+    return all(text == row.image or (row.link and text.startswith(row.link)) for text, row in own)
+
+
+def _is_part_of_a_date(clues: Clues) -> bool:
+    """Tell a weekday or the heading of a month, which say nothing beside a whole date."""
+    if clues.caption and not (clues.calendar_part == "weekday" and clues.table.document.page):
+        return False
+    return clues.calendar_part in ("weekday", "month") or (clues.is_shared and clues.mostly(has_year))
 
 
 def _is_control(clues: Clues) -> bool:
@@ -124,12 +129,18 @@ def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
 
     def merit(clues: Clues) -> tuple[object, ...]:
         column = clues.column
-        return bool(column.own_field), not column.is_spare, clues.fullness, clues.length, bool(clues.heading_level)
+        return (
+            bool(column.own_field),
+            not column.is_spare,
+            clues.fullness,
+            min(clues.length, LONG_TEXT),
+            bool(clues.heading_level),
+        )
 
     def repeats(clues: Clues, other: Clues) -> bool:
-        # An end may be the same as its start today, and links differ whatever their words.
+        # An end may be the same as its start today.
         is_end = clues.meaning.startswith("end ") != other.meaning.startswith("end ")
-        if is_end or clues.column.own_field or clues.column.is_address or other.column.is_address:
+        if is_end or clues.column.own_field:
             return False
         same = sum(_says_the_same(text, texts[other].get(row, "")) for row, text in texts[clues].items())
         return same >= REPEATED_SHARE * len(texts[clues])
@@ -146,6 +157,8 @@ def _plain(text: str) -> str:
 
 
 def _says_the_same(text: str, other: str) -> bool:
+    if len(text) > LONG_TEXT:
+        return text[: LONG_TEXT // 2] == other[: LONG_TEXT // 2]
     if text.endswith(("…", "...")):
         return other.startswith(text.rstrip("…. "))
     return text == other

@@ -10,6 +10,7 @@ from crawlers.formats import Document, Row
 from crawlers.formats.data.lists import DataList, data_lists, in_list
 from crawlers.formats.data.records import family_of
 from crawlers.formats.data.roles import Role
+from crawlers.formats.data.tables import Tables
 from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.values.context import DATE_TYPES
 
@@ -53,9 +54,10 @@ def _table_of(document: Document, label: str) -> Table:
     kinds = in_shown_order(value_kinds(rows, document.language), rows)
     kinds = [kind for kind in kinds if kind.role not in (Role.TECHNICAL, Role.COPY)]
     cells = _cells_by_name(rows)
+    is_in_table = isinstance(document.tree, Tables)
     # Data that gives its dates by themselves gives everything else so too.
     is_whole = any(kind.type in DATE_TYPES for kind in kinds)
-    columns = [_column(kind, cells[kind.name], is_whole) for kind in kinds]
+    columns = [_column(kind, cells[kind.name], is_whole, is_in_table) for kind in kinds]
     return Table(document, len(rows), sorted(columns, key=lambda column: column.is_spare), label)
 
 
@@ -71,15 +73,18 @@ def _cells_by_name(rows: Sequence[Row]) -> dict[str, dict[int, Cell]]:
     return cells
 
 
-def _column(kind: ValueKind, cells: dict[int, Cell], is_whole: bool) -> Column:
+def _column(kind: ValueKind, cells: dict[int, Cell], is_whole: bool, is_in_table: bool) -> Column:
     is_status = kind.role is Role.FLAG and meanings_of(kind.label) == ("status",)
+    # As a number, an author or a category is only its id.
+    is_id = kind.type == "number" and meanings_of(kind.label)[:1] in (("author",), ("category",), ("location",))
+    is_for_people = kind.is_useful and kind.role not in (Role.FLAG, Role.ID) and not is_id
     return Column(
         cells,
-        heading=kind.label,
+        heading=kind.field if kind.field in ("link", "image") else kind.label,
         markup_names=(kind.field,),
         is_address=kind.type == "link",
         is_list=kind.is_list,
         is_whole=is_whole or kind.type != "text" or not kind.is_useful,
         type="" if kind.type == "text" and kind.is_useful else kind.type,
-        is_spare=not (kind.is_useful or is_status),
+        is_spare=not (is_for_people or is_status or is_in_table),
     )

@@ -10,6 +10,7 @@ from crawlers.column_types import type_meant_by
 from crawlers.data_fields import name_for
 from crawlers.field_meanings import meanings_of
 from crawlers.field_names import words_of
+from crawlers.formats.data.tables import Tables
 from crawlers.suggestions.clues import Clues
 from crawlers.suggestions.clutter import useful_columns
 from crawlers.suggestions.main_columns import MAIN, meanings_in
@@ -25,7 +26,9 @@ LONGEST_CAPTION = 40
 _FIRST = (*MAIN, "location", "room", "end date", "end time", "doors", "subtitle", "performer", "category", "price")
 _LAST = ("description", "link", "image", "published", "updated")
 # Exports know these by their names, whatever the source calls them.
-_FIXED_NAMES = (*MAIN, "end date", "end time", "doors", "published", "updated", "link", "image")
+_FIXED_NAMES = (*MAIN, "end date", "end time", "doors", "published", "updated", "image")
+# These go before a label, so that the records of many sources fit together, but not before a table's own heading.
+_USUAL_NAMES = ("location", "category", "price", "description", "status")
 # What may fill a field if nothing has its own meaning.
 _STAND_INS = {
     "location": ("room", "address", "city"),
@@ -45,55 +48,76 @@ def choose_fields(table: Table, names: FieldNames) -> list[Field]:
     if names.wanted:
         return _wanted_fields(meanings, names.wanted)
     columns = sorted(meanings, key=lambda clues: _rank(clues, meanings[clues]))
-    has_plain_columns = table.document.list_path and not any(column.is_spare for column in table.columns)
-    if not (has_plain_columns or table.document.fields):
+    columns = [clues for clues in columns if not clues.column.is_spare or _fills_a_gap(clues, meanings)]
+    if not (isinstance(table.document.tree, Tables) or table.document.fields):
         columns = columns[:MOST_FIELDS]
     known = _known_names({clues: meanings[clues] for clues in columns}, names.known)
     taken = set(known.values())
     fields = []
     for clues in columns:
-        name = known.get(clues) or _own_name(clues, meanings[clues], taken)
+        name = known.get(clues) or _own_name(clues, meanings[clues], "location" in meanings.values(), taken)
         taken.add(name)
         fields.append(Field(name, _type_for(clues, names.known.get(name, "")), clues.column))
     return fields
 
 
-def _rank(clues: Clues, meaning: str) -> tuple[bool, bool, int]:
+def _fills_a_gap(spare: Clues, meanings: Mapping[Clues, str]) -> bool:
+    """Tell whether it is the first column with a meaning that matters."""
+    alike = [clues for clues, meaning in meanings.items() if meaning == meanings[spare]]
+    return meanings[spare] in (*_FIRST, "description") and spare is min(alike, key=lambda one: one.column.is_spare)
+
+
+def _rank(clues: Clues, meaning: str) -> tuple[bool, int]:
     if meaning in MAIN:
-        return False, False, MAIN.index(meaning)
-    is_minor = clues.fullness < 1 / 4 or meaning in ("weekday", "day", "month")
+        return False, MAIN.index(meaning)
+    is_minor = clues.fullness < 1 / 4 or clues.type == "link"
     if meaning in _FIRST:
-        return clues.column.is_spare, is_minor, _FIRST.index(meaning)
+        return is_minor, _FIRST.index(meaning)
     if meaning in _LAST:
-        return clues.column.is_spare, is_minor, len(_FIRST) + 1 + _LAST.index(meaning)
-    return clues.column.is_spare, is_minor, len(_FIRST)
+        return is_minor, len(_FIRST) + 1 + _LAST.index(meaning)
+    return is_minor, len(_FIRST)
 
 
-def _own_name(clues: Clues, meaning: str, taken: Collection[str]) -> str:
-    names = [name_for(name) for name in _possible_names(clues, meaning) if name]
+def _own_name(clues: Clues, meaning: str, has_location: bool, taken: Collection[str]) -> str:
+    names = [name_for(name) for name in _possible_names(clues, meaning, has_location) if name]
     if meaning not in MAIN:
-        names = [name for name in names if name not in MAIN]
+        names = [name for name in names if name not in MAIN] or [f"other {names[0]}"]
     return next((name for name in names if name not in taken), None) or name_for(names[0], taken)
 
 
-def _possible_names(clues: Clues, meaning: str) -> Iterator[str]:
-    if meaning in _FIXED_NAMES:
+def _possible_names(clues: Clues, meaning: str, has_location: bool) -> Iterator[str]:
+    """Give the names that a column could have, the best first. Some are blank."""
+    is_headed = clues.column.heading and not clues.column.label
+    # As "categories.name" in data.
+    is_nested = len(words_of(clues.caption)) > 1 and "title" in meanings_of(clues.caption)[1:]
+    if meaning in _FIXED_NAMES or (meaning in _USUAL_NAMES and (is_nested or not is_headed)):
         yield meaning
     yield clues.column.own_field
     # A piece of a cell has the heading of the whole, which may be about another piece.
-    is_about_it = clues.stated_meaning or not meanings_of(clues.caption)
+    is_about_it = clues.stated_meaning or clues.type == "link" or not meanings_of(clues.caption)
     if is_about_it and len(clues.caption) <= LONGEST_CAPTION and any(map(str.isalpha, clues.caption)):
         yield clues.caption
-    if clues.stated_meaning:
+    if meaning == "room" and not has_location:
+        yield "location"
+    if clues.stated_meaning and not meaning.startswith("other "):
         yield meaning
     yield clues.unit
-    yield name_in_markup(clues.markup_names)
-    yield meaning or _name_by_looks(clues)
+    if clues.has_telling_markup:
+        yield name_in_markup(clues.markup_names[:1])
+    yield _name_by_looks(clues, meaning)
 
 
-def _name_by_looks(clues: Clues) -> str:
+def _name_by_looks(clues: Clues, meaning: str) -> str:
+    if clues.type == "link" and clues.is_on_page and meaning == "link":
+        return "document"
+    if meaning and meaning != "other title":
+        return meaning
     if clues.type != "text":
         return clues.type
+    if clues.is_shared:
+        return "section"
+    if clues.variety <= 1 / 2 and clues.mostly(lambda text: len(text.split()) == 1):
+        return "category"
     return "details"
 
 

@@ -8,6 +8,7 @@ from crawlers.column_types import type_meant_by
 from crawlers.field_meanings import meanings_of
 from crawlers.formats.data.roles import LONG_TEXT
 from crawlers.suggestions.clues import MOST, Clues
+from crawlers.suggestions.tables import Cell
 from crawlers.suggestions.wording import names_parties
 from crawlers.values import find_values
 from crawlers.values.context import DATE_TYPES
@@ -30,6 +31,7 @@ EACH_TEXT_BEFORE = -0.3
 CALLED_OTHERWISE = -3.0
 LOOKS_OTHERWISE = -1.5
 LONG = -2.0
+SEVERAL_OR_SHARED = -2.0
 SHORT = -1.5
 SPARE = -3.0
 SHORTEST_TITLE = 7
@@ -37,7 +39,9 @@ SHORTEST_TITLE = 7
 # What may be the date or the time, the likeliest first.
 _DATES = ("date", "deadline", "published", "updated")
 _TIMES = ("time", "doors")
+_NO_TITLES = ("number", "status", "email", "weekday", "month")
 _UNTIL = re.compile(r"(?:[-–—~〜]|\b(?:to|till|until|bis|tot|t/m|au?|à|al|hasta|do))\s*$")
+_NUMBER = re.compile(r"\d+")
 _JUDGED_FOR_DATES = 8
 _SEARCHED_LENGTH = 300
 
@@ -51,9 +55,11 @@ def meanings_in(columns: Sequence[Clues]) -> dict[Clues, str]:
     title = _title([clues for clues in columns if clues not in (date, time)])
     if date and meanings[date] in ("published", "updated") and _has_dates_in_texts(columns):
         date = None
-    for clues, meaning in meanings.items():
-        if meaning in MAIN:
-            meanings[clues] = f"other {meaning}"
+    for clues in columns:
+        if meanings[clues] in MAIN:
+            meanings[clues] = f"other {meanings[clues]}"
+        if date and clues is not date and _says_the_same_days(clues, date):
+            del meanings[clues]
     if title:
         _name_texts_beside(title, meanings)
     for meaning, main in zip(MAIN, (title, date, time), strict=True):
@@ -84,11 +90,28 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str]) -> Clues | 
         is_readable = clues.type != "text"
         is_own = bool(clues.column.own_field) and meanings[clues] == fitting[0]
         likelihood = -fitting.index(meanings[clues])
-        return is_own, is_readable, clues.fullness >= 1 / 2, likelihood, round(clues.fullness * 2)
+        fullness = round(clues.fullness * 2)
+        is_whole = not (clues.is_shared or clues.cells[0].further)
+        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, bool(clues.caption)
 
     types = (*DATE_TYPES, "text") if fitting[0] == "date" else ("time", "text")
     candidates = [clues for clues, meaning in meanings.items() if meaning in fitting and clues.type in types]
     return max(candidates, key=merit, default=None)
+
+
+def _says_the_same_days(clues: Clues, date: Clues) -> bool:
+    """Tell whether a page only writes the date again, or a part of it, as on the leaf of a calendar."""
+    is_unnamed = clues.meaning in ("date", "") and not clues.caption
+    if not (clues.is_on_page and is_unnamed and clues.type in ("date", "number")):
+        return False
+    cells = date.column.cells
+    same = [_numbers(cell) <= _numbers(cells[row]) for row, cell in clues.column.cells.items() if row in cells]
+    return bool(same) and all(same) and clues.mostly(_NUMBER.search)
+
+
+def _numbers(cell: Cell) -> set[int]:
+    """Give its numbers, a year without its century."""
+    return {int(digits[-2:]) for digits in _NUMBER.findall(cell.whole_text)}
 
 
 def _has_dates_in_texts(columns: Sequence[Clues]) -> bool:
@@ -111,7 +134,9 @@ def _is_moment_in_data(clues: Clues) -> bool:
 def _title(columns: Sequence[Clues]) -> Clues | None:
     """Choose the text by which a person knows a row."""
     texts = [clues for clues in columns if clues.type == "text" and not type_meant_by(clues.meaning)]
-    candidates = [clues for clues in texts if clues.is_words or clues.meaning == "title"]
+    candidates = [
+        clues for clues in texts if clues.meaning == "title" or (clues.is_words and clues.meaning not in _NO_TITLES)
+    ]
     scores = {clues: _title_score(clues) + EACH_TEXT_BEFORE * place for place, clues in enumerate(candidates)}
     return max(scores, key=scores.__getitem__, default=None)
 
@@ -135,8 +160,10 @@ def _title_score(clues: Clues) -> float:
         score += IN_BOLD
     if len(set(clues.addresses)) > MOST * len(clues.cells):
         score += LEADS_TO_OWN_PAGES
-    if clues.length > LONG_TEXT or clues.column.is_list:
+    if clues.length > LONG_TEXT:
         score += LONG
+    if clues.column.is_list or clues.is_shared:
+        score += SEVERAL_OR_SHARED
     if clues.length < SHORTEST_TITLE:
         score += SHORT
     if clues.column.is_spare:
@@ -145,9 +172,9 @@ def _title_score(clues: Clues) -> float:
 
 
 def _name_texts_beside(title: Clues, meanings: dict[Clues, str]) -> None:
-    """A varied text that follows the title is its subtitle, and a second "title" on a page is one too."""
+    """A varied text that follows the title is its subtitle."""
     columns = list(meanings)
     for clues in columns[columns.index(title) + 1 :][:1]:
         is_unnamed = meanings[clues] in ("", "other title") and not clues.caption
-        if is_unnamed and clues.is_words and clues.variety > MOST:
+        if is_unnamed and clues.is_on_page and clues.is_words and clues.variety > MOST:
             meanings[clues] = "subtitle"

@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 from statistics import median
 
-from crawlers.formats.data.roles import LONG_TEXT
+from crawlers.formats.data.roles import LONG_TEXT, USUAL
 from crawlers.notices.vocabulary import CANCELLED_WORDS, POSTPONED_WORDS, SOLD_OUT_WORDS, any_of, folded
+from crawlers.values import grammar
+from crawlers.values.locales import fold, split
+from crawlers.values.moments import declared_vocabulary
 
 # The share of the texts that must have a telling word. Many places have none, as "Paradiso".
 TELLING_SHARE = 0.4
@@ -36,6 +39,14 @@ _ART = any_of("theat(?:re|er), teatro, teatr, divadlo, театр, club")
 _STATUS = f"{CANCELLED_WORDS}|{POSTPONED_WORDS}|{SOLD_OUT_WORDS}"
 _AT = r"(?:@|\bat|📍) ?$"
 _CODE = r"(?=.*\d.*\d)(?!.*[^\W\dA-Z]{4})[\w.:/ ,;()#–-]{3,40}"
+_YEAR = r"\b(?:19|20)\d\d\b"
+_FORMS = {
+    "email": r"^[\w.+-]+@[\w-]+\.[\w.]+$",
+    "phone": r"^(?:\+\d[\d ()/.-]{8,18}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4})$",
+    "image": r"^https?://\S+\.(?:avif|gif|jpe?g|png|webp)\b",
+    "audio": r"^https?://\S+\.(?:mp3|m4a|ogg)\b",
+    "coordinates": r"^-?\d+\.\d{3,},? -?\d+\.\d{3,}$",
+}
 _PARTIES = r"\S (?:v|vs|c)\.? \S|^(?:in re|in the matter|matter of|ex parte)\b"
 
 _ACTION_WORDS = any_of(
@@ -56,10 +67,26 @@ _COUNTED = any_of(
     r"commenti, komentarz\w*, комментари\w+, просмотр\w*",
     unspaced="评论 阅读 跟贴 コメント 댓글 조회",
 )
-_DOCUMENT = any_of(
-    "pdf, docx?, agenda, minutes, packet, opinion, decision, judgment, report, transcript, video, audio, documents?",
-    "tagesordnung, protokoll, niederschrift, notulen, besluitenlijst, ordre du jour, procès.verbal, acta, verbale",
-)
+
+
+def evident_meaning(texts: Sequence[str]) -> str:
+    """Say what texts are if their form leaves no doubt."""
+    return next((meaning for meaning, form in _FORMS.items() if _share(form, texts) >= USUAL), "")
+
+
+def calendar_part(texts: Sequence[str], language: str | None) -> str:
+    """Say whether all the texts are only a "weekday", a "month" with or without its year, or a "year"."""
+    if all(re.fullmatch(_YEAR, text) for text in texts):
+        return "year"
+    vocabulary = declared_vocabulary(language)
+    parts = {"weekday": grammar.WEEKDAY, "month": grammar.MONTH}
+    for text in set(texts):
+        tokens = [token for token in split(fold(re.sub(_YEAR, "", text))) if token.strip() not in ".,-"]
+        words = vocabulary.words(tokens)
+        parts = {name: symbol for name, symbol in parts.items() if len(words) == 1 and symbol in words[0].symbols}
+        if not parts:
+            break
+    return next(iter(parts), "")
 
 
 def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
@@ -67,7 +94,7 @@ def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
     length = median(map(len, texts))
     if length > LONG_TEXT:
         return "description"
-    if all(re.fullmatch(_CODE, text) for text in texts[1:-1] or texts):
+    if sum(bool(re.fullmatch(_CODE, text)) for text in texts) >= USUAL * len(texts):
         return "number"
     if length > LONGEST_NAME:
         return ""
@@ -85,6 +112,10 @@ def _share(pattern: str, texts: Sequence[str]) -> float:
     return sum(bool(re.search(pattern, folded(text))) for text in texts) / max(1, len(texts))
 
 
+def has_year(text: str) -> bool:
+    return bool(re.search(_YEAR, text))
+
+
 def names_parties(text: str) -> bool:
     """Tell the name of a court's case, or of a match."""
     return bool(re.search(_PARTIES, text, re.IGNORECASE))
@@ -98,7 +129,3 @@ def is_action(text: str) -> bool:
 def is_count(text: str) -> bool:
     """Tell whether a text counts what visitors did, as in "12 comments" or "3 min read"."""
     return len(text) <= LONGEST_CATEGORY and bool(re.search(_COUNTED, folded(text)))
-
-
-def names_a_document(text: str) -> bool:
-    return bool(re.search(_DOCUMENT, folded(text)))
