@@ -317,6 +317,12 @@ class QueuedSource(models.Model):
     # Shared by the sources of one list.
     batch = models.CharField(max_length=32)
 
+    # The only fields to suggest, if any were chosen, and when that was.
+    wanted = OrderedJSONField(default=list)
+    queued_at = models.DateTimeField(default=now)
+    # Whether it needs no person if its rows are records as they come.
+    saves_unmarked = models.BooleanField(default=False)
+
     # It is to be saved without marks, by whichever process takes it first.
     is_saving = models.BooleanField(default=False, db_index=True)
     leased_until = models.DateTimeField(null=True)
@@ -324,6 +330,11 @@ class QueuedSource(models.Model):
     needs_marks = models.BooleanField(default=False)
     error = models.TextField(blank=True)
     draft = models.OneToOneField("Draft", models.SET_NULL, null=True, related_name="queued")
+    # What saving the draft would publish, and when the crawlers were last searched for one that is laid out alike.
+    table = OrderedJSONField(default=dict)
+    compared_at = models.DateTimeField(null=True)
+    # A person has accepted that table, and it is about to be saved.
+    is_accepted = models.BooleanField(default=False)
 
     @property
     def schedule(self) -> Schedule:

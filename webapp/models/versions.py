@@ -34,6 +34,8 @@ class Version(StoredTrainingSet):
     """A crawler's marks at one time, and the patterns learned from them. The highest number is in use."""
 
     MARKED = "marked"
+    # Suggested marks that nobody changed.
+    ACCEPTED = "accepted"
     REVIEWED = "reviewed"
     REPAIRED = "repaired"
     RESTORED = "restored"
@@ -89,6 +91,8 @@ class Draft(StoredTrainingSet):
     capture = models.ForeignKey("Capture", models.CASCADE, null=True, related_name="drafts")
     # If that was rendered: those of its requests that may give its list. Sealed.
     page_requests = models.TextField(blank=True, default="", db_default="")
+    # The crawler whose patterns gave a new crawler's first marks.
+    like_crawler = models.ForeignKey(Crawler, models.SET_NULL, null=True, related_name="+")
     # The page to go back to afterwards, if not the crawler's.
     return_to = models.TextField(blank=True)
     # Earlier values of `marks`, for undo.
