@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 
 from crawlers.field_names import words_of
+from crawlers.formats.data.roles import word_set
 from crawlers.values.locales import UNSPACED, fold
 
 # An underscore joins the words of a phrase.
@@ -18,6 +19,7 @@ _WORDS = {
     # What a list is of. By itself such a word heads the titles, but it says nothing in "event date".
     "thing": """event show concert performance production program programme film movie course meeting session talk
         activity exhibition case matter job position vacancy product article story item what dish book topic thema
+        committee board gremium ausschuss commissie commission comisión
         veranstaltung konzert vorstellung programm stück kurs sitzung stelle produkt was evenement voorstelling
         programma activiteit vergadering cursus vacature wat événement spectacle séance affaire poste quoi evento
         espectáculo concierto actividad obra curso asunto spettacolo concerto espetáculo wydarzenie spektakl koncert
@@ -25,8 +27,8 @@ _WORDS = {
         спектакль подія εκδήλωση イベント 公演 活动 행사""",
     "subtitle": """subtitle subheading subhead subheadline subline tagline untertitel ondertitel subtitel sous_titre
         subtítulo sottotitolo podtytuł podtitul undertitel подзаголовок 副題""",
-    "performer": """performer artist act band headliner lineup line_up speaker presenter cast künstler interpret
-        referent mitwirkende artiest spreker uitvoerende artiste intervenant artista ponente wykonawca artysta
+    "performer": """performer artist act band headliner lineup line_up speaker presenter cast with künstler
+        interpret referent mitwirkende artiest spreker uitvoerende artiste intervenant artista ponente wykonawca artysta
         účinkující esiintyjä исполнитель 出演 演出者 출연""",
     "support": "support supports opener voorprogramma vorband vorgruppe première_partie telonero",
     "date": """date dates day when datum tag termin wann dag wanneer jour quand fecha día cuándo data giorno quando
@@ -38,8 +40,8 @@ _WORDS = {
     "start": """start starts starting begin begins from dtstart beginn anfang von aanvang van vanaf début inicio
         comienzo desde inizio dalle początek začátek kezdés alkaa başlangıç начало початок έναρξη
         開演 開始 开始 시작""",
-    "end": """end ends ending until till finish finishes curfew dtend ende bis einde eind tot fin hasta fine fim término
-        slut slutt koniec konec vége päättyy bitiş окончание конец λήξη 終了 終演 结束 종료""",
+    "end": """end ends ending until till to finish finishes curfew dtend ende bis einde eind tot fin hasta fine fim
+        término slut slutt koniec konec vége päättyy bitiş окончание конец λήξη 終了 終演 结束 종료""",
     "doors": """door doors einlass türöffnung deur deuren zaal_open portes puertas apertura porte portas insläpp
         dørene ovet bramy kapunyitás 開場""",
     "published": """published publication pubdate posted created added veröffentlicht gepubliceerd geplaatst publié
@@ -53,12 +55,13 @@ _WORDS = {
     "location": """location venue place where loc ort wo spielort spielstätte standort treffpunkt locatie plek waar lieu
         où endroit lugar dónde recinto ubicación luogo dove sede local onde lloc locație miejsce gdzie lokalizacja
         místo kde miesto mjesto helyszín plats sted lokal paikka koht yer mekan место где площадка місце τοποθεσία
+        at einsatzort tagungsort arbeitsort dienstort
         χώρος מקום مكان lokasi tempat 会場 場所 地点 地點 场馆 장소""",
     "room": """room hall stage auditorium courtroom saal raum bühne zaal ruimte podium salle scène sala escenario aula
         palco scena sál sal scen sali terem salon зал сцена аудитория αίθουσα 会議室""",
     "address": """address street addr adresse anschrift straße adres straat dirección indirizzo endereço morada adress
         adresa osoite адрес διεύθυνση 住所 地址 주소""",
-    "city": """city town locality municipality stadt gemeinde stad plaats gemeente ville commune ciudad localidad
+    "city": """city in town locality municipality stadt gemeinde stad plaats gemeente ville commune ciudad localidad
         municipio città comune cidade miasto město város kaupunki şehir город місто πόλη 都市 城市""",
     "country": "country land pays país paese kraj země ország maa ülke страна країна χώρα 国家",
     "category": """category categories cat genre type kind tags section kategorie art typ sparte categorie soort rubriek
@@ -77,7 +80,7 @@ _WORDS = {
         poznámka примечание 備考 备注""",
     "organizer": """organizer organiser organisation organization host promoter veranstalter organisator organisateur
         organizador organizzatore arrangör pořadatel организатор 主催 主办""",
-    "author": "author authors byline creator writer autor verfasser auteur autore författare автор 著者 作者",
+    "author": "author by byline creator writer autor verfasser auteur autore författare автор 著者 作者",
     "company": "company employer firma unternehmen arbeitgeber bedrijf werkgever entreprise empresa azienda компания",
     "judge": "judge judges justice richter rechter juge juez giudice sędzia судья",
     "status": """status availability soldout cancelled canceled statut état estado stato stan stav tila durum статус
@@ -90,12 +93,13 @@ _WORDS = {
     "age": "age ages alter leeftijd âge edad età idade wiek возраст",
     "rating": "rating stars bewertung beoordeling valoración",
     "tickets": "ticket tickets karten kaarten billets billetterie entradas biglietti bilhetes bilety vstupenky билеты",
+    "file": "file filename attachment datei bestand fichier archivo",
     "link": "link url href permalink website lien enlace ссылка",
     "image": "image img picture photo poster thumbnail bild afbeelding foto imagen immagine imagem изображение 画像",
 }
 _MEANINGS = {fold(word).replace("_", ""): meaning for meaning, words in _WORDS.items() for word in words.split()}
-# These mean something else among other words, as in "date of birth, if no other" or "state of the art".
-_ONLY_ALONE = frozenset(("art", "was", "wat", "wo", "ou", "van", "von", "ar", "land", "alter", "about", "local", "ore"))
+# These mean something else among other words, as in "created at" or "Datum van uitspraak".
+_ONLY_ALONE = word_set("about alter ar art at in land local ore ou to van von was wat with wo")
 _UNSPACED_WORD = re.compile(
     "|".join(sorted((word for word in _MEANINGS if re.match(f"[{UNSPACED}\u1100-\ud7af]", word)), key=len)[::-1])
 )

@@ -25,6 +25,7 @@ MOST_COLUMNS = 80
 
 _CONTROL_WORDS = word_set("btn button cta share sharing social readmore more toggle")
 _COUNTER_WORDS = word_set("comments likes views shares")
+_TECHNICAL_WORDS = _COUNTER_WORDS | word_set("comment statistics rating width height length explicit guid rss")
 
 
 def useful_columns(table: Table) -> list[Clues]:
@@ -66,6 +67,8 @@ def _is_clutter(clues: Clues) -> bool:
         return True
     if _is_control(clues) or _is_counter(clues):
         return True
+    if clues.is_extra_part and (clues.meaning in ("number", "rating", "title") or _has_class(clues, _TECHNICAL_WORDS)):
+        return True
     if clues.type == "link" and not clues.column.is_address and _is_known_address(clues):
         return True
     return clues.is_constant and not _may_change(clues)
@@ -84,7 +87,8 @@ def _is_part_of_a_date(clues: Clues) -> bool:
     """Tell a weekday or the heading of a month, which say nothing beside a whole date."""
     if clues.caption and not (clues.calendar_part == "weekday" and clues.table.document.page):
         return False
-    return clues.calendar_part in ("weekday", "month") or (clues.is_shared and clues.mostly(has_year))
+    heads_a_season = clues.is_shared and clues.type == "text" and clues.mostly(has_year)
+    return clues.calendar_part in ("weekday", "month") or heads_a_season
 
 
 def _is_control(clues: Clues) -> bool:
@@ -129,13 +133,9 @@ def _without_repetitions(columns: Sequence[Clues]) -> list[Clues]:
 
     def merit(clues: Clues) -> tuple[object, ...]:
         column = clues.column
-        return (
-            bool(column.own_field),
-            not column.is_spare,
-            clues.fullness,
-            min(clues.length, LONG_TEXT),
-            bool(clues.heading_level),
-        )
+        standing = (bool(column.own_field), not column.is_spare, not clues.is_shared, round(clues.fullness, 1))
+        is_title = clues.meaning == "title" or bool(clues.heading_level)
+        return *standing, is_title, not clues.mostly(_is_cut_short), column.is_whole, bool(clues.caption or clues.unit)
 
     def repeats(clues: Clues, other: Clues) -> bool:
         # An end may be the same as its start today.
@@ -159,6 +159,10 @@ def _plain(text: str) -> str:
 def _says_the_same(text: str, other: str) -> bool:
     if len(text) > LONG_TEXT:
         return text[: LONG_TEXT // 2] == other[: LONG_TEXT // 2]
-    if text.endswith(("…", "...")):
+    if _is_cut_short(text):
         return other.startswith(text.rstrip("…. "))
-    return text == other
+    return text.rstrip(".") == other.rstrip(".")
+
+
+def _is_cut_short(text: str) -> bool:
+    return text.endswith(("…", "..."))

@@ -55,7 +55,7 @@ def _table_of(document: Document, label: str) -> Table:
     kinds = [kind for kind in kinds if kind.role not in (Role.TECHNICAL, Role.COPY)]
     cells = _cells_by_name(rows)
     is_in_table = isinstance(document.tree, Tables)
-    # Data that gives its dates by themselves gives everything else so too.
+    # Data that gives its dates by themselves gives everything else so too. Other data may have them in its titles.
     is_whole = any(kind.type in DATE_TYPES for kind in kinds)
     columns = [_column(kind, cells[kind.name], is_whole, is_in_table) for kind in kinds]
     return Table(document, len(rows), sorted(columns, key=lambda column: column.is_spare), label)
@@ -84,7 +84,7 @@ def _column(kind: ValueKind, cells: dict[int, Cell], is_whole: bool, is_in_table
         markup_names=(kind.field,),
         is_address=kind.type == "link",
         is_list=kind.is_list,
-        is_whole=is_whole or kind.type != "text" or not kind.is_useful,
+        is_whole=is_whole or kind.field != "title",
         type="" if kind.type == "text" and kind.is_useful else kind.type,
         is_spare=not (is_for_people or is_status or is_in_table),
     )

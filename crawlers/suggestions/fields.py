@@ -16,11 +16,11 @@ from crawlers.suggestions.clutter import useful_columns
 from crawlers.suggestions.main_columns import MAIN, meanings_in
 from crawlers.suggestions.markup_names import name_in_markup
 from crawlers.suggestions.tables import Field, FieldNames, Table
+from crawlers.suggestions.wording import is_action, is_name
 from crawlers.values import TYPES
 from crawlers.values.context import DATE_TYPES
 
 MOST_FIELDS = 12
-LONGEST_CAPTION = 40
 
 # The fields that come first, and those that come last. Others stand between them, in the source's order.
 _FIRST = (*MAIN, "location", "room", "end date", "end time", "doors", "subtitle", "performer", "category", "price")
@@ -94,17 +94,29 @@ def _possible_names(clues: Clues, meaning: str, has_location: bool) -> Iterator[
         yield meaning
     yield clues.column.own_field
     # A piece of a cell has the heading of the whole, which may be about another piece.
-    is_about_it = clues.stated_meaning or clues.type == "link" or not meanings_of(clues.caption)
-    if is_about_it and len(clues.caption) <= LONGEST_CAPTION and any(map(str.isalpha, clues.caption)):
+    is_about_it = clues.stated_meaning or clues.is_extra_part or not meanings_of(clues.caption)
+    if clues.type == "link":
+        yield _link_caption(clues)
+    elif is_about_it and is_name(clues.caption):
         yield clues.caption
     if meaning == "room" and not has_location:
         yield "location"
     if clues.stated_meaning and not meaning.startswith("other "):
         yield meaning
     yield clues.unit
-    if clues.has_telling_markup:
+    if clues.has_telling_markup and not (clues.is_shared or clues.type == "link"):
         yield name_in_markup(clues.markup_names[:1])
     yield _name_by_looks(clues, meaning)
+
+
+def _link_caption(clues: Clues) -> str:
+    """Give "agenda" for "View agenda", and nothing for a link on a text that has the caption itself."""
+    if not clues.is_on_page or clues.meaning == "tickets":
+        return clues.caption
+    texts = [column for column in clues.table.columns if not column.is_address and len(set(column.texts)) > 1]
+    if not is_name(clues.caption) or any(clues.caption == column.heading for column in texts):
+        return ""
+    return " ".join(word for word in clues.caption.split() if not is_action(word))
 
 
 def _name_by_looks(clues: Clues, meaning: str) -> str:
@@ -116,6 +128,8 @@ def _name_by_looks(clues: Clues, meaning: str) -> str:
         return clues.type
     if clues.is_shared:
         return "section"
+    if not clues.is_words:
+        return "number"
     if clues.variety <= 1 / 2 and clues.mostly(lambda text: len(text.split()) == 1):
         return "category"
     return "details"

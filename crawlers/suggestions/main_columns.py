@@ -16,9 +16,10 @@ from crawlers.values.exact import exact_type
 
 MAIN = ("title", "date", "time")
 
-# What speaks for a column as the title. Being full and being varied each count from nothing up to their weight.
+# What speaks for a column as the title. The first three count from nothing up to their weight.
 FULLNESS = 5.0
 VARIETY = 3.0
+LENGTH = 2.0
 CALLED_A_TITLE = 4.0
 MARKED_UP_AS_TITLE = 3.0
 CALLED_A_PERFORMER = 2.0
@@ -30,11 +31,12 @@ IN_BOLD = 1.0
 EACH_TEXT_BEFORE = -0.3
 CALLED_OTHERWISE = -3.0
 LOOKS_OTHERWISE = -1.5
-LONG = -2.0
-SEVERAL_OR_SHARED = -2.0
-SHORT = -1.5
+LONG = -3.0
+ONE_OF_SEVERAL = -2.5
+SHARED = -2.0
 SPARE = -3.0
-SHORTEST_TITLE = 7
+FULL_LENGTH = 20
+SEVERAL = 3
 
 # What may be the date or the time, the likeliest first.
 _DATES = ("date", "deadline", "published", "updated")
@@ -50,8 +52,8 @@ def meanings_in(columns: Sequence[Clues]) -> dict[Clues, str]:
     """Give the meaning of each column, in their order. At most one has each of the main meanings."""
     meanings = {clues: clues.meaning for clues in columns}
     _find_ends(meanings)
-    date = _main_moment(meanings, _DATES)
-    time = _main_moment(meanings, _TIMES)
+    time = _main_moment(meanings, _TIMES, "time")
+    date = _main_moment(meanings, _DATES, "date" if time else "datetime")
     title = _title([clues for clues in columns if clues not in (date, time)])
     if date and meanings[date] in ("published", "updated") and _has_dates_in_texts(columns):
         date = None
@@ -83,7 +85,7 @@ def _find_ends(meanings: dict[Clues, str]) -> None:
             seen.add(meaning)
 
 
-def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str]) -> Clues | None:
+def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str], best_type: str) -> Clues | None:
     """Choose the first of those that can be read, that most rows have, and that are likeliest by their names."""
 
     def merit(clues: Clues) -> tuple[object, ...]:
@@ -91,8 +93,9 @@ def _main_moment(meanings: dict[Clues, str], fitting: Sequence[str]) -> Clues | 
         is_own = bool(clues.column.own_field) and meanings[clues] == fitting[0]
         likelihood = -fitting.index(meanings[clues])
         fullness = round(clues.fullness * 2)
+        is_best_type = clues.type == best_type and not clues.is_on_page
         is_whole = not (clues.is_shared or clues.cells[0].further)
-        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, bool(clues.caption)
+        return is_own, is_readable, bool(fullness), likelihood, fullness, is_whole, is_best_type, bool(clues.caption)
 
     types = (*DATE_TYPES, "text") if fitting[0] == "date" else ("time", "text")
     candidates = [clues for clues, meaning in meanings.items() if meaning in fitting and clues.type in types]
@@ -134,15 +137,14 @@ def _is_moment_in_data(clues: Clues) -> bool:
 def _title(columns: Sequence[Clues]) -> Clues | None:
     """Choose the text by which a person knows a row."""
     texts = [clues for clues in columns if clues.type == "text" and not type_meant_by(clues.meaning)]
-    candidates = [
-        clues for clues in texts if clues.meaning == "title" or (clues.is_words and clues.meaning not in _NO_TITLES)
-    ]
+    texts = [clues for clues in texts if clues.meaning not in _NO_TITLES]
+    candidates = [clues for clues in texts if clues.is_words or clues.meaning == "title"]
     scores = {clues: _title_score(clues) + EACH_TEXT_BEFORE * place for place, clues in enumerate(candidates)}
     return max(scores, key=scores.__getitem__, default=None)
 
 
 def _title_score(clues: Clues) -> float:
-    score = FULLNESS * clues.fullness + VARIETY * clues.variety
+    score = FULLNESS * clues.fullness + VARIETY * clues.variety + LENGTH * min(1, clues.length / FULL_LENGTH)
     if clues.stated_meaning == "title":
         is_for_visitors = "title" in meanings_of(clues.caption)
         score += CALLED_A_TITLE if is_for_visitors else MARKED_UP_AS_TITLE
@@ -162,13 +164,21 @@ def _title_score(clues: Clues) -> float:
         score += LEADS_TO_OWN_PAGES
     if clues.length > LONG_TEXT:
         score += LONG
-    if clues.column.is_list or clues.is_shared:
-        score += SEVERAL_OR_SHARED
-    if clues.length < SHORTEST_TITLE:
-        score += SHORT
+    if clues.column.is_list or _is_one_of_several(clues):
+        score += ONE_OF_SEVERAL
+    if clues.is_shared:
+        score += SHARED
     if clues.column.is_spare:
         score += SPARE
     return score
+
+
+def _is_one_of_several(clues: Clues) -> bool:
+    """Tell one name of a line-up: further columns are marked up alike, and only some rows have them."""
+    names = clues.column.markup_names
+    alike = [column for column in clues.table.columns if column.markup_names == names and not column.heading]
+    partial = [column for column in alike if len(column.cells) < len(clues.column.cells)]
+    return clues.is_on_page and bool(names) and len(partial) >= SEVERAL
 
 
 def _name_texts_beside(title: Clues, meanings: dict[Clues, str]) -> None:

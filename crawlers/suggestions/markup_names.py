@@ -28,7 +28,7 @@ _LAYOUT_WORDS = word_set("""item items card list listing entry row col column co
     section layout style styles styled view views node post event events show result results teaser media rich richtext
     wysiwyg prose group label caption overlay tile panel holder area part full half wide narrow red green blue grey gray
     black white yellow orange highlight accent color font typography root base custom elementor wixui framer mui sqs
-    tribe sorting nothing plain simple extra more new the and with has not icon btn button title name heading""")
+    tribe sorting nothing plain simple extra more new the and with has not icon""")
 _MOST_WORDS = 2
 
 
@@ -36,7 +36,7 @@ def telling_names(class_names: Iterable[str]) -> list[str]:
     """Give what class names say of their own element: "venue" for "event-card__venue", and nothing for "mt-2"."""
     telling = []
     for name in " ".join(class_names).split():
-        if not _UTILITY.fullmatch(name):
+        if not _UTILITY.fullmatch(name) and name.lower() not in _LAYOUT_WORDS:
             own = _FRAMEWORK_PREFIX.sub("", _HASH.sub("", name))
             block, *parts = filter(None, [*_MODIFIER_OR_ELEMENT.split(own)] if own.strip("_-") else ["_"])
             telling += parts[::-1] or [block]
@@ -46,7 +46,7 @@ def telling_names(class_names: Iterable[str]) -> list[str]:
 def name_in_markup(names: Iterable[str]) -> str:
     """Make a field's name of the first telling name that is plain words, such as "faculty" of "course-faculty"."""
     for name in names:
-        words = [word for word in words_of(name) if word not in _LAYOUT_WORDS]
+        words = [word for word in words_of(name) if word not in (*_LAYOUT_WORDS, "title", "name", "heading")]
         is_plain = all(map(_WORD.fullmatch, words)) and not any(map(str.isdigit, name))
         if is_plain and 0 < len(words) <= _MOST_WORDS and words[-1] == words_of(name)[-1]:
             return " ".join(words)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from statistics import median
 
 from crawlers.formats.data.roles import LONG_TEXT, USUAL
@@ -14,11 +15,13 @@ from crawlers.values.moments import declared_vocabulary
 TELLING_SHARE = 0.4
 LONGEST_NAME = 60
 LONGEST_CATEGORY = 30
+LONGEST_CAPTION = 40
 
 _PLACE = any_of(
     "room, rm, halls?, auditorium, stage, studios?, theat(?:re|er), cent(?:er|re), library, church, cathedral, chapel",
     "park, arena, stadium, club, lounge, gallery, museum, building, floor, chambers?, courtroom, campus, school, hotel",
-    "foyer, lobby, garden, plaza, square, online, virtual, zoom, webex, street, st, avenue, ave, road, rd, blvd",
+    "foyer, lobby, house, bar, pub, café, venue, field, grounds, university, college, market, brewery, winery",
+    "garden, plaza, square, online, virtual, zoom, webex, street, st, avenue, ave, road, rd, blvd",
     r"\w*(?:saal|halle|raum|bühne|haus|kirche|platz|straße|strasse|zentrum|keller|theater|bibliothek|garten)",
     r"\w*(?:zaal|kerk|huis|plein|straat|centrum|podium|schouwburg|kamer|salen|scenen|huset|kyrkan?|kirke|sali|talo)",
     "salle, église, maison, espace, mairie, médiathèque, rue, sala, salón, teatro, auditorio, centro, iglesia, palacio",
@@ -39,6 +42,7 @@ _ART = any_of("theat(?:re|er), teatro, teatr, divadlo, театр, club")
 _STATUS = f"{CANCELLED_WORDS}|{POSTPONED_WORDS}|{SOLD_OUT_WORDS}"
 _AT = r"(?:@|\bat|📍) ?$"
 _CODE = r"(?=.*\d.*\d)(?!.*[^\W\dA-Z]{4})[\w.:/ ,;()#–-]{3,40}"
+_SIGNS_BEFORE = {"season": r"\bs$", "episode": r"(?:\de|\bep\.? ?)$"}
 _YEAR = r"\b(?:19|20)\d\d\b"
 _FORMS = {
     "email": r"^[\w.+-]+@[\w-]+\.[\w.]+$",
@@ -49,6 +53,10 @@ _FORMS = {
 }
 _PARTIES = r"\S (?:v|vs|c)\.? \S|^(?:in re|in the matter|matter of|ex parte)\b"
 
+_PREPOSITION = any_of(
+    "at, in, on, by, for, from, to, with, of, um, am, im, von, bis, mit, om, op, van, tot, met, door",
+    "à, au, le, de, du, par, avec, en, el, por, con, a, di, da, dal, al, em, com, w, od, do, v, в",
+)
 _ACTION_WORDS = any_of(
     "more, read, learn, view, see, continue, details?, info, information, tickets?, buy, book, order, register, rsvp",
     "sign up, apply, add to, save, share, tweet, like, follow, print, e-?mail, download, open, play, listen, watch",
@@ -98,6 +106,11 @@ def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
         return "number"
     if length > LONGEST_NAME:
         return ""
+    for meaning, sign in _SIGNS_BEFORE.items():
+        if _share(sign, before) >= USUAL and all(map(str.isdecimal, texts)):
+            return meaning
+    if sum(folded(text) in _countries() for text in texts) >= USUAL * len(texts):
+        return "country"
     if length <= LONGEST_CATEGORY and _share(_STATUS, texts) >= TELLING_SHARE:
         return "status"
     names = [text for text in texts if not re.fullmatch(_ART, folded(text))]
@@ -108,8 +121,21 @@ def meaning_of_texts(texts: Sequence[str], before: Sequence[str]) -> str:
     return "location" if places >= categories else "category"
 
 
+@cache
+def _countries() -> set[str]:
+    from babel import Locale
+
+    return {folded(name) for name in Locale("en").territories.values()} | {"great britain", "uk", "usa"}
+
+
 def _share(pattern: str, texts: Sequence[str]) -> float:
     return sum(bool(re.search(pattern, folded(text))) for text in texts) / max(1, len(texts))
+
+
+def is_name(caption: str) -> bool:
+    """Tell a caption that can be a field's name from a sentence, and from linking words such as "posted by"."""
+    is_link = re.search(f"{_PREPOSITION}$", folded(caption))
+    return len(caption) <= LONGEST_CAPTION and any(map(str.isalpha, caption)) and not is_link
 
 
 def has_year(text: str) -> bool:
