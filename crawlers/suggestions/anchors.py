@@ -14,10 +14,13 @@ from crawlers.suggestions.pieces import (
     FEWEST_TEXTS,
     HALF,
     LINKING_WORDS,
+    MANY_TEXTS,
     MOST,
     NEARLY_ALL,
     PARTING,
+    SHORT_WORD,
     SOME,
+    VERSUS,
     Piece,
     Span,
     Split,
@@ -30,6 +33,9 @@ from crawlers.suggestions.pieces import (
 )
 
 MOST_LABEL_WORDS = 6
+# More values of one type, in varying number, are a list.
+MOST_VALUES = 3
+MOST_VERBS = 5
 # Words such as "Doors" are a label. More capitalised words than this are a name.
 MOST_CAPITALISED_WORDS = 2
 # These stay with their numbers. Other words after a number say what is counted, and are template.
@@ -39,12 +45,16 @@ MEASURES = word_set("""mm cm m km ft mi m2 m² ft2 ft² sqft sqm qm ha g kg lb l
 _NEIGHBOUR = re.compile(r"\n|[^\W\d_]+|\S")
 _DIGIT = re.compile(r"\d")
 _LETTER = re.compile(rf"[^\W\d_]|[{MASKS}]")
+# Words that change what a date, a time or a price says.
+_QUALIFIER = "(?i:from|until|till|ab|bis|vom|du|le|dès|jusqu['’]au|vanaf|van|t/m|desde|hasta|del|dal|fino al|od|с|до)"
 _WORDED_PRICE = re.compile(rf"\A[a-z. ]*{PRICE}[a-z. /{PRICE}]*(?:\(.*\))?\Z")
 _BEGINS_WITH_NUMBER = re.compile(r"\A\d+ ")
 _COUNT = re.compile(
     rf"(?<![^\s(])(?P<value>\d+(?:[.,]\d+)*\+?) ?(?!(?:st|nd|rd|th|e|er)\b)(?P<unit>[^\W\d_]+[2²]?)"
+    rf"(?:(?: [a-z]+){1, 2}(?=\Z|[\n,]))?"
     rf"(?=\.?\Z|\n|[,;] | [-–—|·•/] | [{MASKS}]| \d[\d.,]* ?[a-z])"
 )
+_VERB = re.compile(r"\A(?:[^\sa-z]\S* ){1,5}(?P<value>[a-zà-ÿ]{4,})(?= [^\sa-z])")
 _CODE = r"(?=\S*\d\S*\d\S*\d)(?![\d-]{9} )(?:\w+(?:[-/.:]\w+)+\.?|[A-Z]*\d{5,}[A-Z\d]*|[A-Z\d]{8,})"
 _TITLE = r"[^\W\d_]\S* \S*[^\W\d_]"
 # Where a number or a code is plainly no part of the words beside it.
@@ -58,6 +68,12 @@ _CODES = (
     re.compile(
         rf"(?<=[^\W\d_]\S)(?<! [a-z]{{2}})(?<! [a-z]{{3}}),? (?=\S+-)(?!\d{{4,5}}-\d{{2,4}}\Z)(?P<value>{_CODE})\Z"
     ),
+)
+_NUMBERS = (
+    re.compile(r"(?<=\D )(?P<value>\d{1,3} ?[-–:] ?\d{1,3})(?= \D|\Z)"),
+    re.compile(r"(?<!\S)(?P<value>[-+]?\d+(?:[.,]\d+)? ?%)"),
+    re.compile(r"(?<=\S )(?P<value>v?\d+\.\d+[\w.-]*)(?!\S)"),
+    re.compile(rf"\A(?P<value>(?:19|20)\d\d)(?= {_TITLE}\D*\Z)"),
 )
 
 
@@ -79,7 +95,11 @@ def split_at_value(texts: Sequence[str]) -> Split | None:
     if share_with(_WORDED_PRICE, texts) >= MOST:
         return None
     for sign in sorted((DATE, TIME, PRICE), key=lambda sign: -sum(sign in text for text in texts)):
-        locate = _value_locator(re.compile(f"{sign}+"), texts)
+        qualified = re.compile(rf"(?:\b({_QUALIFIER}) )?{sign}+")
+        qualifiers = [match[1] for match in map(qualified.search, texts) if match]
+        _, alike = commonest(qualifiers, "")
+        # The same word before each value is template.
+        locate = _value_locator(re.compile(f"{sign}+") if alike >= NEARLY_ALL * len(qualifiers) else qualified, texts)
         if locate:
             return _around(texts, locate, is_final=True)
     return None
@@ -93,11 +113,15 @@ def _value_locator(pattern: re.Pattern[str], texts: Sequence[str]) -> Locate | N
     afters = Counter(after for own in found for after in dict.fromkeys(after for _, after in own))
     if len(found) < max(min(2, len(texts)), SOME * len(texts)):
         return None
+    _, alike = commonest(map(len, found), 0)
+    if alike < HALF * len(found) and sum(map(len, found)) > MOST_VALUES * len(found):
+        return None
     before, before_count = befores.most_common(1)[0]
     after_count = max(afters.values())
     apart = sum(any(not (one.isalpha() or other.isalpha()) for one, other in own) for own in found)
     if is_prose(texts):
-        is_template = min(before_count, after_count, apart) >= MOST * len(texts)
+        has_label = len(before) > SHORT_WORD and before_count >= MOST * len(texts)
+        is_template = has_label or min(before_count, after_count, apart) >= MOST * len(texts)
     else:
         has_place = max(before_count, after_count) >= MOST * len(found) and len(found) >= HALF * len(texts)
         is_template = has_place or apart >= NEARLY_ALL * len(found) or len(found) >= NEARLY_ALL * len(texts)
@@ -153,10 +177,11 @@ def _split_at_brackets(texts: Sequence[str], place: str) -> Split | None:
     inner = [text[slice(*anchors[text].value)] for text in texts if text in anchors]
     outer = [text[: anchor.whole[0]] + text[anchor.whole[1] :] for text, anchor in anchors.items()]
     if not any(outer):
-        is_template = count == len(texts) and bracket not in '"“„«'
+        is_template = count == len(texts) and bracket in "([【（"
     elif place == "middle":
         # Not the "(1st)" of a citation.
-        is_template = count >= NEARLY_ALL * len(texts) and share_with(_BEGINS_WITH_NUMBER, texts) < HALF
+        least = HALF if regularity(inner) >= MOST else NEARLY_ALL
+        is_template = count >= least * len(texts) and share_with(_BEGINS_WITH_NUMBER, texts) < HALF
     else:
         least = SOME if regularity(inner) >= MOST else MOST
         # Not the start of a citation or of a telephone number.
@@ -171,7 +196,7 @@ def _asides(text: str, place: str) -> list[re.Match[str]]:
         return [match for match in matches[:1] if match.start() == 0]
     if place == "end":
         return [match for match in matches[-1:] if match.end() == len(text)]
-    return matches[::-1]
+    return [match for match in reversed(matches) if match.start() > 0]
 
 
 def _locate_aside(bracket: str, place: str, text: str) -> Anchor | None:
@@ -192,12 +217,15 @@ def split_at_count(texts: Sequence[str]) -> Split | None:
     unit, count = commonest((unit for own in units for unit in own), "")
     if count < max(FEWEST_TEXTS, HALF * len(texts)) or is_prose(texts):
         return None
+    # The word is part of the value if it varies, as in "3 days ago" and "5 hours ago".
+    if all(len(own) <= 1 for own in units) and count < sum(map(len, units)) * NEARLY_ALL:
+        return None
 
     def locate(text: str) -> Anchor | None:
         for match in _COUNT.finditer(mask_asides(text)):
             if _stem(match["unit"]) == unit:
                 is_measure = match["unit"].lower() in MEASURES
-                return Anchor(match.span(), match.span() if is_measure else match.span("value"))
+                return Anchor(match.span(), (match.start(), match.end("unit")) if is_measure else match.span("value"))
         return None
 
     return _around(texts, locate, is_final=True)
@@ -210,9 +238,20 @@ def _stem(word: str) -> str:
 
 def split_at_code(texts: Sequence[str]) -> Split | None:
     """Split off a running number or a reference, which differs from text to text."""
+    return _split_at_commonest(_CODES, texts)
+
+
+def split_at_number(texts: Sequence[str]) -> Split | None:
+    """Split off a score, a percentage, a version or a year."""
+    if share_with(VERSUS, texts) >= SOME:
+        return None
+    return _split_at_commonest(_NUMBERS, texts)
+
+
+def _split_at_commonest(patterns: Sequence[re.Pattern[str]], texts: Sequence[str]) -> Split | None:
     if is_prose(texts):
         return None
-    counts = {pattern: sum(len(pattern.findall(text)) == 1 for text in texts) for pattern in _CODES}
+    counts = {pattern: sum(len(pattern.findall(text)) == 1 for text in texts) for pattern in patterns}
     pattern = max(counts, key=counts.__getitem__)
     if counts[pattern] < max(FEWEST_TEXTS, MOST * len(texts)):
         return None
@@ -235,14 +274,33 @@ def split_at_constant_start(texts: Sequence[str]) -> Split | None:
     return _without_start(words)
 
 
-def split_at_numbered_word(texts: Sequence[str]) -> Split | None:
-    """Leave out the word of "Episode 12". That of "Studio 2" stays, since a number that recurs is a name."""
+def split_at_common_word(texts: Sequence[str]) -> Split | None:
+    """Leave out the word of "Episode 12". That of "Studio 2" stays, since a value that recurs is a name."""
     words = _constant_start(texts)
-    numbered = re.compile(rf"\A{re.escape(' '.join(words))} \d[\d.,/-]*\Z")
-    is_code = any(len(word) > 1 and word.isupper() for word in words)
-    if is_code or share_with(numbered, texts) < NEARLY_ALL or len(set(texts)) < MOST * len(texts):
+    if not words or share_with(VERSUS, texts) >= SOME:
         return None
-    return _without_start(words)
+    start = re.escape(" ".join(words))
+    is_code = any(len(word) > 1 and word.isupper() for word in words)
+    is_amount = share_with(re.compile(rf"\A{start} [-+]?\d[\d.,]* ?[^\s\dA-Z]"), texts) >= NEARLY_ALL
+    is_number = share_with(re.compile(rf"\A{start} \d"), texts) >= NEARLY_ALL
+    is_varied = len(set(texts)) >= max(MANY_TEXTS, MOST * len(texts))
+    if is_amount or (is_varied and not is_code and (is_number or not words[-1].islower())):
+        return _without_start(words)
+    return None
+
+
+def split_at_verb(texts: Sequence[str]) -> Split | None:
+    """Split at one of a few words that stand between two names, as in "Bank raises Firm" and "Fund lowers Maker"."""
+    verbs = Counter(match["value"] for match in map(_VERB.search, texts) if match)
+    usual = sum(count for _, count in verbs.most_common(MOST_VERBS) if count > 1)
+    if len(verbs) < 2 or len(texts) < MANY_TEXTS or usual < NEARLY_ALL * len(texts) or is_prose(texts):
+        return None
+    return _around(texts, _locate_verb, is_final=True)
+
+
+def _locate_verb(text: str) -> Anchor | None:
+    match = _VERB.search(text)
+    return Anchor(match.span("value"), match.span("value")) if match else None
 
 
 def _constant_start(texts: Sequence[str]) -> list[str]:

@@ -1,12 +1,13 @@
-"""Splits texts at their labels, as in `Place: Town Hall`, and takes off lines that follow a template."""
+"""Splits texts at their labels, as in `Place: Town Hall`."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from crawlers.suggestions.pieces import BEFORE, HALF, NEARLY_ALL, SOME, Piece, Span, Split, trimmed
+from crawlers.suggestions.masks import MASKS
+from crawlers.suggestions.pieces import BEFORE, FEWEST_TEXTS, NEARLY_ALL, SOME, Piece, Span, Split, trimmed
 
 LONGEST_LABEL = 40
 MOST_LABEL_WORDS = 5
@@ -14,7 +15,10 @@ MOST_LABELS = 30
 
 _COLON = re.compile(r" ?(?::(?!//)(?:(?<!\d:)|(?!\d))|：)\s*|(?<=\w)=(?=\S)")
 # A label begins after one of these at the latest.
-_BOUNDARY = re.compile(r".*(?:[\n:：=|｜·•;,，、。!?\ue000-\ue003]| [-–—/] |[a-z]{3}\. ) *", re.DOTALL)
+_BOUNDARY = re.compile(rf".*(?:[\n:：=|｜·•;,，、。!?{MASKS}]| [-–—/] |[a-z]{{3}}\. ) *", re.DOTALL)
+_LINE_START = re.compile(
+    rf"^([^\W\d_][^\d\n{MASKS}]{{1,{LONGEST_LABEL}}}?)(?:\n| [-–—] | (?=[-+]?\d|[{MASKS}]))", re.MULTILINE
+)
 _WORD_START = re.compile(r"(?<!\S)[^\W\d_]")
 
 
@@ -24,27 +28,38 @@ class _Label(NamedTuple):
     value_start: int
 
 
+# Gives, for each place in a text, the ways in which the words there may be a label, the longest first.
+Finder = Callable[[str], Iterator[list[_Label]]]
+
+
 def split_at_labels(texts: Sequence[str]) -> Split | None:
     """Give each label that recurs a piece. Labels may come in any order, on lines of their own or on one."""
-    labels = _recurring_labels(texts)
-    found = [list(_labels_in(text, labels)) for text in texts]
+    has_lines = any("\n" in text for text in texts)
+    finder: Finder = _before_colons
+    labels = _recurring_labels(finder, texts, SOME)
+    if has_lines and not labels:
+        # Without a colon, only its constancy tells a label from a value.
+        finder = _at_line_starts
+        labels = _recurring_labels(finder, texts, NEARLY_ALL)
+        if len(labels) < 2 or len(texts) < FEWEST_TEXTS:
+            return None
+    found = [list(_labels_in(finder, text, labels)) for text in texts]
     # Words that only ever begin a text, such as "Review:" and "Interview:", are values of one column.
-    if not any(label.start for own in found for label in own) and not any("\n" in text for text in texts):
+    only_begin = not has_lines and not any(label.start for own in found for label in own)
+    if only_begin or sum(map(bool, found)) < SOME * len(texts):
         return None
-    if sum(map(bool, found)) < HALF * len(texts):
-        return None
-    places: dict[str, int] = {}
+    pieces: dict[str, Piece] = {}
     for own in sorted(found, key=len, reverse=True):
         for label in own:
-            places.setdefault(label.words, len(places) + 1)
-    return partial(_labelled_pieces, {words: Piece(place, words, is_named=True) for words, place in places.items()})
+            pieces.setdefault(label.words, Piece(len(pieces) + 1, label.words, is_named=True))
+    return partial(_labelled_pieces, finder, pieces)
 
 
-def _recurring_labels(texts: Sequence[str]) -> set[str]:
+def _recurring_labels(finder: Finder, texts: Sequence[str], share: float) -> set[str]:
     """Before each colon, choose the most words that nearly always stand together."""
-    choices = [[[label.words for label in own] for own in _possible_labels(text)] for text in texts]
+    choices = [[[label.words for label in own] for own in finder(text)] for text in texts]
     counts = Counter(words for in_text in choices for words in {words for own in in_text for words in own})
-    least = max(2, SOME * len(texts))
+    least = max(2, share * len(texts))
     chosen: Counter[str] = Counter()
     for in_text in choices:
         for own in in_text:
@@ -57,8 +72,7 @@ def _recurring_labels(texts: Sequence[str]) -> set[str]:
     return {words for words, count in chosen.most_common(MOST_LABELS) if count >= least}
 
 
-def _possible_labels(text: str) -> Iterator[list[_Label]]:
-    """For each colon, give the ways in which the words before it may be a label, the longest first."""
+def _before_colons(text: str) -> Iterator[list[_Label]]:
     previous_end = -1
     for colon in _COLON.finditer(text):
         earliest = max(0, colon.start() - LONGEST_LABEL)
@@ -76,15 +90,20 @@ def _possible_labels(text: str) -> Iterator[list[_Label]]:
             yield [_Label(text[start : colon.start()], start, colon.end()) for start in starts[-MOST_LABEL_WORDS:]]
 
 
-def _labels_in(text: str, labels: Collection[str]) -> Iterator[_Label]:
-    for possible in _possible_labels(text):
+def _at_line_starts(text: str) -> Iterator[list[_Label]]:
+    for match in _LINE_START.finditer(text):
+        yield [_Label(match[1], match.start(), match.end())]
+
+
+def _labels_in(finder: Finder, text: str, labels: Collection[str]) -> Iterator[_Label]:
+    for possible in finder(text):
         known = [label for label in possible if label.words in labels]
         yield from known[:1]
 
 
-def _labelled_pieces(pieces: dict[str, Piece], text: str) -> dict[Piece, Span]:
+def _labelled_pieces(finder: Finder, pieces: dict[str, Piece], text: str) -> dict[Piece, Span]:
     """A value ends with its line, or at the next label. Text before all labels and after them makes two more pieces."""
-    labels = list(_labels_in(text, pieces))
+    labels = list(_labels_in(finder, text, pieces))
     if not labels:
         return {BEFORE: (0, len(text))}
     spans = {BEFORE: trimmed(text, 0, labels[0].start)}

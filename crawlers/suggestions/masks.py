@@ -43,6 +43,7 @@ _FURTHER_VALUES = (
     (_CLOCK_WORD, TIME),
     (_PRICE_BEFORE_NUMBER, PRICE),
 )
+_GLUED_NUMBER = re.compile(r"-\d{3}")
 _WORD_IN_RANGE = re.compile(r" [^\W\d_]{1,7}(?= )")
 # A moment with seconds is a machine's, and is one value.
 _TIMESTAMP = re.compile(rf"{DATE}+[ T,]{{1,2}}({TIME}+)")
@@ -50,6 +51,7 @@ _SECONDS = re.compile(r"\d\d?:\d\d:\d\d")
 ASIDE = re.compile(
     rf"[{re.escape(OPENING)}](?:[^{re.escape(OPENING + CLOSING)}\n]|\([^()\n]*\))++[{re.escape(CLOSING)}]"
     r'|(?<!\w)["“„][^"“”„\n]++["”“](?!\w)'
+    r"|(?<!\S)['‘][^'‘’\n]++['’](?!\w)"
 )
 
 
@@ -92,12 +94,26 @@ def _with_found_values(text: str, language: str | None) -> str:
     """A sentence with "from 10:00 to 12:00" states two things, so the word between them stays."""
     masked = text
     for start, end, type in find_values(text, language):
+        if _GLUED_NUMBER.match(text, end):
+            continue
+        if type == "price":
+            start, end = _without_neighbour(text, start, end, language)
         masked = _covered(masked, start, end, _BY_TYPE[type])
         for word in _WORD_IN_RANGE.finditer(text, start, end):
             ends = (text[start : word.start()], text[word.end() + 1 : end])
-            if all([(0, len(own), type)] == find_values(own, language) for own in ends):
+            if type != "price" and all([(0, len(own), type)] == find_values(own, language) for own in ends):
                 masked = f"{masked[: word.start()]}{word.group()} {masked[word.end() + 1 :]}"
     return masked
+
+
+def _without_neighbour(text: str, start: int, end: int, language: str | None) -> tuple[int, int]:
+    """In "£900 - 21,500 miles" the dash is a separator, and makes no range."""
+    first, dash, second = text[start:end].partition(" - ")
+    if not dash or fits(first, "number", language) == fits(second, "number", language):
+        return start, end
+    if fits(first, "number", language):
+        return end - len(second), end
+    return start, start + len(first)
 
 
 def _as_one_value(text: str, language: str | None) -> str:

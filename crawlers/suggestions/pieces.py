@@ -17,6 +17,10 @@ HALF = 0.5
 SOME = 0.25
 # Fewer texts than this agree by chance.
 FEWEST_TEXTS = 3
+# It takes this many for a sign of a template that names often have too.
+MANY_TEXTS = 8
+# Words up to this length are mostly articles and the like.
+SHORT_WORD = 4
 # Texts whose typical length is more than this are prose.
 PROSE_LENGTH = 160
 
@@ -25,6 +29,9 @@ PARTING = " \n\xa0\u3000-–—―|｜¦·•・/,，、;；:：@»›>~"
 
 # The short words that lead to a place or a person.
 LINKING_WORDS = word_set("at in by from to on im bei von à au par en por em bij door w i på av")
+
+# The parties to a case or a match make one name.
+VERSUS = re.compile(r"(?i) (?:vs?\.?|versus|c\.|contre|contra|gegen|tegen|\./\.) |\Ain re\b")
 
 _RUN_OF_MASKS = re.compile(rf"([{MASKS}])\1+")
 _Key = TypeVar("_Key", bound=Hashable)

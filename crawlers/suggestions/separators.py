@@ -6,10 +6,10 @@ a separator that occurs inside a name stays in the piece that varies most.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crawlers.formats.data.roles import word_set
-from crawlers.suggestions.masks import MASKS, mask_asides
+from crawlers.suggestions.masks import DATE, MASKS, PRICE, TIME, mask_asides
 from crawlers.suggestions.pieces import (
     AFTER,
     BEFORE,
@@ -19,14 +19,15 @@ from crawlers.suggestions.pieces import (
     MOST,
     NEARLY_ALL,
     PROSE_LENGTH,
+    SHORT_WORD,
     SOME,
+    VERSUS,
     Piece,
     Span,
     Split,
     commonest,
     is_prose,
     regularity,
-    shape_of,
     share_with,
     trimmed,
     typical_length,
@@ -36,13 +37,17 @@ from crawlers.suggestions.pieces import (
 NEVER = 2.0
 # A longer piece is not taken off prose.
 SHORT_PIECE = 40
-# Shorter words are mostly articles and the like, which names and headlines have too.
-SHORTEST_TEMPLATE_WORD = 5
+LONGEST_HEADING = 80
+# Shorter texts with a comma may be a surname and a first name.
+LONGEST_NAME = 24
 # These lead to a person only before a full name. Otherwise they are as in "Rice with Beans".
 WITH_WORDS = word_set("with mit avec con com met med z")
 _FULL_NAME = r"(?=[^\W\d_a-z]\S* [^\W\d_a-z])"
-# The parties to a case or a match make one name.
-_VERSUS = re.compile(r"(?i) (?:vs?\.?|versus|c\.|contre|contra|gegen|tegen|\./\.) |\Ain re\b")
+_RUN_OF_DIGITS = re.compile(r"\d+")
+_EARLY_VALUE = re.compile(rf"\A.{{0,{LONGEST_NAME}}}[{DATE}{TIME}{PRICE}]")
+_MOMENT = re.compile(f"[{DATE}{TIME}]")
+_FULL_STOP = re.compile(r"[.!?…。\]]\Z")
+_BULLET = re.compile(r"\A(?:\d+[.)]|[-•*·]) ")
 _STREET = re.compile(r"\A\d+\w? \w|\w \d+\w?, |\b\d{5}\b|\b\d{4} \w")
 _SMALL_WORDS = re.compile(r"(?<= )[^\W\d_]+(?= )")
 _DASH = r"(?<!\d) [-–—―]{1,2} | [-–—―]{1,2} (?!\d+\Z)|(?<=[^\s\d])—(?=[^\sa-z])"
@@ -59,18 +64,20 @@ class Separator:
 
 _SIGNS = (
     Separator(re.compile(r" ?[|｜¦] ?| // | :: "), SOME, HALF),
-    Separator(re.compile(r" [·•・∙●◆★»›>~] "), SOME, HALF),
+    Separator(re.compile(r" [·•・∙●◆★»›>~→] "), SOME, HALF),
     Separator(re.compile(_DASH), SOME, MOST),
     Separator(re.compile(r" @ ?|＠"), SOME, HALF, "at"),
 )
-_COLON = Separator(re.compile(r" ?: |："), HALF, NEARLY_ALL)
+_COLON = Separator(re.compile(r" ?: |："), HALF, MOST)
+# Editors type one for the other.
+_COLON_OR_DASH = Separator(re.compile(f"{_COLON.pattern.pattern}|{_DASH}"), NEARLY_ALL, NEARLY_ALL)
 # These are as often part of a name or a sentence.
-_WEAK_SIGNS = (
-    Separator(re.compile(r" / |／"), MOST, NEARLY_ALL),
-    Separator(re.compile(r"; "), NEARLY_ALL, NEVER),
-    Separator(re.compile(r" ?, (?!(?:Inc|LLC|Ltd|Jr|Sr|J|C\.J)\b)"), NEARLY_ALL, NEVER),
-)
+_SLASH = Separator(re.compile(r" / |／"), MOST, NEARLY_ALL)
+_SEMICOLON = Separator(re.compile(r"; "), MOST, NEARLY_ALL)
+_COMMA = Separator(re.compile(r" ?, (?!(?:Inc|LLC|Ltd|Jr|Sr|J|C\.J)\b)|，|、"), MOST, NEARLY_ALL)
 _LINE_BREAK = re.compile(r"\n")
+_SENTENCE_END = re.compile(rf"(?<=[a-z]{{3}}[.!?]|[\d{MASKS})]{{3}}\.) (?=[^\Wa-z\d]|[{MASKS}])")
+_HEADING = re.compile(rf"\A.{{1,{LONGEST_HEADING}}}(?<![.,!?…:])\Z")
 
 
 def split_at_line(texts: Sequence[str]) -> Split | None:
@@ -78,22 +85,44 @@ def split_at_line(texts: Sequence[str]) -> Split | None:
     lined = [text.split("\n") for text in texts if "\n" in text]
     if len(lined) < max(2, HALF * len(texts)):
         return None
+    firsts = [lines[0] for lines in lined]
+    lasts = [lines[-1] for lines in lined]
     _, alike = commonest(map(len, lined), 0)
-    is_block = alike >= MOST * len(lined) and not any(is_prose([lines[end] for lines in lined]) for end in (0, -1))
-    firsts = _line_likeness([lines[0] for lines in lined])
-    lasts = _line_likeness([lines[-1] for lines in lined])
-    is_wrapped = sum(lines[1][:1].islower() for lines in lined) >= HALF * len(lined)
-    if max(firsts, lasts) < MOST and (is_wrapped or not is_block):
+    has_usual_count = alike >= MOST * len(lined)
+    if (not has_usual_count and _are_of_one_kind(lined)) or share_with(_BULLET, firsts) >= MOST:
         return None
-    return _Peel.of(_LINE_BREAK, "", lined, at_end=lasts > firsts or max(firsts, lasts) < HALF)
+    if max(_likeness(firsts), _likeness(lasts)) >= MOST:
+        return _Peel.of(_LINE_BREAK, "", lined, at_end=_likeness(lasts) > _likeness(firsts))
+    is_wrapped = sum(lines[1][:1].islower() for lines in lined) >= HALF * len(lined)
+    is_block = has_usual_count and not _are_sentences(firsts)
+    if is_wrapped or not (is_block or share_with(_HEADING, firsts) >= NEARLY_ALL):
+        return None
+    return _Peel.of(_LINE_BREAK, "", lined, at_end=is_block and _rank(lasts) > _rank(firsts))
 
 
-def _line_likeness(lines: list[str]) -> float:
+def _are_sentences(texts: Sequence[str]) -> bool:
+    return is_prose(texts) or (share_with(_FULL_STOP, texts) >= MOST and typical_length(texts) > SHORT_PIECE)
+
+
+def split_at_sentence(texts: Sequence[str]) -> Split | None:
+    """Take off the first or the last sentence of prose, if it follows a template."""
+    rows = [_SENTENCE_END.split(text) for text in texts]
+    rows = [row for row in rows if len(row) > 1]
+    if len(rows) < max(FEWEST_TEXTS, MOST * len(texts)):
+        return None
+    firsts = _likeness([row[0] for row in rows])
+    lasts = _likeness([row[-1] for row in rows])
+    if max(firsts, lasts) < NEARLY_ALL:
+        return None
+    return _Peel.of(_SENTENCE_END, "", rows, at_end=lasts > firsts)
+
+
+def _likeness(lines: list[str]) -> float:
+    """Give the share of lines or sentences that begin alike, are alike, or begin with a value."""
     if is_prose(lines):
         return 0
-    _, same_start = commonest((line.split()[0] for line in lines if line.strip()), "")
-    with_value = sum(any(sign in line for sign in MASKS) for line in lines)
-    return max(regularity(lines), same_start / len(lines), with_value / len(lines))
+    _, same_start = commonest((" ".join(_RUN_OF_DIGITS.sub("9", line).split()[:2])[:12] for line in lines), "")
+    return max(regularity(lines), same_start / len(lines), share_with(_EARLY_VALUE, lines))
 
 
 def split_at_sign(texts: Sequence[str]) -> Split | None:
@@ -101,29 +130,30 @@ def split_at_sign(texts: Sequence[str]) -> Split | None:
 
 
 def split_at_constant_sign(texts: Sequence[str]) -> Split | None:
-    """Split only at a sign that nearly all texts have."""
-    return _split_at_first([Separator(sign.pattern, NEARLY_ALL, NEARLY_ALL, sign.label) for sign in _SIGNS], texts)
+    """Split only at a sign that nearly all texts have, before or after a piece that recurs."""
+    if share_with(_MOMENT, texts) >= HALF:
+        return None
+    return _split_at_first([replace(sign, least_if_regular=NEARLY_ALL, least=NEVER) for sign in _SIGNS], texts)
 
 
 def split_at_colon(texts: Sequence[str]) -> Split | None:
-    """What stands before the colon is a label if it is always the same, and else a piece."""
+    """What stands before the colon is a label if it is nearly always the same, and else a piece."""
     label, count = commonest((_COLON.pattern.split(text)[0] for text in texts if _COLON.pattern.search(text)), "")
-    if count < max(min(2, len(texts)), NEARLY_ALL * len(texts)) or len(label) > SHORT_PIECE or label.strip(MASKS) == "":
-        return _split_at_first([_COLON], texts, may_take_end=False)
-    piece = Piece(0, label, is_named=True)
+    is_label = count >= NEARLY_ALL * len(texts) and 0 < len(label.strip(MASKS)) <= SHORT_PIECE
+    if not is_label:
+        return _split_at_first([_COLON, _COLON_OR_DASH], texts, may_take_end=False)
 
     def split(text: str) -> dict[Piece, Span]:
-        colon = _COLON.pattern.search(text)
-        if colon and (text.startswith(label) or count > colon.start() * len(texts)):
-            return {piece: trimmed(text, colon.start(), len(text))}
-        return {piece: (0, len(text))}
+        if text.startswith(label):
+            return {Piece(0, label): trimmed(text, len(label), len(text))}
+        return {Piece(0, label): (0, len(text))}
 
     return split
 
 
 def split_at_words(texts: Sequence[str]) -> Split | None:
     """Split at small words that the texts have once each, as in "Act at Venue"."""
-    if len(set(texts)) <= FEWEST_TEXTS or is_prose(texts) or share_with(_VERSUS, texts) >= SOME:
+    if len(set(texts)) <= FEWEST_TEXTS or is_prose(texts) or share_with(VERSUS, texts) >= SOME:
         return None
     seen = [mask_asides(text) for text in texts]
     words = dict.fromkeys(word for text in seen[:FEWEST_TEXTS] for word in _SMALL_WORDS.findall(text) if word.islower())
@@ -137,7 +167,7 @@ def split_at_words(texts: Sequence[str]) -> Split | None:
             separators.append(Separator(pattern, MOST, NEARLY_ALL, phrase))
         elif phrase in WITH_WORDS:
             separators.append(Separator(re.compile(pattern.pattern + _FULL_NAME), MOST, MOST, phrase))
-        elif len(phrase) >= SHORTEST_TEMPLATE_WORD and max(map(len, phrase.split())) > 3:
+        elif max(map(len, phrase.split())) >= SHORT_WORD and len(phrase) > SHORT_WORD:
             separators.append(Separator(pattern, NEARLY_ALL, NEARLY_ALL, phrase))
     return _split_at_first(separators, texts)
 
@@ -154,9 +184,10 @@ def _widened(phrase: str, texts: Sequence[str]) -> str:
 
 def split_at_weak_sign(texts: Sequence[str]) -> Split | None:
     """Split at a comma or the like, unless the texts are prose, names of cases or addresses."""
-    if is_prose(texts) or share_with(_VERSUS, texts) >= SOME or share_with(_STREET, texts) >= HALF:
+    if _are_sentences(texts) or share_with(VERSUS, texts) >= SOME or share_with(_STREET, texts) >= HALF:
         return None
-    return _split_at_first(_WEAK_SIGNS, texts)
+    comma = _COMMA if typical_length(texts) > LONGEST_NAME else replace(_COMMA, least=NEVER)
+    return _split_at_first([_SLASH, _SEMICOLON, comma], texts)
 
 
 def _split_at_first(separators: Sequence[Separator], texts: Sequence[str], may_take_end: bool = True) -> Split | None:
@@ -189,9 +220,17 @@ def _is_list(rows: list[list[str]]) -> bool:
     firsts = {row[0] for row in rows}
     others = {piece for row in rows for piece in row[1:]}
     _, alike = commonest(map(len, rows), 0)
-    is_range = sum(shape_of(row[0]) == shape_of(row[-1]) != "" for row in rows) >= MOST * len(rows)
     is_mixed = len(firsts & others) > max(1, SOME * min(len(firsts), len(others)))
-    return is_range or is_mixed or alike < 0.4 * len(rows)
+    return _are_of_one_kind(rows) or is_mixed or alike < 0.4 * len(rows)
+
+
+def _are_of_one_kind(rows: list[list[str]]) -> bool:
+    """Tell whether the first and the last piece mostly differ only in their numbers, or begin with the same value."""
+
+    def kind(piece: str) -> str:
+        return piece[0] if piece[0] in MASKS else _RUN_OF_DIGITS.sub("9", piece)
+
+    return sum(kind(row[0] or " ") == kind(row[-1] or " ") for row in rows) >= MOST * len(rows)
 
 
 def _rank(pieces: list[str]) -> tuple[float, float]:

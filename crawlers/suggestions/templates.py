@@ -11,15 +11,16 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from crawlers.field_names import words_of
-from crawlers.formats.data.roles import HOUSEKEEPING_WORDS
+from crawlers.formats.data.roles import word_set
 from crawlers.formats.limits import spread
 from crawlers.suggestions import anchors, labels, separators
 from crawlers.suggestions.masks import language_of_dates, mask_values
-from crawlers.suggestions.pieces import NEARLY_ALL, Piece, Span, Split, is_prose, share_with
+from crawlers.suggestions.pieces import MOST, NEARLY_ALL, Piece, Span, Split, is_prose, share_with
 from crawlers.suggestions.tables import Cell, Column, Table
 
 JUDGED_TEXTS = 60
 MOST_DEPTH = 10
+FEW_COLUMNS = 2
 
 _ENDING = re.compile(r"\A(?:([^.]*(?:[^\W\d_]{4}|\d{3}|\)))\.|(.*\d[:.]\d\d) (?:Uhr|uur))\Z")
 
@@ -38,11 +39,20 @@ SPLITTERS: tuple[Splitter, ...] = (
     anchors.split_at_inner_brackets,
     anchors.split_at_constant_start,
     separators.split_at_words,
-    separators.split_at_weak_sign,
 )
-PIECE_SPLITTERS: tuple[Splitter, ...] = (*SPLITTERS, anchors.split_at_numbered_word)
-# For what the source calls one thing.
-NAMED_SPLITTERS: tuple[Splitter, ...] = (anchors.split_at_value, separators.split_at_constant_sign)
+# For a text that has to carry a whole record.
+FURTHER_SPLITTERS: tuple[Splitter, ...] = (
+    anchors.split_at_verb,
+    separators.split_at_sentence,
+    separators.split_at_weak_sign,
+    anchors.split_at_common_word,
+    anchors.split_at_number,
+)
+# These are trusted even if few of a cell's texts have what they find.
+SURE_SPLITTERS = (labels.split_at_labels, anchors.split_at_value)
+# Under a label of these words, a date and a time are two things. "Updated" or "Deadline" is one.
+WHEN_WORDS = word_set("""when date dates time and day wann datum termin zeit uhrzeit und wanneer tijd en quand heure et
+    cuándo fecha hora y quando data ora e när tid kiedy когда дата 日時""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,19 +80,23 @@ Stretches = dict[int, Stretch]
 
 def cut_columns(table: Table) -> Table:
     """Put in each column's place the columns that it is cut into, in reading order."""
-    columns = [cut for column in table.columns for cut in _cut_column(column, table.document.language)]
+    document = table.document
+    is_feed = document.page is None and not document.list_path
+    # A page or data with many columns has set its values apart already.
+    is_eager = is_feed or sum(len(set(column.texts)) > 1 for column in table.columns) <= FEW_COLUMNS
+    columns = [cut for column in table.columns for cut in _cut_column(column, document.language, is_eager)]
     return replace(table, columns=columns)
 
 
-def _cut_column(column: Column, language: str | None) -> list[Column]:
+def _cut_column(column: Column, language: str | None, is_eager: bool) -> list[Column]:
     has_pieces = any(cell.further or len(cell.text) != cell.end - cell.start for cell in column.cells.values())
     if column.is_address or column.is_list or column.is_whole or has_pieces or not column.cells:
         return [column]
     language = language_of_dates(spread(column.texts, JUDGED_TEXTS), language)
+    cutter = Cutter(cache(partial(mask_values, language=language)), is_eager)
     stretches = {number: Stretch(cell, 0, len(cell.text)) for number, cell in column.cells.items()}
-    whole = Piece(0, column.label, is_named=bool(column.label))
     columns = []
-    for piece, own in _cut(whole, stretches, cache(partial(mask_values, language=language)), depth=0):
+    for piece, own in cutter.cut(Piece(0, column.label, is_named=bool(column.label)), stretches, depth=0):
         cells = {number: stretch.as_cell() for number, stretch in own.items()}
         columns.append(replace(column, cells=cells, label=piece.label, own_field=""))
     if column.own_field:
@@ -91,49 +105,55 @@ def _cut_column(column: Column, language: str | None) -> list[Column]:
     return columns
 
 
-def _cut(
-    piece: Piece, stretches: Stretches, mask: Callable[[str], str], depth: int
-) -> Iterator[tuple[Piece, Stretches]]:
-    def masked(stretch: Stretch) -> str:
-        return mask(stretch.cell.text)[stretch.start : stretch.end]
+@dataclass(frozen=True, slots=True)
+class Cutter:
+    mask: Callable[[str], str]
+    is_eager: bool
 
-    # Rows that repeat a whole cell are no further evidence of a template.
-    distinct = list({stretch.cell.text: stretch for stretch in stretches.values()}.values())
-    split = _find_split(_splitters_for(piece, depth), [masked(stretch) for stretch in spread(distinct, JUDGED_TEXTS)])
-    if split is None:
-        yield piece, _without_ending(stretches) if depth else stretches
-        return
-    by_piece: dict[Piece, Stretches] = defaultdict(dict)
-    for number, stretch in stretches.items():
-        for inner, (start, end) in split(masked(stretch)).items():
-            if stretch.text[start:end].strip():
-                by_piece[inner][number] = stretch.within((start, end))
-    for place, inner in enumerate(sorted(by_piece)):
-        inherited = inner._replace(is_named=inner.is_named or piece.is_named)
-        if not inner.label and (place == 0 or piece.is_named):
-            inherited = inherited._replace(label=piece.label)
-        yield from _cut(inherited, by_piece[inner], mask, depth + 1)
+    def cut(self, piece: Piece, stretches: Stretches, depth: int) -> Iterator[tuple[Piece, Stretches]]:
+        split = self._find_split(piece, stretches) if depth < MOST_DEPTH else None
+        if split is None:
+            yield piece, _without_ending(stretches) if depth else stretches
+            return
+        by_piece: dict[Piece, Stretches] = defaultdict(dict)
+        for number, stretch in stretches.items():
+            for inner, (start, end) in split(self._masked(stretch)).items():
+                if stretch.text[start:end].strip():
+                    by_piece[inner][number] = stretch.within((start, end))
+        for place, inner in enumerate(sorted(by_piece)):
+            inherited = inner._replace(is_named=inner.is_named or piece.is_named)
+            if piece.is_named or not (inner.label or place):
+                inherited = inherited._replace(label=piece.label)
+            yield from self.cut(inherited, by_piece[inner], depth + 1)
 
+    def _find_split(self, piece: Piece, stretches: Stretches) -> Split | None:
+        splitters = self._splitters_for(piece)
+        if not splitters:
+            return None
+        # Rows that repeat a whole cell are no further evidence of a template.
+        distinct = list({stretch.cell.text: stretch for stretch in stretches.values()}.values())
+        texts = [self._masked(stretch) for stretch in spread(distinct, JUDGED_TEXTS)]
+        for splitter in splitters:
+            split = splitter(texts)
+            if split is None:
+                continue
+            changed = sum((0, len(text)) not in split(text).values() for text in texts)
+            is_trusted = self.is_eager or splitter in SURE_SPLITTERS
+            if changed >= (1 if is_trusted else MOST * len(texts)):
+                return split
+        return None
 
-def _splitters_for(piece: Piece, depth: int) -> Sequence[Splitter]:
-    is_timestamp = piece.is_named and not HOUSEKEEPING_WORDS.isdisjoint(words_of(piece.label))
-    if piece.is_final or is_timestamp or depth >= MOST_DEPTH:
-        return ()
-    if piece.is_named:
-        return NAMED_SPLITTERS
-    return PIECE_SPLITTERS if depth else SPLITTERS
+    def _splitters_for(self, piece: Piece) -> Sequence[Splitter]:
+        if piece.is_final:
+            return ()
+        if not piece.is_named:
+            return SPLITTERS + FURTHER_SPLITTERS if self.is_eager else SPLITTERS
+        if WHEN_WORDS.issuperset(words_of(piece.label)):
+            return (anchors.split_at_value, separators.split_at_constant_sign)
+        return (separators.split_at_constant_sign,)
 
-
-def _find_split(splitters: Sequence[Splitter], texts: list[str]) -> Split | None:
-    for splitter in splitters:
-        split = splitter(texts)
-        if split and any(_changes(split, text) for text in texts):
-            return split
-    return None
-
-
-def _changes(split: Split, text: str) -> bool:
-    return (0, len(text)) not in split(text).values()
+    def _masked(self, stretch: Stretch) -> str:
+        return self.mask(stretch.cell.text)[stretch.start : stretch.end]
 
 
 def _without_ending(stretches: Stretches) -> Stretches:
