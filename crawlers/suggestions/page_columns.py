@@ -329,10 +329,7 @@ def _goes_on(page: Page, earlier: PieceColumn, later: PieceColumn) -> bool:
     shared = [number for number in later.pieces if number in earlier.pieces]
     pairs = [(earlier.pieces[number][-1], later.pieces[number][0]) for number in shared]
     if not pairs:
-        return (
-            not later.firsts[0].label
-            and _mean_distance(zip(earlier.sample, later.sample, strict=False)) < MOST_ITEM_DISTANCE
-        )
+        return are_like_items(earlier, later)
     if not all(_are_adjacent(page, one, other) for one, other in pairs):
         return False
     pairs = spread(pairs, COMPARED_PIECES)
@@ -353,6 +350,10 @@ def _goes_on(page: Page, earlier: PieceColumn, later: PieceColumn) -> bool:
     has_same_values = not {piece.text for piece in earlier.firsts}.isdisjoint(piece.text for piece in later.firsts)
     have_one_outline = all(_outline(one) == _outline(other) != "" for one, other in pairs)
     return has_same_values or have_one_outline or all(one.element.tag == "a" for one, _ in pairs)
+
+
+def are_like_items(one: PieceColumn, other: PieceColumn) -> bool:
+    return _mean_distance(zip(one.sample, other.sample, strict=False)) < MOST_ITEM_DISTANCE
 
 
 def _outline(piece: Piece) -> str:

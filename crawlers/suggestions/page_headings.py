@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import appearance_of
 from crawlers.pages.lists import row_of_text
-from crawlers.pages.markup import covers, language_of, without_states
+from crawlers.pages.markup import covers, has_text, language_of, without_states
 from crawlers.pages.side_by_side import table_of
 from crawlers.suggestions.page_columns import NEARLY_ALL, PieceColumn, cell_around, table_column
 from crawlers.suggestions.page_pieces import Piece, PieceReader
@@ -145,9 +145,15 @@ def _pieces_above(page: Page, reader: PieceReader, limit: int, row: Element) -> 
     located = []
     for piece in pieces[-MOST_PIECES_ABOVE:]:
         piece.element = page.around(piece.start, piece.end)
-        if len(piece.text) <= LONGEST_HEADING and not appearance_of(page).is_hidden(piece.element):
+        is_seen = not appearance_of(page).is_hidden(piece.element)
+        if len(piece.text) <= LONGEST_HEADING and is_seen and not _is_among_heads(piece):
             located.append(piece)
     return located
+
+
+def _is_among_heads(piece: Piece) -> bool:
+    cell = next((frame for frame in _frames_of(piece) if frame.tag == "th"), None)
+    return cell is not None and cell.parent is not None and sum(map(has_text, cell.parent.children)) > 2
 
 
 def _frames_of(piece: Piece) -> Iterator[Element]:

@@ -17,6 +17,7 @@ from crawlers.pages.markup import (
     are_akin,
     has_text,
     is_full_width,
+    kind_of,
     length_of,
     likeness,
     own_children,
@@ -40,6 +41,9 @@ LONGEST_RUN = 16
 TRIED_LINES = 24
 MOST_LINE_RULES = 4
 MOST_LINES_IN_COLUMN = 12
+
+# Menus are built of these as much as lists are.
+_PLAIN_MARKUP = frozenset(("ul.", "li.", "a.", "div.", "span.", "p."))
 
 Rows = list[Element]
 
@@ -103,7 +107,7 @@ def _group_alike(page: Page, elements: Sequence[Element]) -> list[list[Element]]
             for element in (same[0], group[0]):
                 if element not in builds:
                     builds[element] = _build_of(page, element)
-            if _are_alike(same[0], group[0], likeness(builds[same[0]], builds[group[0]]), len(builds[same[0]])):
+            if _are_alike(same[0], group[0], builds[same[0]], builds[group[0]]):
                 group += same
                 break
         else:
@@ -142,25 +146,37 @@ def _build_of(page: Page, element: Element) -> frozenset[str]:
     inner = list(islice(element.descendants(), 1, ELEMENTS_IN_BUILD))
     if element.tag == "table":
         width = max((len(line.children) for line in inner if line.tag == "tr"), default=0)
-        heads = [page.text_of(cell) for cell in inner if cell.tag == "th" and not is_full_width(cell)]
-        return frozenset([str(width), *heads]) if len(heads) >= width else frozenset([str(width)])
+        heads = [f"{cell.column} {page.text_of(cell)}" for cell in inner if _is_head_of_column(cell)]
+        return frozenset([f"{width} wide", *heads])
     return frozenset(f"{one.tag}.{min(one.classes, default='')}" for one in inner if has_text(one))
 
 
-def _are_alike(one: Element, other: Element, shared_build: float, build_size: int) -> bool:
-    if one.column != other.column:
-        # The cells of a calendar or of a layout table, which hold whole records.
-        return shared_build >= SAME_BUILD and build_size > 1
+def _is_head_of_column(cell: Element) -> bool:
+    return (
+        cell.tag == "th"
+        and cell.parent is not None
+        and cell.parent.children[-1].tag == "th"
+        and not is_full_width(cell)
+    )
+
+
+def _are_alike(one: Element, other: Element, build: frozenset[str], other_build: frozenset[str]) -> bool:
+    shared = likeness(build, other_build)
     if one.tag == "table":
-        return shared_build >= SIMILAR_BUILD
+        return shared >= SAME_BUILD or (shared >= SIMILAR_BUILD and min(len(build), len(other_build)) == 1)
     if one.tag == "tr":
         return len(one.children) == len(other.children) or one.classes == other.classes
-    has_same_classes = without_states(one.classes) == without_states(other.classes)
-    if has_same_classes and PathStep.of(one).id == PathStep.of(other).id:
+    is_built_alike = shared >= SAME_BUILD and len(build) > 1 and not build & other_build <= _PLAIN_MARKUP
+    # The cells of a calendar or of a layout table hold whole records.
+    if one.column != other.column:
+        return is_built_alike
+    has_same_id = PathStep.of(one).id == PathStep.of(other).id
+    if has_same_id and without_states(one.classes) == without_states(other.classes):
         return True
-    if are_akin(one.classes, other.classes) or one.tag in ("li", "article"):
-        return shared_build >= SIMILAR_BUILD
-    return shared_build >= SAME_BUILD and build_size > 1
+    is_akin = are_akin(one.classes, other.classes) and (has_same_id or bool(one.classes))
+    if is_akin or one.tag in ("li", "article"):
+        return shared >= SIMILAR_BUILD
+    return is_built_alike
 
 
 # Runs of siblings
@@ -177,8 +193,8 @@ def _lists_of_runs(page: Page, containers: Sequence[Element], children: Sequence
         follows_divider,
     ]
     tried = set()
-    for kind_of in ways_to_tell:
-        kinds = [kind_of(child) for child in children]
+    for tell in ways_to_tell:
+        kinds = list(map(tell, children))
         for opener, heading_kinds in _openers(kinds):
             starts = tuple(kind == opener for kind in kinds)
             if starts not in tried:
@@ -238,7 +254,23 @@ def _lists_of_lines(page: Page, blocks: Sequence[Element]) -> Iterator[Rows]:
     for rule, _ in rules.most_common(MOST_LINE_RULES):
         rows = list(rule.rows(page))
         if len(rows) >= LEAST_LINES and _has_siblings(rows):
-            yield rows
+            yield _without_subheadings(page, rows)
+
+
+def _without_subheadings(page: Page, rows: Rows) -> Rows:
+    """Take off a few rows their last line, if that is marked up like the line above the first row."""
+    container = rows[0].parent
+    if container is None or rows[0].start == container.start:
+        return rows
+    above = page.around(rows[0].start - 2, rows[0].start - 1)
+    trimmed = []
+    for row in rows:
+        last_line = page.text.rfind("\n", row.start, row.end) + 1
+        holder = page.around(last_line, row.end) if last_line else row
+        is_heading = holder.start == last_line > row.start and kind_of(holder) == kind_of(above)
+        trimmed.append(row_of_text(row.parent, row.start, last_line - 1) if is_heading and row.parent else row)
+    is_exception = 2 * sum(one is not other for one, other in zip(rows, trimmed, strict=True)) < len(rows)
+    return trimmed if is_exception else rows
 
 
 def _has_mostly_blocks(element: Element) -> bool:

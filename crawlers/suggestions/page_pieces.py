@@ -9,7 +9,7 @@ from itertools import pairwise
 from crawlers.formats import Element, Page
 from crawlers.formats.html.appearance import Look, appearance_of
 from crawlers.formats.html.parsing import BLOCKS
-from crawlers.pages.markup import Kind, PathStep, has_text, kind_of, length_of, without_states
+from crawlers.pages.markup import Kind, PathStep, has_text, is_full_width, kind_of, length_of, without_states
 from crawlers.pages.styled_words import is_badge, is_styled_word, is_subtitle
 from crawlers.suggestions.page_lists import Rows, sample_of
 from crawlers.visible.text import has_text_beside, searchable_text, visible_text
@@ -19,6 +19,7 @@ MOST_PIECES = 80
 # An element amid text is a piece of its own if this share of the rows have one like it.
 STEADY_SHARE = 0.6
 LONGEST_LABEL = 40
+FULL_WIDTH = -1
 # A line at least this long that does not end a sentence has been wrapped.
 SHORTEST_WRAPPED_LINE = 60
 _REACH = 60
@@ -57,7 +58,9 @@ def pieces_of_rows(page: Page, rows: Rows) -> list[list[Piece]]:
 
 
 def step_to(element: Element) -> PathStep:
-    return PathStep(element.tag, without_states(element.classes), column=element.column)
+    """A table cell that takes up its whole line, as a heading or a note does, is in no column of the others."""
+    column = FULL_WIDTH if is_full_width(element) else element.column
+    return PathStep(element.tag, without_states(element.classes), column=column)
 
 
 def _steady_kinds(rows: Sequence[Element]) -> set[tuple[str, Kind]]:
@@ -217,7 +220,7 @@ def _names(piece: Piece, following: Piece) -> bool:
     if any(step.tag in _LABEL_TAGS or any("label" in name for name in step.classes) for step in own_steps):
         return not any(step.tag == "a" for step in own_steps)
     pair = next(outer for outer in piece.element.ancestors() if outer.end >= following.end or outer.parent is None)
-    is_pair = (pair.start, pair.end) == (piece.start, following.end) and pair.tag != "tr"
+    is_pair = (pair.start, pair.end) == (piece.start, following.end)
     return is_pair and len(piece.way) > 1 + piece.wrappers and len(piece.text.split()) <= 2
 
 

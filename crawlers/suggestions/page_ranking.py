@@ -3,10 +3,9 @@
 import math
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 from statistics import fmean, median
 
 from crawlers.errors import FieldmarkError
@@ -16,7 +15,7 @@ from crawlers.formats.limits import spread
 from crawlers.pages.markup import TextShape, language_of, length_of, words_in
 from crawlers.stories.lines import parse_html
 from crawlers.stories.signs import is_story, signs_of
-from crawlers.suggestions.page_columns import PieceColumn, columns_of
+from crawlers.suggestions.page_columns import PieceColumn, are_like_items, columns_of
 from crawlers.suggestions.page_headings import find_head_rows
 from crawlers.suggestions.page_lists import Rows, possible_lists, sample_of
 from crawlers.suggestions.page_pieces import Piece, pieces_of_rows
@@ -33,7 +32,7 @@ VALUE_WORTH = 1.5
 LEAST_WORTH = 0.3
 # What is left of the score of a list in the page's margins, in what is named like them, and in hidden markup.
 MARGIN_FACTOR = 0.05
-ASIDE_FACTOR = 0.3
+ASIDE_FACTOR = 0.15
 HIDDEN_FACTOR = 0.2
 # And of one with a single column, which is often a menu.
 SINGLE_COLUMN_FACTOR = 0.4
@@ -42,13 +41,24 @@ MOST_COLUMNS_OF_RECORD = 20
 LEAST_SCORE = 2.0
 LONGEST_MENU_ITEM = 25
 SHORTEST_PARAGRAPH = 100
-# A list lies in another if this share of its text does. It is only grouped by that one if it has this share of
-# that one's text, and this many times its rows.
-WITHIN_SHARE = 0.5
+# A list without dates is not offered if it has less than this share of the best one's score.
+LEAST_SHARE_OF_BEST = 0.05
+# Two lists are readings of one if this share of the shorter's text is in both.
+WITHIN_SHARE = 0.25
+# A list is only grouped by another if it has this share of that one's text, and this many times its rows.
 LEAST_COVERAGE = 0.5
 LEAST_ROWS_IN_GROUP = 1.1
+LEAST_ITEM = 15
 # A column is one of a list's own if this share of the rows have it.
 CORE_SHARE = 0.6
+# And if this share of its texts agree in being numeric or not. A text is, if more than this share of its tokens are.
+LEAST_EVENNESS = 0.7
+NUMERIC_TOKENS = 0.15
+# What is left of the worth of a column that repeats another.
+REPEAT_FACTOR = 0.3
+MOST_COMPARED_COLUMNS = 30
+# An element with this share of the page's text is no margin, whatever it is called.
+MAIN_SHARE = 0.8
 # A story has at least so many characters in paragraphs. Longer rows than this, without dates, may be its sections.
 SHORTEST_STORY = 600
 SHORTEST_SECTION = 400
@@ -84,10 +94,11 @@ def ranked_lists(page: Page) -> list[RankedList]:
     waiting = sorted((one for one in judged if one.score), key=lambda one: one.score, reverse=True)
     ranked: list[RankedList] = []
     for outer in waiting:
-        if any(_overlap(outer, other) for other in ranked):
+        is_slight = bool(ranked) and not outer.is_dated and outer.score < LEAST_SHARE_OF_BEST * waiting[0].score
+        if is_slight or any(_overlap(outer, other) for other in ranked):
             continue
         chosen = outer
-        while inner := next((other for other in waiting if _is_grouped_by(other, chosen)), None):
+        while inner := next((other for other in waiting if _is_grouped_by(page, other, chosen)), None):
             chosen = inner
         ranked.append(chosen)
     return ranked
@@ -123,9 +134,9 @@ def _prominence(page: Page, rows: Rows) -> float:
     assert container
     factor = 1.0
     for outer in container.ancestors():
-        # A page may have all its content in what it calls a header, or in a box that "has a sidebar".
-        if 2 * length_of(outer) > len(page.text) and outer.tag not in ("nav", "select"):
-            continue
+        is_most_of_page = length_of(outer) > MAIN_SHARE * len(page.text) and outer.tag not in ("nav", "select")
+        if is_most_of_page or outer.tag == "main" or outer.get("role") == "main":
+            break
         if outer.tag in _MARGIN_TAGS or outer.get("role") in _MARGIN_ROLES:
             return MARGIN_FACTOR
         if outer.attributes and _ASIDE_NAME.search(" ".join(words_in(f"{outer.get('class')} {outer.get('id')}"))):
@@ -142,12 +153,11 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
     heads = find_head_rows(sample, by_row)
     by_row = [pieces for number, pieces in enumerate(by_row) if number not in heads]
     columns = columns_of(page, by_row)
-    worths = []
-    seen_kinds: Counter[int] = Counter()
-    for column in columns:
-        seen_kinds[column.kind] += 1
-        worths.append(_worth(page, column, len(by_row)) / seen_kinds[column.kind])
-    core = [column for column in columns if len(column.pieces) >= CORE_SHARE * len(by_row) and _varies(column)]
+    worth_of = {column: _worth(page, column, len(by_row)) for column in columns}
+    repeats = _find_repeats(sorted(columns, key=worth_of.__getitem__, reverse=True))
+    worths = [worth * (REPEAT_FACTOR if column in repeats else 1) for column, worth in worth_of.items()]
+    full = [column for column in columns if len(column.pieces) >= CORE_SHARE * len(by_row)]
+    core = [column for column in full if _varies(column) and _evenness(column) >= LEAST_EVENNESS]
     score = (len(rows) - len(heads)) * sum(sorted(worths)[-MOST_COUNTED_COLUMNS:])
     if len(core) == 1:
         score *= SINGLE_COLUMN_FACTOR
@@ -157,7 +167,27 @@ def _judge(page: Page, rows: Rows, prominence: float) -> RankedList:
     is_menu = _is_menu(core) or (prominence <= MARGIN_FACTOR and not is_dated)
     if not core or is_menu or _is_prose(core) or score * math.sqrt(prominence) < LEAST_SCORE * (1 - is_dated / 2):
         score = 0
-    return RankedList(rows, score * prominence, len(core), is_dated, prominence == 1)
+    return RankedList(rows, score * prominence, len(set(core) - repeats), is_dated, prominence == 1)
+
+
+def _find_repeats(columns: Sequence[PieceColumn]) -> set[PieceColumn]:
+    """Find the columns with the markup and the shape of an earlier one, as those of a row's further records have."""
+    repeats = set()
+    for earlier, later in combinations(columns[:MOST_COMPARED_COLUMNS], 2):
+        if earlier.kind == later.kind and earlier.typical.way == later.typical.way and are_like_items(earlier, later):
+            repeats.add(later)
+    return repeats.union(columns[MOST_COMPARED_COLUMNS:])
+
+
+def _evenness(column: PieceColumn) -> float:
+    """Give the share of its texts that agree in being mostly numbers or not, or else in having any."""
+    numeric = _numeric_share(column)
+    with_digits = fmean(bool(TextShape.of(piece.text).digits) for piece in column.firsts)
+    return max(numeric, 1 - numeric, with_digits)
+
+
+def _numeric_share(column: PieceColumn) -> float:
+    return fmean(TextShape.of(piece.text).digits > NUMERIC_TOKENS for piece in column.firsts)
 
 
 def _value_types(page: Page, column: PieceColumn) -> frozenset[str]:
@@ -175,14 +205,12 @@ def _worth(page: Page, column: PieceColumn, row_count: int) -> float:
     if not _varies(column):
         return 0
     texts = [piece.text for piece in column.firsts]
-    fullness = len(texts) / row_count
-    numeric_share = fmean(TextShape.of(text).digits > 0.15 for text in texts)
-    evenness = max(numeric_share, 1 - numeric_share)
-    if numeric_share > 0.5 and _value_types(page, column):
-        return VALUE_WORTH * (fullness * evenness) ** 2
+    regularity = (len(texts) / row_count * _evenness(column)) ** 2
+    if _numeric_share(column) > 1 / 2 and _value_types(page, column):
+        return VALUE_WORTH * regularity
     length = min(FULL_TEXT_LENGTH, median(map(len, texts))) / FULL_TEXT_LENGTH
     variety = math.sqrt(len(set(texts)) / len(texts))
-    return max(LEAST_WORTH, length) * variety * (fullness * evenness) ** 2
+    return max(LEAST_WORTH, length) * variety * regularity
 
 
 def _is_prose(core: Sequence[PieceColumn]) -> bool:
@@ -198,11 +226,12 @@ def _is_prose(core: Sequence[PieceColumn]) -> bool:
 
 
 def _is_menu(core: Sequence[PieceColumn]) -> bool:
+    """Tell whether the rows have nothing but short names in one kind of markup, and those are links or plain words."""
     pieces = [piece for column in core for piece in column.firsts]
-    if len(core) > 1 and not all(map(_is_link, pieces)):
+    if len({column.kind for column in core}) != 1 or median(len(piece.text) for piece in pieces) >= LONGEST_MENU_ITEM:
         return False
-    return all(median(len(piece.text) for piece in column.firsts) < LONGEST_MENU_ITEM for column in core) and (
-        len({column.kind for column in core}) == 1
+    return all(map(_is_link, pieces)) or (
+        len(core) == 1 and not any(map(str.isdecimal, pieces[0].text + pieces[-1].text))
     )
 
 
@@ -226,8 +255,18 @@ def _overlap(one: RankedList, other: RankedList) -> bool:
     return _shared_length(one, other) >= WITHIN_SHARE * min(one.length, other.length)
 
 
-def _is_grouped_by(inner: RankedList, outer: RankedList) -> bool:
+def _is_grouped_by(page: Page, inner: RankedList, outer: RankedList) -> bool:
     """Tell whether the outer rows are only days, sections or the lines of a grid, with the records in them."""
-    if len(inner.rows) < LEAST_ROWS_IN_GROUP * len(outer.rows) or inner.width < 2:
+    rows_in_group = len(inner.rows) / len(outer.rows)
+    if rows_in_group < LEAST_ROWS_IN_GROUP:
         return False
-    return _shared_length(inner, outer) >= LEAST_COVERAGE * max(outer.length, inner.length)
+    if inner.width < 2:
+        # Plain items are records only under nothing but a heading, and not as the lines of one item.
+        are_lines = outer.width < 2 and inner.rows[0].parent is outer.rows[0].parent
+        if are_lines or outer.width > 2 or not LEAST_ITEM < inner.length / len(inner.rows) < SHORTEST_PARAGRAPH:
+            return False
+    if _shared_length(inner, outer) < LEAST_COVERAGE * max(outer.length, inner.length):
+        return False
+    openings = {page.text[row.start : row.end].split("\n")[0].split(":")[0] for row in inner.rows}
+    are_labels = len(openings) < 2 * rows_in_group < len(inner.rows) and not any(map(str.isdecimal, "".join(openings)))
+    return not are_labels

@@ -30,7 +30,7 @@ from crawlers.suggestions.page_headings import (
 )
 from crawlers.suggestions.page_links import link_columns
 from crawlers.suggestions.page_pieces import Piece, pieces_of_rows
-from crawlers.suggestions.page_ranking import CORE_SHARE, is_story_page, ranked_lists
+from crawlers.suggestions.page_ranking import CORE_SHARE, RankedList, is_story_page, ranked_lists
 from crawlers.suggestions.tables import Cell, Column, Table
 from crawlers.values import guess_type
 
@@ -39,8 +39,8 @@ MOST_TABLES = 6
 LEAST_FULLNESS = 0.05
 ENOUGH_CELLS = 10
 LEAST_COPIED_ROWS = 3
-# A page with less text than this shows nothing before its scripts have run.
-SHORTEST_FILLED_PAGE = 500
+# A list in a script comes first if it has this many times the rows of the one that is shown.
+MOST_UNSHOWN = 3
 TYPED_TEXTS = 10
 
 
@@ -53,23 +53,30 @@ def page_tables(document: Document) -> list[Table]:
         return []
     shown = [_table_of(document, page, one.rows) for one in lists]
     tables = [table for table in shown if table.columns]
-    is_empty = len(page.text) < SHORTEST_FILLED_PAGE
-    # Scripts also hold menus and settings, which have no dates.
-    in_data = [
-        table
-        for table in data_tables(document)
-        if table.row_count and (table.document is document or _is_dated(table) or (is_empty and table.row_count > 2))
-    ]
-    if in_data and not (lists and _beats_data(lists[0].is_dated, lists[0].is_main, shown[0], in_data[0])):
+    in_data = data_tables(document)
+    if in_data and not (lists and _is_likelier(lists[0], in_data[0])):
         tables.insert(0, in_data.pop(0))
-    return _with_distinct_labels([*tables, *in_data][:MOST_TABLES])
+    for table in in_data:
+        if not any(_has_same_records(table, other) for other in tables):
+            tables.append(table)
+    return _with_distinct_labels(tables[:MOST_TABLES])
 
 
-def _beats_data(is_dated: bool, is_main: bool, shown: Table, in_data: Table) -> bool:
-    """Tell whether a list that the page shows is likelier than one in its scripts, which has to offer more."""
-    if in_data.row_count < 2 or (is_main and is_dated):
-        return 3 * shown.row_count > in_data.row_count
-    return is_main and shown.row_count >= in_data.row_count and (len(shown.columns) > 1 or not _is_dated(in_data))
+def _is_likelier(shown: RankedList, in_data: Table) -> bool:
+    """Tell whether a list that the page shows is likelier than one that it has for programs."""
+    row_count = len(shown.rows)
+    if in_data.row_count < 2:
+        return True
+    if shown.is_dated or not _is_dated(in_data):
+        return row_count * (MOST_UNSHOWN if shown.is_main else 1) > in_data.row_count
+    return shown.is_main and shown.width > 1 and row_count >= in_data.row_count
+
+
+def _has_same_records(table: Table, other: Table) -> bool:
+    """Tell whether another table has nearly all its rows, by a column in which each has a text of its own."""
+    known = {text for column in other.columns for text in column.texts}
+    distinct = (set(column.texts) for column in table.columns)
+    return any(len(texts & known) >= NEARLY_ALL * table.row_count for texts in distinct)
 
 
 def _is_dated(table: Table) -> bool:

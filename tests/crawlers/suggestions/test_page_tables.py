@@ -1,0 +1,459 @@
+"""A page's lists are found, and their cells lined up, with nothing marked."""
+
+import json
+
+import pytest
+
+import crawlers
+from crawlers.suggestions.page_tables import page_tables
+
+TITLES = [
+    "Night Ferry",
+    "The Glass Orchard",
+    "Quartet for a Rainy Day",
+    "Ada & the Owls",
+    "Salt",
+    "Northern Lights Trio",
+]
+DATES = ["4 May 2027", "11 May 2027", "12 May 2027", "2 June 2027", "19 June 2027", "30 June 2027"]
+TIMES = ["19:30", "20:00", "18:15", "21:00", "19:00", "20:30"]
+HALLS = ["Main Hall", "Studio", "Garden Stage", "Studio", "Old Chapel", "Main Hall"]
+PRICES = ["€ 12", "€ 18", "€ 9", "€ 24", "€ 15", "€ 30"]
+BLURBS = [
+    f"{title} returns to town with a programme that was written on the road, and has been praised wherever it was heard."
+    for title in TITLES
+]
+MENU = "".join(
+    f'<li><a href="/{name}">{name}</a></li>' for name in "Home Visit Shop Press Jobs About Friends Hire".split()
+)
+STORY = "".join(
+    f"<p>The council met for the {word} time this year to talk about the harbour wall, which has been crumbling since "
+    f'the storm, and heard from <a href="/people/{word}">an engineer</a> that it will not last another winter.</p>'
+    for word in ("first", "second", "third", "fourth", "fifth", "sixth")
+)
+
+
+def tables(body, head="", language="en"):
+    html = (
+        f'<!doctype html><html lang="{language}"><head><meta charset="utf-8"><title>Stage</title>{head}</head><body>'
+        f"<div><ul>{MENU}</ul></div><div id=content>{body}</div><footer><p>© The Stage</p></footer></body></html>"
+    )
+    return page_tables(crawlers.read(html.encode(), url="https://example.org/whats-on"))
+
+
+def rows(*templates, numbers=range(6), **columns):
+    """Fill in the templates in turn, one for each row."""
+    columns = {"title": TITLES, "date": DATES, "time": TIMES, "hall": HALLS, "price": PRICES, "blurb": BLURBS} | columns
+    return "".join(
+        templates[number % len(templates)].format(n=number, **{name: texts[number] for name, texts in columns.items()})
+        for number in numbers
+    )
+
+
+def by_month(heading, row, around="{}"):
+    months = (("May 2027", range(3)), ("June 2027", range(3, 6)))
+    return "".join(around.format(heading.format(month) + rows(row, numbers=numbers)) for month, numbers in months)
+
+
+def texts(table):
+    """Give the columns that vary, with None where a row has no cell."""
+    columns = [
+        [
+            " ".join(column.cells[row].whole_text.split()) if row in column.cells else None
+            for row in range(table.row_count)
+        ]
+        for column in table.columns
+    ]
+    return [column for column in columns if len(set(column)) > 1]
+
+
+def only(column, *numbers):
+    return [text if number in numbers else None for number, text in enumerate(column)]
+
+
+MONTHS = 3 * ["May 2027"] + 3 * ["June 2027"]
+CARD = '<div class="show"><h3>{title}</h3><p class="when">{date}</p></div>'
+
+ROWS = {
+    "cards": (rows(CARD), [TITLES, DATES]),
+    "two cards": (rows(CARD, numbers=range(2)), [TITLES[:2], DATES[:2]]),
+    "cards in the lines of a grid": (
+        "".join(f'<div class="row">{rows(CARD, numbers=range(n, n + 3))}</div>' for n in (0, 3)),
+        [TITLES, DATES],
+    ),
+    "cards with classes and ids of their own": (
+        rows(
+            '<article id="{kind}-night" class="{kind}"><h2>{title}</h2><time>{date}</time></article>',
+            kind=["jazz", "film", "talk", "folk", "kids", "dance"],
+        ),
+        [TITLES, DATES],
+    ),
+    "cards in two sections": (
+        f'<section id="soon">{rows(CARD, numbers=range(2))}</section>'
+        f'<section id="later" class="grey">{rows(CARD, numbers=range(2, 6))}</section>',
+        [TITLES, DATES],
+    ),
+    "cards that are links": (rows('<a href="/s/{n}"><b>{title}</b><span>{date}</span></a>'), [TITLES, DATES]),
+    "cards between adverts in the same markup": (
+        rows("<div><h3>{title}</h3><p>{date}</p></div><div><a href=/ad><em>Become a friend</em></a></div>"),
+        [TITLES, DATES],
+    ),
+    "runs of siblings": (
+        "<h1>Programme</h1>" + rows("<h3>{title}</h3><p>{date}</p><p>{blurb}</p>") + "<p>See you soon.</p>",
+        [TITLES, DATES, BLURBS],
+    ),
+    "runs that open with a date": (
+        rows('<p class="d">{date}</p><h3>{title}</h3><p>{hall}</p>'),
+        [DATES, TITLES, HALLS],
+    ),
+    "runs of paragraphs": (
+        rows("<p><strong>{title}</strong></p><p>{date}</p><p>{hall}</p>"),
+        [TITLES, DATES, HALLS],
+    ),
+    "runs of plain paragraphs": (rows("<p>{date}</p><p>{title}</p>"), [DATES, TITLES]),
+    "runs between rules": (rows("<p>{title}</p><p>{hall}</p><p>{price}</p><hr>"), [TITLES, HALLS, PRICES]),
+    "terms and descriptions": (f"<dl>{rows('<dt>{date}</dt><dd>{title}</dd>')}</dl>", [DATES, TITLES]),
+    "pairs of table rows": (
+        f"<table>{rows('<tr><td>{date}<td>{title}<tr><td colspan=2>{blurb}')}</table>",
+        [DATES, TITLES, BLURBS],
+    ),
+    "a table for each record": (
+        rows("<table><tr><th>Title<td>{title}<tr><th>Date<td>{date}<tr><th>Hall<td>{hall}</table>"),
+        [TITLES, DATES, HALLS],
+    ),
+    "a record in each column": (
+        f"<table><tr><th>Title{rows('<td>{title}')}<tr><th>Date{rows('<td>{date}')}<tr><th>Price{rows('<td>{price}')}</table>",
+        [TITLES, DATES, PRICES],
+    ),
+    "a record in each cell": (
+        "<table>"
+        + "".join(f"<tr>{rows('<td><h4>{title}</h4><p>{date}</p>', numbers=range(n, n + 2))}" for n in (0, 2, 4))
+        + "</table>",
+        [TITLES, DATES],
+    ),
+    "lines": (f"<p>{rows('{date} <b>{title}</b><br>')}</p>", [DATES, TITLES]),
+    "several lines each": (f"<div>{rows('<b>{title}</b><br>{date}<br>{hall}<br>')}</div>", [TITLES, DATES, HALLS]),
+    "lines between blank ones": (f"<div>{rows('{title}<br>{hall}<br>{price}<br><br>')}</div>", [TITLES, HALLS, PRICES]),
+    "a plain line each": (
+        f"<ul>{rows('<li>{date}: {title}')}</ul>",
+        [[f"{date}: {title}" for date, title in zip(DATES, TITLES, strict=True)]],
+    ),
+    "under headings": (by_month("<h2>{}</h2>", CARD), [MONTHS, TITLES, DATES]),
+    "in boxes with headings": (by_month("<h2>{}</h2>", CARD, "<section>{}</section>"), [MONTHS, TITLES, DATES]),
+    "runs under headings": (by_month("<h2>{}</h2>", "<h3>{title}</h3><p>{time}</p>"), [MONTHS, TITLES, TIMES]),
+    "under headings in a table": (
+        f"<table>{by_month('<tr><td colspan=3>{}', '<tr><td>{time}<td>{title}<td>{hall}')}</table>",
+        [MONTHS, TIMES, TITLES, HALLS],
+    ),
+    "under headings in a table of two columns": (
+        f"<table>{by_month('<tr><td colspan=2>{}', '<tr><td>{time}<td>{title}')}</table>",
+        [MONTHS, TIMES, TITLES],
+    ),
+    "under headings in a list": (
+        f"<ul>{by_month('<li class=month>{}', '<li><span>{time}</span> <a href=/s/{n}>{title}</a>')}</ul>",
+        [MONTHS, TIMES, TITLES],
+    ),
+    "plain items under headings": (
+        by_month("<h2>{}</h2><ul>", "<li>{time} {title}", "{}</ul>"),
+        [MONTHS, [f"{time} {title}" for time, title in zip(TIMES, TITLES, strict=True)]],
+    ),
+    "lines under headings": (
+        f"<div>{by_month('<b>{}</b><br>', '{time} <a href=/s/{n}>{title}</a><br>')}</div>",
+        [MONTHS, TIMES, TITLES],
+    ),
+    "a date that spans rows": (
+        f"<table>{rows('<tr><td rowspan=2>{date}<td>{time}<td>{title}', '<tr><td>{time}<td>{title}')}</table>",
+        [[DATES[number - number % 2] for number in range(6)], TIMES, TITLES],
+    ),
+    "a date only where it changes": (
+        f"<table>{rows('<tr><td>{date}<td>{time}<td>{title}', '<tr><td><td>{time}<td>{title}')}</table>",
+        [[DATES[number - number % 2] for number in range(6)], TIMES, TITLES],
+    ),
+    "a list with a briefer copy": (
+        f"<div>{rows('<div class=show><h3>{title}</h3><p class=a>{date}<p class=b>{hall}<p class=c>{price}</div>')}</div>"
+        f"<div>{rows('<div class=show><h3>{title}</h3></div>')}</div>",
+        [TITLES, DATES, HALLS, PRICES],
+    ),
+}
+
+CELLS = {
+    "an optional cell before others": (
+        rows(
+            "<div><h3>{title}</h3><p class=a>{hall}<p class=b>{price}</div>",
+            "<div><h3>{title}</h3><p class=b>{price}</div>",
+        ),
+        [TITLES, only(HALLS, 0, 2, 4), PRICES],
+    ),
+    "an optional look-alike": (
+        rows(
+            "<div><h3>{title}</h3><p>{date}<p>{hall}<p>{price}</div>", "<div><h3>{title}</h3><p>{date}<p>{price}</div>"
+        ),
+        [TITLES, DATES, only(HALLS, 0, 2, 4), PRICES],
+    ),
+    "look-alikes with icons": (
+        rows(
+            "<div><h3>{title}</h3><p><i class=icon-user></i>{host}<p><i class=icon-pin></i>{hall}</div>",
+            "<div><h3>{title}</h3><p><i class=icon-pin></i>{hall}</div>",
+            host=["Ann Lee", "", "Bo Marsh", "", "Cy Young", ""],
+        ),
+        [TITLES, ["Ann Lee", None, "Bo Marsh", None, "Cy Young", None], HALLS],
+    ),
+    "titles that are sometimes links": (
+        rows(CARD, CARD.replace("{title}", '<a class="more" href="/s/{n}">{title}</a>')),
+        [TITLES, DATES],
+    ),
+    "classes that vary": (
+        rows(
+            '<li><div class="box jazz"><b class="name">{title}</b><i class="hall hall--{n}a">{hall}</i></div>',
+            '<li><div class="box folk"><b class="name big">{title}</b><i class="hall hall--b">{hall}</i></div>',
+        ),
+        [TITLES, HALLS],
+    ),
+    "a badge in a title": (
+        rows(CARD, CARD, CARD.replace("{title}", '{title} <span class="badge">Sold out</span>')),
+        [TITLES, only(6 * ["Sold out"], 2, 5), DATES],
+    ),
+    "a notice in a field's place": (
+        rows(
+            *2 * ['<div><h3>{title}</h3><p class="x">{time}</div>'],
+            '<div><h3>{title}</h3><p class="x red">Cancelled</div>',
+        ),
+        [TITLES, only(6 * ["Cancelled"], 2, 5), only(TIMES, 0, 1, 3, 4)],
+    ),
+    "stressed words in a title": (
+        rows(CARD, title=[title.replace("Glass", "<em>Glass</em>").replace("Trio", "<i>Trio</i>") for title in TITLES]),
+        [TITLES, DATES],
+    ),
+    "links in every passage": (
+        rows(
+            "<div><h3>{title}</h3><time>{date}</time><p>{blurb}</div>",
+            blurb=[blurb.replace("programme", "<a href=/p>programme</a>") for blurb in BLURBS],
+        ),
+        [TITLES, DATES, BLURBS],
+    ),
+    "parties in italics": (
+        f"<table>{rows('<tr><td>{date}<td><i>{title}</i> v. <i>{hall}</i>')}</table>",
+        [DATES, [f"{title} v. {hall}" for title, hall in zip(TITLES, HALLS, strict=True)]],
+    ),
+    "a subtitle in a heading": (
+        rows("<div><h3>{title} <small>{hall}</small></h3><p>{date}</div>"),
+        [TITLES, HALLS, DATES],
+    ),
+    "separators between cells": (
+        rows("<p><a href=/s/{n}>{title}</a> | {hall} | <time>{date}</time></p>"),
+        [TITLES, HALLS, DATES],
+    ),
+    "a day and a month": (
+        rows(
+            "<div><div class=leaf><b>{day}</b> <i>{month}</i></div><h3>{title}</h3></div>",
+            day=[date.split()[0] for date in DATES],
+            month=[date.split()[1] for date in DATES],
+        ),
+        [[date.removesuffix(" 2027") for date in DATES], TITLES],
+    ),
+    "a date and a time": (rows("<div><b>{date}</b> <i>{time}</i><h3>{title}</h3></div>"), [DATES, TIMES, TITLES]),
+    "a currency and an amount": (
+        rows(
+            "<div><h3>{title}</h3><p><span class=c>€</span> <span class=a>{sum}</span></div>",
+            sum=[p[2:] for p in PRICES],
+        ),
+        [TITLES, PRICES],
+    ),
+    "hidden and replaced text": (
+        rows(
+            "<div><h3>{title}</h3><p><span hidden>{n}0{n}</span>{date}<p class=p><s>€ 99</s> <b>{price}</b></div>",
+            "<div><h3>{title}</h3><p><span hidden>{n}0{n}</span>{date}<p class=p><b>{price}</b></div>",
+        ),
+        [TITLES, DATES, PRICES],
+    ),
+    "labels in any order": (
+        rows(
+            "<div><h3>{title}</h3><p>Hall: {hall}<br>Host: {host}</div>",
+            "<div><h3>{title}</h3><p>Host: {host}<br>Hall: {hall}</div>",
+            host=TITLES[::-1],
+        ),
+        [TITLES, HALLS, TITLES[::-1]],
+    ),
+    "titles with colons": (
+        rows(CARD, title=["Bach: Mass", "Bach: Suites", *TITLES[2:]]),
+        [["Bach: Mass", "Bach: Suites", *TITLES[2:]], DATES],
+    ),
+    "a second line in one table cell": (
+        f"<table>{rows('<tr><td>{date}<td>{title}', title=['Night<br>Ferry', *TITLES[1:]])}</table>",
+        [DATES, TITLES],
+    ),
+    "paragraphs of a passage": (
+        rows(
+            *2 * ["<div><h3>{title}</h3><b>{date}</b><p>{blurb}</div>"],
+            "<div><h3>{title}</h3><b>{date}</b><p>{blurb}<p>Do come.</div>",
+        ),
+        [TITLES, DATES, [blurb + " Do come." * (number % 3 == 2) for number, blurb in enumerate(BLURBS)]],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_rows_are_found(name):
+    body, expected = ROWS[name]
+    [table] = tables(body)
+    assert texts(table) == expected
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_cells_are_lined_up(name):
+    body, expected = CELLS[name]
+    [table] = tables(body)
+    assert texts(table) == expected
+
+
+def test_a_cards_times_and_tags_are_lists_and_no_rows():
+    times = ["<li>14:00<li>17:30<li>20:15", "<li>18:00", "<li>15:45<li>21:00"] * 2
+    tags = ["<a>jazz</a> <a>folk</a>", "<a>folk</a> <a>pop</a> <a>jazz</a>", "<a>pop</a>"] * 2
+    [table] = tables(
+        rows("<div><h3>{title}</h3><p>{blurb}<ul>{times}</ul><div>{tags}</div></div>", times=times, tags=tags)
+    )
+    assert [column.is_list for column in table.columns] == [False, False, True, True]
+    assert [column[0] for column in texts(table)] == [TITLES[0], BLURBS[0], "14:00 17:30 20:15", "jazz folk"]
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        "<p>Datum: {date}<br>Saal: {hall}</p>",
+        "<p><b>Datum:</b> {date} <b>Saal:</b> {hall}</p>",
+        "<p><b>Datum</b>: {date}</p><p><b>Saal</b>: {hall}</p>",
+        "<dl><dt>Datum<dd>{date}<dt>Saal<dd>{hall}</dl>",
+        "<table><tr><td>Datum<td>{date}<tr><td>Saal<td>{hall}</table>",
+        "<div><div class=k>Datum</div><div class=v>{date}</div></div><div><div class=k>Saal</div><div class=v>{hall}</div></div>",
+        "<p>Datum：{date}</p><p>Saal：{hall}</p>",
+    ],
+)
+def test_a_label_is_a_clue_and_no_part_of_the_value(details):
+    [table] = tables(rows(f"<div><h3>{{title}}</h3>{details}</div>"))
+    assert texts(table) == [TITLES, DATES, HALLS]
+    assert [column.label for column in table.columns] == ["", "Datum", "Saal"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<table><thead><tr><td>Fecha<td>Obra</thead>{rows('<tr><td>{date}<td>{title}')}</table>",
+        f"<table><tr><th>Fecha<th>Obra{rows('<tr><td>{date}<td>{title}')}</table>",
+        f"<table><tr><td>Fecha<td>Obra{rows('<tr><td>{date}<td>{title}')}</table>",
+        f"<table><tr><td><b>Fecha</b><td><b>Obra</b>{rows('<tr><td>{hall}<td>{title}')}</table>",
+        f"<table>{rows('<tr><td data-label=Fecha>{date}<td data-label=Obra>{title}')}</table>",
+        f"<div class=r><div>Fecha</div><div>Obra</div></div>{rows('<div class=r><div>{date}</div><div>{title}</div></div>')}",
+        f"<table><tr><th>Fecha{rows('<td>{date}')}<tr><th>Obra{rows('<td>{title}')}</table>",
+    ],
+)
+def test_the_heads_of_columns_are_clues_and_no_row(body):
+    [table] = tables(body)
+    assert [column.heading for column in table.columns] == ["Fecha", "Obra"]
+    assert table.columns[1].texts == TITLES
+
+
+def test_a_table_with_a_head_may_have_one_row():
+    head = "<thead><tr><th>Date<th>Title<th>Hall</thead>"
+    [table] = tables(f"<table>{head}<tbody>{rows('<tr><td>{date}<td>{title}<td>{hall}', numbers=[0])}</table>")
+    assert [column.texts for column in table.columns] == [DATES[:1], TITLES[:1], HALLS[:1]]
+
+
+def test_class_names_come_nearest_first():
+    [table] = tables(rows('<li><h3>{title}</h3><div class="meta"><span class="when big">{date}</span></div>'))
+    assert table.columns[1].markup_names == ("when", "big", "meta")
+
+
+def test_links_to_documents_are_columns_and_others_are_not():
+    start = '<tr><td>{date}<td><a href="/meeting/{n}">{title}</a><td><a href="/terms.pdf">Terms</a> '
+    minutes = '<a href="/view?m={n}">Minutes</a> '
+    rest = '<td><a href="/files/{n}.pdf"><img src="/pdf.png"></a>'
+    [table] = tables(
+        f"<table>{rows(start + '<a href=/view?a={n}>Agenda</a> ' + minutes + rest, start + minutes + rest)}</table>"
+    )
+    links = {column.label: column.texts for column in table.columns if column.is_address}
+    assert links == {
+        "agenda": [f"https://example.org/view?a={number}" for number in (0, 2, 4)],
+        "minutes": [f"https://example.org/view?m={number}" for number in range(6)],
+        "": [f"https://example.org/files/{number}.pdf" for number in range(6)],
+    }
+
+
+def test_several_lists_come_likeliest_first_with_labels_of_their_own():
+    news = rows("<li><a href=/n/{n}>A word from the director of {title}</a> <time>{date}</time>", numbers=range(3))
+    staff = rows("<tr><td>{hall} manager for {title}<td>020 555 010{n}", numbers=range(3))
+    found = tables(
+        f"<aside><h2>News</h2><ul>{news * 4}</ul></aside><table>{staff}</table><h2>What's on</h2>{rows(CARD)}"
+    )
+    assert [table.label for table in found] == ["What's on", "Main Hall manager for Night Ferry · 020 555 0100", "News"]
+
+
+def test_tables_with_other_heads_are_other_lists():
+    first = f"<table><tr><th>Date<th>Title<th>Hall{rows('<tr><td>{date}<td>{title}<td>{hall}')}</table>"
+    second = (
+        f"<table><tr><th>Date<th>Hall<th>Title{rows('<tr><td>{date}<td>{hall}<td>{title}', numbers=range(4))}</table>"
+    )
+    assert [table.row_count for table in tables(first + first + second)] == [12, 4]
+
+
+def test_a_menu_with_descriptions_does_not_beat_a_short_list():
+    items = rows("<li><a href=/m/{n}>All about the {hall}</a><p>How to find it, and {title} too") * 2
+    found = tables(f'<div class="mega-menu"><ul>{items}</ul></div>{rows(CARD, numbers=range(4))}{STORY}')
+    assert texts(found[0]) == [TITLES[:4], DATES[:4]]
+
+
+ARTICLE = '<script type="application/ld+json">{"@type": "NewsArticle", "datePublished": "2027-01-01"}</script>'
+HEADLINE = "<h1>The harbour wall will not last another winter</h1>"
+
+
+@pytest.mark.parametrize(
+    ("body", "head"),
+    [
+        (HEADLINE + STORY, ""),
+        (HEADLINE + "".join(f"<h2>{title}</h2>{STORY[: len(STORY) // 6]}</p>" for title in TITLES), ""),
+        (f"<article>{HEADLINE}{STORY}</article><div>{rows(CARD)}</div>", ARTICLE),
+        (
+            "<h1>Sign in</h1><form><div><label>Name</label><input><small>As on your card</small></div>"
+            "<div><label>Password</label><input><small>At least 12 characters</small></div><button>Sign in</button></form>",
+            "",
+        ),
+        ("<h1>Contact</h1><p>The Stage<br>12 Quay Street<br>Northport NP1 4QS<br>Telephone 020 555 0100</p>", ""),
+        (
+            "<h1>Salt</h1><table><tr><th>Date<td>4 May 2027<tr><th>Hall<td>Studio<tr><th>Price<td>€ 12<tr><th>Age<td>12</table>",
+            "",
+        ),
+        ("", ""),
+    ],
+    ids=["story", "story with subheadings", "story with teasers", "form", "address", "one record", "menu"],
+)
+def test_a_page_without_a_list_has_no_table(body, head):
+    assert tables(body, head) == []
+
+
+def test_a_list_under_a_long_introduction_is_kept():
+    [table] = tables(HEADLINE + STORY + rows(CARD))
+    assert texts(table) == [TITLES, DATES]
+
+
+def script(count):
+    events = [
+        {"name": f"Evening number {n}", "start": f"2027-05-{n + 1:02}", "hall": HALLS[n % 6]} for n in range(count)
+    ]
+    return f'<script type="application/json">{json.dumps({"events": events})}</script>'
+
+
+@pytest.mark.parametrize(
+    ("body", "count", "row_counts"),
+    [("", 8, [8]), (rows(CARD), 8, [6, 8]), (rows(CARD, numbers=range(3)), 25, [25, 3])],
+    ids=["none shown", "most shown", "few shown"],
+)
+def test_a_list_in_a_script_comes_first_if_no_better_one_is_shown(body, count, row_counts):
+    assert [table.row_count for table in tables(body, script(count))] == row_counts
+
+
+def test_records_that_are_shown_and_described_are_offered_once():
+    events = [{"@type": "Event", "name": title, "startDate": f"2027-05-1{n}"} for n, title in enumerate(TITLES)]
+    head = f'<script type="application/ld+json">{json.dumps(events)}</script>'
+    [shown] = tables(rows(CARD), head)
+    [described] = tables("", head)
+    assert texts(shown) == [TITLES, DATES]
+    assert described.columns[0].own_field == "title"
